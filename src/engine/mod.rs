@@ -1,0 +1,21 @@
+//! Takes changes and hands out immutable snapshots. It does no I/O and knows no protocol.
+
+mod snapshot;
+mod threads;
+
+pub use snapshot::Snapshot;
+pub use threads::{spawn, start_pool};
+
+pub use crate::resolve::Change;
+
+#[derive(Default)]
+pub struct Engine {
+    current: Snapshot,
+}
+
+impl Engine {
+    pub fn apply(&mut self, changes: Vec<Change>) -> Snapshot {
+        self.current.program.apply(changes);
+        self.current.clone()
+    }
+}

@@ -1,0 +1,71 @@
+//! The questions that front ends ask.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+use crate::index::Index;
+use crate::model::{FileId, Finding, Generated, GenerationRequest, Offer, Role, SourceFile, Target};
+use crate::resolve::Program;
+use crate::text::Span;
+use crate::{generate, rules};
+
+/// The workspace at one moment. It is cheap to clone, and a query that panics gives an error.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    pub(super) program: Program,
+    pub(super) index: Index,
+}
+
+impl Snapshot {
+    /// In the order of their paths.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.program.file_ids().map(|id| self.program.source(id))
+    }
+
+    pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        Some(self.program.source(self.program.file_id(path)?))
+    }
+
+    pub fn role(&self, path: &Path) -> Option<Role> {
+        Some(self.program.role(self.program.file_id(path)?))
+    }
+
+    /// Sorted by position, then code.
+    pub fn findings(&self, path: &Path) -> Result<Vec<Finding>> {
+        let mut findings = self.query(path, |file| rules::check(&self.program, &self.index, file))?;
+        findings.sort_by_key(|finding| (finding.span.start, finding.code));
+        Ok(findings)
+    }
+
+    pub fn offers(&self, path: &Path, at: Span) -> Result<Vec<Offer>> {
+        self.query(path, |file| generate::offers(&self.program, &self.index, file, at))
+    }
+
+    pub fn generate(&self, request: &GenerationRequest) -> Result<Generated> {
+        contain(|| generate::generate(&self.program, &self.index, request))
+    }
+
+    /// The functions and types of a file that are called `name` or `Type.name`. Overloads give one each.
+    pub fn targets_named(&self, path: &Path, name: &str) -> Vec<Target> {
+        let Some(file) = self.program.file_id(path) else { return Vec::new() };
+        let (code, spans) = (self.program.code(file), self.program.spans(file));
+        let types: Vec<_> = code.type_ids().filter(|&id| code[id].name == name).collect();
+        let functions = code.function_ids().filter(|&id| {
+            let is_its_constructor = code[id].parent.as_type().is_some_and(|ty| types.contains(&ty));
+            code[id].body.is_some() && !is_its_constructor && (code[id].name == name || code.qualified_name(id) == name)
+        });
+        let names = types.iter().map(|&id| spans[id].name).chain(functions.map(|id| spans[id].name));
+        names.map(|span| Target { path: path.into(), symbol: Some(span) }).collect()
+    }
+
+    fn query<T: Default>(&self, path: &Path, ask: impl FnOnce(FileId) -> T) -> Result<T> {
+        contain(|| self.program.file_id(path).map(ask).unwrap_or_default())
+    }
+}
+
+fn contain<T>(work: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!("Lacuna failed on it; please report this"))
+}

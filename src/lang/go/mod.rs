@@ -1,0 +1,24 @@
+//! Go.
+
+mod lower;
+mod mask;
+mod project;
+mod render;
+mod semantics;
+mod testing;
+
+use super::Language;
+use crate::syntax::Grammar;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());
+
+pub static GO: Language = Language {
+    grammars: &[("go", &GRAMMAR)],
+    mask: mask::mask,
+    lower: lower::lower,
+    is_manifest: project::is_manifest,
+    project: project::read,
+    semantics: &semantics::SEMANTICS,
+    testing: &testing::TESTING,
+    writer: &render::Writer,
+};

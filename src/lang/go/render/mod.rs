@@ -1,0 +1,5 @@
+use crate::lang::writer::TestWriter;
+
+pub struct Writer;
+
+impl TestWriter for Writer {}

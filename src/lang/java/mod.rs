@@ -1,0 +1,24 @@
+//! Java.
+
+mod lower;
+mod mask;
+mod project;
+mod render;
+mod semantics;
+mod testing;
+
+use super::Language;
+use crate::syntax::Grammar;
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
+
+pub static JAVA: Language = Language {
+    grammars: &[("java", &GRAMMAR)],
+    mask: mask::mask,
+    lower: lower::lower,
+    is_manifest: project::is_manifest,
+    project: project::read,
+    semantics: &semantics::SEMANTICS,
+    testing: &testing::TESTING,
+    writer: &render::Writer,
+};

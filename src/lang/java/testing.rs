@@ -1,0 +1,3 @@
+use crate::lang::testing::Testing;
+
+pub static TESTING: Testing = Testing {};

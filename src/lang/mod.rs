@@ -1,0 +1,56 @@
+//! All that differs between languages. Each has one folder here and one line in [`LANGUAGES`].
+
+mod go;
+mod java;
+#[cfg(test)]
+mod outline;
+mod project;
+mod semantics;
+mod source;
+pub mod testing;
+mod typescript;
+pub mod writer;
+
+use std::path::Path;
+
+pub use project::{ImportTarget, Layout, Project};
+pub use semantics::*;
+pub use source::{parse, skipped};
+
+use crate::model::{FileFacts, LanguageId};
+use crate::syntax::{Grammar, Mask, Tree};
+
+pub static LANGUAGES: [&Language; 3] = [&go::GO, &java::JAVA, &typescript::TYPESCRIPT];
+
+pub struct Language {
+    /// The grammar for each file extension.
+    pub grammars: &'static [(&'static str, &'static Grammar)],
+    pub mask: Mask,
+    pub lower: fn(&Tree) -> FileFacts,
+    /// Whether a file of this name is a build or tool configuration that `project` or `writer` reads.
+    pub is_manifest: fn(&str) -> bool,
+    pub project: fn(&Layout) -> Box<dyn Project>,
+    pub semantics: &'static Semantics,
+    pub testing: &'static testing::Testing,
+    pub writer: &'static dyn writer::TestWriter,
+}
+
+impl Language {
+    pub fn get(id: LanguageId) -> &'static Language {
+        LANGUAGES[id.0 as usize]
+    }
+
+    pub fn grammar(&self, path: &Path) -> Option<&'static Grammar> {
+        let extension = path.extension()?;
+        self.grammars.iter().find(|(known, _)| extension == *known).map(|&(_, grammar)| grammar)
+    }
+}
+
+pub fn language_of(path: &Path) -> Option<LanguageId> {
+    LANGUAGES.iter().position(|language| language.grammar(path).is_some()).map(|index| LanguageId(index as u8))
+}
+
+pub fn is_manifest(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    LANGUAGES.iter().any(|language| (language.is_manifest)(name))
+}

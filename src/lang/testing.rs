@@ -1,0 +1,3 @@
+//! What test libraries mean, as data.
+
+pub struct Testing {}

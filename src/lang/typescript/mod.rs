@@ -1,0 +1,34 @@
+//! TypeScript and JavaScript.
+
+mod lower;
+mod mask;
+mod project;
+mod render;
+mod semantics;
+mod testing;
+
+use super::Language;
+use crate::syntax::Grammar;
+
+static PLAIN: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
+static WITH_JSX: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into());
+
+pub static TYPESCRIPT: Language = Language {
+    grammars: &[
+        ("ts", &PLAIN),
+        ("mts", &PLAIN),
+        ("cts", &PLAIN),
+        ("tsx", &WITH_JSX),
+        ("js", &WITH_JSX),
+        ("jsx", &WITH_JSX),
+        ("mjs", &WITH_JSX),
+        ("cjs", &WITH_JSX),
+    ],
+    mask: mask::mask,
+    lower: lower::lower,
+    is_manifest: project::is_manifest,
+    project: project::read,
+    semantics: &semantics::SEMANTICS,
+    testing: &testing::TESTING,
+    writer: &render::Writer,
+};

@@ -1,0 +1,3 @@
+use crate::lang::Semantics;
+
+pub static SEMANTICS: Semantics = Semantics { primitives: &[] };

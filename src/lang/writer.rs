@@ -1,0 +1,3 @@
+//! How a language writes planned tests.
+
+pub trait TestWriter: Sync {}

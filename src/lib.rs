@@ -1,0 +1,19 @@
+//! Lacuna shows what your tests miss, and writes the missing test.
+//!
+//! The crate's interface is the `lacuna` command. `docs/architecture.md` describes the modules.
+
+mod cli;
+mod engine;
+mod generate;
+mod index;
+mod lang;
+mod lsp;
+mod model;
+mod resolve;
+mod rules;
+mod suite;
+mod syntax;
+mod text;
+mod workspace;
+
+pub use cli::run;

@@ -1,0 +1,195 @@
+//! All that is known of one file, with positions kept apart from meaning.
+
+use std::ops::Index;
+
+use super::{
+    Binding, Export, FuncId, Function, FunctionKind, Import, Node, NodeId, Parent, Sym, TypeDecl, TypeId, Var, VarId,
+};
+use crate::text::Span;
+
+#[derive(Debug)]
+pub struct FileFacts {
+    pub code: Code,
+    pub spans: Spans,
+}
+
+/// What a file means. It holds no position, so an edit to white space or comments leaves it equal.
+#[derive(Debug, Default, PartialEq)]
+pub struct Code {
+    pub package: Option<Sym>,
+    /// The expression of a `//go:build` line.
+    pub build_constraint: Option<Sym>,
+    /// The file says that a tool wrote it.
+    pub generated: bool,
+    pub has_syntax_error: bool,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+    /// The names of the file's outermost scope.
+    pub globals: Vec<(Sym, Binding)>,
+    pub functions: Vec<Function>,
+    pub types: Vec<TypeDecl>,
+    pub vars: Vec<Var>,
+    pub nodes: Vec<Node>,
+    pub(super) owners: Vec<FuncId>,
+    /// A root is its own parent.
+    pub(super) parents: Vec<NodeId>,
+    /// The `Function` node of each function that has one.
+    pub(super) sites: Vec<Option<NodeId>>,
+    /// Each `Name` node that is bound to a variable, sorted.
+    pub(super) uses: Vec<(VarId, NodeId)>,
+}
+
+/// Where things are, in tables parallel to those of [`Code`].
+#[derive(Debug, Default)]
+pub struct Spans {
+    pub nodes: Vec<Span>,
+    pub functions: Vec<DeclSpan>,
+    pub types: Vec<DeclSpan>,
+    pub vars: Vec<DeclSpan>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DeclSpan {
+    /// For a declaration without a name, its first token.
+    pub name: Span,
+    pub whole: Span,
+}
+
+impl From<Span> for DeclSpan {
+    fn from(span: Span) -> Self {
+        DeclSpan { name: span, whole: span }
+    }
+}
+
+macro_rules! tables {
+    ($($holder:ident.$table:ident[$id:ident] -> $item:ident),* $(,)?) => {$(
+        impl Index<$id> for $holder {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.index()]
+            }
+        }
+    )*};
+}
+
+tables! {
+    Code.nodes[NodeId] -> Node, Code.functions[FuncId] -> Function, Code.types[TypeId] -> TypeDecl,
+    Code.vars[VarId] -> Var, Spans.nodes[NodeId] -> Span, Spans.functions[FuncId] -> DeclSpan,
+    Spans.types[TypeId] -> DeclSpan, Spans.vars[VarId] -> DeclSpan,
+}
+
+impl Code {
+    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FuncId> + use<> {
+        (0..self.functions.len() as u32).map(FuncId)
+    }
+
+    pub fn type_ids(&self) -> impl Iterator<Item = TypeId> + use<> {
+        (0..self.types.len() as u32).map(TypeId)
+    }
+
+    /// The innermost function in which a node is evaluated.
+    pub fn owner(&self, node: NodeId) -> FuncId {
+        self.owners[node.index()]
+    }
+
+    /// None for a body, an annotation and a default value.
+    pub fn parent(&self, node: NodeId) -> Option<NodeId> {
+        Some(self.parents[node.index()]).filter(|&parent| parent != node)
+    }
+
+    /// The nodes around this one, innermost first, up to its function's body.
+    pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self.parent(node), |&node| self.parent(node))
+    }
+
+    /// The `Function` node at which a function is written. Members of types have none.
+    pub fn site(&self, function: FuncId) -> Option<NodeId> {
+        self.sites[function.index()]
+    }
+
+    /// A node and all below it in source order, without the bodies of nested functions.
+    pub fn descendants(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        self.walk(root, false)
+    }
+
+    /// The same, with the bodies of nested functions.
+    pub fn deep_descendants(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        self.walk(root, true)
+    }
+
+    fn walk(&self, root: NodeId, enter_functions: bool) -> impl Iterator<Item = NodeId> {
+        let mut pending = vec![root];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            let siblings = pending.len();
+            match self[node] {
+                Node::Function(function) if enter_functions => pending.extend(self[function].body),
+                _ => self[node].each_child(|child| pending.push(child)),
+            }
+            pending[siblings..].reverse();
+            Some(node)
+        })
+    }
+
+    /// The statements of a function's body.
+    pub fn statements(&self, function: FuncId) -> &[NodeId] {
+        match self[function].body.map(|body| &self[body]) {
+            Some(Node::Block(statements)) => statements,
+            _ => &[],
+        }
+    }
+
+    /// Every `Name` node that is bound to a variable. Fields are not bound, so they have none.
+    pub fn uses(&self, var: VarId) -> impl Iterator<Item = NodeId> {
+        let first = self.uses.partition_point(|&(used, _)| used < var);
+        self.uses[first..].iter().take_while(move |&&(used, _)| used == var).map(|&(_, node)| node)
+    }
+
+    /// The `Assign` nodes that write to a variable, alone or beside others.
+    pub fn assignments(&self, var: VarId) -> impl Iterator<Item = NodeId> {
+        self.uses(var).filter_map(|name| self.assignment_to(name))
+    }
+
+    /// The `Assign` node that writes to `place`, alone or beside others.
+    pub fn assignment_to(&self, place: NodeId) -> Option<NodeId> {
+        let parent = self.parent(place)?;
+        match self[parent] {
+            Node::Assign { target, .. } => (target == place).then_some(parent),
+            Node::Tuple(_) | Node::Composite { .. } | Node::Entry { .. } | Node::Spread(_) => {
+                self.assignment_to(parent)
+            }
+            _ => None,
+        }
+    }
+
+    /// `start` and what holds it, outwards to the top level.
+    pub fn scopes(&self, start: Parent) -> impl Iterator<Item = Parent> {
+        std::iter::successors(Some(start), |&scope| match scope {
+            Parent::TOP_LEVEL => None,
+            Parent::Function(function) => Some(self[function].parent),
+            Parent::Type(ty) => Some(self[ty].parent),
+        })
+    }
+
+    /// The innermost type around a function.
+    pub fn enclosing_type(&self, function: FuncId) -> Option<TypeId> {
+        self.scopes(Parent::Function(function)).find_map(Parent::as_type)
+    }
+
+    /// `Type.method`, or a function's plain name.
+    pub fn qualified_name(&self, id: FuncId) -> String {
+        let function = &self[id];
+        let receiver = function.receiver.and_then(|receiver| self[receiver].ty.as_ref()?.last_name());
+        match receiver.or_else(|| Some(self[function.parent.as_type()?].name)) {
+            Some(ty) if !ty.is_empty() && function.kind != FunctionKind::Constructor => {
+                format!("{ty}.{}", function.name)
+            }
+            _ => function.name.to_string(),
+        }
+    }
+}

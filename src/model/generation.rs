@@ -1,0 +1,90 @@
+//! What front ends ask of test generation, and what they get back.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::text::{Insertion, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum TestKind {
+    Boundary,
+    Enum,
+    Subtype,
+}
+
+impl TestKind {
+    pub const ALL: [TestKind; 3] = [TestKind::Boundary, TestKind::Enum, TestKind::Subtype];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            TestKind::Boundary => "boundary",
+            TestKind::Enum => "enum",
+            TestKind::Subtype => "subtype",
+        }
+    }
+}
+
+/// A production file, or one function or type of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub path: PathBuf,
+    /// The span of the function's or type's name.
+    pub symbol: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct GenerationRequest {
+    pub targets: Vec<Target>,
+    pub kinds: Vec<TestKind>,
+    /// Whether to write tests whose expected value a person must fill in.
+    pub drafts: bool,
+}
+
+/// Tests that could be written for the function or type at a place.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    /// The function's or type's name, as in `Type.method`.
+    pub symbol: String,
+    pub target: Target,
+    pub kinds: Vec<TestKind>,
+}
+
+#[derive(Debug, Default)]
+pub struct Generated {
+    /// At most one for each test file.
+    pub edits: Vec<TestFileEdit>,
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Debug)]
+pub struct TestFileEdit {
+    pub path: PathBuf,
+    /// The text that the insertions apply to. None for a file that does not exist yet.
+    pub before: Option<Arc<str>>,
+    /// Sorted by offset.
+    pub insertions: Vec<Insertion>,
+    /// The start of the first new test, in the text after the edit.
+    pub reveal: u32,
+    pub tests: Vec<WrittenTest>,
+}
+
+#[derive(Debug)]
+pub struct WrittenTest {
+    pub name: String,
+    /// The function that it tests.
+    pub symbol: String,
+    pub kind: TestKind,
+    pub is_draft: bool,
+}
+
+/// A site that lacks a test and got none.
+#[derive(Debug)]
+pub struct LeftOut {
+    pub path: PathBuf,
+    pub span: Span,
+    pub symbol: String,
+    pub kind: TestKind,
+    pub reason: String,
+    /// Asking for drafts would write it.
+    pub needs_draft: bool,
+}

@@ -1,0 +1,28 @@
+//! Plain data that every layer shares. Nothing here knows a grammar, a protocol or the disk.
+
+mod builder;
+mod code;
+mod declarations;
+mod finding;
+mod generation;
+mod ids;
+mod node;
+mod source;
+mod types;
+
+pub use builder::Builder;
+pub use code::*;
+pub use declarations::*;
+pub use finding::*;
+pub use generation::*;
+pub use ids::*;
+pub use node::*;
+pub use source::*;
+pub use types::*;
+
+/// An interned name: `Copy`, compared by pointer, and usable as a `&str`.
+pub type Sym = ustr::Ustr;
+
+pub fn sym(name: &str) -> Sym {
+    ustr::ustr(name)
+}

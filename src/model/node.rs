@@ -1,0 +1,367 @@
+//! Bodies in their neutral form: one small set of expressions and statements for all languages.
+
+use super::{Binding, FuncId, NodeId, Sym, TypeId, TypeRef, VarId};
+
+pub type Nodes = Box<[NodeId]>;
+
+/// Nodes form trees: each has at most one parent. An expression that stands as a statement is a direct child of its
+/// block. Parentheses and non-null assertions leave no node.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node {
+    Literal(Literal),
+    /// An identifier. `binding` is set when a lexical scope of this file declares it. Imports, members used without
+    /// a receiver and other files' declarations are left to the resolver.
+    Name {
+        name: Sym,
+        binding: Option<Binding>,
+    },
+    This,
+    Super,
+    /// `a.b`, `a?.b` and `a["b"]`.
+    Member {
+        object: NodeId,
+        name: Sym,
+    },
+    Index {
+        object: NodeId,
+        index: NodeId,
+    },
+    /// Also `this(…)` and `super(…)`, a tagged template (one `Template` argument) and a JSX element (one `Composite`).
+    Call {
+        callee: NodeId,
+        args: Nodes,
+    },
+    /// `class` is a `Type`, a `Class` that is declared in place, or any expression that gives a class.
+    New {
+        class: NodeId,
+        args: Nodes,
+    },
+    /// `a::b`. A constructor is named `new`.
+    MethodReference {
+        object: NodeId,
+        name: Sym,
+    },
+    /// Where a lambda, a local or top-level function, or an object literal's method is written.
+    Function(FuncId),
+    /// Where a class is written, if that runs code or gives a value.
+    Class(TypeId),
+    /// A type where a value may stand: `A.class`, the operand of `new`, the first argument of Go's `make`.
+    Type(Box<TypeRef>),
+    /// A generic function or type with its type arguments spelled out.
+    Instantiate {
+        generic: NodeId,
+        args: Box<[TypeRef]>,
+    },
+    /// An array, object, map or struct literal. Keyed items are `Entry` nodes. `ty` is a `Type` node; an array or
+    /// object literal without a written type has none.
+    Composite {
+        shape: Shape,
+        ty: Option<NodeId>,
+        items: Nodes,
+    },
+    /// A key that is a plain identifier is a text literal, unless the language evaluates it.
+    Entry {
+        key: NodeId,
+        value: NodeId,
+    },
+    /// Several values at once, as in Go's `return a, b`.
+    Tuple(Nodes),
+    Spread(NodeId),
+    /// Interpolated text: text literals and expressions, in order.
+    Template(Nodes),
+    Unary {
+        op: UnaryOp,
+        operand: NodeId,
+    },
+    Binary {
+        op: BinaryOp,
+        left: NodeId,
+        right: NodeId,
+    },
+    /// A cast, `as`, or a Go type assertion. A Go conversion that looks like a call stays a `Call`.
+    Cast {
+        value: NodeId,
+        ty: Box<TypeRef>,
+    },
+    /// `value instanceof class`, where `class` is as in `New`.
+    Is {
+        value: NodeId,
+        class: NodeId,
+    },
+    Await(NodeId),
+    /// `a = b`, or `a += b` with its `op`. `a++` adds a literal 1. The target may be a `Tuple` or a `Composite`.
+    Assign {
+        target: NodeId,
+        op: Option<BinaryOp>,
+        value: NodeId,
+    },
+    /// An annotation or decorator, or one key of a Go struct tag. Named arguments are `Entry` nodes.
+    Annotation {
+        target: NodeId,
+        args: Nodes,
+    },
+    /// A module that is loaded by an expression: `import("x")` or `require("x")`.
+    Load {
+        specifier: Sym,
+        deferred: bool,
+    },
+
+    Block(Nodes),
+    /// Declares the variables that take their values from `value`. Each one's `origin` says how.
+    Let {
+        vars: Box<[VarId]>,
+        value: Option<NodeId>,
+    },
+    /// The statement and the conditional expression. Go's `if init; cond` is a `Block` of the two.
+    If {
+        condition: NodeId,
+        then: NodeId,
+        otherwise: Option<NodeId>,
+    },
+    /// A switch, as a statement or an expression. Without a subject, its labels are conditions.
+    Match {
+        subject: Option<NodeId>,
+        arms: Nodes,
+    },
+    /// One arm, with all the labels that share its body. A type pattern is a `Type` label, and `default` a `Default`.
+    /// Control leaves the match at the end of `body`, unless that is a `Jump::FallThrough`.
+    Arm {
+        labels: Nodes,
+        body: NodeId,
+    },
+    Default,
+    /// An arm's label with its `when` condition.
+    Guarded {
+        label: NodeId,
+        condition: NodeId,
+    },
+    /// `while`, `do` and the three-part `for`, whose initialiser goes before it in a `Block`.
+    Loop {
+        condition: Option<NodeId>,
+        step: Option<NodeId>,
+        body: NodeId,
+    },
+    /// A loop over a collection. Its variables have `Origin::Element` or `Origin::Key`.
+    Each {
+        over: NodeId,
+        body: NodeId,
+    },
+    Return(Option<NodeId>),
+    /// Also Go's `panic(x)`.
+    Throw(NodeId),
+    /// `handlers` are `Catch` nodes, and then the `finally` block if there is one.
+    Try {
+        body: NodeId,
+        handlers: Nodes,
+    },
+    /// The variable's type is what is caught.
+    Catch {
+        var: Option<VarId>,
+        body: NodeId,
+    },
+    Jump(Jump),
+    /// The value of a switch expression's block. A generator's `yield` is `Other`.
+    Yield(NodeId),
+    /// Java's `assert` statement.
+    Assert {
+        condition: NodeId,
+        message: Option<NodeId>,
+    },
+    /// Go's `defer` and `go`.
+    Later(NodeId),
+
+    /// A construct that no rule needs to understand. Its parts still run.
+    Other(Nodes),
+    /// Text that did not parse, as the identifiers in it.
+    Unparsed(Box<[Sym]>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Null,
+    Undefined,
+    Bool(bool),
+    /// `long` is Java's `L` and TypeScript's `n`. A number beyond `i64` is a `Float`.
+    Int {
+        value: i64,
+        long: bool,
+    },
+    /// `single` is Java's `f`.
+    Float {
+        value: f64,
+        single: bool,
+    },
+    Char(char),
+    /// With its escapes decoded.
+    Text(Box<str>),
+}
+
+impl Literal {
+    pub fn int(value: i64) -> Self {
+        Literal::Int { value, long: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    List,
+    Record,
+    /// A Go composite literal, whose type (written, or implied by the literal around it) decides.
+    Typed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    Not,
+    Negate,
+    Plus,
+    Complement,
+    AddressOf,
+    Dereference,
+    Receive,
+    TypeOf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
+    And,
+    Or,
+    Coalesce,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Other,
+}
+
+impl BinaryOp {
+    /// The languages spell their operators alike.
+    pub fn spelled(text: &str) -> Self {
+        match text {
+            "+" => Self::Add,
+            "-" => Self::Subtract,
+            "*" => Self::Multiply,
+            "/" => Self::Divide,
+            "%" => Self::Remainder,
+            "**" => Self::Power,
+            "<<" => Self::ShiftLeft,
+            ">>" => Self::ShiftRight,
+            "&" => Self::BitAnd,
+            "|" => Self::BitOr,
+            "^" => Self::BitXor,
+            "&&" => Self::And,
+            "||" => Self::Or,
+            "??" => Self::Coalesce,
+            "==" | "===" => Self::Equal,
+            "!=" | "!==" => Self::NotEqual,
+            "<" => Self::Less,
+            "<=" => Self::LessOrEqual,
+            ">" => Self::Greater,
+            ">=" => Self::GreaterOrEqual,
+            _ => Self::Other,
+        }
+    }
+
+    pub fn is_ordering(self) -> bool {
+        matches!(self, Self::Less | Self::LessOrEqual | Self::Greater | Self::GreaterOrEqual)
+    }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::NotEqual)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jump {
+    /// Leaves the nearest loop or match. The `break` that merely ends an arm leaves no node.
+    Break,
+    Continue,
+    /// Written out at the end of an arm that runs on into the next.
+    FallThrough,
+    /// `goto`, and `break` or `continue` with a label.
+    Labelled,
+}
+
+impl Node {
+    /// Calls `visit` with each direct child, in source order. A function's body is no child of its `Function` node.
+    pub fn each_child(&self, mut visit: impl FnMut(NodeId)) {
+        let mut all = |first: &[Option<NodeId>], rest: &[NodeId]| {
+            first.iter().flatten().chain(rest).copied().for_each(&mut visit);
+        };
+        match self {
+            Node::Literal(_)
+            | Node::Name { .. }
+            | Node::This
+            | Node::Super
+            | Node::Function(_)
+            | Node::Class(_)
+            | Node::Type(_)
+            | Node::Load { .. }
+            | Node::Default
+            | Node::Jump(_)
+            | Node::Unparsed(_) => {}
+            Node::Member { object: only, .. }
+            | Node::MethodReference { object: only, .. }
+            | Node::Instantiate { generic: only, .. }
+            | Node::Spread(only)
+            | Node::Unary { operand: only, .. }
+            | Node::Cast { value: only, .. }
+            | Node::Await(only)
+            | Node::Throw(only)
+            | Node::Catch { body: only, .. }
+            | Node::Yield(only)
+            | Node::Later(only) => all(&[], &[*only]),
+            Node::Index { object: first, index: second }
+            | Node::Entry { key: first, value: second }
+            | Node::Binary { left: first, right: second, .. }
+            | Node::Is { value: first, class: second }
+            | Node::Assign { target: first, value: second, .. }
+            | Node::Guarded { label: first, condition: second }
+            | Node::Each { over: first, body: second } => all(&[], &[*first, *second]),
+            Node::Call { callee: first, args: rest }
+            | Node::New { class: first, args: rest }
+            | Node::Annotation { target: first, args: rest }
+            | Node::Try { body: first, handlers: rest } => all(&[Some(*first)], rest),
+            Node::Composite { ty: first, items: rest, .. } | Node::Match { subject: first, arms: rest } => {
+                all(&[*first], rest);
+            }
+            Node::Tuple(items) | Node::Template(items) | Node::Block(items) | Node::Other(items) => all(&[], items),
+            Node::Let { value, .. } | Node::Return(value) => all(&[*value], &[]),
+            Node::If { condition, then, otherwise } => all(&[Some(*condition), Some(*then), *otherwise], &[]),
+            Node::Loop { condition, step, body } => all(&[*condition, *step], &[*body]),
+            Node::Assert { condition, message } => all(&[Some(*condition), *message], &[]),
+            Node::Arm { labels, body } => {
+                all(&[], labels);
+                all(&[], &[*body]);
+            }
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Node::Literal(Literal::Text(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The last identifier of `a`, `x.a` or `x::a`.
+    pub fn last_name(&self) -> Option<Sym> {
+        match self {
+            Node::Name { name, .. } | Node::Member { name, .. } | Node::MethodReference { name, .. } => Some(*name),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Types as they are written. The resolver turns them into what they mean.
+
+use super::{Literal, Sym, TypeId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TypeRef {
+    /// `int`, `List<A>`, `pkg.Name`. Built-in types are named too: see [`Primitive`].
+    Named {
+        path: Box<[Sym]>,
+        args: Box<[TypeRef]>,
+    },
+    /// An array or a slice. A variadic parameter's type is one too.
+    List(Box<TypeRef>),
+    /// Go's `[n]T`, with the length as it is written.
+    Array {
+        element: Box<TypeRef>,
+        length: Sym,
+    },
+    Map {
+        key: Box<TypeRef>,
+        value: Box<TypeRef>,
+    },
+    Pointer(Box<TypeRef>),
+    Channel(Box<TypeRef>),
+    /// Also several results of a Go function.
+    Tuple(Box<[TypeRef]>),
+    /// Also the types of a multi-catch, and a Go constraint's terms.
+    Union(Box<[TypeRef]>),
+    Intersection(Box<[TypeRef]>),
+    Literal(Literal),
+    Function {
+        params: Box<[TypeRef]>,
+        returns: Option<Box<TypeRef>>,
+    },
+    /// A struct, interface or object type that is declared in place.
+    Inline(TypeId),
+    /// `typeof a.b`.
+    TypeOf(Box<[Sym]>),
+    /// A type that is computed, or did not parse.
+    Unknown,
+}
+
+impl TypeRef {
+    pub fn named(name: Sym) -> Self {
+        TypeRef::Named { path: Box::new([name]), args: Box::default() }
+    }
+
+    /// The type's own name, without its qualifier, arguments or pointer.
+    pub fn last_name(&self) -> Option<Sym> {
+        match self {
+            TypeRef::Named { path, .. } => path.last().copied(),
+            TypeRef::Pointer(target) => target.last_name(),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeParam {
+    pub name: Sym,
+    pub bound: Option<TypeRef>,
+}
+
+/// A type that the language itself provides. Java's `String` and boxed numbers count.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Primitive {
+    pub name: &'static str,
+    pub kind: PrimitiveKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PrimitiveKind {
+    Bool,
+    Int {
+        bits: u8,
+        signed: bool,
+    },
+    Float {
+        bits: u8,
+    },
+    /// JavaScript's one number type.
+    Number,
+    BigInt,
+    Char,
+    Text,
+    /// `void` and `never`.
+    Void,
+    /// `null` and `undefined`.
+    Null,
+    /// `Object`, `any`, `unknown`.
+    Any,
+    /// Go's `error`.
+    Error,
+}

@@ -1,0 +1,226 @@
+//! The workspace's files, and which of them share a package.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::lang::{LANGUAGES, Language, Layout, Project};
+use crate::model::*;
+
+/// A change to the files.
+#[derive(Debug)]
+pub enum Change {
+    /// The workspace folders, all of them.
+    Roots(Vec<PathBuf>),
+    Source(Arc<SourceFile>),
+    Manifest {
+        path: PathBuf,
+        text: Arc<str>,
+    },
+    /// A file, or a folder with all that is in it.
+    Remove(PathBuf),
+}
+
+/// How much of what was resolved a set of changes has outdated.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Outdated {
+    /// What was read from these files. Names still lead to the same files, and file ids hold.
+    Files(Vec<FileId>),
+    Everything,
+}
+
+/// Cheap to clone, so that a snapshot can hold its own.
+#[derive(Clone, Default)]
+pub struct Program {
+    sources: Vec<Arc<SourceFile>>,
+    arrangement: Arc<Arrangement>,
+}
+
+/// What depends only on which files there are and on what they offer each other.
+#[derive(Default)]
+struct Arrangement {
+    layout: Layout,
+    ids: BTreeMap<PathBuf, FileId>,
+    projects: Vec<Box<dyn Project>>,
+    placements: Vec<Placement>,
+    packages: FxHashMap<Sym, Package>,
+}
+
+struct Placement {
+    role: Role,
+    package: Option<Sym>,
+    module_root: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Package {
+    pub files: Vec<FileId>,
+    /// The files that declare each top-level name.
+    pub(super) declarers: FxHashMap<Sym, Vec<FileId>>,
+    /// The files that declare methods apart from their type, by the type's name.
+    pub(super) method_files: FxHashMap<Sym, Vec<FileId>>,
+}
+
+impl Program {
+    pub fn apply(&mut self, changes: Vec<Change>) -> Outdated {
+        let stays_arranged = |change: &Change| match change {
+            Change::Source(new) => self.file_id(&new.path).is_some_and(|id| same_offer(self.code(id), &new.facts.code)),
+            Change::Manifest { path, text } => self.layout().manifests.get(path) == Some(text),
+            Change::Roots(roots) => *roots == self.layout().roots,
+            Change::Remove(path) => {
+                let holds = |file: Option<&PathBuf>| file.is_some_and(|file| file.starts_with(path));
+                !holds(self.layout().sources.range(path.clone()..).next())
+                    && !holds(self.layout().manifests.range(path.clone()..).next().map(|entry| entry.0))
+            }
+        };
+        if !changes.iter().all(stays_arranged) {
+            self.rearrange(changes);
+            return Outdated::Everything;
+        }
+        let mut outdated = Vec::new();
+        for change in changes {
+            if let Change::Source(new) = change
+                && let Some(id) = self.file_id(&new.path)
+            {
+                if *self.code(id) != new.facts.code {
+                    outdated.push(id);
+                }
+                self.sources[id.index()] = new;
+            }
+        }
+        Outdated::Files(outdated)
+    }
+
+    fn rearrange(&mut self, changes: Vec<Change>) {
+        let mut layout = self.layout().clone();
+        let mut sources: BTreeMap<_, _> = self.sources.drain(..).map(|file| (file.path.clone(), file)).collect();
+        for change in changes {
+            match change {
+                Change::Roots(roots) => layout.roots = roots,
+                Change::Source(file) => drop(sources.insert(file.path.clone(), file)),
+                Change::Manifest { path, text } => drop(layout.manifests.insert(path, text)),
+                Change::Remove(path) => {
+                    remove_below(&mut sources, &path);
+                    remove_below(&mut layout.manifests, &path);
+                }
+            }
+        }
+        layout.sources = sources.keys().cloned().collect();
+        self.sources = sources.into_values().collect();
+
+        let projects: Vec<_> = LANGUAGES.iter().map(|language| (language.project)(&layout)).collect();
+        let mut arrangement = Arrangement { layout, ..Arrangement::default() };
+        for (id, file) in self.file_ids().zip(&self.sources) {
+            let (project, code) = (&projects[file.language.0 as usize], &file.facts.code);
+            let package = project.package(&file.path, code);
+            if let Some(name) = package {
+                arrangement.packages.entry(name).or_default().add(id, code);
+            }
+            let (role, module_root) = (project.role(&file.path, code), project.module_root(&file.path));
+            arrangement.placements.push(Placement { role, package, module_root });
+            arrangement.ids.insert(file.path.clone(), id);
+        }
+        self.arrangement = Arc::new(Arrangement { projects, ..arrangement });
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.arrangement.layout
+    }
+
+    /// In the order of their paths.
+    pub fn file_ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.sources.len() as u32).map(FileId)
+    }
+
+    pub fn file_id(&self, path: &Path) -> Option<FileId> {
+        self.arrangement.ids.get(path).copied()
+    }
+
+    pub fn source(&self, file: FileId) -> &Arc<SourceFile> {
+        &self.sources[file.index()]
+    }
+
+    pub fn code(&self, file: FileId) -> &Code {
+        &self.source(file).facts.code
+    }
+
+    pub fn spans(&self, file: FileId) -> &Spans {
+        &self.source(file).facts.spans
+    }
+
+    /// A node as it is written.
+    pub fn text(&self, node: NodeKey) -> &str {
+        self.source(node.file).slice(self.spans(node.file)[node.id])
+    }
+
+    pub fn language(&self, file: FileId) -> &'static Language {
+        Language::get(self.source(file).language)
+    }
+
+    pub fn project(&self, file: FileId) -> &dyn Project {
+        &*self.arrangement.projects[self.source(file).language.0 as usize]
+    }
+
+    pub fn role(&self, file: FileId) -> Role {
+        self.arrangement.placements[file.index()].role
+    }
+
+    pub fn module_root(&self, file: FileId) -> &Path {
+        &self.arrangement.placements[file.index()].module_root
+    }
+
+    pub fn package_of(&self, file: FileId) -> Option<Sym> {
+        self.arrangement.placements[file.index()].package
+    }
+
+    pub fn package(&self, name: Sym) -> Option<&Package> {
+        self.arrangement.packages.get(&name)
+    }
+}
+
+impl<Id: Copy> Index<Key<Id>> for Program
+where
+    Code: Index<Id>,
+{
+    type Output = <Code as Index<Id>>::Output;
+
+    fn index(&self, key: Key<Id>) -> &Self::Output {
+        &self.code(key.file)[key.id]
+    }
+}
+
+impl Package {
+    fn add(&mut self, file: FileId, code: &Code) {
+        let note = |files: &mut Vec<FileId>| {
+            if files.last() != Some(&file) {
+                files.push(file);
+            }
+        };
+        self.files.push(file);
+        code.globals.iter().for_each(|global| note(self.declarers.entry(global.0).or_default()));
+        receiver_types(code).for_each(|ty| note(self.method_files.entry(ty).or_default()));
+    }
+}
+
+fn receiver_types(code: &Code) -> impl Iterator<Item = Sym> {
+    code.functions.iter().filter_map(|function| code[function.receiver?].ty.as_ref()?.last_name())
+}
+
+/// Whether two versions of a file take the same place in the [`Arrangement`].
+fn same_offer(old: &Code, new: &Code) -> bool {
+    let same_names = || old.globals.iter().map(|global| global.0).eq(new.globals.iter().map(|global| global.0));
+    (old.package, old.build_constraint, old.generated) == (new.package, new.build_constraint, new.generated)
+        && old.imports == new.imports
+        && same_names()
+        && receiver_types(old).eq(receiver_types(new))
+}
+
+fn remove_below<T>(files: &mut BTreeMap<PathBuf, T>, path: &Path) {
+    let below = files.range(path.to_path_buf()..).map(|entry| entry.0).take_while(|file| file.starts_with(path));
+    for file in below.cloned().collect::<Vec<_>>() {
+        files.remove(&file);
+    }
+}
