@@ -1,11 +1,62 @@
-//! The command line.
+//! The command line. Each command has a file with its arguments and its `run`.
 
+mod check;
+mod generate;
+mod output;
+mod project;
+mod targets;
+
+use std::io::{self, Write};
 use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::{Parser, Subcommand};
+
+use crate::{engine, lsp};
+
+/// The exit status when the job could not be done. Clap gives the same for wrong arguments.
+const COULD_NOT_RUN: u8 = 2;
+
+/// Shows what your tests miss, and writes the missing test.
+#[derive(Parser)]
+#[command(name = "lacuna", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the code that no test reaches, and the tests that check nothing
+    Check(check::Arguments),
+    /// Write the tests that the targets lack
+    Generate(generate::Arguments),
+    /// Run the language server on standard input and output
+    Server {
+        /// Accepted because editors pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+}
 
 /// Runs the `lacuna` command with the arguments of this process.
 pub fn run() -> ExitCode {
-    if crate::engine::start_pool().is_err() {
-        return ExitCode::from(2);
-    }
-    crate::lsp::serve().unwrap_or(ExitCode::from(2))
+    let Arguments { command } = Arguments::parse();
+    let level = if matches!(command, Command::Server { .. }) { tracing::Level::INFO } else { tracing::Level::WARN };
+    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level).with_target(false).init();
+    run_on_large_stack(command).unwrap_or_else(|error| {
+        // If stderr is closed too, the status is all that can be said.
+        let _ = writeln!(io::stderr(), "error: {error:#}");
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn run_on_large_stack(command: Command) -> Result<ExitCode> {
+    engine::start_pool()?;
+    let thread = engine::spawn("command", || match command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Generate(arguments) => generate::run(&arguments),
+        Command::Server { stdio: _ } => lsp::serve(),
+    })?;
+    thread.join().map_err(|_| anyhow!("Lacuna failed; please report this"))?
 }

@@ -1,0 +1,192 @@
+//! `lacuna generate`: writes the tests that the targets lack.
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+use itertools::Itertools;
+use serde::Serialize;
+use similar::TextDiff;
+
+use super::output::{self, Format, Skipped, count, line_and_column};
+use super::project::Project;
+use super::targets::Selection;
+use crate::model::{GenerationRequest, LeftOut, TestFileEdit, TestKind, WrittenTest};
+use crate::text::LineIndex;
+use crate::workspace::{self, PendingWrite};
+
+/// How many functions the text report names under "Left out". JSON has all.
+const LEFT_OUT_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A folder, a file, FILE::symbol, or a symbol whose name is unique
+    #[arg(value_name = "TARGET", required = true)]
+    targets: Vec<String>,
+    /// Write only these kinds of test, separated by commas
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
+    kinds: Vec<TestKind>,
+    /// Print a unified diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Also write tests that fail until you fill in the expected value
+    #[arg(long)]
+    drafts: bool,
+    /// How to print the result
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+impl ValueEnum for TestKind {
+    fn value_variants<'a>() -> &'a [Self] {
+        &TestKind::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(self.name().into())
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    dry_run: bool,
+    files: Vec<TestFile>,
+    left_out: Vec<Omission>,
+    skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+struct TestFile {
+    path: String,
+    created: bool,
+    tests: Vec<Test>,
+    diff: String,
+}
+
+#[derive(Serialize)]
+struct Test {
+    name: String,
+    symbol: String,
+    kind: &'static str,
+    draft: bool,
+}
+
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "camelCase")]
+struct Omission {
+    path: String,
+    line: u32,
+    column: u32,
+    symbol: String,
+    kind: &'static str,
+    reason: String,
+    needs_draft: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Selection { project, targets, skipped } = Selection::load(&arguments.targets)?;
+    let is_wanted = |kind: &TestKind| arguments.kinds.is_empty() || arguments.kinds.contains(kind);
+    let kinds = TestKind::ALL.into_iter().filter(is_wanted).collect();
+    let request = GenerationRequest { targets, kinds, drafts: arguments.drafts };
+    let generated = project.snapshot.generate(&request).context("no tests were written")?;
+
+    let (mut writes, mut files) = (Vec::new(), Vec::new());
+    for edit in generated.edits {
+        let path = project.show(&edit.path);
+        let write = PendingWrite::check(&edit, &project.roots)
+            .with_context(|| format!("no tests were written, because of {path}"))?;
+        files.push(TestFile::new(path, edit, &write));
+        writes.push(write);
+    }
+    if !arguments.dry_run {
+        workspace::write_all(&writes)?;
+    }
+
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    let left_out = omissions(&project, generated.left_out);
+    let report = Report { dry_run: arguments.dry_run, files, left_out, skipped };
+    match arguments.format {
+        Format::Json => output::print(io::stdout(), &output::json(&report)?)?,
+        // The diff has stdout to itself, so that it can be piped to `git apply`.
+        Format::Text if arguments.dry_run => {
+            output::print(io::stdout(), &report.files.iter().map(|file| &file.diff).join(""))?;
+            output::print(io::stderr(), &report.text())?;
+        }
+        Format::Text => output::print(io::stdout(), &report.text())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl TestFile {
+    fn new(path: String, edit: TestFileEdit, write: &PendingWrite) -> Self {
+        let created = write.before.is_none();
+        let old_name = if created { "/dev/null".to_owned() } else { format!("a/{path}") };
+        let lines = TextDiff::from_lines(write.before.as_deref().unwrap_or_default(), write.after.as_str());
+        let diff = lines.unified_diff().header(&old_name, &format!("b/{path}")).to_string();
+        let test = |test: WrittenTest| Test {
+            name: test.name,
+            symbol: test.symbol,
+            kind: test.kind.name(),
+            draft: test.is_draft,
+        };
+        Self { path, created, tests: edit.tests.into_iter().map(test).collect(), diff }
+    }
+}
+
+fn omissions(project: &Project, left_out: Vec<LeftOut>) -> Vec<Omission> {
+    let mut omissions = Vec::new();
+    for (path, sites) in left_out.into_iter().into_group_map_by(|site| site.path.clone()) {
+        let lines = LineIndex::new(project.snapshot.file(&path).map_or("", |file| &file.text));
+        omissions.extend(sites.into_iter().map(|LeftOut { span, symbol, kind, reason, needs_draft, .. }| {
+            let (line, column) = line_and_column(&lines, span.start);
+            Omission { path: project.show(&path), line, column, symbol, kind: kind.name(), reason, needs_draft }
+        }));
+    }
+    omissions.sort();
+    omissions
+}
+
+impl Report {
+    fn text(&self) -> String {
+        self.written() + &self.omitted() + &self.skipped.iter().map(Skipped::line).join("")
+    }
+
+    fn written(&self) -> String {
+        if self.files.is_empty() {
+            return "No tests to write.\n".into();
+        }
+        let tests = || self.files.iter().flat_map(|file| &file.tests);
+        let verb = if self.dry_run { "Would write" } else { "Wrote" };
+        let mut text = format!("{verb} {} in {}:\n", count(tests().count(), "test"), count(self.files.len(), "file"));
+        for TestFile { path, created, tests, .. } in &self.files {
+            let symbols = tests.iter().map(|test| &test.symbol).unique().join(", ");
+            let new = if *created { " (new)" } else { "" };
+            text += &format!("  {path}{new}: {} for {symbols}\n", count(tests.len(), "test"));
+        }
+        match tests().filter(|test| test.draft).count() {
+            0 => text,
+            drafts => text + &format!("{} will fail until you fill in the expected value.\n", count(drafts, "draft")),
+        }
+    }
+
+    fn omitted(&self) -> String {
+        if self.left_out.is_empty() {
+            return String::new();
+        }
+        let mut text = format!("Left out {}:\n", count(self.left_out.len(), "case"));
+        let distinct = self.left_out.iter().unique_by(|site| (&site.path, &site.symbol, &site.reason)).collect_vec();
+        for Omission { path, line, symbol, reason, .. } in distinct.iter().take(LEFT_OUT_SHOWN) {
+            text += &format!("  {path}:{line} {symbol}: {reason}\n");
+        }
+        if distinct.len() > LEFT_OUT_SHOWN {
+            text += "  and more, which --format json lists\n";
+        }
+        match self.left_out.iter().filter(|site| site.needs_draft).count() {
+            0 => text,
+            drafts => text + &format!("With --drafts, {drafts} of them would be written for you to finish.\n"),
+        }
+    }
+}

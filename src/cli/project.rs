@@ -1,0 +1,59 @@
+//! The workspaces that a command's paths lie in, read from disk.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::io::ErrorKind;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+
+use crate::engine::{Change, Engine, Snapshot};
+use crate::model::SourceFile;
+use crate::workspace;
+
+pub struct Project {
+    pub snapshot: Snapshot,
+    pub roots: Vec<PathBuf>,
+    current_folder: PathBuf,
+}
+
+impl Project {
+    /// Reads the whole workspace of each path, and the paths themselves even if git ignores them.
+    /// The paths come from [`locate`].
+    pub fn load(paths: &[PathBuf]) -> Result<Self> {
+        let current_folder = env::current_dir().and_then(dunce::canonicalize).context("no current folder")?;
+        let roots: BTreeSet<_> = paths.iter().map(|path| workspace::root_of(path, &current_folder)).collect();
+        let mut files: BTreeSet<_> = roots.iter().flat_map(|root| workspace::scan(root)).collect();
+        for path in paths {
+            let was_scanned = files.range(path.clone()..).next().is_some_and(|file| file.starts_with(path));
+            if !was_scanned && !roots.contains(path) {
+                files.extend(workspace::scan(path));
+            }
+        }
+        let roots = Vec::from_iter(roots);
+        let mut changes = vec![Change::Roots(roots.clone())];
+        changes.extend(workspace::read_all(&Vec::from_iter(files), || {}));
+        Ok(Self { snapshot: Engine::default().apply(changes), roots, current_folder })
+    }
+
+    /// The source files at or below any of `paths`, each once.
+    pub fn files_in(&self, paths: &[PathBuf]) -> Vec<&Arc<SourceFile>> {
+        let paths: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        self.snapshot.files().filter(|file| file.path.ancestors().any(|part| paths.contains(part))).collect()
+    }
+
+    /// A path as it is printed: relative to the current folder, with `/`.
+    pub fn show(&self, path: &Path) -> String {
+        let relative = pathdiff::diff_paths(path, &self.current_folder).unwrap_or_else(|| path.into());
+        relative.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+    }
+}
+
+/// Turns a path that the user gave into the one that the engine knows.
+pub fn locate(path: &Path) -> Result<PathBuf> {
+    match workspace::located(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => bail!("no such file or folder: {}", path.display()),
+        located => located.with_context(|| format!("cannot open {}", path.display())),
+    }
+}

@@ -1,0 +1,39 @@
+//! Which workspace a path belongs to.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::lang;
+
+/// The nearest folder at or above an absolute path that is the top of a git work tree.
+pub fn git_root(path: &Path) -> Option<PathBuf> {
+    // In a submodule or a linked work tree, `.git` is a file.
+    path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_path_buf)
+}
+
+/// The workspace of a [`located`] path: its git root, or else the current folder. A path outside both belongs to the
+/// nearest folder with a build file, or failing that to its own.
+pub fn root_of(path: &Path, current_folder: &Path) -> PathBuf {
+    let own_folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    git_root(own_folder).unwrap_or_else(|| {
+        if path.starts_with(current_folder) {
+            return current_folder.into();
+        }
+        own_folder.ancestors().find(|folder| holds_manifest(folder)).unwrap_or(own_folder).into()
+    })
+}
+
+/// A path that exists, spelled as a scan finds it: absolute, with no `..` and no link among its folders. A link to a
+/// file keeps its own name.
+pub fn located(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match (fs::metadata(&path)?.is_dir(), path.parent(), path.file_name()) {
+        (false, Some(folder), Some(name)) => Ok(dunce::canonicalize(folder)?.join(name)),
+        _ => dunce::canonicalize(path),
+    }
+}
+
+fn holds_manifest(folder: &Path) -> bool {
+    fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(|entry| lang::is_manifest(&entry.path())))
+}
