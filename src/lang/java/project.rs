@@ -1,25 +1,93 @@
+//! Maven's and Gradle's modules, and what the files in them are for.
+
 use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::lang::{ImportTarget, Layout, Project};
 use crate::model::{Code, Role, Sym};
 
-pub fn is_manifest(_name: &str) -> bool {
-    false
+const BUILD_FILES: [&str; 5] =
+    ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+
+/// Folders directly in a module that hold build output, build logic or others' code.
+const BACKGROUND_FOLDERS: [&str; 12] = [
+    "target",
+    "build",
+    "out",
+    "buildSrc",
+    "build-logic",
+    ".mvn",
+    "generated",
+    "generated-sources",
+    "vendor",
+    "third_party",
+    "third-party",
+    "node_modules",
+];
+
+const TEST_LIBRARIES: [&str; 7] =
+    ["org.junit", "junit", "org.testng", "org.assertj", "org.hamcrest", "org.mockito", "net.jqwik"];
+
+pub fn is_manifest(name: &str) -> bool {
+    BUILD_FILES.contains(&name) || name.ends_with(".versions.toml")
 }
 
-pub fn read(_layout: &Layout) -> Box<dyn Project> {
-    Box::new(Flat)
+pub fn read(layout: &Layout) -> Box<dyn Project> {
+    let mut project = Modules { roots: layout.roots.iter().cloned().collect(), test_folders: Vec::new() };
+    for (path, text) in &layout.manifests {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
+        if BUILD_FILES.iter().any(|build_file| name == *build_file) {
+            project.roots.insert(folder.to_owned());
+        }
+        if name == "pom.xml" {
+            project.test_folders.extend(test_source_directory(text).map(|relative| folder.join(relative)));
+        }
+    }
+    Box::new(project)
 }
 
-struct Flat;
+fn test_source_directory(pom: &str) -> Option<String> {
+    let pom = roxmltree::Document::parse(pom).ok()?;
+    let build = pom.root_element().children().find(|node| node.has_tag_name("build"))?;
+    let folder = build.children().find(|node| node.has_tag_name("testSourceDirectory"))?.text()?.trim();
+    Some(folder.trim_start_matches("${project.basedir}/").trim_start_matches("${basedir}/").to_owned())
+}
 
-impl Project for Flat {
-    fn role(&self, _path: &Path, _code: &Code) -> Role {
-        Role::Production
+struct Modules {
+    /// The folders of the workspace and of its build files.
+    roots: FxHashSet<PathBuf>,
+    /// Those that build files name.
+    test_folders: Vec<PathBuf>,
+}
+
+impl Project for Modules {
+    fn role(&self, path: &Path, code: &Code) -> Role {
+        let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+        if code.generated || matches!(stem, "module-info" | "package-info") {
+            return Role::Background;
+        }
+        let folder = source_root(path, code);
+        let mut roots = folder.ancestors().filter(|ancestor| self.roots.contains(*ancestor)).peekable();
+        let nearest = roots.peek().copied();
+        // Build output and resources may hold whole projects, with build files of their own.
+        if roots.any(|root| is_background(&names_below(root, folder))) {
+            return Role::Background;
+        }
+        if self.test_folders.iter().any(|tests| path.starts_with(tests)) {
+            return Role::Test;
+        }
+        let folders = names_below(nearest.unwrap_or(Path::new("")), folder);
+        if let Some(role) = source_set_role(&folders) {
+            return role;
+        }
+        let in_test_folder = nearest.is_some() && matches!(*folders, ["test" | "tests", ..] | [.., "test" | "tests"]);
+        if in_test_folder || looks_like_test(stem, code) { Role::Test } else { Role::Production }
     }
 
     fn package(&self, _path: &Path, code: &Code) -> Option<Sym> {
-        code.package
+        Some(code.package.unwrap_or_default())
     }
 
     fn resolve(&self, _from: &Path, specifier: Sym) -> ImportTarget {
@@ -27,6 +95,60 @@ impl Project for Flat {
     }
 
     fn module_root(&self, path: &Path) -> PathBuf {
-        path.with_file_name("")
+        let root = path.ancestors().find(|ancestor| self.roots.contains(*ancestor));
+        root.or(path.parent()).unwrap_or(path).to_owned()
     }
+}
+
+/// The file's folder without those that spell its package, whose names say nothing about its role.
+fn source_root<'p>(path: &'p Path, code: &Code) -> &'p Path {
+    let folder = path.parent().unwrap_or(path);
+    let package = code.package.unwrap_or_default();
+    // Tests that lie beside the sources are often in a package called `test`.
+    if matches!(package.split('.').next(), Some("test" | "tests")) {
+        return folder;
+    }
+    let strip = |folder: &'p Path, part| folder.parent().filter(|_| folder.ends_with(part));
+    package.rsplit('.').try_fold(folder, strip).filter(|_| !package.is_empty()).unwrap_or(folder)
+}
+
+fn names_below<'p>(root: &Path, folder: &'p Path) -> Vec<&'p str> {
+    folder.strip_prefix(root).unwrap_or(folder).iter().filter_map(|name| name.to_str()).collect()
+}
+
+fn is_background(folders: &[&str]) -> bool {
+    folders.first().is_some_and(|top| BACKGROUND_FOLDERS.contains(top))
+        || matches!(folders, ["src", _, "resources", ..])
+}
+
+/// The role that Maven's layout gives: `src/<source set>/java`.
+fn source_set_role(folders: &[&str]) -> Option<Role> {
+    let complete = folders.iter().tuple_windows().filter_map(|(&src, &set, &kind)| {
+        (src == "src" && (kind.starts_with("java") || matches!(kind, "kotlin" | "groovy" | "resources" | "generated")))
+            .then_some((set, kind))
+    });
+    let (set, kind) = complete.last().or(match folders {
+        ["src", set, ..] => Some((*set, "")),
+        _ => None,
+    })?;
+    match set {
+        _ if matches!(kind, "resources" | "generated") => Some(Role::Background),
+        "jmh" | "generated" => Some(Role::Background),
+        "testFixtures" => Some(Role::TestSupport),
+        _ if is_test_source_set(set) => Some(Role::Test),
+        "main" => Some(Role::Production),
+        _ => None,
+    }
+}
+
+fn is_test_source_set(name: &str) -> bool {
+    let words = heck::AsSnakeCase(name).to_string();
+    words.split('_').any(|word| matches!(word, "test" | "tests" | "it" | "itest" | "e2e"))
+}
+
+fn looks_like_test(stem: &str, code: &Code) -> bool {
+    let is_within =
+        |from: &str, library| from.strip_prefix(library).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    (stem.starts_with("Test") || ["Test", "Tests", "TestCase", "IT", "Spec"].iter().any(|end| stem.ends_with(end)))
+        && code.imports.iter().any(|import| TEST_LIBRARIES.iter().any(|&library| is_within(&import.from, library)))
 }
