@@ -6,6 +6,7 @@ mod project;
 mod render;
 mod semantics;
 mod testing;
+mod tokens;
 
 use super::Language;
 use crate::syntax::Grammar;
