@@ -1,0 +1,51 @@
+// Puts the cases that have `kills:` through real toolchains: the first of each language, or with LACUNA_CASES=all
+// every one. The format is in tests/cases/README.md.
+
+import assert from 'node:assert/strict';
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+
+import { Project, TOOLCHAINS } from './toolchains.js';
+import { REPOSITORY, buildLacuna, mustRun, temporaryWorkspace } from './tools.js';
+
+const CASES = join(REPOSITORY, 'tests', 'cases');
+
+function readCase(name) {
+  const [header, ...parts] = readFileSync(join(CASES, name), 'utf8').split(/^-- (.+) --\r?\n/m);
+  const files = new Map();
+  for (let index = 0; index < parts.length; index += 2) {
+    files.set(parts[index], parts[index + 1].replace(/[ \t]*\/\/@ *[a-z][a-z, -]*$/gm, ''));
+  }
+  const faults = [...header.matchAll(/^kills: (.+?) \| (.+?) \| (.*)$/gm)];
+  return {
+    name,
+    files,
+    faults: faults.map(([, path, from, to]) => ({ path, from, to })),
+    language: TOOLCHAINS.find(({ buildFile }) => files.has(buildFile))?.language,
+  };
+}
+
+const lacuna = buildLacuna();
+const names = readdirSync(CASES, { recursive: true }).filter((name) => name.endsWith('.txtar'));
+const cases = names.sort().map(readCase).filter(({ faults }) => faults.length > 0);
+const isFirstOfItsLanguage = (found) => cases.find(({ language }) => language === found.language) === found;
+
+test('every language has a case with faults', () => {
+  const languages = new Set(cases.map(({ language }) => language));
+  assert.deepEqual(languages, new Set(TOOLCHAINS.map(({ language }) => language)));
+});
+
+for (const { name, files, faults } of process.env.LACUNA_CASES === 'all' ? cases : cases.filter(isFirstOfItsLanguage)) {
+  test(`${name}: the generated tests pass, and catch each fault`, (t) => {
+    const root = temporaryWorkspace(t);
+    for (const [path, text] of files) {
+      mkdirSync(dirname(join(root, path)), { recursive: true });
+      writeFileSync(join(root, path), text);
+    }
+    const project = new Project(root);
+    mustRun([lacuna, 'generate', '.'], root);
+    project.assertPasses();
+    faults.forEach((fault) => project.assertCatches(fault));
+  });
+}

@@ -1,0 +1,70 @@
+// Compiles and tests a project with its own build tool, with and without a fault.
+
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { mustRun, run } from './tools.js';
+
+export const TOOLCHAINS = [
+  {
+    language: 'go',
+    buildFile: 'go.mod',
+    setUp: ['go', 'mod', 'tidy'],
+    compile: ['go', 'test', '-run', '^$', './...'],
+    test: ['go', 'test', '-count=1', './...'],
+  },
+  {
+    language: 'java',
+    buildFile: 'pom.xml',
+    compile: ['mvn', '--batch-mode', '--quiet', 'test-compile'],
+    test: ['mvn', '--batch-mode', '--quiet', 'test'],
+  },
+  {
+    language: 'typescript',
+    buildFile: 'package.json',
+    setUp: ['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline'],
+    compile: ['npx', '--no', '--', 'tsc', '--noEmit'],
+    test: ['npm', 'test'],
+  },
+];
+
+export class Project {
+  /** Installs the dependencies of the project in `root`. */
+  constructor(root) {
+    this.root = root;
+    this.toolchain = TOOLCHAINS.find(({ buildFile }) => existsSync(join(root, buildFile)));
+    assert.ok(this.toolchain, `no known build file in ${root}`);
+    if (this.toolchain.setUp) mustRun(this.toolchain.setUp, root);
+  }
+
+  assertPasses() {
+    mustRun(this.toolchain.compile, this.root);
+    mustRun(this.toolchain.test, this.root);
+  }
+
+  /** A fault that breaks the build proves nothing about the tests. */
+  assertCatches(fault) {
+    this.withFault(fault, () => {
+      mustRun(this.toolchain.compile, this.root);
+      const { succeeded } = run(this.toolchain.test, this.root);
+      assert.ok(!succeeded, `the tests still pass with \`${fault.to}\` for \`${fault.from}\` in ${fault.path}`);
+    });
+  }
+
+  assertMisses(fault) {
+    this.withFault(fault, () => mustRun(this.toolchain.test, this.root));
+  }
+
+  withFault({ path, from, to }, work) {
+    const file = join(this.root, path);
+    const original = readFileSync(file, 'utf8');
+    assert.ok(original.includes(from), `${path} does not hold \`${from}\``);
+    writeFileSync(file, original.split(from).join(to));
+    try {
+      work();
+    } finally {
+      writeFileSync(file, original);
+    }
+  }
+}

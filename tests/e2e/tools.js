@@ -1,0 +1,81 @@
+// Finds, builds or installs the programs that the tests need, and runs them.
+
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
+
+const NEOVIM_PACKAGE = 'nvim=0.11.7';
+/** Only there to end a command that hangs. A first build or download may take minutes. */
+const TIME_LIMIT_MS = 20 * 60 * 1000;
+const WHAT_TO_INSTALL = {
+  cargo: 'Rust, with rustup',
+  go: 'Go 1.21 or later',
+  micromamba: 'Neovim 0.11 or later, or micromamba so that Neovim can be put in .tools/',
+  mvn: 'Maven and a JDK, 17 or later',
+};
+
+/** Runs a command to its end. A missing program, a signal and the time limit are errors; a failing status is not. */
+export function run([program, ...args], cwd, env = {}) {
+  const { error, signal, status, stdout, stderr } = spawnSync(program, args, {
+    cwd,
+    env: { ...process.env, CI: 'true', NO_COLOR: '1', ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    encoding: 'utf8',
+    timeout: TIME_LIMIT_MS,
+    maxBuffer: Infinity,
+  });
+  if (error?.code === 'ENOENT') {
+    throw new Error(`\`${program}\` is not on PATH. Install ${WHAT_TO_INSTALL[program] ?? 'it'}.`);
+  }
+  assert.ok(!error && !signal, `\`${program}\` was stopped (${error?.message ?? signal}):\n${stdout}${stderr}`);
+  return { succeeded: status === 0, stdout, output: stdout + stderr };
+}
+
+/** Runs a command that must succeed, and returns its standard output. */
+export function mustRun(command, cwd, env) {
+  const { succeeded, stdout, output } = run(command, cwd, env);
+  assert.ok(succeeded, `\`${command.join(' ')}\` failed:\n${output}`);
+  return stdout;
+}
+
+/** Builds Lacuna, and returns the binary's path. */
+export function buildLacuna() {
+  const messages = mustRun(['cargo', 'build', '--message-format=json-render-diagnostics'], REPOSITORY);
+  const artifacts = messages.trim().split('\n').map((line) => JSON.parse(line));
+  return artifacts.find(({ executable, target }) => executable && target.name === 'lacuna').executable;
+}
+
+/** The Neovim on PATH if it is new enough, or else one that is installed in `.tools/`. */
+export function findNeovim() {
+  const prefix = join(REPOSITORY, '.tools', 'nvim');
+  const installed = join(prefix, 'bin', 'nvim');
+  const found = ['nvim', installed].find(isRecentNeovim);
+  if (found) return found;
+  rmSync(prefix, { recursive: true, force: true });
+  mustRun(['micromamba', 'create', '--yes', '--prefix', prefix, '--channel', 'conda-forge', NEOVIM_PACKAGE], REPOSITORY);
+  return installed;
+}
+
+function isRecentNeovim(program) {
+  const version = /^NVIM v(\d+)\.(\d+)/.exec(spawnSync(program, ['--version'], { encoding: 'utf8' }).stdout ?? '');
+  return version !== null && (Number(version[1]) > 0 || Number(version[2]) >= 11);
+}
+
+/** An empty folder that lasts as long as the test. */
+export function temporaryFolder(test) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'lacuna-e2e-')));
+  test.after(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** The same as a git root, so that no repository around it becomes its workspace. */
+export function temporaryWorkspace(test) {
+  const folder = temporaryFolder(test);
+  mkdirSync(join(folder, '.git'));
+  return folder;
+}
