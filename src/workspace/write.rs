@@ -96,3 +96,109 @@ fn read_writable(path: &Path) -> Result<Option<String>> {
         Err(error) => Err(error.into()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Insertion;
+
+    /// An edit that appends `new\n`.
+    fn check(root: &Path, name: &str, made_for: Option<&str>) -> Result<PendingWrite> {
+        let insertions = vec![Insertion { at: made_for.map_or(0, str::len) as u32, text: "new\n".into() }];
+        let before = made_for.map(Into::into);
+        let edit = TestFileEdit { path: root.join(name), before, insertions, reveal: 0, tests: Vec::new() };
+        PendingWrite::check(&edit, &[root.into()])
+    }
+
+    fn refusal(root: &Path, name: &str, made_for: Option<&str>) -> String {
+        check(root, name, made_for).unwrap_err().to_string()
+    }
+
+    fn workspace_with_file(text: impl AsRef<[u8]>) -> tempfile::TempDir {
+        let root = tempfile::tempdir().unwrap();
+        fs::write(root.path().join("a"), text).unwrap();
+        root
+    }
+
+    #[test]
+    fn a_byte_order_mark_is_kept_and_missing_folders_are_made() {
+        let root = workspace_with_file("\u{feff}old\n");
+        let root = root.path();
+        write_all(&[check(root, "a", Some("old\n")).unwrap(), check(root, "b/c/d", None).unwrap()]).unwrap();
+        assert_eq!(fs::read_to_string(root.join("a")).unwrap(), "\u{feff}old\nnew\n");
+        assert_eq!(fs::read_to_string(root.join("b/c/d")).unwrap(), "new\n");
+    }
+
+    #[test]
+    fn a_file_that_is_not_what_the_edit_was_made_for_is_refused() {
+        let root = workspace_with_file("edited\n");
+        assert!(refusal(root.path(), "a", Some("old\n")).starts_with("it changed"));
+        assert!(refusal(root.path(), "deleted", Some("old\n")).starts_with("it changed"));
+        assert!(refusal(root.path(), "a", None).starts_with("it exists"));
+    }
+
+    #[test]
+    fn a_file_in_another_encoding_is_refused() {
+        let root = workspace_with_file(b"caf\xe9\n");
+        assert_eq!(refusal(root.path(), "a", Some("caf\u{fffd}\n")), "it is not UTF-8");
+    }
+
+    #[test]
+    fn a_path_that_climbs_out_of_the_workspace_is_refused() {
+        let root = workspace_with_file("");
+        assert!(refusal(root.path(), "../elsewhere", None).starts_with("it leads outside"));
+        assert!(refusal(root.path(), "missing/../../elsewhere", None).starts_with("it leads out"));
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_staged_leaves_the_others_as_they_were() {
+        let root = workspace_with_file("old\n");
+        let root = root.path();
+        let writes = [check(root, "a", Some("old\n")).unwrap(), check(root, "b/c", None).unwrap()];
+        fs::write(root.join("b"), "a file where the folder should be").unwrap();
+        assert!(write_all(&writes).is_err());
+        assert_eq!(fs::read_to_string(root.join("a")).unwrap(), "old\n");
+        assert_eq!(fs::read_dir(root).unwrap().count(), 2, "a staged file was left behind");
+    }
+
+    #[cfg(unix)]
+    mod unix {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        use super::*;
+
+        #[test]
+        fn permissions_are_kept_and_a_new_file_gets_the_usual_ones() {
+            let root = workspace_with_file("old\n");
+            let root = root.path();
+            let mode = |name| fs::metadata(root.join(name)).unwrap().permissions().mode() & 0o777;
+            let usual = mode("a");
+            fs::set_permissions(root.join("a"), fs::Permissions::from_mode(0o750)).unwrap();
+            write_all(&[check(root, "a", Some("old\n")).unwrap(), check(root, "b", None).unwrap()]).unwrap();
+            assert_eq!((mode("a"), mode("b")), (0o750, usual));
+        }
+
+        #[test]
+        fn a_read_only_file_is_refused() {
+            let root = workspace_with_file("old\n");
+            fs::set_permissions(root.path().join("a"), fs::Permissions::from_mode(0o444)).unwrap();
+            assert_eq!(refusal(root.path(), "a", Some("old\n")), "it is read-only");
+        }
+
+        #[test]
+        fn a_link_is_written_through_only_if_it_stays_in_the_workspace() {
+            let (root, outside) = (workspace_with_file("old\n"), workspace_with_file("old\n"));
+            let root = root.path();
+            symlink(root.join("a"), root.join("in")).unwrap();
+            symlink(outside.path(), root.join("out")).unwrap();
+            symlink(outside.path().join("missing"), root.join("broken")).unwrap();
+            assert!(refusal(root, "out/a", Some("old\n")).starts_with("it leads outside"));
+            assert!(refusal(root, "out/new/b", None).starts_with("it leads outside"));
+            assert_eq!(refusal(root, "broken", None), "a link on its way is broken");
+
+            write_all(&[check(root, "in", Some("old\n")).unwrap()]).unwrap();
+            assert!(root.join("in").is_symlink());
+            assert_eq!(fs::read_to_string(root.join("a")).unwrap(), "old\nnew\n");
+        }
+    }
+}
