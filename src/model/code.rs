@@ -3,7 +3,8 @@
 use std::ops::Index;
 
 use super::{
-    Binding, Export, FuncId, Function, FunctionKind, Import, Node, NodeId, Parent, Sym, TypeDecl, TypeId, Var, VarId,
+    Binding, Export, FuncId, Function, FunctionKind, Import, Node, NodeId, Parent, Sym, TypeDecl, TypeId, TypeParam,
+    Var, VarId,
 };
 use crate::text::Span;
 
@@ -181,11 +182,26 @@ impl Code {
         self.scopes(Parent::Function(function)).find_map(Parent::as_type)
     }
 
+    /// The name of the type to which a method belongs by its receiver.
+    pub fn receiver_type(&self, function: FuncId) -> Option<Sym> {
+        self[self[function].receiver?].ty.as_ref()?.last_name()
+    }
+
+    /// The type parameter that a name means in a scope, and what declares it.
+    pub fn type_param(&self, scope: Parent, name: Sym) -> Option<(Parent, &TypeParam)> {
+        self.scopes(scope).find_map(|declarer| {
+            let params = match declarer {
+                Parent::Function(function) => &self[function].type_params,
+                Parent::Type(ty) => &self[ty].type_params,
+            };
+            Some((declarer, params.iter().find(|param| param.name == name)?))
+        })
+    }
+
     /// `Type.method`, or a function's plain name.
     pub fn qualified_name(&self, id: FuncId) -> String {
         let function = &self[id];
-        let receiver = function.receiver.and_then(|receiver| self[receiver].ty.as_ref()?.last_name());
-        match receiver.or_else(|| Some(self[function.parent.as_type()?].name)) {
+        match self.receiver_type(id).or_else(|| Some(self[function.parent.as_type()?].name)) {
             Some(ty) if !ty.is_empty() && function.kind != FunctionKind::Constructor => {
                 format!("{ty}.{}", function.name)
             }

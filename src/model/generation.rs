@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use crate::text::{Insertion, Span};
 
+/// A draft holds a text literal that starts with this, until a person fills in the expected value.
+pub const DRAFT_MARKER: &str = "TODO(lacuna)";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum TestKind {
     Boundary,

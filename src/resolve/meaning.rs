@@ -22,8 +22,9 @@ pub enum Symbol {
 pub type Tys = Rc<[Ty]>;
 
 /// The static type of an expression, or the meaning of a written type. Aliases are looked through.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Ty {
+    #[default]
     Unknown,
     Primitive(&'static Primitive),
     /// A literal type. A literal expression has a primitive type.
@@ -37,8 +38,10 @@ pub enum Ty {
     /// Anything else from a library, by the way that led to it: its module or qualified name, then `.name` for each
     /// member and `()` for each call. So `vitest.expect().not.toBe`, `org.junit.Assert.assertEquals` and
     /// `testing.T.Errorf`. A global has no module (`Math.random`), and a default import is its module (`supertest()`).
+    /// Where several star imports or base classes may provide a name, the path starts with all of them in braces:
+    /// [`super::alternatives`] spells them out.
     Library(Sym),
-    /// An array or slice.
+    /// An array or slice, and what a library makes of one: its stream, its iterator.
     List(Rc<Ty>),
     Map(Rc<Ty>, Rc<Ty>),
     Pointer(Rc<Ty>),
@@ -59,7 +62,7 @@ pub enum Ty {
 }
 
 /// What a `Call`, `New` or `MethodReference` runs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Callee {
     /// Functions of the workspace: one, unless overloads or the members of a union cannot be told apart. For a call
     /// on an instance, `receiver` is its static type, and an override may run in their place.
@@ -71,5 +74,64 @@ pub enum Callee {
     /// By its path: see [`Ty::Library`].
     Library(Sym),
     /// A function value of unknown origin, or a member of a receiver of unknown type.
+    #[default]
     Unknown,
+}
+
+impl Ty {
+    pub fn instance(ty: TypeKey) -> Ty {
+        Ty::Instance(ty, Tys::default())
+    }
+
+    pub fn list(element: Ty) -> Ty {
+        Ty::List(Rc::new(element))
+    }
+
+    /// A value of any of these types.
+    pub fn any_of(options: impl IntoIterator<Item = Ty>) -> Ty {
+        let mut members: Vec<Ty> = Vec::new();
+        for option in options {
+            for member in option.members() {
+                if !members.contains(member) {
+                    members.push(member.clone());
+                }
+            }
+        }
+        if members.len() > 1 { Ty::Union(members.into()) } else { members.pop().unwrap_or_default() }
+    }
+
+    /// The members of a union, or else the type alone.
+    pub fn members(&self) -> &[Ty] {
+        match self {
+            Ty::Union(members) => members,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn kind(&self) -> Option<PrimitiveKind> {
+        match self {
+            Ty::Primitive(primitive) => Some(primitive.kind),
+            _ => None,
+        }
+    }
+
+    /// What has the members: without a pointer or `null`, and a type parameter's bound in its place.
+    pub fn core(&self) -> Ty {
+        match self {
+            Ty::Pointer(inner) | Ty::Param(_, inner) => inner.core(),
+            Ty::Union(members) => {
+                let is_absent = |ty: &&Ty| matches!(ty.kind(), Some(PrimitiveKind::Null | PrimitiveKind::Void));
+                Ty::any_of(members.iter().filter(|member| !is_absent(member)).map(Ty::core))
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// The workspace's type of which this is a value, or a pointer to one.
+    pub fn declaration(&self) -> Option<TypeKey> {
+        match self.core() {
+            Ty::Instance(ty, _) => Some(ty),
+            _ => None,
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::Index;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lang::{LANGUAGES, Language, Layout, Project};
 use crate::model::*;
@@ -47,6 +47,8 @@ struct Arrangement {
     projects: Vec<Box<dyn Project>>,
     placements: Vec<Placement>,
     packages: FxHashMap<Sym, Package>,
+    /// `a`, `a.b` and `a.b.c` for a package `a.b.c`.
+    package_prefixes: FxHashSet<Sym>,
 }
 
 struct Placement {
@@ -123,6 +125,10 @@ impl Program {
             arrangement.placements.push(Placement { role, package, module_root });
             arrangement.ids.insert(file.path.clone(), id);
         }
+        for name in arrangement.packages.keys() {
+            let ends = name.match_indices('.').map(|(dot, _)| dot).chain([name.len()]);
+            arrangement.package_prefixes.extend(ends.map(|end| sym(&name[..end])));
+        }
         self.arrangement = Arc::new(Arrangement { projects, ..arrangement });
     }
 
@@ -176,6 +182,11 @@ impl Program {
         self.arrangement.placements[file.index()].package
     }
 
+    /// Whether a dotted name is a package of the workspace, or the start of one.
+    pub fn starts_package(&self, name: Sym) -> bool {
+        self.arrangement.package_prefixes.contains(&name)
+    }
+
     pub fn package(&self, name: Sym) -> Option<&Package> {
         self.arrangement.packages.get(&name)
     }
@@ -206,7 +217,7 @@ impl Package {
 }
 
 fn receiver_types(code: &Code) -> impl Iterator<Item = Sym> {
-    code.functions.iter().filter_map(|function| code[function.receiver?].ty.as_ref()?.last_name())
+    code.function_ids().filter_map(|function| code.receiver_type(function))
 }
 
 /// Whether two versions of a file take the same place in the [`Arrangement`].

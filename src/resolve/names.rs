@@ -1,0 +1,161 @@
+//! What an identifier refers to.
+
+use super::library::one_of;
+use super::{Resolver, Symbol, Ty};
+use crate::model::*;
+
+/// Which declarations a name may stand for in its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    Value,
+    /// What is called. Only a language with overloads tells it from a value.
+    Callable,
+    Type,
+}
+
+impl Resolver<'_> {
+    /// What a `Name` or `Member` node refers to.
+    pub fn symbol(&self, node: NodeKey) -> Option<Symbol> {
+        let code = self.code(node.file);
+        if let Node::Name { binding: Some(binding), .. } = code[node.id] {
+            return Some(Symbol::bound(node.file, binding));
+        }
+        self.remember(&self.symbols, node, || {
+            let space = match code.parent(node.id).map(|parent| &code[parent]) {
+                Some(&Node::Call { callee, .. }) if callee == node.id => Space::Callable,
+                _ => Space::Value,
+            };
+            match code[node.id] {
+                Node::Name { name, .. } => self.lookup(node.to(Parent::Function(code.owner(node.id))), name, space),
+                Node::Member { object, name } => self.member(&self.ty(node.to(object)), name, space),
+                _ => None,
+            }
+        })
+    }
+
+    /// What a name that is no local variable means in a scope.
+    pub fn lookup(&self, scope: Key<Parent>, name: Sym, space: Space) -> Option<Symbol> {
+        let (code, semantics) = (self.code(scope.file), self.semantics(scope.file));
+        let in_scope = |parent: Parent| match parent {
+            Parent::Type(ty) if semantics.implicit_this => {
+                let member = |space| self.declared_member(scope.to(ty), name, space);
+                member(space).or_else(|| member(Space::Type).filter(|_| space == Space::Value))
+            }
+            Parent::TOP_LEVEL => None,
+            _ if space == Space::Type => {
+                let local = code.type_ids().find(|&id| code[id].name == name && code[id].parent == parent);
+                local.map(|id| Symbol::Type(scope.to(id)))
+            }
+            _ => None,
+        };
+        let found = code.scopes(scope.id).find_map(in_scope).or_else(|| self.file_name(scope.file, name, space));
+        found.or_else(|| self.outside_name(scope, name, space))
+    }
+
+    /// A name that the file declares at its top level, imports, or shares with its package.
+    pub(super) fn file_name(&self, file: FileId, name: Sym, space: Space) -> Option<Symbol> {
+        self.remember(&self.file_names, (file, name, space), || {
+            self.global(file, name, space)
+                .or_else(|| self.imported(file, name, space))
+                .or_else(|| self.in_package(self.program.package_of(file)?, Some(file), name, space))
+                .or_else(|| self.star_imported(file, name, space))
+        })
+    }
+
+    fn global(&self, file: FileId, name: Sym, space: Space) -> Option<Symbol> {
+        let code = self.code(file);
+        let fits = |binding: Binding| match binding {
+            Binding::Type(ty) => {
+                space == Space::Type || !matches!(code[ty].kind, TypeKind::Interface | TypeKind::Alias)
+            }
+            _ => space != Space::Type,
+        };
+        let named = || code.globals.iter().filter(|global| global.0 == name).map(|global| global.1);
+        let binding = named().find(|&binding| fits(binding)).or_else(|| named().next())?;
+        Some(Symbol::bound(file, binding))
+    }
+
+    /// Several modules of a build may have a package of one name, so the nearest declaration to `from` wins.
+    pub(super) fn in_package(&self, package: Sym, from: Option<FileId>, name: Sym, space: Space) -> Option<Symbol> {
+        let shared_folders = |file: FileId| {
+            let folders = |file| self.program.source(file).path.components();
+            from.map(|from| folders(from).zip(folders(file)).take_while(|(a, b)| a == b).count())
+        };
+        let declarers = self.program.package(package)?.declarers.get(&name)?;
+        let nearest = match declarers[..] {
+            [only] => only,
+            _ => declarers.iter().copied().rev().max_by_key(|&file| shared_folders(file))?,
+        };
+        self.global(nearest, name, space)
+    }
+
+    /// Every declaration of a top-level function: a package may have one for each platform.
+    pub fn twins(&self, function: FuncKey) -> Vec<FuncKey> {
+        let Function { name, parent, receiver, .. } = self[function];
+        let package = self.program.package_of(function.file).and_then(|name| self.program.package(name));
+        match package.and_then(|package| package.declarers.get(&name)) {
+            Some(files) if files.len() > 1 && parent == Parent::TOP_LEVEL && receiver.is_none() => {
+                let declared = |&file| match self.global(file, name, Space::Callable)? {
+                    Symbol::Function(twin) => Some(twin),
+                    _ => None,
+                };
+                files.iter().filter_map(declared).collect()
+            }
+            _ => vec![function],
+        }
+    }
+
+    /// A name that nothing in the workspace provides.
+    fn outside_name(&self, scope: Key<Parent>, name: Sym, space: Space) -> Option<Symbol> {
+        let (code, semantics) = (self.code(scope.file), self.semantics(scope.file));
+        if self.import_of(scope.file, name).is_some() {
+            return None;
+        }
+        if let Some(path) = (semantics.builtin)(&name) {
+            return Some(Symbol::Library(sym(path)));
+        }
+        if semantics.dotted_packages && space != Space::Callable && self.program.starts_package(name) {
+            return Some(Symbol::Package(name));
+        }
+        let looks_like_type = space == Space::Type
+            || (space == Space::Value && name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase));
+        let mut providers = self.star_libraries(scope.file, looks_like_type);
+        if semantics.implicit_this && !looks_like_type {
+            let types = code.scopes(scope.id).filter_map(Parent::as_type);
+            providers.extend(types.flat_map(|ty| self.foreign_supertypes(scope.to(ty))));
+        }
+        Some(Symbol::Library(one_of(&providers, name)))
+    }
+
+    /// The type that `this` has at a node.
+    pub(super) fn this_ty(&self, node: NodeKey) -> Ty {
+        let code = self.code(node.file);
+        let mut inner: Option<FuncId> = None;
+        for scope in code.scopes(Parent::Function(code.owner(node.id))) {
+            match scope {
+                Parent::Type(ty) if inner.is_some_and(|id| code[id].modifiers.contains(Modifiers::STATIC)) => {
+                    return Ty::Class(node.to(ty));
+                }
+                Parent::Type(ty) => return self.own_instance(node.to(ty)),
+                // An object literal's method may be an arrow function or not, so `this` could be either.
+                Parent::Function(id) if code.site(id).is_some_and(|site| is_entry_value(code, site)) => break,
+                Parent::Function(id) => inner = Some(id),
+            }
+        }
+        Ty::Unknown
+    }
+}
+
+fn is_entry_value(code: &Code, node: NodeId) -> bool {
+    code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Entry { .. }))
+}
+
+impl Symbol {
+    fn bound(file: FileId, binding: Binding) -> Symbol {
+        match binding {
+            Binding::Var(id) => Symbol::Var(file.at(id)),
+            Binding::Function(id) => Symbol::Function(file.at(id)),
+            Binding::Type(id) => Symbol::Type(file.at(id)),
+        }
+    }
+}
