@@ -10,13 +10,27 @@ pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
     let tokens: Vec<_> = tokens(text).filter(|token| !token.is_comment()).collect();
     let source = Source { text, partners: partners(&tokens), tokens };
     let mut masked = text.as_bytes().to_vec();
-    for (index, token) in source.tokens.iter().enumerate().filter(|&(index, _)| source.at(index + 1) == "(") {
-        match token.text {
+    for (index, token) in source.tokens.iter().enumerate() {
+        match (token.text, source.at(index + 1)) {
             // The grammar wants a type after these names. Under another name they take any expression.
-            "new" | "make" if !source.is_type_literal_argument(index + 2) => masked[token.start] = b'_',
-            "const" | "var" => _ = source.end_last_spec(index + 1, &mut masked),
+            ("new" | "make", "(") if !source.is_type_literal_argument(index + 2) => masked[token.start] = b'_',
+            ("const" | "var", "(") => _ = source.end_last_spec(index + 1, &mut masked),
+            // The grammar allows only one label at the end of a block, and a blank one means nothing.
+            ("_", ":") if source.at(index + 2) != "=" => masked[token.start..source.tokens[index + 1].end()].fill(b' '),
+            ("if" | "switch", ";") => masked[source.tokens[index + 1].start] = b' ',
+            // The type in a method expression such as `interface{ M() }.M` becomes one long name.
+            ("struct" | "interface", "{") => {
+                if let Some(dot) = source.after_group(index + 1).filter(|&after| source.at(after) == ".") {
+                    masked[token.start..source.tokens[dot].start].fill(b'_');
+                }
+            }
             _ => {}
         }
+    }
+    // The grammar wants a line's end after a last `type`, `var` or `const`. This is the one mask that adds a byte,
+    // and it moves no other.
+    if !text.ends_with('\n') {
+        masked.push(b'\n');
     }
     String::from_utf8(masked).ok().filter(|masked| masked != text)
 }
@@ -98,5 +112,57 @@ impl Source<'_> {
             masked[last.end()] = b';';
         }
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::lang::outline::{body, lower};
+
+    fn statements(text: &str) -> String {
+        body(&lower("a.go", &format!("package p\nfunc f(x int) {{\n{text}\n}}\n")), "f")
+    }
+
+    #[test]
+    fn new_takes_an_expression() {
+        assert_eq!(
+            statements("new(42); new(g(x)); new(T{}); new([]int{1}); new(x); new(true); new(-x)"),
+            "(Call new 42) (Call new (Call g $x)) (Call new (Composite (Type T))) \
+             (Call new (Composite (Type) 1)) (Call new $x) (Call new Bool(true)) (Call new (Negate $x))"
+        );
+    }
+
+    #[test]
+    fn types_stay_types_beside_a_masked_call() {
+        assert_eq!(
+            statements("new(\"new(\"); new(*a.T); new(G[int]); make(map[K][]V, 1); new(func() error); make(<-chan T)"),
+            "(Call new \"new(\") (Call new (Type T)) (Call new (Type G)) (Call make (Type) 1) \
+             (Call new (Type)) (Call make (Type))"
+        );
+    }
+
+    #[test]
+    fn an_initializer_may_be_empty() {
+        assert_eq!(statements("if ; x {}; switch ; x {}"), "(If $x (Block)) (Match $x)");
+    }
+
+    #[test]
+    fn a_method_expression_may_start_with_a_type_literal() {
+        assert_eq!(statements("g(interface{ M() }.M)"), "(Call g (Member M interface{ M() }))");
+    }
+
+    #[test]
+    fn blank_labels_may_end_a_block() {
+        assert_eq!(statements("a, _ := g()\n_:\n_:"), "(Let a (Call g))");
+    }
+
+    #[test]
+    fn make_can_be_shadowed() {
+        assert_eq!(statements("make := g; make(1, 2)"), "(Let make g) (Call $make 1 2)");
+    }
+
+    #[test]
+    fn a_group_may_close_on_the_line_of_its_last_spec() {
+        assert_eq!(statements("const ( a = iota; b ); var (c = 2)"), "(Let a 0) (Let b 1) (Let c 2)");
     }
 }

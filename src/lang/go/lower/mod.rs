@@ -9,6 +9,8 @@ mod expressions;
 mod functions;
 mod literals;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::collections::BTreeMap;
@@ -33,7 +35,19 @@ pub fn lower(tree: &Tree) -> FileFacts {
     comments::read_header(text, lowering.builder.code());
     let mut statements = Vec::new();
     lowering.statement(tree.root(), &mut statements);
-    lowering.builder.finish(statements)
+    let mut facts = lowering.builder.finish(statements);
+    if tree.root().span().end as usize > text.len() {
+        keep_within(&mut facts.spans, text.len() as u32);
+    }
+    facts
+}
+
+/// Code that is left open can take in the final newline that the mask adds.
+fn keep_within(Spans { nodes, functions, types, vars }: &mut Spans, length: u32) {
+    let declarations = [functions, types, vars].into_iter().flatten();
+    for span in declarations.flat_map(|DeclSpan { name, whole }| [name, whole]).chain(nodes) {
+        *span = Span { start: span.start.min(length), end: span.end.min(length) };
+    }
 }
 
 struct Lowering<'t> {

@@ -2,6 +2,8 @@
 
 mod manifest;
 mod role;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
