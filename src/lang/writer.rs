@@ -1,3 +1,47 @@
 //! How a language writes planned tests.
 
-pub trait TestWriter: Sync {}
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Layout, Project};
+use crate::model::{Role, SourceFile, TestFileEdit, TestPlan};
+
+pub trait TestWriter: Sync {
+    /// The test file, existing or not, that a plan for a function of `source` belongs in, or the reason why there can
+    /// be none. Plans of one source file may go to different files, and those of several to the same one.
+    fn place(&self, _files: &dyn Files, _source: &SourceFile, _plan: &TestPlan) -> Result<PathBuf, String> {
+        Err("tests cannot be written in this language".into())
+    }
+
+    /// Writes all the plans that were placed in one test file. An error declines them all, and gives the reason.
+    fn write(&self, _files: &dyn Files, _test_file: &Path, _plans: &[Placed]) -> Result<Written, String> {
+        Err("tests cannot be written in this language".into())
+    }
+}
+
+/// Read access to the workspace, with unsaved buffers in place of their files.
+pub trait Files {
+    fn layout(&self) -> &Layout;
+
+    fn source(&self, path: &Path) -> Option<&Arc<SourceFile>>;
+
+    fn role(&self, path: &Path) -> Option<Role>;
+
+    /// The reading of the layout by the language of this source file.
+    fn project(&self, source: &SourceFile) -> &dyn Project;
+}
+
+/// A plan, and the file that declares its subject.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub source: &'a SourceFile,
+    pub plan: &'a TestPlan,
+}
+
+#[derive(Debug, Default)]
+pub struct Written {
+    /// None if every plan was declined.
+    pub edit: Option<TestFileEdit>,
+    /// The plans that were not written, by their position, each with a reason that a user understands.
+    pub declined: Vec<(usize, String)>,
+}

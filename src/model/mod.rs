@@ -7,6 +7,7 @@ mod finding;
 mod generation;
 mod ids;
 mod node;
+mod plan;
 mod source;
 mod types;
 
@@ -17,6 +18,7 @@ pub use finding::*;
 pub use generation::*;
 pub use ids::*;
 pub use node::*;
+pub use plan::*;
 pub use source::*;
 pub use types::*;
 
