@@ -1,8 +1,37 @@
 //! The language server.
+//!
+//! A message passes [`transport`] and a handler in [`backend`], which only hands it on. One [`worker`] thread takes
+//! all events in order and owns the engine. A request becomes a query in [`session`], on the [`view`] that the worker
+//! had when the request's turn came. All that the server says unasked goes through [`editor`].
+
+mod abilities;
+mod actions;
+mod backend;
+mod diagnostics;
+mod documents;
+mod editor;
+mod edits;
+mod folders;
+mod frames;
+mod generation;
+mod positions;
+mod session;
+mod transport;
+mod uris;
+mod view;
+mod worker;
 
 use std::process::ExitCode;
 
 /// Serves one client on stdio, until it exits.
 pub fn serve() -> anyhow::Result<ExitCode> {
-    anyhow::bail!("the server is not built yet")
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build()?;
+    let status = {
+        let _context = runtime.enter();
+        let (service, socket) = backend::service();
+        transport::run(&runtime, service, socket)
+    };
+    // Tasks may still wait for answers that the client will never give.
+    runtime.shutdown_background();
+    status
 }

@@ -1,9 +1,15 @@
 //! The disk: which files make up a workspace, and reading and writing them.
 
+mod loader;
 mod read;
 mod root;
+mod scope;
+mod watch;
 mod write;
 
-pub use read::{is_relevant, load, read_all, scan};
-pub use root::{git_root, located, root_of};
+pub use loader::{Assignment, Loader, Report};
+pub use read::{Contents, interpret, is_relevant, load, read, read_all, scan};
+pub use root::{located, root_of};
+pub use scope::Root;
+pub use watch::write_matters;
 pub use write::{PendingWrite, write_all};

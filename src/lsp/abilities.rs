@@ -1,0 +1,84 @@
+//! What the client can do, and what the server offers it in return.
+
+use tower_lsp::lsp_types::*;
+
+use super::{actions, generation};
+use crate::text::Unit;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Abilities {
+    pub unit: Unit,
+    /// It asks for diagnostics, and can be told to ask again. Without that, it would not see an edit to a test close
+    /// a gap in another file.
+    pub pulls_diagnostics: bool,
+    pub shows_progress: bool,
+    pub shows_documents: bool,
+    pub watches_files: bool,
+    /// It takes code actions, and not only commands.
+    pub takes_actions: bool,
+    /// It asks for an action's edit once the user has picked it.
+    pub resolves_edits: bool,
+    pub takes_versioned_edits: bool,
+    pub creates_files: bool,
+}
+
+impl Abilities {
+    pub fn of(client: &ClientCapabilities) -> Self {
+        let workspace = client.workspace.clone().unwrap_or_default();
+        let document = client.text_document.clone().unwrap_or_default();
+        let window = client.window.clone().unwrap_or_default();
+        let actions = document.code_action.unwrap_or_default();
+        let edits = workspace.workspace_edit.unwrap_or_default();
+        let encodings = client.general.clone().and_then(|general| general.position_encodings).unwrap_or_default();
+
+        let creates_files = edits.resource_operations.unwrap_or_default().contains(&ResourceOperationKind::Create);
+        let resolves = actions.resolve_support.is_some_and(|it| it.properties.iter().any(|name| name == "edit"));
+        Abilities {
+            unit: if encodings.contains(&PositionEncodingKind::UTF8) { Unit::Utf8 } else { Unit::Utf16 },
+            pulls_diagnostics: document.diagnostic.is_some()
+                && workspace.diagnostic.and_then(|it| it.refresh_support) == Some(true),
+            shows_progress: window.work_done_progress == Some(true),
+            shows_documents: window.show_document.is_some_and(|it| it.support),
+            watches_files: workspace.did_change_watched_files.and_then(|it| it.dynamic_registration) == Some(true),
+            takes_actions: actions.code_action_literal_support.is_some() || resolves,
+            resolves_edits: resolves && creates_files,
+            takes_versioned_edits: edits.document_changes == Some(true) || creates_files,
+            creates_files,
+        }
+    }
+
+    pub fn server_capabilities(self) -> ServerCapabilities {
+        let encoding = if self.unit == Unit::Utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 };
+        let diagnostics = DiagnosticOptions {
+            identifier: Some("lacuna".into()),
+            inter_file_dependencies: true,
+            ..Default::default()
+        };
+        ServerCapabilities {
+            position_encoding: Some(encoding),
+            text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+                open_close: Some(true),
+                change: Some(TextDocumentSyncKind::INCREMENTAL),
+                ..Default::default()
+            })),
+            diagnostic_provider: self.pulls_diagnostics.then_some(DiagnosticServerCapabilities::Options(diagnostics)),
+            code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+                code_action_kinds: Some(actions::KINDS.into()),
+                resolve_provider: Some(true),
+                ..Default::default()
+            })),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: vec![generation::GENERATE.into(), generation::SHOW_TEST.into()],
+                ..Default::default()
+            }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                    supported: Some(true),
+                    change_notifications: Some(OneOf::Left(true)),
+                }),
+                file_operations: None,
+            }),
+            ..Default::default()
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Lists the code actions at a place. It plans no test: that waits until the user picks one.
+
+use tower_lsp::lsp_types::*;
+
+use super::diagnostics;
+use super::generation::{self, Order};
+use super::view::View;
+use crate::model::{Finding, Offer, TestKind};
+use crate::text::Span;
+
+/// An action is a quick fix where it closes a gap that is shown, and else a refactoring, so that editors list it
+/// in the same menu.
+pub const KINDS: [CodeActionKind; 2] = [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR];
+
+pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeActionOrCommand>> {
+    let buffer = view.buffer(&params.text_document.uri);
+    let Some(buffer) = buffer.filter(|buffer| view.is_whole && view.is_analysed(buffer)) else { return Ok(Vec::new()) };
+    let positions = view.positions(&buffer.text);
+    let at = positions.span(params.range);
+    let is_wanted = |kind: &CodeActionKind| {
+        params.context.only.as_ref().is_none_or(|only| only.contains(kind) || only.contains(&CodeActionKind::EMPTY))
+    };
+
+    let mut actions = Vec::new();
+    for offer in view.snapshot.offers(&buffer.path, at)? {
+        let all = (offer.kinds.len() > 1).then_some(offer.kinds.as_slice());
+        for kinds in offer.kinds.chunks(1).chain(all) {
+            let gaps = view.findings(buffer).iter().filter(|finding| closes(&offer, kinds, finding, at));
+            let gaps: Vec<_> = gaps.map(|finding| diagnostics::convert(finding, &positions)).collect();
+            let fits = |kind: &CodeActionKind| *kind != CodeActionKind::QUICKFIX || !gaps.is_empty();
+            let Some(kind) = KINDS.into_iter().filter(fits).find(is_wanted) else { continue };
+            let order = Order {
+                uri: buffer.uri.clone(),
+                position: positions.position(offer.target.symbol.unwrap_or(at).start),
+                kinds: kinds.iter().map(|kind| kind.name().to_owned()).collect(),
+                symbol: Some(offer.symbol.clone()),
+                fingerprint: Some(generation::fingerprint(&buffer.text)),
+            };
+            let action = CodeAction {
+                title: title(&offer, kinds),
+                kind: Some(kind),
+                diagnostics: (!gaps.is_empty()).then_some(gaps),
+                ..Default::default()
+            };
+            actions.push(with_order(view, action, &order)?);
+        }
+    }
+    Ok(actions)
+}
+
+fn title(offer: &Offer, kinds: &[TestKind]) -> String {
+    let what = if let [kind] = kinds { kind.name() } else { "all" };
+    format!("Generate {what} tests for `{}`", offer.symbol)
+}
+
+/// Whether tests of these kinds would mend what a finding says.
+fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> bool {
+    match finding.code.strip_prefix("untested-") {
+        Some("method") => offer.target.symbol == Some(finding.span),
+        // The finer gaps are named after their kind of test, as `untested-enum-case` is.
+        Some(gap) => {
+            finding.symbol == offer.symbol
+                && finding.span.touches(at)
+                && kinds.iter().any(|kind| gap.starts_with(kind.name()))
+        }
+        None => false,
+    }
+}
+
+/// The command is set from the start, because not every client takes one from `codeAction/resolve`.
+fn with_order(view: &View, action: CodeAction, order: &Order) -> serde_json::Result<CodeActionOrCommand> {
+    let order = serde_json::to_value(order)?;
+    let command = |name: &str| Command::new(action.title.clone(), name.into(), Some(vec![order.clone()]));
+    Ok(if view.abilities.resolves_edits {
+        CodeAction { command: Some(command(generation::SHOW_TEST)), data: Some(order), ..action }.into()
+    } else if view.abilities.takes_actions {
+        CodeAction { command: Some(command(generation::GENERATE)), ..action }.into()
+    } else {
+        command(generation::GENERATE).into()
+    })
+}

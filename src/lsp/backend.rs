@@ -1,0 +1,134 @@
+//! The protocol's methods. A handler hands its message on before it first waits, and it neither analyses nor waits
+//! for the client.
+
+use std::sync::OnceLock;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
+
+use super::abilities::Abilities;
+use super::editor::Editor;
+use super::generation::{self, Generator};
+use super::session::{Session, failure};
+use super::worker::Event;
+use super::{actions, uris};
+use crate::workspace;
+
+pub struct Backend {
+    client: Client,
+    session: OnceLock<Session>,
+    generator: Generator,
+}
+
+pub fn service() -> (LspService<Backend>, ClientSocket) {
+    let backend = |client| Backend { client, session: OnceLock::new(), generator: Generator::default() };
+    let builder = LspService::build(backend);
+    #[cfg(debug_assertions)]
+    let builder = builder.custom_method("lacuna/panic", Backend::panic);
+    builder.finish()
+}
+
+impl Backend {
+    fn session(&self) -> &Session {
+        self.session.get().expect("tower-lsp lets nothing through before `initialize` has succeeded")
+    }
+
+    /// Lets tests see that the server outlives a handler's panic. A release build lacks it.
+    #[cfg(debug_assertions)]
+    async fn panic(&self) -> Result<()> {
+        panic!("the client asked for a panic")
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let abilities = Abilities::of(&params.capabilities);
+        let mut folders = folder_uris(params.workspace_folders.unwrap_or_default());
+        if folders.is_empty() {
+            folders.extend(params.root_uri);
+        }
+        let session = Session::start(Editor::new(self.client.clone(), abilities), &folders).map_err(failure)?;
+        self.session.get_or_init(|| session);
+        Ok(InitializeResult {
+            capabilities: abilities.server_capabilities(),
+            server_info: Some(ServerInfo { name: "lacuna".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.session().send(Event::Initialized);
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.session().send(Event::Opened(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.session().send(Event::Edited(params));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session().send(Event::Closed(params.text_document.uri));
+    }
+
+    /// A buffer counts the same before and after it is saved.
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {}
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let WorkspaceFoldersChangeEvent { added, removed } = params.event;
+        self.session().send(Event::FoldersChanged { added: folder_uris(added), removed: folder_uris(removed) });
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let paths = params.changes.iter().filter_map(|change| {
+            let path = uris::spelled_path(&change.uri)?;
+            (change.typ != FileChangeType::CHANGED || workspace::write_matters(&path)).then_some(path)
+        });
+        self.session().send(Event::DiskChanged(paths.collect()));
+    }
+
+    async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
+        let items = self.session().ask(|reply| Event::Pull(params.text_document.uri, reply)).await?;
+        let report = RelatedFullDocumentDiagnosticReport {
+            related_documents: None,
+            full_document_diagnostic_report: FullDocumentDiagnosticReport { result_id: None, items },
+        };
+        Ok(DocumentDiagnosticReport::Full(report).into())
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.session().query(move |view| actions::list(view, &params)).await?.map(Some).map_err(failure)
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        let Some(data) = action.data.clone() else { return Ok(action) };
+        let edit = self.generator.resolve(self.session(), decode(data)?).await?;
+        Ok(CodeAction { edit, ..action })
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let argument = params.arguments.into_iter().next().unwrap_or_default();
+        match params.command.as_str() {
+            generation::GENERATE => generation::generate(self.session(), decode(argument)?).await?,
+            generation::SHOW_TEST => self.generator.conclude(self.session(), &decode(argument)?)?,
+            unknown => return Err(Error::invalid_params(format!("there is no command `{unknown}`"))),
+        }
+        Ok(None)
+    }
+}
+
+fn folder_uris(folders: Vec<WorkspaceFolder>) -> Vec<Url> {
+    folders.into_iter().map(|folder| folder.uri).collect()
+}
+
+fn decode<T: DeserializeOwned>(value: Value) -> Result<T> {
+    serde_json::from_value(value).map_err(|error| Error::invalid_params(error.to_string()))
+}

@@ -1,0 +1,89 @@
+//! An open document, as the worker keeps it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ropey::Rope;
+use tower_lsp::lsp_types::{Diagnostic, Position, TextDocumentContentChangeEvent, TextDocumentItem, Url};
+
+use super::positions::without_bom;
+use super::view::Buffer;
+use crate::engine::Change;
+use crate::syntax::Parser;
+use crate::text::{Unit, column_offset};
+use crate::workspace::{self, Contents, Root};
+
+pub struct Document {
+    pub uri: Url,
+    pub version: i32,
+    /// The engine's path for it.
+    pub path: PathBuf,
+    /// Its workspace, should it be in none of the client's folders.
+    pub own_root: Option<Root>,
+    /// Whether it is part of a workspace, and so known to the engine.
+    pub is_analysed: bool,
+    /// Whether the engine has yet to be given its text.
+    pub is_pending: bool,
+    /// The diagnostics that the client has, and the version that they are for.
+    pub shown: Option<(i32, Vec<Diagnostic>)>,
+    rope: Rope,
+    /// The rope's text when it was last parsed.
+    text: Arc<str>,
+    parser: Parser,
+}
+
+impl Document {
+    pub fn open(item: TextDocumentItem, path: PathBuf) -> Self {
+        Document {
+            uri: item.uri,
+            version: item.version,
+            own_root: Root::of_lone_file(&path),
+            path,
+            is_analysed: false,
+            is_pending: true,
+            shown: None,
+            rope: Rope::from_str(&item.text),
+            text: item.text.into(),
+            parser: Parser::default(),
+        }
+    }
+
+    pub fn edit(&mut self, version: i32, changes: Vec<TextDocumentContentChangeEvent>, unit: Unit) {
+        for change in changes {
+            let Some(range) = change.range else {
+                self.rope = Rope::from_str(&change.text);
+                continue;
+            };
+            let (from, to) = (self.char_index(range.start, unit), self.char_index(range.end, unit));
+            self.rope.remove(from.min(to)..from.max(to));
+            self.rope.insert(from.min(to), &change.text);
+        }
+        self.version = version;
+        self.is_pending = true;
+    }
+
+    /// What the engine must be told of the edits so far.
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        if !std::mem::take(&mut self.is_pending) {
+            return Vec::new();
+        }
+        self.text = String::from(&self.rope).into();
+        if !self.is_analysed {
+            return Vec::new();
+        }
+        // Whatever the encoding on disk is, the editor keeps it when it saves our insertions.
+        let contents = Contents { text: without_bom(&self.text).into(), is_utf8: true };
+        workspace::interpret(&mut self.parser, &self.path, contents)
+    }
+
+    pub fn buffer(&self) -> Buffer {
+        Buffer::new(self.uri.clone(), self.version, self.path.clone(), self.text.clone())
+    }
+
+    /// A position past the end of its line, or of the text, means that end.
+    fn char_index(&self, position: Position, unit: Unit) -> usize {
+        let Some(line) = self.rope.get_line(position.line as usize) else { return self.rope.len_chars() };
+        let column = line.byte_to_char(column_offset(line.chars(), position.character, unit));
+        self.rope.line_to_char(position.line as usize) + column
+    }
+}

@@ -1,0 +1,110 @@
+//! What the server says to the client unasked. Nothing here waits, so any thread or handler may call it.
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde_json::json;
+use tokio::runtime::Handle;
+use tokio::sync::{mpsc, watch};
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::notification::{self, Notification};
+use tower_lsp::lsp_types::request::{self, Request};
+use tower_lsp::lsp_types::*;
+
+use super::abilities::Abilities;
+
+#[derive(Clone)]
+pub struct Editor {
+    pub abilities: Abilities,
+    client: Client,
+    runtime: Handle,
+    notifications: mpsc::UnboundedSender<BoxFuture<'static, ()>>,
+}
+
+/// A progress bar, which ends when it is dropped.
+pub struct Progress(watch::Sender<(usize, usize)>);
+
+impl Editor {
+    pub fn new(client: Client, abilities: Abilities) -> Self {
+        let (notifications, mut queue) = mpsc::unbounded_channel::<BoxFuture<()>>();
+        tokio::spawn(async move {
+            while let Some(notification) = queue.recv().await {
+                notification.await;
+            }
+        });
+        Editor { abilities, client, runtime: Handle::current(), notifications }
+    }
+
+    /// Notifications arrive in the order in which they were given.
+    pub fn notify<N: Notification<Params: Send> + 'static>(&self, params: N::Params) {
+        let client = self.client.clone();
+        self.notifications.send(async move { client.send_notification::<N>(params).await }.boxed()).ok();
+    }
+
+    /// The answer is awaited in a task that nothing cancels: tower-lsp panics at an answer that nobody waits for.
+    pub fn request<R>(&self, params: R::Params, then: impl FnOnce(Result<R::Result>) + Send + 'static)
+    where
+        R: Request<Params: Send, Result: Send> + 'static,
+    {
+        let client = self.client.clone();
+        self.runtime.spawn(async move { then(client.send_request::<R>(params).await) });
+    }
+
+    pub fn tell(&self, typ: MessageType, message: impl Into<String>) {
+        self.notify::<notification::ShowMessage>(ShowMessageParams { typ, message: message.into() });
+    }
+
+    /// Asks to hear of all files, since a pattern of extensions would miss a folder that is moved or deleted.
+    pub fn watch_files(&self, if_refused: impl FnOnce() + Send + 'static) {
+        let registration = Registration {
+            id: "lacuna.files".into(),
+            method: notification::DidChangeWatchedFiles::METHOD.into(),
+            register_options: Some(json!({ "watchers": [{ "globPattern": "**/*" }] })),
+        };
+        self.request::<request::RegisterCapability>(
+            RegistrationParams { registrations: vec![registration] },
+            |answer| {
+                if answer.is_err() {
+                    if_refused();
+                }
+            },
+        );
+    }
+
+    pub fn progress(&self, title: &'static str) -> Progress {
+        let (sender, counts) = watch::channel((0, 0));
+        if self.abilities.shows_progress {
+            self.runtime.spawn(self.clone().show_progress(title, counts));
+        }
+        Progress(sender)
+    }
+
+    async fn show_progress(self, title: &str, mut counts: watch::Receiver<(usize, usize)>) {
+        let token = ProgressToken::String(format!("lacuna/{}", self.client.next_request_id()));
+        let create = WorkDoneProgressCreateParams { token: token.clone() };
+        if self.client.send_request::<request::WorkDoneProgressCreate>(create).await.is_err() {
+            return;
+        }
+        let show = |step| {
+            let value = ProgressParamsValue::WorkDone(step);
+            self.notify::<notification::Progress>(ProgressParams { token: token.clone(), value });
+        };
+        let begin = WorkDoneProgressBegin { title: title.into(), percentage: Some(0), ..Default::default() };
+        show(WorkDoneProgress::Begin(begin));
+        while counts.changed().await.is_ok() {
+            let (done, total) = *counts.borrow_and_update();
+            show(WorkDoneProgress::Report(WorkDoneProgressReport {
+                message: Some(format!("{done}/{total} files")),
+                percentage: Some((done * 100 / total.max(1)) as u32),
+                cancellable: None,
+            }));
+        }
+        show(WorkDoneProgress::End(WorkDoneProgressEnd::default()));
+    }
+}
+
+impl Progress {
+    pub fn report(&self, done: usize, total: usize) {
+        self.0.send_replace((done, total));
+    }
+}

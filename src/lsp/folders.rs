@@ -1,0 +1,56 @@
+//! From the client's folders and open documents to the roots that are loaded and watched.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use tower_lsp::lsp_types::Url;
+
+use super::documents::Document;
+use super::uris;
+use crate::workspace::{Assignment, Root};
+
+pub struct Folders {
+    /// By the path that the client spells.
+    open: BTreeMap<PathBuf, Folder>,
+    /// Whether the client reports changes on disk. It does so only within its own folders.
+    pub client_watches: bool,
+}
+
+struct Folder {
+    path: PathBuf,
+    root: Root,
+}
+
+impl Folders {
+    pub fn new(client_watches: bool) -> Self {
+        Folders { open: BTreeMap::new(), client_watches }
+    }
+
+    pub fn change(&mut self, added: &[Url], removed: &[Url]) {
+        for spelled in removed.iter().filter_map(uris::spelled_path) {
+            self.open.remove(&spelled);
+        }
+        for spelled in added.iter().filter_map(uris::spelled_path) {
+            let path = uris::real_folder(&spelled);
+            self.open.insert(spelled, Folder { root: Root::of_folder(&path), path });
+        }
+    }
+
+    pub fn assignment<'a>(&'a self, documents: impl Iterator<Item = &'a Document>) -> Assignment {
+        let of_folders = self.open.values().map(|folder| &folder.root);
+        let lone = documents.filter(|document| !of_folders.clone().any(|root| document.path.starts_with(&root.path)));
+        let candidates: BTreeSet<_> =
+            lone.filter_map(|document| document.own_root.as_ref()).chain(of_folders.clone()).collect();
+
+        // Outer roots sort first, and stand for those that they hold.
+        let mut roots: Vec<Root> = Vec::new();
+        for root in candidates {
+            if !roots.iter().any(|outer| outer.admits(&root.path, true)) {
+                roots.push(root.clone());
+            }
+        }
+        let is_reported =
+            |root: &Root| self.client_watches && self.open.values().any(|folder| root.path.starts_with(&folder.path));
+        Assignment { to_watch: roots.iter().filter(|root| !is_reported(root)).cloned().collect(), roots }
+    }
+}

@@ -1,0 +1,77 @@
+//! The handlers' way to the worker, and the threads on which queries run.
+
+use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::oneshot;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::Url;
+
+use super::editor::Editor;
+use super::view::View;
+use super::worker::{self, Event};
+use crate::engine;
+
+/// Enough that one slow query holds up no other. They are not rayon's threads: one of those takes up other jobs
+/// while it waits, and such a job might wait in turn for what the first is computing.
+const QUERY_THREADS: usize = 3;
+
+const PANICKED: &str = "Lacuna failed on this request; please report this";
+
+type Query = Box<dyn FnOnce() + Send>;
+
+pub struct Session {
+    pub editor: Editor,
+    events: Sender<Event>,
+    queries: Sender<Query>,
+}
+
+impl Session {
+    pub fn start(editor: Editor, folders: &[Url]) -> anyhow::Result<Session> {
+        let (queries, queue) = mpsc::channel();
+        let queue = Arc::new(Mutex::new(queue));
+        for _ in 0..QUERY_THREADS {
+            let queue = queue.clone();
+            engine::spawn("query", move || run_queries(&queue))?;
+        }
+        Ok(Session { events: worker::start(editor.clone(), folders)?, editor, queries })
+    }
+
+    pub fn send(&self, event: Event) {
+        self.events.send(event).ok();
+    }
+
+    /// Sends an event that the worker answers.
+    pub async fn ask<T>(&self, event: impl FnOnce(oneshot::Sender<T>) -> Event) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        self.send(event(reply));
+        answer.await.map_err(|_| failure(PANICKED))
+    }
+
+    /// Runs `query` on a view that holds every edit that came before, and none that came after.
+    pub async fn query<T: Send + 'static>(&self, query: impl FnOnce(&View) -> T + Send + 'static) -> Result<T> {
+        let view = self.ask(Event::View).await?;
+        let (reply, answer) = oneshot::channel();
+        let unless_cancelled = move || {
+            if !reply.is_closed() {
+                reply.send(query(&view)).ok();
+            }
+        };
+        self.queries.send(Box::new(unless_cancelled)).ok();
+        answer.await.map_err(|_| failure(PANICKED))
+    }
+}
+
+pub fn failure(reason: impl Display) -> Error {
+    Error { message: reason.to_string().into(), ..Error::internal_error() }
+}
+
+fn run_queries(queue: &Mutex<Receiver<Query>>) {
+    let next = || queue.lock().ok()?.recv().ok();
+    while let Some(query) = next() {
+        // A panic drops the query's reply, which tells its handler.
+        catch_unwind(AssertUnwindSafe(query)).ok();
+    }
+}

@@ -1,0 +1,146 @@
+//! Carries messages between stdio and tower-lsp's service.
+//!
+//! It stands in for `tower_lsp::Server`, which reorders notifications, stops at the first bad frame, limits how many
+//! handlers may wait, dies with a handler that panics, and outlives both `exit` and the end of input.
+
+use std::io;
+use std::panic::AssertUnwindSafe;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+use std::time::Duration;
+
+use futures::{FutureExt, SinkExt, StreamExt};
+use serde::Serialize;
+use serde_json::Value;
+use tokio::runtime::Runtime;
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+use tower::{Service, ServiceExt};
+use tower_lsp::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+use super::frames;
+
+/// How long the last answers may hold up the end of the process.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+/// Gives success if the client asked for a shutdown before it left.
+pub fn run(
+    runtime: &Runtime,
+    mut service: LspService<impl LanguageServer>,
+    socket: ClientSocket,
+) -> anyhow::Result<ExitCode> {
+    let (output, written) = Output::start()?;
+    let (mut to_client, mut from_client) = socket.split();
+    let unasked = output.clone();
+    runtime.spawn(async move {
+        while let Some(request) = to_client.next().await {
+            unasked.send(&request);
+        }
+    });
+
+    let mut handlers = JoinSet::new();
+    let mut status = ExitCode::FAILURE;
+    let mut input = io::stdin().lock();
+    while let Some(body) = frames::read(&mut input)? {
+        match decode(&body) {
+            Err((id, error)) => output.send(&Response::from_error(id, error)),
+            Ok(Message::Response(response)) => runtime.block_on(from_client.send(response))?,
+            Ok(Message::Request(request)) if request.method() == "exit" => break,
+            Ok(Message::Request(request)) => {
+                if request.method() == "shutdown" {
+                    status = ExitCode::SUCCESS;
+                }
+                runtime.block_on(service.ready())?;
+                let id = request.id().cloned();
+                let mut handler = answer(id, service.call(request), output.clone()).boxed();
+                // Each handler runs up to its first wait before the next message is read. That keeps their order.
+                if (&mut handler).now_or_never().is_none() {
+                    handlers.spawn(handler);
+                }
+                while handlers.try_join_next().is_some() {}
+            }
+        }
+    }
+
+    runtime.block_on(tokio::time::timeout(LAST_WORDS, handlers.join_all())).ok();
+    output.close();
+    runtime.block_on(tokio::time::timeout(LAST_WORDS, written)).ok();
+    Ok(status)
+}
+
+async fn answer<E>(id: Option<Id>, handler: impl Future<Output = Result<Option<Response>, E>>, output: Output) {
+    let response = match AssertUnwindSafe(handler).catch_unwind().await {
+        // tower-lsp gives no answer to an unknown request that starts with `$/`.
+        Ok(Ok(response)) => response.or(id.map(|id| Response::from_error(id, Error::method_not_found()))),
+        _ => id.map(|id| Response::from_error(id, Error::internal_error())),
+    };
+    if let Some(response) = response {
+        output.send(&response);
+    }
+}
+
+enum Message {
+    Request(Request),
+    Response(Response),
+}
+
+fn decode(body: &[u8]) -> Result<Message, (Id, Error)> {
+    let mut message = frames::parse(body).map_err(|_| (Id::Null, Error::parse_error()))?;
+    let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
+    let decoded = if message.get("method").is_some() {
+        drop_null_params(&mut message);
+        // lsp-types looks for this capability under a name that lacks its last letter.
+        if let Some(Value::Object(workspace)) = message.pointer_mut("/params/capabilities/workspace")
+            && let Some(diagnostics) = workspace.remove("diagnostics")
+        {
+            workspace.insert("diagnostic".into(), diagnostics);
+        }
+        serde_json::from_value(message).map(Message::Request)
+    } else {
+        // Some clients leave out a result that is null.
+        if id != Id::Null && message.get("result").is_none() && message.get("error").is_none() {
+            message["result"] = Value::Null;
+        }
+        serde_json::from_value(message).map(Message::Response)
+    };
+    decoded.map_err(|_| (id, Error::invalid_request()))
+}
+
+/// JSON-RPC has no null parameters. Clients send them all the same, and tower-lsp both refuses and sends them.
+fn drop_null_params(message: &mut Value) {
+    if let Value::Object(fields) = message
+        && fields.get("params") == Some(&Value::Null)
+    {
+        fields.remove("params");
+    }
+}
+
+/// A queue to stdout that never waits, so that a client which writes before it reads cannot lock both sides up.
+#[derive(Clone)]
+struct Output(Sender<Option<Value>>);
+
+impl Output {
+    /// The receiver hears when all has been written.
+    fn start() -> io::Result<(Output, oneshot::Receiver<io::Result<()>>)> {
+        let (sender, queue) = mpsc::channel();
+        let (finish, finished) = oneshot::channel();
+        thread::Builder::new().name("output".into()).spawn(move || {
+            let mut messages = queue.iter().map_while(|message| message);
+            finish.send(messages.try_for_each(|message| frames::write(&mut io::stdout().lock(), &message))).ok();
+        })?;
+        Ok((Output(sender), finished))
+    }
+
+    fn send(&self, message: &impl Serialize) {
+        if let Ok(mut message) = serde_json::to_value(message) {
+            drop_null_params(&mut message);
+            self.0.send(Some(message)).ok();
+        }
+    }
+
+    fn close(self) {
+        self.0.send(None).ok();
+    }
+}

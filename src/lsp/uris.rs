@@ -1,0 +1,36 @@
+//! Between the client's URIs and the engine's paths, which have no symbolic links among their folders.
+
+use std::path::{Path, PathBuf};
+
+use tower_lsp::lsp_types::Url;
+
+/// The path as the client has it, however it was escaped. None for `git:`, `untitled:` and other schemes.
+pub fn spelled_path(uri: &Url) -> Option<PathBuf> {
+    (uri.scheme() == "file").then(|| uri.to_file_path().ok())?
+}
+
+/// The engine's path for a file, which need not exist. A link to a file keeps its own name, as it does in a scan.
+pub fn real_file(path: &Path) -> PathBuf {
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => real_folder(folder).join(name),
+        _ => path.into(),
+    }
+}
+
+pub fn real_folder(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| real_file(path))
+}
+
+/// The URI of `path`, spelled like that of a file near it, so that the client sees both in the same workspace.
+pub fn spell_like(path: &Path, neighbour: &Url) -> Option<Url> {
+    let mut uri = neighbour.clone();
+    for folder in spelled_path(neighbour)?.ancestors().skip(1) {
+        uri.path_segments_mut().ok()?.pop();
+        if let Ok(rest) = path.strip_prefix(real_folder(folder)) {
+            let names: Option<Vec<_>> = rest.iter().map(|name| name.to_str()).collect();
+            uri.path_segments_mut().ok()?.pop_if_empty().extend(names?);
+            return Some(uri);
+        }
+    }
+    Url::from_file_path(path).ok()
+}

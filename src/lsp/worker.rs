@@ -1,0 +1,292 @@
+//! The one thread that owns the engine and the open documents, and takes all events in their order.
+//!
+//! Taking an event is cheap. Parsing and linking wait until the queue is empty or a request needs them, and
+//! diagnostics are made for one document at a time, so a burst of edits costs one analysis and no timer is needed.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use tokio::sync::oneshot;
+use tower_lsp::lsp_types::{Diagnostic, DidChangeTextDocumentParams, MessageType, TextDocumentItem, Url};
+
+use super::diagnostics::Publisher;
+use super::documents::Document;
+use super::editor::{Editor, Progress};
+use super::folders::Folders;
+use super::uris;
+use super::view::View;
+use crate::engine::{self, Change, Engine, Snapshot};
+use crate::workspace::{self, Assignment, Loader, Report};
+
+pub enum Event {
+    Initialized,
+    Opened(TextDocumentItem),
+    Edited(DidChangeTextDocumentParams),
+    Closed(Url),
+    FoldersChanged {
+        added: Vec<Url>,
+        removed: Vec<Url>,
+    },
+    /// Paths as the client spells them.
+    DiskChanged(Vec<PathBuf>),
+    ClientCannotWatch,
+    /// Reads one of the engine's files at once, ahead of the watcher.
+    Reload(PathBuf),
+    Loader(Report),
+    Pull(Url, oneshot::Sender<Vec<Diagnostic>>),
+    View(oneshot::Sender<Arc<View>>),
+}
+
+/// The worker says nothing until its first event, as the client must first have its answer to `initialize`.
+pub fn start(editor: Editor, folder_uris: &[Url]) -> anyhow::Result<Sender<Event>> {
+    let (events, queue) = mpsc::channel();
+    let reports = events.clone();
+    let mut worker = Worker {
+        loader: Loader::start(move |report| drop(reports.send(Event::Loader(report))))?,
+        events: events.clone(),
+        publisher: Publisher::new(editor.clone()),
+        folders: Folders::new(editor.abilities.watches_files),
+        editor,
+        engine: Engine::default(),
+        snapshot: Snapshot::default(),
+        changes: Vec::new(),
+        view: None,
+        documents: BTreeMap::new(),
+        unpublished: VecDeque::new(),
+        assignment: Assignment::default(),
+        awaited_assignment: None,
+        progress: None,
+    };
+    let added = folder_uris.to_vec();
+    engine::spawn("analysis", move || {
+        worker.folders.change(&added, &[]);
+        worker.run(&queue);
+    })?;
+    Ok(events)
+}
+
+struct Worker {
+    events: Sender<Event>,
+    editor: Editor,
+    publisher: Publisher,
+
+    engine: Engine,
+    snapshot: Snapshot,
+    /// What the engine has yet to be told, apart from edits.
+    changes: Vec<Change>,
+    /// None if anything has happened since the last was made.
+    view: Option<Arc<View>>,
+
+    /// By the path that the client spells. One file may be open twice, through a symbolic link.
+    documents: BTreeMap<PathBuf, Document>,
+    /// Documents whose diagnostics may be out of date, the most urgent first.
+    unpublished: VecDeque<PathBuf>,
+
+    folders: Folders,
+    loader: Loader,
+    assignment: Assignment,
+    /// The number of the assignment that must be loaded before the index is whole.
+    awaited_assignment: Option<u64>,
+    progress: Option<Progress>,
+}
+
+impl Worker {
+    fn run(mut self, queue: &Receiver<Event>) {
+        let mut has_failed = false;
+        loop {
+            let is_idle = self.unpublished.is_empty();
+            let event = if is_idle { queue.recv().ok() } else { queue.try_recv().ok() };
+            let step = || {
+                match event {
+                    Some(event) => self.take(event),
+                    None => self.publish_next(),
+                }
+                self.round_off();
+            };
+            if catch_unwind(AssertUnwindSafe(step)).is_err() && !std::mem::replace(&mut has_failed, true) {
+                let message = "Lacuna failed, and its findings may be wrong until it is restarted. Please report this.";
+                self.editor.tell(MessageType::ERROR, message);
+            }
+        }
+    }
+
+    fn take(&mut self, event: Event) {
+        match event {
+            Event::Initialized => {
+                if self.folders.client_watches {
+                    let events = self.events.clone();
+                    self.editor.watch_files(move || drop(events.send(Event::ClientCannotWatch)));
+                }
+                self.arrange_roots();
+            }
+            Event::Opened(item) => self.open(item),
+            Event::Edited(params) => self.edit(params),
+            Event::Closed(uri) => self.close(&uri),
+            Event::FoldersChanged { added, removed } => {
+                self.folders.change(&added, &removed);
+                self.arrange_roots();
+            }
+            Event::DiskChanged(paths) => self.loader.changed(paths.iter().map(|path| uris::real_file(path)).collect()),
+            Event::ClientCannotWatch => {
+                self.folders.client_watches = false;
+                self.arrange_roots();
+            }
+            Event::Reload(path) => self.reload(path),
+            Event::Loader(report) => self.take_report(report),
+            // A request that was cancelled does not split a burst of edits.
+            Event::Pull(_, reply) if reply.is_closed() => {}
+            Event::View(reply) if reply.is_closed() => {}
+            Event::Pull(uri, reply) => {
+                let view = self.view();
+                let document = uris::spelled_path(&uri).and_then(|key| self.documents.get_mut(&key));
+                reply.send(document.map(|document| self.publisher.pull(&view, document)).unwrap_or_default()).ok();
+            }
+            Event::View(reply) => drop(reply.send(self.view())),
+        }
+    }
+
+    fn open(&mut self, item: TextDocumentItem) {
+        let Some(key) = uris::spelled_path(&item.uri).filter(|path| workspace::is_relevant(path)) else { return };
+        let mut document = Document::open(item, uris::real_file(&key));
+        document.is_analysed = self.admits(&document.path);
+        self.documents.insert(key.clone(), document);
+        self.arrange_roots();
+        self.outdate(Some(key));
+    }
+
+    fn edit(&mut self, DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams) {
+        let Some(key) = uris::spelled_path(&text_document.uri) else { return };
+        if let Some(document) = self.documents.get_mut(&key) {
+            document.edit(text_document.version, content_changes, self.editor.abilities.unit);
+            self.outdate(Some(key));
+        }
+    }
+
+    fn close(&mut self, uri: &Url) {
+        let Some(closed) = uris::spelled_path(uri).and_then(|key| self.documents.remove(&key)) else { return };
+        self.publisher.clear(&closed);
+        for twin in self.documents.values_mut().filter(|document| document.path == closed.path) {
+            twin.is_pending = true;
+        }
+        self.arrange_roots();
+        self.reload(closed.path);
+    }
+
+    fn reload(&mut self, path: PathBuf) {
+        let changes = if self.admits(&path) { workspace::load(&path) } else { vec![Change::Remove(path.clone())] };
+        self.take_from_disk(changes);
+        // The loader may have read an older text that is still on its way here.
+        self.loader.changed(vec![path]);
+    }
+
+    fn take_report(&mut self, report: Report) {
+        match report {
+            Report::Progress { done, total } => self.progress.iter().for_each(|bar| bar.report(done, total)),
+            Report::Loaded { changes, rescanned } => {
+                if rescanned.is_some() {
+                    self.awaited_assignment.take_if(|awaited| Some(*awaited) <= rescanned);
+                    self.review_documents();
+                }
+                self.take_from_disk(changes);
+            }
+            Report::CannotWatch(reason) => {
+                let message = format!("Lacuna cannot watch the disk, and misses changes to closed files: {reason}");
+                self.editor.tell(MessageType::WARNING, message);
+            }
+        }
+    }
+
+    /// An open document wins over the disk.
+    fn take_from_disk(&mut self, mut changes: Vec<Change>) {
+        let open = self.documents.values().filter(|document| document.is_analysed).map(|document| &document.path);
+        changes.retain(|change| match change {
+            Change::Source(file) => !open.clone().any(|open| *open == file.path),
+            Change::Manifest { path, .. } | Change::Remove(path) => !open.clone().any(|open| open.starts_with(path)),
+            Change::Roots(_) => true,
+        });
+        self.changes.extend(changes);
+        self.outdate(None);
+    }
+
+    /// Has the loader follow the folders and the documents that are open now.
+    fn arrange_roots(&mut self) {
+        let assignment = self.folders.assignment(self.documents.values());
+        if assignment == self.assignment {
+            return;
+        }
+        let number = self.loader.assign(assignment.clone());
+        if assignment.roots.iter().any(|root| !self.assignment.roots.contains(root)) {
+            self.awaited_assignment = Some(number);
+            self.progress.get_or_insert_with(|| self.editor.progress("Indexing"));
+        }
+        self.changes.push(Change::Roots(assignment.roots.iter().map(|root| root.path.clone()).collect()));
+        self.assignment = assignment;
+        self.review_documents();
+        self.outdate(None);
+    }
+
+    /// Finds the documents that have entered or left the workspace, with its roots or its ignore files.
+    fn review_documents(&mut self) {
+        let admitted: Vec<_> = self.documents.values().map(|document| self.admits(&document.path)).collect();
+        for (document, is_admitted) in self.documents.values_mut().zip(admitted) {
+            match (std::mem::replace(&mut document.is_analysed, is_admitted), is_admitted) {
+                (false, true) => document.is_pending = true,
+                (true, false) => self.changes.push(Change::Remove(document.path.clone())),
+                _ => {}
+            }
+        }
+    }
+
+    fn admits(&self, file: &Path) -> bool {
+        self.assignment.roots.iter().any(|root| root.admits(file, false))
+    }
+
+    /// Any change may open or close a gap in any document. The one that the user is at goes first.
+    fn outdate(&mut self, first: Option<PathBuf>) {
+        self.view = None;
+        let first = first.or_else(|| self.unpublished.pop_front());
+        let others = self.documents.keys().filter(|&key| Some(key) != first.as_ref());
+        self.unpublished = first.iter().chain(others).cloned().collect();
+    }
+
+    fn view(&mut self) -> Arc<View> {
+        if let Some(view) = &self.view {
+            return view.clone();
+        }
+        self.changes.extend(self.documents.values_mut().flat_map(Document::take_changes));
+        if !self.changes.is_empty() {
+            self.snapshot = self.engine.apply(std::mem::take(&mut self.changes));
+        }
+        let view = View {
+            snapshot: self.snapshot.clone(),
+            buffers: self.documents.iter().map(|(key, document)| (key.clone(), document.buffer())).collect(),
+            is_whole: self.awaited_assignment.is_none(),
+            abilities: self.editor.abilities,
+        };
+        self.view.insert(Arc::new(view)).clone()
+    }
+
+    fn publish_next(&mut self) {
+        let Some(key) = self.unpublished.pop_front() else { return };
+        let view = self.view();
+        if let Some(document) = self.documents.get_mut(&key) {
+            self.publisher.update(&view, document);
+        }
+    }
+
+    /// What is left to do once all diagnostics are out. So the end of the progress bar means that they are whole.
+    fn round_off(&mut self) {
+        if !self.unpublished.is_empty() {
+            return;
+        }
+        self.publisher.finish();
+        if self.awaited_assignment.is_none() {
+            // With no document open, nothing else would keep changes from piling up.
+            self.view();
+            self.progress = None;
+        }
+    }
+}

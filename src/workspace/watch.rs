@@ -1,0 +1,67 @@
+//! Asks the operating system to tell of changes on disk.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use notify::event::ModifyKind;
+use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use super::scope::is_ignore_file;
+use super::{Root, is_relevant};
+
+/// These systems watch a whole tree at the price of one folder. Others pay for each, so ignored ones are left out.
+const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
+
+/// Whether it matters that this was written to, as opposed to made, moved or deleted. A folder counts as written to
+/// whenever something in it changes.
+pub fn write_matters(path: &Path) -> bool {
+    is_relevant(path) || is_ignore_file(path)
+}
+
+pub struct Watcher {
+    system: RecommendedWatcher,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Watcher {
+    /// `changed` gets files and folders to look at again, or None when the system has lost track.
+    pub fn new(changed: impl Fn(Option<Vec<PathBuf>>) + Send + 'static) -> notify::Result<Self> {
+        let handle = move |event: notify::Result<Event>| match event {
+            Ok(event) if event.need_rescan() => changed(None),
+            Ok(Event { kind, mut paths, .. }) => {
+                if matches!(kind, EventKind::Modify(how) if !matches!(how, ModifyKind::Name(_))) {
+                    paths.retain(|path| write_matters(path));
+                }
+                changed(Some(paths));
+            }
+            Err(error) => tracing::warn!("watching the disk: {error}"),
+        };
+        let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+        Ok(Watcher { system: RecommendedWatcher::new(handle, config)?, folders: BTreeSet::new() })
+    }
+
+    /// Watches these folders of a root, and says whether any of them is new.
+    pub fn add(&mut self, root: &Root, folders: &BTreeSet<PathBuf>) -> notify::Result<bool> {
+        let mode = if WATCHES_TREES && !root.is_flat { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        let mut any_new = false;
+        for folder in folders.iter().filter(|&folder| !WATCHES_TREES || *folder == root.path) {
+            if self.folders.insert(folder.clone()) {
+                any_new = true;
+                match self.system.watch(folder, mode) {
+                    Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => return Err(error),
+                    // It is unreadable or already gone, so there is nothing in it to miss.
+                    Err(error) => tracing::debug!("watching {}: {error}", folder.display()),
+                    Ok(()) => {}
+                }
+            }
+        }
+        Ok(any_new)
+    }
+
+    pub fn remove(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
+        for folder in self.folders.extract_if(.., |folder| is_unwanted(folder)) {
+            // The watch on a deleted folder has ended by itself.
+            self.system.unwatch(&folder).ok();
+        }
+    }
+}
