@@ -11,6 +11,8 @@ mod modules;
 mod patterns;
 mod recovery;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::collections::BTreeMap;

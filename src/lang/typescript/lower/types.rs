@@ -58,7 +58,8 @@ impl<'t> Lowerer<'t> {
     fn combination(&mut self, syntax: Syntax<'t>, combine: fn(Box<[TypeRef]>) -> TypeRef) -> TypeRef {
         let (mut terms, mut pending) = (Vec::new(), vec![syntax]);
         while let Some(term) = pending.pop() {
-            if term.kind() == syntax.kind() {
+            // The grammar lets `readonly` take all the terms after it.
+            if term.kind() == syntax.kind() || term.kind() == "readonly_type" {
                 let siblings = pending.len();
                 pending.extend(parts(term));
                 pending[siblings..].reverse();

@@ -4,6 +4,8 @@ mod aliases;
 mod files;
 mod packages;
 mod roles;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
@@ -103,7 +105,7 @@ impl NodeProject {
         let folder = from.parent().unwrap_or(from);
         let tsconfig = self.files.tsconfig(from);
         match self.files.resolve(folder, specifier, tsconfig.as_deref()) {
-            Ok(Some(path)) => return ImportTarget::Module(self.source_of(&path).unwrap_or(path)),
+            Ok(Some(path)) => return ImportTarget::Module(self.source_of(&path, from).unwrap_or(path)),
             Ok(None) => return library(),
             Err(ResolveError::Builtin { resolved, .. }) => return ImportTarget::Library(sym(&resolved)),
             Err(_) => {}
@@ -112,7 +114,7 @@ impl NodeProject {
         let is_asset = specifier.rsplit_once('.').is_some_and(|(_, extension)| ASSETS.contains(&extension));
         // No package on a registry can have such a name.
         let is_own = ["@/", "~/", "#"].iter().any(|prefix| specifier.starts_with(prefix));
-        match places.iter().find_map(|place| self.source_of(place).or_else(|| self.files.module_at(place))) {
+        match places.iter().find_map(|place| self.source_of(place, from).or_else(|| self.files.module_at(place))) {
             Some(path) => ImportTarget::Module(path),
             None if is_asset || (places.is_empty() && !is_own) => library(),
             None => ImportTarget::Missing,
@@ -133,8 +135,14 @@ impl NodeProject {
         places
     }
 
-    /// The source file from which a build writes the file at `path`.
-    fn source_of(&self, path: &Path) -> Option<PathBuf> {
-        self.packages.around(path)?.sources_of(path).iter().find_map(|source| self.files.module_at(source))
+    /// The source file from which a build writes the file at `path`. Within a folder such as `lib` or `build`, an
+    /// import means its neighbour, whatever else has that name.
+    fn source_of(&self, path: &Path, importer: &Path) -> Option<PathBuf> {
+        let package = self.packages.around(path)?;
+        let top_folder = package.folder.join(path.strip_prefix(&package.folder).ok()?.iter().next()?);
+        if importer.starts_with(top_folder) {
+            return None;
+        }
+        package.sources_of(path).iter().find_map(|source| self.files.module_at(source))
     }
 }
