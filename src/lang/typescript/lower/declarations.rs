@@ -94,7 +94,8 @@ impl<'t> Lowerer<'t> {
         let (first, depth) = (self.bound.len(), self.builder.depth());
         let global = syntax.child("statement_block");
         self.statements(parts(global.unwrap_or(syntax)), out);
-        for (bound_at, _, binding) in self.bound[first..].to_vec() {
+        let declared = self.bound[first..].to_vec();
+        for (bound_at, _, binding) in declared {
             if global.is_some() || bound_at > depth {
                 self.set_visibility(binding, Visibility::Public);
             } else if depth == 0 {
