@@ -15,7 +15,8 @@ pub struct Engine {
 
 impl Engine {
     pub fn apply(&mut self, changes: Vec<Change>) -> Snapshot {
-        self.current.program.apply(changes);
+        let outdated = self.current.program.apply(changes);
+        self.current.index.update(&self.current.program, &outdated);
         self.current.clone()
     }
 }

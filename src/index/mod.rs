@@ -1,4 +1,115 @@
 //! Links each file's references, and keeps the fixed point of what tests reach.
 
+mod graph;
+mod link;
+mod reach;
+mod successors;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use graph::{Edge, FileLinks, Root, Vertex};
+use rayon::prelude::*;
+use reach::Reach;
+use successors::Graph;
+
+use crate::model::*;
+use crate::resolve::{Outdated, Program};
+use crate::suite::Suite;
+
+/// Cheap to clone, so that a snapshot can hold its own.
 #[derive(Clone, Default)]
-pub struct Index {}
+pub struct Index {
+    /// By [`FileId`].
+    links: Vec<Arc<FileLinks>>,
+    reach: Arc<Reach>,
+}
+
+/// Reached code that may run a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Caller {
+    pub function: FuncKey,
+    /// The `Call` or `New` node. None when the function is used as a value, or a library calls it.
+    pub call: Option<NodeKey>,
+}
+
+impl Index {
+    /// Relinks the files that read an outdated one, and finds reach again if that changed the graph.
+    pub fn update(&mut self, program: &Program, outdated: &Outdated) {
+        let stale: Vec<FileId> = match outdated {
+            Outdated::Everything => {
+                self.links = program.file_ids().map(|_| Arc::default()).collect();
+                program.file_ids().collect()
+            }
+            Outdated::Files(changed) => {
+                let is_stale =
+                    |file: &FileId| changed.iter().any(|changed| self.links[file.index()].reads.contains(changed));
+                program.file_ids().filter(is_stale).collect()
+            }
+        };
+        let relinked: Vec<FileLinks> = stale.par_iter().map(|&file| link_or_mention_all(program, file)).collect();
+        let mut same_graph = *outdated != Outdated::Everything;
+        for (file, links) in stale.into_iter().zip(relinked) {
+            same_graph &= links.same_graph(&self.links[file.index()]);
+            self.links[file.index()] = Arc::new(links);
+        }
+        if !same_graph {
+            self.reach = Arc::new(Reach::find(&Graph::new(program, &self.links)));
+        }
+    }
+
+    pub fn is_reached(&self, function: FuncKey) -> bool {
+        self.reach.contains(Vertex::Function(function))
+    }
+
+    pub fn suite(&self, file: FileId) -> &Suite {
+        &self.links[file.index()].suite
+    }
+
+    pub fn callers(&self, function: FuncKey) -> Vec<Caller> {
+        let mut callers = Vec::new();
+        let mut pending = vec![Vertex::Function(function)];
+        while let Some(to) = pending.pop() {
+            for &from in self.reach.predecessors(to) {
+                match from {
+                    Vertex::Function(caller) => {
+                        let edges = self.links[caller.file.index()].edges_from(from).filter(|edge| edge.to == to);
+                        callers.extend(
+                            edges.map(|edge| Caller { function: caller, call: edge.call.map(|call| caller.to(call)) }),
+                        );
+                    }
+                    Vertex::Dispatch { .. } | Vertex::Member(..) => pending.push(from),
+                    _ => callers.push(Caller { function, call: None }),
+                }
+            }
+        }
+        callers.sort_unstable();
+        callers.dedup();
+        callers
+    }
+
+    /// A function's direct calls in unfinished drafts.
+    pub fn draft_calls(&self, function: FuncKey) -> Vec<NodeKey> {
+        let calls = |to: Vertex| {
+            to == Vertex::Function(function) || matches!(to, Vertex::Dispatch { method, .. } if method == function)
+        };
+        let files = (0..).map(FileId).zip(&self.links).filter(|(_, links)| !links.draft_edges.is_empty());
+        let edges = files.flat_map(|(file, links)| links.draft_edges.iter().map(move |edge| (file, edge)));
+        edges.filter(|(_, edge)| calls(edge.to)).filter_map(|(file, edge)| Some(file.at(edge.call?))).collect()
+    }
+}
+
+/// A file on which linking fails may mean anything that it names, so that the failure raises no false alarm.
+fn link_or_mention_all(program: &Program, file: FileId) -> FileLinks {
+    catch_unwind(AssertUnwindSafe(|| link::link(program, file))).unwrap_or_else(|_| {
+        tracing::error!("Lacuna failed on {}; please report this", program.source(file).path.display());
+        let mention = |name| Edge {
+            from: Vertex::loaded(file),
+            to: Vertex::Mention(program.source(file).language, name),
+            call: None,
+        };
+        let edges = program.code(file).nodes.iter().filter_map(Node::last_name).map(mention).collect();
+        let roots = vec![Root { function: FuncId::TOP_LEVEL, cuts: Vec::new() }];
+        FileLinks { edges, roots, reads: [file].into_iter().collect(), ..FileLinks::default() }
+    })
+}

@@ -5,6 +5,7 @@ mod java;
 #[cfg(test)]
 mod outline;
 mod project;
+mod runtime;
 mod semantics;
 mod source;
 pub mod testing;
@@ -14,6 +15,7 @@ pub mod writer;
 use std::path::Path;
 
 pub use project::{ImportTarget, Layout, Project};
+pub use runtime::{Mocks, Runtime};
 pub use semantics::*;
 pub use source::{parse, skipped};
 
@@ -31,6 +33,7 @@ pub struct Language {
     pub is_manifest: fn(&str) -> bool,
     pub project: fn(&Layout) -> Box<dyn Project>,
     pub semantics: &'static Semantics,
+    pub runtime: &'static Runtime,
     pub testing: &'static testing::Testing,
     pub writer: &'static dyn writer::TestWriter,
 }

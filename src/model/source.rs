@@ -10,7 +10,7 @@ use crate::text::Span;
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 
 /// A position in the registry of languages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LanguageId(pub u8);
 
 #[derive(Debug)]

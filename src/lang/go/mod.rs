@@ -4,6 +4,7 @@ mod lower;
 mod mask;
 mod project;
 mod render;
+mod runtime;
 mod semantics;
 mod testing;
 mod tokens;
@@ -20,6 +21,7 @@ pub static GO: Language = Language {
     is_manifest: project::is_manifest,
     project: project::read,
     semantics: &semantics::SEMANTICS,
+    runtime: &runtime::RUNTIME,
     testing: &testing::TESTING,
     writer: &render::Writer,
 };

@@ -4,6 +4,7 @@ mod lower;
 mod mask;
 mod project;
 mod render;
+mod runtime;
 mod semantics;
 mod testing;
 
@@ -19,6 +20,7 @@ pub static JAVA: Language = Language {
     is_manifest: project::is_manifest,
     project: project::read,
     semantics: &semantics::SEMANTICS,
+    runtime: &runtime::RUNTIME,
     testing: &testing::TESTING,
     writer: &render::Writer,
 };

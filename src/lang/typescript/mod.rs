@@ -4,6 +4,7 @@ mod lower;
 mod mask;
 mod project;
 mod render;
+mod runtime;
 mod semantics;
 mod testing;
 
@@ -29,6 +30,7 @@ pub static TYPESCRIPT: Language = Language {
     is_manifest: project::is_manifest,
     project: project::read,
     semantics: &semantics::SEMANTICS,
+    runtime: &runtime::RUNTIME,
     testing: &testing::TESTING,
     writer: &render::Writer,
 };

@@ -1,0 +1,127 @@
+//! The graph in which reach is found: what one file contributes to it.
+
+use rustc_hash::FxHashSet;
+
+use crate::model::*;
+use crate::suite::Suite;
+
+/// Something that may come true while tests run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Vertex {
+    /// It runs. A file's top-level code runs when the file is loaded.
+    Function(FuncKey),
+    /// An expression that holds functions is used: a table of handlers, or another name for a function.
+    Value(NodeKey),
+    /// The type's static part is initialised.
+    Used(TypeKey),
+    /// An instance of exactly this type exists.
+    Made(TypeKey),
+    /// A framework is asked for the type, or one of its subtypes.
+    Provided(TypeKey),
+    /// A framework creates exactly this type.
+    Built(TypeKey),
+    /// A value of this static type is given to a library that may call its methods.
+    Inspected(TypeKey),
+    /// A method is called on a value of this static type.
+    Dispatch { receiver: TypeKey, method: FuncKey },
+    /// A member of this name is used on a value of unknown type.
+    Member(LanguageId, Sym),
+    /// The name stands in code that did not parse or resolve, so it may mean anything of that name.
+    Mention(LanguageId, Sym),
+    /// All that a module exports is used.
+    Exports(FileId),
+    /// A dependency-injection container starts.
+    Container,
+}
+
+impl Vertex {
+    /// The file that holds the edges out of this vertex, unless those are worked out from the types.
+    pub fn home(self) -> Option<FileId> {
+        match self {
+            Vertex::Function(Key { file, .. }) | Vertex::Value(Key { file, .. }) | Vertex::Exports(file) => Some(file),
+            Vertex::Used(ty) | Vertex::Made(ty) | Vertex::Built(ty) | Vertex::Inspected(ty) => Some(ty.file),
+            _ => None,
+        }
+    }
+
+    pub fn loaded(file: FileId) -> Vertex {
+        Vertex::Function(file.at(FuncId::TOP_LEVEL))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub from: Vertex,
+    pub to: Vertex,
+    /// The `Call` or `New` node, when the edge is a call whose arguments are written there.
+    pub call: Option<NodeId>,
+}
+
+/// What a mock keeps from running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Cut {
+    /// Every function of a module, for callers in other files.
+    Module(FileId),
+    /// One function of a module, for callers in other files.
+    Export(FuncKey),
+    /// One method, for all callers.
+    Method(FuncKey),
+    /// The instances of a type and its subtypes, unless real code makes its own.
+    Type(TypeKey),
+}
+
+/// Where reach starts: a test or a fixture, with the mocks that are in force there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    pub function: FuncId,
+    pub cuts: Vec<Cut>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct TypeLinks {
+    /// The type itself, and all that it inherits from in the workspace.
+    pub ancestors: Vec<TypeKey>,
+    /// The instance methods that it has, its own and inherited ones, sorted by name.
+    pub methods: Vec<(Sym, FuncKey)>,
+    /// A container creates it without being asked.
+    pub is_component: bool,
+    /// It inherits from a type that is not in the workspace.
+    pub has_foreign_base: bool,
+}
+
+impl TypeLinks {
+    pub fn methods_named(&self, name: Sym) -> impl Iterator<Item = FuncKey> {
+        let first = self.methods.partition_point(|method| method.0 < name);
+        self.methods[first..].iter().take_while(move |method| method.0 == name).map(|method| method.1)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct FileLinks {
+    /// Sorted.
+    pub edges: Vec<Edge>,
+    /// The calls in unfinished drafts.
+    pub draft_edges: Vec<Edge>,
+    /// By [`TypeId`].
+    pub types: Vec<TypeLinks>,
+    pub suite: Suite,
+    pub roots: Vec<Root>,
+    /// The types whose constructor is called here.
+    pub constructs: Vec<TypeKey>,
+    /// These links hold until one of these files changes.
+    pub reads: FxHashSet<FileId>,
+}
+
+impl FileLinks {
+    pub fn edges_from(&self, from: Vertex) -> impl Iterator<Item = &Edge> {
+        let first = self.edges.partition_point(|edge| edge.from < from);
+        self.edges[first..].iter().take_while(move |edge| edge.from == from)
+    }
+
+    /// Whether reach comes out the same with either.
+    pub fn same_graph(&self, other: &FileLinks) -> bool {
+        let ends = |edge: &Edge| (edge.from, edge.to);
+        (&self.types, &self.roots, &self.constructs) == (&other.types, &other.roots, &other.constructs)
+            && self.edges.iter().map(ends).eq(other.edges.iter().map(ends))
+    }
+}

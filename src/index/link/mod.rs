@@ -1,0 +1,137 @@
+//! Turns one file into its part of the graph. Where the resolver cannot tell, an edge leads to all that may be meant.
+
+mod calls;
+mod loading;
+mod mocks;
+mod references;
+mod roots;
+mod types;
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
+use super::graph::{Edge, FileLinks, Vertex};
+use crate::lang::Runtime;
+use crate::model::*;
+use crate::resolve::{Program, Resolver, Symbol, alternatives, simple_name};
+use crate::suite;
+
+struct Linker<'a, 'p> {
+    resolver: &'a Resolver<'p>,
+    file: FileId,
+    code: &'p Code,
+    runtime: &'static Runtime,
+    language: LanguageId,
+    edges: Vec<Edge>,
+    /// Functions that their mention does not reach: tests, which are roots, and those that are switched off.
+    detached: FxHashSet<FuncId>,
+    constructs: Vec<TypeKey>,
+    calls_through: OnceCell<bool>,
+    restoring_tests: OnceCell<Vec<FuncId>>,
+}
+
+pub fn link(program: &Program, file: FileId) -> FileLinks {
+    let resolver = Resolver::new(program);
+    let suite = if program.role(file).is_test_code() { suite::discover(&resolver, file) } else { Default::default() };
+    let mut linker = Linker {
+        resolver: &resolver,
+        file,
+        code: resolver.code(file),
+        runtime: program.language(file).runtime,
+        language: program.source(file).language,
+        edges: Vec::new(),
+        detached: suite.tests.iter().map(|test| test.body).chain(suite.dormant.iter().copied()).collect(),
+        constructs: Vec::new(),
+        calls_through: OnceCell::new(),
+        restoring_tests: OnceCell::new(),
+    };
+    linker.link_loading();
+    linker.code.node_ids().for_each(|node| linker.link_node(node));
+    linker.link_declarations();
+    let types = linker.code.type_ids().map(|ty| linker.link_type(ty)).collect();
+    let roots = linker.link_roots(&suite);
+
+    let Linker { mut edges, mut constructs, .. } = linker;
+    edges.sort_unstable();
+    edges.dedup();
+    edges.shrink_to_fit();
+    constructs.sort_unstable();
+    constructs.dedup();
+    let code = program.code(file);
+    let is_in_draft = |call: NodeId| {
+        let mut around = code.scopes(Parent::Function(code.owner(call)));
+        around.any(|scope| matches!(scope, Parent::Function(id) if suite.drafts.contains(&id)))
+    };
+    let draft_edges =
+        edges.iter().filter(|edge| !suite.drafts.is_empty() && edge.call.is_some_and(is_in_draft)).copied().collect();
+    FileLinks { edges, draft_edges, types, suite, roots, constructs, reads: resolver.into_reads() }
+}
+
+impl Linker<'_, '_> {
+    fn link_node(&mut self, node: NodeId) {
+        match &self.code[node] {
+            Node::Call { .. } | Node::New { .. } | Node::MethodReference { .. } => self.link_call(node),
+            Node::Name { .. } | Node::Member { .. } | Node::Load { .. } => self.link_reference(node),
+            Node::Function(function) => self.link_function_value(node, *function),
+            Node::Class(ty) => self.link_class_site(node, *ty),
+            Node::Type(_) => self.link_type_value(node),
+            Node::Composite { .. } => self.link_composite(node),
+            Node::Index { object, .. } => self.link_computed_member(node, *object),
+            Node::Return(Some(value)) => self.link_returned(node, *value),
+            Node::Unparsed(names) => {
+                let from = self.owner(node);
+                names.iter().for_each(|&name| self.add(from, Vertex::Mention(self.language, name)));
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, from: Vertex, to: Vertex) {
+        self.edges.push(Edge { from, to, call: None });
+    }
+
+    fn function(&self, function: FuncId) -> Vertex {
+        Vertex::Function(self.file.at(function))
+    }
+
+    fn owner(&self, node: NodeId) -> Vertex {
+        self.function(self.code.owner(node))
+    }
+
+    fn is_test_code(&self) -> bool {
+        self.resolver.program.role(self.file).is_test_code()
+    }
+
+    /// The simple names of the library annotations among `annotations`, and of those that the workspace's own
+    /// annotations are composed of. A decorator that is a function of the workspace has an empty name.
+    fn annotation_names(&self, file: FileId, annotations: &[NodeId]) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        let mut pending: Vec<NodeKey> = annotations.iter().map(|&annotation| file.at(annotation)).collect();
+        let mut seen = FxHashSet::default();
+        while let Some(annotation) = pending.pop() {
+            let Node::Annotation { target, .. } = self.resolver[annotation] else { continue };
+            match self.resolver.symbol(annotation.to(target)) {
+                Some(Symbol::Library(path)) => names.push(simple_name(path)),
+                Some(Symbol::Type(ty)) if seen.insert(ty) => {
+                    pending.extend(self.resolver[ty].annotations.iter().map(|&inner| ty.to(inner)));
+                }
+                Some(Symbol::Type(_)) => {}
+                _ => names.push(""),
+            }
+        }
+        names
+    }
+
+    /// Whether annotations may make a framework call or create what they stand on.
+    fn is_managed(&self, file: FileId, annotations: &[NodeId]) -> bool {
+        self.annotation_names(file, annotations).iter().any(|name| !self.runtime.inert_annotations.contains(name))
+    }
+}
+
+/// Whether a library path ends with one of the names, from a dot or from its start.
+fn ends_with_any(path: Sym, names: &[&str]) -> bool {
+    let ends =
+        |path: Sym, name: &str| path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+    !names.is_empty() && alternatives(path).into_iter().any(|path| names.iter().any(|name| ends(path, name)))
+}

@@ -1,0 +1,100 @@
+//! Where reach starts.
+
+use super::Linker;
+use crate::index::graph::{Cut, Root, Vertex};
+use crate::model::*;
+use crate::suite::Suite;
+
+impl Linker<'_, '_> {
+    pub(super) fn link_roots(&mut self, suite: &Suite) -> Vec<Root> {
+        let program = self.resolver.program;
+        if !self.is_test_code() {
+            return Vec::new();
+        }
+        let is_dormant = |function: FuncId| {
+            self.code
+                .scopes(Parent::Function(function))
+                .any(|scope| matches!(scope, Parent::Function(id) if suite.dormant.contains(&id)))
+        };
+        let mut functions: Vec<_> =
+            suite.tests.iter().map(|test| test.body).chain(suite.fixtures.iter().copied()).collect();
+        if self.code.has_syntax_error {
+            // Any function may be a test whose annotation or call did not parse.
+            functions.extend(self.code.function_ids());
+        }
+        functions.retain(|&function| !is_dormant(function));
+        functions.sort_unstable();
+        functions.dedup();
+
+        let mut classes: Vec<_> =
+            functions.iter().filter_map(|&function| self.resolver.owner(self.file.at(function))).collect();
+        classes.extend(self.code.type_ids().map(|ty| self.file.at(ty)).filter(|&ty| self.inherits_test_code(ty)));
+        classes.sort_unstable();
+        classes.dedup();
+        for ty in classes {
+            self.link_test_class(ty);
+        }
+        if program.role(self.file) == Role::Test || !functions.is_empty() || self.is_set_up_file() {
+            functions.insert(0, FuncId::TOP_LEVEL);
+        }
+
+        let cuts = self.cuts(suite);
+        let in_force = |root: FuncId| -> Vec<Cut> {
+            let around: Vec<_> = self.code.scopes(Parent::Function(root)).collect();
+            let mut cuts: Vec<_> =
+                cuts.iter().filter(|(scope, _)| around.contains(scope)).map(|&(_, cut)| cut).collect();
+            cuts.sort_unstable();
+            cuts.dedup();
+            cuts
+        };
+        functions.into_iter().map(|function| Root { function, cuts: in_force(function) }).collect()
+    }
+
+    /// A runner's configuration may load a support file that no test imports.
+    fn is_set_up_file(&self) -> bool {
+        self.code.exports.is_empty() && self.resolver.program.package_of(self.file).is_none()
+    }
+
+    /// A class of the tests with no test of its own may still run those of its base.
+    fn inherits_test_code(&self, ty: TypeKey) -> bool {
+        let declaration = &self.resolver[ty];
+        let is_test = |base: TypeKey| self.resolver.program.role(base.file).is_test_code();
+        self.resolver.semantics(self.file).implicit_this
+            && !declaration.name.is_empty()
+            && (self.resolver.ancestors(ty).skip(1).any(is_test)
+                || self.is_managed(self.file, &declaration.annotations))
+    }
+
+    /// The runner creates a test's class, and its extensions fill the annotated fields.
+    fn link_test_class(&mut self, ty: TypeKey) {
+        let loaded = Vertex::loaded(self.file);
+        let around = self.resolver.code(ty.file).scopes(Parent::Type(ty.id)).filter_map(Parent::as_type);
+        for class in around.map(|class| ty.to(class)) {
+            self.add(loaded, Vertex::Made(class));
+            for constructor in self.resolver.constructors(class) {
+                self.add(loaded, Vertex::Function(constructor));
+                for &param in self.resolver.code(class.file)[constructor.id].params.iter() {
+                    self.link_injected(loaded, class.to(param));
+                }
+            }
+            for ancestor in self.resolver.ancestors(class) {
+                let declaration = &self.resolver.code(ancestor.file)[ancestor.id];
+                let names = self.annotation_names(ancestor.file, &declaration.annotations);
+                if names.iter().any(|name| self.runtime.container_annotations.contains(name)) {
+                    self.add(loaded, Vertex::Container);
+                }
+                for &field in &declaration.fields {
+                    if self.is_managed(ancestor.file, &self.resolver[ancestor.to(field)].annotations) {
+                        self.link_injected(loaded, ancestor.to(field));
+                    }
+                }
+            }
+        }
+    }
+
+    fn link_injected(&mut self, from: Vertex, var: VarKey) {
+        if !self.is_mock_variable(var) {
+            self.provide(from, &self.resolver.var_ty(var));
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! What the JVM and Java's frameworks run by themselves.
+
+use crate::lang::{Mocks, Runtime};
+use crate::model::{Function, Visibility};
+
+pub static RUNTIME: Runtime = Runtime {
+    protocols: &[
+        &["toString"],
+        &["equals"],
+        &["hashCode"],
+        &["compareTo"],
+        &["finalize"],
+        &["close"],
+        &["iterator"],
+        &["getMessage"],
+        &["getLocalizedMessage"],
+        &["getCause"],
+        &["fillInStackTrace"],
+        &["readObject"],
+        &["writeObject"],
+        &["readResolve"],
+        &["writeReplace"],
+    ],
+    initializers: &[],
+    zero_values: false,
+    passive_bases: |name| {
+        matches!(
+            name,
+            "Serializable"
+                | "Cloneable"
+                | "Comparable"
+                | "Iterable"
+                | "AutoCloseable"
+                | "Closeable"
+                | "Throwable"
+                | "RandomAccess"
+        ) || name.ends_with("Exception")
+            || name.ends_with("Error")
+    },
+    inspects_arguments,
+    is_inspected: is_bean_accessor,
+    inert_annotations: &[
+        "AllArgsConstructor",
+        "Beta",
+        "Builder",
+        "CanIgnoreReturnValue",
+        "CheckForNull",
+        "CheckReturnValue",
+        "Contract",
+        "Data",
+        "Deprecated",
+        "EqualsAndHashCode",
+        "FunctionalInterface",
+        "Generated",
+        "Getter",
+        "GuardedBy",
+        "Immutable",
+        "Modifying",
+        "NoArgsConstructor",
+        "NonNull",
+        "Nonnull",
+        "NotNull",
+        "NullMarked",
+        "Nullable",
+        "Override",
+        "RequiredArgsConstructor",
+        "SafeVarargs",
+        "Setter",
+        "Slf4j",
+        "SneakyThrows",
+        "SuppressFBWarnings",
+        "SuppressWarnings",
+        "Synchronized",
+        "ThreadSafe",
+        "ToString",
+        "Transactional",
+        "VisibleForTesting",
+        "Async",
+        "Cacheable",
+        "CacheEvict",
+        "CachePut",
+        "PreAuthorize",
+        "PostAuthorize",
+        "Secured",
+        "RolesAllowed",
+        "Retryable",
+        "Timed",
+        "Valid",
+        "Validated",
+        "IgnoreJRERequirement",
+        "InlineMe",
+        "API",
+        "Experimental",
+        "Internal",
+    ],
+    container_annotations: &[
+        "SpringBootTest",
+        "WebMvcTest",
+        "WebFluxTest",
+        "DataJpaTest",
+        "DataJdbcTest",
+        "DataMongoTest",
+        "DataR2dbcTest",
+        "DataRedisTest",
+        "JdbcTest",
+        "JooqTest",
+        "JsonTest",
+        "RestClientTest",
+        "GraphQlTest",
+        "ApplicationModuleTest",
+        "ContextConfiguration",
+        "SpringJUnitConfig",
+        "SpringJUnitWebConfig",
+        "QuarkusTest",
+        "MicronautTest",
+    ],
+    injects_by_type: true,
+    only_names_classes: &[
+        "allOf",
+        "any",
+        "assertInstanceOf",
+        "assertThatExceptionOfType",
+        "assertThrows",
+        "assertThrowsExactly",
+        "assertEquals",
+        "assertSame",
+        "assertNotEquals",
+        "cast",
+        "equals",
+        "expect",
+        "forClass",
+        "getLog",
+        "getLogger",
+        "hasCauseInstanceOf",
+        "instanceOf",
+        "isA",
+        "isAssignableFrom",
+        "isEqualTo",
+        "isExactlyInstanceOf",
+        "isInstanceOf",
+        "isNotInstanceOf",
+        "noneOf",
+        "thenThrow",
+        "EnumSource",
+        "Test",
+        "ExceptionHandler",
+    ],
+    mocks: Mocks {
+        makers: &[
+            "Mockito.mock",
+            "BDDMockito.mock",
+            "PowerMockito.mock",
+            "EasyMock.mock",
+            "EasyMock.createMock",
+            "EasyMock.niceMock",
+            "EasyMock.createNiceMock",
+            "EasyMock.strictMock",
+            "EasyMock.createStrictMock",
+        ],
+        annotations: &["Mock", "MockBean", "MockitoBean", "InjectMock"],
+        call_through: &["CALLS_REAL_METHODS", "thenCallRealMethod", "doCallRealMethod", "willCallRealMethod"],
+        recorders: &["verify", "should", "when", "given"],
+        ..Mocks::NONE
+    },
+};
+
+/// The standard library and the assertion libraries read no bean properties. Serialisers and templates do.
+fn inspects_arguments(path: &str) -> bool {
+    const PASSIVE: &[&str] = &["java.", "org.junit.", "org.mockito.", "org.slf4j.", "String.", "[]."];
+    !PASSIVE.iter().any(|prefix| path.starts_with(prefix))
+}
+
+fn is_bean_accessor(function: &Function) -> bool {
+    let has_prefix =
+        |prefix| function.name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
+    function.visibility == Visibility::Public
+        && match function.params.len() {
+            0 => has_prefix("get") || has_prefix("is"),
+            1 => has_prefix("set"),
+            _ => false,
+        }
+}

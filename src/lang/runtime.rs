@@ -1,0 +1,69 @@
+//! What runs without being called by name, as data: what a language, its libraries and its frameworks call by
+//! themselves, and what mocks keep from running.
+
+use crate::model::Function;
+
+pub struct Runtime {
+    /// Methods that are called for you once their type is used. A type must have all of a group.
+    pub protocols: &'static [&'static [&'static str]],
+    /// Top-level functions that run when their package loads.
+    pub initializers: &'static [&'static str],
+    /// A declared variable holds a value of its type before anything is assigned to it.
+    pub zero_values: bool,
+    /// Library types that call no methods of their subtypes beyond the protocols, by simple name.
+    pub passive_bases: fn(&str) -> bool,
+    /// Whether the library function at this path may call the methods of what it is given.
+    pub inspects_arguments: fn(&str) -> bool,
+    /// Whether a library that inspects a value may call this method.
+    pub is_inspected: fn(&Function) -> bool,
+    /// Library annotations that make no framework call or create what they stand on, by simple name.
+    pub inert_annotations: &'static [&'static str],
+    /// Annotations on a test that boot a container, which creates every annotated type.
+    pub container_annotations: &'static [&'static str],
+    /// A framework that creates a type also fills its fields and constructor parameters by their types.
+    pub injects_by_type: bool,
+    /// Library functions that take a class without creating it, by simple name.
+    pub only_names_classes: &'static [&'static str],
+    pub mocks: Mocks,
+}
+
+/// Functions are named by the end of their library path, from a dot or the start.
+pub struct Mocks {
+    /// They return a mock of the class that they are given.
+    pub makers: &'static [&'static str],
+    /// They make a field or parameter a mock.
+    pub annotations: &'static [&'static str],
+    /// Among a maker's arguments, these make the mock call through.
+    pub call_through: &'static [&'static str],
+    /// A method called on what these return is stubbed or verified, and does not run.
+    pub recorders: &'static [&'static str],
+    /// They replace the module that their first argument names.
+    pub module_replacers: &'static [&'static str],
+    /// They load the real module, or undo its replacement.
+    pub module_restorers: &'static [&'static str],
+    /// They take an object and a method's name, and call through until one of `stubbers` is called on their result.
+    pub spies: &'static [&'static str],
+    pub stubbers: &'static [&'static str],
+    /// They take the same arguments, and replace the method at once.
+    pub stubs: &'static [&'static str],
+    /// They give a stubbed method its body back.
+    pub restorers: &'static [&'static str],
+    /// The key that names a provider in a container's configuration, and the keys beside it that replace it.
+    pub provider: (&'static str, &'static [&'static str]),
+}
+
+impl Mocks {
+    pub const NONE: Mocks = Mocks {
+        makers: &[],
+        annotations: &[],
+        call_through: &[],
+        recorders: &[],
+        module_replacers: &[],
+        module_restorers: &[],
+        spies: &[],
+        stubbers: &[],
+        stubs: &[],
+        restorers: &[],
+        provider: ("", &[]),
+    };
+}
