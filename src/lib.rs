@@ -11,9 +11,11 @@ mod lsp;
 mod model;
 mod resolve;
 mod rules;
+mod sites;
 mod suite;
 mod syntax;
 mod text;
+mod values;
 mod workspace;
 
 pub use cli::run;

@@ -10,6 +10,7 @@ mod semantics;
 mod source;
 pub mod testing;
 mod typescript;
+pub mod values;
 pub mod writer;
 
 use std::path::Path;
@@ -35,6 +36,7 @@ pub struct Language {
     pub semantics: &'static Semantics,
     pub runtime: &'static Runtime,
     pub testing: &'static testing::Testing,
+    pub values: &'static values::Values,
     pub writer: &'static dyn writer::TestWriter,
 }
 

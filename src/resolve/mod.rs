@@ -3,6 +3,7 @@
 //! Every answer may be "unknown", and callers lean to the side on which no false alarm is raised.
 
 mod calls;
+mod closed;
 mod expressions;
 mod generics;
 mod hierarchy;
@@ -21,6 +22,7 @@ use std::hash::Hash;
 use std::ops::Index;
 use std::rc::Rc;
 
+pub use closed::{Subtype, Variant};
 pub use library::{alternatives, simple_name};
 pub use meaning::*;
 pub use names::Space;

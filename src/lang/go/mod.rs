@@ -8,6 +8,7 @@ mod runtime;
 mod semantics;
 mod testing;
 mod tokens;
+mod values;
 
 use super::Language;
 use crate::syntax::Grammar;
@@ -23,5 +24,6 @@ pub static GO: Language = Language {
     semantics: &semantics::SEMANTICS,
     runtime: &runtime::RUNTIME,
     testing: &testing::TESTING,
+    values: &values::VALUES,
     writer: &render::Writer,
 };

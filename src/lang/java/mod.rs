@@ -7,6 +7,7 @@ mod render;
 mod runtime;
 mod semantics;
 mod testing;
+mod values;
 
 use super::Language;
 use crate::syntax::Grammar;
@@ -22,5 +23,6 @@ pub static JAVA: Language = Language {
     semantics: &semantics::SEMANTICS,
     runtime: &runtime::RUNTIME,
     testing: &testing::TESTING,
+    values: &values::VALUES,
     writer: &render::Writer,
 };

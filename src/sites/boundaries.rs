@@ -1,0 +1,131 @@
+//! Comparisons of an input with a constant, and the values on either side of them.
+
+use super::inputs::Inputs;
+use super::{Case, Input, Site};
+use crate::lang::values::integer_range;
+use crate::model::*;
+use crate::resolve::Ty;
+use crate::values::{Evaluator, Value};
+
+/// Beyond this, a floating-point number cannot tell whole numbers apart.
+const MAX_SAFE_INTEGER: i128 = (1 << 53) - 1;
+
+/// The values that an input can take.
+#[derive(Clone, Copy)]
+enum Scale {
+    Whole { least: i128, greatest: i128 },
+    Characters,
+    Decimal,
+}
+
+pub(super) fn find(inputs: &Inputs) -> Vec<Site> {
+    inputs.nodes().filter_map(|node| boundary(inputs, node)).collect()
+}
+
+fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
+    let Node::Binary { op, left, right } = inputs.code[node] else { return None };
+    if !(op.is_ordering() || op.is_equality()) || is_in_loop_condition(inputs.code, node) {
+        return None;
+    }
+    let (input, limit, op) =
+        [(left, right, op), (right, left, mirrored(op))].into_iter().find_map(|(input, limit, op)| {
+            let given = inputs.at(input).filter(|given| given.is_length || op.is_ordering())?;
+            let limit = inputs.evaluator.constant(inputs.key(limit));
+            // A field with one value for good is no input.
+            (limit.as_float().is_some() && inputs.evaluator.constant(inputs.key(input)).is_unknown())
+                .then_some((given, limit, op))
+        })?;
+    let cases = cases_around(inputs.evaluator, &input, op, &limit, inputs.function.file)?;
+    let (function, at) = (inputs.function, inputs.key(node));
+    Some(Site { function, kind: TestKind::Boundary, at, branch: None, is_default: false, input, cases })
+}
+
+fn is_in_loop_condition(code: &Code, node: NodeId) -> bool {
+    let mut outwards = std::iter::once(node).chain(code.ancestors(node)).zip(code.ancestors(node));
+    outwards.any(|(inner, outer)| matches!(code[outer], Node::Loop { condition, .. } if condition == Some(inner)))
+}
+
+/// The operator that says the same with its operands swapped.
+fn mirrored(op: BinaryOp) -> BinaryOp {
+    match op {
+        BinaryOp::Less => BinaryOp::Greater,
+        BinaryOp::LessOrEqual => BinaryOp::GreaterOrEqual,
+        BinaryOp::Greater => BinaryOp::Less,
+        BinaryOp::GreaterOrEqual => BinaryOp::LessOrEqual,
+        other => other,
+    }
+}
+
+/// The values that test `input op limit`, which may as well be a declared limit. None if it cannot come out both ways.
+pub fn cases_around(
+    evaluator: &Evaluator,
+    input: &Input,
+    op: BinaryOp,
+    limit: &Value,
+    file: FileId,
+) -> Option<Vec<Case>> {
+    let decimal = limit.as_float().filter(|limit| limit.is_finite())?;
+    let whole = limit.as_int().or_else(|| Value::number(decimal).as_int());
+    // Whether the limit itself is on the side of the values below it.
+    let ends_lower_side = matches!(op, BinaryOp::Greater | BinaryOp::LessOrEqual);
+    let scale = scale(evaluator, input, whole.is_some(), file)?;
+    let (least, greatest) = match scale {
+        Scale::Whole { least, greatest } => (least, greatest),
+        Scale::Characters => integer_range(16, false),
+        Scale::Decimal => return decimals(decimal, ends_lower_side),
+    };
+    let numbers = match whole {
+        Some(exact) if op.is_equality() => exact.checked_sub(1)?..=exact.checked_add(1)?,
+        None if op.is_equality() => return None,
+        Some(last) if ends_lower_side => last..=last.checked_add(1)?,
+        Some(first) => first.checked_sub(1)?..=first,
+        None => decimal.floor() as i128..=decimal.ceil() as i128,
+    };
+    let cases: Vec<_> = (numbers.filter(|number| (least..=greatest).contains(number)))
+        .filter_map(|number| match scale {
+            Scale::Characters => char::from_u32(number as u32).map(Value::Char),
+            _ => Some(Value::Int(number)),
+        })
+        .map(Case::Number)
+        .collect();
+    (cases.len() >= 2).then_some(cases)
+}
+
+fn scale(evaluator: &Evaluator, input: &Input, has_whole_limit: bool, file: FileId) -> Option<Scale> {
+    let between = |(least, greatest)| Scale::Whole { least, greatest };
+    if input.is_length {
+        return Some(between((0, i32::MAX.into())));
+    }
+    let ty = evaluator.representation(&input.ty.core());
+    let is_dynamic = evaluator.resolver.semantics(file).dynamic;
+    let is_number = |ty: &Ty| match ty.kind() {
+        Some(kind) => kind == PrimitiveKind::Number || (is_dynamic && kind == PrimitiveKind::Any),
+        // JavaScript's parameters have no types.
+        None => is_dynamic && input.ty == Ty::Unknown,
+    };
+    Some(match (&ty, ty.kind()) {
+        (_, Some(PrimitiveKind::Int { bits, signed })) => between(integer_range(bits, signed)),
+        (_, Some(PrimitiveKind::BigInt)) => between(integer_range(64, true)),
+        (_, Some(PrimitiveKind::Char)) => Scale::Characters,
+        (_, Some(PrimitiveKind::Float { .. })) => Scale::Decimal,
+        (Ty::Foreign(path, _), _) if evaluator.is_numeric_library_type(*path, file) => between(integer_range(64, true)),
+        _ if !ty.members().iter().any(is_number) => return None,
+        _ if has_whole_limit => between((-MAX_SAFE_INTEGER, MAX_SAFE_INTEGER)),
+        _ => Scale::Decimal,
+    })
+}
+
+/// The limit, and a round value just past it that single precision still tells from it.
+fn decimals(limit: f64, ends_lower_side: bool) -> Option<Vec<Case>> {
+    let magnitude = if limit == 0.0 { 0 } else { limit.abs().log10().floor() as i32 };
+    if magnitude.abs() > 15 {
+        return None;
+    }
+    let exponent = (magnitude - 1).min(-2).max(magnitude - 5);
+    let step = 10f64.powi(exponent);
+    let past = if ends_lower_side { limit + step } else { limit - step };
+    let digits = usize::try_from(-exponent).unwrap_or(0);
+    let near = Case::Near { limit, value: format!("{past:.digits$}").parse().ok()? };
+    let exact = Case::Number(Value::Float(limit));
+    Some(if ends_lower_side { vec![exact, near] } else { vec![near, exact] })
+}

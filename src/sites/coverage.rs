@@ -1,0 +1,116 @@
+//! Which of a site's cases the tests supply.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::invocations::Invocations;
+use super::{Case, Input, Root, Site};
+use crate::index::Index;
+use crate::model::*;
+use crate::resolve::Subtype;
+use crate::values::{Evaluator, Value};
+
+/// What a site still lacks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gap {
+    /// The cases that no test, finished or a draft, is known to supply.
+    pub missing: Vec<Case>,
+    /// Some argument could not be evaluated, and may be one of the missing.
+    pub in_doubt: bool,
+}
+
+/// Answers for any number of sites, and remembers what it found for each input.
+pub struct Coverage<'e> {
+    evaluator: &'e Evaluator<'e>,
+    invocations: Invocations<'e>,
+    supplied: RefCell<FxHashMap<Question, Rc<[Value]>>>,
+}
+
+/// An input of a function, or the tag below it.
+type Question = (FuncKey, Root, Vec<Sym>, bool);
+
+impl<'e> Coverage<'e> {
+    pub fn new(evaluator: &'e Evaluator<'e>, index: &'e Index) -> Self {
+        Coverage { evaluator, invocations: Invocations::new(evaluator, index), supplied: RefCell::default() }
+    }
+
+    pub fn of(&self, site: &Site) -> Gap {
+        let mut input = site.input.clone();
+        if let Some(Case::Subtype(Subtype { tag: Some((field, _)), .. })) = site.cases.first() {
+            input.path.push(*field);
+            input.default = None;
+        }
+        let supplied = self.supplied(site.function, &input);
+        let mut gap = Gap { missing: Vec::new(), in_doubt: false };
+        for case in &site.cases {
+            let answers = || supplied.iter().map(|value| self.is_case(value, case, site.function.file));
+            if !answers().any(|answer| answer == Some(true)) {
+                gap.in_doubt |= answers().any(|answer| answer.is_none());
+                gap.missing.push(case.clone());
+            }
+        }
+        gap
+    }
+
+    /// The values that tests give an input, among them unknown ones.
+    pub fn supplied(&self, function: FuncKey, input: &Input) -> Rc<[Value]> {
+        let question = (function, input.root, input.path.clone(), input.is_length);
+        if let Some(known) = self.supplied.borrow().get(&question) {
+            return known.clone();
+        }
+        let mut values = Vec::new();
+        let attempt = || {
+            let value = self.read(function, input)?;
+            let open = value.open();
+            if open.is_none() && values.last() != Some(&value) {
+                values.push(value);
+            }
+            open
+        };
+        if !self.evaluator.explore(|function| self.invocations.of(function), attempt) {
+            values.push(Value::UNKNOWN);
+        }
+        self.supplied.borrow_mut().entry(question).or_insert(values.into()).clone()
+    }
+
+    /// None where a test passes nothing, so that there is no field or length to read.
+    fn read(&self, function: FuncKey, input: &Input) -> Option<Value> {
+        let evaluator = self.evaluator;
+        let root = match input.root {
+            Root::Parameter(position) => evaluator.parameter(function, position),
+            Root::Receiver => evaluator.given_receiver(function),
+        };
+        let value = input
+            .path
+            .iter()
+            .try_fold(root, |holder, &name| (!holder.is_absent()).then(|| evaluator.field(&holder, name)))?;
+        let value =
+            input.default.filter(|_| value == Value::Undefined).map_or(value, |default| evaluator.constant(default));
+        if !input.is_length {
+            return Some(value);
+        }
+        Some(evaluator.length(&value, function.file)).filter(|length| !(value.is_absent() && length.is_unknown()))
+    }
+
+    fn is_case(&self, value: &Value, case: &Case, file: FileId) -> Option<bool> {
+        match case {
+            Case::Subtype(Subtype { ty, tag: None }) => self.evaluator.is_instance(value, ty, file),
+            _ if value.is_unknown() => None,
+            Case::Number(number) => value.equals(number),
+            Case::Near { limit, value: example } => {
+                Some(value.as_float().is_some_and(|value| is_near(value, *limit, *example)))
+            }
+            Case::Variant(variant) | Case::Subtype(Subtype { tag: Some((_, variant)), .. }) => {
+                value.equals(&self.evaluator.variant_value(variant))
+            }
+        }
+    }
+}
+
+/// Whether a value is past a limit on the side of `example`, by no more than a tenth or a twentieth of the limit.
+fn is_near(value: f64, limit: f64, example: f64) -> bool {
+    let distance = (value - limit) * (example - limit).signum();
+    distance > 0.0 && distance <= (limit.abs() / 20.0).max(0.1) * (1.0 + 1e-6)
+}
