@@ -1,5 +1,6 @@
 //! All that differs between languages. Each has one folder here and one line in [`LANGUAGES`].
 
+pub mod behaviour;
 mod go;
 mod java;
 #[cfg(test)]
@@ -34,6 +35,7 @@ pub struct Language {
     pub is_manifest: fn(&str) -> bool,
     pub project: fn(&Layout) -> Box<dyn Project>,
     pub semantics: &'static Semantics,
+    pub behaviour: &'static behaviour::Behaviour,
     pub runtime: &'static Runtime,
     pub testing: &'static testing::Testing,
     pub values: &'static values::Values,

@@ -92,3 +92,17 @@ pub enum PrimitiveKind {
     /// Go's `error`.
     Error,
 }
+
+impl PrimitiveKind {
+    /// The whole numbers that a type of this kind holds exactly.
+    pub fn whole_range(self) -> Option<std::ops::RangeInclusive<i128>> {
+        Some(match self {
+            PrimitiveKind::Int { bits, signed: true } => -(1 << (bits - 1))..=(1 << (bits - 1)) - 1,
+            PrimitiveKind::Int { bits, signed: false } => 0..=(1 << bits) - 1,
+            PrimitiveKind::Char => 0..=u16::MAX.into(),
+            PrimitiveKind::Number => -(1 << 53)..=1 << 53,
+            PrimitiveKind::BigInt => i128::MIN..=i128::MAX,
+            _ => return None,
+        })
+    }
+}

@@ -23,6 +23,7 @@ use std::ops::Index;
 use std::rc::Rc;
 
 pub use closed::{Subtype, Variant};
+pub use generics::Arguments;
 pub use library::{alternatives, simple_name};
 pub use meaning::*;
 pub use names::Space;

@@ -167,7 +167,11 @@ impl Program {
     }
 
     pub fn project(&self, file: FileId) -> &dyn Project {
-        &*self.arrangement.projects[self.source(file).language.0 as usize]
+        self.project_of(self.source(file).language)
+    }
+
+    pub fn project_of(&self, language: LanguageId) -> &dyn Project {
+        &*self.arrangement.projects[language.0 as usize]
     }
 
     pub fn role(&self, file: FileId) -> Role {

@@ -1,5 +1,6 @@
 //! Go.
 
+mod behaviour;
 mod lower;
 mod mask;
 mod project;
@@ -22,6 +23,7 @@ pub static GO: Language = Language {
     is_manifest: project::is_manifest,
     project: project::read,
     semantics: &semantics::SEMANTICS,
+    behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     testing: &testing::TESTING,
     values: &values::VALUES,

@@ -1,5 +1,6 @@
 //! Java.
 
+mod behaviour;
 mod lower;
 mod mask;
 mod project;
@@ -21,6 +22,7 @@ pub static JAVA: Language = Language {
     is_manifest: project::is_manifest,
     project: project::read,
     semantics: &semantics::SEMANTICS,
+    behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     testing: &testing::TESTING,
     values: &values::VALUES,

@@ -1,5 +1,6 @@
 //! TypeScript and JavaScript.
 
+mod behaviour;
 mod lower;
 mod mask;
 mod project;
@@ -31,6 +32,7 @@ pub static TYPESCRIPT: Language = Language {
     is_manifest: project::is_manifest,
     project: project::read,
     semantics: &semantics::SEMANTICS,
+    behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     testing: &testing::TESTING,
     values: &values::VALUES,

@@ -1,0 +1,61 @@
+//! Boundary tests: the last value on one side of a limit, and the first on the other.
+
+use super::Planned;
+use super::inputs::Choice;
+use super::outcome::Outcome;
+use super::search::{BEST, Search, Trial};
+use crate::model::Expectation;
+use crate::sites::Case;
+use crate::values::Value;
+
+/// One for each of `missing`.
+pub fn plan(search: &Search, missing: &[Case]) -> Vec<Planned> {
+    // The side that a test covers already is walked too: what it gives decides what the other side has to show.
+    let cases = &search.site.cases;
+    let values: Vec<_> = cases.iter().map(|case| choice(case, search.site.input.is_length)).collect();
+    let trials = search.run(&values, score);
+    let made: Vec<_> = trials.iter().flatten().collect();
+    let expectations: Vec<_> =
+        trials.iter().map(|trial| trial.as_ref().ok().and_then(|trial| expectation(trial, &made))).collect();
+    let topic = search.site.input.name(search.names.resolver, search.site.function);
+    let rows = cases.iter().zip(trials).zip(expectations).filter(|((case, _), _)| missing.contains(case));
+    rows.map(|((case, trial), expects)| {
+        let value = case.name(search.names.resolver);
+        let label =
+            if search.site.input.is_length { format!("{topic} of length {value}") } else { format!("{topic} {value}") };
+        Planned::new(label, trial, expects)
+    })
+    .collect()
+}
+
+fn choice(case: &Case, is_length: bool) -> Choice {
+    match case {
+        Case::Number(Value::Float(real)) | Case::Near { value: real, .. } => Choice::Real(*real),
+        Case::Number(number) if let Some(whole) = number.as_int() => match usize::try_from(whole) {
+            Ok(length) if is_length => Choice::Length(length),
+            _ => Choice::Whole(whole),
+        },
+        _ => Choice::Real(f64::NAN),
+    }
+}
+
+/// What a finished test of one side expects. It must fail if the limit moves, so the sides have to differ.
+fn expectation(trial: &Trial, sides: &[&Trial]) -> Option<Expectation> {
+    let mut others = sides.iter().map(|side| &side.outcome).filter(|&other| *other != trial.outcome);
+    match &trial.outcome {
+        Outcome::Rejects(how) if trial.is_last || others.next().is_some() => Some(Expectation::Rejects(how.clone())),
+        Outcome::Gives(values) if others.next().is_some() => Some(Expectation::Pinned(values.clone())),
+        Outcome::Succeeds if others.any(|other| matches!(other, Outcome::Rejects(_))) => Some(Expectation::Accepted),
+        _ => None,
+    }
+}
+
+fn score(sides: &[&Trial]) -> u32 {
+    let points = |trial: &&Trial| match (&trial.outcome, expectation(trial, sides)) {
+        (Outcome::Misses(_), _) => 0,
+        (_, Some(_)) => BEST,
+        (Outcome::Unsure(_), _) => BEST / 3,
+        _ => BEST / 2,
+    };
+    sides.iter().map(points).sum::<u32>() / sides.len() as u32
+}

@@ -1,0 +1,306 @@
+//! Calls of the function under test, of constructors and of factories.
+
+use std::rc::Rc;
+
+use super::{Builder, Made, Making, Need, Recipe, Slot};
+use crate::generate::names::{Names, results_in};
+use crate::model::*;
+use crate::resolve::{Arguments, Ty, simple_name};
+
+/// The function under test, with a type chosen for each type parameter.
+pub struct Signature {
+    pub function: FuncKey,
+    pub subject: Subject,
+    /// The types of the subject's `results`.
+    pub results: Vec<Ty>,
+    /// The type that it is a member of.
+    owner: Option<Ty>,
+    type_args: Vec<Ty>,
+}
+
+impl Signature {
+    pub fn of(names: Names, function: FuncKey) -> Making<Signature> {
+        let (resolver, behaviour) = (names.resolver, names.behaviour());
+        let declared = &resolver[function];
+        let is_constructor = declared.kind == FunctionKind::Constructor;
+        if declared.visibility == Visibility::Private {
+            return Err("it is private, so a test cannot call it".into());
+        }
+        if !is_constructor && !matches!(declared.kind, FunctionKind::Named | FunctionKind::Getter) {
+            return Err("it is not a function that a test can call by name".into());
+        }
+        if declared.modifiers.contains(Modifiers::GENERATOR) {
+            return Err("it is a generator, whose body runs only when it is iterated".into());
+        }
+        let mut name = names.function(function).map_err(|reason| format!("a test cannot call it: {reason}"))?;
+        if is_constructor {
+            name.path.pop();
+        }
+        let owner = resolver.owner(function).map(|ty| {
+            Ty::Instance(ty, usual_type_args(names, ty.to(Parent::Type(ty.id)), &resolver[ty].type_params).into())
+        });
+        let type_args = match &owner {
+            Some(Ty::Instance(_, args)) if declared.receiver.is_some() => args.to_vec(),
+            _ => usual_type_args(names, function.to(Parent::Function(function.id)), &declared.type_params),
+        };
+        let is_async = declared.modifiers.contains(Modifiers::ASYNC);
+        let result = match bindings(names, function, owner.as_ref(), &type_args).apply(&resolver.result(function)) {
+            _ if is_constructor => owner.clone().unwrap_or_default(),
+            Ty::Foreign(path, args) if is_async && simple_name(path) == "Promise" => {
+                args.first().cloned().unwrap_or_default()
+            }
+            result => result,
+        };
+        let code = resolver.code(function.file);
+        let gives_value = declared
+            .body
+            .into_iter()
+            .flat_map(|body| code.descendants(body))
+            .any(|node| matches!(code[node], Node::Return(Some(_))));
+        let is_single =
+            (result == Ty::Unknown && gives_value) || (matches!(result, Ty::Tuple(_)) && names.is_dynamic());
+        let mut results = if is_single { vec![result] } else { results_in(&result) };
+        let returns_error =
+            behaviour.returns_errors && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
+        let written = results.iter().map(|ty| names.ty_or_unnamed(ty)).collect();
+        let subject =
+            Subject { name, is_constructor, is_async, results: written, returns_error, declares_exceptions: false };
+        Ok(Signature { function, subject, results, owner, type_args })
+    }
+}
+
+/// A simple type for each parameter: a text where anything goes, or else its bound. Unknown where neither will do.
+fn usual_type_args(names: Names, scope: Key<Parent>, params: &[TypeParam]) -> Vec<Ty> {
+    let text = names.resolver.primitive(names.file, PrimitiveKind::Text);
+    let usual = |param: &TypeParam| match param.bound.as_ref().map(|bound| names.resolver.written(scope, bound)) {
+        None => text.clone(),
+        Some(Ty::Primitive(any)) if any.kind == PrimitiveKind::Any && any.name != "object" => text.clone(),
+        Some(Ty::Foreign(path, _))
+            if (names.behaviour().sample)(&path) == Some(crate::lang::behaviour::Sample::Text) =>
+        {
+            text.clone()
+        }
+        Some(Ty::Union(members)) if !names.is_dynamic() => members[0].clone(),
+        Some(Ty::Instance(_, args) | Ty::Foreign(_, args)) if args.iter().any(|arg| matches!(arg, Ty::Param(..))) => {
+            Ty::Unknown
+        }
+        // Such an interface may be a set of types, which no value has.
+        Some(Ty::Instance(..) | Ty::Foreign(..)) if names.behaviour().has_zero_values => Ty::Unknown,
+        Some(bound) => bound,
+    };
+    params.iter().map(usual).collect()
+}
+
+/// What the type parameters of a function, and of its type, stand for.
+fn bindings(names: Names, function: FuncKey, owner: Option<&Ty>, type_args: &[Ty]) -> Arguments {
+    let mut arguments = match owner {
+        Some(Ty::Instance(ty, args)) => Arguments::of(&names.resolver[*ty].type_params, args),
+        _ => Arguments::default(),
+    };
+    arguments.extend(Arguments::of(&names.resolver[function].type_params, type_args));
+    arguments
+}
+
+fn mentions(ty: &Ty, name: Sym) -> bool {
+    match ty {
+        Ty::Param(own, _) => *own == name,
+        Ty::Instance(_, parts) | Ty::Foreign(_, parts) => parts.iter().any(|part| mentions(part, name)),
+        Ty::List(inner) | Ty::Pointer(inner) => mentions(inner, name),
+        _ => false,
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn subject(&mut self, signature: &Signature) -> Making<(Term, Recipe)> {
+        let Signature { function, subject, owner, type_args, .. } = signature;
+        let declared = &self.resolver[*function];
+        let is_static = declared.modifiers.contains(Modifiers::STATIC)
+            || self.resolver.owner(*function).is_some_and(|owner| self.resolver[owner].kind == TypeKind::Namespace);
+        let Some(owner) = owner.as_ref().filter(|_| !is_static) else {
+            return self.static_call(Slot::CALL, *function, type_args);
+        };
+        if subject.is_constructor {
+            return self.construction(Slot::CALL, owner, Some(*function))?.given();
+        }
+        let pointer = Ty::Pointer(Rc::new(owner.clone()));
+        let receiver = match declared.receiver.map(|receiver| self.resolver.var_ty(function.to(receiver))) {
+            Some(Ty::Pointer(_)) => pointer,
+            Some(_) => Ty::any_of([owner.clone(), pointer]),
+            None => owner.clone(),
+        };
+        let (receiver, made) = self.value(Slot::RECEIVER, &receiver, Need::Present)?.given()?;
+        let (args, recipes) =
+            self.arguments(Slot::CALL, *function, &bindings(self.names, *function, Some(owner), type_args))?;
+        let (receiver, name) = (Box::new(receiver), declared.name);
+        let term = if declared.kind == FunctionKind::Getter {
+            Term::Property { receiver, name }
+        } else {
+            let type_args =
+                if declared.receiver.is_some() { Vec::new() } else { self.needed_type_args(*function, type_args)? };
+            Term::Method { receiver, name, type_args, args }
+        };
+        Ok((term, Recipe::Call { function: *function, receiver: Some(Box::new(made)), args: recipes }))
+    }
+
+    fn static_call(&mut self, slot: Slot, function: FuncKey, type_args: &[Ty]) -> Making<(Term, Recipe)> {
+        let name = self.names.function(function)?;
+        let (args, recipes) = self.arguments(slot, function, &bindings(self.names, function, None, type_args))?;
+        let term = match self.resolver[function].kind {
+            FunctionKind::Getter => Term::Constant(name),
+            _ => Term::Call { function: name, type_args: self.needed_type_args(function, type_args)?, args },
+        };
+        Ok((term, Recipe::Call { function, receiver: None, args: recipes }))
+    }
+
+    /// None where the arguments show them all.
+    fn needed_type_args(&self, function: FuncKey, type_args: &[Ty]) -> Making<Vec<PlanType>> {
+        let declared = &self.resolver[function];
+        let is_shown = |param: &TypeParam| {
+            declared.params.iter().any(|&it| mentions(&self.resolver.var_ty(function.to(it)), param.name))
+        };
+        match self.names.all_spelled(type_args) {
+            _ if declared.type_params.iter().all(is_shown) => Ok(Vec::new()),
+            Err(_) if self.names.is_dynamic() => Ok(Vec::new()),
+            spelled => spelled,
+        }
+    }
+
+    pub(super) fn construction(&mut self, slot: Slot, ty: &Ty, constructor: Option<FuncKey>) -> Making {
+        self.may_nest(ty)?;
+        let key = ty.declaration().ok_or_else(|| self.cannot_make(ty))?;
+        let declared = &self.resolver[key];
+        if declared.modifiers.contains(Modifiers::ABSTRACT) || declared.kind == TypeKind::Enum {
+            return Err(format!("`{}` cannot be constructed by a test", declared.name));
+        }
+        let is_inner = declared.kind == TypeKind::Class
+            && !declared.modifiers.contains(Modifiers::STATIC)
+            && !self.names.is_dynamic();
+        let outer = declared.parent.as_type().filter(|_| is_inner).map(|outer| {
+            let args =
+                usual_type_args(self.names, key.to(Parent::Type(outer)), &self.resolver[key.to(outer)].type_params);
+            self.value(slot.part(usize::MAX), &Ty::Instance(key.to(outer), args.into()), Need::Present)?.given()
+        });
+        let (outer, outer_recipe) = outer.transpose()?.map(|(term, recipe)| (Box::new(term), Box::new(recipe))).unzip();
+        let (args, recipes) = match constructor {
+            Some(constructor) => {
+                self.arguments(slot, constructor, &bindings(self.names, constructor, Some(ty), &[]))?
+            }
+            None => Default::default(),
+        };
+        // Where type arguments can be inferred, those that cannot be spelled are left out.
+        let written = self.names.spelled(ty).or_else(|reason| {
+            if self.names.is_dynamic() { self.names.spelled(&Ty::instance(key)) } else { Err(reason) }
+        })?;
+        Ok(Made::exact(
+            Term::New { ty: written, outer, args },
+            Recipe::New { ty: key, constructor, outer: outer_recipe, args: recipes },
+        ))
+    }
+
+    pub(super) fn factory_call(&mut self, slot: Slot, ty: &Ty, factory: FuncKey) -> Making {
+        self.may_nest(ty)?;
+        let results = results_in(&self.resolver.result(factory));
+        let params = &self.resolver[factory].type_params;
+        let mut type_args = usual_type_args(self.names, factory.to(Parent::Function(factory.id)), params);
+        if let (Some(Ty::Instance(_, given)), Ty::Instance(_, wanted)) = (results.first().map(Ty::core), ty.core()) {
+            for (param, arg) in params.iter().zip(&mut type_args) {
+                let place = given.iter().position(|it| matches!(it, Ty::Param(name, _) if *name == param.name));
+                place.and_then(|place| wanted.get(place)).inspect(|wanted| *arg = (*wanted).clone());
+            }
+        }
+        let may_fail = matches!(&results[..], [_, error] if error.kind() == Some(PrimitiveKind::Error));
+        let gives = results.first().map(|result| Arguments::of(params, &type_args).apply(result));
+        if gives.as_ref() != Some(ty) || (results.len() > 1 && !may_fail) {
+            return Err(self.cannot_make(ty));
+        }
+        let (term, recipe) = self.static_call(slot, factory, &type_args)?;
+        Ok(if may_fail {
+            Made::exact(Term::Checked(Box::new(term)), Recipe::Checked(Box::new(recipe)))
+        } else {
+            Made::exact(term, recipe)
+        })
+    }
+
+    /// The terms that are written, and a recipe for each parameter.
+    fn arguments(&mut self, slot: Slot, function: FuncKey, types: &Arguments) -> Making<(Vec<Term>, Vec<Recipe>)> {
+        let declared = &self.resolver[function];
+        self.declares_exceptions |= !declared.throws.is_empty();
+        let (mut terms, mut recipes, mut exact) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, key) in declared.params.iter().map(|&param| function.to(param)).enumerate() {
+            let param = &self.resolver[key];
+            let ty = types.apply(&self.resolver.var_ty(key));
+            if matches!(param.ty, Some(TypeRef::Array { .. })) {
+                return Err(format!("`{}` is an array of fixed length", param.name));
+            }
+            let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
+            let need = match param.default.is_some() || param.modifiers.contains(Modifiers::OPTIONAL) {
+                _ if is_variadic => Need::Present,
+                true => Need::Optional,
+                false => Need::Required,
+            };
+            let made = self.value(slot.part(position), &ty, need)?;
+            exact.push(made.is_exact && ty == self.resolver.var_ty(key) && !is_variadic);
+            recipes.push(made.recipe);
+            match made.term {
+                Some(Term::List { items, .. }) if is_variadic => terms.extend(items.into_iter().map(Some)),
+                Some(list) if is_variadic => terms.push(Some(Term::Spread(Box::new(list)))),
+                term => terms.push(term),
+            }
+        }
+        while terms.pop_if(|last| last.is_none()).is_some() {}
+        if self.has_rival(function, terms.len(), &exact) {
+            return Err(format!("a call of `{}` might select another overload", declared.name));
+        }
+        let undefined = Term::Literal { value: Literal::Undefined, ty: PlanType::Unnamed };
+        Ok((terms.into_iter().map(|term| term.unwrap_or_else(|| undefined.clone())).collect(), recipes))
+    }
+
+    /// Whether another overload may take the arguments as well: it differs only where they are not of the exact type.
+    fn has_rival(&self, function: FuncKey, count: usize, exact: &[bool]) -> bool {
+        let owner = self.resolver.owner(function).filter(|_| self.resolver.semantics(function.file).overloads);
+        let Function { name, kind, .. } = self.resolver[function];
+        let types = |key: FuncKey| {
+            self.resolver[key].params.iter().map(|&param| self.resolver.var_ty(key.to(param))).collect::<Vec<_>>()
+        };
+        let own = types(function);
+        let mut others = owner
+            .into_iter()
+            .flat_map(|owner| self.resolver.ancestors(owner))
+            .flat_map(|ty| self.resolver.methods(ty).to_vec());
+        others.any(|other| {
+            let declared = &self.resolver[other];
+            if (declared.name, declared.kind) != (name, kind)
+                || declared.params.len() != count
+                || !self.names.can_see(other.file, declared.visibility)
+            {
+                return false;
+            }
+            let theirs = types(other);
+            let may_take = |(position, theirs): (usize, &Ty)| match (own.get(position), exact.get(position)) {
+                (Some(own), Some(true)) => own == theirs,
+                (Some(own), _) => may_share_values(self.names, own, theirs),
+                _ => true,
+            };
+            theirs != own && theirs.iter().enumerate().all(may_take)
+        })
+    }
+}
+
+/// Whether an argument that is made for `own` may also suit `other`.
+fn may_share_values(names: Names, own: &Ty, other: &Ty) -> bool {
+    match (own, other) {
+        (Ty::Instance(own, _), Ty::Instance(other, _)) => {
+            let is_open = |ty: &TypeKey| names.resolver[*ty].kind == TypeKind::Interface;
+            is_open(own) || is_open(other) || names.resolver.inherits(*other, *own)
+        }
+        (Ty::Instance(..), Ty::Primitive(_) | Ty::List(_)) => false,
+        (Ty::Foreign(..), Ty::Primitive(_) | Ty::List(_) | Ty::Instance(..)) => {
+            other.kind() == Some(PrimitiveKind::Text)
+                && matches!(own, Ty::Foreign(path, _) if (names.behaviour().sample)(path) == Some(crate::lang::behaviour::Sample::Text))
+        }
+        (Ty::List(element), _) => {
+            **element == *other || matches!(other, Ty::List(_)) || other.kind() == Some(PrimitiveKind::Any)
+        }
+        _ => true,
+    }
+}

@@ -1,0 +1,244 @@
+//! Builds a call's receiver and arguments from their types.
+//!
+//! Each value in the call has a [`Slot`]. A slot holds the simplest value of its type, unless a [`Choice`] says
+//! otherwise, so a search for inputs is a search over choices.
+
+mod calls;
+mod plain;
+mod records;
+mod ways;
+
+use std::rc::Rc;
+
+pub use calls::Signature;
+use rustc_hash::FxHashMap;
+pub use ways::Catalog;
+use ways::Way;
+
+use super::names::Names;
+use super::walk::Data;
+use crate::model::*;
+use crate::resolve::{Resolver, Ty, Variant};
+
+/// How deeply objects may nest in an input.
+const MAX_DEPTH: usize = 5;
+/// How many values may be tried for one call.
+const MAX_VALUES: u32 = 400;
+
+/// A place in a call, by the way that leads to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slot(u64);
+
+impl Slot {
+    const CALL: Slot = Slot(1);
+    pub const RECEIVER: Slot = Slot(2);
+
+    fn part(self, position: usize) -> Slot {
+        Slot((self.0.rotate_left(23) ^ position as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Choice {
+    Whole(i128),
+    Real(f64),
+    Text(Rc<str>),
+    Length(usize),
+    Variant(Variant),
+    /// A value of this subtype, made in the way at this position if one is given.
+    Subtype(Ty, Option<usize>),
+    /// The way at this position among those of making the slot's type.
+    Way(usize),
+}
+
+pub type Choices = std::collections::BTreeMap<Slot, Choice>;
+
+/// How a value comes about, for the walk: the twin of a [`Term`] that refers to declarations by their keys.
+#[derive(Clone)]
+pub enum Recipe {
+    Input(Slot, Box<Recipe>),
+    Known(Data),
+    Constant(VarKey),
+    Zero(Ty),
+    Repeated {
+        item: Box<Recipe>,
+        count: usize,
+        is_frozen: bool,
+    },
+    Record {
+        ty: Option<TypeKey>,
+        names: Vec<Sym>,
+        values: Vec<Recipe>,
+    },
+    AddressOf(Box<Recipe>),
+    /// A function that returns these.
+    Stub(Vec<Recipe>),
+    Checked(Box<Recipe>),
+    New {
+        ty: TypeKey,
+        constructor: Option<FuncKey>,
+        outer: Option<Box<Recipe>>,
+        args: Vec<Recipe>,
+    },
+    /// With one argument for each parameter.
+    Call {
+        function: FuncKey,
+        receiver: Option<Box<Recipe>>,
+        args: Vec<Recipe>,
+    },
+}
+
+struct Made {
+    /// None for an optional value that is left out.
+    term: Option<Term>,
+    recipe: Recipe,
+    /// The term has just the type that is asked for, so it cannot select another overload.
+    is_exact: bool,
+}
+
+type Making<T = Made> = Result<T, String>;
+
+/// A whole call of the function under test.
+pub struct Call {
+    /// With column 0 in the place of the slot that is varied.
+    pub term: Term,
+    pub recipe: Recipe,
+    /// What stands in that slot, and its type.
+    pub cell: Option<(Term, PlanType)>,
+    pub slots: FxHashMap<Slot, SlotInfo>,
+    pub declares_exceptions: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct SlotInfo {
+    pub parent: Option<Slot>,
+    /// In how many ways its value can be made.
+    pub ways: usize,
+}
+
+struct Builder<'a> {
+    resolver: &'a Resolver<'a>,
+    names: Names<'a>,
+    catalog: &'a Catalog,
+    choices: &'a Choices,
+    column: Option<Slot>,
+    cell: Option<(Term, PlanType)>,
+    slots: FxHashMap<Slot, SlotInfo>,
+    /// The slots that are being filled, outermost first, with their types' declarations.
+    open: Vec<(Slot, Option<TypeKey>)>,
+    values: u32,
+    declares_exceptions: bool,
+}
+
+/// What a place allows besides a value of its type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    /// It may be left out, and is unless a choice says otherwise.
+    Optional,
+    /// It may be null, if nothing else can be made.
+    Required,
+    Present,
+}
+
+pub fn call(
+    names: Names,
+    catalog: &Catalog,
+    signature: &Signature,
+    choices: &Choices,
+    column: Option<Slot>,
+) -> Making<Call> {
+    let mut builder = Builder {
+        resolver: names.resolver,
+        names,
+        catalog,
+        choices,
+        column,
+        cell: None,
+        slots: FxHashMap::default(),
+        open: Vec::new(),
+        values: 0,
+        declares_exceptions: false,
+    };
+    let (term, recipe) = builder.subject(signature)?;
+    Ok(Call {
+        term,
+        recipe,
+        cell: builder.cell,
+        slots: builder.slots,
+        declares_exceptions: builder.declares_exceptions,
+    })
+}
+
+impl Made {
+    fn exact(term: Term, recipe: Recipe) -> Made {
+        Made { term: Some(term), recipe, is_exact: true }
+    }
+
+    fn loosely(self) -> Made {
+        Made { is_exact: false, ..self }
+    }
+
+    fn given(self) -> Making<(Term, Recipe)> {
+        Ok((self.term.ok_or("a value that is needed would be left out")?, self.recipe))
+    }
+}
+
+impl Builder<'_> {
+    fn value(&mut self, slot: Slot, ty: &Ty, need: Need) -> Making {
+        self.values += 1;
+        let choice = self.choices.get(&slot);
+        let ways = match choice {
+            Some(Choice::Subtype(subtype, _)) => self.ways(subtype, Need::Present),
+            _ => self.ways(ty, need),
+        };
+        self.slots.insert(slot, SlotInfo { parent: self.open.last().map(|open| open.0), ways: ways.len() });
+        self.open.push((slot, ty.declaration()));
+        let made = self.first_that_works(slot, ty, &ways, choice);
+        self.open.pop();
+        let mut made = made?;
+        if self.column == Some(slot)
+            && let Some(term) = &mut made.term
+        {
+            self.cell = Some((std::mem::replace(term, Term::Column(0)), self.names.ty_or_unnamed(ty)));
+        }
+        Ok(Made { recipe: Recipe::Input(slot, Box::new(made.recipe)), ..made })
+    }
+
+    fn first_that_works(&mut self, slot: Slot, ty: &Ty, ways: &[Way], choice: Option<&Choice>) -> Making {
+        let only = match choice {
+            Some(Choice::Way(position) | Choice::Subtype(_, Some(position))) => Some(*position),
+            Some(Choice::Subtype(_, None)) | None => None,
+            Some(choice) => return self.chosen(slot, ty, choice),
+        };
+        let mut reason = None;
+        for (position, way) in ways.iter().enumerate().filter(|(position, _)| only.is_none_or(|only| only == *position))
+        {
+            match self.make(slot.part(position), way) {
+                Ok(made) if way.ty().is_none_or(|made| made == ty) => return Ok(made),
+                Ok(made) => return Ok(made.loosely()),
+                Err(why) => drop(reason.get_or_insert(why)),
+            }
+        }
+        Err(reason.unwrap_or_else(|| {
+            self.cannot_make(if let Some(Choice::Subtype(subtype, _)) = choice { subtype } else { ty })
+        }))
+    }
+
+    fn cannot_make(&self, ty: &Ty) -> String {
+        match self.names.describe(ty).as_str() {
+            "…" => "it needs a value of a type that is computed or not known".into(),
+            name => format!("no way was found to make a value of type `{name}`"),
+        }
+    }
+
+    /// Ends the building of an object that contains itself, or that takes too much.
+    fn may_nest(&self, ty: &Ty) -> Making<()> {
+        let repeats = self.open.iter().filter(|open| open.1.is_some() && open.1 == ty.declaration()).count() > 2;
+        let is_too_much = repeats || self.open.len() > MAX_DEPTH || self.values > MAX_VALUES;
+        if is_too_much {
+            Err(format!("a value of type `{}` takes too much to build", self.names.describe(ty)))
+        } else {
+            Ok(())
+        }
+    }
+}

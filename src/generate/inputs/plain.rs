@@ -1,0 +1,208 @@
+//! Numbers, texts, collections, functions and the library's well-known values.
+
+use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
+use crate::generate::walk::Data;
+use crate::lang::behaviour::{Family, Sample};
+use crate::model::*;
+use crate::resolve::Ty;
+
+const MAX_TEXT_LENGTH: usize = 1 << 21;
+const MAX_LIST_LENGTH: usize = 1 << 17;
+const SECOND: i128 = 1_000_000_000;
+
+impl Builder<'_> {
+    fn sample(&self, ty: &Ty) -> Option<Sample> {
+        let Ty::Foreign(path, _) = ty else { return None };
+        (self.names.behaviour().sample)(&self.names.library_path(*path)?)
+    }
+
+    /// What a defined type stands for. An array of fixed length stands for nothing that can be filled.
+    fn bare(&self, ty: &Ty) -> Ty {
+        match ty {
+            Ty::Instance(declared, _) if self.resolver[*declared].kind == TypeKind::Defined => {
+                let is_array = matches!(self.resolver[*declared].underlying, Some(TypeRef::Array { .. }));
+                if is_array { Ty::Unknown } else { self.resolver.underlying_of(ty) }
+            }
+            _ => ty.clone(),
+        }
+    }
+
+    pub(super) fn element_of(&self, ty: &Ty) -> Option<Ty> {
+        match (self.bare(ty), self.sample(ty)) {
+            (Ty::List(element), _) => Some((*element).clone()),
+            (Ty::Foreign(_, args), Some(Sample::List | Sample::Set)) => args.first().cloned(),
+            _ => None,
+        }
+    }
+
+    /// A given value, as the first member of the type that can hold it.
+    pub(super) fn chosen(&mut self, slot: Slot, ty: &Ty, choice: &Choice) -> Making {
+        if let Choice::Variant(variant) = choice {
+            return self.variant(slot, variant);
+        }
+        for member in ty.members() {
+            if let (Choice::Length(count), Some(element)) = (choice, self.element_of(member)) {
+                return self.list(slot, member, &element, *count);
+            }
+            if let Some(made) = self.scalar(member, choice)? {
+                return Ok(made);
+            }
+        }
+        Err(format!("a value of type `{}` cannot be made to order", self.names.describe(ty)))
+    }
+
+    fn scalar(&self, ty: &Ty, choice: &Choice) -> Making<Option<Made>> {
+        let (bare, sample) = (self.bare(ty), self.sample(ty));
+        let own_kind = match sample {
+            Some(Sample::Text) => Some(PrimitiveKind::Text),
+            Some(Sample::Whole) => Some(crate::lang::signed(32)),
+            _ => bare.kind(),
+        };
+        let is_any = own_kind == Some(PrimitiveKind::Any);
+        if is_any && matches!(bare, Ty::Primitive(primitive) if primitive.name == "object") {
+            return Ok(None);
+        }
+        let kind = match choice {
+            Choice::Text(_) | Choice::Length(_) if is_any => Some(PrimitiveKind::Text),
+            _ if is_any => self.resolver.primitive(self.names.file, crate::lang::signed(64)).kind(),
+            _ => own_kind,
+        };
+        let value = match (choice, kind) {
+            (&Choice::Whole(whole), _) if sample == Some(Sample::Duration) => {
+                let term = i64::try_from(whole).ok().map(|nanoseconds| Term::Duration { nanoseconds });
+                return Ok(term.map(|term| Made::exact(term, Recipe::Known(Data::Int(whole)))));
+            }
+            (&Choice::Length(length), Some(PrimitiveKind::Text)) if length <= MAX_TEXT_LENGTH => {
+                if ty.declaration().is_none() {
+                    let made =
+                        Made::exact(Term::TextOfLength(length), Recipe::Known(Data::Text("a".repeat(length).into())));
+                    return Ok(Some(Made { is_exact: ty.kind() == kind, ..made }));
+                }
+                Some(Literal::Text("a".repeat(length).into())).filter(|_| length <= 80)
+            }
+            (Choice::Text(text), Some(PrimitiveKind::Text)) => Some(Literal::Text((**text).into())),
+            (&Choice::Whole(whole), Some(PrimitiveKind::Char)) => {
+                u16::try_from(whole).ok().and_then(|unit| char::from_u32(unit.into())).map(Literal::Char)
+            }
+            (&Choice::Whole(whole), Some(PrimitiveKind::Float { bits })) => {
+                Some(Literal::Float { value: whole as f64, single: bits == 32 })
+            }
+            (&Choice::Whole(whole), Some(kind)) if kind.whole_range().is_some_and(|range| range.contains(&whole)) => {
+                i64::try_from(whole).ok().map(|value| Literal::Int { value, long: kind == PrimitiveKind::BigInt })
+            }
+            (&Choice::Real(value), Some(PrimitiveKind::Float { bits })) => {
+                Some(Literal::Float { value, single: bits == 32 })
+            }
+            (&Choice::Real(value), Some(PrimitiveKind::Number)) => Some(Literal::Float { value, single: false }),
+            (Choice::Whole(whole), None) if let Ty::Literal(only @ Literal::Int { value, .. }) = ty => {
+                (i128::from(*value) == *whole).then(|| only.clone())
+            }
+            _ => None,
+        };
+        let Some(value) = value else { return Ok(None) };
+        let is_exact = !is_any && sample != Some(Sample::Text);
+        let written = if is_exact {
+            ty.clone()
+        } else {
+            kind.map(|kind| self.resolver.primitive(self.names.file, kind)).unwrap_or_default()
+        };
+        let recipe = Recipe::Known(Data::of(&value));
+        // A boxed number is written like a bare one.
+        let is_boxed = kind != Some(PrimitiveKind::Text)
+            && matches!(ty, Ty::Primitive(it) if it.name.starts_with(char::is_uppercase));
+        Ok(Some(Made {
+            term: Some(Term::Literal { value, ty: self.names.ty(&written)? }),
+            recipe,
+            is_exact: is_exact && !is_boxed,
+        }))
+    }
+
+    fn list(&mut self, slot: Slot, ty: &Ty, element: &Ty, count: usize) -> Making {
+        let is_set = self.sample(ty) == Some(Sample::Set);
+        if count > if is_set { 1 } else { MAX_LIST_LENGTH } {
+            return Err(format!("a `{}` of {count} elements cannot be written", self.names.describe(ty)));
+        }
+        let written = match self.names.ty(ty)? {
+            _ if self.names.is_dynamic() => PlanType::List(Box::new(self.names.ty_or_unnamed(element))),
+            written => written,
+        };
+        // An array cannot be made of a type that has arguments.
+        let is_generic = matches!(element, Ty::Instance(_, args) | Ty::Foreign(_, args) if !args.is_empty());
+        if is_generic && matches!(ty, Ty::List(_)) && self.resolver.semantics(self.names.file).overloads {
+            return Err(self.cannot_make(ty));
+        }
+        let (term, item) = if count == 0 {
+            (Term::List { ty: written, items: Vec::new() }, Recipe::Known(Data::Unknown))
+        } else {
+            self.may_nest(ty)?;
+            let need = if self.names.behaviour().has_zero_values { Need::Required } else { Need::Present };
+            match self.value(slot.part(0), element, need)?.given()? {
+                (item, recipe) if count == 1 => (Term::List { ty: written, items: vec![item] }, recipe),
+                (item, recipe) => (Term::Repeated { ty: written, item: Box::new(item), count }, recipe),
+            }
+        };
+        let is_frozen = matches!(ty, Ty::Foreign(..)) && !self.names.is_dynamic();
+        let made = Made::exact(term, Recipe::Repeated { item: Box::new(item), count, is_frozen });
+        Ok(Made { is_exact: !is_frozen, ..made })
+    }
+
+    pub(super) fn plain(&mut self, slot: Slot, ty: &Ty) -> Making {
+        match self.bare(ty) {
+            Ty::Map(..) => Ok(Made::exact(Term::EmptyMap(self.names.ty(ty)?), opaque(Family::Map))),
+            Ty::Intersection(_) => self.record(slot, ty),
+            Ty::Signature(params, result) => {
+                self.may_nest(ty)?;
+                let (results, recipe) = self.stub(slot, &result)?;
+                let params = if self.names.is_dynamic() { Vec::new() } else { self.names.all_spelled(&params)? };
+                Ok(Made::exact(Term::Lambda { ty: self.names.ty(ty)?, params, results }, recipe))
+            }
+            Ty::Foreign(_, args) if let Some(sample) = self.sample(ty) => self.well_known(slot, ty, &args, sample),
+            _ => Err(self.cannot_make(ty)),
+        }
+    }
+
+    fn well_known(&mut self, slot: Slot, ty: &Ty, args: &[Ty], sample: Sample) -> Making {
+        let names = self.names;
+        let named = |path: &str| names.library(sym(path)).ok_or_else(|| format!("`{path}` cannot be named"));
+        let text = names.ty(&self.resolver.primitive(names.file, PrimitiveKind::Text))?;
+        let texts = |texts: &[&str]| {
+            texts.iter().map(|&it| Term::Literal { value: Literal::Text(it.into()), ty: text.clone() }).collect()
+        };
+        Ok(match (sample, args) {
+            (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
+            (Sample::Whole, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
+            (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Whole(SECOND))?,
+            (Sample::Map, _) => Made::exact(Term::EmptyMap(names.ty(ty)?), opaque(Family::Map)).loosely(),
+            (Sample::Argument, [inner]) => self.value(slot.part(0), inner, Need::Present)?,
+            (Sample::Promised(path), [inner]) => {
+                let (results, Recipe::Stub(mut recipes)) = self.stub(slot, inner)? else {
+                    return Err(self.cannot_make(ty));
+                };
+                let args = results.into_iter().map(|result| result.1).collect();
+                Made::exact(
+                    Term::Call { function: named(path)?, type_args: Vec::new(), args },
+                    recipes.pop().unwrap_or(Recipe::Known(Data::Undefined)),
+                )
+            }
+            // With keys of a closed type, each one would be needed.
+            (Sample::EmptyRecord, [key, _]) if key.kind().is_none() => return Err(self.cannot_make(ty)),
+            (Sample::EmptyRecord, _) => {
+                let recipe = Recipe::Record { ty: None, names: Vec::new(), values: Vec::new() };
+                Made::exact(Term::Record { ty: PlanType::Unnamed, fields: Vec::new() }, recipe)
+            }
+            (Sample::Call(path, args, family), _) => Made::exact(
+                Term::Call { function: named(path)?, type_args: Vec::new(), args: texts(args) },
+                opaque(family),
+            ),
+            (Sample::New(args, family), _) => {
+                Made::exact(Term::New { ty: names.spelled(ty)?, outer: None, args: texts(args) }, opaque(family))
+            }
+            (Sample::Constant(path), _) => Made::exact(Term::Constant(named(path)?), opaque(Family::Other)),
+            _ => return Err(self.cannot_make(ty)),
+        })
+    }
+}
+
+fn opaque(family: Family) -> Recipe {
+    Recipe::Known(Data::Opaque(family))
+}

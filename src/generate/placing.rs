@@ -1,0 +1,76 @@
+//! Hands plans to their language's writer, one test file at a time.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::lang::writer::{Files, Placed, Written};
+use crate::lang::{Layout, Project};
+use crate::model::*;
+use crate::resolve::Program;
+
+/// A plan, with the sites that it is for.
+pub struct Pending {
+    pub function: FuncKey,
+    pub sites: Vec<NodeKey>,
+    pub plan: TestPlan,
+}
+
+pub fn write(program: &Program, plans: Vec<Pending>, left: &mut Vec<LeftOut>) -> Vec<TestFileEdit> {
+    let mut decline = |pending: &Pending, reason: &str| {
+        let entry = |&site| left_out(program, pending.function, site, pending.plan.kind, reason.into());
+        left.extend(pending.sites.iter().dedup().map(entry));
+    };
+    let mut by_file: BTreeMap<PathBuf, Vec<&Pending>> = BTreeMap::new();
+    for pending in &plans {
+        let file = pending.function.file;
+        match program.language(file).writer.place(program, program.source(file), &pending.plan) {
+            Ok(path) => by_file.entry(path).or_default().push(pending),
+            Err(reason) => decline(pending, &reason),
+        }
+    }
+    let mut edits = Vec::new();
+    for (path, plans) in by_file {
+        let placed: Vec<_> =
+            plans.iter().map(|it| Placed { source: program.source(it.function.file), plan: &it.plan }).collect();
+        match program.language(plans[0].function.file).writer.write(program, &path, &placed) {
+            Ok(Written { edit, declined }) => {
+                edits.extend(edit);
+                declined.iter().for_each(|(position, reason)| decline(plans[*position], reason));
+            }
+            Err(reason) => plans.iter().for_each(|pending| decline(pending, &reason)),
+        }
+    }
+    edits
+}
+
+pub fn left_out(program: &Program, function: FuncKey, site: NodeKey, kind: TestKind, reason: String) -> LeftOut {
+    LeftOut {
+        path: program.source(site.file).path.clone(),
+        span: program.spans(site.file)[site.id],
+        symbol: program.code(function.file).qualified_name(function.id),
+        kind,
+        reason,
+        needs_draft: false,
+    }
+}
+
+impl Files for Program {
+    fn layout(&self) -> &Layout {
+        Program::layout(self)
+    }
+
+    fn source(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        Some(Program::source(self, self.file_id(path)?))
+    }
+
+    fn role(&self, path: &Path) -> Option<Role> {
+        Some(Program::role(self, self.file_id(path)?))
+    }
+
+    fn project(&self, source: &SourceFile) -> &dyn Project {
+        self.project_of(source.language)
+    }
+}

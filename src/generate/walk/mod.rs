@@ -1,0 +1,300 @@
+//! Walks a call with concrete inputs, through constructors and the workspace's callees, to learn how it ends.
+//!
+//! Nothing is run. A condition that cannot be told is walked both ways, one walk each. Whatever may fail and cannot
+//! be followed leaves a doubt, which keeps a test from being called finished.
+
+mod calls;
+mod expressions;
+mod library;
+mod objects;
+mod operators;
+mod statements;
+mod value;
+mod variables;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+pub use value::{Data, List, Source, Value};
+
+use super::inputs::{Choice, Recipe, Slot};
+use crate::lang::behaviour::Behaviour;
+use crate::model::*;
+use crate::resolve::Resolver;
+use crate::sites::{Root, Site};
+
+const MAX_STEPS: u32 = 6_000;
+const MAX_CALL_DEPTH: u32 = 16;
+const MAX_WALKS: usize = 12;
+
+/// One way through the code.
+pub struct Walk {
+    pub end: End,
+    /// The first thing on the way that may have gone otherwise.
+    pub doubt: Option<String>,
+    /// The inputs that steered it, in order.
+    pub leads: Vec<Lead>,
+    /// If it came to the site, how many leads there were by then.
+    pub visit: Option<usize>,
+    /// Grows with each input that is built and each guard that is passed.
+    pub progress: usize,
+}
+
+pub enum End {
+    Returns(Value),
+    Throws(Value),
+    /// The inputs could not be built, or the code would fail on them by accident.
+    Fails(String),
+    /// It went where it cannot be followed.
+    Lost(String),
+}
+
+/// An input that decided something, and values that may decide it otherwise.
+pub struct Lead {
+    pub slot: Slot,
+    pub tries: Vec<Choice>,
+}
+
+/// Why a statement or an expression did not come to its end.
+enum Exit {
+    Return(Value),
+    Throw(Value),
+    Yield(Value),
+    Jump(Jump),
+    Fail(String),
+    Lost(String),
+}
+
+type Flow<T = Value> = Result<T, Exit>;
+
+/// The variables of one call.
+#[derive(Default)]
+pub struct Frame {
+    vars: RefCell<FxHashMap<VarKey, Value>>,
+    /// The values of what is matched, tested or looped over. Variables that stand for a part of one read it here.
+    subjects: RefCell<FxHashMap<NodeKey, (Value, Value)>>,
+    deferred: RefCell<Vec<NodeKey>>,
+    this: Option<Value>,
+    outer: Option<Rc<Frame>>,
+}
+
+struct Walker<'a> {
+    resolver: &'a Resolver<'a>,
+    behaviour: &'static Behaviour,
+    is_dynamic: bool,
+    frame: Rc<Frame>,
+    globals: FxHashMap<VarKey, Value>,
+    /// The answers to conditions that cannot be told: first those that are given, then those made up on the way.
+    guesses: Vec<bool>,
+    guessed: usize,
+    steps: u32,
+    depth: u32,
+    watched: NodeKey,
+    /// The subject itself is running, and no longer what builds its inputs.
+    in_subject: bool,
+    /// An error's message is being put together, which is trusted not to fail.
+    in_message: bool,
+    doubt: Option<String>,
+    leads: Vec<Lead>,
+    visit: Option<usize>,
+}
+
+/// Every way in which a call may go, as far as there are few.
+pub fn walks<'a>(resolver: &'a Resolver<'a>, call: &Recipe, site: &Site) -> Vec<Walk> {
+    let mut walks: Vec<Walk> = Vec::new();
+    let mut pending = vec![Vec::new()];
+    while let Some(guesses) = pending.pop() {
+        let given = guesses.len();
+        let mut walker = Walker::new(resolver, site.at, guesses);
+        let end = match walker.follow(call, true) {
+            Ok(value) => End::Returns(value),
+            Err(Exit::Throw(error)) if walker.in_subject => End::Throws(error),
+            Err(Exit::Throw(_)) => End::Fails("what builds its inputs rejects the values that were tried".into()),
+            Err(Exit::Fail(reason)) => End::Fails(reason),
+            Err(Exit::Lost(reason)) => End::Lost(reason),
+            Err(_) => End::Lost("it jumps to a label".into()),
+        };
+        pending.extend((given..walker.guesses.len()).rev().map(|turn| [&walker.guesses[..turn], &[true]].concat()));
+        if walks.len() + 1 == MAX_WALKS && !pending.is_empty() {
+            walker.doubt("too many of its conditions depend on values that are not known".into());
+            pending.clear();
+        }
+        let progress =
+            walker.leads.iter().map(|lead| lead.slot).unique().count() + if walker.in_subject { 100 } else { 0 };
+        walks.push(Walk { end, progress, doubt: walker.doubt, leads: walker.leads, visit: walker.visit });
+    }
+    walks
+}
+
+/// The slot whose value ends up as a site's input. If there is none, the inputs that may change that.
+pub fn find_input<'a>(resolver: &'a Resolver<'a>, call: &Recipe, site: &Site) -> Result<Slot, Vec<Lead>> {
+    let root = match (call, site.input.root) {
+        (Recipe::Call { args, .. } | Recipe::New { args, .. }, Root::Parameter(position)) => args.get(position),
+        (Recipe::Call { receiver, .. }, Root::Receiver) => receiver.as_deref(),
+        _ => None,
+    };
+    let root = match root {
+        Some(Recipe::Input(slot, _)) if site.input.path.is_empty() => return Ok(*slot),
+        root => root.ok_or(Vec::new())?,
+    };
+    let mut walker = Walker::new(resolver, site.at, Vec::new());
+    let mut value = walker.follow(root, false).unwrap_or_default();
+    for &name in &site.input.path {
+        walker.lead(&value, Vec::new());
+        value = walker.member(&value, name, site.at).unwrap_or_default();
+    }
+    if let Source::Input(slot) = value.source { Ok(slot) } else { Err(walker.leads) }
+}
+
+impl<'a> Walker<'a> {
+    fn new(resolver: &'a Resolver<'a>, watched: NodeKey, guesses: Vec<bool>) -> Self {
+        Walker {
+            resolver,
+            behaviour: resolver.program.language(watched.file).behaviour,
+            is_dynamic: resolver.semantics(watched.file).dynamic,
+            frame: Rc::default(),
+            globals: FxHashMap::default(),
+            guesses,
+            guessed: 0,
+            steps: 0,
+            depth: 0,
+            watched,
+            in_subject: false,
+            in_message: false,
+            doubt: None,
+            leads: Vec::new(),
+            visit: None,
+        }
+    }
+
+    /// Notes that an expression was evaluated, or a label chosen.
+    fn arrive(&mut self, node: NodeKey) {
+        if node == self.watched && self.in_subject && self.visit.is_none() {
+            self.visit = Some(self.leads.len());
+        }
+    }
+
+    fn node(&self, node: NodeKey) -> &'a Node {
+        &self.resolver.code(node.file)[node.id]
+    }
+
+    /// The start of a node's text, to name it in a reason.
+    fn quote(&self, node: NodeKey) -> String {
+        let text = self.resolver.program.text(node);
+        let line = text.lines().next().unwrap_or_default();
+        let short: String = line.chars().take(48).collect();
+        format!("`{short}{}`", if short.len() < text.len() { "…" } else { "" })
+    }
+
+    fn step(&mut self) -> Flow<()> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS { Err(Exit::Lost("it runs too long to follow".into())) } else { Ok(()) }
+    }
+
+    fn doubt(&mut self, reason: String) -> Value {
+        if !self.in_message {
+            self.doubt.get_or_insert(reason);
+        }
+        Value::default()
+    }
+
+    fn may_fail(&mut self, node: NodeKey) -> Value {
+        if self.doubt.is_some() { Value::default() } else { self.doubt(format!("{} may fail", self.quote(node))) }
+    }
+
+    /// The code fails at `node` because of what `culprit` is.
+    fn fail<T>(&mut self, node: NodeKey, culprit: &Value) -> Flow<T> {
+        self.lead(culprit, Vec::new());
+        Err(Exit::Fail(format!("{} would fail on the inputs that were tried", self.quote(node))))
+    }
+
+    fn lead(&mut self, value: &Value, tries: Vec<Choice>) {
+        if let Some(slot) = value.source.slot().filter(|_| !self.in_message) {
+            self.leads.push(Lead { slot, tries });
+        }
+    }
+
+    fn guess(&mut self) -> bool {
+        if self.guessed == self.guesses.len() {
+            self.guesses.push(false);
+        }
+        self.guessed += 1;
+        self.guesses[self.guessed - 1]
+    }
+
+    fn holds(&mut self, value: &Value) -> bool {
+        if matches!(value.source, Source::Input(_) | Source::LengthOf(_)) {
+            self.lead(value, Vec::new());
+        }
+        value.data.is_truthy().unwrap_or_else(|| self.guess())
+    }
+
+    fn within<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+        if self.depth == MAX_CALL_DEPTH {
+            return Err(Exit::Lost("its calls go too deep to follow".into()));
+        }
+        let caller = std::mem::replace(&mut self.frame, Rc::new(frame));
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        self.frame = caller;
+        result
+    }
+
+    /// Builds an input, or makes the call under test.
+    fn follow(&mut self, recipe: &Recipe, is_subject: bool) -> Flow {
+        let all = |this: &mut Self, parts: &[Recipe]| -> Flow<Vec<Value>> {
+            parts.iter().map(|part| this.follow(part, false)).collect()
+        };
+        Ok(match recipe {
+            Recipe::Known(data) => data.clone().computed(),
+            Recipe::Input(slot, inner) => {
+                let was_sure = self.doubt.is_none();
+                let made = self.follow(inner, false);
+                if made.is_err() || (was_sure && self.doubt.is_some()) {
+                    self.leads.push(Lead { slot: *slot, tries: Vec::new() });
+                }
+                made?.data.from(Source::Input(*slot))
+            }
+            Recipe::Constant(var) => self.global(*var).data.computed(),
+            Recipe::Zero(ty) => self.zero(ty, 0).data.computed(),
+            Recipe::Repeated { item, count, is_frozen } => {
+                let items = vec![self.follow(item, false)?; *count].into();
+                Data::List(Rc::new(List { items, is_frozen: *is_frozen })).computed()
+            }
+            Recipe::Record { ty, names, values } => {
+                Data::record(*ty, names.iter().copied().zip(all(self, values)?)).computed()
+            }
+            Recipe::AddressOf(inner) => operators::address_of(self.follow(inner, false)?),
+            Recipe::Stub(results) => {
+                let result = match &all(self, results)?[..] {
+                    [] => Data::Undefined.constant(),
+                    [only] => only.clone(),
+                    several => Data::Tuple(several.into()).computed(),
+                };
+                Data::Stub(Rc::new(result)).computed()
+            }
+            Recipe::Checked(call) => match self.follow(call, false)?.data {
+                Data::Tuple(results) if matches!(results[..], [_, Value { data: Data::Null, .. }]) => {
+                    results[0].clone()
+                }
+                _ => return Err(Exit::Throw(Value::default())),
+            },
+            Recipe::New { ty, constructor, outer, args } => {
+                let outer = outer.as_deref().map(|outer| self.follow(outer, false)).transpose()?;
+                let args = all(self, args)?;
+                self.in_subject = is_subject;
+                self.instantiate(*ty, *constructor, outer, args)?
+            }
+            Recipe::Call { function, receiver, args } => {
+                let receiver = receiver.as_deref().map(|receiver| self.follow(receiver, false)).transpose()?;
+                let args = all(self, args)?;
+                let function = receiver.as_ref().map_or(*function, |receiver| self.dispatch(*function, receiver));
+                self.in_subject = is_subject;
+                self.invoke(function, receiver, None, args)?
+            }
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! How a language and its standard library behave when code runs, as data for planning tests.
+//!
+//! A call that is not listed may fail, so a test that makes it is only a draft.
+
+pub struct Behaviour {
+    /// A function fails by returning an error as its last result.
+    pub returns_errors: bool,
+    /// A struct is copied when it is passed or assigned, and an absent list or map acts as an empty one.
+    pub has_zero_values: bool,
+    /// An enum's constant is an instance of it, and not a number or a text.
+    pub enums_are_objects: bool,
+    /// A function is passed as an instance of an interface with one open method.
+    pub functional_interfaces: bool,
+    /// A test can write a small class that stands in for an interface.
+    pub fakes: bool,
+    /// A text's length counts UTF-8 bytes, and not UTF-16 units.
+    pub counts_bytes: bool,
+    /// What a library's function or constructor does, by its path.
+    pub function: fn(&str) -> Option<Effect>,
+    pub method: fn(Family, &str) -> Option<Effect>,
+    /// How a test makes a value of a library's type, by its path.
+    pub sample: fn(&str) -> Option<Sample>,
+}
+
+/// What is known of a library's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// A number or a truth value.
+    Scalar,
+    Text,
+    List,
+    /// A map or a set.
+    Map,
+    /// A text that is being built, or a lock: all its listed methods are harmless.
+    Tool,
+    /// A context that is never cancelled.
+    Context,
+    /// A regular expression.
+    Pattern,
+    Other,
+}
+
+/// "The operands" are a method's receiver, and then the arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// It cannot fail while its operands are present.
+    Gives(Family),
+    /// It cannot fail, whatever its operands.
+    AlwaysGives(Family),
+    /// It cannot fail, and its result may be absent.
+    Looks,
+    GivesNull,
+    /// Puts something into a map or a set.
+    Stores,
+    /// Its first operand, which must be present.
+    Same,
+    /// Throws the exception at this path unless its first operand is true.
+    Requires(&'static str),
+    /// Makes an error, which wraps an operand that is one.
+    Error,
+    Length,
+    IsEmpty,
+    IsBlank,
+    Equals,
+    Trim,
+    Lower,
+    Upper,
+    Contains,
+    StartsWith,
+    EndsWith,
+    Min,
+    Max,
+    Abs,
+    IsNaN,
+    IsFinite,
+    IsWhole,
+    IsList,
+    /// A list of its operands.
+    ListOf,
+    /// A new list with the elements of its operand if that is one, and else an empty one.
+    Copy,
+    /// Adds its arguments to the receiver.
+    Push,
+    /// A new list: the first operand and then the others.
+    Append,
+    /// The element at a position, which must exist.
+    At,
+    /// A part between positions, which must exist.
+    Part,
+    /// A list or a map of the type that its first argument names.
+    Make,
+    /// A pointer to the zero value of the type that its argument names.
+    Allocate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sample {
+    /// A collection of its type argument, in order.
+    List,
+    /// An empty set.
+    Set,
+    Map,
+    /// An object literal without entries.
+    EmptyRecord,
+    /// A value of its type argument will do.
+    Argument,
+    /// What the function at this path makes of a value of its type argument.
+    Promised(&'static str),
+    /// A text will do.
+    Text,
+    /// A named whole number.
+    Whole,
+    /// A whole number of nanoseconds.
+    Duration,
+    /// What the function at this path gives for these texts.
+    Call(&'static str, &'static [&'static str], Family),
+    /// What the type's constructor gives for these texts.
+    New(&'static [&'static str], Family),
+    /// The constant at this path.
+    Constant(&'static str),
+}
+
+/// Whether a library's path is, by the usual way of naming them, that of an exception class.
+pub fn names_an_error(path: &str) -> bool {
+    let name = path.rsplit('.').next().unwrap_or(path);
+    name.starts_with(char::is_uppercase) && (name.ends_with("Error") || name.ends_with("Exception"))
+}
