@@ -1,0 +1,11 @@
+//! Drives `lacuna server` over stdio, as an editor would.
+
+mod actions;
+mod client;
+mod documents;
+mod protocol;
+mod shop;
+#[path = "../support/mod.rs"]
+pub mod support;
+mod watching;
+mod workspaces;
