@@ -20,10 +20,13 @@ pub struct Abilities {
     pub resolves_edits: bool,
     pub takes_versioned_edits: bool,
     pub creates_files: bool,
+    /// It ends every file with a line break of its own. No capability says so.
+    pub adds_final_newline: bool,
 }
 
 impl Abilities {
-    pub fn of(client: &ClientCapabilities) -> Self {
+    pub fn of(params: &InitializeParams) -> Self {
+        let client = &params.capabilities;
         let workspace = client.workspace.clone().unwrap_or_default();
         let document = client.text_document.clone().unwrap_or_default();
         let window = client.window.clone().unwrap_or_default();
@@ -44,6 +47,7 @@ impl Abilities {
             resolves_edits: resolves && creates_files,
             takes_versioned_edits: edits.document_changes == Some(true) || creates_files,
             creates_files,
+            adds_final_newline: params.client_info.as_ref().is_some_and(|info| info.name == "Neovim"),
         }
     }
 

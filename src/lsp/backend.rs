@@ -46,7 +46,7 @@ impl Backend {
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = Abilities::of(&params.capabilities);
+        let abilities = Abilities::of(&params);
         let mut folders = folder_uris(params.workspace_folders.unwrap_or_default());
         if folders.is_empty() {
             folders.extend(params.root_uri);

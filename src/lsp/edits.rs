@@ -9,7 +9,7 @@ use super::positions::without_bom;
 use super::uris;
 use super::view::View;
 use crate::model::TestFileEdit;
-use crate::text::{Span, insert_all};
+use crate::text::{Insertion, Span, insert_all};
 use crate::workspace;
 
 pub struct Plan {
@@ -105,14 +105,57 @@ impl<'a> TestFile<'a> {
         create.map(DocumentChangeOperation::Op).into_iter().chain([DocumentChangeOperation::Edit(insert)])
     }
 
-    /// One edit for each place, because clients differ on the order of several at the same one.
     fn insertions(&self, view: &View) -> Vec<TextEdit> {
+        let mut insertions = merged(self.edit.insertions.clone());
+        if let Some(last) = insertions.last_mut() {
+            avoid_blank_last_line(without_bom(self.text), last, view.abilities.adds_final_newline);
+        }
         let positions = view.positions(self.text);
-        let places = self.edit.insertions.chunk_by(|one, next| one.at == next.at);
-        let edits = places.map(|place| {
-            let range = positions.range(Span { start: place[0].at, end: place[0].at });
-            TextEdit::new(range, place.iter().map(|insertion| insertion.text.as_str()).collect())
-        });
-        edits.collect()
+        let edit = |Insertion { at, text }| TextEdit::new(positions.range(Span { start: at, end: at }), text);
+        merged(insertions).into_iter().map(edit).collect()
+    }
+}
+
+/// One insertion for each place, because clients differ on the order of several at the same one.
+fn merged(insertions: Vec<Insertion>) -> Vec<Insertion> {
+    let join = |place: &[Insertion]| Insertion { at: place[0].at, text: place.iter().map(|it| &*it.text).collect() };
+    insertions.chunk_by(|one, next| one.at == next.at).map(join).collect()
+}
+
+/// Neovim's buffers imply their final line break, so it takes one at the end of an edit for one more line. Inserting
+/// before the text's own final break gives the same result in every client.
+fn avoid_blank_last_line(text: &str, insertion: &mut Insertion, client_adds_final_newline: bool) {
+    let line_break = if insertion.text.ends_with("\r\n") { "\r\n" } else { "\n" };
+    let Some(lines) = insertion.text.strip_suffix(line_break).filter(|_| insertion.at as usize == text.len()) else {
+        return;
+    };
+    match text.strip_suffix(line_break).filter(|rest| !rest.ends_with('\r')) {
+        Some(rest) => *insertion = Insertion { at: rest.len() as u32, text: format!("{line_break}{lines}") },
+        None if client_adds_final_newline => insertion.text.truncate(lines.len()),
+        None => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn appended(text: &str, addition: &str, client_adds_final_newline: bool) -> (u32, String) {
+        let mut insertion = Insertion { at: text.len() as u32, text: addition.into() };
+        avoid_blank_last_line(text, &mut insertion, client_adds_final_newline);
+        (insertion.at, insertion.text)
+    }
+
+    #[test]
+    fn lines_are_appended_before_the_final_line_break() {
+        assert_eq!(appended("a\n", "b\n", false), (1, "\nb".into()));
+        assert_eq!(appended("a\r\n", "b\r\n", false), (1, "\r\nb".into()));
+        assert_eq!(appended("a\r\n", "b\n", false), (3, "b\n".into()));
+    }
+
+    #[test]
+    fn a_new_file_is_sent_its_final_line_break_unless_the_client_adds_one() {
+        assert_eq!(appended("", "b\n", false), (0, "b\n".into()));
+        assert_eq!(appended("", "b\n", true), (0, "b".into()));
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, capabilities, marks, range, uri};
+use crate::client::{Client, capabilities, marks, range, server, uri};
 use crate::shop::{self, BOTH_GAPS, PRICE_GAP, SOURCE, Shop, TAX_GAP, action_params};
 use crate::support::Sandbox;
 
@@ -66,6 +66,20 @@ fn an_action_is_resolved_lazily_creates_the_test_file_and_shows_the_test() {
     assert_shows_a_test(&mut shop.client, &test, &text);
     shop.await_gaps(&[TAX_GAP]);
     assert!(!shop.disk.path("price_test.go").exists());
+}
+
+#[test]
+fn neovim_is_not_sent_the_final_line_break_that_it_adds_by_itself() {
+    for (name, line_breaks) in [("Neovim", ""), ("Visual Studio Code", "\n")] {
+        let disk = shop::files();
+        let (mut client, source) = (Client::spawn(&mut server()), uri(&disk.path("price.go")));
+        client.result("initialize", json!({ "capabilities": capabilities(), "clientInfo": { "name": name } }));
+        client.open(&source, SOURCE);
+        client.await_indexings(1);
+        let resolved = resolved_price_action(&mut Shop { client, disk, source });
+        let text = inserted("", &resolved["edit"]["documentChanges"][1]["edits"]);
+        assert_eq!(text.rsplit('}').next(), Some(line_breaks));
+    }
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn until_the_index_is_whole_slop_is_shown_but_no_gap_and_no_action() {
 #[test]
 #[cfg(unix)]
 fn gaps_are_withheld_while_an_added_folder_is_indexed() {
-    let (mut shop, other) = (Shop::open(), Sandbox::with_files([("readme.md", "")]));
+    let (other, mut shop) = (Sandbox::with_files([("readme.md", "")]), Shop::open());
     let gate = shop::Gate::in_folder(&other, "slow");
     shop.await_gaps(&BOTH_GAPS);
     change_folders(&mut shop.client, &[&other.path("")], &[]);
