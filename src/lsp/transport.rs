@@ -45,10 +45,10 @@ pub fn run(
     let mut input = io::stdin().lock();
     while let Some(body) = frames::read(&mut input)? {
         match decode(&body) {
-            Err((id, error)) => output.send(&Response::from_error(id, error)),
-            Ok(Message::Response(response)) => runtime.block_on(from_client.send(response))?,
-            Ok(Message::Request(request)) if request.method() == "exit" => break,
-            Ok(Message::Request(request)) => {
+            Message::Unreadable(id, error) => output.send(&Response::from_error(id, error)),
+            Message::Response(response) => runtime.block_on(from_client.send(response))?,
+            Message::Request(request) if request.method() == "exit" => break,
+            Message::Request(request) => {
                 if request.method() == "shutdown" {
                     status = ExitCode::SUCCESS;
                 }
@@ -84,10 +84,11 @@ async fn answer<E>(id: Option<Id>, handler: impl Future<Output = Result<Option<R
 enum Message {
     Request(Request),
     Response(Response),
+    Unreadable(Id, Error),
 }
 
-fn decode(body: &[u8]) -> Result<Message, (Id, Error)> {
-    let mut message = frames::parse(body).map_err(|_| (Id::Null, Error::parse_error()))?;
+fn decode(body: &[u8]) -> Message {
+    let Ok(mut message) = frames::parse(body) else { return Message::Unreadable(Id::Null, Error::parse_error()) };
     let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
     let decoded = if message.get("method").is_some() {
         drop_null_params(&mut message);
@@ -105,7 +106,7 @@ fn decode(body: &[u8]) -> Result<Message, (Id, Error)> {
         }
         serde_json::from_value(message).map(Message::Response)
     };
-    decoded.map_err(|_| (id, Error::invalid_request()))
+    decoded.unwrap_or_else(|_| Message::Unreadable(id, Error::invalid_request()))
 }
 
 /// JSON-RPC has no null parameters. Clients send them all the same, and tower-lsp both refuses and sends them.

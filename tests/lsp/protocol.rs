@@ -18,7 +18,7 @@ fn edits_apply_in_order_and_each_request_sees_exactly_those_before_it() {
     shop.client.open(&test, EMPTY_TEST);
     let mut pulls = Vec::new();
     for step in 0..200 {
-        // Out of order, this would land past the end of the comment so far, and split it.
+        // The second edit makes a comment of what the first one typed, and of nothing else.
         shop.client.edit(&test, 2 * step + 2, range((step as u32 + 1, 0), (step as u32 + 1, 0)), "/\n");
         shop.client.edit(&test, 2 * step + 3, range((step as u32 + 1, 1), (step as u32 + 1, 1)), "/ note");
         pulls.push(shop.client.ask("textDocument/diagnostic", json!({ "textDocument": { "uri": test } })));
@@ -35,6 +35,19 @@ fn a_handler_that_panics_gives_an_error_and_the_server_goes_on() {
     client.initialize(&[], json!({}));
     assert_eq!(client.response("lacuna/panic", Value::Null)["error"]["code"], -32603);
     assert_eq!(client.result("shutdown", Value::Null), Value::Null);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_request_that_blocks_holds_up_no_other_and_can_be_cancelled() {
+    let mut shop = Shop::open();
+    let _never_opened = shop::Gate::at(shop.disk.path("price_test.go"));
+    let actions = shop.client.result("textDocument/codeAction", action_params(&shop.source, 5));
+    let blocked = shop.client.ask("codeAction/resolve", actions[0].clone());
+    assert_eq!(shop.client.result("textDocument/codeAction", action_params(&shop.source, 5)), actions);
+    assert_eq!(marks(&shop.client.pull(&shop.source)), BOTH_GAPS);
+    shop.client.notify("$/cancelRequest", json!({ "id": blocked }));
+    assert_eq!(shop.client.response_to(blocked)["error"]["code"], -32800);
 }
 
 #[test]

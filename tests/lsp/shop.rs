@@ -87,15 +87,14 @@ pub fn action_params(uri: &str, line: u32) -> Value {
     json!({ "textDocument": { "uri": uri }, "range": range((line, 6), (line, 6)), "context": { "diagnostics": [] } })
 }
 
-/// A named pipe as an ignore file, at which a scan waits until the gate is opened.
+/// A named pipe in place of a file. Whoever reads it waits until the gate is opened.
 #[cfg(unix)]
 pub struct Gate(std::path::PathBuf);
 
 #[cfg(unix)]
 impl Gate {
-    pub fn in_folder(disk: &Sandbox, folder: &str) -> Gate {
-        std::fs::create_dir_all(disk.path(folder)).unwrap();
-        let pipe = disk.path(folder).join(".ignore");
+    pub fn at(pipe: std::path::PathBuf) -> Gate {
+        std::fs::create_dir_all(pipe.parent().unwrap()).unwrap();
         assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
         Gate(pipe)
     }

@@ -40,7 +40,7 @@ fn indexing_shows_progress_whose_end_follows_the_diagnostics() {
 #[cfg(unix)]
 fn until_the_index_is_whole_slop_is_shown_but_no_gap_and_no_action() {
     let disk = shop::files();
-    let gate = shop::Gate::in_folder(&disk, "slow");
+    let gate = shop::Gate::at(disk.path("slow/.ignore"));
     let (source, test) = (uri(&disk.path("price.go")), uri(&disk.path("price_test.go")));
     let mut client = Client::spawn(&mut server());
     client.initialize(&[&disk.path("")], capabilities());
@@ -57,7 +57,7 @@ fn until_the_index_is_whole_slop_is_shown_but_no_gap_and_no_action() {
 #[cfg(unix)]
 fn gaps_are_withheld_while_an_added_folder_is_indexed() {
     let (other, mut shop) = (Sandbox::with_files([("readme.md", "")]), Shop::open());
-    let gate = shop::Gate::in_folder(&other, "slow");
+    let gate = shop::Gate::at(other.path("slow/.ignore"));
     shop.await_gaps(&BOTH_GAPS);
     change_folders(&mut shop.client, &[&other.path("")], &[]);
     shop.await_gaps(&[]);
