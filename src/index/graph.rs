@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::web::WebLinks;
 use crate::model::*;
 use crate::suite::Suite;
 
@@ -32,6 +33,8 @@ pub enum Vertex {
     Exports(FileId),
     /// A dependency-injection container starts.
     Container,
+    /// A test sends this request of its file.
+    Request(Key<u32>),
 }
 
 impl Vertex {
@@ -104,6 +107,7 @@ pub struct FileLinks {
     pub draft_edges: Vec<Edge>,
     /// By [`TypeId`].
     pub types: Vec<TypeLinks>,
+    pub web: WebLinks,
     pub suite: Suite,
     pub roots: Vec<Root>,
     /// The types whose constructor is called here.
@@ -121,7 +125,8 @@ impl FileLinks {
     /// Whether reach comes out the same with either.
     pub fn same_graph(&self, other: &FileLinks) -> bool {
         let ends = |edge: &Edge| (edge.from, edge.to);
-        (&self.types, &self.roots, &self.constructs) == (&other.types, &other.roots, &other.constructs)
+        (&self.types, &self.roots, &self.constructs, &self.web)
+            == (&other.types, &other.roots, &other.constructs, &other.web)
             && self.edges.iter().map(ends).eq(other.edges.iter().map(ends))
     }
 }

@@ -4,6 +4,7 @@ mod graph;
 mod link;
 mod reach;
 mod successors;
+mod web;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

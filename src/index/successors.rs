@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{FileLinks, TypeLinks, Vertex};
+use super::web::RouteTable;
 use crate::model::*;
 use crate::resolve::{Program, same_signature};
 
@@ -26,6 +27,7 @@ pub struct Graph<'a> {
     named: FxHashMap<Sym, Vec<Vertex>>,
     /// What is constructed by code that any test may run.
     constructed: FxHashSet<TypeKey>,
+    routes: RouteTable<'a>,
 }
 
 impl<'a> Graph<'a> {
@@ -37,6 +39,7 @@ impl<'a> Graph<'a> {
             holders: FxHashMap::default(),
             named: FxHashMap::default(),
             constructed: FxHashSet::default(),
+            routes: RouteTable::new(program, links.iter().zip(0..).map(|(links, file)| (FileId(file), &links.web))),
         };
         for (file, links) in program.file_ids().zip(links) {
             let code = program.code(file);
@@ -110,6 +113,12 @@ impl<'a> Graph<'a> {
                     .filter(is_real)
                     .map(|&ty| open(Vertex::Built(ty)))
                     .collect()
+            }
+            Vertex::Request(request) => {
+                let routes = self
+                    .routes
+                    .reached_by(request.file, &self.links[request.file.index()].web.requests[request.id as usize]);
+                routes.iter().map(|route| Step { to: route.handler, gate: route.registered }).collect()
             }
             Vertex::Container => {
                 let types = self

@@ -12,6 +12,7 @@ mod source;
 pub mod testing;
 mod typescript;
 pub mod values;
+pub mod web;
 pub mod writer;
 
 use std::path::Path;
@@ -37,6 +38,7 @@ pub struct Language {
     pub semantics: &'static Semantics,
     pub behaviour: &'static behaviour::Behaviour,
     pub runtime: &'static Runtime,
+    pub web: &'static web::Web,
     pub testing: &'static testing::Testing,
     pub values: &'static values::Values,
     pub writer: &'static dyn writer::TestWriter,

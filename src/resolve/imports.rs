@@ -114,7 +114,7 @@ impl<'p> Resolver<'p> {
     }
 
     /// The expression that a module exports as a whole.
-    pub(super) fn whole_export(&self, module: FileId) -> Option<NodeKey> {
+    pub fn whole_export(&self, module: FileId) -> Option<NodeKey> {
         self.code(module).exports.iter().find_map(|export| match *export {
             Export::Whole(value) => Some(module.at(value)),
             _ => None,

@@ -11,6 +11,7 @@ impl Linker<'_, '_> {
             Node::Call { args, .. } | Node::New { args, .. } => (self.owner(node), Some(node), &args[..]),
             _ => (self.user_of(node), None, &[][..]),
         };
+        self.link_router_call(node);
         match self.resolver.callee(self.file.at(node)) {
             Callee::Functions { .. } if self.is_call_on_mock(node) => {}
             Callee::Functions { candidates, receiver } => {

@@ -4,14 +4,18 @@ mod calls;
 mod loading;
 mod mocks;
 mod references;
+mod requests;
 mod roots;
+mod routes;
+mod texts;
 mod types;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Edge, FileLinks, Vertex};
+use super::web::WebLinks;
 use crate::lang::Runtime;
 use crate::model::*;
 use crate::resolve::{Program, Resolver, Symbol, alternatives, simple_name};
@@ -27,6 +31,9 @@ struct Linker<'a, 'p> {
     /// Functions that their mention does not reach: tests, which are roots, and those that are switched off.
     detached: FxHashSet<FuncId>,
     constructs: Vec<TypeKey>,
+    web_links: WebLinks,
+    /// Which functions are helpers that send a request.
+    senders: RefCell<FxHashMap<FuncKey, bool>>,
     calls_through: OnceCell<bool>,
     restoring_tests: OnceCell<Vec<FuncId>>,
 }
@@ -43,6 +50,8 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
         edges: Vec::new(),
         detached: suite.tests.iter().map(|test| test.body).chain(suite.dormant.iter().copied()).collect(),
         constructs: Vec::new(),
+        web_links: WebLinks::default(),
+        senders: RefCell::default(),
         calls_through: OnceCell::new(),
         restoring_tests: OnceCell::new(),
     };
@@ -50,9 +59,12 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     linker.code.node_ids().for_each(|node| linker.link_node(node));
     linker.link_declarations();
     let types = linker.code.type_ids().map(|ty| linker.link_type(ty)).collect();
+    if linker.is_test_code() {
+        linker.link_requests();
+    }
     let roots = linker.link_roots(&suite);
 
-    let Linker { mut edges, mut constructs, .. } = linker;
+    let Linker { mut edges, mut constructs, web_links: web, .. } = linker;
     edges.sort_unstable();
     edges.dedup();
     edges.shrink_to_fit();
@@ -65,7 +77,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     };
     let draft_edges =
         edges.iter().filter(|edge| !suite.drafts.is_empty() && edge.call.is_some_and(is_in_draft)).copied().collect();
-    FileLinks { edges, draft_edges, types, suite, roots, constructs, reads: resolver.into_reads() }
+    FileLinks { edges, draft_edges, types, web, suite, roots, constructs, reads: resolver.into_reads() }
 }
 
 impl Linker<'_, '_> {

@@ -27,7 +27,7 @@ impl Linker<'_, '_> {
                 }
                 running => running,
             },
-            _ => self.owner(node),
+            _ => self.route_of_handler(node).map_or(self.owner(node), |route| Vertex::Value(self.file.at(route))),
         }
     }
 

@@ -119,7 +119,15 @@ impl Linker<'_, '_> {
             Ty::Foreign(path, _) => !(self.runtime.passive_bases)(simple_name(*path)),
             _ => *ancestor == Ty::Unknown,
         });
+        let handlers: Vec<_> =
+            methods.iter().copied().filter(|&(_, method)| self.link_annotated_routes(ty, method)).collect();
         for &(name, method) in methods {
+            if handlers
+                .iter()
+                .any(|handler| handler.0 == name && same_signature(self.resolver.program, handler.1, method))
+            {
+                continue;
+            }
             if protocols.contains(&name.as_str())
                 || (has_active_base && self.may_override_library(ty, method))
                 || self.is_managed(method.file, &self.resolver[method].annotations)

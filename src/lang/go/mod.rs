@@ -10,6 +10,7 @@ mod semantics;
 mod testing;
 mod tokens;
 mod values;
+mod web;
 
 use super::Language;
 use crate::syntax::Grammar;
@@ -25,6 +26,7 @@ pub static GO: Language = Language {
     semantics: &semantics::SEMANTICS,
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
+    web: &web::WEB,
     testing: &testing::TESTING,
     values: &values::VALUES,
     writer: &render::Writer,

@@ -9,6 +9,7 @@ mod runtime;
 mod semantics;
 mod testing;
 mod values;
+mod web;
 
 use super::Language;
 use crate::syntax::Grammar;
@@ -24,6 +25,7 @@ pub static JAVA: Language = Language {
     semantics: &semantics::SEMANTICS,
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
+    web: &web::WEB,
     testing: &testing::TESTING,
     values: &values::VALUES,
     writer: &render::Writer,

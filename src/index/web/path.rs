@@ -1,0 +1,112 @@
+//! URL paths with holes, and when a request's fits a route's.
+
+/// Stands in a text for a part that could not be evaluated.
+pub const HOLE: char = '\0';
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Segment {
+    Text(String),
+    /// Any one segment.
+    One,
+    /// Any number of segments.
+    Rest,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct UrlPath(pub Vec<Segment>);
+
+impl UrlPath {
+    /// A route's pattern, in any framework's spelling. What is not plain text matches more rather than less.
+    pub fn of_route(pattern: &str) -> UrlPath {
+        let segment = |text: &str| {
+            if text.contains(['*', '?', '+', '$', '(', ')', HOLE]) || text.contains("...") {
+                Segment::Rest
+            } else if text.contains([':', '{', '}', '<']) {
+                Segment::One
+            } else {
+                Segment::Text(text.to_lowercase())
+            }
+        };
+        UrlPath(pattern.split('/').filter(|text| !text.is_empty() && *text != "{$}").map(segment).collect())
+    }
+
+    /// A request's URL. None if its path is unknown. A hole before the path is taken for the server's address.
+    pub fn of_request(url: &str) -> Option<UrlPath> {
+        let url = url.split(['?', '#']).next().unwrap_or(url);
+        let path = match url.split_once("://").map(|(_, rest)| rest).or_else(|| url.strip_prefix(HOLE)) {
+            Some(with_host) if !with_host.contains('/') && url.contains(HOLE) => return None,
+            Some(with_host) => with_host.split_once('/').map_or("", |(_, path)| path),
+            None => url,
+        };
+        let segment =
+            |text: &str| if text.contains([HOLE, '{']) { Segment::One } else { Segment::Text(text.to_lowercase()) };
+        Some(UrlPath(path.split('/').filter(|text| !text.is_empty()).map(segment).collect()))
+    }
+
+    pub fn anywhere() -> UrlPath {
+        UrlPath(vec![Segment::Rest])
+    }
+
+    pub fn join(&self, rest: &UrlPath) -> UrlPath {
+        UrlPath([&self.0[..], &rest.0[..]].concat())
+    }
+
+    pub fn matches(&self, request: &UrlPath) -> bool {
+        // `fits[n]`: the pattern so far can take the request's first n segments.
+        let mut fits = vec![false; request.0.len() + 1];
+        fits[0] = true;
+        for segment in &self.0 {
+            for taken in (0..fits.len()).rev() {
+                fits[taken] = match segment {
+                    Segment::Rest => fits[..=taken].contains(&true),
+                    _ if taken == 0 => false,
+                    Segment::One => fits[taken - 1],
+                    text => fits[taken - 1] && [text, &Segment::One].contains(&&request.0[taken - 1]),
+                };
+            }
+        }
+        fits[request.0.len()]
+    }
+
+    pub fn count(&self, kind: fn(&Segment) -> bool) -> usize {
+        self.0.iter().filter(|segment| kind(segment)).count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fits(route: &str, url: &str) -> bool {
+        UrlPath::of_route(route).matches(&UrlPath::of_request(url).expect("a known path"))
+    }
+
+    #[test]
+    fn a_parameter_takes_exactly_one_segment() {
+        for route in ["/books/:id", "books/{id}/", "/books/{id:[0-9]}"] {
+            assert!(fits(route, "/books/7?full=1"), "{route}");
+            assert!(!fits(route, "/books"), "{route}");
+            assert!(!fits(route, "/books/7/pages"), "{route}");
+        }
+    }
+
+    #[test]
+    fn a_wildcard_takes_any_number() {
+        assert!(fits("/files/{path...}", "/files/a/b"));
+        assert!(fits("/files/**/raw", "/files/raw"));
+        assert!(!fits("/files/*", "/images/a"));
+    }
+
+    #[test]
+    fn the_servers_address_is_no_part_of_the_path() {
+        assert!(fits("/books", "http://localhost:\0/books"));
+        assert!(fits("/books/:id", "\0/books/\0"));
+        assert!(fits("/", "https://example.com"));
+    }
+
+    #[test]
+    fn a_url_that_is_all_holes_is_unknown() {
+        assert_eq!(UrlPath::of_request("\0\0"), None);
+        assert_eq!(UrlPath::of_request("http://localhost:\0\0"), None);
+    }
+}
