@@ -1,0 +1,365 @@
+//! The `check` and `generate` commands, run as a user runs them, mostly on copies of `tests/samples`.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use support::{Outcome, Sandbox, lacuna_in};
+
+fn sample(language: &str) -> Sandbox {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(language);
+    let is_source = |entry: &ignore::DirEntry| entry.file_name() != "node_modules" && entry.file_name() != "target";
+    Sandbox::with_files(support::texts(&root, ignore::WalkBuilder::new(&root).filter_entry(is_source).build()))
+}
+
+/// Each finding as `path:line code`, from a run in `folder`.
+fn check_in(folder: &Path, paths: &[&str]) -> Vec<String> {
+    let outcome = Outcome::of(lacuna_in(folder, &["check", "--format", "json"]).args(paths));
+    outcome.findings().into_iter().map(|(path, line, code)| format!("{path}:{line} {code}")).collect()
+}
+
+fn check(sandbox: &Sandbox, paths: &[&str]) -> Vec<String> {
+    check_in(&sandbox.path(""), paths)
+}
+
+/// The report of a `generate` that must succeed.
+fn generate(sandbox: &Sandbox, arguments: &[&str]) -> Value {
+    let outcome = sandbox.lacuna(&[&["generate", "--format", "json"], arguments].concat());
+    assert_eq!(outcome.status, Some(0), "{outcome:#?}");
+    outcome.json()
+}
+
+/// The distinct values that the tests in a report of `generate` have for a field, sorted.
+fn of_tests<'a>(report: &'a Value, field: &str) -> Vec<&'a str> {
+    let tests = report["files"].as_array().unwrap().iter().flat_map(|file| file["tests"].as_array().unwrap());
+    let values: std::collections::BTreeSet<_> = tests.map(|test| test[field].as_str().unwrap()).collect();
+    values.into_iter().collect()
+}
+
+#[track_caller]
+fn assert_refused(sandbox: &Sandbox, arguments: &[&str], message: &str) {
+    let before = sandbox.files();
+    let outcome = sandbox.lacuna(arguments);
+    assert!(outcome.stderr.contains(message), "no `{message}` in {outcome:#?}");
+    assert_eq!((outcome.status, outcome.stdout.as_str()), (Some(2), ""));
+    assert_eq!(sandbox.files(), before);
+}
+
+mod samples {
+    use super::*;
+
+    #[test]
+    fn go() {
+        let expected = [
+            "delivery.go:20 untested-method",
+            "rates.go:38 untested-method",
+            "rates.go:46 untested-method",
+            "rates_test.go:11 no-assertion",
+            "rates_test.go:17 tautology",
+            "rates_test.go:22 existence-only",
+        ];
+        assert_eq!(check(&sample("go"), &[]), expected);
+    }
+
+    #[test]
+    fn java() {
+        let expected = [
+            "src/main/java/com/example/shipping/Courier.java:5 untested-method",
+            "src/main/java/com/example/shipping/Rates.java:16 untested-method",
+            "src/main/java/com/example/shipping/Rates.java:24 untested-method",
+            "src/test/java/com/example/shipping/RatesTest.java:17 no-assertion",
+            "src/test/java/com/example/shipping/RatesTest.java:24 tautology",
+            "src/test/java/com/example/shipping/RatesTest.java:28 existence-only",
+        ];
+        assert_eq!(check(&sample("java"), &[]), expected);
+    }
+
+    #[test]
+    fn typescript() {
+        let expected = [
+            "src/delivery.ts:8 untested-method",
+            "src/rates.test.ts:9 no-assertion",
+            "src/rates.test.ts:15 tautology",
+            "src/rates.test.ts:18 existence-only",
+            "src/rates.ts:25 untested-method",
+            "src/rates.ts:33 untested-method",
+        ];
+        assert_eq!(check(&sample("typescript"), &[]), expected);
+    }
+
+    #[test]
+    fn generate_closes_every_gap_in_one_call() {
+        for language in ["go", "java", "typescript"] {
+            let sandbox = sample(language);
+            assert_eq!(of_tests(&generate(&sandbox, &["."]), "kind"), ["boundary", "enum", "subtype"], "{language}");
+            let left = check(&sandbox, &[]);
+            assert!(left.len() == 3 && !left.concat().contains("untested"), "{left:#?}");
+            assert_eq!(sandbox.lacuna(&["generate", "."]).stdout, "No tests to write.\n", "{language}");
+        }
+    }
+}
+
+mod check {
+    use super::*;
+
+    const UNTESTED: &str = "export function half(n: number) { return n / 2; }\n";
+
+    #[test]
+    fn json_columns_count_characters_whatever_the_file_starts_or_ends_lines_with() {
+        let source = format!("\u{feff}// one\r\n/* é😀 */\t{}", UNTESTED.trim_end());
+        let sandbox = sample("typescript");
+        sandbox.write("src/half.ts", source);
+        let mut report = sandbox.lacuna(&["check", "--format", "json", "src/half.ts"]).json();
+        assert!(report["findings"][0]["message"].take().as_str().unwrap().contains("`half`"));
+        let finding = json!({
+            "code": "untested-method", "severity": "info", "path": "src/half.ts", "symbol": "half", "message": null,
+            "line": 2, "column": 26, "endLine": 2, "endColumn": 30,
+        });
+        assert_eq!(report, json!({ "findings": [finding], "skipped": [] }));
+        assert!(sandbox.lacuna(&["check", "src/half.ts"]).stdout.contains("--> src/half.ts:2:26\n"));
+    }
+
+    #[test]
+    fn text_shows_the_source_and_ends_with_a_summary() {
+        let Outcome { stdout, stderr, .. } = sample("go").lacuna(&["check"]);
+        let excerpt = "  --> rates_test.go:11:6
+   |
+11 | func TestQuoteHandlesHeavyParcels(t *testing.T) {
+   |      ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+";
+        assert!(stdout.contains("\nwarning[no-assertion]: ") && stdout.contains(excerpt), "{stdout}");
+        assert!(stdout.ends_with("\nChecked 3 files: 6 findings (2 warnings, 4 info).\n"), "{stdout}");
+        assert!(!stdout.contains('\u{1b}'), "colour in a pipe");
+        assert_eq!(stderr, "");
+    }
+
+    #[test]
+    fn the_status_is_1_from_the_level_to_fail_on() {
+        let sandbox = sample("go");
+        let status = |arguments: &[&str]| sandbox.lacuna(&[&["check"], arguments].concat()).status;
+        assert_eq!(status(&[]), Some(1));
+        assert_eq!(status(&["--fail-on", "error"]), Some(0));
+        assert_eq!(status(&["rates.go"]), Some(0));
+        assert_eq!(status(&["rates.go", "--fail-on", "info"]), Some(1));
+    }
+
+    #[test]
+    fn a_path_narrows_the_report_and_not_the_index() {
+        let sandbox = sample("typescript");
+        let in_rates = ["src/rates.ts:25 untested-method", "src/rates.ts:33 untested-method"];
+        assert_eq!(check(&sandbox, &["src/rates.ts"]), in_rates);
+        assert_eq!(check(&sandbox, &["src/../src/rates.ts", "./src/rates.ts"]), in_rates);
+        assert_eq!(check(&sandbox, &["src/rates.ts", "src/"]), check(&sandbox, &[]));
+    }
+
+    #[test]
+    fn the_git_root_is_indexed_from_a_folder_below_it() {
+        let found = check_in(&sample("java").path("src/main/java/com/example/shipping"), &[]);
+        assert_eq!(
+            found,
+            ["Courier.java:5 untested-method", "Rates.java:16 untested-method", "Rates.java:24 untested-method"]
+        );
+    }
+
+    #[test]
+    fn a_path_elsewhere_is_checked_in_its_own_project_with_or_without_git() {
+        let (here, there) = (sample("go"), sample("java"));
+        let folder = "src/main/java/com/example/shipping";
+        let file = there.path(folder).join("Rates.java");
+        let shown = format!("../{}/{folder}/Rates.java", there.path("").file_name().unwrap().display());
+        let expected = [16, 24].map(|line| format!("{shown}:{line} untested-method"));
+        assert_eq!(check(&here, &[file.to_str().unwrap()]), expected);
+        fs::remove_dir(there.path(".git")).unwrap();
+        assert_eq!(check(&here, &[&shown]), expected);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_to_a_folder_gives_the_findings_of_that_folder_once() {
+        let sandbox = sample("typescript");
+        let expected = check(&sandbox, &[]);
+        assert_eq!(expected.len(), 6);
+        std::os::unix::fs::symlink("src", sandbox.path("link")).unwrap();
+        assert_eq!(check(&sandbox, &["link/"]), expected);
+        assert_eq!(check(&sandbox, &["link/rates.ts", "."]), expected);
+    }
+
+    #[test]
+    fn what_git_ignores_is_checked_only_when_it_is_named() {
+        let sandbox = sample("typescript");
+        let before = check(&sandbox, &[]);
+        sandbox.write(".gitignore", "scratch/\n");
+        sandbox.write("scratch/half.ts", UNTESTED);
+        assert_eq!(check(&sandbox, &[]), before);
+        assert_eq!(check(&sandbox, &["scratch/half.ts"]), ["scratch/half.ts:1 untested-method"]);
+        assert_eq!(check(&sandbox, &["scratch"]), ["scratch/half.ts:1 untested-method"]);
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_analysed_is_named_and_the_rest_goes_on() {
+        let sandbox = sample("typescript");
+        sandbox.write("src/bundle.ts", " ".repeat((4 << 20) + 1));
+        let outcome = sandbox.lacuna(&["check", "--format", "json", "src", "tsconfig.json"]);
+        let skipped = json!([
+            { "path": "src/bundle.ts", "reason": "larger than 4 MiB" },
+            { "path": "tsconfig.json", "reason": "not a source file in a language that Lacuna reads" },
+        ]);
+        assert_eq!(outcome.json()["skipped"], skipped);
+        assert_eq!(outcome.findings().len(), 6);
+        assert!(sandbox.lacuna(&["check"]).stdout.contains("\nSkipped src/bundle.ts: larger than 4 MiB\n"));
+    }
+
+    #[test]
+    fn a_closed_pipe_changes_neither_the_status_nor_stderr() {
+        let sandbox = sample("go");
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let outcome = Outcome::of(lacuna_in(&sandbox.path(""), &["check"]).stdout(writer));
+        assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(1), ""));
+    }
+
+    #[test]
+    fn wrong_arguments_are_refused() {
+        let sandbox = sample("go");
+        assert_refused(&sandbox, &["check", ".", "nowhere.go"], "error: no such file or folder: nowhere.go\n");
+        assert_refused(&sandbox, &["check", "--fail-on", "fatal"], "error, warning, info, hint");
+        assert_refused(&sandbox, &[], "Usage: lacuna");
+    }
+}
+
+mod generate {
+    use super::*;
+
+    const GUARDED_METHODS: &str = "package shipping
+
+type Van struct{}
+type Bike struct{}
+
+func (Van) Load(kilos int) int {
+	if kilos > 900 {
+		panic(\"too heavy\")
+	}
+	return kilos * 2
+}
+
+func (Bike) Load(kilos int) int {
+	if kilos > 30 {
+		panic(\"too heavy\")
+	}
+	return kilos * 3
+}
+";
+
+    #[test]
+    fn targets_and_kinds_choose_what_is_written() {
+        let sandbox = sample("go");
+        for (arguments, symbols) in [
+            (&["rates.go"][..], &["CratesFor", "TransitDays"][..]),
+            (&["rates.go::TransitDays"], &["TransitDays"]),
+            (&["HandoverProof", "CratesFor"], &["CratesFor", "HandoverProof"]),
+            (&[".", "--kind", "enum,subtype"], &["HandoverProof", "TransitDays"]),
+            (&["--kind", "boundary", "."], &["CratesFor"]),
+        ] {
+            let report = generate(&sandbox, &[&["--dry-run"], arguments].concat());
+            assert_eq!(of_tests(&report, "symbol"), symbols, "{arguments:?}");
+        }
+    }
+
+    #[test]
+    fn targets_that_overlap_give_each_test_once() {
+        let sandbox = sample("go");
+        let overlapping = generate(&sandbox, &["--dry-run", "CratesFor", ".", "rates.go"]);
+        assert_eq!(of_tests(&overlapping, "symbol"), ["CratesFor", "HandoverProof", "TransitDays"]);
+        assert_eq!(overlapping, generate(&sandbox, &["--dry-run", "."]));
+    }
+
+    #[test]
+    fn a_dry_run_writes_nothing_and_prints_the_diff_of_a_real_run() {
+        let sandbox = sample("go");
+        let before = sandbox.files();
+        let dry = sandbox.lacuna(&["generate", ".", "--dry-run"]);
+        assert_eq!(sandbox.files(), before);
+        assert!(dry.stderr.starts_with("Would write "), "{dry:#?}");
+
+        let real = sandbox.lacuna(&["generate", "."]);
+        assert_eq!(real.stdout, dry.stderr.replace("Would write", "Wrote"));
+        assert!(real.stdout.contains("\n  delivery_test.go (new): "), "{real:#?}");
+        let created = &sandbox.files()["delivery_test.go"];
+        let added: String = created.lines().flat_map(|line| ["+", line, "\n"]).collect();
+        let lines = created.lines().count();
+        let start =
+            format!("--- /dev/null\n+++ b/delivery_test.go\n@@ -0,0 +1,{lines} @@\n{added}--- a/rates_test.go\n");
+        assert!(dry.stdout.starts_with(&start), "{}", dry.stdout);
+    }
+
+    #[test]
+    fn drafts_are_left_out_and_named_unless_asked_for() {
+        let sandbox = sample("typescript");
+        let source = "export function fee(size: 'small' | 'large', cents: number): number {
+  switch (size) {
+    case 'small':
+      return Math.sqrt(cents);
+    case 'large':
+      return Math.cbrt(cents);
+  }
+}
+";
+        sandbox.write("src/fee.ts", source);
+        let report = generate(&sandbox, &["fee"]);
+        assert_eq!(report["files"], json!([]));
+        let first = &report["leftOut"][0];
+        assert_eq!(json!([first["path"], first["line"], first["needsDraft"]]), json!(["src/fee.ts", 3, true]));
+        let text = sandbox.lacuna(&["generate", "fee"]).stdout;
+        assert!(text.contains("\n  src/fee.ts:3 fee: ") && text.contains("--drafts"), "{text}");
+
+        let report = generate(&sandbox, &["fee", "--drafts"]);
+        assert_eq!(json!([report["files"][0]["tests"][0]["draft"], report["leftOut"]]), json!([true, []]));
+    }
+
+    #[test]
+    fn a_test_file_keeps_its_byte_order_mark_and_line_ends() {
+        let (clean, windows) = (sample("typescript"), sample("typescript"));
+        let path = "src/rates.test.ts";
+        let as_on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        windows.write(path, as_on_windows(&clean.files()[path]));
+        assert_eq!(of_tests(&generate(&clean, &["cratesFor"]), "kind"), ["boundary"]);
+        generate(&windows, &["cratesFor"]);
+        assert_eq!(windows.files()[path], as_on_windows(&clean.files()[path]));
+    }
+
+    #[test]
+    fn one_file_that_cannot_be_written_stops_all() {
+        let sandbox = sample("go");
+        sandbox.write(".gitignore", "rates_test.go\n");
+        assert_refused(&sandbox, &["generate", "."], "no tests were written, because of rates_test.go: it exists");
+    }
+
+    #[test]
+    fn an_ambiguous_symbol_is_refused_with_spellings_that_work() {
+        let sandbox = sample("go");
+        sandbox.write("fleet.go", GUARDED_METHODS);
+        let message = "`Load` is ambiguous; name one of these:\n  fleet.go::Van.Load\n  fleet.go::Bike.Load\n";
+        assert_refused(&sandbox, &["generate", "Load"], message);
+        assert_refused(&sandbox, &["generate", "fleet.go::Load"], message);
+        assert_eq!(of_tests(&generate(&sandbox, &["fleet.go::Bike.Load"]), "symbol"), ["Bike.Load"]);
+    }
+
+    #[test]
+    fn a_target_that_names_no_production_code_is_refused() {
+        let sandbox = sample("go");
+        for (target, message) in [
+            ("nowhere.go", "no such file or folder: nowhere.go"),
+            ("nowhere.go::CratesFor", "no such file or folder: nowhere.go"),
+            ("rates.go::Nothing", "no function or type `Nothing` in rates.go"),
+            ("Nothing", "no file or folder `Nothing`, and no function or type of that name"),
+            ("rates.go::", "`rates.go::` is not a folder, a file, FILE::symbol or a symbol"),
+            ("rates_test.go", "rates_test.go is test code"),
+            ("go.mod", "go.mod is not a source file"),
+        ] {
+            assert_refused(&sandbox, &["generate", ".", target], message);
+        }
+        assert_refused(&sandbox, &["generate"], "<TARGET>");
+    }
+}
