@@ -37,6 +37,7 @@ fn score(trials: &[&Trial]) -> u32 {
         // An arm that works its result out gives no more to other inputs, and an edge case would say less of it.
         Outcome::Succeeds => BEST,
         _ if expectation(trial).is_some() => BEST,
+        Outcome::Rejects(_) => BEST / 4,
         _ => BEST / 2,
     };
     trials.iter().map(points).min().unwrap_or_default()

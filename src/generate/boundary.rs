@@ -53,6 +53,13 @@ fn expectation(trial: &Trial, sides: &[&Trial]) -> Option<Expectation> {
 fn score(sides: &[&Trial]) -> u32 {
     let points = |trial: &&Trial| match (&trial.outcome, expectation(trial, sides)) {
         (Outcome::Misses(_), _) => 0,
+        // Another guard is in the way, which other inputs may get past.
+        (Outcome::Rejects(_), None) => BEST / 4,
+        (Outcome::Rejects(_), _)
+            if !trial.is_last && sides.iter().all(|side| matches!(side.outcome, Outcome::Rejects(_))) =>
+        {
+            BEST / 4
+        }
         (_, Some(_)) => BEST,
         (Outcome::Unsure(_), _) => BEST / 3,
         _ => BEST / 2,

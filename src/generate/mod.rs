@@ -27,6 +27,13 @@ use crate::sites::{self, Case, Coverage, Site};
 use crate::values::Evaluator;
 
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
+    let (plans, mut left_out) = plan(program, index, request);
+    let edits = placing::write(program, plans, &mut left_out);
+    left_out.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
+    Generated { edits, left_out }
+}
+
+fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> (Vec<Pending>, Vec<LeftOut>) {
     let (catalog, mut plans, mut left_out) = (Catalog::default(), Vec::new(), Vec::new());
     for (file, functions) in targets::functions(program, &request.targets) {
         let resolver = Resolver::new(program);
@@ -47,9 +54,7 @@ pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -
             }
         }
     }
-    let edits = placing::write(program, plans, &mut left_out);
-    left_out.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
-    Generated { edits, left_out }
+    (plans, left_out)
 }
 
 /// What became of one value of a site.

@@ -3,7 +3,7 @@
 //! It starts from the simplest call. Each walk tells which inputs steered it and what they were compared with, and
 //! the most promising change to one of those is tried next.
 
-use super::inputs::{self, Call, Catalog, Choice, Choices, Signature, Slot};
+use super::inputs::{self, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
 use super::outcome::Outcome;
 use super::walk::{self, Lead};
@@ -101,10 +101,7 @@ impl Search<'_> {
         let mut attempt = Attempt { trials: Vec::new(), changes: Vec::new(), progress: 0 };
         for value in values {
             let mut choices = choices.clone();
-            // The way in which a subtype is made is itself one of the other inputs.
-            if !matches!((choices.get(&slot), value), (Some(Choice::Subtype(..)), Choice::Subtype(..))) {
-                choices.insert(slot, value.clone());
-            }
+            choices.insert(slot, refined(value, choices.get(&slot)));
             let trial = inputs::call(self.names, self.catalog, self.signature, &choices, Some(slot)).map(|call| {
                 let walks = walk::walks(self.names.resolver, &call.recipe, self.site);
                 let later =
@@ -122,6 +119,19 @@ impl Search<'_> {
     }
 }
 
+/// A site's value, with what the search has settled beside it: how a subtype is made, or how a text starts.
+fn refined(value: &Choice, settled: Option<&Choice>) -> Choice {
+    match (value, settled) {
+        (Choice::Subtype(..), Some(made @ Choice::Subtype(..))) => made.clone(),
+        (&Choice::Length(length), Some(Choice::Text(start)))
+            if start.is_ascii() && (start.len()..=MAX_SPELLED_LENGTH).contains(&length) =>
+        {
+            Choice::Text(format!("{start:a<length$}").into())
+        }
+        _ => value.clone(),
+    }
+}
+
 /// What to try for the inputs that steered a walk, the last first, and then for the receiver. `fixed` keeps its value.
 fn changes(call: &Call, choices: &Choices, leads: &[Lead], fixed: Option<Slot>) -> Vec<(Slot, Choice)> {
     let around = |slot: Slot| std::iter::successors(Some(slot), |slot| call.slots.get(slot)?.parent);
@@ -134,7 +144,11 @@ fn changes(call: &Call, choices: &Choices, leads: &[Lead], fixed: Option<Slot>) 
     };
     let leads = || leads.iter().rev().take(MAX_LEADS);
     let own = leads().flat_map(|lead| {
-        let tries = lead.tries.iter().filter(|_| Some(lead.slot) != fixed).map(|choice| (lead.slot, choice.clone()));
+        let tries = lead
+            .tries
+            .iter()
+            .filter(|choice| Some(lead.slot) != fixed || matches!(choice, Choice::Text(_)))
+            .map(|choice| (lead.slot, choice.clone()));
         tries.chain(ways(lead.slot))
     });
     let outer = leads().flat_map(|lead| around(lead.slot).skip(1)).chain([Slot::RECEIVER]).flat_map(ways);

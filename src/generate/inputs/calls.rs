@@ -29,6 +29,9 @@ impl Signature {
         if !is_constructor && !matches!(declared.kind, FunctionKind::Named | FunctionKind::Getter) {
             return Err("it is not a function that a test can call by name".into());
         }
+        if declared.name == "main" && declared.receiver.is_none() {
+            return Err("it starts the whole program".into());
+        }
         if declared.modifiers.contains(Modifiers::GENERATOR) {
             return Err("it is a generator, whose body runs only when it is iterated".into());
         }
@@ -129,6 +132,15 @@ impl Builder<'_> {
             None => owner.clone(),
         };
         let (receiver, made) = self.value(Slot::RECEIVER, &receiver, Need::Present)?.given()?;
+        if let Term::New {
+            ty: PlanType::Named { name: Named { home: Home::Workspace { package, .. }, path, .. }, .. },
+            ..
+        } = &receiver
+            && declared.visibility == Visibility::Package
+            && *package != self.resolver.program.package_of(function.file)
+        {
+            return Err(format!("`{}` is in another package, and does not inherit it", path[0]));
+        }
         let (args, recipes) =
             self.arguments(Slot::CALL, *function, &bindings(self.names, *function, Some(owner), type_args))?;
         let (receiver, name) = (Box::new(receiver), declared.name);
@@ -221,6 +233,32 @@ impl Builder<'_> {
         })
     }
 
+    /// An object on which a chained setter is called: `size(…)`, `setSize(…)` or `withSize(…)` for `size`.
+    pub(super) fn with_setter(&mut self, slot: Slot, ty: &Ty, field: Sym) -> Making {
+        let sets_it = |&method: &FuncKey| {
+            let Function { name, visibility, modifiers, params, receiver, .. } = &self.resolver[method];
+            let name = name.to_lowercase();
+            ["", "set", "with"].iter().any(|prefix| name.strip_prefix(prefix) == Some(&field.to_lowercase()))
+                && params.len() == 1
+                && !modifiers.intersects(Modifiers::STATIC | Modifiers::ASYNC)
+                && self.names.can_see(method.file, *visibility)
+                && self.resolver.result(method) == *ty
+                && receiver.is_none_or(|receiver| self.resolver.var_ty(method.to(receiver)) == *ty)
+        };
+        let setter =
+            ty.declaration().and_then(|declared| self.resolver.methods(declared).iter().copied().find(sets_it));
+        let function = setter.ok_or_else(|| self.cannot_make(ty))?;
+        let (receiver, made) = self.value(slot.part(usize::MAX), ty, Need::Present)?.given()?;
+        let (args, recipes) = self.arguments(slot.part(usize::MAX - 1), function, &Arguments::default())?;
+        let term = Term::Method {
+            receiver: Box::new(receiver),
+            name: self.resolver[function].name,
+            type_args: Vec::new(),
+            args,
+        };
+        Ok(Made::exact(term, Recipe::Call { function, receiver: Some(Box::new(made)), args: recipes }))
+    }
+
     /// The terms that are written, and a recipe for each parameter.
     fn arguments(&mut self, slot: Slot, function: FuncKey, types: &Arguments) -> Making<(Vec<Term>, Vec<Recipe>)> {
         let declared = &self.resolver[function];
@@ -228,7 +266,7 @@ impl Builder<'_> {
         let (mut terms, mut recipes, mut exact) = (Vec::new(), Vec::new(), Vec::new());
         for (position, key) in declared.params.iter().map(|&param| function.to(param)).enumerate() {
             let param = &self.resolver[key];
-            let ty = types.apply(&self.resolver.var_ty(key));
+            let ty = types.apply(&self.parameter_type(function, key));
             if matches!(param.ty, Some(TypeRef::Array { .. })) {
                 return Err(format!("`{}` is an array of fixed length", param.name));
             }
@@ -253,6 +291,21 @@ impl Builder<'_> {
         }
         let undefined = Term::Literal { value: Literal::Undefined, ty: PlanType::Unnamed };
         Ok((terms.into_iter().map(|term| term.unwrap_or_else(|| undefined.clone())).collect(), recipes))
+    }
+
+    /// A parameter without a type takes anything, unless the variable that holds its function gives it one.
+    fn parameter_type(&self, function: FuncKey, param: VarKey) -> Ty {
+        let code = self.resolver.code(function.file);
+        let is_typed_outside = || {
+            let site = code.site(function.id);
+            code.vars.iter().any(|var| var.ty.is_some() && site.is_some_and(|site| var.origin == Origin::Value(site)))
+        };
+        match self.resolver.var_ty(param) {
+            Ty::Unknown if code[param.id].ty.is_none() && !is_typed_outside() => {
+                self.resolver.primitive(function.file, PrimitiveKind::Any)
+            }
+            ty => ty,
+        }
     }
 
     /// Whether another overload may take the arguments as well: it differs only where they are not of the exact type.

@@ -20,6 +20,8 @@ use super::walk::Data;
 use crate::model::*;
 use crate::resolve::{Resolver, Ty, Variant};
 
+/// A longer text is not written out letter by letter.
+pub const MAX_SPELLED_LENGTH: usize = 80;
 /// How deeply objects may nest in an input.
 const MAX_DEPTH: usize = 5;
 /// How many values may be tried for one call.
@@ -47,6 +49,8 @@ pub enum Choice {
     Variant(Variant),
     /// A value of this subtype, made in the way at this position if one is given.
     Subtype(Ty, Option<usize>),
+    /// The usual value, after a call of the method that sets this field and returns the object.
+    With(Sym),
     /// The way at this position among those of making the slot's type.
     Way(usize),
 }
@@ -208,6 +212,7 @@ impl Builder<'_> {
         let only = match choice {
             Some(Choice::Way(position) | Choice::Subtype(_, Some(position))) => Some(*position),
             Some(Choice::Subtype(_, None)) | None => None,
+            Some(Choice::With(field)) => return self.with_setter(slot, ty, *field),
             Some(choice) => return self.chosen(slot, ty, choice),
         };
         let mut reason = None;

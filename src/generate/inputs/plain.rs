@@ -1,6 +1,6 @@
 //! Numbers, texts, collections, functions and the library's well-known values.
 
-use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
+use super::{Builder, Choice, MAX_SPELLED_LENGTH, Made, Making, Need, Recipe, Slot};
 use crate::generate::walk::Data;
 use crate::lang::behaviour::{Family, Sample};
 use crate::model::*;
@@ -78,7 +78,7 @@ impl Builder<'_> {
                         Made::exact(Term::TextOfLength(length), Recipe::Known(Data::Text("a".repeat(length).into())));
                     return Ok(Some(Made { is_exact: ty.kind() == kind, ..made }));
                 }
-                Some(Literal::Text("a".repeat(length).into())).filter(|_| length <= 80)
+                Some(Literal::Text("a".repeat(length).into())).filter(|_| length <= MAX_SPELLED_LENGTH)
             }
             (Choice::Text(text), Some(PrimitiveKind::Text)) => Some(Literal::Text((**text).into())),
             (&Choice::Whole(whole), Some(PrimitiveKind::Char)) => {

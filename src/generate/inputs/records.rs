@@ -62,11 +62,11 @@ impl Builder<'_> {
             });
             for (name, modifiers, member) in data.chain(methods).collect::<Vec<_>>() {
                 let Some(member) = member.filter(|_| !names.contains(&name)) else { continue };
-                if name.is_empty() || name.starts_with('[') {
-                    if has_zero_values {
-                        continue;
-                    }
-                    return Err(self.cannot_make(ty));
+                match name.as_str() {
+                    // A blank field cannot be set, and an index signature asks for no entry.
+                    "" | "_" | "[]" if has_zero_values || name == "[]" => continue,
+                    "" | "()" | "constructor" | "[computed]" if !has_zero_values => return Err(self.cannot_make(ty)),
+                    _ => {}
                 }
                 let need = if has_zero_values || modifiers.contains(Modifiers::OPTIONAL) {
                     Need::Optional

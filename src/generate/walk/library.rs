@@ -14,12 +14,14 @@ const MAX_FILLED: i128 = 4096;
 const MAX_ALLOCATED: i128 = 1 << 24;
 
 impl Walker<'_> {
-    pub(super) fn library_constant(&self, node: NodeKey) -> Value {
+    pub(super) fn library_constant(&mut self, node: NodeKey) -> Value {
         match *Evaluator::new(self.resolver).constant(node).plain() {
             Folded::Int(whole) => Data::Int(whole).constant(),
             Folded::Float(real) if real.is_finite() => Data::Float(real).constant(),
             Folded::Text(ref text) => Data::Text(text.clone()).constant(),
-            _ => Data::Opaque(if self.is_dynamic { Family::Scalar } else { Family::Other }).computed(),
+            // A global may not exist where the tests run.
+            _ if self.is_dynamic => self.may_fail(node),
+            _ => Data::Opaque(Family::Other).computed(),
         }
     }
 
@@ -129,6 +131,12 @@ impl Walker<'_> {
         let data = match effect {
             Effect::Gives(family) | Effect::AlwaysGives(family) => Data::Opaque(family),
             Effect::GivesNull => Data::Null,
+            // What is absent cannot be unboxed.
+            Effect::Looks
+                if self.resolver.semantics(node.file).overloads && self.resolver.ty(node).kind().is_some() =>
+            {
+                return Ok(self.may_fail(node));
+            }
             Effect::Same => return Ok(first),
             Effect::Length => return Ok(self.length(&first)),
             Effect::Requires(path) => {

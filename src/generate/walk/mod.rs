@@ -142,7 +142,8 @@ pub fn find_input<'a>(resolver: &'a Resolver<'a>, call: &Recipe, site: &Site) ->
     let mut walker = Walker::new(resolver, site.at, Vec::new());
     let mut value = walker.follow(root, false).unwrap_or_default();
     for &name in &site.input.path {
-        walker.lead(&value, Vec::new());
+        walker.embedded_in(&value).iter().for_each(|part| walker.lead(part, Vec::new()));
+        walker.lead(&value, vec![Choice::With(name)]);
         value = walker.member(&value, name, site.at).unwrap_or_default();
     }
     if let Source::Input(slot) = value.source { Ok(slot) } else { Err(walker.leads) }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::value::Object;
 use super::{Data, Flow, Frame, Source, Value, Walker};
-use crate::lang::behaviour::Family;
+use crate::lang::behaviour::{Family, Sample};
 use crate::model::*;
 use crate::resolve::{Space, Symbol, Ty};
 
@@ -38,6 +38,9 @@ impl Walker<'_> {
                 }
                 _ => return self.zero(&self.resolver.underlying_of(ty), depth + 1),
             },
+            Ty::Foreign(path, _) if matches!((self.behaviour.sample)(path), Some(Sample::Whole | Sample::Duration)) => {
+                Data::Int(0)
+            }
             Ty::List(_) | Ty::Map(..) | Ty::Pointer(_) | Ty::Channel(_) | Ty::Signature(..) => Data::Null,
             _ => Data::Unknown,
         };
@@ -183,6 +186,21 @@ impl Walker<'_> {
         Some(object.field(self.resolver[field].name).unwrap_or_else(|| self.zero_of(field, 0)))
     }
 
+    /// The values of all that an object embeds, at any depth.
+    pub(super) fn embedded_in(&self, value: &Value) -> Vec<Value> {
+        let Some((object, ty)) = value.data.object().and_then(|object| Some((object, object.ty?))) else {
+            return Vec::new();
+        };
+        let fields = self.resolver[ty].fields.iter().map(|&id| &self.resolver[ty.to(id)]);
+        let parts = fields
+            .filter(|field| field.modifiers.contains(Modifiers::EMBEDDED))
+            .filter_map(|field| object.field(field.name));
+        // A pointer may lead back to the object.
+        let inner =
+            |part: &Value| if matches!(part.data, Data::Object(_)) { self.embedded_in(part) } else { Vec::new() };
+        parts.flat_map(|part| [inner(&part), vec![part]].concat()).collect()
+    }
+
     pub(super) fn member(&mut self, holder: &Value, name: Sym, node: NodeKey) -> Flow {
         match &holder.data {
             Data::Null | Data::Undefined => self.fail(node, holder),
@@ -209,7 +227,10 @@ impl Walker<'_> {
             if holder.data.is_absent() {
                 return self.fail(node, holder);
             }
-            self.may_fail(node);
+            // An error takes any field, and nothing is known of it when it is read.
+            if !matches!(holder.data, Data::Error { sentinel: None, .. }) {
+                self.may_fail(node);
+            }
             return Ok(());
         };
         match object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value)) {

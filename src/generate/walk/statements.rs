@@ -43,7 +43,7 @@ impl Walker<'_> {
                 }
             }
             Node::Later(call) => self.frame.deferred.borrow_mut().push(node.to(*call)),
-            _ => return Err(Exit::Lost(format!("{} cannot be followed", self.quote(node)))),
+            _ => drop(self.doubt(format!("{} cannot be followed", self.quote(node)))),
         }
         Ok(Value::default())
     }

@@ -37,6 +37,9 @@ fn function(path: &str) -> Option<Effect> {
         | ("strings", "Join" | "Replace" | "ReplaceAll" | "Trim" | "TrimLeft" | "TrimRight")
         | ("strings", "TrimPrefix" | "TrimSuffix") => Effect::AlwaysGives(Family::Text),
         ("strings", "Split" | "SplitN" | "Fields") => Effect::AlwaysGives(Family::List),
+        ("strings", "Cut" | "CutPrefix" | "CutSuffix") | ("strconv", "Atoi" | "ParseInt" | "ParseFloat") => {
+            Effect::Looks
+        }
         ("", "cap" | "copy" | "delete")
         | ("math" | "math/bits" | "unicode", _)
         | ("errors", "Is")

@@ -83,7 +83,7 @@ fn method(family: Family, name: &str) -> Option<Effect> {
         (Text, "contains") => Effect::Contains,
         (Text, "startsWith") => Effect::StartsWith,
         (Text, "endsWith") => Effect::EndsWith,
-        (Text, "charAt") | (List, "get") => Effect::At,
+        (Text, "charAt" | "codePointAt") | (List, "get") => Effect::At,
         (Text, "substring") | (List, "subList") => Effect::Part,
         (Text, "replace" | "concat") | (_, "toString") | (Other, "name") => Effect::Gives(Text),
         (Text, "indexOf" | "lastIndexOf" | "equalsIgnoreCase" | "compareTo")

@@ -24,7 +24,8 @@ fn function(path: &str) -> Option<Effect> {
         "isFinite" | "Number.isFinite" => Effect::IsFinite,
         "Number.isInteger" | "Number.isSafeInteger" => Effect::IsWhole,
         "Array.isArray" => Effect::IsList,
-        "Object.freeze" | "Promise.resolve" => Effect::Same,
+        "Object.freeze" => Effect::Same,
+        "Promise.resolve" => Effect::Looks,
         "String" | "JSON.stringify" | "encodeURIComponent" => Effect::AlwaysGives(Family::Text),
         "Number" | "Boolean" | "parseInt" | "parseFloat" | "Number.parseInt" | "Date.now" => {
             Effect::AlwaysGives(Family::Scalar)
