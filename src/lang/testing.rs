@@ -1,3 +1,179 @@
-//! What test libraries mean, as data.
+//! What test libraries mean, as data. A library's function is known by the path that it resolves to, so aliases and
+//! imports make no difference.
 
-pub struct Testing {}
+use crate::model::{Function, Sym};
+
+pub struct Testing {
+    /// What a call of the library function at this path declares.
+    pub declaration: fn(&str) -> Option<(Part, Mode)>,
+    /// What the library annotation at this path says of a function or class.
+    pub annotation: fn(&str) -> Option<Marker>,
+    /// What a runner takes a function for, going by its name and signature.
+    pub convention: fn(&Candidate) -> Option<Part>,
+    /// What a call of the library function at this path does in a test.
+    pub meaning: fn(&str) -> Option<Meaning>,
+    /// What a matcher object checks, by the path of the function that makes it.
+    pub matcher: fn(&str) -> Option<Link>,
+    /// Functions and methods that say whether two values are equal, by their last name.
+    pub equality_functions: &'static [&'static str],
+    /// Functions that give an empty text for equal values.
+    pub difference_functions: &'static [&'static str],
+    /// Whoever is given a value of one of these library types can fail the test.
+    pub handles: &'static [&'static str],
+    /// Text in a test that makes the compiler check something.
+    pub compile_time_checks: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Test,
+    Suite,
+    Hook(Hook),
+    /// It looks like a test, and its runner will pass it over.
+    Lookalike,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hook {
+    BeforeEach,
+    AfterEach,
+    /// Anything else that the runner calls.
+    Once,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Runs,
+    Skipped,
+    Focused,
+    /// Not written yet, and says so.
+    Todo,
+    /// It passes when its body fails.
+    ExpectsFailure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    /// With `strict`, the runner passes over a private or static method, and an inner class that is not `Nested`.
+    Test {
+        strict: bool,
+    },
+    /// A test that returns tests.
+    Factory,
+    Hook(Hook),
+    Skip,
+    Nested,
+    DisplayName,
+    /// It names functions for the runner to call, or else means the one with the test's own name.
+    Source,
+    /// The application starts before the class's tests, which fail if it cannot.
+    Boots,
+}
+
+/// A function that may be a test by convention.
+pub struct Candidate<'a> {
+    pub function: &'a Function,
+    /// The library path of each parameter's type, or an empty one.
+    pub param_types: Vec<Sym>,
+    /// The library types that its own type inherits from. None for a top-level function.
+    pub bases: Option<Vec<Sym>>,
+}
+
+/// What an assertion claims of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    Equal,
+    /// It is the very same object, so no `equals` runs.
+    Same,
+    Different,
+    True,
+    False,
+    /// Not null, defined, or has a property.
+    Present,
+    Absent,
+    /// It throws, rejects, or is an error.
+    Fails,
+    Succeeds,
+    /// A mock was called.
+    Called,
+    Other,
+}
+
+impl Check {
+    pub fn negated(self) -> Check {
+        match self {
+            Check::Equal | Check::Same => Check::Different,
+            Check::True => Check::False,
+            Check::False => Check::True,
+            Check::Present => Check::Absent,
+            Check::Absent => Check::Present,
+            Check::Fails => Check::Succeeds,
+            Check::Succeeds => Check::Fails,
+            Check::Different => Check::Equal,
+            Check::Called | Check::Other => Check::Other,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    /// A whole assertion.
+    Asserts(Check, Operands),
+    /// A whole assertion that gives a promise.
+    AssertsLater(Check),
+    /// The value at the first position must satisfy the matcher object after it.
+    AssertsThat(Operands),
+    /// It starts a chain about its first argument. The function says what each link is, by its name and the number of
+    /// its arguments, which is None if it is not called.
+    Starts(fn(&str, Option<usize>) -> Link),
+    /// The same, and the chain's failures are only noted until they are collected.
+    StartsSoftly(fn(&str, Option<usize>) -> Link),
+    Fails,
+    Skips,
+    /// It fails the test unless assertions run.
+    CountsAssertions,
+    /// It cannot fail the test, whatever its name and arguments suggest.
+    Harmless,
+}
+
+/// Where an assertion's arguments are.
+#[derive(Clone, Copy)]
+pub struct Operands {
+    pub actual: usize,
+    pub expected: Option<usize>,
+    /// A message may stand before them.
+    pub after_message: bool,
+}
+
+impl Operands {
+    pub const fn one(actual: usize) -> Self {
+        Operands { actual, expected: None, after_message: false }
+    }
+
+    pub const fn two(actual: usize, expected: usize) -> Self {
+        Operands { actual, expected: Some(expected), after_message: false }
+    }
+}
+
+/// One step of a chain of assertions, or one matcher around another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// It checks nothing by itself.
+    Passive,
+    Negates,
+    /// What follows is about a part of the subject.
+    Narrows,
+    /// The subject is a promise, and so is the assertion.
+    Resolves,
+    Rejects,
+    /// Its argument, if any, is the expected value.
+    Checks(Check),
+    /// The same, and it gives a promise.
+    ChecksLater(Check),
+    /// Its argument is a matcher object.
+    Matches,
+    MatchesNot,
+    /// A matcher that is named and not called.
+    Uncalled,
+}

@@ -168,6 +168,22 @@ impl Code {
         }
     }
 
+    /// Whether a node is what a call or a `new` runs.
+    pub fn is_callee(&self, node: NodeId) -> bool {
+        self.parent(node).is_some_and(|parent| match self[parent] {
+            Node::Call { callee, .. } | Node::New { class: callee, .. } => callee == node,
+            Node::Instantiate { .. } => self.is_callee(parent),
+            _ => false,
+        })
+    }
+
+    /// The object on which a method is called.
+    pub fn receiver(&self, call: NodeId) -> Option<NodeId> {
+        let Node::Call { callee, .. } = self[call] else { return None };
+        let callee = if let Node::Instantiate { generic, .. } = self[callee] { generic } else { callee };
+        if let Node::Member { object, .. } = self[callee] { Some(object) } else { None }
+    }
+
     /// `start` and what holds it, outwards to the top level.
     pub fn scopes(&self, start: Parent) -> impl Iterator<Item = Parent> {
         std::iter::successors(Some(start), |&scope| match scope {

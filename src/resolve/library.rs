@@ -58,6 +58,25 @@ impl Resolver<'_> {
         }
     }
 
+    /// The path of a library's annotation. One of the workspace gives those that it is composed of, and a decorator
+    /// that is a function of the workspace an empty path.
+    pub fn library_annotations(&self, annotation: NodeKey) -> Vec<Sym> {
+        let (mut paths, mut pending, mut seen) = (Vec::new(), vec![annotation], Vec::new());
+        while let Some(annotation) = pending.pop() {
+            let Node::Annotation { target, .. } = self[annotation] else { continue };
+            match self.symbol(annotation.to(target)) {
+                Some(Symbol::Library(path)) => paths.push(path),
+                Some(Symbol::Type(ty)) if seen.contains(&ty) => {}
+                Some(Symbol::Type(ty)) => {
+                    seen.push(ty);
+                    pending.extend(self[ty].annotations.iter().map(|&inner| ty.to(inner)));
+                }
+                _ => paths.push(Sym::default()),
+            }
+        }
+        paths
+    }
+
     /// The types of a container's keys and elements.
     pub fn contents(&self, file: FileId, container: &Ty) -> Option<(Ty, Ty)> {
         let position = || self.primitive(file, crate::lang::signed(32));

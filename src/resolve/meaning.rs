@@ -38,6 +38,7 @@ pub enum Ty {
     /// Anything else from a library, by the way that led to it: its module or qualified name, then `.name` for each
     /// member and `()` for each call. So `vitest.expect().not.toBe`, `org.junit.Assert.assertEquals` and
     /// `testing.T.Errorf`. A global has no module (`Math.random`), and a default import is its module (`supertest()`).
+    /// What a library gives its callback first is `(callback)`, as in `node:test(callback).assert`.
     /// Where several star imports or base classes may provide a name, the path starts with all of them in braces:
     /// [`super::alternatives`] spells them out.
     Library(Sym),

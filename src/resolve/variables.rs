@@ -4,6 +4,9 @@ use super::expressions::says_much;
 use super::{Callee, Resolver, Symbol, Ty, simple_name};
 use crate::model::*;
 
+/// Constants may name each other in a circle.
+const MAX_ALIASES: usize = 16;
+
 impl Resolver<'_> {
     pub fn var_ty(&self, key: VarKey) -> Ty {
         self.remember(&self.variables, key, || {
@@ -47,6 +50,15 @@ impl Resolver<'_> {
         let is_fixed = var.modifiers.contains(Modifiers::FINAL)
             || (var.parent.as_type().is_none() && code.assignments(key.id).next().is_none());
         (is_fixed && var.path.is_empty()).then_some(key.to(value))
+    }
+
+    /// The expression that stands behind any number of variables that hold it for good.
+    pub fn behind_names(&self, node: NodeKey) -> NodeKey {
+        let step = |&node: &NodeKey| match self.symbol(node)? {
+            Symbol::Var(var) => self.fixed_value(var),
+            _ => None,
+        };
+        std::iter::successors(Some(node), step).take(MAX_ALIASES).last().unwrap_or(node)
     }
 
     /// The function for which a variable is merely the name.
@@ -108,7 +120,8 @@ impl Resolver<'_> {
                 let is_visitor = self.semantics(call.file).visitors.contains(&simple_name(path));
                 let is_map = matches!(&receiver, Ty::Foreign(_, args) if args.len() == 2);
                 let element = self.contents(call.file, &receiver).filter(|_| is_visitor && !is_map && position == 0);
-                return element.filter(|_| slot == 0).map(|contents| contents.1);
+                let given = (position == 0).then(|| Ty::Library(sym(&format!("{path}(callback)"))));
+                return element.filter(|_| slot == 0).map(|contents| contents.1).or(given);
             }
             _ => return None,
         };

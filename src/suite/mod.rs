@@ -1,26 +1,204 @@
 //! Recognises tests, their set-up and their assertions by what they resolve to.
 
-use crate::model::{FileId, FuncId};
-use crate::resolve::Resolver;
+mod annotated;
+mod assertions;
+mod chains;
+mod claims;
+mod declared;
+
+pub use assertions::{Assertion, Assertions, Effect};
+pub use claims::Claim;
+
+use crate::lang::testing::{Hook, Marker, Meaning, Mode, Testing};
+use crate::model::*;
+use crate::resolve::{Callee, Resolver, alternatives};
+use crate::text::Span;
 
 /// The tests of one file.
 #[derive(Debug, Default)]
 pub struct Suite {
+    /// In source order.
     pub tests: Vec<TestCase>,
     /// Other functions that the runner calls: set-up and tear-down, parameter sources, `TestMain`, examples.
-    pub fixtures: Vec<FuncId>,
+    pub fixtures: Vec<Fixture>,
     /// Functions that look reachable and reach nothing: the bodies of skipped tests and suites, and the drafts.
     pub dormant: Vec<FuncId>,
     /// The bodies of generated tests whose expected value is still to be filled in.
     pub drafts: Vec<FuncId>,
+    /// Where tests and suites are skipped or focused.
+    pub switches: Vec<Switch>,
+    /// Functions that are named like tests, and that the runner will not pick up.
+    pub lookalikes: Vec<FuncId>,
+    /// Functions of other files that the runner calls by name.
+    pub mentions: Vec<Sym>,
 }
 
 #[derive(Debug)]
 pub struct TestCase {
     pub body: FuncId,
+    /// Its display name, or else its function's.
+    pub name: String,
+    /// The call that declares it. Its first argument is the name.
+    pub call: Option<NodeId>,
+    pub mode: Mode,
+    /// It has subtests or returns tests, so it need not assert by itself.
+    pub is_group: bool,
+    /// Why the runner will not pick it up.
+    pub defect: Option<Defect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Defect {
+    Private,
+    Static,
+    NotNested,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fixture {
+    pub function: FuncId,
+    pub hook: Hook,
+}
+
+#[derive(Debug)]
+pub struct Switch {
+    /// `Skipped` or `Focused`.
+    pub mode: Mode,
+    /// The annotation, option or call that says so.
+    pub marker: NodeId,
     pub name: String,
 }
 
-pub fn discover(_resolver: &Resolver, _file: FileId) -> Suite {
-    Suite::default()
+impl Suite {
+    /// The test whose body a function is.
+    pub fn test(&self, body: FuncId) -> Option<&TestCase> {
+        self.tests.binary_search_by_key(&body, |test| test.body).ok().map(|position| &self.tests[position])
+    }
+}
+
+impl TestCase {
+    pub fn name_span(&self, code: &Code, spans: &Spans) -> Span {
+        match self.call.map(|call| &code[call]) {
+            Some(Node::Call { args, .. }) if code[self.body].kind == FunctionKind::Lambda => spans[args[0]],
+            _ => spans[self.body].name,
+        }
+    }
+}
+
+pub fn discover(resolver: &Resolver, file: FileId) -> Suite {
+    let mut finder =
+        Finder { resolver, file, code: resolver.code(file), testing: testing(resolver, file), suite: Suite::default() };
+    finder.find_functions();
+    finder.find_declarations();
+    finder.finish()
+}
+
+struct Finder<'a, 'p> {
+    resolver: &'a Resolver<'p>,
+    file: FileId,
+    code: &'p Code,
+    testing: &'static Testing,
+    suite: Suite,
+}
+
+impl Finder<'_, '_> {
+    /// Works out what follows for a test from what is in it and around it.
+    fn finish(mut self) -> Suite {
+        let code = self.code;
+        let mut tests = std::mem::take(&mut self.suite.tests);
+        tests.sort_by_key(|test| test.body);
+        tests.dedup_by_key(|test| test.body);
+        tests.iter_mut().for_each(|test| self.find_skip(test));
+        let position = |tests: &[TestCase], scope: Parent| match scope {
+            Parent::Function(function) => tests.binary_search_by_key(&function, |test| test.body).ok(),
+            Parent::Type(_) => None,
+        };
+        for placeholder in code.node_ids().filter(|&node| is_placeholder(&code[node])) {
+            let around =
+                code.scopes(Parent::Function(code.owner(placeholder))).filter_map(|scope| position(&tests, scope));
+            self.suite.drafts.extend(around.take(1).map(|test| tests[test].body));
+        }
+        for index in 0..tests.len() {
+            let parent = code.scopes(code[tests[index].body].parent).find_map(|scope| position(&tests, scope));
+            if let Some(parent) = parent {
+                tests[parent].is_group = true;
+            }
+            let is_off = |scope| {
+                matches!(scope, Parent::Function(outer) if self.suite.dormant.contains(&outer))
+                    || position(&tests, scope).is_some_and(|outer| tests[outer].mode == Mode::Skipped)
+            };
+            if code.scopes(code[tests[index].body].parent).any(is_off) {
+                tests[index].mode = Mode::Skipped;
+            }
+        }
+        self.suite.dormant.extend(&self.suite.drafts);
+        Suite { tests, ..self.suite }
+    }
+
+    /// A skip among a test's own statements, with no way out before it.
+    fn find_skip(&mut self, test: &mut TestCase) {
+        let mut has_run_code = false;
+        for &statement in self.code.statements(test.body) {
+            let Node::Call { args, .. } = &self.code[statement] else {
+                if self.code.descendants(statement).any(|node| matches!(self.code[node], Node::Return(_))) {
+                    return;
+                }
+                has_run_code = true;
+                continue;
+            };
+            // Playwright's takes a condition before its reason.
+            let is_reason = |&arg: &NodeId| self.resolver.ty(self.file.at(arg)).kind() == Some(PrimitiveKind::Text);
+            match meaning(self.resolver, self.file.at(statement)) {
+                Some(Meaning::Skips) if test.mode != Mode::Skipped && args.first().is_none_or(is_reason) => {
+                    test.mode = Mode::Skipped;
+                    self.suite.switches.push(Switch {
+                        mode: Mode::Skipped,
+                        marker: statement,
+                        name: test.name.clone(),
+                    });
+                    self.suite.dormant.extend((!has_run_code).then_some(test.body));
+                    return;
+                }
+                Some(Meaning::Harmless) => {}
+                _ => has_run_code = true,
+            }
+        }
+    }
+}
+
+pub fn is_placeholder(node: &Node) -> bool {
+    node.as_text().is_some_and(|text| text.starts_with(DRAFT_MARKER))
+}
+
+pub fn testing(resolver: &Resolver, file: FileId) -> &'static Testing {
+    resolver.program.language(file).testing
+}
+
+/// Asks a table about the library function that a call runs.
+pub fn look_up<T>(resolver: &Resolver, call: NodeKey, table: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let Callee::Library(path) = resolver.callee(call) else { return None };
+    alternatives(path).iter().find_map(|path| table(path))
+}
+
+/// What a call does in a test. Of several libraries that may provide its name, one that knows it as more than harmless
+/// decides.
+pub fn meaning(resolver: &Resolver, call: NodeKey) -> Option<Meaning> {
+    let table = testing(resolver, call.file).meaning;
+    let matters = |path: &str| table(path).filter(|meaning| !matches!(meaning, Meaning::Harmless));
+    look_up(resolver, call, matters).or_else(|| {
+        let Callee::Library(path) = resolver.callee(call) else { return None };
+        alternatives(path).iter().all(|path| table(path).is_some()).then_some(Meaning::Harmless)
+    })
+}
+
+/// What annotations say to a runner, each with its node. A composed annotation says what those on it say.
+pub fn markers(resolver: &Resolver, file: FileId, annotations: &[NodeId]) -> Vec<(Marker, NodeId)> {
+    let table = testing(resolver, file).annotation;
+    let of = |&annotation: &NodeId| {
+        let paths = resolver.library_annotations(file.at(annotation));
+        paths
+            .into_iter()
+            .filter_map(move |path| Some((alternatives(path).iter().find_map(|path| table(path))?, annotation)))
+    };
+    annotations.iter().flat_map(of).collect()
 }

@@ -142,7 +142,11 @@ impl Linker<'_, '_> {
     /// The test that sets a stub, or the suite whose set-up does. None if a test there may undo it.
     fn stub_scope(&self, stub: NodeId, suite: &Suite) -> Option<Parent> {
         let owner = self.code.owner(stub);
-        let scope = if suite.fixtures.contains(&owner) { self.code[owner].parent } else { Parent::Function(owner) };
+        let scope = if suite.fixtures.iter().any(|fixture| fixture.function == owner) {
+            self.code[owner].parent
+        } else {
+            Parent::Function(owner)
+        };
         let is_inside = |test: FuncId| self.code.scopes(Parent::Function(test)).any(|outer| outer == scope);
         let restoring = self.restoring_tests.get_or_init(|| {
             let restores = |body| self.mentions(self.code.deep_descendants(body), self.runtime.mocks.restorers);

@@ -18,7 +18,7 @@ use super::graph::{Edge, FileLinks, Vertex};
 use super::web::WebLinks;
 use crate::lang::Runtime;
 use crate::model::*;
-use crate::resolve::{Program, Resolver, Symbol, alternatives, simple_name};
+use crate::resolve::{Program, Resolver, alternatives, simple_name};
 use crate::suite;
 
 struct Linker<'a, 'p> {
@@ -115,24 +115,13 @@ impl Linker<'_, '_> {
         self.resolver.program.role(self.file).is_test_code()
     }
 
-    /// The simple names of the library annotations among `annotations`, and of those that the workspace's own
-    /// annotations are composed of. A decorator that is a function of the workspace has an empty name.
+    /// The simple names of the library annotations that `annotations` come to.
     fn annotation_names(&self, file: FileId, annotations: &[NodeId]) -> Vec<&'static str> {
-        let mut names = Vec::new();
-        let mut pending: Vec<NodeKey> = annotations.iter().map(|&annotation| file.at(annotation)).collect();
-        let mut seen = FxHashSet::default();
-        while let Some(annotation) = pending.pop() {
-            let Node::Annotation { target, .. } = self.resolver[annotation] else { continue };
-            match self.resolver.symbol(annotation.to(target)) {
-                Some(Symbol::Library(path)) => names.push(simple_name(path)),
-                Some(Symbol::Type(ty)) if seen.insert(ty) => {
-                    pending.extend(self.resolver[ty].annotations.iter().map(|&inner| ty.to(inner)));
-                }
-                Some(Symbol::Type(_)) => {}
-                _ => names.push(""),
-            }
-        }
-        names
+        annotations
+            .iter()
+            .flat_map(|&annotation| self.resolver.library_annotations(file.at(annotation)))
+            .map(simple_name)
+            .collect()
     }
 
     /// Whether annotations may make a framework call or create what they stand on.

@@ -74,7 +74,7 @@ impl Linker<'_, '_> {
         };
         match (symbol, &self.code[node]) {
             (Some(Symbol::Function(function)), _)
-                if self.is_callee(node) && self.resolver[function].kind == FunctionKind::Named => {}
+                if self.code.is_callee(node) && self.resolver[function].kind == FunctionKind::Named => {}
             (Some(Symbol::Function(function)), &Node::Member { object, name })
                 if self.resolver.owner(function).is_some() =>
             {
@@ -200,7 +200,7 @@ impl Linker<'_, '_> {
 
     fn link_unknown_member(&mut self, node: NodeId, object: NodeId, name: Sym) {
         let from = self.owner(node);
-        let is_field = self.resolver.semantics(self.file).overloads && !self.is_callee(node);
+        let is_field = self.resolver.semantics(self.file).overloads && !self.code.is_callee(node);
         match (&self.code[object], self.resolver.symbol(self.file.at(object))) {
             (Node::Name { .. }, None) | (_, Some(Symbol::Module(_))) => self.mention(from, name),
             _ if is_field => {}
@@ -259,14 +259,6 @@ impl Linker<'_, '_> {
             (Ty::Library(path), _) if !path.contains('(') => {}
             _ => self.add(self.function(function), Vertex::Member(self.language, name)),
         }
-    }
-
-    pub(super) fn is_callee(&self, node: NodeId) -> bool {
-        self.code.parent(node).is_some_and(|parent| match self.code[parent] {
-            Node::Call { callee, .. } | Node::New { class: callee, .. } => callee == node,
-            Node::Instantiate { .. } => self.is_callee(parent),
-            _ => false,
-        })
     }
 
     /// Whether the node only leads to one member that is known, or is only bound to a name.

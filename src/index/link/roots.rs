@@ -16,8 +16,12 @@ impl Linker<'_, '_> {
                 .scopes(Parent::Function(function))
                 .any(|scope| matches!(scope, Parent::Function(id) if suite.dormant.contains(&id)))
         };
-        let mut functions: Vec<_> =
-            suite.tests.iter().map(|test| test.body).chain(suite.fixtures.iter().copied()).collect();
+        let mut functions: Vec<_> = suite
+            .tests
+            .iter()
+            .map(|test| test.body)
+            .chain(suite.fixtures.iter().map(|fixture| fixture.function))
+            .collect();
         if self.code.has_syntax_error {
             // Any function may be a test whose annotation or call did not parse.
             functions.extend(self.code.function_ids());
@@ -38,6 +42,10 @@ impl Linker<'_, '_> {
             functions.insert(0, FuncId::TOP_LEVEL);
         }
 
+        suite
+            .mentions
+            .iter()
+            .for_each(|&name| self.add(Vertex::loaded(self.file), Vertex::Mention(self.language, name)));
         let cuts = self.cuts(suite);
         let in_force = |root: FuncId| -> Vec<Cut> {
             let around: Vec<_> = self.code.scopes(Parent::Function(root)).collect();

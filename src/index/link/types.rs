@@ -130,7 +130,7 @@ impl Linker<'_, '_> {
             }
             if protocols.contains(&name.as_str())
                 || (has_active_base && self.may_override_library(ty, method))
-                || self.is_managed(method.file, &self.resolver[method].annotations)
+                || (self.is_managed(method.file, &self.resolver[method].annotations) && !self.is_the_runners(method))
             {
                 self.add(Vertex::Made(ty), Vertex::Function(method));
             }
@@ -138,10 +138,16 @@ impl Linker<'_, '_> {
         for &id in &self.code[ty.id].functions {
             if self.code[id].modifiers.contains(Modifiers::STATIC)
                 && self.is_managed(self.file, &self.code[id].annotations)
+                && !self.is_the_runners(ty.to(id))
             {
                 self.add(Vertex::Used(ty), self.function(id));
             }
         }
+    }
+
+    /// A test or a hook is a root of its own, unless it is switched off.
+    fn is_the_runners(&self, method: FuncKey) -> bool {
+        !crate::suite::markers(self.resolver, method.file, &self.resolver[method].annotations).is_empty()
     }
 
     /// Where a type marks its overrides, only those count that override nothing of the workspace.

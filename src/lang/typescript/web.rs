@@ -27,7 +27,7 @@ fn library(path: &str) -> &str {
 fn router_call(path: &str) -> Option<RouterCall> {
     let is_router = matches!(library(path), "express" | "koa-router" | "@koa/router" | "fastify" | "hono");
     // A request, a response and a context have a `get` too.
-    if !is_router || [".Request.", ".Response.", ".Context."].iter().any(|other| path.contains(other)) {
+    if !is_router || [".Request.", ".Response.", ".Context.", "(callback)"].iter().any(|other| path.contains(other)) {
         return None;
     }
     match (library(path), last_step(path)) {

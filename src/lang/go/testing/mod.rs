@@ -1,0 +1,25 @@
+//! Go's test libraries.
+
+mod assertions;
+mod runners;
+
+use crate::lang::testing::Testing;
+
+pub static TESTING: Testing = Testing {
+    declaration: runners::declaration,
+    annotation: |_| None,
+    convention: runners::convention,
+    meaning: assertions::meaning,
+    matcher: assertions::matcher,
+    equality_functions: &["Equal", "DeepEqual", "ObjectsAreEqual"],
+    difference_functions: &["Diff"],
+    handles: &[
+        "testing.T",
+        "testing.TB",
+        "testing.F",
+        "github.com/frankban/quicktest.C",
+        "gopkg.in/check.v1.C",
+        "pgregory.net/rapid.T",
+    ],
+    compile_time_checks: &["var _ "],
+};

@@ -1,3 +1,0 @@
-use crate::lang::testing::Testing;
-
-pub static TESTING: Testing = Testing {};

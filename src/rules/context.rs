@@ -1,0 +1,136 @@
+//! What the rules of one file share.
+
+use itertools::Itertools;
+
+use crate::index::Index;
+use crate::lang::testing::{Hook, Mode};
+use crate::model::*;
+use crate::resolve::Resolver;
+use crate::suite::{Assertion, Assertions, Suite, TestCase};
+use crate::text::Span;
+
+pub struct Context<'a> {
+    pub resolver: &'a Resolver<'a>,
+    pub index: &'a Index,
+    pub file: FileId,
+    pub code: &'a Code,
+    pub spans: &'a Spans,
+    pub suite: &'a Suite,
+    pub assertions: Assertions<'a, 'a>,
+}
+
+/// A finding, less what its rule adds.
+pub struct Report {
+    pub span: Span,
+    pub symbol: String,
+    pub message: String,
+    /// It is a hint, whatever the rule's level.
+    pub is_minor: bool,
+}
+
+impl Report {
+    pub fn new(span: Span, symbol: impl Into<String>, message: impl Into<String>) -> Self {
+        Report { span, symbol: symbol.into(), message: message.into(), is_minor: false }
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
+        let (code, spans) = (resolver.code(file), resolver.program.spans(file));
+        Context { resolver, index, file, code, spans, suite: index.suite(file), assertions: Assertions::new(resolver) }
+    }
+
+    /// The tests that run, are finished and parse. Only these are judged.
+    pub fn live_tests(&self) -> impl Iterator<Item = &'a TestCase> {
+        self.suite.tests.iter().filter(|test| {
+            !matches!(test.mode, Mode::Skipped | Mode::Todo)
+                && test.defect.is_none()
+                && !self.suite.drafts.contains(&test.body)
+                && !(self.code.has_syntax_error
+                    && self.nodes_of(test.body).any(|node| matches!(self.code[node], Node::Unparsed(_))))
+        })
+    }
+
+    /// The live tests that have no subtests.
+    pub fn leaf_tests(&self) -> impl Iterator<Item = &'a TestCase> {
+        self.live_tests().filter(|test| !test.is_group)
+    }
+
+    /// Each assertion that is written in a live test, once, with the innermost test around it.
+    pub fn own_assertions(&self) -> Vec<(&'a TestCase, Assertion)> {
+        let mut found = Vec::new();
+        for test in self.live_tests() {
+            let is_own = |assertion: &&Assertion| {
+                assertion.through.is_none()
+                    && (!test.is_group
+                        || self.test_around(assertion.at.id).is_some_and(|inner| inner.body == test.body))
+            };
+            found.extend(
+                self.assertions
+                    .of(self.file.at(test.body))
+                    .iter()
+                    .filter(is_own)
+                    .map(|assertion| (test, assertion.clone())),
+            );
+        }
+        found
+    }
+
+    pub fn test_around(&self, node: NodeId) -> Option<&'a TestCase> {
+        self.code.scopes(Parent::Function(self.code.owner(node))).find_map(|scope| match scope {
+            Parent::Function(function) => self.suite.test(function),
+            Parent::Type(_) => None,
+        })
+    }
+
+    /// The hooks of one kind that run for a test: those of its suites, its classes and their bases.
+    pub fn hooks(&self, test: &TestCase, hook: Hook) -> Vec<FuncKey> {
+        let around: Vec<_> = self.code.scopes(self.code[test.body].parent).collect();
+        let own_class = self.resolver.owner(self.file.at(test.body));
+        let classes = around.iter().filter_map(|scope| Some(self.file.at(scope.as_type()?))).chain(own_class);
+        let classes: Vec<_> = classes.flat_map(|class| self.resolver.ancestors(class)).collect();
+        let applies = |function: &FuncKey| match self.resolver.owner(*function) {
+            Some(class) => classes.contains(&class),
+            None => function.file == self.file && around.contains(&self.code[function.id].parent),
+        };
+        let files = classes.iter().map(|class| class.file).chain([self.file]).unique();
+        let fixtures =
+            files.flat_map(|file| self.index.suite(file).fixtures.iter().map(move |fixture| (file, fixture)));
+        fixtures
+            .filter(|(_, fixture)| fixture.hook == hook)
+            .map(|(file, fixture)| file.at(fixture.function))
+            .filter(applies)
+            .collect()
+    }
+
+    /// A function's nodes, with those of its lambdas.
+    pub fn nodes_of(&self, function: FuncId) -> impl Iterator<Item = NodeId> {
+        self.code[function].body.into_iter().flat_map(|body| self.code.deep_descendants(body))
+    }
+
+    /// A finding at a test's name.
+    pub fn at_name(&self, test: &TestCase, message: impl Into<String>) -> Report {
+        Report::new(test.name_span(self.code, self.spans), &test.name, message)
+    }
+
+    /// A finding at a node in a test. Of a statement that spans lines, only the first is marked.
+    pub fn at_node(&self, node: NodeId, symbol: &str, message: impl Into<String>) -> Report {
+        let span = self.spans[node];
+        let first_line = self.text(span).lines().next().unwrap_or_default().trim_end();
+        Report::new(Span { end: span.start + first_line.len() as u32, ..span }, symbol, message)
+    }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        self.resolver.program.source(self.file).slice(span)
+    }
+
+    /// An expression for a message: on one line, and cut short if it is long.
+    pub fn quote(&self, node: NodeKey) -> String {
+        const MAX_CHARS: usize = 48;
+        let text = itertools::join(self.resolver.program.text(node).split_whitespace(), " ");
+        match text.char_indices().nth(MAX_CHARS) {
+            Some((end, _)) => format!("`{}…`", &text[..end]),
+            None => format!("`{text}`"),
+        }
+    }
+}

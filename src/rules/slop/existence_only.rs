@@ -1,0 +1,25 @@
+//! Every assertion of a test checks only that something is there.
+
+use crate::lang::testing::{Check, Mode};
+use crate::model::*;
+use crate::rules::{Context, Report, Rule};
+use crate::suite::{Effect, TestCase};
+
+pub const RULE: Rule = Rule { code: "existence-only", severity: Severity::Info, check };
+
+fn check(context: &Context) -> Vec<Report> {
+    let only_checks_presence = |test: &&TestCase| {
+        let assertions = context.assertions.of(context.file.at(test.body));
+        let checks = || {
+            assertions
+                .iter()
+                .filter(|assertion| assertion.effect != Effect::Counts)
+                .flat_map(|assertion| &assertion.claims)
+        };
+        test.mode != Mode::ExpectsFailure
+            && checks().any(|claim| claim.check == Check::Present)
+            && checks().all(|claim| matches!(claim.check, Check::Present | Check::Succeeds))
+    };
+    let message = "This test only checks that something is there, so a wrong value passes too. Compare it with the value that you expect.";
+    context.leaf_tests().filter(only_checks_presence).map(|test| context.at_name(test, message)).collect()
+}
