@@ -7,6 +7,7 @@ mod java;
 mod outline;
 mod project;
 mod runtime;
+mod render;
 mod semantics;
 mod source;
 pub mod testing;

@@ -61,6 +61,14 @@ impl Parser {
         Tree::flatten(&tree, grammar.names.get_or_init(|| Names::of(&language)), text)
     }
 
+    /// The tree as tree-sitter has it, which queries need.
+    pub(super) fn raw_tree(grammar: &'static Grammar, mask: Mask, text: &str) -> Result<tree_sitter::Tree, String> {
+        let mut parser = Parser::default();
+        parser.parse(grammar, mask, text)?;
+        let last = parser.previous.into_iter().flatten().last();
+        last.map(|(_, tree)| tree).ok_or_else(|| "was not parsed".into())
+    }
+
     fn run(&mut self, stage: MaskStage, input: &str, deadline: Instant) -> Result<tree_sitter::Tree, String> {
         let old_tree = self.previous[stage as usize].take().map(|(old_input, mut tree)| {
             tree.edit(&difference(old_input.as_bytes(), input.as_bytes()));

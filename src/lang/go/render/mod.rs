@@ -1,5 +1,52 @@
-use crate::lang::writer::TestWriter;
+//! Writes planned tests for Go's `testing`, as gofmt would format them.
+
+mod functions;
+mod imports;
+mod placement;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use self::functions::Functions;
+use self::imports::Imports;
+use self::terms::Terms;
+use super::{GRAMMAR, mask::mask};
+use crate::lang::render::{Landmarks, Names, TestFile, licence_header, write_plans};
+use crate::lang::writer::{Files, Placed, TestWriter, Written};
+use crate::model::{SourceFile, TestPlan};
+use crate::syntax::Query;
+
+static LAYOUT: Query = Query::new(&GRAMMAR, include_str!("../../../../queries/go/layout.scm"));
 
 pub struct Writer;
 
-impl TestWriter for Writer {}
+impl TestWriter for Writer {
+    fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
+        placement::test_file(files, source, plan)
+    }
+
+    fn write(&self, files: &dyn Files, path: &Path, plans: &[Placed]) -> Result<Written, String> {
+        let Some(&Placed { source, .. }) = plans.first() else { return Ok(Written::default()) };
+        let existing = files.source(path).map(|file| &**file);
+        let package = match existing {
+            Some(file) => file.facts.code.package,
+            None => placement::new_package(files, plans),
+        };
+        let package = package.ok_or("the file has no package clause")?;
+
+        let constraint = source.facts.code.build_constraint.map(|tags| format!("//go:build {tags}\n\n"));
+        let skeleton = format!("{}{}package {package}\n", licence_header(&source.text), constraint.unwrap_or_default());
+        let file = TestFile::open(path, existing, &skeleton, &[&source.text], "\t").indented_with("\t");
+        let landmarks = Landmarks::find(&LAYOUT, mask, &file.text)?;
+
+        let siblings = placement::siblings(files, source);
+        let members = siblings.iter().filter(|file| file.facts.code.package == Some(package));
+        let declared = Names::of(members.flat_map(|file| &file.facts.code.globals).map(|global| global.0));
+        let own = files.project(source).package(&source.path, &source.facts.code);
+        let own = own.filter(|_| source.facts.code.package == Some(package));
+        let imports = Imports::new(files, source, existing, own, declared, &landmarks);
+        Ok(write_plans(Functions { terms: Terms::new(imports) }, file, plans))
+    }
+}

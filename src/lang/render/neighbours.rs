@@ -1,0 +1,67 @@
+//! What the files around a source file say about how its tests are written.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use crate::lang::writer::Files;
+use crate::model::{Role, SourceFile};
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+pub fn file_stem(path: &Path) -> &str {
+    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// The test files of a source file's module and language, those nearest to `place` first.
+pub fn nearest_tests<'f>(files: &'f dyn Files, source: &SourceFile, place: &Path) -> Vec<&'f SourceFile> {
+    let project = files.project(source);
+    let root = project.module_root(&source.path);
+    let below = files.layout().sources.range(root.clone()..).take_while(|path| path.starts_with(&root));
+    let mut tests: Vec<&SourceFile> = below
+        .filter(|path| files.role(path) == Some(Role::Test))
+        .filter_map(|path| files.source(path).map(|file| &**file))
+        .filter(|file| file.language == source.language && project.module_root(&file.path) == root)
+        .collect();
+    tests.sort_by_cached_key(|file| {
+        let shared = file.path.iter().zip(folder_of(place)).take_while(|(a, b)| a == b).count();
+        (Reverse(shared), file.path.iter().count())
+    });
+    tests
+}
+
+/// The manifests in the folders that hold a file, nearest first, each with its path and text.
+pub fn manifests_above<'f>(files: &'f dyn Files, path: &Path) -> Vec<(&'f Path, &'f str)> {
+    let above = files.layout().manifests.iter().filter(|(manifest, _)| path.starts_with(folder_of(manifest)));
+    let mut manifests: Vec<_> = above.map(|(manifest, text)| (manifest.as_path(), &**text)).collect();
+    manifests.sort_by_key(|(manifest, _)| Reverse(manifest.iter().count()));
+    manifests
+}
+
+/// Fails, with the reason, for a test file that cannot safely be added to.
+pub fn check_writable(file: &SourceFile) -> Result<(), String> {
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+    match &file.skipped {
+        Some(reason) => Err(format!("{name} was skipped: {reason}")),
+        None if !file.is_utf8 => Err(format!("{name} is not UTF-8")),
+        None if file.facts.code.has_syntax_error => Err(format!("{name} has a syntax error")),
+        None => Ok(()),
+    }
+}
+
+/// The comment that opens a file, with a blank line after it, if it states a licence. Otherwise nothing.
+pub fn licence_header(text: &str) -> String {
+    let text = text.trim_start();
+    let lines: Vec<&str> = match text.find("*/") {
+        Some(end) if text.starts_with("/*") => text[..end + 2].lines().collect(),
+        _ => {
+            let is_prose = |line: &&str| line.starts_with("//") && !line.starts_with("//go:");
+            text.lines().take_while(is_prose).take_while(|line| !line.starts_with("// Package ")).collect()
+        }
+    };
+    let comment = lines.join("\n");
+    let lower = comment.to_lowercase();
+    let is_licence = ["copyright", "spdx-", "licensed "].iter().any(|mark| lower.contains(mark));
+    if is_licence { comment + "\n\n" } else { String::new() }
+}

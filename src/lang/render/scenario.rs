@@ -1,0 +1,100 @@
+//! Splits a plan into tests, and says in words what each one checks.
+
+use heck::ToSnakeCase;
+use itertools::Itertools;
+
+use crate::model::{DRAFT_MARKER, Expectation, Literal, Rejection, Row, Term, TestKind, TestPlan};
+
+pub const PIN_COMMENT: &str = "// Pins today's behaviour.";
+
+/// The rows of a plan that are checked in the same way. They become one test.
+pub struct Scenario<'p> {
+    pub plan: &'p TestPlan,
+    pub check: Check<'p>,
+    pub rows: Vec<&'p Row>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Check<'p> {
+    Rejects(&'p Rejection),
+    Accepts,
+    Pins,
+    Draft,
+}
+
+impl<'p> Scenario<'p> {
+    pub fn all_of(plan: &'p TestPlan) -> Vec<Self> {
+        let mut scenarios: Vec<Scenario> = Vec::new();
+        for row in &plan.rows {
+            let check = match &row.expects {
+                Expectation::Rejects(rejection) => Check::Rejects(rejection),
+                Expectation::Pinned(values) if !values.is_empty() => Check::Pins,
+                Expectation::Pinned(_) | Expectation::Accepted => Check::Accepts,
+                Expectation::Draft => Check::Draft,
+            };
+            match scenarios.iter_mut().find(|scenario| scenario.check == check) {
+                Some(scenario) => scenario.rows.push(row),
+                None => scenarios.push(Scenario { plan, check, rows: vec![row] }),
+            }
+        }
+        scenarios
+    }
+
+    /// The results that a row pins. Empty if it pins none.
+    pub fn pinned(row: &Row) -> &[Term] {
+        match &row.expects {
+            Expectation::Pinned(values) => values,
+            _ => &[],
+        }
+    }
+
+    /// Whether there are enough rows for a table to be clearer than one assertion after another.
+    pub fn suits_table(&self) -> bool {
+        self.rows.len() > 2 && self.check != Check::Draft && !self.plan.columns.is_empty()
+    }
+
+    /// `Type.method`, or a function's plain name.
+    pub fn symbol(&self) -> String {
+        let path = &self.plan.subject.name.path;
+        let parts = if self.plan.subject.is_constructor { 1 } else { 2 };
+        path[path.len().saturating_sub(parts)..].iter().join(".")
+    }
+
+    /// What the subject does, to follow its name: `rejects qty 0`, `maps each zone`.
+    pub fn phrase(&self) -> String {
+        let topic = self.plan.topic.to_snake_case().replace('_', " ");
+        let verb = match self.check {
+            Check::Rejects(_) => "rejects",
+            Check::Accepts => "accepts",
+            Check::Pins | Check::Draft => "handles",
+        };
+        match (&self.rows[..], self.plan.kind, self.check) {
+            ([row], ..) => match Self::pinned(row).iter().exactly_one().ok().and_then(in_a_word) {
+                Some(result) => format!("returns {result} for {}", row.label),
+                None => format!("{verb} {}", row.label),
+            },
+            (_, TestKind::Boundary, Check::Rejects(_)) => format!("rejects {topic} out of range"),
+            (_, TestKind::Boundary, Check::Accepts) => format!("accepts {topic} at the limits"),
+            (_, TestKind::Boundary, _) => format!("handles {topic} around the limit"),
+            ([first, second], ..) => format!("{verb} {} and {}", first.label, second.label),
+            (_, _, Check::Rejects(_)) => format!("rejects unsupported {topic}"),
+            (_, _, Check::Pins) => format!("maps {topic} to its result"),
+            _ => format!("{verb} each {topic}"),
+        }
+    }
+
+    /// The text that stands in a draft until a person has finished it.
+    pub fn placeholder(&self, row: &Row) -> String {
+        let missing = if self.plan.subject.results.is_empty() { "check the effect" } else { "the expected result" };
+        format!("{DRAFT_MARKER}: {missing} for {}", row.label)
+    }
+}
+
+fn in_a_word(result: &Term) -> Option<String> {
+    match result {
+        Term::Constant(name) => Some(name.last().to_string()),
+        Term::Literal { value: Literal::Bool(value), .. } => Some(value.to_string()),
+        Term::Literal { value: Literal::Int { value, .. }, .. } => Some(value.to_string()),
+        _ => None,
+    }
+}

@@ -1,0 +1,110 @@
+//! Which test file the tests of a module belong in.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::extension;
+use super::runner::Runner;
+use crate::lang::ImportTarget;
+use crate::lang::render::{check_writable, file_stem, folder_of, mentions};
+use crate::lang::writer::Files;
+use crate::model::{Home, Node, SourceFile, TestPlan, sym};
+
+/// How many of the nearest tests are asked where a new one goes.
+const NEIGHBOURS: usize = 12;
+
+static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\b(?:vi|jest)\s*\.(?:mock|unstable_mockModule)\(\s*(?:import\()?['"]([^'"]+)"#).expect("a valid pattern")
+});
+
+pub fn test_file(
+    files: &dyn Files,
+    source: &SourceFile,
+    tests: &[&SourceFile],
+    runner: Runner,
+    plan: &TestPlan,
+) -> Result<PathBuf, String> {
+    let selection = runner.selection(files, &source.path);
+    let stem = file_stem(&source.path);
+    let needed = mentions(plan).names;
+    let is_needed = |path: &Path| needed.iter().any(|name| matches!(&name.home, Home::Workspace { file, .. } if file == path));
+    let is_suitable = |test: &SourceFile| {
+        let mut mocked = MOCKED_MODULE.captures_iter(&test.text).filter_map(|mock| module(files, test, &mock[1]));
+        (runner.runs(test) || test.text.trim().is_empty()) && !mocked.any(|path| is_needed(&path))
+    };
+
+    let is_own = |test: &&&SourceFile| {
+        let name = split_mark(&test.path).0;
+        (name == stem || stem == "index" && name == file_stem(folder_of(&source.path)))
+            && (folder_of(&test.path) == folder_of(&source.path) && name == stem || loaded(files, test).contains(&source.path))
+    };
+    for test in tests.iter().filter(is_own).filter(|test| selection.takes(&test.path)) {
+        check_writable(test)?;
+        if is_suitable(test) {
+            return Ok(test.path.clone());
+        }
+    }
+
+    let root = files.project(source).module_root(&source.path);
+    let neighbours = tests.iter().filter(|test| runner.runs(test)).take(NEIGHBOURS).collect_vec();
+    let beside = folder_of(&source.path);
+    let below_sources: PathBuf = beside.strip_prefix(&root).into_iter().flatten().skip_while(|name| *name == "src").collect();
+    let folders = (neighbours.iter().filter_map(|test| folder_like(files, test, beside)))
+        .chain([beside.to_owned(), beside.join("__tests__")])
+        .chain(["test", "tests", "__tests__", "spec"].map(|top| root.join(top).join(&below_sources)))
+        .chain(neighbours.iter().map(|test| folder_of(&test.path).to_owned()));
+    let marks = neighbours.iter().map(|test| split_mark(&test.path).1).chain([".test", ".spec"]).unique().collect_vec();
+    let endings = [extension(&source.path), extension(&source.path).trim_end_matches('x')];
+    for (folder, mark, ending) in itertools::iproduct!(folders, marks, endings) {
+        for middle in ["", ".cases"] {
+            let path = folder.join(format!("{stem}{middle}{mark}.{ending}"));
+            match files.source(&path) {
+                _ if !selection.takes(&path) || mark.is_empty() && !folder.ends_with("__tests__") => break,
+                Some(test) if check_writable(test).map(|()| !is_suitable(test))? => {}
+                _ => return Ok(path),
+            }
+        }
+    }
+    Err("the runner's configuration matches no usual place for a test file".into())
+}
+
+/// `price.test.ts` gives `price` and `.test`.
+fn split_mark(test: &Path) -> (&str, &str) {
+    let stem = file_stem(test);
+    let mark = [".test", ".spec", ".tests", "_test", "-test", "-spec"].into_iter().find(|mark| stem.ends_with(mark));
+    stem.split_at(stem.len() - mark.map_or(0, str::len))
+}
+
+fn module(files: &dyn Files, from: &SourceFile, specifier: &str) -> Option<PathBuf> {
+    match files.project(from).resolve(&from.path, sym(specifier)) {
+        ImportTarget::Module(path) => Some(path),
+        _ => None,
+    }
+}
+
+/// The modules of the workspace that a file imports or requires.
+fn loaded(files: &dyn Files, file: &SourceFile) -> Vec<PathBuf> {
+    let code = &file.facts.code;
+    let required = code.nodes.iter().filter_map(|node| if let Node::Load { specifier, .. } = node { Some(*specifier) } else { None });
+    code.imports.iter().map(|import| import.from).chain(required).filter_map(|from| module(files, file, &from)).collect()
+}
+
+/// The folder that is to `sources` what a test's folder is to that of the module it tests.
+fn folder_like(files: &dyn Files, test: &SourceFile, sources: &Path) -> Option<PathBuf> {
+    let modules = loaded(files, test);
+    let subject = modules.iter().find(|path| file_stem(path) == split_mark(&test.path).0).or(modules.first())?;
+    let (mut tests_top, mut sources_top) = (folder_of(&test.path), folder_of(subject));
+    if tests_top == sources_top {
+        return Some(sources.into());
+    }
+    if tests_top.parent() == Some(sources_top) && !sources_top.ends_with("src") || tests_top == sources_top.join("__tests__") {
+        return Some(sources.join(tests_top.file_name()?));
+    }
+    while tests_top.file_name().is_some() && tests_top.file_name() == sources_top.file_name() {
+        (tests_top, sources_top) = (folder_of(tests_top), folder_of(sources_top));
+    }
+    Some(sources.strip_prefix(sources_top).map_or_else(|_| tests_top.into(), |below| tests_top.join(below)))
+}
