@@ -6,8 +6,8 @@ mod java;
 #[cfg(test)]
 mod outline;
 mod project;
-mod runtime;
 mod render;
+mod runtime;
 mod semantics;
 mod source;
 pub mod testing;

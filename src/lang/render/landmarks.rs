@@ -38,7 +38,10 @@ impl Landmarks {
         let whole = Span::new(0, text.len());
         let import = |span| ImportStatement {
             span,
-            source: all("import.source", span).next().map_or("", |at| text[at.range()].trim_matches(['"', '\''])).into(),
+            source: all("import.source", span)
+                .next()
+                .map_or("", |at| text[at.range()].trim_matches(['"', '\'']))
+                .into(),
             list: all("import.list", span).next(),
             items: all("import.item", span).collect(),
         };

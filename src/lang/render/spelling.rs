@@ -23,7 +23,10 @@ pub fn unicode_escape(letter: char) -> String {
     format!("\\u{:04x}", letter as u32)
 }
 
-pub fn comma_separated<T>(items: impl IntoIterator<Item = T>, spell: impl FnMut(T) -> Result<String, String>) -> Result<String, String> {
+pub fn comma_separated<T>(
+    items: impl IntoIterator<Item = T>,
+    spell: impl FnMut(T) -> Result<String, String>,
+) -> Result<String, String> {
     items.into_iter().map(spell).process_results(|mut parts| parts.join(", "))
 }
 

@@ -43,7 +43,10 @@ impl Renderer for Functions<'_> {
 
     fn finish(self, file: &mut TestFile, tests: &str) {
         self.terms.imports.insert(file);
-        file.insert_tests(None, &[tests].into_iter().chain(self.terms.fakes.iter().map(|fake| fake.2.as_str())).join("\n"));
+        file.insert_tests(
+            None,
+            &[tests].into_iter().chain(self.terms.fakes.iter().map(|fake| fake.2.as_str())).join("\n"),
+        );
     }
 }
 
@@ -89,11 +92,13 @@ impl Functions<'_> {
         if scenario.rows.len() < 2 || scenario.check == Check::Draft || plan.columns.is_empty() {
             return None;
         }
-        let (tests, tt) = (self.terms.scope.names.fresh(&["tests", "cases"]), self.terms.scope.names.fresh(&["tt", "tc"]));
+        let (tests, tt) =
+            (self.terms.scope.names.fresh(&["tests", "cases"]), self.terms.scope.names.fresh(&["tt", "tc"]));
         let results = if scenario.check == Check::Pins { &plan.subject.results[..] } else { &[] };
         let mut taken = Names::of(KEYWORDS.split(' ').chain(["name"]));
         let wants = results.iter().map(|ty| (taken.fresh(&["want"]), ty)).collect_vec();
-        let inputs = plan.columns.iter().map(|column| (taken.fresh(&[&column.name.to_lower_camel_case(), "input"]), &column.ty));
+        let inputs =
+            plan.columns.iter().map(|column| (taken.fresh(&[&column.name.to_lower_camel_case(), "input"]), &column.ty));
         let fields = inputs.chain(wants).collect_vec();
 
         let width = fields.iter().map(|field| field.0.chars().count()).fold("name".len(), usize::max);
@@ -103,9 +108,10 @@ impl Functions<'_> {
         }
         let mut rows = String::new();
         for row in &scenario.rows {
-            let cells = comma_separated(fields.iter().zip(row.cells.iter().chain(Scenario::pinned(row))), |((name, ty), cell)| {
-                Ok(format!("{name}: {}", self.terms.term(cell, place_of(cell, ty))?))
-            });
+            let cells = comma_separated(
+                fields.iter().zip(row.cells.iter().chain(Scenario::pinned(row))),
+                |((name, ty), cell)| Ok(format!("{name}: {}", self.terms.term(cell, place_of(cell, ty))?)),
+            );
             rows += &format!("{{name: {}, {}}},\n", text(&row.label), cells.ok()?);
         }
         if !self.terms.scope.set_up.is_empty() {
@@ -169,15 +175,23 @@ impl Functions<'_> {
             Check::Rejects(Rejection::ReturnsError(Some(sentinel))) => {
                 let (is, sentinel) = (self.terms.imports.standard("errors", "Is")?, self.terms.named(sentinel)?);
                 let args = format!(", {err}, {sentinel}");
-                assign(ignored, true) + &fails(&format!("!{is}({err}, {sentinel})"), "Errorf", "error = %v, want %v", &args)
+                assign(ignored, true)
+                    + &fails(&format!("!{is}({err}, {sentinel})"), "Errorf", "error = %v, want %v", &args)
             }
             Check::Accepts if subject.returns_error => assign(ignored, true) + &stops_on_error,
-            Check::Accepts => deferred(fails("r := recover(); r != nil", "Errorf", "panicked: %v", ", r")) + &assign(ignored, false),
+            Check::Accepts => {
+                deferred(fails("r := recover(); r != nil", "Errorf", "panicked: %v", ", r")) + &assign(ignored, false)
+            }
             Check::Draft => {
-                let mut variable = |ty| if is_printable(ty) { self.terms.scope.names.fresh(&["got"]) } else { "_".into() };
+                let mut variable =
+                    |ty| if is_printable(ty) { self.terms.scope.names.fresh(&["got"]) } else { "_".into() };
                 let variables = subject.results.iter().map(&mut variable).collect_vec();
                 let shown = variables.iter().filter(|variable| *variable != "_").collect_vec();
-                let verbs = if shown.is_empty() { String::new() } else { format!("; got {}", vec!["%v"; shown.len()].join(", ")) };
+                let verbs = if shown.is_empty() {
+                    String::new()
+                } else {
+                    format!("; got {}", vec!["%v"; shown.len()].join(", "))
+                };
                 let message = text(&(scenario.placeholder(row).replace('%', "%%") + &verbs));
                 let failure = format!("{t}.Errorf({})\n", [&message].into_iter().chain(shown).join(", "));
                 assign(variables, subject.returns_error) + &stops_on_error + &failure
@@ -197,10 +211,23 @@ impl Functions<'_> {
                         (true, _) => format!("{got} != {want}"),
                         _ => format!("!{}({got}, {want})", self.terms.imports.standard("reflect", "DeepEqual")?),
                     };
-                    let verb = if is_kind(ty, PrimitiveKind::Text) { "%q" } else if is_printable(ty) { "%v" } else { "%p" };
+                    let verb = if is_kind(ty, PrimitiveKind::Text) {
+                        "%q"
+                    } else if is_printable(ty) {
+                        "%v"
+                    } else {
+                        "%p"
+                    };
                     statements += &match wanted.is_constant {
-                        true => fails(&differs, "Errorf", &format!("= {verb}, want {}", want.replace('%', "%%")), &format!(", {got}")),
-                        false => fails(&differs, "Errorf", &format!("= {verb}, want {verb}"), &format!(", {got}, {want}")),
+                        true => fails(
+                            &differs,
+                            "Errorf",
+                            &format!("= {verb}, want {}", want.replace('%', "%%")),
+                            &format!(", {got}"),
+                        ),
+                        false => {
+                            fails(&differs, "Errorf", &format!("= {verb}, want {verb}"), &format!(", {got}, {want}"))
+                        }
                     };
                 }
                 statements

@@ -41,7 +41,8 @@ impl<'a> Imports<'a> {
         declared: Names,
         landmarks: &'a Landmarks,
     ) -> Self {
-        let mut imports = Imports { files, source, landmarks, own, declared, locals: FxHashMap::default(), added: BTreeMap::new() };
+        let mut imports =
+            Imports { files, source, landmarks, own, declared, locals: FxHashMap::default(), added: BTreeMap::new() };
         for import in test.iter().flat_map(|test| &test.facts.code.imports) {
             let local = match import.kind {
                 ImportKind::Whole { local: Some(alias) } => alias.to_string(),
@@ -110,7 +111,8 @@ impl<'a> Imports<'a> {
     pub fn insert(&self, file: &mut TestFile) {
         let text = file.text.clone();
         let path_of = |item: &Span| text[item.range()].split(['"', '`']).nth(1).unwrap_or_default();
-        let usable = self.landmarks.imports.iter().filter(|import| import.items.iter().any(|item| path_of(item) != "C"));
+        let usable =
+            self.landmarks.imports.iter().filter(|import| import.items.iter().any(|item| path_of(item) != "C"));
         let statement = usable.min_by_key(|import| import.list.is_none());
         let group = |outside: bool| self.added.iter().filter(move |added| added.0.0 == outside);
         let groups = || [false, true].map(|outside| group(outside).map(|added| added.1).join("\n")).into_iter();
@@ -122,7 +124,8 @@ impl<'a> Imports<'a> {
                     file.insert(first.start, "(\n\t");
                 }
                 for (outside, whole_group) in [false, true].into_iter().zip(groups()) {
-                    let peers = statement.items.iter().filter(|item| is_outside_std(path_of(item)) == outside).collect_vec();
+                    let peers =
+                        statement.items.iter().filter(|item| is_outside_std(path_of(item)) == outside).collect_vec();
                     let lines = whole_group.replace('\n', "\n\t");
                     match peers.first() {
                         _ if lines.is_empty() => {}

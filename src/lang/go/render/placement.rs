@@ -13,7 +13,8 @@ const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js lin
 pub fn test_file(files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
     let words: Vec<&str> = file_stem(&source.path).split('_').collect();
     let is_platform = |word: &&&str| PLATFORMS.split(' ').any(|platform| platform == **word);
-    let (base, platform) = words.split_at(words.len() - words[1..].iter().rev().take(2).take_while(is_platform).count());
+    let (base, platform) =
+        words.split_at(words.len() - words[1..].iter().rev().take(2).take_while(is_platform).count());
     let is_internal = needs_internal_package(files, source, plan);
     for middle in [&[][..], &[if is_internal { "internal" } else { "cases" }], &["more"]] {
         let path = source.path.with_file_name([base, middle, platform, &["test.go"]].concat().join("_"));
@@ -56,7 +57,8 @@ fn needs_internal_package(files: &dyn Files, source: &SourceFile, plan: &TestPla
     let own = files.project(source).package(&source.path, &source.facts.code);
     let is_hidden = |name: &Sym| !name.starts_with(char::is_uppercase);
     let mentioned = mentions(plan);
-    let own_names = mentioned.names.iter().filter(|name| matches!(name.home, Home::Workspace { package, .. } if package == own));
+    let own_names =
+        mentioned.names.iter().filter(|name| matches!(name.home, Home::Workspace { package, .. } if package == own));
     source.facts.code.package.is_some_and(|package| package == "main")
         || !own.is_some_and(|path| super::imports::is_import_path(&path))
         || own_names.flat_map(|name| &name.path).chain(&mentioned.members).any(is_hidden)

@@ -88,7 +88,9 @@ impl<'a> Terms<'a> {
 
     pub fn term(&mut self, term: &Term, place: Place) -> Code {
         Ok(match term {
-            Term::Column(column) => return self.scope.columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok),
+            Term::Column(column) => {
+                return self.scope.columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok);
+            }
             Term::Literal { value, ty } => self.literal(value, ty, place)?,
             Term::Constant(name) => self.named(name)?,
             Term::TextOfLength(length) => match short_text(*length) {
@@ -96,16 +98,23 @@ impl<'a> Terms<'a> {
                 None => format!("{}(\"a\", {length})", self.imports.standard("strings", "Repeat")?),
             },
             Term::List { ty, items } => self.list(ty, items.iter())?,
-            Term::Repeated { ty, item, count } if *count <= MAX_SPELLED_ITEMS => self.list(ty, std::iter::repeat_n(&**item, *count))?,
+            Term::Repeated { ty, item, count } if *count <= MAX_SPELLED_ITEMS => {
+                self.list(ty, std::iter::repeat_n(&**item, *count))?
+            }
             Term::Repeated { ty, item, count } => match **item {
-                Term::Literal { .. } | Term::TextOfLength(_) | Term::Zero(_) | Term::Record { .. } | Term::Constant(_) => {
+                Term::Literal { .. }
+                | Term::TextOfLength(_)
+                | Term::Zero(_)
+                | Term::Record { .. }
+                | Term::Constant(_) => {
                     format!("make({}, {count})", self.ty(ty)?)
                 }
                 _ => return unwritable("a long slice of values that are not zero"),
             },
             Term::EmptyMap(ty) => self.ty(ty)? + "{}",
             Term::Record { ty, fields } => {
-                let fields = comma_separated(fields, |(name, value)| Ok(format!("{name}: {}", self.term(value, TYPED)?)))?;
+                let fields =
+                    comma_separated(fields, |(name, value)| Ok(format!("{name}: {}", self.term(value, TYPED)?)))?;
                 format!("{}{{{fields}}}", self.ty(ty)?)
             }
             Term::Zero(ty) => self.zero(ty, place)?,
@@ -199,7 +208,9 @@ impl<'a> Terms<'a> {
             },
             PlanType::Named { kind: Some(TypeKind::Struct), .. } => self.ty(ty)? + "{}",
             PlanType::Named { kind: Some(TypeKind::Interface), .. } | PlanType::Unnamed => "nil".into(),
-            PlanType::Named { name, .. } if name.home == Home::Library("time".into()) && name.last() == "Time" => self.ty(ty)? + "{}",
+            PlanType::Named { name, .. } if name.home == Home::Library("time".into()) && name.last() == "Time" => {
+                self.ty(ty)? + "{}"
+            }
             // This fits a type of any kind.
             PlanType::Named { .. } => format!("*new({})", self.ty(ty)?),
             _ => "nil".into(),
@@ -214,7 +225,10 @@ impl<'a> Terms<'a> {
         let call = self.term(call, UNTYPED)?;
         let Scope { names, set_up, t, err, .. } = &mut self.scope;
         let variable = names.fresh(&[&made, "value"]);
-        *set_up += &format!("{variable}, {err} := {call}\n{}", block(&format!("if {err} != nil"), &format!("{t}.Fatal({err})"), ""));
+        *set_up += &format!(
+            "{variable}, {err} := {call}\n{}",
+            block(&format!("if {err} != nil"), &format!("{t}.Fatal({err})"), "")
+        );
         Ok(variable)
     }
 
@@ -228,13 +242,16 @@ impl<'a> Terms<'a> {
         if let Some((_, name, _)) = self.fakes.iter().find(|fake| fake.0 == methods) {
             return Ok(name.clone());
         }
-        let interface = if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
+        let interface =
+            if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
         let name = self.imports.declared.fresh(&[&format!("fake{interface}"), &format!("stub{interface}")]);
         let (mut code, set_up) = (format!("type {name} struct{{}}\n"), self.scope.set_up.len());
         for method in methods {
             let signature = self.signature(&method.params, method.results.iter().map(|result| &result.0))?;
             let head = format!("\nfunc ({name}) {}{signature}", method.name);
-            code += &self.returned(&method.results)?.map_or_else(|| format!("{head} {{}}\n"), |body| block(&head, &body, ""));
+            code += &self
+                .returned(&method.results)?
+                .map_or_else(|| format!("{head} {{}}\n"), |body| block(&head, &body, ""));
         }
         if self.scope.set_up.len() != set_up {
             return unwritable("a fake whose result may fail to be built");
@@ -245,8 +262,10 @@ impl<'a> Terms<'a> {
 
     fn duration(&mut self, nanoseconds: i64, place: Place) -> Code {
         // A value next to a round limit is written as that limit and a step.
-        let step = [-1, 1].into_iter().find(|step| nanoseconds > 1 && nanoseconds.saturating_sub(*step) % 1_000_000 == 0);
-        let (count, unit) = whole_units(nanoseconds - step.unwrap_or(0), ["Hour", "Minute", "Second", "Millisecond", "Nanosecond"]);
+        let step =
+            [-1, 1].into_iter().find(|step| nanoseconds > 1 && nanoseconds.saturating_sub(*step) % 1_000_000 == 0);
+        let (count, unit) =
+            whole_units(nanoseconds - step.unwrap_or(0), ["Hour", "Minute", "Second", "Millisecond", "Nanosecond"]);
         let space = if place.is_tight { "" } else { " " };
         let round = match count {
             0 if place.is_typed => return Ok("0".into()),

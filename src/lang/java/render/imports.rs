@@ -57,7 +57,11 @@ impl<'a> Imports<'a> {
     /// A top-level type.
     pub fn class(&mut self, package: &str, name: &str) -> String {
         let is_implied = package == self.package || package == "java.lang";
-        if package.is_empty() || self.bind(package, name, false, is_implied) { name.into() } else { format!("{package}.{name}") }
+        if package.is_empty() || self.bind(package, name, false, is_implied) {
+            name.into()
+        } else {
+            format!("{package}.{name}")
+        }
     }
 
     /// A static method, as the file calls the others of its class.
@@ -89,7 +93,8 @@ impl<'a> Imports<'a> {
 
     pub fn insert(&self, file: &mut TestFile) {
         let text = file.text.clone();
-        let is_static = |import: &&ImportStatement| text[import.span.range()].split_whitespace().nth(1) == Some("static");
+        let is_static =
+            |import: &&ImportStatement| text[import.span.range()].split_whitespace().nth(1) == Some("static");
         let statements = &self.landmarks.imports;
         for statics in [true, false] {
             let line = |name: &str| format!("import {}{name};", if statics { "static " } else { "" });
@@ -114,7 +119,8 @@ impl<'a> Imports<'a> {
 
 /// Puts an import among those from the same top-level domain, as files often keep `java.*` apart.
 fn insert_sorted(file: &mut TestFile, peers: &[&ImportStatement], name: &str, line: &str) {
-    let kin = peers.iter().copied().filter(|peer| peer.source.split('.').next() == name.split('.').next()).collect_vec();
+    let kin =
+        peers.iter().copied().filter(|peer| peer.source.split('.').next() == name.split('.').next()).collect_vec();
     let peers = if kin.is_empty() { peers } else { &kin };
     match peers.iter().rfind(|peer| peer.source.as_str() < name) {
         Some(before) => file.insert_below(before.span.end, line),

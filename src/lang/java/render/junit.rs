@@ -96,7 +96,8 @@ impl JUnit<'_> {
                 self.assert(if *value { "assertTrue" } else { "assertFalse" }, &[call])
             }
             (_, [expected, ..]) => {
-                let method = if matches!(result, Some(PlanType::List(_))) { "assertArrayEquals" } else { "assertEquals" };
+                let method =
+                    if matches!(result, Some(PlanType::List(_))) { "assertArrayEquals" } else { "assertEquals" };
                 let expected = self.terms.term(expected, &[])?;
                 self.assert(method, &[&expected, call])
             }
@@ -115,7 +116,8 @@ impl JUnit<'_> {
         }
         let cells = |row: &&'p Row| row.cells.iter().chain(Scenario::pinned(row)).collect_vec();
         let rows = scenario.rows.iter().map(cells).collect_vec();
-        let entries = |row: &Vec<&Term>| row.iter().zip(&columns).map(|(cell, column)| csv_entry(cell, column.1)).collect();
+        let entries =
+            |row: &Vec<&Term>| row.iter().zip(&columns).map(|(cell, column)| csv_entry(cell, column.1)).collect();
         let entries = rows.iter().map(entries).collect::<Option<_>>()?;
         // A variable would hide the package in a qualified name.
         let mut taken = Names::of(["java", "javax", "org", "com", "net", "io"]);
@@ -124,7 +126,8 @@ impl JUnit<'_> {
     }
 
     fn parameters(&mut self, table: &Table) -> Result<String, String> {
-        let params = table.types.iter().zip(&table.names).map(|(ty, name)| Ok(format!("{} {name}", self.terms.ty(ty)?)));
+        let params =
+            table.types.iter().zip(&table.names).map(|(ty, name)| Ok(format!("{} {name}", self.terms.ty(ty)?)));
         params.process_results(|mut params| params.join(", "))
     }
 
@@ -171,10 +174,13 @@ fn csv_entry(cell: &Term, ty: &PlanType) -> Option<String> {
         }
         (Term::Literal { value, .. }, _) => match (value, kind_of(ty)?) {
             (Literal::Bool(value), PrimitiveKind::Bool) => Some(value.to_string()),
-            (Literal::Int { value, .. }, PrimitiveKind::Int { .. } | PrimitiveKind::Float { .. }) => Some(value.to_string()),
+            (Literal::Int { value, .. }, PrimitiveKind::Int { .. } | PrimitiveKind::Float { .. }) => {
+                Some(value.to_string())
+            }
             (Literal::Float { value, single: false }, PrimitiveKind::Float { bits: 64 }) => decimal(*value).ok(),
             (Literal::Text(value), PrimitiveKind::Text) => {
-                let is_plain = value.trim() == &**value && !value.contains(|next: char| next == '\'' || next.is_control());
+                let is_plain =
+                    value.trim() == &**value && !value.contains(|next: char| next == '\'' || next.is_control());
                 let is_word = !value.is_empty() && value.chars().all(char::is_alphanumeric);
                 is_plain.then(|| if is_word { value.to_string() } else { format!("'{value}'") })
             }

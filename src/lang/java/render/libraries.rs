@@ -10,18 +10,24 @@ use crate::lang::writer::Files;
 use crate::model::SourceFile;
 
 /// Each test library by the package of its `Test`, and by a part of its artifact's name.
-const OTHER_LIBRARIES: [(&str, &str, &str); 3] =
-    [("TestNG", "org.testng.annotations", "testng"), ("JUnit 4", "org.junit", "junit"), ("JUnit 3", "junit.framework", "junit")];
+const OTHER_LIBRARIES: [(&str, &str, &str); 3] = [
+    ("TestNG", "org.testng.annotations", "testng"),
+    ("JUnit 4", "org.junit", "junit"),
+    ("JUnit 3", "junit.framework", "junit"),
+];
 
 static JAVA_8: LazyLock<Regex> = LazyLock::new(|| {
     let setting = r"(?:source|release|[jJ]ava\.?[vV]ersion|jdk\.version|Compatibility|LanguageVersion\.of)";
-    Regex::new(&format!(r#"{setting}[>\s=("']+(?:JavaVersion\.VERSION_)?(?:1[._]8|8|9|10)\b"#)).expect("a valid pattern")
+    Regex::new(&format!(r#"{setting}[>\s=("']+(?:JavaVersion\.VERSION_)?(?:1[._]8|8|9|10)\b"#))
+        .expect("a valid pattern")
 });
 
 /// `junit-jupiter` with its part, as a Gradle script or its version catalog spells it.
 static GRADLE_ARTIFACT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:[:.]junit[-.]jupiter(?:[-.]\w+)?(?:\s|['\x22)]|:[\d$])|spring-boot-starter[\w-]*-test|testng|junit:junit)")
-        .expect("a valid pattern")
+    Regex::new(
+        r"(?:[:.]junit[-.]jupiter(?:[-.]\w+)?(?:\s|['\x22)]|:[\d$])|spring-boot-starter[\w-]*-test|testng|junit:junit)",
+    )
+    .expect("a valid pattern")
 });
 
 pub struct Libraries {
@@ -44,8 +50,10 @@ impl Libraries {
         // Early starters bring JUnit 4, which the tests then show.
         let has_starter = (imports_jupiter || in_use.is_none())
             && artifacts.iter().any(|name| name.starts_with("spring-boot-starter") && name.ends_with("-test"));
-        let has_params =
-            has_starter || declares("junit-jupiter") || declares("junit-jupiter-params") || imports("org.junit.jupiter.params");
+        let has_params = has_starter
+            || declares("junit-jupiter")
+            || declares("junit-jupiter-params")
+            || imports("org.junit.jupiter.params");
         if has_params || imports_jupiter || declares("junit-jupiter-api") || declares("junit-jupiter-engine") {
             return Ok(Libraries { has_params, is_java_8: manifests.iter().any(|(_, text)| JAVA_8.is_match(text)) });
         }
@@ -77,7 +85,9 @@ fn artifacts(path: &Path, text: &str) -> Vec<String> {
     let lines = text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//"));
     let name = |found: regex::Match| {
         let name = found.as_str().trim_start_matches([':', '.']);
-        name.split(|next: char| next.is_whitespace() || ":'\")".contains(next)).next().map(|name| name.replace('.', "-"))
+        name.split(|next: char| next.is_whitespace() || ":'\")".contains(next))
+            .next()
+            .map(|name| name.replace('.', "-"))
     };
     let mut names: Vec<_> = lines.flat_map(|line| GRADLE_ARTIFACT.find_iter(line)).filter_map(name).collect();
     names.extend(text.contains("useJUnitJupiter").then(|| "junit-jupiter".to_owned()));

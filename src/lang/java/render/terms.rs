@@ -107,8 +107,10 @@ impl Terms<'_> {
                 format!("({}) -> {body}", (1..=params.len()).map(|number| format!("ignored{number}")).join(", "))
             }
             Term::Fake { ty, methods } => {
-                let methods: Vec<String> = methods.iter().map(|method| self.fake_method(method, columns)).try_collect()?;
-                let body = if methods.is_empty() { String::new() } else { format!("\n{}", indented(&methods.join("\n"))) };
+                let methods: Vec<String> =
+                    methods.iter().map(|method| self.fake_method(method, columns)).try_collect()?;
+                let body =
+                    if methods.is_empty() { String::new() } else { format!("\n{}", indented(&methods.join("\n"))) };
                 format!("new {}() {{{body}}}", self.ty(ty)?)
             }
             Term::Duration { nanoseconds } => {
@@ -147,7 +149,9 @@ impl Terms<'_> {
                     Ok(letter) if letter.is_ascii_graphic() => self.literal(&Literal::Char(letter.into()), ty)?,
                     _ => format!("(char) {value}"),
                 },
-                Some(PrimitiveKind::Float { .. }) => self.literal(&Literal::Float { value: value as f64, single: false }, ty)?,
+                Some(PrimitiveKind::Float { .. }) => {
+                    self.literal(&Literal::Float { value: value as f64, single: false }, ty)?
+                }
                 _ if long || i32::try_from(value).is_err() => format!("{value}L"),
                 _ => value.to_string(),
             },
@@ -190,7 +194,9 @@ impl Terms<'_> {
             return self.collection(ty, "");
         }
         match ty {
-            PlanType::Named { name, .. } if name.last().ends_with("Set") && count > 1 => unwritable("a set of equal items"),
+            PlanType::Named { name, .. } if name.last().ends_with("Set") && count > 1 => {
+                unwritable("a set of equal items")
+            }
             PlanType::List(element) if count > MAX_SPELLED_ITEMS && is_unboxed(element) => {
                 Ok(format!("new {}[{count}]", self.raw_type(element)?))
             }
@@ -227,7 +233,9 @@ impl Terms<'_> {
         let param = |(ty, number): (&PlanType, u32)| self.ty(ty).map(|ty| format!("{ty} ignored{number}"));
         let params: Vec<String> = method.params.iter().zip(1..).map(param).try_collect()?;
         let signature = format!("{}({})", method.name, params.join(", "));
-        let Some((ty, value)) = method.results.first() else { return Ok(format!("@Override\npublic void {signature} {{}}\n")) };
+        let Some((ty, value)) = method.results.first() else {
+            return Ok(format!("@Override\npublic void {signature} {{}}\n"));
+        };
         let head = format!("@Override\npublic {} {signature}", self.ty(ty)?);
         Ok(block(&head, &format!("return {};", self.term(value, columns)?), ""))
     }

@@ -38,7 +38,13 @@ struct Added {
 }
 
 impl<'a> Imports<'a> {
-    pub fn new(project: &'a dyn Project, path: &'a Path, file: Option<&SourceFile>, landmarks: &'a Landmarks, style: &'a Style) -> Self {
+    pub fn new(
+        project: &'a dyn Project,
+        path: &'a Path,
+        file: Option<&SourceFile>,
+        landmarks: &'a Landmarks,
+        style: &'a Style,
+    ) -> Self {
         let mut existing = Vec::new();
         let (mut declared, mut free) = (Vec::new(), Vec::new());
         if let Some(file) = file {
@@ -50,10 +56,23 @@ impl<'a> Imports<'a> {
                 ImportKind::Whole { local } => local,
                 _ => None,
             }));
-            free.extend(code.nodes.iter().filter_map(|node| if let Node::Name { name, binding: None } = node { Some(*name) } else { None }));
+            free.extend(
+                code.nodes
+                    .iter()
+                    .filter_map(|node| if let Node::Name { name, binding: None } = node { Some(*name) } else { None }),
+            );
         }
         let taken = Names::of(declared.iter().chain(&free).map(Sym::as_str).chain(GLOBALS));
-        Imports { project, path, landmarks, style, existing, declared: Names::of(declared), taken, added: BTreeMap::new() }
+        Imports {
+            project,
+            path,
+            landmarks,
+            style,
+            existing,
+            declared: Names::of(declared),
+            taken,
+            added: BTreeMap::new(),
+        }
     }
 
     /// How the file refers to a top-level declaration.
@@ -66,7 +85,12 @@ impl<'a> Imports<'a> {
                 let module = identifier_words(file_stem(file)).to_lower_camel_case();
                 let own = [export.as_str(), declared].into_iter().find(|name| *name != "default");
                 let alias = format!("{module} {}", own.unwrap_or("default")).to_lower_camel_case();
-                Ok(self.import(&ImportTarget::Module(file.clone()), export, &[own.unwrap_or(&module), &alias], type_only))
+                Ok(self.import(
+                    &ImportTarget::Module(file.clone()),
+                    export,
+                    &[own.unwrap_or(&module), &alias],
+                    type_only,
+                ))
             }
         }
     }
@@ -138,7 +162,8 @@ impl<'a> Imports<'a> {
         let by_statement = self.added.iter().into_group_map_by(|((from, export), added)| {
             (from.starts_with('.'), from.as_str(), added.type_only, export != "default")
         });
-        for ((is_relative, from, type_only, is_named), names) in by_statement.into_iter().sorted_by_key(|group| group.0) {
+        for ((is_relative, from, type_only, is_named), names) in by_statement.into_iter().sorted_by_key(|group| group.0)
+        {
             let item = |&((_, export), Added { local, .. }): &(&(String, String), &Added)| {
                 if export == local || !is_named { local.clone() } else { format!("{export}{rename} {local}") }
             };
@@ -170,7 +195,8 @@ impl<'a> Imports<'a> {
             return;
         };
         for (key, line) in statements {
-            let before = existing.iter().rfind(|import| (import.source.starts_with('.'), import.source.as_str()) <= key);
+            let before =
+                existing.iter().rfind(|import| (import.source.starts_with('.'), import.source.as_str()) <= key);
             // An import for its effects, such as a polyfill, has to stay first.
             let has_effects = !file.text[first.span.range()].contains("from");
             match before.or(has_effects.then_some(first)) {
@@ -183,7 +209,8 @@ impl<'a> Imports<'a> {
 
 fn insert_item(file: &mut TestFile, statement: &ImportStatement, item: &str) {
     let gap = file.indentation_at(statement.items[0].start).map_or(" ", |_| "\n\t");
-    let follows = |span: &&Span| file.text[span.range()].trim_start_matches("type ").to_lowercase() > item.to_lowercase();
+    let follows =
+        |span: &&Span| file.text[span.range()].trim_start_matches("type ").to_lowercase() > item.to_lowercase();
     match statement.items.iter().find(follows) {
         Some(next) => file.insert(next.start, &format!("{item},{gap}")),
         None => file.insert(statement.items[statement.items.len() - 1].end, &format!(",{gap}{item}")),

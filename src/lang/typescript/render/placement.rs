@@ -17,7 +17,8 @@ use crate::model::{Home, Node, SourceFile, TestPlan, sym};
 const NEIGHBOURS: usize = 12;
 
 static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\b(?:vi|jest)\s*\.(?:mock|unstable_mockModule)\(\s*(?:import\()?['"]([^'"]+)"#).expect("a valid pattern")
+    Regex::new(r#"\b(?:vi|jest)\s*\.(?:mock|unstable_mockModule)\(\s*(?:import\()?['"]([^'"]+)"#)
+        .expect("a valid pattern")
 });
 
 pub fn test_file(
@@ -30,7 +31,8 @@ pub fn test_file(
     let selection = runner.selection(files, &source.path);
     let stem = file_stem(&source.path);
     let needed = mentions(plan).names;
-    let is_needed = |path: &Path| needed.iter().any(|name| matches!(&name.home, Home::Workspace { file, .. } if file == path));
+    let is_needed =
+        |path: &Path| needed.iter().any(|name| matches!(&name.home, Home::Workspace { file, .. } if file == path));
     let is_suitable = |test: &SourceFile| {
         let mut mocked = MOCKED_MODULE.captures_iter(&test.text).filter_map(|mock| module(files, test, &mock[1]));
         (runner.runs(test) || test.text.trim().is_empty()) && !mocked.any(|path| is_needed(&path))
@@ -39,7 +41,8 @@ pub fn test_file(
     let is_own = |test: &&&SourceFile| {
         let name = split_mark(&test.path).0;
         (name == stem || stem == "index" && name == file_stem(folder_of(&source.path)))
-            && (folder_of(&test.path) == folder_of(&source.path) && name == stem || loaded(files, test).contains(&source.path))
+            && (folder_of(&test.path) == folder_of(&source.path) && name == stem
+                || loaded(files, test).contains(&source.path))
     };
     for test in tests.iter().filter(is_own).filter(|test| selection.takes(&test.path)) {
         check_writable(test)?;
@@ -51,7 +54,8 @@ pub fn test_file(
     let root = files.project(source).module_root(&source.path);
     let neighbours = tests.iter().filter(|test| runner.runs(test)).take(NEIGHBOURS).collect_vec();
     let beside = folder_of(&source.path);
-    let below_sources: PathBuf = beside.strip_prefix(&root).into_iter().flatten().skip_while(|name| *name == "src").collect();
+    let below_sources: PathBuf =
+        beside.strip_prefix(&root).into_iter().flatten().skip_while(|name| *name == "src").collect();
     let folders = (neighbours.iter().filter_map(|test| folder_like(files, test, beside)))
         .chain([beside.to_owned(), beside.join("__tests__")])
         .chain(["test", "tests", "__tests__", "spec"].map(|top| root.join(top).join(&below_sources)))
@@ -88,8 +92,16 @@ fn module(files: &dyn Files, from: &SourceFile, specifier: &str) -> Option<PathB
 /// The modules of the workspace that a file imports or requires.
 fn loaded(files: &dyn Files, file: &SourceFile) -> Vec<PathBuf> {
     let code = &file.facts.code;
-    let required = code.nodes.iter().filter_map(|node| if let Node::Load { specifier, .. } = node { Some(*specifier) } else { None });
-    code.imports.iter().map(|import| import.from).chain(required).filter_map(|from| module(files, file, &from)).collect()
+    let required = code
+        .nodes
+        .iter()
+        .filter_map(|node| if let Node::Load { specifier, .. } = node { Some(*specifier) } else { None });
+    code.imports
+        .iter()
+        .map(|import| import.from)
+        .chain(required)
+        .filter_map(|from| module(files, file, &from))
+        .collect()
 }
 
 /// The folder that is to `sources` what a test's folder is to that of the module it tests.
@@ -100,7 +112,9 @@ fn folder_like(files: &dyn Files, test: &SourceFile, sources: &Path) -> Option<P
     if tests_top == sources_top {
         return Some(sources.into());
     }
-    if tests_top.parent() == Some(sources_top) && !sources_top.ends_with("src") || tests_top == sources_top.join("__tests__") {
+    if tests_top.parent() == Some(sources_top) && !sources_top.ends_with("src")
+        || tests_top == sources_top.join("__tests__")
+    {
         return Some(sources.join(tests_top.file_name()?));
     }
     while tests_top.file_name().is_some() && tests_top.file_name() == sources_top.file_name() {

@@ -30,7 +30,9 @@ pub enum Runner {
 impl Runner {
     /// Fails, with the reason, for a package that has neither.
     pub fn of(files: &dyn Files, source: &SourceFile, tests: &[&SourceFile]) -> Result<Self, String> {
-        let imported = |test: &&SourceFile| [Runner::Vitest, Runner::Jest].into_iter().find(|runner| imports(test, runner.module()));
+        let imported = |test: &&SourceFile| {
+            [Runner::Vitest, Runner::Jest].into_iter().find(|runner| imports(test, runner.module()))
+        };
         let other = tests.first().and_then(|test| other_runner(test));
         let unsupported = |name| format!("the package's tests use {name}, and only Vitest and Jest are supported");
         if let Some(runner) = tests.first().and_then(imported) {
@@ -43,7 +45,9 @@ impl Runner {
                 return Ok(Runner::Vitest);
             } else if script.contains("jest") || has_jest && !script.contains("mocha") {
                 return Ok(Runner::Jest);
-            } else if let Some(name) = other.or(["mocha", "ava", "jasmine"].into_iter().find(|name| depends_on(&package, name))) {
+            } else if let Some(name) =
+                other.or(["mocha", "ava", "jasmine"].into_iter().find(|name| depends_on(&package, name)))
+            {
                 return Err(unsupported(name));
             }
         }
@@ -62,8 +66,11 @@ impl Runner {
     /// Whether a file holds unit tests that may be this runner's.
     pub fn runs(self, test: &SourceFile) -> bool {
         let rival = if self == Runner::Jest { Runner::Vitest } else { Runner::Jest };
-        let is_unit_test = !["-d", ".cy", "e2e", "e2e-spec", "e2e.spec", "e2e.test"].iter().any(|end| file_stem(&test.path).ends_with(end));
-        let has_tests = test.facts.code.has_syntax_error || ["it", "test", "describe"].iter().any(|name| super::style::calls(test, name));
+        let is_unit_test = !["-d", ".cy", "e2e", "e2e-spec", "e2e.spec", "e2e.test"]
+            .iter()
+            .any(|end| file_stem(&test.path).ends_with(end));
+        let has_tests = test.facts.code.has_syntax_error
+            || ["it", "test", "describe"].iter().any(|name| super::style::calls(test, name));
         is_unit_test && has_tests && other_runner(test).is_none() && !imports(test, rival.module())
     }
 
@@ -72,7 +79,9 @@ impl Runner {
         for (path, text) in manifests_above(files, source) {
             let settings = match (self, file_stem(path)) {
                 (Runner::Jest, "package") => json(text).get("jest").map(Value::to_string),
-                (Runner::Jest, "jest.config") | (Runner::Vitest, "vitest.config" | "vite.config") => Some(text.to_owned()),
+                (Runner::Jest, "jest.config") | (Runner::Vitest, "vitest.config" | "vite.config") => {
+                    Some(text.to_owned())
+                }
                 _ => None,
             };
             if let Some(settings) = settings {
@@ -96,7 +105,9 @@ impl Selection {
             for text in setting[2].split(['"', '\'']).skip(1).step_by(2) {
                 let (list, pattern) = match &setting[1] {
                     "testRegex" => (&mut selection.patterns, text.replace("\\\\", "\\")),
-                    "roots" => (&mut selection.roots, glob_pattern(folder, &format!("{}/**", text.trim_end_matches('/')))),
+                    "roots" => {
+                        (&mut selection.roots, glob_pattern(folder, &format!("{}/**", text.trim_end_matches('/'))))
+                    }
                     // Coverage has an `include` too.
                     "include" if !text.contains("test") && !text.contains("spec") => continue,
                     _ if text.starts_with('!') => continue,
@@ -110,7 +121,9 @@ impl Selection {
 
     pub fn takes(&self, path: &Path) -> bool {
         let path = path.to_string_lossy().replace('\\', "/");
-        [&self.patterns, &self.roots].iter().all(|list| list.is_empty() || list.iter().any(|pattern| pattern.is_match(&path)))
+        [&self.patterns, &self.roots]
+            .iter()
+            .all(|list| list.is_empty() || list.iter().any(|pattern| pattern.is_match(&path)))
     }
 }
 
@@ -150,7 +163,11 @@ fn json(text: &str) -> Value {
 
 /// The `package.json` files above a file, nearest first.
 pub fn packages(files: &dyn Files, path: &Path) -> Vec<Value> {
-    manifests_above(files, path).iter().filter(|(path, _)| path.ends_with("package.json")).map(|(_, text)| json(text)).collect()
+    manifests_above(files, path)
+        .iter()
+        .filter(|(path, _)| path.ends_with("package.json"))
+        .map(|(_, text)| json(text))
+        .collect()
 }
 
 pub fn depends_on(package: &Value, name: &str) -> bool {

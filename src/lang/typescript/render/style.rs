@@ -39,11 +39,12 @@ impl Style {
         let packages = packages(files, &source.path);
         let has = |name| packages.iter().any(|package| depends_on(package, name));
         let has_types = extension(path).contains("ts");
-        let is_module = extension(path).starts_with('m') || packages.first().is_some_and(|package| package["type"] == "module");
+        let is_module =
+            extension(path).starts_with('m') || packages.first().is_some_and(|package| package["type"] == "module");
         let needs_endings = match has_types {
-            true => manifests_above(files, path).iter().find(|(path, _)| path.ends_with("tsconfig.json")).is_some_and(|(_, text)| {
-                ["\"nodenext\"", "\"node16\""].iter().any(|setting| text.to_lowercase().contains(setting))
-            }),
+            true => manifests_above(files, path).iter().find(|(path, _)| path.ends_with("tsconfig.json")).is_some_and(
+                |(_, text)| ["\"nodenext\"", "\"node16\""].iter().any(|setting| text.to_lowercase().contains(setting)),
+            ),
             false => true,
         };
         let has_require = |file: &SourceFile| file.text.contains("require(") || file.text.contains("module.exports");
@@ -53,14 +54,22 @@ impl Style {
                 Some(model) => !imports(model, runner.module()),
                 None => runner == Runner::Jest && (!has_types || has("@types/jest")),
             },
-            test_function: if model.is_some_and(|model| calls(model, "test") && !calls(model, "it")) { "test" } else { "it" },
+            test_function: if model.is_some_and(|model| calls(model, "test") && !calls(model, "it")) {
+                "test"
+            } else {
+                "it"
+            },
             has_suites: model.is_none_or(|model| calls(model, "describe")),
             has_types,
             uses_require: !has_types
                 && !is_module
                 && runner == Runner::Jest
                 && samples().take(1).all(|file| file.facts.code.imports.is_empty() && has_require(file)),
-            ending: samples().find_map(ending_of).unwrap_or(if is_module && needs_endings { Ending::Compiled } else { Ending::None }),
+            ending: samples().find_map(ending_of).unwrap_or(if is_module && needs_endings {
+                Ending::Compiled
+            } else {
+                Ending::None
+            }),
             semicolon: if samples().find_map(|file| has_semicolons(&file.text)).unwrap_or(true) { ";" } else { "" },
             quote: samples().find_map(quote_of).unwrap_or('\''),
         }
@@ -91,7 +100,9 @@ fn ending_of(file: &SourceFile) -> Option<Ending> {
 
 fn has_semicolons(text: &str) -> Option<bool> {
     let lines = || text.lines().map(str::trim).filter(|line| !line.starts_with(['/', '*', '@']));
-    let is_statement = |line: &&str| ["import ", "return ", "throw ", "const ", "expect(", "})"].iter().any(|start| line.starts_with(start));
+    let is_statement = |line: &&str| {
+        ["import ", "return ", "throw ", "const ", "expect(", "})"].iter().any(|start| line.starts_with(start))
+    };
     let ended = lines().filter(is_statement).filter(|line| !line.ends_with(['{', '(', '[', ',', '=', '>']));
     let (with, without): (Vec<_>, Vec<_>) = ended.partition(|line| line.ends_with(';'));
     (with.len() != without.len()).then_some(with.len() > without.len())
@@ -99,7 +110,8 @@ fn has_semicolons(text: &str) -> Option<bool> {
 
 fn quote_of(file: &SourceFile) -> Option<char> {
     let starts = file.facts.spans.nodes.iter().filter_map(|&span| file.slice(span).chars().next());
-    let (single, double): (Vec<_>, Vec<_>) = starts.filter(|first| "'\"".contains(*first)).partition(|&quote| quote == '\'');
+    let (single, double): (Vec<_>, Vec<_>) =
+        starts.filter(|first| "'\"".contains(*first)).partition(|&quote| quote == '\'');
     let of_import = || file.text.split_once(" from ")?.1.chars().next().filter(|first| "'\"".contains(*first));
     if single.len() == double.len() { of_import() } else { Some(if single.len() > double.len() { '\'' } else { '"' }) }
 }

@@ -60,7 +60,8 @@ impl Renderer for Suites<'_> {
 impl<'a> Suites<'a> {
     pub fn new(terms: Terms<'a>, file: Option<&SourceFile>) -> Self {
         let nodes = file.iter().flat_map(|file| &file.facts.code.nodes);
-        let texts = nodes.filter_map(|node| if let Node::Literal(Literal::Text(text)) = node { Some(text) } else { None });
+        let texts =
+            nodes.filter_map(|node| if let Node::Literal(Literal::Text(text)) = node { Some(text) } else { None });
         Suites { terms, titles: Names::of(texts), open_suite: None }
     }
 
@@ -83,7 +84,11 @@ impl<'a> Suites<'a> {
             let expected = names.get(scenario.plan.columns.len()).map(|name| format!("toBe({name})"));
             body += &self.assertion(scenario, scenario.rows[0], &call, expected)?;
             // Both runners read `%` and `$` in the title of a table as a placeholder.
-            let title = format!("{}: ${}", title.replace(['%', '$'], ""), if has_labels(scenario) { "label" } else { &names[0] });
+            let title = format!(
+                "{}: ${}",
+                title.replace(['%', '$'], ""),
+                if has_labels(scenario) { "label" } else { &names[0] }
+            );
             (format!("{it}.each({table})({}", style.text(&title)), format!("{{ {} }}", names.join(", ")))
         } else {
             for row in &scenario.rows {
@@ -108,16 +113,18 @@ impl<'a> Suites<'a> {
 
         let mut rows = String::new();
         for row in &scenario.rows {
-            let mut entries = Vec::from_iter(has_labels(scenario).then(|| ("label", self.terms.style.text(&row.label))));
+            let mut entries =
+                Vec::from_iter(has_labels(scenario).then(|| ("label", self.terms.style.text(&row.label))));
             for (name, cell) in names.iter().zip(cells(row)) {
                 entries.push((name, self.terms.term(cell, &[])?));
             }
             rows += &format!("{},\n", self.terms.object(entries));
         }
         // Otherwise a member of a literal union would be widened to `string` or `number`.
-        let is_narrow = plan.columns.iter().zip(&scenario.rows[0].cells).any(|(column, cell)| {
-            matches!(cell, Term::Literal { .. }) && !matches!(column.ty, PlanType::Primitive(_))
-        });
+        let is_narrow =
+            plan.columns.iter().zip(&scenario.rows[0].cells).any(|(column, cell)| {
+                matches!(cell, Term::Literal { .. }) && !matches!(column.ty, PlanType::Primitive(_))
+            });
         let constant = if is_narrow && self.terms.style.has_types { " as const" } else { "" };
         Ok((format!("[\n{}]{constant}", indented(&rows)), names))
     }
@@ -134,7 +141,9 @@ impl<'a> Suites<'a> {
             (_, _, []) => "not.toThrow()".into(),
             (_, _, [Term::Literal { value: Literal::Null, .. }, ..]) => "toBeNull()".into(),
             (_, _, [Term::Literal { value: Literal::Undefined, .. }, ..]) => "toBeUndefined()".into(),
-            (_, _, [value, ..]) => format!("{}({})", if is_scalar(value) { "toBe" } else { "toEqual" }, self.terms.term(value, &[])?),
+            (_, _, [value, ..]) => {
+                format!("{}({})", if is_scalar(value) { "toBe" } else { "toEqual" }, self.terms.term(value, &[])?)
+            }
         };
         let subject = match (scenario.plan.subject.is_async, scenario.check) {
             (true, Check::Rejects(_)) => format!("await {expect}({call}).rejects"),

@@ -62,27 +62,53 @@ impl Terms<'_> {
             }
             Term::Repeated { ty, item, count } => {
                 let array = match *count {
-                    count @ ..=MAX_SPELLED_ITEMS => format!("[{}]", self.terms(&vec![(**item).clone(); count], columns)?),
+                    count @ ..=MAX_SPELLED_ITEMS => {
+                        format!("[{}]", self.terms(&vec![(**item).clone(); count], columns)?)
+                    }
                     count => format!("{}({count}).fill({})", self.imports.global("Array"), self.term(item, columns)?),
                 };
-                if *count > 1 && is_set(ty) { return unwritable("a set of equal items") } else { self.collection(ty, array)? }
+                if *count > 1 && is_set(ty) {
+                    return unwritable("a set of equal items");
+                } else {
+                    self.collection(ty, array)?
+                }
             }
-            Term::EmptyMap(PlanType::Named { name, .. }) if name.last().ends_with("Map") => format!("new {}()", self.imports.global("Map")),
+            Term::EmptyMap(PlanType::Named { name, .. }) if name.last().ends_with("Map") => {
+                format!("new {}()", self.imports.global("Map"))
+            }
             Term::EmptyMap(_) => "{}".into(),
             Term::Record { fields, .. } => {
-                let entries: Vec<_> = fields.iter().map(|(key, value)| self.term(value, columns).map(|value| (key.as_str(), value))).try_collect()?;
+                let entries: Vec<_> = fields
+                    .iter()
+                    .map(|(key, value)| self.term(value, columns).map(|value| (key.as_str(), value)))
+                    .try_collect()?;
                 self.object(entries)
             }
             Term::Zero(_) => "undefined".into(),
             Term::New { ty: PlanType::Named { name, args: type_args, .. }, args, .. } => {
-                format!("new {}{}({})", self.named(name, false)?, self.type_args(type_args)?, self.terms(args, columns)?)
+                format!(
+                    "new {}{}({})",
+                    self.named(name, false)?,
+                    self.type_args(type_args)?,
+                    self.terms(args, columns)?
+                )
             }
             Term::Call { function, type_args, args } => {
-                format!("{}{}({})", self.named(function, false)?, self.type_args(type_args)?, self.terms(args, columns)?)
+                format!(
+                    "{}{}({})",
+                    self.named(function, false)?,
+                    self.type_args(type_args)?,
+                    self.terms(args, columns)?
+                )
             }
             Term::Method { receiver, name, type_args, args } => {
                 let receiver = self.term(receiver, columns)?;
-                format!("{}{}({})", self.member(&receiver, name), self.type_args(type_args)?, self.terms(args, columns)?)
+                format!(
+                    "{}{}({})",
+                    self.member(&receiver, name),
+                    self.type_args(type_args)?,
+                    self.terms(args, columns)?
+                )
             }
             Term::Property { receiver, name } => {
                 let receiver = self.term(receiver, columns)?;
@@ -90,16 +116,22 @@ impl Terms<'_> {
             }
             Term::Spread(list) => match &**list {
                 Term::List { items, .. } => self.terms(items, columns)?,
-                Term::Repeated { item, count: count @ ..=MAX_SPELLED_ITEMS, .. } => self.terms(&vec![(**item).clone(); *count], columns)?,
+                Term::Repeated { item, count: count @ ..=MAX_SPELLED_ITEMS, .. } => {
+                    self.terms(&vec![(**item).clone(); *count], columns)?
+                }
                 _ => format!("...{}", self.term(list, columns)?),
             },
             Term::Lambda { results, .. } => self.arrow(results, false, columns)?,
             Term::Fake { methods, .. } => {
-                let entries = methods.iter().map(|method| self.arrow(&method.results, method.is_async, columns).map(|arrow| (method.name.as_str(), arrow)));
+                let entries = methods.iter().map(|method| {
+                    self.arrow(&method.results, method.is_async, columns).map(|arrow| (method.name.as_str(), arrow))
+                });
                 let entries: Vec<_> = entries.try_collect()?;
                 self.object(entries)
             }
-            Term::New { .. } | Term::AddressOf(_) | Term::Checked(_) | Term::Duration { .. } => return unwritable("a kind of value"),
+            Term::New { .. } | Term::AddressOf(_) | Term::Checked(_) | Term::Duration { .. } => {
+                return unwritable("a kind of value");
+            }
         })
     }
 
@@ -121,7 +153,9 @@ impl Terms<'_> {
     fn collection(&mut self, ty: &PlanType, array: String) -> Code {
         Ok(match ty {
             _ if is_set(ty) => format!("new {}({array})", self.imports.global("Set")),
-            PlanType::Named { name, kind: None, .. } if name.last().ends_with("Array") && name.last().contains(char::is_numeric) => {
+            PlanType::Named { name, kind: None, .. }
+                if name.last().ends_with("Array") && name.last().contains(char::is_numeric) =>
+            {
                 format!("new {}({array})", self.named(name, false)?)
             }
             _ => array,
@@ -156,5 +190,6 @@ fn is_set(ty: &PlanType) -> bool {
 }
 
 fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(|next| next.is_alphanumeric() || "_$".contains(next))
+    name.starts_with(|first: char| !first.is_numeric())
+        && name.chars().all(|next| next.is_alphanumeric() || "_$".contains(next))
 }
