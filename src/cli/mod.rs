@@ -42,8 +42,7 @@ enum Command {
 /// Runs the `lacuna` command with the arguments of this process.
 pub fn run() -> ExitCode {
     let Arguments { command } = Arguments::parse();
-    let level = if matches!(command, Command::Server { .. }) { tracing::Level::INFO } else { tracing::Level::WARN };
-    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level).with_target(false).init();
+    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).with_target(false).init();
     run_on_large_stack(command).unwrap_or_else(|error| {
         // If stderr is closed too, the status is all that can be said.
         let _ = writeln!(io::stderr(), "error: {error:#}");

@@ -69,6 +69,11 @@ fn is_same_place(context: &Context, a: NodeKey, b: NodeKey) -> bool {
         (&Node::Member { object: x, name: first }, &Node::Member { object: y, name: second }) => {
             first == second && !is_getter && is_same_place(context, a.to(x), b.to(y))
         }
+        (&Node::Call { callee: x, .. }, &Node::Call { callee: y, .. }) if is_implied_accessor(context, a) => {
+            let receiver = |call: NodeKey| Some(call.to(context.code.receiver(call.id)?));
+            resolver[a.to(x)].last_name() == resolver[b.to(y)].last_name()
+                && receiver(a).zip(receiver(b)).is_some_and(|(x, y)| is_same_place(context, x, y))
+        }
         (&Node::Index { object: x, index: i }, &Node::Index { object: y, index: j }) => {
             matches!(resolver[a.to(i)], Node::Literal(_))
                 && resolver[a.to(i)] == resolver[b.to(j)]
