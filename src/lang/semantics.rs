@@ -31,6 +31,9 @@ pub struct Semantics {
     pub containers: &'static [&'static str],
     /// The methods of containers whose callback gets an element first.
     pub visitors: &'static [&'static str],
+    /// The methods that give a test's callback each row of a table, as in `it.each(rows)(title, callback)`, and whether
+    /// a row that is a list holds all the arguments.
+    pub tables: &'static [(&'static str, bool)],
     /// The library types that a primitive can be passed as.
     pub primitive_supertypes: &'static [&'static str],
 }

@@ -216,6 +216,9 @@ impl Evaluator<'_> {
                 let collection = self.value(place.to(object), env);
                 let changed = match collection.as_list() {
                     Some(items) if !self.is_dynamic(place.file) => Value::ListOfLength(items.len()),
+                    None if !self.is_dynamic(place.file) && matches!(collection.plain(), Value::ListOfLength(_)) => {
+                        collection
+                    }
                     _ => Value::pending([&collection]),
                 };
                 self.store(place.to(object), changed, env);

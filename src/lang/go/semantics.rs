@@ -41,6 +41,7 @@ pub static SEMANTICS: Semantics = Semantics {
     text_result: |method| (method == "[:]").then_some(Yields::Primitive(Text)),
     containers: &[],
     visitors: &[],
+    tables: &[],
     primitive_supertypes: &[],
 };
 

@@ -88,6 +88,7 @@ pub static SEMANTICS: Semantics = Semantics {
         "takeWhile",
         "forEach",
     ],
+    tables: &[],
     primitive_supertypes: &["CharSequence", "Comparable", "Number", "Serializable"],
 };
 

@@ -44,6 +44,7 @@ pub static SEMANTICS: Semantics = Semantics {
         "WeakSet",
     ],
     visitors: &["every", "filter", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some", "then"],
+    tables: &[("each", true), ("for", false)],
     primitive_supertypes: &[],
 };
 
