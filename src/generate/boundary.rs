@@ -4,7 +4,8 @@ use super::Planned;
 use super::inputs::Choice;
 use super::outcome::Outcome;
 use super::search::{BEST, Search, Trial};
-use crate::model::Expectation;
+use crate::lang::render::whole_units;
+use crate::model::{Expectation, Term};
 use crate::sites::Case;
 use crate::values::Value;
 
@@ -20,12 +21,28 @@ pub fn plan(search: &Search, missing: &[Case]) -> Vec<Planned> {
     let topic = search.site.input.name(search.names.resolver, search.site.function);
     let rows = cases.iter().zip(trials).zip(expectations).filter(|((case, _), _)| missing.contains(case));
     rows.map(|((case, trial), expects)| {
-        let value = case.name(search.names.resolver);
+        let value = match trial.as_ref().map(|trial| &trial.call.cell) {
+            Ok(&Some((Term::Duration { nanoseconds }, _))) => duration_in_words(nanoseconds),
+            _ => case.name(search.names.resolver),
+        };
         let label =
             if search.site.input.is_length { format!("{topic} of length {value}") } else { format!("{topic} {value}") };
         Planned::new(label, trial, expects)
     })
     .collect()
+}
+
+/// `90 seconds`, and `just over 90 seconds` for a nanosecond more.
+fn duration_in_words(nanoseconds: i64) -> String {
+    let (side, round) = match nanoseconds % 1_000_000 {
+        1 if nanoseconds > 1 => ("just over ", nanoseconds - 1),
+        999_999 => ("just under ", nanoseconds + 1),
+        _ => ("", nanoseconds),
+    };
+    match whole_units(round, ["hour", "minute", "second", "millisecond", "nanosecond"]) {
+        (0, _) => "0".into(),
+        (count, unit) => format!("{side}{count} {unit}{}", if count == 1 { "" } else { "s" }),
+    }
 }
 
 fn choice(case: &Case, is_length: bool) -> Choice {

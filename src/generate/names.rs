@@ -61,7 +61,7 @@ impl Names<'_> {
         let mut named = match parent.id {
             Parent::Type(outer) => self.declared_type(file.at(outer))?,
             Parent::TOP_LEVEL => {
-                let exported_as = self.is_dynamic().then(|| self.export_of(file, symbol));
+                let exported_as = self.is_dynamic().then(|| self.export_of(file, name, symbol));
                 let exported_as =
                     exported_as.map(|found| found.ok_or_else(|| format!("`{name}` is not exported"))).transpose()?;
                 let home = Home::Workspace {
@@ -84,7 +84,7 @@ impl Names<'_> {
         Ok(named)
     }
 
-    fn export_of(&self, file: FileId, symbol: Symbol) -> Option<Sym> {
+    fn export_of(&self, file: FileId, own_name: Sym, symbol: Symbol) -> Option<Sym> {
         let offered = self.resolver.code(file).exports.iter().filter_map(|export| match *export {
             Export::Local { name, .. } | Export::Value { name, .. } => Some(name),
             Export::Whole(_) => Some(sym("default")),
@@ -94,7 +94,8 @@ impl Names<'_> {
             found == symbol
                 || matches!(symbol, Symbol::Function(function) if self.resolver.symbol_ty(found) == Ty::Function(function))
         };
-        offered.into_iter().find(|&name| {
+        // `module.exports = { name }` offers the object's members too.
+        offered.chain([own_name]).find(|&name| {
             [Space::Value, Space::Type].iter().any(|&space| self.resolver.export(file, name, space).is_some_and(is_it))
         })
     }

@@ -6,7 +6,7 @@ mod java;
 #[cfg(test)]
 mod outline;
 mod project;
-mod render;
+pub mod render;
 mod runtime;
 mod semantics;
 mod source;

@@ -70,6 +70,8 @@ bitflags::bitflags! {
         const RESOURCE = 1 << 11;
         /// Implied by the language or by a code generator such as Lombok, and not written in the file.
         const SYNTHETIC = 1 << 12;
+        /// A function that declares what its `this` must be.
+        const NEEDS_THIS = 1 << 13;
     }
 }
 

@@ -35,6 +35,9 @@ impl Signature {
         if declared.modifiers.contains(Modifiers::GENERATOR) {
             return Err("it is a generator, whose body runs only when it is iterated".into());
         }
+        if declared.modifiers.contains(Modifiers::NEEDS_THIS) && resolver.owner(function).is_none() {
+            return Err("it declares a `this`, which a plain call does not give it".into());
+        }
         let mut name = names.function(function).map_err(|reason| format!("a test cannot call it: {reason}"))?;
         if is_constructor {
             name.path.pop();
@@ -65,7 +68,14 @@ impl Signature {
         let mut results = if is_single { vec![result] } else { results_in(&result) };
         let returns_error =
             behaviour.returns_errors && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
-        let written = results.iter().map(|ty| names.ty_or_unnamed(ty)).collect();
+        let written = results.iter().map(|ty| match ty {
+            // It is never spelled, but a writer has to know that the result can be called.
+            Ty::Signature(..) | Ty::Function(_) if names.is_dynamic() => {
+                PlanType::Function { params: Vec::new(), results: Vec::new() }
+            }
+            _ => names.ty_or_unnamed(ty),
+        });
+        let written = written.collect();
         let subject =
             Subject { name, is_constructor, is_async, results: written, returns_error, declares_exceptions: false };
         Ok(Signature { function, subject, results, owner, type_args })
@@ -128,8 +138,11 @@ impl Builder<'_> {
         let pointer = Ty::Pointer(Rc::new(owner.clone()));
         let receiver = match declared.receiver.map(|receiver| self.resolver.var_ty(function.to(receiver))) {
             Some(Ty::Pointer(_)) => pointer,
-            Some(_) => Ty::any_of([owner.clone(), pointer]),
-            None => owner.clone(),
+            // A struct's factory may give a pointer, which has the value's methods too.
+            Some(_) if owner.declaration().is_some_and(|ty| self.resolver[ty].kind == TypeKind::Struct) => {
+                Ty::any_of([owner.clone(), pointer])
+            }
+            _ => owner.clone(),
         };
         let (receiver, made) = self.value(Slot::RECEIVER, &receiver, Need::Present)?.given()?;
         if let Term::New {

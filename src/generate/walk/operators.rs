@@ -21,6 +21,7 @@ impl Walker<'_> {
                 self.lead(&operand, Vec::new());
                 type_name(data).map_or(Data::Opaque(Family::Text), |name| Data::Text(name.into())).from(source)
             }
+            (UnaryOp::Negate, Data::Int(0)) if self.is_dynamic => Data::Float(-0.0).from(source),
             (UnaryOp::Negate, Data::Int(value)) => self.fitted(node, Some(-value)).from(source),
             (UnaryOp::Negate, Data::Float(value)) => Data::Float(-value).from(source),
             (UnaryOp::Plus, Data::Int(_) | Data::Float(_)) => operand,

@@ -3,7 +3,7 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 
-use super::terms::{Place, Scope, TYPED, Terms, UNTYPED, text};
+use super::terms::{Place, Scope, TYPED, Terms, UNTYPED, is_rune, text};
 use crate::lang::render::*;
 use crate::lang::writer::Placed;
 use crate::model::{Home, Literal, PlanType, PrimitiveKind, Rejection, Row, Term, TestPlan, TypeKind};
@@ -13,7 +13,8 @@ type Code = Result<String, String>;
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
     interface map package range return select struct switch type var";
 /// What a variable must not hide.
-const PREDECLARED: &str = "bool byte error errors int make new nil recover reflect rune string strings testing time";
+const PREDECLARED: &str =
+    "bool byte bytes error errors int make new nil recover reflect rune string strings testing time";
 
 #[derive(Clone)]
 pub struct Functions<'a> {
@@ -132,7 +133,9 @@ impl Functions<'_> {
 
     fn wanted(&mut self, scenario: &Scenario, row: &Row) -> Result<Vec<Wanted>, String> {
         let wanted = |(value, ty): (&Term, &PlanType)| {
-            let is_constant = matches!(value, Term::Literal { .. }) && place_of(value, ty).is_typed || is_nil(value);
+            // A text or a character would need a second layer of escapes there.
+            let is_plain = matches!(value, Term::Literal { value, .. } if !matches!(value, Literal::Text(_)));
+            let is_constant = is_plain && !is_rune(ty) && place_of(value, ty).is_typed || is_nil(value);
             let code = self.terms.term(value, if is_constant { TYPED } else { UNTYPED })?;
             Ok(Wanted { code, is_comparable: is_comparable(value), is_constant })
         };
@@ -143,7 +146,7 @@ impl Functions<'_> {
     fn check(&mut self, scenario: &Scenario, row: &Row, call: &Term, wanted: &[Wanted]) -> Code {
         let subject = &scenario.plan.subject;
         let call = self.terms.term(call, UNTYPED)?;
-        let Scope { t, err, set_up, .. } = self.terms.scope.clone();
+        let Scope { t, err, is_err_declared, set_up, .. } = self.terms.scope.clone();
         let name = subject.name.last();
         let fails = |condition: &str, how: &str, message: &str, args: &str| {
             block(&format!("if {condition}"), &format!("{t}.{how}({}{args})", text(&format!("{name}() {message}"))), "")
@@ -151,7 +154,7 @@ impl Functions<'_> {
         let deferred = |check: String| block("defer func()", &check, "()");
         let blanks = |count: usize| vec!["_".to_owned(); count];
         let assign = |mut variables: Vec<String>, keeps_error: bool| {
-            let is_new = variables.iter().any(|variable| variable != "_") || keeps_error && set_up.is_empty();
+            let is_new = variables.iter().any(|variable| variable != "_") || keeps_error && !is_err_declared;
             variables.extend(subject.returns_error.then(|| if keeps_error { err.clone() } else { "_".into() }));
             match variables.is_empty() {
                 true => format!("{call}\n"),
@@ -211,7 +214,7 @@ impl Functions<'_> {
                         (true, _) => format!("{got} != {want}"),
                         _ => format!("!{}({got}, {want})", self.terms.imports.standard("reflect", "DeepEqual")?),
                     };
-                    let verb = if is_kind(ty, PrimitiveKind::Text) {
+                    let verb = if is_kind(ty, PrimitiveKind::Text) || is_rune(ty) {
                         "%q"
                     } else if is_printable(ty) {
                         "%v"
@@ -219,12 +222,7 @@ impl Functions<'_> {
                         "%p"
                     };
                     statements += &match wanted.is_constant {
-                        true => fails(
-                            &differs,
-                            "Errorf",
-                            &format!("= {verb}, want {}", want.replace('%', "%%")),
-                            &format!(", {got}"),
-                        ),
+                        true => fails(&differs, "Errorf", &format!("= {verb}, want {want}"), &format!(", {got}")),
                         false => {
                             fails(&differs, "Errorf", &format!("= {verb}, want {verb}"), &format!(", {got}, {want}"))
                         }

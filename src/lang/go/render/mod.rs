@@ -4,8 +4,6 @@ mod functions;
 mod imports;
 mod placement;
 mod terms;
-#[cfg(test)]
-mod tests;
 
 use std::path::{Path, PathBuf};
 

@@ -28,6 +28,7 @@ pub struct Scope {
     /// The name of the `*testing.T`, and of the variable for errors.
     pub t: String,
     pub err: String,
+    pub is_err_declared: bool,
 }
 
 /// What an expression's surroundings decide about its spelling.
@@ -44,6 +45,10 @@ pub const UNTYPED: Place = Place { is_typed: false, is_tight: false };
 
 pub fn text(text: &str) -> String {
     quoted(text, '"', unicode_escape)
+}
+
+pub fn is_rune(ty: &PlanType) -> bool {
+    matches!(ty, PlanType::Primitive(primitive) if primitive.name == "rune")
 }
 
 impl<'a> Terms<'a> {
@@ -101,16 +106,7 @@ impl<'a> Terms<'a> {
             Term::Repeated { ty, item, count } if *count <= MAX_SPELLED_ITEMS => {
                 self.list(ty, std::iter::repeat_n(&**item, *count))?
             }
-            Term::Repeated { ty, item, count } => match **item {
-                Term::Literal { .. }
-                | Term::TextOfLength(_)
-                | Term::Zero(_)
-                | Term::Record { .. }
-                | Term::Constant(_) => {
-                    format!("make({}, {count})", self.ty(ty)?)
-                }
-                _ => return unwritable("a long slice of values that are not zero"),
-            },
+            Term::Repeated { ty, item, count } => self.long_slice(ty, item, *count)?,
             Term::EmptyMap(ty) => self.ty(ty)? + "{}",
             Term::Record { ty, fields } => {
                 let fields =
@@ -170,8 +166,37 @@ impl<'a> Terms<'a> {
     }
 
     fn list<'t>(&mut self, ty: &PlanType, items: impl Iterator<Item = &'t Term>) -> Code {
-        let items = comma_separated(items, |item| self.term(item, TYPED))?;
-        Ok(format!("{}{{{items}}}", self.ty(ty)?))
+        let slice = self.ty(ty)?;
+        // As `gofmt -s` has it, an element's literal does not repeat the type.
+        let head = slice.strip_prefix("[]").map(|element| match element.strip_prefix('*') {
+            Some(target) => format!("&{target}"),
+            None => element.into(),
+        });
+        let items = comma_separated(items, |item| {
+            let code = self.term(item, TYPED)?;
+            let is_literal = matches!(item, Term::Record { .. } | Term::Zero(_) | Term::AddressOf(_))
+                || matches!(item, Term::List { .. } | Term::Repeated { .. } | Term::EmptyMap(_));
+            let bare = head.as_ref().and_then(|head| code.strip_prefix(head));
+            Ok(bare.filter(|bare| is_literal && bare.starts_with('{')).unwrap_or(&code).into())
+        })?;
+        Ok(format!("{slice}{{{items}}}"))
+    }
+
+    /// The outcome was worked out for this very item, so only a zero one can be left to `make`.
+    fn long_slice(&mut self, ty: &PlanType, item: &Term, count: usize) -> Code {
+        let slice = self.ty(ty)?;
+        let made = format!("make({slice}, {count})");
+        if matches!(item, Term::Zero(_)) || matches!(item, Term::Record { fields, .. } if fields.is_empty()) {
+            return Ok(made);
+        }
+        let item = self.term(item, TYPED)?;
+        if slice == "[]byte" {
+            return Ok(format!("{}({slice}{{{item}}}, {count})", self.imports.standard("bytes", "Repeat")?));
+        }
+        let (items, index) = (self.scope.names.fresh(&["items"]), self.scope.names.fresh(&["i", "j", "k"]));
+        let fill = block(&format!("for {index} := range {items}"), &format!("{items}[{index}] = {item}"), "");
+        self.scope.set_up += &format!("{items} := {made}\n{fill}");
+        Ok(items)
     }
 
     fn converted(&mut self, ty: &PlanType, value: String, place: Place) -> Code {
@@ -186,6 +211,13 @@ impl<'a> Terms<'a> {
         let (code, default_type) = match value {
             Literal::Null | Literal::Undefined => return Ok("nil".into()),
             Literal::Bool(value) => (value.to_string(), "bool"),
+            Literal::Int { value, .. } if is_rune(ty) => match u8::try_from(*value) {
+                Ok(ascii @ (b'\t' | b'\n' | b'\r' | b' '..=b'~')) => {
+                    return self.literal(&Literal::Char(ascii.into()), ty, place);
+                }
+                _ if *value > b'~'.into() => (format!("0x{value:04X}"), "int"),
+                _ => (value.to_string(), "int"),
+            },
             Literal::Int { value, .. } => (value.to_string(), "int"),
             Literal::Float { value, .. } => (decimal(*value)?, "float64"),
             Literal::Char(value) => (quoted(&value.to_string(), '\'', unicode_escape), "rune"),
@@ -223,6 +255,7 @@ impl<'a> Terms<'a> {
             _ => String::new(),
         };
         let call = self.term(call, UNTYPED)?;
+        self.scope.is_err_declared = true;
         let Scope { names, set_up, t, err, .. } = &mut self.scope;
         let variable = names.fresh(&[&made, "value"]);
         *set_up += &format!(

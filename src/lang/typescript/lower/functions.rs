@@ -14,6 +14,8 @@ impl<'t> Lowerer<'t> {
     pub(super) fn function(&mut self, syntax: Syntax<'t>, label: Label, mut header: Function) -> FuncId {
         header.name = label.name;
         header.modifiers |= modifiers(syntax);
+        let first = syntax.field("parameters").and_then(first_part);
+        header.modifiers.set(Modifiers::NEEDS_THIS, first.is_some_and(is_this));
         let id = self.builder.open_function(header, label.declares(syntax));
         if let Some(own_name) = syntax.field("name").filter(|_| expressions::is_function(syntax)) {
             self.builder.bind(own_name.sym(), Binding::Function(id));
@@ -90,7 +92,11 @@ impl<'t> Lowerer<'t> {
 /// The parameters that a caller passes, which `this` is not.
 pub fn parameters<'t>(function: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> {
     let all = function.field("parameters").into_iter().flat_map(parts);
-    all.filter(|parameter| parameter.field("pattern").is_none_or(|pattern| pattern.kind() != "this"))
+    all.filter(|&parameter| !is_this(parameter))
+}
+
+fn is_this(parameter: Syntax) -> bool {
+    parameter.field("pattern").is_some_and(|pattern| pattern.kind() == "this")
 }
 
 /// The modifiers that are written on a function, a member or a class.

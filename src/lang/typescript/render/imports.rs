@@ -15,6 +15,8 @@ use crate::text::Span;
 
 /// What the tests themselves may use as globals.
 const GLOBALS: [&str; 6] = ["describe", "it", "test", "expect", "Array", "default"];
+/// A longer import has a line for each name.
+const MAX_LINE_LENGTH: usize = 100;
 
 #[derive(Clone)]
 pub struct Imports<'a> {
@@ -156,33 +158,45 @@ impl<'a> Imports<'a> {
         self.taken.has(name)
     }
 
+    fn statement(&self, from: &str, type_only: bool, default: Option<&str>, items: &[String]) -> String {
+        let (source, end) = (self.style.text(from), self.style.semicolon);
+        let with = |list: String| {
+            let clause = default.into_iter().chain((!items.is_empty()).then_some(list.as_str())).join(", ");
+            match self.style.uses_require {
+                true => format!("const {clause} = require({source}){end}"),
+                false => format!("import {}{clause} from {source}{end}", if type_only { "type " } else { "" }),
+            }
+        };
+        let line = with(format!("{{ {} }}", items.join(", ")));
+        if line.len() <= MAX_LINE_LENGTH { line } else { with(format!("{{\n\t{},\n}}", items.join(",\n\t"))) }
+    }
+
     pub fn insert(&self, file: &mut TestFile) {
         let rename = if self.style.uses_require { ":" } else { " as" };
         let mut statements = Vec::new();
         let by_statement = self.added.iter().into_group_map_by(|((from, export), added)| {
-            (from.starts_with('.'), from.as_str(), added.type_only, export != "default")
+            // Only an `import` of values can take a default and names at once.
+            let stands_alone = export == "default" && (added.type_only || self.style.uses_require);
+            (from.starts_with('.'), from.as_str(), added.type_only, stands_alone)
         });
-        for ((is_relative, from, type_only, is_named), names) in by_statement.into_iter().sorted_by_key(|group| group.0)
-        {
-            let item = |&((_, export), Added { local, .. }): &(&(String, String), &Added)| {
-                if export == local || !is_named { local.clone() } else { format!("{export}{rename} {local}") }
+        for ((is_relative, from, type_only, _), names) in by_statement.into_iter().sorted_by_key(|group| group.0) {
+            let (default, named): (Vec<_>, Vec<_>) =
+                names.into_iter().partition(|((_, export), _)| export == "default");
+            let item = |((_, export), Added { local, .. }): (&(String, String), &Added)| {
+                if export == local { local.clone() } else { format!("{export}{rename} {local}") }
             };
-            let items = names.iter().map(item).sorted_by_key(|item| item.to_lowercase()).collect_vec();
+            let mut items = named.into_iter().map(item).sorted_by_key(|item| item.to_lowercase()).collect_vec();
             let takes_items = |statement: &&ImportStatement| {
                 let is_for_types = file.text[statement.span.range()].split_whitespace().nth(1) == Some("type");
-                is_named && statement.source == from && !statement.items.is_empty() && is_for_types == type_only
+                statement.source == from && !statement.items.is_empty() && is_for_types == type_only
             };
             if let Some(statement) = self.landmarks.imports.iter().find(takes_items) {
-                items.iter().for_each(|item| insert_item(file, statement, item));
-                continue;
+                items.drain(..).for_each(|item| insert_item(file, statement, &item));
             }
-            let clause = if is_named { format!("{{ {} }}", items.join(", ")) } else { items.join(", ") };
-            let (source, end) = (self.style.text(from), self.style.semicolon);
-            let line = match self.style.uses_require {
-                true => format!("const {clause} = require({source}){end}"),
-                false => format!("import {}{clause} from {source}{end}", if type_only { "type " } else { "" }),
-            };
-            statements.push(((is_relative, from), line));
+            let default = default.first().map(|(_, added)| added.local.as_str());
+            if default.is_some() || !items.is_empty() {
+                statements.push(((is_relative, from), self.statement(from, type_only, default, &items)));
+            }
         }
 
         let existing = &self.landmarks.imports;

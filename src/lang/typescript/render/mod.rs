@@ -6,8 +6,6 @@ mod runner;
 mod style;
 mod suites;
 mod terms;
-#[cfg(test)]
-mod tests;
 
 use std::path::{Path, PathBuf};
 

@@ -26,7 +26,10 @@ pub struct Suites<'a> {
 impl Renderer for Suites<'_> {
     fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
         let symbol = scenarios.first().map(Scenario::symbol).unwrap_or_default();
-        let subject = if symbol == "default" { file_stem(&placed.source.path).into() } else { symbol };
+        let subject = match symbol.strip_prefix("default").filter(|rest| rest.is_empty() || rest.starts_with('.')) {
+            Some(member) => format!("{}{member}", file_stem(&placed.source.path)),
+            None => symbol,
+        };
         let describe = self.terms.style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten();
         let (mut test_names, mut tests) = (Vec::new(), Vec::new());
         for scenario in scenarios {
@@ -131,6 +134,7 @@ impl<'a> Suites<'a> {
 
     fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str, matcher: Option<String>) -> Code {
         let expect = self.runner_function(&["expect"])?;
+        let subject = &scenario.plan.subject;
         let matcher = match (matcher, scenario.check, Scenario::pinned(row)) {
             (Some(matcher), ..) => matcher,
             (_, Check::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))), _) => {
@@ -138,6 +142,10 @@ impl<'a> Suites<'a> {
             }
             (_, Check::Rejects(_), _) => "toThrow()".into(),
             (_, Check::Draft, _) => format!("toEqual({})", self.terms.style.text(&scenario.placeholder(row))),
+            // After `resolves`, `toThrow` would call the function.
+            (_, _, []) if subject.is_async && matches!(subject.results[..], [PlanType::Function { .. }]) => {
+                format!("toBeInstanceOf({})", self.terms.imports.global("Function"))
+            }
             (_, _, []) => "not.toThrow()".into(),
             (_, _, [Term::Literal { value: Literal::Null, .. }, ..]) => "toBeNull()".into(),
             (_, _, [Term::Literal { value: Literal::Undefined, .. }, ..]) => "toBeUndefined()".into(),
@@ -145,13 +153,13 @@ impl<'a> Suites<'a> {
                 format!("{}({})", if is_scalar(value) { "toBe" } else { "toEqual" }, self.terms.term(value, &[])?)
             }
         };
-        let subject = match (scenario.plan.subject.is_async, scenario.check) {
+        let actual = match (subject.is_async, scenario.check) {
             (true, Check::Rejects(_)) => format!("await {expect}({call}).rejects"),
             (true, _) => format!("await {expect}({call}).resolves"),
             (false, Check::Rejects(_) | Check::Accepts) => format!("{expect}(() => {call})"),
             (false, _) => format!("{expect}({call})"),
         };
-        Ok(format!("{subject}.{matcher}{}\n", self.terms.style.semicolon))
+        Ok(format!("{actual}.{matcher}{}\n", self.terms.style.semicolon))
     }
 }
 
