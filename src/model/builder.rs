@@ -177,6 +177,11 @@ impl Builder {
         id
     }
 
+    /// Opens a closed type again, to add members.
+    pub fn reopen_type(&mut self, ty: TypeId) {
+        self.enter(Parent::Type(ty));
+    }
+
     /// Opens the static or the instance initialiser of a type. End it with [`Self::close_initializer`].
     pub fn open_initializer(&mut self, ty: TypeId, is_static: bool) {
         let function = self.initializer(ty, is_static).0;

@@ -51,7 +51,11 @@ impl Parser {
         self.parser.set_language(&language).map_err(|error| error.to_string())?;
         let deadline = Instant::now() + MAX_PARSE_TIME;
 
-        let input = mask(text, MaskStage::Always).unwrap_or_else(|| text.to_owned());
+        let mut input = mask(text, MaskStage::Always).unwrap_or_else(|| text.to_owned());
+        // A grammar may want a line's end after the last declaration, where the language does not.
+        if !input.ends_with('\n') {
+            input.push('\n');
+        }
         let mut tree = self.run(MaskStage::Always, &input, deadline)?;
         if tree.root_node().has_error()
             && let Some(input) = mask(&input, MaskStage::AfterError)

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use tree_sitter::{QueryCursor, StreamingIterator};
 
+use super::tree::span_of;
 use super::{Grammar, Mask, Parser};
 use crate::text::Span;
 
@@ -34,7 +35,7 @@ impl Query {
         let mut captures = Vec::new();
         while let Some(found) = matches.next() {
             captures.extend(found.captures().iter().map(|capture| Capture {
-                span: Span::new(capture.node.start_byte(), capture.node.end_byte()),
+                span: span_of(capture.node, text),
                 name: query.capture_names()[capture.index as usize],
             }));
         }

@@ -27,6 +27,11 @@ impl Names {
     }
 }
 
+/// Without the line's end that the parser may have added to `text`.
+pub(super) fn span_of(node: tree_sitter::Node, text: &str) -> Span {
+    Span::new(node.start_byte().min(text.len()), node.end_byte().min(text.len()))
+}
+
 struct Entry {
     kind: u16,
     field: u16,
@@ -53,7 +58,7 @@ impl<'t> Tree<'t> {
             if !node.is_extra() || node.is_error() {
                 let index = entries.len();
                 let field = cursor.field_id().map_or(0, |id| id.get());
-                let span = Span::new(node.start_byte(), node.end_byte());
+                let span = span_of(node, text);
                 entries.push(Entry { kind: node.kind_id(), field, span, end: index as u32 + 1 });
                 if cursor.goto_first_child() {
                     open.push(index);

@@ -1,118 +1,79 @@
 //! Valid Go that the grammar rejects, rewritten in place so that it parses.
 
-use super::tokens::{Token, tokens};
-use crate::syntax::MaskStage;
+use crate::syntax::{MaskStage, Tokens};
 
 pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
     if stage == MaskStage::Always {
         return None;
     }
-    let tokens: Vec<_> = tokens(text).filter(|token| !token.is_comment()).collect();
-    let source = Source { text, partners: partners(&tokens), tokens };
+    let source = Tokens::of(text);
     let mut masked = text.as_bytes().to_vec();
-    for (index, token) in source.tokens.iter().enumerate() {
+    for (index, token) in source.all.iter().enumerate() {
         match (token.text, source.at(index + 1)) {
             // The grammar wants a type after these names. Under another name they take any expression.
-            ("new" | "make", "(") if !source.is_type_literal_argument(index + 2) => masked[token.start] = b'_',
-            ("const" | "var", "(") => _ = source.end_last_spec(index + 1, &mut masked),
+            ("new" | "make", "(") if !is_type_literal_argument(&source, index + 2) => masked[token.start] = b'_',
+            ("const" | "var", "(") => _ = end_last_spec(&source, index + 1, &mut masked),
             // The grammar allows only one label at the end of a block, and a blank one means nothing.
-            ("_", ":") if source.at(index + 2) != "=" => masked[token.start..source.tokens[index + 1].end()].fill(b' '),
-            ("if" | "switch", ";") => masked[source.tokens[index + 1].start] = b' ',
+            ("_", ":") if source.at(index + 2) != "=" => masked[token.start..source.all[index + 1].end()].fill(b' '),
+            ("if" | "switch", ";") => masked[source.all[index + 1].start] = b' ',
             // The type in a method expression such as `interface{ M() }.M` becomes one long name.
             ("struct" | "interface", "{") => {
                 if let Some(dot) = source.after_group(index + 1).filter(|&after| source.at(after) == ".") {
-                    masked[token.start..source.tokens[dot].start].fill(b'_');
+                    masked[token.start..source.all[dot].start].fill(b'_');
                 }
             }
             _ => {}
         }
     }
-    // The grammar wants a line's end after a last `type`, `var` or `const`. This is the one mask that adds a byte,
-    // and it moves no other.
-    if !text.ends_with('\n') {
-        masked.push(b'\n');
-    }
     String::from_utf8(masked).ok().filter(|masked| masked != text)
 }
 
-struct Source<'t> {
-    text: &'t str,
-    tokens: Vec<Token<'t>>,
-    /// For each opening bracket, the index of the one that closes it.
-    partners: Vec<Option<usize>>,
+/// Whether the argument at `start` is a type that could not be read as an expression, such as `[]T` or `*chan T`.
+fn is_type_literal_argument(source: &Tokens, start: usize) -> bool {
+    let first = (start..).find(|&index| !matches!(source.at(index), "*" | "(" | "<" | "-")).unwrap_or(start);
+    matches!(source.at(first), "[" | "map" | "chan" | "func" | "struct" | "interface")
+        && after_type(source, start).is_some_and(|end| matches!(source.at(end), ")" | ","))
 }
 
-fn partners(tokens: &[Token]) -> Vec<Option<usize>> {
-    let mut partners = vec![None; tokens.len()];
-    let mut open = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
-        if matches!(token.text, "(" | "[" | "{") {
-            open.push(index);
-        } else if matches!(token.text, ")" | "]" | "}")
-            && let Some(opener) = open.pop()
-        {
-            partners[opener] = Some(index);
-        }
-    }
-    partners
-}
-
-impl Source<'_> {
-    fn at(&self, index: usize) -> &str {
-        self.tokens.get(index).map_or("", |token| token.text)
-    }
-
-    fn after_group(&self, opener: usize) -> Option<usize> {
-        Some((*self.partners.get(opener)?)? + 1)
-    }
-
-    /// Whether the argument at `start` is a type that could not be read as an expression, such as `[]T` or `*chan T`.
-    fn is_type_literal_argument(&self, start: usize) -> bool {
-        let first = (start..).find(|&index| !matches!(self.at(index), "*" | "(" | "<" | "-")).unwrap_or(start);
-        matches!(self.at(first), "[" | "map" | "chan" | "func" | "struct" | "interface")
-            && self.after_type(start).is_some_and(|end| matches!(self.at(end), ")" | ","))
-    }
-
-    fn after_type(&self, mut index: usize) -> Option<usize> {
-        loop {
-            index = match self.at(index) {
-                "*" | "chan" | "<" | "-" | "map" => index + 1,
-                "[" => self.after_group(index)?,
-                "(" => return self.after_group(index),
-                "struct" | "interface" => return self.after_group(index + 1),
-                "func" => match self.after_group(index + 1)? {
-                    end if matches!(self.at(end), ")" | ",") => return Some(end),
-                    result => result,
-                },
-                _ if self.tokens.get(index)?.is_word() => {
-                    let end = if self.at(index + 1) == "." { index + 3 } else { index + 1 };
-                    return if self.at(end) == "[" { self.after_group(end) } else { Some(end) };
-                }
-                _ => return None,
-            };
-        }
-    }
-
-    /// The grammar wants a line's end or a semicolon before the `)` of `const ( a = 1 )`.
-    fn end_last_spec(&self, opener: usize, masked: &mut [u8]) -> Option<()> {
-        let closer = self.partners[opener]?;
-        let (last, end) = (self.tokens[closer - 1], self.tokens[closer].start);
-        let gap = &self.text[last.end()..end];
-        if matches!(last.text, "(" | ";") || gap.contains('\n') {
-            return None;
-        }
-        if gap.is_empty() {
-            // There is no room for one. Without its parentheses a single spec means the same.
-            let start = self.tokens[opener].start;
-            if !self.text[start..end].contains([';', '\n']) {
-                (masked[start], masked[end]) = (b' ', b' ');
+fn after_type(source: &Tokens, mut index: usize) -> Option<usize> {
+    loop {
+        index = match source.at(index) {
+            "*" | "chan" | "<" | "-" | "map" => index + 1,
+            "[" => source.after_group(index)?,
+            "(" => return source.after_group(index),
+            "struct" | "interface" => return source.after_group(index + 1),
+            "func" => match source.after_group(index + 1)? {
+                end if matches!(source.at(end), ")" | ",") => return Some(end),
+                result => result,
+            },
+            _ if source.all.get(index)?.is_word() => {
+                let end = if source.at(index + 1) == "." { index + 3 } else { index + 1 };
+                return if source.at(end) == "[" { source.after_group(end) } else { Some(end) };
             }
-        } else {
-            masked[last.end()..end].fill(b' ');
-            masked[last.end()] = b';';
-        }
-        Some(())
+            _ => return None,
+        };
     }
+}
+
+/// The grammar wants a line's end or a semicolon before the `)` of `const ( a = 1 )`.
+fn end_last_spec(source: &Tokens, opener: usize, masked: &mut [u8]) -> Option<()> {
+    let closer = source.after_group(opener)? - 1;
+    let (last, end) = (source.all[closer - 1], source.all[closer].start);
+    let gap = &source.text[last.end()..end];
+    if matches!(last.text, "(" | ";") || gap.contains('\n') {
+        return None;
+    }
+    if gap.is_empty() {
+        // There is no room for one. Without its parentheses a single spec means the same.
+        let start = source.all[opener].start;
+        if !source.text[start..end].contains([';', '\n']) {
+            (masked[start], masked[end]) = (b' ', b' ');
+        }
+    } else {
+        masked[last.end()..end].fill(b' ');
+        masked[last.end()] = b';';
+    }
+    Some(())
 }
 
 #[cfg(test)]
@@ -154,6 +115,11 @@ mod tests {
     #[test]
     fn blank_labels_may_end_a_block() {
         assert_eq!(statements("a, _ := g()\n_:\n_:"), "(Let a (Call g))");
+    }
+
+    #[test]
+    fn a_file_may_end_without_a_line_end() {
+        assert_eq!(body(&lower("a.go", "package p\nconst a = 1"), ""), "(Let a 1)");
     }
 
     #[test]

@@ -8,7 +8,6 @@ mod render;
 mod runtime;
 mod semantics;
 mod testing;
-mod tokens;
 mod values;
 mod web;
 

@@ -35,17 +35,26 @@ pub fn is_manifest(name: &str) -> bool {
 }
 
 pub fn read(layout: &Layout) -> Box<dyn Project> {
-    let mut project = Modules { roots: layout.roots.iter().cloned().collect(), test_folders: Vec::new() };
+    let mut project = Modules { roots: layout.roots.iter().cloned().collect(), ..Modules::default() };
     for (path, text) in &layout.manifests {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
         if BUILD_FILES.iter().any(|build_file| name == *build_file) {
             project.roots.insert(folder.to_owned());
+        }
+        if name == "pom.xml" || name.to_string_lossy().starts_with("settings.gradle") {
+            let is_listed = |name: &&&str| text.split(['<', '>', '"', '\'', ':']).any(|word| word == **name);
+            let listed = BACKGROUND_FOLDERS.iter().filter(is_listed).map(|name| folder.join(name));
+            project.listed.extend(listed.filter(|module| has_build_file(layout, module)));
         }
         if name == "pom.xml" {
             project.test_folders.extend(test_source_directory(text).map(|relative| folder.join(relative)));
         }
     }
     Box::new(project)
+}
+
+fn has_build_file(layout: &Layout, folder: &Path) -> bool {
+    BUILD_FILES.iter().any(|name| layout.manifests.contains_key(&folder.join(name)))
 }
 
 fn test_source_directory(pom: &str) -> Option<String> {
@@ -55,11 +64,14 @@ fn test_source_directory(pom: &str) -> Option<String> {
     Some(folder.trim_start_matches("${project.basedir}/").trim_start_matches("${basedir}/").to_owned())
 }
 
+#[derive(Default)]
 struct Modules {
     /// The folders of the workspace and of its build files.
     roots: FxHashSet<PathBuf>,
     /// Those that build files name.
     test_folders: Vec<PathBuf>,
+    /// Modules that their parent lists, although they are named like a background folder.
+    listed: Vec<PathBuf>,
 }
 
 impl Project for Modules {
@@ -72,7 +84,9 @@ impl Project for Modules {
         let mut roots = folder.ancestors().filter(|ancestor| self.roots.contains(*ancestor)).peekable();
         let nearest = roots.peek().copied();
         // Build output and resources may hold whole projects, with build files of their own.
-        if roots.any(|root| is_background(&names_below(root, folder))) {
+        let is_in_listed =
+            |root| self.listed.iter().any(|module| module.parent() == Some(root) && path.starts_with(module));
+        if roots.any(|root| is_background(&names_below(root, folder)) && !is_in_listed(root)) {
             return Role::Background;
         }
         if self.test_folders.iter().any(|tests| path.starts_with(tests)) {
@@ -152,3 +166,6 @@ fn looks_like_test(stem: &str, code: &Code) -> bool {
     (stem.starts_with("Test") || ["Test", "Tests", "TestCase", "IT", "Spec"].iter().any(|end| stem.ends_with(end)))
         && code.imports.iter().any(|import| TEST_LIBRARIES.iter().any(|&library| is_within(&import.from, library)))
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::lang::go::tokens::{Token, tokens};
 use crate::model::{Code, sym};
+use crate::syntax::{Token, tokens};
 
 /// Reads the build constraint and the mark of generated code, which count only before the package clause.
 pub fn read_header(text: &str, code: &mut Code) {

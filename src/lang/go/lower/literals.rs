@@ -1,7 +1,7 @@
 //! The values of number, rune and string literals, and the keys of struct tags.
 
-use crate::lang::go::tokens::quoted_length;
 use crate::model::Literal;
+use crate::syntax::quoted_length;
 
 /// None for an imaginary number.
 pub fn number(spelling: &str) -> Option<Literal> {

@@ -1,7 +1,7 @@
 //! Classes, interfaces, enums and annotation types, with their fields.
 
 use super::types::{type_params, types_in};
-use super::{Lowerer, decl_span, declared_name, recovery};
+use super::{Lowerer, decl_span, declared_name, lombok, recovery};
 use crate::model::*;
 use crate::syntax::Syntax;
 
@@ -59,6 +59,8 @@ impl<'t> Lowerer<'t> {
         if kind == TypeKind::Record {
             self.close_record(id, span.name.into());
         }
+        let superclass = types_in(syntax.child("superclass")).into_iter().next();
+        lombok::generate(&mut self.builder, id, superclass, span.name);
         self.close_type(id, span);
         id
     }
@@ -143,6 +145,8 @@ impl<'t> Lowerer<'t> {
         if self.is_interface(owner) {
             field.visibility = Visibility::Public;
             field.modifiers |= Modifiers::STATIC | Modifiers::FINAL;
+        } else if lombok::is_utility_class(self.builder.code(), owner) {
+            field.modifiers |= Modifiers::STATIC;
         }
         match declarator.field("value") {
             Some(value) => self.initialized_field(owner, field, span, |this, ty| this.initial_value(value, ty)),

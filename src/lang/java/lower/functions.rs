@@ -32,7 +32,7 @@ impl<'t> Lowerer<'t> {
             "compact_constructor_declaration" => self.components(owner),
             _ => self.parameters(syntax),
         };
-        self.declare_params(id, params);
+        declare_params(&mut self.builder, id, params);
         self.builder.function(id).body = body.map(|body| self.block(body));
         self.builder.close();
 
@@ -47,7 +47,7 @@ impl<'t> Lowerer<'t> {
         let lambda = Function { kind: FunctionKind::Lambda, visibility: Visibility::Private, ..Function::default() };
         let id = self.builder.open_function(lambda, decl_span(None, syntax));
         let params = self.parameters(syntax);
-        self.declare_params(id, params);
+        declare_params(&mut self.builder, id, params);
         let body = match syntax.field("body") {
             Some(block) if block.kind() == "block" => self.block(block),
             written => {
@@ -83,14 +83,6 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    fn declare_params(&mut self, function: FuncId, params: Vec<(Var, DeclSpan)>) {
-        let declare = |((var, span), position): ((Var, DeclSpan), u16)| {
-            self.builder.declare_bound(Var { origin: Origin::Argument(position), ..var }, span)
-        };
-        let params = params.into_iter().zip(0..=u16::MAX).map(declare).collect();
-        self.builder.function(function).params = params;
-    }
-
     /// A parameter that gives a field its value.
     pub(super) fn param_for(&mut self, field: VarId) -> Var {
         let Var { name, ty, annotations, modifiers, .. } = self.builder.var(field).clone();
@@ -111,8 +103,16 @@ impl<'t> Lowerer<'t> {
     pub(super) fn synthesize(&mut self, function: Function, params: Vec<(Var, DeclSpan)>, span: DeclSpan) -> FuncId {
         let modifiers = function.modifiers | Modifiers::SYNTHETIC;
         let id = self.builder.open_function(Function { modifiers, ..function }, span);
-        self.declare_params(id, params);
+        declare_params(&mut self.builder, id, params);
         self.builder.close();
         id
     }
+}
+
+pub fn declare_params(builder: &mut Builder, function: FuncId, params: Vec<(Var, DeclSpan)>) {
+    let declare = |((var, span), position): ((Var, DeclSpan), u16)| {
+        builder.declare_bound(Var { origin: Origin::Argument(position), ..var }, span)
+    };
+    let params = params.into_iter().zip(0..=u16::MAX).map(declare).collect();
+    builder.function(function).params = params;
 }

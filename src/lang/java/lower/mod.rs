@@ -6,11 +6,14 @@ mod expressions;
 mod functions;
 mod header;
 mod literals;
+mod lombok;
 mod patterns;
 mod records;
 mod recovery;
 mod statements;
 mod switches;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::collections::BTreeMap;

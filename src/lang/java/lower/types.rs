@@ -68,8 +68,8 @@ pub fn with_dimensions(element: TypeRef, holder: Syntax) -> TypeRef {
 
 /// None for `var` and for Lombok's `val`.
 pub fn unless_inferred(ty: TypeRef) -> Option<TypeRef> {
-    let is_inferred =
-        matches!(&ty, TypeRef::Named { path, .. } if matches!(&**path, [name] if *name == "var" || *name == "val"));
+    let is_inferred = matches!(&ty, TypeRef::Named { path, .. }
+        if matches!(&**path, [.., name] if *name == "var" || *name == "val"));
     (!is_inferred).then_some(ty)
 }
 

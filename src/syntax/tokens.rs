@@ -1,0 +1,112 @@
+//! A rough split of Go or Java into tokens, for what the tree cannot tell: comments, and code that has yet to parse.
+
+const TEXT_BLOCK: &str = "\"\"\"";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'t> {
+    pub start: usize,
+    /// A word, a quoted literal, a comment without its line's end, or one character of punctuation.
+    pub text: &'t str,
+}
+
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn is_comment(&self) -> bool {
+        self.text.starts_with("//") || self.text.starts_with("/*")
+    }
+
+    pub fn is_word(&self) -> bool {
+        self.text.starts_with(is_in_word)
+    }
+}
+
+/// A text's tokens without its comments, by index.
+pub struct Tokens<'t> {
+    pub text: &'t str,
+    pub all: Vec<Token<'t>>,
+    /// For each opening bracket, the index of the one that closes it.
+    partners: Vec<Option<usize>>,
+}
+
+impl<'t> Tokens<'t> {
+    pub fn of(text: &'t str) -> Self {
+        let all: Vec<_> = tokens(text).filter(|token| !token.is_comment()).collect();
+        let mut partners = vec![None; all.len()];
+        let mut open = Vec::new();
+        for (index, token) in all.iter().enumerate() {
+            if matches!(token.text, "(" | "[" | "{") {
+                open.push(index);
+            } else if matches!(token.text, ")" | "]" | "}")
+                && let Some(opener) = open.pop()
+            {
+                partners[opener] = Some(index);
+            }
+        }
+        Tokens { text, all, partners }
+    }
+
+    /// Empty beyond the last token.
+    pub fn at(&self, index: usize) -> &'t str {
+        self.all.get(index).map_or("", |token| token.text)
+    }
+
+    pub fn is_word(&self, index: usize) -> bool {
+        self.all.get(index).is_some_and(Token::is_word)
+    }
+
+    /// The index after the bracket that closes `opener`.
+    pub fn after_group(&self, opener: usize) -> Option<usize> {
+        Some((*self.partners.get(opener)?)? + 1)
+    }
+}
+
+pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let start = text.len() - rest.len();
+        let through = |opener: usize, closer: &str| rest[opener..].find(closer).map(|at| opener + at + closer.len());
+        let length = match rest.chars().next()? {
+            '/' if rest.starts_with("//") => rest.find(['\r', '\n']),
+            '/' if rest.starts_with("/*") => through(2, "*/"),
+            '`' => through(1, "`"),
+            '"' if rest.starts_with(TEXT_BLOCK) => text_block_length(rest),
+            quote @ ('"' | '\'') => quoted_length(rest, quote),
+            first if is_in_word(first) => rest.find(|next| !is_in_word(next)),
+            other => Some(other.len_utf8()),
+        };
+        let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
+        rest = after;
+        Some(Token { start, text: token })
+    })
+}
+
+/// The length of the literal at the start of `text`. One that is left open ends with its line.
+pub fn quoted_length(text: &str, quote: char) -> Option<usize> {
+    let mut characters = text.char_indices().skip(1);
+    loop {
+        match characters.next()? {
+            (_, '\\') => _ = characters.next(),
+            (at, character) if character == quote || character == '\n' => return Some(at + 1),
+            _ => {}
+        }
+    }
+}
+
+fn text_block_length(text: &str) -> Option<usize> {
+    let mut characters = text.char_indices().skip(TEXT_BLOCK.len());
+    loop {
+        match characters.next()? {
+            (_, '\\') => _ = characters.next(),
+            (at, _) if text[at..].starts_with(TEXT_BLOCK) => return Some(at + TEXT_BLOCK.len()),
+            _ => {}
+        }
+    }
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '$')
+}
