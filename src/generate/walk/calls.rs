@@ -201,7 +201,7 @@ impl Walker<'_> {
         args: Vec<Value>,
     ) -> Flow {
         let declared = &self.resolver[function];
-        if declared.body.is_none() || declared.modifiers.contains(Modifiers::SYNTHETIC) {
+        if declared.body.is_none() {
             return Ok(self
                 .accessed(function, this)
                 .unwrap_or_else(|| self.doubt(format!("what `{}` does is not known", declared.name))));
