@@ -1,5 +1,6 @@
 //! Links each file's references, and keeps the fixed point of what tests reach.
 
+mod evidence;
 mod graph;
 mod link;
 mod reach;
@@ -9,6 +10,7 @@ mod web;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+pub use evidence::{Evidence, Trail};
 use graph::{Edge, FileLinks, Root, Vertex};
 use rayon::prelude::*;
 use reach::Reach;

@@ -77,7 +77,7 @@ impl Search<'_> {
             }
             for step in self.graph.successors(from) {
                 match step.gate {
-                    _ if self.cuts[world].iter().any(|&cut| self.blocks(cut, from, step)) => {}
+                    _ if self.cuts[world].iter().any(|&cut| self.graph.blocks(cut, from, step)) => {}
                     Some(gate) if !self.reach.contains(gate) => {
                         self.waiting.entry(gate).or_default().push((world, from, step.to))
                     }
@@ -94,12 +94,14 @@ impl Search<'_> {
             self.pending.push((world, to));
         }
     }
+}
 
-    fn blocks(&self, cut: Cut, from: Vertex, step: Step) -> bool {
+impl Graph<'_> {
+    /// Whether a mock keeps a step from being taken.
+    pub fn blocks(&self, cut: Cut, from: Vertex, step: Step) -> bool {
         let comes_from_outside = |function: FuncKey| from.home() != Some(function.file);
-        let is_replaced = |ty: TypeKey, mocked| {
-            self.graph.type_links(ty).ancestors.contains(&mocked) && !self.graph.is_constructed(ty)
-        };
+        let is_replaced =
+            |ty: TypeKey, mocked| self.type_links(ty).ancestors.contains(&mocked) && !self.is_constructed(ty);
         match (cut, step.to, step.gate) {
             (Cut::Module(module), Vertex::Function(function), _) => {
                 function.file == module && comes_from_outside(function) && function.id != FuncId::TOP_LEVEL
