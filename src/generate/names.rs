@@ -94,8 +94,8 @@ impl Names<'_> {
             found == symbol
                 || matches!(symbol, Symbol::Function(function) if self.resolver.symbol_ty(found) == Ty::Function(function))
         };
-        // `module.exports = { name }` offers the object's members too.
-        offered.chain([own_name]).find(|&name| {
+        // Its own name reads best, and may be a member of `module.exports = { name }`, which lists no export.
+        std::iter::once(own_name).chain(offered).find(|&name| {
             [Space::Value, Space::Type].iter().any(|&space| self.resolver.export(file, name, space).is_some_and(is_it))
         })
     }

@@ -123,7 +123,7 @@ impl<'a> Terms<'a> {
                 format!("{callee}({})", self.arguments(Some(&function.home), function.last(), args, place)?)
             }
             Term::Method { receiver, name, args, .. } => {
-                let receiver = self.operand(receiver, place.is_tight || args.len() > 1)?;
+                let receiver = self.operand(receiver, place.is_tight || without_spread(args).len() > 1)?;
                 format!("{receiver}.{name}({})", self.arguments(None, *name, args, place)?)
             }
             Term::Property { receiver, name } => format!("{}.{name}", self.operand(receiver, place.is_tight)?),
@@ -152,8 +152,15 @@ impl<'a> Terms<'a> {
             Some(_) => None,
             None => Some(self.imports.source),
         };
+        // A slice that is spread may be all that a type argument is inferred from.
+        let is_plain = home.is_none()
+            || file.is_some_and(|file| {
+                let mut functions = file.facts.code.functions.iter();
+                functions.all(|declared| declared.name != function || declared.type_params.is_empty())
+            });
+        let args = if is_plain { without_spread(args) } else { args.iter().collect() };
         let is_tight = place.is_tight || args.len() > 1;
-        comma_separated(args.iter().enumerate(), |(position, arg)| {
+        comma_separated(args.into_iter().enumerate(), |(position, arg)| {
             // A parameter that is generic, or an interface, would give a constant its default type.
             let is_typed = file.is_some_and(|file| {
                 let code = &file.facts.code;
@@ -310,6 +317,18 @@ impl<'a> Terms<'a> {
         let Some(step) = step else { return Ok(round) };
         let sign = if step < 0 { '-' } else { '+' };
         Ok(format!("{round}{space}{sign}{space}{}", self.imports.standard("time", "Nanosecond")?))
+    }
+}
+
+/// The arguments, with the items of a short slice in the place of its spread.
+fn without_spread(args: &[Term]) -> Vec<&Term> {
+    let Some((Term::Spread(list), fixed)) = args.split_last() else { return args.iter().collect() };
+    match &**list {
+        Term::List { items, .. } => fixed.iter().chain(items).collect(),
+        Term::Repeated { item, count: count @ ..=MAX_SPELLED_ITEMS, .. } => {
+            fixed.iter().chain(std::iter::repeat_n(&**item, *count)).collect()
+        }
+        _ => args.iter().collect(),
     }
 }
 
