@@ -27,7 +27,7 @@ pub struct Search<'a> {
 pub struct Trial {
     pub call: Call,
     pub outcome: Outcome,
-    /// After the site, no input but the site's own was looked at.
+    /// After the site, no input that was made up was looked at.
     pub is_direct: bool,
     /// After the site, no input was looked at.
     pub is_last: bool,
@@ -106,7 +106,8 @@ impl Search<'_> {
                 let walks = walk::walks(self.names.resolver, &call.recipe, self.site);
                 let later =
                     || walks.iter().flat_map(|walk| &walk.leads[walk.visit.unwrap_or(0).min(walk.leads.len())..]);
-                let (is_direct, is_last) = (later().all(|lead| lead.slot == slot), later().next().is_none());
+                let is_own = |read| read == slot || call.slots.get(&read).is_some_and(|info| info.is_fixed);
+                let (is_direct, is_last) = (later().all(|lead| is_own(lead.slot)), later().next().is_none());
                 for walk in walks.iter().take(2) {
                     attempt.changes.extend(changes(&call, &choices, &walk.leads, Some(slot)));
                 }

@@ -118,6 +118,8 @@ pub struct SlotInfo {
     pub parent: Option<Slot>,
     /// In how many ways its value can be made.
     pub ways: usize,
+    /// Its type has one value, as the tag of a union's member does.
+    pub is_fixed: bool,
 }
 
 struct Builder<'a> {
@@ -195,7 +197,8 @@ impl Builder<'_> {
             Some(Choice::Subtype(subtype, _)) => self.ways(subtype, Need::Present),
             _ => self.ways(ty, need),
         };
-        self.slots.insert(slot, SlotInfo { parent: self.open.last().map(|open| open.0), ways: ways.len() });
+        let is_fixed = matches!(ways[..], [Way::Literal(_) | Way::Chosen(_, Choice::Variant(_))]);
+        self.slots.insert(slot, SlotInfo { parent: self.open.last().map(|open| open.0), ways: ways.len(), is_fixed });
         self.open.push((slot, ty.declaration()));
         let made = self.first_that_works(slot, ty, &ways, choice);
         self.open.pop();
