@@ -74,9 +74,15 @@ impl Field {
         if self.is(Modifiers::STATIC) { Term::Name(self.var.name) } else { Term::This.member(self.var.name) }
     }
 
-    /// Assigns the parameter of its name.
+    /// Assigns the parameter of its name, which `@NonNull` keeps from being null.
     fn assignment(&self) -> Term {
-        self.value().assign(Term::Param(self.var.name))
+        let mut given = Term::Param(self.var.name);
+        if self.annotations.has("NonNull") {
+            let check =
+                ["util", "Objects", "requireNonNull"].map(sym).into_iter().fold(Term::Name(sym("java")), Term::member);
+            given = Term::Call(check.into(), vec![given]);
+        }
+        self.value().assign(given)
     }
 }
 
