@@ -15,6 +15,8 @@ pub struct Behaviour {
     pub fakes: bool,
     /// A text's length counts UTF-8 bytes, and not UTF-16 units.
     pub counts_bytes: bool,
+    /// The names of annotations that forbid null for a parameter. A code generator may enforce them unseen.
+    pub non_null_marks: &'static [&'static str],
     /// What a library's function or constructor does, by its path.
     pub function: fn(&str) -> Option<Effect>,
     pub method: fn(Family, &str) -> Option<Effect>,

@@ -285,7 +285,7 @@ impl Builder<'_> {
             }
             let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
             let need = match param.default.is_some() || param.modifiers.contains(Modifiers::OPTIONAL) {
-                _ if is_variadic => Need::Present,
+                _ if is_variadic || self.forbids_null(key) => Need::Present,
                 true => Need::Optional,
                 false => Need::Required,
             };
@@ -304,6 +304,14 @@ impl Builder<'_> {
         }
         let undefined = Term::Literal { value: Literal::Undefined, ty: PlanType::Unnamed };
         Ok((terms.into_iter().map(|term| term.unwrap_or_else(|| undefined.clone())).collect(), recipes))
+    }
+
+    fn forbids_null(&self, param: VarKey) -> bool {
+        let (code, marks) = (self.resolver.code(param.file), self.names.behaviour().non_null_marks);
+        code[param.id].annotations.iter().any(|&annotation| {
+            matches!(code[annotation], Node::Annotation { target, .. }
+                if code[target].last_name().is_some_and(|name| marks.contains(&name.as_str())))
+        })
     }
 
     /// A parameter without a type takes anything, unless the variable that holds its function gives it one.

@@ -9,6 +9,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     functional_interfaces: true,
     fakes: true,
     counts_bytes: false,
+    non_null_marks: &["NonNull", "Nonnull"],
     function,
     method,
     sample,

@@ -9,6 +9,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     functional_interfaces: false,
     fakes: false,
     counts_bytes: false,
+    non_null_marks: &[],
     function,
     method,
     sample,
