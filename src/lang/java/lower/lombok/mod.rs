@@ -104,6 +104,7 @@ pub fn generate(builder: &mut Builder, class: TypeId, superclass: Option<TypeRef
     generator.accessors();
     generator.builders(superclass);
     generator.logger();
+    generator.loosen_defaults();
 }
 
 impl Generator<'_> {
@@ -146,6 +147,15 @@ impl Generator<'_> {
         types.into_iter().for_each(|ty| self.builder.type_decl(ty).modifiers |= Modifiers::STATIC);
         self.builder.type_decl(self.class).modifiers |= Modifiers::FINAL;
         self.constructor(Visibility::Private, Vec::new(), Vec::new());
+    }
+
+    /// A final field with a value would be taken for a constant, but a constructor replaces a `Builder.Default`.
+    fn loosen_defaults(&mut self) {
+        for (id, field) in self.builder.type_decl(self.class).fields.clone().into_iter().zip(&self.fields) {
+            if field.annotations.has("Builder.Default") {
+                self.builder.var(id).modifiers.remove(Modifiers::FINAL);
+            }
+        }
     }
 
     fn logger(&mut self) {

@@ -1,9 +1,14 @@
 //! Annotated classes against the members that they must get.
 
+use std::path::Path;
+
 use itertools::Itertools;
 
 use crate::lang::outline::{body, lower};
 use crate::model::*;
+use crate::resolve::{Change, Program, Resolver};
+use crate::syntax::Parser;
+use crate::values::Evaluator;
 
 fn class(text: &str) -> Code {
     lower("A.java", &format!("import lombok.*; import lombok.experimental.*; {text}"))
@@ -112,4 +117,36 @@ fn a_logger_and_val_have_their_types() {
     let code = class("@lombok.extern.slf4j.Slf4j class A { void f() { val x = 1; } }");
     let types = code.vars.iter().map(|var| (var.name.as_str(), var.ty.as_ref().and_then(TypeRef::last_name)));
     assert_eq!(types.collect_vec(), [("x", None), ("log", Some(sym("Logger")))]);
+}
+
+/// The whole number that an expression has beside these classes, if it is known.
+fn evaluate(classes: &str, expression: &str) -> Option<i128> {
+    let text = format!("import lombok.*; import lombok.experimental.*; class T {{ int t = {expression}; }} {classes}");
+    let source = crate::lang::parse(&mut Parser::default(), Path::new("/A.java"), text.into()).expect("a language");
+    let mut program = Program::default();
+    program.apply(vec![Change::Source(source.into())]);
+    let file = program.file_ids().next().expect("a file");
+    let Origin::Value(value) = program.code(file).vars[0].origin else { panic!("`t` has no value") };
+    Evaluator::new(&Resolver::new(&program)).constant(file.at(value)).as_int()
+}
+
+#[test]
+fn values_pass_through_generated_members() {
+    let classes = "@Value @With @Builder(toBuilder = true) class A { int a; @Builder.Default int b = 3; } \
+                   @Data @Accessors(chain = true) class B { int n = 1; } \
+                   @Getter @SuperBuilder class C { int c; } @Getter @SuperBuilder class D extends C { int d; }";
+    let (expressions, expected): (Vec<_>, Vec<_>) = [
+        ("A.builder().a(7).b(8).build().getA()", Some(7)),
+        ("A.builder().a(7).build().getB()", Some(3)),
+        ("A.builder().b(8).build().getB()", Some(8)),
+        ("A.builder().build().getA()", Some(0)),
+        ("new A(1, 2).withB(5).getB()", Some(5)),
+        ("new A(1, 2).toBuilder().build().getA()", None),
+        ("new B().setN(2).getN()", Some(2)),
+        ("D.builder().c(4).d(5).build().getC()", Some(4)),
+        ("D.builder().c(4).d(5).build().getD()", Some(5)),
+    ]
+    .into_iter()
+    .unzip();
+    assert_eq!(expressions.into_iter().map(|expression| evaluate(classes, expression)).collect_vec(), expected);
 }
