@@ -9,6 +9,7 @@ mod index;
 mod lang;
 mod lsp;
 mod model;
+mod navigate;
 mod resolve;
 mod rules;
 mod sites;

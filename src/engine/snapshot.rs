@@ -7,10 +7,13 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 
 use crate::index::Index;
-use crate::model::{FileId, Finding, Generated, GenerationRequest, Offer, Role, SourceFile, Target};
+use crate::model::{
+    Counterparts, FileId, Finding, Generated, GenerationRequest, Landmark, Offer, Role, SourceFile, Target,
+    TestedFunction,
+};
 use crate::resolve::Program;
 use crate::text::Span;
-use crate::{generate, rules};
+use crate::{generate, navigate, rules};
 
 /// The workspace at one moment. It is cheap to clone, and a query that panics gives an error.
 #[derive(Clone, Default)]
@@ -46,6 +49,25 @@ impl Snapshot {
 
     pub fn generate(&self, request: &GenerationRequest) -> Result<Generated> {
         contain(|| generate::generate(&self.program, &self.index, request))
+    }
+
+    /// The named functions of a production file in source order, each with whether a test reaches it.
+    pub fn functions(&self, path: &Path) -> Result<Vec<(Landmark, bool)>> {
+        self.query(path, |file| navigate::functions(&self.program, &self.index, file))
+    }
+
+    /// The tests that reach one of [`Snapshot::functions`], given the span of its name.
+    pub fn tests_of(&self, path: &Path, name: Span) -> Result<Option<TestedFunction>> {
+        self.query(path, |file| navigate::tests_of(&self.program, &self.index, file, name))
+    }
+
+    pub fn jump(&self, path: &Path, at: Span) -> Result<Counterparts> {
+        self.query(path, |file| navigate::jump(&self.program, &self.index, file, at))
+    }
+
+    /// If so, the same tests reach each function in both.
+    pub fn has_same_reach(&self, other: &Snapshot) -> bool {
+        self.index.has_same_reach(&other.index)
     }
 
     /// The functions and types of a file that are called `name` or `Type.name`. Overloads give one each.

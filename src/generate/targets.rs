@@ -24,7 +24,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
     let holds = |span: DeclSpan| span.whole.cover(span.name).start <= at.start && at.start <= span.whole.end;
     let function = code
         .function_ids()
-        .filter(|&id| holds(spans[id]) && is_written(code, id) && is_callable(id))
+        .filter(|&id| holds(spans[id]) && code[id].is_written() && is_callable(id))
         .max_by_key(|&id| spans[id].whole.start);
     let ty = code
         .type_ids()
@@ -58,7 +58,7 @@ pub fn functions(program: &Program, targets: &[Target]) -> BTreeMap<FileId, Vec<
         let (code, functions) = (program.code(file), found.entry(file).or_default());
         match target.symbol {
             Some(name) => functions.extend(named(&Evaluator::new(&Resolver::new(program)), file, name)),
-            None => functions.extend(code.function_ids().filter(|&id| is_written(code, id))),
+            None => functions.extend(code.function_ids().filter(|&id| code[id].is_written())),
         }
         functions.sort_by_key(|&id| (program.spans(file)[id].name.start, id));
         functions.dedup();
@@ -66,18 +66,11 @@ pub fn functions(program: &Program, targets: &[Target]) -> BTreeMap<FileId, Vec<
     found
 }
 
-fn is_written(code: &Code, id: FuncId) -> bool {
-    let function = &code[id];
-    function.body.is_some()
-        && !matches!(function.kind, FunctionKind::Initializer | FunctionKind::Lambda)
-        && !function.modifiers.contains(Modifiers::SYNTHETIC)
-}
-
 /// The function with this name. For a type, its file's functions that belong to it or branch on it.
 fn named(evaluator: &Evaluator, file: FileId, name: Span) -> Vec<FuncId> {
     let resolver = evaluator.resolver;
     let (code, spans) = (resolver.code(file), resolver.program.spans(file));
-    let written = code.function_ids().filter(|&id| is_written(code, id));
+    let written = code.function_ids().filter(|&id| code[id].is_written());
     let Some(ty) = code.type_ids().find(|&id| spans[id].name == name) else {
         return written.filter(|&id| spans[id].name == name).collect();
     };

@@ -2,7 +2,8 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::{actions, generation};
+use super::markup::Markup;
+use super::{actions, generation, navigation};
 use crate::text::Unit;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +15,8 @@ pub struct Abilities {
     pub shows_progress: bool,
     pub shows_documents: bool,
     pub watches_files: bool,
+    pub hover_markup: Markup,
+    pub refreshes_lenses: bool,
     /// It takes code actions, and not only commands.
     pub takes_actions: bool,
     /// It asks for an action's edit once the user has picked it.
@@ -36,6 +39,7 @@ impl Abilities {
 
         let creates_files = edits.resource_operations.unwrap_or_default().contains(&ResourceOperationKind::Create);
         let resolves = actions.resolve_support.is_some_and(|it| it.properties.iter().any(|name| name == "edit"));
+        let hover_formats = document.hover.and_then(|hover| hover.content_format).unwrap_or_default();
         Abilities {
             unit: if encodings.contains(&PositionEncodingKind::UTF8) { Unit::Utf8 } else { Unit::Utf16 },
             pulls_diagnostics: document.diagnostic.is_some()
@@ -43,6 +47,12 @@ impl Abilities {
             shows_progress: window.work_done_progress == Some(true),
             shows_documents: window.show_document.is_some_and(|it| it.support),
             watches_files: workspace.did_change_watched_files.and_then(|it| it.dynamic_registration) == Some(true),
+            hover_markup: if hover_formats.first() == Some(&MarkupKind::Markdown) {
+                Markup::Markdown
+            } else {
+                Markup::Plain
+            },
+            refreshes_lenses: workspace.code_lens.and_then(|it| it.refresh_support) == Some(true),
             takes_actions: actions.code_action_literal_support.is_some() || resolves,
             resolves_edits: resolves && creates_files,
             takes_versioned_edits: edits.document_changes == Some(true) || creates_files,
@@ -71,8 +81,12 @@ impl Abilities {
                 resolve_provider: Some(true),
                 ..Default::default()
             })),
+            hover_provider: Some(true.into()),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(true) }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![generation::GENERATE.into(), generation::SHOW_TEST.into()],
+                commands: [generation::GENERATE, generation::SHOW_TEST, navigation::GO_TO_TESTS, navigation::JUMP]
+                    .map(String::from)
+                    .into(),
                 ..Default::default()
             }),
             workspace: Some(WorkspaceServerCapabilities {

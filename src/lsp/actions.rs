@@ -13,8 +13,7 @@ use crate::text::Span;
 pub const KINDS: [CodeActionKind; 2] = [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR];
 
 pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeActionOrCommand>> {
-    let buffer = view.buffer(&params.text_document.uri);
-    let Some(buffer) = buffer.filter(|buffer| view.is_whole && view.is_analysed(buffer)) else { return Ok(Vec::new()) };
+    let Some(buffer) = view.indexed_buffer(&params.text_document.uri) else { return Ok(Vec::new()) };
     let positions = view.positions(&buffer.text);
     let at = positions.span(params.range);
     let is_wanted = |kind: &CodeActionKind| {

@@ -12,9 +12,10 @@ use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 use super::abilities::Abilities;
 use super::editor::Editor;
 use super::generation::{self, Generator};
+use super::navigation::{self, Finder, Origin};
 use super::session::{Session, failure};
 use super::worker::Event;
-use super::{actions, uris};
+use super::{actions, hover, lenses, uris};
 use crate::workspace;
 
 pub struct Backend {
@@ -34,6 +35,12 @@ pub fn service() -> (LspService<Backend>, ClientSocket) {
 impl Backend {
     fn session(&self) -> &Session {
         self.session.get().expect("tower-lsp lets nothing through before `initialize` has succeeded")
+    }
+
+    async fn navigate(&self, origin: Origin, find: Finder) -> Result<Option<Value>> {
+        let asked = origin.clone();
+        let route = self.session().query(move |view| find(view, &asked)).await?.map_err(failure)?;
+        serde_json::to_value(route.follow(&self.session().editor, &origin)).map(Some).map_err(failure)
     }
 
     /// Lets tests see that the server outlives a handler's panic. A release build lacks it.
@@ -114,11 +121,31 @@ impl LanguageServer for Backend {
         Ok(CodeAction { edit, ..action })
     }
 
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.session().query(move |view| hover::at(view, &params.text_document_position_params)).await?.map_err(failure)
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.session()
+            .query(move |view| lenses::list(view, &params.text_document.uri))
+            .await?
+            .map(Some)
+            .map_err(failure)
+    }
+
+    async fn code_lens_resolve(&self, lens: CodeLens) -> Result<CodeLens> {
+        let origin = decode(lens.data.clone().unwrap_or_default())?;
+        let command = self.session().query(move |view| lenses::command(view, &origin)).await?.map_err(failure)?;
+        Ok(CodeLens { command: Some(command.ok_or_else(Error::content_modified)?), ..lens })
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         let argument = params.arguments.into_iter().next().unwrap_or_default();
         match params.command.as_str() {
             generation::GENERATE => generation::generate(self.session(), decode(argument)?).await?,
             generation::SHOW_TEST => self.generator.conclude(self.session(), &decode(argument)?)?,
+            navigation::GO_TO_TESTS => return self.navigate(decode(argument)?, navigation::to_tests).await,
+            navigation::JUMP => return self.navigate(decode(argument)?, navigation::to_counterpart).await,
             unknown => return Err(Error::invalid_params(format!("there is no command `{unknown}`"))),
         }
         Ok(None)

@@ -54,6 +54,21 @@ impl Editor {
         self.notify::<notification::ShowMessage>(ShowMessageParams { typ, message: message.into() });
     }
 
+    /// Takes the user to a place. Where the client cannot, a message tells them of it.
+    pub fn show(&self, uri: Url, position: Position, otherwise: String) {
+        if !self.abilities.shows_documents {
+            return self.tell(MessageType::INFO, otherwise);
+        }
+        let selection = Some(Range::new(position, position));
+        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
+        let editor = self.clone();
+        self.request::<request::ShowDocument>(params, move |answer| {
+            if !answer.is_ok_and(|answer| answer.success) {
+                editor.tell(MessageType::INFO, otherwise);
+            }
+        });
+    }
+
     /// Asks to hear of all files, since a pattern of extensions would miss a folder that is moved or deleted.
     pub fn watch_files(&self, if_refused: impl FnOnce() + Send + 'static) {
         let registration = Registration {

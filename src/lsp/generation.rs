@@ -7,7 +7,7 @@ use dashmap::DashMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::request::{ApplyWorkspaceEdit, ShowDocument};
+use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::*;
 
 use super::editor::Editor;
@@ -16,7 +16,6 @@ use super::session::Session;
 use super::view::View;
 use super::worker::Event;
 use crate::model::{GenerationRequest, LeftOut, TestKind};
-use crate::text::Span;
 
 /// Writes tests through `workspace/applyEdit`, and shows them.
 pub const GENERATE: &str = "lacuna.generate";
@@ -144,8 +143,8 @@ fn try_plan(view: &View, order: &Order, kinds: Vec<TestKind>) -> std::result::Re
     if !view.is_whole {
         return Err(Obstacle::refusal("the workspace is still being indexed. Try again in a moment"));
     }
-    let at = view.positions(&buffer.text).offset(order.position);
-    let offers = view.snapshot.offers(&buffer.path, Span { start: at, end: at }).map_err(Obstacle::refusal)?;
+    let at = view.positions(&buffer.text).point(order.position);
+    let offers = view.snapshot.offers(&buffer.path, at).map_err(Obstacle::refusal)?;
     let offer = offers.into_iter().find(|offer| order.symbol.as_ref().is_none_or(|symbol| *symbol == offer.symbol));
     let offer = offer.ok_or_else(|| Obstacle::refusal(explain(&[])))?;
 
@@ -167,17 +166,7 @@ fn show(editor: &Editor, aftermath: &Aftermath) {
         editor.tell(MessageType::WARNING, reason);
     }
     let Aftermath { uri, position, summary, .. } = aftermath.clone();
-    if !editor.abilities.shows_documents {
-        return editor.tell(MessageType::INFO, summary);
-    }
-    let selection = Some(Range::new(position, position));
-    let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
-    let fallback = editor.clone();
-    editor.request::<ShowDocument>(params, move |answer| {
-        if !answer.is_ok_and(|answer| answer.success) {
-            fallback.tell(MessageType::INFO, summary);
-        }
-    });
+    editor.show(uri, position, summary);
 }
 
 /// Neovim makes only a buffer for a new file, and cannot save it where the folder is missing.

@@ -37,6 +37,10 @@ impl<'a> Positions<'a> {
         self.lines.offset(position, self.unit).saturating_sub(self.bom_bytes)
     }
 
+    pub fn point(&self, position: Position) -> Span {
+        self.span(Range::new(position, position))
+    }
+
     pub fn span(&self, range: Range) -> Span {
         let (start, end) = (self.offset(range.start), self.offset(range.end));
         Span { start: start.min(end), end: start.max(end) }

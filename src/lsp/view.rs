@@ -42,6 +42,11 @@ impl View {
         self.buffers.get(&uris::spelled_path(uri)?)
     }
 
+    /// A buffer of which it can be said what tests reach in it.
+    pub fn indexed_buffer(&self, uri: &Url) -> Option<&Buffer> {
+        self.buffer(uri).filter(|buffer| self.is_whole && self.is_analysed(buffer))
+    }
+
     /// The buffer of one of the engine's files, if that is open.
     pub fn buffer_at(&self, path: &Path) -> Option<&Buffer> {
         self.buffers.values().filter(|buffer| buffer.path == path).max_by_key(|buffer| self.is_analysed(buffer))

@@ -16,6 +16,7 @@ use super::diagnostics::Publisher;
 use super::documents::Document;
 use super::editor::{Editor, Progress};
 use super::folders::Folders;
+use super::lenses::Refresher;
 use super::uris;
 use super::view::View;
 use crate::engine::{self, Change, Engine, Snapshot};
@@ -48,6 +49,7 @@ pub fn start(editor: Editor, folder_uris: &[Url]) -> anyhow::Result<Sender<Event
         loader: Loader::start(move |report| drop(reports.send(Event::Loader(report))))?,
         events: events.clone(),
         publisher: Publisher::new(editor.clone()),
+        lenses: Refresher::default(),
         folders: Folders::new(editor.abilities.watches_files),
         editor,
         engine: Engine::default(),
@@ -72,6 +74,7 @@ struct Worker {
     events: Sender<Event>,
     editor: Editor,
     publisher: Publisher,
+    lenses: Refresher,
 
     engine: Engine,
     snapshot: Snapshot,
@@ -220,6 +223,7 @@ impl Worker {
         let number = self.loader.assign(assignment.clone());
         if assignment.roots.iter().any(|root| !self.assignment.roots.contains(root)) {
             self.awaited_assignment = Some(number);
+            self.lenses.withhold();
             self.progress.get_or_insert_with(|| self.editor.progress("Indexing"));
         }
         self.changes.push(Change::Roots(assignment.roots.iter().map(|root| root.path.clone()).collect()));
@@ -285,7 +289,8 @@ impl Worker {
         self.publisher.finish();
         if self.awaited_assignment.is_none() {
             // With no document open, nothing else would keep changes from piling up.
-            self.view();
+            let view = self.view();
+            self.lenses.update(&self.editor, &view);
             self.progress = None;
         }
     }

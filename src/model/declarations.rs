@@ -95,6 +95,15 @@ pub struct Function {
     pub body: Option<NodeId>,
 }
 
+impl Function {
+    /// Whether it stands in its file with a name and a body.
+    pub fn is_written(&self) -> bool {
+        self.body.is_some()
+            && !matches!(self.kind, FunctionKind::Initializer | FunctionKind::Lambda)
+            && !self.modifiers.contains(Modifiers::SYNTHETIC)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FunctionKind {
     /// A function or a method.

@@ -3,6 +3,7 @@
 mod builder;
 mod code;
 mod declarations;
+mod evidence;
 mod finding;
 mod generation;
 mod ids;
@@ -14,6 +15,7 @@ mod types;
 pub use builder::Builder;
 pub use code::*;
 pub use declarations::*;
+pub use evidence::*;
 pub use finding::*;
 pub use generation::*;
 pub use ids::*;

@@ -3,6 +3,10 @@
 mod actions;
 mod client;
 mod documents;
+mod hover;
+mod jump;
+mod lenses;
+mod project;
 mod protocol;
 mod shop;
 #[path = "../support/mod.rs"]

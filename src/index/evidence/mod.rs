@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use runs::{Run, Runs};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,6 +38,13 @@ pub struct Trail {
     pub functions: Vec<FuncKey>,
     /// Only for comparing trails.
     pub length: u32,
+}
+
+impl Index {
+    /// Whether no edit between the two has changed the graph.
+    pub fn has_same_reach(&self, other: &Index) -> bool {
+        Arc::ptr_eq(&self.reach, &other.reach)
+    }
 }
 
 /// Making one takes a pass over the workspace's declarations, so keep it for all the questions of a request.

@@ -1,0 +1,66 @@
+//! What is said about the place under the pointer.
+
+use anyhow::Result;
+use itertools::Itertools;
+use tower_lsp::lsp_types::{Hover, HoverContents, TextDocumentPositionParams};
+
+use super::locations;
+use super::markup::Markup;
+use super::view::{Buffer, View};
+use crate::model::ReachingTest;
+use crate::text::Span;
+
+const MAX_TESTS: usize = 8;
+/// A longer path keeps its start and its end.
+const MAX_CALLS: usize = 6;
+
+/// One part of a hover, and what it is about.
+struct Section {
+    span: Span,
+    text: String,
+}
+
+type Source = fn(&View, &Buffer, Span) -> Result<Option<Section>>;
+
+/// Each may add a section, in this order.
+const SOURCES: &[Source] = &[tests_of_function];
+
+pub fn at(view: &View, params: &TextDocumentPositionParams) -> Result<Option<Hover>> {
+    let Some(buffer) = view.indexed_buffer(&params.text_document.uri) else { return Ok(None) };
+    let positions = view.positions(&buffer.text);
+    let at = positions.point(params.position);
+    let sections: Vec<_> = SOURCES.iter().map(|source| source(view, buffer, at)).flatten_ok().try_collect()?;
+    let Some(span) = sections.first().map(|section| section.span) else { return Ok(None) };
+    let texts: Vec<_> = sections.into_iter().map(|section| section.text).collect();
+    let contents = HoverContents::Markup(view.abilities.hover_markup.join(&texts));
+    Ok(Some(Hover { contents, range: Some(positions.range(span)) }))
+}
+
+fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Section>> {
+    let functions = view.snapshot.functions(&buffer.path)?;
+    let Some(span) = functions.iter().map(|(function, _)| function.span).find(|name| name.touches(at)) else {
+        return Ok(None);
+    };
+    let Some(tested) = view.snapshot.tests_of(&buffer.path, span)? else { return Ok(None) };
+    let markup = view.abilities.hover_markup;
+    let mut text = tested.summary(&markup.name(&tested.function.name));
+    let shown = &tested.tests[..tested.tests.len().min(MAX_TESTS)];
+    if !shown.is_empty() {
+        text += "\n";
+    }
+    for (test, place) in shown.iter().zip(locations::of(view, shown.iter().map(|it| &it.test), &buffer.uri)) {
+        text += &format!("\n- {} → {}", markup.link(&place), path(markup, test));
+    }
+    if tested.tests.len() > shown.len() {
+        text += &format!("\n- and {} more", tested.tests.len() - shown.len());
+    }
+    Ok(Some(Section { span, text }))
+}
+
+fn path(markup: Markup, test: &ReachingTest) -> String {
+    let mut calls: Vec<_> = test.calls.iter().map(|name| markup.name(name)).collect();
+    if calls.len() > MAX_CALLS {
+        calls.splice(MAX_CALLS / 2..=calls.len() - MAX_CALLS / 2, ["…".to_owned()]);
+    }
+    test.through_set_up.then(|| "set-up".to_owned()).into_iter().chain(calls).join(" → ")
+}
