@@ -37,6 +37,8 @@ pub enum Part {
 pub enum Hook {
     BeforeEach,
     AfterEach,
+    /// It serves no test, and checks something by itself: an example or a fuzz target.
+    Standalone,
     /// Anything else that the runner calls.
     Once,
 }

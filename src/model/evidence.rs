@@ -39,6 +39,7 @@ pub struct ReachingTest {
     /// The path starts in a hook or in top-level code, and not in the test's body.
     pub through_set_up: bool,
     /// The named functions on the shortest path after the test. The last is the one that is reached.
+    /// Overloads that call each other count as one.
     pub calls: Vec<String>,
 }
 

@@ -25,31 +25,38 @@ pub fn are_namesakes(program: &Program, source: FileId, test: FileId) -> bool {
 }
 
 impl Navigator<'_> {
-    /// A source file's test files, or a test file's source files. Namesakes come first, and the others by how many
-    /// calls lead from the tests straight into the source.
+    /// A source file's test files, or a test file's source files: its namesakes, or else the files with which it
+    /// shares the most direct calls.
     pub(super) fn counterparts(&self, file: FileId) -> Vec<FileId> {
         let program = self.program;
         let is_test = program.role(file).is_test_code();
-        let wanted = if is_test { Role::Production } else { Role::Test };
-        let own_calls = is_test.then(|| self.files_called_by(file));
-        let rank = |other: FileId| {
-            let (source, test) = if is_test { (other, file) } else { (file, other) };
-            let count = |called: &Vec<FileId>| called.iter().filter(|&&called| called == source).count();
-            let calls = own_calls.as_ref().map_or_else(|| count(&self.files_called_by(test)), count);
-            let is_namesake = are_namesakes(program, source, test);
-            let is_neighbour = is_namesake && self.are_neighbours(source, test);
-            let is_match = is_neighbour || (is_namesake && self.imports(test, source));
-            (is_match || calls > 0).then_some((Reverse((is_neighbour, is_namesake, calls)), other))
-        };
-        let language = program.source(file).language;
+        let wanted = (if is_test { Role::Production } else { Role::Test }, program.source(file).language);
         let others =
-            program.file_ids().filter(|&it| program.role(it) == wanted && program.source(it).language == language);
-        others.filter_map(rank).sorted().map(|(_, other)| other).collect()
+            program.file_ids().filter(|&other| (program.role(other), program.source(other).language) == wanted);
+        let others: Vec<_> = others.collect();
+        let pair = |other| if is_test { (other, file) } else { (file, other) };
+
+        let namesakes = others.iter().filter_map(|&other| {
+            let (source, test) = Some(pair(other)).filter(|&(source, test)| are_namesakes(program, source, test))?;
+            let is_neighbour = self.are_neighbours(source, test);
+            (is_neighbour || self.imports(test, source)).then_some((is_neighbour, other))
+        });
+        let nearest = namesakes.max_set_by_key(|&(is_neighbour, _)| is_neighbour);
+        if !nearest.is_empty() {
+            return nearest.into_iter().map(|(_, other)| other).collect();
+        }
+        let calls = if is_test {
+            self.files_called_by(file).counts()
+        } else {
+            let count = |test| (test, self.files_called_by(test).filter(|&called| called == file).count());
+            others.into_iter().map(count).filter(|&(_, count)| count > 0).collect()
+        };
+        calls.into_iter().sorted_by_key(|&(other, count)| (Reverse(count), other)).map(|(other, _)| other).collect()
     }
 
-    fn files_called_by(&self, file: FileId) -> Vec<FileId> {
+    fn files_called_by(&self, file: FileId) -> impl Iterator<Item = FileId> {
         let tests = self.index.suite(file).tests.iter();
-        tests.flat_map(|test| self.evidence.called_by(file.at(test.body))).map(|function| function.file).collect()
+        tests.flat_map(move |test| self.evidence.called_by(file.at(test.body))).map(|function| function.file)
     }
 
     fn are_neighbours(&self, source: FileId, test: FileId) -> bool {

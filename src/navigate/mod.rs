@@ -54,7 +54,7 @@ impl<'a> Navigator<'a> {
             let test = ReachingTest {
                 test: landmarks::test(program, self.index, trail.test),
                 through_set_up: trail.functions[0] != trail.test,
-                calls: calls.map(|step| program.code(step.file).qualified_name(step.id)).collect(),
+                calls: calls.map(|step| program.code(step.file).qualified_name(step.id)).dedup().collect(),
             };
             let is_namesake = counterparts::are_namesakes(program, function.file, trail.test.file);
             let is_about_it = mentions(&test.test.name, &program[function].name);

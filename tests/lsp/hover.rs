@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::capabilities;
 use crate::project::{PACKAGE, Project};
-use crate::shop::MODULE;
+use crate::shop::{MODULE, SOURCE, TAX_TEST};
 
 const PRICE: (&str, &str) = (
     "price.ts",
@@ -45,12 +45,23 @@ fn set_up_belongs_to_the_tests_of_its_scope() {
     let tests = vitest(
         "describe('hook', () => { beforeEach(() => { total(1) }); it('a', () => {}) })
         describe('body', () => { const sum = total(1); it('b', () => {}) })
-        describe('other', () => { it('c', () => {}) })",
+        describe('other', () => { it('c', () => {}) })
+        function fill() { total(1) }; describe('named', () => { beforeEach(fill); it('e', () => {}) })",
     );
     let top = vitest("const sum = total(1)\nit('d', () => {})");
     let mut project = Project::of(&[PACKAGE, PRICE, ORDER, ("a.test.ts", &tests), ("b.test.ts", &top)]);
     let expected = ["hook › a (a.test.ts:2)", "body › b (a.test.ts:3)", "d (b.test.ts:3)"];
-    assert_eq!(project.trails("order.ts", "total"), expected.map(|test| format!("{test} → set-up → total")));
+    let trails = project.trails("order.ts", "total");
+    assert_eq!(trails[..3], expected.map(|test| format!("{test} → set-up → total")));
+    assert_eq!(trails[3..], ["named › e (a.test.ts:5) → set-up → fill → total"]);
+}
+
+#[test]
+fn what_starts_a_package_belongs_to_the_tests_of_its_folder() {
+    let main = "package shop\nimport \"testing\"\nfunc TestMain(m *testing.M) { Price(1); m.Run() }";
+    let tests = [("main_test.go", main), ("tax_test.go", TAX_TEST), ("other/tax_test.go", TAX_TEST)];
+    let mut project = Project::of(&[("go.mod", MODULE), ("price.go", SOURCE), tests[0], tests[1], tests[2]]);
+    assert_eq!(project.trails("price.go", "Price"), ["TestTaxIsAFifth (tax_test.go:9) → set-up → TestMain → Price"]);
 }
 
 #[test]
@@ -69,7 +80,9 @@ func TestSquare(t *testing.T) {
 	shape := Square{1}
 	t.Run("small", func(t *testing.T) { Paint(shape) })
 }
-func ExamplePaint() { Paint(Square{2}) }"#;
+func ExamplePaint() { Paint(Square{2})
+	// Output:
+}"#;
     let mut project = Project::of(&[("go.mod", MODULE), ("shape.go", source), ("shape_test.go", tests)]);
     let expected = ["TestSquare › small (shape_test.go:6)", "ExamplePaint (shape_test.go:8)"];
     let trails = project.trails("shape.go", "Area() int { return s.side");
@@ -79,10 +92,10 @@ func ExamplePaint() { Paint(Square{2}) }"#;
 #[test]
 fn a_class_shares_its_hooks_with_its_heirs_and_a_source_serves_only_its_test() {
     let source =
-        "class Till { int open() { return 1 + 1; } int close() { return 2 + 1; } static int cent() { return 3 + 1; } }";
+        "class Till { int open() { return 1 + 1; } int lock() { return 2 + 1; } static int cent() { return 3 + 1; } }";
     let base = "import org.junit.jupiter.api.*;
         abstract class Base { abstract Till till(); @BeforeEach void start() { till().open(); }
-        @Test void closes() { till().close(); } }";
+        @Test void locks() { till().lock(); } }";
     let heir = r#"import org.junit.jupiter.api.*; import org.junit.jupiter.params.*; import org.junit.jupiter.params.provider.*;
         class TillTest extends Base { Till till() { return new Till(); }
         static int[] coins() { return new int[] { Till.cent() }; }
@@ -91,7 +104,7 @@ fn a_class_shares_its_hooks_with_its_heirs_and_a_source_serves_only_its_test() {
     let till = "src/main/java/Till.java";
     let tests = [("src/test/java/Base.java", base), ("src/test/java/TillTest.java", heir)];
     let mut project = Project::of(&[("pom.xml", "<project/>"), (till, source), tests[0], tests[1]]);
-    assert_eq!(project.trails(till, "close"), ["Base › closes (Base.java:3) → Till.close"]);
+    assert_eq!(project.trails(till, "lock"), ["Base › locks (Base.java:3) → Till.lock"]);
     assert_eq!(
         project.trails(till, "cent"),
         ["TillTest › takes (TillTest.java:4) → set-up → TillTest.coins → Till.cent"]

@@ -47,13 +47,18 @@ fn a_test_leads_first_to_the_function_that_it_is_named_after() {
 }
 
 #[test]
-fn a_file_leads_to_its_namesake_before_others_that_it_has_calls_with() {
+fn a_file_leads_to_its_namesake() {
     let mut project = java();
-    assert_eq!(jump(&mut project, CART, "package"), [format!("{CART_TEST}:1"), format!("{BILL_TEST}:1")]);
-    assert_eq!(
-        jump(&mut project, BILL_TEST, "package"),
-        ["src/main/java/shop/Bill.java:1".into(), format!("{CART}:1")]
-    );
+    assert_eq!(jump(&mut project, CART, "package"), [format!("{CART_TEST}:1")]);
+    assert_eq!(jump(&mut project, BILL_TEST, "package"), ["src/main/java/shop/Bill.java:1"]);
+}
+
+#[test]
+fn a_file_without_a_namesake_leads_to_those_that_it_has_calls_with() {
+    let unrelated = ("tip.go", "package shop\n");
+    let mut project = Project::of(&[("go.mod", MODULE), ("price.go", SOURCE), unrelated, ("all_test.go", TAX_TEST)]);
+    assert_eq!(jump(&mut project, "price.go", "package"), ["all_test.go:1"]);
+    assert_eq!(jump(&mut project, "all_test.go", "package"), ["price.go:1"]);
 }
 
 #[test]

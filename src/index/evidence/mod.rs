@@ -147,7 +147,7 @@ impl<'a> Evidence<'a> {
             && step.gate.is_none_or(|gate| self.may_pass(run, gate))
     }
 
-    /// Whether a test, or what runs before it, may lead to a gate. Mocks and further gates on that way are not seen.
+    /// Whether a test, or what runs before it, may lead to a gate. Mocks and other gates on that way are not seen.
     fn may_pass(&self, run: &Run, gate: Vertex) -> bool {
         let openers = self.origins(gate);
         // Tests that are declared in a helper get their objects from whoever calls that.
@@ -164,10 +164,15 @@ impl<'a> Evidence<'a> {
 
     /// The starts of runs that lead to a vertex.
     fn origins(&self, goal: Vertex) -> Rc<FxHashSet<FuncKey>> {
+        // A method that makes its own type, as a copy does, cannot make the first one.
+        let waits = |from: Vertex, to: Vertex| {
+            from.home().is_none()
+                && self.steps(from).iter().filter(|step| step.to == to).all(|step| step.gate == Some(goal))
+        };
         let find = || {
             let (mut seen, mut pending) = (FxHashSet::from_iter([goal]), vec![goal]);
             while let Some(to) = pending.pop() {
-                pending.extend(self.predecessors(to).iter().filter(|&&from| seen.insert(from)));
+                pending.extend(self.predecessors(to).iter().filter(|&&from| !waits(from, to) && seen.insert(from)));
             }
             Rc::new(seen.into_iter().filter_map(as_function).filter(|it| self.runs.starts.contains(it)).collect())
         };

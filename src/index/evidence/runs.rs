@@ -1,11 +1,15 @@
 //! What runs for each test: its body, and the set-up of its scope.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::Index;
 use crate::index::graph::{Cut, Vertex};
+use crate::lang::testing::Hook;
 use crate::model::*;
 use crate::resolve::{Program, Resolver};
+use crate::suite::Fixture;
 
 pub struct Run<'a> {
     /// The test's body, or a function that the runner calls for its own sake, such as an example.
@@ -20,7 +24,7 @@ pub struct Run<'a> {
 pub struct Runs<'a> {
     /// Sorted by test.
     pub all: Vec<Run<'a>>,
-    /// The functions with which any run starts.
+    /// The functions with which any run starts, and the hooks of suites that have no tests.
     pub starts: FxHashSet<FuncKey>,
 }
 
@@ -37,15 +41,15 @@ impl<'a> Runs<'a> {
             let links = &index.links[file.index()];
             for root in &links.roots {
                 let test = file.at(root.function);
-                let is_fixture = || links.suite.fixtures.iter().any(|fixture| fixture.function == test.id);
-                if links.suite.test(test.id).is_some() || (is_fixture() && scopes.stands_alone(test)) {
+                let stands_alone = |it: &Fixture| it.function == test.id && it.hook == Hook::Standalone;
+                if links.suite.test(test.id).is_some() || links.suite.fixtures.iter().any(stands_alone) {
                     all.push(scopes.run(test, &root.cuts));
                 }
             }
         }
         all.sort_by_key(|run| run.test);
         let starts = all.iter().flat_map(|run| run.set_up.iter().chain(&run.groups).chain([&run.test]));
-        Runs { starts: starts.copied().collect(), all }
+        Runs { starts: starts.chain(scopes.hooks.values().flatten()).copied().collect(), all }
     }
 
     pub fn of(&self, test: FuncKey) -> Option<&Run<'a>> {
@@ -53,21 +57,37 @@ impl<'a> Runs<'a> {
     }
 }
 
+/// The tests that a hook serves.
+#[derive(PartialEq, Eq, Hash)]
+enum Scope<'p> {
+    /// A suite's callback, or a file's top level.
+    Block(Key<Parent>),
+    Class(TypeKey),
+    /// All that run as one program, as with `TestMain`.
+    Folder(Option<&'p Path>),
+}
+
 struct Scopes<'a, 'p> {
     resolver: &'a Resolver<'p>,
     index: &'a Index,
-    hooks: FxHashMap<Key<Parent>, Vec<FuncKey>>,
+    hooks: FxHashMap<Scope<'p>, Vec<FuncKey>>,
     /// The classes of the tests that inherit from each class, and so run its tests too.
     heirs: FxHashMap<TypeKey, Vec<TypeKey>>,
 }
 
-impl Scopes<'_, '_> {
+impl<'p> Scopes<'_, 'p> {
     fn add(&mut self, file: FileId) {
-        for hook in self.index.suite(file).fixtures.iter().map(|fixture| file.at(fixture.function)) {
-            if !self.stands_alone(hook) {
-                let scope = self.class_of(hook).map(|class| class.to(Parent::Type(class.id)));
-                self.hooks.entry(scope.unwrap_or(file.at(self.resolver[hook].parent))).or_default().push(hook);
-            }
+        let fixtures = self.index.suite(file).fixtures.iter().filter(|fixture| fixture.hook != Hook::Standalone);
+        for hook in fixtures.map(|fixture| file.at(fixture.function)) {
+            let Function { kind, parent, .. } = self.resolver[hook];
+            let scope = match self.class_of(hook) {
+                Some(class) => Scope::Class(class),
+                None if kind == FunctionKind::Lambda => Scope::Block(file.at(parent)),
+                None if self.resolver.program.package_of(file).is_some() => self.folder_of(file),
+                // The suite that names it leads to it.
+                None => continue,
+            };
+            self.hooks.entry(scope).or_default().push(hook);
         }
         for heir in self.resolver.code(file).type_ids().map(|ty| file.at(ty)) {
             self.resolver.ancestors(heir).skip(1).for_each(|base| self.heirs.entry(base).or_default().push(heir));
@@ -78,14 +98,18 @@ impl Scopes<'_, '_> {
         self.resolver.owner(function).filter(|_| self.resolver[function].kind != FunctionKind::Lambda)
     }
 
-    /// A fixture that is in no class, and that no suite names, serves no particular tests.
-    fn stands_alone(&self, fixture: FuncKey) -> bool {
-        self.class_of(fixture).is_none() && self.index.reach.predecessors(Vertex::Function(fixture)).is_empty()
+    fn folder_of(&self, file: FileId) -> Scope<'p> {
+        Scope::Folder(self.resolver.program.source(file).path.parent())
+    }
+
+    fn hooks_of(&self, scope: Scope<'p>) -> impl Iterator<Item = FuncKey> {
+        self.hooks.get(&scope).into_iter().flatten().copied()
     }
 
     fn run<'c>(&self, test: FuncKey, cuts: &'c [Cut]) -> Run<'c> {
         let code = self.resolver.code(test.file);
-        let mut run = Run { test, cuts, set_up: Vec::new(), groups: Vec::new() };
+        let mut run =
+            Run { test, cuts, set_up: self.hooks_of(self.folder_of(test.file)).collect(), groups: Vec::new() };
         let mut classes = Vec::new();
         for scope in code.scopes(Parent::Function(test.id)) {
             match scope {
@@ -93,7 +117,7 @@ impl Scopes<'_, '_> {
                 Parent::Function(id) => {
                     let function = test.to(id);
                     classes.extend(self.class_of(function));
-                    run.set_up.extend(self.hooks.get(&test.to(scope)).into_iter().flatten());
+                    run.set_up.extend(self.hooks_of(Scope::Block(test.to(scope))));
                     match self.index.suite(test.file).test(id) {
                         _ if function == test => {}
                         Some(_) => run.groups.push(function),
@@ -107,8 +131,7 @@ impl Scopes<'_, '_> {
             let heirs = self.heirs.get(&class).into_iter().flatten().copied();
             run.set_up.extend(heirs.clone().map(|heir| heir.to(FuncId::TOP_LEVEL)));
             for relative in self.resolver.ancestors(class).chain(heirs) {
-                let hooks = self.hooks.get(&relative.to(Parent::Type(relative.id))).into_iter().flatten();
-                run.set_up.extend(hooks.filter(|&&hook| self.serves(hook, test)));
+                run.set_up.extend(self.hooks_of(Scope::Class(relative)).filter(|&hook| self.serves(hook, test)));
             }
         }
         run

@@ -35,9 +35,9 @@ pub fn convention(candidate: &Candidate) -> Option<Part> {
         return match name {
             "TestMain" if takes("testing.M") => Some(Part::Hook(Hook::Once)),
             _ if has_prefix("Test") && takes("testing.T") => Some(Part::Test),
-            _ if has_prefix("Fuzz") && takes("testing.F") => Some(Part::Hook(Hook::Once)),
+            _ if has_prefix("Fuzz") && takes("testing.F") => Some(Part::Hook(Hook::Standalone)),
             // An example runs only if it says what it prints.
-            _ if has_prefix("Example") && !function.annotations.is_empty() => Some(Part::Hook(Hook::Once)),
+            _ if has_prefix("Example") && !function.annotations.is_empty() => Some(Part::Hook(Hook::Standalone)),
             _ if name.to_lowercase().starts_with("test") && takes("testing.T") && function.returns.is_none() => {
                 Some(Part::Lookalike)
             }
