@@ -9,14 +9,10 @@ use crate::model::{Role, SourceFile, TestFileEdit, TestPlan};
 pub trait TestWriter: Sync {
     /// The test file, existing or not, that a plan for a function of `source` belongs in, or the reason why there can
     /// be none. Plans of one source file may go to different files, and those of several to the same one.
-    fn place(&self, _files: &dyn Files, _source: &SourceFile, _plan: &TestPlan) -> Result<PathBuf, String> {
-        Err("tests cannot be written in this language".into())
-    }
+    fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String>;
 
     /// Writes all the plans that were placed in one test file. An error declines them all, and gives the reason.
-    fn write(&self, _files: &dyn Files, _test_file: &Path, _plans: &[Placed]) -> Result<Written, String> {
-        Err("tests cannot be written in this language".into())
-    }
+    fn write(&self, files: &dyn Files, test_file: &Path, plans: &[Placed]) -> Result<Written, String>;
 }
 
 /// Read access to the workspace, with unsaved buffers in place of their files.
