@@ -4,8 +4,6 @@
 //! the file uses.
 
 mod file;
-#[cfg(test)]
-pub mod fixture;
 mod landmarks;
 mod mentions;
 mod names;

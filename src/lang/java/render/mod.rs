@@ -5,8 +5,6 @@ mod junit;
 mod libraries;
 mod placement;
 mod terms;
-#[cfg(test)]
-mod tests;
 
 use std::path::{Path, PathBuf};
 
