@@ -110,6 +110,8 @@ pub struct FileLinks {
     pub web: WebLinks,
     pub suite: Suite,
     pub roots: Vec<Root>,
+    /// The tests that expect a failure, and their hooks.
+    pub failing: Vec<FuncId>,
     /// The types whose constructor is called here.
     pub constructs: Vec<TypeKey>,
     /// These links hold until one of these files changes.
@@ -127,6 +129,7 @@ impl FileLinks {
         let ends = |edge: &Edge| (edge.from, edge.to);
         (&self.types, &self.roots, &self.constructs, &self.web)
             == (&other.types, &other.roots, &other.constructs, &other.web)
+            && self.failing == other.failing
             && self.edges.iter().map(ends).eq(other.edges.iter().map(ends))
     }
 }

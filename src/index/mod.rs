@@ -1,6 +1,7 @@
 //! Links each file's references, and keeps the fixed point of what tests reach.
 
 mod evidence;
+mod failing;
 mod graph;
 mod link;
 mod reach;
@@ -14,6 +15,7 @@ pub use evidence::{Evidence, Trail};
 use graph::{Edge, FileLinks, Root, Vertex};
 use rayon::prelude::*;
 use reach::Reach;
+use rustc_hash::FxHashSet;
 use successors::Graph;
 
 use crate::model::*;
@@ -26,6 +28,7 @@ pub struct Index {
     /// By [`FileId`].
     links: Vec<Arc<FileLinks>>,
     reach: Arc<Reach>,
+    failing: Arc<FxHashSet<Vertex>>,
 }
 
 /// Reached code that may run a function.
@@ -57,12 +60,29 @@ impl Index {
             self.links[file.index()] = Arc::new(links);
         }
         if !same_graph {
-            self.reach = Arc::new(Reach::find(&Graph::new(program, &self.links)));
+            let graph = Graph::new(program, &self.links);
+            self.reach = Arc::new(Reach::find(&graph));
+            self.failing = Arc::new(failing::find(&graph, &self.reach));
         }
     }
 
     pub fn is_reached(&self, function: FuncKey) -> bool {
         self.reach.contains(Vertex::Function(function))
+    }
+
+    /// Whether a test that expects a failure reaches the function.
+    pub fn is_expected_to_fail(&self, function: FuncKey) -> bool {
+        self.failing.contains(&Vertex::Function(function))
+    }
+
+    /// Whether reflection or a container creates the type while tests run.
+    pub fn is_built_by_framework(&self, ty: TypeKey) -> bool {
+        self.reach.contains(Vertex::Built(ty))
+    }
+
+    /// The files whose references lead into this one, itself among them.
+    pub fn users(&self, used: FileId) -> impl Iterator<Item = FileId> {
+        (0..).map(FileId).zip(&self.links).filter(move |(_, links)| links.reads.contains(&used)).map(|(file, _)| file)
     }
 
     pub fn suite(&self, file: FileId) -> &Suite {

@@ -12,6 +12,7 @@ mod semantics;
 mod source;
 pub mod testing;
 mod typescript;
+pub mod validation;
 pub mod values;
 pub mod web;
 pub mod writer;
@@ -41,6 +42,7 @@ pub struct Language {
     pub runtime: &'static Runtime,
     pub web: &'static web::Web,
     pub testing: &'static testing::Testing,
+    pub validation: &'static validation::Validation,
     pub values: &'static values::Values,
     pub writer: &'static dyn writer::TestWriter,
 }

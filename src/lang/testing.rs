@@ -14,6 +14,8 @@ pub struct Testing {
     pub meaning: fn(&str) -> Option<Meaning>,
     /// What a matcher object checks, by the path of the function that makes it.
     pub matcher: fn(&str) -> Option<Link>,
+    /// How the annotation or the declaring function at this path gives a test its arguments.
+    pub rows: fn(&str) -> Option<Rows>,
     /// Functions and methods that say whether two values are equal, by their last name.
     pub equality_functions: &'static [&'static str],
     /// Functions that give an empty text for equal values.
@@ -71,6 +73,27 @@ pub enum Marker {
     Source,
     /// The application starts before the class's tests, which fail if it cannot.
     Boots,
+}
+
+/// Where the arguments of a parameterised test come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rows {
+    /// The collection that the call before the declaration is given. With `spread`, a list in it is all the arguments.
+    Table {
+        spread: bool,
+    },
+    /// Each of the annotation's values.
+    Values,
+    /// Each line of the annotation's texts.
+    Csv,
+    /// The constants of the parameter's enum, or those that the annotation names.
+    Variants,
+    /// What the methods or fields give that the annotation names, or else the one with the test's own name.
+    Members,
+    Absent,
+    Empty,
+    AbsentAndEmpty,
+    Unknown,
 }
 
 /// A function that may be a test by convention.

@@ -184,6 +184,22 @@ impl Code {
         if let Node::Member { object, .. } = self[callee] { Some(object) } else { None }
     }
 
+    /// The arguments of a call, a `new` or an annotation.
+    pub fn arguments(&self, call: NodeId) -> &[NodeId] {
+        match &self[call] {
+            Node::Call { args, .. } | Node::New { args, .. } | Node::Annotation { args, .. } => args,
+            _ => &[],
+        }
+    }
+
+    /// An annotation's argument by its key. One without a key is `value`.
+    pub fn named_argument(&self, annotation: NodeId, name: &str) -> Option<NodeId> {
+        self.arguments(annotation).iter().find_map(|&arg| match self[arg] {
+            Node::Entry { key, value } => (self[key].as_text() == Some(name)).then_some(value),
+            _ => (name == "value").then_some(arg),
+        })
+    }
+
     /// `start` and what holds it, outwards to the top level.
     pub fn scopes(&self, start: Parent) -> impl Iterator<Item = Parent> {
         std::iter::successors(Some(start), |&scope| match scope {

@@ -1,13 +1,17 @@
 //! What the rules of one file share.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 
 use crate::index::Index;
 use crate::lang::testing::{Hook, Mode};
 use crate::model::*;
 use crate::resolve::Resolver;
+use crate::sites::{Coverage, Site};
 use crate::suite::{Assertion, Assertions, Suite, TestCase};
 use crate::text::Span;
+use crate::values::Evaluator;
 
 pub struct Context<'a> {
     pub resolver: &'a Resolver<'a>,
@@ -17,6 +21,10 @@ pub struct Context<'a> {
     pub spans: &'a Spans,
     pub suite: &'a Suite,
     pub assertions: Assertions<'a, 'a>,
+    pub evaluator: &'a Evaluator<'a>,
+    pub coverage: Coverage<'a>,
+    /// Those of the tested functions.
+    pub sites: OnceCell<Vec<Site>>,
 }
 
 /// A finding, less what its rule adds.
@@ -35,19 +43,42 @@ impl Report {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
+    pub fn new(evaluator: &'a Evaluator<'a>, index: &'a Index, file: FileId) -> Self {
+        let resolver = evaluator.resolver;
         let (code, spans) = (resolver.code(file), resolver.program.spans(file));
-        Context { resolver, index, file, code, spans, suite: index.suite(file), assertions: Assertions::new(resolver) }
+        Context {
+            resolver,
+            index,
+            file,
+            code,
+            spans,
+            suite: index.suite(file),
+            assertions: Assertions::new(resolver),
+            evaluator,
+            coverage: Coverage::new(evaluator, index),
+            sites: OnceCell::new(),
+        }
+    }
+
+    /// The functions with a name that tests reach.
+    pub fn tested_functions(&self) -> impl Iterator<Item = FuncKey> {
+        let named = self.code.function_ids().filter(|&id| !self.code[id].name.is_empty());
+        named.map(|id| self.file.at(id)).filter(|&function| self.index.is_reached(function))
+    }
+
+    pub fn at_site(&self, site: &Site, message: String) -> Report {
+        self.at_node(site.at.id, &self.code.qualified_name(site.function.id), message)
     }
 
     /// The tests that run, are finished and parse. Only these are judged.
     pub fn live_tests(&self) -> impl Iterator<Item = &'a TestCase> {
         self.suite.tests.iter().filter(|test| {
+            let is_broken = self.code.has_syntax_error
+                && self.nodes_of(test.body).any(|node| matches!(self.code[node], Node::Unparsed(_)));
             !matches!(test.mode, Mode::Skipped | Mode::Todo)
                 && test.defect.is_none()
                 && !self.suite.drafts.contains(&test.body)
-                && !(self.code.has_syntax_error
-                    && self.nodes_of(test.body).any(|node| matches!(self.code[node], Node::Unparsed(_))))
+                && !is_broken
         })
     }
 

@@ -9,6 +9,7 @@ use context::{Context, Report};
 use crate::index::Index;
 use crate::model::{FileId, Finding, Role, Severity};
 use crate::resolve::{Program, Resolver};
+use crate::values::Evaluator;
 
 pub struct Rule {
     pub code: &'static str,
@@ -24,7 +25,8 @@ pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
         Role::Background => &[],
     };
     let resolver = Resolver::new(program);
-    let context = Context::new(&resolver, index, file);
+    let evaluator = Evaluator::new(&resolver);
+    let context = Context::new(&evaluator, index, file);
     let findings = |rule: &Rule| {
         let (code, severity) = (rule.code, rule.severity);
         (rule.check)(&context).into_iter().map(move |report| Finding {

@@ -21,9 +21,17 @@ pub struct Gap {
     pub in_doubt: bool,
 }
 
+impl Gap {
+    /// The missing cases, if there are some and nothing is in doubt.
+    pub fn certain(self) -> Option<Vec<Case>> {
+        (!self.in_doubt && !self.missing.is_empty()).then_some(self.missing)
+    }
+}
+
 /// Answers for any number of sites, and remembers what it found for each input.
 pub struct Coverage<'e> {
-    evaluator: &'e Evaluator<'e>,
+    pub(super) evaluator: &'e Evaluator<'e>,
+    pub(super) index: &'e Index,
     invocations: Invocations<'e>,
     supplied: RefCell<FxHashMap<Question, Rc<[Value]>>>,
 }
@@ -33,7 +41,7 @@ type Question = (FuncKey, Root, Vec<Sym>, bool);
 
 impl<'e> Coverage<'e> {
     pub fn new(evaluator: &'e Evaluator<'e>, index: &'e Index) -> Self {
-        Coverage { evaluator, invocations: Invocations::new(evaluator, index), supplied: RefCell::default() }
+        Coverage { evaluator, index, invocations: Invocations::new(evaluator, index), supplied: RefCell::default() }
     }
 
     pub fn of(&self, site: &Site) -> Gap {
@@ -42,10 +50,13 @@ impl<'e> Coverage<'e> {
             input.path.push(*field);
             input.default = None;
         }
-        let supplied = self.supplied(site.function, &input);
+        self.gap(&site.cases, &self.supplied(site.function, &input), site.function.file)
+    }
+
+    pub(super) fn gap(&self, cases: &[Case], supplied: &[Value], file: FileId) -> Gap {
         let mut gap = Gap { missing: Vec::new(), in_doubt: false };
-        for case in &site.cases {
-            let answers = || supplied.iter().map(|value| self.is_case(value, case, site.function.file));
+        for case in cases {
+            let answers = || supplied.iter().map(|value| self.is_case(value, case, file));
             if !answers().any(|answer| answer == Some(true)) {
                 gap.in_doubt |= answers().any(|answer| answer.is_none());
                 gap.missing.push(case.clone());
@@ -60,19 +71,25 @@ impl<'e> Coverage<'e> {
         if let Some(known) = self.supplied.borrow().get(&question) {
             return known.clone();
         }
+        let values = self.explored(|| self.read(function, input).into_iter().collect());
+        self.supplied.borrow_mut().entry(question).or_insert(values.into()).clone()
+    }
+
+    /// All that `read` comes to, in each way in which tests can get there.
+    pub(super) fn explored(&self, read: impl Fn() -> Vec<Value>) -> Vec<Value> {
         let mut values = Vec::new();
         let attempt = || {
-            let value = self.read(function, input)?;
-            let open = value.open();
-            if open.is_none() && values.last() != Some(&value) {
-                values.push(value);
+            let found = read();
+            let open = found.iter().find_map(Value::open);
+            if open.is_none() && !values.ends_with(&found) {
+                values.extend(found);
             }
             open
         };
         if !self.evaluator.explore(|function| self.invocations.of(function), attempt) {
             values.push(Value::UNKNOWN);
         }
-        self.supplied.borrow_mut().entry(question).or_insert(values.into()).clone()
+        values
     }
 
     /// None where a test passes nothing, so that there is no field or length to read.

@@ -27,7 +27,8 @@ impl<'e> Invocations<'e> {
         if let Some(known) = self.known.borrow().get(&function) {
             return known.clone();
         }
-        let found = self.in_place(function).unwrap_or_else(|| self.by_callers(function));
+        let found = (super::rows::of(self.evaluator, function).or_else(|| self.in_place(function)))
+            .unwrap_or_else(|| self.by_callers(function));
         self.known.borrow_mut().entry(function).or_insert(found.into()).clone()
     }
 

@@ -3,8 +3,13 @@
 mod arms;
 mod boundaries;
 mod coverage;
+pub mod errors;
 mod inputs;
 mod invocations;
+pub mod limits;
+mod rows;
+#[cfg(test)]
+mod tests;
 
 pub use coverage::{Coverage, Gap};
 pub use inputs::{Input, Root};
@@ -58,25 +63,6 @@ pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
 }
 
 impl Case {
-    /// The value, as far as the case fixes it.
-    pub fn value(&self, evaluator: &Evaluator) -> Value {
-        match self {
-            Case::Number(number) => number.clone(),
-            Case::Near { value, .. } => Value::Float(*value),
-            Case::Variant(variant) => evaluator.variant_value(variant),
-            Case::Subtype(Subtype { ty, tag }) => {
-                let fields = tag.iter().map(|(field, tag)| (*field, evaluator.variant_value(tag))).collect();
-                match ty.declaration() {
-                    None if tag.is_none() => Value::typed(ty.clone(), Value::UNKNOWN),
-                    declared if matches!(ty, Ty::Pointer(_)) => {
-                        Value::typed(ty.clone(), Value::record(declared, fields))
-                    }
-                    declared => Value::record(declared, fields),
-                }
-            }
-        }
-    }
-
     /// As a message or a test's name calls it: `0`, `EUR`, `Card`.
     pub fn name(&self, resolver: &Resolver) -> String {
         match self {

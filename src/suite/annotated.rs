@@ -74,7 +74,8 @@ impl Finder<'_, '_> {
     ) {
         let function = &self.code[id];
         let find = |wanted: Marker| own.iter().find(|marker| marker.0 == wanted).map(|marker| marker.1);
-        let option = |key: &str| function.annotations.iter().find_map(|&annotation| self.argument(annotation, key));
+        let option =
+            |key: &str| function.annotations.iter().find_map(|&annotation| self.code.named_argument(annotation, key));
         let switched_off = option("enabled").filter(|&value| self.code[value] == Node::Literal(Literal::Bool(false)));
         let skip = find(Marker::Skip).or(switched_off);
         let mode = if skip.is_some() || is_class_skipped {
@@ -142,14 +143,6 @@ impl Finder<'_, '_> {
             self.suite.mentions.extend(here.is_empty().then_some(name));
             self.suite.fixtures.extend(here.into_iter().map(|function| Fixture { function, hook: Hook::Once }));
         }
-    }
-
-    fn argument(&self, annotation: NodeId, name: &str) -> Option<NodeId> {
-        let Node::Annotation { args, .. } = &self.code[annotation] else { return None };
-        args.iter().find_map(|&arg| match self.code[arg] {
-            Node::Entry { key, value } if self.code[key].as_text() == Some(name) => Some(value),
-            _ => None,
-        })
     }
 
     /// The texts among an annotation's values.

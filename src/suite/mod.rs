@@ -5,9 +5,11 @@ mod assertions;
 mod chains;
 mod claims;
 mod declared;
+mod failures;
 
 pub use assertions::{Assertion, Assertions, Effect};
-pub use claims::Claim;
+pub use claims::{Claim, is_error};
+pub use failures::expecting_failure;
 
 use crate::lang::testing::{Hook, Marker, Meaning, Mode, Testing};
 use crate::model::*;

@@ -8,9 +8,13 @@ mod composites;
 mod effects;
 mod explore;
 mod expressions;
+#[cfg(test)]
+pub mod fixture;
 mod library;
 mod operators;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod types;
 mod value;
 mod variables;
@@ -64,10 +68,12 @@ pub struct Evaluator<'r> {
     /// Goes up whenever a result may have been shaped by something other than the code: an answer or a limit.
     influences: Cell<u64>,
     /// By the node, and by whether checks on the way were taken to pass.
-    settled: RefCell<FxHashMap<(NodeKey, bool), Value>>,
-    touches: RefCell<FxHashMap<(VarKey, FileId), Rc<[NodeId]>>>,
-    written_fields: RefCell<FxHashMap<TypeKey, Rc<[Sym]>>>,
+    settled: Memo<(NodeKey, bool), Value>,
+    touches: Memo<(VarKey, FileId), Rc<[NodeId]>>,
+    written_fields: Memo<TypeKey, Rc<[Sym]>>,
 }
+
+type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
 impl<'r> Evaluator<'r> {
     pub fn new(resolver: &'r Resolver<'r>) -> Self {

@@ -77,7 +77,8 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     };
     let draft_edges =
         edges.iter().filter(|edge| !suite.drafts.is_empty() && edge.call.is_some_and(is_in_draft)).copied().collect();
-    FileLinks { edges, draft_edges, types, web, suite, roots, constructs, reads: resolver.into_reads() }
+    let failing = suite::expecting_failure(&resolver, file, &suite);
+    FileLinks { edges, draft_edges, types, web, suite, roots, failing, constructs, reads: resolver.into_reads() }
 }
 
 impl Linker<'_, '_> {

@@ -8,6 +8,7 @@ mod render;
 mod runtime;
 mod semantics;
 mod testing;
+mod validation;
 mod values;
 mod web;
 
@@ -27,6 +28,7 @@ pub static GO: Language = Language {
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
     testing: &testing::TESTING,
+    validation: &validation::VALIDATION,
     values: &values::VALUES,
     writer: &render::Writer,
 };

@@ -141,6 +141,7 @@ pub static RUNTIME: Runtime = Runtime {
         "isNotInstanceOf",
         "noneOf",
         "thenThrow",
+        "validateValue",
         "EnumSource",
         "Test",
         "ExceptionHandler",

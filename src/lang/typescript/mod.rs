@@ -8,6 +8,7 @@ mod render;
 mod runtime;
 mod semantics;
 mod testing;
+mod validation;
 mod values;
 mod web;
 
@@ -37,6 +38,7 @@ pub static TYPESCRIPT: Language = Language {
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
     testing: &testing::TESTING,
+    validation: &validation::VALIDATION,
     values: &values::VALUES,
     writer: &render::Writer,
 };

@@ -1,7 +1,37 @@
 //! What tests miss, shown in production code.
 
+mod untested_boundary;
+mod untested_enum_case;
+mod untested_error_path;
 mod untested_method;
+mod untested_subtype;
 
-use super::Rule;
+use itertools::Itertools;
 
-pub const RULES: &[Rule] = &[untested_method::RULE];
+use super::{Context, Rule};
+use crate::model::TestKind;
+use crate::sites::{self, Case, Site};
+
+pub const RULES: &[Rule] = &[
+    untested_boundary::RULE,
+    untested_enum_case::RULE,
+    untested_error_path::RULE,
+    untested_method::RULE,
+    untested_subtype::RULE,
+];
+
+/// The sites of one kind in tested functions, each with the cases that tests certainly do not supply.
+fn gaps(context: &Context, kind: TestKind) -> Vec<(Site, Vec<Case>)> {
+    let sites = context.sites.get_or_init(|| {
+        context.tested_functions().flat_map(|function| sites::of(context.evaluator, function)).collect()
+    });
+    let gap = |site: &Site| Some((site.clone(), context.coverage.of(site).certain()?));
+    sites.iter().filter(|site| site.kind == kind && !site.is_default).filter_map(gap).collect()
+}
+
+/// As in "0, 1 and 2".
+fn listed(context: &Context, cases: &[Case], quote: &str) -> String {
+    let mut names = cases.iter().map(|case| format!("{quote}{}{quote}", case.name(context.resolver))).collect_vec();
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}

@@ -11,6 +11,7 @@ pub static TESTING: Testing = Testing {
     convention: runners::convention,
     meaning: assertions::meaning,
     matcher: assertions::matcher,
+    rows: |_| None,
     equality_functions: &["Equal", "DeepEqual", "ObjectsAreEqual"],
     difference_functions: &["Diff"],
     handles: &[

@@ -11,6 +11,7 @@ pub static TESTING: Testing = Testing {
     convention: runners::convention,
     meaning: assertions::meaning,
     matcher: assertions::hamcrest,
+    rows: runners::rows,
     equality_functions: &["equals", "deepEquals"],
     difference_functions: &[],
     handles: &[

@@ -1,6 +1,6 @@
 //! How JUnit 3, 4 and 5, TestNG and jqwik find tests.
 
-use crate::lang::testing::{Candidate, Hook, Marker, Part};
+use crate::lang::testing::{Candidate, Hook, Marker, Part, Rows};
 use crate::model::{Modifiers, TypeRef, Visibility};
 
 pub fn annotation(path: &str) -> Option<Marker> {
@@ -30,6 +30,20 @@ pub fn annotation(path: &str) -> Option<Marker> {
         "Nested" | "Group" => Marker::Nested,
         "DisplayName" | "Label" => Marker::DisplayName,
         "MethodSource" | "EnabledIf" | "DisabledIf" => Marker::Source,
+        _ => return None,
+    })
+}
+
+pub fn rows(path: &str) -> Option<Rows> {
+    Some(match path.strip_prefix("org.junit.jupiter.params.provider.").unwrap_or(path) {
+        "ValueSource" => Rows::Values,
+        "CsvSource" => Rows::Csv,
+        "EnumSource" => Rows::Variants,
+        "MethodSource" | "FieldSource" => Rows::Members,
+        "NullSource" => Rows::Absent,
+        "EmptySource" => Rows::Empty,
+        "NullAndEmptySource" => Rows::AbsentAndEmpty,
+        name if name.ends_with("Source") || name.ends_with("Sources") => Rows::Unknown,
         _ => return None,
     })
 }

@@ -11,6 +11,7 @@ pub static TESTING: Testing = Testing {
     convention: |_| None,
     meaning: assertions::meaning,
     matcher: |_| None,
+    rows: runners::rows,
     equality_functions: &["equals", "isEqual", "isDeepStrictEqual"],
     difference_functions: &[],
     handles: &["node:test.TestContext", "ava.ExecutionContext", "vitest.TestContext", "vitest.ExpectStatic"],

@@ -1,6 +1,6 @@
 //! How Jest, Vitest, Mocha, Jasmine, node:test, AVA and Playwright declare tests.
 
-use crate::lang::testing::{Hook, Mode, Part};
+use crate::lang::testing::{Hook, Mode, Part, Rows};
 
 pub fn is_modifier(step: &str) -> bool {
     matches!(
@@ -48,6 +48,15 @@ pub fn declaration(path: &str) -> Option<(Part, Mode)> {
         }
     }
     Some((declared, mode))
+}
+
+pub fn rows(path: &str) -> Option<Rows> {
+    declaration(path)?;
+    match path.rsplit('.').next()? {
+        "each()" => Some(Rows::Table { spread: true }),
+        "for()" => Some(Rows::Table { spread: false }),
+        _ => None,
+    }
 }
 
 fn part(name: &str) -> Option<(Part, Mode)> {

@@ -1,0 +1,24 @@
+//! A tested function fails with an error of its own, and no test that reaches it expects a failure.
+
+use crate::model::*;
+use crate::rules::{Context, Report, Rule};
+use crate::sites::errors;
+
+pub const RULE: Rule = Rule { code: "untested-error-path", severity: Severity::Info, check };
+
+fn check(context: &Context) -> Vec<Report> {
+    let reports = |function: FuncKey| {
+        let errors = errors::own(context.resolver, function);
+        if errors.is_empty() || errors::is_dealt_with(context.resolver, context.index, function) {
+            return Vec::new();
+        }
+        let name = context.code.qualified_name(function.id);
+        let message = format!("No test expects `{name}` to fail. Add one that brings about this error and checks it.");
+        errors.into_iter().map(|error| context.at_node(error.id, &name, &message)).collect()
+    };
+    context
+        .tested_functions()
+        .filter(|&function| !context.index.is_expected_to_fail(function))
+        .flat_map(reports)
+        .collect()
+}

@@ -1,0 +1,20 @@
+//! A tested function branches on a subtype that no test gives it.
+
+use super::{gaps, listed};
+use crate::model::*;
+use crate::rules::{Context, Report, Rule};
+use crate::sites::{Case, Site};
+
+pub const RULE: Rule = Rule { code: "untested-subtype", severity: Severity::Info, check };
+
+fn check(context: &Context) -> Vec<Report> {
+    // One label for a whole branch of a hierarchy is tested by any of its leaves.
+    let is_untaken = |(site, missing): &(Site, Vec<Case>)| {
+        missing.len() == site.cases.len() || matches!(context.code[site.at.id], Node::Binary { .. })
+    };
+    let reports = gaps(context, TestKind::Subtype).into_iter().filter(is_untaken).map(|(site, missing)| {
+        let (name, types) = (site.input.name(context.resolver, site.function), listed(context, &missing, "`"));
+        context.at_site(&site, format!("`{name}` is never tested as {types}. Add a test that passes one."))
+    });
+    reports.collect()
+}

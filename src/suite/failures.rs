@@ -1,0 +1,86 @@
+//! Which tests expect something to fail. A test that may do so counts.
+
+use heck::ToSnakeCase;
+
+use super::claims::is_error;
+use super::{Assertion, Assertions, Suite, TestCase};
+use crate::lang::testing::{Check, Mode};
+use crate::model::*;
+use crate::resolve::Resolver;
+
+/// Parts of the names under which libraries know the HTTP statuses of failure, or ask for one.
+const FAILURES: [&str; 12] = [
+    "bad_request",
+    "unauthorized",
+    "forbidden",
+    "not_found",
+    "not_allowed",
+    "conflict",
+    "unprocessable",
+    "too_many",
+    "client_error",
+    "server_error",
+    "expect_error",
+    "has_errors",
+];
+
+/// The bodies of those tests, and of the hooks that run for them.
+pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Vec<FuncId> {
+    let (code, assertions) = (resolver.code(file), Assertions::new(resolver));
+    let expects = |test: &&TestCase| {
+        let own = assertions.of(file.at(test.body));
+        test.mode == Mode::ExpectsFailure
+            || own.iter().any(|assertion| is_about_failure(resolver, assertion))
+            || (!own.is_empty() && names_failed_status(resolver, file, test))
+    };
+    let tests = suite.tests.iter().filter(|test| test.mode != Mode::Skipped).filter(expects);
+    let mut bodies: Vec<_> = tests.map(|test| test.body).collect();
+    let scopes: rustc_hash::FxHashSet<_> = bodies.iter().flat_map(|&test| code.scopes(code[test].parent)).collect();
+    bodies.extend(
+        suite.fixtures.iter().map(|fixture| fixture.function).filter(|&hook| scopes.contains(&code[hook].parent)),
+    );
+    bodies
+}
+
+fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
+    let (at, code) = (assertion.at, resolver.code(assertion.at.file));
+    let is_in_handler = code.ancestors(at.id).any(|outer| matches!(code[outer], Node::Catch { .. }));
+    let mentions_error = |node: NodeKey| {
+        let is_one = |part: NodeId| code[part].last_name().is_some() && is_error(resolver, node.to(part));
+        node.file == at.file && code.descendants(node.id).any(is_one)
+    };
+    assertion.claims.iter().any(|claim| match claim.check {
+        Check::Fails => true,
+        Check::Succeeds => false,
+        // What a mock is told, and a call that cannot be seen into, have no operands of their own.
+        _ if claim.actual.is_none() => is_in_handler || (!matches!(code[at.id], Node::If { .. }) && mentions_error(at)),
+        _ => is_in_handler || claim.operands().any(mentions_error),
+    })
+}
+
+/// A request is expected to fail by its status.
+fn names_failed_status(resolver: &Resolver, file: FileId, test: &TestCase) -> bool {
+    let code = resolver.code(file);
+    // A table's rows are written beside the test, or under a name.
+    let written = test.call.or(code[test.body].body).into_iter().flat_map(|root| code.deep_descendants(root));
+    let nodes = written.flat_map(|node| {
+        let table = Some(resolver.behind_names(file.at(node))).filter(|table| table.file == file && table.id != node);
+        table.into_iter().flat_map(|table| code.descendants(table.id)).chain([node])
+    });
+    let (mut has_status, mut has_number) = (false, false);
+    for node in nodes {
+        match code[node] {
+            Node::Literal(Literal::Int { value: 400..600, .. }) => has_number = true,
+            Node::Name { name, binding: None } | Node::Member { name, .. } if name.len() > 3 => {
+                let words = name.to_snake_case();
+                if FAILURES.iter().any(|failure| words.contains(failure)) {
+                    return true;
+                }
+                let is_method = matches!(code[node], Node::Member { .. });
+                has_status |= words.contains("status") || (is_method && matches!(&*words, "code" | "expect"));
+            }
+            _ => {}
+        }
+    }
+    has_status && has_number
+}
