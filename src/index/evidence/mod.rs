@@ -9,7 +9,6 @@ mod runs;
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::collections::hash_map::Entry;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -115,27 +114,27 @@ impl<'a> Evidence<'a> {
 
     /// An A* search. Of equally good ways it goes on with the one that has come furthest.
     fn trail(&self, run: &Run, goal: FuncKey, distances: &Distances) -> Option<Trail> {
-        let candidate = |walked: u32, to: Vertex, from: Option<Vertex>| {
-            distances.get(&to).map(|&left| Reverse((walked + left, left, to, from)))
+        let candidate = |walked: u32, Step { to, gate }, from: Option<Vertex>| {
+            distances.get(&to).map(|&left| Reverse((walked + left, left, to, gate, from)))
         };
+        let start = |(walked, start)| candidate(walked, Step { to: Vertex::Function(start), gate: None }, None);
         let starts = run.set_up.iter().map(|&start| (SET_UP, start)).chain([(0, run.test)]);
-        let mut pending: BinaryHeap<_> =
-            starts.filter_map(|(walked, start)| candidate(walked, Vertex::Function(start), None)).collect();
+        let mut pending: BinaryHeap<_> = starts.filter_map(start).collect();
         let mut came_from = FxHashMap::default();
-        while let Some(Reverse((length, left, at, from))) = pending.pop() {
-            let Entry::Vacant(entry) = came_from.entry(at) else { continue };
-            entry.insert(from);
+        while let Some(Reverse((length, left, at, gate, from))) = pending.pop() {
+            // A gate takes a search of its own, so it is tried only once it lies on the best way.
+            if came_from.contains_key(&at) || from.is_some_and(|from| !self.is_open(run, from, Step { to: at, gate })) {
+                continue;
+            }
+            came_from.insert(at, from);
             if at == Vertex::Function(goal) {
                 let way = std::iter::successors(Some(at), |vertex| came_from[vertex]);
                 let mut functions: Vec<_> = way.filter_map(as_function).collect();
                 functions.reverse();
                 return Some(Trail { test: run.test, functions, length });
             }
-            for &step in self.steps(at).iter() {
-                if distances.contains_key(&step.to) && !came_from.contains_key(&step.to) && self.is_open(run, at, step)
-                {
-                    pending.extend(candidate(length - left + self.length(step.to), step.to, Some(at)));
-                }
+            for &step in self.steps(at).iter().filter(|step| !came_from.contains_key(&step.to)) {
+                pending.extend(candidate(length - left + self.length(step.to), step, Some(at)));
             }
         }
         None
@@ -172,7 +171,12 @@ impl<'a> Evidence<'a> {
         let find = || {
             let (mut seen, mut pending) = (FxHashSet::from_iter([goal]), vec![goal]);
             while let Some(to) = pending.pop() {
-                pending.extend(self.predecessors(to).iter().filter(|&&from| !waits(from, to) && seen.insert(from)));
+                for &from in self.predecessors(to) {
+                    if !seen.contains(&from) && !waits(from, to) {
+                        seen.insert(from);
+                        pending.push(from);
+                    }
+                }
             }
             Rc::new(seen.into_iter().filter_map(as_function).filter(|it| self.runs.starts.contains(it)).collect())
         };
