@@ -17,6 +17,8 @@ pub enum Vertex {
     Used(TypeKey),
     /// An instance of exactly this type exists.
     Made(TypeKey),
+    /// The annotations in the type count: it or a subtype has an instance, or it is itself an annotation in use.
+    Annotated(TypeKey),
     /// A framework is asked for the type, or one of its subtypes.
     Provided(TypeKey),
     /// A framework creates exactly this type.
@@ -25,8 +27,8 @@ pub enum Vertex {
     Inspected(TypeKey),
     /// A method is called on a value of this static type.
     Dispatch { receiver: TypeKey, method: FuncKey },
-    /// A member of this name is used on a value of unknown type.
-    Member(LanguageId, Sym),
+    /// A member of this name is used on a value of unknown type: with this many arguments, where that picks overloads.
+    Member(LanguageId, Sym, Option<u16>),
     /// The name stands in code that did not parse or resolve, so it may mean anything of that name.
     Mention(LanguageId, Sym),
     /// All that a module exports is used.
@@ -42,7 +44,9 @@ impl Vertex {
     pub fn home(self) -> Option<FileId> {
         match self {
             Vertex::Function(Key { file, .. }) | Vertex::Value(Key { file, .. }) | Vertex::Exports(file) => Some(file),
-            Vertex::Used(ty) | Vertex::Made(ty) | Vertex::Built(ty) | Vertex::Inspected(ty) => Some(ty.file),
+            Vertex::Used(ty) | Vertex::Annotated(ty) | Vertex::Made(ty) | Vertex::Built(ty) | Vertex::Inspected(ty) => {
+                Some(ty.file)
+            }
             _ => None,
         }
     }

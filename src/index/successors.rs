@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::graph::{FileLinks, TypeLinks, Vertex};
 use super::web::RouteTable;
 use crate::model::*;
-use crate::resolve::{Program, same_signature};
+use crate::resolve::{Program, same_signature, takes};
 
 /// An edge that can be taken only once its `gate` is reached too.
 #[derive(Clone, Copy)]
@@ -86,10 +86,12 @@ impl<'a> Graph<'a> {
                 };
                 self.implementers(receiver, name).into_iter().flat_map(overrides).collect()
             }
-            Vertex::Member(language, name) => {
+            Vertex::Member(language, name, arguments) => {
                 let holders = self.holders.get(&name).into_iter().flatten().filter(|ty| is_in(language, ty.file));
-                let methods = holders
-                    .flat_map(|&ty| self.type_links(ty).methods_named(name).map(move |method| on_instance(ty, method)));
+                let fits = |&method: &FuncKey| arguments.is_none_or(|count| takes(self.program, method, count.into()));
+                let methods = holders.flat_map(|&ty| {
+                    self.type_links(ty).methods_named(name).filter(fits).map(move |method| on_instance(ty, method))
+                });
                 // Where classes are values, the unknown receiver may be one.
                 let statics = named(name).filter_map(|vertex| {
                     let Vertex::Function(function) = vertex else { return None };

@@ -1,6 +1,8 @@
 //! What runs without being called by name, as data: what a language, its libraries and its frameworks call by
 //! themselves, and what mocks keep from running.
 
+use std::path::Path;
+
 use crate::model::Function;
 
 pub struct Runtime {
@@ -12,6 +14,12 @@ pub struct Runtime {
     pub zero_values: bool,
     /// Library types that call no methods of their subtypes beyond the protocols, by simple name.
     pub passive_bases: fn(&str) -> bool,
+    /// Methods of library types that only the workspace calls, so that an override needs a call of its name.
+    pub only_called_by_name: &'static [&'static str],
+    /// Whether the value at this library path is of the library's own types, and no object of the workspace.
+    pub gives_own_types: fn(&str) -> bool,
+    /// The functions that a compiler calls for the syntax of the file at this path.
+    pub implied_calls: fn(&Path) -> &'static [&'static str],
     /// Whether the library function at this path may call the methods of what it is given.
     pub inspects_arguments: fn(&str) -> bool,
     /// Whether a library that inspects a value may call this method.
@@ -20,6 +28,20 @@ pub struct Runtime {
     pub inert_annotations: &'static [&'static str],
     /// Annotations on a test that boot a container, which creates every annotated type.
     pub container_annotations: &'static [&'static str],
+    /// Those among them that boot only the classes that they list, if they list nothing else.
+    pub listing_annotations: &'static [&'static str],
+    /// Annotations on a class that make a container look for every annotated type.
+    pub scanning_annotations: &'static [&'static str],
+    /// Annotations on a method that only a container acts on, so that an instance made by hand is not enough.
+    pub container_hooks: &'static [&'static str],
+    /// Methods that a framework calls on a class that it is given, whether or not the class says that it has them.
+    pub framework_methods: &'static [&'static str],
+    /// Library functions that find a type or a method by a name among their arguments, by simple name.
+    pub reflects_by_name: &'static [&'static str],
+    /// Annotations on an abstract type whose generated subtype may call any of its methods, by simple name.
+    pub implementing_annotations: &'static [&'static str],
+    /// Library functions that create and fill what their arguments point at, by simple name.
+    pub decoders: &'static [&'static str],
     /// A framework that creates a type also fills its fields and constructor parameters by their types.
     pub injects_by_type: bool,
     /// Library functions that take a class without creating it, by simple name.
@@ -48,6 +70,8 @@ pub struct Mocks {
     pub stubs: &'static [&'static str],
     /// They give a stubbed method its body back.
     pub restorers: &'static [&'static str],
+    /// They put something else in the place of the class that they are given, in a container.
+    pub overriders: &'static [&'static str],
     /// The key that names a provider in a container's configuration, and the keys beside it that replace it.
     pub provider: (&'static str, &'static [&'static str]),
 }
@@ -64,6 +88,7 @@ impl Mocks {
         stubbers: &[],
         stubs: &[],
         restorers: &[],
+        overriders: &[],
         provider: ("", &[]),
     };
 }

@@ -19,6 +19,8 @@ pub struct Semantics {
     pub dynamic: bool,
     /// A package can be named in code by its dotted name.
     pub dotted_packages: bool,
+    /// The library paths by which a module names its own exports.
+    pub own_exports: &'static [&'static str],
     /// The library path of a name that needs no import.
     pub builtin: fn(&str) -> Option<&'static str>,
     /// What a library's function returns, by its path.
@@ -31,9 +33,6 @@ pub struct Semantics {
     pub containers: &'static [&'static str],
     /// The methods of containers whose callback gets an element first.
     pub visitors: &'static [&'static str],
-    /// The methods that give a test's callback each row of a table, as in `it.each(rows)(title, callback)`, and whether
-    /// a row that is a list holds all the arguments.
-    pub tables: &'static [(&'static str, bool)],
     /// The library types that a primitive can be passed as.
     pub primitive_supertypes: &'static [&'static str],
 }

@@ -27,7 +27,7 @@ pub use generics::Arguments;
 pub use library::{alternatives, simple_name};
 pub use meaning::*;
 pub use names::Space;
-pub use overloads::same_signature;
+pub use overloads::{same_signature, takes};
 pub use program::{Change, Outdated, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 

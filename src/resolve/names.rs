@@ -25,10 +25,16 @@ impl Resolver<'_> {
                 Some(&Node::Call { callee, .. }) if callee == node.id => Space::Callable,
                 _ => Space::Value,
             };
-            match code[node.id] {
+            let found = match code[node.id] {
                 Node::Name { name, .. } => self.lookup(node.to(Parent::Function(code.owner(node.id))), name, space),
                 Node::Member { object, name } => self.member(&self.ty(node.to(object)), name, space),
                 _ => None,
+            };
+            match found {
+                Some(Symbol::Library(path)) if self.semantics(node.file).own_exports.contains(&path.as_str()) => {
+                    Some(Symbol::Module(node.file))
+                }
+                _ => found,
             }
         })
     }

@@ -23,11 +23,8 @@ impl Resolver<'_> {
         if !self.semantics(file).overloads {
             return functions.to_vec();
         }
-        let takes = |&function: &FuncKey| match self[function].params.len() {
-            count if self.is_variadic(function) => args.len() + 1 >= count,
-            count => args.len() == count,
-        };
-        let by_count: Vec<_> = functions.iter().copied().filter(takes).collect();
+        let by_count: Vec<_> =
+            functions.iter().copied().filter(|&function| takes(self.program, function, args.len())).collect();
         if by_count.len() < 2 {
             return by_count;
         }
@@ -44,16 +41,9 @@ impl Resolver<'_> {
         if best.is_empty() { by_count } else { best }
     }
 
-    fn is_variadic(&self, function: FuncKey) -> bool {
-        self[function]
-            .params
-            .last()
-            .is_some_and(|&last| self[function.to(last)].modifiers.contains(Modifiers::VARIADIC))
-    }
-
     /// One fit for each argument, and a last one for the function as a whole.
     fn rate(&self, function: FuncKey, args: &[Ty]) -> Vec<Fit> {
-        let (params, is_variadic) = (&self[function].params, self.is_variadic(function));
+        let (params, is_variadic) = (&self[function].params, is_variadic(self.program, function));
         let fit = |(position, arg): (usize, &Ty)| {
             let param = self.var_ty(function.to(params[position.min(params.len() - 1)]));
             match (&param, self.fit(function.file, arg, &param)) {
@@ -98,6 +88,19 @@ impl Resolver<'_> {
             _ => Fit::No,
         }
     }
+}
+
+fn is_variadic(program: &Program, function: FuncKey) -> bool {
+    program[function]
+        .params
+        .last()
+        .is_some_and(|&last| program[function.to(last)].modifiers.contains(Modifiers::VARIADIC))
+}
+
+/// Whether a function can be called with this many arguments, where none may be left out.
+pub fn takes(program: &Program, function: FuncKey, arguments: usize) -> bool {
+    let count = program[function].params.len();
+    if is_variadic(program, function) { arguments + 1 >= count } else { arguments == count }
 }
 
 fn primitive_fit(arg: &Primitive, param: &Primitive) -> Fit {

@@ -55,14 +55,14 @@ impl<'a> Context<'a> {
             suite: index.suite(file),
             assertions: Assertions::new(resolver),
             evaluator,
-            coverage: Coverage::new(evaluator, index),
+            coverage: Coverage::new(evaluator, index).until_first_doubt(),
             sites: OnceCell::new(),
         }
     }
 
     /// The functions with a name that tests reach.
     pub fn tested_functions(&self) -> impl Iterator<Item = FuncKey> {
-        let named = self.code.function_ids().filter(|&id| !self.code[id].name.is_empty());
+        let named = self.code.function_ids().filter(|&id| !self.code[id].name.is_empty() && self.code[id].is_written());
         named.map(|id| self.file.at(id)).filter(|&function| self.index.is_reached(function))
     }
 

@@ -10,7 +10,7 @@ use super::{Case, Input, Root, Site};
 use crate::index::Index;
 use crate::model::*;
 use crate::resolve::Subtype;
-use crate::values::{Evaluator, Value};
+use crate::values::{Attempt, Evaluator, Until, Value};
 
 /// What a site still lacks.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,7 @@ pub struct Coverage<'e> {
     pub(super) evaluator: &'e Evaluator<'e>,
     pub(super) index: &'e Index,
     invocations: Invocations<'e>,
+    until: Until,
     supplied: RefCell<FxHashMap<Question, Rc<[Value]>>>,
 }
 
@@ -41,7 +42,13 @@ type Question = (FuncKey, Root, Vec<Sym>, bool);
 
 impl<'e> Coverage<'e> {
     pub fn new(evaluator: &'e Evaluator<'e>, index: &'e Index) -> Self {
-        Coverage { evaluator, index, invocations: Invocations::new(evaluator, index), supplied: RefCell::default() }
+        let invocations = Invocations::new(evaluator, index);
+        Coverage { evaluator, index, invocations, until: Until::Exhausted, supplied: RefCell::default() }
+    }
+
+    /// Much faster, for those who ask only for [`Gap::certain`]: a gap in doubt may list cases that are supplied.
+    pub fn until_first_doubt(self) -> Self {
+        Coverage { until: Until::FirstDoubt, ..self }
     }
 
     pub fn of(&self, site: &Site) -> Gap {
@@ -80,13 +87,16 @@ impl<'e> Coverage<'e> {
         let mut values = Vec::new();
         let attempt = || {
             let found = read();
-            let open = found.iter().find_map(Value::open);
-            if open.is_none() && !values.ends_with(&found) {
+            if let Some(open) = found.iter().find_map(Value::open) {
+                return Attempt::Hangs(open);
+            }
+            let outcome = if found.iter().any(Value::is_unknown) { Attempt::Unknowable } else { Attempt::Done };
+            if !values.ends_with(&found) {
                 values.extend(found);
             }
-            open
+            outcome
         };
-        if !self.evaluator.explore(|function| self.invocations.of(function), attempt) {
+        if !self.evaluator.explore(self.until, |function| self.invocations.of(function), attempt) {
             values.push(Value::UNKNOWN);
         }
         values

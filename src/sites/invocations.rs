@@ -70,22 +70,12 @@ impl<'e> Invocations<'e> {
         if uses.is_empty() { vec![Arguments::Unknown] } else { uses }
     }
 
-    /// The table that a test runner is given before `callback`, to call it with each row.
-    fn tabled(&self, callback: NodeKey, runner: NodeId) -> Option<Arguments> {
-        let code = self.resolver.code(callback.file);
-        let Node::Call { callee, args } = &code[runner] else { return None };
-        let (&[table], Node::Member { name, .. }) = (&args[..], &code[*callee]) else { return None };
-        let &(_, spread) = self.resolver.semantics(callback.file).tables.iter().find(|table| *name == table.0)?;
-        let is_own = matches!(self.resolver.callee(callback.to(runner)), Callee::Functions { .. });
-        (!is_own).then_some(Arguments::Elements { over: callback.to(table), spread })
-    }
-
     /// The collection whose method is given `callback`, to call it with each element.
     fn visited(&self, callback: NodeKey) -> Option<Arguments> {
         let code = self.resolver.code(callback.file);
         let call = code.parent(callback.id)?;
         let Node::Call { callee, args } = &code[call] else { return None };
-        let Node::Member { object, name } = code[*callee] else { return self.tabled(callback, *callee) };
+        let Node::Member { object, name } = code[*callee] else { return None };
         let is_visitor = self.resolver.semantics(callback.file).visitors.contains(&name.as_str())
             && args.first() == Some(&callback.id)
             && !matches!(self.resolver.callee(callback.to(call)), Callee::Functions { .. });

@@ -13,6 +13,22 @@ const MAX_FOLLOWED_CALLS: usize = 500;
 /// How many answers one value may need.
 const MAX_ANSWERS: usize = 12;
 
+/// What one evaluation under a set of answers came to.
+pub enum Attempt {
+    Done,
+    Hangs(Open),
+    /// No answer can make the value known.
+    Unknowable,
+}
+
+/// When an exploration ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    /// When it can no longer be whole. Most end after a few steps this way.
+    FirstDoubt,
+    Exhausted,
+}
+
 /// Something outside an expression that decides its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Open {
@@ -54,25 +70,28 @@ pub(super) struct Answers {
 }
 
 impl Evaluator<'_> {
-    /// Calls `attempt` under one set of answers after another. It evaluates what it is after, and says on which question
-    /// that still hangs, if any. `invocations` tells how a function may be called. Returns whether every question had
-    /// answers, and all were tried.
+    /// Calls `attempt` under one set of answers after another. `invocations` tells how a function may be called.
+    /// Returns whether every question had answers, all were tried, and each led to a value.
     pub fn explore(
         &self,
+        until: Until,
         invocations: impl Fn(FuncKey) -> Rc<[Arguments]>,
-        mut attempt: impl FnMut() -> Option<Open>,
+        mut attempt: impl FnMut() -> Attempt,
     ) -> bool {
         let last_step = self.steps.get() + MAX_EXPLORED_STEPS;
         let (mut is_whole, mut followed) = (true, 0);
         let mut waiting = VecDeque::from([Answers::default()]);
         while let Some(answers) = waiting.pop_front() {
-            if self.steps.get() > last_step {
+            if self.steps.get() > last_step || (!is_whole && until == Until::FirstDoubt) {
                 return false;
             }
             self.exploration.replace(Some(answers));
             let outcome = attempt();
             let answers = self.exploration.take().unwrap_or_default();
-            let Some(open) = outcome else { continue };
+            let Attempt::Hangs(open) = outcome else {
+                is_whole &= matches!(outcome, Attempt::Done);
+                continue;
+            };
             let options = self.options(open, &invocations);
             if options.is_empty()
                 || answers.given.len() >= MAX_ANSWERS

@@ -22,7 +22,7 @@ mod variables;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-pub use explore::{Arguments, Open};
+pub use explore::{Arguments, Attempt, Open, Until};
 use rustc_hash::FxHashMap;
 pub use value::{Record, Value};
 

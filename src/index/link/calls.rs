@@ -1,9 +1,10 @@
 //! Calls, and the values that they hand to libraries.
 
 use super::Linker;
+use super::texts::Texts;
 use crate::index::graph::{Edge, Vertex};
 use crate::model::*;
-use crate::resolve::{Callee, Ty, alternatives};
+use crate::resolve::{Callee, Ty, alternatives, simple_name};
 
 impl Linker<'_, '_> {
     pub(super) fn link_call(&mut self, node: NodeId) {
@@ -29,23 +30,43 @@ impl Linker<'_, '_> {
             }
             Callee::Convert(ty) => self.make_zero(from, &ty),
             Callee::Library(path) => {
-                if self.runtime.zero_values {
+                if self.runtime.zero_values && !self.is_only_checked(node) {
                     self.make_zero(from, &self.resolver.ty(self.file.at(node)).core());
                 }
                 if alternatives(path).iter().any(|path| (self.runtime.inspects_arguments)(path)) {
                     args.iter().for_each(|&arg| self.inspect(from, arg));
                 }
+                self.link_reflection(from, simple_name(path), args);
                 self.link_reference_by_name(from, node);
             }
             Callee::Unknown => {
+                if let Node::Call { callee, .. } = self.code[node] {
+                    self.link_reflection(from, &self.code[callee].last_name().unwrap_or_default(), args);
+                }
                 self.link_reference_by_name(from, node);
                 if let Node::Call { callee, .. } = self.code[node]
                     && let Node::Member { name, .. } = self.code[callee]
                     && self.resolver.symbol(self.file.at(callee)).is_some()
                     && self.is_on_union(callee)
                 {
-                    self.add(from, Vertex::Member(self.language, name));
+                    self.add(from, Vertex::Member(self.language, name, None));
                 }
+            }
+        }
+    }
+
+    /// What a library's function finds by its name, or creates by its type.
+    fn link_reflection(&mut self, from: Vertex, function: &str, args: &[NodeId]) {
+        for arg in args.iter().map(|&arg| self.file.at(arg)).collect::<Vec<_>>() {
+            if self.runtime.reflects_by_name.contains(&function) {
+                for text in (Texts { resolver: self.resolver, arguments: &[] }).of(arg) {
+                    let name = text.rsplit(['.', '$']).next().unwrap_or_default();
+                    self.add(from, Vertex::Mention(self.language, sym(name)));
+                }
+            } else if self.runtime.decoders.contains(&function) {
+                let target = self.resolver.ty(arg).core();
+                let filled = self.resolver.contents(self.file, &target).map_or(target, |contents| contents.1);
+                filled.declaration().into_iter().for_each(|ty| self.add(from, Vertex::Built(ty)));
             }
         }
     }
@@ -58,7 +79,7 @@ impl Linker<'_, '_> {
     /// A method reference has no `Member` node that would stand for its name.
     fn link_reference_by_name(&mut self, from: Vertex, node: NodeId) {
         if let Node::MethodReference { name, .. } = self.code[node] {
-            self.add(from, Vertex::Member(self.language, name));
+            self.add(from, Vertex::Member(self.language, name, None));
         }
     }
 
@@ -101,6 +122,10 @@ impl Linker<'_, '_> {
     }
 
     pub(super) fn link_returned(&mut self, node: NodeId, value: NodeId) {
+        // What a factory method hands to its container is managed, whatever type the method declares.
+        if self.runtime.injects_by_type && self.is_managed(self.file, &self.code[self.code.owner(node)].annotations) {
+            self.provide(self.owner(node), &self.resolver.ty(self.file.at(value)));
+        }
         if !self.runtime.zero_values {
             return;
         }

@@ -31,6 +31,9 @@ impl Linker<'_, '_> {
                 self.add(loaded, self.function(id));
             }
         }
+        for name in (self.runtime.implied_calls)(&program.source(self.file).path) {
+            self.add(loaded, Vertex::Mention(self.language, sym(name)));
+        }
         self.link_exports();
     }
 

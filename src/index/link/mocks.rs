@@ -1,7 +1,7 @@
 //! What a test file's mocks keep from running.
 
 use super::{Linker, ends_with_any};
-use crate::index::graph::Cut;
+use crate::index::graph::{Cut, Vertex};
 use crate::model::*;
 use crate::resolve::{Callee, Space, Symbol, Ty};
 use crate::suite::Suite;
@@ -25,6 +25,9 @@ impl Linker<'_, '_> {
                         if let Some(ty) = args.first().and_then(|&class| self.class_at(class)) {
                             everywhere(Cut::Type(ty));
                         }
+                    } else if ends_with_any(path, mocks.overriders) {
+                        let replaced = args.first().and_then(|&class| self.class_at(class));
+                        cuts.extend(self.stub_scope(node, suite).zip(replaced.map(Cut::Type)));
                     } else if ends_with_any(path, mocks.stubs)
                         || (ends_with_any(path, mocks.spies) && self.is_stubbed(node))
                     {
@@ -47,7 +50,14 @@ impl Linker<'_, '_> {
             );
         }
         // A test that makes the real thing beside its mock may pass either one on.
-        let is_also_real = |mocked| self.constructs.iter().any(|&made| self.resolver.inherits(made, mocked));
+        let handed_on = self.edges.iter().filter_map(|edge| match edge.to {
+            Vertex::Built(ty) => Some(ty),
+            _ => None,
+        });
+        let is_also_real = |mocked| {
+            let stand_ins = handed_on.clone().filter(|&ty| ty != mocked);
+            self.constructs.iter().copied().chain(stand_ins).any(|made| self.resolver.inherits(made, mocked))
+        };
         cuts.retain(|(_, cut)| !matches!(*cut, Cut::Type(ty) if is_also_real(ty)));
         cuts
     }

@@ -1,6 +1,7 @@
 //! Turns one file into its part of the graph. Where the resolver cannot tell, an edge leads to all that may be meant.
 
 mod calls;
+mod classes;
 mod loading;
 mod mocks;
 mod references;
@@ -34,6 +35,8 @@ struct Linker<'a, 'p> {
     web_links: WebLinks,
     /// Which functions are helpers that send a request.
     senders: RefCell<FxHashMap<FuncKey, bool>>,
+    /// The innermost type around each annotation.
+    annotated_types: OnceCell<FxHashMap<NodeId, TypeId>>,
     calls_through: OnceCell<bool>,
     restoring_tests: OnceCell<Vec<FuncId>>,
 }
@@ -52,6 +55,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
         constructs: Vec::new(),
         web_links: WebLinks::default(),
         senders: RefCell::default(),
+        annotated_types: OnceCell::new(),
         calls_through: OnceCell::new(),
         restoring_tests: OnceCell::new(),
     };
@@ -92,6 +96,8 @@ impl Linker<'_, '_> {
             Node::Composite { .. } => self.link_composite(node),
             Node::Index { object, .. } => self.link_computed_member(node, *object),
             Node::Return(Some(value)) => self.link_returned(node, *value),
+            Node::Cast { value, .. } => self.link_conversion(node, *value),
+            Node::Annotation { target, args } => self.link_annotation(node, *target, args),
             Node::Unparsed(names) => {
                 let from = self.owner(node);
                 names.iter().for_each(|&name| self.add(from, Vertex::Mention(self.language, name)));

@@ -4,7 +4,7 @@
 use super::{Linker, ends_with_any};
 use crate::index::graph::Vertex;
 use crate::model::*;
-use crate::resolve::{Callee, Space, Symbol, Ty, simple_name};
+use crate::resolve::{Callee, Space, Symbol, Ty, alternatives, simple_name};
 
 impl Linker<'_, '_> {
     /// What must be used for the value of a node to be used.
@@ -88,12 +88,12 @@ impl Linker<'_, '_> {
             }
             (Some(Symbol::Type(ty)), _) => self.link_class_value(node, ty),
             (Some(Symbol::Var(var)), &Node::Member { name, .. }) if self.may_be_overridden(var) => {
-                self.add(self.owner(node), Vertex::Member(self.language, name));
+                self.add(self.owner(node), Vertex::Member(self.language, name, None));
                 self.link_value(node, Symbol::Var(var));
             }
             (Some(Symbol::Library(_)), &Node::Member { object, name }) => {
-                if self.may_be_ours(object) {
-                    self.add(self.owner(node), Vertex::Member(self.language, name));
+                if self.may_be_ours(object) || self.runtime.only_called_by_name.contains(&name.as_str()) {
+                    self.link_by_name(node, object, name);
                 }
             }
             (Some(symbol), _) => self.link_value(node, symbol),
@@ -175,6 +175,7 @@ impl Linker<'_, '_> {
     fn may_be_ours(&self, object: NodeId) -> bool {
         let semantics = self.resolver.semantics(self.file);
         match self.resolver.ty(self.file.at(object)).core() {
+            Ty::Library(path) if alternatives(path).iter().all(|path| (self.runtime.gives_own_types)(path)) => false,
             Ty::Library(path) => path.contains('(') && !self.is_recorder(object) || self.is_library_field(object),
             Ty::Foreign(path, _) => semantics.structural && !semantics.containers.contains(&simple_name(path)),
             Ty::Instance(..) | Ty::Intersection(_) => semantics.structural,
@@ -203,8 +204,23 @@ impl Linker<'_, '_> {
         let is_field = self.resolver.semantics(self.file).overloads && !self.code.is_callee(node);
         match (&self.code[object], self.resolver.symbol(self.file.at(object))) {
             (Node::Name { .. }, None) | (_, Some(Symbol::Module(_))) => self.mention(from, name),
+            // Outside a class, `this` may be the module.
+            (Node::This, _) if self.resolver.ty(self.file.at(object)) == Ty::Unknown => self.mention(from, name),
             _ if is_field => {}
-            _ => self.add(from, Vertex::Member(self.language, name)),
+            _ => self.link_by_name(node, object, name),
+        }
+    }
+
+    /// A member of a receiver that may be of any type.
+    fn link_by_name(&mut self, node: NodeId, object: NodeId, name: Sym) {
+        let overloads = self.resolver.semantics(self.file).overloads;
+        let arguments = match self.code.parent(node).map(|parent| &self.code[parent]) {
+            Some(Node::Call { callee, args }) if overloads && *callee == node => args.len().try_into().ok(),
+            _ => None,
+        };
+        // Without mixins, a base that has not resolved is a library's.
+        if !(overloads && self.code[object] == Node::Super) {
+            self.add(self.owner(node), Vertex::Member(self.language, name, arguments));
         }
     }
 
@@ -257,7 +273,7 @@ impl Linker<'_, '_> {
                 }
             }
             (Ty::Library(path), _) if !path.contains('(') => {}
-            _ => self.add(self.function(function), Vertex::Member(self.language, name)),
+            _ => self.add(self.function(function), Vertex::Member(self.language, name, None)),
         }
     }
 

@@ -87,8 +87,7 @@ impl Linker<'_, '_> {
             }
             for ancestor in self.resolver.ancestors(class) {
                 let declaration = &self.resolver.code(ancestor.file)[ancestor.id];
-                let names = self.annotation_names(ancestor.file, &declaration.annotations);
-                if names.iter().any(|name| self.runtime.container_annotations.contains(name)) {
+                if declaration.annotations.iter().any(|&annotation| self.boots_container(ancestor.to(annotation))) {
                     self.add(loaded, Vertex::Container);
                 }
                 for &field in &declaration.fields {
@@ -98,6 +97,18 @@ impl Linker<'_, '_> {
                 }
             }
         }
+    }
+
+    fn boots_container(&self, annotation: NodeKey) -> bool {
+        let code = self.resolver.code(annotation.file);
+        let inside = || code.descendants(annotation.id).map(|node| &code[node]);
+        let has_key = |name| inside().any(|node| node.as_text() == Some(name));
+        let lists_classes = inside().any(|node| matches!(node, Node::Type(_)))
+            && (has_key("classes") || inside().all(|node| node.as_text().is_none()));
+        self.annotation_names(annotation.file, &[annotation.id]).iter().any(|name| {
+            self.runtime.container_annotations.contains(name)
+                && !(lists_classes && self.runtime.listing_annotations.contains(name))
+        })
     }
 
     fn link_injected(&mut self, from: Vertex, var: VarKey) {

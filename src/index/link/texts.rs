@@ -46,6 +46,9 @@ impl Texts<'_, '_> {
                 (Callee::Library(path), _) if ["Sprintf", "format", "create"].contains(&simple_name(path)) => {
                     args.first().map(of).map_or_else(hole, without_verbs)
                 }
+                (Callee::Functions { candidates, .. }, _) if candidates.len() == 1 => {
+                    self.returned(candidates[0], args.iter().map(|&arg| node.to(arg)), depth)
+                }
                 _ => hole(),
             },
             // A library's constant for an HTTP method is named after it.
@@ -54,6 +57,16 @@ impl Texts<'_, '_> {
             }
             _ => hole(),
         }
+    }
+
+    /// What a helper gives that does nothing but put a text together.
+    fn returned(&self, helper: FuncKey, args: impl Iterator<Item = NodeKey>, depth: u32) -> Vec<String> {
+        let code = self.resolver.code(helper.file);
+        let &[only] = code.statements(helper.id) else { return hole() };
+        let Node::Return(Some(value)) = code[only] else { return hole() };
+        let passed = code[helper.id].params.iter().map(|&param| helper.to(param)).zip(args);
+        let arguments: Vec<_> = passed.chain(self.arguments.iter().copied()).collect();
+        Texts { arguments: &arguments, ..*self }.texts(helper.to(value), depth + 1)
     }
 
     /// The expressions whose values a node may have: behind variables, parameters, and the rows of a table.

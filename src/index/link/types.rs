@@ -1,9 +1,9 @@
 //! How instances come to be, and what runs because they exist.
 
-use super::{Linker, ends_with_any};
+use super::Linker;
 use crate::index::graph::{TypeLinks, Vertex};
 use crate::model::*;
-use crate::resolve::{Callee, Symbol, Ty, same_signature, simple_name};
+use crate::resolve::{Ty, same_signature, simple_name};
 
 impl Linker<'_, '_> {
     pub(super) fn link_type(&mut self, id: TypeId) -> TypeLinks {
@@ -17,9 +17,19 @@ impl Linker<'_, '_> {
         self.link_initializers(ty, &ancestors);
         self.link_implicit_calls(ty, &methods);
         self.link_creation_by_framework(ty, &ancestors);
-        for &(_, method) in &methods {
+        for &(name, method) in &methods {
+            let call = Vertex::Dispatch { receiver: ty, method };
             if (self.runtime.is_inspected)(&self.resolver[method]) {
-                self.add(Vertex::Inspected(ty), Vertex::Dispatch { receiver: ty, method });
+                self.add(Vertex::Inspected(ty), call);
+                // A serialiser or a template goes on to read what an accessor gives.
+                let result = self.resolver.result(method).core();
+                let read = self.resolver.contents(self.file, &result).map_or(result, |contents| contents.1);
+                if let Some(read) = read.declaration().filter(|_| self.runtime.injects_by_type) {
+                    self.add(Vertex::Inspected(ty), Vertex::Inspected(read));
+                }
+            }
+            if self.runtime.framework_methods.contains(&name.as_str()) {
+                self.add(Vertex::Built(ty), call);
             }
         }
         let is_component =
@@ -65,6 +75,7 @@ impl Linker<'_, '_> {
         let (made, used) = (Vertex::Made(ty), Vertex::Used(ty));
         self.add(made, used);
         for &ancestor in ancestors {
+            self.add(made, Vertex::Annotated(ancestor));
             for &function in self.resolver.methods(ancestor).iter() {
                 let Function { kind, modifiers, .. } = self.resolver[function];
                 if kind == FunctionKind::Initializer {
@@ -91,12 +102,14 @@ impl Linker<'_, '_> {
             for &field in &self.code[ty.id].fields {
                 let field = self.resolver.var_ty(ty.to(field));
                 self.make_zero(made, &field);
-                // A decoder fills pointers too.
+                // A decoder fills pointers too. Tags show that one is at work, as does being handed to it.
                 if let Some(inner) =
                     self.resolver.contents(self.file, &field).map_or(field, |contents| contents.1).declaration()
-                    && self.code[ty.id].fields.iter().any(|&field| !self.code[field].annotations.is_empty())
                 {
-                    self.add(made, Vertex::Made(inner));
+                    if self.code[ty.id].fields.iter().any(|&field| !self.code[field].annotations.is_empty()) {
+                        self.add(made, Vertex::Made(inner));
+                    }
+                    self.add(Vertex::Built(ty), Vertex::Built(inner));
                 }
             }
         }
@@ -128,11 +141,12 @@ impl Linker<'_, '_> {
             {
                 continue;
             }
-            if protocols.contains(&name.as_str())
-                || (has_active_base && self.may_override_library(ty, method))
-                || (self.is_managed(method.file, &self.resolver[method].annotations) && !self.is_the_runners(method))
-            {
+            if protocols.contains(&name.as_str()) || (has_active_base && self.may_override_library(ty, method)) {
                 self.add(Vertex::Made(ty), Vertex::Function(method));
+            } else if self.is_managed(method.file, &self.resolver[method].annotations) && !self.is_the_runners(method) {
+                let annotations = self.annotation_names(method.file, &self.resolver[method].annotations);
+                let needs_container = annotations.iter().any(|name| self.runtime.container_hooks.contains(name));
+                self.add(if needs_container { Vertex::Built(ty) } else { Vertex::Made(ty) }, Vertex::Function(method));
             }
         }
         for &id in &self.code[ty.id].functions {
@@ -154,7 +168,9 @@ impl Linker<'_, '_> {
     fn may_override_library(&self, ty: TypeKey, method: FuncKey) -> bool {
         let (program, function) = (self.resolver.program, &self.resolver[method]);
         let is_marked = |function: &Function| function.modifiers.contains(Modifiers::OVERRIDE);
-        if function.visibility < Visibility::Protected {
+        if function.visibility < Visibility::Protected
+            || self.runtime.only_called_by_name.contains(&function.name.as_str())
+        {
             return false;
         }
         if self.resolver.semantics(ty.file).dynamic {
@@ -182,7 +198,12 @@ impl Linker<'_, '_> {
         if !self.runtime.injects_by_type {
             return;
         }
+        self.link_open_methods(ty);
         self.add(built, Vertex::Inspected(ty));
+        let annotations = self.annotation_names(ty.file, &self.resolver[ty].annotations);
+        if annotations.iter().any(|name| self.runtime.scanning_annotations.contains(name)) {
+            self.add(built, Vertex::Container);
+        }
         let resolver = self.resolver;
         let params =
             constructors.iter().flat_map(|&function| resolver[function].params.iter().map(move |&id| function.to(id)));
@@ -192,6 +213,30 @@ impl Linker<'_, '_> {
             fields.filter(|&field| resolver[field].origin == Origin::None || !resolver[field].annotations.is_empty()),
         ) {
             self.provide(built, &resolver.var_ty(var));
+        }
+    }
+
+    /// A library that implements an abstract type makes what its methods return, and may call those that have a body.
+    fn link_open_methods(&mut self, ty: TypeKey) {
+        let annotations = self.annotation_names(ty.file, &self.resolver[ty].annotations);
+        let is_generated = annotations.iter().any(|name| self.runtime.implementing_annotations.contains(name));
+        let bases = self.resolver.lineage(ty);
+        let bases: Vec<_> = bases
+            .iter()
+            .filter(|base| matches!(base, Ty::Foreign(path, _) if !(self.runtime.passive_bases)(simple_name(*path))))
+            .collect();
+        let is_proxied = self.resolver[ty].kind == TypeKind::Interface
+            && (!bases.is_empty() || self.is_managed(ty.file, &self.resolver[ty].annotations));
+        if !is_generated && !is_proxied {
+            return;
+        }
+        bases.into_iter().for_each(|base| self.provide(Vertex::Built(ty), base));
+        for &method in self.resolver.methods(ty).iter() {
+            match self.resolver[method].body {
+                None => self.provide(Vertex::Built(ty), &self.resolver.result(method)),
+                Some(_) if is_generated => self.add(Vertex::Built(ty), Vertex::Function(method)),
+                Some(_) => {}
+            }
         }
     }
 
@@ -270,6 +315,25 @@ impl Linker<'_, '_> {
         }
     }
 
+    /// A pointer that is converted points at a value of the new type. A type assertion makes nothing.
+    pub(super) fn link_conversion(&mut self, node: NodeId, value: NodeId) {
+        if self.runtime.zero_values && !self.is_only_checked(node) {
+            let ty = self.resolver.ty(self.file.at(node)).core();
+            match (self.resolver.ty(self.file.at(value)), &self.code[value]) {
+                (Ty::Pointer(_), _) | (_, Node::Literal(_)) => self.make_zero(self.owner(node), &ty),
+                _ => self.make_converted(self.owner(node), &ty),
+            }
+        }
+    }
+
+    /// `var _ Shape = new(Circle)` only has the compiler check a type.
+    pub(super) fn is_only_checked(&self, node: NodeId) -> bool {
+        let is_blank = |&var: &VarId| matches!(self.code[var].name.as_str(), "" | "_");
+        self.code
+            .parent(node)
+            .is_some_and(|parent| matches!(&self.code[parent], Node::Let { vars, .. } if vars.iter().all(is_blank)))
+    }
+
     pub(super) fn link_composite(&mut self, node: NodeId) {
         let Node::Composite { shape: Shape::Typed, items, .. } = &self.code[node] else { return };
         let (ty, user) = (self.resolver.ty(self.file.at(node)).core(), self.user_of(node));
@@ -289,74 +353,5 @@ impl Linker<'_, '_> {
                 self.inspect(user, item);
             }
         }
-    }
-
-    /// `A.class`, or a type that is cast to.
-    pub(super) fn link_type_value(&mut self, node: NodeId) {
-        if let (true, Ty::Class(ty)) = (self.runtime.injects_by_type, self.resolver.ty(self.file.at(node))) {
-            self.link_class_value(node, ty);
-        }
-    }
-
-    /// A class that is handed on may be created by whoever gets it.
-    pub(super) fn link_class_value(&mut self, node: NodeId, ty: TypeKey) {
-        let is_literal = matches!(self.code[node], Node::Type(_));
-        if self.runtime.zero_values {
-            // A type argument that the grammar took for an index.
-            if self.code.parent(node).is_some_and(|parent| matches!(self.code[parent], Node::Index { .. })) {
-                self.add(self.owner(node), Vertex::Made(ty));
-            }
-            return;
-        }
-        if !is_literal {
-            self.add(self.owner(node), Vertex::Used(ty));
-        }
-        if (is_literal || self.resolver.semantics(self.file).dynamic) && !self.only_names_class(node) {
-            let user = self.user_of_class(node);
-            self.add(user, if is_literal { Vertex::Provided(ty) } else { Vertex::Built(ty) });
-        }
-    }
-
-    /// The classes in a decorator's arguments wait for the decorated class to be created.
-    fn user_of_class(&mut self, node: NodeId) -> Vertex {
-        let root = self.code.ancestors(node).last().filter(|&root| matches!(self.code[root], Node::Annotation { .. }));
-        let decorated =
-            root.and_then(|root| self.code.type_ids().find(|&ty| self.code[ty].annotations.contains(&root)));
-        match (decorated, root) {
-            (Some(ty), _) => Vertex::Made(self.file.at(ty)),
-            _ => self.user_of(node),
-        }
-    }
-
-    fn only_names_class(&self, node: NodeId) -> bool {
-        let Some(parent) = self.code.parent(node) else { return false };
-        let is_passive = |path: Sym| {
-            self.runtime.only_names_classes.contains(&simple_name(path))
-                || ends_with_any(path, self.runtime.mocks.makers)
-        };
-        match self.code[parent] {
-            Node::Member { name, .. } => {
-                name != "prototype" && !matches!(self.code[node], Node::Type(_)) || self.is_passive_member(name)
-            }
-            Node::New { class, .. } | Node::Is { class, .. } if class == node => true,
-            Node::Instantiate { .. } => self.only_names_class(parent),
-            Node::Composite { ty, .. } if ty == Some(node) => true,
-            Node::Binary { op, .. } => op.is_equality(),
-            Node::Arm { .. } | Node::Guarded { .. } | Node::MethodReference { .. } | Node::Index { .. } => true,
-            Node::Call { .. } => {
-                matches!(self.resolver.callee(self.file.at(parent)), Callee::Library(path) if is_passive(path))
-            }
-            Node::Annotation { target, .. } => {
-                target == node
-                    || matches!(self.resolver.symbol(self.file.at(target)), Some(Symbol::Library(path)) if is_passive(path))
-            }
-            Node::Entry { .. } => self.is_replaced_provider(parent),
-            _ => false,
-        }
-    }
-
-    /// Of a class object's members, only those that lead to its constructors create it.
-    fn is_passive_member(&self, name: Sym) -> bool {
-        !(name.contains("onstructor") || name.contains("Instance") || name.contains("Method") || name == "prototype")
     }
 }

@@ -35,13 +35,13 @@ pub static SEMANTICS: Semantics = Semantics {
     overriding: false,
     dynamic: false,
     dotted_packages: false,
+    own_exports: &[],
     builtin,
     function_result,
     container_result: |method| (method == "[:]").then_some(Yields::Elements),
     text_result: |method| (method == "[:]").then_some(Yields::Primitive(Text)),
     containers: &[],
     visitors: &[],
-    tables: &[],
     primitive_supertypes: &[],
 };
 

@@ -37,6 +37,9 @@ pub static RUNTIME: Runtime = Runtime {
         ) || name.ends_with("Exception")
             || name.ends_with("Error")
     },
+    only_called_by_name: &["clone", "removeAll", "removeIf", "replaceAll", "retainAll"],
+    gives_own_types,
+    implied_calls: |_| &[],
     inspects_arguments,
     is_inspected: is_bean_accessor,
     inert_annotations: &[
@@ -114,6 +117,41 @@ pub static RUNTIME: Runtime = Runtime {
         "QuarkusTest",
         "MicronautTest",
     ],
+    listing_annotations: &["ContextConfiguration", "SpringJUnitConfig", "SpringJUnitWebConfig"],
+    scanning_annotations: &[
+        "ComponentScan",
+        "ComponentScans",
+        "EnableAutoConfiguration",
+        "ImportResource",
+        "SpringBootApplication",
+    ],
+    container_hooks: &[
+        "EventListener",
+        "JmsListener",
+        "KafkaListener",
+        "RabbitListener",
+        "Scheduled",
+        "SqsListener",
+        "TransactionalEventListener",
+    ],
+    framework_methods: &[],
+    reflects_by_name: &[
+        "forName",
+        "loadClass",
+        "getMethod",
+        "getDeclaredMethod",
+        "findMethod",
+        "getRequiredMethod",
+        "findVirtual",
+        "findStatic",
+        "invokeMethod",
+        "invokeExactMethod",
+        "invokeStaticMethod",
+        "invokeGetterMethod",
+        "invokeSetterMethod",
+    ],
+    implementing_annotations: &["Mapper"],
+    decoders: &[],
     injects_by_type: true,
     only_names_classes: &[
         "allOf",
@@ -140,6 +178,7 @@ pub static RUNTIME: Runtime = Runtime {
         "isInstanceOf",
         "isNotInstanceOf",
         "noneOf",
+        "requireNonNull",
         "thenThrow",
         "validateValue",
         "EnumSource",
@@ -164,6 +203,31 @@ pub static RUNTIME: Runtime = Runtime {
         ..Mocks::NONE
     },
 };
+
+/// Text, numbers, dates and assertions lead only to their like, until a step that takes a function or a class.
+fn gives_own_types(path: &str) -> bool {
+    const CLOSED: &[&str] = &[
+        "String.",
+        "java.lang.String",
+        "java.lang.Integer.",
+        "java.lang.Long.",
+        "java.lang.Character.",
+        "java.lang.Math.",
+        "java.math.",
+        "java.net.URI.",
+        "java.nio.Byte",
+        "java.nio.Char",
+        "java.nio.charset.",
+        "java.time.",
+        "java.util.regex.",
+        "java.util.UUID.",
+        "org.assertj.core.api.Assertions.assertThat",
+        "org.springframework.test.web.servlet.result.",
+        "org.springframework.test.web.servlet.request.",
+    ];
+    const OPEN: &[&str] = &["(callback)", "map", "Map", "collect", "transform", "query", "actual"];
+    CLOSED.iter().any(|start| path.starts_with(start)) && !OPEN.iter().any(|step| path.contains(step))
+}
 
 /// The standard library and the assertion libraries read no bean properties. Serialisers and templates do.
 fn inspects_arguments(path: &str) -> bool {

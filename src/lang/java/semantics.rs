@@ -34,6 +34,7 @@ pub static SEMANTICS: Semantics = Semantics {
     overriding: true,
     dynamic: false,
     dotted_packages: true,
+    own_exports: &[],
     builtin,
     function_result,
     container_result,
@@ -88,7 +89,6 @@ pub static SEMANTICS: Semantics = Semantics {
         "takeWhile",
         "forEach",
     ],
-    tables: &[],
     primitive_supertypes: &["CharSequence", "Comparable", "Number", "Serializable"],
 };
 
@@ -192,12 +192,17 @@ fn builtin(name: &str) -> Option<&'static str> {
 }
 
 fn function_result(path: &str) -> Option<Yields> {
+    if path.ends_with(".toString") {
+        return Some(Yields::Primitive(Text));
+    }
     Some(match path.strip_prefix("java.")? {
         "util.List.of"
         | "util.Set.of"
         | "util.Optional.of"
         | "util.Optional.ofNullable"
         | "util.EnumSet.of"
+        | "util.Arrays.asList"
+        | "util.stream.Stream.of"
         | "util.Collections.singletonList"
         | "util.Collections.singleton" => Yields::Arguments,
         "util.List.copyOf"
@@ -206,10 +211,24 @@ fn function_result(path: &str) -> Option<Yields> {
         | "util.Collections.unmodifiableList"
         | "util.Collections.unmodifiableSet" => Yields::FirstArgumentsElements,
         "util.Objects.requireNonNull" | "util.Arrays.copyOf" => Yields::FirstArgument,
-        "lang.String.format" | "lang.String.valueOf" | "lang.String.join" | "lang.StringBuilder.toString" => {
-            Yields::Primitive(Text)
+        "lang.String.format"
+        | "lang.String.valueOf"
+        | "lang.String.join"
+        | "lang.StringBuilder.substring"
+        | "lang.System.getProperty"
+        | "lang.System.lineSeparator"
+        | "util.regex.Matcher.group"
+        | "io.BufferedReader.readLine"
+        | "nio.file.Files.readString" => Yields::Primitive(Text),
+        "lang.Long.parseLong" | "lang.System.currentTimeMillis" | "lang.System.nanoTime" => {
+            Yields::Primitive(signed(64))
         }
-        "lang.Integer.parseInt" | "lang.StringBuilder.length" => Yields::Primitive(signed(32)),
+        "lang.Double.parseDouble" => Yields::Primitive(Float { bits: 64 }),
+        "lang.Boolean.parseBoolean" | "util.Objects.equals" => Yields::Primitive(Bool),
+        "lang.StringBuilder.charAt" | "lang.CharSequence.charAt" => Yields::Primitive(Char),
+        "lang.CharSequence.length" | "lang.Integer.parseInt" | "lang.StringBuilder.length" => {
+            Yields::Primitive(signed(32))
+        }
         _ => return None,
     })
 }

@@ -1,5 +1,7 @@
 //! What JavaScript and its frameworks run by themselves.
 
+use std::path::Path;
+
 use crate::lang::{Mocks, Runtime};
 use crate::model::Visibility;
 
@@ -54,10 +56,29 @@ pub static RUNTIME: Runtime = Runtime {
         ];
         HOOKS.contains(&name) || name.ends_with("Error") || name.ends_with("Exception")
     },
+    only_called_by_name: &[],
+    gives_own_types: |_| false,
+    implied_calls,
     inspects_arguments,
     is_inspected: |function| function.visibility == Visibility::Public,
     inert_annotations: &[],
     container_annotations: &[],
+    listing_annotations: &[],
+    scanning_annotations: &[],
+    container_hooks: &[],
+    framework_methods: &[
+        "canActivate",
+        "catch",
+        "configure",
+        "defaultMessage",
+        "intercept",
+        "transform",
+        "use",
+        "validate",
+    ],
+    reflects_by_name: &[],
+    implementing_annotations: &[],
+    decoders: &[],
     injects_by_type: false,
     only_names_classes: &[
         "any",
@@ -73,7 +94,9 @@ pub static RUNTIME: Runtime = Runtime {
         "toThrow",
         "toThrowError",
         "overrideProvider",
+        "overrideFilter",
         "overrideGuard",
+        "overridePipe",
         "overrideInterceptor",
         "Catch",
         "Inject",
@@ -100,10 +123,17 @@ pub static RUNTIME: Runtime = Runtime {
         ],
         stubs: &["sinon.stub"],
         restorers: &["mockRestore", "restoreAllMocks", "restore", "callThrough"],
+        overriders: &["overrideProvider", "overrideGuard", "overrideInterceptor", "overridePipe", "overrideFilter"],
         provider: ("provide", &["useValue", "useClass", "useFactory", "useExisting"]),
         ..Mocks::NONE
     },
 };
+
+/// JSX compiles to calls of a runtime, which may be the workspace's own.
+fn implied_calls(path: &Path) -> &'static [&'static str] {
+    let has_markup = path.extension().is_some_and(|extension| extension == "tsx" || extension == "jsx");
+    if has_markup { &["jsx", "jsxs", "jsxDEV", "createElement", "h", "Fragment"] } else { &[] }
+}
 
 /// Collections and test libraries only hold and compare what they are given.
 fn inspects_arguments(path: &str) -> bool {

@@ -25,6 +25,7 @@ pub static SEMANTICS: Semantics = Semantics {
     overriding: true,
     dynamic: true,
     dotted_packages: false,
+    own_exports: &["exports", "module.exports"],
     builtin: |_| None,
     function_result,
     container_result,
@@ -44,7 +45,6 @@ pub static SEMANTICS: Semantics = Semantics {
         "WeakSet",
     ],
     visitors: &["every", "filter", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some", "then"],
-    tables: &[("each", true), ("for", false)],
     primitive_supertypes: &[],
 };
 

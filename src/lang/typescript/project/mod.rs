@@ -68,7 +68,12 @@ struct NodeProject {
 impl Project for NodeProject {
     fn role(&self, path: &Path, code: &Code) -> Role {
         let package = self.module_root(path);
-        roles::role(path, self.workspace_root(path).unwrap_or(&package), &package, code)
+        let has_own_test = || {
+            ["test.ts", "spec.ts", "test.js", "spec.js"]
+                .iter()
+                .any(|end| self.files.module_at(&path.with_extension(end)).is_some())
+        };
+        roles::role(path, self.workspace_root(path).unwrap_or(&package), &package, code, has_own_test)
     }
 
     fn package(&self, _path: &Path, _code: &Code) -> Option<Sym> {

@@ -19,6 +19,8 @@ const FOREIGN_FOLDERS: &[&str] = &[
     "generated",
     "__generated__",
 ];
+/// What a web server hands out as it is. Scripts there are mostly copies of libraries.
+const SERVED_FOLDERS: &[&str] = &["assets", "public", "static", "webapp", "www", "wwwroot"];
 const TEST_FOLDERS: &[&str] = &["__tests__", "__test__", "test", "tests", "spec", "e2e"];
 const FIXTURE_FOLDERS: &[&str] = &["__mocks__", "__fixtures__", "mocks", "fixtures", "testdata"];
 /// The last of the dotted words before the extension.
@@ -63,7 +65,7 @@ const RUNNERS: &[&str] = &[
 ];
 
 /// Only the folders below `root` count: a workspace may itself lie in one that is called `test`.
-pub fn role(path: &Path, root: &Path, package: &Path, code: &Code) -> Role {
+pub fn role(path: &Path, root: &Path, package: &Path, code: &Code, has_own_test: impl Fn() -> bool) -> Role {
     let folders_below = |top: &Path| -> Vec<&str> {
         let below = path.parent().and_then(|folder| folder.strip_prefix(top).ok());
         below.into_iter().flatten().filter_map(OsStr::to_str).collect()
@@ -76,6 +78,8 @@ pub fn role(path: &Path, root: &Path, package: &Path, code: &Code) -> Role {
 
     if matches!(mark, "d" | "min")
         || is_under(FOREIGN_FOLDERS)
+        || (is_served(path, &in_package) && !is_test_name(stem, mark))
+        || is_bundle(path, stem)
         || (starts_in(&OUTPUT_FOLDERS) && !is_test_source(path, mark))
     {
         Role::Background
@@ -87,11 +91,12 @@ pub fn role(path: &Path, root: &Path, package: &Path, code: &Code) -> Role {
         Role::Background
     } else if is_under(TEST_FOLDERS) {
         Role::Test
-    } else if folders.iter().any(|folder| is_support_name(folder)) || loads_runner(code) {
+    } else if (folders.iter().any(|folder| is_support_name(folder)) && !has_own_test()) || loads_runner(code) {
         Role::TestSupport
     } else if code.generated
         || starts_in(TOOL_FOLDERS)
         || folders.first().is_some_and(|folder| folder.starts_with("bench"))
+        || is_under(&["bench", "benchmarks", "__benchmarks__"])
         || folders.iter().any(|folder| folder.starts_with('.') || *folder == "stories")
     {
         Role::Background
@@ -102,6 +107,30 @@ pub fn role(path: &Path, root: &Path, package: &Path, code: &Code) -> Role {
 
 pub fn holds_fixtures(folder: &OsStr) -> bool {
     folder.to_str().is_some_and(|folder| TEST_FOLDERS.contains(&folder) || FIXTURE_FOLDERS.contains(&folder))
+}
+
+fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "js")
+}
+
+fn is_served(path: &Path, folders_in_package: &[&str]) -> bool {
+    let is_jvm_resource = folders_in_package
+        .windows(3)
+        .any(|folders| matches!(folders, ["src", "main" | "test", "resources" | "webapp"]));
+    let mut outside_sources = folders_in_package.iter().take_while(|folder| **folder != "src");
+    is_jvm_resource || (is_script(path) && outside_sources.any(|folder| SERVED_FOLDERS.contains(folder)))
+}
+
+/// Such as `chart.bundle.js`, `chart-min.js` and `chart-2.1.4.js`.
+fn is_bundle(path: &Path, stem: &str) -> bool {
+    let mut words = stem.rsplit(['.', '-']);
+    let is_number = |word: &str| word.trim_start_matches('v').parse::<u32>().is_ok();
+    is_script(path)
+        && match (words.next(), words.next()) {
+            (Some("min" | "bundle" | "umd"), Some(_)) => true,
+            (Some(last), Some(before)) => is_number(last) && is_number(before) && stem.contains('.'),
+            _ => false,
+        }
 }
 
 fn is_test_name(stem: &str, mark: &str) -> bool {
