@@ -1,6 +1,7 @@
 //! The command line. Each command has a file with its arguments and its `run`.
 
 mod check;
+mod completions;
 mod generate;
 mod output;
 mod project;
@@ -37,6 +38,8 @@ enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Print the script that completes this command in a shell
+    Completions(completions::Arguments),
 }
 
 /// Runs the `lacuna` command with the arguments of this process.
@@ -56,6 +59,7 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Server { stdio: _ } => lsp::serve(),
+        Command::Completions(arguments) => completions::run(&arguments),
     })?;
     thread.join().map_err(|_| anyhow!("Lacuna failed; please report this"))?
 }

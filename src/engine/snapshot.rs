@@ -65,6 +65,20 @@ impl Snapshot {
         self.query(path, |file| navigate::jump(&self.program, &self.index, file, at))
     }
 
+    pub fn test_count(&self) -> usize {
+        let tests = self.program.file_ids().flat_map(|file| &self.index.suite(file).tests);
+        tests.filter(|test| !test.is_group).count()
+    }
+
+    /// Whether the file's module has no test in its language, and no test from elsewhere reaches into the file.
+    pub fn is_in_untested_project(&self, path: &Path) -> bool {
+        let (program, index) = (&self.program, &self.index);
+        let Some(file) = program.file_id(path) else { return false };
+        let project = |file| (program.source(file).language, program.module_root(file));
+        let has_tests = |other: FileId| !index.suite(other).tests.is_empty() && project(other) == project(file);
+        !program.code(file).function_ids().any(|id| index.is_reached(file.at(id))) && !program.file_ids().any(has_tests)
+    }
+
     /// If so, the same tests reach each function in both.
     pub fn has_same_reach(&self, other: &Snapshot) -> bool {
         self.index.has_same_reach(&other.index)

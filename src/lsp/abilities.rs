@@ -1,9 +1,11 @@
 //! What the client can do, and what the server offers it in return.
 
+use serde_json::json;
 use tower_lsp::lsp_types::*;
 
 use super::markup::Markup;
-use super::{actions, generation, navigation};
+use super::{actions, generation, navigation, status};
+use crate::model::TestKind;
 use crate::text::Unit;
 
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +25,7 @@ pub struct Abilities {
     pub resolves_edits: bool,
     pub takes_versioned_edits: bool,
     pub creates_files: bool,
+    pub takes_status: bool,
     /// It ends every file with a line break of its own. No capability says so.
     pub adds_final_newline: bool,
 }
@@ -57,6 +60,7 @@ impl Abilities {
             resolves_edits: resolves && creates_files,
             takes_versioned_edits: edits.document_changes == Some(true) || creates_files,
             creates_files,
+            takes_status: client.experimental.as_ref().is_some_and(|it| it[status::CAPABILITY] == true),
             adds_final_newline: params.client_info.as_ref().is_some_and(|info| info.name == "Neovim"),
         }
     }
@@ -73,6 +77,7 @@ impl Abilities {
             text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
                 open_close: Some(true),
                 change: Some(TextDocumentSyncKind::INCREMENTAL),
+                will_save: Some(true),
                 ..Default::default()
             })),
             diagnostic_provider: self.pulls_diagnostics.then_some(DiagnosticServerCapabilities::Options(diagnostics)),
@@ -96,6 +101,7 @@ impl Abilities {
                 }),
                 file_operations: None,
             }),
+            experimental: Some(json!({ "lacunaKinds": TestKind::ALL.map(TestKind::name) })),
             ..Default::default()
         }
     }

@@ -15,7 +15,7 @@ use super::generation::{self, Generator};
 use super::navigation::{self, Finder, Origin};
 use super::session::{Session, failure};
 use super::worker::Event;
-use super::{actions, hover, lenses, uris};
+use super::{actions, gaps, hover, lenses, uris};
 use crate::workspace;
 
 pub struct Backend {
@@ -26,7 +26,7 @@ pub struct Backend {
 
 pub fn service() -> (LspService<Backend>, ClientSocket) {
     let backend = |client| Backend { client, session: OnceLock::new(), generator: Generator::default() };
-    let builder = LspService::build(backend);
+    let builder = LspService::build(backend).custom_method(gaps::METHOD, Backend::gaps);
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("lacuna/panic", Backend::panic);
     builder.finish()
@@ -41,6 +41,10 @@ impl Backend {
         let asked = origin.clone();
         let route = self.session().query(move |view| find(view, &asked)).await?.map_err(failure)?;
         serde_json::to_value(route.follow(&self.session().editor, &origin)).map(Some).map_err(failure)
+    }
+
+    async fn gaps(&self, params: gaps::Params) -> Result<Option<Vec<gaps::FileGaps>>> {
+        self.session().query(move |view| gaps::list(view, &params)).await
     }
 
     /// Lets tests see that the server outlives a handler's panic. A release build lacks it.
@@ -84,6 +88,12 @@ impl LanguageServer for Backend {
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.session().send(Event::Closed(params.text_document.uri));
+    }
+
+    async fn will_save(&self, params: WillSaveTextDocumentParams) {
+        if params.reason == TextDocumentSaveReason::MANUAL {
+            self.session().send(Event::SavedOnPurpose(params.text_document.uri));
+        }
     }
 
     /// A buffer counts the same before and after it is saved.

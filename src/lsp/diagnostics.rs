@@ -4,6 +4,7 @@ use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::request::WorkspaceDiagnosticRefresh;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams};
 
+use super::calm;
 use super::documents::Document;
 use super::editor::Editor;
 use super::positions::Positions;
@@ -84,5 +85,5 @@ impl Publisher {
 fn of_document(view: &View, document: &Document) -> Vec<Diagnostic> {
     let Some(buffer) = view.buffer(&document.uri) else { return Vec::new() };
     let positions = view.positions(&buffer.text);
-    view.findings(buffer).iter().map(|finding| convert(finding, &positions)).collect()
+    calm::marks(view, buffer).iter().map(|finding| convert(finding, &positions)).collect()
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use tower_lsp::lsp_types::request::CodeLensRefresh;
 use tower_lsp::lsp_types::{CodeLens, Command, Url};
 
+use super::calm::Steady;
 use super::editor::Editor;
 use super::navigation::{self, Origin};
 use super::view::View;
@@ -12,17 +13,20 @@ use crate::engine::Snapshot;
 pub fn list(view: &View, uri: &Url) -> Result<Vec<CodeLens>> {
     let Some(buffer) = view.indexed_buffer(uri) else { return Ok(Vec::new()) };
     let positions = view.positions(&buffer.text);
-    let reached = view.snapshot.functions(&buffer.path)?.into_iter().filter(|(_, is_reached)| *is_reached);
-    let lenses = reached.map(|(function, _)| {
-        let range = positions.range(function.span);
-        let origin = Origin { uri: uri.clone(), position: range.start, symbol: Some(function.name), show: None };
-        Ok(CodeLens { range, command: None, data: Some(serde_json::to_value(origin)?) })
-    });
+    let steady = Steady::of(view, buffer);
+    let reached = steady.view.snapshot.functions(&buffer.path)?.into_iter().filter(|(_, is_reached)| *is_reached);
+    let lenses =
+        reached.filter_map(|(function, _)| Some((steady.now(function.span)?, function))).map(|(span, function)| {
+            let range = positions.range(span);
+            let origin = Origin { uri: uri.clone(), position: range.start, symbol: Some(function.name), show: None };
+            Ok(CodeLens { range, command: None, data: Some(serde_json::to_value(origin)?) })
+        });
     lenses.collect()
 }
 
 /// None if the function is gone.
 pub fn command(view: &View, origin: &Origin) -> Result<Option<Command>> {
+    let view = view.buffer(&origin.uri).map_or(view, |buffer| Steady::of(view, buffer).view);
     let Some(tested) = navigation::tested_function(view, origin)? else { return Ok(None) };
     let title = match tested.tests.len() {
         0 if tested.is_reached => "reached indirectly".into(),
@@ -45,6 +49,9 @@ impl Refresher {
     }
 
     pub fn update(&mut self, editor: &Editor, view: &View) {
+        if view.held.is_typing() {
+            return;
+        }
         let known = self.known.replace(view.snapshot.clone());
         let is_current = known.is_some_and(|known| known.has_same_reach(&view.snapshot));
         if !is_current && editor.abilities.refreshes_lenses && !view.buffers.is_empty() {

@@ -7,12 +7,14 @@ use std::sync::{Arc, OnceLock};
 use tower_lsp::lsp_types::Url;
 
 use super::abilities::Abilities;
+use super::calm::Held;
 use super::positions::{Positions, without_bom};
 use super::uris;
 use crate::engine::Snapshot;
 use crate::model::{Finding, Severity};
 use crate::text::Span;
 
+#[derive(Clone)]
 pub struct View {
     pub snapshot: Snapshot,
     /// By the path that the client spells.
@@ -20,8 +22,10 @@ pub struct View {
     /// Until every root has been read, a test that seems to be missing may only be unread.
     pub is_whole: bool,
     pub abilities: Abilities,
+    pub held: Held,
 }
 
+#[derive(Clone)]
 pub struct Buffer {
     pub uri: Url,
     pub version: i32,

@@ -12,11 +12,13 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use tokio::sync::oneshot;
 use tower_lsp::lsp_types::{Diagnostic, DidChangeTextDocumentParams, MessageType, TextDocumentItem, Url};
 
+use super::calm::{Held, Keeper};
 use super::diagnostics::Publisher;
 use super::documents::Document;
 use super::editor::{Editor, Progress};
 use super::folders::Folders;
 use super::lenses::Refresher;
+use super::status::{Reporter, Status};
 use super::uris;
 use super::view::View;
 use crate::engine::{self, Change, Engine, Snapshot};
@@ -26,6 +28,7 @@ pub enum Event {
     Initialized,
     Opened(TextDocumentItem),
     Edited(DidChangeTextDocumentParams),
+    SavedOnPurpose(Url),
     Closed(Url),
     FoldersChanged {
         added: Vec<Url>,
@@ -50,6 +53,8 @@ pub fn start(editor: Editor, folder_uris: &[Url]) -> anyhow::Result<Sender<Event
         events: events.clone(),
         publisher: Publisher::new(editor.clone()),
         lenses: Refresher::default(),
+        status: Reporter::new(editor.clone()),
+        calm: Keeper::default(),
         folders: Folders::new(editor.abilities.watches_files),
         editor,
         engine: Engine::default(),
@@ -75,6 +80,8 @@ struct Worker {
     editor: Editor,
     publisher: Publisher,
     lenses: Refresher,
+    status: Reporter,
+    calm: Keeper,
 
     engine: Engine,
     snapshot: Snapshot,
@@ -112,6 +119,7 @@ impl Worker {
             if catch_unwind(AssertUnwindSafe(step)).is_err() && !std::mem::replace(&mut has_failed, true) {
                 let message = "Lacuna failed, and its findings may be wrong until it is restarted. Please report this.";
                 self.editor.tell(MessageType::ERROR, message);
+                self.status.send(Status::Failed);
             }
         }
     }
@@ -127,6 +135,11 @@ impl Worker {
             }
             Event::Opened(item) => self.open(item),
             Event::Edited(params) => self.edit(params),
+            Event::SavedOnPurpose(uri) => {
+                if uris::spelled_path(&uri).is_some_and(|key| self.calm.release(&key)) {
+                    self.outdate(None);
+                }
+            }
             Event::Closed(uri) => self.close(&uri),
             Event::FoldersChanged { added, removed } => {
                 self.folders.change(&added, &removed);
@@ -210,6 +223,9 @@ impl Worker {
             Change::Manifest { path, .. } | Change::Remove(path) => !open.clone().any(|open| open.starts_with(path)),
             Change::Roots(_) => true,
         });
+        if !changes.is_empty() {
+            self.calm.release_others();
+        }
         self.changes.extend(changes);
         self.outdate(None);
     }
@@ -224,6 +240,7 @@ impl Worker {
         if assignment.roots.iter().any(|root| !self.assignment.roots.contains(root)) {
             self.awaited_assignment = Some(number);
             self.lenses.withhold();
+            self.status.send(Status::Indexing);
             self.progress.get_or_insert_with(|| self.editor.progress("Indexing"));
         }
         self.changes.push(Change::Roots(assignment.roots.iter().map(|root| root.path.clone()).collect()));
@@ -269,8 +286,9 @@ impl Worker {
             buffers: self.documents.iter().map(|(key, document)| (key.clone(), document.buffer())).collect(),
             is_whole: self.awaited_assignment.is_none(),
             abilities: self.editor.abilities,
+            held: Held::default(),
         };
-        self.view.insert(Arc::new(view)).clone()
+        self.view.insert(self.calm.complete(view)).clone()
     }
 
     fn publish_next(&mut self) {
@@ -291,6 +309,7 @@ impl Worker {
             // With no document open, nothing else would keep changes from piling up.
             let view = self.view();
             self.lenses.update(&self.editor, &view);
+            self.status.ready(&view);
             self.progress = None;
         }
     }

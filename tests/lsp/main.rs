@@ -1,11 +1,13 @@
 //! Drives `lacuna server` over stdio, as an editor would.
 
 mod actions;
+mod calm;
 mod client;
 mod documents;
 mod hover;
 mod jump;
 mod lenses;
+mod plugins;
 mod project;
 mod protocol;
 mod shop;

@@ -5,7 +5,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::Index;
-use crate::index::graph::{Cut};
+use crate::index::graph::Cut;
 use crate::lang::testing::Hook;
 use crate::model::*;
 use crate::resolve::{Program, Resolver};
