@@ -3,8 +3,11 @@
 //! The crate's interface is the `lacuna` command. `docs/architecture.md` describes the modules.
 
 mod cli;
+mod config;
 mod engine;
 mod generate;
+#[cfg(test)]
+mod generated_files;
 mod index;
 mod lang;
 mod lsp;

@@ -86,7 +86,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 impl<'a> Report<'a> {
     fn new(project: &'a Project, paths: &[PathBuf]) -> Self {
-        let results: Vec<_> = project.files_in(paths).into_par_iter().map(|file| check_file(project, file)).collect();
+        let files = project.files_in(paths).into_par_iter().filter(|file| !project.snapshot.is_excluded(&file.path));
+        let results: Vec<_> = files.map(|file| check_file(project, file)).collect();
         let (checked, mut skipped): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
         let foreign = paths.iter().unique().filter(|path| !path.is_dir() && project.snapshot.file(path).is_none());
         skipped.extend(foreign.map(|path| Skipped { path: project.show(path), reason: NOT_A_SOURCE_FILE.into() }));

@@ -8,8 +8,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use super::output::line_and_column;
 use crate::engine::{Change, Engine, Snapshot};
 use crate::model::SourceFile;
+use crate::text::LineIndex;
 use crate::workspace;
 
 pub struct Project {
@@ -34,7 +36,22 @@ impl Project {
         let roots = Vec::from_iter(roots);
         let mut changes = vec![Change::Roots(roots.clone())];
         changes.extend(workspace::read_all(&Vec::from_iter(files), || {}));
-        Ok(Self { snapshot: Engine::default().apply(changes), roots, current_folder })
+        let project = Self { snapshot: Engine::default().apply(changes), roots, current_folder };
+        project.check_settings()?;
+        Ok(project)
+    }
+
+    /// A run that passed over a wrong setting would report what the user did not ask for.
+    fn check_settings(&self) -> Result<()> {
+        let mut problems = Vec::new();
+        for file in self.snapshot.configuration().faulty_files() {
+            let lines = LineIndex::new(&file.text);
+            for problem in &file.problems {
+                let (line, column) = line_and_column(&lines, problem.span.start);
+                problems.push(format!("{}:{line}:{column}: {}", self.show(&file.path), problem.message));
+            }
+        }
+        if problems.is_empty() { Ok(()) } else { bail!(problems.join("\nerror: ")) }
     }
 
     /// The source files at or below any of `paths`, each once.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
+use crate::config::Configuration;
 use crate::index::Index;
 use crate::model::{
     Counterparts, FileId, Finding, Generated, GenerationRequest, Landmark, Offer, Role, SourceFile, Target,
@@ -34,6 +35,14 @@ impl Snapshot {
 
     pub fn role(&self, path: &Path) -> Option<Role> {
         Some(self.program.role(self.program.file_id(path)?))
+    }
+
+    pub fn configuration(&self) -> &Configuration {
+        self.program.configuration()
+    }
+
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        self.program.file_id(path).is_some_and(|file| self.program.settings(file).is_excluded)
     }
 
     /// Sorted by position, then code.

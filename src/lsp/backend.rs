@@ -58,11 +58,13 @@ impl Backend {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = Abilities::of(&params);
+        let options = params.initialization_options.unwrap_or_default();
         let mut folders = folder_uris(params.workspace_folders.unwrap_or_default());
         if folders.is_empty() {
             folders.extend(params.root_uri);
         }
-        let session = Session::start(Editor::new(self.client.clone(), abilities), &folders).map_err(failure)?;
+        let session =
+            Session::start(Editor::new(self.client.clone(), abilities), &folders, options).map_err(failure)?;
         self.session.get_or_init(|| session);
         Ok(InitializeResult {
             capabilities: abilities.server_capabilities(),
@@ -98,6 +100,13 @@ impl LanguageServer for Backend {
 
     /// A buffer counts the same before and after it is saved.
     async fn did_save(&self, _: DidSaveTextDocumentParams) {}
+
+    /// Some clients send other servers' settings too, or none at all.
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if let Some(settings) = params.settings.get("lacuna") {
+            self.session().send(Event::Configured(settings.clone()));
+        }
+    }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let WorkspaceFoldersChangeEvent { added, removed } = params.event;

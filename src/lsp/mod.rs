@@ -23,6 +23,7 @@ mod markup;
 mod navigation;
 mod positions;
 mod session;
+mod settings;
 mod shift;
 mod status;
 mod transport;

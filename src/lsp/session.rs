@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 
+use serde_json::Value;
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::Url;
@@ -29,14 +30,14 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start(editor: Editor, folders: &[Url]) -> anyhow::Result<Session> {
+    pub fn start(editor: Editor, folders: &[Url], options: Value) -> anyhow::Result<Session> {
         let (queries, queue) = mpsc::channel();
         let queue = Arc::new(Mutex::new(queue));
         for _ in 0..QUERY_THREADS {
             let queue = queue.clone();
             engine::spawn("query", move || run_queries(&queue))?;
         }
-        Ok(Session { events: worker::start(editor.clone(), folders)?, editor, queries })
+        Ok(Session { events: worker::start(editor.clone(), folders, options)?, editor, queries })
     }
 
     pub fn send(&self, event: Event) {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
+use serde_json::Value;
 use tokio::sync::oneshot;
 use tower_lsp::lsp_types::{Diagnostic, DidChangeTextDocumentParams, MessageType, TextDocumentItem, Url};
 
@@ -19,13 +20,15 @@ use super::editor::{Editor, Progress};
 use super::folders::Folders;
 use super::lenses::Refresher;
 use super::status::{Reporter, Status};
-use super::uris;
 use super::view::View;
+use super::{settings, uris};
 use crate::engine::{self, Change, Engine, Snapshot};
 use crate::workspace::{self, Assignment, Loader, Report};
 
 pub enum Event {
     Initialized,
+    /// The editor's settings for Lacuna, all of them.
+    Configured(Value),
     Opened(TextDocumentItem),
     Edited(DidChangeTextDocumentParams),
     SavedOnPurpose(Url),
@@ -45,7 +48,7 @@ pub enum Event {
 }
 
 /// The worker says nothing until its first event, as the client must first have its answer to `initialize`.
-pub fn start(editor: Editor, folder_uris: &[Url]) -> anyhow::Result<Sender<Event>> {
+pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Result<Sender<Event>> {
     let (events, queue) = mpsc::channel();
     let reports = events.clone();
     let mut worker = Worker {
@@ -57,6 +60,7 @@ pub fn start(editor: Editor, folder_uris: &[Url]) -> anyhow::Result<Sender<Event
         calm: Keeper::default(),
         folders: Folders::new(editor.abilities.watches_files),
         editor,
+        options,
         engine: Engine::default(),
         snapshot: Snapshot::default(),
         changes: Vec::new(),
@@ -82,6 +86,8 @@ struct Worker {
     lenses: Refresher,
     status: Reporter,
     calm: Keeper,
+    /// The settings that came with `initialize`.
+    options: Value,
 
     engine: Engine,
     snapshot: Snapshot,
@@ -127,12 +133,15 @@ impl Worker {
     fn take(&mut self, event: Event) {
         match event {
             Event::Initialized => {
+                let options = self.options.take();
+                self.configure(&options);
                 if self.folders.client_watches {
                     let events = self.events.clone();
                     self.editor.watch_files(move || drop(events.send(Event::ClientCannotWatch)));
                 }
                 self.arrange_roots();
             }
+            Event::Configured(settings) => self.configure(&settings),
             Event::Opened(item) => self.open(item),
             Event::Edited(params) => self.edit(params),
             Event::SavedOnPurpose(uri) => {
@@ -162,6 +171,15 @@ impl Worker {
             }
             Event::View(reply) => drop(reply.send(self.view())),
         }
+    }
+
+    fn configure(&mut self, settings: &Value) {
+        let (levels, problems) = settings::read(settings);
+        if !problems.is_empty() {
+            self.editor.tell(MessageType::WARNING, format!("Lacuna's editor settings: {}", problems.join(" ")));
+        }
+        self.changes.push(Change::EditorLevels(levels));
+        self.outdate(None);
     }
 
     fn open(&mut self, item: TextDocumentItem) {
@@ -221,7 +239,8 @@ impl Worker {
         changes.retain(|change| match change {
             Change::Source(file) => !open.clone().any(|open| *open == file.path),
             Change::Manifest { path, .. } | Change::Remove(path) => !open.clone().any(|open| open.starts_with(path)),
-            Change::Roots(_) => true,
+            Change::Settings(file) => !open.clone().any(|open| *open == file.path),
+            Change::Roots(_) | Change::EditorLevels(_) => true,
         });
         if !changes.is_empty() {
             self.calm.release_others();

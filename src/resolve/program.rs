@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::config::{Configuration, Levels, Settings, SettingsFile};
 use crate::lang::{LANGUAGES, Language, Layout, Project};
 use crate::model::*;
 
@@ -20,6 +21,9 @@ pub enum Change {
         path: PathBuf,
         text: Arc<str>,
     },
+    Settings(Arc<SettingsFile>),
+    /// All that the editor asks for.
+    EditorLevels(Levels),
     /// A file, or a folder with all that is in it.
     Remove(PathBuf),
 }
@@ -43,6 +47,7 @@ pub struct Program {
 #[derive(Default)]
 struct Arrangement {
     layout: Layout,
+    configuration: Configuration,
     ids: BTreeMap<PathBuf, FileId>,
     projects: Vec<Box<dyn Project>>,
     placements: Vec<Placement>,
@@ -55,6 +60,7 @@ struct Placement {
     role: Role,
     package: Option<Sym>,
     module_root: PathBuf,
+    settings: Arc<Settings>,
 }
 
 #[derive(Default)]
@@ -71,11 +77,17 @@ impl Program {
         let stays_arranged = |change: &Change| match change {
             Change::Source(new) => self.file_id(&new.path).is_some_and(|id| same_offer(self.code(id), &new.facts.code)),
             Change::Manifest { path, text } => self.layout().manifests.get(path) == Some(text),
+            Change::Settings(new) => {
+                let old = self.configuration().files.get(&new.path);
+                old.is_some_and(|old| (&old.text, &old.problems) == (&new.text, &new.problems))
+            }
+            Change::EditorLevels(levels) => *levels == self.configuration().editor_levels,
             Change::Roots(roots) => *roots == self.layout().roots,
             Change::Remove(path) => {
                 let holds = |file: Option<&PathBuf>| file.is_some_and(|file| file.starts_with(path));
                 !holds(self.layout().sources.range(path.clone()..).next())
                     && !holds(self.layout().manifests.range(path.clone()..).next().map(|entry| entry.0))
+                    && !holds(self.configuration().files.range(path.clone()..).next().map(|entry| entry.0))
             }
         };
         if !changes.iter().all(stays_arranged) {
@@ -97,14 +109,17 @@ impl Program {
     }
 
     fn rearrange(&mut self, changes: Vec<Change>) {
-        let mut layout = self.layout().clone();
+        let (mut layout, mut configuration) = (self.layout().clone(), self.configuration().clone());
         let mut sources: BTreeMap<_, _> = self.sources.drain(..).map(|file| (file.path.clone(), file)).collect();
         for change in changes {
             match change {
                 Change::Roots(roots) => layout.roots = roots,
                 Change::Source(file) => drop(sources.insert(file.path.clone(), file)),
                 Change::Manifest { path, text } => drop(layout.manifests.insert(path, text)),
+                Change::Settings(file) => drop(configuration.files.insert(file.path.clone(), file)),
+                Change::EditorLevels(levels) => configuration.editor_levels = levels,
                 Change::Remove(path) => {
+                    remove_below(&mut configuration.files, &path);
                     remove_below(&mut sources, &path);
                     remove_below(&mut layout.manifests, &path);
                 }
@@ -114,15 +129,19 @@ impl Program {
         self.sources = sources.into_values().collect();
 
         let projects: Vec<_> = LANGUAGES.iter().map(|language| (language.project)(&layout)).collect();
-        let mut arrangement = Arrangement { layout, ..Arrangement::default() };
+        let mut arrangement = Arrangement { layout, configuration, ..Arrangement::default() };
         for (id, file) in self.file_ids().zip(&self.sources) {
             let (project, code) = (&projects[file.language.0 as usize], &file.facts.code);
             let package = project.package(&file.path, code);
             if let Some(name) = package {
                 arrangement.packages.entry(name).or_default().add(id, code);
             }
-            let (role, module_root) = (project.role(&file.path, code), project.module_root(&file.path));
-            arrangement.placements.push(Placement { role, package, module_root });
+            let settings = arrangement.configuration.of(&file.path);
+            let role = configured_role(project.role(&file.path, code), &settings, code);
+            let shared = arrangement.placements.last().map(|last| last.settings.clone()).filter(|it| **it == settings);
+            let settings = shared.unwrap_or_else(|| Arc::new(settings));
+            let module_root = project.module_root(&file.path);
+            arrangement.placements.push(Placement { role, package, module_root, settings });
             arrangement.ids.insert(file.path.clone(), id);
         }
         for name in arrangement.packages.keys() {
@@ -134,6 +153,14 @@ impl Program {
 
     pub fn layout(&self) -> &Layout {
         &self.arrangement.layout
+    }
+
+    pub fn configuration(&self) -> &Configuration {
+        &self.arrangement.configuration
+    }
+
+    pub fn settings(&self, file: FileId) -> &Settings {
+        &self.arrangement.placements[file.index()].settings
     }
 
     /// In the order of their paths.
@@ -217,6 +244,15 @@ impl Package {
         self.files.push(file);
         code.globals.iter().for_each(|global| note(self.declarers.entry(global.0).or_default()));
         receiver_types(code).for_each(|ty| note(self.method_files.entry(ty).or_default()));
+    }
+}
+
+/// An excluded test stays a test, or else all that only it reaches would be reported.
+fn configured_role(found: Role, settings: &Settings, code: &Code) -> Role {
+    match found {
+        _ if settings.is_in_test_root && !code.generated => Role::Test,
+        Role::Production if settings.is_excluded => Role::Background,
+        _ => found,
     }
 }
 

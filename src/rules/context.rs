@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 
+use crate::config::Settings;
 use crate::index::Index;
 use crate::lang::testing::{Hook, Mode};
 use crate::model::*;
@@ -17,6 +18,8 @@ pub struct Context<'a> {
     pub resolver: &'a Resolver<'a>,
     pub index: &'a Index,
     pub file: FileId,
+    /// Those in force for the file.
+    pub settings: &'a Settings,
     pub code: &'a Code,
     pub spans: &'a Spans,
     pub suite: &'a Suite,
@@ -50,6 +53,7 @@ impl<'a> Context<'a> {
             resolver,
             index,
             file,
+            settings: resolver.program.settings(file),
             code,
             spans,
             suite: index.suite(file),

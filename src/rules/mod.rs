@@ -5,7 +5,9 @@ mod gaps;
 mod slop;
 
 use context::{Context, Report};
+use itertools::Itertools;
 
+use crate::config::RuleInfo;
 use crate::index::Index;
 use crate::model::{FileId, Finding, Role, Severity};
 use crate::resolve::{Program, Resolver};
@@ -14,12 +16,30 @@ use crate::values::Evaluator;
 pub struct Rule {
     pub code: &'static str,
     pub severity: Severity,
+    /// Its manual page, in Markdown: a paragraph on what it finds, more on why, and a bad and a good example.
+    pub page: &'static str,
     check: fn(&Context) -> Vec<Report>,
+}
+
+impl Rule {
+    /// The page's first paragraph, on one line.
+    pub fn summary(&self) -> String {
+        self.page.lines().take_while(|line| !line.is_empty()).join(" ")
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    gaps::RULES.iter().chain(slop::RULES)
+}
+
+pub fn catalogue() -> Vec<RuleInfo> {
+    all().map(|rule| RuleInfo { code: rule.code, severity: rule.severity, summary: rule.summary() }).collect()
 }
 
 /// Unsorted.
 pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
     let rules = match program.role(file) {
+        _ if program.settings(file).is_excluded => &[],
         Role::Production => gaps::RULES,
         Role::Test | Role::TestSupport => slop::RULES,
         Role::Background => &[],
@@ -27,8 +47,8 @@ pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
     let resolver = Resolver::new(program);
     let evaluator = Evaluator::new(&resolver);
     let context = Context::new(&evaluator, index, file);
-    let findings = |rule: &Rule| {
-        let (code, severity) = (rule.code, rule.severity);
+    let findings = |(rule, severity): (&Rule, Severity)| {
+        let code = rule.code;
         (rule.check)(&context).into_iter().map(move |report| Finding {
             code,
             severity: if report.is_minor { Severity::Hint } else { severity },
@@ -37,5 +57,6 @@ pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
             message: report.message,
         })
     };
-    rules.iter().flat_map(findings).collect()
+    let active = rules.iter().filter_map(|rule| Some((rule, context.settings.severity(rule.code, rule.severity)?)));
+    active.flat_map(findings).collect()
 }

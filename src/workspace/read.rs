@@ -8,10 +8,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Root;
+use crate::config::{self, SettingsFile};
 use crate::engine::Change;
-use crate::lang;
 use crate::model::{MAX_FILE_BYTES, SourceFile};
 use crate::syntax::Parser;
+use crate::{lang, rules};
 
 /// A file's text, without a byte order mark.
 pub struct Contents {
@@ -20,9 +21,9 @@ pub struct Contents {
     pub is_utf8: bool,
 }
 
-/// Whether a file is a source file or a manifest, by its name.
+/// Whether a file is a source file, a manifest or holds settings, by its name.
 pub fn is_relevant(path: &Path) -> bool {
-    lang::language_of(path).is_some() || lang::is_manifest(path)
+    lang::language_of(path).is_some() || lang::is_manifest(path) || config::is_settings_file(path)
 }
 
 /// The relevant files of the workspace at `root`, in the order of their paths.
@@ -40,6 +41,9 @@ pub fn load(path: &Path) -> Vec<Change> {
     match read(path) {
         Ok(Some(contents)) => interpret(&mut Parser::default(), path, contents),
         Ok(None) => vec![Change::Remove(path.into())],
+        Err(error) if config::is_settings_file(path) => {
+            vec![settings(SettingsFile::unreadable(path, &error.to_string()))]
+        }
         Err(error) => lang::skipped(path, format!("cannot be read: {error}")).map(source).into_iter().collect(),
     }
 }
@@ -60,9 +64,16 @@ pub fn read(path: &Path) -> io::Result<Option<Contents>> {
 
 /// What the engine must be told of a file with these contents. A file may be both source and manifest.
 pub fn interpret(parser: &mut Parser, path: &Path, Contents { text, is_utf8 }: Contents) -> Vec<Change> {
+    if config::is_settings_file(path) {
+        return vec![settings(SettingsFile::read(path, text, &rules::catalogue()))];
+    }
     let manifest = lang::is_manifest(path).then(|| Change::Manifest { path: path.into(), text: text.clone() });
     let file = lang::parse(parser, path, text).map(|file| source(SourceFile { is_utf8, ..file }));
     manifest.into_iter().chain(file).collect()
+}
+
+fn settings(file: SettingsFile) -> Change {
+    Change::Settings(Arc::new(file))
 }
 
 fn source(file: SourceFile) -> Change {

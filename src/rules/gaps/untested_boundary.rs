@@ -6,7 +6,8 @@ use crate::rules::{Context, Report, Rule};
 use crate::sites::Case;
 use crate::sites::limits::{self, Holder, Limit};
 
-pub const RULE: Rule = Rule { code: "untested-boundary", severity: Severity::Info, check };
+pub const RULE: Rule =
+    Rule { code: "untested-boundary", severity: Severity::Info, page: include_str!("untested_boundary.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
     let message = |name: String, is_length: bool, missing: &[Case]| {

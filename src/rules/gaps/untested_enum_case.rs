@@ -4,7 +4,8 @@ use super::{gaps, listed};
 use crate::model::*;
 use crate::rules::{Context, Report, Rule};
 
-pub const RULE: Rule = Rule { code: "untested-enum-case", severity: Severity::Info, check };
+pub const RULE: Rule =
+    Rule { code: "untested-enum-case", severity: Severity::Info, page: include_str!("untested_enum_case.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
     let reports = gaps(context, TestKind::Enum).into_iter().map(|(site, missing)| {

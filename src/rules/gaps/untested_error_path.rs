@@ -4,7 +4,8 @@ use crate::model::*;
 use crate::rules::{Context, Report, Rule};
 use crate::sites::errors;
 
-pub const RULE: Rule = Rule { code: "untested-error-path", severity: Severity::Info, check };
+pub const RULE: Rule =
+    Rule { code: "untested-error-path", severity: Severity::Info, page: include_str!("untested_error_path.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
     let reports = |function: FuncKey| {

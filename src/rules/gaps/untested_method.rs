@@ -3,7 +3,8 @@
 use crate::model::*;
 use crate::rules::{Context, Report, Rule};
 
-pub const RULE: Rule = Rule { code: "untested-method", severity: Severity::Info, check };
+pub const RULE: Rule =
+    Rule { code: "untested-method", severity: Severity::Info, page: include_str!("untested_method.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
     let code = context.code;

@@ -5,7 +5,8 @@ use crate::model::*;
 use crate::rules::{Context, Report, Rule};
 use crate::sites::{Case, Site};
 
-pub const RULE: Rule = Rule { code: "untested-subtype", severity: Severity::Info, check };
+pub const RULE: Rule =
+    Rule { code: "untested-subtype", severity: Severity::Info, page: include_str!("untested_subtype.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
     // One label for a whole branch of a hierarchy is tested by any of its leaves.

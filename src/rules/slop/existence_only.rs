@@ -5,7 +5,8 @@ use crate::model::*;
 use crate::rules::{Context, Report, Rule};
 use crate::suite::{Effect, TestCase};
 
-pub const RULE: Rule = Rule { code: "existence-only", severity: Severity::Info, check };
+pub const RULE: Rule =
+    Rule { code: "existence-only", severity: Severity::Info, page: include_str!("existence_only.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
     let only_checks_presence = |test: &&TestCase| {

@@ -5,7 +5,8 @@ use crate::model::*;
 use crate::rules::{Context, Report, Rule};
 use crate::suite::{self, TestCase};
 
-pub const RULE: Rule = Rule { code: "no-assertion", severity: Severity::Warning, check };
+pub const RULE: Rule =
+    Rule { code: "no-assertion", severity: Severity::Warning, page: include_str!("no_assertion.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
     let checks_nothing = |test: &&TestCase| {

@@ -6,7 +6,8 @@ use crate::resolve::{Callee, Symbol, Ty};
 use crate::rules::{Context, Report, Rule};
 use crate::suite::{Claim, Effect};
 
-pub const RULE: Rule = Rule { code: "tautology", severity: Severity::Warning, check };
+pub const RULE: Rule =
+    Rule { code: "tautology", severity: Severity::Warning, page: include_str!("tautology.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
     let complete = context.own_assertions().into_iter().filter(|(_, assertion)| assertion.effect == Effect::Complete);
