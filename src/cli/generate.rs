@@ -25,7 +25,7 @@ pub struct Arguments {
     /// A folder, a file, FILE::symbol, or a symbol whose name is unique
     #[arg(value_name = "TARGET", required = true)]
     targets: Vec<String>,
-    /// Write only these kinds of test, separated by commas
+    /// Write only these kinds of test, separated by commas [default: boundary,enum,subtype,null,error]
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
     kinds: Vec<TestKind>,
     /// Print a unified diff, and write nothing
@@ -88,8 +88,7 @@ struct Omission {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let Selection { project, targets, skipped } = Selection::load(&arguments.targets)?;
-    let is_wanted = |kind: &TestKind| arguments.kinds.is_empty() || arguments.kinds.contains(kind);
-    let kinds = TestKind::ALL.into_iter().filter(is_wanted).collect();
+    let kinds = if arguments.kinds.is_empty() { TestKind::DEFAULT.into() } else { arguments.kinds.clone() };
     let request = GenerationRequest { targets, kinds, drafts: arguments.drafts };
     let generated = project.snapshot.generate(&request).context("no tests were written")?;
 

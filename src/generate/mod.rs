@@ -107,7 +107,7 @@ impl Planner<'_> {
         let search = Search { names: self.names, catalog: self.catalog, signature: &signature, site };
         let rows = match site.kind {
             TestKind::Boundary => boundary::plan(&search, missing),
-            TestKind::Enum | TestKind::Subtype => arms::plan(&search, missing),
+            _ => arms::plan(&search, missing),
         };
         for row in rows {
             match row {

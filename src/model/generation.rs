@@ -13,16 +13,27 @@ pub enum TestKind {
     Boundary,
     Enum,
     Subtype,
+    Null,
+    Error,
+    Basic,
 }
 
 impl TestKind {
-    pub const ALL: [TestKind; 3] = [TestKind::Boundary, TestKind::Enum, TestKind::Subtype];
+    pub const ALL: [TestKind; 6] =
+        [TestKind::Boundary, TestKind::Enum, TestKind::Subtype, TestKind::Null, TestKind::Error, TestKind::Basic];
+
+    /// What the command line writes when no kind is named.
+    pub const DEFAULT: [TestKind; 5] =
+        [TestKind::Boundary, TestKind::Enum, TestKind::Subtype, TestKind::Null, TestKind::Error];
 
     pub fn name(self) -> &'static str {
         match self {
             TestKind::Boundary => "boundary",
             TestKind::Enum => "enum",
             TestKind::Subtype => "subtype",
+            TestKind::Null => "null",
+            TestKind::Error => "error",
+            TestKind::Basic => "basic",
         }
     }
 }

@@ -61,6 +61,11 @@ pub enum Expectation {
     Accepted,
     /// Today's results, one for each of the subject's. The test says in one comment that it pins them.
     Pinned(Vec<Term>),
+    /// The call asks a validator, and `result` is its answer for a value that is, or is not, within a declared limit.
+    Verdict {
+        is_valid: bool,
+        result: Term,
+    },
     /// A person fills in the value. The test holds [`super::DRAFT_MARKER`] in a text literal, and fails until then.
     Draft,
 }
@@ -150,6 +155,11 @@ pub enum Term {
     },
     /// `ty` is a `Map`, or a library's map with its type arguments.
     EmptyMap(PlanType),
+    /// As `EmptyMap`, with one to ten entries.
+    Map {
+        ty: PlanType,
+        entries: Vec<(Term, Term)>,
+    },
     /// A struct or object literal. Fields that are left out are optional, or have their zero value.
     Record {
         ty: PlanType,
@@ -157,7 +167,7 @@ pub enum Term {
     },
     /// The zero value of a type: `T{}`, `nil`, `0`.
     Zero(PlanType),
-    /// `&term`, where the term is a `Record`.
+    /// `&term`, where the term is a `Record` or a `Local`.
     AddressOf(Box<Term>),
     /// A constructor call. `outer` is the instance that an inner class needs.
     New {
@@ -198,10 +208,30 @@ pub enum Term {
         ty: PlanType,
         methods: Vec<FakeMethod>,
     },
+    /// A stand-in that has only these members, of which a method is a `Lambda`: a Mockito mock, an object that is
+    /// cast, or a struct that embeds the interface.
+    Mock {
+        ty: PlanType,
+        members: Vec<(Sym, Term)>,
+    },
+    /// A variable that is declared before the assertion, and changed by each step. `name` may clash with any other.
+    Local {
+        name: String,
+        ty: PlanType,
+        value: Box<Term>,
+        steps: Vec<Preparation>,
+    },
     /// A length of time, as the language's own duration type.
     Duration {
         nanoseconds: i64,
     },
+}
+
+/// Something that is done to a [`Term::Local`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Preparation {
+    Call(Sym, Vec<Term>),
+    Set(Sym, Term),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -239,7 +269,19 @@ impl Term {
             Term::List { items: args, .. } | Term::Call { args, .. } => args.iter_mut().for_each(visit),
             Term::New { outer, args, .. } => outer.as_deref_mut().into_iter().chain(args).for_each(visit),
             Term::Method { receiver, args, .. } => [&mut **receiver].into_iter().chain(args).for_each(visit),
-            Term::Record { fields, .. } => fields.iter_mut().for_each(|field| visit(&mut field.1)),
+            Term::Record { fields, .. } | Term::Mock { members: fields, .. } => {
+                fields.iter_mut().for_each(|field| visit(&mut field.1));
+            }
+            Term::Map { entries, .. } => entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(visit),
+            Term::Local { value, steps, .. } => {
+                visit(value);
+                for step in steps {
+                    match step {
+                        Preparation::Call(_, args) => args.iter_mut().for_each(&mut *visit),
+                        Preparation::Set(_, value) => visit(value),
+                    }
+                }
+            }
             Term::Lambda { results, .. } => results.iter_mut().for_each(|result| visit(&mut result.1)),
             Term::Fake { methods, .. } => {
                 methods.iter_mut().flat_map(|method| &mut method.results).for_each(|result| visit(&mut result.1));

@@ -1,6 +1,6 @@
 //! The declarations that a plan refers to.
 
-use crate::model::{Expectation, Named, PlanType, Rejection, Sym, Term, TestPlan};
+use crate::model::{Expectation, Named, PlanType, Preparation, Rejection, Sym, Term, TestPlan};
 
 /// All that a test of the plan may have to name, with repeats.
 pub fn mentions(plan: &TestPlan) -> Mentions {
@@ -55,6 +55,8 @@ impl Mentions {
             | Term::EmptyMap(ty)
             | Term::Record { ty, .. }
             | Term::Zero(ty)
+            | Term::Map { ty, .. }
+            | Term::Mock { ty, .. }
             | Term::New { ty, .. } => self.ty(ty),
             Term::Call { function, type_args, .. } => {
                 self.names.push(function.clone());
@@ -69,7 +71,12 @@ impl Mentions {
             _ => {}
         }
         match &*term {
-            Term::Record { fields, .. } => self.members.extend(fields.iter().map(|field| field.0)),
+            Term::Record { fields, .. } | Term::Mock { members: fields, .. } => {
+                self.members.extend(fields.iter().map(|field| field.0));
+            }
+            Term::Local { steps, .. } => {
+                self.members.extend(steps.iter().map(|(Preparation::Call(name, _) | Preparation::Set(name, _))| *name));
+            }
             Term::Method { name, .. } | Term::Property { name, .. } => self.members.push(*name),
             Term::Fake { methods, .. } => self.members.extend(methods.iter().map(|method| method.name)),
             _ => {}

@@ -9,6 +9,7 @@ mod mentions;
 mod names;
 mod neighbours;
 mod scenario;
+mod set_up;
 mod spelling;
 
 pub use file::TestFile;
@@ -17,6 +18,7 @@ pub use mentions::mentions;
 pub use names::{Names, identifier_words};
 pub use neighbours::{check_writable, file_stem, folder_of, licence_header, manifests_above, nearest_tests};
 pub use scenario::{Check, PIN_COMMENT, Scenario};
+pub use set_up::SetUp;
 pub use spelling::{block, comma_separated, decimal, indented, quoted, short_text, unicode_escape, whole_units};
 
 use super::writer::{Placed, Written};

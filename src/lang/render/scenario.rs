@@ -29,10 +29,14 @@ impl<'p> Scenario<'p> {
             let check = match &row.expects {
                 Expectation::Rejects(rejection) => Check::Rejects(rejection),
                 Expectation::Pinned(values) if !values.is_empty() => Check::Pins,
+                Expectation::Verdict { .. } => Check::Pins,
                 Expectation::Pinned(_) | Expectation::Accepted => Check::Accepts,
                 Expectation::Draft => Check::Draft,
             };
-            match scenarios.iter_mut().find(|scenario| scenario.check == check) {
+            match scenarios
+                .iter_mut()
+                .find(|scenario| scenario.check == check && verdict(scenario.rows[0]) == verdict(row))
+            {
                 Some(scenario) => scenario.rows.push(row),
                 None => scenarios.push(Scenario { plan, check, rows: vec![row] }),
             }
@@ -44,8 +48,14 @@ impl<'p> Scenario<'p> {
     pub fn pinned(row: &Row) -> &[Term] {
         match &row.expects {
             Expectation::Pinned(values) => values,
+            Expectation::Verdict { result, .. } => std::slice::from_ref(result),
             _ => &[],
         }
+    }
+
+    /// Whether it needs [`PIN_COMMENT`]. A validator's verdict is compared like a pinned result, but is declared.
+    pub fn pins_today(&self) -> bool {
+        self.check == Check::Pins && verdict(self.rows[0]).is_none()
     }
 
     /// Whether there are enough rows for a table to be clearer than one assertion after another.
@@ -69,6 +79,13 @@ impl<'p> Scenario<'p> {
             Check::Pins | Check::Draft => "handles",
         };
         match (&self.rows[..], self.plan.kind, self.check) {
+            ([row], ..) if let Some(is_valid) = verdict(row) => {
+                format!("{} {}", if is_valid { "accepts" } else { "rejects" }, row.label)
+            }
+            ([row, ..], ..) if verdict(row) == Some(true) => format!("accepts {topic} at the limits"),
+            ([row, ..], ..) if verdict(row) == Some(false) => format!("rejects {topic} out of range"),
+            ([row], TestKind::Error, _) => format!("fails with {}", row.label),
+            ([row], TestKind::Basic, _) => row.label.clone(),
             ([row], ..) => match Self::pinned(row).iter().exactly_one().ok().and_then(in_a_word) {
                 Some(result) => format!("returns {result} for {}", row.label),
                 None => format!("{verb} {}", row.label),
@@ -88,6 +105,10 @@ impl<'p> Scenario<'p> {
         let missing = if self.plan.subject.results.is_empty() { "check the effect" } else { "the expected result" };
         format!("{DRAFT_MARKER}: {missing} for {}", row.label)
     }
+}
+
+fn verdict(row: &Row) -> Option<bool> {
+    if let Expectation::Verdict { is_valid, .. } = row.expects { Some(is_valid) } else { None }
 }
 
 fn in_a_word(result: &Term) -> Option<String> {

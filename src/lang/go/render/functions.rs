@@ -59,7 +59,7 @@ impl Functions<'_> {
         let scope = Scope { names, t: t.clone(), err, ..Scope::default() };
         let subtest = |name: &str, body: &str| block(&format!("{t}.Run({name}, func({param})"), body, ")");
 
-        let mut body = if scenario.check == Check::Pins { format!("{PIN_COMMENT}\n") } else { String::new() };
+        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
         let mut tabled = self.clone();
         tabled.terms.scope = scope.clone();
         if let Some(table) = tabled.table(scenario, &subtest) {

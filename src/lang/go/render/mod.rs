@@ -2,6 +2,7 @@
 
 mod functions;
 mod imports;
+mod locals;
 mod placement;
 mod terms;
 

@@ -12,8 +12,8 @@ type Code = Result<String, String>;
 #[derive(Clone)]
 pub struct Terms<'a> {
     pub imports: Imports<'a>,
-    /// The fakes that were declared so far: their methods, their names and their code.
-    pub fakes: Vec<(Vec<FakeMethod>, String, String)>,
+    /// The fakes that were declared so far: their interfaces and methods, their names and their code.
+    pub fakes: Vec<((PlanType, Vec<FakeMethod>), String, String)>,
     /// The function that is being written.
     pub scope: Scope,
 }
@@ -108,6 +108,9 @@ impl<'a> Terms<'a> {
             }
             Term::Repeated { ty, item, count } => self.long_slice(ty, item, *count)?,
             Term::EmptyMap(ty) => self.ty(ty)? + "{}",
+            Term::Map { ty, entries } => self.map(ty, entries)?,
+            Term::Local { name, value, steps, .. } => self.local(name, value, steps)?,
+            Term::Mock { ty, members } => self.mock(ty, members)?,
             Term::Record { ty, fields } => {
                 let fields =
                     comma_separated(fields, |(name, value)| Ok(format!("{name}: {}", self.term(value, TYPED)?)))?;
@@ -146,7 +149,7 @@ impl<'a> Terms<'a> {
         Ok(if matches!(receiver, Term::AddressOf(_) | Term::Duration { .. }) { format!("({code})") } else { code })
     }
 
-    fn arguments(&mut self, home: Option<&Home>, function: Sym, args: &[Term], place: Place) -> Code {
+    pub(super) fn arguments(&mut self, home: Option<&Home>, function: Sym, args: &[Term], place: Place) -> Code {
         let file = match home {
             Some(Home::Workspace { file, .. }) => self.imports.files.source(file).map(|file| &**file),
             Some(_) => None,
@@ -277,15 +280,15 @@ impl<'a> Terms<'a> {
         Ok((!results.is_empty()).then(|| format!("return {values}")))
     }
 
-    /// Declares a type with the methods, and gives its name.
-    fn fake(&mut self, ty: &PlanType, methods: &[FakeMethod]) -> Code {
-        if let Some((_, name, _)) = self.fakes.iter().find(|fake| fake.0 == methods) {
+    /// Declares a type with the methods, and gives its name. It has the interface's others by embedding it.
+    pub(super) fn fake(&mut self, ty: &PlanType, methods: &[FakeMethod]) -> Code {
+        if let Some((_, name, _)) = self.fakes.iter().find(|fake| fake.0.0 == *ty && fake.0.1 == methods) {
             return Ok(name.clone());
         }
         let interface =
             if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
         let name = self.imports.declared.fresh(&[&format!("fake{interface}"), &format!("stub{interface}")]);
-        let (mut code, set_up) = (format!("type {name} struct{{}}\n"), self.scope.set_up.len());
+        let (mut code, set_up) = (format!("type {name} struct{{ {} }}\n", self.ty(ty)?), self.scope.set_up.len());
         for method in methods {
             let signature = self.signature(&method.params, method.results.iter().map(|result| &result.0))?;
             let head = format!("\nfunc ({name}) {}{signature}", method.name);
@@ -296,7 +299,7 @@ impl<'a> Terms<'a> {
         if self.scope.set_up.len() != set_up {
             return unwritable("a fake whose result may fail to be built");
         }
-        self.fakes.push((methods.into(), name.clone(), code));
+        self.fakes.push(((ty.clone(), methods.into()), name.clone(), code));
         Ok(name)
     }
 

@@ -45,11 +45,13 @@ impl JUnit<'_> {
     }
 
     fn method(&mut self, scenario: &Scenario, name: &str) -> Result<String, String> {
-        let mut body = if scenario.check == Check::Pins { format!("{PIN_COMMENT}\n") } else { String::new() };
+        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
         let (annotations, params) = match self.table(scenario) {
             Some(table) => {
                 let (source, params) = (self.source(&table)?, self.parameters(&table)?);
+                self.terms.open_test(&table.names);
                 let call = self.terms.term(&scenario.plan.call, &table.names)?;
+                body += &self.terms.set_up.before("");
                 body += &match table.names.get(scenario.plan.columns.len()) {
                     Some(expected) => self.assert("assertEquals", &[expected, &call]),
                     None => self.assertion(scenario, scenario.rows[0], &call)?,
@@ -58,14 +60,17 @@ impl JUnit<'_> {
                 (format!("@{marker}\n{source}"), params)
             }
             None => {
+                self.terms.open_test(&[]);
                 for row in &scenario.rows {
                     let call = self.terms.term(&scenario.plan.call.filled(&row.cells), &[])?;
+                    body += &self.terms.set_up.before("");
                     body += &self.assertion(scenario, row, &call)?;
                 }
                 (format!("@{}", self.terms.imports.class(API, "Test")), String::new())
             }
         };
-        let calls_directly = matches!(scenario.check, Check::Pins | Check::Draft);
+        let calls_directly = matches!(scenario.check, Check::Pins | Check::Draft)
+            || scenario.rows.iter().any(|row| SetUp::is_needed(&scenario.plan.call.filled(&row.cells)));
         let throws = if calls_directly && scenario.plan.subject.declares_exceptions { " throws Exception" } else { "" };
         Ok(block(&format!("{annotations}\nvoid {name}({params}){throws}"), &body, ""))
     }

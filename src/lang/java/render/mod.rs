@@ -3,6 +3,7 @@
 mod imports;
 mod junit;
 mod libraries;
+mod locals;
 mod placement;
 mod terms;
 
@@ -45,7 +46,7 @@ impl TestWriter for Writer {
 
         let imports = Imports::of(files, source, path, &landmarks);
         let methods = Names::of(existing.iter().flat_map(|file| &file.facts.code.functions).map(|method| method.name));
-        let terms = Terms { imports, is_java_8: libraries.is_java_8 };
+        let terms = Terms { imports, is_java_8: libraries.is_java_8, set_up: Default::default() };
         Ok(write_plans(JUnit { terms, methods, has_params: libraries.has_params, end }, file, plans))
     }
 }

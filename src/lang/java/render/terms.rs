@@ -12,6 +12,7 @@ type Code = Result<String, String>;
 pub struct Terms<'a> {
     pub imports: Imports<'a>,
     pub is_java_8: bool,
+    pub set_up: SetUp,
 }
 
 pub fn text(text: &str) -> String {
@@ -84,6 +85,9 @@ impl Terms<'_> {
             }
             Term::Repeated { ty, item, count } => self.repeated(ty, item, *count, columns)?,
             Term::EmptyMap(_) => format!("new {}<>()", self.util("HashMap")),
+            Term::Map { entries, .. } => self.map(entries, columns)?,
+            Term::Local { .. } => self.local(term, columns)?,
+            Term::Mock { ty, members } => self.mock(ty, members, columns)?,
             Term::Zero(ty) => match kind_of(ty).filter(|_| is_unboxed(ty)) {
                 Some(PrimitiveKind::Bool) => "false".into(),
                 Some(_) => self.literal(&Literal::int(0), ty)?,

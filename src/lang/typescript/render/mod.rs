@@ -1,6 +1,7 @@
 //! Writes planned tests for Vitest and Jest.
 
 mod imports;
+mod locals;
 mod placement;
 mod runner;
 mod style;
@@ -46,7 +47,11 @@ impl TestWriter for Writer {
         let layout = if matches!(extension(path), "ts" | "mts" | "cts") { &PLAIN_LAYOUT } else { &JSX_LAYOUT };
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);
-        Ok(write_plans(Suites::new(Terms { imports, style: &style }, existing), file, plans))
+        Ok(write_plans(
+            Suites::new(Terms { imports, style: &style, set_up: Default::default() }, existing),
+            file,
+            plans,
+        ))
     }
 }
 

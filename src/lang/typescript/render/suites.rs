@@ -3,16 +3,13 @@
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
 
+use super::locals::RESERVED;
 use super::terms::Terms;
 use crate::lang::render::*;
 use crate::lang::writer::Placed;
 use crate::model::{Literal, Node, PlanType, Rejection, Row, SourceFile, Term};
 
 type Code = Result<String, String>;
-
-const RESERVED: &str = "arguments await break case catch class const continue debugger default delete do else enum eval \
-    export extends false finally for function if implements import in instanceof interface let new null package private \
-    protected public return static super switch this throw true try typeof var void while with yield";
 
 #[derive(Clone)]
 pub struct Suites<'a> {
@@ -80,10 +77,12 @@ impl<'a> Suites<'a> {
     fn test(&mut self, scenario: &Scenario, title: &str) -> Code {
         let style = self.terms.style;
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
-        let mut body = if scenario.check == Check::Pins { format!("{PIN_COMMENT}\n") } else { String::new() };
+        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
         let (head, params) = if suits_each(scenario) {
             let (table, names) = self.table(scenario)?;
+            self.terms.open_test(&names);
             let call = self.terms.term(&scenario.plan.call, &names)?;
+            body += &self.terms.set_up.before("");
             let expected = names.get(scenario.plan.columns.len()).map(|name| format!("toBe({name})"));
             body += &self.assertion(scenario, scenario.rows[0], &call, expected)?;
             // Both runners read `%` and `$` in the title of a table as a placeholder.
@@ -94,8 +93,10 @@ impl<'a> Suites<'a> {
             );
             (format!("{it}.each({table})({}", style.text(&title)), format!("{{ {} }}", names.join(", ")))
         } else {
+            self.terms.open_test(&[]);
             for row in &scenario.rows {
                 let call = self.terms.term(&scenario.plan.call.filled(&row.cells), &[])?;
+                body += &self.terms.set_up.before("");
                 body += &self.assertion(scenario, row, &call, None)?;
             }
             (format!("{it}({}", style.text(title)), String::new())

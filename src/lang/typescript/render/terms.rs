@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::imports::Imports;
 use super::style::Style;
-use crate::lang::render::{comma_separated, decimal, short_text, unwritable};
+use crate::lang::render::{SetUp, comma_separated, decimal, short_text, unwritable};
 use crate::model::{Literal, Named, PlanType, PrimitiveKind, Term};
 
 type Code = Result<String, String>;
@@ -16,6 +16,7 @@ const MAX_SPELLED_ITEMS: usize = 3;
 pub struct Terms<'a> {
     pub imports: Imports<'a>,
     pub style: &'a Style,
+    pub set_up: SetUp,
 }
 
 impl Terms<'_> {
@@ -25,11 +26,11 @@ impl Terms<'_> {
         Ok(rest.iter().fold(top, |owner, name| self.member(&owner, name)))
     }
 
-    fn member(&self, owner: &str, name: &str) -> String {
+    pub(super) fn member(&self, owner: &str, name: &str) -> String {
         if is_identifier(name) { format!("{owner}.{name}") } else { format!("{owner}[{}]", self.style.text(name)) }
     }
 
-    fn ty(&mut self, ty: &PlanType) -> Code {
+    pub(super) fn ty(&mut self, ty: &PlanType) -> Code {
         Ok(match ty {
             PlanType::Primitive(primitive) => primitive.name.into(),
             PlanType::Named { name, args, .. } => self.named(name, true)? + &self.type_args(args)?,
@@ -77,6 +78,9 @@ impl Terms<'_> {
                 format!("new {}()", self.imports.global("Map"))
             }
             Term::EmptyMap(_) => "{}".into(),
+            Term::Map { ty, entries } => self.map(ty, entries, columns)?,
+            Term::Local { .. } => self.local(term, columns)?,
+            Term::Mock { ty, members } => self.mock(ty, members, columns)?,
             Term::Record { fields, .. } => {
                 let entries: Vec<_> = fields
                     .iter()

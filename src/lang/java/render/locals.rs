@@ -1,0 +1,89 @@
+//! Values that take statements to build: variables that are prepared, and Mockito's mocks.
+
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
+
+use super::terms::Terms;
+use crate::lang::render::{Names, SetUp, comma_separated, unwritable};
+use crate::model::{PlanType, Preparation, Sym, Term};
+
+type Code = Result<String, String>;
+
+/// The keywords that a type may be named after, and the packages that a variable would hide in a qualified name.
+const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
+    enum final float for goto if import int interface long native new null package private protected public return short \
+    static super switch this throw throws transient try void volatile while java javax jakarta org com net io";
+
+impl Terms<'_> {
+    /// Starts a test with these parameters.
+    pub fn open_test(&mut self, params: &[String]) {
+        self.set_up = SetUp::new(Names::of(RESERVED.split(' ').chain(params.iter().map(String::as_str))));
+    }
+
+    pub(super) fn local(&mut self, local: &Term, columns: &[String]) -> Code {
+        let Term::Local { name, ty, value, steps } = local else { return self.term(local, columns) };
+        if let Some(variable) = self.set_up.variable_for(local) {
+            return Ok(variable);
+        }
+        let value = self.term(value, columns)?;
+        let variable = self.declare(name, ty, &value)?;
+        if steps.is_empty() {
+            self.set_up.keep(local, &variable);
+        }
+        for step in steps {
+            let statement = match step {
+                Preparation::Call(method, args) => {
+                    format!("{variable}.{method}({});", comma_separated(args, |arg| self.term(arg, columns))?)
+                }
+                Preparation::Set(field, value) => format!("{variable}.{field} = {};", self.term(value, columns)?),
+            };
+            self.set_up.add(&statement);
+        }
+        Ok(variable)
+    }
+
+    fn declare(&mut self, name: &str, ty: &PlanType, value: &str) -> Code {
+        let (ty, variable) = (self.ty(ty)?, self.set_up.names.fresh(&[name, "value"]));
+        self.set_up.add(&format!("{ty} {variable} = {value};"));
+        Ok(variable)
+    }
+
+    pub(super) fn mock(&mut self, ty: &PlanType, members: &[(Sym, Term)], columns: &[String]) -> Code {
+        let PlanType::Named { name, .. } = ty else { return unwritable("a mock of a type without a name") };
+        let mock = format!("{}({}.class)", self.mockito("Mockito", "mock"), self.raw_type(ty)?);
+        if members.is_empty() {
+            return Ok(mock);
+        }
+        let variable = self.declare(&name.last().to_lower_camel_case(), ty, &mock)?;
+        for (method, answer) in members {
+            let Term::Lambda { params, results, .. } = answer else { return unwritable("a mock with a field") };
+            let Some((_, result)) = results.first() else { continue };
+            let result = self.term(result, columns)?;
+            let matchers = comma_separated(params, |param| Ok(self.matcher(param)))?;
+            let when = self.mockito("Mockito", "when");
+            self.set_up.add(&format!("{when}({variable}.{method}({matchers})).thenReturn({result});"));
+        }
+        Ok(variable)
+    }
+
+    fn matcher(&mut self, param: &PlanType) -> String {
+        let suffix = match param {
+            PlanType::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase) => primitive.name,
+            _ => "",
+        };
+        self.mockito("ArgumentMatchers", &format!("any{}", suffix.to_upper_camel_case())) + "()"
+    }
+
+    fn mockito(&mut self, class: &str, method: &str) -> String {
+        self.imports.static_method("org.mockito", class, method)
+    }
+
+    pub(super) fn map(&mut self, entries: &[(Term, Term)], columns: &[String]) -> Code {
+        let parts = entries.iter().flat_map(|(key, value)| [key, value]);
+        let parts = comma_separated(parts, |part| self.term(part, columns))?;
+        match (self.is_java_8, entries.len()) {
+            (false, _) => Ok(format!("{}.of({parts})", self.imports.class("java.util", "Map"))),
+            (true, 1) => Ok(format!("{}.singletonMap({parts})", self.imports.class("java.util", "Collections"))),
+            _ => unwritable("a map with several entries"),
+        }
+    }
+}
