@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod generate;
 mod output;
+mod profile;
 mod project;
 mod targets;
 
@@ -32,6 +33,8 @@ enum Command {
     Check(check::Arguments),
     /// Write the tests that the targets lack
     Generate(generate::Arguments),
+    /// Print the test set-up that was detected, per module
+    Profile(profile::Arguments),
     /// Run the language server on standard input and output
     Server {
         /// Accepted because editors pass it; there is no other transport
@@ -58,6 +61,7 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
     let thread = engine::spawn("command", || match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
+        Command::Profile(arguments) => profile::run(&arguments),
         Command::Server { stdio: _ } => lsp::serve(),
         Command::Completions(arguments) => completions::run(&arguments),
     })?;

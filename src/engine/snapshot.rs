@@ -9,8 +9,8 @@ use anyhow::{Result, anyhow};
 use crate::config::Configuration;
 use crate::index::Index;
 use crate::model::{
-    Counterparts, FileId, Finding, Generated, GenerationRequest, Landmark, Offer, Role, SourceFile, Target,
-    TestedFunction,
+    Counterparts, FileId, Finding, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role, SourceFile,
+    Target, TestedFunction,
 };
 use crate::resolve::Program;
 use crate::text::Span;
@@ -54,6 +54,17 @@ impl Snapshot {
 
     pub fn offers(&self, path: &Path, at: Span) -> Result<Vec<Offer>> {
         self.query(path, |file| generate::offers(&self.program, &self.index, file, at))
+    }
+
+    /// The profile of a file's module.
+    pub fn profile(&self, path: &Path) -> Option<Arc<Profile>> {
+        Some(self.program.profile(self.program.file_id(path)?))
+    }
+
+    /// How tests for a file would be written.
+    pub fn house_style(&self, path: &Path) -> Result<Vec<Habit>> {
+        let program = &self.program;
+        self.query(path, |file| program.language(file).writer.house_style(program, program.source(file)))
     }
 
     pub fn generate(&self, request: &GenerationRequest) -> Result<Generated> {

@@ -1,13 +1,11 @@
 //! Hands plans to their language's writer, one test file at a time.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use crate::lang::writer::{Files, Placed, Written};
-use crate::lang::{Layout, Project};
+use crate::lang::writer::{Placed, Written};
 use crate::model::*;
 use crate::resolve::Program;
 
@@ -54,23 +52,5 @@ pub fn left_out(program: &Program, function: FuncKey, site: NodeKey, kind: TestK
         kind,
         reason,
         needs_draft: false,
-    }
-}
-
-impl Files for Program {
-    fn layout(&self) -> &Layout {
-        Program::layout(self)
-    }
-
-    fn source(&self, path: &Path) -> Option<&Arc<SourceFile>> {
-        Some(Program::source(self, self.file_id(path)?))
-    }
-
-    fn role(&self, path: &Path) -> Option<Role> {
-        Some(Program::role(self, self.file_id(path)?))
-    }
-
-    fn project(&self, source: &SourceFile) -> &dyn Project {
-        self.project_of(source.language)
     }
 }

@@ -5,6 +5,7 @@ mod go;
 mod java;
 #[cfg(test)]
 mod outline;
+pub mod profile;
 mod project;
 pub mod render;
 mod runtime;
@@ -37,6 +38,7 @@ pub struct Language {
     /// Whether a file of this name is a build or tool configuration that `project` or `writer` reads.
     pub is_manifest: fn(&str) -> bool,
     pub project: fn(&Layout) -> Box<dyn Project>,
+    pub profiling: &'static profile::Profiling,
     pub semantics: &'static Semantics,
     pub behaviour: &'static behaviour::Behaviour,
     pub runtime: &'static Runtime,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Layout, Project};
-use crate::model::{Role, SourceFile, TestFileEdit, TestPlan};
+use crate::model::{Habit, Profile, SourceFile, TestFileEdit, TestPlan};
 
 pub trait TestWriter: Sync {
     /// The test file, existing or not, that a plan for a function of `source` belongs in, or the reason why there can
@@ -13,6 +13,11 @@ pub trait TestWriter: Sync {
 
     /// Writes all the plans that were placed in one test file. An error declines them all, and gives the reason.
     fn write(&self, files: &dyn Files, test_file: &Path, plans: &[Placed]) -> Result<Written, String>;
+
+    /// The habits that a new test file for `source` would follow.
+    fn house_style(&self, _files: &dyn Files, _source: &SourceFile) -> Vec<Habit> {
+        Vec::new()
+    }
 }
 
 /// Read access to the workspace, with unsaved buffers in place of their files.
@@ -21,10 +26,11 @@ pub trait Files {
 
     fn source(&self, path: &Path) -> Option<&Arc<SourceFile>>;
 
-    fn role(&self, path: &Path) -> Option<Role>;
-
     /// The reading of the layout by the language of this source file.
     fn project(&self, source: &SourceFile) -> &dyn Project;
+
+    /// The profile of its module.
+    fn profile(&self, source: &SourceFile) -> Arc<Profile>;
 }
 
 /// A plan, and the file that declares its subject.

@@ -9,6 +9,7 @@ mod generation;
 mod ids;
 mod node;
 mod plan;
+mod profile;
 mod source;
 mod types;
 
@@ -21,6 +22,7 @@ pub use generation::*;
 pub use ids::*;
 pub use node::*;
 pub use plan::*;
+pub use profile::*;
 pub use source::*;
 pub use types::*;
 

@@ -13,6 +13,7 @@ mod meaning;
 mod members;
 mod names;
 mod overloads;
+mod profiles;
 mod program;
 mod variables;
 mod written;

@@ -5,6 +5,7 @@ use std::ops::Index;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use dashmap::DashMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::{Configuration, Levels, Settings, SettingsFile};
@@ -54,7 +55,11 @@ struct Arrangement {
     packages: FxHashMap<Sym, Package>,
     /// `a`, `a.b` and `a.b.c` for a package `a.b.c`.
     package_prefixes: FxHashSet<Sym>,
+    profiles: Profiles,
 }
+
+/// By language and module root.
+type Profiles = DashMap<(LanguageId, PathBuf), Arc<Profile>>;
 
 struct Placement {
     role: Role,
@@ -207,6 +212,10 @@ impl Program {
 
     pub fn module_root(&self, file: FileId) -> &Path {
         &self.arrangement.placements[file.index()].module_root
+    }
+
+    pub(super) fn profiles(&self) -> &Profiles {
+        &self.arrangement.profiles
     }
 
     pub fn package_of(&self, file: FileId) -> Option<Sym> {

@@ -31,7 +31,7 @@ const TEST_LIBRARIES: [&str; 7] =
     ["org.junit", "junit", "org.testng", "org.assertj", "org.hamcrest", "org.mockito", "net.jqwik"];
 
 pub fn is_manifest(name: &str) -> bool {
-    BUILD_FILES.contains(&name) || name.ends_with(".versions.toml")
+    name == "pom.xml" || [".gradle", ".gradle.kts", ".versions.toml"].iter().any(|end| name.ends_with(end))
 }
 
 pub fn read(layout: &Layout) -> Box<dyn Project> {
@@ -50,7 +50,17 @@ pub fn read(layout: &Layout) -> Box<dyn Project> {
             project.test_folders.extend(test_source_directory(text).map(|relative| folder.join(relative)));
         }
     }
+    project.roots.extend(modules_without_script(layout));
     Box::new(project)
+}
+
+/// Gradle's settings may include a folder that has no build file, as its parent configures it.
+fn modules_without_script(layout: &Layout) -> Vec<PathBuf> {
+    let is_settings = |path: &Path| path.ends_with("settings.gradle") || path.ends_with("settings.gradle.kts");
+    let tops = layout.manifests.keys().filter(|path| is_settings(path)).filter_map(|path| path.parent()).collect_vec();
+    let sources = layout.sources.iter().filter(|path| tops.iter().any(|top| path.starts_with(top)));
+    let source_roots = sources.filter_map(|path| path.ancestors().find(|folder| folder.ends_with("src/main/java")));
+    source_roots.dedup().filter_map(|folder| folder.ancestors().nth(3)).map(Path::to_owned).collect()
 }
 
 fn has_build_file(layout: &Layout, folder: &Path) -> bool {

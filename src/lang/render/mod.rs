@@ -16,7 +16,7 @@ pub use file::TestFile;
 pub use landmarks::{ImportStatement, Landmarks};
 pub use mentions::mentions;
 pub use names::{Names, identifier_words};
-pub use neighbours::{check_writable, file_stem, folder_of, licence_header, manifests_above, nearest_tests};
+pub use neighbours::{check_writable, file_stem, folder_of, licence_header, nearest_tests};
 pub use scenario::{Check, PIN_COMMENT, Scenario};
 pub use set_up::SetUp;
 pub use spelling::{block, comma_separated, decimal, indented, quoted, short_text, unicode_escape, whole_units};

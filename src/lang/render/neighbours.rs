@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use crate::lang::writer::Files;
-use crate::model::{Role, SourceFile};
+use crate::model::SourceFile;
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
@@ -16,27 +16,13 @@ pub fn file_stem(path: &Path) -> &str {
 
 /// The test files of a source file's module and language, those nearest to `place` first.
 pub fn nearest_tests<'f>(files: &'f dyn Files, source: &SourceFile, place: &Path) -> Vec<&'f SourceFile> {
-    let project = files.project(source);
-    let root = project.module_root(&source.path);
-    let below = files.layout().sources.range(root.clone()..).take_while(|path| path.starts_with(&root));
-    let mut tests: Vec<&SourceFile> = below
-        .filter(|path| files.role(path) == Some(Role::Test))
-        .filter_map(|path| files.source(path).map(|file| &**file))
-        .filter(|file| file.language == source.language && project.module_root(&file.path) == root)
-        .collect();
+    let profile = files.profile(source);
+    let mut tests: Vec<&SourceFile> = profile.tests.iter().filter_map(|path| Some(&**files.source(path)?)).collect();
     tests.sort_by_cached_key(|file| {
         let shared = file.path.iter().zip(folder_of(place)).take_while(|(a, b)| a == b).count();
         (Reverse(shared), file.path.iter().count())
     });
     tests
-}
-
-/// The manifests in the folders that hold a file, nearest first, each with its path and text.
-pub fn manifests_above<'f>(files: &'f dyn Files, path: &Path) -> Vec<(&'f Path, &'f str)> {
-    let above = files.layout().manifests.iter().filter(|(manifest, _)| path.starts_with(folder_of(manifest)));
-    let mut manifests: Vec<_> = above.map(|(manifest, text)| (manifest.as_path(), &**text)).collect();
-    manifests.sort_by_key(|(manifest, _)| Reverse(manifest.iter().count()));
-    manifests
 }
 
 /// Fails, with the reason, for a test file that cannot safely be added to.

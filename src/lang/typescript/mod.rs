@@ -3,6 +3,7 @@
 mod behaviour;
 mod lower;
 mod mask;
+pub mod profile;
 mod project;
 mod render;
 mod runtime;
@@ -33,6 +34,7 @@ pub static TYPESCRIPT: Language = Language {
     lower: lower::lower,
     is_manifest: project::is_manifest,
     project: project::read,
+    profiling: &profile::PROFILING,
     semantics: &semantics::SEMANTICS,
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,

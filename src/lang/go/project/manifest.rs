@@ -6,6 +6,9 @@ use std::path::{Component, Path, PathBuf};
 pub struct Manifest {
     /// The path in the `module` line.
     pub module: Option<String>,
+    pub go_version: Option<String>,
+    /// Module paths with their versions. Indirect ones are left out: go.sum may lack what it takes to build them.
+    pub requirements: Vec<(String, String)>,
     /// The folders in `use` lines.
     pub uses: Vec<PathBuf>,
     /// Module paths, with the folders that replace them.
@@ -23,6 +26,12 @@ impl Manifest {
                 [verb, "("] => block = Some(verb),
                 [.., ")"] => block = None,
                 ["module", path] => manifest.module = Some(path.to_owned()),
+                ["go", version] => manifest.go_version = Some(version.to_owned()),
+                ["require", path, version]
+                    if !line.split("//").skip(1).any(|note| note.trim().starts_with("indirect")) =>
+                {
+                    manifest.requirements.push((path.into(), version.into()));
+                }
                 ["use", used] => manifest.uses.push(join(folder, used)),
                 // A replacement by another module has a version after it, and one by a folder has none.
                 ["replace", path, .., "=>", target] => manifest.replacements.push((path.into(), join(folder, target))),

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::manifest::Manifest;
+pub use self::manifest::Manifest;
 use crate::lang::{ImportTarget, Layout, Project};
 use crate::model::{Code, Role, Sym, sym};
 

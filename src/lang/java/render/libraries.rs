@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::lang::render::manifests_above;
+use crate::lang::profile::manifests_above;
 use crate::lang::writer::Files;
 use crate::model::SourceFile;
 
@@ -40,7 +40,7 @@ pub struct Libraries {
 impl Libraries {
     /// Fails, with the reason, for a module without JUnit 5.
     pub fn of(files: &dyn Files, source: &SourceFile, tests: &[&SourceFile]) -> Result<Self, String> {
-        let manifests = manifests_above(files, &source.path);
+        let manifests = manifests_above(files.layout(), &source.path);
         let artifacts: Vec<String> = manifests.iter().flat_map(|&(path, text)| artifacts(path, text)).collect();
         let declares = |name: &str| artifacts.iter().any(|artifact| artifact == name);
         let imports = |package| tests.iter().any(|test| imports_from(test, package));

@@ -28,6 +28,7 @@ const ASSETS: &[&str] = &[
 
 pub fn is_manifest(name: &str) -> bool {
     matches!(name, "package.json" | "jsconfig.json" | "pnpm-workspace.yaml" | "deno.json" | "deno.jsonc")
+        || matches!(name, "pnpm-lock.yaml" | "yarn.lock")
         || name.starts_with(".mocharc")
         || is_tsconfig(name)
         || is_runner_config(name)

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::lang::render::{file_stem, folder_of, manifests_above};
+use crate::lang::profile::manifests_above;
+use crate::lang::render::{file_stem, folder_of};
 use crate::lang::writer::Files;
 use crate::model::SourceFile;
 
@@ -76,7 +77,7 @@ impl Runner {
 
     /// What the nearest configuration says of the names of test files, as far as it is literal.
     pub fn selection(self, files: &dyn Files, source: &Path) -> Selection {
-        for (path, text) in manifests_above(files, source) {
+        for (path, text) in manifests_above(files.layout(), source) {
             let settings = match (self, file_stem(path)) {
                 (Runner::Jest, "package") => json(text).get("jest").map(Value::to_string),
                 (Runner::Jest, "jest.config") | (Runner::Vitest, "vitest.config" | "vite.config") => {
@@ -163,7 +164,7 @@ fn json(text: &str) -> Value {
 
 /// The `package.json` files above a file, nearest first.
 pub fn packages(files: &dyn Files, path: &Path) -> Vec<Value> {
-    manifests_above(files, path)
+    manifests_above(files.layout(), path)
         .iter()
         .filter(|(path, _)| path.ends_with("package.json"))
         .map(|(_, text)| json(text))

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::extension;
 use super::runner::{Runner, depends_on, imports, packages};
-use crate::lang::render::{manifests_above, quoted, unicode_escape};
+use crate::lang::profile::manifests_above;
+use crate::lang::render::{quoted, unicode_escape};
 use crate::lang::writer::Files;
 use crate::model::{Node, SourceFile};
 
@@ -42,9 +43,12 @@ impl Style {
         let is_module =
             extension(path).starts_with('m') || packages.first().is_some_and(|package| package["type"] == "module");
         let needs_endings = match has_types {
-            true => manifests_above(files, path).iter().find(|(path, _)| path.ends_with("tsconfig.json")).is_some_and(
-                |(_, text)| ["\"nodenext\"", "\"node16\""].iter().any(|setting| text.to_lowercase().contains(setting)),
-            ),
+            true => manifests_above(files.layout(), path)
+                .iter()
+                .find(|(path, _)| path.ends_with("tsconfig.json"))
+                .is_some_and(|(_, text)| {
+                    ["\"nodenext\"", "\"node16\""].iter().any(|setting| text.to_lowercase().contains(setting))
+                }),
             false => true,
         };
         let has_require = |file: &SourceFile| file.text.contains("require(") || file.text.contains("module.exports");

@@ -1,0 +1,73 @@
+//! Java's libraries for tests. Packages are artifact ids and Gradle plugin ids.
+
+use crate::lang::profile::{Known, known};
+use crate::model::Purpose::*;
+
+pub const JUNIT_5: Known = known(
+    "JUnit 5",
+    &[Test, Assertion],
+    "junit-jupiter junit-jupiter-api junit-jupiter-engine junit-jupiter-params quarkus-junit5* quarkus-junit \
+     micronaut-test-junit5 kotlin-test-junit5",
+    "org.junit.jupiter",
+);
+pub const JUNIT_PARAMS: Known =
+    known("JUnit 5 parameterized tests", &[Test], "junit-jupiter junit-jupiter-params", "org.junit.jupiter.params");
+pub const JUNIT_4: Known = known(
+    "JUnit 4",
+    &[Test, Assertion],
+    "junit junit-vintage-engine",
+    "org.junit !org.junit.jupiter !org.junit.platform",
+);
+pub const JUNIT_3: Known = known("JUnit 3", &[Test, Assertion], "", "junit.framework");
+pub const TESTNG: Known = known("TestNG", &[Test, Assertion], "testng", "org.testng");
+pub const ASSERTJ: Known = known("AssertJ", &[Assertion], "assertj-core", "org.assertj.core");
+pub const JQWIK: Known = known("jqwik", &[Property], "jqwik jqwik-api jqwik-engine jqwik-spring", "net.jqwik");
+
+pub const LIBRARIES: &[Known] = &[
+    JUNIT_5,
+    JUNIT_PARAMS,
+    JUNIT_4,
+    JUNIT_3,
+    TESTNG,
+    known("Spock", &[Test, Assertion, Mock], "spock-core", "spock.lang"),
+    ASSERTJ,
+    known("Hamcrest", &[Assertion], "hamcrest hamcrest-all hamcrest-library hamcrest-core", "org.hamcrest"),
+    known("Truth", &[Assertion], "truth", "com.google.common.truth"),
+    known("Mockito", &[Mock], "mockito-core mockito-junit-jupiter mockito-inline mockito-all", "org.mockito"),
+    known("EasyMock", &[Mock], "easymock", "org.easymock"),
+    known("JMockit", &[Mock], "jmockit", "mockit"),
+    JQWIK,
+    known("junit-quickcheck", &[Property], "junit-quickcheck-core", "com.pholser.junit.quickcheck"),
+    // The annotations alone. It takes the next two to run a validator.
+    known(
+        "Bean Validation",
+        &[Validation],
+        "jakarta.validation-api validation-api hibernate-validator",
+        "jakarta.validation javax.validation",
+    ),
+    known("Hibernate Validator", &[Validation], "hibernate-validator", "org.hibernate.validator"),
+    known("Expression Language", &[Validation], "expressly jakarta.el javax.el tomcat-embed-el", ""),
+    known("JaCoCo", &[Coverage], "jacoco-maven-plugin jacoco", ""),
+    known("PIT", &[Mutation], "pitest-maven info.solidsoft.pitest", ""),
+];
+
+/// What a starter brings along, given the version of Spring Boot if that is known.
+pub fn brought_by(artifact: &str, boot_version: Option<&str>) -> &'static [&'static str] {
+    let is_before = |release| boot_version.and_then(|it| crate::model::is_at_least(it, release)) == Some(false);
+    match artifact {
+        "spring-boot-starter-test" if is_before(&[2, 2]) => &["junit", "assertj-core", "hamcrest-core", "mockito-core"],
+        _ if artifact.starts_with("spring-boot-starter") && artifact.ends_with("-test") => {
+            &["junit-jupiter", "assertj-core", "hamcrest", "mockito-core"]
+        }
+        "spring-boot-starter-web" if is_before(&[2, 3]) => &["hibernate-validator", "tomcat-embed-el"],
+        "spring-boot-starter-validation" => &["hibernate-validator", "tomcat-embed-el"],
+        "quarkus-hibernate-validator" => &["hibernate-validator", "expressly"],
+        "dropwizard-core" | "dropwizard-validation" => &["hibernate-validator", "jakarta.el"],
+        _ => &[],
+    }
+}
+
+/// Whether an artifact serves a test without being compiled against.
+pub fn works_at_run_time(artifact: &str) -> bool {
+    !artifact.starts_with("junit")
+}

@@ -1,0 +1,77 @@
+//! Splits a Gradle script, in Groovy or Kotlin, into statements and the blocks around them. Nothing is evaluated.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// A comment, a text literal, or any one character.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|."#)
+        .expect("a valid pattern")
+});
+
+#[derive(Debug)]
+pub struct Statement {
+    /// What stands before each brace that is open around it, outermost first.
+    pub blocks: Vec<String>,
+    /// Without comments. A block's head is a statement too.
+    pub text: String,
+}
+
+pub fn statements(script: &str) -> Vec<Statement> {
+    let mut found = Vec::new();
+    // Each open block, with the parentheses that were open where it began.
+    let (mut blocks, mut text, mut parentheses) = (Vec::<(String, u32)>::new(), String::new(), 0);
+    for token in TOKEN.find_iter(script).map(|token| token.as_str()).chain([";"]) {
+        let goes_on = token == "\n" && (parentheses > 0 || text.trim_end().ends_with(','));
+        match token {
+            "{" | "}" | ";" | "\n" if !goes_on => {
+                let statement = std::mem::take(&mut text).trim().to_owned();
+                if !statement.is_empty() {
+                    let around = blocks.iter().map(|block| block.0.clone()).collect();
+                    found.push(Statement { blocks: around, text: statement.clone() });
+                }
+                match token {
+                    "{" => blocks.push((statement, std::mem::take(&mut parentheses))),
+                    "}" => parentheses = blocks.pop().map_or(0, |block| block.1),
+                    _ => {}
+                }
+            }
+            _ if token.starts_with("//") || token.starts_with("/*") => {}
+            _ => {
+                parentheses = match token {
+                    "(" | "[" => parentheses + 1,
+                    ")" | "]" => parentheses.saturating_sub(1),
+                    _ => parentheses,
+                };
+                text += token;
+            }
+        }
+    }
+    found
+}
+
+impl Statement {
+    /// The name that it starts with, which Kotlin may put in quotes.
+    pub fn verb(&self) -> &str {
+        verb(&self.text)
+    }
+
+    pub fn is_in(&self, block: &str) -> bool {
+        self.blocks.iter().any(|head| verb(head) == block)
+    }
+
+    /// Its text literals, without their quotes.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        texts(&self.text)
+    }
+}
+
+pub fn verb(code: &str) -> &str {
+    code.trim_start_matches(['"', '`']).split(|next: char| !next.is_alphanumeric()).next().unwrap_or_default()
+}
+
+pub fn texts(code: &str) -> impl Iterator<Item = &str> {
+    let literals = TOKEN.find_iter(code).map(|token| token.as_str()).filter(|token| token.starts_with(['"', '\'']));
+    literals.map(|literal| literal.trim_matches(['"', '\'']))
+}

@@ -1,0 +1,95 @@
+//! A module's test set-up: how it is built, and which libraries its tests may use.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    /// The folder of its build file.
+    pub root: PathBuf,
+    pub language: &'static str,
+    pub build_tool: Option<&'static str>,
+    /// The oldest release of the language that the code must compile with, if the build says.
+    pub language_version: Option<String>,
+    /// In the order of the language's table, which has the preferred one for a purpose first.
+    pub libraries: Vec<Library>,
+    pub test_roots: Vec<PathBuf>,
+    /// The files from which a runner may pick tests, sorted.
+    pub tests: Vec<PathBuf>,
+    /// Build files that could not be read, each with the reason.
+    pub problems: Vec<(PathBuf, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Library {
+    /// As in the table of `lang/<language>/profile/libraries.rs`.
+    pub name: &'static str,
+    pub purposes: &'static [Purpose],
+    pub version: Option<String>,
+    /// The build file that declares it, or else a file that imports it. None if it comes with the language.
+    pub proof: Option<PathBuf>,
+    /// How many of the module's unit tests import it.
+    pub uses: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Test,
+    Assertion,
+    Mock,
+    Property,
+    Validation,
+    Coverage,
+    Mutation,
+}
+
+/// One habit of a module's tests, in words: `("quotes", "single")`.
+pub type Habit = (&'static str, String);
+
+impl Purpose {
+    pub const ALL: [Purpose; 7] = [
+        Purpose::Test,
+        Purpose::Assertion,
+        Purpose::Mock,
+        Purpose::Property,
+        Purpose::Validation,
+        Purpose::Coverage,
+        Purpose::Mutation,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Purpose::Test => "test",
+            Purpose::Assertion => "assertion",
+            Purpose::Mock => "mock",
+            Purpose::Property => "property",
+            Purpose::Validation => "validation",
+            Purpose::Coverage => "coverage",
+            Purpose::Mutation => "mutation",
+        }
+    }
+}
+
+impl Profile {
+    pub fn library(&self, name: &str) -> Option<&Library> {
+        self.libraries.iter().find(|library| library.name == name)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.library(name).is_some()
+    }
+
+    pub fn libraries_for(&self, purpose: Purpose) -> impl Iterator<Item = &Library> {
+        self.libraries.iter().filter(move |library| library.purposes.contains(&purpose))
+    }
+
+    /// Whether the code must compile with a release of the language before this one.
+    pub fn is_older_than(&self, release: &[u32]) -> bool {
+        self.language_version.as_deref().and_then(|version| is_at_least(version, release)) == Some(false)
+    }
+}
+
+/// Compares the numbers that a version starts with. None if it starts with none, as a range or a variable does.
+pub fn is_at_least(version: &str, least: &[u32]) -> Option<bool> {
+    let numbers: Vec<u32> = version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
+    (!numbers.is_empty()).then(|| numbers.as_slice() >= least)
+}
