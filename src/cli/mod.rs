@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod explain;
 mod generate;
 mod output;
 mod profile;
@@ -31,6 +32,8 @@ struct Arguments {
 enum Command {
     /// Print the code that no test reaches, and the tests that check nothing
     Check(check::Arguments),
+    /// Print a rule's manual page, or list the rules
+    Explain(explain::Arguments),
     /// Write the tests that the targets lack
     Generate(generate::Arguments),
     /// Print the test set-up that was detected, per module
@@ -60,6 +63,7 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
     engine::start_pool()?;
     let thread = engine::spawn("command", || match command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Server { stdio: _ } => lsp::serve(),

@@ -15,8 +15,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn apply(&mut self, changes: Vec<Change>) -> Snapshot {
-        let outdated = self.current.program.apply(changes);
-        self.current.index.update(&self.current.program, &outdated);
+        self.current.apply(changes);
         self.current.clone()
     }
 }

@@ -12,7 +12,7 @@ use crate::model::{
     Counterparts, FileId, Finding, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role, SourceFile,
     Target, TestedFunction,
 };
-use crate::resolve::Program;
+use crate::resolve::{Change, Program};
 use crate::text::Span;
 use crate::{generate, navigate, rules};
 
@@ -24,6 +24,24 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub(super) fn apply(&mut self, changes: Vec<Change>) {
+        let outdated = self.program.apply(changes);
+        self.index.update(&self.program, &outdated);
+    }
+
+    /// The workspace as it would be after some changes.
+    pub fn with(&self, changes: Vec<Change>) -> Snapshot {
+        let mut changed = self.clone();
+        changed.apply(changes);
+        changed
+    }
+
+    /// Those of the source files and the manifests.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let layout = self.program.layout();
+        layout.sources.iter().chain(layout.manifests.keys()).map(|path| path.as_path())
+    }
+
     /// In the order of their paths.
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.program.file_ids().map(|id| self.program.source(id))

@@ -23,6 +23,7 @@ pub fn parse(parser: &mut Parser, path: &Path, text: Arc<str>) -> Option<SourceF
             let tree = parser.parse(grammar, language.mask, &text)?;
             let mut facts = (language.lower)(&tree);
             facts.code.has_syntax_error = tree.has_error;
+            facts.spans.comments = tree.comments;
             Ok(facts)
         };
         catch_unwind(AssertUnwindSafe(lower)).unwrap_or_else(|_| Err("Lacuna failed on it; please report this".into()))

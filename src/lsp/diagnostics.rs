@@ -9,6 +9,7 @@ use super::documents::Document;
 use super::editor::Editor;
 use super::positions::Positions;
 use super::view::View;
+use crate::config;
 use crate::model::{Finding, Severity};
 
 pub fn convert(finding: &Finding, positions: &Positions) -> Diagnostic {
@@ -77,6 +78,10 @@ impl Publisher {
     }
 
     fn push(&self, document: &Document, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
+        // Those have a publisher of their own.
+        if config::is_settings_file(&document.path) {
+            return;
+        }
         let params = PublishDiagnosticsParams::new(document.uri.clone(), diagnostics, version);
         self.editor.notify::<PublishDiagnostics>(params);
     }

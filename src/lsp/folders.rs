@@ -1,7 +1,7 @@
 //! From the client's folders and open documents to the roots that are loaded and watched.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tower_lsp::lsp_types::Url;
 
@@ -34,6 +34,12 @@ impl Folders {
             let path = uris::real_folder(&spelled);
             self.open.insert(spelled, Folder { root: Root::of_folder(&path), path });
         }
+    }
+
+    /// One of the engine's files, spelled like the client's folder that holds it.
+    pub fn uri_of(&self, file: &Path) -> Option<Url> {
+        let within = |(spelled, folder): (&PathBuf, &Folder)| Some(spelled.join(file.strip_prefix(&folder.path).ok()?));
+        Url::from_file_path(self.open.iter().find_map(within).unwrap_or_else(|| file.into())).ok()
     }
 
     pub fn assignment<'a>(&'a self, documents: impl Iterator<Item = &'a Document>) -> Assignment {

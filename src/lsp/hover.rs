@@ -4,10 +4,11 @@ use anyhow::Result;
 use itertools::Itertools;
 use tower_lsp::lsp_types::{Hover, HoverContents, TextDocumentPositionParams};
 
-use super::locations;
 use super::markup::Markup;
 use super::view::{Buffer, View};
+use super::{calm, locations};
 use crate::model::ReachingTest;
+use crate::rules;
 use crate::text::Span;
 
 const MAX_TESTS: usize = 8;
@@ -23,10 +24,12 @@ struct Section {
 type Source = fn(&View, &Buffer, Span) -> Result<Option<Section>>;
 
 /// Each may add a section, in this order.
-const SOURCES: &[Source] = &[tests_of_function];
+const SOURCES: &[Source] = &[tests_of_function, pages_of_findings];
 
 pub fn at(view: &View, params: &TextDocumentPositionParams) -> Result<Option<Hover>> {
-    let Some(buffer) = view.indexed_buffer(&params.text_document.uri) else { return Ok(None) };
+    let Some(buffer) = view.buffer(&params.text_document.uri).filter(|buffer| view.is_analysed(buffer)) else {
+        return Ok(None);
+    };
     let positions = view.positions(&buffer.text);
     let at = positions.point(params.position);
     let sections: Vec<_> = SOURCES.iter().map(|source| source(view, buffer, at)).flatten_ok().try_collect()?;
@@ -37,6 +40,9 @@ pub fn at(view: &View, params: &TextDocumentPositionParams) -> Result<Option<Hov
 }
 
 fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Section>> {
+    if !view.is_whole {
+        return Ok(None);
+    }
     let functions = view.snapshot.functions(&buffer.path)?;
     let Some(span) = functions.iter().map(|(function, _)| function.span).find(|name| name.touches(at)) else {
         return Ok(None);
@@ -55,6 +61,15 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
         text += &format!("\n- and {} more", tested.tests.len() - shown.len());
     }
     Ok(Some(Section { span, text }))
+}
+
+/// The editor shows a finding's message by itself.
+fn pages_of_findings(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Section>> {
+    let markup = view.abilities.hover_markup;
+    let here = calm::marks(view, buffer).into_iter().filter(|finding| finding.span.touches(at)).collect_vec();
+    let rules = here.iter().map(|finding| finding.code).unique().filter_map(rules::find);
+    let pages = rules.map(|rule| markup.page(rule.code, rule.page)).collect_vec();
+    Ok((!pages.is_empty()).then(|| Section { span: here[0].span, text: markup.join(&pages).value }))
 }
 
 fn path(markup: Markup, test: &ReachingTest) -> String {

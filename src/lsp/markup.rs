@@ -37,6 +37,15 @@ impl Markup {
         }
     }
 
+    /// A page of the manual, which is Markdown.
+    pub fn page(self, title: &str, page: &str) -> String {
+        if self == Markup::Markdown {
+            return format!("**{title}**\n\n{}", page.trim_end());
+        }
+        let lines = page.lines().filter(|line| !line.starts_with("```")).map(|line| line.trim_start_matches("### "));
+        format!("{title}\n\n{}", itertools::join(lines, "\n"))
+    }
+
     pub fn join(self, sections: &[String]) -> MarkupContent {
         match self {
             Markup::Markdown => MarkupContent { kind: MarkupKind::Markdown, value: sections.join("\n\n---\n\n") },

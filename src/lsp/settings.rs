@@ -1,9 +1,18 @@
-//! The settings that an editor sends.
+//! The settings that an editor sends, and the diagnostics on `lacuna.toml`.
+
+use std::collections::HashMap;
 
 use serde::Deserialize;
 use serde_json::Value;
+use tower_lsp::lsp_types::notification::PublishDiagnostics;
+use tower_lsp::lsp_types::{Diagnostic, PublishDiagnosticsParams, Url};
 
-use crate::config::{self, Level, Levels};
+use super::diagnostics;
+use super::editor::Editor;
+use super::folders::Folders;
+use super::view::View;
+use crate::config::{self, Level, Levels, Problem, SettingsFile};
+use crate::model::{Finding, Severity};
 use crate::rules;
 
 /// In an editor, the compiler says these already.
@@ -22,4 +31,44 @@ pub fn read(settings: &Value) -> (Levels, Vec<String>) {
         }
     }
     (levels, problems)
+}
+
+/// Keeps the client's diagnostics on settings files up to date. They are always pushed, since few clients tell this
+/// server that such a file is open, and so never ask.
+#[derive(Default)]
+pub struct Faults {
+    /// With the version of the document, if it is open. The client moves its marks with each edit.
+    shown: HashMap<Url, (Option<i32>, Vec<Diagnostic>)>,
+}
+
+impl Faults {
+    pub fn update(&mut self, editor: &Editor, view: &View, folders: &Folders) {
+        let of_file = |file: &SettingsFile| {
+            let buffer = view.buffer_at(&file.path);
+            let uri = buffer.map(|buffer| buffer.uri.clone()).or_else(|| folders.uri_of(&file.path))?;
+            let positions = view.positions(buffer.map_or(&file.text, |buffer| &buffer.text));
+            let marks = file.problems.iter().map(|problem| diagnostics::convert(&finding(problem), &positions));
+            Some((uri, (buffer.map(|buffer| buffer.version), marks.collect())))
+        };
+        let current: HashMap<_, (_, Vec<_>)> =
+            view.snapshot.configuration().faulty_files().filter_map(of_file).collect();
+        let push = |uri: &Url, marks, version| {
+            editor.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(uri.clone(), marks, version));
+        };
+        self.shown.keys().filter(|&uri| !current.contains_key(uri)).for_each(|uri| push(uri, Vec::new(), None));
+        for (uri, (version, marks)) in current.iter().filter(|&(uri, now)| self.shown.get(uri) != Some(now)) {
+            push(uri, marks.clone(), *version);
+        }
+        self.shown = current;
+    }
+}
+
+fn finding(Problem { span, message }: &Problem) -> Finding {
+    Finding {
+        code: "settings",
+        severity: Severity::Error,
+        span: *span,
+        symbol: String::new(),
+        message: message.clone(),
+    }
 }

@@ -69,6 +69,9 @@ impl View {
     /// What to show in a buffer.
     pub fn findings<'a>(&self, buffer: &'a Buffer) -> &'a [Finding] {
         buffer.findings.get_or_init(|| {
+            if self.snapshot.is_excluded(&buffer.path) {
+                return Vec::new();
+            }
             if let Some(reason) = self.snapshot.file(&buffer.path).and_then(|file| file.skipped.as_ref()) {
                 return vec![skipped(reason)];
             }
@@ -76,10 +79,15 @@ impl View {
                 return Vec::new();
             }
             let mut findings = self.snapshot.findings(&buffer.path).unwrap_or_else(|error| vec![skipped(error)]);
-            findings.retain(|finding| self.is_whole || !finding.code.starts_with("untested-"));
+            findings.retain(|finding| self.is_whole || !needs_whole_index(finding.code));
             findings
         })
     }
+}
+
+/// Whether a finding says that something is nowhere in the workspace.
+fn needs_whole_index(code: &str) -> bool {
+    code.starts_with("untested-") || matches!(code, "happy-path-only" | "undefined-variable")
 }
 
 fn skipped(reason: impl std::fmt::Display) -> Finding {

@@ -22,6 +22,7 @@ use super::lenses::Refresher;
 use super::status::{Reporter, Status};
 use super::view::View;
 use super::{settings, uris};
+use crate::config;
 use crate::engine::{self, Change, Engine, Snapshot};
 use crate::workspace::{self, Assignment, Loader, Report};
 
@@ -61,6 +62,7 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
         folders: Folders::new(editor.abilities.watches_files),
         editor,
         options,
+        settings_faults: settings::Faults::default(),
         engine: Engine::default(),
         snapshot: Snapshot::default(),
         changes: Vec::new(),
@@ -88,6 +90,7 @@ struct Worker {
     calm: Keeper,
     /// The settings that came with `initialize`.
     options: Value,
+    settings_faults: settings::Faults,
 
     engine: Engine,
     snapshot: Snapshot,
@@ -188,7 +191,16 @@ impl Worker {
         document.is_analysed = self.admits(&document.path);
         self.documents.insert(key.clone(), document);
         self.arrange_roots();
+        if self.awaited_assignment.is_some() {
+            self.load_settings_above(&uris::real_file(&key));
+        }
         self.outdate(Some(key));
+    }
+
+    /// Findings in tests do not wait for the index, and one that is switched off must not show meanwhile.
+    fn load_settings_above(&mut self, file: &Path) {
+        let files = file.ancestors().skip(1).map(|folder| folder.join(config::FILE_NAME));
+        files.filter(|settings| settings.is_file()).for_each(|settings| self.reload(settings));
     }
 
     fn edit(&mut self, DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams) {
@@ -328,6 +340,7 @@ impl Worker {
             // With no document open, nothing else would keep changes from piling up.
             let view = self.view();
             self.lenses.update(&self.editor, &view);
+            self.settings_faults.update(&self.editor, &view, &self.folders);
             self.status.ready(&view);
             self.progress = None;
         }

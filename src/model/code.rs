@@ -40,13 +40,15 @@ pub struct Code {
     pub(super) uses: Vec<(VarId, NodeId)>,
 }
 
-/// Where things are, in tables parallel to those of [`Code`].
+/// Where things are, mostly in tables parallel to those of [`Code`].
 #[derive(Debug, Default)]
 pub struct Spans {
     pub nodes: Vec<Span>,
     pub functions: Vec<DeclSpan>,
     pub types: Vec<DeclSpan>,
     pub vars: Vec<DeclSpan>,
+    /// In source order.
+    pub comments: Vec<Span>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

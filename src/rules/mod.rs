@@ -2,6 +2,7 @@
 
 mod context;
 mod gaps;
+pub mod ignores;
 mod slop;
 
 use context::{Context, Report};
@@ -32,6 +33,10 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     gaps::RULES.iter().chain(slop::RULES)
 }
 
+pub fn find(code: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.code == code)
+}
+
 pub fn catalogue() -> Vec<RuleInfo> {
     all().map(|rule| RuleInfo { code: rule.code, severity: rule.severity, summary: rule.summary() }).collect()
 }
@@ -58,5 +63,7 @@ pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
         })
     };
     let active = rules.iter().filter_map(|rule| Some((rule, context.settings.severity(rule.code, rule.severity)?)));
-    active.flat_map(findings).collect()
+    let mut findings = active.flat_map(findings).collect();
+    ignores::remove_ignored(program.source(file), &mut findings);
+    findings
 }

@@ -40,18 +40,19 @@ struct Entry {
     end: u32,
 }
 
-/// Comments are left out.
+/// Comments are no nodes of it.
 pub struct Tree<'t> {
     entries: Vec<Entry>,
     names: &'static Names,
     text: &'t str,
     pub has_error: bool,
+    pub comments: Vec<Span>,
 }
 
 impl<'t> Tree<'t> {
     pub(super) fn flatten(tree: &tree_sitter::Tree, names: &'static Names, text: &'t str) -> Result<Self, String> {
         let mut entries: Vec<Entry> = Vec::with_capacity(tree.root_node().descendant_count());
-        let mut open = Vec::new();
+        let (mut open, mut comments) = (Vec::new(), Vec::new());
         let mut cursor = tree.walk();
         'nodes: loop {
             let node = cursor.node();
@@ -67,6 +68,8 @@ impl<'t> Tree<'t> {
                     }
                     continue;
                 }
+            } else {
+                comments.push(span_of(node, text));
             }
             while !cursor.goto_next_sibling() {
                 let Some(parent) = open.pop() else { break 'nodes };
@@ -74,7 +77,7 @@ impl<'t> Tree<'t> {
                 entries[parent].end = entries.len() as u32;
             }
         }
-        Ok(Tree { entries, names, text, has_error: tree.root_node().has_error() })
+        Ok(Tree { entries, names, text, has_error: tree.root_node().has_error(), comments })
     }
 
     pub fn root(&self) -> Syntax<'_> {

@@ -1,5 +1,6 @@
 //! The disk: which files make up a workspace, and reading and writing them.
 
+mod history;
 mod loader;
 mod read;
 mod root;
@@ -7,6 +8,7 @@ mod scope;
 mod watch;
 mod write;
 
+pub use history::back_to_merge_base;
 pub use loader::{Assignment, Loader, Report};
 pub use read::{Contents, interpret, is_relevant, load, read, read_all, scan};
 pub use root::{located, root_of};

@@ -58,8 +58,12 @@ pub fn read(path: &Path) -> io::Result<Option<Contents>> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         Err(error) => return Err(error),
     }
-    let (text, encoding, had_errors) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(Some(Contents { text: text.into(), is_utf8: encoding == encoding_rs::UTF_8 && !had_errors }))
+    Ok(Some(decode(&bytes)))
+}
+
+pub fn decode(bytes: &[u8]) -> Contents {
+    let (text, encoding, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    Contents { text: text.into(), is_utf8: encoding == encoding_rs::UTF_8 && !had_errors }
 }
 
 /// What the engine must be told of a file with these contents. A file may be both source and manifest.

@@ -26,9 +26,10 @@ fn direct_tests_come_first_and_each_has_its_shortest_path() {
     let text = "2 tests reach tax.\n\n- near (a.test.ts:3) → tax\n- far (a.test.ts:2) → total → tax";
     assert_eq!(hover["contents"], json!({ "kind": "plaintext", "value": text }));
     assert_eq!(hover["range"], crate::client::range((0, 16), (0, 19)));
-    assert_eq!(project.hover("price.ts", "tip")["contents"]["value"], "No test reaches tip.");
+    let untested = project.hover("price.ts", "tip")["contents"]["value"].to_string();
+    assert!(untested.starts_with(r#""No test reaches tip.\n\nuntested-method\n\n"#), "{untested}");
     assert_eq!(project.hover("price.ts", "net / 5"), Value::Null);
-    assert_eq!(project.hover("a.test.ts", "far"), Value::Null);
+    assert_eq!(project.hover("a.test.ts", "total(1)"), Value::Null);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod lenses;
 mod plugins;
 mod project;
 mod protocol;
+mod settings;
 mod shop;
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -43,7 +43,7 @@ pub fn lower(tree: &Tree) -> FileFacts {
 }
 
 /// Code that is left open can take in the final newline that the mask adds.
-fn keep_within(Spans { nodes, functions, types, vars }: &mut Spans, length: u32) {
+fn keep_within(Spans { nodes, functions, types, vars, .. }: &mut Spans, length: u32) {
     let declarations = [functions, types, vars].into_iter().flatten();
     for span in declarations.flat_map(|DeclSpan { name, whole }| [name, whole]).chain(nodes) {
         *span = Span { start: span.start.min(length), end: span.end.min(length) };

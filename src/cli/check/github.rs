@@ -1,0 +1,39 @@
+//! The report as GitHub Actions' workflow commands, which become annotations on a pull request.
+
+use std::env;
+use std::path::{MAIN_SEPARATOR, Path};
+
+use super::report::{Report, Reported};
+use crate::cli::output::Skipped;
+use crate::model::Severity;
+
+pub fn render(report: &Report) -> String {
+    let checkout = env::var_os("GITHUB_WORKSPACE").and_then(|folder| dunce::canonicalize(folder).ok());
+    let findings = report.findings.iter().map(|finding| annotation(finding, checkout.as_deref()));
+    let skipped = |file: &Skipped| format!("::notice title=lacuna::{}\n", message(file.line().trim_end()));
+    findings.chain(report.skipped.iter().map(skipped)).chain([report.summary()]).collect()
+}
+
+/// GitHub takes a path from the top of the checkout, whichever folder a step runs in.
+fn annotation(finding: &Reported, checkout: Option<&Path>) -> String {
+    let Reported { code, line, column, end_line, end_column, .. } = finding;
+    let command = match finding.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info | Severity::Hint => "notice",
+    };
+    let in_checkout = checkout.and_then(|checkout| finding.file.path.strip_prefix(checkout).ok());
+    let path = in_checkout.map_or(finding.path.clone(), |path| path.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
+    // An annotation of several lines may have no columns.
+    let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
+    let (file, text) = (property(&path), message(&finding.message));
+    format!("::{command} file={file},line={line},endLine={end_line}{columns},title=lacuna ({code})::{text}\n")
+}
+
+fn message(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    message(text).replace(':', "%3A").replace(',', "%2C")
+}

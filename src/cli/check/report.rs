@@ -1,0 +1,111 @@
+//! The findings of a run, as every format needs them. It serialises to the JSON report.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+
+use crate::cli::output::{NOT_A_SOURCE_FILE, Skipped, count, line_and_column};
+use crate::cli::project::Project;
+use crate::engine::Snapshot;
+use crate::model::{Finding, Severity, SourceFile};
+use crate::text::{LineIndex, Span};
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    pub findings: Vec<Reported<'a>>,
+    pub skipped: Vec<Skipped>,
+    #[serde(skip)]
+    files_checked: usize,
+    /// How many findings were left out, because the base has them too.
+    #[serde(skip)]
+    pub old_findings: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reported<'a> {
+    pub code: &'static str,
+    #[serde(serialize_with = "severity_name")]
+    pub severity: Severity,
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+    pub symbol: String,
+    pub message: String,
+    #[serde(skip)]
+    pub file: &'a SourceFile,
+    #[serde(skip)]
+    pub span: Span,
+    #[serde(skip)]
+    pub first_line: Span,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(project: &'a Project, paths: &[PathBuf]) -> Self {
+        let files = project.files_in(paths).into_par_iter().filter(|file| !project.snapshot.is_excluded(&file.path));
+        let results: Vec<_> = files.map(|file| check_file(project, &project.snapshot, file)).collect();
+        let (checked, mut skipped): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
+        let foreign = paths.iter().unique().filter(|path| !path.is_dir() && project.snapshot.file(path).is_none());
+        skipped.extend(foreign.map(|path| Skipped { path: project.show(path), reason: NOT_A_SOURCE_FILE.into() }));
+        skipped.sort();
+        let files_checked = checked.len();
+        let mut findings = checked.into_iter().flatten().collect_vec();
+        findings.sort_by(|a, b| a.order().cmp(&b.order()));
+        Self { findings, skipped, files_checked, old_findings: 0 }
+    }
+
+    pub fn summary(&self) -> String {
+        let files = count(self.files_checked, "file");
+        let old = match self.old_findings {
+            0 => String::new(),
+            old => format!(" Left out {} that the base has too.", count(old, "finding")),
+        };
+        if self.findings.is_empty() {
+            return format!("Checked {files}: no findings.{old}\n");
+        }
+        let totals = self.findings.iter().counts_by(|finding| finding.severity.name());
+        let mut parts = Severity::value_variants().iter().filter_map(|&severity| {
+            let &total = totals.get(severity.name())?;
+            Some(if severity == Severity::Info { format!("{total} info") } else { count(total, severity.name()) })
+        });
+        format!("Checked {files}: {} ({}).{old}\n", count(self.findings.len(), "finding"), parts.join(", "))
+    }
+}
+
+pub fn check_file<'a>(
+    project: &Project,
+    snapshot: &Snapshot,
+    file: &'a SourceFile,
+) -> Result<Vec<Reported<'a>>, Skipped> {
+    let path = project.show(&file.path);
+    let findings = match &file.skipped {
+        Some(reason) => Err(reason.clone()),
+        None => snapshot.findings(&file.path).map_err(|error| error.to_string()),
+    };
+    let findings = findings.map_err(|reason| Skipped { path: path.clone(), reason })?;
+    let lines = LineIndex::new(&file.text);
+    Ok(findings.into_iter().map(|finding| Reported::new(finding, path.clone(), file, &lines)).collect())
+}
+
+impl<'a> Reported<'a> {
+    fn new(finding: Finding, path: String, file: &'a SourceFile, lines: &LineIndex) -> Self {
+        let Finding { code, severity, span, symbol, message } = finding;
+        let (line, column) = line_and_column(lines, span.start);
+        let (end_line, end_column) = line_and_column(lines, span.end);
+        let first_line = lines.line(line - 1);
+        Self { code, severity, path, line, column, end_line, end_column, symbol, message, file, span, first_line }
+    }
+
+    fn order(&self) -> (&str, u32, u32, &str) {
+        (&self.path, self.line, self.column, self.code)
+    }
+}
+
+fn severity_name<S: Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(severity.name())
+}

@@ -1,0 +1,84 @@
+//! The report in SARIF 2.1.0, which code scanning services take.
+
+use itertools::Itertools;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::report::{Report, Reported};
+use crate::cli::output::Skipped;
+use crate::model::Severity;
+use crate::rules::{self, Rule};
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+pub fn log(report: &Report) -> Value {
+    let driver = json!({
+        "name": "lacuna",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": rules::all().map(descriptor).collect_vec(),
+    });
+    let notifications = report.skipped.iter().map(notification).collect_vec();
+    let run = json!({
+        "tool": { "driver": driver },
+        "columnKind": "unicodeCodePoints",
+        "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notifications }],
+        "results": report.findings.iter().map(result).collect_vec(),
+    });
+    json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] })
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.code,
+        "shortDescription": { "text": rule.summary() },
+        "fullDescription": { "text": rule.page.split("\n\n").take(2).flat_map(str::lines).join(" ") },
+        "help": { "text": rule.page, "markdown": rule.page },
+        "defaultConfiguration": { "level": level(rule.severity) },
+    })
+}
+
+fn result(finding: &Reported) -> Value {
+    let region = json!({
+        "startLine": finding.line,
+        "startColumn": finding.column,
+        "endLine": finding.end_line,
+        "endColumn": finding.end_column,
+    });
+    json!({
+        "ruleId": finding.code,
+        "ruleIndex": rules::all().position(|rule| rule.code == finding.code),
+        "level": level(finding.severity),
+        "message": message(&finding.message),
+        "locations": [{
+            "physicalLocation": { "artifactLocation": artifact(&finding.path), "region": region },
+            "logicalLocations": [{ "name": finding.symbol }],
+        }],
+    })
+}
+
+fn notification(file: &Skipped) -> Value {
+    json!({
+        "level": "warning",
+        "message": message(&format!("Skipped: {}.", file.reason)),
+        "locations": [{ "physicalLocation": { "artifactLocation": artifact(&file.path) } }],
+    })
+}
+
+/// Single braces would be placeholders.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace('{', "{{").replace('}', "}}") })
+}
+
+fn artifact(path: &str) -> Value {
+    json!({ "uri": utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string(), "uriBaseId": "%SRCROOT%" })
+}
+
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info | Severity::Hint => "note",
+    }
+}

@@ -1,0 +1,118 @@
+//! `check --base`, in real git repositories.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::{Outcome, Sandbox};
+use crate::{EMPTY_TEST, NONE, UNTESTED, check, refusal};
+
+const TAX_TEST: &str = "import { tax } from './tax'\nit('takes a fifth', () => { expect(tax(5)).toBe(1) })\n";
+
+fn git(sandbox: &Sandbox, arguments: &str) {
+    let mut git = Command::new("git");
+    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
+    // A hook that runs the tests has these set to the real repository.
+    git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
+    let outcome = Outcome::of(git.args(arguments.split(' ')).current_dir(sandbox.path("")));
+    assert_eq!(outcome.status, Some(0), "{outcome:#?}");
+}
+
+fn commit(sandbox: &Sandbox) {
+    git(sandbox, "add --all");
+    git(sandbox, "commit --no-verify --message change");
+}
+
+/// On a branch from `main`, which has the files.
+fn branched(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::with_files(files.iter().copied());
+    git(&sandbox, "init --initial-branch main");
+    commit(&sandbox);
+    git(&sandbox, "checkout -b work");
+    sandbox
+}
+
+#[track_caller]
+fn new_findings(sandbox: &Sandbox) -> Vec<String> {
+    check(sandbox, &["--base", "main"])
+}
+
+#[test]
+fn only_what_the_branch_brought_is_reported_and_nothing_is_touched() {
+    let sandbox = branched(&[("tax.ts", UNTESTED), ("a.test.ts", EMPTY_TEST)]);
+    let clean = sandbox.lacuna(&["check", "--base", "main"]);
+    assert_eq!(clean.stdout, "Checked 2 files: no findings. Left out 2 findings that the base has too.\n");
+    assert_eq!(clean.status, Some(0));
+
+    sandbox.write("a.test.ts", format!("it('rounds down', () => {{}})\n{EMPTY_TEST}"));
+    commit(&sandbox);
+    sandbox.write("tax.ts", format!("export function tip(net: number) {{ return net / 9 }}\n\n{UNTESTED}"));
+    sandbox.write("untracked.ts", UNTESTED);
+    let before = sandbox.files();
+    let expected = ["a.test.ts:1 no-assertion", "tax.ts:1 untested-method", "untracked.ts:1 untested-method"];
+    assert_eq!(new_findings(&sandbox), expected);
+    assert_eq!(check(&sandbox, &["--base", "main", "untracked.ts"]), ["untracked.ts:1 untested-method"]);
+    assert_eq!(sandbox.files(), before);
+}
+
+#[test]
+fn deleting_a_test_shows_the_gap_in_a_file_that_did_not_change() {
+    let sandbox = branched(&[("tax.ts", UNTESTED), ("tax.test.ts", TAX_TEST)]);
+    fs::remove_file(sandbox.path("tax.test.ts")).unwrap();
+    assert_eq!(new_findings(&sandbox), ["tax.ts:1 untested-method"]);
+}
+
+#[test]
+fn closing_one_gap_of_a_function_does_not_excuse_opening_another() {
+    let days = "export function days(speed: 'slow' | 'fast') {\nswitch (speed) {\ncase 'slow': return 5\ncase 'fast': return 1\n} }";
+    let test = "import { days } from './days'\nit('takes a while', () => { expect(days('slow')).toBe(5) })";
+    let sandbox = branched(&[("days.ts", days), ("days.test.ts", test)]);
+    sandbox.write("days.test.ts", test.replace("slow", "fast"));
+    assert_eq!(new_findings(&sandbox), ["days.ts:3 untested-enum-case"]);
+}
+
+#[test]
+fn moving_renaming_and_reformatting_bring_nothing() {
+    let class = "export class Cart { total(net: number) { return net * 2 } }\n";
+    let both = format!("{UNTESTED}export function tip(net: number) {{ return net / 9 }}\n");
+    let sandbox = branched(&[("a.test.ts", EMPTY_TEST), ("cart.ts", class), ("fees.ts", &both)]);
+    git(&sandbox, "rm a.test.ts cart.ts");
+    sandbox.write("spec/é b.test.ts", format!("\n\n{}", EMPTY_TEST.replace('\'', "\"").replace('\n', ";\r\n")));
+    sandbox.write("basket.ts", class.replace("Cart", "Basket"));
+    sandbox.write("fees.ts", both.replace(UNTESTED, ""));
+    sandbox.write("tax.ts", UNTESTED.replace("net: number", "net: number, rate = 1"));
+    assert_eq!(check(&sandbox, &[]).len(), 4);
+    assert_eq!(new_findings(&sandbox), NONE);
+    assert_eq!(check(&sandbox, &["--base", "main", "tax.ts"]), NONE);
+}
+
+#[test]
+fn of_two_equal_findings_the_new_one_is_reported() {
+    let test = |first: &str| format!("it('adds up', () => {{\n{first}const a = 1\nexpect(1).toBe(1)\n}})\n");
+    let sandbox = branched(&[("a.test.ts", &test(""))]);
+    sandbox.write("a.test.ts", test("expect(1).toBe(1)\n"));
+    assert_eq!(new_findings(&sandbox), ["a.test.ts:2 tautology"]);
+}
+
+#[test]
+fn the_base_is_where_the_branch_left_and_the_settings_are_todays() {
+    let sandbox = branched(&[("tax.ts", UNTESTED), ("lacuna.toml", "rules.untested-method = 'off'")]);
+    git(&sandbox, "checkout main");
+    sandbox.write("tax.test.ts", TAX_TEST);
+    commit(&sandbox);
+    git(&sandbox, "checkout work");
+    sandbox.write("lacuna.toml", "");
+    assert_eq!(check(&sandbox, &[]), ["tax.ts:1 untested-method"]);
+    assert_eq!(new_findings(&sandbox), NONE);
+}
+
+#[test]
+fn a_base_that_cannot_be_found_is_an_error() {
+    let sandbox = branched(&[("tax.ts", UNTESTED)]);
+    assert!(refusal(&sandbox, &["check", "--base", "mian"]).contains("cannot find the revision `mian`"));
+    git(&sandbox, "checkout --orphan apart");
+    sandbox.write("other.ts", "");
+    git(&sandbox, "commit --no-verify --message apart");
+    assert!(refusal(&sandbox, &["check", "--base", "main"]).contains("`main` and HEAD have no merge base"));
+    fs::remove_dir_all(sandbox.path(".git")).unwrap();
+    assert!(refusal(&sandbox, &["check", "--base", "main"]).contains("--base needs a git repository"));
+}

@@ -1,0 +1,59 @@
+//! `lacuna explain`, and the examples on the rules' pages.
+
+use regex::Regex;
+use serde_json::Value;
+
+use crate::refusal;
+use crate::support::Sandbox;
+
+fn empty() -> Sandbox {
+    Sandbox::with_files([("", ""); 0])
+}
+
+fn rules() -> Vec<Value> {
+    empty().lacuna(&["explain", "--format", "json"]).json()["rules"].as_array().unwrap().clone()
+}
+
+/// Each block of code is a file, and its first line names it. Gives the findings.
+fn add_example(sandbox: &Sandbox, section: &str) -> Vec<Value> {
+    let block = Regex::new(r"(?s)```\w+\n(// ([^\n]+)\n.*?)```").unwrap();
+    assert!(block.is_match(section), "no example in {section}");
+    block.captures_iter(section).for_each(|file| sandbox.write(&file[2], &file[1]));
+    sandbox.lacuna(&["check", "--format", "json"]).json()["findings"].as_array().unwrap().clone()
+}
+
+#[test]
+fn each_bad_example_has_its_finding_and_each_good_one_has_none_at_all() {
+    let mut problems = Vec::new();
+    for rule in rules() {
+        let (_, examples) = rule["page"].as_str().unwrap().split_once("\n### Bad\n").unwrap();
+        let (bad, good) = examples.split_once("\n### Good\n").unwrap();
+        let sandbox = empty();
+        if !add_example(&sandbox, bad).iter().any(|finding| finding["code"] == rule["code"]) {
+            problems.push(format!("the bad example of {} is not reported", rule["code"]));
+        }
+        let left = add_example(&sandbox, good);
+        problems.extend(left.iter().map(|finding| format!("the good example of {} has {finding}", rule["code"])));
+    }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+#[test]
+fn a_page_starts_with_its_code_and_level() {
+    let page = empty().lacuna(&["explain", "no-assertion"]);
+    assert_eq!(page.status, Some(0));
+    assert!(page.stdout.starts_with("## no-assertion (warning by default)\n\nNothing in the test"), "{page:#?}");
+}
+
+#[test]
+fn without_a_code_each_rule_has_a_line() {
+    let list = empty().lacuna(&["explain"]).stdout;
+    assert_eq!(list.lines().count(), rules().len());
+    assert!(Regex::new(r"(?m)^untested-method +info +No test reaches").unwrap().is_match(&list), "{list}");
+}
+
+#[test]
+fn an_unknown_code_is_refused_with_the_nearest() {
+    let expected = "error: There is no rule `NoAssertions`. Did you mean `no-assertion`?\n";
+    assert_eq!(refusal(&empty(), &["explain", "NoAssertions"]), expected);
+}

@@ -1,0 +1,113 @@
+//! Settings from the editor and from `lacuna.toml`, and rules' pages in the hover.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, capabilities, folder, marks, range, server, uri};
+use crate::project::Project;
+use crate::support::Sandbox;
+
+const EMPTY_TEST: (&str, &str) =
+    ("a_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestTotalAddsTax(t *testing.T) {}\n");
+
+/// The severity of the empty test's finding.
+fn severity(client: &mut Client, uri: &str) -> Value {
+    client.pull(uri)[0]["severity"].clone()
+}
+
+fn configure(client: &mut Client, settings: Value) {
+    client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
+}
+
+fn started_with(disk: &Sandbox, options: Value) -> (Client, String) {
+    let mut client = Client::spawn(&mut server());
+    let folders = [folder(&disk.path(""))];
+    let params =
+        json!({ "capabilities": capabilities(), "workspaceFolders": folders, "initializationOptions": options });
+    client.result("initialize", params);
+    client.notify("initialized", json!({}));
+    let test = uri(&disk.path(EMPTY_TEST.0));
+    client.open(&test, EMPTY_TEST.1);
+    (client, test)
+}
+
+#[test]
+fn the_editor_sets_levels_at_the_start_and_later() {
+    let disk = Sandbox::with_files([EMPTY_TEST]);
+    let (mut client, test) = started_with(&disk, json!({ "rules": { "no-assertion": "error" } }));
+    assert_eq!(severity(&mut client, &test), 1);
+    for unrelated in [Value::Null, json!({ "gopls": {} })] {
+        configure(&mut client, unrelated);
+        assert_eq!(severity(&mut client, &test), 1);
+    }
+    configure(&mut client, json!({ "lacuna": { "rules": { "no-assertion": "off" } } }));
+    client.await_marks(&test, &[]);
+    configure(&mut client, json!({ "lacuna": {} }));
+    assert_eq!(severity(&mut client, &test), 2);
+}
+
+#[test]
+fn a_wrong_editor_setting_is_named_and_the_others_hold() {
+    let disk = Sandbox::with_files([EMPTY_TEST]);
+    let (mut client, test) = started_with(&disk, json!({ "rules": { "tautolgy": "off", "no-assertion": "hint" } }));
+    let message = client.await_method("window/showMessage")["params"]["message"].clone();
+    assert_eq!(message, "Lacuna's editor settings: There is no rule `tautolgy`. Did you mean `tautology`?");
+    assert_eq!(severity(&mut client, &test), 4);
+}
+
+#[test]
+fn the_file_wins_over_the_editor_from_the_first_diagnostics_on() {
+    let disk = Sandbox::with_files([EMPTY_TEST, ("lacuna.toml", "[rules]\nno-assertion = \"info\"\n")]);
+    let (mut client, test) = started_with(&disk, json!({ "rules": { "no-assertion": "error" } }));
+    client.await_marks(&test, &["no-assertion@4"]);
+    assert_eq!(client.pushed(&test)[0]["diagnostics"][0]["severity"], 3);
+}
+
+#[test]
+fn the_file_is_followed_on_disk_and_its_faults_are_marked_while_it_is_closed() {
+    let mut project = Project::of(&[EMPTY_TEST]);
+    let (test, settings) = (project.uri(EMPTY_TEST.0), project.uri("lacuna.toml"));
+    project.at(EMPTY_TEST.0, "Test");
+    project.client.await_marks(&test, &["no-assertion@4"]);
+
+    project.disk.write("lacuna.toml", "[rules]\nno-assertion = \"off\"\ntautology = \"of\"\n");
+    project.client.await_marks(&test, &[]);
+    project.client.await_marks(&settings, &["settings@2"]);
+    let fault = &project.client.pushed(&settings).pop().unwrap()["diagnostics"][0];
+    assert_eq!(fault["message"], "There is no value `of`. Did you mean `off`?");
+    assert_eq!((&fault["range"], &fault["severity"]), (&range((2, 12), (2, 16)), &json!(1)));
+
+    std::fs::remove_file(project.disk.path("lacuna.toml")).unwrap();
+    project.client.await_marks(&settings, &[]);
+    project.client.await_marks(&test, &["no-assertion@4"]);
+}
+
+#[test]
+fn an_unsaved_file_counts_until_it_is_closed() {
+    let mut project = Project::of(&[EMPTY_TEST, ("lacuna.toml", "exclude = []\n[rule]\n")]);
+    let (test, settings) = (project.uri(EMPTY_TEST.0), project.uri("lacuna.toml"));
+    project.at(EMPTY_TEST.0, "Test");
+    project.at("lacuna.toml", "exclude");
+    project.client.edit(&settings, 2, range((0, 11), (1, 6)), "\"a_test.go\"]");
+    project.client.await_marks(&settings, &[]);
+    assert_eq!(marks(&project.client.pull(&test)), [""; 0]);
+
+    project.client.edit(&settings, 3, range((1, 0), (1, 0)), "\n[rul");
+    project.client.await_marks(&settings, &["settings@2"]);
+    assert_eq!(marks(&project.client.pull(&test)), [""; 0], "what is right in the file still holds");
+
+    project.client.close(&settings);
+    project.client.await_marks(&settings, &["settings@1"]);
+    project.client.await_marks(&test, &["no-assertion@4"]);
+}
+
+#[test]
+fn a_hover_on_a_finding_shows_its_page() {
+    let mut abilities = capabilities();
+    abilities["textDocument"]["hover"] = json!({ "contentFormat": ["markdown"] });
+    let mut project = Project::for_client(&[EMPTY_TEST], abilities);
+    let page = project.disk.lacuna(&["explain", "no-assertion", "--format", "json"]).json()["page"].clone();
+    let hover = project.hover(EMPTY_TEST.0, "TotalAddsTax");
+    assert_eq!(hover["contents"]["value"], format!("**no-assertion**\n\n{}", page.as_str().unwrap().trim_end()));
+    assert_eq!(hover["range"], range((4, 5), (4, 21)));
+    assert_eq!(project.hover(EMPTY_TEST.0, "import"), Value::Null);
+}
