@@ -71,6 +71,13 @@ impl Resolver<'_> {
                 (UnaryOp::Receive, channel) => self.contents(node.file, &channel).unwrap_or_default().1,
                 (_, operand) => self.promoted(node.file, operand),
             },
+            // An untyped constant takes the type of the other operand.
+            &Node::Binary { op, left, right }
+                if self.program.language(node.file).values.exact_constants
+                    && matches!(self[node.to(right)], Node::Literal(Literal::Int { .. })) =>
+            {
+                self.binary(node.file, op, || of(&left), || of(&left))
+            }
             Node::Binary { op, left, right } => self.binary(node.file, *op, || of(left), || of(right)),
             Node::Cast { value, ty } => match self.written(self.scope_of(node), ty) {
                 // Such a cast only quiets the compiler: the value is what it was.

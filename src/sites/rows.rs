@@ -59,7 +59,9 @@ impl Reader<'_> {
             // The arguments of a composed annotation are not those of its sources.
             let Node::Annotation { target, .. } = self.resolver[annotation] else { continue };
             let is_direct = matches!(self.resolver.symbol(annotation.to(target)), Some(Symbol::Library(_)));
-            if let Some(rows) = paths.into_iter().flat_map(alternatives).find_map(|path| table(&path)) {
+            let readings = paths.into_iter().flat_map(alternatives).filter_map(|path| table(&path));
+            // Of several star imports, the one that has such a source is meant.
+            if let Some(rows) = readings.min_by_key(|&rows| rows == Rows::Unknown) {
                 let read = is_direct.then(|| self.of_source(annotation, rows)).flatten();
                 all.extend(read.unwrap_or_else(|| vec![Arguments::Unknown]));
             }

@@ -75,6 +75,10 @@ impl Linker<'_, '_> {
         match (symbol, &self.code[node]) {
             (Some(Symbol::Function(function)), _)
                 if self.code.is_callee(node) && self.resolver[function].kind == FunctionKind::Named => {}
+            // The call has an edge of its own, which unlike a value's tells the arguments.
+            (Some(Symbol::Var(var)), _) if self.code.is_callee(node) && self.is_name_of_function(var) => {
+                self.link_static_use(node, var);
+            }
             (Some(Symbol::Function(function)), &Node::Member { object, name })
                 if self.resolver.owner(function).is_some() =>
             {
@@ -120,6 +124,13 @@ impl Linker<'_, '_> {
             Ty::Module(module) if matches!(symbol, Symbol::Var(_)) => self.add(user, Vertex::Exports(module)),
             _ => self.use_symbol(user, symbol),
         }
+    }
+
+    fn is_name_of_function(&self, var: VarKey) -> bool {
+        let is_function = |value| matches!(self.resolver[value], Node::Function(_));
+        self.resolver[var].parent.as_type().is_none()
+            && self.resolver.fixed_value(var).is_some_and(is_function)
+            && matches!(self.resolver.var_ty(var), Ty::Function(_))
     }
 
     fn is_module(&self, node: NodeId) -> bool {

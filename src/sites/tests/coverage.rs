@@ -42,7 +42,7 @@ fn what_cannot_be_evaluated_is_a_doubt_and_supplies_nothing() {
     assert_eq!(java(JAVA_LIMIT, "@Test void t() { A.f(5); A.f(100); }"), "6");
     assert_eq!(java(JAVA_LIMIT, "@Test void t() { A.f(5); A.f(new Random().nextInt()); }"), "6?");
     assert_eq!(java(JAVA_LIMIT, "@Test void t() { for (int i = 0; i < 9; i++) A.f(i); }"), "5 6?");
-    assert_eq!(java(JAVA_LIMIT, "@Test @Disabled void t() { A.f(5); }"), "5 6");
+    assert_eq!(java(JAVA_LIMIT, "@Test @Disabled void t() { A.f(5); } @Test void u() { A.f(0); }"), "5 6");
 }
 
 #[test]
