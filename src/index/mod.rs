@@ -12,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 pub use evidence::{Evidence, Trail};
-use graph::{Edge, FileLinks, Root, Vertex};
+use graph::{Cut, Edge, FileLinks, Root, Vertex};
 use rayon::prelude::*;
 use reach::Reach;
 use rustc_hash::FxHashSet;
@@ -87,6 +87,12 @@ impl Index {
 
     pub fn suite(&self, file: FileId) -> &Suite {
         &self.links[file.index()].suite
+    }
+
+    /// Whether a module mock is in force for a test, in the place of the function.
+    pub fn is_replaced(&self, test: FuncKey, function: FuncKey) -> bool {
+        let roots = self.links[test.file.index()].roots.iter().filter(|root| root.function == test.id);
+        roots.flat_map(|root| &root.cuts).any(|&cut| cut == Cut::Module(function.file) || cut == Cut::Export(function))
     }
 
     pub fn callers(&self, function: FuncKey) -> Vec<Caller> {

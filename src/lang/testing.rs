@@ -24,6 +24,65 @@ pub struct Testing {
     pub handles: &'static [&'static str],
     /// Text in a test that makes the compiler check something.
     pub compile_time_checks: &'static [&'static str],
+    /// The simple names of the types by which a `catch` takes a failed assertion.
+    pub failure_types: &'static [&'static str],
+    /// What a step in a chain of calls does to a mock, by its name and, if it is a library's, its path.
+    pub stubbing: fn(&str, &str) -> Option<Stubbing>,
+    /// What the library function at this path has to do with time or chance, given the number of its arguments.
+    pub ambient: fn(&str, usize) -> Option<Ambient>,
+    /// What a method of a library's collection or counter does to it.
+    pub mutation: fn(&str) -> Option<Mutation>,
+    /// Whether a name needs no declaration, beside those that [`super::Semantics::builtin`] knows.
+    pub is_global: fn(&str) -> bool,
+    /// Text in a source file that may declare names which Lacuna cannot see.
+    pub hidden_declarations: &'static [&'static str],
+    /// Text in a build file that does the same.
+    pub auto_importers: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stubbing {
+    /// It makes a mock function. An argument is its implementation.
+    Makes,
+    /// Its argument is a call on a mock or, after an answer, the mock on which the next step is that call.
+    Describes,
+    /// Its receiver is the mock, and its first argument the method's name.
+    Names,
+    /// Its receiver is the mock, and the next step is the call.
+    Records,
+    /// Its arguments are an object, a method's name and perhaps an implementation.
+    Replaces,
+    /// It gives its argument back under another type.
+    Retypes,
+    Answers,
+    /// Its argument is a function that works the answer out.
+    Implements,
+    /// The real method runs, or does so again.
+    Restores,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ambient {
+    /// It returns after a time. The time is its first argument.
+    Sleeps,
+    /// It gives a promise or a channel that is ready after such a time.
+    Delays,
+    /// It calls its first argument after the time that is its second.
+    Schedules,
+    Clock,
+    RandomNumber,
+    RandomId,
+    /// It puts a fake in the place of the clock or of chance.
+    Fakes,
+    /// It does so if its first argument is the clock or the source of chance.
+    MayFake,
+    Unfakes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mutation {
+    Changes,
+    Clears,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +158,8 @@ pub enum Rows {
 /// A function that may be a test by convention.
 pub struct Candidate<'a> {
     pub function: &'a Function,
+    /// It has an annotation other than a display name.
+    pub is_annotated: bool,
     /// The library path of each parameter's type, or an empty one.
     pub param_types: Vec<Sym>,
     /// The library types that its own type inherits from. None for a top-level function.
@@ -145,6 +206,8 @@ impl Check {
 pub enum Meaning {
     /// A whole assertion.
     Asserts(Check, Operands),
+    /// A whole assertion whose failure is only noted until it is collected.
+    AssertsSoftly(Check, Operands),
     /// A whole assertion that gives a promise.
     AssertsLater(Check),
     /// The value at the first position must satisfy the matcher object after it.

@@ -8,9 +8,9 @@ use crate::config::Settings;
 use crate::index::Index;
 use crate::lang::testing::{Hook, Mode};
 use crate::model::*;
-use crate::resolve::Resolver;
+use crate::resolve::{Callee, Resolver};
 use crate::sites::{Coverage, Site};
-use crate::suite::{Assertion, Assertions, Suite, TestCase};
+use crate::suite::{Assertion, Assertions, Stub, Stubs, Suite, TestCase, Variables};
 use crate::text::Span;
 use crate::values::Evaluator;
 
@@ -24,10 +24,12 @@ pub struct Context<'a> {
     pub spans: &'a Spans,
     pub suite: &'a Suite,
     pub assertions: Assertions<'a, 'a>,
+    pub variables: Variables<'a>,
     pub evaluator: &'a Evaluator<'a>,
     pub coverage: Coverage<'a>,
     /// Those of the tested functions.
     pub sites: OnceCell<Vec<Site>>,
+    stubbings: OnceCell<Vec<Stub>>,
 }
 
 /// A finding, less what its rule adds.
@@ -58,9 +60,11 @@ impl<'a> Context<'a> {
             spans,
             suite: index.suite(file),
             assertions: Assertions::new(resolver),
+            variables: Variables::new(resolver, file, index.suite(file)),
             evaluator,
             coverage: Coverage::new(evaluator, index).until_first_doubt(),
             sites: OnceCell::new(),
+            stubbings: OnceCell::new(),
         }
     }
 
@@ -112,10 +116,58 @@ impl<'a> Context<'a> {
     }
 
     pub fn test_around(&self, node: NodeId) -> Option<&'a TestCase> {
-        self.code.scopes(Parent::Function(self.code.owner(node))).find_map(|scope| match scope {
-            Parent::Function(function) => self.suite.test(function),
-            Parent::Type(_) => None,
+        self.suite.test(self.variables.test_around(node)?)
+    }
+
+    /// Whether a node stands outside all that is switched off, lost to the runner or still a draft.
+    pub fn is_live(&self, node: NodeId) -> bool {
+        !self.code.scopes(Parent::Function(self.code.owner(node))).any(|scope| {
+            matches!(scope, Parent::Function(function) if self.suite.dormant.contains(&function)
+                || self.suite.test(function).is_some_and(|test| matches!(test.mode, Mode::Skipped | Mode::Todo)))
         })
+    }
+
+    /// Whether a node is in a test, or in a hook or a suite's body that runs for it.
+    pub fn runs_for(&self, node: NodeId, test: &TestCase) -> bool {
+        let owner = self.code.owner(node);
+        let is_around =
+            |function| self.code.scopes(Parent::Function(test.body)).any(|scope| scope == Parent::Function(function));
+        let initialises =
+            || self.code[owner].kind == FunctionKind::Initializer && self.variables.serves(owner, test.body);
+        match self.suite.hook(owner) {
+            Some(hook) => hook != Hook::AfterEach && self.variables.serves(owner, test.body),
+            None => is_around(owner) || initialises() || self.variables.test_around(node) == Some(test.body),
+        }
+    }
+
+    /// The name of the test or helper in which a node stands.
+    pub fn symbol_around(&self, node: NodeId) -> String {
+        let named = |scope| match scope {
+            Parent::Function(function) => Some(self.code.qualified_name(function)).filter(|name| !name.is_empty()),
+            Parent::Type(_) => None,
+        };
+        let helper = || self.code.scopes(Parent::Function(self.code.owner(node))).find_map(named);
+        self.test_around(node).map(|test| test.name.clone()).or_else(helper).unwrap_or_default()
+    }
+
+    pub fn stubs(&self) -> Stubs<'a, '_> {
+        Stubs::new(self.resolver, &self.variables, self.file)
+    }
+
+    /// All in the file that sets a mock's answers.
+    pub fn stubbings(&self) -> &[Stub] {
+        self.stubbings.get_or_init(|| self.stubs().all())
+    }
+
+    /// The production function that a call runs, if there is just one.
+    pub fn production_callee(&self, call: NodeId) -> Option<FuncKey> {
+        let (Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. }) =
+            self.resolver.callee(self.file.at(call))
+        else {
+            return None;
+        };
+        let [only] = candidates[..] else { return None };
+        (self.resolver.program.role(only.file) == Role::Production).then_some(only)
     }
 
     /// The hooks of one kind that run for a test: those of its suites, its classes and their bases.

@@ -60,7 +60,15 @@ impl Finder<'_, '_> {
             _ => Sym::default(),
         };
         let bases = self.resolver.owner(key).map(|ty| self.resolver.foreign_supertypes(ty));
-        let candidate = Candidate { function, param_types: function.params.iter().map(library_type).collect(), bases };
+        let own = markers(self.resolver, self.file, &function.annotations);
+        let is_annotated =
+            own.iter().filter(|marker| marker.0 == Marker::DisplayName).count() < function.annotations.len();
+        let candidate = Candidate {
+            function,
+            is_annotated,
+            param_types: function.params.iter().map(library_type).collect(),
+            bases,
+        };
         let is_collected = self.resolver.program.role(self.file) == Role::Test || candidate.bases.is_some();
         (self.testing.convention)(&candidate).filter(|_| is_collected)
     }
@@ -125,6 +133,8 @@ impl Finder<'_, '_> {
             Some(Defect::Private)
         } else if function.modifiers.contains(Modifiers::STATIC) {
             Some(Defect::Static)
+        } else if function.returns.as_ref().and_then(TypeRef::last_name).is_some_and(|name| name != "void") {
+            Some(Defect::ReturnsValue)
         } else {
             self.code.scopes(function.parent).filter_map(Parent::as_type).any(is_lost).then_some(Defect::NotNested)
         }

@@ -136,6 +136,9 @@ impl<'a, 'p> Assertions<'a, 'p> {
         let code = self.resolver.code(node.file);
         let whole = |claims, effect| Some(Assertion { at: node, claims, effect, through: None });
         match &code[node.id] {
+            &Node::Call { callee, .. } if self.is_named_in_settings(node.to(callee)) => {
+                whole(vec![Claim::bare(Check::Other)], Effect::Possible)
+            }
             Node::Call { args, .. } | Node::New { args, .. } => match meaning(self.resolver, node) {
                 Some(meaning) => self.of_library(node, meaning, args),
                 None if self.may_assert(node, args) => whole(vec![Claim::bare(Check::Other)], Effect::Possible),
@@ -158,6 +161,12 @@ impl<'a, 'p> Assertions<'a, 'p> {
             }
             _ => None,
         }
+    }
+
+    fn is_named_in_settings(&self, callee: NodeKey) -> bool {
+        let settings = self.resolver.program.settings(callee.file);
+        settings.is_assertion(self.resolver.program.text(callee))
+            || matches!(self.resolver.symbol(callee), Some(Symbol::Library(path)) if settings.is_assertion(&path))
     }
 
     fn is_assertion_as_value(&self, node: NodeKey) -> bool {
@@ -194,9 +203,18 @@ impl<'a, 'p> Assertions<'a, 'p> {
                     (operand(operands, operands.actual), operands.expected.and_then(|at| operand(operands, at)));
                 whole(claims::simplify(resolver, Claim { check, actual, expected }), Effect::Complete)
             }
+            Meaning::AssertsSoftly(check, operands) => {
+                let assertion = self.of_library(call, Meaning::Asserts(check, operands), args)?;
+                let effect = if self.is_never_collected(call) { Effect::NeverCollected } else { assertion.effect };
+                Some(Assertion { effect, ..assertion })
+            }
             Meaning::AssertsLater(check) => {
                 let claim = Claim { check, actual: args.first().map(|&arg| call.to(arg)), expected: None };
-                whole(vec![claim], if is_dropped(code, call.id) { Effect::NotAwaited } else { Effect::Complete })
+                // supertest's last `expect` may be given `done` in place of being awaited.
+                let has_callback = check == Check::Other
+                    && matches!(args, [_, .., last] if matches!(code[*last], Node::Name { .. } | Node::Function(_)));
+                let is_lost = is_dropped(code, call.id) && !has_callback;
+                whole(vec![claim], if is_lost { Effect::NotAwaited } else { Effect::Complete })
             }
             Meaning::AssertsThat(operands) => {
                 let at = |offset| operand(operands, operands.actual + offset);
@@ -231,9 +249,12 @@ impl<'a, 'p> Assertions<'a, 'p> {
             return false;
         };
         let only_asserts = |used: NodeId| {
-            code.ancestors(used)
-                .nth(1)
-                .is_some_and(|outer| matches!(meaning(self.resolver, call.to(outer)), Some(Meaning::StartsSoftly(_))))
+            code.ancestors(used).nth(1).is_some_and(|outer| {
+                matches!(
+                    meaning(self.resolver, call.to(outer)),
+                    Some(Meaning::StartsSoftly(_) | Meaning::AssertsSoftly(..))
+                )
+            })
         };
         self.resolver[collector].parent.as_type().is_none()
             && self

@@ -39,6 +39,8 @@ impl<'a, 'p> Chain<'a, 'p> {
             true if chain.ends_uncalled => Effect::Uncalled,
             true if chain.claims.is_empty() => Effect::NoMatcher,
             true if chain.is_promise => Effect::NotAwaited,
+            false if chain.ends_uncalled && is_awaited_only(resolver.code(start.file), end.id) => Effect::Uncalled,
+            false if chain.claims.is_empty() && is_awaited_only(resolver.code(start.file), end.id) => Effect::NoMatcher,
             _ => Effect::Complete,
         };
         // Whoever gets an unfinished chain may finish it.
@@ -61,7 +63,7 @@ impl<'a, 'p> Chain<'a, 'p> {
                 _ => None,
             });
             node = node.to(call.map_or(member, |call| call.0));
-            if ["then", "catch", "finally"].contains(&name.as_str()) {
+            if ["then", "catch", "finally", "notify"].contains(&name.as_str()) {
                 self.is_promise = false;
                 break;
             }
@@ -96,6 +98,11 @@ impl<'a, 'p> Chain<'a, 'p> {
             self.subject = None;
         }
     }
+}
+
+/// `await expect(promise).resolves;` waits for nothing.
+fn is_awaited_only(code: &Code, node: NodeId) -> bool {
+    code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Await(_)) && is_dropped(code, parent))
 }
 
 /// Whether nothing is done with an expression's value.

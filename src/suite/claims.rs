@@ -130,7 +130,13 @@ pub fn is_error(resolver: &Resolver, node: NodeKey) -> bool {
         |name: Sym| ["err", "Err", "error", "Error", "exception", "Exception"].iter().any(|word| name.ends_with(word));
     let is_recovered =
         || matches!(resolver.callee(resolver.behind_names(node)), Callee::Library(path) if path == "recover");
-    ty.kind() == Some(PrimitiveKind::Error) || resolver[node].last_name().is_some_and(is_named_so) || is_recovered()
+    let code = resolver.code(node.file);
+    let is_caught = matches!(code[node.id], Node::Name { binding: Some(Binding::Var(caught)), .. }
+        if code.ancestors(node.id).any(|outer| matches!(code[outer], Node::Catch { var, .. } if var == Some(caught))));
+    is_caught
+        || ty.kind() == Some(PrimitiveKind::Error)
+        || resolver[node].last_name().is_some_and(is_named_so)
+        || is_recovered()
 }
 
 /// What a matcher object claims. A plain value in its place is the expected one.

@@ -62,6 +62,13 @@ impl Finder<'_, '_> {
     fn option(&self, options: NodeId) -> Option<(Mode, NodeId)> {
         let modes =
             [("skip", Mode::Skipped), ("only", Mode::Focused), ("todo", Mode::Todo), ("fails", Mode::ExpectsFailure)];
+        // Ginkgo's decorators.
+        if let Ty::Library(path) = self.resolver.ty(self.file.at(options))
+            && path.contains("onsi/ginkgo")
+        {
+            let decorators = [(".Pending", Mode::Skipped), (".Focus", Mode::Focused)];
+            return decorators.into_iter().find(|(end, _)| path.ends_with(end)).map(|(_, mode)| (mode, options));
+        }
         modes.into_iter().find_map(|(key, mode)| {
             let value = self.resolver.entry(self.file.at(options), sym(key))?.id;
             let is_set = matches!(self.code[value], Node::Literal(Literal::Bool(true) | Literal::Text(_)));

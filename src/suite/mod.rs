@@ -6,10 +6,14 @@ mod chains;
 mod claims;
 mod declared;
 mod failures;
+mod stubs;
+mod variables;
 
 pub use assertions::{Assertion, Assertions, Effect};
 pub use claims::{Claim, is_error};
 pub use failures::expecting_failure;
+pub use stubs::{Answer, Place, Stub, Stubs};
+pub use variables::Variables;
 
 use crate::lang::testing::{Hook, Marker, Meaning, Mode, Testing};
 use crate::model::*;
@@ -54,6 +58,7 @@ pub enum Defect {
     Private,
     Static,
     NotNested,
+    ReturnsValue,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +80,10 @@ impl Suite {
     /// The test whose body a function is.
     pub fn test(&self, body: FuncId) -> Option<&TestCase> {
         self.tests.binary_search_by_key(&body, |test| test.body).ok().map(|position| &self.tests[position])
+    }
+
+    pub fn hook(&self, function: FuncId) -> Option<Hook> {
+        self.fixtures.iter().find(|fixture| fixture.function == function).map(|fixture| fixture.hook)
     }
 }
 
@@ -141,7 +150,7 @@ impl Finder<'_, '_> {
     fn find_skip(&mut self, test: &mut TestCase) {
         let mut has_run_code = false;
         for &statement in self.code.statements(test.body) {
-            let Node::Call { args, .. } = &self.code[statement] else {
+            let Node::Call { callee, args } = &self.code[statement] else {
                 if self.code.descendants(statement).any(|node| matches!(self.code[node], Node::Return(_))) {
                     return;
                 }
@@ -150,7 +159,10 @@ impl Finder<'_, '_> {
             };
             // Playwright's takes a condition before its reason.
             let is_reason = |&arg: &NodeId| self.resolver.ty(self.file.at(arg)).kind() == Some(PrimitiveKind::Text);
-            match meaning(self.resolver, self.file.at(statement)) {
+            // Mocha hands a test its context as `this`.
+            let is_own_skip = matches!(self.code[*callee], Node::Member { object, name } if name == "skip" && self.code[object] == Node::This)
+                && test.call.is_some();
+            match meaning(self.resolver, self.file.at(statement)).or(is_own_skip.then_some(Meaning::Skips)) {
                 Some(Meaning::Skips) if test.mode != Mode::Skipped && args.first().is_none_or(is_reason) => {
                     test.mode = Mode::Skipped;
                     self.suite.switches.push(Switch {

@@ -147,6 +147,12 @@ impl Linker<'_, '_> {
                 self.add(user, Vertex::Built(ty));
                 self.add(user, Vertex::Inspected(ty));
             }
+            Symbol::Var(var)
+                if self.is_name_of_function(var)
+                    && let Ty::Function(function) = self.resolver.var_ty(var) =>
+            {
+                self.use_symbol(user, Symbol::Function(function));
+            }
             Symbol::Var(var) => {
                 if let Some(value) = held_value(self.resolver.code(var.file), var.id) {
                     self.add(user, Vertex::Value(var.to(value)));

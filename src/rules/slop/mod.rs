@@ -1,9 +1,48 @@
 //! Tests that run code and check nothing, shown in the tests.
 
+mod ambient;
+mod copy_paste;
 mod existence_only;
+mod focused_test;
+mod happy_path_only;
+mod implementation_mirroring;
+mod incomplete_assertion;
+mod mock_abuse;
+mod never_run;
 mod no_assertion;
+mod nondeterminism;
+mod over_mocked;
+mod shapes;
+mod shared_state;
+mod skipped_test;
+mod sleep;
+mod swallowed_failure;
+mod switches;
 mod tautology;
+mod undefined_variable;
+mod unfinished_test;
+mod vague_name;
 
 use super::Rule;
 
-pub const RULES: &[Rule] = &[existence_only::RULE, no_assertion::RULE, tautology::RULE];
+pub const RULES: &[Rule] = &[
+    copy_paste::RULE,
+    existence_only::RULE,
+    focused_test::RULE,
+    happy_path_only::RULE,
+    implementation_mirroring::RULE,
+    incomplete_assertion::RULE,
+    mock_abuse::RULE,
+    never_run::RULE,
+    no_assertion::RULE,
+    nondeterminism::RULE,
+    over_mocked::RULE,
+    shared_state::RULE,
+    skipped_test::RULE,
+    sleep::RULE,
+    swallowed_failure::RULE,
+    tautology::RULE,
+    undefined_variable::RULE,
+    unfinished_test::RULE,
+    vague_name::RULE,
+];

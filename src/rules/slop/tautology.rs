@@ -1,6 +1,6 @@
 //! An assertion holds whatever the code under test does.
 
-use crate::lang::testing::Check;
+use crate::lang::testing::{Check, Hook};
 use crate::model::*;
 use crate::resolve::{Callee, Symbol, Ty};
 use crate::rules::{Context, Report, Rule};
@@ -119,7 +119,7 @@ fn may_define_equality(context: &Context, value: NodeKey) -> bool {
     }
 }
 
-/// The literal that an expression certainly is: written there, or put in a local or a local's field by this very test.
+/// The literal that an expression certainly is: written there, or put in a variable or its field by the test or its set-up.
 fn written_value<'a>(context: &Context<'a>, node: NodeKey, at: NodeId) -> Option<&'a Literal> {
     match &context.code[written_node(context, node, at, 0)?] {
         Node::Literal(literal) => Some(literal),
@@ -138,21 +138,42 @@ fn written_node(context: &Context, node: NodeKey, at: NodeId, depth: u32) -> Opt
         _ if node.file != context.file || depth > 16 => None,
         Node::Literal(_) | Node::Composite { .. } | Node::New { .. } => Some(node.id),
         &Node::Unary { op: UnaryOp::AddressOf, operand } => behind(node.to(operand)),
-        &Node::Name { binding: Some(Binding::Var(var)), .. } => {
-            let value = behind(resolver.fixed_value(node.to(var))?)?;
-            // A constant outside the test is pinned, and an object that was handed on may have changed.
-            let is_the_tests = context
-                .test_around(at)
-                .is_some_and(|test| code.scopes(code[var].parent).any(|scope| scope == Parent::Function(test.body)));
-            let is_immutable =
-                matches!(code[value], Node::Literal(_)) && !code.uses(var).any(|used| is_addressed(code, used));
-            (is_the_tests && (is_immutable || code.uses(var).all(|used| is_only_read(context, used)))).then_some(value)
+        _ if let Some(var) = context.variables.at(node.id) => {
+            let (test, held) = (context.test_around(at)?, context.variables.held(node.id)?);
+            let value = behind(node.to(held))?;
+            // What is made anew for each test is out of the other tests' hands.
+            let is_fresh = context.suite.hook(code.owner(held)) == Some(Hook::BeforeEach)
+                || (code[var.id].parent.as_type().is_some() && !code[var.id].modifiers.contains(Modifiers::STATIC));
+            let is_elsewhere =
+                |used| is_fresh && context.variables.test_around(used).is_some_and(|other| other != test.body);
+            // An object that was handed on may have changed.
+            let is_kept = |&used: &NodeId| {
+                is_elsewhere(used) || code.assignment_to(used).is_some() || is_only_read(context, used)
+            };
+            // Other files can assign to what they can name, and a framework to what is annotated.
+            let is_own = code[var.id].annotations.is_empty()
+                && (code[var.id].modifiers.contains(Modifiers::FINAL) || !is_visible_outside(context, var.id));
+            (is_own && (matches!(code[value], Node::Literal(_)) || context.variables.mentions(var).iter().all(is_kept)))
+                .then_some(value)
         }
         &Node::Member { object, name } => field(object, name),
         Node::Call { callee, args } if args.is_empty() && is_implied_accessor(context, node) => {
             field(code.receiver(node.id)?, code[*callee].last_name()?)
         }
         _ => None,
+    }
+}
+
+fn is_visible_outside(context: &Context, var: VarId) -> bool {
+    let declaration = &context.code[var];
+    match declaration.parent {
+        Parent::TOP_LEVEL => context.resolver.program.package_of(context.file).is_some(),
+        Parent::Type(class) => {
+            let is_base = context.code[class].modifiers.contains(Modifiers::ABSTRACT);
+            declaration.visibility != Visibility::Private
+                && (is_base || declaration.modifiers.contains(Modifiers::STATIC))
+        }
+        Parent::Function(_) => false,
     }
 }
 

@@ -1,6 +1,8 @@
 //! Go's test libraries.
 
 mod assertions;
+mod environment;
+mod mocks;
 mod runners;
 
 use crate::lang::testing::Testing;
@@ -23,4 +25,11 @@ pub static TESTING: Testing = Testing {
         "pgregory.net/rapid.T",
     ],
     compile_time_checks: &["var _ "],
+    failure_types: &[],
+    stubbing: mocks::stubbing,
+    ambient: environment::ambient,
+    mutation: environment::mutation,
+    is_global: environment::is_global,
+    hidden_declarations: &["//go:generate"],
+    auto_importers: &[],
 };

@@ -14,9 +14,10 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         }
         "org.testng.Assert" => classic(name, Operands::two(0, 1), false),
         "org.hamcrest.MatcherAssert" => classic(name, Operands::two(0, 1), true),
-        "org.testng.asserts.SoftAssert" if name != "assertAll" => {
-            Some(Meaning::Asserts(Check::Other, Operands::one(0)))
-        }
+        "org.testng.asserts.SoftAssert" => match classic(name, Operands::two(0, 1), false)? {
+            Meaning::Asserts(check, operands) => Some(Meaning::AssertsSoftly(check, operands)),
+            meaning => Some(meaning),
+        },
         "org.junit.jupiter.api.Assumptions" if name == "abort" => Some(Meaning::Skips),
         "org.junit.rules.ExpectedException" if name.starts_with("expect") => whole(Check::Fails),
         "org.junit.rules.ErrorCollector" => whole(Check::Other),

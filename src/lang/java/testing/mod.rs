@@ -1,6 +1,8 @@
 //! Java's test libraries.
 
 mod assertions;
+mod environment;
+mod mocks;
 mod runners;
 
 use crate::lang::testing::Testing;
@@ -20,4 +22,11 @@ pub static TESTING: Testing = Testing {
         "io.vertx.ext.unit.TestContext",
     ],
     compile_time_checks: &[],
+    failure_types: &["Throwable", "Error", "AssertionError", "AssertionFailedError"],
+    stubbing: mocks::stubbing,
+    ambient: environment::ambient,
+    mutation: environment::mutation,
+    is_global: environment::is_global,
+    hidden_declarations: &[],
+    auto_importers: &[],
 };

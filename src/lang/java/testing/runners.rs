@@ -53,7 +53,7 @@ pub fn convention(candidate: &Candidate) -> Option<Part> {
     let is_void = function.returns.as_ref().and_then(TypeRef::last_name).is_none_or(|name| name == "void");
     if !is_void
         || !function.params.is_empty()
-        || !function.annotations.is_empty() && !function.modifiers.contains(Modifiers::OVERRIDE)
+        || candidate.is_annotated && !function.modifiers.contains(Modifiers::OVERRIDE)
     {
         return None;
     }
@@ -65,6 +65,7 @@ pub fn convention(candidate: &Candidate) -> Option<Part> {
         name if name.starts_with("test") && is_junit3 && function.visibility == Visibility::Public => Some(Part::Test),
         _ if function.modifiers.intersects(Modifiers::OVERRIDE | Modifiers::STATIC) => None,
         name if name.starts_with("test") || name.starts_with("should") => Some(Part::Lookalike),
-        _ => None,
+        // A private method that nothing calls is more likely a helper that is left over.
+        _ => (function.visibility != Visibility::Private).then_some(Part::Lookalike),
     }
 }

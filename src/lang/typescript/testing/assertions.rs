@@ -10,6 +10,10 @@ pub fn meaning(path: &str) -> Option<Meaning> {
     let is_context = context.is_some() || matches!(steps[0], "TestContext" | "ExecutionContext");
     let own = &steps[context.map_or(usize::from(is_context), |position| position + 1)..];
     match *own {
+        ["expect"] | ["expect", "soft"] if path.contains("playwright") => {
+            Some(Meaning::Starts(|name, count| link(name, count, RETRYING.contains(&name))))
+        }
+        ["supertest" | "supertest()", .., "expect"] => Some(Meaning::AssertsLater(Check::Other)),
         ["expect"] | ["expect", "soft"] | ["chai", "expect"] | ["expect", "expect"] => {
             Some(Meaning::Starts(|name, count| link(name, count, false)))
         }
@@ -130,7 +134,21 @@ const CHAI_EITHER: &[&str] = &["a", "an", "include", "includes", "contain", "con
 /// Playwright's matchers that retry, and so give a promise.
 const RETRYING: &[&str] = &[
     "toBeAttached",
+    "toBeChecked",
+    "toBeDisabled",
     "toBeEditable",
+    "toBeEmpty",
+    "toBeEnabled",
+    "toBeVisible",
+    "toContainClass",
+    "toHaveAccessibleDescription",
+    "toHaveAccessibleName",
+    "toHaveAttribute",
+    "toHaveClass",
+    "toHaveRole",
+    "toHaveValue",
+    "toHaveValues",
+    "toMatchAriaSnapshot",
     "toBeFocused",
     "toBeHidden",
     "toBeInViewport",
@@ -176,5 +194,5 @@ fn link(name: &str, count: Option<usize>, is_async: bool) -> Link {
         _ if name.contains("Called") || name.starts_with("called") => Check::Called,
         _ => Check::Other,
     };
-    if is_async || RETRYING.contains(&name) { Link::ChecksLater(check) } else { Link::Checks(check) }
+    if is_async { Link::ChecksLater(check) } else { Link::Checks(check) }
 }

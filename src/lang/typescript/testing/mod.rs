@@ -1,6 +1,8 @@
 //! JavaScript's test libraries.
 
 mod assertions;
+mod environment;
+mod mocks;
 mod runners;
 
 use crate::lang::testing::Testing;
@@ -16,6 +18,13 @@ pub static TESTING: Testing = Testing {
     difference_functions: &[],
     handles: &["node:test.TestContext", "ava.ExecutionContext", "vitest.TestContext", "vitest.ExpectStatic"],
     compile_time_checks: &["@ts-expect-error", " satisfies "],
+    failure_types: &["any", "unknown"],
+    stubbing: mocks::stubbing,
+    ambient: environment::ambient,
+    mutation: environment::mutation,
+    is_global: environment::is_global,
+    hidden_declarations: &["/* global", "/*global", "stubGlobal", "(global", "(window"],
+    auto_importers: &["nuxt", "auto-import", "\"wxt\"", "nitro"],
 };
 
 /// Modules that offer what other runners put in globals. The default export of each is its `test`.

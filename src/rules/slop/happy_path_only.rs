@@ -1,0 +1,31 @@
+//! Tests call a function that has errors of its own, and no test expects it to fail.
+
+use itertools::Itertools;
+
+use crate::model::*;
+use crate::rules::{Context, Report, Rule};
+use crate::sites::errors;
+
+pub const RULE: Rule =
+    Rule { code: "happy-path-only", severity: Severity::Info, page: include_str!("happy_path_only.md"), check };
+
+fn check(context: &Context) -> Vec<Report> {
+    let (resolver, index) = (context.resolver, context.index);
+    let calls = context.code.node_ids().filter_map(|call| Some((call, context.production_callee(call)?)));
+    let unchecked = calls
+        .filter(|&(call, function)| !index.is_expected_to_fail(function) && context.is_live(call))
+        .sorted_by_key(|&(call, _)| context.spans[call].start)
+        .into_group_map_by(|&(_, function)| function);
+    let report = |(function, calls): (FuncKey, Vec<(NodeId, FuncKey)>)| {
+        if errors::own(resolver, function).is_empty() || errors::is_dealt_with(resolver, index, function) {
+            return None;
+        }
+        // A call on a mock is none of the function's callers.
+        let callers = index.callers(function);
+        let is_real = |call: &NodeId| callers.iter().any(|caller| caller.call == Some(context.file.at(*call)));
+        let test = calls.iter().map(|call| call.0).filter(is_real).find_map(|call| context.test_around(call))?;
+        let name = resolver.code(function.file).qualified_name(function.id);
+        Some(context.at_name(test, format!("`{name}` can fail, and no test expects it to. Add a test for its errors.")))
+    };
+    unchecked.into_iter().sorted_by_key(|(function, _)| *function).filter_map(report).collect()
+}

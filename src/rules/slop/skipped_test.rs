@@ -1,0 +1,14 @@
+//! A test is switched off with no condition.
+
+use crate::lang::testing::Mode;
+use crate::model::*;
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule =
+    Rule { code: "skipped-test", severity: Severity::Info, page: include_str!("skipped_test.md"), check };
+
+fn check(context: &Context) -> Vec<Report> {
+    super::switches::reports(context, Mode::Skipped, |name| {
+        format!("`{name}` is switched off, so it guards nothing. Mend it and switch it on, or delete it.")
+    })
+}

@@ -1,0 +1,147 @@
+//! Follows values through the locals, fields and set-up methods of one test file.
+
+use std::cell::OnceCell;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Suite;
+use crate::lang::testing::Hook;
+use crate::model::*;
+use crate::resolve::{Resolver, Symbol};
+
+/// How many names a value is followed through.
+const MAX_STEPS: usize = 16;
+
+pub struct Variables<'a> {
+    resolver: &'a Resolver<'a>,
+    file: FileId,
+    code: &'a Code,
+    suite: &'a Suite,
+    mentions: OnceCell<FxHashMap<VarKey, Vec<NodeId>>>,
+}
+
+impl<'a> Variables<'a> {
+    pub fn new(resolver: &'a Resolver<'a>, file: FileId, suite: &'a Suite) -> Self {
+        Variables { resolver, file, code: resolver.code(file), suite, mentions: OnceCell::new() }
+    }
+
+    /// The variable that a node names: by itself, or as a field of the test's own class or suite.
+    pub fn at(&self, node: NodeId) -> Option<VarKey> {
+        let names_it = match self.code[node] {
+            Node::Name { .. } => true,
+            Node::Member { object, .. } => match self.resolver.symbol(self.file.at(object)) {
+                Some(Symbol::Var(var)) => self.is_receiver(var),
+                Some(Symbol::Type(_) | Symbol::Package(_) | Symbol::Module(_)) => true,
+                _ => self.code[object] == Node::This,
+            },
+            _ => false,
+        };
+        match self.resolver.symbol(self.file.at(node)).filter(|_| names_it)? {
+            Symbol::Var(var) => Some(var),
+            _ => None,
+        }
+    }
+
+    fn is_receiver(&self, var: VarKey) -> bool {
+        matches!(self.resolver[var].parent, Parent::Function(method) if self.resolver[var.to(method)].receiver == Some(var.id))
+    }
+
+    /// Each variable that the file names, with the nodes that do so in source order.
+    pub fn all(&self) -> &FxHashMap<VarKey, Vec<NodeId>> {
+        self.mentions.get_or_init(|| {
+            let spans = self.resolver.program.spans(self.file);
+            let named = self.code.node_ids().filter(|&node| self.code[node].last_name().is_some());
+            let mut mentions: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for node in named.sorted_by_key(|&node| spans[node].start) {
+                self.at(node).into_iter().for_each(|var| mentions.entry(var).or_default().push(node));
+            }
+            mentions
+        })
+    }
+
+    pub fn mentions(&self, var: VarKey) -> &[NodeId] {
+        self.all().get(&var).map_or(&[], Vec::as_slice)
+    }
+
+    /// The expression that gave the variable at `used` its value, if that is certain.
+    pub fn held(&self, used: NodeId) -> Option<NodeId> {
+        let (code, var) = (self.code, self.at(used).filter(|var| var.file == self.file)?);
+        let writes = self.mentions(var).iter().filter_map(|&name| code.assignment_to(name)).collect_vec();
+        let is_addressed = |&name: &NodeId| {
+            code.parent(name).is_some_and(|outer| matches!(code[outer], Node::Unary { op: UnaryOp::AddressOf, .. }))
+        };
+        if self.mentions(var).iter().any(is_addressed) {
+            return None;
+        }
+        if writes.is_empty() {
+            return self.first_value(var.id);
+        }
+        // Other tests do not count, as each sets the variable or has it set.
+        let test = self.test_around(used)?;
+        let is_foreign = |write: NodeId| self.test_around(write).is_some_and(|other| !self.is_inside(test, other));
+        let (own, rest): (Vec<_>, Vec<_>) =
+            writes.into_iter().filter(|&write| !is_foreign(write)).partition(|&write| code.owner(write) == test);
+        let mut set_up = Vec::new();
+        for write in rest {
+            match self.suite.hook(code.owner(write))? {
+                Hook::AfterEach => {}
+                _ if !self.serves(code.owner(write), test) => {}
+                _ => set_up.push(write),
+            }
+        }
+        let spans = self.resolver.program.spans(self.file);
+        let last = match (&own[..], &set_up[..]) {
+            ([], &[only]) => only,
+            (&[only], _) if spans[only].end <= spans[used].start => only,
+            _ => return None,
+        };
+        let is_plain = code.parent(last) == code[code.owner(last)].body;
+        match code[last] {
+            Node::Assign { target, op: None, value } if is_plain && self.at(target) == Some(var) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Of several results, the first stands for the call.
+    fn first_value(&self, var: VarId) -> Option<NodeId> {
+        let Origin::Value(value) = self.code[var].origin else { return None };
+        match (&self.code[var].path[..], &self.code[value]) {
+            ([], _) => Some(value),
+            (&[Step::Position(position)], Node::Tuple(items)) => items.get(usize::from(position)).copied(),
+            ([Step::Position(0)], Node::Call { .. }) if !self.resolver.semantics(self.file).dynamic => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The expression behind any number of names, casts and awaits.
+    pub fn source(&self, node: NodeId) -> NodeId {
+        let step = |&node: &NodeId| match self.code[node] {
+            Node::Await(inner) | Node::Cast { value: inner, .. } => Some(inner),
+            _ => self.held(node),
+        };
+        std::iter::successors(Some(node), step).take(MAX_STEPS).last().unwrap_or(node)
+    }
+
+    /// The body of the innermost test around a node.
+    pub fn test_around(&self, node: NodeId) -> Option<FuncId> {
+        self.code.scopes(Parent::Function(self.code.owner(node))).find_map(|scope| match scope {
+            Parent::Function(function) => self.suite.test(function).map(|test| test.body),
+            Parent::Type(_) => None,
+        })
+    }
+
+    fn is_inside(&self, inner: FuncId, outer: FuncId) -> bool {
+        self.code.scopes(Parent::Function(inner)).any(|scope| scope == Parent::Function(outer))
+    }
+
+    /// Whether a hook of this file runs for a test.
+    pub fn serves(&self, hook: FuncId, test: FuncId) -> bool {
+        let method = self.code.scopes(Parent::Function(test)).find_map(|scope| match scope {
+            Parent::Function(function) => self.code.receiver_type(function),
+            Parent::Type(_) => None,
+        });
+        self.code.receiver_type(hook).is_none_or(|suite| method == Some(suite))
+            && self.code.scopes(self.code[test].parent).any(|scope| scope == self.code[hook].parent)
+    }
+}
