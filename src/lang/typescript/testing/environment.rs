@@ -39,6 +39,10 @@ pub fn mutation(method: &str) -> Option<Mutation> {
 /// A file does not say where it runs, so the globals of every platform and runner count. Bundlers define names such as
 /// `__DEV__`.
 pub fn is_global(name: &str) -> bool {
-    const OTHERS: &[&str] = &["arguments", "cy", "Cypress", "Bun", "Deno", "React", "sinon", "should", "Temporal"];
-    OTHERS.contains(&name) || name.starts_with("__") || GLOBALS.entries().any(|(_, names)| names.contains_key(name))
+    // The shells of other tools have globals such as `sort` and `rm`, which tests use for their own variables.
+    const NO_TEST_PLATFORMS: &[&str] =
+        &["shelljs", "mongo", "nashorn", "applescript", "wsh", "couch", "rhino", "prototypejs"];
+    const OTHERS: &[&str] = &["arguments", "cy", "sinon", "should"];
+    let mut platforms = GLOBALS.entries().filter(|(platform, _)| !NO_TEST_PLATFORMS.contains(platform));
+    OTHERS.contains(&name) || name.starts_with("__") || platforms.any(|(_, names)| names.contains_key(name))
 }
