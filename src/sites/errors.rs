@@ -12,8 +12,16 @@ use crate::suite::look_up;
 const MAX_CALLER_DEPTH: usize = 3;
 
 /// An error that says one of these marks a place that no input leads to.
-const IMPOSSIBLE: [&str; 7] =
-    ["unreachable", "impossible", "never_happen", "not_happen", "assertion_error", "exhaustive", "assert_never"];
+const IMPOSSIBLE: &[&str] = &[
+    "_bug_",
+    "unreachable",
+    "impossible",
+    "never_happen",
+    "not_happen",
+    "assertion_error",
+    "exhaustive",
+    "assert_never",
+];
 
 /// Each `throw`, `return` or precondition, in source order.
 pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
@@ -143,7 +151,8 @@ fn is_received(resolver: &Resolver, node: NodeKey) -> bool {
 /// It says that it cannot happen, or stands after arms that take every value.
 fn is_impossible(resolver: &Resolver, failure: NodeKey) -> bool {
     let code = resolver.code(failure.file);
-    let words = resolver.program.text(failure).to_snake_case();
+    let words =
+        format!("{} {}", code[code.owner(failure.id)].name, resolver.program.text(failure)).to_snake_case() + "_";
     let has_all_arms = |switch: NodeId| {
         let Node::Match { subject: Some(subject), arms } = &code[switch] else { return false };
         let labels = arms.iter().flat_map(|&arm| match &code[arm] {

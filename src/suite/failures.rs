@@ -24,7 +24,7 @@ const FAILURES: [&str; 12] = [
     "has_errors",
 ];
 
-/// The bodies of those tests, and of the hooks that run for them.
+/// The bodies of those tests, and of the hooks and top-level code that run for them.
 pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Vec<FuncId> {
     let (code, assertions) = (resolver.code(file), Assertions::new(resolver));
     let expects = |test: &&TestCase| {
@@ -39,6 +39,8 @@ pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Ve
     bodies.extend(
         suite.fixtures.iter().map(|fixture| fixture.function).filter(|&hook| scopes.contains(&code[hook].parent)),
     );
+    // What is set up while the file loads is there for every test: handlers, closures, registered types.
+    bodies.extend((!bodies.is_empty()).then_some(FuncId::TOP_LEVEL));
     bodies
 }
 

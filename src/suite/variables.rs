@@ -78,7 +78,8 @@ impl<'a> Variables<'a> {
             return self.first_value(var.id);
         }
         // Other tests do not count, as each sets the variable or has it set.
-        let test = self.test_around(used)?;
+        let is_set_up = |&owner: &FuncId| matches!(self.suite.hook(owner), Some(Hook::BeforeEach));
+        let test = self.test_around(used).or(Some(code.owner(used)).filter(is_set_up))?;
         let is_foreign = |write: NodeId| self.test_around(write).is_some_and(|other| !self.is_inside(test, other));
         let (own, rest): (Vec<_>, Vec<_>) =
             writes.into_iter().filter(|&write| !is_foreign(write)).partition(|&write| code.owner(write) == test);

@@ -184,7 +184,12 @@ impl Evaluator<'_> {
     /// What a method is called on.
     pub fn given_receiver(&self, method: FuncKey) -> Value {
         self.invoked(method, |arguments| match arguments {
-            Arguments::Call(call) => self.receiver(call, &Env::default()).unwrap_or(Value::UNKNOWN),
+            Arguments::Call(call) => match self.receiver(call, &Env::default()) {
+                Some(receiver) if self.resolver.program.role(call.file).is_test_code() => receiver,
+                // Production code may have called any of its other methods before.
+                Some(receiver) => self.disturbed(&receiver),
+                None => Value::UNKNOWN,
+            },
             _ => Value::UNKNOWN,
         })
     }

@@ -85,7 +85,9 @@ impl Mirror<'_, '_> {
         let computes = |part: NodeId| matches!(code[part], Node::Binary { .. } | Node::Template(_) | Node::If { .. });
         match resolver[node] {
             Node::Call { .. } if matches!(resolver.callee(node), Callee::Library(_)) => {
-                code.deep_descendants(node.id).any(computes) || self.reads_parameter(node.id)
+                let only_wraps = matches!(code.arguments(node.id), &[only] if matches!(code[self.inlined(only)], Node::Name { .. }))
+                    && code.receiver(node.id).is_none_or(|receiver| !self.reads_parameter(receiver));
+                code.deep_descendants(node.id).any(computes) || (!only_wraps && self.reads_parameter(node.id))
             }
             _ => code.deep_descendants(node.id).map(|part| self.inlined(part)).any(computes),
         }

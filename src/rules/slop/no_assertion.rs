@@ -15,8 +15,7 @@ fn check(context: &Context) -> Vec<Report> {
             && !is_checked_from_outside(context, test)
             && !is_checked_by_compiler(context, test)
     };
-    let message =
-        "This test checks nothing, so it passes whatever the code does. Assert on the result or on an effect.";
+    let message = "This test checks nothing, so it passes with any wrong result. Assert on the result or on an effect.";
     context.leaf_tests().filter(checks_nothing).map(|test| context.at_name(test, message)).collect()
 }
 

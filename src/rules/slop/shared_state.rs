@@ -12,13 +12,19 @@ pub const RULE: Rule =
     Rule { code: "shared-state", severity: Severity::Info, page: include_str!("shared_state.md"), check };
 
 /// What one mention does to a variable.
-#[derive(Clone, Copy)]
 struct Access {
     /// The assignment or the call, or for a read the name.
     at: NodeId,
     kind: Kind,
-    /// The field that is meant, if not the whole.
-    field: Option<Sym>,
+    /// The fields that lead to the part that is meant.
+    path: Vec<Sym>,
+}
+
+impl Access {
+    /// Whether it is about the part that `other` is about, or about something that holds that part.
+    fn covers(&self, other: &Access) -> bool {
+        other.path.starts_with(&self.path)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,13 +94,13 @@ fn access(context: &Context, name: NodeId) -> Access {
     let steps = std::iter::once(name).chain(code.ancestors(name)).tuple_windows().take_while(is_part);
     let steps = steps.map(|step| step.1).collect_vec();
     let end = steps.last().copied().unwrap_or(name);
-    let field = steps.first().filter(|&&step| !code.is_callee(step)).and_then(|&step| code[step].last_name());
+    // `list.length` is about the whole.
+    let field = |&step: &NodeId| code[step].last_name().filter(|field| !code.is_callee(step) && field != "length");
+    let path = steps.iter().map_while(field).collect_vec();
     if let Some(at) = code.assignment_to(end) {
-        // `list.length = 0` empties the whole.
-        let field = field.filter(|field| field != "length");
-        let is_whole = steps.is_empty() || (steps.len() == 1 && matches!(code[end], Node::Member { .. }));
+        let is_whole = steps.iter().all(|&step| matches!(code[step], Node::Member { .. }));
         let replaces = is_whole && matches!(code[at], Node::Assign { op: None, .. });
-        return Access { at, kind: if replaces { Kind::Replace } else { Kind::Mutate }, field };
+        return Access { at, kind: if replaces { Kind::Replace } else { Kind::Mutate }, path };
     }
     let call = code.parent(end).filter(|_| !steps.is_empty() && code.is_callee(end));
     let mutation = call.and_then(|call| {
@@ -104,9 +110,9 @@ fn access(context: &Context, name: NodeId) -> Access {
         Some((call, table(&code[end].last_name()?).filter(|_| is_library)?))
     });
     match mutation {
-        Some((at, Mutation::Changes)) => Access { at, kind: Kind::Mutate, field },
-        Some((at, Mutation::Clears)) => Access { at, kind: Kind::Replace, field },
-        None => Access { at: name, kind: Kind::Read, field },
+        Some((at, Mutation::Changes)) => Access { at, kind: Kind::Mutate, path },
+        Some((at, Mutation::Clears)) => Access { at, kind: Kind::Replace, path },
+        None => Access { at: name, kind: Kind::Read, path },
     }
 }
 
@@ -147,22 +153,31 @@ fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
         code.ancestors(access.at).tuple_windows().any(is_finally)
             || code.ancestors(access.at).chain(site.into_iter().flat_map(|site| code.ancestors(site))).any(is_clean_up)
     };
-    let same = accesses.iter().filter(|access| access.field.is_none() || access.field == write.field).collect_vec();
+    let same = accesses.iter().filter(|access| access.covers(write)).collect_vec();
     let writes = same.iter().filter(|access| access.kind != Kind::Read).count();
+    // A write that is the test's last statement tidies up after what the code under test did.
+    let is_last_statement = |access: &Access| {
+        let statements = code.statements(code.owner(access.at));
+        statements.len() > 1
+            && statements.last() == Some(&access.at)
+            && same.iter().any(|other| other.kind == Kind::Read)
+    };
     same.iter().any(|access| access.kind != Kind::Read && is_at_end(access))
-        || (writes > 1 && same.last().is_some_and(|last| last.kind == Kind::Replace))
+        || same.last().is_some_and(|last| last.kind == Kind::Replace && (writes > 1 || is_last_statement(last)))
 }
 
 /// Whether a test reads what `write` changed, before it has set that itself.
 fn is_exposed(context: &Context, accesses: &[Access], write: &Access) -> bool {
     let spans = context.spans;
     let is_set_before = |read: &Access| {
-        let covers = |own: &&Access| own.field.is_none() || own.field == write.field;
         // A test that fills a collection itself most likely reads its own entries.
         let is_own = |own: &Access| own.kind == Kind::Replace || (own.kind == Kind::Mutate && is_keyed(context, own));
-        accesses.iter().filter(covers).any(|own| is_own(own) && spans[own.at].end <= spans[read.at].start)
+        accesses
+            .iter()
+            .filter(|own| own.covers(write))
+            .any(|own| is_own(own) && spans[own.at].end <= spans[read.at].start)
     };
-    let sees = |read: &&Access| read.kind == Kind::Read && (write.field.is_none() || read.field == write.field);
+    let sees = |read: &&Access| read.kind == Kind::Read && write.covers(read);
     accesses.iter().filter(sees).any(|read| !is_set_before(read))
 }
 

@@ -1,5 +1,7 @@
 //! A test uses a name that nothing declares.
 
+use heck::ToKebabCase;
+
 use crate::model::*;
 use crate::resolve::Symbol;
 use crate::rules::{Context, Report, Rule};
@@ -35,6 +37,8 @@ fn check(context: &Context) -> Vec<Report> {
 fn is_undeclared(context: &Context, node: NodeId, name: Sym) -> bool {
     let (resolver, file) = (context.resolver, context.file);
     resolver.symbol(file.at(node)) == Some(Symbol::Library(name))
+        // Syntax such as JSX lowers to names that are not written.
+        && context.text(context.spans[node]) == name
         && resolver.import_of(file, name).is_none()
         && (resolver.semantics(file).builtin)(&name).is_none()
         && !(suite::testing(resolver, file).is_global)(&name)
@@ -104,6 +108,11 @@ fn has_star_of_heir(context: &Context) -> bool {
     })
 }
 
+/// Whether what follows a name ends it, and does not call it.
+fn is_no_call(after: &str) -> bool {
+    !after.starts_with(|next: char| next.is_alphanumeric() || "(_$".contains(next))
+}
+
 /// Whether another file may declare the name in a way that is not read.
 fn may_be_hidden(context: &Context, name: Sym) -> bool {
     let (resolver, program) = (context.resolver, context.resolver.program);
@@ -124,20 +133,36 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
                 code[inner].last_name().is_some_and(|holder| ["global", "globalThis", "window", "self"].contains(&holder.as_str()))
             }))
         };
-        let is_declared_so = |line: &str| line.contains(name.as_str()) && hides(line);
+        let is_declared_so = |line: &str| {
+            let mut words = line.split_inclusive(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
+            hides(line) && words.any(|word| word.strip_prefix(name.as_str()).is_some_and(is_no_call))
+        };
         source.text.contains(name.as_str())
             && ((is_script && code.globals.iter().any(|global| global.0 == name))
                 || code.nodes.iter().any(is_member_of_global)
                 || source.text.lines().any(is_declared_so)
                 || source.text.split_once("declare global").is_some_and(|(_, block)| block.contains(name.as_str())))
     };
+    // A slip is made once. A name that other files use in the same way is a library's global.
+    let uses_it_too = |file: FileId| {
+        let is_use = |node: NodeId| {
+            program.code(file)[node] == Node::Name { name, binding: None }
+                && resolver.symbol(file.at(node)) == Some(Symbol::Library(name))
+        };
+        file != context.file
+            && program.source(file).text.contains(name.as_str())
+            && program.code(file).node_ids().any(is_use)
+    };
+    // As `jest-fetch-mock` declares `fetchMock`.
+    let package_end = name.to_kebab_case() + "\"";
+    let package_end = if package_end.contains('-') { package_end } else { format!("\"{package_end}") };
     let path = &program.source(context.file).path;
     let mut manifests = program
         .layout()
         .manifests
         .iter()
         .filter(|(manifest, _)| manifest.parent().is_some_and(|folder| path.starts_with(folder)));
-    manifests.any(|(_, text)| {
-        testing.auto_importers.iter().any(|tool| text.contains(tool)) || text.contains(&format!("\"{name}\""))
-    }) || program.file_ids().any(declares_globally)
+    manifests
+        .any(|(_, text)| testing.auto_importers.iter().any(|tool| text.contains(tool)) || text.contains(&package_end))
+        || program.file_ids().any(|file| declares_globally(file) || uses_it_too(file))
 }

@@ -42,7 +42,7 @@ pub fn is_global(name: &str) -> bool {
     // The shells of other tools have globals such as `sort` and `rm`, which tests use for their own variables.
     const NO_TEST_PLATFORMS: &[&str] =
         &["shelljs", "mongo", "nashorn", "applescript", "wsh", "couch", "rhino", "prototypejs"];
-    const OTHERS: &[&str] = &["arguments", "cy", "sinon", "should"];
+    const OTHERS: &[&str] = &["arguments", "import", "new", "cy", "sinon", "should"];
     let mut platforms = GLOBALS.entries().filter(|(platform, _)| !NO_TEST_PLATFORMS.contains(platform));
     OTHERS.contains(&name) || name.starts_with("__") || platforms.any(|(_, names)| names.contains_key(name))
 }
