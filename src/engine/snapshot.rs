@@ -82,7 +82,10 @@ impl Snapshot {
     /// How tests for a file would be written.
     pub fn house_style(&self, path: &Path) -> Result<Vec<Habit>> {
         let program = &self.program;
-        self.query(path, |file| program.language(file).writer.house_style(program, program.source(file)))
+        self.query(path, |file| {
+            let habits = program.language(file).writer.house_style(program, program.source(file));
+            habits.unwrap_or_else(|reason| vec![("writes", format!("nothing: {reason}"))])
+        })
     }
 
     pub fn generate(&self, request: &GenerationRequest) -> Result<Generated> {

@@ -30,6 +30,9 @@ use crate::syntax::{Grammar, Mask, Tree};
 
 pub static LANGUAGES: [&Language; 3] = [&go::GO, &java::JAVA, &typescript::TYPESCRIPT];
 
+/// The one manifest that all languages share.
+const EDITORCONFIG: &str = ".editorconfig";
+
 pub struct Language {
     /// The grammar for each file extension.
     pub grammars: &'static [(&'static str, &'static Grammar)],
@@ -66,5 +69,5 @@ pub fn language_of(path: &Path) -> Option<LanguageId> {
 
 pub fn is_manifest(path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    LANGUAGES.iter().any(|language| (language.is_manifest)(name))
+    name == EDITORCONFIG || LANGUAGES.iter().any(|language| (language.is_manifest)(name))
 }

@@ -14,10 +14,8 @@ pub trait TestWriter: Sync {
     /// Writes all the plans that were placed in one test file. An error declines them all, and gives the reason.
     fn write(&self, files: &dyn Files, test_file: &Path, plans: &[Placed]) -> Result<Written, String>;
 
-    /// The habits that a new test file for `source` would follow.
-    fn house_style(&self, _files: &dyn Files, _source: &SourceFile) -> Vec<Habit> {
-        Vec::new()
-    }
+    /// The habits that tests for `source` would follow, or the reason why there can be none.
+    fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String>;
 }
 
 /// Read access to the workspace, with unsaved buffers in place of their files.

@@ -225,6 +225,17 @@ pub enum Term {
     Duration {
         nanoseconds: i64,
     },
+    /// Whichever value of a range a property library picks. It is only ever a row's one cell.
+    Any(Range),
+}
+
+/// Whole numbers, or the lengths of a text, with both ends included. An open end is that of `primitive`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub least: Option<i64>,
+    pub greatest: Option<i64>,
+    pub primitive: &'static Primitive,
+    pub is_length: bool,
 }
 
 /// Something that is done to a [`Term::Local`].
@@ -260,6 +271,7 @@ impl Term {
             | Term::TextOfLength(_)
             | Term::EmptyMap(_)
             | Term::Zero(_)
+            | Term::Any(_)
             | Term::Duration { .. } => {}
             Term::Repeated { item: only, .. }
             | Term::AddressOf(only)

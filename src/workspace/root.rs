@@ -35,5 +35,9 @@ pub fn located(path: &Path) -> io::Result<PathBuf> {
 }
 
 fn holds_manifest(folder: &Path) -> bool {
-    fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(|entry| lang::is_manifest(&entry.path())))
+    // A hidden one holds a tool's settings, and may stand in any folder.
+    let is_build_file = |entry: fs::DirEntry| {
+        !entry.file_name().as_encoded_bytes().starts_with(b".") && lang::is_manifest(&entry.path())
+    };
+    fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_build_file))
 }

@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::format::{Format, margin};
+use super::spots::Additions;
+use super::wrapping::{TAB_WIDTH, Wrapping};
 use crate::model::{SourceFile, TestFileEdit, WrittenTest};
 use crate::text::{Insertion, insert_all};
 
@@ -13,38 +16,28 @@ pub struct TestFile {
     /// For a new file, its skeleton.
     pub text: Arc<str>,
     exists: bool,
-    line_end: &'static str,
-    indent: String,
+    format: Format,
     insertions: Vec<Insertion>,
-    /// The insertion that holds the tests.
-    tests: usize,
+    /// The insertion that holds the first test.
+    first_test: Option<usize>,
 }
 
 impl TestFile {
-    /// `models` are texts to take line ends and indentation from where the file shows none, best first. A new file
-    /// starts as `skeleton`.
-    pub fn open(path: &Path, existing: Option<&SourceFile>, skeleton: &str, models: &[&str], indent: &str) -> Self {
-        let texts = || existing.map(|file| &*file.text).into_iter().chain(models.iter().copied());
-        let line_end = texts().find_map(line_end_of).unwrap_or("\n");
+    /// A new file starts as `skeleton`.
+    pub fn open(path: &Path, existing: Option<&SourceFile>, skeleton: &str, format: Format) -> Self {
         TestFile {
             path: path.into(),
-            text: existing.map_or_else(|| skeleton.replace('\n', line_end).into(), |file| file.text.clone()),
+            text: existing.map_or_else(|| skeleton.replace('\n', format.line_end).into(), |file| file.text.clone()),
             exists: existing.is_some(),
-            line_end,
-            indent: texts().find_map(indent_of).unwrap_or(indent).into(),
+            format,
             insertions: Vec::new(),
-            tests: 0,
+            first_test: None,
         }
-    }
-
-    /// For a language whose formatter allows one indentation only.
-    pub fn indented_with(self, indent: &str) -> Self {
-        TestFile { indent: indent.into(), ..self }
     }
 
     /// Insertions at one place keep the order in which they were made.
     pub fn insert(&mut self, at: u32, code: &str) {
-        let text = code.replace('\t', &self.indent).replace('\n', self.line_end);
+        let text = code.replace('\t', &self.format.indent).replace('\n', self.format.line_end);
         self.insertions.push(Insertion { at, text });
     }
 
@@ -56,20 +49,35 @@ impl TestFile {
         self.insert(at, &format!("\n{lines}{}", if is_last_on_line { "" } else { "\n" }));
     }
 
-    /// Inserts the tests, after a blank line, before the closing bracket at `end` or at the end of the file.
-    pub fn insert_tests(&mut self, end: Option<u32>, code: &str) {
-        let before = &self.text[..end.map_or(self.text.len(), |end| end as usize)];
-        let before_indent = before.trim_end_matches([' ', '\t']);
-        let at = if before_indent.ends_with('\n') { before_indent.len() } else { before.len() };
-        let content = before.trim_end();
-        let wanted: usize = match end {
-            Some(_) if content.ends_with('{') => 1,
-            None if content.is_empty() => 0,
-            _ => 2,
-        };
-        let missing = wanted.saturating_sub(before[content.len()..].matches('\n').count());
-        self.tests = self.insertions.len();
-        self.insert(at as u32, &("\n".repeat(missing) + code));
+    /// Inserts tests at the ends of their classes and suites, or of the file.
+    pub fn insert_tests(&mut self, tests: &Additions, wrapping: Option<Wrapping>) {
+        let width_of = |margin: &str| margin.replace('\t', &" ".repeat(TAB_WIDTH)).len();
+        let text = self.text.clone();
+        for (end, code) in tests.by_end() {
+            let before = &text[..end.map_or(text.len(), |end| end as usize)];
+            let last_line = before.rsplit('\n').next().unwrap_or_default();
+            let own_margin = end.map(|_| margin(last_line).to_owned() + &self.format.indent).unwrap_or_default();
+            let narrowed = |it: Wrapping| Wrapping { width: it.width.saturating_sub(width_of(&own_margin)), ..it };
+            let code = wrapping.map(|it| narrowed(it).apply(&code, width_of(&self.format.indent))).unwrap_or(code);
+
+            let content = before.trim_end();
+            let wanted: usize = match end {
+                Some(_) if content.ends_with('{') => 1,
+                None if content.is_empty() => 0,
+                _ => 2,
+            };
+            let mut lines = "\n".repeat(wanted.saturating_sub(before[content.len()..].matches('\n').count()));
+            for line in code.replace('\t', &self.format.indent).lines() {
+                lines += &format!("{}{line}\n", if line.is_empty() { "" } else { &own_margin });
+            }
+            let is_alone_on_line = last_line.trim().is_empty();
+            if end.is_some() && !is_alone_on_line {
+                lines += margin(last_line);
+            }
+            let at = before.len() - if is_alone_on_line { last_line.len() } else { 0 };
+            self.first_test.get_or_insert(self.insertions.len());
+            self.insertions.push(Insertion { at: at as u32, text: lines.replace('\n', self.format.line_end) });
+        }
     }
 
     /// The white space before `offset`, if nothing else precedes it on its line.
@@ -81,7 +89,7 @@ impl TestFile {
         let sorted = self.insertions.into_iter().enumerate().sorted_by_key(|(_, insertion)| insertion.at);
         let (mut insertions, mut reveal, mut added) = (Vec::<Insertion>::new(), 0, 0);
         for (position, insertion) in sorted {
-            if position == self.tests {
+            if Some(position) == self.first_test {
                 reveal = insertion.at + added + (insertion.text.len() - insertion.text.trim_start().len()) as u32;
             }
             added += insertion.text.len() as u32;
@@ -95,21 +103,4 @@ impl TestFile {
         }
         TestFileEdit { path: self.path, before: self.exists.then_some(self.text), insertions, reveal, tests }
     }
-}
-
-fn line_end_of(text: &str) -> Option<&'static str> {
-    let all = text.matches('\n').count();
-    (all > 0).then(|| if text.matches("\r\n").count() * 2 > all { "\r\n" } else { "\n" })
-}
-
-/// The commonest step by which a line is indented after an opening brace.
-fn indent_of(text: &str) -> Option<&str> {
-    fn margin(line: &str) -> &str {
-        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
-    }
-    let lines = text.lines().filter(|line| !line.trim().is_empty());
-    let openings = lines.tuple_windows().filter(|(line, _)| line.trim_end().ends_with('{'));
-    let steps = openings.filter_map(|(line, next)| margin(next).strip_prefix(margin(line)));
-    let counts = steps.filter(|step| !step.is_empty()).counts();
-    counts.into_iter().max_by_key(|&(step, count)| (count, std::cmp::Reverse(step))).map(|(step, _)| step)
 }

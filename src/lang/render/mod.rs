@@ -4,6 +4,7 @@
 //! the file uses.
 
 mod file;
+mod format;
 mod landmarks;
 mod mentions;
 mod names;
@@ -11,18 +12,25 @@ mod neighbours;
 mod scenario;
 mod set_up;
 mod spelling;
+mod spots;
+mod wrapping;
 
 pub use file::TestFile;
+pub use format::Format;
 pub use landmarks::{ImportStatement, Landmarks};
 pub use mentions::mentions;
 pub use names::{Names, identifier_words};
-pub use neighbours::{check_writable, file_stem, folder_of, licence_header, nearest_tests};
-pub use scenario::{Check, PIN_COMMENT, Scenario};
+pub use neighbours::{
+    NEIGHBOURS, check_writable, commonest, file_habits, file_stem, folder_of, licence_header, nearest_tests,
+};
+pub use scenario::{Check, PIN_COMMENT, Scenario, with_should};
 pub use set_up::SetUp;
 pub use spelling::{block, comma_separated, decimal, indented, quoted, short_text, unicode_escape, whole_units};
+pub use spots::{Additions, Group, Spot};
+pub use wrapping::Wrapping;
 
 use super::writer::{Placed, Written};
-use crate::model::WrittenTest;
+use crate::model::{TestPlan, WrittenTest};
 
 /// Up to this many equal items are written out one by one.
 pub const MAX_SPELLED_ITEMS: usize = 6;
@@ -30,6 +38,7 @@ pub const MAX_SPELLED_ITEMS: usize = 6;
 /// The code for one plan.
 pub struct Rendered {
     pub code: String,
+    pub spot: Spot,
     /// One for each scenario.
     pub test_names: Vec<String>,
 }
@@ -39,26 +48,23 @@ pub struct Rendered {
 pub trait Renderer: Clone {
     fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String>;
 
-    /// What stands between the code so far and the next plan's.
-    fn joint(&self, _next: &str) -> String {
-        "\n".into()
+    /// The tests that a plan becomes.
+    fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
+        Scenario::all_of(plan)
     }
 
     /// Inserts the tests, and what they need.
-    fn finish(self, file: &mut TestFile, tests: &str);
+    fn finish(self, file: &mut TestFile, tests: Additions);
 }
 
 pub fn write_plans(mut renderer: impl Renderer, mut file: TestFile, plans: &[Placed]) -> Written {
-    let (mut code, mut tests, mut declined) = (String::new(), Vec::new(), Vec::new());
+    let (mut code, mut tests, mut declined) = (Additions::default(), Vec::new(), Vec::new());
     for (position, &placed) in plans.iter().enumerate() {
-        let scenarios = Scenario::all_of(placed.plan);
+        let scenarios = renderer.scenarios(placed.plan);
         let mut attempt = renderer.clone();
         match attempt.render(placed, &scenarios) {
             Ok(rendered) => {
-                if !code.is_empty() {
-                    code += &renderer.joint(&rendered.code);
-                }
-                code += &rendered.code;
+                code.push(rendered.spot, rendered.code);
                 renderer = attempt;
                 tests.extend(rendered.test_names.into_iter().zip(&scenarios).map(|(name, scenario)| WrittenTest {
                     name,
@@ -71,7 +77,7 @@ pub fn write_plans(mut renderer: impl Renderer, mut file: TestFile, plans: &[Pla
         }
     }
     let edit = (!tests.is_empty()).then(|| {
-        renderer.finish(&mut file, &code);
+        renderer.finish(&mut file, code);
         file.into_edit(tests)
     });
     Written { edit, declined }

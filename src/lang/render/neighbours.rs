@@ -1,10 +1,31 @@
 //! What the files around a source file say about how its tests are written.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use crate::lang::writer::Files;
-use crate::model::SourceFile;
+use crate::model::{Habit, SourceFile};
+
+/// How many of the nearest test files are asked about a habit.
+pub const NEIGHBOURS: usize = 12;
+
+/// What comes most often. Of several, the one that comes first.
+pub fn commonest<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let items = items.into_iter().collect_vec();
+    let counts = items.iter().counts();
+    items.iter().min_by_key(|item| Reverse(counts[item])).cloned()
+}
+
+/// Where the tests of a source file go, and whether a new file starts with a licence.
+pub fn file_habits(files: &dyn Files, source: &SourceFile, test: &Path, header: &str) -> [Habit; 2] {
+    let root = files.project(source).module_root(&source.path);
+    let show = |path: &Path| path.strip_prefix(&root).unwrap_or(path).iter().map(|it| it.to_string_lossy()).join("/");
+    let place = format!("{} for {}", show(test), show(&source.path));
+    [("test file", place), ("licence header", if header.is_empty() { "no" } else { "yes" }.into())]
+}
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)

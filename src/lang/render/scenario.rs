@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 use itertools::Itertools;
 
-use crate::model::{DRAFT_MARKER, Expectation, Literal, Rejection, Row, Term, TestKind, TestPlan};
+use crate::model::{DRAFT_MARKER, Expectation, Literal, Range, Rejection, Row, Term, TestKind, TestPlan};
 
 pub const PIN_COMMENT: &str = "// Pins today's behaviour.";
 
@@ -12,6 +12,8 @@ pub struct Scenario<'p> {
     pub plan: &'p TestPlan,
     pub check: Check<'p>,
     pub rows: Vec<&'p Row>,
+    /// Rows that the test also calls with, to see that they are not rejected.
+    pub accepted: Vec<&'p Row>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,10 +40,27 @@ impl<'p> Scenario<'p> {
                 .find(|scenario| scenario.check == check && verdict(scenario.rows[0]) == verdict(row))
             {
                 Some(scenario) => scenario.rows.push(row),
-                None => scenarios.push(Scenario { plan, check, rows: vec![row] }),
+                None => scenarios.push(Scenario { plan, check, rows: vec![row], accepted: Vec::new() }),
             }
         }
         scenarios
+    }
+
+    /// For a library that cannot assert that a call is accepted: both sides of a limit share one test.
+    pub fn with_shared_limits(mut scenarios: Vec<Self>) -> Vec<Self> {
+        let is_plain = |scenario: &Self| scenario.range().is_none();
+        let accepting = scenarios.iter().position(|scenario| scenario.check == Check::Accepts && is_plain(scenario));
+        let rejecting = scenarios.iter().position(|it| matches!(it.check, Check::Rejects(_)) && is_plain(it));
+        if let Some((accepting, rejecting)) = accepting.zip(rejecting) {
+            scenarios[rejecting].accepted = std::mem::take(&mut scenarios[accepting].rows);
+            scenarios.remove(accepting);
+        }
+        scenarios
+    }
+
+    /// The values that it holds for, if it is a property.
+    pub fn range(&self) -> Option<Range> {
+        if let [Term::Any(range)] = self.rows.first()?.cells[..] { Some(range) } else { None }
     }
 
     /// The results that a row pins. Empty if it pins none.
@@ -86,6 +105,7 @@ impl<'p> Scenario<'p> {
             ([row, ..], ..) if verdict(row) == Some(false) => format!("rejects {topic} out of range"),
             ([row], TestKind::Error, _) => format!("fails with {}", row.label),
             ([row], TestKind::Basic, _) => row.label.clone(),
+            ([row], ..) if let [other] = self.accepted[..] => format!("rejects {} but not {}", row.label, other.label),
             ([row], ..) => match Self::pinned(row).iter().exactly_one().ok().and_then(in_a_word) {
                 Some(result) => format!("returns {result} for {}", row.label),
                 None => format!("{verb} {}", row.label),
@@ -109,6 +129,12 @@ impl<'p> Scenario<'p> {
 
 fn verdict(row: &Row) -> Option<bool> {
     if let Expectation::Verdict { is_valid, .. } = row.expects { Some(is_valid) } else { None }
+}
+
+/// A phrase as it follows `should`: `reject qty 0`.
+pub fn with_should(phrase: &str) -> String {
+    let (verb, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
+    format!("should {} {rest}", verb.strip_suffix('s').unwrap_or(verb))
 }
 
 fn in_a_word(result: &Term) -> Option<String> {

@@ -32,9 +32,9 @@ impl SetUp {
         self.unchanged.push((local.clone(), variable.into()));
     }
 
-    /// An assertion, after the statements that were added since the last one.
-    pub fn before(&mut self, assertion: &str) -> String {
-        std::mem::take(&mut self.statements) + assertion
+    /// The statements that were added since the last call.
+    pub fn take(&mut self) -> String {
+        std::mem::take(&mut self.statements)
     }
 
     /// Whether the test has variables, or will have.

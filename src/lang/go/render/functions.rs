@@ -3,51 +3,46 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 
-use super::terms::{Place, Scope, TYPED, Terms, UNTYPED, is_rune, text};
+use super::checks::{Wanted, is_comparable, is_nil, place_of};
+use super::style::Style;
+use super::terms::{Scope, Terms, text};
 use crate::lang::render::*;
 use crate::lang::writer::Placed;
-use crate::model::{Home, Literal, PlanType, PrimitiveKind, Rejection, Row, Term, TestPlan, TypeKind};
+use crate::model::{Home, TestPlan};
 
 type Code = Result<String, String>;
 
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
     interface map package range return select struct switch type var";
 /// What a variable must not hide.
-const PREDECLARED: &str =
-    "bool byte bytes error errors int make new nil recover reflect rune string strings testing time";
+const PREDECLARED: &str = "assert bool byte bytes error errors int make math new nil rapid recover reflect require rune string \
+    strings testing time";
 
 #[derive(Clone)]
 pub struct Functions<'a> {
     pub terms: Terms<'a>,
-}
-
-/// What a result is compared with.
-struct Wanted {
-    code: String,
-    /// `!=` can compare it.
-    is_comparable: bool,
-    /// It is a constant that a message can spell.
-    is_constant: bool,
+    pub style: &'a Style,
 }
 
 impl Renderer for Functions<'_> {
     fn render(&mut self, _: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+        let joint = self.style.joint;
         let name = |scenario: &Scenario| {
-            let subject = scenario.symbol().split('.').map(capitalised).join("");
+            let subject = scenario.symbol().split('.').map(capitalised).join(joint);
+            let prefix = if scenario.range().is_some() && !self.style.has_rapid { "Fuzz" } else { "Test" };
             let phrase = identifier_words(&scenario.phrase()).to_upper_camel_case();
-            self.terms.imports.declared.fresh(&[&format!("Test{subject}{phrase}")])
+            self.terms.imports.declared.fresh(&[&format!("{prefix}{subject}{joint}{phrase}")])
         };
         let test_names = scenarios.iter().map(name).collect_vec();
         let functions = scenarios.iter().zip(&test_names).map(|(scenario, name)| self.function(scenario, name));
-        Ok(Rendered { code: functions.process_results(|mut functions| functions.join("\n"))?, test_names })
+        let code = functions.process_results(|mut functions| functions.join("\n"))?;
+        Ok(Rendered { code, spot: Spot::default(), test_names })
     }
 
-    fn finish(self, file: &mut TestFile, tests: &str) {
+    fn finish(self, file: &mut TestFile, mut tests: Additions) {
         self.terms.imports.insert(file);
-        file.insert_tests(
-            None,
-            &[tests].into_iter().chain(self.terms.fakes.iter().map(|fake| fake.2.as_str())).join("\n"),
-        );
+        self.terms.fakes.into_iter().for_each(|fake| tests.push(Spot::default(), fake.2));
+        file.insert_tests(&tests, None);
     }
 }
 
@@ -59,7 +54,14 @@ impl Functions<'_> {
         let scope = Scope { names, t: t.clone(), err, ..Scope::default() };
         let subtest = |name: &str, body: &str| block(&format!("{t}.Run({name}, func({param})"), body, ")");
 
-        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
+        if let Some(range) = scenario.range() {
+            self.terms.scope = scope;
+            return self.property(scenario, range, name, &param);
+        }
+        let mut body = if self.style.is_parallel { format!("{t}.Parallel()\n\n") } else { String::new() };
+        if scenario.pins_today() {
+            body += &format!("{PIN_COMMENT}\n");
+        }
         let mut tabled = self.clone();
         tabled.terms.scope = scope.clone();
         if let Some(table) = tabled.table(scenario, &subtest) {
@@ -130,144 +132,9 @@ impl Functions<'_> {
         let run = block(&format!("for _, {tt} := range {tests}"), &subtest(&format!("{tt}.name"), &check), "");
         Some(format!("{tests} := []struct {{\n{}}}{{\n{}}}\n{run}", indented(&declarations), indented(&rows)))
     }
-
-    fn wanted(&mut self, scenario: &Scenario, row: &Row) -> Result<Vec<Wanted>, String> {
-        let wanted = |(value, ty): (&Term, &PlanType)| {
-            // A text or a character would need a second layer of escapes there.
-            let is_plain = matches!(value, Term::Literal { value, .. } if !matches!(value, Literal::Text(_)));
-            let is_constant = is_plain && !is_rune(ty) && place_of(value, ty).is_typed || is_nil(value);
-            let code = self.terms.term(value, if is_constant { TYPED } else { UNTYPED })?;
-            Ok(Wanted { code, is_comparable: is_comparable(value), is_constant })
-        };
-        Scenario::pinned(row).iter().zip(&scenario.plan.subject.results).map(wanted).collect()
-    }
-
-    /// The statements that make the call and check its outcome.
-    fn check(&mut self, scenario: &Scenario, row: &Row, call: &Term, wanted: &[Wanted]) -> Code {
-        let subject = &scenario.plan.subject;
-        let call = self.terms.term(call, UNTYPED)?;
-        let Scope { t, err, is_err_declared, set_up, .. } = self.terms.scope.clone();
-        let name = subject.name.last();
-        let fails = |condition: &str, how: &str, message: &str, args: &str| {
-            block(&format!("if {condition}"), &format!("{t}.{how}({}{args})", text(&format!("{name}() {message}"))), "")
-        };
-        let deferred = |check: String| block("defer func()", &check, "()");
-        let blanks = |count: usize| vec!["_".to_owned(); count];
-        let assign = |mut variables: Vec<String>, keeps_error: bool| {
-            let is_new = variables.iter().any(|variable| variable != "_") || keeps_error && !is_err_declared;
-            variables.extend(subject.returns_error.then(|| if keeps_error { err.clone() } else { "_".into() }));
-            match variables.is_empty() {
-                true => format!("{call}\n"),
-                false => format!("{} {} {call}\n", variables.join(", "), if is_new { ":=" } else { "=" }),
-            }
-        };
-        let ignored = blanks(subject.results.len());
-        let (is_failure, with_error) = (format!("{err} != nil"), format!(", {err}"));
-        let stops_on_error = match subject.returns_error {
-            true => fails(&is_failure, "Fatalf", "error = %v, want none", &with_error),
-            false => String::new(),
-        };
-
-        let statements = match scenario.check {
-            Check::Rejects(Rejection::Throws(_)) => {
-                deferred(fails("recover() == nil", "Error", "did not panic", "")) + &assign(ignored, false)
-            }
-            Check::Rejects(Rejection::ReturnsError(None)) => {
-                assign(ignored, true) + &fails(&format!("{err} == nil"), "Error", "returned no error", "")
-            }
-            Check::Rejects(Rejection::ReturnsError(Some(sentinel))) => {
-                let (is, sentinel) = (self.terms.imports.standard("errors", "Is")?, self.terms.named(sentinel)?);
-                let args = format!(", {err}, {sentinel}");
-                assign(ignored, true)
-                    + &fails(&format!("!{is}({err}, {sentinel})"), "Errorf", "error = %v, want %v", &args)
-            }
-            Check::Accepts if subject.returns_error => assign(ignored, true) + &stops_on_error,
-            Check::Accepts => {
-                deferred(fails("r := recover(); r != nil", "Errorf", "panicked: %v", ", r")) + &assign(ignored, false)
-            }
-            Check::Draft => {
-                let mut variable =
-                    |ty| if is_printable(ty) { self.terms.scope.names.fresh(&["got"]) } else { "_".into() };
-                let variables = subject.results.iter().map(&mut variable).collect_vec();
-                let shown = variables.iter().filter(|variable| *variable != "_").collect_vec();
-                let verbs = if shown.is_empty() {
-                    String::new()
-                } else {
-                    format!("; got {}", vec!["%v"; shown.len()].join(", "))
-                };
-                let message = text(&(scenario.placeholder(row).replace('%', "%%") + &verbs));
-                let failure = format!("{t}.Errorf({})\n", [&message].into_iter().chain(shown).join(", "));
-                assign(variables, subject.returns_error) + &stops_on_error + &failure
-            }
-            Check::Pins => {
-                let variables = wanted.iter().map(|_| self.terms.scope.names.fresh(&["got"])).collect_vec();
-                let mut statements = assign(variables.clone(), true) + &stops_on_error;
-                for ((got, wanted), ty) in variables.iter().zip(wanted).zip(&subject.results) {
-                    let mut want = wanted.code.clone();
-                    if !wanted.is_constant && self.terms.scope.columns.is_empty() {
-                        want = self.terms.scope.names.fresh(&["want"]);
-                        statements += &format!("{want} := {}\n", wanted.code);
-                    }
-                    let differs = match (wanted.is_comparable, want.as_str()) {
-                        (true, "true") if is_kind(ty, PrimitiveKind::Bool) => format!("!{got}"),
-                        (true, "false") if is_kind(ty, PrimitiveKind::Bool) => got.clone(),
-                        (true, _) => format!("{got} != {want}"),
-                        _ => format!("!{}({got}, {want})", self.terms.imports.standard("reflect", "DeepEqual")?),
-                    };
-                    let verb = if is_kind(ty, PrimitiveKind::Text) || is_rune(ty) {
-                        "%q"
-                    } else if is_printable(ty) {
-                        "%v"
-                    } else {
-                        "%p"
-                    };
-                    statements += &match wanted.is_constant {
-                        true => fails(&differs, "Errorf", &format!("= {verb}, want {want}"), &format!(", {got}")),
-                        false => {
-                            fails(&differs, "Errorf", &format!("= {verb}, want {verb}"), &format!(", {got}, {want}"))
-                        }
-                    };
-                }
-                statements
-            }
-        };
-        Ok(set_up.clone() + &statements)
-    }
 }
 
 fn capitalised(name: &str) -> String {
     let mut letters = name.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// The place of a value in a field or beside a result of this type.
-fn place_of(value: &Term, ty: &PlanType) -> Place {
-    match value {
-        Term::Literal { ty: own, .. } | Term::Zero(own) | Term::Lambda { ty: own, .. } if own != ty => UNTYPED,
-        _ => TYPED,
-    }
-}
-
-fn is_kind(ty: &PlanType, kind: PrimitiveKind) -> bool {
-    matches!(ty, PlanType::Primitive(primitive) if primitive.kind == kind)
-}
-
-/// `go vet` rejects a function as the operand of `%v`.
-fn is_printable(ty: &PlanType) -> bool {
-    !matches!(ty, PlanType::Function { .. })
-}
-
-fn is_nil(value: &Term) -> bool {
-    matches!(
-        value,
-        Term::Literal { value: Literal::Null, .. }
-            | Term::Zero(PlanType::List(_) | PlanType::Map(..) | PlanType::Pointer(_) | PlanType::Function { .. })
-            | Term::Zero(PlanType::Named { kind: Some(TypeKind::Interface), .. })
-    )
-}
-
-fn is_comparable(value: &Term) -> bool {
-    is_nil(value)
-        || matches!(value, Term::Literal { .. } | Term::Constant(_) | Term::TextOfLength(_) | Term::Duration { .. })
-        || matches!(value, Term::Zero(PlanType::Primitive(_)))
 }

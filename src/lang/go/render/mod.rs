@@ -1,20 +1,24 @@
-//! Writes planned tests for Go's `testing`, as gofmt would format them.
+//! Writes planned tests for Go's `testing` and testify, as gofmt would format them.
 
+mod checks;
 mod functions;
 mod imports;
 mod locals;
 mod placement;
+mod properties;
+mod style;
 mod terms;
 
 use std::path::{Path, PathBuf};
 
 use self::functions::Functions;
 use self::imports::Imports;
+use self::style::Style;
 use self::terms::Terms;
 use super::{GRAMMAR, mask::mask};
-use crate::lang::render::{Landmarks, Names, TestFile, licence_header, write_plans};
+use crate::lang::render::{Landmarks, Names, TestFile, file_habits, licence_header, write_plans};
 use crate::lang::writer::{Files, Placed, TestWriter, Written};
-use crate::model::{SourceFile, TestPlan};
+use crate::model::{Habit, SourceFile, TestPlan};
 use crate::syntax::Query;
 
 static LAYOUT: Query = Query::new(&GRAMMAR, include_str!("../../../../queries/go/layout.scm"));
@@ -23,7 +27,7 @@ pub struct Writer;
 
 impl TestWriter for Writer {
     fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
-        placement::test_file(files, source, plan)
+        placement::test_file(files, source, placement::needs_internal_package(files, source, plan))
     }
 
     fn write(&self, files: &dyn Files, path: &Path, plans: &[Placed]) -> Result<Written, String> {
@@ -37,7 +41,8 @@ impl TestWriter for Writer {
 
         let constraint = source.facts.code.build_constraint.map(|tags| format!("//go:build {tags}\n\n"));
         let skeleton = format!("{}{}package {package}\n", licence_header(&source.text), constraint.unwrap_or_default());
-        let file = TestFile::open(path, existing, &skeleton, &[&source.text], "\t").indented_with("\t");
+        let style = Style::of(files, source, path);
+        let file = TestFile::open(path, existing, &skeleton, style.format.clone());
         let landmarks = Landmarks::find(&LAYOUT, mask, &file.text)?;
 
         let siblings = placement::siblings(files, source);
@@ -46,6 +51,14 @@ impl TestWriter for Writer {
         let own = files.project(source).package(&source.path, &source.facts.code);
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
-        Ok(write_plans(Functions { terms: Terms::new(imports) }, file, plans))
+        Ok(write_plans(Functions { terms: Terms::new(imports), style: &style }, file, plans))
+    }
+
+    fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
+        let path = placement::test_file(files, source, false)?;
+        let mut habits = Style::of(files, source, &path).habits();
+        habits.extend(file_habits(files, source, &path, &licence_header(&source.text)));
+        habits.extend(source.facts.code.build_constraint.map(|tags| ("build tags", tags.to_string())));
+        Ok(habits)
     }
 }

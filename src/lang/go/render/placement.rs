@@ -10,12 +10,12 @@ use crate::model::{Home, SourceFile, Sym, TestPlan, sym};
 const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
     windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
 
-pub fn test_file(files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
+/// With `is_internal`, the tests must be in the package itself.
+pub fn test_file(files: &dyn Files, source: &SourceFile, is_internal: bool) -> Result<PathBuf, String> {
     let words: Vec<&str> = file_stem(&source.path).split('_').collect();
     let is_platform = |word: &&&str| PLATFORMS.split(' ').any(|platform| platform == **word);
     let (base, platform) =
         words.split_at(words.len() - words[1..].iter().rev().take(2).take_while(is_platform).count());
-    let is_internal = needs_internal_package(files, source, plan);
     for middle in [&[][..], &[if is_internal { "internal" } else { "cases" }], &["more"]] {
         let path = source.path.with_file_name([base, middle, platform, &["test.go"]].concat().join("_"));
         let Some(test) = files.source(&path) else { return Ok(path) };
@@ -53,7 +53,7 @@ pub fn siblings<'f>(files: &'f dyn Files, source: &SourceFile) -> Vec<&'f Source
     beside.filter(|file| file.language == source.language).map(|file| &**file).collect()
 }
 
-fn needs_internal_package(files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> bool {
+pub fn needs_internal_package(files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> bool {
     let own = files.project(source).package(&source.path, &source.facts.code);
     let is_hidden = |name: &Sym| !name.starts_with(char::is_uppercase);
     let mentioned = mentions(plan);

@@ -140,6 +140,7 @@ impl<'a> Terms<'a> {
             }
             Term::Fake { ty, methods } => self.fake(ty, methods)? + "{}",
             Term::Duration { nanoseconds } => self.duration(*nanoseconds, place)?,
+            Term::Any(_) => return unwritable("a range of values"),
             Term::New { .. } => return unwritable("a constructor"),
         })
     }

@@ -75,6 +75,15 @@ impl<'a> Imports<'a> {
         format!("{}.{name}", self.class(package, class))
     }
 
+    /// Takes the name of a new nested class, unless that would hide another.
+    pub fn declare(&mut self, class: &str) -> bool {
+        let is_free = !self.bound.contains_key(class) && !self.used.has(class);
+        if is_free {
+            self.bound.insert(class.into(), None);
+        }
+        is_free
+    }
+
     /// Makes a simple name lead to `from` if it can.
     fn bind(&mut self, from: &str, name: &str, is_static: bool, is_implied: bool) -> bool {
         if let Some(home) = self.bound.get(name) {
@@ -91,7 +100,15 @@ impl<'a> Imports<'a> {
         true
     }
 
-    pub fn insert(&self, file: &mut TestFile) {
+    /// A file without imports arranges them as `model` does.
+    pub fn insert(&self, file: &mut TestFile, model: &SourceFile) {
+        if self.landmarks.imports.is_empty() && !self.added.is_empty() {
+            let lines = arranged(&self.added, &model.text);
+            return match self.landmarks.package {
+                Some(clause) => file.insert_below(clause.end, &format!("\n{lines}")),
+                None => file.insert(0, &format!("{lines}\n\n")),
+            };
+        }
         let text = file.text.clone();
         let is_static =
             |import: &&ImportStatement| text[import.span.range()].split_whitespace().nth(1) == Some("static");
@@ -105,16 +122,32 @@ impl<'a> Imports<'a> {
                 continue;
             }
             let group = names.map(line).join("\n");
-            match (statements.first().filter(|_| statics), statements.last(), self.landmarks.package) {
+            match (statements.first().filter(|_| statics), statements.last()) {
                 _ if group.is_empty() => {}
                 (Some(first), ..) => file.insert(first.span.start, &format!("{group}\n\n")),
-                (_, Some(&ImportStatement { span, .. }), _) | (_, _, Some(span)) => {
-                    file.insert_below(span.end, &format!("\n{group}"));
-                }
-                _ => file.insert(0, &format!("{group}\n\n")),
+                (_, last) => file.insert_below(last.map_or(0, |last| last.span.end), &format!("\n{group}")),
             }
         }
     }
+}
+
+/// Imports in the order and the groups of another file's. Each follows the one that is most like it.
+fn arranged(imports: &BTreeSet<(bool, String)>, model: &str) -> String {
+    let lines = model.lines().map(str::trim).skip_while(|line| !line.starts_with("import "));
+    let lines = lines.take_while(|line| line.is_empty() || line.starts_with("import ")).collect_vec();
+    let groups = lines.split(|line| line.is_empty()).enumerate();
+    let known = groups.flat_map(|(group, lines)| lines.iter().map(move |&line| (group, line))).collect_vec();
+    let place = |(is_static, name): &(bool, String)| {
+        let line = format!("import {}{name};", if *is_static { "static " } else { "" });
+        let peers = known.iter().filter(|peer| peer.1.starts_with("import static ") == *is_static);
+        let likeness =
+            |peer: &&(usize, &str)| peer.1.split('.').zip(line.split('.')).take_while(|(a, b)| a == b).count();
+        // Where the model has none of a kind, the static ones come first.
+        let group = peers.max_by_key(likeness).map_or(if *is_static { 0 } else { usize::MAX }, |peer| peer.0 + 1);
+        (group, *is_static, line)
+    };
+    let groups = imports.iter().map(place).sorted().chunk_by(|import| import.0);
+    groups.into_iter().map(|(_, group)| group.map(|import| import.2).join("\n")).join("\n\n")
 }
 
 /// Puts an import among those from the same top-level domain, as files often keep `java.*` apart.

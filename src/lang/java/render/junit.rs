@@ -1,196 +1,117 @@
-//! A scenario as a JUnit 5 test method.
+//! A scenario as a test method.
 
-use heck::ToLowerCamelCase;
 use itertools::Itertools;
 
-use super::terms::{Terms, kind_of, text};
+use super::assertions::Expected;
+use super::nesting::Classes;
+use super::style::{Assertions, Runner, Style};
+use super::terms::{Terms, text};
 use crate::lang::render::*;
 use crate::lang::writer::Placed;
-use crate::model::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term, TypeKind};
+use crate::model::{Row, Term, TestPlan};
 
-const API: &str = "org.junit.jupiter.api";
-const PROVIDERS: &str = "org.junit.jupiter.params.provider";
+pub const JUPITER: &str = "org.junit.jupiter.api";
 
 #[derive(Clone)]
 pub struct JUnit<'a> {
     pub terms: Terms<'a>,
+    pub style: &'a Style<'a>,
     pub methods: Names,
-    pub has_params: bool,
-    /// The closing brace of the test class.
-    pub end: u32,
+    pub classes: Classes,
 }
 
 impl Renderer for JUnit<'_> {
-    fn render(&mut self, _: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
-        let test_names = scenarios.iter().map(|scenario| self.method_name(scenario)).collect_vec();
-        let methods = scenarios.iter().zip(&test_names).map(|(scenario, name)| self.method(scenario, name));
-        Ok(Rendered { code: methods.process_results(|mut methods| methods.join("\n"))?, test_names })
+    fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
+        match self.style.assertions {
+            Assertions::JUnit4 { .. } => Scenario::with_shared_limits(Scenario::all_of(plan)),
+            _ => Scenario::all_of(plan),
+        }
     }
 
-    fn finish(self, file: &mut TestFile, tests: &str) {
-        self.terms.imports.insert(file);
-        file.insert_tests(Some(self.end), &indented(tests));
-    }
-}
-
-impl JUnit<'_> {
-    fn method_name(&mut self, scenario: &Scenario) -> String {
-        let subject = &scenario.plan.subject;
+    fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+        let subject = &placed.plan.subject;
         let owner = match &subject.name.path[..] {
             [_] if subject.is_constructor => "constructor".into(),
             [_, inner @ ..] if !inner.is_empty() => inner.iter().join(" "),
             _ => subject.name.last().to_string(),
         };
-        self.methods.fresh(&[&identifier_words(&format!("{owner} {}", scenario.phrase())).to_lower_camel_case()])
+        // jqwik does not look into Jupiter's nested classes.
+        let may_nest = scenarios.iter().all(|scenario| scenario.range().is_none());
+        let nested = may_nest.then(|| self.classes.of_subject(&owner, self.style, &mut self.terms.imports)).flatten();
+        let owner = if nested.is_some() { "" } else { &owner };
+        let (mut test_names, mut methods) = (Vec::new(), Vec::new());
+        for scenario in scenarios {
+            let wish = self.style.method_name(owner, &scenario.phrase());
+            let name = self.methods.fresh(&[&wish]);
+            methods.push(self.method(scenario, &name, format!("{owner} {}", scenario.phrase()).trim_start())?);
+            test_names.push(name);
+        }
+        Ok(Rendered { code: methods.join("\n"), spot: nested.unwrap_or(self.classes.outermost()), test_names })
     }
 
-    fn method(&mut self, scenario: &Scenario, name: &str) -> Result<String, String> {
-        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
-        let (annotations, params) = match self.table(scenario) {
-            Some(table) => {
-                let (source, params) = (self.source(&table)?, self.parameters(&table)?);
-                self.terms.open_test(&table.names);
-                let call = self.terms.term(&scenario.plan.call, &table.names)?;
-                body += &self.terms.set_up.before("");
-                body += &match table.names.get(scenario.plan.columns.len()) {
-                    Some(expected) => self.assert("assertEquals", &[expected, &call]),
-                    None => self.assertion(scenario, scenario.rows[0], &call)?,
-                };
-                let marker = self.terms.imports.class("org.junit.jupiter.params", "ParameterizedTest");
-                (format!("@{marker}\n{source}"), params)
-            }
-            None => {
-                self.terms.open_test(&[]);
-                for row in &scenario.rows {
-                    let call = self.terms.term(&scenario.plan.call.filled(&row.cells), &[])?;
-                    body += &self.terms.set_up.before("");
-                    body += &self.assertion(scenario, row, &call)?;
-                }
-                (format!("@{}", self.terms.imports.class(API, "Test")), String::new())
-            }
-        };
-        let calls_directly = matches!(scenario.check, Check::Pins | Check::Draft)
-            || scenario.rows.iter().any(|row| SetUp::is_needed(&scenario.plan.call.filled(&row.cells)));
-        let throws = if calls_directly && scenario.plan.subject.declares_exceptions { " throws Exception" } else { "" };
-        Ok(block(&format!("{annotations}\nvoid {name}({params}){throws}"), &body, ""))
+    fn finish(self, file: &mut TestFile, tests: Additions) {
+        self.terms.imports.insert(file, self.style.model);
+        file.insert_tests(&tests, Some(self.style.wrapping()));
     }
+}
 
-    fn assert(&mut self, method: &str, args: &[&str]) -> String {
-        format!("{}({});\n", self.terms.imports.static_method(API, "Assertions", method), args.join(", "))
-    }
-
-    fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str) -> Result<String, String> {
-        let result = scenario.plan.subject.results.first();
-        Ok(match (scenario.check, Scenario::pinned(row)) {
-            (Check::Rejects(rejection), _) => {
-                let class = match rejection {
-                    Rejection::Throws(Some(ty)) => self.terms.raw_type(ty)?,
-                    _ => "Throwable".into(),
-                };
-                self.assert("assertThrows", &[&format!("{class}.class"), &format!("() -> {call}")])
-            }
-            (Check::Draft, _) => match (result, text(&scenario.placeholder(row))) {
-                (Some(_), placeholder) => self.assert("assertEquals", &[&placeholder, call]),
-                (None, placeholder) => format!("{call};\n{}", self.assert("fail", &[&placeholder])),
-            },
-            (_, []) => self.assert("assertDoesNotThrow", &[&format!("() -> {call}")]),
-            (_, [Term::Literal { value: Literal::Null, .. }, ..]) => self.assert("assertNull", &[call]),
-            (_, [Term::Literal { value: Literal::Bool(value), .. }, ..])
-                if result.and_then(kind_of) == Some(PrimitiveKind::Bool) =>
-            {
-                self.assert(if *value { "assertTrue" } else { "assertFalse" }, &[call])
-            }
-            (_, [expected, ..]) => {
-                let method =
-                    if matches!(result, Some(PlanType::List(_))) { "assertArrayEquals" } else { "assertEquals" };
-                let expected = self.terms.term(expected, &[])?;
-                self.assert(method, &[&expected, call])
-            }
-        })
-    }
-
-    /// None unless an annotation can hold every value.
-    fn table<'p>(&self, scenario: &Scenario<'p>) -> Option<Table<'p>> {
+impl JUnit<'_> {
+    fn method(&mut self, scenario: &Scenario, name: &str, title: &str) -> Result<String, String> {
         let plan = scenario.plan;
-        if !self.has_params || !scenario.suits_table() {
-            return None;
-        }
-        let mut columns = plan.columns.iter().map(|column| (column.name.as_str(), &column.ty)).collect_vec();
-        if scenario.check == Check::Pins {
-            columns.push(("expected", plan.subject.results.first()?));
-        }
-        let cells = |row: &&'p Row| row.cells.iter().chain(Scenario::pinned(row)).collect_vec();
-        let rows = scenario.rows.iter().map(cells).collect_vec();
-        let entries =
-            |row: &Vec<&Term>| row.iter().zip(&columns).map(|(cell, column)| csv_entry(cell, column.1)).collect();
-        let entries = rows.iter().map(entries).collect::<Option<_>>()?;
-        // A variable would hide the package in a qualified name.
-        let mut taken = Names::of(["java", "javax", "org", "com", "net", "io"]);
-        let names = columns.iter().map(|column| taken.fresh(&[column.0, "input"])).collect();
-        Some(Table { names, types: columns.iter().map(|column| column.1).collect(), rows, entries })
-    }
-
-    fn parameters(&mut self, table: &Table) -> Result<String, String> {
-        let params =
-            table.types.iter().zip(&table.names).map(|(ty, name)| Ok(format!("{} {name}", self.terms.ty(ty)?)));
-        params.process_results(|mut params| params.join(", "))
-    }
-
-    fn source(&mut self, table: &Table) -> Result<String, String> {
-        let (annotation, arguments) = match table.types[..] {
-            [ty @ PlanType::Named { .. }] => {
-                let names = table.entries.iter().map(|row| text(&row[0])).collect_vec();
-                ("EnumSource", format!("value = {}.class, names = {}", self.terms.raw_type(ty)?, array(&names, 60)))
+        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
+        let (mut annotations, params) = if let Some(range) = scenario.range() {
+            if !self.style.has_jqwik {
+                return Err("the module does not depend on jqwik".into());
             }
-            [PlanType::Primitive(primitive)] => {
-                let attribute = match primitive.name {
-                    "Integer" => "int".into(),
-                    name => name.to_lowercase(),
-                };
-                let values: Vec<String> = table.rows.iter().map(|row| self.terms.term(row[0], &[])).try_collect()?;
-                ("ValueSource", format!("{attribute}s = {}", array(&values, 80)))
+            let (param, column) = self.arbitrary(plan, range)?;
+            let call = self.call(&plan.call, &[column], &mut body)?;
+            body += &self.assertion(scenario, scenario.rows[0], &call)?;
+            (format!("@{}", self.terms.imports.class("net.jqwik.api", "Property")), param)
+        } else if let Some(table) = self.table(scenario) {
+            let (source, params) = (self.source(&table)?, self.parameters(&table)?);
+            self.terms.open_test(&table.names);
+            let call = self.call(&plan.call, &table.names, &mut body)?;
+            body += &match table.names.get(plan.columns.len()) {
+                Some(expected) => self.equality(plan, Expected::Variable(expected), &call)?,
+                None => self.assertion(scenario, scenario.rows[0], &call)?,
+            };
+            let marker = self.terms.imports.class("org.junit.jupiter.params", "ParameterizedTest");
+            (format!("@{marker}\n{source}"), params)
+        } else {
+            self.terms.open_test(&[]);
+            for row in &scenario.accepted {
+                let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
+                body += &format!("{call};\n");
             }
-            _ => ("CsvSource", array(&table.entries.iter().map(|row| text(&row.join(", "))).collect_vec(), 0)),
+            for row in &scenario.rows {
+                let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
+                body += &self.assertion(scenario, row, &call)?;
+            }
+            (self.test_marker(scenario), String::new())
         };
-        Ok(format!("@{}({arguments})", self.terms.imports.class(PROVIDERS, annotation)))
-    }
-}
-
-/// The parameters and values of a parameterized test. A pinned result is its last column.
-struct Table<'p> {
-    names: Vec<String>,
-    types: Vec<&'p PlanType>,
-    rows: Vec<Vec<&'p Term>>,
-    /// The rows as `@CsvSource` spells them.
-    entries: Vec<Vec<String>>,
-}
-
-/// An annotation's array: on one line if that is within `width`.
-fn array(items: &[String], width: usize) -> String {
-    let line = items.join(", ");
-    if line.len() <= width { format!("{{{line}}}") } else { format!("{{\n{}}}", indented(&items.join(",\n"))) }
-}
-
-/// A value as the text that JUnit converts to it.
-fn csv_entry(cell: &Term, ty: &PlanType) -> Option<String> {
-    match (cell, ty) {
-        (Term::Constant(constant), PlanType::Named { name, kind: Some(TypeKind::Enum), .. }) => {
-            (constant.path.split_last()?.1 == name.path).then(|| constant.last().to_string())
+        if self.style.has_display_names && scenario.range().is_none() {
+            annotations += &format!("\n@{}({})", self.terms.imports.class(JUPITER, "DisplayName"), text(title));
         }
-        (Term::Literal { value, .. }, _) => match (value, kind_of(ty)?) {
-            (Literal::Bool(value), PrimitiveKind::Bool) => Some(value.to_string()),
-            (Literal::Int { value, .. }, PrimitiveKind::Int { .. } | PrimitiveKind::Float { .. }) => {
-                Some(value.to_string())
-            }
-            (Literal::Float { value, single: false }, PrimitiveKind::Float { bits: 64 }) => decimal(*value).ok(),
-            (Literal::Text(value), PrimitiveKind::Text) => {
-                let is_plain =
-                    value.trim() == &**value && !value.contains(|next: char| next == '\'' || next.is_control());
-                let is_word = !value.is_empty() && value.chars().all(char::is_alphanumeric);
-                is_plain.then(|| if is_word { value.to_string() } else { format!("'{value}'") })
-            }
-            _ => None,
-        },
-        _ => None,
+        let has_set_up = |row: &&Row| SetUp::is_needed(&plan.call.filled(&row.cells));
+        let runs_code = self.calls_directly(scenario) || scenario.rows.iter().any(has_set_up);
+        let throws = if plan.subject.declares_exceptions && runs_code { " throws Exception" } else { "" };
+        Ok(block(&format!("{annotations}\n{}void {name}({params}){throws}", self.style.modifier), &body, ""))
+    }
+
+    /// Spells a call, and adds the statements that it needs to `body`.
+    fn call(&mut self, call: &Term, columns: &[String], body: &mut String) -> Result<String, String> {
+        let call = self.terms.term(call, columns)?;
+        *body += &self.terms.set_up.take();
+        Ok(call)
+    }
+
+    fn test_marker(&mut self, scenario: &Scenario) -> String {
+        let package = if self.style.runner == Runner::JUnit4 { "org.junit" } else { JUPITER };
+        let test = self.terms.imports.class(package, "Test");
+        match (self.style.assertions, scenario.check) {
+            // All that JUnit 4 has to say that a call is accepted.
+            (Assertions::JUnit4 { .. }, Check::Accepts) => format!("@{test}(expected = {test}.None.class)"),
+            _ => format!("@{test}"),
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::model::{PlanType, Preparation, Sym, Term};
 type Code = Result<String, String>;
 
 /// The keywords that a type may be named after, and the packages that a variable would hide in a qualified name.
-const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
+pub const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
     enum final float for goto if import int interface long native new null package private protected public return short \
     static super switch this throw throws transient try void volatile while java javax jakarta org com net io";
 

@@ -5,24 +5,19 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::libraries::uses_other_library;
-use crate::lang::render::{check_writable, file_stem, folder_of};
+use super::style::{Runner, is_marked, unit_tests};
+use crate::lang::java::profile::libraries::{JUNIT_3, TESTNG};
+use crate::lang::java::profile::{is_unit_test, source_root};
+use crate::lang::render::{check_writable, file_stem};
 use crate::lang::writer::Files;
 use crate::model::{Modifiers, Parent, SourceFile, TypeDecl};
 
 /// What stands before and after the class's name, in the patterns that Maven runs by default.
 const NAMINGS: [(&str, &str); 4] = [("", "Test"), ("", "Tests"), ("Test", ""), ("", "TestCase")];
 
-pub fn test_file(
-    files: &dyn Files,
-    source: &SourceFile,
-    tests: &[&SourceFile],
-    class: &str,
-) -> Result<PathBuf, String> {
-    let module = files.project(source).module_root(&source.path);
-    // Other source sets need other commands to run, and have other libraries.
-    let is_unit_test = |test: &&SourceFile| source_set(&module, &test.path).is_none_or(|set| set == "test");
-    let tests: Vec<&SourceFile> = tests.iter().copied().filter(is_unit_test).collect();
+pub fn test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<PathBuf, String> {
+    let (profile, tests) = (files.profile(source), unit_tests(files, source, &source.path));
+    Runner::of_module(&profile, &tests)?;
     let package = source.facts.code.package;
 
     let follows = |test: &SourceFile, (before, after): (&str, &str)| {
@@ -41,37 +36,24 @@ pub fn test_file(
             return Ok(test.path.clone());
         }
     }
-    let root = match tests.iter().find_map(|test| source_root(test)) {
-        Some(root) => root.to_owned(),
-        None => module.join("src/test/java"),
-    };
+    // A root such as `java11` is compiled by some builds only.
+    let is_usual = |root: &&Path| file_stem(root).strip_prefix("java").is_none_or(str::is_empty);
+    let declared = profile.test_roots.iter().filter(|root| is_unit_test(&profile.root, root)).map(PathBuf::as_path);
+    let root = tests.iter().filter_map(|test| source_root(test)).chain(declared).find(is_usual);
+    let root = root.map_or_else(|| profile.root.join("src/test/java"), Path::to_owned);
     let folder: PathBuf =
         root.iter().chain(package.iter().flat_map(|name| name.split('.')).map(AsRef::as_ref)).collect();
     let paths = ["", "Cases"].map(|middle| folder.join(name(namings[0], middle) + ".java"));
     let free = paths.into_iter().find(|path| files.source(path).is_none());
-    free.ok_or_else(|| format!("{} cannot take JUnit 5 tests", name(namings[0], "")))
+    free.ok_or_else(|| format!("{} cannot take JUnit tests", name(namings[0], "")))
 }
 
-/// Whether a JUnit 5 test that is added to the file's class will run.
+/// Whether a JUnit test that is added to the file's class will run.
 fn takes_tests(test: &SourceFile) -> bool {
-    let (code, spans) = (&test.facts.code, &test.facts.spans);
     let is_main = |ty: &&TypeDecl| ty.parent == Parent::TOP_LEVEL && ty.name == file_stem(&test.path);
-    let Some(class) = code.types.iter().find(is_main) else { return false };
-    let is_disabled =
-        class.annotations.iter().any(|&annotation| test.slice(spans[annotation]).starts_with("@Disabled"));
-    !is_disabled && !class.modifiers.contains(Modifiers::ABSTRACT) && !uses_other_library(test)
-}
-
-fn source_set<'p>(module: &Path, path: &'p Path) -> Option<&'p str> {
-    let (src, set, language) = path.strip_prefix(module).ok()?.iter().next_tuple()?;
-    set.to_str().filter(|_| src == "src" && language.to_string_lossy().starts_with("java"))
-}
-
-/// The folder in which a file's package starts. None also for a root such as `java11`, which only some builds compile.
-fn source_root(file: &SourceFile) -> Option<&Path> {
-    let mut parts = file.facts.code.package.iter().flat_map(|package| package.rsplit('.'));
-    let root =
-        parts.try_fold(folder_of(&file.path), |folder, part| folder.parent().filter(|_| folder.ends_with(part)))?;
-    let version = file_stem(root).strip_prefix("java").unwrap_or_default();
-    version.is_empty().then_some(root)
+    let Some(class) = test.facts.code.types.iter().find(is_main) else { return false };
+    let is_off = ["Disabled", "Ignore"].iter().any(|name| is_marked(test, &class.annotations, name));
+    let runs_others = ["(Enclosed.class)", "(Suite.class)"].iter().any(|runner| test.text.contains(runner));
+    let is_foreign = Runner::of_file(test).is_none() && [TESTNG, JUNIT_3].iter().any(|it| it.is_imported_by(test));
+    !is_off && !runs_others && !is_foreign && !class.modifiers.contains(Modifiers::ABSTRACT)
 }

@@ -1,5 +1,7 @@
 //! Values and types as Java expressions.
 
+use std::fmt::Display;
+
 use itertools::Itertools;
 
 use super::imports::Imports;
@@ -28,7 +30,7 @@ pub fn kind_of(ty: &PlanType) -> Option<PrimitiveKind> {
     if let PlanType::Primitive(primitive) = ty { Some(primitive.kind) } else { None }
 }
 
-fn is_unboxed(ty: &PlanType) -> bool {
+pub fn is_unboxed(ty: &PlanType) -> bool {
     matches!(ty, PlanType::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase))
 }
 
@@ -76,8 +78,7 @@ impl Terms<'_> {
             Term::Constant(name) => self.named(name),
             Term::TextOfLength(length) => match short_text(*length) {
                 Some(short) => text(&short),
-                None if self.is_java_8 => format!("String.join(\"\", {})", self.copies(*length, "\"a\"")),
-                None => format!("\"a\".repeat({length})"),
+                None => self.text_of_length(length),
             },
             Term::List { ty, items } => {
                 let items = self.terms(items, columns)?;
@@ -122,12 +123,20 @@ impl Terms<'_> {
                 let suffix = if i32::try_from(count).is_ok() { "" } else { "L" };
                 format!("{}.of{unit}({count}{suffix})", self.imports.class("java.time", "Duration"))
             }
+            Term::Any(_) => return unwritable("a range of values"),
             Term::Record { .. } | Term::AddressOf(_) => return unwritable("a struct literal"),
         })
     }
 
     fn terms(&mut self, terms: &[Term], columns: &[String]) -> Code {
         comma_separated(terms, |term| self.term(term, columns))
+    }
+
+    pub fn text_of_length(&mut self, length: impl Display) -> String {
+        match self.is_java_8 {
+            true => format!("String.join(\"\", {})", self.copies(length, "\"a\"")),
+            false => format!("\"a\".repeat({length})"),
+        }
     }
 
     fn util(&mut self, class: &str) -> String {
@@ -189,7 +198,7 @@ impl Terms<'_> {
         }
     }
 
-    fn copies(&mut self, count: usize, item: &str) -> String {
+    fn copies(&mut self, count: impl Display, item: &str) -> String {
         format!("{}.nCopies({count}, {item})", self.util("Collections"))
     }
 

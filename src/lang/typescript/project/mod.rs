@@ -29,7 +29,7 @@ const ASSETS: &[&str] = &[
 pub fn is_manifest(name: &str) -> bool {
     matches!(name, "package.json" | "jsconfig.json" | "pnpm-workspace.yaml" | "deno.json" | "deno.jsonc")
         || matches!(name, "pnpm-lock.yaml" | "yarn.lock")
-        || name.starts_with(".mocharc")
+        || [".mocharc", ".prettierrc", "prettier.config.", "biome.json"].iter().any(|start| name.starts_with(start))
         || is_tsconfig(name)
         || is_runner_config(name)
 }

@@ -15,8 +15,6 @@ use crate::text::Span;
 
 /// What the tests themselves may use as globals.
 const GLOBALS: [&str; 6] = ["describe", "it", "test", "expect", "Array", "default"];
-/// A longer import has a line for each name.
-const MAX_LINE_LENGTH: usize = 100;
 
 #[derive(Clone)]
 pub struct Imports<'a> {
@@ -53,11 +51,7 @@ impl<'a> Imports<'a> {
             let code = &file.facts.code;
             existing = code.imports.iter().cloned().chain(required(file, landmarks)).collect();
             declared.extend(code.globals.iter().map(|global| global.0));
-            declared.extend(existing.iter().filter_map(|import| match import.kind {
-                ImportKind::Name { local, .. } => Some(local),
-                ImportKind::Whole { local } => local,
-                _ => None,
-            }));
+            declared.extend(existing.iter().filter_map(local_name));
             free.extend(
                 code.nodes
                     .iter()
@@ -107,11 +101,33 @@ impl<'a> Imports<'a> {
         if self.style.has_globals {
             return (!self.declared.has(name)).then(|| name.into());
         }
-        let target = ImportTarget::Library(sym(self.style.runner.module()));
+        Some(self.of_library(self.style.runner.module(), name))
+    }
+
+    /// A function of a test library, which the file may have been using as a global.
+    pub fn of_library(&mut self, module: &str, name: &str) -> String {
+        // As in `import test from 'node:test'`.
+        let is_it = |import: &Import| import.from == module && local_name(import).is_some_and(|local| local == name);
+        if self.existing.iter().any(is_it) {
+            return name.into();
+        }
         if !self.declared.has(name) {
             self.taken.release(name);
         }
-        Some(self.import(&target, name, &[name, &format!("{name}Case")], false))
+        self.import(&ImportTarget::Library(sym(module)), name, &[name, &format!("{name}Case")], false)
+    }
+
+    /// A library as one object, however the file imports that. Else it takes `export`, which may be `*`.
+    pub fn whole(&mut self, module: &str, export: &str, choices: &[&str]) -> String {
+        let is_whole = |import: &&Import| match import.kind {
+            ImportKind::Name { name, .. } => name == "default" || name == export,
+            _ => true,
+        };
+        let own = self.existing.iter().filter(|import| import.from == module && !import.type_only).filter(is_whole);
+        match own.filter_map(local_name).next() {
+            Some(local) => local.to_string(),
+            None => self.import(&ImportTarget::Library(sym(module)), export, choices, false),
+        }
     }
 
     fn import(&mut self, target: &ImportTarget, export: &str, choices: &[&str], type_only: bool) -> String {
@@ -168,7 +184,7 @@ impl<'a> Imports<'a> {
             }
         };
         let line = with(format!("{{ {} }}", items.join(", ")));
-        if line.len() <= MAX_LINE_LENGTH { line } else { with(format!("{{\n\t{},\n}}", items.join(",\n\t"))) }
+        if line.len() <= self.style.wrapping.width { line } else { with(format!("{{\n\t{},\n}}", items.join(",\n\t"))) }
     }
 
     pub fn insert(&self, file: &mut TestFile) {
@@ -176,12 +192,12 @@ impl<'a> Imports<'a> {
         let mut statements = Vec::new();
         let by_statement = self.added.iter().into_group_map_by(|((from, export), added)| {
             // Only an `import` of values can take a default and names at once.
-            let stands_alone = export == "default" && (added.type_only || self.style.uses_require);
+            let stands_alone = export == "*" || export == "default" && (added.type_only || self.style.uses_require);
             (from.starts_with('.'), from.as_str(), added.type_only, stands_alone)
         });
         for ((is_relative, from, type_only, _), names) in by_statement.into_iter().sorted_by_key(|group| group.0) {
             let (default, named): (Vec<_>, Vec<_>) =
-                names.into_iter().partition(|((_, export), _)| export == "default");
+                names.into_iter().partition(|((_, export), _)| export == "default" || export == "*");
             let item = |((_, export), Added { local, .. }): (&(String, String), &Added)| {
                 if export == local { local.clone() } else { format!("{export}{rename} {local}") }
             };
@@ -193,9 +209,11 @@ impl<'a> Imports<'a> {
             if let Some(statement) = self.landmarks.imports.iter().find(takes_items) {
                 items.drain(..).for_each(|item| insert_item(file, statement, &item));
             }
-            let default = default.first().map(|(_, added)| added.local.as_str());
+            let default = default.first().map(|((_, export), Added { local, .. })| {
+                if export == "*" && !self.style.uses_require { format!("* as {local}") } else { local.clone() }
+            });
             if default.is_some() || !items.is_empty() {
-                statements.push(((is_relative, from), self.statement(from, type_only, default, &items)));
+                statements.push(((is_relative, from), self.statement(from, type_only, default.as_deref(), &items)));
             }
         }
 
@@ -221,6 +239,14 @@ impl<'a> Imports<'a> {
     }
 }
 
+fn local_name(import: &Import) -> Option<Sym> {
+    match import.kind {
+        ImportKind::Name { local, .. } => Some(local),
+        ImportKind::Whole { local } => local,
+        _ => None,
+    }
+}
+
 fn insert_item(file: &mut TestFile, statement: &ImportStatement, item: &str) {
     let gap = file.indentation_at(statement.items[0].start).map_or(" ", |_| "\n\t");
     let follows =
@@ -231,14 +257,16 @@ fn insert_item(file: &mut TestFile, statement: &ImportStatement, item: &str) {
     }
 }
 
-/// What `const { a, b: c } = require(…)` takes, as imports.
+/// What `const { a, b: c } = require(…)` and `const a = require(…)` take, as imports.
 fn required<'a>(file: &'a SourceFile, landmarks: &'a Landmarks) -> impl Iterator<Item = Import> + 'a {
     let statements = landmarks.imports.iter().filter(|statement| !file.slice(statement.span).starts_with("import"));
     statements.flat_map(move |statement| {
-        statement.items.iter().map(move |&item| {
+        let declared = file.slice(statement.span).split([' ', '=']).nth(1).filter(|_| statement.list.is_none());
+        let whole = declared.map(|local| ImportKind::Whole { local: Some(sym(local)) });
+        let named = statement.items.iter().map(move |&item| {
             let (name, local) = file.slice(item).split_once(':').unwrap_or((file.slice(item), file.slice(item)));
-            let kind = ImportKind::Name { name: sym(name.trim()), local: sym(local.trim()) };
-            Import { from: sym(&statement.source), kind, is_static: false, type_only: false }
-        })
+            ImportKind::Name { name: sym(name.trim()), local: sym(local.trim()) }
+        });
+        named.chain(whole).map(|kind| Import { from: sym(&statement.source), kind, is_static: false, type_only: false })
     })
 }

@@ -1,9 +1,12 @@
-//! Writes planned tests for Vitest and Jest.
+//! Writes planned tests for Vitest, Jest, Mocha and node:test.
 
+mod assertions;
 mod imports;
 mod locals;
+mod nesting;
 mod placement;
 mod runner;
+mod selection;
 mod style;
 mod suites;
 mod terms;
@@ -11,14 +14,13 @@ mod terms;
 use std::path::{Path, PathBuf};
 
 use self::imports::Imports;
-use self::runner::Runner;
 use self::style::Style;
 use self::suites::Suites;
 use self::terms::Terms;
 use super::{PLAIN, WITH_JSX, mask::mask};
-use crate::lang::render::{Landmarks, TestFile, licence_header, nearest_tests, write_plans};
+use crate::lang::render::{Landmarks, TestFile, file_habits, mentions, write_plans};
 use crate::lang::writer::{Files, Placed, TestWriter, Written};
-use crate::model::{SourceFile, TestPlan};
+use crate::model::{Habit, SourceFile, TestPlan};
 use crate::syntax::Query;
 
 const LAYOUT: &str = include_str!("../../../../queries/typescript/layout.scm");
@@ -29,29 +31,25 @@ pub struct Writer;
 
 impl TestWriter for Writer {
     fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
-        let tests = nearest_tests(files, source, &source.path);
-        let runner = Runner::of(files, source, &tests)?;
-        placement::test_file(files, source, &tests, runner, plan)
+        placement::test_file(files, source, &mentions(plan).names)
     }
 
     fn write(&self, files: &dyn Files, path: &Path, plans: &[Placed]) -> Result<Written, String> {
         let Some(&Placed { source, .. }) = plans.first() else { return Ok(Written::default()) };
-        let mut tests = nearest_tests(files, source, path);
-        let runner = Runner::of(files, source, &tests)?;
-        tests.retain(|test| runner.runs(test));
         let existing = files.source(path).map(|file| &**file);
-        let style = Style::of(files, source, path, existing.or(tests.first().copied()), runner);
-
-        let model = tests.first().map_or(&source.text, |test| &test.text);
-        let file = TestFile::open(path, existing, &licence_header(model), &[model, &source.text], "  ");
+        let style = Style::of(files, source, path)?;
+        let file = TestFile::open(path, existing, &style.header, style.format.clone());
         let layout = if matches!(extension(path), "ts" | "mts" | "cts") { &PLAIN_LAYOUT } else { &JSX_LAYOUT };
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);
-        Ok(write_plans(
-            Suites::new(Terms { imports, style: &style, set_up: Default::default() }, existing),
-            file,
-            plans,
-        ))
+        let terms = Terms { imports, style: &style, set_up: Default::default() };
+        Ok(write_plans(Suites::new(terms, existing), file, plans))
+    }
+
+    fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
+        let path = placement::test_file(files, source, &[])?;
+        let style = Style::of(files, source, &path)?;
+        Ok([style.habits(), file_habits(files, source, &path, &style.header).into()].concat())
     }
 }
 

@@ -8,29 +8,23 @@ use regex::Regex;
 
 use super::extension;
 use super::runner::Runner;
-use crate::lang::ImportTarget;
-use crate::lang::render::{check_writable, file_stem, folder_of, mentions};
+use super::selection::Selection;
+use crate::lang::render::{NEIGHBOURS, check_writable, file_stem, folder_of, nearest_tests};
 use crate::lang::writer::Files;
-use crate::model::{Home, Node, SourceFile, TestPlan, sym};
-
-/// How many of the nearest tests are asked where a new one goes.
-const NEIGHBOURS: usize = 12;
+use crate::lang::{ImportTarget, profile};
+use crate::model::{Home, Named, SourceFile, sym};
 
 static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\b(?:vi|jest)\s*\.(?:mock|unstable_mockModule)\(\s*(?:import\()?['"]([^'"]+)"#)
         .expect("a valid pattern")
 });
 
-pub fn test_file(
-    files: &dyn Files,
-    source: &SourceFile,
-    tests: &[&SourceFile],
-    runner: Runner,
-    plan: &TestPlan,
-) -> Result<PathBuf, String> {
-    let selection = runner.selection(files, &source.path);
+/// `needed` is what the tests refer to, which the file must not have mocked.
+pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Result<PathBuf, String> {
+    let tests = nearest_tests(files, source, &source.path);
+    let runner = Runner::of(files, source, &tests)?;
+    let selection = Selection::of(files, runner, &source.path);
     let stem = file_stem(&source.path);
-    let needed = mentions(plan).names;
     let is_needed =
         |path: &Path| needed.iter().any(|name| matches!(&name.home, Home::Workspace { file, .. } if file == path));
     let is_suitable = |test: &SourceFile| {
@@ -59,14 +53,18 @@ pub fn test_file(
     let folders = (neighbours.iter().filter_map(|test| folder_like(files, test, beside)))
         .chain([beside.to_owned(), beside.join("__tests__")])
         .chain(["test", "tests", "__tests__", "spec"].map(|top| root.join(top).join(&below_sources)))
-        .chain(neighbours.iter().map(|test| folder_of(&test.path).to_owned()));
+        .chain(neighbours.iter().map(|test| folder_of(&test.path).to_owned()))
+        .chain([root.join("test")]);
     let marks = neighbours.iter().map(|test| split_mark(&test.path).1).chain([".test", ".spec"]).unique().collect_vec();
     let endings = [extension(&source.path), extension(&source.path).trim_end_matches('x')];
+    let takes_any_name = |folder: &Path| {
+        folder.ends_with("__tests__") || !runner.is_like_jest() && folder.starts_with(root.join("test"))
+    };
     for (folder, mark, ending) in itertools::iproduct!(folders, marks, endings) {
         for middle in ["", ".cases"] {
             let path = folder.join(format!("{stem}{middle}{mark}.{ending}"));
             match files.source(&path) {
-                _ if !selection.takes(&path) || mark.is_empty() && !folder.ends_with("__tests__") => break,
+                _ if !selection.takes(&path) || mark.is_empty() && !takes_any_name(&folder) => break,
                 Some(test) if check_writable(test).map(|()| !is_suitable(test))? => {}
                 _ => return Ok(path),
             }
@@ -91,17 +89,7 @@ fn module(files: &dyn Files, from: &SourceFile, specifier: &str) -> Option<PathB
 
 /// The modules of the workspace that a file imports or requires.
 fn loaded(files: &dyn Files, file: &SourceFile) -> Vec<PathBuf> {
-    let code = &file.facts.code;
-    let required = code
-        .nodes
-        .iter()
-        .filter_map(|node| if let Node::Load { specifier, .. } = node { Some(*specifier) } else { None });
-    code.imports
-        .iter()
-        .map(|import| import.from)
-        .chain(required)
-        .filter_map(|from| module(files, file, &from))
-        .collect()
+    profile::loaded(file).filter_map(|from| module(files, file, &from)).collect()
 }
 
 /// The folder that is to `sources` what a test's folder is to that of the module it tests.

@@ -1,119 +1,161 @@
-//! Scenarios as `describe`, `it` and `it.each` blocks.
+//! Scenarios as tests, tables and properties, in their suites.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
 
+use super::assertions::is_scalar;
 use super::locals::RESERVED;
+use super::nesting::{self, Found};
 use super::terms::Terms;
 use crate::lang::render::*;
 use crate::lang::writer::Placed;
-use crate::model::{Literal, Node, PlanType, Rejection, Row, SourceFile, Term};
+use crate::model::{Literal, PlanType, PrimitiveKind, Range, Row, SourceFile, Term};
 
 type Code = Result<String, String>;
 
 #[derive(Clone)]
 pub struct Suites<'a> {
-    terms: Terms<'a>,
-    /// The texts of the file, and the titles that were added.
+    pub terms: Terms<'a>,
+    file: Option<&'a SourceFile>,
+    /// Those of the file's tests, and of the new ones with their subjects before them.
     titles: Names,
-    /// The suite that the last plan opened. The next one for the same subject goes on in it.
-    open_suite: Option<String>,
 }
 
 impl Renderer for Suites<'_> {
     fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+        let style = self.terms.style;
         let symbol = scenarios.first().map(Scenario::symbol).unwrap_or_default();
-        let subject = match symbol.strip_prefix("default").filter(|rest| rest.is_empty() || rest.starts_with('.')) {
-            Some(member) => format!("{}{member}", file_stem(&placed.source.path)),
-            None => symbol,
-        };
-        let describe = self.terms.style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten();
+        let own_name = |name| if name == "default" { file_stem(&placed.source.path) } else { name };
+        let names = symbol.split('.').map(own_name).collect_vec();
+        let subject = names.join(".");
+        let describe = style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten();
         let (mut test_names, mut tests) = (Vec::new(), Vec::new());
         for scenario in scenarios {
-            let whole = self.titles.fresh_title(&format!("{subject} {}", scenario.phrase()));
+            let whole = self.titles.fresh_title(&format!("{subject} {}", style.title(&scenario.phrase())));
             let title = if describe.is_some() { &whole[subject.len() + 1..] } else { &whole };
             tests.push(self.test(scenario, title)?);
             test_names.push(whole);
         }
-        let mut code = tests.join("\n");
-        if let Some(describe) = describe {
-            code = indented(&code);
-            if self.open_suite.as_ref() != Some(&subject) {
-                let head = format!("{describe}({}, () => {{\n", self.terms.style.text(&subject));
-                code = head + &code;
-            }
-            self.open_suite = Some(subject);
-        }
-        Ok(Rendered { code, test_names })
+        let code = tests.join("\n");
+        let Some(describe) = describe else { return Ok(Rendered { code, spot: Spot::default(), test_names }) };
+
+        let found = self.file.and_then(|file| nesting::suite_for(file, placed.source, &names, &code));
+        let rest = &names[found.as_ref().map_or(0, |found| found.names)..];
+        let group = |names: &[&str]| Group {
+            head: format!("{describe}({}, {} {{\n", style.text(&names.join(".")), self.callback(false, "")),
+            tail: format!("}}){}\n", style.semicolon),
+        };
+        let groups = rest.chunks(if style.nests_suites { 1 } else { names.len() }).map(group).collect();
+        Ok(Rendered { code, spot: Spot { end: found.map(|Found { end, .. }| end), groups }, test_names })
     }
 
-    fn joint(&self, next: &str) -> String {
-        if self.open_suite.is_some() && !next.starts_with('\t') { self.suite_end() + "\n" } else { "\n".into() }
-    }
-
-    fn finish(self, file: &mut TestFile, tests: &str) {
+    fn finish(self, file: &mut TestFile, tests: Additions) {
         self.terms.imports.insert(file);
-        file.insert_tests(None, &format!("{tests}{}", self.suite_end()));
+        file.insert_tests(&tests, Some(self.terms.style.wrapping));
     }
 }
 
 impl<'a> Suites<'a> {
-    pub fn new(terms: Terms<'a>, file: Option<&SourceFile>) -> Self {
-        let nodes = file.iter().flat_map(|file| &file.facts.code.nodes);
-        let texts =
-            nodes.filter_map(|node| if let Node::Literal(Literal::Text(text)) = node { Some(text) } else { None });
-        Suites { terms, titles: Names::of(texts), open_suite: None }
+    pub fn new(terms: Terms<'a>, file: Option<&'a SourceFile>) -> Self {
+        Suites { terms, file, titles: Names::of(file.map(nesting::titles).unwrap_or_default()) }
     }
 
-    fn suite_end(&self) -> String {
-        self.open_suite.as_ref().map(|_| format!("}}){}\n", self.terms.style.semicolon)).unwrap_or_default()
-    }
-
-    fn runner_function(&mut self, names: &[&str]) -> Code {
+    pub fn runner_function(&mut self, names: &[&str]) -> Code {
         let found = names.iter().find_map(|name| self.terms.imports.of_runner(name));
         found.ok_or_else(|| format!("the test file has its own `{}`", names[0]))
     }
 
+    /// What stands before the body of a test or a suite.
+    fn callback(&self, is_async: bool, params: &str) -> String {
+        let modifier = if is_async { "async " } else { "" };
+        match self.terms.style.avoids_arrows {
+            true => format!("{modifier}function ({params})"),
+            false => format!("{modifier}({params}) =>"),
+        }
+    }
+
     fn test(&mut self, scenario: &Scenario, title: &str) -> Code {
-        let style = self.terms.style;
+        let (style, plan) = (self.terms.style, scenario.plan);
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
         let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
-        let (head, params) = if suits_each(scenario) {
+        let declared = |this: &Self, head: String, params: &str, body: &str| {
+            let head = format!("{head}, {}", this.callback(plan.subject.is_async, params));
+            block(&head, body, &format!("){}", style.semicolon))
+        };
+        if let Some(range) = scenario.range() {
+            body += &self.property(scenario, range)?;
+        } else if suits_each(scenario) {
             let (table, names) = self.table(scenario)?;
             self.terms.open_test(&names);
-            let call = self.terms.term(&scenario.plan.call, &names)?;
-            body += &self.terms.set_up.before("");
-            let expected = names.get(scenario.plan.columns.len()).map(|name| format!("toBe({name})"));
-            body += &self.assertion(scenario, scenario.rows[0], &call, expected)?;
-            // Both runners read `%` and `$` in the title of a table as a placeholder.
-            let title = format!(
-                "{}: ${}",
-                title.replace(['%', '$'], ""),
-                if has_labels(scenario) { "label" } else { &names[0] }
-            );
-            (format!("{it}.each({table})({}", style.text(&title)), format!("{{ {} }}", names.join(", ")))
+            let call = self.terms.term(&plan.call, &names)?;
+            body += &self.terms.set_up.take();
+            body += &self.assertion(scenario, scenario.rows[0], &call, names.get(plan.columns.len()))?;
+            let shown = if has_labels(scenario) { "label" } else { &names[0] };
+            if style.runner.is_like_jest() {
+                // Both runners read `%` and `$` in the title of a table as a placeholder.
+                let title = style.text(&format!("{}: ${shown}", title.replace(['%', '$'], "")));
+                let params = format!("{{ {} }}", names.join(", "));
+                return Ok(declared(self, format!("{it}.each({table})({title}"), &params, &body));
+            }
+            let title = quoted(&format!("{title}: "), '`', unicode_escape).replace("${", "\\${");
+            let test = declared(self, format!("{it}({}${{{shown}}}`", &title[..title.len() - 1]), "", &body);
+            let variables = [shown].into_iter().chain(names.iter().map(String::as_str)).unique().join(", ");
+            return Ok(block(&format!("for (const {{ {variables} }} of {table})"), &test, ""));
         } else {
             self.terms.open_test(&[]);
             for row in &scenario.rows {
-                let call = self.terms.term(&scenario.plan.call.filled(&row.cells), &[])?;
-                body += &self.terms.set_up.before("");
+                let call = self.terms.term(&plan.call.filled(&row.cells), &[])?;
+                body += &self.terms.set_up.take();
                 body += &self.assertion(scenario, row, &call, None)?;
             }
-            (format!("{it}({}", style.text(title)), String::new())
+        }
+        Ok(declared(self, format!("{it}({}", style.text(title)), "", &body))
+    }
+
+    /// Names for variables that hide nothing which the scenario's call refers to.
+    fn variables(&mut self, scenario: &Scenario, wishes: impl Iterator<Item = String>) -> Result<Vec<String>, String> {
+        self.terms.term(&scenario.plan.call, &vec![String::new(); scenario.plan.columns.len()])?;
+        let mut taken = Names::of(RESERVED.split(' ').chain(["label", "assert", "fc"]));
+        let name = |wish: String| taken.fresh(&[if self.terms.imports.is_taken(&wish) { "" } else { &wish }, "input"]);
+        Ok(wishes.map(|wish| wish.to_lower_camel_case()).map(name).collect())
+    }
+
+    fn property(&mut self, scenario: &Scenario, range: Range) -> Code {
+        let (style, plan) = (self.terms.style, scenario.plan);
+        if !style.has_fast_check {
+            return Err("the package does not depend on fast-check".into());
+        }
+        let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" });
+        let name = self.variables(scenario, [wish].into_iter())?.concat();
+        let column = if range.is_length { format!("{}.repeat({name})", style.text("a")) } else { name.clone() };
+        self.terms.open_test(std::slice::from_ref(&name));
+        let call = self.terms.term(&plan.call, &[column])?;
+        let check = self.terms.set_up.take() + &self.assertion(scenario, scenario.rows[0], &call, None)?;
+
+        let is_big = range.primitive.kind == PrimitiveKind::BigInt;
+        // Left to itself, fast-check keeps to 32 bits.
+        let is_wide = !is_big && range.least.or(range.greatest).is_some_and(|end| i32::try_from(end).is_err());
+        let end = |(key, value): (&'static str, Option<i64>)| match value {
+            Some(value) => Some((key, format!("{value}{}", if is_big { "n" } else { "" }))),
+            None => is_wide.then(|| (key, format!("Number.{}_SAFE_INTEGER", key.to_uppercase()))),
         };
-        let modifier = if scenario.plan.subject.is_async { "async " } else { "" };
-        Ok(block(&format!("{head}, {modifier}({params}) =>"), &body, &format!("){}", style.semicolon)))
+        let ends =
+            self.terms.object([("min", range.least), ("max", range.greatest)].into_iter().filter_map(end).collect());
+        let fc = self.terms.imports.whole("fast-check", "*", &["fc", "fastCheck"]);
+        let (wait, kind, modifier) =
+            if plan.subject.is_async { ("await ", "asyncProperty", "async ") } else { ("", "property", "") };
+        let head =
+            format!("{fc}.{kind}({fc}.{}({ends}), {modifier}({name}) =>", if is_big { "bigInt" } else { "integer" });
+        let property = block(&head, &check, &format!("){}", style.wrapping.trailing.unwrap_or_default()));
+        Ok(format!("{wait}{fc}.assert(\n{}){}\n", indented(&property), style.semicolon))
     }
 
     /// The rows as an array, and the names of the columns. A pinned result is the last column.
     fn table(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
         let plan = scenario.plan;
-        // A column must not hide what the call imports.
-        self.terms.term(&plan.call.filled(&scenario.rows[0].cells), &[])?;
-        let mut taken = Names::of(RESERVED.split(' ').chain(["label"]));
-        let wished = plan.columns.iter().map(|column| column.name.to_lower_camel_case());
-        let name = |wish: String| taken.fresh(&[if self.terms.imports.is_taken(&wish) { "" } else { &wish }, "input"]);
-        let names = wished.chain((scenario.check == Check::Pins).then(|| "expected".into())).map(name).collect_vec();
+        let wishes = plan.columns.iter().map(|column| column.name.clone());
+        let names =
+            self.variables(scenario, wishes.chain((scenario.check == Check::Pins).then(|| "expected".into())))?;
 
         let mut rows = String::new();
         for row in &scenario.rows {
@@ -132,44 +174,10 @@ impl<'a> Suites<'a> {
         let constant = if is_narrow && self.terms.style.has_types { " as const" } else { "" };
         Ok((format!("[\n{}]{constant}", indented(&rows)), names))
     }
-
-    fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str, matcher: Option<String>) -> Code {
-        let expect = self.runner_function(&["expect"])?;
-        let subject = &scenario.plan.subject;
-        let matcher = match (matcher, scenario.check, Scenario::pinned(row)) {
-            (Some(matcher), ..) => matcher,
-            (_, Check::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))), _) => {
-                format!("toThrow({})", self.terms.named(name, false)?)
-            }
-            (_, Check::Rejects(_), _) => "toThrow()".into(),
-            (_, Check::Draft, _) => format!("toEqual({})", self.terms.style.text(&scenario.placeholder(row))),
-            // After `resolves`, `toThrow` would call the function.
-            (_, _, []) if subject.is_async && matches!(subject.results[..], [PlanType::Function { .. }]) => {
-                format!("toBeInstanceOf({})", self.terms.imports.global("Function"))
-            }
-            (_, _, []) => "not.toThrow()".into(),
-            (_, _, [Term::Literal { value: Literal::Null, .. }, ..]) => "toBeNull()".into(),
-            (_, _, [Term::Literal { value: Literal::Undefined, .. }, ..]) => "toBeUndefined()".into(),
-            (_, _, [value, ..]) => {
-                format!("{}({})", if is_scalar(value) { "toBe" } else { "toEqual" }, self.terms.term(value, &[])?)
-            }
-        };
-        let actual = match (subject.is_async, scenario.check) {
-            (true, Check::Rejects(_)) => format!("await {expect}({call}).rejects"),
-            (true, _) => format!("await {expect}({call}).resolves"),
-            (false, Check::Rejects(_) | Check::Accepts) => format!("{expect}(() => {call})"),
-            (false, _) => format!("{expect}({call})"),
-        };
-        Ok(format!("{actual}.{matcher}{}\n", self.terms.style.semicolon))
-    }
 }
 
 fn cells(row: &Row) -> impl Iterator<Item = &Term> {
     row.cells.iter().chain(Scenario::pinned(row))
-}
-
-fn is_scalar(term: &Term) -> bool {
-    matches!(term, Term::Literal { .. } | Term::Constant(_) | Term::TextOfLength(_))
 }
 
 /// In a table an object would lose the type that its place in a call gives it, and mixed kinds would fit no overload.

@@ -133,7 +133,7 @@ impl Terms<'_> {
                 let entries: Vec<_> = entries.try_collect()?;
                 self.object(entries)
             }
-            Term::New { .. } | Term::AddressOf(_) | Term::Checked(_) | Term::Duration { .. } => {
+            Term::New { .. } | Term::AddressOf(_) | Term::Checked(_) | Term::Duration { .. } | Term::Any(_) => {
                 return unwritable("a kind of value");
             }
         })

@@ -1,0 +1,57 @@
+//! The `@Nested` classes that take a subject's tests.
+
+use heck::ToUpperCamelCase;
+use rustc_hash::FxHashMap;
+
+use super::imports::Imports;
+use super::style::{Style, is_marked};
+use crate::lang::render::{Group, Spot, identifier_words};
+use crate::model::{Parent, SourceFile};
+
+#[derive(Clone)]
+pub struct Classes {
+    /// The closing brace of the test class.
+    end: u32,
+    /// The nested classes, by the lower-case name of the method that they are named after.
+    nested: FxHashMap<String, Spot>,
+}
+
+impl Classes {
+    pub fn of(file: Option<&SourceFile>, end: u32) -> Self {
+        let mut nested = FxHashMap::default();
+        for file in file.iter() {
+            let (code, spans) = (&file.facts.code, &file.facts.spans);
+            for id in code.type_ids() {
+                let is_member = code[id]
+                    .parent
+                    .as_type()
+                    .is_some_and(|outer| code[outer].parent == Parent::TOP_LEVEL && spans[outer].whole.end == end + 1);
+                let has = |name| is_marked(file, &code[id].annotations, name);
+                if is_member && has("Nested") && !has("Disabled") {
+                    let name = code[id].name.to_lowercase().replace('_', "");
+                    let subject = ["tests", "test", "method"].iter().find_map(|end| name.strip_suffix(end));
+                    let spot = Spot { end: Some(spans[id].whole.end - 1), groups: Vec::new() };
+                    nested.insert(subject.unwrap_or(&name).to_owned(), spot);
+                }
+            }
+        }
+        Classes { end, nested }
+    }
+
+    pub fn outermost(&self) -> Spot {
+        Spot { end: Some(self.end), groups: Vec::new() }
+    }
+
+    /// The subject's own class: the one that is there, or a new one where that is the house style.
+    pub fn of_subject(&mut self, subject: &str, style: &Style, imports: &mut Imports) -> Option<Spot> {
+        let name = identifier_words(subject).to_upper_camel_case();
+        if style.nests && !self.nested.contains_key(&name.to_lowercase()) {
+            let class = [name.clone(), format!("{name}Tests")].into_iter().find(|name| imports.declare(name))?;
+            let marker = imports.class("org.junit.jupiter.api", "Nested");
+            let head = format!("@{marker}\nclass {class} {{\n{}", if style.pads_classes { "\n" } else { "" });
+            let spot = Spot { groups: vec![Group { head, tail: "}\n".into() }], ..self.outermost() };
+            self.nested.insert(name.to_lowercase(), spot);
+        }
+        self.nested.get(&name.to_lowercase()).cloned()
+    }
+}

@@ -1,0 +1,49 @@
+//! Where in a test file new tests go.
+
+use itertools::Itertools;
+
+use super::indented;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spot {
+    /// The closing brace of the class or suite that takes them. None for the end of the file.
+    pub end: Option<u32>,
+    /// The groups to open there, outermost first. Tests with the same groups share them.
+    pub groups: Vec<Group>,
+}
+
+/// A new suite or nested class.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Group {
+    /// Whole lines that open it, and that close it.
+    pub head: String,
+    pub tail: String,
+}
+
+/// New code, with the spot of each piece.
+#[derive(Default)]
+pub struct Additions(Vec<(Spot, String)>);
+
+impl Additions {
+    pub fn push(&mut self, spot: Spot, code: String) {
+        self.0.push((spot, code));
+    }
+
+    /// All the code for each closing brace, in the order of their first pieces.
+    pub(super) fn by_end(&self) -> impl Iterator<Item = (Option<u32>, String)> {
+        self.0.iter().map(|(spot, _)| spot.end).unique().map(|end| {
+            let pieces = self.0.iter().filter(|(spot, _)| spot.end == end);
+            (end, grouped(&pieces.map(|(spot, code)| (&spot.groups[..], code.as_str())).collect_vec()))
+        })
+    }
+}
+
+fn grouped(pieces: &[(&[Group], &str)]) -> String {
+    let code_of = |group: Option<&Group>| {
+        let members = pieces.iter().filter(|(groups, _)| groups.first() == group);
+        let Some(Group { head, tail }) = group else { return members.map(|piece| piece.1).join("\n") };
+        let inner = grouped(&members.map(|&(groups, code)| (&groups[1..], code)).collect_vec());
+        format!("{head}{}{tail}", indented(&inner))
+    };
+    pieces.iter().map(|(groups, _)| groups.first()).unique().map(code_of).join("\n")
+}

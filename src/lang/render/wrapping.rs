@@ -1,0 +1,151 @@
+//! Breaks statements that are too long for their line, at their brackets, much as formatters do.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+/// How a language lays out what does not fit.
+#[derive(Clone, Copy)]
+pub struct Wrapping {
+    pub width: usize,
+    /// With this, a closing bracket gets a line of its own, and this follows the last item. Without it, the bracket
+    /// stays with the last item, and the items are indented twice.
+    pub trailing: Option<&'static str>,
+}
+
+/// How wide a level of indentation is taken to be where it is a tab.
+pub const TAB_WIDTH: usize = 4;
+
+impl Wrapping {
+    /// `code` is indented with tabs, each `level` columns wide.
+    pub fn apply(self, code: &str, level: usize) -> String {
+        let mut wrapped = String::new();
+        for line in code.lines() {
+            let statement = line.trim_start_matches('\t');
+            self.add(&mut wrapped, line.len() - statement.len(), statement, level);
+        }
+        wrapped
+    }
+
+    fn add(self, out: &mut String, depth: usize, line: &str, level: usize) {
+        let room = self.width.saturating_sub(depth * level);
+        let may_break = line.chars().count() > room && !line.ends_with('{') && !line.starts_with(['/', '@']);
+        match may_break.then(|| self.pieces(line, room)).flatten() {
+            Some(pieces) => pieces.iter().for_each(|(deeper, piece)| self.add(out, depth + deeper, piece, level)),
+            None => *out += &format!("{}{line}\n", "\t".repeat(depth)),
+        }
+    }
+
+    /// Shorter lines, each with how much deeper it is.
+    fn pieces(self, line: &str, room: usize) -> Option<Vec<(usize, String)>> {
+        let groups = groups(line, 0..line.len());
+        let mut group = groups.iter().filter(|group| !group.is_empty()).max_by_key(|group| group.len())?.clone();
+        let Some(trailing) = self.trailing else {
+            let mut links = groups.iter().map(|group| group.end + 1).filter(|&end| line[end..].starts_with('.'));
+            let (head, rest) = line.split_at(links.rfind(|&end| end <= room).unwrap_or(group.start));
+            let mut lines = vec![rest.to_owned()];
+            if head.len() == group.start && rest.chars().count() + 2 * TAB_WIDTH > room {
+                let items = items(line, group.clone());
+                let starts = items.iter().map(|item| item.start).chain([line.len()]);
+                lines = starts.tuple_windows().map(|(start, end)| line[start..end].trim().to_owned()).collect();
+            }
+            return Some([(0, head.to_owned())].into_iter().chain(lines.into_iter().map(|line| (2, line))).collect());
+        };
+        // An object that is the last argument opens on the line of its call.
+        while let Some(last) = items(line, group.clone()).pop()
+            && line[..group.start].ends_with('(')
+            && line[last.clone()].starts_with(['{', '['])
+            && last.start < room
+            && let [inner] = &self::groups(line, last)[..]
+            && !inner.is_empty()
+        {
+            group = inner.clone();
+        }
+        let (mut head, mut items) = (line[..group.start].to_owned(), items(line, group.clone()));
+        if let [only] = &mut items[..]
+            && line[only.clone()].starts_with("() => ")
+        {
+            head += "() =>";
+            only.start += "() => ".len();
+        }
+        let last = items.len() - 1;
+        let lines = items
+            .into_iter()
+            .enumerate()
+            .map(|(position, item)| (1, format!("{}{}", &line[item], if position == last { trailing } else { "," })));
+        Some([(0, head)].into_iter().chain(lines).chain([(0, line[group.end..].to_owned())]).collect())
+    }
+}
+
+/// The characters of a part of a line that are outside text literals, each with the depth of brackets around it.
+fn structure(line: &str, part: Range<usize>) -> impl Iterator<Item = (usize, char, i32)> {
+    let (mut quote, mut is_escaped, mut depth) = (None, false, 0);
+    line[part.clone()].char_indices().filter_map(move |(at, letter)| {
+        match (quote, letter) {
+            (Some(_), _) if is_escaped => is_escaped = false,
+            (Some(_), '\\') => is_escaped = true,
+            (Some(open), _) => quote = (open != letter).then_some(open),
+            (None, '"' | '\'' | '`') => quote = Some(letter),
+            (None, _) => {
+                let is_arrow = letter == '>' && line[..part.start + at].ends_with(['=', '-']);
+                depth -= i32::from(")]}>".contains(letter) && !is_arrow);
+                let around = depth;
+                depth += i32::from("([{<".contains(letter));
+                return Some((part.start + at, letter, around));
+            }
+        }
+        None
+    })
+}
+
+/// What stands within each outermost pair of brackets.
+fn groups(line: &str, part: Range<usize>) -> Vec<Range<usize>> {
+    let brackets = structure(line, part).filter(|&(_, letter, depth)| depth == 0 && "([{)]}".contains(letter));
+    brackets.tuples().map(|(open, close)| open.0 + 1..close.0).collect()
+}
+
+/// A group's items, without their commas and spaces.
+fn items(line: &str, group: Range<usize>) -> Vec<Range<usize>> {
+    let commas = structure(line, group.clone()).filter(|&(_, letter, depth)| depth == 0 && letter == ',');
+    let ends = [group.start - 1].into_iter().chain(commas.map(|comma| comma.0)).chain([group.end]);
+    let trimmed = |(before, end): (usize, usize)| {
+        let start = end - line[before + 1..end].trim_start().len();
+        start..start + line[start..end].trim_end().len()
+    };
+    ends.tuple_windows().map(trimmed).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wrapped(line: &str, trailing: Option<&'static str>) -> String {
+        Wrapping { width: 40, trailing }.apply(line, 2)
+    }
+
+    #[test]
+    fn a_thunk_and_an_object_open_on_the_line_of_their_call() {
+        assert_eq!(
+            wrapped("expect(() => ship({ town: 'a, (b', grams: 30001, zone: 1 })).toThrow();", Some(",")),
+            "expect(() =>\n\tship({\n\t\ttown: 'a, (b',\n\t\tgrams: 30001,\n\t\tzone: 1,\n\t}),\n).toThrow();\n"
+        );
+    }
+
+    #[test]
+    fn continued_lines_break_before_a_link_or_else_between_arguments() {
+        assert_eq!(
+            wrapped("assertThat(rates.crates(1)).isEqualTo(Crate.SMALL);", None),
+            "assertThat(rates.crates(1))\n\t\t.isEqualTo(Crate.SMALL);\n"
+        );
+        assert_eq!(
+            wrapped("assertThrows(IllegalStateException.class, () -> new Box<A, B>().open());", None),
+            "assertThrows(\n\t\tIllegalStateException.class,\n\t\t() -> new Box<A, B>().open());\n"
+        );
+    }
+
+    #[test]
+    fn what_has_no_place_to_break_stays() {
+        let line = format!("'{}',\n", "a(b), ".repeat(10));
+        assert_eq!(wrapped(&line, Some(",")), line);
+    }
+}
