@@ -5,6 +5,7 @@
 mod cli;
 mod config;
 mod engine;
+mod fixes;
 mod generate;
 #[cfg(test)]
 mod generated_files;

@@ -123,6 +123,37 @@ pub fn insert_all(text: &str, insertions: &[Insertion]) -> String {
     result + &text[copied..]
 }
 
+/// What a quick fix is made of.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Replacement {
+    pub fn new(span: Span, text: impl Into<String>) -> Self {
+        Replacement { span, text: text.into() }
+    }
+
+    pub fn insertion(at: u32, text: impl Into<String>) -> Self {
+        Replacement::new(Span { start: at, end: at }, text)
+    }
+}
+
+/// A part of a text with replacements made in it. One that starts inside another is covered by that.
+pub fn replace_within(text: &str, part: Span, mut replacements: Vec<Replacement>) -> String {
+    replacements.sort_by_key(|replacement| replacement.span);
+    let (mut result, mut copied) = (String::new(), part.start);
+    for Replacement { span, text: new } in replacements {
+        if span.start >= copied && span.end <= part.end {
+            result += &text[copied as usize..span.start as usize];
+            result += &new;
+            copied = span.end;
+        }
+    }
+    result + &text[copied as usize..part.end as usize]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,12 +9,12 @@ use anyhow::{Result, anyhow};
 use crate::config::Configuration;
 use crate::index::Index;
 use crate::model::{
-    Counterparts, FileId, Finding, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role, SourceFile,
-    Target, TestedFunction,
+    Counterparts, FileId, Finding, Fix, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role,
+    SourceFile, Target, TestedFunction,
 };
 use crate::resolve::{Change, Program};
 use crate::text::Span;
-use crate::{generate, navigate, rules};
+use crate::{fixes, generate, navigate, rules};
 
 /// The workspace at one moment. It is cheap to clone, and a query that panics gives an error.
 #[derive(Clone, Default)]
@@ -68,6 +68,11 @@ impl Snapshot {
         let mut findings = self.query(path, |file| rules::check(&self.program, &self.index, file))?;
         findings.sort_by_key(|finding| (finding.span.start, finding.code));
         Ok(findings)
+    }
+
+    /// The best first.
+    pub fn fixes(&self, path: &Path, finding: &Finding) -> Result<Vec<Fix>> {
+        self.query(path, |file| fixes::of(&self.program, &self.index, file, finding))
     }
 
     pub fn offers(&self, path: &Path, at: Span) -> Result<Vec<Offer>> {

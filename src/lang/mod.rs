@@ -3,6 +3,7 @@
 pub mod behaviour;
 mod go;
 mod java;
+pub mod mends;
 #[cfg(test)]
 mod outline;
 pub mod profile;
@@ -49,6 +50,7 @@ pub struct Language {
     pub testing: &'static testing::Testing,
     pub validation: &'static validation::Validation,
     pub values: &'static values::Values,
+    pub mends: &'static dyn mends::Mends,
     pub writer: &'static dyn writer::TestWriter,
 }
 

@@ -2,9 +2,9 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::diagnostics;
 use super::generation::{self, Order};
 use super::view::View;
+use super::{diagnostics, fixes};
 use crate::model::{Finding, Offer, TestKind};
 use crate::text::Span;
 
@@ -43,6 +43,9 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
             };
             actions.push(with_order(view, action, &order)?);
         }
+    }
+    if view.abilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {
+        actions.extend(fixes::list(view, buffer, params.range)?.into_iter().map(Into::into));
     }
     Ok(actions)
 }

@@ -12,6 +12,7 @@ mod diagnostics;
 mod documents;
 mod editor;
 mod edits;
+mod fixes;
 mod folders;
 mod frames;
 mod gaps;

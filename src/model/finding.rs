@@ -1,6 +1,6 @@
 //! What rules report.
 
-use crate::text::Span;
+use crate::text::{Replacement, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -12,6 +12,16 @@ pub struct Finding {
     pub symbol: String,
     /// What is wrong, and what to do about it.
     pub message: String,
+}
+
+/// A change to a finding's own file after which the finding is gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    /// Sorted. No two touch.
+    pub edits: Vec<Replacement>,
+    /// It mends the test, and does not merely silence the finding.
+    pub is_mend: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -62,7 +62,9 @@ fn scope(file: &SourceFile, lines: &LineIndex, comment: Span) -> Span {
     let types = code.type_ids().filter_map(|id| declaration(spans[id], &code[id].annotations));
     let variables = code.vars.iter().zip(&spans.vars).filter_map(|(var, &span)| declaration(span, &var.annotations));
     let statements = code.node_ids().filter(|&id| !is_compound(&code[id])).map(|id| spans[id]).filter(is_on_line);
-    functions.chain(types).chain(variables).chain(statements).fold(line, Span::cover)
+    let whole = functions.chain(types).chain(variables).chain(statements).fold(line, Span::cover);
+    // A last line that starts inside a text has no place for a comment of its own.
+    whole.cover(line_at(whole.end))
 }
 
 /// The first offset from `start` on that is neither white space nor in a comment.

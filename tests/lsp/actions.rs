@@ -102,7 +102,7 @@ fn several_kinds_get_an_action_each_and_one_for_all() {
 #[test]
 fn only_the_kinds_that_were_asked_for_are_listed() {
     let mut shop = Shop::open();
-    for (only, expected) in [("quickfix", vec!["quickfix"]), ("refactor", vec!["refactor"]), ("source", vec![])] {
+    for (only, expected) in [("quickfix", vec!["quickfix"; 2]), ("refactor", vec!["refactor"]), ("source", vec![])] {
         let mut params = action_params(&shop.source, 4);
         params["context"]["only"] = json!([only]);
         assert_eq!(list(&mut shop.client, params).iter().map(|it| &it["kind"]).collect::<Vec<_>>(), expected);

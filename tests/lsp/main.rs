@@ -4,6 +4,7 @@ mod actions;
 mod calm;
 mod client;
 mod documents;
+mod fixes;
 mod hover;
 mod jump;
 mod lenses;

@@ -3,6 +3,7 @@
 mod behaviour;
 mod lower;
 mod mask;
+mod mends;
 pub mod profile;
 mod project;
 mod render;
@@ -32,5 +33,6 @@ pub static GO: Language = Language {
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,
+    mends: &mends::Mender,
     writer: &render::Writer,
 };

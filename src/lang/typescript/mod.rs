@@ -3,6 +3,7 @@
 mod behaviour;
 mod lower;
 mod mask;
+mod mends;
 pub mod profile;
 mod project;
 mod render;
@@ -42,5 +43,6 @@ pub static TYPESCRIPT: Language = Language {
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,
+    mends: &mends::Mender,
     writer: &render::Writer,
 };

@@ -1,0 +1,31 @@
+//! Awaits an assertion's promise.
+
+use super::Scene;
+use crate::lang::mends::{Patch, Unawaited};
+use crate::model::*;
+use crate::resolve::Ty;
+use crate::suite::Effect;
+
+pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
+    let (code, spans) = (scene.code, scene.spans);
+    let function = code.owner(code.node_ids().find(|&node| spans[node].start == scene.at.start)?);
+    let assertions = scene.assertions.of(scene.file.at(function));
+    let own = || assertions.iter().filter(|assertion| assertion.through.is_none());
+    let assertion = own().find(|it| it.effect == Effect::NotAwaited && spans[it.at.id].start == scene.at.start)?;
+    let statement = assertion.at.id;
+
+    let asserts = |later: NodeId| own().any(|it| it.at.id == later || code[later] == Node::Await(it.at.id));
+    let mut later = scene.statements(code.parent(statement)?)?.iter().skip_while(|&&other| other != statement);
+    let is_followed_by_code = later.any(|&later| !asserts(later));
+    // That code may be what settles a promise that was made before, and then the test would wait for ever.
+    let is_held = |subject: NodeKey| {
+        !matches!(code[subject.id], Node::Call { .. } | Node::Function(_))
+            && !matches!(scene.resolver.ty(subject), Ty::Library(_))
+    };
+    if is_followed_by_code && assertion.claims.iter().filter_map(|claim| claim.actual).any(is_held) {
+        return None;
+    }
+    let is_hook = scene.suite.fixtures.iter().any(|fixture| fixture.function == function);
+    let is_run_by_runner = is_hook || scene.suite.test(function).is_some();
+    scene.mends.wait_for(patch, &Unawaited { statement, is_run_by_runner, is_followed_by_code })
+}

@@ -1,0 +1,43 @@
+//! Quick fixes as code actions. They are small and stay in their file, so each comes with its edit.
+
+use itertools::Itertools;
+use tower_lsp::lsp_types::*;
+
+use super::view::{Buffer, View};
+use super::{calm, diagnostics};
+use crate::model::Fix;
+
+/// More findings than this are only in a selection, where nobody picks among their fixes.
+const MAX_FINDINGS: usize = 8;
+
+/// Those of the findings on the lines of a range, since the cursor is seldom just on the mark. Mends come first.
+pub fn list(view: &View, buffer: &Buffer, range: Range) -> anyhow::Result<Vec<CodeAction>> {
+    let positions = view.positions(&buffer.text);
+    let lines = range.start.line..=range.end.line;
+    let marks = calm::marks(view, buffer).into_iter();
+    let mut actions = Vec::new();
+    for finding in marks.filter(|it| lines.contains(&positions.position(it.span.start).line)).take(MAX_FINDINGS) {
+        for Fix { title, edits, is_mend } in view.snapshot.fixes(&buffer.path, &finding)? {
+            let edits = edits.into_iter().map(|edit| TextEdit::new(positions.range(edit.span), edit.text)).collect();
+            actions.push(CodeAction {
+                title,
+                kind: Some(CodeActionKind::QUICKFIX),
+                diagnostics: Some(vec![diagnostics::convert(&finding, &positions)]),
+                edit: Some(workspace_edit(view, buffer, edits)),
+                is_preferred: is_mend.then_some(true),
+                ..Default::default()
+            });
+        }
+    }
+    actions.sort_by_key(|action| action.is_preferred.is_none());
+    Ok(actions.into_iter().dedup_by(|one, next| one.edit == next.edit).collect())
+}
+
+fn workspace_edit(view: &View, buffer: &Buffer, edits: Vec<TextEdit>) -> WorkspaceEdit {
+    if !view.abilities.takes_versioned_edits {
+        return WorkspaceEdit::new([(buffer.uri.clone(), edits)].into());
+    }
+    let text_document = OptionalVersionedTextDocumentIdentifier::new(buffer.uri.clone(), buffer.version);
+    let edit = TextDocumentEdit { text_document, edits: edits.into_iter().map(OneOf::Left).collect() };
+    WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..Default::default() }
+}
