@@ -13,7 +13,7 @@ pub fn plan(search: &Search, missing: &[Case]) -> Vec<Planned> {
         let value = match case {
             Case::Variant(variant) => Choice::Variant(variant.clone()),
             Case::Subtype(subtype) => Choice::Subtype(subtype.ty.clone(), None),
-            Case::Number(_) | Case::Near { .. } => return None,
+            _ => return None,
         };
         let trial = search.run(&[value], score).pop()?;
         let expects = trial.as_ref().ok().and_then(expectation);
@@ -38,7 +38,8 @@ fn score(trials: &[&Trial]) -> u32 {
         Outcome::Succeeds => BEST,
         _ if expectation(trial).is_some() => BEST,
         Outcome::Rejects(_) => BEST / 4,
-        _ => BEST / 2,
+        Outcome::Unsure(_) => trial.doubtful_points(),
+        Outcome::Gives(_) => BEST,
     };
     trials.iter().map(points).min().unwrap_or_default()
 }

@@ -1,4 +1,4 @@
-//! Boundary tests: the last value on one side of a limit, and the first on the other.
+//! Tests of both sides of a check: the last value before a limit and the first past it, or an input absent and present.
 
 use super::Planned;
 use super::inputs::Choice;
@@ -6,30 +6,37 @@ use super::outcome::Outcome;
 use super::search::{BEST, Search, Trial};
 use crate::lang::render::whole_units;
 use crate::model::{Expectation, Term};
-use crate::sites::Case;
+use crate::sites::{Case, Site};
 use crate::values::Value;
 
 /// One for each of `missing`.
-pub fn plan(search: &Search, missing: &[Case]) -> Vec<Planned> {
+pub fn plan(search: &Search, site: &Site, missing: &[Case]) -> Vec<Planned> {
     // The side that a test covers already is walked too: what it gives decides what the other side has to show.
-    let cases = &search.site.cases;
-    let values: Vec<_> = cases.iter().map(|case| choice(case, search.site.input.is_length)).collect();
+    let values: Vec<_> = site.cases.iter().map(|case| choice(case, site.input.is_length)).collect();
     let trials = search.run(&values, score);
     let made: Vec<_> = trials.iter().flatten().collect();
     let expectations: Vec<_> =
         trials.iter().map(|trial| trial.as_ref().ok().and_then(|trial| expectation(trial, &made))).collect();
-    let topic = search.site.input.name(search.names.resolver, search.site.function);
-    let rows = cases.iter().zip(trials).zip(expectations).filter(|((case, _), _)| missing.contains(case));
+    let rows = site.cases.iter().zip(trials).zip(expectations).filter(|((case, _), _)| missing.contains(case));
+    let resolver = search.names.resolver;
     rows.map(|((case, trial), expects)| {
-        let value = match trial.as_ref().map(|trial| &trial.call.cell) {
-            Ok(&Some((Term::Duration { nanoseconds }, _))) => duration_in_words(nanoseconds),
-            _ => case.name(search.names.resolver),
-        };
-        let label =
-            if search.site.input.is_length { format!("{topic} of length {value}") } else { format!("{topic} {value}") };
-        Planned::new(label, trial, expects)
+        let label = trial.as_ref().map(|Trial { call, .. }| {
+            let topic = call.topic(resolver, search.signature, site.function, &site.input);
+            match (case, &call.cell) {
+                (Case::Absent { .. } | Case::Present, _) => format!("{} {topic}", case.name(resolver)),
+                (_, Some((Term::Duration { nanoseconds }, _))) => {
+                    format!("{topic} {}", duration_in_words(*nanoseconds))
+                }
+                _ => label(&topic, &case.name(resolver), site.input.is_length),
+            }
+        });
+        Planned::new(label.unwrap_or_default(), trial, expects)
     })
     .collect()
+}
+
+pub fn label(topic: &str, value: &str, is_length: bool) -> String {
+    if is_length { format!("{topic} of length {value}") } else { format!("{topic} {value}") }
 }
 
 /// `90 seconds`, and `just over 90 seconds` for a nanosecond more.
@@ -45,13 +52,15 @@ fn duration_in_words(nanoseconds: i64) -> String {
     }
 }
 
-fn choice(case: &Case, is_length: bool) -> Choice {
+pub fn choice(case: &Case, is_length: bool) -> Choice {
     match case {
         Case::Number(Value::Float(real)) | Case::Near { value: real, .. } => Choice::Real(*real),
         Case::Number(number) if let Some(whole) = number.as_int() => match usize::try_from(whole) {
             Ok(length) if is_length => Choice::Length(length),
             _ => Choice::Whole(whole),
         },
+        &Case::Absent { is_null } => Choice::Absent { is_null },
+        Case::Present => Choice::Present(None),
         _ => Choice::Real(f64::NAN),
     }
 }
@@ -78,7 +87,7 @@ fn score(sides: &[&Trial]) -> u32 {
             BEST / 4
         }
         (_, Some(_)) => BEST,
-        (Outcome::Unsure(_), _) => BEST / 3,
+        (Outcome::Unsure(_), _) => trial.doubtful_points(),
         _ => BEST / 2,
     };
     sides.iter().map(points).sum::<u32>() / sides.len() as u32

@@ -1,65 +1,65 @@
 //! Plans the tests that functions lack, and has each language's writer put them into test files.
 //!
-//! For each site that tests miss, [`search`] looks for inputs that get there. [`inputs`] builds them, [`walk`] follows
-//! the call, [`outcome`] says how it ends, and the kind's own file decides what a test may expect of that.
+//! [`needs`] lists what a function lacks. For each need, [`search`] looks for inputs that get there: [`inputs`] builds
+//! them, [`walk`] follows the call, and [`outcome`] says how it ends. The kind's own file decides what a test may
+//! expect of that, and [`sheet`] gathers the rows into plans. [`limits`] needs no walk, as it asks a validator.
 
 mod arms;
+mod basic;
 mod boundary;
+mod entries;
+mod errors;
+mod existing;
 mod inputs;
+mod limits;
 mod names;
+mod needs;
 mod outcome;
 mod placing;
 mod search;
+mod sheet;
 mod targets;
 mod walk;
 
+use existing::Existing;
 use inputs::{Call, Catalog, Signature};
+use itertools::Itertools;
 use names::Names;
+use needs::{Need, Needs};
 use outcome::Outcome;
-use placing::Pending;
+use rayon::prelude::*;
 use search::{Search, Trial};
+use sheet::{Entry, Origin, Sheet};
+use targets::Chosen;
 pub use targets::offers;
 
 use crate::index::Index;
 use crate::model::*;
 use crate::resolve::{Program, Resolver};
-use crate::sites::{self, Case, Coverage, Site};
 use crate::values::Evaluator;
 
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
-    let (plans, mut left_out) = plan(program, index, request);
-    let edits = placing::write(program, plans, &mut left_out);
+    let files = targets::by_file(program, &request.targets);
+    let plan = |catalog: &mut Catalog, (file, symbols): (FileId, Vec<_>)| {
+        let resolver = Resolver::new(program);
+        let evaluator = Evaluator::new(&resolver);
+        let chosen = targets::chosen(&evaluator, file, &symbols);
+        let existing = Existing::new(&resolver, index, file);
+        let needs = Needs::new(&evaluator, index, &existing, &request.kinds);
+        let (names, sheet) = (Names { resolver: &resolver, file }, Sheet::new(program, file, request.drafts));
+        Planner { names, catalog, existing: &existing, sheet, failures: Vec::new() }.plan(&needs, &chosen)
+    };
+    let sheets: Vec<Sheet> = files.into_par_iter().map_init(Catalog::default, plan).collect();
+    let (plans, left_out): (Vec<_>, Vec<_>) = sheets.into_iter().map(Sheet::finish).unzip();
+    let mut left_out = left_out.into_iter().flatten().collect_vec();
+    let edits = placing::write(program, plans.into_iter().flatten().collect(), &mut left_out);
     left_out.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
     Generated { edits, left_out }
 }
 
-fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> (Vec<Pending>, Vec<LeftOut>) {
-    let (catalog, mut plans, mut left_out) = (Catalog::default(), Vec::new(), Vec::new());
-    for (file, functions) in targets::functions(program, &request.targets) {
-        let resolver = Resolver::new(program);
-        let evaluator = Evaluator::new(&resolver);
-        let coverage = Coverage::new(&evaluator, index);
-        let mut planner = Planner {
-            names: Names { resolver: &resolver, file },
-            catalog: &catalog,
-            request,
-            plans: &mut plans,
-            left_out: &mut left_out,
-        };
-        for function in functions {
-            let sites =
-                sites::of(&evaluator, file.at(function)).into_iter().filter(|site| request.kinds.contains(&site.kind));
-            for site in sites {
-                planner.plan(&site, &coverage.of(&site).missing);
-            }
-        }
-    }
-    (plans, left_out)
-}
-
 /// What became of one value of a site.
 enum Planned {
-    Finished { label: String, call: Call, expects: Expectation },
+    Finished { label: String, call: Call, expects: Expectation, failures: Vec<NodeKey> },
     Draft { label: String, call: Call, reason: String },
     Declined(String),
 }
@@ -67,94 +67,120 @@ enum Planned {
 impl Planned {
     /// `expects` is what a finished test would check, if there can be one.
     fn new(label: String, trial: Result<Trial, String>, expects: Option<Expectation>) -> Planned {
-        let Trial { call, outcome, .. } = match trial {
+        let Trial { call, outcome, failures, .. } = match trial {
             Ok(trial) => trial,
             Err(reason) => return Planned::Declined(reason),
         };
         let reason = match (outcome, expects) {
             (Outcome::Misses(reason), _) => return Planned::Declined(reason),
-            (_, Some(expects)) => return Planned::Finished { label, call, expects },
+            (_, Some(expects)) => return Planned::Finished { label, call, expects, failures },
             (Outcome::Unsure(reason), _) => format!("the result cannot be known without running the code: {reason}"),
             (Outcome::Succeeds, _) => "the result cannot be known without running the code".into(),
             _ => "no inputs were found for which this condition decides the result".into(),
         };
         Planned::Draft { label, call, reason }
     }
+
+    fn worth(&self) -> usize {
+        match self {
+            Planned::Finished { .. } => 3,
+            Planned::Draft { .. } => 1,
+            Planned::Declined(_) => 0,
+        }
+    }
 }
 
-struct Planner<'a> {
+struct Planner<'a, 'p> {
     names: Names<'a>,
     catalog: &'a Catalog,
-    request: &'a GenerationRequest,
-    plans: &'a mut Vec<Pending>,
-    left_out: &'a mut Vec<LeftOut>,
+    existing: &'a Existing<'a>,
+    sheet: Sheet<'p>,
+    /// The errors that the rows so far expect.
+    failures: Vec<NodeKey>,
 }
 
-impl Planner<'_> {
-    fn plan(&mut self, site: &Site, missing: &[Case]) {
-        if missing.is_empty() {
-            return;
+impl<'p> Planner<'_, 'p> {
+    fn plan(mut self, needs: &Needs, chosen: &Chosen) -> Sheet<'p> {
+        let all = chosen.functions.iter().flat_map(|&function| needs.of(self.names.file.at(function)));
+        // An error needs no test of its own once a boundary's test brings it about, and a plain call is the last resort.
+        for need in all.sorted_by_key(|need| need.kind().max(TestKind::Null)) {
+            self.meet(&need);
         }
-        let program = self.names.resolver.program;
-        let signature = match Signature::of(self.names, site.function) {
-            Ok(_) if program.code(site.function.file).has_syntax_error => Err("its file has a syntax error".into()),
-            signature => signature,
+        for limit in &chosen.limits {
+            limits::plan(&mut self, needs, limit);
+        }
+        self.sheet
+    }
+
+    fn meet(&mut self, need: &Need) {
+        let (resolver, goal) = (self.names.resolver, need.goal());
+        let origin = Origin {
+            kind: need.kind(),
+            symbol: resolver.code(goal.function.file).qualified_name(goal.function.id),
+            span: resolver.program.spans(goal.at.file)[goal.at.id],
         };
-        let signature = match signature {
-            Ok(signature) => signature,
-            Err(reason) => return self.leave_out(site, reason, false),
-        };
-        let search = Search { names: self.names, catalog: self.catalog, signature: &signature, site };
-        let rows = match site.kind {
-            TestKind::Boundary => boundary::plan(&search, missing),
-            _ => arms::plan(&search, missing),
+        match need {
+            Need::Error { at, .. } if self.failures.contains(at) => return,
+            Need::Call { .. } if self.sheet.has_rows_for(&origin.symbol) => return,
+            _ => {}
+        }
+        let (signature, rows) = match self.best_rows(need) {
+            Ok(best) => best,
+            Err(reason) => return self.sheet.leave_out(&origin, reason, false),
         };
         for row in rows {
-            match row {
-                Planned::Finished { label, call, expects } => self.add(site, &signature, label, call, expects),
-                Planned::Draft { label, call, .. } if self.request.drafts => {
-                    self.add(site, &signature, label, call, Expectation::Draft)
+            let (label, call, expects, doubt) = match row {
+                Planned::Finished { label, call, expects, failures } => {
+                    self.failures.extend(failures);
+                    (label, call, expects, None)
                 }
-                Planned::Draft { reason, .. } => self.leave_out(site, reason, true),
-                Planned::Declined(reason) => self.leave_out(site, reason, false),
+                Planned::Draft { label, call, reason } => (label, call, Expectation::Draft, Some(reason)),
+                Planned::Declined(reason) => {
+                    self.sheet.leave_out(&origin, reason, false);
+                    continue;
+                }
+            };
+            let topic =
+                goal.input.map(|input| call.topic(resolver, &signature, goal.function, input)).unwrap_or_default();
+            let subject = Subject { declares_exceptions: call.declares_exceptions, ..signature.subject.clone() };
+            let entry = Entry { subject, topic, label, call: call.term, cell: call.cell, expects, doubt };
+            if !(need.may_be_met(signature.function) && self.existing.holds(&entry.filled())) {
+                self.sheet.add(&origin, entry);
             }
         }
     }
 
-    /// Adds a row to the function's plan with the same call, or starts one.
-    fn add(&mut self, site: &Site, signature: &Signature, label: String, call: Call, expects: Expectation) {
-        let topic = site.input.name(self.names.resolver, site.function);
-        let (cells, columns) =
-            call.cell.into_iter().map(|(cell, ty)| (cell, Column { name: topic.clone(), ty })).unzip();
-        let row = Row { label, cells, expects };
-        let own = self.plans.iter_mut().rev().take_while(|pending| pending.function == site.function);
-        match own.into_iter().find(|pending| pending.plan.kind == site.kind && pending.plan.call == call.term) {
-            Some(Pending { plan, sites, .. }) => {
-                sites.push(site.at);
-                plan.subject.declares_exceptions |= call.declares_exceptions;
-                match plan.rows.iter_mut().find(|known| known.cells == row.cells) {
-                    Some(known) if known.expects == Expectation::Draft => *known = row,
-                    Some(_) => {}
-                    None => plan.rows.push(row),
+    /// The rows of the function itself, or those of the caller through which most can be tested.
+    fn best_rows(&self, need: &Need) -> Result<(Signature, Vec<Planned>), String> {
+        let goal = need.goal();
+        if self.names.resolver.code(goal.function.file).has_syntax_error {
+            return Err("its file has a syntax error".into());
+        }
+        let entries = entries::of(self.names, goal.function);
+        let mut best: Option<(Signature, Vec<Planned>)> = None;
+        let worth = |rows: &[Planned]| rows.iter().map(Planned::worth).sum::<usize>();
+        for signature in entries.signatures {
+            let search = Search { names: self.names, catalog: self.catalog, signature: &signature, goal };
+            let rows = match need {
+                Need::Site { site, gap } if matches!(site.kind, TestKind::Enum | TestKind::Subtype) => {
+                    arms::plan(&search, &gap.missing)
                 }
+                Need::Site { site, gap } => boundary::plan(&search, site, &gap.missing),
+                Need::Error { .. } => vec![errors::plan(&search)],
+                Need::Call { .. } => vec![basic::plan(&search)],
+            };
+            let is_done = rows.iter().all(|row| matches!(row, Planned::Finished { .. }));
+            if best.as_ref().is_none_or(|best| worth(&rows) > worth(&best.1)) {
+                best = Some((signature, rows));
             }
-            None => {
-                let subject = Subject { declares_exceptions: call.declares_exceptions, ..signature.subject.clone() };
-                let plan = TestPlan { kind: site.kind, subject, topic, call: call.term, columns, rows: vec![row] };
-                self.plans.push(Pending { function: site.function, sites: vec![site.at], plan });
+            if is_done {
+                break;
             }
         }
-    }
-
-    fn leave_out(&mut self, site: &Site, reason: String, needs_draft: bool) {
-        let entry = LeftOut {
-            needs_draft,
-            ..placing::left_out(self.names.resolver.program, site.function, site.at, site.kind, reason)
-        };
-        let is_told =
-            |told: &LeftOut| (&told.path, told.span, told.needs_draft) == (&entry.path, entry.span, needs_draft);
-        if !self.left_out.iter().rev().take(2).any(is_told) {
-            self.left_out.push(entry);
+        match (best, entries.obstacle) {
+            (Some(best), obstacle) if obstacle.is_none() || worth(&best.1) > 0 => Ok(best),
+            (Some(_), Some(obstacle)) => Err(format!("{obstacle}, and no caller was found that leads there")),
+            (_, obstacle) => Err(obstacle.unwrap_or_default()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::inputs::Signature;
 use super::names::Names;
 use super::walk::{Data, End, Source, Value, Walk};
-use crate::lang::behaviour::Sample;
+use crate::lang::behaviour::{Sample, names_an_error};
 use crate::model::*;
 use crate::resolve::Ty;
 
@@ -37,6 +37,10 @@ impl Outcome {
             _ if walk.visit.is_none() => {
                 Outcome::Unsure("an earlier condition depends on a value that is not known".into())
             }
+            // Runners tell a rejected promise from a thrown function by its reason being an error.
+            (_, End::Throws(error)) if signature.subject.is_async && !is_error(names, error) => {
+                Outcome::Unsure("it rejects with a value that is no error".into())
+            }
             (_, End::Throws(error)) => Outcome::Rejects(Rejection::Throws(thrown_type(names, error))),
             (_, End::Returns(value)) => returned(names, signature, value),
         });
@@ -48,6 +52,11 @@ impl Outcome {
         });
         merged.unwrap_or(Outcome::Succeeds)
     }
+}
+
+fn is_error(names: Names, value: &Value) -> bool {
+    let bases = value.data.object().and_then(|object| object.ty).map(|ty| names.resolver.foreign_supertypes(ty));
+    matches!(value.data, Data::Error { .. }) || bases.iter().flatten().any(|base| names_an_error(base))
 }
 
 fn thrown_type(names: Names, error: &Value) -> Option<PlanType> {

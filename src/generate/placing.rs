@@ -5,25 +5,26 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
+use super::sheet::Origin;
 use crate::lang::writer::{Placed, Written};
 use crate::model::*;
 use crate::resolve::Program;
 
 /// A plan, with the sites that it is for.
 pub struct Pending {
-    pub function: FuncKey,
-    pub sites: Vec<NodeKey>,
+    pub file: FileId,
+    pub origins: Vec<Origin>,
     pub plan: TestPlan,
 }
 
 pub fn write(program: &Program, plans: Vec<Pending>, left: &mut Vec<LeftOut>) -> Vec<TestFileEdit> {
     let mut decline = |pending: &Pending, reason: &str| {
-        let entry = |&site| left_out(program, pending.function, site, pending.plan.kind, reason.into());
-        left.extend(pending.sites.iter().dedup().map(entry));
+        let entry = |origin: &Origin| origin.left_out(program.source(pending.file), reason.into(), false);
+        left.extend(pending.origins.iter().dedup().map(entry));
     };
     let mut by_file: BTreeMap<PathBuf, Vec<&Pending>> = BTreeMap::new();
     for pending in &plans {
-        let file = pending.function.file;
+        let file = pending.file;
         match program.language(file).writer.place(program, program.source(file), &pending.plan) {
             Ok(path) => by_file.entry(path).or_default().push(pending),
             Err(reason) => decline(pending, &reason),
@@ -32,8 +33,8 @@ pub fn write(program: &Program, plans: Vec<Pending>, left: &mut Vec<LeftOut>) ->
     let mut edits = Vec::new();
     for (path, plans) in by_file {
         let placed: Vec<_> =
-            plans.iter().map(|it| Placed { source: program.source(it.function.file), plan: &it.plan }).collect();
-        match program.language(plans[0].function.file).writer.write(program, &path, &placed) {
+            plans.iter().map(|it| Placed { source: program.source(it.file), plan: &it.plan }).collect();
+        match program.language(plans[0].file).writer.write(program, &path, &placed) {
             Ok(Written { edit, declined }) => {
                 edits.extend(edit);
                 declined.iter().for_each(|(position, reason)| decline(plans[*position], reason));
@@ -42,15 +43,4 @@ pub fn write(program: &Program, plans: Vec<Pending>, left: &mut Vec<LeftOut>) ->
         }
     }
     edits
-}
-
-pub fn left_out(program: &Program, function: FuncKey, site: NodeKey, kind: TestKind, reason: String) -> LeftOut {
-    LeftOut {
-        path: program.source(site.file).path.clone(),
-        span: program.spans(site.file)[site.id],
-        symbol: program.code(function.file).qualified_name(function.id),
-        kind,
-        reason,
-        needs_draft: false,
-    }
 }

@@ -6,11 +6,13 @@
 use super::inputs::{self, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
 use super::outcome::Outcome;
-use super::walk::{self, Lead};
-use crate::sites::Site;
+use super::walk::{self, End, Goal, Lead, Walk};
+use crate::model::NodeKey;
 
 /// How many sets of inputs are tried for one site.
-const MAX_TRIES: usize = 48;
+const MAX_TRIES: usize = 64;
+/// How many of them in a row may bring nothing better, once the site has been reached.
+const MAX_IDLE_TRIES: usize = 24;
 /// How many ways of making one value are tried.
 const MAX_WAYS: usize = 10;
 /// How many of a walk's last leads are followed.
@@ -20,7 +22,7 @@ pub struct Search<'a> {
     pub names: Names<'a>,
     pub catalog: &'a Catalog,
     pub signature: &'a Signature,
-    pub site: &'a Site,
+    pub goal: Goal<'a>,
 }
 
 /// The call with one of the site's values.
@@ -31,6 +33,10 @@ pub struct Trial {
     pub is_direct: bool,
     /// After the site, no input was looked at.
     pub is_last: bool,
+    /// The code would fail on these inputs by accident.
+    crashes: bool,
+    /// Where it throws or returns an error.
+    pub failures: Vec<NodeKey>,
 }
 
 /// One trial for each value, or why it could not be passed.
@@ -40,6 +46,7 @@ pub type Trials = Vec<Result<Trial, String>>;
 pub type Score = fn(&[&Trial]) -> u32;
 pub const BEST: u32 = 100;
 
+#[derive(Default)]
 struct Attempt {
     trials: Trials,
     /// Changes to the other inputs, the most promising first.
@@ -48,82 +55,156 @@ struct Attempt {
     progress: usize,
 }
 
+impl Trial {
+    /// The score of one whose outcome is not sure. A draft should at least get to its placeholder.
+    pub fn doubtful_points(&self) -> u32 {
+        if self.crashes { BEST / 8 } else { BEST / 3 }
+    }
+}
+
 impl Search<'_> {
-    /// The best trials that were found. All share their other inputs.
+    /// The best trials that were found. They share their other inputs, unless the site's input is state that no single
+    /// value of the call decides.
     pub fn run(&self, values: &[Choice], score: Score) -> Trials {
-        let mut best: Option<(u32, Trials)> = None;
-        let mut seen = vec![Choices::new()];
-        let mut pending = vec![((0, 0), Choices::new())];
-        for _ in 0..MAX_TRIES {
-            let Some(next) = (0..pending.len()).rev().max_by_key(|&at| pending[at].0) else { break };
-            let (_, choices) = pending.remove(next);
-            let Attempt { trials, changes, progress } = self.attempt(&choices, values);
-            let made: Vec<_> = trials.iter().flatten().collect();
-            let points = if made.is_empty() { 0 } else { score(&made) };
-            if best.as_ref().is_none_or(|best| points > best.0) {
-                best = Some((points, trials));
-            }
-            if points == BEST {
-                break;
-            }
-            for (slot, choice) in changes {
-                let mut changed = choices.clone();
-                changed.insert(slot, choice);
-                if !seen.contains(&changed) {
-                    seen.push(changed.clone());
-                    pending.push(((points, progress), changed));
-                }
+        let mut trials = explore(score, |choices| self.vary(choices, values));
+        let is_argument = self.goal.parameter().is_some() && self.goal.function == self.signature.function;
+        for (value, trial) in values.iter().zip(&mut trials).filter(|(_, trial)| trial.is_err() && !is_argument) {
+            match self.arrive(Some(value), arrival_score) {
+                Ok(Trial { outcome: Outcome::Misses(_), .. }) | Err(_) => {}
+                found => *trial = found,
             }
         }
-        best.map(|best| best.1).unwrap_or_default()
+        trials
     }
 
-    fn attempt(&self, choices: &Choices, values: &[Choice]) -> Attempt {
-        let failed = |reason: String, changes| Attempt {
+    /// A call that comes to the goal, with its input as wanted.
+    pub fn arrive(&self, wanted: Option<&Choice>, score: Score) -> Result<Trial, String> {
+        let attempt = |choices: &Choices| {
+            let mut attempt = Attempt::default();
+            let trial = self.call(choices, None).map(|call| {
+                let mut walks = walk::walks(self.names.resolver, &call.recipe, Goal { wanted, ..self.goal });
+                for walk in walks.iter_mut().filter(|walk| wanted.is_some() && walk.is_as_wanted != Some(true)) {
+                    walk.visit = None;
+                    let holders = std::mem::replace(&mut walk.input, Err(Vec::new())).err();
+                    walk.leads.extend(holders.unwrap_or_default());
+                }
+                self.trial(call, &walks, choices, None, &mut attempt)
+            });
+            Attempt { trials: vec![trial], ..attempt }
+        };
+        explore(score, attempt).pop().unwrap_or_else(|| Err(String::new()))
+    }
+
+    fn call(&self, choices: &Choices, column: Option<Slot>) -> Result<Call, String> {
+        inputs::call(self.names, self.catalog, self.signature, choices, column)
+    }
+
+    /// Puts each value into the slot from which the goal's input comes.
+    fn vary(&self, choices: &Choices, values: &[Choice]) -> Attempt {
+        let failed = |reason: String| Attempt {
             trials: values.iter().map(|_| Err(reason.clone())).collect(),
-            changes,
-            progress: 0,
+            ..Attempt::default()
         };
-        let plain = match inputs::call(self.names, self.catalog, self.signature, choices, None) {
+        let plain = match self.call(choices, None) {
             Ok(call) => call,
-            Err(reason) => return failed(reason, Vec::new()),
+            Err(reason) => return failed(reason),
         };
-        let slot = match walk::find_input(self.names.resolver, &plain.recipe, self.site) {
+        let slot = match walk::find_input(self.names.resolver, &plain.recipe, self.signature.function, self.goal) {
             Ok(slot) => slot,
-            Err(leads) => {
-                let name = self.site.input.name(self.names.resolver, self.site.function);
-                return failed(
-                    format!("no way was found to give `{name}` a chosen value"),
-                    changes(&plain, choices, &leads, None),
-                );
+            Err((leads, progress)) => {
+                let name = self.goal.input.map(|input| input.name(self.names.resolver, self.goal.function));
+                let reason = format!("no way was found to give `{}` a chosen value", name.unwrap_or_default());
+                return Attempt { changes: changes(&plain, choices, &leads, None), progress, ..failed(reason) };
             }
         };
-        let mut attempt = Attempt { trials: Vec::new(), changes: Vec::new(), progress: 0 };
-        for value in values {
+        let walked = values.iter().map(|value| {
             let mut choices = choices.clone();
             choices.insert(slot, refined(value, choices.get(&slot)));
-            let trial = inputs::call(self.names, self.catalog, self.signature, &choices, Some(slot)).map(|call| {
-                let walks = walk::walks(self.names.resolver, &call.recipe, self.site);
-                let later =
-                    || walks.iter().flat_map(|walk| &walk.leads[walk.visit.unwrap_or(0).min(walk.leads.len())..]);
-                let is_own = |read| read == slot || call.slots.get(&read).is_some_and(|info| info.is_fixed);
-                let (is_direct, is_last) = (later().all(|lead| is_own(lead.slot)), later().next().is_none());
-                for walk in walks.iter().take(2) {
-                    attempt.changes.extend(changes(&call, &choices, &walk.leads, Some(slot)));
-                }
-                attempt.progress += walks.first().map_or(0, |walk| walk.progress);
-                Trial { outcome: Outcome::of(self.names, self.signature, &walks), call, is_direct, is_last }
-            });
+            let call = self.call(&choices, Some(slot))?;
+            let walks = walk::walks(self.names.resolver, &call.recipe, Goal { wanted: Some(value), ..self.goal });
+            Ok((call, walks, choices))
+        });
+        let mut walked: Vec<Result<_, String>> = walked.collect();
+        let is_reached = walked.iter().flatten().flat_map(|it| &it.1).any(|walk| walk.visit.is_some());
+        for walk in walked.iter_mut().flatten().flat_map(|it| &mut it.1) {
+            // All else is equal, so it is the value itself that an earlier branch takes away, as in a chain of ranges.
+            let turns_off = is_reached && matches!(walk.end, End::Returns(_) | End::Throws(_));
+            match walk.is_as_wanted {
+                Some(false) => walk.visit = None,
+                Some(true) if turns_off => drop(walk.visit.get_or_insert(0)),
+                _ => {}
+            }
+        }
+        // Having found the slot counts for more than any way that a walk has come without it.
+        let mut attempt = Attempt { progress: usize::MAX / 2, ..Attempt::default() };
+        for walked in walked {
+            let trial =
+                walked.map(|(call, walks, choices)| self.trial(call, &walks, &choices, Some(slot), &mut attempt));
             attempt.trials.push(trial);
         }
         attempt
     }
+
+    fn trial(&self, call: Call, walks: &[Walk], choices: &Choices, slot: Option<Slot>, attempt: &mut Attempt) -> Trial {
+        let later = || walks.iter().flat_map(|walk| &walk.leads[walk.visit.unwrap_or(0).min(walk.leads.len())..]);
+        let is_own = |read| Some(read) == slot || call.slots.get(&read).is_some_and(|info| info.is_fixed);
+        let (is_direct, is_last) = (later().all(|lead| is_own(lead.slot)), later().next().is_none());
+        for walk in walks.iter().take(2) {
+            attempt.changes.extend(changes(&call, choices, &walk.leads, slot));
+        }
+        attempt.progress += walks.first().map_or(0, |walk| walk.progress);
+        let crashes = walks.iter().all(|walk| matches!(walk.end, End::Fails(_)));
+        let failures = walks.first().map(|walk| walk.failures.clone()).unwrap_or_default();
+        Trial { outcome: Outcome::of(self.names, self.signature, walks), call, is_direct, is_last, crashes, failures }
+    }
+}
+
+/// Best-first, from the simplest call.
+fn explore(score: Score, attempt: impl Fn(&Choices) -> Attempt) -> Trials {
+    let mut best: Option<(u32, usize, Trials)> = None;
+    let mut seen = vec![Choices::new()];
+    let mut pending = vec![((0, 0), Choices::new())];
+    for round in 0..MAX_TRIES {
+        let Some(next) = (0..pending.len()).rev().max_by_key(|&at| pending[at].0) else { break };
+        let (_, choices) = pending.remove(next);
+        let Attempt { trials, changes, progress } = attempt(&choices);
+        let made: Vec<_> = trials.iter().flatten().collect();
+        let points = if made.is_empty() { 0 } else { score(&made) };
+        if best.as_ref().is_none_or(|best| points > best.0) {
+            best = Some((points, round, trials));
+        }
+        if best.as_ref().is_some_and(|&(points, found, _)| {
+            points == BEST || (points >= BEST / 3 && round >= found + MAX_IDLE_TRIES)
+        }) {
+            break;
+        }
+        for (slot, choice) in changes {
+            let mut changed = choices.clone();
+            changed.insert(slot, choice);
+            if !seen.contains(&changed) {
+                seen.push(changed.clone());
+                pending.push(((points, progress), changed));
+            }
+        }
+    }
+    best.map(|best| best.2).unwrap_or_default()
+}
+
+fn arrival_score(trials: &[&Trial]) -> u32 {
+    let points = |trial: &&Trial| match trial.outcome {
+        Outcome::Misses(_) => 0,
+        Outcome::Unsure(_) => trial.doubtful_points(),
+        Outcome::Rejects(_) if !trial.is_direct => BEST / 4,
+        _ => BEST,
+    };
+    trials.iter().map(points).min().unwrap_or_default()
 }
 
 /// A site's value, with what the search has settled beside it: how a subtype is made, or how a text starts.
 fn refined(value: &Choice, settled: Option<&Choice>) -> Choice {
     match (value, settled) {
         (Choice::Subtype(..), Some(made @ Choice::Subtype(..))) => made.clone(),
+        (Choice::Present(_), Some(made)) if !matches!(made, Choice::Way(_)) => made.clone(),
         (&Choice::Length(length), Some(Choice::Text(start)))
             if start.is_ascii() && (start.len()..=MAX_SPELLED_LENGTH).contains(&length) =>
         {
@@ -140,15 +221,17 @@ fn changes(call: &Call, choices: &Choices, leads: &[Lead], fixed: Option<Slot>) 
         let count = call.slots.get(&slot).map_or(0, |info| info.ways.min(MAX_WAYS));
         (0..count).filter(move |_| count > 1).filter_map(move |way| match choices.get(&slot) {
             Some(Choice::Subtype(ty, _)) => Some((slot, Choice::Subtype(ty.clone(), Some(way)))),
+            Some(Choice::Present(_)) => Some((slot, Choice::Present(Some(way)))),
             _ => (Some(slot) != fixed).then_some((slot, Choice::Way(way))),
         })
     };
     let leads = || leads.iter().rev().take(MAX_LEADS);
+    let is_free = |slot: Slot| matches!(choices.get(&slot), Some(Choice::Present(_)));
     let own = leads().flat_map(|lead| {
         let tries = lead
             .tries
             .iter()
-            .filter(|choice| Some(lead.slot) != fixed || matches!(choice, Choice::Text(_)))
+            .filter(|choice| Some(lead.slot) != fixed || is_free(lead.slot) || matches!(choice, Choice::Text(_)))
             .map(|choice| (lead.slot, choice.clone()));
         tries.chain(ways(lead.slot))
     });

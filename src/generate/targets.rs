@@ -1,17 +1,26 @@
-//! Which functions a request or a cursor means.
+//! Which functions and declared limits a request or a cursor means.
 
-use std::collections::{BTreeMap, BTreeSet};
+use itertools::Itertools;
 
-use super::inputs::Signature;
+use super::entries;
+use super::existing::Existing;
 use super::names::Names;
+use super::needs::Needs;
 use crate::index::Index;
 use crate::model::*;
 use crate::resolve::{Program, Resolver, Ty};
-use crate::sites::{self, Coverage};
+use crate::sites::limits::{Holder, Limit};
+use crate::sites::{self, limits};
 use crate::text::Span;
 use crate::values::Evaluator;
 
-/// What could be generated for the function and the type at a place, innermost first. It plans nothing.
+/// What is to be tested in one file, each once and in source order.
+pub struct Chosen {
+    pub functions: Vec<FuncId>,
+    pub limits: Vec<Limit>,
+}
+
+/// What could be generated for the function, and the type or schema, at a place, innermost first. It plans nothing.
 pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<Offer> {
     if program.role(file) != Role::Production {
         return Vec::new();
@@ -19,51 +28,78 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
     let (code, spans) = (program.code(file), program.spans(file));
     let resolver = Resolver::new(program);
     let evaluator = Evaluator::new(&resolver);
-    let coverage = Coverage::new(&evaluator, index);
-    let is_callable = |id: FuncId| Signature::of(Names { resolver: &resolver, file }, file.at(id)).is_ok();
+    let existing = Existing::new(&resolver, index, file);
+    let needs = Needs::new(&evaluator, index, &existing, &TestKind::ALL);
+    let all_limits = limits::of(&evaluator, file);
+    let can_run = |id: FuncId| !entries::of(Names { resolver: &resolver, file }, file.at(id)).signatures.is_empty();
     let holds = |span: DeclSpan| span.whole.cover(span.name).start <= at.start && at.start <= span.whole.end;
     let function = code
         .function_ids()
-        .filter(|&id| holds(spans[id]) && code[id].is_written() && is_callable(id))
+        .filter(|&id| holds(spans[id]) && code[id].is_written() && can_run(id))
         .max_by_key(|&id| spans[id].whole.start);
     let ty = code
         .type_ids()
         .filter(|&id| holds(spans[id]) && !code[id].name.is_empty())
         .max_by_key(|&id| spans[id].whole.start);
+    let schema = all_limits.iter().find_map(|limit| match limit.holder {
+        Holder::Schema(var) if holds(spans[var.id]) || limit.span.touches(at) => Some(var.id),
+        _ => None,
+    });
     let function = function.map(|id| (code.qualified_name(id), spans[id].name));
     let ty = ty.map(|id| (code[id].name.to_string(), spans[id].name));
+    let schema = schema.map(|id| (code[id].name.to_string(), spans[id].name));
 
     let offer = |(symbol, name): (String, Span)| {
-        let mut kinds = BTreeSet::new();
-        for id in named(&evaluator, file, name).into_iter().filter(|&id| is_callable(id)) {
-            for site in sites::of(&evaluator, file.at(id)) {
-                if !kinds.contains(&site.kind) && !coverage.of(&site).missing.is_empty() {
-                    kinds.insert(site.kind);
+        let mut kinds = Vec::new();
+        for id in named(&evaluator, file, name).into_iter().filter(|&id| can_run(id)) {
+            // A plain call is for a function that has nothing else.
+            let mut has_other = false;
+            for kind in TestKind::ALL {
+                let is_open = !kinds.contains(&kind) && !(kind == TestKind::Basic && has_other);
+                if is_open && needs.of_kind(file.at(id), kind).next().is_some() {
+                    kinds.push(kind);
+                    has_other = true;
                 }
             }
         }
+        let mut own_limits = all_limits.iter().filter(|limit| declarer(&resolver, limit) == Some(name));
+        if own_limits.any(|limit| !matches!(limit.holder, Holder::Parameter(..)) && !needs.of_limit(limit).is_empty()) {
+            kinds.push(TestKind::Boundary);
+        }
+        kinds.sort();
+        kinds.dedup();
         let target = Target { path: program.source(file).path.clone(), symbol: Some(name) };
-        (!kinds.is_empty()).then(|| Offer { symbol, target, kinds: kinds.into_iter().collect() })
+        (!kinds.is_empty()).then_some(Offer { symbol, target, kinds })
     };
-    function.into_iter().chain(ty).filter_map(offer).collect()
+    function.into_iter().chain(ty).chain(schema).filter_map(offer).collect()
 }
 
-/// The functions of production files that targets cover, each once and in source order.
-pub fn functions(program: &Program, targets: &[Target]) -> BTreeMap<FileId, Vec<FuncId>> {
-    let mut found: BTreeMap<FileId, Vec<FuncId>> = BTreeMap::new();
-    for target in targets {
-        let Some(file) = program.file_id(&target.path).filter(|&file| program.role(file) == Role::Production) else {
-            continue;
-        };
-        let (code, functions) = (program.code(file), found.entry(file).or_default());
-        match target.symbol {
-            Some(name) => functions.extend(named(&Evaluator::new(&Resolver::new(program)), file, name)),
-            None => functions.extend(code.function_ids().filter(|&id| code[id].is_written())),
-        }
-        functions.sort_by_key(|&id| (program.spans(file)[id].name.start, id));
-        functions.dedup();
-    }
-    found
+/// The production files that targets name, each with the names in it that they mean. None stands for all of it.
+pub fn by_file(program: &Program, targets: &[Target]) -> Vec<(FileId, Vec<Option<Span>>)> {
+    let located = targets.iter().filter_map(|target| Some((program.file_id(&target.path)?, target.symbol)));
+    let in_production = located.filter(|&(file, _)| program.role(file) == Role::Production);
+    in_production.into_group_map().into_iter().sorted().collect()
+}
+
+pub fn chosen(evaluator: &Evaluator, file: FileId, symbols: &[Option<Span>]) -> Chosen {
+    let (code, spans) = (evaluator.resolver.code(file), evaluator.resolver.program.spans(file));
+    let functions = symbols.iter().flat_map(|symbol| match *symbol {
+        Some(name) => named(evaluator, file, name),
+        None => code.function_ids().filter(|&id| code[id].is_written()).collect(),
+    });
+    let mut limits = limits::of(evaluator, file);
+    limits.retain(|limit| symbols.contains(&None) || symbols.contains(&declarer(evaluator.resolver, limit)));
+    Chosen { functions: functions.sorted_by_key(|&id| (spans[id].name.start, id)).dedup().collect(), limits }
+}
+
+/// The name of the type, function or schema that declares a limit.
+fn declarer(resolver: &Resolver, limit: &Limit) -> Option<Span> {
+    let spans = |file| resolver.program.spans(file);
+    Some(match limit.holder {
+        Holder::Field(var) => spans(var.file)[resolver[var].parent.as_type()?].name,
+        Holder::Parameter(function, _) => spans(function.file)[function.id].name,
+        Holder::Schema(var) => spans(var.file)[var.id].name,
+    })
 }
 
 /// The function with this name. For a type, its file's functions that belong to it or branch on it.

@@ -39,6 +39,8 @@ pub enum Family {
     Context,
     /// A regular expression.
     Pattern,
+    /// A box that holds one value or none.
+    Optional,
     Other,
 }
 
@@ -58,6 +60,8 @@ pub enum Effect {
     Same,
     /// Throws the exception at this path unless its first operand is true.
     Requires(&'static str),
+    /// Throws the exception at this path if its first operand is absent, and else gives that.
+    RequiresPresent(&'static str),
     /// Makes an error, which wraps an operand that is one.
     Error,
     Length,
@@ -108,10 +112,14 @@ pub enum Sample {
     Argument,
     /// What the function at this path makes of a value of its type argument.
     Promised(&'static str),
+    /// A box for its type argument: the paths of the functions that make it empty and full.
+    Optional(&'static str, &'static str),
     /// A text will do.
     Text,
     /// A named whole number.
     Whole,
+    /// An exact number, whose constructor takes its digits.
+    Decimal,
     /// A whole number of nanoseconds.
     Duration,
     /// What the function at this path gives for these texts.

@@ -262,6 +262,19 @@ impl Named {
 }
 
 impl Term {
+    /// A literal whose place decides its type.
+    pub fn untyped(value: Literal) -> Term {
+        Term::Literal { value, ty: PlanType::Unnamed }
+    }
+
+    pub fn method(self, name: &str, args: Vec<Term>) -> Term {
+        Term::Method { receiver: Box::new(self), name: name.into(), type_args: Vec::new(), args }
+    }
+
+    pub fn property(self, name: &str) -> Term {
+        Term::Property { receiver: Box::new(self), name: name.into() }
+    }
+
     /// Calls `visit` with each term that this one directly holds.
     pub fn each_part_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
         match self {

@@ -6,6 +6,7 @@ pub mod ignores;
 mod slop;
 
 use context::{Context, Report};
+pub use gaps::untested_method::is_reportable as deserves_test;
 use itertools::Itertools;
 
 use crate::config::RuleInfo;

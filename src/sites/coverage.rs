@@ -124,7 +124,10 @@ impl<'e> Coverage<'e> {
     fn is_case(&self, value: &Value, case: &Case, file: FileId) -> Option<bool> {
         match case {
             Case::Subtype(Subtype { ty, tag: None }) => self.evaluator.is_instance(value, ty, file),
+            // What cannot be evaluated is nearly always something.
+            Case::Present => Some(!value.is_absent()),
             _ if value.is_unknown() => None,
+            Case::Absent { .. } => Some(value.is_absent()),
             Case::Number(number) => value.equals(number),
             Case::Near { limit, value: example } => {
                 Some(value.as_float().is_some_and(|value| is_near(value, *limit, *example)))

@@ -1,5 +1,6 @@
 //! The places in a function that deserve tests of their own, and the values that tests have yet to supply there.
 
+pub mod absence;
 mod arms;
 mod boundaries;
 mod coverage;
@@ -47,6 +48,11 @@ pub enum Case {
     },
     Variant(Variant),
     Subtype(Subtype),
+    /// `is_null` where the code asks for `null`, and not for what is left out.
+    Absent {
+        is_null: bool,
+    },
+    Present,
 }
 
 /// A function's sites in source order, without those of functions inside it. This reads no test and no caller.
@@ -72,6 +78,8 @@ impl Case {
                 Variant::Constant(constant) => resolver[*constant].name.to_string(),
                 Variant::Literal(literal) => spelled(&Value::of(literal)),
             },
+            Case::Absent { .. } => "missing".to_owned(),
+            Case::Present => "given".to_owned(),
             Case::Subtype(subtype) => type_name(resolver, &subtype.ty),
         }
     }

@@ -289,7 +289,7 @@ impl Builder<'_> {
                 true => Need::Optional,
                 false => Need::Required,
             };
-            let made = self.value(slot.part(position), &ty, need)?;
+            let made = self.named_value(param.name, slot.part(position), &ty, need)?;
             exact.push(made.is_exact && ty == self.resolver.var_ty(key) && !is_variadic);
             recipes.push(made.recipe);
             match made.term {

@@ -19,6 +19,7 @@ use super::names::Names;
 use super::walk::Data;
 use crate::model::*;
 use crate::resolve::{Resolver, Ty, Variant};
+use crate::sites::Input;
 
 /// A longer text is not written out letter by letter.
 pub const MAX_SPELLED_LENGTH: usize = 80;
@@ -49,6 +50,12 @@ pub enum Choice {
     Variant(Variant),
     /// A value of this subtype, made in the way at this position if one is given.
     Subtype(Ty, Option<usize>),
+    /// Nothing: `null` if that is preferred and the type has it, and else what stands for none.
+    Absent {
+        is_null: bool,
+    },
+    /// Something, made in the way at this position if one is given.
+    Present(Option<usize>),
     /// The usual value, after a call of the method that sets this field and returns the object.
     With(Sym),
     /// The way at this position among those of making the slot's type.
@@ -109,6 +116,8 @@ pub struct Call {
     pub recipe: Recipe,
     /// What stands in that slot, and its type.
     pub cell: Option<(Term, PlanType)>,
+    /// The parameter or field that holds that slot.
+    column_name: Sym,
     pub slots: FxHashMap<Slot, SlotInfo>,
     pub declares_exceptions: bool,
 }
@@ -129,6 +138,9 @@ struct Builder<'a> {
     choices: &'a Choices,
     column: Option<Slot>,
     cell: Option<(Term, PlanType)>,
+    /// The parameter or field that is being filled, and the one that holds the column.
+    name: Sym,
+    column_name: Sym,
     slots: FxHashMap<Slot, SlotInfo>,
     /// The slots that are being filled, outermost first, with their types' declarations.
     open: Vec<(Slot, Option<TypeKey>)>,
@@ -153,26 +165,33 @@ pub fn call(
     choices: &Choices,
     column: Option<Slot>,
 ) -> Making<Call> {
-    let mut builder = Builder {
-        resolver: names.resolver,
-        names,
-        catalog,
-        choices,
-        column,
-        cell: None,
-        slots: FxHashMap::default(),
-        open: Vec::new(),
-        values: 0,
-        declares_exceptions: false,
-    };
+    let mut builder = Builder::new(names, catalog, choices, column);
     let (term, recipe) = builder.subject(signature)?;
     Ok(Call {
         term,
         recipe,
         cell: builder.cell,
+        column_name: builder.column_name,
         slots: builder.slots,
         declares_exceptions: builder.declares_exceptions,
     })
+}
+
+/// A value by itself: the chosen one, or else the usual one of its type.
+pub fn value(names: Names, catalog: &Catalog, ty: &Ty, choice: Option<Choice>) -> Making<Term> {
+    let choices = Choices::from_iter(choice.map(|choice| (Slot::CALL, choice)));
+    Ok(Builder::new(names, catalog, &choices, None).value(Slot::CALL, ty, Need::Present)?.given()?.0)
+}
+
+impl Call {
+    /// What the test's reader calls an input of `function`. Through a caller, it goes by the caller's name for it.
+    pub fn topic(&self, resolver: &Resolver, entry: &Signature, function: FuncKey, input: &Input) -> String {
+        if entry.function == function || self.column_name.is_empty() {
+            input.name(resolver, function)
+        } else {
+            self.column_name.to_string()
+        }
+    }
 }
 
 impl Made {
@@ -189,7 +208,32 @@ impl Made {
     }
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(names: Names<'a>, catalog: &'a Catalog, choices: &'a Choices, column: Option<Slot>) -> Self {
+        Builder {
+            resolver: names.resolver,
+            names,
+            catalog,
+            choices,
+            column,
+            cell: None,
+            name: Sym::default(),
+            column_name: Sym::default(),
+            slots: FxHashMap::default(),
+            open: Vec::new(),
+            values: 0,
+            declares_exceptions: false,
+        }
+    }
+
+    /// The value of a parameter or a field.
+    fn named_value(&mut self, name: Sym, slot: Slot, ty: &Ty, need: Need) -> Making {
+        let outer = std::mem::replace(&mut self.name, name);
+        let made = self.value(slot, ty, need);
+        self.name = outer;
+        made
+    }
+
     fn value(&mut self, slot: Slot, ty: &Ty, need: Need) -> Making {
         self.values += 1;
         let choice = self.choices.get(&slot);
@@ -203,6 +247,9 @@ impl Builder<'_> {
         let made = self.first_that_works(slot, ty, &ways, choice);
         self.open.pop();
         let mut made = made?;
+        if self.column == Some(slot) {
+            self.column_name = self.name;
+        }
         if self.column == Some(slot)
             && let Some(term) = &mut made.term
         {
@@ -213,14 +260,20 @@ impl Builder<'_> {
 
     fn first_that_works(&mut self, slot: Slot, ty: &Ty, ways: &[Way], choice: Option<&Choice>) -> Making {
         let only = match choice {
-            Some(Choice::Way(position) | Choice::Subtype(_, Some(position))) => Some(*position),
-            Some(Choice::Subtype(_, None)) | None => None,
+            Some(Choice::Way(position) | Choice::Subtype(_, Some(position)) | Choice::Present(Some(position))) => {
+                Some(*position)
+            }
+            Some(Choice::Subtype(_, None) | Choice::Present(None)) | None => None,
+            Some(&Choice::Absent { is_null }) => return self.absent(slot, ty, ways, is_null),
             Some(Choice::With(field)) => return self.with_setter(slot, ty, *field),
             Some(choice) => return self.chosen(slot, ty, choice),
         };
         let mut reason = None;
-        for (position, way) in ways.iter().enumerate().filter(|(position, _)| only.is_none_or(|only| only == *position))
-        {
+        let is_allowed = |(position, way): &(usize, &Way)| {
+            only.is_none_or(|only| only == *position)
+                && !(way.is_absent() && matches!(choice, Some(Choice::Present(_))))
+        };
+        for (position, way) in ways.iter().enumerate().filter(is_allowed) {
             match self.make(slot.part(position), way) {
                 Ok(made) if way.ty().is_none_or(|made| made == ty) => return Ok(made),
                 Ok(made) => return Ok(made.loosely()),
@@ -230,6 +283,15 @@ impl Builder<'_> {
         Err(reason.unwrap_or_else(|| {
             self.cannot_make(if let Some(Choice::Subtype(subtype, _)) = choice { subtype } else { ty })
         }))
+    }
+
+    fn absent(&mut self, slot: Slot, ty: &Ty, ways: &[Way], is_null: bool) -> Making {
+        let anything = Way::Literal(if is_null { Literal::Null } else { Literal::Undefined });
+        let takes_anything =
+            self.names.is_dynamic() && ty.kind() == Some(PrimitiveKind::Any) && self.names.describe(ty) != "object";
+        let absent = ways.iter().filter(|way| way.is_absent()).chain(takes_anything.then_some(&anything));
+        let way = absent.min_by_key(|way| matches!(way, Way::Literal(Literal::Null)) != is_null);
+        self.make(slot, way.ok_or("its type or an annotation says that it cannot be absent")?)
     }
 
     fn cannot_make(&self, ty: &Ty) -> String {

@@ -1,5 +1,7 @@
 //! Numbers, texts, collections, functions and the library's well-known values.
 
+use heck::ToLowerCamelCase;
+
 use super::{Builder, Choice, MAX_SPELLED_LENGTH, Made, Making, Need, Recipe, Slot};
 use crate::generate::walk::Data;
 use crate::lang::behaviour::{Family, Sample};
@@ -47,13 +49,42 @@ impl Builder<'_> {
             if let Some(made) = self.scalar(member, choice)? {
                 return Ok(made);
             }
+            if let Ty::Pointer(target) = member
+                && let Some(made) = self.scalar(target, choice)?
+            {
+                return self.pointer_to(target, made);
+            }
         }
         Err(format!("a value of type `{}` cannot be made to order", self.names.describe(ty)))
+    }
+
+    /// Only a variable has an address.
+    fn pointer_to(&self, target: &Ty, made: Made) -> Making {
+        let (value, recipe) = made.given()?;
+        let name = self.name.to_lower_camel_case();
+        let local = Term::Local { name, ty: self.names.ty(target)?, value: Box::new(value), steps: Vec::new() };
+        Ok(Made::exact(Term::AddressOf(Box::new(local)), Recipe::AddressOf(Box::new(recipe))))
+    }
+
+    /// A library's exact number, which is made from its digits.
+    fn decimal(&self, ty: &Ty, choice: &Choice) -> Making<Option<Made>> {
+        let number = match *choice {
+            Choice::Whole(whole) => whole as f64,
+            Choice::Real(real) if real.is_finite() => real,
+            _ => return Ok(None),
+        };
+        let text = self.names.ty(&self.resolver.primitive(self.names.file, PrimitiveKind::Text))?;
+        let args = vec![Term::Literal { value: Literal::Text(number.to_string().into()), ty: text }];
+        Ok(Some(Made::exact(
+            Term::New { ty: self.names.ty(ty)?, outer: None, args },
+            Recipe::Known(Data::Float(number)),
+        )))
     }
 
     fn scalar(&self, ty: &Ty, choice: &Choice) -> Making<Option<Made>> {
         let (bare, sample) = (self.bare(ty), self.sample(ty));
         let own_kind = match sample {
+            Some(Sample::Decimal) => return self.decimal(ty, choice),
             Some(Sample::Text) => Some(PrimitiveKind::Text),
             Some(Sample::Whole) => Some(crate::lang::signed(32)),
             _ => bare.kind(),
@@ -149,6 +180,10 @@ impl Builder<'_> {
     pub(super) fn plain(&mut self, slot: Slot, ty: &Ty) -> Making {
         match self.bare(ty) {
             Ty::Map(..) => Ok(Made::exact(Term::EmptyMap(self.names.ty(ty)?), opaque(Family::Map))),
+            Ty::Pointer(target) if self.bare(&target).kind().is_some() => {
+                let made = self.value(slot.part(0), &target, Need::Present)?;
+                self.pointer_to(&target, made)
+            }
             Ty::Intersection(_) => self.record(slot, ty),
             Ty::Signature(params, result) => {
                 self.may_nest(ty)?;
@@ -170,7 +205,7 @@ impl Builder<'_> {
         };
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
-            (Sample::Whole, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
+            (Sample::Whole | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
             (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Whole(SECOND))?,
             (Sample::Map, _) => Made::exact(Term::EmptyMap(names.ty(ty)?), opaque(Family::Map)).loosely(),
             (Sample::Argument, [inner]) => self.value(slot.part(0), inner, Need::Present)?,

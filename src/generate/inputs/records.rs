@@ -73,7 +73,7 @@ impl Builder<'_> {
                 } else {
                     Need::Required
                 };
-                let made = self.value(slot.part(names.len()), &arguments.apply(&member), need)?;
+                let made = self.named_value(name, slot.part(names.len()), &arguments.apply(&member), need)?;
                 fields.extend(made.term.map(|term| (name, term)));
                 names.push(name);
                 values.push(made.recipe);

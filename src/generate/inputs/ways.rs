@@ -54,6 +54,10 @@ impl Catalog {
 }
 
 impl Way {
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Way::LeftOut(_) | Way::Null(_) | Way::Zero(_) | Way::Literal(Literal::Null | Literal::Undefined))
+    }
+
     /// The type of what it makes, where that may be narrower than the one asked for.
     pub fn ty(&self) -> Option<&Ty> {
         match self {

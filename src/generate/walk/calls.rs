@@ -178,7 +178,7 @@ impl Walker<'_> {
     }
 
     /// The arguments with those of a variadic parameter gathered in one list.
-    fn packed(&self, function: FuncKey, mut args: Vec<Value>) -> Vec<Value> {
+    pub(super) fn packed(&self, function: FuncKey, mut args: Vec<Value>) -> Vec<Value> {
         let params = &self.resolver[function].params;
         let is_variadic =
             params.last().is_some_and(|&last| self.resolver[function.to(last)].modifiers.contains(Modifiers::VARIADIC));
@@ -246,6 +246,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn bind(&mut self, function: FuncKey, args: Vec<Value>) -> Flow<()> {
+        self.note_entry(function, &args)?;
         let mut args = args.into_iter();
         for param in self.resolver[function].params.iter().map(|&param| function.to(param)) {
             let value = self.part_for(param, args.next().unwrap_or(Data::Undefined.constant()))?;

@@ -114,7 +114,12 @@ impl Walker<'_> {
         let takes_anything = self.behaviour.has_zero_values
             || matches!(
                 effect,
-                Effect::AlwaysGives(_) | Effect::Equals | Effect::Push | Effect::Requires(_) | Effect::IsList
+                Effect::AlwaysGives(_)
+                    | Effect::Equals
+                    | Effect::Push
+                    | Effect::Requires(_)
+                    | Effect::RequiresPresent(_)
+                    | Effect::IsList
             )
             || (self.is_dynamic && effect != Effect::Gives(Family::List));
         for operand in operands.iter().filter(|_| !takes_anything) {
@@ -138,10 +143,21 @@ impl Walker<'_> {
                 return Ok(self.may_fail(node));
             }
             Effect::Same => return Ok(first),
+            Effect::RequiresPresent(path) => {
+                self.lead(&first, Vec::new());
+                let is_present =
+                    if matches!(first.data, Data::Unknown) { !self.guess() } else { !first.data.is_absent() };
+                let error = Data::Error { path: sym(path), sentinel: None }.computed();
+                return if is_present { Ok(first) } else { Err(Exit::Throw(error)) };
+            }
             Effect::Length => return Ok(self.length(&first)),
             Effect::Requires(path) => {
                 let error = Data::Error { path: sym(path), sentinel: None }.computed();
-                return if self.holds(&first) { Ok(Value::default()) } else { Err(Exit::Throw(error)) };
+                if self.holds(&first) {
+                    return Ok(Value::default());
+                }
+                self.depart(node);
+                return Err(Exit::Throw(error));
             }
             Effect::IsEmpty => {
                 let (length, zero) = (self.length(&first), Data::Int(0).constant());

@@ -5,6 +5,7 @@
 
 mod calls;
 mod expressions;
+mod goal;
 mod library;
 mod objects;
 mod operators;
@@ -15,6 +16,8 @@ mod variables;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use goal::Watch;
+pub use goal::{Goal, find_input, may_arrive};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 pub use value::{Data, List, Source, Value};
@@ -23,7 +26,6 @@ use super::inputs::{Choice, Recipe, Slot};
 use crate::lang::behaviour::Behaviour;
 use crate::model::*;
 use crate::resolve::Resolver;
-use crate::sites::{Root, Site};
 
 const MAX_STEPS: u32 = 6_000;
 const MAX_CALL_DEPTH: u32 = 16;
@@ -40,6 +42,12 @@ pub struct Walk {
     pub visit: Option<usize>,
     /// Grows with each input that is built and each guard that is passed.
     pub progress: usize,
+    /// The slot that the goal's input came from, or else the values that hold that input.
+    pub input: Result<Slot, Vec<Lead>>,
+    /// Whether that input had the value that is wanted, if that can be told.
+    pub is_as_wanted: Option<bool>,
+    /// Where it threw, or returned an error.
+    pub failures: Vec<NodeKey>,
 }
 
 pub enum End {
@@ -91,24 +99,30 @@ struct Walker<'a> {
     guessed: usize,
     steps: u32,
     depth: u32,
-    watched: NodeKey,
+    goal: Goal<'a>,
+    watch: Watch,
+    /// It follows a call in an existing test.
+    is_replay: bool,
     /// The subject itself is running, and no longer what builds its inputs.
     in_subject: bool,
     /// An error's message is being put together, which is trusted not to fail.
     in_message: bool,
     doubt: Option<String>,
     leads: Vec<Lead>,
-    visit: Option<usize>,
 }
 
 /// Every way in which a call may go, as far as there are few.
-pub fn walks<'a>(resolver: &'a Resolver<'a>, call: &Recipe, site: &Site) -> Vec<Walk> {
+pub fn walks<'a>(resolver: &'a Resolver<'a>, call: &Recipe, goal: Goal<'a>) -> Vec<Walk> {
+    each_way(resolver, goal, |walker| walker.follow(call, true))
+}
+
+fn each_way<'a>(resolver: &'a Resolver<'a>, goal: Goal<'a>, start: impl Fn(&mut Walker<'a>) -> Flow) -> Vec<Walk> {
     let mut walks: Vec<Walk> = Vec::new();
     let mut pending = vec![Vec::new()];
     while let Some(guesses) = pending.pop() {
         let given = guesses.len();
-        let mut walker = Walker::new(resolver, site.at, guesses);
-        let end = match walker.follow(call, true) {
+        let mut walker = Walker::new(resolver, goal, guesses);
+        let end = match start(&mut walker) {
             Ok(value) => End::Returns(value),
             Err(Exit::Throw(error)) if walker.in_subject => End::Throws(error),
             Err(Exit::Throw(_)) => End::Fails("what builds its inputs rejects the values that were tried".into()),
@@ -121,59 +135,42 @@ pub fn walks<'a>(resolver: &'a Resolver<'a>, call: &Recipe, site: &Site) -> Vec<
             walker.doubt("too many of its conditions depend on values that are not known".into());
             pending.clear();
         }
-        let progress =
-            walker.leads.iter().map(|lead| lead.slot).unique().count() + if walker.in_subject { 100 } else { 0 };
-        walks.push(Walk { end, progress, doubt: walker.doubt, leads: walker.leads, visit: walker.visit });
+        let steered = walker.leads.iter().map(|lead| lead.slot).unique().count().min(99);
+        let progress = steered + 100 * (usize::from(walker.in_subject) + walker.watch.nearest);
+        let Walker { doubt, leads, watch: Watch { visit, input, is_as_wanted, failures, .. }, .. } = walker;
+        walks.push(Walk {
+            end,
+            progress,
+            doubt,
+            leads,
+            visit,
+            input: input.unwrap_or(Err(Vec::new())),
+            is_as_wanted,
+            failures,
+        });
     }
     walks
 }
 
-/// The slot whose value ends up as a site's input. If there is none, the inputs that may change that.
-pub fn find_input<'a>(resolver: &'a Resolver<'a>, call: &Recipe, site: &Site) -> Result<Slot, Vec<Lead>> {
-    let root = match (call, site.input.root) {
-        (Recipe::Call { args, .. } | Recipe::New { args, .. }, Root::Parameter(position)) => args.get(position),
-        (Recipe::Call { receiver, .. }, Root::Receiver) => receiver.as_deref(),
-        _ => None,
-    };
-    let root = match root {
-        Some(Recipe::Input(slot, _)) if site.input.path.is_empty() => return Ok(*slot),
-        root => root.ok_or(Vec::new())?,
-    };
-    let mut walker = Walker::new(resolver, site.at, Vec::new());
-    let mut value = walker.follow(root, false).unwrap_or_default();
-    for &name in &site.input.path {
-        walker.embedded_in(&value).iter().for_each(|part| walker.lead(part, Vec::new()));
-        walker.lead(&value, vec![Choice::With(name)]);
-        value = walker.member(&value, name, site.at).unwrap_or_default();
-    }
-    if let Source::Input(slot) = value.source { Ok(slot) } else { Err(walker.leads) }
-}
-
 impl<'a> Walker<'a> {
-    fn new(resolver: &'a Resolver<'a>, watched: NodeKey, guesses: Vec<bool>) -> Self {
+    fn new(resolver: &'a Resolver<'a>, goal: Goal<'a>, guesses: Vec<bool>) -> Self {
         Walker {
             resolver,
-            behaviour: resolver.program.language(watched.file).behaviour,
-            is_dynamic: resolver.semantics(watched.file).dynamic,
+            behaviour: resolver.program.language(goal.at.file).behaviour,
+            is_dynamic: resolver.semantics(goal.at.file).dynamic,
             frame: Rc::default(),
             globals: FxHashMap::default(),
             guesses,
             guessed: 0,
             steps: 0,
             depth: 0,
-            watched,
+            goal,
+            watch: Watch::default(),
+            is_replay: false,
             in_subject: false,
             in_message: false,
             doubt: None,
             leads: Vec::new(),
-            visit: None,
-        }
-    }
-
-    /// Notes that an expression was evaluated, or a label chosen.
-    fn arrive(&mut self, node: NodeKey) {
-        if node == self.watched && self.in_subject && self.visit.is_none() {
-            self.visit = Some(self.leads.len());
         }
     }
 

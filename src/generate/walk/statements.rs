@@ -26,12 +26,18 @@ impl Walker<'_> {
             Node::Match { subject, arms } => return self.choose(node, *subject, arms),
             Node::Loop { condition, step, body } => self.repeat(node, *condition, *step, *body)?,
             Node::Each { over, body } => self.each(node.to(*over), node.to(*body))?,
-            Node::Return(Some(value)) => return Err(Exit::Return(self.evaluate(node.to(*value))?)),
+            Node::Return(Some(value)) => {
+                let value = self.evaluate(node.to(*value))?;
+                self.depart(node);
+                return Err(Exit::Return(value));
+            }
             Node::Return(None) => return Err(Exit::Return(self.named_results(node))),
             Node::Yield(value) => return Err(Exit::Yield(self.evaluate(node.to(*value))?)),
             Node::Throw(error) => {
                 let is_new = matches!(self.node(node.to(*error)), Node::New { .. }) || self.behaviour.returns_errors;
-                return Err(Exit::Throw(self.as_message(is_new, |this| this.evaluate(node.to(*error)))?));
+                let error = self.as_message(is_new, |this| this.evaluate(node.to(*error)))?;
+                self.depart(node);
+                return Err(Exit::Throw(error));
             }
             Node::Jump(jump) => return Err(Exit::Jump(*jump)),
             Node::Try { body, handlers } => self.attempt(node, *body, handlers)?,

@@ -35,6 +35,8 @@ pub enum Data {
     /// Only an object's address is followed.
     Pointer(Rc<Object>),
     Tuple(Rc<[Value]>),
+    /// A library's box that holds one value or none.
+    Optional(Option<Rc<Value>>),
     /// A function, with the frame in which it was written.
     Closure(FuncKey, Option<Rc<Frame>>),
     /// A function that returns this and does nothing else.

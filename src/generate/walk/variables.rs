@@ -52,9 +52,18 @@ impl Walker<'_> {
             Origin::Narrowed(node) | Origin::Element(node) => subject(node).unwrap_or_default().1,
             Origin::Key(node) => subject(node).unwrap_or_default().0,
             Origin::Var(other) => self.local(var.to(other)),
+            _ if self.is_replay => return self.of_test(var),
             _ => return Value::default(),
         };
         self.part_for(var, whole).unwrap_or_else(|_| self.doubt("a value may not have the parts that are read".into()))
+    }
+
+    /// A variable of an existing test. Whatever may have been changed on the way to the call is not known.
+    fn of_test(&mut self, var: VarKey) -> Value {
+        let Some(first) = self.resolver.fixed_value(var) else { return Value::default() };
+        let value = self.within(Frame::default(), |this| this.evaluate(first)).unwrap_or_default();
+        let is_plain = matches!(value.data.family(), Some(Family::Scalar | Family::Text));
+        if is_plain || self.resolver.code(var.file).uses(var.id).count() == 1 { value } else { Value::default() }
     }
 
     /// What a variable gets of the value that it is declared from.
@@ -82,6 +91,7 @@ impl Walker<'_> {
                 _ => Value::default(),
             };
         }
+        declared.default.inspect(|&default| self.arrive(var.to(default)));
         if let (Some(default), Data::Undefined) = (declared.default, &value.data) {
             let given = self.evaluate(var.to(default))?;
             value = if value.source.slot().is_some() { given.data.from(value.source) } else { given };

@@ -24,13 +24,19 @@ fn function(path: &str) -> Option<Effect> {
         _ if names_an_error(path) => Effect::Error,
         ("java.util.Objects", "requireNonNull")
         | ("com.google.common.base.Preconditions", "checkNotNull")
-        | ("org.apache.commons.lang3.Validate" | "org.springframework.util.Assert", "notNull")
-        | ("java.util.Collections", "unmodifiableList" | "unmodifiableSet" | "unmodifiableMap")
+        | ("org.apache.commons.lang3.Validate", "notNull") => Effect::RequiresPresent("java.lang.NullPointerException"),
+        ("org.apache.commons.lang.Validate" | "org.springframework.util.Assert", "notNull") => {
+            Effect::RequiresPresent(BAD_ARGUMENT)
+        }
+        ("java.util.Collections", "unmodifiableList" | "unmodifiableSet" | "unmodifiableMap")
         | ("java.util.List" | "java.util.Set" | "java.util.Map", "copyOf") => Effect::Same,
         ("com.google.common.base.Preconditions", "checkArgument")
-        | ("org.apache.commons.lang3.Validate" | "org.springframework.util.Assert", "isTrue") => {
-            Effect::Requires(BAD_ARGUMENT)
-        }
+        | (
+            "org.apache.commons.lang3.Validate"
+            | "org.apache.commons.lang.Validate"
+            | "org.springframework.util.Assert",
+            "isTrue",
+        ) => Effect::Requires(BAD_ARGUMENT),
         ("com.google.common.base.Preconditions", "checkState") | ("org.springframework.util.Assert", "state") => {
             Effect::Requires(BAD_STATE)
         }
@@ -115,7 +121,7 @@ fn sample(path: &str) -> Option<Sample> {
         "java.util.Optional" => Sample::Call("java.util.Optional.empty", &[], Family::Other),
         "java.util.UUID" => Sample::Call("java.util.UUID.fromString", &[NIL_UUID], Family::Other),
         "java.util.Locale" => Sample::Constant("java.util.Locale.ROOT"),
-        "java.math.BigDecimal" => Sample::Constant("java.math.BigDecimal.ONE"),
+        "java.math.BigDecimal" => Sample::Decimal,
         "java.math.BigInteger" => Sample::Constant("java.math.BigInteger.ONE"),
         "java.time.Instant" => Sample::Constant("java.time.Instant.EPOCH"),
         "java.time.Duration" => Sample::Call("java.time.Duration.parse", &["PT1S"], Family::Other),

@@ -104,7 +104,6 @@ impl<'p> Scenario<'p> {
             ([row, ..], ..) if verdict(row) == Some(true) => format!("accepts {topic} at the limits"),
             ([row, ..], ..) if verdict(row) == Some(false) => format!("rejects {topic} out of range"),
             ([row], TestKind::Error, _) => format!("fails with {}", row.label),
-            ([row], TestKind::Basic, _) => row.label.clone(),
             ([row], ..) if let [other] = self.accepted[..] => format!("rejects {} but not {}", row.label, other.label),
             ([row], ..) => match Self::pinned(row).iter().exactly_one().ok().and_then(in_a_word) {
                 Some(result) => format!("returns {result} for {}", row.label),

@@ -2,10 +2,10 @@
 
 use crate::lang::validation::Measure::{Length, Number};
 use crate::lang::validation::Source::{One, Position, Zero};
-use crate::lang::validation::{Bound, SchemaCall, Validation, above, at_least, at_most, below};
-use crate::model::BinaryOp;
+use crate::lang::validation::*;
+use crate::model::{BinaryOp, Literal, PlanType, Profile, Term, sym};
 
-pub static VALIDATION: Validation = Validation { bounds, schema, tags: &[] };
+pub static VALIDATION: Validation = Validation { bounds, schema, tags: &[], rule, ask };
 
 fn bounds(path: &str) -> &'static [Bound] {
     match path.strip_prefix("class-validator.") {
@@ -69,4 +69,85 @@ fn schema(path: &str) -> Option<SchemaCall> {
         | "set" | "tuple" | "catch" | "catchall" | "omit" | "pick" | "lazy" | "promise" | "function" => return None,
         _ => SchemaCall::Keeps,
     })
+}
+
+fn rule(path: &str) -> Option<Rule> {
+    match path.strip_prefix("class-validator.") {
+        Some(decorator) => Some(decorator_rule(decorator)),
+        // A decorator of the workspace may register a check.
+        None if path.is_empty() => Some(Rule::Unknown),
+        None => Some(zod_rule(zod_steps(path)?.1)),
+    }
+}
+
+fn decorator_rule(name: &str) -> Rule {
+    match name {
+        "IsString" | "IsNumber" | "IsBoolean" | "IsArray" | "IsEnum" | "IsDate" | "IsObject" | "Allow" | "IsAlpha"
+        | "IsAlphanumeric" | "IsAscii" | "IsLowercase" => Rule::Harmless,
+        "IsOptional" => Rule::Optional,
+        "IsDefined" => Rule::Required,
+        "IsNotEmpty" | "ArrayNotEmpty" => Rule::NotEmpty,
+        "IsInt" => Rule::Whole,
+        "IsEmail" => EMAIL,
+        "IsUrl" => URL,
+        "IsUUID" => UUID,
+        "IsNumberString" => DIGITS,
+        "IsUppercase" => Rule::Format("", 'A', ""),
+        "IsDateString" | "IsISO8601" => INSTANT,
+        "Matches" => Rule::Pattern { key: "value", is_whole: false },
+        "IsIn" | "Equals" => Rule::OneOf,
+        _ if !class_validator(name).is_empty() => Rule::Harmless,
+        _ => Rule::Unknown,
+    }
+}
+
+fn zod_rule(name: &str) -> Rule {
+    match name {
+        "string" | "any" | "unknown" => Rule::Text,
+        "number" => Rule::Number,
+        "boolean" => Rule::Flag,
+        "array" => Rule::List,
+        "object" | "strictObject" | "looseObject" | "extend" | "merge" => Rule::Object,
+        "union" | "discriminatedUnion" => Rule::AnyOf,
+        "partial" => Rule::Partial,
+        "enum" | "nativeEnum" | "literal" => Rule::OneOf,
+        "optional" | "nullish" | "default" => Rule::Optional,
+        "nullable" | "readonly" | "brand" => Rule::Wraps,
+        "refine" | "superRefine" => Rule::Refines,
+        "int" => Rule::Whole,
+        "email" => EMAIL,
+        "url" => URL,
+        "uuid" => UUID,
+        "datetime" => INSTANT,
+        "regex" => Rule::Pattern { key: "value", is_whole: false },
+        "min" | "max" | "length" | "nonempty" | "gt" | "gte" | "lt" | "lte" | "positive" | "nonnegative"
+        | "negative" | "nonpositive" | "describe" | "meta" | "trim" | "toLowerCase" | "toUpperCase" | "finite"
+        | "safe" | "strict" | "strip" | "passthrough" => Rule::Harmless,
+        _ => Rule::Unknown,
+    }
+}
+
+fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
+    match question {
+        Question::Field { instance, values, .. } => {
+            let record = |fields| Term::Record { ty: PlanType::Unnamed, fields };
+            let filled = library_call("", "Object.assign", vec![instance?, record(values)]);
+            let options = record(vec![(sym("skipMissingProperties"), Term::untyped(Literal::Bool(true)))]);
+            let call = library_call("class-validator", "validateSync", vec![filled, options]).property("length");
+            Ok(Query { call, verdicts: Some([Literal::int(1), Literal::int(0)]) })
+        }
+        Question::Schema { library, schema, fields, value } => {
+            let version = profile.library("zod").and_then(|zod| zod.version.as_deref()).unwrap_or_default();
+            // Before release 4, a refinement is a schema of its own around the object.
+            let wraps = library.starts_with("zod/v3")
+                || (version.trim_start_matches(['^', '~']).starts_with('3') && !library.starts_with("zod/v4"));
+            let part = fields.into_iter().fold(Term::Constant(schema), |outer, (refinements, field)| {
+                let object =
+                    (0..refinements).filter(|_| wraps).fold(outer, |outer, _| outer.method("innerType", Vec::new()));
+                object.property("shape").property(&field)
+            });
+            Ok(Query { call: part.method("safeParse", vec![value]).property("success"), verdicts: YES_OR_NO })
+        }
+        Question::Tagged { .. } => Err("no validator reads this tag".into()),
+    }
 }

@@ -3,7 +3,7 @@
 mod untested_boundary;
 mod untested_enum_case;
 mod untested_error_path;
-mod untested_method;
+pub mod untested_method;
 mod untested_subtype;
 
 use itertools::Itertools;

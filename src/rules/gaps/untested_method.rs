@@ -37,7 +37,7 @@ fn check(context: &Context) -> Vec<Report> {
         .collect()
 }
 
-fn is_reportable(code: &Code, id: FuncId) -> bool {
+pub fn is_reportable(code: &Code, id: FuncId) -> bool {
     let function = &code[id];
     let is_entry_point = function.name == "main"
         && function.receiver.is_none()

@@ -59,11 +59,7 @@ impl Finder<'_> {
             offset += rule.len() + 1;
             let (name, limit) = rule.split_once('=').unwrap_or((rule, ""));
             let accepts = match name {
-                "min" | "gte" => BinaryOp::GreaterOrEqual,
-                "max" | "lte" => BinaryOp::LessOrEqual,
-                "gt" => BinaryOp::Greater,
-                "lt" => BinaryOp::Less,
-                "len" => BinaryOp::Equal,
+                _ if let Some(accepts) = super::tag_bound(name) => accepts,
                 "keys" => return,
                 "dive" => {
                     (place, allows_zero) = (self.elements(&place), false);

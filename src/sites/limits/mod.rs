@@ -51,6 +51,37 @@ pub fn of(evaluator: &Evaluator, file: FileId) -> Vec<Limit> {
     finder.limits
 }
 
+/// The operator and the limit that an annotation or a call writes for a bound, if it writes one.
+pub fn written_bound(evaluator: &Evaluator, bound: Bound, at: NodeKey) -> Option<(BinaryOp, Value)> {
+    let code = evaluator.resolver.code(at.file);
+    let written = |node: Option<NodeId>| Some(evaluator.constant(at.to(node?)));
+    let limit = match bound.limit {
+        Source::Zero => Value::Int(0),
+        Source::One => Value::Int(1),
+        Source::Position(position) => written(code.arguments(at.id).get(position).copied())?,
+        Source::Key(key) => written(code.named_argument(at.id, key))?,
+    };
+    let is_exclusive = written(code.named_argument(at.id, "inclusive")) == Some(Value::Bool(false));
+    let accepts = match bound.accepts {
+        BinaryOp::GreaterOrEqual if is_exclusive => BinaryOp::Greater,
+        BinaryOp::LessOrEqual if is_exclusive => BinaryOp::Less,
+        accepts => accepts,
+    };
+    Some((accepts, limit))
+}
+
+/// The operator of a struct tag's rule that is a limit.
+pub fn tag_bound(name: &str) -> Option<BinaryOp> {
+    Some(match name {
+        "min" | "gte" => BinaryOp::GreaterOrEqual,
+        "max" | "lte" => BinaryOp::LessOrEqual,
+        "gt" => BinaryOp::Greater,
+        "lt" => BinaryOp::Less,
+        "len" => BinaryOp::Equal,
+        _ => return None,
+    })
+}
+
 impl Limit {
     /// `age`, `room.floor` or `tags[]`.
     pub fn name(&self, resolver: &Resolver) -> String {
@@ -99,20 +130,9 @@ struct Place {
 impl Finder<'_> {
     /// Adds the limit that an annotation or a call writes for a bound, if it writes one.
     fn add_written(&mut self, place: &Place, bound: Bound, at: NodeId, span: Span) {
-        let written = |node: Option<NodeId>| Some(self.evaluator.constant(self.file.at(node?)));
-        let limit = match bound.limit {
-            Source::Zero => Some(Value::Int(0)),
-            Source::One => Some(Value::Int(1)),
-            Source::Position(position) => written(self.code.arguments(at).get(position).copied()),
-            Source::Key(key) => written(self.code.named_argument(at, key)),
-        };
-        let is_exclusive = written(self.code.named_argument(at, "inclusive")) == Some(Value::Bool(false));
-        let accepts = match bound.accepts {
-            BinaryOp::GreaterOrEqual if is_exclusive => BinaryOp::Greater,
-            BinaryOp::LessOrEqual if is_exclusive => BinaryOp::Less,
-            accepts => accepts,
-        };
-        self.limits.extend(limit.and_then(|limit| self.limit(place, bound.measure, accepts, &limit, span)));
+        let written = written_bound(self.evaluator, bound, self.file.at(at));
+        self.limits
+            .extend(written.and_then(|(accepts, limit)| self.limit(place, bound.measure, accepts, &limit, span)));
     }
 
     fn limit(&self, place: &Place, measure: Measure, accepts: BinaryOp, limit: &Value, span: Span) -> Option<Limit> {

@@ -1,5 +1,7 @@
 //! The values that tests put into a limited field, parameter or schema.
 
+use itertools::Itertools;
+
 use super::{Holder, Limit, Part};
 use crate::lang::validation::SchemaCall;
 use crate::model::*;
@@ -14,6 +16,8 @@ enum Feed {
     /// This field of an expression.
     FieldOf(NodeKey, Sym),
     Parameter(FuncKey, usize),
+    /// An expression that is given to a part of a schema, this many fields down.
+    Part(NodeKey, usize),
     /// A decoder or a framework, from data that is not followed.
     Unknown,
 }
@@ -23,17 +27,19 @@ impl Coverage<'_> {
         let (file, feeds) = match limit.holder {
             Holder::Field(field) => (field.file, self.field_feeds(field)),
             Holder::Parameter(function, position) => (function.file, vec![Feed::Parameter(function, position)]),
-            Holder::Schema(schema) => (schema.file, self.schema_feeds(schema)),
+            Holder::Schema(schema) => (schema.file, self.schema_feeds(schema, &limit.path)),
         };
         let evaluator = self.evaluator;
         let given = |feed: &Feed| match *feed {
-            Feed::Expression(node) => evaluator.constant(node),
+            Feed::Expression(node) | Feed::Part(node, _) => evaluator.constant(node),
             Feed::FieldOf(node, name) => evaluator.field(&evaluator.constant(node), name),
             Feed::Parameter(function, position) => evaluator.parameter(function, position),
             Feed::Unknown => Value::UNKNOWN,
         };
-        let values =
-            feeds.iter().flat_map(|feed| self.explored(|| self.limited(given(feed), &limit.path, limit, file)));
+        let values = feeds.iter().flat_map(|feed| {
+            let rest = &limit.path[if let Feed::Part(_, depth) = *feed { depth } else { 0 }..];
+            self.explored(|| self.limited(given(feed), rest, limit, file))
+        });
         self.gap(&limit.cases, &values.collect::<Vec<_>>(), file)
     }
 
@@ -63,20 +69,31 @@ impl Coverage<'_> {
         })
     }
 
-    fn schema_feeds(&self, schema: VarKey) -> Vec<Feed> {
+    fn schema_feeds(&self, schema: VarKey, path: &[Part]) -> Vec<Feed> {
         let resolver = self.evaluator.resolver;
         let table = resolver.program.language(schema.file).validation.schema;
-        let feed = |used: NodeKey| {
+        let feed = |mut used: NodeKey| {
             let code = resolver.code(used.file);
+            let mut depth = 0;
+            // `schema.shape.title` takes the one field.
+            while let Some((shape, field)) = code.ancestors(used.id).next_tuple()
+                && code[shape].last_name().is_some_and(|name| name == "shape")
+                && let Node::Member { name, .. } = code[field]
+            {
+                if path.get(depth) != Some(&Part::Field(name)) {
+                    return None;
+                }
+                (used, depth) = (used.to(field), depth + 1);
+            }
             let call = code.ancestors(used.id).nth(1).filter(|&call| code.receiver(call) == Some(used.id));
             let parse = call.filter(|&call| look_up(resolver, used.to(call), table) == Some(SchemaCall::Parses));
             let given = parse.and_then(|call| code.arguments(call).first());
-            given.map_or(Feed::Unknown, |&given| Feed::Expression(used.to(given)))
+            Some(given.map_or(Feed::Unknown, |&given| Feed::Part(used.to(given), depth)))
         };
         let is_use = |&node: &NodeKey| {
             resolver[node].last_name().is_some() && resolver.symbol(node) == Some(Symbol::Var(schema))
         };
-        self.running_nodes(schema.file).filter(is_use).map(feed).collect()
+        self.running_nodes(schema.file).filter(is_use).filter_map(feed).collect()
     }
 
     fn field_feeds(&self, field: VarKey) -> Vec<Feed> {

@@ -28,6 +28,7 @@ pub const LIBRARIES: &[Known] = &[
         "github.com/go-playground/validator/v10 github.com/go-playground/validator*",
         "github.com/go-playground/validator",
     ),
+    known("gin binding", &[Validation], "github.com/gin-gonic/gin", "github.com/gin-gonic/gin/binding"),
     known("Gremlins", &[Mutation], "github.com/go-gremlins/gremlins", ""),
     known("go-mutesting", &[Mutation], "github.com/*/go-mutesting", ""),
 ];

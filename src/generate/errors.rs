@@ -1,0 +1,54 @@
+//! Error tests: inputs that bring about one error of the function's own.
+
+use itertools::Itertools;
+
+use super::Planned;
+use super::outcome::Outcome;
+use super::search::{BEST, Search, Trial};
+use crate::model::{Code, Expectation, Node, NodeId};
+
+/// How many words of an error's message name its test.
+const MAX_WORDS: usize = 7;
+
+pub fn plan(search: &Search) -> Planned {
+    let trial = search.arrive(None, score);
+    let expects = match trial.as_ref().map(|trial| &trial.outcome) {
+        Ok(Outcome::Rejects(how)) => Some(Expectation::Rejects(how.clone())),
+        Ok(Outcome::Succeeds | Outcome::Gives(_)) => return Planned::Declined("a caller deals with the error".into()),
+        _ => None,
+    };
+    let at = search.goal.at;
+    Planned::new(label(search.names.resolver.code(at.file), at.id), trial, expects)
+}
+
+/// The start of the error's message, or else its name.
+fn label(code: &Code, failure: NodeId) -> String {
+    // A precondition's first argument is what it checks.
+    let parts = match &code[failure] {
+        Node::Call { args, .. } => args.get(1..).unwrap_or_default().to_vec(),
+        Node::Return(Some(value)) if let Node::Tuple(results) = &code[*value] => {
+            Vec::from_iter(results.last().copied())
+        }
+        _ => vec![failure],
+    };
+    let nodes = || parts.iter().flat_map(|&part| code.descendants(part)).map(|node| &code[node]);
+    let words = nodes().filter_map(Node::as_text).flat_map(str::split_whitespace);
+    let words = words.map(|word| word.trim_matches(|letter: char| letter.is_ascii_punctuation() && letter != '%'));
+    let message =
+        words.filter(|word| word.contains(char::is_alphanumeric) && !word.contains('%')).take(MAX_WORDS).join(" ");
+    let name = |node: &Node| if let Node::Type(ty) = node { ty.last_name() } else { node.last_name() };
+    match nodes().find_map(name) {
+        _ if !message.is_empty() => message,
+        Some(name) => name.to_string(),
+        None => "a broken precondition".into(),
+    }
+}
+
+fn score(trials: &[&Trial]) -> u32 {
+    let points = |trial: &&Trial| match trial.outcome {
+        Outcome::Rejects(_) => BEST,
+        Outcome::Unsure(_) => trial.doubtful_points(),
+        _ => 0,
+    };
+    trials.iter().map(points).min().unwrap_or_default()
+}

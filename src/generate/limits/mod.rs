@@ -1,0 +1,165 @@
+//! Boundary tests for the limits that a type or a schema declares. They ask the project's validator.
+//!
+//! [`reading`] gathers all that is demanded of a value into a [`Shape`], and [`values`] makes values that break one
+//! limit of it at most.
+
+mod reading;
+mod shape;
+mod values;
+
+use reading::Reader;
+use shape::{Form, Shape};
+use values::Maker;
+
+use super::needs::Needs;
+use super::sheet::{Entry, Origin};
+use super::{Planner, boundary, inputs};
+use crate::lang::validation::{Query, Question};
+use crate::model::{
+    self, Expectation, Literal, Named, PlanType, Rejection, Subject, Term, TestKind, TypeKey, VarKey, Visibility,
+};
+use crate::resolve::Ty;
+use crate::sites::Case;
+use crate::sites::limits::{Holder, Limit, Part};
+
+pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
+    let missing = needs.of_limit(limit);
+    if missing.is_empty() {
+        return;
+    }
+    let resolver = planner.names.resolver;
+    let origin = Origin { kind: TestKind::Boundary, symbol: limit.symbol(resolver), span: limit.span };
+    let asker = Asker {
+        reader: Reader::new(needs.evaluator, planner.names.file),
+        maker: Maker::new(planner.names, planner.catalog),
+        limit,
+    };
+    let entries: Result<Vec<_>, String> = limit.cases.iter().map(|case| asker.entry(case)).collect();
+    let entries = entries.and_then(|entries| match entries.iter().all(|entry| entry.0 == entries[0].0) {
+        true => Err("another rule decides on both sides of this limit".into()),
+        false => Ok(entries),
+    });
+    match entries {
+        Ok(entries) => {
+            for (case, (_, entry)) in limit.cases.iter().zip(entries) {
+                if missing.contains(case) && !planner.existing.holds(&entry.filled()) {
+                    planner.sheet.add(&origin, entry);
+                }
+            }
+        }
+        Err(reason) => planner.sheet.leave_out(&origin, reason, false),
+    }
+}
+
+struct Asker<'a> {
+    reader: Reader<'a>,
+    maker: Maker<'a>,
+    limit: &'a Limit,
+}
+
+impl Asker<'_> {
+    /// Whether a case is valid, and the row that checks it.
+    fn entry(&self, case: &Case) -> Result<(bool, Entry), String> {
+        let (names, limit) = (self.maker.names, self.limit);
+        let mut maker = self.maker.aimed_at(boundary::choice(case, limit.is_length));
+        let (name, query) = match limit.holder {
+            Holder::Parameter(..) => {
+                return Err("a parameter's limit is enforced by the framework that calls it".into());
+            }
+            Holder::Schema(schema) => self.of_schema(&mut maker, schema),
+            Holder::Field(field) if self.reader.table.tags.is_empty() => self.of_field(&mut maker, field),
+            Holder::Field(field) => self.of_struct(&mut maker, field),
+        }?;
+        let (cell, is_valid) = maker.made.take().ok_or("no way was found to give it a chosen value")?;
+        let typed = |value: &Literal| {
+            let semantics = names.resolver.semantics(names.file);
+            semantics.primitive((semantics.literal_type)(value)).map_or(PlanType::Unnamed, PlanType::Primitive)
+        };
+        let expects = match &query.verdicts {
+            _ if maker.doubt.is_some() => Expectation::Draft,
+            Some(verdicts) => {
+                let value = verdicts[usize::from(is_valid)].clone();
+                Expectation::Verdict { is_valid, result: Term::Literal { ty: typed(&value), value } }
+            }
+            None if is_valid => Expectation::Accepted,
+            None => Expectation::Rejects(Rejection::ReturnsError(None)),
+        };
+        let subject = Subject {
+            name,
+            is_constructor: false,
+            is_async: false,
+            results: query.verdicts.iter().map(|verdicts| typed(&verdicts[0])).collect(),
+            returns_error: query.verdicts.is_none(),
+            declares_exceptions: false,
+        };
+        let topic = match (limit.name(names.resolver), limit.holder) {
+            (_, Holder::Schema(_)) if limit.path.is_empty() => "value".into(),
+            (name, _) => name.replace("[]", " item"),
+        };
+        let label = boundary::label(&topic, &case.name(names.resolver), limit.is_length);
+        Ok((is_valid, Entry { subject, topic, label, call: query.call, cell: Some(cell), expects, doubt: maker.doubt }))
+    }
+
+    fn ask(&self, question: Question) -> Result<Query, String> {
+        let names = self.maker.names;
+        (self.reader.table.ask)(question, &names.resolver.program.profile(names.file))
+    }
+
+    fn owner(&self, field: VarKey) -> Result<(TypeKey, Named), String> {
+        let names = self.maker.names;
+        let owner = field.to(names.resolver[field].parent.as_type().ok_or("it belongs to no type")?);
+        Ok((owner, names.declared_type(owner).map_err(|reason| format!("a test cannot name its type: {reason}"))?))
+    }
+
+    /// The smallest part of the schema that a test can name is asked, so that no other field needs a value.
+    fn of_schema(&self, maker: &mut Maker, var: VarKey) -> Result<(Named, Query), String> {
+        let schema = maker.names.variable(var).map_err(|reason| format!("a test cannot name the schema: {reason}"))?;
+        let whole = self.reader.schema_in(var);
+        let (mut shape, mut path, mut fields) = (&whole, &self.limit.path[..], Vec::new());
+        while let (Form::Object(parts), [Part::Field(name), rest @ ..], Some(refinements)) =
+            (&shape.form, path, shape.refinements)
+            && let Some((_, part)) = parts.iter().find(|part| part.0 == *name)
+        {
+            fields.push((refinements, *name));
+            (shape, path) = (part, rest);
+        }
+        let value = maker.value(shape, path)?;
+        Ok((schema.clone(), self.ask(Question::Schema { library: whole.library, schema, fields, value })?))
+    }
+
+    fn of_field(&self, maker: &mut Maker, field: VarKey) -> Result<(Named, Query), String> {
+        let (resolver, (key, owner)) = (maker.names.resolver, self.owner(field)?);
+        let shape = self.reader.annotated(field);
+        let mut values = vec![(resolver[field].name, maker.value(&shape, &self.limit.path)?)];
+        // Where a whole object is validated, so is each field that starts with a value.
+        let others = resolver.ancestors(key).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
+        for other in others.filter(|&other| other != field && maker.names.is_dynamic()).collect::<Vec<_>>() {
+            let shape = self.reader.annotated(other);
+            if !shape.library.is_empty() && (shape.is_required || resolver[other].origin != model::Origin::None) {
+                values.push((resolver[other].name, maker.usual(&shape)?));
+            }
+        }
+        let instance = inputs::value(maker.names, maker.catalog, &Ty::instance(key), None);
+        Ok((owner.clone(), self.ask(Question::Field { library: shape.library, owner, instance, values })?))
+    }
+
+    /// The struct's own method is asked if it has one, as that knows the project's own rules too.
+    fn of_struct(&self, maker: &mut Maker, field: VarKey) -> Result<(Named, Query), String> {
+        let (resolver, (key, owner)) = (maker.names.resolver, self.owner(field)?);
+        if resolver[field].visibility != Visibility::Public || !resolver[key].type_params.is_empty() {
+            return Err("the validator does not see this field".into());
+        }
+        let tag = self.reader.tag_at(field, self.limit.span).ok_or("no validator reads this tag")?;
+        let method = resolver.methods(key).iter().copied().find(|&method| self.reader.only_validates(method));
+        let receiver = method.and_then(|method| Some(resolver.var_ty(method.to(resolver[method].receiver?))));
+        let shape: Shape = self.reader.tagged(&receiver.unwrap_or(Ty::instance(key)), tag, 0);
+        let value = maker.value(&shape, &[&[Part::Field(resolver[field].name)], &self.limit.path[..]].concat())?;
+        match method {
+            Some(method) => Ok((
+                maker.names.function(method)?,
+                Query { call: value.method(&resolver[method].name, Vec::new()), verdicts: None },
+            )),
+            None => Ok((owner, self.ask(Question::Tagged { key: tag, value })?)),
+        }
+    }
+}
