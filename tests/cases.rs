@@ -93,7 +93,8 @@ impl Case {
     }
 
     fn judge_generation(&self, sandbox: &Sandbox, found_before: &[Place]) -> Result<Vec<String>, Failed> {
-        let report = generate(sandbox)?;
+        let options = self.field("options").into_iter().flat_map(str::split_whitespace).collect_vec();
+        let report = generate(sandbox, &options)?;
         let after = sandbox.files();
         let mut written = after.clone();
         written.retain(|path, text| self.files.get(path) != Some(text));
@@ -101,7 +102,7 @@ impl Case {
         let mut problems = self.judge_expectations(&written);
         problems.extend(self.judge_damage(&after, &written));
         problems.extend(new_slop(found_before, &findings(sandbox)?, &written));
-        generate(sandbox)?;
+        generate(sandbox, &options)?;
         if sandbox.files() != after {
             problems.push("a second generate changed files again".into());
         }
@@ -166,8 +167,8 @@ fn findings(sandbox: &Sandbox) -> Result<Vec<Place>, Failed> {
     }
 }
 
-fn generate(sandbox: &Sandbox) -> Result<String, Failed> {
-    let outcome = sandbox.lacuna(&["generate", "."]);
+fn generate(sandbox: &Sandbox, options: &[&str]) -> Result<String, Failed> {
+    let outcome = sandbox.lacuna(&["generate", "."].into_iter().chain(options.iter().copied()).collect_vec());
     match outcome.status {
         Some(0) => Ok(outcome.stdout),
         status => Err(format!("generate exited with {status:?}: {}", outcome.stderr).into()),

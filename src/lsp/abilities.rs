@@ -4,7 +4,7 @@ use serde_json::json;
 use tower_lsp::lsp_types::*;
 
 use super::markup::Markup;
-use super::{actions, generation, navigation, status};
+use super::{actions, generation, navigation, status, tab_stops};
 use crate::model::TestKind;
 use crate::text::Unit;
 
@@ -25,6 +25,7 @@ pub struct Abilities {
     pub resolves_edits: bool,
     pub takes_versioned_edits: bool,
     pub creates_files: bool,
+    pub takes_snippets: bool,
     pub takes_status: bool,
     /// It ends every file with a line break of its own. No capability says so.
     pub adds_final_newline: bool,
@@ -60,6 +61,7 @@ impl Abilities {
             resolves_edits: resolves && creates_files,
             takes_versioned_edits: edits.document_changes == Some(true) || creates_files,
             creates_files,
+            takes_snippets: client.experimental.as_ref().is_some_and(|it| it[tab_stops::CAPABILITY] == true),
             takes_status: client.experimental.as_ref().is_some_and(|it| it[status::CAPABILITY] == true),
             adds_final_newline: params.client_info.as_ref().is_some_and(|info| info.name == "Neovim"),
         }

@@ -56,6 +56,17 @@ impl Editor {
 
     /// Takes the user to a place. Where the client cannot, a message tells them of it.
     pub fn show(&self, uri: Url, position: Position, otherwise: String) {
+        self.show_and(uri, position, otherwise, async {});
+    }
+
+    /// The same, with work that follows only if the user is there.
+    pub fn show_and(
+        &self,
+        uri: Url,
+        position: Position,
+        otherwise: String,
+        then: impl Future<Output = ()> + Send + 'static,
+    ) {
         if !self.abilities.shows_documents {
             return self.tell(MessageType::INFO, otherwise);
         }
@@ -63,7 +74,9 @@ impl Editor {
         let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
         let editor = self.clone();
         self.request::<request::ShowDocument>(params, move |answer| {
-            if !answer.is_ok_and(|answer| answer.success) {
+            if answer.is_ok_and(|answer| answer.success) {
+                editor.runtime.spawn(then);
+            } else {
                 editor.tell(MessageType::INFO, otherwise);
             }
         });

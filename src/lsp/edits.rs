@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use tower_lsp::lsp_types::*;
 
 use super::positions::without_bom;
+use super::tab_stops::{self, Placeholder};
 use super::uris;
 use super::view::View;
 use crate::model::TestFileEdit;
@@ -26,6 +27,8 @@ pub struct Aftermath {
     /// For a client that cannot be taken there.
     pub summary: String,
     pub new_files: Vec<PathBuf>,
+    /// Those of the new drafts in that file.
+    pub placeholders: Vec<Placeholder>,
 }
 
 pub enum Obstacle {
@@ -55,10 +58,11 @@ pub fn plan(view: &View, edits: &[TestFileEdit], source: &Url) -> Result<Option<
 
     let body = without_bom(first.text);
     let after = first.text[..first.text.len() - body.len()].to_owned() + &insert_all(body, &first.edit.insertions);
-    let count = first.edit.tests.len();
+    let (count, after) = (first.edit.tests.len(), view.positions(&after));
     let aftermath = Aftermath {
         uri: first.uri.clone(),
-        position: view.positions(&after).position(first.edit.reveal),
+        position: after.position(first.edit.reveal),
+        placeholders: tab_stops::placeholders(&first.edit.insertions, &after),
         summary: format!("Added {count} test{} to {}.", if count == 1 { "" } else { "s" }, first.edit.path.display()),
         new_files: edits.iter().filter(|edit| edit.before.is_none()).map(|edit| edit.path.clone()).collect(),
     };

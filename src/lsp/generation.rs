@@ -10,9 +10,9 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::*;
 
-use super::editor::Editor;
 use super::edits::{self, Aftermath, Obstacle, Plan};
 use super::session::Session;
+use super::tab_stops;
 use super::view::View;
 use super::worker::Event;
 use crate::model::{GenerationRequest, LeftOut, TestKind};
@@ -71,7 +71,7 @@ impl Generator {
 
     pub fn conclude(&self, session: &Session, order: &Order) -> Result<()> {
         match self.outcomes.remove(order) {
-            Some((_, Ok(aftermath))) => show(&session.editor, &aftermath),
+            Some((_, Ok(aftermath))) => show(session, aftermath),
             Some((_, Err(reason))) => session.editor.tell(MessageType::WARNING, reason),
             None => return Err(Error::invalid_params("the action must be resolved before its command is run")),
         }
@@ -90,10 +90,11 @@ pub async fn generate(session: &Session, order: Order) -> Result<()> {
     let Ok(Plan { edit, aftermath }) = plan.inspect_err(|reason| editor.tell(MessageType::WARNING, reason)) else {
         return Ok(());
     };
+    let later = session.clone();
     let params = ApplyWorkspaceEditParams { label: Some("Generate tests".into()), edit };
     session.editor.request::<ApplyWorkspaceEdit>(params, move |answer| {
         let reason = match answer {
-            Ok(answer) if answer.applied => return show(&editor, &aftermath),
+            Ok(answer) if answer.applied => return show(&later, aftermath),
             Ok(answer) => answer.failure_reason.unwrap_or_else(|| "it gave no reason".into()),
             Err(error) => error.message.into(),
         };
@@ -161,12 +162,17 @@ fn explain(left_out: &[LeftOut]) -> String {
     reasons.unique().join("; ")
 }
 
-fn show(editor: &Editor, aftermath: &Aftermath) {
-    if let Err(reason) = make_folders(aftermath) {
+fn show(session: &Session, aftermath: Aftermath) {
+    let editor = &session.editor;
+    if let Err(reason) = make_folders(&aftermath) {
         editor.tell(MessageType::WARNING, reason);
     }
-    let Aftermath { uri, position, summary, .. } = aftermath.clone();
-    editor.show(uri, position, summary);
+    let Aftermath { uri, position, summary, placeholders, .. } = aftermath;
+    if editor.abilities.takes_snippets && !placeholders.is_empty() {
+        editor.show_and(uri.clone(), position, summary, tab_stops::activate(session.clone(), uri, placeholders));
+    } else {
+        editor.show(uri, position, summary);
+    }
 }
 
 /// Neovim makes only a buffer for a new file, and cannot save it where the folder is missing.

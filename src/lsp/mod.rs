@@ -27,6 +27,7 @@ mod session;
 mod settings;
 mod shift;
 mod status;
+mod tab_stops;
 mod transport;
 mod uris;
 mod view;

@@ -23,6 +23,7 @@ const PANICKED: &str = "Lacuna failed on this request; please report this";
 
 type Query = Box<dyn FnOnce() + Send>;
 
+#[derive(Clone)]
 pub struct Session {
     pub editor: Editor,
     events: Sender<Event>,

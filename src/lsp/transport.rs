@@ -20,7 +20,7 @@ use tower::{Service, ServiceExt};
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::frames;
+use super::{frames, tab_stops};
 
 /// How long the last answers may hold up the end of the process.
 const LAST_WORDS: Duration = Duration::from_secs(2);
@@ -92,11 +92,8 @@ fn decode(body: &[u8]) -> Message {
     let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
     let decoded = if message.get("method").is_some() {
         drop_null_params(&mut message);
-        // lsp-types looks for this capability under a name that lacks its last letter.
-        if let Some(Value::Object(workspace)) = message.pointer_mut("/params/capabilities/workspace")
-            && let Some(diagnostics) = workspace.remove("diagnostics")
-        {
-            workspace.insert("diagnostic".into(), diagnostics);
+        if let Some(capabilities) = message.pointer_mut("/params/capabilities") {
+            rescue(capabilities);
         }
         serde_json::from_value(message).map(Message::Request)
     } else {
@@ -107,6 +104,21 @@ fn decode(body: &[u8]) -> Message {
         serde_json::from_value(message).map(Message::Response)
     };
     decoded.unwrap_or_else(|_| Message::Unreadable(id, Error::invalid_request()))
+}
+
+/// Moves the capabilities that lsp-types would drop to where it keeps them.
+fn rescue(capabilities: &mut Value) {
+    // It looks for this one under a name that lacks its last letter.
+    if let Some(Value::Object(workspace)) = capabilities.get_mut("workspace")
+        && let Some(diagnostics) = workspace.remove("diagnostics")
+    {
+        workspace.insert("diagnostic".into(), diagnostics);
+    }
+    if capabilities["workspace"]["workspaceEdit"][tab_stops::CAPABILITY] == true
+        && let experimental @ (Value::Null | Value::Object(_)) = &mut capabilities["experimental"]
+    {
+        experimental[tab_stops::CAPABILITY] = true.into();
+    }
 }
 
 /// JSON-RPC has no null parameters. Clients send them all the same, and tower-lsp both refuses and sends them.

@@ -1,5 +1,5 @@
-// Puts the cases that have `kills:` through real toolchains: the first of each language, or with LACUNA_CASES=all
-// every one. The format is in tests/cases/README.md.
+// Puts the cases that have `kills:` through real toolchains: the first of each language, or those whose names hold
+// LACUNA_CASES, which may be `all`. The format is in tests/cases/README.md.
 
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
@@ -21,11 +21,13 @@ function readCase(name) {
   return {
     name,
     files,
+    options: /^options: (.+)$/m.exec(header)?.[1].split(' ') ?? [],
     faults: faults.map(([, path, from, to]) => ({ path, from, to })),
     language: TOOLCHAINS.find(({ buildFile }) => files.has(buildFile))?.language,
   };
 }
 
+const isWanted = ({ name }) => process.env.LACUNA_CASES === 'all' || name.includes(process.env.LACUNA_CASES);
 const lacuna = buildLacuna();
 const names = readdirSync(CASES, { recursive: true }).filter((name) => name.endsWith('.txtar'));
 const cases = names.sort().map(readCase).filter(({ faults }) => faults.length > 0);
@@ -36,16 +38,18 @@ test('every language has a case with faults', () => {
   assert.deepEqual(languages, new Set(TOOLCHAINS.map(({ language }) => language)));
 });
 
-for (const { name, files, faults } of process.env.LACUNA_CASES === 'all' ? cases : cases.filter(isFirstOfItsLanguage)) {
-  test(`${name}: the generated tests pass, and catch each fault`, (t) => {
+for (const { name, files, options, faults } of cases.filter(process.env.LACUNA_CASES ? isWanted : isFirstOfItsLanguage)) {
+  test(`${name}: the generated tests pass and catch each fault, and the drafts compile`, (t) => {
     const root = temporaryWorkspace(t);
     for (const [path, text] of files) {
       mkdirSync(dirname(join(root, path)), { recursive: true });
       writeFileSync(join(root, path), text);
     }
     const project = new Project(root);
-    mustRun([lacuna, 'generate', '.'], root);
+    mustRun([lacuna, 'generate', '.', ...options], root);
     project.assertPasses();
     faults.forEach((fault) => project.assertCatches(fault));
+    mustRun([lacuna, 'generate', '.', '--drafts', '--kind', 'boundary,enum,subtype,null,error,basic'], root);
+    project.assertCompiles();
   });
 }

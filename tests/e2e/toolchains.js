@@ -11,7 +11,8 @@ export const TOOLCHAINS = [
     language: 'go',
     buildFile: 'go.mod',
     setUp: ['go', 'mod', 'tidy'],
-    compile: ['go', 'test', '-run', '^$', './...'],
+    compile: ['go', 'vet', './...'],
+    listUnformatted: ['gofmt', '-s', '-l', '.'],
     test: ['go', 'test', '-count=1', './...'],
   },
   {
@@ -36,10 +37,21 @@ export class Project {
     this.toolchain = TOOLCHAINS.find(({ buildFile }) => existsSync(join(root, buildFile)));
     assert.ok(this.toolchain, `no known build file in ${root}`);
     if (this.toolchain.setUp) mustRun(this.toolchain.setUp, root);
+    this.unformattedAtFirst = this.unformatted();
+  }
+
+  assertCompiles() {
+    mustRun(this.toolchain.compile, this.root);
+    assert.deepEqual(this.unformatted(), this.unformattedAtFirst);
+  }
+
+  unformatted() {
+    const { listUnformatted } = this.toolchain;
+    return listUnformatted ? mustRun(listUnformatted, this.root).split('\n') : [];
   }
 
   assertPasses() {
-    mustRun(this.toolchain.compile, this.root);
+    this.assertCompiles();
     mustRun(this.toolchain.test, this.root);
   }
 

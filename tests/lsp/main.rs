@@ -5,6 +5,7 @@ mod calm;
 mod client;
 mod documents;
 mod fixes;
+mod drafts;
 mod hover;
 mod jump;
 mod lenses;

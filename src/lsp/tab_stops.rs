@@ -1,0 +1,77 @@
+//! Makes the placeholders of new drafts into tab stops.
+//!
+//! A snippet is interactive only in the active editor, and clients indent its lines anew. So the tests go in as plain
+//! text, and once they are shown, a second edit replaces each placeholder by a snippet with the very same text.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::{Value, json};
+use tower_lsp::lsp_types::request::{ApplyWorkspaceEdit, Request};
+use tower_lsp::lsp_types::{ApplyWorkspaceEditResponse, Range, Url};
+
+use super::positions::{Positions, without_bom};
+use super::session::Session;
+use super::view::View;
+use crate::model::DRAFT_MARKER;
+use crate::text::{Insertion, Span};
+
+/// `workspace.workspaceEdit.snippetEditSupport` of protocol 3.18, which lsp-types would drop. It arrives among the
+/// experimental capabilities.
+pub const CAPABILITY: &str = "snippetEditSupport";
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let marker = regex::escape(DRAFT_MARKER);
+    Regex::new(&format!(r#""{marker}(?:[^"\\]|\\.)*"|'{marker}(?:[^'\\]|\\.)*'"#)).expect("a valid pattern")
+});
+
+/// A text literal with its quotes.
+#[derive(Clone)]
+pub struct Placeholder {
+    range: Range,
+    text: String,
+}
+
+/// `workspace/applyEdit`, with edits that lsp-types cannot hold.
+enum ApplySnippets {}
+
+impl Request for ApplySnippets {
+    type Params = Value;
+    type Result = ApplyWorkspaceEditResponse;
+    const METHOD: &str = ApplyWorkspaceEdit::METHOD;
+}
+
+/// Those that `insertions` bring. `after` is the text with them.
+pub fn placeholders(insertions: &[Insertion], after: &Positions) -> Vec<Placeholder> {
+    let (mut found, mut added) = (Vec::new(), 0);
+    for Insertion { at, text } in insertions {
+        let start = *at as usize + added;
+        found.extend(PLACEHOLDER.find_iter(text).map(|literal| Placeholder {
+            range: after.range(Span::new(start + literal.start(), start + literal.end())),
+            text: literal.as_str().into(),
+        }));
+        added += text.len();
+    }
+    found
+}
+
+/// The drafts are whole without this, so a file that has changed meanwhile is left as it is.
+pub async fn activate(session: Session, uri: Url, placeholders: Vec<Placeholder>) {
+    if let Ok(Some(params)) = session.query(move |view| snippets(view, &uri, &placeholders)).await {
+        session.editor.request::<ApplySnippets>(params, drop);
+    }
+}
+
+fn snippets(view: &View, uri: &Url, placeholders: &[Placeholder]) -> Option<Value> {
+    let buffer = view.buffer(uri)?;
+    let positions = view.positions(&buffer.text);
+    let snippet = |(Placeholder { range, text }, number): (&Placeholder, u32)| {
+        let escaped = text.replace('\\', r"\\").replace('$', r"\$").replace('}', r"\}");
+        let edit =
+            json!({ "range": range, "snippet": { "kind": "snippet", "value": format!("${{{number}:{escaped}}}") } });
+        (without_bom(&buffer.text).get(positions.span(*range).range()) == Some(text)).then_some(edit)
+    };
+    let edits: Vec<_> = placeholders.iter().zip(1..).map(snippet).collect::<Option<_>>()?;
+    let change = json!({ "textDocument": { "uri": buffer.uri, "version": buffer.version }, "edits": edits });
+    Some(json!({ "label": "Fill in the drafts", "edit": { "documentChanges": [change] } }))
+}
