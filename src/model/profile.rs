@@ -82,6 +82,12 @@ impl Profile {
         self.libraries.iter().filter(move |library| library.purposes.contains(&purpose))
     }
 
+    /// Says that a library was not found, or else names the build file that may hide it.
+    pub fn explain_lack(&self, lack: String) -> String {
+        let broken = self.problems.first().and_then(|(path, reason)| Some((path.file_name()?.display(), reason)));
+        broken.map_or(lack, |(name, reason)| format!("{name} cannot be read ({reason})"))
+    }
+
     /// Whether the code must compile with a release of the language before this one.
     pub fn is_older_than(&self, release: &[u32]) -> bool {
         self.language_version.as_deref().and_then(|version| is_at_least(version, release)) == Some(false)

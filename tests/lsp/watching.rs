@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, capabilities, marks, server, uri};
 use crate::shop::{self, BOTH_GAPS, PRICE_GAP, SOURCE, Shop, TAX_GAP, TAX_TEST};
+use crate::support::Sandbox;
 
 fn watching() -> Value {
     let mut capabilities = capabilities();
@@ -140,4 +141,21 @@ fn the_server_watches_the_part_of_a_repository_that_is_outside_the_clients_folde
     client.await_marks(&source, &BOTH_GAPS);
     disk.write("tax_test.go", TAX_TEST);
     client.await_marks(&source, &[PRICE_GAP]);
+}
+
+#[test]
+fn a_library_that_is_added_to_a_build_file_is_used_at_once() {
+    let source = "export function fee(kg: number) {\n  if (kg < 1) throw new RangeError('light');\n  return kg * 2;\n}\n";
+    let disk = Sandbox::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("fee.ts", source)]);
+    let (mut client, fee) = (Client::ready(&disk.path(""), watching()), uri(&disk.path("fee.ts")));
+    client.open(&fee, source);
+    let offers_property = |client: &mut Client| {
+        let actions = client.result("textDocument/codeAction", shop::action_params(&fee, 1));
+        actions.as_array().unwrap().iter().any(|action| action["title"] == "Generate property tests for `fee`")
+    };
+    assert!(!offers_property(&mut client));
+    disk.write("package.json", r#"{"devDependencies": {"vitest": "3", "fast-check": "3"}}"#);
+    let change = json!({ "uri": uri(&disk.path("package.json")), "type": 2 });
+    client.notify("workspace/didChangeWatchedFiles", json!({ "changes": [change] }));
+    assert!(offers_property(&mut client));
 }

@@ -170,6 +170,14 @@ fn go_leaves_out_indirect_requirements() {
 }
 
 #[test]
+fn a_gradle_script_may_have_any_line_ends() {
+    let script = "// Tests\ndependencies {\ntestImplementation 'org.testng:testng:7.0',\n'junit:junit:4.13'\n}\n";
+    for line_end in ["\n", "\r\n", "\r"] {
+        assert_eq!(names(&profile(&[("app/build.gradle", &script.replace('\n', line_end)), JAVA])), "JUnit 4, TestNG");
+    }
+}
+
+#[test]
 fn a_broken_build_file_is_named() {
     for (manifest, source) in [("app/pom.xml", JAVA), ("app/package.json", ("app/a.ts", ""))] {
         let problems = &profile(&[(manifest, "{<"), source]).problems;

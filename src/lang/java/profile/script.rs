@@ -22,7 +22,8 @@ pub fn statements(script: &str) -> Vec<Statement> {
     let mut found = Vec::new();
     // Each open block, with the parentheses that were open where it began.
     let (mut blocks, mut text, mut parentheses) = (Vec::<(String, u32)>::new(), String::new(), 0);
-    for token in TOKEN.find_iter(script).map(|token| token.as_str()).chain([";"]) {
+    let script = script.replace('\r', "\n");
+    for token in TOKEN.find_iter(&script).map(|token| token.as_str()).chain([";"]) {
         let goes_on = token == "\n" && (parentheses > 0 || text.trim_end().ends_with(','));
         match token {
             "{" | "}" | ";" | "\n" if !goes_on => {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use oxc_resolver::PathUtil;
 use regex::Regex;
 use serde_json::Value;
 
@@ -16,6 +17,9 @@ static PATTERN_SETTING: LazyLock<Regex> = LazyLock::new(|| {
     let setting = format!(r#"\b(testRegex|testMatch|include|roots|spec)["']?\s*:\s*({text}|\[(?:{text}|[\s,])*\])"#);
     Regex::new(&setting).expect("a valid pattern")
 });
+
+static ROOT_SETTING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\brootDir["']?\s*:\s*["']([^"'\n]*)["']"#).expect("a valid pattern"));
 
 #[derive(Default)]
 pub struct Selection {
@@ -64,6 +68,8 @@ impl Selection {
 
     fn read(folder: &Path, settings: &str) -> Self {
         let mut selection = Selection::default();
+        let root = ROOT_SETTING.captures(settings).map(|root| folder.normalize_with(&root[1]));
+        let folder = root.as_deref().unwrap_or(folder);
         for setting in PATTERN_SETTING.captures_iter(settings) {
             for text in setting[2].split(['"', '\'']).skip(1).step_by(2) {
                 let (list, pattern) = match &setting[1] {
@@ -81,6 +87,9 @@ impl Selection {
                 };
                 list.extend(Regex::new(&pattern));
             }
+        }
+        if selection.roots.is_empty() && root.is_some() {
+            selection.roots.extend(Regex::new(&glob_pattern(folder, "**")));
         }
         selection
     }
