@@ -8,9 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::walk::{self, Goal};
 use crate::index::Index;
 use crate::lang::render::{MAX_SPELLED_ITEMS, short_text, whole_units};
+use crate::lang::testing::Hook;
 use crate::model::*;
 use crate::resolve::{Resolver, Symbol};
-use crate::suite::{self, TestCase};
+use crate::suite;
 
 /// The names and literals in a test, or in a call.
 type Words = FxHashSet<String>;
@@ -33,14 +34,34 @@ impl<'a> Existing<'a> {
     pub fn holds(&self, call: &Term) -> bool {
         let mut wanted = Words::default();
         add_term(&mut call.clone(), &mut wanted);
-        let tests = self.tests.get_or_init(|| {
-            let program = self.resolver.program;
-            let files = self.index.users(self.file).filter(|&file| program.role(file).is_test_code());
-            let tests = files.flat_map(|file| self.index.suite(file).tests.iter().map(move |test| (file, test)));
-            let is_suite = |test: &TestCase| test.is_group && test.call.is_some();
-            tests.filter(|(_, test)| !is_suite(test)).map(|(file, test)| self.words_of(file, test)).collect()
-        });
-        tests.iter().any(|words| wanted.is_subset(words))
+        self.tests().iter().any(|words| wanted.is_subset(words))
+    }
+
+    /// Whether one property test has all these names.
+    pub fn has_property(&self, names: &[Sym]) -> bool {
+        let marks = self.property_marks();
+        let mut properties = self.tests().iter().filter(|words| marks.iter().any(|&mark| words.contains(mark)));
+        // A default export goes by whatever name a test gives it.
+        properties.any(|words| names.iter().all(|name| name == "default" || words.contains(name.as_str())))
+    }
+
+    pub fn property_marks(&self) -> &'static [&'static str] {
+        let program = self.resolver.program;
+        program.language(self.file).writer.property_marks(&program.profile(self.file))
+    }
+
+    fn tests(&self) -> &[Words] {
+        self.tests.get_or_init(|| {
+            let mut tests = Vec::new();
+            for file in self.index.users(self.file).filter(|&file| self.resolver.program.role(file).is_test_code()) {
+                let suite = self.index.suite(file);
+                let cases = suite.tests.iter().filter(|test| !(test.is_group && test.call.is_some()));
+                tests.extend(cases.map(|test| self.words_of(file, test.body, test.call)));
+                let standalone = suite.fixtures.iter().filter(|fixture| fixture.hook == Hook::Standalone);
+                tests.extend(standalone.map(|fixture| self.words_of(file, fixture.function, None)));
+            }
+            tests
+        })
     }
 
     /// Whether a draft, or a test that expects a failure, calls `entry` in a way that may end in the goal's error.
@@ -61,9 +82,9 @@ impl<'a> Existing<'a> {
             .any(|scope| matches!(scope, Parent::Function(test) if tests.contains(&test)))
     }
 
-    fn words_of(&self, file: FileId, test: &TestCase) -> Words {
+    fn words_of(&self, file: FileId, body: FuncId, call: Option<NodeId>) -> Words {
         let (code, mut words) = (self.resolver.code(file), Words::default());
-        let roots = test.call.or(code[test.body].body).into_iter().chain(code[test.body].annotations.iter().copied());
+        let roots = call.or(code[body].body).into_iter().chain(code[body].annotations.iter().copied());
         for node in roots.flat_map(|root| code.deep_descendants(root)) {
             let is_negated =
                 matches!(code.parent(node).map(|parent| &code[parent]), Some(Node::Unary { op: UnaryOp::Negate, .. }));

@@ -16,6 +16,7 @@ mod names;
 mod needs;
 mod outcome;
 mod placing;
+mod property;
 mod search;
 mod sheet;
 mod targets;
@@ -109,6 +110,9 @@ impl<'p> Planner<'_, 'p> {
         for limit in &chosen.limits {
             limits::plan(&mut self, needs, limit);
         }
+        for (limits, scale) in needs.of_ranges(&chosen.limits) {
+            limits::plan_ranges(&mut self, needs, limits, scale);
+        }
         self.sheet
     }
 
@@ -166,6 +170,7 @@ impl<'p> Planner<'_, 'p> {
                     arms::plan(&search, &gap.missing)
                 }
                 Need::Site { site, gap } => boundary::plan(&search, site, &gap.missing),
+                Need::Range { site, scale } => property::plan(&search, site, *scale),
                 Need::Error { .. } => vec![errors::plan(&search)],
                 Need::Call { .. } => vec![basic::plan(&search)],
             };

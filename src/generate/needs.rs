@@ -2,11 +2,14 @@
 
 use super::entries;
 use super::existing::Existing;
+use super::inputs::Signature;
 use super::names::Names;
+use super::property::{self, Scale};
 use super::walk::Goal;
 use crate::index::Index;
 use crate::model::*;
-use crate::sites::limits::Limit;
+use crate::resolve::Ty;
+use crate::sites::limits::{Holder, Limit, Part};
 use crate::sites::{self, Case, Coverage, Gap, Root, Site};
 use crate::values::Evaluator;
 
@@ -14,6 +17,11 @@ pub enum Need {
     Site {
         site: Site,
         gap: Gap,
+    },
+    /// No property test calls the function, whose guards limit an input.
+    Range {
+        site: Site,
+        scale: Scale,
     },
     /// An error of the function's own that no test brings about.
     Error {
@@ -39,6 +47,7 @@ impl Need {
     pub fn kind(&self) -> TestKind {
         match self {
             Need::Site { site, .. } => site.kind,
+            Need::Range { .. } => TestKind::Property,
             Need::Error { .. } => TestKind::Error,
             Need::Call { .. } => TestKind::Basic,
         }
@@ -46,7 +55,9 @@ impl Need {
 
     pub fn goal(&self) -> Goal<'_> {
         match *self {
-            Need::Site { ref site, .. } => Goal { input: Some(&site.input), ..Goal::new(site.function, site.at) },
+            Need::Site { ref site, .. } | Need::Range { ref site, .. } => {
+                Goal { input: Some(&site.input), ..Goal::new(site.function, site.at) }
+            }
             Need::Error { function, at } => Goal { is_failure: true, ..Goal::new(function, at) },
             Need::Call { function, body } => Goal::new(function, body),
         }
@@ -54,7 +65,7 @@ impl Need {
 
     /// Whether a test that calls `entry` may meet it already, in a way that could not be evaluated.
     pub fn may_be_met(&self, entry: FuncKey) -> bool {
-        let Need::Site { site, gap } = self else { return true };
+        let Need::Site { site, gap } = self else { return self.kind() != TestKind::Property };
         gap.in_doubt || entry != site.function || site.input.root == Root::Receiver || !site.input.path.is_empty()
     }
 }
@@ -101,6 +112,12 @@ impl<'a> Needs<'a> {
                         .map(move |at| Need::Error { function, at }),
                 )
             }
+            TestKind::Property => {
+                let inputs = property::guarded_inputs(self.evaluator, function);
+                let is_tested = |entry: &Signature| self.existing.has_property(&[entry.subject.name.last()]);
+                let is_new = !inputs.is_empty() && !entries::of(names, function).signatures.iter().any(is_tested);
+                Box::new(inputs.into_iter().filter(move |_| is_new).map(|(site, scale)| Need::Range { site, scale }))
+            }
             TestKind::Basic => {
                 let is_new = !self.index.is_reached(function)
                     && self.index.draft_calls(function).is_empty()
@@ -109,6 +126,23 @@ impl<'a> Needs<'a> {
                 Box::new(body.map(|body| Need::Call { function, body: function.to(body) }).into_iter())
             }
         }
+    }
+
+    /// The limits on each value that no property test varies, with its scale.
+    pub fn of_ranges<'l>(&self, limits: &'l [Limit]) -> Vec<(&'l [Limit], Scale)> {
+        let resolver = self.evaluator.resolver;
+        let range = |limits: &'l [Limit]| {
+            let Limit { holder, path, is_length, .. } = &limits[0];
+            let (Holder::Field(var) | Holder::Schema(var)) = *holder else { return None };
+            let owner = resolver[var].parent.as_type().map(|ty| resolver[var.to(ty)].name);
+            let fields = path.iter().filter_map(|part| if let Part::Field(name) = part { Some(*name) } else { None });
+            let names: Vec<_> = itertools::chain!(owner, [resolver[var].name], fields).collect();
+            let ty = if owner.is_some() && path.is_empty() { resolver.var_ty(var) } else { Ty::Unknown };
+            let scale = Scale::of(self.evaluator, var.file, &ty, *is_length)?;
+            (!self.existing.has_property(&names)).then_some((limits, scale))
+        };
+        let by_value = limits.chunk_by(|a, b| (a.holder, &a.path, a.is_length) == (b.holder, &b.path, b.is_length));
+        by_value.filter(|_| self.kinds.contains(&TestKind::Property)).filter_map(range).collect()
     }
 
     pub fn of_limit(&self, limit: &Limit) -> Vec<Case> {

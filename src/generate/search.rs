@@ -37,6 +37,8 @@ pub struct Trial {
     crashes: bool,
     /// Where it throws or returns an error.
     pub failures: Vec<NodeKey>,
+    /// The values around each limit that the site's value met. None if something worked out from it decided too.
+    pub compared_with: Option<Vec<Choice>>,
 }
 
 /// One trial for each value, or why it could not be passed.
@@ -155,7 +157,18 @@ impl Search<'_> {
         attempt.progress += walks.first().map_or(0, |walk| walk.progress);
         let crashes = walks.iter().all(|walk| matches!(walk.end, End::Fails(_)));
         let failures = walks.first().map(|walk| walk.failures.clone()).unwrap_or_default();
-        Trial { outcome: Outcome::of(self.names, self.signature, walks), call, is_direct, is_last, crashes, failures }
+        let own = || walks.iter().flat_map(|walk| &walk.leads).filter(|lead| Some(lead.slot) == slot);
+        let compared_with =
+            own().all(|lead| !lead.is_derived).then(|| own().flat_map(|lead| lead.tries.clone()).collect());
+        Trial {
+            compared_with,
+            outcome: Outcome::of(self.names, self.signature, walks),
+            call,
+            is_direct,
+            is_last,
+            crashes,
+            failures,
+        }
     }
 }
 

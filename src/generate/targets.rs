@@ -58,7 +58,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
                 let is_open = !kinds.contains(&kind) && !(kind == TestKind::Basic && has_other);
                 if is_open && needs.of_kind(file.at(id), kind).next().is_some() {
                     kinds.push(kind);
-                    has_other = true;
+                    has_other |= kind.is_among_all();
                 }
             }
         }
@@ -66,6 +66,9 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
         if own_limits.any(|limit| !matches!(limit.holder, Holder::Parameter(..)) && !needs.of_limit(limit).is_empty()) {
             kinds.push(TestKind::Boundary);
         }
+        let own_limits = all_limits.iter().filter(|limit| declarer(&resolver, limit) == Some(name)).cloned();
+        kinds.extend(needs.of_ranges(&own_limits.collect_vec()).first().map(|_| TestKind::Property));
+        kinds.retain(|&kind| kind != TestKind::Property || !existing.property_marks().is_empty());
         kinds.sort();
         kinds.dedup();
         let target = Target { path: program.source(file).path.clone(), symbol: Some(name) };

@@ -16,6 +16,11 @@ pub trait TestWriter: Sync {
 
     /// The habits that tests for `source` would follow, or the reason why there can be none.
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String>;
+
+    /// A name of which each of a module's property tests has one. Empty if it can have no such tests.
+    fn property_marks(&self, _: &Profile) -> &'static [&'static str] {
+        &[]
+    }
 }
 
 /// Read access to the workspace, with unsaved buffers in place of their files.

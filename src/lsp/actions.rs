@@ -22,7 +22,8 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
 
     let mut actions = Vec::new();
     for offer in view.snapshot.offers(&buffer.path, at)? {
-        let all = (offer.kinds.len() > 1).then_some(offer.kinds.as_slice());
+        let all: Vec<_> = offer.kinds.iter().copied().filter(|kind| kind.is_among_all()).collect();
+        let all = (all.len() > 1).then_some(all.as_slice());
         for kinds in offer.kinds.chunks(1).chain(all) {
             let gaps = view.findings(buffer).iter().filter(|finding| closes(&offer, kinds, finding, at));
             let gaps: Vec<_> = gaps.map(|finding| diagnostics::convert(finding, &positions)).collect();
@@ -58,7 +59,7 @@ fn title(offer: &Offer, kinds: &[TestKind]) -> String {
 /// Whether tests of these kinds would mend what a finding says.
 fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> bool {
     match finding.code.strip_prefix("untested-") {
-        Some("method") => offer.target.symbol == Some(finding.span),
+        Some("method") => offer.target.symbol == Some(finding.span) && kinds.iter().all(|kind| kind.is_among_all()),
         // The finer gaps are named after their kind of test, as `untested-enum-case` is.
         Some(gap) => {
             finding.symbol == offer.symbol

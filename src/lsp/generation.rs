@@ -27,7 +27,7 @@ pub const SHOW_TEST: &str = "lacuna.showTest";
 pub struct Order {
     pub uri: Url,
     pub position: Position,
-    /// All kinds, if empty.
+    /// All kinds but `property`, if empty.
     #[serde(default)]
     pub kinds: Vec<String>,
     /// Which of the functions and types around the position is meant, if not the innermost.
@@ -125,7 +125,7 @@ async fn plan(session: &Session, order: &Order) -> Result<Outcome<Plan>> {
 
 fn kinds(order: &Order) -> Result<Vec<TestKind>> {
     if order.kinds.is_empty() {
-        return Ok(TestKind::ALL.into());
+        return Ok(TestKind::ALL.into_iter().filter(|kind| kind.is_among_all()).collect());
     }
     let named = |name: &String| {
         let kind = TestKind::ALL.into_iter().find(|kind| kind.name() == name);

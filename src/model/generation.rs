@@ -15,16 +15,29 @@ pub enum TestKind {
     Subtype,
     Null,
     Error,
+    Property,
     Basic,
 }
 
 impl TestKind {
-    pub const ALL: [TestKind; 6] =
-        [TestKind::Boundary, TestKind::Enum, TestKind::Subtype, TestKind::Null, TestKind::Error, TestKind::Basic];
+    pub const ALL: [TestKind; 7] = [
+        TestKind::Boundary,
+        TestKind::Enum,
+        TestKind::Subtype,
+        TestKind::Null,
+        TestKind::Error,
+        TestKind::Property,
+        TestKind::Basic,
+    ];
 
     /// What the command line writes when no kind is named.
     pub const DEFAULT: [TestKind; 5] =
         [TestKind::Boundary, TestKind::Enum, TestKind::Subtype, TestKind::Null, TestKind::Error];
+
+    /// Whether "all tests" includes it. A property says again what boundary tests say, so it has to be asked for.
+    pub fn is_among_all(self) -> bool {
+        self != TestKind::Property
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -33,6 +46,7 @@ impl TestKind {
             TestKind::Subtype => "subtype",
             TestKind::Null => "null",
             TestKind::Error => "error",
+            TestKind::Property => "property",
             TestKind::Basic => "basic",
         }
     }

@@ -145,7 +145,8 @@ fn the_server_watches_the_part_of_a_repository_that_is_outside_the_clients_folde
 
 #[test]
 fn a_library_that_is_added_to_a_build_file_is_used_at_once() {
-    let source = "export function fee(kg: number) {\n  if (kg < 1) throw new RangeError('light');\n  return kg * 2;\n}\n";
+    let source =
+        "export function fee(kg: number) {\n  if (kg < 1) throw new RangeError('light');\n  return kg * 2;\n}\n";
     let disk = Sandbox::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("fee.ts", source)]);
     let (mut client, fee) = (Client::ready(&disk.path(""), watching()), uri(&disk.path("fee.ts")));
     client.open(&fee, source);

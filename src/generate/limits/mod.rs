@@ -12,6 +12,7 @@ use shape::{Form, Shape};
 use values::Maker;
 
 use super::needs::Needs;
+use super::property::{self, Scale};
 use super::sheet::{Entry, Origin};
 use super::{Planner, boundary, inputs};
 use crate::lang::validation::{Query, Question};
@@ -21,6 +22,7 @@ use crate::model::{
 use crate::resolve::Ty;
 use crate::sites::Case;
 use crate::sites::limits::{Holder, Limit, Part};
+use crate::values::Value;
 
 pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
     let missing = needs.of_limit(limit);
@@ -29,11 +31,7 @@ pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
     }
     let resolver = planner.names.resolver;
     let origin = Origin { kind: TestKind::Boundary, symbol: limit.symbol(resolver), span: limit.span };
-    let asker = Asker {
-        reader: Reader::new(needs.evaluator, planner.names.file),
-        maker: Maker::new(planner.names, planner.catalog),
-        limit,
-    };
+    let asker = Asker::new(planner, needs, limit);
     let entries: Result<Vec<_>, String> = limit.cases.iter().map(|case| asker.entry(case)).collect();
     let entries = entries.and_then(|entries| match entries.iter().all(|entry| entry.0 == entries[0].0) {
         true => Err("another rule decides on both sides of this limit".into()),
@@ -51,13 +49,43 @@ pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
     }
 }
 
+/// Property tests for the ranges between the limits on one value.
+pub fn plan_ranges(planner: &mut Planner, needs: &Needs, limits: &[Limit], scale: Scale) {
+    let (limit, resolver) = (&limits[0], planner.names.resolver);
+    let origin = Origin { kind: TestKind::Property, symbol: limit.symbol(resolver), span: limit.span };
+    let asker = Asker::new(planner, needs, limit);
+    // Zero may count as "left out".
+    let at_limits = limits.iter().flat_map(|limit| property::whole_values(&limit.cases)).chain([-1, 0, 1]);
+    let samples = scale.samples(&at_limits.collect());
+    let is_sound = |entry: &Entry| entry.doubt.is_none() && entry.cell.iter().any(|cell| scale.fits(&cell.0));
+    let entry = |&value| Some(asker.entry(&Case::Number(Value::Int(value))).ok()?.1).filter(is_sound);
+    let mut entries: Vec<_> = samples.iter().map(entry).collect();
+    let verdicts: Vec<_> = entries.iter().map(|entry| Some(entry.as_ref()?.expects.clone())).collect();
+    let topic = entries.iter().flatten().next().map_or("", |entry| &entry.topic);
+    let properties = scale.properties(topic, &samples, &verdicts);
+    if properties.is_empty() {
+        planner.sheet.leave_out(&origin, property::NO_RANGE.into(), false);
+    }
+    for property in properties {
+        if let Some(entry) = entries[property.sample].take() {
+            let cell = entry.cell.map(|(_, ty)| (property.cell, ty));
+            planner.sheet.add(&origin, Entry { label: property.label, cell, ..entry });
+        }
+    }
+}
+
 struct Asker<'a> {
     reader: Reader<'a>,
     maker: Maker<'a>,
     limit: &'a Limit,
 }
 
-impl Asker<'_> {
+impl<'a> Asker<'a> {
+    fn new(planner: &Planner<'a, '_>, needs: &Needs<'a>, limit: &'a Limit) -> Self {
+        let reader = Reader::new(needs.evaluator, planner.names.file);
+        Asker { reader, maker: Maker::new(planner.names, planner.catalog), limit }
+    }
+
     /// Whether a case is valid, and the row that checks it.
     fn entry(&self, case: &Case) -> Result<(bool, Entry), String> {
         let (names, limit) = (self.maker.names, self.limit);

@@ -63,6 +63,8 @@ pub enum End {
 pub struct Lead {
     pub slot: Slot,
     pub tries: Vec<Choice>,
+    /// What decided was worked out from the input.
+    pub is_derived: bool,
 }
 
 /// Why a statement or an expression did not come to its end.
@@ -210,7 +212,7 @@ impl<'a> Walker<'a> {
 
     fn lead(&mut self, value: &Value, tries: Vec<Choice>) {
         if let Some(slot) = value.source.slot().filter(|_| !self.in_message) {
-            self.leads.push(Lead { slot, tries });
+            self.leads.push(Lead { slot, tries, is_derived: matches!(value.source, Source::Computed(_)) });
         }
     }
 
@@ -252,7 +254,7 @@ impl<'a> Walker<'a> {
                 let was_sure = self.doubt.is_none();
                 let made = self.follow(inner, false);
                 if made.is_err() || (was_sure && self.doubt.is_some()) {
-                    self.leads.push(Lead { slot: *slot, tries: Vec::new() });
+                    self.leads.push(Lead { slot: *slot, tries: Vec::new(), is_derived: false });
                 }
                 made?.data.from(Source::Input(*slot))
             }

@@ -35,10 +35,10 @@ impl<'p> Scenario<'p> {
                 Expectation::Pinned(_) | Expectation::Accepted => Check::Accepts,
                 Expectation::Draft => Check::Draft,
             };
-            match scenarios
-                .iter_mut()
-                .find(|scenario| scenario.check == check && verdict(scenario.rows[0]) == verdict(row))
-            {
+            let takes_it = |scenario: &&mut Scenario| {
+                scenario.check == check && verdict(scenario.rows[0]) == verdict(row) && scenario.range().is_none()
+            };
+            match scenarios.iter_mut().find(takes_it) {
                 Some(scenario) => scenario.rows.push(row),
                 None => scenarios.push(Scenario { plan, check, rows: vec![row], accepted: Vec::new() }),
             }

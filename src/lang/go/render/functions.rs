@@ -54,16 +54,15 @@ impl Functions<'_> {
         let scope = Scope { names, t: t.clone(), err, ..Scope::default() };
         let subtest = |name: &str, body: &str| block(&format!("{t}.Run({name}, func({param})"), body, ")");
 
+        self.terms.scope = scope.clone();
         if let Some(range) = scenario.range() {
-            self.terms.scope = scope;
             return self.property(scenario, range, name, &param);
         }
-        let mut body = if self.style.is_parallel { format!("{t}.Parallel()\n\n") } else { String::new() };
+        let mut body = self.opening();
         if scenario.pins_today() {
             body += &format!("{PIN_COMMENT}\n");
         }
         let mut tabled = self.clone();
-        tabled.terms.scope = scope.clone();
         if let Some(table) = tabled.table(scenario, &subtest) {
             *self = tabled;
             body += &table;
@@ -76,6 +75,11 @@ impl Functions<'_> {
             }
         }
         Ok(block(&format!("func {name}({param})"), &body, ""))
+    }
+
+    /// What every test starts with.
+    pub fn opening(&self) -> String {
+        if self.style.is_parallel { format!("{}.Parallel()\n\n", self.terms.scope.t) } else { String::new() }
     }
 
     /// The names that a test's variables must leave visible.

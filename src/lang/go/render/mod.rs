@@ -13,12 +13,13 @@ use std::path::{Path, PathBuf};
 
 use self::functions::Functions;
 use self::imports::Imports;
-use self::style::Style;
+use self::style::{FUZZING, Style};
 use self::terms::Terms;
+use super::profile::libraries::RAPID;
 use super::{GRAMMAR, mask::mask};
 use crate::lang::render::{Landmarks, Names, TestFile, file_habits, licence_header, write_plans};
 use crate::lang::writer::{Files, Placed, TestWriter, Written};
-use crate::model::{Habit, SourceFile, TestPlan};
+use crate::model::{Habit, Profile, SourceFile, TestPlan};
 use crate::syntax::Query;
 
 static LAYOUT: Query = Query::new(&GRAMMAR, include_str!("../../../../queries/go/layout.scm"));
@@ -52,6 +53,10 @@ impl TestWriter for Writer {
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
         Ok(write_plans(Functions { terms: Terms::new(imports), style: &style }, file, plans))
+    }
+
+    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+        if profile.has(RAPID.name) || !profile.is_older_than(&FUZZING) { &["Draw", "Fuzz"] } else { &[] }
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -30,7 +30,10 @@ impl Functions<'_> {
         let wanted = self.wanted(scenario, scenario.rows[0])?;
         let check = self.check(scenario, scenario.rows[0], &plan.call, &wanted)?;
         match (self.style.has_rapid, self.style.has_fuzzing) {
-            (true, _) => Ok(block(&format!("func {name}({param})"), &self.rapid(range, &variable, &check)?, "")),
+            (true, _) => {
+                let body = self.opening() + &self.rapid(range, &variable, &check)?;
+                Ok(block(&format!("func {name}({param})"), &body, ""))
+            }
             (_, true) => self.fuzz(range, name, param, &variable, &check),
             _ => Err("the module does not depend on rapid, and fuzz tests need Go 1.18".into()),
         }

@@ -9,6 +9,9 @@ use crate::lang::render::{Format, NEIGHBOURS, commonest, nearest_tests};
 use crate::lang::writer::Files;
 use crate::model::{Habit, SourceFile, is_at_least};
 
+/// The release of Go that brought fuzz tests.
+pub const FUZZING: [u32; 2] = [1, 18];
+
 const ASSERT: &str = "github.com/stretchr/testify/assert";
 const REQUIRE: &str = "github.com/stretchr/testify/require";
 
@@ -55,7 +58,7 @@ impl Style {
             testify: (commonest(models.iter().map(|file| TESTIFY.is_imported_by(file))) == Some(true))
                 .then_some(testify),
             has_rapid: profile.has(RAPID.name),
-            has_fuzzing: !profile.is_older_than(&[1, 18]),
+            has_fuzzing: !profile.is_older_than(&FUZZING),
             joint: if commonest(names.iter().map(|name| name.contains('_'))) == Some(true) { "_" } else { "" },
             is_parallel: !models.is_empty() && models.iter().all(is_parallel),
             // gofmt allows no other indentation.

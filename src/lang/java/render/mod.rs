@@ -17,10 +17,11 @@ use self::junit::JUnit;
 use self::nesting::Classes;
 use self::style::Style;
 use self::terms::Terms;
+use super::profile::libraries::JQWIK;
 use super::{GRAMMAR, mask::mask};
 use crate::lang::render::{Landmarks, Names, TestFile, file_habits, file_stem, write_plans};
 use crate::lang::writer::{Files, Placed, TestWriter, Written};
-use crate::model::{Habit, SourceFile, TestPlan};
+use crate::model::{Habit, Profile, SourceFile, TestPlan};
 use crate::syntax::Query;
 
 static LAYOUT: Query = Query::new(&GRAMMAR, include_str!("../../../../queries/java/layout.scm"));
@@ -50,6 +51,10 @@ impl TestWriter for Writer {
         let is_java_8 = files.profile(source).is_older_than(&[11]);
         let terms = Terms { imports, is_java_8, set_up: Default::default() };
         Ok(write_plans(JUnit { terms, style: &style, methods, classes: Classes::of(existing, end) }, file, plans))
+    }
+
+    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+        if profile.has(JQWIK.name) { &["Property"] } else { &[] }
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -17,10 +17,11 @@ use self::imports::Imports;
 use self::style::Style;
 use self::suites::Suites;
 use self::terms::Terms;
+use super::profile::libraries::FAST_CHECK;
 use super::{PLAIN, WITH_JSX, mask::mask};
 use crate::lang::render::{Landmarks, TestFile, file_habits, mentions, write_plans};
 use crate::lang::writer::{Files, Placed, TestWriter, Written};
-use crate::model::{Habit, SourceFile, TestPlan};
+use crate::model::{Habit, Profile, SourceFile, TestPlan};
 use crate::syntax::Query;
 
 const LAYOUT: &str = include_str!("../../../../queries/typescript/layout.scm");
@@ -44,6 +45,10 @@ impl TestWriter for Writer {
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);
         let terms = Terms { imports, style: &style, set_up: Default::default() };
         Ok(write_plans(Suites::new(terms, existing), file, plans))
+    }
+
+    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+        if profile.has(FAST_CHECK.name) { &["property", "asyncProperty"] } else { &[] }
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
