@@ -40,7 +40,7 @@ fn generate(takes_snippets: bool, change: fn(&str) -> String) -> (String, Vec<Va
 #[test]
 fn each_placeholder_becomes_a_tab_stop_with_its_own_text() {
     let (text, requests) = generate(true, str::to_owned);
-    let edits = requests[0]["params"]["edit"]["documentChanges"][0]["edits"].as_array().unwrap();
+    let edits = requests[0]["edit"]["documentChanges"][0]["edits"].as_array().unwrap();
     let replaced = |edit: &Value| {
         let at = |end: &str, key: &str| edit["range"][end][key].as_u64().unwrap() as usize;
         let line = text.lines().nth(at("start", "line")).unwrap();

@@ -156,7 +156,10 @@ fn a_library_that_is_added_to_a_build_file_is_used_at_once() {
     };
     assert!(!offers_property(&mut client));
     disk.write("package.json", r#"{"devDependencies": {"vitest": "3", "fast-check": "3"}}"#);
-    let change = json!({ "uri": uri(&disk.path("package.json")), "type": 2 });
-    client.notify("workspace/didChangeWatchedFiles", json!({ "changes": [change] }));
+    // Its effect shows that the changes have been seen.
+    disk.write("fee.test.ts", "import { it } from 'vitest';\nimport { fee } from './fee';\nit('a', () => fee(1));\n");
+    let changes = ["package.json", "fee.test.ts"].map(|file| json!({ "uri": uri(&disk.path(file)), "type": 2 }));
+    client.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
+    client.await_message(|message| message["params"]["diagnostics"].to_string().contains("untested-boundary"));
     assert!(offers_property(&mut client));
 }

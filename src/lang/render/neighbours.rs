@@ -57,7 +57,7 @@ pub fn check_writable(file: &SourceFile) -> Result<(), String> {
     }
 }
 
-/// The comment that opens a file, with a blank line after it, if it states a licence. Otherwise nothing.
+/// The comment that opens a file, with the blank line after it if it has one, if it states a licence. Otherwise nothing.
 pub fn licence_header(text: &str) -> String {
     let text = text.trim_start();
     let lines: Vec<&str> = match text.find("*/") {
@@ -70,5 +70,6 @@ pub fn licence_header(text: &str) -> String {
     let comment = lines.join("\n");
     let lower = comment.to_lowercase();
     let is_licence = ["copyright", "spdx-", "licensed "].iter().any(|mark| lower.contains(mark));
-    if is_licence { comment + "\n\n" } else { String::new() }
+    let is_set_off = text.lines().nth(lines.len()).is_none_or(|next| next.trim().is_empty());
+    if is_licence { comment + if is_set_off { "\n\n" } else { "\n" } } else { String::new() }
 }

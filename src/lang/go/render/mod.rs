@@ -41,7 +41,10 @@ impl TestWriter for Writer {
         let package = package.ok_or("the file has no package clause")?;
 
         let constraint = source.facts.code.build_constraint.map(|tags| format!("//go:build {tags}\n\n"));
-        let skeleton = format!("{}{}package {package}\n", licence_header(&source.text), constraint.unwrap_or_default());
+        // Without a blank line, the licence would be the package's documentation.
+        let licence = licence_header(&source.text);
+        let gap = if licence.is_empty() { "" } else { "\n\n" };
+        let skeleton = format!("{}{gap}{}package {package}\n", licence.trim_end(), constraint.unwrap_or_default());
         let style = Style::of(files, source, path);
         let file = TestFile::open(path, existing, &skeleton, style.format.clone());
         let landmarks = Landmarks::find(&LAYOUT, mask, &file.text)?;

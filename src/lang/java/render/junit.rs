@@ -16,7 +16,6 @@ pub const JUPITER: &str = "org.junit.jupiter.api";
 pub struct JUnit<'a> {
     pub terms: Terms<'a>,
     pub style: &'a Style<'a>,
-    pub methods: Names,
     pub classes: Classes,
 }
 
@@ -39,14 +38,15 @@ impl Renderer for JUnit<'_> {
         let may_nest = scenarios.iter().all(|scenario| scenario.range().is_none());
         let nested = may_nest.then(|| self.classes.of_subject(&owner, self.style, &mut self.terms.imports)).flatten();
         let owner = if nested.is_some() { "" } else { &owner };
+        let spot = nested.unwrap_or(self.classes.outermost());
         let (mut test_names, mut methods) = (Vec::new(), Vec::new());
         for scenario in scenarios {
             let wish = self.style.method_name(owner, &scenario.phrase());
-            let name = self.methods.fresh(&[&wish]);
+            let name = self.classes.fresh_method(&spot, &wish);
             methods.push(self.method(scenario, &name, format!("{owner} {}", scenario.phrase()).trim_start())?);
             test_names.push(name);
         }
-        Ok(Rendered { code: methods.join("\n"), spot: nested.unwrap_or(self.classes.outermost()), test_names })
+        Ok(Rendered { code: methods.join("\n"), spot, test_names })
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {
@@ -81,7 +81,7 @@ impl JUnit<'_> {
             self.terms.open_test(&[]);
             for row in &scenario.accepted {
                 let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
-                body += &format!("{call};\n");
+                body += &format!("{call}; // Must not throw.\n");
             }
             for row in &scenario.rows {
                 let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;

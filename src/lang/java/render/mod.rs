@@ -19,7 +19,7 @@ use self::style::Style;
 use self::terms::Terms;
 use super::profile::libraries::JQWIK;
 use super::{GRAMMAR, mask::mask};
-use crate::lang::render::{Landmarks, Names, TestFile, file_habits, file_stem, write_plans};
+use crate::lang::render::{Landmarks, TestFile, file_habits, file_stem, write_plans};
 use crate::lang::writer::{Files, Placed, TestWriter, Written};
 use crate::model::{Habit, Profile, SourceFile, TestPlan};
 use crate::syntax::Query;
@@ -47,10 +47,9 @@ impl TestWriter for Writer {
         let end = landmarks.end_of(class).ok_or_else(|| format!("{class}.java has no class {class}"))?;
 
         let imports = Imports::of(files, source, path, &landmarks);
-        let methods = Names::of(existing.iter().flat_map(|file| &file.facts.code.functions).map(|method| method.name));
         let is_java_8 = files.profile(source).is_older_than(&[11]);
         let terms = Terms { imports, is_java_8, set_up: Default::default() };
-        Ok(write_plans(JUnit { terms, style: &style, methods, classes: Classes::of(existing, end) }, file, plans))
+        Ok(write_plans(JUnit { terms, style: &style, classes: Classes::of(existing, end) }, file, plans))
     }
 
     fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {

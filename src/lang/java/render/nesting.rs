@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::imports::Imports;
 use super::style::{Style, is_marked};
-use crate::lang::render::{Group, Spot, identifier_words};
+use crate::lang::render::{Group, Names, Spot, identifier_words};
 use crate::model::{Parent, SourceFile};
 
 #[derive(Clone)]
@@ -14,14 +14,19 @@ pub struct Classes {
     end: u32,
     /// The nested classes, by the lower-case name of the method that they are named after.
     nested: FxHashMap<String, Spot>,
+    /// The names of the methods that each class has, or will have.
+    methods: Vec<(Spot, Names)>,
 }
 
 impl Classes {
     pub fn of(file: Option<&SourceFile>, end: u32) -> Self {
-        let mut nested = FxHashMap::default();
+        let (mut nested, mut methods) = (FxHashMap::default(), Vec::new());
         for file in file.iter() {
             let (code, spans) = (&file.facts.code, &file.facts.spans);
             for id in code.type_ids() {
+                let spot = Spot { end: Some(spans[id].whole.end - 1), groups: Vec::new() };
+                let own = code.functions.iter().filter(|method| method.parent == Parent::Type(id));
+                methods.push((spot.clone(), Names::of(own.map(|method| method.name))));
                 let is_member = code[id]
                     .parent
                     .as_type()
@@ -30,12 +35,20 @@ impl Classes {
                 if is_member && has("Nested") && !has("Disabled") {
                     let name = code[id].name.to_lowercase().replace('_', "");
                     let subject = ["tests", "test", "method"].iter().find_map(|end| name.strip_suffix(end));
-                    let spot = Spot { end: Some(spans[id].whole.end - 1), groups: Vec::new() };
                     nested.insert(subject.unwrap_or(&name).to_owned(), spot);
                 }
             }
         }
-        Classes { end, nested }
+        Classes { end, nested, methods }
+    }
+
+    /// Takes a name that no other method of a class has.
+    pub fn fresh_method(&mut self, class: &Spot, wish: &str) -> String {
+        let position = self.methods.iter().position(|known| known.0 == *class).unwrap_or_else(|| {
+            self.methods.push((class.clone(), Names::default()));
+            self.methods.len() - 1
+        });
+        self.methods[position].1.fresh(&[wish])
     }
 
     pub fn outermost(&self) -> Spot {
