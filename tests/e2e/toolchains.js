@@ -20,6 +20,8 @@ export const TOOLCHAINS = [
     buildFile: 'pom.xml',
     compile: ['mvn', '--batch-mode', '--quiet', 'test-compile'],
     test: ['mvn', '--batch-mode', '--quiet', 'test'],
+    // Maven is slow to start, and its test run tells a broken build from a failed test.
+    failedTest: /Tests run: \d+, Failures: /,
   },
   {
     language: 'typescript',
@@ -51,16 +53,18 @@ export class Project {
   }
 
   assertPasses() {
-    this.assertCompiles();
+    if (!this.toolchain.failedTest) this.assertCompiles();
     mustRun(this.toolchain.test, this.root);
   }
 
   /** A fault that breaks the build proves nothing about the tests. */
   assertCatches(fault) {
     this.withFault(fault, () => {
-      mustRun(this.toolchain.compile, this.root);
-      const { succeeded } = run(this.toolchain.test, this.root);
+      const { compile, test, failedTest } = this.toolchain;
+      if (!failedTest) mustRun(compile, this.root);
+      const { succeeded, output } = run(test, this.root);
       assert.ok(!succeeded, `the tests still pass with \`${fault.to}\` for \`${fault.from}\` in ${fault.path}`);
+      if (failedTest) assert.match(output, failedTest);
     });
   }
 

@@ -70,6 +70,9 @@ impl TestFile {
             for line in code.replace('\t', &self.format.indent).lines() {
                 lines += &format!("{}{line}\n", if line.is_empty() { "" } else { &own_margin });
             }
+            if end.is_some() && self.format.pads_ends {
+                lines += "\n";
+            }
             let is_alone_on_line = last_line.trim().is_empty();
             if end.is_some() && !is_alone_on_line {
                 lines += margin(last_line);

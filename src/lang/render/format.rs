@@ -19,6 +19,8 @@ pub struct Format {
     pub indent: String,
     /// The longest line that the configuration allows.
     pub width: Option<usize>,
+    /// A blank line stands before the closing brace of a class.
+    pub pads_ends: bool,
 }
 
 impl Format {
@@ -42,6 +44,7 @@ impl Format {
             line_end: line_end_of(own).or(set_line_end).or_else(|| models().find_map(line_end_of)).unwrap_or("\n"),
             indent: indent_of(own).map(String::from).or(set_indent).unwrap_or_else(usual_indent),
             width: if let Ok(MaxLineLen::Value(width)) = settings.get() { Some(width) } else { None },
+            pads_ends: [own].into_iter().chain(models()).find_map(pads_end).unwrap_or(false),
         }
     }
 
@@ -73,6 +76,12 @@ fn editorconfig(files: &dyn Files, path: &Path) -> Properties {
 fn line_end_of(text: &str) -> Option<&'static str> {
     let all = text.matches('\n').count();
     (all > 0).then(|| if text.matches("\r\n").count() * 2 > all { "\r\n" } else { "\n" })
+}
+
+/// None unless the text ends with a class that has members.
+fn pads_end(text: &str) -> Option<bool> {
+    let inside = text.trim_end().strip_suffix("\n}")?;
+    (!inside.trim_end().ends_with('{')).then(|| inside.trim_end_matches([' ', '\t', '\r']).ends_with('\n'))
 }
 
 pub fn margin(line: &str) -> &str {

@@ -77,6 +77,11 @@ impl<'p> Scenario<'p> {
         self.check == Check::Pins && verdict(self.rows[0]).is_none()
     }
 
+    /// Whether it is a draft that expects an error, and lacks its message.
+    pub fn drafts_failure(&self) -> bool {
+        self.check == Check::Draft && self.plan.kind == TestKind::Error
+    }
+
     /// Whether there are enough rows for a table to be clearer than one assertion after another.
     pub fn suits_table(&self) -> bool {
         self.rows.len() > 2 && self.check != Check::Draft && !self.plan.columns.is_empty()
@@ -121,6 +126,9 @@ impl<'p> Scenario<'p> {
 
     /// The text that stands in a draft until a person has finished it.
     pub fn placeholder(&self, row: &Row) -> String {
+        if self.drafts_failure() {
+            return format!("{DRAFT_MARKER}: the message of {}", row.label);
+        }
         let missing = if self.plan.subject.results.is_empty() { "check the effect" } else { "the expected result" };
         format!("{DRAFT_MARKER}: {missing} for {}", row.label)
     }

@@ -41,8 +41,9 @@ impl Wrapping {
         let groups = groups(line, 0..line.len());
         let mut group = groups.iter().filter(|group| !group.is_empty()).max_by_key(|group| group.len())?.clone();
         let Some(trailing) = self.trailing else {
-            let mut links = groups.iter().map(|group| group.end + 1).filter(|&end| line[end..].starts_with('.'));
-            let (head, rest) = line.split_at(links.rfind(|&end| end <= room).unwrap_or(group.start));
+            let links = || groups.iter().map(|group| group.end + 1).filter(|&end| line[end..].starts_with('.'));
+            let link = links().rfind(|&end| end <= room).or(links().next());
+            let (head, rest) = line.split_at(link.unwrap_or(group.start));
             let mut lines = vec![rest.to_owned()];
             if head.len() == group.start && rest.chars().count() + 2 * TAB_WIDTH > room {
                 let items = items(line, group.clone());

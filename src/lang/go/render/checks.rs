@@ -44,6 +44,9 @@ impl Functions<'_> {
             }
             Check::Accepts if !subject.returns_error => self.panics(subject, &call, false)?,
             Check::Accepts => self.assignment(subject, &ignored, true, &call) + &self.has_no_error(subject)?,
+            Check::Draft if scenario.drafts_failure() => {
+                self.has_message(subject, &call, &text(&scenario.placeholder(row)))?
+            }
             Check::Draft => self.draft(subject, &call, &text(&scenario.placeholder(row)))?,
             Check::Pins => {
                 let variables = wanted.iter().map(|_| self.terms.scope.names.fresh(&["got"])).collect_vec();
@@ -109,6 +112,28 @@ impl Functions<'_> {
         }
     }
 
+    /// Of the error that it returns, or else of its panic.
+    fn has_message(&mut self, subject: &Subject, call: &str, message: &str) -> Code {
+        let call = self.assignment(subject, &vec!["_".to_owned(); subject.results.len()], subject.returns_error, call);
+        let (err, want) = (self.terms.scope.err.clone(), self.terms.scope.names.fresh(&["want"]));
+        Ok(match (self.style.testify, subject.returns_error) {
+            (Some(Testify { stops, .. }), true) => call + &self.testify(stops, "EqualError", &[&err, message])?,
+            (Some(Testify { compares, .. }), false) => {
+                self.testify(compares, "PanicsWithValue", &[message, block("func()", &call, "").trim_end()])?
+            }
+            (None, true) => {
+                let differs = format!("{err} == nil || {err}.Error() != {want}");
+                let check = self.fails_if(subject, &differs, "Errorf", "error = %v, want %q", &[&err, &want]);
+                format!("{call}{want} := {message}\n{check}")
+            }
+            (None, false) => {
+                let differs = format!("r := recover(); r != {want}");
+                let check = self.fails_if(subject, &differs, "Errorf", "panic = %v, want %q", &["r", &want]);
+                format!("{want} := {message}\n{}{call}", block("defer func()", &check, "()"))
+            }
+        })
+    }
+
     fn has_no_error(&mut self, subject: &Subject) -> Code {
         let err = self.terms.scope.err.clone();
         match self.style.testify {
@@ -124,9 +149,10 @@ impl Functions<'_> {
         let variables = subject.results.iter().map(&mut variable).collect_vec();
         let mut statements =
             self.assignment(subject, &variables, subject.returns_error, call) + &self.has_no_error(subject)?;
-        let wanted = Wanted { code: placeholder.into(), is_comparable: false, is_constant: false };
-        for got in variables.iter().filter(|variable| *variable != "_") {
-            statements += &self.comparison(subject, got, &wanted, &PlanType::Unnamed)?;
+        for (got, ty) in variables.iter().zip(&subject.results).filter(|(variable, _)| *variable != "_") {
+            let is_text = is_kind(ty, PrimitiveKind::Text);
+            let wanted = Wanted { code: placeholder.into(), is_comparable: is_text, is_constant: false };
+            statements += &self.comparison(subject, got, &wanted, if is_text { ty } else { &PlanType::Unnamed })?;
         }
         if variables.iter().all(|variable| variable == "_") {
             // `go vet` takes a `%` in the text of `Error` for a mistake.

@@ -8,6 +8,7 @@ mod placement;
 mod properties;
 mod style;
 mod terms;
+mod zeros;
 
 use std::path::{Path, PathBuf};
 

@@ -4,6 +4,7 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 
 use super::imports::Imports;
+use super::zeros;
 use crate::lang::render::*;
 use crate::model::{FakeMethod, Home, Literal, Named, PlanType, Sym, Term, TypeKind, TypeRef};
 
@@ -251,11 +252,12 @@ impl<'a> Terms<'a> {
             },
             PlanType::Named { kind: Some(TypeKind::Struct), .. } => self.ty(ty)? + "{}",
             PlanType::Named { kind: Some(TypeKind::Interface), .. } | PlanType::Unnamed => "nil".into(),
-            PlanType::Named { name, .. } if name.home == Home::Library("time".into()) && name.last() == "Time" => {
-                self.ty(ty)? + "{}"
-            }
-            // This fits a type of any kind.
-            PlanType::Named { .. } => format!("*new({})", self.ty(ty)?),
+            PlanType::Named { name, .. } => match zeros::of(self.imports.files, name) {
+                Some("{}") => self.ty(ty)? + "{}",
+                Some(zero) => self.converted(ty, zero.into(), place)?,
+                // This fits a type of any kind.
+                None => format!("*new({})", self.ty(ty)?),
+            },
             _ => "nil".into(),
         })
     }

@@ -29,6 +29,7 @@ impl JUnit<'_> {
                 self.rejection(&class, call)
             }
             (Check::Rejects(_), _) => self.rejection("Throwable", call),
+            _ if scenario.drafts_failure() => Ok(self.message_check(call, &text(&scenario.placeholder(row)))),
             (Check::Draft, _) if plan.subject.results.is_empty() => {
                 Ok(format!("{call};\n{};\n", self.library_call("fail", &[&text(&scenario.placeholder(row))])))
             }
@@ -41,6 +42,7 @@ impl JUnit<'_> {
     /// Whether the test's own method makes a call, and not only a lambda in it.
     pub fn calls_directly(&self, scenario: &Scenario) -> bool {
         match (self.style.assertions, scenario.check) {
+            _ if scenario.drafts_failure() => false,
             (Assertions::JUnit4 { has_assert_throws }, Check::Rejects(_)) => {
                 !has_assert_throws || !scenario.accepted.is_empty()
             }
@@ -78,6 +80,27 @@ impl JUnit<'_> {
             }
             _ => self.library_call("assertThrows", &[&literal, &lambda]) + ";\n",
         })
+    }
+
+    fn message_check(&mut self, call: &str, message: &str) -> String {
+        let lambda = format!("() -> {call}");
+        match self.style.assertions {
+            Assertions::AssertJ { .. } => {
+                format!("{}.hasMessage({message});\n", self.library_call("assertThatThrownBy", &[&lambda]))
+            }
+            Assertions::JUnit4 { has_assert_throws: false } => {
+                let thrown = self.terms.set_up.names.fresh(&["thrown"]);
+                let check = self.library_call("assertEquals", &[message, &format!("{thrown}.getMessage()")]);
+                let body = format!("{call};\n{};", self.library_call("fail", &[&text("Expected an exception")]));
+                block("try", &body, &format!(" catch (Exception {thrown}) {{\n\t{check};\n}}"))
+            }
+            _ => {
+                let thrown = self.terms.set_up.names.fresh(&["thrown"]);
+                let rejection = self.library_call("assertThrows", &["Exception.class", &lambda]);
+                let check = self.library_call("assertEquals", &[message, &format!("{thrown}.getMessage()")]);
+                format!("Exception {thrown} = {rejection};\n{check};\n")
+            }
+        }
     }
 
     fn acceptance(&mut self, call: &str) -> String {

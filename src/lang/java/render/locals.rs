@@ -1,10 +1,10 @@
-//! Values that take statements to build: variables that are prepared, and Mockito's mocks.
+//! Values that take statements to build: variables that are prepared, fakes, and Mockito's mocks.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 
 use super::terms::Terms;
-use crate::lang::render::{Names, SetUp, comma_separated, unwritable};
-use crate::model::{PlanType, Preparation, Sym, Term};
+use crate::lang::render::{Names, SetUp, block, comma_separated, indented, unwritable};
+use crate::model::{FakeMethod, PlanType, Preparation, Sym, Term};
 
 type Code = Result<String, String>;
 
@@ -24,7 +24,10 @@ impl Terms<'_> {
         if let Some(variable) = self.set_up.variable_for(local) {
             return Ok(variable);
         }
-        let value = self.term(value, columns)?;
+        let value = match &**value {
+            Term::Fake { ty, methods } => self.anonymous(ty, methods, columns)?,
+            value => self.term(value, columns)?,
+        };
         let variable = self.declare(name, ty, &value)?;
         if steps.is_empty() {
             self.set_up.keep(local, &variable);
@@ -45,6 +48,50 @@ impl Terms<'_> {
         let (ty, variable) = (self.ty(ty)?, self.set_up.names.fresh(&[name, "value"]));
         self.set_up.add(&format!("{ty} {variable} = {value};"));
         Ok(variable)
+    }
+
+    /// A class that spans lines would make a call hard to read, so it gets a variable.
+    pub(super) fn fake(&mut self, fake: &Term, ty: &PlanType, methods: &[FakeMethod], columns: &[String]) -> Code {
+        match (ty, self.set_up.variable_for(fake)) {
+            (_, Some(variable)) => Ok(variable),
+            (PlanType::Named { name, .. }, None) if !methods.is_empty() => {
+                let class = self.anonymous(ty, methods, columns)?;
+                let variable = self.declare(&name.last().to_lower_camel_case(), ty, &class)?;
+                self.set_up.keep(fake, &variable);
+                Ok(variable)
+            }
+            _ => self.anonymous(ty, methods, columns),
+        }
+    }
+
+    fn anonymous(&mut self, ty: &PlanType, methods: &[FakeMethod], columns: &[String]) -> Code {
+        let methods = methods.iter().map(|method| self.fake_method(method, columns)).collect::<Result<Vec<_>, _>>()?;
+        let body = if methods.is_empty() { String::new() } else { format!("\n{}", indented(&methods.join("\n"))) };
+        Ok(format!("new {}() {{{body}}}", self.ty(ty)?))
+    }
+
+    fn fake_method(&mut self, method: &FakeMethod, columns: &[String]) -> Code {
+        let (names, value) = self.ignoring(method.params.len(), &method.results, columns)?;
+        let params =
+            comma_separated(method.params.iter().zip(names), |(ty, name)| Ok(format!("{} {name}", self.ty(ty)?)))?;
+        let signature = format!("{}({params})", method.name);
+        let Some(((ty, _), value)) = method.results.first().zip(value) else {
+            return Ok(format!("@Override\npublic void {signature} {{}}\n"));
+        };
+        Ok(block(&format!("@Override\npublic {} {signature}", self.ty(ty)?), &format!("return {value};"), ""))
+    }
+
+    /// Names for the parameters of a function that does not read them, and its result, in which they are taken.
+    pub(super) fn ignoring(
+        &mut self,
+        params: usize,
+        results: &[(PlanType, Term)],
+        columns: &[String],
+    ) -> Result<(Vec<String>, Option<String>), String> {
+        let names: Vec<_> = (0..params).map(|_| self.set_up.names.fresh(&["ignored"])).collect();
+        let result = results.first().map(|result| self.term(&result.1, columns)).transpose()?;
+        names.iter().for_each(|name| self.set_up.names.release(name));
+        Ok((names, result))
     }
 
     pub(super) fn mock(&mut self, ty: &PlanType, members: &[(Sym, Term)], columns: &[String]) -> Code {

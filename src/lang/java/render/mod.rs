@@ -5,6 +5,7 @@ mod imports;
 mod junit;
 mod locals;
 mod nesting;
+mod overloads;
 mod placement;
 mod style;
 mod tables;
@@ -48,7 +49,7 @@ impl TestWriter for Writer {
 
         let imports = Imports::of(files, source, path, &landmarks);
         let is_java_8 = files.profile(source).is_older_than(&[11]);
-        let terms = Terms { imports, is_java_8, set_up: Default::default() };
+        let terms = Terms { files, imports, is_java_8, set_up: Default::default() };
         Ok(write_plans(JUnit { terms, style: &style, classes: Classes::of(existing, end) }, file, plans))
     }
 

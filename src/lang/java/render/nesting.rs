@@ -62,7 +62,10 @@ impl Classes {
             let class = [name.clone(), format!("{name}Tests")].into_iter().find(|name| imports.declare(name))?;
             let marker = imports.class("org.junit.jupiter.api", "Nested");
             let head = format!("@{marker}\nclass {class} {{\n{}", if style.pads_classes { "\n" } else { "" });
-            let spot = Spot { groups: vec![Group { head, tail: "}\n".into() }], ..self.outermost() };
+            let spot = Spot {
+                groups: vec![Group { head, tail: if style.format.pads_ends { "\n}\n" } else { "}\n" }.into() }],
+                ..self.outermost()
+            };
             self.nested.insert(name.to_lowercase(), spot);
         }
         self.nested.get(&name.to_lowercase()).cloned()

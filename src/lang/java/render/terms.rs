@@ -5,13 +5,16 @@ use std::fmt::Display;
 use itertools::Itertools;
 
 use super::imports::Imports;
+use super::overloads;
 use crate::lang::render::*;
-use crate::model::{FakeMethod, Home, Literal, Named, PlanType, PrimitiveKind, Term};
+use crate::lang::writer::Files;
+use crate::model::{Home, Literal, Named, PlanType, PrimitiveKind, Sym, Term};
 
 type Code = Result<String, String>;
 
 #[derive(Clone)]
 pub struct Terms<'a> {
+    pub files: &'a dyn Files,
     pub imports: Imports<'a>,
     pub is_java_8: bool,
     pub set_up: SetUp,
@@ -97,27 +100,24 @@ impl Terms<'_> {
             Term::New { ty, outer, args } => self.construction(ty, outer.as_deref(), args, columns)?,
             Term::Call { function, type_args, args } => {
                 let owner = Named { path: function.path[..function.path.len() - 1].into(), ..function.clone() };
-                let (owner, type_args) = (self.named(&owner), self.type_args(type_args)?);
-                format!("{owner}.{type_args}{}({})", function.last(), self.terms(args, columns)?)
+                let (class, type_args) = (self.named(&owner), self.type_args(type_args)?);
+                let args = self.arguments(Some(&owner), function.last(), args, columns)?;
+                format!("{class}.{type_args}{}({args})", function.last())
             }
             Term::Method { receiver, name, type_args, args } => {
-                let (receiver, type_args) = (self.term(receiver, columns)?, self.type_args(type_args)?);
-                format!("{receiver}.{type_args}{name}({})", self.terms(args, columns)?)
+                let (object, type_args) = (self.term(receiver, columns)?, self.type_args(type_args)?);
+                let args = self.arguments(overloads::class_of(receiver), *name, args, columns)?;
+                format!("{object}.{type_args}{name}({args})")
             }
             Term::Property { receiver, name } => format!("{}.{name}", self.term(receiver, columns)?),
             // An array picks the variadic overload, where its items might fit another.
             Term::Spread(inner) | Term::Checked(inner) => self.term(inner, columns)?,
             Term::Lambda { params, results, .. } => {
-                let body = results.first().map_or(Ok("{}".into()), |result| self.term(&result.1, columns))?;
-                format!("({}) -> {body}", (1..=params.len()).map(|number| format!("ignored{number}")).join(", "))
+                let (names, body) = self.ignoring(params.len(), results, columns)?;
+                let names = if let [only] = &names[..] { only.clone() } else { format!("({})", names.join(", ")) };
+                format!("{names} -> {}", body.as_deref().unwrap_or("{}"))
             }
-            Term::Fake { ty, methods } => {
-                let methods: Vec<String> =
-                    methods.iter().map(|method| self.fake_method(method, columns)).try_collect()?;
-                let body =
-                    if methods.is_empty() { String::new() } else { format!("\n{}", indented(&methods.join("\n"))) };
-                format!("new {}() {{{body}}}", self.ty(ty)?)
-            }
+            Term::Fake { ty, methods } => self.fake(term, ty, methods, columns)?,
             Term::Duration { nanoseconds } => {
                 let (count, unit) = whole_units(*nanoseconds, ["Hours", "Minutes", "Seconds", "Millis", "Nanos"]);
                 let suffix = if i32::try_from(count).is_ok() { "" } else { "L" };
@@ -130,6 +130,15 @@ impl Terms<'_> {
 
     fn terms(&mut self, terms: &[Term], columns: &[String]) -> Code {
         comma_separated(terms, |term| self.term(term, columns))
+    }
+
+    fn arguments(&mut self, class: Option<&Named>, method: Sym, args: &[Term], columns: &[String]) -> Code {
+        let is_evident = class.is_some_and(|class| overloads::is_evident(self.files, class, method, args.len()));
+        comma_separated(args, |arg| match arg {
+            Term::Literal { value: Literal::Null, .. } if is_evident => Ok("null".into()),
+            Term::Zero(ty) if is_evident && !is_unboxed(ty) => Ok("null".into()),
+            _ => self.term(arg, columns),
+        })
     }
 
     pub fn text_of_length(&mut self, length: impl Display) -> String {
@@ -239,17 +248,10 @@ impl Terms<'_> {
             _ => (format!("new {}", self.raw_type(ty)?), &[][..]),
         };
         class += &if type_args.contains(&PlanType::Unnamed) { "<>".into() } else { self.type_args(type_args)? };
-        Ok(format!("{class}({})", self.terms(args, columns)?))
-    }
-
-    fn fake_method(&mut self, method: &FakeMethod, columns: &[String]) -> Code {
-        let param = |(ty, number): (&PlanType, u32)| self.ty(ty).map(|ty| format!("{ty} ignored{number}"));
-        let params: Vec<String> = method.params.iter().zip(1..).map(param).try_collect()?;
-        let signature = format!("{}({})", method.name, params.join(", "));
-        let Some((ty, value)) = method.results.first() else {
-            return Ok(format!("@Override\npublic void {signature} {{}}\n"));
+        let args = match ty {
+            PlanType::Named { name, .. } => self.arguments(Some(name), name.last(), args, columns)?,
+            _ => self.terms(args, columns)?,
         };
-        let head = format!("@Override\npublic {} {signature}", self.ty(ty)?);
-        Ok(block(&head, &format!("return {};", self.term(value, columns)?), ""))
+        Ok(format!("{class}({args})"))
     }
 }

@@ -8,7 +8,7 @@ use crate::model::{PlanType, Rejection, Row, Subject, Term};
 type Code = Result<String, String>;
 
 enum Claim {
-    /// With the class of the error, if that is known.
+    /// With what tells the error, if anything does: its class, or its message.
     Throws(Option<String>),
     Succeeds,
     /// It is this scalar.
@@ -31,6 +31,13 @@ impl Suites<'_> {
                 Claim::Throws(Some(self.terms.named(name, false)?))
             }
             (_, Check::Rejects(_), _) => Claim::Throws(None),
+            _ if scenario.drafts_failure() => {
+                let message = style.text(&scenario.placeholder(row));
+                // node:assert would take a text for what to say when it fails.
+                let is_for_node =
+                    style.assertions == Assertions::Node || subject.is_async && style.assertions != Assertions::Expect;
+                Claim::Throws(Some(if is_for_node { self.terms.object(vec![("message", message)]) } else { message }))
+            }
             (_, Check::Draft, _) => Claim::Equals(style.text(&scenario.placeholder(row))),
             (_, _, []) => Claim::Succeeds,
             (_, _, [value, ..]) if is_scalar(value) => Claim::Is(self.terms.term(value, &[])?),
