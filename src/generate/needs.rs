@@ -88,7 +88,11 @@ impl<'a> Needs<'a> {
         let resolver = self.evaluator.resolver;
         let names = Names { resolver, file: function.file };
         let lacking = |site: Site| {
-            let gap = self.coverage.of(&site);
+            let mut gap = self.coverage.of(&site);
+            // An input that cannot be evaluated counts as present, and so would that of a function which no test runs.
+            if site.kind == TestKind::Null && !self.index.is_reached(site.function) {
+                gap.missing.clone_from(&site.cases);
+            }
             (!gap.missing.is_empty()).then_some(Need::Site { site, gap })
         };
         match kind {
