@@ -6,6 +6,9 @@ import { join } from 'node:path';
 
 import { mustRun, run } from './tools.js';
 
+/** With this variable set, a project's own `node --test` would run nothing, and succeed. */
+const OUTSIDE_A_TEST = { NODE_TEST_CONTEXT: undefined };
+
 export const TOOLCHAINS = [
   {
     language: 'go',
@@ -54,7 +57,7 @@ export class Project {
 
   assertPasses() {
     if (!this.toolchain.failedTest) this.assertCompiles();
-    mustRun(this.toolchain.test, this.root);
+    mustRun(this.toolchain.test, this.root, OUTSIDE_A_TEST);
   }
 
   /** A fault that breaks the build proves nothing about the tests. */
@@ -62,14 +65,14 @@ export class Project {
     this.withFault(fault, () => {
       const { compile, test, failedTest } = this.toolchain;
       if (!failedTest) mustRun(compile, this.root);
-      const { succeeded, output } = run(test, this.root);
+      const { succeeded, output } = run(test, this.root, OUTSIDE_A_TEST);
       assert.ok(!succeeded, `the tests still pass with \`${fault.to}\` for \`${fault.from}\` in ${fault.path}`);
       if (failedTest) assert.match(output, failedTest);
     });
   }
 
   assertMisses(fault) {
-    this.withFault(fault, () => mustRun(this.toolchain.test, this.root));
+    this.withFault(fault, () => mustRun(this.toolchain.test, this.root, OUTSIDE_A_TEST));
   }
 
   withFault({ path, from, to }, work) {
