@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::format::{Format, margin};
+use super::neighbours::is_blank;
 use super::spots::Additions;
 use super::wrapping::{TAB_WIDTH, Wrapping};
 use crate::model::{SourceFile, TestFileEdit, WrittenTest};
@@ -13,9 +14,10 @@ use crate::text::{Insertion, insert_all};
 
 pub struct TestFile {
     path: PathBuf,
-    /// For a new file, its skeleton.
+    /// For a file that is new or blank, its skeleton.
     pub text: Arc<str>,
-    exists: bool,
+    before: Option<Arc<str>>,
+    is_new: bool,
     format: Format,
     insertions: Vec<Insertion>,
     /// The insertion that holds the first test.
@@ -23,12 +25,14 @@ pub struct TestFile {
 }
 
 impl TestFile {
-    /// A new file starts as `skeleton`.
+    /// A new or blank file starts as `skeleton`.
     pub fn open(path: &Path, existing: Option<&SourceFile>, skeleton: &str, format: Format) -> Self {
+        let begun = existing.filter(|file| !is_blank(file));
         TestFile {
             path: path.into(),
-            text: existing.map_or_else(|| skeleton.replace('\n', format.line_end).into(), |file| file.text.clone()),
-            exists: existing.is_some(),
+            text: begun.map_or_else(|| skeleton.replace('\n', format.line_end).into(), |file| file.text.clone()),
+            before: existing.map(|file| file.text.clone()),
+            is_new: begun.is_none(),
             format,
             insertions: Vec::new(),
             first_test: None,
@@ -101,9 +105,9 @@ impl TestFile {
                 _ => insertions.push(insertion),
             }
         }
-        if !self.exists {
+        if self.is_new {
             insertions = vec![Insertion { at: 0, text: insert_all(&self.text, &insertions) }];
         }
-        TestFileEdit { path: self.path, before: self.exists.then_some(self.text), insertions, reveal, tests }
+        TestFileEdit { path: self.path, before: self.before, insertions, reveal, tests }
     }
 }

@@ -21,7 +21,7 @@ pub use landmarks::{ImportStatement, Landmarks};
 pub use mentions::mentions;
 pub use names::{Names, identifier_words};
 pub use neighbours::{
-    NEIGHBOURS, check_writable, commonest, file_habits, file_stem, folder_of, licence_header, nearest_tests,
+    NEIGHBOURS, check_writable, commonest, file_habits, file_stem, folder_of, is_blank, licence_header, nearest_tests,
 };
 pub use scenario::{Check, PIN_COMMENT, Scenario, with_should};
 pub use set_up::SetUp;

@@ -46,6 +46,11 @@ pub fn nearest_tests<'f>(files: &'f dyn Files, source: &SourceFile, place: &Path
     tests
 }
 
+/// Whether it is as an editor has just made it, and so as good as new.
+pub fn is_blank(file: &SourceFile) -> bool {
+    file.skipped.is_none() && file.text.trim().is_empty()
+}
+
 /// Fails, with the reason, for a test file that cannot safely be added to.
 pub fn check_writable(file: &SourceFile) -> Result<(), String> {
     let name = file.path.file_name().unwrap_or_default().to_string_lossy();

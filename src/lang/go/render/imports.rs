@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::lang::ImportTarget;
-use crate::lang::render::{Landmarks, Names, TestFile, folder_of, indented};
+use crate::lang::render::{ImportStatement, Landmarks, Names, TestFile, folder_of, indented};
 use crate::lang::writer::Files;
 use crate::model::{Home, ImportKind, SourceFile, Sym, sym};
 use crate::text::Span;
@@ -118,6 +118,11 @@ impl<'a> Imports<'a> {
         let groups = || [false, true].map(|outside| group(outside).map(|added| added.1).join("\n")).into_iter();
         match statement {
             _ if self.added.is_empty() => {}
+            // A line among them would part an import from its comment, or upset how gofmt aligns comments.
+            Some(ImportStatement { list: Some(list), .. }) if text[list.range()].contains("//") => {
+                let specs = groups().filter(|group| !group.is_empty()).join("\n\n");
+                file.insert(list.end - 1, &format!("\n{}", indented(&specs)));
+            }
             Some(statement) if statement.list.is_none_or(|list| text[list.range()].contains('\n')) => {
                 let (first, last) = (statement.items[0], statement.items[statement.items.len() - 1]);
                 if statement.list.is_none() {

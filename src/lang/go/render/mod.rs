@@ -18,7 +18,7 @@ use self::style::{FUZZING, Style};
 use self::terms::Terms;
 use super::profile::libraries::RAPID;
 use super::{GRAMMAR, mask::mask};
-use crate::lang::render::{Landmarks, Names, TestFile, file_habits, licence_header, write_plans};
+use crate::lang::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_plans};
 use crate::lang::writer::{Files, Placed, TestWriter, Written};
 use crate::model::{Habit, Profile, SourceFile, TestPlan};
 use crate::syntax::Query;
@@ -35,7 +35,7 @@ impl TestWriter for Writer {
     fn write(&self, files: &dyn Files, path: &Path, plans: &[Placed]) -> Result<Written, String> {
         let Some(&Placed { source, .. }) = plans.first() else { return Ok(Written::default()) };
         let existing = files.source(path).map(|file| &**file);
-        let package = match existing {
+        let package = match existing.filter(|file| !is_blank(file)) {
             Some(file) => file.facts.code.package,
             None => placement::new_package(files, plans),
         };

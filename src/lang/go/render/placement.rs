@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::lang::render::{check_writable, file_stem, folder_of, mentions};
+use crate::lang::render::{check_writable, file_stem, folder_of, is_blank, mentions};
 use crate::lang::writer::{Files, Placed};
 use crate::model::{Home, SourceFile, Sym, TestPlan, sym};
 
@@ -18,7 +18,7 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, is_internal: bool) -> R
         words.split_at(words.len() - words[1..].iter().rev().take(2).take_while(is_platform).count());
     for middle in [&[][..], &[if is_internal { "internal" } else { "cases" }], &["more"]] {
         let path = source.path.with_file_name([base, middle, platform, &["test.go"]].concat().join("_"));
-        let Some(test) = files.source(&path) else { return Ok(path) };
+        let Some(test) = files.source(&path).filter(|test| !is_blank(test)) else { return Ok(path) };
         check_writable(test)?;
         let (code, subject) = (&test.facts.code, &source.facts.code);
         // Under another constraint the tests would not run, or would be built without their subject.
@@ -38,7 +38,7 @@ pub fn new_package(files: &dyn Files, plans: &[Placed]) -> Option<Sym> {
     let package = source.facts.code.package?;
     let external = sym(&format!("{package}_test"));
     let mut tests = siblings(files, source);
-    tests.retain(|file| file_stem(&file.path).ends_with("_test"));
+    tests.retain(|file| file_stem(&file.path).ends_with("_test") && !is_blank(file));
     let is_external = !tests.is_empty()
         && tests.iter().all(|test| test.facts.code.package == Some(external))
         && !plans.iter().any(|placed| needs_internal_package(files, placed.source, placed.plan));

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::style::{Runner, is_marked, unit_tests};
 use crate::lang::java::profile::libraries::{JUNIT_3, TESTNG};
 use crate::lang::java::profile::{is_unit_test, source_root};
-use crate::lang::render::{check_writable, file_stem};
+use crate::lang::render::{check_writable, file_stem, is_blank};
 use crate::lang::writer::Files;
 use crate::model::{Modifiers, Parent, SourceFile, TypeDecl};
 
@@ -39,12 +39,18 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<
     // A root such as `java11` is compiled by some builds only.
     let is_usual = |root: &&Path| file_stem(root).strip_prefix("java").is_none_or(str::is_empty);
     let declared = profile.test_roots.iter().filter(|root| is_unit_test(&profile.root, root)).map(PathBuf::as_path);
-    let root = tests.iter().filter_map(|test| source_root(test)).chain(declared).find(is_usual);
+    // A file without a class may lack its package clause too.
+    let root = tests
+        .iter()
+        .filter(|test| !test.facts.code.types.is_empty())
+        .filter_map(|test| source_root(test))
+        .chain(declared)
+        .find(is_usual);
     let root = root.map_or_else(|| profile.root.join("src/test/java"), Path::to_owned);
     let folder: PathBuf =
         root.iter().chain(package.iter().flat_map(|name| name.split('.')).map(AsRef::as_ref)).collect();
     let paths = ["", "Cases"].map(|middle| folder.join(name(namings[0], middle) + ".java"));
-    let free = paths.into_iter().find(|path| files.source(path).is_none());
+    let free = paths.into_iter().find(|path| files.source(path).is_none_or(|test| is_blank(test)));
     free.ok_or_else(|| format!("{} cannot take JUnit tests", name(namings[0], "")))
 }
 

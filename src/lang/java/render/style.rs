@@ -107,7 +107,7 @@ impl Runner {
 pub fn unit_tests<'f>(files: &'f dyn Files, source: &SourceFile, place: &Path) -> Vec<&'f SourceFile> {
     let module = files.project(source).module_root(&source.path);
     let mut tests = nearest_tests(files, source, place);
-    tests.retain(|test| is_unit_test(&module, &test.path));
+    tests.retain(|test| is_unit_test(&module, &test.path) && !is_blank(test));
     tests
 }
 

@@ -221,8 +221,13 @@ impl<'a> Imports<'a> {
         let Some(first) = existing.first() else {
             if !statements.is_empty() {
                 let lines = statements.iter().map(|statement| &statement.1).join("\n");
-                let at = self.landmarks.first_statement.map_or(file.text.len() as u32, |span| span.start);
-                file.insert(at, &format!("{lines}\n\n"));
+                match self.landmarks.first_statement {
+                    // `'use strict'` counts only at the very top.
+                    Some(first) if file.text[first.range()].starts_with(['"', '\'']) => {
+                        file.insert_below(first.end, &format!("\n{lines}"));
+                    }
+                    first => file.insert(first.map_or(file.text.len() as u32, |it| it.start), &format!("{lines}\n\n")),
+                }
             }
             return;
         };

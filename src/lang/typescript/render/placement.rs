@@ -9,7 +9,7 @@ use regex::Regex;
 use super::extension;
 use super::runner::Runner;
 use super::selection::Selection;
-use crate::lang::render::{NEIGHBOURS, check_writable, file_stem, folder_of, nearest_tests};
+use crate::lang::render::{NEIGHBOURS, check_writable, file_stem, folder_of, is_blank, nearest_tests};
 use crate::lang::writer::Files;
 use crate::lang::{ImportTarget, profile};
 use crate::model::{Home, Named, SourceFile, sym};
@@ -29,7 +29,7 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Re
         |path: &Path| needed.iter().any(|name| matches!(&name.home, Home::Workspace { file, .. } if file == path));
     let is_suitable = |test: &SourceFile| {
         let mut mocked = MOCKED_MODULE.captures_iter(&test.text).filter_map(|mock| module(files, test, &mock[1]));
-        (runner.runs(test) || test.text.trim().is_empty()) && !mocked.any(|path| is_needed(&path))
+        (runner.runs(test) || is_blank(test)) && !mocked.any(|path| is_needed(&path))
     };
 
     let is_own = |test: &&&SourceFile| {
