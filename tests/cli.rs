@@ -330,6 +330,15 @@ func (Bike) Load(kilos int) int {
     }
 
     #[test]
+    fn a_test_file_that_is_not_utf_8_is_declined() {
+        let (sandbox, path) = (sample("typescript"), "src/rates.test.ts");
+        let latin_1 = [sandbox.files()[path].as_bytes(), b"// caf\xe9\n"].concat();
+        sandbox.write(path, &latin_1);
+        assert_eq!(generate(&sandbox, &["cratesFor"])["leftOut"][0]["reason"], "rates.test.ts is not UTF-8");
+        assert_eq!(std::fs::read(sandbox.path(path)).unwrap(), latin_1);
+    }
+
+    #[test]
     fn one_file_that_cannot_be_written_stops_all() {
         let sandbox = sample("go");
         sandbox.write(".gitignore", "rates_test.go\n");
