@@ -46,7 +46,9 @@ pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
         Parent::Function(around) => scene.marker_of(around),
         Parent::Type(_) => None,
     });
-    scene.mends.expect_failure(patch, &Attempt { statement, steps, calls_async_function, error, handler, marker })
+    let has_all_assertions = scene.suite.test(function).is_some() && within(handler).len() == assertions.len();
+    let attempt = Attempt { statement, steps, calls_async_function, has_all_assertions, error, handler, marker };
+    scene.mends.expect_failure(patch, &attempt)
 }
 
 /// Whether a claim is about the caught error, or about a variable of the `catch`.

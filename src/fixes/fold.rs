@@ -1,7 +1,10 @@
 //! Folds tests that differ only in their literals into one table.
 
+use std::sync::LazyLock;
+
 use heck::ToSnakeCase;
 use itertools::Itertools;
+use regex::Regex;
 
 use super::{Scene, columns};
 use crate::lang::mends::{Patch, Row, Table};
@@ -10,6 +13,13 @@ use crate::model::*;
 use crate::suite::{self, TestCase};
 use crate::text::{Replacement, Span, replace_within};
 
+/// What a formatter may add: space beside punctuation, and a comma at the end of a list.
+static LAYOUT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)(?:, ?([)\]}])| ?([[:punct:]])) ?").expect("a valid pattern"));
+/// A comment that a tool reads, and which so means something only where it stands.
+static DIRECTIVE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("@ts-|lint|ignore|go:|noinspection|NOSONAR").expect("a valid pattern"));
+
 /// A test as a candidate for a row.
 struct Copy<'a> {
     test: &'a TestCase,
@@ -17,7 +27,9 @@ struct Copy<'a> {
     /// The text literal that names it, if one does.
     title: Option<NodeId>,
     holes: Vec<NodeId>,
-    /// All else that is written, comments too. The rule may overlook a difference, and a table must not lose one.
+    /// The comments in its body that could stand elsewhere.
+    notes: Vec<Span>,
+    /// All else that is written. The rule may overlook a difference, and a table must not lose one.
     rest: String,
 }
 
@@ -26,7 +38,14 @@ pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
     let marked = tests.iter().find(|test| test.name_span(code, scene.spans).start == scene.at.start)?;
     let first = read(scene, patch, marked)?;
     let scope = |test: &TestCase| (code[test.body].parent, test.call.and_then(|call| code.parent(call)));
-    let siblings = tests.iter().filter(|test| scope(test) == scope(marked)).filter_map(|test| read(scene, patch, test));
+    // Counting is far cheaper than reading, and rules out most. A sign may be part of a literal.
+    let size = |test: &TestCase| {
+        let nodes = code[test.body].body.into_iter().flat_map(|body| code.deep_descendants(body));
+        nodes.filter(|&node| !matches!(code[node], Node::Unary { .. })).count()
+    };
+    let wanted = (scope(marked), size(marked));
+    let siblings = tests.iter().filter(|test| (scope(test), size(test)) == wanted);
+    let siblings = siblings.filter_map(|test| read(scene, patch, test));
     let copies = siblings.filter(|copy| copy.rest == first.rest).sorted_by_key(|copy| copy.whole).collect_vec();
     let [first, _, ..] = &copies[..] else { return None };
     if is_interrupted(scene, &copies) {
@@ -37,13 +56,17 @@ pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
     let mut rows = Vec::new();
     let mut place = None;
     for copy in &copies {
-        let comments = comments_about(patch, copy.whole);
+        let mut comments = comments_about(patch, copy.whole);
         let whole = comments.iter().copied().fold(copy.whole, Span::cover);
         if place.is_some() {
             let start = patch.file.text[..whole.start as usize].trim_end().len() as u32;
             patch.replace(Span { start, ..whole }, "");
         }
         place.get_or_insert(whole);
+        let says =
+            |copy: &Copy, note: Span| copy.notes.iter().any(|&it| patch.file.slice(it) == patch.file.slice(note));
+        comments.extend(copy.notes.iter().filter(|&&note| !copies.iter().all(|other| says(other, note))));
+        comments.sort();
         let words = || format!("\"{}\"", code[copy.test.body].name[common.len()..].to_snake_case().replace('_', " "));
         rows.push(Row { title: copy.title.map_or_else(words, |title| patch.text(title).into()), comments });
     }
@@ -86,12 +109,36 @@ fn read<'a>(scene: &Scene, patch: &Patch, test: &'a TestCase) -> Option<Copy<'a>
     let holes = nodes.iter().copied().filter(|&node| columns::is_hole(patch, node)).sorted_by_key(|&it| spans[it]);
     let holes = holes.collect_vec();
     let blanks = holes.iter().map(|&hole| Replacement::new(spans[hole], columns::blank(code, hole)));
-    let blanks = blanks.chain(naming.into_iter().map(|span| Replacement::new(span, ""))).collect();
-    let rest = replace_within(&patch.file.text, whole, blanks);
+    let is_note = |it: &Span| !DIRECTIVE.is_match(patch.file.slice(*it)) && patch.verbatim_around(it.start).is_none();
+    let notes = patch.comments_in(spans[function.body?]).filter(is_note).collect_vec();
+    let left_out = naming.iter().chain(&notes).map(|&span| Replacement::new(span, ""));
+    let rest =
+        replace_within(&patch.file.text, whole, blanks.chain(left_out).chain(numbered_locals(patch, &nodes)).collect());
+    let rest = rest.split_whitespace().join(" ");
     // White space counts in the texts that stay.
     let fixed_texts = nodes.iter().filter(|node| !holes.contains(node)).filter_map(|&node| code[node].as_text());
-    let rest = rest.split_whitespace().chain(fixed_texts).join(" ");
-    Some(Copy { test, whole, title, holes, rest })
+    let rest = [&*LAYOUT.replace_all(&rest, "$1$2")].into_iter().chain(fixed_texts.map(|text| &*text)).join("\0");
+    Some(Copy { test, whole, title, holes, notes, rest })
+}
+
+/// A number in the place of each variable that the nodes declare, since its name makes no difference.
+fn numbered_locals(patch: &Patch, nodes: &[NodeId]) -> Vec<Replacement> {
+    let (code, spans) = (patch.code, patch.spans);
+    let declared = |&node: &NodeId| match &code[node] {
+        // In a pattern, the name is that of a field too.
+        Node::Let { vars, .. } if !patch.text(node).split('=').next()?.contains('{') => Some(vars),
+        _ => None,
+    };
+    let locals = nodes.iter().filter_map(declared).flatten().copied().collect_vec();
+    let uses = nodes.iter().filter_map(|&node| match code[node] {
+        Node::Name { binding: Some(Binding::Var(var)), .. } => Some((var, spans[node])),
+        _ => None,
+    });
+    let numbered = |(var, span): (VarId, Span)| {
+        let number = locals.iter().position(|&local| local == var)?;
+        (code[var].name == patch.file.slice(span)).then(|| Replacement::new(span, format!("\0{number}")))
+    };
+    locals.iter().map(|&var| (var, spans[var].name)).chain(uses).filter_map(numbered).collect()
 }
 
 /// Subtests run where they stand, so none may be moved across other code.

@@ -1,6 +1,7 @@
 //! Quick fixes, one a file, worked out only when one finding is asked about. Where a mend is not certain there is none.
 
 mod attempt;
+mod call;
 mod columns;
 mod enrol;
 mod fold;
@@ -13,15 +14,16 @@ use crate::lang::mends::{Mends, Patch};
 use crate::lang::testing::Marker;
 use crate::model::*;
 use crate::resolve::{Program, Resolver, alternatives};
-use crate::suite::{self, Assertions, Suite};
+use crate::suite::{self, Assertion, Assertions, Effect, Suite};
 use crate::text::Span;
 
 /// Fills the patch, and gives the title.
 type Mend = fn(&Scene, &mut Patch) -> Option<String>;
 
-const MENDS: [(&str, Mend); 5] = [
+const MENDS: [(&str, Mend); 6] = [
     ("copy-paste", fold::mend),
     ("focused-test", unfocus::mend),
+    ("incomplete-assertion", call::mend),
     ("incomplete-assertion", wait::mend),
     ("never-run", enrol::mend),
     ("swallowed-failure", attempt::mend),
@@ -62,6 +64,14 @@ pub fn of(program: &Program, index: &Index, file: FileId, finding: &Finding) -> 
 }
 
 impl Scene<'_> {
+    /// The assertion that the finding is on, if it has this effect.
+    fn marked_assertion(&self, effect: Effect) -> Option<Assertion> {
+        let is_marked = |node: NodeId| self.spans[node].start == self.at.start;
+        let function = self.code.owner(self.code.node_ids().find(|&node| is_marked(node))?);
+        let assertions = self.assertions.of(self.file.at(function));
+        assertions.iter().find(|it| it.through.is_none() && it.effect == effect && is_marked(it.at.id)).cloned()
+    }
+
     /// The library annotation that makes a function a test.
     fn marker_of(&self, function: FuncId) -> Option<Sym> {
         let markers = suite::markers(self.resolver, self.file, &self.code[function].annotations);

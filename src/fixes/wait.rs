@@ -7,12 +7,10 @@ use crate::resolve::Ty;
 use crate::suite::Effect;
 
 pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
-    let (code, spans) = (scene.code, scene.spans);
-    let function = code.owner(code.node_ids().find(|&node| spans[node].start == scene.at.start)?);
+    let (code, assertion) = (scene.code, scene.marked_assertion(Effect::NotAwaited)?);
+    let (statement, function) = (assertion.at.id, code.owner(assertion.at.id));
     let assertions = scene.assertions.of(scene.file.at(function));
     let own = || assertions.iter().filter(|assertion| assertion.through.is_none());
-    let assertion = own().find(|it| it.effect == Effect::NotAwaited && spans[it.at.id].start == scene.at.start)?;
-    let statement = assertion.at.id;
 
     let asserts = |later: NodeId| own().any(|it| it.at.id == later || code[later] == Node::Await(it.at.id));
     let mut later = scene.statements(code.parent(statement)?)?.iter().skip_while(|&&other| other != statement);

@@ -21,7 +21,9 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
     };
 
     let mut actions = Vec::new();
-    for offer in view.snapshot.offers(&buffer.path, at)? {
+    for offer in generation::offers(view, buffer, at)? {
+        let asker = view.findings(buffer).iter().find(|finding| finding.unchecked.as_ref() == Some(&offer.target));
+        let place = asker.map(|finding| finding.span).or(offer.target.symbol).unwrap_or(at);
         let all: Vec<_> = offer.kinds.iter().copied().filter(|kind| kind.is_among_all()).collect();
         let all = (all.len() > 1).then_some(all.as_slice());
         for kinds in offer.kinds.chunks(1).chain(all) {
@@ -31,7 +33,7 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
             let Some(kind) = KINDS.into_iter().filter(fits).find(is_wanted) else { continue };
             let order = Order {
                 uri: buffer.uri.clone(),
-                position: positions.position(offer.target.symbol.unwrap_or(at).start),
+                position: positions.position(place.start),
                 kinds: kinds.iter().map(|kind| kind.name().to_owned()).collect(),
                 symbol: Some(offer.symbol.clone()),
                 fingerprint: Some(generation::fingerprint(&buffer.text)),
@@ -66,7 +68,7 @@ fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> boo
                 && finding.span.touches(at)
                 && kinds.iter().any(|kind| gap.starts_with(kind.name()))
         }
-        None => false,
+        None => finding.unchecked.as_ref() == Some(&offer.target),
     }
 }
 

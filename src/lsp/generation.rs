@@ -13,9 +13,10 @@ use tower_lsp::lsp_types::*;
 use super::edits::{self, Aftermath, Obstacle, Plan};
 use super::session::Session;
 use super::tab_stops;
-use super::view::View;
+use super::view::{Buffer, View};
 use super::worker::Event;
-use crate::model::{GenerationRequest, LeftOut, TestKind};
+use crate::model::{GenerationRequest, LeftOut, Offer, Target, TestKind};
+use crate::text::Span;
 
 /// Writes tests through `workspace/applyEdit`, and shows them.
 pub const GENERATE: &str = "lacuna.generate";
@@ -135,6 +136,23 @@ fn kinds(order: &Order) -> Result<Vec<TestKind>> {
     order.kinds.iter().map(named).collect()
 }
 
+/// What can be generated from a place: in production code for what is around it, and on the line of a test that
+/// leaves a function's errors untested for those.
+pub fn offers(view: &View, buffer: &Buffer, at: Span) -> anyhow::Result<Vec<Offer>> {
+    let mut offers = view.snapshot.offers(&buffer.path, at)?;
+    let positions = view.positions(&buffer.text);
+    let lines = positions.position(at.start).line..=positions.position(at.end).line;
+    for finding in view.findings(buffer) {
+        let Some(target @ Target { path, symbol: Some(name) }) = &finding.unchecked else { continue };
+        if lines.contains(&positions.position(finding.span.start).line) {
+            let fits = |offer: &Offer| offer.target == *target && offer.kinds.contains(&TestKind::Error);
+            let offer = view.snapshot.offers(path, *name)?.into_iter().find(fits);
+            offers.extend(offer.map(|offer| Offer { kinds: vec![TestKind::Error], ..offer }));
+        }
+    }
+    Ok(offers)
+}
+
 fn try_plan(view: &View, order: &Order, kinds: Vec<TestKind>) -> std::result::Result<Plan, Obstacle> {
     let buffer = view.buffer(&order.uri).filter(|buffer| view.is_analysed(buffer));
     let buffer = buffer.ok_or_else(|| Obstacle::refusal("the file is not open, or not part of the workspace"))?;
@@ -145,7 +163,7 @@ fn try_plan(view: &View, order: &Order, kinds: Vec<TestKind>) -> std::result::Re
         return Err(Obstacle::refusal("the workspace is still being indexed. Try again in a moment"));
     }
     let at = view.positions(&buffer.text).point(order.position);
-    let offers = view.snapshot.offers(&buffer.path, at).map_err(Obstacle::refusal)?;
+    let offers = offers(view, buffer, at).map_err(Obstacle::refusal)?;
     let offer = offers.into_iter().find(|offer| order.symbol.as_ref().is_none_or(|symbol| *symbol == offer.symbol));
     let offer = offer.ok_or_else(|| Obstacle::refusal(explain(&[])))?;
 

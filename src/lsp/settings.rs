@@ -70,5 +70,6 @@ fn finding(Problem { span, message }: &Problem) -> Finding {
         span: *span,
         symbol: String::new(),
         message: message.clone(),
+        unchecked: None,
     }
 }

@@ -97,5 +97,6 @@ fn skipped(reason: impl std::fmt::Display) -> Finding {
         span: Span::default(),
         symbol: String::new(),
         message: format!("This file is not analysed: {reason}."),
+        unchecked: None,
     }
 }

@@ -1,5 +1,6 @@
 //! What rules report.
 
+use super::Target;
 use crate::text::{Replacement, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +13,8 @@ pub struct Finding {
     pub symbol: String,
     /// What is wrong, and what to do about it.
     pub message: String,
+    /// The production function whose errors a test file leaves untested.
+    pub unchecked: Option<Target>,
 }
 
 /// A change to a finding's own file after which the finding is gone.

@@ -39,11 +39,12 @@ pub struct Report {
     pub message: String,
     /// It is a hint, whatever the rule's level.
     pub is_minor: bool,
+    pub unchecked: Option<Target>,
 }
 
 impl Report {
     pub fn new(span: Span, symbol: impl Into<String>, message: impl Into<String>) -> Self {
-        Report { span, symbol: symbol.into(), message: message.into(), is_minor: false }
+        Report { span, symbol: symbol.into(), message: message.into(), is_minor: false, unchecked: None }
     }
 }
 

@@ -61,6 +61,7 @@ pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
             span: report.span,
             symbol: report.symbol,
             message: report.message,
+            unchecked: report.unchecked,
         })
     };
     let active = rules.iter().filter_map(|rule| Some((rule, context.settings.severity(rule.code, rule.severity)?)));

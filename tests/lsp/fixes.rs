@@ -196,6 +196,24 @@ fn the_mend_comes_first_from_anywhere_on_the_line_and_only_as_a_quick_fix() {
 }
 
 #[test]
+fn a_test_of_only_the_happy_path_offers_the_tests_of_the_errors() {
+    let tax =
+        "export function tax(net: number) {\n  if (net < 0) throw new RangeError('a debt')\n  return net / 5\n}\n";
+    let test = "import { expect, it } from 'vitest'\nimport { tax } from './tax'\n\n\
+                it('takes a fifth', () => {\n  expect(tax(5)).toBe(1)\n})\n";
+    let mut project = Project::of(&[PACKAGE, ("tax.ts", tax), ("tax.test.ts", test)]);
+    let mut document = Document::open(&mut project, "tax.test.ts", test);
+    let action = document.actions(&range((3, 0), (3, 0)), json!({ "diagnostics": [] })).remove(0);
+    assert_eq!([&action["title"], &action["kind"]], ["Generate error tests for `tax`", "quickfix"]);
+    assert_eq!(marks(&action["diagnostics"]), ["happy-path-only@3"]);
+
+    let resolved = document.project.client.result("codeAction/resolve", action);
+    document.apply(&resolved);
+    assert!(document.text.contains("tax(-1)).toThrow("), "{}", document.text);
+    assert_eq!(document.findings(), [Value::Null; 0]);
+}
+
+#[test]
 fn a_file_that_does_not_parse_gets_no_mend() {
     let mut project = Project::of(&[PACKAGE]);
     let mut document = Document::open(&mut project, "a.test.ts", &format!("{FOCUSED}const = ;\n"));

@@ -94,7 +94,7 @@ pub fn check_file<'a>(
 
 impl<'a> Reported<'a> {
     fn new(finding: Finding, path: String, file: &'a SourceFile, lines: &LineIndex) -> Self {
-        let Finding { code, severity, span, symbol, message } = finding;
+        let Finding { code, severity, span, symbol, message, .. } = finding;
         let (line, column) = line_and_column(lines, span.start);
         let (end_line, end_column) = line_and_column(lines, span.end);
         let first_line = lines.line(line - 1);

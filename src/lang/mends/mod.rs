@@ -18,6 +18,11 @@ pub trait Mends: Sync {
         None
     }
 
+    /// `matcher` is a statement that names one and does not call it.
+    fn call_matcher(&self, _patch: &mut Patch, _matcher: NodeId) -> Option<String> {
+        None
+    }
+
     fn enrol(&self, _patch: &mut Patch, _test: &LostTest) -> Option<String> {
         None
     }
@@ -57,6 +62,8 @@ pub struct Attempt {
     pub steps: Vec<NodeId>,
     /// The last step is a call of a function that can only fail through its promise.
     pub calls_async_function: bool,
+    /// The test asserts nothing outside the `catch`.
+    pub has_all_assertions: bool,
     pub error: Option<VarId>,
     /// The block of the `catch`.
     pub handler: NodeId,
@@ -82,7 +89,7 @@ pub struct Table {
 pub struct Row {
     /// A text literal.
     pub title: String,
-    /// Those that stood above or beside its test.
+    /// Those that stood above or beside its test, and those in it that not every test has.
     pub comments: Vec<Span>,
 }
 
@@ -138,9 +145,19 @@ impl Table {
         self.rows.iter().enumerate().map(line).collect()
     }
 
+    /// The changes that take the comments of the first row out of the first test.
+    pub fn without_row_comments(&self, patch: &Patch) -> Vec<Replacement> {
+        let inside = self.rows[0].comments.iter().filter(|&&it| patch.spans[self.function].whole.contains(it));
+        let with_space = |&comment: &Span| match patch.starts_line(comment.start) {
+            true => patch.with_its_line(comment),
+            false => Span { start: patch.file.text[..comment.start as usize].trim_end().len() as u32, ..comment },
+        };
+        inside.map(|comment| Replacement::new(with_space(comment), "")).collect()
+    }
+
     /// A fresh name for each column, and the changes to the first test's body that make it use them.
     pub fn parameters(&self, patch: &mut Patch) -> (Vec<String>, Vec<Replacement>) {
-        let (mut names, mut changes) = (Vec::new(), Vec::new());
+        let (mut names, mut changes) = (Vec::new(), self.without_row_comments(patch));
         for column in &self.columns {
             if let Some((variable, declaration)) = column.alias {
                 names.push(patch.code[variable].name.to_string());

@@ -1,5 +1,6 @@
 //! The edits of one fix, and the pieces of the file that they are made from.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -25,13 +26,25 @@ pub struct Patch<'a> {
     files: &'a dyn Files,
     edits: Vec<Replacement>,
     new_names: Vec<String>,
+    /// Sorted, and none inside another.
+    verbatim: OnceCell<Vec<Span>>,
 }
 
 impl<'a> Patch<'a> {
     pub fn new(files: &'a dyn Files, file: &'a SourceFile) -> Self {
         let FileFacts { code, spans } = &file.facts;
         let Format { line_end, indent: step, .. } = Format::of(files, &file.path, &[], "    ");
-        Patch { file, code, spans, step, line_end, files, edits: Vec::new(), new_names: Vec::new() }
+        Patch {
+            file,
+            code,
+            spans,
+            step,
+            line_end,
+            files,
+            edits: Vec::new(),
+            new_names: Vec::new(),
+            verbatim: OnceCell::new(),
+        }
     }
 
     pub fn profile(&self) -> Arc<Profile> {
@@ -135,7 +148,8 @@ impl<'a> Patch<'a> {
     }
 
     pub fn comments_in(&self, span: Span) -> impl Iterator<Item = Span> + use<'a> {
-        self.spans.comments.iter().copied().filter(move |&comment| span.contains(comment))
+        let later = &self.spans.comments[self.spans.comments.partition_point(|comment| comment.start < span.start)..];
+        later.iter().copied().take_while(move |comment| comment.end <= span.end)
     }
 
     /// Whole lines.
@@ -153,8 +167,13 @@ impl<'a> Patch<'a> {
             Node::Call { .. } | Node::Composite { .. } => self.text(node).starts_with('<'),
             _ => false,
         };
-        let around = self.code.node_ids().filter(|&node| self.spans[node].start < at && at < self.spans[node].end);
-        around.filter(is_verbatim).map(|node| self.spans[node]).min()
+        let all = self.verbatim.get_or_init(|| {
+            let join = |first: Span, next: Span| {
+                if next.start < first.end { Ok(first.cover(next)) } else { Err((first, next)) }
+            };
+            self.code.node_ids().filter(is_verbatim).map(|node| self.spans[node]).sorted().coalesce(join).collect()
+        });
+        all.get(all.partition_point(|span| span.end <= at)).copied().filter(|span| span.start < at)
     }
 
     /// A span's text with some changes, for a place where its first line is indented by `margin`.
@@ -182,8 +201,9 @@ impl<'a> Patch<'a> {
             !taken.contains(&sym(name)) && !self.new_names.contains(name) && !RESERVED.split(' ').contains(&&**name)
         };
         let numbered = (2..).map(|number| format!("{wanted}{number}"));
-        let name =
-            [wanted.into(), format!("{wanted}Value")].into_iter().chain(numbered).find(is_free).unwrap_or_default();
+        let longer =
+            (wanted != "value" && !self.new_names.iter().any(|it| it == wanted)).then(|| format!("{wanted}Value"));
+        let name = [wanted.into()].into_iter().chain(longer).chain(numbered).find(is_free).unwrap_or_default();
         self.new_names.push(name.clone());
         name
     }

@@ -25,7 +25,10 @@ fn check(context: &Context) -> Vec<Report> {
         let is_real = |call: &NodeId| callers.iter().any(|caller| caller.call == Some(context.file.at(*call)));
         let test = calls.iter().map(|call| call.0).filter(is_real).find_map(|call| context.test_around(call))?;
         let name = resolver.code(function.file).qualified_name(function.id);
-        Some(context.at_name(test, format!("`{name}` can fail, and no test expects it to. Add a test for its errors.")))
+        let message = format!("`{name}` can fail, and no test expects it to. Add a test for its errors.");
+        let source = resolver.program.source(function.file);
+        let target = Target { path: source.path.clone(), symbol: Some(source.facts.spans[function.id].name) };
+        Some(Report { unchecked: Some(target), ..context.at_name(test, message) })
     };
     unchecked.into_iter().sorted_by_key(|(function, _)| *function).filter_map(report).collect()
 }

@@ -4,7 +4,7 @@ import "testing"
 
 // The usual case.
 func TestChargeOneCent(t *testing.T) {
-	if got := Charge(1); got != 31 {
+	if got := Charge(1); got != 31 { // The smallest coin.
 		t.Errorf("Charge(1) = %d, want 31", got)
 	}
 }

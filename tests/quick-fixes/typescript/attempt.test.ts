@@ -27,9 +27,17 @@ it('refuses a big debt', () => {
 });
 
 it('has a short message', () => {
-  try { // no fix
+  try {
     charge(-1);
   } catch (error: any) {
     expect(error.message.length).toBeLessThan(9);
+  }
+});
+
+it('adds the fee quietly', () => {
+  try { // no fix
+    expect(charge(1)).toBe(31);
+  } catch (error) {
+    console.log(error);
   }
 });

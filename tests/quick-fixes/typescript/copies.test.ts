@@ -36,3 +36,18 @@ describe('book', () => {
     expect(await book(cents)).toBe(30.5);
   });
 });
+
+describe('wrong input', () => {
+  it('joins a text', () => { // no fix
+    // @ts-expect-error
+    expect(charge('1') + '').toBe('130');
+  });
+
+  it('takes a number', () => {
+    expect(charge(1) + '').toBe('31');
+  });
+
+  it('takes zero', () => {
+    expect(charge(0) + '!').toBe(`30!`); // eslint-disable-line quotes
+  });
+});

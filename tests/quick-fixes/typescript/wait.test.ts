@@ -16,3 +16,8 @@ it('books each amount', () => {
     expect(book(cents)).resolves.toBeGreaterThan(30); // no fix
   });
 });
+
+it('books a bill', () => {
+  expect(book(5)).resolves.toBeTruthy;
+  expect(book(5)).resolves.toBe; // no fix
+});

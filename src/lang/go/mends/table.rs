@@ -14,12 +14,13 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
     let mut field = |column: &Column| match column.name.as_str() {
         _ if column.holes.iter().all(|&hole| format_call(patch, column, hole).is_some()) => taken.fresh(&["message"]),
         "expected" => taken.fresh(&["want"]),
+        "value" => taken.fresh(&["value"]),
         name => taken.fresh(&[name, &format!("{name}Value")]),
     };
     let fields = table.columns.iter().map(&mut field).collect_vec();
     let values = fields.iter().map(|field| format!("{row}.{field}")).collect_vec();
 
-    let (mut changes, mut kept) = (Vec::new(), Vec::new());
+    let (mut changes, mut kept) = (table.without_row_comments(patch), Vec::new());
     for (index, column) in table.columns.iter().enumerate() {
         if let Some(rebuilt) = rebuilt_message(patch, table, column, &values) {
             changes.extend(rebuilt);

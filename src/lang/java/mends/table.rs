@@ -45,7 +45,13 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
         let is_named = |&it: &NodeId| matches!(code[it], Node::Annotation { target, .. } if code[target].last_name() == Some(name.into()));
         method.annotations.iter().copied().find(is_named).map(|found| spans[found])
     };
-    changes.push(Replacement::new(annotation("Test")?, format!("@{test}(name = \"{{0}}\")\n{margin}@{source}")));
+    let marker = annotation("Test")?;
+    let rest = patch.file.text[marker.end as usize..].trim_start_matches([' ', '\t']);
+    let line_break = if rest.starts_with(['\r', '\n']) { String::new() } else { format!("\n{margin}") };
+    changes.push(Replacement::new(
+        Span::new(marker.start as usize, patch.file.text.len() - rest.len()),
+        format!("@{test}(name = \"{{0}}\")\n{margin}@{source}{line_break}"),
+    ));
     let label = annotation("DisplayName").map(|label| match label.start == span.whole.start {
         true => Span::new(
             label.start as usize,

@@ -41,7 +41,7 @@ pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
     if has_node_assert && (!mentions_expect || checks.iter().any(|&check| patch.text(check).starts_with("assert"))) {
         with_assert(patch, attempt, &action, checks)
     } else if mentions_expect || source_of(patch, "expect").is_some() {
-        with_expect(patch, attempt, &action, checks)
+        with_expect(patch, attempt, &action, checks).or_else(|| with_count(patch, attempt))
     } else {
         None
     }
@@ -120,6 +120,18 @@ fn with_expect(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[
     (!patch.file.slice(patch.spans[function].whole).contains("expect.assertions")).then_some(())?;
     patch.rewrite(attempt.statement, &[others, vec![action.steps]].concat(), &lines.join(&format!("\n{margin}")));
     Some(format!("Replace the `try` with `{throws}`"))
+}
+
+/// Where no matcher says what the `catch` does, the runner can still be told that the `catch` must run.
+fn with_count(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
+    let code = patch.code;
+    let is_expect = |node: NodeId| matches!(code[node], Node::Name { name, binding: None } if name == "expect");
+    let is_counted = is_like_jest(patch, "expect") && code.descendants(attempt.handler).any(is_expect);
+    // The global `expect` cannot tell tests apart that run at the same time.
+    (attempt.has_all_assertions && is_counted && !patch.file.text.contains("concurrent")).then_some(())?;
+    let line = format!("expect.hasAssertions(){}", terminator(patch, attempt.steps[0]));
+    patch.insert_above(patch.spans[attempt.statement].start, &line);
+    Some("Add `expect.hasAssertions()`, so that the `catch` must run".into())
 }
 
 /// What `expect(error…).matcher(…)` says, as the end of a chain about the failing action. The inner None is a check

@@ -8,6 +8,10 @@ use super::profile::libraries::{JEST, VITEST};
 use crate::lang::mends::{Attempt, Mends, Patch, Table, Unawaited};
 use crate::model::*;
 
+/// Those of Jest and Vitest that need no argument.
+const WHOLE_MATCHERS: &str = "toBeDefined toBeFalsy toBeNaN toBeNull toBeTruthy toBeUndefined toBeCalled toHaveBeenCalled \
+                              toHaveBeenCalledOnce toHaveReturned toThrow toThrowError toBeInTheDocument toBeVisible";
+
 pub struct Mender;
 
 impl Mends for Mender {
@@ -43,6 +47,12 @@ impl Mends for Mender {
             && !function.params.iter().filter(|&&param| !code[param].name.is_empty()).any(may_be_done);
         patch.insert(patch.spans[id].whole.start, "async ");
         can_wait.then(|| "Add the missing `await` and `async`".into())
+    }
+
+    fn call_matcher(&self, patch: &mut Patch, matcher: NodeId) -> Option<String> {
+        let name = patch.code[matcher].last_name()?;
+        patch.insert(patch.spans[matcher].end, "()");
+        WHOLE_MATCHERS.split(' ').any(|whole| name == whole).then(|| format!("Call `{name}`"))
     }
 
     fn expect_failure(&self, patch: &mut Patch, attempt: &Attempt) -> Option<String> {

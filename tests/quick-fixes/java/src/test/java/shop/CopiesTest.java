@@ -7,16 +7,17 @@ import org.junit.jupiter.api.Test;
 
 class CopiesTest {
     // The usual case.
-    @Test
-    void chargesOneCent() {
+    @Test void chargesOneCent() {
         long cents = 1;
+        // The smallest coin.
         assertEquals(31, Till.charge(cents));
     }
 
     @Test
     void chargesNothing() {
-        long cents = 0;
-        assertEquals(30, Till.charge(cents));
+        long none = 0;
+        assertEquals(
+                30, Till.charge(none)); // Only the fee.
     }
 
     /** More than a till holds. */
@@ -46,17 +47,19 @@ class CopiesTest {
 
     @Test
     void widensOne() { // no fix
-        assertEquals(1, Till.widen((byte) 1));
+        byte small = 1;
+        assertEquals(1, Till.widen(small));
     }
 
     @Test
     void widensTwo() {
-        // Only this test has a note, which a table would lose.
-        assertEquals(2, Till.widen((byte) 2));
+        byte small = 2;
+        assertEquals(2, Till.widen(small));
     }
 
     @Test
     void widensThree() {
-        assertEquals(3, Till.widen((byte) 3));
+        byte small = 3;
+        assertEquals(3, Till.widen(small));
     }
 }
