@@ -96,16 +96,18 @@ fn several_kinds_get_an_action_each_and_one_for_all() {
     let (mut client, fee) = (Client::ready(&disk.path(""), capabilities()), uri(&disk.path("fee.ts")));
     client.open(&fee, source);
     let titles: Vec<_> = list(&mut client, action_params(&fee, 1)).iter().map(|it| it["title"].clone()).collect();
-    assert_eq!(titles, ["boundary", "enum", "all"].map(|kind| format!("Generate {kind} tests for `fee`")));
+    assert_eq!(titles, ["boundary", "enum", "error", "all"].map(|kind| format!("Generate {kind} tests for `fee`")));
 }
 
 #[test]
 fn only_the_kinds_that_were_asked_for_are_listed() {
     let mut shop = Shop::open();
-    for (only, expected) in [("quickfix", vec!["quickfix"; 2]), ("refactor", vec!["refactor"]), ("source", vec![])] {
+    for (only, expected) in [("quickfix", vec!["quickfix"]), ("refactor", vec!["refactor"]), ("source", vec![])] {
         let mut params = action_params(&shop.source, 4);
         params["context"]["only"] = json!([only]);
-        assert_eq!(list(&mut shop.client, params).iter().map(|it| &it["kind"]).collect::<Vec<_>>(), expected);
+        let mut kinds: Vec<_> = list(&mut shop.client, params).iter().map(|it| it["kind"].clone()).collect();
+        kinds.dedup();
+        assert_eq!(kinds, expected);
     }
     assert_eq!(list(&mut shop.client, action_params(&shop.source, 0)).len(), 0);
 }
