@@ -173,7 +173,10 @@ fn go_leaves_out_indirect_requirements() {
 fn a_gradle_script_may_have_any_line_ends() {
     let script = "// Tests\ndependencies {\ntestImplementation 'org.testng:testng:7.0',\n'junit:junit:4.13'\n}\n";
     for line_end in ["\n", "\r\n", "\r"] {
-        assert_eq!(names(&profile(&[("app/build.gradle", &script.replace('\n', line_end)), JAVA])), "JUnit 4, TestNG");
+        assert_eq!(
+            names(&profile(&[("app/build.gradle", &script.replace('\n', line_end)), JAVA])),
+            "JUnit 4 4.13, TestNG 7.0"
+        );
     }
 }
 
