@@ -120,7 +120,7 @@ impl Snapshot {
     pub fn is_in_untested_project(&self, path: &Path) -> bool {
         let (program, index) = (&self.program, &self.index);
         let Some(file) = program.file_id(path) else { return false };
-        let project = |file| (program.source(file).language, program.module_root(file));
+        let project = |file| (program.platform(file), program.module_root(file));
         let has_tests = |other: FileId| !index.suite(other).tests.is_empty() && project(other) == project(file);
         !program.code(file).function_ids().any(|id| index.is_reached(file.at(id))) && !program.file_ids().any(has_tests)
     }

@@ -29,6 +29,8 @@ pub enum Vertex {
     Dispatch { receiver: TypeKey, method: FuncKey },
     /// A member of this name is used on a value of unknown type: with this many arguments, where that picks overloads.
     Member(LanguageId, Sym, Option<u16>),
+    /// An extension of this name is used, which may be a member of a receiver of unknown type.
+    Extension(Sym),
     /// The name stands in code that did not parse or resolve, so it may mean anything of that name.
     Mention(LanguageId, Sym),
     /// All that a module exports is used.

@@ -132,11 +132,8 @@ impl Index {
 fn link_or_mention_all(program: &Program, file: FileId) -> FileLinks {
     catch_unwind(AssertUnwindSafe(|| link::link(program, file))).unwrap_or_else(|_| {
         tracing::error!("Lacuna failed on {}; please report this", program.source(file).path.display());
-        let mention = |name| Edge {
-            from: Vertex::loaded(file),
-            to: Vertex::Mention(program.source(file).language, name),
-            call: None,
-        };
+        let mention =
+            |name| Edge { from: Vertex::loaded(file), to: Vertex::Mention(program.platform(file), name), call: None };
         let edges = program.code(file).nodes.iter().filter_map(Node::last_name).map(mention).collect();
         let roots = vec![Root { function: FuncId::TOP_LEVEL, cuts: Vec::new() }];
         FileLinks { edges, roots, reads: [file].into_iter().collect(), ..FileLinks::default() }

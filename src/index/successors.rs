@@ -73,7 +73,7 @@ impl<'a> Graph<'a> {
     pub fn successors(&self, from: Vertex) -> Vec<Step> {
         let open = |to| Step { to, gate: None };
         let on_instance = |ty, method| Step { to: Vertex::Function(method), gate: Some(Vertex::Made(ty)) };
-        let is_in = |language, file| self.program.source(file).language == language;
+        let is_in = |language, file| self.program.platform(file) == language;
         let named = |name| self.named.get(&name).into_iter().flatten().copied();
         match from {
             Vertex::Dispatch { receiver, method } => {
@@ -102,6 +102,10 @@ impl<'a> Graph<'a> {
                         .then_some(Step { to: vertex, gate: Some(Vertex::Built(class)) })
                 });
                 methods.chain(statics).collect()
+            }
+            Vertex::Extension(name) => {
+                let is_extension = |vertex: &Vertex| matches!(*vertex, Vertex::Function(it) if self.program[it].modifiers.contains(Modifiers::EXTENSION) && self.program[it].parent != Parent::TOP_LEVEL);
+                named(name).filter(is_extension).map(open).collect()
             }
             Vertex::Mention(language, name) => {
                 named(name).filter(|vertex| vertex.home().is_some_and(|file| is_in(language, file))).map(open).collect()

@@ -3,6 +3,7 @@
 pub mod behaviour;
 mod go;
 mod java;
+mod kotlin;
 pub mod mends;
 #[cfg(test)]
 mod outline;
@@ -29,7 +30,7 @@ pub use source::{parse, skipped};
 use crate::model::{FileFacts, LanguageId};
 use crate::syntax::{Grammar, Mask, Tree};
 
-pub static LANGUAGES: [&Language; 3] = [&go::GO, &java::JAVA, &typescript::TYPESCRIPT];
+pub static LANGUAGES: [&Language; 4] = [&go::GO, &java::JAVA, &typescript::TYPESCRIPT, &kotlin::KOTLIN];
 
 /// The one manifest that all languages share.
 const EDITORCONFIG: &str = ".editorconfig";
@@ -37,6 +38,8 @@ const EDITORCONFIG: &str = ".editorconfig";
 pub struct Language {
     /// The grammar for each file extension.
     pub grammars: &'static [(&'static str, &'static Grammar)],
+    /// The languages of one platform call each other.
+    pub platform: &'static str,
     pub mask: Mask,
     pub lower: fn(&Tree) -> FileFacts,
     /// Whether a file of this name is a build or tool configuration that `project` or `writer` reads.
@@ -57,6 +60,11 @@ pub struct Language {
 impl Language {
     pub fn get(id: LanguageId) -> &'static Language {
         LANGUAGES[id.0 as usize]
+    }
+
+    /// The first language of its platform, which stands for them all.
+    pub fn platform_id(&self) -> LanguageId {
+        LanguageId(LANGUAGES.iter().position(|other| other.platform == self.platform).unwrap_or_default() as u8)
     }
 
     pub fn grammar(&self, path: &Path) -> Option<&'static Grammar> {

@@ -23,6 +23,11 @@ pub trait Project: Send + Sync {
     /// The name under which files share their top-level declarations. None where each file is a module of its own.
     fn package(&self, path: &Path, code: &Code) -> Option<Sym>;
 
+    /// The class by which other languages name a file's top-level functions.
+    fn facade(&self, _path: &Path, _code: &Code) -> Option<Sym> {
+        None
+    }
+
     /// What an import in the file at `from` leads to.
     fn resolve(&self, from: &Path, specifier: Sym) -> ImportTarget;
 

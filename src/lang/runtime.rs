@@ -24,8 +24,8 @@ pub struct Runtime {
     pub inspects_arguments: fn(&str) -> bool,
     /// Whether a library that inspects a value may call this method.
     pub is_inspected: fn(&Function) -> bool,
-    /// Library annotations that make no framework call or create what they stand on, by simple name.
-    pub inert_annotations: &'static [&'static str],
+    /// Whether a library annotation makes no framework call or create what it stands on, by simple name.
+    pub is_inert: fn(&str) -> bool,
     /// Annotations on a test that boot a container, which creates every annotated type.
     pub container_annotations: &'static [&'static str],
     /// Those among them that boot only the classes that they list, if they list nothing else.
@@ -44,14 +44,14 @@ pub struct Runtime {
     pub decoders: &'static [&'static str],
     /// A framework that creates a type also fills its fields and constructor parameters by their types.
     pub injects_by_type: bool,
-    /// Library functions that take a class without creating it, by simple name.
-    pub only_names_classes: &'static [&'static str],
+    /// Whether a library function takes a class without creating it, by simple name.
+    pub only_names_class: fn(&str) -> bool,
     pub mocks: Mocks,
 }
 
 /// Functions are named by the end of their library path, from a dot or the start.
 pub struct Mocks {
-    /// They return a mock of the class that they are given.
+    /// They return a mock of the class that they are given, as an argument or a type argument.
     pub makers: &'static [&'static str],
     /// They make a field or parameter a mock.
     pub annotations: &'static [&'static str],

@@ -1,6 +1,6 @@
 //! The rules of a language that resolution depends on, as data.
 
-use crate::model::{Literal, Primitive, PrimitiveKind};
+use crate::model::{FunctionKind, Literal, Node, Primitive, PrimitiveKind, Sym, sym};
 
 pub struct Semantics {
     /// The first of each kind is the type of an operator's or a library's result of that kind.
@@ -19,6 +19,11 @@ pub struct Semantics {
     pub dynamic: bool,
     /// A package can be named in code by its dotted name.
     pub dotted_packages: bool,
+    /// Reading or writing what looks like a field may run an accessor, also a `getX` or `setX` of another language.
+    pub properties: bool,
+    /// After a test of its type, a value has that type's members without a cast.
+    pub smart_casts: bool,
+    pub extensions: Option<&'static Extensions>,
     /// The library paths by which a module names its own exports.
     pub own_exports: &'static [&'static str],
     /// The library path of a name that needs no import.
@@ -37,6 +42,43 @@ pub struct Semantics {
     pub primitive_supertypes: &'static [&'static str],
 }
 
+/// For a language in which functions may be declared apart from their receiver, and lambdas may have one.
+pub struct Extensions {
+    /// What a library's function does with a lambda, by its simple name. Any other may give it a receiver.
+    pub callback: fn(&str) -> Option<Callback>,
+    /// Whether the library function at this path is an extension that a value of any type may have.
+    pub is_universal: fn(&str) -> bool,
+    /// The methods that a node may call on its first operand.
+    pub operators: fn(&Node) -> &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callback {
+    /// The lambda has no receiver.
+    Plain,
+    /// Nor has this one, and its parameter is the function's receiver.
+    GivenReceiver,
+    /// It is called on the function's receiver, if that has one.
+    OnReceiver,
+    /// The same, and what it throws becomes the function's result.
+    Catches,
+    OnArgument,
+    /// It is called on a value of the function's type argument.
+    OnTypeArgument,
+}
+
+/// `getSize` or `setSize` for `size`, and `isOpen` or `setOpen` for `isOpen`.
+pub fn accessor_name(property: Sym, kind: FunctionKind) -> Sym {
+    let flag = property.strip_prefix("is").filter(|rest| rest.starts_with(char::is_uppercase));
+    let mut letters = flag.unwrap_or(&property).chars();
+    let (first, rest) = (letters.next().unwrap_or_default().to_ascii_uppercase(), letters.as_str());
+    match kind {
+        FunctionKind::Setter => sym(&format!("set{first}{rest}")),
+        _ if flag.is_some() => property,
+        _ => sym(&format!("get{first}{rest}")),
+    }
+}
+
 /// How the type of a library call follows from its receiver and arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Yields {
@@ -50,6 +92,11 @@ pub enum Yields {
     Keys,
     /// A container of what the callback returns.
     Mapped,
+    /// The receiver's own type.
+    Receiver,
+    /// What the last argument returns.
+    CallbackResult,
+    TypeArgument,
     /// The first argument's own type.
     FirstArgument,
     /// A container of the arguments.

@@ -6,6 +6,8 @@ use crate::model::{Function, Sym};
 pub struct Testing {
     /// What a call of the library function at this path declares.
     pub declaration: fn(&str) -> Option<(Part, Mode)>,
+    /// What the start of a declared name says of its test.
+    pub name_marks: &'static [(&'static str, Mode)],
     /// What the library annotation at this path says of a function or class.
     pub annotation: fn(&str) -> Option<Marker>,
     /// What a runner takes a function for, going by its name and signature.
@@ -65,6 +67,12 @@ pub enum Stubbing {
 pub enum Ambient {
     /// It returns after a time. The time is its first argument.
     Sleeps,
+    /// It does so too, unless time is virtual.
+    Suspends,
+    /// It returns when its lambda has.
+    Waits,
+    /// The same, and time is virtual in the lambda.
+    WaitsVirtually,
     /// It gives a promise or a channel that is ready after such a time.
     Delays,
     /// It calls its first argument after the time that is its second.
@@ -217,6 +225,8 @@ pub enum Meaning {
     Starts(fn(&str, Option<usize>) -> Link),
     /// The same, and the chain's failures are only noted until they are collected.
     StartsSoftly(fn(&str, Option<usize>) -> Link),
+    /// Its lambda describes calls that a mock must have had.
+    Verifies,
     Fails,
     Skips,
     /// It fails the test unless assertions run.
@@ -232,15 +242,19 @@ pub struct Operands {
     pub expected: Option<usize>,
     /// A message may stand before them.
     pub after_message: bool,
+    /// The receiver counts as the first argument.
+    pub has_receiver: bool,
 }
 
 impl Operands {
+    pub const NONE: Operands = Operands::one(u16::MAX as usize);
+
     pub const fn one(actual: usize) -> Self {
-        Operands { actual, expected: None, after_message: false }
+        Operands { actual, expected: None, after_message: false, has_receiver: false }
     }
 
     pub const fn two(actual: usize, expected: usize) -> Self {
-        Operands { actual, expected: Some(expected), after_message: false }
+        Operands { actual, expected: Some(expected), after_message: false, has_receiver: false }
     }
 }
 

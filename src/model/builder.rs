@@ -190,10 +190,14 @@ impl Builder {
 
     /// Closes the open initialiser, and adds a statement to it.
     pub fn close_initializer(&mut self, statement: NodeId) {
+        self.close_initializer_with([statement]);
+    }
+
+    pub fn close_initializer_with(&mut self, statements: impl IntoIterator<Item = NodeId>) {
         if let Parent::Function(id) = self.parent()
             && let Function { parent: Parent::Type(ty), modifiers, .. } = self.facts.code[id]
         {
-            self.initializer(ty, modifiers.contains(Modifiers::STATIC)).1.push(statement);
+            self.initializer(ty, modifiers.contains(Modifiers::STATIC)).1.extend(statements);
         }
         self.close();
     }

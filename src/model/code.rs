@@ -3,8 +3,8 @@
 use std::ops::Index;
 
 use super::{
-    Binding, Export, FuncId, Function, FunctionKind, Import, Node, NodeId, Parent, Sym, TypeDecl, TypeId, TypeParam,
-    Var, VarId,
+    Binding, Export, FuncId, Function, FunctionKind, Import, Modifiers, Node, NodeId, Parent, Sym, TypeDecl, TypeId,
+    TypeParam, Var, VarId,
 };
 use crate::text::Span;
 
@@ -20,6 +20,8 @@ pub struct Code {
     pub package: Option<Sym>,
     /// The expression of a `//go:build` line.
     pub build_constraint: Option<Sym>,
+    /// The class by which Java names the top-level functions, if the file says.
+    pub facade: Option<Sym>,
     /// The file says that a tool wrote it.
     pub generated: bool,
     pub has_syntax_error: bool,
@@ -179,10 +181,20 @@ impl Code {
         })
     }
 
+    /// What a call or a `new` runs, without its type arguments.
+    pub fn callee(&self, call: NodeId) -> Option<NodeId> {
+        let (Node::Call { callee, .. } | Node::New { class: callee, .. }) = self[call] else { return None };
+        Some(if let Node::Instantiate { generic, .. } = self[callee] { generic } else { callee })
+    }
+
+    /// An argument without its name.
+    pub fn unnamed(&self, argument: NodeId) -> NodeId {
+        if let Node::Entry { value, .. } = self[argument] { value } else { argument }
+    }
+
     /// The object on which a method is called.
     pub fn receiver(&self, call: NodeId) -> Option<NodeId> {
-        let Node::Call { callee, .. } = self[call] else { return None };
-        let callee = if let Node::Instantiate { generic, .. } = self[callee] { generic } else { callee };
+        let callee = self.callee(call).filter(|_| matches!(self[call], Node::Call { .. }))?;
         if let Node::Member { object, .. } = self[callee] { Some(object) } else { None }
     }
 
@@ -218,7 +230,8 @@ impl Code {
 
     /// The name of the type to which a method belongs by its receiver.
     pub fn receiver_type(&self, function: FuncId) -> Option<Sym> {
-        self[self[function].receiver?].ty.as_ref()?.last_name()
+        let is_method = !self[function].modifiers.contains(Modifiers::EXTENSION);
+        self[self[function].receiver.filter(|_| is_method)?].ty.as_ref()?.last_name()
     }
 
     /// The type parameter that a name means in a scope, and what declares it.

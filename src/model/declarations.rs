@@ -48,9 +48,10 @@ pub enum Visibility {
 bitflags::bitflags! {
     /// Implied modifiers are spelled out too: a Java interface's field is static and final.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Modifiers: u16 {
+    pub struct Modifiers: u32 {
         /// Also on a nested type that needs no outer instance.
         const STATIC = 1;
+        /// Also on a property that a subtype may replace.
         const ABSTRACT = 1 << 1;
         /// `final`, `const` and `readonly`.
         const FINAL = 1 << 2;
@@ -62,7 +63,7 @@ bitflags::bitflags! {
         const VARIADIC = 1 << 7;
         /// A parameter or field that may be left out.
         const OPTIONAL = 1 << 8;
-        /// A Go field without a name of its own. It is named after its type.
+        /// A Go field without a name of its own. It is named after its type. Also what a class delegates to.
         const EMBEDDED = 1 << 9;
         /// A constant of an enum.
         const VARIANT = 1 << 10;
@@ -72,6 +73,14 @@ bitflags::bitflags! {
         const SYNTHETIC = 1 << 12;
         /// A function that declares what its `this` must be.
         const NEEDS_THIS = 1 << 13;
+        /// A function that is called on its `receiver`, and is no member of the receiver's type.
+        const EXTENSION = 1 << 14;
+        /// A type whose name is also its one instance.
+        const SINGLETON = 1 << 15;
+        /// A function that only a coroutine can call. Its callers get the plain result.
+        const SUSPENDS = 1 << 16;
+        /// A function that knows a type argument when it runs.
+        const REIFIED = 1 << 17;
     }
 }
 
@@ -80,6 +89,8 @@ pub struct Function {
     /// Empty for a lambda. A function that initialises a variable or property takes its name, a constructor its
     /// type's, and a nameless default export is `default`.
     pub name: Sym,
+    /// The name by which other languages of the platform call it, as `getSize` for a getter.
+    pub other_name: Option<Sym>,
     pub kind: FunctionKind,
     pub parent: Parent,
     pub visibility: Visibility,
@@ -87,6 +98,7 @@ pub struct Function {
     pub annotations: Nodes,
     pub type_params: Box<[TypeParam]>,
     /// A Go method's receiver. The method's parent is the top level, as its type may be in another file.
+    /// Also an extension's, which is `This` in its body.
     pub receiver: Option<VarId>,
     pub params: Box<[VarId]>,
     pub returns: Option<TypeRef>,

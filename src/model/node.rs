@@ -27,16 +27,18 @@ pub enum Node {
         index: NodeId,
     },
     /// Also `this(…)` and `super(…)`, a tagged template (one `Template` argument) and a JSX element (one `Composite`).
+    /// A named argument is an `Entry`. An infix call has a `Member` as its callee.
     Call {
         callee: NodeId,
         args: Nodes,
     },
-    /// `class` is a `Type`, a `Class` that is declared in place, or any expression that gives a class.
+    /// `class` is a `Type`, a `Class` that is declared in place, or any expression that gives a class. Where no keyword
+    /// marks it, the name may turn out to be a function's.
     New {
         class: NodeId,
         args: Nodes,
     },
-    /// `a::b`. A constructor is named `new`.
+    /// `a::b`, or `::b` on `This`. A constructor is named `new`.
     MethodReference {
         object: NodeId,
         name: Sym,

@@ -24,7 +24,7 @@ pub enum TypeRef {
     Channel(Box<TypeRef>),
     /// Also several results of a Go function.
     Tuple(Box<[TypeRef]>),
-    /// Also the types of a multi-catch, and a Go constraint's terms.
+    /// Also the types of a multi-catch, a Go constraint's terms, and a nullable type with `null`.
     Union(Box<[TypeRef]>),
     Intersection(Box<[TypeRef]>),
     Literal(Literal),
@@ -32,6 +32,8 @@ pub enum TypeRef {
         params: Box<[TypeRef]>,
         returns: Option<Box<TypeRef>>,
     },
+    /// A receiver, and the type of a function that is called on it.
+    WithReceiver(Box<[TypeRef; 2]>),
     /// A struct, interface or object type that is declared in place.
     Inline(TypeId),
     /// `typeof a.b`.

@@ -30,9 +30,8 @@ impl Navigator<'_> {
     pub(super) fn counterparts(&self, file: FileId) -> Vec<FileId> {
         let program = self.program;
         let is_test = program.role(file).is_test_code();
-        let wanted = (if is_test { Role::Production } else { Role::Test }, program.source(file).language);
-        let others =
-            program.file_ids().filter(|&other| (program.role(other), program.source(other).language) == wanted);
+        let wanted = (if is_test { Role::Production } else { Role::Test }, program.platform(file));
+        let others = program.file_ids().filter(|&other| (program.role(other), program.platform(other)) == wanted);
         let others: Vec<_> = others.collect();
         let pair = |other| if is_test { (other, file) } else { (file, other) };
 

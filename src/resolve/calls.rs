@@ -2,13 +2,14 @@
 
 use super::expressions::{awaited, promise, says_much};
 use super::generics::Arguments;
-use super::{Callee, Resolver, Space, Symbol, Ty, same_signature};
+use super::{Callee, Resolver, Space, Symbol, Ty};
 use crate::model::*;
 
 impl Resolver<'_> {
     /// What a `Call`, `New` or `MethodReference` runs.
     pub fn callee(&self, call: NodeKey) -> Callee {
         self.remember(&self.callees, call, || match &self.code(call.file)[call.id] {
+            _ if let Some(found) = self.callee_by_levels(call) => found,
             Node::Call { callee, args } => self.called(call.to(*callee), args),
             Node::New { class, args } => self.constructed(call.file, &self.named_ty(call.to(*class)), Some(args)),
             Node::MethodReference { object, name } if name == "new" => {
@@ -17,6 +18,30 @@ impl Resolver<'_> {
             Node::MethodReference { object, name } => self.method(call.to(*object), *name, None),
             _ => Callee::Unknown,
         })
+    }
+
+    /// None in a language without extensions, and for what is found in the same way in all.
+    fn callee_by_levels(&self, call: NodeKey) -> Option<Callee> {
+        self.semantics(call.file).extensions?;
+        let code = self.code(call.file);
+        let (callee, args) = match code.callee(call.id) {
+            Some(callee) => (call.to(callee), Some(code.arguments(call.id))),
+            None => (call, None),
+        };
+        match code[callee.id] {
+            Node::MethodReference { object, name } if code[object] == Node::This => {
+                self.called_by_name(call, name, None)
+            }
+            Node::Member { object, name } if args.is_some() => self.called_on(call.to(object), name, args),
+            Node::MethodReference { object, name } => self.called_on(call.to(object), name, None),
+            Node::Name { binding: Some(Binding::Var(_)), .. }
+                if matches!(self.ty(callee).core(), Ty::Function(_) | Ty::Signature(..)) =>
+            {
+                None
+            }
+            Node::Name { name, .. } if args.is_some() => self.called_by_name(call, name, args),
+            _ => None,
+        }
     }
 
     fn called(&self, callee: NodeKey, args: &[NodeId]) -> Callee {
@@ -51,6 +76,8 @@ impl Resolver<'_> {
     fn value_called(&self, file: FileId, value: &Ty) -> Callee {
         match value.core() {
             Ty::Function(function) => Callee::Functions { candidates: self.twins(function), receiver: None },
+            // Its `invoke` runs.
+            Ty::Class(_) if self.semantics(file).extensions.is_some() => Callee::Unknown,
             Ty::Class(ty) if !self.semantics(file).dynamic => {
                 Callee::Convert(self.type_named(file, Symbol::Type(ty), Default::default()))
             }
@@ -98,15 +125,7 @@ impl Resolver<'_> {
 
     /// The methods of this name that a call on `ty` may mean.
     fn overloads(&self, ty: TypeKey, name: Sym, file: FileId, args: Option<&[NodeId]>) -> Callee {
-        let mut visible: Vec<FuncKey> = Vec::new();
-        for ancestor in self.ancestors(ty) {
-            let nearer = visible.len();
-            for method in self.own_methods_named(ancestor, name) {
-                if !visible[..nearer].iter().any(|&known| same_signature(self.program, known, method)) {
-                    visible.push(method);
-                }
-            }
-        }
+        let visible = self.members_named(ty, name);
         let fitting = args.map_or(visible.clone(), |args| self.best_overloads(&visible, file, args));
         if fitting.is_empty()
             && let Some(base) = self.foreign_supertypes(ty).first()
@@ -119,7 +138,7 @@ impl Resolver<'_> {
         Callee::Functions { candidates, receiver }
     }
 
-    fn constructed(&self, file: FileId, class: &Ty, args: Option<&[NodeId]>) -> Callee {
+    pub(super) fn constructed(&self, file: FileId, class: &Ty, args: Option<&[NodeId]>) -> Callee {
         match *class {
             Ty::Instance(ty, _) => {
                 // An anonymous class, or one of a dynamic language, passes its arguments on to its base.
@@ -138,7 +157,9 @@ impl Resolver<'_> {
 
     pub(super) fn call_result(&self, call: NodeKey) -> Ty {
         let code = self.code(call.file);
-        let Node::Call { callee, args } = &code[call.id] else { return Ty::Unknown };
+        let (Node::Call { callee, args } | Node::New { class: callee, args }) = &code[call.id] else {
+            return Ty::Unknown;
+        };
         let (callee, explicit) = match &code[*callee] {
             Node::Instantiate { generic, args } => (call.to(*generic), &args[..]),
             _ => (call.to(*callee), &[][..]),
@@ -149,10 +170,15 @@ impl Resolver<'_> {
         };
         match self.callee(call) {
             Callee::Functions { candidates, .. } => Ty::any_of(candidates.into_iter().map(|function| {
+                // A member that is not known here may win over an extension.
+                if self.is_extension(function) && !self.surely_receives(function, &receiver.core()) {
+                    return Ty::Unknown;
+                }
                 let params = &self[function].type_params;
                 let mut arguments = Arguments::default();
                 if !params.is_empty() {
-                    for (&param, &arg) in self[function].params.iter().zip(args) {
+                    for (position, &param) in self[function].params.iter().enumerate() {
+                        let Some(arg) = self.argument_for(function, call.file, args, position) else { continue };
                         let declared = self.declared_ty(function.to(param)).unwrap_or_default();
                         arguments.infer(params, &declared, &self.ty(call.to(arg)));
                     }
@@ -164,7 +190,9 @@ impl Resolver<'_> {
             })),
             Callee::Convert(ty) => ty,
             Callee::Library(path) => self.library_result(call, path),
-            Callee::Construct { .. } => Ty::Unknown,
+            Callee::Construct { ty, .. } => {
+                Ty::Instance(ty, explicit.iter().map(|ty| self.written(self.scope_of(call), ty)).collect())
+            }
             Callee::Unknown => match (receiver, code[callee.id].last_name().map(|name| name.as_str())) {
                 (Ty::Class(ty), Some("values")) if self[ty].kind == TypeKind::Enum => Ty::list(Ty::instance(ty)),
                 (Ty::Class(ty), Some("valueOf")) if self[ty].kind == TypeKind::Enum => Ty::instance(ty),

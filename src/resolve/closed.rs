@@ -89,6 +89,15 @@ impl Resolver<'_> {
         (!subtypes.is_empty()).then_some(subtypes)
     }
 
+    /// The type that a label or an operand of `==` tests for: a type pattern, or the name of an object.
+    pub fn tested_type(&self, node: NodeKey) -> Option<Ty> {
+        match self.symbol(node) {
+            _ if matches!(self[node], Node::Type(_)) => Some(self.named_ty(node)),
+            Some(Symbol::Type(ty)) if self[ty].modifiers.contains(Modifiers::SINGLETON) => Some(Ty::instance(ty)),
+            _ => None,
+        }
+    }
+
     /// The members of a union by the values of a field, if that tells them apart.
     pub fn tagged(&self, union: &Ty, field: Sym) -> Option<Vec<Subtype>> {
         let Ty::Union(members) = union.core() else { return None };
@@ -135,7 +144,11 @@ impl Resolver<'_> {
         }
         let permitted = if declaration.permits.is_empty() {
             let extends = |&other: &TypeKey| self.supertypes(other).iter().any(|base| base.declaration() == Some(ty));
-            self.code(ty.file).type_ids().map(|id| ty.to(id)).filter(extends).collect_vec()
+            // Where no `permits` can name them, the subtypes may be anywhere in the package.
+            let files =
+                if self.semantics(ty.file).extensions.is_some() { self.package_files(ty.file) } else { vec![ty.file] };
+            let types = files.into_iter().flat_map(|file| self.code(file).type_ids().map(move |id| file.at(id)));
+            types.filter(|&other| !self[other].supertypes.is_empty()).filter(extends).collect_vec()
         } else {
             let scope = ty.to(Parent::Type(ty.id));
             declaration.permits.iter().filter_map(|written| self.written(scope, written).declaration()).collect()

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Resolver, Ty, simple_name};
+use super::{Callee, Resolver, Symbol, Ty, simple_name};
 use crate::model::*;
 
 /// The elements of a longer literal are not compared one by one.
@@ -36,6 +36,9 @@ impl Resolver<'_> {
             Node::Member { object, name } => match (of(object), self.symbol(node)) {
                 (Ty::Class(outer), None) if name == "this" => self.own_instance(outer),
                 (Ty::List(_), _) if name == "length" => self.primitive(node.file, crate::lang::signed(32)),
+                (receiver, Some(Symbol::Library(_))) if self.is_length(node.file, &receiver, *name) => {
+                    self.primitive(node.file, crate::lang::signed(32))
+                }
                 (receiver, Some(member)) => self.ty_in(&receiver, member),
                 (receiver, None) => self.member_ty(&receiver, *name),
             },
@@ -47,7 +50,18 @@ impl Resolver<'_> {
                 (container, _) => self.contents(node.file, &container).unwrap_or_default().1,
             },
             Node::Call { .. } => self.call_result(node),
-            Node::New { class, .. } => self.named_ty(node.to(*class)),
+            Node::New { .. }
+                if self.semantics(node.file).extensions.is_some()
+                    && matches!(self.callee(node), Callee::Functions { .. }) =>
+            {
+                self.call_result(node)
+            }
+            Node::New { class, .. } => match self.named_ty(node.to(*class)) {
+                // The class may have an `invoke` that gives something else.
+                Ty::Instance(..) if self.callee(node) == Callee::Unknown => Ty::Unknown,
+                made => made,
+            },
+
             Node::MethodReference { .. } => Ty::Signature(Rc::default(), Rc::default()),
             Node::Function(function) => Ty::Function(node.to(*function)),
             Node::Class(ty) => Ty::Class(node.to(*ty)),
@@ -78,6 +92,9 @@ impl Resolver<'_> {
             {
                 self.binary(node.file, op, || of(&left), || of(&left))
             }
+            &Node::Binary { op: BinaryOp::Coalesce, left, right } if !self.semantics(node.file).dynamic => {
+                self.one_of_results(node, [left, right]).core()
+            }
             Node::Binary { op, left, right } => self.binary(node.file, *op, || of(left), || of(right)),
             Node::Cast { value, ty } => match self.written(self.scope_of(node), ty) {
                 // Such a cast only quiets the compiler: the value is what it was.
@@ -93,9 +110,30 @@ impl Resolver<'_> {
                     self.module(node.file, *specifier).map(|module| self.symbol_ty(module)).unwrap_or_default();
                 if *deferred { promise(module) } else { module }
             }
-            Node::If { then, otherwise: Some(otherwise), .. } => Ty::any_of([of(then), of(otherwise)]),
+            Node::If { then, otherwise: Some(otherwise), .. } => self.one_of_results(node, [*then, *otherwise]),
+            Node::Match { arms, .. } => {
+                let code = self.code(node.file);
+                let last = |&arm: &NodeId| match code[arm] {
+                    Node::Arm { body, .. } if let Node::Block(statements) = &code[body] => statements.last().copied(),
+                    _ => None,
+                };
+                self.one_of_results(node, arms.iter().filter_map(last))
+            }
+            Node::Yield(value) => of(value),
             _ => Ty::Unknown,
         }
+    }
+
+    fn is_length(&self, file: FileId, receiver: &Ty, property: Sym) -> bool {
+        self.semantics(file).properties
+            && self.program.language(file).values.length_properties.contains(&property.as_str())
+            && (receiver.core().kind() == Some(PrimitiveKind::Text) || self.contents(file, receiver).is_some())
+    }
+
+    /// The type of a choice among expressions, of which some may give no value.
+    fn one_of_results(&self, choice: NodeKey, results: impl IntoIterator<Item = NodeId>) -> Ty {
+        let leaves = |result: &NodeKey| matches!(self[*result], Node::Throw(_) | Node::Return(_) | Node::Jump(_));
+        Ty::any_of(results.into_iter().map(|id| choice.to(id)).filter(|it| !leaves(it)).map(|result| self.ty(result)))
     }
 
     fn binary(&self, file: FileId, op: BinaryOp, left: impl Fn() -> Ty, right: impl Fn() -> Ty) -> Ty {
@@ -118,6 +156,11 @@ impl Resolver<'_> {
                     (_, None) => 300,
                 };
                 let (left, right) = (left(), right());
+                let is_overloaded =
+                    left.kind().is_none() || (right.kind().is_none() && left.kind() != Some(PrimitiveKind::Text));
+                if is_overloaded && self.semantics(file).extensions.is_some() {
+                    return Ty::Unknown;
+                }
                 self.promoted(file, if rank(&right) > rank(&left) { right } else { left })
             }
         }

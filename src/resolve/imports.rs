@@ -16,7 +16,7 @@ impl<'p> Resolver<'p> {
                 ImportTarget::Package(name) => {
                     let outer = name.rsplit_once('.').filter(|_| self.semantics(file).dotted_packages);
                     let ty = outer.and_then(|(outer, last)| self.part_of(file, sym(outer), sym(last), Space::Type));
-                    ty.filter(|ty| matches!(ty, Symbol::Type(_))).or(Some(Symbol::Library(name)))
+                    ty.filter(|ty| matches!(ty, Symbol::Type(_) | Symbol::Package(_))).or(Some(Symbol::Library(name)))
                 }
                 ImportTarget::Library(name) => Some(Symbol::Library(name)),
                 ImportTarget::Missing => None,
@@ -58,6 +58,7 @@ impl<'p> Resolver<'p> {
                 self.in_package(package, Some(file), name, space).or(Some(Symbol::Library(extend(package, &name))))
             }
             Symbol::Type(ty) => {
+                let ty = self.aliased(ty);
                 self.declared_member(ty, name, space).or_else(|| self.declared_member(ty, name, Space::Type))
             }
             Symbol::Library(path) if name == "default" => Some(Symbol::Library(path)),
@@ -73,7 +74,8 @@ impl<'p> Resolver<'p> {
 
     /// The libraries of which a file imports every type, or every member.
     pub(super) fn star_libraries(&self, file: FileId, for_type: bool) -> Vec<Sym> {
-        let offers_it = |import: &&Import| !self.semantics(file).dotted_packages || import.is_static != for_type;
+        let tells_apart = self.semantics(file).dotted_packages && self.semantics(file).extensions.is_none();
+        let offers_it = |import: &&Import| !tells_apart || import.is_static != for_type;
         let stars = self.code(file).imports.iter().filter(|import| import.kind == ImportKind::All).filter(offers_it);
         let library = |import: &Import| match self.module(file, import.from)? {
             Symbol::Library(path) => Some(path),

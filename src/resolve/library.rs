@@ -129,6 +129,14 @@ impl Resolver<'_> {
             Yields::Elements => Ty::list(element),
             Yields::Keys => Ty::list(key),
             Yields::Mapped => Ty::list(self.result_of_value(&first())),
+            Yields::Receiver => self.receiver_ty(call),
+            Yields::CallbackResult => {
+                args.last().map(|&it| self.result_of_value(&self.ty(call.to(it)))).unwrap_or_default()
+            }
+            Yields::TypeArgument => match &self[call.to(*callee)] {
+                Node::Instantiate { args, .. } if let [ty] = &**args => self.written(self.scope_of(call), ty),
+                _ => Ty::Library(called(path)),
+            },
             Yields::FirstArgument => first(),
             Yields::Arguments => match first() {
                 Ty::List(_) => Ty::list(Ty::Unknown),

@@ -52,7 +52,10 @@ impl Resolver<'_> {
     pub fn declared_member(&self, ty: TypeKey, name: Sym, space: Space) -> Option<Symbol> {
         let mut ancestors = self.ancestors(ty);
         self.remember(&self.members, (ty, name, space), || {
-            ancestors.find_map(|ancestor| self.own_member(ancestor, name, space))
+            // A property may hold a function.
+            let may_be_property = space == Space::Callable && self.semantics(ty.file).properties;
+            let property = || may_be_property.then(|| self.declared_member(ty, name, Space::Value))?;
+            ancestors.find_map(|ancestor| self.own_member(ancestor, name, space)).or_else(property)
         })
     }
 
@@ -64,16 +67,43 @@ impl Resolver<'_> {
             Space::Type => {
                 code[ty.id].types.iter().find(|&&id| code[id].name == name).map(|&id| Symbol::Type(ty.to(id)))
             }
-            Space::Callable if self.semantics(ty.file).overloads => method(),
-            Space::Value if self.semantics(ty.file).overloads => field(),
+            Space::Callable if self.semantics(ty.file).overloads => {
+                let is_called = |it: &FuncKey| self[*it].kind == FunctionKind::Named || self[*it].name != name;
+                self.own_methods_named(ty, name).find(is_called).map(Symbol::Function)
+            }
+            Space::Value if self.semantics(ty.file).overloads => field().or_else(|| {
+                self.own_methods_named(ty, name).find(|&it| self[it].kind == FunctionKind::Getter).map(Symbol::Function)
+            }),
             _ => method().or_else(field),
         }
     }
 
     pub(super) fn own_methods_named(&self, ty: TypeKey, name: Sym) -> impl Iterator<Item = FuncKey> {
         let methods = self.methods(ty);
-        let is_named = move |function: &Function| function.name == name && function.kind != FunctionKind::Constructor;
+        let is_named = move |function: &Function| {
+            (function.name == name || function.other_name == Some(name)) && function.kind != FunctionKind::Constructor
+        };
         (0..methods.len()).map(move |index| methods[index]).filter(move |&method| is_named(&self.program[method]))
+    }
+
+    /// The methods and accessors of this name that a type declares, and those that it inherits and does not override.
+    pub fn members_named(&self, ty: TypeKey, name: Sym) -> Vec<FuncKey> {
+        let mut visible: Vec<FuncKey> = Vec::new();
+        for ancestor in self.ancestors(ty) {
+            let nearer = visible.len();
+            for method in self.own_methods_named(ancestor, name) {
+                if !visible[..nearer].iter().any(|&known| super::same_signature(self.program, known, method)) {
+                    visible.push(method);
+                }
+            }
+        }
+        visible
+    }
+
+    /// The class whose static members and constructors an alias offers. Any other type is itself.
+    pub(super) fn aliased(&self, ty: TypeKey) -> TypeKey {
+        let is_alias = self[ty].kind == TypeKind::Alias && self.semantics(ty.file).overloads;
+        is_alias.then(|| self.underlying_of(&Ty::instance(ty)).declaration()).flatten().unwrap_or(ty)
     }
 
     /// The value that a literal gives a key. None if a later spread may replace it.
@@ -116,7 +146,10 @@ impl Resolver<'_> {
                 FunctionKind::Setter => Ty::Unknown,
                 _ => Ty::Function(function),
             },
-            Symbol::Type(ty) => Ty::Class(ty),
+            Symbol::Type(ty) => match self.aliased(ty) {
+                object if self[object].modifiers.contains(Modifiers::SINGLETON) => Ty::instance(object),
+                class => Ty::Class(class),
+            },
             Symbol::Var(var) => self.var_ty(var),
             Symbol::Value(node) => self.ty(node),
             Symbol::Module(module) => self.whole_export(module).map_or(Ty::Module(module), |value| self.ty(value)),

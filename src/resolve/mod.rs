@@ -2,9 +2,11 @@
 //!
 //! Every answer may be "unknown", and callers lean to the side on which no false alarm is raised.
 
+mod arguments;
 mod calls;
 mod closed;
 mod expressions;
+mod extensions;
 mod generics;
 mod hierarchy;
 mod imports;
@@ -15,6 +17,7 @@ mod names;
 mod overloads;
 mod profiles;
 mod program;
+mod receivers;
 mod variables;
 mod written;
 
@@ -23,12 +26,13 @@ use std::hash::Hash;
 use std::ops::Index;
 use std::rc::Rc;
 
+pub use arguments::takes;
 pub use closed::{Subtype, Variant};
 pub use generics::Arguments;
 pub use library::{alternatives, simple_name};
 pub use meaning::*;
 pub use names::Space;
-pub use overloads::{same_signature, takes};
+pub use overloads::same_signature;
 pub use program::{Change, Outdated, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -56,6 +60,8 @@ pub struct Resolver<'p> {
     callees: Memo<NodeKey, Callee>,
     lineages: Memo<TypeKey, Tys>,
     methods: Memo<TypeKey, Rc<[FuncKey]>>,
+    lambda_receivers: Memo<FuncKey, Option<Ty>>,
+    free_functions: Memo<(FileId, Sym), Rc<[FuncKey]>>,
     members: Memo<(TypeKey, Sym, Space), Option<Symbol>>,
 }
 
@@ -79,6 +85,8 @@ impl<'p> Resolver<'p> {
             callees: Memo::default(),
             lineages: Memo::default(),
             methods: Memo::default(),
+            lambda_receivers: Memo::default(),
+            free_functions: Memo::default(),
             members: Memo::default(),
         }
     }

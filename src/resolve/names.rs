@@ -21,10 +21,8 @@ impl Resolver<'_> {
             return Some(Symbol::bound(node.file, binding));
         }
         self.remember(&self.symbols, node, || {
-            let space = match code.parent(node.id).map(|parent| &code[parent]) {
-                Some(&Node::Call { callee, .. }) if callee == node.id => Space::Callable,
-                _ => Space::Value,
-            };
+            let is_call = |call| matches!(code[call], Node::Call { .. }) && code.callee(call) == Some(node.id);
+            let space = if code.ancestors(node.id).take(2).any(is_call) { Space::Callable } else { Space::Value };
             let found = match code[node.id] {
                 Node::Name { name, .. } => self.lookup(node.to(Parent::Function(code.owner(node.id))), name, space),
                 Node::Member { object, name } => self.member(&self.ty(node.to(object)), name, space),
@@ -52,6 +50,9 @@ impl Resolver<'_> {
                 let local = code.type_ids().find(|&id| code[id].name == name && code[id].parent == parent);
                 local.map(|id| Symbol::Type(scope.to(id)))
             }
+            Parent::Function(function) => {
+                self.declared_member(self.receiver_of(scope.to(function))?.declaration()?, name, space)
+            }
             _ => None,
         };
         let found = code.scopes(scope.id).find_map(in_scope).or_else(|| self.file_name(scope.file, name, space));
@@ -70,14 +71,17 @@ impl Resolver<'_> {
 
     fn global(&self, file: FileId, name: Sym, space: Space) -> Option<Symbol> {
         let code = self.code(file);
+        let overloads = self.semantics(file).overloads;
         let fits = |binding: Binding| match binding {
+            Binding::Type(_) if overloads => true,
+            Binding::Function(id) if overloads && space == Space::Value => code[id].kind != FunctionKind::Named,
             Binding::Type(ty) => {
                 space == Space::Type || !matches!(code[ty].kind, TypeKind::Interface | TypeKind::Alias)
             }
             _ => space != Space::Type,
         };
         let named = || code.globals.iter().filter(|global| global.0 == name).map(|global| global.1);
-        let binding = named().find(|&binding| fits(binding)).or_else(|| named().next())?;
+        let binding = named().find(|&binding| fits(binding)).or_else(|| named().next().filter(|_| !overloads))?;
         Some(Symbol::bound(file, binding))
     }
 
@@ -87,12 +91,31 @@ impl Resolver<'_> {
             let folders = |file| self.program.source(file).path.components();
             from.map(|from| folders(from).zip(folders(file)).take_while(|(a, b)| a == b).count())
         };
-        let declarers = self.program.package(package)?.declarers.get(&name)?;
+        let members = self.program.package(package)?;
+        let Some(declarers) = members.declarers.get(&name) else {
+            return members.facades.contains(&name).then_some(Symbol::Package(package));
+        };
+        let declares = |&file: &FileId| !self.semantics(file).overloads || self.global(file, name, space).is_some();
         let nearest = match declarers[..] {
             [only] => only,
-            _ => declarers.iter().copied().rev().max_by_key(|&file| shared_folders(file))?,
+            _ => declarers.iter().copied().filter(declares).rev().max_by_key(|&file| shared_folders(file))?,
         };
         self.global(nearest, name, space)
+    }
+
+    /// The other declarations of a top-level type in its module, which has one for each platform.
+    pub fn twin_types(&self, ty: TypeKey) -> Vec<TypeKey> {
+        let (program, TypeDecl { name, parent, visibility, .. }) = (self.program, &self[ty]);
+        let package = program.package_of(ty.file).and_then(|name| program.package(name));
+        let files = package.and_then(|package| package.declarers.get(name)).into_iter().flatten().copied();
+        let is_shared = *parent == Parent::TOP_LEVEL && *visibility != Visibility::Private;
+        let is_kin =
+            |&file: &FileId| is_shared && file != ty.file && program.module_root(file) == program.module_root(ty.file);
+        let declared = |file| match self.global(file, *name, Space::Type)? {
+            Symbol::Type(twin) => Some(self.aliased(twin)),
+            _ => None,
+        };
+        files.filter(is_kin).filter_map(declared).collect()
     }
 
     /// Every declaration of a top-level function: a package may have one for each platform.
@@ -100,6 +123,10 @@ impl Resolver<'_> {
         let Function { name, parent, receiver, .. } = self[function];
         let package = self.program.package_of(function.file).and_then(|name| self.program.package(name));
         match package.and_then(|package| package.declarers.get(&name)) {
+            Some(_) if parent == Parent::TOP_LEVEL && self.semantics(function.file).overloads => {
+                let shared = self.program.package_of(function.file).map(|own| self.package_functions(own, name));
+                shared.filter(|all| all.contains(&function)).unwrap_or_else(|| vec![function])
+            }
             Some(files) if files.len() > 1 && parent == Parent::TOP_LEVEL && receiver.is_none() => {
                 let declared = |&file| match self.global(file, name, Space::Callable)? {
                     Symbol::Function(twin) => Some(twin),
@@ -130,6 +157,9 @@ impl Resolver<'_> {
             let types = code.scopes(scope.id).filter_map(Parent::as_type);
             providers.extend(types.flat_map(|ty| self.foreign_supertypes(scope.to(ty))));
         }
+        if semantics.extensions.is_some() && !looks_like_type {
+            providers.extend(self.library_receivers(scope));
+        }
         Some(Symbol::Library(one_of(&providers, name)))
     }
 
@@ -139,12 +169,19 @@ impl Resolver<'_> {
         let mut inner: Option<FuncId> = None;
         for scope in code.scopes(Parent::Function(code.owner(node.id))) {
             match scope {
+                Parent::Function(id) if let Some(receiver) = self.receiver_of(node.to(id)) => return receiver,
                 Parent::Type(ty) if inner.is_some_and(|id| code[id].modifiers.contains(Modifiers::STATIC)) => {
-                    return Ty::Class(node.to(ty));
+                    return self.symbol_ty(Symbol::Type(node.to(ty)));
                 }
                 Parent::Type(ty) => return self.own_instance(node.to(ty)),
                 // An object literal's method may be an arrow function or not, so `this` could be either.
-                Parent::Function(id) if code.site(id).is_some_and(|site| is_entry_value(code, site)) => break,
+                Parent::Function(id)
+                    if code
+                        .site(id)
+                        .is_some_and(|site| is_entry_value(code, site) && self.semantics(node.file).dynamic) =>
+                {
+                    break;
+                }
                 Parent::Function(id) => inner = Some(id),
             }
         }

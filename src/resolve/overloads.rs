@@ -8,6 +8,8 @@ use crate::model::*;
 enum Fit {
     No,
     Maybe,
+    /// It fits if a test of its type came before.
+    IfNarrowed,
     /// The lower the cost, the more specific the parameter.
     Yes(u32),
 }
@@ -23,32 +25,43 @@ impl Resolver<'_> {
         if !self.semantics(file).overloads {
             return functions.to_vec();
         }
-        let by_count: Vec<_> =
-            functions.iter().copied().filter(|&function| takes(self.program, function, args.len())).collect();
+        let by_count: Vec<_> = functions.iter().copied().filter(|&it| self.accepts(it, file, args)).collect();
         if by_count.len() < 2 {
             return by_count;
         }
-        let types: Vec<_> = args.iter().map(|&arg| self.ty(file.at(arg))).collect();
-        let mut rated: Vec<_> = by_count.iter().map(|&function| (function, self.rate(function, &types))).collect();
+        Some(self.fitting(&by_count, file, None, args).0).filter(|best| !best.is_empty()).unwrap_or(by_count)
+    }
+
+    /// Those that the arguments' types do not rule out and that no other beats, and whether one surely fits.
+    pub(super) fn fitting(
+        &self,
+        functions: &[FuncKey],
+        file: FileId,
+        receiver: Option<&Ty>,
+        args: &[NodeId],
+    ) -> (Vec<FuncKey>, bool) {
+        let mut rated: Vec<_> = functions.iter().map(|&it| (it, self.rate(it, file, receiver, args))).collect();
         rated.retain(|(_, fits)| !fits.contains(&Fit::No));
         let beats = |better: &[Fit], worse: &[Fit]| {
-            let at_least_as_good =
-                |(a, b): (&Fit, &Fit)| matches!((a, b), (Fit::Yes(a), Fit::Yes(b)) if a <= b) || *a == EXACT;
+            let at_least_as_good = |(a, b): (&Fit, &Fit)| {
+                matches!((a, b), (Fit::Yes(a), Fit::Yes(b)) if a <= b) || (*a == EXACT && *b != Fit::IfNarrowed)
+            };
             better != worse && better.iter().zip(worse).all(at_least_as_good)
         };
         let unbeaten = rated.iter().filter(|(_, fits)| !rated.iter().any(|(_, other)| beats(other, fits)));
-        let best: Vec<_> = unbeaten.map(|&(function, _)| function).collect();
-        if best.is_empty() { by_count } else { best }
+        let is_sure = rated.iter().any(|(_, fits)| fits.iter().all(|fit| matches!(fit, Fit::Yes(_))));
+        (unbeaten.map(|&(function, _)| function).collect(), is_sure)
     }
 
-    /// One fit for each argument, and a last one for the function as a whole.
-    fn rate(&self, function: FuncKey, args: &[Ty]) -> Vec<Fit> {
-        let (params, is_variadic) = (&self[function].params, is_variadic(self.program, function));
-        let fit = |(position, arg): (usize, &Ty)| {
-            let param = self.var_ty(function.to(params[position.min(params.len() - 1)]));
-            match (&param, self.fit(function.file, arg, &param)) {
-                (Ty::List(element), Fit::No) if is_variadic && position + 1 >= params.len() => {
-                    match self.fit(function.file, arg, element) {
+    /// One fit for each argument, one for an extension's receiver, and a last one for the function as a whole.
+    fn rate(&self, function: FuncKey, file: FileId, receiver: Option<&Ty>, args: &[NodeId]) -> Vec<Fit> {
+        let (params, code) = (&self[function].params, self.code(file));
+        let fit = |(position, &arg): (Option<usize>, &NodeId)| {
+            let Some(param) = position.map(|position| function.to(params[position])) else { return Fit::Maybe };
+            let (arg, ty) = (self.ty(file.at(code.unnamed(arg))), self.var_ty(param));
+            match (&ty, self.fit(file, &arg, &ty)) {
+                (Ty::List(element), Fit::No) if self[param].modifiers.contains(Modifiers::VARIADIC) => {
+                    match self.fit(file, &arg, element) {
                         Fit::Yes(cost) => Fit::Yes(cost + VARIADIC_COST),
                         doubt => doubt,
                     }
@@ -56,16 +69,53 @@ impl Resolver<'_> {
                 (_, fit) => fit,
             }
         };
-        let spreads = is_variadic && args.len() != params.len();
-        args.iter().enumerate().map(fit).chain([Fit::Yes(u32::from(spreads))]).collect()
+        let received = match receiver {
+            _ if !self.is_extension(function) => EXACT,
+            Some(receiver) => self.receiver_fit(function, receiver),
+            None => Fit::Maybe,
+        };
+        let whole = Fit::Yes(u32::from(args.len() != params.len()));
+        self.parameters_for(function, file, args).zip(args).map(fit).chain([received, whole]).collect()
+    }
+
+    fn receiver_fit(&self, extension: FuncKey, receiver: &Ty) -> Fit {
+        let declared = self[extension].receiver.map(|var| self.var_ty(extension.to(var))).unwrap_or_default();
+        // A class stands for its companion, or for an instance in a reference.
+        let receiver = if let Ty::Class(ty) = *receiver { &Ty::instance(ty) } else { receiver };
+        self.fit(extension.file, receiver, &declared)
+    }
+
+    pub(super) fn may_receive(&self, extension: FuncKey, receiver: &Ty) -> bool {
+        self.receiver_fit(extension, receiver) != Fit::No
+    }
+
+    pub(super) fn surely_receives(&self, extension: FuncKey, receiver: &Ty) -> bool {
+        matches!(self.receiver_fit(extension, receiver), Fit::Yes(_))
     }
 
     fn fit(&self, file: FileId, arg: &Ty, param: &Ty) -> Fit {
         let maybe = |possible: bool| if possible { Fit::Maybe } else { Fit::No };
+        let smart_casts = self.semantics(file).smart_casts;
         match (arg, param) {
+            (_, Ty::Union(_)) if arg.kind() == Some(PrimitiveKind::Null) => Fit::Maybe,
+            (_, Ty::Union(_))
+                if let core = param.core()
+                    && core != *param =>
+            {
+                self.fit(file, &arg.core(), &core)
+            }
             (Ty::Union(members), _) => maybe(members.iter().any(|member| self.fit(file, member, param) != Fit::No)),
             (_, Ty::Unknown | Ty::Param(..)) | (Ty::Unknown | Ty::Library(_) | Ty::Param(..), _) => Fit::Maybe,
-            (Ty::Primitive(arg), Ty::Primitive(param)) => primitive_fit(arg, param),
+            (Ty::Primitive(any), _) if smart_casts && any.kind == PrimitiveKind::Any && arg != param => Fit::IfNarrowed,
+            (Ty::Primitive(arg), Ty::Primitive(param)) => match (primitive_fit(arg, param), arg.kind, param.kind) {
+                // A literal is of any whole type that holds it.
+                (Fit::No, PrimitiveKind::Int { .. }, PrimitiveKind::Int { .. }) if smart_casts => Fit::Maybe,
+                (fit, ..) => fit,
+            },
+            (Ty::Function(_) | Ty::Signature(..) | Ty::Instance(..) | Ty::Foreign(..), Ty::Signature(..)) => Fit::Maybe,
+            (Ty::Function(_) | Ty::Signature(..), Ty::Primitive(any)) if smart_casts => {
+                maybe(any.kind == PrimitiveKind::Any)
+            }
             (Ty::Function(_) | Ty::Signature(..), Ty::Instance(ty, _)) => maybe(self[*ty].kind == TypeKind::Interface),
             (Ty::Function(_) | Ty::Signature(..), _) => maybe(matches!(param, Ty::Foreign(..))),
             (_, Ty::Primitive(param)) if param.kind == PrimitiveKind::Any => Fit::Yes(ANY_COST),
@@ -77,6 +127,15 @@ impl Resolver<'_> {
             (Ty::Instance(arg, _), Ty::Instance(param, _)) if self.inherits(*arg, *param) => {
                 Fit::Yes(SUPERTYPE_COST.saturating_sub(self.lineage(*param).len() as u32))
             }
+            (Ty::Instance(arg, _), Ty::Instance(param, _)) if smart_casts && self.inherits(*param, *arg) => {
+                Fit::IfNarrowed
+            }
+            (Ty::Foreign(..) | Ty::List(_), Ty::Instance(param, _))
+                if smart_casts && !self.foreign_supertypes(*param).is_empty() =>
+            {
+                Fit::IfNarrowed
+            }
+            (Ty::Class(_), Ty::Instance(..)) if smart_casts => Fit::Maybe,
             (Ty::Instance(arg, _), Ty::Instance(..)) => maybe(self.lineage(*arg).contains(&Ty::Unknown)),
             (Ty::Instance(arg, _), Ty::Foreign(..)) => {
                 maybe(self[*arg].kind != TypeKind::Class || self.ancestors(*arg).count() < self.lineage(*arg).len())
@@ -88,19 +147,6 @@ impl Resolver<'_> {
             _ => Fit::No,
         }
     }
-}
-
-fn is_variadic(program: &Program, function: FuncKey) -> bool {
-    program[function]
-        .params
-        .last()
-        .is_some_and(|&last| program[function.to(last)].modifiers.contains(Modifiers::VARIADIC))
-}
-
-/// Whether a function can be called with this many arguments, where none may be left out.
-pub fn takes(program: &Program, function: FuncKey, arguments: usize) -> bool {
-    let count = program[function].params.len();
-    if is_variadic(program, function) { arguments + 1 >= count } else { arguments == count }
 }
 
 fn primitive_fit(arg: &Primitive, param: &Primitive) -> Fit {
@@ -138,6 +184,9 @@ pub fn same_signature(program: &Program, a: FuncKey, b: FuncKey) -> bool {
     };
     let alike = |(&x, &y): (&VarId, &VarId)| of(a, x).zip(of(b, y)).is_none_or(|(x, y)| x == y);
     let (first, second) = (&program[a].params, &program[b].params);
+    // Two languages spell one type differently.
+    let is_mixed = program.source(a.file).language != program.source(b.file).language;
     !program.language(a.file).semantics.overloads
-        || (first.len() == second.len() && first.iter().zip(second).all(alike))
+        || (first.len() == second.len()
+            && (is_mixed || (program[a].kind == program[b].kind && first.iter().zip(second).all(alike))))
 }

@@ -73,6 +73,8 @@ pub struct Package {
     pub files: Vec<FileId>,
     /// The files that declare each top-level name.
     pub(super) declarers: FxHashMap<Sym, Vec<FileId>>,
+    /// The classes by which other languages name its top-level functions.
+    pub(super) facades: FxHashSet<Sym>,
     /// The files that declare methods apart from their type, by the type's name.
     pub(super) method_files: FxHashMap<Sym, Vec<FileId>>,
 }
@@ -139,7 +141,9 @@ impl Program {
             let (project, code) = (&projects[file.language.0 as usize], &file.facts.code);
             let package = project.package(&file.path, code);
             if let Some(name) = package {
-                arrangement.packages.entry(name).or_default().add(id, code);
+                let members = arrangement.packages.entry(name).or_default();
+                members.add(id, code);
+                members.facades.extend(project.facade(&file.path, code));
             }
             let settings = arrangement.configuration.of(&file.path);
             let role = configured_role(project.role(&file.path, code), &settings, code);
@@ -198,6 +202,11 @@ impl Program {
         Language::get(self.source(file).language)
     }
 
+    /// The language that stands for all which the file can call.
+    pub fn platform(&self, file: FileId) -> LanguageId {
+        self.language(file).platform_id()
+    }
+
     pub fn project(&self, file: FileId) -> &dyn Project {
         self.project_of(self.source(file).language)
     }
@@ -251,7 +260,7 @@ impl Package {
             }
         };
         self.files.push(file);
-        code.globals.iter().for_each(|global| note(self.declarers.entry(global.0).or_default()));
+        shared_names(code).for_each(|name| note(self.declarers.entry(name).or_default()));
         receiver_types(code).for_each(|ty| note(self.method_files.entry(ty).or_default()));
     }
 }
@@ -265,6 +274,16 @@ fn configured_role(found: Role, settings: &Settings, code: &Code) -> Role {
     }
 }
 
+/// The top-level names that the other files of a package can use.
+fn shared_names(code: &Code) -> impl Iterator<Item = Sym> {
+    let visibility = |binding| match binding {
+        Binding::Var(id) => code[id].visibility,
+        Binding::Function(id) => code[id].visibility,
+        Binding::Type(id) => code[id].visibility,
+    };
+    code.globals.iter().filter(move |global| visibility(global.1) != Visibility::Private).map(|global| global.0)
+}
+
 fn receiver_types(code: &Code) -> impl Iterator<Item = Sym> {
     code.function_ids().filter_map(|function| code.receiver_type(function))
 }
@@ -274,7 +293,9 @@ fn same_offer(old: &Code, new: &Code) -> bool {
     let same_names = || old.globals.iter().map(|global| global.0).eq(new.globals.iter().map(|global| global.0));
     (old.package, old.build_constraint, old.generated) == (new.package, new.build_constraint, new.generated)
         && old.imports == new.imports
+        && old.facade == new.facade
         && same_names()
+        && shared_names(old).eq(shared_names(new))
         && receiver_types(old).eq(receiver_types(new))
 }
 

@@ -47,8 +47,9 @@ impl Resolver<'_> {
         let code = self.code(key.file);
         let var = &code[key.id];
         let Origin::Value(value) = var.origin else { return None };
+        let has_bound_uses = var.parent != Parent::TOP_LEVEL || !self.semantics(key.file).implicit_this;
         let is_fixed = var.modifiers.contains(Modifiers::FINAL)
-            || (var.parent.as_type().is_none() && code.assignments(key.id).next().is_none());
+            || (var.parent.as_type().is_none() && has_bound_uses && code.assignments(key.id).next().is_none());
         (is_fixed && var.path.is_empty()).then_some(key.to(value))
     }
 
@@ -76,6 +77,7 @@ impl Resolver<'_> {
         let contents = |collection| self.contents(key.file, &self.ty(key.to(collection))).unwrap_or_default();
         match (self[key].origin, self[key].parent) {
             (Origin::Value(value), _) => self.ty(key.to(value)),
+            (Origin::Narrowed(value), _) if self[key].path.is_empty() => self.ty(key.to(value)),
             (Origin::Var(other), _) => self.var_ty(key.to(other)),
             (Origin::Element(collection), _) => match self.ty(key.to(collection)).core() {
                 // A library's map gives pairs.
@@ -104,8 +106,7 @@ impl Resolver<'_> {
     /// What a lambda is given at a position, going by the function that it is passed to.
     fn callback_argument(&self, lambda: FuncKey, position: usize) -> Option<Ty> {
         let code = self.code(lambda.file);
-        let site = code.site(lambda.id)?;
-        let call = lambda.to(code.parent(site)?);
+        let (call, site) = self.passed_to(lambda)?;
         let (Node::Call { callee, args } | Node::New { class: callee, args }) = &code[call.id] else { return None };
         let slot = args.iter().position(|&arg| arg == site)?;
         let receiver = match code[*callee] {
@@ -113,6 +114,7 @@ impl Resolver<'_> {
             _ => Ty::Unknown,
         };
         let function = match self.callee(call) {
+            _ if self.callback(call) == Some(crate::lang::Callback::GivenReceiver) => return Some(receiver),
             Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. } => {
                 <[FuncKey; 1]>::try_from(candidates).ok()?[0]
             }
@@ -125,7 +127,7 @@ impl Resolver<'_> {
             }
             _ => return None,
         };
-        let param = function.to(*self[function].params.get(slot)?);
+        let param = function.to(self[function].params[self.parameters_for(function, call.file, args).nth(slot)??]);
         let callback = self.declared_ty(param)?.core();
         let given = match &callback {
             Ty::Signature(params, _) => params.get(position)?.clone(),

@@ -24,6 +24,7 @@ impl Resolver<'_> {
             TypeRef::Function { params, returns } => {
                 Ty::Signature(each(params), returns.as_deref().map(one).unwrap_or_default())
             }
+            TypeRef::WithReceiver(parts) => self.written(scope, &parts[1]),
             TypeRef::Inline(ty) => Ty::instance(scope.to(*ty)),
             TypeRef::TypeOf(path) => {
                 self.path(scope, path, Space::Value).map(|symbol| self.symbol_ty(symbol)).unwrap_or_default()

@@ -8,7 +8,7 @@ use crate::config::Settings;
 use crate::index::Index;
 use crate::lang::testing::{Hook, Mode};
 use crate::model::*;
-use crate::resolve::{Callee, Resolver};
+use crate::resolve::{Callee, Resolver, Ty};
 use crate::sites::{Coverage, Site};
 use crate::suite::{Assertion, Assertions, Stub, Stubs, Suite, TestCase, Variables};
 use crate::text::Span;
@@ -77,6 +77,22 @@ impl<'a> Context<'a> {
 
     pub fn at_site(&self, site: &Site, message: String) -> Report {
         self.at_node(site.at.id, &self.code.qualified_name(site.function.id), message)
+    }
+
+    /// Whether a test calls a method on a value of unknown type, and a helper of its package has that name and asserts.
+    pub fn may_call_asserting_helper(&self, test: &TestCase) -> bool {
+        let (resolver, program) = (self.resolver, self.resolver.program);
+        let unknown_method = |call: NodeId| {
+            let receiver = resolver.ty(self.file.at(self.code.receiver(call)?)).core();
+            let is_open = receiver == Ty::Unknown || matches!(receiver, Ty::Library(path) if path.contains('('));
+            self.code[self.code.callee(call)?].last_name().filter(|_| is_open)
+        };
+        let names: Vec<_> = self.nodes_of(test.body).filter_map(unknown_method).collect();
+        let package =
+            program.package_of(self.file).and_then(|name| program.package(name)).filter(|_| !names.is_empty());
+        let files = package.into_iter().flat_map(|it| &it.files).filter(|&&file| program.role(file).is_test_code());
+        let mut helpers = files.flat_map(|&file| program.code(file).function_ids().map(move |id| file.at(id)));
+        helpers.any(|helper| names.contains(&program[helper].name) && !self.assertions.of(helper).is_empty())
     }
 
     /// The tests that run, are finished and parse. Only these are judged.

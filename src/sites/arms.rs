@@ -80,9 +80,9 @@ impl Finder<'_> {
             Node::Guarded { label, .. } => label,
             _ => label,
         };
-        let patterns =
-            labels(code, arms).map(|(label, _)| unguarded(label)).filter(|&label| matches!(code[label], Node::Type(_)));
-        let types: Vec<_> = patterns.map(|label| self.inputs.resolver.named_ty(self.inputs.key(label))).collect();
+        let inputs = self.inputs;
+        let tested = |label: NodeId| inputs.resolver.tested_type(inputs.key(unguarded(label)));
+        let types: Vec<_> = labels(code, arms).filter_map(|(label, _)| tested(label)).collect();
         let mut rest = if types.is_empty() { self.by_value(subject)? } else { self.by_type(subject, &types)? };
 
         let mut default = (switch, None);
@@ -92,7 +92,7 @@ impl Finder<'_> {
                     default = (label, Some(body));
                     continue;
                 }
-                Node::Type(_) => self.of_type(&rest, &self.inputs.resolver.named_ty(self.inputs.key(unguarded(label)))),
+                _ if let Some(ty) = tested(label) => self.of_type(&rest, &ty),
                 _ => self.of_value(&rest, label),
             };
             // What fails a guard goes on to the next arms.
@@ -132,6 +132,15 @@ impl Finder<'_> {
             &Node::Unary { op: UnaryOp::Not, operand } => return self.mentions(operand, !is_affirmed, found),
             &Node::Binary { op: BinaryOp::And | BinaryOp::Or, left, right } => {
                 return [left, right].into_iter().for_each(|side| self.mentions(side, is_affirmed, found));
+            }
+            &Node::Binary { op, left, right }
+                if op.is_equality()
+                    && let Some(object) = inputs
+                        .resolver
+                        .tested_type(inputs.key(right))
+                        .filter(|_| inputs.code[right].last_name().is_some()) =>
+            {
+                (tested(left, object), is_affirmed == (op == BinaryOp::Equal))
             }
             &Node::Binary { op, left, right } if op.is_equality() => {
                 (compared(left, right), is_affirmed == (op == BinaryOp::Equal))

@@ -54,7 +54,9 @@ pub fn is_dealt_with(resolver: &Resolver, index: &Index, function: FuncKey) -> b
                 let code = resolver.code(caller.function.file);
                 let is_production = !resolver.program.role(caller.function.file).is_test_code();
                 let Some(call) = caller.call.filter(|_| is_production) else { continue };
+                let catcher = resolver.passed_to(caller.function).and_then(|(outer, _)| resolver.callback(outer));
                 if is_caught(code, call.id)
+                    || catcher == Some(crate::lang::Callback::Catches)
                     || (returns_error(resolver, callee) && !returns_error(resolver, caller.function))
                 {
                     return true;
@@ -172,5 +174,10 @@ fn is_impossible(resolver: &Resolver, failure: NodeKey) -> bool {
         Node::Block(statements) => statements.iter().copied().take_while(|&statement| statement != failure.id).last(),
         _ => None,
     });
-    IMPOSSIBLE.iter().any(|word| words.contains(word)) || in_default.chain(before).any(has_all_arms)
+    // A stub that does nothing else has no path to test.
+    let owner = code.owner(failure.id);
+    let is_stub = code.statements(owner) == [failure.id]
+        && code[owner].modifiers.contains(Modifiers::OVERRIDE)
+        && matches!(code[failure.id], Node::Throw(_));
+    is_stub || IMPOSSIBLE.iter().any(|word| words.contains(word)) || in_default.chain(before).any(has_all_arms)
 }

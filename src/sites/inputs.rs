@@ -178,7 +178,11 @@ impl<'e> Inputs<'e> {
             &Node::Name { name, .. } => {
                 let receiver = self.root(Root::Receiver).filter(|_| self.resolver.semantics(key.file).implicit_this)?;
                 let own = self.resolver.member(&receiver.ty, name, Space::Value);
-                (own == self.resolver.symbol(key)).then(|| self.field(receiver, name))?
+                let is_outside = |symbol| matches!(symbol, Some(Symbol::Library(_)));
+                let symbol = self.resolver.symbol(key);
+                let is_own = own == symbol
+                    || (is_outside(own) && is_outside(symbol) && self.resolver.is_extension(self.function));
+                is_own.then(|| self.member(receiver, name, steps))?
             }
             &Node::Member { object, name } => self.member(inner(object)?, name, steps),
             &Node::Unary { op: UnaryOp::Dereference, operand } => inner(operand),

@@ -129,11 +129,17 @@ impl Finder<'_, '_> {
                 && !classes[ty.index()].iter().any(|marker| marker.0 == Marker::Nested)
                 && !is_extended()
         };
+        let is_of_object =
+            function.parent.as_type().is_some_and(|ty| self.code[ty].modifiers.contains(Modifiers::SINGLETON));
+        // What a coroutine's test gives is nothing on the JVM.
+        let returns_value =
+            function.returns.as_ref().and_then(TypeRef::last_name).is_some_and(|name| name != "TestResult")
+                && self.resolver.result(self.file.at(test)).kind() != Some(PrimitiveKind::Void);
         if function.visibility == Visibility::Private {
             Some(Defect::Private)
-        } else if function.modifiers.contains(Modifiers::STATIC) {
+        } else if function.modifiers.contains(Modifiers::STATIC) && !is_of_object {
             Some(Defect::Static)
-        } else if function.returns.as_ref().and_then(TypeRef::last_name).is_some_and(|name| name != "void") {
+        } else if returns_value {
             Some(Defect::ReturnsValue)
         } else {
             self.code.scopes(function.parent).filter_map(Parent::as_type).any(is_lost).then_some(Defect::NotNested)

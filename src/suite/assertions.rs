@@ -195,7 +195,13 @@ impl<'a, 'p> Assertions<'a, 'p> {
                     resolver.ty(call.to(args[0])).kind(),
                     Some(PrimitiveKind::Float { .. } | PrimitiveKind::Int { .. })
                 );
-            args.get(position + usize::from(has_message)).map(|&arg| call.to(arg))
+            let name = if position == operands.actual && !operands.has_receiver { "actual" } else { "expected" };
+            let by_position = match position.checked_sub(operands.has_receiver.into()) {
+                Some(position) => args.get(position + usize::from(has_message)).copied(),
+                None => return code.receiver(call.id).map(|receiver| call.to(receiver)),
+            };
+            let by_position = by_position.filter(|&arg| code.unnamed(arg) == arg);
+            by_position.or_else(|| code.named_argument(call.id, name)).map(|arg| call.to(arg))
         };
         match meaning {
             Meaning::Asserts(check, operands) => {
@@ -233,6 +239,16 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 let assertion = Chain::read(resolver, call, link);
                 let effect = if self.is_never_collected(call) { Effect::NeverCollected } else { assertion.effect };
                 Some(Assertion { effect, ..assertion })
+            }
+            Meaning::Verifies => {
+                let described = match code[*args.last()?] {
+                    Node::Function(lambda) if let &[only] = code.statements(lambda) => code.callee(only),
+                    _ => None,
+                };
+                // With options, it may count the calls or forbid them.
+                let actual = described.filter(|_| args.len() == 1).map(|callee| call.to(callee));
+                let check = if actual.is_some() { Check::Called } else { Check::Other };
+                whole(vec![Claim { check, actual, expected: None }], Effect::Complete)
             }
             Meaning::Fails => Some(self.failure(call)),
             Meaning::CountsAssertions => whole(vec![Claim::bare(Check::Other)], Effect::Counts),

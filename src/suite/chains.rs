@@ -33,6 +33,13 @@ impl<'a, 'p> Chain<'a, 'p> {
             is_promise: false,
             ends_uncalled: false,
         };
+        // A block after the subject holds checks of its own.
+        let blocks = resolver.code(start.file).arguments(start.id).iter().skip(1);
+        chain.claims.extend(
+            blocks
+                .filter(|&&arg| matches!(resolver[start.to(arg)], Node::Function(_)))
+                .map(|_| Claim::bare(Check::Other)),
+        );
         let end = chain.follow(start);
         let is_dropped = is_dropped(resolver.code(start.file), end.id);
         let effect = match is_dropped {

@@ -46,9 +46,20 @@ pub fn simplify(resolver: &Resolver, claim: Claim) -> Vec<Claim> {
             simpler.unwrap_or_else(|| vec![claim])
         }
         (Check::Present, Some(actual)) if is_error(resolver, actual) => vec![Claim { check: Check::Fails, ..claim }],
+        (Check::Present, Some(actual)) if is_search(resolver, actual) => vec![Claim { check: Check::Other, ..claim }],
         (Check::Absent, Some(actual)) if is_error(resolver, actual) => vec![Claim { check: Check::Succeeds, ..claim }],
         _ => vec![claim],
     }
+}
+
+/// To find an item by a condition checks that condition.
+fn is_search(resolver: &Resolver, node: NodeKey) -> bool {
+    let code = resolver.code(node.file);
+    let name = code.callee(node.id).and_then(|callee| code[callee].last_name()).unwrap_or_default();
+    resolver.semantics(node.file).visitors.contains(&name.as_str())
+        && ["find", "first", "single", "last"].iter().any(|start| name.starts_with(start))
+        && code.receiver(node.id).is_some()
+        && code.arguments(node.id).iter().any(|&arg| matches!(code[arg], Node::Function(_)))
 }
 
 fn is_condition(node: &Node) -> bool {
@@ -87,6 +98,15 @@ pub fn of_condition(resolver: &Resolver, condition: NodeKey, holds: bool) -> Vec
                 }
                 (&Node::Member { object, .. }, &[other]) => compare(true, at(object), at(other)),
                 _ => vec![Claim { check: Check::Other, actual: Some(condition), expected: None }],
+            }
+        }
+        // `assertTrue { … }`.
+        &Node::Function(block) if !resolver.semantics(condition.file).dynamic => {
+            match resolver.code(condition.file).statements(block) {
+                &[only] if let Node::Return(Some(value)) = resolver[at(only)] => {
+                    of_condition(resolver, at(value), holds)
+                }
+                _ => vec![Claim::bare(Check::Other)],
             }
         }
         // `errors.Is(err, target)`.

@@ -5,6 +5,18 @@ use crate::lang::testing::{Mode, Part};
 use crate::model::*;
 use crate::resolve::{Ty, alternatives};
 
+/// The name in a declaration, and the arguments after it. It is the first argument, unless the call stands on it, as in
+/// `"name" { … }` and `test("name").config(…) { … }`.
+pub(super) fn title(code: &Code, call: NodeId) -> Option<(NodeId, &[NodeId])> {
+    let args = code.arguments(call);
+    let (&first, rest) = args.split_first()?;
+    match code.receiver(call).filter(|_| matches!(code[first], Node::Function(_) | Node::Entry { .. })) {
+        Some(text) if matches!(code[text], Node::Literal(_) | Node::Template(_)) => Some((text, args)),
+        Some(named) if let &[title] = code.arguments(named) => Some((title, args)),
+        _ => Some((code.unnamed(first), rest)),
+    }
+}
+
 impl Finder<'_, '_> {
     pub(super) fn find_declarations(&mut self) {
         for call in self.code.node_ids() {
@@ -33,14 +45,15 @@ impl Finder<'_, '_> {
             return;
         }
         // Inside a test, `test.skip(condition, "why")` declares nothing.
-        let [first, rest @ ..] = args else { return };
+        let Some((first, rest)) = title(self.code, call) else { return };
         if rest.iter().all(|&arg| self.resolver.ty(self.file.at(arg)).kind().is_some())
-            || matches!(self.code[*first], Node::Function(_))
+            || matches!(self.code[first], Node::Function(_))
         {
             return;
         }
-        let name = self.name(*first);
-        let (mode, marker) = rest.iter().find_map(|&arg| self.option(arg)).unwrap_or((mode, call));
+        let name = self.name(first);
+        let marked = self.testing.name_marks.iter().find(|mark| name.starts_with(mark.0)).map(|mark| (mark.1, first));
+        let (mode, marker) = rest.iter().find_map(|&arg| self.option(arg)).or(marked).unwrap_or((mode, call));
         if matches!(mode, Mode::Skipped | Mode::Focused) {
             self.suite.switches.push(Switch { mode, marker, name: name.clone() });
         }
@@ -62,6 +75,11 @@ impl Finder<'_, '_> {
     fn option(&self, options: NodeId) -> Option<(Mode, NodeId)> {
         let modes =
             [("skip", Mode::Skipped), ("only", Mode::Focused), ("todo", Mode::Todo), ("fails", Mode::ExpectsFailure)];
+        if let Node::Entry { key, value } = self.code[options] {
+            let is_off =
+                self.code[key].as_text() == Some("enabled") && self.code[value] == Node::Literal(Literal::Bool(false));
+            return is_off.then_some((Mode::Skipped, options));
+        }
         // Ginkgo's decorators.
         if let Ty::Library(path) = self.resolver.ty(self.file.at(options))
             && path.contains("onsi/ginkgo")

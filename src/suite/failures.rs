@@ -4,12 +4,12 @@ use heck::ToSnakeCase;
 
 use super::claims::is_error;
 use super::{Assertion, Assertions, Suite, TestCase};
-use crate::lang::testing::{Check, Mode};
+use crate::lang::testing::{Check, Hook, Mode};
 use crate::model::*;
 use crate::resolve::Resolver;
 
 /// Parts of the names under which libraries know the HTTP statuses of failure, or ask for one.
-const FAILURES: [&str; 12] = [
+const FAILURES: [&str; 15] = [
     "bad_request",
     "unauthorized",
     "forbidden",
@@ -22,6 +22,9 @@ const FAILURES: [&str; 12] = [
     "server_error",
     "expect_error",
     "has_errors",
+    "is_failure",
+    "exception_or_null",
+    "await_error",
 ];
 
 /// The bodies of those tests, and of the hooks and top-level code that run for them.
@@ -35,6 +38,10 @@ pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Ve
     };
     let tests = suite.tests.iter().filter(|test| test.mode != Mode::Skipped).filter(expects);
     let mut bodies: Vec<_> = tests.map(|test| test.body).collect();
+    let stands_alone = suite.fixtures.iter().filter(|fixture| fixture.hook == Hook::Standalone).map(|it| it.function);
+    bodies.extend(stands_alone.filter(|&body| {
+        assertions.of(file.at(body)).iter().any(|it| it.claims.iter().any(|claim| claim.check == Check::Fails))
+    }));
     let scopes: rustc_hash::FxHashSet<_> = bodies.iter().flat_map(|&test| code.scopes(code[test].parent)).collect();
     bodies.extend(
         suite.fixtures.iter().map(|fixture| fixture.function).filter(|&hook| scopes.contains(&code[hook].parent)),
@@ -51,13 +58,21 @@ fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
         let is_one = |part: NodeId| code[part].last_name().is_some() && is_error(resolver, node.to(part));
         node.file == at.file && code.descendants(node.id).any(is_one)
     };
-    assertion.claims.iter().any(|claim| match claim.check {
-        Check::Fails => true,
-        Check::Succeeds => false,
-        // What a mock is told, and a call that cannot be seen into, have no operands of their own.
-        _ if claim.actual.is_none() => is_in_handler || (!matches!(code[at.id], Node::If { .. }) && mentions_error(at)),
-        _ => is_in_handler || claim.operands().any(mentions_error),
-    })
+    // The project's own `shouldThrow`.
+    let helper =
+        assertion.through.and_then(|call| resolver[call.to(resolver.code(call.file).callee(call.id)?)].last_name());
+    let is_named_so = helper
+        .is_some_and(|name| name.to_snake_case().split('_').any(|word| matches!(word, "throw" | "throws" | "fails")));
+    is_named_so
+        || assertion.claims.iter().any(|claim| match claim.check {
+            Check::Fails => true,
+            Check::Succeeds => false,
+            // What a mock is told, and a call that cannot be seen into, have no operands of their own.
+            _ if claim.actual.is_none() => {
+                is_in_handler || (!matches!(code[at.id], Node::If { .. }) && mentions_error(at))
+            }
+            _ => is_in_handler || claim.operands().any(mentions_error),
+        })
 }
 
 /// A request is expected to fail by its status.

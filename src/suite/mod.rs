@@ -44,7 +44,7 @@ pub struct TestCase {
     pub body: FuncId,
     /// Its display name, or else its function's.
     pub name: String,
-    /// The call that declares it. Its first argument is the name.
+    /// The call that declares it.
     pub call: Option<NodeId>,
     pub mode: Mode,
     /// It has subtests or returns tests, so it need not assert by itself.
@@ -89,8 +89,8 @@ impl Suite {
 
 impl TestCase {
     pub fn name_span(&self, code: &Code, spans: &Spans) -> Span {
-        match self.call.map(|call| &code[call]) {
-            Some(Node::Call { args, .. }) if code[self.body].kind == FunctionKind::Lambda => spans[args[0]],
+        match self.call.and_then(|call| declared::title(code, call)) {
+            Some((title, _)) if code[self.body].kind == FunctionKind::Lambda => spans[title],
             _ => spans[self.body].name,
         }
     }

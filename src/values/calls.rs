@@ -40,7 +40,7 @@ impl Evaluator<'_> {
 
     /// The value on which a method is called. None for a function.
     pub(super) fn receiver(&self, call: NodeKey, env: &Env) -> Option<Value> {
-        let Node::Call { callee, .. } = self.resolver[call] else { return None };
+        let callee = self.resolver.code(call.file).callee(call.id)?;
         let Callee::Functions { candidates, .. } = self.resolver.callee(call) else { return None };
         let function = &self.resolver[*candidates.first()?];
         let is_method = function.parent.as_type().is_some() && !function.modifiers.contains(Modifiers::STATIC);
@@ -97,6 +97,10 @@ impl Evaluator<'_> {
         mut env: Env,
     ) -> Env {
         match (self.resolver[function].receiver, receiver) {
+            (Some(var), receiver) if self.resolver.is_extension(function) => {
+                env.this = Some(receiver.unwrap_or(Value::UNKNOWN));
+                env.vars.extend(env.this.clone().map(|this| (function.to(var), this)));
+            }
             (Some(var), receiver) => env.bind(function.to(var), receiver.unwrap_or(Value::UNKNOWN)),
             (None, Some(receiver)) => env.this = Some(receiver),
             (None, None) => {}
@@ -117,11 +121,15 @@ impl Evaluator<'_> {
         param.is_some_and(|&param| self.resolver[function.to(param)].modifiers.contains(Modifiers::VARIADIC))
     }
 
+    fn has_default(&self, function: FuncKey, position: usize) -> bool {
+        self.resolver[function].params.get(position).is_some_and(|&it| self.resolver[function.to(it)].default.is_some())
+    }
+
     pub(super) fn parameter_value(&self, function: FuncKey, position: usize, args: &[Value]) -> Value {
         match args.get(position) {
             _ if self.is_variadic(function, position) => Value::list(args.iter().skip(position).cloned()),
             Some(value) => value.clone(),
-            None if self.is_dynamic(function.file) => Value::Undefined,
+            None if self.is_dynamic(function.file) || self.has_default(function, position) => Value::Undefined,
             None => Value::UNKNOWN,
         }
     }
@@ -129,6 +137,20 @@ impl Evaluator<'_> {
     /// What a call gives the parameter at a position.
     pub(super) fn argument(&self, call: NodeKey, function: FuncKey, position: usize, env: &Env) -> Value {
         let (Node::Call { args, .. } | Node::New { args, .. }) = &self.resolver[call] else { return Value::UNKNOWN };
+        if self.resolver.semantics(function.file).extensions.or(self.resolver.semantics(call.file).extensions).is_some()
+        {
+            let taken = self.resolver.parameters_for(function, call.file, args).zip(args);
+            let own: Vec<_> = taken.filter(|it| it.0 == Some(position)).map(|it| *it.1).collect();
+            return match own[..] {
+                _ if self.is_variadic(function, position)
+                    && own.iter().all(|&arg| self.resolver.code(call.file).unnamed(arg) == arg) =>
+                {
+                    self.listed(call.file, &own, env)
+                }
+                [only] => self.value(call.to(self.resolver.code(call.file).unnamed(only)), env),
+                _ => self.parameter_value(function, position, &[]),
+            };
+        }
         let is_spread = |&arg: &NodeId| matches!(self.resolver[call.to(arg)], Node::Spread(_));
         let (before, rest) = args.split_at(position.min(args.len()));
         let is_variadic = self.is_variadic(function, position);
@@ -259,7 +281,9 @@ impl Evaluator<'_> {
         {
             let Var { name, origin, modifiers, .. } = self.resolver[field];
             let value = match origin {
-                _ if modifiers.contains(Modifiers::STATIC) || record.get(name).is_some() => continue,
+                _ if modifiers.intersects(Modifiers::STATIC | Modifiers::ABSTRACT) || record.get(name).is_some() => {
+                    continue;
+                }
                 // Whatever hangs on the instance itself is not there yet.
                 Origin::Value(value) => {
                     let env = Env { this: Some(Value::Record(Rc::new(record.clone()))), ..Env::default() };

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Env, Evaluator, Value};
+use crate::lang::Callback;
 use crate::lang::values::Operation;
 use crate::model::*;
 use crate::resolve::{Callee, Symbol};
@@ -104,6 +105,18 @@ impl Evaluator<'_> {
                 }
             }
         };
+        // A lambda that is given an object may assign to any of its fields.
+        let given = match self.resolver.callback(call) {
+            Some(Callback::GivenReceiver | Callback::OnReceiver) => code.receiver(call.id),
+            Some(Callback::OnArgument) => args.first().copied(),
+            _ => None,
+        };
+        if let Some(place) = given.map(|place| call.to(place)).filter(|&place| self.is_bound(place, env)) {
+            let value = self.value(place, env);
+            if value.can_change() {
+                self.store(place, emptied(&value), env);
+            }
+        }
         match (&code[callee], self.resolver.callee(call)) {
             (Node::Member { object, .. }, _) => disturb(*object, env),
             (Node::This | Node::Super, _) => env.this = env.this.as_ref().map(emptied),

@@ -62,6 +62,9 @@ impl Evaluator<'_> {
         match symbol {
             Symbol::Var(var) => self.variable(var, at, env),
             Symbol::Value(node) => self.constant(node),
+            Symbol::Type(ty) if self.resolver[ty].modifiers.contains(Modifiers::SINGLETON) => {
+                Value::Record(super::Record { ty: Some(ty), fields: Vec::new(), rest: Value::UNKNOWN }.into())
+            }
             Symbol::Type(ty) => Value::Class(ty),
             Symbol::Library(path) => {
                 match alternatives(path).iter().find_map(|path| (self.library(at.file).constant)(path)) {
@@ -82,6 +85,12 @@ impl Evaluator<'_> {
                 self.own_field(var, name, node, env)
             }
             Some(Symbol::Var(var)) if self.resolver[object] == Node::This => self.variable(var, node, env),
+            Some(Symbol::Var(var))
+                if self.resolver[var].modifiers.contains(Modifiers::STATIC)
+                    && self.resolver.tested_type(object).is_some() =>
+            {
+                self.variable(var, node, env)
+            }
             // What a library gave a variable is no namespace, though its type is known by a path.
             Some(symbol) if is_namespace && !matches!(self.resolver.symbol(object), Some(Symbol::Var(_))) => {
                 self.symbol(symbol, node, env)
@@ -124,12 +133,21 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn this(&self, at: NodeKey, env: &Env) -> Value {
+        let code = self.resolver.code(at.file);
+        // A lambda may have a receiver of its own.
+        if code[code.owner(at.id)].kind == FunctionKind::Lambda && self.resolver.semantics(at.file).extensions.is_some()
+        {
+            return Value::UNKNOWN;
+        }
         if let Some(this) = &env.this {
             return this.clone();
         }
-        let code = self.resolver.code(at.file);
         let method = code.scopes(Parent::Function(code.owner(at.id))).find_map(|scope| match scope {
-            Parent::Function(function) if code[function].parent.as_type().is_some() => Some(function),
+            Parent::Function(function)
+                if code[function].parent.as_type().is_some() || self.resolver.is_extension(at.to(function)) =>
+            {
+                Some(function)
+            }
             _ => None,
         });
         method.map_or(Value::UNKNOWN, |method| self.given_receiver(at.to(method)))

@@ -95,7 +95,7 @@ impl Evaluator<'_> {
                 Value::ListOfLength(length(text)?)
             }
             (Operation::Allocate, [Value::List(items)]) => Value::List(items.clone()),
-            (Operation::Allocate, [size]) => Value::ListOfLength(count(size)?),
+            (Operation::Allocate, [size] | [size, Value::Unknown(None)]) => Value::ListOfLength(count(size)?),
             (Operation::Copies, [times, item]) => repeated(std::slice::from_ref(item), count(times)?)?,
             (Operation::Fill, [list, item]) => repeated(std::slice::from_ref(item), length(list)?)?,
             (Operation::Repeat, [list, times]) if let Some(items) = list.as_list() => repeated(items, count(times)?)?,

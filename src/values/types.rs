@@ -247,7 +247,9 @@ impl Evaluator<'_> {
                 true => self.value(label.to(condition), env).truth(),
                 false => Some(false),
             },
-            (Node::Type(_), Some(subject)) => self.is_instance(subject, &self.resolver.named_ty(label), label.file),
+            (_, Some(subject)) if let Some(ty) = self.resolver.tested_type(label) => {
+                self.is_instance(subject, &ty, label.file)
+            }
             (_, Some(subject)) => subject.equals(&self.label(label, subject, env)),
             (_, None) => self.value(label, env).truth(),
         }

@@ -97,10 +97,17 @@ impl Linker<'_, '_> {
             || (declaration.body.is_some() && !self.resolver.semantics(function.file).overriding)
             || (declaration.visibility == Visibility::Private && self.resolver.semantics(function.file).overloads);
         // Without overriding, an interface that a struct embeds is a field, and the call goes to that.
-        let receiver = match self.resolver.semantics(function.file).overriding {
-            true => receiver,
-            false => self.resolver.owner(function),
+        let owner = self.resolver.owner(function);
+        let receiver = match (self.resolver.semantics(function.file).overriding, owner) {
+            // Among extensions, a candidate may be a member of another receiver or of none.
+            (true, _) if self.resolver.semantics(self.file).extensions.is_none() => receiver,
+            (true, Some(owner)) if receiver.is_some_and(|receiver| self.resolver.inherits(receiver, owner)) => receiver,
+            (true, _) if receiver.is_none() && !declaration.modifiers.contains(Modifiers::EXTENSION) => None,
+            _ => owner,
         };
+        if let Some(object) = owner.filter(|&owner| self.resolver[owner].modifiers.contains(Modifiers::SINGLETON)) {
+            self.add(from, Vertex::Used(object));
+        }
         let to = match receiver.filter(|_| !is_bound) {
             Some(receiver) => Vertex::Dispatch { receiver, method: function },
             None => Vertex::Function(function),

@@ -70,8 +70,7 @@ impl Linker<'_, '_> {
         let (code, node) = (self.resolver.code(key.file), key.id);
         let Some(parent) = code.parent(node) else { return false };
         let is_passive = |path: Sym| {
-            self.runtime.only_names_classes.contains(&simple_name(path))
-                || ends_with_any(path, self.runtime.mocks.makers)
+            (self.runtime.only_names_class)(simple_name(path)) || ends_with_any(path, self.runtime.mocks.makers)
         };
         let is_dynamic = self.resolver.semantics(key.file).dynamic;
         match code[parent] {

@@ -27,6 +27,14 @@ impl Linker<'_, '_> {
         for id in self.code.function_ids() {
             let function = &self.code[id];
             let is_top_level = function.parent == Parent::TOP_LEVEL && function.receiver.is_none();
+            // A file with a class to initialise is loaded when one of its functions runs.
+            if function.parent == Parent::TOP_LEVEL
+                && self.resolver.semantics(self.file).dotted_packages
+                && !self.code.statements(FuncId::TOP_LEVEL).is_empty()
+                && function.kind == FunctionKind::Named
+            {
+                self.add(self.function(id), loaded);
+            }
             if is_top_level && self.runtime.initializers.contains(&function.name.as_str()) {
                 self.add(loaded, self.function(id));
             }

@@ -22,7 +22,8 @@ impl Linker<'_, '_> {
                     if ends_with_any(path, mocks.module_replacers) {
                         self.module_cuts(args).into_iter().for_each(everywhere);
                     } else if ends_with_any(path, mocks.makers) && !self.calls_through() {
-                        if let Some(ty) = args.first().and_then(|&class| self.class_at(class)) {
+                        let made = || self.resolver.ty(self.file.at(node)).declaration();
+                        if let Some(ty) = args.first().and_then(|&class| self.class_at(class)).or_else(made) {
                             everywhere(Cut::Type(ty));
                         }
                     } else if ends_with_any(path, mocks.overriders) {

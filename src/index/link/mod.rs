@@ -2,6 +2,7 @@
 
 mod calls;
 mod classes;
+mod extensions;
 mod loading;
 mod mocks;
 mod references;
@@ -49,7 +50,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
         file,
         code: resolver.code(file),
         runtime: program.language(file).runtime,
-        language: program.source(file).language,
+        language: program.platform(file),
         edges: Vec::new(),
         detached: suite.tests.iter().map(|test| test.body).chain(suite.dormant.iter().copied()).collect(),
         constructs: Vec::new(),
@@ -87,6 +88,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
 
 impl Linker<'_, '_> {
     fn link_node(&mut self, node: NodeId) {
+        self.link_implied_calls(node);
         match &self.code[node] {
             Node::Call { .. } | Node::New { .. } | Node::MethodReference { .. } => self.link_call(node),
             Node::Name { .. } | Node::Member { .. } | Node::Load { .. } => self.link_reference(node),
@@ -133,7 +135,7 @@ impl Linker<'_, '_> {
 
     /// Whether annotations may make a framework call or create what they stand on.
     fn is_managed(&self, file: FileId, annotations: &[NodeId]) -> bool {
-        self.annotation_names(file, annotations).iter().any(|name| !self.runtime.inert_annotations.contains(name))
+        self.annotation_names(file, annotations).iter().any(|name| !(self.runtime.is_inert)(name))
     }
 }
 

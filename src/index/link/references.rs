@@ -79,14 +79,19 @@ impl Linker<'_, '_> {
             (Some(Symbol::Var(var)), _) if self.code.is_callee(node) && self.is_name_of_function(var) => {
                 self.link_static_use(node, var);
             }
-            (Some(Symbol::Function(function)), &Node::Member { object, name })
+            // A property's accessors have edges of their own.
+            (Some(Symbol::Function(_)), _) if self.resolver.semantics(self.file).properties => {}
+            (Some(Symbol::Function(function)), &Node::Member { object, .. })
                 if self.resolver.owner(function).is_some() =>
             {
                 // A getter and its setter share the name.
                 let (user, receiver) = (self.user_of(node), self.resolver.ty(self.file.at(object)).core());
                 let accessors =
                     self.resolver.owner(function).map(|owner| self.resolver.methods(owner)).unwrap_or_default();
-                for &method in accessors.iter().filter(|&&method| self.resolver.program[method].name == name) {
+                for &method in accessors
+                    .iter()
+                    .filter(|&&method| self.resolver.program[method].name == self.resolver[function].name)
+                {
                     self.invoke(user, method, receiver.declaration(), None);
                 }
             }
@@ -171,6 +176,9 @@ impl Linker<'_, '_> {
             Parent::Type(ty) if declaration.modifiers.contains(Modifiers::STATIC) => {
                 self.add(self.owner(node), Vertex::Used(var.to(ty)));
             }
+            Parent::TOP_LEVEL if self.resolver.semantics(var.file).dotted_packages => {
+                self.add(self.owner(node), Vertex::loaded(var.file));
+            }
             Parent::TOP_LEVEL if self.runtime.zero_values => {
                 self.make_zero(self.owner(node), &self.resolver.var_ty(var))
             }
@@ -194,7 +202,14 @@ impl Linker<'_, '_> {
         match self.resolver.ty(self.file.at(object)).core() {
             Ty::Library(path) if alternatives(path).iter().all(|path| (self.runtime.gives_own_types)(path)) => false,
             Ty::Library(path) => path.contains('(') && !self.is_recorder(object) || self.is_library_field(object),
-            Ty::Foreign(path, _) => semantics.structural && !semantics.containers.contains(&simple_name(path)),
+            Ty::Foreign(path, _) => {
+                (semantics.structural || semantics.smart_casts) && !semantics.containers.contains(&simple_name(path))
+            }
+            Ty::Instance(ty, _) | Ty::Class(ty)
+                if semantics.smart_casts || self.resolver.semantics(ty.file).properties =>
+            {
+                true
+            }
             Ty::Instance(..) | Ty::Intersection(_) => semantics.structural,
             Ty::Primitive(primitive) => primitive.kind == PrimitiveKind::Error,
             _ => false,

@@ -30,8 +30,7 @@ impl Linker<'_, '_> {
         functions.sort_unstable();
         functions.dedup();
 
-        let mut classes: Vec<_> =
-            functions.iter().filter_map(|&function| self.resolver.owner(self.file.at(function))).collect();
+        let mut classes: Vec<_> = functions.iter().filter_map(|&function| self.class_of(function)).collect();
         classes.extend(self.code.type_ids().map(|ty| self.file.at(ty)).filter(|&ty| self.inherits_test_code(ty)));
         classes.sort_unstable();
         classes.dedup();
@@ -56,6 +55,11 @@ impl Linker<'_, '_> {
             cuts
         };
         functions.into_iter().map(|function| Root { function, cuts: in_force(function) }).collect()
+    }
+
+    /// A test that is a lambda may be declared by a class's constructor.
+    fn class_of(&self, function: FuncId) -> Option<TypeKey> {
+        self.resolver.owner(self.file.at(function)).or_else(|| Some(self.file.at(self.code.enclosing_type(function)?)))
     }
 
     /// A runner's configuration may load a support file that no test imports.

@@ -15,6 +15,7 @@ impl Linker<'_, '_> {
         let ancestors: Vec<_> = self.resolver.ancestors(ty).collect();
         let methods = self.instance_methods(&ancestors);
         self.link_initializers(ty, &ancestors);
+        self.link_implied_instances(ty);
         self.link_implicit_calls(ty, &methods);
         self.link_creation_by_framework(ty, &ancestors);
         for &(name, method) in &methods {
@@ -53,14 +54,18 @@ impl Linker<'_, '_> {
                         && program[known].kind == function.kind
                         && same_signature(program, known, method)
                 };
-                let is_instance_method = !function.modifiers.contains(Modifiers::STATIC)
+                let is_of_object = program[ancestor].modifiers.contains(Modifiers::SINGLETON);
+                let is_instance_method = (is_of_object || !function.modifiers.contains(Modifiers::STATIC))
                     && !matches!(function.kind, FunctionKind::Constructor | FunctionKind::Initializer);
                 if is_instance_method && (distance == 0 || !methods[..nearer].iter().any(hides)) {
-                    methods.push((function.name, method));
+                    methods.extend(
+                        [Some(function.name), function.other_name].into_iter().flatten().map(|name| (name, method)),
+                    );
                 }
             }
         }
         methods.sort_unstable();
+        methods.dedup();
         methods
     }
 

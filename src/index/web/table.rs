@@ -36,9 +36,9 @@ impl<'a> RouteTable<'a> {
 
     /// The routes that a request in `from` may reach. If it matches none, that is all of its module's.
     pub fn reached_by(&self, from: FileId, request: &Request) -> Vec<&'a Route> {
-        let language = self.program.source(from).language;
+        let language = self.program.platform(from);
         let mut nearby: Vec<&Served> =
-            self.routes.iter().filter(|served| self.program.source(served.file).language == language).collect();
+            self.routes.iter().filter(|served| self.program.platform(served.file) == language).collect();
         let is_in_module = |served: &&Served| self.program.module_root(served.file) == self.program.module_root(from);
         let matched = request.path.as_ref().map(|path| matching(&nearby, request.method, path)).unwrap_or_default();
         if matched.is_empty() && nearby.iter().any(is_in_module) {

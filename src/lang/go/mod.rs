@@ -21,6 +21,7 @@ static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());
 
 pub static GO: Language = Language {
     grammars: &[("go", &GRAMMAR)],
+    platform: "Go",
     mask: mask::mask,
     lower: lower::lower,
     is_manifest: project::is_manifest,

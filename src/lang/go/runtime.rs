@@ -89,7 +89,7 @@ pub static RUNTIME: Runtime = Runtime {
     implied_calls: |_| &[],
     inspects_arguments,
     is_inspected: |function| function.visibility == Visibility::Public,
-    inert_annotations: &["Output"],
+    is_inert: |name| INERT_ANNOTATIONS.contains(&name),
     container_annotations: &[],
     listing_annotations: &[],
     scanning_annotations: &[],
@@ -99,7 +99,7 @@ pub static RUNTIME: Runtime = Runtime {
     implementing_annotations: &[],
     decoders: &["Unmarshal", "UnmarshalStrict", "Decode", "DecodeElement"],
     injects_by_type: false,
-    only_names_classes: &[],
+    only_names_class: |_| false,
     // A mock is a type of the tests' own, so a call through an interface already misses the real one.
     mocks: Mocks::NONE,
 };
@@ -113,3 +113,5 @@ fn inspects_arguments(path: &str) -> bool {
     REFLECTIVE.iter().any(|prefix| path.starts_with(prefix))
         || (is_outside_std && !PASSIVE.iter().any(|library| path.contains(library)))
 }
+
+const INERT_ANNOTATIONS: &[&str] = &["Output"];

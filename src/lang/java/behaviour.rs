@@ -15,8 +15,8 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     sample,
 };
 
-const BAD_ARGUMENT: &str = "java.lang.IllegalArgumentException";
-const BAD_STATE: &str = "java.lang.IllegalStateException";
+pub const BAD_ARGUMENT: &str = "java.lang.IllegalArgumentException";
+pub const BAD_STATE: &str = "java.lang.IllegalStateException";
 
 fn function(path: &str) -> Option<Effect> {
     let (owner, name) = path.rsplit_once('.')?;

@@ -14,6 +14,9 @@ mod validation;
 mod values;
 mod web;
 
+pub(super) use behaviour::{BAD_ARGUMENT, BAD_STATE};
+pub(super) use lower::{is_generated, unescape};
+
 use super::Language;
 use crate::syntax::Grammar;
 
@@ -21,6 +24,7 @@ static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
 
 pub static JAVA: Language = Language {
     grammars: &[("java", &GRAMMAR)],
+    platform: "JVM",
     mask: mask::mask,
     lower: lower::lower,
     is_manifest: project::is_manifest,

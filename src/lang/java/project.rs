@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::lang::{ImportTarget, Layout, Project};
-use crate::model::{Code, Role, Sym};
+use crate::model::{Code, Role, Sym, sym};
 
 const BUILD_FILES: [&str; 5] =
     ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
@@ -27,8 +27,17 @@ const BACKGROUND_FOLDERS: [&str; 12] = [
     "node_modules",
 ];
 
-const TEST_LIBRARIES: [&str; 7] =
-    ["org.junit", "junit", "org.testng", "org.assertj", "org.hamcrest", "org.mockito", "net.jqwik"];
+const TEST_LIBRARIES: [&str; 9] = [
+    "org.junit",
+    "junit",
+    "org.testng",
+    "org.assertj",
+    "org.hamcrest",
+    "org.mockito",
+    "net.jqwik",
+    "kotlin.test",
+    "io.kotest",
+];
 
 pub fn is_manifest(name: &str) -> bool {
     name == "pom.xml" || [".gradle", ".gradle.kts", ".versions.toml"].iter().any(|end| name.ends_with(end))
@@ -43,7 +52,12 @@ pub fn read(layout: &Layout) -> Box<dyn Project> {
         }
         if name == "pom.xml" || name.to_string_lossy().starts_with("settings.gradle") {
             let is_listed = |name: &&&str| text.split(['<', '>', '"', '\'', ':']).any(|word| word == **name);
-            let listed = BACKGROUND_FOLDERS.iter().filter(is_listed).map(|name| folder.join(name));
+            // An included build of this name is still build logic.
+            let listed = BACKGROUND_FOLDERS
+                .iter()
+                .filter(is_listed)
+                .filter(|name| **name != "build-logic")
+                .map(|name| folder.join(name));
             project.listed.extend(listed.filter(|module| has_build_file(layout, module)));
         }
         if name == "pom.xml" {
@@ -59,7 +73,9 @@ fn modules_without_script(layout: &Layout) -> Vec<PathBuf> {
     let is_settings = |path: &Path| path.ends_with("settings.gradle") || path.ends_with("settings.gradle.kts");
     let tops = layout.manifests.keys().filter(|path| is_settings(path)).filter_map(|path| path.parent()).collect_vec();
     let sources = layout.sources.iter().filter(|path| tops.iter().any(|top| path.starts_with(top)));
-    let source_roots = sources.filter_map(|path| path.ancestors().find(|folder| folder.ends_with("src/main/java")));
+    let source_roots = sources.filter_map(|path| {
+        path.ancestors().find(|folder| ["src/main/java", "src/main/kotlin"].iter().any(|end| folder.ends_with(end)))
+    });
     source_roots.dedup().filter_map(|folder| folder.ancestors().nth(3)).map(Path::to_owned).collect()
 }
 
@@ -114,6 +130,14 @@ impl Project for Modules {
         Some(code.package.unwrap_or_default())
     }
 
+    fn facade(&self, path: &Path, code: &Code) -> Option<Sym> {
+        let stem = path.file_name()?.to_str()?.strip_suffix(".kt")?;
+        let (first, rest) = stem.split_at_checked(1)?;
+        Some(
+            code.facade.unwrap_or_else(|| sym(&format!("{}{}Kt", first.to_uppercase(), rest.replace(['-', '.'], "_")))),
+        )
+    }
+
     fn resolve(&self, _from: &Path, specifier: Sym) -> ImportTarget {
         ImportTarget::Package(specifier)
     }
@@ -160,7 +184,7 @@ fn source_set_role(folders: &[&str]) -> Option<Role> {
         "jmh" | "generated" => Some(Role::Background),
         "testFixtures" => Some(Role::TestSupport),
         _ if is_test_source_set(set) => Some(Role::Test),
-        "main" => Some(Role::Production),
+        _ if set == "main" || set.ends_with("Main") => Some(Role::Production),
         _ => None,
     }
 }

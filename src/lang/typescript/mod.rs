@@ -31,6 +31,7 @@ pub static TYPESCRIPT: Language = Language {
         ("mjs", &WITH_JSX),
         ("cjs", &WITH_JSX),
     ],
+    platform: "JavaScript",
     mask: mask::mask,
     lower: lower::lower,
     is_manifest: project::is_manifest,

@@ -2,13 +2,16 @@
 
 use crate::lang::testing::Ambient;
 use crate::model::*;
-use crate::resolve::Resolver;
+use crate::resolve::{Resolver, Ty};
 use crate::rules::Context;
 use crate::suite;
 
 pub fn of(resolver: &Resolver, call: NodeKey) -> Option<Ambient> {
     let count = resolver.code(call.file).arguments(call.id).len();
-    suite::look_up(resolver, call, |path| (suite::testing(resolver, call.file).ambient)(path, count))
+    let kind = suite::look_up(resolver, call, |path| (suite::testing(resolver, call.file).ambient)(path, count))?;
+    // A generator that was made may have a seed, so its making is what counts.
+    let receiver = || resolver.code(call.file).receiver(call.id).map(|object| resolver.ty(call.to(object)));
+    (kind != Ambient::RandomNumber || !matches!(receiver(), Some(Ty::Foreign(..)))).then_some(kind)
 }
 
 /// Whether a fake clock, or a fake source of chance, may be in force at a node of test code.

@@ -20,6 +20,7 @@ fn check(context: &Context) -> Vec<Report> {
         test.mode != Mode::ExpectsFailure
             && checks().any(|claim| claim.check == Check::Present)
             && checks().all(|claim| matches!(claim.check, Check::Present | Check::Succeeds))
+            && !context.may_call_asserting_helper(test)
     };
     let message = "This test only checks that something is there, so a wrong value passes too. Compare it with the value that you expect.";
     context.leaf_tests().filter(only_checks_presence).map(|test| context.at_name(test, message)).collect()

@@ -168,7 +168,8 @@ impl Mirror<'_, '_> {
         let code = self.context.resolver.code(self.function.file);
         let Node::Name { binding: Some(Binding::Var(var)), .. } = code[parameter] else { return None };
         let position = |var| code[self.function.id].params.iter().position(|&param| param == var);
-        let passed = |var| self.context.code.arguments(self.call).get(position(var)?).copied();
+        let (context, args) = (self.context, self.context.code.arguments(self.call));
+        let passed = |var| context.resolver.argument_for(self.function, context.file, args, position(var)?);
         match (code[var].origin, &code[var].path[..]) {
             _ if code.assignments(var).next().is_some() => None,
             (Origin::Var(whole), &[Step::Field(name)]) => self.given_to(passed(whole)?, name),
@@ -203,7 +204,8 @@ impl Mirror<'_, '_> {
         let by_constructor = || {
             let constructor = context.production_callee(made)?;
             let is_named_so = |&param: &VarId| resolver[constructor.to(param)].name.eq_ignore_ascii_case(&field);
-            context.code.arguments(made).get(resolver[constructor].params.iter().position(is_named_so)?).copied()
+            let position = resolver[constructor].params.iter().position(is_named_so)?;
+            resolver.argument_for(constructor, context.file, context.code.arguments(made), position)
         };
         resolver.entry(context.file.at(made), field).map(|value| value.id).or_else(by_constructor)
     }

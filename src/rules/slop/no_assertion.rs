@@ -12,6 +12,7 @@ fn check(context: &Context) -> Vec<Report> {
     let checks_nothing = |test: &&TestCase| {
         test.mode != Mode::ExpectsFailure
             && context.assertions.of(context.file.at(test.body)).is_empty()
+            && !context.may_call_asserting_helper(test)
             && !is_checked_from_outside(context, test)
             && !is_checked_by_compiler(context, test)
     };

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::ambient;
-use crate::lang::testing::{Ambient, Check};
+use crate::lang::testing::{Ambient, Check, Meaning};
 use crate::model::*;
 use crate::resolve::Callee;
 use crate::rules::{Context, Report, Rule};
@@ -117,6 +117,7 @@ impl Flow<'_, '_> {
         let is_assertion = suite::meaning(context.resolver, key).is_some() && (is_on_object || self.is_last(call));
         match context.resolver.callee(key) {
             _ if code[callee].last_name().is_some_and(|name| STEADY.contains(&name.as_str())) => {}
+            _ if matches!(suite::meaning(context.resolver, key), Some(Meaning::Asserts(..))) && self.is_last(call) => {}
             // `date.setHours(0)` changes the value in a way that is not followed.
             _ if part == callee && self.is_last(call) => self.inputs.push(call),
             _ if part == callee => self.follow(call),
@@ -129,7 +130,11 @@ impl Flow<'_, '_> {
     }
 
     fn is_last(&self, call: NodeId) -> bool {
-        self.context.code.parent(call).is_some_and(|parent| matches!(self.context.code[parent], Node::Block(_)))
+        let code = self.context.code;
+        code.parent(call).is_some_and(|parent| match code[parent] {
+            Node::Return(_) => self.context.suite.test(code.owner(call)).is_some(),
+            ref other => matches!(other, Node::Block(_)),
+        })
     }
 
     /// An object that is built only to be compared.

@@ -27,14 +27,17 @@ struct Wait {
     time: Option<NodeKey>,
     /// It is a promise or a channel, which holds up only whoever waits for it.
     is_lazy: bool,
+    /// It takes no real time on a virtual clock.
+    suspends: bool,
 }
 
 fn wait_at(context: &Context, call: NodeKey) -> Option<Wait> {
     let code = context.resolver.code(call.file);
     let argument = |position: usize| code.arguments(call.id).get(position).map(|&arg| call.to(arg));
     match ambient::of(context.resolver, call)? {
-        Ambient::Sleeps => Some(Wait { at: call, time: argument(0), is_lazy: false }),
-        Ambient::Delays => Some(Wait { at: call, time: Some(argument(0)?), is_lazy: true }),
+        Ambient::Suspends => Some(Wait { at: call, time: argument(0), is_lazy: false, suspends: true }),
+        Ambient::Sleeps => Some(Wait { at: call, time: argument(0), is_lazy: false, suspends: false }),
+        Ambient::Delays => Some(Wait { at: call, time: Some(argument(0)?), is_lazy: true, suspends: false }),
         Ambient::Schedules => {
             // The timer must be all that resolves a promise, or ends a test that takes `done`.
             let (owner, time) = (code.owner(call.id), Some(argument(1)?));
@@ -45,9 +48,14 @@ fn wait_at(context: &Context, call: NodeKey) -> Option<Wait> {
             }
             match code.site(owner).and_then(|site| code.parent(site)) {
                 Some(promise) if matches!(code[promise], Node::New { .. }) => {
-                    Some(Wait { at: call.to(promise), time, is_lazy: true })
+                    Some(Wait { at: call.to(promise), time, is_lazy: true, suspends: false })
                 }
-                _ => context.index.suite(call.file).test(owner).map(|_| Wait { at: call, time, is_lazy: false }),
+                _ => context.index.suite(call.file).test(owner).map(|_| Wait {
+                    at: call,
+                    time,
+                    is_lazy: false,
+                    suspends: false,
+                }),
             }
         }
         _ => None,
@@ -64,7 +72,7 @@ fn borrowed_wait(context: &Context, call: NodeKey) -> Option<Wait> {
     (code.owner(inner.at.id) == function.id && matches!(code[inner.time?.id], Node::Name { .. })).then_some(Wait {
         at: call,
         time,
-        is_lazy: inner.is_lazy,
+        ..inner
     })
 }
 
@@ -78,11 +86,25 @@ fn holds_up_test(context: &Context, wait: Wait, helpers: usize) -> bool {
     }
     let owner = code.owner(at.id);
     let is_later = code.ancestors(at.id).any(|outer| matches!(code[outer], Node::Later(_)));
-    if is_later || ambient::is_faked(resolver, suite, at) {
+    if is_later
+        || code[owner].modifiers.contains(Modifiers::OVERRIDE)
+            && suite.hook(owner).is_none()
+            && suite.test(owner).is_none()
+        || ambient::is_faked(resolver, suite, at)
+    {
         return false;
     }
     if suite.test(owner).is_some() || suite.hook(owner).is_some() {
         return true;
+    }
+    if let Some((call, _)) = resolver.passed_to(at.to(owner)) {
+        let is_waited_for = match ambient::of(resolver, call) {
+            Some(Ambient::WaitsVirtually) => !wait.suspends,
+            ambient => ambient == Some(Ambient::Waits),
+        };
+        if is_waited_for {
+            return holds_up_test(context, Wait { at: call, ..wait }, helpers);
+        }
     }
     let position = wait.time.and_then(|time| match code[time.id] {
         Node::Name { binding: Some(Binding::Var(var)), .. } => {

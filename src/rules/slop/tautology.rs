@@ -189,7 +189,7 @@ fn component(context: &Context, creation: NodeKey, name: Sym) -> Option<NodeKey>
     let position =
         resolver[constructor].params.iter().position(|&param| resolver[constructor.to(param)].name == name)?;
     let is_implied = resolver[constructor].modifiers.contains(Modifiers::SYNTHETIC);
-    is_implied.then_some(creation.to(*args.get(position)?))
+    is_implied.then_some(creation.to(resolver.argument_for(constructor, creation.file, args, position)?))
 }
 
 fn is_implied_accessor(context: &Context, call: NodeKey) -> bool {

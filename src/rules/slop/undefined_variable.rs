@@ -78,7 +78,14 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
         let leads_to_class =
             { members }.any(|member| member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase));
         let is_type = name.starts_with(char::is_uppercase) && (is_qualifier || name.contains(char::is_lowercase));
-        return is_label || leads_to_class || is_type || has_star_of_heir(context);
+        // The arguments of an anonymous class may name what its base declares.
+        let is_anonymous =
+            |outer| matches!(code[outer], Node::New { class, .. } if matches!(code[class], Node::Class(_)));
+        return is_label
+            || code.ancestors(node).any(is_anonymous)
+            || leads_to_class
+            || is_type
+            || has_star_of_heir(context);
     }
     // A library's package need not be named as its path ends. Then the name that was guessed for it is unused.
     let is_misnamed = |import: &Import| {

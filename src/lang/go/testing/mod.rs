@@ -9,6 +9,7 @@ use crate::lang::testing::Testing;
 
 pub static TESTING: Testing = Testing {
     declaration: runners::declaration,
+    name_marks: &[],
     annotation: |_| None,
     convention: runners::convention,
     meaning: assertions::meaning,

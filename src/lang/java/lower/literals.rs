@@ -68,7 +68,7 @@ fn strip_indent(block: &str) -> Option<String> {
     Some(lines.iter().map(|line| line.trim_end().chars().skip(indent).collect::<String>()).join("\n"))
 }
 
-fn unescape(text: &str) -> String {
+pub fn unescape(text: &str) -> String {
     if !text.contains('\\') {
         return text.to_owned();
     }

@@ -18,6 +18,8 @@ mod types;
 
 use std::collections::BTreeMap;
 
+pub use header::is_generated;
+pub use literals::unescape;
 use rustc_hash::FxHashMap;
 
 use crate::model::*;
@@ -47,7 +49,7 @@ pub fn lower(tree: &Tree) -> FileFacts {
     };
     let statements = lowerer.file(root);
     let mut facts = lowerer.builder.finish(statements);
-    facts.code.generated = header::is_generated(tree, &facts.code);
+    facts.code.generated = is_generated(tree, &facts.code);
     facts
 }
 

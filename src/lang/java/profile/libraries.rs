@@ -22,6 +22,18 @@ pub const JUNIT_3: Known = known("JUnit 3", &[Test, Assertion], "", "junit.frame
 pub const TESTNG: Known = known("TestNG", &[Test, Assertion], "testng", "org.testng");
 pub const ASSERTJ: Known = known("AssertJ", &[Assertion], "assertj-core", "org.assertj.core");
 pub const JQWIK: Known = known("jqwik", &[Property], "jqwik jqwik-api jqwik-engine jqwik-spring", "net.jqwik");
+pub const BEAN_VALIDATION: Known = known(
+    "Bean Validation",
+    &[Validation],
+    "jakarta.validation-api validation-api hibernate-validator",
+    "jakarta.validation javax.validation",
+);
+pub const HIBERNATE_VALIDATOR: Known =
+    known("Hibernate Validator", &[Validation], "hibernate-validator", "org.hibernate.validator");
+pub const EXPRESSION_LANGUAGE: Known =
+    known("Expression Language", &[Validation], "expressly jakarta.el javax.el tomcat-embed-el", "");
+pub const JACOCO: Known = known("JaCoCo", &[Coverage], "jacoco-maven-plugin jacoco", "");
+pub const PIT: Known = known("PIT", &[Mutation], "pitest-maven info.solidsoft.pitest", "");
 
 pub const LIBRARIES: &[Known] = &[
     JUNIT_5,
@@ -39,16 +51,11 @@ pub const LIBRARIES: &[Known] = &[
     JQWIK,
     known("junit-quickcheck", &[Property], "junit-quickcheck-core", "com.pholser.junit.quickcheck"),
     // The annotations alone. It takes the next two to run a validator.
-    known(
-        "Bean Validation",
-        &[Validation],
-        "jakarta.validation-api validation-api hibernate-validator",
-        "jakarta.validation javax.validation",
-    ),
-    known("Hibernate Validator", &[Validation], "hibernate-validator", "org.hibernate.validator"),
-    known("Expression Language", &[Validation], "expressly jakarta.el javax.el tomcat-embed-el", ""),
-    known("JaCoCo", &[Coverage], "jacoco-maven-plugin jacoco", ""),
-    known("PIT", &[Mutation], "pitest-maven info.solidsoft.pitest", ""),
+    BEAN_VALIDATION,
+    HIBERNATE_VALIDATOR,
+    EXPRESSION_LANGUAGE,
+    JACOCO,
+    PIT,
 ];
 
 /// What a starter brings along, given the version of Spring Boot if that is known.

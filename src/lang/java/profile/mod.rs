@@ -14,13 +14,19 @@ use crate::lang::Layout;
 use crate::lang::profile::{Build, Dependency, Profiling};
 use crate::model::SourceFile;
 
-pub static PROFILING: Profiling =
-    Profiling { language: "Java", libraries: libraries::LIBRARIES, build, test_root, is_unit_test };
+pub static PROFILING: Profiling = Profiling {
+    language: "Java",
+    libraries: libraries::LIBRARIES,
+    build: |layout, root| build(layout, root, "src/test/java"),
+    test_root,
+    is_unit_test,
+};
 
-fn build(layout: &Layout, root: &Path) -> Build {
+/// `usual_tests` is where tests belong if the build does not say.
+pub fn build(layout: &Layout, root: &Path, usual_tests: &str) -> Build {
     let mut build = maven::read(layout, root).or_else(|| gradle::read(layout, root)).unwrap_or_default();
     if build.tool.is_some() && build.test_roots.is_empty() {
-        build.test_roots.push(root.join("src/test/java"));
+        build.test_roots.push(root.join(usual_tests));
     }
     build
 }
@@ -56,6 +62,8 @@ fn test_root(module: &Path, file: &SourceFile) -> PathBuf {
 pub fn is_unit_test(module: &Path, path: &Path) -> bool {
     let folders = path.strip_prefix(module).ok().and_then(|below| below.iter().next_tuple());
     folders.is_none_or(|(src, set, language)| {
-        src != "src" || set == "test" || !language.to_string_lossy().starts_with("java")
+        src != "src"
+            || ["test", "commonTest", "jvmTest"].iter().any(|unit| set == *unit)
+            || !(language.to_string_lossy().starts_with("java") || language == "kotlin")
     })
 }

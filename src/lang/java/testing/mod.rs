@@ -9,6 +9,7 @@ use crate::lang::testing::Testing;
 
 pub static TESTING: Testing = Testing {
     declaration: |_| None,
+    name_marks: &[],
     annotation: runners::annotation,
     convention: runners::convention,
     meaning: assertions::meaning,

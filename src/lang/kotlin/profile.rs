@@ -1,0 +1,45 @@
+//! Kotlin's libraries for tests. Its builds are read as Java's are.
+
+use std::path::Path;
+
+use crate::lang::Layout;
+use crate::lang::java::profile::libraries as java;
+use crate::lang::java::profile::{self as jvm};
+use crate::lang::profile::{Build, Known, Profiling, known};
+use crate::model::Purpose::*;
+
+pub static PROFILING: Profiling = Profiling { language: "Kotlin", libraries: LIBRARIES, build, ..jvm::PROFILING };
+
+pub const KOTLIN_TEST: Known = known("kotlin.test", &[Test, Assertion], "kotlin-test kotlin-test-*", "kotlin.test");
+pub const KOTEST: Known = known("Kotest", &[Test], "kotest-runner-* kotest-framework-engine*", "io.kotest.core.spec");
+pub const KOTEST_ASSERTIONS: Known =
+    known("Kotest assertions", &[Assertion], "kotest-assertions-core* kotest-runner-*", "io.kotest.matchers");
+pub const MOCKK: Known = known("MockK", &[Mock], "mockk mockk-jvm springmockk", "io.mockk");
+
+const LIBRARIES: &[Known] = &[
+    KOTLIN_TEST,
+    java::JUNIT_5,
+    java::JUNIT_PARAMS,
+    java::JUNIT_4,
+    KOTEST,
+    java::TESTNG,
+    KOTEST_ASSERTIONS,
+    java::ASSERTJ,
+    known("assertk", &[Assertion], "assertk assertk-jvm", "assertk"),
+    known("Strikt", &[Assertion], "strikt-core", "strikt"),
+    MOCKK,
+    known("mockito-kotlin", &[Mock], "mockito-kotlin", "org.mockito.kotlin"),
+    known("Kotest property testing", &[Property], "kotest-property*", "io.kotest.property"),
+    known("kotlinx-coroutines-test", &[Test], "kotlinx-coroutines-test*", "kotlinx.coroutines.test"),
+    java::BEAN_VALIDATION,
+    java::HIBERNATE_VALIDATOR,
+    java::EXPRESSION_LANGUAGE,
+    known("Kover", &[Coverage], "org.jetbrains.kotlinx.kover kover-maven-plugin", ""),
+    java::JACOCO,
+    java::PIT,
+];
+
+fn build(layout: &Layout, root: &Path) -> Build {
+    // The release that the build names is Java's.
+    Build { language_version: None, ..jvm::build(layout, root, "src/test/kotlin") }
+}
