@@ -1,80 +1,161 @@
-// From an open file to a test that catches a fault, in headless Neovim, on a copy of each sample.
+// The Neovim plugin, installed as docs/install.md says.
 
 import assert from 'node:assert/strict';
 import { cpSync, readFileSync } from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
-import { test } from 'node:test';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
 
+import { Neovim, documentedLua } from './editors/neovim.js';
+import { awaitMark, awaitMarks, awaitShown, closeGap, journeys } from './journeys.js';
+import { NEOVIM_VERSIONS } from './programs.js';
+import { SAMPLES, Workspace } from './samples.js';
 import { Project } from './toolchains.js';
-import { REPOSITORY, buildLacuna, findNeovim, mustRun, temporaryFolder, temporaryWorkspace } from './tools.js';
-
-const BUILD_OUTPUT = ['node_modules', 'target'];
-
-/** In each sample `rates` has a test file already, and `delivery` has none. */
-const SAMPLES = {
-  go: {
-    rates: { source: 'rates.go', testFile: 'rates_test.go' },
-    delivery: { source: 'delivery.go', testFile: 'delivery_test.go' },
-    symbols: ['CratesFor', 'TransitDays', 'HandoverProof'],
-  },
-  java: {
-    rates: {
-      source: 'src/main/java/com/example/shipping/Rates.java',
-      testFile: 'src/test/java/com/example/shipping/RatesTest.java',
-    },
-    delivery: {
-      source: 'src/main/java/com/example/shipping/Courier.java',
-      testFile: 'src/test/java/com/example/shipping/CourierTest.java',
-    },
-    symbols: ['cratesFor', 'transitDays', 'handoverProof'],
-  },
-  typescript: {
-    rates: { source: 'src/rates.ts', testFile: 'src/rates.test.ts' },
-    delivery: { source: 'src/delivery.ts', testFile: 'src/delivery.test.ts' },
-    symbols: ['cratesFor', 'transitDays', 'handoverProof'],
-  },
-};
+import { REPOSITORY, buildLacuna, eventually, temporaryFolder } from './tools.js';
 
 const lacuna = buildLacuna();
-const neovim = findNeovim();
 
-/** Has `neovim.lua` go through the steps, and returns what it saw in each. */
-function editInNeovim(t, root, steps) {
-  const home = temporaryFolder(t);
-  const report = join(home, 'report.json');
-  const script = join(REPOSITORY, 'tests', 'e2e', 'neovim.lua');
-  const plan = JSON.stringify({ plugin: join(REPOSITORY, 'editors', 'nvim'), steps, report });
-  mustRun([neovim, '--clean', '--headless', '-l', script, plan], root, {
-    PATH: dirname(lacuna) + delimiter + process.env.PATH,
-    XDG_CACHE_HOME: home,
-    XDG_STATE_HOME: home,
+for (const version of NEOVIM_VERSIONS) {
+  describe(`Neovim ${version}`, () => {
+    journeys((t, workspace) => Neovim.start(t, workspace, { version, lacuna }));
+    pluginTests(version);
   });
-  return JSON.parse(readFileSync(report, 'utf8'));
+}
+
+function pluginTests(version) {
+  const { rates, symbols } = SAMPLES.go;
+  const gaps = [symbols.guarded, symbols.switching];
+
+  /** On the Go sample. `configure` gives more lines for init.lua. */
+  async function start(t, configure = () => '', options = { lacuna }) {
+    const workspace = new Workspace(t, 'go');
+    const init = documentedLua('runtimepath') + configure(workspace);
+    return { workspace, editor: await Neovim.start(t, workspace, { version, init, ...options }) };
+  }
+
+  async function health(editor) {
+    await editor.command('checkhealth lacuna');
+    return editor.lua(`return table.concat(vim.fn.getline(1, '$'), '\\n')`);
+  }
+
+  test(':Lacuna gaps needs no open file, and :Lacuna generate closes the gap that it leads to', async (t) => {
+    const { editor, workspace } = await start(t);
+    const listed = () => editor.lua('return vim.tbl_map(function(item) return item.text end, vim.fn.getqflist())');
+    const awaitListed = (names) =>
+      eventually(async () =>
+        assert.deepEqual(
+          (await listed()).map((text) => /`(\w+)`/.exec(text)[1]),
+          names,
+        ),
+      );
+    await editor.command('Lacuna gaps');
+    await awaitListed([symbols.sealed, ...gaps]);
+
+    await editor.command('clast');
+    await awaitShown(editor, rates.source, workspace.find(rates.source, `${symbols.switching}(`).line);
+    await awaitMarks(editor, gaps);
+    await editor.command('Lacuna generate enum');
+    await awaitShown(editor, rates.testFile);
+    await editor.command('Lacuna gaps');
+    await awaitListed([symbols.sealed, symbols.guarded]);
+  });
+
+  test(':Lacuna completes its words, and answers wrong ones', async (t) => {
+    const { editor } = await start(t);
+    const completions = (line) => editor.lua(`return vim.fn.getcompletion(..., 'cmdline')`, line);
+    await editor.command('Lacuna jump');
+    await editor.awaitMessage(/first put the cursor in a Java/);
+    await editor.open(rates.source);
+    await awaitMarks(editor, gaps);
+    assert.deepEqual(await completions('Lacuna g'), ['gaps', 'generate']);
+    assert.deepEqual(await completions('Lacuna generate enum bo'), ['boundary']);
+    assert.deepEqual(await completions('Lacuna jump '), []);
+    await editor.command('Lacuna gnerate');
+    await editor.awaitMessage(/use one of gaps, generate/);
+    await editor.command('Lacuna generate bounds');
+    await editor.awaitMessage(/`bounds` is no kind of test/);
+  });
+
+  test('a lens counts the tests, follows a change on disk, and leads to the one that is picked', async (t) => {
+    const { editor, workspace } = await start(t);
+    await editor.open(rates.source);
+    await eventually(async () => assert.match(await editor.screen(), /\b4 tests\n/));
+    workspace.write('quote_test.go', SAMPLES.go.slop.text.replace('Testletters', 'TestLetters'));
+    await eventually(async () => assert.match(await editor.screen(), /\b5 tests\n/));
+
+    await editor.moveTo(workspace.find(rates.source, `${symbols.tested}(`));
+    await editor.lua('vim.lsp.codelens.run()');
+    await editor.pick(/TestQuotePricesLetters/);
+    await awaitShown(editor, rates.testFile, workspace.find(rates.testFile, 'TestQuotePricesLetters').line);
+  });
+
+  test('a rule takes its level from the settings', async (t) => {
+    const settings = `{ lacuna = { rules = { ['no-assertion'] = 'off', tautology = 'off' } } }`;
+    const { editor } = await start(t, () => `vim.lsp.config('lacuna', { settings = ${settings} })`);
+    await editor.open(rates.testFile);
+    await awaitMarks(editor, ['TestQuotePricesLetters']);
+  });
+
+  test('a crash is told, and :Lacuna restart brings the server back', async (t) => {
+    let server;
+    const { editor } = await start(t, (workspace) => {
+      server = workspace.wrapServer('.bin/lacuna', lacuna);
+      return `vim.lsp.config('lacuna', { cmd = { ${JSON.stringify(server.path)}, 'server' } })`;
+    });
+    await editor.open(rates.source);
+    await awaitMarks(editor, gaps);
+    const first = server.pid();
+    await editor.command('Lacuna restart');
+    await eventually(() => assert.notEqual(server.pid(), first));
+    await awaitMarks(editor, gaps);
+    assert.deepEqual(await editor.lua('return notifications'), []);
+
+    process.kill(server.pid(), 'SIGKILL');
+    await editor.awaitMessage(/the server has stopped. `:Lacuna restart`/);
+    await awaitMarks(editor, []);
+    await editor.command('Lacuna restart');
+    await awaitMarks(editor, gaps);
+    await eventually(async () => assert.match(await health(editor), /OK lacuna \d.*files read: 3, tests found: 4/s));
+  });
+
+  test('a missing server is told once, and :checkhealth says what to do', async (t) => {
+    const { editor } = await start(t, undefined, {});
+    await editor.open(rates.source);
+    await editor.open(rates.testFile);
+    await editor.awaitMessage(/^Lacuna: `lacuna` is not found. Run `cargo install[^\n]*$/);
+    await eventually(async () => assert.match(await health(editor), /ERROR `lacuna` is not found.*cargo install/s));
+  });
+
+  test('the help opens, and its tags are those of its text', async (t) => {
+    const { editor } = await start(t);
+    await editor.command('help :Lacuna-gaps');
+    await awaitShown(editor, 'lacuna.txt');
+    const [doc, copy] = [join(REPOSITORY, 'editors', 'nvim', 'doc'), temporaryFolder(t)];
+    cpSync(join(doc, 'lacuna.txt'), join(copy, 'lacuna.txt'));
+    await editor.lua('vim.cmd.helptags(...)', copy);
+    const tags = (folder) => readFileSync(join(folder, 'tags'), 'utf8');
+    assert.equal(tags(doc), tags(copy), 'run `:helptags editors/nvim/doc`');
+  });
+
+  test('the server works without the plugin', async (t) => {
+    const init = documentedLua('root_markers');
+    const editor = await Neovim.start(t, new Workspace(t, 'go'), { version, lacuna, init });
+    await editor.open(rates.source);
+    await awaitMark(editor, symbols.guarded);
+  });
 }
 
 for (const [language, { rates, delivery, symbols }] of Object.entries(SAMPLES)) {
-  test(`${language}: code actions close the sample's gaps with tests that catch faults`, (t) => {
-    const root = temporaryWorkspace(t);
-    const filter = (path) => !BUILD_OUTPUT.includes(basename(path));
-    cpSync(join(REPOSITORY, 'tests', 'samples', language), root, { recursive: true, filter });
-    const project = new Project(root);
+  test(`${language}: the tests that actions write pass, and catch faults`, async (t) => {
+    const workspace = new Workspace(t, language);
+    const project = new Project(workspace.root);
     const guardFault = { path: rates.source, from: 'grams < 1', to: 'grams <= 1' };
     project.assertMisses(guardFault);
 
-    const steps = [
-      { ...rates, symbol: symbols[0], action: 'boundary' },
-      { ...rates, symbol: symbols[1], action: 'enum' },
-      { ...delivery, symbol: symbols[2], action: 'subtype' },
-    ];
-    const seen = editInNeovim(t, root, steps);
+    const editor = await Neovim.start(t, workspace, { version: NEOVIM_VERSIONS[0], lacuna });
+    await closeGap(editor, workspace, rates, symbols.guarded, /boundary/);
+    await closeGap(editor, workspace, rates, symbols.switching, /enum/);
+    await closeGap(editor, workspace, delivery, symbols.sealed, /subtype/);
 
-    steps.forEach(({ symbol, testFile }, index) => {
-      const { message, shownFile, cursorLine, cursorIsOnNewLine } = seen[index];
-      assert.ok(message.includes(symbol), `the diagnostic does not name ${symbol}: ${message}`);
-      assert.equal(shownFile, join(root, testFile));
-      assert.ok(cursorIsOnNewLine, `the cursor is not on the new test of ${symbol}, but on: ${cursorLine}`);
-      assert.ok(readFileSync(shownFile, 'utf8').includes(`${symbol}(`), `${testFile} does not call ${symbol}`);
-    });
     project.assertPasses();
     project.assertCatches(guardFault);
     project.assertCatches({ path: rates.source, from: ' 5', to: ' 6' });

@@ -1,21 +1,23 @@
-// Finds, builds or installs the programs that the tests need, and runs them.
+// Builds Lacuna, runs programs, and waits for them.
 
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 
-const NEOVIM_PACKAGE = 'nvim=0.11.7';
 /** Only there to end a command that hangs. A first build or download may take minutes. */
 const TIME_LIMIT_MS = 20 * 60 * 1000;
+/** Only a test that fails waits this long for an editor. */
+export const PATIENCE_MS = Number(process.env.LACUNA_PATIENCE_MS ?? 90_000);
 const WHAT_TO_INSTALL = {
   cargo: 'Rust, with rustup',
   go: 'Go 1.21 or later',
-  micromamba: 'Neovim 0.11 or later, or micromamba so that Neovim can be put in .tools/',
+  micromamba: 'micromamba, which puts the editors and linters in .tools/',
   mvn: 'Maven and a JDK, 17 or later',
 };
 
@@ -46,24 +48,24 @@ export function mustRun(command, cwd, env) {
 /** Builds Lacuna, and returns the binary's path. */
 export function buildLacuna() {
   const messages = mustRun(['cargo', 'build', '--message-format=json-render-diagnostics'], REPOSITORY);
-  const artifacts = messages.trim().split('\n').map((line) => JSON.parse(line));
+  const artifacts = messages
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   return artifacts.find(({ executable, target }) => executable && target.name === 'lacuna').executable;
 }
 
-/** The Neovim on PATH if it is new enough, or else one that is installed in `.tools/`. */
-export function findNeovim() {
-  const prefix = join(REPOSITORY, '.tools', 'nvim');
-  const installed = join(prefix, 'bin', 'nvim');
-  const found = ['nvim', installed].find(isRecentNeovim);
-  if (found) return found;
-  rmSync(prefix, { recursive: true, force: true });
-  mustRun(['micromamba', 'create', '--yes', '--prefix', prefix, '--channel', 'conda-forge', NEOVIM_PACKAGE], REPOSITORY);
-  return installed;
-}
-
-function isRecentNeovim(program) {
-  const version = /^NVIM v(\d+)\.(\d+)/.exec(spawnSync(program, ['--version'], { encoding: 'utf8' }).stdout ?? '');
-  return version !== null && (Number(version[1]) > 0 || Number(version[2]) >= 11);
+/** Repeats a check until it no longer throws, and returns its result. */
+export async function eventually(check) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
 }
 
 /** An empty folder that lasts as long as the test. */

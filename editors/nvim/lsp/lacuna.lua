@@ -1,4 +1,7 @@
--- With editors/nvim on the 'runtimepath' of Neovim 0.11 or later, `vim.lsp.enable('lacuna')` starts the server.
+-- Change any of this with `vim.lsp.config('lacuna', { … })`.
+
+local lenses = require('lacuna.lenses')
+local server = require('lacuna.server')
 
 ---@type vim.lsp.Config
 return {
@@ -6,4 +9,14 @@ return {
   filetypes = { 'go', 'java', 'javascript', 'javascriptreact', 'typescript', 'typescriptreact' },
   -- The git root comes first, because the tests of one module can reach the code of another.
   root_markers = { '.git', 'go.work', 'go.mod', 'settings.gradle', 'settings.gradle.kts', 'pom.xml', 'package.json' },
+  capabilities = {
+    experimental = { lacunaStatus = true },
+    workspace = { codeLens = { refreshSupport = true } },
+  },
+  handlers = {
+    ['lacuna/status'] = server.on_status,
+    ['workspace/codeLens/refresh'] = lenses.on_refresh,
+  },
+  commands = { ['lacuna.goToTests'] = lenses.run },
+  on_exit = server.on_exit,
 }

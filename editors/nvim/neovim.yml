@@ -1,0 +1,5 @@
+# The globals that selene lets Lua code use.
+base: lua51
+globals:
+  vim:
+    any: true

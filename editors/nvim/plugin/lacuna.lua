@@ -1,0 +1,44 @@
+if vim.g.loaded_lacuna then
+  return
+end
+vim.g.loaded_lacuna = true
+
+if vim.fn.has('nvim-0.11') == 0 then
+  vim.notify('Lacuna needs Neovim 0.11 or later.', vim.log.levels.WARN)
+  return
+end
+
+vim.api.nvim_create_user_command('Lacuna', function(call)
+  require('lacuna.command').run(call.fargs)
+end, {
+  desc = 'Generate tests, jump to them, or list the gaps',
+  nargs = '*',
+  bar = true,
+  complete = function(lead, line, cursor)
+    return require('lacuna.command').complete(lead, line:sub(1, cursor))
+  end,
+})
+
+local group = vim.api.nvim_create_augroup('lacuna', {})
+
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = group,
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == 'lacuna' and vim.g.lacuna_lenses ~= false then
+      require('lacuna.lenses').attach(client, event.buf)
+    end
+  end,
+})
+
+if vim.g.lacuna_autostart ~= false then
+  vim.lsp.enable('lacuna')
+  -- Neovim itself only logs a missing binary. Once told, this handler removes itself.
+  vim.api.nvim_create_autocmd('FileType', {
+    group = group,
+    callback = function(event)
+      return vim.list_contains(vim.lsp.config.lacuna.filetypes, event.match)
+        and not require('lacuna.server').require_binary()
+    end,
+  })
+end

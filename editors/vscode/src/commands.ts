@@ -1,0 +1,54 @@
+// The commands of the palette and the menus. The client registers the server's own.
+
+import * as vscode from 'vscode';
+import { ExecuteCommandRequest } from 'vscode-languageclient';
+
+import manifest from '../package.json';
+import { GAPS_VIEW } from './gapsView';
+import { GENERATE, type Gap, JUMP, LANGUAGES, type Order } from './protocol';
+import type { Server } from './server';
+
+/** What follows it in a command's name is a kind of test, or `all`. */
+const GENERATE_PREFIX = `${GENERATE}.`;
+
+export function registerCommands(server: Server): vscode.Disposable[] {
+  const { registerCommand, executeCommand } = vscode.commands;
+  const names = manifest.contributes.commands.map(({ command }) => command);
+  const generators = names
+    .filter((name) => name.startsWith(GENERATE_PREFIX))
+    .map((name) => {
+      const kind = name.slice(GENERATE_PREFIX.length);
+      return registerCommand(name, () => sendAtCursor(server, GENERATE, kind === 'all' ? [] : [kind]));
+    });
+  return [
+    ...generators,
+    registerCommand('lacuna.goToTestOrSource', () => sendAtCursor(server, JUMP)),
+    registerCommand('lacuna.generateForGap', async ({ order }: Gap) => {
+      // The server generates for open documents only. It need not be shown.
+      await vscode.workspace.openTextDocument(vscode.Uri.parse(order.uri));
+      await send(server, GENERATE, order);
+    }),
+    registerCommand('lacuna.showGaps', () => executeCommand(`${GAPS_VIEW}.focus`)),
+    registerCommand('lacuna.restart', () => server.restart()),
+    registerCommand('lacuna.explainFailure', () => server.explainFailure()),
+    registerCommand('lacuna.showLog', () => {
+      server.log.show();
+    }),
+  ];
+}
+
+async function sendAtCursor(server: Server, command: string, kinds?: string[]): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (editor?.document.uri.scheme !== 'file' || !LANGUAGES.includes(editor.document.languageId)) {
+    void vscode.window.showInformationMessage('First put the cursor in a Java, TypeScript, JavaScript or Go file.');
+    return;
+  }
+  const { line, character } = editor.selection.active;
+  await send(server, command, { uri: editor.document.uri.toString(), position: { line, character }, kinds });
+}
+
+async function send(server: Server, command: string, order: Order): Promise<void> {
+  const client = await server.running();
+  if (client) await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [order] });
+  else void server.explainFailure();
+}

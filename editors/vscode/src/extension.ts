@@ -1,0 +1,41 @@
+// The extension's entry point.
+
+import * as vscode from 'vscode';
+
+import { PATH_SETTING } from './binary';
+import { RULES_SETTING } from './client';
+import { registerCommands } from './commands';
+import { Gaps } from './gaps';
+import { createGapsView } from './gapsView';
+import { LANGUAGES } from './protocol';
+import { Server } from './server';
+import { registerSettingsFile } from './settingsFile';
+import { createStatusItem } from './statusItem';
+
+let activeServer: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Lacuna', { log: true });
+  const server = new Server(context.extensionPath, log);
+  const gaps = new Gaps(server);
+  context.subscriptions.push(
+    log,
+    createStatusItem(server, gaps),
+    createGapsView(server, gaps),
+    ...registerCommands(server),
+    ...registerSettingsFile(),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration(PATH_SETTING)) void server.restart();
+      else if (change.affectsConfiguration(RULES_SETTING)) void server.sendSettings();
+    }),
+  );
+  // The view and the menus wait for this.
+  void vscode.commands.executeCommand('setContext', 'lacuna.languages', LANGUAGES);
+  activeServer = server;
+  void server.restart();
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return activeServer?.stop();
+}

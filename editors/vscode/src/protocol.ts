@@ -1,0 +1,37 @@
+// What the server offers beyond the Language Server Protocol. docs/protocol.md describes it.
+
+import { type Diagnostic, type Location, NotificationType, type Position, RequestType } from 'vscode-languageclient';
+
+export const LANGUAGES = ['go', 'java', 'javascript', 'javascriptreact', 'typescript', 'typescriptreact'];
+
+export const GENERATE = 'lacuna.generate';
+export const GO_TO_TESTS = 'lacuna.goToTests';
+export const JUMP = 'lacuna.jump';
+
+/** The argument of each command. */
+export interface Order {
+  uri: string;
+  position: Position;
+  kinds?: string[];
+  show?: boolean;
+}
+
+export interface Destination extends Location {
+  name: string;
+}
+
+export interface Gap extends Diagnostic {
+  message: string;
+  symbol: string;
+  order: Order;
+}
+
+export interface FileGaps {
+  uri: string;
+  gaps: Gap[];
+}
+
+export type Status = { state: 'indexing' } | { state: 'ready'; files: number; tests: number } | { state: 'failed' };
+
+export const GAPS = new RequestType<{ folders: string[] }, FileGaps[] | null, void>('lacuna/gaps');
+export const STATUS = new NotificationType<Status>('lacuna/status');

@@ -1,0 +1,110 @@
+// The server's life: starting, stopping, its state, and what the user is told when it fails.
+
+import { inspect } from 'node:util';
+
+import * as vscode from 'vscode';
+import { DidChangeConfigurationNotification, type LanguageClient } from 'vscode-languageclient/node';
+
+import { PATH_SETTING, findBinary } from './binary';
+import { createClient, settings } from './client';
+import { STATUS } from './protocol';
+
+export type State =
+  | { state: 'indexing'; progress?: string }
+  | { state: 'ready'; files: number; tests: number }
+  | { state: 'failed'; message: string; remedy: Remedy };
+
+interface Remedy {
+  title: string;
+  command: [string, ...unknown[]];
+}
+
+const RESTART: Remedy = { title: 'Restart', command: ['lacuna.restart'] };
+const SHOW_LOG: Remedy = { title: 'Show Log', command: ['lacuna.showLog'] };
+const OPEN_SETTINGS: Remedy = { title: 'Open Settings', command: ['workbench.action.openSettings', PATH_SETTING] };
+
+const CRASHED = "Lacuna's server has stopped. Restart it, and if it stops again, please report what the log says.";
+const ANALYSIS_FAILED = "Lacuna's analysis has failed. Restart it, and please report what the log says.";
+
+export class Server {
+  state: State = { state: 'indexing' };
+  private readonly changes = new vscode.EventEmitter<State>();
+  readonly onDidChangeState = this.changes.event;
+
+  private client: LanguageClient | undefined;
+  /** Starts and stops wait for each other, as the client refuses one during another. */
+  private transitions = Promise.resolve();
+
+  constructor(
+    private readonly extensionPath: string,
+    readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  /** Also the first start. */
+  restart(): Promise<void> {
+    return (this.transitions = this.stop().then(() => this.start()));
+  }
+
+  stop(): Promise<void> {
+    return (this.transitions = this.transitions.then(async () => {
+      const client = this.client;
+      this.client = undefined;
+      await client?.dispose().catch((error: unknown) => {
+        this.log.warn(`The server did not stop in good order: ${String(error)}`);
+      });
+    }));
+  }
+
+  /** The client, once any start is over. Undefined if that failed, or the server has crashed since. */
+  async running(): Promise<LanguageClient | undefined> {
+    await this.transitions;
+    return this.client?.isRunning() ? this.client : undefined;
+  }
+
+  async sendSettings(): Promise<void> {
+    const client = await this.running();
+    await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { lacuna: settings() } });
+  }
+
+  /** Tells the user what is wrong, if anything is, and offers the remedy. */
+  async explainFailure(): Promise<void> {
+    if (this.state.state !== 'failed') return;
+    const picked = await vscode.window.showErrorMessage(this.state.message, this.state.remedy, SHOW_LOG);
+    if (picked) await vscode.commands.executeCommand(...picked.command);
+  }
+
+  private async start(): Promise<void> {
+    this.enter({ state: 'indexing' });
+    try {
+      const binary = await findBinary(this.extensionPath);
+      this.log.info(`Starting ${binary.version} from ${binary.command}`);
+      this.client = createClient(binary, this.log, {
+        progressed: (progress) => {
+          if (this.state.state === 'indexing') this.enter({ state: 'indexing', progress });
+        },
+        crashed: () => {
+          this.fail(CRASHED, RESTART);
+        },
+      });
+      this.client.onNotification(STATUS, (status) => {
+        // The server has shown its own message for that.
+        this.enter(status.state === 'failed' ? { ...status, message: ANALYSIS_FAILED, remedy: RESTART } : status);
+      });
+      await this.client.start();
+    } catch (error) {
+      this.log.error(inspect(error));
+      if (this.client) this.fail(CRASHED, RESTART);
+      else this.fail((error as Error).message, OPEN_SETTINGS);
+    }
+  }
+
+  private fail(message: string, remedy: Remedy): void {
+    this.enter({ state: 'failed', message, remedy });
+    void this.explainFailure();
+  }
+
+  private enter(state: State): void {
+    this.state = state;
+    this.changes.fire(state);
+  }
+}

@@ -1,0 +1,125 @@
+// What a user does in either editor. An editor is one of the classes under editors/, which have the same methods.
+
+import assert from 'node:assert/strict';
+import { existsSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { test } from 'node:test';
+
+import { SAMPLES, Workspace } from './samples.js';
+import { eventually } from './tools.js';
+
+/** Waits until exactly these texts are underlined. */
+export function awaitMarks(editor, expected) {
+  return eventually(async () => assert.deepEqual(await editor.marks(), expected));
+}
+
+export function awaitMark(editor, text, isThere = true) {
+  return eventually(async () => {
+    const marks = await editor.marks();
+    assert.equal(marks.includes(text), isThere, `${text} should ${isThere ? '' : 'not '}be among: ${marks}`);
+  });
+}
+
+/** Waits until the editor shows a file, and returns the cursor's line. */
+export function awaitShown(editor, file, line) {
+  return eventually(async () => {
+    const place = await editor.place();
+    assert.deepEqual(place, { name: basename(file), line: line ?? place.line });
+    return place.line;
+  });
+}
+
+/** From a marked function to its new test on disk. The mark must go before the test is saved. */
+export async function closeGap(editor, workspace, { source, testFile }, symbol, action) {
+  const before = existsSync(workspace.path(testFile)) ? workspace.read(testFile) : '';
+  await editor.open(source);
+  await awaitMark(editor, symbol);
+  await editor.moveTo(workspace.find(source, `${symbol}(`));
+  await editor.act(action);
+  const line = await eventually(async () => {
+    const place = await editor.place();
+    assert.ok(place.name === basename(testFile) && place.line > 1, `the editor is at ${place.name}:${place.line}`);
+    return place.line;
+  });
+
+  await editor.open(source);
+  await awaitMark(editor, symbol, false);
+  await editor.open(testFile);
+  await editor.save();
+  const after = await eventually(() => {
+    assert.ok(workspace.read(testFile).includes(`${symbol}(`), `${testFile} does not call ${symbol}`);
+    return workspace.read(testFile).split('\n');
+  });
+
+  // Lines such as `@Test` are in old tests too, so those that follow count as well.
+  const atCursor = after.slice(line - 1, line + 2).join('\n');
+  assert.ok(!before.includes(atCursor), `the cursor was not on the new test, but on:\n${atCursor}`);
+  assert.ok(
+    after
+      .slice(line - 1)
+      .join('\n')
+      .includes(`${symbol}(`),
+    'the cursor was below the new test',
+  );
+  const code = (lines) => lines.filter((text) => !text.startsWith('import'));
+  assert.deepEqual(
+    code(before.split('\n')).filter((text) => !after.includes(text)),
+    [],
+    'lines were lost',
+  );
+}
+
+/** Declares the tests. `start(t, workspace)` gives an editor that has the workspace open until the test ends. */
+export function journeys(start) {
+  for (const [language, { rates, tests, symbols }] of Object.entries(SAMPLES)) {
+    test(`${language}: from no tests to a test file, a second test, and a jump to it and back`, async (t) => {
+      const workspace = new Workspace(t, language);
+      // In Java this takes the tests' folders away too.
+      rmSync(workspace.path(tests), { recursive: true });
+      const editor = await start(t, workspace);
+      await editor.open(rates.source);
+      await awaitMarks(editor, [symbols.tested, symbols.guarded, symbols.switching]);
+
+      await closeGap(editor, workspace, rates, symbols.guarded, /boundary/);
+      await closeGap(editor, workspace, rates, symbols.switching, /enum/);
+
+      const declaration = workspace.find(rates.source, `${symbols.switching}(`);
+      await editor.open(rates.source);
+      await awaitMarks(editor, [symbols.tested]);
+      await editor.moveTo(declaration);
+      await editor.jump();
+      await awaitShown(editor, rates.testFile);
+      await editor.jump();
+      await awaitShown(editor, rates.source, declaration.line);
+    });
+  }
+
+  test('a test file keeps its unsaved edits when a test is added', async (t) => {
+    const { rates, symbols } = SAMPLES.go;
+    const workspace = new Workspace(t, 'go');
+    const editor = await start(t, workspace);
+    const notes = ['// première note', '// a second note'];
+    await editor.open(rates.testFile);
+    await editor.typeLineAbove(1, notes[0]);
+    await editor.typeLineAbove(workspace.find(rates.testFile, 'TestQuotePricesLetters').line + 1, notes[1]);
+    assert.ok(!workspace.read(rates.testFile).includes('note'));
+
+    await closeGap(editor, workspace, rates, symbols.guarded, /boundary/);
+    const saved = workspace.read(rates.testFile);
+    assert.ok(saved.startsWith(`${notes[0]}\npackage`) && saved.includes(`${notes[1]}\nfunc TestQuotePrices`), saved);
+  });
+
+  test('marks stay on their names while an edit does not parse', async (t) => {
+    const { rates, symbols } = SAMPLES.go;
+    const workspace = new Workspace(t, 'go');
+    const editor = await start(t, workspace);
+    await editor.open(rates.source);
+    await awaitMarks(editor, [symbols.guarded, symbols.switching]);
+    // Renaming a marked function drops its mark, which shows that the server has answered for the broken text.
+    await editor.typeLineAbove(workspace.find(rates.source, '// CratesFor').line, 'var next = TransitDays + + +');
+    const { line, column } = workspace.find(rates.source, `${symbols.guarded}(`);
+    await editor.moveTo({ line: line + 1, column: column + 1 });
+    await editor.type('x');
+    await awaitMarks(editor, [symbols.switching]);
+  });
+}
