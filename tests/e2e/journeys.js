@@ -69,10 +69,22 @@ export async function closeGap(editor, workspace, { source, testFile }, symbol, 
   );
 }
 
+/** From a marked test to a mended one on disk. */
+async function mendSlop(editor, workspace, { file, text, marked, fix, mended }) {
+  workspace.write(file, text);
+  await editor.open(file);
+  await awaitMarks(editor, [marked]);
+  await editor.moveTo(workspace.find(file, marked));
+  await editor.act(fix);
+  await awaitMarks(editor, []);
+  await editor.save();
+  await eventually(() => assert.match(workspace.read(file), mended));
+}
+
 /** Declares the tests. `start(t, workspace)` gives an editor that has the workspace open until the test ends. */
 export function journeys(start) {
-  for (const [language, { rates, tests, symbols }] of Object.entries(SAMPLES)) {
-    test(`${language}: from no tests to a test file, a second test, and a jump to it and back`, async (t) => {
+  for (const [language, { rates, tests, symbols, slop }] of Object.entries(SAMPLES)) {
+    test(`${language}: from no tests to a test file, a second test, a jump there and back, and a quick fix`, async (t) => {
       const workspace = new Workspace(t, language);
       // In Java this takes the tests' folders away too.
       rmSync(workspace.path(tests), { recursive: true });
@@ -91,6 +103,8 @@ export function journeys(start) {
       await awaitShown(editor, rates.testFile);
       await editor.jump();
       await awaitShown(editor, rates.source, declaration.line);
+
+      await mendSlop(editor, workspace, slop);
     });
   }
 

@@ -83,7 +83,7 @@ it.only('prices letters', () => {
   expect(quoteFor(20).cents).toBe(510);
 });
 `,
-      marked: 'only',
+      marked: 'it.only',
       fix: /remove.*only/i,
       mended: /^it\('prices letters'/m,
     },

@@ -13,7 +13,7 @@ export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 /** Only there to end a command that hangs. A first build or download may take minutes. */
 const TIME_LIMIT_MS = 20 * 60 * 1000;
 /** Only a test that fails waits this long for an editor. */
-export const PATIENCE_MS = Number(process.env.LACUNA_PATIENCE_MS ?? 90_000);
+export const PATIENCE_MS = Number(process.env.LACUNA_PATIENCE_MS ?? 120_000);
 const WHAT_TO_INSTALL = {
   cargo: 'Rust, with rustup',
   go: 'Go 1.21 or later',

@@ -142,11 +142,7 @@ describe('VS Code, with workspace trust', () => {
     await awaitMarks(window, GAPS);
     assert.throws(server.pid, { code: 'ENOENT' });
 
-    await window.command('Workspaces: Manage Workspace Trust');
-    await window.page
-      .getByRole('button', { name: /^Trust\b/ })
-      .first()
-      .click();
+    await window.trust();
     await eventually(server.pid);
   });
 });
@@ -158,11 +154,7 @@ describe('VS Code, with an extension that has no server inside', () => {
   test('the binary on PATH is run, but not in an untrusted workspace', async (t) => {
     const window = await open(t, new Workspace(t, 'go'));
     await window.awaitMessage(/cannot find its server.*trust this workspace/);
-    await window.command('Workspaces: Manage Workspace Trust');
-    await window.page
-      .getByRole('button', { name: /^Trust\b/ })
-      .first()
-      .click();
+    await window.trust();
     await window.awaitStatus(/3 gaps/);
   });
 });

@@ -19,6 +19,11 @@ const SETTINGS = {
   'security.workspace.trust.startupPrompt': 'never',
   'editor.minimap.enabled': false,
   'git.enabled': false,
+  // Else an editor that opens late would close the palette.
+  'workbench.quickOpen.closeOnFocusLost': false,
+  // Each frame is drawn without a graphics card.
+  'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
   // These would use the network.
   'chat.disableAIFeatures': true,
   'npm.fetchOnlinePackageInfo': false,
@@ -28,7 +33,11 @@ const SETTINGS = {
 const OFFLINE = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
 
 /** Tall enough for each file, since the editor draws only the lines in view. */
-const VIEWPORT = { width: 1400, height: 1500 };
+const VIEWPORT = { width: 1200, height: 1400 };
+const MENU_PATIENCE_MS = PATIENCE_MS / 6;
+
+/** Gets a screenshot of each test that fails. */
+const FAILURES = join(REPOSITORY, '.tools', 'failures');
 
 /** One installation of VS Code. Each workspace is opened in a window of its own. */
 export class Workbench {
@@ -67,6 +76,8 @@ export class Workbench {
     const options = { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'ignore'], detached: true };
     this.server = spawn(node, [...code, ...local, ...quiet, ...flags], options);
     this.exited = once(this.server, 'exit');
+    // Ctrl+C does not reach that group, and Playwright turns it into an exit.
+    process.once('exit', () => this.kill());
     let output = '';
     this.server.stdout.on('data', (chunk) => (output += chunk));
     this.url = await eventually(() => /http:\/\/127\.0\.0\.1:\d+/.exec(output)?.[0] ?? assert.fail(output));
@@ -74,7 +85,10 @@ export class Workbench {
 
   async open(test, workspace, { viewport = VIEWPORT, ...options } = {}) {
     const page = await this.browser.newPage({ viewport, ...options });
-    test.after(() => page.context().close());
+    test.after(async () => {
+      if (test.passed === false) await page.screenshot({ path: join(FAILURES, `${test.name.replace(/\W+/g, '-')}.png`) });
+      await page.context().close();
+    });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.goto(`${this.url}/?folder=${encodeURIComponent(workspace.root)}`);
     const window = new Window(page, workspace);
@@ -82,12 +96,14 @@ export class Workbench {
     return window;
   }
 
+  kill() {
+    if (this.server?.exitCode === null && !this.server.signalCode) process.kill(-this.server.pid, 'SIGKILL');
+  }
+
   async stop() {
     await this.browser?.close();
-    if (this.server?.exitCode === null) {
-      process.kill(-this.server.pid, 'SIGKILL');
-      await this.exited;
-    }
+    this.kill();
+    await this.exited;
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }
@@ -100,15 +116,39 @@ class Window {
     this.editor = page.locator('.editor-instance .monaco-editor').first();
   }
 
+  /** Opens a menu until it has the row, since a menu does not learn of what arrives after it has opened. */
+  async offer(row, openMenu) {
+    await eventually(async () => {
+      try {
+        await openMenu();
+        await row.waitFor({ timeout: MENU_PATIENCE_MS });
+      } catch (error) {
+        await this.page.keyboard.press('Escape');
+        throw error;
+      }
+    });
+  }
+
   /** Types into the quick input, and takes the first row that shows `label`. */
   async quickInput(text, label) {
-    await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-widget input').fill(text);
+    await this.offer(this.row(label), async () => {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-widget input').fill(text, { timeout: MENU_PATIENCE_MS });
+    });
     await this.pick(label);
   }
 
-  async pick(label) {
-    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+  row(label) {
+    return this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
+  }
+
+  pick(label) {
+    return this.row(label).click();
+  }
+
+  async trust() {
+    await this.command('Workspaces: Manage Workspace Trust');
+    await this.page.locator('.workspace-trust-editor').getByRole('button', { name: /^Trust\b/ }).first().click();
   }
 
   command(title) {
@@ -145,8 +185,8 @@ class Window {
   }
 
   async act(title) {
-    await this.page.keyboard.press('Control+.');
     const action = this.page.locator('.action-widget .monaco-list-row.action', { hasText: title }).first();
+    await this.offer(action, () => this.page.keyboard.press('Control+.'));
     // The menu ignores clicks until the pointer has moved over it.
     await action.hover({ force: true });
     await action.click();
