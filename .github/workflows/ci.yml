@@ -23,3 +23,4 @@ jobs:
           cache: false
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
+      - run: npm run test:install

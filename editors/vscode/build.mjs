@@ -64,7 +64,7 @@ try {
     minify: true,
   });
   writeFileSync(join(staging, 'package.json'), JSON.stringify(manifest(), null, 2));
-  cpSync(join(EXTENSION, 'README.md'), join(staging, 'README.md'));
+  for (const file of ['README.md', 'view.svg']) cpSync(join(EXTENSION, file), join(staging, file));
   cpSync(join(REPOSITORY, 'LICENSE'), join(staging, 'LICENSE'));
   if (!options['no-server']) {
     const server = join(staging, 'server', options.target.startsWith('win32') ? 'lacuna.exe' : 'lacuna');

@@ -1,7 +1,7 @@
 // The packed VS Code extension, in the real workbench.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 
@@ -77,6 +77,20 @@ describe('VS Code', () => {
     await awaitShown(window, rates.testFile);
     await window.open(rates.source);
     await awaitMarks(window, [symbols.guarded]);
+  });
+
+  test("a draft's placeholder is selected, so that typing replaces it", async (t) => {
+    const workspace = new Workspace(t, 'go');
+    rmSync(workspace.path(rates.testFile));
+    const window = await open(t, workspace);
+    await window.open(rates.source);
+    await awaitMarks(window, [symbols.tested, ...GAPS]);
+    await window.moveTo(workspace.find(rates.source, `${symbols.tested}(`));
+    await window.command('Lacuna: Generate Basic Tests');
+    await window.page.locator('[id="status.editor.selection"]', { hasText: 'selected' }).waitFor();
+    await window.type('nil');
+    await window.save();
+    await eventually(() => assert.match(workspace.read(rates.testFile), /want :?= nil\n/));
   });
 
   test('rules follow the settings, and lacuna.toml is completed from its schema', async (t) => {

@@ -24,7 +24,6 @@ export function createGapsView(server: Server, gaps: Gaps): vscode.Disposable {
   const view = vscode.window.createTreeView(GAPS_VIEW, { treeDataProvider, showCollapseAll: true });
   view.onDidChangeVisibility(({ visible }) => (gaps.isWatched = visible));
   gaps.onDidChange(() => {
-    view.description = gaps.count ? String(gaps.count) : '';
     // It chooses the text of the empty view.
     const list = server.state.state === 'failed' ? 'failed' : gaps.files ? 'known' : 'pending';
     void vscode.commands.executeCommand('setContext', 'lacuna.list', list);
@@ -39,6 +38,7 @@ function fileItem(file: FileGaps, fileCount: number): vscode.TreeItem {
   const item = new vscode.TreeItem(uri, fileCount > MAX_UNFOLDED_FILES ? Collapsed : Expanded);
   item.id = uri.toString();
   item.iconPath = vscode.ThemeIcon.File;
+  item.tooltip = vscode.workspace.asRelativePath(uri);
   item.description = folder === '.' ? `${file.gaps.length}` : `${file.gaps.length} · ${folder}`;
   return item;
 }
@@ -48,7 +48,9 @@ function gapItem({ code, message, order, range, symbol }: Gap): vscode.TreeItem 
   const [firstSentence = ''] = message.replaceAll('`', '').split('. ');
   const start = new vscode.Position(range.start.line, range.start.character);
   const selection = new vscode.Range(start, start);
-  const item = new vscode.TreeItem(symbol);
+  // The row above names the file, and often the class with it. A narrow side bar would cut off the method.
+  const stem = `${posix.parse(vscode.Uri.parse(order.uri).path).name}.`;
+  const item = new vscode.TreeItem(symbol.startsWith(stem) ? symbol.slice(stem.length) : symbol);
   item.description = isWholeFunction ? 'no test' : firstSentence;
   item.tooltip = `${message}\n${String(code)}, line ${start.line + 1}`;
   item.iconPath = new vscode.ThemeIcon(isWholeFunction ? 'symbol-method' : 'git-branch');

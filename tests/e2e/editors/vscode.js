@@ -86,7 +86,8 @@ export class Workbench {
   async open(test, workspace, { viewport = VIEWPORT, ...options } = {}) {
     const page = await this.browser.newPage({ viewport, ...options });
     test.after(async () => {
-      if (test.passed === false) await page.screenshot({ path: join(FAILURES, `${test.name.replace(/\W+/g, '-')}.png`) });
+      if (test.passed === false)
+        await page.screenshot({ path: join(FAILURES, `${test.name.replace(/\W+/g, '-')}.png`) });
       await page.context().close();
     });
     page.setDefaultTimeout(PATIENCE_MS);
@@ -148,7 +149,11 @@ class Window {
 
   async trust() {
     await this.command('Workspaces: Manage Workspace Trust');
-    await this.page.locator('.workspace-trust-editor').getByRole('button', { name: /^Trust\b/ }).first().click();
+    await this.page
+      .locator('.workspace-trust-editor')
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
   }
 
   command(title) {
