@@ -1,10 +1,9 @@
 import js from '@eslint/js';
-import { defineConfig, globalIgnores } from 'eslint/config';
+import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['.tools', 'target', 'tests/samples']),
   { extends: [js.configs.recommended], languageOptions: { globals: globals.nodeBuiltin } },
   {
     files: ['editors/vscode/**/*.ts'],

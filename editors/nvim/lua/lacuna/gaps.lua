@@ -12,7 +12,9 @@ local function show(files, encoding)
   local locations = {}
   for _, file in ipairs(files) do
     for _, gap in ipairs(file.gaps) do
-      table.insert(locations, { uri = file.uri, range = gap.range, message = gap.message })
+      -- The advice that follows the first sentence would wrap most lines.
+      local message = gap.message:match('^(.-%.) %u') or gap.message
+      table.insert(locations, { uri = file.uri, range = gap.range, message = message })
     end
   end
   local items = vim.lsp.util.locations_to_items(locations, encoding)
