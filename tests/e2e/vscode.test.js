@@ -156,6 +156,7 @@ describe('VS Code, with workspace trust', () => {
     await awaitMarks(window, GAPS);
     assert.throws(server.pid, { code: 'ENOENT' });
 
+    await window.command('Workspaces: Manage Workspace Trust');
     await window.trust();
     await eventually(server.pid);
   });
@@ -167,7 +168,8 @@ describe('VS Code, with an extension that has no server inside', () => {
 
   test('the binary on PATH is run, but not in an untrusted workspace', async (t) => {
     const window = await open(t, new Workspace(t, 'go'));
-    await window.awaitMessage(/cannot find its server.*trust this workspace/);
+    const message = await window.awaitMessage(/cannot find its server.*trust this workspace/);
+    await message.getByRole('button', { name: 'Manage Trust' }).click();
     await window.trust();
     await window.awaitStatus(/3 gaps/);
   });

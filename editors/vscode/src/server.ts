@@ -22,6 +22,7 @@ interface Remedy {
 const RESTART: Remedy = { title: 'Restart', command: ['lacuna.restart'] };
 const SHOW_LOG: Remedy = { title: 'Show Log', command: ['lacuna.showLog'] };
 const OPEN_SETTINGS: Remedy = { title: 'Open Settings', command: ['workbench.action.openSettings', PATH_SETTING] };
+const MANAGE_TRUST: Remedy = { title: 'Manage Trust', command: ['workbench.trust.manage'] };
 
 const CRASHED = "Lacuna's server has stopped. Restart it, and if it stops again, please report what the log says.";
 const ANALYSIS_FAILED = "Lacuna's analysis has failed. Restart it, and please report what the log says.";
@@ -94,7 +95,7 @@ export class Server {
     } catch (error) {
       this.log.error(inspect(error));
       if (this.client) this.fail(CRASHED, RESTART);
-      else this.fail((error as Error).message, OPEN_SETTINGS);
+      else this.fail((error as Error).message, vscode.workspace.isTrusted ? OPEN_SETTINGS : MANAGE_TRUST);
     }
   }
 

@@ -64,7 +64,14 @@ export class Workbench {
     ];
     const [node, entry] = [join(prefix, 'bin', 'node'), join(prefix, 'share/code-server/out/node/entry.js')];
     const code = [entry, '--user-data-dir', user, '--extensions-dir', join(folder, 'extensions')];
-    const env = { EXTENSIONS_GALLERY: '{}', XDG_CONFIG_HOME: folder, XDG_DATA_HOME: folder, ...extraEnv };
+    // Without VSCODE_CLI it would take its PATH from a login shell.
+    const env = {
+      VSCODE_CLI: '1',
+      EXTENSIONS_GALLERY: '{}',
+      XDG_CONFIG_HOME: folder,
+      XDG_DATA_HOME: folder,
+      ...extraEnv,
+    };
     mustRun(['npm', 'run', 'package', '--', ...packing, '--out', vsix], REPOSITORY);
     mustRun([node, ...code, '--install-extension', vsix], folder, env);
     mkdirSync(join(user, 'User'), { recursive: true });
@@ -147,8 +154,8 @@ class Window {
     return this.row(label).click();
   }
 
+  /** On the page "Workspace Trust". */
   async trust() {
-    await this.command('Workspaces: Manage Workspace Trust');
     await this.page
       .locator('.workspace-trust-editor')
       .getByRole('button', { name: /^Trust\b/ })
