@@ -30,7 +30,10 @@ function readCase(name) {
 const isWanted = ({ name }) => process.env.LACUNA_CASES === 'all' || name.includes(process.env.LACUNA_CASES);
 const lacuna = buildLacuna();
 const names = readdirSync(CASES, { recursive: true }).filter((name) => name.endsWith('.txtar'));
-const cases = names.sort().map(readCase).filter(({ faults }) => faults.length > 0);
+const cases = names
+  .sort()
+  .map(readCase)
+  .filter(({ faults }) => faults.length > 0);
 const isFirstOfItsLanguage = (found) => cases.find(({ language }) => language === found.language) === found;
 
 test('every language has a case with faults', () => {
@@ -38,7 +41,9 @@ test('every language has a case with faults', () => {
   assert.deepEqual(languages, new Set(TOOLCHAINS.map(({ language }) => language)));
 });
 
-for (const { name, files, options, faults } of cases.filter(process.env.LACUNA_CASES ? isWanted : isFirstOfItsLanguage)) {
+const chosen = cases.filter(process.env.LACUNA_CASES ? isWanted : isFirstOfItsLanguage);
+
+for (const { name, files, options, faults } of chosen) {
   test(`${name}: the generated tests pass and catch each fault, and the drafts compile`, (t) => {
     const root = temporaryWorkspace(t);
     for (const [path, text] of files) {

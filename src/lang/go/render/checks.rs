@@ -63,7 +63,7 @@ impl Functions<'_> {
     /// The call, with its results in `variables`.
     fn assignment(&self, subject: &Subject, variables: &[String], keeps_error: bool, call: &str) -> String {
         let scope = &self.terms.scope;
-        let error = subject.returns_error.then(|| if keeps_error { scope.err.as_str() } else { "_" });
+        let error = subject.returns_error.then_some(if keeps_error { scope.err.as_str() } else { "_" });
         let is_new = variables.iter().any(|variable| variable != "_") || keeps_error && !scope.is_err_declared;
         match variables.iter().map(String::as_str).chain(error).join(", ") {
             targets if targets.is_empty() => format!("{call}\n"),
