@@ -7,12 +7,13 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
 
 use super::output::line_and_column;
 use crate::engine::{Change, Engine, Snapshot};
 use crate::model::SourceFile;
 use crate::text::LineIndex;
-use crate::workspace;
+use crate::workspace::{self, Cache, Found};
 
 pub struct Project {
     pub snapshot: Snapshot,
@@ -20,10 +21,17 @@ pub struct Project {
     current_folder: PathBuf,
 }
 
-impl Project {
+/// All that a [`Project`] is made from.
+pub struct Reading {
+    files: Vec<Found>,
+    roots: Vec<PathBuf>,
+    current_folder: PathBuf,
+}
+
+impl Reading {
     /// Reads the whole workspace of each path, and the paths themselves even if git ignores them.
     /// The paths come from [`locate`].
-    pub fn load(paths: &[PathBuf]) -> Result<Self> {
+    pub fn of(paths: &[PathBuf]) -> Result<Self> {
         let current_folder = env::current_dir().and_then(dunce::canonicalize).context("no current folder")?;
         let roots: BTreeSet<_> = paths.iter().map(|path| workspace::root_of(path, &current_folder)).collect();
         let mut files: BTreeSet<_> = roots.iter().flat_map(|root| workspace::scan(root)).collect();
@@ -33,12 +41,27 @@ impl Project {
                 files.extend(workspace::scan(path));
             }
         }
-        let roots = Vec::from_iter(roots);
+        let files = Vec::from_iter(files).par_iter().map(|path| Found::at(path)).collect();
+        Ok(Reading { files, roots: Vec::from_iter(roots), current_folder })
+    }
+
+    pub fn digest(&self) -> u128 {
+        workspace::digest((&self.files, &self.roots, &self.current_folder))
+    }
+
+    pub fn analyse(self, cache: Option<&Cache>) -> Result<Project> {
+        let Reading { files, roots, current_folder } = self;
         let mut changes = vec![Change::Roots(roots.clone())];
-        changes.extend(workspace::read_all(&Vec::from_iter(files), || {}));
-        let project = Self { snapshot: Engine::default().apply(changes), roots, current_folder };
+        changes.par_extend(files.into_par_iter().flat_map_iter(|file| file.interpret(cache)));
+        let project = Project { snapshot: Engine::default().apply(changes), roots, current_folder };
         project.check_settings()?;
         Ok(project)
+    }
+}
+
+impl Project {
+    pub fn load(paths: &[PathBuf]) -> Result<Self> {
+        Reading::of(paths)?.analyse(Cache::open().as_ref())
     }
 
     /// A run that passed over a wrong setting would report what the user did not ask for.

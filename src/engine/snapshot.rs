@@ -25,8 +25,9 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub(super) fn apply(&mut self, changes: Vec<Change>) {
+        let before = self.program.clone();
         let outdated = self.program.apply(changes);
-        self.index.update(&self.program, &outdated);
+        self.index.update(&before, &self.program, &outdated);
     }
 
     /// The workspace as it would be after some changes.

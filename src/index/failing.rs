@@ -1,20 +1,42 @@
 //! What the tests that expect a failure reach. Their mocks are not heeded, so it may be too much, never too little.
 
-use rustc_hash::FxHashSet;
+use dashmap::DashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::Index;
 use super::graph::Vertex;
-use super::reach::Reach;
-use super::successors::Graph;
+use crate::model::FuncKey;
 
-pub fn find(graph: &Graph, reach: &Reach) -> FxHashSet<Vertex> {
-    let files = graph.program.file_ids().zip(graph.links);
-    let mut pending: Vec<_> = files
-        .flat_map(|(file, links)| links.failing.iter().map(move |&test| Vertex::Function(file.at(test))))
-        .collect();
-    let mut found: FxHashSet<_> = pending.iter().copied().collect();
-    while let Some(from) = pending.pop() {
-        let steps = graph.successors(from).into_iter().map(|step| step.to);
-        pending.extend(steps.filter(|&to| reach.contains(to) && found.insert(to)));
+/// The answers so far, for all threads.
+pub type Known = DashMap<Vertex, bool, FxBuildHasher>;
+
+impl Index {
+    /// Whether a test that expects a failure reaches the function.
+    pub fn is_expected_to_fail(&self, function: FuncKey) -> bool {
+        let goal = Vertex::Function(function);
+        let is_failing_test = |vertex: Vertex| matches!(vertex, Vertex::Function(test) if self.links[test.file.index()].failing.binary_search(&test.id).is_ok());
+        let mut leads_to = FxHashMap::from_iter([(goal, None)]);
+        let mut found = vec![goal];
+        let mut next = 0;
+        while let Some(&vertex) = found.get(next) {
+            next += 1;
+            let known = self.failing.get(&vertex).map(|known| *known);
+            if known == Some(true) || is_failing_test(vertex) {
+                for on_the_way in std::iter::successors(Some(vertex), |vertex| leads_to[vertex]) {
+                    self.failing.insert(on_the_way, true);
+                }
+                return true;
+            }
+            for &from in self.reach.predecessors(vertex).iter().filter(|_| known.is_none()) {
+                leads_to.entry(from).or_insert_with(|| {
+                    found.push(from);
+                    Some(vertex)
+                });
+            }
+        }
+        for vertex in found {
+            self.failing.insert(vertex, false);
+        }
+        false
     }
-    found
 }

@@ -1,9 +1,8 @@
 //! The graph in which reach is found: what one file contributes to it.
 
-use rustc_hash::FxHashSet;
-
 use super::web::WebLinks;
 use crate::model::*;
+use crate::resolve::Reads;
 use crate::suite::Suite;
 
 /// Something that may come true while tests run.
@@ -12,7 +11,7 @@ pub enum Vertex {
     /// It runs. A file's top-level code runs when the file is loaded.
     Function(FuncKey),
     /// An expression that holds functions is used: a table of handlers, or another name for a function.
-    Value(NodeKey),
+    Value(Key<Anchor>),
     /// The type's static part is initialised.
     Used(TypeKey),
     /// An instance of exactly this type exists.
@@ -99,9 +98,9 @@ pub struct TypeLinks {
 }
 
 impl TypeLinks {
-    pub fn methods_named(&self, name: Sym) -> impl Iterator<Item = FuncKey> {
-        let first = self.methods.partition_point(|method| method.0 < name);
-        self.methods[first..].iter().take_while(move |method| method.0 == name).map(|method| method.1)
+    pub fn methods_named(&self, name: Sym) -> impl ExactSizeIterator<Item = FuncKey> {
+        let from_first = &self.methods[self.methods.partition_point(|method| method.0 < name)..];
+        from_first[..from_first.partition_point(|method| method.0 == name)].iter().map(|method| method.1)
     }
 }
 
@@ -115,27 +114,24 @@ pub struct FileLinks {
     pub types: Vec<TypeLinks>,
     pub web: WebLinks,
     pub suite: Suite,
+    /// Sorted.
     pub roots: Vec<Root>,
-    /// The tests that expect a failure, and their hooks.
+    /// The tests that expect a failure, and their hooks. Sorted.
     pub failing: Vec<FuncId>,
-    /// The types whose constructor is called here.
+    /// The types whose constructor is called here, unless the file has tests.
     pub constructs: Vec<TypeKey>,
-    /// These links hold until one of these files changes.
-    pub reads: FxHashSet<FileId>,
+    /// These links hold until one of these changes.
+    pub reads: Reads,
 }
 
 impl FileLinks {
+    pub fn edges_between(&self, from: Vertex, to: Vertex) -> impl Iterator<Item = &Edge> {
+        let first = self.edges.partition_point(|edge| (edge.from, edge.to) < (from, to));
+        self.edges[first..].iter().take_while(move |edge| (edge.from, edge.to) == (from, to))
+    }
+
     pub fn edges_from(&self, from: Vertex) -> impl Iterator<Item = &Edge> {
         let first = self.edges.partition_point(|edge| edge.from < from);
         self.edges[first..].iter().take_while(move |edge| edge.from == from)
-    }
-
-    /// Whether reach comes out the same with either.
-    pub fn same_graph(&self, other: &FileLinks) -> bool {
-        let ends = |edge: &Edge| (edge.from, edge.to);
-        (&self.types, &self.roots, &self.constructs, &self.web)
-            == (&other.types, &other.roots, &other.constructs, &other.web)
-            && self.failing == other.failing
-            && self.edges.iter().map(ends).eq(other.edges.iter().map(ends))
     }
 }

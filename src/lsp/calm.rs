@@ -1,8 +1,8 @@
 //! What is marked in a buffer, where that is not simply what the engine finds now.
 //!
 //! Text that is half typed says little, and findings made from it come and go with each key. So while an edit does not
-//! parse, marks are taken from the last view in which it did. The engine still gets every edit: actions and generated
-//! tests must fit the text as it is.
+//! parse, marks are taken from the last view in which it did. The engine gets such an edit only when a request needs
+//! it: actions and generated tests must fit the text as it is.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -44,14 +44,14 @@ impl Keeper {
     pub fn complete(&mut self, mut view: View) -> Arc<View> {
         let previous = self.previous.take().filter(|previous| previous.is_whole && view.is_whole);
         let held = &mut self.held;
-        let is_still_broken = |key: &PathBuf| view.buffers.get(key).is_some_and(|buffer| is_broken(&view, buffer));
+        let is_still_broken = |key: &PathBuf| view.buffers.get(key).is_some_and(|buffer| buffer.is_broken);
         held.by_document.retain(|key, _| previous.is_some() && is_still_broken(key));
         for (key, buffer) in &view.buffers {
             let Some(previous) = &previous else { break };
             let Some(before) = previous.buffers.get(key).filter(|before| before.version != buffer.version) else {
                 continue;
             };
-            if is_broken(&view, buffer) && !is_broken(previous, before) {
+            if buffer.is_broken && !before.is_broken {
                 // Without its own `held`, so that views form no chain.
                 held.by_document.insert(key.clone(), Arc::new(View { held: Held::default(), ..(**previous).clone() }));
             }
@@ -60,6 +60,13 @@ impl Keeper {
         held.typing_in.take_if(|key| !held.by_document.contains_key(key));
         view.held = held.clone();
         self.previous.insert(Arc::new(view)).clone()
+    }
+
+    /// Whether all marks will be those of an earlier view, given that the latest change is an edit to this buffer.
+    pub fn will_hold(&self, key: &Path, buffer: &Buffer) -> bool {
+        let previous = self.previous.as_ref().filter(|previous| previous.is_whole);
+        let before = previous.and_then(|previous| previous.buffers.get(key)).filter(|it| it.version != buffer.version);
+        buffer.is_broken && before.is_some_and(|before| !before.is_broken || self.held.by_document.contains_key(key))
     }
 
     /// After a change on disk, the documents that parse must show what holds now.
@@ -72,10 +79,6 @@ impl Keeper {
     pub fn release(&mut self, key: &Path) -> bool {
         self.held.by_document.remove(key).is_some()
     }
-}
-
-fn is_broken(view: &View, buffer: &Buffer) -> bool {
-    view.snapshot.file(&buffer.path).is_some_and(|file| file.facts.code.has_syntax_error)
 }
 
 /// The view from which a buffer's marks and lenses come, and the buffer as it is there.

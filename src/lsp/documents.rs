@@ -26,6 +26,8 @@ pub struct Document {
     pub is_pending: bool,
     /// The diagnostics that the client has, and the version that they are for.
     pub shown: Option<(i32, Vec<Diagnostic>)>,
+    /// Whether it had a syntax error when it was last parsed.
+    is_broken: bool,
     rope: Rope,
     /// The rope's text when it was last parsed.
     text: Arc<str>,
@@ -42,6 +44,7 @@ impl Document {
             is_analysed: false,
             is_pending: true,
             shown: None,
+            is_broken: false,
             rope: Rope::from_str(&item.text),
             text: item.text.into(),
             parser: Parser::default(),
@@ -68,16 +71,20 @@ impl Document {
             return Vec::new();
         }
         self.text = String::from(&self.rope).into();
+        self.is_broken = false;
         if !self.is_analysed {
             return Vec::new();
         }
         // Whatever the encoding on disk is, the editor keeps it when it saves our insertions.
         let contents = Contents { text: without_bom(&self.text).into(), is_utf8: true };
-        workspace::interpret(&mut self.parser, &self.path, contents)
+        let changes = workspace::interpret(&mut self.parser, &self.path, contents);
+        self.is_broken =
+            changes.iter().any(|it| matches!(it, Change::Source(file) if file.facts.code.has_syntax_error));
+        changes
     }
 
     pub fn buffer(&self) -> Buffer {
-        Buffer::new(self.uri.clone(), self.version, self.path.clone(), self.text.clone())
+        Buffer::new(self.uri.clone(), self.version, self.path.clone(), self.text.clone(), self.is_broken)
     }
 
     /// A position past the end of its line, or of the text, means that end.

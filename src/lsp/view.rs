@@ -32,12 +32,14 @@ pub struct Buffer {
     pub path: PathBuf,
     /// As the client has it, with any byte order mark.
     pub text: Arc<str>,
+    /// It has a syntax error.
+    pub is_broken: bool,
     findings: OnceLock<Vec<Finding>>,
 }
 
 impl Buffer {
-    pub fn new(uri: Url, version: i32, path: PathBuf, text: Arc<str>) -> Self {
-        Buffer { uri, version, path, text, findings: OnceLock::new() }
+    pub fn new(uri: Url, version: i32, path: PathBuf, text: Arc<str>, is_broken: bool) -> Self {
+        Buffer { uri, version, path, text, is_broken, findings: OnceLock::new() }
     }
 }
 

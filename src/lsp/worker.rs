@@ -24,7 +24,7 @@ use super::view::View;
 use super::{settings, uris};
 use crate::config;
 use crate::engine::{self, Change, Engine, Snapshot};
-use crate::workspace::{self, Assignment, Loader, Report};
+use crate::workspace::{self, Assignment, Found, Loader, Report};
 
 pub enum Event {
     Initialized,
@@ -66,6 +66,7 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
         engine: Engine::default(),
         snapshot: Snapshot::default(),
         changes: Vec::new(),
+        half_typed: BTreeMap::new(),
         view: None,
         documents: BTreeMap::new(),
         unpublished: VecDeque::new(),
@@ -79,6 +80,12 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
         worker.run(&queue);
     })?;
     Ok(events)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Marks,
+    Request,
 }
 
 struct Worker {
@@ -96,6 +103,8 @@ struct Worker {
     snapshot: Snapshot,
     /// What the engine has yet to be told, apart from edits.
     changes: Vec<Change>,
+    /// Edits that do not parse, by document. No mark depends on them, so the engine has not been told.
+    half_typed: BTreeMap<PathBuf, Vec<Change>>,
     /// None if anything has happened since the last was made.
     view: Option<Arc<View>>,
 
@@ -168,11 +177,11 @@ impl Worker {
             Event::Pull(_, reply) if reply.is_closed() => {}
             Event::View(reply) if reply.is_closed() => {}
             Event::Pull(uri, reply) => {
-                let view = self.view();
+                let view = self.view(Purpose::Marks);
                 let document = uris::spelled_path(&uri).and_then(|key| self.documents.get_mut(&key));
                 reply.send(document.map(|document| self.publisher.pull(&view, document)).unwrap_or_default()).ok();
             }
-            Event::View(reply) => drop(reply.send(self.view())),
+            Event::View(reply) => drop(reply.send(self.view(Purpose::Request))),
         }
     }
 
@@ -222,7 +231,8 @@ impl Worker {
     }
 
     fn reload(&mut self, path: PathBuf) {
-        let changes = if self.admits(&path) { workspace::load(&path) } else { vec![Change::Remove(path.clone())] };
+        let changes =
+            if self.admits(&path) { Found::at(&path).interpret(None) } else { vec![Change::Remove(path.clone())] };
         self.take_from_disk(changes);
         // The loader may have read an older text that is still on its way here.
         self.loader.changed(vec![path]);
@@ -304,13 +314,21 @@ impl Worker {
         self.unpublished = first.iter().chain(others).cloned().collect();
     }
 
-    fn view(&mut self) -> Arc<View> {
-        if let Some(view) = &self.view {
+    fn view(&mut self, purpose: Purpose) -> Arc<View> {
+        if let Some(view) = self.view.as_ref().filter(|_| purpose == Purpose::Marks || self.half_typed.is_empty()) {
             return view.clone();
         }
-        self.changes.extend(self.documents.values_mut().flat_map(Document::take_changes));
-        if !self.changes.is_empty() {
-            self.snapshot = self.engine.apply(std::mem::take(&mut self.changes));
+        let edited = self.documents.iter_mut().map(|(key, document)| (key.clone(), document.take_changes()));
+        let edited: BTreeMap<_, _> = edited.filter(|(_, changes)| !changes.is_empty()).collect();
+        let is_held = |key: &PathBuf| self.calm.will_hold(key, &self.documents[key].buffer());
+        if purpose == Purpose::Marks && self.changes.is_empty() && !edited.is_empty() && edited.keys().all(is_held) {
+            self.half_typed.extend(edited);
+        } else {
+            let earlier = std::mem::take(&mut self.half_typed).into_values().flatten();
+            let changes: Vec<_> = earlier.chain(self.changes.drain(..)).chain(edited.into_values().flatten()).collect();
+            if !changes.is_empty() {
+                self.snapshot = self.engine.apply(changes);
+            }
         }
         let view = View {
             snapshot: self.snapshot.clone(),
@@ -324,7 +342,7 @@ impl Worker {
 
     fn publish_next(&mut self) {
         let Some(key) = self.unpublished.pop_front() else { return };
-        let view = self.view();
+        let view = self.view(Purpose::Marks);
         if let Some(document) = self.documents.get_mut(&key) {
             self.publisher.update(&view, document);
         }
@@ -338,7 +356,7 @@ impl Worker {
         self.publisher.finish();
         if self.awaited_assignment.is_none() {
             // With no document open, nothing else would keep changes from piling up.
-            let view = self.view();
+            let view = self.view(Purpose::Marks);
             self.lenses.update(&self.editor, &view);
             self.settings_faults.update(&self.editor, &view, &self.folders);
             self.status.ready(&view);

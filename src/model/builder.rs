@@ -71,7 +71,7 @@ impl Builder {
         self.facts.code.nodes.push(node);
         self.facts.code.owners.push(owner);
         self.facts.spans.nodes.push(span);
-        NodeId(self.facts.code.nodes.len() as u32 - 1)
+        NodeId::at(self.facts.code.nodes.len() - 1)
     }
 
     /// Adds an identifier, bound to the scope that declares it.
@@ -247,19 +247,7 @@ impl Builder {
             self.close_scope();
         }
 
-        let code = &mut self.facts.code;
-        code.parents = code.node_ids().collect();
-        code.sites = vec![None; code.functions.len()];
-        for (id, node) in code.node_ids().zip(&code.nodes) {
-            node.each_child(|child| code.parents[child.index()] = id);
-            match *node {
-                Node::Function(function) => code.sites[function.index()] = Some(id),
-                Node::Name { binding: Some(Binding::Var(var)), .. } => code.uses.push((var, id)),
-                _ => {}
-            }
-        }
-        code.uses.sort_unstable();
-        code.nodes.shrink_to_fit();
+        self.facts.complete();
         self.facts
     }
 }

@@ -2,20 +2,22 @@
 
 use std::ops::Index;
 
+use serde::{Deserialize, Serialize};
+
 use super::{
-    Binding, Export, FuncId, Function, FunctionKind, Import, Modifiers, Node, NodeId, Parent, Sym, TypeDecl, TypeId,
-    TypeParam, Var, VarId,
+    Anchor, Binding, Export, FuncId, Function, FunctionKind, Import, Modifiers, Node, NodeId, Parent, Sym, TypeDecl,
+    TypeId, TypeParam, Var, VarId,
 };
 use crate::text::Span;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct FileFacts {
     pub code: Code,
     pub spans: Spans,
 }
 
 /// What a file means. It holds no position, so an edit to white space or comments leaves it equal.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Code {
     pub package: Option<Sym>,
     /// The expression of a `//go:build` line.
@@ -34,16 +36,22 @@ pub struct Code {
     pub vars: Vec<Var>,
     pub nodes: Vec<Node>,
     pub(super) owners: Vec<FuncId>,
+    /// Where each stretch of nodes with one owner starts, and how many nodes that owner has before it.
+    #[serde(skip)]
+    pub(super) stretches: Vec<(NodeId, u32)>,
     /// A root is its own parent.
+    #[serde(skip)]
     pub(super) parents: Vec<NodeId>,
     /// The `Function` node of each function that has one.
+    #[serde(skip)]
     pub(super) sites: Vec<Option<NodeId>>,
     /// Each `Name` node that is bound to a variable, sorted.
+    #[serde(skip)]
     pub(super) uses: Vec<(VarId, NodeId)>,
 }
 
 /// Where things are, mostly in tables parallel to those of [`Code`].
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Spans {
     pub nodes: Vec<Span>,
     pub functions: Vec<DeclSpan>,
@@ -53,7 +61,7 @@ pub struct Spans {
     pub comments: Vec<Span>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct DeclSpan {
     /// For a declaration without a name, its first token.
     pub name: Span,
@@ -63,6 +71,35 @@ pub struct DeclSpan {
 impl From<Span> for DeclSpan {
     fn from(span: Span) -> Self {
         DeclSpan { name: span, whole: span }
+    }
+}
+
+impl FileFacts {
+    /// Fills the tables that follow from the others, and gives back spare memory.
+    pub fn complete(&mut self) {
+        let FileFacts { code, spans } = self;
+        code.parents = code.node_ids().collect();
+        code.sites = vec![None; code.functions.len()];
+        for (id, node) in code.node_ids().zip(&code.nodes) {
+            node.each_child(|child| code.parents[child.index()] = id);
+            match *node {
+                Node::Function(function) => code.sites[function.index()] = Some(id),
+                Node::Name { binding: Some(Binding::Var(var)), .. } => code.uses.push((var, id)),
+                _ => {}
+            }
+        }
+        code.uses.sort_unstable();
+        let (mut counts, mut start) = (vec![0; code.functions.len()], 0);
+        for stretch in code.owners.chunk_by(PartialEq::eq) {
+            code.stretches.push((NodeId::at(start), counts[stretch[0].index()]));
+            counts[stretch[0].index()] += stretch.len() as u32;
+            start += stretch.len();
+        }
+        macro_rules! shrink {
+            ($($table:expr),*) => { $($table.shrink_to_fit();)* };
+        }
+        shrink!(code.nodes, code.owners, code.uses, code.stretches, code.functions, code.types, code.vars);
+        shrink!(spans.nodes, spans.functions, spans.types, spans.vars);
     }
 }
 
@@ -86,7 +123,7 @@ tables! {
 
 impl Code {
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
-        (0..self.nodes.len() as u32).map(NodeId)
+        (0..self.nodes.len()).map(NodeId::at)
     }
 
     pub fn function_ids(&self) -> impl Iterator<Item = FuncId> + use<> {
@@ -100,6 +137,11 @@ impl Code {
     /// The innermost function in which a node is evaluated.
     pub fn owner(&self, node: NodeId) -> FuncId {
         self.owners[node.index()]
+    }
+
+    pub fn anchor(&self, node: NodeId) -> Anchor {
+        let (start, earlier) = self.stretches[self.stretches.partition_point(|stretch| stretch.0 <= node) - 1];
+        Anchor(self.owner(node), earlier + (node.index() - start.index()) as u32)
     }
 
     /// None for a body, an annotation and a default value.

@@ -1,9 +1,11 @@
 //! What a file declares, imports and exports.
 
+use serde::{Deserialize, Serialize};
+
 use super::{FuncId, NodeId, Nodes, Sym, TypeId, TypeParam, TypeRef, VarId};
 
 /// What a name in a scope of the file stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binding {
     Var(VarId),
     Function(FuncId),
@@ -11,7 +13,7 @@ pub enum Binding {
 }
 
 /// What directly holds a declaration: a function (or the file's top level), or a type of which it is a member.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Parent {
     Function(FuncId),
     Type(TypeId),
@@ -36,7 +38,7 @@ impl Default for Parent {
 
 /// Who may name a declaration. Implied visibility is spelled out: an interface's method is public, and a module's
 /// function that is not exported is private.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Visibility {
     Private,
     Package,
@@ -45,10 +47,12 @@ pub enum Visibility {
     Public,
 }
 
+/// Implied modifiers are spelled out too: a Java interface's field is static and final.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Modifiers(u32);
+
 bitflags::bitflags! {
-    /// Implied modifiers are spelled out too: a Java interface's field is static and final.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Modifiers: u32 {
+    impl Modifiers: u32 {
         /// Also on a nested type that needs no outer instance.
         const STATIC = 1;
         /// Also on a property that a subtype may replace.
@@ -84,7 +88,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Function {
     /// Empty for a lambda. A function that initialises a variable or property takes its name, a constructor its
     /// type's, and a nameless default export is `default`.
@@ -116,7 +120,7 @@ impl Function {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FunctionKind {
     /// A function or a method.
     #[default]
@@ -130,7 +134,7 @@ pub enum FunctionKind {
     Initializer,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TypeDecl {
     /// Empty for an anonymous class, or a type that is declared in place.
     pub name: Sym,
@@ -151,7 +155,7 @@ pub struct TypeDecl {
     pub types: Vec<TypeId>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TypeKind {
     #[default]
     Class,
@@ -170,7 +174,7 @@ pub enum TypeKind {
 }
 
 /// A local, a parameter, a field, a top-level variable or an enum's constant.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Var {
     /// Empty for a parameter that is blank, nameless or destructured.
     pub name: Sym,
@@ -187,7 +191,7 @@ pub struct Var {
 }
 
 /// Where a variable's first value comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     #[default]
     None,
@@ -204,7 +208,7 @@ pub enum Origin {
     Narrowed(NodeId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     Field(Sym),
     Position(u16),
@@ -212,7 +216,7 @@ pub enum Step {
     Rest,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Import {
     /// A module's specifier, a Go import path, or in Java all that stands before the last dot.
     pub from: Sym,
@@ -223,7 +227,7 @@ pub struct Import {
     pub type_only: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ImportKind {
     /// One name. A default import takes the name `default`.
     Name { name: Sym, local: Sym },
@@ -236,7 +240,7 @@ pub enum ImportKind {
 }
 
 /// A name that a module offers. Languages with packages have visibility instead.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Export {
     /// A top-level declaration or an import, by its local name.
     Local { name: Sym, local: Sym },

@@ -1,8 +1,12 @@
 //! Indexes into one file's tables, and keys that make them unique in a workspace.
 
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+
 macro_rules! ids {
     ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub struct $name(pub u32);
 
         impl $name {
@@ -13,7 +17,21 @@ macro_rules! ids {
     )*};
 }
 
-ids!(FileId, NodeId, FuncId, TypeId, VarId);
+ids!(FileId, FuncId, TypeId, VarId);
+
+/// It counts from 1, so that an optional one takes no more room, which makes every node a quarter smaller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct NodeId(NonZeroU32);
+
+impl NodeId {
+    pub fn at(index: usize) -> Self {
+        NodeId(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 impl FuncId {
     /// The function that holds a file's top-level code.
@@ -44,3 +62,7 @@ pub type NodeKey = Key<NodeId>;
 pub type FuncKey = Key<FuncId>;
 pub type TypeKey = Key<TypeId>;
 pub type VarKey = Key<VarId>;
+
+/// A node by its function and its place among that function's nodes. Unlike its id, that outlasts an edit elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Anchor(pub(super) FuncId, pub(super) u32);

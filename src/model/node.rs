@@ -1,12 +1,14 @@
 //! Bodies in their neutral form: one small set of expressions and statements for all languages.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Binding, FuncId, NodeId, Sym, TypeId, TypeRef, VarId};
 
 pub type Nodes = Box<[NodeId]>;
 
 /// Nodes form trees: each has at most one parent. An expression that stands as a statement is a direct child of its
 /// block. Parentheses and non-null assertions leave no node.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Node {
     Literal(Literal),
     /// An identifier. `binding` is set when a lexical scope of this file declares it. Imports, members used without
@@ -178,7 +180,7 @@ pub enum Node {
     Unparsed(Box<[Sym]>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Literal {
     Null,
     Undefined,
@@ -204,7 +206,7 @@ impl Literal {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
     List,
     Record,
@@ -212,7 +214,7 @@ pub enum Shape {
     Typed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     Not,
     Negate,
@@ -224,7 +226,7 @@ pub enum UnaryOp {
     TypeOf,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -286,7 +288,7 @@ impl BinaryOp {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Jump {
     /// Leaves the nearest loop or match. The `break` that merely ends an arm leaves no node.
     Break,

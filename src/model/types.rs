@@ -1,8 +1,10 @@
 //! Types as they are written. The resolver turns them into what they mean.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Literal, Sym, TypeId};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TypeRef {
     /// `int`, `List<A>`, `pkg.Name`. Built-in types are named too: see [`Primitive`].
     Named {
@@ -57,7 +59,7 @@ impl TypeRef {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TypeParam {
     pub name: Sym,
     pub bound: Option<TypeRef>,

@@ -11,7 +11,7 @@ impl Resolver<'_> {
         file: FileId,
         args: &[NodeId],
     ) -> impl Iterator<Item = Option<usize>> {
-        let (code, own) = (self.code(file), self.code(function.file));
+        let (code, own) = (self.code(file), self.declarations(function.file));
         let params = &own[function.id].params;
         let variadic = params.iter().position(|&param| own[param].modifiers.contains(Modifiers::VARIADIC));
         let has_extensions = self.semantics(file).extensions.is_some();

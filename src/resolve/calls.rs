@@ -8,7 +8,10 @@ use crate::model::*;
 impl Resolver<'_> {
     /// What a `Call`, `New` or `MethodReference` runs.
     pub fn callee(&self, call: NodeKey) -> Callee {
-        self.remember(&self.callees, call, || match &self.code(call.file)[call.id] {
+        if !matches!(self[call], Node::Call { .. } | Node::New { .. } | Node::MethodReference { .. }) {
+            return Callee::Unknown;
+        }
+        self.remember(&self.callees, call, || match &self[call] {
             _ if let Some(found) = self.callee_by_levels(call) => found,
             Node::Call { callee, args } => self.called(call.to(*callee), args),
             Node::New { class, args } => self.constructed(call.file, &self.named_ty(call.to(*class)), Some(args)),
@@ -23,7 +26,7 @@ impl Resolver<'_> {
     /// None in a language without extensions, and for what is found in the same way in all.
     fn callee_by_levels(&self, call: NodeKey) -> Option<Callee> {
         self.semantics(call.file).extensions?;
-        let code = self.code(call.file);
+        let code = self.code_at(call);
         let (callee, args) = match code.callee(call.id) {
             Some(callee) => (call.to(callee), Some(code.arguments(call.id))),
             None => (call, None),
@@ -45,7 +48,7 @@ impl Resolver<'_> {
     }
 
     fn called(&self, callee: NodeKey, args: &[NodeId]) -> Callee {
-        let code = self.code(callee.file);
+        let code = self.code_at(callee);
         match code[callee.id] {
             Node::Instantiate { generic, .. } => self.called(callee.to(generic), args),
             Node::Member { object, name } => self.method(callee.to(object), name, Some(args)),
@@ -125,14 +128,14 @@ impl Resolver<'_> {
 
     /// The methods of this name that a call on `ty` may mean.
     fn overloads(&self, ty: TypeKey, name: Sym, file: FileId, args: Option<&[NodeId]>) -> Callee {
-        let visible = self.members_named(ty, name);
-        let fitting = args.map_or(visible.clone(), |args| self.best_overloads(&visible, file, args));
+        let visible = self.overloads_of(ty, name);
+        let fitting = args.map_or_else(|| visible.all.clone(), |args| self.choose(&visible, file, args));
         if fitting.is_empty()
             && let Some(base) = self.foreign_supertypes(ty).first()
         {
             return Callee::Library(super::library::extend(*base, &name));
         }
-        let candidates = if fitting.is_empty() { visible } else { fitting };
+        let candidates = if fitting.is_empty() { visible.all.clone() } else { fitting };
         let is_static = |&method: &FuncKey| self[method].modifiers.contains(Modifiers::STATIC);
         let receiver = (candidates.is_empty() || !candidates.iter().all(is_static)).then_some(ty);
         Callee::Functions { candidates, receiver }
@@ -156,7 +159,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn call_result(&self, call: NodeKey) -> Ty {
-        let code = self.code(call.file);
+        let code = self.code_at(call);
         let (Node::Call { callee, args } | Node::New { class: callee, args }) = &code[call.id] else {
             return Ty::Unknown;
         };
@@ -218,8 +221,7 @@ impl Resolver<'_> {
     /// What a function returns: as declared, or else as its `return` statements show.
     pub fn result(&self, key: FuncKey) -> Ty {
         self.remember(&self.results, key, || {
-            let code = self.code(key.file);
-            let function = &code[key.id];
+            let function = &self[key];
             let declared =
                 function.returns.as_ref().map(|written| self.written(key.to(Parent::Function(key.id)), written));
             match declared {
@@ -230,6 +232,7 @@ impl Resolver<'_> {
                 _ if function.modifiers.contains(Modifiers::GENERATOR) => return Ty::Unknown,
                 _ => {}
             }
+            let code = self.body(key);
             let returned = function.body.into_iter().flat_map(|body| code.descendants(body));
             let result = Ty::any_of(returned.filter_map(|node| match code[node] {
                 Node::Return(value) => Some(self.ty(key.to(value?))),

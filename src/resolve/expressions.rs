@@ -22,7 +22,7 @@ impl Resolver<'_> {
 
     fn infer(&self, node: NodeKey) -> Ty {
         let of = |child: &NodeId| self.ty(node.to(*child));
-        match &self.code(node.file)[node.id] {
+        match &self.code_at(node)[node.id] {
             Node::Name { .. } if self.semantics(node.file).implicit_this => {
                 self.symbol(node).map(|symbol| self.ty_in(&self.this_ty(node), symbol)).unwrap_or_default()
             }
@@ -112,7 +112,7 @@ impl Resolver<'_> {
             }
             Node::If { then, otherwise: Some(otherwise), .. } => self.one_of_results(node, [*then, *otherwise]),
             Node::Match { arms, .. } => {
-                let code = self.code(node.file);
+                let code = self.code_at(node);
                 let last = |&arm: &NodeId| match code[arm] {
                     Node::Arm { body, .. } if let Node::Block(statements) = &code[body] => statements.last().copied(),
                     _ => None,
@@ -178,7 +178,7 @@ impl Resolver<'_> {
 
     /// The type of a composite literal that takes it from the literal around it.
     fn elided_ty(&self, node: NodeKey) -> Ty {
-        let code = self.code(node.file);
+        let code = self.code_at(node);
         let Some(outer) = code.ancestors(node.id).find(|&outer| !matches!(code[outer], Node::Entry { .. })) else {
             return Ty::Unknown;
         };

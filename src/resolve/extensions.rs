@@ -60,7 +60,7 @@ impl Resolver<'_> {
     }
 
     fn levels(&self, scope: Key<Parent>, name: Sym) -> Vec<Level> {
-        let (code, free) = (self.code(scope.file), self.free_functions(scope.file, name));
+        let (code, free) = (self.declarations(scope.file), self.free_functions(scope.file, name));
         let is_local =
             |function: &FuncKey| matches!(self[*function].parent, Parent::Function(id) if id != FuncId::TOP_LEVEL);
         let mut levels = Vec::new();

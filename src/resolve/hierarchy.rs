@@ -15,7 +15,7 @@ impl Resolver<'_> {
 
     /// What a type extends, implements or embeds directly.
     pub fn supertypes(&self, ty: TypeKey) -> Vec<Ty> {
-        let code = self.code(ty.file);
+        let code = self.declarations(ty.file);
         let declaration = &code[ty.id];
         let fields = declaration.fields.iter().map(|&field| &code[field]);
         let embedded = fields.filter(|field| field.modifiers.contains(Modifiers::EMBEDDED)).flat_map(|field| &field.ty);
@@ -44,6 +44,7 @@ impl Resolver<'_> {
         }
         // Type arguments of a supertype may be the type's own members, so those are found while this is under way.
         self.lineages.borrow_mut().insert(ty, Rc::new([Ty::instance(ty)]));
+        let earlier_members = self.members.answers.borrow().len();
         let mut lineage = vec![self.own_instance(ty)];
         let supertypes = self.supertypes(ty);
         if !self.semantics(ty.file).overriding {
@@ -59,7 +60,10 @@ impl Resolver<'_> {
         }
         let lineage: Tys = lineage.into();
         self.lineages.borrow_mut().insert(ty, lineage.clone());
-        self.members.borrow_mut().retain(|key, found| key.0 != ty || found.is_some());
+        let answers = self.members.answers.borrow();
+        if answers[earlier_members..].contains(&None) {
+            self.members.places.borrow_mut().retain(|key, place| key.0 != ty || answers[*place as usize].is_some());
+        }
         lineage
     }
 
@@ -94,10 +98,10 @@ impl Resolver<'_> {
         self.remember(&self.methods, ty, || {
             let declaration = &self[ty];
             let mut methods: Vec<_> = declaration.functions.iter().map(|&id| ty.to(id)).collect();
-            let package = self.program.package_of(ty.file).and_then(|name| self.program.package(name));
+            let package = self.program.package_of(ty.file).and_then(|name| self.package_for(name, declaration.name));
             let files = package.and_then(|package| package.method_files.get(&declaration.name));
             for &file in files.into_iter().flatten().filter(|_| declaration.parent == Parent::TOP_LEVEL) {
-                let code = self.code(file);
+                let code = self.declarations(file);
                 let is_its = |&id: &FuncId| code.receiver_type(id) == Some(declaration.name);
                 methods.extend(code.function_ids().filter(is_its).map(|id| file.at(id)));
             }
@@ -112,7 +116,7 @@ impl Resolver<'_> {
 
     /// The type of which a function is a member.
     pub fn owner(&self, function: FuncKey) -> Option<TypeKey> {
-        match self.code(function.file).receiver_type(function.id) {
+        match self.declarations(function.file).receiver_type(function.id) {
             Some(name) => match self.file_name(function.file, name, Space::Type)? {
                 Symbol::Type(ty) => Some(ty),
                 _ => None,

@@ -2,39 +2,37 @@
 
 use super::library::extend;
 use super::{Resolver, Space, Symbol};
-use crate::lang::ImportTarget;
 use crate::model::*;
 
 impl<'p> Resolver<'p> {
     /// The module, package or library that a specifier leads to from a file. In a language with dotted packages it
     /// may also be a type.
     pub fn module(&self, file: FileId, specifier: Sym) -> Option<Symbol> {
-        self.remember(&self.modules, (file, specifier), || {
-            match self.program.project(file).resolve(&self.program.source(file).path, specifier) {
-                ImportTarget::Module(path) => self.program.file_id(&path).map(Symbol::Module),
-                ImportTarget::Package(name) if self.program.package(name).is_some() => Some(Symbol::Package(name)),
-                ImportTarget::Package(name) => {
-                    let outer = name.rsplit_once('.').filter(|_| self.semantics(file).dotted_packages);
-                    let ty = outer.and_then(|(outer, last)| self.part_of(file, sym(outer), sym(last), Space::Type));
-                    ty.filter(|ty| matches!(ty, Symbol::Type(_) | Symbol::Package(_))).or(Some(Symbol::Library(name)))
-                }
-                ImportTarget::Library(name) => Some(Symbol::Library(name)),
-                ImportTarget::Missing => None,
+        self.remember(&self.modules, (file, specifier), || match self.program.import_target(file, specifier)? {
+            Symbol::Package(name) if self.program.package(name).is_none() => {
+                let outer = name.rsplit_once('.').filter(|_| self.semantics(file).dotted_packages);
+                let ty = outer.and_then(|(outer, last)| self.part_of(file, sym(outer), sym(last), Space::Type));
+                ty.filter(|ty| matches!(ty, Symbol::Type(_) | Symbol::Package(_))).or(Some(Symbol::Library(name)))
             }
+            target => Some(target),
         })
     }
 
     /// The import that brings a name into a file.
     pub fn import_of(&self, file: FileId, name: Sym) -> Option<&'p Import> {
-        self.code(file).imports.iter().find(|import| self.local_name(file, import) == Some(name))
+        let imports = &self.declarations(file).imports;
+        let find_names = || imports.iter().map(|import| self.local_name(file, import)).collect();
+        imports.get(self.remember(&self.imports, file, find_names).iter().position(|&local| local == Some(name))?)
     }
 
     /// The name under which an import is used in its file.
     pub fn local_name(&self, file: FileId, import: &Import) -> Option<Sym> {
         match import.kind {
             ImportKind::Name { local, .. } | ImportKind::Whole { local: Some(local) } => Some(local),
-            ImportKind::Whole { local: None } => match self.module(file, import.from) {
-                Some(Symbol::Package(name)) => self.program.code(*self.program.package(name)?.files.first()?).package,
+            ImportKind::Whole { local: None } => match self.program.import_target(file, import.from) {
+                Some(Symbol::Package(name)) if let Some(package) = self.program.package(name) => {
+                    self.program.code(*package.files.first()?).package
+                }
                 _ => Some(usual_package_name(&import.from)),
             },
             ImportKind::All | ImportKind::Effects => None,
@@ -68,7 +66,7 @@ impl<'p> Resolver<'p> {
     }
 
     pub(super) fn star_imported(&self, file: FileId, name: Sym, space: Space) -> Option<Symbol> {
-        let mut stars = self.code(file).imports.iter().filter(|import| import.kind == ImportKind::All);
+        let mut stars = self.declarations(file).imports.iter().filter(|import| import.kind == ImportKind::All);
         stars.find_map(|import| self.part_of(file, import.from, name, space).filter(|found| !found.is_library()))
     }
 
@@ -76,7 +74,8 @@ impl<'p> Resolver<'p> {
     pub(super) fn star_libraries(&self, file: FileId, for_type: bool) -> Vec<Sym> {
         let tells_apart = self.semantics(file).dotted_packages && self.semantics(file).extensions.is_none();
         let offers_it = |import: &&Import| !tells_apart || import.is_static != for_type;
-        let stars = self.code(file).imports.iter().filter(|import| import.kind == ImportKind::All).filter(offers_it);
+        let stars =
+            self.declarations(file).imports.iter().filter(|import| import.kind == ImportKind::All).filter(offers_it);
         let library = |import: &Import| match self.module(file, import.from)? {
             Symbol::Library(path) => Some(path),
             _ => None,
@@ -87,7 +86,7 @@ impl<'p> Resolver<'p> {
     /// What a module exports under a name, through any number of barrels.
     pub fn export(&self, module: FileId, name: Sym, space: Space) -> Option<Symbol> {
         self.remember(&self.exports, (module, name, space), || {
-            let exports = &self.code(module).exports;
+            let exports = &self.declarations(module).exports;
             let named = |export: &Export| match *export {
                 Export::Local { name: offered, local } if offered == name => self.file_name(module, local, space),
                 Export::Value { name: offered, value } if offered == name => Some(self.value(module.at(value))),
@@ -117,7 +116,7 @@ impl<'p> Resolver<'p> {
 
     /// The expression that a module exports as a whole.
     pub fn whole_export(&self, module: FileId) -> Option<NodeKey> {
-        self.code(module).exports.iter().find_map(|export| match *export {
+        self.declarations(module).exports.iter().find_map(|export| match *export {
             Export::Whole(value) => Some(module.at(value)),
             _ => None,
         })

@@ -12,16 +12,16 @@ use crate::model::*;
 const MAX_PATH_BYTES: usize = 160;
 
 pub(super) fn extend(path: Sym, member: &str) -> Sym {
-    match path.find("()") {
+    match (path.len() > MAX_PATH_BYTES).then(|| path.find("()")).flatten() {
         Some(first_call) if path.len() - first_call > MAX_PATH_BYTES => {
             sym(&format!("{}().{member}", &path[..first_call]))
         }
-        _ => sym(&format!("{path}.{member}")),
+        _ => sym(&[path.as_str(), ".", member].concat()),
     }
 }
 
 pub(super) fn called(path: Sym) -> Sym {
-    sym(&format!("{path}()"))
+    sym(&[path.as_str(), "()"].concat())
 }
 
 /// The path of a name that one of `providers` offers. With none it is a global.
@@ -106,7 +106,7 @@ impl Resolver<'_> {
 
     /// The type of a call of the library function at `path`.
     pub(super) fn library_result(&self, call: NodeKey, path: Sym) -> Ty {
-        let Node::Call { callee, args } = &self.code(call.file)[call.id] else { return Ty::Unknown };
+        let Node::Call { callee, args } = &self.code_at(call)[call.id] else { return Ty::Unknown };
         let semantics = self.semantics(call.file);
         let method = || {
             let Node::Member { object, name } = self[call.to(*callee)] else { return None };

@@ -60,7 +60,7 @@ impl Resolver<'_> {
     }
 
     fn own_member(&self, ty: TypeKey, name: Sym, space: Space) -> Option<Symbol> {
-        let code = self.code(ty.file);
+        let code = self.declarations(ty.file);
         let field = || code[ty.id].fields.iter().find(|&&id| code[id].name == name).map(|&id| Symbol::Var(ty.to(id)));
         let method = || self.own_methods_named(ty, name).next().map(Symbol::Function);
         match space {
@@ -88,16 +88,7 @@ impl Resolver<'_> {
 
     /// The methods and accessors of this name that a type declares, and those that it inherits and does not override.
     pub fn members_named(&self, ty: TypeKey, name: Sym) -> Vec<FuncKey> {
-        let mut visible: Vec<FuncKey> = Vec::new();
-        for ancestor in self.ancestors(ty) {
-            let nearer = visible.len();
-            for method in self.own_methods_named(ancestor, name) {
-                if !visible[..nearer].iter().any(|&known| super::same_signature(self.program, known, method)) {
-                    visible.push(method);
-                }
-            }
-        }
-        visible
+        self.overloads_of(ty, name).all.clone()
     }
 
     /// The class whose static members and constructors an alias offers. Any other type is itself.
@@ -108,7 +99,7 @@ impl Resolver<'_> {
 
     /// The value that a literal gives a key. None if a later spread may replace it.
     pub fn entry(&self, literal: NodeKey, name: Sym) -> Option<NodeKey> {
-        let code = self.code(literal.file);
+        let code = self.code_at(literal);
         let Node::Composite { items, .. } = &code[literal.id] else { return None };
         let mut known = items.iter().rev().take_while(|&&item| !matches!(code[item], Node::Spread(_)));
         known.find_map(|&item| match code[item] {

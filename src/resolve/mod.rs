@@ -5,6 +5,7 @@
 mod arguments;
 mod calls;
 mod closed;
+mod edits;
 mod expressions;
 mod extensions;
 mod generics;
@@ -17,24 +18,28 @@ mod names;
 mod overloads;
 mod profiles;
 mod program;
+mod reads;
 mod receivers;
 mod variables;
 mod written;
 
 use std::cell::{Cell, RefCell};
+use std::collections::hash_map::{Entry, HashMap};
 use std::hash::Hash;
-use std::ops::Index;
 use std::rc::Rc;
 
 pub use arguments::takes;
 pub use closed::{Subtype, Variant};
+pub use edits::{Edits, Extent};
 pub use generics::Arguments;
 pub use library::{alternatives, simple_name};
 pub use meaning::*;
 pub use names::Space;
-pub use overloads::same_signature;
+pub use overloads::{MANY_OVERLOADS, first_parameter, same_signature};
 pub use program::{Change, Outdated, Program};
-use rustc_hash::{FxHashMap, FxHashSet};
+use reads::Notes;
+pub use reads::Reads;
+use rustc_hash::FxHashMap;
 
 use crate::lang::Semantics;
 use crate::model::*;
@@ -46,44 +51,60 @@ const MAX_DEPTH: u32 = 400;
 /// Index it with a key to get a node or a declaration.
 pub struct Resolver<'p> {
     pub program: &'p Program,
-    reads: RefCell<FxHashSet<FileId>>,
-    last_read: Cell<Option<FileId>>,
+    notes: Option<Notes>,
     depth: Cell<u32>,
     file_names: Memo<(FileId, Sym, Space), Option<Symbol>>,
     exports: Memo<(FileId, Sym, Space), Option<Symbol>>,
     modules: Memo<(FileId, Sym), Option<Symbol>>,
+    imports: Memo<FileId, Rc<[Option<Sym>]>>,
+    globals: Memo<FileId, Rc<HashMap<Sym, Vec<Binding>>>>,
     symbols: Memo<NodeKey, Option<Symbol>>,
     expressions: Memo<NodeKey, Ty>,
     variables: Memo<VarKey, Ty>,
     results: Memo<FuncKey, Ty>,
     underlying: Memo<TypeKey, Ty>,
     callees: Memo<NodeKey, Callee>,
-    lineages: Memo<TypeKey, Tys>,
+    lineages: Table<TypeKey, Tys>,
     methods: Memo<TypeKey, Rc<[FuncKey]>>,
     lambda_receivers: Memo<FuncKey, Option<Ty>>,
     free_functions: Memo<(FileId, Sym), Rc<[FuncKey]>>,
+    overloads: Memo<(TypeKey, Sym), Rc<overloads::Overloads>>,
     members: Memo<(TypeKey, Sym, Space), Option<Symbol>>,
 }
 
-type Memo<K, V> = RefCell<FxHashMap<K, V>>;
+type Table<K, V> = RefCell<FxHashMap<K, V>>;
+
+/// The answers lie apart from the hash table, which so stays small, and is searched once for each question.
+struct Memo<K, V> {
+    places: Table<K, u32>,
+    answers: RefCell<Vec<V>>,
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Memo { places: RefCell::default(), answers: RefCell::default() }
+    }
+}
 
 impl<'p> Resolver<'p> {
     pub fn new(program: &'p Program) -> Self {
         Resolver {
             program,
-            reads: RefCell::default(),
-            last_read: Cell::default(),
+            notes: None,
             depth: Cell::default(),
             file_names: Memo::default(),
             exports: Memo::default(),
             modules: Memo::default(),
+            imports: Memo::default(),
+            globals: Memo::default(),
+            overloads: Memo::default(),
             symbols: Memo::default(),
             expressions: Memo::default(),
             variables: Memo::default(),
             results: Memo::default(),
             underlying: Memo::default(),
             callees: Memo::default(),
-            lineages: Memo::default(),
+            lineages: Table::default(),
             methods: Memo::default(),
             lambda_receivers: Memo::default(),
             free_functions: Memo::default(),
@@ -91,21 +112,8 @@ impl<'p> Resolver<'p> {
         }
     }
 
-    /// A file's code. Going through here notes that the work at hand depends on the file.
-    pub fn code(&self, file: FileId) -> &'p Code {
-        if self.last_read.replace(Some(file)) != Some(file) {
-            self.reads.borrow_mut().insert(file);
-        }
-        self.program.code(file)
-    }
-
     pub fn semantics(&self, file: FileId) -> &'static Semantics {
         self.program.language(file).semantics
-    }
-
-    /// The files that any answer so far depends on.
-    pub fn into_reads(self) -> FxHashSet<FileId> {
-        self.reads.into_inner()
     }
 
     /// A question that leads back to itself gets the default answer there, which ends every kind of cycle.
@@ -115,28 +123,16 @@ impl<'p> Resolver<'p> {
         key: K,
         find: impl FnOnce() -> V,
     ) -> V {
-        if let Some(known) = memo.borrow().get(&key) {
-            return known.clone();
-        }
-        if self.depth.get() >= MAX_DEPTH {
-            return V::default();
-        }
-        memo.borrow_mut().insert(key, V::default());
+        let place = match memo.places.borrow_mut().entry(key) {
+            Entry::Occupied(known) => return memo.answers.borrow()[*known.get() as usize].clone(),
+            Entry::Vacant(_) if self.depth.get() >= MAX_DEPTH => return V::default(),
+            Entry::Vacant(entry) => *entry.insert(memo.answers.borrow().len() as u32) as usize,
+        };
+        memo.answers.borrow_mut().push(V::default());
         self.depth.update(|depth| depth + 1);
         let answer = find();
         self.depth.update(|depth| depth - 1);
-        memo.borrow_mut().insert(key, answer.clone());
+        memo.answers.borrow_mut()[place] = answer.clone();
         answer
-    }
-}
-
-impl<Id: Copy> Index<Key<Id>> for Resolver<'_>
-where
-    Code: Index<Id>,
-{
-    type Output = <Code as Index<Id>>::Output;
-
-    fn index(&self, key: Key<Id>) -> &Self::Output {
-        &self.code(key.file)[key.id]
     }
 }

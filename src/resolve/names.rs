@@ -1,8 +1,15 @@
 //! What an identifier refers to.
 
+use std::rc::Rc;
+
+use itertools::Itertools;
+
 use super::library::one_of;
 use super::{Resolver, Symbol, Ty};
 use crate::model::*;
+
+/// From this many on, a hash table of a file's top-level names pays for itself.
+const MANY_GLOBALS: usize = 1024;
 
 /// Which declarations a name may stand for in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,9 +23,11 @@ pub enum Space {
 impl Resolver<'_> {
     /// What a `Name` or `Member` node refers to.
     pub fn symbol(&self, node: NodeKey) -> Option<Symbol> {
-        let code = self.code(node.file);
-        if let Node::Name { binding: Some(binding), .. } = code[node.id] {
-            return Some(Symbol::bound(node.file, binding));
+        let code = self.code_at(node);
+        match code[node.id] {
+            Node::Name { binding: Some(binding), .. } => return Some(Symbol::bound(node.file, binding)),
+            Node::Name { .. } | Node::Member { .. } => {}
+            _ => return None,
         }
         self.remember(&self.symbols, node, || {
             let is_call = |call| matches!(code[call], Node::Call { .. }) && code.callee(call) == Some(node.id);
@@ -39,7 +48,7 @@ impl Resolver<'_> {
 
     /// What a name that is no local variable means in a scope.
     pub fn lookup(&self, scope: Key<Parent>, name: Sym, space: Space) -> Option<Symbol> {
-        let (code, semantics) = (self.code(scope.file), self.semantics(scope.file));
+        let (code, semantics) = (self.declarations(scope.file), self.semantics(scope.file));
         let in_scope = |parent: Parent| match parent {
             Parent::Type(ty) if semantics.implicit_this => {
                 let member = |space| self.declared_member(scope.to(ty), name, space);
@@ -70,7 +79,7 @@ impl Resolver<'_> {
     }
 
     fn global(&self, file: FileId, name: Sym, space: Space) -> Option<Symbol> {
-        let code = self.code(file);
+        let code = self.declarations(file);
         let overloads = self.semantics(file).overloads;
         let fits = |binding: Binding| match binding {
             Binding::Type(_) if overloads => true,
@@ -80,8 +89,15 @@ impl Resolver<'_> {
             }
             _ => space != Space::Type,
         };
-        let named = || code.globals.iter().filter(|global| global.0 == name).map(|global| global.1);
-        let binding = named().find(|&binding| fits(binding)).or_else(|| named().next().filter(|_| !overloads))?;
+        let choose = |named: &mut dyn Iterator<Item = Binding>| {
+            named.find_or_first(|&binding| fits(binding)).filter(|&binding| !overloads || fits(binding))
+        };
+        let binding = if code.globals.len() < MANY_GLOBALS {
+            choose(&mut code.globals.iter().filter(|global| global.0 == name).map(|global| global.1))
+        } else {
+            let by_name = self.remember(&self.globals, file, || Rc::new(code.globals.iter().copied().into_group_map()));
+            choose(&mut by_name.get(&name)?.iter().copied())
+        }?;
         Some(Symbol::bound(file, binding))
     }
 
@@ -91,7 +107,7 @@ impl Resolver<'_> {
             let folders = |file| self.program.source(file).path.components();
             from.map(|from| folders(from).zip(folders(file)).take_while(|(a, b)| a == b).count())
         };
-        let members = self.program.package(package)?;
+        let members = self.package_for(package, name)?;
         let Some(declarers) = members.declarers.get(&name) else {
             return members.facades.contains(&name).then_some(Symbol::Package(package));
         };
@@ -106,7 +122,7 @@ impl Resolver<'_> {
     /// The other declarations of a top-level type in its module, which has one for each platform.
     pub fn twin_types(&self, ty: TypeKey) -> Vec<TypeKey> {
         let (program, TypeDecl { name, parent, visibility, .. }) = (self.program, &self[ty]);
-        let package = program.package_of(ty.file).and_then(|name| program.package(name));
+        let package = program.package_of(ty.file).and_then(|package| self.package_for(package, *name));
         let files = package.and_then(|package| package.declarers.get(name)).into_iter().flatten().copied();
         let is_shared = *parent == Parent::TOP_LEVEL && *visibility != Visibility::Private;
         let is_kin =
@@ -121,7 +137,7 @@ impl Resolver<'_> {
     /// Every declaration of a top-level function: a package may have one for each platform.
     pub fn twins(&self, function: FuncKey) -> Vec<FuncKey> {
         let Function { name, parent, receiver, .. } = self[function];
-        let package = self.program.package_of(function.file).and_then(|name| self.program.package(name));
+        let package = self.program.package_of(function.file).and_then(|package| self.package_for(package, name));
         match package.and_then(|package| package.declarers.get(&name)) {
             Some(_) if parent == Parent::TOP_LEVEL && self.semantics(function.file).overloads => {
                 let shared = self.program.package_of(function.file).map(|own| self.package_functions(own, name));
@@ -140,7 +156,7 @@ impl Resolver<'_> {
 
     /// A name that nothing in the workspace provides.
     fn outside_name(&self, scope: Key<Parent>, name: Sym, space: Space) -> Option<Symbol> {
-        let (code, semantics) = (self.code(scope.file), self.semantics(scope.file));
+        let (code, semantics) = (self.declarations(scope.file), self.semantics(scope.file));
         if self.import_of(scope.file, name).is_some() {
             return None;
         }
@@ -165,7 +181,7 @@ impl Resolver<'_> {
 
     /// The type that `this` has at a node.
     pub(super) fn this_ty(&self, node: NodeKey) -> Ty {
-        let code = self.code(node.file);
+        let code = self.code_at(node);
         let mut inner: Option<FuncId> = None;
         for scope in code.scopes(Parent::Function(code.owner(node.id))) {
             match scope {

@@ -1,5 +1,10 @@
 //! Chooses among functions of one name. One is ruled out only when the arguments' types show it for certain.
 
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
 use super::{Program, Resolver, Ty, simple_name};
 use crate::model::*;
 
@@ -20,7 +25,56 @@ const BOXING_COST: u32 = 2000;
 const ANY_COST: u32 = 3000;
 const VARIADIC_COST: u32 = 4000;
 
+/// From this many on, as a visitor has, overloads are sorted by their first parameter and not tried one by one.
+pub const MANY_OVERLOADS: usize = 16;
+
+/// The methods of one name that a type has, less those that are overridden.
+#[derive(Default)]
+pub(super) struct Overloads {
+    pub all: Vec<FuncKey>,
+    /// Under None are those whose first parameter is no type of the workspace. Empty where there are few.
+    by_first_parameter: FxHashMap<Option<TypeKey>, Vec<FuncKey>>,
+}
+
 impl Resolver<'_> {
+    pub(super) fn overloads_of(&self, ty: TypeKey, name: Sym) -> Rc<Overloads> {
+        self.remember(&self.overloads, (ty, name), || {
+            let mut all: Vec<FuncKey> = Vec::new();
+            for ancestor in self.ancestors(ty) {
+                let nearer = all.len();
+                for method in self.own_methods_named(ancestor, name) {
+                    if !all[..nearer].iter().any(|&known| same_signature(self.program, known, method)) {
+                        all.push(method);
+                    }
+                }
+            }
+            let mut by_first_parameter: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for &method in all.iter().filter(|_| all.len() >= MANY_OVERLOADS) {
+                let first = self[method].params.first().map(|&param| self.var_ty(method.to(param)));
+                let class = if let Some(Ty::Instance(class, _)) = first { Some(class) } else { None };
+                by_first_parameter.entry(class).or_default().push(method);
+            }
+            Rc::new(Overloads { all, by_first_parameter })
+        })
+    }
+
+    pub(super) fn choose(&self, overloads: &Overloads, file: FileId, args: &[NodeId]) -> Vec<FuncKey> {
+        // Where there are extensions, an argument may also be narrowed to a subtype.
+        let is_sorted = !overloads.by_first_parameter.is_empty() && self.semantics(file).extensions.is_none();
+        let first = args.first().filter(|_| is_sorted);
+        if let Some(Ty::Instance(class, _)) = first.map(|&arg| self.ty(file.at(arg)))
+            && !self.lineage(class).contains(&Ty::Unknown)
+        {
+            let classes = self.ancestors(class).map(Some).chain([None]);
+            let possible = classes.filter_map(|class| overloads.by_first_parameter.get(&class)).flatten();
+            let best = self.best_overloads(&possible.copied().collect_vec(), file, args);
+            if !best.is_empty() {
+                return best;
+            }
+        }
+        self.best_overloads(&overloads.all, file, args)
+    }
+
     pub(super) fn best_overloads(&self, functions: &[FuncKey], file: FileId, args: &[NodeId]) -> Vec<FuncKey> {
         if !self.semantics(file).overloads {
             return functions.to_vec();
@@ -48,7 +102,8 @@ impl Resolver<'_> {
             };
             better != worse && better.iter().zip(worse).all(at_least_as_good)
         };
-        let unbeaten = rated.iter().filter(|(_, fits)| !rated.iter().any(|(_, other)| beats(other, fits)));
+        let ratings = rated.iter().map(|(_, fits)| fits).dedup().collect_vec();
+        let unbeaten = rated.iter().filter(|(_, fits)| !ratings.iter().any(|other| beats(other, fits)));
         let is_sure = rated.iter().any(|(_, fits)| fits.iter().all(|fit| matches!(fit, Fit::Yes(_))));
         (unbeaten.map(|&(function, _)| function).collect(), is_sure)
     }
@@ -171,17 +226,7 @@ fn primitive_fit(arg: &Primitive, param: &Primitive) -> Fit {
 
 /// Whether one of two methods of the same name may override the other. A type parameter stands for any type.
 pub fn same_signature(program: &Program, a: FuncKey, b: FuncKey) -> bool {
-    fn erased(code: &Code, function: FuncId, ty: Option<&TypeRef>) -> Option<(Sym, usize)> {
-        match ty? {
-            TypeRef::List(element) => erased(code, function, Some(element)).map(|(name, rank)| (name, rank + 1)),
-            ty => {
-                Some((ty.last_name().filter(|&name| code.type_param(Parent::Function(function), name).is_none())?, 0))
-            }
-        }
-    }
-    let of = |function: FuncKey, param: VarId| {
-        erased(program.code(function.file), function.id, program[function.to(param)].ty.as_ref())
-    };
+    let of = |function: FuncKey, param: VarId| erased(program, function, program[function.to(param)].ty.as_ref());
     let alike = |(&x, &y): (&VarId, &VarId)| of(a, x).zip(of(b, y)).is_none_or(|(x, y)| x == y);
     let (first, second) = (&program[a].params, &program[b].params);
     // Two languages spell one type differently.
@@ -189,4 +234,19 @@ pub fn same_signature(program: &Program, a: FuncKey, b: FuncKey) -> bool {
     !program.language(a.file).semantics.overloads
         || (first.len() == second.len()
             && (is_mixed || (program[a].kind == program[b].kind && first.iter().zip(second).all(alike))))
+}
+
+/// Two methods for which this is known, and differs, do not have the [`same_signature`].
+pub fn first_parameter(program: &Program, function: FuncKey) -> Option<(Sym, usize)> {
+    let first = program[function].params.first().filter(|_| program.language(function.file).semantics.overloads)?;
+    erased(program, function, program[function.to(*first)].ty.as_ref())
+}
+
+/// A type's name, and how many lists are around it.
+fn erased(program: &Program, function: FuncKey, ty: Option<&TypeRef>) -> Option<(Sym, usize)> {
+    let is_parameter = |name| program.code(function.file).type_param(Parent::Function(function.id), name).is_some();
+    match ty? {
+        TypeRef::List(element) => erased(program, function, Some(element)).map(|(name, rank)| (name, rank + 1)),
+        ty => Some((ty.last_name().filter(|&name| !is_parameter(name))?, 0)),
+    }
 }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::{Edits, Extent, Symbol};
 use crate::config::{Configuration, Levels, Settings, SettingsFile};
-use crate::lang::{LANGUAGES, Language, Layout, Project};
+use crate::lang::{ImportTarget, LANGUAGES, Language, Layout, Project};
 use crate::model::*;
 
 /// A change to the files.
@@ -30,21 +31,22 @@ pub enum Change {
 }
 
 /// How much of what was resolved a set of changes has outdated.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub enum Outdated {
-    /// What was read from these files. Names still lead to the same files, and file ids hold.
-    Files(Vec<FileId>),
+    Parts(Edits),
     Everything,
 }
 
 /// Cheap to clone, so that a snapshot can hold its own.
 #[derive(Clone, Default)]
 pub struct Program {
-    sources: Vec<Arc<SourceFile>>,
+    sources: Arc<Vec<Arc<SourceFile>>>,
     arrangement: Arc<Arrangement>,
+    packages: Arc<FxHashMap<Sym, Arc<Package>>>,
+    profiles: Arc<Profiles>,
 }
 
-/// What depends only on which files there are and on what they offer each other.
+/// What depends only on which files there are, and on what each is for.
 #[derive(Default)]
 struct Arrangement {
     layout: Layout,
@@ -52,10 +54,9 @@ struct Arrangement {
     ids: BTreeMap<PathBuf, FileId>,
     projects: Vec<Box<dyn Project>>,
     placements: Vec<Placement>,
-    packages: FxHashMap<Sym, Package>,
     /// `a`, `a.b` and `a.b.c` for a package `a.b.c`.
     package_prefixes: FxHashSet<Sym>,
-    profiles: Profiles,
+    import_targets: DashMap<(FileId, Sym), Option<Symbol>, FxBuildHasher>,
 }
 
 /// By language and module root.
@@ -82,7 +83,7 @@ pub struct Package {
 impl Program {
     pub fn apply(&mut self, changes: Vec<Change>) -> Outdated {
         let stays_arranged = |change: &Change| match change {
-            Change::Source(new) => self.file_id(&new.path).is_some_and(|id| same_offer(self.code(id), &new.facts.code)),
+            Change::Source(new) => self.file_id(&new.path).is_some_and(|id| self.keeps_place(id, &new.facts.code)),
             Change::Manifest { path, text } => self.layout().manifests.get(path) == Some(text),
             Change::Settings(new) => {
                 let old = self.configuration().files.get(&new.path);
@@ -101,23 +102,52 @@ impl Program {
             self.rearrange(changes);
             return Outdated::Everything;
         }
-        let mut outdated = Vec::new();
-        for change in changes {
-            if let Change::Source(new) = change
-                && let Some(id) = self.file_id(&new.path)
-            {
-                if *self.code(id) != new.facts.code {
-                    outdated.push(id);
-                }
-                self.sources[id.index()] = new;
-            }
+        let sources = changes.into_iter().filter_map(|change| match change {
+            Change::Source(new) => Some((self.file_id(&new.path)?, new)),
+            _ => None,
+        });
+        let mut edits = Edits::default();
+        // Of several texts for one file, the last counts.
+        for (file, new) in sources.collect::<BTreeMap<_, _>>() {
+            self.replace(file, new, &mut edits);
         }
-        Outdated::Files(outdated)
+        Outdated::Parts(edits)
+    }
+
+    /// Whether a new version of a file takes the same place in the [`Arrangement`].
+    fn keeps_place(&self, file: FileId, new: &Code) -> bool {
+        let (project, path) = (self.project(file), &self.source(file).path);
+        self.code(file).package == new.package
+            && project.facade(path, new) == project.facade(path, self.code(file))
+            && project.package(path, new) == self.package_of(file)
+            && configured_role(project.role(path, new), self.settings(file), new) == self.role(file)
+    }
+
+    fn replace(&mut self, file: FileId, new: Arc<SourceFile>, edits: &mut Edits) {
+        let old = std::mem::replace(&mut Arc::make_mut(&mut self.sources)[file.index()], new.clone());
+        let (before, after) = (&old.facts.code, &new.facts.code);
+        if before == after {
+            return;
+        }
+        edits.files.insert(file, Extent::between(&old, &new));
+        if before.imports != after.imports {
+            self.profiles = Arc::default();
+        }
+        let Some(name) = self.package_of(file) else { return };
+        let known = edits.names.len();
+        for offered in [shared_names, receiver_types] {
+            edits.names.extend(offered(before).symmetric_difference(&offered(after)));
+        }
+        if edits.names.len() > known {
+            let mut package = Package { facades: self.packages[&name].facades.clone(), ..Package::default() };
+            self.packages[&name].files.iter().for_each(|&member| package.add(member, self.code(member)));
+            Arc::make_mut(&mut self.packages).insert(name, Arc::new(package));
+        }
     }
 
     fn rearrange(&mut self, changes: Vec<Change>) {
         let (mut layout, mut configuration) = (self.layout().clone(), self.configuration().clone());
-        let mut sources: BTreeMap<_, _> = self.sources.drain(..).map(|file| (file.path.clone(), file)).collect();
+        let mut sources: BTreeMap<_, _> = self.sources.iter().map(|file| (file.path.clone(), file.clone())).collect();
         for change in changes {
             match change {
                 Change::Roots(roots) => layout.roots = roots,
@@ -133,15 +163,16 @@ impl Program {
             }
         }
         layout.sources = sources.keys().cloned().collect();
-        self.sources = sources.into_values().collect();
+        self.sources = Arc::new(sources.into_values().collect());
 
         let projects: Vec<_> = LANGUAGES.iter().map(|language| (language.project)(&layout)).collect();
         let mut arrangement = Arrangement { layout, configuration, ..Arrangement::default() };
-        for (id, file) in self.file_ids().zip(&self.sources) {
+        let mut packages: FxHashMap<Sym, Package> = FxHashMap::default();
+        for (id, file) in self.file_ids().zip(self.sources.iter()) {
             let (project, code) = (&projects[file.language.0 as usize], &file.facts.code);
             let package = project.package(&file.path, code);
             if let Some(name) = package {
-                let members = arrangement.packages.entry(name).or_default();
+                let members = packages.entry(name).or_default();
                 members.add(id, code);
                 members.facades.extend(project.facade(&file.path, code));
             }
@@ -153,11 +184,13 @@ impl Program {
             arrangement.placements.push(Placement { role, package, module_root, settings });
             arrangement.ids.insert(file.path.clone(), id);
         }
-        for name in arrangement.packages.keys() {
+        for name in packages.keys() {
             let ends = name.match_indices('.').map(|(dot, _)| dot).chain([name.len()]);
             arrangement.package_prefixes.extend(ends.map(|end| sym(&name[..end])));
         }
         self.arrangement = Arc::new(Arrangement { projects, ..arrangement });
+        self.packages = Arc::new(packages.into_iter().map(|(name, package)| (name, Arc::new(package))).collect());
+        self.profiles = Arc::default();
     }
 
     pub fn layout(&self) -> &Layout {
@@ -215,6 +248,21 @@ impl Program {
         &*self.arrangement.projects[language.0 as usize]
     }
 
+    /// A module, a library, or a package that need not be in the workspace.
+    pub(super) fn import_target(&self, file: FileId, specifier: Sym) -> Option<Symbol> {
+        let known = &self.arrangement.import_targets;
+        known.get(&(file, specifier)).map(|target| *target).unwrap_or_else(|| {
+            let target = match self.project(file).resolve(&self.source(file).path, specifier) {
+                ImportTarget::Module(path) => self.file_id(&path).map(Symbol::Module),
+                ImportTarget::Package(name) => Some(Symbol::Package(name)),
+                ImportTarget::Library(name) => Some(Symbol::Library(name)),
+                ImportTarget::Missing => None,
+            };
+            known.insert((file, specifier), target);
+            target
+        })
+    }
+
     pub fn role(&self, file: FileId) -> Role {
         self.arrangement.placements[file.index()].role
     }
@@ -224,7 +272,7 @@ impl Program {
     }
 
     pub(super) fn profiles(&self) -> &Profiles {
-        &self.arrangement.profiles
+        &self.profiles
     }
 
     pub fn package_of(&self, file: FileId) -> Option<Sym> {
@@ -237,7 +285,7 @@ impl Program {
     }
 
     pub fn package(&self, name: Sym) -> Option<&Package> {
-        self.arrangement.packages.get(&name)
+        self.packages.get(&name).map(Arc::as_ref)
     }
 }
 
@@ -254,14 +302,9 @@ where
 
 impl Package {
     fn add(&mut self, file: FileId, code: &Code) {
-        let note = |files: &mut Vec<FileId>| {
-            if files.last() != Some(&file) {
-                files.push(file);
-            }
-        };
         self.files.push(file);
-        shared_names(code).for_each(|name| note(self.declarers.entry(name).or_default()));
-        receiver_types(code).for_each(|ty| note(self.method_files.entry(ty).or_default()));
+        shared_names(code).into_iter().for_each(|name| self.declarers.entry(name).or_default().push(file));
+        receiver_types(code).into_iter().for_each(|ty| self.method_files.entry(ty).or_default().push(file));
     }
 }
 
@@ -275,28 +318,21 @@ fn configured_role(found: Role, settings: &Settings, code: &Code) -> Role {
 }
 
 /// The top-level names that the other files of a package can use.
-fn shared_names(code: &Code) -> impl Iterator<Item = Sym> {
+fn shared_names(code: &Code) -> FxHashSet<Sym> {
     let visibility = |binding| match binding {
         Binding::Var(id) => code[id].visibility,
         Binding::Function(id) => code[id].visibility,
         Binding::Type(id) => code[id].visibility,
     };
-    code.globals.iter().filter(move |global| visibility(global.1) != Visibility::Private).map(|global| global.0)
+    code.globals
+        .iter()
+        .filter(move |global| visibility(global.1) != Visibility::Private)
+        .map(|global| global.0)
+        .collect()
 }
 
-fn receiver_types(code: &Code) -> impl Iterator<Item = Sym> {
-    code.function_ids().filter_map(|function| code.receiver_type(function))
-}
-
-/// Whether two versions of a file take the same place in the [`Arrangement`].
-fn same_offer(old: &Code, new: &Code) -> bool {
-    let same_names = || old.globals.iter().map(|global| global.0).eq(new.globals.iter().map(|global| global.0));
-    (old.package, old.build_constraint, old.generated) == (new.package, new.build_constraint, new.generated)
-        && old.imports == new.imports
-        && old.facade == new.facade
-        && same_names()
-        && shared_names(old).eq(shared_names(new))
-        && receiver_types(old).eq(receiver_types(new))
+fn receiver_types(code: &Code) -> FxHashSet<Sym> {
+    code.function_ids().filter_map(|function| code.receiver_type(function)).collect()
 }
 
 fn remove_below<T>(files: &mut BTreeMap<PathBuf, T>, path: &Path) {

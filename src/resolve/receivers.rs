@@ -14,7 +14,7 @@ impl Resolver<'_> {
             Parent::Type(ty) => Some(self.own_instance(scope.to(ty))),
             Parent::Function(function) => self.receiver_of(scope.to(function)),
         };
-        self.code(scope.file).scopes(scope.id).filter_map(own).collect()
+        self.declarations(scope.file).scopes(scope.id).filter_map(own).collect()
     }
 
     /// The receiver of an extension or of a lambda.
@@ -31,7 +31,7 @@ impl Resolver<'_> {
 
     /// The call to which a lambda is passed, and the argument that it is or that names it.
     pub fn passed_to(&self, lambda: FuncKey) -> Option<(NodeKey, NodeId)> {
-        let code = self.code(lambda.file);
+        let code = self.body(lambda);
         let site = code.site(lambda.id)?;
         let argument = code.parent(site).filter(|&entry| matches!(code[entry], Node::Entry { .. })).unwrap_or(site);
         let call = code.parent(argument).filter(|&call| code.arguments(call).contains(&argument))?;
@@ -43,19 +43,19 @@ impl Resolver<'_> {
         let table = self.semantics(call.file).extensions?.callback;
         match self.callee(call) {
             Callee::Library(path) => table(simple_name(path)),
-            Callee::Unknown => table(&self[call.to(self.code(call.file).callee(call.id)?)].last_name()?),
+            Callee::Unknown => table(&self[call.to(self.code_at(call).callee(call.id)?)].last_name()?),
             _ => None,
         }
     }
 
     /// The type of what a call is made on, written or not.
     pub(super) fn receiver_ty(&self, call: NodeKey) -> Ty {
-        let written = self.code(call.file).receiver(call.id);
+        let written = self.code_at(call).receiver(call.id);
         written.map_or_else(|| self.this_ty(call), |object| self.ty(call.to(object)))
     }
 
     fn lambda_receiver(&self, lambda: FuncKey) -> Option<Ty> {
-        let code = self.code(lambda.file);
+        let code = self.body(lambda);
         let Some((call, argument)) = self.passed_to(lambda) else {
             return (!code.is_callee(code.site(lambda.id)?)).then_some(Ty::Unknown);
         };
@@ -84,7 +84,7 @@ impl Resolver<'_> {
 
     /// The receiver in the type of the parameter that takes an argument.
     fn declared_receiver(&self, call: NodeKey, function: FuncKey, argument: NodeId) -> Option<Ty> {
-        let args = self.code(call.file).arguments(call.id);
+        let args = self.code_at(call).arguments(call.id);
         let position =
             self.parameters_for(function, call.file, args).nth(args.iter().position(|&arg| arg == argument)?);
         let written =
@@ -114,7 +114,7 @@ impl Resolver<'_> {
             Ty::Primitive(primitive) => vec![sym(primitive.name)],
             _ => vec![sym("?")],
         };
-        let functions = self.code(scope.file).scopes(scope.id).filter_map(|parent| match parent {
+        let functions = self.declarations(scope.file).scopes(scope.id).filter_map(|parent| match parent {
             Parent::Function(function) => self.receiver_of(scope.to(function)),
             Parent::Type(_) => None,
         });
@@ -125,7 +125,7 @@ impl Resolver<'_> {
     /// top-level ones of its package, and those that it imports.
     pub(super) fn free_functions(&self, file: FileId, name: Sym) -> Rc<[FuncKey]> {
         self.remember(&self.free_functions, (file, name), || {
-            let code = self.code(file);
+            let code = self.declarations(file);
             let is_own = |&id: &FuncId| code[id].name == name && code[id].parent.as_type().is_none();
             let mut found: Vec<_> = code.function_ids().filter(is_own).map(|id| file.at(id)).collect();
             found.extend(self.program.package_of(file).into_iter().flat_map(|own| self.package_functions(own, name)));
@@ -148,9 +148,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn package_functions(&self, package: Sym, name: Sym) -> Vec<FuncKey> {
-        let files = self.program.package(package).and_then(|package| package.declarers.get(&name));
+        let files = self.package_for(package, name).and_then(|package| package.declarers.get(&name));
         let declared = |&file: &FileId| {
-            self.code(file).globals.iter().filter_map(move |&(own, binding)| match binding {
+            self.declarations(file).globals.iter().filter_map(move |&(own, binding)| match binding {
                 Binding::Function(id) if own == name => Some(file.at(id)),
                 _ => None,
             })

@@ -10,8 +10,7 @@ const MAX_ALIASES: usize = 16;
 impl Resolver<'_> {
     pub fn var_ty(&self, key: VarKey) -> Ty {
         self.remember(&self.variables, key, || {
-            let code = self.code(key.file);
-            let var = &code[key.id];
+            let var = &self[key];
             let is_dynamic = self.semantics(key.file).dynamic;
             if let Some(function) = self.function_in(key) {
                 return Ty::Function(function);
@@ -22,6 +21,7 @@ impl Resolver<'_> {
                 _ if is_dynamic && var.parent.as_type().is_some() && var.origin == Origin::None => return Ty::Unknown,
                 _ => {}
             }
+            let code = self.code_of_var(key);
             let first = (var.origin != Origin::None).then(|| {
                 let origin = self.origin_ty(key);
                 var.path.iter().fold(origin, |ty, step| self.step(key.file, &ty, *step))
@@ -44,10 +44,10 @@ impl Resolver<'_> {
 
     /// The expression that a variable holds for good.
     pub fn fixed_value(&self, key: VarKey) -> Option<NodeKey> {
-        let code = self.code(key.file);
-        let var = &code[key.id];
+        let var = &self[key];
         let Origin::Value(value) = var.origin else { return None };
         let has_bound_uses = var.parent != Parent::TOP_LEVEL || !self.semantics(key.file).implicit_this;
+        let code = self.code_of_var(key);
         let is_fixed = var.modifiers.contains(Modifiers::FINAL)
             || (var.parent.as_type().is_none() && has_bound_uses && code.assignments(key.id).next().is_none());
         (is_fixed && var.path.is_empty()).then_some(key.to(value))
@@ -105,7 +105,7 @@ impl Resolver<'_> {
 
     /// What a lambda is given at a position, going by the function that it is passed to.
     fn callback_argument(&self, lambda: FuncKey, position: usize) -> Option<Ty> {
-        let code = self.code(lambda.file);
+        let code = self.body(lambda);
         let (call, site) = self.passed_to(lambda)?;
         let (Node::Call { callee, args } | Node::New { class: callee, args }) = &code[call.id] else { return None };
         let slot = args.iter().position(|&arg| arg == site)?;

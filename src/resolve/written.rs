@@ -94,7 +94,7 @@ impl Resolver<'_> {
     }
 
     fn type_param(&self, scope: Key<Parent>, name: Sym) -> Option<Ty> {
-        let (declarer, param) = self.code(scope.file).type_param(scope.id, name)?;
+        let (declarer, param) = self.declarations(scope.file).type_param(scope.id, name)?;
         // A bound may mention its own parameter, so its arguments are left out.
         let bound = match &param.bound {
             Some(TypeRef::Named { path, .. }) => self.path(scope.to(declarer), path, Space::Type),
@@ -105,7 +105,7 @@ impl Resolver<'_> {
     }
 
     pub fn scope_of(&self, node: NodeKey) -> Key<Parent> {
-        node.to(Parent::Function(self.code(node.file).owner(node.id)))
+        node.to(Parent::Function(self.code_at(node).owner(node.id)))
     }
 
     pub fn primitive(&self, file: FileId, kind: PrimitiveKind) -> Ty {

@@ -10,7 +10,7 @@ use crate::lang::testing::{Hook, Mode};
 use crate::model::*;
 use crate::resolve::{Callee, Resolver, Ty};
 use crate::sites::{Coverage, Site};
-use crate::suite::{Assertion, Assertions, Stub, Stubs, Suite, TestCase, Variables};
+use crate::suite::{Assertion, Assertions, ByTest, Stub, Stubs, Suite, TestCase, Variables};
 use crate::text::Span;
 use crate::values::Evaluator;
 
@@ -29,7 +29,7 @@ pub struct Context<'a> {
     pub coverage: Coverage<'a>,
     /// Those of the tested functions.
     pub sites: OnceCell<Vec<Site>>,
-    stubbings: OnceCell<Vec<Stub>>,
+    stubbings: OnceCell<ByTest<Stub>>,
 }
 
 /// A finding, less what its rule adds.
@@ -172,8 +172,14 @@ impl<'a> Context<'a> {
     }
 
     /// All in the file that sets a mock's answers.
-    pub fn stubbings(&self) -> &[Stub] {
-        self.stubbings.get_or_init(|| self.stubs().all())
+    pub fn stubbings(&self) -> &ByTest<Stub> {
+        let by_test = || self.stubs().all().into_iter().into_group_map_by(|stub| self.variables.test_around(stub.at));
+        self.stubbings.get_or_init(by_test)
+    }
+
+    /// Those outside all other tests than this one and its parents.
+    pub fn stubbings_around(&self, test: &TestCase) -> impl Iterator<Item = &Stub> {
+        self.variables.tests_around(test.body).filter_map(|around| self.stubbings().get(&around)).flatten()
     }
 
     /// The production function that a call runs, if there is just one.

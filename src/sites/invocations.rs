@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::index::{Caller, Index};
@@ -64,10 +63,13 @@ impl<'e> Invocations<'e> {
             _ => false,
         };
         let is_test = self.resolver.program.role(user.file).is_test_code();
-        let nodes = code[user.id].body.filter(|_| is_test).into_iter().flat_map(|body| code.descendants(body));
-        let uses =
-            nodes.filter(is_use).map(|node| self.visited(user.to(node)).unwrap_or(Arguments::Unknown)).collect_vec();
-        if uses.is_empty() { vec![Arguments::Unknown] } else { uses }
+        let nodes = || code[user.id].body.filter(|_| is_test).into_iter().flat_map(|body| code.descendants(body));
+        // Finding all uses takes the type of every name, which only a visit makes worth while.
+        let has_visitors = !self.resolver.semantics(user.file).visitors.is_empty();
+        if !(has_visitors && nodes().any(|node| self.visited(user.to(node)).is_some() && is_use(&node))) {
+            return vec![Arguments::Unknown];
+        }
+        nodes().filter(is_use).map(|node| self.visited(user.to(node)).unwrap_or(Arguments::Unknown)).collect()
     }
 
     /// The collection whose method is given `callback`, to call it with each element.

@@ -63,15 +63,37 @@ const CHECKING_WORDS: &[&str] = &[
 const INSISTING_STARTS: &[&str] =
     &["get_by_", "get_all_by_", "find_by_", "find_all_by_", "wait_for", "wait_until", "until", "eventually"];
 
+/// What the name of a call suggests.
+#[derive(Clone, Copy)]
+struct Sound {
+    /// In snake case.
+    name: Sym,
+    sounds_like_check: bool,
+    insists: bool,
+}
+
+impl Sound {
+    fn of(written: Sym) -> Self {
+        let name = written.to_snake_case();
+        let sounds_like_check = name.split('_').any(|word| CHECKING_WORDS.contains(&word));
+        Sound {
+            sounds_like_check,
+            insists: INSISTING_STARTS.iter().any(|start| name.starts_with(start)),
+            name: sym(&name),
+        }
+    }
+}
+
 /// Remembers each function's assertions, as helpers are shared by many tests.
 pub struct Assertions<'a, 'p> {
     resolver: &'a Resolver<'p>,
     known: RefCell<FxHashMap<FuncKey, Rc<[Assertion]>>>,
+    sounds: RefCell<FxHashMap<Sym, Sound>>,
 }
 
 impl<'a, 'p> Assertions<'a, 'p> {
     pub fn new(resolver: &'a Resolver<'p>) -> Self {
-        Assertions { resolver, known: RefCell::default() }
+        Assertions { resolver, known: RefCell::default(), sounds: RefCell::default() }
     }
 
     /// The assertions in a function and in the lambdas that it holds, and those of the helpers that these use.
@@ -108,7 +130,18 @@ impl<'a, 'p> Assertions<'a, 'p> {
     /// The functions of test code that a node calls or hands on, and that are not written inside `user`.
     fn helpers(&self, node: NodeKey, user: FuncKey) -> Vec<FuncKey> {
         let resolver = self.resolver;
+        let names_constant = |var: VarKey| {
+            resolver.fixed_value(var).is_some_and(|value| {
+                matches!(resolver[value], Node::Function(_) | Node::Name { .. } | Node::Member { .. })
+            })
+        };
         let mut functions = match (&resolver[node], resolver.callee(node)) {
+            // Where types are declared, working out that of each local variable would find next to nothing.
+            (&Node::Name { binding: Some(Binding::Var(var)), .. }, _)
+                if !resolver.semantics(node.file).dynamic && !names_constant(node.to(var)) =>
+            {
+                Vec::new()
+            }
             (_, Callee::Functions { candidates, .. }) => candidates,
             (_, Callee::Construct { ty, constructors }) if resolver[ty].name.is_empty() => {
                 [constructors, resolver.methods(ty).to_vec()].concat()
@@ -123,7 +156,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             _ => Vec::new(),
         };
         let is_inside = |function: FuncKey| {
-            let code = resolver.code(function.file);
+            let code = resolver.declarations(function.file);
             function.file == user.file
                 && code.site(function.id).is_some()
                 && code.scopes(code[function.id].parent).any(|scope| scope == Parent::Function(user.id))
@@ -174,8 +207,10 @@ impl<'a, 'p> Assertions<'a, 'p> {
         let is_argument = code
             .parent(node.id)
             .is_some_and(|call| matches!(&code[call], Node::Call { args, .. } if args.contains(&node.id)));
+        if !is_argument {
+            return false;
+        }
         let meaning = match self.resolver.ty(node) {
-            _ if !is_argument => None,
             Ty::Library(path) if !path.ends_with("()") => (testing(self.resolver, node.file).meaning)(&path),
             _ if matches!(code[node.id], Node::MethodReference { .. }) => meaning(self.resolver, node),
             _ => None,
@@ -330,9 +365,9 @@ impl<'a, 'p> Assertions<'a, 'p> {
             Node::Instantiate { generic, .. } => generic,
             _ => callee,
         };
-        let name = code[callee].last_name().unwrap_or_default().to_snake_case();
-        let sounds_like_check = name.split('_').any(|word| CHECKING_WORDS.contains(&word));
-        let insists = INSISTING_STARTS.iter().any(|start| name.starts_with(start));
+        let written = code[callee].last_name().unwrap_or_default();
+        let Sound { name, sounds_like_check, insists } =
+            *self.sounds.borrow_mut().entry(written).or_insert_with(|| Sound::of(written));
         let takes_handle =
             || args.iter().flat_map(|&arg| code.descendants(arg).take(32)).any(|node| self.is_handle(call.to(node)));
         match resolver.callee(call) {
@@ -363,6 +398,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
         let is_receiver = code.parent(node.id).is_some_and(|parent| matches!(code[parent], Node::Member { .. }));
         let handles = testing(self.resolver, node.file).handles;
         !is_receiver
+            && matches!(code[node.id], Node::Name { .. } | Node::Member { .. } | Node::Call { .. })
             && self.resolver.library_path(node).is_some_and(|path| {
                 handles.contains(&path.as_str()) || path.ends_with(".T()") || path.ends_with("GinkgoT()")
             })

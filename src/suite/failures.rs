@@ -1,6 +1,9 @@
 //! Which tests expect something to fail. A test that may do so counts.
 
+use std::sync::LazyLock;
+
 use heck::ToSnakeCase;
+use regex::Regex;
 
 use super::claims::is_error;
 use super::{Assertion, Assertions, Suite, TestCase};
@@ -9,23 +12,17 @@ use crate::model::*;
 use crate::resolve::Resolver;
 
 /// Parts of the names under which libraries know the HTTP statuses of failure, or ask for one.
-const FAILURES: [&str; 15] = [
-    "bad_request",
-    "unauthorized",
-    "forbidden",
-    "not_found",
-    "not_allowed",
-    "conflict",
-    "unprocessable",
-    "too_many",
-    "client_error",
-    "server_error",
-    "expect_error",
-    "has_errors",
-    "is_failure",
-    "exception_or_null",
-    "await_error",
-];
+static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
+    any_case(
+        "bad_?request|unauthorized|forbidden|not_?found|not_?allowed|conflict|unprocessable|too_?many\
+         |(client|server|expect|await)_?error|has_?errors|is_?failure|exception_?or_?null",
+    )
+});
+static STATUS: LazyLock<Regex> = LazyLock::new(|| any_case("status"));
+
+fn any_case(pattern: &str) -> Regex {
+    Regex::new(&format!("(?i-u){pattern}")).expect("a valid pattern")
+}
 
 /// The bodies of those tests, and of the hooks and top-level code that run for them.
 pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Vec<FuncId> {
@@ -89,12 +86,12 @@ fn names_failed_status(resolver: &Resolver, file: FileId, test: &TestCase) -> bo
         match code[node] {
             Node::Literal(Literal::Int { value: 400..600, .. }) => has_number = true,
             Node::Name { name, binding: None } | Node::Member { name, .. } if name.len() > 3 => {
-                let words = name.to_snake_case();
-                if FAILURES.iter().any(|failure| words.contains(failure)) {
+                if FAILURE.is_match(&name) {
                     return true;
                 }
                 let is_method = matches!(code[node], Node::Member { .. });
-                has_status |= words.contains("status") || (is_method && matches!(&*words, "code" | "expect"));
+                has_status |=
+                    STATUS.is_match(&name) || (is_method && matches!(&*name, "code" | "Code" | "expect" | "Expect"));
             }
             _ => {}
         }

@@ -13,7 +13,7 @@ pub use assertions::{Assertion, Assertions, Effect};
 pub use claims::{Claim, is_error};
 pub use failures::expecting_failure;
 pub use stubs::{Answer, Place, Stub, Stubs};
-pub use variables::Variables;
+pub use variables::{ByTest, Variables};
 
 use crate::lang::testing::{Hook, Marker, Meaning, Mode, Testing};
 use crate::model::*;

@@ -1,6 +1,8 @@
 //! Follows values through the locals, fields and set-up methods of one test file.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -13,17 +15,28 @@ use crate::resolve::{Resolver, Symbol};
 /// How many names a value is followed through.
 const MAX_STEPS: usize = 16;
 
+/// Things by the body of the innermost test around them.
+pub type ByTest<T> = HashMap<Option<FuncId>, Vec<T>>;
+
 pub struct Variables<'a> {
     resolver: &'a Resolver<'a>,
     file: FileId,
     code: &'a Code,
     suite: &'a Suite,
     mentions: OnceCell<FxHashMap<VarKey, Vec<NodeId>>>,
+    writes: RefCell<FxHashMap<VarKey, Option<Rc<ByTest<NodeId>>>>>,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(resolver: &'a Resolver<'a>, file: FileId, suite: &'a Suite) -> Self {
-        Variables { resolver, file, code: resolver.code(file), suite, mentions: OnceCell::new() }
+        Variables {
+            resolver,
+            file,
+            code: resolver.code(file),
+            suite,
+            mentions: OnceCell::new(),
+            writes: RefCell::default(),
+        }
     }
 
     /// The variable that a node names: by itself, or as a field of the test's own class or suite.
@@ -67,22 +80,18 @@ impl<'a> Variables<'a> {
     /// The expression that gave the variable at `used` its value, if that is certain.
     pub fn held(&self, used: NodeId) -> Option<NodeId> {
         let (code, var) = (self.code, self.at(used).filter(|var| var.file == self.file)?);
-        let writes = self.mentions(var).iter().filter_map(|&name| code.assignment_to(name)).collect_vec();
-        let is_addressed = |&name: &NodeId| {
-            code.parent(name).is_some_and(|outer| matches!(code[outer], Node::Unary { op: UnaryOp::AddressOf, .. }))
-        };
-        if self.mentions(var).iter().any(is_addressed) {
-            return None;
-        }
+        let writes = self.writes(var)?;
         if writes.is_empty() {
             return self.first_value(var.id);
         }
         // Other tests do not count, as each sets the variable or has it set.
         let is_set_up = |&owner: &FuncId| matches!(self.suite.hook(owner), Some(Hook::BeforeEach));
         let test = self.test_around(used).or(Some(code.owner(used)).filter(is_set_up))?;
-        let is_foreign = |write: NodeId| self.test_around(write).is_some_and(|other| !self.is_inside(test, other));
-        let (own, rest): (Vec<_>, Vec<_>) =
-            writes.into_iter().filter(|&write| !is_foreign(write)).partition(|&write| code.owner(write) == test);
+        let (own, rest): (Vec<_>, Vec<_>) = self
+            .tests_around(test)
+            .filter_map(|around| writes.get(&around))
+            .flatten()
+            .partition(|&&write| code.owner(write) == test);
         let mut set_up = Vec::new();
         for write in rest {
             match self.suite.hook(code.owner(write))? {
@@ -102,6 +111,19 @@ impl<'a> Variables<'a> {
             Node::Assign { target, op: None, value } if is_plain && self.at(target) == Some(var) => Some(value),
             _ => None,
         }
+    }
+
+    /// None if a pointer may write to it too.
+    fn writes(&self, var: VarKey) -> Option<Rc<ByTest<NodeId>>> {
+        let (code, mentions) = (self.code, self.mentions(var));
+        let is_addressed = |&name: &NodeId| {
+            code.parent(name).is_some_and(|outer| matches!(code[outer], Node::Unary { op: UnaryOp::AddressOf, .. }))
+        };
+        let find = || {
+            let writes = mentions.iter().filter_map(|&name| code.assignment_to(name));
+            (!mentions.iter().any(is_addressed)).then(|| Rc::new(writes.into_group_map_by(|&at| self.test_around(at))))
+        };
+        self.writes.borrow_mut().entry(var).or_insert_with(find).clone()
     }
 
     /// Of several results, the first stands for the call.
@@ -132,8 +154,13 @@ impl<'a> Variables<'a> {
         })
     }
 
-    fn is_inside(&self, inner: FuncId, outer: FuncId) -> bool {
-        self.code.scopes(Parent::Function(inner)).any(|scope| scope == Parent::Function(outer))
+    /// The keys of a [`ByTest`] that bear on a function: no test, and each test that holds it or is it.
+    pub fn tests_around(&self, function: FuncId) -> impl Iterator<Item = Option<FuncId>> {
+        let tests = self.code.scopes(Parent::Function(function)).filter_map(|scope| match scope {
+            Parent::Function(function) => self.suite.test(function).map(|test| Some(test.body)),
+            Parent::Type(_) => None,
+        });
+        [None].into_iter().chain(tests)
     }
 
     /// Whether a hook of this file runs for a test.

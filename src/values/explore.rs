@@ -8,6 +8,8 @@ use crate::model::*;
 
 /// How many nodes one exploration may visit in all. Answers from tests are tried first, so they are the last to be cut.
 const MAX_EXPLORED_STEPS: u64 = 400_000;
+/// The same for one that must be whole, as it runs at each keystroke. What takes more is in doubt, and not reported.
+const MAX_STEPS_TO_CERTAINTY: u64 = 30_000;
 /// How many calls in production code one exploration follows backwards.
 const MAX_FOLLOWED_CALLS: usize = 500;
 /// How many answers one value may need.
@@ -78,11 +80,12 @@ impl Evaluator<'_> {
         invocations: impl Fn(FuncKey) -> Rc<[Arguments]>,
         mut attempt: impl FnMut() -> Attempt,
     ) -> bool {
-        let last_step = self.steps.get() + MAX_EXPLORED_STEPS;
+        let seeks_doubt = until == Until::FirstDoubt;
+        let last_step = self.steps.get() + if seeks_doubt { MAX_STEPS_TO_CERTAINTY } else { MAX_EXPLORED_STEPS };
         let (mut is_whole, mut followed) = (true, 0);
         let mut waiting = VecDeque::from([Answers::default()]);
         while let Some(answers) = waiting.pop_front() {
-            if self.steps.get() > last_step || (!is_whole && until == Until::FirstDoubt) {
+            if self.steps.get() > last_step || (!is_whole && seeks_doubt) {
                 return false;
             }
             self.exploration.replace(Some(answers));
@@ -94,6 +97,7 @@ impl Evaluator<'_> {
             };
             let options = self.options(open, &invocations);
             if options.is_empty()
+                || (seeks_doubt && options.iter().any(|option| matches!(option, Answer::Arguments(Arguments::Unknown))))
                 || answers.given.len() >= MAX_ANSWERS
                 || answers.given.iter().any(|given| given.0 == open)
             {
@@ -111,7 +115,8 @@ impl Evaluator<'_> {
                 }
                 let mut next = answers.clone();
                 next.given.push((open, option));
-                if is_farther { waiting.push_back(next) } else { waiting.push_front(next) }
+                // What production code passes on is the likeliest to be in doubt, and the least likely to supply a case.
+                if is_farther != seeks_doubt { waiting.push_back(next) } else { waiting.push_front(next) }
             }
         }
         is_whole

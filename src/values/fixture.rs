@@ -28,7 +28,7 @@ impl Fixture {
         };
         let (mut program, mut index) = (Program::default(), Index::default());
         let outdated = program.apply(files.iter().map(change).chain([Change::Roots(vec![root.into()])]).collect());
-        index.update(&program, &outdated);
+        index.update(&Program::default(), &program, &outdated);
         Fixture { program, index }
     }
 

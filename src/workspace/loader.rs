@@ -7,9 +7,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 
+use rayon::prelude::*;
+
 use super::scope::{Listing, below, is_ignore_file, is_within};
 use super::watch::Watcher;
-use super::{Root, is_relevant, read_all};
+use super::{Cache, Found, Root, is_relevant};
 use crate::engine::{self, Change};
 
 /// What to keep loaded.
@@ -55,6 +57,7 @@ impl Loader {
             report: Box::new(report),
             jobs: jobs.clone(),
             pool,
+            cache: Cache::open(),
             number: 0,
             assignment: Assignment::default(),
             loaded: BTreeSet::new(),
@@ -82,6 +85,7 @@ struct State {
     report: Box<dyn Fn(Report) + Send + Sync>,
     jobs: Sender<Job>,
     pool: rayon::ThreadPool,
+    cache: Option<Cache>,
     number: u64,
     assignment: Assignment,
     loaded: BTreeSet<PathBuf>,
@@ -176,6 +180,8 @@ impl State {
                 report(Report::Progress { done, total });
             }
         };
-        self.pool.install(|| read_all(paths, progress))
+        let cache = self.cache.as_ref();
+        let files = paths.par_iter().map(|path| Found::at(path).interpret(cache));
+        self.pool.install(|| files.inspect(|_| progress()).flatten_iter().collect())
     }
 }

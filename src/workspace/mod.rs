@@ -1,5 +1,6 @@
 //! The disk: which files make up a workspace, and reading and writing them.
 
+mod cache;
 mod history;
 mod loader;
 mod read;
@@ -8,9 +9,10 @@ mod scope;
 mod watch;
 mod write;
 
+pub use cache::{Cache, digest};
 pub use history::back_to_merge_base;
 pub use loader::{Assignment, Loader, Report};
-pub use read::{Contents, interpret, is_relevant, load, read, read_all, scan};
+pub use read::{Contents, Found, interpret, is_relevant, read, scan};
 pub use root::{located, root_of};
 pub use scope::Root;
 pub use watch::write_matters;

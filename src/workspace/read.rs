@@ -5,16 +5,15 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::Root;
+use super::{Cache, Root};
 use crate::config::{self, SettingsFile};
 use crate::engine::Change;
-use crate::model::{MAX_FILE_BYTES, SourceFile};
+use crate::model::{FileFacts, MAX_FILE_BYTES, SourceFile};
 use crate::syntax::Parser;
 use crate::{lang, rules};
 
 /// A file's text, without a byte order mark.
+#[derive(Hash)]
 pub struct Contents {
     pub text: Arc<str>,
     /// False if writing `text` back would change the file's bytes.
@@ -31,20 +30,27 @@ pub fn scan(root: &Path) -> Vec<PathBuf> {
     Root::tree(root).list(None).files.into_iter().collect()
 }
 
-/// Reads and parses files on all cores, and calls `progress` after each.
-pub fn read_all(paths: &[PathBuf], progress: impl Fn() + Sync) -> Vec<Change> {
-    paths.par_iter().map(|path| load(path)).inspect(|_| progress()).flatten_iter().collect()
+/// A file as it was found on disk, not yet parsed.
+#[derive(Hash)]
+pub struct Found {
+    path: PathBuf,
+    contents: Result<Option<Contents>, String>,
 }
 
-/// What the engine must be told of a file as it is on disk now.
-pub fn load(path: &Path) -> Vec<Change> {
-    match read(path) {
-        Ok(Some(contents)) => interpret(&mut Parser::default(), path, contents),
-        Ok(None) => vec![Change::Remove(path.into())],
-        Err(error) if config::is_settings_file(path) => {
-            vec![settings(SettingsFile::unreadable(path, &error.to_string()))]
+impl Found {
+    pub fn at(path: &Path) -> Found {
+        Found { path: path.into(), contents: read(path).map_err(|error| error.to_string()) }
+    }
+
+    /// What the engine must be told of it.
+    pub fn interpret(self, cache: Option<&Cache>) -> Vec<Change> {
+        let path = &self.path;
+        match self.contents {
+            Ok(Some(contents)) => changes(path, contents, |text| recall_or_parse(path, text, cache)),
+            Ok(None) => vec![Change::Remove(self.path)],
+            Err(error) if config::is_settings_file(path) => vec![settings(SettingsFile::unreadable(path, &error))],
+            Err(error) => lang::skipped(path, format!("cannot be read: {error}")).map(source).into_iter().collect(),
         }
-        Err(error) => lang::skipped(path, format!("cannot be read: {error}")).map(source).into_iter().collect(),
     }
 }
 
@@ -66,13 +72,33 @@ pub fn decode(bytes: &[u8]) -> Contents {
     Contents { text: text.into(), is_utf8: encoding == encoding_rs::UTF_8 && !had_errors }
 }
 
-/// What the engine must be told of a file with these contents. A file may be both source and manifest.
-pub fn interpret(parser: &mut Parser, path: &Path, Contents { text, is_utf8 }: Contents) -> Vec<Change> {
+/// What the engine must be told of a file with these contents.
+pub fn interpret(parser: &mut Parser, path: &Path, contents: Contents) -> Vec<Change> {
+    changes(path, contents, |text| lang::parse(parser, path, text))
+}
+
+fn recall_or_parse(path: &Path, text: Arc<str>, cache: Option<&Cache>) -> Option<SourceFile> {
+    let language = lang::language_of(path)?;
+    if let Some(mut facts) = cache.and_then(|cache| cache.get::<FileFacts>(path, &text)) {
+        facts.complete();
+        return Some(SourceFile { path: path.into(), language, text, is_utf8: true, facts, skipped: None });
+    }
+    let file = lang::parse(&mut Parser::default(), path, text)?;
+    // A file that ran out of time may make it the next time.
+    if let Some(cache) = cache.filter(|_| file.skipped.is_none()) {
+        cache.put(path, &file.text, &file.facts);
+    }
+    Some(file)
+}
+
+/// A file may be both source and manifest.
+fn changes(path: &Path, contents: Contents, parse: impl FnOnce(Arc<str>) -> Option<SourceFile>) -> Vec<Change> {
+    let Contents { text, is_utf8 } = contents;
     if config::is_settings_file(path) {
         return vec![settings(SettingsFile::read(path, text, &rules::catalogue()))];
     }
     let manifest = lang::is_manifest(path).then(|| Change::Manifest { path: path.into(), text: text.clone() });
-    let file = lang::parse(parser, path, text).map(|file| source(SourceFile { is_utf8, ..file }));
+    let file = parse(text).map(|file| source(SourceFile { is_utf8, ..file }));
     manifest.into_iter().chain(file).collect()
 }
 

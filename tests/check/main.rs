@@ -1,6 +1,7 @@
 //! What shapes the report of `lacuna check`, and `lacuna explain`, run as a user runs them.
 
 mod base;
+mod cache;
 mod formats;
 mod pages;
 mod settings;

@@ -7,6 +7,7 @@ mod sarif;
 mod text;
 
 use std::io;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,11 +16,13 @@ use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use self::report::Report;
 use super::output;
-use super::project::{Project, locate};
+use super::project::{Project, Reading, locate};
 use crate::model::Severity;
+use crate::workspace::Cache;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,9 +38,12 @@ pub struct Arguments {
     /// Exit with 1 if a finding is at least this severe
     #[arg(long, value_name = "LEVEL", default_value = "warning")]
     fail_on: Severity,
+    /// Neither read nor write the cache
+    #[arg(long)]
+    no_cache: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Hash, ValueEnum)]
 enum Format {
     Text,
     Json,
@@ -57,22 +63,53 @@ impl ValueEnum for Severity {
     }
 }
 
+/// What a run prints, and how it ends.
+#[derive(Serialize, Deserialize)]
+struct Outcome {
+    text: String,
+    fails: bool,
+    /// A file may be skipped for taking too long, which it need not do again.
+    is_repeatable: bool,
+}
+
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let paths: Vec<_> = arguments.paths.iter().map(|path| locate(path)).try_collect()?;
-    let project = Project::load(&paths)?;
-    let mut report = Report::new(&project, &paths);
-    if let Some(revision) = &arguments.base {
-        base::keep_new(&mut report, &project, revision)?;
-    }
-    match arguments.format {
-        Format::Text if output::stdout_takes_colour() => {
-            output::print(anstream::stdout(), &text::render(&report, &Renderer::styled()))?
+    let (reading, cache) = (Reading::of(&paths)?, Cache::open().filter(|_| !arguments.no_cache));
+    let is_styled = arguments.format == Format::Text && output::stdout_takes_colour();
+
+    // The same question about the same files has the same answer, unless git has a say.
+    let question = (&paths, arguments.format, arguments.fail_on.name(), is_styled);
+    let answers = cache.as_ref().filter(|_| arguments.base.is_none()).map(|cache| (cache, reading.digest()));
+    let outcome = match answers.and_then(|(cache, files)| cache.get(question, files)) {
+        Some(known) => known,
+        None => {
+            // Freeing it piece by piece would only delay the exit.
+            let project = ManuallyDrop::new(reading.analyse(cache.as_ref())?);
+            let outcome = examine(&project, &paths, arguments, is_styled)?;
+            if let Some((cache, files)) = answers.filter(|_| outcome.is_repeatable) {
+                cache.put(question, files, &outcome);
+            }
+            outcome
         }
-        Format::Text => output::print(io::stdout(), &text::render(&report, &Renderer::plain()))?,
-        Format::Json => output::print(io::stdout(), &output::json(&report)?)?,
-        Format::Sarif => output::print(io::stdout(), &output::json(&sarif::log(&report))?)?,
-        Format::Github => output::print(io::stdout(), &github::render(&report))?,
+    };
+    match is_styled {
+        true => output::print(anstream::stdout(), &outcome.text)?,
+        false => output::print(io::stdout(), &outcome.text)?,
     }
+    Ok(ExitCode::from(u8::from(outcome.fails)))
+}
+
+fn examine(project: &Project, paths: &[PathBuf], arguments: &Arguments, is_styled: bool) -> Result<Outcome> {
+    let mut report = Report::new(project, paths);
+    if let Some(revision) = &arguments.base {
+        base::keep_new(&mut report, project, revision)?;
+    }
+    let text = match arguments.format {
+        Format::Text => text::render(&report, &if is_styled { Renderer::styled() } else { Renderer::plain() }),
+        Format::Json => output::json(&report)?,
+        Format::Sarif => output::json(&sarif::log(&report))?,
+        Format::Github => github::render(&report),
+    };
     let fails = report.findings.iter().any(|finding| finding.severity >= arguments.fail_on);
-    Ok(ExitCode::from(u8::from(fails)))
+    Ok(Outcome { text, fails, is_repeatable: report.skipped.is_empty() })
 }

@@ -60,7 +60,7 @@ type Distances = FxHashMap<Vertex, u32>;
 
 impl<'a> Evidence<'a> {
     pub fn new(program: &'a Program, index: &'a Index) -> Self {
-        let (graph, runs) = (Graph::new(program, &index.links), Runs::find(program, index));
+        let (graph, runs) = (index.graph(program), Runs::find(program, index));
         Evidence { index, graph, runs, steps: Memo::default(), origins: Memo::default() }
     }
 
@@ -195,7 +195,7 @@ impl<'a> Evidence<'a> {
     }
 
     fn steps(&self, from: Vertex) -> Rc<[Step]> {
-        self.steps.borrow_mut().entry(from).or_insert_with(|| self.graph.successors(from).into()).clone()
+        self.steps.borrow_mut().entry(from).or_insert_with(|| self.graph.successors(from)).clone()
     }
 
     /// What it adds to a path to go through a vertex.

@@ -67,7 +67,7 @@ impl Linker<'_, '_> {
     }
 
     fn only_names_class(&self, key: NodeKey, handovers: u32) -> bool {
-        let (code, node) = (self.resolver.code(key.file), key.id);
+        let (code, node) = (self.resolver.code_at(key), key.id);
         let Some(parent) = code.parent(node) else { return false };
         let is_passive = |path: Sym| {
             (self.runtime.only_names_class)(simple_name(path)) || ends_with_any(path, self.runtime.mocks.makers)
@@ -111,7 +111,7 @@ impl Linker<'_, '_> {
     /// Whether a static method may create the class that it is called on, as `new this()` does.
     fn creates_this(&self, member: NodeKey) -> bool {
         let Ty::Function(method) = self.resolver.ty(member) else { return false };
-        let code = self.resolver.code(method.file);
+        let code = self.resolver.body(method);
         let is_qualifier = |node| code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Member { .. }));
         let mut inside = code[method.id].body.into_iter().flat_map(|body| code.deep_descendants(body));
         inside.any(|node| code[node] == Node::This && !is_qualifier(node))

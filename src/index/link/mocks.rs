@@ -173,7 +173,7 @@ impl Linker<'_, '_> {
 
     /// Whether a variable holds a mock and nothing else.
     pub(super) fn is_mock_variable(&self, var: VarKey) -> bool {
-        let (code, mocks) = (self.resolver.code(var.file), &self.runtime.mocks);
+        let (code, mocks) = (self.resolver.declarations(var.file), &self.runtime.mocks);
         let is_annotated = || {
             self.annotation_names(var.file, &code[var.id].annotations)
                 .iter()

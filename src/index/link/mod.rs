@@ -43,7 +43,7 @@ struct Linker<'a, 'p> {
 }
 
 pub fn link(program: &Program, file: FileId) -> FileLinks {
-    let resolver = Resolver::new(program);
+    let resolver = Resolver::noting_reads(program, file);
     let suite = if program.role(file).is_test_code() { suite::discover(&resolver, file) } else { Default::default() };
     let mut linker = Linker {
         resolver: &resolver,
@@ -73,6 +73,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     edges.sort_unstable();
     edges.dedup();
     edges.shrink_to_fit();
+    constructs.retain(|_| suite.tests.is_empty());
     constructs.sort_unstable();
     constructs.dedup();
     let code = program.code(file);
@@ -82,7 +83,8 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     };
     let draft_edges =
         edges.iter().filter(|edge| !suite.drafts.is_empty() && edge.call.is_some_and(is_in_draft)).copied().collect();
-    let failing = suite::expecting_failure(&resolver, file, &suite);
+    let mut failing = suite::expecting_failure(&resolver, file, &suite);
+    failing.sort_unstable();
     FileLinks { edges, draft_edges, types, web, suite, roots, failing, constructs, reads: resolver.into_reads() }
 }
 
@@ -114,6 +116,10 @@ impl Linker<'_, '_> {
 
     fn function(&self, function: FuncId) -> Vertex {
         Vertex::Function(self.file.at(function))
+    }
+
+    fn value(&self, node: NodeKey) -> Vertex {
+        Vertex::Value(node.to(self.resolver.code_at(node).anchor(node.id)))
     }
 
     fn owner(&self, node: NodeId) -> Vertex {

@@ -9,10 +9,12 @@ use crate::resolve::{Callee, Space, Symbol, Ty, alternatives, simple_name};
 impl Linker<'_, '_> {
     /// What must be used for the value of a node to be used.
     pub(super) fn user_of(&mut self, node: NodeId) -> Vertex {
-        let (code, here) = (self.code, Vertex::Value(self.file.at(node)));
+        let (code, here) = (self.code, self.value(self.file.at(node)));
         let Some(parent) = code.parent(node) else { return self.owner(node) };
         match &code[parent] {
-            Node::Let { vars, .. } if matches!(vars[..], [var] if held_value(code, var) == Some(node)) => here,
+            Node::Let { vars, .. } if matches!(vars[..], [var] if self.held_value(self.file.at(var)) == Some(node)) => {
+                here
+            }
             _ if self.is_export(node, parent) => here,
             Node::Entry { .. }
             | Node::Composite { .. }
@@ -27,7 +29,7 @@ impl Linker<'_, '_> {
                 }
                 running => running,
             },
-            _ => self.route_of_handler(node).map_or(self.owner(node), |route| Vertex::Value(self.file.at(route))),
+            _ => self.route_of_handler(node).map_or(self.owner(node), |route| self.value(self.file.at(route))),
         }
     }
 
@@ -117,7 +119,7 @@ impl Linker<'_, '_> {
             self.link_static_use(node, var);
         }
         let holds_code = match symbol {
-            Symbol::Var(var) => held_value(self.resolver.code(var.file), var.id).is_some() || self.is_module(node),
+            Symbol::Var(var) => self.held_value(var).is_some() || self.is_module(node),
             Symbol::Package(_) | Symbol::Library(_) => false,
             _ => true,
         };
@@ -159,11 +161,11 @@ impl Linker<'_, '_> {
                 self.use_symbol(user, Symbol::Function(function));
             }
             Symbol::Var(var) => {
-                if let Some(value) = held_value(self.resolver.code(var.file), var.id) {
-                    self.add(user, Vertex::Value(var.to(value)));
+                if let Some(value) = self.held_value(var) {
+                    self.add(user, self.value(var.to(value)));
                 }
             }
-            Symbol::Value(value) => self.add(user, Vertex::Value(value)),
+            Symbol::Value(value) => self.add(user, self.value(value)),
             Symbol::Module(module) => self.add(user, Vertex::Exports(module)),
             Symbol::Package(_) | Symbol::Library(_) => {}
         }
@@ -344,24 +346,24 @@ impl Linker<'_, '_> {
             _ => false,
         }
     }
-}
 
-/// The expression in a variable whose functions run only if the variable is used. A table in a local variable is not
-/// worth the edges.
-fn held_value(code: &Code, var: VarId) -> Option<NodeId> {
-    let declaration = &code[var];
-    let Origin::Value(value) = declaration.origin else { return None };
-    let is_shared = declaration.parent == Parent::TOP_LEVEL || declaration.modifiers.contains(Modifiers::STATIC);
-    let holds = match code[value] {
-        Node::Function(_) => is_shared || declaration.parent.as_type().is_none(),
-        Node::Composite { .. }
-        | Node::Name { .. }
-        | Node::Member { .. }
-        | Node::MethodReference { .. }
-        | Node::Cast { .. }
-        | Node::Class(_)
-        | Node::Unary { op: UnaryOp::AddressOf, .. } => is_shared,
-        _ => false,
-    };
-    (holds && declaration.path.is_empty()).then_some(value)
+    /// The expression in a variable whose functions run only if the variable is used. A table in a local variable is not
+    /// worth the edges.
+    fn held_value(&self, var: VarKey) -> Option<NodeId> {
+        let declaration = &self.resolver[var];
+        let Origin::Value(value) = declaration.origin else { return None };
+        let is_shared = declaration.parent == Parent::TOP_LEVEL || declaration.modifiers.contains(Modifiers::STATIC);
+        let holds = match self.resolver[var.to(value)] {
+            Node::Function(_) => is_shared || declaration.parent.as_type().is_none(),
+            Node::Composite { .. }
+            | Node::Name { .. }
+            | Node::Member { .. }
+            | Node::MethodReference { .. }
+            | Node::Cast { .. }
+            | Node::Class(_)
+            | Node::Unary { op: UnaryOp::AddressOf, .. } => is_shared,
+            _ => false,
+        };
+        (holds && declaration.path.is_empty()).then_some(value)
+    }
 }

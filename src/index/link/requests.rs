@@ -89,6 +89,9 @@ impl Linker<'_, '_> {
             return known;
         }
         self.senders.borrow_mut().insert(function, false);
+        if !self.is_helper(function) {
+            return false;
+        }
         let code = self.resolver.code(function.file);
         let sends = |node: NodeId| {
             matches!(code[node], Node::Call { .. } | Node::New { .. })
@@ -102,8 +105,7 @@ impl Linker<'_, '_> {
                     _ => false,
                 }
         };
-        let answer = self.is_helper(function)
-            && code[function.id].body.is_some_and(|body| code.deep_descendants(body).any(sends));
+        let answer = code[function.id].body.is_some_and(|body| code.deep_descendants(body).any(sends));
         self.senders.borrow_mut().insert(function, answer);
         answer
     }

@@ -39,6 +39,7 @@ impl Linker<'_, '_> {
         }
         if program.role(self.file) == Role::Test || !functions.is_empty() || self.is_set_up_file() {
             functions.insert(0, FuncId::TOP_LEVEL);
+            functions.dedup();
         }
 
         suite
@@ -80,17 +81,17 @@ impl Linker<'_, '_> {
     /// The runner creates a test's class, and its extensions fill the annotated fields.
     fn link_test_class(&mut self, ty: TypeKey) {
         let loaded = Vertex::loaded(self.file);
-        let around = self.resolver.code(ty.file).scopes(Parent::Type(ty.id)).filter_map(Parent::as_type);
+        let around = self.resolver.declarations(ty.file).scopes(Parent::Type(ty.id)).filter_map(Parent::as_type);
         for class in around.map(|class| ty.to(class)) {
             self.add(loaded, Vertex::Made(class));
             for constructor in self.resolver.constructors(class) {
                 self.add(loaded, Vertex::Function(constructor));
-                for &param in self.resolver.code(class.file)[constructor.id].params.iter() {
+                for &param in self.resolver[constructor].params.iter() {
                     self.link_injected(loaded, class.to(param));
                 }
             }
             for ancestor in self.resolver.ancestors(class) {
-                let declaration = &self.resolver.code(ancestor.file)[ancestor.id];
+                let declaration = &self.resolver.declarations(ancestor.file)[ancestor.id];
                 if declaration.annotations.iter().any(|&annotation| self.boots_container(ancestor.to(annotation))) {
                     self.add(loaded, Vertex::Container);
                 }
@@ -104,7 +105,7 @@ impl Linker<'_, '_> {
     }
 
     fn boots_container(&self, annotation: NodeKey) -> bool {
-        let code = self.resolver.code(annotation.file);
+        let code = self.resolver.code_at(annotation);
         let inside = || code.descendants(annotation.id).map(|node| &code[node]);
         let has_key = |name| inside().any(|node| node.as_text() == Some(name));
         let lists_classes = inside().any(|node| matches!(node, Node::Type(_)))

@@ -120,7 +120,7 @@ impl Linker<'_, '_> {
                     self.web_links.routes.push(Route {
                         method,
                         place,
-                        handler: Vertex::Value(call),
+                        handler: self.value(call),
                         registered: Some(self.owner(node)),
                     });
                 }
@@ -136,22 +136,29 @@ impl Linker<'_, '_> {
                         && let Some(&param) = self.resolver[function].params.first()
                     {
                         let place = self.below_prefix(call, 0);
-                        self.web_links.mounts.push(Mount { router: Router::Held(function.to(param)), place });
+                        self.web_links.mounts.push(Mount { router: self.held(function.to(param)), place });
                     }
                 }
             }
             (_, Callee::Functions { candidates, .. }) => {
                 for function in candidates {
-                    for (&param, &arg) in self.resolver.code(function.file)[function.id].params.iter().zip(args) {
+                    for (&param, &arg) in self.resolver.declarations(function.file)[function.id].params.iter().zip(args)
+                    {
                         if self.is_router_type(&self.resolver.var_ty(function.to(param))) {
                             let place = self.place(call.to(arg), 0);
-                            self.web_links.mounts.push(Mount { router: Router::Held(function.to(param)), place });
+                            self.web_links.mounts.push(Mount { router: self.held(function.to(param)), place });
                         }
                     }
                 }
             }
             _ => {}
         }
+    }
+
+    /// A variable's id moves with any edit above it.
+    fn held(&self, var: VarKey) -> Router {
+        self.resolver.code(var.file);
+        Router::Held(var)
     }
 
     fn is_router_type(&self, ty: &Ty) -> bool {
@@ -250,7 +257,7 @@ impl Linker<'_, '_> {
             (_, Some(Symbol::Var(var))) => match (self.resolver.fixed_value(var), self.group_of_parameter(var)) {
                 (Some(value), _) => self.place(value, depth + 1),
                 (_, Some(group)) => self.below_prefix(group, depth),
-                _ => at(Router::Held(var)),
+                _ => at(self.held(var)),
             },
             (&Node::Load { specifier, .. }, _) => match self.resolver.module(node.file, specifier) {
                 Some(Symbol::Module(module)) => {

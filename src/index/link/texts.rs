@@ -61,7 +61,7 @@ impl Texts<'_, '_> {
 
     /// What a helper gives that does nothing but put a text together.
     fn returned(&self, helper: FuncKey, args: impl Iterator<Item = NodeKey>, depth: u32) -> Vec<String> {
-        let code = self.resolver.code(helper.file);
+        let code = self.resolver.body(helper);
         let &[only] = code.statements(helper.id) else { return hole() };
         let Node::Return(Some(value)) = code[only] else { return hole() };
         let passed = code[helper.id].params.iter().map(|&param| helper.to(param)).zip(args);
@@ -105,7 +105,7 @@ impl Texts<'_, '_> {
         {
             return Some(vec![value]);
         }
-        let code = self.resolver.code(var.file);
+        let code = self.resolver.code_of_var(var);
         let Origin::Element(collection) = code[var.id].origin else { return None };
         let mut rows = Vec::new();
         for table in self.sources(var.to(collection), depth + 1) {

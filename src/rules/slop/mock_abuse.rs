@@ -83,7 +83,7 @@ impl Trial<'_, '_> {
                     || context.spans[stub.at].end <= context.spans[call].start)
         };
         let (restored, stubs): (Vec<_>, Vec<_>) =
-            context.stubbings().iter().filter(is_earlier).partition(|stub| stub.restores);
+            context.stubbings_around(self.test).filter(is_earlier).partition(|stub| stub.restores);
         let stubs = stubs.into_iter().filter(|stub| stub.place.as_ref() == Some(&place)).collect_vec();
         let answers = stubs.iter().flat_map(|stub| &stub.answers).copied().collect_vec();
         let is_fixed =
@@ -103,10 +103,9 @@ impl Trial<'_, '_> {
 
     /// A mock function that is only ever made may get its implementation elsewhere.
     fn is_bare(&self, place: &Place, stubs: &[&Stub]) -> bool {
-        let elsewhere =
-            self.context.stubbings().iter().filter(|stub| stub.place.as_ref() == Some(place)).count() > stubs.len();
+        let elsewhere = || self.context.stubbings().values().flatten().any(|stub| stub.place.as_ref() == Some(place));
         self.context.stubs().is_bare(place)
-            && (!stubs.is_empty() || (!elsewhere && matches!(place.root, Symbol::Var(_))))
+            && (!stubs.is_empty() || (matches!(place.root, Symbol::Var(_)) && !elsewhere()))
     }
 
     /// Whether the test file replaces the very module that it is named after.
@@ -147,7 +146,7 @@ impl Trial<'_, '_> {
     /// The calls that the test itself makes before the assertion ends.
     fn calls(&self) -> impl Iterator<Item = NodeId> {
         let (context, code) = (self.context, self.context.code);
-        let is_described = |call| context.stubbings().iter().any(|stub| stub.described == Some(call));
+        let is_described = |call| context.stubbings_around(self.test).any(|stub| stub.described == Some(call));
         context.nodes_of(self.test.body).filter(move |&node| {
             matches!(code[node], Node::Call { .. } | Node::New { .. })
                 && context.spans[node].start < context.spans[self.assertion.at.id].end
@@ -165,14 +164,16 @@ impl Trial<'_, '_> {
     /// Whether the test or its set-up may run production code, other than through `except`.
     fn runs_other_code(&self, except: Option<&Place>) -> bool {
         let (context, code) = (self.context, self.context.code);
-        let is_stubbed = |place: &Place| context.stubbings().iter().any(|stub| stub.place.as_ref() == Some(place));
+        let is_stubbed =
+            |place: &Place| context.stubbings_around(self.test).any(|stub| stub.place.as_ref() == Some(place));
         let may_run_it = |call: NodeId| {
             let key = context.file.at(call);
             let place = context.stubs().called(call);
             let is_on_mock = place
                 .is_some_and(|place| Some(&place) == except || is_stubbed(&place) || context.stubs().is_bare(&place));
-            let is_in_stubbing =
-                context.stubbings().iter().any(|stub| code.ancestors(call).chain([call]).any(|outer| outer == stub.at));
+            let is_in_stubbing = context
+                .stubbings_around(self.test)
+                .any(|stub| code.ancestors(call).chain([call]).any(|outer| outer == stub.at));
             let is_accessor = context.production_callee(call).is_some_and(|function| is_accessor(context, function));
             let is_library = suite::meaning(context.resolver, key)
                 .is_some_and(|meaning| !matches!(meaning, Meaning::AssertsLater(_)));

@@ -23,7 +23,7 @@ fn check(context: &Context) -> Vec<Report> {
         _ => true,
     };
     let report = |test: &TestCase| {
-        let own = context.stubbings().iter().filter(|stub| context.variables.test_around(stub.at) == Some(test.body));
+        let own = context.stubbings().get(&Some(test.body)).into_iter().flatten();
         let answers = own.flat_map(|stub| &stub.answers).filter(gives_value).count();
         if answers < context.settings.thresholds.over_mocked {
             return None;

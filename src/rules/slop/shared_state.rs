@@ -1,5 +1,7 @@
 //! One test changes a variable that another reads, and nothing resets it.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use crate::lang::testing::{Hook, Mutation};
@@ -70,14 +72,17 @@ fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
     {
         return Vec::new();
     }
+    let mut readers: HashMap<&[Sym], Vec<FuncId>> = HashMap::new();
+    for write in by_test.values().flatten().filter(|access| access.kind != Kind::Read) {
+        let exposed = by_test.iter().filter(|(_, accesses)| is_exposed(context, accesses, write));
+        readers.entry(&write.path).or_insert_with(|| exposed.filter_map(|(reader, _)| *reader).sorted().collect());
+    }
     let leak = |(writer, accesses): (&Option<FuncId>, &Vec<Access>)| {
         let mut writes =
             accesses.iter().filter(|write| write.kind != Kind::Read && !is_restored(context, accesses, write));
         let (write, reader) = writes.find_map(|write| {
-            let others = by_test.iter().filter(|(other, _)| !is_related(context, **other, *writer));
-            let readers =
-                others.filter(|(_, accesses)| is_exposed(context, accesses, write)).filter_map(|(reader, _)| *reader);
-            Some((write, readers.min()?))
+            let is_other = |&&reader: &&FuncId| !is_related(context, Some(reader), *writer);
+            Some((write, *readers[&write.path[..]].iter().find(is_other)?))
         })?;
         let (name, reader) = (context.resolver[var].name, &context.suite.test(reader)?.name);
         let message = format!(

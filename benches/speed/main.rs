@@ -1,0 +1,63 @@
+//! `cargo bench -- FOLDER [PART…]` measures the real binary on a workspace, against a program that only reads and
+//! parses the same files. `docs/performance.md` describes the rows.
+
+mod batch;
+mod client;
+mod floor;
+mod growth;
+mod process;
+mod typing;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+#[derive(Parser)]
+struct Arguments {
+    /// The workspace
+    #[arg(default_value = "tests/samples")]
+    folder: PathBuf,
+    /// What to measure, if not all
+    parts: Vec<Part>,
+    /// Be the floor: read and parse the files, and end
+    #[arg(long, hide = true)]
+    floor: bool,
+    /// Cargo passes it
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// `check` and a server's start, with and without the cache
+    Batch,
+    /// Keystrokes and code actions
+    Typing,
+    /// Memory over 10,000 edits
+    Endurance,
+    /// Made-up projects, at one size and at ten times that
+    Growth,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let folder = dunce::canonicalize(&arguments.folder)?;
+    if arguments.floor {
+        return floor::run(&folder);
+    }
+    let cache = tempfile::tempdir()?;
+    let (lacuna, files) = (process::Lacuna { cache: cache.path() }, floor::Source::all(&folder)?);
+    for part in
+        Part::value_variants().iter().filter(|part| arguments.parts.is_empty() || arguments.parts.contains(part))
+    {
+        match part {
+            Part::Batch => batch::run(lacuna, &folder, &files)?,
+            Part::Typing => typing::run(lacuna, &folder, &files)?,
+            Part::Endurance => typing::endure(lacuna, &folder, &files)?,
+            Part::Growth => growth::run(lacuna)?,
+        }
+        println!();
+    }
+    Ok(())
+}
