@@ -21,7 +21,7 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
     };
 
     let mut actions = Vec::new();
-    for offer in generation::offers(view, buffer, at)? {
+    for (depth, offer) in generation::offers(view, buffer, at)?.into_iter().enumerate() {
         let asker = view.findings(buffer).iter().find(|finding| finding.unchecked.as_ref() == Some(&offer.target));
         let place = asker.map(|finding| finding.span).or(offer.target.symbol).unwrap_or(at);
         let all: Vec<_> = offer.kinds.iter().copied().filter(|kind| kind.is_among_all()).collect();
@@ -29,6 +29,10 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
         for kinds in offer.kinds.chunks(1).chain(all) {
             let gaps = view.findings(buffer).iter().filter(|finding| closes(&offer, kinds, finding, at));
             let gaps: Vec<_> = gaps.map(|finding| diagnostics::convert(finding, &positions)).collect();
+            // In a method, one entry stands for the class around it, or the menu would be twice as long.
+            if depth > 0 && gaps.is_empty() && all.is_some_and(|all| all != kinds) {
+                continue;
+            }
             let fits = |kind: &CodeActionKind| *kind != CodeActionKind::QUICKFIX || !gaps.is_empty();
             let Some(kind) = KINDS.into_iter().filter(fits).find(is_wanted) else { continue };
             let order = Order {

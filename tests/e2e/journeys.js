@@ -108,6 +108,37 @@ export function journeys(start) {
     });
   }
 
+  test('kotlin: a gap is marked until a test reaches it, and the jump leads there', async (t) => {
+    const [source, testFile] = ['src/main/kotlin/Fees.kt', 'src/test/kotlin/FeesTest.kt'];
+    const workspace = new Workspace(t, 'java');
+    workspace.write(source, 'package fees\n\nfun surcharge(cents: Int): Int {\n    return cents / 10 + 5\n}\n');
+    const editor = await start(t, workspace);
+    await editor.open(source);
+    await awaitMarks(editor, ['surcharge']);
+
+    workspace.write(
+      testFile,
+      `package fees
+
+import org.junit.jupiter.api.Assertions.assertEquals
+import org.junit.jupiter.api.Test
+
+class FeesTest {
+    @Test
+    fun addsATenth() {
+        assertEquals(15, surcharge(100))
+    }
+}
+`,
+    );
+    await editor.open(testFile);
+    await editor.open(source);
+    await awaitMarks(editor, []);
+    await editor.moveTo(workspace.find(source, 'surcharge'));
+    await editor.jump();
+    await awaitShown(editor, testFile, workspace.find(testFile, 'addsATenth').line);
+  });
+
   test('a test file keeps its unsaved edits when a test is added', async (t) => {
     const { rates, symbols } = SAMPLES.go;
     const workspace = new Workspace(t, 'go');

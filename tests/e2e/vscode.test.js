@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { after, describe, test } from 'node:test';
 
 import { Workbench } from './editors/vscode.js';
 import { awaitMarks, awaitShown, journeys } from './journeys.js';
@@ -21,9 +21,8 @@ function configure(workspace, settings) {
 /** Gives the tests of a suite one workbench, and returns the way to open a workspace in it. */
 function sharedWorkbench(options) {
   let workbench;
-  before(async () => (workbench = await Workbench.start(lacuna, options)));
   after(() => workbench?.stop());
-  return (t, workspace) => workbench.open(t, workspace);
+  return async (t, workspace) => (workbench ??= await Workbench.start(lacuna, options)).open(t, workspace);
 }
 
 test('each kind of test has a command, in the palette and in the menu', () => {
@@ -91,6 +90,17 @@ describe('VS Code', () => {
     await window.type('nil');
     await window.save();
     await eventually(() => assert.match(workspace.read(rates.testFile), /want :?= nil\n/));
+  });
+
+  test("a hover has the language's own part first", async (t) => {
+    const { rates, symbols } = SAMPLES.typescript;
+    const workspace = new Workspace(t, 'typescript');
+    const window = await open(t, workspace);
+    await window.open(rates.source);
+    await awaitMarks(window, [symbols.guarded, symbols.switching]);
+    await window.moveTo(workspace.find(rates.source, `${symbols.tested}(`));
+    const hover = window.page.locator('.monaco-hover', { hasText: /function\squoteFor.*4 tests reach/s });
+    await window.offer(hover, () => window.command('Show or Focus Hover'));
   });
 
   test('rules follow the settings, and lacuna.toml is completed from its schema', async (t) => {

@@ -100,6 +100,30 @@ fn several_kinds_get_an_action_each_and_one_for_all() {
 }
 
 #[test]
+fn in_a_method_one_action_stands_for_its_class() {
+    let source = "export class Post {
+  fee(size: 'small' | 'large'): number {
+    switch (size) {
+      case 'small': return 3;
+      case 'large': return 5;
+    }
+  }
+  // Between the methods, the class is the innermost.
+  days(kg: number): number {
+    return kg > 20 ? 5 : 2;
+  }
+}
+";
+    let disk = Sandbox::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("post.ts", source)]);
+    let (mut client, post) = (Client::ready(&disk.path(""), capabilities()), uri(&disk.path("post.ts")));
+    client.open(&post, source);
+    let mut titles =
+        |line| list(&mut client, action_params(&post, line)).iter().map(|it| it["title"].clone()).collect::<Vec<_>>();
+    assert_eq!(titles(2), ["Generate enum tests for `Post.fee`", "Generate all tests for `Post`"]);
+    assert_eq!(titles(7), ["boundary", "enum", "all"].map(|kind| format!("Generate {kind} tests for `Post`")));
+}
+
+#[test]
 fn only_the_kinds_that_were_asked_for_are_listed() {
     let mut shop = Shop::open();
     for (only, expected) in [("quickfix", vec!["quickfix"]), ("refactor", vec!["refactor"]), ("source", vec![])] {

@@ -46,6 +46,8 @@ export function createClient(binary: Binary, log: vscode.LogOutputChannel, liste
       handleWorkDoneProgress: (_token, step) => {
         if (step.kind === 'report' && step.message) listener.progressed(step.message);
       },
+      // hover.ts asks for it.
+      provideHover: () => undefined,
       executeCommand: (command, args, next) => {
         const send = (order: Order): unknown => next(command, [order]);
         return command === GO_TO_TESTS ? pickTest(client, args[0] as Order, send) : (next(command, args) as unknown);

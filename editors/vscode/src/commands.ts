@@ -5,7 +5,7 @@ import { ExecuteCommandRequest } from 'vscode-languageclient';
 
 import manifest from '../package.json';
 import { GAPS_VIEW } from './gapsView';
-import { GENERATE, type Gap, JUMP, LANGUAGES, type Order } from './protocol';
+import { GENERATE, type Gap, JUMP, type Order, isServed } from './protocol';
 import type { Server } from './server';
 
 /** What follows it in a command's name is a kind of test, or `all`. */
@@ -39,8 +39,10 @@ export function registerCommands(server: Server): vscode.Disposable[] {
 
 async function sendAtCursor(server: Server, command: string, kinds?: string[]): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  if (editor?.document.uri.scheme !== 'file' || !LANGUAGES.includes(editor.document.languageId)) {
-    void vscode.window.showInformationMessage('First put the cursor in a Java, TypeScript, JavaScript or Go file.');
+  if (!editor || !isServed(editor.document)) {
+    void vscode.window.showInformationMessage(
+      'First put the cursor in a Java, Kotlin, TypeScript, JavaScript or Go file.',
+    );
     return;
   }
   const { line, character } = editor.selection.active;

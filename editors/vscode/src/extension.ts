@@ -7,6 +7,7 @@ import { RULES_SETTING } from './client';
 import { registerCommands } from './commands';
 import { Gaps } from './gaps';
 import { createGapsView } from './gapsView';
+import { registerHover } from './hover';
 import { LANGUAGES } from './protocol';
 import { Server } from './server';
 import { registerSettingsFile } from './settingsFile';
@@ -22,6 +23,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     createStatusItem(server, gaps),
     createGapsView(server, gaps),
+    registerHover(server),
     ...registerCommands(server),
     ...registerSettingsFile(),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),

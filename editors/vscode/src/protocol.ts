@@ -1,8 +1,13 @@
 // What the server offers beyond the Language Server Protocol. docs/protocol.md describes it.
 
+import type { TextDocument } from 'vscode';
 import { type Diagnostic, type Location, NotificationType, type Position, RequestType } from 'vscode-languageclient';
 
-export const LANGUAGES = ['go', 'java', 'javascript', 'javascriptreact', 'typescript', 'typescriptreact'];
+export const LANGUAGES = ['go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'typescript', 'typescriptreact'];
+
+export function isServed({ uri, languageId }: TextDocument): boolean {
+  return uri.scheme === 'file' && LANGUAGES.includes(languageId);
+}
 
 export const GENERATE = 'lacuna.generate';
 export const GO_TO_TESTS = 'lacuna.goToTests';
