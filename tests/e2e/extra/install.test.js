@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'node:test';
+import { after, beforeEach, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
 import { SAMPLES, Workspace } from '../samples.js';
@@ -25,6 +25,11 @@ const SOURCES = {
     return ['--path', join(folder, crate)];
   },
 };
+
+// In a shared target folder, cargo can take the crate's build from one source for that from another.
+const forgetBuild = () => mustRun(['cargo', 'clean', '--package', 'lacuna'], REPOSITORY);
+beforeEach(forgetBuild);
+after(forgetBuild);
 
 for (const [source, prepare] of Object.entries(SOURCES)) {
   test(`installed from ${source}, it checks and generates in each language`, (t) => {
