@@ -1,6 +1,8 @@
 //! `lacuna generate`: writes the tests that the targets lack.
 
+use std::collections::HashMap;
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -13,7 +15,7 @@ use similar::TextDiff;
 use super::output::{self, Format, Skipped, count, line_and_column};
 use super::project::Project;
 use super::targets::Selection;
-use crate::model::{GenerationRequest, LeftOut, TestFileEdit, TestKind, WrittenTest};
+use crate::model::{GenerationRequest, LeftOut, TestFileEdit, TestKind, TestSite, WrittenTest};
 use crate::text::LineIndex;
 use crate::workspace::{self, PendingWrite};
 
@@ -54,6 +56,8 @@ impl ValueEnum for TestKind {
 struct Report {
     dry_run: bool,
     files: Vec<TestFile>,
+    /// Those that got a test.
+    sites: Vec<Site>,
     left_out: Vec<Omission>,
     skipped: Vec<Skipped>,
 }
@@ -75,13 +79,19 @@ struct Test {
 }
 
 #[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(rename_all = "camelCase")]
-struct Omission {
+struct Site {
     path: String,
     line: u32,
     column: u32,
     symbol: String,
     kind: &'static str,
+}
+
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "camelCase")]
+struct Omission {
+    #[serde(flatten)]
+    site: Site,
     reason: String,
     needs_draft: bool,
 }
@@ -105,8 +115,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
 
     files.sort_by(|a, b| a.path.cmp(&b.path));
-    let left_out = omissions(&project, generated.left_out);
-    let report = Report { dry_run: arguments.dry_run, files, left_out, skipped };
+    let mut locator = Locator { project: &project, lines: HashMap::new() };
+    let sites = generated.served.into_iter().map(|site| locator.locate(site)).sorted().dedup().collect();
+    let omission = |LeftOut { site, reason, needs_draft }| Omission { site: locator.locate(site), reason, needs_draft };
+    let left_out = generated.left_out.into_iter().map(omission).sorted().collect();
+    let report = Report { dry_run: arguments.dry_run, files, sites, left_out, skipped };
     match arguments.format {
         Format::Json => output::print(io::stdout(), &output::json(&report)?)?,
         // The diff has stdout to itself, so that it can be piped to `git apply`.
@@ -135,17 +148,18 @@ impl TestFile {
     }
 }
 
-fn omissions(project: &Project, left_out: Vec<LeftOut>) -> Vec<Omission> {
-    let mut omissions = Vec::new();
-    for (path, sites) in left_out.into_iter().into_group_map_by(|site| site.path.clone()) {
-        let lines = LineIndex::new(project.snapshot.file(&path).map_or("", |file| &file.text));
-        omissions.extend(sites.into_iter().map(|LeftOut { span, symbol, kind, reason, needs_draft, .. }| {
-            let (line, column) = line_and_column(&lines, span.start);
-            Omission { path: project.show(&path), line, column, symbol, kind: kind.name(), reason, needs_draft }
-        }));
+struct Locator<'p> {
+    project: &'p Project,
+    lines: HashMap<PathBuf, LineIndex<'p>>,
+}
+
+impl Locator<'_> {
+    fn locate(&mut self, TestSite { path, span, symbol, kind }: TestSite) -> Site {
+        let (shown, text) = (self.project.show(&path), self.project.snapshot.file(&path).map_or("", |file| &file.text));
+        let (line, column) =
+            line_and_column(self.lines.entry(path).or_insert_with(|| LineIndex::new(text)), span.start);
+        Site { path: shown, line, column, symbol, kind: kind.name() }
     }
-    omissions.sort();
-    omissions
 }
 
 impl Report {
@@ -176,8 +190,8 @@ impl Report {
             return String::new();
         }
         let mut text = format!("Left out {}:\n", count(self.left_out.len(), "case"));
-        let distinct = self.left_out.iter().unique_by(|site| (&site.path, &site.symbol, &site.reason)).collect_vec();
-        for Omission { path, line, symbol, reason, .. } in distinct.iter().take(LEFT_OUT_SHOWN) {
+        let distinct = self.left_out.iter().unique_by(|it| (&it.site.path, &it.site.symbol, &it.reason)).collect_vec();
+        for Omission { site: Site { path, line, symbol, .. }, reason, .. } in distinct.iter().take(LEFT_OUT_SHOWN) {
             text += &format!("  {path}:{line} {symbol}: {reason}\n");
         }
         if distinct.len() > LEFT_OUT_SHOWN {

@@ -9,6 +9,8 @@ use crate::model::{Code, Expectation, Node, NodeId};
 
 /// How many words of an error's message name its test.
 const MAX_WORDS: usize = 7;
+/// A name that is cut short does not end in one of these.
+const FILLERS: [&str; 14] = ["a", "an", "the", "is", "be", "to", "of", "for", "in", "on", "with", "when", "and", "or"];
 
 pub fn plan(search: &Search) -> Planned {
     let trial = search.arrive(None, score);
@@ -25,17 +27,25 @@ pub fn plan(search: &Search) -> Planned {
 fn label(code: &Code, failure: NodeId) -> String {
     // A precondition's first argument is what it checks.
     let parts = match &code[failure] {
-        Node::Call { args, .. } => args.get(1..).unwrap_or_default().to_vec(),
+        Node::Call { args, .. } if !matches!(args[..], [only] if matches!(code[only], Node::Function(_))) => {
+            args.get(1..).unwrap_or_default().to_vec()
+        }
         Node::Return(Some(value)) if let Node::Tuple(results) = &code[*value] => {
             Vec::from_iter(results.last().copied())
         }
+        Node::Call { args, .. } => args.to_vec(),
         _ => vec![failure],
     };
-    let nodes = || parts.iter().flat_map(|&part| code.descendants(part)).map(|node| &code[node]);
-    let words = nodes().filter_map(Node::as_text).flat_map(str::split_whitespace);
+    let nodes = || parts.iter().flat_map(|&part| code.deep_descendants(part)).map(|node| &code[node]);
+    // A message may start with where it comes from, as in `chi/middleware: …`.
+    let texts = nodes().filter_map(Node::as_text).filter(|text| text.contains(' '));
+    let words = texts.flat_map(str::split_whitespace).enumerate().filter(|word| word.0 > 0 || !word.1.ends_with(':'));
+    let words = words.map(|word| word.1);
     let words = words.map(|word| word.trim_matches(|letter: char| letter.is_ascii_punctuation() && letter != '%'));
-    let message =
-        words.filter(|word| word.contains(char::is_alphanumeric) && !word.contains('%')).take(MAX_WORDS).join(" ");
+    let mut words =
+        words.filter(|word| word.contains(char::is_alphanumeric) && !word.contains('%')).take(MAX_WORDS).collect_vec();
+    while words.pop_if(|last| FILLERS.contains(&&**last)).is_some() {}
+    let message = words.join(" ");
     let name = |node: &Node| if let Node::Type(ty) = node { ty.last_name() } else { node.last_name() };
     match nodes().find_map(name) {
         _ if !message.is_empty() => message,

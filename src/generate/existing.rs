@@ -5,7 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::walk::{self, Goal};
+use super::walk::{self, Goal, Ground, Memory};
 use crate::index::Index;
 use crate::lang::render::{MAX_SPELLED_ITEMS, short_text, whole_units};
 use crate::lang::testing::Hook;
@@ -21,13 +21,21 @@ pub struct Existing<'a> {
     resolver: &'a Resolver<'a>,
     index: &'a Index,
     file: FileId,
+    memory: Memory,
     tests: OnceCell<Vec<Words>>,
     expecting_failure: RefCell<FxHashMap<FileId, Vec<FuncId>>>,
 }
 
 impl<'a> Existing<'a> {
     pub fn new(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
-        Existing { resolver, index, file, tests: OnceCell::new(), expecting_failure: RefCell::default() }
+        Existing {
+            resolver,
+            index,
+            file,
+            memory: Memory::default(),
+            tests: OnceCell::new(),
+            expecting_failure: RefCell::default(),
+        }
     }
 
     /// Whether one test has every name and literal of a call. It finds what was generated, however that is laid out.
@@ -68,7 +76,7 @@ impl<'a> Existing<'a> {
     pub fn brings_about(&self, entry: FuncKey, goal: Goal) -> bool {
         let calls = self.index.callers(entry).into_iter().filter_map(|caller| caller.call);
         let mut calls = calls.filter(|&call| self.expects_failure(call)).chain(self.index.draft_calls(entry));
-        calls.any(|call| walk::may_arrive(self.resolver, call, entry, goal))
+        calls.any(|call| walk::may_arrive(Ground { resolver: self.resolver, memory: &self.memory }, call, entry, goal))
     }
 
     fn expects_failure(&self, call: NodeKey) -> bool {
@@ -97,7 +105,7 @@ impl<'a> Existing<'a> {
                     }
                 }
                 Node::Literal(literal) => {
-                    drop(words.insert(format!("{}{}", if is_negated { "-" } else { "" }, word(literal))))
+                    _ = words.insert(format!("{}{}", if is_negated { "-" } else { "" }, word(literal)))
                 }
                 Node::Type(ty) => words.extend(ty.last_name().map(|name| name.to_string())),
                 Node::Name { name, .. } | Node::Member { name, .. } => {
@@ -136,7 +144,7 @@ fn word(literal: &Literal) -> String {
 /// Only the words that every writer spells out in the test itself.
 fn add_term(term: &mut Term, words: &mut Words) {
     match &*term {
-        Term::Literal { value, .. } => drop(words.insert(word(value))),
+        Term::Literal { value, .. } => _ = words.insert(word(value)),
         Term::Constant(name) if name.last() == "class" => {
             words.extend(name.path.iter().nth_back(1).map(Sym::to_string))
         }
@@ -145,9 +153,9 @@ fn add_term(term: &mut Term, words: &mut Words) {
         | Term::New { ty: PlanType::Named { name, .. }, .. } => {
             words.insert(name.last().to_string());
         }
-        Term::Method { name, .. } | Term::Property { name, .. } => drop(words.insert(name.to_string())),
+        Term::Method { name, .. } | Term::Property { name, .. } => _ = words.insert(name.to_string()),
         Term::Record { fields, .. } => words.extend(fields.iter().map(|field| field.0.to_string())),
-        Term::TextOfLength(length) => drop(words.insert(short_text(*length).unwrap_or_else(|| length.to_string()))),
+        Term::TextOfLength(length) => _ = words.insert(short_text(*length).unwrap_or_else(|| length.to_string())),
         Term::Duration { nanoseconds } => {
             let step =
                 [-1, 1].into_iter().find(|step| *nanoseconds > 1 && nanoseconds.saturating_sub(*step) % 1_000_000 == 0);

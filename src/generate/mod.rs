@@ -15,6 +15,7 @@ mod limits;
 mod names;
 mod needs;
 mod outcome;
+mod patterns;
 mod placing;
 mod property;
 mod search;
@@ -23,14 +24,14 @@ mod targets;
 mod walk;
 
 use existing::Existing;
-use inputs::{Call, Catalog, Signature};
+use inputs::{Call, Catalog, Heirs, Signature};
 use itertools::Itertools;
 use names::Names;
 use needs::{Need, Needs};
 use outcome::Outcome;
 use rayon::prelude::*;
 use search::{Search, Trial};
-use sheet::{Entry, Origin, Sheet};
+use sheet::{Entry, Sheet};
 use targets::Chosen;
 pub use targets::offers;
 
@@ -41,21 +42,23 @@ use crate::values::Evaluator;
 
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
     let files = targets::by_file(program, &request.targets);
-    let plan = |catalog: &mut Catalog, (file, symbols): (FileId, Vec<_>)| {
+    let heirs = Heirs::default();
+    let plan = |(file, symbols): (FileId, Vec<_>)| {
+        let catalog = &Catalog::new(&heirs);
         let resolver = Resolver::new(program);
         let evaluator = Evaluator::new(&resolver);
         let chosen = targets::chosen(&evaluator, file, &symbols);
         let existing = Existing::new(&resolver, index, file);
         let needs = Needs::new(&evaluator, index, &existing, &request.kinds);
-        let (names, sheet) = (Names { resolver: &resolver, file }, Sheet::new(program, file, request.drafts));
+        let (names, sheet) = (Names { resolver: &resolver, file }, Sheet::new(file, request.drafts));
         Planner { names, catalog, existing: &existing, sheet, failures: Vec::new() }.plan(&needs, &chosen)
     };
-    let sheets: Vec<Sheet> = files.into_par_iter().map_init(Catalog::default, plan).collect();
+    let sheets: Vec<Sheet> = files.into_par_iter().with_max_len(1).map(plan).collect();
     let (plans, left_out): (Vec<_>, Vec<_>) = sheets.into_iter().map(Sheet::finish).unzip();
     let mut left_out = left_out.into_iter().flatten().collect_vec();
-    let edits = placing::write(program, plans.into_iter().flatten().collect(), &mut left_out);
-    left_out.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
-    Generated { edits, left_out }
+    let (edits, served) = placing::write(program, plans.into_iter().flatten().collect(), &mut left_out);
+    left_out.sort_by(|a, b| (&a.site.path, a.site.span.start).cmp(&(&b.site.path, b.site.span.start)));
+    Generated { edits, served, left_out }
 }
 
 /// What became of one value of a site.
@@ -91,17 +94,17 @@ impl Planned {
     }
 }
 
-struct Planner<'a, 'p> {
+struct Planner<'a> {
     names: Names<'a>,
     catalog: &'a Catalog,
     existing: &'a Existing<'a>,
-    sheet: Sheet<'p>,
+    sheet: Sheet,
     /// The errors that the rows so far expect.
     failures: Vec<NodeKey>,
 }
 
-impl<'p> Planner<'_, 'p> {
-    fn plan(mut self, needs: &Needs, chosen: &Chosen) -> Sheet<'p> {
+impl Planner<'_> {
+    fn plan(mut self, needs: &Needs, chosen: &Chosen) -> Sheet {
         let all = chosen.functions.iter().flat_map(|&function| needs.of(self.names.file.at(function)));
         // An error needs no test of its own once a boundary's test brings it about, and a plain call is the last resort.
         for need in all.sorted_by_key(|need| need.kind().max(TestKind::Null)) {
@@ -118,7 +121,8 @@ impl<'p> Planner<'_, 'p> {
 
     fn meet(&mut self, need: &Need) {
         let (resolver, goal) = (self.names.resolver, need.goal());
-        let origin = Origin {
+        let origin = TestSite {
+            path: resolver.program.source(goal.at.file).path.clone(),
             kind: need.kind(),
             symbol: resolver.code(goal.function.file).qualified_name(goal.function.id),
             span: resolver.program.spans(goal.at.file)[goal.at.id],

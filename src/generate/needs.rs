@@ -112,6 +112,7 @@ impl<'a> Needs<'a> {
                 Box::new(
                     sites::errors::own(resolver, function)
                         .into_iter()
+                        .chain(sites::errors::of_empty_boxes(resolver, function))
                         .filter(is_new)
                         .map(move |at| Need::Error { function, at }),
                 )

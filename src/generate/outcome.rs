@@ -116,6 +116,10 @@ fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
         (Data::Int(whole), _) if sample == Some(Sample::Duration) => {
             return Some(Term::Duration { nanoseconds: i64::try_from(*whole).ok()? });
         }
+        (Data::Decimal(_, digits), _) if sample == Some(Sample::Decimal) => {
+            let args = vec![Term::untyped(Literal::Text((**digits).into()))];
+            return Some(Term::New { ty: names.spelled(ty).ok()?, outer: None, args });
+        }
         (Data::Int(whole), Some(PrimitiveKind::Char)) => Literal::Char(char::from_u32(u32::try_from(*whole).ok()?)?),
         (data @ (Data::Int(_) | Data::Float(_)), Some(PrimitiveKind::Float { bits })) => {
             Literal::Float { value: data.number()?, single: bits == 32 }

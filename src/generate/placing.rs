@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::sheet::Origin;
 use crate::lang::writer::{Placed, Written};
 use crate::model::*;
 use crate::resolve::Program;
@@ -13,13 +12,13 @@ use crate::resolve::Program;
 /// A plan, with the sites that it is for.
 pub struct Pending {
     pub file: FileId,
-    pub origins: Vec<Origin>,
+    pub origins: Vec<TestSite>,
     pub plan: TestPlan,
 }
 
-pub fn write(program: &Program, plans: Vec<Pending>, left: &mut Vec<LeftOut>) -> Vec<TestFileEdit> {
+pub fn write(program: &Program, plans: Vec<Pending>, left: &mut Vec<LeftOut>) -> (Vec<TestFileEdit>, Vec<TestSite>) {
     let mut decline = |pending: &Pending, reason: &str| {
-        let entry = |origin: &Origin| origin.left_out(program.source(pending.file), reason.into(), false);
+        let entry = |origin: &TestSite| LeftOut { site: origin.clone(), reason: reason.into(), needs_draft: false };
         left.extend(pending.origins.iter().dedup().map(entry));
     };
     let mut by_file: BTreeMap<PathBuf, Vec<&Pending>> = BTreeMap::new();
@@ -30,17 +29,19 @@ pub fn write(program: &Program, plans: Vec<Pending>, left: &mut Vec<LeftOut>) ->
             Err(reason) => decline(pending, &reason),
         }
     }
-    let mut edits = Vec::new();
+    let (mut edits, mut served) = (Vec::new(), Vec::new());
     for (path, plans) in by_file {
         let placed: Vec<_> =
             plans.iter().map(|it| Placed { source: program.source(it.file), plan: &it.plan }).collect();
         match program.language(plans[0].file).writer.write(program, &path, &placed) {
             Ok(Written { edit, declined }) => {
                 edits.extend(edit);
+                let written = plans.iter().enumerate().filter(|plan| declined.iter().all(|other| other.0 != plan.0));
+                served.extend(written.flat_map(|plan| plan.1.origins.clone()));
                 declined.iter().for_each(|(position, reason)| decline(plans[*position], reason));
             }
             Err(reason) => plans.iter().for_each(|pending| decline(pending, &reason)),
         }
     }
-    edits
+    (edits, served)
 }

@@ -3,11 +3,11 @@
 //! It starts from the simplest call. Each walk tells which inputs steered it and what they were compared with, and
 //! the most promising change to one of those is tried next.
 
-use super::inputs::{self, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
+use super::inputs::{self, Addition, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
 use super::outcome::Outcome;
-use super::walk::{self, End, Goal, Lead, Walk};
-use crate::model::NodeKey;
+use super::walk::{self, End, Goal, Ground, Walk};
+use crate::model::{FuncKey, NodeKey};
 
 /// How many sets of inputs are tried for one site.
 const MAX_TRIES: usize = 64;
@@ -17,6 +17,11 @@ const MAX_IDLE_TRIES: usize = 24;
 const MAX_WAYS: usize = 10;
 /// How many of a walk's last leads are followed.
 const MAX_LEADS: usize = 8;
+/// How many of the last fields that it read a test tries to change, and how often it calls one method for that.
+const MAX_FIELDS: usize = 3;
+const MAX_TURNS: usize = 5;
+/// How many steps the walks of one search may take in all.
+const MAX_STEPS: u32 = 80_000;
 
 pub struct Search<'a> {
     pub names: Names<'a>,
@@ -35,6 +40,9 @@ pub struct Trial {
     pub is_last: bool,
     /// The code would fail on these inputs by accident.
     crashes: bool,
+    /// On some way it throws or crashes.
+    may_fail: bool,
+    choices: Choices,
     /// Where it throws or returns an error.
     pub failures: Vec<NodeKey>,
     /// The values around each limit that the site's value met. None if something worked out from it decided too.
@@ -55,6 +63,7 @@ struct Attempt {
     changes: Vec<(Slot, Choice)>,
     /// How far the walks came, to tell attempts of equal score apart.
     progress: usize,
+    steps: u32,
 }
 
 impl Trial {
@@ -64,7 +73,28 @@ impl Trial {
     }
 }
 
+/// Choices with which a constructor or a factory succeeds, or may. None if it rejects all that were tried.
+pub fn accepted(names: Names, catalog: &Catalog, maker: FuncKey) -> Option<Choices> {
+    let (Ok(signature), Some(body)) = (Signature::of(names, maker), names.resolver[maker].body) else {
+        return Some(Choices::new());
+    };
+    let score: Score = |trials| match trials[0] {
+        Trial { outcome: Outcome::Rejects(_), .. } | Trial { crashes: true, .. } => 0,
+        Trial { may_fail: true, .. } => BEST / 3,
+        _ => BEST,
+    };
+    match (Search { names, catalog, signature: &signature, goal: Goal::new(maker, maker.to(body)) }).arrive(None, score)
+    {
+        Ok(trial) => (score(&[&trial]) > 0).then_some(trial.choices),
+        Err(_) => Some(Choices::new()),
+    }
+}
+
 impl Search<'_> {
+    fn ground(&self) -> Ground<'_> {
+        Ground { resolver: self.names.resolver, memory: &self.catalog.memory }
+    }
+
     /// The best trials that were found. They share their other inputs, unless the site's input is state that no single
     /// value of the call decides.
     pub fn run(&self, values: &[Choice], score: Score) -> Trials {
@@ -84,11 +114,10 @@ impl Search<'_> {
         let attempt = |choices: &Choices| {
             let mut attempt = Attempt::default();
             let trial = self.call(choices, None).map(|call| {
-                let mut walks = walk::walks(self.names.resolver, &call.recipe, Goal { wanted, ..self.goal });
+                let mut walks = walk::walks(self.ground(), &call.recipe, Goal { wanted, ..self.goal });
                 for walk in walks.iter_mut().filter(|walk| wanted.is_some() && walk.is_as_wanted != Some(true)) {
                     walk.visit = None;
-                    let holders = std::mem::replace(&mut walk.input, Err(Vec::new())).err();
-                    walk.leads.extend(holders.unwrap_or_default());
+                    walk.blame_holders();
                 }
                 self.trial(call, &walks, choices, None, &mut attempt)
             });
@@ -111,19 +140,20 @@ impl Search<'_> {
             Ok(call) => call,
             Err(reason) => return failed(reason),
         };
-        let slot = match walk::find_input(self.names.resolver, &plain.recipe, self.signature.function, self.goal) {
+        let slot = match walk::find_input(self.ground(), &plain.recipe, self.signature.function, self.goal) {
             Ok(slot) => slot,
-            Err((leads, progress)) => {
+            Err(walk) => {
                 let name = self.goal.input.map(|input| input.name(self.names.resolver, self.goal.function));
                 let reason = format!("no way was found to give `{}` a chosen value", name.unwrap_or_default());
-                return Attempt { changes: changes(&plain, choices, &leads, None), progress, ..failed(reason) };
+                let changes = self.changes(&plain, choices, &walk, None);
+                return Attempt { changes, progress: walk.progress, steps: walk.steps, ..failed(reason) };
             }
         };
         let walked = values.iter().map(|value| {
             let mut choices = choices.clone();
             choices.insert(slot, refined(value, choices.get(&slot)));
             let call = self.call(&choices, Some(slot))?;
-            let walks = walk::walks(self.names.resolver, &call.recipe, Goal { wanted: Some(value), ..self.goal });
+            let walks = walk::walks(self.ground(), &call.recipe, Goal { wanted: Some(value), ..self.goal });
             Ok((call, walks, choices))
         });
         let mut walked: Vec<Result<_, String>> = walked.collect();
@@ -152,23 +182,62 @@ impl Search<'_> {
         let is_own = |read| Some(read) == slot || call.slots.get(&read).is_some_and(|info| info.is_fixed);
         let (is_direct, is_last) = (later().all(|lead| is_own(lead.slot)), later().next().is_none());
         for walk in walks.iter().take(2) {
-            attempt.changes.extend(changes(&call, choices, &walk.leads, slot));
+            attempt.changes.extend(self.changes(&call, choices, walk, slot));
         }
+        attempt.steps += walks.iter().map(|walk| walk.steps).sum::<u32>();
         attempt.progress += walks.first().map_or(0, |walk| walk.progress);
         let crashes = walks.iter().all(|walk| matches!(walk.end, End::Fails(_)));
         let failures = walks.first().map(|walk| walk.failures.clone()).unwrap_or_default();
         let own = || walks.iter().flat_map(|walk| &walk.leads).filter(|lead| Some(lead.slot) == slot);
         let compared_with =
             own().all(|lead| !lead.is_derived).then(|| own().flat_map(|lead| lead.tries.clone()).collect());
-        Trial {
-            compared_with,
-            outcome: Outcome::of(self.names, self.signature, walks),
-            call,
-            is_direct,
-            is_last,
-            crashes,
-            failures,
-        }
+        let may_fail = walks.iter().any(|walk| matches!(walk.end, End::Fails(_) | End::Throws(_)));
+        let outcome = Outcome::of(self.names, self.signature, walks);
+        // A strict runner fails a test for an answer that nothing asks for.
+        let mut choices = choices.clone();
+        let given = choices.len();
+        choices.retain(|slot, choice| {
+            !matches!(choice, Choice::Adds(_, Addition::Answer { .. }))
+                || matches!(outcome, Outcome::Unsure(_))
+                || walks.iter().any(|walk| walk.answers.contains(slot))
+        });
+        let call = if choices.len() < given { self.call(&choices, slot).unwrap_or(call) } else { call };
+        Trial { outcome, call, is_direct, is_last, crashes, may_fail, choices, failures, compared_with }
+    }
+
+    /// What to try for the inputs that steered a walk, the last first, then for the receiver, and then for the state that it
+    /// read. `fixed` keeps its value.
+    fn changes(&self, call: &Call, choices: &Choices, walk: &Walk, fixed: Option<Slot>) -> Vec<(Slot, Choice)> {
+        let around = |slot: Slot| std::iter::successors(Some(slot), |slot| call.slots.get(slot)?.parent);
+        let ways = |slot: Slot| {
+            let count = call.slots.get(&slot).map_or(0, |info| info.ways.min(MAX_WAYS));
+            (0..count).filter(move |_| count > 1).filter_map(move |way| match choices.get(&slot) {
+                Some(Choice::Subtype(ty, _)) => Some((slot, Choice::Subtype(ty.clone(), Some(way)))),
+                Some(Choice::Present(_)) => Some((slot, Choice::Present(Some(way)))),
+                _ => (Some(slot) != fixed).then_some((slot, Choice::Way(way))),
+            })
+        };
+        let leads = || walk.leads.iter().rev().take(MAX_LEADS);
+        let is_free = |slot: Slot| matches!(choices.get(&slot), Some(Choice::Present(_)));
+        let own = leads().flat_map(|lead| {
+            let tries = lead
+                .tries
+                .iter()
+                .filter(|choice| Some(lead.slot) != fixed || is_free(lead.slot) || matches!(choice, Choice::Text(_)))
+                .map(|choice| (lead.slot, choice.clone()));
+            tries.chain(ways(lead.slot))
+        });
+        let outer = leads().flat_map(|lead| around(lead.slot).skip(1)).chain([Slot::RECEIVER]).flat_map(ways);
+        let prepared = walk.state.iter().rev().take(MAX_FIELDS).flat_map(|&(object, ty, field)| {
+            let next = |&addition: &Addition| {
+                let turns = (0..MAX_TURNS).map(|turn| {
+                    if let Addition::Call(method, _) = addition { Addition::Call(method, turn) } else { addition }
+                });
+                turns.map(|addition| addition.to(object)).find(|added| !choices.contains_key(&added.0))
+            };
+            self.catalog.changers(self.names, ty, field).iter().filter_map(next).collect::<Vec<_>>()
+        });
+        own.chain(outer).chain(prepared).collect()
     }
 }
 
@@ -177,17 +246,19 @@ fn explore(score: Score, attempt: impl Fn(&Choices) -> Attempt) -> Trials {
     let mut best: Option<(u32, usize, Trials)> = None;
     let mut seen = vec![Choices::new()];
     let mut pending = vec![((0, 0), Choices::new())];
+    let mut spent = 0;
     for round in 0..MAX_TRIES {
         let Some(next) = (0..pending.len()).rev().max_by_key(|&at| pending[at].0) else { break };
         let (_, choices) = pending.remove(next);
-        let Attempt { trials, changes, progress } = attempt(&choices);
+        let Attempt { trials, changes, progress, steps } = attempt(&choices);
+        spent += steps;
         let made: Vec<_> = trials.iter().flatten().collect();
         let points = if made.is_empty() { 0 } else { score(&made) };
         if best.as_ref().is_none_or(|best| points > best.0) {
             best = Some((points, round, trials));
         }
         if best.as_ref().is_some_and(|&(points, found, _)| {
-            points == BEST || (points >= BEST / 3 && round >= found + MAX_IDLE_TRIES)
+            points == BEST || spent > MAX_STEPS || (points >= BEST / 3 && round >= found + MAX_IDLE_TRIES)
         }) {
             break;
         }
@@ -225,29 +296,4 @@ fn refined(value: &Choice, settled: Option<&Choice>) -> Choice {
         }
         _ => value.clone(),
     }
-}
-
-/// What to try for the inputs that steered a walk, the last first, and then for the receiver. `fixed` keeps its value.
-fn changes(call: &Call, choices: &Choices, leads: &[Lead], fixed: Option<Slot>) -> Vec<(Slot, Choice)> {
-    let around = |slot: Slot| std::iter::successors(Some(slot), |slot| call.slots.get(slot)?.parent);
-    let ways = |slot: Slot| {
-        let count = call.slots.get(&slot).map_or(0, |info| info.ways.min(MAX_WAYS));
-        (0..count).filter(move |_| count > 1).filter_map(move |way| match choices.get(&slot) {
-            Some(Choice::Subtype(ty, _)) => Some((slot, Choice::Subtype(ty.clone(), Some(way)))),
-            Some(Choice::Present(_)) => Some((slot, Choice::Present(Some(way)))),
-            _ => (Some(slot) != fixed).then_some((slot, Choice::Way(way))),
-        })
-    };
-    let leads = || leads.iter().rev().take(MAX_LEADS);
-    let is_free = |slot: Slot| matches!(choices.get(&slot), Some(Choice::Present(_)));
-    let own = leads().flat_map(|lead| {
-        let tries = lead
-            .tries
-            .iter()
-            .filter(|choice| Some(lead.slot) != fixed || is_free(lead.slot) || matches!(choice, Choice::Text(_)))
-            .map(|choice| (lead.slot, choice.clone()));
-        tries.chain(ways(lead.slot))
-    });
-    let outer = leads().flat_map(|lead| around(lead.slot).skip(1)).chain([Slot::RECEIVER]).flat_map(ways);
-    own.chain(outer).collect()
 }

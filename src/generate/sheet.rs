@@ -2,16 +2,6 @@
 
 use super::placing::Pending;
 use crate::model::*;
-use crate::resolve::Program;
-use crate::text::Span;
-
-/// The site that a row is for.
-#[derive(Clone, PartialEq)]
-pub struct Origin {
-    pub kind: TestKind,
-    pub symbol: String,
-    pub span: Span,
-}
 
 /// A row, with all that its plan has in common.
 pub struct Entry {
@@ -26,8 +16,7 @@ pub struct Entry {
     pub doubt: Option<String>,
 }
 
-pub struct Sheet<'p> {
-    program: &'p Program,
+pub struct Sheet {
     file: FileId,
     takes_drafts: bool,
     plans: Vec<Pending>,
@@ -40,16 +29,9 @@ impl Entry {
     }
 }
 
-impl Origin {
-    pub fn left_out(&self, source: &SourceFile, reason: String, needs_draft: bool) -> LeftOut {
-        let Origin { kind, symbol, span } = self.clone();
-        LeftOut { path: source.path.clone(), span, symbol, kind, reason, needs_draft }
-    }
-}
-
-impl<'p> Sheet<'p> {
-    pub fn new(program: &'p Program, file: FileId, takes_drafts: bool) -> Self {
-        Sheet { program, file, takes_drafts, plans: Vec::new(), left_out: Vec::new() }
+impl Sheet {
+    pub fn new(file: FileId, takes_drafts: bool) -> Self {
+        Sheet { file, takes_drafts, plans: Vec::new(), left_out: Vec::new() }
     }
 
     /// The plans are in the order of their subjects' first sites, so that the tests of one subject stand together.
@@ -70,7 +52,7 @@ impl<'p> Sheet<'p> {
     }
 
     /// Adds a row to the plan with the same call, or starts one. No call is made twice: a finished row replaces a draft.
-    pub fn add(&mut self, origin: &Origin, entry: Entry) {
+    pub fn add(&mut self, origin: &TestSite, entry: Entry) {
         let filled = entry.filled();
         let Entry { subject, topic, label, call, cell, expects, doubt } = entry;
         for Pending { plan, origins, .. } in self.plans.iter_mut().filter(|it| it.plan.subject.name == subject.name) {
@@ -98,11 +80,9 @@ impl<'p> Sheet<'p> {
         }
     }
 
-    pub fn leave_out(&mut self, origin: &Origin, reason: String, needs_draft: bool) {
-        let is_told =
-            |told: &LeftOut| (told.span, told.kind, told.needs_draft) == (origin.span, origin.kind, needs_draft);
-        if !self.left_out.iter().rev().take(2).any(is_told) {
-            self.left_out.push(origin.left_out(self.program.source(self.file), reason, needs_draft));
+    pub fn leave_out(&mut self, origin: &TestSite, reason: String, needs_draft: bool) {
+        if !self.left_out.iter().rev().take(2).any(|told| told.site == *origin && told.needs_draft == needs_draft) {
+            self.left_out.push(LeftOut { site: origin.clone(), reason, needs_draft });
         }
     }
 }

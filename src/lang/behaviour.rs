@@ -13,6 +13,9 @@ pub struct Behaviour {
     pub functional_interfaces: bool,
     /// A test can write a small class that stands in for an interface.
     pub fakes: bool,
+    /// The library whose mocks answer every call. None where a test writes a stand-in itself, which has only the
+    /// members that it is given.
+    pub mock_library: Option<&'static str>,
     /// A text's length counts UTF-8 bytes, and not UTF-16 units.
     pub counts_bytes: bool,
     /// The names of annotations that forbid null for a parameter. A code generator may enforce them unseen.
@@ -33,7 +36,7 @@ pub enum Family {
     List,
     /// A map or a set.
     Map,
-    /// A text that is being built, or a lock: all its listed methods are harmless.
+    /// What a harmless call gave, of any type: a date, a logger, a text that is being built, a truth value.
     Tool,
     /// A context that is never cancelled.
     Context,
@@ -54,14 +57,42 @@ pub enum Effect {
     /// It cannot fail, and its result may be absent.
     Looks,
     GivesNull,
+    /// It gives something and no error.
+    Succeeds(Family),
     /// Puts something into a map or a set.
     Stores,
+    Removes,
+    /// What a map has for a key, or else the next operand or nothing.
+    Lookup,
+    /// A map of its operands, which are keys and values in turn.
+    MapOf,
+    SetOf,
+    /// A map or a set that can be filled, and starts with what its operand holds.
+    NewMap,
+    NewSet,
+    Keys,
+    Values,
+    Entries,
+    /// Calls the function among its arguments with the elements of its first operand.
+    Visits(Visit),
+    /// Changes the elements of its first operand, and not their number.
+    Rearranges,
+    /// A box with its operand, or with the first element of a list.
+    Boxes,
+    First,
+    IsPresent,
+    /// What a box holds. For an empty one it throws what its argument makes.
+    Opens,
+    /// What a box holds, or else its argument or what that makes.
+    OrElse,
     /// Its first operand, which must be present.
     Same,
     /// Throws the exception at this path unless its first operand is true.
     Requires(&'static str),
     /// Throws the exception at this path if its first operand is absent, and else gives that.
     RequiresPresent(&'static str),
+    /// The same, and it throws for an empty text or collection too.
+    RequiresFilled(&'static str),
     /// Makes an error, which wraps an operand that is one.
     Error,
     Length,
@@ -74,6 +105,34 @@ pub enum Effect {
     Contains,
     StartsWith,
     EndsWith,
+    IndexOf,
+    Split,
+    /// A text with a part of it replaced or cut off, if it has that part.
+    Replaces,
+    Repeats,
+    /// The whole number that a text spells. If it spells none, the error at this path, or no number if that is empty.
+    Parses(&'static str),
+    /// A regular expression.
+    Compiles,
+    /// A regular expression that is bound to a text.
+    Matcher,
+    Matches {
+        is_whole: bool,
+    },
+    /// Below, at or above zero, as its first operand is to its second, or else to zero.
+    Compares,
+    IsNegative,
+    IsZero,
+    /// An exact number with the value of its operand.
+    Decimal,
+    /// A constant that is the exact number with these digits.
+    Digits(&'static str),
+    /// A duration of so many units, each of these nanoseconds.
+    Lasts(i64),
+    /// How many whole units of these nanoseconds a duration has.
+    Counts(i64),
+    /// The class of its operand.
+    ClassOf,
     Min,
     Max,
     Abs,
@@ -93,6 +152,8 @@ pub enum Effect {
     At,
     /// A part between positions, which must exist.
     Part,
+    /// A part between positions, which may lie outside.
+    Slice,
     /// A list or a map of the type that its first argument names.
     Make,
     /// A pointer to the zero value of the type that its argument names.
@@ -100,10 +161,24 @@ pub enum Effect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visit {
+    Each,
+    Map,
+    Filter,
+    Find,
+    Any,
+    All,
+    /// Its other argument is the value to start from.
+    Fold,
+}
+
+/// Among the texts of a [`Sample`], this stands for null.
+pub const NOTHING: &str = "<nothing>";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sample {
     /// A collection of its type argument, in order.
     List,
-    /// An empty set.
     Set,
     Map,
     /// An object literal without entries.
@@ -126,8 +201,16 @@ pub enum Sample {
     Call(&'static str, &'static [&'static str], Family),
     /// What the type's constructor gives for these texts.
     New(&'static [&'static str], Family),
+    /// The same for the class at this path, which implements the type.
+    Implementation(&'static str, &'static [&'static str], Family),
     /// The constant at this path.
     Constant(&'static str),
+    /// A composite literal without items.
+    Empty(Family),
+    /// Only null.
+    Absent,
+    /// A function with so many parameters. A result of any kind has the type of the last type argument.
+    Function(usize, Option<crate::model::PrimitiveKind>),
 }
 
 /// Whether a library's path is, by the usual way of naming them, that of an exception class.

@@ -45,6 +45,10 @@ pub enum Operation {
     Same,
     /// A number of the wide integer type.
     Whole,
+    /// The number that its one operand is or spells.
+    Exact,
+    /// A duration of so many units, each of these nanoseconds.
+    Lasts(i64),
     Min,
     Max,
     Abs,

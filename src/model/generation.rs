@@ -81,7 +81,18 @@ pub struct Offer {
 pub struct Generated {
     /// At most one for each test file.
     pub edits: Vec<TestFileEdit>,
+    /// The sites that got a test, or a draft.
+    pub served: Vec<TestSite>,
     pub left_out: Vec<LeftOut>,
+}
+
+/// A place in production code that lacks a test of one kind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestSite {
+    pub path: PathBuf,
+    pub span: Span,
+    pub symbol: String,
+    pub kind: TestKind,
 }
 
 #[derive(Debug)]
@@ -108,10 +119,7 @@ pub struct WrittenTest {
 /// A site that lacks a test and got none.
 #[derive(Debug)]
 pub struct LeftOut {
-    pub path: PathBuf,
-    pub span: Span,
-    pub symbol: String,
-    pub kind: TestKind,
+    pub site: TestSite,
     pub reason: String,
     /// Asking for drafts would write it.
     pub needs_draft: bool,

@@ -2,9 +2,10 @@
 
 use super::inputs::Inputs;
 use super::{Case, Input, Site};
+use crate::lang::behaviour::{Effect, Family, Sample};
 use crate::lang::values::integer_range;
 use crate::model::*;
-use crate::resolve::Ty;
+use crate::resolve::{Ty, alternatives};
 use crate::values::{Evaluator, Value};
 
 /// Beyond this, a floating-point number cannot tell whole numbers apart.
@@ -23,21 +24,64 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Site> {
 }
 
 fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
-    let Node::Binary { op, left, right } = inputs.code[node] else { return None };
-    if !(op.is_ordering() || op.is_equality()) || is_in_loop_condition(inputs.code, node) {
+    let constant = |node: NodeId| inputs.evaluator.constant(inputs.key(node));
+    let sides = match inputs.code[node] {
+        Node::Binary { op, left, right } if op.is_ordering() || op.is_equality() => {
+            vec![(left, Some(right), op), (right, Some(left), mirrored(op))]
+        }
+        _ if let (Effect::IsNegative, receiver) = number_method(inputs, node)? => {
+            vec![(receiver, None, BinaryOp::Less)]
+        }
+        _ => return None,
+    };
+    let (input, limit, op, unit) = sides.into_iter().find_map(|(side, other, op)| {
+        let other = || other.map_or(Value::Int(0), constant);
+        let (input, limit, unit) = match number_method(inputs, side) {
+            // `amount.compareTo(LIMIT) < 0` and `amount.signum() < 0`.
+            Some((Effect::Compares, receiver)) if other().as_int() == Some(0) => {
+                (receiver, inputs.code.arguments(side).first().map_or(Value::Int(0), |&limit| constant(limit)), 1)
+            }
+            Some((Effect::Counts(unit), receiver)) if inputs.at(side).is_none() => (receiver, other(), unit),
+            _ => (side, inputs.at(side).map(|_| other())?, 1),
+        };
+        let given = inputs.at(input).filter(|given| given.is_length || op.is_ordering())?;
+        // A field with one value for good is no input.
+        (limit.as_float().is_some() && constant(input).is_unknown()).then_some((given, limit, op, unit))
+    })?;
+    if is_in_loop_condition(inputs.code, node) {
         return None;
     }
-    let (input, limit, op) =
-        [(left, right, op), (right, left, mirrored(op))].into_iter().find_map(|(input, limit, op)| {
-            let given = inputs.at(input).filter(|given| given.is_length || op.is_ordering())?;
-            let limit = inputs.evaluator.constant(inputs.key(limit));
-            // A field with one value for good is no input.
-            (limit.as_float().is_some() && inputs.evaluator.constant(inputs.key(input)).is_unknown())
-                .then_some((given, limit, op))
-        })?;
-    let cases = cases_around(inputs.evaluator, &input, op, &limit, inputs.function.file)?;
+    let mut cases = cases_around(inputs.evaluator, &input, op, &limit, inputs.function.file)?;
+    for case in &mut cases {
+        if let Case::Number(Value::Int(count)) = case {
+            *count = count.checked_mul(unit.into())?;
+        }
+    }
     let (function, at) = (inputs.function, inputs.key(node));
     Some(Site { function, kind: TestKind::Boundary, at, branch: None, is_default: false, input, cases })
+}
+
+/// What a call does, and on what, if it is a method of a library's exact number or duration.
+fn number_method(inputs: &Inputs, call: NodeId) -> Option<(Effect, NodeId)> {
+    let (Node::Call { callee, .. }, Some(receiver)) = (&inputs.code[call], inputs.code.receiver(call)) else {
+        return None;
+    };
+    let behaviour = inputs.resolver.program.language(inputs.function.file).behaviour;
+    let effect = (behaviour.method)(Family::Scalar, &inputs.code[*callee].last_name()?)?;
+    let is_number =
+        || sample(inputs.evaluator, &inputs.resolver.ty(inputs.key(receiver)), inputs.function.file).is_some();
+    (matches!(effect, Effect::Compares | Effect::Counts(_) | Effect::IsNegative) && is_number())
+        .then_some((effect, receiver))
+}
+
+fn sample(evaluator: &Evaluator, ty: &Ty, file: FileId) -> Option<Sample> {
+    let (Ty::Foreign(path, _), table) = (ty, evaluator.resolver.program.language(file).behaviour.sample) else {
+        return None;
+    };
+    alternatives(*path)
+        .iter()
+        .find_map(|path| table(path))
+        .filter(|sample| matches!(sample, Sample::Decimal | Sample::Duration))
 }
 
 fn is_in_loop_condition(code: &Code, node: NodeId) -> bool {
@@ -108,6 +152,8 @@ fn scale(evaluator: &Evaluator, input: &Input, has_whole_limit: bool, file: File
         (_, Some(PrimitiveKind::BigInt)) => between(integer_range(64, true)),
         (_, Some(PrimitiveKind::Char)) => Scale::Characters,
         (_, Some(PrimitiveKind::Float { .. })) => Scale::Decimal,
+        _ if sample(evaluator, &ty, file) == Some(Sample::Decimal) => Scale::Decimal,
+        _ if sample(evaluator, &ty, file) == Some(Sample::Duration) => between(integer_range(64, true)),
         (Ty::Foreign(path, _), _) if evaluator.is_numeric_library_type(*path, file) => between(integer_range(64, true)),
         _ if !ty.members().iter().any(is_number) => return None,
         _ if has_whole_limit => between((-MAX_SAFE_INTEGER, MAX_SAFE_INTEGER)),

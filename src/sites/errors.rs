@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 
 use crate::index::Index;
-use crate::lang::behaviour::Effect;
+use crate::lang::behaviour::{Effect, Family};
 use crate::model::*;
 use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
 use crate::suite::look_up;
@@ -42,6 +42,17 @@ pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     };
     let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
     nodes.map(|node| function.to(node)).filter(is_own).filter(|&node| !is_impossible(resolver, node)).collect()
+}
+
+/// Each call that opens a box, and throws an error of the function's own if that is empty.
+pub fn of_empty_boxes(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
+    let (code, method) = (resolver.code(function.file), resolver.program.language(function.file).behaviour.method);
+    let opens = |&node: &NodeId| {
+        matches!(&code[node], Node::Call { callee, args } if matches!(args[..], [maker] if matches!(code[maker], Node::Function(_)))
+            && code[*callee].last_name().is_some_and(|name| method(Family::Optional, &name) == Some(Effect::Opens)))
+    };
+    let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
+    nodes.filter(opens).map(|node| function.to(node)).collect()
 }
 
 /// Whether reached code turns the function's failure into a result, so that a test sees it without expecting an error.

@@ -40,7 +40,11 @@ impl Input {
         };
         let root = root.map(|var| resolver[function.to(var)].name).filter(|name| !name.is_empty());
         let name = root.iter().chain(&self.path).join(".");
-        if name.is_empty() { "this".to_owned() } else { name }
+        match self.root {
+            _ if !name.is_empty() => name,
+            Root::Receiver => "this".to_owned(),
+            Root::Parameter(_) => "options".to_owned(),
+        }
     }
 
     /// Whether the two are the same value, or the same length.

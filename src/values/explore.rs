@@ -10,6 +10,8 @@ use crate::model::*;
 const MAX_EXPLORED_STEPS: u64 = 400_000;
 /// The same for one that must be whole, as it runs at each keystroke. What takes more is in doubt, and not reported.
 const MAX_STEPS_TO_CERTAINTY: u64 = 30_000;
+/// How many more it may visit once it can no longer be whole.
+const MAX_DOUBTFUL_STEPS: u64 = 20_000;
 /// How many calls in production code one exploration follows backwards.
 const MAX_FOLLOWED_CALLS: usize = 500;
 /// How many answers one value may need.
@@ -81,12 +83,15 @@ impl Evaluator<'_> {
         mut attempt: impl FnMut() -> Attempt,
     ) -> bool {
         let seeks_doubt = until == Until::FirstDoubt;
-        let last_step = self.steps.get() + if seeks_doubt { MAX_STEPS_TO_CERTAINTY } else { MAX_EXPLORED_STEPS };
+        let mut last_step = self.steps.get() + if seeks_doubt { MAX_STEPS_TO_CERTAINTY } else { MAX_EXPLORED_STEPS };
         let (mut is_whole, mut followed) = (true, 0);
         let mut waiting = VecDeque::from([Answers::default()]);
         while let Some(answers) = waiting.pop_front() {
             if self.steps.get() > last_step || (!is_whole && seeks_doubt) {
                 return false;
+            }
+            if !is_whole {
+                last_step = last_step.min(self.steps.get() + MAX_DOUBTFUL_STEPS);
             }
             self.exploration.replace(Some(answers));
             let outcome = attempt();

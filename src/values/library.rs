@@ -51,6 +51,12 @@ impl Evaluator<'_> {
         let operands: Vec<_> =
             receiver.map(|receiver| self.value(receiver, env)).into_iter().chain(given.iter().cloned()).collect();
         let result = match (operation, &operands[..]) {
+            (Operation::Exact, [digits]) => {
+                digits.as_float().or_else(|| digits.as_text()?.parse().ok()).map(Value::number)
+            }
+            (Operation::Lasts(unit), [count]) => {
+                count.as_int().and_then(|count| count.checked_mul(unit.into())).map(Value::Int)
+            }
             (Operation::Make, [_, sizes @ ..]) => {
                 made(&self.representation(&named()), sizes).map(|made| Value::typed(named(), made))
             }

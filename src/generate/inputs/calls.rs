@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Builder, Made, Making, Need, Recipe, Slot};
+use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
 use crate::generate::names::{Names, results_in};
 use crate::model::*;
 use crate::resolve::{Arguments, Ty, simple_name};
@@ -105,7 +105,7 @@ fn usual_type_args(names: Names, scope: Key<Parent>, params: &[TypeParam]) -> Ve
 }
 
 /// What the type parameters of a function, and of its type, stand for.
-fn bindings(names: Names, function: FuncKey, owner: Option<&Ty>, type_args: &[Ty]) -> Arguments {
+pub(super) fn bindings(names: Names, function: FuncKey, owner: Option<&Ty>, type_args: &[Ty]) -> Arguments {
     let mut arguments = match owner {
         Some(Ty::Instance(ty, args)) => Arguments::of(&names.resolver[*ty].type_params, args),
         _ => Arguments::default(),
@@ -133,6 +133,7 @@ impl Builder<'_> {
             return self.static_call(Slot::CALL, *function, type_args);
         };
         if subject.is_constructor {
+            self.satisfy(Slot::CALL, *function).unwrap_or_default();
             return self.construction(Slot::CALL, owner, Some(*function))?.given();
         }
         let pointer = Ty::Pointer(Rc::new(owner.clone()));
@@ -167,7 +168,7 @@ impl Builder<'_> {
         Ok((term, Recipe::Call { function: *function, receiver: Some(Box::new(made)), args: recipes }))
     }
 
-    fn static_call(&mut self, slot: Slot, function: FuncKey, type_args: &[Ty]) -> Making<(Term, Recipe)> {
+    pub(super) fn static_call(&mut self, slot: Slot, function: FuncKey, type_args: &[Ty]) -> Making<(Term, Recipe)> {
         let name = self.names.function(function)?;
         let (args, recipes) = self.arguments(slot, function, &bindings(self.names, function, None, type_args))?;
         let term = match self.resolver[function].kind {
@@ -246,34 +247,27 @@ impl Builder<'_> {
         })
     }
 
-    /// An object on which a chained setter is called: `size(…)`, `setSize(…)` or `withSize(…)` for `size`.
-    pub(super) fn with_setter(&mut self, slot: Slot, ty: &Ty, field: Sym) -> Making {
-        let sets_it = |&method: &FuncKey| {
-            let Function { name, visibility, modifiers, params, receiver, .. } = &self.resolver[method];
-            let name = name.to_lowercase();
-            ["", "set", "with"].iter().any(|prefix| name.strip_prefix(prefix) == Some(&field.to_lowercase()))
-                && params.len() == 1
-                && !modifiers.intersects(Modifiers::STATIC | Modifiers::ASYNC)
-                && self.names.can_see(method.file, *visibility)
-                && self.resolver.result(method) == *ty
-                && receiver.is_none_or(|receiver| self.resolver.var_ty(method.to(receiver)) == *ty)
-        };
-        let setter =
-            ty.declaration().and_then(|declared| self.resolver.methods(declared).iter().copied().find(sets_it));
-        let function = setter.ok_or_else(|| self.cannot_make(ty))?;
-        let (receiver, made) = self.value(slot.part(usize::MAX), ty, Need::Present)?.given()?;
-        let (args, recipes) = self.arguments(slot.part(usize::MAX - 1), function, &Arguments::default())?;
-        let term = Term::Method {
-            receiver: Box::new(receiver),
-            name: self.resolver[function].name,
-            type_args: Vec::new(),
-            args,
-        };
-        Ok(Made::exact(term, Recipe::Call { function, receiver: Some(Box::new(made)), args: recipes }))
+    /// Takes over the choices with which a constructor or a factory succeeds, where no others were asked for.
+    pub(super) fn satisfy(&mut self, slot: Slot, maker: FuncKey) -> Making<()> {
+        let accepted = self.catalog.accepted(self.names, maker);
+        let accepted =
+            accepted.ok_or_else(|| format!("no inputs were found that `{}` accepts", self.resolver[maker].name))?;
+        for (&inner, choice) in accepted.iter() {
+            self.choices.entry(slot.join(inner)).or_insert_with(|| match *choice {
+                Choice::Adds(object, addition) => Choice::Adds(slot.join(object), addition),
+                _ => choice.clone(),
+            });
+        }
+        Ok(())
     }
 
     /// The terms that are written, and a recipe for each parameter.
-    fn arguments(&mut self, slot: Slot, function: FuncKey, types: &Arguments) -> Making<(Vec<Term>, Vec<Recipe>)> {
+    pub(super) fn arguments(
+        &mut self,
+        slot: Slot,
+        function: FuncKey,
+        types: &Arguments,
+    ) -> Making<(Vec<Term>, Vec<Recipe>)> {
         let declared = &self.resolver[function];
         self.declares_exceptions |= !declared.throws.is_empty();
         let (mut terms, mut recipes, mut exact) = (Vec::new(), Vec::new(), Vec::new());

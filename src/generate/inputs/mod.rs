@@ -4,15 +4,20 @@
 //! otherwise, so a search for inputs is a search over choices.
 
 mod calls;
+mod catalog;
+mod collections;
+mod mocks;
 mod plain;
+mod preparing;
 mod records;
 mod ways;
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 pub use calls::Signature;
-use rustc_hash::FxHashMap;
-pub use ways::Catalog;
+pub use catalog::{Catalog, Heirs};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use ways::Way;
 
 use super::names::Names;
@@ -24,20 +29,56 @@ use crate::sites::Input;
 /// A longer text is not written out letter by letter.
 pub const MAX_SPELLED_LENGTH: usize = 80;
 /// How deeply objects may nest in an input.
-const MAX_DEPTH: usize = 5;
+const MAX_DEPTH: usize = 6;
 /// How many values may be tried for one call.
 const MAX_VALUES: u32 = 400;
 
-/// A place in a call, by the way that leads to it.
+/// A place in a call, by a hash of the way that leads to it. Ways can be joined, so that choices which suit a
+/// constructor can be applied wherever it is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Slot(u64);
+pub struct Slot {
+    offset: u64,
+    scale: u64,
+}
 
 impl Slot {
-    const CALL: Slot = Slot(1);
-    pub const RECEIVER: Slot = Slot(2);
+    const CALL: Slot = Slot { offset: 0, scale: 1 };
+    pub const RECEIVER: Slot = Slot::CALL.part(1 << 20);
 
-    fn part(self, position: usize) -> Slot {
-        Slot((self.0.rotate_left(23) ^ position as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    const fn part(self, position: usize) -> Slot {
+        self.join(Slot { offset: (position as u64).wrapping_add(7), scale: 0x9e37_79b9_7f4a_7c15 })
+    }
+
+    const fn join(self, inner: Slot) -> Slot {
+        let offset = self.offset.wrapping_mul(inner.scale).wrapping_add(inner.offset);
+        Slot { offset, scale: self.scale.wrapping_mul(inner.scale) }
+    }
+
+    pub fn addition(self, addition: &Addition) -> Slot {
+        self.part(match *addition {
+            Addition::Answer { name, .. } | Addition::Set(name) => FxBuildHasher.hash_one(name.as_str()),
+            Addition::Call(method, turn) => FxBuildHasher.hash_one((method, turn)),
+        } as usize)
+    }
+}
+
+/// Something that an object gets after it is made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Addition {
+    /// A member of a mock.
+    Answer {
+        name: Sym,
+        is_call: bool,
+    },
+    /// A call of a method, after so many others of it.
+    Call(FuncKey, usize),
+    Set(Sym),
+}
+
+impl Addition {
+    /// The choice that adds it to the object in a slot.
+    pub fn to(self, object: Slot) -> (Slot, Choice) {
+        (object.addition(&self), Choice::Adds(object, self))
     }
 }
 
@@ -56,8 +97,7 @@ pub enum Choice {
     },
     /// Something, made in the way at this position if one is given.
     Present(Option<usize>),
-    /// The usual value, after a call of the method that sets this field and returns the object.
-    With(Sym),
+    Adds(Slot, Addition),
     /// The way at this position among those of making the slot's type.
     Way(usize),
 }
@@ -76,6 +116,21 @@ pub enum Recipe {
         count: usize,
         is_frozen: bool,
     },
+    List(Vec<Recipe>),
+    /// A set has no values.
+    Table {
+        keys: Vec<Recipe>,
+        values: Option<Vec<Recipe>>,
+        is_frozen: bool,
+    },
+    /// With one value or none.
+    Optional(Vec<Recipe>),
+    Mock {
+        ty: Option<TypeKey>,
+        names: Vec<Sym>,
+        values: Vec<Recipe>,
+    },
+    Prepared(Box<Recipe>, Addition, Vec<Recipe>),
     Record {
         ty: Option<TypeKey>,
         names: Vec<Sym>,
@@ -135,7 +190,8 @@ struct Builder<'a> {
     resolver: &'a Resolver<'a>,
     names: Names<'a>,
     catalog: &'a Catalog,
-    choices: &'a Choices,
+    /// Those that were asked for, and those that the constructors so far are known to need.
+    choices: Choices,
     column: Option<Slot>,
     cell: Option<(Term, PlanType)>,
     /// The parameter or field that is being filled, and the one that holds the column.
@@ -145,6 +201,8 @@ struct Builder<'a> {
     /// The slots that are being filled, outermost first, with their types' declarations.
     open: Vec<(Slot, Option<TypeKey>)>,
     values: u32,
+    /// What is being built stands outside the test, where it cannot read a column.
+    is_apart: bool,
     declares_exceptions: bool,
 }
 
@@ -209,12 +267,12 @@ impl Made {
 }
 
 impl<'a> Builder<'a> {
-    fn new(names: Names<'a>, catalog: &'a Catalog, choices: &'a Choices, column: Option<Slot>) -> Self {
+    fn new(names: Names<'a>, catalog: &'a Catalog, choices: &Choices, column: Option<Slot>) -> Self {
         Builder {
             resolver: names.resolver,
             names,
             catalog,
-            choices,
+            choices: choices.clone(),
             column,
             cell: None,
             name: Sym::default(),
@@ -222,6 +280,7 @@ impl<'a> Builder<'a> {
             slots: FxHashMap::default(),
             open: Vec::new(),
             values: 0,
+            is_apart: false,
             declares_exceptions: false,
         }
     }
@@ -236,7 +295,8 @@ impl<'a> Builder<'a> {
 
     fn value(&mut self, slot: Slot, ty: &Ty, need: Need) -> Making {
         self.values += 1;
-        let choice = self.choices.get(&slot);
+        let choice = self.choices.get(&slot).cloned();
+        let choice = choice.as_ref();
         let ways = match choice {
             Some(Choice::Subtype(subtype, _)) => self.ways(subtype, Need::Present),
             _ => self.ways(ty, need),
@@ -251,6 +311,7 @@ impl<'a> Builder<'a> {
             self.column_name = self.name;
         }
         if self.column == Some(slot)
+            && !self.is_apart
             && let Some(term) = &mut made.term
         {
             self.cell = Some((std::mem::replace(term, Term::Column(0)), self.names.ty_or_unnamed(ty)));
@@ -265,16 +326,17 @@ impl<'a> Builder<'a> {
             }
             Some(Choice::Subtype(_, None) | Choice::Present(None)) | None => None,
             Some(&Choice::Absent { is_null }) => return self.absent(slot, ty, ways, is_null),
-            Some(Choice::With(field)) => return self.with_setter(slot, ty, *field),
             Some(choice) => return self.chosen(slot, ty, choice),
         };
         let mut reason = None;
+        let must_be_real = slot == Slot::RECEIVER || matches!(choice, Some(Choice::Subtype(..)));
         let is_allowed = |(position, way): &(usize, &Way)| {
             only.is_none_or(|only| only == *position)
+                && !(must_be_real && matches!(way, Way::Mock(_)))
                 && !(way.is_absent() && matches!(choice, Some(Choice::Present(_))))
         };
         for (position, way) in ways.iter().enumerate().filter(is_allowed) {
-            match self.make(slot.part(position), way) {
+            match self.make(slot.part(position), way).and_then(|made| self.prepared(slot, way, made)) {
                 Ok(made) if way.ty().is_none_or(|made| made == ty) => return Ok(made),
                 Ok(made) => return Ok(made.loosely()),
                 Err(why) => drop(reason.get_or_insert(why)),
@@ -291,7 +353,25 @@ impl<'a> Builder<'a> {
             self.names.is_dynamic() && ty.kind() == Some(PrimitiveKind::Any) && self.names.describe(ty) != "object";
         let absent = ways.iter().filter(|way| way.is_absent()).chain(takes_anything.then_some(&anything));
         let way = absent.min_by_key(|way| matches!(way, Way::Literal(Literal::Null)) != is_null);
-        self.make(slot, way.ok_or("its type or an annotation says that it cannot be absent")?)
+        match way.ok_or("its type or an annotation says that it cannot be absent")? {
+            // Its check for null shows that the type has it.
+            Way::Zero(ty) => self.make(slot, &Way::Null(ty.clone())),
+            way => self.make(slot, way),
+        }
+    }
+
+    /// What the choices add to the object in a slot, each with the slot of its own values.
+    fn additions(&self, object: Slot) -> Vec<(Slot, Addition)> {
+        let own = |(slot, choice): (&Slot, &Choice)| match *choice {
+            Choice::Adds(to, addition) if to == object => Some((*slot, addition)),
+            _ => None,
+        };
+        let mut additions: Vec<_> = self.choices.iter().filter_map(own).collect();
+        additions.sort_by_key(|added| match added.1 {
+            Addition::Answer { name, .. } | Addition::Set(name) => (None, name.as_str()),
+            Addition::Call(method, turn) => (Some((method, turn)), ""),
+        });
+        additions
     }
 
     fn cannot_make(&self, ty: &Ty) -> String {

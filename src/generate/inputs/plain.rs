@@ -4,36 +4,32 @@ use heck::ToLowerCamelCase;
 
 use super::{Builder, Choice, MAX_SPELLED_LENGTH, Made, Making, Need, Recipe, Slot};
 use crate::generate::walk::Data;
-use crate::lang::behaviour::{Family, Sample};
+use crate::lang::behaviour::{Family, NOTHING, Sample};
 use crate::model::*;
 use crate::resolve::Ty;
 
 const MAX_TEXT_LENGTH: usize = 1 << 21;
-const MAX_LIST_LENGTH: usize = 1 << 17;
 const SECOND: i128 = 1_000_000_000;
 
 impl Builder<'_> {
-    fn sample(&self, ty: &Ty) -> Option<Sample> {
-        let Ty::Foreign(path, _) = ty else { return None };
-        (self.names.behaviour().sample)(&self.names.library_path(*path)?)
+    pub(super) fn sample(&self, ty: &Ty) -> Option<Sample> {
+        let table = self.names.behaviour().sample;
+        match ty {
+            Ty::Foreign(path, _) => table(&self.names.library_path(*path)?),
+            Ty::Pointer(target) if let Ty::Foreign(path, _) = &**target => table(&format!("*{path}")),
+            Ty::Primitive(primitive) if primitive.kind == PrimitiveKind::Error => table(primitive.name),
+            _ => None,
+        }
     }
 
     /// What a defined type stands for. An array of fixed length stands for nothing that can be filled.
-    fn bare(&self, ty: &Ty) -> Ty {
+    pub(super) fn bare(&self, ty: &Ty) -> Ty {
         match ty {
             Ty::Instance(declared, _) if self.resolver[*declared].kind == TypeKind::Defined => {
                 let is_array = matches!(self.resolver[*declared].underlying, Some(TypeRef::Array { .. }));
                 if is_array { Ty::Unknown } else { self.resolver.underlying_of(ty) }
             }
             _ => ty.clone(),
-        }
-    }
-
-    pub(super) fn element_of(&self, ty: &Ty) -> Option<Ty> {
-        match (self.bare(ty), self.sample(ty)) {
-            (Ty::List(element), _) => Some((*element).clone()),
-            (Ty::Foreign(_, args), Some(Sample::List | Sample::Set)) => args.first().cloned(),
-            _ => None,
         }
     }
 
@@ -45,6 +41,9 @@ impl Builder<'_> {
         for member in ty.members() {
             if let (Choice::Length(count), Some(element)) = (choice, self.element_of(member)) {
                 return self.list(slot, member, &element, *count);
+            }
+            if let (Choice::Length(count), Some(entry)) = (choice, self.entry_of(member)) {
+                return self.map(slot, member, &entry, *count);
             }
             if let Some(made) = self.scalar(member, choice)? {
                 return Ok(made);
@@ -77,7 +76,7 @@ impl Builder<'_> {
         let args = vec![Term::Literal { value: Literal::Text(number.to_string().into()), ty: text }];
         Ok(Some(Made::exact(
             Term::New { ty: self.names.ty(ty)?, outer: None, args },
-            Recipe::Known(Data::Float(number)),
+            Recipe::Known(Data::Decimal(number, number.to_string().into())),
         )))
     }
 
@@ -148,38 +147,9 @@ impl Builder<'_> {
         }))
     }
 
-    fn list(&mut self, slot: Slot, ty: &Ty, element: &Ty, count: usize) -> Making {
-        let is_set = self.sample(ty) == Some(Sample::Set);
-        if count > if is_set { 1 } else { MAX_LIST_LENGTH } {
-            return Err(format!("a `{}` of {count} elements cannot be written", self.names.describe(ty)));
-        }
-        let written = match self.names.ty(ty)? {
-            _ if self.names.is_dynamic() => PlanType::List(Box::new(self.names.ty_or_unnamed(element))),
-            written => written,
-        };
-        // An array cannot be made of a type that has arguments.
-        let is_generic = matches!(element, Ty::Instance(_, args) | Ty::Foreign(_, args) if !args.is_empty());
-        if is_generic && matches!(ty, Ty::List(_)) && self.resolver.semantics(self.names.file).overloads {
-            return Err(self.cannot_make(ty));
-        }
-        let (term, item) = if count == 0 {
-            (Term::List { ty: written, items: Vec::new() }, Recipe::Known(Data::Unknown))
-        } else {
-            self.may_nest(ty)?;
-            let need = if self.names.behaviour().has_zero_values { Need::Required } else { Need::Present };
-            match self.value(slot.part(0), element, need)?.given()? {
-                (item, recipe) if count == 1 => (Term::List { ty: written, items: vec![item] }, recipe),
-                (item, recipe) => (Term::Repeated { ty: written, item: Box::new(item), count }, recipe),
-            }
-        };
-        let is_frozen = matches!(ty, Ty::Foreign(..)) && !self.names.is_dynamic();
-        let made = Made::exact(term, Recipe::Repeated { item: Box::new(item), count, is_frozen });
-        Ok(Made { is_exact: !is_frozen, ..made })
-    }
-
     pub(super) fn plain(&mut self, slot: Slot, ty: &Ty) -> Making {
         match self.bare(ty) {
-            Ty::Map(..) => Ok(Made::exact(Term::EmptyMap(self.names.ty(ty)?), opaque(Family::Map))),
+            Ty::Tuple(parts) if self.names.is_dynamic() => self.tuple(slot, &parts),
             Ty::Pointer(target) if self.bare(&target).kind().is_some() => {
                 let made = self.value(slot.part(0), &target, Need::Present)?;
                 self.pointer_to(&target, made)
@@ -192,22 +162,56 @@ impl Builder<'_> {
                 Ok(Made::exact(Term::Lambda { ty: self.names.ty(ty)?, params, results }, recipe))
             }
             Ty::Foreign(_, args) if let Some(sample) = self.sample(ty) => self.well_known(slot, ty, &args, sample),
+            _ if let Some(sample) = self.sample(ty) => self.well_known(slot, ty, &[], sample),
             _ => Err(self.cannot_make(ty)),
         }
     }
 
+    pub(super) fn library(&self, path: &str) -> Making<Named> {
+        self.names.library(sym(path)).ok_or_else(|| format!("`{path}` cannot be named"))
+    }
+
     fn well_known(&mut self, slot: Slot, ty: &Ty, args: &[Ty], sample: Sample) -> Making {
         let names = self.names;
-        let named = |path: &str| names.library(sym(path)).ok_or_else(|| format!("`{path}` cannot be named"));
         let text = names.ty(&self.resolver.primitive(names.file, PrimitiveKind::Text))?;
         let texts = |texts: &[&str]| {
-            texts.iter().map(|&it| Term::Literal { value: Literal::Text(it.into()), ty: text.clone() }).collect()
+            let literal = |it: &str| if it == NOTHING { Literal::Null } else { Literal::Text(it.into()) };
+            texts.iter().map(|it| Term::Literal { value: literal(it), ty: text.clone() }).collect()
         };
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
             (Sample::Whole | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
             (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Whole(SECOND))?,
-            (Sample::Map, _) => Made::exact(Term::EmptyMap(names.ty(ty)?), opaque(Family::Map)).loosely(),
+            (Sample::Optional(..), _) => self.boxed(slot, ty, true)?,
+            (Sample::Function(params, result), _) => {
+                let result = match result {
+                    Some(PrimitiveKind::Any) => {
+                        args.last().filter(|it| **it != Ty::Unknown).ok_or_else(|| self.cannot_make(ty))?.clone()
+                    }
+                    kind => self.resolver.primitive(names.file, kind.unwrap_or(PrimitiveKind::Void)),
+                };
+                let (results, recipe) = self.stub(slot, &result)?;
+                Made::exact(
+                    Term::Lambda { ty: names.ty_or_unnamed(ty), params: vec![PlanType::Unnamed; params], results },
+                    recipe,
+                )
+                .loosely()
+            }
+            (Sample::Implementation(path, args, family), _) => {
+                let ty = PlanType::Named { name: self.library(path)?, kind: None, args: Vec::new() };
+                Made::exact(Term::New { ty, outer: None, args: texts(args) }, opaque(family)).loosely()
+            }
+            (Sample::Empty(family), _) => {
+                let record = Term::Record { ty: names.spelled(&ty.core())?, fields: Vec::new() };
+                Made::exact(
+                    if matches!(ty, Ty::Pointer(_)) { Term::AddressOf(Box::new(record)) } else { record },
+                    opaque(family),
+                )
+            }
+            (Sample::Call(path, args, _), _) if ty.kind() == Some(PrimitiveKind::Error) => Made::exact(
+                Term::Call { function: self.library(path)?, type_args: Vec::new(), args: texts(args) },
+                Recipe::Known(Data::Error { path: sym(path), sentinel: None }),
+            ),
             (Sample::Argument, [inner]) => self.value(slot.part(0), inner, Need::Present)?,
             (Sample::Promised(path), [inner]) => {
                 let (results, Recipe::Stub(mut recipes)) = self.stub(slot, inner)? else {
@@ -215,7 +219,7 @@ impl Builder<'_> {
                 };
                 let args = results.into_iter().map(|result| result.1).collect();
                 Made::exact(
-                    Term::Call { function: named(path)?, type_args: Vec::new(), args },
+                    Term::Call { function: self.library(path)?, type_args: Vec::new(), args },
                     recipes.pop().unwrap_or(Recipe::Known(Data::Undefined)),
                 )
             }
@@ -226,13 +230,13 @@ impl Builder<'_> {
                 Made::exact(Term::Record { ty: PlanType::Unnamed, fields: Vec::new() }, recipe)
             }
             (Sample::Call(path, args, family), _) => Made::exact(
-                Term::Call { function: named(path)?, type_args: Vec::new(), args: texts(args) },
+                Term::Call { function: self.library(path)?, type_args: Vec::new(), args: texts(args) },
                 opaque(family),
             ),
             (Sample::New(args, family), _) => {
                 Made::exact(Term::New { ty: names.spelled(ty)?, outer: None, args: texts(args) }, opaque(family))
             }
-            (Sample::Constant(path), _) => Made::exact(Term::Constant(named(path)?), opaque(Family::Other)),
+            (Sample::Constant(path), _) => Made::exact(Term::Constant(self.library(path)?), opaque(Family::Other)),
             _ => return Err(self.cannot_make(ty)),
         })
     }

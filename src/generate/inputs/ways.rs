@@ -1,15 +1,10 @@
 //! The ways in which a value of a type can be made, the simplest first.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
-
 use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
-use crate::generate::names::results_in;
 use crate::generate::walk::Data;
+use crate::lang::behaviour::Sample;
 use crate::model::*;
-use crate::resolve::{Program, Ty, Variant};
+use crate::resolve::{Ty, Variant};
 
 const MAX_SUBTYPES: usize = 8;
 
@@ -26,42 +21,34 @@ pub enum Way {
     Record(Ty),
     New(Ty, Option<FuncKey>),
     Factory(Ty, FuncKey),
+    /// By the builder that this function starts, or that this constructor makes.
+    Built(Ty, FuncKey),
     Fake(Ty),
-}
-
-/// What is looked up across the workspace, kept for one request.
-#[derive(Default)]
-pub struct Catalog {
-    /// Production types, by the names of what they extend or implement.
-    heirs: OnceCell<FxHashMap<Sym, Vec<TypeKey>>>,
-    factories: RefCell<FxHashMap<TypeKey, Rc<[FuncKey]>>>,
-}
-
-impl Catalog {
-    fn heirs(&self, program: &Program, name: Sym) -> &[TypeKey] {
-        let heirs = self.heirs.get_or_init(|| {
-            let mut heirs: FxHashMap<Sym, Vec<TypeKey>> = FxHashMap::default();
-            for file in program.file_ids().filter(|&file| program.role(file) == Role::Production) {
-                for ty in program.code(file).type_ids().map(|id| file.at(id)) {
-                    let bases = program[ty].supertypes.iter().filter_map(TypeRef::last_name);
-                    bases.for_each(|base| heirs.entry(base).or_default().push(ty));
-                }
-            }
-            heirs
-        });
-        heirs.get(&name).map_or(&[], Vec::as_slice)
-    }
+    Mock(Ty),
+    EmptyBox(Ty),
 }
 
 impl Way {
     pub fn is_absent(&self) -> bool {
-        matches!(self, Way::LeftOut(_) | Way::Null(_) | Way::Zero(_) | Way::Literal(Literal::Null | Literal::Undefined))
+        matches!(
+            self,
+            Way::LeftOut(_)
+                | Way::Null(_)
+                | Way::Zero(_)
+                | Way::EmptyBox(_)
+                | Way::Literal(Literal::Null | Literal::Undefined)
+        )
     }
 
     /// The type of what it makes, where that may be narrower than the one asked for.
     pub fn ty(&self) -> Option<&Ty> {
         match self {
-            Way::Plain(ty) | Way::Chosen(ty, _) | Way::Record(ty) | Way::New(ty, _) | Way::Factory(ty, _) => Some(ty),
+            Way::Plain(ty)
+            | Way::Chosen(ty, _)
+            | Way::Record(ty)
+            | Way::New(ty, _)
+            | Way::Factory(ty, _)
+            | Way::Built(ty, _) => Some(ty),
             _ => None,
         }
     }
@@ -73,21 +60,35 @@ impl Builder<'_> {
         let (absent, present): (Vec<_>, Vec<_>) =
             ty.members().iter().partition(|member| member.kind() == Some(PrimitiveKind::Null));
         present.iter().for_each(|member| self.add_ways(member, &mut ways));
-        let is_unboxed = matches!(ty, Ty::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase));
-        if need == Need::Present {
-            return ways;
+        let has_mock = ways.iter().any(|way| matches!(way, Way::Mock(_)));
+        let mock = present.into_iter().find(|member| !has_mock && self.can_mock(member)).cloned().map(Way::Mock);
+        // Where an unused collaborator is usually left absent, it is mocked only if that fails.
+        let prefers_absent = self.names.behaviour().mock_library.is_none() || ty.declaration().is_none();
+        ways.extend(mock.clone().filter(|_| !prefers_absent));
+        if need != Need::Present {
+            self.add_absent(ty, absent, need, &mut ways);
         }
+        ways.extend(mock.filter(|_| prefers_absent));
+        ways
+    }
+
+    fn add_absent(&self, ty: &Ty, absent: Vec<&Ty>, need: Need, ways: &mut Vec<Way>) {
+        let is_unboxed = matches!(ty, Ty::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase));
         if self.names.is_dynamic() {
             let literal = |ty: &Ty| {
                 if matches!(ty, Ty::Primitive(it) if it.name == "null") { Literal::Null } else { Literal::Undefined }
             };
             ways.extend(absent.into_iter().map(literal).map(Way::Literal));
         } else if self.names.behaviour().has_zero_values {
-            ways.extend((need == Need::Required && (!is_unboxed || ways.is_empty())).then(|| Way::Zero(ty.clone())));
+            let is_error = ty.kind() == Some(PrimitiveKind::Error);
+            let zero =
+                (need == Need::Required && (!is_unboxed || is_error || ways.is_empty())).then(|| Way::Zero(ty.clone()));
+            // The usual error is none.
+            let at = if is_error { 0 } else { ways.len() };
+            ways.splice(at..at, zero);
         } else if !is_unboxed {
             ways.push(Way::Null(ty.clone()));
         }
-        ways
     }
 
     fn add_ways(&self, ty: &Ty, ways: &mut Vec<Way>) {
@@ -95,12 +96,20 @@ impl Builder<'_> {
         match (ty, ty.kind()) {
             (_, Some(PrimitiveKind::Bool)) => ways.extend([false, true].map(|it| Way::Literal(Literal::Bool(it)))),
             (_, Some(PrimitiveKind::Text)) => ways.extend(["a", ""].map(|text| chosen(Choice::Text(text.into())))),
-            (_, Some(PrimitiveKind::Any)) => ways.extend([chosen(Choice::Text("a".into())), chosen(Choice::Whole(1))]),
+            (_, Some(PrimitiveKind::Any)) => {
+                ways.extend([chosen(Choice::Text("a".into())), chosen(Choice::Whole(1))]);
+                ways.extend(self.names.is_dynamic().then(|| Way::Mock(ty.clone())));
+            }
             (_, Some(PrimitiveKind::Char)) => ways.push(chosen(Choice::Whole('a' as i128))),
-            (_, Some(PrimitiveKind::Error | PrimitiveKind::Void | PrimitiveKind::Null)) => {}
+            (_, Some(PrimitiveKind::Error)) => ways.push(Way::Plain(ty.clone())),
+            (_, Some(PrimitiveKind::Void | PrimitiveKind::Null)) => {}
             (_, Some(_)) => ways.extend([1, 0].map(|whole| chosen(Choice::Whole(whole)))),
             (Ty::Literal(literal), _) => ways.push(Way::Literal(literal.clone())),
             _ if self.element_of(ty).is_some() => ways.extend([1, 0].map(|length| chosen(Choice::Length(length)))),
+            _ if self.entry_of(ty).is_some() => ways.extend([0, 1].map(|length| chosen(Choice::Length(length)))),
+            _ if let Some(Sample::Optional(..)) = self.sample(ty) => {
+                ways.extend([Way::Plain(ty.clone()), Way::EmptyBox(ty.clone())]);
+            }
             (Ty::Instance(declared, _), _) => self.add_declared(ty, *declared, ways),
             (Ty::Pointer(target), _) => match **target {
                 Ty::Instance(declared, _) if self.resolver[declared].kind == TypeKind::Struct => {
@@ -118,7 +127,10 @@ impl Builder<'_> {
         if let Some(variants) = self.resolver.variants(ty) {
             return ways.extend(variants.into_iter().map(|variant| Way::Chosen(ty.clone(), Choice::Variant(variant))));
         }
-        let factories = self.factories(declared);
+        if self.is_usually_mocked(declared) && self.can_mock(ty) {
+            ways.push(Way::Mock(ty.clone()));
+        }
+        let factories = self.catalog.factories(self.resolver, declared);
         let factories = factories.iter().map(|&factory| Way::Factory(ty.clone(), factory));
         match kind {
             TypeKind::Struct => ways.extend(factories.chain([Way::Record(ty.clone())])),
@@ -133,7 +145,12 @@ impl Builder<'_> {
             }
             TypeKind::Interface if self.names.is_dynamic() => ways.push(Way::Record(ty.clone())),
             TypeKind::Class | TypeKind::Record if !modifiers.contains(Modifiers::ABSTRACT) => {
-                ways.extend(self.constructions(ty, declared).into_iter().chain(factories));
+                let mut own = self.constructions(ty, declared);
+                let built = self.builder_of(declared).map(|start| Way::Built(ty.clone(), start));
+                let is_public = |way: &Way| matches!(way, Way::New(_, Some(it)) if self.resolver[*it].visibility == Visibility::Public);
+                let at = if own.iter().any(is_public) { own.len() } else { 0 };
+                own.splice(at..at, built);
+                ways.extend(own.into_iter().chain(factories));
                 ways.extend(self.instances(declared).map(Way::Constant));
             }
             TypeKind::Class | TypeKind::Interface => {
@@ -164,28 +181,6 @@ impl Builder<'_> {
         own.retain(|&it| self.names.can_see(it.file, self.resolver[it].visibility));
         own.sort_by_key(|&it| self.resolver[it].params.len());
         own.into_iter().map(|constructor| Way::New(ty.clone(), Some(constructor))).collect()
-    }
-
-    /// The type's static methods that return it, or its package's functions named `New…` that do.
-    fn factories(&self, ty: TypeKey) -> Rc<[FuncKey]> {
-        let find = || {
-            let code = self.resolver.code(ty.file);
-            let is_factory = |&key: &FuncKey| {
-                let function = &self.resolver[key];
-                let is_free = match function.parent {
-                    Parent::Type(owner) => owner == ty.id && function.modifiers.contains(Modifiers::STATIC),
-                    _ => function.receiver.is_none() && function.name.to_lowercase().starts_with("new"),
-                };
-                is_free
-                    && function.kind == FunctionKind::Named
-                    && !function.modifiers.contains(Modifiers::ASYNC)
-                    && results_in(&self.resolver.result(key)).first().and_then(Ty::declaration) == Some(ty)
-            };
-            let mut found: Vec<_> = code.function_ids().map(|id| ty.to(id)).filter(is_factory).collect();
-            found.sort_by_key(|&it| self.resolver[it].params.len());
-            found.into()
-        };
-        self.catalog.factories.borrow_mut().entry(ty).or_insert_with(find).clone()
     }
 
     /// The constants in which a type keeps instances of itself.
@@ -223,6 +218,12 @@ impl Builder<'_> {
         family[1..].iter().copied().filter(fits).map(Ty::instance).collect()
     }
 
+    /// Whether a named type's zero value is null.
+    fn is_nullable(&self, ty: &Ty) -> bool {
+        matches!(self.bare(ty), Ty::List(_) | Ty::Map(..) | Ty::Signature(..) | Ty::Pointer(_) | Ty::Channel(_))
+            || matches!(self.sample(ty), Some(Sample::Absent | Sample::Call(..) | Sample::Constant(_)))
+    }
+
     pub(super) fn make(&mut self, slot: Slot, way: &Way) -> Making {
         let literal = |value: Literal, ty| {
             Made::exact(Term::Literal { value: value.clone(), ty }, Recipe::Known(Data::of(&value)))
@@ -230,6 +231,7 @@ impl Builder<'_> {
         Ok(match way {
             Way::LeftOut(ty) => Made { term: None, recipe: Recipe::Zero(ty.clone()), is_exact: true },
             Way::Null(ty) => literal(Literal::Null, self.names.ty(ty)?),
+            Way::Zero(ty) if self.is_nullable(ty) => literal(Literal::Null, self.names.ty(ty)?),
             Way::Zero(ty) => Made::exact(Term::Zero(self.names.ty(ty)?), Recipe::Zero(ty.clone())),
             Way::Literal(value) => {
                 let semantics = self.resolver.semantics(self.names.file);
@@ -241,8 +243,17 @@ impl Builder<'_> {
             Way::Plain(ty) => self.plain(slot, ty)?,
             Way::Chosen(ty, choice) => self.chosen(slot, ty, choice)?,
             Way::Record(ty) => self.record(slot, ty)?,
-            Way::New(ty, constructor) => self.construction(slot, ty, *constructor)?,
-            Way::Factory(ty, factory) => self.factory_call(slot, ty, *factory)?,
+            Way::New(ty, constructor) => {
+                constructor.map(|constructor| self.satisfy(slot, constructor)).transpose()?;
+                self.construction(slot, ty, *constructor)?
+            }
+            Way::Factory(ty, factory) => {
+                self.satisfy(slot, *factory)?;
+                self.factory_call(slot, ty, *factory)?
+            }
+            Way::Built(ty, start) => self.built(slot, ty, *start)?,
+            Way::Mock(ty) => self.mock(ty)?,
+            Way::EmptyBox(ty) => self.boxed(slot, ty, false)?,
             Way::Fake(ty) => self.fake(slot, ty)?,
         })
     }

@@ -13,11 +13,12 @@ use values::Maker;
 
 use super::needs::Needs;
 use super::property::{self, Scale};
-use super::sheet::{Entry, Origin};
+use super::sheet::Entry;
 use super::{Planner, boundary, inputs};
 use crate::lang::validation::{Query, Question};
 use crate::model::{
-    self, Expectation, Literal, Named, PlanType, Rejection, Subject, Term, TestKind, TypeKey, VarKey, Visibility,
+    self, Expectation, Literal, Named, PlanType, Rejection, Subject, Term, TestKind, TestSite, TypeKey, VarKey,
+    Visibility,
 };
 use crate::resolve::Ty;
 use crate::sites::Case;
@@ -29,8 +30,7 @@ pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
     if missing.is_empty() {
         return;
     }
-    let resolver = planner.names.resolver;
-    let origin = Origin { kind: TestKind::Boundary, symbol: limit.symbol(resolver), span: limit.span };
+    let origin = site(planner, limit, TestKind::Boundary);
     let asker = Asker::new(planner, needs, limit);
     let entries: Result<Vec<_>, String> = limit.cases.iter().map(|case| asker.entry(case)).collect();
     let entries = entries.and_then(|entries| match entries.iter().all(|entry| entry.0 == entries[0].0) {
@@ -51,8 +51,8 @@ pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
 
 /// Property tests for the ranges between the limits on one value.
 pub fn plan_ranges(planner: &mut Planner, needs: &Needs, limits: &[Limit], scale: Scale) {
-    let (limit, resolver) = (&limits[0], planner.names.resolver);
-    let origin = Origin { kind: TestKind::Property, symbol: limit.symbol(resolver), span: limit.span };
+    let limit = &limits[0];
+    let origin = site(planner, limit, TestKind::Property);
     let asker = Asker::new(planner, needs, limit);
     // Zero may count as "left out".
     let at_limits = limits.iter().flat_map(|limit| property::whole_values(&limit.cases)).chain([-1, 0, 1]);
@@ -74,6 +74,12 @@ pub fn plan_ranges(planner: &mut Planner, needs: &Needs, limits: &[Limit], scale
     }
 }
 
+fn site(planner: &Planner, limit: &Limit, kind: TestKind) -> TestSite {
+    let resolver = planner.names.resolver;
+    let path = resolver.program.source(planner.names.file).path.clone();
+    TestSite { path, kind, symbol: limit.symbol(resolver), span: limit.span }
+}
+
 struct Asker<'a> {
     reader: Reader<'a>,
     maker: Maker<'a>,
@@ -81,7 +87,7 @@ struct Asker<'a> {
 }
 
 impl<'a> Asker<'a> {
-    fn new(planner: &Planner<'a, '_>, needs: &Needs<'a>, limit: &'a Limit) -> Self {
+    fn new(planner: &Planner<'a>, needs: &Needs<'a>, limit: &'a Limit) -> Self {
         let reader = Reader::new(needs.evaluator, planner.names.file);
         Asker { reader, maker: Maker::new(planner.names, planner.catalog), limit }
     }

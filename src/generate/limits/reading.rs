@@ -183,7 +183,7 @@ impl<'a> Reader<'a> {
             _ => fresh(text),
         };
         if let (Rule::Partial, Form::Object(fields), []) = (rule, &mut shape.form, args) {
-            fields.iter_mut().for_each(|field| drop(self.apply_plain(&mut field.1, Rule::Optional)));
+            fields.iter_mut().for_each(|field| _ = self.apply_plain(&mut field.1, Rule::Optional));
         }
         self.apply(&mut shape, path, rule, node);
         shape

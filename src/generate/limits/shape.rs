@@ -3,6 +3,7 @@
 use regex::Regex;
 
 use crate::generate::inputs::MAX_SPELLED_LENGTH;
+use crate::generate::patterns;
 use crate::model::{BinaryOp, Literal, Sym};
 use crate::resolve::Ty;
 
@@ -63,7 +64,7 @@ impl Shape {
         let middle = limits().sum::<f64>() / self.bounds.len() as f64;
         let near = limits().flat_map(|limit| [limit.round(), limit.round() + 1.0, limit.round() - 1.0]);
         // A pattern may ask for any length.
-        let counted = (2..=if self.patterns.is_empty() { 0 } else { 32 }).map(f64::from);
+        let counted = (2..=if self.patterns.is_empty() { 0 } else { 64 }).map(f64::from);
         let all = formatted.into_iter().chain([1.0]).chain(near).chain([middle]).chain(counted);
         all.filter(|&measure| measure.is_finite() && self.takes(measure))
     }
@@ -81,6 +82,12 @@ impl Shape {
                 || (length > MAX_SPELLED_LENGTH && (start, letter, end) != ("", 'a', ""));
             (!is_too_long).then(|| format!("{start}{}{end}", letter.to_string().repeat(filled)))
         };
-        formats.into_iter().filter_map(text).find(|text| self.patterns.iter().all(|pattern| pattern.is_match(text)))
+        let examples = self.patterns.iter().filter_map(|pattern| patterns::example(pattern.as_str(), length));
+        let examples = examples.filter(|text| text.len() == length && self.format.is_none());
+        formats
+            .into_iter()
+            .filter_map(text)
+            .chain(examples)
+            .find(|text| self.patterns.iter().all(|pattern| pattern.is_match(text)))
     }
 }

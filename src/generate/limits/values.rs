@@ -104,7 +104,7 @@ impl<'a> Maker<'a> {
             }
             (_, Choice::Length(length)) if shape.format.is_some() || !shape.patterns.is_empty() => {
                 // No text of that length could be valid, so the limit is the only thing that an empty one shows.
-                let text = if length == 0 && !shape.takes(0.0) { Some(String::new()) } else { shape.text(length) };
+                let text = shape.text(length).or_else(|| (length == 0 && !shape.takes(0.0)).then(String::new));
                 match text.ok_or_else(|| format!("no text of length {length} was found that meets the other rules"))? {
                     plain if plain.bytes().all(|letter| letter == b'a') => self.made(&shape.ty, Choice::Length(length)),
                     text => self.made(&shape.ty, Choice::Text(text.into())),

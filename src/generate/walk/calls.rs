@@ -69,6 +69,9 @@ impl Walker<'_> {
     }
 
     fn call_method(&mut self, node: NodeKey, receiver: Value, name: Sym, target: &Callee, args: &[NodeId]) -> Flow {
+        if receiver.data.is_mock() && !["equals", "hashCode", "toString"].contains(&name.as_str()) {
+            return self.call_mock(node, &receiver, name, args);
+        }
         let object = receiver.data.object().cloned();
         let declared = match target {
             Callee::Functions { candidates, .. } if candidates.len() == 1 => Some(candidates[0]),
@@ -90,7 +93,7 @@ impl Walker<'_> {
             return self.call_value(node, node, &held, Some(receiver), args);
         }
         match (&receiver.data, declared) {
-            (Data::Stub(_) | Data::Closure(..), _)
+            (Data::Stub(_) | Data::Closure(..) | Data::Reference(..), _)
                 if self.behaviour.functional_interfaces
                     && declared.is_none_or(|it| self.resolver[it].body.is_none()) =>
             {
@@ -135,7 +138,7 @@ impl Walker<'_> {
             .unwrap_or(declared)
     }
 
-    fn call_value(
+    pub(super) fn call_value(
         &mut self,
         node: NodeKey,
         callee: NodeKey,
@@ -148,10 +151,42 @@ impl Walker<'_> {
                 let this = this.filter(|_| self.is_dynamic && scope.as_ref().is_none_or(|scope| scope.this.is_none()));
                 self.enter(node, *key, this, scope.clone(), args)
             }
-            Data::Stub(result) => self.all(node, args).map(|_| (**result).clone()),
+            Data::Stub(_) | Data::Reference(..) => {
+                let args = self.all(node, args)?.unwrap_or_default();
+                self.call_back(node, function, args)
+            }
             _ if self.skips_absent(node, callee, function) => Ok(Data::Undefined.constant()),
             Data::Null | Data::Undefined => self.fail(node, function),
             _ => self.unknown_call(node, args),
+        }
+    }
+
+    /// Calls a function value for the library call at `node`.
+    pub(super) fn call_back(&mut self, node: NodeKey, function: &Value, mut args: Vec<Value>) -> Flow {
+        match &function.data {
+            Data::Stub(result) => Ok((**result).clone()),
+            Data::Closure(key, scope)
+                if !self.resolver[*key].modifiers.intersects(Modifiers::ASYNC | Modifiers::GENERATOR) =>
+            {
+                self.invoke(*key, None, scope.clone(), args)
+            }
+            Data::Reference(reference, bound) => match self.resolver.callee(*reference) {
+                Callee::Functions { candidates, .. } if let [method] = candidates[..] => {
+                    let takes_receiver = args.len() > self.resolver[method].params.len();
+                    let this = bound.as_deref().cloned().or_else(|| takes_receiver.then(|| args.remove(0)));
+                    match &this {
+                        Some(this) if this.data.object().is_none() || this.data.is_mock() => Ok(self.may_fail(node)),
+                        Some(own) => self.invoke(self.dispatch(method, own), this, None, args),
+                        None => self.invoke(method, None, None, args),
+                    }
+                }
+                Callee::Library(path) if bound.is_none() && self.is_harmless(path, &args) => {
+                    Ok(Data::Opaque(Family::Tool).computed())
+                }
+                _ => Ok(self.may_fail(node)),
+            },
+            Data::Opaque(Family::Tool) => Ok(function.clone()),
+            _ => Ok(self.may_fail(node)),
         }
     }
 

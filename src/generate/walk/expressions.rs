@@ -23,7 +23,7 @@ impl Walker<'_> {
                 continue;
             };
             match self.evaluate(at.to(*inner))?.data {
-                Data::List(list) => values.extend(list.items.borrow().iter().cloned()),
+                data if let Some(items) = data.items() => values.extend(items),
                 Data::Null if self.behaviour.has_zero_values => {}
                 Data::Opaque(Family::List) => is_whole = false,
                 _ => {
@@ -52,12 +52,21 @@ impl Walker<'_> {
             },
             Node::Index { object, index } => {
                 let (holder, index) = (self.evaluate(node.to(*object))?, self.evaluate(node.to(*index))?);
+                if self.skips_absent(node, node.to(*object), &holder) {
+                    return Ok(Data::Undefined.from(holder.source));
+                }
                 self.element(node, &holder, &index)?
             }
             Node::Call { callee, args } => self.call(node, node.to(*callee), args)?,
             Node::New { args, .. } => self.create(node, args)?,
             Node::Function(function) => Data::Closure(node.to(*function), Some(self.frame.clone())).computed(),
-            Node::MethodReference { .. } | Node::Type(_) | Node::Class(_) => Data::Opaque(Family::Other).computed(),
+            Node::MethodReference { object, .. } => {
+                let is_bound =
+                    !self.is_static(node.to(*object)) && !matches!(self.node(node.to(*object)), Node::Type(_));
+                let receiver = is_bound.then(|| self.evaluate(node.to(*object))).transpose()?;
+                Data::Reference(node, receiver.map(Into::into)).computed()
+            }
+            Node::Type(_) | Node::Class(_) => Data::Opaque(Family::Other).computed(),
             Node::Instantiate { generic: inner, .. } | Node::Await(inner) => self.evaluate(node.to(*inner))?,
             Node::Composite { shape, items, .. } => self.composite(node, *shape, items)?,
             Node::Tuple(items) => {
@@ -126,8 +135,17 @@ impl Walker<'_> {
 
     /// Whether `access` is an optional one (`a?.b`), or follows one, on a holder that is absent.
     pub(super) fn skips_absent(&self, access: NodeKey, object: NodeKey, holder: &Value) -> bool {
+        if !holder.data.is_absent() {
+            return false;
+        }
         let after = self.resolver.program.text(access).strip_prefix(self.resolver.program.text(object));
-        holder.data.is_absent() && after.is_some_and(|after| after.trim_start().starts_with("?."))
+        after.is_some_and(|after| after.trim_start().starts_with("?."))
+            || match *self.node(object) {
+                Node::Member { object: inner, .. }
+                | Node::Index { object: inner, .. }
+                | Node::Call { callee: inner, .. } => self.skips_absent(object, object.to(inner), holder),
+                _ => false,
+            }
     }
 
     pub(super) fn element(&mut self, node: NodeKey, holder: &Value, index: &Value) -> Flow {
@@ -145,9 +163,15 @@ impl Walker<'_> {
             }
             (Data::List(_), Data::Int(_)) if self.is_dynamic => Data::Undefined.from(source),
             (Data::Object(_), Data::Text(name)) if self.is_dynamic => self.member(holder, sym(name), node)?,
-            (Data::Opaque(Family::Map), _) => Value::default(),
-            (Data::Null, _) if matches!(self.node(node), Node::Index { object, .. } if matches!(self.resolver.ty(node.to(*object)), Ty::Map(..))) => {
-                Value::default()
+            (Data::Object(_), Data::Int(at)) if self.is_dynamic => self.member(holder, sym(&at.to_string()), node)?,
+            (Data::Map(_) | Data::Opaque(Family::Map), _) => {
+                let found = self.look_up(holder, index);
+                self.found_or_zero(node, found)
+            }
+            (Data::Null, _) if matches!(self.node(node), Node::Index { object, .. } if matches!(self.resolver.ty(node.to(*object)), Ty::Map(..))) =>
+            {
+                self.lead(holder, Vec::new());
+                self.found_or_zero(node, Some(None))
             }
             (Data::Null | Data::Undefined, _) => return self.fail(node, holder),
             (Data::Unknown, _) => self.may_fail(node),
@@ -190,13 +214,17 @@ impl Walker<'_> {
                 None => Data::Opaque(Family::List).computed(),
             });
         }
+        let mut entries = Vec::new();
         for &item in items {
             match self.node(node.to(item)) {
-                Node::Entry { value, .. } => self.evaluate(node.to(*value))?,
-                _ => self.evaluate(node.to(item))?,
-            };
+                Node::Entry { key, value } => {
+                    entries.push((self.evaluate(node.to(*key))?, self.evaluate(node.to(*value))?));
+                }
+                _ => drop(self.evaluate(node.to(item))?),
+            }
         }
-        Ok(Data::Opaque(if matches!(plain, Ty::Map(..)) { Family::Map } else { Family::Other }).computed())
+        let is_map = matches!(plain, Ty::Map(..));
+        Ok(if is_map { Data::table(entries, false, false) } else { Data::Opaque(Family::Other) }.computed())
     }
 
     fn record(&mut self, node: NodeKey, ty: Option<TypeKey>, items: &[NodeId]) -> Flow {
@@ -205,16 +233,33 @@ impl Walker<'_> {
         let mut parts = Vec::new();
         for (position, &item) in items.iter().enumerate() {
             let (name, value) = match self.node(node.to(item)) {
-                Node::Entry { key, value } => (self.node(node.to(*key)).as_text().map(sym), *value),
+                Node::Entry { key, value } => match self.evaluate(node.to(*key))?.data {
+                    Data::Text(name) => (Some(sym(&name)), *value),
+                    Data::Int(whole) => (Some(sym(&whole.to_string())), *value),
+                    _ => (None, *value),
+                },
                 Node::Spread(inner) => (None, *inner),
                 _ => {
                     (ty.and_then(|ty| Some(self.resolver[ty.to(*self.resolver[ty].fields.get(position)?)].name)), item)
                 }
             };
             let value = self.evaluate(node.to(value))?;
+            let is_spread = matches!(self.node(node.to(item)), Node::Spread(_));
             let is_getter = matches!(value.data, Data::Closure(function, _) if self.resolver[function].kind == FunctionKind::Getter);
             match name.filter(|_| !is_getter) {
                 Some(name) => object.set(name, value.clone()),
+                None if is_spread && value.data.is_absent() => {}
+                None if let Some(other) =
+                    value.data.object().filter(|it| is_spread && !it.is_open.get() && !it.is_mock) =>
+                {
+                    // A field that a test leaves out hides nothing.
+                    let is_left_out =
+                        |field: &Value| matches!((&field.data, field.source), (Data::Undefined, Source::Input(_)));
+                    for (&name, field) in other.fields.borrow().iter() {
+                        let earlier = object.field(name).filter(|_| is_left_out(field));
+                        object.set(name, earlier.map_or(field.clone(), |earlier| earlier.data.from(field.source)));
+                    }
+                }
                 None => {
                     object.fields.borrow_mut().clear();
                     object.is_open.set(true);

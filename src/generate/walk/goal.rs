@@ -1,10 +1,12 @@
 //! Watches whether a walk comes to a site, and what the site's input is there.
 
+use itertools::Itertools;
+
 use super::value::Object;
-use super::{Data, Exit, Flow, Lead, Source, Value, Walker, each_way};
+use super::{Data, Exit, Flow, Ground, Lead, Source, Value, Walk, Walker, each_way};
 use crate::generate::inputs::{Choice, Recipe, Slot};
 use crate::model::*;
-use crate::resolve::{Resolver, Variant};
+use crate::resolve::Variant;
 use crate::sites::{Input, Root};
 
 /// Where a walk should come.
@@ -45,36 +47,31 @@ impl Goal<'_> {
     }
 }
 
-/// The slot whose value ends up as the goal's input. If there is none, the inputs that may change that, and how far the
-/// walk came.
-pub fn find_input<'a>(
-    resolver: &'a Resolver<'a>,
-    call: &Recipe,
-    entry: FuncKey,
-    goal: Goal<'a>,
-) -> Result<Slot, (Vec<Lead>, usize)> {
+/// The slot whose value ends up as the goal's input. If there is none, a walk that tells what may change that.
+pub fn find_input<'a>(ground: Ground<'a>, call: &Recipe, entry: FuncKey, goal: Goal<'a>) -> Result<Slot, Box<Walk>> {
     if let (Recipe::Call { args, .. } | Recipe::New { args, .. }, Some(position)) = (call, goal.parameter())
         && entry == goal.function
         && let Some(Recipe::Input(slot, _)) = args.get(position)
     {
         return Ok(*slot);
     }
-    let mut walks = each_way(resolver, goal, |walker| {
+    let mut walks = each_way(ground, goal, |walker| {
         walker.watch.stops_on_entry = true;
         walker.follow(call, true)
     });
     let slot = walks.iter().find_map(|walk| walk.input.as_ref().ok().copied());
     slot.ok_or_else(|| {
-        let mut first = walks.swap_remove(0);
-        first.leads.extend(first.input.err().unwrap_or_default());
-        (first.leads, first.progress)
+        let farthest = walks.iter().map(|walk| std::cmp::Reverse(walk.progress)).position_min();
+        let mut first = walks.swap_remove(farthest.unwrap_or(0));
+        first.blame_holders();
+        Box::new(first)
     })
 }
 
 /// Whether an existing test's call of `entry` may come to the goal. What the call does not show may be anything.
-pub fn may_arrive<'a>(resolver: &'a Resolver<'a>, call: NodeKey, entry: FuncKey, goal: Goal<'a>) -> bool {
-    let code = resolver.code(call.file);
-    let walks = each_way(resolver, goal, |walker| {
+pub fn may_arrive<'a>(ground: Ground<'a>, call: NodeKey, entry: FuncKey, goal: Goal<'a>) -> bool {
+    let (resolver, code) = (ground.resolver, ground.resolver.code(call.file));
+    let walks = each_way(ground, goal, |walker| {
         walker.is_replay = true;
         let args = walker.arguments(call, code.arguments(call.id))?;
         let args = walker.packed(entry, args);
@@ -90,6 +87,14 @@ pub fn may_arrive<'a>(resolver: &'a Resolver<'a>, call: NodeKey, entry: FuncKey,
         walker.invoke(entry, Some(receiver.filter(is_known).unwrap_or_else(any)), None, args)
     });
     walks.iter().any(|walk| walk.visit.is_some())
+}
+
+impl Walk {
+    /// Adds the values that hold the goal's input to its leads.
+    pub fn blame_holders(&mut self) {
+        let holders = std::mem::replace(&mut self.input, Err(Vec::new())).err();
+        self.leads.extend(holders.unwrap_or_default());
+    }
 }
 
 impl Walker<'_> {
@@ -134,8 +139,12 @@ impl Walker<'_> {
         let (doubt, known_leads) = (self.doubt.clone(), self.leads.len());
         for &name in &input.path {
             self.embedded_in(&value).iter().for_each(|part| self.lead(part, Vec::new()));
-            self.lead(&value, vec![Choice::With(name)]);
+            self.lead(&value, Vec::new());
             value = self.member(&value, name, self.goal.at).unwrap_or_default();
+        }
+        // A guard reads through a pointer, which stays the input.
+        if let Data::Cell(inner) = &value.data {
+            value = inner.data.clone().from(value.source);
         }
         self.lead(&value, Vec::new());
         let holders = self.leads.split_off(known_leads);

@@ -1,11 +1,16 @@
 //! Applies what the language's table says of a library's functions.
 
+use std::hash::BuildHasher;
+
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
 use super::operators::address_of;
 use super::{Data, Exit, Flow, Source, Value, Walker};
 use crate::generate::inputs::Choice;
 use crate::lang::behaviour::{Effect, Family};
 use crate::model::*;
-use crate::resolve::{Callee, Ty, alternatives};
+use crate::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
 use crate::values::{Evaluator, Value as Folded};
 
 /// A longer list is not laid out.
@@ -15,14 +20,38 @@ const MAX_ALLOCATED: i128 = 1 << 24;
 
 impl Walker<'_> {
     pub(super) fn library_constant(&mut self, node: NodeKey) -> Value {
-        match *Evaluator::new(self.resolver).constant(node).plain() {
-            Folded::Int(whole) => Data::Int(whole).constant(),
-            Folded::Float(real) if real.is_finite() => Data::Float(real).constant(),
-            Folded::Text(ref text) => Data::Text(text.clone()).constant(),
+        let find = || {
+            let path = if let Some(Symbol::Library(path)) = self.resolver.symbol(node) { path } else { return None };
+            Some(match (self.effect_of(path), Evaluator::new(self.resolver).constant(node).plain()) {
+                (Some((_, Effect::Digits(digits))), _) => decimal(digits)?,
+                (Some((_, Effect::Lasts(nanoseconds))), _) => Data::Int(nanoseconds.into()),
+                (_, Folded::Int(whole)) => Data::Int(*whole),
+                (_, Folded::Float(real)) => Data::Float(*real),
+                (_, Folded::Text(text)) => Data::Text(text.clone()),
+                (Some((_, Effect::AlwaysGives(_) | Effect::Parses(_))), _) if self.is_dynamic => {
+                    Data::Opaque(Family::Tool)
+                }
+                (Some(_), _) if self.is_dynamic => Data::Opaque(Family::Other),
+                _ => return None,
+            })
+        };
+        let known = self.memory.constants.borrow_mut().entry(node).or_insert_with(find).clone();
+        match known {
+            Some(data) => data.constant(),
             // A global may not exist where the tests run.
-            _ if self.is_dynamic => self.may_fail(node),
-            _ => Data::Opaque(Family::Other).computed(),
+            None if self.is_dynamic => self.may_fail(node),
+            None => Data::Opaque(Family::Other).computed(),
         }
+    }
+
+    /// Whether the function at a path, or the method of that name on the first operand, takes these without failing.
+    pub(super) fn is_harmless(&self, path: Sym, operands: &[Value]) -> bool {
+        let method = || (self.behaviour.method)(operands.first()?.data.family()?, simple_name(path));
+        let effect = self.effect_of(path).map(|found| found.1).or_else(method);
+        operands.iter().all(|operand| operand.data.family().is_some())
+            && effect.is_some_and(|effect| {
+                !matches!(effect, Effect::Parses(_) | Effect::Opens | Effect::Push | Effect::Stores)
+            })
     }
 
     fn effect_of(&self, path: Sym) -> Option<(Sym, Effect)> {
@@ -66,7 +95,7 @@ impl Walker<'_> {
             }
             _ => None,
         };
-        let Some(effect) = family.and_then(|family| (self.behaviour.method)(family, &name)).or_else(by_path) else {
+        let Some(effect) = by_path().or_else(|| (self.behaviour.method)(family?, &name)) else {
             return if receiver.data.is_absent() { self.fail(node, &receiver) } else { self.unknown_call(node, args) };
         };
         let operands = [vec![receiver], self.arguments(node, args)?].concat();
@@ -90,7 +119,7 @@ impl Walker<'_> {
         }
         Ok(match plain {
             Ty::List(_) => made,
-            Ty::Map(..) => Data::Opaque(Family::Map),
+            Ty::Map(..) => Data::table(Vec::new(), false, false),
             _ => Data::Opaque(Family::Other),
         }
         .computed())
@@ -110,129 +139,153 @@ impl Walker<'_> {
     }
 
     fn apply(&mut self, node: NodeKey, effect: Effect, operands: &[Value]) -> Flow {
-        let first = operands.first().cloned().unwrap_or(Data::Undefined.constant());
-        let takes_anything = self.behaviour.has_zero_values
-            || matches!(
-                effect,
-                Effect::AlwaysGives(_)
-                    | Effect::Equals
-                    | Effect::Push
-                    | Effect::Requires(_)
-                    | Effect::RequiresPresent(_)
-                    | Effect::IsList
-            )
-            || (self.is_dynamic && effect != Effect::Gives(Family::List));
-        for operand in operands.iter().filter(|_| !takes_anything) {
+        use Effect::*;
+        self.check_operands(node, effect, operands)?;
+        let first = &operands.first().cloned().unwrap_or(Data::Undefined.constant());
+        let (rest, zero) = (operands.get(1..).unwrap_or_default(), Data::Int(0).constant());
+        let data = match effect {
+            Gives(family) | AlwaysGives(family) => Data::Opaque(family),
+            GivesNull => Data::Null,
+            Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
+            Same => return Ok(first.clone()),
+            Requires(path) | RequiresPresent(path) | RequiresFilled(path) => {
+                return self.require(node, effect, path, first);
+            }
+            Length => return Ok(self.length(first)),
+            IsEmpty => {
+                let length = self.length(first);
+                self.note_comparison(&length, &zero);
+                return Ok(Data::truth(length.equals(&zero)).constant());
+            }
+            Equals => {
+                let other = rest.first().cloned().unwrap_or_default();
+                self.note_comparison(first, &other);
+                self.note_comparison(&other, first);
+                // Boxed numbers of different types are never equal.
+                let is_equal = first.equals(&other).filter(|&is_equal| !is_equal || first.data.number().is_none());
+                return Ok(compared(is_equal, first, &other));
+            }
+            Compares | IsNegative | IsZero => {
+                let other = rest.first().unwrap_or(&zero);
+                self.note_comparison(first, other);
+                self.note_comparison(other, first);
+                let order = first.data.number().zip(other.data.number()).and_then(|(a, b)| a.partial_cmp(&b));
+                return Ok(match effect {
+                    IsNegative => compared(order.map(|order| order.is_lt()), first, other),
+                    IsZero => compared(order.map(|order| order.is_eq()), first, other),
+                    _ => order.map_or(Data::Opaque(Family::Scalar), |order| Data::Int(order as i128)).computed(),
+                });
+            }
+            Decimal | Lasts(_) | Counts(_) => return Ok(converted(effect, operands)),
+            ClassOf => match first.data.object().and_then(|object| object.ty).filter(|_| !first.data.is_mock()) {
+                Some(ty) => Data::Int(FxBuildHasher.hash_one(ty).into()),
+                None => Data::Opaque(Family::Tool),
+            },
+            IsList => {
+                self.lead(first, Vec::new());
+                let is_known = !matches!(first.data, Data::Unknown | Data::Opaque(Family::Other | Family::Tool));
+                Data::truth((is_known && !first.data.is_mock()).then(|| first.data.family() == Some(Family::List)))
+            }
+            At => return self.element(node, first, rest.first().unwrap_or(&Value::default())),
+            ListOf if operands.iter().any(|operand| operand.data.family() == Some(Family::List)) => {
+                Data::Opaque(Family::List)
+            }
+            ListOf => return Ok(Data::list(operands.to_vec()).from(Source::of(operands))),
+            MapOf | SetOf | NewMap | NewSet => super::collections::table(effect, operands),
+            Copy | Append | Push | Part | Slice | Rearranges => return self.on_list(node, effect, first, rest),
+            Lookup | Stores | Removes | Keys | Values | Entries => return Ok(self.on_map(node, effect, first, rest)),
+            Boxes | First | IsPresent | Opens | OrElse => return self.on_box(node, effect, first, rest),
+            Visits(how) => return self.visit(node, how, first, rest),
+            Contains if first.data.family() != Some(Family::Text) => {
+                let found = self.look_up(first, rest.first().unwrap_or(&Value::default()));
+                return Ok(
+                    Data::truth(found.map(|found| found.is_some())).from(Source::of(std::slice::from_ref(first)))
+                );
+            }
+            Repeats => match rest.first().map(|count| (count, count.data.number())) {
+                Some((count, Some(..0.0))) => return self.fail(node, count),
+                Some((_, Some(_))) => first.data.blurred(),
+                _ => return Ok(self.may_fail(node)),
+            },
+            Parses(error) => return self.parse(node, error, first, rest),
+            Compiles | Matcher | Matches { .. } => self.on_pattern(effect, first, rest),
+            Min | Max | Abs | IsNaN | IsFinite | IsWhole => {
+                if effect == IsWhole {
+                    self.lead(first, vec![Choice::Real(1.5), Choice::Whole(1)]);
+                }
+                on_numbers(effect, operands)
+            }
+            Looks | Error | Make | Allocate | Digits(_) => Data::Unknown,
+            IsBlank | Trim | Lower | Upper | Contains | StartsWith | EndsWith | IndexOf | Split | Replaces => {
+                return Ok(self.on_text(effect, first, rest));
+            }
+        };
+        Ok(data.from(Source::Computed(operands.iter().find_map(|operand| operand.source.slot()))))
+    }
+
+    /// Most calls fail on an absent operand, and one that is given a function may run it.
+    fn check_operands(&mut self, node: NodeKey, effect: Effect, operands: &[Value]) -> Flow<()> {
+        use Effect::*;
+        let needed = match effect {
+            _ if self.behaviour.has_zero_values => 0,
+            Keys | Values | Entries | Gives(Family::List) => 1,
+            _ if self.is_dynamic => 0,
+            AlwaysGives(_) | Equals | Push | Requires(_) | RequiresPresent(_) | RequiresFilled(_) | Boxes => 0,
+            Same | Stores | Lookup | Removes | OrElse | Visits(_) => 1,
+            _ => operands.len(),
+        };
+        for operand in operands.iter().take(needed) {
             match operand.data {
                 Data::Null | Data::Undefined => return self.fail(node, operand),
                 Data::Unknown => drop(self.may_fail(node)),
                 _ => {}
             }
         }
-        if operands.iter().any(|operand| matches!(operand.data, Data::Closure(..))) && effect != Effect::Same {
+        let runs_unseen = matches!(effect, Gives(_) | AlwaysGives(_) | Looks | Replaces);
+        if runs_unseen && operands.iter().any(|operand| matches!(operand.data, Data::Closure(..))) {
             self.may_fail(node);
         }
-        let source = Source::Computed(operands.iter().find_map(|operand| operand.source.slot()));
-        let data = match effect {
-            Effect::Gives(family) | Effect::AlwaysGives(family) => Data::Opaque(family),
-            Effect::GivesNull => Data::Null,
-            // What is absent cannot be unboxed.
-            Effect::Looks
-                if self.resolver.semantics(node.file).overloads && self.resolver.ty(node).kind().is_some() =>
-            {
-                return Ok(self.may_fail(node));
-            }
-            Effect::Same => return Ok(first),
-            Effect::RequiresPresent(path) => {
-                self.lead(&first, Vec::new());
-                let is_present =
-                    if matches!(first.data, Data::Unknown) { !self.guess() } else { !first.data.is_absent() };
-                let error = Data::Error { path: sym(path), sentinel: None }.computed();
-                return if is_present { Ok(first) } else { Err(Exit::Throw(error)) };
-            }
-            Effect::Length => return Ok(self.length(&first)),
-            Effect::Requires(path) => {
-                let error = Data::Error { path: sym(path), sentinel: None }.computed();
-                if self.holds(&first) {
-                    return Ok(Value::default());
-                }
-                self.depart(node);
-                return Err(Exit::Throw(error));
-            }
-            Effect::IsEmpty => {
-                let (length, zero) = (self.length(&first), Data::Int(0).constant());
-                self.note_comparison(&length, &zero);
-                return Ok(Data::truth(length.equals(&zero)).constant());
-            }
-            Effect::Equals => {
-                let other = operands.get(1).cloned().unwrap_or_default();
-                self.note_comparison(&first, &other);
-                self.note_comparison(&other, &first);
-                // Boxed numbers of different types are never equal.
-                Data::truth(first.equals(&other).filter(|_| first.data.number().is_none()))
-            }
-            Effect::IsList => {
-                self.lead(&first, Vec::new());
-                let is_known = !matches!(first.data, Data::Unknown | Data::Opaque(Family::Other));
-                Data::truth(is_known.then(|| first.data.family() == Some(Family::List)))
-            }
-            Effect::At => return self.element(node, &first, operands.get(1).unwrap_or(&Value::default())),
-            Effect::ListOf if operands.iter().any(|operand| operand.data.family() == Some(Family::List)) => {
-                Data::Opaque(Family::List)
-            }
-            Effect::ListOf => return Ok(Data::list(operands.to_vec()).from(Source::of(operands))),
-            Effect::Copy | Effect::Append | Effect::Push | Effect::Part | Effect::Stores => {
-                return self.apply_to_list(node, effect, &first, operands.get(1..).unwrap_or_default());
-            }
-            Effect::Min | Effect::Max | Effect::Abs | Effect::IsNaN | Effect::IsFinite | Effect::IsWhole => {
-                on_numbers(effect, operands)
-            }
-            Effect::Looks | Effect::Error | Effect::Make | Effect::Allocate => Data::Unknown,
-            _ => {
-                if let Some(Value { data: Data::Text(part), .. }) = operands.get(1) {
-                    self.lead(&first, vec![Choice::Text(part.clone())]);
-                }
-                let data = on_text(effect, operands);
-                // A text that the call leaves as it is still stands for the input.
-                if first.equals(&data.clone().computed()) == Some(true) {
-                    return Ok(first);
-                }
-                data
-            }
-        };
-        Ok(data.from(source))
+        Ok(())
     }
 
-    fn apply_to_list(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Flow {
-        let is_shared = matches!(first.data, Data::Opaque(_)) && first.source.is_constant();
-        let data = match (effect, &first.data) {
-            (Effect::Copy, Data::List(list)) => return Ok(Data::list(list.items.borrow().clone()).from(first.source)),
-            (Effect::Copy, Data::Int(..0)) => return self.fail(node, first),
-            (Effect::Copy, Data::Undefined | Data::Int(_)) => Data::list(Vec::new()),
-            (Effect::Append, Data::List(list)) => Data::list([&list.items.borrow()[..], rest].concat()),
-            (Effect::Append, Data::Null) if !rest.is_empty() => Data::list(rest.to_vec()),
-            (Effect::Copy | Effect::Append, _) => Data::Opaque(Family::List),
-            (Effect::Push, Data::List(list)) if !list.is_frozen && (self.is_dynamic || rest.len() == 1) => {
-                list.items.borrow_mut().extend_from_slice(rest);
-                Data::Opaque(Family::Scalar)
+    fn require(&mut self, node: NodeKey, effect: Effect, error: &str, value: &Value) -> Flow {
+        let is_met = match effect {
+            Effect::Requires(_) => self.holds(value),
+            _ if matches!(value.data, Data::Unknown) => !self.guess(),
+            Effect::RequiresFilled(_) if !value.data.is_absent() => self.holds(&self.length(value)),
+            _ => {
+                self.lead(value, Vec::new());
+                !value.data.is_absent()
             }
-            (Effect::Stores, _) if !is_shared && first.source.slot().is_none() => Data::Unknown,
-            (Effect::Part, _) if let Some(length) = self.length(first).data.number() => {
-                let bounds: Option<Vec<_>> = rest.iter().map(|bound| bound.data.number()).collect();
-                match bounds.map(|bounds| [&[0.0], &bounds[..], &[length]].concat().is_sorted()) {
-                    Some(true) => {}
-                    Some(false) => {
-                        rest.iter().for_each(|bound| self.note_comparison(&self.length(first), bound));
-                        return self.fail(node, rest.last().unwrap_or(first));
-                    }
-                    None => drop(self.may_fail(node)),
-                }
-                Data::Opaque(first.data.family().unwrap_or(Family::List))
-            }
-            _ => self.may_fail(node).data,
         };
-        Ok(data.computed())
+        if is_met {
+            return Ok(value.clone());
+        }
+        self.depart(node);
+        Err(Exit::Throw(Data::Error { path: sym(error), sentinel: None }.computed()))
     }
+}
+
+/// A comparison with a constant counts as a constant itself.
+fn compared(holds: Option<bool>, one: &Value, other: &Value) -> Value {
+    let is_constant = one.source.is_constant() || other.source.is_constant();
+    Data::truth(holds).from(if is_constant { Source::Constant(None) } else { Source::Computed(one.source.slot()) })
+}
+
+fn decimal(digits: &str) -> Option<Data> {
+    Some(Data::Decimal(digits.parse().ok()?, digits.into()))
+}
+
+fn converted(effect: Effect, operands: &[Value]) -> Value {
+    let data = match (effect, operands.iter().map(|operand| &operand.data).exactly_one().ok()) {
+        (Effect::Decimal, Some(Data::Text(digits))) => decimal(digits),
+        (Effect::Decimal, Some(Data::Int(whole))) => decimal(&whole.to_string()),
+        (Effect::Decimal, Some(&Data::Float(real))) => Some(Data::Float(real)),
+        (Effect::Lasts(unit), Some(Data::Int(count))) => count.checked_mul(unit.into()).map(Data::Int),
+        (Effect::Counts(unit), Some(Data::Int(nanoseconds))) => Some(Data::Int(nanoseconds / i128::from(unit))),
+        _ => None,
+    };
+    data.unwrap_or(Data::Opaque(Family::Scalar)).from(Source::of(operands))
 }
 
 fn on_numbers(effect: Effect, operands: &[Value]) -> Data {
@@ -247,28 +300,6 @@ fn on_numbers(effect: Effect, operands: &[Value]) -> Data {
         (Effect::IsNaN, _, [number]) => Data::Bool(number.is_nan()),
         (Effect::IsFinite, _, [number]) => Data::Bool(number.is_finite()),
         (Effect::IsWhole, _, [number]) if number.abs() < 9e15 => Data::Bool(number.fract() == 0.0),
-        _ => Data::Opaque(Family::Scalar),
-    }
-}
-
-fn on_text(effect: Effect, operands: &[Value]) -> Data {
-    // Beyond printable ASCII, the languages disagree on case and on what is blank.
-    let texts: Vec<_> = operands
-        .iter()
-        .map(|operand| match &operand.data {
-            Data::Text(text) if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) => Some(&**text),
-            _ => None,
-        })
-        .collect();
-    match (effect, &texts[..]) {
-        (Effect::Trim, [Some(text)]) => Data::Text(text.trim().into()),
-        (Effect::Lower, [Some(text), ..]) => Data::Text(text.to_ascii_lowercase().into()),
-        (Effect::Upper, [Some(text), ..]) => Data::Text(text.to_ascii_uppercase().into()),
-        (Effect::Trim | Effect::Lower | Effect::Upper, _) => Data::Opaque(Family::Text),
-        (Effect::IsBlank, [Some(text)]) => Data::Bool(text.trim().is_empty()),
-        (Effect::Contains, [Some(text), Some(part)]) => Data::Bool(text.contains(part)),
-        (Effect::StartsWith, [Some(text), Some(part)]) => Data::Bool(text.starts_with(part)),
-        (Effect::EndsWith, [Some(text), Some(part)]) => Data::Bool(text.ends_with(part)),
         _ => Data::Opaque(Family::Scalar),
     }
 }

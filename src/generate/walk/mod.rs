@@ -4,25 +4,30 @@
 //! be followed leaves a doubt, which keeps a test from being called finished.
 
 mod calls;
+mod collections;
 mod expressions;
+mod globals;
 mod goal;
 mod library;
+mod mocks;
 mod objects;
 mod operators;
 mod statements;
+mod texts;
 mod value;
 mod variables;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub use globals::Memory;
 use goal::Watch;
 pub use goal::{Goal, find_input, may_arrive};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 pub use value::{Data, List, Source, Value};
 
-use super::inputs::{Choice, Recipe, Slot};
+use super::inputs::{Addition, Choice, Recipe, Slot};
 use crate::lang::behaviour::Behaviour;
 use crate::model::*;
 use crate::resolve::Resolver;
@@ -48,7 +53,15 @@ pub struct Walk {
     pub is_as_wanted: Option<bool>,
     /// Where it threw, or returned an error.
     pub failures: Vec<NodeKey>,
+    /// The fields of inputs that it read, and that hold no input themselves.
+    pub state: Vec<Field>,
+    /// The answers that mocks gave.
+    pub answers: Vec<Slot>,
+    pub steps: u32,
 }
+
+/// A field of the object in a slot.
+pub type Field = (Slot, TypeKey, Sym);
 
 pub enum End {
     Returns(Value),
@@ -92,6 +105,7 @@ pub struct Frame {
 
 struct Walker<'a> {
     resolver: &'a Resolver<'a>,
+    memory: &'a Memory,
     behaviour: &'static Behaviour,
     is_dynamic: bool,
     frame: Rc<Frame>,
@@ -111,19 +125,28 @@ struct Walker<'a> {
     in_message: bool,
     doubt: Option<String>,
     leads: Vec<Lead>,
+    state: Vec<Field>,
+    answers: Vec<Slot>,
+}
+
+/// What walks have to go by.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub resolver: &'a Resolver<'a>,
+    pub memory: &'a Memory,
 }
 
 /// Every way in which a call may go, as far as there are few.
-pub fn walks<'a>(resolver: &'a Resolver<'a>, call: &Recipe, goal: Goal<'a>) -> Vec<Walk> {
-    each_way(resolver, goal, |walker| walker.follow(call, true))
+pub fn walks<'a>(ground: Ground<'a>, call: &Recipe, goal: Goal<'a>) -> Vec<Walk> {
+    each_way(ground, goal, |walker| walker.follow(call, true))
 }
 
-fn each_way<'a>(resolver: &'a Resolver<'a>, goal: Goal<'a>, start: impl Fn(&mut Walker<'a>) -> Flow) -> Vec<Walk> {
+fn each_way<'a>(ground: Ground<'a>, goal: Goal<'a>, start: impl Fn(&mut Walker<'a>) -> Flow) -> Vec<Walk> {
     let mut walks: Vec<Walk> = Vec::new();
     let mut pending = vec![Vec::new()];
     while let Some(guesses) = pending.pop() {
         let given = guesses.len();
-        let mut walker = Walker::new(resolver, goal, guesses);
+        let mut walker = Walker::new(ground, goal, guesses);
         let end = match start(&mut walker) {
             Ok(value) => End::Returns(value),
             Err(Exit::Throw(error)) if walker.in_subject => End::Throws(error),
@@ -137,9 +160,22 @@ fn each_way<'a>(resolver: &'a Resolver<'a>, goal: Goal<'a>, start: impl Fn(&mut 
             walker.doubt("too many of its conditions depend on values that are not known".into());
             pending.clear();
         }
-        let steered = walker.leads.iter().map(|lead| lead.slot).unique().count().min(99);
+        // No other way could take the doubt away, or do more than get there.
+        if walker.doubt.is_some() && walker.watch.visit.is_some() && !matches!(end, End::Fails(_)) {
+            pending.clear();
+        }
+        let steered = walker.leads.iter().map(|lead| lead.slot).chain(walker.answers.iter().copied()).unique().count();
+        let steered = (steered + walker.answers.len()).min(99);
         let progress = steered + 100 * (usize::from(walker.in_subject) + walker.watch.nearest);
-        let Walker { doubt, leads, watch: Watch { visit, input, is_as_wanted, failures, .. }, .. } = walker;
+        let Walker {
+            doubt,
+            leads,
+            state,
+            answers,
+            steps,
+            watch: Watch { visit, input, is_as_wanted, failures, .. },
+            ..
+        } = walker;
         walks.push(Walk {
             end,
             progress,
@@ -149,15 +185,19 @@ fn each_way<'a>(resolver: &'a Resolver<'a>, goal: Goal<'a>, start: impl Fn(&mut 
             input: input.unwrap_or(Err(Vec::new())),
             is_as_wanted,
             failures,
+            state,
+            answers,
+            steps,
         });
     }
     walks
 }
 
 impl<'a> Walker<'a> {
-    fn new(resolver: &'a Resolver<'a>, goal: Goal<'a>, guesses: Vec<bool>) -> Self {
+    fn new(Ground { resolver, memory }: Ground<'a>, goal: Goal<'a>, guesses: Vec<bool>) -> Self {
         Walker {
             resolver,
+            memory,
             behaviour: resolver.program.language(goal.at.file).behaviour,
             is_dynamic: resolver.semantics(goal.at.file).dynamic,
             frame: Rc::default(),
@@ -173,6 +213,8 @@ impl<'a> Walker<'a> {
             in_message: false,
             doubt: None,
             leads: Vec::new(),
+            state: Vec::new(),
+            answers: Vec::new(),
         }
     }
 
@@ -243,6 +285,20 @@ impl<'a> Walker<'a> {
         result
     }
 
+    fn prepare(&mut self, object: &Value, addition: &Addition, mut args: Vec<Value>) -> Flow<()> {
+        match *addition {
+            Addition::Call(method, _) => {
+                let result = self.invoke(self.dispatch(method, object), Some(object.clone()), None, args)?;
+                let last = if let Data::Tuple(results) = &result.data { results.last() } else { Some(&result) };
+                let is_refused = matches!(last, Some(Value { data: Data::Error { .. }, .. }));
+                if is_refused { Err(Exit::Throw(result)) } else { Ok(()) }
+            }
+            Addition::Set(name) | Addition::Answer { name, .. } => {
+                self.set_field(self.goal.at, object, name, args.pop().unwrap_or_default())
+            }
+        }
+    }
+
     /// Builds an input, or makes the call under test.
     fn follow(&mut self, recipe: &Recipe, is_subject: bool) -> Flow {
         let all = |this: &mut Self, parts: &[Recipe]| -> Flow<Vec<Value>> {
@@ -263,6 +319,22 @@ impl<'a> Walker<'a> {
             Recipe::Repeated { item, count, is_frozen } => {
                 let items = vec![self.follow(item, false)?; *count].into();
                 Data::List(Rc::new(List { items, is_frozen: *is_frozen })).computed()
+            }
+            Recipe::List(items) => Data::list(all(self, items)?).computed(),
+            Recipe::Table { keys, values, is_frozen } => {
+                let (keys, is_set) = (all(self, keys)?, values.is_none());
+                let values = values.as_ref().map_or(Ok(keys.clone()), |values| all(self, values))?;
+                Data::table(keys.into_iter().zip(values).collect(), is_set, *is_frozen).computed()
+            }
+            Recipe::Optional(inner) => Data::Optional(all(self, inner)?.pop().map(Rc::new)).computed(),
+            Recipe::Mock { ty, names, values } => {
+                let fields = RefCell::new(names.iter().copied().zip(all(self, values)?).collect());
+                Data::Object(Rc::new(value::Object { ty: *ty, fields, is_mock: true, ..Default::default() })).computed()
+            }
+            Recipe::Prepared(object, addition, args) => {
+                let (object, args) = (self.follow(object, false)?, all(self, args)?);
+                self.prepare(&object, addition, args)?;
+                object
             }
             Recipe::Record { ty, names, values } => {
                 Data::record(*ty, names.iter().copied().zip(all(self, values)?)).computed()

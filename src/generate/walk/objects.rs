@@ -38,9 +38,11 @@ impl Walker<'_> {
                 }
                 _ => return self.zero(&self.resolver.underlying_of(ty), depth + 1),
             },
-            Ty::Foreign(path, _) if matches!((self.behaviour.sample)(path), Some(Sample::Whole | Sample::Duration)) => {
-                Data::Int(0)
-            }
+            Ty::Foreign(path, _) if let Some(sample) = (self.behaviour.sample)(path) => match sample {
+                Sample::Whole | Sample::Duration => Data::Int(0),
+                Sample::Absent | Sample::Call(..) | Sample::Constant(_) => Data::Null,
+                _ => Data::Unknown,
+            },
             Ty::List(_) | Ty::Map(..) | Ty::Pointer(_) | Ty::Channel(_) | Ty::Signature(..) => Data::Null,
             _ => Data::Unknown,
         };
@@ -155,12 +157,9 @@ impl Walker<'_> {
             return Some(Value::default());
         }
         match (object.field(name), declared) {
-            (Some(value), _) if object.is_shared.get() => Some(match value.data {
-                Data::List(_) => Data::Opaque(Family::List).from(Source::Constant(None)),
-                _ => {
-                    value.data.object().inspect(|inner| inner.is_shared.set(true));
-                    value
-                }
+            (Some(value), _) if object.is_shared.get() => Some(match value.data.shared() {
+                data @ Data::Opaque(Family::List | Family::Map) => data.constant(),
+                data => data.from(value.source),
             }),
             (Some(value), _) => Some(value),
             _ if object.is_open.get() => None,
@@ -204,8 +203,17 @@ impl Walker<'_> {
     pub(super) fn member(&mut self, holder: &Value, name: Sym, node: NodeKey) -> Flow {
         match &holder.data {
             Data::Null | Data::Undefined => self.fail(node, holder),
+            Data::Object(object) if object.is_mock => self.ask_mock(holder, name, false),
             Data::Object(object) | Data::Pointer(object) => {
                 if let Some(value) = self.field(object, name) {
+                    if let (Source::Input(slot), Some(ty)) = (holder.source, object.ty)
+                        && self.in_subject
+                        && !object.is_shared.get()
+                        && !matches!(value.source, Source::Input(_))
+                    {
+                        self.state.retain(|&field| field != (slot, ty, name));
+                        self.state.push((slot, ty, name));
+                    }
                     return Ok(value);
                 }
                 match object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value)) {
@@ -218,7 +226,10 @@ impl Walker<'_> {
             }
             Data::Unknown => Ok(self.may_fail(node)),
             _ if name == "length" || name == "size" => Ok(self.length(holder)),
-            _ => Ok(Value::default()),
+            _ => {
+                self.lead(holder, Vec::new());
+                Ok(Value::default())
+            }
         }
     }
 
@@ -253,6 +264,7 @@ impl Walker<'_> {
         Some(match (&value.data, ty) {
             (Data::Null | Data::Undefined, _) => false,
             (Data::Unknown, _) => return None,
+            (data, _) if data.is_mock() && (self.is_dynamic || own.is_none()) => return None,
             (_, Ty::Primitive(primitive)) if primitive.kind == PrimitiveKind::Any => true,
             (Data::Pointer(object), Ty::Pointer(target)) => object.ty? == target.declaration()?,
             (Data::Object(_), Ty::Pointer(_)) => false,

@@ -14,6 +14,7 @@ impl Walker<'_> {
         Ok(match (op, &operand.data) {
             (UnaryOp::Not, _) => Data::Bool(!self.holds(&operand)).from(source),
             (UnaryOp::AddressOf, Data::Object(_) | Data::Opaque(_) | Data::Unknown) => address_of(operand),
+            (UnaryOp::Dereference, Data::Cell(inner)) => (**inner).clone(),
             (UnaryOp::Dereference, Data::Pointer(object)) => Data::Object(object.clone()).from(operand.source),
             (UnaryOp::Dereference, Data::Null) => return self.fail(node, &operand),
             (UnaryOp::AddressOf | UnaryOp::Dereference | UnaryOp::Receive, _) => self.may_fail(node),
@@ -56,6 +57,9 @@ impl Walker<'_> {
         if op.is_equality() || op.is_ordering() {
             return self.compare(node, op, [first, second], [left, right]);
         }
+        if op == BinaryOp::Other && self.operator(left, right).trim() == "in" {
+            return Ok(self.has_member(&second, &first));
+        }
         let operands = [first, second];
         if op == BinaryOp::Add && operands.iter().any(|operand| operand.data.family() == Some(Family::Text)) {
             return Ok(joined(&operands));
@@ -90,10 +94,11 @@ impl Walker<'_> {
         self.note_comparison(&b, &a);
         let holds = match (&a.data, &b.data) {
             (Data::Null, Data::Undefined) | (Data::Undefined, Data::Null) if op.is_equality() => {
-                let spans = self.resolver.program.spans(node.file);
-                let between = crate::text::Span { start: spans[nodes[0].id].end, end: spans[nodes[1].id].start };
-                let is_strict = self.resolver.program.source(node.file).slice(between).matches(['=', '!']).count() > 2;
+                let is_strict = self.operator(nodes[0], nodes[1]).matches(['=', '!']).count() > 2;
                 Some(is_strict != (op == BinaryOp::Equal))
+            }
+            (Data::Object(a), Data::Object(b)) if op.is_equality() && !self.behaviour.has_zero_values => {
+                Some(std::rc::Rc::ptr_eq(a, b) == (op == BinaryOp::Equal))
             }
             _ if op.is_equality() => a.equals(&b).map(|is_equal| is_equal == (op == BinaryOp::Equal)),
             (Data::Null, _) if !self.is_dynamic => return self.fail(node, &a),
@@ -107,6 +112,20 @@ impl Walker<'_> {
         Ok(Data::truth(holds).from(if with_constant { Source::Constant(None) } else { Source::of(&[a, b]) }))
     }
 
+    fn operator(&self, left: NodeKey, right: NodeKey) -> &str {
+        let spans = self.resolver.program.spans(left.file);
+        let between =
+            crate::text::Span { start: spans[left.id].end, end: spans[right.id].start.max(spans[left.id].end) };
+        self.resolver.program.source(left.file).slice(between)
+    }
+
+    fn has_member(&mut self, holder: &Value, name: &Value) -> Value {
+        let object = holder.data.object().filter(|object| !object.is_mock);
+        let field = object.zip(name.data.text()).and_then(|(object, name)| self.field(object, sym(name)));
+        [name, holder].into_iter().chain(&field).for_each(|value| self.lead(value, Vec::new()));
+        Data::truth(field.map(|field| !matches!(field.data, Data::Undefined))).constant()
+    }
+
     /// Notes the values of an input that would compare otherwise with `other`.
     pub(super) fn note_comparison(&mut self, input: &Value, other: &Value) {
         let around = |limit: i128| [limit, limit + 1, limit - 1].into_iter();
@@ -115,8 +134,17 @@ impl Walker<'_> {
                 around(limit).filter_map(|length| usize::try_from(length).ok()).map(Choice::Length).collect()
             }
             (Source::Input(_), &Data::Int(limit)) => around(limit).map(Choice::Whole).collect(),
-            (Source::Input(_), &Data::Float(limit)) => [limit, limit + 1.0, limit - 1.0].map(Choice::Real).into(),
+            (Source::Input(_), &(Data::Float(limit) | Data::Decimal(limit, _))) => {
+                [limit, limit + 1.0, limit - 1.0].map(Choice::Real).into()
+            }
+            (Source::Input(_) | Source::Computed(_), Data::Text(text)) if input.data.text() == Some(text) => {
+                vec![Choice::Text(super::texts::another(text).into())]
+            }
             (Source::Input(_) | Source::Computed(_), Data::Text(text)) => vec![Choice::Text(text.clone())],
+            // What is worked out from an input often grows or shrinks with it.
+            (Source::Computed(Some(_)), &Data::Int(limit @ (..=-2 | 2..))) => {
+                around(limit).map(Choice::Whole).collect()
+            }
             _ => Vec::new(),
         };
         self.lead(input, tries);
@@ -154,11 +182,10 @@ impl Walker<'_> {
             }
             (_, Some(PrimitiveKind::Text)) => Data::Opaque(Family::Text),
             (_, Some(PrimitiveKind::Any | PrimitiveKind::Error))
-            | (Data::Closure(..) | Data::Stub(_) | Data::List(_), _) => return value,
+            | (Data::Closure(..) | Data::Stub(_) | Data::List(_) | Data::Map(_), _) => return value,
             (_, Some(_)) => Data::Opaque(Family::Scalar),
-            (Data::Text(_) | Data::Opaque(Family::Text), None) if matches!(ty, Ty::List(_)) => {
-                Data::Opaque(Family::List)
-            }
+            (Data::Text(text), None) if matches!(ty, Ty::List(_)) => self.characters(text),
+            (Data::Opaque(Family::Text), None) if matches!(ty, Ty::List(_)) => Data::Opaque(Family::List),
             _ => Data::Unknown,
         };
         data.from(value.source)
@@ -169,6 +196,8 @@ impl Walker<'_> {
             Data::Text(text) if self.behaviour.counts_bytes => Some(text.len()),
             Data::Text(text) => Some(text.encode_utf16().count()),
             Data::List(list) => Some(list.items.borrow().len()),
+            Data::Map(table) => table.entries.borrow().as_ref().map(Vec::len),
+            Data::Optional(inner) => Some(usize::from(inner.is_some())),
             Data::Null => Some(0),
             _ => None,
         };
@@ -183,6 +212,7 @@ impl Walker<'_> {
 pub fn address_of(value: Value) -> Value {
     match value.data {
         Data::Object(object) => Data::Pointer(object).from(value.source),
+        Data::Int(_) | Data::Float(_) | Data::Text(_) | Data::Bool(_) => Data::Cell(value.into()).computed(),
         _ => Data::Opaque(Family::Other).computed(),
     }
 }
@@ -206,6 +236,8 @@ fn type_name(data: &Data) -> Option<&'static str> {
         Data::Closure(..) | Data::Stub(_) => "function",
         Data::Null
         | Data::List(_)
+        | Data::Map(_)
+        | Data::Pattern(..)
         | Data::Object(_)
         | Data::Error { .. }
         | Data::Opaque(Family::List | Family::Map) => "object",

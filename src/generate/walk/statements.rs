@@ -187,8 +187,17 @@ impl Walker<'_> {
     fn each(&mut self, over: NodeKey, body: NodeKey) -> Flow<()> {
         let collection = self.evaluate(over)?;
         self.lead(&collection, Vec::new());
+        let mut keys = Vec::new();
         let items = match &collection.data {
-            Data::List(list) => list.items.borrow().clone(),
+            data if let Some(items) = data.items() => items,
+            Data::Map(table) if let Some(entries) = table.entries.borrow().clone() => match self.is_dynamic {
+                true => entries.into_iter().map(|(key, value)| Data::list(vec![key, value]).computed()).collect(),
+                false => {
+                    let values;
+                    (keys, values) = entries.into_iter().unzip();
+                    values
+                }
+            },
             Data::Null if self.behaviour.has_zero_values => Vec::new(),
             Data::Null | Data::Undefined => return self.fail(over, &collection),
             Data::Text(text) if text.is_ascii() => (0..text.len())
@@ -201,8 +210,9 @@ impl Walker<'_> {
         };
         for (position, item) in items.into_iter().enumerate() {
             let is_counted = !self.is_dynamic && matches!(collection.data, Data::List(_) | Data::Text(_));
-            let key = if is_counted { Data::Int(position as i128) } else { Data::Unknown };
-            self.frame.subjects.borrow_mut().insert(over, (key.computed(), item));
+            let key =
+                if is_counted { Some(Data::Int(position as i128).computed()) } else { keys.get(position).cloned() };
+            self.frame.subjects.borrow_mut().insert(over, (key.unwrap_or_default(), item));
             let is_of_last_round = |var: VarKey| matches!(self.resolver[var].origin, Origin::Element(of) | Origin::Key(of) if var.to(of) == over);
             self.frame.vars.borrow_mut().retain(|&var, _| !is_of_last_round(var));
             if !self.round(body)? {

@@ -29,16 +29,24 @@ pub enum Data {
     /// A character too.
     Int(i128),
     Float(f64),
+    /// An exact number, with its digits.
+    Decimal(f64, Rc<str>),
     Text(Rc<str>),
+    /// A regular expression, and the text that it is bound to.
+    Pattern(Rc<str>, Option<Rc<Value>>),
     List(Rc<List>),
+    Map(Rc<Table>),
     Object(Rc<Object>),
-    /// Only an object's address is followed.
     Pointer(Rc<Object>),
+    /// The address of a number or a text, which is only ever read.
+    Cell(Rc<Value>),
     Tuple(Rc<[Value]>),
     /// A library's box that holds one value or none.
     Optional(Option<Rc<Value>>),
     /// A function, with the frame in which it was written.
     Closure(FuncKey, Option<Rc<Frame>>),
+    /// A method reference, with the receiver that it is bound to.
+    Reference(NodeKey, Option<Rc<Value>>),
     /// A function that returns this and does nothing else.
     Stub(Rc<Value>),
     /// A library's error: its type's path, and the variable that it is or wraps.
@@ -64,6 +72,14 @@ pub struct List {
     pub is_frozen: bool,
 }
 
+/// A map, or a set whose elements are both its keys and its values.
+pub struct Table {
+    /// None once they are no longer known.
+    pub entries: RefCell<Option<Vec<(Value, Value)>>>,
+    pub is_set: bool,
+    pub is_frozen: bool,
+}
+
 #[derive(Default)]
 pub struct Object {
     pub ty: Option<TypeKey>,
@@ -76,6 +92,8 @@ pub struct Object {
     pub is_shared: std::cell::Cell<bool>,
     /// It may have fields that are not listed.
     pub is_open: std::cell::Cell<bool>,
+    /// It is a stand-in, whose fields are its answers.
+    pub is_mock: bool,
 }
 
 impl Default for Source {
@@ -124,6 +142,10 @@ impl Data {
         Data::List(Rc::new(List { items: items.into(), is_frozen: false }))
     }
 
+    pub fn table(entries: Vec<(Value, Value)>, is_set: bool, is_frozen: bool) -> Data {
+        Data::Map(Rc::new(Table { entries: Some(entries).into(), is_set, is_frozen }))
+    }
+
     pub fn record(ty: Option<TypeKey>, fields: impl IntoIterator<Item = (Sym, Value)>) -> Data {
         Data::Object(Rc::new(Object { ty, fields: RefCell::new(fields.into_iter().collect()), ..Object::default() }))
     }
@@ -148,7 +170,7 @@ impl Data {
     pub fn number(&self) -> Option<f64> {
         match *self {
             Data::Int(value) => Some(value as f64),
-            Data::Float(value) => Some(value),
+            Data::Float(value) | Data::Decimal(value, _) => Some(value),
             _ => None,
         }
     }
@@ -160,6 +182,37 @@ impl Data {
         }
     }
 
+    pub fn text(&self) -> Option<&str> {
+        if let Data::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self, Data::Closure(..) | Data::Reference(..) | Data::Stub(_))
+    }
+
+    pub fn is_mock(&self) -> bool {
+        self.object().is_some_and(|object| object.is_mock)
+    }
+
+    /// The elements of a list, a set or a box, if they are known.
+    pub fn items(&self) -> Option<Vec<Value>> {
+        match self {
+            Data::List(list) => Some(list.items.borrow().clone()),
+            Data::Map(table) => {
+                let entries = table.entries.borrow();
+                let entries = entries.as_ref().filter(|entries| table.is_set || entries.is_empty())?;
+                Some(entries.iter().map(|entry| entry.0.clone()).collect())
+            }
+            Data::Optional(inner) => Some(inner.iter().map(|inner| (**inner).clone()).collect()),
+            _ => None,
+        }
+    }
+
+    /// Only its family.
+    pub fn blurred(&self) -> Data {
+        self.family().map_or(Data::Unknown, Data::Opaque)
+    }
+
     pub fn is_absent(&self) -> bool {
         matches!(self, Data::Null | Data::Undefined)
     }
@@ -168,9 +221,12 @@ impl Data {
         Some(match self {
             Data::Unknown | Data::Null | Data::Undefined => return None,
             Data::Opaque(family) => *family,
-            Data::Bool(_) | Data::Int(_) | Data::Float(_) => Family::Scalar,
+            Data::Bool(_) | Data::Int(_) | Data::Float(_) | Data::Decimal(..) => Family::Scalar,
             Data::Text(_) => Family::Text,
             Data::List(_) => Family::List,
+            Data::Map(_) => Family::Map,
+            Data::Pattern(..) => Family::Pattern,
+            Data::Optional(_) => Family::Optional,
             _ => Family::Other,
         })
     }
@@ -178,7 +234,7 @@ impl Data {
     /// Whether it counts as true in a condition.
     pub fn is_truthy(&self) -> Option<bool> {
         Some(match self {
-            Data::Unknown | Data::Opaque(Family::Scalar | Family::Text) => return None,
+            Data::Unknown | Data::Opaque(Family::Scalar | Family::Text | Family::Tool) => return None,
             Data::Null | Data::Undefined => false,
             Data::Bool(value) => *value,
             Data::Int(value) => *value != 0,
@@ -201,13 +257,19 @@ impl Value {
             (Data::Pointer(a), Data::Pointer(b)) => Rc::ptr_eq(a, b),
             (Data::Object(a), Data::Object(b)) if Rc::ptr_eq(a, b) => true,
             (Data::Object(a), Data::Object(b)) if a.is_variant() && b.is_variant() => false,
+            (Data::Text(_), Data::Bool(_) | Data::Object(_)) | (Data::Bool(_) | Data::Object(_), Data::Text(_)) => {
+                false
+            }
             (a, b) => a.number()? == b.number()?,
         })
     }
 
     /// What an assignment stores, in a language that copies structs.
     pub fn copied(&self) -> Value {
-        let Data::Object(object) = &self.data else { return self.clone() };
+        let Some(object) = self.data.object().filter(|object| matches!(self.data, Data::Object(_)) && !object.is_mock)
+        else {
+            return self.clone();
+        };
         let fields = object.fields.borrow().iter().map(|(name, field)| (*name, field.copied())).collect::<Vec<_>>();
         let copy = Data::record(object.ty, fields);
         copy.object().inspect(|copy| copy.is_open.set(object.is_open.get()));

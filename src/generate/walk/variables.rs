@@ -1,7 +1,6 @@
 //! Reads and writes locals, fields and globals.
 
-use super::value::Object;
-use super::{Data, Exit, Flow, Frame, Source, Value, Walker};
+use super::{Data, Exit, Flow, Frame, Value, Walker};
 use crate::lang::behaviour::Family;
 use crate::model::*;
 use crate::resolve::Symbol;
@@ -76,6 +75,7 @@ impl Walker<'_> {
                     self.lead(&value, Vec::new());
                     return Err(Exit::Fail(format!("`{}` would be read from nothing", declared.name)));
                 }
+                (Step::Field(name), Data::Object(object)) if object.is_mock => self.ask_mock(&value, name, false)?,
                 (Step::Field(name), Data::Object(object)) => self.field(object, name).unwrap_or_default(),
                 (Step::Position(at), Data::Tuple(items)) => items.get(at as usize).cloned().unwrap_or_default(),
                 (Step::Position(at), Data::List(list)) => {
@@ -100,7 +100,7 @@ impl Walker<'_> {
     }
 
     /// A value as a variable of this one's type holds it.
-    fn stored(&self, var: VarKey, value: Value) -> Value {
+    pub(super) fn stored(&self, var: VarKey, value: Value) -> Value {
         match value.data {
             Data::Object(_) if self.behaviour.has_zero_values => value.copied(),
             Data::Int(whole) if matches!(self.resolver.var_ty(var).kind(), Some(PrimitiveKind::Float { .. })) => {
@@ -144,71 +144,16 @@ impl Walker<'_> {
             let narrowed = if fits { value } else { self.zero(&ty, 0) };
             return Ok(Data::Tuple([narrowed, Data::Bool(fits).constant()].into()).computed());
         }
-        self.evaluate(node)
-    }
-
-    /// A variable that outlives the test. Only what cannot have changed since it was set is known of it.
-    pub(super) fn global(&mut self, var: VarKey) -> Value {
-        if let Some(known) = self.globals.get(&var) {
-            return known.clone();
-        }
-        self.globals.insert(var, Value::default());
-        let declared = &self.resolver[var];
-        let is_variant = declared.modifiers.contains(Modifiers::VARIANT);
-        // Loading the code is not under test, so what goes wrong there is no reason to doubt.
-        let outer = (self.doubt.take(), self.leads.len(), self.guessed, self.steps, self.in_message);
-        self.in_message = false;
-        let first = match self.resolver.fixed_value(var) {
-            Some(node) => self.within(Frame::default(), |this| this.evaluate(node)).unwrap_or_default(),
-            None if is_variant => self.numbered(var),
-            None => Value::default(),
-        };
-        let is_sure = self.doubt.is_none() && self.guessed == outer.2;
-        (self.doubt, self.in_message, self.steps) = (outer.0, outer.4, outer.3 + 1);
-        self.leads.truncate(outer.1);
-        let is_final = declared.modifiers.contains(Modifiers::FINAL);
-        let data = match first.data {
-            Data::Error { path, .. } => Data::Error { path, sentinel: Some(var) },
-            data if is_variant && self.behaviour.enums_are_objects => {
-                let known = data.object().filter(|_| is_sure).cloned();
-                let object = known.unwrap_or_else(|| {
-                    let ty = data.object().map_or(declared.parent.as_type().map(|ty| var.to(ty)), |object| object.ty);
-                    Object { ty, is_open: true.into(), ..Object::default() }.into()
-                });
-                object.set(sym(Object::VARIANT), Value::default());
-                object.is_shared.set(true);
-                Data::Object(object)
-            }
-            Data::List(_) => Data::Opaque(Family::List),
-            data @ (Data::Object(_) | Data::Pointer(_)) if is_sure => {
-                data.object().inspect(|object| object.is_shared.set(true));
-                data
-            }
-            data @ (Data::Opaque(_) | Data::Closure(..)) => data,
-            data if is_sure && (is_final || is_variant) => data,
-            data => data.family().map_or(Data::Unknown, Data::Opaque),
-        };
-        let is_constant =
-            is_variant || first.source.is_constant() || matches!(data, Data::Object(_) | Data::Pointer(_));
-        let value =
-            self.stored(var, data.from(if is_constant { Source::Constant(Some(var)) } else { Source::default() }));
-        self.globals.insert(var, value.clone());
-        value
-    }
-
-    /// An enum's constant without a value of its own is one more than the one before it.
-    fn numbered(&mut self, var: VarKey) -> Value {
-        let siblings = self.resolver[var].parent.as_type().map_or(&[][..], |ty| &self.resolver[var.to(ty)].fields);
-        match siblings
-            .iter()
-            .take_while(|&&other| other != var.id)
-            .last()
-            .map(|&before| self.global(var.to(before)).data)
+        if let Node::Index { object, index } = self.node(node)
+            && is_pair
+            && self.behaviour.has_zero_values
         {
-            None => Data::Int(0).constant(),
-            Some(Data::Int(before)) => Data::Int(before + 1).constant(),
-            Some(_) => Value::default(),
+            let (holder, key) = (self.evaluate(node.to(*object))?, self.evaluate(node.to(*index))?);
+            let found = self.look_up(&holder, &key);
+            let is_there = Data::truth(found.as_ref().map(Option::is_some)).constant();
+            return Ok(Data::Tuple([self.found_or_zero(node, found), is_there].into()).computed());
         }
+        self.evaluate(node)
     }
 
     pub(super) fn assign(&mut self, target: NodeKey, value: Value) -> Flow<()> {
@@ -238,11 +183,13 @@ impl Walker<'_> {
             (Node::Index { object, index }, _) => {
                 let (holder, index) = (self.evaluate(target.to(*object))?, self.evaluate(target.to(*index))?);
                 match (&holder.data, &index.data) {
+                    (Data::List(list), _) if list.is_frozen => self.changes_shared(target),
+                    (Data::Map(_), _) => self.store(target, &holder, index, Some(value)),
                     (Data::List(list), &Data::Int(at)) if (0..list.items.borrow().len() as i128).contains(&at) => {
                         list.items.borrow_mut()[at as usize] = value;
                     }
                     (Data::Object(_), Data::Text(name)) => self.set_field(target, &holder, sym(name), value)?,
-                    (Data::Opaque(Family::Map), _) if !matches!(holder.source, Source::Constant(Some(_))) => {}
+                    (Data::Opaque(Family::Map), _) => self.store(target, &holder, index, Some(value)),
                     (Data::Null | Data::Undefined, _) => return self.fail(target, &holder),
                     (Data::List(_), Data::Int(_)) if !self.is_dynamic => return self.fail(target, &holder),
                     _ => drop(self.may_fail(target)),

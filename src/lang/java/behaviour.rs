@@ -1,6 +1,7 @@
 //! How Java and its standard library behave when code runs.
 
-use crate::lang::behaviour::{Behaviour, Effect, Family, Sample, names_an_error};
+use crate::lang::behaviour::{Behaviour, Effect, Family, Sample, Visit, names_an_error};
+use crate::model::PrimitiveKind;
 
 pub static BEHAVIOUR: Behaviour = Behaviour {
     returns_errors: false,
@@ -8,6 +9,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     enums_are_objects: true,
     functional_interfaces: true,
     fakes: true,
+    mock_library: Some("Mockito"),
     counts_bytes: false,
     non_null_marks: &["NonNull", "Nonnull"],
     function,
@@ -17,117 +19,224 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
 
 pub const BAD_ARGUMENT: &str = "java.lang.IllegalArgumentException";
 pub const BAD_STATE: &str = "java.lang.IllegalStateException";
+const MILLISECOND: i64 = 1_000_000;
+const SECOND: i64 = 1000 * MILLISECOND;
 
 fn function(path: &str) -> Option<Effect> {
     let (owner, name) = path.rsplit_once('.')?;
+    match owner.strip_prefix("java.") {
+        _ if names_an_error(path) => Some(Effect::Error),
+        Some(owner) => collections(owner, name).or_else(|| platform(owner, name)),
+        None => libraries(owner, name),
+    }
+}
+
+fn libraries(owner: &str, name: &str) -> Option<Effect> {
+    const GUAVA: &str = "com.google.common.base.Preconditions";
+    const LANG: &str = "org.apache.commons.lang.Validate";
+    const LANG_3: &str = "org.apache.commons.lang3.Validate";
+    const SPRING: &str = "org.springframework.util.Assert";
     Some(match (owner, name) {
-        _ if names_an_error(path) => Effect::Error,
-        ("java.util.Objects", "requireNonNull")
-        | ("com.google.common.base.Preconditions", "checkNotNull")
-        | ("org.apache.commons.lang3.Validate", "notNull") => Effect::RequiresPresent("java.lang.NullPointerException"),
-        ("org.apache.commons.lang.Validate" | "org.springframework.util.Assert", "notNull") => {
-            Effect::RequiresPresent(BAD_ARGUMENT)
+        (GUAVA, "checkNotNull") | (LANG_3, "notNull") => Effect::RequiresPresent("java.lang.NullPointerException"),
+        (LANG | SPRING, "notNull") => Effect::RequiresPresent(BAD_ARGUMENT),
+        (LANG | SPRING, "notEmpty" | "hasText" | "hasLength") => Effect::RequiresFilled(BAD_ARGUMENT),
+        (GUAVA, "checkArgument") | (LANG | LANG_3 | SPRING, "isTrue") => Effect::Requires(BAD_ARGUMENT),
+        (GUAVA, "checkState") | (SPRING, "state") | (LANG_3, "validState") => Effect::Requires(BAD_STATE),
+        (LANG | LANG_3 | SPRING, "noNullElements") | (LANG_3, "notEmpty" | "notBlank") => Effect::Same,
+        (_, "getLogger" | "getLog")
+        | ("org.apache.commons.lang.builder" | "org.apache.commons.lang3.builder", _)
+        | ("org.apache.commons.lang.StringUtils" | "org.apache.commons.lang3.StringUtils", _) => {
+            Effect::AlwaysGives(Family::Tool)
         }
-        ("java.util.Collections", "unmodifiableList" | "unmodifiableSet" | "unmodifiableMap")
-        | ("java.util.List" | "java.util.Set" | "java.util.Map", "copyOf") => Effect::Same,
-        ("com.google.common.base.Preconditions", "checkArgument")
-        | (
-            "org.apache.commons.lang3.Validate"
-            | "org.apache.commons.lang.Validate"
-            | "org.springframework.util.Assert",
-            "isTrue",
-        ) => Effect::Requires(BAD_ARGUMENT),
-        ("com.google.common.base.Preconditions", "checkState") | ("org.springframework.util.Assert", "state") => {
-            Effect::Requires(BAD_STATE)
+        _ => return None,
+    })
+}
+
+fn collections(owner: &str, name: &str) -> Option<Effect> {
+    Some(match (owner.strip_prefix("util")?, name) {
+        (".Collections", "unmodifiableList" | "unmodifiableSet" | "unmodifiableMap" | "unmodifiableCollection")
+        | (".List" | ".Set" | ".Map", "copyOf") => Effect::Same,
+        (".List" | ".stream.Stream" | ".stream.IntStream", "of")
+        | (".Collections", "emptyList" | "singletonList")
+        | (".Arrays", "asList") => Effect::ListOf,
+        ("", "ArrayList" | "LinkedList" | "ArrayDeque")
+        | (".concurrent", "CopyOnWriteArrayList")
+        | (".Arrays", "stream") => Effect::Copy,
+        ("", "HashMap" | "LinkedHashMap" | "TreeMap" | "EnumMap") | (".concurrent", "ConcurrentHashMap") => {
+            Effect::NewMap
         }
-        ("java.util.Objects", "equals") => Effect::Equals,
-        ("java.lang.Math", "min") => Effect::Min,
-        ("java.lang.Math", "max") => Effect::Max,
-        ("java.lang.Math", "abs") => Effect::Abs,
-        ("java.lang.Double" | "java.lang.Float", "isNaN") => Effect::IsNaN,
-        ("java.lang.Double" | "java.lang.Float", "isFinite") => Effect::IsFinite,
-        ("java.util.List", "of") | ("java.util.Collections", "emptyList" | "singletonList") => Effect::ListOf,
-        ("java.util", "ArrayList" | "LinkedList") => Effect::Copy,
-        ("java.util", "HashMap" | "LinkedHashMap" | "HashSet" | "LinkedHashSet" | "EnumMap")
-        | ("java.util.concurrent", "ConcurrentHashMap")
-        | ("java.util.Map" | "java.util.Set", "of") => Effect::Gives(Family::Map),
-        ("java.lang", "StringBuilder" | "StringBuffer") => Effect::Gives(Family::Tool),
-        ("java.lang.String", "format" | "valueOf") | ("java.util.Objects", "toString") => {
+        ("", "HashSet" | "LinkedHashSet" | "TreeSet") | (".EnumSet", "noneOf") => Effect::NewSet,
+        (".Map", "of") | (".Collections", "emptyMap" | "singletonMap") => Effect::MapOf,
+        (".Set" | ".EnumSet", "of") | (".Collections", "emptySet" | "singleton") => Effect::SetOf,
+        (".Collections" | ".Arrays", "sort" | "reverse" | "shuffle" | "fill") => Effect::Rearranges,
+        (".Collections", "nCopies") | (".Arrays", "copyOf") => Effect::Gives(Family::List),
+        (".Optional" | ".OptionalInt" | ".OptionalLong", "empty" | "of" | "ofNullable") => Effect::Boxes,
+        _ => return None,
+    })
+}
+
+fn platform(owner: &str, name: &str) -> Option<Effect> {
+    Some(match (owner, name) {
+        ("util.Objects", "requireNonNull") => Effect::RequiresPresent("java.lang.NullPointerException"),
+        ("util.Objects", "equals") => Effect::Equals,
+        ("util.Objects", "hash" | "hashCode") => Effect::AlwaysGives(Family::Scalar),
+        ("lang.Math", "min") => Effect::Min,
+        ("lang.Math", "max") => Effect::Max,
+        ("lang.Math", "abs") => Effect::Abs,
+        ("lang.Double" | "lang.Float", "isNaN") => Effect::IsNaN,
+        ("lang.Double" | "lang.Float", "isFinite") => Effect::IsFinite,
+        ("lang.Integer" | "lang.Long", "parseInt" | "parseLong" | "valueOf") | ("lang.Double", "parseDouble") => {
+            Effect::Parses("java.lang.NumberFormatException")
+        }
+        ("lang.Integer" | "lang.Long" | "lang.Double", "compare") => Effect::Compares,
+        ("lang.String", "format" | "valueOf") | ("util.Objects" | "util.Arrays", "toString") => {
             Effect::AlwaysGives(Family::Text)
         }
-        ("java.lang.String", "join") | ("java.lang.Integer" | "java.lang.Long", "toString" | "toHexString") => {
-            Effect::Gives(Family::Text)
+        ("lang.String", "join") | ("lang", "String") => Effect::Gives(Family::Text),
+        ("util.regex.Pattern", "compile") => Effect::Compiles,
+        ("math", "BigDecimal") | ("math.BigDecimal", "valueOf") => Effect::Decimal,
+        ("math.BigDecimal", "ZERO") => Effect::Digits("0"),
+        ("math.BigDecimal", "ONE") => Effect::Digits("1"),
+        ("math.BigDecimal", "TEN") => Effect::Digits("10"),
+        ("time.Duration", "ZERO") => Effect::Lasts(0),
+        ("time.Duration", _) if let Some(unit) = name.strip_prefix("of").and_then(unit) => Effect::Lasts(unit),
+        ("lang.System.out" | "lang.System.err", _) | ("util.logging.Logger", "getLogger") => {
+            Effect::AlwaysGives(Family::Tool)
         }
-        ("java.lang.Math", "round" | "floor" | "ceil" | "pow" | "sqrt" | "log" | "signum")
-        | ("java.lang.Character", "isDigit" | "isLetter" | "isLetterOrDigit" | "isWhitespace" | "isUpperCase")
-        | ("java.lang.Integer" | "java.lang.Long" | "java.lang.Double", "compare")
-        | ("java.lang.System", "currentTimeMillis" | "nanoTime") => Effect::Gives(Family::Scalar),
-        ("java.util.Objects", "hash" | "hashCode") => Effect::AlwaysGives(Family::Scalar),
-        ("java.util.regex.Pattern", "compile") => Effect::Gives(Family::Pattern),
-        ("java.util.Optional", "empty" | "ofNullable") => Effect::AlwaysGives(Family::Other),
-        ("java.util.Optional", "of")
-        | ("java.lang", "Object")
-        | ("java.util", "Date")
-        | ("java.util.UUID", "randomUUID")
-        | ("java.math.BigDecimal" | "java.math.BigInteger", "valueOf")
-        | ("java.time.Instant" | "java.time.LocalDate" | "java.time.LocalDateTime", "now")
-        | ("java.time.Duration", "ofMillis" | "ofSeconds" | "ofMinutes" | "ofHours" | "ofDays") => {
-            Effect::Gives(Family::Other)
-        }
+        ("lang", "Object") => Effect::Gives(Family::Other),
+        (_, "parse" | "decode" | "fromString" | "parseFloat" | "parseShort" | "parseByte") => return None,
+        ("lang", "StringBuilder" | "StringBuffer")
+        | ("lang.Math" | "lang.Character" | "lang.Integer" | "lang.Long" | "lang.Boolean" | "math.BigInteger", _)
+        | ("lang.System", "currentTimeMillis" | "nanoTime" | "lineSeparator")
+        | ("util", "Date" | "Random" | "StringJoiner")
+        | ("util.UUID" | "util.Comparator" | "util.Base64" | "util.stream.Collectors" | "util.concurrent.atomic", _)
+        | (
+            "util.concurrent.locks" | "time.Duration" | "time.Clock" | "time.Period" | "time.format.DateTimeFormatter",
+            _,
+        )
+        | (_, "now" | "ofEpochMilli" | "ofEpochSecond" | "between")
+        | ("io", "File" | "StringReader" | "StringWriter") => Effect::Gives(Family::Tool),
+        _ => return None,
+    })
+}
+
+/// The nanoseconds in a unit, as the methods of `Duration` name it.
+pub(super) fn unit(name: &str) -> Option<i64> {
+    Some(match name {
+        "Nanos" => 1,
+        "Millis" => MILLISECOND,
+        "Seconds" => SECOND,
+        "Minutes" => 60 * SECOND,
+        "Hours" => 3600 * SECOND,
+        "Days" => 86_400 * SECOND,
         _ => return None,
     })
 }
 
 fn method(family: Family, name: &str) -> Option<Effect> {
-    use Family::{List, Map, Other, Pattern, Scalar, Text, Tool};
+    use Family::{List, Map, Optional, Other, Pattern, Scalar, Text, Tool};
     Some(match (family, name) {
-        (Text | Tool, "length") | (List | Map, "size") => Effect::Length,
-        (Text | List | Map, "isEmpty") => Effect::IsEmpty,
+        (Text, "length") | (List | Map, "size") => Effect::Length,
+        (Text | List | Map | Optional, "isEmpty") => Effect::IsEmpty,
         (Text, "isBlank") => Effect::IsBlank,
         (Text, "trim" | "strip") => Effect::Trim,
         (Text, "toLowerCase") => Effect::Lower,
         (Text, "toUpperCase") => Effect::Upper,
-        (Text, "contains") => Effect::Contains,
+        (Text | List | Map, "contains" | "containsKey") => Effect::Contains,
         (Text, "startsWith") => Effect::StartsWith,
         (Text, "endsWith") => Effect::EndsWith,
+        (Text, "indexOf") => Effect::IndexOf,
+        (Text, "split") => Effect::Split,
+        (Text, "replace") => Effect::Replaces,
+        (Text, "repeat") => Effect::Repeats,
         (Text, "charAt" | "codePointAt") | (List, "get") => Effect::At,
         (Text, "substring") | (List, "subList") => Effect::Part,
-        (Text, "replace" | "concat") | (_, "toString") | (Other, "name") => Effect::Gives(Text),
-        (Text, "indexOf" | "lastIndexOf" | "equalsIgnoreCase" | "compareTo")
-        | (List | Map, "contains" | "containsKey" | "indexOf")
-        | (Other, "ordinal")
-        | (_, "hashCode") => Effect::Gives(Scalar),
-        (Text, "toCharArray" | "split") => Effect::Gives(List),
-        (List, "add") => Effect::Push,
-        (Map, "put" | "add" | "remove" | "putIfAbsent") => Effect::Stores,
-        (Map, "get" | "getOrDefault") => Effect::Looks,
-        (Tool, "append") => Effect::AlwaysGives(Tool),
-        (Pattern, "matcher") => Effect::Gives(Pattern),
-        (Pattern, "matches" | "find") => Effect::Gives(Scalar),
+        (Text, "toCharArray") | (List, "stream" | "toList" | "clone" | "boxed") => Effect::Copy,
+        (Text, "toString" | "intern") => Effect::Same,
+        (List, "add" | "addLast" | "offer") => Effect::Push,
+        (List, "sort") => Effect::Rearranges,
+        (List, "findFirst" | "findAny") => Effect::First,
+        (List | Map | Optional, "forEach" | "ifPresent") => Effect::Visits(Visit::Each),
+        (List | Optional, "map" | "mapToInt" | "mapToLong" | "mapToDouble" | "mapToObj") => Effect::Visits(Visit::Map),
+        (List | Optional, "filter") => Effect::Visits(Visit::Filter),
+        (List, "anyMatch") => Effect::Visits(Visit::Any),
+        (List, "allMatch") => Effect::Visits(Visit::All),
+        (List, "reduce") => Effect::Visits(Visit::Fold),
+        (List, "sorted" | "distinct" | "limit" | "skip" | "toArray") => Effect::Gives(List),
+        (List, "sum" | "count" | "average" | "collect" | "indexOf") => Effect::Gives(Tool),
+        (Map, "put" | "add") => Effect::Stores,
+        (Map, "remove") => Effect::Removes,
+        (Map, "get" | "getOrDefault") => Effect::Lookup,
+        (Map, "keySet" | "stream") => Effect::Keys,
+        (Map, "values") => Effect::Values,
+        (Map, "entrySet") => Effect::Entries,
+        (Optional, "isPresent") => Effect::IsPresent,
+        (Optional, "get" | "orElseThrow" | "getAsInt" | "getAsLong") => Effect::Opens,
+        (Optional, "orElse" | "orElseGet") => Effect::OrElse,
+        (Pattern, "matcher") => Effect::Matcher,
+        (Pattern | Text, "matches") => Effect::Matches { is_whole: true },
+        (Pattern, "find") => Effect::Matches { is_whole: false },
+        (Pattern, "replaceAll") | (_, "toString") | (Other, "name") => Effect::Gives(Text),
+        (Scalar, "compareTo" | "signum") => Effect::Compares,
+        (Scalar, "isNegative") => Effect::IsNegative,
+        (Scalar, "isZero") => Effect::IsZero,
+        (Scalar, "getSeconds") => Effect::Counts(SECOND),
+        (Scalar, _) if let Some(unit) = name.strip_prefix("to").and_then(unit) => Effect::Counts(unit),
         (_, "equals") => Effect::Equals,
-        (_, "getClass") => Effect::Gives(Other),
+        (_, "getClass") => Effect::ClassOf,
+        (Other, "ordinal") | (_, "hashCode") => Effect::Gives(Scalar),
+        (Tool, "append" | "trace" | "debug" | "info" | "warn" | "error") => Effect::AlwaysGives(Tool),
+        (
+            _,
+            "get" | "next" | "nextInt" | "remove" | "parse" | "decode" | "divide" | "dividedBy" | "charAt"
+            | "substring" | "deleteCharAt" | "getAsDouble" | "orElseThrow" | "intValueExact" | "longValueExact"
+            | "listFiles" | "read",
+        ) => return None,
+        (Text | Scalar | Tool, _) => Effect::Gives(Tool),
         _ => return None,
     })
 }
 
 fn sample(path: &str) -> Option<Sample> {
-    Some(match path {
-        "java.util.List" | "java.util.Collection" | "java.lang.Iterable" => Sample::List,
-        "java.util.Set" => Sample::Set,
-        "java.util.Map" => Sample::Map,
-        "java.lang.CharSequence" | "java.lang.Comparable" => Sample::Text,
-        "java.lang.StringBuilder" => Sample::New(&[], Family::Tool),
-        "java.util.Date" => Sample::New(&[], Family::Other),
-        "java.util.Optional" => Sample::Call("java.util.Optional.empty", &[], Family::Other),
-        "java.util.UUID" => Sample::Call("java.util.UUID.fromString", &[NIL_UUID], Family::Other),
-        "java.util.Locale" => Sample::Constant("java.util.Locale.ROOT"),
-        "java.math.BigDecimal" => Sample::Decimal,
-        "java.math.BigInteger" => Sample::Constant("java.math.BigInteger.ONE"),
-        "java.time.Instant" => Sample::Constant("java.time.Instant.EPOCH"),
-        "java.time.Duration" => Sample::Call("java.time.Duration.parse", &["PT1S"], Family::Other),
-        "java.time.LocalDate" => Sample::Call("java.time.LocalDate.parse", &["2020-01-01"], Family::Other),
-        "java.time.Clock" => Sample::Call("java.time.Clock.systemUTC", &[], Family::Other),
-        "java.nio.charset.Charset" => Sample::Constant("java.nio.charset.StandardCharsets.UTF_8"),
+    use Family::{Other, Tool};
+    Some(match path.strip_prefix("java.")? {
+        "util.List" | "util.Collection" | "lang.Iterable" => Sample::List,
+        "util.Set" => Sample::Set,
+        "util.Map" => Sample::Map,
+        "lang.CharSequence" | "lang.Comparable" => Sample::Text,
+        "lang.StringBuilder" | "util.Date" | "util.Random" => Sample::New(&[], Tool),
+        "lang.Appendable" => Sample::Implementation("java.lang.StringBuilder", &[], Tool),
+        "lang.Throwable" | "lang.Exception" | "lang.RuntimeException" | "io.IOException" => Sample::New(&["a"], Tool),
+        "util.Optional" => Sample::Optional("java.util.Optional.empty", "java.util.Optional.of"),
+        "util.UUID" => Sample::Call("java.util.UUID.fromString", &[NIL_UUID], Tool),
+        "util.Locale" => Sample::Constant("java.util.Locale.ROOT"),
+        "util.Currency" => Sample::Call("java.util.Currency.getInstance", &["EUR"], Tool),
+        "util.regex.Pattern" => Sample::Call("java.util.regex.Pattern.compile", &["a"], Family::Pattern),
+        "math.BigDecimal" => Sample::Decimal,
+        "math.BigInteger" => Sample::Constant("java.math.BigInteger.ONE"),
+        "time.Duration" => Sample::Duration,
+        "time.Instant" => Sample::Constant("java.time.Instant.EPOCH"),
+        "time.ZoneId" | "time.ZoneOffset" => Sample::Constant("java.time.ZoneOffset.UTC"),
+        "time.LocalTime" => Sample::Constant("java.time.LocalTime.NOON"),
+        "time.LocalDate" => Sample::Call("java.time.LocalDate.parse", &["2020-01-01"], Tool),
+        "time.LocalDateTime" => Sample::Call("java.time.LocalDateTime.parse", &["2020-01-01T00:00"], Tool),
+        "time.OffsetDateTime" => Sample::Call("java.time.OffsetDateTime.parse", &["2020-01-01T00:00Z"], Tool),
+        "time.ZonedDateTime" => Sample::Call("java.time.ZonedDateTime.parse", &["2020-01-01T00:00Z"], Tool),
+        "time.Clock" => Sample::Call("java.time.Clock.systemUTC", &[], Tool),
+        "net.URI" => Sample::Call("java.net.URI.create", &["https://example.com/"], Other),
+        "io.File" => Sample::New(&["a"], Other),
+        "nio.file.Path" => Sample::Call("java.nio.file.Paths.get", &["a"], Other),
+        "io.Reader" => Sample::Implementation("java.io.StringReader", &["a"], Other),
+        "io.Writer" => Sample::Implementation("java.io.StringWriter", &[], Tool),
+        "io.OutputStream" => Sample::Implementation("java.io.ByteArrayOutputStream", &[], Tool),
+        "nio.charset.Charset" => Sample::Constant("java.nio.charset.StandardCharsets.UTF_8"),
+        "lang.Runnable" => Sample::Function(0, None),
+        "util.function.Consumer" => Sample::Function(1, None),
+        "util.function.BiConsumer" => Sample::Function(2, None),
+        "util.function.Supplier" | "util.concurrent.Callable" => Sample::Function(0, Some(PrimitiveKind::Any)),
+        "util.function.Function" | "util.function.UnaryOperator" => Sample::Function(1, Some(PrimitiveKind::Any)),
+        "util.function.BiFunction" => Sample::Function(2, Some(PrimitiveKind::Any)),
+        "util.function.Predicate" => Sample::Function(1, Some(PrimitiveKind::Bool)),
         _ => return None,
     })
 }

@@ -25,6 +25,9 @@ fn constant(path: &str) -> Option<Constant> {
         ("Double", "MAX_VALUE") => return Some(Constant::Float(f64::MAX)),
         ("Character", "MIN_SUPPLEMENTARY_CODE_POINT") => return Some(Constant::Int(0x1_0000)),
         ("Character", "MAX_CODE_POINT") => return Some(Constant::Int(0x10_ffff)),
+        ("BigDecimal" | "Duration", "ZERO") => return Some(Constant::Int(0)),
+        ("BigDecimal", "ONE") => return Some(Constant::Int(1)),
+        ("BigDecimal", "TEN") => return Some(Constant::Int(10)),
         ("Byte", _) => integer_range(8, true),
         ("Short", _) => integer_range(16, true),
         ("Character", _) => integer_range(16, false),
@@ -67,6 +70,10 @@ fn function(path: &str) -> Option<Operation> {
         | "Collections.unmodifiableSet"
         | "Collections.unmodifiableMap" => Operation::Same,
         "Integer.valueOf" | "Long.valueOf" | "Short.valueOf" | "Byte.valueOf" => Operation::Whole,
+        "BigDecimal" | "BigDecimal.valueOf" => Operation::Exact,
+        name if let Some(unit) = name.strip_prefix("Duration.of").and_then(super::behaviour::unit) => {
+            Operation::Lasts(unit)
+        }
         "Objects.equals" => Operation::Equals,
         "Math.min" => Operation::Min,
         "Math.max" => Operation::Max,

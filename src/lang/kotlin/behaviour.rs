@@ -43,6 +43,7 @@ fn method(family: Family, name: &str) -> Option<Effect> {
         (Scalar, "isFinite") => Effect::IsFinite,
         (List, "firstOrNull" | "lastOrNull" | "getOrNull") | (Text, "toIntOrNull" | "toLongOrNull") => Effect::Looks,
         (List | Map, "toSet" | "toMap") => Effect::Gives(Map),
+        (Text, "toInt" | "toLong" | "toDouble" | "toBigDecimal" | "first" | "last" | "single") => return None,
         (_, "to") => Effect::AlwaysGives(Other),
         _ => return (JAVA.behaviour.method)(family, name),
     })

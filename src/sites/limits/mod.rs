@@ -10,7 +10,7 @@ use super::boundaries::cases_around;
 use super::{Case, Input, Root};
 use crate::lang::validation::{Bound, Measure, Source, Validation};
 use crate::model::*;
-use crate::resolve::{Resolver, Ty, simple_name};
+use crate::resolve::{Resolver, Ty};
 use crate::text::Span;
 use crate::values::{Evaluator, Value};
 
@@ -137,14 +137,8 @@ impl Finder<'_> {
 
     fn limit(&self, place: &Place, measure: Measure, accepts: BinaryOp, limit: &Value, span: Span) -> Option<Limit> {
         let limit = limit.as_text().map_or(Some(limit.clone()), |text| text.parse().ok().map(Value::number))?;
-        let ty = match &place.ty {
-            Ty::Foreign(path, _) if simple_name(*path) == "BigDecimal" => {
-                self.resolver.primitive(self.file, PrimitiveKind::Float { bits: 64 })
-            }
-            ty => ty.clone(),
-        };
         let is_length = measure == Measure::Length;
-        let input = Input { root: Root::Receiver, path: Vec::new(), is_length, ty, default: None };
+        let input = Input { root: Root::Receiver, path: Vec::new(), is_length, ty: place.ty.clone(), default: None };
         let cases = cases_around(self.evaluator, &input, accepts, &limit, self.file)?;
         Some(Limit { holder: place.holder, path: place.path.clone(), is_length, span, cases })
     }

@@ -1,0 +1,77 @@
+//! Regular expressions of the code under test, on printable ASCII, where the languages' dialects agree.
+
+use std::cell::RefCell;
+
+use regex::bytes::{Regex, RegexBuilder};
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{Class, Hir, HirKind};
+use rustc_hash::FxHashMap;
+
+/// No longer example is made.
+const MAX_LENGTH: usize = 512;
+
+/// Compiles each one once.
+#[derive(Default)]
+pub struct Patterns(RefCell<FxHashMap<String, Option<Regex>>>);
+
+impl Patterns {
+    /// None for an expression that is not understood.
+    pub fn is_match(&self, source: &str, text: &str) -> Option<bool> {
+        let compile = || RegexBuilder::new(source).unicode(false).build().ok();
+        Some(self.0.borrow_mut().entry(source.into()).or_insert_with(compile).as_ref()?.is_match(text.as_bytes()))
+    }
+}
+
+/// A plain text that matches, and is as near to a length as repeating makes it.
+pub fn example(source: &str, length: usize) -> Option<String> {
+    let tree = ParserBuilder::new().unicode(false).utf8(false).build().parse(source).ok()?;
+    let (mut text, mut spare) = (Vec::new(), length.saturating_sub(tree.properties().minimum_len()?));
+    spell(&tree, &mut spare, &mut text)?;
+    String::from_utf8(text).ok()
+}
+
+/// `spare` is how many letters may be written beyond those that are needed.
+fn spell(tree: &Hir, spare: &mut usize, text: &mut Vec<u8>) -> Option<()> {
+    match tree.kind() {
+        HirKind::Empty | HirKind::Look(_) => {}
+        HirKind::Literal(literal) => text.extend_from_slice(&literal.0),
+        HirKind::Class(class) => {
+            let class = match class {
+                Class::Bytes(bytes) => bytes.clone(),
+                Class::Unicode(letters) => letters.to_byte_class()?,
+            };
+            let has = |letter: &u8| class.ranges().iter().any(|range| (range.start()..=range.end()).contains(letter));
+            text.push((b'a'..=b'z').chain(b'1'..=b'9').chain(b'A'..=b'Z').chain(b' '..=b'~').find(has)?);
+        }
+        HirKind::Capture(group) => spell(&group.sub, spare, text)?,
+        HirKind::Concat(parts) => parts.iter().try_for_each(|part| spell(part, spare, text))?,
+        HirKind::Alternation(options) => {
+            spell(options.iter().min_by_key(|option| option.properties().minimum_len())?, spare, text)?;
+        }
+        HirKind::Repetition(repetition) => {
+            let (least, each) = (repetition.min as usize, repetition.sub.properties().minimum_len()?.max(1));
+            let more = (*spare / each).min(repetition.max.map_or(usize::MAX, |most| most as usize - least));
+            *spare -= more * each;
+            (0..(least + more).min(MAX_LENGTH + 1)).try_for_each(|_| spell(&repetition.sub, spare, text))?;
+        }
+    }
+    (text.len() <= MAX_LENGTH).then_some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_example_matches_and_grows_to_a_length() {
+        assert_eq!(example(r"^[A-Z]{2}-\d+$", 0).as_deref(), Some("AA-1"));
+        assert_eq!(example(r"^[A-Z]{2}-\d+$", 6).as_deref(), Some("AA-111"));
+        assert_eq!(example("(north|up)[b-d]{1,2}", 9).as_deref(), Some("upbb"));
+    }
+
+    #[test]
+    fn a_look_ahead_is_not_understood() {
+        assert_eq!(example("(?=a).", 0), None);
+        assert_eq!(Patterns::default().is_match("(?=a).", "a"), None);
+    }
+}

@@ -1,0 +1,64 @@
+//! What a stand-in does. A member that it was not given is a lead to giving it one.
+
+use super::{Data, Exit, Flow, Lead, Source, Value, Walker};
+use crate::generate::inputs::Addition;
+use crate::lang::behaviour::Sample;
+use crate::model::*;
+use crate::resolve::{Ty, alternatives};
+
+impl Walker<'_> {
+    pub(super) fn call_mock(&mut self, node: NodeKey, mock: &Value, name: Sym, args: &[NodeId]) -> Flow {
+        let is_answered = mock.data.object().is_some_and(|object| object.field(name).is_some());
+        if is_answered || self.behaviour.mock_library.is_none() {
+            let answer = self.ask_mock(mock, name, true)?;
+            return self.call_value(node, node, &answer, None, args);
+        }
+        self.all(node, args)?;
+        let data = match self.resolver.ty(node) {
+            Ty::Unknown | Ty::Library(_) => return Ok(Value::default()),
+            ty => match ty.kind() {
+                Some(PrimitiveKind::Void) => return Ok(Value::default()),
+                Some(PrimitiveKind::Bool) => Data::Bool(false),
+                Some(PrimitiveKind::Int { .. } | PrimitiveKind::Char) => Data::Int(0),
+                Some(PrimitiveKind::Float { .. }) => Data::Float(0.0),
+                _ => self.empty(&ty),
+            },
+        };
+        self.want_answer(mock, name, true);
+        Ok(data.computed())
+    }
+
+    /// What a library's mock returns for a type that is no primitive.
+    fn empty(&self, ty: &Ty) -> Data {
+        let Ty::Foreign(path, _) = ty else { return Data::Null };
+        match alternatives(*path).iter().find_map(|path| (self.behaviour.sample)(path)) {
+            Some(Sample::List) => Data::list(Vec::new()),
+            Some(sample @ (Sample::Set | Sample::Map)) => Data::table(Vec::new(), sample == Sample::Set, false),
+            Some(Sample::Optional(..)) => Data::Optional(None),
+            Some(Sample::Duration) => Data::Int(0),
+            _ => Data::Null,
+        }
+    }
+
+    pub(super) fn ask_mock(&mut self, mock: &Value, name: Sym, is_call: bool) -> Flow {
+        match mock.data.object().and_then(|object| object.field(name)) {
+            Some(answer) => {
+                self.answers.extend(mock.source.slot().map(|slot| slot.addition(&Addition::Answer { name, is_call })));
+                Ok(answer)
+            }
+            None if self.behaviour.mock_library.is_some() => Ok(Value::default()),
+            None => {
+                self.want_answer(mock, name, is_call);
+                Err(Exit::Fail(format!("no stand-in could be given `{name}`")))
+            }
+        }
+    }
+
+    fn want_answer(&mut self, mock: &Value, name: Sym, is_call: bool) {
+        if let Source::Input(of) = mock.source {
+            self.lead(mock, Vec::new());
+            let (slot, choice) = Addition::Answer { name, is_call }.to(of);
+            self.leads.push(Lead { slot, tries: vec![choice], is_derived: false });
+        }
+    }
+}
