@@ -4,8 +4,8 @@ use super::Planned;
 use super::inputs::Choice;
 use super::outcome::Outcome;
 use super::search::{BEST, Search, Trial};
-use crate::lang::render::whole_units;
-use crate::model::{Expectation, Term};
+use crate::lang::render::{round_duration, whole_units};
+use crate::model::{Expectation, Term, TestKind};
 use crate::sites::{Case, Site};
 use crate::values::Value;
 
@@ -13,10 +13,19 @@ use crate::values::Value;
 pub fn plan(search: &Search, site: &Site, missing: &[Case]) -> Vec<Planned> {
     // The side that a test covers already is walked too: what it gives decides what the other side has to show.
     let values: Vec<_> = site.cases.iter().map(|case| choice(case, site.input.is_length)).collect();
-    let trials = search.run(&values, score);
+    let is_absence = site.kind == TestKind::Null;
+    let trials = search.run(&values, if is_absence { absence_score } else { score });
     let made: Vec<_> = trials.iter().flatten().collect();
-    let expectations: Vec<_> =
-        trials.iter().map(|trial| trial.as_ref().ok().and_then(|trial| expectation(trial, &made))).collect();
+    let expectations: Vec<_> = trials
+        .iter()
+        .map(|trial| {
+            trial
+                .as_ref()
+                .ok()
+                .filter(|trial| !(is_absence && is_beside_the_point(trial, &made)))
+                .and_then(|trial| expectation(trial, &made))
+        })
+        .collect();
     let rows = site.cases.iter().zip(trials).zip(expectations).filter(|((case, _), _)| missing.contains(case));
     let resolver = search.names.resolver;
     rows.map(|((case, trial), expects)| {
@@ -41,11 +50,8 @@ pub fn label(topic: &str, value: &str, is_length: bool) -> String {
 
 /// `90 seconds`, and `just over 90 seconds` for a nanosecond more.
 fn duration_in_words(nanoseconds: i64) -> String {
-    let (side, round) = match nanoseconds % 1_000_000 {
-        1 if nanoseconds > 1 => ("just over ", nanoseconds - 1),
-        999_999 => ("just under ", nanoseconds + 1),
-        _ => ("", nanoseconds),
-    };
+    let (round, step) = round_duration(nanoseconds);
+    let side = ["just under ", "", "just over "][(step + 1) as usize];
     match whole_units(round, ["hour", "minute", "second", "millisecond", "nanosecond"]) {
         (0, _) => "0".into(),
         (count, unit) => format!("{side}{count} {unit}{}", if count == 1 { "" } else { "s" }),
@@ -91,4 +97,16 @@ fn score(sides: &[&Trial]) -> u32 {
         _ => BEST / 2,
     };
     sides.iter().map(points).sum::<u32>() / sides.len() as u32
+}
+
+/// Where the value that is present is rejected, that is another guard's doing. It says nothing of the absent one.
+fn is_beside_the_point(trial: &Trial, sides: &[&Trial]) -> bool {
+    let [_, present] = sides else { return false };
+    matches!(present.outcome, Outcome::Rejects(_))
+        && (std::ptr::eq(trial, *present) || trial.outcome == Outcome::Succeeds)
+}
+
+fn absence_score(sides: &[&Trial]) -> u32 {
+    let is_refused = sides.last().is_some_and(|present| matches!(present.outcome, Outcome::Rejects(_)));
+    score(sides).min(if is_refused { BEST / 4 } else { BEST })
 }

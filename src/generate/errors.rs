@@ -8,7 +8,9 @@ use super::search::{BEST, Search, Trial};
 use crate::model::{Code, Expectation, Node, NodeId};
 
 /// How many words of an error's message name its test.
-const MAX_WORDS: usize = 7;
+const MAX_WORDS: usize = 9;
+/// These say no more than that it is an error.
+const NAMELESS: [&str; 4] = ["Error", "New", "Errorf", "Sprintf"];
 /// A name that is cut short does not end in one of these.
 const FILLERS: [&str; 14] = ["a", "an", "the", "is", "be", "to", "of", "for", "in", "on", "with", "when", "and", "or"];
 
@@ -37,21 +39,25 @@ fn label(code: &Code, failure: NodeId) -> String {
         _ => vec![failure],
     };
     let nodes = || parts.iter().flat_map(|&part| code.deep_descendants(part)).map(|node| &code[node]);
-    // A message may start with where it comes from, as in `chi/middleware: …`.
-    let texts = nodes().filter_map(Node::as_text).filter(|text| text.contains(' '));
-    let words = texts.flat_map(str::split_whitespace).enumerate().filter(|word| word.0 > 0 || !word.1.ends_with(':'));
-    let words = words.map(|word| word.1);
-    let words = words.map(|word| word.trim_matches(|letter: char| letter.is_ascii_punctuation() && letter != '%'));
-    let mut words =
-        words.filter(|word| word.contains(char::is_alphanumeric) && !word.contains('%')).take(MAX_WORDS).collect_vec();
-    while words.pop_if(|last| FILLERS.contains(&&**last)).is_some() {}
-    let message = words.join(" ");
     let name = |node: &Node| if let Node::Type(ty) = node { ty.last_name() } else { node.last_name() };
-    match nodes().find_map(name) {
-        _ if !message.is_empty() => message,
-        Some(name) => name.to_string(),
-        None => "a broken precondition".into(),
+    let name = nodes().find_map(name).filter(|name| !NAMELESS.contains(&name.as_str()));
+    let texts = nodes().filter_map(Node::as_text).filter(|text| text.contains(' ') || name.is_none());
+    match (first_words(texts.flat_map(str::split_whitespace).collect()), name) {
+        (message, _) if !message.is_empty() => message,
+        (_, Some(name)) => name.to_string(),
+        _ => "an error".into(),
     }
+}
+
+/// The first clause of a message, without where it comes from, as in `chi/middleware: …`.
+fn first_words(words: Vec<&str>) -> String {
+    let start = usize::from(words.len() > 2 && words[0].ends_with(':'));
+    let clause = words.into_iter().skip(start).take_while_inclusive(|word| !word.ends_with([':', '.', ',', ';']));
+    let bare = clause.map(|word| word.trim_matches(|letter: char| letter.is_ascii_punctuation() && letter != '%'));
+    let mut kept =
+        bare.filter(|word| word.contains(char::is_alphanumeric) && !word.contains('%')).take(MAX_WORDS).collect_vec();
+    while kept.pop_if(|last| FILLERS.contains(&&**last)).is_some() {}
+    kept.join(" ")
 }
 
 fn score(trials: &[&Trial]) -> u32 {

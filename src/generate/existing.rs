@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::{self, Goal, Ground, Memory};
 use crate::index::Index;
-use crate::lang::render::{MAX_SPELLED_ITEMS, short_text, whole_units};
+use crate::lang::render::{MAX_SPELLED_ITEMS, round_duration, short_text, whole_units};
 use crate::lang::testing::Hook;
 use crate::model::*;
 use crate::resolve::{Resolver, Symbol};
@@ -113,6 +113,13 @@ impl<'a> Existing<'a> {
                     let declared = match self.resolver.symbol(file.at(node)) {
                         Some(Symbol::Function(function)) => self.resolver[function].name,
                         Some(Symbol::Type(ty)) => self.resolver[ty].name,
+                        // A fixture stands for an object of its type.
+                        Some(Symbol::Var(var))
+                            if var.file == file
+                                && let Some(ty) = self.resolver.var_ty(var).declaration() =>
+                        {
+                            self.resolver[ty].name
+                        }
                         Some(Symbol::Var(var)) => self.resolver[var].name,
                         _ => *name,
                     };
@@ -157,9 +164,7 @@ fn add_term(term: &mut Term, words: &mut Words) {
         Term::Record { fields, .. } => words.extend(fields.iter().map(|field| field.0.to_string())),
         Term::TextOfLength(length) => _ = words.insert(short_text(*length).unwrap_or_else(|| length.to_string())),
         Term::Duration { nanoseconds } => {
-            let step =
-                [-1, 1].into_iter().find(|step| *nanoseconds > 1 && nanoseconds.saturating_sub(*step) % 1_000_000 == 0);
-            let (count, _) = whole_units(nanoseconds - step.unwrap_or(0), [""; 5]);
+            let (count, _) = whole_units(round_duration(*nanoseconds).0, [""; 5]);
             words.extend((count.abs() > 1).then(|| count.to_string()));
         }
         Term::Repeated { count, .. } => {

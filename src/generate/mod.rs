@@ -10,6 +10,8 @@ mod boundary;
 mod entries;
 mod errors;
 mod existing;
+mod explore;
+mod fixtures;
 mod inputs;
 mod limits;
 mod names;
@@ -24,7 +26,7 @@ mod targets;
 mod walk;
 
 use existing::Existing;
-use inputs::{Call, Catalog, Heirs, Signature};
+use inputs::{Call, Catalog, Signature};
 use itertools::Itertools;
 use names::Names;
 use needs::{Need, Needs};
@@ -42,9 +44,9 @@ use crate::values::Evaluator;
 
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
     let files = targets::by_file(program, &request.targets);
-    let heirs = Heirs::default();
+    let shared = std::sync::Arc::<inputs::Shared>::default();
     let plan = |(file, symbols): (FileId, Vec<_>)| {
-        let catalog = &Catalog::new(&heirs);
+        let catalog = &Catalog::new(&shared);
         let resolver = Resolver::new(program);
         let evaluator = Evaluator::new(&resolver);
         let chosen = targets::chosen(&evaluator, file, &symbols);
@@ -56,7 +58,7 @@ pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -
     let sheets: Vec<Sheet> = files.into_par_iter().with_max_len(1).map(plan).collect();
     let (plans, left_out): (Vec<_>, Vec<_>) = sheets.into_iter().map(Sheet::finish).unzip();
     let mut left_out = left_out.into_iter().flatten().collect_vec();
-    let (edits, served) = placing::write(program, plans.into_iter().flatten().collect(), &mut left_out);
+    let (edits, served) = placing::write(program, index, plans.into_iter().flatten().collect(), &mut left_out);
     left_out.sort_by(|a, b| (&a.site.path, a.site.span.start).cmp(&(&b.site.path, b.site.span.start)));
     Generated { edits, served, left_out }
 }

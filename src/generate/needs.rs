@@ -90,7 +90,10 @@ impl<'a> Needs<'a> {
         let lacking = |site: Site| {
             let mut gap = self.coverage.of(&site);
             // An input that cannot be evaluated counts as present, and so would that of a function which no test runs.
-            if site.kind == TestKind::Null && !self.index.is_reached(site.function) {
+            if site.kind == TestKind::Null
+                && !self.index.is_reached(site.function)
+                && self.index.draft_calls(site.function).is_empty()
+            {
                 gap.missing.clone_from(&site.cases);
             }
             (!gap.missing.is_empty()).then_some(Need::Site { site, gap })

@@ -3,16 +3,13 @@
 //! It starts from the simplest call. Each walk tells which inputs steered it and what they were compared with, and
 //! the most promising change to one of those is tried next.
 
+use super::explore::{Attempt, Findings, explore};
 use super::inputs::{self, Addition, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
 use super::outcome::Outcome;
 use super::walk::{self, End, Goal, Ground, Walk};
 use crate::model::{FuncKey, NodeKey};
 
-/// How many sets of inputs are tried for one site.
-const MAX_TRIES: usize = 64;
-/// How many of them in a row may bring nothing better, once the site has been reached.
-const MAX_IDLE_TRIES: usize = 24;
 /// How many ways of making one value are tried.
 const MAX_WAYS: usize = 10;
 /// How many of a walk's last leads are followed.
@@ -20,8 +17,6 @@ const MAX_LEADS: usize = 8;
 /// How many of the last fields that it read a test tries to change, and how often it calls one method for that.
 const MAX_FIELDS: usize = 3;
 const MAX_TURNS: usize = 5;
-/// How many steps the walks of one search may take in all.
-const MAX_STEPS: u32 = 80_000;
 
 pub struct Search<'a> {
     pub names: Names<'a>,
@@ -42,7 +37,7 @@ pub struct Trial {
     crashes: bool,
     /// On some way it throws or crashes.
     may_fail: bool,
-    choices: Choices,
+    pub choices: Choices,
     /// Where it throws or returns an error.
     pub failures: Vec<NodeKey>,
     /// The values around each limit that the site's value met. None if something worked out from it decided too.
@@ -55,16 +50,6 @@ pub type Trials = Vec<Result<Trial, String>>;
 /// How well trials serve, from 0 to [`BEST`].
 pub type Score = fn(&[&Trial]) -> u32;
 pub const BEST: u32 = 100;
-
-#[derive(Default)]
-struct Attempt {
-    trials: Trials,
-    /// Changes to the other inputs, the most promising first.
-    changes: Vec<(Slot, Choice)>,
-    /// How far the walks came, to tell attempts of equal score apart.
-    progress: usize,
-    steps: u32,
-}
 
 impl Trial {
     /// The score of one whose outcome is not sure. A draft should at least get to its placeholder.
@@ -98,7 +83,15 @@ impl Search<'_> {
     /// The best trials that were found. They share their other inputs, unless the site's input is state that no single
     /// value of the call decides.
     pub fn run(&self, values: &[Choice], score: Score) -> Trials {
-        let mut trials = explore(score, |choices| self.vary(choices, values));
+        let input = self.goal.input.map(|input| (self.way(), input.root, input.path.clone()));
+        let mut trials = if input.as_ref().is_some_and(|input| self.findings().unsettable.borrow().contains(input)) {
+            values.iter().map(|_| Err(self.cannot_set())).collect()
+        } else {
+            self.explore(score, |choices| self.vary(choices, values))
+        };
+        if trials.iter().all(|trial| trial.as_ref().is_err_and(|reason| *reason == self.cannot_set())) {
+            self.findings().unsettable.borrow_mut().extend(input);
+        }
         let is_argument = self.goal.parameter().is_some() && self.goal.function == self.signature.function;
         for (value, trial) in values.iter().zip(&mut trials).filter(|(_, trial)| trial.is_err() && !is_argument) {
             match self.arrive(Some(value), arrival_score) {
@@ -123,7 +116,24 @@ impl Search<'_> {
             });
             Attempt { trials: vec![trial], ..attempt }
         };
-        explore(score, attempt).pop().unwrap_or_else(|| Err(String::new()))
+        self.explore(score, attempt).pop().unwrap_or_else(|| Err(String::new()))
+    }
+
+    fn findings(&self) -> &Findings {
+        &self.catalog.findings
+    }
+
+    fn way(&self) -> (FuncKey, FuncKey) {
+        (self.signature.function, self.goal.function)
+    }
+
+    fn explore(&self, score: Score, attempt: impl Fn(&Choices) -> Attempt) -> Trials {
+        explore(self.findings(), self.way(), score, attempt)
+    }
+
+    fn cannot_set(&self) -> String {
+        let name = self.goal.input.map(|input| input.name(self.names.resolver, self.goal.function));
+        format!("no way was found to give `{}` a chosen value", name.unwrap_or_default())
     }
 
     fn call(&self, choices: &Choices, column: Option<Slot>) -> Result<Call, String> {
@@ -143,10 +153,15 @@ impl Search<'_> {
         let slot = match walk::find_input(self.ground(), &plain.recipe, self.signature.function, self.goal) {
             Ok(slot) => slot,
             Err(walk) => {
-                let name = self.goal.input.map(|input| input.name(self.names.resolver, self.goal.function));
-                let reason = format!("no way was found to give `{}` a chosen value", name.unwrap_or_default());
                 let changes = self.changes(&plain, choices, &walk, None);
-                return Attempt { changes, progress: walk.progress, steps: walk.steps, ..failed(reason) };
+                let Walk { progress, steps, is_entered, .. } = *walk;
+                return Attempt {
+                    changes,
+                    progress,
+                    steps: steps + plain.cost(),
+                    is_entered,
+                    ..failed(self.cannot_set())
+                };
             }
         };
         let walked = values.iter().map(|value| {
@@ -168,7 +183,7 @@ impl Search<'_> {
             }
         }
         // Having found the slot counts for more than any way that a walk has come without it.
-        let mut attempt = Attempt { progress: usize::MAX / 2, ..Attempt::default() };
+        let mut attempt = Attempt { progress: usize::MAX / 2, is_entered: true, ..Attempt::default() };
         for walked in walked {
             let trial =
                 walked.map(|(call, walks, choices)| self.trial(call, &walks, &choices, Some(slot), &mut attempt));
@@ -184,7 +199,8 @@ impl Search<'_> {
         for walk in walks.iter().take(2) {
             attempt.changes.extend(self.changes(&call, choices, walk, slot));
         }
-        attempt.steps += walks.iter().map(|walk| walk.steps).sum::<u32>();
+        attempt.is_entered |= walks.iter().any(|walk| walk.is_entered);
+        attempt.steps += call.cost() + walks.iter().map(|walk| walk.steps).sum::<u32>();
         attempt.progress += walks.first().map_or(0, |walk| walk.progress);
         let crashes = walks.iter().all(|walk| matches!(walk.end, End::Fails(_)));
         let failures = walks.first().map(|walk| walk.failures.clone()).unwrap_or_default();
@@ -193,12 +209,14 @@ impl Search<'_> {
             own().all(|lead| !lead.is_derived).then(|| own().flat_map(|lead| lead.tries.clone()).collect());
         let may_fail = walks.iter().any(|walk| matches!(walk.end, End::Fails(_) | End::Throws(_)));
         let outcome = Outcome::of(self.names, self.signature, walks);
-        // A strict runner fails a test for an answer that nothing asks for.
+        // A strict runner fails a test for an answer that nothing asks for. A fake that is declared apart keeps them
+        // all, so that it serves more tests.
         let mut choices = choices.clone();
         let given = choices.len();
         choices.retain(|slot, choice| {
             !matches!(choice, Choice::Adds(_, Addition::Answer { .. }))
-                || matches!(outcome, Outcome::Unsure(_))
+                || matches!(outcome, Outcome::Unsure(_) | Outcome::Misses(_))
+                || self.names.behaviour().has_zero_values
                 || walks.iter().any(|walk| walk.answers.contains(slot))
         });
         let call = if choices.len() < given { self.call(&choices, slot).unwrap_or(call) } else { call };
@@ -239,39 +257,6 @@ impl Search<'_> {
         });
         own.chain(outer).chain(prepared).collect()
     }
-}
-
-/// Best-first, from the simplest call.
-fn explore(score: Score, attempt: impl Fn(&Choices) -> Attempt) -> Trials {
-    let mut best: Option<(u32, usize, Trials)> = None;
-    let mut seen = vec![Choices::new()];
-    let mut pending = vec![((0, 0), Choices::new())];
-    let mut spent = 0;
-    for round in 0..MAX_TRIES {
-        let Some(next) = (0..pending.len()).rev().max_by_key(|&at| pending[at].0) else { break };
-        let (_, choices) = pending.remove(next);
-        let Attempt { trials, changes, progress, steps } = attempt(&choices);
-        spent += steps;
-        let made: Vec<_> = trials.iter().flatten().collect();
-        let points = if made.is_empty() { 0 } else { score(&made) };
-        if best.as_ref().is_none_or(|best| points > best.0) {
-            best = Some((points, round, trials));
-        }
-        if best.as_ref().is_some_and(|&(points, found, _)| {
-            points == BEST || spent > MAX_STEPS || (points >= BEST / 3 && round >= found + MAX_IDLE_TRIES)
-        }) {
-            break;
-        }
-        for (slot, choice) in changes {
-            let mut changed = choices.clone();
-            changed.insert(slot, choice);
-            if !seen.contains(&changed) {
-                seen.push(changed.clone());
-                pending.push(((points, progress), changed));
-            }
-        }
-    }
-    best.map(|best| best.2).unwrap_or_default()
 }
 
 fn arrival_score(trials: &[&Trial]) -> u32 {

@@ -1,5 +1,7 @@
 //! Gathers the rows for one source file into plans, and the reasons for what gets none.
 
+use heck::ToLowerCamelCase;
+
 use super::placing::Pending;
 use crate::model::*;
 
@@ -65,7 +67,12 @@ impl Sheet {
         if let Some(reason) = doubt.filter(|_| !self.takes_drafts) {
             return self.leave_out(origin, reason, true);
         }
-        let (cells, columns) = cell.into_iter().map(|(cell, ty)| (cell, Column { name: topic.clone(), ty })).unzip();
+        let (cells, columns) = cell
+            .into_iter()
+            .map(|(cell, ty)| {
+                (cell, Column { name: topic.rsplit('.').next().unwrap_or_default().to_lower_camel_case(), ty })
+            })
+            .unzip();
         let row = Row { label, cells, expects };
         match self.plans.iter_mut().find(|pending| pending.plan.kind == origin.kind && pending.plan.call == call) {
             Some(Pending { plan, origins, .. }) => {

@@ -16,6 +16,8 @@ pub struct Behaviour {
     /// The library whose mocks answer every call. None where a test writes a stand-in itself, which has only the
     /// members that it is given.
     pub mock_library: Option<&'static str>,
+    /// The class of a list that can be added to, where the usual one of a test cannot.
+    pub growing_list: Option<&'static str>,
     /// A text's length counts UTF-8 bytes, and not UTF-16 units.
     pub counts_bytes: bool,
     /// The names of annotations that forbid null for a parameter. A code generator may enforce them unseen.
@@ -70,6 +72,8 @@ pub enum Effect {
     /// A map or a set that can be filled, and starts with what its operand holds.
     NewMap,
     NewSet,
+    /// An object without fields.
+    NewRecord,
     Keys,
     Values,
     Entries,

@@ -10,7 +10,9 @@ use crate::values::Evaluator;
 
 /// The first check of each input, in source order.
 pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
-    let Some(inputs) = Inputs::of(evaluator, function) else { return Vec::new() };
+    // That nothing equals null is the language's own rule.
+    let is_own = evaluator.resolver[function].name != "equals";
+    let Some(inputs) = Inputs::of(evaluator, function).filter(|_| is_own) else { return Vec::new() };
     let defaults = inputs.code[function.id].params.iter().enumerate().filter_map(|(position, &param)| {
         let (default, ty) = (inputs.code[param].default?, inputs.resolver.var_ty(function.to(param)));
         Some((

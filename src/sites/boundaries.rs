@@ -74,7 +74,8 @@ fn number_method(inputs: &Inputs, call: NodeId) -> Option<(Effect, NodeId)> {
         .then_some((effect, receiver))
 }
 
-fn sample(evaluator: &Evaluator, ty: &Ty, file: FileId) -> Option<Sample> {
+/// What a type is, if it is a library's exact number or duration.
+pub(super) fn sample(evaluator: &Evaluator, ty: &Ty, file: FileId) -> Option<Sample> {
     let (Ty::Foreign(path, _), table) = (ty, evaluator.resolver.program.language(file).behaviour.sample) else {
         return None;
     };

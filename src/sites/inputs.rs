@@ -155,7 +155,8 @@ impl<'e> Inputs<'e> {
             None => {
                 let is_reading =
                     self.evaluator.operation(self.key(call)).is_some_and(|operation| !operation.changes_receiver());
-                let is_immutable = receiver.ty.core().kind().is_some();
+                let is_immutable = receiver.ty.core().kind().is_some()
+                    || super::boundaries::sample(self.evaluator, &receiver.ty, self.function.file).is_some();
                 if is_reading || is_immutable { Vec::new() } else { vec![receiver] }
             }
         }

@@ -8,33 +8,43 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::{Addition, Choices, preparing};
+use crate::generate::explore::Findings;
 use crate::generate::names::{Names, results_in};
 use crate::generate::search;
 use crate::generate::walk::Memory;
 use crate::model::*;
 use crate::resolve::{Program, Resolver, Ty};
 
-/// Production types, by the names of what they extend or implement. All files share it.
-pub type Heirs = Arc<OnceLock<FxHashMap<Sym, Vec<TypeKey>>>>;
+/// What is looked up across the workspace, once for all files.
+#[derive(Default)]
+pub struct Shared {
+    /// Production types, by the names of what they extend or implement.
+    heirs: OnceLock<FxHashMap<Sym, Vec<TypeKey>>>,
+    /// The functions of test code that take nothing, by the name of the type that they return.
+    fixtures: OnceLock<FxHashMap<Sym, Vec<FuncKey>>>,
+}
+
+const MAX_FIXTURES: usize = 2;
 
 type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
 #[derive(Default)]
 pub struct Catalog {
-    heirs: Heirs,
+    shared: Arc<Shared>,
     factories: Memo<TypeKey, Rc<[FuncKey]>>,
     changers: Memo<(TypeKey, Sym), Rc<[Addition]>>,
     accepted: Memo<FuncKey, Option<Rc<Choices>>>,
     pub memory: Memory,
+    pub findings: Findings,
 }
 
 impl Catalog {
-    pub fn new(heirs: &Heirs) -> Self {
-        Catalog { heirs: heirs.clone(), ..Catalog::default() }
+    pub fn new(shared: &Arc<Shared>) -> Self {
+        Catalog { shared: shared.clone(), ..Catalog::default() }
     }
 
     pub(super) fn heirs(&self, program: &Program, name: Sym) -> &[TypeKey] {
-        let heirs = self.heirs.get_or_init(|| {
+        let heirs = self.shared.heirs.get_or_init(|| {
             let mut heirs: FxHashMap<Sym, Vec<TypeKey>> = FxHashMap::default();
             for file in program.file_ids().filter(|&file| program.role(file) == Role::Production) {
                 for ty in program.code(file).type_ids().map(|id| file.at(id)) {
@@ -47,12 +57,56 @@ impl Catalog {
         heirs.get(&name).map_or(&[], Vec::as_slice)
     }
 
-    /// The type's static methods that return it, or its file's functions named `New…` that do.
+    /// The helpers of the project's own tests that make a value of a type, and that a new test can call.
+    pub(super) fn fixtures(&self, names: Names, ty: TypeKey) -> Vec<FuncKey> {
+        let (resolver, program) = (names.resolver, names.resolver.program);
+        let all = self.shared.fixtures.get_or_init(|| {
+            let files = program.file_ids().filter(|&file| program.role(file).is_test_code());
+            let functions = files.flat_map(|file| program.code(file).function_ids().map(move |id| file.at(id)));
+            let plain = functions.filter(|&key| program[key].params.is_empty() && program[key].receiver.is_none());
+            let mut all: FxHashMap<Sym, Vec<FuncKey>> = FxHashMap::default();
+            for (name, key) in plain.filter_map(|key| Some((program[key].returns.as_ref()?.last_name()?, key))) {
+                all.entry(name).or_default().push(key);
+            }
+            all
+        });
+        let is_in_reach = |file: FileId| {
+            let (code, own) = (program.code(file), program.code(names.file));
+            let path = |file| &program.source(file).path;
+            match program.role(file) {
+                _ if program.module_root(file) != program.module_root(names.file) => false,
+                // To load a file with tests is to run them.
+                role if names.is_dynamic() => role == Role::TestSupport,
+                _ if names.behaviour().has_zero_values => {
+                    path(file).parent() == path(names.file).parent()
+                        && code.package == own.package
+                        && code.build_constraint.is_none()
+                }
+                _ => program.profile(names.file).test_roots.first().is_some_and(|root| path(file).starts_with(root)),
+            }
+        };
+        let fits = |&key: &FuncKey| {
+            let Function { parent, modifiers, kind, type_params, .. } = &resolver[key];
+            (*parent == Parent::TOP_LEVEL || modifiers.contains(Modifiers::STATIC))
+                && *kind == FunctionKind::Named
+                && type_params.is_empty()
+                && !modifiers.contains(Modifiers::ASYNC)
+                && is_in_reach(key.file)
+                && resolver.result(key).declaration() == Some(ty)
+                && names.function(key).is_ok()
+        };
+        all.get(&resolver[ty].name).into_iter().flatten().copied().filter(fits).take(MAX_FIXTURES).collect()
+    }
+
+    /// The static methods of the type, or of the one around it, that return it, or its file's functions named `New…` that do.
     pub(super) fn factories(&self, resolver: &Resolver, ty: TypeKey) -> Rc<[FuncKey]> {
         let is_factory = |&key: &FuncKey| {
             let function = &resolver[key];
             let is_free = match function.parent {
-                Parent::Type(owner) => owner == ty.id && function.modifiers.contains(Modifiers::STATIC),
+                Parent::Type(owner) => {
+                    (owner == ty.id || resolver[ty].parent == function.parent)
+                        && function.modifiers.contains(Modifiers::STATIC)
+                }
                 _ => function.receiver.is_none() && function.name.to_lowercase().starts_with("new"),
             };
             is_free

@@ -2,6 +2,7 @@
 
 use super::calls::bindings;
 use super::{Addition, Builder, Made, Making, Need, Recipe, Slot};
+use crate::lang::behaviour::Sample;
 use crate::model::*;
 use crate::resolve::{Space, Symbol, Ty};
 
@@ -28,7 +29,7 @@ impl Builder<'_> {
                 _ => false,
             },
             // Nothing tells whether a library's type can be mocked, unless a cast is all that it takes.
-            Ty::Foreign(..) => self.names.is_dynamic() && (self.sample(ty).is_none() || self.element_of(ty).is_none()),
+            Ty::Foreign(..) => self.names.is_dynamic() && matches!(self.sample(ty), None | Some(Sample::EmptyRecord)),
             Ty::Unknown | Ty::Intersection(_) | Ty::Param(..) | Ty::Library(_) | Ty::Object(_) => {
                 self.names.is_dynamic()
             }

@@ -16,7 +16,7 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 
 pub use calls::Signature;
-pub use catalog::{Catalog, Heirs};
+pub use catalog::{Catalog, Shared};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use ways::Way;
 
@@ -242,10 +242,17 @@ pub fn value(names: Names, catalog: &Catalog, ty: &Ty, choice: Option<Choice>) -
 }
 
 impl Call {
+    /// What it took to build, in the steps of a walk.
+    pub fn cost(&self) -> u32 {
+        self.slots.len() as u32 * 10
+    }
+
     /// What the test's reader calls an input of `function`. Through a caller, it goes by the caller's name for it.
     pub fn topic(&self, resolver: &Resolver, entry: &Signature, function: FuncKey, input: &Input) -> String {
         if entry.function == function || self.column_name.is_empty() {
-            input.name(resolver, function)
+            // A name of a letter or two says nothing before a field's.
+            let name = input.name(resolver, function);
+            name.split_once('.').filter(|parts| parts.0.len() <= 2).map_or(&*name, |parts| parts.1).to_owned()
         } else {
             self.column_name.to_string()
         }

@@ -182,6 +182,10 @@ impl Builder<'_> {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
             (Sample::Whole | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
             (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Whole(SECOND))?,
+            (Sample::List, _) if let Some(path) = names.behaviour().growing_list => {
+                let ty = PlanType::Named { name: self.library(path)?, kind: None, args: vec![PlanType::Unnamed] };
+                Made::exact(Term::New { ty, outer: None, args: Vec::new() }, Recipe::List(Vec::new())).loosely()
+            }
             (Sample::Optional(..), _) => self.boxed(slot, ty, true)?,
             (Sample::Function(params, result), _) => {
                 let result = match result {

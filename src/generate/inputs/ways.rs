@@ -105,7 +105,11 @@ impl Builder<'_> {
             (_, Some(PrimitiveKind::Void | PrimitiveKind::Null)) => {}
             (_, Some(_)) => ways.extend([1, 0].map(|whole| chosen(Choice::Whole(whole)))),
             (Ty::Literal(literal), _) => ways.push(Way::Literal(literal.clone())),
-            _ if self.element_of(ty).is_some() => ways.extend([1, 0].map(|length| chosen(Choice::Length(length)))),
+            _ if self.element_of(ty).is_some() => {
+                ways.extend([1, 0].map(|length| chosen(Choice::Length(length))));
+                let is_fixed = self.sample(ty) == Some(Sample::List) && self.names.behaviour().growing_list.is_some();
+                ways.extend(is_fixed.then(|| Way::Plain(ty.clone())));
+            }
             _ if self.entry_of(ty).is_some() => ways.extend([0, 1].map(|length| chosen(Choice::Length(length)))),
             _ if let Some(Sample::Optional(..)) = self.sample(ty) => {
                 ways.extend([Way::Plain(ty.clone()), Way::EmptyBox(ty.clone())]);
@@ -127,6 +131,7 @@ impl Builder<'_> {
         if let Some(variants) = self.resolver.variants(ty) {
             return ways.extend(variants.into_iter().map(|variant| Way::Chosen(ty.clone(), Choice::Variant(variant))));
         }
+        ways.extend(self.catalog.fixtures(self.names, declared).into_iter().map(|it| Way::Factory(ty.clone(), it)));
         if self.is_usually_mocked(declared) && self.can_mock(ty) {
             ways.push(Way::Mock(ty.clone()));
         }
@@ -179,7 +184,8 @@ impl Builder<'_> {
             return Vec::from_iter(is_known.then(|| Way::New(ty.clone(), None)));
         };
         own.retain(|&it| self.names.can_see(it.file, self.resolver[it].visibility));
-        own.sort_by_key(|&it| self.resolver[it].params.len());
+        // One that is not public may be there for a framework alone, and leave the object half made.
+        own.sort_by_key(|&it| (self.resolver[it].visibility != Visibility::Public, self.resolver[it].params.len()));
         own.into_iter().map(|constructor| Way::New(ty.clone(), Some(constructor))).collect()
     }
 

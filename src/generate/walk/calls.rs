@@ -318,8 +318,8 @@ impl Walker<'_> {
                 }
                 self.construct_base(ty, constructor, &this, values)?;
             }
-            Callee::Library(path) => drop(self.call_library(node, path, args)?),
             _ if args.is_empty() => {}
+            Callee::Library(path) => drop(self.call_library(node, path, args)?),
             _ => drop(self.unknown_call(node, args)?),
         }
         self.initialize(ty, &this).map(|()| this)

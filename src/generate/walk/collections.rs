@@ -102,7 +102,10 @@ impl Walker<'_> {
                 Data::Opaque(Family::Tool)
             }
             (Effect::Part | Effect::Slice, _) => return self.part(node, effect == Effect::Slice, first, rest),
-            _ => self.may_fail(node).data,
+            _ => {
+                self.lead(first, Vec::new());
+                self.may_fail(node).data
+            }
         };
         Ok(data.computed())
     }

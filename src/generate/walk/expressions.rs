@@ -105,6 +105,10 @@ impl Walker<'_> {
                 self.assign(target, value.clone())?;
                 before.unwrap_or(value)
             }
+            Node::Other(only) if self.is_dynamic && self.resolver.program.text(node).starts_with("delete ") => {
+                only.iter().try_for_each(|&place| self.assign(node.to(place), Data::Undefined.constant()))?;
+                Data::Bool(true).computed()
+            }
             _ => self.statement(node)?,
         })
     }
@@ -204,7 +208,8 @@ impl Walker<'_> {
             _ => None,
         };
         // An array may be longer than its literal shows.
-        let is_sized = matches!(written, Some(Node::Type(ty)) if matches!(**ty, TypeRef::Array { .. }));
+        let is_sized = matches!(written, Some(Node::Type(ty))
+            if matches!(**ty, TypeRef::Array { length, .. } if length != "..." && length.parse() != Ok(items.len())));
         if (shape == Shape::List || matches!(plain, Ty::List(_))) && !is_keyed && !is_sized {
             return Ok(match self.all(node, items)? {
                 Some(items) => {
@@ -245,6 +250,9 @@ impl Walker<'_> {
             };
             let value = self.evaluate(node.to(value))?;
             let is_spread = matches!(self.node(node.to(item)), Node::Spread(_));
+            if is_spread {
+                self.lead(&value, Vec::new());
+            }
             let is_getter = matches!(value.data, Data::Closure(function, _) if self.resolver[function].kind == FunctionKind::Getter);
             match name.filter(|_| !is_getter) {
                 Some(name) => object.set(name, value.clone()),
@@ -275,12 +283,19 @@ impl Walker<'_> {
         if self.is_dynamic || (value.data.is_absent() && !self.behaviour.has_zero_values) {
             return Ok(value);
         }
-        if value.data.family() == Some(Family::Scalar) && ty.kind().is_some() && !self.behaviour.has_zero_values {
+        // A conversion names its type first, and an assertion last.
+        let is_conversion = match self.behaviour.has_zero_values {
+            true => !self.resolver.program.text(node).contains(".("),
+            false => value.data.family() == Some(Family::Scalar) && ty.kind().is_some(),
+        };
+        if is_conversion {
             return Ok(self.converted(value, ty));
         }
         match self.is_instance(&value, ty) {
             Some(false) => self.fail(node, &value),
-            None if !matches!(ty, Ty::Param(..)) => Ok(self.may_fail(node)),
+            None if !matches!(ty, Ty::Param(..)) && value.data.family() != Some(Family::Tool) => {
+                Ok(self.may_fail(node))
+            }
             _ => Ok(value),
         }
     }

@@ -15,6 +15,7 @@ use crate::model::*;
 pub struct Memory {
     globals: RefCell<FxHashMap<VarKey, Value>>,
     pub(super) constants: RefCell<FxHashMap<NodeKey, Option<Data>>>,
+    variable_fields: RefCell<FxHashMap<VarKey, bool>>,
     pub patterns: Patterns,
 }
 
@@ -37,6 +38,18 @@ impl Walker<'_> {
         let value = self.stored(var, first);
         self.globals.insert(var, value.clone());
         value
+    }
+
+    /// Whether a field's own file assigns to it other than while an object is made.
+    pub(super) fn is_variable(&self, field: VarKey) -> bool {
+        let code = self.resolver.code(field.file);
+        let changes = |node: NodeId| {
+            code[node].last_name() == Some(code[field.id].name)
+                && code.assignment_to(node).is_some()
+                && !matches!(code[code.owner(node)].kind, FunctionKind::Constructor | FunctionKind::Initializer)
+        };
+        let find = || !code[field.id].modifiers.contains(Modifiers::FINAL) && code.node_ids().any(changes);
+        *self.memory.variable_fields.borrow_mut().entry(field).or_insert_with(find)
     }
 
     fn load(&mut self, var: VarKey) -> Value {

@@ -32,6 +32,7 @@ impl Walker<'_> {
                     Data::Opaque(Family::Tool)
                 }
                 (Some(_), _) if self.is_dynamic => Data::Opaque(Family::Other),
+                _ if self.is_dynamic && self.is_declared(node) => Data::Opaque(Family::Other),
                 _ => return None,
             })
         };
@@ -41,6 +42,15 @@ impl Walker<'_> {
             // A global may not exist where the tests run.
             None if self.is_dynamic => self.may_fail(node),
             None => Data::Opaque(Family::Other).computed(),
+        }
+    }
+
+    /// Whether a dotted name starts with an import or a type of the workspace, and not with a global.
+    fn is_declared(&self, node: NodeKey) -> bool {
+        match *self.node(node) {
+            Node::Member { object, .. } => self.is_declared(node.to(object)),
+            Node::Name { name, binding } => binding.is_some() || self.resolver.import_of(node.file, name).is_some(),
+            _ => false,
         }
     }
 
@@ -146,6 +156,8 @@ impl Walker<'_> {
         let data = match effect {
             Gives(family) | AlwaysGives(family) => Data::Opaque(family),
             GivesNull => Data::Null,
+            NewRecord if first.data.is_absent() => Data::record(None, []),
+            NewRecord => Data::Opaque(Family::Other),
             Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
             Same => return Ok(first.clone()),
             Requires(path) | RequiresPresent(path) | RequiresFilled(path) => {
@@ -241,7 +253,7 @@ impl Walker<'_> {
                 _ => {}
             }
         }
-        let runs_unseen = matches!(effect, Gives(_) | AlwaysGives(_) | Looks | Replaces);
+        let runs_unseen = matches!(effect, Gives(_) | AlwaysGives(_) | Looks);
         if runs_unseen && operands.iter().any(|operand| matches!(operand.data, Data::Closure(..))) {
             self.may_fail(node);
         }

@@ -57,6 +57,8 @@ pub struct Walk {
     pub state: Vec<Field>,
     /// The answers that mocks gave.
     pub answers: Vec<Slot>,
+    /// It came into the goal's function.
+    pub is_entered: bool,
     pub steps: u32,
 }
 
@@ -167,6 +169,7 @@ fn each_way<'a>(ground: Ground<'a>, goal: Goal<'a>, start: impl Fn(&mut Walker<'
         let steered = walker.leads.iter().map(|lead| lead.slot).chain(walker.answers.iter().copied()).unique().count();
         let steered = (steered + walker.answers.len()).min(99);
         let progress = steered + 100 * (usize::from(walker.in_subject) + walker.watch.nearest);
+        let is_entered = walker.watch.nearest > 0;
         let Walker {
             doubt,
             leads,
@@ -187,6 +190,7 @@ fn each_way<'a>(ground: Ground<'a>, goal: Goal<'a>, start: impl Fn(&mut Walker<'
             failures,
             state,
             answers,
+            is_entered,
             steps,
         });
     }

@@ -151,8 +151,8 @@ impl Walker<'_> {
     /// A field's value. None for a name that is a function of the object's type, or that it may have from elsewhere.
     pub(super) fn field(&self, object: &Object, name: Sym) -> Option<Value> {
         let declared = object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value));
-        let may_have_changed = object.is_shared.get()
-            && matches!(declared, Some(Symbol::Var(field)) if !self.resolver[field].modifiers.contains(Modifiers::FINAL));
+        let may_have_changed =
+            object.is_shared.get() && matches!(declared, Some(Symbol::Var(field)) if self.is_variable(field));
         if may_have_changed {
             return Some(Value::default());
         }
@@ -220,7 +220,12 @@ impl Walker<'_> {
                     Some(Symbol::Function(getter)) if self.resolver[getter].kind == FunctionKind::Getter => {
                         self.invoke(getter, Some(holder.clone()), None, Vec::new())
                     }
-                    Some(Symbol::Var(_)) if !object.is_open.get() => Ok(self.may_fail(node)),
+                    Some(Symbol::Var(_)) if !object.is_open.get() => {
+                        match self.embedded_in(holder).iter().find(|part| part.data.is_absent()) {
+                            Some(part) => self.fail(node, part),
+                            None => Ok(self.may_fail(node)),
+                        }
+                    }
                     _ => Ok(Value::default()),
                 }
             }

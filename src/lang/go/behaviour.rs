@@ -9,6 +9,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     functional_interfaces: false,
     fakes: false,
     mock_library: None,
+    growing_list: None,
     counts_bytes: true,
     non_null_marks: &[],
     function,
@@ -81,7 +82,7 @@ fn method(family: Family, name: &str) -> Option<Effect> {
         (Family::Text | Family::List, "[:]") => Effect::Part,
         (Family::Context, "Err" | "Value") => Effect::GivesNull,
         (Family::Pattern, "MatchString" | "Match") => Effect::Matches { is_whole: false },
-        (Family::Pattern, "ReplaceAllString") => Effect::AlwaysGives(Family::Text),
+        (Family::Pattern, "ReplaceAllString") | (Family::Other, "Error") => Effect::AlwaysGives(Family::Text),
         (Family::Tool, "Add" | "Sub" | "UTC" | "After" | "Before" | "Format" | "Unix" | "Get" | "Set" | "String")
         | (Family::Tool, "Truncate" | "Round" | "Hours" | "Minutes" | "Seconds" | "Milliseconds" | "Replace") => {
             Effect::AlwaysGives(Family::Tool)

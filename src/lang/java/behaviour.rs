@@ -10,6 +10,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     functional_interfaces: true,
     fakes: true,
     mock_library: Some("Mockito"),
+    growing_list: Some("java.util.ArrayList"),
     counts_bytes: false,
     non_null_marks: &["NonNull", "Nonnull"],
     function,
@@ -23,9 +24,10 @@ const MILLISECOND: i64 = 1_000_000;
 const SECOND: i64 = 1000 * MILLISECOND;
 
 fn function(path: &str) -> Option<Effect> {
-    let (owner, name) = path.rsplit_once('.')?;
+    let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
     match owner.strip_prefix("java.") {
         _ if names_an_error(path) => Some(Effect::Error),
+        _ if name == "getClass" => Some(Effect::AlwaysGives(Family::Tool)),
         Some(owner) => collections(owner, name).or_else(|| platform(owner, name)),
         None => libraries(owner, name),
     }
@@ -44,6 +46,7 @@ fn libraries(owner: &str, name: &str) -> Option<Effect> {
         (GUAVA, "checkState") | (SPRING, "state") | (LANG_3, "validState") => Effect::Requires(BAD_STATE),
         (LANG | LANG_3 | SPRING, "noNullElements") | (LANG_3, "notEmpty" | "notBlank") => Effect::Same,
         (_, "getLogger" | "getLog")
+        | ("org.springframework.util.StringUtils", _)
         | ("org.apache.commons.lang.builder" | "org.apache.commons.lang3.builder", _)
         | ("org.apache.commons.lang.StringUtils" | "org.apache.commons.lang3.StringUtils", _) => {
             Effect::AlwaysGives(Family::Tool)
@@ -109,7 +112,15 @@ fn platform(owner: &str, name: &str) -> Option<Effect> {
         | ("lang.Math" | "lang.Character" | "lang.Integer" | "lang.Long" | "lang.Boolean" | "math.BigInteger", _)
         | ("lang.System", "currentTimeMillis" | "nanoTime" | "lineSeparator")
         | ("util", "Date" | "Random" | "StringJoiner")
-        | ("util.UUID" | "util.Comparator" | "util.Base64" | "util.stream.Collectors" | "util.concurrent.atomic", _)
+        | (
+            "util.UUID"
+            | "util.TimeZone"
+            | "util.Comparator"
+            | "util.Base64"
+            | "util.stream.Collectors"
+            | "util.concurrent.atomic",
+            _,
+        )
         | (
             "util.concurrent.locks" | "time.Duration" | "time.Clock" | "time.Period" | "time.format.DateTimeFormatter",
             _,
@@ -188,9 +199,9 @@ fn method(family: Family, name: &str) -> Option<Effect> {
         (Tool, "append" | "trace" | "debug" | "info" | "warn" | "error") => Effect::AlwaysGives(Tool),
         (
             _,
-            "get" | "next" | "nextInt" | "remove" | "parse" | "decode" | "divide" | "dividedBy" | "charAt"
-            | "substring" | "deleteCharAt" | "getAsDouble" | "orElseThrow" | "intValueExact" | "longValueExact"
-            | "listFiles" | "read",
+            "get" | "next" | "remove" | "parse" | "decode" | "divide" | "dividedBy" | "charAt" | "substring"
+            | "deleteCharAt" | "getAsDouble" | "orElseThrow" | "intValueExact" | "longValueExact" | "listFiles"
+            | "read",
         ) => return None,
         (Text | Scalar | Tool, _) => Effect::Gives(Tool),
         _ => return None,

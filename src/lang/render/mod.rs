@@ -25,7 +25,9 @@ pub use neighbours::{
 };
 pub use scenario::{Check, PIN_COMMENT, Scenario, with_should};
 pub use set_up::SetUp;
-pub use spelling::{block, comma_separated, decimal, indented, quoted, short_text, unicode_escape, whole_units};
+pub use spelling::{
+    block, comma_separated, decimal, indented, quoted, round_duration, short_text, unicode_escape, whole_units,
+};
 pub use spots::{Additions, Group, Spot};
 pub use wrapping::Wrapping;
 

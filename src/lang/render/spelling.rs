@@ -65,3 +65,9 @@ pub fn indented(code: &str) -> String {
 pub fn block(head: &str, body: &str, tail: &str) -> String {
     format!("{head} {{\n{}}}{tail}\n", indented(body))
 }
+
+/// A duration that is next to a round limit as that limit and a step of -1 or 1 nanoseconds. For others the step is 0.
+pub fn round_duration(nanoseconds: i64) -> (i64, i64) {
+    let step = [-1, 1].into_iter().find(|step| nanoseconds > 1 && nanoseconds.saturating_sub(*step) % 1_000_000 == 0);
+    (nanoseconds - step.unwrap_or(0), step.unwrap_or(0))
+}

@@ -307,20 +307,19 @@ impl<'a> Terms<'a> {
     }
 
     fn duration(&mut self, nanoseconds: i64, place: Place) -> Code {
-        // A value next to a round limit is written as that limit and a step.
-        let step =
-            [-1, 1].into_iter().find(|step| nanoseconds > 1 && nanoseconds.saturating_sub(*step) % 1_000_000 == 0);
-        let (count, unit) =
-            whole_units(nanoseconds - step.unwrap_or(0), ["Hour", "Minute", "Second", "Millisecond", "Nanosecond"]);
+        let (round, step) = round_duration(nanoseconds);
+        let (count, unit) = whole_units(round, ["Hour", "Minute", "Second", "Millisecond", "Nanosecond"]);
         let space = if place.is_tight { "" } else { " " };
         let round = match count {
             0 if place.is_typed => return Ok("0".into()),
             0 => return Ok(self.imports.standard("time", "Duration")? + "(0)"),
             1 => self.imports.standard("time", unit)?,
-            _ if step.is_some() => format!("{count}*{}", self.imports.standard("time", unit)?),
+            _ if step != 0 => format!("{count}*{}", self.imports.standard("time", unit)?),
             _ => format!("{count}{space}*{space}{}", self.imports.standard("time", unit)?),
         };
-        let Some(step) = step else { return Ok(round) };
+        if step == 0 {
+            return Ok(round);
+        }
         let sign = if step < 0 { '-' } else { '+' };
         Ok(format!("{round}{space}{sign}{space}{}", self.imports.standard("time", "Nanosecond")?))
     }

@@ -57,7 +57,9 @@ impl<'a> Imports<'a> {
     /// A top-level type.
     pub fn class(&mut self, package: &str, name: &str) -> String {
         let is_implied = package == self.package || package == "java.lang";
-        if package.is_empty() || self.bind(package, name, false, is_implied) {
+        // A variable has no package.
+        let is_variable = package == "java.lang" && name.starts_with(char::is_lowercase);
+        if package.is_empty() || is_variable || self.bind(package, name, false, is_implied) {
             name.into()
         } else {
             format!("{package}.{name}")

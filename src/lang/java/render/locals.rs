@@ -45,7 +45,8 @@ impl Terms<'_> {
     }
 
     fn declare(&mut self, name: &str, ty: &PlanType, value: &str) -> Code {
-        let (ty, variable) = (self.ty(ty)?, self.set_up.names.fresh(&[name, "value"]));
+        let last = if RESERVED.split(' ').any(|word| word == name) || name.is_empty() { "value" } else { name };
+        let (ty, variable) = (self.ty(ty)?, self.set_up.names.fresh(&[last]));
         self.set_up.add(&format!("{ty} {variable} = {value};"));
         Ok(variable)
     }
@@ -100,7 +101,15 @@ impl Terms<'_> {
         if members.is_empty() {
             return Ok(mock);
         }
+        let whole = Term::Mock { ty: ty.clone(), members: members.into() };
+        if let Some(variable) = self.set_up.variable_for(&whole) {
+            return Ok(variable);
+        }
         let variable = self.declare(&name.last().to_lower_camel_case(), ty, &mock)?;
+        // An answer that a test has prepared may have been changed by the last call.
+        if !members.iter().any(|member| SetUp::is_needed(&member.1)) {
+            self.set_up.keep(&whole, &variable);
+        }
         for (method, answer) in members {
             let Term::Lambda { params, results, .. } = answer else { return unwritable("a mock with a field") };
             let Some((_, result)) = results.first() else { continue };

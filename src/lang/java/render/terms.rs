@@ -119,9 +119,14 @@ impl Terms<'_> {
             }
             Term::Fake { ty, methods } => self.fake(term, ty, methods, columns)?,
             Term::Duration { nanoseconds } => {
-                let (count, unit) = whole_units(*nanoseconds, ["Hours", "Minutes", "Seconds", "Millis", "Nanos"]);
+                let (round, step) = round_duration(*nanoseconds);
+                let (count, unit) = whole_units(round, ["Hours", "Minutes", "Seconds", "Millis", "Nanos"]);
                 let suffix = if i32::try_from(count).is_ok() { "" } else { "L" };
-                format!("{}.of{unit}({count}{suffix})", self.imports.class("java.time", "Duration"))
+                let step = [".minusNanos(1)", "", ".plusNanos(1)"][(step + 1) as usize];
+                match (self.imports.class("java.time", "Duration"), count) {
+                    (class, 0) => format!("{class}.ZERO"),
+                    (class, _) => format!("{class}.of{unit}({count}{suffix}){step}"),
+                }
             }
             Term::Any(_) => return unwritable("a range of values"),
             Term::Record { .. } | Term::AddressOf(_) => return unwritable("a struct literal"),
