@@ -96,6 +96,9 @@ impl<'a> Needs<'a> {
             {
                 gap.missing.clone_from(&site.cases);
             }
+            if site.kind == TestKind::Null && self.is_left_out(&site) {
+                gap.missing.retain(|case| *case == Case::Present);
+            }
             (!gap.missing.is_empty()).then_some(Need::Site { site, gap })
         };
         match kind {
@@ -151,6 +154,19 @@ impl<'a> Needs<'a> {
         };
         let by_value = limits.chunk_by(|a, b| (a.holder, &a.path, a.is_length) == (b.holder, &b.path, b.is_length));
         by_value.filter(|_| self.kinds.contains(&TestKind::Property)).filter_map(range).collect()
+    }
+
+    /// Whether a call that tests run leaves the site's parameter out. Its value does not tell where it has a default.
+    fn is_left_out(&self, site: &Site) -> bool {
+        let Some(position) = (Goal { input: Some(&site.input), ..Goal::new(site.function, site.at) }).parameter()
+        else {
+            return false;
+        };
+        let calls = self.index.callers(site.function).into_iter().filter_map(|caller| caller.call);
+        calls.chain(self.index.draft_calls(site.function)).any(|call| {
+            let code = self.evaluator.resolver.code(call.file);
+            code.arguments(call.id).get(position).is_none_or(|&given| code[given] == Node::Literal(Literal::Undefined))
+        })
     }
 
     pub fn of_limit(&self, limit: &Limit) -> Vec<Case> {

@@ -38,8 +38,10 @@ pub enum Family {
     List,
     /// A map or a set.
     Map,
-    /// What a harmless call gave, of any type: a date, a logger, a text that is being built, a truth value.
+    /// What a harmless call gave, of any type: a date, a logger, a truth value.
     Tool,
+    /// A text that is being built.
+    Buffer,
     /// A context that is never cancelled.
     Context,
     /// A regular expression.
@@ -74,6 +76,8 @@ pub enum Effect {
     NewSet,
     /// An object without fields.
     NewRecord,
+    /// A text to build, which starts as its operand if that is one.
+    NewBuffer,
     Keys,
     Values,
     Entries,
@@ -195,6 +199,8 @@ pub enum Sample {
     Optional(&'static str, &'static str),
     /// A text will do.
     Text,
+    /// A text to build, whose constructor takes its start.
+    Buffer,
     /// A named whole number.
     Whole,
     /// An exact number, whose constructor takes its digits.

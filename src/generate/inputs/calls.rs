@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use super::ways::Way;
 use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
 use crate::generate::names::{Names, results_in};
+use crate::lang::behaviour::Sample;
 use crate::model::*;
 use crate::resolve::{Arguments, Ty, simple_name};
 
@@ -16,6 +18,8 @@ pub struct Signature {
     /// The type that it is a member of.
     owner: Option<Ty>,
     type_args: Vec<Ty>,
+    /// The enum's constant in whose own body it is written.
+    constant: Option<VarKey>,
 }
 
 impl Signature {
@@ -38,7 +42,14 @@ impl Signature {
         if declared.modifiers.contains(Modifiers::NEEDS_THIS) && resolver.owner(function).is_none() {
             return Err("it declares a `this`, which a plain call does not give it".into());
         }
-        let mut name = names.function(function).map_err(|reason| format!("a test cannot call it: {reason}"))?;
+        let constant = constant_with(names, function);
+        let name = match constant {
+            Some(constant) => {
+                names.variable(constant).map(|own| Named { path: [&own.path[..], &[declared.name]].concat(), ..own })
+            }
+            None => names.function(function),
+        };
+        let mut name = name.map_err(|reason| format!("a test cannot call it: {reason}"))?;
         if is_constructor {
             name.path.pop();
         }
@@ -78,8 +89,22 @@ impl Signature {
         let written = written.collect();
         let subject =
             Subject { name, is_constructor, is_async, results: written, returns_error, declares_exceptions: false };
-        Ok(Signature { function, subject, results, owner, type_args })
+        Ok(Signature { function, subject, results, owner, type_args, constant })
     }
+}
+
+/// The enum's constant whose body overrides one of the enum's methods with this one.
+fn constant_with(names: Names, method: FuncKey) -> Option<VarKey> {
+    let resolver = names.resolver;
+    let body = resolver.owner(method).filter(|&ty| resolver[ty].name.is_empty())?;
+    let whole = resolver.ancestors(body).find(|&ty| resolver[ty].kind == TypeKind::Enum)?;
+    let is_visible = |&own: &FuncKey| resolver[own].name == resolver[method].name && names.function(own).is_ok();
+    let has_body = |&constant: &VarKey| {
+        resolver.fixed_value(constant).is_some_and(|value| {
+        matches!(resolver[value], Node::New { class, .. } if resolver[value.to(class)] == Node::Class(body.id))
+    })
+    };
+    resolver.methods(whole).iter().any(is_visible).then(|| resolver.constants(whole).into_iter().find(has_body))?
 }
 
 /// A simple type for each parameter: a text where anything goes, or else its bound. Unknown where neither will do.
@@ -88,11 +113,7 @@ fn usual_type_args(names: Names, scope: Key<Parent>, params: &[TypeParam]) -> Ve
     let usual = |param: &TypeParam| match param.bound.as_ref().map(|bound| names.resolver.written(scope, bound)) {
         None => text.clone(),
         Some(Ty::Primitive(any)) if any.kind == PrimitiveKind::Any && any.name != "object" => text.clone(),
-        Some(Ty::Foreign(path, _))
-            if (names.behaviour().sample)(&path) == Some(crate::lang::behaviour::Sample::Text) =>
-        {
-            text.clone()
-        }
+        Some(Ty::Foreign(path, _)) if (names.behaviour().sample)(&path) == Some(Sample::Text) => text.clone(),
         Some(Ty::Union(members)) if !names.is_dynamic() => members[0].clone(),
         Some(Ty::Instance(_, args) | Ty::Foreign(_, args)) if args.iter().any(|arg| matches!(arg, Ty::Param(..))) => {
             Ty::Unknown
@@ -125,7 +146,7 @@ fn mentions(ty: &Ty, name: Sym) -> bool {
 
 impl Builder<'_> {
     pub(super) fn subject(&mut self, signature: &Signature) -> Making<(Term, Recipe)> {
-        let Signature { function, subject, owner, type_args, .. } = signature;
+        let Signature { function, subject, owner, type_args, constant, .. } = signature;
         let declared = &self.resolver[*function];
         let is_static = declared.modifiers.contains(Modifiers::STATIC)
             || self.resolver.owner(*function).is_some_and(|owner| self.resolver[owner].kind == TypeKind::Namespace);
@@ -145,7 +166,11 @@ impl Builder<'_> {
             }
             _ => owner.clone(),
         };
-        let (receiver, made) = self.value(Slot::RECEIVER, &receiver, Need::Present)?.given()?;
+        let (receiver, made) = match constant {
+            Some(constant) => self.make(Slot::RECEIVER, &Way::Constant(*constant)),
+            None => self.value(Slot::RECEIVER, &receiver, Need::Present),
+        }?
+        .given()?;
         if let Term::New {
             ty: PlanType::Named { name: Named { home: Home::Workspace { package, .. }, path, .. }, .. },
             ..
@@ -280,6 +305,7 @@ impl Builder<'_> {
             let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
             let need = match param.default.is_some() || param.modifiers.contains(Modifiers::OPTIONAL) {
                 _ if is_variadic || self.forbids_null(key) => Need::Present,
+                true if self.is_typed_outside(function) => Need::Present,
                 true => Need::Optional,
                 false => Need::Required,
             };
@@ -310,17 +336,20 @@ impl Builder<'_> {
 
     /// A parameter without a type takes anything, unless the variable that holds its function gives it one.
     fn parameter_type(&self, function: FuncKey, param: VarKey) -> Ty {
-        let code = self.resolver.code(function.file);
-        let is_typed_outside = || {
-            let site = code.site(function.id);
-            code.vars.iter().any(|var| var.ty.is_some() && site.is_some_and(|site| var.origin == Origin::Value(site)))
-        };
-        match self.resolver.var_ty(param) {
-            Ty::Unknown if code[param.id].ty.is_none() && !is_typed_outside() => {
+        match (self.resolver.var_ty(param), self.resolver.declared_ty(param)) {
+            (Ty::Unknown, None) if !self.is_typed_outside(function) => {
                 self.resolver.primitive(function.file, PrimitiveKind::Any)
             }
-            ty => ty,
+            // Its default has a wider type than one that is computed.
+            (_, Some(Ty::Unknown)) => Ty::Unknown,
+            (ty, _) => ty,
         }
+    }
+
+    fn is_typed_outside(&self, function: FuncKey) -> bool {
+        let code = self.resolver.code(function.file);
+        code.site(function.id)
+            .is_some_and(|site| code.vars.iter().any(|var| var.ty.is_some() && var.origin == Origin::Value(site)))
     }
 
     /// Whether another overload may take the arguments as well: it differs only where they are not of the exact type.
@@ -362,9 +391,10 @@ fn may_share_values(names: Names, own: &Ty, other: &Ty) -> bool {
             is_open(own) || is_open(other) || names.resolver.inherits(*other, *own)
         }
         (Ty::Instance(..), Ty::Primitive(_) | Ty::List(_)) => false,
+        (Ty::Instance(..), Ty::Foreign(path, _)) if (names.behaviour().sample)(path) == Some(Sample::Buffer) => false,
         (Ty::Foreign(..), Ty::Primitive(_) | Ty::List(_) | Ty::Instance(..)) => {
             other.kind() == Some(PrimitiveKind::Text)
-                && matches!(own, Ty::Foreign(path, _) if (names.behaviour().sample)(path) == Some(crate::lang::behaviour::Sample::Text))
+                && matches!(own, Ty::Foreign(path, _) if (names.behaviour().sample)(path) == Some(Sample::Text))
         }
         (Ty::List(element), _) => {
             **element == *other || matches!(other, Ty::List(_)) || other.kind() == Some(PrimitiveKind::Any)

@@ -117,6 +117,8 @@ pub enum Recipe {
         is_frozen: bool,
     },
     List(Vec<Recipe>),
+    /// A text to build, with so many letters in it.
+    Buffer(usize),
     /// A set has no values.
     Table {
         keys: Vec<Recipe>,

@@ -84,6 +84,13 @@ impl Builder<'_> {
         let (bare, sample) = (self.bare(ty), self.sample(ty));
         let own_kind = match sample {
             Some(Sample::Decimal) => return self.decimal(ty, choice),
+            Some(Sample::Buffer) if let Choice::Length(length @ ..=MAX_TEXT_LENGTH) = *choice => {
+                let args = Vec::from_iter((length > 0).then_some(Term::TextOfLength(length)));
+                return Ok(Some(Made::exact(
+                    Term::New { ty: self.names.ty(ty)?, outer: None, args },
+                    Recipe::Buffer(length),
+                )));
+            }
             Some(Sample::Text) => Some(PrimitiveKind::Text),
             Some(Sample::Whole) => Some(crate::lang::signed(32)),
             _ => bare.kind(),
@@ -181,6 +188,7 @@ impl Builder<'_> {
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
             (Sample::Whole | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
+            (Sample::Buffer, _) => self.chosen(slot, ty, &Choice::Length(0))?,
             (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Whole(SECOND))?,
             (Sample::List, _) if let Some(path) = names.behaviour().growing_list => {
                 let ty = PlanType::Named { name: self.library(path)?, kind: None, args: vec![PlanType::Unnamed] };

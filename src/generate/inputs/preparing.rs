@@ -52,7 +52,8 @@ fn changes(resolver: &Resolver, method: FuncKey, field: VarKey) -> bool {
             && resolver.symbol(method.to(node)) == Some(Symbol::Var(field))
     };
     let adds = |name: &str| {
-        table(Family::List, name) == Some(Effect::Push) || table(Family::Map, name) == Some(Effect::Stores)
+        [Family::List, Family::Buffer].iter().any(|&family| table(family, name) == Some(Effect::Push))
+            || table(Family::Map, name) == Some(Effect::Stores)
     };
     code[method.id].body.into_iter().flat_map(|body| code.descendants(body)).any(|node| match code[node] {
         Node::Assign { target, .. } => {

@@ -119,7 +119,7 @@ impl Data {
                 ),
                 _ => self.blurred(),
             },
-            Data::List(_) => self.blurred(),
+            Data::List(_) | Data::Buffer(_) => self.blurred(),
             _ => shared(&self.clone().computed()).data,
         }
     }

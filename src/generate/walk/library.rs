@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::operators::address_of;
+use super::texts::buffer;
 use super::{Data, Exit, Flow, Source, Value, Walker};
 use crate::generate::inputs::Choice;
 use crate::lang::behaviour::{Effect, Family};
@@ -154,6 +155,13 @@ impl Walker<'_> {
         let first = &operands.first().cloned().unwrap_or(Data::Undefined.constant());
         let (rest, zero) = (operands.get(1..).unwrap_or_default(), Data::Int(0).constant());
         let data = match effect {
+            Push | Copy | At | Rearranges if first.data.family() == Some(Family::Buffer) => {
+                return self.on_buffer(node, effect, first, rest);
+            }
+            NewBuffer => {
+                let is_empty = matches!(first.data, Data::Undefined | Data::Int(_));
+                buffer(if is_empty { Some("") } else { first.data.text() })
+            }
             Gives(family) | AlwaysGives(family) => Data::Opaque(family),
             GivesNull => Data::Null,
             NewRecord if first.data.is_absent() => Data::record(None, []),

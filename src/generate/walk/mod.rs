@@ -324,6 +324,7 @@ impl<'a> Walker<'a> {
                 let items = vec![self.follow(item, false)?; *count].into();
                 Data::List(Rc::new(List { items, is_frozen: *is_frozen })).computed()
             }
+            Recipe::Buffer(length) => texts::buffer(Some(&"a".repeat(*length))).computed(),
             Recipe::List(items) => Data::list(all(self, items)?).computed(),
             Recipe::Table { keys, values, is_frozen } => {
                 let (keys, is_set) = (all(self, keys)?, values.is_none());

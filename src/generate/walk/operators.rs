@@ -196,6 +196,7 @@ impl Walker<'_> {
             Data::Text(text) if self.behaviour.counts_bytes => Some(text.len()),
             Data::Text(text) => Some(text.encode_utf16().count()),
             Data::List(list) => Some(list.items.borrow().len()),
+            Data::Buffer(text) => text.borrow().as_ref().map(|text| text.encode_utf16().count()),
             Data::Map(table) => table.entries.borrow().as_ref().map(Vec::len),
             Data::Optional(inner) => Some(usize::from(inner.is_some())),
             Data::Null => Some(0),

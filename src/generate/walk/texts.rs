@@ -65,6 +65,28 @@ impl Walker<'_> {
         }
     }
 
+    pub(super) fn on_buffer(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Flow {
+        let known = if let Data::Buffer(text) = &first.data { text.borrow().clone() } else { None };
+        let text = known.as_deref().map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).computed();
+        match (effect, &first.data, rest) {
+            (Effect::Copy, ..) => return Ok(text),
+            (Effect::At, _, [index]) => return self.element(node, &text, index),
+            (Effect::Push, Data::Buffer(own), [part]) => {
+                // A character and a number are told apart by their type alone.
+                let argument =
+                    self.resolver.code(node.file).arguments(node.id).first().map(|&it| self.resolver.ty(node.to(it)));
+                let part = match (&part.data, argument.and_then(|ty| ty.kind())) {
+                    (&Data::Int(code @ 0..=127), Some(PrimitiveKind::Char)) => Some(char::from(code as u8).to_string()),
+                    (data, _) => data.text().map(str::to_owned),
+                };
+                own.replace(known.zip(part).map(|(start, part)| start + &part));
+            }
+            (_, Data::Buffer(own), _) => drop(own.take()),
+            _ => {}
+        }
+        Ok(first.clone())
+    }
+
     pub(super) fn on_pattern(&mut self, effect: Effect, first: &Value, rest: &[Value]) -> Data {
         let second = rest.first();
         match (effect, &first.data, second.map(|second| &second.data)) {
@@ -126,6 +148,10 @@ impl Walker<'_> {
             None => self.may_fail(node),
         })
     }
+}
+
+pub fn buffer(start: Option<&str>) -> Data {
+    Data::Buffer(std::rc::Rc::new(start.map(str::to_owned).into()))
 }
 
 /// A text like this one, with its last letter or digit changed.

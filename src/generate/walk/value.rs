@@ -34,6 +34,8 @@ pub enum Data {
     Text(Rc<str>),
     /// A regular expression, and the text that it is bound to.
     Pattern(Rc<str>, Option<Rc<Value>>),
+    /// A text that is being built, as long as it is known.
+    Buffer(Rc<RefCell<Option<String>>>),
     List(Rc<List>),
     Map(Rc<Table>),
     Object(Rc<Object>),
@@ -225,6 +227,7 @@ impl Data {
             Data::Text(_) => Family::Text,
             Data::List(_) => Family::List,
             Data::Map(_) => Family::Map,
+            Data::Buffer(_) => Family::Buffer,
             Data::Pattern(..) => Family::Pattern,
             Data::Optional(_) => Family::Optional,
             _ => Family::Other,

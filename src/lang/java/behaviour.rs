@@ -108,8 +108,8 @@ fn platform(owner: &str, name: &str) -> Option<Effect> {
         }
         ("lang", "Object") => Effect::Gives(Family::Other),
         (_, "parse" | "decode" | "fromString" | "parseFloat" | "parseShort" | "parseByte") => return None,
-        ("lang", "StringBuilder" | "StringBuffer")
-        | ("lang.Math" | "lang.Character" | "lang.Integer" | "lang.Long" | "lang.Boolean" | "math.BigInteger", _)
+        ("lang", "StringBuilder" | "StringBuffer") => Effect::NewBuffer,
+        ("lang.Math" | "lang.Character" | "lang.Integer" | "lang.Long" | "lang.Boolean" | "math.BigInteger", _)
         | ("lang.System", "currentTimeMillis" | "nanoTime" | "lineSeparator")
         | ("util", "Date" | "Random" | "StringJoiner")
         | (
@@ -145,9 +145,13 @@ pub(super) fn unit(name: &str) -> Option<i64> {
 }
 
 fn method(family: Family, name: &str) -> Option<Effect> {
-    use Family::{List, Map, Optional, Other, Pattern, Scalar, Text, Tool};
+    use Family::{Buffer, List, Map, Optional, Other, Pattern, Scalar, Text, Tool};
     Some(match (family, name) {
-        (Text, "length") | (List | Map, "size") => Effect::Length,
+        (Text | Buffer, "length") | (List | Map, "size") => Effect::Length,
+        (Buffer, "append") => Effect::Push,
+        (Buffer, "toString") => Effect::Copy,
+        (Buffer, "charAt") => Effect::At,
+        (Buffer, "appendCodePoint" | "setLength" | "delete" | "insert" | "reverse") => Effect::Rearranges,
         (Text | List | Map | Optional, "isEmpty") => Effect::IsEmpty,
         (Text, "isBlank") => Effect::IsBlank,
         (Text, "trim" | "strip") => Effect::Trim,
@@ -211,11 +215,12 @@ fn method(family: Family, name: &str) -> Option<Effect> {
 fn sample(path: &str) -> Option<Sample> {
     use Family::{Other, Tool};
     Some(match path.strip_prefix("java.")? {
-        "util.List" | "util.Collection" | "lang.Iterable" => Sample::List,
+        "util.List" | "util.Collection" | "lang.Iterable" | "util.ArrayList" => Sample::List,
         "util.Set" => Sample::Set,
         "util.Map" => Sample::Map,
         "lang.CharSequence" | "lang.Comparable" => Sample::Text,
-        "lang.StringBuilder" | "util.Date" | "util.Random" => Sample::New(&[], Tool),
+        "lang.StringBuilder" => Sample::Buffer,
+        "util.Date" | "util.Random" => Sample::New(&[], Tool),
         "lang.Appendable" => Sample::Implementation("java.lang.StringBuilder", &[], Tool),
         "lang.Throwable" | "lang.Exception" | "lang.RuntimeException" | "io.IOException" => Sample::New(&["a"], Tool),
         "util.Optional" => Sample::Optional("java.util.Optional.empty", "java.util.Optional.of"),
