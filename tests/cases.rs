@@ -101,7 +101,9 @@ impl Case {
 
         let mut problems = self.judge_expectations(&written);
         problems.extend(self.judge_damage(&after, &written));
-        problems.extend(new_slop(found_before, &findings(sandbox)?, &written));
+        let mut found = findings(sandbox)?;
+        found.retain(|place| place.2 != "unfinished-test" || !self.field("options").concat().contains("--drafts"));
+        problems.extend(new_slop(found_before, &found, &written));
         generate(sandbox, &options)?;
         if sandbox.files() != after {
             problems.push("a second generate changed files again".into());
