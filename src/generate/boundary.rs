@@ -75,7 +75,13 @@ pub fn choice(case: &Case, is_length: bool) -> Choice {
 fn expectation(trial: &Trial, sides: &[&Trial]) -> Option<Expectation> {
     let mut others = sides.iter().map(|side| &side.outcome).filter(|&other| *other != trial.outcome);
     match &trial.outcome {
-        Outcome::Rejects(how) if trial.is_last || others.next().is_some() => Some(Expectation::Rejects(how.clone())),
+        // Where the other side is in doubt, only this value may have led to the rejection.
+        Outcome::Rejects(how)
+            if trial.is_last
+                || others.any(|other| trial.is_direct || !matches!(other, Outcome::Unsure(_) | Outcome::Misses(_))) =>
+        {
+            Some(Expectation::Rejects(how.clone()))
+        }
         Outcome::Gives(values) if others.next().is_some() => Some(Expectation::Pinned(values.clone())),
         Outcome::Succeeds if others.any(|other| matches!(other, Outcome::Rejects(_))) => Some(Expectation::Accepted),
         _ => None,

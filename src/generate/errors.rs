@@ -56,6 +56,10 @@ fn first_words(words: Vec<&str>) -> String {
     let bare = clause.map(|word| word.trim_matches(|letter: char| letter.is_ascii_punctuation() && letter != '%'));
     let mut kept =
         bare.filter(|word| word.contains(char::is_alphanumeric) && !word.contains('%')).take(MAX_WORDS).collect_vec();
+    // A message may start with the value that it is about.
+    if kept.first() == Some(&"is") {
+        kept.remove(0);
+    }
     while kept.pop_if(|last| FILLERS.contains(&&**last)).is_some() {}
     kept.join(" ")
 }

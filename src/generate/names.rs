@@ -64,11 +64,20 @@ impl Names<'_> {
                 let exported_as = self.is_dynamic().then(|| self.export_of(file, name, symbol));
                 let exported_as =
                     exported_as.map(|found| found.ok_or_else(|| format!("`{name}` is not exported"))).transpose()?;
-                let home = Home::Workspace {
-                    file: program.source(file).path.clone(),
-                    package: program.package_of(file),
-                    exported_as,
+                let home = match exported_as {
+                    Some(exported) if program.module_root(file) != program.module_root(self.file) => {
+                        self.package_with(file, exported)?
+                    }
+                    _ => None,
                 };
+                let home = home.map_or_else(
+                    || Home::Workspace {
+                        file: program.source(file).path.clone(),
+                        package: program.package_of(file),
+                        exported_as,
+                    },
+                    Home::Library,
+                );
                 Named { home, path: Vec::new(), visibility: Visibility::Public }
             }
             Parent::Function(_) => return Err(format!("`{name}` is declared inside a function")),
@@ -82,6 +91,26 @@ impl Names<'_> {
         named.path.push(name);
         named.visibility = named.visibility.min(visibility);
         Ok(named)
+    }
+
+    /// The name by which the source file imports the package that offers a name of another module. None where it
+    /// reaches into that module by a path.
+    fn package_with(&self, file: FileId, name: Sym) -> Result<Option<Sym>, String> {
+        let (resolver, program) = (self.resolver, self.resolver.program);
+        let offers = |module: FileId, space: Space| {
+            resolver.export(module, name, space).is_some_and(|it| Some(it) == resolver.export(file, name, space))
+        };
+        let mut imports = resolver.code(self.file).imports.iter();
+        let found = imports.find_map(|import| match resolver.module(self.file, import.from)? {
+            Symbol::Module(module) if import.from.starts_with('.') => {
+                (program.module_root(module) == program.module_root(file)).then_some(None)
+            }
+            Symbol::Module(module) => {
+                (offers(module, Space::Value) || offers(module, Space::Type)).then_some(Some(import.from))
+            }
+            _ => None,
+        });
+        found.ok_or_else(|| format!("`{name}` belongs to a package that its file does not import"))
     }
 
     fn export_of(&self, file: FileId, own_name: Sym, symbol: Symbol) -> Option<Sym> {

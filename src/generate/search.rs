@@ -92,6 +92,16 @@ impl Search<'_> {
         if trials.iter().all(|trial| trial.as_ref().is_err_and(|reason| *reason == self.cannot_set())) {
             self.findings().unsettable.borrow_mut().extend(input);
         }
+        // A guard often rejects before the state is read that the other side needs.
+        for (value, trial) in values.iter().zip(&mut trials) {
+            let Ok(Trial { outcome: outcome @ Outcome::Rejects(_), choices, failures, .. }) = trial else { continue };
+            if choices.values().any(|choice| matches!(choice, Choice::Adds(_, Addition::Call(..) | Addition::Set(_))))
+                && let Some(Ok(plain)) = self.vary(&Choices::new(), std::slice::from_ref(value)).trials.pop()
+                && (&plain.outcome, &plain.failures, plain.is_last) == (outcome, failures, true)
+            {
+                *trial = Ok(plain);
+            }
+        }
         let is_argument = self.goal.parameter().is_some() && self.goal.function == self.signature.function;
         for (value, trial) in values.iter().zip(&mut trials).filter(|(_, trial)| trial.is_err() && !is_argument) {
             match self.arrive(Some(value), arrival_score) {

@@ -252,9 +252,15 @@ impl Call {
     /// What the test's reader calls an input of `function`. Through a caller, it goes by the caller's name for it.
     pub fn topic(&self, resolver: &Resolver, entry: &Signature, function: FuncKey, input: &Input) -> String {
         if entry.function == function || self.column_name.is_empty() {
-            // A name of a letter or two says nothing before a field's.
+            // A name of a letter or two says less than a field's or a type's.
             let name = input.name(resolver, function);
-            name.split_once('.').filter(|parts| parts.0.len() <= 2).map_or(&*name, |parts| parts.1).to_owned()
+            match (name.split_once('.'), input.ty.declaration().map(|ty| resolver[ty].name)) {
+                (Some((holder, field)), _) if holder.len() <= 2 => field.to_owned(),
+                (None, Some(ty)) if name.len() == 1 && !ty.is_empty() => {
+                    heck::AsLowerCamelCase(ty.as_str()).to_string()
+                }
+                _ => name,
+            }
         } else {
             self.column_name.to_string()
         }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::value::Object;
 use super::{Data, Goal, Ground, List, Source, Value, Walker};
 use crate::generate::patterns::Patterns;
+use crate::lang::behaviour::{Effect, Family};
 use crate::model::*;
 
 /// What one walk has worked out for all that follow.
@@ -50,6 +51,15 @@ impl Walker<'_> {
         };
         let find = || !code[field.id].modifiers.contains(Modifiers::FINAL) && code.node_ids().any(changes);
         *self.memory.variable_fields.borrow_mut().entry(field).or_insert_with(find)
+    }
+
+    /// Whether a field's own file adds to the list in it.
+    pub(super) fn is_filled(&self, field: VarKey) -> bool {
+        let code = self.resolver.code(field.file);
+        code.nodes.iter().any(|node| {
+            matches!(*node, Node::Member { object, name } if code[object].last_name() == Some(code[field.id].name)
+                && matches!((self.behaviour.method)(Family::List, &name), None | Some(Effect::Push)))
+        })
     }
 
     fn load(&mut self, var: VarKey) -> Value {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::value::Object;
-use super::{Data, Flow, Frame, Source, Value, Walker};
+use super::{Data, Flow, Frame, List, Source, Value, Walker};
 use crate::lang::behaviour::{Family, Sample};
 use crate::model::*;
 use crate::resolve::{Space, Symbol, Ty};
@@ -157,6 +157,11 @@ impl Walker<'_> {
             return Some(Value::default());
         }
         match (object.field(name), declared) {
+            (Some(Value { data: Data::List(list), source }), Some(Symbol::Var(field)))
+                if object.is_shared.get() && list.items.borrow().is_empty() && !self.is_filled(field) =>
+            {
+                Some(Data::List(Rc::new(List { items: Default::default(), is_frozen: true })).from(source))
+            }
             (Some(value), _) if object.is_shared.get() => Some(match value.data.shared() {
                 data @ Data::Opaque(Family::List | Family::Map) => data.constant(),
                 data => data.from(value.source),

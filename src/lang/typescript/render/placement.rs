@@ -94,6 +94,11 @@ fn loaded(files: &dyn Files, file: &SourceFile) -> Vec<PathBuf> {
 
 /// The folder that is to `sources` what a test's folder is to that of the module it tests.
 fn folder_like(files: &dyn Files, test: &SourceFile, sources: &Path) -> Option<PathBuf> {
+    let below_root = folder_of(&test.path).strip_prefix(files.project(test).module_root(&test.path)).ok()?;
+    // A test in a folder of sources lies beside its own, whatever else it imports.
+    if !below_root.iter().any(|name| ["test", "spec"].iter().any(|mark| name.to_string_lossy().contains(mark))) {
+        return Some(sources.into());
+    }
     let modules = loaded(files, test);
     let subject = modules.iter().find(|path| file_stem(path) == split_mark(&test.path).0).or(modules.first())?;
     let (mut tests_top, mut sources_top) = (folder_of(&test.path), folder_of(subject));
