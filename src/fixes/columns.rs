@@ -87,6 +87,9 @@ fn slot(scene: &Scene, hole: NodeId, kind: CellKind) -> Slot {
             },
             (_, Callee::Convert(ty)) if kind != CellKind::Text => ty,
             _ if kind == CellKind::Text && !resolver.semantics(file).dynamic => return Slot::Free,
+            _ if is_in_library_assertion(scene, parent) && resolver.semantics(file).literals_adapt => {
+                compared_with(scene, hole)
+            }
             _ if is_in_library_assertion(scene, parent) => return Slot::Free,
             _ => Ty::Unknown,
         },
@@ -125,6 +128,14 @@ fn slot(scene: &Scene, hole: NodeId, kind: CellKind) -> Slot {
         }
         _ => Slot::Unknown,
     }
+}
+
+/// The type of the other side of the assertion that a literal is one side of.
+fn compared_with(scene: &Scene, hole: NodeId) -> Ty {
+    let (assertions, hole) = (scene.assertions.of(scene.file.at(scene.code.owner(hole))), scene.file.at(hole));
+    let claim = assertions.iter().flat_map(|it| &it.claims).find(|claim| claim.operands().contains(&hole));
+    let other = claim.and_then(|claim| claim.operands().find(|&operand| operand != hole));
+    other.map(|other| scene.resolver.ty(other).core()).unwrap_or_default()
 }
 
 /// Those take values of any type.

@@ -20,11 +20,16 @@ impl Names<'_> {
         self.resolver.semantics(self.file).dynamic
     }
 
+    pub fn declares_null(&self) -> bool {
+        self.resolver.semantics(self.file).declares_null
+    }
+
     pub fn can_see(&self, file: FileId, visibility: Visibility) -> bool {
         let package = self.resolver.program.package_of(file);
         match visibility {
             Visibility::Public => true,
             Visibility::Private => false,
+            Visibility::Protected if self.resolver.semantics(self.file).hides_protected => false,
             Visibility::Package | Visibility::Protected => {
                 !self.is_dynamic() && package == self.resolver.program.package_of(self.file)
             }
@@ -190,6 +195,9 @@ impl Names<'_> {
             Ty::List(element) => PlanType::List(boxed(element)?),
             Ty::Map(key, value) => PlanType::Map(boxed(key)?, boxed(value)?),
             Ty::Pointer(target) => PlanType::Pointer(boxed(target)?),
+            Ty::Union(_) if self.declares_null() && !matches!(ty.core(), Ty::Union(_)) => {
+                PlanType::Nullable(boxed(&ty.core())?)
+            }
             Ty::Signature(params, result) if !self.is_dynamic() => PlanType::Function {
                 params: self.all_spelled(params)?,
                 results: self.all_spelled(&results_in(result))?,

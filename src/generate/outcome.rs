@@ -99,10 +99,11 @@ fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
         let is_typed = modifiers.contains(Modifiers::FINAL)
             && ty.declaration().is_some()
             && resolver.var_ty(var).declaration() == ty.declaration();
-        if modifiers.contains(Modifiers::VARIANT) || is_typed {
+        if modifiers.contains(Modifiers::VARIANT) || is_typed || resolver.is_sole_instance(var) {
             return names.variable(var).ok().map(Term::Constant);
         }
     }
+    let ty = &if names.declares_null() && !value.data.is_absent() { ty.core() } else { ty.clone() };
     let sample = match ty {
         Ty::Foreign(path, _) => names.library_path(*path).and_then(|path| (names.behaviour().sample)(&path)),
         _ => None,

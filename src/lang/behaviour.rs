@@ -74,6 +74,10 @@ pub enum Effect {
     /// A map or a set that can be filled, and starts with what its operand holds.
     NewMap,
     NewSet,
+    /// A map that can be filled, of its operands, which are lists of a key and a value.
+    Pairs,
+    /// A set that can be filled, of its operands.
+    Members,
     /// An object without fields.
     NewRecord,
     /// A text to build, which starts as its operand if that is one.
@@ -83,6 +87,14 @@ pub enum Effect {
     Entries,
     /// Calls the function among its arguments with the elements of its first operand.
     Visits(Visit),
+    /// Calls its argument with its receiver, and gives the result or else the receiver.
+    Passes {
+        gives_result: bool,
+    },
+    /// The opposite of a test.
+    Not(&'static Effect),
+    /// A test that also holds for an absent receiver.
+    AbsentOr(&'static Effect),
     /// Changes the elements of its first operand, and not their number.
     Rearranges,
     /// A box with its operand, or with the first element of a list.

@@ -23,6 +23,12 @@ pub struct Semantics {
     pub properties: bool,
     /// After a test of its type, a value has that type's members without a cast.
     pub smart_casts: bool,
+    /// The compiler lets only those types have null that say so.
+    pub declares_null: bool,
+    /// A whole number that is written out is of the type that its place wants, also beside a generic argument.
+    pub literals_adapt: bool,
+    /// A protected member is hidden from the rest of its package.
+    pub hides_protected: bool,
     pub extensions: Option<&'static Extensions>,
     /// The library paths by which a module names its own exports.
     pub own_exports: &'static [&'static str],

@@ -85,6 +85,8 @@ bitflags::bitflags! {
         const SUSPENDS = 1 << 16;
         /// A function that knows a type argument when it runs.
         const REIFIED = 1 << 17;
+        /// A variable with a setter, which may be hidden or do more than to store.
+        const GUARDED = 1 << 18;
     }
 }
 

@@ -118,6 +118,8 @@ pub enum PlanType {
     List(Box<PlanType>),
     Map(Box<PlanType>, Box<PlanType>),
     Pointer(Box<PlanType>),
+    /// A type that says that it has null, in a language where others do not.
+    Nullable(Box<PlanType>),
     Function {
         params: Vec<PlanType>,
         results: Vec<PlanType>,
@@ -195,6 +197,11 @@ pub enum Term {
     },
     /// A `List` or `Repeated` as the last argument, which fills a variadic parameter.
     Spread(Box<Term>),
+    /// An argument with its parameter's name, as it needs after one that is left out.
+    Argument {
+        name: Sym,
+        value: Box<Term>,
+    },
     /// The first result of a call that also returns an error. The test stops if that is set.
     Checked(Box<Term>),
     /// A function that ignores its parameters and returns these values. `ty` is what it is passed as.
@@ -290,6 +297,7 @@ impl Term {
             | Term::AddressOf(only)
             | Term::Property { receiver: only, .. }
             | Term::Spread(only)
+            | Term::Argument { value: only, .. }
             | Term::Checked(only) => visit(only),
             Term::List { items: args, .. } | Term::Call { args, .. } => args.iter_mut().for_each(visit),
             Term::New { outer, args, .. } => outer.as_deref_mut().into_iter().chain(args).for_each(visit),

@@ -98,6 +98,16 @@ impl Resolver<'_> {
         }
     }
 
+    /// The field that holds a singleton.
+    pub fn sole_instance(&self, ty: TypeKey) -> Option<VarKey> {
+        let field = ty.to(*self[ty].fields.last().filter(|_| self[ty].modifiers.contains(Modifiers::SINGLETON))?);
+        self[field].modifiers.contains(Modifiers::SYNTHETIC).then_some(field)
+    }
+
+    pub fn is_sole_instance(&self, var: VarKey) -> bool {
+        self[var].parent.as_type().and_then(|ty| self.sole_instance(var.to(ty))) == Some(var)
+    }
+
     /// The members of a union by the values of a field, if that tells them apart.
     pub fn tagged(&self, union: &Ty, field: Sym) -> Option<Vec<Subtype>> {
         let Ty::Union(members) = union.core() else { return None };

@@ -163,8 +163,11 @@ impl Resolver<'_> {
             (_, Ty::Unknown | Ty::Param(..)) | (Ty::Unknown | Ty::Library(_) | Ty::Param(..), _) => Fit::Maybe,
             (Ty::Primitive(any), _) if smart_casts && any.kind == PrimitiveKind::Any && arg != param => Fit::IfNarrowed,
             (Ty::Primitive(arg), Ty::Primitive(param)) => match (primitive_fit(arg, param), arg.kind, param.kind) {
-                // A literal is of any whole type that holds it.
-                (Fit::No, PrimitiveKind::Int { .. }, PrimitiveKind::Int { .. }) if smart_casts => Fit::Maybe,
+                (Fit::No, PrimitiveKind::Int { .. }, PrimitiveKind::Int { .. })
+                    if self.semantics(file).literals_adapt =>
+                {
+                    Fit::Maybe
+                }
                 (fit, ..) => fit,
             },
             (Ty::Function(_) | Ty::Signature(..) | Ty::Instance(..) | Ty::Foreign(..), Ty::Signature(..)) => Fit::Maybe,

@@ -55,6 +55,7 @@ fn checked(inputs: &Inputs, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
         {
             operand
         }
+        &Node::Binary { op: BinaryOp::Coalesce, left, .. } => left,
         &Node::Member { object, name } => {
             let after = resolver.program.text(key).strip_prefix(resolver.program.text(inputs.key(object)))?;
             let opens_box = || {
@@ -97,6 +98,9 @@ fn may_be_absent(inputs: &Inputs, input: &Input) -> bool {
         return false;
     }
     let param = &inputs.code[inputs.code[function.id].params[position]];
+    if resolver.semantics(function.file).declares_null {
+        return input.ty.members().iter().any(|member| member.kind() == Some(PrimitiveKind::Null));
+    }
     if !resolver.semantics(function.file).dynamic {
         return !param.modifiers.contains(Modifiers::VARIADIC);
     }

@@ -41,6 +41,7 @@ impl Input {
         let root = root.map(|var| resolver[function.to(var)].name).filter(|name| !name.is_empty());
         let name = root.iter().chain(&self.path).join(".");
         match self.root {
+            Root::Receiver if name == "this" && resolver.is_extension(function) => "receiver".to_owned(),
             _ if !name.is_empty() => name,
             Root::Receiver => "this".to_owned(),
             Root::Parameter(_) => "options".to_owned(),

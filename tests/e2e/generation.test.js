@@ -3,7 +3,7 @@
 
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
 
 import { Project, TOOLCHAINS } from './toolchains.js';
@@ -23,7 +23,7 @@ function readCase(name) {
     files,
     options: /^options: (.+)$/m.exec(header)?.[1].split(' ') ?? [],
     faults: faults.map(([, path, from, to]) => ({ path, from, to })),
-    language: TOOLCHAINS.find(({ buildFile }) => files.has(buildFile))?.language,
+    language: basename(dirname(name)),
   };
 }
 

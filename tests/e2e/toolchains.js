@@ -9,6 +9,14 @@ import { mustRun, run } from './tools.js';
 /** With this variable set, a project's own `node --test` would run nothing, and succeed. */
 const OUTSIDE_A_TEST = { NODE_TEST_CONTEXT: undefined };
 
+const MAVEN = {
+  buildFile: 'pom.xml',
+  compile: ['mvn', '--batch-mode', '--quiet', 'test-compile'],
+  test: ['mvn', '--batch-mode', '--quiet', 'test'],
+  // Maven is slow to start, and its test run tells a broken build from a failed test.
+  failedTest: /Tests run: \d+, Failures: /,
+};
+
 export const TOOLCHAINS = [
   {
     language: 'go',
@@ -18,14 +26,8 @@ export const TOOLCHAINS = [
     listUnformatted: ['gofmt', '-s', '-l', '.'],
     test: ['go', 'test', '-count=1', './...'],
   },
-  {
-    language: 'java',
-    buildFile: 'pom.xml',
-    compile: ['mvn', '--batch-mode', '--quiet', 'test-compile'],
-    test: ['mvn', '--batch-mode', '--quiet', 'test'],
-    // Maven is slow to start, and its test run tells a broken build from a failed test.
-    failedTest: /Tests run: \d+, Failures: /,
-  },
+  { language: 'java', ...MAVEN },
+  { language: 'kotlin', ...MAVEN },
   {
     language: 'typescript',
     buildFile: 'package.json',

@@ -86,7 +86,7 @@ fn folder(language: &str) -> PathBuf {
 fn sample(language: &str) -> (Project, BTreeMap<String, String>) {
     let mut files = texts(&folder(language), ignore::Walk::new(folder(language)));
     let project = Project::of(&files.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
-    files.retain(|path, _| [".java", ".ts", ".js", ".go"].iter().any(|extension| path.ends_with(extension)));
+    files.retain(|path, _| [".java", ".kt", ".ts", ".js", ".go"].iter().any(|extension| path.ends_with(extension)));
     (project, files)
 }
 
@@ -121,6 +121,11 @@ fn assert_mends(language: &str) {
 #[test]
 fn java_tests_are_mended() {
     assert_mends("java");
+}
+
+#[test]
+fn kotlin_tests_are_mended() {
+    assert_mends("kotlin");
 }
 
 #[test]

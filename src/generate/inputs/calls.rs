@@ -42,6 +42,9 @@ impl Signature {
         if declared.modifiers.contains(Modifiers::NEEDS_THIS) && resolver.owner(function).is_none() {
             return Err("it declares a `this`, which a plain call does not give it".into());
         }
+        if resolver.is_extension(function) && resolver.owner(function).is_some() {
+            return Err("it extends a type only inside its own class".into());
+        }
         let constant = constant_with(names, function);
         let name = match constant {
             Some(constant) => {
@@ -60,7 +63,7 @@ impl Signature {
             Some(Ty::Instance(_, args)) if declared.receiver.is_some() => args.to_vec(),
             _ => usual_type_args(names, function.to(Parent::Function(function.id)), &declared.type_params),
         };
-        let is_async = declared.modifiers.contains(Modifiers::ASYNC);
+        let is_async = declared.modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
         let result = match bindings(names, function, owner.as_ref(), &type_args).apply(&resolver.result(function)) {
             _ if is_constructor => owner.clone().unwrap_or_default(),
             Ty::Foreign(path, args) if is_async && simple_name(path) == "Promise" => {
@@ -150,7 +153,10 @@ impl Builder<'_> {
         let declared = &self.resolver[*function];
         let is_static = declared.modifiers.contains(Modifiers::STATIC)
             || self.resolver.owner(*function).is_some_and(|owner| self.resolver[owner].kind == TypeKind::Namespace);
-        let Some(owner) = owner.as_ref().filter(|_| !is_static) else {
+        let extended = declared.receiver.filter(|_| self.resolver.is_extension(*function)).map(|receiver| {
+            bindings(self.names, *function, None, type_args).apply(&self.resolver.var_ty(function.to(receiver)))
+        });
+        let Some(owner) = extended.as_ref().or(owner.as_ref().filter(|_| !is_static)) else {
             return self.static_call(Slot::CALL, *function, type_args);
         };
         if subject.is_constructor {
@@ -159,6 +165,7 @@ impl Builder<'_> {
         }
         let pointer = Ty::Pointer(Rc::new(owner.clone()));
         let receiver = match declared.receiver.map(|receiver| self.resolver.var_ty(function.to(receiver))) {
+            _ if extended.is_some() => owner.clone(),
             Some(Ty::Pointer(_)) => pointer,
             // A struct's factory may give a pointer, which has the value's methods too.
             Some(_) if owner.declaration().is_some_and(|ty| self.resolver[ty].kind == TypeKind::Struct) => {
@@ -180,14 +187,20 @@ impl Builder<'_> {
         {
             return Err(format!("`{}` is in another package, and does not inherit it", path[0]));
         }
-        let (args, recipes) =
-            self.arguments(Slot::CALL, *function, &bindings(self.names, *function, Some(owner), type_args))?;
+        let (args, recipes) = self.arguments(
+            Slot::CALL,
+            *function,
+            &bindings(self.names, *function, signature.owner.as_ref(), type_args),
+        )?;
         let (receiver, name) = (Box::new(receiver), declared.name);
         let term = if declared.kind == FunctionKind::Getter {
             Term::Property { receiver, name }
         } else {
-            let type_args =
-                if declared.receiver.is_some() { Vec::new() } else { self.needed_type_args(*function, type_args)? };
+            let type_args = if declared.receiver.is_some() && extended.is_none() {
+                Vec::new()
+            } else {
+                self.needed_type_args(*function, type_args)?
+            };
             Term::Method { receiver, name, type_args, args }
         };
         Ok((term, Recipe::Call { function: *function, receiver: Some(Box::new(made)), args: recipes }))
@@ -207,7 +220,11 @@ impl Builder<'_> {
     fn needed_type_args(&self, function: FuncKey, type_args: &[Ty]) -> Making<Vec<PlanType>> {
         let declared = &self.resolver[function];
         let is_shown = |param: &TypeParam| {
-            declared.params.iter().any(|&it| mentions(&self.resolver.var_ty(function.to(it)), param.name))
+            declared
+                .params
+                .iter()
+                .chain(&declared.receiver)
+                .any(|&it| mentions(&self.resolver.var_ty(function.to(it)), param.name))
         };
         match self.names.all_spelled(type_args) {
             _ if declared.type_params.iter().all(is_shown) => Ok(Vec::new()),
@@ -296,6 +313,7 @@ impl Builder<'_> {
         let declared = &self.resolver[function];
         self.declares_exceptions |= !declared.throws.is_empty();
         let (mut terms, mut recipes, mut exact) = (Vec::new(), Vec::new(), Vec::new());
+        let (has_names, mut is_named) = (self.resolver.semantics(self.names.file).extensions.is_some(), false);
         for (position, key) in declared.params.iter().map(|&param| function.to(param)).enumerate() {
             let param = &self.resolver[key];
             let ty = types.apply(&self.parameter_type(function, key));
@@ -312,11 +330,20 @@ impl Builder<'_> {
             let made = self.named_value(param.name, slot.part(position), &ty, need)?;
             exact.push(made.is_exact && ty == self.resolver.var_ty(key) && !is_variadic);
             recipes.push(made.recipe);
+            let skips = made.term.is_none() || is_variadic;
             match made.term {
+                Some(_) if is_named && is_variadic => {
+                    return Err(format!("`{}` follows a parameter that is left out", param.name));
+                }
+                Some(value) if is_named => {
+                    terms.push(Some(Term::Argument { name: param.name, value: Box::new(value) }))
+                }
+                None if has_names => {}
                 Some(Term::List { items, .. }) if is_variadic => terms.extend(items.into_iter().map(Some)),
                 Some(list) if is_variadic => terms.push(Some(Term::Spread(Box::new(list)))),
                 term => terms.push(term),
             }
+            is_named |= has_names && skips;
         }
         while terms.pop_if(|last| last.is_none()).is_some() {}
         if self.has_rival(function, terms.len(), &exact) {
@@ -354,16 +381,27 @@ impl Builder<'_> {
 
     /// Whether another overload may take the arguments as well: it differs only where they are not of the exact type.
     fn has_rival(&self, function: FuncKey, count: usize, exact: &[bool]) -> bool {
-        let owner = self.resolver.owner(function).filter(|_| self.resolver.semantics(function.file).overloads);
+        if !self.resolver.semantics(function.file).overloads {
+            return false;
+        }
+        let owner = self.resolver.owner(function);
         let Function { name, kind, .. } = self.resolver[function];
         let types = |key: FuncKey| {
             self.resolver[key].params.iter().map(|&param| self.resolver.var_ty(key.to(param))).collect::<Vec<_>>()
         };
         let own = types(function);
+        let code = self.resolver.code(function.file);
+        let is_beside = |&other: &FuncKey| {
+            let receiver = |key: FuncKey| self.resolver[key].receiver.map(|it| self.resolver.var_ty(key.to(it)));
+            code[other.id].name == name
+                && [other, function].iter().all(|it| code[it.id].parent == Parent::TOP_LEVEL)
+                && receiver(other) == receiver(function)
+        };
         let mut others = owner
             .into_iter()
             .flat_map(|owner| self.resolver.ancestors(owner))
-            .flat_map(|ty| self.resolver.methods(ty).to_vec());
+            .flat_map(|ty| self.resolver.methods(ty).to_vec())
+            .chain(code.function_ids().map(|id| function.to(id)).filter(is_beside));
         others.any(|other| {
             let declared = &self.resolver[other];
             if (declared.name, declared.kind) != (name, kind)

@@ -90,7 +90,7 @@ impl Catalog {
             (*parent == Parent::TOP_LEVEL || modifiers.contains(Modifiers::STATIC))
                 && *kind == FunctionKind::Named
                 && type_params.is_empty()
-                && !modifiers.contains(Modifiers::ASYNC)
+                && !modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS)
                 && is_in_reach(key.file)
                 && resolver.result(key).declaration() == Some(ty)
                 && names.function(key).is_ok()
@@ -111,7 +111,7 @@ impl Catalog {
             };
             is_free
                 && function.kind == FunctionKind::Named
-                && !function.modifiers.contains(Modifiers::ASYNC)
+                && !function.modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS | Modifiers::EXTENSION)
                 && results_in(&resolver.result(key)).first().and_then(Ty::declaration) == Some(ty)
         };
         remember(&self.factories, ty, Rc::default(), || {

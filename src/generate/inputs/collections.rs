@@ -34,7 +34,7 @@ impl Builder<'_> {
     pub(super) fn list(&mut self, slot: Slot, ty: &Ty, element: &Ty, count: usize) -> Making {
         if self.sample(ty) == Some(Sample::Set) {
             let (items, keys) = self.distinct(slot, ty, element, count)?.into_iter().unzip();
-            let recipe = Recipe::Table { keys, values: None, is_frozen: !self.names.is_dynamic() };
+            let recipe = Recipe::Table { keys, values: None, is_frozen: self.are_frozen() };
             return Ok(Made::exact(Term::List { ty: self.collection_type(ty)?, items }, recipe).loosely());
         }
         if count > MAX_LIST_LENGTH {
@@ -59,7 +59,7 @@ impl Builder<'_> {
                 (item, recipe) => (Term::Repeated { ty: written, item: Box::new(item), count }, recipe),
             }
         };
-        let is_frozen = matches!(ty, Ty::Foreign(..)) && !self.names.is_dynamic();
+        let is_frozen = matches!(ty, Ty::Foreign(..)) && self.are_frozen();
         let made = Made::exact(term, Recipe::Repeated { item: Box::new(item), count, is_frozen });
         Ok(Made { is_exact: !is_frozen, ..made })
     }
@@ -75,7 +75,7 @@ impl Builder<'_> {
         let entries: Vec<_> = key_terms.into_iter().zip(value_terms).collect();
         let term = if entries.is_empty() { Term::EmptyMap(written) } else { Term::Map { ty: written, entries } };
         let is_library = matches!(ty, Ty::Foreign(..));
-        let is_frozen = count > 0 && is_library && !self.names.is_dynamic();
+        let is_frozen = count > 0 && is_library && self.are_frozen();
         Ok(Made { is_exact: !is_library, ..Made::exact(term, Recipe::Table { keys, values: Some(values), is_frozen }) })
     }
 
@@ -120,6 +120,11 @@ impl Builder<'_> {
             self.choices.insert(slot.part(at), choice);
         }
         (0..count).map(|at| self.value(slot.part(at), ty, Need::Present)?.given()).collect()
+    }
+
+    /// Whether the library's collections that a test usually writes throw when they are changed.
+    fn are_frozen(&self) -> bool {
+        self.names.behaviour().growing_list.is_some()
     }
 
     fn too_long(&self, ty: &Ty, count: usize) -> String {

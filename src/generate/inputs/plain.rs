@@ -146,6 +146,7 @@ impl Builder<'_> {
         let recipe = Recipe::Known(Data::of(&value));
         // A boxed number is written like a bare one.
         let is_boxed = kind != Some(PrimitiveKind::Text)
+            && !self.names.declares_null()
             && matches!(ty, Ty::Primitive(it) if it.name.starts_with(char::is_uppercase));
         Ok(Some(Made {
             term: Some(Term::Literal { value, ty: self.names.ty(&written)? }),

@@ -29,8 +29,8 @@ pub fn changers(names: Names, ty: TypeKey, field: Sym) -> Vec<Addition> {
     let methods =
         methods.filter(|&method| can_prepare(names, method) && (is_setter(method) || changes(resolver, method, var)));
     let methods = methods.sorted_by_key(|&method| (!is_setter(method), resolver[method].params.len()));
-    let is_open =
-        names.can_see(var.file, resolver[var].visibility) && !resolver[var].modifiers.contains(Modifiers::FINAL);
+    let is_open = names.can_see(var.file, resolver[var].visibility)
+        && !resolver[var].modifiers.intersects(Modifiers::FINAL | Modifiers::ABSTRACT | Modifiers::GUARDED);
     let calls = methods.take(MAX_CHANGERS).map(|method| Addition::Call(method, 0));
     calls.chain(is_open.then_some(Addition::Set(field))).collect()
 }
@@ -40,6 +40,7 @@ fn can_prepare(names: Names, method: FuncKey) -> bool {
     *kind == FunctionKind::Named
         && (type_params.is_empty() || receiver.is_some())
         && !modifiers.intersects(Modifiers::STATIC | Modifiers::ASYNC | Modifiers::GENERATOR)
+        && !modifiers.intersects(Modifiers::SUSPENDS | Modifiers::EXTENSION)
         && names.can_see(method.file, *visibility)
 }
 

@@ -88,12 +88,20 @@ impl Builder<'_> {
         self.may_nest(ty)?;
         let (mut methods, mut values) = (Vec::<FakeMethod>::new(), Vec::new());
         for (layer, arguments) in self.layers(ty).ok_or_else(|| self.cannot_make(ty))? {
+            if self.resolver[layer]
+                .fields
+                .iter()
+                .any(|&id| self.resolver[layer.to(id)].modifiers.contains(Modifiers::ABSTRACT))
+            {
+                return Err(self.cannot_make(ty));
+            }
             for key in self.resolver[layer].functions.iter().map(|&id| layer.to(id)) {
                 let method = &self.resolver[key];
                 if method.body.is_some() {
                     continue;
                 }
                 if !method.type_params.is_empty()
+                    || self.resolver.is_extension(key)
                     || methods.len() == MAX_FAKE_METHODS
                     || methods.iter().any(|it| it.name == method.name)
                 {
@@ -107,7 +115,7 @@ impl Builder<'_> {
                     name: method.name,
                     params: self.names.all_spelled(&params)?,
                     results,
-                    is_async: false,
+                    is_async: method.modifiers.contains(Modifiers::SUSPENDS),
                 });
                 values.push(stub);
             }

@@ -86,7 +86,7 @@ impl Builder<'_> {
             // The usual error is none.
             let at = if is_error { 0 } else { ways.len() };
             ways.splice(at..at, zero);
-        } else if !is_unboxed {
+        } else if !absent.is_empty() || !(is_unboxed || self.names.declares_null()) {
             ways.push(Way::Null(ty.clone()));
         }
     }
@@ -130,6 +130,9 @@ impl Builder<'_> {
         let behaviour = self.names.behaviour();
         if let Some(variants) = self.resolver.variants(ty) {
             return ways.extend(variants.into_iter().map(|variant| Way::Chosen(ty.clone(), Choice::Variant(variant))));
+        }
+        if let Some(instance) = self.resolver.sole_instance(declared) {
+            return ways.push(Way::Constant(instance));
         }
         ways.extend(self.catalog.fixtures(self.names, declared).into_iter().map(|it| Way::Factory(ty.clone(), it)));
         if self.is_usually_mocked(declared) && self.can_mock(ty) {
@@ -235,6 +238,9 @@ impl Builder<'_> {
             Made::exact(Term::Literal { value: value.clone(), ty }, Recipe::Known(Data::of(&value)))
         };
         Ok(match way {
+            Way::LeftOut(_) if self.names.declares_null() => {
+                Made { term: None, recipe: Recipe::Known(Data::Undefined), is_exact: true }
+            }
             Way::LeftOut(ty) => Made { term: None, recipe: Recipe::Zero(ty.clone()), is_exact: true },
             Way::Null(ty) => literal(Literal::Null, self.names.ty(ty)?),
             Way::Zero(ty) if self.is_nullable(ty) => literal(Literal::Null, self.names.ty(ty)?),

@@ -20,12 +20,20 @@ impl Walker<'_> {
             (Node::Member { object, name }, _) if !self.is_static(node.to(*object)) => {
                 let receiver = self.evaluate(node.to(*object))?;
                 if self.skips_absent(callee, node.to(*object), &receiver) {
-                    return Ok(Data::Undefined.constant());
+                    return Ok(self.nothing().constant());
                 }
                 self.call_method(node, receiver, *name, &target, args)
             }
             (_, Callee::Functions { candidates, .. }) if !self.is_held_in_local(callee) => {
                 let &[function] = &candidates[..] else { return self.unknown_call(node, args) };
+                if self.resolver.is_extension(function) {
+                    return match self.node(callee) {
+                        Node::Name { .. } if self.has_extensions(node) => {
+                            self.enter(node, function, Some(self.this()), None, args)
+                        }
+                        _ => self.unknown_call(node, args),
+                    };
+                }
                 let is_static = self.resolver[function].modifiers.contains(Modifiers::STATIC);
                 match self.resolver.owner(function).filter(|_| !is_static && !self.is_dynamic) {
                     Some(owner) => {
@@ -39,6 +47,9 @@ impl Walker<'_> {
                         args,
                     ),
                 }
+            }
+            (_, Callee::Library(_) | Callee::Unknown) if let Some((receiver, name)) = self.implied_receiver(callee) => {
+                self.call_library_method(node, receiver, name, &target, args)
             }
             (_, Callee::Library(path)) if self.is_static(callee) => self.call_library(node, *path, args),
             _ => {
@@ -69,6 +80,12 @@ impl Walker<'_> {
     }
 
     fn call_method(&mut self, node: NodeKey, receiver: Value, name: Sym, target: &Callee, args: &[NodeId]) -> Flow {
+        if let Callee::Functions { candidates, .. } = target
+            && let [extension] = candidates[..]
+            && self.resolver.is_extension(extension)
+        {
+            return self.enter(node, extension, Some(receiver), None, args);
+        }
         if receiver.data.is_mock() && !["equals", "hashCode", "toString"].contains(&name.as_str()) {
             return self.call_mock(node, &receiver, name, args);
         }
@@ -99,6 +116,9 @@ impl Walker<'_> {
             {
                 self.call_value(node, node, &receiver, None, args)
             }
+            (Data::Null, None) if self.has_extensions(node) => {
+                self.call_library_method(node, receiver, name, target, args)
+            }
             (Data::Null | Data::Undefined, _) if !self.behaviour.has_zero_values => self.fail(node, &receiver),
             (Data::Unknown | Data::Opaque(Family::Other), Some(_)) => self.unknown_call(node, args),
             (_, Some(declared)) => {
@@ -122,7 +142,8 @@ impl Walker<'_> {
     /// The function that runs when `declared` is called on this receiver.
     pub(super) fn dispatch(&self, declared: FuncKey, receiver: &Value) -> FuncKey {
         let Function { name, visibility, body, .. } = self.resolver[declared];
-        let is_replaceable = body.is_none() || self.resolver.semantics(declared.file).overriding;
+        let is_replaceable = (body.is_none() || self.resolver.semantics(declared.file).overriding)
+            && !self.resolver.is_extension(declared);
         let own = receiver.data.object().and_then(|object| object.ty);
         let Some(own) = own.filter(|_| is_replaceable && visibility != Visibility::Private) else { return declared };
         let replaces = |other: &FuncKey| {
@@ -207,9 +228,16 @@ impl Walker<'_> {
         if modifiers.contains(Modifiers::GENERATOR) || (modifiers.contains(Modifiers::ASYNC) && !is_waited_for) {
             return self.unknown_call(node, args);
         }
-        let values = self.arguments(node, args)?;
-        let values = self.packed(function, values);
+        let values = self.arguments_for(node, Some(function), args)?;
         self.invoke(function, this, scope, values)
+    }
+
+    fn arguments_for(&mut self, call: NodeKey, function: Option<FuncKey>, args: &[NodeId]) -> Flow<Vec<Value>> {
+        match function {
+            Some(function) if self.has_extensions(call) => self.placed(call, function, args),
+            Some(function) => self.arguments(call, args).map(|values| self.packed(function, values)),
+            None => self.arguments(call, args).map(|_| Vec::new()),
+        }
     }
 
     /// The arguments with those of a variadic parameter gathered in one list.
@@ -247,6 +275,7 @@ impl Walker<'_> {
                 &declared.receiver.and_then(|var| self.resolver[function.to(var)].ty.as_ref()),
                 this.data.object(),
             ) {
+                _ if self.resolver.is_extension(function) => this,
                 (Some(TypeRef::Pointer(_)), Some(object)) => Data::Pointer(object.clone()).from(this.source),
                 (_, Some(object)) => Data::Object(object.clone()).from(this.source).copied(),
                 (Some(TypeRef::Pointer(_)), None) if !this.data.is_absent() => Value::default(),
@@ -311,8 +340,8 @@ impl Walker<'_> {
         let this = self.this();
         match self.resolver.callee(node) {
             Callee::Functions { candidates, .. } if candidates.len() < 2 => {
-                let (constructor, values) = (candidates.first().copied(), self.arguments(node, args)?);
-                let values = constructor.map(|constructor| self.packed(constructor, values)).unwrap_or_default();
+                let constructor = candidates.first().copied();
+                let values = self.arguments_for(node, constructor, args)?;
                 if *self.node(callee) == Node::This {
                     return self.construct(ty, constructor, &this, values).map(|()| this);
                 }
@@ -333,9 +362,8 @@ impl Walker<'_> {
                     .foreign_supertypes(ty)
                     .iter()
                     .any(|base| (self.behaviour.function)(base) == Some(Effect::Error));
-                let (constructor, values) =
-                    (constructors.first().copied(), self.as_message(is_error, |this| this.arguments(node, args))?);
-                let values = constructor.map(|constructor| self.packed(constructor, values)).unwrap_or_default();
+                let constructor = constructors.first().copied();
+                let values = self.as_message(is_error, |this| this.arguments_for(node, constructor, args))?;
                 self.instantiate(ty, constructor, Some(self.this()), values)
             }
             Callee::Construct { ty, .. } => {

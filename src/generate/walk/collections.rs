@@ -44,14 +44,14 @@ impl Walker<'_> {
 
     pub(super) fn on_map(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Value {
         let key = rest.first().cloned().unwrap_or_default();
-        let nothing = || if self.is_dynamic { Data::Undefined } else { Data::Null }.constant();
+        let nothing = self.nothing().constant();
         match effect {
             Effect::Lookup => {
-                let fallback = rest.get(1).cloned().unwrap_or_else(nothing);
+                let fallback = rest.get(1).cloned().unwrap_or(nothing);
                 self.look_up(first, &key).map(|found| found.unwrap_or(fallback)).unwrap_or_default()
             }
             Effect::Stores | Effect::Removes => {
-                let (is_set, nothing) = (matches!(&first.data, Data::Map(table) if table.is_set), nothing());
+                let is_set = matches!(&first.data, Data::Map(table) if table.is_set);
                 let before = self.look_up(first, &key);
                 self.store(node, first, key, rest.last().filter(|_| effect == Effect::Stores).cloned());
                 match before {
@@ -221,6 +221,8 @@ pub fn table(effect: Effect, operands: &[Value]) -> Data {
         (Effect::SetOf, first) => {
             (first.and_then(Data::family) != Some(Family::List)).then(|| doubled(operands.to_vec()))
         }
+        (Effect::Members, _) => Some(doubled(operands.to_vec())),
+        (Effect::Pairs, _) => operands.iter().cloned().map(pair).collect(),
         // A capacity, or the class of an enum.
         (_, None | Some(Data::Int(_) | Data::Opaque(Family::Other))) => Some(Vec::new()),
         (Effect::NewSet, Some(other)) => other.items().map(doubled),
@@ -234,8 +236,10 @@ pub fn table(effect: Effect, operands: &[Value]) -> Data {
             Some(entries)
         })
     });
-    let (is_set, is_frozen) =
-        (matches!(effect, Effect::SetOf | Effect::NewSet), matches!(effect, Effect::MapOf | Effect::SetOf));
+    let (is_set, is_frozen) = (
+        matches!(effect, Effect::SetOf | Effect::NewSet | Effect::Members),
+        matches!(effect, Effect::MapOf | Effect::SetOf),
+    );
     distinct.map_or(Data::Opaque(Family::Map), |entries| Data::table(entries, is_set, is_frozen))
 }
 

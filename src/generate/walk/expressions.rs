@@ -11,6 +11,9 @@ impl Walker<'_> {
         self.step()?;
         let value = self.expression(node)?;
         self.arrive(node);
+        if value.data.is_absent() && self.is_insisted_on(node) {
+            return self.fail(node, &value);
+        }
         Ok(value)
     }
 
@@ -45,7 +48,7 @@ impl Walker<'_> {
                 None => {
                     let holder = self.evaluate(node.to(*object))?;
                     if self.skips_absent(node, node.to(*object), &holder) {
-                        return Ok(Data::Undefined.from(holder.source));
+                        return Ok(self.nothing().from(holder.source));
                     }
                     self.member(&holder, *name, node)?
                 }
@@ -118,6 +121,15 @@ impl Walker<'_> {
         let is_name = matches!(self.node(node), Node::Name { .. });
         Ok(Some(match self.resolver.symbol(node) {
             Some(Symbol::Var(var)) if is_name || self.is_global(var) => self.variable(var, node)?,
+            Some(Symbol::Function(getter))
+                if self.resolver[getter].kind == FunctionKind::Getter && !self.is_dynamic =>
+            {
+                return self.property(node, getter);
+            }
+            Some(Symbol::Type(ty)) if let Some(instance) = self.resolver.sole_instance(ty) => self.global(instance),
+            None | Some(Symbol::Library(_)) if let Some((receiver, name)) = self.implied_receiver(node) => {
+                self.member(&receiver, name, node)?
+            }
             Some(Symbol::Function(function)) if self.resolver.owner(function).is_none() && is_name => {
                 Data::Closure(function, Some(self.frame.clone())).computed()
             }
@@ -135,6 +147,11 @@ impl Walker<'_> {
             (Node::Member { object, .. }, Some(Symbol::Library(_))) => self.is_static(node.to(*object)),
             _ => false,
         }
+    }
+
+    /// What a missing entry, or an optional access on nothing, gives.
+    pub(super) fn nothing(&self) -> Data {
+        if self.is_dynamic { Data::Undefined } else { Data::Null }
     }
 
     /// Whether `access` is an optional one (`a?.b`), or follows one, on a holder that is absent.
@@ -280,6 +297,9 @@ impl Walker<'_> {
     }
 
     fn cast(&mut self, node: NodeKey, value: Value, ty: &Ty) -> Flow {
+        if self.resolver.semantics(node.file).declares_null {
+            return self.checked_cast(node, value, ty);
+        }
         if self.is_dynamic || (value.data.is_absent() && !self.behaviour.has_zero_values) {
             return Ok(value);
         }

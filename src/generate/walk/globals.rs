@@ -64,10 +64,11 @@ impl Walker<'_> {
 
     fn load(&mut self, var: VarKey) -> Value {
         let declared = &self.resolver[var];
-        let is_variant = declared.modifiers.contains(Modifiers::VARIANT);
+        let is_sole = self.resolver.is_sole_instance(var);
+        let is_variant = declared.modifiers.contains(Modifiers::VARIANT) || is_sole;
         let first = match self.resolver.fixed_value(var) {
             Some(node) => self.within(Default::default(), |this| this.evaluate(node)).unwrap_or_default(),
-            None if is_variant => self.numbered(var),
+            None if is_variant && !is_sole => self.numbered(var),
             None => Value::default(),
         };
         let is_sure = self.doubt.is_none() && self.guessed == 0;

@@ -65,7 +65,7 @@ impl Walker<'_> {
             })
     }
 
-    fn effect_of(&self, path: Sym) -> Option<(Sym, Effect)> {
+    pub(super) fn effect_of(&self, path: Sym) -> Option<(Sym, Effect)> {
         alternatives(path).into_iter().find_map(|path| Some((path, (self.behaviour.function)(&path)?)))
     }
 
@@ -100,6 +100,9 @@ impl Walker<'_> {
     ) -> Flow {
         let family =
             receiver.data.family().or_else(|| (name == "[:]" && receiver.data.is_absent()).then_some(Family::List));
+        // An extension may take null.
+        let has_extensions = self.has_extensions(node);
+        let family = family.or((has_extensions && receiver.data.is_absent()).then_some(Family::Other));
         let by_path = || match target {
             Callee::Library(path) if self.behaviour.has_zero_values && !receiver.data.is_absent() => {
                 Some(self.effect_of(*path)?.1)
@@ -171,6 +174,19 @@ impl Walker<'_> {
             Requires(path) | RequiresPresent(path) | RequiresFilled(path) => {
                 return self.require(node, effect, path, first);
             }
+            Passes { gives_result } => {
+                let result = self.call_back(node, rest.first().unwrap_or(&Value::default()), vec![first.clone()])?;
+                return Ok(if gives_result { result } else { first.clone() });
+            }
+            Not(test) => {
+                let opposite = self.apply(node, *test, operands)?;
+                return self.unary(node, UnaryOp::Not, opposite);
+            }
+            AbsentOr(_) if first.data.is_absent() => {
+                self.lead(first, Vec::new());
+                return Ok(Data::Bool(true).constant());
+            }
+            AbsentOr(test) => return self.apply(node, *test, operands),
             Length => return Ok(self.length(first)),
             IsEmpty => {
                 let length = self.length(first);
@@ -211,7 +227,7 @@ impl Walker<'_> {
                 Data::Opaque(Family::List)
             }
             ListOf => return Ok(Data::list(operands.to_vec()).from(Source::of(operands))),
-            MapOf | SetOf | NewMap | NewSet => super::collections::table(effect, operands),
+            MapOf | SetOf | NewMap | NewSet | Pairs | Members => super::collections::table(effect, operands),
             Copy | Append | Push | Part | Slice | Rearranges => return self.on_list(node, effect, first, rest),
             Lookup | Stores | Removes | Keys | Values | Entries => return Ok(self.on_map(node, effect, first, rest)),
             Boxes | First | IsPresent | Opens | OrElse => return self.on_box(node, effect, first, rest),
@@ -251,6 +267,7 @@ impl Walker<'_> {
             Keys | Values | Entries | Gives(Family::List) => 1,
             _ if self.is_dynamic => 0,
             AlwaysGives(_) | Equals | Push | Requires(_) | RequiresPresent(_) | RequiresFilled(_) | Boxes => 0,
+            Passes { .. } | AbsentOr(_) => 0,
             Same | Stores | Lookup | Removes | OrElse | Visits(_) => 1,
             _ => operands.len(),
         };

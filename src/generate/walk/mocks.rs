@@ -21,6 +21,8 @@ impl Walker<'_> {
                 Some(PrimitiveKind::Bool) => Data::Bool(false),
                 Some(PrimitiveKind::Int { .. } | PrimitiveKind::Char) => Data::Int(0),
                 Some(PrimitiveKind::Float { .. }) => Data::Float(0.0),
+                // Null is no answer there, so the library makes something up.
+                _ if self.resolver.semantics(node.file).declares_null => Data::Unknown,
                 _ => self.empty(&ty),
             },
         };

@@ -6,6 +6,7 @@
 mod calls;
 mod collections;
 mod expressions;
+mod extensions;
 mod globals;
 mod goal;
 mod library;

@@ -257,6 +257,7 @@ impl Walker<'_> {
         match object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value)) {
             _ if object.is_shared.get() => self.changes_shared(node),
             Some(Symbol::Function(_)) => drop(self.may_fail(node)),
+            Some(Symbol::Var(field)) if self.runs_setter(node, field) => drop(self.may_fail(node)),
             Some(Symbol::Var(field))
                 if let Some(inner) =
                     self.resolver[field].parent.as_type().and_then(|ty| self.embedded(object, field.to(ty))) =>

@@ -48,12 +48,18 @@ impl Walker<'_> {
             Some(false) => {
                 let second = self.evaluate(right)?;
                 // A fallback for an input that is left out still stands for that input.
-                let stands_in = first.data.is_absent() && matches!(first.source, Source::Input(_));
+                let code = self.resolver.code(node.file);
+                let is_result = code.parent(node.id).is_some_and(|parent| matches!(code[parent], Node::Return(_)))
+                    && node.to(code.owner(node.id)) == self.goal.function;
+                let stands_in = first.data.is_absent() && matches!(first.source, Source::Input(_)) && !is_result;
                 return Ok(if stands_in { second.data.from(first.source) } else { second });
             }
             None => {}
         }
         let second = self.evaluate(right)?;
+        if let Some(result) = self.overloaded(node, op, &first, &second) {
+            return Ok(result);
+        }
         if op.is_equality() || op.is_ordering() {
             return self.compare(node, op, [first, second], [left, right]);
         }
@@ -97,7 +103,9 @@ impl Walker<'_> {
                 let is_strict = self.operator(nodes[0], nodes[1]).matches(['=', '!']).count() > 2;
                 Some(is_strict != (op == BinaryOp::Equal))
             }
-            (Data::Object(a), Data::Object(b)) if op.is_equality() && !self.behaviour.has_zero_values => {
+            (Data::Object(a), Data::Object(b))
+                if op.is_equality() && !self.behaviour.has_zero_values && !self.has_extensions(node) =>
+            {
                 Some(std::rc::Rc::ptr_eq(a, b) == (op == BinaryOp::Equal))
             }
             _ if op.is_equality() => a.equals(&b).map(|is_equal| is_equal == (op == BinaryOp::Equal)),

@@ -26,6 +26,9 @@ impl Walker<'_> {
             Node::Match { subject, arms } => return self.choose(node, *subject, arms),
             Node::Loop { condition, step, body } => self.repeat(node, *condition, *step, *body)?,
             Node::Each { over, body } => self.each(node.to(*over), node.to(*body))?,
+            Node::Return(_) if self.returns_past_lambda(node) => {
+                return Err(Exit::Lost("it returns from inside a lambda".into()));
+            }
             Node::Return(Some(value)) => {
                 let value = self.evaluate(node.to(*value))?;
                 self.depart(node);
@@ -85,7 +88,8 @@ impl Walker<'_> {
                 _ => None,
             })
             .collect();
-        if let Some(value) = value.as_ref().filter(|value| value.data.is_absent() && self.behaviour.enums_are_objects) {
+        let rejects_null = self.behaviour.enums_are_objects && !self.resolver.semantics(node.file).declares_null;
+        if let Some(value) = value.as_ref().filter(|value| value.data.is_absent() && rejects_null) {
             return self.fail(node, value);
         }
         let (mut taken, mut default) = (None, None);

@@ -103,6 +103,7 @@ impl Walker<'_> {
                     (Data::Text(_), Some(Value { data: Data::Text(source), .. })) => {
                         (Data::Pattern(source.clone(), None).computed(), first)
                     }
+                    (Data::Text(_), Some(pattern)) => (pattern.clone(), first),
                     (_, text) => (first.clone(), text.unwrap_or(first)),
                 };
                 let matches = self.finds(Some(&pattern), text, is_whole);

@@ -259,7 +259,7 @@ impl Value {
             (Data::Text(a), Data::Text(b)) => a == b,
             (Data::Pointer(a), Data::Pointer(b)) => Rc::ptr_eq(a, b),
             (Data::Object(a), Data::Object(b)) if Rc::ptr_eq(a, b) => true,
-            (Data::Object(a), Data::Object(b)) if a.is_variant() && b.is_variant() => false,
+            (Data::Object(a), Data::Object(b)) if a.is_variant() || b.is_variant() => false,
             (Data::Text(_), Data::Bool(_) | Data::Object(_)) | (Data::Bool(_) | Data::Object(_), Data::Text(_)) => {
                 false
             }

@@ -1,9 +1,22 @@
 //! How Kotlin and its standard library behave when code runs.
 
-use crate::lang::behaviour::{Behaviour, Effect, Family, Sample, names_an_error};
+use crate::lang::behaviour::{Behaviour, Effect, Family, Sample, Visit, names_an_error};
 use crate::lang::java::{BAD_ARGUMENT, BAD_STATE, JAVA};
 
-pub static BEHAVIOUR: Behaviour = Behaviour { non_null_marks: &[], function, method, sample, ..*JAVA.behaviour };
+pub static BEHAVIOUR: Behaviour = Behaviour {
+    functional_interfaces: false,
+    mock_library: Some("MockK"),
+    growing_list: None,
+    non_null_marks: &[],
+    function,
+    method,
+    sample,
+    ..*JAVA.behaviour
+};
+
+const MAY_THROW: &str = "chunked coerceIn digitToInt div drop dropLast elementAt first format getValue last max min mod \
+    padEnd padStart random rem removeRange replaceRange roundToInt roundToLong single slice step subSequence take takeLast \
+    toBigDecimal toBigInteger toBooleanStrict toByte toDouble toFloat toRegex toShort toUInt toULong windowed";
 
 fn function(path: &str) -> Option<Effect> {
     let Some(name) = path.strip_prefix("kotlin.") else { return (JAVA.behaviour.function)(path) };
@@ -19,23 +32,38 @@ fn function(path: &str) -> Option<Effect> {
         "math.floor" | "math.ceil" | "math.round" | "math.sqrt" => Effect::Gives(Family::Scalar),
         "listOf" | "emptyList" | "mutableListOf" | "arrayListOf" => Effect::ListOf,
         "ArrayList" | "ArrayDeque" => Effect::Copy,
-        "mapOf" | "emptyMap" | "mutableMapOf" | "hashMapOf" | "linkedMapOf" | "HashMap" | "LinkedHashMap" | "setOf"
-        | "emptySet" | "mutableSetOf" | "HashSet" => Effect::AlwaysGives(Family::Map),
-        "Regex" => Effect::Gives(Family::Pattern),
+        "mapOf" | "emptyMap" | "mutableMapOf" | "hashMapOf" | "linkedMapOf" => Effect::Pairs,
+        "setOf" | "emptySet" | "mutableSetOf" | "hashSetOf" | "linkedSetOf" => Effect::Members,
+        "HashMap" | "LinkedHashMap" => Effect::NewMap,
+        "HashSet" | "LinkedHashSet" => Effect::NewSet,
+        "Regex" => Effect::Compiles,
         "println" | "print" | "Pair" | "Any" => Effect::AlwaysGives(Family::Other),
         _ => return None,
     })
 }
 
 fn method(family: Family, name: &str) -> Option<Effect> {
-    use Family::{List, Map, Other, Scalar, Text};
+    use Family::{List, Map, Other, Pattern, Scalar, Text, Tool};
     Some(match (family, name) {
         (Text, "lowercase") => Effect::Lower,
         (Text, "uppercase") => Effect::Upper,
         (Text, "trimIndent" | "trimStart" | "trimEnd" | "removePrefix" | "removeSuffix" | "reversed") => {
             Effect::Gives(Text)
         }
-        (List, "toList" | "toMutableList") => Effect::Same,
+        (List, "toList" | "toMutableList") => Effect::Copy,
+        (Text | List | Map, "isNotEmpty") => Effect::Not(&Effect::IsEmpty),
+        (Text, "isNotBlank") => Effect::Not(&Effect::IsBlank),
+        (Text | List | Map | Other, "isNullOrEmpty") => Effect::AbsentOr(&Effect::IsEmpty),
+        (Text | Other, "isNullOrBlank") => Effect::AbsentOr(&Effect::IsBlank),
+        (_, "let") => Effect::Passes { gives_result: true },
+        (_, "also") => Effect::Passes { gives_result: false },
+        (Text, "toInt" | "toLong") => Effect::Parses("java.lang.NumberFormatException"),
+        (Text, "split" | "lines") | (List, "reversed" | "filterNotNull") => Effect::Gives(List),
+        (List, "joinToString") => Effect::Gives(Text),
+        (List, "any") => Effect::Visits(Visit::Any),
+        (List, "all") => Effect::Visits(Visit::All),
+        (List, "fold") => Effect::Visits(Visit::Fold),
+        (Pattern, "containsMatchIn") => Effect::Matches { is_whole: false },
         (List, "sum") | (Scalar, "toInt" | "toLong" | "toDouble" | "toFloat") => Effect::Gives(Scalar),
         (Scalar, "coerceAtMost") => Effect::Min,
         (Scalar, "coerceAtLeast") => Effect::Max,
@@ -43,8 +71,10 @@ fn method(family: Family, name: &str) -> Option<Effect> {
         (Scalar, "isFinite") => Effect::IsFinite,
         (List, "firstOrNull" | "lastOrNull" | "getOrNull") | (Text, "toIntOrNull" | "toLongOrNull") => Effect::Looks,
         (List | Map, "toSet" | "toMap") => Effect::Gives(Map),
-        (Text, "toInt" | "toLong" | "toDouble" | "toBigDecimal" | "first" | "last" | "single") => return None,
-        (_, "to") => Effect::AlwaysGives(Other),
+        (_, "to") => Effect::ListOf,
+        // Java takes any other method of these for harmless.
+        (Text | Scalar | Tool, _) if MAY_THROW.split(' ').any(|it| it == name) => return None,
+        (Pattern, "find") | (Map, "forEach") => return None,
         _ => return (JAVA.behaviour.method)(family, name),
     })
 }

@@ -2,9 +2,12 @@
 
 mod behaviour;
 mod callbacks;
+mod imports;
 mod lower;
 mod mask;
+mod mends;
 mod profile;
+mod render;
 mod runtime;
 mod semantics;
 mod testing;
@@ -28,34 +31,7 @@ pub static KOTLIN: Language = Language {
     web: &web::WEB,
     testing: &testing::TESTING,
     values: &values::VALUES,
-    mends: &Unwritten,
-    writer: &Unwritten,
+    mends: &mends::Mender,
+    writer: &render::Writer,
     ..JAVA
 };
-
-/// Neither tests nor fixes are written in Kotlin.
-struct Unwritten;
-
-const UNWRITTEN: &str = "Lacuna writes no tests in Kotlin";
-
-impl super::mends::Mends for Unwritten {
-    fn fold(&self, _: &mut super::mends::Patch, _: &super::mends::Table) -> Option<String> {
-        None
-    }
-}
-
-use super::writer::*;
-use crate::model::*;
-impl TestWriter for Unwritten {
-    fn place(&self, _: &dyn Files, _: &SourceFile, _: &TestPlan) -> Result<std::path::PathBuf, String> {
-        Err(UNWRITTEN.into())
-    }
-
-    fn write(&self, _: &dyn Files, _: &std::path::Path, _: &[Placed]) -> Result<Written, String> {
-        Err(UNWRITTEN.into())
-    }
-
-    fn house_style(&self, _: &dyn Files, _: &SourceFile) -> Result<Vec<Habit>, String> {
-        Err(UNWRITTEN.into())
-    }
-}

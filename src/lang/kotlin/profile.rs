@@ -15,6 +15,11 @@ pub const KOTEST: Known = known("Kotest", &[Test], "kotest-runner-* kotest-frame
 pub const KOTEST_ASSERTIONS: Known =
     known("Kotest assertions", &[Assertion], "kotest-assertions-core* kotest-runner-*", "io.kotest.matchers");
 pub const MOCKK: Known = known("MockK", &[Mock], "mockk mockk-jvm springmockk", "io.mockk");
+pub const KOTEST_PROPERTY: Known =
+    known("Kotest property testing", &[Property], "kotest-property*", "io.kotest.property");
+pub const COROUTINES_TEST: Known =
+    known("kotlinx-coroutines-test", &[Test], "kotlinx-coroutines-test*", "kotlinx.coroutines.test");
+pub const COROUTINES: Known = known("kotlinx-coroutines", &[], "kotlinx-coroutines-core*", "kotlinx.coroutines");
 
 const LIBRARIES: &[Known] = &[
     KOTLIN_TEST,
@@ -29,8 +34,9 @@ const LIBRARIES: &[Known] = &[
     known("Strikt", &[Assertion], "strikt-core", "strikt"),
     MOCKK,
     known("mockito-kotlin", &[Mock], "mockito-kotlin", "org.mockito.kotlin"),
-    known("Kotest property testing", &[Property], "kotest-property*", "io.kotest.property"),
-    known("kotlinx-coroutines-test", &[Test], "kotlinx-coroutines-test*", "kotlinx.coroutines.test"),
+    KOTEST_PROPERTY,
+    COROUTINES_TEST,
+    COROUTINES,
     java::BEAN_VALIDATION,
     java::HIBERNATE_VALIDATOR,
     java::EXPRESSION_LANGUAGE,

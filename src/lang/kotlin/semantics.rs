@@ -1,7 +1,7 @@
 //! Kotlin's rules for names and types, and what its standard library returns.
 
 use super::callbacks::{VISITORS, callback};
-use crate::lang::java::JAVA;
+use crate::lang::java::{BAD_STATE, JAVA};
 use crate::lang::{Extensions, Semantics, Yields, primitive, signed, unsigned};
 use crate::model::PrimitiveKind::{Any, Bool, Char, Float, Null, Text, Void};
 use crate::model::{BinaryOp, Literal, Node, UnaryOp, sym};
@@ -29,6 +29,9 @@ pub static SEMANTICS: Semantics = Semantics {
     literal_type,
     properties: true,
     smart_casts: true,
+    declares_null: true,
+    literals_adapt: true,
+    hides_protected: true,
     extensions: Some(&Extensions { callback, is_universal, operators }),
     builtin,
     function_result,
@@ -82,7 +85,7 @@ const STANDARD: &str = "Annotation Array ArrayDeque ArrayList BooleanArray ByteA
     PublishedApi Regex ReplaceWith Result Sequence Set ShortArray Suppress Synchronized TODO Throws Transient Triple \
     Volatile arrayListOf arrayOf arrayOfNulls assert booleanArrayOf buildList buildMap buildSet buildString \
     byteArrayOf charArrayOf charset check checkNotNull compareBy compareByDescending compareValues compareValuesBy \
-    doubleArrayOf emptyArray emptyList emptyMap emptySequence emptySet enumValueOf enumValues error floatArrayOf \
+    doubleArrayOf emptyArray emptyList emptyMap emptySequence emptySet enumValueOf enumValues floatArrayOf \
     generateSequence hashMapOf hashSetOf intArrayOf iterator lazy lazyOf linkedMapOf linkedSetOf listOf listOfNotNull \
     longArrayOf mapOf maxOf minOf mutableListOf mutableMapOf mutableSetOf naturalOrder nullsFirst nullsLast print \
     println readLine readln repeat require requireNotNull reverseOrder sequence sequenceOf setOf setOfNotNull \
@@ -97,7 +100,9 @@ fn builtin(name: &str) -> Option<&'static str> {
         let primitives = SEMANTICS.primitives.iter().map(|primitive| primitive.name);
         let names = STANDARD.split(' ').chain(UNIVERSAL).chain(primitives);
         let roots = ["java", "javax", "kotlin", "kotlinx"].map(|root| (root, root));
-        names.map(|name| (name, sym(&format!("kotlin.{name}")).as_str())).chain(roots).collect()
+        // All that it does is to throw one, which lowering spells out.
+        let error = ("error", BAD_STATE);
+        names.map(|name| (name, sym(&format!("kotlin.{name}")).as_str())).chain(roots).chain([error]).collect()
     });
     NAMES.get(name).copied().or_else(|| (JAVA.semantics.builtin)(name))
 }

@@ -36,7 +36,7 @@ impl Mentions {
                 self.names.push(name.clone());
                 args.iter().for_each(|arg| self.ty(arg));
             }
-            PlanType::List(inner) | PlanType::Pointer(inner) => self.ty(inner),
+            PlanType::List(inner) | PlanType::Pointer(inner) | PlanType::Nullable(inner) => self.ty(inner),
             PlanType::Map(key, value) => [key, value].into_iter().for_each(|part| self.ty(part)),
             PlanType::Function { params, results } => params.iter().chain(results).for_each(|part| self.ty(part)),
         }

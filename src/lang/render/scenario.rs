@@ -146,7 +146,8 @@ pub fn with_should(phrase: &str) -> String {
 
 fn in_a_word(result: &Term) -> Option<String> {
     match result {
-        Term::Constant(name) => Some(name.last().to_string()),
+        // The field that holds a singleton says less than its type.
+        Term::Constant(name) => name.path.iter().rfind(|part| **part != "INSTANCE").map(ToString::to_string),
         Term::Literal { value: Literal::Bool(value), .. } => Some(value.to_string()),
         Term::Literal { value: Literal::Int { value, .. }, .. } => Some(value.to_string()),
         _ => None,

@@ -71,7 +71,7 @@ impl<'a> Terms<'a> {
             PlanType::Map(key, value) => format!("map[{}]{}", self.ty(key)?, self.ty(value)?),
             PlanType::Pointer(target) => format!("*{}", self.ty(target)?),
             PlanType::Function { params, results } => format!("func{}", self.signature(params, results)?),
-            PlanType::Unnamed => return unwritable("a type without a name"),
+            PlanType::Unnamed | PlanType::Nullable(_) => return unwritable("a type without a name"),
         })
     }
 
@@ -143,6 +143,7 @@ impl<'a> Terms<'a> {
             Term::Duration { nanoseconds } => self.duration(*nanoseconds, place)?,
             Term::Any(_) => return unwritable("a range of values"),
             Term::New { .. } => return unwritable("a constructor"),
+            Term::Argument { .. } => return unwritable("a named argument"),
         })
     }
 

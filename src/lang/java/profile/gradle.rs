@@ -147,7 +147,10 @@ impl<'l> Reader<'l> {
             });
             let mapped = MAP_NOTATION.captures_iter(&statement.text);
             let mapped = mapped.map(|map| Dependency::new(&map[1], map.get(2).map(|it| it.as_str()), path));
-            let all = coordinates.chain(mapped).chain(self.in_catalogs(path, statement));
+            // `kotlin("test")` is short for the artifact `kotlin-test`.
+            let short = statement.texts().next().filter(|_| statement.text.contains("kotlin("));
+            let short = short.map(|module| Dependency::new(&format!("kotlin-{module}"), None, path));
+            let all = coordinates.chain(short).chain(mapped).chain(self.in_catalogs(path, statement));
             self.build.dependencies.extend(all.filter(|it| is_among(COMPILE_TIME) || works_at_run_time(&it.name)));
         }
     }

@@ -129,6 +129,7 @@ impl Terms<'_> {
                 }
             }
             Term::Any(_) => return unwritable("a range of values"),
+            Term::Argument { .. } => return unwritable("a named argument"),
             Term::Record { .. } | Term::AddressOf(_) => return unwritable("a struct literal"),
         })
     }

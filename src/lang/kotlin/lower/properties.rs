@@ -15,6 +15,8 @@ pub struct Property<'t> {
     variable: Syntax<'t>,
     getter: Option<Syntax<'t>>,
     setter: Option<Syntax<'t>>,
+    /// It has a setter, if only one without a body.
+    is_guarded: bool,
 }
 
 impl<'t> Property<'t> {
@@ -27,7 +29,8 @@ impl<'t> Property<'t> {
             all.find(|it| it.kind() == kind && it.child("function_body").is_some())
         };
         let variable = syntax.child("variable_declaration")?;
-        Some(Property { syntax, variable, getter: accessor("getter"), setter: accessor("setter") })
+        let is_guarded = syntax.children().chain(following.clone()).any(|it| it.kind() == "setter");
+        Some(Property { syntax, variable, is_guarded, getter: accessor("getter"), setter: accessor("setter") })
     }
 
     /// The name of the variable that holds its value.
@@ -66,6 +69,7 @@ impl<'t> Lowerer<'t> {
             let TypeDecl { kind, modifiers, .. } = *self.builder.type_decl(ty);
             (!modifiers.contains(Modifiers::FINAL), kind == TypeKind::Interface)
         });
+        let implied = if property.is_guarded { implied | Modifiers::GUARDED } else { implied };
         let field = Var {
             name: property.field(),
             visibility: prefix.visibility(),

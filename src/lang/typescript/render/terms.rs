@@ -133,7 +133,12 @@ impl Terms<'_> {
                 let entries: Vec<_> = entries.try_collect()?;
                 self.object(entries)
             }
-            Term::New { .. } | Term::AddressOf(_) | Term::Checked(_) | Term::Duration { .. } | Term::Any(_) => {
+            Term::New { .. }
+            | Term::AddressOf(_)
+            | Term::Checked(_)
+            | Term::Duration { .. }
+            | Term::Any(_)
+            | Term::Argument { .. } => {
                 return unwritable("a kind of value");
             }
         })
