@@ -68,6 +68,7 @@ export class Workbench {
     const env = {
       VSCODE_CLI: '1',
       EXTENSIONS_GALLERY: '{}',
+      XDG_CACHE_HOME: folder,
       XDG_CONFIG_HOME: folder,
       XDG_DATA_HOME: folder,
       ...extraEnv,
