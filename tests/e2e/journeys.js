@@ -29,38 +29,32 @@ export function awaitShown(editor, file, line) {
   });
 }
 
-/** From a marked function to its new test on disk. The mark must go before the test is saved. */
+/** From a marked function to its new test on disk. */
 export async function closeGap(editor, workspace, { source, testFile }, symbol, action) {
   const before = existsSync(workspace.path(testFile)) ? workspace.read(testFile) : '';
   await editor.open(source);
   await awaitMark(editor, symbol);
   await editor.moveTo(workspace.find(source, `${symbol}(`));
   await editor.act(action);
-  const line = await eventually(async () => {
-    const place = await editor.place();
-    assert.ok(place.name === basename(testFile) && place.line > 1, `the editor is at ${place.name}:${place.line}`);
-    return place.line;
-  });
-
-  await editor.open(source);
-  await awaitMark(editor, symbol, false);
-  await editor.open(testFile);
-  await editor.save();
-  const after = await eventually(() => {
+  await awaitShown(editor, testFile);
+  const after = await eventually(async () => {
+    await editor.save();
     assert.ok(workspace.read(testFile).includes(`${symbol}(`), `${testFile} does not call ${symbol}`);
     return workspace.read(testFile).split('\n');
   });
 
-  // Lines such as `@Test` are in old tests too, so those that follow count as well.
-  const atCursor = after.slice(line - 1, line + 2).join('\n');
-  assert.ok(!before.includes(atCursor), `the cursor was not on the new test, but on:\n${atCursor}`);
-  assert.ok(
-    after
-      .slice(line - 1)
-      .join('\n')
-      .includes(`${symbol}(`),
-    'the cursor was below the new test',
-  );
+  // VS Code may show the edited file a moment before the server puts the cursor on the test.
+  await eventually(async () => {
+    const { line } = await editor.place();
+    // Lines such as `@Test` are in old tests too, so those that follow count as well.
+    const atCursor = after.slice(line - 1, line + 2).join('\n');
+    assert.ok(line > 1 && !before.includes(atCursor), `the cursor is not on the new test, but on:\n${atCursor}`);
+    const isAbove = after.slice(line - 1).some((text) => text.includes(`${symbol}(`));
+    assert.ok(isAbove, 'the cursor is below the new test');
+  });
+  await editor.open(source);
+  await awaitMark(editor, symbol, false);
+
   const code = (lines) => lines.filter((text) => !text.startsWith('import'));
   assert.deepEqual(
     code(before.split('\n')).filter((text) => !after.includes(text)),
