@@ -1,8 +1,11 @@
 //! Many tests of one file differ only in their literals.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::shapes::{Label, label};
+use crate::lang::testing::Hook;
 use crate::model::*;
 use crate::resolve::Symbol;
 use crate::rules::{Context, Report, Rule};
@@ -19,8 +22,12 @@ enum Token {
     /// A variable of the test, by the order in which they first appear.
     Local(usize),
     Outer(Sym, Option<Symbol>),
-    /// A class that the test declares. No two are alike.
+    /// A type that the test declares. No two are alike.
     Class(TypeId),
+    /// The types that a statement gives its variables.
+    Declared(String),
+    /// What runs before the test.
+    SetUp(FuncKey),
     Node(Label),
 }
 
@@ -29,7 +36,13 @@ fn check(context: &Context) -> Vec<Report> {
     if context.suite.tests.len() < least {
         return Vec::new();
     }
-    let groups = context.leaf_tests().filter_map(|test| Some((shape(context, test)?, test))).into_group_map();
+    let declarer = |ty: TypeId| match context.code[ty] {
+        TypeDecl { name, parent: Parent::Function(function), .. } if !name.is_empty() => Some((function, ty)),
+        _ => None,
+    };
+    let own_types = context.code.type_ids().filter_map(declarer).collect();
+    let groups =
+        context.leaf_tests().filter_map(|test| Some((shape(context, test, &own_types)?, test))).into_group_map();
     let report = |tests: Vec<&TestCase>| {
         let first = tests.iter().min_by_key(|test| context.spans[test.body].whole.start)?;
         let message =
@@ -40,7 +53,7 @@ fn check(context: &Context) -> Vec<Report> {
 }
 
 /// None for a test without a literal.
-fn shape(context: &Context, test: &TestCase) -> Option<Vec<Token>> {
+fn shape(context: &Context, test: &TestCase, own_types: &HashMap<FuncId, TypeId>) -> Option<Vec<Token>> {
     let code = context.code;
     let mut locals = Vec::new();
     let is_local = |var: VarId| code.scopes(code[var].parent).any(|scope| scope == Parent::Function(test.body));
@@ -58,9 +71,14 @@ fn shape(context: &Context, test: &TestCase) -> Option<Vec<Token>> {
             }
             &Node::Name { name, .. } => Token::Outer(name, context.resolver.symbol(context.file.at(node))),
             &Node::Class(ty) => Token::Class(ty),
+            Node::Let { vars, .. } => {
+                Token::Declared(format!("{:?}", vars.iter().map(|&var| &code[var].ty).collect_vec()))
+            }
             other => Token::Node(label(other)),
         })
     };
-    let tokens = context.nodes_of(test.body).filter_map(token).collect_vec();
+    let set_up = context.hooks(test, Hook::BeforeEach).into_iter().map(Token::SetUp);
+    let own_type = own_types.get(&test.body).copied().map(Token::Class);
+    let tokens = context.nodes_of(test.body).filter_map(token).chain(set_up).chain(own_type).collect_vec();
     tokens.contains(&Token::Literal).then_some(tokens)
 }
