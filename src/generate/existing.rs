@@ -1,9 +1,9 @@
 //! Tells whether a test is there already, where the values that tests supply cannot settle that.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::walk::{self, Goal, Ground, Memory};
 use crate::index::Index;
@@ -11,7 +11,6 @@ use crate::lang::render::{MAX_SPELLED_ITEMS, round_duration, short_text, whole_u
 use crate::lang::testing::Hook;
 use crate::model::*;
 use crate::resolve::{Resolver, Symbol};
-use crate::suite;
 
 /// The names and literals in a test, or in a call.
 type Words = FxHashSet<String>;
@@ -23,19 +22,11 @@ pub struct Existing<'a> {
     file: FileId,
     memory: Memory,
     tests: OnceCell<Vec<Words>>,
-    expecting_failure: RefCell<FxHashMap<FileId, Vec<FuncId>>>,
 }
 
 impl<'a> Existing<'a> {
     pub fn new(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
-        Existing {
-            resolver,
-            index,
-            file,
-            memory: Memory::default(),
-            tests: OnceCell::new(),
-            expecting_failure: RefCell::default(),
-        }
+        Existing { resolver, index, file, memory: Memory::default(), tests: OnceCell::new() }
     }
 
     /// Whether one test has every name and literal of a call. It finds what was generated, however that is laid out.
@@ -48,6 +39,9 @@ impl<'a> Existing<'a> {
     /// Whether one property test has all these names.
     pub fn has_property(&self, names: &[Sym]) -> bool {
         let marks = self.property_marks();
+        if marks.is_empty() {
+            return false;
+        }
         let mut properties = self.tests().iter().filter(|words| marks.iter().any(|&mark| words.contains(mark)));
         // A default export goes by whatever name a test gives it.
         properties.any(|words| names.iter().all(|name| name == "default" || words.contains(name.as_str())))
@@ -83,11 +77,9 @@ impl<'a> Existing<'a> {
         if !self.resolver.program.role(call.file).is_test_code() {
             return false;
         }
-        let (code, mut known) = (self.resolver.code(call.file), self.expecting_failure.borrow_mut());
-        let find = || suite::expecting_failure(self.resolver, call.file, self.index.suite(call.file));
-        let tests = known.entry(call.file).or_insert_with(find);
+        let code = self.resolver.code(call.file);
         code.scopes(Parent::Function(code.owner(call.id)))
-            .any(|scope| matches!(scope, Parent::Function(test) if tests.contains(&test)))
+            .any(|scope| matches!(scope, Parent::Function(test) if self.index.expects_failure(call.to(test))))
     }
 
     fn words_of(&self, file: FileId, body: FuncId, call: Option<NodeId>) -> Words {

@@ -80,6 +80,11 @@ impl<'a> Needs<'a> {
         Needs { evaluator, index, coverage: Coverage::new(evaluator, index), existing, kinds }
     }
 
+    /// Much faster in a large project, where it may then list a need that a test has met.
+    pub fn at_a_glance(self) -> Self {
+        Needs { coverage: self.coverage.at_a_glance(), ..self }
+    }
+
     pub fn of(&self, function: FuncKey) -> Vec<Need> {
         self.kinds.iter().flat_map(|&kind| self.of_kind(function, kind)).collect()
     }

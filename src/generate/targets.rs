@@ -14,6 +14,9 @@ use crate::sites::{self, limits};
 use crate::text::Span;
 use crate::values::Evaluator;
 
+/// A type with more is offered tests without a look at what each function lacks, which would hold up the menu.
+const MAX_EXAMINED_FUNCTIONS: usize = 24;
+
 /// What is to be tested in one file, each once and in source order.
 pub struct Chosen {
     pub functions: Vec<FuncId>,
@@ -29,7 +32,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
     let resolver = Resolver::new(program);
     let evaluator = Evaluator::new(&resolver);
     let existing = Existing::new(&resolver, index, file);
-    let needs = Needs::new(&evaluator, index, &existing, &TestKind::ALL);
+    let needs = Needs::new(&evaluator, index, &existing, &TestKind::ALL).at_a_glance();
     let all_limits = limits::of(&evaluator, file);
     let can_run = |id: FuncId| !entries::of(Names { resolver: &resolver, file }, file.at(id)).signatures.is_empty();
     let holds = |span: DeclSpan| span.whole.cover(span.name).start <= at.start && at.start <= span.whole.end;
@@ -51,7 +54,10 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
 
     let offer = |(symbol, name): (String, Span)| {
         let mut kinds = Vec::new();
-        for id in named(&evaluator, file, name).into_iter().filter(|&id| can_run(id)) {
+        let functions = named(&evaluator, file, name);
+        let is_large = functions.len() > MAX_EXAMINED_FUNCTIONS;
+        kinds.extend(TestKind::ALL.into_iter().filter(|kind| is_large && kind.is_among_all()));
+        for id in functions.into_iter().filter(|&id| !is_large && can_run(id)) {
             // A plain call is for a function that has nothing else.
             let mut has_other = false;
             for kind in TestKind::ALL {

@@ -11,10 +11,15 @@ use crate::model::FuncKey;
 pub type Known = DashMap<Vertex, bool, FxBuildHasher>;
 
 impl Index {
+    /// Whether a function is a test that expects a failure, or runs for one.
+    pub fn expects_failure(&self, test: FuncKey) -> bool {
+        self.links[test.file.index()].failing.binary_search(&test.id).is_ok()
+    }
+
     /// Whether a test that expects a failure reaches the function.
     pub fn is_expected_to_fail(&self, function: FuncKey) -> bool {
         let goal = Vertex::Function(function);
-        let is_failing_test = |vertex: Vertex| matches!(vertex, Vertex::Function(test) if self.links[test.file.index()].failing.binary_search(&test.id).is_ok());
+        let is_failing_test = |vertex: Vertex| matches!(vertex, Vertex::Function(test) if self.expects_failure(test));
         let mut leads_to = FxHashMap::from_iter([(goal, None)]);
         let mut found = vec![goal];
         let mut next = 0;

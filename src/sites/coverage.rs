@@ -51,6 +51,11 @@ impl<'e> Coverage<'e> {
         Coverage { until: Until::FirstDoubt, ..self }
     }
 
+    /// For those who may be told of a gap where there is none, but cannot wait.
+    pub fn at_a_glance(self) -> Self {
+        Coverage { until: Until::Glance, ..self }
+    }
+
     pub fn of(&self, site: &Site) -> Gap {
         let mut input = site.input.clone();
         if let Some(Case::Subtype(Subtype { tag: Some((field, _)), .. })) = site.cases.first() {

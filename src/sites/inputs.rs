@@ -151,7 +151,12 @@ impl<'e> Inputs<'e> {
             Some(_) if self.read(call, 0).is_some() => Vec::new(),
             Some(ty) => {
                 let written = self.evaluator.fields_written_by_methods(ty);
-                written.iter().filter_map(|&name| self.field(receiver.clone(), name)).collect()
+                // Only its place matters, and finding each field's type would take most of a keystroke's time.
+                let place = |&name: &Sym| [&receiver.path[..], &[name]].concat();
+                written
+                    .iter()
+                    .map(|name| Input { path: place(name), ..Input::whole(receiver.root, Ty::Unknown) })
+                    .collect()
             }
             None => {
                 let is_reading =

@@ -12,6 +12,8 @@ const MAX_EXPLORED_STEPS: u64 = 400_000;
 const MAX_STEPS_TO_CERTAINTY: u64 = 30_000;
 /// How many more it may visit once it can no longer be whole.
 const MAX_DOUBTFUL_STEPS: u64 = 20_000;
+/// The same for all of an evaluator's glances together.
+const MAX_STEPS_AT_A_GLANCE: u64 = 5_000;
 /// How many calls in production code one exploration follows backwards.
 const MAX_FOLLOWED_CALLS: usize = 500;
 /// How many answers one value may need.
@@ -31,6 +33,8 @@ pub enum Until {
     /// When it can no longer be whole. Most end after a few steps this way.
     FirstDoubt,
     Exhausted,
+    /// When the little is spent that an editor's menu can wait for.
+    Glance,
 }
 
 /// Something outside an expression that decides its value.
@@ -71,6 +75,8 @@ pub(super) struct Answers {
     given: Vec<(Open, Answer)>,
     /// The functions whose arguments are being worked out. To come back to one is recursion.
     asking: Vec<FuncKey>,
+    /// Where the exploration's steps run out.
+    pub last_step: u64,
 }
 
 impl Evaluator<'_> {
@@ -83,7 +89,11 @@ impl Evaluator<'_> {
         mut attempt: impl FnMut() -> Attempt,
     ) -> bool {
         let seeks_doubt = until == Until::FirstDoubt;
-        let mut last_step = self.steps.get() + if seeks_doubt { MAX_STEPS_TO_CERTAINTY } else { MAX_EXPLORED_STEPS };
+        let mut last_step = match until {
+            Until::FirstDoubt => self.steps.get() + MAX_STEPS_TO_CERTAINTY,
+            Until::Exhausted => self.steps.get() + MAX_EXPLORED_STEPS,
+            Until::Glance => MAX_STEPS_AT_A_GLANCE,
+        };
         let (mut is_whole, mut followed) = (true, 0);
         let mut waiting = VecDeque::from([Answers::default()]);
         while let Some(answers) = waiting.pop_front() {
@@ -93,7 +103,7 @@ impl Evaluator<'_> {
             if !is_whole {
                 last_step = last_step.min(self.steps.get() + MAX_DOUBTFUL_STEPS);
             }
-            self.exploration.replace(Some(answers));
+            self.exploration.replace(Some(Answers { last_step, ..answers }));
             let outcome = attempt();
             let answers = self.exploration.take().unwrap_or_default();
             let Attempt::Hangs(open) = outcome else {

@@ -117,7 +117,8 @@ impl<'r> Evaluator<'r> {
 
     fn bounded(&self, evaluate: impl FnOnce() -> Value) -> Value {
         if self.depth.get() == 0 {
-            self.last_step.set(self.steps.get() + u64::from(MAX_STEPS));
+            let of_exploration = self.exploration.borrow().as_ref().map_or(u64::MAX, |answers| answers.last_step);
+            self.last_step.set(of_exploration.min(self.steps.get() + u64::from(MAX_STEPS)));
         }
         if self.depth.get() >= MAX_DEPTH || self.steps.get() >= self.last_step.get() {
             self.note_influence();
