@@ -16,6 +16,8 @@ mod model;
 mod navigate;
 mod resolve;
 mod rules;
+#[cfg(test)]
+mod shaking;
 mod sites;
 mod suite;
 mod syntax;

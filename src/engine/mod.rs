@@ -1,7 +1,11 @@
 //! Takes changes and hands out immutable snapshots. It does no I/O and knows no protocol.
 
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod threads;
+#[cfg(test)]
+mod workout;
 
 pub use snapshot::Snapshot;
 pub use threads::{spawn, start_pool};

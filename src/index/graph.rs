@@ -120,6 +120,8 @@ pub struct FileLinks {
     pub failing: Vec<FuncId>,
     /// The types whose constructor is called here, unless the file has tests.
     pub constructs: Vec<TypeKey>,
+    /// Linking panicked, and the edges are a guess.
+    pub has_failed: bool,
     /// These links hold until one of these changes.
     pub reads: Reads,
 }

@@ -66,6 +66,10 @@ impl Index {
             .map(|(file, _)| file)
     }
 
+    pub fn has_failed(&self, file: FileId) -> bool {
+        self.links[file.index()].has_failed
+    }
+
     pub fn suite(&self, file: FileId) -> &Suite {
         &self.links[file.index()].suite
     }

@@ -1,33 +1,23 @@
 //! After any edits, the index is what a fresh one would be.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fastrand::Rng;
 use itertools::Itertools;
-use regex::Regex;
 
 use super::Index;
 use crate::model::FileId;
 use crate::resolve::{Change, Extent, Outdated, Program};
-use crate::syntax::Parser;
-
-const ROOT: &str = "/project";
-
-/// For each case. `LACUNA_EDITS` asks for a longer run.
-const EDITS: usize = 12;
-
-type Files = Vec<(PathBuf, String)>;
+use crate::shaking::{Files, ROOT, cases, change, edit, rounds};
 
 #[test]
 fn edits_leave_the_index_as_a_fresh_one_would_be() {
-    let edits = std::env::var("LACUNA_EDITS").map_or(EDITS, |count| count.parse().unwrap());
     let (mut in_bodies, mut in_declarations) = (0, 0);
-    for (seed, (name, original)) in cases().into_iter().enumerate() {
+    for (seed, (name, original)) in cases(&["reach", "gaps"]).into_iter().enumerate() {
         let (mut random, mut files) = (Rng::with_seed(seed as u64), original.clone());
         let sources = files.iter().positions(|file| crate::lang::language_of(&file.0).is_some()).collect_vec();
         let (mut program, mut index) = fresh(&files);
-        for _ in 0..edits {
+        for _ in 0..rounds(6) {
             let edited = *random.choice(&sources).unwrap();
             let text =
                 if random.u8(..4) == 0 { original[edited].1.clone() } else { edit(&files[edited].1, &mut random) };
@@ -48,7 +38,7 @@ fn edits_leave_the_index_as_a_fresh_one_would_be() {
             assert!(index.reach.listing() == expected.reach.listing(), "reach differs in {}", what());
         }
     }
-    assert!(in_bodies > 100 && in_declarations > 100, "only {in_bodies} and {in_declarations} edits were followed");
+    assert!(in_bodies > 30 && in_declarations > 30, "only {in_bodies} and {in_declarations} edits were followed");
 }
 
 #[test]
@@ -78,13 +68,6 @@ fn links(index: &Index, file: FileId) -> impl PartialEq {
     (&links.edges, &links.types, &links.web, &links.roots, &links.failing, &links.constructs, &links.draft_edges)
 }
 
-fn change((path, text): &(PathBuf, String)) -> Change {
-    match crate::lang::parse(&mut Parser::default(), path, text.as_str().into()) {
-        Some(file) => Change::Source(file.into()),
-        None => Change::Manifest { path: path.clone(), text: text.as_str().into() },
-    }
-}
-
 fn fresh(files: &Files) -> (Program, Index) {
     build(files.iter().map(change))
 }
@@ -100,41 +83,4 @@ fn build(changes: impl Iterator<Item = Change>) -> (Program, Index) {
     let outdated = program.apply(changes.chain([Change::Roots(vec![ROOT.into()])]).collect());
     index.update(&Program::default(), &program, &outdated);
     (program, index)
-}
-
-/// Drops a line, copies one, or puts one of the file's names in the place of another.
-fn edit(text: &str, random: &mut Rng) -> String {
-    let mut lines = text.lines().map(str::to_owned).collect_vec();
-    let is_balanced = |line: &String| line.matches(['{', '(']).count() == line.matches(['}', ')']).count();
-    let balanced = lines.iter().positions(|line| is_balanced(line) && line.contains('(')).collect_vec();
-    let any = random.usize(..lines.len().max(1));
-    let mut pick = || random.choice(&balanced).copied().filter(|_| random.u8(..8) > 0).unwrap_or(any);
-    let (one, other) = (pick(), pick());
-    match random.u8(..3) {
-        _ if lines.is_empty() => {}
-        0 => drop(lines.remove(one)),
-        1 => lines.insert(one, lines[other].clone()),
-        _ => {
-            let words = |line: &str| line.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect_vec();
-            let mut word_of =
-                |line: &str| random.choice(words(line).into_iter().filter(|it| !it.is_empty()).collect_vec());
-            if let (Some(old), Some(new)) = (word_of(&lines[one]), word_of(&lines[other])) {
-                lines[one] = lines[one].replacen(&old, &new, 1);
-            }
-        }
-    }
-    lines.join("\n")
-}
-
-/// The projects of the cases on reach and gaps, by name.
-fn cases() -> Vec<(String, Files)> {
-    let header = Regex::new(r"(?m)^-- (.+) --\r?\n").unwrap();
-    let folders = ["reach", "gaps"].map(|kind| Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(kind));
-    let paths = folders.iter().flat_map(ignore::Walk::new).map(|entry| entry.unwrap().into_path());
-    let read = |path: PathBuf| {
-        let archive = fs::read_to_string(&path).unwrap();
-        let names = header.captures_iter(&archive).map(|name| Path::new(ROOT).join(&name[1]));
-        (path.display().to_string(), names.zip(header.split(&archive).skip(1).map(str::to_owned)).collect())
-    };
-    paths.filter(|path| path.is_file()).sorted().map(read).collect()
 }

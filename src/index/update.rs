@@ -149,11 +149,10 @@ fn link_all(program: &Program, files: &[FileId]) -> Vec<Arc<FileLinks>> {
 /// A file on which linking fails may mean anything that it names, so that the failure raises no false alarm.
 fn link_or_mention_all(program: &Program, file: FileId) -> FileLinks {
     catch_unwind(AssertUnwindSafe(|| link::link(program, file))).unwrap_or_else(|_| {
-        tracing::error!("Lacuna failed on {}; please report this", program.source(file).path.display());
         let mention =
             |name| Edge { from: Vertex::loaded(file), to: Vertex::Mention(program.platform(file), name), call: None };
         let edges = program.code(file).nodes.iter().filter_map(Node::last_name).map(mention).sorted().dedup().collect();
         let roots = vec![Root { function: FuncId::TOP_LEVEL, cuts: Vec::new() }];
-        FileLinks { edges, roots, reads: Reads::of_file(file), ..FileLinks::default() }
+        FileLinks { edges, roots, has_failed: true, reads: Reads::of_file(file), ..FileLinks::default() }
     })
 }

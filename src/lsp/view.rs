@@ -11,8 +11,7 @@ use super::calm::Held;
 use super::positions::{Positions, without_bom};
 use super::uris;
 use crate::engine::Snapshot;
-use crate::model::{Finding, Severity};
-use crate::text::Span;
+use crate::model::Finding;
 
 #[derive(Clone)]
 pub struct View {
@@ -93,12 +92,5 @@ fn needs_whole_index(code: &str) -> bool {
 }
 
 fn skipped(reason: impl std::fmt::Display) -> Finding {
-    Finding {
-        code: "skipped",
-        severity: Severity::Info,
-        span: Span::default(),
-        symbol: String::new(),
-        message: format!("This file is not analysed: {reason}."),
-        unchecked: None,
-    }
+    Finding::skipped(format!("This file is not analysed: {reason}."))
 }

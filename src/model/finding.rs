@@ -45,3 +45,13 @@ impl Severity {
         }
     }
 }
+
+impl Finding {
+    /// The code of one that comes from no rule, and says what was not analysed.
+    pub const SKIPPED: &str = "skipped";
+
+    pub fn skipped(message: String) -> Self {
+        let (span, symbol) = Default::default();
+        Finding { code: Self::SKIPPED, severity: Severity::Info, span, symbol, message, unchecked: None }
+    }
+}

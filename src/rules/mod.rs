@@ -5,6 +5,8 @@ mod gaps;
 pub mod ignores;
 mod slop;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use context::{Context, Report};
 pub use gaps::untested_method::is_reportable as deserves_test;
 use itertools::Itertools;
@@ -50,22 +52,57 @@ pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
         Role::Test | Role::TestSupport => slop::RULES,
         Role::Background => &[],
     };
+    let mut findings = apply(rules, program, index, file);
+    ignores::remove_ignored(program.source(file), &mut findings);
+    if index.has_failed(file) {
+        findings.push(failure("finding what this file calls"));
+    }
+    findings
+}
+
+/// A rule that panics costs only its own findings.
+fn apply(rules: &[Rule], program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
     let resolver = Resolver::new(program);
     let evaluator = Evaluator::new(&resolver);
     let context = Context::new(&evaluator, index, file);
-    let findings = |(rule, severity): (&Rule, Severity)| {
-        let code = rule.code;
-        (rule.check)(&context).into_iter().map(move |report| Finding {
-            code,
+    let mut findings = Vec::new();
+    for (position, rule) in rules.iter().enumerate() {
+        let Some(severity) = context.settings.severity(rule.code, rule.severity) else { continue };
+        let Ok(reports) = catch_unwind(AssertUnwindSafe(|| (rule.check)(&context))) else {
+            findings.push(failure(&format!("checking for `{}`", rule.code)));
+            // What the context remembers may be half made, so the rest get a new one.
+            findings.extend(apply(&rules[position + 1..], program, index, file));
+            break;
+        };
+        findings.extend(reports.into_iter().map(|report| Finding {
+            code: rule.code,
             severity: if report.is_minor { Severity::Hint } else { severity },
             span: report.span,
             symbol: report.symbol,
             message: report.message,
             unchecked: report.unchecked,
-        })
-    };
-    let active = rules.iter().filter_map(|rule| Some((rule, context.settings.severity(rule.code, rule.severity)?)));
-    let mut findings = active.flat_map(findings).collect();
-    ignores::remove_ignored(program.source(file), &mut findings);
+        }));
+    }
     findings
+}
+
+fn failure(work: &str) -> Finding {
+    Finding::skipped(format!("Lacuna failed while {work}; please report this."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::values::fixture::Fixture;
+
+    #[test]
+    fn a_rule_that_panics_is_named_and_the_others_go_on() {
+        let rule = |code, check| Rule { code, severity: Severity::Info, page: "", check };
+        let finds: fn(&Context) -> Vec<Report> = |_| vec![Report::new(Default::default(), "", "found")];
+        let rules = [rule("before", finds), rule("broken", |_| panic!("on purpose")), rule("after", finds)];
+        let Fixture { program, index } = Fixture::new(&[("a.ts", "")]);
+        let findings = apply(&rules, &program, &index, FileId(0));
+        assert_eq!(findings.iter().map(|finding| finding.code).collect_vec(), ["before", "skipped", "after"]);
+        assert!(findings[1].message.contains("`broken`"), "{findings:?}");
+    }
 }

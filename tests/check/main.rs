@@ -3,6 +3,7 @@
 mod base;
 mod cache;
 mod formats;
+mod odd_files;
 mod pages;
 mod settings;
 #[path = "../support/mod.rs"]

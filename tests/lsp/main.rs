@@ -12,6 +12,7 @@ mod lenses;
 mod plugins;
 mod project;
 mod protocol;
+mod sessions;
 mod settings;
 mod shop;
 #[path = "../support/mod.rs"]

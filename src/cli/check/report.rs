@@ -52,9 +52,11 @@ impl<'a> Report<'a> {
         let (checked, mut skipped): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
         let foreign = paths.iter().unique().filter(|path| !path.is_dir() && project.snapshot.file(path).is_none());
         skipped.extend(foreign.map(|path| Skipped { path: project.show(path), reason: NOT_A_SOURCE_FILE.into() }));
-        skipped.sort();
         let files_checked = checked.len();
         let mut findings = checked.into_iter().flatten().collect_vec();
+        let failures = findings.extract_if(.., |finding| finding.code == Finding::SKIPPED);
+        skipped.extend(failures.map(|failure| Skipped { path: failure.path, reason: failure.message }));
+        skipped.sort();
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
         Self { findings, skipped, files_checked, old_findings: 0 }
     }

@@ -85,7 +85,18 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
         edges.iter().filter(|edge| !suite.drafts.is_empty() && edge.call.is_some_and(is_in_draft)).copied().collect();
     let mut failing = suite::expecting_failure(&resolver, file, &suite);
     failing.sort_unstable();
-    FileLinks { edges, draft_edges, types, web, suite, roots, failing, constructs, reads: resolver.into_reads() }
+    FileLinks {
+        edges,
+        draft_edges,
+        types,
+        web,
+        suite,
+        roots,
+        failing,
+        constructs,
+        has_failed: false,
+        reads: resolver.into_reads(),
+    }
 }
 
 impl Linker<'_, '_> {
