@@ -20,6 +20,8 @@ pub struct Runtime {
     pub gives_own_types: fn(&str) -> bool,
     /// The functions that a compiler calls for the syntax of the file at this path.
     pub implied_calls: fn(&Path) -> &'static [&'static str],
+    /// Production code that has this text holds tests of its own.
+    pub in_source_tests: Option<&'static str>,
     /// Whether the library function at this path may call the methods of what it is given.
     pub inspects_arguments: fn(&str) -> bool,
     /// Whether a library that inspects a value may call this method.

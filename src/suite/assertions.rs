@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use heck::ToSnakeCase;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::chains::{Chain, is_dropped};
@@ -11,7 +12,7 @@ use super::claims::{self, Claim};
 use super::{meaning, testing};
 use crate::lang::testing::{Check, Meaning, Operands};
 use crate::model::*;
-use crate::resolve::{Callee, Resolver, Symbol, Ty};
+use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
 
 #[derive(Clone, Debug)]
 pub struct Assertion {
@@ -147,6 +148,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 [constructors, resolver.methods(ty).to_vec()].concat()
             }
             (_, Callee::Construct { constructors, .. }) => constructors,
+            (_, Callee::Library(path)) if path.contains(".extend()") => self.methods_of_fixtures(node.file, path),
             (Node::Name { .. } | Node::Member { .. }, _) if !resolver.code(node.file).is_callee(node.id) => {
                 match resolver.ty(node) {
                     Ty::Function(function) => vec![function],
@@ -163,6 +165,26 @@ impl<'a, 'p> Assertions<'a, 'p> {
         };
         functions.retain(|&function| resolver.program.role(function.file).is_test_code() && !is_inside(function));
         functions
+    }
+
+    /// A runner hands a test its own fixtures untyped, so a method of one is looked for by name, in what the file
+    /// imports and what that does.
+    fn methods_of_fixtures(&self, file: FileId, path: Sym) -> Vec<FuncKey> {
+        let resolver = self.resolver;
+        let imported = |file: FileId| {
+            resolver.declarations(file).imports.iter().filter_map(move |import| {
+                match resolver.module(file, import.from)? {
+                    Symbol::Module(module) => {
+                        Some(module).filter(|&module| resolver.program.role(module).is_test_code())
+                    }
+                    _ => None,
+                }
+            })
+        };
+        let files = imported(file).flat_map(|module| imported(module).chain([module])).chain([file]).unique();
+        let functions = files.flat_map(|file| resolver.declarations(file).function_ids().map(move |id| file.at(id)));
+        let is_it = |&method: &FuncKey| resolver[method].name == simple_name(path) && resolver.owner(method).is_some();
+        functions.filter(is_it).collect()
     }
 
     fn at(&self, node: NodeKey, function: FuncId) -> Option<Assertion> {

@@ -46,7 +46,8 @@ impl Finder<'_, '_> {
         }
         // Inside a test, `test.skip(condition, "why")` declares nothing.
         let Some((first, rest)) = title(self.code, call) else { return };
-        if rest.iter().all(|&arg| self.resolver.ty(self.file.at(arg)).kind().is_some())
+        let is_row = part == Part::Suite && !rest.is_empty();
+        if (!is_row && rest.iter().all(|&arg| self.resolver.ty(self.file.at(arg)).kind().is_some()))
             || matches!(self.code[first], Node::Function(_))
         {
             return;

@@ -6,10 +6,10 @@ use heck::ToSnakeCase;
 use regex::Regex;
 
 use super::claims::is_error;
-use super::{Assertion, Assertions, Suite, TestCase};
-use crate::lang::testing::{Check, Hook, Mode};
+use super::{Assertion, Assertions, Suite, TestCase, testing};
+use crate::lang::testing::{Check, Hook, Meaning, Mode};
 use crate::model::*;
-use crate::resolve::Resolver;
+use crate::resolve::{Resolver, Ty};
 
 /// Parts of the names under which libraries know the HTTP statuses of failure, or ask for one.
 static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
@@ -31,7 +31,7 @@ pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Ve
         let own = assertions.of(file.at(test.body));
         test.mode == Mode::ExpectsFailure
             || own.iter().any(|assertion| is_about_failure(resolver, assertion))
-            || (!own.is_empty() && names_failed_status(resolver, file, test))
+            || (!own.is_empty() && has_signs_of_failure(resolver, file, test))
     };
     let tests = suite.tests.iter().filter(|test| test.mode != Mode::Skipped).filter(expects);
     let mut bodies: Vec<_> = tests.map(|test| test.body).collect();
@@ -52,8 +52,14 @@ fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
     let (at, code) = (assertion.at, resolver.code(assertion.at.file));
     let is_in_handler = code.ancestors(at.id).any(|outer| matches!(code[outer], Node::Catch { .. }));
     let mentions_error = |node: NodeKey| {
-        let is_one = |part: NodeId| code[part].last_name().is_some() && is_error(resolver, node.to(part));
-        node.file == at.file && code.descendants(node.id).any(is_one)
+        let is_one = |part: NodeId| {
+            (code[part].last_name().is_some() || code.callee(part).is_some()) && is_error(resolver, node.to(part))
+        };
+        let is_about_one = |node: NodeKey| node.file == at.file && code.descendants(node.id).any(is_one);
+        let is_message = |text: NodeKey| {
+            text.file == at.file && code.receiver(text.id).is_some_and(|error| is_error(resolver, text.to(error)))
+        };
+        is_about_one(node) || is_message(resolver.behind_names(node))
     };
     // The project's own `shouldThrow`.
     let helper =
@@ -72,8 +78,8 @@ fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
         })
 }
 
-/// A request is expected to fail by its status.
-fn names_failed_status(resolver: &Resolver, file: FileId, test: &TestCase) -> bool {
+/// A request is expected to fail by its status, a promise by its handler, and a table's row by the check that it holds.
+fn has_signs_of_failure(resolver: &Resolver, file: FileId, test: &TestCase) -> bool {
     let code = resolver.code(file);
     // A table's rows are written beside the test, or under a name.
     let written = test.call.or(code[test.body].body).into_iter().flat_map(|root| code.deep_descendants(root));
@@ -83,7 +89,19 @@ fn names_failed_status(resolver: &Resolver, file: FileId, test: &TestCase) -> bo
     });
     let (mut has_status, mut has_number) = (false, false);
     for node in nodes {
+        let takes_rejection = |name: Sym| {
+            let handlers = code.parent(node).map_or(0, |call| code.arguments(call).len());
+            code.is_callee(node) && (name == "catch" || name == "allSettled" || (name == "then" && handlers == 2))
+        };
+        let is_failure_check = || {
+            let is_in_row =
+                code.parent(node).is_some_and(|row| matches!(code[row], Node::Entry { .. } | Node::Composite { .. }));
+            is_in_row
+                && matches!(resolver.ty(file.at(node)), Ty::Library(path)
+                    if matches!((testing(resolver, file).meaning)(&path), Some(Meaning::Asserts(Check::Fails, _))))
+        };
         match code[node] {
+            Node::Member { name, .. } if takes_rejection(name) || is_failure_check() => return true,
             Node::Literal(Literal::Int { value: 400..600, .. }) => has_number = true,
             Node::Name { name, binding: None } | Node::Member { name, .. } if name.len() > 3 => {
                 if FAILURE.is_match(&name) {

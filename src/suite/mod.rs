@@ -198,10 +198,18 @@ pub fn look_up<T>(resolver: &Resolver, call: NodeKey, table: impl Fn(&str) -> Op
 /// decides.
 pub fn meaning(resolver: &Resolver, call: NodeKey) -> Option<Meaning> {
     let table = testing(resolver, call.file).meaning;
-    let matters = |path: &str| table(path).filter(|meaning| !matches!(meaning, Meaning::Harmless));
+    let matters = |path: &str| match table(path)? {
+        Meaning::Harmless => None,
+        // Without a matcher, it is another library's function of the same name.
+        Meaning::AssertsThat(_) if resolver.code_at(call).arguments(call.id).len() == 1 => None,
+        meaning => Some(meaning),
+    };
     look_up(resolver, call, matters).or_else(|| {
         let Callee::Library(path) = resolver.callee(call) else { return None };
-        alternatives(path).iter().all(|path| table(path).is_some()).then_some(Meaning::Harmless)
+        alternatives(path)
+            .iter()
+            .all(|path| matches!(table(path), Some(Meaning::Harmless)))
+            .then_some(Meaning::Harmless)
     })
 }
 

@@ -84,6 +84,8 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     let draft_edges =
         edges.iter().filter(|edge| !suite.drafts.is_empty() && edge.call.is_some_and(is_in_draft)).copied().collect();
     let mut failing = suite::expecting_failure(&resolver, file, &suite);
+    // Tests inside production code are not told apart, so any of them may expect a failure.
+    failing.extend(roots.iter().filter(|_| !program.role(file).is_test_code()).map(|root| root.function));
     failing.sort_unstable();
     FileLinks {
         edges,

@@ -9,7 +9,9 @@ impl Linker<'_, '_> {
     pub(super) fn link_roots(&mut self, suite: &Suite) -> Vec<Root> {
         let program = self.resolver.program;
         if !self.is_test_code() {
-            return Vec::new();
+            let text = &program.source(self.file).text;
+            let has_tests = self.runtime.in_source_tests.is_some_and(|mark| text.contains(mark));
+            return Vec::from_iter(has_tests.then_some(Root { function: FuncId::TOP_LEVEL, cuts: Vec::new() }));
         }
         let is_dormant = |function: FuncId| {
             self.code

@@ -87,6 +87,7 @@ pub static RUNTIME: Runtime = Runtime {
     only_called_by_name: &[],
     gives_own_types: |_| false,
     implied_calls: |_| &[],
+    in_source_tests: None,
     inspects_arguments,
     is_inspected: |function| function.visibility == Visibility::Public,
     is_inert: |name| INERT_ANNOTATIONS.contains(&name),

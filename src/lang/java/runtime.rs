@@ -40,6 +40,7 @@ pub static RUNTIME: Runtime = Runtime {
     only_called_by_name: &["clone", "removeAll", "removeIf", "replaceAll", "retainAll"],
     gives_own_types,
     implied_calls: |_| &[],
+    in_source_tests: None,
     inspects_arguments,
     is_inspected: is_bean_accessor,
     is_inert: |name| INERT_ANNOTATIONS.contains(&name),

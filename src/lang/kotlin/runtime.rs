@@ -27,6 +27,7 @@ pub static RUNTIME: Runtime = Runtime {
     // Scope functions make anything of a text or a number.
     gives_own_types: |_| false,
     implied_calls: |_| &["component1", "component2", "component3", "component4", "component5"],
+    in_source_tests: None,
     inspects_arguments,
     is_inspected,
     is_inert: |name| INERT_ANNOTATIONS.contains(&name) || name.starts_with("Experimental") || (JVM.is_inert)(name),

@@ -59,6 +59,7 @@ pub static RUNTIME: Runtime = Runtime {
     only_called_by_name: &[],
     gives_own_types: |_| false,
     implied_calls,
+    in_source_tests: Some("import.meta.vitest"),
     inspects_arguments,
     is_inspected: |function| function.visibility == Visibility::Public,
     is_inert: |_| false,

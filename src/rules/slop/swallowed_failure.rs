@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::lang::testing::{Check, Mode};
+use crate::lang::testing::{Check, Meaning, Mode};
 use crate::model::*;
 use crate::rules::{Context, Report, Rule};
 use crate::suite::{self, Assertion, Claim, Effect, TestCase};
@@ -65,6 +65,7 @@ impl Attempt<'_, '_> {
                 _ => None,
             });
             matches!(assertion.effect, Effect::Complete | Effect::Unconditional)
+                && !matches!(suite::meaning(self.context.resolver, assertion.at), Some(Meaning::AssertsSoftly(..)))
                 && nearest_try == Some(self.body)
                 && !is_scene
         };

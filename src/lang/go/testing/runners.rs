@@ -12,7 +12,7 @@ pub fn declaration(path: &str) -> Option<(Part, Mode)> {
     }
     let part = |name: &str| match name {
         "It" | "Specify" | "DescribeTable" => Some(Part::Test),
-        "Describe" | "Context" | "When" | "DescribeTableSubtree" => Some(Part::Suite),
+        "Describe" | "Context" | "When" | "DescribeTableSubtree" | "Entry" => Some(Part::Suite),
         "BeforeEach" | "JustBeforeEach" => Some(Part::Hook(Hook::BeforeEach)),
         "AfterEach" | "JustAfterEach" => Some(Part::Hook(Hook::AfterEach)),
         "BeforeAll" | "AfterAll" | "BeforeSuite" | "AfterSuite" => Some(Part::Hook(Hook::Once)),

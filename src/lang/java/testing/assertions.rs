@@ -77,6 +77,8 @@ fn classic(name: &str, pair: Operands, after_message: bool) -> Option<Meaning> {
         "assertThrows" | "assertThrowsExactly" | "expectThrows" => Meaning::Asserts(Check::Fails, Operands::one(1)),
         "assertDoesNotThrow" => Meaning::Asserts(Check::Succeeds, single),
         "assertThat" => Meaning::AssertsThat(Operands { after_message: true, ..Operands::two(0, 1) }),
+        // These are AssertJ's, where both libraries are imported with a star.
+        _ if name.starts_with("assertThat") => return None,
         // It only groups the assertions in its lambdas.
         "assertAll" => Meaning::Harmless,
         "fail" => Meaning::Fails,
@@ -95,6 +97,10 @@ fn assertj(owner: &str, name: &str) -> Option<Meaning> {
         _ if name.contains("Exception") && (name.starts_with("assertThat") || name.starts_with("then")) => {
             Meaning::Asserts(Check::Fails, Operands::one(0))
         }
+        "assertThatCode" | "thenCode" => Meaning::Starts(|name, count| match fluent(name, count) {
+            Link::Checks(check) if check != Check::Succeeds && name != "isNull" => Link::Checks(Check::Fails),
+            link => link,
+        }),
         "assertWith" => Meaning::Asserts(Check::Other, Operands::one(0)),
         "assertAll" | "assertSoftly" | "thenSoftly" => Meaning::Harmless,
         "fail" | "failBecauseExceptionWasNotThrown" | "shouldHaveThrown" => Meaning::Fails,
@@ -120,6 +126,7 @@ fn fluent(name: &str, _: Option<usize>) -> Link {
         | "withThreadDumpOnError"
         | "inHexadecimal"
         | "inBinary"
+        | "equals"
         | "named" => Link::Passive,
         _ if name.starts_with("using") || name.starts_with("ignoring") || name.starts_with("withComparator") => {
             Link::Narrows

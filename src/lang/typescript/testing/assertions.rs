@@ -31,7 +31,14 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         ["assert" | "node:assert" | "node:assert/strict", name]
         | ["chai", "assert", name]
         | ["node:assert", "strict", name] => assert(name).or(other),
+        ["chai", "should()", "throw" | "Throw"] => Some(Meaning::Asserts(Check::Fails, Operands::one(0))),
+        ["chai", "should()", _, ..] => other,
+        ["sinon", "assert", name] if name.starts_with("called") => {
+            Some(Meaning::Asserts(Check::Called, Operands::one(0)))
+        }
         ["sinon", "assert", ..] => other,
+        ["vi", "waitFor"] => Some(Meaning::AssertsLater(Check::Other)),
+        [_, "waitFor"] if path.starts_with("@testing-library/") => Some(Meaning::AssertsLater(Check::Other)),
         ["ts-mockito", "verify"] => {
             Some(Meaning::Starts(|_, count| count.map_or(Link::Uncalled, |_| Link::Checks(Check::Called))))
         }
@@ -43,7 +50,13 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         {
             Some(Meaning::Harmless)
         }
-        [name] if is_context && path.starts_with("ava") || path.starts_with("tap") => assert(name).or(other),
+        [name] if is_context && path.starts_with("ava") || path.starts_with("tap") => {
+            // The runner notes a failure, whatever catches it.
+            assert(name).or(other).map(|meaning| match meaning {
+                Meaning::Asserts(check, operands) => Meaning::AssertsSoftly(check, operands),
+                meaning => meaning,
+            })
+        }
         // `done`: the test fails unless it is called, and without an error.
         [] if is_context => other,
         ["fast-check", "assert"] => other,

@@ -55,7 +55,8 @@ fn steps(path: &str) -> Vec<&str> {
     let mut steps: Vec<_> = path.split('.').collect();
     let module = steps[0].split('(').next().unwrap_or_default();
     if RUNNERS.contains(&module) {
-        let is_default_export = steps.len() == 1 || steps[0] != module || runners::is_modifier(steps[1]);
+        let is_default_export =
+            steps.len() == 1 || steps[0] != module || runners::is_modifier(steps[1].trim_end_matches("(callback)"));
         match steps[0] {
             _ if !is_default_export => drop(steps.remove(0)),
             first if first.ends_with("(callback)") => steps[0] = "test(callback)",
