@@ -38,6 +38,7 @@ impl Names<'_> {
 
     pub fn function(&self, key: FuncKey) -> Result<Named, String> {
         let function = &self.resolver[key];
+        self.check_opt_in(key.file, function.name, &function.annotations)?;
         let parent = self.resolver.owner(key).map_or(key.to(function.parent), |owner| owner.to(Parent::Type(owner.id)));
         self.declaration(parent, function.name, function.visibility, Symbol::Function(key))
     }
@@ -49,7 +50,23 @@ impl Names<'_> {
 
     pub fn declared_type(&self, key: TypeKey) -> Result<Named, String> {
         let ty = &self.resolver[key];
+        self.check_opt_in(key.file, ty.name, &ty.annotations)?;
         self.declaration(key.to(ty.parent), ty.name, ty.visibility, Symbol::Type(key))
+    }
+
+    fn check_opt_in(&self, file: FileId, name: Sym, annotations: &[NodeId]) -> Result<(), String> {
+        let (resolver, marks) = (self.resolver, self.behaviour().opt_in_marks);
+        let target =
+            |at: NodeKey| if let Node::Annotation { target, .. } = resolver[at] { Some(at.to(target)) } else { None };
+        let is_mark = |at: NodeKey| {
+            target(at).and_then(|it| resolver[it].last_name()).is_some_and(|name| marks.contains(&name.as_str()))
+        };
+        let mut classes = annotations.iter().filter_map(|&it| resolver.named_ty(target(file.at(it))?).declaration());
+        if !marks.is_empty() && classes.any(|class| resolver[class].annotations.iter().any(|&it| is_mark(class.to(it))))
+        {
+            return Err(format!("`{name}` needs an opt-in"));
+        }
+        Ok(())
     }
 
     fn declaration(

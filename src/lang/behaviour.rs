@@ -22,6 +22,8 @@ pub struct Behaviour {
     pub counts_bytes: bool,
     /// The names of annotations that forbid null for a parameter. A code generator may enforce them unseen.
     pub non_null_marks: &'static [&'static str],
+    /// The names of annotations that mark another as one whose use a caller has to consent to.
+    pub opt_in_marks: &'static [&'static str],
     /// What a library's function or constructor does, by its path.
     pub function: fn(&str) -> Option<Effect>,
     pub method: fn(Family, &str) -> Option<Effect>,
@@ -87,8 +89,9 @@ pub enum Effect {
     Entries,
     /// Calls the function among its arguments with the elements of its first operand.
     Visits(Visit),
-    /// Calls its argument with its receiver, and gives the result or else the receiver.
+    /// Calls its argument with its receiver, or on it, and gives the result or else the receiver.
     Passes {
+        as_this: bool,
         gives_result: bool,
     },
     /// The opposite of a test.

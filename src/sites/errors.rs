@@ -161,18 +161,34 @@ fn is_received(resolver: &Resolver, node: NodeKey) -> bool {
     }
 }
 
+/// How many ways the values can go that a condition of nothing but tests of sealed types looks at.
+fn combinations(resolver: &Resolver, condition: NodeKey) -> Option<usize> {
+    match resolver[condition] {
+        Node::Binary { op: BinaryOp::And, left, right } => {
+            combinations(resolver, condition.to(left))?.checked_mul(combinations(resolver, condition.to(right))?)
+        }
+        Node::Is { value, .. } => Some(resolver.subtypes(&resolver.ty(condition.to(value)))?.len()),
+        _ => None,
+    }
+}
+
 /// It says that it cannot happen, or stands after arms that take every value.
 fn is_impossible(resolver: &Resolver, failure: NodeKey) -> bool {
     let code = resolver.code(failure.file);
     let words =
         format!("{} {}", code[code.owner(failure.id)].name, resolver.program.text(failure)).to_snake_case() + "_";
     let has_all_arms = |switch: NodeId| {
-        let Node::Match { subject: Some(subject), arms } = &code[switch] else { return false };
+        let Node::Match { subject, arms } = &code[switch] else { return false };
         let labels = arms.iter().flat_map(|&arm| match &code[arm] {
             Node::Arm { labels, .. } => &labels[..],
             _ => &[],
         });
-        let named = labels.filter(|&&label| code[label] != Node::Default).count();
+        let labels = labels.filter(|&&label| code[label] != Node::Default);
+        let named = labels.clone().count();
+        let Some(subject) = subject else {
+            let mut each = labels.map(|&label| combinations(resolver, failure.to(label)));
+            return named > 0 && each.all(|count| count.is_some_and(|count| named >= count));
+        };
         let ty = resolver.ty(failure.to(*subject));
         let cases = resolver.variants(&ty).map(|all| all.len()).or_else(|| Some(resolver.subtypes(&ty)?.len()));
         // A Go constant's type has other values too.

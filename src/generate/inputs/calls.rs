@@ -163,6 +163,9 @@ impl Builder<'_> {
             self.satisfy(Slot::CALL, *function).unwrap_or_default();
             return self.construction(Slot::CALL, owner, Some(*function))?.given();
         }
+        if matches!(owner.core(), Ty::Signature(..)) {
+            return Err("it extends a function, and a lambda does not show its type".into());
+        }
         let pointer = Ty::Pointer(Rc::new(owner.clone()));
         let receiver = match declared.receiver.map(|receiver| self.resolver.var_ty(function.to(receiver))) {
             _ if extended.is_some() => owner.clone(),
@@ -196,10 +199,11 @@ impl Builder<'_> {
         let term = if declared.kind == FunctionKind::Getter {
             Term::Property { receiver, name }
         } else {
-            let type_args = if declared.receiver.is_some() && extended.is_none() {
-                Vec::new()
-            } else {
-                self.needed_type_args(*function, type_args)?
+            let type_args = match extended {
+                None if declared.receiver.is_some() => Vec::new(),
+                // A singleton of a generic type shows no type arguments.
+                Some(_) if matches!(*receiver, Term::Constant(_)) => self.names.all_spelled(type_args)?,
+                _ => self.needed_type_args(*function, type_args)?,
             };
             Term::Method { receiver, name, type_args, args }
         };
@@ -220,10 +224,12 @@ impl Builder<'_> {
     fn needed_type_args(&self, function: FuncKey, type_args: &[Ty]) -> Making<Vec<PlanType>> {
         let declared = &self.resolver[function];
         let is_shown = |param: &TypeParam| {
+            let is_given = |it: &&VarId| self.names.is_dynamic() || self.resolver[function.to(**it)].default.is_none();
             declared
                 .params
                 .iter()
                 .chain(&declared.receiver)
+                .filter(is_given)
                 .any(|&it| mentions(&self.resolver.var_ty(function.to(it)), param.name))
         };
         match self.names.all_spelled(type_args) {
@@ -273,7 +279,12 @@ impl Builder<'_> {
         if let (Some(Ty::Instance(_, given)), Ty::Instance(_, wanted)) = (results.first().map(Ty::core), ty.core()) {
             for (param, arg) in params.iter().zip(&mut type_args) {
                 let place = given.iter().position(|it| matches!(it, Ty::Param(name, _) if *name == param.name));
-                place.and_then(|place| wanted.get(place)).inspect(|wanted| *arg = (*wanted).clone());
+                let is_in_bounds =
+                    |wanted: &&Ty| wanted.kind().is_none() || !matches!(arg, Ty::Instance(..) | Ty::Foreign(..));
+                place
+                    .and_then(|place| wanted.get(place))
+                    .filter(is_in_bounds)
+                    .inspect(|wanted| *arg = (*wanted).clone());
             }
         }
         let may_fail = matches!(&results[..], [_, error] if error.kind() == Some(PrimitiveKind::Error));

@@ -1,7 +1,7 @@
 //! What comes with extensions: named arguments, implied receivers, properties and operators that run code.
 
 use super::{Data, Exit, Flow, Source, Value, Walker};
-use crate::lang::behaviour::Family;
+use crate::lang::behaviour::{Effect, Family};
 use crate::model::*;
 use crate::resolve::{Symbol, Ty};
 
@@ -28,10 +28,13 @@ impl Walker<'_> {
         Ok(params.iter().zip(given).map(value).collect())
     }
 
-    /// The text, number or collection that is extended, if a bare name stands for one of its members.
+    /// The receiver on which a bare name stands for a library's member or extension.
     pub(super) fn implied_receiver(&self, node: NodeKey) -> Option<(Value, Sym)> {
         let &Node::Name { name, binding: None } = self.node(node) else { return None };
         let this = self.has_extensions(node).then(|| self.this())?;
+        if matches!((self.behaviour.method)(Family::Other, &name), Some(Effect::Passes { .. })) {
+            return Some((this, name));
+        }
         let is_plain = matches!(this.data.family(), Some(Family::Text | Family::Scalar | Family::List | Family::Map));
         let is_free = matches!(self.resolver.symbol(node), Some(Symbol::Library(path)) if self.effect_of(path).is_some())
             || (self.resolver.semantics(node.file).builtin)(&name).is_some()

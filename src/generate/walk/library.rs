@@ -174,8 +174,14 @@ impl Walker<'_> {
             Requires(path) | RequiresPresent(path) | RequiresFilled(path) => {
                 return self.require(node, effect, path, first);
             }
-            Passes { gives_result } => {
-                let result = self.call_back(node, rest.first().unwrap_or(&Value::default()), vec![first.clone()])?;
+            Passes { as_this, gives_result } => {
+                let result = match rest {
+                    [Value { data: Data::Closure(block, scope), .. }] if as_this => {
+                        self.invoke(*block, Some(first.clone()), scope.clone(), Vec::new())?
+                    }
+                    [function] => self.call_back(node, function, vec![first.clone()])?,
+                    _ => self.may_fail(node),
+                };
                 return Ok(if gives_result { result } else { first.clone() });
             }
             Not(test) => {

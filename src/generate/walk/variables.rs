@@ -16,7 +16,9 @@ impl Walker<'_> {
 
     /// The innermost instance around the running code that has the members of `owner`.
     pub(super) fn instance_of(&self, owner: TypeKey) -> Value {
-        let mut around = std::iter::successors(Some(self.this()), |inner| inner.data.object()?.outer.clone());
+        let receivers = self.frames().filter_map(|frame| frame.this.clone());
+        let mut around =
+            receivers.flat_map(|this| std::iter::successors(Some(this), |inner| inner.data.object()?.outer.clone()));
         let has_them = |value: &Value| {
             value.data.object().and_then(|object| object.ty).is_some_and(|ty| self.resolver.inherits(ty, owner))
         };

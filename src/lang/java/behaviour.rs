@@ -13,6 +13,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     growing_list: Some("java.util.ArrayList"),
     counts_bytes: false,
     non_null_marks: &["NonNull", "Nonnull"],
+    opt_in_marks: &[],
     function,
     method,
     sample,

@@ -8,6 +8,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     mock_library: Some("MockK"),
     growing_list: None,
     non_null_marks: &[],
+    opt_in_marks: &["RequiresOptIn"],
     function,
     method,
     sample,
@@ -55,8 +56,9 @@ fn method(family: Family, name: &str) -> Option<Effect> {
         (Text, "isNotBlank") => Effect::Not(&Effect::IsBlank),
         (Text | List | Map | Other, "isNullOrEmpty") => Effect::AbsentOr(&Effect::IsEmpty),
         (Text | Other, "isNullOrBlank") => Effect::AbsentOr(&Effect::IsBlank),
-        (_, "let") => Effect::Passes { gives_result: true },
-        (_, "also") => Effect::Passes { gives_result: false },
+        (_, "let" | "also" | "run" | "apply") => {
+            Effect::Passes { as_this: matches!(name, "run" | "apply"), gives_result: matches!(name, "let" | "run") }
+        }
         (Text, "toInt" | "toLong") => Effect::Parses("java.lang.NumberFormatException"),
         (Text, "split" | "lines") | (List, "reversed" | "filterNotNull") => Effect::Gives(List),
         (List, "joinToString") => Effect::Gives(Text),

@@ -12,6 +12,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     growing_list: None,
     counts_bytes: false,
     non_null_marks: &[],
+    opt_in_marks: &[],
     function,
     method,
     sample,

@@ -56,6 +56,7 @@ impl<'a> Terms<'a> {
             if before.trim_start().starts_with("context(") || head.contains("context(") {
                 return Err(format!("`{}` has context parameters", function.last()));
             }
+            // A library's markers can be told only by their names.
             let needs_consent = |word: &str| {
                 word.starts_with("@Experimental")
                     || (word.starts_with('@')
