@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 
+use crate::lang::Callback;
 use crate::lang::values::Operation;
 use crate::model::*;
 use crate::resolve::{Callee, Resolver, Space, Symbol, Ty};
@@ -86,8 +87,18 @@ impl<'e> Inputs<'e> {
         Some(Inputs { evaluator, resolver, function, code, body, changes: OnceCell::new() })
     }
 
+    /// With those of a block that is run at once on the same receiver, as a builder's `= apply { … }` is.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.code.descendants(self.body)
+        let block = move |node: NodeId| {
+            let Node::Function(lambda) = self.code[node] else { return None };
+            let (call, _) = self.resolver.passed_to(self.function.to(lambda))?;
+            let is_run =
+                self.code.receiver(call.id).is_none() && self.resolver.callback(call) == Some(Callback::OnReceiver);
+            self.code[lambda].body.filter(|_| is_run)
+        };
+        self.code.descendants(self.body).flat_map(move |node| {
+            std::iter::once(node).chain(block(node).into_iter().flat_map(|body| self.code.descendants(body)))
+        })
     }
 
     pub fn key(&self, node: NodeId) -> NodeKey {

@@ -56,6 +56,9 @@ impl<'a> Terms<'a> {
             if before.trim_start().starts_with("context(") || head.contains("context(") {
                 return Err(format!("`{}` has context parameters", function.last()));
             }
+            if head.ends_with("Companion.") {
+                return Err(format!("`{}` extends a companion object", function.last()));
+            }
             // A library's markers can be told only by their names.
             let needs_consent = |word: &str| {
                 word.starts_with("@Experimental")
