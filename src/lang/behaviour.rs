@@ -116,6 +116,10 @@ pub enum Effect {
     RequiresPresent(&'static str),
     /// The same, and it throws for an empty text or collection too.
     RequiresFilled(&'static str),
+    /// A promise that is rejected with its operand.
+    Rejects,
+    /// Divides and rounds, which fails only for zero.
+    Divides,
     /// Makes an error, which wraps an operand that is one.
     Error,
     Length,

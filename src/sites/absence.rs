@@ -16,7 +16,14 @@ pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
     let defaults = inputs.code[function.id].params.iter().enumerate().filter_map(|(position, &param)| {
         let (default, ty) = (inputs.code[param].default?, inputs.resolver.var_ty(function.to(param)));
         Some((
-            Input { root: Root::Parameter(position), path: Vec::new(), is_length: false, ty, default: None },
+            Input {
+                root: Root::Parameter(position),
+                path: Vec::new(),
+                is_length: false,
+                is_trimmed: false,
+                ty,
+                default: None,
+            },
             default,
             false,
         ))

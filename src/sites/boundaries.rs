@@ -58,7 +58,9 @@ fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
         }
     }
     let (function, at) = (inputs.function, inputs.key(node));
-    Some(Site { function, kind: TestKind::Boundary, at, branch: None, is_default: false, input, cases })
+    // What tests pass is measured with its white space, so nothing certain can be said of a trimmed length.
+    let is_default = input.is_trimmed;
+    Some(Site { function, kind: TestKind::Boundary, at, branch: None, is_default, input, cases })
 }
 
 /// What a call does, and on what, if it is a method of a library's exact number or duration.

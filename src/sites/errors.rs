@@ -44,6 +44,15 @@ pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     nodes.map(|node| function.to(node)).filter(is_own).filter(|&node| !is_impossible(resolver, node)).collect()
 }
 
+/// Whether a function fails by returning rejected promises, and never by throwing.
+pub fn only_rejects(resolver: &Resolver, function: FuncKey) -> bool {
+    let (code, table) = (resolver.code(function.file), resolver.program.language(function.file).behaviour.function);
+    let mut nodes =
+        code[function.id].body.into_iter().flat_map(|body| code.descendants(body)).collect::<Vec<_>>().into_iter();
+    nodes.clone().all(|node| !matches!(code[node], Node::Throw(_)))
+        && nodes.any(|node| matches!(code[node], Node::Return(Some(value)) if look_up(resolver, function.to(value), table) == Some(Effect::Rejects)))
+}
+
 /// Each call that opens a box, and throws an error of the function's own if that is empty.
 pub fn of_empty_boxes(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     let (code, method) = (resolver.code(function.file), resolver.program.language(function.file).behaviour.method);

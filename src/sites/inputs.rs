@@ -20,6 +20,8 @@ pub struct Input {
     /// Fields by their own names, also where the code calls an accessor.
     pub path: Vec<Sym>,
     pub is_length: bool,
+    /// It is read without the white space around it.
+    pub is_trimmed: bool,
     /// Of the value at the path, and not of its length.
     pub ty: Ty,
     /// What a pattern puts in its place when it is left out.
@@ -55,7 +57,7 @@ impl Input {
     }
 
     fn whole(root: Root, ty: Ty) -> Input {
-        Input { root, path: Vec::new(), is_length: false, ty, default: None }
+        Input { root, path: Vec::new(), is_length: false, is_trimmed: false, ty, default: None }
     }
 
     fn length(self) -> Option<Input> {
@@ -113,7 +115,13 @@ impl<'e> Inputs<'e> {
                 && input.path.starts_with(&change.input.path)
                 && self.may_precede(change.at, node)
         };
-        (!self.changes().iter().any(is_changed)).then_some(input)
+        let is_trimming = |change: &Change| {
+            matches!(self.code[change.at], Node::Assign { value, op: None, .. }
+                if self.read(value, 0).is_some_and(|new| new.is_trimmed && new.is_same(&change.input)))
+        };
+        let changes = self.changes().iter().filter(|change| is_changed(change)).collect_vec();
+        let is_trimmed = input.is_trimmed || !changes.is_empty();
+        changes.into_iter().all(is_trimming).then_some(Input { is_trimmed, ..input })
     }
 
     /// For `x.kind`, the input `x` and the name.
@@ -220,6 +228,9 @@ impl<'e> Inputs<'e> {
                 }
                 _ => match (self.evaluator.library_use(key)?, &args[..]) {
                     ((Operation::Length, Some(receiver)), []) => inner(receiver.id)?.length(),
+                    ((Operation::Trim, Some(NodeKey { id: text, .. })), []) | ((Operation::Trim, None), &[text]) => {
+                        Some(Input { is_trimmed: true, ..inner(text)? })
+                    }
                     ((Operation::Length | Operation::CharacterCount, None), &[value]) => inner(value)?.length(),
                     _ => None,
                 },

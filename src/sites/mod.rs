@@ -29,7 +29,7 @@ pub struct Site {
     pub at: NodeKey,
     /// The code that an arm runs.
     pub branch: Option<NodeKey>,
-    /// It stands for the values that no arm names. Such a site gets tests, and is never reported.
+    /// It gets tests, and is never reported: it stands for the values that no arm names, or measures a trimmed text.
     pub is_default: bool,
     pub input: Input,
     /// Never empty. Numbers ascend.

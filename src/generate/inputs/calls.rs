@@ -63,7 +63,8 @@ impl Signature {
             Some(Ty::Instance(_, args)) if declared.receiver.is_some() => args.to_vec(),
             _ => usual_type_args(names, function.to(Parent::Function(function.id)), &declared.type_params),
         };
-        let is_async = declared.modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
+        let is_async = declared.modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS)
+            || crate::sites::errors::only_rejects(resolver, function);
         let result = match bindings(names, function, owner.as_ref(), &type_args).apply(&resolver.result(function)) {
             _ if is_constructor => owner.clone().unwrap_or_default(),
             Ty::Foreign(path, args) if is_async && simple_name(path) == "Promise" => {

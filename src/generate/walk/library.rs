@@ -12,6 +12,7 @@ use crate::generate::inputs::Choice;
 use crate::lang::behaviour::{Effect, Family};
 use crate::model::*;
 use crate::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
+use crate::sites::errors;
 use crate::values::{Evaluator, Value as Folded};
 
 /// A longer list is not laid out.
@@ -167,6 +168,13 @@ impl Walker<'_> {
             }
             Gives(family) | AlwaysGives(family) => Data::Opaque(family),
             GivesNull => Data::Null,
+            Rejects => return self.reject(node, first),
+            Divides => match rest {
+                [divisor, _, ..] if divisor.data.number().is_some_and(|divisor| divisor != 0.0) => {
+                    Data::Opaque(Family::Tool)
+                }
+                _ => return Ok(self.may_fail(node)),
+            },
             NewRecord if first.data.is_absent() => Data::record(None, []),
             NewRecord => Data::Opaque(Family::Other),
             Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
@@ -284,11 +292,27 @@ impl Walker<'_> {
                 _ => {}
             }
         }
-        let runs_unseen = matches!(effect, Gives(_) | AlwaysGives(_) | Looks);
+        // A function that fills a list is trusted.
+        let runs_unseen = matches!(effect, Gives(_) | AlwaysGives(_) | Looks) && effect != Gives(Family::List);
         if runs_unseen && operands.iter().any(|operand| matches!(operand.data, Data::Closure(..))) {
             self.may_fail(node);
         }
         Ok(())
+    }
+
+    /// A rejected promise that is returned counts as thrown, where the caller waits for it.
+    fn reject(&mut self, node: NodeKey, error: &Value) -> Flow {
+        let code = self.resolver.code(node.file);
+        let function = node.to(code.owner(node.id));
+        let is_awaited = code[function.id].modifiers.contains(Modifiers::ASYNC)
+            || (self.depth == 1 && errors::only_rejects(self.resolver, function));
+        match code.parent(node.id).filter(|&parent| is_awaited && matches!(code[parent], Node::Return(_))) {
+            Some(statement) => {
+                self.depart(node.to(statement));
+                Err(Exit::Throw(error.clone()))
+            }
+            None => Ok(self.may_fail(node)),
+        }
     }
 
     fn require(&mut self, node: NodeKey, effect: Effect, error: &str, value: &Value) -> Flow {

@@ -126,6 +126,7 @@ fn platform(owner: &str, name: &str) -> Option<Effect> {
             "util.concurrent.locks" | "time.Duration" | "time.Clock" | "time.Period" | "time.format.DateTimeFormatter",
             _,
         )
+        | ("time.LocalDate" | "time.LocalTime" | "time.LocalDateTime" | "time.YearMonth" | "time.Month", "of")
         | (_, "now" | "ofEpochMilli" | "ofEpochSecond" | "between")
         | ("io", "File" | "StringReader" | "StringWriter") => Effect::Gives(Family::Tool),
         _ => return None,
@@ -196,6 +197,7 @@ fn method(family: Family, name: &str) -> Option<Effect> {
         (Scalar, "compareTo" | "signum") => Effect::Compares,
         (Scalar, "isNegative") => Effect::IsNegative,
         (Scalar, "isZero") => Effect::IsZero,
+        (Scalar | Tool, "divide") => Effect::Divides,
         (Scalar, "getSeconds") => Effect::Counts(SECOND),
         (Scalar, _) if let Some(unit) = name.strip_prefix("to").and_then(unit) => Effect::Counts(unit),
         (_, "equals") => Effect::Equals,
@@ -204,9 +206,8 @@ fn method(family: Family, name: &str) -> Option<Effect> {
         (Tool, "append" | "trace" | "debug" | "info" | "warn" | "error") => Effect::AlwaysGives(Tool),
         (
             _,
-            "get" | "next" | "remove" | "parse" | "decode" | "divide" | "dividedBy" | "charAt" | "substring"
-            | "deleteCharAt" | "getAsDouble" | "orElseThrow" | "intValueExact" | "longValueExact" | "listFiles"
-            | "read",
+            "get" | "next" | "remove" | "parse" | "decode" | "dividedBy" | "charAt" | "substring" | "deleteCharAt"
+            | "getAsDouble" | "orElseThrow" | "intValueExact" | "longValueExact" | "listFiles" | "read",
         ) => return None,
         (Text | Scalar | Tool, _) => Effect::Gives(Tool),
         _ => return None,

@@ -31,6 +31,7 @@ fn function(path: &str) -> Option<Effect> {
         "Array.isArray" => Effect::IsList,
         "Object.freeze" | "Object.setPrototypeOf" => Effect::Same,
         "Promise.resolve" => Effect::Looks,
+        "Promise.reject" => Effect::Rejects,
         "Object.create" => Effect::NewRecord,
         "Object.keys" => Effect::Keys,
         "Object.values" => Effect::Values,

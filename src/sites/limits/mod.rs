@@ -138,7 +138,14 @@ impl Finder<'_> {
     fn limit(&self, place: &Place, measure: Measure, accepts: BinaryOp, limit: &Value, span: Span) -> Option<Limit> {
         let limit = limit.as_text().map_or(Some(limit.clone()), |text| text.parse().ok().map(Value::number))?;
         let is_length = measure == Measure::Length;
-        let input = Input { root: Root::Receiver, path: Vec::new(), is_length, ty: place.ty.clone(), default: None };
+        let input = Input {
+            root: Root::Receiver,
+            path: Vec::new(),
+            is_length,
+            is_trimmed: false,
+            ty: place.ty.clone(),
+            default: None,
+        };
         let cases = cases_around(self.evaluator, &input, accepts, &limit, self.file)?;
         Some(Limit { holder: place.holder, path: place.path.clone(), is_length, span, cases })
     }

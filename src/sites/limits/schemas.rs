@@ -34,7 +34,18 @@ impl Finder<'_> {
             match &self.code[outer] {
                 Node::Let { vars, .. } if let [var] = vars[..] => {
                     path.reverse();
-                    return self.code[var].path.is_empty().then_some((var, path));
+                    // A part that tests cannot name is reached through a schema that uses it.
+                    let users = self
+                        .code
+                        .uses(var)
+                        .filter(|&used| used > outer && self.code[var].visibility == Visibility::Private);
+                    let mut wholes = users
+                        .filter(|&used| self.code.owner(used) == FuncId::TOP_LEVEL)
+                        .filter_map(|used| self.schema_around(used));
+                    return match wholes.find(|whole| self.code[whole.0].visibility != Visibility::Private) {
+                        Some((whole, start)) => Some((whole, [start, path].concat())),
+                        None => self.code[var].path.is_empty().then_some((var, path)),
+                    };
                 }
                 &Node::Entry { key, .. } => path.push(Part::Field(sym(self.code[key].as_text()?))),
                 Node::Call { .. } => {

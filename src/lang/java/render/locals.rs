@@ -112,8 +112,12 @@ impl Terms<'_> {
         }
         for (method, answer) in members {
             let Term::Lambda { params, results, .. } = answer else { return unwritable("a mock with a field") };
-            let Some((_, result)) = results.first() else { continue };
-            let result = self.term(result, columns)?;
+            let Some((result_type, result)) = results.first() else { continue };
+            let mut result = self.term(result, columns)?;
+            // Mockito refuses to make a mock while it is told an answer.
+            if result.contains("mock(") {
+                result = self.declare("answer", result_type, &result)?;
+            }
             let matchers = comma_separated(params, |param| Ok(self.matcher(param)))?;
             let when = self.mockito("Mockito", "when");
             self.set_up.add(&format!("{when}({variable}.{method}({matchers})).thenReturn({result});"));
