@@ -61,7 +61,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
             // A plain call is for a function that has nothing else.
             let mut has_other = false;
             for kind in TestKind::ALL {
-                let is_open = !kinds.contains(&kind) && !(kind == TestKind::Basic && has_other);
+                let is_open = !(kinds.contains(&kind) || (kind == TestKind::Basic && has_other));
                 if is_open && needs.of_kind(file.at(id), kind).next().is_some() {
                     kinds.push(kind);
                     has_other |= kind.is_among_all();
