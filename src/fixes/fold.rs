@@ -117,7 +117,7 @@ fn read<'a>(scene: &Scene, patch: &Patch, test: &'a TestCase) -> Option<Copy<'a>
     let rest = rest.split_whitespace().join(" ");
     // White space counts in the texts that stay.
     let fixed_texts = nodes.iter().filter(|node| !holes.contains(node)).filter_map(|&node| code[node].as_text());
-    let rest = [&*LAYOUT.replace_all(&rest, "$1$2")].into_iter().chain(fixed_texts.map(|text| &*text)).join("\0");
+    let rest = [&*LAYOUT.replace_all(&rest, "$1$2")].into_iter().chain(fixed_texts).join("\0");
     Some(Copy { test, whole, title, holes, notes, rest })
 }
 
@@ -159,7 +159,7 @@ fn common_start<'a>(copies: &[Copy<'a>]) -> &'a str {
     }
     let is_word_start = |start: &str, name: &str| {
         let next = name.strip_prefix(start).and_then(|rest| rest.chars().next());
-        next.is_some_and(|next| !next.is_lowercase() && !(next.is_numeric() && start.ends_with(char::is_numeric)))
+        next.is_some_and(|next| !(next.is_lowercase() || (next.is_numeric() && start.ends_with(char::is_numeric))))
     };
     let starts = first.char_indices().rev().map(|(end, _)| &first[..end]);
     starts.into_iter().find(|start| names().all(|name| is_word_start(start, name))).unwrap_or_default()

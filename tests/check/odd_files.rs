@@ -30,7 +30,10 @@ fn what_is_beyond_the_limits_is_refused_and_the_rest_goes_on() {
         ("Deep.java", format!("class Deep {{ int a = {}; }}", nested("f(", ")"))),
         ("line.ts", format!("const a = 1{};", "+1".repeat(100_000))),
     ]);
-    sandbox.write("video.ts", (0..1 << 16).map(|n: u32| if n % 5 == 0 { 0 } else { (n * 31) as u8 }).collect_vec());
+    sandbox.write(
+        "video.ts",
+        (0..1 << 16).map(|n: u32| if n.is_multiple_of(5) { 0 } else { (n * 31) as u8 }).collect_vec(),
+    );
     std::fs::File::create(sandbox.path("huge.ts")).unwrap().set_len(8 << 30).unwrap();
 
     let outcome = check_under_memory_cap(&sandbox);
