@@ -35,7 +35,11 @@ fn edits_leave_the_index_as_a_fresh_one_would_be() {
             for file in program.file_ids() {
                 assert!(links(&index, file) == links(&expected, file), "{file:?} has other links in {}", what());
             }
-            assert!(index.reach.listing() == expected.reach.listing(), "reach differs in {}", what());
+            let (repaired, found) = (index.reach.listing(), expected.reach.listing());
+            let differs = |vertex: &&_| repaired.get(*vertex) != found.get(*vertex);
+            if let Some(vertex) = repaired.keys().chain(found.keys()).find(differs) {
+                panic!("{vertex:?} comes from {:?}, not {:?}, in {}", repaired.get(vertex), found.get(vertex), what());
+            }
         }
     }
     assert!(in_bodies > 30 && in_declarations > 30, "only {in_bodies} and {in_declarations} edits were followed");

@@ -67,8 +67,36 @@ fn function_around_difference(old: &SourceFile, new: &SourceFile) -> Option<Func
 }
 
 fn same_declarations(old: &Code, new: &Code) -> bool {
-    let function = |it: &Function| (it.name, it.kind, it.parent, it.modifiers, it.params.len());
-    let ty = |it: &TypeDecl| (it.name, it.kind, it.parent, it.modifiers);
+    // What a language makes up, such as a primary constructor, may have a body that spans a whole declaration.
+    fn var(it: &Var) -> impl PartialEq {
+        (it.name, it.visibility, it.modifiers, &it.ty, it.annotations.len(), it.default.is_some())
+    }
+    fn vars<'a>(code: &'a Code, ids: &[VarId]) -> Vec<impl PartialEq + use<'a>> {
+        ids.iter().map(|&id| var(&code[id])).collect()
+    }
+    fn functions(code: &Code) -> impl Iterator<Item = impl PartialEq> {
+        code.functions.iter().map(|it| {
+            let signature = (&it.type_params, vars(code, &it.params), &it.returns, &it.throws);
+            // A lambda's parameters are seen only by those who look into the function around it.
+            let signature = (it.kind != FunctionKind::Lambda).then_some(signature);
+            (it.name, it.kind, it.parent, it.visibility, it.modifiers, it.annotations.len(), signature)
+        })
+    }
+    fn types(code: &Code) -> impl Iterator<Item = impl PartialEq> {
+        code.types.iter().map(|it| {
+            let kin = (&it.type_params, &it.supertypes, &it.permits, &it.underlying);
+            (
+                it.name,
+                it.kind,
+                it.parent,
+                it.visibility,
+                it.modifiers,
+                it.annotations.len(),
+                kin,
+                vars(code, &it.fields),
+            )
+        })
+    }
     let export = |export: &Export| match *export {
         Export::Value { name, .. } => Export::Value { name, value: NodeId::at(0) },
         Export::Whole(_) => Export::Whole(NodeId::at(0)),
@@ -77,8 +105,8 @@ fn same_declarations(old: &Code, new: &Code) -> bool {
     old.imports == new.imports
         && old.exports.iter().map(export).eq(new.exports.iter().map(export))
         && old.globals.iter().map(|global| global.0).eq(new.globals.iter().map(|global| global.0))
-        && old.functions.iter().map(function).eq(new.functions.iter().map(function))
-        && old.types.iter().map(ty).eq(new.types.iter().map(ty))
+        && functions(old).eq(functions(new))
+        && types(old).eq(types(new))
 }
 
 /// Enough of the nodes and variables outside some functions to tell that they were lowered from the same text.

@@ -41,9 +41,11 @@ impl Reach {
             retreat.drop_steps(vertex, &now.successors(vertex).iter().copied().collect());
         }
         retreat.finish();
+        // Not before, or a step that is kept would outlast its gate.
+        vertices.retain(|&vertex| retreat.reach.contains(vertex));
+        vertices.iter().for_each(|&vertex| retreat.unregister(vertex));
 
         let Retreat { reach, to_revisit, rooted_files, .. } = retreat;
-        vertices.retain(|&vertex| reach.contains(vertex));
         let mut search = Search::new(now, reach);
         vertices.into_iter().for_each(|vertex| search.register(vertex));
         to_revisit.into_iter().for_each(|vertex| search.revisit(vertex));
@@ -77,22 +79,25 @@ impl Retreat<'_, '_, '_> {
                 self.rooted_files.insert(function.file);
             }
             self.drop_steps(vertex, &FxHashSet::default());
+            self.unregister(vertex);
             for (from, to) in self.reach.gated.list(vertex).to_vec() {
                 self.drop_edge(from, to);
             }
         }
     }
 
-    /// Takes back the old steps out of a vertex, but for those to be kept, and all that was registered for it.
+    /// Takes back the old steps out of a vertex, but for those to be kept.
     fn drop_steps(&mut self, from: Vertex, kept: &FxHashSet<Step>) {
+        let steps = self.before.successors(from);
+        steps.iter().filter(|step| !kept.contains(step)).for_each(|step| self.drop_edge(from, step.to));
+    }
+
+    fn unregister(&mut self, from: Vertex) {
         if let Some(name) = self.before.name_asked_by(from) {
             self.reach.askers.remove_where(name, |&asker| asker == from);
         }
-        for step in self.before.successors(from).iter() {
-            step.gate.into_iter().for_each(|gate| self.reach.gated.remove_where(gate, |edge| edge.0 == from));
-            if !kept.contains(step) {
-                self.drop_edge(from, step.to);
-            }
+        for gate in self.before.successors(from).iter().filter_map(|step| step.gate) {
+            self.reach.gated.remove_where(gate, |edge| edge.0 == from);
         }
     }
 
