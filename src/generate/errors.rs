@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::Planned;
 use super::outcome::Outcome;
 use super::search::{BEST, Search, Trial};
-use crate::model::{Code, Expectation, Node, NodeId};
+use crate::model::{Code, Expectation, Node, NodeId, NodeKey, PlanType, Rejection};
+use crate::resolve::{Callee, Resolver};
 
 /// How many words of an error's message name its test.
 const MAX_WORDS: usize = 9;
@@ -23,6 +24,21 @@ pub fn plan(search: &Search) -> Planned {
     };
     let at = search.goal.at;
     Planned::new(label(search.names.resolver.code(at.file), at.id), trial, expects)
+}
+
+/// Expecting a plain `Error` would pass for the next guard's error too, or for a crash. None if it is another, or its
+/// message is not one fixed text.
+pub fn told_by_message(resolver: &Resolver, failures: &[NodeKey], expects: &Expectation) -> Option<Expectation> {
+    let Expectation::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))) = expects else { return None };
+    let message = |failure: &NodeKey| {
+        let code = resolver.code(failure.file);
+        let is_plain =
+            |&node: &NodeId| matches!(resolver.callee(failure.to(node)), Callee::Library(path) if path == "Error");
+        let made = code.descendants(failure.id).filter(is_plain).exactly_one().ok()?;
+        code[*code.arguments(made).first()?].as_text().filter(|text| !text.is_empty())
+    };
+    let message = failures.iter().map(message).all_equal_value().ok()??;
+    (name.path[..] == ["Error"]).then(|| Expectation::Rejects(Rejection::Says(message.into())))
 }
 
 /// The start of the error's message, or else its name.

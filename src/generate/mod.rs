@@ -141,6 +141,7 @@ impl Planner<'_> {
         for row in rows {
             let (label, call, expects, doubt) = match row {
                 Planned::Finished { label, call, expects, failures } => {
+                    let expects = errors::told_by_message(resolver, &failures, &expects).unwrap_or(expects);
                     self.failures.extend(failures);
                     (label, call, expects, None)
                 }

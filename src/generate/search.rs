@@ -3,6 +3,8 @@
 //! It starts from the simplest call. Each walk tells which inputs steered it and what they were compared with, and
 //! the most promising change to one of those is tried next.
 
+use itertools::Itertools;
+
 use super::explore::{Attempt, Findings, explore};
 use super::inputs::{self, Addition, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
@@ -213,7 +215,7 @@ impl Search<'_> {
         attempt.steps += call.cost() + walks.iter().map(|walk| walk.steps).sum::<u32>();
         attempt.progress += walks.first().map_or(0, |walk| walk.progress);
         let crashes = walks.iter().all(|walk| matches!(walk.end, End::Fails(_)));
-        let failures = walks.first().map(|walk| walk.failures.clone()).unwrap_or_default();
+        let failures = walks.iter().flat_map(|walk| walk.failures.iter().copied()).unique().collect();
         let own = || walks.iter().flat_map(|walk| &walk.leads).filter(|lead| Some(lead.slot) == slot);
         let compared_with =
             own().all(|lead| !lead.is_derived).then(|| own().flat_map(|lead| lead.tries.clone()).collect());

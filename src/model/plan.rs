@@ -74,6 +74,8 @@ pub enum Expectation {
 pub enum Rejection {
     /// It throws or panics, with a value of this type if that is known and can be named.
     Throws(Option<PlanType>),
+    /// It throws the language's plainest error, which any other would pass for, so its message tells it.
+    Says(String),
     /// Its error result is set, and is or wraps this variable if there is one.
     ReturnsError(Option<Named>),
 }

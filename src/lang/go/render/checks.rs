@@ -38,7 +38,7 @@ impl Functions<'_> {
         let call = self.terms.term(call, UNTYPED)?;
         let ignored = vec!["_".to_owned(); subject.results.len()];
         let statements = match scenario.check {
-            Check::Rejects(Rejection::Throws(_)) => self.panics(subject, &call, true)?,
+            Check::Rejects(Rejection::Throws(_) | Rejection::Says(_)) => self.panics(subject, &call, true)?,
             Check::Rejects(Rejection::ReturnsError(sentinel)) => {
                 self.assignment(subject, &ignored, true, &call) + &self.has_error(subject, sentinel.as_ref())?
             }

@@ -30,14 +30,9 @@ impl Suites<'_> {
             (_, Check::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))), _) => {
                 Claim::Throws(Some(self.terms.named(name, false)?))
             }
+            (_, Check::Rejects(Rejection::Says(message)), _) => self.throws_with_message(subject, message),
             (_, Check::Rejects(_), _) => Claim::Throws(None),
-            _ if scenario.drafts_failure() => {
-                let message = style.text(&scenario.placeholder(row));
-                // node:assert would take a text for what to say when it fails.
-                let is_for_node =
-                    style.assertions == Assertions::Node || subject.is_async && style.assertions != Assertions::Expect;
-                Claim::Throws(Some(if is_for_node { self.terms.object(vec![("message", message)]) } else { message }))
-            }
+            _ if scenario.drafts_failure() => self.throws_with_message(subject, &scenario.placeholder(row)),
             (_, Check::Draft, _) => Claim::Equals(style.text(&scenario.placeholder(row))),
             (_, _, []) => Claim::Succeeds,
             (_, _, [value, ..]) if is_scalar(value) => Claim::Is(self.terms.term(value, &[])?),
@@ -54,6 +49,15 @@ impl Suites<'_> {
             Assertions::ChaiAssert => self.chai_assert(claim, &actual, scenario.check == Check::Draft),
         };
         Ok(format!("{statement}{}\n", style.semicolon))
+    }
+
+    fn throws_with_message(&mut self, subject: &Subject, message: &str) -> Claim {
+        let style = self.terms.style;
+        let message = style.text(message);
+        // node:assert would take a text for what to say when it fails.
+        let is_for_node =
+            style.assertions == Assertions::Node || subject.is_async && style.assertions != Assertions::Expect;
+        Claim::Throws(Some(if is_for_node { self.terms.object(vec![("message", message)]) } else { message }))
     }
 
     fn expect(&mut self, subject: &Subject, claim: Claim, call: &str) -> Code {
