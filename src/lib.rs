@@ -11,9 +11,11 @@ mod generate;
 mod generated_files;
 mod index;
 mod lang;
+mod layers;
 mod lsp;
 mod model;
 mod navigate;
+mod requirements;
 mod resolve;
 mod rules;
 #[cfg(test)]

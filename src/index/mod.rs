@@ -66,6 +66,14 @@ impl Index {
             .map(|(file, _)| file)
     }
 
+    /// Whether a function registers a route, or is a handler by its annotation.
+    pub fn declares_route(&self, function: FuncKey) -> bool {
+        self.links[function.file.index()].web.routes.iter().any(|route| {
+            route.registered == Some(Vertex::Function(function))
+                || matches!(route.handler, Vertex::Dispatch { method, .. } if method == function)
+        })
+    }
+
     pub fn has_failed(&self, file: FileId) -> bool {
         self.links[file.index()].has_failed
     }

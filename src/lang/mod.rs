@@ -4,6 +4,7 @@ pub mod behaviour;
 mod go;
 mod java;
 mod kotlin;
+pub mod layers;
 pub mod mends;
 #[cfg(test)]
 mod outline;
@@ -50,6 +51,7 @@ pub struct Language {
     pub behaviour: &'static behaviour::Behaviour,
     pub runtime: &'static Runtime,
     pub web: &'static web::Web,
+    pub layers: &'static [layers::Signs],
     pub testing: &'static testing::Testing,
     pub validation: &'static validation::Validation,
     pub values: &'static values::Values,

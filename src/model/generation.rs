@@ -16,6 +16,9 @@ pub enum TestKind {
     Null,
     Error,
     Property,
+    Interaction,
+    Request,
+    Integration,
     Basic,
 }
 
@@ -47,6 +50,9 @@ impl TestKind {
             TestKind::Null => "null",
             TestKind::Error => "error",
             TestKind::Property => "property",
+            TestKind::Interaction => "interaction",
+            TestKind::Request => "request",
+            TestKind::Integration => "integration",
             TestKind::Basic => "basic",
         }
     }

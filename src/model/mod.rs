@@ -7,9 +7,11 @@ mod evidence;
 mod finding;
 mod generation;
 mod ids;
+mod layer;
 mod node;
 mod plan;
 mod profile;
+mod requirement;
 mod source;
 mod types;
 
@@ -20,9 +22,11 @@ pub use evidence::*;
 pub use finding::*;
 pub use generation::*;
 pub use ids::*;
+pub use layer::*;
 pub use node::*;
 pub use plan::*;
 pub use profile::*;
+pub use requirement::*;
 pub use source::*;
 pub use types::*;
 

@@ -1,6 +1,7 @@
 //! Go.
 
 mod behaviour;
+mod layers;
 mod lower;
 mod mask;
 mod mends;
@@ -31,6 +32,7 @@ pub static GO: Language = Language {
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
+    layers: layers::LAYERS,
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,

@@ -1,6 +1,7 @@
 //! Java.
 
 mod behaviour;
+mod layers;
 mod lower;
 mod mask;
 mod mends;
@@ -34,6 +35,7 @@ pub static JAVA: Language = Language {
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
+    layers: layers::LAYERS,
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,

@@ -1,6 +1,7 @@
 //! TypeScript and JavaScript.
 
 mod behaviour;
+mod layers;
 mod lower;
 mod mask;
 mod mends;
@@ -41,6 +42,7 @@ pub static TYPESCRIPT: Language = Language {
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
+    layers: layers::LAYERS,
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,

@@ -1,0 +1,34 @@
+//! The layers of Spring, Jakarta EE, Micronaut and Quarkus, and the JVM's clients for databases and brokers.
+
+use crate::lang::layers::Signs;
+use crate::model::Layer;
+
+pub static LAYERS: &[Signs] = &[
+    Signs {
+        layer: Layer::Controller,
+        annotations: "Controller RestController ControllerAdvice RestControllerAdvice Path WebServlet",
+        supertypes: "HttpServlet HttpHandler",
+        libraries: "org.springframework.web.reactive.function.server org.springframework.web.servlet.function \
+                    io.ktor.server.routing io.javalin.http.Context",
+    },
+    Signs {
+        layer: Layer::Repository,
+        annotations: "Repository JdbcRepository MongoRepository Dao",
+        supertypes: "Repository CrudRepository ListCrudRepository PagingAndSortingRepository JpaRepository \
+                     MongoRepository ReactiveCrudRepository R2dbcRepository CoroutineCrudRepository PanacheRepository \
+                     PanacheRepositoryBase JdbcDaoSupport HibernateDaoSupport",
+        libraries: "jakarta.persistence.EntityManager javax.persistence.EntityManager java.sql.Connection \
+                    javax.sql.DataSource org.springframework.jdbc.core org.springframework.data.mongodb.core.Mongo \
+                    org.springframework.r2dbc org.hibernate.Session org.jooq.DSLContext org.jdbi com.mongodb.client \
+                    org.jetbrains.exposed",
+    },
+    Signs {
+        layer: Layer::EventHandler,
+        annotations: "EventListener TransactionalEventListener ApplicationModuleListener KafkaListener RabbitListener \
+                      JmsListener SqsListener MessageMapping MessageDriven Incoming ConsumeEvent Subscribe EventHandler",
+        supertypes: "ApplicationListener MessageListener ApplicationEventListener",
+        libraries: "org.apache.kafka.clients.consumer",
+    },
+    Signs { layer: Layer::Service, annotations: "Service Stateless", supertypes: "", libraries: "" },
+    Signs { layer: Layer::Domain, annotations: "Entity Embeddable MappedSuperclass", supertypes: "", libraries: "" },
+];
