@@ -2,6 +2,7 @@
 //!
 //! The crate's interface is the `lacuna` command. `docs/architecture.md` describes the modules.
 
+mod audit;
 mod cli;
 mod config;
 mod engine;

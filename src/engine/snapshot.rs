@@ -1,11 +1,12 @@
 //! The questions that front ends ask.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
+use crate::audit::{self, Activity};
 use crate::config::Configuration;
 use crate::index::Index;
 use crate::model::{
@@ -110,6 +111,11 @@ impl Snapshot {
 
     pub fn jump(&self, path: &Path, at: Span) -> Result<Counterparts> {
         self.query(path, |file| navigate::jump(&self.program, &self.index, file, at))
+    }
+
+    /// The production files that have something to test, by complexity, callers and recent change.
+    pub fn riskiest_files(&self, activity: &Activity) -> Result<Vec<PathBuf>> {
+        contain(|| audit::riskiest_files(&self.program, &self.index, activity))
     }
 
     pub fn test_count(&self) -> usize {

@@ -3,6 +3,7 @@
 mod directory;
 mod evidence;
 mod failing;
+mod fan_in;
 mod graph;
 mod link;
 mod reach;

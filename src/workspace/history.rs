@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::read::decode;
 use super::{Root, interpret, is_relevant};
+use crate::audit::Activity;
 use crate::config;
 use crate::engine::{Change, Snapshot};
 use crate::syntax::Parser;
@@ -44,6 +46,24 @@ pub fn back_to_merge_base(root: &Path, revision: &str, now: &Snapshot) -> Result
         }
     }));
     Ok(changes)
+}
+
+/// The commits of the 90 days up to `HEAD`, so that the answer does not depend on the day on which it is asked for.
+/// None outside a repository, and before its first commit.
+pub fn recent_activity(root: &Path) -> Option<Activity> {
+    const RECENT_SECONDS: i64 = 90 * 24 * 60 * 60;
+    let log = |options: &[&str]| {
+        let arguments = [&["--git-dir=.git", "log", "--no-show-signature"], options].concat();
+        git(root, &arguments, Stdio::null()).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    };
+    let latest: i64 = log(&["-1", "--format=%ct"])?.trim().parse().ok()?;
+    let since = format!("--max-age={}", (latest - RECENT_SECONDS).max(0));
+    let names = log(&[&since, "--format=", "--name-only", "--no-renames", "-z"])?;
+    Some(Activity::from_iter(paths_in(root, &names).counts()))
+}
+
+fn paths_in(root: &Path, names: &str) -> impl Iterator<Item = PathBuf> {
+    names.split('\0').filter(|name| !name.is_empty()).map(|name| root.iter().chain(Path::new(name)).collect())
 }
 
 fn merge_base(root: &Path, revision: &str) -> Result<String> {

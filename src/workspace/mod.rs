@@ -10,7 +10,7 @@ mod watch;
 mod write;
 
 pub use cache::{Cache, digest};
-pub use history::back_to_merge_base;
+pub use history::{back_to_merge_base, recent_activity};
 pub use loader::{Assignment, Loader, Report};
 pub use read::{Contents, Found, interpret, is_relevant, read, scan};
 pub use root::{located, root_of};
