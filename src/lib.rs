@@ -29,3 +29,5 @@ mod values;
 mod workspace;
 
 pub use cli::run;
+#[cfg(fuzzing)]
+pub use engine::workout::fuzz;

@@ -5,25 +5,12 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use itertools::Itertools;
-use regex::Regex;
 
-use crate::resolve::Change;
-use crate::syntax::Parser;
-
-pub const ROOT: &str = "/project";
-
-pub type Files = Vec<(PathBuf, String)>;
+use crate::engine::workout::{Files, unpack};
 
 /// `LACUNA_ROUNDS` asks for a longer run.
 pub fn rounds(usual: usize) -> usize {
     std::env::var("LACUNA_ROUNDS").map_or(usual, |count| count.parse().unwrap())
-}
-
-pub fn change((path, text): &(PathBuf, String)) -> Change {
-    match crate::lang::parse(&mut Parser::default(), path, text.as_str().into()) {
-        Some(file) => Change::Source(file.into()),
-        None => Change::Manifest { path: path.clone(), text: text.as_str().into() },
-    }
 }
 
 /// Drops a line, copies one, or puts one of the file's names in the place of another.
@@ -52,13 +39,8 @@ pub fn edit(text: &str, random: &mut Rng) -> String {
 
 /// The projects of the cases in some folders of `tests/cases`, by name.
 pub fn cases(kinds: &[&str]) -> Vec<(String, Files)> {
-    let header = Regex::new(r"(?m)^-- (.+) --\r?\n").unwrap();
     let folders = kinds.iter().map(|kind| Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(kind));
     let paths = folders.flat_map(ignore::Walk::new).map(|entry| entry.unwrap().into_path());
-    let read = |path: PathBuf| {
-        let archive = fs::read_to_string(&path).unwrap();
-        let names = header.captures_iter(&archive).map(|name| Path::new(ROOT).join(&name[1]));
-        (path.display().to_string(), names.zip(header.split(&archive).skip(1).map(str::to_owned)).collect())
-    };
+    let read = |path: PathBuf| (path.display().to_string(), unpack(&fs::read_to_string(&path).unwrap()));
     paths.filter(|path| path.is_file()).sorted().map(read).collect()
 }

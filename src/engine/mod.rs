@@ -4,8 +4,8 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 mod threads;
-#[cfg(test)]
-mod workout;
+#[cfg(any(test, fuzzing))]
+pub mod workout;
 
 pub use snapshot::Snapshot;
 pub use threads::{spawn, start_pool};

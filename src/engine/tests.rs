@@ -5,9 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::{Change, Engine, Snapshot, workout};
+use super::Snapshot;
+use super::workout::{self, Files, change};
 use crate::model::Finding;
-use crate::shaking::{Files, ROOT, cases, change, edit, rounds};
+use crate::shaking::{cases, edit, rounds};
 
 /// Code that is cut off may be left with a last test that checks nothing, or too little.
 const MAX_NEW_SLOP: usize = 2;
@@ -52,8 +53,7 @@ fn any_source<'a>(files: &'a Files, random: &mut Rng) -> &'a (std::path::PathBuf
 
 fn for_each_case(kinds: &[&str], mut test: impl FnMut(&Files, &Snapshot, &mut Rng)) {
     let fails = |(seed, (name, files)): (u64, (String, Files))| {
-        let snapshot =
-            Engine::default().apply(files.iter().map(change).chain([Change::Roots(vec![ROOT.into()])]).collect());
+        let snapshot = workout::open(&files);
         catch_unwind(AssertUnwindSafe(|| test(&files, &snapshot, &mut Rng::with_seed(seed)))).err().map(|_| name)
     };
     let failed = (0..).zip(cases(kinds)).filter_map(fails).collect_vec();

@@ -1,9 +1,45 @@
 //! Asks the engine everything about a project, and panics if it breaks a promise.
 
-use super::Snapshot;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Change, Engine, Snapshot};
 use crate::model::{Finding, GenerationRequest, Role, Target, TestKind};
 use crate::syntax::Parser;
 use crate::text::{Span, insert_all};
+
+pub const ROOT: &str = "/project";
+
+pub type Files = Vec<(PathBuf, String)>;
+
+/// Takes any text as a case. It needs a stack as large as those of the engine's threads.
+#[cfg(fuzzing)]
+pub fn fuzz(archive: &str) {
+    let snapshot = open(&unpack(archive));
+    question(&snapshot);
+    generate(&snapshot);
+}
+
+/// The source files and manifests of a case.
+pub fn unpack(archive: &str) -> Files {
+    static HEADER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^-- (.+) --\r?\n").unwrap());
+    let paths = HEADER.captures_iter(archive).map(|name| Path::new(ROOT).join(&name[1]));
+    let files = paths.zip(HEADER.split(archive).skip(1).map(str::to_owned));
+    files.filter(|(path, _)| crate::lang::language_of(path).is_some() || crate::lang::is_manifest(path)).collect()
+}
+
+pub fn change((path, text): &(PathBuf, String)) -> Change {
+    match crate::lang::parse(&mut Parser::default(), path, text.as_str().into()) {
+        Some(file) => Change::Source(file.into()),
+        None => Change::Manifest { path: path.clone(), text: text.as_str().into() },
+    }
+}
+
+pub fn open(files: &Files) -> Snapshot {
+    Engine::default().apply(files.iter().map(change).chain([Change::Roots(vec![ROOT.into()])]).collect())
+}
 
 /// No query fails, and all that it gives lies in the text.
 pub fn question(snapshot: &Snapshot) -> Vec<Finding> {

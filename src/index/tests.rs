@@ -6,9 +6,10 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::Index;
+use crate::engine::workout::{Files, ROOT, change};
 use crate::model::FileId;
 use crate::resolve::{Change, Extent, Outdated, Program};
-use crate::shaking::{Files, ROOT, cases, change, edit, rounds};
+use crate::shaking::{cases, edit, rounds};
 
 #[test]
 fn edits_leave_the_index_as_a_fresh_one_would_be() {
