@@ -36,11 +36,18 @@ static REJECTED: LazyLock<Vec<Rewrite>> = LazyLock::new(|| {
         // `export type * from "x"`
         Rewrite::new(r"\bexport\s+(type)\s*\*", " "),
         // `export * from "x" with { type: "json" }`
-        Rewrite::new(r"\bfrom\s*STRING[ \t]*((?:with|assert)\s*\{\s*\w+\s*:\s*STRING\s*\})", " "),
+        Rewrite::new(r"\bfrom\s*STRING[ \t]*((?:with|assert)\s*\{(?:\s*(?:\w+|STRING)\s*:\s*STRING,?)+\s*\})", " "),
         // `export import a = require("x")`
-        Rewrite::new(r"\b(export)\s+import\s+\w+\s*=\s*require\b", " "),
+        Rewrite::new(r"\b(export)\s+import\s+(?:type\s+)?\w+\s*=\s*require\b", " "),
         // `import defer * as a from "x"`
         Rewrite::new(r"\bimport\s+(defer)\s*\*", " "),
+        // `import source a from "x"`, `import.defer("x")`
+        Rewrite::new(r"\bimport\s+(source)\s+\w+\s+from\b", " "),
+        Rewrite::new(r"\bimport(\.defer|\.source)\(", " "),
+        // `@decorator<T>()`, `f<T>?.()`, `f<<T>() => T>()`
+        Rewrite::new(r"@[\w.]+(<[\w.,|\[\] ]+>)\(", " "),
+        Rewrite::new(r"\w(<[\w.,|\[\] ]+>)\?\.\(", " "),
+        Rewrite::new(r"\w<(<\w+>)\(", " "),
         // `interface A<in T, out U>`
         Rewrite::new(r"[<,]\s*(in\s+out|in|out)\s+[A-Z_]", " "),
         // `import("x").A<B>`, `import("x").A[]`
@@ -52,6 +59,7 @@ static REJECTED: LazyLock<Vec<Rewrite>> = LazyLock::new(|| {
         Rewrite::new(r"\b(?:static|abstract|override)[ \t]+(accessor)[ \t]+[#\w]", " "),
         Rewrite::new(r"\babstract[ \t]+(override)[ \t]+\w", " "),
         Rewrite::new(r"\b(static)[ \t]+(?:readonly[ \t]+)?\[\w+:", " "),
+        Rewrite::new(r"\bstatic[ \t]+(declare)[ \t]+\w", " "),
         // Keywords as the names of properties, of a tuple's elements and of variables.
         Rewrite::new(
             r"[\n{\[(,;][ \t]*(abstract|accessor|in|instanceof|any|boolean|number|object|string|symbol)\??:",
@@ -156,6 +164,11 @@ mod tests {
             "export { a } from 'x' with { type: 'json' }",
             "export import a = require('x')",
             "import defer * as a from 'x'",
+            "import source a from 'x'; import.defer('y'); import.source('z')",
+            "export * from 'x' with { 'type': 'json', b: 'c' }",
+            "export import type A = require('x')",
+            "class A { @a<B, C[]>() m() {}\n static declare b: C }",
+            "g<string>?.(); g<<T>() => T>()",
             "interface A<in T, out U, in out V> {}",
             "interface A {\r\n\t<T>(a: T): B<T> // one\r\n\r\n\t/** two */\r\n\t<T extends () => void>(): T\r\n}",
             "type A = import('x').B<C>[]",
