@@ -1,6 +1,7 @@
 //! Tells which expressions of a function are what its caller gave it, unchanged.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use itertools::Itertools;
 
@@ -79,6 +80,8 @@ pub(super) struct Inputs<'e> {
 struct Change {
     at: NodeId,
     input: Input,
+    /// If it can change only some fields of the input.
+    fields: Option<Rc<[Sym]>>,
 }
 
 impl<'e> Inputs<'e> {
@@ -112,7 +115,9 @@ impl<'e> Inputs<'e> {
         let input = self.read(node, 0)?;
         let is_changed = |change: &Change| {
             change.input.root == input.root
-                && input.path.starts_with(&change.input.path)
+                && input.path.strip_prefix(&change.input.path[..]).is_some_and(|below| {
+                    change.fields.as_ref().is_none_or(|fields| below.first().is_some_and(|it| fields.contains(it)))
+                })
                 && self.may_precede(change.at, node)
         };
         let is_trimming = |change: &Change| {
@@ -138,51 +143,43 @@ impl<'e> Inputs<'e> {
     }
 
     fn changes(&self) -> &[Change] {
-        self.changes.get_or_init(|| {
-            let changes = |at| self.changed_by(at).into_iter().map(move |input| Change { at, input });
-            self.code.deep_descendants(self.body).flat_map(changes).collect()
-        })
+        self.changes.get_or_init(|| self.code.deep_descendants(self.body).flat_map(|at| self.changes_at(at)).collect())
     }
 
-    fn changed_by(&self, node: NodeId) -> Vec<Input> {
+    fn changes_at(&self, node: NodeId) -> Vec<Change> {
         let read = |place: NodeId| self.read(place, 0);
+        let change = |place: NodeId| Some(Change { at: node, input: read(place)?, fields: None });
         match &self.code[node] {
             Node::Assign { target, .. } => {
                 let places =
                     self.code.descendants(*target).filter(|&place| self.code.assignment_to(place) == Some(node));
-                places.filter_map(read).collect()
+                places.filter_map(change).collect()
             }
-            Node::Unary { op: UnaryOp::AddressOf, operand } => read(*operand).into_iter().collect(),
+            Node::Unary { op: UnaryOp::AddressOf, operand } => change(*operand).into_iter().collect(),
             Node::Call { callee, .. } => {
                 let receiver = match (&self.code[*callee], self.resolver.callee(self.key(node))) {
                     (Node::Member { object, .. }, _) => read(*object),
                     (_, Callee::Functions { receiver: Some(_), .. }) => self.root(Root::Receiver),
                     _ => None,
                 };
-                receiver.map(|receiver| self.changed_by_method(node, receiver)).unwrap_or_default()
+                receiver.and_then(|receiver| self.change_by_method(node, receiver)).into_iter().collect()
             }
             _ => Vec::new(),
         }
     }
 
-    fn changed_by_method(&self, call: NodeId, receiver: Input) -> Vec<Input> {
+    fn change_by_method(&self, call: NodeId, receiver: Input) -> Option<Change> {
         match receiver.ty.declaration() {
-            Some(_) if self.read(call, 0).is_some() => Vec::new(),
+            Some(_) if self.read(call, 0).is_some() => None,
             Some(ty) => {
-                let written = self.evaluator.fields_written_by_methods(ty);
-                // Only its place matters, and finding each field's type would take most of a keystroke's time.
-                let place = |&name: &Sym| [&receiver.path[..], &[name]].concat();
-                written
-                    .iter()
-                    .map(|name| Input { path: place(name), ..Input::whole(receiver.root, Ty::Unknown) })
-                    .collect()
+                Some(Change { at: call, input: receiver, fields: Some(self.evaluator.fields_written_by_methods(ty)) })
             }
             None => {
                 let is_reading =
                     self.evaluator.operation(self.key(call)).is_some_and(|operation| !operation.changes_receiver());
                 let is_immutable = receiver.ty.core().kind().is_some()
                     || super::boundaries::sample(self.evaluator, &receiver.ty, self.function.file).is_some();
-                if is_reading || is_immutable { Vec::new() } else { vec![receiver] }
+                (!is_reading && !is_immutable).then_some(Change { at: call, input: receiver, fields: None })
             }
         }
     }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::{Env, Evaluator, Value};
 use crate::lang::Callback;
 use crate::lang::values::Operation;
@@ -172,7 +174,7 @@ impl Evaluator<'_> {
                 }
             }
         }
-        self.written_fields.borrow_mut().entry(ty).or_insert(names.into()).clone()
+        self.written_fields.borrow_mut().entry(ty).or_insert(names.into_iter().unique().collect()).clone()
     }
 
     /// The variable that an expression names as a whole. A field of the receiver is none.
