@@ -49,14 +49,28 @@ struct Best {
     trials: Trials,
 }
 
+/// By their slots, as a choice has no hash.
+#[derive(Default)]
+struct Seen(FxHashMap<Vec<Slot>, Vec<Choices>>);
+
+impl Seen {
+    /// Whether they are new.
+    fn insert(&mut self, choices: &Choices) -> bool {
+        let alike = self.0.entry(choices.keys().copied().collect()).or_default();
+        let is_new = !alike.contains(choices);
+        alike.extend(is_new.then(|| choices.clone()));
+        is_new
+    }
+}
+
 pub fn explore(findings: &Findings, way: Way, score: Score, attempt: impl Fn(&Choices) -> Attempt) -> Trials {
     let points = |trials: &Trials| match trials.iter().flatten().collect::<Vec<_>>() {
         made if made.is_empty() => 0,
         made => score(&made),
     };
-    let mut seen = vec![Choices::new()];
-    seen.extend(findings.farthest.borrow().get(&way).cloned());
-    let mut pending: Vec<_> = seen.iter().map(|choices| ((BEST, 0), choices.clone())).collect();
+    let mut seen = Seen::default();
+    let first = std::iter::once(Choices::new()).chain(findings.farthest.borrow().get(&way).cloned());
+    let mut pending: Vec<_> = first.filter(|it| seen.insert(it)).map(|choices| ((BEST, 0), choices)).collect();
     let tries = if findings.closed.borrow().contains(&way) { 1 } else { MAX_TRIES };
     let (mut best, mut spent, mut is_open) = (None::<Best>, 0, false);
     for round in 0..tries {
@@ -76,8 +90,7 @@ pub fn explore(findings: &Findings, way: Way, score: Score, attempt: impl Fn(&Ch
         for (slot, choice) in changes {
             let mut changed = choices.clone();
             changed.insert(slot, choice);
-            if !seen.contains(&changed) {
-                seen.push(changed.clone());
+            if seen.insert(&changed) {
                 pending.push(((points, progress), changed));
             }
         }
