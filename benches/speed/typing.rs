@@ -22,26 +22,30 @@ const PLACES: usize = 6;
 static TEST_PATH: LazyLock<Regex> = LazyLock::new(|| regex(r"(_test|\.test|\.spec|Tests?)\.\w+$"));
 static STATEMENT: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"^[ \t]+(\w+ :?= |(const|val|final \w+|\w+) \w+ = )?\w+[.(][\w .,()"']*\);?$"#));
-static DECLARATION: LazyLock<Regex> = LazyLock::new(|| regex(r"\b(func|fun|function|void|class) \w+"));
+static DECLARATION: LazyLock<Regex> = LazyLock::new(|| regex(r"^[\w \t]*\b(func|fun|function|void|class) \w+"));
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a valid pattern")
 }
 
 pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
-    println!("95th percentiles, as multiples of one full parse of the file.");
-    println!("{:<64} lines  parse  statement  renaming  listing  resolving", "file");
+    println!("Medians and 95th percentiles, as multiples of one full parse of the file.");
+    println!("{:<64} lines  parse    statement     renaming      listing    resolving", "file");
     let mut client = Client::start(lacuna, folder)?;
     for file in subjects(files.iter()) {
         let parse = file.parse_time()?;
         let ratio = |times: Vec<Duration>| {
-            percentile(times).map_or("-".into(), |time| format!("{:.1}", time.div_duration_f64(parse)))
+            let ranks = [50, 95].into_iter().filter_map(|rank| percentile(&times, rank));
+            ranks.map(|time| format!("{:.1}", time.div_duration_f64(parse))).join(" / ")
         };
         let mut document = Document::open(&mut client, &file.path)?;
         let (statements, renaming) = (ratio(document.type_statements()?), ratio(document.rename()?));
         let (listing, resolving) = document.ask_for_actions().map(|times| (ratio(times.0), ratio(times.1)))?;
         let (name, parse) = (file.path.strip_prefix(folder)?.display().to_string(), format!("{parse:.0?}"));
-        println!("{name:<64} {:>5} {parse:>6} {statements:>10} {renaming:>9} {listing:>8} {resolving:>10}", file.lines);
+        println!(
+            "{name:<64} {:>5} {parse:>6} {statements:>12} {renaming:>12} {listing:>12} {resolving:>12}",
+            file.lines
+        );
         document.close()?;
     }
 
@@ -55,7 +59,7 @@ pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
             document.close()?;
         }
     }
-    if let Some((small, large)) = percentile(small).zip(percentile(large)) {
+    if let Some((small, large)) = percentile(&small, 95).zip(percentile(&large, 95)) {
         let (name, ratio) = (part.strip_prefix(folder)?.display(), large.div_duration_f64(small));
         println!("Typing in {name}: {small:.1?} when it is alone, {large:.1?} in the whole: {ratio:.2} ×.");
     }
@@ -97,9 +101,8 @@ fn tenth(folder: &Path, files: &[Source]) -> Option<PathBuf> {
     folders.min_by_key(|(_, lines)| lines.abs_diff(total / 10)).map(|(path, _)| path)
 }
 
-fn percentile(times: Vec<Duration>) -> Option<Duration> {
-    let rank = (times.len() * 95).div_ceil(100).checked_sub(1)?;
-    times.into_iter().sorted().nth(rank)
+fn percentile(times: &[Duration], rank: usize) -> Option<Duration> {
+    times.iter().copied().sorted().nth((times.len() * rank).div_ceil(100).checked_sub(1)?)
 }
 
 struct Document<'a> {
