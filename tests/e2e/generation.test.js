@@ -1,4 +1,4 @@
-// Puts the cases that have `kills:` through real toolchains: the first of each language, or those whose names hold
+// Puts the cases that have `kills:` through real toolchains: a few of each language, or those whose names hold
 // LACUNA_CASES, which may be `all`. The format is in tests/cases/README.md.
 
 import assert from 'node:assert/strict';
@@ -10,6 +10,10 @@ import { Project, TOOLCHAINS } from './toolchains.js';
 import { REPOSITORY, buildLacuna, mustRun, temporaryWorkspace } from './tools.js';
 
 const CASES = join(REPOSITORY, 'tests', 'cases');
+/** Kotlin's sample in the editor tests is not compiled, as those of the other languages are. */
+const FURTHER_EVERYDAY_CASES = ['require-and-when', 'top-level-and-companion-no-tests'].map((name) =>
+  join('generate', 'kotlin', `${name}.txtar`),
+);
 
 function readCase(name) {
   const [header, ...parts] = readFileSync(join(CASES, name), 'utf8').split(/^-- (.+) --\r?\n/m);
@@ -35,13 +39,15 @@ const cases = names
   .map(readCase)
   .filter(({ faults }) => faults.length > 0);
 const isFirstOfItsLanguage = (found) => cases.find(({ language }) => language === found.language) === found;
+const isEveryday = (found) => isFirstOfItsLanguage(found) || FURTHER_EVERYDAY_CASES.includes(found.name);
 
 test('every language has a case with faults', () => {
   const languages = new Set(cases.map(({ language }) => language));
   assert.deepEqual(languages, new Set(TOOLCHAINS.map(({ language }) => language)));
+  FURTHER_EVERYDAY_CASES.forEach((name) => assert.ok(names.includes(name), `there is no case ${name}`));
 });
 
-const chosen = cases.filter(process.env.LACUNA_CASES ? isWanted : isFirstOfItsLanguage);
+const chosen = cases.filter(process.env.LACUNA_CASES ? isWanted : isEveryday);
 
 for (const { name, files, options, faults } of chosen) {
   test(`${name}: the generated tests pass and catch each fault, and the drafts compile`, (t) => {

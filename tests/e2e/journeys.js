@@ -133,6 +133,23 @@ class FeesTest {
     await awaitShown(editor, testFile, workspace.find(testFile, 'addsATenth').line);
   });
 
+  test('kotlin: an action writes the test that closes a gap', async (t) => {
+    const files = { source: 'src/main/kotlin/Crates.kt', testFile: 'src/test/kotlin/CratesTest.kt' };
+    const workspace = new Workspace(t, 'java');
+    workspace.write(
+      files.source,
+      `package crates
+
+fun cratesFor(grams: Int): Int {
+    require(grams >= 1) { "nothing to ship" }
+    return (grams + 999) / 1000
+}
+`,
+    );
+    await closeGap(await start(t, workspace), workspace, files, 'cratesFor', /boundary/);
+    assert.match(workspace.read(files.testFile), /IllegalArgumentException.*cratesFor\(0\)/s);
+  });
+
   test('a test file keeps its unsaved edits when a test is added', async (t) => {
     const { rates, symbols } = SAMPLES.go;
     const workspace = new Workspace(t, 'go');
