@@ -2,18 +2,22 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use fastrand::Rng;
 use itertools::Itertools;
+use regex::Regex;
 
 use crate::engine::workout::{Files, unpack};
+
+static FUNCTION_NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+\(").unwrap());
 
 /// `LACUNA_ROUNDS` asks for a longer run.
 pub fn rounds(usual: usize) -> usize {
     std::env::var("LACUNA_ROUNDS").map_or(usual, |count| count.parse().unwrap())
 }
 
-/// Drops a line, copies one, or puts one of the file's names in the place of another.
+/// Drops a line, copies one, or puts one of the file's names in the place of another, often of a function's.
 pub fn edit(text: &str, random: &mut Rng) -> String {
     let mut lines = text.lines().map(str::to_owned).collect_vec();
     let is_balanced = |line: &String| line.matches(['{', '(']).count() == line.matches(['}', ')']).count();
@@ -21,10 +25,16 @@ pub fn edit(text: &str, random: &mut Rng) -> String {
     let any = random.usize(..lines.len().max(1));
     let mut pick = || random.choice(&balanced).copied().filter(|_| random.u8(..8) > 0).unwrap_or(any);
     let (one, other) = (pick(), pick());
-    match random.u8(..3) {
+    match random.u8(..4) {
         _ if lines.is_empty() => {}
         0 => drop(lines.remove(one)),
         1 => lines.insert(one, lines[other].clone()),
+        2 => {
+            let names = FUNCTION_NAME.find_iter(text).collect_vec();
+            if let (Some(old), Some(new)) = (random.choice(&names), random.choice(&names)) {
+                return [&text[..old.start()], new.as_str(), &text[old.end()..]].concat();
+            }
+        }
         _ => {
             let words = |line: &str| line.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect_vec();
             let mut word_of =

@@ -156,6 +156,12 @@ pub fn replace_within(text: &str, part: Span, mut replacements: Vec<Replacement>
     result + &text[copied as usize..part.end as usize]
 }
 
+/// How many bytes two texts share at their start, and how many of the rest at their end.
+pub fn common_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    (start, old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -46,16 +46,16 @@ fn types(file: FileId, links: &FileLinks) -> impl Iterator<Item = (TypeKey, &sup
     (0..).map(move |id| file.at(TypeId(id))).zip(&links.types)
 }
 
-pub fn bases(file: FileId, links: &FileLinks) -> impl Iterator<Item = (TypeKey, TypeKey)> {
+fn bases(file: FileId, links: &FileLinks) -> impl Iterator<Item = (TypeKey, TypeKey)> {
     types(file, links).flat_map(|(ty, own)| own.ancestors.iter().map(move |&base| (base, ty)))
 }
 
-pub fn method_names(file: FileId, links: &FileLinks) -> impl Iterator<Item = (Sym, TypeKey)> {
+fn method_names(file: FileId, links: &FileLinks) -> impl Iterator<Item = (Sym, TypeKey)> {
     types(file, links)
         .flat_map(|(ty, own)| own.methods.chunk_by(|a, b| a.0 == b.0).map(move |overloads| (overloads[0].0, ty)))
 }
 
-pub fn names(file: FileId, code: &Code) -> impl Iterator<Item = (Sym, Vertex)> {
+fn names(file: FileId, code: &Code) -> impl Iterator<Item = (Sym, Vertex)> {
     let types = code.type_ids().map(move |id| (code[id].name, Vertex::Built(file.at(id))));
     let functions = code.function_ids().map(move |id| (code[id].name, Vertex::Function(file.at(id))));
     types.chain(functions).filter(|(name, _)| !name.is_empty())

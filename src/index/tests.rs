@@ -1,6 +1,6 @@
 //! After any edits, the index is what a fresh one would be.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use itertools::Itertools;
@@ -13,12 +13,12 @@ use crate::shaking::{cases, edit, rounds};
 
 #[test]
 fn edits_leave_the_index_as_a_fresh_one_would_be() {
-    let (mut in_bodies, mut in_declarations) = (0, 0);
+    let (mut in_bodies, mut in_heads, mut in_declarations) = (0, 0, 0);
     for (seed, (name, original)) in cases(&["reach", "gaps"]).into_iter().enumerate() {
         let (mut random, mut files) = (Rng::with_seed(seed as u64), original.clone());
         let sources = files.iter().positions(|file| crate::lang::language_of(&file.0).is_some()).collect_vec();
         let (mut program, mut index) = fresh(&files);
-        for _ in 0..rounds(6) {
+        for _ in 0..rounds(12) {
             let edited = *random.choice(&sources).unwrap();
             let text =
                 if random.u8(..4) == 0 { original[edited].1.clone() } else { edit(&files[edited].1, &mut random) };
@@ -27,8 +27,13 @@ fn edits_leave_the_index_as_a_fresh_one_would_be() {
             let outdated = program.apply(vec![change(&files[edited])]);
             index.update(&before, &program, &outdated);
             if let Outdated::Parts(edits) = outdated {
-                in_bodies += edits.files.values().filter(|extent| matches!(extent, Extent::Bodies(_))).count();
-                in_declarations += edits.files.values().filter(|&extent| *extent == Extent::Declarations).count();
+                for extent in edits.files.values() {
+                    match extent {
+                        Extent::Functions { redeclared, .. } if redeclared.is_empty() => in_bodies += 1,
+                        Extent::Functions { .. } => in_heads += 1,
+                        Extent::Declarations => in_declarations += 1,
+                    }
+                }
             }
 
             let expected = rebuilt(&program);
@@ -43,12 +48,12 @@ fn edits_leave_the_index_as_a_fresh_one_would_be() {
             }
         }
     }
-    assert!(in_bodies > 30 && in_declarations > 30, "only {in_bodies} and {in_declarations} edits were followed");
+    let counts = [in_bodies, in_heads, in_declarations];
+    assert!(counts.iter().all(|&count| count > 8), "only {counts:?} edits were followed");
 }
 
 #[test]
 fn an_edit_in_a_body_relinks_only_those_who_looked_into_it() {
-    let file = |path: &str, text: &str| (Path::new(ROOT).join(path), text.to_owned());
     let library = |body: &str| {
         let text = format!("export function make() {{ {body} }}\nexport const table = {{ go() {{ make(); }} }};");
         file("library.ts", &text)
@@ -58,14 +63,47 @@ fn an_edit_in_a_body_relinks_only_those_who_looked_into_it() {
         file("infers.ts", "import { make } from './library'; make().clear();"),
         file("table.ts", "import { table } from './library'; console.log(table);"),
     ];
-    let (before, old) = fresh(&files);
-    let (mut program, mut index) = (before.clone(), old.clone());
-    let outdated = program.apply(vec![change(&library("const set = new Set([1]); return set;"))]);
-    index.update(&before, &program, &outdated);
+    let edited = library("const set = new Set([1]); return set;");
+    assert_eq!(relinked(&files, &edited), ["infers.ts", "library.ts"].map(PathBuf::from));
+}
 
+#[test]
+fn a_renamed_method_relinks_only_those_who_name_or_inherit_it() {
+    let class = |name: &str, rest: &str| file(&format!("{name}.java"), &format!("class {name} {rest}"));
+    let user = |name: &str, method: &str| class(name, &format!("{{ void use(Cart cart) {{ cart.{method}(); }} }}"));
+    let cart = |method: &str| class("Cart", &format!("{{ void {method}() {{}} void pay() {{}} }}"));
+    let files = vec![
+        cart("clear"),
+        class("Heir", "extends Cart {}"),
+        user("New", "empty"),
+        user("Old", "clear"),
+        user("Other", "pay"),
+    ];
+    assert_eq!(relinked(&files, &cart("empty")), ["Cart.java", "Heir.java", "New.java", "Old.java"].map(PathBuf::from));
+}
+
+#[test]
+fn a_new_name_in_a_package_relinks_nothing_in_others() {
+    let user = |folder: &str| file(&format!("{folder}/use.go"), &format!("package {folder}\nfunc use() {{ add() }}"));
+    let files = vec![file("go.mod", "module shop"), file("a/add.go", "package a"), user("a"), user("b")];
+    assert_eq!(
+        relinked(&files, &file("a/add.go", "package a\nfunc add() {}")),
+        ["a/add.go", "a/use.go"].map(PathBuf::from)
+    );
+}
+
+fn file(path: &str, text: &str) -> (PathBuf, String) {
+    (Path::new(ROOT).join(path), text.to_owned())
+}
+
+fn relinked(files: &Files, edited: &(PathBuf, String)) -> Vec<PathBuf> {
+    let (before, old) = fresh(files);
+    let (mut program, mut index) = (before.clone(), old.clone());
+    let outdated = program.apply(vec![change(edited)]);
+    index.update(&before, &program, &outdated);
     let is_relinked = |&file: &FileId| !std::sync::Arc::ptr_eq(&old.links[file.index()], &index.links[file.index()]);
-    let relinked = program.file_ids().filter(is_relinked).map(|file| program.source(file).path.clone()).collect_vec();
-    assert_eq!(relinked, [files[1].0.clone(), files[0].0.clone()]);
+    let path = |file| program.source(file).path.strip_prefix(ROOT).unwrap().to_owned();
+    program.file_ids().filter(is_relinked).map(path).collect()
 }
 
 fn links(index: &Index, file: FileId) -> impl PartialEq {

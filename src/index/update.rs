@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use itertools::{EitherOrBoth, Itertools};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::directory::{self, Directory};
+use super::directory::Directory;
 use super::graph::{Edge, FileLinks, Root, Vertex};
 use super::reach::{Damage, Reach};
 use super::{Index, link};
 use crate::model::*;
-use crate::resolve::{Edits, Extent, Outdated, Program, Reads};
+use crate::resolve::{Edits, Outdated, Program, Reads, redeclared_functions};
 
 impl Index {
     pub fn update(&mut self, before: &Program, program: &Program, outdated: &Outdated) {
         match outdated {
             Outdated::Everything => {
-                // Dropped first, so that two indexes never take memory at once.
+                // Dropped first, to free its memory unless a snapshot holds it.
                 *self = Index::default();
                 let links = link_all(program, &program.file_ids().collect_vec());
                 *self = Index::of_links(program, links);
@@ -42,8 +42,10 @@ impl Index {
     fn follow(&mut self, before: &Program, program: &Program, edits: &Edits) {
         let stale = program.file_ids().filter(|file| self.links[file.index()].reads.is_outdated(edits)).collect_vec();
         let old = self.clone();
+        let differences = |&file: &FileId| (file, redeclared_functions(before.code(file), program.code(file)));
+        let redeclared = edits.files.keys().map(differences).collect();
         let mut survey =
-            Survey { old: &old, before, program, edits, damage: Damage::default(), notes: Notes::default() };
+            Survey { old: &old, before, program, redeclared, damage: Damage::default(), notes: Notes::default() };
         for (&file, links) in stale.iter().zip(link_all(program, &stale)) {
             survey.compare(file, &links, &mut self.directory);
             Arc::make_mut(&mut self.links)[file.index()] = links;
@@ -56,9 +58,13 @@ impl Index {
             }
         }
 
-        let is_constructed_anew = |&ty: &TypeKey| old.directory.is_constructed(ty) != self.directory.is_constructed(ty);
+        let mocked = old.reach.mocked_types();
+        let is_constructed_anew = |ty: TypeKey| old.directory.is_constructed(ty) != self.directory.is_constructed(ty);
+        let graph = self.graph(program);
+        let is_mocked = |ty: TypeKey| graph.type_links(ty).ancestors.iter().any(|base| mocked.contains(base));
         // A step that a mock blocks is noted nowhere, so a repair would not see it come free.
-        if (notes.has_new_bases || notes.constructions.iter().any(is_constructed_anew)) && old.reach.has_mocked_types()
+        if notes.bases.iter().any(|base| mocked.contains(base))
+            || notes.constructions.iter().any(|&ty| is_constructed_anew(ty) && is_mocked(ty))
         {
             self.reach = Arc::new(Reach::find(&self.graph(program)));
         } else if !damage.rooted_files.is_empty() || damage.vertices.iter().any(|&vertex| old.reach.contains(vertex)) {
@@ -75,7 +81,8 @@ struct Survey<'a> {
     old: &'a Index,
     before: &'a Program,
     program: &'a Program,
-    edits: &'a Edits,
+    /// For each edited file, what [`redeclared_functions`] gives.
+    redeclared: FxHashMap<FileId, Option<Vec<FuncId>>>,
     damage: Damage,
     notes: Notes,
 }
@@ -86,14 +93,15 @@ struct Notes {
     names: FxHashSet<Sym>,
     /// The types that some file has begun or ceased to construct, among others.
     constructions: Vec<TypeKey>,
-    has_new_bases: bool,
+    /// The types that have gained or lost a subtype.
+    bases: Vec<TypeKey>,
     has_new_routes: bool,
     has_new_failing_tests: bool,
 }
 
 impl Survey<'_> {
     fn compare(&mut self, file: FileId, new: &FileLinks, directory: &mut Arc<Directory>) {
-        let (old, notes) = (&self.old.links[file.index()], &mut self.notes);
+        let (old, notes) = (&*self.old.links[file.index()], &mut self.notes);
         self.damage.vertices.extend(changed_sources(&old.edges, &new.edges));
         if old.roots != new.roots {
             self.damage.rooted_files.insert(file);
@@ -107,27 +115,43 @@ impl Survey<'_> {
         }
 
         let (old_code, new_code) = (self.before.code(file), self.program.code(file));
-        let is_redeclared = |file: FileId| self.edits.files.get(&file) == Some(&Extent::Declarations);
-        let mut methods = new.types.iter().flat_map(|ty| &ty.methods);
-        if is_redeclared(file) || old.types != new.types || methods.any(|(_, method)| is_redeclared(method.file)) {
-            for (code, links) in [(old_code, &**old), (new_code, new)] {
-                notes.names.extend(directory::names(file, code).map(|entry| entry.0));
-                notes.names.extend(directory::method_names(file, links).map(|entry| entry.0));
-                self.damage.vertices.extend(directory::bases(file, links).map(|entry| Vertex::Provided(entry.0)));
-            }
-            self.damage.vertices.insert(Vertex::Container);
-            notes.has_new_bases |= !directory::bases(file, old).eq(directory::bases(file, new));
+        let has_changed = self.note_declarations(file, self.before, old, new);
+        if self.note_declarations(file, self.program, new, old) || has_changed {
             Arc::make_mut(directory).remove_declarations(file, old_code, old);
             Arc::make_mut(directory).add_declarations(file, new_code, new);
-        } else if let Some(Extent::Bodies(functions)) = self.edits.files.get(&file) {
-            // The methods of a class in the body may have new signatures.
-            let is_local = |&&id: &&FuncId| {
-                let mut around = new_code.scopes(new_code[id].parent);
-                new_code[id].parent.as_type().is_some()
-                    && around.any(|scope| scope != Parent::TOP_LEVEL && scope.as_type().is_none())
-            };
-            notes.names.extend(functions.iter().filter(is_local).map(|&id| new_code[id].name));
         }
+    }
+
+    /// Notes what one version of a file declares, and the other does not declare alike. False if there is nothing.
+    fn note_declarations(&mut self, file: FileId, program: &Program, own: &FileLinks, other: &FileLinks) -> bool {
+        let (code, notes) = (program.code(file), &mut self.notes);
+        let is_redeclared = |function: FuncKey| match self.redeclared.get(&function.file) {
+            None => false,
+            Some(None) => true,
+            // A signature may use the type parameters of a function around it.
+            Some(Some(ids)) => (program.code(function.file).scopes(Parent::Function(function.id)))
+                .any(|scope| matches!(scope, Parent::Function(id) if ids.binary_search(&id).is_ok())),
+        };
+        let mut has_changed = false;
+        for id in code.function_ids().filter(|&id| is_redeclared(file.at(id))) {
+            notes.names.insert(code[id].name);
+            has_changed = true;
+        }
+        let has_new_types = self.redeclared.get(&file) == Some(&None);
+        for (id, ty) in code.type_ids().zip(&own.types) {
+            let twin = other.types.get(id.index());
+            if has_new_types || twin != Some(ty) || ty.methods.iter().any(|method| is_redeclared(method.1)) {
+                // Which interfaces a type fits may depend on all of its methods.
+                notes.names.extend(ty.methods.iter().map(|method| method.0).chain([code[id].name]));
+                notes
+                    .bases
+                    .extend(ty.ancestors.iter().filter(|base| twin.is_none_or(|it| !it.ancestors.contains(base))));
+                self.damage.vertices.extend(ty.ancestors.iter().map(|&base| Vertex::Provided(base)));
+                self.damage.vertices.insert(Vertex::Container);
+                has_changed = true;
+            }
+        }
+        has_changed
     }
 }
 

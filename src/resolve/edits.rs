@@ -6,38 +6,58 @@ use std::mem::discriminant;
 use itertools::Itertools;
 
 use crate::model::*;
+use crate::text::{Span, common_ends};
 
 /// Changes that leave every file its id, role and package.
 #[derive(Debug, Default)]
 pub struct Edits {
     pub files: BTreeMap<FileId, Extent>,
-    /// The names that a file has begun or ceased to declare in its package.
-    pub names: Vec<Sym>,
+    /// The names that a file has begun or ceased to declare, each after its package's.
+    pub names: Vec<(Sym, Sym)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Extent {
-    /// What is in these functions, sorted. All functions and types keep their ids, and nodes elsewhere their anchors.
-    Bodies(Vec<FuncId>),
+    /// All functions and types keep their ids, and nodes elsewhere their anchors.
+    Functions {
+        /// What is in these has changed. Sorted.
+        edited: Vec<FuncId>,
+        /// The old and new names of those among them that are declared differently, all of which are methods.
+        redeclared: Vec<Sym>,
+    },
     Declarations,
 }
 
 impl Extent {
     pub(super) fn between(old: &SourceFile, new: &SourceFile) -> Extent {
-        edited_bodies(old, new).map_or(Extent::Declarations, Extent::Bodies)
+        edited_functions(old, new).unwrap_or(Extent::Declarations)
     }
 }
 
-fn edited_bodies(old: &SourceFile, new: &SourceFile) -> Option<Vec<FuncId>> {
+/// The ids under which two versions of a file do not declare the same function, sorted. None if its types differ.
+pub fn redeclared_functions(old: &Code, new: &Code) -> Option<Vec<FuncId>> {
+    let pairs = (0..).map(FuncId).zip(function_heads(old).zip_longest(function_heads(new)));
+    let differing = pairs.filter(|(_, pair)| pair.as_ref().both().is_none_or(|(old, new)| old != new));
+    type_heads(old).eq(type_heads(new)).then(|| differing.map(|(id, _)| id).collect())
+}
+
+fn edited_functions(old: &SourceFile, new: &SourceFile) -> Option<Extent> {
     let (before, after) = (&old.facts.code, &new.facts.code);
-    let edited = function_around_difference(old, new)?;
-    let is_inside = |scope: Parent| before.scopes(scope).contains(&Parent::Function(edited));
+    let outermost = function_around_difference(old, new)?;
+    let is_inside = |scope: Parent| before.scopes(scope).contains(&Parent::Function(outermost));
     let inside = before.function_ids().map(|id| is_inside(Parent::Function(id))).collect_vec();
+    let redeclared = redeclared_functions(before, after).filter(|_| before.functions.len() == after.functions.len())?;
+    let stays_method = |&id: &FuncId| {
+        inside[id.index()] && is_method(&before[id]) && is_method(&after[id]) && before[id].parent == after[id].parent
+    };
     // The text outside is the same, but a stray brace or quote can make it read differently.
-    if !same_declarations(before, after) || !outline(before, &inside).eq(outline(after, &inside)) {
+    if !redeclared.iter().all(stays_method)
+        || !same_top_level(before, after)
+        || !outline(before, &inside).eq(outline(after, &inside))
+    {
         return None;
     }
-    let mut functions = before.function_ids().filter(|id| inside[id.index()]).collect_vec();
+    let mut edited = before.function_ids().filter(|id| inside[id.index()]).collect_vec();
     // An assignment is part of what is known of its variable.
     for code in [before, after] {
         let outer = (0..).map(VarId).zip(&code.vars).filter_map(|(id, var)| match var.parent {
@@ -45,58 +65,64 @@ fn edited_bodies(old: &SourceFile, new: &SourceFile) -> Option<Vec<FuncId>> {
             _ => None,
         });
         let is_assigned = |var| code.assignments(var).any(|node| inside[code.owner(node).index()]);
-        functions.extend(outer.filter(|&(var, _)| is_assigned(var)).map(|(_, function)| function));
+        edited.extend(outer.filter(|&(var, _)| is_assigned(var)).map(|(_, function)| function));
     }
-    Some(functions.into_iter().sorted().dedup().collect())
+    let versions = redeclared.into_iter().flat_map(|id| [&before[id], &after[id]]);
+    let redeclared = versions.flat_map(|it| [Some(it.name), it.other_name]).flatten().collect();
+    Some(Extent::Functions { edited: edited.into_iter().sorted().dedup().collect(), redeclared })
 }
 
-/// The outermost function whose body holds all that differs between two texts.
+/// The outermost function that has all that differs between two texts in its body or, as a method, in its head.
 fn function_around_difference(old: &SourceFile, new: &SourceFile) -> Option<FuncId> {
-    let (a, b) = (old.text.as_bytes(), new.text.as_bytes());
-    let same_start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let same_end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (same_start, same_end) = common_ends(old.text.as_bytes(), new.text.as_bytes());
     let holds_it = |file: &SourceFile, id: FuncId| {
-        let function = file.facts.code.functions.get(id.index()).filter(|it| it.kind != FunctionKind::Initializer);
-        function
-            .and_then(|function| function.body)
-            .map(|body| file.facts.spans[body].range())
-            .is_some_and(|body| body.start < same_start && file.text.len() - body.end < same_end)
+        let FileFacts { code, spans } = &file.facts;
+        let Some(function) = code.functions.get(id.index()) else { return false };
+        let difference = Span::new(same_start, file.text.len() - same_end);
+        let surrounds = |span: Span| span.start < difference.start && difference.end < span.end;
+        // An annotation or a default value may be evaluated in another function.
+        let is_edited =
+            |&node: &Span| spans[id].whole.contains(node) && node.start < difference.end && difference.start < node.end;
+        (function.kind != FunctionKind::Initializer && function.body.is_some_and(|body| surrounds(spans[body])))
+            || (is_method(function) && surrounds(spans[id].whole) && !spans.nodes.iter().any(is_edited))
     };
     // A function is numbered before those in it.
     old.facts.code.function_ids().find(|&id| holds_it(old, id) && holds_it(new, id))
 }
 
-fn same_declarations(old: &Code, new: &Code) -> bool {
-    // What a language makes up, such as a primary constructor, may have a body that spans a whole declaration.
-    fn var(it: &Var) -> impl PartialEq {
-        (it.name, it.visibility, it.modifiers, &it.ty, it.annotations.len(), it.default.is_some())
-    }
-    fn vars<'a>(code: &'a Code, ids: &[VarId]) -> Vec<impl PartialEq + use<'a>> {
-        ids.iter().map(|&id| var(&code[id])).collect()
-    }
-    fn functions(code: &Code) -> impl Iterator<Item = impl PartialEq> {
-        code.functions.iter().map(|it| {
-            let signature = (&it.type_params, vars(code, &it.params), &it.returns, &it.throws);
-            // A lambda's parameters are seen only by those who look into the function around it.
-            let signature = (it.kind != FunctionKind::Lambda).then_some(signature);
-            (it.name, it.kind, it.parent, it.visibility, it.modifiers, it.annotations.len(), signature)
-        })
-    }
-    fn types(code: &Code) -> impl Iterator<Item = impl PartialEq> {
-        code.types.iter().map(|it| {
-            let kin = (&it.type_params, &it.supertypes, &it.permits, &it.underlying);
-            (
-                it.name,
-                it.kind,
-                it.parent,
-                it.visibility,
-                it.modifiers,
-                it.annotations.len(),
-                kin,
-                vars(code, &it.fields),
-            )
-        })
-    }
+/// Other files come to it only by its name, or by going through all functions of its type.
+fn is_method(function: &Function) -> bool {
+    function.kind == FunctionKind::Named
+        && function.parent.as_type().is_some()
+        && !function.modifiers.contains(Modifiers::SYNTHETIC)
+}
+
+fn function_heads(code: &Code) -> impl Iterator<Item = impl PartialEq> {
+    code.functions.iter().map(|it| {
+        let vars = var_heads(code, it.receiver.iter().chain(&it.params));
+        // A lambda's parameters are seen only by those who look into the function around it.
+        let signature = (it.kind != FunctionKind::Lambda).then_some((&it.type_params, vars, &it.returns, &it.throws));
+        (it.name, it.other_name, it.kind, it.parent, it.visibility, it.modifiers, it.annotations.len(), signature)
+    })
+}
+
+fn type_heads(code: &Code) -> impl Iterator<Item = impl PartialEq> {
+    code.types.iter().map(|it| {
+        let kin = (&it.type_params, &it.supertypes, &it.permits, &it.underlying);
+        // What a language makes up, such as a primary constructor, may have a body that spans the fields.
+        let fields = var_heads(code, &it.fields);
+        (it.name, it.kind, it.parent, it.visibility, it.modifiers, it.annotations.len(), kin, fields)
+    })
+}
+
+type VarHead<'a> = (Sym, Visibility, Modifiers, &'a Option<TypeRef>, usize, bool);
+
+fn var_heads<'a>(code: &'a Code, ids: impl IntoIterator<Item = &'a VarId>) -> Vec<VarHead<'a>> {
+    let head = |it: &'a Var| (it.name, it.visibility, it.modifiers, &it.ty, it.annotations.len(), it.default.is_some());
+    ids.into_iter().map(|&id| head(&code[id])).collect()
+}
+
+fn same_top_level(old: &Code, new: &Code) -> bool {
     let export = |export: &Export| match *export {
         Export::Value { name, .. } => Export::Value { name, value: NodeId::at(0) },
         Export::Whole(_) => Export::Whole(NodeId::at(0)),
@@ -105,8 +131,6 @@ fn same_declarations(old: &Code, new: &Code) -> bool {
     old.imports == new.imports
         && old.exports.iter().map(export).eq(new.exports.iter().map(export))
         && old.globals.iter().map(|global| global.0).eq(new.globals.iter().map(|global| global.0))
-        && functions(old).eq(functions(new))
-        && types(old).eq(types(new))
 }
 
 /// Enough of the nodes and variables outside some functions to tell that they were lowered from the same text.

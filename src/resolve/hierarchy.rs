@@ -95,6 +95,21 @@ impl Resolver<'_> {
 
     /// A type's own functions, wherever in its package they are declared. Constructors and initialisers are among them.
     pub fn methods(&self, ty: TypeKey) -> Rc<[FuncKey]> {
+        self.note_all_methods(ty.file);
+        self.unnoted_methods(ty)
+    }
+
+    /// Its methods and accessors of one name. Unlike all of them, these stay the same when another is renamed.
+    pub fn own_methods_named(&self, ty: TypeKey, name: Sym) -> impl Iterator<Item = FuncKey> {
+        self.note_method_name(name);
+        let methods = self.unnoted_methods(ty);
+        let is_named = move |function: &Function| {
+            (function.name == name || function.other_name == Some(name)) && function.kind != FunctionKind::Constructor
+        };
+        (0..methods.len()).map(move |index| methods[index]).filter(move |&method| is_named(&self.program[method]))
+    }
+
+    fn unnoted_methods(&self, ty: TypeKey) -> Rc<[FuncKey]> {
         self.remember(&self.methods, ty, || {
             let declaration = &self[ty];
             let mut methods: Vec<_> = declaration.functions.iter().map(|&id| ty.to(id)).collect();

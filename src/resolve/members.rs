@@ -78,14 +78,6 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn own_methods_named(&self, ty: TypeKey, name: Sym) -> impl Iterator<Item = FuncKey> {
-        let methods = self.methods(ty);
-        let is_named = move |function: &Function| {
-            (function.name == name || function.other_name == Some(name)) && function.kind != FunctionKind::Constructor
-        };
-        (0..methods.len()).map(move |index| methods[index]).filter(move |&method| is_named(&self.program[method]))
-    }
-
     /// The methods and accessors of this name that a type declares, and those that it inherits and does not override.
     pub fn members_named(&self, ty: TypeKey, name: Sym) -> Vec<FuncKey> {
         self.overloads_of(ty, name).all.clone()

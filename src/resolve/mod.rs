@@ -30,7 +30,7 @@ use std::rc::Rc;
 
 pub use arguments::takes;
 pub use closed::{Subtype, Variant};
-pub use edits::{Edits, Extent};
+pub use edits::{Edits, Extent, redeclared_functions};
 pub use generics::Arguments;
 pub use library::{alternatives, simple_name};
 pub use meaning::*;

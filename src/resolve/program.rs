@@ -136,7 +136,7 @@ impl Program {
         let Some(name) = self.package_of(file) else { return };
         let known = edits.names.len();
         for offered in [shared_names, receiver_types] {
-            edits.names.extend(offered(before).symmetric_difference(&offered(after)));
+            edits.names.extend(offered(before).symmetric_difference(&offered(after)).map(|&own| (name, own)));
         }
         if edits.names.len() > known {
             let mut package = Package { facades: self.packages[&name].facades.clone(), ..Package::default() };

@@ -2,10 +2,11 @@
 //! in one body outdates only those who looked into it. Where in doubt, take the way that notes more.
 
 use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
 use std::ops::Index;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::program::Package;
 use super::{Edits, Extent, Program, Resolver};
@@ -13,7 +14,9 @@ use crate::model::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Part {
+    /// Of the methods, only those whose names were asked for.
     Declarations,
+    Methods,
     Body(FuncId),
     Everything,
 }
@@ -23,8 +26,8 @@ enum Part {
 pub struct Reads {
     /// Sorted.
     parts: Box<[(FileId, Part)]>,
-    /// The names that were looked for in any package, found or not. Sorted by address, which is quick.
-    names: Box<[Sym]>,
+    /// What was looked for, found or not. Sorted.
+    names: Box<[Question]>,
 }
 
 impl Reads {
@@ -37,15 +40,18 @@ impl Reads {
     }
 
     pub fn is_outdated(&self, edits: &Edits) -> bool {
+        let was_asked = |package, name| self.names.binary_search(&Question::new(package, name)).is_ok();
         let is_hit = |(&file, extent): (&FileId, &Extent)| {
             self.parts_of(file).any(|part| match (part, extent) {
                 (Part::Everything, _) | (_, Extent::Declarations) => true,
-                (Part::Body(function), Extent::Bodies(edited)) => edited.binary_search(&function).is_ok(),
-                (Part::Declarations, _) => false,
+                (Part::Body(function), Extent::Functions { edited, .. }) => edited.binary_search(&function).is_ok(),
+                (Part::Methods, Extent::Functions { redeclared, .. }) => !redeclared.is_empty(),
+                (Part::Declarations, Extent::Functions { redeclared, .. }) => {
+                    redeclared.iter().any(|&name| was_asked(None, name))
+                }
             })
         };
-        let was_asked = |name: &Sym| self.names.binary_search_by_key(&address(name), address).is_ok();
-        edits.files.iter().any(is_hit) || edits.names.iter().any(was_asked)
+        edits.files.iter().any(is_hit) || edits.names.iter().any(|&(package, name)| was_asked(Some(package), name))
     }
 
     fn parts_of(&self, file: FileId) -> impl Iterator<Item = Part> {
@@ -54,8 +60,14 @@ impl Reads {
     }
 }
 
-fn address(name: &Sym) -> *const u8 {
-    name.as_str().as_ptr()
+/// The hash of a name in a package, or of a method's name. If two have the same, more is redone than need be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Question(u32);
+
+impl Question {
+    fn new(package: Option<Sym>, name: Sym) -> Self {
+        Question(FxBuildHasher.hash_one((package, name)) as u32)
+    }
 }
 
 /// [`Reads`] in the making.
@@ -64,7 +76,7 @@ pub(super) struct Notes {
     home: FileId,
     last: Cell<(FileId, Part)>,
     parts: RefCell<FxHashSet<(FileId, Part)>>,
-    names: RefCell<FxHashSet<Sym>>,
+    names: RefCell<FxHashSet<Question>>,
 }
 
 impl<'p> Resolver<'p> {
@@ -80,7 +92,7 @@ impl<'p> Resolver<'p> {
         let Some(Notes { parts, names, .. }) = self.notes else { return Reads::default() };
         Reads {
             parts: parts.into_inner().into_iter().sorted_unstable().collect(),
-            names: names.into_inner().into_iter().sorted_unstable_by_key(address).collect(),
+            names: names.into_inner().into_iter().sorted_unstable().collect(),
         }
     }
 
@@ -89,9 +101,19 @@ impl<'p> Resolver<'p> {
         self.read(file, |_| Part::Everything)
     }
 
-    /// For imports, exports, types and signatures, and no node.
+    /// For imports, exports, types and signatures, and no node. To search its methods takes one of the next two.
     pub fn declarations(&self, file: FileId) -> &'p Code {
         self.read(file, |_| Part::Declarations)
+    }
+
+    /// For going through methods, whatever they are called.
+    pub(super) fn note_all_methods(&self, file: FileId) {
+        self.read(file, |_| Part::Methods);
+    }
+
+    /// For finding the methods of one name, in any file whose declarations are read.
+    pub fn note_method_name(&self, name: Sym) {
+        self.note(None, name);
     }
 
     /// For the nodes of one function.
@@ -114,10 +136,14 @@ impl<'p> Resolver<'p> {
 
     /// For finding what a package declares under a name.
     pub(super) fn package_for(&self, package: Sym, name: Sym) -> Option<&'p Package> {
-        if let Some(notes) = &self.notes {
-            notes.names.borrow_mut().insert(name);
-        }
+        self.note(Some(package), name);
         self.program.package(package)
+    }
+
+    fn note(&self, package: Option<Sym>, name: Sym) {
+        if let Some(notes) = &self.notes {
+            notes.names.borrow_mut().insert(Question::new(package, name));
+        }
     }
 
     fn read(&self, file: FileId, part: impl FnOnce(&Code) -> Part) -> &'p Code {

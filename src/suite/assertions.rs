@@ -183,7 +183,9 @@ impl<'a, 'p> Assertions<'a, 'p> {
         };
         let files = imported(file).flat_map(|module| imported(module).chain([module])).chain([file]).unique();
         let functions = files.flat_map(|file| resolver.declarations(file).function_ids().map(move |id| file.at(id)));
-        let is_it = |&method: &FuncKey| resolver[method].name == simple_name(path) && resolver.owner(method).is_some();
+        let name = sym(simple_name(path));
+        resolver.note_method_name(name);
+        let is_it = |&method: &FuncKey| resolver[method].name == name && resolver.owner(method).is_some();
         functions.filter(is_it).collect()
     }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use tree_sitter::{InputEdit, ParseOptions, Point};
 
 use super::tree::{Names, Tree};
+use crate::text::common_ends;
 
 const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
 
@@ -47,8 +48,13 @@ pub struct Parser {
 impl Parser {
     /// The error says which limit the text is beyond.
     pub fn parse<'t>(&mut self, grammar: &'static Grammar, mask: Mask, text: &'t str) -> Result<Tree<'t>, String> {
-        let language = grammar.language();
-        self.parser.set_language(&language).map_err(|error| error.to_string())?;
+        let tree = self.raw_tree(grammar, mask, text)?;
+        Tree::flatten(&tree, grammar.names.get_or_init(|| Names::of(&grammar.language())), text)
+    }
+
+    /// The tree as tree-sitter has it, which queries need.
+    pub(super) fn raw_tree(&mut self, grammar: &Grammar, mask: Mask, text: &str) -> Result<tree_sitter::Tree, String> {
+        self.parser.set_language(&grammar.language()).map_err(|error| error.to_string())?;
         let deadline = Instant::now() + MAX_PARSE_TIME;
 
         let mut input = mask(text, MaskStage::Always).unwrap_or_else(|| text.to_owned());
@@ -62,15 +68,7 @@ impl Parser {
         {
             tree = self.run(MaskStage::AfterError, &input, deadline)?;
         }
-        Tree::flatten(&tree, grammar.names.get_or_init(|| Names::of(&language)), text)
-    }
-
-    /// The tree as tree-sitter has it, which queries need.
-    pub(super) fn raw_tree(grammar: &'static Grammar, mask: Mask, text: &str) -> Result<tree_sitter::Tree, String> {
-        let mut parser = Parser::default();
-        parser.parse(grammar, mask, text)?;
-        let last = parser.previous.into_iter().flatten().last();
-        last.map(|(_, tree)| tree).ok_or_else(|| "was not parsed".into())
+        Ok(tree)
     }
 
     fn run(&mut self, stage: MaskStage, input: &str, deadline: Instant) -> Result<tree_sitter::Tree, String> {
@@ -95,8 +93,7 @@ impl Parser {
 
 /// One edit that turns `old` into `new`. It is derived from the texts because masks change more than the user did.
 fn difference(old: &[u8], new: &[u8]) -> InputEdit {
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let same_end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let (start, same_end) = common_ends(old, new);
     let (old_end, new_end) = (old.len() - same_end, new.len() - same_end);
     let point = |before: &[u8]| Point {
         row: before.iter().filter(|&&byte| byte == b'\n').count(),

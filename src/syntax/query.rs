@@ -29,7 +29,7 @@ impl Query {
     pub fn captures(&self, mask: Mask, text: &str) -> Result<Vec<Capture<'_>>, String> {
         let compile = || tree_sitter::Query::new(&self.grammar.language(), self.source).map_err(|e| e.to_string());
         let query = self.compiled.get_or_init(compile).as_ref()?;
-        let tree = Parser::raw_tree(self.grammar, mask, text)?;
+        let tree = Parser::default().raw_tree(self.grammar, mask, text)?;
         let mut cursor = QueryCursor::new();
         let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
         let mut captures = Vec::new();

@@ -59,7 +59,11 @@ pub fn read(path: &Path) -> io::Result<Option<Contents>> {
     let mut bytes = Vec::new();
     // Enough to know that a file is over the limit, with or without a byte order mark.
     let limit = MAX_FILE_BYTES as u64 + 4;
-    match fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)) {
+    let read_all = |file: fs::File| {
+        bytes.reserve_exact(file.metadata()?.len().min(limit) as usize + 1);
+        file.take(limit).read_to_end(&mut bytes)
+    };
+    match fs::File::open(path).and_then(read_all) {
         Ok(_) => {}
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         Err(error) => return Err(error),

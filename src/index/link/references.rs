@@ -88,12 +88,9 @@ impl Linker<'_, '_> {
             {
                 // A getter and its setter share the name.
                 let (user, receiver) = (self.user_of(node), self.resolver.ty(self.file.at(object)).core());
-                let accessors =
-                    self.resolver.owner(function).map(|owner| self.resolver.methods(owner)).unwrap_or_default();
-                for &method in accessors
-                    .iter()
-                    .filter(|&&method| self.resolver.program[method].name == self.resolver[function].name)
-                {
+                let (resolver, name) = (self.resolver, self.resolver[function].name);
+                let named = resolver.owner(function).into_iter().flat_map(|ty| resolver.own_methods_named(ty, name));
+                for method in named.filter(|&method| resolver[method].name == name) {
                     self.invoke(user, method, receiver.declaration(), None);
                 }
             }

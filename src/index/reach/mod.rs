@@ -10,13 +10,13 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 pub use repair::Damage;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use search::Search;
 
 use super::graph::{Cut, Vertex};
 use super::shared_map::SharedMap;
 use super::successors::Graph;
-use crate::model::Sym;
+use crate::model::{Sym, TypeKey};
 
 /// A position in [`Worlds::cuts`].
 type World = u32;
@@ -84,8 +84,9 @@ impl Reach {
         self.askers.list(name)
     }
 
-    pub fn has_mocked_types(&self) -> bool {
-        self.worlds.cuts.iter().flat_map(|cuts| cuts.iter()).any(|cut| matches!(cut, Cut::Type(_)))
+    pub fn mocked_types(&self) -> FxHashSet<TypeKey> {
+        let cuts = self.worlds.cuts.iter().flat_map(|cuts| cuts.iter());
+        cuts.filter_map(|&cut| if let Cut::Type(ty) = cut { Some(ty) } else { None }).collect()
     }
 
     /// Each reached vertex with its predecessors.

@@ -24,7 +24,10 @@ pub struct Damage {
 impl Reach {
     pub fn repaired(&self, before: &Graph, now: &Graph, damage: Damage) -> Reach {
         let Damage { mut vertices, rooted_files } = damage;
-        vertices.retain(|&vertex| self.contains(vertex));
+        let steps = |graph: &Graph, from: Vertex| graph.successors(from).iter().copied().collect::<FxHashSet<_>>();
+        let differs =
+            |from| before.name_asked_by(from) != now.name_asked_by(from) || steps(before, from) != steps(now, from);
+        vertices.retain(|&vertex| self.contains(vertex) && differs(vertex));
         let mut retreat = Retreat {
             reach: self.clone(),
             before,
@@ -38,12 +41,12 @@ impl Reach {
             retreat.suspects.extend(roots.iter().map(|root| Vertex::Function(file.at(root.function))));
         }
         for &vertex in &vertices {
-            retreat.drop_steps(vertex, &now.successors(vertex).iter().copied().collect());
+            retreat.drop_steps(vertex, &steps(now, vertex));
         }
         retreat.finish();
         // Not before, or a step that is kept would outlast its gate.
         vertices.retain(|&vertex| retreat.reach.contains(vertex));
-        vertices.iter().for_each(|&vertex| retreat.unregister(vertex));
+        retreat.unregister(&vertices);
 
         let Retreat { reach, to_revisit, rooted_files, .. } = retreat;
         let mut search = Search::new(now, reach);
@@ -79,7 +82,7 @@ impl Retreat<'_, '_, '_> {
                 self.rooted_files.insert(function.file);
             }
             self.drop_steps(vertex, &FxHashSet::default());
-            self.unregister(vertex);
+            self.unregister(&FxHashSet::from_iter([vertex]));
             for (from, to) in self.reach.gated.list(vertex).to_vec() {
                 self.drop_edge(from, to);
             }
@@ -92,13 +95,16 @@ impl Retreat<'_, '_, '_> {
         steps.iter().filter(|step| !kept.contains(step)).for_each(|step| self.drop_edge(from, step.to));
     }
 
-    fn unregister(&mut self, from: Vertex) {
-        if let Some(name) = self.before.name_asked_by(from) {
-            self.reach.askers.remove_where(name, |&asker| asker == from);
+    /// Many at once, as they share their gates, whose lists are long.
+    fn unregister(&mut self, vertices: &FxHashSet<Vertex>) {
+        let mut gates = FxHashSet::default();
+        for &from in vertices {
+            if let Some(name) = self.before.name_asked_by(from) {
+                self.reach.askers.remove_where(name, |&asker| asker == from);
+            }
+            gates.extend(self.before.successors(from).iter().filter_map(|step| step.gate));
         }
-        for gate in self.before.successors(from).iter().filter_map(|step| step.gate) {
-            self.reach.gated.remove_where(gate, |edge| edge.0 == from);
-        }
+        gates.into_iter().for_each(|gate| self.reach.gated.remove_where(gate, |edge| vertices.contains(&edge.0)));
     }
 
     fn drop_edge(&mut self, from: Vertex, to: Vertex) {
