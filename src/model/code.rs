@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Anchor, Binding, Export, FuncId, Function, FunctionKind, Import, Modifiers, Node, NodeId, Parent, Sym, TypeDecl,
-    TypeId, TypeParam, Var, VarId,
+    TypeId, TypeParam, Var, VarId, trim,
 };
 use crate::text::Span;
 
@@ -96,10 +96,10 @@ impl FileFacts {
             start += stretch.len();
         }
         macro_rules! shrink {
-            ($($table:expr),*) => { $($table.shrink_to_fit();)* };
+            ($($table:expr),*) => { $(trim(&mut $table);)* };
         }
         shrink!(code.nodes, code.owners, code.uses, code.stretches, code.functions, code.types, code.vars);
-        shrink!(spans.nodes, spans.functions, spans.types, spans.vars);
+        shrink!(spans.nodes, spans.functions, spans.types, spans.vars, spans.comments);
     }
 }
 

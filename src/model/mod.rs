@@ -36,3 +36,12 @@ pub type Sym = ustr::Ustr;
 pub fn sym(name: &str) -> Sym {
     ustr::ustr(name)
 }
+
+/// Gives back a list's spare memory. `shrink_to_fit` does not: the allocator keeps a block that stays half full.
+pub fn trim<T>(list: &mut Vec<T>) {
+    if list.capacity() > list.len() {
+        let mut exact = Vec::with_capacity(list.len());
+        exact.append(list);
+        *list = exact;
+    }
+}

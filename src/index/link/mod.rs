@@ -72,7 +72,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     let Linker { mut edges, mut constructs, web_links: web, .. } = linker;
     edges.sort_unstable();
     edges.dedup();
-    edges.shrink_to_fit();
+    trim(&mut edges);
     constructs.retain(|_| suite.tests.is_empty());
     constructs.sort_unstable();
     constructs.dedup();

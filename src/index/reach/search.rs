@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use super::{Reach, Reached, UNMOCKED, World};
 use crate::index::graph::Vertex;
 use crate::index::successors::{Graph, Step};
-use crate::model::FileId;
+use crate::model::{FileId, trim};
 
 pub struct Search<'a, 'g> {
     graph: &'a Graph<'g>,
@@ -66,7 +66,7 @@ impl<'a, 'g> Search<'a, 'g> {
         for vertex in self.untidy {
             let Some(reached) = self.reach.vertices.get_mut(vertex) else { continue };
             tidy(&mut reached.predecessors);
-            reached.predecessors.shrink_to_fit();
+            trim(&mut reached.predecessors);
             reached.is_untidy = false;
         }
         self.reach
