@@ -92,7 +92,9 @@ fn hide_unknown_syntax(source: &Tokens, masked: &mut [u8]) {
 /// The end of `(name: Type)` or `(Type)` after `context`, unless that is a call.
 fn after_context(source: &Tokens, opener: usize) -> Option<usize> {
     let end = source.after_group(opener).filter(|_| source.at(opener) == "(")?;
-    let declares = source.at(opener + 2) == ":" || source.at(opener + 1).starts_with(char::is_uppercase);
+    let starts_function_type = source.at(end) == "(" && source.after_group(end).is_some_and(|it| source.at(it) == "-");
+    let declares =
+        starts_function_type || source.at(opener + 2) == ":" || source.at(opener + 1).starts_with(char::is_uppercase);
     (declares && !matches!(source.at(end), "{" | "." | "")).then_some(end)
 }
 
@@ -122,6 +124,7 @@ mod tests {
         let text =
             "class A {\n context(log: Log, _: B<C>)\n fun f(g: context(Log) () -> Unit) { context(X) { g() } }\n}";
         assert_eq!(body(&lower("A.kt", text), "f"), "(Call context X (Function (Return (Call $g))))");
+        assert_eq!(body(&lower("A.kt", "fun f(g: context(a.b.Log) () -> Unit) { g() }"), "f"), "(Call $g)");
     }
 
     #[test]

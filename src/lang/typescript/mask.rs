@@ -49,7 +49,7 @@ static REJECTED: LazyLock<Vec<Rewrite>> = LazyLock::new(|| {
         Rewrite::new(r"\w(<[\w.,|\[\] ]+>)\?\.\(", " "),
         Rewrite::new(r"\w<(<\w+>)\(", " "),
         // `interface A<in T, out U>`
-        Rewrite::new(r"[<,]\s*(in\s+out|in|out)\s+[A-Z_]", " "),
+        Rewrite::new(r"[<,](?:\s|//.*\n|/\*.*?\*/)*(in\s+out|in|out)\s+[A-Z_]", " "),
         // `import("x").A<B>`, `import("x").A[]`
         Rewrite::new(r"\b(import\(\s*STRING\s*\))\s*\.\s*(?:[A-Z]|\w+\.[A-Z]|default\b)", "_"),
         // `using a: T = b` and `for (using a of b)`, with or without `await`
@@ -169,6 +169,7 @@ mod tests {
             "export import type A = require('x')",
             "class A { @a<B, C[]>() m() {}\n static declare b: C }",
             "g<string>?.(); g<<T>() => T>()",
+            "interface A<\n  /** one */\n  out T, // two\n  in U\n> {}",
             "interface A<in T, out U, in out V> {}",
             "interface A {\r\n\t<T>(a: T): B<T> // one\r\n\r\n\t/** two */\r\n\t<T extends () => void>(): T\r\n}",
             "type A = import('x').B<C>[]",
