@@ -204,6 +204,9 @@ impl Builder<'_> {
                 None if declared.receiver.is_some() => Vec::new(),
                 // A singleton of a generic type shows no type arguments.
                 Some(_) if matches!(*receiver, Term::Constant(_)) => self.names.all_spelled(type_args)?,
+                Some(_) if matches!((&*receiver, owner), (Term::Column(_), Ty::Instance(..))) => {
+                    self.names.all_spelled(type_args)?
+                }
                 _ => self.needed_type_args(*function, type_args)?,
             };
             Term::Method { receiver, name, type_args, args }
@@ -280,8 +283,13 @@ impl Builder<'_> {
         if let (Some(Ty::Instance(_, given)), Ty::Instance(_, wanted)) = (results.first().map(Ty::core), ty.core()) {
             for (param, arg) in params.iter().zip(&mut type_args) {
                 let place = given.iter().position(|it| matches!(it, Ty::Param(name, _) if *name == param.name));
-                let is_in_bounds =
-                    |wanted: &&Ty| wanted.kind().is_none() || !matches!(arg, Ty::Instance(..) | Ty::Foreign(..));
+                // Until here the argument is the parameter's bound.
+                let is_in_bounds = |wanted: &&Ty| match (&*arg, wanted.declaration()) {
+                    (Ty::Instance(bound, _), Some(own)) => self.resolver.inherits(own, *bound),
+                    (Ty::Foreign(bound, _), Some(own)) => self.resolver.foreign_supertypes(own).contains(bound),
+                    (Ty::Instance(..) | Ty::Foreign(..), None) => **wanted == *arg,
+                    _ => true,
+                };
                 place
                     .and_then(|place| wanted.get(place))
                     .filter(is_in_bounds)
