@@ -14,11 +14,14 @@ mod index;
 mod lang;
 mod layers;
 mod lsp;
+mod measured;
 mod model;
 mod navigate;
+mod reports;
 mod requirements;
 mod resolve;
 mod rules;
+mod runner;
 #[cfg(test)]
 mod shaking;
 mod sites;

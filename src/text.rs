@@ -54,7 +54,7 @@ impl Unit {
 }
 
 /// A line and a column, both from zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
     pub line: u32,
     pub column: u32,
@@ -160,6 +160,16 @@ pub fn replace_within(text: &str, part: Span, mut replacements: Vec<Replacement>
 pub fn common_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
     let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     (start, old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count())
+}
+
+/// Code for a message: in backticks, on one line, and cut short if it is long.
+pub fn excerpt(code: &str) -> String {
+    const MAX_CHARS: usize = 48;
+    let text = itertools::join(code.split_whitespace(), " ");
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("`{}…`", &text[..end]),
+        None => format!("`{text}`"),
+    }
 }
 
 #[cfg(test)]

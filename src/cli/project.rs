@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::output::line_and_column;
 use crate::engine::{Change, Engine, Snapshot};
-use crate::model::SourceFile;
+use crate::model::{Report, SourceFile};
 use crate::text::LineIndex;
-use crate::workspace::{self, Cache, Found};
+use crate::workspace::{self, Cache, Found, reports};
 
 pub struct Project {
     pub snapshot: Snapshot,
@@ -24,6 +24,7 @@ pub struct Project {
 /// All that a [`Project`] is made from.
 pub struct Reading {
     files: Vec<Found>,
+    reports: Vec<Arc<Report>>,
     roots: Vec<PathBuf>,
     current_folder: PathBuf,
 }
@@ -41,17 +42,20 @@ impl Reading {
                 files.extend(workspace::scan(path));
             }
         }
+        let names = || files.iter().map(PathBuf::as_path);
+        let reports = reports::find(&reports::homes(roots.iter().map(PathBuf::as_path), names()));
+        let reports = reports::load(&reports, names());
         let files = Vec::from_iter(files).par_iter().map(|path| Found::at(path)).collect();
-        Ok(Reading { files, roots: Vec::from_iter(roots), current_folder })
+        Ok(Reading { files, reports, roots: Vec::from_iter(roots), current_folder })
     }
 
     pub fn digest(&self) -> u128 {
-        workspace::digest((&self.files, &self.roots, &self.current_folder))
+        workspace::digest((&self.files, &self.reports, &self.roots, &self.current_folder))
     }
 
     pub fn analyse(self, cache: Option<&Cache>) -> Result<Project> {
-        let Reading { files, roots, current_folder } = self;
-        let mut changes = vec![Change::Roots(roots.clone())];
+        let Reading { files, reports, roots, current_folder } = self;
+        let mut changes = vec![Change::Roots(roots.clone()), Change::Reports(reports)];
         changes.par_extend(files.into_par_iter().flat_map_iter(|file| file.interpret(cache)));
         let project = Project { snapshot: Engine::default().apply(changes), roots, current_folder };
         project.check_settings()?;

@@ -65,6 +65,10 @@ impl SettingsFile {
         SettingsFile { problems, ..SettingsFile::read(path, "".into(), &[]) }
     }
 
+    pub(super) fn commands(&self) -> &format::Commands {
+        &self.contents.commands
+    }
+
     /// None if it does not say.
     pub(super) fn excludes(&self, path: &Path) -> Option<bool> {
         self.excluded.holds(path)
@@ -79,5 +83,7 @@ impl SettingsFile {
         settings.levels.extend(rules.clone());
         settings.thresholds.copy_paste = thresholds.copy_paste.unwrap_or(settings.thresholds.copy_paste);
         settings.thresholds.over_mocked = thresholds.over_mocked.unwrap_or(settings.thresholds.over_mocked);
+        settings.thresholds.coverage = thresholds.coverage.or(settings.thresholds.coverage);
+        settings.thresholds.kill_rate = thresholds.kill_rate.or(settings.thresholds.kill_rate);
     }
 }

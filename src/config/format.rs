@@ -30,8 +30,26 @@ pub struct Contents {
     pub assertions: Vec<Spanned<String>>,
     /// The level of each rule, by its code.
     pub rules: Levels,
-    /// The counts from which rules report.
+    /// The counts from which rules report, and the figures that `lacuna validate` asks for.
     pub thresholds: WrittenThresholds,
+    /// How to run the build whose file stands beside this one. Nothing is run unless you ask for it.
+    pub commands: Commands,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Commands {
+    /// The program that compiles or type-checks the code and its tests, and its arguments.
+    pub compile: Vec<String>,
+    /// The program that starts the test runner, and its arguments. Lacuna adds the runner's own options.
+    pub test: Vec<String>,
+    /// How many seconds one command may take.
+    #[schemars(with = "u32", range(min = 1), extend("default" = Commands::DEFAULT_TIMEOUT))]
+    pub timeout: Option<u32>,
+}
+
+impl Commands {
+    pub const DEFAULT_TIMEOUT: u32 = 1800;
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -43,6 +61,12 @@ pub struct WrittenThresholds {
     /// How many stub answers a test must set for `over-mocked`.
     #[schemars(with = "u32", range(min = 1), extend("default" = Thresholds::DEFAULT.over_mocked))]
     pub over_mocked: Option<usize>,
+    /// The per cent of lines that must be covered.
+    #[schemars(with = "u32", range(min = 0, max = 100))]
+    pub coverage: Option<u32>,
+    /// The per cent of mutants that must be killed, in place of the tier's.
+    #[schemars(with = "u32", range(min = 0, max = 100))]
+    pub kill_rate: Option<u32>,
 }
 
 /// By the rule's code.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use file::{Problem, SettingsFile};
 #[cfg(test)]
 pub use format::schema;
-pub use format::{Level, Levels, RuleInfo};
+pub use format::{Commands, Level, Levels, RuleInfo};
 pub use spelling::unknown;
 
 use crate::model::Severity;
@@ -41,10 +41,13 @@ pub struct Thresholds {
     pub copy_paste: usize,
     /// A test with fewer stub answers is never reported.
     pub over_mocked: usize,
+    /// In per cent.
+    pub coverage: Option<u32>,
+    pub kill_rate: Option<u32>,
 }
 
 impl Thresholds {
-    const DEFAULT: Thresholds = Thresholds { copy_paste: 10, over_mocked: 3 };
+    const DEFAULT: Thresholds = Thresholds { copy_paste: 10, over_mocked: 3, coverage: None, kill_rate: None };
 }
 
 impl Settings {
@@ -80,6 +83,11 @@ impl Configuration {
         };
         self.above(path).for_each(|file| file.apply(path, &mut settings));
         settings
+    }
+
+    /// Unlike other settings they hold for one folder alone, as a build below it may be of another kind.
+    pub fn commands(&self, folder: &Path) -> Commands {
+        self.files.get(&folder.join(FILE_NAME)).map(|file| file.commands().clone()).unwrap_or_default()
     }
 
     /// The files with something wrong in them. One in an excluded folder may be anything, such as a test's fixture.

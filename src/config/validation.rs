@@ -49,7 +49,8 @@ impl Checker<'_> {
             }
             (DeValue::Integer(number), Some("integer")) => {
                 let number = u32::from_str_radix(number.as_str(), number.radix()).map_err(|_| wrong())?;
-                if Some(u64::from(number)) < schema["minimum"].as_u64() {
+                let (least, most) = (schema["minimum"].as_u64(), schema["maximum"].as_u64());
+                if !(least.unwrap_or(0)..=most.unwrap_or(u64::MAX)).contains(&number.into()) {
                     return Err(wrong());
                 }
             }
@@ -82,6 +83,9 @@ fn wanted(schema: &Value) -> String {
     match schema["type"].as_str() {
         Some("object") => "a table".into(),
         Some("array") => "a list of quoted texts, as in `[\"a\", \"b\"]`".into(),
+        Some("integer") if schema["maximum"].is_number() => {
+            format!("a whole number from {} to {}", schema["minimum"], schema["maximum"])
+        }
         Some("integer") => format!("a whole number from {} up", schema["minimum"]),
         _ if schema["enum"].is_array() => format!("one of `\"{}\"`", itertools::join(choices(schema), "\"`, `\"")),
         _ => "a quoted text".into(),

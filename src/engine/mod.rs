@@ -1,5 +1,6 @@
 //! Takes changes and hands out immutable snapshots. It does no I/O and knows no protocol.
 
+mod evidence;
 mod snapshot;
 #[cfg(test)]
 mod tests;

@@ -150,7 +150,7 @@ impl Snapshot {
         names.map(|span| Target { path: path.into(), symbol: Some(span) }).collect()
     }
 
-    fn query<T: Default>(&self, path: &Path, ask: impl FnOnce(FileId) -> T) -> Result<T> {
+    pub(super) fn query<T: Default>(&self, path: &Path, ask: impl FnOnce(FileId) -> T) -> Result<T> {
         contain(|| self.program.file_id(path).map(ask).unwrap_or_default())
     }
 }

@@ -53,11 +53,5 @@ fn callers(names: Names, callee: FuncKey) -> Vec<FuncKey> {
             && matches!(resolver.callee(callee.to(node)),
                 Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. } if candidates.contains(&callee))
     };
-    let written_around = |node: NodeId| {
-        code.scopes(Parent::Function(code.owner(node))).find_map(|scope| match scope {
-            Parent::Function(function) if code[function].is_written() => Some(callee.to(function)),
-            _ => None,
-        })
-    };
-    code.node_ids().filter(calls_it).filter_map(written_around).collect()
+    code.node_ids().filter(calls_it).filter_map(|call| Some(callee.to(code.written_around(call)?))).collect()
 }

@@ -12,6 +12,7 @@ mod successors;
 #[cfg(test)]
 mod tests;
 mod update;
+mod upstream;
 mod web;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use evidence::{Evidence, Trail};
 use graph::{Cut, FileLinks, Vertex};
 use reach::Reach;
 use successors::Graph;
+pub use upstream::Searched;
 
 use crate::model::*;
 use crate::resolve::Program;

@@ -15,6 +15,7 @@ mod runtime;
 mod semantics;
 mod source;
 pub mod testing;
+pub mod toolchain;
 mod typescript;
 pub mod validation;
 pub mod values;
@@ -57,6 +58,7 @@ pub struct Language {
     pub values: &'static values::Values,
     pub mends: &'static dyn mends::Mends,
     pub writer: &'static dyn writer::TestWriter,
+    pub tooling: &'static toolchain::Tooling,
 }
 
 impl Language {

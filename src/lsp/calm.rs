@@ -122,7 +122,7 @@ pub fn marks(view: &View, buffer: &Buffer) -> Vec<Finding> {
 }
 
 pub fn is_gap(finding: &Finding) -> bool {
-    finding.code.starts_with("untested-")
+    crate::rules::is_gap(finding.code)
 }
 
 /// Drops `surplus` gaps, the hints first and then from the end, and has the others say so.

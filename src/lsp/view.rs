@@ -88,7 +88,7 @@ impl View {
 
 /// Whether a finding says that something is nowhere in the workspace.
 fn needs_whole_index(code: &str) -> bool {
-    code.starts_with("untested-") || matches!(code, "happy-path-only" | "undefined-variable")
+    crate::rules::is_gap(code) || matches!(code, "happy-path-only" | "undefined-variable")
 }
 
 fn skipped(reason: impl std::fmt::Display) -> Finding {

@@ -262,7 +262,7 @@ impl Worker {
             Change::Source(file) => !open.clone().any(|open| *open == file.path),
             Change::Manifest { path, .. } | Change::Remove(path) => !open.clone().any(|open| open.starts_with(path)),
             Change::Settings(file) => !open.clone().any(|open| *open == file.path),
-            Change::Roots(_) | Change::EditorLevels(_) => true,
+            Change::Roots(_) | Change::EditorLevels(_) | Change::Reports(_) => true,
         });
         if !changes.is_empty() {
             self.calm.release_others();

@@ -265,6 +265,14 @@ impl Code {
         })
     }
 
+    /// The innermost function around a node that has a name and a body.
+    pub fn written_around(&self, node: NodeId) -> Option<FuncId> {
+        self.scopes(Parent::Function(self.owner(node))).find_map(|scope| match scope {
+            Parent::Function(function) if self[function].is_written() => Some(function),
+            _ => None,
+        })
+    }
+
     /// The innermost type around a function.
     pub fn enclosing_type(&self, function: FuncId) -> Option<TypeId> {
         self.scopes(Parent::Function(function)).find_map(Parent::as_type)

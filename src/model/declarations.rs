@@ -87,6 +87,8 @@ bitflags::bitflags! {
         const REIFIED = 1 << 17;
         /// A variable with a setter, which may be hidden or do more than to store.
         const GUARDED = 1 << 18;
+        /// A function whose body the compiler copies into its callers.
+        const INLINE = 1 << 19;
     }
 }
 

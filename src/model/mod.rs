@@ -11,7 +11,9 @@ mod layer;
 mod node;
 mod plan;
 mod profile;
+mod report;
 mod requirement;
+mod run;
 mod source;
 mod types;
 
@@ -26,7 +28,9 @@ pub use layer::*;
 pub use node::*;
 pub use plan::*;
 pub use profile::*;
+pub use report::*;
 pub use requirement::*;
+pub use run::*;
 pub use source::*;
 pub use types::*;
 

@@ -2,11 +2,13 @@
 
 mod counterparts;
 mod landmarks;
+mod runnable;
 
 use std::cmp::Reverse;
 
 use heck::ToSnakeCase;
 use itertools::Itertools;
+pub use runnable::{test_id, tests_in};
 
 use crate::index::{Evidence, Index, Trail};
 use crate::model::*;

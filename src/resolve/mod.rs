@@ -20,6 +20,7 @@ mod profiles;
 mod program;
 mod reads;
 mod receivers;
+mod reports;
 mod variables;
 mod written;
 
@@ -39,6 +40,7 @@ pub use overloads::{MANY_OVERLOADS, first_parameter, same_signature};
 pub use program::{Change, Outdated, Program};
 use reads::Notes;
 pub use reads::Reads;
+pub use reports::{Binding as ReportBinding, MeasuredModule};
 use rustc_hash::FxHashMap;
 
 use crate::lang::Semantics;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::reports::Reports;
 use super::{Edits, Extent, Symbol};
 use crate::config::{Configuration, Levels, Settings, SettingsFile};
 use crate::lang::{ImportTarget, LANGUAGES, Language, Layout, Project};
@@ -26,6 +27,8 @@ pub enum Change {
     Settings(Arc<SettingsFile>),
     /// All that the editor asks for.
     EditorLevels(Levels),
+    /// The coverage and mutation reports, all of them.
+    Reports(Vec<Arc<Report>>),
     /// A file, or a folder with all that is in it.
     Remove(PathBuf),
 }
@@ -44,6 +47,7 @@ pub struct Program {
     arrangement: Arc<Arrangement>,
     packages: Arc<FxHashMap<Sym, Arc<Package>>>,
     profiles: Arc<Profiles>,
+    pub(super) reports: Arc<Reports>,
 }
 
 /// What depends only on which files there are, and on what each is for.
@@ -82,7 +86,13 @@ pub struct Package {
 
 impl Program {
     pub fn apply(&mut self, changes: Vec<Change>) -> Outdated {
+        for change in &changes {
+            if let Change::Reports(reports) = change {
+                self.reports = Reports::new(reports.clone());
+            }
+        }
         let stays_arranged = |change: &Change| match change {
+            Change::Reports(_) => true,
             Change::Source(new) => self.file_id(&new.path).is_some_and(|id| self.keeps_place(id, &new.facts.code)),
             Change::Manifest { path, text } => self.layout().manifests.get(path) == Some(text),
             Change::Settings(new) => {
@@ -150,6 +160,7 @@ impl Program {
         let mut sources: BTreeMap<_, _> = self.sources.iter().map(|file| (file.path.clone(), file.clone())).collect();
         for change in changes {
             match change {
+                Change::Reports(_) => {}
                 Change::Roots(roots) => layout.roots = roots,
                 Change::Source(file) => drop(sources.insert(file.path.clone(), file)),
                 Change::Manifest { path, text } => drop(layout.manifests.insert(path, text)),
@@ -191,6 +202,7 @@ impl Program {
         self.arrangement = Arc::new(Arrangement { projects, ..arrangement });
         self.packages = Arc::new(packages.into_iter().map(|(name, package)| (name, Arc::new(package))).collect());
         self.profiles = Arc::default();
+        self.reports = Reports::new(self.reports.all.clone());
     }
 
     pub fn layout(&self) -> &Layout {

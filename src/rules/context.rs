@@ -7,11 +7,12 @@ use itertools::Itertools;
 use crate::config::Settings;
 use crate::index::Index;
 use crate::lang::testing::{Hook, Mode};
+use crate::measured::Measured;
 use crate::model::*;
 use crate::resolve::{Callee, Resolver, Ty};
 use crate::sites::{Coverage, Site};
 use crate::suite::{Assertion, Assertions, ByTest, Stub, Stubs, Suite, TestCase, Variables};
-use crate::text::Span;
+use crate::text::{Span, excerpt};
 use crate::values::Evaluator;
 
 pub struct Context<'a> {
@@ -27,6 +28,7 @@ pub struct Context<'a> {
     pub variables: Variables<'a>,
     pub evaluator: &'a Evaluator<'a>,
     pub coverage: Coverage<'a>,
+    pub measured: Measured<'a>,
     /// Those of the tested functions.
     pub sites: OnceCell<Vec<Site>>,
     stubbings: OnceCell<ByTest<Stub>>,
@@ -64,6 +66,7 @@ impl<'a> Context<'a> {
             variables: Variables::new(resolver, file, index.suite(file)),
             evaluator,
             coverage: Coverage::new(evaluator, index).until_first_doubt(),
+            measured: Measured::of(resolver, index, file),
             sites: OnceCell::new(),
             stubbings: OnceCell::new(),
         }
@@ -72,7 +75,8 @@ impl<'a> Context<'a> {
     /// The functions with a name that tests reach.
     pub fn tested_functions(&self) -> impl Iterator<Item = FuncKey> {
         let named = self.code.function_ids().filter(|&id| !self.code[id].name.is_empty() && self.code[id].is_written());
-        named.map(|id| self.file.at(id)).filter(|&function| self.index.is_reached(function))
+        let is_tested = |&id: &FuncId| self.index.is_reached(self.file.at(id)) && self.measured.never_ran(id).is_none();
+        named.filter(is_tested).map(|id| self.file.at(id))
     }
 
     pub fn at_site(&self, site: &Site, message: String) -> Report {
@@ -225,7 +229,10 @@ impl<'a> Context<'a> {
 
     /// A finding at a node in a test. Of a statement that spans lines, only the first is marked.
     pub fn at_node(&self, node: NodeId, symbol: &str, message: impl Into<String>) -> Report {
-        let span = self.spans[node];
+        self.at_span(self.spans[node], symbol, message)
+    }
+
+    pub fn at_span(&self, span: Span, symbol: &str, message: impl Into<String>) -> Report {
         let first_line = self.text(span).lines().next().unwrap_or_default().trim_end();
         Report::new(Span { end: span.start + first_line.len() as u32, ..span }, symbol, message)
     }
@@ -234,13 +241,7 @@ impl<'a> Context<'a> {
         self.resolver.program.source(self.file).slice(span)
     }
 
-    /// An expression for a message: on one line, and cut short if it is long.
     pub fn quote(&self, node: NodeKey) -> String {
-        const MAX_CHARS: usize = 48;
-        let text = itertools::join(self.resolver.program.text(node).split_whitespace(), " ");
-        match text.char_indices().nth(MAX_CHARS) {
-            Some((end, _)) => format!("`{}…`", &text[..end]),
-            None => format!("`{text}`"),
-        }
+        excerpt(self.resolver.program.text(node))
     }
 }

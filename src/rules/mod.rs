@@ -40,6 +40,11 @@ pub fn find(code: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.code == code)
 }
 
+/// Whether findings of this code are about production code.
+pub fn is_gap(code: &str) -> bool {
+    gaps::RULES.iter().any(|rule| rule.code == code)
+}
+
 pub fn catalogue() -> Vec<RuleInfo> {
     all().map(|rule| RuleInfo { code: rule.code, severity: rule.severity, summary: rule.summary() }).collect()
 }

@@ -7,7 +7,7 @@ use crate::resolve::{Ty, alternatives};
 
 /// The name in a declaration, and the arguments after it. It is the first argument, unless the call stands on it, as in
 /// `"name" { … }` and `test("name").config(…) { … }`.
-pub(super) fn title(code: &Code, call: NodeId) -> Option<(NodeId, &[NodeId])> {
+pub fn title(code: &Code, call: NodeId) -> Option<(NodeId, &[NodeId])> {
     let args = code.arguments(call);
     let (&first, rest) = args.split_first()?;
     match code.receiver(call).filter(|_| matches!(code[first], Node::Function(_) | Node::Entry { .. })) {

@@ -11,6 +11,7 @@ mod variables;
 
 pub use assertions::{Assertion, Assertions, Effect};
 pub use claims::{Claim, is_error};
+pub use declared::title;
 pub use failures::expecting_failure;
 pub use stubs::{Answer, Place, Stub, Stubs};
 pub use variables::{ByTest, Variables};

@@ -5,14 +5,19 @@ use std::iter::once;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
+use super::reports::{self, Sighting};
 use super::scope::{Listing, below, is_ignore_file, is_within};
 use super::watch::Watcher;
 use super::{Cache, Found, Root, is_relevant};
 use crate::engine::{self, Change};
+
+/// Builds delete and make again the folders of their reports, which a watch would not outlast.
+const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What to keep loaded.
 #[derive(Clone, Default, PartialEq)]
@@ -61,6 +66,8 @@ impl Loader {
             number: 0,
             assignment: Assignment::default(),
             loaded: BTreeSet::new(),
+            homes: BTreeSet::new(),
+            reports: Vec::new(),
             watcher: None,
             has_complained: false,
         };
@@ -89,13 +96,21 @@ struct State {
     number: u64,
     assignment: Assignment,
     loaded: BTreeSet<PathBuf>,
+    /// The folders in which reports are looked for.
+    homes: BTreeSet<PathBuf>,
+    reports: Vec<Sighting>,
     watcher: Option<Watcher>,
     has_complained: bool,
 }
 
 impl State {
     fn run(mut self, queue: &Receiver<Job>) {
-        while let Ok(first) = queue.recv() {
+        loop {
+            let first = match queue.recv_timeout(REPORT_INTERVAL) {
+                Ok(job) => job,
+                Err(RecvTimeoutError::Timeout) => Job::Changed(Some(Vec::new())),
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
             let (mut changed, mut rescan) = (BTreeSet::new(), false);
             for job in once(first).chain(queue.try_iter()) {
                 match job {
@@ -110,6 +125,8 @@ impl State {
             rescan |= ruled_folders.any(|folder| self.assignment.roots.iter().any(|root| root.admits(folder, true)));
             if rescan || !changed.is_empty() {
                 self.catch_up(Arc::new(changed), rescan);
+            } else if let Some(change) = self.new_reports() {
+                (self.report)(Report::Loaded { changes: vec![change], rescanned: None });
             }
         }
     }
@@ -141,8 +158,23 @@ impl State {
         let mut changes: Vec<_> = gone.into_iter().map(Change::Remove).collect();
         changes.extend(self.read(&fresh));
         if rescan || !changes.is_empty() {
+            let roots = self.assignment.roots.iter().map(|root| root.path.as_path());
+            self.homes = reports::homes(roots, self.loaded.iter().map(PathBuf::as_path));
+            changes.extend(self.new_reports());
             (self.report)(Report::Loaded { changes, rescanned: rescan.then_some(self.number) });
         }
+    }
+
+    fn new_reports(&mut self) -> Option<Change> {
+        let found = reports::find(&self.homes);
+        (found != self.reports).then(|| {
+            self.reports = found;
+            let read = self.pool.install(|| reports::load(&self.reports, self.loaded.iter().map(PathBuf::as_path)));
+            for report in &read {
+                report.problem.iter().for_each(|problem| tracing::warn!("{}: {problem}", report.path.display()));
+            }
+            Change::Reports(read)
+        })
     }
 
     fn list_and_watch(&mut self, part: Option<&Arc<BTreeSet<PathBuf>>>) -> Listing {

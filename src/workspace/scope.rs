@@ -11,7 +11,7 @@ use super::is_relevant;
 use super::root::git_root;
 use crate::lang::{self, Language};
 
-const INSTALLED_PACKAGES: &str = "node_modules";
+pub const INSTALLED_PACKAGES: &str = "node_modules";
 
 /// Folders that hold a build's output when they stand beside its build file. Elsewhere these are ordinary names.
 const BUILD_OUTPUTS: [(&str, &[&str]); 2] =
@@ -124,10 +124,13 @@ fn is_left_out(path: &Path, is_folder: bool) -> bool {
     if !is_folder {
         return is_hidden && !lang::is_manifest(path);
     }
-    let is_output = |(output, build_files): &(&str, &[&str])| {
-        name == *output && build_files.iter().any(|file| path.with_file_name(file).exists())
-    };
-    is_hidden || name == INSTALLED_PACKAGES || BUILD_OUTPUTS.iter().any(is_output)
+    is_hidden || name == INSTALLED_PACKAGES || is_build_output(path)
+}
+
+pub fn is_build_output(folder: &Path) -> bool {
+    BUILD_OUTPUTS.iter().any(|(output, build_files)| {
+        folder.ends_with(output) && build_files.iter().any(|file| folder.with_file_name(file).exists())
+    })
 }
 
 /// A home folder is no project, even with a repository of dotfiles or a stray `package.json` in it.

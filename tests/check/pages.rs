@@ -18,7 +18,11 @@ fn rules() -> Vec<Value> {
 fn add_example(sandbox: &Sandbox, section: &str) -> Vec<Value> {
     let block = Regex::new(r"(?s)```\w+\n(// ([^\n]+)\n.*?)```").unwrap();
     assert!(block.is_match(section), "no example in {section}");
-    block.captures_iter(section).for_each(|file| sandbox.write(&file[2], &file[1]));
+    for file in block.captures_iter(section) {
+        // JSON has no comments.
+        let (_, json) = file[1].split_once('\n').unwrap();
+        sandbox.write(&file[2], if file[2].ends_with(".json") { json } else { &file[1] });
+    }
     sandbox.lacuna(&["check", "--format", "json"]).json()["findings"].as_array().unwrap().clone()
 }
 

@@ -52,6 +52,10 @@ impl<'a> Report<'a> {
         let (checked, mut skipped): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
         let foreign = paths.iter().unique().filter(|path| !path.is_dir() && project.snapshot.file(path).is_none());
         skipped.extend(foreign.map(|path| Skipped { path: project.show(path), reason: NOT_A_SOURCE_FILE.into() }));
+        let unread =
+            project.snapshot.reports().iter().filter_map(|report| Some((&report.path, report.problem.clone()?)));
+        let unread = unread.filter(|(report, _)| paths.iter().any(|path| report.starts_with(path)));
+        skipped.extend(unread.map(|(path, reason)| Skipped { path: project.show(path), reason }));
         let files_checked = checked.len();
         let mut findings = checked.into_iter().flatten().collect_vec();
         let failures = findings.extract_if(.., |finding| finding.code == Finding::SKIPPED);

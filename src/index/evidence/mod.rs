@@ -73,6 +73,14 @@ impl<'a> Evidence<'a> {
         trails
     }
 
+    /// The tests that may run a function, were no mock in their way.
+    pub fn tests_near(&self, function: FuncKey) -> Vec<FuncKey> {
+        let distances = self.distances_to(Vertex::Function(function));
+        let leads_there = |start: &FuncKey| distances.contains_key(&Vertex::Function(*start));
+        let runs = self.runs.all.iter().filter(|run| [&run.test].into_iter().chain(&run.set_up).any(leads_there));
+        runs.map(|run| run.test).collect()
+    }
+
     /// The production functions that a test's body runs with only test code in between, nearest first.
     pub fn called_by(&self, test: FuncKey) -> Vec<FuncKey> {
         let Some(run) = self.runs.of(test) else { return Vec::new() };

@@ -11,6 +11,7 @@ mod render;
 mod runtime;
 mod semantics;
 mod testing;
+mod toolchain;
 mod validation;
 mod values;
 mod web;
@@ -38,4 +39,5 @@ pub static GO: Language = Language {
     values: &values::VALUES,
     mends: &mends::Mender,
     writer: &render::Writer,
+    tooling: &toolchain::TOOLING,
 };

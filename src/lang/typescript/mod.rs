@@ -11,6 +11,7 @@ mod render;
 mod runtime;
 mod semantics;
 mod testing;
+mod toolchain;
 mod validation;
 mod values;
 mod web;
@@ -48,4 +49,5 @@ pub static TYPESCRIPT: Language = Language {
     values: &values::VALUES,
     mends: &mends::Mender,
     writer: &render::Writer,
+    tooling: &toolchain::TOOLING,
 };

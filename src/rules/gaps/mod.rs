@@ -1,5 +1,7 @@
 //! What tests miss, shown in production code.
 
+mod survived_mutant;
+mod uncovered_branch;
 mod untested_boundary;
 mod untested_enum_case;
 mod untested_error_path;
@@ -13,6 +15,8 @@ use crate::model::TestKind;
 use crate::sites::{self, Case, Site};
 
 pub const RULES: &[Rule] = &[
+    survived_mutant::RULE,
+    uncovered_branch::RULE,
     untested_boundary::RULE,
     untested_enum_case::RULE,
     untested_error_path::RULE,
@@ -26,7 +30,14 @@ fn gaps(context: &Context, kind: TestKind) -> Vec<(Site, Vec<Case>)> {
         context.tested_functions().flat_map(|function| sites::of(context.evaluator, function)).collect()
     });
     let gap = |site: &Site| Some((site.clone(), context.coverage.of(site).certain()?));
-    sites.iter().filter(|site| site.kind == kind && !site.is_default).filter_map(gap).collect()
+    // Another label of the same arm may be what made it run.
+    let is_refuted = |site: &Site| {
+        site.kind != TestKind::Boundary
+            && site.branch.is_some_and(|branch| context.measured.has_run_all_of(branch.id))
+            && sites.iter().filter(|it| it.branch == site.branch).all(|it| context.coverage.of(it).missing == it.cases)
+    };
+    let open = sites.iter().filter(|site| site.kind == kind && !site.is_default).filter_map(gap);
+    open.filter(|(site, _)| !is_refuted(site)).collect()
 }
 
 /// As in "0, 1 and 2".

@@ -15,7 +15,8 @@ fn check(context: &Context) -> Vec<Report> {
         }
         let name = context.code.qualified_name(function.id);
         let message = format!("No test expects `{name}` to fail. Add one that brings about this error and checks it.");
-        errors.into_iter().map(|error| context.at_node(error.id, &name, &message)).collect()
+        let untried = errors.into_iter().filter(|error| !context.measured.has_run_all_of(error.id));
+        untried.map(|error| context.at_node(error.id, &name, &message)).collect()
     };
     context
         .tested_functions()

@@ -8,7 +8,11 @@ pub const RULE: Rule =
 
 fn check(context: &Context) -> Vec<Report> {
     let code = context.code;
-    let is_untested = |id: FuncId| !context.index.is_reached(context.file.at(id));
+    let measured = &context.measured;
+    let is_untested = |id: FuncId| match context.index.is_reached(context.file.at(id)) {
+        true => measured.never_ran(id).is_some(),
+        false => !measured.has_run(id),
+    };
     // What is written inside an untested function is untested for that reason.
     let is_inside_untested = |id: FuncId| {
         code.scopes(code[id].parent).any(|scope| {
@@ -26,13 +30,14 @@ fn check(context: &Context) -> Vec<Report> {
         } else {
             "Write a test that calls it"
         };
-        Report {
-            is_minor,
-            ..Report::new(context.spans[id].name, &name, format!("No test reaches `{name}`. {advice}."))
-        }
+        let message = match measured.never_ran(id) {
+            Some(tool) => format!("No test ran `{name}`, by {tool}'s report. {advice}."),
+            None => format!("No test reaches `{name}`. {advice}."),
+        };
+        Report { is_minor, ..Report::new(context.spans[id].name, &name, message) }
     };
     code.function_ids()
-        .filter(|&id| is_untested(id) && is_reportable(code, id) && !is_inside_untested(id))
+        .filter(|&id| is_reportable(code, id) && is_untested(id) && !is_inside_untested(id))
         .map(report)
         .collect()
 }

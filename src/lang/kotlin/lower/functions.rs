@@ -39,6 +39,9 @@ impl<'t> Lowerer<'t> {
         let has_block = body.is_none_or(|body| body.child("=").is_none());
         let mut modifiers = prefix.modifiers() | implied;
         modifiers.set(Modifiers::ABSTRACT, body.is_none());
+        let mut words = syntax.child("modifiers").into_iter().flat_map(Syntax::descendants);
+        modifiers
+            .set(Modifiers::INLINE, words.any(|word| word.kind() == "function_modifier" && word.text() == "inline"));
         let mut type_parameters = syntax.child("type_parameters").into_iter().flat_map(Syntax::descendants);
         modifiers.set(Modifiers::REIFIED, type_parameters.any(|part| part.kind() == "reification_modifier"));
         let function = Function {

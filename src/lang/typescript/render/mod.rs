@@ -5,7 +5,7 @@ mod imports;
 mod locals;
 mod nesting;
 mod placement;
-mod runner;
+pub(super) mod runner;
 mod selection;
 mod style;
 mod suites;

@@ -21,7 +21,7 @@ pub enum Runner {
 }
 
 impl Runner {
-    const ALL: [Runner; 4] = [Runner::Vitest, Runner::Jest, Runner::Mocha, Runner::Node];
+    pub const ALL: [Runner; 4] = [Runner::Vitest, Runner::Jest, Runner::Mocha, Runner::Node];
 
     /// By the nearest test, the test script, or the dependencies. Fails, with the reason, for a package with none.
     pub fn of(files: &dyn Files, source: &SourceFile, tests: &[&SourceFile]) -> Result<Self, String> {
@@ -29,10 +29,7 @@ impl Runner {
         let scripted = || {
             let package = packages(files, &source.path).into_iter().next()?;
             let script = package["scripts"]["test"].as_str()?;
-            Runner::ALL.into_iter().find(|runner| match runner {
-                Runner::Node => runs_node_test(script),
-                _ => script.contains(&runner.library().name.to_lowercase()),
-            })
+            Runner::ALL.into_iter().find(|runner| runner.is_named_in(script))
         };
         let profile = files.profile(source);
         let depth = |name: &str| Some(std::cmp::Reverse(profile.library(name)?.proof.as_ref()?.iter().count()));
@@ -45,6 +42,13 @@ impl Runner {
                 None => profile.explain_lack(format!("the package has none of {supported}")),
             }
         })
+    }
+
+    pub fn is_named_in(self, script: &str) -> bool {
+        match self {
+            Runner::Node => runs_node_test(script),
+            _ => script.contains(&self.library().name.to_lowercase()),
+        }
     }
 
     pub fn library(self) -> Known {

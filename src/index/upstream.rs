@@ -1,0 +1,29 @@
+//! Searches backwards from a function, heeding neither mocks nor gates. So it may find too much, never too little.
+
+use rustc_hash::FxHashSet;
+
+use super::Index;
+use super::graph::Vertex;
+use crate::model::{FileId, FuncKey};
+
+/// What earlier searches for the same tests have passed in vain.
+#[derive(Default)]
+pub struct Searched(FxHashSet<Vertex>);
+
+impl Index {
+    /// Whether a test or a fixture in one of the wanted files leads to a function.
+    pub fn is_reached_from(&self, function: FuncKey, is_wanted: impl Fn(FileId) -> bool, vain: &mut Searched) -> bool {
+        let is_start = |vertex: &Vertex| matches!(*vertex, Vertex::Function(it) if !self.links[it.file.index()].roots.is_empty() && is_wanted(it.file));
+        let mut seen = FxHashSet::from_iter([Vertex::Function(function)]);
+        let mut pending = vec![Vertex::Function(function)];
+        while let Some(vertex) = pending.pop() {
+            if is_start(&vertex) {
+                return true;
+            }
+            let sources = self.reach.predecessors(vertex).iter().copied();
+            pending.extend(sources.filter(|from| !vain.0.contains(from) && seen.insert(*from)));
+        }
+        vain.0.extend(seen);
+        false
+    }
+}

@@ -1,0 +1,58 @@
+//! Tests as their runners name them.
+
+use itertools::Itertools;
+
+use super::landmarks;
+use crate::index::Index;
+use crate::model::*;
+use crate::resolve::Program;
+use crate::suite::TestCase;
+use crate::text::Span;
+
+/// In source order.
+pub fn tests_in(program: &Program, index: &Index, file: FileId) -> Vec<TestId> {
+    index.suite(file).tests.iter().map(|test| test_id(program, index, file.at(test.body))).collect()
+}
+
+pub fn test_id(program: &Program, index: &Index, body: FuncKey) -> TestId {
+    let (code, spans, suite) = (program.code(body.file), program.spans(body.file), index.suite(body.file));
+    let Landmark { path, span: name_span, name } = landmarks::test(program, index, body);
+    let scopes = code.scopes(Parent::Function(body.id)).collect_vec();
+    let functions =
+        || scopes.iter().filter_map(|scope| if let Parent::Function(id) = scope { Some(*id) } else { None });
+
+    let types = scopes.iter().rev().filter_map(|scope| Some(&code[scope.as_type()?])).collect_vec();
+    let is_inherited =
+        types.iter().any(|ty| ty.kind == TypeKind::Interface || ty.modifiers.contains(Modifiers::ABSTRACT));
+    let named = functions().filter(|&id| code[id].is_written() && code[id].kind == FunctionKind::Named).last();
+
+    let title = |id: FuncId| match suite.test(id) {
+        Some(TestCase { call: None, name, .. }) => Some(name.clone()),
+        _ => written_title(code, code.parent(code.site(id)?)?),
+    };
+    let mut titles = functions().map_while(title).collect_vec();
+    titles.reverse();
+
+    let call = suite.test(body.id).and_then(|test| test.call);
+    let annotations = code[body.id].annotations.iter().map(|&annotation| spans[annotation]);
+    TestId {
+        path,
+        name,
+        name_span,
+        extent: call.map_or_else(|| annotations.fold(spans[body.id].whole, Span::cover), |call| spans[call]),
+        package: program.package_of(body.file).map(|name| name.to_string()),
+        classes: types.iter().filter(|_| !is_inherited).map(|ty| ty.name.to_string()).collect(),
+        function: named.filter(|&id| code[id].receiver.is_none()).map(|id| code[id].name.to_string()),
+        titles,
+    }
+}
+
+/// Of a template, the text before its first value, and a `$` for that.
+fn written_title(code: &Code, call: NodeId) -> Option<String> {
+    match &code[crate::suite::title(code, call)?.0] {
+        Node::Template(parts) => {
+            Some(format!("{}$", parts.first().and_then(|&it| code[it].as_text()).unwrap_or_default()))
+        }
+        node => node.as_text().map(String::from),
+    }
+}

@@ -1,0 +1,68 @@
+//! The builds that some files belong to.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use crate::config::Commands;
+use crate::engine::Snapshot;
+use crate::lang::toolchain::{Command, Site, Toolchain};
+
+/// What one tool runs from one folder.
+pub struct Build {
+    /// The workspace's.
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    /// Those of the files asked for that are its own.
+    pub files: Vec<PathBuf>,
+    pub toolchain: Box<dyn Toolchain>,
+    /// For one command.
+    pub time_limit: Duration,
+    own_compile: Command,
+}
+
+/// Files for which nothing can be run.
+pub struct Unrunnable {
+    pub folder: PathBuf,
+    pub files: Vec<PathBuf>,
+    pub reason: String,
+}
+
+/// It only reads. `files` are sources or tests.
+pub fn builds(snapshot: &Snapshot, files: impl IntoIterator<Item = PathBuf>) -> Vec<Result<Build, Unrunnable>> {
+    let mut groups: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
+    let mut tops = BTreeMap::new();
+    for path in files {
+        let Some((language, profile)) = snapshot.language(&path).zip(snapshot.profile(&path)) else { continue };
+        let platform = language.platform_id();
+        let top = tops.entry((profile.root.clone(), platform));
+        let top = top.or_insert_with(|| (language.tooling.top)(snapshot.layout(), &profile.root));
+        let (files, modules) = groups.entry((top.clone(), platform)).or_default();
+        files.push(path);
+        modules.push(profile);
+    }
+    let open = |((folder, platform), (files, modules)): ((PathBuf, _), (Vec<PathBuf>, Vec<Arc<_>>))| {
+        let modules = modules.into_iter().unique_by(Arc::as_ptr).collect_vec();
+        let Commands { compile, test, timeout } = snapshot.configuration().commands(&folder);
+        let (layout, exists) = (snapshot.layout(), &Path::exists);
+        let site = Site { layout, folder: &folder, modules: &modules, test_command: &test, exists };
+        let toolchain = match (crate::lang::Language::get(platform).tooling.open)(&site) {
+            Ok(toolchain) => toolchain,
+            Err(reason) => return Err(Unrunnable { folder, files, reason }),
+        };
+        let root = layout.roots.iter().filter(|root| folder.starts_with(root)).min().unwrap_or(&folder).clone();
+        let time_limit = Duration::from_secs(timeout.unwrap_or(Commands::DEFAULT_TIMEOUT).into());
+        Ok(Build { root, folder, files, toolchain, time_limit, own_compile: compile })
+    };
+    groups.into_iter().map(open).collect()
+}
+
+impl Build {
+    /// The error names what is missing.
+    pub fn compile_command(&self) -> Result<Command, String> {
+        if self.own_compile.is_empty() { self.toolchain.compile() } else { Ok(self.own_compile.clone()) }
+    }
+}

@@ -1,0 +1,233 @@
+//! One build in a scratch copy: files are laid over it, its tools are run, and each run is noted.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::process::{self, Ending, Finished};
+use super::{Build, Control, Scratch};
+use crate::engine::Snapshot;
+use crate::lang::toolchain::{Results, Run};
+use crate::model::{Report, Stamp, TestId, TestResult, Verdict};
+use crate::workspace::{self, reports};
+
+/// So much of a failed command's output is shown.
+const SHOWN_LINES: usize = 30;
+
+/// Texts that stand in for files, or are new ones, by their paths in the work tree.
+pub type Overlay = BTreeMap<PathBuf, Arc<str>>;
+
+pub struct Lab<'b> {
+    pub build: &'b Build,
+    pub control: Control,
+    /// For one command. It starts as the build's.
+    pub time_limit: Duration,
+    pub steps: Vec<Step>,
+    scratch: Scratch,
+    /// Each file that is laid over, with its text now and its contents before.
+    laid: BTreeMap<PathBuf, (Arc<str>, Option<Vec<u8>>)>,
+}
+
+/// One command that was run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Step {
+    pub purpose: String,
+    pub command: Vec<String>,
+    pub seconds: f64,
+    pub outcome: &'static str,
+}
+
+pub struct TestRun {
+    pub finished: Finished,
+    pub tests: Vec<TestResult>,
+    /// What went wrong outside any test.
+    pub errors: Vec<String>,
+}
+
+impl<'b> Lab<'b> {
+    /// The copy has the snapshot's texts, and so an editor's unsaved ones.
+    pub fn open(snapshot: &Snapshot, build: &'b Build, control: &Control) -> Result<Self> {
+        let scratch = Scratch::of(&build.root, build.toolchain.uses_installed_packages(), control)?;
+        for file in snapshot.files().filter(|file| file.path.starts_with(&build.root) && file.skipped.is_none()) {
+            if workspace::read(&scratch.inside(&file.path))?.is_none_or(|copy| copy.text != file.text) {
+                scratch.put(&file.path, Some(file.text.as_bytes()))?;
+            }
+        }
+        for (path, text) in build.toolchain.support_files() {
+            scratch.put(&path, Some(text.as_bytes()))?;
+        }
+        let (time_limit, control) = (build.time_limit, control.clone());
+        Ok(Lab { build, control, time_limit, steps: Vec::new(), scratch, laid: BTreeMap::new() })
+    }
+
+    /// Takes the last overlay's place.
+    pub fn lay(&mut self, overlay: &Overlay) -> Result<()> {
+        for (path, (_, before)) in self.laid.extract_if(.., |path, (text, _)| overlay.get(path) != Some(text)) {
+            self.scratch.put(&path, before.as_deref())?;
+        }
+        for (path, text) in overlay {
+            if !self.laid.contains_key(path) {
+                self.laid.insert(path.clone(), (text.clone(), fs::read(self.scratch.inside(path)).ok()));
+                self.scratch.put(path, Some(text.as_bytes()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// In its output, the copy's paths are the work tree's.
+    pub fn execute(&mut self, purpose: &str, command: Vec<String>) -> Result<Finished> {
+        self.control.tell(purpose);
+        let folder = self.scratch.inside(&self.build.folder);
+        let mut finished = process::run(&command, &folder, "", self.time_limit, &self.control)?;
+        finished.output = self.translate(&finished.output);
+        self.note(purpose, command, &finished);
+        Ok(finished)
+    }
+
+    pub fn note(&mut self, purpose: &str, command: Vec<String>, finished: &Finished) {
+        let outcome = match finished.ending {
+            Ending::Succeeded => "succeeded",
+            Ending::Failed => "failed",
+            Ending::TimedOut => "timed out",
+            Ending::Missing(_) => "not installed",
+        };
+        let seconds = finished.time.as_millis() as f64 / 1000.0;
+        self.steps.push(Step { purpose: purpose.into(), command, seconds, outcome });
+    }
+
+    pub fn test(&mut self, purpose: &str, run: Run) -> Result<TestRun> {
+        let toolchain = &self.build.toolchain;
+        for path in self.result_files().into_iter().chain(toolchain.leftovers()) {
+            self.scratch.put(&self.scratch.outside(&path), None)?;
+        }
+        let finished = self.execute(purpose, toolchain.test(run))?;
+        let read = |path: &PathBuf| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
+        let texts = match toolchain.result_files().is_empty() {
+            true => vec![finished.output.clone()],
+            false => self.result_files().iter().filter_map(read).collect(),
+        };
+        let mut run = TestRun { finished, tests: Vec::new(), errors: Vec::new() };
+        for Results { tests, errors } in texts.iter().filter_map(|text| toolchain.read_results(text)) {
+            run.tests.extend(tests.into_iter().map(|test| TestResult {
+                unit: self.unit(test.unit),
+                message: self.translate(&test.message),
+                ..test
+            }));
+            run.errors.extend(errors.iter().map(|error| self.translate(error)));
+        }
+        // Maven and Gradle are told to go on after a failed test.
+        if let Some(step) =
+            self.steps.last_mut().filter(|step| step.outcome == "succeeded" && run.red().next().is_some())
+        {
+            step.outcome = "failed";
+        }
+        Ok(run)
+    }
+
+    /// Does some work, and gives the reports that it has made, as true for a snapshot of what is laid now.
+    pub fn measure<T>(
+        &mut self,
+        now: &Snapshot,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Vec<Report>)> {
+        let homes =
+            reports::homes([self.build.folder.as_path()], now.paths().filter(|it| it.starts_with(&self.build.folder)));
+        let homes = homes.iter().map(|home| self.scratch.inside(home)).collect();
+        for old in reports::find(&homes) {
+            self.scratch.put(&self.scratch.outside(&old.path), None)?;
+        }
+        let done = work(self)?;
+        let read = |found: &reports::Sighting| {
+            let Report { path, home, problem, mut measurement, .. } = found.read(&Arc::default());
+            for file in &mut measurement.files {
+                file.name = self.translate(&file.name);
+            }
+            // Lacuna asks Go for the coverage of all packages.
+            measurement.habits.sees_own_folder_only = false;
+            let (path, home) = (self.scratch.outside(&path), self.scratch.outside(&home));
+            Report { path, home, problem, ..self.own_report(now, measurement) }
+        };
+        Ok((done, reports::find(&homes).iter().map(read).collect()))
+    }
+
+    /// A measurement as true for a snapshot.
+    pub fn own_report(&self, now: &Snapshot, measurement: crate::model::Measurement) -> Report {
+        let written = SystemTime::now();
+        let stamp = |text: &str| Stamp { modified: written, digest: Stamp::digest(text) };
+        let sources = Arc::new(now.files().map(|file| (file.path.clone(), stamp(&file.text))).collect());
+        let home = self.build.folder.clone();
+        Report { path: home.clone(), home, written, sources, is_own: true, problem: None, measurement }
+    }
+
+    /// Whether a text holds a path of the copy, which is gone after the run.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        text.contains(&*self.build.root.to_string_lossy()) || text.contains(&*self.scratch.root.to_string_lossy())
+    }
+
+    fn result_files(&self) -> Vec<PathBuf> {
+        let places = self.build.toolchain.result_files().into_iter();
+        places.flat_map(|(folder, pattern)| reports::matching(&self.scratch.inside(&folder), pattern)).collect()
+    }
+
+    /// A file is named from the build's folder.
+    fn unit(&self, unit: String) -> String {
+        let relative = Path::new(&unit).strip_prefix(self.scratch.inside(&self.build.folder));
+        relative.map(|path| path.to_string_lossy().replace('\\', "/")).unwrap_or(unit)
+    }
+
+    fn translate(&self, text: &str) -> String {
+        let [copy, original] = [&self.scratch.root, &self.scratch.original].map(|path| path.to_string_lossy());
+        text.replace(&*copy, &original).replace(&copy.replace('\\', "/"), &original)
+    }
+}
+
+impl TestRun {
+    pub fn red(&self) -> impl Iterator<Item = &TestResult> {
+        self.tests.iter().filter(|test| test.is_red())
+    }
+
+    /// The worst of its rows. None if it did not run.
+    pub fn verdict_of(&self, build: &Build, test: &TestId) -> Option<Verdict> {
+        self.results_of(build, test).map(|result| result.verdict).max()
+    }
+
+    pub fn results_of(&self, build: &Build, test: &TestId) -> impl Iterator<Item = &TestResult> {
+        self.tests.iter().filter(move |result| build.toolchain.is_of(result, test))
+    }
+
+    /// Why the run did not get through its tests, whatever they came to.
+    pub fn breakdown(&self) -> Option<String> {
+        match &self.finished.ending {
+            _ if !self.errors.is_empty() => Some(excerpt(&self.errors.join("\n"))),
+            Ending::Failed if !self.tests.is_empty() => None,
+            _ => self.finished.complaint(),
+        }
+    }
+}
+
+impl Finished {
+    /// None if it succeeded.
+    pub fn complaint(&self) -> Option<String> {
+        match &self.ending {
+            Ending::Succeeded => None,
+            Ending::Failed => Some(excerpt(&self.output)),
+            Ending::TimedOut => Some(format!("it was stopped after {} s", self.time.as_secs())),
+            Ending::Missing(program) => Some(format!("`{program}` is not installed")),
+        }
+    }
+}
+
+/// The lines from the first that speaks of an error, or else the last ones.
+fn excerpt(output: &str) -> String {
+    let lines = output.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect_vec();
+    let first =
+        lines.iter().position(|line| ["ERROR", "error", "Error", "FAIL"].iter().any(|word| line.contains(word)));
+    let start = first.unwrap_or(lines.len()).min(lines.len().saturating_sub(SHOWN_LINES));
+    lines[start..].iter().take(SHOWN_LINES).join("\n")
+}

@@ -1,0 +1,13 @@
+//! Runs a project's own tools, always in a scratch copy. Nothing else in Lacuna runs project code.
+
+mod build;
+mod control;
+mod lab;
+mod process;
+mod scratch;
+
+pub use build::{Build, Unrunnable, builds};
+pub use control::{Control, Stopped};
+pub use lab::{Lab, Overlay, Step, TestRun};
+pub use process::{Ending, Finished, shown};
+pub use scratch::Scratch;

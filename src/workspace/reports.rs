@@ -1,0 +1,102 @@
+//! Finds and reads the coverage and mutation reports that builds have left. They lie in folders that git ignores, so
+//! they are looked for by name.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+
+use super::read::{decode, read};
+use crate::lang;
+use crate::model::{Measurement, Report, Stamp, Stamps};
+use crate::reports::FORMATS;
+
+/// A report on disk. Two are equal while the file is not written again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    pub path: PathBuf,
+    home: PathBuf,
+    format: usize,
+    written: SystemTime,
+    size: u64,
+}
+
+/// The roots, and the folders of build files.
+pub fn homes<'a>(
+    roots: impl IntoIterator<Item = &'a Path>,
+    files: impl Iterator<Item = &'a Path>,
+) -> BTreeSet<PathBuf> {
+    files.filter(|path| lang::is_manifest(path)).filter_map(Path::parent).chain(roots).map(Path::to_owned).collect()
+}
+
+pub fn find(homes: &BTreeSet<PathBuf>) -> Vec<Sighting> {
+    let mut found: Vec<Sighting> = Vec::new();
+    for home in homes {
+        for (format, places) in FORMATS.iter().map(|format| format.places).enumerate() {
+            for path in places.split_whitespace().flat_map(|place| matching(home, place)) {
+                let Some((written, size)) =
+                    fs::metadata(&path).ok().and_then(|it| Some((it.modified().ok()?, it.len())))
+                else {
+                    continue;
+                };
+                found.push(Sighting { path, home: home.clone(), format, written, size });
+            }
+        }
+    }
+    found
+}
+
+/// `files` are the workspace's. They are read again, to note which text each had when it was measured.
+pub fn load<'a>(found: &[Sighting], files: impl Iterator<Item = &'a Path>) -> Vec<Arc<Report>> {
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let sources: Vec<_> = files.filter(|path| lang::language_of(path).is_some()).collect();
+    let stamp = |path: &Path| {
+        let digest = Stamp::digest(&read(path).ok()??.text);
+        Some((path.to_owned(), Stamp { modified: modified(path)?, digest }))
+    };
+    let stamps = Arc::new(sources.into_par_iter().filter_map(stamp).collect());
+    found.par_iter().map(|sighting| Arc::new(sighting.read(&stamps))).collect()
+}
+
+/// The files below a folder that match a pattern.
+pub fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+    // Most folders have no such thing, which is quicker to see than a pattern is to compile.
+    let fixed = pattern.split('/').take_while(|part| !part.contains('*'));
+    if !folder.join(PathBuf::from_iter(fixed)).exists() {
+        return Vec::new();
+    }
+    let pattern = format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy()));
+    glob::glob(&pattern).into_iter().flatten().flatten().filter(|path| path.is_file()).collect()
+}
+
+impl Sighting {
+    pub fn read(&self, sources: &Arc<Stamps>) -> Report {
+        let text = fs::read(&self.path).map(|bytes| decode(&bytes).text);
+        let parsed = text.map_err(Into::into).and_then(|text| (FORMATS[self.format].parse)(&text));
+        let (mut measurement, problem) = match parsed {
+            Ok(measurement) => (measurement, None),
+            Err(error) => (Measurement::default(), Some(format!("the report cannot be read: {error:#}"))),
+        };
+        measurement.tests.extend(self.classes_that_ran(sources));
+        let Sighting { path, home, written, .. } = self.clone();
+        Report { path, home, written, sources: sources.clone(), is_own: false, problem, measurement }
+    }
+
+    /// Maven leaves the results of earlier runs in place.
+    fn classes_that_ran(&self, sources: &Stamps) -> Vec<String> {
+        let own = sources.range(self.home.clone()..).take_while(|(path, _)| path.starts_with(&self.home));
+        let last_edit = own.map(|(_, stamp)| stamp.modified).max();
+        let results = FORMATS[self.format].class_results.iter().flat_map(|place| matching(&self.home, place));
+        let class = |path: PathBuf| Some(path.file_stem()?.to_str()?.strip_prefix("TEST-")?.to_owned());
+        results.filter(|path| modified(path) >= last_edit).filter_map(class).collect()
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
