@@ -2,6 +2,7 @@
 //!
 //! The crate's interface is the `lacuna` command. `docs/architecture.md` describes the modules.
 
+mod affected;
 mod audit;
 mod cli;
 mod config;
@@ -11,6 +12,7 @@ mod generate;
 #[cfg(test)]
 mod generated_files;
 mod index;
+mod jobs;
 mod lang;
 mod layers;
 mod lsp;

@@ -1,12 +1,14 @@
 //! The command line. Each command has a file with its arguments and its `run`.
 
+mod affected;
+mod audit;
 mod check;
 mod completions;
 mod explain;
 mod generate;
-mod output;
+pub mod output;
 mod profile;
-mod project;
+pub mod project;
 mod targets;
 
 use std::io::{self, Write};
@@ -36,6 +38,10 @@ enum Command {
     Explain(explain::Arguments),
     /// Write the tests that the targets lack
     Generate(generate::Arguments),
+    /// Print the test debt, and where to start on it
+    Audit(audit::Arguments),
+    /// Print the tests that a change needs, or run them
+    Affected(affected::Arguments),
     /// Print the test set-up that was detected, per module
     Profile(profile::Arguments),
     /// Run the language server on standard input and output
@@ -65,6 +71,8 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
+        Command::Affected(arguments) => affected::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Server { stdio: _ } => lsp::serve(),
         Command::Completions(arguments) => completions::run(&arguments),

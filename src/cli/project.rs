@@ -87,6 +87,11 @@ impl Project {
         self.snapshot.files().filter(|file| file.path.ancestors().any(|part| paths.contains(part))).collect()
     }
 
+    /// The Markdown files of the workspaces.
+    pub fn documents(&self) -> impl Iterator<Item = PathBuf> {
+        self.roots.iter().flat_map(|root| workspace::documents(root))
+    }
+
     /// A path as it is printed: relative to the current folder, with `/`.
     pub fn show(&self, path: &Path) -> String {
         let relative = pathdiff::diff_paths(path, &self.current_folder).unwrap_or_else(|| path.into());

@@ -9,7 +9,7 @@ use toml::de::{DeTable, Deserializer};
 
 use super::format::{self, Contents, RuleInfo};
 use super::patterns::{self, Paths};
-use super::{Settings, validation};
+use super::{Group, Settings, validation};
 use crate::text::Span;
 
 #[derive(Debug)]
@@ -18,6 +18,7 @@ pub struct SettingsFile {
     pub text: Arc<str>,
     /// In the order of the text. The entries that they are about have no effect, and all others do.
     pub problems: Vec<Problem>,
+    pub groups: Vec<Group>,
     contents: Contents,
     excluded: Paths,
     test_roots: Paths,
@@ -55,8 +56,9 @@ impl SettingsFile {
         let excluded = Paths::anywhere(folder, &contents.exclude, &mut problems);
         let test_roots = Paths::from_top(folder, &contents.test_roots, &mut problems);
         contents.assertions.retain(|name| patterns::check_name(name).map_err(|problem| problems.push(problem)).is_ok());
+        let groups = contents.groups.iter().map(|(name, it)| Group::new(name, it, folder, &mut problems)).collect();
         problems.sort_by_key(|problem| problem.span);
-        SettingsFile { path: path.into(), text, problems, contents, excluded, test_roots }
+        SettingsFile { path: path.into(), text, problems, groups, contents, excluded, test_roots }
     }
 
     /// A file that is there and cannot be read must not pass for an empty one.

@@ -32,6 +32,8 @@ pub struct Contents {
     pub rules: Levels,
     /// The counts from which rules report, and the figures that `lacuna validate` asks for.
     pub thresholds: WrittenThresholds,
+    /// Tests that `lacuna affected` selects although it sees no way from them to a change, by a name of your choice.
+    pub groups: BTreeMap<String, WrittenGroup>,
     /// How to run the build whose file stands beside this one. Nothing is run unless you ask for it.
     pub commands: Commands,
 }
@@ -67,6 +69,19 @@ pub struct WrittenThresholds {
     /// The per cent of mutants that must be killed, in place of the tier's.
     #[schemars(with = "u32", range(min = 0, max = 100))]
     pub kill_rate: Option<u32>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct WrittenGroup {
+    /// Its test files, as `.gitignore` patterns.
+    #[schemars(with = "Vec<String>")]
+    pub tests: Vec<Spanned<String>>,
+    /// Whether it always runs.
+    pub mandatory: bool,
+    /// It runs when one of these files changes, as `.gitignore` patterns.
+    #[schemars(with = "Vec<String>")]
+    pub triggers: Vec<Spanned<String>>,
 }
 
 /// By the rule's code.

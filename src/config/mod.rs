@@ -2,6 +2,7 @@
 
 mod file;
 mod format;
+mod groups;
 mod patterns;
 mod spelling;
 mod validation;
@@ -14,6 +15,7 @@ pub use file::{Problem, SettingsFile};
 #[cfg(test)]
 pub use format::schema;
 pub use format::{Commands, Level, Levels, RuleInfo};
+pub use groups::Group;
 pub use spelling::unknown;
 
 use crate::model::Severity;

@@ -21,8 +21,8 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn table(&mut self, table: &mut DeTable, schema: &Value, name: &str) {
         for (key, mut value) in std::mem::take(table) {
-            let entry = &schema["properties"][key.get_ref().as_ref()];
-            if entry.is_null() {
+            let entry = schema["properties"].get(key.get_ref().as_ref()).unwrap_or(&schema["additionalProperties"]);
+            if !entry.is_object() {
                 self.problems.push(Problem::new(key.span(), self.unknown_key(key.get_ref(), schema, name)));
             } else if let Err(problem) = self.value(&mut value, entry, key.get_ref()) {
                 self.problems.push(problem);
@@ -54,6 +54,7 @@ impl Checker<'_> {
                     return Err(wrong());
                 }
             }
+            (DeValue::Boolean(_), Some("boolean")) => {}
             _ => return Err(wrong()),
         }
         Ok(())
@@ -61,7 +62,10 @@ impl Checker<'_> {
 
     fn unknown_key(&self, key: &str, schema: &Value, table: &str) -> String {
         let has_key = |schema: &Value| keys(schema).any(|known| known == key);
-        if has_key(self.root) {
+        let is_section = table.is_empty() || keys(self.root).any(|known| known == table);
+        if !is_section {
+            unknown("setting", key, keys(schema))
+        } else if has_key(self.root) {
             format!("`{key}` does not belong under `[{table}]`. Move it above the first table.")
         } else if let Some(home) = keys(self.root).find(|name| has_key(&self.root["properties"][name])) {
             format!("`{key}` belongs under `[{home}]`.")
@@ -83,6 +87,7 @@ fn wanted(schema: &Value) -> String {
     match schema["type"].as_str() {
         Some("object") => "a table".into(),
         Some("array") => "a list of quoted texts, as in `[\"a\", \"b\"]`".into(),
+        Some("boolean") => "`true` or `false`".into(),
         Some("integer") if schema["maximum"].is_number() => {
             format!("a whole number from {} to {}", schema["minimum"], schema["maximum"])
         }

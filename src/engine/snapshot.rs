@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use crate::audit::{self, Activity};
+use crate::affected::{self, Affected, ChangedFile};
+use crate::audit::{self, Activity, Audit, Question};
 use crate::config::Configuration;
 use crate::index::Index;
 use crate::model::{
@@ -116,6 +117,15 @@ impl Snapshot {
     /// The production files that have something to test, by complexity, callers and recent change.
     pub fn riskiest_files(&self, activity: &Activity) -> Result<Vec<PathBuf>> {
         contain(|| audit::riskiest_files(&self.program, &self.index, activity))
+    }
+
+    /// None if there is no production code to test.
+    pub fn audit(&self, question: &Question) -> Result<Option<Audit>> {
+        contain(|| audit::audit(&self.program, &self.index, question))
+    }
+
+    pub fn affected(&self, changed: &[ChangedFile]) -> Result<Affected> {
+        contain(|| affected::select(&self.program, &self.index, changed))
     }
 
     pub fn test_count(&self) -> usize {

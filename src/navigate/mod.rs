@@ -1,7 +1,7 @@
 //! The ways between production code and its tests.
 
 mod counterparts;
-mod landmarks;
+pub mod landmarks;
 mod runnable;
 
 use std::cmp::Reverse;

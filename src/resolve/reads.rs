@@ -35,6 +35,10 @@ impl Reads {
         Reads { parts: Box::new([(file, Part::Everything)]), names: Box::default() }
     }
 
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.parts.iter().map(|read| read.0).dedup()
+    }
+
     pub fn has_file(&self, file: FileId) -> bool {
         self.parts_of(file).next().is_some()
     }

@@ -1,6 +1,6 @@
-//! A workspace as it was in an earlier commit. Git is only asked to read: the work tree and the index stay untouched.
+//! A workspace as it was in an earlier commit. Git is only asked to read: no file is checked out or staged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -10,34 +10,33 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::read::decode;
+use super::scope::is_within;
 use super::{Root, interpret, is_relevant};
+use crate::affected::ChangedFile;
 use crate::audit::Activity;
-use crate::config;
 use crate::engine::{Change, Snapshot};
 use crate::syntax::Parser;
+use crate::{config, lang};
 
 /// What takes `now` back to the merge base of a revision and `HEAD`. The settings stay today's, so that a rule which is
 /// switched on does not make old findings look new.
 pub fn back_to_merge_base(root: &Path, revision: &str, now: &Snapshot) -> Result<Vec<Change>> {
-    ensure!(root.join(".git").exists(), "--base needs a git repository, and {} is in none", root.display());
-    let listing = git(root, &["ls-tree", "-r", "-z", &merge_base(root, revision)?], Stdio::null())?;
-    let listing = String::from_utf8_lossy(&listing);
+    let listing = list_tree(root, &merge_base(root, revision)?)?;
     let present: BTreeSet<&Path> = now.paths().filter(|path| path.starts_with(root)).collect();
 
     let (mut blobs, mut known) = (Vec::new(), BTreeSet::new());
-    for (entry, name) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
-        let path: PathBuf = root.iter().chain(Path::new(name)).collect();
+    for (path, blob) in listing {
         let is_read = || present.contains(&*path) || Root::tree(root).admits(&path, false);
-        // The other modes are links and submodules, whose files stay as they are now.
-        if entry.starts_with("100") && is_relevant(&path) && !config::is_settings_file(&path) && is_read() {
-            blobs.push((entry.rsplit(' ').next().unwrap_or_default(), path.clone()));
+        // The files of links and submodules stay as they are now.
+        if let Some(blob) = blob.filter(|_| is_relevant(&path) && !config::is_settings_file(&path) && is_read()) {
+            blobs.push((blob, path.clone()));
         }
         known.insert(path);
     }
 
     let is_added = |path: &&Path| !path.ancestors().any(|part| known.contains(part));
     let mut changes: Vec<_> = present.into_iter().filter(is_added).map(|path| Change::Remove(path.into())).collect();
-    let contents = read_blobs(root, blobs.iter().map(|blob| blob.0))?;
+    let contents = read_blobs(root, blobs.iter().map(|blob| &*blob.0))?;
     changes.par_extend(blobs.par_iter().zip(contents).flat_map_iter(|((_, path), bytes)| {
         let contents = decode(&bytes);
         match now.file(path) {
@@ -46,6 +45,37 @@ pub fn back_to_merge_base(root: &Path, revision: &str, now: &Snapshot) -> Result
         }
     }));
     Ok(changes)
+}
+
+/// The files on disk that differ from the merge base of a revision and `HEAD`: committed or not, and tracked or not.
+pub fn changes_since(root: &Path, revision: &str, now: &Snapshot) -> Result<Vec<ChangedFile>> {
+    let base = merge_base(root, revision)?;
+    let tracked = ["diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", &base, "--"];
+    let untracked = ["ls-files", "--others", "--exclude-standard", "-z"];
+    let names = [git(root, &tracked, Stdio::null())?, git(root, &untracked, Stdio::null())?].concat();
+    let mut paths: BTreeSet<_> = paths_in(root, &String::from_utf8_lossy(&names)).collect();
+    // Git names a submodule and not its files, and a link's target and not the link.
+    let is_hidden_change = |path: &&Path| {
+        let target = path.is_symlink().then(|| dunce::canonicalize(path).ok()).flatten();
+        is_within(path, &paths) || target.is_some_and(|target| paths.contains(&target))
+    };
+    paths.extend(now.paths().filter(is_hidden_change).map(Path::to_owned).collect_vec());
+
+    let listing = list_tree(root, &base)?;
+    let blob = |path: &Path| listing.get(path)?.as_deref().filter(|_| now.file(path).is_some());
+    let mut contents = read_blobs(root, paths.iter().filter_map(|path| blob(path)))?.into_iter();
+    let with_contents = paths.into_iter().map(|path| (blob(&path).and_then(|_| contents.next()), path)).collect_vec();
+    let change = |(bytes, path): (Option<Vec<u8>>, PathBuf)| {
+        let before = bytes.and_then(|bytes| lang::parse(&mut Parser::default(), &path, decode(&bytes).text));
+        ChangedFile { is_deleted: !path.exists(), path, before }
+    };
+    Ok(with_contents.into_par_iter().map(change).collect())
+}
+
+/// None outside a repository, and before its first commit.
+pub fn head(root: &Path) -> Option<String> {
+    let id = git(root, &["--git-dir=.git", "rev-parse", "--verify", "HEAD"], Stdio::null()).ok()?;
+    Some(String::from_utf8_lossy(&id).trim().into())
 }
 
 /// The commits of the 90 days up to `HEAD`, so that the answer does not depend on the day on which it is asked for.
@@ -66,7 +96,18 @@ fn paths_in(root: &Path, names: &str) -> impl Iterator<Item = PathBuf> {
     names.split('\0').filter(|name| !name.is_empty()).map(|name| root.iter().chain(Path::new(name)).collect())
 }
 
+/// Each path of a commit, with its blob unless it is a link or a submodule.
+fn list_tree(root: &Path, commit: &str) -> Result<BTreeMap<PathBuf, Option<String>>> {
+    let listing = git(root, &["ls-tree", "-r", "-z", commit], Stdio::null())?;
+    let entry = |(about, name): (&str, &str)| {
+        let blob = about.rsplit(' ').next().filter(|_| about.starts_with("100"));
+        (root.iter().chain(Path::new(name)).collect(), blob.map(str::to_owned))
+    };
+    Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(|it| it.split_once('\t')).map(entry).collect())
+}
+
 fn merge_base(root: &Path, revision: &str) -> Result<String> {
+    ensure!(root.join(".git").exists(), "--base needs a git repository, and {} is in none", root.display());
     let line = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim().to_owned();
     let name = format!("{revision}^{{commit}}");
     let commit = git(root, &["rev-parse", "--verify", "--end-of-options", &name], Stdio::null())

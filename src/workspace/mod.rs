@@ -11,9 +11,9 @@ mod watch;
 mod write;
 
 pub use cache::{Cache, digest};
-pub use history::{back_to_merge_base, recent_activity};
+pub use history::{back_to_merge_base, changes_since, head, recent_activity};
 pub use loader::{Assignment, Loader, Report};
-pub use read::{Contents, Found, interpret, is_relevant, read, scan};
+pub use read::{Contents, Found, documents, interpret, is_relevant, read, scan};
 pub use root::{located, root_of};
 pub use scope::{INSTALLED_PACKAGES, Root, is_build_output};
 pub use watch::write_matters;

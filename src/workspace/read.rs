@@ -30,6 +30,15 @@ pub fn scan(root: &Path) -> Vec<PathBuf> {
     Root::tree(root).list(None).files.into_iter().collect()
 }
 
+pub fn is_document(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md") || it.eq_ignore_ascii_case("markdown"))
+}
+
+/// The Markdown files of the workspace at `root`, in the order of their paths.
+pub fn documents(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    Root::tree(root).list_those(is_document, None).files.into_iter()
+}
+
 /// A file as it was found on disk, not yet parsed.
 #[derive(Hash)]
 pub struct Found {

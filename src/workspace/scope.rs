@@ -75,6 +75,10 @@ impl Root {
 
     /// Walks the whole root, or only to and below the paths of `part`.
     pub fn list(&self, part: Option<Arc<BTreeSet<PathBuf>>>) -> Listing {
+        self.list_those(is_relevant, part)
+    }
+
+    pub fn list_those(&self, is_wanted: fn(&Path) -> bool, part: Option<Arc<BTreeSet<PathBuf>>>) -> Listing {
         let is_flat = self.is_flat;
         let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
         let mut walk = self.walk();
@@ -88,7 +92,7 @@ impl Root {
         for entry in walk.build().filter_map(|entry| entry.inspect_err(|error| tracing::warn!("{error}")).ok()) {
             if is_folder(&entry) || (entry.depth() == 0 && entry.path().is_dir()) {
                 listing.folders.insert(entry.into_path());
-            } else if is_relevant(entry.path()) && entry.path().is_file() {
+            } else if is_wanted(entry.path()) && entry.path().is_file() {
                 listing.files.insert(entry.into_path());
             }
         }

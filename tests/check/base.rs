@@ -1,35 +1,12 @@
 //! `check --base`, in real git repositories.
 
 use std::fs;
-use std::process::Command;
 
-use crate::support::{Outcome, Sandbox};
+use crate::git::{branched, commit, git};
+use crate::support::Sandbox;
 use crate::{EMPTY_TEST, NONE, UNTESTED, check, refusal};
 
 const TAX_TEST: &str = "import { tax } from './tax'\nit('takes a fifth', () => { expect(tax(5)).toBe(1) })\n";
-
-fn git(sandbox: &Sandbox, arguments: &str) {
-    let mut git = Command::new("git");
-    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
-    // A hook that runs the tests has these set to the real repository.
-    git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
-    let outcome = Outcome::of(git.args(arguments.split(' ')).current_dir(sandbox.path("")));
-    assert_eq!(outcome.status, Some(0), "{outcome:#?}");
-}
-
-fn commit(sandbox: &Sandbox) {
-    git(sandbox, "add --all");
-    git(sandbox, "commit --no-verify --message change");
-}
-
-/// On a branch from `main`, which has the files.
-fn branched(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::with_files(files.iter().copied());
-    git(&sandbox, "init --initial-branch main");
-    commit(&sandbox);
-    git(&sandbox, "checkout -b work");
-    sandbox
-}
 
 #[track_caller]
 fn new_findings(sandbox: &Sandbox) -> Vec<String> {

@@ -3,6 +3,8 @@
 mod base;
 mod cache;
 mod formats;
+#[path = "../support/git.rs"]
+mod git;
 mod odd_files;
 mod pages;
 mod settings;

@@ -4,6 +4,8 @@ import assert from 'node:assert/strict';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
+import { chromium } from 'playwright-core';
+
 import { REPOSITORY, mustRun } from './tools.js';
 
 /** Their code lenses and diagnostics take different ways. */
@@ -26,7 +28,12 @@ export function condaProgram(name, version) {
   return join(condaPackage(name, version), 'bin', name);
 }
 
-export function findChromium() {
+export function launchChromium() {
+  const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+  return chromium.launch({ executablePath: findChromium(), args });
+}
+
+function findChromium() {
   const names = ['chromium', 'chromium-browser', 'google-chrome'];
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
   const found = process.env.CHROMIUM ?? onPath.find(existsSync);

@@ -12,7 +12,8 @@ use std::collections::BinaryHeap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use runs::{Run, Runs};
+use runs::Run;
+pub(super) use runs::Runs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Index;
@@ -217,6 +218,6 @@ impl<'a> Evidence<'a> {
     }
 }
 
-fn as_function(vertex: Vertex) -> Option<FuncKey> {
+pub(super) fn as_function(vertex: Vertex) -> Option<FuncKey> {
     if let Vertex::Function(function) = vertex { Some(function) } else { None }
 }

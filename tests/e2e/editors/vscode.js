@@ -7,9 +7,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 
-import { chromium } from 'playwright-core';
-
-import { condaPackage, findChromium } from '../programs.js';
+import { condaPackage, launchChromium } from '../programs.js';
 import { PATIENCE_MS, REPOSITORY, eventually, mustRun } from '../tools.js';
 
 const SETTINGS = {
@@ -30,7 +28,6 @@ const SETTINGS = {
   'json.schemaDownload.enable': false,
   'typescript.disableAutomaticTypeAcquisition': true,
 };
-const OFFLINE = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
 
 /** Tall enough for each file, since the editor draws only the lines in view. */
 const VIEWPORT = { width: 1200, height: 1400 };
@@ -44,7 +41,7 @@ export class Workbench {
   static async start(lacuna, { asksForTrust = false, packing = ['--server', lacuna], env = {} } = {}) {
     const workbench = new Workbench();
     try {
-      workbench.browser = await chromium.launch({ executablePath: findChromium(), args: OFFLINE });
+      workbench.browser = await launchChromium();
       await workbench.serve(packing, asksForTrust ? [] : ['--disable-workspace-trust'], env);
       return workbench;
     } catch (error) {

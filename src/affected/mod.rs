@@ -1,0 +1,273 @@
+//! The tests that a change needs. Wherever there is doubt, more are chosen.
+//!
+//! [`edits`] tells how far a source file has changed, [`Impact`] finds the tests that lead there, and [`modules`] takes
+//! over for what the code does not show.
+
+mod edits;
+mod modules;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use modules::Modules;
+use rustc_hash::FxHashMap;
+
+use crate::config;
+use crate::index::{Entry, Hit, Impact, Index, Touch};
+use crate::lang;
+use crate::model::*;
+use crate::navigate::landmarks;
+use crate::resolve::Program;
+
+/// Lacuna's own folder, and files that no test run reads.
+const INERT: [&str; 7] = [".lacuna", ".github", ".gitignore", ".idea", ".vscode", ".editorconfig", config::FILE_NAME];
+
+/// A file that is not as it was at the base.
+pub struct ChangedFile {
+    pub path: PathBuf,
+    /// If it was a source file.
+    pub before: Option<SourceFile>,
+    pub is_deleted: bool,
+}
+
+pub struct Affected {
+    /// The likeliest to fail first.
+    pub choices: Vec<Choice>,
+    /// How many tests there are to choose from.
+    pub total: usize,
+    /// The changed functions to which no test leads.
+    pub unreached: Vec<Landmark>,
+    /// The groups that should run and have no test.
+    pub empty_groups: Vec<String>,
+}
+
+/// A test, or all of a file.
+pub struct Choice {
+    pub file: FileId,
+    pub test: Option<FuncId>,
+    pub landmark: Landmark,
+    /// How many tests it stands for.
+    pub count: usize,
+    pub reason: Reason,
+}
+
+/// The more direct comes first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    Changed,
+    /// The named functions on the way, of which the last has changed.
+    Calls {
+        through_set_up: bool,
+        distance: usize,
+        way: Vec<String>,
+    },
+    /// It runs code of a file that has changed outside its functions, or of one that uses that.
+    Runs {
+        through_set_up: bool,
+        distance: usize,
+        changed: PathBuf,
+    },
+    Module {
+        cause: PathBuf,
+        doubt: Doubt,
+    },
+    /// Its own file could not be read in full.
+    Obscure,
+    Triggered {
+        group: String,
+        cause: PathBuf,
+    },
+    Mandatory {
+        group: String,
+    },
+}
+
+/// Why a change selects whole modules.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    BuildFile,
+    Resource,
+    Deleted,
+    Unparsed,
+    /// No code names it, so something else may load it.
+    Unreferenced,
+}
+
+pub fn select(program: &Program, index: &Index, changed: &[ChangedFile]) -> Affected {
+    let impact = &Impact::new(program, index);
+    let modules = Modules::new(program, impact);
+    let mut plan =
+        Plan { program, impact, modules, touches: Vec::new(), files: FxHashMap::default(), whole: BTreeMap::new() };
+    changed.iter().for_each(|change| plan.add(change));
+    let empty_groups = plan.add_groups(changed);
+
+    let (hits, is_met) = impact.follow(&plan.touches.iter().map(|it| it.0).collect_vec());
+    let by_file = impact.entries.iter().zip(hits).chunk_by(|(entry, _)| entry.file);
+    let mut choices =
+        by_file.into_iter().flat_map(|(file, hits)| plan.choose(index, file, hits.collect())).collect_vec();
+    choices.sort_by(|a, b| a.reason.rank().cmp(&b.reason.rank()));
+
+    let missed = plan.touches.iter().zip(is_met).filter(|(_, is_met)| !is_met);
+    let unreached = missed.filter_map(|(&(touch, _), _)| match touch {
+        Touch::Function(it) if program.role(it.file) == Role::Production && program[it].is_written() => Some(it),
+        _ => None,
+    });
+    let unreached = unreached.map(|function| landmarks::function(program, function)).collect();
+    let total = impact.entries.iter().chunk_by(|entry| entry.file).into_iter().map(|(_, it)| count(it)).sum();
+    Affected { choices, total, unreached, empty_groups }
+}
+
+/// A file whose tests cannot be listed counts as one.
+fn count<'e>(entries: impl Iterator<Item = &'e Entry>) -> usize {
+    entries.filter(|entry| entry.test.is_some()).count().max(1)
+}
+
+impl Reason {
+    fn rank(&self) -> (u8, bool, usize) {
+        match *self {
+            Reason::Changed => (0, false, 0),
+            Reason::Calls { through_set_up, distance, .. } => (1, through_set_up, distance),
+            Reason::Runs { through_set_up, distance, .. } => (2, through_set_up, distance),
+            _ => (3, false, 0),
+        }
+    }
+}
+
+struct Plan<'a> {
+    program: &'a Program,
+    impact: &'a Impact<'a>,
+    modules: Modules<'a>,
+    /// Each with the file that changed.
+    touches: Vec<(Touch, FileId)>,
+    /// The test files and the modules that run as a whole.
+    files: FxHashMap<FileId, Reason>,
+    whole: BTreeMap<&'a Path, Reason>,
+}
+
+impl<'a> Plan<'a> {
+    fn add(&mut self, change: &ChangedFile) {
+        let (program, path) = (self.program, &*change.path);
+        match program.file_id(path) {
+            _ if self.is_inert(path) => {}
+            _ if lang::is_manifest(path) => self.widen(path, self.modules.around(path), Doubt::BuildFile),
+            Some(file) => self.add_source(file, change.before.as_ref()),
+            None => {
+                let mut modules = self.modules.naming(path);
+                if !self.modules.is_document(path) || lang::language_of(path).is_some() {
+                    modules.extend(self.modules.around(path));
+                }
+                self.widen(path, modules, if change.is_deleted { Doubt::Deleted } else { Doubt::Resource });
+            }
+        }
+    }
+
+    fn is_inert(&self, path: &Path) -> bool {
+        let in_workspace = self.program.layout().roots.iter().filter_map(|root| path.strip_prefix(root).ok());
+        let at_top = in_workspace.filter_map(|relative| relative.iter().next());
+        self.program.file_id(path).is_none() && at_top.into_iter().any(|name| INERT.iter().any(|it| name == *it))
+    }
+
+    fn add_source(&mut self, file: FileId, before: Option<&SourceFile>) {
+        let (program, impact, source) = (self.program, self.impact, self.program.source(file));
+        let is_test_file = impact.entries.iter().any(|entry| entry.file == file) && program.role(file) == Role::Test;
+        if is_test_file {
+            self.files.insert(file, Reason::Changed);
+        }
+        let is_followed = program.role(file) == Role::Production && impact.is_reached(Touch::File(file));
+        if impact.is_obscure(file) {
+            self.widen(&source.path, vec![program.module_root(file)], Doubt::Unparsed);
+        } else if impact.users(file).is_empty() && !is_test_file && !is_followed {
+            self.widen(&source.path, self.modules.around(&source.path), Doubt::Unreferenced);
+        }
+
+        let was_whole = |old: &&SourceFile| old.skipped.is_none() && !old.facts.code.has_syntax_error;
+        let edited = before.filter(was_whole).and_then(|old| edits::functions_alone(old, source));
+        let touches = match edited {
+            Some(edited) => self.touches_of(file, &edited),
+            None => {
+                let files = [&file].into_iter().chain(impact.users(file)).map(|&file| Touch::File(file));
+                // A class that has lost its annotation is no longer among those that a container is seen to build.
+                let was_annotated =
+                    before.is_some_and(|old| old.facts.code.types.iter().any(|it| !it.annotations.is_empty()));
+                files.chain((was_annotated && !is_test_file).then_some(Touch::Container)).collect()
+            }
+        };
+        self.touches.extend(touches.into_iter().map(|touch| (touch, file)));
+    }
+
+    fn touches_of(&self, file: FileId, edited: &edits::Edited) -> Vec<Touch> {
+        let (code, resolver) = (self.program.code(file), crate::resolve::Resolver::new(self.program));
+        let functions = edited.bodies.iter().chain(&edited.added).map(|&id| Touch::Function(file.at(id)));
+        // Reflection and serialisers find a new method although nothing calls it.
+        let visible = edited.added.iter().filter(|&&id| code[id].visibility >= Visibility::Protected);
+        functions.chain(visible.filter_map(|&id| resolver.owner(file.at(id))).map(Touch::Type)).collect()
+    }
+
+    fn widen(&mut self, cause: &Path, modules: Vec<&'a Path>, doubt: Doubt) {
+        for module in self.modules.with_dependents(modules) {
+            self.whole.entry(module).or_insert_with(|| Reason::Module { cause: cause.into(), doubt });
+        }
+    }
+
+    /// Gives the names of those that have no test.
+    fn add_groups(&mut self, changed: &[ChangedFile]) -> Vec<String> {
+        let (program, mut empty) = (self.program, Vec::new());
+        for group in program.configuration().files.values().flat_map(|file| &file.groups) {
+            let name = group.name.clone();
+            let reason = match changed.iter().find(|change| group.is_triggered_by(&change.path)) {
+                _ if group.is_mandatory => Reason::Mandatory { group: name },
+                Some(change) => Reason::Triggered { group: name, cause: change.path.clone() },
+                None => continue,
+            };
+            let files = self.impact.entries.iter().map(|entry| entry.file).dedup();
+            let files = files.filter(|&file| group.has(&program.source(file).path)).collect_vec();
+            empty.extend(files.is_empty().then(|| group.name.clone()));
+            for file in files {
+                self.files.entry(file).or_insert_with(|| reason.clone());
+            }
+        }
+        empty
+    }
+
+    /// Of one file.
+    fn choose(&self, index: &Index, file: FileId, hits: Vec<(&Entry, Option<Hit>)>) -> Vec<Choice> {
+        let program = self.program;
+        let all = count(hits.iter().map(|it| it.0));
+        let found = hits.into_iter().filter_map(|(entry, hit)| Some((entry.test, self.explain(&hit?)))).collect_vec();
+        let is_unseen = !self.touches.is_empty() && self.impact.is_obscure(file) && self.may_use_changes(file);
+        let for_all = (self.files.get(&file).into_iter().chain(self.whole.get(program.module_root(file))))
+            .chain(found.iter().filter(|it| it.0.is_none()).map(|it| &it.1))
+            .chain(is_unseen.then_some(&Reason::Obscure))
+            .next();
+        if let Some(reason) = for_all {
+            let reason = found.iter().map(|it| &it.1).chain([reason]).min().unwrap_or(reason).clone();
+            return vec![Choice { file, test: None, landmark: landmarks::file(program, file), count: all, reason }];
+        }
+        let one = |(test, reason): (Option<FuncId>, Reason)| {
+            Some(Choice { file, test, landmark: landmarks::test(program, index, file.at(test?)), count: 1, reason })
+        };
+        found.into_iter().filter_map(one).collect()
+    }
+
+    /// A file that was not parsed has no edges, so its module must stand for it.
+    fn may_use_changes(&self, file: FileId) -> bool {
+        let program = self.program;
+        let changed = self.touches.iter().map(|it| program.module_root(it.1)).unique().collect();
+        program.source(file).skipped.is_some()
+            && self.modules.with_dependents(changed).contains(program.module_root(file))
+    }
+
+    fn explain(&self, hit: &Hit) -> Reason {
+        let (program, (touch, changed)) = (self.program, self.touches[hit.touch]);
+        let named = hit.functions.iter().skip(1).filter(|&&step| program[step].is_written());
+        let way = named.map(|step| program.code(step.file).qualified_name(step.id)).dedup().collect_vec();
+        let (through_set_up, distance) = (hit.through_set_up, way.len());
+        match touch {
+            Touch::Function(function) if program[function].is_written() && !way.is_empty() => {
+                Reason::Calls { through_set_up, distance, way }
+            }
+            _ => Reason::Runs { through_set_up, distance, changed: program.source(changed).path.clone() },
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The modules that a file may bear on, where the code does not show how.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::Path;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::index::Impact;
+use crate::model::*;
+use crate::resolve::Program;
+
+const DOCUMENT_EXTENSIONS: [&str; 5] = ["md", "markdown", "rst", "adoc", "txt"];
+const DOCUMENT_NAMES: [&str; 7] = ["README", "LICENSE", "LICENCE", "NOTICE", "CHANGELOG", "CONTRIBUTING", "AUTHORS"];
+const DOCUMENT_FOLDERS: [&str; 2] = ["doc", "docs"];
+
+pub struct Modules<'a> {
+    program: &'a Program,
+    /// Those with production code or tests. One that holds only build logic belongs to the build around it.
+    roots: BTreeSet<(&'a Path, LanguageId)>,
+    dependents: FxHashMap<&'a Path, Vec<&'a Path>>,
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(program: &'a Program, impact: &Impact<'a>) -> Self {
+        let files = program.file_ids().filter(|&file| matches!(program.role(file), Role::Production | Role::Test));
+        let roots = files.map(|file| (program.module_root(file), program.platform(file))).collect();
+        Modules { program, roots, dependents: impact.dependent_modules() }
+    }
+
+    fn folders(&self) -> impl Iterator<Item = &'a Path> {
+        self.roots.iter().map(|root| root.0).dedup()
+    }
+
+    /// The nearest module around a file on each platform, and all below the nearest folder that has any.
+    pub fn around(&self, path: &Path) -> Vec<&'a Path> {
+        let enclosing = self.roots.iter().rev().filter(|root| path.starts_with(root.0)).unique_by(|root| root.1);
+        let below = |folder: &Path| self.folders().filter(|root| root.starts_with(folder)).collect_vec();
+        let nearby = path.ancestors().map(below).find(|roots| !roots.is_empty());
+        enclosing.map(|root| root.0).chain(nearby.into_iter().flatten()).collect()
+    }
+
+    /// Those whose code has the file's name in it, or that of its folder of documents in a text.
+    pub fn naming(&self, path: &Path) -> Vec<&'a Path> {
+        let program = self.program;
+        let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
+        let folder = self.folder_of_documents(path);
+        let names_it = |&file: &FileId| {
+            let mut texts = program.code(file).nodes.iter().filter_map(Node::as_text);
+            // A directive such as `//go:embed` has no space before it, and prose has.
+            let comments = program.spans(file).comments.iter().map(|&comment| program.source(file).slice(comment));
+            let mut directives =
+                comments.filter(|it| it.get(2..).is_some_and(|it| it.starts_with(char::is_alphabetic)));
+            let is_in = |text: &str| text.split(['/', '\\', ' ', '?']).any(|part| part == name);
+            let is_below = |text: &str| {
+                let first = text.split(['/', '\\']).find(|part| !matches!(*part, "" | "." | ".."));
+                folder.is_some() && first == folder
+            };
+            texts.any(|text| is_in(text) || is_below(text))
+                || directives.any(|it| it.split(' ').any(|it| is_in(it) || is_below(it)))
+        };
+        program.file_ids().filter(names_it).map(|file| program.module_root(file)).collect()
+    }
+
+    /// Prose at the top of a module, or what lies in a folder of documents there. Further down it may be a test's data.
+    pub fn is_document(&self, path: &Path) -> bool {
+        let is_among =
+            |part: Option<&OsStr>, names: &[&str]| part.is_some_and(|part| names.iter().any(|it| part == *it));
+        let is_named = is_among(path.file_stem(), &DOCUMENT_NAMES);
+        let is_prose = match path.extension() {
+            None => is_named,
+            // `requirements.txt` and `CMakeLists.txt` are no prose.
+            extension => is_among(extension, &DOCUMENT_EXTENSIONS) && (is_named || extension != Some("txt".as_ref())),
+        };
+        (is_prose && path.parent().is_some_and(|folder| self.is_top(folder)))
+            || self.folder_of_documents(path).is_some()
+    }
+
+    fn folder_of_documents(&self, path: &Path) -> Option<&'static str> {
+        let mut folders = path.ancestors().skip(1).take_while(|folder| !self.is_top(folder));
+        let outermost = folders.by_ref().last()?;
+        DOCUMENT_FOLDERS.into_iter().find(|name| outermost.ends_with(name))
+    }
+
+    fn is_top(&self, folder: &Path) -> bool {
+        self.folders().contains(&folder) || self.program.layout().roots.iter().any(|root| root == folder)
+    }
+
+    /// With those that depend on them, by their code or by a build file that has their folder's name.
+    pub fn with_dependents(&self, modules: Vec<&'a Path>) -> BTreeSet<&'a Path> {
+        let (mut all, mut pending) = (BTreeSet::new(), modules);
+        while let Some(module) = pending.pop() {
+            if all.insert(module) {
+                pending.extend(self.dependents.get(module).into_iter().flatten());
+                pending.extend(self.folders().filter(|other| !all.contains(other) && self.declares(other, module)));
+            }
+        }
+        all
+    }
+
+    /// An enclosing module names those in it without depending on them.
+    fn declares(&self, module: &Path, dependency: &Path) -> bool {
+        let name = dependency.file_name().and_then(OsStr::to_str).filter(|_| !dependency.starts_with(module));
+        let manifests = self.program.layout().manifests.range(module.to_owned()..);
+        let own = manifests.take_while(|it| it.0.starts_with(module)).filter(|it| it.0.parent() == Some(module));
+        let mut words = own.flat_map(|(_, text)| text.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it)));
+        name.is_some_and(|name| words.contains(&name))
+    }
+}
