@@ -17,8 +17,8 @@ use crate::config;
 use crate::index::{Entry, Hit, Impact, Index, Touch};
 use crate::lang;
 use crate::model::*;
-use crate::navigate::landmarks;
-use crate::resolve::Program;
+use crate::navigate::{self, landmarks};
+use crate::resolve::{Program, Resolver};
 
 /// Lacuna's own folder, and files that no test run reads.
 const INERT: [&str; 7] = [".lacuna", ".github", ".gitignore", ".idea", ".vscode", ".editorconfig", config::FILE_NAME];
@@ -40,13 +40,17 @@ pub struct Affected {
     pub unreached: Vec<Landmark>,
     /// The groups that should run and have no test.
     pub empty_groups: Vec<String>,
+    pub has_groups: bool,
+    /// The files with a test that was not chosen.
+    pub spared: Vec<PathBuf>,
 }
 
 /// A test, or all of a file.
 pub struct Choice {
-    pub file: FileId,
-    pub test: Option<FuncId>,
+    pub is_whole_file: bool,
     pub landmark: Landmark,
+    /// What to ask its runner for.
+    pub ids: Vec<TestId>,
     /// How many tests it stands for.
     pub count: usize,
     pub reason: Reason,
@@ -72,8 +76,8 @@ pub enum Reason {
         cause: PathBuf,
         doubt: Doubt,
     },
-    /// Its own file could not be read in full.
-    Obscure,
+    /// Its own file was not analysed.
+    Skipped,
     Triggered {
         group: String,
         cause: PathBuf,
@@ -97,16 +101,29 @@ pub enum Doubt {
 pub fn select(program: &Program, index: &Index, changed: &[ChangedFile]) -> Affected {
     let impact = &Impact::new(program, index);
     let modules = Modules::new(program, impact);
-    let mut plan =
-        Plan { program, impact, modules, touches: Vec::new(), files: FxHashMap::default(), whole: BTreeMap::new() };
+    let mut plan = Plan {
+        program,
+        impact,
+        modules,
+        touches: Vec::new(),
+        files: FxHashMap::default(),
+        whole: BTreeMap::new(),
+        has_groups: false,
+    };
     changed.iter().for_each(|change| plan.add(change));
     let empty_groups = plan.add_groups(changed);
 
     let (hits, is_met) = impact.follow(&plan.touches.iter().map(|it| it.0).collect_vec());
-    let by_file = impact.entries.iter().zip(hits).chunk_by(|(entry, _)| entry.file);
-    let mut choices =
-        by_file.into_iter().flat_map(|(file, hits)| plan.choose(index, file, hits.collect())).collect_vec();
-    choices.sort_by(|a, b| a.reason.rank().cmp(&b.reason.rank()));
+    let (mut choices, mut spared, mut total) = (Vec::new(), Vec::new(), 0);
+    for (file, hits) in &impact.entries.iter().zip(hits).chunk_by(|(entry, _)| entry.file) {
+        let hits = hits.collect_vec();
+        let (all, chosen) = (count(&hits), plan.choose(index, file, &hits));
+        let is_partial = chosen.iter().map(|choice| choice.count).sum::<usize>() < all;
+        spared.extend(is_partial.then(|| program.source(file).path.clone()));
+        choices.extend(chosen);
+        total += all;
+    }
+    choices.sort_by_key(|choice| choice.reason.rank());
 
     let missed = plan.touches.iter().zip(is_met).filter(|(_, is_met)| !is_met);
     let unreached = missed.filter_map(|(&(touch, _), _)| match touch {
@@ -114,13 +131,12 @@ pub fn select(program: &Program, index: &Index, changed: &[ChangedFile]) -> Affe
         _ => None,
     });
     let unreached = unreached.map(|function| landmarks::function(program, function)).collect();
-    let total = impact.entries.iter().chunk_by(|entry| entry.file).into_iter().map(|(_, it)| count(it)).sum();
-    Affected { choices, total, unreached, empty_groups }
+    Affected { choices, total, unreached, empty_groups, has_groups: plan.has_groups, spared }
 }
 
 /// A file whose tests cannot be listed counts as one.
-fn count<'e>(entries: impl Iterator<Item = &'e Entry>) -> usize {
-    entries.filter(|entry| entry.test.is_some()).count().max(1)
+fn count(entries: &[(&Entry, Option<Hit>)]) -> usize {
+    entries.iter().filter(|(entry, _)| entry.test.is_some()).count().max(1)
 }
 
 impl Reason {
@@ -143,6 +159,7 @@ struct Plan<'a> {
     /// The test files and the modules that run as a whole.
     files: FxHashMap<FileId, Reason>,
     whole: BTreeMap<&'a Path, Reason>,
+    has_groups: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -197,7 +214,7 @@ impl<'a> Plan<'a> {
     }
 
     fn touches_of(&self, file: FileId, edited: &edits::Edited) -> Vec<Touch> {
-        let (code, resolver) = (self.program.code(file), crate::resolve::Resolver::new(self.program));
+        let (code, resolver) = (self.program.code(file), Resolver::new(self.program));
         let functions = edited.bodies.iter().chain(&edited.added).map(|&id| Touch::Function(file.at(id)));
         // Reflection and serialisers find a new method although nothing calls it.
         let visible = edited.added.iter().filter(|&&id| code[id].visibility >= Visibility::Protected);
@@ -223,6 +240,7 @@ impl<'a> Plan<'a> {
             let files = self.impact.entries.iter().map(|entry| entry.file).dedup();
             let files = files.filter(|&file| group.has(&program.source(file).path)).collect_vec();
             empty.extend(files.is_empty().then(|| group.name.clone()));
+            self.has_groups |= !files.is_empty();
             for file in files {
                 self.files.entry(file).or_insert_with(|| reason.clone());
             }
@@ -230,22 +248,27 @@ impl<'a> Plan<'a> {
         empty
     }
 
-    /// Of one file.
-    fn choose(&self, index: &Index, file: FileId, hits: Vec<(&Entry, Option<Hit>)>) -> Vec<Choice> {
+    /// Among the entries of one file.
+    fn choose(&self, index: &Index, file: FileId, hits: &[(&Entry, Option<Hit>)]) -> Vec<Choice> {
         let program = self.program;
-        let all = count(hits.iter().map(|it| it.0));
-        let found = hits.into_iter().filter_map(|(entry, hit)| Some((entry.test, self.explain(&hit?)))).collect_vec();
-        let is_unseen = !self.touches.is_empty() && self.impact.is_obscure(file) && self.may_use_changes(file);
-        let for_all = (self.files.get(&file).into_iter().chain(self.whole.get(program.module_root(file))))
-            .chain(found.iter().filter(|it| it.0.is_none()).map(|it| &it.1))
-            .chain(is_unseen.then_some(&Reason::Obscure))
-            .next();
-        if let Some(reason) = for_all {
-            let reason = found.iter().map(|it| &it.1).chain([reason]).min().unwrap_or(reason).clone();
-            return vec![Choice { file, test: None, landmark: landmarks::file(program, file), count: all, reason }];
+        let ids = |test: Option<FuncId>| match test {
+            Some(test) => vec![navigate::test_id(program, index, file.at(test))],
+            None => navigate::unlisted_tests(program, file),
+        };
+        let found =
+            hits.iter().filter_map(|(entry, hit)| Some((entry.test, self.explain(hit.as_ref()?)))).collect_vec();
+        let own = self.files.get(&file).into_iter().chain(self.whole.get(program.module_root(file)));
+        let for_all = own.chain(self.may_use_changes(file).then_some(&Reason::Skipped)).min();
+        if for_all.is_some() || found.iter().any(|(test, _)| test.is_none()) {
+            let ids = hits.iter().flat_map(|(entry, _)| ids(entry.test)).collect();
+            let (landmark, reason) =
+                (landmarks::file(program, file), found.iter().map(|it| &it.1).chain(for_all).min());
+            let choice = |reason| Choice { is_whole_file: true, landmark, ids, count: count(hits), reason };
+            return Vec::from_iter(reason.cloned().map(choice));
         }
         let one = |(test, reason): (Option<FuncId>, Reason)| {
-            Some(Choice { file, test, landmark: landmarks::test(program, index, file.at(test?)), count: 1, reason })
+            let landmark = landmarks::test(program, index, file.at(test?));
+            Some(Choice { is_whole_file: false, landmark, ids: ids(test), count: 1, reason })
         };
         found.into_iter().filter_map(one).collect()
     }
@@ -253,9 +276,9 @@ impl<'a> Plan<'a> {
     /// A file that was not parsed has no edges, so its module must stand for it.
     fn may_use_changes(&self, file: FileId) -> bool {
         let program = self.program;
-        let changed = self.touches.iter().map(|it| program.module_root(it.1)).unique().collect();
+        let changed = || self.touches.iter().map(|it| program.module_root(it.1)).unique().collect();
         program.source(file).skipped.is_some()
-            && self.modules.with_dependents(changed).contains(program.module_root(file))
+            && self.modules.with_dependents(changed()).contains(program.module_root(file))
     }
 
     fn explain(&self, hit: &Hit) -> Reason {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::risk::{Risk, Risks, complexity, outermost_functions};
 use super::{Question, advice, health, percent, share_of};
 use crate::index::Index;
+use crate::measured::Measured;
 use crate::model::*;
 use crate::resolve::{Program, Resolver};
 use crate::rules::{self, deserves_test};
@@ -79,7 +80,8 @@ pub fn of(program: &Program, index: &Index, file: FileId, risks: &Risks, questio
     let length = |&id: &FuncId| (line_of(extent(id).end) - line_of(extent(id).start) + 1) as usize;
     let is_gap = |finding: &&Finding| !matches!(finding.code, "untested-method" | Finding::SKIPPED);
     let gaps_in = |span: Span| findings.iter().filter(is_gap).filter(|it| span.contains(it.span)).count();
-    let is_untested = |id: FuncId| code[id].is_written() && deserves_test(code, id) && !index.is_reached(file.at(id));
+    let measured = Measured::of(&resolver, index, file);
+    let is_untested = |id: FuncId| code[id].is_written() && deserves_test(code, id) && measured.is_untested(id);
     let around = |id: FuncId| {
         code.scopes(Parent::Function(id))
             .filter_map(|scope| if let Parent::Function(id) = scope { Some(id) } else { None })
@@ -87,14 +89,29 @@ pub fn of(program: &Program, index: &Index, file: FileId, risks: &Risks, questio
     let untested =
         code.function_ids().filter(|&id| is_untested(id) && !around(id).skip(1).any(is_untested)).collect_vec();
 
+    let coverage = measured.coverage();
+    // A script's report shows the first line of a function as run once its file is loaded.
+    let covered = |judged: &[FuncId]| {
+        let by_line = &coverage.as_ref()?.by_line;
+        let counts = |&id: &FuncId| {
+            by_line.range(line_of(extent(id).start) - 1..line_of(extent(id).end)).map(move |it| (id, it.1))
+        };
+        judged
+            .iter()
+            .flat_map(counts)
+            .map(|(id, line)| Share::of(line.ran && !untested.contains(&id)))
+            .sum::<Share>()
+            .percent()
+    };
+
     let class = |members: Members| {
         let judged = members.functions.iter().copied().filter(|&id| deserves_test(code, id)).collect_vec();
         let first = *judged.first()?;
         let untested = untested.iter().copied().filter(|&id| around(id).any(|it| judged.contains(&it))).collect_vec();
         let tested = judged.iter().copied().filter(|id| !untested.contains(id)).collect_vec();
         let size: usize = judged.iter().map(length).sum();
-        let share = 1.0 - (untested.iter().map(length).sum::<usize>() as f64 / size as f64).min(1.0);
-        let measure = Measure::Reach;
+        let reached = 1.0 - (untested.iter().map(length).sum::<usize>() as f64 / size as f64).min(1.0);
+        let (share, measure) = covered(&judged).map_or((reached, Measure::Reach), |it| (it / 100.0, Measure::Coverage));
 
         let own_type = members.ty.filter(|ty| ty.file == file).map(|ty| spans[ty.id]);
         // A limit on a field lies in no function.

@@ -8,6 +8,7 @@ mod explain;
 mod generate;
 pub mod output;
 mod profile;
+mod progress;
 pub mod project;
 mod targets;
 

@@ -88,6 +88,14 @@ impl<'a> Measured<'a> {
         Measured { resolver, index, file, code, spans, readings, text: OnceCell::new(), lines }
     }
 
+    /// By the reports where they are certain, and else by reach.
+    pub fn is_untested(&self, function: FuncId) -> bool {
+        match self.index.is_reached(self.file.at(function)) {
+            true => self.never_ran(function).is_some(),
+            false => !self.has_run(function),
+        }
+    }
+
     pub fn has_run(&self, function: FuncId) -> bool {
         self.readings.iter().any(|reading| self.count_of(reading, function) == Some(true))
     }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use heck::ToSnakeCase;
 use itertools::Itertools;
-pub use runnable::{test_id, tests_in};
+pub use runnable::{test_id, tests_in, unlisted_tests};
 
 use crate::index::{Evidence, Index, Trail};
 use crate::model::*;

@@ -47,6 +47,35 @@ pub fn test_id(program: &Program, index: &Index, body: FuncKey) -> TestId {
     }
 }
 
+/// Stands for the tests of a file that cannot be listed, such as inherited ones: each class that may have some.
+pub fn unlisted_tests(program: &Program, file: FileId) -> Vec<TestId> {
+    let (code, Landmark { path, span, name }) = (program.code(file), landmarks::file(program, file));
+    let package = program.package_of(file).map(|name| name.to_string());
+    let whole = TestId {
+        path,
+        name,
+        name_span: span,
+        extent: span,
+        package,
+        classes: Vec::new(),
+        function: None,
+        titles: Vec::new(),
+    };
+    let may_run = |&id: &TypeId| {
+        let ty = &code[id];
+        let is_concrete = ty.kind == TypeKind::Class && !ty.modifiers.contains(Modifiers::ABSTRACT);
+        is_concrete && !ty.name.is_empty() && (ty.parent == Parent::TOP_LEVEL || !ty.supertypes.is_empty())
+    };
+    let class = |id: TypeId| {
+        let mut classes =
+            code.scopes(Parent::Type(id)).filter_map(|it| Some(code[it.as_type()?].name.to_string())).collect_vec();
+        classes.reverse();
+        TestId { classes, ..whole.clone() }
+    };
+    let classes = code.type_ids().filter(may_run).map(class).collect_vec();
+    if classes.is_empty() { vec![whole] } else { classes }
+}
+
 /// Of a template, the text before its first value, and a `$` for that.
 fn written_title(code: &Code, call: NodeId) -> Option<String> {
     match &code[crate::suite::title(code, call)?.0] {

@@ -1,8 +1,10 @@
 //! Changes whose way to the tests the code shows.
 
+use serde_json::json;
+
 use crate::git::branched;
 use crate::support::Sandbox;
-use crate::{NONE, after, selected, shop};
+use crate::{NONE, after, replace, report, selected, shop};
 
 const PRICE: &str = "price/price.go";
 const PACKAGE: [&str; 3] = ["TestGross", "TestTax", "TestTip"];
@@ -93,11 +95,9 @@ fn shapes() -> Sandbox {
 fn an_override_selects_the_tests_that_make_its_type_and_those_that_inherit_them() {
     let sandbox = shapes();
     assert_eq!(after(&sandbox, &format!("{MAIN}/Square.java"), "side * side", "side"), ["SquareTest › area"]);
-    let for_circle = after(&sandbox, &format!("{MAIN}/Circle.java"), "3 * 1", "4");
-    assert!(
-        for_circle.contains(&"CircleTest.java".into()) && !for_circle.contains(&"SquareTest › area".into()),
-        "{for_circle:?}"
-    );
+    replace(&sandbox, &format!("{MAIN}/Circle.java"), "3 * 1", "4");
+    assert_eq!(selected(&sandbox), ["CircleTest.java"]);
+    assert_eq!(report(&sandbox)["commands"][0]["arguments"], json!(["mvn", "test", "-Dtest=shop.CircleTest"]));
 }
 
 #[test]

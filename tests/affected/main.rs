@@ -78,8 +78,9 @@ fn the_nearest_test_comes_first_and_each_has_its_reason() {
     let expected = "price/price_test.go:7 TestTax: calls `Tax`\n\
                     price/price_test.go:5 TestGross: reaches `Tax` through `Gross`\n\
                     price/price.go:12 No test reaches the changed `Unused`.\n\
-                    Selected 2 of 4 tests for 1 changed file.\n";
-    assert!(text.starts_with(expected), "{text}");
+                    Selected 2 of 4 tests for 1 changed file.\n\
+                    go test '-run=^(TestGross|TestTax)$' ./price\n";
+    assert_eq!(text, expected);
     assert_eq!(sandbox.files()["price/price.go"], before["price/price.go"]);
 }
 

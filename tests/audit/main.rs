@@ -84,6 +84,24 @@ fn a_class_is_under_tested_below_half_and_well_tested_from_four_fifths() {
 }
 
 #[test]
+fn coverage_takes_the_place_of_reach_while_it_is_fresh() {
+    let sandbox = Sandbox::with_files(SHOP);
+    let (cart, tax) =
+        ("SF:src/cart.ts\nDA:3,1\nDA:4,0\nDA:7,0\nDA:8,0\nend_of_record\n", "SF:src/tax.ts\nDA:2,0\nend_of_record\n");
+    let classes = || columns(&audit(&sandbox, &[])["classes"], &["name", "measure", "percent"]);
+    sandbox.write("coverage/lcov.info", [cart, tax].concat());
+    assert_eq!(classes(), json!([["Cart", "coverage", 25], ["tax.ts", "coverage", 0]]));
+    assert!(printed(&sandbox, &[]).contains("measured by fresh coverage reports"));
+
+    sandbox.write("coverage/lcov.info", cart);
+    assert!(printed(&sandbox, &[]).contains("fresh coverage for 1 of 2 classes"));
+
+    let test = std::fs::File::options().write(true).open(sandbox.path("src/cart.test.ts")).unwrap();
+    test.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(60)).unwrap();
+    assert_eq!(classes(), json!([["Cart", "reach", 50], ["tax.ts", "reach", 0]]));
+}
+
+#[test]
 fn callers_and_recent_commits_raise_the_risk() {
     let caller = "import { tax } from './called'\nexport const gross = (net: number) => net + tax(net)\n";
     let sandbox = git::branched(&[("a.ts", TAX), ("busy.ts", TAX), ("called.ts", TAX), ("z.ts", caller)]);

@@ -3,7 +3,7 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
-import { REPOSITORY, temporaryFolder } from './tools.js';
+import { REPOSITORY, mustRun, temporaryFolder } from './tools.js';
 
 const BUILD_OUTPUT = ['node_modules', 'target'];
 
@@ -110,6 +110,15 @@ export class Workspace {
   write(file, text, options) {
     mkdirSync(dirname(this.path(file)), { recursive: true });
     writeFileSync(this.path(file), text, options);
+  }
+
+  /** Makes it a real repository, with all its files on `main`. */
+  commit() {
+    this.write('.gitignore', BUILD_OUTPUT.join('\n'));
+    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
+    for (const command of ['init --initial-branch main', 'add --all', 'commit --no-verify --message start']) {
+      mustRun(['git', ...identity, ...command.split(' ')], this.root);
+    }
   }
 
   /** The line and the column of the first `text` in a file, both from 1. */

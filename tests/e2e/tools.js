@@ -35,7 +35,7 @@ export function run([program, ...args], cwd, env = {}) {
     throw new Error(`\`${program}\` is not on PATH. Install ${WHAT_TO_INSTALL[program] ?? 'it'}.`);
   }
   assert.ok(!error && !signal, `\`${program}\` was stopped (${error?.message ?? signal}):\n${stdout}${stderr}`);
-  return { succeeded: status === 0, stdout, output: stdout + stderr };
+  return { succeeded: status === 0, status, stdout, output: stdout + stderr };
 }
 
 /** Runs a command that must succeed, and returns its standard output. */

@@ -50,7 +50,13 @@ impl Impact<'_> {
         let (code, suite) = (self.program.code(file), self.index.suite(file));
         let tests = suite.tests.iter().filter(|test| test.defect.is_none() && self.declarer(file, test.call).is_none());
         let alone = suite.fixtures.iter().filter(|fixture| fixture.hook == Hook::Standalone).map(|it| it.function);
-        tests.map(|test| test.body).chain(alone).filter(|&id| code[id].receiver.is_none()).sorted().dedup().collect()
+        // Those of an abstract class run in its heirs, and those of a Go suite in the test that starts it.
+        let is_abstract =
+            |ty: TypeId| code[ty].kind == TypeKind::Interface || code[ty].modifiers.contains(Modifiers::ABSTRACT);
+        let runs_here = |&id: &FuncId| {
+            code[id].receiver.is_none() && !code.scopes(code[id].parent).filter_map(Parent::as_type).any(is_abstract)
+        };
+        tests.map(|test| test.body).chain(alone).filter(runs_here).sorted().dedup().collect()
     }
 
     /// The test or helper that declares a test by this call, and so runs it.
@@ -86,10 +92,12 @@ impl Impact<'_> {
 
     /// The files of the classes whose tests a file's classes inherit.
     fn bases_with_tests(&self, file: FileId) -> Vec<FileId> {
-        let bases =
-            self.index.links[file.index()].types.iter().flat_map(|ty| ty.ancestors.iter().skip(1)).collect_vec();
+        let (code, types) = (self.program.code(file), &self.index.links[file.index()].types);
+        let concrete = code.type_ids().zip(types).filter(|&(id, _)| !code[id].modifiers.contains(Modifiers::ABSTRACT));
+        let bases = concrete.flat_map(|(_, ty)| ty.ancestors.iter().skip(1)).collect_vec();
         let has_tests = |base: &&TypeKey| {
-            self.program[**base].functions.iter().any(|&method| self.index.suite(base.file).test(method).is_some())
+            let (code, tests) = (self.program.code(base.file), &self.index.suite(base.file).tests);
+            tests.iter().any(|test| code.scopes(code[test.body].parent).contains(&Parent::Type(base.id)))
         };
         if bases.iter().any(has_tests) { bases.iter().map(|base| base.file).unique().collect() } else { Vec::new() }
     }

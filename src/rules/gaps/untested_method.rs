@@ -9,10 +9,7 @@ pub const RULE: Rule =
 fn check(context: &Context) -> Vec<Report> {
     let code = context.code;
     let measured = &context.measured;
-    let is_untested = |id: FuncId| match context.index.is_reached(context.file.at(id)) {
-        true => measured.never_ran(id).is_some(),
-        false => !measured.has_run(id),
-    };
+    let is_untested = |id: FuncId| measured.is_untested(id);
     // What is written inside an untested function is untested for that reason.
     let is_inside_untested = |id: FuncId| {
         code.scopes(code[id].parent).any(|scope| {

@@ -1,5 +1,7 @@
 //! Asks git what has changed, and puts the tests that this needs into words.
 
+mod runs;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -12,6 +14,7 @@ use crate::affected::{Affected, Choice, Doubt, Reason};
 use crate::cli::output::{count, line_and_column};
 use crate::cli::project::Project;
 use crate::model::Landmark;
+use crate::runner::Control;
 use crate::text::LineIndex;
 use crate::workspace;
 
@@ -29,6 +32,7 @@ pub struct Report {
     /// The changed functions to which no test leads.
     unreached: Vec<Place>,
     empty_groups: Vec<String>,
+    pub commands: Vec<runs::Command>,
 }
 
 #[derive(Serialize)]
@@ -49,9 +53,12 @@ struct Place {
     name: String,
 }
 
-pub fn select(project: &Project, base: &str) -> Result<Report> {
+/// With a `control`, the tests are run too.
+pub fn select(project: &Project, base: &str, control: Option<&Control>) -> Result<Report> {
     let changed = workspace::changes_since(&project.roots[0], base, &project.snapshot)?;
-    let Affected { choices, total, unreached, empty_groups } = project.snapshot.affected(&changed)?;
+    let affected = project.snapshot.affected(&changed)?;
+    let commands = runs::commands(project, &affected, control)?;
+    let Affected { choices, total, unreached, empty_groups, .. } = affected;
     let mut lines = HashMap::new();
     let mut place = |Landmark { path, span, name }: Landmark| {
         let (shown, text) = (project.show(&path), project.snapshot.file(&path).map_or("", |file| &file.text));
@@ -59,13 +66,21 @@ pub fn select(project: &Project, base: &str) -> Result<Report> {
         Place { path: shown, line, name }
     };
     let unreached = unreached.into_iter().map(&mut place).collect();
-    let test = |Choice { test, landmark, count, reason, .. }| {
+    let test = |Choice { is_whole_file, landmark, count, reason, .. }| {
         let (Place { path, line, name }, (kind, reason)) = (place(landmark), explain(project, &reason));
-        Test { path, line, name: test.map(|_| name), count, kind, reason }
+        Test { path, line, name: (!is_whole_file).then_some(name), count, kind, reason }
     };
     let tests = choices.into_iter().map(test).collect_vec();
     let changed = changed.iter().map(|change| project.show(&change.path)).collect();
-    Ok(Report { changed, selected: tests.iter().map(|test| test.count).sum(), total, tests, unreached, empty_groups })
+    Ok(Report {
+        changed,
+        selected: tests.iter().map(|test| test.count).sum(),
+        total,
+        tests,
+        unreached,
+        empty_groups,
+        commands,
+    })
 }
 
 /// Its kind, and a phrase.
@@ -97,7 +112,7 @@ fn explain(project: &Project, reason: &Reason) -> (&'static str, String) {
             };
             ("module", phrase)
         }
-        Reason::Obscure => ("module", "its file could not be analysed".into()),
+        Reason::Skipped => ("module", "its file could not be analysed".into()),
         Reason::Triggered { group, cause } => ("group", format!("{} triggers the group `{group}`", show(cause))),
         Reason::Mandatory { group } => ("group", format!("the group `{group}` is mandatory")),
     }
@@ -119,6 +134,8 @@ impl Report {
             .map(|name| format!("The group `{name}` should run, but no test file fits its patterns."));
         let (total, changed) = (count(self.total, "test"), count(self.changed.len(), "changed file"));
         let summary = format!("Selected {} of {total} for {changed}.", self.selected);
-        tests.chain(unreached).chain(groups).chain([summary]).map(|line| printable(&line).into_owned() + "\n").collect()
+        let lines =
+            tests.chain(unreached).chain(groups).chain([summary]).map(|line| printable(&line).into_owned() + "\n");
+        lines.chain(self.commands.iter().map(runs::Command::text)).collect()
     }
 }
