@@ -107,7 +107,7 @@ pub fn shown(command: &[String]) -> String {
         |text: &str| !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || "-_./:=,@+%".contains(it));
     let quoted = |text: &str| match is_plain(text) {
         true => text.to_owned(),
-        false => shlex::try_quote(&text.replace('\0', "")).unwrap_or_default().into_owned(),
+        false => format!("'{}'", text.replace('\0', "").replace('\'', r"'\''")),
     };
     let variables =
         command.iter().map_while(|word| variable(word)).map(|(name, value)| format!("{name}={}", quoted(value)));
