@@ -372,3 +372,74 @@ func (Bike) Load(kilos int) int {
         assert_refused(&sandbox, &["generate"], "<TARGET>");
     }
 }
+
+mod from_spec {
+    use super::*;
+
+    const SPEC: &str =
+        "\u{feff}## CART-1: Totals\r\n\r\n- CART-1.1: Adds up\r\n  - Given `\\u` and */\r\n  - Then 2\r\n";
+
+    fn with_spec(language: &str) -> Sandbox {
+        let build = r#"dependencies { testImplementation("org.junit.jupiter:junit-jupiter:5.14.4") }"#;
+        let sandbox = match language {
+            "kotlin" => Sandbox::with_files([("build.gradle.kts", build), ("src/main/kotlin/Cart.kt", "class Cart\n")]),
+            _ => sample(language),
+        };
+        sandbox.write("cart.md", SPEC);
+        sandbox
+    }
+
+    #[test]
+    fn each_call_drafts_only_what_no_test_names() {
+        for language in ["go", "java", "kotlin", "typescript"] {
+            let (sandbox, arguments) = (with_spec(language), ["--from-spec", "cart.md"]);
+            let before = sandbox.files();
+            let planned = generate(&sandbox, &["--from-spec", "cart.md", "--dry-run"]);
+            assert_eq!(sandbox.files(), before);
+            let first = generate(&sandbox, &arguments);
+            assert_eq!((of_tests(&first, "symbol"), &first["files"]), (vec!["CART-1.1"], &planned["files"]));
+            assert_eq!(generate(&sandbox, &arguments)["files"], json!([]), "{language}");
+
+            sandbox.write("cart.md", format!("{SPEC}- CART-1.10: Rounds\r\n"));
+            let (later, path) = (generate(&sandbox, &arguments), first["files"][0]["path"].as_str().unwrap());
+            assert_eq!((of_tests(&later, "symbol"), &later["files"][0]["path"]), (vec!["CART-1.10"], &json!(path)));
+            assert_eq!(
+                later["requirements"][0],
+                json!({ "id": "CART-1.1", "title": "Adds up", "line": 3, "alreadyNamed": true })
+            );
+            assert!(sandbox.files()[path].matches("CART-1: Totals").count() <= 1, "{language} has the group twice");
+            let codes: Vec<_> = check(&sandbox, &[path]).iter().map(|it| it.ends_with("unfinished-test")).collect();
+            assert_eq!(codes, [true; 2], "{language}");
+        }
+    }
+
+    #[test]
+    fn among_several_modules_the_target_or_the_documents_folder_chooses() {
+        let files = ["a", "b"].map(|it| {
+            [(format!("{it}/go.mod"), format!("module {it}\n")), (format!("{it}/x.go"), format!("package {it}\n"))]
+        });
+        let sandbox = Sandbox::with_files(files.concat());
+        ["cart.md", "a/spec.md"].iter().for_each(|path| sandbox.write(path, SPEC));
+        assert_refused(&sandbox, &["generate", "--from-spec", "cart.md"], "name one of these as the target:\n  a\n  b");
+        let path =
+            |arguments: &[&str]| generate(&sandbox, &[arguments, &["--dry-run"]].concat())["files"][0]["path"].clone();
+        assert_eq!(path(&["--from-spec", "cart.md", "b/x.go"]), "b/cart_requirements_test.go");
+        assert_eq!(path(&["--from-spec", "a/spec.md"]), "a/cart_requirements_test.go");
+    }
+
+    #[test]
+    fn a_document_that_gives_no_tests_is_refused() {
+        let sandbox = with_spec("go");
+        sandbox.write("prose.md", "# UTF-8 notes\n");
+        sandbox.write("twice.md", "- A-1: One\n- A-1: Two\n");
+        assert_refused(&sandbox, &["generate", "--from-spec", "gone.md"], "no such file or folder: gone.md");
+        assert_refused(&sandbox, &["generate", "--from-spec", "."], "is a folder");
+        assert_refused(&sandbox, &["generate", "--from-spec", "prose.md"], "prose.md: it has no requirements");
+        assert_refused(
+            &sandbox,
+            &["generate", "--from-spec", "twice.md"],
+            "the id A-1 is used twice, on lines 1 and 2",
+        );
+        assert_refused(&sandbox, &["generate", "--from-spec", "cart.md", "--kind", "null"], "cannot be used with");
+    }
+}

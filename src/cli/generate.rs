@@ -25,8 +25,11 @@ const LEFT_OUT_SHOWN: usize = 20;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A folder, a file, FILE::symbol, or a symbol whose name is unique
-    #[arg(value_name = "TARGET", required = true)]
+    #[arg(value_name = "TARGET", required_unless_present = "from_spec")]
     targets: Vec<String>,
+    /// Write a failing draft for each requirement of this Markdown file that no test names, beside the tests of TARGET
+    #[arg(long, value_name = "FILE", conflicts_with = "kinds")]
+    from_spec: Option<PathBuf>,
     /// Write only these kinds of test, separated by commas [default: boundary,enum,subtype,null,error]
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
     kinds: Vec<TestKind>,
@@ -63,15 +66,15 @@ struct Report {
 }
 
 #[derive(Serialize)]
-struct TestFile {
-    path: String,
-    created: bool,
-    tests: Vec<Test>,
-    diff: String,
+pub struct TestFile {
+    pub path: String,
+    pub created: bool,
+    pub tests: Vec<Test>,
+    pub diff: String,
 }
 
 #[derive(Serialize)]
-struct Test {
+pub struct Test {
     name: String,
     symbol: String,
     kind: &'static str,
@@ -97,6 +100,9 @@ struct Omission {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    if let Some(document) = &arguments.from_spec {
+        return super::from_spec::run(document, &arguments.targets, arguments.dry_run, arguments.format);
+    }
     let Selection { project, targets, skipped } = Selection::load(&arguments.targets)?;
     let kinds = if arguments.kinds.is_empty() { TestKind::DEFAULT.into() } else { arguments.kinds.clone() };
     let request = GenerationRequest { targets, kinds, drafts: arguments.drafts };
@@ -133,7 +139,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 impl TestFile {
-    fn new(path: String, edit: TestFileEdit, write: &PendingWrite) -> Self {
+    pub fn new(path: String, edit: TestFileEdit, write: &PendingWrite) -> Self {
         let created = write.before.is_none();
         let old_name = if created { "/dev/null".to_owned() } else { format!("a/{path}") };
         let lines = TextDiff::from_lines(write.before.as_deref().unwrap_or_default(), write.after.as_str());

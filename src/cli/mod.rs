@@ -5,6 +5,7 @@ mod audit;
 mod check;
 mod completions;
 mod explain;
+mod from_spec;
 mod generate;
 pub mod output;
 mod profile;

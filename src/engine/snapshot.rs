@@ -11,8 +11,8 @@ use crate::audit::{self, Activity, Audit, Question};
 use crate::config::Configuration;
 use crate::index::Index;
 use crate::model::{
-    Counterparts, FileId, Finding, Fix, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role,
-    SourceFile, Target, TestedFunction,
+    Counterparts, Drafted, FileId, Finding, Fix, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role,
+    SourceFile, SpecRequest, Target, TestedFunction,
 };
 use crate::resolve::{Change, Program};
 use crate::text::Span;
@@ -98,6 +98,11 @@ impl Snapshot {
 
     pub fn generate(&self, request: &GenerationRequest) -> Result<Generated> {
         contain(|| generate::generate(&self.program, &self.index, request))
+    }
+
+    /// Drafts for the requirements of a Markdown document that no test names. An error is about the document.
+    pub fn generate_from_spec(&self, request: &SpecRequest) -> Result<Drafted> {
+        contain(|| generate::from_spec(&self.program, &self.index, request))?
     }
 
     /// The named functions of a production file in source order, each with whether a test reaches it.

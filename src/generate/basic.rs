@@ -13,7 +13,7 @@ pub fn plan(search: &Search) -> Planned {
     }
 }
 
-fn score(trials: &[&Trial]) -> u32 {
+pub fn score(trials: &[&Trial]) -> u32 {
     let points = |trial: &&Trial| match trial.outcome {
         Outcome::Misses(_) => 0,
         Outcome::Rejects(_) => BEST / 4,

@@ -3,6 +3,7 @@
 //! [`needs`] lists what a function lacks. For each need, [`search`] looks for inputs that get there: [`inputs`] builds
 //! them, [`walk`] follows the call, and [`outcome`] says how it ends. The kind's own file decides what a test may
 //! expect of that, and [`sheet`] gathers the rows into plans. [`limits`] needs no walk, as it asks a validator.
+//! [`layered`] plans the tests of services, routes and repositories, and [`from_spec`] drafts a document's requirements.
 
 mod arms;
 mod basic;
@@ -12,7 +13,9 @@ mod errors;
 mod existing;
 mod explore;
 mod fixtures;
+mod from_spec;
 mod inputs;
+mod layered;
 mod limits;
 mod names;
 mod needs;
@@ -26,8 +29,10 @@ mod targets;
 mod walk;
 
 use existing::Existing;
+pub use from_spec::from_spec;
 use inputs::{Call, Catalog, Signature};
 use itertools::Itertools;
+use layered::Layered;
 use names::Names;
 use needs::{Need, Needs};
 use outcome::Outcome;
@@ -53,7 +58,10 @@ pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -
         let existing = Existing::new(&resolver, index, file);
         let needs = Needs::new(&evaluator, index, &existing, &request.kinds);
         let (names, sheet) = (Names { resolver: &resolver, file }, Sheet::new(file, request.drafts));
-        Planner { names, catalog, existing: &existing, sheet, failures: Vec::new() }.plan(&needs, &chosen)
+        let mut sheet =
+            Planner { names, catalog, existing: &existing, sheet, failures: Vec::new() }.plan(&needs, &chosen);
+        Layered::new(names, index).plan(&shared, &request.kinds, &symbols, &mut sheet);
+        sheet
     };
     let sheets: Vec<Sheet> = files.into_par_iter().with_max_len(1).map(plan).collect();
     let (plans, left_out): (Vec<_>, Vec<_>) = sheets.into_iter().map(Sheet::finish).unzip();

@@ -1,8 +1,8 @@
 //! Names declarations and types as a test beside the source file would, or says why it cannot.
 
-use crate::lang::behaviour::Behaviour;
+use crate::lang::behaviour::{Behaviour, Inherited};
 use crate::model::*;
-use crate::resolve::{Resolver, Space, Symbol, Ty, alternatives};
+use crate::resolve::{Resolver, Space, Symbol, Ty, alternatives, simple_name};
 
 #[derive(Clone, Copy)]
 pub struct Names<'a> {
@@ -230,11 +230,23 @@ impl Names<'_> {
             Ty::Instance(declared, _) if !self.resolver[declared].name.is_empty() => {
                 self.resolver[declared].name.to_string()
             }
-            Ty::Foreign(path, _) => crate::resolve::simple_name(path).into(),
+            Ty::Foreign(path, _) => simple_name(path).into(),
             Ty::List(element) => format!("{}[]", self.describe(&element)),
             _ => "…".into(),
         }
     }
+}
+
+/// The result of a method with one parameter that a type has from a library's interface, if the table knows it.
+pub fn inherited_result(resolver: &Resolver, ty: TypeKey, method: Sym) -> Option<Ty> {
+    resolver.lineage(ty).iter().find_map(|base| {
+        let Ty::Foreign(path, args) = base else { return None };
+        Some(match (resolver.program.language(ty.file).behaviour.inherited)(simple_name(*path), &method)? {
+            Inherited::Entity(Some(holder)) => Ty::Foreign(sym(holder), [args.first()?.clone()].into()),
+            Inherited::Entity(None) => args.first()?.clone(),
+            Inherited::Truth => resolver.primitive(ty.file, PrimitiveKind::Bool),
+        })
+    })
 }
 
 /// The values that a function with this result type gives.

@@ -134,7 +134,10 @@ impl<'a> Needs<'a> {
                 let is_new = !inputs.is_empty() && !entries::of(names, function).signatures.iter().any(is_tested);
                 Box::new(inputs.into_iter().filter(move |_| is_new).map(|(site, scale)| Need::Range { site, scale }))
             }
-            TestKind::Interaction | TestKind::Request | TestKind::Integration => Box::new(std::iter::empty()),
+            // These are planned apart.
+            TestKind::Interaction | TestKind::Request | TestKind::Integration | TestKind::Requirement => {
+                Box::new(std::iter::empty())
+            }
             TestKind::Basic => {
                 let is_new = !self.index.is_reached(function)
                     && self.index.draft_calls(function).is_empty()

@@ -91,7 +91,7 @@ fn returned(names: Names, signature: &Signature, value: &Value) -> Outcome {
 }
 
 /// A constant as a test writes it. What is worked out from the inputs is never pinned.
-fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
+pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
     let Source::Constant(variable) = value.source else { return None };
     let resolver = names.resolver;
     if let Some(var) = variable {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::fixtures;
 use crate::index::Index;
-use crate::lang::writer::{Placed, Written};
+use crate::lang::writer::{Placed, Work, Written};
 use crate::model::*;
 use crate::resolve::{Program, Resolver};
 
@@ -43,7 +43,7 @@ pub fn write(
         plans.iter_mut().for_each(|pending| fixtures::apply(&resolver, &own, &mut pending.plan));
         let placed: Vec<_> =
             plans.iter().map(|it| Placed { source: program.source(it.file), plan: &it.plan }).collect();
-        match program.language(plans[0].file).writer.write(program, &path, &placed) {
+        match program.language(plans[0].file).writer.write(program, &path, Work::Plans(&placed)) {
             Ok(Written { edit, declined }) => {
                 edits.extend(edit);
                 let written = plans.iter().enumerate().filter(|plan| declined.iter().all(|other| other.0 != plan.0));

@@ -9,7 +9,7 @@ use super::explore::{Attempt, Findings, explore};
 use super::inputs::{self, Addition, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
 use super::outcome::Outcome;
-use super::walk::{self, End, Goal, Ground, Walk};
+use super::walk::{self, End, Goal, Ground, MockCall, Value, Walk};
 use crate::model::{FuncKey, NodeKey};
 
 /// How many ways of making one value are tried.
@@ -36,7 +36,7 @@ pub struct Trial {
     /// After the site, no input was looked at.
     pub is_last: bool,
     /// The code would fail on these inputs by accident.
-    crashes: bool,
+    pub crashes: bool,
     /// On some way it throws or crashes.
     may_fail: bool,
     pub choices: Choices,
@@ -44,6 +44,13 @@ pub struct Trial {
     pub failures: Vec<NodeKey>,
     /// The values around each limit that the site's value met. None if something worked out from it decided too.
     pub compared_with: Option<Vec<Choice>>,
+    /// One for each walk.
+    pub traces: Vec<Trace>,
+}
+
+pub struct Trace {
+    pub calls: Vec<MockCall>,
+    pub result: Option<Value>,
 }
 
 /// One trial for each value, or why it could not be passed.
@@ -116,19 +123,25 @@ impl Search<'_> {
 
     /// A call that comes to the goal, with its input as wanted.
     pub fn arrive(&self, wanted: Option<&Choice>, score: Score) -> Result<Trial, String> {
-        let attempt = |choices: &Choices| {
-            let mut attempt = Attempt::default();
-            let trial = self.call(choices, None).map(|call| {
-                let mut walks = walk::walks(self.ground(), &call.recipe, Goal { wanted, ..self.goal });
-                for walk in walks.iter_mut().filter(|walk| wanted.is_some() && walk.is_as_wanted != Some(true)) {
-                    walk.visit = None;
-                    walk.blame_holders();
-                }
-                self.trial(call, &walks, choices, None, &mut attempt)
-            });
-            Attempt { trials: vec![trial], ..attempt }
-        };
-        self.explore(score, attempt).pop().unwrap_or_else(|| Err(String::new()))
+        self.explore(score, |choices| self.once(wanted, choices)).pop().unwrap_or_else(|| Err(String::new()))
+    }
+
+    /// The trial with just these choices.
+    pub fn with(&self, choices: &Choices) -> Result<Trial, String> {
+        self.once(None, choices).trials.pop().unwrap_or_else(|| Err(String::new()))
+    }
+
+    fn once(&self, wanted: Option<&Choice>, choices: &Choices) -> Attempt {
+        let mut attempt = Attempt::default();
+        let trial = self.call(choices, None).map(|call| {
+            let mut walks = walk::walks(self.ground(), &call.recipe, Goal { wanted, ..self.goal });
+            for walk in walks.iter_mut().filter(|walk| wanted.is_some() && walk.is_as_wanted != Some(true)) {
+                walk.visit = None;
+                walk.blame_holders();
+            }
+            self.trial(call, &walks, choices, None, &mut attempt)
+        });
+        Attempt { trials: vec![trial], ..attempt }
     }
 
     fn findings(&self) -> &Findings {
@@ -232,7 +245,12 @@ impl Search<'_> {
                 || walks.iter().any(|walk| walk.answers.contains(slot))
         });
         let call = if choices.len() < given { self.call(&choices, slot).unwrap_or(call) } else { call };
-        Trial { outcome, call, is_direct, is_last, crashes, may_fail, choices, failures, compared_with }
+        let trace = |walk: &Walk| Trace {
+            calls: walk.calls.clone(),
+            result: if let End::Returns(result) = &walk.end { Some(result.clone()) } else { None },
+        };
+        let traces = walks.iter().map(trace).collect();
+        Trial { outcome, call, is_direct, is_last, crashes, may_fail, choices, failures, compared_with, traces }
     }
 
     /// What to try for the inputs that steered a walk, the last first, then for the receiver, and then for the state that it

@@ -87,6 +87,14 @@ impl Sheet {
         }
     }
 
+    /// Adds a plan that takes no other rows. `doubt` says why it is a draft.
+    pub fn add_plan(&mut self, origin: &TestSite, plan: TestPlan, doubt: Option<String>) {
+        match doubt.filter(|_| !self.takes_drafts) {
+            Some(reason) => self.leave_out(origin, reason, true),
+            None => self.plans.push(Pending { file: self.file, origins: vec![origin.clone()], plan }),
+        }
+    }
+
     pub fn leave_out(&mut self, origin: &TestSite, reason: String, needs_draft: bool) {
         if !self.left_out.iter().rev().take(2).any(|told| told.site == *origin && told.needs_draft == needs_draft) {
             self.left_out.push(LeftOut { site: origin.clone(), reason, needs_draft });

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::entries;
 use super::existing::Existing;
+use super::layered::Layered;
 use super::names::Names;
 use super::needs::Needs;
 use crate::index::Index;
@@ -52,8 +53,10 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
     let ty = ty.map(|id| (code[id].name.to_string(), spans[id].name));
     let schema = schema.map(|id| (code[id].name.to_string(), spans[id].name));
 
+    let layered = Layered::new(Names { resolver: &resolver, file }, index);
+
     let offer = |(symbol, name): (String, Span)| {
-        let mut kinds = Vec::new();
+        let mut kinds = layered.offers(name);
         let functions = named(&evaluator, file, name);
         let is_large = functions.len() > MAX_EXAMINED_FUNCTIONS;
         kinds.extend(TestKind::ALL.into_iter().filter(|kind| is_large && kind.is_among_all()));
@@ -80,7 +83,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
         let target = Target { path: program.source(file).path.clone(), symbol: Some(name) };
         (!kinds.is_empty()).then_some(Offer { symbol, target, kinds })
     };
-    function.into_iter().chain(ty).chain(schema).filter_map(offer).collect()
+    itertools::chain!(function, layered.route_at(at), ty, schema).filter_map(offer).collect()
 }
 
 /// The production files that targets name, each with the names in it that they mean. None stands for all of it.

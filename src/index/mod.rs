@@ -25,6 +25,7 @@ pub use impact::{Entry, Hit, Impact, Touch};
 use reach::Reach;
 use successors::Graph;
 pub use upstream::Searched;
+pub use web::{Declared, Endpoint};
 
 use crate::model::*;
 use crate::resolve::Program;

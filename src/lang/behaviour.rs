@@ -29,6 +29,16 @@ pub struct Behaviour {
     pub method: fn(Family, &str) -> Option<Effect>,
     /// How a test makes a value of a library's type, by its path.
     pub sample: fn(&str) -> Option<Sample>,
+    /// A method with one parameter that an interface has from a library's, by that one's simple name and its own.
+    pub inherited: fn(&str, &str) -> Option<Inherited>,
+}
+
+/// What such a method gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inherited {
+    /// The first type argument of the library's interface, in the box at this path if there is one.
+    Entity(Option<&'static str>),
+    Truth,
 }
 
 /// What is known of a library's value.

@@ -2,6 +2,24 @@
 
 use crate::model::Layer;
 
+pub struct Layering {
+    /// The surest first.
+    pub signs: &'static [Signs],
+    /// Empty where tests get their database from a helper.
+    pub containers: &'static [Container],
+    /// The paths of the types that a runner hands to a test, and a test to its helpers.
+    pub test_handles: &'static [&'static str],
+}
+
+/// An annotation that starts a container for a test class.
+pub struct Container {
+    pub annotation: &'static str,
+    /// The path of the annotation of a field that it fills.
+    pub injection: &'static str,
+    /// It holds only the repositories that the framework implements.
+    pub is_slice: bool,
+}
+
 /// The signs of one layer. The lists are separated by spaces.
 pub struct Signs {
     pub layer: Layer,
@@ -20,3 +38,9 @@ pub const NAMES: &[(Layer, &str)] = &[
     (Layer::Repository, "repository repo dao persistence"),
     (Layer::Service, "service use_case usecase interactor facade"),
 ];
+
+/// The annotations of classes that a container wires together.
+pub const WIRED: [&str; 6] = ["Injectable", "Service", "Component", "Repository", "Controller", "RestController"];
+
+/// The last words of the names of other classes that stand for the world outside.
+pub const OUTSIDE: &str = "client gateway mailer notifier publisher sender store";

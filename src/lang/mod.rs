@@ -13,6 +13,7 @@ mod project;
 pub mod render;
 mod runtime;
 mod semantics;
+pub mod serving;
 mod source;
 pub mod testing;
 pub mod toolchain;
@@ -52,7 +53,8 @@ pub struct Language {
     pub behaviour: &'static behaviour::Behaviour,
     pub runtime: &'static Runtime,
     pub web: &'static web::Web,
-    pub layers: &'static [layers::Signs],
+    pub serving: &'static serving::Serving,
+    pub layers: &'static layers::Layering,
     pub testing: &'static testing::Testing,
     pub validation: &'static validation::Validation,
     pub values: &'static values::Values,

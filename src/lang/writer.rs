@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Layout, Project};
-use crate::model::{Habit, Profile, SourceFile, TestFileEdit, TestPlan};
+use crate::model::{Habit, Harness, Profile, Requirement, SourceFile, TestFileEdit, TestPlan};
 
 pub trait TestWriter: Sync {
     /// The test file, existing or not, that a plan for a function of `source` belongs in, or the reason why there can
     /// be none. Plans of one source file may go to different files, and those of several to the same one.
     fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String>;
 
-    /// Writes all the plans that were placed in one test file. An error declines them all, and gives the reason.
-    fn write(&self, files: &dyn Files, test_file: &Path, plans: &[Placed]) -> Result<Written, String>;
+    /// The test file that is named with these words, in the place where the tests of `source` go.
+    fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String>;
+
+    /// Writes all that was placed in one test file. An error declines them all, and gives the reason.
+    fn write(&self, files: &dyn Files, test_file: &Path, work: Work) -> Result<Written, String>;
 
     /// The habits that tests for `source` would follow, or the reason why there can be none.
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String>;
@@ -21,6 +24,15 @@ pub trait TestWriter: Sync {
     fn property_marks(&self, _: &Profile) -> &'static [&'static str] {
         &[]
     }
+
+    /// The library that a module would need for interaction tests. None if it has what it takes.
+    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str>;
+
+    /// The same for request tests.
+    fn lacks_for_requests(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;
+
+    /// Whether a test with this name in it verifies the calls of a mock.
+    fn verifies(&self, name: &str) -> bool;
 }
 
 /// Read access to the workspace, with unsaved buffers in place of their files.
@@ -43,10 +55,31 @@ pub struct Placed<'a> {
     pub plan: &'a TestPlan,
 }
 
+/// What goes into one test file. It is never empty.
+#[derive(Clone, Copy)]
+pub enum Work<'a> {
+    Plans(&'a [Placed<'a>]),
+    /// With the source file whose tests set the style.
+    Requirements(&'a SourceFile, &'a [&'a Requirement]),
+}
+
+impl<'a> Work<'a> {
+    pub fn source(self) -> &'a SourceFile {
+        match self {
+            Work::Plans(plans) => plans[0].source,
+            Work::Requirements(source, _) => source,
+        }
+    }
+
+    pub fn plans(self) -> &'a [Placed<'a>] {
+        if let Work::Plans(plans) = self { plans } else { &[] }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Written {
     /// None if every plan was declined.
     pub edit: Option<TestFileEdit>,
-    /// The plans that were not written, by their position, each with a reason that a user understands.
+    /// The plans or requirements that were not written, by their position, each with a reason that a user understands.
     pub declined: Vec<(usize, String)>,
 }

@@ -1,7 +1,8 @@
 //! Tells the layer of a class, or of a file's top-level functions.
 //!
 //! The surest sign decides: an annotation on the class, its routes, a library's supertype, its name, an annotation on a
-//! method, the libraries that it uses, and last the names of its file and folder.
+//! method, the libraries that it uses, the names of its file and folder, and last that it holds nothing but
+//! collaborators.
 
 #[cfg(test)]
 mod tests;
@@ -9,24 +10,79 @@ mod tests;
 use heck::ToSnakeCase;
 
 use crate::index::Index;
-use crate::lang::layers::{NAMES, Signs};
+use crate::lang::layers::{NAMES, OUTSIDE, Signs, WIRED};
 use crate::model::*;
 use crate::resolve::{Callee, Resolver, Ty, alternatives, simple_name};
 
 pub fn of_type(resolver: &Resolver, index: &Index, ty: TypeKey) -> Layer {
-    let judge = Judge::new(resolver, ty.file);
-    let methods = resolver.methods(ty);
-    let fields = resolver[ty].fields.iter().map(|&field| ty.to(field));
-    let supertypes = || resolver.foreign_supertypes(ty).into_iter().map(simple_name);
+    let (judge, methods) = (Judge::new(resolver, ty.file), resolver.methods(ty));
     judge
         .by_annotations(ty.file, &resolver[ty].annotations)
         .or_else(|| by_routes(resolver, index, &methods))
-        .or_else(|| judge.first(|signs| supertypes().any(|name| lists(signs.supertypes, name))))
-        .or_else(|| resolver.ancestors(ty).find_map(|ancestor| by_name(&resolver[ancestor].name)))
-        .or_else(|| methods.iter().find_map(|&method| judge.by_annotations(method.file, &resolver[method].annotations)))
-        .or_else(|| judge.by_libraries(fields, &methods))
+        .or_else(|| judge.by_declaration(ty))
+        .or_else(|| judge.by_libraries(fields(resolver, ty), &methods))
         .or_else(|| judge.by_place().filter(|_| has_behaviour(resolver, &methods)))
+        .or_else(|| holds_only_collaborators(resolver, ty).then_some(Layer::Service))
         .unwrap_or(Layer::Domain)
+}
+
+/// Whether a test of what holds a value of this type would put a mock in its place.
+pub fn is_collaborator(resolver: &Resolver, ty: TypeKey) -> bool {
+    let (judge, code, declared) = (Judge::new(resolver, ty.file), resolver.code(ty.file), &resolver[ty]);
+    let is_wired = |&annotation: &NodeId| matches!(code[annotation], Node::Annotation { target, .. } if code[target].last_name().is_some_and(|it| WIRED.contains(&&*it)));
+    let is_function = |field: VarKey| matches!(resolver.var_ty(field), Ty::Signature(..));
+    let is_other_layer = || {
+        judge
+            .by_annotations(ty.file, &declared.annotations)
+            .or_else(|| judge.by_declaration(ty))
+            .is_some_and(|it| it != Layer::Domain)
+    };
+    match declared.kind {
+        TypeKind::Interface if resolver.subtypes(&Ty::instance(ty)).is_some() => false,
+        TypeKind::Interface => {
+            !declared.functions.is_empty() || fields(resolver, ty).any(is_function) || is_other_layer()
+        }
+        TypeKind::Class | TypeKind::Struct => {
+            declared.annotations.iter().any(is_wired) || is_other_layer() || ends_in(&declared.name, OUTSIDE)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a value of this type is a connection to a database, or the workspace's wrapper around one.
+pub fn is_database(resolver: &Resolver, file: FileId, ty: &Ty) -> bool {
+    let judge = Judge::new(resolver, file);
+    let layer = match ty.core() {
+        Ty::Foreign(path, _) => judge.by_paths(&[path]),
+        Ty::Instance(wrapper, _) if ends_in(&resolver[wrapper].name, "db database connection pool") => return true,
+        Ty::Instance(wrapper, _) => judge.by_libraries(fields(resolver, wrapper), &[]),
+        _ => None,
+    };
+    layer == Some(Layer::Repository)
+}
+
+fn fields(resolver: &Resolver, ty: TypeKey) -> impl Iterator<Item = VarKey> {
+    let all = resolver[ty].fields.iter().map(move |&field| ty.to(field));
+    all.filter(|&field| !resolver[field].modifiers.contains(Modifiers::STATIC))
+}
+
+/// It has no data of its own, other than settings. A decorator, which holds its own kind, is no service.
+fn holds_only_collaborators(resolver: &Resolver, ty: TypeKey) -> bool {
+    let is_other = |field: &VarKey| {
+        resolver
+            .var_ty(*field)
+            .declaration()
+            .is_some_and(|it| !resolver.inherits(ty, it) && is_collaborator(resolver, it))
+    };
+    let is_setting = |&field: &VarKey| {
+        let held = resolver.var_ty(field);
+        (held.kind().is_some() && resolver[field].modifiers.contains(Modifiers::FINAL))
+            || (matches!(held.core(), Ty::Foreign(..)) && resolver.contents(ty.file, &held).is_none())
+    };
+    let (collaborators, others): (Vec<_>, Vec<_>) = fields(resolver, ty).partition(is_other);
+    matches!(resolver[ty].kind, TypeKind::Class | TypeKind::Struct)
+        && !collaborators.is_empty()
+        && others.iter().all(is_setting)
 }
 
 /// The layer of the functions of a file that belong to no type.
@@ -55,7 +111,7 @@ struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     fn new(resolver: &'a Resolver<'a>, file: FileId) -> Self {
-        Judge { resolver, file, table: resolver.program.language(file).layers }
+        Judge { resolver, file, table: resolver.program.language(file).layers.signs }
     }
 
     fn first(&self, shows: impl Fn(&Signs) -> bool) -> Option<Layer> {
@@ -66,6 +122,17 @@ impl<'a> Judge<'a> {
         let paths = annotations.iter().flat_map(|&annotation| self.resolver.library_annotations(file.at(annotation)));
         let names: Vec<_> = paths.map(simple_name).collect();
         self.first(|signs| names.iter().any(|name| lists(signs.annotations, name)))
+    }
+
+    /// By its supertypes, its name and the annotations of its methods.
+    fn by_declaration(&self, ty: TypeKey) -> Option<Layer> {
+        let resolver = self.resolver;
+        let supertypes = || resolver.foreign_supertypes(ty).into_iter().map(simple_name);
+        self.first(|signs| supertypes().any(|name| lists(signs.supertypes, name)))
+            .or_else(|| resolver.ancestors(ty).find_map(|ancestor| by_name(&resolver[ancestor].name)))
+            .or_else(|| {
+                resolver.methods(ty).iter().find_map(|&it| self.by_annotations(it.file, &resolver[it].annotations))
+            })
     }
 
     fn by_libraries(&self, fields: impl Iterator<Item = VarKey>, functions: &[FuncKey]) -> Option<Layer> {
@@ -85,7 +152,11 @@ impl<'a> Judge<'a> {
                 _ => None,
             })
         });
-        let paths: Vec<_> = held.chain(called).flat_map(alternatives).collect();
+        self.by_paths(&held.chain(called).collect::<Vec<_>>())
+    }
+
+    fn by_paths(&self, paths: &[Sym]) -> Option<Layer> {
+        let paths: Vec<_> = paths.iter().copied().flat_map(alternatives).collect();
         let is_below = |path: &str, start: &str| {
             path.strip_prefix(start)
                 .is_some_and(|rest| !rest.starts_with(|next: char| next.is_lowercase() || next == '-'))
@@ -114,11 +185,15 @@ fn has_behaviour(resolver: &Resolver, methods: &[FuncKey]) -> bool {
 }
 
 fn by_name(name: &str) -> Option<Layer> {
+    NAMES.iter().find(|row| ends_in(name, row.1)).map(|row| row.0)
+}
+
+fn ends_in(name: &str, endings: &str) -> bool {
     let words = format!("_{}", name.to_snake_case());
     let words = words.trim_end_matches("_impl");
     let singular = words.strip_suffix("ies").map_or_else(|| words.trim_end_matches('s').into(), |it| format!("{it}y"));
     let ends_it = |end: &str| singular.strip_suffix(end).is_some_and(|rest| rest.ends_with('_'));
-    NAMES.iter().find(|(_, ends)| ends.split(' ').any(ends_it)).map(|row| row.0)
+    endings.split(' ').any(ends_it)
 }
 
 fn lists(list: &str, name: &str) -> bool {

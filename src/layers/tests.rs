@@ -45,3 +45,12 @@ fn a_library_shows_the_layer_of_what_holds_or_takes_it() {
     assert_eq!(layer("a.ts", "import { query } from 'pg'; export function run() { query(); }"), Layer::Repository);
     assert_eq!(layer("a.ts", "import { sign } from 'pgp'; export function run() { sign(); }"), Layer::Domain);
 }
+
+#[test]
+fn what_holds_only_collaborators_is_a_service() {
+    let with = |fields: &str| {
+        layer("A.java", &format!("interface Bank {{ void pay(); }} class Till {{ {fields} void run() {{}} }}"))
+    };
+    assert_eq!(with("final Bank bank; final int limit;"), Layer::Service);
+    assert_eq!(with("final Bank bank; int cents;"), Layer::Domain);
+}

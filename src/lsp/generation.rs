@@ -28,7 +28,7 @@ pub const SHOW_TEST: &str = "lacuna.showTest";
 pub struct Order {
     pub uri: Url,
     pub position: Position,
-    /// All kinds but `property`, if empty.
+    /// The kinds that "all tests" includes, if empty.
     #[serde(default)]
     pub kinds: Vec<String>,
     /// Which of the functions and types around the position is meant, if not the innermost.

@@ -20,16 +20,21 @@ pub enum TestKind {
     Request,
     Integration,
     Basic,
+    /// A draft from a document. It is not planned from code, so it is not among [`TestKind::ALL`].
+    Requirement,
 }
 
 impl TestKind {
-    pub const ALL: [TestKind; 7] = [
+    pub const ALL: [TestKind; 10] = [
         TestKind::Boundary,
         TestKind::Enum,
         TestKind::Subtype,
         TestKind::Null,
         TestKind::Error,
         TestKind::Property,
+        TestKind::Interaction,
+        TestKind::Request,
+        TestKind::Integration,
         TestKind::Basic,
     ];
 
@@ -37,9 +42,9 @@ impl TestKind {
     pub const DEFAULT: [TestKind; 5] =
         [TestKind::Boundary, TestKind::Enum, TestKind::Subtype, TestKind::Null, TestKind::Error];
 
-    /// Whether "all tests" includes it. A property says again what boundary tests say, so it has to be asked for.
+    /// Whether "all tests" includes it. The others say again in another way what these say, and have to be asked for.
     pub fn is_among_all(self) -> bool {
-        self != TestKind::Property
+        self == TestKind::Basic || TestKind::DEFAULT.contains(&self)
     }
 
     pub fn name(self) -> &'static str {
@@ -54,6 +59,7 @@ impl TestKind {
             TestKind::Request => "request",
             TestKind::Integration => "integration",
             TestKind::Basic => "basic",
+            TestKind::Requirement => "requirement",
         }
     }
 }

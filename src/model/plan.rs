@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use super::{Literal, Primitive, Sym, TestKind, TypeKind, Visibility};
+use super::{Helper, HttpRequest, Interaction, Literal, Primitive, Stage, Sym, TestKind, TypeKind, Visibility};
 
 /// The tests of one kind for one function. All rows share `call`, so that they can become one table.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +66,7 @@ pub enum Expectation {
         is_valid: bool,
         result: Term,
     },
+    Calls(Interaction),
     /// A person fills in the value. The test holds [`super::DRAFT_MARKER`] in a text literal, and fails until then.
     Draft,
 }
@@ -236,6 +237,11 @@ pub enum Term {
     },
     /// Whichever value of a range a property library picks. It is only ever a row's one cell.
     Any(Range),
+    Request(Box<HttpRequest>),
+    /// What the helper gives.
+    Helped(Box<Helper>),
+    /// The object of this class that a container puts into a field of the test class.
+    Injected(Named, Box<Stage>),
 }
 
 /// Whole numbers, or the lengths of a text, with both ends included. An open end is that of `primitive`.
@@ -294,7 +300,10 @@ impl Term {
             | Term::EmptyMap(_)
             | Term::Zero(_)
             | Term::Any(_)
+            | Term::Helped(_)
+            | Term::Injected(..)
             | Term::Duration { .. } => {}
+            Term::Request(request) => visit(&mut request.server),
             Term::Repeated { item: only, .. }
             | Term::AddressOf(only)
             | Term::Property { receiver: only, .. }

@@ -78,6 +78,11 @@ impl Profile {
         self.library(name).is_some()
     }
 
+    /// The first of these that it does not have.
+    pub fn lacks(&self, names: &[&'static str]) -> Option<&'static str> {
+        names.iter().copied().find(|name| !self.has(name))
+    }
+
     pub fn libraries_for(&self, purpose: Purpose) -> impl Iterator<Item = &Library> {
         self.libraries.iter().filter(move |library| library.purposes.contains(&purpose))
     }

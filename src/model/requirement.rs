@@ -1,5 +1,10 @@
 //! What a document says that a program must do.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::TestFileEdit;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Requirement {
     /// As in `PRICE-REQ-1.3`.
@@ -29,4 +34,22 @@ pub struct Clause {
     /// `Given`, `When`, `Then`, `And` or `But`. Empty for a line of a table or a text that belongs to the clause before.
     pub keyword: &'static str,
     pub text: String,
+}
+
+/// Asks for a draft for each requirement of a document that no test names.
+#[derive(Clone, Debug)]
+pub struct SpecRequest {
+    /// Absolute. The test file is named after it.
+    pub path: PathBuf,
+    pub text: Arc<str>,
+    /// The production files, beside the tests of one of which the drafts go. All of the workspace, if it is empty.
+    pub targets: Vec<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Drafted {
+    /// None if tests name all the requirements.
+    pub edit: Option<TestFileEdit>,
+    /// Each with whether a test named it already.
+    pub requirements: Vec<(Requirement, bool)>,
 }

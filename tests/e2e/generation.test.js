@@ -10,6 +10,7 @@ import { Project, TOOLCHAINS } from './toolchains.js';
 import { REPOSITORY, buildLacuna, mustRun, temporaryWorkspace } from './tools.js';
 
 const CASES = join(REPOSITORY, 'tests', 'cases');
+const KINDS_WITH_DRAFTS = 'boundary,enum,subtype,null,error,basic,interaction,request,integration';
 /** Kotlin's sample in the editor tests is not compiled, as those of the other languages are. */
 const FURTHER_EVERYDAY_CASES = ['require-and-when', 'top-level-and-companion-no-tests'].map((name) =>
   join('generate', 'kotlin', `${name}.txtar`),
@@ -60,7 +61,10 @@ for (const { name, files, options, faults } of chosen) {
     mustRun([lacuna, 'generate', '.', ...options], root);
     project.assertPasses();
     faults.forEach((fault) => project.assertCatches(fault));
-    mustRun([lacuna, 'generate', '.', '--drafts', '--kind', 'boundary,enum,subtype,null,error,basic'], root);
+    mustRun([lacuna, 'generate', '.', '--drafts', '--kind', KINDS_WITH_DRAFTS], root);
+    for (const document of [...files.keys()].filter((path) => path.endsWith('.md'))) {
+      mustRun([lacuna, 'generate', '--from-spec', document], root);
+    }
     project.assertCompiles();
   });
 }

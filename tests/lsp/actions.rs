@@ -265,3 +265,30 @@ fn an_edit_that_the_client_refuses_is_reported_and_not_shown() {
     assert_eq!(shop.client.all("window/showDocument").len(), 0);
     shop.await_gaps(&BOTH_GAPS);
 }
+
+#[test]
+fn a_route_and_a_service_are_offered_the_tests_of_their_layer_if_the_package_has_the_libraries() {
+    let source = "import express from 'express';\nexport const app = express();\napp.get('/up', (req, res) => res.send());\n\
+        export class UserService {\n  constructor(private mailer: Mailer) {}\n  greet() { this.mailer.send(); }\n}\n\
+        interface Mailer { send(): void }\n";
+    let offered = |libraries: &str| {
+        let package = format!(r#"{{"devDependencies": {{{libraries}}}}}"#);
+        let disk = Sandbox::with_files([("package.json", package.as_str()), ("app.ts", source)]);
+        let (mut client, file) = (Client::ready(&disk.path(""), capabilities()), uri(&disk.path("app.ts")));
+        client.open(&file, source);
+        let mut params = [action_params(&file, 2), action_params(&file, 5)];
+        params.iter_mut().for_each(|params| {
+            let line = params["range"]["start"]["line"].as_u64().unwrap() as u32;
+            params["range"] = range((line, 6), (line, 6));
+        });
+        let actions = params.into_iter().flat_map(|params| list(&mut client, params));
+        let titles = actions.map(|action| action["title"].as_str().unwrap().to_owned());
+        titles.filter(|title| title.contains("request") || title.contains("interaction")).collect::<Vec<_>>()
+    };
+    let titles = offered(r#""vitest": "2", "supertest": "7""#);
+    assert_eq!(
+        titles[..2],
+        ["Generate request tests for `GET /up`", "Generate interaction tests for `UserService.greet`"]
+    );
+    assert_eq!(offered(r#""mocha": "10""#), [""; 0]);
+}

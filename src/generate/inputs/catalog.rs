@@ -36,11 +36,23 @@ pub struct Catalog {
     accepted: Memo<FuncKey, Option<Rc<Choices>>>,
     pub memory: Memory,
     pub findings: Findings,
+    /// Every collaborator gets a mock, even where a real one could be made or none is needed.
+    pub(super) mocks_collaborators: bool,
+    /// The one value that there is of a type.
+    pub(super) provided: Option<(Ty, Term)>,
 }
 
 impl Catalog {
     pub fn new(shared: &Arc<Shared>) -> Self {
         Catalog { shared: shared.clone(), ..Catalog::default() }
+    }
+
+    pub fn with_mocks(shared: &Arc<Shared>) -> Self {
+        Catalog { mocks_collaborators: true, ..Catalog::new(shared) }
+    }
+
+    pub fn providing(shared: &Arc<Shared>, ty: Ty, value: Term) -> Self {
+        Catalog { provided: Some((ty, value)), ..Catalog::new(shared) }
     }
 
     pub(super) fn heirs(&self, program: &Program, name: Sym) -> &[TypeKey] {

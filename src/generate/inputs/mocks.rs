@@ -2,12 +2,13 @@
 
 use super::calls::bindings;
 use super::{Addition, Builder, Made, Making, Need, Recipe, Slot};
+use crate::generate::names::inherited_result;
 use crate::lang::behaviour::Sample;
+use crate::lang::layers::WIRED;
+use crate::layers;
 use crate::model::*;
 use crate::resolve::{Space, Symbol, Ty};
 
-/// The annotations of classes that a container wires together.
-const WIRED: [&str; 6] = ["Injectable", "Service", "Component", "Repository", "Controller", "RestController"];
 /// An object type with more members is not written out in full.
 const MAX_WRITTEN_METHODS: usize = 3;
 
@@ -21,6 +22,10 @@ impl Builder<'_> {
             Ty::Instance(declared, _) if self.resolver.subtypes(ty).is_none() => match self.resolver[*declared].kind {
                 TypeKind::Interface => !behaviour.has_zero_values || !self.resolver[*declared].name.is_empty(),
                 TypeKind::Class if self.names.is_dynamic() => true,
+                // Where every class is final unless it says otherwise, the library is made for that.
+                TypeKind::Class if self.names.declares_null() && self.is_collaborator(ty) => {
+                    self.resolver.sole_instance(*declared).is_none()
+                }
                 TypeKind::Class => self.resolver.ancestors(*declared).all(|ty| {
                     let methods = self.resolver.methods(ty);
                     let modifiers = methods.iter().map(|&method| self.resolver[method].modifiers);
@@ -35,6 +40,11 @@ impl Builder<'_> {
             }
             _ => false,
         }
+    }
+
+    pub(super) fn is_collaborator(&self, ty: &Ty) -> bool {
+        self.catalog.mocks_collaborators
+            && ty.declaration().is_some_and(|it| layers::is_collaborator(self.resolver, it))
     }
 
     pub(super) fn is_usually_mocked(&self, ty: TypeKey) -> bool {
@@ -80,6 +90,9 @@ impl Builder<'_> {
         let (params, result) = match member {
             Some(Symbol::Function(method)) if self.resolver[method].kind == FunctionKind::Named => {
                 self.signature_of(ty, method)?
+            }
+            _ if let Some(result) = ty.declaration().and_then(|ty| inherited_result(self.resolver, ty, name)) => {
+                (vec![PlanType::Unnamed], result)
             }
             _ if !self.names.is_dynamic() => return Err(self.cannot_make(ty)),
             _ => match self.resolver.member_ty(ty, name).core() {

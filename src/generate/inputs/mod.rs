@@ -6,6 +6,7 @@
 mod calls;
 mod catalog;
 mod collections;
+mod keeping;
 mod mocks;
 mod plain;
 mod preparing;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 
 pub use calls::Signature;
 pub use catalog::{Catalog, Shared};
+pub use keeping::{Given, answering, keeping, receiver};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use ways::Way;
 
@@ -177,10 +179,19 @@ pub struct Call {
     column_name: Sym,
     pub slots: FxHashMap<Slot, SlotInfo>,
     pub declares_exceptions: bool,
+    /// The values that the test keeps in variables, by their column.
+    pub givens: Vec<Given>,
+    /// What stands for each slot that was to be kept: its column, or a constant that needs none.
+    pub kept: FxHashMap<Slot, Term>,
 }
 
 #[derive(Clone, Copy)]
 pub struct SlotInfo {
+    /// The parameter or field that it fills, and the declaration of its type.
+    pub name: Sym,
+    pub ty: Option<TypeKey>,
+    /// It is mocked for what it is, and not for want of a way to make it.
+    pub is_collaborator: bool,
     pub parent: Option<Slot>,
     /// In how many ways its value can be made.
     pub ways: usize,
@@ -206,6 +217,9 @@ struct Builder<'a> {
     /// What is being built stands outside the test, where it cannot read a column.
     is_apart: bool,
     declares_exceptions: bool,
+    to_keep: &'a [Slot],
+    givens: Vec<Given>,
+    kept: FxHashMap<Slot, Term>,
 }
 
 /// What a place allows besides a value of its type.
@@ -225,16 +239,7 @@ pub fn call(
     choices: &Choices,
     column: Option<Slot>,
 ) -> Making<Call> {
-    let mut builder = Builder::new(names, catalog, choices, column);
-    let (term, recipe) = builder.subject(signature)?;
-    Ok(Call {
-        term,
-        recipe,
-        cell: builder.cell,
-        column_name: builder.column_name,
-        slots: builder.slots,
-        declares_exceptions: builder.declares_exceptions,
-    })
+    Builder::new(names, catalog, choices, column).call(signature)
 }
 
 /// A value by itself: the chosen one, or else the usual one of its type.
@@ -297,7 +302,16 @@ impl<'a> Builder<'a> {
             values: 0,
             is_apart: false,
             declares_exceptions: false,
+            to_keep: &[],
+            givens: Vec::new(),
+            kept: FxHashMap::default(),
         }
+    }
+
+    fn call(mut self, signature: &Signature) -> Making<Call> {
+        let (term, recipe) = self.subject(signature)?;
+        let Builder { cell, column_name, slots, declares_exceptions, givens, kept, .. } = self;
+        Ok(Call { term, recipe, cell, column_name, slots, declares_exceptions, givens, kept })
     }
 
     /// The value of a parameter or a field.
@@ -312,16 +326,26 @@ impl<'a> Builder<'a> {
         self.values += 1;
         let choice = self.choices.get(&slot).cloned();
         let choice = choice.as_ref();
-        let ways = match choice {
+        let mut ways = match choice {
             Some(Choice::Subtype(subtype, _)) => self.ways(subtype, Need::Present),
             _ => self.ways(ty, need),
         };
+        // With a real collaborator, a search would get further and see nothing.
+        let is_collaborator = slot != Slot::RECEIVER && self.is_collaborator(ty);
+        if is_collaborator && matches!(ways.first(), Some(Way::Mock(_))) {
+            ways.truncate(1);
+        }
         let is_fixed = matches!(ways[..], [Way::Literal(_) | Way::Chosen(_, Choice::Variant(_))]);
-        self.slots.insert(slot, SlotInfo { parent: self.open.last().map(|open| open.0), ways: ways.len(), is_fixed });
+        let (name, parent) = (self.name, self.open.last().map(|open| open.0));
+        self.slots
+            .insert(slot, SlotInfo { name, ty: ty.declaration(), is_collaborator, parent, ways: ways.len(), is_fixed });
         self.open.push((slot, ty.declaration()));
         let made = self.first_that_works(slot, ty, &ways, choice);
         self.open.pop();
         let mut made = made?;
+        if let Some(term) = made.term.as_mut().filter(|_| self.to_keep.contains(&slot)) {
+            self.keep(slot, ty, term);
+        }
         if self.column == Some(slot) {
             self.column_name = self.name;
         }
@@ -343,7 +367,7 @@ impl<'a> Builder<'a> {
             Some(&Choice::Absent { is_null }) => return self.absent(slot, ty, ways, is_null),
             Some(choice) => return self.chosen(slot, ty, choice),
         };
-        let mut reason = None;
+        let (mut reason, known_givens) = (None, self.givens.len());
         let must_be_real = slot == Slot::RECEIVER || matches!(choice, Some(Choice::Subtype(..)));
         let is_allowed = |(position, way): &(usize, &Way)| {
             only.is_none_or(|only| only == *position)
@@ -351,6 +375,8 @@ impl<'a> Builder<'a> {
                 && !(way.is_absent() && matches!(choice, Some(Choice::Present(_))))
         };
         for (position, way) in ways.iter().enumerate().filter(is_allowed) {
+            // What a way that failed has kept is no part of the call.
+            self.givens.truncate(known_givens);
             match self.make(slot.part(position), way).and_then(|made| self.prepared(slot, way, made)) {
                 Ok(made) if way.ty().is_none_or(|made| made == ty) => return Ok(made),
                 Ok(made) => return Ok(made.loosely()),

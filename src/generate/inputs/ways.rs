@@ -2,7 +2,7 @@
 
 use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
 use crate::generate::walk::Data;
-use crate::lang::behaviour::Sample;
+use crate::lang::behaviour::{Family, Sample};
 use crate::model::*;
 use crate::resolve::{Ty, Variant};
 
@@ -26,6 +26,7 @@ pub enum Way {
     Fake(Ty),
     Mock(Ty),
     EmptyBox(Ty),
+    Provided(Term),
 }
 
 impl Way {
@@ -56,7 +57,15 @@ impl Way {
 
 impl Builder<'_> {
     pub(super) fn ways(&self, ty: &Ty, need: Need) -> Vec<Way> {
-        let mut ways = Vec::from_iter((need == Need::Optional).then(|| Way::LeftOut(ty.clone())));
+        if let Some((_, value)) = self.catalog.provided.as_ref().filter(|it| ty.members().contains(&it.0)) {
+            return vec![Way::Provided(value.clone())];
+        }
+        let mut ways = Vec::new();
+        if !self.is_collaborator(ty) {
+            ways.extend((need == Need::Optional).then(|| Way::LeftOut(ty.clone())));
+        } else if self.can_mock(&ty.core()) {
+            ways.push(Way::Mock(ty.core()));
+        }
         let (absent, present): (Vec<_>, Vec<_>) =
             ty.members().iter().partition(|member| member.kind() == Some(PrimitiveKind::Null));
         present.iter().for_each(|member| self.add_ways(member, &mut ways));
@@ -267,6 +276,7 @@ impl Builder<'_> {
             Way::Mock(ty) => self.mock(ty)?,
             Way::EmptyBox(ty) => self.boxed(slot, ty, false)?,
             Way::Fake(ty) => self.fake(slot, ty)?,
+            Way::Provided(value) => Made::exact(value.clone(), Recipe::Known(Data::Opaque(Family::Other))),
         })
     }
 

@@ -1,20 +1,46 @@
 //! What a stand-in does. A member that it was not given is a lead to giving it one.
 
 use super::{Data, Exit, Flow, Lead, Source, Value, Walker};
-use crate::generate::inputs::Addition;
+use crate::generate::inputs::{Addition, Slot};
+use crate::generate::names::inherited_result;
 use crate::lang::behaviour::Sample;
 use crate::model::*;
 use crate::resolve::{Ty, alternatives};
+
+/// A call of a stand-in's method.
+#[derive(Clone)]
+pub struct MockCall {
+    pub mock: Slot,
+    pub name: Sym,
+    pub at: NodeKey,
+    /// None if they are spread from a list that is not known.
+    pub args: Option<Vec<Value>>,
+    /// As against what builds the subject's inputs.
+    pub is_by_subject: bool,
+}
 
 impl Walker<'_> {
     pub(super) fn call_mock(&mut self, node: NodeKey, mock: &Value, name: Sym, args: &[NodeId]) -> Flow {
         let is_answered = mock.data.object().is_some_and(|object| object.field(name).is_some());
         if is_answered || self.behaviour.mock_library.is_none() {
             let answer = self.ask_mock(mock, name, true)?;
-            return self.call_value(node, node, &answer, None, args);
+            let Data::Stub(result) = &answer.data else { return self.call_value(node, node, &answer, None, args) };
+            self.note_call(node, mock, name, args)?;
+            return Ok((**result).clone());
         }
-        self.all(node, args)?;
-        let data = match self.resolver.ty(node) {
+        self.note_call(node, mock, name, args)?;
+        let inherited = || inherited_result(self.resolver, mock.data.object()?.ty?, name).filter(|_| args.len() == 1);
+        let ty = match self.resolver.ty(node) {
+            Ty::Unknown | Ty::Library(_) if let Some(ty) = inherited() => {
+                // What the library makes up for a generic result is of no use to the caller.
+                if self.resolver.semantics(node.file).declares_null {
+                    self.may_fail(node);
+                }
+                ty
+            }
+            ty => ty,
+        };
+        let data = match ty {
             Ty::Unknown | Ty::Library(_) => return Ok(Value::default()),
             ty => match ty.kind() {
                 Some(PrimitiveKind::Void) => return Ok(Value::default()),
@@ -28,6 +54,14 @@ impl Walker<'_> {
         };
         self.want_answer(mock, name, true);
         Ok(data.computed())
+    }
+
+    fn note_call(&mut self, at: NodeKey, mock: &Value, name: Sym, args: &[NodeId]) -> Flow<()> {
+        let args = self.all(at, args)?;
+        if let Source::Input(mock) = mock.source {
+            self.calls.push(MockCall { mock, name, at, args, is_by_subject: self.in_subject });
+        }
+        Ok(())
     }
 
     /// What a library's mock returns for a type that is no primitive.

@@ -25,6 +25,7 @@ pub use globals::Memory;
 use goal::Watch;
 pub use goal::{Goal, find_input, may_arrive};
 use itertools::Itertools;
+pub use mocks::MockCall;
 use rustc_hash::FxHashMap;
 pub use value::{Data, List, Source, Value};
 
@@ -58,6 +59,7 @@ pub struct Walk {
     pub state: Vec<Field>,
     /// The answers that mocks gave.
     pub answers: Vec<Slot>,
+    pub calls: Vec<MockCall>,
     /// It came into the goal's function.
     pub is_entered: bool,
     pub steps: u32,
@@ -130,6 +132,7 @@ struct Walker<'a> {
     leads: Vec<Lead>,
     state: Vec<Field>,
     answers: Vec<Slot>,
+    calls: Vec<MockCall>,
 }
 
 /// What walks have to go by.
@@ -176,6 +179,7 @@ fn each_way<'a>(ground: Ground<'a>, goal: Goal<'a>, start: impl Fn(&mut Walker<'
             leads,
             state,
             answers,
+            calls,
             steps,
             watch: Watch { visit, input, is_as_wanted, failures, .. },
             ..
@@ -191,6 +195,7 @@ fn each_way<'a>(ground: Ground<'a>, goal: Goal<'a>, start: impl Fn(&mut Walker<'
             failures,
             state,
             answers,
+            calls,
             is_entered,
             steps,
         });
@@ -220,6 +225,7 @@ impl<'a> Walker<'a> {
             leads: Vec::new(),
             state: Vec::new(),
             answers: Vec::new(),
+            calls: Vec::new(),
         }
     }
 
@@ -317,7 +323,8 @@ impl<'a> Walker<'a> {
                 if made.is_err() || (was_sure && self.doubt.is_some()) {
                     self.leads.push(Lead { slot: *slot, tries: Vec::new(), is_derived: false });
                 }
-                made?.data.from(Source::Input(*slot))
+                // A promise stands for the value in it, which has a slot of its own.
+                if matches!(**inner, Recipe::Input(..)) { made? } else { made?.data.from(Source::Input(*slot)) }
             }
             Recipe::Constant(var) => self.global(*var).data.computed(),
             Recipe::Zero(ty) => self.zero(ty, 0).data.computed(),

@@ -194,7 +194,7 @@ impl Linker<'_, '_> {
             // In `net/http`, a pattern that ends in a slash serves all below it.
             let is_subtree = method.is_none() && path.ends_with('/');
             let path = UrlPath::of_route(path);
-            (method.or(named), if is_subtree { path.join(&UrlPath::anywhere()) } else { path })
+            (method.or(named), if is_subtree { path.subtree() } else { path })
         };
         itertools::iproduct!(methods, patterns).map(parse).collect()
     }

@@ -1,8 +1,10 @@
 //! Requests that reach a handler by its route.
 
+mod endpoints;
 mod path;
 mod table;
 
+pub use endpoints::{Declared, Endpoint};
 pub use path::{HOLE, UrlPath};
 pub use table::RouteTable;
 

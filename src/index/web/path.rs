@@ -12,8 +12,9 @@ pub enum Segment {
     Rest,
 }
 
+/// Its segments, and for a route how it is written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct UrlPath(pub Vec<Segment>);
+pub struct UrlPath(pub Vec<Segment>, String);
 
 impl UrlPath {
     /// A route's pattern, in any framework's spelling. What is not plain text matches more rather than less.
@@ -27,7 +28,10 @@ impl UrlPath {
                 Segment::Text(text.to_lowercase())
             }
         };
-        UrlPath(pattern.split('/').filter(|text| !text.is_empty() && *text != "{$}").map(segment).collect())
+        UrlPath(
+            pattern.split('/').filter(|text| !text.is_empty() && *text != "{$}").map(segment).collect(),
+            pattern.into(),
+        )
     }
 
     /// A request's URL. None if its path is unknown. A hole before the path is taken for the server's address.
@@ -40,15 +44,30 @@ impl UrlPath {
         };
         let segment =
             |text: &str| if text.contains([HOLE, '{']) { Segment::One } else { Segment::Text(text.to_lowercase()) };
-        Some(UrlPath(path.split('/').filter(|text| !text.is_empty()).map(segment).collect()))
+        Some(UrlPath(path.split('/').filter(|text| !text.is_empty()).map(segment).collect(), String::new()))
     }
 
     pub fn anywhere() -> UrlPath {
-        UrlPath(vec![Segment::Rest])
+        UrlPath(vec![Segment::Rest], HOLE.into())
     }
 
     pub fn join(&self, rest: &UrlPath) -> UrlPath {
-        UrlPath([&self.0[..], &rest.0[..]].concat())
+        let written = match rest.1.as_str() {
+            "" => self.1.clone(),
+            rest => format!("{}/{}", self.1.trim_end_matches('/'), rest.trim_start_matches('/')),
+        };
+        UrlPath([&self.0[..], &rest.0[..]].concat(), written)
+    }
+
+    /// The same with all that lies below it, of which the path itself is an example.
+    pub fn subtree(mut self) -> UrlPath {
+        self.0.push(Segment::Rest);
+        self
+    }
+
+    /// A route as it is written, from its first slash. None if a part of it is not known.
+    pub fn pattern(&self) -> Option<String> {
+        (!self.1.contains(HOLE)).then(|| format!("/{}", self.1.trim_start_matches('/')))
     }
 
     pub fn matches(&self, request: &UrlPath) -> bool {

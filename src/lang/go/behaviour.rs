@@ -16,6 +16,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     function,
     method,
     sample,
+    inherited: |_, _| None,
 };
 
 fn function(path: &str) -> Option<Effect> {

@@ -1,9 +1,11 @@
 //! Go's servers, and its clients for databases and brokers.
 
-use crate::lang::layers::Signs;
+use crate::lang::layers::{Layering, Signs};
 use crate::model::Layer;
 
-pub static LAYERS: &[Signs] = &[
+pub static LAYERING: Layering = Layering { signs: SIGNS, containers: &[], test_handles: &["testing.T", "testing.TB"] };
+
+const SIGNS: &[Signs] = &[
     Signs {
         layer: Layer::Controller,
         annotations: "",
@@ -15,7 +17,8 @@ pub static LAYERS: &[Signs] = &[
         annotations: "",
         supertypes: "",
         libraries: "database/sql.DB database/sql.Tx database/sql.Conn github.com/jmoiron/sqlx github.com/jackc/pgx \
-                    gorm.io/gorm.DB github.com/uptrace/bun go.mongodb.org/mongo-driver go.etcd.io/bbolt",
+                    gorm.io/gorm.DB github.com/uptrace/bun go.mongodb.org/mongo-driver/mongo \
+                    go.mongodb.org/mongo-driver/v2/mongo go.etcd.io/bbolt",
     },
     Signs {
         layer: Layer::EventHandler,

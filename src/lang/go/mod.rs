@@ -10,6 +10,7 @@ mod project;
 mod render;
 mod runtime;
 mod semantics;
+mod serving;
 mod testing;
 mod toolchain;
 mod validation;
@@ -33,7 +34,8 @@ pub static GO: Language = Language {
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
-    layers: layers::LAYERS,
+    serving: &serving::SERVING,
+    layers: &layers::LAYERING,
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,

@@ -1,6 +1,6 @@
 //! How Java and its standard library behave when code runs.
 
-use crate::lang::behaviour::{Behaviour, Effect, Family, Sample, Visit, names_an_error};
+use crate::lang::behaviour::{Behaviour, Effect, Family, Inherited, Sample, Visit, names_an_error};
 use crate::model::PrimitiveKind;
 
 pub static BEHAVIOUR: Behaviour = Behaviour {
@@ -17,6 +17,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     function,
     method,
     sample,
+    inherited,
 };
 
 pub const BAD_ARGUMENT: &str = "java.lang.IllegalArgumentException";
@@ -214,8 +215,21 @@ fn method(family: Family, name: &str) -> Option<Effect> {
     })
 }
 
+fn inherited(base: &str, method: &str) -> Option<Inherited> {
+    let is_spring_data = ["CrudRepository", "ListCrudRepository", "JpaRepository", "MongoRepository"].contains(&base);
+    match method {
+        "findById" if is_spring_data => Some(Inherited::Entity(Some("java.util.Optional"))),
+        "save" | "saveAndFlush" if is_spring_data => Some(Inherited::Entity(None)),
+        "existsById" if is_spring_data => Some(Inherited::Truth),
+        _ => None,
+    }
+}
+
 fn sample(path: &str) -> Option<Sample> {
     use Family::{Other, Tool};
+    if path == "org.springframework.data.domain.Pageable" {
+        return Some(Sample::Call("org.springframework.data.domain.Pageable.unpaged", &[], Other));
+    }
     Some(match path.strip_prefix("java.")? {
         "util.List" | "util.Collection" | "lang.Iterable" | "util.ArrayList" => Sample::List,
         "util.Set" => Sample::Set,

@@ -1,9 +1,11 @@
 //! The layers of Spring, Jakarta EE, Micronaut and Quarkus, and the JVM's clients for databases and brokers.
 
-use crate::lang::layers::Signs;
+use crate::lang::layers::{Container, Layering, Signs};
 use crate::model::Layer;
 
-pub static LAYERS: &[Signs] = &[
+pub static LAYERING: Layering = Layering { signs: SIGNS, containers: CONTAINERS, test_handles: &[] };
+
+const SIGNS: &[Signs] = &[
     Signs {
         layer: Layer::Controller,
         annotations: "Controller RestController ControllerAdvice RestControllerAdvice Path WebServlet",
@@ -30,5 +32,25 @@ pub static LAYERS: &[Signs] = &[
         libraries: "org.apache.kafka.clients.consumer",
     },
     Signs { layer: Layer::Service, annotations: "Service Stateless", supertypes: "", libraries: "" },
-    Signs { layer: Layer::Domain, annotations: "Entity Embeddable MappedSuperclass", supertypes: "", libraries: "" },
+    Signs {
+        layer: Layer::Domain,
+        annotations: "Entity Embeddable MappedSuperclass Configuration",
+        supertypes: "",
+        libraries: "",
+    },
 ];
+
+const CONTAINERS: &[Container] = &[
+    spring("DataJpaTest", true),
+    spring("DataJdbcTest", true),
+    spring("DataMongoTest", true),
+    spring("DataR2dbcTest", true),
+    spring("SpringBootTest", false),
+    spring("SpringJUnitConfig", false),
+    Container { annotation: "QuarkusTest", injection: "jakarta.inject.Inject", is_slice: false },
+    Container { annotation: "MicronautTest", injection: "jakarta.inject.Inject", is_slice: false },
+];
+
+const fn spring(annotation: &'static str, is_slice: bool) -> Container {
+    Container { annotation, injection: "org.springframework.beans.factory.annotation.Autowired", is_slice }
+}

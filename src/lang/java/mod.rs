@@ -10,6 +10,8 @@ mod project;
 mod render;
 mod runtime;
 mod semantics;
+mod serving;
+pub mod staging;
 mod testing;
 mod toolchain;
 mod validation;
@@ -36,7 +38,8 @@ pub static JAVA: Language = Language {
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
-    layers: layers::LAYERS,
+    serving: &serving::SERVING,
+    layers: &layers::LAYERING,
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,

@@ -41,6 +41,8 @@ const LIBRARIES: &[Known] = &[
     java::HIBERNATE_VALIDATOR,
     java::EXPRESSION_LANGUAGE,
     known("Kover", &[Coverage], "org.jetbrains.kotlinx.kover kover-maven-plugin", ""),
+    java::SPRING_TEST,
+    java::SPRING_MVC,
     java::JACOCO,
     java::PIT,
 ];

@@ -16,6 +16,10 @@ pub fn mentions(plan: &TestPlan) -> Mentions {
                 values.iter_mut().for_each(|value| found.term(value));
                 plan.subject.results.iter().for_each(|ty| found.ty(ty));
             }
+            Expectation::Calls(interaction) => interaction.each_part(|term, ty| {
+                term.inspect(|&term| found.term(&mut term.clone()));
+                ty.inspect(|ty| found.ty(ty));
+            }),
             _ => {}
         }
     }
@@ -49,6 +53,7 @@ impl Mentions {
     fn term(&mut self, term: &mut Term) {
         match &*term {
             Term::Constant(name) => self.names.push(name.clone()),
+            Term::Helped(helper) => self.names.push(helper.function.clone()),
             Term::Literal { ty, .. }
             | Term::List { ty, .. }
             | Term::Repeated { ty, .. }

@@ -9,6 +9,7 @@ mod landmarks;
 mod mentions;
 mod names;
 mod neighbours;
+mod outlines;
 mod scenario;
 mod set_up;
 mod spelling;
@@ -23,16 +24,17 @@ pub use names::{Names, identifier_words};
 pub use neighbours::{
     NEIGHBOURS, check_writable, commonest, file_habits, file_stem, folder_of, is_blank, licence_header, nearest_tests,
 };
+pub use outlines::Outline;
 pub use scenario::{Check, PIN_COMMENT, Scenario, with_should};
 pub use set_up::SetUp;
 pub use spelling::{
-    block, comma_separated, decimal, indented, quoted, round_duration, short_text, unicode_escape, whole_units,
+    block, comma_separated, decimal, indented, json, quoted, round_duration, short_text, unicode_escape, whole_units,
 };
 pub use spots::{Additions, Group, Spot};
 pub use wrapping::Wrapping;
 
-use super::writer::{Placed, Written};
-use crate::model::{TestPlan, WrittenTest};
+use super::writer::{Placed, Work, Written};
+use crate::model::{TestKind, TestPlan, WrittenTest};
 
 /// Up to this many equal items are written out one by one.
 pub const MAX_SPELLED_ITEMS: usize = 6;
@@ -50,6 +52,9 @@ pub struct Rendered {
 pub trait Renderer: Clone {
     fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String>;
 
+    /// The one test of an outline.
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
+
     /// The tests that a plan becomes.
     fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
         Scenario::all_of(plan)
@@ -59,9 +64,9 @@ pub trait Renderer: Clone {
     fn finish(self, file: &mut TestFile, tests: Additions);
 }
 
-pub fn write_plans(mut renderer: impl Renderer, mut file: TestFile, plans: &[Placed]) -> Written {
+pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -> Written {
     let (mut code, mut tests, mut declined) = (Additions::default(), Vec::new(), Vec::new());
-    for (position, &placed) in plans.iter().enumerate() {
+    for (position, &placed) in work.plans().iter().enumerate() {
         let scenarios = renderer.scenarios(placed.plan);
         let mut attempt = renderer.clone();
         match attempt.render(placed, &scenarios) {
@@ -76,6 +81,19 @@ pub fn write_plans(mut renderer: impl Renderer, mut file: TestFile, plans: &[Pla
                 }));
             }
             Err(reason) => declined.push((position, reason)),
+        }
+    }
+    let requirements = if let Work::Requirements(_, requirements) = work { requirements } else { &[] };
+    for (position, requirement) in requirements.iter().enumerate() {
+        for outline in Outline::all_of(requirement) {
+            match renderer.draft(&outline) {
+                Ok(Rendered { code: test, spot, test_names }) => {
+                    code.push(spot, test);
+                    let (symbol, kind) = (requirement.id.clone(), TestKind::Requirement);
+                    tests.push(WrittenTest { name: test_names.concat(), symbol, kind, is_draft: true });
+                }
+                Err(reason) => declined.push((position, reason)),
+            }
         }
     }
     let edit = (!tests.is_empty()).then(|| {

@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 use itertools::Itertools;
 
-use crate::model::{DRAFT_MARKER, Expectation, Literal, Range, Rejection, Row, Term, TestKind, TestPlan};
+use crate::model::{DRAFT_MARKER, Expectation, Interaction, Literal, Range, Rejection, Row, Term, TestKind, TestPlan};
 
 pub const PIN_COMMENT: &str = "// Pins today's behaviour.";
 
@@ -21,6 +21,7 @@ pub enum Check<'p> {
     Rejects(&'p Rejection),
     Accepts,
     Pins,
+    Calls,
     Draft,
 }
 
@@ -33,7 +34,8 @@ impl<'p> Scenario<'p> {
                 Expectation::Pinned(values) if !values.is_empty() => Check::Pins,
                 Expectation::Verdict { .. } => Check::Pins,
                 Expectation::Pinned(_) | Expectation::Accepted => Check::Accepts,
-                Expectation::Draft => Check::Draft,
+                Expectation::Calls(Interaction { is_draft: false, .. }) => Check::Calls,
+                Expectation::Calls(_) | Expectation::Draft => Check::Draft,
             };
             let takes_it = |scenario: &&mut Scenario| {
                 scenario.check == check && verdict(scenario.rows[0]) == verdict(row) && scenario.range().is_none()
@@ -61,6 +63,18 @@ impl<'p> Scenario<'p> {
     /// The values that it holds for, if it is a property.
     pub fn range(&self) -> Option<Range> {
         if let [Term::Any(range)] = self.rows.first()?.cells[..] { Some(range) } else { None }
+    }
+
+    pub fn interaction(&self) -> Option<&'p Interaction> {
+        if let Expectation::Calls(interaction) = &self.rows.first()?.expects { Some(interaction) } else { None }
+    }
+
+    /// Whether the test has to wait for its subject, or for what it sets up.
+    pub fn waits(&self) -> bool {
+        let TestPlan { subject, kind, call, .. } = self.plan;
+        subject.is_async
+            || *kind == TestKind::Request
+            || (*kind == TestKind::Integration && call.helper().is_some_and(|helper| helper.is_async))
     }
 
     /// The results that a row pins. Empty if it pins none.
@@ -100,9 +114,16 @@ impl<'p> Scenario<'p> {
         let verb = match self.check {
             Check::Rejects(_) => "rejects",
             Check::Accepts => "accepts",
+            Check::Calls => "calls",
             Check::Pins | Check::Draft => "handles",
         };
         match (&self.rows[..], self.plan.kind, self.check) {
+            ([row], TestKind::Interaction, _) => format!("calls {}", row.label),
+            ([row], TestKind::Integration, _) => format!("runs against {}", row.label),
+            ([row], TestKind::Request, _) => match Self::pinned(row).first().and_then(in_a_word) {
+                Some(status) => format!("answers {} with {status}", row.label),
+                None => format!("answers {}", row.label),
+            },
             ([row], ..) if let Some(is_valid) = verdict(row) => {
                 format!("{} {}", if is_valid { "accepts" } else { "rejects" }, row.label)
             }
@@ -129,7 +150,14 @@ impl<'p> Scenario<'p> {
         if self.drafts_failure() {
             return format!("{DRAFT_MARKER}: the message of {}", row.label);
         }
-        let missing = if self.plan.subject.results.is_empty() { "check the effect" } else { "the expected result" };
+        let missing = match (self.plan.kind, self.plan.subject.results.is_empty()) {
+            (TestKind::Interaction, _) => return format!("{DRAFT_MARKER}: confirm these calls, and remove this line"),
+            (TestKind::Integration, true) => return format!("{DRAFT_MARKER}: check what the database holds now"),
+            (TestKind::Integration, _) => return format!("{DRAFT_MARKER}: the expected result, given what is stored"),
+            (TestKind::Request, _) => "the expected status",
+            (_, true) => "check the effect",
+            _ => "the expected result",
+        };
         format!("{DRAFT_MARKER}: {missing} for {}", row.label)
     }
 }

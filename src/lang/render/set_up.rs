@@ -32,6 +32,11 @@ impl SetUp {
         self.unchanged.push((local.clone(), variable.into()));
     }
 
+    /// From now on, an equal term is another object.
+    pub fn forget(&mut self) {
+        self.unchanged.clear();
+    }
+
     /// The statements that were added since the last call.
     pub fn take(&mut self) -> String {
         std::mem::take(&mut self.statements)

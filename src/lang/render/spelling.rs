@@ -1,6 +1,9 @@
 //! Pieces of code that the languages spell alike.
 
 use itertools::Itertools;
+use serde_json::Value;
+
+use crate::model::{Literal, Term};
 
 /// A text or character literal. `control` escapes a character that has no short escape and must not appear as it is.
 pub fn quoted(text: &str, quote: char, control: fn(char) -> String) -> String {
@@ -31,7 +34,7 @@ pub fn comma_separated<T>(
 }
 
 /// All of these fit into one UTF-16 unit.
-fn is_invisible(letter: char) -> bool {
+pub(super) fn is_invisible(letter: char) -> bool {
     letter.is_control()
         || letter.is_whitespace() && letter != ' '
         || matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
@@ -70,4 +73,21 @@ pub fn block(head: &str, body: &str, tail: &str) -> String {
 pub fn round_duration(nanoseconds: i64) -> (i64, i64) {
     let step = [-1, 1].into_iter().find(|step| nanoseconds > 1 && nanoseconds.saturating_sub(*step) % 1_000_000 == 0);
     (nanoseconds - step.unwrap_or(0), step.unwrap_or(0))
+}
+
+/// The body of a request.
+pub fn json(term: &Term) -> String {
+    match term {
+        Term::Literal { value: Literal::Text(text), .. } => Value::from(&**text).to_string(),
+        Term::Literal { value: Literal::Int { value, .. }, .. } => value.to_string(),
+        Term::Literal { value: Literal::Bool(value), .. } => value.to_string(),
+        Term::List { items, .. } => format!("[{}]", items.iter().map(json).join(",")),
+        Term::Record { fields, .. } => {
+            format!(
+                "{{{}}}",
+                fields.iter().map(|(name, value)| format!("{}:{}", Value::from(name.as_str()), json(value))).join(",")
+            )
+        }
+        _ => "null".into(),
+    }
 }

@@ -1,9 +1,11 @@
 //! The layers of NestJS, and JavaScript's servers and clients for databases and brokers.
 
-use crate::lang::layers::Signs;
+use crate::lang::layers::{Layering, Signs};
 use crate::model::Layer;
 
-pub static LAYERS: &[Signs] = &[
+pub static LAYERING: Layering = Layering { signs: SIGNS, containers: &[], test_handles: &[] };
+
+const SIGNS: &[Signs] = &[
     Signs {
         layer: Layer::Controller,
         annotations: "Controller JsonController Resolver",

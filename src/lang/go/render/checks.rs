@@ -43,7 +43,9 @@ impl Functions<'_> {
                 self.assignment(subject, &ignored, true, &call) + &self.has_error(subject, sentinel.as_ref())?
             }
             Check::Accepts if !subject.returns_error => self.panics(subject, &call, false)?,
-            Check::Accepts => self.assignment(subject, &ignored, true, &call) + &self.has_no_error(subject)?,
+            Check::Accepts | Check::Calls => {
+                self.assignment(subject, &ignored, true, &call) + &self.has_no_error(subject)?
+            }
             Check::Draft if scenario.drafts_failure() => {
                 self.has_message(subject, &call, &text(&scenario.placeholder(row)))?
             }
@@ -61,7 +63,7 @@ impl Functions<'_> {
     }
 
     /// The call, with its results in `variables`.
-    fn assignment(&self, subject: &Subject, variables: &[String], keeps_error: bool, call: &str) -> String {
+    pub fn assignment(&self, subject: &Subject, variables: &[String], keeps_error: bool, call: &str) -> String {
         let scope = &self.terms.scope;
         let error = subject.returns_error.then_some(if keeps_error { scope.err.as_str() } else { "_" });
         let is_new = variables.iter().any(|variable| variable != "_") || keeps_error && !scope.is_err_declared;
@@ -73,7 +75,8 @@ impl Functions<'_> {
 
     /// `if condition { t.how("Subject() message", args) }`.
     fn fails_if(&self, subject: &Subject, condition: &str, how: &str, message: &str, args: &[&str]) -> String {
-        let message = text(&format!("{}() {message}", subject.name.last()));
+        let checked = self.terms.scope.checked.clone().unwrap_or_else(|| format!("{}()", subject.name.last()));
+        let message = text(&format!("{checked} {message}"));
         let args = [message.as_str()].iter().chain(args).join(", ");
         block(&format!("if {condition}"), &format!("{}.{how}({args})", self.terms.scope.t), "")
     }
@@ -134,7 +137,7 @@ impl Functions<'_> {
         })
     }
 
-    fn has_no_error(&mut self, subject: &Subject) -> Code {
+    pub fn has_no_error(&mut self, subject: &Subject) -> Code {
         let err = self.terms.scope.err.clone();
         match self.style.testify {
             _ if !subject.returns_error => Ok(String::new()),
@@ -161,7 +164,7 @@ impl Functions<'_> {
         Ok(statements)
     }
 
-    fn comparison(&mut self, subject: &Subject, got: &str, wanted: &Wanted, ty: &PlanType) -> Code {
+    pub fn comparison(&mut self, subject: &Subject, got: &str, wanted: &Wanted, ty: &PlanType) -> Code {
         let is_bool = is_kind(ty, PrimitiveKind::Bool);
         if let Some(Testify { compares, .. }) = self.style.testify.filter(|_| is_printable(ty)) {
             return match wanted.code.as_str() {

@@ -15,7 +15,7 @@ type Code = Result<String, String>;
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
     interface map package range return select struct switch type var";
 /// What a variable must not hide.
-const PREDECLARED: &str = "assert bool byte bytes error errors int make math new nil rapid recover reflect require rune string \
+const PREDECLARED: &str = "any append assert bool byte bytes error errors http httptest int make math new nil rapid recover reflect require rune string \
     strings testing time";
 
 #[derive(Clone)]
@@ -37,6 +37,14 @@ impl Renderer for Functions<'_> {
         let functions = scenarios.iter().zip(&test_names).map(|(scenario, name)| self.function(scenario, name));
         let code = functions.process_results(|mut functions| functions.join("\n"))?;
         Ok(Rendered { code, spot: Spot::default(), test_names })
+    }
+
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
+        let name = self.terms.imports.declared.fresh(&[&format!("Test{}", outline.identifier())]);
+        let head = format!("func {name}(t *{})", self.terms.imports.standard("testing", "T")?);
+        self.terms.scope = Scope { t: "t".into(), ..Scope::default() };
+        let body = format!("{}{}t.Fatal({})", self.opening(), outline.comments(), text(&outline.placeholder()));
+        Ok(Rendered { code: block(&head, &body, ""), spot: Spot::default(), test_names: vec![name] })
     }
 
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
@@ -61,6 +69,10 @@ impl Functions<'_> {
         let mut body = self.opening();
         if scenario.pins_today() {
             body += &format!("{PIN_COMMENT}\n");
+        }
+        if let Some(interaction) = scenario.interaction() {
+            body += &self.interaction(scenario, interaction)?;
+            return Ok(block(&format!("func {name}({param})"), &body, ""));
         }
         let mut tabled = self.clone();
         if let Some(table) = tabled.table(scenario, &subtest) {

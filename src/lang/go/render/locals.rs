@@ -27,12 +27,7 @@ impl Terms<'_> {
     }
 
     pub(super) fn mock(&mut self, ty: &PlanType, members: &[(Sym, Term)]) -> Code {
-        let method = |(name, answer): &(Sym, Term)| match answer.clone() {
-            Term::Lambda { params, results, .. } => Ok(FakeMethod { name: *name, params, results, is_async: false }),
-            _ => unwritable("a fake with a field"),
-        };
-        let methods = members.iter().map(method).collect::<Result<Vec<_>, _>>()?;
-        Ok(self.fake(ty, &methods)? + "{}")
+        Ok(self.fake(ty, &methods(members)?)? + "{}")
     }
 
     pub(super) fn map(&mut self, ty: &PlanType, entries: &[(Term, Term)]) -> Code {
@@ -41,4 +36,13 @@ impl Terms<'_> {
         })?;
         Ok(format!("{}{{{entries}}}", self.ty(ty)?))
     }
+}
+
+/// The members of a mock.
+pub fn methods(members: &[(Sym, Term)]) -> Result<Vec<FakeMethod>, String> {
+    let method = |(name, answer): &(Sym, Term)| match answer.clone() {
+        Term::Lambda { params, results, .. } => Ok(FakeMethod { name: *name, params, results, is_async: false }),
+        _ => unwritable("a fake with a field"),
+    };
+    members.iter().map(method).collect()
 }

@@ -3,9 +3,11 @@
 mod checks;
 mod functions;
 mod imports;
+mod layers;
 mod locals;
 mod placement;
 mod properties;
+mod spies;
 mod style;
 mod terms;
 mod zeros;
@@ -18,9 +20,9 @@ use self::style::{FUZZING, Style};
 use self::terms::Terms;
 use super::profile::libraries::RAPID;
 use super::{GRAMMAR, mask::mask};
-use crate::lang::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_plans};
-use crate::lang::writer::{Files, Placed, TestWriter, Written};
-use crate::model::{Habit, Profile, SourceFile, TestPlan};
+use crate::lang::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_work};
+use crate::lang::writer::{Files, TestWriter, Work, Written};
+use crate::model::{Habit, Harness, Profile, SourceFile, TestPlan};
 use crate::syntax::Query;
 
 static LAYOUT: Query = Query::new(&GRAMMAR, include_str!("../../../../queries/go/layout.scm"));
@@ -29,15 +31,23 @@ pub struct Writer;
 
 impl TestWriter for Writer {
     fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
-        placement::test_file(files, source, placement::needs_internal_package(files, source, plan))
+        let is_internal = placement::needs_internal_package(files, source, plan);
+        match placement::helper_beside(files, plan) {
+            Some(helper) => placement::with_helper(files, source, helper, is_internal),
+            None => placement::test_file(files, source, is_internal),
+        }
     }
 
-    fn write(&self, files: &dyn Files, path: &Path, plans: &[Placed]) -> Result<Written, String> {
-        let Some(&Placed { source, .. }) = plans.first() else { return Ok(Written::default()) };
+    fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        placement::named_file(files, source, &words.join("_"), false)
+    }
+
+    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+        let source = work.source();
         let existing = files.source(path).map(|file| &**file);
         let package = match existing.filter(|file| !is_blank(file)) {
             Some(file) => file.facts.code.package,
-            None => placement::new_package(files, plans),
+            None => placement::new_package(files, source, work.plans()),
         };
         let package = package.ok_or("the file has no package clause")?;
 
@@ -56,11 +66,23 @@ impl TestWriter for Writer {
         let own = files.project(source).package(&source.path, &source.facts.code);
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
-        Ok(write_plans(Functions { terms: Terms::new(imports), style: &style }, file, plans))
+        Ok(write_work(Functions { terms: Terms::new(imports), style: &style }, file, work))
     }
 
     fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
         if profile.has(RAPID.name) || !profile.is_older_than(&FUZZING) { &["Draw", "Fuzz"] } else { &[] }
+    }
+
+    fn lacks_for_mocks(&self, _: &Profile) -> Option<&'static str> {
+        None
+    }
+
+    fn lacks_for_requests(&self, _: &Profile, _: Harness) -> Option<&'static str> {
+        None
+    }
+
+    fn verifies(&self, name: &str) -> bool {
+        name.contains("Calls") || ["EXPECT", "AssertCalled", "AssertExpectations"].contains(&name)
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

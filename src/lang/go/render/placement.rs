@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::lang::render::{check_writable, file_stem, folder_of, is_blank, mentions};
 use crate::lang::writer::{Files, Placed};
-use crate::model::{Home, SourceFile, Sym, TestPlan, sym};
+use crate::model::{Home, SourceFile, Sym, TestKind, TestPlan, sym};
 
 /// Systems and architectures. As the last words of a file's name, they constrain its build.
 const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
@@ -12,7 +12,12 @@ const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js lin
 
 /// With `is_internal`, the tests must be in the package itself.
 pub fn test_file(files: &dyn Files, source: &SourceFile, is_internal: bool) -> Result<PathBuf, String> {
-    let words: Vec<&str> = file_stem(&source.path).split('_').collect();
+    named_file(files, source, file_stem(&source.path), is_internal)
+}
+
+/// As for a file beside `source` whose name is `stem`.
+pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, is_internal: bool) -> Result<PathBuf, String> {
+    let words: Vec<&str> = stem.split('_').collect();
     let is_platform = |word: &&&str| PLATFORMS.split(' ').any(|platform| platform == **word);
     let (base, platform) =
         words.split_at(words.len() - words[1..].iter().rev().take(2).take_while(is_platform).count());
@@ -32,9 +37,31 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, is_internal: bool) -> R
     Err("no test file of this name has the right package and build constraint".into())
 }
 
+/// The file of a plan's helper, if that is in the test's own folder and so is named without a package.
+pub fn helper_beside<'f>(files: &'f dyn Files, plan: &TestPlan) -> Option<&'f SourceFile> {
+    let helper = (plan.kind == TestKind::Integration).then(|| plan.call.helper()).flatten();
+    files.source(&helper.filter(|helper| helper.function.home == Home::Global)?.file).map(|file| &**file)
+}
+
+/// A helper that the usual test file would not see takes the tests into its own.
+pub fn with_helper(
+    files: &dyn Files,
+    source: &SourceFile,
+    helper: &SourceFile,
+    is_internal: bool,
+) -> Result<PathBuf, String> {
+    let (own, other) = (&source.facts.code, &helper.facts.code);
+    if other.package == own.package && other.build_constraint.is_none_or(|tags| Some(tags) == own.build_constraint) {
+        return test_file(files, source, true);
+    }
+    if !file_stem(&helper.path).ends_with("_test") || (is_internal && other.package != own.package) {
+        return Err("no test file can see both it and the helper that gives its database".into());
+    }
+    check_writable(helper).map(|()| helper.path.clone())
+}
+
 /// The package of a new test file: the external one where all tests of the folder are in it, and it will do.
-pub fn new_package(files: &dyn Files, plans: &[Placed]) -> Option<Sym> {
-    let source = plans.first()?.source;
+pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[Placed]) -> Option<Sym> {
     let package = source.facts.code.package?;
     let external = sym(&format!("{package}_test"));
     let mut tests = siblings(files, source);
@@ -61,5 +88,6 @@ pub fn needs_internal_package(files: &dyn Files, source: &SourceFile, plan: &Tes
         mentioned.names.iter().filter(|name| matches!(name.home, Home::Workspace { package, .. } if package == own));
     source.facts.code.package.is_some_and(|package| package == "main")
         || !own.is_some_and(|path| super::imports::is_import_path(&path))
+        || helper_beside(files, plan).is_some_and(|helper| helper.facts.code.package == source.facts.code.package)
         || own_names.flat_map(|name| &name.path).chain(&mentioned.members).any(is_hidden)
 }

@@ -11,6 +11,8 @@ use crate::model::{Habit, SourceFile, is_at_least};
 
 /// The release of Go that brought fuzz tests.
 pub const FUZZING: [u32; 2] = [1, 18];
+/// The one that brought `any`.
+const GENERICS: [u32; 2] = [1, 18];
 
 const ASSERT: &str = "github.com/stretchr/testify/assert";
 const REQUIRE: &str = "github.com/stretchr/testify/require";
@@ -19,6 +21,7 @@ pub struct Style {
     pub testify: Option<Testify>,
     pub has_rapid: bool,
     pub has_fuzzing: bool,
+    pub has_any: bool,
     /// Between the parts of a test's name: `_`, or nothing.
     pub joint: &'static str,
     /// Every test starts with `t.Parallel()`.
@@ -59,6 +62,7 @@ impl Style {
                 .then_some(testify),
             has_rapid: profile.has(RAPID.name),
             has_fuzzing: !profile.is_older_than(&FUZZING),
+            has_any: profile.language_version.is_some() && !profile.is_older_than(&GENERICS),
             joint: if commonest(names.iter().map(|name| name.contains('_'))) == Some(true) { "_" } else { "" },
             is_parallel: !models.is_empty() && models.iter().all(is_parallel),
             // gofmt allows no other indentation.

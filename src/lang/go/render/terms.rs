@@ -30,6 +30,8 @@ pub struct Scope {
     pub t: String,
     pub err: String,
     pub is_err_declared: bool,
+    /// What a message calls the value that is compared, if that is not the subject's result.
+    pub checked: Option<String>,
 }
 
 /// What an expression's surroundings decide about its spelling.
@@ -83,7 +85,11 @@ impl<'a> Terms<'a> {
         Ok(if args.is_empty() { String::new() } else { format!("[{}]", self.types(args)?) })
     }
 
-    fn signature<'t>(&mut self, params: &[PlanType], results: impl IntoIterator<Item = &'t PlanType>) -> Code {
+    pub(super) fn signature<'t>(
+        &mut self,
+        params: &[PlanType],
+        results: impl IntoIterator<Item = &'t PlanType>,
+    ) -> Code {
         let (params, results) = (self.types(params)?, results.into_iter().collect_vec());
         Ok(match results[..] {
             [] => format!("({params})"),
@@ -141,6 +147,9 @@ impl<'a> Terms<'a> {
             }
             Term::Fake { ty, methods } => self.fake(ty, methods)? + "{}",
             Term::Duration { nanoseconds } => self.duration(*nanoseconds, place)?,
+            Term::Request(request) => self.request(request)?,
+            Term::Helped(helper) => self.helped(helper)?,
+            Term::Injected(..) => return unwritable("a container"),
             Term::Any(_) => return unwritable("a range of values"),
             Term::New { .. } => return unwritable("a constructor"),
             Term::Argument { .. } => return unwritable("a named argument"),
@@ -279,7 +288,7 @@ impl<'a> Terms<'a> {
         Ok(variable)
     }
 
-    fn returned(&mut self, results: &[(PlanType, Term)]) -> Result<Option<String>, String> {
+    pub(super) fn returned(&mut self, results: &[(PlanType, Term)]) -> Result<Option<String>, String> {
         let values = comma_separated(results, |result| self.term(&result.1, TYPED))?;
         Ok((!results.is_empty()).then(|| format!("return {values}")))
     }
@@ -293,6 +302,8 @@ impl<'a> Terms<'a> {
             if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
         let name = self.imports.declared.fresh(&[&format!("fake{interface}"), &format!("stub{interface}")]);
         let (mut code, set_up) = (format!("type {name} struct{{ {} }}\n", self.ty(ty)?), self.scope.set_up.len());
+        // The type stands outside the test, and cannot see its variables.
+        let columns = std::mem::take(&mut self.scope.columns);
         for method in methods {
             let signature = self.signature(&method.params, method.results.iter().map(|result| &result.0))?;
             let head = format!("\nfunc ({name}) {}{signature}", method.name);
@@ -300,6 +311,7 @@ impl<'a> Terms<'a> {
                 .returned(&method.results)?
                 .map_or_else(|| format!("{head} {{}}\n"), |body| block(&head, &body, ""));
         }
+        self.scope.columns = columns;
         if self.scope.set_up.len() != set_up {
             return unwritable("a fake whose result may fail to be built");
         }

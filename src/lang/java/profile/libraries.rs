@@ -21,6 +21,16 @@ pub const JUNIT_4: Known = known(
 pub const JUNIT_3: Known = known("JUnit 3", &[Test, Assertion], "", "junit.framework");
 pub const TESTNG: Known = known("TestNG", &[Test, Assertion], "testng", "org.testng");
 pub const ASSERTJ: Known = known("AssertJ", &[Assertion], "assertj-core", "org.assertj.core");
+pub const MOCKITO: Known =
+    known("Mockito", &[Mock], "mockito-core mockito-junit-jupiter mockito-inline mockito-all", "org.mockito");
+pub const SPRING_TEST: Known =
+    known("Spring Test", &[], "spring-test spring-boot-starter*-test", "org.springframework.test");
+pub const SPRING_MVC: Known = known(
+    "Spring MVC",
+    &[],
+    "spring-webmvc spring-boot-starter-web spring-boot-starter-webmvc",
+    "org.springframework.test.web.servlet",
+);
 pub const JQWIK: Known = known("jqwik", &[Property], "jqwik jqwik-api jqwik-engine jqwik-spring", "net.jqwik");
 pub const BEAN_VALIDATION: Known = known(
     "Bean Validation",
@@ -45,7 +55,7 @@ pub const LIBRARIES: &[Known] = &[
     ASSERTJ,
     known("Hamcrest", &[Assertion], "hamcrest hamcrest-all hamcrest-library hamcrest-core", "org.hamcrest"),
     known("Truth", &[Assertion], "truth", "com.google.common.truth"),
-    known("Mockito", &[Mock], "mockito-core mockito-junit-jupiter mockito-inline mockito-all", "org.mockito"),
+    MOCKITO,
     known("EasyMock", &[Mock], "easymock", "org.easymock"),
     known("JMockit", &[Mock], "jmockit", "mockit"),
     JQWIK,
@@ -54,6 +64,8 @@ pub const LIBRARIES: &[Known] = &[
     BEAN_VALIDATION,
     HIBERNATE_VALIDATOR,
     EXPRESSION_LANGUAGE,
+    SPRING_TEST,
+    SPRING_MVC,
     JACOCO,
     PIT,
 ];

@@ -49,6 +49,10 @@ impl Renderer for JUnit<'_> {
         Ok(Rendered { code: methods.join("\n"), spot, test_names })
     }
 
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
+        Ok(self.outline(outline))
+    }
+
     fn finish(self, file: &mut TestFile, tests: Additions) {
         self.terms.imports.insert(file, self.style.model);
         file.insert_tests(&tests, Some(self.style.wrapping()));
@@ -67,6 +71,9 @@ impl JUnit<'_> {
             let call = self.call(&plan.call, &[column], &mut body)?;
             body += &self.assertion(scenario, scenario.rows[0], &call)?;
             (format!("@{}", self.terms.imports.class("net.jqwik.api", "Property")), param)
+        } else if let Some(interaction) = scenario.interaction() {
+            body += &self.interaction(scenario, interaction)?;
+            (self.test_marker(scenario), String::new())
         } else if let Some(table) = self.table(scenario) {
             let (source, params) = (self.source(&table)?, self.parameters(&table)?);
             self.terms.open_test(&table.names);

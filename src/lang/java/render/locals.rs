@@ -44,7 +44,7 @@ impl Terms<'_> {
         Ok(variable)
     }
 
-    fn declare(&mut self, name: &str, ty: &PlanType, value: &str) -> Code {
+    pub(super) fn declare(&mut self, name: &str, ty: &PlanType, value: &str) -> Code {
         let last = if RESERVED.split(' ').any(|word| word == name) || name.is_empty() { "value" } else { name };
         let (ty, variable) = (self.ty(ty)?, self.set_up.names.fresh(&[last]));
         self.set_up.add(&format!("{ty} {variable} = {value};"));
@@ -125,7 +125,7 @@ impl Terms<'_> {
         Ok(variable)
     }
 
-    fn matcher(&mut self, param: &PlanType) -> String {
+    pub(super) fn matcher(&mut self, param: &PlanType) -> String {
         let suffix = match param {
             PlanType::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase) => primitive.name,
             _ => "",
@@ -133,7 +133,7 @@ impl Terms<'_> {
         self.mockito("ArgumentMatchers", &format!("any{}", suffix.to_upper_camel_case())) + "()"
     }
 
-    fn mockito(&mut self, class: &str, method: &str) -> String {
+    pub(super) fn mockito(&mut self, class: &str, method: &str) -> String {
         self.imports.static_method("org.mockito", class, method)
     }
 

@@ -14,13 +14,15 @@ pub struct Classes {
     end: u32,
     /// The nested classes, by the lower-case name of the method that they are named after.
     nested: FxHashMap<String, Spot>,
+    /// The same by their own names.
+    by_name: FxHashMap<String, Spot>,
     /// The names of the methods that each class has, or will have.
     methods: Vec<(Spot, Names)>,
 }
 
 impl Classes {
     pub fn of(file: Option<&SourceFile>, end: u32) -> Self {
-        let (mut nested, mut methods) = (FxHashMap::default(), Vec::new());
+        let (mut nested, mut by_name, mut methods) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
         for file in file.iter() {
             let (code, spans) = (&file.facts.code, &file.facts.spans);
             for id in code.type_ids() {
@@ -33,13 +35,14 @@ impl Classes {
                     .is_some_and(|outer| code[outer].parent == Parent::TOP_LEVEL && spans[outer].whole.end == end + 1);
                 let has = |name| is_marked(file, &code[id].annotations, name);
                 if is_member && has("Nested") && !has("Disabled") {
+                    by_name.insert(code[id].name.to_string(), spot.clone());
                     let name = code[id].name.to_lowercase().replace('_', "");
                     let subject = ["tests", "test", "method"].iter().find_map(|end| name.strip_suffix(end));
                     nested.insert(subject.unwrap_or(&name).to_owned(), spot);
                 }
             }
         }
-        Classes { end, nested, methods }
+        Classes { end, nested, by_name, methods }
     }
 
     /// Takes a name that no other method of a class has.
@@ -60,14 +63,25 @@ impl Classes {
         let name = identifier_words(subject).to_upper_camel_case();
         if style.nests && !self.nested.contains_key(&name.to_lowercase()) {
             let class = [name.clone(), format!("{name}Tests")].into_iter().find(|name| imports.declare(name))?;
-            let marker = imports.class("org.junit.jupiter.api", "Nested");
-            let head = format!("@{marker}\nclass {class} {{\n{}", if style.pads_classes { "\n" } else { "" });
-            let spot = Spot {
-                groups: vec![Group { head, tail: if style.format.pads_ends { "\n}\n" } else { "}\n" }.into() }],
-                ..self.outermost()
-            };
+            let spot = self.new_class(&class, "", style, imports);
             self.nested.insert(name.to_lowercase(), spot);
         }
         self.nested.get(&name.to_lowercase()).cloned()
+    }
+
+    /// The class of this name, new or not. `annotations` are whole lines for a new one.
+    pub fn of_group(&mut self, name: &str, annotations: &str, style: &Style, imports: &mut Imports) -> Option<Spot> {
+        if imports.declare(name) {
+            let spot = self.new_class(name, annotations, style, imports);
+            self.by_name.insert(name.into(), spot);
+        }
+        self.by_name.get(name).cloned()
+    }
+
+    fn new_class(&self, name: &str, annotations: &str, style: &Style, imports: &mut Imports) -> Spot {
+        let marker = imports.class("org.junit.jupiter.api", "Nested");
+        let head = format!("@{marker}\n{annotations}class {name} {{\n{}", if style.pads_classes { "\n" } else { "" });
+        let tail = if style.format.pads_ends { "\n}\n" } else { "}\n" }.into();
+        Spot { groups: vec![Group { head, tail }], ..self.outermost() }
     }
 }

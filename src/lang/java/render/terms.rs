@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::imports::Imports;
 use super::overloads;
+use crate::lang::java::staging::field_name;
 use crate::lang::render::*;
 use crate::lang::writer::Files;
 use crate::model::{Home, Literal, Named, PlanType, PrimitiveKind, Sym, Term};
@@ -128,6 +129,9 @@ impl Terms<'_> {
                     (class, _) => format!("{class}.of{unit}({count}{suffix}){step}"),
                 }
             }
+            Term::Request(request) => self.request(request)?,
+            Term::Injected(class, stage) => field_name(class, stage),
+            Term::Helped(_) => return unwritable("a helper"),
             Term::Any(_) => return unwritable("a range of values"),
             Term::Argument { .. } => return unwritable("a named argument"),
             Term::Record { .. } | Term::AddressOf(_) => return unwritable("a struct literal"),

@@ -97,7 +97,7 @@ impl Tests<'_> {
         })
     }
 
-    fn failure(&mut self, message: &str) -> String {
+    pub fn failure(&mut self, message: &str) -> String {
         match self.style.assertions {
             Assertions::KotlinTest | Assertions::JUnit4 => format!("{}({message})", self.function("fail")),
             Assertions::JUnit5 => format!("{}({message})", self.terms.imports.name(JUPITER, "fail")),

@@ -8,7 +8,7 @@ use super::terms::{Terms, text};
 use crate::lang::kotlin::imports::escaped;
 use crate::lang::render::*;
 use crate::lang::writer::Placed;
-use crate::model::{Literal, PlanType, PrimitiveKind, Range, Term, TestPlan};
+use crate::model::{Literal, PlanType, PrimitiveKind, Range, SourceFile, Term, TestPlan};
 
 type Code = Result<String, String>;
 
@@ -20,6 +20,8 @@ pub struct Tests<'a> {
     pub names: Names,
     /// The closing brace before which tests go.
     pub end: u32,
+    /// None for a new one.
+    pub file: Option<&'a SourceFile>,
 }
 
 impl Renderer for Tests<'_> {
@@ -43,11 +45,7 @@ impl Renderer for Tests<'_> {
         if let Runner::Kotest(spec) = self.style.runner
             && let Some(container) = spec.container
         {
-            // Kotest wants the names on one level to differ.
-            let is_taken = self.names.has(&owner);
-            let title = if is_taken { format!("{owner}, more cases") } else { owner.clone() };
-            spot.groups
-                .push(Group { head: format!("{} {{\n", container.replace("{}", &text(&title))), tail: "}\n".into() });
+            spot.groups.push(self.container(container, &owner));
         }
         let (mut test_names, mut tests) = (Vec::new(), Vec::new());
         for scenario in scenarios {
@@ -58,6 +56,10 @@ impl Renderer for Tests<'_> {
         Ok(Rendered { code: tests.join("\n"), spot, test_names })
     }
 
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
+        Ok(self.outline(outline))
+    }
+
     fn finish(self, file: &mut TestFile, tests: Additions) {
         self.terms.imports.insertions(&file.text.clone()).into_iter().for_each(|(at, lines)| file.insert(at, &lines));
         file.insert_tests(&tests, Some(self.style.wrapping()));
@@ -65,6 +67,13 @@ impl Renderer for Tests<'_> {
 }
 
 impl Tests<'_> {
+    /// `opening` is as in a Kotest style.
+    pub fn container(&self, opening: &str, title: &str) -> Group {
+        // Kotest wants the names on one level to differ.
+        let title = if self.names.has(title) { format!("{title}, more cases") } else { title.into() };
+        Group { head: format!("{} {{\n", opening.replace("{}", &text(&title))), tail: "}\n".into() }
+    }
+
     /// Its name, and its code.
     fn test(&mut self, scenario: &Scenario, owner: &str) -> Result<(String, String), String> {
         let (body, phrase) = (self.body(scenario)?, scenario.phrase());
@@ -102,6 +111,9 @@ impl Tests<'_> {
         let plan = scenario.plan;
         let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
         self.terms.open_test();
+        if let Some(interaction) = scenario.interaction() {
+            return self.interaction(scenario, interaction);
+        }
         if let Some(range) = scenario.range() {
             let (head, column) = self.property(plan, range)?;
             let mut checks = String::new();

@@ -2,6 +2,8 @@
 
 mod assertions;
 mod cases;
+mod layers;
+mod outlines;
 mod placement;
 mod stand_ins;
 mod style;
@@ -9,27 +11,40 @@ mod terms;
 
 use std::path::{Path, PathBuf};
 
+use heck::ToUpperCamelCase;
+
 use self::cases::Tests;
 use self::style::{Runner, Style};
 use self::terms::Terms;
 use super::imports::{Imports, escaped};
-use super::profile::KOTEST_PROPERTY;
-use crate::lang::render::{Names, TestFile, file_habits, file_stem, folder_of, write_plans};
-use crate::lang::writer::{Files, Placed, TestWriter, Written};
-use crate::model::{Habit, Profile, SourceFile, TestPlan};
+use super::profile::{KOTEST_PROPERTY, MOCKK};
+use crate::lang::java::profile::libraries::{SPRING_MVC, SPRING_TEST};
+use crate::lang::java::staging::staged_file;
+use crate::lang::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
+use crate::lang::writer::{Files, TestWriter, Work, Written};
+use crate::model::{Habit, Harness, Profile, SourceFile, TestPlan};
 
 pub struct Writer;
 
 impl TestWriter for Writer {
     fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
+        if let Some((class, stage)) = plan.call.stage() {
+            return staged_file(files, source, class, stage);
+        }
         let name = &plan.subject.name;
         let class = name.path.first().filter(|_| name.path.len() > 1 || plan.subject.is_constructor);
         placement::test_file(files, source, class.map(|class| class.as_str()))
     }
 
-    fn write(&self, files: &dyn Files, path: &Path, plans: &[Placed]) -> Result<Written, String> {
-        let Some(&Placed { source, .. }) = plans.first() else { return Ok(Written::default()) };
-        let style = Style::of(files, source, path)?;
+    fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        let name = words.join(" ").to_upper_camel_case();
+        placement::named_file(files, source, &name, &name)
+    }
+
+    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+        let source = work.source();
+        let stage = work.plans().iter().find_map(|it| it.plan.call.stage()).filter(|it| it.1.own_field.is_none());
+        let style = Style::of(files, source, stage.map_or(path, |it| &it.1.model))?;
         let existing = files.source(path).map(|file| &**file);
         let (class, package) = (file_stem(path), source.facts.code.package.unwrap_or_default().as_str());
 
@@ -38,6 +53,9 @@ impl TestWriter for Writer {
         let neighbours: Vec<_> = neighbours.filter_map(|other| Some(&files.source(other)?.facts.code)).collect();
         let mut imports = Imports::new(existing.map(|file| &file.facts.code), package, &neighbours);
         let declaration = match style.runner {
+            _ if let Some((subject, stage)) = stage => {
+                layers::staged_class(&mut imports, class, subject, stage)?.replace('\t', &style.format.indent)
+            }
             Runner::Kotest(spec) => format!("class {class} : {}({{\n}})\n", imports.name(style::SPECS, spec.class)),
             _ => format!("class {class} {{\n}}\n"),
         };
@@ -54,11 +72,23 @@ impl TestWriter for Writer {
         let titles = code.clone().flat_map(|code| &code.nodes).filter_map(|node| node.as_text());
         let names = Names::of(code.flat_map(|code| &code.functions).map(|it| it.name.as_str()).chain(titles));
         let terms = Terms { files, source, imports, set_up: Default::default() };
-        Ok(write_plans(Tests { terms, style: &style, names, end }, file, plans))
+        Ok(write_work(Tests { terms, style: &style, names, end, file: existing }, file, work))
     }
 
     fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
         if profile.has(KOTEST_PROPERTY.name) { &["checkAll", "forAll"] } else { &[] }
+    }
+
+    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str> {
+        profile.lacks(&[MOCKK.name])
+    }
+
+    fn lacks_for_requests(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
+        profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name])
+    }
+
+    fn verifies(&self, name: &str) -> bool {
+        name.starts_with("verify") || name.starts_with("coVerify")
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

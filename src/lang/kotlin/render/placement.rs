@@ -16,16 +16,21 @@ const ENDINGS: [&str; 3] = ["Test", "Tests", "Spec"];
 
 /// Without a class, the tests are named after the source file.
 pub fn test_file(files: &dyn Files, source: &SourceFile, class: Option<&str>) -> Result<PathBuf, String> {
+    let of_file = file_stem(&source.path).split('.').next().unwrap_or_default().to_upper_camel_case();
+    named_file(files, source, class.unwrap_or(&of_file), &of_file)
+}
+
+/// The test file that is there for either name, or a new one for the first.
+pub fn named_file(files: &dyn Files, source: &SourceFile, own: &str, other: &str) -> Result<PathBuf, String> {
     let (root, folder) = test_folder(files, source)?;
     let tests = unit_tests(files, source, &folder.join("_"));
     Runner::of_module(&files.profile(source), &tests, &root)?;
     let uses = |ending: &&str| Reverse(tests.iter().filter(|test| file_stem(&test.path).ends_with(ending)).count());
     let endings = ENDINGS.into_iter().sorted_by_key(uses).collect_vec();
 
-    let of_file = file_stem(&source.path).split('.').next().unwrap_or_default().to_upper_camel_case();
-    let (own, package) = (class.unwrap_or(&of_file), source.facts.code.package);
+    let package = source.facts.code.package;
     let spare = format!("{own}Cases{}", endings[0]);
-    let names = [own, &of_file].into_iter().cartesian_product(&endings).map(|(name, end)| format!("{name}{end}"));
+    let names = [own, other].into_iter().cartesian_product(&endings).map(|(name, end)| format!("{name}{end}"));
     for name in names.chain([spare.clone()]) {
         let is_it = |test: &&&SourceFile| file_stem(&test.path) == name && test.facts.code.package == package;
         let Some(test) = tests.iter().filter(|test| test.path.starts_with(&root)).find(is_it) else { continue };

@@ -46,7 +46,7 @@ impl Terms<'_> {
         Ok(variable)
     }
 
-    fn declare(&mut self, name: &str, value: &str) -> String {
+    pub(super) fn declare(&mut self, name: &str, value: &str) -> String {
         let variable = escaped(&self.set_up.names.fresh(&[&name.to_lower_camel_case(), "value"]));
         self.set_up.add(&format!("val {variable} = {value}"));
         variable

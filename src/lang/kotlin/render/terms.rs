@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::lang::java::staging::field_name;
 use crate::lang::kotlin::imports::{Imports, escaped};
 use crate::lang::kotlin::semantics::SEMANTICS;
 use crate::lang::render::*;
@@ -174,6 +175,9 @@ impl<'a> Terms<'a> {
                 let (count, unit) = whole_units(*nanoseconds, ["Hours", "Minutes", "Seconds", "Millis", "Nanos"]);
                 format!("{}.of{unit}({count})", self.imports.name("java.time", "Duration"))
             }
+            Term::Request(request) => self.request(request)?,
+            Term::Injected(class, stage) => escaped(&field_name(class, stage)),
+            Term::Helped(_) => return unwritable("a helper"),
             Term::Any(_) => return unwritable("a range of values"),
             Term::New { .. } | Term::Zero(_) | Term::Record { .. } | Term::AddressOf(_) => {
                 return unwritable("a value without a constructor");

@@ -14,6 +14,8 @@ pub const MOCHA: Known = known("Mocha", &[Test], "mocha ts-mocha", "mocha");
 pub const NODE_TEST: Known = known("node:test", &[Test, Mock], "node:test", "node:test");
 pub const CHAI: Known = known("Chai", &[Assertion], "chai", "chai");
 pub const NODE_ASSERT: Known = known("node:assert", &[Assertion], "node:test", "node:assert assert");
+pub const SUPERTEST: Known = known("supertest", &[], "supertest", "supertest");
+pub const NEST_TESTING: Known = known("@nestjs/testing", &[], "@nestjs/testing", "@nestjs/testing");
 pub const FAST_CHECK: Known = known("fast-check", &[Property], "fast-check", "fast-check");
 
 /// Runners with a `test` or an `expect` of their own, for which no tests are written.
@@ -47,6 +49,8 @@ pub const LIBRARIES: &[Known] = &{
         known("ts-mockito", &[Mock], "ts-mockito", "ts-mockito"),
         known("jest-mock-extended", &[Mock], "jest-mock-extended", "jest-mock-extended"),
         known("vitest-mock-extended", &[Mock], "vitest-mock-extended", "vitest-mock-extended"),
+        SUPERTEST,
+        NEST_TESTING,
         FAST_CHECK,
         known("zod", &[Validation], "zod", "zod"),
         known("class-validator", &[Validation], "class-validator", "class-validator"),

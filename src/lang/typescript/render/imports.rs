@@ -226,6 +226,10 @@ impl<'a> Imports<'a> {
                     Some(first) if file.text[first.range()].starts_with(['"', '\'']) => {
                         file.insert_below(first.end, &format!("\n{lines}"));
                     }
+                    // Below a header without a blank line, the tests bring their own.
+                    None if !file.text.is_empty() && !file.text.replace('\r', "").ends_with("\n\n") => {
+                        file.insert(file.text.len() as u32, &format!("{lines}\n"));
+                    }
                     first => file.insert(first.map_or(file.text.len() as u32, |it| it.start), &format!("{lines}\n\n")),
                 }
             }

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::terms::Terms;
+use super::terms::{Terms, is_identifier};
 use crate::lang::render::{Names, SetUp, comma_separated};
-use crate::model::{PlanType, Preparation, Sym, Term};
+use crate::model::{Helper, PlanType, Preparation, Sym, Term};
 
 type Code = Result<String, String>;
 
@@ -40,6 +40,19 @@ impl Terms<'_> {
             self.set_up.add(&format!("{}{rest}{end}", self.member(&variable, member)));
         }
         Ok(variable)
+    }
+
+    /// A constant with the first of these names that is free. `annotation` is its type with a colon, or nothing.
+    pub(super) fn declare(&mut self, names: &[&str], annotation: &str, value: &str) -> String {
+        let is_usable = |name: &&str| is_identifier(name) && !self.imports.is_taken(name);
+        let variable = self.set_up.names.fresh(&names.iter().copied().filter(is_usable).collect_vec());
+        self.set_up.add(&format!("const {variable}{annotation} = {value}{}", self.style.semicolon));
+        variable
+    }
+
+    pub(super) fn helped(&mut self, helper: &Helper) -> Code {
+        let call = format!("{}{}()", if helper.is_async { "await " } else { "" }, self.named(&helper.function, false)?);
+        Ok(self.declare(&["db", "database"], "", &call))
     }
 
     pub(super) fn mock(&mut self, ty: &PlanType, members: &[(Sym, Term)], columns: &[String]) -> Code {

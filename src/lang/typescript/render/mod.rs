@@ -2,9 +2,11 @@
 
 mod assertions;
 mod imports;
+mod interactions;
 mod locals;
 mod nesting;
 mod placement;
+mod requests;
 pub(super) mod runner;
 mod selection;
 mod style;
@@ -17,11 +19,11 @@ use self::imports::Imports;
 use self::style::Style;
 use self::suites::Suites;
 use self::terms::Terms;
-use super::profile::libraries::FAST_CHECK;
+use super::profile::libraries::{FAST_CHECK, JEST, NEST_TESTING, SUPERTEST, VITEST};
 use super::{PLAIN, WITH_JSX, mask::mask};
-use crate::lang::render::{Landmarks, TestFile, file_habits, mentions, write_plans};
-use crate::lang::writer::{Files, Placed, TestWriter, Written};
-use crate::model::{Habit, Profile, SourceFile, TestPlan};
+use crate::lang::render::{Landmarks, TestFile, file_habits, mentions, write_work};
+use crate::lang::writer::{Files, TestWriter, Work, Written};
+use crate::model::{Habit, Harness, Profile, SourceFile, TestPlan};
 use crate::syntax::Query;
 
 const LAYOUT: &str = include_str!("../../../../queries/typescript/layout.scm");
@@ -35,8 +37,12 @@ impl TestWriter for Writer {
         placement::test_file(files, source, &mentions(plan).names)
     }
 
-    fn write(&self, files: &dyn Files, path: &Path, plans: &[Placed]) -> Result<Written, String> {
-        let Some(&Placed { source, .. }) = plans.first() else { return Ok(Written::default()) };
+    fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        placement::named_file(files, source, &words.join("-"), &[])
+    }
+
+    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+        let source = work.source();
         let existing = files.source(path).map(|file| &**file);
         let style = Style::of(files, source, path)?;
         let file = TestFile::open(path, existing, &style.header, style.format.clone());
@@ -44,11 +50,27 @@ impl TestWriter for Writer {
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);
         let terms = Terms { imports, style: &style, set_up: Default::default() };
-        Ok(write_plans(Suites::new(terms, existing), file, plans))
+        Ok(write_work(Suites::new(terms, existing), file, work))
     }
 
     fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
         if profile.has(FAST_CHECK.name) { &["property", "asyncProperty"] } else { &[] }
+    }
+
+    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str> {
+        (!profile.has(VITEST.name) && !profile.has(JEST.name)).then_some("Vitest or Jest")
+    }
+
+    fn lacks_for_requests(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {
+        match harness {
+            Harness::Handler => None,
+            Harness::Controller => profile.lacks(&[SUPERTEST.name, NEST_TESTING.name]),
+            Harness::Application | Harness::Router => profile.lacks(&[SUPERTEST.name]),
+        }
+    }
+
+    fn verifies(&self, name: &str) -> bool {
+        ["toHaveBeen", "toBeCalled", "called"].iter().any(|start| name.starts_with(start)) || name == "calls"
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -46,6 +46,12 @@ fn suites(file: &SourceFile) -> impl Iterator<Item = Suite<'_>> {
     })
 }
 
+/// The closing brace of the suite with just this title.
+pub fn end_of_suite(file: &SourceFile, title: &str) -> Option<u32> {
+    let suite = suites(file).find(|suite| suite.title == title)?;
+    Some(file.facts.spans[file.facts.code.site(suite.body)?].end - 1)
+}
+
 pub fn has_nested_suites(file: &SourceFile) -> bool {
     suites(file).any(|suite| file.facts.code[suite.body].parent != Parent::TOP_LEVEL)
 }

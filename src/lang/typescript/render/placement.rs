@@ -21,10 +21,14 @@ static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `needed` is what the tests refer to, which the file must not have mocked.
 pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Result<PathBuf, String> {
+    named_file(files, source, file_stem(&source.path), needed)
+}
+
+/// As for a module beside `source` whose name is `stem`.
+pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, needed: &[Named]) -> Result<PathBuf, String> {
     let tests = nearest_tests(files, source, &source.path);
     let runner = Runner::of(files, source, &tests)?;
     let selection = Selection::of(files, runner, &source.path);
-    let stem = file_stem(&source.path);
     let is_needed =
         |path: &Path| needed.iter().any(|name| matches!(&name.home, Home::Workspace { file, .. } if file == path));
     let is_suitable = |test: &SourceFile| {

@@ -11,7 +11,7 @@ use super::nesting::{self, titles};
 use super::runner::{Runner, depends_on, packages};
 use crate::lang::profile::{loaded, manifests_above};
 use crate::lang::render::*;
-use crate::lang::typescript::profile::libraries::{CHAI, FAST_CHECK, NODE_ASSERT};
+use crate::lang::typescript::profile::libraries::{CHAI, FAST_CHECK, NODE_ASSERT, SUPERTEST};
 use crate::lang::writer::Files;
 use crate::model::{Habit, ImportKind, Node, SourceFile};
 
@@ -20,6 +20,12 @@ const PRETTIER_WIDTH: usize = 80;
 
 static WIDTH_SETTING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\b(?:printWidth|lineWidth)["']?\s*[:=]\s*(\d+)"#).expect("a valid pattern"));
+
+/// The settings with which TypeScript gives a CommonJS module a default export.
+static INTEROP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i)"esModuleInterop"\s*:\s*true|"@tsconfig/|"(?:nodenext|node1[68]|node20|preserve|bundler)""#)
+        .expect("a valid pattern")
+});
 
 pub struct Style {
     pub runner: Runner,
@@ -40,6 +46,14 @@ pub struct Style {
     capitalises: bool,
     pub has_types: bool,
     pub uses_require: bool,
+    /// It runs as a real ES module.
+    pub is_module: bool,
+    /// How a library that exports one function is imported: as `default`, or as `*`.
+    pub whole_export: &'static str,
+    /// The compiler has types for it, or needs none.
+    pub knows_supertest: bool,
+    /// NestJS has no Express there.
+    pub is_on_fastify: bool,
     pub ending: Ending,
     pub semicolon: &'static str,
     quote: char,
@@ -105,6 +119,9 @@ impl Style {
         };
         let knows_node = !has_types || has("@types/node") || runner == Runner::Node;
         let usual_assert = NodeAssert::usual(is_module || !has_types);
+        let is_interop =
+            |&(path, text): &(&Path, &str)| file_stem(path).starts_with("tsconfig") && INTEROP.is_match(text);
+        let takes_default = is_module || !has_types || tsconfig.is_none() || manifests.iter().any(is_interop);
         let titles = model.map(titles).unwrap_or_default();
         let mostly = |holds: fn(&str) -> bool| titles.iter().filter(|title| holds(title)).count() * 2 > titles.len();
         let format = Format::of(files, path, &samples().collect_vec(), "  ");
@@ -128,6 +145,12 @@ impl Style {
                 && !is_module
                 && runner != Runner::Vitest
                 && samples().take(1).all(|file| file.facts.code.imports.is_empty() && has_require(file)),
+            is_module,
+            whole_export: if takes_default { "default" } else { "*" },
+            knows_supertest: !has_types
+                || has("@types/supertest")
+                || profile.library(SUPERTEST.name).is_some_and(|it| it.uses > 0),
+            is_on_fastify: has("@nestjs/platform-fastify") && !has("@nestjs/platform-express"),
             ending: samples().find_map(ending_of).unwrap_or(usual_ending),
             semicolon: if samples().find_map(|file| has_semicolons(&file.text)).unwrap_or(true) { ";" } else { "" },
             quote: samples().find_map(quote_of).unwrap_or('\''),

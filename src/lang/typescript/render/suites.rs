@@ -41,12 +41,21 @@ impl Renderer for Suites<'_> {
 
         let found = self.file.and_then(|file| nesting::suite_for(file, placed.source, &names, &code));
         let rest = &names[found.as_ref().map_or(0, |found| found.names)..];
-        let group = |names: &[&str]| Group {
-            head: format!("{describe}({}, {} {{\n", style.text(&names.join(".")), self.callback(false, "")),
-            tail: format!("}}){}\n", style.semicolon),
-        };
+        let group = |names: &[&str]| self.suite(&describe, &names.join("."));
         let groups = rest.chunks(if style.nests_suites { 1 } else { names.len() }).map(group).collect();
         Ok(Rendered { code, spot: Spot { end: found.map(|Found { end, .. }| end), groups }, test_names })
+    }
+
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
+        let (style, name) = (self.terms.style, self.titles.fresh_title(&outline.title()));
+        let it = self.runner_function(&[style.test_function, "it", "test"])?;
+        let body = format!("{}{}{}", outline.comments(), self.failure(&outline.placeholder()), style.semicolon);
+        let head = format!("{it}({}, {}", style.text(&name), self.callback(false, ""));
+        let (code, group) = (block(&head, &body, &format!("){}", style.semicolon)), outline.group_title());
+        let end = self.file.and_then(|file| nesting::end_of_suite(file, &group));
+        let describe = (style.has_suites && end.is_none()).then(|| self.terms.imports.of_runner("describe")).flatten();
+        let groups = describe.iter().map(|describe| self.suite(describe, &group)).collect();
+        Ok(Rendered { code, spot: Spot { end, groups }, test_names: vec![name] })
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {
@@ -65,6 +74,16 @@ impl<'a> Suites<'a> {
         found.ok_or_else(|| format!("the test file has its own `{}`", names[0]))
     }
 
+    /// A statement, without its end, that fails a test in any runner.
+    pub fn failure(&mut self, message: &str) -> String {
+        format!("throw new {}({})", self.terms.imports.global("Error"), self.terms.style.text(message))
+    }
+
+    fn suite(&self, describe: &str, title: &str) -> Group {
+        let head = format!("{describe}({}, {} {{\n", self.terms.style.text(title), self.callback(false, ""));
+        Group { head, tail: format!("}}){}\n", self.terms.style.semicolon) }
+    }
+
     /// What stands before the body of a test or a suite.
     fn callback(&self, is_async: bool, params: &str) -> String {
         let modifier = if is_async { "async " } else { "" };
@@ -79,11 +98,13 @@ impl<'a> Suites<'a> {
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
         let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
         let declared = |this: &Self, head: String, params: &str, body: &str| {
-            let head = format!("{head}, {}", this.callback(plan.subject.is_async, params));
+            let head = format!("{head}, {}", this.callback(scenario.waits(), params));
             block(&head, body, &format!("){}", style.semicolon))
         };
         if let Some(range) = scenario.range() {
             body += &self.property(scenario, range)?;
+        } else if let Some(interaction) = scenario.interaction() {
+            body += &self.interaction(scenario, interaction)?;
         } else if suits_each(scenario) {
             let (table, names) = self.table(scenario)?;
             self.terms.open_test(&names);

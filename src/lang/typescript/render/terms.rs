@@ -133,7 +133,10 @@ impl Terms<'_> {
                 let entries: Vec<_> = entries.try_collect()?;
                 self.object(entries)
             }
+            Term::Request(request) => self.request(request)?,
+            Term::Helped(helper) => self.helped(helper)?,
             Term::New { .. }
+            | Term::Injected(..)
             | Term::AddressOf(_)
             | Term::Checked(_)
             | Term::Duration { .. }
@@ -198,7 +201,7 @@ fn is_set(ty: &PlanType) -> bool {
     matches!(ty, PlanType::Named { name, kind: None, .. } if name.last().ends_with("Set"))
 }
 
-fn is_identifier(name: &str) -> bool {
+pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_numeric())
         && name.chars().all(|next| next.is_alphanumeric() || "_$".contains(next))
 }
