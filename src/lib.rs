@@ -7,6 +7,7 @@ mod audit;
 mod cli;
 mod config;
 mod engine;
+mod faults;
 mod fixes;
 mod generate;
 #[cfg(test)]
@@ -19,6 +20,7 @@ mod lsp;
 mod measured;
 mod model;
 mod navigate;
+mod prove;
 mod reports;
 mod requirements;
 mod resolve;

@@ -10,12 +10,12 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 use itertools::Itertools;
 use serde::Serialize;
-use similar::TextDiff;
 
 use super::output::{self, Format, Skipped, count, line_and_column};
 use super::project::Project;
 use super::targets::Selection;
 use crate::model::{GenerationRequest, LeftOut, TestFileEdit, TestKind, TestSite, WrittenTest};
+use crate::prove::{self, Proof};
 use crate::text::LineIndex;
 use crate::workspace::{self, PendingWrite};
 
@@ -39,6 +39,12 @@ pub struct Arguments {
     /// Also write tests that fail until you fill in the expected value
     #[arg(long)]
     drafts: bool,
+    /// Run the drafts' calls twice in a scratch copy, and pin what they give
+    #[arg(long, conflicts_with = "from_spec")]
+    record: bool,
+    /// Keep only tests that compile, pass twice and fail under a fault, in a scratch copy
+    #[arg(long, conflicts_with_all = ["from_spec", "drafts"])]
+    verify: bool,
     /// How to print the result
     #[arg(long, default_value = "text")]
     format: Format,
@@ -106,7 +112,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let Selection { project, targets, skipped } = Selection::load(&arguments.targets)?;
     let kinds = if arguments.kinds.is_empty() { TestKind::DEFAULT.into() } else { arguments.kinds.clone() };
     let request = GenerationRequest { targets, kinds, drafts: arguments.drafts };
-    let generated = project.snapshot.generate(&request).context("no tests were written")?;
+    let proof = Proof { records: arguments.record, verifies: arguments.verify, is_quick: false };
+    let generated = match arguments.record || arguments.verify {
+        true => prove::generate(&project.snapshot, &request, proof, &super::progress::control()?),
+        false => project.snapshot.generate(&request),
+    };
+    let generated = generated.context("no tests were written")?;
 
     let (mut writes, mut files) = (Vec::new(), Vec::new());
     for edit in generated.edits {
@@ -141,9 +152,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 impl TestFile {
     pub fn new(path: String, edit: TestFileEdit, write: &PendingWrite) -> Self {
         let created = write.before.is_none();
-        let old_name = if created { "/dev/null".to_owned() } else { format!("a/{path}") };
-        let lines = TextDiff::from_lines(write.before.as_deref().unwrap_or_default(), write.after.as_str());
-        let diff = lines.unified_diff().header(&old_name, &format!("b/{path}")).to_string();
+        let diff = write.diff(&path);
         let test = |test: WrittenTest| Test {
             name: test.name,
             symbol: test.symbol,

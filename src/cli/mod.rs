@@ -7,11 +7,13 @@ mod completions;
 mod explain;
 mod from_spec;
 mod generate;
+mod improve;
 pub mod output;
 mod profile;
 mod progress;
 pub mod project;
 mod targets;
+mod validate;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -40,6 +42,10 @@ enum Command {
     Explain(explain::Arguments),
     /// Write the tests that the targets lack
     Generate(generate::Arguments),
+    /// Compile, run, measure coverage, mutate and check quality, in a scratch copy
+    Validate(validate::Arguments),
+    /// Generate, verify and measure in a loop, and keep the tests that hold
+    Improve(improve::Arguments),
     /// Print the test debt, and where to start on it
     Audit(audit::Arguments),
     /// Print the tests that a change needs, or run them
@@ -73,6 +79,8 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
+        Command::Validate(arguments) => validate::run(&arguments),
+        Command::Improve(arguments) => improve::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Affected(arguments) => affected::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),

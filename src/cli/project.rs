@@ -92,6 +92,11 @@ impl Project {
         self.roots.iter().flat_map(|root| workspace::documents(root))
     }
 
+    /// As [`Project::show`], with `.` for the current folder.
+    pub fn show_folder(&self, path: &Path) -> String {
+        Some(self.show(path)).filter(|shown| !shown.is_empty()).unwrap_or_else(|| ".".into())
+    }
+
     /// A path as it is printed: relative to the current folder, with `/`.
     pub fn show(&self, path: &Path) -> String {
         let relative = pathdiff::diff_paths(path, &self.current_folder).unwrap_or_else(|| path.into());

@@ -4,14 +4,26 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
 use super::Snapshot;
+use super::snapshot::contain;
+use crate::generate::recorded::{self, Presence};
+use crate::generate::{self, Pending, Plans};
+use crate::index::Evidence;
 use crate::lang::{Language, Layout};
 use crate::measured::{Basis, Measured};
-use crate::model::{FileCoverage, Mutant, Report, Survivor, TestId};
-use crate::navigate;
+use crate::model::*;
 use crate::resolve::Resolver;
 use crate::text::Span;
+use crate::{faults, navigate};
+
+#[derive(Clone, Copy)]
+pub enum Certainty {
+    /// Mocks are heeded, and so are the types that a test can make.
+    Likely,
+    Possibly,
+}
 
 impl Snapshot {
     pub fn layout(&self) -> &Layout {
@@ -50,6 +62,65 @@ impl Snapshot {
 
     pub fn tests_in(&self, path: &Path) -> Result<Vec<TestId>> {
         self.query(path, |file| navigate::tests_in(&self.program, &self.index, file))
+    }
+
+    pub fn faults(&self, path: &Path) -> Result<Vec<Fault>> {
+        self.query(path, |file| faults::targeted(&Resolver::new(&self.program), file))
+    }
+
+    /// Those that a test for a site should fail under.
+    pub fn faults_at(&self, site: &TestSite) -> Result<Vec<Fault>> {
+        self.query(&site.path, |file| faults::at_site(&Resolver::new(&self.program), file, site))
+    }
+
+    /// For each place, the tests that reach its function. None for one that is in no function.
+    pub fn tests_reaching(&self, places: &[(&Path, Span)], certainty: Certainty) -> Result<Vec<Option<Vec<TestId>>>> {
+        let (program, index) = (&self.program, &self.index);
+        contain(|| {
+            let (evidence, mut known) = (Evidence::new(program, index), FxHashMap::default());
+            let find = |function| match certainty {
+                Certainty::Possibly => evidence.tests_near(function),
+                Certainty::Likely => evidence.tests_reaching(function).into_iter().map(|trail| trail.test).collect(),
+            };
+            let tests = |&(path, at): &(&Path, Span)| {
+                let file = program.file_id(path)?;
+                let function = file.at(faults::function_around(program.code(file), program.spans(file), at)?);
+                let tests: &Vec<_> = known.entry(function).or_insert_with(|| find(function));
+                Some(tests.iter().map(|&test| navigate::test_id(program, index, test)).collect())
+            };
+            places.iter().map(tests).collect()
+        })
+    }
+
+    /// The first half of [`Snapshot::generate`].
+    pub fn plan(&self, request: &GenerationRequest) -> Result<Plans> {
+        contain(|| generate::plan(&self.program, &self.index, request))
+    }
+
+    /// The second half, for plans of this snapshot.
+    pub fn write(&self, pending: Vec<Pending>) -> Result<Generated> {
+        contain(|| generate::write(&self.program, &self.index, Plans { pending, left_out: Vec::new() }))
+    }
+
+    pub fn obstacle_to_recording(&self, pending: &Pending, row: usize) -> Result<Option<String>> {
+        contain(|| recorded::obstacle(&Resolver::new(&self.program), pending, row))
+    }
+
+    /// What a draft's row may expect after a run, or why it stays a draft.
+    pub fn recorded(&self, pending: &Pending, row: usize, sight: &Sight) -> Result<Result<Expectation, String>> {
+        contain(|| recorded::expectation(&Resolver::new(&self.program), pending, row, sight))
+    }
+
+    pub fn presences(&self, test: &TestId) -> Result<Vec<Presence>> {
+        self.query(&test.path, |file| recorded::presences(&self.program, &self.index, file, test))
+    }
+
+    pub fn probe_of(&self, presence: &Presence) -> Result<Result<TestFileEdit, String>> {
+        contain(|| recorded::probe_of(&self.program, presence))
+    }
+
+    pub fn pins_of(&self, presence: &Presence, sights: &[Sight; 2]) -> Result<Result<TestFileEdit, String>> {
+        contain(|| recorded::pins_of(&self.program, presence, sights))
     }
 
     fn measured<T: Default>(&self, path: &Path, ask: impl FnOnce(Measured) -> T) -> Result<T> {

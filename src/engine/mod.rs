@@ -8,9 +8,11 @@ mod threads;
 #[cfg(any(test, fuzzing))]
 pub mod workout;
 
+pub use evidence::Certainty;
 pub use snapshot::Snapshot;
 pub use threads::{spawn, start_pool};
 
+pub use crate::generate::{Pending, Plans};
 pub use crate::resolve::Change;
 
 #[derive(Default)]

@@ -170,6 +170,6 @@ impl Snapshot {
     }
 }
 
-fn contain<T>(work: impl FnOnce() -> T) -> Result<T> {
+pub(super) fn contain<T>(work: impl FnOnce() -> T) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!("Lacuna failed on it; please report this"))
 }

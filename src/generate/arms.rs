@@ -23,7 +23,7 @@ pub fn plan(search: &Search, missing: &[Case]) -> Vec<Planned> {
 }
 
 /// A rejection counts only if it is this value's doing, and not that of an input that was made up.
-fn expectation(trial: &Trial) -> Option<Expectation> {
+pub fn expectation(trial: &Trial) -> Option<Expectation> {
     match &trial.outcome {
         Outcome::Rejects(how) if trial.is_direct => Some(Expectation::Rejects(how.clone())),
         Outcome::Gives(values) => Some(Expectation::Pinned(values.clone())),
@@ -31,7 +31,7 @@ fn expectation(trial: &Trial) -> Option<Expectation> {
     }
 }
 
-fn score(trials: &[&Trial]) -> u32 {
+pub fn score(trials: &[&Trial]) -> u32 {
     let points = |trial: &&Trial| match trial.outcome {
         Outcome::Misses(_) => 0,
         // An arm that works its result out gives no more to other inputs, and an edge case would say less of it.

@@ -8,6 +8,7 @@
 mod arms;
 mod basic;
 mod boundary;
+mod branches;
 mod entries;
 mod errors;
 mod existing;
@@ -21,8 +22,10 @@ mod names;
 mod needs;
 mod outcome;
 mod patterns;
+mod pending;
 mod placing;
 mod property;
+pub mod recorded;
 mod search;
 mod sheet;
 mod targets;
@@ -36,6 +39,8 @@ use layered::Layered;
 use names::Names;
 use needs::{Need, Needs};
 use outcome::Outcome;
+pub use pending::{Pending, Plans};
+pub use placing::write;
 use rayon::prelude::*;
 use search::{Search, Trial};
 use sheet::{Entry, Sheet};
@@ -48,6 +53,10 @@ use crate::resolve::{Program, Resolver};
 use crate::values::Evaluator;
 
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
+    write(program, index, plan(program, index, request))
+}
+
+pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Plans {
     let files = targets::by_file(program, &request.targets);
     let shared = std::sync::Arc::<inputs::Shared>::default();
     let plan = |(file, symbols): (FileId, Vec<_>)| {
@@ -65,10 +74,7 @@ pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -
     };
     let sheets: Vec<Sheet> = files.into_par_iter().with_max_len(1).map(plan).collect();
     let (plans, left_out): (Vec<_>, Vec<_>) = sheets.into_iter().map(Sheet::finish).unzip();
-    let mut left_out = left_out.into_iter().flatten().collect_vec();
-    let (edits, served) = placing::write(program, index, plans.into_iter().flatten().collect(), &mut left_out);
-    left_out.sort_by(|a, b| (&a.site.path, a.site.span.start).cmp(&(&b.site.path, b.site.span.start)));
-    Generated { edits, served, left_out }
+    Plans { pending: plans.into_iter().flatten().collect(), left_out: left_out.into_iter().flatten().collect() }
 }
 
 /// What became of one value of a site.
@@ -139,6 +145,11 @@ impl Planner<'_> {
         };
         match need {
             Need::Error { at, .. } if self.failures.contains(at) => return,
+            Need::Branch { at, .. }
+                if self.failures.iter().any(|&failure| branches::ends_in(resolver, *at, failure)) =>
+            {
+                return;
+            }
             Need::Call { .. } if self.sheet.has_rows_for(&origin.symbol) => return,
             _ => {}
         }
@@ -187,6 +198,7 @@ impl Planner<'_> {
                 Need::Site { site, gap } => boundary::plan(&search, site, &gap.missing),
                 Need::Range { site, scale } => property::plan(&search, site, *scale),
                 Need::Error { .. } => vec![errors::plan(&search)],
+                Need::Branch { label, .. } => vec![branches::plan(&search, label)],
                 Need::Call { .. } => vec![basic::plan(&search)],
             };
             let is_done = rows.iter().all(|row| matches!(row, Planned::Finished { .. }));

@@ -1,12 +1,17 @@
 //! What the tests of a function lack. Nothing is planned here, so it is quick enough for listing actions.
 
-use super::entries;
+use std::cell::OnceCell;
+
+use itertools::Itertools;
+
 use super::existing::Existing;
 use super::inputs::Signature;
 use super::names::Names;
 use super::property::{self, Scale};
 use super::walk::Goal;
+use super::{branches, entries};
 use crate::index::Index;
+use crate::measured::{Branch, Measured, all_branches};
 use crate::model::*;
 use crate::resolve::Ty;
 use crate::sites::limits::{Holder, Limit, Part};
@@ -28,6 +33,13 @@ pub enum Need {
         function: FuncKey,
         at: NodeKey,
     },
+    /// No test gets to a place, or none notices a change there.
+    Branch {
+        function: FuncKey,
+        at: NodeKey,
+        kind: TestKind,
+        label: String,
+    },
     /// No test calls the function at all.
     Call {
         function: FuncKey,
@@ -41,6 +53,15 @@ pub struct Needs<'a> {
     coverage: Coverage<'a>,
     existing: &'a Existing<'a>,
     kinds: &'a [TestKind],
+    is_glance: bool,
+    reported: OnceCell<Reported>,
+}
+
+/// What reports say of the file.
+struct Reported {
+    unrun: Vec<FuncId>,
+    uncovered: Vec<Branch>,
+    survivors: Vec<NodeId>,
 }
 
 impl Need {
@@ -49,6 +70,7 @@ impl Need {
             Need::Site { site, .. } => site.kind,
             Need::Range { .. } => TestKind::Property,
             Need::Error { .. } => TestKind::Error,
+            Need::Branch { kind, .. } => *kind,
             Need::Call { .. } => TestKind::Basic,
         }
     }
@@ -59,6 +81,7 @@ impl Need {
                 Goal { input: Some(&site.input), ..Goal::new(site.function, site.at) }
             }
             Need::Error { function, at } => Goal { is_failure: true, ..Goal::new(function, at) },
+            Need::Branch { function, at, .. } => Goal { is_start: true, ..Goal::new(function, at) },
             Need::Call { function, body } => Goal::new(function, body),
         }
     }
@@ -77,12 +100,20 @@ impl<'a> Needs<'a> {
         existing: &'a Existing<'a>,
         kinds: &'a [TestKind],
     ) -> Self {
-        Needs { evaluator, index, coverage: Coverage::new(evaluator, index), existing, kinds }
+        Needs {
+            evaluator,
+            index,
+            coverage: Coverage::new(evaluator, index),
+            existing,
+            kinds,
+            is_glance: false,
+            reported: OnceCell::new(),
+        }
     }
 
     /// Much faster in a large project, where it may then list a need that a test has met.
     pub fn at_a_glance(self) -> Self {
-        Needs { coverage: self.coverage.at_a_glance(), ..self }
+        Needs { coverage: self.coverage.at_a_glance(), is_glance: true, ..self }
     }
 
     pub fn of(&self, function: FuncKey) -> Vec<Need> {
@@ -138,14 +169,42 @@ impl<'a> Needs<'a> {
             TestKind::Interaction | TestKind::Request | TestKind::Integration | TestKind::Requirement => {
                 Box::new(std::iter::empty())
             }
+            TestKind::Branch => {
+                // In a menu, a function that nothing runs has enough to choose from.
+                let takes_all = !self.is_glance && self.is_untested(function);
+                let code = resolver.code(function.file);
+                let all = if takes_all { all_branches(code) } else { self.reported(function.file).uncovered.clone() };
+                let own = all.into_iter().filter(move |branch| branch.function == function.id);
+                Box::new(own.filter_map(move |branch| branches::of_branch(resolver, function.file, branch)))
+            }
+            TestKind::Mutant => {
+                let survivors = self.reported(function.file).survivors.iter();
+                let own = survivors.filter(move |&&node| resolver.code(function.file).owner(node) == function.id);
+                Box::new(own.map(move |&node| branches::of_mutant(resolver, function, node)))
+            }
             TestKind::Basic => {
-                let is_new = !self.index.is_reached(function)
+                let is_new = self.is_untested(function)
                     && self.index.draft_calls(function).is_empty()
                     && crate::rules::deserves_test(resolver.code(function.file), function.id);
                 let body = resolver[function].body.filter(|_| is_new);
                 Box::new(body.map(|body| Need::Call { function, body: function.to(body) }).into_iter())
             }
         }
+    }
+
+    fn is_untested(&self, function: FuncKey) -> bool {
+        !self.index.is_reached(function) || self.reported(function.file).unrun.contains(&function.id)
+    }
+
+    /// All that one [`Needs`] is asked about is in one file.
+    fn reported(&self, file: FileId) -> &Reported {
+        self.reported.get_or_init(|| {
+            let measured = Measured::of(self.evaluator.resolver, self.index, file);
+            let uncovered = measured.uncovered_branches().into_iter().map(|(branch, _)| branch).collect();
+            let survivors = measured.survivors().into_iter().filter_map(|(_, node)| node).unique().collect();
+            let functions = self.evaluator.resolver.code(file).function_ids();
+            Reported { unrun: functions.filter(|&id| measured.never_ran(id).is_some()).collect(), uncovered, survivors }
+        })
     }
 
     /// The limits on each value that no property test varies, with its scale.

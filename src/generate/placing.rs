@@ -3,55 +3,43 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use itertools::Itertools;
-
-use super::fixtures;
+use super::{Pending, Plans, fixtures};
 use crate::index::Index;
 use crate::lang::writer::{Placed, Work, Written};
 use crate::model::*;
 use crate::resolve::{Program, Resolver};
 
-/// A plan, with the sites that it is for.
-pub struct Pending {
-    pub file: FileId,
-    pub origins: Vec<TestSite>,
-    pub plan: TestPlan,
-}
-
-pub fn write(
-    program: &Program,
-    index: &Index,
-    plans: Vec<Pending>,
-    left: &mut Vec<LeftOut>,
-) -> (Vec<TestFileEdit>, Vec<TestSite>) {
-    let mut decline = |pending: &Pending, reason: &str| {
-        let entry = |origin: &TestSite| LeftOut { site: origin.clone(), reason: reason.into(), needs_draft: false };
-        left.extend(pending.origins.iter().dedup().map(entry));
-    };
-    let mut by_file: BTreeMap<PathBuf, Vec<Pending>> = BTreeMap::new();
-    for pending in plans {
+pub fn write(program: &Program, index: &Index, Plans { pending, left_out }: Plans) -> Generated {
+    let mut generated = Generated { left_out, ..Generated::default() };
+    let mut by_file: BTreeMap<PathBuf, (Vec<usize>, Vec<Pending>)> = BTreeMap::new();
+    for (position, pending) in pending.iter().enumerate() {
         let file = pending.file;
         match program.language(file).writer.place(program, program.source(file), &pending.plan) {
-            Ok(path) => by_file.entry(path).or_default().push(pending),
-            Err(reason) => decline(&pending, &reason),
+            Ok(path) => by_file.entry(path).or_default().extend([(position, pending.clone())]),
+            Err(reason) => _ = generated.declined.insert(position, reason),
         }
     }
-    let (mut edits, mut served) = (Vec::new(), Vec::new());
-    for (path, mut plans) in by_file {
+    for (path, (positions, mut plans)) in by_file {
         let resolver = Resolver::new(program);
         let own = program.file_id(&path).map(|file| fixtures::of(&resolver, index, file)).unwrap_or_default();
         plans.iter_mut().for_each(|pending| fixtures::apply(&resolver, &own, &mut pending.plan));
         let placed: Vec<_> =
             plans.iter().map(|it| Placed { source: program.source(it.file), plan: &it.plan }).collect();
         match program.language(plans[0].file).writer.write(program, &path, Work::Plans(&placed)) {
-            Ok(Written { edit, declined }) => {
-                edits.extend(edit);
-                let written = plans.iter().enumerate().filter(|plan| declined.iter().all(|other| other.0 != plan.0));
-                served.extend(written.flat_map(|plan| plan.1.origins.clone()));
-                declined.iter().for_each(|(position, reason)| decline(&plans[*position], reason));
+            Ok(Written { mut edit, declined }) => {
+                edit.iter_mut().flat_map(|edit| &mut edit.tests).for_each(|test| test.plan = positions[test.plan]);
+                generated.edits.extend(edit);
+                generated.declined.extend(declined.into_iter().map(|(plan, reason)| (positions[plan], reason)));
             }
-            Err(reason) => plans.iter().for_each(|pending| decline(pending, &reason)),
+            Err(reason) => generated.declined.extend(positions.iter().map(|&position| (position, reason.clone()))),
         }
     }
-    (edits, served)
+    for (position, pending) in pending.into_iter().enumerate() {
+        match generated.declined.get(&position) {
+            Some(reason) => generated.left_out.extend(pending.left_out(reason)),
+            None => generated.served.extend(pending.origins),
+        }
+    }
+    generated.left_out.sort_by(|a, b| (&a.site.path, a.site.span.start).cmp(&(&b.site.path, b.site.span.start)));
+    generated
 }

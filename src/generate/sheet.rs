@@ -2,7 +2,7 @@
 
 use heck::ToLowerCamelCase;
 
-use super::placing::Pending;
+use super::Pending;
 use crate::model::*;
 
 /// A row, with all that its plan has in common.
@@ -57,12 +57,15 @@ impl Sheet {
     pub fn add(&mut self, origin: &TestSite, entry: Entry) {
         let filled = entry.filled();
         let Entry { subject, topic, label, call, cell, expects, doubt } = entry;
-        for Pending { plan, origins, .. } in self.plans.iter_mut().filter(|it| it.plan.subject.name == subject.name) {
+        for Pending { plan, origins, row_sites, .. } in
+            self.plans.iter_mut().filter(|it| it.plan.subject.name == subject.name)
+        {
             let Some(twin) = plan.rows.iter().position(|row| plan.call.filled(&row.cells) == filled) else { continue };
             if doubt.is_some() || plan.rows[twin].expects != Expectation::Draft {
                 return origins.push(origin.clone());
             }
             plan.rows.remove(twin);
+            row_sites.remove(twin);
         }
         if let Some(reason) = doubt.filter(|_| !self.takes_drafts) {
             return self.leave_out(origin, reason, true);
@@ -75,14 +78,15 @@ impl Sheet {
             .unzip();
         let row = Row { label, cells, expects };
         match self.plans.iter_mut().find(|pending| pending.plan.kind == origin.kind && pending.plan.call == call) {
-            Some(Pending { plan, origins, .. }) => {
+            Some(Pending { plan, origins, row_sites, .. }) => {
+                row_sites.push(origin.clone());
                 origins.push(origin.clone());
                 plan.subject.declares_exceptions |= subject.declares_exceptions;
                 plan.rows.push(row);
             }
             None => {
                 let plan = TestPlan { kind: origin.kind, subject, topic, call, columns, rows: vec![row] };
-                self.plans.push(Pending { file: self.file, origins: vec![origin.clone()], plan });
+                self.plans.push(Pending::new(self.file, origin, plan));
             }
         }
     }
@@ -91,7 +95,7 @@ impl Sheet {
     pub fn add_plan(&mut self, origin: &TestSite, plan: TestPlan, doubt: Option<String>) {
         match doubt.filter(|_| !self.takes_drafts) {
             Some(reason) => self.leave_out(origin, reason, true),
-            None => self.plans.push(Pending { file: self.file, origins: vec![origin.clone()], plan }),
+            None => self.plans.push(Pending::new(self.file, origin, plan)),
         }
     }
 

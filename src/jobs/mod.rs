@@ -2,6 +2,8 @@
 
 pub mod affected;
 pub mod audit;
+pub mod improve;
+pub mod validate;
 
 use std::borrow::Cow;
 
@@ -9,4 +11,14 @@ use std::borrow::Cow;
 pub fn printable(text: &str) -> Cow<'_, str> {
     let escape = |it: char| if it.is_control() { it.escape_default().collect() } else { it.to_string() };
     if text.contains(char::is_control) { text.chars().map(escape).collect::<String>().into() } else { text.into() }
+}
+
+fn escape_markdown(text: &str) -> String {
+    let escape = |character: char| match character {
+        '<' => "&lt;".into(),
+        '&' => "&amp;".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => format!("\\{character}"),
+        _ => character.to_string(),
+    };
+    printable(text).chars().map(escape).collect()
 }

@@ -8,6 +8,7 @@ pub mod layers;
 pub mod mends;
 #[cfg(test)]
 mod outline;
+pub mod probing;
 pub mod profile;
 mod project;
 pub mod render;
@@ -60,6 +61,7 @@ pub struct Language {
     pub values: &'static values::Values,
     pub mends: &'static dyn mends::Mends,
     pub writer: &'static dyn writer::TestWriter,
+    pub probing: &'static probing::Probing,
     pub tooling: &'static toolchain::Tooling,
 }
 

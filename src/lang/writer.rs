@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Layout, Project};
-use crate::model::{Habit, Harness, Profile, Requirement, SourceFile, TestFileEdit, TestPlan};
+use crate::model::{Habit, Harness, Profile, Requirement, SourceFile, Sym, TestFileEdit, TestPlan};
+use crate::text::Span;
 
 pub trait TestWriter: Sync {
     /// The test file, existing or not, that a plan for a function of `source` belongs in, or the reason why there can
@@ -59,14 +60,26 @@ pub struct Placed<'a> {
 #[derive(Clone, Copy)]
 pub enum Work<'a> {
     Plans(&'a [Placed<'a>]),
+    /// Plans of one row each, whose statements go into a test that is there. Their source is the test file.
+    Checks(&'a [Placed<'a>], &'a Within),
     /// With the source file whose tests set the style.
     Requirements(&'a SourceFile, &'a [&'a Requirement]),
+}
+
+/// A place in a test.
+pub struct Within {
+    /// The statement after which it is.
+    pub statement: Span,
+    /// Those of the variables that may be in scope.
+    pub names: Vec<Sym>,
+    /// The test's first, if it has one.
+    pub parameter: Sym,
 }
 
 impl<'a> Work<'a> {
     pub fn source(self) -> &'a SourceFile {
         match self {
-            Work::Plans(plans) => plans[0].source,
+            Work::Plans(plans) | Work::Checks(plans, _) => plans[0].source,
             Work::Requirements(source, _) => source,
         }
     }

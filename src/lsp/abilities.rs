@@ -4,7 +4,7 @@ use serde_json::json;
 use tower_lsp::lsp_types::*;
 
 use super::markup::Markup;
-use super::{actions, generation, navigation, status, tab_stops};
+use super::{actions, generation, navigation, runs, status, tab_stops};
 use crate::model::TestKind;
 use crate::text::Unit;
 
@@ -91,9 +91,19 @@ impl Abilities {
             hover_provider: Some(true.into()),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(true) }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: [generation::GENERATE, generation::SHOW_TEST, navigation::GO_TO_TESTS, navigation::JUMP]
-                    .map(String::from)
-                    .into(),
+                commands: [
+                    generation::GENERATE,
+                    generation::SHOW_TEST,
+                    navigation::GO_TO_TESTS,
+                    navigation::JUMP,
+                    runs::RECORD,
+                    runs::VERIFY,
+                    runs::STRENGTHEN,
+                    runs::RUN_TEST,
+                    runs::CANCEL,
+                ]
+                .map(String::from)
+                .into(),
                 ..Default::default()
             }),
             workspace: Some(WorkspaceServerCapabilities {

@@ -1,8 +1,10 @@
 //! Lists the code actions at a place. It plans no test: that waits until the user picks one.
 
+use serde::Serialize;
 use tower_lsp::lsp_types::*;
 
 use super::generation::{self, Order};
+use super::runs::{self, Place};
 use super::view::View;
 use super::{diagnostics, fixes};
 use crate::model::{Finding, Offer, TestKind};
@@ -20,10 +22,26 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
         params.context.only.as_ref().is_none_or(|only| only.contains(kind) || only.contains(&CodeActionKind::EMPTY))
     };
 
-    let mut actions = Vec::new();
+    let (mut actions, mut running) = (Vec::new(), Vec::new());
     for (depth, offer) in generation::offers(view, buffer, at)?.into_iter().enumerate() {
         let asker = view.findings(buffer).iter().find(|finding| finding.unchecked.as_ref() == Some(&offer.target));
         let place = asker.map(|finding| finding.span).or(offer.target.symbol).unwrap_or(at);
+        let order = |kinds: &[TestKind]| Order {
+            uri: buffer.uri.clone(),
+            position: positions.position(place.start),
+            kinds: kinds.iter().map(|kind| kind.name().to_owned()).collect(),
+            symbol: Some(offer.symbol.clone()),
+            fingerprint: Some(generation::fingerprint(&buffer.text)),
+        };
+        let is_provable = |kind: &TestKind| kind.is_among_all() || matches!(kind, TestKind::Branch | TestKind::Mutant);
+        let provable: Vec<_> = offer.kinds.iter().copied().filter(is_provable).collect();
+        if depth == 0 && !provable.is_empty() && is_wanted(&CodeActionKind::REFACTOR) {
+            for (command, what) in [(runs::RECORD, "recorded"), (runs::VERIFY, "verified")] {
+                let title = format!("Run the code and write {what} tests for `{}`", offer.symbol);
+                let action = CodeAction { title, kind: Some(CodeActionKind::REFACTOR), ..Default::default() };
+                running.push(run(view, action, command, order(&provable))?);
+            }
+        }
         let all: Vec<_> = offer.kinds.iter().copied().filter(|kind| kind.is_among_all()).collect();
         let all = (all.len() > 1).then_some(all.as_slice());
         for kinds in offer.kinds.chunks(1).chain(all) {
@@ -35,22 +53,27 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
             }
             let fits = |kind: &CodeActionKind| *kind != CodeActionKind::QUICKFIX || !gaps.is_empty();
             let Some(kind) = KINDS.into_iter().filter(fits).find(is_wanted) else { continue };
-            let order = Order {
-                uri: buffer.uri.clone(),
-                position: positions.position(place.start),
-                kinds: kinds.iter().map(|kind| kind.name().to_owned()).collect(),
-                symbol: Some(offer.symbol.clone()),
-                fingerprint: Some(generation::fingerprint(&buffer.text)),
-            };
             let action = CodeAction {
                 title: title(&offer, kinds),
                 kind: Some(kind),
                 diagnostics: (!gaps.is_empty()).then_some(gaps),
                 ..Default::default()
             };
-            actions.push(with_order(view, action, &order)?);
+            actions.push(with_order(view, action, &order(kinds))?);
         }
     }
+    let is_weak = |finding: &&Finding| finding.code == "existence-only" && finding.span.touches(at);
+    for finding in view.findings(buffer).iter().filter(is_weak).filter(|_| is_wanted(&CodeActionKind::QUICKFIX)) {
+        let action = CodeAction {
+            title: "Run this test and check the values that it sees".into(),
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![diagnostics::convert(finding, &positions)]),
+            ..Default::default()
+        };
+        let place = Place { uri: buffer.uri.clone(), position: positions.position(finding.span.start) };
+        running.push(run(view, action, runs::STRENGTHEN, place)?);
+    }
+    actions.append(&mut running);
     if view.abilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {
         actions.extend(fixes::list(view, buffer, params.range)?.into_iter().map(Into::into));
     }
@@ -64,7 +87,7 @@ fn title(offer: &Offer, kinds: &[TestKind]) -> String {
 
 /// Whether tests of these kinds would mend what a finding says.
 fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> bool {
-    match finding.code.strip_prefix("untested-") {
+    match ["untested-", "uncovered-", "survived-"].iter().find_map(|start| finding.code.strip_prefix(start)) {
         Some("method") => offer.target.symbol == Some(finding.span) && kinds.iter().all(|kind| kind.is_among_all()),
         // The finer gaps are named after their kind of test, as `untested-enum-case` is.
         Some(gap) => {
@@ -86,5 +109,20 @@ fn with_order(view: &View, action: CodeAction, order: &Order) -> serde_json::Res
         CodeAction { command: Some(command(generation::GENERATE)), ..action }.into()
     } else {
         command(generation::GENERATE).into()
+    })
+}
+
+/// An action that runs the project's code. It has no edit to resolve, as a client may do that for a mere preview.
+fn run(
+    view: &View,
+    action: CodeAction,
+    name: &str,
+    argument: impl Serialize,
+) -> serde_json::Result<CodeActionOrCommand> {
+    let command = Command::new(action.title.clone(), name.into(), Some(vec![serde_json::to_value(argument)?]));
+    Ok(if view.abilities.takes_actions {
+        CodeAction { command: Some(command), ..action }.into()
+    } else {
+        command.into()
     })
 }

@@ -1,7 +1,7 @@
 //! The protocol's methods. A handler hands its message on before it first waits, and it neither analyses nor waits
 //! for the client.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -13,20 +13,25 @@ use super::abilities::Abilities;
 use super::editor::Editor;
 use super::generation::{self, Generator};
 use super::navigation::{self, Finder, Origin};
+use super::runs::{self, Runs};
 use super::session::{Session, failure};
 use super::worker::Event;
-use super::{actions, gaps, hover, lenses, uris};
+use super::{actions, coverage, gaps, hover, lenses, uris};
 use crate::workspace;
 
 pub struct Backend {
     client: Client,
     session: OnceLock<Session>,
     generator: Generator,
+    runs: Arc<Runs>,
 }
 
-pub fn service() -> (LspService<Backend>, ClientSocket) {
-    let backend = |client| Backend { client, session: OnceLock::new(), generator: Generator::default() };
-    let builder = LspService::build(backend).custom_method(gaps::METHOD, Backend::gaps);
+pub fn service(runs: Arc<Runs>) -> (LspService<Backend>, ClientSocket) {
+    let backend = |client| Backend { client, session: OnceLock::new(), generator: Generator::default(), runs };
+    let builder = LspService::build(backend)
+        .custom_method(gaps::METHOD, Backend::gaps)
+        .custom_method(coverage::METHOD, Backend::coverage)
+        .custom_method("window/workDoneProgress/cancel", Backend::cancel_run);
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("lacuna/panic", Backend::panic);
     builder.finish()
@@ -45,6 +50,14 @@ impl Backend {
 
     async fn gaps(&self, params: gaps::Params) -> Result<Option<Vec<gaps::FileGaps>>> {
         self.session().query(move |view| gaps::list(view, &params)).await
+    }
+
+    async fn coverage(&self, params: coverage::Params) -> Result<Option<coverage::Lines>> {
+        self.session().query(move |view| coverage::lines(view, &params)).await?.map_err(failure)
+    }
+
+    async fn cancel_run(&self, params: WorkDoneProgressCancelParams) {
+        self.runs.cancel(Some(&params.token));
     }
 
     /// Lets tests see that the server outlives a handler's panic. A release build lacks it.
@@ -153,6 +166,9 @@ impl LanguageServer for Backend {
     }
 
     async fn code_lens_resolve(&self, lens: CodeLens) -> Result<CodeLens> {
+        if lens.command.is_some() {
+            return Ok(lens);
+        }
         let origin = decode(lens.data.clone().unwrap_or_default())?;
         let command = self.session().query(move |view| lenses::command(view, &origin)).await?.map_err(failure)?;
         Ok(CodeLens { command: Some(command.ok_or_else(Error::content_modified)?), ..lens })
@@ -163,6 +179,14 @@ impl LanguageServer for Backend {
         match params.command.as_str() {
             generation::GENERATE => generation::generate(self.session(), decode(argument)?).await?,
             generation::SHOW_TEST => self.generator.conclude(self.session(), &decode(argument)?)?,
+            command @ (runs::RECORD | runs::VERIFY) => {
+                let order = decode(argument)?;
+                let kinds = generation::kinds(&order)?;
+                self.runs.generate(self.session(), order, kinds, command == runs::VERIFY);
+            }
+            runs::STRENGTHEN => self.runs.strengthen(self.session(), decode(argument)?),
+            runs::RUN_TEST => self.runs.run_test(self.session(), decode(argument)?),
+            runs::CANCEL => self.runs.cancel(None),
             navigation::GO_TO_TESTS => return self.navigate(decode(argument)?, navigation::to_tests).await,
             navigation::JUMP => return self.navigate(decode(argument)?, navigation::to_counterpart).await,
             unknown => return Err(Error::invalid_params(format!("there is no command `{unknown}`"))),

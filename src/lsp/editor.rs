@@ -22,7 +22,7 @@ pub struct Editor {
 }
 
 /// A progress bar, which ends when it is dropped.
-pub struct Progress(watch::Sender<(usize, usize)>);
+pub struct Progress(watch::Sender<WorkDoneProgressReport>);
 
 impl Editor {
     pub fn new(client: Client, abilities: Abilities) -> Self {
@@ -99,16 +99,30 @@ impl Editor {
         );
     }
 
-    pub fn progress(&self, title: &'static str) -> Progress {
-        let (sender, counts) = watch::channel((0, 0));
+    pub fn progress(&self, title: &str) -> Progress {
+        let token = ProgressToken::String(format!("lacuna/{}", self.client.next_request_id()));
+        self.begin(token, WorkDoneProgressBegin { title: title.into(), percentage: Some(0), ..Default::default() })
+    }
+
+    /// The client names the token when the user cancels.
+    pub fn cancellable_progress(&self, title: &str, token: ProgressToken) -> Progress {
+        self.begin(token, WorkDoneProgressBegin { title: title.into(), cancellable: Some(true), ..Default::default() })
+    }
+
+    fn begin(&self, token: ProgressToken, begin: WorkDoneProgressBegin) -> Progress {
+        let (sender, reports) = watch::channel(WorkDoneProgressReport::default());
         if self.abilities.shows_progress {
-            self.runtime.spawn(self.clone().show_progress(title, counts));
+            self.runtime.spawn(self.clone().show_progress(token, begin, reports));
         }
         Progress(sender)
     }
 
-    async fn show_progress(self, title: &str, mut counts: watch::Receiver<(usize, usize)>) {
-        let token = ProgressToken::String(format!("lacuna/{}", self.client.next_request_id()));
+    async fn show_progress(
+        self,
+        token: ProgressToken,
+        begin: WorkDoneProgressBegin,
+        mut reports: watch::Receiver<WorkDoneProgressReport>,
+    ) {
         let create = WorkDoneProgressCreateParams { token: token.clone() };
         if self.client.send_request::<request::WorkDoneProgressCreate>(create).await.is_err() {
             return;
@@ -117,15 +131,10 @@ impl Editor {
             let value = ProgressParamsValue::WorkDone(step);
             self.notify::<notification::Progress>(ProgressParams { token: token.clone(), value });
         };
-        let begin = WorkDoneProgressBegin { title: title.into(), percentage: Some(0), ..Default::default() };
         show(WorkDoneProgress::Begin(begin));
-        while counts.changed().await.is_ok() {
-            let (done, total) = *counts.borrow_and_update();
-            show(WorkDoneProgress::Report(WorkDoneProgressReport {
-                message: Some(format!("{done}/{total} files")),
-                percentage: Some((done * 100 / total.max(1)) as u32),
-                cancellable: None,
-            }));
+        while reports.changed().await.is_ok() {
+            let report = reports.borrow_and_update().clone();
+            show(WorkDoneProgress::Report(report));
         }
         show(WorkDoneProgress::End(WorkDoneProgressEnd::default()));
     }
@@ -133,6 +142,11 @@ impl Editor {
 
 impl Progress {
     pub fn report(&self, done: usize, total: usize) {
-        self.0.send_replace((done, total));
+        let (message, percentage) = (Some(format!("{done}/{total} files")), Some((done * 100 / total.max(1)) as u32));
+        self.0.send_replace(WorkDoneProgressReport { message, percentage, cancellable: None });
+    }
+
+    pub fn say(&self, step: &str) {
+        self.0.send_replace(WorkDoneProgressReport { message: Some(step.into()), ..Default::default() });
     }
 }

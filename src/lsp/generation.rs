@@ -81,16 +81,21 @@ impl Generator {
 }
 
 pub async fn generate(session: &Session, order: Order) -> Result<()> {
+    match plan(session, &order).await? {
+        Ok(plan) => apply(session, plan),
+        Err(reason) => session.editor.tell(MessageType::WARNING, reason),
+    }
+    Ok(())
+}
+
+/// Has the editor make the edit, and shows the tests.
+pub fn apply(session: &Session, Plan { edit, aftermath }: Plan) {
     let editor = session.editor.clone();
-    let plan = plan(session, &order).await?.and_then(|plan| {
-        if !editor.abilities.creates_files {
-            make_folders(&plan.aftermath).and_then(|()| make_files(&plan.aftermath))?;
-        }
-        Ok(plan)
-    });
-    let Ok(Plan { edit, aftermath }) = plan.inspect_err(|reason| editor.tell(MessageType::WARNING, reason)) else {
-        return Ok(());
-    };
+    if !editor.abilities.creates_files
+        && let Err(reason) = make_folders(&aftermath).and_then(|()| make_files(&aftermath))
+    {
+        return editor.tell(MessageType::WARNING, reason);
+    }
     let later = session.clone();
     let params = ApplyWorkspaceEditParams { label: Some("Generate tests".into()), edit };
     session.editor.request::<ApplyWorkspaceEdit>(params, move |answer| {
@@ -101,7 +106,6 @@ pub async fn generate(session: &Session, order: Order) -> Result<()> {
         };
         editor.tell(MessageType::WARNING, format!("The editor did not insert the tests: {reason}"));
     });
-    Ok(())
 }
 
 async fn plan(session: &Session, order: &Order) -> Result<Outcome<Plan>> {
@@ -124,7 +128,7 @@ async fn plan(session: &Session, order: &Order) -> Result<Outcome<Plan>> {
     }
 }
 
-fn kinds(order: &Order) -> Result<Vec<TestKind>> {
+pub fn kinds(order: &Order) -> Result<Vec<TestKind>> {
     if order.kinds.is_empty() {
         return Ok(TestKind::ALL.into_iter().filter(|kind| kind.is_among_all()).collect());
     }
@@ -154,25 +158,28 @@ pub fn offers(view: &View, buffer: &Buffer, at: Span) -> anyhow::Result<Vec<Offe
 }
 
 fn try_plan(view: &View, order: &Order, kinds: Vec<TestKind>) -> std::result::Result<Plan, Obstacle> {
-    let buffer = view.buffer(&order.uri).filter(|buffer| view.is_analysed(buffer));
-    let buffer = buffer.ok_or_else(|| Obstacle::refusal("the file is not open, or not part of the workspace"))?;
-    if order.fingerprint.as_ref().is_some_and(|listed| *listed != fingerprint(&buffer.text)) {
-        return Err(Obstacle::refusal("the file has changed since the action was offered. Ask for it again"));
-    }
-    if !view.is_whole {
-        return Err(Obstacle::refusal("the workspace is still being indexed. Try again in a moment"));
-    }
-    let at = view.positions(&buffer.text).point(order.position);
-    let offers = offers(view, buffer, at).map_err(Obstacle::refusal)?;
-    let offer = offers.into_iter().find(|offer| order.symbol.as_ref().is_none_or(|symbol| *symbol == offer.symbol));
-    let offer = offer.ok_or_else(|| Obstacle::refusal(explain(&[])))?;
-
-    let request = GenerationRequest { targets: vec![offer.target], kinds, drafts: true };
-    let generated = view.snapshot.generate(&request).map_err(Obstacle::refusal)?;
-    edits::plan(view, &generated.edits, &buffer.uri)?.ok_or_else(|| Obstacle::refusal(explain(&generated.left_out)))
+    let generated = view.snapshot.generate(&request(view, order, kinds).map_err(Obstacle::refusal)?);
+    let generated = generated.map_err(Obstacle::refusal)?;
+    edits::plan(view, &generated.edits, &order.uri)?.ok_or_else(|| Obstacle::refusal(explain(&generated.left_out)))
 }
 
-fn explain(left_out: &[LeftOut]) -> String {
+/// What an order asks of the engine, or why it cannot be met.
+pub fn request(view: &View, order: &Order, kinds: Vec<TestKind>) -> Outcome<GenerationRequest> {
+    let buffer = view.buffer(&order.uri).filter(|buffer| view.is_analysed(buffer));
+    let buffer = buffer.ok_or("the file is not open, or not part of the workspace")?;
+    if order.fingerprint.as_ref().is_some_and(|listed| *listed != fingerprint(&buffer.text)) {
+        return Err("the file has changed since the action was offered. Ask for it again".into());
+    }
+    if !view.is_whole {
+        return Err("the workspace is still being indexed. Try again in a moment".into());
+    }
+    let at = view.positions(&buffer.text).point(order.position);
+    let offers = offers(view, buffer, at).map_err(|error| error.to_string())?;
+    let offer = offers.into_iter().find(|offer| order.symbol.as_ref().is_none_or(|symbol| *symbol == offer.symbol));
+    Ok(GenerationRequest { targets: vec![offer.ok_or_else(|| explain(&[]))?.target], kinds, drafts: true })
+}
+
+pub fn explain(left_out: &[LeftOut]) -> String {
     if left_out.is_empty() {
         return "there is no untested case here".into();
     }

@@ -7,6 +7,7 @@ use tower_lsp::lsp_types::{Hover, HoverContents, TextDocumentPositionParams};
 use super::markup::Markup;
 use super::view::{Buffer, View};
 use super::{calm, locations};
+use crate::measured::{Basis, Standing};
 use crate::model::ReachingTest;
 use crate::rules;
 use crate::text::Span;
@@ -49,7 +50,13 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
     };
     let Some(tested) = view.snapshot.tests_of(&buffer.path, span)? else { return Ok(None) };
     let markup = view.abilities.hover_markup;
-    let mut text = tested.summary(&markup.name(&tested.function.name));
+    let (name, basis) = (markup.name(&tested.function.name), view.snapshot.basis(&buffer.path, span)?);
+    let mut text = match basis {
+        Some(Basis { has_run: Some(true), .. }) if !tested.is_reached => {
+            format!("Tests run {name}, though none can be named.")
+        }
+        _ => tested.summary(&name),
+    };
     let shown = &tested.tests[..tested.tests.len().min(MAX_TESTS)];
     if !shown.is_empty() {
         text += "\n";
@@ -60,7 +67,23 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
     if tested.tests.len() > shown.len() {
         text += &format!("\n- and {} more", tested.tests.len() - shown.len());
     }
-    Ok(Some(Section { span, text }))
+    Ok(Some(Section { span, text: format!("{text}\n\n{}", grounds(basis)) }))
+}
+
+/// Says whether a run or static analysis stands behind the verdict.
+fn grounds(basis: Option<Basis>) -> String {
+    let Some(Basis { tool, standing, has_run }) = basis else { return "By static analysis.".into() };
+    let flaw = match standing {
+        Standing::Outdated | Standing::Stale => "is older than the code",
+        Standing::Partial => "is of only some tests",
+        Standing::Fresh => "does not settle this",
+    };
+    match (has_run, standing) {
+        (Some(true), Standing::Fresh) => format!("Measured: {tool}'s report shows that it ran."),
+        (Some(true), _) => format!("Measured: {tool}'s report, which {flaw}, shows that it ran."),
+        (Some(false), _) => format!("Measured: {tool}'s report shows that it never ran."),
+        (None, _) => format!("By static analysis: {tool}'s report {flaw}."),
+    }
 }
 
 /// The editor shows a finding's message by itself.

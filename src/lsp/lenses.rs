@@ -1,4 +1,4 @@
-//! The number of tests above each reached function. Listing searches nothing: a lens is counted when it is resolved.
+//! The number of tests above each reached function, and a way to run each test. Listing searches nothing: a lens is counted when it is resolved.
 
 use anyhow::Result;
 use tower_lsp::lsp_types::request::CodeLensRefresh;
@@ -7,8 +7,10 @@ use tower_lsp::lsp_types::{CodeLens, Command, Url};
 use super::calm::Steady;
 use super::editor::Editor;
 use super::navigation::{self, Origin};
+use super::runs::{Place, RUN_TEST};
 use super::view::View;
 use crate::engine::Snapshot;
+use crate::model::TestId;
 
 pub fn list(view: &View, uri: &Url) -> Result<Vec<CodeLens>> {
     let Some(buffer) = view.indexed_buffer(uri) else { return Ok(Vec::new()) };
@@ -21,7 +23,17 @@ pub fn list(view: &View, uri: &Url) -> Result<Vec<CodeLens>> {
             let origin = Origin { uri: uri.clone(), position: range.start, symbol: Some(function.name), show: None };
             Ok(CodeLens { range, command: None, data: Some(serde_json::to_value(origin)?) })
         });
-    lenses.collect()
+    let tests = TestId::outermost(steady.view.snapshot.tests_in(&buffer.path)?);
+    let runners = tests.into_iter().filter_map(|test| steady.now(test.name_span)).map(|span| {
+        let range = positions.range(span);
+        let place = serde_json::to_value(Place { uri: uri.clone(), position: range.start })?;
+        Ok(CodeLens {
+            range,
+            command: Some(Command::new("Run".into(), RUN_TEST.into(), Some(vec![place]))),
+            data: None,
+        })
+    });
+    lenses.chain(runners).collect()
 }
 
 /// None if the function is gone.

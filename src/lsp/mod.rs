@@ -8,6 +8,7 @@ mod abilities;
 mod actions;
 mod backend;
 mod calm;
+mod coverage;
 mod diagnostics;
 mod documents;
 mod editor;
@@ -23,6 +24,7 @@ mod locations;
 mod markup;
 mod navigation;
 mod positions;
+mod runs;
 mod session;
 mod settings;
 mod shift;
@@ -34,15 +36,18 @@ mod view;
 mod worker;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 /// Serves one client on stdio, until it exits.
 pub fn serve() -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build()?;
+    let runs = Arc::<runs::Runs>::default();
     let status = {
         let _context = runtime.enter();
-        let (service, socket) = backend::service();
+        let (service, socket) = backend::service(runs.clone());
         transport::run(&runtime, service, socket)
     };
+    runs.end();
     // Tasks may still wait for answers that the client will never give.
     runtime.shutdown_background();
     status

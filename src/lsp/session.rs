@@ -52,6 +52,13 @@ impl Session {
         answer.await.map_err(|_| failure(PANICKED))
     }
 
+    /// The view that holds every edit that came before, for a thread that can wait.
+    pub fn view_soon(&self) -> oneshot::Receiver<Arc<View>> {
+        let (reply, answer) = oneshot::channel();
+        self.send(Event::View(reply));
+        answer
+    }
+
     /// Runs `query` on a view that holds every edit that came before, and none that came after.
     pub async fn query<T: Send + 'static>(&self, query: impl FnOnce(&View) -> T + Send + 'static) -> Result<T> {
         let view = self.ask(Event::View).await?;

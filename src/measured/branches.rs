@@ -87,11 +87,6 @@ impl<'a> Measured<'a> {
         uncovered.filter(is_certain).map(|branch| (branch, fresh.measurement().tool)).collect()
     }
 
-    /// Whether a branch is known never to have run, for whatever reason.
-    pub fn has_missed(&self, branch: &Branch) -> bool {
-        self.fresh(false).is_some() && branch.code.is_some_and(|code| self.is_unrun(code))
-    }
-
     fn if_uncovered(&self, fresh: &Reading<'a>, branch: Branch) -> Option<Branch> {
         let fork = self.lines.range(self.lines_of(self.spans[branch.fork]));
         if !fork.clone().any(|(_, count)| count.ran) || self.is_idle(branch.fork) {

@@ -1,5 +1,6 @@
 //! What front ends ask of test generation, and what they get back.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,12 +21,16 @@ pub enum TestKind {
     Request,
     Integration,
     Basic,
+    /// Inputs that take a branch which no test does.
+    Branch,
+    /// Inputs that run the code of a mutant which has survived.
+    Mutant,
     /// A draft from a document. It is not planned from code, so it is not among [`TestKind::ALL`].
     Requirement,
 }
 
 impl TestKind {
-    pub const ALL: [TestKind; 10] = [
+    pub const ALL: [TestKind; 12] = [
         TestKind::Boundary,
         TestKind::Enum,
         TestKind::Subtype,
@@ -36,6 +41,8 @@ impl TestKind {
         TestKind::Request,
         TestKind::Integration,
         TestKind::Basic,
+        TestKind::Branch,
+        TestKind::Mutant,
     ];
 
     /// What the command line writes when no kind is named.
@@ -59,6 +66,8 @@ impl TestKind {
             TestKind::Request => "request",
             TestKind::Integration => "integration",
             TestKind::Basic => "basic",
+            TestKind::Branch => "branch",
+            TestKind::Mutant => "mutant",
             TestKind::Requirement => "requirement",
         }
     }
@@ -96,6 +105,8 @@ pub struct Generated {
     /// The sites that got a test, or a draft.
     pub served: Vec<TestSite>,
     pub left_out: Vec<LeftOut>,
+    /// The plans that could not be written, by their position, each with the reason.
+    pub declined: BTreeMap<usize, String>,
 }
 
 /// A place in production code that lacks a test of one kind.
@@ -126,6 +137,8 @@ pub struct WrittenTest {
     pub symbol: String,
     pub kind: TestKind,
     pub is_draft: bool,
+    /// The position of what it was written from, among all that were to be written.
+    pub plan: usize,
 }
 
 /// A site that lacks a test and got none.

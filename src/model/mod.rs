@@ -15,6 +15,7 @@ mod profile;
 mod report;
 mod requirement;
 mod run;
+mod seen;
 mod source;
 mod types;
 
@@ -33,6 +34,7 @@ pub use profile::*;
 pub use report::*;
 pub use requirement::*;
 pub use run::*;
+pub use seen::*;
 pub use source::*;
 pub use types::*;
 

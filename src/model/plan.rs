@@ -69,6 +69,14 @@ pub enum Expectation {
     Calls(Interaction),
     /// A person fills in the value. The test holds [`super::DRAFT_MARKER`] in a text literal, and fails until then.
     Draft,
+    /// The test prints what the call came to, under this number. It is only ever written into a scratch copy.
+    Probe(usize),
+}
+
+impl Expectation {
+    pub fn is_draft(&self) -> bool {
+        matches!(self, Expectation::Draft | Expectation::Calls(Interaction { is_draft: true, .. }))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -143,6 +151,8 @@ pub enum Term {
         value: Literal,
         ty: PlanType,
     },
+    /// An expression of the test that this is written into, as it stands there.
+    Written(String),
     /// An enum's constant, or another constant or variable.
     Constant(Named),
     /// A text of this many letters `a`.
@@ -300,6 +310,7 @@ impl Term {
             | Term::EmptyMap(_)
             | Term::Zero(_)
             | Term::Any(_)
+            | Term::Written(_)
             | Term::Helped(_)
             | Term::Injected(..)
             | Term::Duration { .. } => {}

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::MutationKind;
 use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +21,15 @@ pub struct TestId {
     pub function: Option<String>,
     /// The titles of the suites around it as far out as they are written as texts, and its own.
     pub titles: Vec<String>,
+}
+
+impl TestId {
+    /// Those of one file's tests that are no subtest of another. They are in source order.
+    pub fn outermost(mut tests: Vec<TestId>) -> Vec<TestId> {
+        tests.sort_by_key(|test| (test.extent.start, std::cmp::Reverse(test.extent.end)));
+        tests.dedup_by(|inner, outer| outer.extent.contains(inner.extent));
+        tests
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,4 +62,13 @@ impl TestResult {
     pub fn is_red(&self) -> bool {
         self.verdict > Verdict::Passed
     }
+}
+
+/// A wrong version of one piece of production code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fault {
+    pub path: PathBuf,
+    pub span: Span,
+    pub replacement: String,
+    pub kind: MutationKind,
 }

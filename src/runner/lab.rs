@@ -82,15 +82,14 @@ impl<'b> Lab<'b> {
 
     /// In its output, the copy's paths are the work tree's.
     pub fn execute(&mut self, purpose: &str, command: Vec<String>) -> Result<Finished> {
-        self.control.tell(purpose);
-        let folder = self.scratch.inside(&self.build.folder);
-        let mut finished = process::run(&command, &folder, "", self.time_limit, &self.control)?;
-        finished.output = self.translate(&finished.output);
-        self.note(purpose, command, &finished);
-        Ok(finished)
+        self.execute_in(&self.scratch.inside(&self.build.folder), purpose, command, "")
     }
 
-    pub fn note(&mut self, purpose: &str, command: Vec<String>, finished: &Finished) {
+    /// `folder` is in a scratch copy.
+    pub fn execute_in(&mut self, folder: &Path, purpose: &str, command: Vec<String>, input: &str) -> Result<Finished> {
+        self.control.tell(purpose);
+        let mut finished = process::run(&command, folder, input, self.time_limit, &self.control)?;
+        finished.output = self.translate(&finished.output);
         let outcome = match finished.ending {
             Ending::Succeeded => "succeeded",
             Ending::Failed => "failed",
@@ -99,6 +98,7 @@ impl<'b> Lab<'b> {
         };
         let seconds = finished.time.as_millis() as f64 / 1000.0;
         self.steps.push(Step { purpose: purpose.into(), command, seconds, outcome });
+        Ok(finished)
     }
 
     pub fn test(&mut self, purpose: &str, run: Run) -> Result<TestRun> {
@@ -199,6 +199,11 @@ impl TestRun {
 
     pub fn results_of(&self, build: &Build, test: &TestId) -> impl Iterator<Item = &TestResult> {
         self.tests.iter().filter(move |result| build.toolchain.is_of(result, test))
+    }
+
+    /// The text in which a compiler may have named lines.
+    pub fn complaints(&self) -> String {
+        if self.errors.is_empty() { self.finished.output.clone() } else { self.errors.join("\n") }
     }
 
     /// Why the run did not get through its tests, whatever they came to.

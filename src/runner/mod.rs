@@ -9,5 +9,5 @@ mod scratch;
 pub use build::{Build, Unrunnable, builds};
 pub use control::{Control, Stopped};
 pub use lab::{Lab, Overlay, Step, TestRun};
-pub use process::{Ending, Finished, shown};
+pub use process::{Ending, shown};
 pub use scratch::Scratch;

@@ -91,7 +91,7 @@ pub fn is_dealt_with(resolver: &Resolver, index: &Index, function: FuncKey) -> b
     false
 }
 
-fn returns_error(resolver: &Resolver, function: FuncKey) -> bool {
+pub fn returns_error(resolver: &Resolver, function: FuncKey) -> bool {
     let is_error = |ty: &Ty| ty.kind() == Some(PrimitiveKind::Error);
     resolver.program.language(function.file).behaviour.returns_errors
         && match resolver.result(function) {

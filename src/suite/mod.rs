@@ -16,9 +16,9 @@ pub use failures::expecting_failure;
 pub use stubs::{Answer, Place, Stub, Stubs};
 pub use variables::{ByTest, Variables};
 
-use crate::lang::testing::{Hook, Marker, Meaning, Mode, Testing};
+use crate::lang::testing::{Ambient, Hook, Marker, Meaning, Mode, Testing};
 use crate::model::*;
-use crate::resolve::{Callee, Resolver, alternatives};
+use crate::resolve::{Callee, Resolver, Ty, alternatives};
 use crate::text::Span;
 
 /// The tests of one file.
@@ -212,6 +212,15 @@ pub fn meaning(resolver: &Resolver, call: NodeKey) -> Option<Meaning> {
             .all(|path| matches!(table(path), Some(Meaning::Harmless)))
             .then_some(Meaning::Harmless)
     })
+}
+
+/// What a call has to do with time or chance.
+pub fn ambient(resolver: &Resolver, call: NodeKey) -> Option<Ambient> {
+    let count = resolver.code(call.file).arguments(call.id).len();
+    let kind = look_up(resolver, call, |path| (testing(resolver, call.file).ambient)(path, count))?;
+    // A generator that was made may have a seed, so its making is what counts.
+    let receiver = || resolver.code(call.file).receiver(call.id).map(|object| resolver.ty(call.to(object)));
+    (kind != Ambient::RandomNumber || !matches!(receiver(), Some(Ty::Foreign(..)))).then_some(kind)
 }
 
 /// What annotations say to a runner, each with its node. A composed annotation says what those on it say.

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use similar::TextDiff;
 use tempfile::NamedTempFile;
 
 use crate::model::TestFileEdit;
@@ -25,21 +26,30 @@ pub struct PendingWrite {
 impl PendingWrite {
     /// Fails if the file lies outside `roots`, is read-only, or is not what the edit was made for.
     pub fn check(edit: &TestFileEdit, roots: &[PathBuf]) -> Result<Self> {
-        let destination = follow_links(&edit.path)?;
+        let before = edit.before.as_deref();
+        Self::replacing(&edit.path, before, &insert_all(before.unwrap_or_default(), &edit.insertions), roots)
+    }
+
+    /// The same, for a whole text.
+    pub fn replacing(path: &Path, known: Option<&str>, new: &str, roots: &[PathBuf]) -> Result<Self> {
+        let destination = follow_links(path)?;
         let is_inside = |root| dunce::canonicalize(root).is_ok_and(|root| destination.starts_with(root));
         ensure!(roots.iter().any(is_inside), "it leads outside the workspace, to {}", destination.display());
         let before = read_writable(&destination)?;
-        let (mark, text) = match (before.as_deref(), edit.before.as_deref()) {
-            (None, None) => ("", ""),
-            (Some(on_disk), Some(text)) if on_disk == text => ("", text),
-            (Some(on_disk), Some(text)) if on_disk.strip_prefix(BYTE_ORDER_MARK) == Some(text) => {
-                (BYTE_ORDER_MARK, text)
-            }
+        let mark = match (before.as_deref(), known) {
+            (on_disk, known) if on_disk == known => "",
+            (Some(on_disk), Some(text)) if on_disk.strip_prefix(BYTE_ORDER_MARK) == Some(text) => BYTE_ORDER_MARK,
             (Some(_), None) => bail!("it exists, but is not among the files that were read; is it ignored by git?"),
-            (_, Some(_)) => bail!("it changed while its tests were being made; run the command again"),
+            _ => bail!("it changed while its tests were being made; run the command again"),
         };
-        let after = mark.to_owned() + &insert_all(text, &edit.insertions);
-        Ok(Self { destination, before, after })
+        Ok(Self { destination, before, after: format!("{mark}{new}") })
+    }
+
+    /// As git would show it, for a file of this name.
+    pub fn diff(&self, name: &str) -> String {
+        let old_name = if self.before.is_none() { "/dev/null".to_owned() } else { format!("a/{name}") };
+        let lines = TextDiff::from_lines(self.before.as_deref().unwrap_or_default(), self.after.as_str());
+        lines.unified_diff().header(&old_name, &format!("b/{name}")).to_string()
     }
 
     /// Puts the new text in a file beside the destination, so that a rename is all that is left to do.

@@ -14,6 +14,7 @@ return {
     workspace = { codeLens = { refreshSupport = true } },
   },
   handlers = {
+    ['$/progress'] = server.on_progress,
     ['lacuna/status'] = server.on_status,
     ['workspace/codeLens/refresh'] = lenses.on_refresh,
   },

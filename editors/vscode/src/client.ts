@@ -11,7 +11,7 @@ import {
 
 import type { Binary } from './binary';
 import { pickTest } from './pickTest';
-import { GO_TO_TESTS, LANGUAGES, type Order } from './protocol';
+import { GO_TO_TESTS, LANGUAGES, type Order, RUNS, RUN_TOKEN } from './protocol';
 import { SETTINGS_FILE } from './settingsFile';
 
 export interface Listener {
@@ -25,6 +25,12 @@ export const RULES_SETTING = 'lacuna.rules';
 /** Those that the server takes. */
 export function settings(): { rules: unknown } {
   return { rules: vscode.workspace.getConfiguration().get(RULES_SETTING) };
+}
+
+/** If not, the user is told. */
+export function mayRunCode(): boolean {
+  if (!vscode.workspace.isTrusted) void vscode.window.showWarningMessage('Trust this workspace to run its tests.');
+  return vscode.workspace.isTrusted;
 }
 
 export function createClient(binary: Binary, log: vscode.LogOutputChannel, listener: Listener): LanguageClient {
@@ -42,13 +48,15 @@ export function createClient(binary: Binary, log: vscode.LogOutputChannel, liste
       },
     },
     middleware: {
-      // The status item shows it, in place of a second spinner.
-      handleWorkDoneProgress: (_token, step) => {
-        if (step.kind === 'report' && step.message) listener.progressed(step.message);
+      handleWorkDoneProgress: (token, step, next) => {
+        if (String(token).startsWith(RUN_TOKEN)) next(token, step);
+        // The status item shows indexing, in place of a second spinner.
+        else if (step.kind === 'report' && step.message) listener.progressed(step.message);
       },
       // hover.ts asks for it.
       provideHover: () => undefined,
       executeCommand: (command, args, next) => {
+        if (RUNS.includes(command) && !mayRunCode()) return undefined;
         const send = (order: Order): unknown => next(command, [order]);
         return command === GO_TO_TESTS ? pickTest(client, args[0] as Order, send) : (next(command, args) as unknown);
       },

@@ -4,8 +4,9 @@ import * as vscode from 'vscode';
 import { ExecuteCommandRequest } from 'vscode-languageclient';
 
 import manifest from '../package.json';
+import { mayRunCode } from './client';
 import { GAPS_VIEW } from './gapsView';
-import { GENERATE, type Gap, JUMP, type Order, isServed } from './protocol';
+import { GENERATE, type Gap, JUMP, type Order, RECORD, VERIFY, isServed } from './protocol';
 import type { Server } from './server';
 
 /** What follows it in a command's name is a kind of test, or `all`. */
@@ -22,6 +23,8 @@ export function registerCommands(server: Server): vscode.Disposable[] {
     });
   return [
     ...generators,
+    registerCommand('lacuna.generateRecorded', () => mayRunCode() && sendAtCursor(server, RECORD)),
+    registerCommand('lacuna.generateVerified', () => mayRunCode() && sendAtCursor(server, VERIFY)),
     registerCommand('lacuna.goToTestOrSource', () => sendAtCursor(server, JUMP)),
     registerCommand('lacuna.generateForGap', async ({ order }: Gap) => {
       // The server generates for open documents only. It need not be shown.

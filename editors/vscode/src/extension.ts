@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import { PATH_SETTING } from './binary';
 import { RULES_SETTING } from './client';
 import { registerCommands } from './commands';
+import { registerCoverage } from './coverage';
 import { Gaps } from './gaps';
 import { createGapsView } from './gapsView';
 import { registerHover } from './hover';
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
     createGapsView(server, gaps),
     registerHover(server),
     ...registerCommands(server),
+    ...registerCoverage(server),
     ...registerSettingsFile(),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {

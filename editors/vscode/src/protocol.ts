@@ -12,6 +12,12 @@ export function isServed({ uri, languageId }: TextDocument): boolean {
 export const GENERATE = 'lacuna.generate';
 export const GO_TO_TESTS = 'lacuna.goToTests';
 export const JUMP = 'lacuna.jump';
+export const RECORD = 'lacuna.record';
+export const VERIFY = 'lacuna.verify';
+/** The commands that run the project's code. */
+export const RUNS = [RECORD, VERIFY, 'lacuna.strengthen', 'lacuna.runTest'];
+/** How the progress tokens of those start. */
+export const RUN_TOKEN = 'lacuna/run/';
 
 /** The argument of each command. */
 export interface Order {
@@ -38,5 +44,8 @@ export interface FileGaps {
 
 export type Status = { state: 'indexing' } | { state: 'ready'; files: number; tests: number } | { state: 'failed' };
 
+export type Lines = Record<'covered' | 'partial' | 'uncovered', number[]>;
+
+export const COVERAGE = new RequestType<{ uri: string }, Lines | null, void>('lacuna/coverage');
 export const GAPS = new RequestType<{ folders: string[] }, FileGaps[] | null, void>('lacuna/gaps');
 export const STATUS = new NotificationType<Status>('lacuna/status');

@@ -9,6 +9,9 @@ use crate::resolve::{Symbol, Ty};
 impl Walker<'_> {
     pub(super) fn evaluate(&mut self, node: NodeKey) -> Flow {
         self.step()?;
+        if self.goal.is_start && node == self.goal.at {
+            self.arrive(node);
+        }
         let value = self.expression(node)?;
         self.arrive(node);
         if value.data.is_absent() && self.is_insisted_on(node) {

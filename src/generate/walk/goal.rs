@@ -16,6 +16,8 @@ pub struct Goal<'a> {
     pub at: NodeKey,
     /// It is not enough to get there: the function has to fail there.
     pub is_failure: bool,
+    /// It is enough to begin it, as with a block that returns.
+    pub is_start: bool,
     pub input: Option<&'a Input>,
     /// What that input should be.
     pub wanted: Option<&'a Choice>,
@@ -35,7 +37,7 @@ pub(super) struct Watch {
 
 impl Goal<'_> {
     pub fn new(function: FuncKey, at: NodeKey) -> Self {
-        Goal { function, at, is_failure: false, input: None, wanted: None }
+        Goal { function, at, is_failure: false, is_start: false, input: None, wanted: None }
     }
 
     /// The position of the parameter that is its input as a whole.

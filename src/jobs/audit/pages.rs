@@ -6,7 +6,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::{Report, charts};
-use crate::jobs::printable;
+use crate::jobs::{escape_markdown, printable};
 
 impl Report {
     pub fn markdown(&self) -> Result<String> {
@@ -39,16 +39,6 @@ fn templates() -> Result<Environment<'static>> {
         .set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build()?);
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     Ok(templates)
-}
-
-fn escape_markdown(text: &str) -> String {
-    let escape = |character: char| match character {
-        '<' => "&lt;".into(),
-        '&' => "&amp;".into(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => format!("\\{character}"),
-        _ => character.to_string(),
-    };
-    printable(text).chars().map(escape).collect()
 }
 
 /// Not for a table, where a `|` ends the cell even in code.

@@ -5,6 +5,7 @@ mod layers;
 mod lower;
 mod mask;
 mod mends;
+mod probing;
 pub mod profile;
 mod project;
 mod render;
@@ -41,5 +42,6 @@ pub static GO: Language = Language {
     values: &values::VALUES,
     mends: &mends::Mender,
     writer: &render::Writer,
+    probing: &probing::PROBING,
     tooling: &toolchain::TOOLING,
 };

@@ -5,6 +5,7 @@ mod layers;
 mod lower;
 mod mask;
 mod mends;
+pub(super) mod probing;
 pub mod profile;
 mod project;
 mod render;
@@ -45,5 +46,6 @@ pub static JAVA: Language = Language {
     values: &values::VALUES,
     mends: &mends::Mender,
     writer: &render::Writer,
+    probing: &probing::PROBING,
     tooling: &toolchain::TOOLING,
 };

@@ -6,6 +6,7 @@ mod imports;
 mod lower;
 mod mask;
 mod mends;
+mod probing;
 mod profile;
 mod render;
 mod runtime;
@@ -33,5 +34,6 @@ pub static KOTLIN: Language = Language {
     values: &values::VALUES,
     mends: &mends::Mender,
     writer: &render::Writer,
+    probing: &probing::PROBING,
     ..JAVA
 };

@@ -10,7 +10,7 @@ use super::neighbours::is_blank;
 use super::spots::Additions;
 use super::wrapping::{TAB_WIDTH, Wrapping};
 use crate::model::{SourceFile, TestFileEdit, WrittenTest};
-use crate::text::{Insertion, insert_all};
+use crate::text::{Insertion, Span, insert_all};
 
 pub struct TestFile {
     path: PathBuf,
@@ -51,6 +51,14 @@ impl TestFile {
         let is_last_on_line = rest.trim().is_empty() || rest.trim_start().starts_with("//");
         let at = if is_last_on_line { offset + rest.len() as u32 } else { offset };
         self.insert(at, &format!("\n{lines}{}", if is_last_on_line { "" } else { "\n" }));
+    }
+
+    /// Inserts lines below a statement, as far in as it is.
+    pub fn insert_statements(&mut self, after: Span, code: &str) {
+        let own_margin = margin(self.text[..after.start as usize].rsplit('\n').next().unwrap_or_default()).to_owned();
+        let end = after.end + u32::from(self.text[after.end as usize..].starts_with(';'));
+        self.first_test.get_or_insert(self.insertions.len());
+        self.insert_below(end, &code.lines().map(|line| format!("{own_margin}{line}")).join("\n"));
     }
 
     /// Inserts tests at the ends of their classes and suites, or of the file.

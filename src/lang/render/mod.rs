@@ -33,7 +33,7 @@ pub use spelling::{
 pub use spots::{Additions, Group, Spot};
 pub use wrapping::Wrapping;
 
-use super::writer::{Placed, Work, Written};
+use super::writer::{Placed, Within, Work, Written};
 use crate::model::{TestKind, TestPlan, WrittenTest};
 
 /// Up to this many equal items are written out one by one.
@@ -55,6 +55,9 @@ pub trait Renderer: Clone {
     /// The one test of an outline.
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
 
+    /// The statements of scenarios with one row each, for the middle of a test.
+    fn statements(&mut self, scenarios: &[Scenario], within: &Within) -> Result<String, String>;
+
     /// The tests that a plan becomes.
     fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
         Scenario::all_of(plan)
@@ -65,6 +68,9 @@ pub trait Renderer: Clone {
 }
 
 pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -> Written {
+    if let Work::Checks(plans, within) = work {
+        return write_checks(renderer, file, plans, within);
+    }
     let (mut code, mut tests, mut declined) = (Additions::default(), Vec::new(), Vec::new());
     for (position, &placed) in work.plans().iter().enumerate() {
         let scenarios = renderer.scenarios(placed.plan);
@@ -78,6 +84,7 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
                     symbol: scenario.symbol(),
                     kind: placed.plan.kind,
                     is_draft: scenario.check == Check::Draft,
+                    plan: position,
                 }));
             }
             Err(reason) => declined.push((position, reason)),
@@ -90,7 +97,7 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
                 Ok(Rendered { code: test, spot, test_names }) => {
                     code.push(spot, test);
                     let (symbol, kind) = (requirement.id.clone(), TestKind::Requirement);
-                    tests.push(WrittenTest { name: test_names.concat(), symbol, kind, is_draft: true });
+                    tests.push(WrittenTest { name: test_names.concat(), symbol, kind, is_draft: true, plan: position });
                 }
                 Err(reason) => declined.push((position, reason)),
             }
@@ -101,6 +108,18 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
         file.into_edit(tests)
     });
     Written { edit, declined }
+}
+
+fn write_checks(mut renderer: impl Renderer, mut file: TestFile, plans: &[Placed], within: &Within) -> Written {
+    let scenarios: Vec<_> = plans.iter().flat_map(|placed| Scenario::all_of(placed.plan)).collect();
+    match renderer.statements(&scenarios, within) {
+        Ok(code) => {
+            file.insert_statements(within.statement, &format!("{PIN_COMMENT}\n{code}"));
+            renderer.finish(&mut file, Additions::default());
+            Written { edit: Some(file.into_edit(Vec::new())), declined: Vec::new() }
+        }
+        Err(reason) => Written { edit: None, declined: vec![(0, reason)] },
+    }
 }
 
 /// The reason to decline a plan with a value that a language has no way to write.

@@ -3,6 +3,7 @@
 use heck::ToSnakeCase;
 use itertools::Itertools;
 
+use crate::lang::probing::Probe;
 use crate::model::{DRAFT_MARKER, Expectation, Interaction, Literal, Range, Rejection, Row, Term, TestKind, TestPlan};
 
 pub const PIN_COMMENT: &str = "// Pins today's behaviour.";
@@ -22,6 +23,7 @@ pub enum Check<'p> {
     Accepts,
     Pins,
     Calls,
+    Probe(usize),
     Draft,
 }
 
@@ -33,6 +35,7 @@ impl<'p> Scenario<'p> {
                 Expectation::Rejects(rejection) => Check::Rejects(rejection),
                 Expectation::Pinned(values) if !values.is_empty() => Check::Pins,
                 Expectation::Verdict { .. } => Check::Pins,
+                Expectation::Probe(number) => Check::Probe(*number),
                 Expectation::Pinned(_) | Expectation::Accepted => Check::Accepts,
                 Expectation::Calls(Interaction { is_draft: false, .. }) => Check::Calls,
                 Expectation::Calls(_) | Expectation::Draft => Check::Draft,
@@ -77,6 +80,14 @@ impl<'p> Scenario<'p> {
             || (*kind == TestKind::Integration && call.helper().is_some_and(|helper| helper.is_async))
     }
 
+    pub fn probe<'a>(&'a self, call: &'a str) -> Option<Probe<'a>> {
+        if let Check::Probe(number) = self.check {
+            Some(Probe { number, call, subject: &self.plan.subject })
+        } else {
+            None
+        }
+    }
+
     /// The results that a row pins. Empty if it pins none.
     pub fn pinned(row: &Row) -> &[Term] {
         match &row.expects {
@@ -115,7 +126,7 @@ impl<'p> Scenario<'p> {
             Check::Rejects(_) => "rejects",
             Check::Accepts => "accepts",
             Check::Calls => "calls",
-            Check::Pins | Check::Draft => "handles",
+            Check::Pins | Check::Draft | Check::Probe(_) => "handles",
         };
         match (&self.rows[..], self.plan.kind, self.check) {
             ([row], TestKind::Interaction, _) => format!("calls {}", row.label),

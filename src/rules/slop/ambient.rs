@@ -2,17 +2,9 @@
 
 use crate::lang::testing::Ambient;
 use crate::model::*;
-use crate::resolve::{Resolver, Ty};
+use crate::resolve::Resolver;
 use crate::rules::Context;
 use crate::suite;
-
-pub fn of(resolver: &Resolver, call: NodeKey) -> Option<Ambient> {
-    let count = resolver.code(call.file).arguments(call.id).len();
-    let kind = suite::look_up(resolver, call, |path| (suite::testing(resolver, call.file).ambient)(path, count))?;
-    // A generator that was made may have a seed, so its making is what counts.
-    let receiver = || resolver.code(call.file).receiver(call.id).map(|object| resolver.ty(call.to(object)));
-    (kind != Ambient::RandomNumber || !matches!(receiver(), Some(Ty::Foreign(..)))).then_some(kind)
-}
 
 /// Whether a fake clock, or a fake source of chance, may be in force at a node of test code.
 pub fn is_faked(resolver: &Resolver, suite: &suite::Suite, node: NodeKey) -> bool {
@@ -26,7 +18,7 @@ pub fn is_faked(resolver: &Resolver, suite: &suite::Suite, node: NodeKey) -> boo
         });
         nearest.is_none_or(|scope| around.contains(&scope))
     };
-    let fakes = |call: NodeId| match of(resolver, node.to(call)) {
+    let fakes = |call: NodeId| match suite::ambient(resolver, node.to(call)) {
         Some(Ambient::MayFake) => {
             code.arguments(call).first().and_then(|&object| code[object].last_name()).is_some_and(|name| {
                 ["Date", "Math", "global", "globalThis", "window", "performance", "crypto"].contains(&name.as_str())
@@ -37,7 +29,7 @@ pub fn is_faked(resolver: &Resolver, suite: &suite::Suite, node: NodeKey) -> boo
     let replaces_global = |at: NodeId| matches!(code[at], Node::Assign { target, .. } if code[target].last_name().is_some_and(|name| ["now", "random", "Date"].contains(&name.as_str())) && matches!(code[target], Node::Member { .. }));
     let spans = resolver.program.spans(node.file);
     let undoes = |&call: &NodeId| {
-        spans[call].end <= spans[node.id].start && of(resolver, node.to(call)) == Some(Ambient::Unfakes)
+        spans[call].end <= spans[node.id].start && suite::ambient(resolver, node.to(call)) == Some(Ambient::Unfakes)
     };
     let is_undone = code.statements(code.owner(node.id)).iter().any(undoes);
     !is_undone && code.node_ids().any(|at| (fakes(at) || replaces_global(at)) && is_in_force(at))
@@ -47,6 +39,6 @@ pub fn is_faked(resolver: &Resolver, suite: &suite::Suite, node: NodeKey) -> boo
 pub fn calls(context: &Context, is_wanted: impl Fn(Ambient) -> bool) -> Vec<(NodeId, Ambient)> {
     let calls =
         context.code.node_ids().filter(|&node| matches!(context.code[node], Node::Call { .. } | Node::New { .. }));
-    let found = calls.filter_map(|call| Some((call, of(context.resolver, context.file.at(call))?)));
+    let found = calls.filter_map(|call| Some((call, suite::ambient(context.resolver, context.file.at(call))?)));
     found.filter(|&(call, kind)| is_wanted(kind) && context.is_live(call)).collect()
 }

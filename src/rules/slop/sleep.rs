@@ -34,7 +34,7 @@ struct Wait {
 fn wait_at(context: &Context, call: NodeKey) -> Option<Wait> {
     let code = context.resolver.code(call.file);
     let argument = |position: usize| code.arguments(call.id).get(position).map(|&arg| call.to(arg));
-    match ambient::of(context.resolver, call)? {
+    match crate::suite::ambient(context.resolver, call)? {
         Ambient::Suspends => Some(Wait { at: call, time: argument(0), is_lazy: false, suspends: true }),
         Ambient::Sleeps => Some(Wait { at: call, time: argument(0), is_lazy: false, suspends: false }),
         Ambient::Delays => Some(Wait { at: call, time: Some(argument(0)?), is_lazy: true, suspends: false }),
@@ -98,7 +98,7 @@ fn holds_up_test(context: &Context, wait: Wait, helpers: usize) -> bool {
         return true;
     }
     if let Some((call, _)) = resolver.passed_to(at.to(owner)) {
-        let is_waited_for = match ambient::of(resolver, call) {
+        let is_waited_for = match crate::suite::ambient(resolver, call) {
             Some(Ambient::WaitsVirtually) => !wait.suspends,
             ambient => ambient == Some(Ambient::Waits),
         };

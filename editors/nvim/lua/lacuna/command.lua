@@ -26,6 +26,10 @@ end
 
 ---@type table<string, fun(arguments: string[])>
 local SUBCOMMANDS = {
+  cancel = function()
+    at_cursor('lacuna.cancel')
+  end,
+  coverage = require('lacuna.coverage').toggle,
   gaps = gaps.list,
   generate = function(kinds)
     at_cursor('lacuna.generate', kinds)
@@ -36,7 +40,16 @@ local SUBCOMMANDS = {
   log = function()
     vim.cmd.tabedit(vim.fn.fnameescape(vim.lsp.log.get_filename()))
   end,
+  record = function(kinds)
+    at_cursor('lacuna.record', kinds)
+  end,
   restart = server.restart,
+  run = function()
+    at_cursor('lacuna.runTest')
+  end,
+  verify = function(kinds)
+    at_cursor('lacuna.verify', kinds)
+  end,
 }
 
 local NAMES = vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
@@ -63,7 +76,8 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local subcommand = line:match('%f[%a]L%a*%s+(%S+)%s')
-  local candidates = not subcommand and NAMES or subcommand == 'generate' and kinds() or {}
+  local takes_kinds = vim.list_contains({ 'generate', 'record', 'verify' }, subcommand)
+  local candidates = not subcommand and NAMES or takes_kinds and kinds() or {}
   return vim.tbl_filter(function(candidate)
     return vim.startswith(candidate, lead)
   end, candidates)

@@ -103,11 +103,24 @@ end
 function M.on_status(_, status, context)
   local id = context.client_id
   M.statuses[id] = status
+  require('lacuna.coverage').refresh()
   local work = status.state ~= 'indexing' and waiting[id]
   if work then
     waiting[id] = nil
     work()
   end
+end
+
+--- Neovim shows no progress by itself, and a run of tests takes a while.
+---@type lsp.Handler
+function M.on_progress(problem, params, context)
+  if vim.startswith(tostring(params.token), 'lacuna/run/') then
+    local step = params.value.message or params.value.title
+    if step then
+      vim.api.nvim_echo({ { vim.fn.strcharpart('Lacuna: ' .. step .. '…', 0, vim.v.echospace - 1) } }, false, {})
+    end
+  end
+  return vim.lsp.handlers[context.method](problem, params, context)
 end
 
 ---@param code integer

@@ -5,6 +5,8 @@ use itertools::Itertools;
 use super::functions::Functions;
 use super::style::Testify;
 use super::terms::{Place, TYPED, UNTYPED, is_rune, text};
+use crate::lang::go::probing;
+use crate::lang::probing::Probe;
 use crate::lang::render::*;
 use crate::model::{Literal, Named, PlanType, PrimitiveKind, Rejection, Row, Subject, Term, TypeKind};
 
@@ -38,6 +40,7 @@ impl Functions<'_> {
         let call = self.terms.term(call, UNTYPED)?;
         let ignored = vec!["_".to_owned(); subject.results.len()];
         let statements = match scenario.check {
+            Check::Probe(number) => probing::statement(Probe { number, call: &call, subject }, &self.terms.scope.t),
             Check::Rejects(Rejection::Throws(_) | Rejection::Says(_)) => self.panics(subject, &call, true)?,
             Check::Rejects(Rejection::ReturnsError(sentinel)) => {
                 self.assignment(subject, &ignored, true, &call) + &self.has_error(subject, sentinel.as_ref())?

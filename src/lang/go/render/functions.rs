@@ -7,7 +7,7 @@ use super::checks::{Wanted, is_comparable, is_nil, place_of};
 use super::style::Style;
 use super::terms::{Scope, Terms, text};
 use crate::lang::render::*;
-use crate::lang::writer::Placed;
+use crate::lang::writer::{Placed, Within};
 use crate::model::{Home, TestPlan};
 
 type Code = Result<String, String>;
@@ -45,6 +45,17 @@ impl Renderer for Functions<'_> {
         self.terms.scope = Scope { t: "t".into(), ..Scope::default() };
         let body = format!("{}{}t.Fatal({})", self.opening(), outline.comments(), text(&outline.placeholder()));
         Ok(Rendered { code: block(&head, &body, ""), spot: Spot::default(), test_names: vec![name] })
+    }
+
+    fn statements(&mut self, scenarios: &[Scenario], within: &Within) -> Result<String, String> {
+        let names = Names::of(within.names.iter().map(|name| name.as_str()));
+        self.terms.scope = Scope { names, t: within.parameter.to_string(), ..Scope::default() };
+        let statement = |scenario: &Scenario| {
+            self.terms.scope.checked = Some(scenario.symbol().replace('%', "%%"));
+            let wanted = self.wanted(scenario, scenario.rows[0])?;
+            self.check(scenario, scenario.rows[0], &scenario.plan.call, &wanted)
+        };
+        scenarios.iter().map(statement).collect()
     }
 
     fn finish(self, file: &mut TestFile, mut tests: Additions) {

@@ -150,6 +150,7 @@ impl<'a> Terms<'a> {
             Term::Request(request) => self.request(request)?,
             Term::Helped(helper) => self.helped(helper)?,
             Term::Injected(..) => return unwritable("a container"),
+            Term::Written(code) => code.clone(),
             Term::Any(_) => return unwritable("a range of values"),
             Term::New { .. } => return unwritable("a constructor"),
             Term::Argument { .. } => return unwritable("a named argument"),

@@ -3,6 +3,7 @@
 use super::junit::{JUPITER, JUnit};
 use super::style::Assertions;
 use super::terms::{is_unboxed, kind_of, text};
+use crate::lang::java::probing;
 use crate::lang::render::*;
 use crate::model::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term, TestPlan};
 
@@ -24,6 +25,7 @@ impl JUnit<'_> {
     pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str) -> Code {
         let plan = scenario.plan;
         match (scenario.check, Scenario::pinned(row)) {
+            _ if let Some(probe) = scenario.probe(call) => Ok(probing::statement(probe)),
             (Check::Rejects(Rejection::Throws(Some(ty))), _) => {
                 let class = self.terms.raw_type(ty)?;
                 self.rejection(&class, call)

@@ -7,7 +7,7 @@ use super::nesting::Classes;
 use super::style::{Assertions, Runner, Style};
 use super::terms::{Terms, text};
 use crate::lang::render::*;
-use crate::lang::writer::Placed;
+use crate::lang::writer::{Placed, Within};
 use crate::model::{Row, Term, TestPlan};
 
 pub const JUPITER: &str = "org.junit.jupiter.api";
@@ -51,6 +51,14 @@ impl Renderer for JUnit<'_> {
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
         Ok(self.outline(outline))
+    }
+
+    fn statements(&mut self, scenarios: &[Scenario], _: &Within) -> Result<String, String> {
+        let statement = |scenario: &Scenario| {
+            let call = self.terms.term(&scenario.plan.call, &[])?;
+            self.assertion(scenario, scenario.rows[0], &call)
+        };
+        scenarios.iter().map(statement).collect()
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {

@@ -132,6 +132,7 @@ impl Terms<'_> {
             Term::Request(request) => self.request(request)?,
             Term::Injected(class, stage) => field_name(class, stage),
             Term::Helped(_) => return unwritable("a helper"),
+            Term::Written(code) => code.clone(),
             Term::Any(_) => return unwritable("a range of values"),
             Term::Argument { .. } => return unwritable("a named argument"),
             Term::Record { .. } | Term::AddressOf(_) => return unwritable("a struct literal"),

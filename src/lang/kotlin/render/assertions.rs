@@ -3,6 +3,7 @@
 use super::cases::Tests;
 use super::style::{Assertions, JUPITER};
 use super::terms::{kind_of, text};
+use crate::lang::kotlin::probing;
 use crate::lang::render::*;
 use crate::model::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term};
 
@@ -33,6 +34,7 @@ impl Tests<'_> {
             }
         }
         let statement = match (scenario.check, Scenario::pinned(row)) {
+            _ if let Some(probe) = scenario.probe(call) => probing::statement(probe),
             (Check::Rejects(Rejection::Throws(Some(ty))), _) => {
                 let class = self.terms.ty(ty)?;
                 self.rejection(&class, call)

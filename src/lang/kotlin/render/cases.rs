@@ -7,7 +7,7 @@ use super::style::{Assertions, JUPITER, Naming, Runner, Style};
 use super::terms::{Terms, text};
 use crate::lang::kotlin::imports::escaped;
 use crate::lang::render::*;
-use crate::lang::writer::Placed;
+use crate::lang::writer::{Placed, Within};
 use crate::model::{Literal, PlanType, PrimitiveKind, Range, SourceFile, Term, TestPlan};
 
 type Code = Result<String, String>;
@@ -58,6 +58,14 @@ impl Renderer for Tests<'_> {
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
         Ok(self.outline(outline))
+    }
+
+    fn statements(&mut self, scenarios: &[Scenario], _: &Within) -> Result<String, String> {
+        let statement = |scenario: &Scenario| {
+            let call = self.terms.term(&scenario.plan.call, &[])?;
+            self.assertion(scenario, scenario.rows[0], &call)
+        };
+        scenarios.iter().map(statement).collect()
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {

@@ -178,6 +178,7 @@ impl<'a> Terms<'a> {
             Term::Request(request) => self.request(request)?,
             Term::Injected(class, stage) => escaped(&field_name(class, stage)),
             Term::Helped(_) => return unwritable("a helper"),
+            Term::Written(code) => code.clone(),
             Term::Any(_) => return unwritable("a range of values"),
             Term::New { .. } | Term::Zero(_) | Term::Record { .. } | Term::AddressOf(_) => {
                 return unwritable("a value without a constructor");

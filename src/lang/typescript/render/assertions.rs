@@ -3,6 +3,7 @@
 use super::style::Assertions;
 use super::suites::Suites;
 use crate::lang::render::{Check, Scenario};
+use crate::lang::typescript::probing;
 use crate::model::{PlanType, Rejection, Row, Subject, Term};
 
 type Code = Result<String, String>;
@@ -26,6 +27,7 @@ impl Suites<'_> {
     pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str, expected: Option<&String>) -> Code {
         let (style, subject) = (self.terms.style, &scenario.plan.subject);
         let claim = match (expected, scenario.check, Scenario::pinned(row)) {
+            _ if let Some(probe) = scenario.probe(call) => return Ok(probing::statement(probe)),
             (Some(column), ..) => Claim::Is(column.clone()),
             (_, Check::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))), _) => {
                 Claim::Throws(Some(self.terms.named(name, false)?))

@@ -8,7 +8,7 @@ use super::locals::RESERVED;
 use super::nesting::{self, Found};
 use super::terms::Terms;
 use crate::lang::render::*;
-use crate::lang::writer::Placed;
+use crate::lang::writer::{Placed, Within};
 use crate::model::{Literal, PlanType, PrimitiveKind, Range, Row, SourceFile, Term};
 
 type Code = Result<String, String>;
@@ -56,6 +56,14 @@ impl Renderer for Suites<'_> {
         let describe = (style.has_suites && end.is_none()).then(|| self.terms.imports.of_runner("describe")).flatten();
         let groups = describe.iter().map(|describe| self.suite(describe, &group)).collect();
         Ok(Rendered { code, spot: Spot { end, groups }, test_names: vec![name] })
+    }
+
+    fn statements(&mut self, scenarios: &[Scenario], _: &Within) -> Result<String, String> {
+        let statement = |scenario: &Scenario| {
+            let call = self.terms.term(&scenario.plan.call, &[])?;
+            self.assertion(scenario, scenario.rows[0], &call, None)
+        };
+        scenarios.iter().map(statement).collect()
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {

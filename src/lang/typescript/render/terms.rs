@@ -134,6 +134,7 @@ impl Terms<'_> {
                 self.object(entries)
             }
             Term::Request(request) => self.request(request)?,
+            Term::Written(code) => code.clone(),
             Term::Helped(helper) => self.helped(helper)?,
             Term::New { .. }
             | Term::Injected(..)

@@ -1,0 +1,59 @@
+-- Signs for the lines that a fresh coverage report shows as covered or not, while that is switched on.
+
+local M = {}
+
+local NAMESPACE = vim.api.nvim_create_namespace('lacuna.coverage')
+
+---@type table<string, { text: string, group: string, like: string }>
+local SIGNS = {
+  covered = { text = '│', group = 'LacunaCovered', like = 'DiagnosticOk' },
+  partial = { text = '┆', group = 'LacunaPartial', like = 'DiagnosticWarn' },
+  uncovered = { text = '█', group = 'LacunaUncovered', like = 'DiagnosticError' },
+}
+
+local is_on = false
+
+---@param client vim.lsp.Client
+---@param buffer integer
+local function paint(client, buffer)
+  local tick = vim.b[buffer].changedtick
+  client:request('lacuna/coverage', { uri = vim.uri_from_bufnr(buffer) }, function(_, lines)
+    if not vim.api.nvim_buf_is_loaded(buffer) then
+      return
+    end
+    vim.api.nvim_buf_clear_namespace(buffer, NAMESPACE, 0, -1)
+    for kind, sign in pairs(is_on and lines and vim.b[buffer].changedtick == tick and SIGNS or {}) do
+      for _, line in ipairs(lines[kind]) do
+        -- Below the signs of diagnostics.
+        local mark = { sign_text = sign.text, sign_hl_group = sign.group, priority = 5, strict = false }
+        vim.api.nvim_buf_set_extmark(buffer, NAMESPACE, line, 0, mark)
+      end
+    end
+  end, buffer)
+end
+
+local function paint_all()
+  for _, client in ipairs(vim.lsp.get_clients({ name = 'lacuna' })) do
+    for buffer in pairs(client.attached_buffers) do
+      paint(client, buffer)
+    end
+  end
+end
+
+--- The workspace or its reports have changed.
+function M.refresh()
+  if is_on then
+    paint_all()
+  end
+end
+
+function M.toggle()
+  is_on = not is_on
+  for _, sign in pairs(SIGNS) do
+    vim.api.nvim_set_hl(0, sign.group, { link = sign.like, default = true })
+  end
+  paint_all()
+  vim.notify(is_on and 'Lacuna: lines are marked while a coverage report is fresh.' or 'Lacuna: coverage is off.')
+end
+
+return M

@@ -1,0 +1,54 @@
+// Marks the lines that a fresh coverage report shows as covered or not, while that is switched on.
+
+import * as vscode from 'vscode';
+
+import { COVERAGE, isServed } from './protocol';
+import type { Server } from './server';
+
+const KINDS = ['covered', 'partial', 'uncovered'] as const;
+const COLOURS = { covered: 'testing.iconPassed', partial: 'testing.iconQueued', uncovered: 'testing.iconFailed' };
+
+export function registerCoverage(server: Server): vscode.Disposable[] {
+  let isOn = false;
+  const marks = KINDS.map((kind) => ({ kind, decoration: decorationFor(kind) }));
+
+  /** Gives whether there is anything to show. */
+  async function paint(editor: vscode.TextEditor): Promise<boolean> {
+    const client = isOn && isServed(editor.document) ? await server.running() : undefined;
+    const lines = await client?.sendRequest(COVERAGE, { uri: editor.document.uri.toString() });
+    for (const { kind, decoration } of marks) {
+      const ranges = (isOn && lines ? lines[kind] : []).map((line) => new vscode.Range(line, 0, line, 0));
+      editor.setDecorations(decoration, ranges);
+    }
+    return Boolean(lines);
+  }
+  const paintAll = (): Promise<boolean[]> => Promise.all(vscode.window.visibleTextEditors.map(paint));
+  const refresh = (): void => {
+    if (isOn) void paintAll();
+  };
+
+  return [
+    ...marks.map(({ decoration }) => decoration),
+    server.onDidChangeState(refresh),
+    vscode.window.onDidChangeVisibleTextEditors(refresh),
+    vscode.commands.registerCommand('lacuna.toggleCoverage', async () => {
+      isOn = !isOn;
+      if (!(await paintAll()).includes(true) && isOn) {
+        void vscode.window.showInformationMessage('Lines will be marked once your tests have run with coverage.');
+      }
+    }),
+  ];
+}
+
+function decorationFor(kind: (typeof KINDS)[number]): vscode.TextEditorDecorationType {
+  const colour = new vscode.ThemeColor(COLOURS[kind]);
+  return vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    borderColor: colour,
+    borderWidth: '0 0 0 3px',
+    // So that colour is not all that tells them apart.
+    borderStyle: { covered: 'solid', partial: 'dashed', uncovered: 'double' }[kind],
+    overviewRulerColor: kind === 'covered' ? undefined : colour,
+    overviewRulerLane: vscode.OverviewRulerLane.Left,
+  });
+}

@@ -1,0 +1,172 @@
+//! The commands that run the project's code. Each works on a thread of its own, shows its progress and can be cancelled.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use tower_lsp::lsp_types::{MessageType, Position, ProgressToken, Url};
+
+use super::edits::{self, Obstacle};
+use super::generation::{self, Order};
+use super::session::Session;
+use super::view::View;
+use crate::engine;
+use crate::model::{TestFileEdit, TestId, TestKind, Verdict};
+use crate::prove::{self, Proof};
+use crate::runner::{Control, Stopped};
+
+pub const RECORD: &str = "lacuna.record";
+pub const VERIFY: &str = "lacuna.verify";
+pub const STRENGTHEN: &str = "lacuna.strengthen";
+pub const RUN_TEST: &str = "lacuna.runTest";
+/// For a client that cannot cancel a progress bar.
+pub const CANCEL: &str = "lacuna.cancel";
+
+/// How long the end of the server waits for children to be stopped and scratch copies to be deleted.
+const TIME_TO_CLEAN_UP: Duration = Duration::from_secs(20);
+/// Of a failed test's message.
+const LINES_SHOWN: usize = 6;
+
+/// A place in a test.
+#[derive(Serialize, Deserialize)]
+pub struct Place {
+    pub uri: Url,
+    pub position: Position,
+}
+
+/// Those that are under way, by their progress tokens.
+#[derive(Default)]
+pub struct Runs {
+    active: Mutex<HashMap<ProgressToken, Control>>,
+    ended: Condvar,
+    count: AtomicUsize,
+}
+
+/// Its run is under way until it is dropped, even by a panic.
+struct Entry(Arc<Runs>, ProgressToken);
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        self.0.active().remove(&self.1);
+        self.0.ended.notify_all();
+    }
+}
+
+impl Runs {
+    pub fn generate(self: &Arc<Self>, session: &Session, order: Order, kinds: Vec<TestKind>, verifies: bool) {
+        let title = if verifies { "Verifying new tests" } else { "Recording values" };
+        self.start(session, title, "No test was written", move |session, view, control| {
+            let request = generation::request(view, &order, kinds).map_err(|reason| anyhow!(reason))?;
+            let generated =
+                prove::generate(&view.snapshot, &request, Proof { records: true, verifies, is_quick: true }, control)?;
+            if generated.edits.is_empty() {
+                bail!(generation::explain(&generated.left_out));
+            }
+            apply(session, &generated.edits, &order.uri)
+        });
+    }
+
+    pub fn strengthen(self: &Arc<Self>, session: &Session, place: Place) {
+        self.start(session, "Recording values", "The test was not changed", move |session, view, control| {
+            let test = tests_at(view, &place)?.pop().context("there is no test here")?;
+            apply(session, &[prove::strengthen(&view.snapshot, &test, control)?], &place.uri)
+        });
+    }
+
+    pub fn run_test(self: &Arc<Self>, session: &Session, place: Place) {
+        self.start(session, "Running a test", "The test was not run", move |session, view, control| {
+            let test = tests_at(view, &place)?.into_iter().next().context("there is no test here")?;
+            let (results, name) = (prove::run_test(&view.snapshot, &test, control)?, test.name);
+            let seconds: f64 = results.iter().map(|result| result.seconds).sum();
+            match results.iter().max_by_key(|result| result.verdict) {
+                Some(worst) if worst.is_red() => {
+                    let message = worst.message.lines().map(str::trim).take(LINES_SHOWN).join("\n");
+                    session.editor.tell(MessageType::ERROR, format!("{name} failed: {message}"));
+                }
+                Some(best) if best.verdict == Verdict::Passed => {
+                    session.editor.tell(MessageType::INFO, format!("{name} passed in {seconds:.2} s."));
+                }
+                _ => session.editor.tell(MessageType::WARNING, format!("{name} was skipped.")),
+            }
+            Ok(())
+        });
+    }
+
+    /// None stands for all.
+    pub fn cancel(&self, token: Option<&ProgressToken>) {
+        self.active()
+            .iter()
+            .filter(|(own, _)| token.is_none_or(|token| token == *own))
+            .for_each(|(_, run)| run.cancel());
+    }
+
+    /// Cancels all, and waits for them.
+    pub fn end(&self) {
+        self.cancel(None);
+        drop(self.ended.wait_timeout_while(self.active(), TIME_TO_CLEAN_UP, |active| !active.is_empty()));
+    }
+
+    fn active(&self) -> MutexGuard<'_, HashMap<ProgressToken, Control>> {
+        self.active.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The work sees every edit that came before the command. `failure` starts what the user is told of an error.
+    fn start(
+        self: &Arc<Self>,
+        session: &Session,
+        title: &'static str,
+        failure: &'static str,
+        work: impl FnOnce(&Session, &View, &Control) -> Result<()> + Send + 'static,
+    ) {
+        self.end_on_signal();
+        let token = ProgressToken::String(format!("lacuna/run/{}", self.count.fetch_add(1, Ordering::Relaxed)));
+        let progress = session.editor.cancellable_progress(title, token.clone());
+        let control = Control::new(move |step| progress.say(step));
+        self.active().insert(token.clone(), control.clone());
+        let (entry, view, later) = (Entry(self.clone(), token), session.view_soon(), session.clone());
+        let run = move || {
+            let _entry = entry;
+            let outcome = view.blocking_recv().map_err(Into::into).and_then(|view| work(&later, &view, &control));
+            if let Some(error) = outcome.err().filter(|error| !error.is::<Stopped>()) {
+                later.editor.tell(MessageType::WARNING, format!("{failure}: {error:#}"));
+            }
+        };
+        if let Err(error) = engine::spawn("run", run) {
+            session.editor.tell(MessageType::WARNING, format!("{failure}: {error}"));
+        }
+    }
+
+    /// An editor that quits may not wait for the server to leave by itself.
+    fn end_on_signal(self: &Arc<Self>) {
+        static INSTALLED: Once = Once::new();
+        let runs = self.clone();
+        let leave = move || {
+            runs.end();
+            std::process::exit(0);
+        };
+        INSTALLED.call_once(|| ctrlc::set_handler(leave).unwrap_or_else(|error| tracing::warn!("{error}")));
+    }
+}
+
+/// Outermost first.
+fn tests_at(view: &View, place: &Place) -> Result<Vec<TestId>> {
+    let buffer = view.indexed_buffer(&place.uri).context("the file is not open, or not indexed yet")?;
+    let at = view.positions(&buffer.text).point(place.position);
+    let tests =
+        view.snapshot.tests_in(&buffer.path)?.into_iter().filter(|test| test.extent.cover(test.name_span).touches(at));
+    Ok(tests.sorted_by_key(|test| test.extent.start).collect())
+}
+
+fn apply(session: &Session, edits: &[TestFileEdit], source: &Url) -> Result<()> {
+    let view = session.view_soon().blocking_recv()?;
+    match edits::plan(&view, edits, source) {
+        Ok(plan) => plan.into_iter().for_each(|plan| generation::apply(session, plan)),
+        Err(Obstacle::Outdated(path)) => bail!("{} has changed meanwhile", path.display()),
+        Err(Obstacle::Refusal(message)) => session.editor.tell(MessageType::WARNING, message),
+    }
+    Ok(())
+}

@@ -1,0 +1,270 @@
+//! Generates, verifies and measures in a loop, in a scratch copy.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Show;
+use super::bench::Bench;
+use super::fixer::Fixer;
+use super::gaps::Gaps;
+use super::generate::{Proof, prove};
+use super::mutation::{Kills, Mutation, Tier};
+use super::scope::Scope;
+use super::suite::Suite;
+use super::trial::Draft;
+use super::validate::{Coverage, Receipt};
+use crate::engine::{Pending, Snapshot};
+use crate::model::{GenerationRequest, LeftOut, Share, Target, TestKind};
+use crate::runner::{self, Control, Overlay, Stopped, Unrunnable};
+
+/// A loop that gains fewer points of coverage or kill rate is the last.
+const MIN_GAIN: f64 = 2.0;
+const KINDS: [TestKind; 3] = [TestKind::Basic, TestKind::Branch, TestKind::Mutant];
+
+pub struct Wishes {
+    pub loops: usize,
+    /// In per cent: of branches, or of lines where the tool counts none.
+    pub coverage_target: Option<f64>,
+    pub tier: Tier,
+    pub faults: Option<usize>,
+    /// A program and its arguments.
+    pub fixer: Option<Vec<String>>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Improvement {
+    /// The time ran out, so figures may be missing.
+    pub is_partial: bool,
+    pub builds: Vec<BuildGain>,
+    /// Those that are left.
+    pub gaps: Gaps,
+    pub receipt: Receipt,
+    /// The test files that have gained tests.
+    #[serde(skip)]
+    pub files: Overlay,
+    #[serde(skip)]
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BuildGain {
+    pub folder: String,
+    pub before: Figures,
+    pub after: Figures,
+    pub loops: usize,
+    pub fixer_rounds: usize,
+    pub stopped_because: String,
+    /// What was not measured, and what was thrown away.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Default, Serialize)]
+pub struct Figures {
+    pub tests: Option<usize>,
+    pub coverage: Option<Coverage>,
+    pub mutation: Option<Kills>,
+}
+
+/// One build on its way.
+pub(super) struct Course<'a, 'b> {
+    pub bench: Bench<'b>,
+    pub scope: Scope,
+    pub suite: Suite,
+    pub gain: BuildGain,
+    pub show: Show<'a>,
+    wishes: &'a Wishes,
+    mutation: Option<Mutation>,
+    /// No row is tried twice.
+    tried: HashSet<String>,
+    left_out: Vec<LeftOut>,
+}
+
+pub fn improve(
+    snapshot: &Snapshot,
+    targets: &[Target],
+    wishes: &Wishes,
+    control: &Control,
+    show: Show,
+) -> Result<Improvement> {
+    let (start, mut result) =
+        (Instant::now(), Improvement { receipt: Receipt::of(snapshot), ..Improvement::default() });
+    let builds = runner::builds(snapshot, targets.iter().map(|target| target.path.clone()));
+    let reasons = builds.iter().filter_map(|build| build.as_ref().err()).map(|it| &it.reason).unique().join("; ");
+    ensure!(builds.is_empty() || builds.iter().any(Result::is_ok), "the tests cannot be run: {reasons}");
+    for build in builds {
+        let untouched = |folder, stopped_because| BuildGain { folder: show(folder), stopped_because, ..<_>::default() };
+        let build = match &build {
+            Ok(build) => build,
+            Err(Unrunnable { folder, reason, .. }) => {
+                result.builds.push(untouched(folder, format!("its tests cannot be run: {reason}")));
+                continue;
+            }
+        };
+        let begun = Bench::open(snapshot, build, control).and_then(|bench| Course::begin(bench, targets, wishes, show));
+        let Some(mut course) = unless_late(begun)? else {
+            result.is_partial = true;
+            result.builds.push(untouched(&build.folder, "the time ran out before its tests had run once".into()));
+            continue;
+        };
+        let reason = unless_late(course.run())?;
+        result.is_partial |= reason.is_none();
+        course.gain.stopped_because = reason.unwrap_or("the time ran out").into();
+        result.gaps.append(Gaps::of(&course.bench.now, &course.scope, show)?);
+        result.receipt.add_tests(&course.suite);
+        result.receipt.add_commands(&course.gain.folder, course.bench.lab.steps);
+        result.files.extend(course.bench.kept);
+        result.left_out.extend(course.left_out);
+        result.builds.push(course.gain);
+    }
+    result.receipt.finish(start);
+    Ok(result)
+}
+
+fn unless_late<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if Stopped::is_out_of_time(&error) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+impl<'a, 'b> Course<'a, 'b> {
+    fn begin(mut bench: Bench<'b>, targets: &[Target], wishes: &'a Wishes, show: Show<'a>) -> Result<Self> {
+        let scope = Scope::of(&bench.now, &bench.build.files, targets);
+        // The reports that lie in the work tree may be of other runs than these.
+        bench.learn(Vec::new(), true);
+        bench.check_types_first()?;
+        let suite = Suite::run(&mut bench, None, true)?;
+        suite.require_green()?;
+        let mut gain = BuildGain { folder: show(&bench.build.folder), ..BuildGain::default() };
+        gain.before = Figures::of(&bench, &scope, &suite)?;
+        gain.after = gain.before.clone();
+        let missing = bench.build.toolchain.coverage_tool().err();
+        gain.notes.extend(missing.map(|reason| format!("Coverage was not measured: {reason}.")));
+        Ok(Course {
+            bench,
+            scope,
+            suite,
+            gain,
+            show,
+            wishes,
+            mutation: None,
+            tried: HashSet::new(),
+            left_out: Vec::new(),
+        })
+    }
+
+    /// Gives the reason why it stopped.
+    fn run(&mut self) -> Result<&'static str> {
+        if self.wishes.tier != Tier::Light && !self.has_met_target() {
+            let (scope, suite, most) =
+                (&self.scope, &self.suite, self.wishes.faults.unwrap_or(self.wishes.tier.faults()));
+            let first = unless_late(self.bench.hurrying(3, |bench| Mutation::run(bench, scope, suite, most)))?;
+            let kills = first.as_ref().map_or(Err("it took too long".into()), |it| it.kills.clone());
+            self.gain.notes.extend(kills.as_ref().err().map(|reason| format!("Mutation was not measured: {reason}.")));
+            self.mutation = first.filter(|_| kills.is_ok());
+            (self.gain.before.mutation, self.gain.after.mutation) = (kills.clone().ok(), kills.ok());
+        }
+        let reason = self.generate_in_loops()?;
+        match &self.wishes.fixer {
+            Some(command) if !self.has_met_target() => Fixer::open(self, command)?.run(self),
+            _ => Ok(reason),
+        }
+    }
+
+    fn generate_in_loops(&mut self) -> Result<&'static str> {
+        loop {
+            if self.has_met_target() {
+                return Ok("the coverage target is met");
+            }
+            if self.gain.loops == self.wishes.loops {
+                return Ok("it has done its loops");
+            }
+            self.gain.loops += 1;
+            self.bench.lab.control.tell(format!("Loop {}: planning tests", self.gain.loops));
+            let (earlier, plans) = (self.gain.after.clone(), self.new_plans()?);
+            self.bench.expect_runs_like(self.suite.run.finished.time);
+            let proof = Proof { records: true, verifies: true, is_quick: false };
+            let (verified, _) = prove(&mut self.bench, plans, proof, &mut self.left_out)?;
+            if verified.is_empty() {
+                return Ok("no further test could be verified");
+            }
+            let files = Draft::of(&self.bench, verified)?.files;
+            if let Some(trouble) = self.adopt(&files)? {
+                self.gain.notes.push(format!("The tests of loop {} were thrown away: {trouble}", self.gain.loops));
+                return Ok("the new tests do not pass together with the others");
+            }
+            if self.gain.after.gain_over(&earlier).is_some_and(|points| points < MIN_GAIN) && !self.has_met_target() {
+                return Ok("the last loop gained under 2 points");
+            }
+        }
+    }
+
+    fn new_plans(&mut self) -> Result<Vec<Pending>> {
+        let kinds = TestKind::DEFAULT.into_iter().chain(KINDS).collect();
+        let plans =
+            self.bench.now.plan(&GenerationRequest { targets: self.scope.targets.clone(), kinds, drafts: true })?;
+        Ok(plans.pending.iter().filter_map(|plan| plan.with_rows(|row| self.tried.insert(plan.row_key(row)))).collect())
+    }
+
+    /// Keeps verified files, and measures again. If the whole suite is red with them, it says why and keeps none.
+    pub fn adopt(&mut self, files: &Overlay) -> Result<Option<String>> {
+        let earlier = (self.bench.now.clone(), self.bench.kept.clone(), self.gain.after.clone());
+        self.bench.keep(files);
+        self.gain.after = Figures::default();
+        let suite = Suite::run(&mut self.bench, None, true)?;
+        let is_new = |title: &&String| !self.suite.flaky.contains(*title) && !self.suite.has(title);
+        let flaky = suite.flaky.iter().find(is_new).map(|title| format!("{title} is flaky"));
+        if let Some(trouble) = suite.trouble_beside_drafts().or(flaky).or_else(|| suite.lost_since(&self.suite)) {
+            (self.bench.now, self.bench.kept, self.gain.after) = earlier;
+            return Ok(Some(trouble));
+        }
+        self.suite = suite;
+        self.gain.after = Figures::of(&self.bench, &self.scope, &self.suite)?;
+        if let Some(mutation) = self.mutation.take() {
+            let again = mutation.again(&mut self.bench, &self.scope, &self.suite)?;
+            self.gain.after.mutation = again.kills.clone().ok();
+            self.mutation = Some(again);
+        }
+        self.gain.before.widen_to(&self.gain.after);
+        Ok(None)
+    }
+
+    pub fn has_met_target(&self) -> bool {
+        self.wishes.coverage_target.is_some_and(|target| self.gain.after.covered().is_some_and(|it| it >= target))
+    }
+}
+
+impl Figures {
+    fn of(bench: &Bench, scope: &Scope, suite: &Suite) -> Result<Figures> {
+        Ok(Figures { tests: Some(suite.run.tests.len()), coverage: Coverage::of(&bench.now, scope)?, mutation: None })
+    }
+
+    /// In per cent: of branches, or of lines where the tool counts none.
+    pub fn covered(&self) -> Option<f64> {
+        self.coverage.and_then(|coverage| coverage.branches.percent().or(coverage.lines.percent()))
+    }
+
+    /// JavaScript's tools leave out a file that no test loads, which was uncovered all along.
+    fn widen_to(&mut self, later: &Figures) {
+        let Some(later) = later.coverage else { return };
+        let own =
+            self.coverage.get_or_insert(Coverage { lines: Share::default(), branches: Share::default(), ..later });
+        own.lines.total = own.lines.total.max(later.lines.total);
+        own.branches.total = own.branches.total.max(later.branches.total);
+    }
+
+    /// The most points that any figure has gained. None if nothing is measured.
+    fn gain_over(&self, earlier: &Figures) -> Option<f64> {
+        let mut earlier = earlier.clone();
+        earlier.widen_to(self);
+        let rate = |figures: &Figures| figures.mutation.as_ref()?.kill_rate;
+        let pairs = [self.covered().zip(earlier.covered()), rate(self).zip(rate(&earlier))];
+        pairs.into_iter().flatten().map(|(now, then)| now - then).reduce(f64::max)
+    }
+}

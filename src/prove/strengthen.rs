@@ -1,0 +1,75 @@
+//! What is done with one test of the user's: running it, and giving it recorded values to check.
+
+use anyhow::{Context, Result, anyhow, bail};
+use itertools::Itertools;
+
+use super::bench::{Bench, edited};
+use super::record::find_sight;
+use super::suite::gist;
+use super::trial::with_probes;
+use crate::engine::Snapshot;
+use crate::lang::toolchain::Run;
+use crate::model::{Sight, TestFileEdit, TestId, TestResult, Verdict};
+use crate::runner::{self, Build, Control, Overlay};
+
+/// How many of a test's checks for presence are looked at.
+const MAX_TRIED: usize = 3;
+
+/// Its results, one for each row.
+pub fn run_test(snapshot: &Snapshot, test: &TestId, control: &Control) -> Result<Vec<TestResult>> {
+    let build = build_of(snapshot, test)?;
+    run(&mut Bench::open(snapshot, &build, control)?, test, &Overlay::new(), "Running the test")
+}
+
+/// Assertions on what the first value that it only checks for presence holds, as far as two runs agree.
+pub fn strengthen(snapshot: &Snapshot, test: &TestId, control: &Control) -> Result<TestFileEdit> {
+    let build = build_of(snapshot, test)?;
+    let mut bench = Bench::open(snapshot, &build, control)?;
+    bench.check_types_first()?;
+    let mut reason = "it has no check for presence after which another could stand".to_owned();
+    for presence in snapshot.presences(test)?.into_iter().take(MAX_TRIED) {
+        let probe = edited(&[snapshot.probe_of(&presence)?.map_err(|reason| anyhow!(reason))?]);
+        let probe = with_probes(snapshot, &probe);
+        let mut see = |purpose| -> Result<Sight> {
+            let results = run(&mut bench, test, &probe, purpose)?;
+            find_sight(&bench, &results, 0).map_err(|reason| anyhow!(reason))
+        };
+        let sights = [see("Recording the value")?, see("Recording the value again")?];
+        match snapshot.pins_of(&presence, &sights)? {
+            Ok(edit) => return confirm(&mut bench, test, edit),
+            Err(why) => reason = why,
+        }
+    }
+    bail!(reason)
+}
+
+fn confirm(bench: &mut Bench, test: &TestId, edit: TestFileEdit) -> Result<TestFileEdit> {
+    let files = edited(std::slice::from_ref(&edit));
+    let results = run(bench, test, &files, "Running the stronger test")?;
+    if let Some(failed) = results.iter().find(|result| result.verdict != Verdict::Passed) {
+        bail!("it does not pass with the recorded values: {}", gist(&failed.message));
+    }
+    if let Some(command) = bench.build.compile_command().ok().filter(|_| bench.type_check_passes == Some(true))
+        && let Some(errors) = bench.lab.execute("Checking types", command)?.complaint()
+    {
+        bail!("it does not compile with the recorded values: {}", gist(&errors));
+    }
+    Ok(edit)
+}
+
+fn run(bench: &mut Bench, test: &TestId, files: &Overlay, purpose: &str) -> Result<Vec<TestResult>> {
+    bench.lay(files)?;
+    let run =
+        bench.lab.test(purpose, Run { tests: Some(std::slice::from_ref(test)), is_exact: true, ..Run::default() })?;
+    let results = run.results_of(bench.build, test).cloned().collect_vec();
+    match run.breakdown() {
+        _ if !results.is_empty() => Ok(results),
+        Some(trouble) => bail!("it could not be run: {trouble}"),
+        None => bail!("its runner did not pick it up"),
+    }
+}
+
+fn build_of(snapshot: &Snapshot, test: &TestId) -> Result<Build> {
+    let build = runner::builds(snapshot, [test.path.clone()]).pop().context("its file is not in the workspace")?;
+    build.map_err(|unrunnable| anyhow!("it cannot be run: {}", unrunnable.reason))
+}
