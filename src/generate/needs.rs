@@ -123,7 +123,7 @@ impl<'a> Needs<'a> {
     pub fn of_kind(&self, function: FuncKey, kind: TestKind) -> Box<dyn Iterator<Item = Need> + '_> {
         let resolver = self.evaluator.resolver;
         let names = Names { resolver, file: function.file };
-        let lacking = |site: Site| {
+        let lacking = move |site: Site| {
             let mut gap = self.coverage.of(&site);
             // An input that cannot be evaluated counts as present, and so would that of a function which no test runs.
             if site.kind == TestKind::Null
@@ -180,7 +180,13 @@ impl<'a> Needs<'a> {
             TestKind::Mutant => {
                 let survivors = self.reported(function.file).survivors.iter();
                 let own = survivors.filter(move |&&node| resolver.code(function.file).owner(node) == function.id);
-                Box::new(own.map(move |&node| branches::of_mutant(resolver, function, node)))
+                let need = move |&node: &NodeId| {
+                    // Only a value at the limit tells a moved one.
+                    let mut limits = sites::of(self.evaluator, function).into_iter();
+                    let limit = limits.find(|site| site.kind == TestKind::Boundary && site.at.id == node);
+                    limit.and_then(lacking).unwrap_or_else(|| branches::of_mutant(resolver, function, node))
+                };
+                Box::new(own.map(need))
             }
             TestKind::Basic => {
                 let is_new = self.is_untested(function)

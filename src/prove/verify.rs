@@ -13,6 +13,7 @@ use crate::engine::{Certainty, Pending};
 use crate::lang::toolchain::Run;
 use crate::model::{Fault, LeftOut, TestId, Verdict};
 use crate::runner::{Stopped, TestRun};
+use crate::text::Span;
 
 /// How many faults one test is tried with.
 const MAX_FAULTS: usize = 4;
@@ -31,8 +32,8 @@ struct Faults {
     all: Vec<Fault>,
     /// For each, the candidates that reach it. None if that is not known.
     reached_by: Vec<Option<BTreeSet<usize>>>,
-    /// Those that were in a run which broke down, and so get runs of their own.
-    suspects: BTreeSet<usize>,
+    /// How many may share a run. It is halved when one breaks down for no reason that names a fault.
+    room: usize,
 }
 
 /// The plans have no drafts. If the time runs out among the faults, those that are proven by then are kept.
@@ -113,7 +114,7 @@ fn prepare(bench: &Bench, plans: &[Pending], draft: &Draft) -> Result<(Vec<Candi
     };
     let reaching = draft.after.tests_reaching(&places, Certainty::Likely)?;
     let reached_by = reaching.into_iter().map(|tests| tests.map(among_candidates)).collect();
-    Ok((candidates, Faults { all, reached_by, suspects: BTreeSet::new() }))
+    Ok((candidates, Faults { all, reached_by, room: usize::MAX }))
 }
 
 /// Several faults share a run where each test that is run reaches only its own, since a build takes seconds to start.
@@ -132,27 +133,31 @@ fn put_in_faults(bench: &mut Bench, draft: &Draft, candidates: &mut [Candidate],
         let run = bench.lab.test(&purpose, Run { tests: Some(&tests), is_exact: true, ..Run::default() })?;
 
         let verdicts = tests.iter().map(|test| run.verdict_of(bench.build, test)).collect_vec();
-        let unbuilt = batch.iter().map(|it| it.0).filter(|&fault| is_blamed(bench, &run, &faults.all[fault]));
-        let unbuilt: HashSet<_> = unbuilt.collect();
+        let unbuilt = blamed(bench, &run, &batch.iter().map(|&(fault, _)| (fault, &faults.all[fault])).collect_vec());
         let has_progress = !unbuilt.is_empty() || verdicts.iter().any(Option::is_some);
         let pairs = batch.iter().flat_map(|(fault, tests)| tests.iter().map(move |&test| (*fault, test)));
         for ((fault, test), verdict) in pairs.zip(verdicts) {
             candidates[test].is_proven |= verdict == Some(Verdict::Failed);
             if verdict.is_some() || unbuilt.contains(&fault) || (!has_progress && batch.len() == 1) {
                 candidates[test].untried.retain(|&other| other != fault);
-            } else if !has_progress {
-                faults.suspects.insert(fault);
             }
         }
+        faults.room = if has_progress || batch.len() == 1 { faults.room.saturating_add(1) } else { batch.len() / 2 };
     }
 }
 
-fn is_blamed(bench: &Bench, run: &TestRun, fault: &Fault) -> bool {
-    let text = bench.now.file(&fault.path).map_or("", |file| &file.text);
-    run.breakdown().is_some()
-        && blamed_lines(&run.complaints(), &bench.build.folder, &fault.path, text)
-            .iter()
-            .any(|(line, _)| line.touches(fault.span))
+/// The faults that broke the build: for each error the nearest in its file, since a fault may leave a variable unused.
+fn blamed(bench: &Bench, run: &TestRun, faults: &[(usize, &Fault)]) -> HashSet<usize> {
+    let complaints = run.breakdown().map(|_| run.complaints()).unwrap_or_default();
+    let mut blamed = HashSet::new();
+    for file in faults.iter().map(|(_, fault)| &fault.path).unique().filter_map(|path| bench.now.file(path)) {
+        for (line, _) in blamed_lines(&complaints, &bench.build.folder, &file.path, &file.text) {
+            let own = faults.iter().filter(|(_, fault)| fault.path == file.path);
+            let distance = |at: Span| if at.touches(line) { 0 } else { at.start.abs_diff(line.start) };
+            blamed.extend(own.min_by_key(|(_, fault)| distance(fault.span)).map(|(number, _)| *number));
+        }
+    }
+    blamed
 }
 
 impl Faults {
@@ -171,7 +176,7 @@ impl Faults {
                 !(one.path == two.path && one.span.touches(two.span))
                     && theirs.iter().all(|&it| self.is_out_of_reach(fault, it))
             };
-            if !tests.is_empty() && batch.iter().all(fits) {
+            if !tests.is_empty() && batch.len() < self.room && batch.iter().all(fits) {
                 batch.push((fault, tests));
             }
         }
@@ -179,6 +184,6 @@ impl Faults {
     }
 
     fn is_out_of_reach(&self, fault: usize, test: usize) -> bool {
-        !self.suspects.contains(&fault) && self.reached_by[fault].as_ref().is_some_and(|tests| !tests.contains(&test))
+        self.reached_by[fault].as_ref().is_some_and(|tests| !tests.contains(&test))
     }
 }

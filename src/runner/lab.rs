@@ -231,8 +231,9 @@ impl Finished {
 /// The lines from the first that speaks of an error, or else the last ones.
 fn excerpt(output: &str) -> String {
     let lines = output.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect_vec();
-    let first =
-        lines.iter().position(|line| ["ERROR", "error", "Error", "FAIL"].iter().any(|word| line.contains(word)));
-    let start = first.unwrap_or(lines.len()).min(lines.len().saturating_sub(SHOWN_LINES));
+    let first = lines.iter().position(|line| {
+        ["ERROR", "error", "Error:", "FAIL", "e: file", ".go:"].iter().any(|word| line.contains(word))
+    });
+    let start = first.unwrap_or(lines.len().saturating_sub(SHOWN_LINES));
     lines[start..].iter().take(SHOWN_LINES).join("\n")
 }

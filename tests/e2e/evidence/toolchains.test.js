@@ -1,0 +1,89 @@
+// Each toolchain's real runner, coverage tool and mutation tool.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { mustRun } from '../tools.js';
+import { Project } from './project.js';
+
+const LIGHT = ['--tier', 'light'];
+const JAVA_TEST = 'src/test/java/com/example/tariff/TariffTest.java';
+const codes = (gaps) => gaps.map(({ code, line }) => `${code}:${line}`);
+
+function assertImproves(project, args) {
+  const { builds } = project.json(['improve', '--loops', '1', ...args]);
+  const [{ before, after }] = builds;
+  assert.ok(after.coverage.branches.covered > before.coverage.branches.covered, JSON.stringify(builds));
+  return builds[0];
+}
+
+test('Maven with JaCoCo and PIT', (t) => {
+  const project = new Project(t, 'maven', 'café shop');
+  const limit = '<limits><limit><counter>LINE</counter><minimum>0.9</minimum></limit></limits>';
+  const check = `<execution><id>gate</id><goals><goal>check</goal></goals><configuration><rules><rule>${limit}</rule></rules></configuration></execution>`;
+  project.replace('pom.xml', '</executions>', `${check}</executions>`);
+  project.replace('pom.xml', '1.30.2</version>', '1.30.2</version><configuration><mutationThreshold>20</mutationThreshold></configuration>');
+  const report = project.validate();
+  assert.deepEqual(report.stages, { compile: 'passed', run: 'passed', coverage: 'failed', mutation: 'passed', quality: 'passed' });
+  assert.match(report.details.coverage, /Rule violated .* expected minimum is 0\.9/);
+  assert.match(report.details.mutation, /^25\.0% killed, and 20% must be \(PIT/);
+  assert.deepEqual(report.coverage, { tool: 'JaCoCo', lines: { covered: 8, total: 16 }, branches: { covered: 3, total: 8 } });
+  assert.deepEqual(codes(report.gaps.survivors), ['survived-mutant:7', 'survived-mutant:39']);
+
+  assertImproves(project, ['.', ...LIGHT]);
+  assert.match(project.read(JAVA_TEST), /assertEquals\(700, tariff\.postage\(2001\)\)/);
+  assert.doesNotMatch(project.read(JAVA_TEST), /ticket|TODO/);
+});
+
+test('Maven without JaCoCo or PIT has coverage skipped, and faults put in', (t) => {
+  const project = new Project(t, 'maven', 'shop');
+  project.write('pom.xml', project.read('pom.xml').replace(/<plugin>\s*<groupId>org\.jacoco[^]*<\/plugin>/, ''));
+  const { verdict, details, mutation, receipt } = project.validate(['Tariff.discount', '--faults', '2']);
+  assert.equal(details.coverage, 'the build has neither JaCoCo nor Kover');
+  assert.deepEqual([verdict, mutation.tool, mutation.killed], ['incomplete', 'Lacuna', 2]);
+  assert.ok(receipt.commands.at(-1).command.includes('-Dtest=com.example.tariff.TariffTest'));
+});
+
+test('Kotlin on Maven with Kover', (t) => {
+  const project = new Project(t, 'kotlin', 'shop');
+  const { after } = assertImproves(project, ['Tariff.total', ...LIGHT]);
+  assert.equal(after.coverage.tool, 'Kover');
+  assert.match(project.read('src/test/kotlin/com/example/tariff/TariffTest.kt'), /assertEquals\(1, \S+total\(1, true\)\)/);
+});
+
+test('Vitest with coverage and Stryker', (t) => {
+  const project = new Project(t, 'vitest', 'café shop').install();
+  project.write('vitest.config.ts', 'export default { test: { coverage: { thresholds: { lines: 90 } } } };\n');
+  const report = project.validate(['src/tariff.ts']);
+  assert.deepEqual(report.stages, { compile: 'passed', run: 'passed', coverage: 'failed', mutation: 'failed', quality: 'passed' });
+  assert.match(report.details.coverage, /does not meet global threshold \(90%\)/);
+  assert.deepEqual([report.mutation.tool, report.mutation.survived], ['Stryker', 5]);
+  assert.ok(codes(report.gaps.uncovered).includes('uncovered-branch:14'));
+
+  project.write('src/later.ts', 'export async function labels(count: number) {\n  return [{ text: `n${count}`, big: 2n }];\n}\n');
+  assertImproves(project, ['.', ...LIGHT]);
+  assert.match(project.read('src/later.test.ts'), /resolves\.toEqual\(\[\{ text: 'n1', big: 2n \}\]\)/);
+  mustRun(['npm', 'test'], project.root);
+});
+
+test('Jest with coverage', (t) => {
+  const project = new Project(t, 'jest', 'café shop');
+  assert.match(project.validate().details.run, /^Jest is not installed/);
+  const report = project.install().validate(['discount', '--faults', '2']);
+  assert.deepEqual([report.verdict, report.stages.coverage, report.mutation.killed], ['passed', 'measured', 2]);
+  project.json(['generate', 'postage', '--record']);
+  assert.match(project.read('src/tariff.test.ts'), /expect\(postage\(2001\)\)\.toBe\(700\)/);
+});
+
+test('node:test', (t) => {
+  const project = new Project(t, 'go', 'shop');
+  project.write('web/package.json', '{"type": "module", "scripts": {"test": "node --test"}}');
+  project.write('web/fee.js', 'export function fee(count) {\n  if (count > 3) {\n    return count * 2;\n  }\n  return count + 9;\n}\n');
+  project.write(
+    'web/fee.test.js',
+    "import assert from 'node:assert/strict';\nimport { test } from 'node:test';\nimport { fee } from './fee.js';\n\n" +
+      "test('charges for one', () => {\n  assert.equal(fee(1), 10);\n});\n",
+  );
+  const { before, after } = assertImproves(project, ['web']);
+  assert.deepEqual([before.mutation.killRate < 100, after.mutation.killRate], [true, 100]);
+});
