@@ -221,7 +221,8 @@ impl<'a> Plan<'a> {
         functions.chain(visible.filter_map(|&id| resolver.owner(file.at(id))).map(Touch::Type)).collect()
     }
 
-    fn widen(&mut self, cause: &Path, modules: Vec<&'a Path>, doubt: Doubt) {
+    fn widen(&mut self, cause: &Path, mut modules: Vec<&'a Path>, doubt: Doubt) {
+        modules.retain(|module| !self.whole.contains_key(module));
         for module in self.modules.with_dependents(modules) {
             self.whole.entry(module).or_insert_with(|| Reason::Module { cause: cause.into(), doubt });
         }

@@ -1,11 +1,12 @@
 //! The modules that a file may bear on, where the code does not show how.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::Path;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::Impact;
 use crate::model::*;
@@ -20,13 +21,21 @@ pub struct Modules<'a> {
     /// Those with production code or tests. One that holds only build logic belongs to the build around it.
     roots: BTreeSet<(&'a Path, LanguageId)>,
     dependents: FxHashMap<&'a Path, Vec<&'a Path>>,
+    mentions: OnceCell<FxHashMap<&'a Path, FxHashSet<Mention<'a>>>>,
+}
+
+/// A part of a text that may be a path.
+#[derive(PartialEq, Eq, Hash)]
+enum Mention<'a> {
+    Name(&'a str),
+    Start(&'a str),
 }
 
 impl<'a> Modules<'a> {
     pub fn new(program: &'a Program, impact: &Impact<'a>) -> Self {
         let files = program.file_ids().filter(|&file| matches!(program.role(file), Role::Production | Role::Test));
         let roots = files.map(|file| (program.module_root(file), program.platform(file))).collect();
-        Modules { program, roots, dependents: impact.dependent_modules() }
+        Modules { program, roots, dependents: impact.dependent_modules(), mentions: OnceCell::new() }
     }
 
     fn folders(&self) -> impl Iterator<Item = &'a Path> {
@@ -41,26 +50,12 @@ impl<'a> Modules<'a> {
         enclosing.map(|root| root.0).chain(nearby.into_iter().flatten()).collect()
     }
 
-    /// Those whose code has the file's name in it, or that of its folder of documents in a text.
+    /// Those whose code has the file's name in a text, or a path into its folder of documents.
     pub fn naming(&self, path: &Path) -> Vec<&'a Path> {
-        let program = self.program;
-        let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
-        let folder = self.folder_of_documents(path);
-        let names_it = |&file: &FileId| {
-            let mut texts = program.code(file).nodes.iter().filter_map(Node::as_text);
-            // A directive such as `//go:embed` has no space before it, and prose has.
-            let comments = program.spans(file).comments.iter().map(|&comment| program.source(file).slice(comment));
-            let mut directives =
-                comments.filter(|it| it.get(2..).is_some_and(|it| it.starts_with(char::is_alphabetic)));
-            let is_in = |text: &str| text.split(['/', '\\', ' ', '?']).any(|part| part == name);
-            let is_below = |text: &str| {
-                let first = text.split(['/', '\\']).find(|part| !matches!(*part, "" | "." | ".."));
-                folder.is_some() && first == folder
-            };
-            texts.any(|text| is_in(text) || is_below(text))
-                || directives.any(|it| it.split(' ').any(|it| is_in(it) || is_below(it)))
-        };
-        program.file_ids().filter(names_it).map(|file| program.module_root(file)).collect()
+        let mentions = self.mentions.get_or_init(|| mentions(self.program));
+        let by_name = path.file_name().and_then(OsStr::to_str).map(Mention::Name);
+        let wanted = by_name.into_iter().chain(self.folder_of_documents(path).map(Mention::Start)).collect_vec();
+        mentions.iter().filter(|(_, all)| wanted.iter().any(|it| all.contains(it))).map(|(&module, _)| module).collect()
     }
 
     /// Prose at the top of a module, or what lies in a folder of documents there. Further down it may be a test's data.
@@ -78,13 +73,13 @@ impl<'a> Modules<'a> {
     }
 
     fn folder_of_documents(&self, path: &Path) -> Option<&'static str> {
-        let mut folders = path.ancestors().skip(1).take_while(|folder| !self.is_top(folder));
-        let outermost = folders.by_ref().last()?;
+        let folders = path.ancestors().skip(1).take_while(|folder| !self.is_top(folder));
+        let outermost = folders.last()?;
         DOCUMENT_FOLDERS.into_iter().find(|name| outermost.ends_with(name))
     }
 
     fn is_top(&self, folder: &Path) -> bool {
-        self.folders().contains(&folder) || self.program.layout().roots.iter().any(|root| root == folder)
+        self.folders().any(|root| root == folder) || self.program.layout().roots.iter().any(|root| root == folder)
     }
 
     /// With those that depend on them, by their code or by a build file that has their folder's name.
@@ -107,4 +102,22 @@ impl<'a> Modules<'a> {
         let mut words = own.flat_map(|(_, text)| text.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it)));
         name.is_some_and(|name| words.contains(&name))
     }
+}
+
+/// By module.
+fn mentions(program: &Program) -> FxHashMap<&Path, FxHashSet<Mention<'_>>> {
+    let mut mentions: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
+    for file in program.file_ids() {
+        // A directive such as `//go:embed` starts without a space, and prose with one.
+        let comments = program.spans(file).comments.iter().map(|&comment| program.source(file).slice(comment));
+        let directives = comments.filter(|it| it.get(2..).is_some_and(|it| it.starts_with(char::is_alphabetic)));
+        let texts =
+            program.code(file).nodes.iter().filter_map(Node::as_text).chain(directives.flat_map(|it| it.split(' ')));
+        let own = mentions.entry(program.module_root(file)).or_default();
+        for text in texts {
+            own.extend(text.split(['/', '\\', ' ', '?']).map(Mention::Name));
+            own.extend(text.split(['/', '\\']).find(|part| !matches!(*part, "" | "." | "..")).map(Mention::Start));
+        }
+    }
+    mentions
 }

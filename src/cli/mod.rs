@@ -5,14 +5,12 @@ mod audit;
 mod check;
 mod completions;
 mod explain;
-mod from_spec;
 mod generate;
 mod improve;
-pub mod output;
+mod mcp;
+mod output;
 mod profile;
 mod progress;
-pub mod project;
-mod targets;
 mod validate;
 
 use std::io::{self, Write};
@@ -21,6 +19,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 
+use crate::jobs::{project, targets};
 use crate::{engine, lsp};
 
 /// The exit status when the job could not be done. Clap gives the same for wrong arguments.
@@ -58,6 +57,8 @@ enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Serve these jobs to a coding agent, as MCP tools on standard input and output
+    Mcp(mcp::Arguments),
     /// Print the script that completes this command in a shell
     Completions(completions::Arguments),
 }
@@ -85,6 +86,7 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
         Command::Affected(arguments) => affected::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Server { stdio: _ } => lsp::serve(),
+        Command::Mcp(arguments) => mcp::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
     })?;
     thread.join().map_err(|_| anyhow!("Lacuna failed; please report this"))?

@@ -1,4 +1,4 @@
-//! What the commands' reports share.
+//! How the commands print.
 
 use std::io::{self, ErrorKind, Write};
 
@@ -6,38 +6,10 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::text::{LineIndex, Unit};
-
-pub const NOT_A_SOURCE_FILE: &str = "not a source file in a language that Lacuna reads";
-
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
-}
-
-/// A file that was not analysed.
-#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Skipped {
-    pub path: String,
-    pub reason: String,
-}
-
-impl Skipped {
-    pub fn line(&self) -> String {
-        format!("Skipped {}: {}\n", self.path, self.reason)
-    }
-}
-
-/// Both count from 1, and the column counts characters.
-pub fn line_and_column(lines: &LineIndex, offset: u32) -> (u32, u32) {
-    let position = lines.position(offset, Unit::Char);
-    (position.line + 1, position.column + 1)
-}
-
-/// As in "1 file" and "2 files".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub fn json(report: &impl Serialize) -> Result<String> {

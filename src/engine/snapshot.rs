@@ -14,6 +14,7 @@ use crate::model::{
     Counterparts, Drafted, FileId, Finding, Fix, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role,
     SourceFile, SpecRequest, Target, TestedFunction,
 };
+use crate::outline::{self, Detail, Outline};
 use crate::resolve::{Change, Program};
 use crate::text::Span;
 use crate::{fixes, generate, navigate, rules};
@@ -131,6 +132,10 @@ impl Snapshot {
 
     pub fn affected(&self, changed: &[ChangedFile]) -> Result<Affected> {
         contain(|| affected::select(&self.program, &self.index, changed))
+    }
+
+    pub fn outline(&self, path: &Path, detail: Detail) -> Result<Outline> {
+        self.query(path, |file| outline::of(&self.program, file, detail))
     }
 
     pub fn test_count(&self) -> usize {

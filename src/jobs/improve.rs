@@ -6,9 +6,8 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::printable;
-use crate::cli::output::count;
-use crate::cli::project::Project;
+use super::project::Project;
+use super::wording::{count, printable};
 use crate::model::{LeftOut, Target};
 use crate::prove::{self, Figures, Improvement, Wishes};
 use crate::runner::Control;

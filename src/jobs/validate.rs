@@ -3,9 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{escape_markdown, printable};
-use crate::cli::output::count;
-use crate::cli::project::Project;
+use super::project::Project;
+use super::wording::{count, escape_markdown, printable};
 use crate::model::Target;
 use crate::prove::{self, Gap, Gaps, Receipt, Tier, Validation};
 use crate::runner::{Control, shown};

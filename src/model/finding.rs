@@ -36,6 +36,9 @@ pub enum Severity {
 }
 
 impl Severity {
+    /// The worst first.
+    pub const ALL: [Severity; 4] = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint];
+
     pub fn name(self) -> &'static str {
         match self {
             Severity::Hint => "hint",

@@ -32,6 +32,14 @@ fn only_what_the_branch_brought_is_reported_and_nothing_is_touched() {
 }
 
 #[test]
+fn production_code_can_be_left_out() {
+    let sandbox = branched(&[("a.test.ts", EMPTY_TEST), ("tax.ts", UNTESTED)]);
+    assert_eq!(check(&sandbox, &[]).len(), 2);
+    assert_eq!(check(&sandbox, &["--tests-only"]), ["a.test.ts:2 no-assertion"]);
+    assert_eq!(check(&sandbox, &["--tests-only", "--base", "main"]), NONE);
+}
+
+#[test]
 fn deleting_a_test_shows_the_gap_in_a_file_that_did_not_change() {
     let sandbox = branched(&[("tax.ts", UNTESTED), ("tax.test.ts", TAX_TEST)]);
     fs::remove_file(sandbox.path("tax.test.ts")).unwrap();

@@ -6,9 +6,11 @@ import { condaProgram } from './programs.js';
 import { REPOSITORY, mustRun } from './tools.js';
 
 const plugin = join(REPOSITORY, 'editors', 'nvim');
+const actionlint = condaProgram('actionlint', '1.7.12');
 const shellcheck = condaProgram('shellcheck', '0.11.0');
 
 mustRun([condaProgram('stylua', '2.5.2'), '--check', '.'], plugin);
 mustRun([condaProgram('selene', '0.29.0'), '.'], plugin);
-mustRun([condaProgram('actionlint', '1.7.12'), '-shellcheck', shellcheck], REPOSITORY);
-mustRun([shellcheck, '.ci/run'], REPOSITORY);
+mustRun([actionlint, '-shellcheck', shellcheck], REPOSITORY);
+mustRun([actionlint, '-shellcheck', shellcheck, 'recipes/github-workflow.yml'], REPOSITORY);
+mustRun([shellcheck, '.ci/run', 'recipes/check-edited-test.sh'], REPOSITORY);

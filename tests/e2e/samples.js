@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 
 import { REPOSITORY, mustRun, temporaryFolder } from './tools.js';
 
+export const GIT = ['git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
 const BUILD_OUTPUT = ['node_modules', 'target'];
 
 /**
@@ -115,9 +116,8 @@ export class Workspace {
   /** Makes it a real repository, with all its files on `main`. */
   commit() {
     this.write('.gitignore', BUILD_OUTPUT.join('\n'));
-    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
     for (const command of ['init --initial-branch main', 'add --all', 'commit --no-verify --message start']) {
-      mustRun(['git', ...identity, ...command.split(' ')], this.root);
+      mustRun([...GIT, ...command.split(' ')], this.root);
     }
   }
 

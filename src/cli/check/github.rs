@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{MAIN_SEPARATOR, Path};
 
-use super::report::{Report, Reported};
-use crate::cli::output::Skipped;
+use crate::jobs::check::{Report, Reported};
+use crate::jobs::wording::Skipped;
 use crate::model::Severity;
 
 pub fn render(report: &Report) -> String {

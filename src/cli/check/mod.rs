@@ -1,8 +1,6 @@
 //! `lacuna check`: prints findings.
 
-mod base;
 mod github;
-mod report;
 mod sarif;
 mod text;
 
@@ -18,9 +16,9 @@ use clap::builder::PossibleValue;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use self::report::Report;
 use super::output;
 use super::project::{Project, Reading, locate};
+use crate::jobs::check::Report;
 use crate::model::Severity;
 use crate::workspace::Cache;
 
@@ -35,6 +33,9 @@ pub struct Arguments {
     /// Report only what is absent at the merge base of this git revision and HEAD
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// Report on test code alone
+    #[arg(long)]
+    tests_only: bool,
     /// Exit with 1 if a finding is at least this severe
     #[arg(long, value_name = "LEVEL", default_value = "warning")]
     fail_on: Severity,
@@ -55,7 +56,7 @@ enum Format {
 
 impl ValueEnum for Severity {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Severity::Error, Severity::Warning, Severity::Info, Severity::Hint]
+        &Severity::ALL
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -78,7 +79,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let is_styled = arguments.format == Format::Text && output::stdout_takes_colour();
 
     // The same question about the same files has the same answer, unless git has a say.
-    let question = (&paths, arguments.format, arguments.fail_on.name(), is_styled);
+    let question = (&paths, arguments.tests_only, arguments.format, arguments.fail_on.name(), is_styled);
     let answers = cache.as_ref().filter(|_| arguments.base.is_none()).map(|cache| (cache, reading.digest()));
     let outcome = match answers.and_then(|(cache, files)| cache.get(question, files)) {
         Some(known) => known,
@@ -100,10 +101,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn examine(project: &Project, paths: &[PathBuf], arguments: &Arguments, is_styled: bool) -> Result<Outcome> {
-    let mut report = Report::new(project, paths);
-    if let Some(revision) = &arguments.base {
-        base::keep_new(&mut report, project, revision)?;
-    }
+    let report = Report::new(project, paths, arguments.tests_only, arguments.base.as_deref())?;
     let text = match arguments.format {
         Format::Text => text::render(&report, &if is_styled { Renderer::styled() } else { Renderer::plain() }),
         Format::Json => output::json(&report)?,

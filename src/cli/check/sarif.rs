@@ -4,8 +4,8 @@ use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::report::{Report, Reported};
-use crate::cli::output::Skipped;
+use crate::jobs::check::{Report, Reported};
+use crate::jobs::wording::Skipped;
 use crate::model::Severity;
 use crate::rules::{self, Rule};
 

@@ -2,8 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::report::{Report, Reported};
-use crate::cli::output::Skipped;
+use crate::jobs::check::{Report, Reported};
+use crate::jobs::wording::Skipped;
 use crate::model::Severity;
 
 pub fn render(report: &Report, renderer: &Renderer) -> String {

@@ -9,10 +9,9 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::printable;
 use crate::affected::{Affected, Choice, Doubt, Reason};
-use crate::cli::output::{count, line_and_column};
-use crate::cli::project::Project;
+use crate::jobs::project::Project;
+use crate::jobs::wording::{count, line_and_column, printable};
 use crate::model::Landmark;
 use crate::runner::Control;
 use crate::text::LineIndex;

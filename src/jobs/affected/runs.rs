@@ -7,9 +7,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::affected::Affected;
-use crate::cli::output::count;
-use crate::cli::project::Project;
-use crate::jobs::printable;
+use crate::jobs::project::Project;
+use crate::jobs::wording::{count, printable};
 use crate::lang::toolchain::Run;
 use crate::model::{TestId, Verdict};
 use crate::runner::{self, Build, Control, Ending, Lab};

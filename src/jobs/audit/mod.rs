@@ -12,8 +12,8 @@ use history::{History, Record};
 use serde::Serialize;
 
 use crate::audit::{Audit, Document, Question};
-use crate::cli::output::Skipped;
-use crate::cli::project::Project;
+use crate::jobs::project::Project;
+use crate::jobs::wording::Skipped;
 use crate::{requirements, workspace};
 
 #[derive(Serialize)]

@@ -6,7 +6,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::{Report, charts};
-use crate::jobs::{escape_markdown, printable};
+use crate::jobs::wording::{escape_markdown, printable};
 
 impl Report {
     pub fn markdown(&self) -> Result<String> {

@@ -4,8 +4,7 @@ use itertools::Itertools;
 
 use super::Report;
 use crate::audit::{Class, Measure, Parts, Summary, Totals};
-use crate::cli::output::{Skipped, count};
-use crate::jobs::printable;
+use crate::jobs::wording::{Skipped, count, printable};
 
 impl Report {
     /// What "tested" rests on.

@@ -1,16 +1,18 @@
 //! The findings of a run, as every format needs them. It serialises to the JSON report.
 
+mod base;
+
 use std::path::PathBuf;
 
-use clap::ValueEnum;
+use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use crate::cli::output::{NOT_A_SOURCE_FILE, Skipped, count, line_and_column};
-use crate::cli::project::Project;
 use crate::engine::Snapshot;
-use crate::model::{Finding, Severity, SourceFile};
+use crate::jobs::project::Project;
+use crate::jobs::wording::{NOT_A_SOURCE_FILE, Skipped, count, line_and_column};
+use crate::model::{Finding, Role, Severity, SourceFile};
 use crate::text::{LineIndex, Span};
 
 #[derive(Serialize)]
@@ -21,7 +23,7 @@ pub struct Report<'a> {
     files_checked: usize,
     /// How many findings were left out, because the base has them too.
     #[serde(skip)]
-    pub old_findings: usize,
+    old_findings: usize,
 }
 
 #[derive(Serialize)]
@@ -46,9 +48,14 @@ pub struct Reported<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(project: &'a Project, paths: &[PathBuf]) -> Self {
+    /// With a `base`, only the findings that it lacks.
+    pub fn new(project: &'a Project, paths: &[PathBuf], tests_only: bool, base: Option<&str>) -> Result<Self> {
+        let is_asked = |path: &PathBuf| !tests_only || project.snapshot.role(path).is_some_and(Role::is_test_code);
         let files = project.files_in(paths).into_par_iter().filter(|file| !project.snapshot.is_excluded(&file.path));
-        let results: Vec<_> = files.map(|file| check_file(project, &project.snapshot, file)).collect();
+        let results: Vec<_> = files
+            .filter(|file| is_asked(&file.path))
+            .map(|file| check_file(project, &project.snapshot, file))
+            .collect();
         let (checked, mut skipped): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
         let foreign = paths.iter().unique().filter(|path| !path.is_dir() && project.snapshot.file(path).is_none());
         skipped.extend(foreign.map(|path| Skipped { path: project.show(path), reason: NOT_A_SOURCE_FILE.into() }));
@@ -62,7 +69,11 @@ impl<'a> Report<'a> {
         skipped.extend(failures.map(|failure| Skipped { path: failure.path, reason: failure.message }));
         skipped.sort();
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
-        Self { findings, skipped, files_checked, old_findings: 0 }
+        let mut report = Self { findings, skipped, files_checked, old_findings: 0 };
+        if let Some(revision) = base {
+            base::keep_new(&mut report, project, revision)?;
+        }
+        Ok(report)
     }
 
     pub fn summary(&self) -> String {
@@ -75,7 +86,7 @@ impl<'a> Report<'a> {
             return format!("Checked {files}: no findings.{old}\n");
         }
         let totals = self.findings.iter().counts_by(|finding| finding.severity.name());
-        let mut parts = Severity::value_variants().iter().filter_map(|&severity| {
+        let mut parts = Severity::ALL.iter().filter_map(|&severity| {
             let &total = totals.get(severity.name())?;
             Some(if severity == Severity::Info { format!("{total} info") } else { count(total, severity.name()) })
         });
@@ -83,11 +94,7 @@ impl<'a> Report<'a> {
     }
 }
 
-pub fn check_file<'a>(
-    project: &Project,
-    snapshot: &Snapshot,
-    file: &'a SourceFile,
-) -> Result<Vec<Reported<'a>>, Skipped> {
+fn check_file<'a>(project: &Project, snapshot: &Snapshot, file: &'a SourceFile) -> Result<Vec<Reported<'a>>, Skipped> {
     let path = project.show(&file.path);
     let findings = match &file.skipped {
         Some(reason) => Err(reason.clone()),

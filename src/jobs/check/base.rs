@@ -9,9 +9,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::report::{Report, Reported, check_file};
-use crate::cli::project::Project;
+use super::{Report, Reported, check_file};
 use crate::engine::Snapshot;
+use crate::jobs::project::Project;
 use crate::workspace;
 
 /// These are shown at the first of several tests, and which one that is may change.

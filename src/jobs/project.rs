@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
-use super::output::line_and_column;
+use super::wording::line_and_column;
 use crate::engine::{Change, Engine, Snapshot};
 use crate::model::{Report, SourceFile};
 use crate::text::LineIndex;
@@ -19,7 +19,11 @@ pub struct Project {
     pub snapshot: Snapshot,
     pub roots: Vec<PathBuf>,
     current_folder: PathBuf,
+    links: Links,
 }
+
+/// How a front end reads the workspaces of some paths.
+pub type Load<'a> = &'a dyn Fn(&[PathBuf]) -> Result<Project>;
 
 /// All that a [`Project`] is made from.
 pub struct Reading {
@@ -27,12 +31,38 @@ pub struct Reading {
     reports: Vec<Arc<Report>>,
     roots: Vec<PathBuf>,
     current_folder: PathBuf,
+    links: Links,
+}
+
+/// Which files are read if a link leads to them.
+#[derive(Clone, Copy)]
+pub enum Links {
+    All,
+    /// Those that lie in the workspace.
+    Inside,
+    None,
+}
+
+impl Links {
+    fn admit(self, path: &Path, roots: &[PathBuf]) -> bool {
+        match self {
+            Links::All => true,
+            Links::Inside => {
+                dunce::canonicalize(path).is_ok_and(|real| roots.iter().any(|root| real.starts_with(root)))
+            }
+            Links::None => dunce::canonicalize(path).is_ok_and(|real| real == path),
+        }
+    }
 }
 
 impl Reading {
     /// Reads the whole workspace of each path, and the paths themselves even if git ignores them.
     /// The paths come from [`locate`].
     pub fn of(paths: &[PathBuf]) -> Result<Self> {
+        Self::through(Links::All, paths)
+    }
+
+    pub fn through(links: Links, paths: &[PathBuf]) -> Result<Self> {
         let current_folder = env::current_dir().and_then(dunce::canonicalize).context("no current folder")?;
         let roots: BTreeSet<_> = paths.iter().map(|path| workspace::root_of(path, &current_folder)).collect();
         let mut files: BTreeSet<_> = roots.iter().flat_map(|root| workspace::scan(root)).collect();
@@ -42,11 +72,14 @@ impl Reading {
                 files.extend(workspace::scan(path));
             }
         }
+        let roots = Vec::from_iter(roots);
+        files.retain(|path| links.admit(path, &roots));
         let names = || files.iter().map(PathBuf::as_path);
-        let reports = reports::find(&reports::homes(roots.iter().map(PathBuf::as_path), names()));
+        let mut reports = reports::find(&reports::homes(roots.iter().map(PathBuf::as_path), names()));
+        reports.retain(|report| links.admit(&report.path, &roots));
         let reports = reports::load(&reports, names());
         let files = Vec::from_iter(files).par_iter().map(|path| Found::at(path)).collect();
-        Ok(Reading { files, reports, roots: Vec::from_iter(roots), current_folder })
+        Ok(Reading { files, reports, roots, current_folder, links })
     }
 
     pub fn digest(&self) -> u128 {
@@ -54,10 +87,10 @@ impl Reading {
     }
 
     pub fn analyse(self, cache: Option<&Cache>) -> Result<Project> {
-        let Reading { files, reports, roots, current_folder } = self;
+        let Reading { files, reports, roots, current_folder, links } = self;
         let mut changes = vec![Change::Roots(roots.clone()), Change::Reports(reports)];
         changes.par_extend(files.into_par_iter().flat_map_iter(|file| file.interpret(cache)));
-        let project = Project { snapshot: Engine::default().apply(changes), roots, current_folder };
+        let project = Project { snapshot: Engine::default().apply(changes), roots, current_folder, links };
         project.check_settings()?;
         Ok(project)
     }
@@ -89,7 +122,7 @@ impl Project {
 
     /// The Markdown files of the workspaces.
     pub fn documents(&self) -> impl Iterator<Item = PathBuf> {
-        self.roots.iter().flat_map(|root| workspace::documents(root))
+        self.roots.iter().flat_map(|root| workspace::documents(root)).filter(|path| self.links.admit(path, &self.roots))
     }
 
     /// As [`Project::show`], with `.` for the current folder.

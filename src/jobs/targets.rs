@@ -5,8 +5,8 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
-use super::output::{NOT_A_SOURCE_FILE, Skipped};
-use super::project::{Project, locate};
+use super::project::{Load, Project, locate};
+use super::wording::{NOT_A_SOURCE_FILE, Skipped};
 use crate::model::{Role, SourceFile, Target};
 use crate::workspace;
 
@@ -25,10 +25,14 @@ struct Argument<'a> {
 
 impl Selection {
     pub fn load(arguments: &[String]) -> Result<Self> {
+        Self::load_with(&Project::load, arguments)
+    }
+
+    pub fn load_with(load: Load, arguments: &[String]) -> Result<Self> {
         let arguments: Vec<_> = arguments.iter().map(|text| Argument::parse(text)).try_collect()?;
         let here = locate(Path::new("."))?;
         let paths = arguments.iter().map(|argument| argument.path.as_ref().unwrap_or(&here).clone()).collect_vec();
-        let project = Project::load(&paths)?;
+        let project = load(&paths)?;
         let (mut targets, mut skipped) = (Vec::new(), Vec::new());
         for Argument { path, symbol } in arguments {
             let files = match path {

@@ -1,25 +1,22 @@
-//! `lacuna generate --from-spec`: writes a failing draft for each requirement that no test names.
+//! Writes a failing draft for each requirement that no test names.
 
-use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use itertools::Itertools;
 use serde::Serialize;
 
-use super::generate::TestFile;
-use super::output::{self, Format, count};
-use super::project::{Project, locate};
-use super::targets::Selection;
+use super::TestFile;
+use crate::jobs::project::{Load, locate};
+use crate::jobs::targets::Selection;
+use crate::jobs::wording::count;
 use crate::model::{Drafted, MAX_FILE_BYTES, SpecRequest};
-use crate::workspace::{self, PendingWrite};
+use crate::workspace;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+pub struct Report {
     dry_run: bool,
-    files: Vec<TestFile>,
+    pub files: Vec<TestFile>,
     requirements: Vec<Entry>,
 }
 
@@ -33,16 +30,16 @@ struct Entry {
     already_named: bool,
 }
 
-pub fn run(document: &Path, targets: &[String], dry_run: bool, format: Format) -> Result<ExitCode> {
+pub fn run(load: Load, document: &Path, targets: &[String], dry_run: bool) -> Result<Report> {
     let (path, shown) = (locate(document)?, document.display());
     ensure!(!path.is_dir(), "{shown} is a folder; name a Markdown file");
     let contents = workspace::read(&path).with_context(|| format!("cannot read {shown}"))?;
     let text = contents.with_context(|| format!("no such file: {shown}"))?.text;
     ensure!(text.len() <= MAX_FILE_BYTES, "{shown} is larger than 4 MiB");
     let (project, targets) = match targets {
-        [] => (Project::load(&[locate(Path::new("."))?])?, Vec::new()),
+        [] => (load(&[locate(Path::new("."))?])?, Vec::new()),
         _ => {
-            let Selection { project, targets: chosen, .. } = Selection::load(targets)?;
+            let Selection { project, targets: chosen, .. } = Selection::load_with(load, targets)?;
             ensure!(!chosen.is_empty(), "there is no production code in {}", targets.join(", "));
             (project, chosen.into_iter().map(|target| target.path).collect())
         }
@@ -50,33 +47,15 @@ pub fn run(document: &Path, targets: &[String], dry_run: bool, format: Format) -
     let drafted = project.snapshot.generate_from_spec(&SpecRequest { path, text, targets });
     let Drafted { edit, requirements } = drafted.with_context(|| format!("no tests were written for {shown}"))?;
 
-    let mut files = Vec::new();
-    if let Some(edit) = edit {
-        let path = project.show(&edit.path);
-        let write = PendingWrite::check(&edit, &project.roots)
-            .with_context(|| format!("no tests were written, because of {path}"))?;
-        files.push(TestFile::new(path, edit, &write));
-        if !dry_run {
-            workspace::write_all(&[write])?;
-        }
-    }
+    let files = super::write(&project, Vec::from_iter(edit), dry_run)?;
     let requirements = requirements.into_iter();
     let requirements =
         requirements.map(|(it, already_named)| Entry { id: it.id, title: it.title, line: it.line, already_named });
-    let report = Report { dry_run, files, requirements: requirements.collect() };
-    match format {
-        Format::Json => output::print(io::stdout(), &output::json(&report)?)?,
-        Format::Text if dry_run => {
-            output::print(io::stdout(), &report.files.iter().map(|file| &file.diff).join(""))?;
-            output::print(io::stderr(), &report.text())?;
-        }
-        Format::Text => output::print(io::stdout(), &report.text())?,
-    }
-    Ok(ExitCode::SUCCESS)
+    Ok(Report { dry_run, files, requirements: requirements.collect() })
 }
 
 impl Report {
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         let (named, open): (Vec<_>, Vec<_>) = self.requirements.iter().partition(|entry| entry.already_named);
         let Some(TestFile { path, created, tests, .. }) = self.files.first() else {
             return format!("No tests to write: tests name {} already.\n", count(named.len(), "requirement"));
