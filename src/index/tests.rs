@@ -83,6 +83,21 @@ fn a_renamed_method_relinks_only_those_who_name_or_inherit_it() {
 }
 
 #[test]
+fn an_edit_in_a_method_is_not_one_in_the_constructor_that_spans_its_class() {
+    let cart =
+        |member: &str| file("Cart.kt", &format!("class Cart(val items: Int) {{\n  {member}\n  fun pay() {{}}\n}}"));
+    for (old, new) in [
+        ("fun size() { println(1) }", "fun size() { println(1, items) }"),
+        ("fun size(): Int = items", "fun size(): Int = items + 1"),
+        ("fun size() {}", "fun count() {}"),
+        ("class Line {\n fun size() {}\n }", "class Line {\n fun count() {}\n }"),
+    ] {
+        let files = vec![cart(old), file("Use.kt", "fun use() { Cart(1).pay() }")];
+        assert_eq!(relinked(&files, &cart(new)), [PathBuf::from("Cart.kt")], "{new}");
+    }
+}
+
+#[test]
 fn a_new_name_in_a_package_relinks_nothing_in_others() {
     let user = |folder: &str| file(&format!("{folder}/use.go"), &format!("package {folder}\nfunc use() {{ add() }}"));
     let files = vec![file("go.mod", "module shop"), file("a/add.go", "package a"), user("a"), user("b")];

@@ -72,22 +72,28 @@ fn edited_functions(old: &SourceFile, new: &SourceFile) -> Option<Extent> {
     Some(Extent::Functions { edited: edited.into_iter().sorted().dedup().collect(), redeclared })
 }
 
-/// The outermost function that has all that differs between two texts in its body or, as a method, in its head.
+/// The outermost function that has all that differs between two texts, in its body or its head.
 fn function_around_difference(old: &SourceFile, new: &SourceFile) -> Option<FuncId> {
     let (same_start, same_end) = common_ends(old.text.as_bytes(), new.text.as_bytes());
-    let holds_it = |file: &SourceFile, id: FuncId| {
-        let FileFacts { code, spans } = &file.facts;
-        let Some(function) = code.functions.get(id.index()) else { return false };
-        let difference = Span::new(same_start, file.text.len() - same_end);
-        let surrounds = |span: Span| span.start < difference.start && difference.end < span.end;
-        // An annotation or a default value may be evaluated in another function.
-        let is_edited =
-            |&node: &Span| spans[id].whole.contains(node) && node.start < difference.end && difference.start < node.end;
-        (function.kind != FunctionKind::Initializer && function.body.is_some_and(|body| surrounds(spans[body])))
-            || (is_method(function) && surrounds(spans[id].whole) && !spans.nodes.iter().any(is_edited))
-    };
+    let holds_it = |file: &SourceFile, id| holds(&file.facts, id, Span::new(same_start, file.text.len() - same_end));
     // A function is numbered before those in it.
     old.facts.code.function_ids().find(|&id| holds_it(old, id) && holds_it(new, id))
+}
+
+fn holds(FileFacts { code, spans }: &FileFacts, id: FuncId, difference: Span) -> bool {
+    let Some(function) = code.functions.get(id.index()) else { return false };
+    let body = function.body.map(|body| spans[body]).filter(|_| function.kind != FunctionKind::Initializer);
+    let body = body.filter(|body| body.start < difference.start && difference.end < body.end);
+    let whole =
+        Some(spans[id].whole).filter(|whole| function.kind == FunctionKind::Named && whole.contains(difference));
+    let Some(place) = body.or(whole) else { return false };
+    // A primary constructor's body spans its class, and an annotation may be evaluated outside what it stands on.
+    let is_other = |function: FuncId| !code.scopes(Parent::Function(function)).contains(&Parent::Function(id));
+    let is_edited = |part: Span| place.contains(part) && part.start < difference.end && difference.start < part.end;
+    let mut members = code.function_ids().filter(|&other| code[other].kind != FunctionKind::Initializer);
+    let mut nodes = code.node_ids().filter(|&node| code.site(id) != Some(node));
+    !members.any(|member| is_edited(spans[member].whole) && is_other(member))
+        && !nodes.any(|node| is_edited(spans[node]) && is_other(code.owner(node)))
 }
 
 /// Other files come to it only by its name, or by going through all functions of its type.
