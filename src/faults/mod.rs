@@ -53,6 +53,8 @@ pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<Fault>
         },
         TestKind::Error => negation.into_iter().chain(within(&editor, code, node)).collect(),
         TestKind::Null => editor.negated_test(node).into_iter().chain(negation).chain(later()).collect(),
+        // Only a fault inside it shows that the test takes the branch.
+        TestKind::Branch => within(&editor, code, node),
         TestKind::Mutant => {
             let own = [editor.moved_boundary(node), editor.other_operator(node), editor.removed_call(node)];
             let general = || editor.negated_test(node).or_else(|| editor.changed_value(node));
@@ -78,10 +80,14 @@ fn within(editor: &Editor, code: &Code, root: NodeId) -> Vec<Fault> {
     let own = editor.is_value(root).then(|| editor.leaves(root)).into_iter().flatten();
     let results = own.chain(nodes().flat_map(|node| editor.results(node)));
     let changed = results.filter_map(|value| editor.changed_value(value).or_else(|| editor.lost_value(value)));
+    let stored = nodes().filter_map(|node| match code[node] {
+        Node::Assign { value, .. } | Node::Let { value: Some(value), .. } => editor.changed_value(value),
+        _ => None,
+    });
     let steps = nodes().flat_map(|node| {
         [editor.other_error(node), editor.negated_fork(node), editor.other_operator(node), editor.removed_call(node)]
     });
-    changed.chain(steps.flatten()).collect()
+    changed.chain(steps.flatten()).chain(stored).collect()
 }
 
 fn is_in_annotation(code: &Code, node: NodeId) -> bool {

@@ -6,7 +6,7 @@ import { basename } from 'node:path';
 import { test } from 'node:test';
 
 import { SAMPLES, Workspace } from './samples.js';
-import { eventually } from './tools.js';
+import { eventually, mustRun } from './tools.js';
 
 /** Waits until exactly these texts are underlined. */
 export function awaitMarks(editor, expected) {
@@ -178,4 +178,37 @@ fun cratesFor(grams: Int): Int {
     await editor.type('x');
     await awaitMarks(editor, [symbols.switching]);
   });
+}
+
+/** A report comes and goes stale, and the commands that run code are used. Each editor has its own ways for three steps. */
+export async function runsCode(editor, workspace, { runFirstTest, toggleCoverage, countCoverageMarks }) {
+  const [source, tests] = ['tariff.go', 'tariff_test.go'];
+  const awaitSaved = (pattern) =>
+    eventually(async () => {
+      await editor.save();
+      assert.match(workspace.read(tests), pattern);
+    });
+
+  await editor.open(source);
+  await awaitMarks(editor, ['quantity >= 10', 'Postage', 'Ticket']);
+  mustRun(['go', 'test', '-coverprofile=coverage.out'], workspace.root);
+  await awaitMarks(editor, ['quantity >= 10', 'isMember', 'Rebate', 'Postage', 'Ticket']);
+  await toggleCoverage();
+  await eventually(async () => assert.ok((await countCoverageMarks()) > 5));
+
+  await editor.moveTo(workspace.find(source, 'isMember {'));
+  await editor.act(/write verified tests for .Total/);
+  await awaitShown(editor, tests);
+  await awaitSaved(/got := Total\(1, true\)\n\tif got != 1 /);
+
+  await editor.moveTo(workspace.find(tests, 'TestQuotesAParcel'));
+  await editor.act(/Run this test and check the values/);
+  await awaitSaved(/\n\twant := &Quote\{Label: "parcel", Cents: 500\}\n/);
+  await runFirstTest();
+  await editor.awaitMessage(/TestDiscountNeedsALargeOrder passed/);
+
+  // The report is older than the tests now.
+  await editor.open(source);
+  await awaitMarks(editor, ['quantity >= 10', 'Postage', 'Ticket']);
+  await eventually(async () => assert.equal(await countCoverageMarks(), 0));
 }

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { Neovim, documentedLua } from './editors/neovim.js';
-import { awaitMark, awaitMarks, awaitShown, closeGap, journeys } from './journeys.js';
+import { awaitMark, awaitMarks, awaitShown, closeGap, journeys, runsCode } from './journeys.js';
 import { NEOVIM_VERSIONS } from './programs.js';
 import { SAMPLES, Workspace } from './samples.js';
 import { Project } from './toolchains.js';
@@ -36,6 +36,20 @@ function pluginTests(version) {
     await editor.command('checkhealth lacuna');
     return editor.lua(`return table.concat(vim.fn.getline(1, '$'), '\\n')`);
   }
+
+  test('a report adds findings and signs, and tests are verified, strengthened and run', async (t) => {
+    const workspace = new Workspace(t, 'go', 'evidence/projects');
+    const editor = await Neovim.start(t, workspace, { version, lacuna });
+    await runsCode(editor, workspace, {
+      toggleCoverage: () => editor.command('Lacuna coverage'),
+      countCoverageMarks: () =>
+        editor.lua(`return #vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace('lacuna.coverage'), 0, -1, {})`),
+      runFirstTest: async () => {
+        await editor.moveTo(workspace.find('tariff_test.go', 'Discount(20)'));
+        await editor.command('Lacuna run');
+      },
+    });
+  });
 
   test(':Lacuna gaps needs no open file, and :Lacuna generate closes the gap that it leads to', async (t) => {
     const { editor, workspace } = await start(t);

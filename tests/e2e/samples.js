@@ -93,10 +93,10 @@ it.only('prices letters', () => {
 
 /** A copy of a sample that lasts as long as the test. Its path has a space and an accent. */
 export class Workspace {
-  constructor(test, language) {
+  constructor(test, language, collection = 'samples') {
     this.root = join(temporaryFolder(test), 'café shop');
     const filter = (path) => !BUILD_OUTPUT.includes(basename(path));
-    cpSync(join(REPOSITORY, 'tests', 'samples', language), this.root, { recursive: true, filter });
+    cpSync(join(REPOSITORY, 'tests', collection, language), this.root, { recursive: true, filter });
     mkdirSync(this.path('.git'));
   }
 

@@ -6,7 +6,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { after, describe, test } from 'node:test';
 
 import { Workbench } from './editors/vscode.js';
-import { awaitMarks, awaitShown, journeys } from './journeys.js';
+import { awaitMarks, awaitShown, journeys, runsCode } from './journeys.js';
 import { SAMPLES, Workspace } from './samples.js';
 import { REPOSITORY, buildLacuna, eventually, mustRun } from './tools.js';
 
@@ -38,6 +38,19 @@ test('each kind of test has a command, in the palette and in the menu', () => {
 describe('VS Code', () => {
   const open = sharedWorkbench();
   journeys(open);
+
+  test('a report adds findings and marks, and tests are verified, strengthened and run', async (t) => {
+    const workspace = new Workspace(t, 'go', 'evidence/projects');
+    const window = await open(t, workspace, { viewport: { width: 1400, height: 1400 } });
+    await runsCode(window, workspace, {
+      toggleCoverage: () => window.command('Lacuna: Toggle Coverage Marks'),
+      countCoverageMarks: () => window.editor.locator('.view-overlays [class*="TextEditorDecorationType"]').count(),
+      runFirstTest: async () => {
+        await window.moveTo({ line: 1, column: 1 });
+        await window.editor.locator('.codelens-decoration a', { hasText: 'Run' }).first().click();
+      },
+    });
+  });
 
   test('the status item leads to the gaps, where a click opens one and a button writes its test', async (t) => {
     const workspace = new Workspace(t, 'go');

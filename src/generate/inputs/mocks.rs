@@ -63,6 +63,12 @@ impl Builder<'_> {
     }
 
     pub(super) fn mock(&mut self, ty: &Ty) -> Making {
+        let resolver = self.names.resolver;
+        // A struct that embeds the interface has a field of its name, which would hide a method of that name.
+        let hides_method = |key: TypeKey| !resolver.members_named(key, resolver[key].name).is_empty();
+        if self.names.behaviour().has_zero_values && ty.declaration().is_some_and(hides_method) {
+            return Err(self.cannot_make(ty));
+        }
         let object = self.open.last().map_or(Slot::CALL, |open| open.0);
         let (mut members, mut values) = (Vec::new(), Vec::new());
         let was_apart = self.is_apart;

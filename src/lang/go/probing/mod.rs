@@ -21,7 +21,6 @@ pub static PROBING: Probing = Probing {
         "net.Interface",
         "net/http.Get",
         "net/http.Post",
-        "net/http.Head",
         "net/http.ListenAndServe",
         "net/http.Client.",
         "net/http.DefaultClient",
