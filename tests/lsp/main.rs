@@ -5,6 +5,7 @@ mod calm;
 mod client;
 mod documents;
 mod drafts;
+mod evidence;
 mod fixes;
 mod hover;
 mod jump;

@@ -79,7 +79,9 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn function_type(&mut self, syntax: Syntax<'t>) -> TypeRef {
-        let params = self.slots(syntax.field("parameters")).into_iter().map(|slot| slot.ty).collect();
+        // A slice in its place would be another type, so a test must not try to spell it.
+        let ty = |slot: Slot| if is_variadic(slot.whole) { TypeRef::Unknown } else { slot.ty };
+        let params = self.slots(syntax.field("parameters")).into_iter().map(ty).collect();
         TypeRef::Function { params, returns: result_type(&self.slots(syntax.field("result"))).map(Box::new) }
     }
 
