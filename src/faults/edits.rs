@@ -128,7 +128,11 @@ impl<'a> Editor<'a> {
         let text = if is_simple { self.text(value).to_owned() } else { format!("({})", self.text(value)) };
         let replacement = match (self.other_constant(value), &self.code[value], self.kind_of(value)) {
             // As the 1 that `count++` adds.
-            (_, Node::Literal(Literal::Int { .. }), _) if !text.starts_with(|it: char| it.is_ascii_digit() || it == '-') => return None,
+            (_, Node::Literal(Literal::Int { .. }), _)
+                if !text.starts_with(|it: char| it.is_ascii_digit() || it == '-') =>
+            {
+                return None;
+            }
             (Some(other), ..) => other,
             (_, Node::Literal(Literal::Bool(holds)), _) => (!holds).to_string(),
             (.., Some(PrimitiveKind::Bool)) => format!("!{text}"),

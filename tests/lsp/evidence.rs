@@ -22,7 +22,7 @@ fn a_report_is_followed_as_it_comes_and_as_edits_outdate_it() {
     assert_eq!(grounds(&mut project, "extra() {"), "By static analysis.");
     project.client.await_marks(&uri, &["8:untested-method"]);
 
-    project.sandbox.write("coverage/lcov.info", REPORT);
+    project.disk.write("coverage/lcov.info", REPORT);
     project.client.await_marks(&uri, &["1:uncovered-branch", "4:untested-method"]);
     assert_eq!(grounds(&mut project, "extra() {"), "Measured: LCOV's report shows that it never ran.");
     assert_eq!(grounds(&mut project, "hidden"), "Measured: LCOV's report shows that it ran.");
@@ -51,7 +51,8 @@ fn a_run_ends_with_its_children_when_it_is_cancelled_or_the_server_leaves() {
         let test = "package a\n\nimport \"testing\"\n\nfunc TestWaitsLong(t *testing.T) { t.Fail() }\n";
         let mut project = Project::of(&[("go.mod", "module a"), ("a_test.go", test), ("lacuna.toml", &settings)]);
         let document = project.at("a_test.go", "TestWaits")["textDocument"].take();
-        let lens = project.client.result("textDocument/codeLens", json!({ "textDocument": document }))[0]["command"].take();
+        let lens =
+            project.client.result("textDocument/codeLens", json!({ "textDocument": document }))[0]["command"].take();
         assert_eq!(lens["title"], "Run");
         project.client.result("workspace/executeCommand", lens);
 
@@ -61,7 +62,9 @@ fn a_run_ends_with_its_children_when_it_is_cancelled_or_the_server_leaves() {
             let begin = project.client.await_message(|message| message["params"]["value"]["cancellable"] == true);
             let token = &begin["params"]["token"];
             project.client.notify("window/workDoneProgress/cancel", json!({ "token": token }));
-            project.client.await_message(|it| it["params"]["token"] == *token && it["params"]["value"]["kind"] == "end");
+            project
+                .client
+                .await_message(|it| it["params"]["token"] == *token && it["params"]["value"]["kind"] == "end");
         } else {
             project.client.end_input();
             project.client.await_exit();
