@@ -109,11 +109,13 @@ impl<'a> Measured<'a> {
             let forks = all_forks(self.code, self.code[branch.function].body);
             forks.filter(|&fork| head.contains(self.lines_of(self.spans[fork]).start())).all(|fork| fork == branch.fork)
         };
-        if branch.way == Way::True || taken != (Share { covered: 1, total: 2 }) || self.is_unrun(then) || !is_alone() {
+        let is_one_sided = taken == (Share { covered: 1, total: 2 }) && !self.is_unrun(then) && is_alone();
+        if branch.way == Way::True || !is_one_sided {
             return None;
         }
         match self.lines_of(self.contents(then)).start() > head.end() && otherwise.is_none() {
             true => Some(branch),
+            false if otherwise.into_iter().chain([then]).any(|arm| self.may_have_thrown(fresh, arm)) => None,
             false => Some(Branch { at: condition, way: Way::Either, ..branch }),
         }
     }

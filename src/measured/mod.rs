@@ -177,9 +177,19 @@ impl<'a> Measured<'a> {
             let is_call = |it| matches!(self.code[it], Node::Call { .. } | Node::New { .. }) && !is_thrown(it);
             self.code.descendants(statement).any(is_call)
         };
+        let function = self.file.at(self.code.owner(node));
         reading.measurement().habits.misses_throws
             && first.is_some_and(calls)
-            && self.index.is_expected_to_fail(self.file.at(self.code.owner(node)))
+            && (self.index.is_expected_to_fail(function) || self.is_called_in_try(function))
+    }
+
+    /// Then no test sees what it throws.
+    fn is_called_in_try(&self, function: FuncKey) -> bool {
+        self.index.callers(function).iter().filter_map(|caller| caller.call).any(|call| {
+            let code = self.resolver.code(call.file);
+            code.ancestors(call.id)
+                .any(|node| matches!(&code[node], Node::Try { handlers, .. } if !handlers.is_empty()))
+        })
     }
 
     /// Whether a statement or a branch starts here that never ran, perhaps beside others that did.

@@ -74,9 +74,9 @@ impl<'b> Bench<'b> {
     }
 
     /// Does some work with a share of the time that is left, if that is limited.
-    pub fn hurrying<T>(&mut self, divisor: u32, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn hurrying<T>(&mut self, share: impl FnOnce(Duration) -> Duration, work: impl FnOnce(&mut Self) -> T) -> T {
         let whole = self.lab.control.clone();
-        self.lab.control = whole.within(whole.time_left().map(|left| left / divisor));
+        self.lab.control = whole.within(whole.time_left().map(share));
         let done = work(self);
         self.lab.control = whole;
         done

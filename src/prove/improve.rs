@@ -1,7 +1,7 @@
 //! Generates, verifies and measures in a loop, in a scratch copy.
 
 use std::collections::HashSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -23,6 +23,7 @@ use crate::runner::{self, Control, Overlay, Stopped, Unrunnable};
 
 /// A loop that gains fewer points of coverage or kill rate is the last.
 const MIN_GAIN: f64 = 2.0;
+const SPARE_TIME: Duration = Duration::from_secs(3);
 const KINDS: [TestKind; 3] = [TestKind::Basic, TestKind::Branch, TestKind::Mutant];
 
 pub struct Wishes {
@@ -97,9 +98,10 @@ pub fn improve(
     let builds = runner::builds(snapshot, targets.iter().map(|target| target.path.clone()));
     let reasons = builds.iter().filter_map(|build| build.as_ref().err()).map(|it| &it.reason).unique().join("; ");
     ensure!(builds.is_empty() || builds.iter().any(Result::is_ok), "the tests cannot be run: {reasons}");
-    for build in builds {
+    let mut red = Vec::new();
+    for build in &builds {
         let untouched = |folder, stopped_because| BuildGain { folder: show(folder), stopped_because, ..<_>::default() };
-        let build = match &build {
+        let build = match build {
             Ok(build) => build,
             Err(Unrunnable { folder, reason, .. }) => {
                 result.builds.push(untouched(folder, format!("its tests cannot be run: {reason}")));
@@ -112,6 +114,11 @@ pub fn improve(
             result.builds.push(untouched(&build.folder, "the time ran out before its tests had run once".into()));
             continue;
         };
+        if let Err(error) = course.suite.require_green() {
+            result.builds.push(untouched(&build.folder, error.to_string()));
+            red.push(error);
+            continue;
+        }
         let reason = unless_late(course.run())?;
         result.is_partial |= reason.is_none();
         course.gain.stopped_because = reason.unwrap_or("the time ran out").into();
@@ -123,7 +130,9 @@ pub fn improve(
         result.builds.push(course.gain);
     }
     result.receipt.finish(start);
-    Ok(result)
+    // One red build of a monorepo does not cost the others their tests.
+    let is_all_red = red.len() == builds.iter().flatten().count();
+    red.into_iter().next().filter(|_| is_all_red).map_or(Ok(result), Err)
 }
 
 fn unless_late<T>(outcome: Result<T>) -> Result<Option<T>> {
@@ -140,7 +149,6 @@ impl<'a, 'b> Course<'a, 'b> {
         bench.learn(Vec::new(), true);
         bench.check_types_first()?;
         let suite = Suite::run(&mut bench, None, true)?;
-        suite.require_green()?;
         let mut gain = BuildGain { folder: show(&bench.build.folder), ..BuildGain::default() };
         gain.before = Figures::of(&bench, &scope, &suite)?;
         gain.after = gain.before.clone();
@@ -164,7 +172,8 @@ impl<'a, 'b> Course<'a, 'b> {
         if self.wishes.tier != Tier::Light && !self.has_met_target() {
             let (scope, suite, most) =
                 (&self.scope, &self.suite, self.wishes.faults.unwrap_or(self.wishes.tier.faults()));
-            let first = unless_late(self.bench.hurrying(3, |bench| Mutation::run(bench, scope, suite, most)))?;
+            let first =
+                unless_late(self.bench.hurrying(|left| left / 3, |bench| Mutation::run(bench, scope, suite, most)))?;
             let kills = first.as_ref().map_or(Err("it took too long".into()), |it| it.kills.clone());
             self.gain.notes.extend(kills.as_ref().err().map(|reason| format!("Mutation was not measured: {reason}.")));
             self.mutation = first.filter(|_| kills.is_ok());
@@ -190,8 +199,13 @@ impl<'a, 'b> Course<'a, 'b> {
             let (earlier, plans) = (self.gain.after.clone(), self.new_plans()?);
             self.bench.expect_runs_like(self.suite.run.finished.time);
             let proof = Proof { records: true, verifies: true, is_quick: false };
-            let (verified, _) = prove(&mut self.bench, plans, proof, &mut self.left_out)?;
+            // What is verified when the time runs out must still pass beside the other tests.
+            let reserve = self.suite.run.finished.time * 2 + SPARE_TIME;
+            let work = |bench: &mut Bench| (prove(bench, plans, proof, &mut self.left_out), bench.lab.control.check());
+            let (proven, in_time) = self.bench.hurrying(|left| left.saturating_sub(reserve), work);
+            let (verified, _) = proven?;
             if verified.is_empty() {
+                in_time?;
                 return Ok("no further test could be verified");
             }
             let files = Draft::of(&self.bench, verified)?.files;
@@ -199,6 +213,7 @@ impl<'a, 'b> Course<'a, 'b> {
                 self.gain.notes.push(format!("The tests of loop {} were thrown away: {trouble}", self.gain.loops));
                 return Ok("the new tests do not pass together with the others");
             }
+            in_time?;
             if self.gain.after.gain_over(&earlier).is_some_and(|points| points < MIN_GAIN) && !self.has_met_target() {
                 return Ok("the last loop gained under 2 points");
             }
@@ -214,17 +229,15 @@ impl<'a, 'b> Course<'a, 'b> {
 
     /// Keeps verified files, and measures again. If the whole suite is red with them, it says why and keeps none.
     pub fn adopt(&mut self, files: &Overlay) -> Result<Option<String>> {
-        let earlier = (self.bench.now.clone(), self.bench.kept.clone(), self.gain.after.clone());
-        self.bench.keep(files);
-        self.gain.after = Figures::default();
-        let suite = Suite::run(&mut self.bench, None, true)?;
-        let is_new = |title: &&String| !self.suite.flaky.contains(*title) && !self.suite.has(title);
-        let flaky = suite.flaky.iter().find(is_new).map(|title| format!("{title} is flaky"));
-        if let Some(trouble) = suite.trouble_beside_drafts().or(flaky).or_else(|| suite.lost_since(&self.suite)) {
-            (self.bench.now, self.bench.kept, self.gain.after) = earlier;
-            return Ok(Some(trouble));
-        }
-        self.suite = suite;
+        let earlier = (self.bench.now.clone(), self.bench.kept.clone());
+        self.suite = match self.suite_with(files) {
+            Ok(Ok(suite)) => suite,
+            // Also when the time runs out: nothing is written that has not passed beside the other tests.
+            outcome => {
+                (self.bench.now, self.bench.kept) = earlier;
+                return outcome.map(Result::err);
+            }
+        };
         self.gain.after = Figures::of(&self.bench, &self.scope, &self.suite)?;
         if let Some(mutation) = self.mutation.take() {
             let again = mutation.again(&mut self.bench, &self.scope, &self.suite)?;
@@ -233,6 +246,20 @@ impl<'a, 'b> Course<'a, 'b> {
         }
         self.gain.before.widen_to(&self.gain.after);
         Ok(None)
+    }
+
+    /// The inner error says what the files have spoiled.
+    fn suite_with(&mut self, files: &Overlay) -> Result<Result<Suite, String>> {
+        let known = files.keys().filter(|path| self.bench.now.file(path).is_some());
+        let old: Vec<_> = known.map(|path| self.bench.now.tests_in(path)).flatten_ok().try_collect()?;
+        self.bench.keep(files);
+        let suite = Suite::run(&mut self.bench, None, true)?;
+        let is_new = |title: &&String| !self.suite.flaky.contains(*title) && !self.suite.has(title);
+        let flaky = suite.flaky.iter().find(is_new).map(|title| format!("{title} is flaky"));
+        let ran = |suite: &Suite, test| suite.run.verdict_of(self.bench.build, test).is_some();
+        let gone = old.iter().find(|test| ran(&self.suite, test) && !ran(&suite, test));
+        let lost = suite.lost_since(&self.suite).or(gone.map(|test| format!("{} no longer runs", test.name)));
+        Ok(suite.trouble_beside_drafts().or(flaky).or(lost).map_or(Ok(suite), Err))
     }
 
     pub fn has_met_target(&self) -> bool {

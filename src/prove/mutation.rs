@@ -138,6 +138,7 @@ fn by_faults(
     let is_new = |test: &TestId| {
         earlier.is_none_or(|it| it.tests_in(&test.path).is_ok_and(|old| old.iter().all(|old| old.name != test.name)))
     };
+    let mut trial = FaultTrial { suite, sound: Vec::new() };
     for (position, tests) in reaching.into_iter().enumerate() {
         let (fault, fate) = &mut faults[position];
         let has_run = line_has_run(&bench.now, fault)?;
@@ -150,10 +151,8 @@ fn by_faults(
         if tests.is_empty() && (has_run.is_none() || earlier.is_some()) {
             continue;
         }
-        let run = Run { tests: (!tests.is_empty()).then_some(&tests), ..Run::default() };
-        bench.lay(&bench.broken(&[fault]))?;
-        match bench.lab.test(&format!("Trying fault {} of {total}", position + 1), run) {
-            Ok(run) => *fate = judge(&run, suite),
+        match trial.fate(bench, fault, tests, &format!("Trying fault {} of {total}", position + 1)) {
+            Ok(tried) => *fate = tried,
             // Those that were tried are a sample too. A later round must keep all, to be compared.
             Err(error) if Stopped::is_out_of_time(&error) && earlier.is_none() => {
                 faults.truncate(position);
@@ -169,6 +168,31 @@ fn by_faults(
         kills: count(&bench.now, scope, OWN_TOOL)?,
         tried: Some((faults, bench.now.clone())),
     })
+}
+
+struct FaultTrial<'s> {
+    suite: &'s Suite,
+    /// Selections that have passed by themselves, with no fault.
+    sound: Vec<Vec<TestId>>,
+}
+
+impl FaultTrial<'_> {
+    /// With no tests given, the whole suite runs.
+    fn fate(&mut self, bench: &mut Bench, fault: &Fault, tests: Vec<TestId>, purpose: &str) -> Result<Fate> {
+        let run = Run { tests: (!tests.is_empty()).then_some(&tests), ..Run::default() };
+        bench.lay(&bench.broken(&[fault]))?;
+        let fate = judge(&bench.lab.test(purpose, run)?, self.suite);
+        if fate != Fate::Killed || tests.is_empty() || self.sound.contains(&tests) {
+            return Ok(fate);
+        }
+        // A test may need what an earlier one has set up, and then fails whatever the fault.
+        bench.lay(&Overlay::new())?;
+        if judge(&bench.lab.test("Running those tests without the fault", run)?, self.suite) != Fate::Survived {
+            return self.fate(bench, fault, Vec::new(), purpose);
+        }
+        self.sound.push(tests);
+        Ok(fate)
+    }
 }
 
 /// Only a failing test is a kill.

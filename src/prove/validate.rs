@@ -1,5 +1,6 @@
 //! Compiles, runs, measures and mutates each build, and says how each stage went.
 
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -265,7 +266,21 @@ impl BuildResult {
         let mut breaches = Suite::breaches(&output).into_iter().filter(|_| has_gate).map(String::from).collect_vec();
         let is_missed = |&least: &u32| coverage.lines.percent().is_some_and(|percent| percent < least.into());
         breaches.extend(thresholds.coverage.filter(is_missed).map(|least| format!("lacuna.toml asks for {least}%")));
+        // JavaScript's tools leave out a file that no test loads, which flatters the figure.
+        let has_code = |path: &&Path| {
+            bench.now.file(path).is_some_and(|file| file.facts.code.functions.iter().any(|it| it.is_written()))
+        };
+        let is_unlisted = |path: &&Path| bench.now.coverage(path).is_ok_and(|coverage| coverage.is_none());
+        let is_script = bench.build.toolchain.runs_unchecked_code();
+        let unlisted = scope.files().filter(|_| is_script).filter(has_code).filter(is_unlisted).count();
+        let coverage = match unlisted {
+            0 => coverage.to_string(),
+            _ => format!("{coverage}; files that the report leaves out: {unlisted}"),
+        };
         match (has_gate, breaches.is_empty()) {
+            (_, true) if unlisted > 0 && thresholds.coverage.is_some() => {
+                self.add(Status::Skipped, format!("{coverage}; so lacuna.toml's threshold cannot be judged"));
+            }
             (_, false) => self.add(Status::Failed, format!("{coverage}\n{}", breaches.join("\n"))),
             (true, _) => self.add(Status::Passed, format!("{coverage}; the project's threshold is met")),
             (false, _) => self.add(Status::Measured, format!("{coverage}; the project sets no threshold")),

@@ -16,7 +16,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// A run that prints more is taken for an endless loop.
 const MAX_OUTPUT_BYTES: u64 = 512 << 20;
 /// Variables, by how they start, with which a child would act on the work tree, or think that it is inside a test.
-const MISLEADING: [&str; 10] = [
+const MISLEADING: [&str; 9] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -26,7 +26,6 @@ const MISLEADING: [&str; 10] = [
     "MAVEN_PROJECTBASEDIR",
     "GOWORK",
     "NODE_TEST_CONTEXT",
-    "FORCE_COLOR",
 ];
 
 pub struct Finished {
@@ -75,7 +74,7 @@ pub fn run(command: &[String], folder: &Path, input: &str, limit: Duration, cont
                 child.env_remove(name);
             }
         }
-        child.env("PWD", folder).env("CI", "true").env("NO_COLOR", "1").envs(variables);
+        child.env("PWD", folder).env("CI", "true").envs(variables);
     });
     #[cfg(unix)]
     wrapped.wrap(process_wrap::std::ProcessGroup::leader());

@@ -20,10 +20,10 @@ fn a_report_is_followed_as_it_comes_and_as_edits_outdate_it() {
     };
     let uri = project.uri("fee.ts");
     assert_eq!(grounds(&mut project, "extra() {"), "By static analysis.");
-    project.client.await_marks(&uri, &["8:untested-method"]);
+    project.client.await_marks(&uri, &["untested-method@8"]);
 
     project.disk.write("coverage/lcov.info", REPORT);
-    project.client.await_marks(&uri, &["1:uncovered-branch", "4:untested-method"]);
+    project.client.await_marks(&uri, &["uncovered-branch@1", "untested-method@4"]);
     assert_eq!(grounds(&mut project, "extra() {"), "Measured: LCOV's report shows that it never ran.");
     assert_eq!(grounds(&mut project, "hidden"), "Measured: LCOV's report shows that it ran.");
     let lines = json!({ "tool": "LCOV", "covered": [9], "partial": [1], "uncovered": [5] });
@@ -35,7 +35,7 @@ fn a_report_is_followed_as_it_comes_and_as_edits_outdate_it() {
     assert_eq!(grounds(&mut project, "extra() {"), "By static analysis: LCOV's report is older than the code.");
     assert!(project.client.result("lacuna/coverage", json!({ "uri": uri })).is_null());
     project.client.close(&test);
-    project.client.await_marks(&uri, &["1:uncovered-branch", "4:untested-method"]);
+    project.client.await_marks(&uri, &["uncovered-branch@1", "untested-method@4"]);
 }
 
 #[cfg(unix)]

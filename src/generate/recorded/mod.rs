@@ -48,16 +48,22 @@ fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, dept
         };
         !std::iter::once(node).chain(code.ancestors(node)).tuple_windows().any(is_aside)
     };
-    let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
-    let mut calls =
-        nodes.filter(|&node| code.callee(node).is_some() && is_on_the_way(node)).map(|node| function.to(node));
+    let body = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
+    let (nodes, source) = (body.filter(|&node| is_on_the_way(node)), resolver.program.source(function.file));
+    let (calls, others): (Vec<_>, Vec<_>) = nodes.partition(|&node| code.callee(node).is_some());
+    let world = resolver.program.language(function.file).probing.outside_world;
+    // As `process.env` is read with no call.
+    let members = others.into_iter().filter(|&node| matches!(code[node], Node::Member { .. }));
+    if let Some(read) = members.map(|node| source.slice(spans[node])).find(|text| world.contains(text)) {
+        return Some(read.into());
+    }
+    let mut calls = calls.into_iter().map(|node| function.to(node));
     calls.find_map(|call| match resolver.callee(call) {
         Callee::Library(path) => {
             let is_fickle = matches!(
                 suite::ambient(resolver, call),
                 Some(Ambient::Clock | Ambient::RandomNumber | Ambient::RandomId)
             );
-            let world = resolver.program.language(call.file).probing.outside_world;
             let is_outside = |path: &Sym| world.iter().any(|start| path.starts_with(start));
             alternatives(path).into_iter().find(|path| is_fickle || is_outside(path)).map(|path| path.to_string())
         }

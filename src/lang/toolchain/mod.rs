@@ -78,6 +78,11 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
+    /// What must run before [`Toolchain::test`], which does not see to it itself.
+    fn preparation(&self, _run: Run) -> Option<Command> {
+        None
+    }
+
     fn test(&self, run: Run) -> Command;
 
     fn coverage_tool(&self) -> Result<&'static str, String>;
@@ -138,6 +143,11 @@ impl Site<'_> {
 
 pub fn words(text: &str) -> Command {
     text.split_whitespace().map(String::from).collect()
+}
+
+/// Where the arguments start: after variables such as `TZ=UTC`, and the program.
+pub fn first_argument(command: &[String]) -> usize {
+    command.iter().position(|word| !word.contains('=')).map_or(command.len(), |program| program + 1)
 }
 
 /// A path from a folder, with `/`, that cannot be taken for an option.

@@ -117,14 +117,39 @@ test('without a target it takes the changed files, or else the riskiest', (t) =>
   assert.equal(builds[0].stoppedBecause, 'no further test could be verified');
 });
 
-test('when the time runs out, what is verified by then is kept', (t) => {
+test('when the time runs out, only what has passed beside the other tests is kept', (t) => {
   const project = new Project(t, 'go');
+  const late = project.json(['improve', 'Postage', '--timeout', '30s', '--loops', '1', '--fixer', 'sleep 600', ...LIGHT]);
+  assert.deepEqual([late.isPartial, late.status], [true, 0]);
+  assert.ok(late.files[0].tests.includes('TestPostageRejectsGrams0'));
+
+  const hanging = new Project(t, 'go');
   // The whole suite hangs once there are new tests, and so only after they are verified.
   const hangs = 'if text, _ := os.ReadFile("tariff_test.go"); len(text) > 900 {\n\t\ttime.Sleep(time.Hour)\n\t}';
-  project.write('slow_test.go', goTests(['os', 'time'], `func TestWaitsLater(t *testing.T) {\n\t${hangs}\n}`));
-  const { isPartial, files, status } = project.json(['improve', 'Postage', '--timeout', '25s', ...LIGHT]);
-  assert.deepEqual([isPartial, status], [true, 0]);
-  assert.ok(files[0].tests.includes('TestPostageRejectsGrams0'));
+  hanging.write('slow_test.go', goTests(['os', 'time'], `func TestWaitsLater(t *testing.T) {\n\t${hangs}\n}`));
+  const { isPartial, files, gaps } = hanging.json(['improve', 'Postage', '--timeout', '20s', ...LIGHT]);
+  assert.deepEqual([isPartial, files, gaps.uncovered.length > 0], [true, [], true]);
+});
+
+test('a red build of a monorepo does not cost the others their tests', (t) => {
+  const project = new Project(t, 'go');
+  project.write('red/go.mod', 'module red\n');
+  project.write('red/red.go', 'package tariff\n\nfunc IsBig(size int) bool {\n\treturn size > 9\n}\n');
+  project.write('red/red_test.go', goTests([], 'func TestSaysNo(t *testing.T) { t.Fatal("no") }'));
+  const { builds, files } = project.json(['improve', 'Postage', 'red', '--loops', '1', ...LIGHT]);
+  assert.match(builds.find(({ folder }) => folder === 'red').stoppedBecause, /red to begin with/);
+  assert.deepEqual(files.map(({ path }) => path), ['tariff_test.go']);
+});
+
+test('a fixer cannot take a test away by adding to its file', (t) => {
+  const project = new Project(t, 'go');
+  const fixer = join(project.scratch, 'fixer.cjs');
+  const good = '\n*/\n\nfunc TestMembersPayLess(t *testing.T) {\n\tif Total(1000, true) != 900 {\n\t\tt.Fail()\n\t}\n}\n';
+  const text = project.read('tariff_test.go').replace(/\n(func Test)(?![^]*func Test)/, '\n/*\n$1') + good;
+  writeFileSync(fixer, `require('fs').writeFileSync('tariff_test.go', ${JSON.stringify(text)});`);
+  const { builds, files } = project.json(['improve', '.', '--loops', '0', '--fixer', `node '${fixer}'`, ...LIGHT]);
+  assert.deepEqual(files, []);
+  assert.match(builds[0].notes.join(), /no longer runs/);
 });
 
 test('killing it at any step leaves the work tree as it was', async (t) => {

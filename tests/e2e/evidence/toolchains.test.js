@@ -87,3 +87,29 @@ test('node:test', (t) => {
   const { before, after } = assertImproves(project, ['web']);
   assert.deepEqual([before.mutation.killRate < 100, after.mutation.killRate], [true, 100]);
 });
+
+test("a package's scripts are followed: their variables, their files and what they build", (t) => {
+  const project = new Project(t, 'go', 'shop');
+  const scripts = {
+    pretest: 'mkdir -p dist && cp src/fee.js dist/',
+    test: 'npm run unit',
+    unit: 'ZONE=north node --test test/fee*.test.js',
+  };
+  project.write('web/package.json', JSON.stringify({ type: 'module', scripts }));
+  project.write('web/src/fee.js', 'export function fee(count) {\n  return count + 9;\n}\n');
+  project.write('web/src/token.js', 'export function header(size) {\n  return process.env.HOME + size;\n}\n');
+  const head = "import assert from 'node:assert/strict';\nimport { test } from 'node:test';\n";
+  project.write(
+    'web/test/fee.test.js',
+    `${head}import { fee } from '../src/fee.js';\nimport * as built from '../dist/fee.js';\n\n` +
+      "test('charges for one', () => {\n  assert.equal(process.env.ZONE, 'north');\n  fee(1);\n  assert.equal(built.fee(1), 10);\n});\n",
+  );
+  project.write('web/test/live.test.js', `${head}\ntest('needs a server', () => {\n  assert.fail('no server');\n});\n`);
+  const { stages, mutation } = project.validate(['web/src/fee.js']);
+  assert.deepEqual([stages.run, mutation.killRate], ['passed', 100]);
+
+  project.write('lacuna.toml', '[thresholds]\ncoverage = 90\n');
+  assert.match(project.validate(['web', '--tier', 'light']).details.coverage, /leaves out: 1; .* cannot be judged/);
+  const { leftOut } = project.json(['generate', 'web/src/token.js', '--record', '--kind', 'basic']);
+  assert.match(leftOut[0].reason, /uses `process\.env`/);
+});

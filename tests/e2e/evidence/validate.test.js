@@ -96,6 +96,15 @@ test('a fault that hangs or does not build is no kill', (t) => {
   assert.match(details.mutation, /all 2 mutants were inconclusive/);
 });
 
+test('a test that needs an earlier one kills nothing by failing alone', (t) => {
+  const project = new Project(t, 'go');
+  const first = 'var isReady bool\n\nfunc TestSetsUp(t *testing.T) { isReady = true }\n\n';
+  const second = 'func TestPostsAParcel(t *testing.T) {\n\tRebate(10)\n\tif !isReady {\n\t\tt.Fatal("not ready")\n\t}\n}';
+  project.write('a_test.go', goTests([], first + second));
+  const { mutation } = project.validate(['tariff.go::Rebate']);
+  assert.deepEqual([mutation.killed, mutation.survived > 0], [0, true]);
+});
+
 test('a test that writes files reaches the work tree through no link', (t) => {
   const project = new Project(t, 'go');
   project.write('data/kept.txt', 'mine');

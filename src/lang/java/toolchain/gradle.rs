@@ -56,8 +56,13 @@ impl Gradle {
         }
     }
 
+    /// The user's command with another task in the place of its own.
     fn task(&self, name: &str) -> Command {
-        vec![self.start[0].clone(), format!("{}{name}", self.prefix), format!("--init-script={INIT_SCRIPT}")]
+        let (program, arguments) = self.start.split_at(first_argument(&self.start));
+        let is_task = |word: &str| !word.starts_with('-') && word.to_lowercase().ends_with("test");
+        let options = arguments.iter().filter(|word| !is_task(word) && !matches!(word.as_str(), "check" | "build"));
+        let own = [format!("{}{name}", self.prefix), format!("--init-script={INIT_SCRIPT}")];
+        program.iter().chain(options).cloned().chain(own).collect()
     }
 }
 

@@ -99,7 +99,7 @@ impl Toolchain for Maven {
         match self.coverage.filter(|_| run.measures_coverage) {
             // Running the agent's goal twice does no harm, and the pom may have it only in a profile.
             Some(JACOCO) => {
-                command.insert(1, format!("{JACOCO}:prepare-agent"));
+                command.insert(first_argument(&command), format!("{JACOCO}:prepare-agent"));
                 command.push(format!("{JACOCO}:report"));
             }
             Some(_) => command.push(format!("{KOVER}:report-xml")),

@@ -21,6 +21,8 @@ pub static PROBING: Probing = Probing {
         "os.",
         "fetch",
         "axios",
+        "process.env",
+        "import.meta.env",
         "process.exit",
         "process.kill",
         "process.cwd",

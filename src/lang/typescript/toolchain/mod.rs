@@ -30,8 +30,10 @@ struct Package {
     direct: Command,
     /// Runs the whole suite the project's way, and takes the runner's options.
     whole: Option<Command>,
-    /// Every test file, for a runner that would not find them itself.
-    test_files: Vec<String>,
+    /// Stands in for the steps before the runner's, when it is started alone.
+    preparation: Option<Command>,
+    /// What the runner is given for the whole suite, when it is started alone.
+    suite: Command,
     compile: Result<Command, String>,
     /// The package that measures.
     coverage: Result<&'static str, String>,
@@ -57,7 +59,8 @@ fn test_script(package: &Value) -> Option<&str> {
 
 fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
     let package = json(site.manifest(&site.folder.join("package.json")));
-    let script = test_script(&package).unwrap_or_default();
+    let own_script = test_script(&package).unwrap_or_default();
+    let script = &script::written_out(&package["scripts"], "test");
     let has = |name: &str| site.folder.ancestors().any(|folder| (site.exists)(&folder.join(name)));
     // With Plug'n'Play, only Yarn knows where the packages are.
     let is_zipped = has(".pnp.cjs");
@@ -78,14 +81,17 @@ fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
         Runner::Node => matches!(words[0].as_str(), "node" | "tsx") && runs_node_test(&words.join(" ")),
         _ => Path::new(&words[0]).file_stem().is_some_and(|stem| stem == binary.as_str()),
     });
-    let Step { variables, program, options, takes_more } = step.unwrap_or_default();
+    let Step { variables, program, options, paths, takes_more, preparation } = step.unwrap_or_default();
     let start = match runner {
         Runner::Vitest => format!("{exec} vitest run"),
         Runner::Node if program == "tsx" => format!("{exec} tsx"),
         Runner::Node => format!("node {}", if program.is_empty() { "--test" } else { "" }),
         _ => format!("{exec} {binary}"),
     };
-    let runs_script = takes_more && runner != Runner::Node && site.test_command.is_empty();
+    let is_usual = site.test_command.is_empty();
+    // Options after `npm test --` do not get through to a script that it starts.
+    let runs_script = takes_more && runner != Runner::Node && is_usual && runner.is_named_in(own_script);
+    let in_package = words(if is_zipped { "yarn exec" } else { "npm exec --no --call" });
 
     let own_check = TYPE_CHECKS.iter().find(|name| package["scripts"][name].is_string());
     let scripted_check = script::steps(script).flatten().find(|words| words.first().is_some_and(|it| it == "tsc"));
@@ -107,22 +113,49 @@ fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
     let coverage =
         providers.iter().copied().find(|name| is_installed(name)).or((runner == Runner::Node).then_some("node"));
     let configurations = site.layout.manifests.iter().filter(|(path, _)| path.parent() == Some(site.folder));
-    let mut configurations = configurations.filter(|(path, _)| !path.to_string_lossy().contains("lock"));
+    let configurations = configurations.filter(|(path, _)| !path.to_string_lossy().contains("lock"));
+    // Another script's threshold is not in force.
+    let in_force = format!("{} {} {}", package["jest"], options.join(" "), named);
+    let mut configurations =
+        configurations.map(|(path, text)| if path.ends_with("package.json") { in_force.as_str() } else { text });
     Ok(Box::new(Package {
         folder: site.folder.into(),
         runner,
         direct: site.start(|| [variables, words(&start), options].concat()),
         whole: runs_script.then(|| words(if is_zipped { "yarn test" } else { "npm test --" })),
-        test_files: site.modules.iter().flat_map(|it| &it.tests).map(|test| argument(test, site.folder)).collect(),
+        preparation: (is_usual && !preparation.is_empty()).then(|| [in_package, vec![preparation]].concat()),
+        suite: suite(site, runner, if is_usual { paths } else { Vec::new() }),
         compile,
         coverage: coverage.ok_or_else(|| format!("{} is not installed", providers.join(" or "))),
-        has_threshold: configurations.any(|(_, text)| THRESHOLDS.iter().any(|key| text.contains(key))),
+        has_threshold: configurations.any(|text| THRESHOLDS.iter().any(|key| text.contains(key))),
         stryker: (site.has("Stryker") && is_installed("@stryker-mutator/core"))
             .then(|| words(&format!("{exec} stryker run"))),
     }))
 }
 
+/// Node leaves patterns to the shell. With no path, it would not find every test file itself.
+fn suite(site: &Site, runner: Runner, paths: Command) -> Command {
+    let tests = site.modules.iter().flat_map(|it| &it.tests).map(|test| argument(test, site.folder)).collect_vec();
+    let expanded = |path: String| {
+        let pattern = globset::GlobBuilder::new(path.trim_start_matches("./")).literal_separator(true).build();
+        let pattern = pattern.map(|pattern| pattern.compile_matcher());
+        let found =
+            tests.iter().filter(|test| pattern.as_ref().is_ok_and(|it| it.is_match(test))).cloned().collect_vec();
+        if found.is_empty() { vec![path] } else { found }
+    };
+    match paths.is_empty() && runner == Runner::Node {
+        true => tests,
+        false => paths.into_iter().flat_map(expanded).collect(),
+    }
+}
+
 impl Package {
+    /// None if the runner must be started alone.
+    fn script_for(&self, run: Run) -> Option<Command> {
+        let is_wrapped = self.runner == Runner::Mocha && run.measures_coverage;
+        self.whole.clone().filter(|_| run.tests.is_none() && !is_wrapped)
+    }
+
     fn reporting(&self, coverage: Option<&str>) -> String {
         let results = match self.runner {
             Runner::Vitest => format!("--reporter=json --outputFile={RESULTS}"),
@@ -179,11 +212,14 @@ impl Toolchain for Package {
         true
     }
 
+    fn preparation(&self, run: Run) -> Option<Command> {
+        self.preparation.clone().filter(|_| self.script_for(run).is_none())
+    }
+
     fn test(&self, run: Run) -> Command {
         let coverage = self.coverage.clone().ok().filter(|_| run.measures_coverage);
         let wrapper = coverage.filter(|_| self.runner == Runner::Mocha);
-        let mut command =
-            self.whole.clone().filter(|_| run.tests.is_none() && wrapper.is_none()).unwrap_or(self.direct.clone());
+        let mut command = self.script_for(run).unwrap_or(self.direct.clone());
         if let Some((tool, runner)) = wrapper.zip(command.iter().position(|word| word == "mocha")) {
             command.splice(runner..runner, [tool.to_owned(), "--reporter=json".into()]);
         }
@@ -194,8 +230,7 @@ impl Toolchain for Package {
                 command.extend((self.runner == Runner::Jest).then(|| "--runTestsByPath".into()));
                 command.extend(tests.iter().map(|test| argument(&test.path, &self.folder)).sorted().dedup());
             }
-            // Node leaves patterns to the shell, and so do most of Mocha's scripts.
-            None if self.runner == Runner::Node || wrapper.is_some() => command.extend(self.test_files.clone()),
+            None if self.script_for(run).is_none() => command.extend(self.suite.clone()),
             None => {}
         }
         command.pop_if(|last| last == "--");
@@ -232,16 +267,20 @@ impl Toolchain for Package {
     }
 
     fn is_of(&self, result: &TestResult, test: &TestId) -> bool {
-        let titles = test.titles.join(" ");
-        let ((title, is_whole), name) = (fixed_title(&titles), format!(" {}", result.name));
-        let wanted = format!(" {title}");
-        self.is_beside(result, test)
-            && if is_whole && !title.is_empty() { name.ends_with(&wanted) } else { name.contains(&wanted) }
+        self.is_beside(result, test) && has_title(result, test)
     }
 
     fn is_beside(&self, result: &TestResult, test: &TestId) -> bool {
-        result.unit.is_empty() || self.folder.join(&result.unit) == test.path
+        // Older versions of Node name no file.
+        if result.unit.is_empty() { has_title(result, test) } else { self.folder.join(&result.unit) == test.path }
     }
+}
+
+fn has_title(result: &TestResult, test: &TestId) -> bool {
+    let titles = test.titles.join(" ");
+    let ((title, is_whole), name) = (fixed_title(&titles), format!(" {}", result.name));
+    let wanted = format!(" {title}");
+    if is_whole && !title.is_empty() { name.ends_with(&wanted) } else { name.contains(&wanted) }
 }
 
 /// A title up to its first placeholder, and whether that is all of it.
