@@ -96,7 +96,8 @@ fn several_kinds_get_an_action_each_and_one_for_all() {
     let (mut client, fee) = (Client::ready(&disk.path(""), capabilities()), uri(&disk.path("fee.ts")));
     client.open(&fee, source);
     let titles: Vec<_> = list(&mut client, action_params(&fee, 1)).iter().map(|it| it["title"].clone()).collect();
-    assert_eq!(titles, ["boundary", "enum", "error", "all"].map(|kind| format!("Generate {kind} tests for `fee`")));
+    assert_eq!(titles[..4], ["boundary", "enum", "error", "all"].map(|it| format!("Generate {it} tests for `fee`")));
+    assert_eq!(titles[4..], ["recorded", "verified"].map(|it| format!("Run the code and write {it} tests for `fee`")));
 }
 
 #[test]
@@ -117,8 +118,10 @@ fn in_a_method_one_action_stands_for_its_class() {
     let disk = Sandbox::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("post.ts", source)]);
     let (mut client, post) = (Client::ready(&disk.path(""), capabilities()), uri(&disk.path("post.ts")));
     client.open(&post, source);
-    let mut titles =
-        |line| list(&mut client, action_params(&post, line)).iter().map(|it| it["title"].clone()).collect::<Vec<_>>();
+    let mut titles = |line| {
+        let all = list(&mut client, action_params(&post, line)).into_iter().map(|it| it["title"].clone());
+        all.filter(|title| title.as_str().unwrap().starts_with("Generate")).collect::<Vec<_>>()
+    };
     assert_eq!(titles(2), ["Generate enum tests for `Post.fee`", "Generate all tests for `Post`"]);
     assert_eq!(titles(7), ["boundary", "enum", "all"].map(|kind| format!("Generate {kind} tests for `Post`")));
 }

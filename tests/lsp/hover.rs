@@ -23,7 +23,8 @@ fn direct_tests_come_first_and_each_has_its_shortest_path() {
     let tests = vitest("it('far', () => { total(1) })\nit('near', () => { total(1); tax(1) })\nit('none', () => {})");
     let mut project = Project::of(&[PACKAGE, PRICE, ORDER, ("a.test.ts", &tests)]);
     let hover = project.hover("price.ts", "tax");
-    let text = "2 tests reach tax.\n\n- near (a.test.ts:3) → tax\n- far (a.test.ts:2) → total → tax";
+    let text =
+        "2 tests reach tax.\n\n- near (a.test.ts:3) → tax\n- far (a.test.ts:2) → total → tax\n\nBy static analysis.";
     assert_eq!(hover["contents"], json!({ "kind": "plaintext", "value": text }));
     assert_eq!(hover["range"], crate::client::range((0, 16), (0, 19)));
     let untested = project.hover("price.ts", "tip")["contents"]["value"].to_string();
@@ -119,7 +120,7 @@ fn a_class_shares_its_hooks_with_its_heirs_and_a_source_serves_only_its_test() {
 fn a_function_that_only_a_hook_without_tests_reaches_is_not_called_untested() {
     let tests = vitest("describe('empty', () => { beforeEach(() => { tax(1) }) })\nit('other', () => {})");
     let mut project = Project::of(&[PACKAGE, PRICE, ORDER, ("a.test.ts", &tests)]);
-    let text = "Test code reaches tax, but no single test can be named.";
+    let text = "Test code reaches tax, but no single test can be named.\n\nBy static analysis.";
     assert_eq!(project.hover("price.ts", "tax")["contents"]["value"], text);
 }
 
@@ -141,6 +142,6 @@ fn markdown_links_to_each_test_and_keeps_its_title_as_text() {
     let tests = vitest(r"it('`a`](x)\n\n# <b>', () => { tax(1) })");
     let mut project = Project::for_client(&[PACKAGE, PRICE, ORDER, ("a (1.test.ts", &tests)], able);
     let address = project.uri("a (1.test.ts").replace('(', "%28");
-    let text = format!("1 test reaches `tax`.\n\n- [`` `a`](x) # <b> ``]({address}#L2) → `tax`");
+    let text = format!("1 test reaches `tax`.\n\n- [`` `a`](x) # <b> ``]({address}#L2) → `tax`\n\nBy static analysis.");
     assert_eq!(project.hover("price.ts", "tax")["contents"], json!({ "kind": "markdown", "value": text }));
 }

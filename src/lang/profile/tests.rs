@@ -84,7 +84,10 @@ fn a_starter_brings_what_its_version_has_less_the_exclusions() {
         names(&profile(&[("app/pom.xml", &pom("app", &parent, &depends(&[starter]))), JAVA]))
     };
     let without_mockito = "<exclusions><exclusion><artifactId>mockito-core</artifactId></exclusion></exclusions>";
-    assert_eq!(with_boot("2.1.9.RELEASE", "spring-boot-starter-test"), "JUnit 4, AssertJ, Hamcrest, Mockito");
+    assert_eq!(
+        with_boot("2.1.9.RELEASE", "spring-boot-starter-test"),
+        "JUnit 4, AssertJ, Hamcrest, Mockito, Spring Test"
+    );
     assert_eq!(
         with_boot("3.4.0", &format!("spring-boot-starter-test {without_mockito}")),
         "JUnit 5, JUnit 5 parameterized tests, AssertJ, Hamcrest"

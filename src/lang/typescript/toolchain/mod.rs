@@ -88,6 +88,9 @@ fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
         Runner::Node => format!("node {}", if program.is_empty() { "--test" } else { "" }),
         _ => format!("{exec} {binary}"),
     };
+    // These two compile the sources themselves.
+    let is_needless = |step: &str| matches!(runner, Runner::Vitest | Runner::Jest) && step.starts_with("tsc");
+    let preparation = preparation.iter().filter(|step| !is_needless(step)).join(" && ");
     let is_usual = site.test_command.is_empty();
     // Options after `npm test --` do not get through to a script that it starts.
     let runs_script = takes_more && runner != Runner::Node && is_usual && runner.is_named_in(own_script);

@@ -49,8 +49,8 @@ pub struct Step {
     pub paths: Command,
     /// Further options can be given through `npm test --`.
     pub takes_more: bool,
-    /// The earlier steps that may build something, as a script.
-    pub preparation: String,
+    /// The earlier steps that may build something.
+    pub preparation: Vec<String>,
 }
 
 /// A script after its `pre` script, with those written out that it starts by `npm run` and the like.
@@ -91,7 +91,7 @@ pub fn runner_step(script: &str, is_runner: impl Fn(&[String]) -> bool) -> Optio
         options: Vec::new(),
         paths: Vec::new(),
         takes_more: position + 1 == steps.len(),
-        preparation: earlier.map(|(step, _)| step.trim()).collect::<Vec<_>>().join(" && "),
+        preparation: earlier.map(|(step, _)| step.trim().into()).collect(),
     };
     // Node's own options, as in `node --experimental-vm-modules node_modules/.bin/jest`.
     if let Some(node) = words[..start].iter().position(|word| word == "node") {
@@ -157,7 +157,7 @@ mod tests {
             "loop": "npm run loop",
         });
         let step = jest(&written_out(&scripts, "test")).unwrap();
-        assert_eq!((step.variables, step.preparation.as_str()), (words("TZ=UTC"), "tsc -p ."));
+        assert_eq!((step.variables, step.preparation), (words("TZ=UTC"), vec!["tsc -p .".into()]));
         assert_eq!(written_out(&scripts, "loop"), "npm run loop");
     }
 
