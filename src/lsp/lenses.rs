@@ -1,4 +1,5 @@
-//! The number of tests above each reached function, and a way to run each test. Listing searches nothing: a lens is counted when it is resolved.
+//! The number of tests above each reached function, and a way to run each test.
+//! Listing searches nothing: a lens is counted when it is resolved.
 
 use anyhow::Result;
 use tower_lsp::lsp_types::request::CodeLensRefresh;

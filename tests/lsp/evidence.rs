@@ -50,6 +50,7 @@ fn a_run_ends_with_its_children_when_it_is_cancelled_or_the_server_leaves() {
         let settings = format!("[commands]\ntest = ['sh', '-c', 'echo $$ $PWD > {}; exec sleep 600']", pipe.display());
         let test = "package a\n\nimport \"testing\"\n\nfunc TestWaitsLong(t *testing.T) { t.Fail() }\n";
         let mut project = Project::of(&[("go.mod", "module a"), ("a_test.go", test), ("lacuna.toml", &settings)]);
+        project.at("a_test.go", "TestWaits");
         let document = json!({ "uri": project.uri("a_test.go") });
         let lens =
             project.client.result("textDocument/codeLens", json!({ "textDocument": document }))[0]["command"].take();

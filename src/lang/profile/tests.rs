@@ -90,7 +90,7 @@ fn a_starter_brings_what_its_version_has_less_the_exclusions() {
     );
     assert_eq!(
         with_boot("3.4.0", &format!("spring-boot-starter-test {without_mockito}")),
-        "JUnit 5, JUnit 5 parameterized tests, AssertJ, Hamcrest"
+        "JUnit 5, JUnit 5 parameterized tests, AssertJ, Hamcrest, Spring Test"
     );
 }
 
