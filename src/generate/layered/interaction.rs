@@ -209,8 +209,9 @@ fn sketch(search: &Search, trial: &Trial) -> Result<Sketch, String> {
     let commands = methods.clone().filter(|method| !is_query(&method.1)).collect_vec();
     let answers =
         trial.choices.values().filter(|choice| matches!(choice, Choice::Adds(_, inputs::Addition::Answer { .. })));
-    let is_over_mocked = names.behaviour().mock_library.is_some()
-        && answers.count() >= program.settings(names.file).thresholds.over_mocked;
+    // Only the answers of a library's mock count as stubs.
+    let answers = if names.behaviour().mock_library.is_some() { answers.count() } else { 0 };
+    let is_over_mocked = answers >= program.settings(names.file).thresholds.over_mocked;
     let methods = if commands.is_empty() || is_over_mocked { methods.collect() } else { commands };
 
     // A variable that nothing uses would not compile everywhere, so a first round finds out which are needed.
@@ -229,6 +230,9 @@ fn sketch(search: &Search, trial: &Trial) -> Result<Sketch, String> {
     let (call, calls, _, declares_exceptions) = build(&kept)?;
     if calls.is_empty() {
         return Err("no way was found to put a mock in the place of its collaborator, and to verify the call".into());
+    }
+    if is_over_mocked && answers > calls.len() {
+        return Err("its test would set more stub answers than it verifies calls".into());
     }
     let (columns, cells): (Vec<_>, Vec<_>) = call.givens.into_iter().map(|given| (given.column, given.term)).unzip();
     let has_command = calls.iter().any(|call| !is_query(&call.method));

@@ -59,7 +59,10 @@ fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) 
     if outside_callbacks != Some(Parent::Function(maker)) {
         return Err("another function adds it to its router".into());
     }
-    let all = || code.node_ids().filter(|&node| [maker, code.owner(route.id)].contains(&code.owner(node)));
+    let around =
+        code.scopes(Parent::Function(code.owner(route.id))).take_while_inclusive(|&it| it != Parent::Function(maker));
+    let around = around.collect_vec();
+    let all = || code.node_ids().filter(|&node| around.contains(&Parent::Function(code.owner(node))));
     let web = resolver.program.language(names.file).web;
     let starts_server = |node: NodeId| {
         code.callee(node)
@@ -80,9 +83,14 @@ fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) 
             (serving(names).harness)(&path).is_some() && (serving(names).reply)(simple_name(path)).is_some()
         })
     };
+    let is_around = |node: NodeId| matches!(code[node], Node::Function(id) if around.contains(&Parent::Function(id)));
     let is_harmless = |node: NodeId| match (&code[node], router_call(node)) {
         (Node::Call { .. } | Node::New { .. }, _) if node == router.id || is_parser(node) => true,
-        (Node::Call { .. }, Some((Some(RouterCall::Route(_) | RouterCall::Group), _))) => true,
+        (Node::Call { .. }, Some((Some(RouterCall::Route(_)), _))) => true,
+        // A group may be given middleware.
+        (Node::Call { args, .. }, Some((Some(RouterCall::Group), _))) => {
+            args.iter().all(|&arg| matches!(code[arg], Node::Literal(_)) || is_around(arg))
+        }
         (Node::Call { args, .. }, Some((Some(_), _))) => args.iter().all(|&arg| is_parser(arg)),
         (other, _) => !matches!(
             other,
@@ -134,6 +142,17 @@ fn new_router(names: Names, catalog: &Catalog, route: NodeKey, maker: &str, patt
     let (Some(function), Some(register), true) = (function, register, is_plain) else {
         return Err("neither its router nor its handler has a name that a test can use".into());
     };
+    // That of the whole router is taken to log or to guard. This may put into the context what the handler reads.
+    let is_middleware = |node: NodeId| {
+        !code.arguments(node).is_empty()
+            && matches!(resolver.callee(route.to(node)), Callee::Library(path)
+                if (resolver.program.language(names.file).web.router_call)(&path) == Some(RouterCall::Chain))
+    };
+    let group = Some(code.owner(route.id)).filter(|&owner| code[owner].kind == FunctionKind::Lambda);
+    let mut near = group.iter().flat_map(|&group| code.statements(group)).copied().chain(code.receiver(route.id));
+    if near.any(is_middleware) || code.arguments(route.id).len() > 2 {
+        return Err("it has middleware of its own, and no function that a test can call returns its router".into());
+    }
     let subject = Signature::of(names, function)?.subject;
     let handler = match resolver[function].receiver {
         Some(receiver) => {
