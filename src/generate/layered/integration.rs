@@ -89,8 +89,15 @@ fn is_beside(names: Names, file: FileId) -> bool {
 
 fn helper(names: Names, function: FuncKey, wanted: &[Ty]) -> Option<SetUp> {
     let (resolver, declared) = (names.resolver, &names.resolver[function]);
-    let is_free =
-        declared.parent == Parent::TOP_LEVEL && declared.receiver.is_none() && declared.type_params.is_empty();
+    let may_give = if names.is_dynamic() {
+        resolver.program.role(function.file) == Role::TestSupport
+    } else {
+        declared.returns.is_some()
+    };
+    let is_free = may_give
+        && declared.parent == Parent::TOP_LEVEL
+        && declared.receiver.is_none()
+        && declared.type_params.is_empty();
     if !is_free
         || declared.kind != FunctionKind::Named
         || FAKES.iter().any(|it| declared.name.to_lowercase().contains(it))

@@ -4,7 +4,7 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 
 use super::terms::Terms;
 use crate::lang::render::{Names, SetUp, block, comma_separated, indented, unwritable};
-use crate::model::{FakeMethod, PlanType, Preparation, Sym, Term};
+use crate::model::{FakeMethod, Home, Named, PlanType, Preparation, Sym, Term};
 
 type Code = Result<String, String>;
 
@@ -113,9 +113,10 @@ impl Terms<'_> {
         for (method, answer) in members {
             let Term::Lambda { params, results, .. } = answer else { return unwritable("a mock with a field") };
             let Some((result_type, result)) = results.first() else { continue };
+            let may_call_mock = result.find_map(&|term| is_made_from_mock(term).then_some(())).is_some();
             let mut result = self.term(result, columns)?;
-            // Mockito refuses to make a mock while it is told an answer.
-            if result.contains("mock(") {
+            // Mockito refuses to make or to call a mock while it is told an answer.
+            if may_call_mock || result.contains("mock(") {
                 result = self.declare("answer", result_type, &result)?;
             }
             let matchers = comma_separated(params, |param| Ok(self.matcher(param)))?;
@@ -146,4 +147,16 @@ impl Terms<'_> {
             _ => unwritable("a map with several entries"),
         }
     }
+}
+
+/// Whether code of the workspace is handed something that may be a mock.
+fn is_made_from_mock(term: &Term) -> bool {
+    let (Term::New { args, .. }
+    | Term::Method { args, .. }
+    | Term::Call { function: Named { home: Home::Workspace { .. }, .. }, args, .. }) = term
+    else {
+        return false;
+    };
+    let may_be_mock = |part: &Term| matches!(part, Term::Column(_) | Term::Mock { .. }).then_some(());
+    args.iter().any(|arg| arg.find_map(&may_be_mock).is_some())
 }
