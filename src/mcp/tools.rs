@@ -255,7 +255,7 @@ impl Request for Generate {
         policy.require_role(Role::Developer, "generate tests without `spec`")?;
         ensure!(!self.targets.is_empty(), "Name `targets`, or a `spec`.");
         let kind = |name: &String| {
-            let unknown = || config::unknown("kind", name, TestKind::ALL.map(TestKind::name).into_iter());
+            let unknown = || config::unknown("kind", name, TestKind::ALL.map(TestKind::name));
             TestKind::ALL.into_iter().find(|kind| kind.name() == name).with_context(unknown)
         };
         let kinds =
