@@ -21,7 +21,18 @@ use crate::navigate::{self, landmarks};
 use crate::resolve::{Program, Resolver};
 
 /// Lacuna's own folder, and files that no test run reads.
-const INERT: [&str; 7] = [".lacuna", ".github", ".gitignore", ".idea", ".vscode", ".editorconfig", config::FILE_NAME];
+const INERT: [&str; 10] = [
+    ".lacuna",
+    ".claude",
+    ".mcp.json",
+    ".pre-commit-config.yaml",
+    ".github",
+    ".gitignore",
+    ".idea",
+    ".vscode",
+    ".editorconfig",
+    config::FILE_NAME,
+];
 
 /// A file that is not as it was at the base.
 pub struct ChangedFile {
@@ -210,7 +221,8 @@ impl<'a> Plan<'a> {
                 files.chain((was_annotated && !is_test_file).then_some(Touch::Container)).collect()
             }
         };
-        self.touches.extend(touches.into_iter().map(|touch| (touch, file)));
+        let loaders = self.modules.loaders(program.module_root(file)).filter(|_| !is_test_file).map(Touch::File);
+        self.touches.extend(touches.into_iter().chain(loaders).map(|touch| (touch, file)));
     }
 
     fn touches_of(&self, file: FileId, edited: &edits::Edited) -> Vec<Touch> {

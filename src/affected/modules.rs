@@ -9,8 +9,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::Impact;
+use crate::lang;
 use crate::model::*;
-use crate::resolve::Program;
+use crate::resolve::{Program, Resolver};
 
 const DOCUMENT_EXTENSIONS: [&str; 5] = ["md", "markdown", "rst", "adoc", "txt"];
 const DOCUMENT_NAMES: [&str; 7] = ["README", "LICENSE", "LICENCE", "NOTICE", "CHANGELOG", "CONTRIBUTING", "AUTHORS"];
@@ -22,6 +23,7 @@ pub struct Modules<'a> {
     roots: BTreeSet<(&'a Path, LanguageId)>,
     dependents: FxHashMap<&'a Path, Vec<&'a Path>>,
     mentions: OnceCell<FxHashMap<&'a Path, FxHashSet<Mention<'a>>>>,
+    loaders: OnceCell<Vec<FileId>>,
 }
 
 /// A part of a text that may be a path.
@@ -35,7 +37,13 @@ impl<'a> Modules<'a> {
     pub fn new(program: &'a Program, impact: &Impact<'a>) -> Self {
         let files = program.file_ids().filter(|&file| matches!(program.role(file), Role::Production | Role::Test));
         let roots = files.map(|file| (program.module_root(file), program.platform(file))).collect();
-        Modules { program, roots, dependents: impact.dependent_modules(), mentions: OnceCell::new() }
+        Modules {
+            program,
+            roots,
+            dependents: impact.dependent_modules(),
+            mentions: OnceCell::new(),
+            loaders: OnceCell::new(),
+        }
     }
 
     fn folders(&self) -> impl Iterator<Item = &'a Path> {
@@ -56,6 +64,14 @@ impl<'a> Modules<'a> {
         let by_name = path.file_name().and_then(OsStr::to_str).map(Mention::Name);
         let wanted = by_name.into_iter().chain(self.folder_of_documents(path).map(Mention::Start)).collect_vec();
         mentions.iter().filter(|(_, all)| wanted.iter().any(|it| all.contains(it))).map(|(&module, _)| module).collect()
+    }
+
+    /// The files of a module that may load any of its code, as a worker or by a computed name.
+    pub fn loaders(&self, module: &Path) -> impl Iterator<Item = FileId> {
+        let (program, resolver) = (self.program, Resolver::new(self.program));
+        let loads = |&file: &FileId| resolver.semantics(file).dynamic && has_path_to_code(program.code(file));
+        let all = self.loaders.get_or_init(|| program.file_ids().filter(loads).collect());
+        all.iter().copied().filter(move |&file| program.module_root(file) == module)
     }
 
     /// Prose at the top of a module, or what lies in a folder of documents there. Further down it may be a test's data.
@@ -105,6 +121,23 @@ impl<'a> Modules<'a> {
 }
 
 /// By module.
+fn has_path_to_code(code: &Code) -> bool {
+    let is_relative =
+        |node: NodeId| code[node].as_text().filter(|text| text.starts_with("./") || text.starts_with("../"));
+    let is_source = |&node: &NodeId| is_relative(node).is_some_and(|text| lang::language_of(Path::new(text)).is_some());
+    code.nodes.iter().any(|node| match node {
+        Node::Template(parts) => parts.len() > 1 && is_relative(parts[0]).is_some(),
+        Node::Binary { op: BinaryOp::Add, left, .. } => is_relative(*left).is_some(),
+        Node::New { args, .. } => args.iter().any(is_source),
+        Node::Call { callee, args, .. } => {
+            // What is mocked has an import too, and that is followed.
+            let is_mocking = |name: Sym| name.to_lowercase().contains("mock");
+            args.iter().any(is_source) && !code[*callee].last_name().is_some_and(is_mocking)
+        }
+        _ => false,
+    })
+}
+
 fn mentions(program: &Program) -> FxHashMap<&Path, FxHashSet<Mention<'_>>> {
     let mut mentions: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
     for file in program.file_ids() {

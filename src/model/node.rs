@@ -172,7 +172,10 @@ pub enum Node {
         message: Option<NodeId>,
     },
     /// Go's `defer` and `go`.
-    Later(NodeId),
+    Later {
+        call: NodeId,
+        is_concurrent: bool,
+    },
 
     /// A construct that no rule needs to understand. Its parts still run.
     Other(Nodes),
@@ -331,7 +334,7 @@ impl Node {
             | Node::Throw(only)
             | Node::Catch { body: only, .. }
             | Node::Yield(only)
-            | Node::Later(only) => all(&[], &[*only]),
+            | Node::Later { call: only, .. } => all(&[], &[*only]),
             Node::Index { object: first, index: second }
             | Node::Entry { key: first, value: second }
             | Node::Binary { left: first, right: second, .. }

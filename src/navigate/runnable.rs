@@ -24,7 +24,7 @@ pub fn test_id(program: &Program, index: &Index, body: FuncKey) -> TestId {
     let types = scopes.iter().rev().filter_map(|scope| Some(&code[scope.as_type()?])).collect_vec();
     let is_inherited =
         types.iter().any(|ty| ty.kind == TypeKind::Interface || ty.modifiers.contains(Modifiers::ABSTRACT));
-    let named = functions().filter(|&id| code[id].is_written() && code[id].kind == FunctionKind::Named).last();
+    let named = functions().rfind(|&id| code[id].is_written() && code[id].kind == FunctionKind::Named);
 
     let title = |id: FuncId| match suite.test(id) {
         Some(TestCase { call: None, name, .. }) => Some(name.clone()),

@@ -82,7 +82,14 @@ pub fn of(program: &Program, file: FileId, detail: Detail) -> Outline {
 
     let is_open = |limit: &limits::Limit| match limit.holder {
         limits::Holder::Parameter(function, _) => reader.shows_function(function.id),
-        limits::Holder::Field(_) | limits::Holder::Schema(_) => true,
+        _ if detail == Detail::All => true,
+        // Where classes hide their fields, a private field's limit is still that of its class.
+        limits::Holder::Field(var) => {
+            let Var { parent, visibility, .. } = code[var.id];
+            let is_shown = !reader.is_local(parent) && parent.as_type().is_some_and(|ty| reader.shows_type(ty));
+            is_shown && (visibility > hidden || !hides_package)
+        }
+        limits::Holder::Schema(var) => code[var.id].visibility > hidden && !reader.is_local(code[var.id].parent),
     };
     let declared = limits::of(&evaluator, file).into_iter().filter(is_open).map(|limit| {
         let (symbol, input) = (limit.symbol(resolver), limit.name(resolver));
@@ -108,10 +115,13 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn shows_function(&self, id: FuncId) -> bool {
         let function = &self.code[id];
-        let is_local = |scope| matches!(scope, Parent::Function(outer) if outer != FuncId::TOP_LEVEL);
         function.visibility > self.hidden
             && !matches!(function.kind, FunctionKind::Lambda | FunctionKind::Initializer)
-            && !self.code.scopes(function.parent).any(is_local)
+            && !self.is_local(function.parent)
+    }
+
+    fn is_local(&self, parent: Parent) -> bool {
+        self.code.scopes(parent).any(|scope| matches!(scope, Parent::Function(outer) if outer != FuncId::TOP_LEVEL))
     }
 
     fn members(&self, parent: Parent) -> Members {

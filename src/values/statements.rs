@@ -46,7 +46,9 @@ impl Evaluator<'_> {
             Node::Throw(_) | Node::Jump(_) | Node::Unparsed(_) => Flow::Lost(Value::UNKNOWN),
             Node::Loop { .. } | Node::Each { .. } | Node::Try { .. } | Node::Other(_) => self.skip(statement, env),
             // A call for its effect alone may well be a check that throws.
-            Node::Call { .. } | Node::Await(_) | Node::Assert { .. } | Node::Later(_) if !self.assumes_success() => {
+            Node::Call { .. } | Node::Await(_) | Node::Assert { .. } | Node::Later { .. }
+                if !self.assumes_success() =>
+            {
                 Flow::Lost(Value::UNKNOWN)
             }
             _ => {

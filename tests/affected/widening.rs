@@ -113,3 +113,21 @@ fn a_mistake_in_a_group_is_an_error() {
         assert_eq!(sandbox.lacuna(&["affected", "--base", "main"]).stderr, format!("error: {message}\n"));
     }
 }
+
+#[test]
+fn code_that_is_loaded_by_a_path_in_a_text_selects_the_tests_of_its_loader() {
+    let test = |name: &str| format!("import {{ run }} from './{name}.js'\nit('{name}', () => {{ run() }})");
+    let run = |body: &str| format!("export function run(name) {{ return {body} }}\n");
+    let sandbox = branched(&[
+        ("package.json", r#"{ "devDependencies": { "jest": "29" } }"#),
+        ("en.js", &run("1 + 1")),
+        ("en.test.js", &test("en")),
+        ("load.js", &run("import(`./${name}.js`)")),
+        ("load.test.js", &test("load")),
+        ("pool.js", &run("new Worker(new URL('./en.js', import.meta.url))")),
+        ("pool.test.js", &test("pool")),
+        ("other.js", &run("'./notes.txt'")),
+        ("other.test.js", &test("other")),
+    ]);
+    assert_eq!(after(&sandbox, "en.js", "1 + 1", "3"), ["en", "load", "pool"]);
+}

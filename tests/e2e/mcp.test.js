@@ -152,6 +152,7 @@ const DISCOUNT = `import { z } from 'zod';
 export const Coupon = z.object({ code: z.string().max(12) });
 export const RATE = 4242;
 const secretTable = [1, 2];
+const secretSchema = z.number().max(4242);
 
 // secret: const old = (cents) => cents / 2
 /** What is taken off. */
@@ -180,7 +181,8 @@ export class Till {
 }
 `;
 const OTHER_LANGUAGES = {
-  'till.go': 'package till\n\nconst Most = 4242\n\nfunc Open() int { return secret() }\n\nfunc secret() int { return 4242 }\n',
+  'till.go': 'package till\n\nconst Most = 4242\n\nfunc Open() int { return secret() }\n\nfunc secret() int { return 4242 }\n' +
+    '\nfunc Close() {\n\ttype Rule struct {\n\t\tScore int `validate:"min=4242"`\n\t}\n}\n',
   'Till.java': 'enum Till { A(4242) { int secret() { return 1; } }; @Query("secret") Till(int n) {} }\n',
   'Till.kt': 'class Drawer(val n: Int = 4242) : Base(secret()) { val all get() = 4242; fun open() = secret() }\n',
 };

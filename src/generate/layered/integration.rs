@@ -36,9 +36,10 @@ pub fn is_lacking(layered: &Layered, function: FuncKey) -> bool {
             .and_then(Ty::declaration)
             .is_some_and(|ty| layers::of_type(resolver, layered.index, ty) == Layer::Repository)
     };
+    let is_injection = has_container && resolver[function].name.starts_with("set");
     is_real
         && !resolver[function].modifiers.contains(Modifiers::STATIC)
-        && !(has_container && resolver[function].name.starts_with("set"))
+        && !is_injection
         && layers::of_function(resolver, layered.index, function) == Layer::Repository
         && !is_factory()
         && !layered.calls_in_tests(function).any(|call| !has_container || stages::is_staged(resolver, call.file))

@@ -76,6 +76,19 @@ fn goals(resolver: &Resolver, function: FuncKey, depth: usize) -> Vec<NodeKey> {
         .collect()
 }
 
+/// By itself, or through the functions of its file.
+fn works_concurrently(resolver: &Resolver, function: FuncKey, depth: usize) -> bool {
+    let code = resolver.code(function.file);
+    let does_so = |&other: &FuncKey| other.file == function.file && works_concurrently(resolver, other, depth + 1);
+    code[function.id].body.into_iter().flat_map(|body| code.deep_descendants(body)).any(|node| match code[node] {
+        Node::Later { is_concurrent, .. } => is_concurrent,
+        Node::Call { .. } if depth < MAX_DEPTH => {
+            matches!(resolver.callee(function.to(node)), Callee::Functions { candidates, .. } if candidates.iter().any(does_so))
+        }
+        _ => false,
+    })
+}
+
 fn is_logger(name: &str) -> bool {
     name == "log" || name.to_lowercase().contains("logger")
 }
@@ -87,6 +100,9 @@ fn is_query(name: &str) -> bool {
 /// A test for the way to the function's last call, and one for each other way that has a command of its own.
 pub fn plan(names: Names, shared: &Arc<Shared>, function: FuncKey) -> Result<Vec<Sketch>, String> {
     let (resolver, catalog) = (names.resolver, &Catalog::with_mocks(shared));
+    if works_concurrently(resolver, function, 0) {
+        return Err("it starts a goroutine, whose calls may come after the test has ended".into());
+    }
     let signature = &Signature::of(names, function)?;
     let (mut sketches, mut seen, mut obstacle) = (Vec::<Sketch>::new(), Vec::new(), None);
     for at in goals(resolver, function, 0).into_iter().rev().take(MAX_GOALS) {

@@ -51,7 +51,7 @@ impl Walker<'_> {
                     return self.fail(node, &condition);
                 }
             }
-            Node::Later(call) => self.frame.deferred.borrow_mut().push(node.to(*call)),
+            Node::Later { call, .. } => self.frame.deferred.borrow_mut().push(node.to(*call)),
             _ => drop(self.doubt(format!("{} cannot be followed", self.quote(node)))),
         }
         Ok(Value::default())

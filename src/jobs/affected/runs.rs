@@ -81,6 +81,10 @@ impl Command {
         let failed = run.red().map(|test| Failure { name: test.title(), message: test.message.clone() }).collect_vec();
         // A runner that fails has its reasons, even if all its tests have passed.
         let breakdown = run.breakdown().or_else(|| run.finished.complaint().filter(|_| failed.is_empty()));
+        if run.tests.is_empty() && breakdown.is_none() {
+            self.problem = Some("the runner found none of them, as when they need a build tag".into());
+            return Ok(());
+        }
         let passed = run.tests.iter().filter(|test| test.verdict == Verdict::Passed).count();
         self.outcome = Some(Outcome { passed, failed, breakdown });
         Ok(())

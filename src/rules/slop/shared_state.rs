@@ -153,7 +153,7 @@ fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
             Node::Call { callee, .. } => code[callee].last_name().is_some_and(|name| {
                 ["Cleanup", "after", "onTestFinished", "teardown", "DeferCleanup"].contains(&name.as_str())
             }),
-            ref other => matches!(other, Node::Later(_)),
+            ref other => matches!(other, Node::Later { .. }),
         };
         code.ancestors(access.at).tuple_windows().any(is_finally)
             || code.ancestors(access.at).chain(site.into_iter().flat_map(|site| code.ancestors(site))).any(is_clean_up)

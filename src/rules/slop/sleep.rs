@@ -85,7 +85,7 @@ fn holds_up_test(context: &Context, wait: Wait, helpers: usize) -> bool {
         return false;
     }
     let owner = code.owner(at.id);
-    let is_later = code.ancestors(at.id).any(|outer| matches!(code[outer], Node::Later(_)));
+    let is_later = code.ancestors(at.id).any(|outer| matches!(code[outer], Node::Later { .. }));
     if is_later
         || code[owner].modifiers.contains(Modifiers::OVERRIDE)
             && suite.hook(owner).is_none()

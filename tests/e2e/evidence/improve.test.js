@@ -119,7 +119,7 @@ test('without a target it takes the changed files, or else the riskiest', (t) =>
 
 test('when the time runs out, only what has passed beside the other tests is kept', (t) => {
   const project = new Project(t, 'go');
-  const late = project.json(['improve', 'Postage', '--timeout', '30s', '--loops', '1', '--fixer', 'sleep 600', ...LIGHT]);
+  const late = project.json(['improve', 'Postage', 'Ticket', '--timeout', '40s', '--loops', '1', '--fixer', 'sleep 600', ...LIGHT]);
   assert.deepEqual([late.isPartial, late.status], [true, 0]);
   assert.ok(late.files[0].tests.includes('TestPostageRejectsGrams0'));
 

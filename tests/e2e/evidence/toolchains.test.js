@@ -40,7 +40,7 @@ test('Maven without JaCoCo or PIT has coverage skipped, and faults put in', (t) 
   project.write('pom.xml', project.read('pom.xml').replace(/<plugin>\s*<groupId>org\.jacoco[^]*<\/plugin>/, ''));
   const { verdict, details, mutation, receipt } = project.validate(['Tariff.discount', '--faults', '2']);
   assert.equal(details.coverage, 'the build has neither JaCoCo nor Kover');
-  assert.deepEqual([verdict, mutation.tool, mutation.killed], ['incomplete', 'Lacuna', 2]);
+  assert.deepEqual([verdict, mutation.tool, mutation.killed, mutation.survived], ['failed', 'Lacuna', 1, 1]);
   assert.ok(receipt.commands.at(-1).command.includes('-Dtest=com.example.tariff.TariffTest'));
 });
 
@@ -70,7 +70,8 @@ test('Jest with coverage', (t) => {
   const project = new Project(t, 'jest', 'café shop');
   assert.match(project.validate().details.run, /^Jest is not installed/);
   const report = project.install().validate(['discount', '--faults', '2']);
-  assert.deepEqual([report.verdict, report.stages.coverage, report.mutation.killed], ['passed', 'measured', 2]);
+  assert.deepEqual([report.stages.run, report.stages.coverage, report.mutation.killed], ['passed', 'measured', 1]);
+  assert.deepEqual(report.gaps.survivors.map(({ needs }) => needs), ['a test with `quantity` at exactly `10`']);
   project.json(['generate', 'postage', '--record']);
   assert.match(project.read('src/tariff.test.ts'), /expect\(postage\(2001\)\)\.toBe\(700\)/);
 });
@@ -96,13 +97,14 @@ test("a package's scripts are followed: their variables, their files and what th
     unit: 'ZONE=north node --test test/fee*.test.js',
   };
   project.write('web/package.json', JSON.stringify({ type: 'module', scripts }));
-  project.write('web/src/fee.js', 'export function fee(count) {\n  return count + 9;\n}\n');
+  project.write('web/src/fee.js', 'export function fee(count) {\n  return count > 3 ? 2 : 10;\n}\n');
   project.write('web/src/token.js', 'export function header(size) {\n  return process.env.HOME + size;\n}\n');
   const head = "import assert from 'node:assert/strict';\nimport { test } from 'node:test';\n";
   project.write(
     'web/test/fee.test.js',
     `${head}import { fee } from '../src/fee.js';\nimport * as built from '../dist/fee.js';\n\n` +
-      "test('charges for one', () => {\n  assert.equal(process.env.ZONE, 'north');\n  fee(1);\n  assert.equal(built.fee(1), 10);\n});\n",
+      "test('charges for one', () => {\n  assert.equal(process.env.ZONE, 'north');\n" +
+      '  [3, 4].map(fee);\n  assert.deepEqual([3, 4].map(built.fee), [10, 2]);\n});\n',
   );
   project.write('web/test/live.test.js', `${head}\ntest('needs a server', () => {\n  assert.fail('no server');\n});\n`);
   const { stages, mutation } = project.validate(['web/src/fee.js']);

@@ -65,7 +65,9 @@ impl<'t> Lowering<'t> {
                 value: self.add(Node::Literal(Literal::int(1)), syntax.tokens().last().unwrap_or(syntax)),
             },
             "return_statement" => Node::Return(parts(syntax).next().map(|values| self.expression(values))),
-            "go_statement" | "defer_statement" => Node::Later(self.operand(syntax)),
+            kind @ ("go_statement" | "defer_statement") => {
+                Node::Later { call: self.operand(syntax), is_concurrent: kind == "go_statement" }
+            }
             "fallthrough_statement" => Node::Jump(Jump::FallThrough),
             "goto_statement" | "break_statement" | "continue_statement" => Node::Jump(self.jump(syntax)),
             _ => Node::Other(parts(syntax).map(|part| self.expression(part)).collect()),
