@@ -190,3 +190,47 @@ fn a_report_that_is_cut_short_is_named_and_changes_nothing() {
         assert_eq!(sandbox.lacuna(&["check", "--format", "json"]).json()["skipped"][0]["path"], place);
     }
 }
+
+/// JaCoCo counts nothing after its last probe before a throw.
+#[test]
+fn code_that_ran_and_threw_is_not_called_uncovered() {
+    let source = r#"package p;
+public class A {
+  public static int check(String s) {
+    if (s.startsWith("x")) reject(s);
+    return s.length();
+  }
+  static void reject(String s) { throw new IllegalArgumentException(s); }
+  public static int safe(String s) {
+    try { return parse(s); } catch (NumberFormatException e) { return -1; }
+  }
+  static int parse(String s) { return Integer.parseInt(s); }
+  static int idle(String s) { return Integer.parseInt(s); }
+  public static int either(String s) { return s == null ? idle(s) : 0; }
+}"#;
+    let test = r#"package p;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.*;
+class ATest {
+  @Test void accepts() { assertEquals(1, A.check("a") + A.either("a")); }
+  @Test void rejects() { assertThrows(IllegalArgumentException.class, () -> A.check("x")); }
+  @Test void fallsBack() { assertEquals(-1, A.safe("x")); }
+}"#;
+    let ran = [("check", 4, 1), ("reject", 7, 1), ("safe", 9, 1), ("parse", 11, 0), ("idle", 12, 0), ("either", 13, 1)];
+    let methods = ran.map(|(name, line, covered)| {
+        let counter = format!(r#"<counter type="METHOD" missed="{}" covered="{covered}"/>"#, 1 - covered);
+        format!(r#"<method name="{name}" line="{line}">{counter}</method>"#)
+    });
+    let lines = r#"<line nr="4" mi="2" ci="4" mb="1" cb="1"/><line nr="5" mi="0" ci="3"/><line nr="7" mi="0" ci="5"/>
+        <line nr="9" mi="3" ci="3"/><line nr="11" mi="3" ci="0"/><line nr="12" mi="3" ci="0"/><line nr="13" mi="0" ci="3"/>"#;
+    let report = format!(
+        r#"<report name="a"><package name="p"><class name="p/A" sourcefilename="A.java">{}</class>
+        <sourcefile name="A.java">{lines}</sourcefile></package></report>"#,
+        methods.concat()
+    );
+    let files = [("pom.xml", "<project/>"), ("src/main/java/p/A.java", source), ("src/test/java/p/ATest.java", test)];
+    let sandbox = Sandbox::with_files(files);
+    sandbox.write(JACOCO, report);
+    assert_eq!(untested(&sandbox), ["idle"]);
+    assert_eq!(found(&sandbox, "uncovered-branch"), []);
+}
