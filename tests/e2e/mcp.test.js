@@ -225,7 +225,7 @@ test('a test writer gets declarations, requirements and the slop in tests, and n
     ],
     limits: [{ symbol: 'Coupon', input: 'code', isLength: true, values: ['12', '13'], isDeclared: true }],
   });
-  assert.deepEqual(outline('till.go'), { fields: ['Most'], functions: [{ signature: 'Open(): int' }] });
+  assert.deepEqual(outline('till.go'), { fields: ['Most'], functions: [{ signature: 'Open(): int' }, { signature: 'Close()' }] });
   assert.deepEqual(outline('Till.java').types[0].values, ['A']);
   assert.deepEqual(outline('Till.kt').types[0].fields, ['n: Int']);
   assert.deepEqual(outline('src/rates.ts').types[0].values, ['Domestic', 'Europe', 'World']);

@@ -84,7 +84,7 @@ function pluginTests(version) {
     assert.deepEqual(await completions('Lacuna generate enum bo'), ['boundary']);
     assert.deepEqual(await completions('Lacuna jump '), []);
     await editor.command('Lacuna gnerate');
-    await editor.awaitMessage(/use one of gaps, generate/);
+    await editor.awaitMessage(/use one of cancel, coverage, gaps, generate/);
     await editor.command('Lacuna generate bounds');
     await editor.awaitMessage(/`bounds` is no kind of test/);
   });
