@@ -9,7 +9,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { attach } from 'neovim';
 
 import { condaProgram } from '../programs.js';
-import { REPOSITORY, eventually, temporaryFolder } from '../tools.js';
+import { REPOSITORY, eventually, mustRun, temporaryFolder } from '../tools.js';
 
 /** Takes the place of a plugin for menus and notifications, as the built-in ones would block the RPC. */
 const USER_INTERFACE = `
@@ -37,8 +37,10 @@ export class Neovim {
     symlinkSync(REPOSITORY, join(home, 'lacuna'));
     mkdirSync(join(home, '.config', 'nvim'), { recursive: true });
     writeFileSync(join(home, '.config', 'nvim', 'init.lua'), `${USER_INTERFACE}\n${init}`);
-    const PATH = [...(lacuna ? [dirname(lacuna)] : []), '/usr/bin', '/bin'].join(delimiter);
-    const options = { cwd: workspace.root, env: { HOME: home, PATH }, stdio: ['pipe', 'pipe', 'ignore'] };
+    // The commands that run code need Go, and its cache is not in this home folder.
+    const [goRoot, GOCACHE] = mustRun(['go', 'env', 'GOROOT', 'GOCACHE']).split('\n');
+    const PATH = [...(lacuna ? [dirname(lacuna)] : []), join(goRoot, 'bin'), '/usr/bin', '/bin'].join(delimiter);
+    const options = { cwd: workspace.root, env: { HOME: home, PATH, GOCACHE }, stdio: ['pipe', 'pipe', 'ignore'] };
     const child = spawn(condaProgram('nvim', version), ['--embed', '--headless', '-n', '-i', 'NONE'], options);
     const exited = once(child, 'exit');
     stop = () => child.kill() && exited;
@@ -129,6 +131,8 @@ export class Neovim {
   }
 
   awaitMessage(pattern) {
-    return eventually(async () => assert.match((await this.lua('return notifications')).join('\n'), pattern));
+    // The server's own messages are echoed.
+    const messages = () => this.lua(`return table.concat(notifications, '\\n') .. vim.fn.execute('messages')`);
+    return eventually(async () => assert.match(await messages(), pattern));
   }
 }
