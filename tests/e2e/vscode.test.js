@@ -47,7 +47,11 @@ describe('VS Code', () => {
       countCoverageMarks: () => window.editor.locator('.view-overlays [class*="TextEditorDecorationType"]').count(),
       runFirstTest: async () => {
         await window.moveTo({ line: 1, column: 1 });
-        await window.editor.locator('.codelens-decoration a', { hasText: 'Run' }).first().click();
+        // Until the editor asks for its lenses again, they hold the positions from before the last edit.
+        await eventually(async () => {
+          await window.editor.locator('.codelens-decoration a', { hasText: 'Run' }).first().click();
+          await window.page.locator('.notification-toast', { hasText: 'passed' }).waitFor({ timeout: 12_000 });
+        });
       },
     });
   });
