@@ -70,7 +70,7 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
             diagnostics: Some(vec![diagnostics::convert(finding, &positions)]),
             ..Default::default()
         };
-        let place = Place { uri: buffer.uri.clone(), position: positions.position(finding.span.start) };
+        let place = Place { uri: buffer.uri.clone(), position: positions.position(finding.span.start), name: None };
         running.push(run(view, action, runs::STRENGTHEN, place)?);
     }
     actions.append(&mut running);

@@ -25,15 +25,16 @@ pub fn list(view: &View, uri: &Url) -> Result<Vec<CodeLens>> {
             Ok(CodeLens { range, command: None, data: Some(serde_json::to_value(origin)?) })
         });
     let tests = TestId::outermost(steady.view.snapshot.tests_in(&buffer.path)?);
-    let runners = tests.into_iter().filter_map(|test| steady.now(test.name_span)).map(|span| {
-        let range = positions.range(span);
-        let place = serde_json::to_value(Place { uri: uri.clone(), position: range.start })?;
-        Ok(CodeLens {
-            range,
-            command: Some(Command::new("Run".into(), RUN_TEST.into(), Some(vec![place]))),
-            data: None,
-        })
-    });
+    let runners =
+        tests.into_iter().filter_map(|test| Some((steady.now(test.name_span)?, test.name))).map(|(span, name)| {
+            let range = positions.range(span);
+            let place = serde_json::to_value(Place { uri: uri.clone(), position: range.start, name: Some(name) })?;
+            Ok(CodeLens {
+                range,
+                command: Some(Command::new("Run".into(), RUN_TEST.into(), Some(vec![place]))),
+                data: None,
+            })
+        });
     lenses.chain(runners).collect()
 }
 

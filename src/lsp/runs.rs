@@ -36,6 +36,9 @@ const LINES_SHOWN: usize = 6;
 pub struct Place {
     pub uri: Url,
     pub position: Position,
+    /// A lens keeps its position until the editor asks for it again, so it names its test as well.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
 }
 
 /// Those that are under way, by their progress tokens.
@@ -156,9 +159,13 @@ impl Runs {
 fn tests_at(view: &View, place: &Place) -> Result<Vec<TestId>> {
     let buffer = view.indexed_buffer(&place.uri).context("the file is not open, or not indexed yet")?;
     let at = view.positions(&buffer.text).point(place.position);
-    let tests =
-        view.snapshot.tests_in(&buffer.path)?.into_iter().filter(|test| test.extent.cover(test.name_span).touches(at));
-    Ok(tests.sorted_by_key(|test| test.extent.start).collect())
+    let (tests, is_here) =
+        (view.snapshot.tests_in(&buffer.path)?, |test: &TestId| test.extent.cover(test.name_span).touches(at));
+    let Some(name) = &place.name else {
+        return Ok(tests.into_iter().filter(is_here).sorted_by_key(|test| test.extent.start).collect());
+    };
+    let namesakes = tests.into_iter().filter(|test| test.name == *name);
+    Ok(namesakes.min_by_key(|test| test.name_span.start.abs_diff(at.start)).into_iter().collect())
 }
 
 fn apply(session: &Session, edits: &[TestFileEdit], source: &Url) -> Result<()> {

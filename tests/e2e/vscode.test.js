@@ -47,11 +47,7 @@ describe('VS Code', () => {
       countCoverageMarks: () => window.editor.locator('.view-overlays [class*="TextEditorDecorationType"]').count(),
       runFirstTest: async () => {
         await window.moveTo({ line: 1, column: 1 });
-        // Until the editor asks for its lenses again, they hold the positions from before the last edit.
-        await eventually(async () => {
-          await window.editor.locator('.codelens-decoration a', { hasText: 'Run' }).first().click();
-          await window.page.locator('.notification-toast', { hasText: 'passed' }).waitFor({ timeout: 12_000 });
-        });
+        await window.editor.locator('.codelens-decoration a', { hasText: 'Run' }).first().click();
       },
     });
   });

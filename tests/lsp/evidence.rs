@@ -40,6 +40,28 @@ fn a_report_is_followed_as_it_comes_and_as_edits_outdate_it() {
 
 #[cfg(unix)]
 #[test]
+fn a_lens_from_before_an_edit_still_runs_its_own_test() {
+    let event = |name| json!({ "Action": "pass", "Package": "a", "Test": name });
+    let settings = "[commands]\ntest = ['sh', '-c', 'cat events']";
+    let events = format!("{}\n{}\n", event("TestOld"), event("TestNew"));
+    let [old, new] = ["Old", "New"].map(|name| format!("func Test{name}(t *testing.T) {{ t.Fail() }}\n"));
+    let head = "package a\n\nimport \"testing\"\n\n";
+    let test = format!("{head}{old}");
+    let files = [("go.mod", "module a"), ("a_test.go", &test), ("lacuna.toml", settings), ("events", &events)];
+    let mut project = Project::of(&files);
+    project.at("a_test.go", "TestOld");
+    let uri = project.uri("a_test.go");
+    let lens = project.client.result("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }))[0].take();
+
+    let change = json!({ "textDocument": { "uri": uri, "version": 9 }, "contentChanges": [{ "text": format!("{head}{new}{old}") }] });
+    project.client.notify("textDocument/didChange", change);
+    project.client.result("workspace/executeCommand", lens["command"].clone());
+    let message = project.client.await_message(|message| message["method"] == "window/showMessage");
+    assert_eq!(message["params"]["message"], "TestOld passed in 0.00 s.");
+}
+
+#[cfg(unix)]
+#[test]
 fn a_run_ends_with_its_children_when_it_is_cancelled_or_the_server_leaves() {
     use std::process::Command;
 
