@@ -11,10 +11,14 @@ import { REPOSITORY, buildLacuna, mustRun, temporaryWorkspace } from './tools.js
 
 const CASES = join(REPOSITORY, 'tests', 'cases');
 const KINDS_WITH_DRAFTS = 'boundary,enum,subtype,null,error,basic,interaction,request,integration';
-/** Kotlin's sample in the editor tests is not compiled, as those of the other languages are. */
-const FURTHER_EVERYDAY_CASES = ['require-and-when', 'top-level-and-companion-no-tests'].map((name) =>
-  join('generate', 'kotlin', `${name}.txtar`),
-);
+/** Kotlin has two, since its sample in the editor tests is not compiled, as those of the other languages are. */
+const EVERYDAY_CASES = [
+  'go/commented-imports',
+  'java/assertj-house-style',
+  'kotlin/require-and-when',
+  'kotlin/top-level-and-companion-no-tests',
+  'typescript/collaborators-and-state',
+].map((name) => join('generate', `${name}.txtar`));
 
 function readCase(name) {
   const [header, ...parts] = readFileSync(join(CASES, name), 'utf8').split(/^-- (.+) --\r?\n/m);
@@ -39,13 +43,13 @@ const cases = names
   .sort()
   .map(readCase)
   .filter(({ faults }) => faults.length > 0);
-const isFirstOfItsLanguage = (found) => cases.find(({ language }) => language === found.language) === found;
-const isEveryday = (found) => isFirstOfItsLanguage(found) || FURTHER_EVERYDAY_CASES.includes(found.name);
+const isEveryday = ({ name }) => EVERYDAY_CASES.includes(name);
 
-test('every language has a case with faults', () => {
-  const languages = new Set(cases.map(({ language }) => language));
+test('every language has an everyday case with faults', () => {
+  const everyday = cases.filter(isEveryday);
+  assert.equal(everyday.length, EVERYDAY_CASES.length);
+  const languages = new Set(everyday.map(({ language }) => language));
   assert.deepEqual(languages, new Set(TOOLCHAINS.map(({ language }) => language)));
-  FURTHER_EVERYDAY_CASES.forEach((name) => assert.ok(names.includes(name), `there is no case ${name}`));
 });
 
 const chosen = cases.filter(process.env.LACUNA_CASES ? isWanted : isEveryday);

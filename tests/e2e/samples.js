@@ -93,8 +93,8 @@ it.only('prices letters', () => {
 
 /** A copy of a sample that lasts as long as the test. Its path has a space and an accent. */
 export class Workspace {
-  constructor(test, language, collection = 'samples') {
-    this.root = join(temporaryFolder(test), 'café shop');
+  constructor(test, language, collection = 'samples', folder = 'café shop') {
+    this.root = join(temporaryFolder(test), folder);
     const filter = (path) => !BUILD_OUTPUT.includes(basename(path));
     cpSync(join(REPOSITORY, 'tests', collection, language), this.root, { recursive: true, filter });
     mkdirSync(this.path('.git'));

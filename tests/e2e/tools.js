@@ -21,6 +21,10 @@ const WHAT_TO_INSTALL = {
   mvn: 'Maven and a JDK, 17 or later',
 };
 
+// Maven's runs are short, so the optimising compiler and a second JVM for Kotlin would only cost time.
+const QUICK_JVM = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dkotlin.compiler.daemon=false';
+process.env.MAVEN_OPTS = `${process.env.MAVEN_OPTS ?? ''} ${QUICK_JVM}`;
+
 /** Runs a command to its end. A missing program, a signal and the time limit are errors; a failing status is not. */
 export function run([program, ...args], cwd, env = {}) {
   const { error, signal, status, stdout, stderr } = spawnSync(program, args, {

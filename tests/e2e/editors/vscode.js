@@ -65,6 +65,7 @@ export class Workbench {
     const env = {
       VSCODE_CLI: '1',
       EXTENSIONS_GALLERY: '{}',
+      GOCACHE: mustRun(['go', 'env', 'GOCACHE']).trim(),
       XDG_CACHE_HOME: folder,
       XDG_CONFIG_HOME: folder,
       XDG_DATA_HOME: folder,

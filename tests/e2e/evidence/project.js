@@ -2,49 +2,28 @@
 
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 
-import { REPOSITORY, buildLacuna, mustRun, temporaryFolder } from '../tools.js';
+import { Workspace } from '../samples.js';
+import { buildLacuna, mustRun } from '../tools.js';
 
 export const LACUNA = buildLacuna();
 
-export class Project {
+export class Project extends Workspace {
   /** Its path has a space, an accent and what a shell would act on. */
   constructor(test, name, folder = 'café $(shop)') {
-    const holder = temporaryFolder(test);
-    this.root = join(holder, folder);
-    this.scratch = join(holder, 'scratch');
+    super(test, name, join('evidence', 'projects'), folder);
+    this.scratch = join(dirname(this.root), 'scratch');
     mkdirSync(this.scratch);
-    cpSync(join(REPOSITORY, 'tests', 'evidence', 'projects', name), this.root, { recursive: true });
     this.write('.gitignore', 'node_modules/\n');
     mustRun(['git', 'init', '--quiet'], this.root);
-    // The runs are short, so the optimising compiler would only cost time.
-    const quick = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
-    this.env = { ...process.env, TMPDIR: this.scratch, MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} ${quick}` };
+    this.env = { ...process.env, TMPDIR: this.scratch };
   }
 
   install() {
     mustRun(['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline'], this.root);
     return this;
-  }
-
-  commit() {
-    mustRun(['git', 'add', '--all'], this.root);
-    mustRun(['git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '-m', 'all'], this.root);
-  }
-
-  path(file) {
-    return join(this.root, file);
-  }
-
-  read(file) {
-    return readFileSync(this.path(file), 'utf8');
-  }
-
-  write(file, text, options) {
-    mkdirSync(dirname(this.path(file)), { recursive: true });
-    writeFileSync(this.path(file), text, options);
   }
 
   replace(file, old, replacement) {
