@@ -10,6 +10,8 @@ pub struct Testing {
     pub name_marks: &'static [(&'static str, Mode)],
     /// What the library annotation at this path says of a function or class.
     pub annotation: fn(&str) -> Option<Marker>,
+    /// Whether the annotation, declaring function or decorator at this path keeps a suite's tests in a fixed order.
+    pub fixes_order: fn(&str) -> bool,
     /// What a runner takes a function for, going by its name and signature.
     pub convention: fn(&Candidate) -> Option<Part>,
     /// What a call of the library function at this path does in a test.

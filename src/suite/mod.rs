@@ -6,6 +6,7 @@ mod chains;
 mod claims;
 mod declared;
 mod failures;
+mod order;
 mod stubs;
 mod variables;
 
@@ -13,6 +14,7 @@ pub use assertions::{Assertion, Assertions, Effect};
 pub use claims::{Claim, is_error};
 pub use declared::title;
 pub use failures::expecting_failure;
+pub use order::is_ordered;
 pub use stubs::{Answer, Place, Stub, Stubs};
 pub use variables::{ByTest, Variables};
 

@@ -194,9 +194,9 @@ fn is_keyed(context: &Context, write: &Access) -> bool {
     }
 }
 
-/// A subtest runs within its parent.
+/// A subtest runs within its parent, and the tests of an ordered suite are meant to build on each other.
 fn is_related(context: &Context, a: Option<FuncId>, b: Option<FuncId>) -> bool {
-    let is_within =
-        |inner, outer| context.code.scopes(Parent::Function(inner)).any(|scope| scope == Parent::Function(outer));
-    a.zip(b).is_some_and(|(a, b)| is_within(a, b) || is_within(b, a))
+    let Some((a, b)) = a.map(Parent::Function).zip(b.map(Parent::Function)) else { return false };
+    let mut common = context.code.scopes(a).filter(|&outer| context.code.scopes(b).contains(&outer));
+    common.any(|scope| scope == a || scope == b || suite::is_ordered(context.resolver, scope, context.file))
 }

@@ -11,6 +11,7 @@ pub static TESTING: Testing = Testing {
     declaration: runners::declaration,
     name_marks: &[],
     annotation: |_| None,
+    fixes_order: |path| path.starts_with("github.com/onsi/ginkgo") && path.ends_with(".Ordered"),
     convention: runners::convention,
     meaning: assertions::meaning,
     matcher: assertions::matcher,

@@ -11,6 +11,7 @@ pub static TESTING: Testing = Testing {
     declaration: |_| None,
     name_marks: &[],
     annotation: runners::annotation,
+    fixes_order: |path| matches!(path, "org.junit.jupiter.api.TestMethodOrder" | "org.junit.FixMethodOrder"),
     convention: runners::convention,
     meaning: assertions::meaning,
     matcher: assertions::hamcrest,

@@ -11,6 +11,7 @@ pub static TESTING: Testing = Testing {
     declaration: runners::declaration,
     name_marks: &[],
     annotation: |_| None,
+    fixes_order: |path| path.contains("describe.serial"),
     convention: |_| None,
     meaning: assertions::meaning,
     matcher: |_| None,
