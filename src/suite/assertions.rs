@@ -397,8 +397,10 @@ impl<'a, 'p> Assertions<'a, 'p> {
         match resolver.callee(call) {
             Callee::Functions { candidates, .. } => candidates.iter().any(|&function| {
                 let is_test_code = resolver.program.role(function.file).is_test_code();
+                let may_be_cut_off = || function.file != call.file && resolver.code(function.file).has_syntax_error;
                 // gomock's recorder sets expectations that its controller checks.
                 name == "expect"
+                    || (is_test_code && may_be_cut_off())
                     || (is_test_code && resolver[function].body.is_none() && (sounds_like_check || takes_handle()))
                     || (!is_test_code && (name.starts_with("assert") || name.starts_with("expect") || takes_handle()))
             }),
@@ -408,6 +410,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             {
                 !args.iter().any(|&arg| matches!(resolver.ty(call.to(arg)), Ty::Function(_)))
             }
+            Callee::Library(_) | Callee::Unknown if self.may_be_lost_helper(call.to(callee)) => true,
             Callee::Library(_) => {
                 sounds_like_check || insists || takes_handle() || self.is_inherited_from_library(call.to(callee))
             }
@@ -426,6 +429,13 @@ impl<'a, 'p> Assertions<'a, 'p> {
             && self.resolver.library_path(node).is_some_and(|path| {
                 handles.contains(&path.as_str()) || path.ends_with(".T()") || path.ends_with("GinkgoT()")
             })
+    }
+
+    /// A syntax error can hide a helper's declaration, or the class that inherits it.
+    fn may_be_lost_helper(&self, callee: NodeKey) -> bool {
+        let code = self.resolver.code(callee.file);
+        let Node::Name { name, binding: None } = code[callee.id] else { return false };
+        code.has_syntax_error && self.resolver.import_of(callee.file, name).is_none()
     }
 
     /// A library's base class for tests has checks under any name.

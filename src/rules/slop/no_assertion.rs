@@ -2,6 +2,7 @@
 
 use crate::lang::testing::{Hook, Marker, Mode};
 use crate::model::*;
+use crate::resolve::{Callee, Symbol};
 use crate::rules::{Context, Report, Rule};
 use crate::suite::{self, TestCase};
 
@@ -13,11 +14,33 @@ fn check(context: &Context) -> Vec<Report> {
         test.mode != Mode::ExpectsFailure
             && context.assertions.of(context.file.at(test.body)).is_empty()
             && !context.may_call_asserting_helper(test)
+            && !may_call_unread_helper(context, test)
             && !is_checked_from_outside(context, test)
             && !is_checked_by_compiler(context, test)
     };
     let message = "This test checks nothing, so it passes with any wrong result. Assert on the result or on an effect.";
     context.leaf_tests().filter(checks_nothing).map(|test| context.at_name(test, message)).collect()
+}
+
+/// Whether a call leads nowhere, while test code of the package or of an import has a syntax error.
+fn may_call_unread_helper(context: &Context, test: &TestCase) -> bool {
+    let (resolver, program, code) = (context.resolver, context.resolver.program, context.code);
+    let of_package = |name: Sym| program.package(name).map_or(Vec::new(), |package| package.files.to_vec());
+    let imported = code.imports.iter().flat_map(|import| match resolver.module(context.file, import.from) {
+        Some(Symbol::Module(file)) => vec![file],
+        Some(Symbol::Package(name)) => of_package(name),
+        _ => Vec::new(),
+    });
+    let is_unread =
+        |file: FileId| file != context.file && program.role(file).is_test_code() && program.code(file).has_syntax_error;
+    let is_undeclared = |callee: NodeId| matches!(code[callee], Node::Name { name, binding: None } if resolver.import_of(context.file, name).is_none());
+    let leads_nowhere = |call: NodeId| match resolver.callee(context.file.at(call)) {
+        Callee::Unknown => matches!(code[call], Node::Call { .. }),
+        Callee::Library(_) => code.callee(call).is_some_and(is_undeclared),
+        _ => false,
+    };
+    context.nodes_of(test.body).any(leads_nowhere)
+        && program.package_of(context.file).into_iter().flat_map(of_package).chain(imported).any(is_unread)
 }
 
 fn is_checked_from_outside(context: &Context, test: &TestCase) -> bool {
