@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Do at most so many loops [default: 3, or 5 with a coverage target]
     #[arg(long, value_name = "N")]
     loops: Option<usize>,
-    /// Stop at this per cent of branches, or of lines where the tool counts none; at most 5 loops
+    /// Stop at this per cent of both lines and branches; at most 5 loops
     #[arg(long, value_name = "P", value_parser = percent)]
     coverage_target: Option<f64>,
     /// Take only the riskiest files
@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
         Format::Text => output::print(io::stdout(), &report.text())?,
     }
-    let is_met = |target: f64| report.improvement.builds.iter().all(|build| build.after.covered() >= Some(target));
+    let is_met = |target: f64| report.improvement.builds.iter().all(|build| build.after.meets(target));
     Ok(ExitCode::from(u8::from(!coverage_target.is_none_or(is_met))))
 }
 

@@ -263,7 +263,7 @@ impl<'a, 'b> Course<'a, 'b> {
     }
 
     pub fn has_met_target(&self) -> bool {
-        self.wishes.coverage_target.is_some_and(|target| self.gain.after.covered().is_some_and(|it| it >= target))
+        self.wishes.coverage_target.is_some_and(|target| self.gain.after.meets(target))
     }
 }
 
@@ -273,8 +273,14 @@ impl Figures {
     }
 
     /// In per cent: of branches, or of lines where the tool counts none.
-    pub fn covered(&self) -> Option<f64> {
+    fn covered(&self) -> Option<f64> {
         self.coverage.and_then(|coverage| coverage.branches.percent().or(coverage.lines.percent()))
+    }
+
+    /// Lines count too, since V8 knows no branch in a function that never ran.
+    pub fn meets(&self, target: f64) -> bool {
+        let lines = self.coverage.and_then(|coverage| coverage.lines.percent());
+        self.covered().is_some_and(|covered| covered >= target) && lines.is_none_or(|lines| lines >= target)
     }
 
     /// JavaScript's tools leave out a file that no test loads, which was uncovered all along.
@@ -293,5 +299,24 @@ impl Figures {
         let rate = |figures: &Figures| figures.mutation.as_ref()?.kill_rate;
         let pairs = [self.covered().zip(earlier.covered()), rate(self).zip(rate(&earlier))];
         pairs.into_iter().flatten().map(|(now, then)| now - then).reduce(f64::max)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn figures(lines: (u32, u32), branches: (u32, u32)) -> Figures {
+        let [lines, branches] = [lines, branches].map(|(covered, total)| Share { covered, total });
+        Figures { coverage: Some(Coverage { tool: "Istanbul", lines, branches }), ..Figures::default() }
+    }
+
+    #[test]
+    fn a_target_is_met_by_lines_and_branches_together() {
+        assert!(figures((24, 30), (4, 5)).meets(80.0));
+        assert!(figures((24, 30), (0, 0)).meets(80.0));
+        assert!(!figures((16, 30), (4, 5)).meets(80.0));
+        assert!(!figures((30, 30), (3, 5)).meets(80.0));
+        assert!(!Figures::default().meets(0.0));
     }
 }
