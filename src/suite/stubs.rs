@@ -195,6 +195,16 @@ impl<'a, 'v> Stubs<'a, 'v> {
 
     /// Whether a place is a mock with no real code behind it.
     pub fn is_bare(&self, place: &Place) -> bool {
+        match place.root {
+            Symbol::Value(maker) if maker.file == self.file => self.code.arguments(maker.id).is_empty(),
+            Symbol::Var(var) => {
+                *self.variables.bare_mocks.borrow_mut().entry(var).or_insert_with(|| self.holds_bare_mocks(var))
+            }
+            _ => false,
+        }
+    }
+
+    fn holds_bare_mocks(&self, var: VarKey) -> bool {
         let mocks = &self.resolver.program.language(self.file).runtime.mocks;
         let ends_with = |path: Sym, ends: &[&str]| {
             alternatives(path)
@@ -205,26 +215,18 @@ impl<'a, 'v> Stubs<'a, 'v> {
             matches!(self.resolver.callee(value), Callee::Library(path) if ends_with(path, mocks.makers))
                 && self.resolver.code(value.file).arguments(value.id).len() <= 1
         };
-        match place.root {
-            Symbol::Value(maker) if maker.file == self.file => self.code.arguments(maker.id).is_empty(),
-            Symbol::Var(var) => {
-                let is_marked = |&annotation: &NodeId| {
-                    let paths = self.resolver.library_annotations(var.to(annotation));
-                    self.resolver.code(var.file).arguments(annotation).is_empty()
-                        && paths.into_iter().any(|path| ends_with(path, mocks.annotations))
-                };
-                let assigned = self.variables.mentions(var).iter().filter_map(|&name| {
-                    let Node::Assign { value, .. } = self.code[self.code.assignment_to(name)?] else { return None };
-                    Some(self.file.at(value))
-                });
-                let first =
-                    if let Origin::Value(value) = self.resolver[var].origin { Some(var.to(value)) } else { None };
-                let values: Vec<_> = assigned.chain(first).collect();
-                self.resolver[var].annotations.iter().any(is_marked)
-                    || (!values.is_empty() && values.into_iter().all(is_made))
-            }
-            _ => false,
-        }
+        let is_marked = |&annotation: &NodeId| {
+            let paths = self.resolver.library_annotations(var.to(annotation));
+            self.resolver.code(var.file).arguments(annotation).is_empty()
+                && paths.into_iter().any(|path| ends_with(path, mocks.annotations))
+        };
+        let assigned = self.variables.mentions(var).iter().filter_map(|&name| {
+            let Node::Assign { value, .. } = self.code[self.code.assignment_to(name)?] else { return None };
+            Some(self.file.at(value))
+        });
+        let first = if let Origin::Value(value) = self.resolver[var].origin { Some(var.to(value)) } else { None };
+        let values: Vec<_> = assigned.chain(first).collect();
+        self.resolver[var].annotations.iter().any(is_marked) || (!values.is_empty() && values.into_iter().all(is_made))
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Variables<'a> {
     suite: &'a Suite,
     mentions: OnceCell<FxHashMap<VarKey, Vec<NodeId>>>,
     writes: RefCell<FxHashMap<VarKey, Option<Rc<ByTest<NodeId>>>>>,
+    /// Whether each holds only bare mocks. Every test asks, and the answer takes a look at every test.
+    pub(super) bare_mocks: RefCell<FxHashMap<VarKey, bool>>,
 }
 
 impl<'a> Variables<'a> {
@@ -36,6 +38,7 @@ impl<'a> Variables<'a> {
             suite,
             mentions: OnceCell::new(),
             writes: RefCell::default(),
+            bare_mocks: RefCell::default(),
         }
     }
 

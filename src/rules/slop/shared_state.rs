@@ -77,11 +77,13 @@ fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
         let exposed = by_test.iter().filter(|(_, accesses)| is_exposed(context, accesses, write));
         readers.entry(&write.path).or_insert_with(|| exposed.filter_map(|(reader, _)| *reader).sorted().collect());
     }
+    let scopes = by_test.keys().flatten().flat_map(|&test| context.code.scopes(Parent::Function(test))).unique();
+    let ordered = scopes.filter(|&scope| suite::is_ordered(context.resolver, scope, context.file)).collect_vec();
     let leak = |(writer, accesses): (&Option<FuncId>, &Vec<Access>)| {
         let mut writes =
             accesses.iter().filter(|write| write.kind != Kind::Read && !is_restored(context, accesses, write));
         let (write, reader) = writes.find_map(|write| {
-            let is_other = |&&reader: &&FuncId| !is_related(context, Some(reader), *writer);
+            let is_other = |&&reader: &&FuncId| !is_related(context, &ordered, Some(reader), *writer);
             Some((write, *readers[&write.path[..]].iter().find(is_other)?))
         })?;
         let (name, reader) = (context.resolver[var].name, &context.suite.test(reader)?.name);
@@ -195,8 +197,8 @@ fn is_keyed(context: &Context, write: &Access) -> bool {
 }
 
 /// A subtest runs within its parent, and the tests of an ordered suite are meant to build on each other.
-fn is_related(context: &Context, a: Option<FuncId>, b: Option<FuncId>) -> bool {
+fn is_related(context: &Context, ordered: &[Parent], a: Option<FuncId>, b: Option<FuncId>) -> bool {
     let Some((a, b)) = a.map(Parent::Function).zip(b.map(Parent::Function)) else { return false };
     let mut common = context.code.scopes(a).filter(|&outer| context.code.scopes(b).contains(&outer));
-    common.any(|scope| scope == a || scope == b || suite::is_ordered(context.resolver, scope, context.file))
+    common.any(|scope| scope == a || scope == b || ordered.contains(&scope))
 }
