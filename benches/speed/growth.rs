@@ -10,10 +10,11 @@ use crate::process::{Cost, Lacuna};
 type Files = Vec<(String, String)>;
 type Make = fn(usize) -> Files;
 
-const SHAPES: [(&str, usize, Make); 5] = [
+const SHAPES: [(&str, usize, Make); 6] = [
     ("files", 300, modules),
     ("overloads of one name", 300, overloads),
     ("tests in one Java file", 500, java_tests),
+    ("Java tests that each mock", 500, mocking_tests),
     ("tests in one TypeScript file", 500, typescript_tests),
     ("tests in one Go file", 500, go_tests),
 ];
@@ -73,8 +74,18 @@ fn java_tests(count: usize) -> Files {
     java("int fee(int weight) { if (weight < 3) throw new IllegalArgumentException(); return weight; }", &tests)
 }
 
+fn mocking_tests(count: usize) -> Files {
+    let test = |n| {
+        let stub = format!("shop = mock(Shop.class); when(shop.fee({n})).thenReturn({n});");
+        format!("@Test void charges{n}() {{ {stub} assertEquals({n}, shop.fee({n})); }}")
+    };
+    java("int fee(int weight) { return weight; }", &format!("Shop shop;\n{}", (0..count).map(test).join("\n")))
+}
+
 fn java(members: &str, tests: &str) -> Files {
-    let imports = "import org.junit.jupiter.api.Test;\nimport static org.junit.jupiter.api.Assertions.*;";
+    let imports = "import org.junit.jupiter.api.Test;
+        import static org.junit.jupiter.api.Assertions.*;
+        import static org.mockito.Mockito.*;";
     vec![
         ("src/main/java/Shop.java".into(), format!("class Shop {{\n{members}\n}}\n")),
         ("src/test/java/ShopTest.java".into(), format!("{imports}\nclass ShopTest {{\n{tests}\n}}\n")),

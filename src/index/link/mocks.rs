@@ -1,5 +1,9 @@
 //! What a test file's mocks keep from running.
 
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
 use super::{Linker, ends_with_any};
 use crate::index::graph::{Cut, Vertex};
 use crate::model::*;
@@ -7,8 +11,8 @@ use crate::resolve::{Callee, Space, Symbol, Ty};
 use crate::suite::Suite;
 
 impl Linker<'_, '_> {
-    /// Each cut, with the scope in whose tests it is in force.
-    pub(super) fn cuts(&self, suite: &Suite) -> Vec<(Parent, Cut)> {
+    /// The cuts, by the scope in whose tests they are in force.
+    pub(super) fn cuts(&self, suite: &Suite) -> HashMap<Parent, Vec<Cut>> {
         let mocks = &self.runtime.mocks;
         let mut cuts = Vec::new();
         for node in self.code.node_ids() {
@@ -59,8 +63,8 @@ impl Linker<'_, '_> {
             let stand_ins = handed_on.clone().filter(|&ty| ty != mocked);
             self.constructs.iter().copied().chain(stand_ins).any(|made| self.resolver.inherits(made, mocked))
         };
-        cuts.retain(|(_, cut)| !matches!(*cut, Cut::Type(ty) if is_also_real(ty)));
-        cuts
+        let holds = |(_, cut): &(Parent, Cut)| !matches!(*cut, Cut::Type(ty) if is_also_real(ty));
+        cuts.into_iter().unique().filter(holds).into_group_map()
     }
 
     fn class_at(&self, node: NodeId) -> Option<TypeKey> {

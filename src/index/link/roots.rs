@@ -50,9 +50,8 @@ impl Linker<'_, '_> {
             .for_each(|&name| self.add(Vertex::loaded(self.file), Vertex::Mention(self.language, name)));
         let cuts = self.cuts(suite);
         let in_force = |root: FuncId| -> Vec<Cut> {
-            let around: Vec<_> = self.code.scopes(Parent::Function(root)).collect();
-            let mut cuts: Vec<_> =
-                cuts.iter().filter(|(scope, _)| around.contains(scope)).map(|&(_, cut)| cut).collect();
+            let around = self.code.scopes(Parent::Function(root));
+            let mut cuts: Vec<_> = around.filter_map(|scope| cuts.get(&scope)).flatten().copied().collect();
             cuts.sort_unstable();
             cuts.dedup();
             cuts
