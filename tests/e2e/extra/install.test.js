@@ -18,7 +18,7 @@ const SOURCES = {
     mustRun(['git', 'clone', '--quiet', REPOSITORY, folder]);
     return ['--path', folder];
   },
-  'a git URL': () => ['--git', pathToFileURL(REPOSITORY).href],
+  'a git URL': () => ['--git', pathToFileURL(REPOSITORY).href, 'lacuna'],
   'the packaged crate': (folder) => {
     mustRun(['cargo', 'package', '--locked', '--allow-dirty', '--no-verify'], REPOSITORY);
     mustRun(['tar', '-xzf', join(metadata.target_directory, 'package', `${crate}.crate`)], folder);
