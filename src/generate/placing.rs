@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Pending, Plans, fixtures};
 use crate::index::Index;
-use crate::lang::writer::{Placed, Work, Written};
+use crate::lang::writer::{Partway, Placed, Work, Written};
 use crate::model::*;
 use crate::resolve::{Program, Resolver};
 
@@ -25,7 +25,8 @@ pub fn write(program: &Program, index: &Index, Plans { pending, left_out }: Plan
         plans.iter_mut().for_each(|pending| fixtures::apply(&resolver, &own, &mut pending.plan));
         let placed: Vec<_> =
             plans.iter().map(|it| Placed { source: program.source(it.file), plan: &it.plan }).collect();
-        match program.language(plans[0].file).writer.write(program, &path, Work::Plans(&placed)) {
+        let files = Partway { files: program, edits: &generated.edits };
+        match program.language(plans[0].file).writer.write(&files, &path, Work::Plans(&placed)) {
             Ok(Written { mut edit, declined }) => {
                 edit.iter_mut().flat_map(|edit| &mut edit.tests).for_each(|test| test.plan = positions[test.plan]);
                 generated.edits.extend(edit);

@@ -47,6 +47,39 @@ pub trait Files {
 
     /// The profile of its module.
     fn profile(&self, source: &SourceFile) -> Arc<Profile>;
+
+    /// What the same run has written so far, which [`Files::source`] does not show.
+    fn pending_edits(&self) -> &[TestFileEdit] {
+        &[]
+    }
+}
+
+/// The workspace partway through a run that writes several files.
+pub struct Partway<'a> {
+    pub files: &'a dyn Files,
+    pub edits: &'a [TestFileEdit],
+}
+
+impl Files for Partway<'_> {
+    fn layout(&self) -> &Layout {
+        self.files.layout()
+    }
+
+    fn source(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        self.files.source(path)
+    }
+
+    fn project(&self, source: &SourceFile) -> &dyn Project {
+        self.files.project(source)
+    }
+
+    fn profile(&self, source: &SourceFile) -> Arc<Profile> {
+        self.files.profile(source)
+    }
+
+    fn pending_edits(&self) -> &[TestFileEdit] {
+        self.edits
+    }
 }
 
 /// A plan, and the file that declares its subject.

@@ -11,9 +11,10 @@ import { REPOSITORY, buildLacuna, mustRun, temporaryWorkspace } from './tools.js
 
 const CASES = join(REPOSITORY, 'tests', 'cases');
 const KINDS_WITH_DRAFTS = 'boundary,enum,subtype,null,error,basic,interaction,request,integration';
-/** Kotlin has two, since its sample in the editor tests is not compiled, as those of the other languages are. */
+/** Go's second fills two files of one package. Kotlin has two, since its sample in the editor tests is not compiled, as those of the other languages are. */
 const EVERYDAY_CASES = [
   'go/commented-imports',
+  'go/spies-and-requests',
   'java/assertj-house-style',
   'kotlin/require-and-when',
   'kotlin/top-level-and-companion-no-tests',

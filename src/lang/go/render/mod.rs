@@ -29,6 +29,13 @@ static LAYOUT: Query = Query::new(&GRAMMAR, include_str!("../../../../queries/go
 
 pub struct Writer;
 
+/// The types and functions that this run has added to other files of the folder, which share their names with this one.
+fn pending_names<'a>(files: &'a dyn Files, path: &'a Path) -> impl Iterator<Item = &'a str> {
+    let edits = files.pending_edits().iter().filter(move |edit| edit.path.parent() == path.parent());
+    let lines = edits.flat_map(|edit| &edit.insertions).flat_map(|insertion| insertion.text.lines());
+    lines.filter_map(|line| line.strip_prefix("type ").or(line.strip_prefix("func "))?.split([' ', '(', '[']).next())
+}
+
 impl TestWriter for Writer {
     fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
         let is_internal = placement::needs_internal_package(files, source, plan);
@@ -62,7 +69,8 @@ impl TestWriter for Writer {
 
         let siblings = placement::siblings(files, source);
         let members = siblings.iter().filter(|file| file.facts.code.package == Some(package));
-        let declared = Names::of(members.flat_map(|file| &file.facts.code.globals).map(|global| global.0));
+        let globals = members.flat_map(|file| &file.facts.code.globals).map(|global| global.0.as_str());
+        let declared = Names::of(globals.chain(pending_names(files, path)));
         let own = files.project(source).package(&source.path, &source.facts.code);
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
