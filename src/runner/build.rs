@@ -10,6 +10,7 @@ use itertools::Itertools;
 use crate::config::Commands;
 use crate::engine::Snapshot;
 use crate::lang::toolchain::{Command, Site, Toolchain};
+use crate::model::Role;
 
 /// What one tool runs from one folder.
 pub struct Build {
@@ -40,23 +41,27 @@ pub fn builds(snapshot: &Snapshot, files: impl IntoIterator<Item = PathBuf>) -> 
         let platform = language.platform_id();
         let top = tops.entry((profile.root.clone(), platform));
         let top = top.or_insert_with(|| (language.tooling.top)(snapshot.layout(), &profile.root));
-        let (files, modules) = groups.entry((top.clone(), platform)).or_default();
+        let test_file = snapshot.file(&path).filter(|_| snapshot.role(&path).is_some_and(Role::is_test_code));
+        let task = test_file.and_then(|file| (language.tooling.task_of)(snapshot.layout(), top, file));
+        let (files, modules) = groups.entry((top.clone(), platform, task)).or_default();
         files.push(path);
         modules.push(profile);
     }
-    let open = |((folder, platform), (files, modules)): ((PathBuf, _), (Vec<PathBuf>, Vec<Arc<_>>))| {
-        let modules = modules.into_iter().unique_by(Arc::as_ptr).collect_vec();
-        let Commands { compile, test, timeout } = snapshot.configuration().commands(&folder);
-        let (layout, exists) = (snapshot.layout(), &Path::exists);
-        let site = Site { layout, folder: &folder, modules: &modules, test_command: &test, exists };
-        let toolchain = match (crate::lang::Language::get(platform).tooling.open)(&site) {
-            Ok(toolchain) => toolchain,
-            Err(reason) => return Err(Unrunnable { folder, files, reason }),
+    let open =
+        |((folder, platform, task), (files, modules)): ((PathBuf, _, Option<String>), (Vec<PathBuf>, Vec<Arc<_>>))| {
+            let modules = modules.into_iter().unique_by(Arc::as_ptr).collect_vec();
+            let Commands { compile, test, timeout } = snapshot.configuration().commands(&folder);
+            let (layout, exists) = (snapshot.layout(), &Path::exists);
+            let site =
+                Site { layout, folder: &folder, modules: &modules, task: task.as_deref(), test_command: &test, exists };
+            let toolchain = match (crate::lang::Language::get(platform).tooling.open)(&site) {
+                Ok(toolchain) => toolchain,
+                Err(reason) => return Err(Unrunnable { folder, files, reason }),
+            };
+            let root = layout.roots.iter().filter(|root| folder.starts_with(root)).min().unwrap_or(&folder).clone();
+            let time_limit = Duration::from_secs(timeout.unwrap_or(Commands::DEFAULT_TIMEOUT).into());
+            Ok(Build { root, folder, files, toolchain, time_limit, own_compile: compile })
         };
-        let root = layout.roots.iter().filter(|root| folder.starts_with(root)).min().unwrap_or(&folder).clone();
-        let time_limit = Duration::from_secs(timeout.unwrap_or(Commands::DEFAULT_TIMEOUT).into());
-        Ok(Build { root, folder, files, toolchain, time_limit, own_compile: compile })
-    };
     groups.into_iter().map(open).collect()
 }
 

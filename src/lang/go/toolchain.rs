@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::lang::toolchain::*;
 use crate::model::{TestId, TestResult, Verdict};
 
-pub static TOOLING: Tooling = Tooling { top: |_, module| module.into(), open };
+pub static TOOLING: Tooling = Tooling { top: |_, module| module.into(), task_of: |_, _, _| None, open };
 
 /// A longer pattern might not fit on a command line, so the packages are run whole.
 const MAX_PATTERN_BYTES: usize = 20_000;

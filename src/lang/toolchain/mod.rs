@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use super::Layout;
-use crate::model::{Profile, TestId, TestResult};
+use crate::model::{Profile, SourceFile, TestId, TestResult};
 
 /// A program and its arguments. No shell ever reads them.
 pub type Command = Vec<String>;
@@ -15,6 +15,9 @@ pub type Command = Vec<String>;
 pub struct Tooling {
     /// The folder in which the commands for the module in a folder are run.
     pub top: fn(&Layout, &Path) -> PathBuf,
+    /// The task that runs a test file of the build in a folder, such as a Gradle source set's or a set of Go build tags.
+    /// None for the build's usual test task. The name is only read by the same language's `open`.
+    pub task_of: fn(&Layout, &Path, &SourceFile) -> Option<String>,
     /// The error says why nothing can be run.
     pub open: fn(&Site) -> Result<Box<dyn Toolchain>, String>,
 }
@@ -24,6 +27,8 @@ pub struct Site<'a> {
     pub folder: &'a Path,
     /// The modules that are asked about, one for each of their languages. Never empty.
     pub modules: &'a [Arc<Profile>],
+    /// The answer of [`Tooling::task_of`] for the test files that are asked about.
+    pub task: Option<&'a str>,
     /// The user's own way to start the runner. Empty if there is none.
     pub test_command: &'a [String],
     /// For wrappers and installed packages, which the layout does not list.
@@ -39,6 +44,15 @@ pub struct Run<'a> {
     pub measures_coverage: bool,
     /// As a person would type it, with no options for reports.
     pub is_plain: bool,
+}
+
+/// What is going to run without a network, and so must be downloaded first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OfflineWork {
+    /// No test has run with the network yet, so the runner and the tests' libraries may be missing from the cache.
+    pub first_tests: bool,
+    /// The project's own mutation tool is going to run.
+    pub mutation_tool: bool,
 }
 
 /// The project's own tool for mutation.
@@ -84,6 +98,11 @@ pub trait Toolchain: Send + Sync {
     }
 
     fn test(&self, run: Run) -> Command;
+
+    /// The commands that fill the tool's cache for runs that have no network. They run none of the project's code.
+    fn downloads(&self, _planned: OfflineWork) -> Vec<Command> {
+        Vec::new()
+    }
 
     fn coverage_tool(&self) -> Result<&'static str, String>;
 

@@ -13,7 +13,7 @@ use super::profile::libraries::PIT;
 use crate::lang::toolchain::*;
 use crate::model::{TestId, TestResult};
 
-pub static TOOLING: Tooling = Tooling { top: maven::reactor, open };
+pub static TOOLING: Tooling = Tooling { top: maven::reactor, task_of: |_, _, _| None, open };
 
 const NO_COVERAGE: &str = "the build has neither JaCoCo nor Kover";
 

@@ -16,7 +16,7 @@ use crate::lang::profile::manifests_above;
 use crate::lang::toolchain::*;
 use crate::model::{TestId, TestResult};
 
-pub static TOOLING: Tooling = Tooling { top, open };
+pub static TOOLING: Tooling = Tooling { top, task_of: |_, _, _| None, open };
 
 const RESULTS: &str = ".lacuna-results";
 const TYPE_CHECKS: [&str; 6] = ["typecheck", "type-check", "check-types", "check:types", "test:types", "tsc"];
