@@ -80,7 +80,7 @@ impl<'b> Lab<'b> {
         Ok(())
     }
 
-    /// In its output, the copy's paths are the work tree's.
+    /// The work tree's paths in the command lead into the copy. In the output, the copy's paths are the work tree's.
     pub fn execute(&mut self, purpose: &str, command: Vec<String>) -> Result<Finished> {
         self.execute_in(&self.scratch.inside(&self.build.folder), purpose, command, "")
     }
@@ -88,7 +88,8 @@ impl<'b> Lab<'b> {
     /// `folder` is in a scratch copy.
     pub fn execute_in(&mut self, folder: &Path, purpose: &str, command: Vec<String>, input: &str) -> Result<Finished> {
         self.control.tell(purpose);
-        let mut finished = process::run(&command, folder, input, self.time_limit, &self.control)?;
+        let in_copy = command.iter().map(|word| self.scratch.redirect(word)).collect_vec();
+        let mut finished = process::run(&in_copy, folder, input, self.time_limit, &self.control)?;
         finished.output = self.translate(&finished.output);
         let outcome = match finished.ending {
             Ending::Succeeded => "succeeded",

@@ -52,6 +52,20 @@ impl Scratch {
         self.original.join(path.strip_prefix(&self.root).unwrap_or(path))
     }
 
+    /// Replaces each path below the work tree in a command's word with its twin.
+    pub fn redirect(&self, word: &str) -> String {
+        let [original, copy] = [&self.original, &self.root].map(|root| root.join("").to_string_lossy().into_owned());
+        let mut redirected = String::new();
+        let mut rest = word;
+        while let Some((before, after)) = rest.split_once(&original) {
+            // With a work tree at `/app`, the text `src/app/` is not its path.
+            let is_mid_path = before.ends_with(|last: char| last.is_alphanumeric() || "._-*".contains(last));
+            redirected.extend([before, if is_mid_path { &original } else { &copy }]);
+            rest = after;
+        }
+        redirected + rest
+    }
+
     /// A place for a file that is no part of the project.
     pub fn aside(&self, name: &str) -> PathBuf {
         self.holder.path().join(format!(".{name}"))
