@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::config::Commands;
 use crate::engine::Snapshot;
-use crate::lang::toolchain::{Command, Site, Toolchain};
+use crate::lang::toolchain::{Command, OTHER_PLATFORM, Site, Toolchain};
 use crate::model::Role;
 
 /// What one tool runs from one folder.
@@ -19,6 +19,8 @@ pub struct Build {
     pub folder: PathBuf,
     /// Those of the files asked for that are its own.
     pub files: Vec<PathBuf>,
+    /// None for the build's usual test task.
+    pub task: Option<String>,
     pub toolchain: Box<dyn Toolchain>,
     /// For one command.
     pub time_limit: Duration,
@@ -49,6 +51,9 @@ pub fn builds(snapshot: &Snapshot, files: impl IntoIterator<Item = PathBuf>) -> 
     }
     let open =
         |((folder, platform, task), (files, modules)): ((PathBuf, _, Option<String>), (Vec<PathBuf>, Vec<Arc<_>>))| {
+            if task.as_deref() == Some(OTHER_PLATFORM) {
+                return Err(Unrunnable { folder, files, reason: "they are built only for another platform".into() });
+            }
             let modules = modules.into_iter().unique_by(Arc::as_ptr).collect_vec();
             let Commands { compile, test, timeout } = snapshot.configuration().commands(&folder);
             let (layout, exists) = (snapshot.layout(), &Path::exists);
@@ -60,14 +65,26 @@ pub fn builds(snapshot: &Snapshot, files: impl IntoIterator<Item = PathBuf>) -> 
             };
             let root = layout.roots.iter().filter(|root| folder.starts_with(root)).min().unwrap_or(&folder).clone();
             let time_limit = Duration::from_secs(timeout.unwrap_or(Commands::DEFAULT_TIMEOUT).into());
-            Ok(Build { root, folder, files, toolchain, time_limit, own_compile: compile })
+            Ok(Build { root, folder, files, task, toolchain, time_limit, own_compile: compile })
         };
     groups.into_iter().map(open).collect()
+}
+
+/// The task that runs a test file. None for the usual one of its build.
+pub fn task_of(snapshot: &Snapshot, path: &Path) -> Option<String> {
+    let tooling = snapshot.language(path)?.tooling;
+    let top = (tooling.top)(snapshot.layout(), &snapshot.profile(path)?.root);
+    (tooling.task_of)(snapshot.layout(), &top, snapshot.file(path)?)
 }
 
 impl Build {
     /// The error names what is missing.
     pub fn compile_command(&self) -> Result<Command, String> {
         if self.own_compile.is_empty() { self.toolchain.compile() } else { Ok(self.own_compile.clone()) }
+    }
+
+    /// Whether a run of some tests shows all that [`Build::compile_command`] would.
+    pub fn compiles_with_tests(&self) -> bool {
+        self.own_compile.is_empty() && self.toolchain.test_compiles_modules()
     }
 }

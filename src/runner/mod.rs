@@ -6,7 +6,7 @@ mod lab;
 mod process;
 mod scratch;
 
-pub use build::{Build, Unrunnable, builds};
+pub use build::{Build, Unrunnable, builds, task_of};
 pub use control::{Control, Stopped};
 pub use lab::{Lab, Overlay, Step, TestRun};
 pub use process::{Ending, shown};

@@ -1,6 +1,7 @@
 //! Go.
 
 mod behaviour;
+mod constraints;
 mod layers;
 mod lower;
 mod mask;

@@ -1,15 +1,17 @@
 //! `go test`, and the events that it prints with `-json`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Deserialize;
 
+use super::constraints;
+use crate::lang::Layout;
 use crate::lang::toolchain::*;
-use crate::model::{TestId, TestResult, Verdict};
+use crate::model::{SourceFile, TestId, TestResult, Verdict};
 
-pub static TOOLING: Tooling = Tooling { top: |_, module| module.into(), task_of: |_, _, _| None, open };
+pub static TOOLING: Tooling = Tooling { top: |_, module| module.into(), task_of, open };
 
 /// A longer pattern might not fit on a command line, so the packages are run whole.
 const MAX_PATTERN_BYTES: usize = 20_000;
@@ -17,6 +19,8 @@ const MAX_PATTERN_BYTES: usize = 20_000;
 struct Go {
     folder: PathBuf,
     start: Command,
+    /// The dependencies are in a `vendor` folder, so Go reads none from its cache.
+    is_vendored: bool,
 }
 
 #[derive(Deserialize)]
@@ -32,9 +36,48 @@ struct Event {
     output: String,
 }
 
+/// A task is the build tags that a file needs, joined by commas.
+fn task_of(_: &Layout, _: &Path, file: &SourceFile) -> Option<String> {
+    match constraints::needed_tags(file) {
+        Some(tags) if tags.is_empty() => None,
+        Some(tags) => Some(tags.join(",")),
+        None => Some(OTHER_PLATFORM.into()),
+    }
+}
+
 fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
     site.modules[0].build_tool.ok_or("there is no go.mod")?;
-    Ok(Box::new(Go { folder: site.folder.into(), start: site.start(|| words("go test")) }))
+    let mut start = site.start(|| words("go test"));
+    if let Some(tags) = site.task {
+        add_tags(&mut start, tags);
+    }
+    let is_vendored = site.folder.ancestors().any(|folder| {
+        let is_top = folder == site.folder || site.layout.manifests.contains_key(&folder.join("go.work"));
+        is_top && (site.exists)(&folder.join("vendor/modules.txt"))
+    });
+    Ok(Box::new(Go { folder: site.folder.into(), start, is_vendored }))
+}
+
+fn tags_of(command: &[String]) -> Option<&str> {
+    let tags_at = |position: usize| match command[position].trim_start_matches('-') {
+        "tags" => command.get(position + 1).map(String::as_str),
+        option => option.strip_prefix("tags="),
+    };
+    (0..command.len()).rev().find_map(tags_at)
+}
+
+/// Go heeds only the last `-tags`, so the new option repeats the tags of the user's own.
+fn add_tags(command: &mut Command, needed: &str) {
+    let own = tags_of(command).unwrap_or_default();
+    // The tag `race` is set by the race detector's option.
+    let is_ordinary = |tag: &&str| !tag.is_empty() && *tag != "race";
+    let tags = own.split([',', ' ']).chain(needed.split(',')).filter(is_ordinary).unique().join(",");
+    if needed.split(',').contains(&"race") {
+        command.push("-race".into());
+    }
+    if !tags.is_empty() {
+        command.push(format!("-tags={tags}"));
+    }
 }
 
 impl Toolchain for Go {
@@ -45,6 +88,10 @@ impl Toolchain for Go {
     /// `go build` would leave out the tests.
     fn compile(&self) -> Result<Command, String> {
         Ok([self.start.clone(), words("-run=^$ ./...")].concat())
+    }
+
+    fn test_compiles_modules(&self) -> bool {
+        false
     }
 
     fn test(&self, run: Run) -> Command {
@@ -62,6 +109,19 @@ impl Toolchain for Go {
         };
         command.extend(folders.map(package));
         command
+    }
+
+    /// `go list` fetches just the modules that the packages and their tests import. `go mod download` would also ask
+    /// for those that only other platforms need, and so fail without a network where the tests run well.
+    fn downloads(&self, _planned: OfflineWork) -> Vec<Command> {
+        if self.is_vendored {
+            return Vec::new();
+        }
+        let variables = self.start.iter().take_while(|word| word.contains('=')).cloned();
+        let mut command = variables.chain(words("go list -e -deps -test")).collect_vec();
+        command.extend(tags_of(&self.start).map(|tags| format!("-tags={tags}")));
+        command.push("./...".into());
+        vec![command]
     }
 
     fn coverage_tool(&self) -> Result<&'static str, String> {
@@ -117,6 +177,10 @@ impl Toolchain for Go {
             }
         }
         Some(Results { tests: tests.into_values().collect(), errors })
+    }
+
+    fn reports_declared_names(&self) -> bool {
+        true
     }
 
     fn is_of(&self, result: &TestResult, test: &TestId) -> bool {

@@ -11,6 +11,9 @@ use crate::model::{Profile, SourceFile, TestId, TestResult};
 /// A program and its arguments. No shell ever reads them.
 pub type Command = Vec<String>;
 
+/// The task of a test file that is only built for another operating system, processor or compiler.
+pub const OTHER_PLATFORM: &str = "<other platform>";
+
 /// What one language contributes.
 pub struct Tooling {
     /// The folder in which the commands for the module in a folder are run.
@@ -87,6 +90,11 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
+    /// Whether running some tests compiles all the code of the modules that were asked about.
+    fn test_compiles_modules(&self) -> bool {
+        !self.runs_unchecked_code()
+    }
+
     /// Whether it needs the `node_modules` folders, which take long to copy.
     fn uses_installed_packages(&self) -> bool {
         false
@@ -130,6 +138,11 @@ pub trait Toolchain: Send + Sync {
 
     /// None if it is not in the runner's format.
     fn read_results(&self, text: &str) -> Option<Results>;
+
+    /// Whether each test that runs is reported by the name in its source, and never by a display name or a computed one.
+    fn reports_declared_names(&self) -> bool {
+        false
+    }
 
     /// Whether a result is that of a test, or of one of its rows.
     fn is_of(&self, result: &TestResult, test: &TestId) -> bool;
