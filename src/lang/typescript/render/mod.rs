@@ -8,7 +8,7 @@ mod nesting;
 mod placement;
 mod requests;
 pub(super) mod runner;
-mod selection;
+pub(super) mod selection;
 mod style;
 mod suites;
 mod terms;

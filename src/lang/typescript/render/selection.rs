@@ -66,7 +66,7 @@ impl Selection {
         self.patterns.extend(globs.flat_map(|glob| Regex::new(&glob_pattern(folder, glob))));
     }
 
-    fn read(folder: &Path, settings: &str) -> Self {
+    pub fn read(folder: &Path, settings: &str) -> Self {
         let mut selection = Selection::default();
         let root = ROOT_SETTING.captures(settings).map(|root| folder.normalize_with(&root[1]));
         let folder = root.as_deref().unwrap_or(folder);
@@ -94,6 +94,10 @@ impl Selection {
         selection
     }
 
+    pub fn has_patterns(&self) -> bool {
+        !self.patterns.is_empty()
+    }
+
     pub fn takes(&self, path: &Path) -> bool {
         let path = path.to_string_lossy().replace('\\', "/");
         [&self.patterns, &self.roots]
@@ -103,7 +107,7 @@ impl Selection {
 }
 
 /// A glob, with the extended groups such as `?(x)` that globset lacks, as a regular expression.
-fn glob_pattern(folder: &Path, glob: &str) -> String {
+pub fn glob_pattern(folder: &Path, glob: &str) -> String {
     let mut pattern = format!("^{}/", regex::escape(&folder.to_string_lossy().replace('\\', "/")));
     let mut rest = glob.trim_start_matches("<rootDir>").trim_start_matches("./").trim_start_matches('/');
     let mut closers = Vec::new();

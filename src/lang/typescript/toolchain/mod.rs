@@ -1,44 +1,91 @@
-//! A package's own scripts, and Vitest, Jest, Mocha, node:test and Stryker.
+//! Runs a package's tests through its own scripts, with Vitest, Jest, Mocha, node:test or Playwright, and Stryker.
 
+mod arguments;
+mod compile;
+mod invocation;
 mod results;
+mod runners;
 mod script;
+mod selection;
+mod shell;
+mod suite;
+mod task;
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::Value;
 
-use self::script::Step;
-use super::profile::runs_node_test;
-use super::render::runner::{Runner, json};
+use self::invocation::Invocation;
+use self::results::has_title;
+use self::runners::{TestRunner, program_name};
+use self::script::Launcher;
+use self::shell::Word;
+use self::suite::{RESULTS_PATTERN, Suite};
+use self::task::{Task, TestScript, task_of, test_scripts};
+use super::render::runner::json;
 use crate::lang::Layout;
 use crate::lang::profile::manifests_above;
-use crate::lang::toolchain::*;
+use crate::lang::toolchain::{
+    Command, Gate, Mutated, Mutator, Results, Run, Site, Toolchain, Tooling, argument, words,
+};
 use crate::model::{TestId, TestResult};
 
-pub static TOOLING: Tooling = Tooling { top, task_of: |_, _, _| None, open };
+pub static TOOLING: Tooling = Tooling { top, task_of, open };
 
-const RESULTS: &str = ".lacuna-results";
-const TYPE_CHECKS: [&str; 6] = ["typecheck", "type-check", "check-types", "check:types", "test:types", "tsc"];
-/// What a runner's configuration holds if it has a coverage threshold.
-const THRESHOLDS: [&str; 2] = ["coverageThreshold", "thresholds"];
+/// What a runner's configuration or command holds if it has a coverage threshold.
+const THRESHOLDS: [&str; 4] = ["coverageThreshold", "thresholds", "check-coverage", "--100"];
 
 struct Package {
     folder: PathBuf,
-    runner: Runner,
-    /// Starts the runner alone.
-    direct: Command,
-    /// Runs the whole suite the project's way, and takes the runner's options.
-    whole: Option<Command>,
-    /// Stands in for the steps before the runner's, when it is started alone.
-    preparation: Option<Command>,
-    /// What the runner is given for the whole suite, when it is started alone.
-    suite: Command,
+    suite: Suite,
     compile: Result<Command, String>,
-    /// The package that measures.
-    coverage: Result<&'static str, String>,
     has_threshold: bool,
     stryker: Option<Command>,
+}
+
+/// The packages that are installed for a folder.
+struct Installation<'a> {
+    site: &'a Site<'a>,
+    launcher: Launcher,
+}
+
+impl<'a> Installation<'a> {
+    fn of(site: &'a Site<'a>) -> Self {
+        if site.folder.ancestors().any(|folder| (site.exists)(&folder.join(".pnp.cjs"))) {
+            return Installation { site, launcher: Launcher::Yarn };
+        }
+        let manifests = manifests_above(site.layout, site.folder);
+        let is_forced =
+            manifests.iter().any(|(path, text)| path.ends_with("package.json") && text.contains("devEngines"));
+        Installation { site, launcher: Launcher::Npm { is_forced } }
+    }
+
+    /// Plug'n'Play keeps packages in archives, so there every package counts as installed.
+    fn has(&self, package: &str) -> bool {
+        let is_in = |folder: &Path| (self.site.exists)(&folder.join("node_modules").join(package));
+        matches!(self.launcher, Launcher::Yarn) || self.site.folder.ancestors().any(is_in)
+    }
+
+    /// pnpm keeps the Jest of a program such as react-scripts out of sight, so that program counts too.
+    fn has_runner(&self, invocation: &Invocation) -> bool {
+        let program = invocation.program.first().and_then(program_name);
+        invocation.runner.package().is_none_or(|package| self.has(package))
+            || program.is_some_and(|program| self.has(&format!(".bin/{program}")))
+    }
+
+    fn coverage_tool(&self, invocation: &Invocation) -> Result<&'static str, String> {
+        let providers = match (invocation.runner, invocation.coverage_wrapper()) {
+            (TestRunner::Vitest, _) => ["@vitest/coverage-v8", "@vitest/coverage-istanbul"],
+            (TestRunner::Jest, _) => return Ok("jest"),
+            (TestRunner::Playwright, _) => return Err("Playwright measures no coverage".into()),
+            (_, Some((_, wrapper))) => return Ok(wrapper),
+            (TestRunner::Node, None) => return Ok("node"),
+            (TestRunner::Mocha, None) => ["c8", "nyc"],
+        };
+        let installed = providers.into_iter().find(|provider| self.has(provider));
+        installed.ok_or_else(|| format!("{} is not installed", providers.join(" or ")))
+    }
 }
 
 /// The nearest package with a `test` script: in a workspace, one configuration at the top may serve all.
@@ -59,148 +106,79 @@ fn test_script(package: &Value) -> Option<&str> {
 
 fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
     let package = json(site.manifest(&site.folder.join("package.json")));
-    let own_script = test_script(&package).unwrap_or_default();
-    let script = &script::written_out(&package["scripts"], "test");
-    let has = |name: &str| site.folder.ancestors().any(|folder| (site.exists)(&folder.join(name)));
-    // With Plug'n'Play, only Yarn knows where the packages are.
-    let is_zipped = has(".pnp.cjs");
-    let is_installed = |name: &str| is_zipped || has(&format!("node_modules/{name}"));
-    let (manager, exec) = if is_zipped { ("yarn", "yarn") } else { ("npm", "npx --no --") };
-
-    let named = site.test_command.join(" ");
-    let in_text = |text: &str| Runner::ALL.into_iter().find(|runner| runner.is_named_in(text));
-    let declared = || Runner::ALL.into_iter().find(|runner| site.has(runner.library().name));
-    let runner = in_text(&named).or_else(|| in_text(script)).or_else(declared);
-    let runner = runner.ok_or("the package has none of Vitest, Jest, Mocha and node:test")?;
-    let binary = runner.library().name.to_lowercase();
-    if runner != Runner::Node && !is_installed(&binary) {
-        return Err(format!("{} is not installed; install the package's dependencies first", runner.library().name));
+    let installation = Installation::of(site);
+    let suite = suite(site, &package, &installation)?;
+    if let Some(part) = suite.parts.iter().find(|part| !installation.has_runner(&part.invocation)) {
+        let name = part.invocation.runner.name();
+        return Err(format!("{name} is not installed; install the package's dependencies first"));
     }
-
-    let step = script::runner_step(script, |words| match runner {
-        Runner::Node => matches!(words[0].as_str(), "node" | "tsx") && runs_node_test(&words.join(" ")),
-        _ => Path::new(&words[0]).file_stem().is_some_and(|stem| stem == binary.as_str()),
-    });
-    let Step { variables, program, options, paths, takes_more, preparation } = step.unwrap_or_default();
-    let start = match runner {
-        Runner::Vitest => format!("{exec} vitest run"),
-        Runner::Node if program == "tsx" => format!("{exec} tsx"),
-        Runner::Node => format!("node {}", if program.is_empty() { "--test" } else { "" }),
-        _ => format!("{exec} {binary}"),
-    };
-    // These two compile the sources themselves.
-    let is_needless = |step: &str| matches!(runner, Runner::Vitest | Runner::Jest) && step.starts_with("tsc");
-    let preparation = preparation.iter().filter(|step| !is_needless(step)).join(" && ");
-    let is_usual = site.test_command.is_empty();
-    // Options after `npm test --` do not get through to a script that it starts.
-    let runs_script = takes_more && runner != Runner::Node && is_usual && runner.is_named_in(own_script);
-    let in_package = words(if is_zipped { "yarn exec" } else { "npm exec --no --call" });
-
-    let own_check = TYPE_CHECKS.iter().find(|name| package["scripts"][name].is_string());
-    let scripted_check = script::steps(script).flatten().find(|words| words.first().is_some_and(|it| it == "tsc"));
-    let compile = match (own_check, scripted_check) {
-        (Some(name), _) => Ok(words(&format!("{manager} run {name}"))),
-        (_, Some(step)) => Ok([words(exec), step].concat()),
-        _ if !(site.exists)(&site.folder.join("tsconfig.json")) => {
-            Err("there is no tsconfig.json to compile with".into())
-        }
-        _ if !is_installed("typescript") => Err("TypeScript is not installed".into()),
-        _ => Ok(words(&format!("{exec} tsc --noEmit"))),
-    };
-    let providers: &[&'static str] = match runner {
-        Runner::Vitest => &["@vitest/coverage-v8", "@vitest/coverage-istanbul"],
-        Runner::Jest => &["jest"],
-        Runner::Mocha => &["c8", "nyc"],
-        Runner::Node => &[],
-    };
-    let coverage =
-        providers.iter().copied().find(|name| is_installed(name)).or((runner == Runner::Node).then_some("node"));
-    let configurations = site.layout.manifests.iter().filter(|(path, _)| path.parent() == Some(site.folder));
-    let configurations = configurations.filter(|(path, _)| !path.to_string_lossy().contains("lock"));
-    // Another script's threshold is not in force.
-    let in_force = format!("{} {} {}", package["jest"], options.join(" "), named);
-    let mut configurations =
-        configurations.map(|(path, text)| if path.ends_with("package.json") { in_force.as_str() } else { text });
+    let has_stryker = site.has("Stryker") && installation.has("@stryker-mutator/core");
     Ok(Box::new(Package {
         folder: site.folder.into(),
-        runner,
-        direct: site.start(|| [variables, words(&start), options].concat()),
-        whole: runs_script.then(|| words(if is_zipped { "yarn test" } else { "npm test --" })),
-        preparation: (is_usual && !preparation.is_empty()).then(|| [in_package, vec![preparation]].concat()),
-        suite: suite(site, runner, if is_usual { paths } else { Vec::new() }),
-        compile,
-        coverage: coverage.ok_or_else(|| format!("{} is not installed", providers.join(" or "))),
-        has_threshold: configurations.any(|text| THRESHOLDS.iter().any(|key| text.contains(key))),
-        stryker: (site.has("Stryker") && is_installed("@stryker-mutator/core"))
-            .then(|| words(&format!("{exec} stryker run"))),
+        compile: compile::command(site, &package, &installation),
+        has_threshold: suite.parts.iter().any(|part| has_threshold(site, &package, &part.invocation)),
+        stryker: has_stryker.then(|| words(&format!("{} stryker run", installation.launcher.program()))),
+        suite,
     }))
 }
 
-/// Node leaves patterns to the shell. With no path, it would not find every test file itself.
-fn suite(site: &Site, runner: Runner, paths: Command) -> Command {
-    let tests = site.modules.iter().flat_map(|it| &it.tests).map(|test| argument(test, site.folder)).collect_vec();
-    let expanded = |path: String| {
-        let pattern = globset::GlobBuilder::new(path.trim_start_matches("./")).literal_separator(true).build();
-        let pattern = pattern.map(|pattern| pattern.compile_matcher());
-        let found =
-            tests.iter().filter(|test| pattern.as_ref().is_ok_and(|it| it.is_match(test))).cloned().collect_vec();
-        if found.is_empty() { vec![path] } else { found }
-    };
-    match paths.is_empty() && runner == Runner::Node {
-        true => tests,
-        false => paths.into_iter().flat_map(expanded).collect(),
+/// What runs the site's task.
+fn suite(site: &Site, package: &Value, installation: &Installation) -> Result<Suite, String> {
+    let mut scripts = test_scripts(package, site.folder).into_iter();
+    let is_unit = |runner| runner != TestRunner::Playwright;
+    let setting = site.test_command.iter().map(Word::literal).collect_vec();
+    let set_runner = (0..setting.len()).find_map(|start| TestRunner::started_by(&setting[start..]));
+    let set_runner = set_runner.map(|(runner, _)| runner);
+    match site.task.map(Task::parse) {
+        Some(Task::Script(name)) => {
+            let script =
+                scripts.find(|it| it.script.name == name).ok_or_else(|| format!("there is no script {name}"))?;
+            Ok(Suite::of_script(site, installation, script, is_unit))
+        }
+        Some(Task::Runner(name)) => {
+            let mut runners = TestRunner::UNIT.into_iter().chain([TestRunner::Playwright]);
+            let Some(runner) = runners.find(|runner| runner.name() == name) else {
+                return Err(format!("they are for {name}, which Lacuna cannot start"));
+            };
+            if set_runner == Some(runner) {
+                return Ok(Suite::of_setting(site, installation, runner));
+            }
+            Ok(match scripts.find(|script| script.starts(runner)) {
+                Some(script) => Suite::of_script(site, installation, script, |other| other == runner),
+                None => Suite::of_runner(site, installation, runner),
+            })
+        }
+        None => {
+            let script = scripts.find(TestScript::is_general);
+            let scripted = script.as_ref().and_then(|script| script.unit_invocations().next()).map(|it| it.runner);
+            let declared = TestRunner::UNIT.into_iter().find(|runner| site.has(runner.name()));
+            let runner = set_runner.or(scripted).or(declared);
+            let runner = runner.ok_or("the package has none of Vitest, Jest, Mocha and node:test")?;
+            Ok(match script {
+                _ if !setting.is_empty() => Suite::of_setting(site, installation, runner),
+                Some(script) => Suite::of_script(site, installation, script, is_unit),
+                None => Suite::of_runner(site, installation, runner),
+            })
+        }
     }
 }
 
-impl Package {
-    /// None if the runner must be started alone.
-    fn script_for(&self, run: Run) -> Option<Command> {
-        let is_wrapped = self.runner == Runner::Mocha && run.measures_coverage;
-        self.whole.clone().filter(|_| run.tests.is_none() && !is_wrapped)
-    }
-
-    fn reporting(&self, coverage: Option<&str>) -> String {
-        let results = match self.runner {
-            Runner::Vitest => format!("--reporter=json --outputFile={RESULTS}"),
-            Runner::Jest => format!("--json --outputFile={RESULTS}"),
-            Runner::Mocha => format!("--reporter=json --reporter-option=output={RESULTS}"),
-            Runner::Node => format!("--test-reporter=junit --test-reporter-destination={RESULTS}"),
-        };
-        let vitest = "--coverage.enabled=true --coverage.reporter=json --coverage.reportsDirectory=coverage";
-        let coverage = match (self.runner, coverage) {
-            (Runner::Vitest, None) => "--coverage.enabled=false".into(),
-            (Runner::Vitest, Some("@vitest/coverage-istanbul")) => format!("{vitest} --coverage.provider=istanbul"),
-            (Runner::Vitest, Some(_)) => vitest.into(),
-            (Runner::Jest, None) => "--coverage=false".into(),
-            (Runner::Jest, Some(_)) => "--coverage --coverageReporters=json --coverageDirectory=coverage".into(),
-            (Runner::Node, Some(_)) => {
-                "--experimental-test-coverage --test-reporter=lcov --test-reporter-destination=lcov.info".into()
-            }
-            (Runner::Mocha | Runner::Node, _) => String::new(),
-        };
-        format!("{results} {coverage}")
-    }
-
-    /// None unless every test has a title that is written out.
-    fn name_filter(&self, tests: &[TestId]) -> Option<String> {
-        let pattern = |test: &TestId| {
-            let (title, is_whole) = fixed_title(test.titles.last()?);
-            let escaped =
-                title.chars().flat_map(|it| r"\^$.|?*+()[]{}/".contains(it).then_some('\\').into_iter().chain([it]));
-            (!title.is_empty()).then(|| escaped.chain(is_whole.then_some('$')).collect::<String>())
-        };
-        let option = match self.runner {
-            Runner::Vitest | Runner::Jest => "--testNamePattern",
-            Runner::Mocha => "--grep",
-            Runner::Node => "--test-name-pattern",
-        };
-        Some(format!("{option}={}", tests.iter().map(pattern).collect::<Option<Vec<_>>>()?.join("|")))
-    }
+/// A threshold in another script's command is not in force.
+fn has_threshold(site: &Site, package: &Value, invocation: &Invocation) -> bool {
+    let options = invocation.options.iter().flat_map(|option| &option.0);
+    let command = invocation.wrapper.iter().chain(&invocation.program).chain(options).map(|it| &it.value).join(" ");
+    let own = selection::configuration(site.layout, invocation).map(|(_, text)| text).unwrap_or_default();
+    let in_package = format!("{} {} {}", package["jest"], package["c8"], package["nyc"]);
+    // One configuration may import another from the same folder.
+    let is_beside = |path: &Path| path.parent() == Some(site.folder) && path.to_string_lossy().contains(".config.");
+    let beside = site.layout.manifests.iter().filter(|(path, _)| is_beside(path)).map(|(_, text)| &**text);
+    let mut texts = [&*command, &own, &in_package].into_iter().chain(beside);
+    texts.any(|text| THRESHOLDS.iter().any(|key| text.contains(key)))
 }
 
 impl Toolchain for Package {
     fn name(&self) -> &'static str {
-        self.runner.library().name
+        self.suite.parts[0].invocation.runner.name()
     }
 
     fn compile(&self) -> Result<Command, String> {
@@ -215,33 +193,12 @@ impl Toolchain for Package {
         true
     }
 
-    fn preparation(&self, run: Run) -> Option<Command> {
-        self.preparation.clone().filter(|_| self.script_for(run).is_none())
-    }
-
     fn test(&self, run: Run) -> Command {
-        let coverage = self.coverage.clone().ok().filter(|_| run.measures_coverage);
-        let wrapper = coverage.filter(|_| self.runner == Runner::Mocha);
-        let mut command = self.script_for(run).unwrap_or(self.direct.clone());
-        if let Some((tool, runner)) = wrapper.zip(command.iter().position(|word| word == "mocha")) {
-            command.splice(runner..runner, [tool.to_owned(), "--reporter=json".into()]);
-        }
-        command.extend(words(&if run.is_plain { String::new() } else { self.reporting(coverage) }));
-        match run.tests {
-            Some(tests) => {
-                command.extend(self.name_filter(tests).filter(|_| run.is_exact));
-                command.extend((self.runner == Runner::Jest).then(|| "--runTestsByPath".into()));
-                command.extend(tests.iter().map(|test| argument(&test.path, &self.folder)).sorted().dedup());
-            }
-            None if self.script_for(run).is_none() => command.extend(self.suite.clone()),
-            None => {}
-        }
-        command.pop_if(|last| last == "--");
-        command
+        self.suite.command(run)
     }
 
     fn coverage_tool(&self) -> Result<&'static str, String> {
-        self.coverage.clone()
+        self.suite.parts[0].coverage_tool.clone()
     }
 
     fn gate(&self) -> Option<Gate> {
@@ -257,16 +214,21 @@ impl Toolchain for Package {
         Some(Mutator { name: "Stryker", command, threshold: None })
     }
 
+    fn support_files(&self) -> Vec<(PathBuf, String)> {
+        self.suite.report_folders().map(|folder| (folder.join(".lacuna-keep"), String::new())).collect()
+    }
+
     fn result_files(&self) -> Vec<(PathBuf, &'static str)> {
-        vec![(self.folder.clone(), RESULTS)]
+        vec![(self.folder.clone(), RESULTS_PATTERN)]
     }
 
     fn read_results(&self, text: &str) -> Option<Results> {
-        match self.runner {
-            Runner::Vitest | Runner::Jest => results::of_jest(text),
-            Runner::Mocha => results::of_mocha(text),
-            Runner::Node => results::of_node(text),
-        }
+        self.suite.parts.iter().find_map(|part| match part.invocation.runner {
+            TestRunner::Vitest | TestRunner::Jest => results::of_jest(text),
+            TestRunner::Mocha => results::of_mocha(text),
+            TestRunner::Node => results::of_node(text),
+            TestRunner::Playwright => results::of_playwright(text),
+        })
     }
 
     fn is_of(&self, result: &TestResult, test: &TestId) -> bool {
@@ -277,16 +239,4 @@ impl Toolchain for Package {
         // Older versions of Node name no file.
         if result.unit.is_empty() { has_title(result, test) } else { self.folder.join(&result.unit) == test.path }
     }
-}
-
-fn has_title(result: &TestResult, test: &TestId) -> bool {
-    let titles = test.titles.join(" ");
-    let ((title, is_whole), name) = (fixed_title(&titles), format!(" {}", result.name));
-    let wanted = format!(" {title}");
-    if is_whole && !title.is_empty() { name.ends_with(&wanted) } else { name.contains(&wanted) }
-}
-
-/// A title up to its first placeholder, and whether that is all of it.
-fn fixed_title(title: &str) -> (&str, bool) {
-    title.split_once(['$', '%']).map_or((title, true), |(start, _)| (start, false))
 }

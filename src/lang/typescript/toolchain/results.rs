@@ -1,10 +1,12 @@
 //! How JavaScript's runners report tests.
 
+use std::path::{Path, PathBuf};
+
 use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::lang::toolchain::{Results, junit};
-use crate::model::{TestResult, Verdict};
+use crate::model::{TestId, TestResult, Verdict};
 
 /// Vitest's, Jest's and Mocha's words for a test that took too long.
 const TIME_OUTS: [&str; 4] = ["Test timed out in", "Hook timed out in", "Exceeded timeout of", "ms exceeded"];
@@ -56,6 +58,54 @@ struct MochaTest {
 #[derive(Deserialize)]
 struct MochaError {
     message: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct PlaywrightRun {
+    config: PlaywrightConfig,
+    /// One for each file.
+    suites: Vec<PlaywrightSuite>,
+    errors: Vec<PlaywrightError>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PlaywrightConfig {
+    root_dir: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct PlaywrightSuite {
+    title: String,
+    file: String,
+    specs: Vec<PlaywrightSpec>,
+    #[serde(default)]
+    suites: Vec<PlaywrightSuite>,
+}
+
+#[derive(Deserialize)]
+struct PlaywrightSpec {
+    title: String,
+    /// One for each project, such as a browser.
+    tests: Vec<PlaywrightTest>,
+}
+
+#[derive(Deserialize)]
+struct PlaywrightTest {
+    status: String,
+    results: Vec<PlaywrightAttempt>,
+}
+
+#[derive(Deserialize)]
+struct PlaywrightAttempt {
+    duration: f64,
+    error: Option<PlaywrightError>,
+}
+
+#[derive(Deserialize)]
+struct PlaywrightError {
+    #[serde(default)]
+    message: String,
 }
 
 /// Vitest writes the same.
@@ -116,6 +166,58 @@ pub fn of_node(text: &str) -> Option<Results> {
     Some(Results { tests, errors })
 }
 
+pub fn of_playwright(text: &str) -> Option<Results> {
+    let run: PlaywrightRun = serde_json::from_str(text).ok()?;
+    let mut tests = Vec::new();
+    for file in &run.suites {
+        add_playwright_tests(file, &run.config.root_dir.join(&file.file), "", &mut tests);
+    }
+    Some(Results { tests, errors: run.errors.iter().map(PlaywrightError::text).collect() })
+}
+
+/// `titles` are those of the suites around the tests, each followed by a space.
+fn add_playwright_tests(suite: &PlaywrightSuite, file: &Path, titles: &str, results: &mut Vec<TestResult>) {
+    for spec in &suite.specs {
+        for test in &spec.tests {
+            let error = test.results.iter().rev().find_map(|attempt| attempt.error.as_ref());
+            results.push(TestResult {
+                unit: file.to_string_lossy().into_owned(),
+                name: format!("{titles}{}", spec.title),
+                verdict: match test.status.as_str() {
+                    "expected" | "flaky" => Verdict::Passed,
+                    "skipped" => Verdict::Skipped,
+                    _ => Verdict::Failed,
+                },
+                seconds: test.results.iter().map(|attempt| attempt.duration).sum::<f64>() / 1000.0,
+                message: error.map(PlaywrightError::text).unwrap_or_default(),
+                was_retried: test.status == "flaky",
+            });
+        }
+    }
+    for inner in &suite.suites {
+        add_playwright_tests(inner, file, &format!("{titles}{} ", inner.title), results);
+    }
+}
+
+impl PlaywrightError {
+    /// Without the colours that Playwright leaves in it.
+    fn text(&self) -> String {
+        anstream::adapter::strip_str(&self.message).to_string()
+    }
+}
+
 fn failure(message: &str) -> Verdict {
     if TIME_OUTS.iter().any(|mark| message.contains(mark)) { Verdict::Unfinished } else { Verdict::Failed }
+}
+
+pub fn has_title(result: &TestResult, test: &TestId) -> bool {
+    let titles = test.titles.join(" ");
+    let ((title, is_whole), name) = (fixed_title(&titles), format!(" {}", result.name));
+    let wanted = format!(" {title}");
+    if is_whole && !title.is_empty() { name.ends_with(&wanted) } else { name.contains(&wanted) }
+}
+
+/// A title up to its first placeholder, and whether that is all of it.
+pub fn fixed_title(title: &str) -> (&str, bool) {
+    title.split_once(['$', '%']).map_or((title, true), |(start, _)| (start, false))
 }

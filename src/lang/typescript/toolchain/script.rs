@@ -1,174 +1,187 @@
-//! Takes a package's `test` script apart, so that its runner can be started with other files and options.
+//! A package's scripts as lists of commands, and the package manager that runs them.
 
+use globset::Glob;
 use serde_json::Value;
 
-use crate::lang::toolchain::Command;
+use super::shell::{self, ShellCommand, Word, literals};
+use crate::lang::toolchain::{Command, words};
 
-/// So deep are scripts followed that start others.
+/// Scripts that start each other are followed to this depth.
 const MAX_DEPTH: usize = 4;
-/// Words of steps that only check the code, and leave nothing that a test needs.
-const CHECKS: [&str; 9] =
-    ["lint", "prettier", "biome", "standard", "xo", "--noEmit", "typecheck", "type-check", "check-types"];
-/// Options without a value that Lacuna sets itself.
-const REPLACED: [&str; 9] = [
-    "--coverage",
-    "--no-coverage",
-    "--coverage.enabled",
-    "--collectCoverage",
-    "--experimental-test-coverage",
-    "--watch",
-    "--watchAll",
-    "--json",
-    "--bail",
-];
-/// Those that may take the next word as their value.
-const WITH_VALUE: [&str; 11] = [
-    "--coverage.reporter",
-    "--coverage.reportsDirectory",
-    "--reporter-option",
-    "--reporter-options",
-    "--reporter",
-    "--reporters",
-    "--test-reporter",
-    "--test-reporter-destination",
-    "--outputFile",
-    "--coverageReporters",
-    "--coverageDirectory",
-];
+const MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+/// Programs whose arguments are the names of scripts.
+const SCRIPT_RUNNERS: [&str; 3] = ["run-s", "run-p", "npm-run-all"];
 
-/// The step of a script that starts the runner.
-#[derive(Debug, Default, PartialEq)]
-pub struct Step {
-    /// As in `TZ=UTC`.
-    pub variables: Command,
-    /// The word that named the runner.
-    pub program: String,
-    /// Without the files that it names, and without the options that Lacuna sets.
-    pub options: Command,
-    /// The files, folders and patterns that it names.
-    pub paths: Command,
-    /// Further options can be given through `npm test --`.
-    pub takes_more: bool,
-    /// The earlier steps that may build something.
-    pub preparation: Vec<String>,
+pub struct Script {
+    pub name: String,
+    /// The commands of the `pre` script and of the script, with the scripts that they start written out.
+    pub commands: Vec<ShellCommand>,
+    /// The commands are those of the script's own text, so arguments after `npm test --` reach the last one.
+    pub is_verbatim: bool,
+    pub has_post_script: bool,
 }
 
-/// A script after its `pre` script, with those written out that it starts by `npm run` and the like.
-pub fn written_out(scripts: &Value, name: &str) -> String {
-    fn nested(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
-        let own = [format!("pre{name}"), name.into()].map(|name| scripts[name].as_str());
-        let step = |step: &str| match step.split_whitespace().collect::<Vec<_>>()[..] {
-            ["npm" | "pnpm" | "yarn", "run" | "run-script", name] | ["npm" | "pnpm" | "yarn", name]
-                if depth > 0 && scripts[name].is_string() =>
-            {
-                nested(scripts, name, depth - 1)
-            }
-            _ => vec![step.trim().to_owned()],
-        };
-        own.into_iter().flatten().flat_map(|script| script.split("&&")).flat_map(step).collect()
+impl Script {
+    pub fn read(package: &Value, name: &str) -> Option<Script> {
+        let scripts = &package["scripts"];
+        scripts[name].as_str()?;
+        let commands = expand(scripts, name, MAX_DEPTH);
+        Some(Script {
+            name: name.into(),
+            is_verbatim: shell::join(&commands) == shell::join(&own_commands(scripts, name)),
+            has_post_script: scripts[format!("post{name}")].is_string(),
+            commands,
+        })
     }
-    nested(scripts, name, MAX_DEPTH).join(" && ")
 }
 
-/// The steps that a script joins with `&&`, as words. None for one that needs a shell to be understood.
-pub fn steps(script: &str) -> impl Iterator<Item = Option<Command>> {
-    script.split("&&").map(|step| shlex::split(step).filter(|_| !step.contains(['$', '|', '>', '<', ';', '`', '&'])))
+fn own_commands(scripts: &Value, name: &str) -> Vec<ShellCommand> {
+    let texts = [format!("pre{name}"), name.into()].map(|name| scripts[name].as_str());
+    texts.into_iter().flatten().flat_map(shell::parse).collect()
 }
 
-pub fn runner_step(script: &str, is_runner: impl Fn(&[String]) -> bool) -> Option<Step> {
-    let steps: Vec<_> = steps(script).collect();
-    let (position, words, start) = steps.iter().enumerate().rev().find_map(|(position, words)| {
-        let words = words.as_ref()?;
-        Some((position, words, (0..words.len()).find(|&start| is_runner(&words[start..]))?))
-    })?;
-    let is_variable = |word: &&String| !word.starts_with('-') && word.contains('=');
-    let is_check = |step: &str| step.split_whitespace().any(|word| CHECKS.iter().any(|check| word.ends_with(check)));
-    let is_run = |words: &Option<Command>| words.iter().any(|it| (0..it.len()).any(|start| is_runner(&it[start..])));
-    let earlier = script.split("&&").zip(&steps[..position]).filter(|(step, words)| !is_check(step) && !is_run(words));
-    let mut step = Step {
-        variables: words[..start].iter().filter(is_variable).cloned().collect(),
-        program: words[start].clone(),
-        options: Vec::new(),
-        paths: Vec::new(),
-        takes_more: position + 1 == steps.len(),
-        preparation: earlier.map(|(step, _)| step.trim().into()).collect(),
-    };
-    // Node's own options, as in `node --experimental-vm-modules node_modules/.bin/jest`.
-    if let Some(node) = words[..start].iter().position(|word| word == "node") {
-        step.variables.push(format!("NODE_OPTIONS={}", words[node + 1..start].join(" ")));
-    }
-    let mut previous = "";
-    for word in &words[start + 1..] {
-        let name = word.split('=').next().unwrap_or_default();
-        let is_replaced = REPLACED.contains(&name) || WITH_VALUE.contains(&name) || WITH_VALUE.contains(&previous);
-        let may_be_value =
-            previous.starts_with('-') && !previous.contains('=') && !matches!(previous, "--test" | "--run");
-        let is_value = may_be_value && !word.contains('*') && step.options.last().is_some_and(|last| last == previous);
-        match word.as_str() {
-            _ if is_replaced => {}
-            _ if word.starts_with('-') || is_value => step.options.push(word.clone()),
-            // Vitest's subcommands.
-            "run" | "watch" => {}
-            _ => step.paths.push(word.clone()),
+fn expand(scripts: &Value, name: &str, depth: usize) -> Vec<ShellCommand> {
+    let mut commands = Vec::new();
+    for command in own_commands(scripts, name) {
+        match ScriptCall::find(scripts, &command).filter(|_| depth > 0) {
+            Some(call) => commands.extend(call.expand(scripts, depth - 1, command.separator)),
+            None => commands.push(without_package_runner(command)),
         }
-        step.takes_more &= !is_replaced;
-        previous = word;
     }
-    Some(step)
+    commands
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::lang::toolchain::words;
+/// A command that starts other scripts, as in `cross-env TZ=UTC npm run unit -- --ci`.
+struct ScriptCall<'a> {
+    wrapper: &'a [Word],
+    names: Vec<&'a str>,
+    arguments: &'a [Word],
+}
 
-    fn jest(script: &str) -> Option<Step> {
-        runner_step(script, |words| words[0].ends_with("jest"))
+impl<'a> ScriptCall<'a> {
+    fn find(scripts: &'a Value, command: &'a ShellCommand) -> Option<Self> {
+        if command.words.iter().any(Word::is_operator) || command.separator == "&" {
+            return None;
+        }
+        let starts_scripts = |word: &Word| MANAGERS.iter().chain(&SCRIPT_RUNNERS).any(|name| *name == word.value);
+        let (wrapper, call) = command.words.split_at(command.words.iter().position(starts_scripts)?);
+        let (program, rest) = call.split_first()?;
+        if SCRIPT_RUNNERS.contains(&program.value.as_str()) {
+            let mut names = Vec::new();
+            for pattern in rest.iter().filter(|word| !word.value.starts_with('-')) {
+                let pattern = Glob::new(&pattern.value).ok()?.compile_matcher();
+                names.extend(scripts.as_object()?.keys().map(String::as_str).filter(|name| pattern.is_match(name)));
+            }
+            return (!names.is_empty()).then_some(ScriptCall { wrapper, names, arguments: &[] });
+        }
+        // `bun test` is Bun's own runner.
+        if program.value == "bun" && rest.first()?.value != "run" {
+            return None;
+        }
+        let is_skipped =
+            |word: &Word| matches!(&*word.value, "run" | "run-script" | "-s" | "--silent" | "--if-present");
+        let (name, mut arguments) = rest[rest.iter().position(|word| !is_skipped(word))?..].split_first()?;
+        scripts[&name.value].as_str()?;
+        match arguments.iter().position(|word| word.value == "--") {
+            Some(dashes) if arguments[..dashes].iter().all(is_skipped) => arguments = &arguments[dashes + 1..],
+            _ if program.value != "npm" => {}
+            _ if arguments.iter().all(is_skipped) => arguments = &[],
+            // An option of npm's own, such as `--workspaces`, may mean another package's script.
+            _ => return None,
+        }
+        Some(ScriptCall { wrapper, names: vec![&name.value], arguments })
     }
 
-    #[test]
-    fn options_and_variables_are_kept_and_files_are_not() {
-        let step = jest("tsc && cross-env TZ=UTC jest src --config 'my jest.js' --silent").unwrap();
-        assert_eq!(step.variables, ["TZ=UTC"]);
-        assert_eq!(step.options, ["--config", "my jest.js", "--silent"]);
-        assert!(step.takes_more);
+    fn expand(&self, scripts: &Value, depth: usize, separator: &'static str) -> Vec<ShellCommand> {
+        let mut commands = Vec::new();
+        for name in &self.names {
+            let mut inner = expand(scripts, name, depth);
+            // A script's change of folder ends with the script.
+            let changes_folder = inner.iter().any(|command| command.program() == "cd");
+            for command in inner.iter_mut().filter(|command| !matches!(command.program(), "cd" | "export")) {
+                let needs_env = command.words[0].is_assignment() && !self.wrapper.iter().all(Word::is_assignment);
+                let env = needs_env.then(|| Word::literal("env"));
+                command.words.splice(..0, self.wrapper.iter().cloned().chain(env));
+            }
+            if let Some(last) = inner.last_mut() {
+                last.words.extend_from_slice(self.arguments);
+            }
+            commands.extend(inner);
+            commands.extend(changes_folder.then(|| ShellCommand::new(literals("cd -"))));
+        }
+        if let Some(last) = commands.last_mut() {
+            last.separator = separator;
+        }
+        commands
+    }
+}
+
+/// Turns `pnpm exec jest` into `jest`. A script has the installed programs on its PATH, and a package manager that
+/// Corepack provides would have to be downloaded into a sandbox's empty home folder.
+fn without_package_runner(mut command: ShellCommand) -> ShellCommand {
+    const PROGRAMS: [&str; 6] = ["jest", "vitest", "mocha", "playwright", "tsc", "react-scripts"];
+    let values: Vec<&str> = command.words.iter().map(|word| word.value.as_str()).collect();
+    let prefix = (0..values.len()).find_map(|start| match values[start..] {
+        ["npm" | "pnpm" | "yarn", "exec", "--", ..] => Some(start..start + 3),
+        ["npm" | "pnpm" | "yarn", "exec", program, ..] if !program.starts_with('-') => Some(start..start + 2),
+        ["yarn", "run", program, ..] if PROGRAMS.contains(&program) => Some(start..start + 2),
+        ["pnpm" | "yarn", program, ..] if PROGRAMS.contains(&program) => Some(start..start + 1),
+        _ => None,
+    });
+    if let Some(prefix) = prefix {
+        command.words.drain(prefix);
+    }
+    command
+}
+
+/// Starts scripts and installed programs without a download.
+#[derive(Clone, Copy)]
+pub enum Launcher {
+    /// npm comes with Node, and runs what any package manager has put into `node_modules`.
+    Npm {
+        /// The package's `devEngines` may demand another manager, which npm overlooks only with `--force`.
+        is_forced: bool,
+    },
+    /// With Plug'n'Play, only Yarn knows where the packages are.
+    Yarn,
+}
+
+impl Launcher {
+    /// The script's arguments may follow.
+    pub fn script(self, name: &str) -> Command {
+        match self {
+            Launcher::Npm { is_forced: false } => typed_script("npm", name),
+            Launcher::Npm { is_forced: true } => [words("npm run --force"), vec![name.into(), "--".into()]].concat(),
+            Launcher::Yarn => typed_script("yarn", name),
+        }
     }
 
-    #[test]
-    fn a_script_with_reporters_of_its_own_or_later_steps_takes_no_more() {
-        let step = jest("jest --coverage src --reporters summary -i").unwrap();
-        assert_eq!((step.options, step.takes_more), (words("-i"), false));
-        assert!(!jest("jest && eslint .").unwrap().takes_more);
+    /// The program's name and arguments follow.
+    pub fn program(self) -> &'static str {
+        match self {
+            Launcher::Npm { is_forced: false } => "npx --no --",
+            Launcher::Npm { is_forced: true } => "npx --no --force --",
+            Launcher::Yarn => "yarn",
+        }
     }
 
-    #[test]
-    fn a_threshold_is_kept() {
-        let step = jest("jest --coverage --coverageThreshold={} --coverageDirectory out src").unwrap();
-        assert_eq!((step.options, step.paths), (words("--coverageThreshold={}"), words("src")));
+    /// Runs commands in the environment that a script has.
+    pub fn shell(self, commands: &[ShellCommand]) -> Command {
+        let start = match self {
+            Launcher::Npm { is_forced: false } => "npm exec --no --call",
+            Launcher::Npm { is_forced: true } => "npm exec --no --force --call",
+            Launcher::Yarn => "yarn exec",
+        };
+        [words(start), vec![shell::join(commands)]].concat()
     }
+}
 
-    #[test]
-    fn other_scripts_are_followed_and_those_that_build_are_run_first() {
-        let scripts = serde_json::json!({
-            "pretest": "npm run build && eslint .",
-            "build": "tsc -p . && tsc --noEmit -p test",
-            "test": "yarn unit",
-            "unit": "TZ=UTC jest",
-            "loop": "npm run loop",
-        });
-        let step = jest(&written_out(&scripts, "test")).unwrap();
-        assert_eq!((step.variables, step.preparation), (words("TZ=UTC"), vec!["tsc -p .".into()]));
-        assert_eq!(written_out(&scripts, "loop"), "npm run loop");
-    }
-
-    #[test]
-    fn the_options_of_node_become_a_variable() {
-        let step = jest("node --experimental-vm-modules node_modules/.bin/jest").unwrap();
-        assert_eq!(step.variables, ["NODE_OPTIONS=--experimental-vm-modules"]);
-    }
-
-    #[test]
-    fn a_step_that_needs_a_shell_is_not_taken_apart() {
-        assert_eq!(jest("jest $(ls src) | tee log"), None);
-    }
+/// How a person starts a script with a package manager. The script's arguments may follow.
+pub fn typed_script(manager: &str, name: &str) -> Command {
+    let command: &[&str] = match (manager, name) {
+        ("npm", "test") => &["npm", "test", "--"],
+        ("npm", _) => &["npm", "run", name, "--"],
+        _ => &[manager, "run", name],
+    };
+    command.iter().map(|&word| word.into()).collect()
 }
