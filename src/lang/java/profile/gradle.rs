@@ -38,11 +38,24 @@ static PLATFORM: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:platform|enfo
 
 /// None if no script is in the folder or above it.
 pub fn read(layout: &Layout, root: &Path) -> Option<Build> {
+    read_with_statements(layout, root).map(|(build, _)| build)
+}
+
+/// Also gives the statements of all scripts that apply to the module.
+pub fn read_with_statements(layout: &Layout, root: &Path) -> Option<(Build, Vec<Statement>)> {
     let mut scripts = manifests_above(layout, root);
     scripts.retain(|(path, _)| script_name(path).is_some());
     let is_kotlin = scripts.first()?.0.extension().is_some_and(|extension| extension == "kts");
     let build = Build { tool: Some(if is_kotlin { "Gradle (Kotlin)" } else { "Gradle (Groovy)" }), ..Build::default() };
-    let mut reader = Reader { layout, root, catalogs: Vec::new(), seen: Vec::new(), exclusions: Vec::new(), build };
+    let mut reader = Reader {
+        layout,
+        root,
+        catalogs: Vec::new(),
+        seen: Vec::new(),
+        exclusions: Vec::new(),
+        applied: Vec::new(),
+        build,
+    };
     reader.find_catalogs();
     for (path, text) in scripts {
         let is_own = path.parent() == Some(root) && is_build_script(path, root);
@@ -50,9 +63,9 @@ pub fn read(layout: &Layout, root: &Path) -> Option<Build> {
             reader.read(path, text, is_own);
         }
     }
-    let Reader { mut build, exclusions, .. } = reader;
+    let Reader { mut build, exclusions, applied, .. } = reader;
     unpack_starters(&mut build.dependencies, |_, part| exclusions.iter().any(|excluded| excluded == part));
-    Some(build)
+    Some((build, applied))
 }
 
 /// `build` for `build.gradle.kts`.
@@ -71,6 +84,7 @@ struct Reader<'l> {
     catalogs: Vec<Catalog<'l>>,
     seen: Vec<(&'l Path, bool)>,
     exclusions: Vec<String>,
+    applied: Vec<Statement>,
     build: Build,
 }
 
@@ -103,6 +117,7 @@ impl<'l> Reader<'l> {
             } else if applies {
                 releases.extend(RELEASE.captures(&statement.text).map(|release| release[1].to_owned()));
                 self.interpret(path, &statement);
+                self.applied.push(statement);
             }
         }
         self.build.language_version = oldest_release(releases.iter()).or(self.build.language_version.take());

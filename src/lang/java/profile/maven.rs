@@ -20,9 +20,9 @@ const RELEASE_SETTINGS: [&str; 6] =
 /// How often a property may refer to another.
 const MAX_INDIRECTIONS: usize = 4;
 
-struct Pom<'l> {
-    path: &'l Path,
-    document: Document<'l>,
+pub struct Pom<'l> {
+    pub path: &'l Path,
+    pub document: Document<'l>,
 }
 
 /// None if the folder has no `pom.xml`.
@@ -70,7 +70,7 @@ pub fn read(layout: &Layout, root: &Path) -> Option<Build> {
 }
 
 impl<'l> Pom<'l> {
-    fn parse(path: &'l Path, text: &'l str) -> Result<Self, (PathBuf, String)> {
+    pub fn parse(path: &'l Path, text: &'l str) -> Result<Self, (PathBuf, String)> {
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
         let document = Document::parse_with_options(text.trim_start(), options);
         document.map(|document| Pom { path, document }).map_err(|error| (path.into(), format!("not XML: {error}")))
@@ -83,7 +83,7 @@ impl<'l> Pom<'l> {
         poms.filter_map(|(path, text)| Pom::parse(path, text).ok()).find(|pom| pom.artifact() == Some(artifact))
     }
 
-    fn project(&self) -> Node<'_, 'l> {
+    pub fn project(&self) -> Node<'_, 'l> {
         self.document.root_element()
     }
 
@@ -92,7 +92,7 @@ impl<'l> Pom<'l> {
     }
 
     /// The project, and those of its profiles that apply unless others are asked for.
-    fn active_parts(&self) -> impl Iterator<Item = Node<'_, 'l>> {
+    pub fn active_parts(&self) -> impl Iterator<Item = Node<'_, 'l>> {
         let profiles = child(self.project(), "profiles").into_iter().flat_map(|list| list.children());
         let is_active = |profile: &Node| {
             child(*profile, "activation").and_then(|it| text_of(it, "activeByDefault")) == Some("true")
@@ -107,9 +107,15 @@ fn may_declare(pom: &str, artifact: &str) -> bool {
 }
 
 /// A POM and its parents, nearest first.
-struct Lineage<'l>(Vec<Pom<'l>>);
+pub struct Lineage<'l>(pub Vec<Pom<'l>>);
 
 impl<'l> Lineage<'l> {
+    /// None if the folder has no `pom.xml` that can be read.
+    pub fn at(layout: &'l Layout, module: &Path) -> Option<Self> {
+        let (path, text) = layout.manifests.get_key_value(&module.join("pom.xml"))?;
+        Some(Lineage::of(layout, Pom::parse(path, text).ok()?, &mut Vec::new()))
+    }
+
     fn of(layout: &'l Layout, pom: Pom<'l>, problems: &mut Vec<(PathBuf, String)>) -> Self {
         let mut poms = vec![pom];
         while let Some(last) = poms.last()
@@ -149,7 +155,7 @@ impl<'l> Lineage<'l> {
     }
 
     /// A text with the properties that are known put in.
-    fn expanded(&self, text: &str) -> String {
+    pub fn expanded(&self, text: &str) -> String {
         let value = |reference: &Captures| {
             let mut lists = self.0.iter().flat_map(Pom::active_parts).filter_map(|part| child(part, "properties"));
             lists.find_map(|list| text_of(list, &reference[1])).unwrap_or(&reference[0]).to_owned()
@@ -162,10 +168,10 @@ fn is_used_at_run_time(declared: Node) -> bool {
     text_of(declared, "artifactId").is_some_and(works_at_run_time)
 }
 
-fn child<'d, 'l>(parent: Node<'d, 'l>, name: &str) -> Option<Node<'d, 'l>> {
+pub fn child<'d, 'l>(parent: Node<'d, 'l>, name: &str) -> Option<Node<'d, 'l>> {
     parent.children().find(|node| node.has_tag_name(name))
 }
 
-fn text_of<'d>(parent: Node<'d, '_>, name: &str) -> Option<&'d str> {
+pub fn text_of<'d>(parent: Node<'d, '_>, name: &str) -> Option<&'d str> {
     child(parent, name)?.text().map(str::trim)
 }

@@ -1,10 +1,10 @@
 //! What Maven's and Gradle's build files say of a module's tests.
 
 mod catalog;
-mod gradle;
+pub(super) mod gradle;
 pub mod libraries;
-mod maven;
-mod script;
+pub(super) mod maven;
+pub(super) mod script;
 
 use std::path::{Path, PathBuf};
 

@@ -2,28 +2,44 @@
 
 mod gradle;
 mod maven;
+mod test_class;
 
 use std::path::Path;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::Regex;
+use serde::de::DeserializeOwned;
 
 use super::profile::libraries::PIT;
-use crate::lang::toolchain::*;
-use crate::model::{TestId, TestResult};
+use crate::lang::Layout;
+use crate::lang::toolchain::{Mutated, Results, Site, Toolchain, Tooling, argument, junit};
+use crate::model::{SourceFile, TestId, TestResult};
 
-pub static TOOLING: Tooling = Tooling { top: maven::reactor, task_of: |_, _, _| None, open };
+pub static TOOLING: Tooling = Tooling { top: maven::reactor::top, task_of, open };
 
 const NO_COVERAGE: &str = "the build has neither JaCoCo nor Kover";
 
 static MUTATION_THRESHOLD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"mutationThreshold(?:>|\.set\(|\s*=)\s*(\d+)").expect("a valid pattern"));
 
+fn task_of(layout: &Layout, top: &Path, file: &SourceFile) -> Option<String> {
+    if layout.manifests.contains_key(&top.join("pom.xml")) {
+        serde_json::to_string(&maven::Task::of(layout, file)?).ok()
+    } else {
+        serde_json::to_string(&gradle::Task::of(layout, top, file)?).ok()
+    }
+}
+
+/// Reads back what [`task_of`] wrote.
+fn task<T: DeserializeOwned>(site: &Site) -> Option<T> {
+    serde_json::from_str(site.task?).ok()
+}
+
 fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
     match site.modules[0].build_tool {
-        Some("Maven") => Ok(Box::new(maven::Maven::new(site))),
-        Some(_) => Ok(Box::new(gradle::Gradle::new(site))),
+        Some("Maven") => Ok(Box::new(maven::Maven::new(site)?)),
+        Some(_) => Ok(Box::new(gradle::Gradle::new(site)?)),
         None => Err("there is no pom.xml or build.gradle".into()),
     }
 }
@@ -42,7 +58,9 @@ fn program(site: &Site, tool: &str, windows_extension: &str) -> String {
 
 /// The texts of the build files that apply to the modules.
 fn build_files<'s>(site: &Site<'s>) -> Vec<(&'s Path, &'s str)> {
-    let above = site.modules.iter().flat_map(|module| crate::lang::profile::manifests_above(site.layout, &module.root));
+    // The top of a flat reactor is beside its modules.
+    let folders = site.modules.iter().map(|module| module.root.as_path()).chain([site.folder]);
+    let above = folders.flat_map(|folder| crate::lang::profile::manifests_above(site.layout, folder));
     above.unique_by(|(path, _)| *path).collect()
 }
 
