@@ -141,8 +141,10 @@ impl<'b> Lab<'b> {
         now: &Snapshot,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, Vec<Report>)> {
-        let homes =
-            reports::homes([self.build.folder.as_path()], now.paths().filter(|it| it.starts_with(&self.build.folder)));
+        // The modules of a Maven reactor may lie beside its folder.
+        let modules = self.build.toolchain.result_files();
+        let folders = modules.iter().map(|(folder, _)| folder.as_path()).chain([self.build.folder.as_path()]);
+        let homes = reports::homes(folders, now.paths().filter(|it| it.starts_with(&self.build.folder)));
         let homes = homes.iter().map(|home| self.scratch.inside(home)).collect();
         for old in reports::find(&homes) {
             self.scratch.put(&self.scratch.outside(&old.path), None)?;
