@@ -62,7 +62,7 @@ pub fn changes_since(root: &Path, revision: &str, now: &Snapshot) -> Result<Vec<
     paths.extend(now.paths().filter(is_hidden_change).map(Path::to_owned).collect_vec());
 
     let listing = list_tree(root, &base)?;
-    let blob = |path: &Path| listing.get(path)?.as_deref().filter(|_| now.file(path).is_some());
+    let blob = |path: &Path| listing.get(path)?.as_deref().filter(|_| lang::language_of(path).is_some());
     let mut contents = read_blobs(root, paths.iter().filter_map(|path| blob(path)))?.into_iter();
     let with_contents = paths.into_iter().map(|path| (blob(&path).and_then(|_| contents.next()), path)).collect_vec();
     let change = |(bytes, path): (Option<Vec<u8>>, PathBuf)| {
