@@ -1,17 +1,27 @@
 //! The tests that a change needs. Wherever there is doubt, more are chosen.
 //!
 //! [`edits`] tells how far a source file has changed, [`Impact`] finds the tests that lead there, and [`modules`] takes
-//! over for what the code does not show.
+//! over for what the code does not show. [`indirect`], [`mentions`], [`resources`] and [`state`] find the ways from a
+//! test to a change that are not calls.
 
 mod edits;
+mod indirect;
+mod mentions;
 mod modules;
+mod resources;
+mod state;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+pub use indirect::Access;
+use indirect::PatternsByLanguage;
 use itertools::Itertools;
+use mentions::{FileKind, Mentions};
 use modules::Modules;
-use rustc_hash::FxHashMap;
+use resources::NamedInResources;
+pub use resources::Resource;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config;
 use crate::index::{Entry, Hit, Impact, Index, Touch};
@@ -20,7 +30,7 @@ use crate::model::*;
 use crate::navigate::{self, landmarks};
 use crate::resolve::{Program, Resolver};
 
-/// Lacuna's own folder, and files that no test run reads.
+/// Lacuna's own folder, and files that no test run reads unless the code names them.
 const INERT: [&str; 10] = [
     ".lacuna",
     ".claude",
@@ -54,6 +64,8 @@ pub struct Affected {
     pub has_groups: bool,
     /// The files with a test that was not chosen.
     pub spared: Vec<PathBuf>,
+    /// One source file of each module that the change may keep from compiling.
+    pub to_compile: Vec<PathBuf>,
 }
 
 /// A test, or all of a file.
@@ -62,6 +74,8 @@ pub struct Choice {
     pub landmark: Landmark,
     /// What to ask its runner for.
     pub ids: Vec<TestId>,
+    /// Those among them that are known to be tests, so that a run must report them.
+    pub expected: Vec<TestId>,
     /// How many tests it stands for.
     pub count: usize,
     pub reason: Reason,
@@ -81,6 +95,11 @@ pub enum Reason {
     Runs {
         through_set_up: bool,
         distance: usize,
+        changed: PathBuf,
+    },
+    /// It runs code that may get at the changed file without a call.
+    Indirect {
+        access: Access,
         changed: PathBuf,
     },
     Module {
@@ -107,24 +126,35 @@ pub enum Doubt {
     Unparsed,
     /// No code names it, so something else may load it.
     Unreferenced,
+    /// A class that a resource names leads to it.
+    NamedInResource,
+    /// It changes something of the process that later tests may meet.
+    SharedState,
 }
 
-pub fn select(program: &Program, index: &Index, changed: &[ChangedFile]) -> Affected {
+pub fn select(program: &Program, index: &Index, changed: &[ChangedFile], resources: &[Resource]) -> Affected {
     let impact = &Impact::new(program, index);
-    let modules = Modules::new(program, impact);
+    let patterns = &PatternsByLanguage::new();
     let mut plan = Plan {
         program,
         impact,
-        modules,
+        patterns,
+        modules: Modules::new(program, impact),
+        mentions: Mentions::new(program, patterns),
+        named: NamedInResources::find(program, resources),
         touches: Vec::new(),
         files: FxHashMap::default(),
         whole: BTreeMap::new(),
         has_groups: false,
     };
     changed.iter().for_each(|change| plan.add(change));
+    let sources = changed.iter().filter_map(|change| program.file_id(&change.path)).collect_vec();
+    plan.add_classes_named_in_resources();
+    plan.add_indirect_sites(&sources);
     let empty_groups = plan.add_groups(changed);
 
-    let (hits, is_met) = impact.follow(&plan.touches.iter().map(|it| it.0).collect_vec());
+    let (mut hits, is_met) = impact.follow(&plan.touches.iter().map(|it| it.touch).collect_vec());
+    plan.add_loading_tests(&mut hits, &is_met);
     let (mut choices, mut spared, mut total) = (Vec::new(), Vec::new(), 0);
     for (file, hits) in &impact.entries.iter().zip(hits).chunk_by(|(entry, _)| entry.file) {
         let hits = hits.collect_vec();
@@ -136,13 +166,14 @@ pub fn select(program: &Program, index: &Index, changed: &[ChangedFile]) -> Affe
     }
     choices.sort_by_key(|choice| choice.reason.rank());
 
-    let missed = plan.touches.iter().zip(is_met).filter(|(_, is_met)| !is_met);
-    let unreached = missed.filter_map(|(&(touch, _), _)| match touch {
+    let missed = plan.touches.iter().zip(is_met).filter(|(goal, is_met)| !is_met && goal.access.is_none());
+    let unreached = missed.filter_map(|(goal, _)| match goal.touch {
         Touch::Function(it) if program.role(it.file) == Role::Production && program[it].is_written() => Some(it),
         _ => None,
     });
     let unreached = unreached.map(|function| landmarks::function(program, function)).collect();
-    Affected { choices, total, unreached, empty_groups, has_groups: plan.has_groups, spared }
+    let to_compile = plan.files_to_compile(&sources);
+    Affected { choices, total, unreached, empty_groups, has_groups: plan.has_groups, spared, to_compile }
 }
 
 /// A file whose tests cannot be listed counts as one.
@@ -161,12 +192,23 @@ impl Reason {
     }
 }
 
+/// Code that selects the tests which lead to it.
+#[derive(Clone, Copy)]
+struct Goal {
+    touch: Touch,
+    changed: FileId,
+    /// How the code gets at the changed file, unless by ordinary use.
+    access: Option<Access>,
+}
+
 struct Plan<'a> {
     program: &'a Program,
     impact: &'a Impact<'a>,
     modules: Modules<'a>,
-    /// Each with the file that changed.
-    touches: Vec<(Touch, FileId)>,
+    patterns: &'a PatternsByLanguage,
+    mentions: Mentions<'a>,
+    named: NamedInResources<'a>,
+    touches: Vec<Goal>,
     /// The test files and the modules that run as a whole.
     files: FxHashMap<FileId, Reason>,
     whole: BTreeMap<&'a Path, Reason>,
@@ -175,19 +217,26 @@ struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     fn add(&mut self, change: &ChangedFile) {
-        let (program, path) = (self.program, &*change.path);
-        match program.file_id(path) {
-            _ if self.is_inert(path) => {}
-            _ if lang::is_manifest(path) => self.widen(path, self.modules.around(path), Doubt::BuildFile),
-            Some(file) => self.add_source(file, change.before.as_ref()),
-            None => {
-                let mut modules = self.modules.naming(path);
-                if !self.modules.is_document(path) || lang::language_of(path).is_some() {
-                    modules.extend(self.modules.around(path));
-                }
-                self.widen(path, modules, if change.is_deleted { Doubt::Deleted } else { Doubt::Resource });
-            }
+        let path = &*change.path;
+        let is_inert = self.is_inert(path);
+        if lang::is_manifest(path) && !is_inert {
+            let modules = [self.modules.around(path), self.modules_reading(path, FileKind::Code)].concat();
+            return self.widen(path, modules, Doubt::BuildFile);
         }
+        if let Some(file) = self.program.file_id(path) {
+            return self.add_source(file, change.before.as_ref());
+        }
+        let is_document = is_inert || (self.modules.is_document(path) && lang::language_of(path).is_none());
+        let modules = match is_document {
+            true => self.modules_reading(path, FileKind::Document),
+            false => [self.modules.around(path), self.modules_reading(path, FileKind::Data)].concat(),
+        };
+        self.widen(path, modules, if change.is_deleted { Doubt::Deleted } else { Doubt::Resource });
+    }
+
+    fn modules_reading(&self, path: &Path, kind: FileKind) -> Vec<&'a Path> {
+        let readers = self.mentions.readers(path, kind, self.modules.top_of(path));
+        readers.into_iter().map(|reader| self.program.module_root(reader.file)).unique().collect()
     }
 
     fn is_inert(&self, path: &Path) -> bool {
@@ -209,6 +258,11 @@ impl<'a> Plan<'a> {
             self.widen(&source.path, self.modules.around(&source.path), Doubt::Unreferenced);
         }
 
+        self.widen(&source.path, self.modules.packaging(file), Doubt::Resource);
+        if state::changes_process(before, source, &self.patterns.of(program, file).changes_process) {
+            self.widen(&source.path, vec![program.module_root(file)], Doubt::SharedState);
+        }
+
         let was_whole = |old: &&SourceFile| old.skipped.is_none() && !old.facts.code.has_syntax_error;
         let edited = before.filter(was_whole).and_then(|old| edits::functions_alone(old, source));
         let touches = match edited {
@@ -222,7 +276,12 @@ impl<'a> Plan<'a> {
             }
         };
         let loaders = self.modules.loaders(program.module_root(file)).filter(|_| !is_test_file).map(Touch::File);
-        self.touches.extend(touches.into_iter().chain(loaders).map(|touch| (touch, file)));
+        let goals = touches.into_iter().chain(loaders).map(|touch| Goal { touch, changed: file, access: None });
+        self.touches.extend(goals);
+
+        let readers = self.mentions.readers(&source.path, FileKind::Code, program.module_root(file));
+        let access = Some(Access::ReadsFile);
+        self.touches.extend(readers.into_iter().map(|it| Goal { touch: Touch::Function(it), changed: file, access }));
     }
 
     fn touches_of(&self, file: FileId, edited: &edits::Edited) -> Vec<Touch> {
@@ -230,7 +289,105 @@ impl<'a> Plan<'a> {
         let functions = edited.bodies.iter().chain(&edited.added).map(|&id| Touch::Function(file.at(id)));
         // Reflection and serialisers find a new method although nothing calls it.
         let visible = edited.added.iter().filter(|&&id| code[id].visibility >= Visibility::Protected);
-        functions.chain(visible.filter_map(|&id| resolver.owner(file.at(id))).map(Touch::Type)).collect()
+        let in_templates = edited.bodies.iter().filter(|&&id| {
+            self.named.has_member(&code[id].name) && !self.impact.is_reached(Touch::Function(file.at(id)))
+        });
+        let types = visible.chain(in_templates).filter_map(|&id| resolver.owner(file.at(id))).map(Touch::Type);
+        // A test may fail on what the function has left in a variable during an earlier test.
+        let written = edited.bodies.iter().chain(&edited.added);
+        let written = written.flat_map(|&id| state::files_written_by(self.program, file.at(id))).unique();
+        functions.chain(types).chain(written.map(Touch::File)).collect()
+    }
+
+    /// A library may load such a class for any test that has the resource on its class path.
+    fn add_classes_named_in_resources(&mut self) {
+        let program = self.program;
+        let files = self.named.classes.iter().map(|&(file, _)| file).unique().collect_vec();
+        let touches = self.touches.iter().map(|goal| goal.touch).collect_vec();
+        let reached: FxHashMap<_, _> = files.iter().copied().zip(self.impact.follow_files(&files, &touches)).collect();
+        for (file, resource) in self.named.classes.clone() {
+            let Some(position) = reached[&file] else { continue };
+            let changed = &program.source(self.touches[position].changed).path;
+            self.widen(changed, self.modules.around(resource), Doubt::NamedInResource);
+        }
+    }
+
+    /// Code that starts a process or scans for classes may depend on anything in its module and in those that it uses.
+    fn add_indirect_sites(&mut self, changed: &[FileId]) {
+        let program = self.program;
+        let sites = indirect::sites(program, self.patterns);
+        let production = program.file_ids().filter(|&file| program.role(file) == Role::Production);
+        let with_production: FxHashSet<_> =
+            production.map(|it| (program.module_root(it), program.platform(it))).collect();
+        let is_test = |file: FileId| program.role(file) == Role::Test;
+        let mut added = FxHashSet::default();
+        for &file in changed.iter().unique_by(|&&file| (program.module_root(file), is_test(file))) {
+            let users = self.modules.with_dependents(vec![program.module_root(file)]);
+            let names = users.iter().filter_map(|module| module.file_name()?.to_str());
+            let naming = names.flat_map(|name| self.mentions.files_naming(name)).map(|it| program.module_root(it));
+            let naming: FxHashSet<_> = naming.collect();
+            for site in &sites {
+                let module = program.module_root(site.file);
+                let is_near = users.contains(module);
+                let applies = match site.access {
+                    Access::ScansCode => is_near,
+                    _ if is_test(file) => false,
+                    // A module of nothing but tests is there to run the programs of the others.
+                    Access::StartsProcess => {
+                        is_near
+                            || naming.contains(module)
+                            || program.source(file).path.starts_with(module)
+                            || !with_production.contains(&(module, program.platform(site.file)))
+                    }
+                    Access::LoadsByName | Access::ReadsFile => is_near,
+                };
+                if applies && added.insert(site.touch) {
+                    self.touches.push(Goal { touch: site.touch, changed: file, access: Some(site.access) });
+                }
+            }
+        }
+    }
+
+    /// Where no compiler has to pass the code, an error in a function that no test calls still keeps its file from
+    /// loading. One test that loads the file shows that.
+    fn add_loading_tests(&mut self, hits: &mut [Option<Hit>], is_met: &[bool]) {
+        let program = self.program;
+        let own = |goal: &Goal| matches!(goal.touch, Touch::Function(it) if it.file == goal.changed);
+        let edited = || self.touches.iter().zip(is_met).filter(|(goal, _)| own(goal));
+        let loaded: FxHashSet<_> = edited().filter(|it| *it.1).map(|it| it.0.changed).collect();
+        let is_pending = |file: &FileId| program.language(*file).semantics.dynamic && !loaded.contains(file);
+        let mut pending = edited().map(|it| it.0.changed).filter(is_pending).unique().collect_vec();
+        while !pending.is_empty() {
+            let (found, _) = self.impact.follow(&pending.iter().map(|&file| Touch::File(file)).collect_vec());
+            let found = found.into_iter().enumerate().filter_map(|(entry, hit)| Some((entry, hit?)));
+            let nearest = found.sorted_by_key(|(_, hit)| hit.functions.len()).unique_by(|(_, hit)| hit.touch);
+            let mut settled = FxHashSet::default();
+            for (entry, hit) in nearest {
+                let file = pending[hit.touch];
+                settled.insert(file);
+                hits[entry].get_or_insert(Hit { touch: self.touches.len(), ..hit });
+                self.touches.push(Goal { touch: Touch::File(file), changed: file, access: None });
+            }
+            if settled.is_empty() {
+                return;
+            }
+            pending.retain(|file| !settled.contains(file));
+        }
+    }
+
+    /// A production file stands for its module if there is one, since a test file may belong to another task.
+    fn files_to_compile(&self, changed: &[FileId]) -> Vec<PathBuf> {
+        let program = self.program;
+        let edited = self.modules.with_dependents(changed.iter().map(|&file| program.module_root(file)).collect());
+        let platforms: BTreeSet<_> = changed.iter().map(|&file| program.platform(file)).collect();
+        let needs_compiling = |&file: &FileId| {
+            let module = program.module_root(file);
+            let is_edited = edited.contains(module) && platforms.contains(&program.platform(file));
+            program.role(file) != Role::Background && (is_edited || self.whole.contains_key(module))
+        };
+        let files = program.file_ids().filter(needs_compiling).sorted_by_key(|&it| program.role(it).is_test_code());
+        let files = files.unique_by(|&file| (program.module_root(file), program.platform(file)));
+        files.map(|file| program.source(file).path.clone()).collect()
     }
 
     fn widen(&mut self, cause: &Path, mut modules: Vec<&'a Path>, doubt: Doubt) {
@@ -268,20 +425,24 @@ impl<'a> Plan<'a> {
             Some(test) => vec![navigate::test_id(program, index, file.at(test))],
             None => navigate::unlisted_tests(program, file),
         };
+        // An example without output and a benchmark are entries too, and the runner reports neither.
+        let is_test = |test: &FuncId| index.suite(file).test(*test).is_some();
+        let expected = |test: Option<FuncId>| test.filter(is_test).map(|test| ids(Some(test))).unwrap_or_default();
         let found =
             hits.iter().filter_map(|(entry, hit)| Some((entry.test, self.explain(hit.as_ref()?)))).collect_vec();
         let own = self.files.get(&file).into_iter().chain(self.whole.get(program.module_root(file)));
         let for_all = own.chain(self.may_use_changes(file).then_some(&Reason::Skipped)).min();
         if for_all.is_some() || found.iter().any(|(test, _)| test.is_none()) {
+            let expected = hits.iter().flat_map(|(entry, _)| expected(entry.test)).collect();
             let ids = hits.iter().flat_map(|(entry, _)| ids(entry.test)).collect();
             let (landmark, reason) =
                 (landmarks::file(program, file), found.iter().map(|it| &it.1).chain(for_all).min());
-            let choice = |reason| Choice { is_whole_file: true, landmark, ids, count: count(hits), reason };
+            let choice = |reason| Choice { is_whole_file: true, landmark, ids, expected, count: count(hits), reason };
             return Vec::from_iter(reason.cloned().map(choice));
         }
         let one = |(test, reason): (Option<FuncId>, Reason)| {
             let landmark = landmarks::test(program, index, file.at(test?));
-            Some(Choice { is_whole_file: false, landmark, ids: ids(test), count: 1, reason })
+            Some(Choice { is_whole_file: false, landmark, ids: ids(test), expected: expected(test), count: 1, reason })
         };
         found.into_iter().filter_map(one).collect()
     }
@@ -289,13 +450,17 @@ impl<'a> Plan<'a> {
     /// A file that was not parsed has no edges, so its module must stand for it.
     fn may_use_changes(&self, file: FileId) -> bool {
         let program = self.program;
-        let changed = || self.touches.iter().map(|it| program.module_root(it.1)).unique().collect();
+        let changed = || self.touches.iter().map(|it| program.module_root(it.changed)).unique().collect();
         program.source(file).skipped.is_some()
             && self.modules.with_dependents(changed()).contains(program.module_root(file))
     }
 
     fn explain(&self, hit: &Hit) -> Reason {
-        let (program, (touch, changed)) = (self.program, self.touches[hit.touch]);
+        let program = self.program;
+        let Goal { touch, changed, access } = self.touches[hit.touch];
+        if let Some(access) = access {
+            return Reason::Indirect { access, changed: program.source(changed).path.clone() };
+        }
         let named = hit.functions.iter().skip(1).filter(|&&step| program[step].is_written());
         let way = named.map(|step| program.code(step.file).qualified_name(step.id)).dedup().collect_vec();
         let (through_set_up, distance) = (hit.through_set_up, way.len());

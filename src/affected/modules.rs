@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::index::Impact;
 use crate::lang;
@@ -22,28 +22,14 @@ pub struct Modules<'a> {
     /// Those with production code or tests. One that holds only build logic belongs to the build around it.
     roots: BTreeSet<(&'a Path, LanguageId)>,
     dependents: FxHashMap<&'a Path, Vec<&'a Path>>,
-    mentions: OnceCell<FxHashMap<&'a Path, FxHashSet<Mention<'a>>>>,
     loaders: OnceCell<Vec<FileId>>,
-}
-
-/// A part of a text that may be a path.
-#[derive(PartialEq, Eq, Hash)]
-enum Mention<'a> {
-    Name(&'a str),
-    Start(&'a str),
 }
 
 impl<'a> Modules<'a> {
     pub fn new(program: &'a Program, impact: &Impact<'a>) -> Self {
         let files = program.file_ids().filter(|&file| matches!(program.role(file), Role::Production | Role::Test));
         let roots = files.map(|file| (program.module_root(file), program.platform(file))).collect();
-        Modules {
-            program,
-            roots,
-            dependents: impact.dependent_modules(),
-            mentions: OnceCell::new(),
-            loaders: OnceCell::new(),
-        }
+        Modules { program, roots, dependents: impact.dependent_modules(), loaders: OnceCell::new() }
     }
 
     fn folders(&self) -> impl Iterator<Item = &'a Path> {
@@ -58,12 +44,19 @@ impl<'a> Modules<'a> {
         enclosing.map(|root| root.0).chain(nearby.into_iter().flatten()).collect()
     }
 
-    /// Those whose code has the file's name in a text, or a path into its folder of documents.
-    pub fn naming(&self, path: &Path) -> Vec<&'a Path> {
-        let mentions = self.mentions.get_or_init(|| mentions(self.program));
-        let by_name = path.file_name().and_then(OsStr::to_str).map(Mention::Name);
-        let wanted = by_name.into_iter().chain(self.folder_of_documents(path).map(Mention::Start)).collect_vec();
-        mentions.iter().filter(|(_, all)| wanted.iter().any(|it| all.contains(it))).map(|(&module, _)| module).collect()
+    /// The folder of the nearest module around a file, or else of its workspace.
+    pub fn top_of<'p>(&self, path: &'p Path) -> &'p Path {
+        path.ancestors().skip(1).find(|folder| self.is_top(folder)).unwrap_or(path)
+    }
+
+    /// The modules of other platforms that have a source file among their resources, as a Java server has its scripts.
+    pub fn packaging(&self, file: FileId) -> Vec<&'a Path> {
+        let path = &self.program.source(file).path;
+        let is_resource_of = |root: &Path| {
+            path.strip_prefix(root.join("src")).is_ok_and(|rest| rest.iter().nth(1) == Some("resources".as_ref()))
+        };
+        let foreign = self.roots.iter().filter(|root| root.1 != self.program.platform(file));
+        foreign.map(|root| root.0).filter(|root| is_resource_of(root)).collect()
     }
 
     /// The files of a module that may load any of its code, as a worker or by a computed name.
@@ -120,7 +113,6 @@ impl<'a> Modules<'a> {
     }
 }
 
-/// By module.
 fn has_path_to_code(code: &Code) -> bool {
     let is_relative =
         |node: NodeId| code[node].as_text().filter(|text| text.starts_with("./") || text.starts_with("../"));
@@ -136,21 +128,4 @@ fn has_path_to_code(code: &Code) -> bool {
         }
         _ => false,
     })
-}
-
-fn mentions(program: &Program) -> FxHashMap<&Path, FxHashSet<Mention<'_>>> {
-    let mut mentions: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
-    for file in program.file_ids() {
-        // A directive such as `//go:embed` starts without a space, and prose with one.
-        let comments = program.spans(file).comments.iter().map(|&comment| program.source(file).slice(comment));
-        let directives = comments.filter(|it| it.get(2..).is_some_and(|it| it.starts_with(char::is_alphabetic)));
-        let texts =
-            program.code(file).nodes.iter().filter_map(Node::as_text).chain(directives.flat_map(|it| it.split(' ')));
-        let own = mentions.entry(program.module_root(file)).or_default();
-        for text in texts {
-            own.extend(text.split(['/', '\\', ' ', '?']).map(Mention::Name));
-            own.extend(text.split(['/', '\\']).find(|part| !matches!(*part, "" | "." | "..")).map(Mention::Start));
-        }
-    }
-    mentions
 }

@@ -16,7 +16,7 @@ pub struct Arguments {
     /// Compare the files on disk with the merge base of this git revision and HEAD
     #[arg(long, value_name = "REF")]
     base: String,
-    /// Run them, in a scratch copy
+    /// Compile what changed and run the tests, in a scratch copy
     #[arg(long)]
     run: bool,
     /// How to print the result
@@ -30,7 +30,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let report = affected::select(&project, &arguments.base, control.as_ref())?;
     let text = if arguments.format == Format::Json { output::json(&report)? } else { report.text() };
     output::print(io::stdout(), &text)?;
-    let could_not_run = arguments.run && report.commands.iter().any(|command| command.problem.is_some());
-    let is_green = report.commands.iter().flat_map(|command| &command.outcome).all(|outcome| outcome.is_green());
-    Ok(ExitCode::from(if could_not_run { COULD_NOT_RUN } else { u8::from(!is_green) }))
+    let outcomes = || report.commands.iter().flat_map(|command| &command.outcome);
+    if outcomes().any(|outcome| !outcome.is_green()) {
+        return Ok(ExitCode::FAILURE);
+    }
+    let has_problem = arguments.run && report.commands.iter().any(|command| command.problem.is_some());
+    let is_complete = !has_problem && outcomes().all(|outcome| outcome.is_complete());
+    Ok(if is_complete { ExitCode::SUCCESS } else { ExitCode::from(COULD_NOT_RUN) })
 }

@@ -130,8 +130,8 @@ impl Snapshot {
         contain(|| audit::audit(&self.program, &self.index, question))
     }
 
-    pub fn affected(&self, changed: &[ChangedFile]) -> Result<Affected> {
-        contain(|| affected::select(&self.program, &self.index, changed))
+    pub fn affected(&self, changed: &[ChangedFile], resources: &[affected::Resource]) -> Result<Affected> {
+        contain(|| affected::select(&self.program, &self.index, changed, resources))
     }
 
     pub fn outline(&self, path: &Path, detail: Detail) -> Result<Outline> {

@@ -2,6 +2,7 @@
 
 pub mod behaviour;
 mod go;
+mod indirect;
 mod java;
 mod kotlin;
 pub mod layers;
@@ -26,6 +27,7 @@ pub mod writer;
 
 use std::path::Path;
 
+pub use indirect::Indirect;
 pub use project::{ImportTarget, Layout, Project};
 pub use runtime::{Mocks, Runtime};
 pub use semantics::*;

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use super::Indirect;
 use crate::model::Function;
 
 pub struct Runtime {
@@ -48,6 +49,7 @@ pub struct Runtime {
     pub injects_by_type: bool,
     /// Whether a library function takes a class without creating it, by simple name.
     pub only_names_class: fn(&str) -> bool,
+    pub indirect: &'static Indirect,
     pub mocks: Mocks,
 }
 

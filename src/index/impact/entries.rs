@@ -42,7 +42,7 @@ impl Impact<'_> {
         entries
     }
 
-    fn functions(&self, file: FileId) -> impl Iterator<Item = FuncKey> + use<> {
+    pub(super) fn functions(&self, file: FileId) -> impl Iterator<Item = FuncKey> + use<> {
         self.program.code(file).function_ids().map(move |id| file.at(id))
     }
 

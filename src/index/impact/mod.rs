@@ -4,6 +4,7 @@
 //! all that runs before it.
 
 mod entries;
+mod fragments;
 mod search;
 
 use std::path::Path;
@@ -72,7 +73,7 @@ impl<'a> Impact<'a> {
 
     /// For each entry its hit, and for each touch whether any entry leads to it.
     pub fn follow(&self, touches: &[Touch]) -> (Vec<Option<Hit>>, Vec<bool>) {
-        let map = Map::explore(self);
+        let map = Map::explore(self, &self.entries);
         let search = |wanted: Vec<usize>, gates| {
             let goals =
                 wanted.into_iter().flat_map(|at| self.vertices(touches[at]).into_iter().map(move |it| (it, at)));
@@ -92,6 +93,17 @@ impl<'a> Impact<'a> {
             }
         }
         (hits, is_met)
+    }
+
+    /// For each file, the position of a touch to which any of its code leads.
+    pub fn follow_files(&self, files: &[FileId], touches: &[Touch]) -> Vec<Option<usize>> {
+        let whole =
+            |&file: &FileId| Entry { file, test: None, own: self.functions(file).collect(), set_up: Vec::new() };
+        let entries = files.iter().map(whole).collect_vec();
+        let map = Map::explore(self, &entries);
+        let goals = (0..touches.len()).flat_map(|at| self.vertices(touches[at]).into_iter().map(move |it| (it, at)));
+        let search = map.towards(goals, Gates::Open);
+        entries.par_iter().map(|entry| Some(search.from(entry).0?.touch)).collect()
     }
 
     fn vertices(&self, touch: Touch) -> Vec<Vertex> {

@@ -28,17 +28,18 @@ pub struct Map {
 }
 
 impl Map {
-    pub fn explore(impact: &Impact) -> Map {
+    pub fn explore(impact: &Impact, entries: &[Entry]) -> Map {
         let graph = impact.index.graph(impact.program);
         let into_tests = impact.steps_into_tests().into_iter().into_group_map();
         let mut map = Map::default();
-        for &start in impact.entries.iter().flat_map(|entry| entry.own.iter().chain(&entry.set_up)) {
+        for &start in entries.iter().flat_map(|entry| entry.own.iter().chain(&entry.set_up)) {
             map.place(Vertex::Function(start));
         }
         while let Some(&from) = map.vertices.get(map.steps.len()) {
             let successors = graph.successors(from);
             let tests = into_tests.get(&from).into_iter().flatten().map(|&to| (to, None));
-            let steps = successors.iter().map(|step| (step.to, step.gate)).chain(tests);
+            let fragments = impact.steps_into_fragments(from).into_iter().map(|to| (to, None));
+            let steps = successors.iter().map(|step| (step.to, step.gate)).chain(tests).chain(fragments);
             let steps = steps.map(|(to, gate)| (map.place(to), gate.map(|gate| map.place(gate)))).collect();
             map.steps.push(steps);
         }

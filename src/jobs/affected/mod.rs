@@ -1,5 +1,8 @@
 //! Asks git what has changed, and puts the tests that this needs into words.
 
+mod compile;
+mod outcome;
+mod resources;
 mod runs;
 
 use std::collections::HashMap;
@@ -9,7 +12,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::affected::{Affected, Choice, Doubt, Reason};
+use crate::affected::{Access, Affected, Choice, Doubt, Reason};
 use crate::jobs::project::Project;
 use crate::jobs::wording::{count, line_and_column, printable};
 use crate::model::Landmark;
@@ -31,6 +34,8 @@ pub struct Report {
     /// The changed functions to which no test leads.
     unreached: Vec<Place>,
     empty_groups: Vec<String>,
+    /// The selected test files that are built only for another platform, and so are in no command.
+    other_platforms: Vec<String>,
     pub commands: Vec<runs::Command>,
 }
 
@@ -55,8 +60,10 @@ struct Place {
 /// With a `control`, the tests are run too.
 pub fn select(project: &Project, base: &str, control: Option<&Control>) -> Result<Report> {
     let changed = workspace::changes_since(&project.roots[0], base, &project.snapshot)?;
-    let affected = project.snapshot.affected(&changed)?;
-    let commands = runs::commands(project, &affected, control)?;
+    let affected = project.snapshot.affected(&changed, &resources::read(&project.roots[0]))?;
+    let runs = runs::Runs { project, affected: &affected, changed: &changed, control };
+    let other_platforms = runs.for_other_platforms().into_iter().map(|path| project.show(path)).collect();
+    let commands = runs.commands()?;
     let Affected { choices, total, unreached, empty_groups, .. } = affected;
     let mut lines = HashMap::new();
     let mut place = |Landmark { path, span, name }: Landmark| {
@@ -78,6 +85,7 @@ pub fn select(project: &Project, base: &str, control: Option<&Control>) -> Resul
         tests,
         unreached,
         empty_groups,
+        other_platforms,
         commands,
     })
 }
@@ -100,6 +108,15 @@ fn explain(project: &Project, reason: &Reason) -> (&'static str, String) {
         Reason::Runs { through_set_up, changed, .. } => {
             ("file", format!("{}depends on {}", subject(*through_set_up), show(changed)))
         }
+        Reason::Indirect { access, changed } => {
+            let how = match access {
+                Access::StartsProcess => "starts a process, which may run",
+                Access::LoadsByName => "loads code by a computed name, which may be",
+                Access::ScansCode => "scans the code, including",
+                Access::ReadsFile => "may read",
+            };
+            ("file", format!("{how} {}", show(changed)))
+        }
         Reason::Module { cause, doubt } => {
             let (cause, all) = (show(cause), "which may affect the whole module");
             let phrase = match doubt {
@@ -107,6 +124,8 @@ fn explain(project: &Project, reason: &Reason) -> (&'static str, String) {
                 Doubt::Resource => format!("the resource {cause} changed, {all}"),
                 Doubt::Deleted => format!("{cause} was deleted or renamed, {all}"),
                 Doubt::Unparsed => format!("{cause} changed and does not parse, {all}"),
+                Doubt::NamedInResource => format!("{cause} changed, and a resource names a class that runs it"),
+                Doubt::SharedState => format!("{cause} changes the state of the process, {all}"),
                 Doubt::Unreferenced => format!("{cause} changed and no code names it, so it may be loaded in any way"),
             };
             ("module", phrase)
@@ -131,10 +150,16 @@ impl Report {
             .empty_groups
             .iter()
             .map(|name| format!("The group `{name}` should run, but no test file fits its patterns."));
+        let elsewhere =
+            self.other_platforms.iter().map(|path| format!("{path} is for another platform, and is not run."));
         let (total, changed) = (count(self.total, "test"), count(self.changed.len(), "changed file"));
         let summary = format!("Selected {} of {total} for {changed}.", self.selected);
-        let lines =
-            tests.chain(unreached).chain(groups).chain([summary]).map(|line| printable(&line).into_owned() + "\n");
+        let lines = tests
+            .chain(unreached)
+            .chain(groups)
+            .chain(elsewhere)
+            .chain([summary])
+            .map(|line| printable(&line).into_owned() + "\n");
         lines.chain(self.commands.iter().map(runs::Command::text)).collect()
     }
 }

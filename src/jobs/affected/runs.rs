@@ -1,25 +1,28 @@
-//! The commands that run a selection, one for each build, and what came of them.
+//! The commands that run a selection, one for each build and task.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::affected::Affected;
+use super::compile::{Compilation, compile};
+use super::outcome::{Outcome, Ran, Selection};
+use crate::affected::{Affected, ChangedFile};
 use crate::jobs::project::Project;
-use crate::jobs::wording::{count, printable};
-use crate::lang::toolchain::Run;
-use crate::model::{TestId, Verdict};
-use crate::runner::{self, Build, Control, Ending, Lab};
+use crate::jobs::wording::printable;
+use crate::lang::toolchain::{OTHER_PLATFORM, Run};
+use crate::model::TestId;
+use crate::runner::{self, Build, Control, Lab, Unrunnable};
 
-/// A longer command might not start on every system, so the whole suite is run instead.
+/// A longer command might not start on every system, so the task's whole suite is run instead.
 const MAX_COMMAND_BYTES: usize = 30_000;
 
 #[derive(Serialize)]
 pub struct Command {
     folder: String,
-    /// Empty if there is a `problem`.
+    /// Empty if the build cannot be opened. The compiler's command if the build has no selected test.
     arguments: Vec<String>,
     /// Why the tests cannot be run.
     pub problem: Option<String>,
@@ -27,67 +30,114 @@ pub struct Command {
     pub outcome: Option<Outcome>,
 }
 
-#[derive(Serialize)]
-pub struct Outcome {
-    passed: usize,
-    failed: Vec<Failure>,
-    /// Why the run did not get through its tests.
-    breakdown: Option<String>,
+pub struct Runs<'a> {
+    pub project: &'a Project,
+    pub affected: &'a Affected,
+    pub changed: &'a [ChangedFile],
+    /// With a `control`, the commands are run too.
+    pub control: Option<&'a Control>,
 }
 
-#[derive(Serialize)]
-struct Failure {
-    name: String,
-    message: String,
-}
+impl Runs<'_> {
+    /// The selected test files that this machine cannot build.
+    pub fn for_other_platforms(&self) -> Vec<&Path> {
+        let files: BTreeSet<_> = self.ids().map(|id| id.path.as_path()).collect();
+        files.into_iter().filter(|path| self.is_for_other_platform(path)).collect()
+    }
 
-/// With a `control`, they are run too.
-pub fn commands(project: &Project, affected: &Affected, control: Option<&Control>) -> Result<Vec<Command>> {
-    let snapshot = &project.snapshot;
-    let ids = || affected.choices.iter().flat_map(|choice| &choice.ids);
-    let command = |build: Result<Build, runner::Unrunnable>| {
-        let build = match build {
-            Ok(build) => build,
-            Err(it) => return Ok(Command { problem: Some(it.reason), ..Command::at(project, &it.folder) }),
-        };
-        let tests = ids().filter(|id| build.files.binary_search(&id.path).is_ok()).cloned().collect_vec();
-        let platform = |path: &Path| snapshot.language(path).map(|language| language.platform);
-        let is_own = |path: &Path| path.starts_with(&build.folder) && platform(path) == platform(&build.files[0]);
-        let plain = |tests: Option<&[TestId]>| build.toolchain.test(Run { tests, is_plain: true, ..Run::default() });
-        // A group may hold tests that the runner leaves out unless they are named.
-        let is_named = affected.has_groups || affected.spared.iter().any(|path| is_own(path));
-        let tests = Some(&tests[..]).filter(|&it| is_named && plain(Some(it)).join(" ").len() < MAX_COMMAND_BYTES);
-        let mut command = Command { arguments: plain(tests), ..Command::at(project, &build.folder) };
-        if let Some(control) = control {
-            command.run(&mut Lab::open(snapshot, &build, control)?, tests)?;
+    pub fn commands(&self) -> Result<Vec<Command>> {
+        let compiled = self.affected.to_compile.iter().filter(|_| self.control.is_some());
+        let files: BTreeSet<_> = self.ids().map(|id| &id.path).chain(compiled).collect();
+        let files = files.into_iter().filter(|path| !self.is_for_other_platform(path)).cloned();
+        let mut commands = Vec::new();
+        for build in runner::builds(&self.project.snapshot, files) {
+            commands.extend(match build {
+                Ok(build) => self.command(&build)?,
+                // A stray script that has no tests belongs to no suite.
+                Err(Unrunnable { files, .. }) if !self.has_suite(&files) => None,
+                Err(Unrunnable { folder, reason, .. }) => {
+                    Some(Command { problem: Some(reason), ..Command::at(self.project, &folder) })
+                }
+            });
         }
-        Ok(command)
-    };
-    runner::builds(snapshot, ids().map(|id| id.path.clone()).sorted().dedup()).into_iter().map(command).collect()
+        Ok(commands)
+    }
+
+    fn ids(&self) -> impl Iterator<Item = &TestId> {
+        self.affected.choices.iter().flat_map(|choice| &choice.ids)
+    }
+
+    fn is_for_other_platform(&self, path: &Path) -> bool {
+        runner::task_of(&self.project.snapshot, path).as_deref() == Some(OTHER_PLATFORM)
+    }
+
+    fn has_suite(&self, files: &[PathBuf]) -> bool {
+        let has_tests = |path: &PathBuf| self.project.snapshot.profile(path).is_some_and(|it| !it.tests.is_empty());
+        files.iter().any(has_tests) || self.ids().any(|id| files.binary_search(&id.path).is_ok())
+    }
+
+    /// None if there is nothing to test and nothing to compile with, as in plain JavaScript.
+    fn command(&self, build: &Build) -> Result<Option<Command>> {
+        let is_own = |path: &PathBuf| build.files.binary_search(path).is_ok();
+        let tests = self.ids().filter(|id| is_own(&id.path)).cloned().collect_vec();
+        let plain = |tests: Option<&[TestId]>| build.toolchain.test(Run { tests, is_plain: true, ..Run::default() });
+        let named = Some(&tests[..])
+            .filter(|&tests| self.must_name_tests(build) && plain(Some(tests)).join(" ").len() < MAX_COMMAND_BYTES);
+        let must_compile =
+            self.affected.to_compile.iter().any(is_own) && (tests.is_empty() || !build.compiles_with_tests());
+        let compiler = build.compile_command().ok().filter(|_| must_compile);
+        let Some(arguments) = (if tests.is_empty() { compiler.clone() } else { Some(plain(named)) }) else {
+            return Ok(None);
+        };
+        let mut command = Command { arguments, ..Command::at(self.project, &build.folder) };
+        let Some(control) = self.control else { return Ok(Some(command)) };
+
+        let mut lab = Lab::open(&self.project.snapshot, build, control)?;
+        let mut outcome = Outcome::default();
+        if let Some(compiler) = compiler {
+            match compile(&mut lab, &compiler, self.changed, self.tolerates_old_errors(build))? {
+                Compilation::Succeeded => {}
+                Compilation::FailedBefore => outcome.has_old_errors = true,
+                Compilation::Failed(complaint) => outcome.breakdown = Some(complaint),
+                Compilation::NotInstalled(problem) => return Ok(Some(Command { problem: Some(problem), ..command })),
+            }
+        }
+        // Tests may say more than a compiler whose errors do not stop them.
+        let compile_error = outcome.breakdown.take();
+        let can_run = compile_error.is_none() || build.toolchain.runs_unchecked_code();
+        if can_run && !tests.is_empty() {
+            let expected = self.affected.choices.iter().flat_map(|choice| &choice.expected);
+            let selection = Selection { named, expected: expected.filter(|id| is_own(&id.path)).collect() };
+            if let Ran::NotInstalled(problem) = outcome.run(self.project, &mut lab, &command.folder, selection)? {
+                return Ok(Some(Command { problem: Some(problem), ..command }));
+            }
+        }
+        outcome.breakdown = compile_error.or(outcome.breakdown.take());
+        command.outcome = Some(outcome);
+        Ok(Some(command))
+    }
+
+    /// The whole suite of another task may hold the usual tests too, and a group may hold tests that the runner leaves
+    /// out unless they are named.
+    fn must_name_tests(&self, build: &Build) -> bool {
+        let snapshot = &self.project.snapshot;
+        let platform = |path: &Path| snapshot.language(path).map(|language| language.platform);
+        let is_in_suite =
+            |path: &PathBuf| path.starts_with(&build.folder) && platform(path) == platform(&build.files[0]);
+        build.task.is_some() || self.affected.has_groups || self.affected.spared.iter().any(is_in_suite)
+    }
+
+    /// Type errors do not stop most JavaScript runners, and no suite builds an example that only uses what changed.
+    fn tolerates_old_errors(&self, build: &Build) -> bool {
+        let has_changed = self.changed.iter().any(|change| change.path.starts_with(&build.folder));
+        build.toolchain.runs_unchecked_code() || !(has_changed || self.has_suite(&build.files))
+    }
 }
 
 impl Command {
     fn at(project: &Project, folder: &Path) -> Command {
         let folder = Some(project.show(folder)).filter(|shown| !shown.is_empty()).unwrap_or(".".into());
         Command { folder, arguments: Vec::new(), problem: None, outcome: None }
-    }
-
-    fn run(&mut self, lab: &mut Lab, tests: Option<&[TestId]>) -> Result<()> {
-        let run = lab.test(&format!("Running the tests in {}", self.folder), Run { tests, ..Run::default() })?;
-        if let Ending::Missing(_) = run.finished.ending {
-            self.problem = run.finished.complaint();
-            return Ok(());
-        }
-        let failed = run.red().map(|test| Failure { name: test.title(), message: test.message.clone() }).collect_vec();
-        // A runner that fails has its reasons, even if all its tests have passed.
-        let breakdown = run.breakdown().or_else(|| run.finished.complaint().filter(|_| failed.is_empty()));
-        if run.tests.is_empty() && breakdown.is_none() {
-            self.problem = Some("the runner found none of them, as when they need a build tag".into());
-            return Ok(());
-        }
-        let passed = run.tests.iter().filter(|test| test.verdict == Verdict::Passed).count();
-        self.outcome = Some(Outcome { passed, failed, breakdown });
-        Ok(())
     }
 
     pub fn text(&self) -> String {
@@ -98,21 +148,5 @@ impl Command {
             (None, folder) => format!("({} && {line})", runner::shown(&["cd".into(), "--".into(), folder.into()])),
         };
         printable(&line).into_owned() + "\n" + &self.outcome.as_ref().map(Outcome::text).unwrap_or_default()
-    }
-}
-
-impl Outcome {
-    pub fn is_green(&self) -> bool {
-        self.failed.is_empty() && self.breakdown.is_none()
-    }
-
-    fn text(&self) -> String {
-        let indented =
-            |text: &str| text.lines().map(|line| format!("    {}\n", printable(&line.replace('\t', "  ")))).join("");
-        let failures =
-            self.failed.iter().map(|it| format!("  Failed: {}\n{}", printable(&it.name), indented(&it.message)));
-        let breakdown = self.breakdown.iter().map(|why| format!("  The run broke down:\n{}", indented(why)));
-        let totals = format!("  {} passed, and {} failed.\n", count(self.passed, "test"), self.failed.len());
-        failures.chain(breakdown).chain([totals]).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! What Go and its standard library run by themselves.
 
-use crate::lang::{Mocks, Runtime};
+use crate::lang::{Indirect, Mocks, Runtime};
 use crate::model::Visibility;
 
 pub static RUNTIME: Runtime = Runtime {
@@ -102,6 +102,15 @@ pub static RUNTIME: Runtime = Runtime {
     injects_by_type: false,
     only_names_class: |_| false,
     // A mock is a type of the tests' own, so a call through an interface already misses the real one.
+    indirect: &Indirect {
+        starts_process: r"exec\.(Command|Cmd\{)|\bos\.StartProcess\(|\bsyscall\.(Fork)?Exec\(|\b(testscript|icmd|gexec)\.[A-Z]",
+        names_own_program: r#"\bos\.Executable\(|Command\w*\(.*os\.Args\[0\]|"go""#,
+        loads_by_name: r"\bplugin\.Open\(",
+        scans_code: r"\bparser\.ParseDir\(|\bpackages\.Load\(|\bbuild\.Import(Dir)?\(|\b(archtest|archgo)\.[A-Z]",
+        lists_folder: r"\.(Walk|WalkDir|ReadDir|Readdir|Readdirnames|Glob|DirFS)\(",
+        changes_process: r"\bos\.(Setenv|Unsetenv|Clearenv|Chdir)\(|\b(time\.Local|http\.Default\w+) = ",
+        drives_browser: None,
+    },
     mocks: Mocks::NONE,
 };
 

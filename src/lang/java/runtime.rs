@@ -1,6 +1,6 @@
 //! What the JVM and Java's frameworks run by themselves.
 
-use crate::lang::{Mocks, Runtime};
+use crate::lang::{Indirect, Mocks, Runtime};
 use crate::model::{Function, Visibility};
 
 pub static RUNTIME: Runtime = Runtime {
@@ -102,6 +102,22 @@ pub static RUNTIME: Runtime = Runtime {
     decoders: &[],
     injects_by_type: true,
     only_names_class: |name| ONLY_NAMES_CLASSES.contains(&name),
+    indirect: &Indirect {
+        starts_process: r"\bProcessBuilder\b|getRuntime\(\)\s*\.exec\(|\b(ProcessExecutor|DefaultExecutor|GradleRunner)\b",
+        names_own_program: r#""(java|java\.home|java\.class\.path)""#,
+        loads_by_name: concat!(
+            r#"\b(Class\.forName|loadClass)\(\s*([^\s"]|"[^"]*"\s*\+|"[^"]*\$)"#,
+            r"|\b(org\.reflections|io\.github\.classgraph)\b|\bClassPathScanningCandidateComponentProvider\b",
+            r"|\bClassPath\.from\(",
+        ),
+        scans_code: concat!(
+            r"\b(com\.tngtech\.archunit|com\.lemonappdev\.konsist|com\.openpojo|jdepend\.framework)\b",
+            r"|\b(ApplicationModules|forPackage|SelectPackages|Cucumber\.class|Cucumber::class|IncludeEngines)\b",
+        ),
+        lists_folder: r"\bFiles\.(walk|walkFileTree|list|find|newDirectoryStream)\(|\.(listFiles|walk|walkTopDown)\(",
+        changes_process: r"\bSystem\.(set|clear)\w+\(|\b(Locale|TimeZone)\.setDefault\(",
+        drives_browser: None,
+    },
     mocks: Mocks {
         makers: &[
             "Mockito.mock",

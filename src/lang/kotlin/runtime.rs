@@ -37,6 +37,7 @@ pub static RUNTIME: Runtime = Runtime {
             .any(|start| name.starts_with(start))
             || (JVM.only_names_class)(name)
     },
+    indirect: JVM.indirect,
     mocks: Mocks {
         makers: &[
             "io.mockk.mockk",

@@ -1,5 +1,6 @@
 //! How a language's build tool is asked to compile, to run tests and to measure them, and how it answers.
 
+pub mod filters;
 pub mod junit;
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::lang::{Mocks, Runtime};
+use crate::lang::{Indirect, Mocks, Runtime};
 use crate::model::Visibility;
 
 pub static RUNTIME: Runtime = Runtime {
@@ -82,6 +82,18 @@ pub static RUNTIME: Runtime = Runtime {
     decoders: &[],
     injects_by_type: false,
     only_names_class: |name| ONLY_NAMES_CLASSES.contains(&name),
+    indirect: &Indirect {
+        starts_process: concat!(
+            r#"['"](node:)?(child_process|execa|zx|cross-spawn|tinyexec|nano-spawn|shelljs|node-pty)['"]"#,
+            r"|\b(Bun\.spawn|Deno\.Command)",
+        ),
+        names_own_program: r#"\bprocess\.(execPath|argv\[0\])|\b(fork|execaNode)\(|['"`](node|tsx|ts-node)['"` ]"#,
+        loads_by_name: r#"(^|[^.\w])(import|require)\(\s*[^\s'"`)/]|\bimport\.meta\.glob\b|\brequire\.context\("#,
+        scans_code: r#"['"](ts-morph|tsarch|archunit|madge|dependency-cruiser)['"/]|\bnew ESLint\(|\.createProgram\("#,
+        lists_folder: r#"\b(readdir|opendir|glob)(Sync)?\(|['"](glob|globby|fast-glob|tinyglobby)['"]"#,
+        changes_process: r"\bprocess\.chdir\(|\b(process\.env|globalThis|global)\.\w+ = ",
+        drives_browser: Some((r"@playwright/test|\bcy\.visit\(", r#""test"\s*:\s*"[^"]*(playwright|cypress)"#)),
+    },
     mocks: Mocks {
         makers: &["ts-mockito.mock", "sinon.createStubInstance"],
         module_replacers: &["jest.mock", "jest.doMock", "jest.unstable_mockModule", "vi.mock", "vi.doMock"],

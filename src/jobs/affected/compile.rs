@@ -1,0 +1,62 @@
+//! Compiles a build, since a change can break code that no selected test runs.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use crate::affected::ChangedFile;
+use crate::lang;
+use crate::runner::{Ending, Lab, Overlay};
+
+pub enum Compilation {
+    Succeeded,
+    /// Each error was there at the base too, and none keeps a test from running.
+    FailedBefore,
+    Failed(String),
+    NotInstalled(String),
+}
+
+/// `tolerates_old_errors` is for a build whose suite can be green although it does not compile.
+pub fn compile(
+    lab: &mut Lab,
+    command: &[String],
+    changed: &[ChangedFile],
+    tolerates_old_errors: bool,
+) -> Result<Compilation> {
+    let now = lab.execute("Compiling", command.to_vec())?;
+    let Some(complaint) = now.complaint() else { return Ok(Compilation::Succeeded) };
+    match now.ending {
+        Ending::Missing(_) => return Ok(Compilation::NotInstalled(complaint)),
+        Ending::Failed if tolerates_old_errors => {}
+        _ => return Ok(Compilation::Failed(complaint)),
+    }
+
+    lab.lay(&sources_at_base(changed))?;
+    let before = lab.execute("Compiling the base", command.to_vec())?;
+    lab.lay(&Overlay::new())?;
+    if before.ending != Ending::Failed {
+        return Ok(Compilation::Failed(complaint));
+    }
+    let added = added_lines(&before.output, &now.output);
+    Ok(if added.is_empty() { Compilation::FailedBefore } else { Compilation::Failed(added.join("\n")) })
+}
+
+/// An empty file stands for one that was not there.
+fn sources_at_base(changed: &[ChangedFile]) -> Overlay {
+    let sources = changed.iter().filter(|change| lang::language_of(&change.path).is_some());
+    let text = |change: &ChangedFile| change.before.as_ref().map_or_else(|| "".into(), |file| file.text.clone());
+    sources.map(|change| (change.path.clone(), text(change))).collect()
+}
+
+/// Digits are ignored, since an edit moves the errors below it.
+fn added_lines<'t>(before: &str, now: &'t str) -> Vec<&'t str> {
+    let without_digits = |line: &str| line.trim().replace(|it: char| it.is_ascii_digit(), "");
+    let mut known = before.lines().map(without_digits).counts();
+    let is_added = |line: &&str| match known.get_mut(&without_digits(line)) {
+        Some(left) if *left > 0 => {
+            *left -= 1;
+            false
+        }
+        _ => !line.trim().is_empty(),
+    };
+    now.lines().filter(is_added).collect()
+}
