@@ -3,8 +3,10 @@
 mod code;
 #[path = "../support/git.rs"]
 mod git;
+mod indirect;
 #[path = "../support/mod.rs"]
 pub mod support;
+mod tasks;
 mod widening;
 
 use serde_json::Value;
