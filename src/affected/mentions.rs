@@ -131,13 +131,13 @@ impl<'a> Mentions<'a> {
         let by_pattern = by_pattern.filter(counts).filter(|segment| self.may_lead_to(segment, path));
         let by_folder = self.folders_around(path, kind, top).flat_map(|folder| {
             let name = folder.file_name().and_then(OsStr::to_str).unwrap_or_default();
-            self.named(name).filter(move |segment| self.may_lead_to(segment, folder))
+            self.named(name).filter(counts).filter(move |segment| self.may_lead_to(segment, folder))
         });
         let by_walk = self
             .named(HERE)
             .filter(is_listed)
             .filter(|segment| self.program.role(segment.reader.file).is_test_code() && self.may_lead_to(segment, path));
-        let all = by_name.chain(by_pattern).chain(by_folder.filter(counts)).chain(by_walk.filter(counts));
+        let all = by_name.chain(by_pattern).chain(by_folder).chain(by_walk.filter(counts));
         all.map(|segment| segment.reader).unique().collect()
     }
 

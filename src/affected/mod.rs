@@ -4,6 +4,7 @@
 //! over for what the code does not show. [`indirect`], [`mentions`], [`resources`] and [`state`] find the ways from a
 //! test to a change that are not calls.
 
+mod beyond_calls;
 mod edits;
 mod indirect;
 mod mentions;
@@ -13,6 +14,7 @@ mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use indirect::Access;
 use indirect::PatternsByLanguage;
@@ -21,7 +23,7 @@ use mentions::{FileKind, Mentions};
 use modules::Modules;
 use resources::NamedInResources;
 pub use resources::Resource;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::config;
 use crate::index::{Entry, Hit, Impact, Index, Touch};
@@ -49,7 +51,16 @@ pub struct ChangedFile {
     pub path: PathBuf,
     /// If it was a source file.
     pub before: Option<SourceFile>,
+    /// If it was there, and [may be compiled](ChangedFile::may_be_compiled).
+    pub old_text: Option<Arc<str>>,
     pub is_deleted: bool,
+}
+
+impl ChangedFile {
+    /// Whether a compiler may read a file: a source, a build file, or JSON that a script imports.
+    pub fn may_be_compiled(path: &Path) -> bool {
+        lang::language_of(path).is_some() || lang::is_manifest(path) || path.extension() == Some("json".as_ref())
+    }
 }
 
 pub struct Affected {
@@ -297,82 +308,6 @@ impl<'a> Plan<'a> {
         let written = edited.bodies.iter().chain(&edited.added);
         let written = written.flat_map(|&id| state::files_written_by(self.program, file.at(id))).unique();
         functions.chain(types).chain(written.map(Touch::File)).collect()
-    }
-
-    /// A library may load such a class for any test that has the resource on its class path.
-    fn add_classes_named_in_resources(&mut self) {
-        let program = self.program;
-        let files = self.named.classes.iter().map(|&(file, _)| file).unique().collect_vec();
-        let touches = self.touches.iter().map(|goal| goal.touch).collect_vec();
-        let reached: FxHashMap<_, _> = files.iter().copied().zip(self.impact.follow_files(&files, &touches)).collect();
-        for (file, resource) in self.named.classes.clone() {
-            let Some(position) = reached[&file] else { continue };
-            let changed = &program.source(self.touches[position].changed).path;
-            self.widen(changed, self.modules.around(resource), Doubt::NamedInResource);
-        }
-    }
-
-    /// Code that starts a process or scans for classes may depend on anything in its module and in those that it uses.
-    fn add_indirect_sites(&mut self, changed: &[FileId]) {
-        let program = self.program;
-        let sites = indirect::sites(program, self.patterns);
-        let production = program.file_ids().filter(|&file| program.role(file) == Role::Production);
-        let with_production: FxHashSet<_> =
-            production.map(|it| (program.module_root(it), program.platform(it))).collect();
-        let is_test = |file: FileId| program.role(file) == Role::Test;
-        let mut added = FxHashSet::default();
-        for &file in changed.iter().unique_by(|&&file| (program.module_root(file), is_test(file))) {
-            let users = self.modules.with_dependents(vec![program.module_root(file)]);
-            let names = users.iter().filter_map(|module| module.file_name()?.to_str());
-            let naming = names.flat_map(|name| self.mentions.files_naming(name)).map(|it| program.module_root(it));
-            let naming: FxHashSet<_> = naming.collect();
-            for site in &sites {
-                let module = program.module_root(site.file);
-                let is_near = users.contains(module);
-                let applies = match site.access {
-                    Access::ScansCode => is_near,
-                    _ if is_test(file) => false,
-                    // A module of nothing but tests is there to run the programs of the others.
-                    Access::StartsProcess => {
-                        is_near
-                            || naming.contains(module)
-                            || program.source(file).path.starts_with(module)
-                            || !with_production.contains(&(module, program.platform(site.file)))
-                    }
-                    Access::LoadsByName | Access::ReadsFile => is_near,
-                };
-                if applies && added.insert(site.touch) {
-                    self.touches.push(Goal { touch: site.touch, changed: file, access: Some(site.access) });
-                }
-            }
-        }
-    }
-
-    /// Where no compiler has to pass the code, an error in a function that no test calls still keeps its file from
-    /// loading. One test that loads the file shows that.
-    fn add_loading_tests(&mut self, hits: &mut [Option<Hit>], is_met: &[bool]) {
-        let program = self.program;
-        let own = |goal: &Goal| matches!(goal.touch, Touch::Function(it) if it.file == goal.changed);
-        let edited = || self.touches.iter().zip(is_met).filter(|(goal, _)| own(goal));
-        let loaded: FxHashSet<_> = edited().filter(|it| *it.1).map(|it| it.0.changed).collect();
-        let is_pending = |file: &FileId| program.language(*file).semantics.dynamic && !loaded.contains(file);
-        let mut pending = edited().map(|it| it.0.changed).filter(is_pending).unique().collect_vec();
-        while !pending.is_empty() {
-            let (found, _) = self.impact.follow(&pending.iter().map(|&file| Touch::File(file)).collect_vec());
-            let found = found.into_iter().enumerate().filter_map(|(entry, hit)| Some((entry, hit?)));
-            let nearest = found.sorted_by_key(|(_, hit)| hit.functions.len()).unique_by(|(_, hit)| hit.touch);
-            let mut settled = FxHashSet::default();
-            for (entry, hit) in nearest {
-                let file = pending[hit.touch];
-                settled.insert(file);
-                hits[entry].get_or_insert(Hit { touch: self.touches.len(), ..hit });
-                self.touches.push(Goal { touch: Touch::File(file), changed: file, access: None });
-            }
-            if settled.is_empty() {
-                return;
-            }
-            pending.retain(|file| !settled.contains(file));
-        }
     }
 
     /// A production file stands for its module if there is one, since a test file may belong to another task.

@@ -62,12 +62,13 @@ pub fn changes_since(root: &Path, revision: &str, now: &Snapshot) -> Result<Vec<
     paths.extend(now.paths().filter(is_hidden_change).map(Path::to_owned).collect_vec());
 
     let listing = list_tree(root, &base)?;
-    let blob = |path: &Path| listing.get(path)?.as_deref().filter(|_| lang::language_of(path).is_some());
+    let blob = |path: &Path| listing.get(path)?.as_deref().filter(|_| ChangedFile::may_be_compiled(path));
     let mut contents = read_blobs(root, paths.iter().filter_map(|path| blob(path)))?.into_iter();
     let with_contents = paths.into_iter().map(|path| (blob(&path).and_then(|_| contents.next()), path)).collect_vec();
     let change = |(bytes, path): (Option<Vec<u8>>, PathBuf)| {
-        let before = bytes.and_then(|bytes| lang::parse(&mut Parser::default(), &path, decode(&bytes).text));
-        ChangedFile { is_deleted: !path.exists(), path, before }
+        let old_text = bytes.map(|bytes| decode(&bytes).text);
+        let before = old_text.clone().and_then(|text| lang::parse(&mut Parser::default(), &path, text));
+        ChangedFile { is_deleted: !path.exists(), path, before, old_text }
     };
     Ok(with_contents.into_par_iter().map(change).collect())
 }

@@ -30,7 +30,7 @@ pub fn compile(
         _ => return Ok(Compilation::Failed(complaint)),
     }
 
-    lab.lay(&sources_at_base(changed))?;
+    lab.lay(&texts_at_base(changed))?;
     let before = lab.execute("Compiling the base", command.to_vec())?;
     lab.lay(&Overlay::new())?;
     if before.ending != Ending::Failed {
@@ -40,11 +40,13 @@ pub fn compile(
     Ok(if added.is_empty() { Compilation::FailedBefore } else { Compilation::Failed(added.join("\n")) })
 }
 
-/// An empty file stands for one that was not there.
-fn sources_at_base(changed: &[ChangedFile]) -> Overlay {
-    let sources = changed.iter().filter(|change| lang::language_of(&change.path).is_some());
-    let text = |change: &ChangedFile| change.before.as_ref().map_or_else(|| "".into(), |file| file.text.clone());
-    sources.map(|change| (change.path.clone(), text(change))).collect()
+/// An empty file stands for a source that was not there.
+fn texts_at_base(changed: &[ChangedFile]) -> Overlay {
+    let old = |change: &ChangedFile| {
+        let text = change.old_text.clone().or_else(|| lang::language_of(&change.path).map(|_| "".into()))?;
+        Some((change.path.clone(), text))
+    };
+    changed.iter().filter_map(old).collect()
 }
 
 /// Digits are ignored, since an edit moves the errors below it.
