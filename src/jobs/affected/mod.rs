@@ -62,8 +62,7 @@ pub fn select(project: &Project, base: &str, control: Option<&Control>) -> Resul
     let changed = workspace::changes_since(&project.roots[0], base, &project.snapshot)?;
     let affected = project.snapshot.affected(&changed, &resources::read(&project.roots[0]))?;
     let runs = runs::Runs { project, affected: &affected, changed: &changed, control };
-    let other_platforms = runs.for_other_platforms().into_iter().map(|path| project.show(path)).collect();
-    let commands = runs.commands()?;
+    let runs::Commands { commands, other_platforms } = runs.commands()?;
     let Affected { choices, total, unreached, empty_groups, .. } = affected;
     let mut lines = HashMap::new();
     let mut place = |Landmark { path, span, name }: Landmark| {

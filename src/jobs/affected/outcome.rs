@@ -26,6 +26,8 @@ pub struct Outcome {
     left_out: Vec<String>,
     /// The compiler reported errors, and all of them are older than the change.
     pub has_old_errors: bool,
+    #[serde(skip)]
+    only_compiles: bool,
 }
 
 #[derive(Serialize)]
@@ -47,6 +49,10 @@ pub enum Ran {
 }
 
 impl Outcome {
+    pub fn new(only_compiles: bool) -> Self {
+        Outcome { only_compiles, ..Outcome::default() }
+    }
+
     pub fn run(&mut self, project: &Project, lab: &mut Lab, folder: &str, selection: Selection) -> Result<Ran> {
         let Selection { named, expected } = selection;
         let build = lab.build;
@@ -128,6 +134,9 @@ impl Outcome {
         }
         for name in &self.not_run {
             text += &format!("  Selected, but did not run: {}\n", printable(name));
+        }
+        if self.only_compiles {
+            return if text.is_empty() { "  The code compiles.\n".into() } else { text };
         }
         text + &format!("  {} passed, and {} failed.\n", count(self.passed, "test"), self.failed.len())
     }

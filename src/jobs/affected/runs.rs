@@ -30,6 +30,13 @@ pub struct Command {
     pub outcome: Option<Outcome>,
 }
 
+#[derive(Default)]
+pub struct Commands {
+    pub commands: Vec<Command>,
+    /// The selected test files that this machine cannot build.
+    pub other_platforms: Vec<String>,
+}
+
 pub struct Runs<'a> {
     pub project: &'a Project,
     pub affected: &'a Affected,
@@ -39,26 +46,24 @@ pub struct Runs<'a> {
 }
 
 impl Runs<'_> {
-    /// The selected test files that this machine cannot build.
-    pub fn for_other_platforms(&self) -> Vec<&Path> {
-        let files: BTreeSet<_> = self.ids().map(|id| id.path.as_path()).collect();
-        files.into_iter().filter(|path| self.is_for_other_platform(path)).collect()
-    }
-
-    pub fn commands(&self) -> Result<Vec<Command>> {
+    pub fn commands(&self) -> Result<Commands> {
         let compiled = self.affected.to_compile.iter().filter(|_| self.control.is_some());
-        let files: BTreeSet<_> = self.ids().map(|id| &id.path).chain(compiled).collect();
-        let files = files.into_iter().filter(|path| !self.is_for_other_platform(path)).cloned();
-        let mut commands = Vec::new();
+        let selected: BTreeSet<_> = self.ids().map(|id| &id.path).collect();
+        let files = selected.iter().copied().chain(compiled).sorted().dedup().cloned();
+        let mut commands = Commands::default();
         for build in runner::builds(&self.project.snapshot, files) {
-            commands.extend(match build {
-                Ok(build) => self.command(&build)?,
-                // A stray script that has no tests belongs to no suite.
-                Err(Unrunnable { files, .. }) if !self.has_suite(&files) => None,
-                Err(Unrunnable { folder, reason, .. }) => {
-                    Some(Command { problem: Some(reason), ..Command::at(self.project, &folder) })
+            match build {
+                Ok(build) => commands.commands.extend(self.command(&build)?),
+                Err(Unrunnable { files, .. }) if self.is_for_other_platform(&files[0]) => {
+                    let own = files.iter().filter(|path| selected.contains(path));
+                    commands.other_platforms.extend(own.map(|path| self.project.show(path)));
                 }
-            });
+                // A stray script that has no tests belongs to no suite.
+                Err(Unrunnable { files, .. }) if !self.has_suite(&files) => {}
+                Err(Unrunnable { folder, reason, .. }) => {
+                    commands.commands.push(Command { problem: Some(reason), ..Command::at(self.project, &folder) });
+                }
+            }
         }
         Ok(commands)
     }
@@ -93,7 +98,7 @@ impl Runs<'_> {
         let Some(control) = self.control else { return Ok(Some(command)) };
 
         let mut lab = Lab::open(&self.project.snapshot, build, control)?;
-        let mut outcome = Outcome::default();
+        let mut outcome = Outcome::new(tests.is_empty());
         if let Some(compiler) = compiler {
             match compile(&mut lab, &compiler, self.changed, self.tolerates_old_errors(build))? {
                 Compilation::Succeeded => {}

@@ -178,7 +178,7 @@ for (const [name, { suite, files, everyday, full }] of Object.entries(PROJECTS))
     let stopped = 0;
     for (let round = 1; round <= rounds; round++) {
       editAtRandom(project, [...editable, ...production], pick);
-      const { status, stdout, stderr } = project.lacuna(['affected', '--base', 'main', '--run']);
+      const { status, stdout, stderr } = project.lacuna(['affected', '--base', 'HEAD', '--run']);
       const context = `round ${round} of seed ${SEED}:\n${git('diff')}\n${stdout}${stderr}`;
       if (status === 0) {
         const { succeeded, output } = run(suite, project.root);

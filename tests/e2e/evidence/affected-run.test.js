@@ -1,12 +1,11 @@
 // What `affected --run` checks besides the results of the selected tests.
 
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { Project, goTests } from './project.js';
 
-const RUN = ['affected', '--base', 'main', '--run'];
+const RUN = ['affected', '--base', 'HEAD', '--run'];
 
 function committed(t, name, files = {}) {
   const project = new Project(t, name);
@@ -55,7 +54,7 @@ test('vitest: old type errors and excluded files pass, and a new type error does
     'src/manual.test.ts':
       "import { it } from 'vitest';\nimport { postage } from './tariff';\nit('posts', () => { postage(0); });\n",
   }).install();
-  rmSync(project.path('package-lock.json'), { force: true });
+  project.commit();
 
   project.replace('src/tariff.ts', '+ 300', '+ 301');
   const { status, commands } = project.json(RUN);
