@@ -56,6 +56,14 @@ impl ValueEnum for TestKind {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    // Runs of the project's code take too long to repeat unasked.
+    if arguments.record || arguments.verify {
+        return run_once(arguments);
+    }
+    crate::workspace::retry_on_conflict(|| run_once(arguments))
+}
+
+fn run_once(arguments: &Arguments) -> Result<ExitCode> {
     if let Some(document) = &arguments.from_spec {
         let report = from_spec::run(&Project::load, document, &arguments.targets, arguments.dry_run)?;
         return print(arguments, &report, &report.files, &report.text());

@@ -56,6 +56,9 @@ enum Command {
         /// Accepted because editors pass it; there is no other transport
         #[arg(long)]
         stdio: bool,
+        /// Accepted because editors pass it; the server ends when its input does
+        #[arg(long = "clientProcessId", value_name = "PID")]
+        client_process_id: Option<u32>,
     },
     /// Serve these jobs to a coding agent, as MCP tools on standard input and output
     Mcp(mcp::Arguments),
@@ -75,6 +78,9 @@ pub fn run() -> ExitCode {
 }
 
 fn run_on_large_stack(command: Command) -> Result<ExitCode> {
+    // Unhandled, this signal ends the process in the middle of a write. Handled, the write fails and is cleaned up.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
     engine::start_pool()?;
     let thread = engine::spawn("command", || match command {
         Command::Check(arguments) => check::run(&arguments),
@@ -85,7 +91,7 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Affected(arguments) => affected::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
-        Command::Server { stdio: _ } => lsp::serve(),
+        Command::Server { .. } => lsp::serve(),
         Command::Mcp(arguments) => mcp::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
     })?;

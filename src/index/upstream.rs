@@ -26,4 +26,20 @@ impl Index {
         vain.0.extend(seen);
         false
     }
+
+    /// The tests, hooks and top levels of test files that may lead to a function. The search goes only as far as the
+    /// iterator is followed.
+    pub fn starts_leading_to(&self, function: FuncKey) -> impl Iterator<Item = FuncKey> {
+        let is_start = |it: FuncKey| self.links[it.file.index()].roots.iter().any(|root| root.function == it.id);
+        let mut seen = FxHashSet::from_iter([Vertex::Function(function)]);
+        let mut pending = vec![Vertex::Function(function)];
+        std::iter::from_fn(move || {
+            loop {
+                match pending.pop()? {
+                    Vertex::Function(start) if is_start(start) => return Some(start),
+                    vertex => pending.extend(self.reach.predecessors(vertex).iter().filter(|&&from| seen.insert(from))),
+                }
+            }
+        })
+    }
 }

@@ -74,7 +74,7 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
 fn grounds(basis: Option<Basis>) -> String {
     let Some(Basis { tool, standing, has_run }) = basis else { return "By static analysis.".into() };
     let flaw = match standing {
-        Standing::Outdated | Standing::Stale => "is older than the code",
+        Standing::Stale => "is older than the code",
         Standing::Partial => "is of only some tests",
         Standing::Fresh => "does not settle this",
     };

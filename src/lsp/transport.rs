@@ -91,6 +91,10 @@ fn decode(body: &[u8]) -> Message {
     let Ok(mut message) = frames::parse(body) else { return Message::Unreadable(Id::Null, Error::parse_error()) };
     let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
     let decoded = if message.get("method").is_some() {
+        // `shutdown` takes no parameters, and tower-lsp refuses even the `{}` that Eglot sends.
+        if message["method"] == "shutdown" {
+            message["params"] = Value::Null;
+        }
         drop_null_params(&mut message);
         if let Some(capabilities) = message.pointer_mut("/params/capabilities") {
             rescue(capabilities);

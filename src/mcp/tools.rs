@@ -237,10 +237,16 @@ struct Generate {
 }
 
 impl Request for Generate {
-    fn answer(self, Call { policy, .. }: &Call) -> Result<Value> {
+    fn answer(self, call: &Call) -> Result<Value> {
         // Two calls must not both build on the same text of a test file.
         static WRITING: Mutex<()> = Mutex::new(());
         let _turn = self.write.then(|| WRITING.lock());
+        crate::workspace::retry_on_conflict(|| self.attempt(call))
+    }
+}
+
+impl Generate {
+    fn attempt(&self, Call { policy, .. }: &Call) -> Result<Value> {
         if self.write {
             policy.require_writing()?;
         }

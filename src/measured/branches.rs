@@ -2,6 +2,7 @@
 
 use super::{Measured, Reading};
 use crate::model::*;
+use crate::sites::always_leaves;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Branch {
@@ -37,7 +38,7 @@ pub fn all_branches(code: &Code) -> Vec<Branch> {
         match code[fork] {
             Node::If { condition, then, otherwise } => {
                 add(condition, Some(then), Way::True);
-                let rest = || following(code, fork).filter(|_| leaves(code, then));
+                let rest = || following(code, fork).filter(|_| always_leaves(code, then));
                 add(otherwise.unwrap_or(condition), otherwise.or_else(rest), Way::False);
             }
             Node::Match { ref arms, .. } => {
@@ -70,13 +71,6 @@ fn following(code: &Code, statement: NodeId) -> Option<NodeId> {
     })
 }
 
-fn leaves(code: &Code, branch: NodeId) -> bool {
-    match &code[branch] {
-        Node::Block(statements) => statements.last().is_some_and(|&last| leaves(code, last)),
-        node => matches!(node, Node::Return(_) | Node::Throw(_) | Node::Jump(_)),
-    }
-}
-
 impl<'a> Measured<'a> {
     /// Those whose fork ran, by a fresh report, with its tool.
     pub fn uncovered_branches(&self) -> Vec<(Branch, &'static str)> {
@@ -84,11 +78,18 @@ impl<'a> Measured<'a> {
         let is_certain =
             |branch: &Branch| self.has_run(branch.function) && !self.may_run_unseen(fresh, branch.function);
         let uncovered = all_branches(self.code).into_iter().filter_map(|branch| self.if_uncovered(fresh, branch));
-        uncovered.filter(is_certain).map(|branch| (branch, fresh.measurement().tool)).collect()
+        let missed = self.missed_by_all_tests(fresh, uncovered.filter(is_certain).collect());
+        missed.into_iter().map(|branch| (branch, fresh.measurement().tool)).collect()
     }
 
     fn if_uncovered(&self, fresh: &Reading<'a>, branch: Branch) -> Option<Branch> {
-        let fork = self.lines.range(self.lines_of(self.spans[branch.fork]));
+        let misses_heads = fresh.measurement().habits.misses_block_heads;
+        if misses_heads && branch.code.is_some_and(|code| self.starts_with_block_head(code)) {
+            return None;
+        }
+        // Where a fork's own line cannot tell whether it ran, the line before it does.
+        let (first, last) = self.lines_of(self.spans[branch.fork]).into_inner();
+        let fork = self.lines.range(first.saturating_sub(misses_heads.into())..=last);
         if !fork.clone().any(|(_, count)| count.ran) || self.is_idle(branch.fork) {
             return None;
         }
@@ -118,6 +119,12 @@ impl<'a> Measured<'a> {
             false if otherwise.into_iter().chain([then]).any(|arm| self.may_have_thrown(fresh, arm)) => None,
             false => Some(Branch { at: condition, way: Way::Either, ..branch }),
         }
+    }
+
+    fn starts_with_block_head(&self, node: NodeId) -> bool {
+        let line = self.text().line(*self.lines_of(self.contents(node)).start());
+        let code = self.resolver.program.source(self.file).slice(line);
+        code.split("//").next().is_some_and(|code| code.trim_end().ends_with('{'))
     }
 
     fn is_unrun(&self, node: NodeId) -> bool {

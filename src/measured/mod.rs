@@ -1,10 +1,12 @@
 //! What reports of real runs say about one file.
 //!
-//! Any report can show that code ran. Only a fresh one, of a whole run, can show that it did not: `docs/evidence.md`.
+//! A stale report counts for nothing. A fresh one can show that code ran, and if the run was whole, that it did not:
+//! `docs/evidence.md`.
 
 mod branches;
 mod mutants;
 mod unseen;
+mod whole;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -15,7 +17,7 @@ use itertools::Itertools;
 
 use crate::index::Index;
 use crate::model::*;
-use crate::resolve::{ReportBinding, Resolver};
+use crate::resolve::{MeasuredModule, ReportBinding, Resolver};
 use crate::text::{LineIndex, Span, Unit};
 
 pub struct Measured<'a> {
@@ -24,10 +26,12 @@ pub struct Measured<'a> {
     file: FileId,
     code: &'a Code,
     spans: &'a Spans,
-    /// The newest first.
+    /// Those that are not stale, the newest first.
     readings: Vec<Reading<'a>>,
+    /// The tool of the newest stale report.
+    stale_tool: Option<&'static str>,
     text: OnceCell<LineIndex<'a>>,
-    /// What the reports that fit the file's text say together.
+    /// What the readings say together.
     lines: BTreeMap<u32, LineCount>,
 }
 
@@ -39,9 +43,7 @@ struct Reading<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
-    /// The file itself has changed since.
-    Outdated,
-    /// Another source or test of the module has.
+    /// A source or a test of the module has been changed, added or deleted since.
     Stale,
     /// Many of the module's tests did not run.
     Partial,
@@ -58,26 +60,28 @@ pub struct Basis {
 
 impl<'a> Measured<'a> {
     pub fn of(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
+        let bindings = resolver.program.reports_on(file).iter();
+        let (stale, current): (Vec<_>, Vec<_>) = bindings.partition(|binding| is_stale(resolver, index, binding));
         let reading = |binding: &'a ReportBinding| {
-            let standing = match () {
-                _ if !binding.is_current(resolver.program) => Standing::Outdated,
-                _ if !binding.module.is_unchanged(resolver.program) => Standing::Stale,
-                _ if unseen::absent_tests(resolver, index, &binding.module).is_none() => Standing::Partial,
-                _ => Standing::Fresh,
-            };
+            let is_whole = unseen::absent_tests(resolver, index, &binding.module).is_some();
+            let standing = if is_whole { Standing::Fresh } else { Standing::Partial };
             Reading { binding, standing, unseen: OnceCell::new() }
         };
-        let mut readings = resolver.program.reports_on(file).iter().map(reading).collect_vec();
-        // What an old report shows may have lost its test since.
-        if readings.iter().any(|reading| reading.is_fresh(false)) {
-            readings.retain(|reading| reading.standing >= Standing::Partial);
-        }
-        Self::with(resolver, index, file, readings)
+        let stale_tool = stale.first().map(|binding| binding.report().measurement.tool);
+        Measured { stale_tool, ..Self::with(resolver, index, file, current.into_iter().map(reading).collect()) }
+    }
+
+    /// By one report of an unchanged module alone, and without its lines merged, which only branches need.
+    fn by_report(resolver: &'a Resolver<'a>, index: &'a Index, module: &MeasuredModule, file: FileId) -> Option<Self> {
+        let is_this = |binding: &&ReportBinding| std::ptr::eq(binding.report(), &*module.report);
+        let binding = resolver.program.reports_on(file).iter().find(is_this)?;
+        let readings = vec![Reading { binding, standing: Standing::Partial, unseen: OnceCell::new() }];
+        Some(Measured { readings, ..Measured::with(resolver, index, file, Vec::new()) })
     }
 
     fn with(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId, readings: Vec<Reading<'a>>) -> Self {
         let mut lines: BTreeMap<u32, LineCount> = BTreeMap::new();
-        for (&line, &count) in readings.iter().filter(|it| it.is_current()).flat_map(|it| &it.binding.counts().lines) {
+        for (&line, &count) in readings.iter().flat_map(|it| &it.binding.counts().lines) {
             let merged = lines.entry(line).or_insert(count);
             merged.ran |= count.ran;
             if count.branches.total == merged.branches.total && count.branches.covered > merged.branches.covered {
@@ -85,7 +89,7 @@ impl<'a> Measured<'a> {
             }
         }
         let (code, spans) = (resolver.code(file), resolver.program.spans(file));
-        Measured { resolver, index, file, code, spans, readings, text: OnceCell::new(), lines }
+        Measured { resolver, index, file, code, spans, readings, stale_tool: None, text: OnceCell::new(), lines }
     }
 
     /// By the reports where they are certain, and else by reach.
@@ -113,13 +117,16 @@ impl<'a> Measured<'a> {
         let fresh = self.fresh(false)?;
         let is_certain = self.count_of(fresh, function) == Some(false)
             && !self.has_run(function)
-            && !self.may_run_unseen(fresh, function);
+            && !self.may_run_unseen(fresh, function)
+            && self.is_missed_by_all_tests(fresh, function);
         is_certain.then_some(fresh.measurement().tool)
     }
 
     pub fn basis(&self, function: FuncId) -> Option<Basis> {
         let ran = self.readings.iter().find(|reading| self.count_of(reading, function) == Some(true));
-        let reading = self.fresh(false).or(ran).or(self.readings.first())?;
+        let Some(reading) = self.fresh(false).or(ran).or(self.readings.first()) else {
+            return Some(Basis { tool: self.stale_tool?, standing: Standing::Stale, has_run: None });
+        };
         let has_run = if ran.is_some() { Some(true) } else { self.never_ran(function).map(|_| false) };
         Some(Basis { tool: reading.measurement().tool, standing: reading.standing, has_run })
     }
@@ -141,9 +148,6 @@ impl<'a> Measured<'a> {
     fn count_of(&self, reading: &Reading, function: FuncId) -> Option<bool> {
         let (counts, declared) = (reading.binding.counts(), &self.code[function]);
         let is_named = |it: &&FunctionCount| declared.name == it.name || declared.other_name == Some(sym(&it.name));
-        if !reading.is_current() {
-            return counts.functions.iter().filter(is_named).any(|count| count.ran).then_some(true);
-        }
         let body = declared.body?;
         let ran = match reading.measurement().is_mutation {
             true => self.count_by_mutants(counts, function),
@@ -195,7 +199,7 @@ impl<'a> Measured<'a> {
     /// Whether a statement or a branch starts here that never ran, perhaps beside others that did.
     fn is_idle(&self, node: NodeId) -> bool {
         let start = self.text().position(self.contents(node).start, Unit::Utf16);
-        let mut telling = self.readings.iter().filter(|it| it.is_current() && !it.binding.counts().idle.is_empty());
+        let mut telling = self.readings.iter().filter(|it| !it.binding.counts().idle.is_empty());
         telling.clone().next().is_some() && telling.all(|reading| reading.binding.counts().idle.contains(&start))
     }
 
@@ -215,13 +219,24 @@ impl<'a> Measured<'a> {
     }
 }
 
+fn is_stale(resolver: &Resolver, index: &Index, binding: &ReportBinding) -> bool {
+    let module = &*binding.module;
+    if !binding.is_current(resolver.program) || !module.is_unchanged(resolver.program) {
+        return true;
+    }
+    // What left a folder is taken to be a test if code has run that no test leads to any more.
+    let has_orphan = |file: FileId| {
+        let Some(measured) = Measured::by_report(resolver, index, module, file) else { return false };
+        let written = measured.code.function_ids().filter(|&function| measured.code[function].is_written());
+        let mut unreached = written.filter(|&function| !index.is_reached(file.at(function)));
+        unreached.any(|function| measured.has_run(function))
+    };
+    module.may_have_lost_a_file && *module.has_orphaned_code.get_or_init(|| module.files().any(has_orphan))
+}
+
 impl<'a> Reading<'a> {
     fn measurement(&self) -> &'a Measurement {
         &self.binding.report().measurement
-    }
-
-    fn is_current(&self) -> bool {
-        self.standing > Standing::Outdated
     }
 
     fn is_fresh(&self, is_mutation: bool) -> bool {

@@ -6,7 +6,7 @@ use std::cell::{OnceCell, RefCell};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Measured, Reading, Standing};
+use super::{Measured, Reading};
 use crate::index::{Evidence, Index, Searched};
 use crate::lang::testing::Mode;
 use crate::model::*;
@@ -140,11 +140,7 @@ impl Judge<'_> {
         })
     }
 
-    /// By this report alone, and without its lines merged, which only branches need.
     fn measured(&self, file: FileId) -> Option<Measured<'_>> {
-        let is_this = |binding: &&_| std::ptr::eq(crate::resolve::ReportBinding::report(binding), &*self.module.report);
-        let binding = self.resolver.program.reports_on(file).iter().find(is_this)?;
-        let readings = vec![Reading { binding, standing: Standing::Partial, unseen: OnceCell::new() }];
-        Some(Measured { readings, ..Measured::with(self.resolver, self.index, file, Vec::new()) })
+        Measured::by_report(self.resolver, self.index, self.module, file)
     }
 }

@@ -20,11 +20,21 @@ pub struct Report {
     pub written: SystemTime,
     /// The workspace's sources when it was read.
     pub sources: Arc<Stamps>,
+    pub removals: Removals,
     /// Lacuna itself ran all the tests for it.
     pub is_own: bool,
     /// Why it could not be read. It then holds nothing.
     pub problem: Option<String>,
     pub measurement: Measurement,
+}
+
+/// What has left the workspace between the writing of a report and its reading.
+#[derive(Debug, Default, Hash)]
+pub struct Removals {
+    /// The sources and tests that git knew.
+    pub files: Vec<PathBuf>,
+    /// The folders that lost something, which may have been a test or only a temporary file.
+    pub folders: Vec<PathBuf>,
 }
 
 pub type Stamps = BTreeMap<PathBuf, Stamp>;
@@ -46,8 +56,12 @@ pub struct Measurement {
     pub tool: &'static str,
     pub is_mutation: bool,
     pub files: Vec<FileReport>,
+    /// The folders from which the names of `files` may start.
+    pub source_folders: Vec<String>,
     /// The classes or files of the tests that ran. Empty if that is not known.
     pub tests: Vec<String>,
+    /// How many tests ran in each class, where the build says so.
+    pub test_counts: BTreeMap<String, usize>,
     /// The kill rate, in per cent, below which the project fails its build.
     pub threshold: Option<u32>,
     pub habits: ToolHabits,
@@ -62,6 +76,8 @@ pub struct ToolHabits {
     pub measures_scripts: bool,
     /// A file's counts come only from the tests in its own folder.
     pub sees_own_folder_only: bool,
+    /// A line that opens a block counts as not run if the block did not run.
+    pub misses_block_heads: bool,
 }
 
 #[derive(Debug, Default, Hash)]

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use roxmltree::Node;
 
-use super::{line, xml};
+use super::{children, line, xml};
 use crate::model::{FileReport, FunctionCount, LineCount, Measurement, Share, ToolHabits};
 
 pub fn parse(text: &str) -> Result<Measurement> {
@@ -48,10 +48,6 @@ fn function(class: Node, method: Node) -> FunctionCount {
         line: method.attribute("line").and_then(|number| number.parse().ok()).map_or(u32::MAX, line),
         ran: children(method, "counter").any(|counter| number(counter, "covered") > 0),
     }
-}
-
-fn children<'a, 'i>(node: Node<'a, 'i>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.children().filter(move |child| child.has_tag_name(tag))
 }
 
 fn number(node: Node, attribute: &str) -> u32 {

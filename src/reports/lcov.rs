@@ -43,6 +43,8 @@ impl<'t> Records<'t> {
         let has_run = |count: &str| !matches!(count, "0" | "-");
         let functions = &mut self.file.functions;
         match (key, &fields[..]) {
+            // Node writes this for code that a source map gives no place.
+            ("DA" | "BRDA" | "FN", &["undefined", ..]) => {}
             ("DA", &[at, count, ..]) => {
                 self.file.lines.entry(line(at.parse().ok()?)).or_default().ran |= has_run(count)
             }

@@ -1,5 +1,6 @@
 //! The formats in which tools report coverage and mutation, and where they usually put them. Nothing here reads the disk.
 
+mod cobertura;
 mod go;
 mod istanbul;
 mod jacoco;
@@ -8,7 +9,7 @@ mod pit;
 mod stryker;
 
 use anyhow::Result;
-use roxmltree::{Document, ParsingOptions};
+use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::model::Measurement;
 
@@ -25,9 +26,11 @@ const fn format(parse: fn(&str) -> Result<Measurement>, places: &'static str) ->
     Format { places, parse, class_results: &[] }
 }
 
-pub const FORMATS: [Format; 6] = [
+const JVM_CLASS_RESULTS: &[&str] = &["target/*-reports/TEST-*.xml", "build/test-results/*/TEST-*.xml"];
+
+pub const FORMATS: [Format; 7] = [
     Format {
-        class_results: &["target/*-reports/TEST-*.xml", "build/test-results/*/TEST-*.xml"],
+        class_results: JVM_CLASS_RESULTS,
         places: "target/site/jacoco*/jacoco.xml target/jacoco-report/jacoco.xml target/site/kover/*.xml \
                  build/reports/jacoco/*.xml build/reports/jacoco/*/*.xml build/reports/kover/*.xml \
                  build/reports/kover/*/*.xml",
@@ -42,6 +45,13 @@ pub const FORMATS: [Format; 6] = [
         go::parse,
         "coverage.out cover.out c.out coverage.txt cover.profile coverage.cov profile.cov coverage/*.out",
     ),
+    Format {
+        class_results: JVM_CLASS_RESULTS,
+        places: "coverage.xml cobertura.xml cobertura-coverage.xml coverage.cobertura.xml coverage/coverage.xml \
+                 coverage/*cobertura*.xml coverage/*/*cobertura*.xml coverage/*/*/*cobertura*.xml \
+                 target/site/cobertura/coverage.xml target/site/cobertura.xml build/reports/cobertura/*.xml",
+        parse: cobertura::parse,
+    },
     format(
         pit::parse,
         "target/pit-reports/mutations.xml target/pit-reports/*/mutations.xml build/reports/pitest/mutations.xml \
@@ -53,6 +63,10 @@ pub const FORMATS: [Format; 6] = [
 /// JaCoCo names a DTD, which is never fetched.
 fn xml(text: &str) -> Result<Document<'_>> {
     Ok(Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })?)
+}
+
+fn children<'a, 'i>(node: Node<'a, 'i>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
+    node.children().filter(move |child| child.has_tag_name(tag))
 }
 
 /// Tools count lines from 1.

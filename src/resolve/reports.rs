@@ -1,13 +1,14 @@
 //! Which of the workspace's files each report is about, and whether they are still as it measured them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
-use crate::model::{FileId, FileReport, Report, Role, SourceFile, Stamp};
+use crate::lang::{self, Language};
+use crate::model::{FileId, FileReport, FuncId, Report, Role, SourceFile, Stamp};
 
 /// The reports, for one arrangement of the files.
 #[derive(Default)]
@@ -28,6 +29,12 @@ pub struct MeasuredModule {
     pub report: Arc<Report>,
     members: Vec<Witness>,
     has_lost_a_file: bool,
+    /// Something that git never knew has left one of its folders since the report.
+    pub may_have_lost_a_file: bool,
+    /// Whether the report shows code as run that no test reaches now.
+    pub has_orphaned_code: OnceLock<bool>,
+    /// The tests and hooks that are known to have run, by their file.
+    pub proven_tests: OnceLock<FxHashMap<FileId, FxHashSet<FuncId>>>,
     /// Its test files that did not run, or None if those are so many that the run was of a part. It is only asked
     /// while the module is unchanged.
     pub absent_tests: OnceLock<Option<FxHashSet<FileId>>>,
@@ -91,10 +98,18 @@ impl MeasuredModule {
                 && program.role(file) != Role::Background
         };
         let mut earlier = report.sources.range(root.to_owned()..).map(|it| it.0).take_while(|it| it.starts_with(root));
+        let is_own_source = |path: &PathBuf| {
+            let language = lang::language_of(path).map(Language::get);
+            path.starts_with(root) && language.is_some_and(|it| it.platform == program.language(sample).platform)
+        };
         MeasuredModule {
             report: report.clone(),
             members: program.file_ids().filter(is_member).map(|file| Witness::new(program, report, file)).collect(),
-            has_lost_a_file: earlier.any(|path| program.file_id(path).is_none()),
+            has_lost_a_file: earlier.any(|path| program.file_id(path).is_none())
+                || report.removals.files.iter().any(is_own_source),
+            may_have_lost_a_file: report.removals.folders.iter().any(|folder| folder.starts_with(root)),
+            has_orphaned_code: OnceLock::new(),
+            proven_tests: OnceLock::new(),
             absent_tests: OnceLock::new(),
         }
     }
@@ -123,7 +138,9 @@ fn bind(program: &Program) -> FxHashMap<FileId, Vec<Binding>> {
         for (position, counts) in report.measurement.files.iter().enumerate() {
             let name = Path::new(&counts.name);
             let namesakes = by_name.get(&name.file_name()).map_or(&[][..], Vec::as_slice);
-            let Some(file) = meant(program, report, name, namesakes) else { continue };
+            let in_sources = report.measurement.source_folders.iter().map(|folder| Path::new(folder).join(name));
+            let mut names = in_sources.chain([name.to_owned()]);
+            let Some(file) = names.find_map(|name| meant(program, report, &name, namesakes)) else { continue };
             let module = modules
                 .entry((program.platform(file), program.module_root(file)))
                 .or_insert_with(|| Arc::new(MeasuredModule::new(program, report, file)));

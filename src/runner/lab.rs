@@ -169,7 +169,16 @@ impl<'b> Lab<'b> {
         let stamp = |text: &str| Stamp { modified: written, digest: Stamp::digest(text) };
         let sources = Arc::new(now.files().map(|file| (file.path.clone(), stamp(&file.text))).collect());
         let home = self.build.folder.clone();
-        Report { path: home.clone(), home, written, sources, is_own: true, problem: None, measurement }
+        Report {
+            path: home.clone(),
+            home,
+            written,
+            sources,
+            removals: Default::default(),
+            is_own: true,
+            problem: None,
+            measurement,
+        }
     }
 
     /// Whether a text holds a path of the copy, which is gone after the run.

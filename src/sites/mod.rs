@@ -8,12 +8,14 @@ pub mod errors;
 mod inputs;
 mod invocations;
 pub mod limits;
+mod paths;
 mod rows;
 #[cfg(test)]
 mod tests;
 
 pub use coverage::{Coverage, Gap};
 pub use inputs::{Input, Root};
+pub use paths::{Arrival, always_leaves};
 
 use crate::model::*;
 use crate::resolve::{Resolver, Subtype, Ty, Variant, simple_name};

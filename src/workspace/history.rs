@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
@@ -26,7 +27,7 @@ pub fn back_to_merge_base(root: &Path, revision: &str, now: &Snapshot) -> Result
 
     let (mut blobs, mut known) = (Vec::new(), BTreeSet::new());
     for (path, blob) in listing {
-        let is_read = || present.contains(&*path) || Root::tree(root).admits(&path, false);
+        let is_read = || present.contains(&*path) || Root::tree(root).admits_tracked(&path, false);
         // The files of links and submodules stay as they are now.
         if let Some(blob) = blob.filter(|_| is_relevant(&path) && !config::is_settings_file(&path) && is_read()) {
             blobs.push((blob, path.clone()));
@@ -91,6 +92,31 @@ pub fn recent_activity(root: &Path) -> Option<Activity> {
     let since = format!("--max-age={}", (latest - RECENT_SECONDS).max(0));
     let names = log(&[&since, "--format=", "--name-only", "--no-renames", "-z"])?;
     Some(Activity::from_iter(paths_in(root, &names).counts()))
+}
+
+/// The files that git knew at some time since `time`, and that a commit, a checkout or the user has deleted.
+pub fn deleted_since(root: &Path, time: SystemTime) -> BTreeSet<PathBuf> {
+    let seconds = time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs());
+    let deletions = ["-z", "--name-only", "--no-renames", "--diff-filter=D"];
+    let missing_from_index =
+        |commit: &str| listed_paths(root, &[&["diff-index", "--cached"], &deletions[..], &[commit, "--"]].concat());
+    let since = format!("--max-age={seconds}");
+    let log = [&["log", "--no-show-signature", "--format=", &since], &deletions[..]].concat();
+
+    let mut deleted = BTreeSet::from_iter(listed_paths(root, &["ls-files", "-z", "--deleted"]));
+    deleted.extend(missing_from_index("HEAD"));
+    // A checkout or a pull brings commits that are older than it is, so only the reflog has its time.
+    deleted.extend(missing_from_index(&format!("HEAD@{{{}}}", seconds.saturating_sub(1))));
+    deleted.extend(listed_paths(root, &log));
+    deleted
+}
+
+/// The paths that a git command prints with `-z`, or none if it fails.
+pub fn listed_paths(root: &Path, arguments: &[&str]) -> Vec<PathBuf> {
+    // A file system monitor is a program that the repository names, and reading a project must run none.
+    let arguments = [&["--git-dir=.git", "-c", "core.fsmonitor=false"], arguments].concat();
+    let names = git(root, &arguments, Stdio::null()).unwrap_or_default();
+    paths_in(root, &String::from_utf8_lossy(&names)).collect()
 }
 
 fn paths_in(root: &Path, names: &str) -> impl Iterator<Item = PathBuf> {

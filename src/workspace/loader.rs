@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::reports::{self, Sighting};
 use super::scope::{Listing, below, is_ignore_file, is_within};
+use super::tracked::{TrackedFiles, tracked_files};
 use super::watch::Watcher;
 use super::{Cache, Found, Root, is_relevant};
 use crate::engine::{self, Change};
@@ -68,6 +69,7 @@ impl Loader {
             loaded: BTreeSet::new(),
             homes: BTreeSet::new(),
             reports: Vec::new(),
+            tracked: Vec::new(),
             watcher: None,
             has_complained: false,
         };
@@ -99,6 +101,8 @@ struct State {
     /// The folders in which reports are looked for.
     homes: BTreeSet<PathBuf>,
     reports: Vec<Sighting>,
+    /// For each root, at the last look.
+    tracked: Vec<TrackedFiles>,
     watcher: Option<Watcher>,
     has_complained: bool,
 }
@@ -123,12 +127,21 @@ impl State {
             }
             let mut ruled_folders = changed.iter().filter(|path| is_ignore_file(path)).filter_map(|path| path.parent());
             rescan |= ruled_folders.any(|folder| self.assignment.roots.iter().any(|root| root.admits(folder, true)));
+            rescan |= self.notice_tracking_changes();
             if rescan || !changed.is_empty() {
                 self.catch_up(Arc::new(changed), rescan);
             } else if let Some(change) = self.new_reports() {
                 (self.report)(Report::Loaded { changes: vec![change], rescanned: None });
             }
         }
+    }
+
+    /// Whether git has begun or ceased to track a file. That brings an ignored file in or out without touching it.
+    fn notice_tracking_changes(&mut self) -> bool {
+        let tracked: Vec<_> = self.assignment.roots.iter().map(|root| tracked_files(&root.path)).collect();
+        let has_changed = tracked != self.tracked;
+        self.tracked = tracked;
+        has_changed
     }
 
     /// Compares with the disk, and never trusts what an event says has happened: events come late and get merged.

@@ -3,18 +3,24 @@
 mod cache;
 mod history;
 mod loader;
+mod lock;
 mod read;
+mod removals;
 pub mod reports;
 mod root;
 mod scope;
+mod staged;
+mod tracked;
 mod watch;
 mod write;
 
 pub use cache::{Cache, digest};
 pub use history::{back_to_merge_base, changes_since, head, recent_activity};
 pub use loader::{Assignment, Loader, Report};
+pub use lock::WriteLock;
 pub use read::{Contents, Found, documents, interpret, is_relevant, read, scan};
 pub use root::{located, root_of};
 pub use scope::{INSTALLED_PACKAGES, Root, is_build_output};
+pub use staged::StagedFile;
 pub use watch::write_matters;
-pub use write::{PendingWrite, write_all};
+pub use write::{PendingWrite, retry_on_conflict, write_all};

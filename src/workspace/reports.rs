@@ -1,17 +1,20 @@
 //! Finds and reads the coverage and mutation reports that builds have left. They lie in folders that git ignores, so
 //! they are looked for by name.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
+use regex::Regex;
 
 use super::read::{decode, read};
+use super::removals::RemovalLog;
 use crate::lang;
-use crate::model::{Measurement, Report, Stamp, Stamps};
+use crate::model::{Measurement, Removals, Report, Stamp, Stamps};
 use crate::reports::FORMATS;
 
 /// A report on disk. Two are equal while the file is not written again.
@@ -51,16 +54,17 @@ pub fn find(homes: &BTreeSet<PathBuf>) -> Vec<Sighting> {
 
 /// `files` are the workspace's. They are read again, to note which text each had when it was measured.
 pub fn load<'a>(found: &[Sighting], files: impl Iterator<Item = &'a Path>) -> Vec<Arc<Report>> {
-    if found.is_empty() {
-        return Vec::new();
-    }
+    let Some(oldest) = found.iter().map(|sighting| sighting.written).min() else { return Vec::new() };
     let sources: Vec<_> = files.filter(|path| lang::language_of(path).is_some()).collect();
     let stamp = |path: &Path| {
         let digest = Stamp::digest(&read(path).ok()??.text);
         Some((path.to_owned(), Stamp { modified: modified(path)?, digest }))
     };
+    let homes = found.iter().map(|sighting| sighting.home.as_path()).collect();
+    let log = RemovalLog::read(&homes, &sources, oldest);
     let stamps = Arc::new(sources.into_par_iter().filter_map(stamp).collect());
-    found.par_iter().map(|sighting| Arc::new(sighting.read(&stamps))).collect()
+    let report = |sighting: &Sighting| Report { removals: log.after(sighting.written), ..sighting.read(&stamps) };
+    found.par_iter().map(report).map(Arc::new).collect()
 }
 
 /// The files below a folder that match a pattern.
@@ -76,25 +80,47 @@ pub fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
 
 impl Sighting {
     pub fn read(&self, sources: &Arc<Stamps>) -> Report {
-        let text = fs::read(&self.path).map(|bytes| decode(&bytes).text);
+        let text = fs::read(&self.path).map(|bytes| decode(&bytes).text.replace("\r\n", "\n").replace('\r', "\n"));
         let parsed = text.map_err(Into::into).and_then(|text| (FORMATS[self.format].parse)(&text));
         let (mut measurement, problem) = match parsed {
             Ok(measurement) => (measurement, None),
             Err(error) => (Measurement::default(), Some(format!("the report cannot be read: {error:#}"))),
         };
-        measurement.tests.extend(self.classes_that_ran(sources));
+        measurement.test_counts = self.classes_that_ran(sources);
+        measurement.tests.extend(measurement.test_counts.keys().cloned());
         let Sighting { path, home, written, .. } = self.clone();
-        Report { path, home, written, sources: sources.clone(), is_own: false, problem, measurement }
+        Report {
+            path,
+            home,
+            written,
+            sources: sources.clone(),
+            removals: Removals::default(),
+            is_own: false,
+            problem,
+            measurement,
+        }
     }
 
-    /// Maven leaves the results of earlier runs in place.
-    fn classes_that_ran(&self, sources: &Stamps) -> Vec<String> {
+    /// Each with the number of its tests that ran. Maven leaves the results of earlier runs in place.
+    fn classes_that_ran(&self, sources: &Stamps) -> BTreeMap<String, usize> {
         let own = sources.range(self.home.clone()..).take_while(|(path, _)| path.starts_with(&self.home));
         let last_edit = own.map(|(_, stamp)| stamp.modified).max();
         let results = FORMATS[self.format].class_results.iter().flat_map(|place| matching(&self.home, place));
-        let class = |path: PathBuf| Some(path.file_stem()?.to_str()?.strip_prefix("TEST-")?.to_owned());
+        let class = |path: PathBuf| {
+            let name = path.file_stem()?.to_str()?.strip_prefix("TEST-")?;
+            Some((name.to_owned(), test_count(&path).unwrap_or_default()))
+        };
         results.filter(|path| modified(path) >= last_edit).filter_map(class).collect()
     }
+}
+
+/// From the opening tag of a JUnit result file, whose rest may be megabytes of output.
+fn test_count(path: &Path) -> Option<usize> {
+    static COUNT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"<testsuite\s[^>]*\btests="(\d+)""#).expect("the pattern is valid"));
+    let mut head = Vec::new();
+    fs::File::open(path).ok()?.take(4096).read_to_end(&mut head).ok()?;
+    COUNT.captures(&String::from_utf8_lossy(&head))?[1].parse().ok()
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {

@@ -9,6 +9,7 @@ use ignore::WalkBuilder;
 
 use super::is_relevant;
 use super::root::git_root;
+use super::tracked::tracked_files;
 use crate::lang::{self, Language};
 
 pub const INSTALLED_PACKAGES: &str = "node_modules";
@@ -17,7 +18,7 @@ pub const INSTALLED_PACKAGES: &str = "node_modules";
 const BUILD_OUTPUTS: [(&str, &[&str]); 2] =
     [("target", &["pom.xml", "Cargo.toml"]), ("build", &["build.gradle", "build.gradle.kts"])];
 
-/// A folder whose files are analysed, less those that are hidden, ignored by git, installed or built.
+/// A folder whose files are analysed, less those that are hidden, installed, built, or ignored and not tracked by git.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Root {
     pub path: PathBuf,
@@ -63,14 +64,33 @@ impl Root {
 
     /// Whether a walk would come to this path, if it existed.
     pub fn admits(&self, path: &Path, is_folder: bool) -> bool {
+        if !self.has_place_for(path, is_folder) {
+            return false;
+        }
+        if !self.ignores(&self.walk(), path, is_folder) {
+            return true;
+        }
+        below(&tracked_files(&self.path), path).next().is_some() && self.admits_tracked(path, is_folder)
+    }
+
+    /// The same for a path that git tracks, to which only `.ignore` files apply.
+    pub fn admits_tracked(&self, path: &Path, is_folder: bool) -> bool {
+        let mut walk = self.walk();
+        walk.git_ignore(false).git_exclude(false).git_global(false);
+        self.has_place_for(path, is_folder) && !self.ignores(&walk, path, is_folder)
+    }
+
+    fn has_place_for(&self, path: &Path, is_folder: bool) -> bool {
         let Ok(relative) = path.strip_prefix(&self.path) else { return false };
         let depth = relative.iter().count();
         let mut steps = path.ancestors().take(depth).enumerate();
         let is_too_deep = self.is_flat && depth + usize::from(is_folder) > 1;
-        if is_too_deep || steps.any(|(up, step)| is_left_out(step, is_folder || up > 0)) {
-            return false;
-        }
-        !self.walk().build_matchers().iter_mut().any(|rules| rules.matched(relative, is_folder).is_ignore())
+        !is_too_deep && !steps.any(|(up, step)| is_left_out(step, is_folder || up > 0))
+    }
+
+    fn ignores(&self, walk: &WalkBuilder, path: &Path, is_folder: bool) -> bool {
+        let Ok(relative) = path.strip_prefix(&self.path) else { return true };
+        walk.build_matchers().iter_mut().any(|rules| rules.matched(relative, is_folder).is_ignore())
     }
 
     /// Walks the whole root, or only to and below the paths of `part`.
@@ -79,6 +99,24 @@ impl Root {
     }
 
     pub fn list_those(&self, is_wanted: fn(&Path) -> bool, part: Option<Arc<BTreeSet<PathBuf>>>) -> Listing {
+        let mut listing = self.list_unignored(is_wanted, part.clone());
+        let tracked = tracked_files(&self.path);
+        let tops = part.unwrap_or_else(|| Arc::new(BTreeSet::from([self.path.clone()])));
+        for path in tops.iter().flat_map(|top| below(&tracked, top)) {
+            if listing.files.contains(path) || !is_wanted(path) || !self.admits_tracked(path, false) {
+                continue;
+            }
+            // The folders are watched even while the file is missing, since a checkout may bring it back.
+            let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.path));
+            listing.folders.extend(folders.filter(|folder| folder.is_dir()).map(Path::to_owned));
+            if path.is_file() {
+                listing.files.insert(path.clone());
+            }
+        }
+        listing
+    }
+
+    fn list_unignored(&self, is_wanted: fn(&Path) -> bool, part: Option<Arc<BTreeSet<PathBuf>>>) -> Listing {
         let is_flat = self.is_flat;
         let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
         let mut walk = self.walk();

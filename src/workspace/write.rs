@@ -1,23 +1,50 @@
 //! Writes generated tests without losing anything that is on disk.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use similar::TextDiff;
-use tempfile::NamedTempFile;
 
+use super::{Root, StagedFile, WriteLock, digest};
 use crate::model::TestFileEdit;
 use crate::text::insert_all;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Each conflict means that another run has finished, so this many runs can write to one file at once.
+const MAX_ATTEMPTS: usize = 100;
+
+/// A file is no longer what an edit was made for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Conflict {
+    /// A digest of the file's path and of what it holds now.
+    found: u128,
+}
+
+impl Conflict {
+    fn at(path: &Path, on_disk: Option<&str>) -> Conflict {
+        Conflict { found: digest((path, on_disk)) }
+    }
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("it changed while its tests were being made; run the command again")
+    }
+}
+
+impl std::error::Error for Conflict {}
 
 /// An edit that has been checked against the disk.
 #[derive(Debug)]
 pub struct PendingWrite {
     /// Where the bytes go once links are followed.
     destination: PathBuf,
+    /// The workspace that holds the destination.
+    root: PathBuf,
     /// As on disk, with any byte order mark. None for a new file.
     pub before: Option<String>,
     pub after: String,
@@ -33,16 +60,20 @@ impl PendingWrite {
     /// The same, for a whole text.
     pub fn replacing(path: &Path, known: Option<&str>, new: &str, roots: &[PathBuf]) -> Result<Self> {
         let destination = follow_links(path)?;
-        let is_inside = |root| dunce::canonicalize(root).is_ok_and(|root| destination.starts_with(root));
-        ensure!(roots.iter().any(is_inside), "it leads outside the workspace, to {}", destination.display());
+        let mut real_roots = roots.iter().filter_map(|root| dunce::canonicalize(root).ok());
+        let Some(root) = real_roots.find(|root| destination.starts_with(root)) else {
+            bail!("it leads outside the workspace, to {}", destination.display());
+        };
         let before = read_writable(&destination)?;
         let mark = match (before.as_deref(), known) {
             (on_disk, known) if on_disk == known => "",
             (Some(on_disk), Some(text)) if on_disk.strip_prefix(BYTE_ORDER_MARK) == Some(text) => BYTE_ORDER_MARK,
-            (Some(_), None) => bail!("it exists, but is not among the files that were read; is it ignored by git?"),
-            _ => bail!("it changed while its tests were being made; run the command again"),
+            (Some(_), None) if !Root::tree(&root).admits(&destination, false) => {
+                bail!("it exists, but is not among the files that were read; is it ignored by git?")
+            }
+            (on_disk, _) => bail!(Conflict::at(&destination, on_disk)),
         };
-        Ok(Self { destination, before, after: format!("{mark}{new}") })
+        Ok(Self { destination, root, before, after: format!("{mark}{new}") })
     }
 
     /// As git would show it, for a file of this name.
@@ -52,19 +83,10 @@ impl PendingWrite {
         lines.unified_diff().header(&old_name, &format!("b/{name}")).to_string()
     }
 
-    /// Puts the new text in a file beside the destination, so that a rename is all that is left to do.
-    fn stage(&self) -> Result<NamedTempFile> {
-        let folder = self.destination.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        // Opened like any other file, since `tempfile` by itself would let only the owner read a new test.
-        let mut file =
-            tempfile::Builder::new().prefix(".lacuna-").make_in(folder, |path| fs::File::create_new(path))?;
-        if self.before.is_some() {
-            file.as_file().set_permissions(fs::metadata(&self.destination)?.permissions())?;
-        }
-        file.write_all(self.after.as_bytes())?;
-        file.as_file().sync_all()?;
-        Ok(file)
+    fn check_again(&self) -> Result<()> {
+        let on_disk = read_writable(&self.destination)?;
+        ensure!(on_disk == self.before, Conflict::at(&self.destination, on_disk.as_deref()));
+        Ok(())
     }
 
     fn failure(&self) -> String {
@@ -72,17 +94,37 @@ impl PendingWrite {
     }
 }
 
-/// Replaces each file atomically, and none until the new text of all is on disk.
+/// Replaces each file atomically, and none until the new text of all is on disk and none has changed since its check.
 pub fn write_all(writes: &[PendingWrite]) -> Result<()> {
-    let staged: Result<Vec<_>> = writes.iter().map(|write| write.stage().with_context(|| write.failure())).collect();
-    for (write, file) in writes.iter().zip(staged?) {
-        let moved = match write.before {
-            Some(_) => file.persist(&write.destination),
-            None => file.persist_noclobber(&write.destination),
-        };
-        moved.map_err(|failure| failure.error).with_context(|| write.failure())?;
+    let roots = writes.iter().map(|write| write.root.clone()).unique().collect_vec();
+    let _lock = WriteLock::acquire(&roots)?;
+    let mut staged = Vec::new();
+    for write in writes {
+        staged.push(StagedFile::new(&write.destination, write.after.as_bytes()).with_context(|| write.failure())?);
+    }
+    // Checked last, because an editor takes no lock and staging is the slow part.
+    for write in writes {
+        write.check_again().with_context(|| write.failure())?;
+    }
+    for (write, file) in writes.iter().zip(staged) {
+        file.commit().with_context(|| write.failure())?;
     }
     Ok(())
+}
+
+/// Runs a job that reads the workspace and writes to it, again whenever another writer got in between.
+pub fn retry_on_conflict<T>(mut job: impl FnMut() -> Result<T>) -> Result<T> {
+    let mut previous = None;
+    for _ in 1..MAX_ATTEMPTS {
+        let result = job();
+        let conflict = result.as_ref().err().and_then(|error| error.downcast_ref::<Conflict>()).copied();
+        // The same conflict twice is not another writer's doing.
+        if conflict.is_none() || conflict == previous {
+            return result;
+        }
+        previous = conflict;
+    }
+    job()
 }
 
 /// The real place of a path whose last parts may not exist yet.
@@ -144,7 +186,18 @@ mod tests {
         let root = workspace_with_file("edited\n");
         assert!(refusal(root.path(), "a", Some("old\n")).starts_with("it changed"));
         assert!(refusal(root.path(), "deleted", Some("old\n")).starts_with("it changed"));
+        assert!(refusal(root.path(), "a", None).starts_with("it changed"));
+        fs::write(root.path().join(".gitignore"), "a").unwrap();
         assert!(refusal(root.path(), "a", None).starts_with("it exists"));
+    }
+
+    #[test]
+    fn a_file_that_changes_after_its_check_is_left_as_it_is() {
+        let root = workspace_with_file("old\n");
+        let write = check(root.path(), "a", Some("old\n")).unwrap();
+        fs::write(root.path().join("a"), "edited\n").unwrap();
+        assert!(write_all(&[write]).unwrap_err().is::<Conflict>());
+        assert_eq!(fs::read_to_string(root.path().join("a")).unwrap(), "edited\n");
     }
 
     #[test]

@@ -56,7 +56,7 @@ fn a_newer_or_damaged_history_is_refused_and_left_as_it_is() {
     let with = |line: &[u8]| [FORMAT_1.as_bytes(), line].concat();
     for (bytes, complaint) in [
         (with(br#"{"format":2}"#), "line 4 has format 2, which needs a newer release"),
-        (with(br#"{"format":1,"time":"2026"#), "line 4 is damaged (it is not JSON)"),
+        (with(br#"{"format":1,,}"#), "line 4 is damaged (it is not JSON)"),
         (with(br#"{"format":1}"#), "line 4 is damaged (missing field"),
         (with(b"[]"), "line 4 is damaged (it has no format)"),
         (with(b"\xff"), "it is not UTF-8"),
@@ -78,4 +78,18 @@ fn nothing_is_saved_through_a_link() {
     std::os::unix::fs::symlink(elsewhere.path(), sandbox.path(".lacuna")).unwrap();
     assert!(sandbox.lacuna(&["audit", "--save"]).stderr.contains("it is a link"));
     assert_eq!(fs::read_dir(elsewhere.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_line_that_is_cut_off_is_named_and_kept_and_the_others_count() {
+    let whole = audit(&shop_with(FORMAT_1), &[])["trend"].as_array().unwrap().len();
+    for cut in [&b"{"[..], br#"{"format":1,"commit":nu"#, b"{\"path\":\"caf\xc3", b"{\"format\":1\0\0"] {
+        let bytes = [FORMAT_1.as_bytes(), cut].concat();
+        let sandbox = shop_with(&bytes);
+        audit(&sandbox, &["--save"]);
+        let later = audit(&sandbox, &[]);
+        assert_eq!(later["trend"].as_array().unwrap().len(), whole + 1);
+        assert_eq!(later["skipped"][0]["reason"], "line 4 is cut off, so the trend leaves it out");
+        assert!(fs::read(sandbox.path(HISTORY)).unwrap().starts_with(&bytes));
+    }
 }

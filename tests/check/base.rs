@@ -101,3 +101,27 @@ fn a_base_that_cannot_be_found_is_an_error() {
     fs::remove_dir_all(sandbox.path(".git")).unwrap();
     assert!(refusal(&sandbox, &["check", "--base", "main"]).contains("--base needs a git repository"));
 }
+
+#[test]
+fn a_namesake_of_an_old_finding_is_new() {
+    let namesake = "export function tax(items: string[]) { return items.length * 3 }\n";
+    let sandbox = branched(&[("tax.ts", UNTESTED), ("cart.ts", "export class Cart { total() { return 2 * rate() } }")]);
+    sandbox.write("tax.test.ts", TAX_TEST);
+    sandbox.write("copy.ts", UNTESTED);
+    assert_eq!(new_findings(&sandbox), ["copy.ts:1 untested-method"], "the old one got its test");
+
+    git(&sandbox, "clean --force");
+    git(&sandbox, "rm tax.ts cart.ts");
+    sandbox.write("items.ts", namesake);
+    sandbox.write("score.ts", "export class Score { total(all: number[]) { return all.length + bonus } }");
+    assert_eq!(new_findings(&sandbox), ["items.ts:1 untested-method", "score.ts:1 untested-method"]);
+}
+
+#[test]
+fn a_function_that_is_rewritten_while_its_file_is_renamed_is_old() {
+    let file = format!("{UNTESTED}export function tip(net: number) {{ return net / 9 }}\n");
+    let sandbox = branched(&[("tax.ts", &file)]);
+    git(&sandbox, "mv tax.ts fees.ts");
+    sandbox.write("fees.ts", file.replace("net / 5", "Math.round(0.2 * net)"));
+    assert_eq!(new_findings(&sandbox), NONE);
+}

@@ -52,3 +52,19 @@ fn github_annotations_are_escaped_and_start_at_the_checkout() {
     assert!(lines[1].starts_with("::warning file=web/b.test.ts,line=2,"), "{report}");
     assert_eq!(lines[2..], ["Checked 2 files: 2 findings (1 warning, 1 info)."]);
 }
+
+#[test]
+fn a_cached_answer_follows_the_checkout() {
+    let sandbox = Sandbox::with_files([("web/tax.ts", UNTESTED)]);
+    let mut outside_ci = lacuna_in(&sandbox.path("web"), &["check", "--format", "github"]);
+    assert!(Outcome::of(outside_ci.env_remove("GITHUB_WORKSPACE")).stdout.contains("file=tax.ts"));
+    assert!(github(&sandbox, "web").contains("file=web/tax.ts"));
+}
+
+#[test]
+fn a_name_cannot_put_a_link_into_sarif() {
+    let source = r"export class Tax { '[a](b) \\[c](d)'(net: number) { return net / 20 } }";
+    let log = Sandbox::with_files([("tax.ts", source)]).lacuna(&["check", "--format", "sarif"]).json();
+    let text = log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+    assert!(text.contains(r"`Tax.\[a\](b) \\\[c\](d)`"), "{text}");
+}

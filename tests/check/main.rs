@@ -7,9 +7,12 @@ mod formats;
 mod git;
 mod odd_files;
 mod pages;
+mod reports;
 mod settings;
 #[path = "../support/mod.rs"]
 pub mod support;
+mod tracked;
+mod writing;
 
 use support::Sandbox;
 

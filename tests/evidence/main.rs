@@ -14,14 +14,16 @@ const JAVA_TEST: &str = "src/test/java/com/example/tariff/TariffTest.java";
 const JACOCO: &str = "target/site/jacoco/jacoco.xml";
 
 /// A project, a report on it, and where its tool puts that.
-const COVERAGE: [(&str, &str, &str); 7] = [
+const COVERAGE: [(&str, &str, &str); 9] = [
     ("maven", "jacoco.xml", JACOCO),
     ("kotlin", "kover.xml", "target/site/kover/report.xml"),
     ("jest", "jest.info", "coverage/lcov.info"),
     ("jest", "jest.json", "coverage/coverage-final.json"),
     ("vitest", "vitest.info", "coverage/lcov.info"),
     ("vitest", "vitest.json", "coverage/raw/default/coverage-final.json"),
+    ("jest", "jest.xml", "coverage/cobertura-coverage.xml"),
     ("go", "go.out", "coverage.out"),
+    ("go", "go.xml", "coverage.xml"),
 ];
 
 fn fixture(path: &str) -> std::path::PathBuf {
@@ -114,14 +116,14 @@ fn any_change_to_the_module_leaves_static_analysis_and_one_elsewhere_does_not() 
 }
 
 #[test]
-fn what_a_report_shows_as_run_is_not_untested_even_when_the_report_is_old() {
+fn what_a_report_shows_as_run_is_not_untested_until_the_report_is_stale() {
     let sandbox = project_in("", "maven");
     sandbox.write(JAVA_TEST, "package com.example.tariff;\nclass TariffTest {}\n");
     assert_eq!(untested(&sandbox), ["discount", "total", "rebate", "postage", "ticket", "quotefor"]);
     sandbox.write(JACOCO, report("jacoco.xml"));
     assert_eq!(untested(&sandbox), ["rebate", "postage", "ticket"]);
     edit(&sandbox, JAVA, |text| "\n".repeat(9) + &text);
-    assert_eq!(untested(&sandbox), ["rebate", "postage", "ticket"]);
+    assert_eq!(untested(&sandbox), ["discount", "total", "rebate", "postage", "ticket", "quotefor"]);
 }
 
 #[test]

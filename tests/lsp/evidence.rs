@@ -31,7 +31,7 @@ fn a_report_is_followed_as_it_comes_and_as_edits_outdate_it() {
 
     let test = project.uri("fee.test.ts");
     project.client.open(&test, &format!("{TEST}// Not saved.\n"));
-    project.client.await_marks(&uri, &[]);
+    project.client.await_marks(&uri, &["untested-method@8"]);
     assert_eq!(grounds(&mut project, "extra() {"), "By static analysis: LCOV's report is older than the code.");
     assert!(project.client.result("lacuna/coverage", json!({ "uri": uri })).is_null());
     project.client.close(&test);

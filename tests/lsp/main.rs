@@ -7,6 +7,8 @@ mod documents;
 mod drafts;
 mod evidence;
 mod fixes;
+#[path = "../support/git.rs"]
+pub mod git;
 mod hover;
 mod jump;
 mod lenses;
@@ -18,5 +20,6 @@ mod settings;
 mod shop;
 #[path = "../support/mod.rs"]
 pub mod support;
+mod tracked;
 mod watching;
 mod workspaces;

@@ -172,3 +172,13 @@ fn a_document_of_another_scheme_does_not_stand_for_the_file() {
     assert_eq!(marks(&shop.client.pull(&shop.source)), BOTH_GAPS);
     assert_eq!(shop.client.pushed(&old_version).len(), 0);
 }
+
+#[test]
+fn the_client_may_name_its_process_and_give_shutdown_empty_parameters() {
+    let id = std::process::id().to_string();
+    for arguments in [vec![format!("--clientProcessId={id}")], vec!["--clientProcessId".into(), id]] {
+        let mut client = Client::spawn(server().arg("--stdio").args(arguments));
+        client.initialize(&[], capabilities());
+        assert_eq!(client.response("shutdown", json!({})).get("result"), Some(&json!(null)));
+    }
+}

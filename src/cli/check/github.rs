@@ -1,14 +1,19 @@
 //! The report as GitHub Actions' workflow commands, which become annotations on a pull request.
 
 use std::env;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::jobs::check::{Report, Reported};
 use crate::jobs::wording::Skipped;
 use crate::model::Severity;
 
+/// The folder from which the paths of annotations start.
+pub fn checkout() -> Option<PathBuf> {
+    env::var_os("GITHUB_WORKSPACE").and_then(|folder| dunce::canonicalize(folder).ok())
+}
+
 pub fn render(report: &Report) -> String {
-    let checkout = env::var_os("GITHUB_WORKSPACE").and_then(|folder| dunce::canonicalize(folder).ok());
+    let checkout = checkout();
     let findings = report.findings.iter().map(|finding| annotation(finding, checkout.as_deref()));
     let skipped = |file: &Skipped| format!("::notice title=lacuna::{}\n", message(file.line().trim_end()));
     findings.chain(report.skipped.iter().map(skipped)).chain([report.summary()]).collect()

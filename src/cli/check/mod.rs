@@ -79,7 +79,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let is_styled = arguments.format == Format::Text && output::stdout_takes_colour();
 
     // The same question about the same files has the same answer, unless git has a say.
-    let question = (&paths, arguments.tests_only, arguments.format, arguments.fail_on.name(), is_styled);
+    let checkout = github::checkout().filter(|_| arguments.format == Format::Github);
+    let question = (&paths, arguments.tests_only, arguments.format, arguments.fail_on.name(), is_styled, &checkout);
     let answers = cache.as_ref().filter(|_| arguments.base.is_none()).map(|cache| (cache, reading.digest()));
     let outcome = match answers.and_then(|(cache, files)| cache.get(question, files)) {
         Some(known) => known,

@@ -1,7 +1,10 @@
 //! The report in SARIF 2.1.0, which code scanning services take.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::jobs::check::{Report, Reported};
@@ -66,8 +69,11 @@ fn notification(file: &Skipped) -> Value {
     })
 }
 
-/// Single braces would be placeholders.
+/// Single braces would be placeholders, and `[text](target)` a link.
 fn message(text: &str) -> Value {
+    // Backslashes before a bracket are doubled, so that they cannot cancel its escape.
+    static BRACKET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\\*)([\[\]])").expect("the pattern is valid"));
+    let text = BRACKET.replace_all(text, r"${1}${1}\${2}");
     json!({ "text": text.replace('{', "{{").replace('}', "}}") })
 }
 

@@ -3,16 +3,17 @@
 //! Lines are only ever added, so what a release does not know stays as it is. A field may be added to a format. Anything
 //! else needs a new number, and a reader for each old one.
 
-use std::fs::{self, OpenOptions};
-use std::io::{ErrorKind, Read, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::audit::Summary;
+use crate::workspace::{StagedFile, WriteLock};
 
 const FORMAT: u64 = 1;
 
@@ -36,54 +37,75 @@ impl Record {
 }
 
 pub struct History {
+    root: PathBuf,
     pub path: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Saved {
+    pub records: Vec<Record>,
+    /// The numbers of the lines that end in the middle of a record, as a write that was interrupted leaves them.
+    pub cut_off_lines: Vec<usize>,
 }
 
 impl History {
     pub fn of(root: &Path) -> History {
-        History { path: root.join(".lacuna").join("history.jsonl") }
+        History { root: root.into(), path: root.join(".lacuna").join("history.jsonl") }
     }
 
-    pub fn read(&self) -> Result<Vec<Record>> {
-        // A repository from elsewhere could point it at any file of the user's.
-        ensure!(!self.path.ancestors().take(2).any(Path::is_symlink), "it is a link, or lies behind one");
-        let mut file = match fs::File::open(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            file => file?,
-        };
-        file.lock_shared()?;
-        let text = text_of(&mut file)?;
-        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|(_, line)| !line.trim().is_empty());
-        lines.map(|(number, line)| parse(number, line)).collect()
+    pub fn read(&self) -> Result<Saved> {
+        let bytes = self.bytes()?;
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let mut saved = Saved::default();
+        for (number, line) in (1..).zip(bytes.split(|&byte| byte == b'\n')) {
+            // After a crash, a file system may fill what was never written with zeros.
+            let line = line.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii();
+            if line.is_empty() {
+                continue;
+            }
+            match serde_json::from_slice(line) {
+                Ok(value) => saved.records.push(record_of(number, value)?),
+                Err(error) if error.is_eof() => saved.cut_off_lines.push(number),
+                Err(_) if str::from_utf8(line).is_err() => bail!(damaged(number, "it is not UTF-8")),
+                Err(_) => bail!(damaged(number, "it is not JSON")),
+            }
+        }
+        Ok(saved)
     }
 
-    /// Call it after [`History::read`] has found the file in order.
+    /// Call it after [`History::read`] has found the file in order. The file is replaced whole, so that a process which
+    /// is killed cannot leave half a line.
     pub fn append(&self, record: &Record) -> Result<()> {
-        fs::create_dir_all(self.path.parent().context("it has no folder")?)?;
-        let mut file = OpenOptions::new().read(true).append(true).create(true).open(&self.path)?;
-        file.lock()?;
-        let text = text_of(&mut file)?;
-        let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let start = if text.is_empty() || text.ends_with('\n') { "" } else { end };
-        let written = file.write_all(format!("{start}{}{end}", serde_json::to_string(record)?).as_bytes());
-        // Half a line, as on a full disk, would damage the file.
-        written.and_then(|()| file.sync_all()).or_else(|error| file.set_len(text.len() as u64).and(Err(error)))?;
-        Ok(())
+        let _lock = WriteLock::acquire(std::slice::from_ref(&self.root))?;
+        ensure!(!fs::metadata(&self.path).is_ok_and(|file| file.permissions().readonly()), "it is read-only");
+        let mut bytes = self.bytes()?;
+        let line_end: &[u8] = if bytes.windows(2).any(|pair| pair == b"\r\n") { b"\r\n" } else { b"\n" };
+        if !bytes.is_empty() && !bytes.ends_with(b"\n") {
+            bytes.extend(line_end);
+        }
+        serde_json::to_writer(&mut bytes, record)?;
+        bytes.extend(line_end);
+        Ok(StagedFile::new(&self.path, &bytes)?.commit()?)
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>> {
+        // A repository from elsewhere could point the path at any file of the user's.
+        ensure!(!self.path.ancestors().take(2).any(Path::is_symlink), "it is a link, or lies behind one");
+        match fs::read(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            bytes => Ok(bytes?),
+        }
     }
 }
 
-fn text_of(file: &mut fs::File) -> Result<String> {
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    String::from_utf8(bytes).ok().context("it is not UTF-8")
-}
-
-fn parse(number: usize, line: &str) -> Result<Record> {
-    let damaged = |why: &str| format!("line {number} is damaged ({why}); mend or delete that line");
-    let value: Value = serde_json::from_str(line).ok().with_context(|| damaged("it is not JSON"))?;
+fn record_of(number: usize, value: Value) -> Result<Record> {
     match value["format"].as_u64() {
-        Some(FORMAT) => Record::deserialize(value).map_err(|error| anyhow::anyhow!(damaged(&error.to_string()))),
+        Some(FORMAT) => Record::deserialize(value).map_err(|error| anyhow!(damaged(number, &error.to_string()))),
         Some(newer @ FORMAT..) => bail!("line {number} has format {newer}, which needs a newer release of Lacuna"),
-        _ => bail!(damaged("it has no format")),
+        _ => bail!(damaged(number, "it has no format")),
     }
+}
+
+fn damaged(number: usize, why: &str) -> String {
+    format!("line {number} is damaged ({why}); mend or delete that line")
 }

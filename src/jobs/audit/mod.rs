@@ -8,7 +8,7 @@ mod text;
 use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::{Context, Result};
-use history::{History, Record};
+use history::{History, Record, Saved};
 use serde::Serialize;
 
 use crate::audit::{Audit, Document, Question};
@@ -35,9 +35,13 @@ pub fn run(project: &Project, path: &Path, commands: usize, saves: bool) -> Resu
     let root = &project.roots[0];
     let history = History::of(root);
     let about_history = || format!("cannot use {}, which was left as it is", project.show(&history.path));
-    let mut trend = history.read().with_context(about_history)?;
+    let Saved { records: mut trend, cut_off_lines } = history.read().with_context(about_history)?;
 
     let (documents, mut skipped) = documents(project, path);
+    skipped.extend(cut_off_lines.into_iter().map(|number| Skipped {
+        path: project.show(&history.path),
+        reason: format!("line {number} is cut off, so the trend leaves it out"),
+    }));
     let (paths, activity) = ([path.to_owned()], workspace::recent_activity(root));
     let unread = project.files_in(&paths).into_iter().filter(|file| !project.snapshot.is_excluded(&file.path));
     skipped.extend(unread.filter_map(|it| Some(Skipped { path: project.show(&it.path), reason: it.skipped.clone()? })));

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::moves::Moves;
 use super::{Report, Reported, check_file};
 use crate::engine::Snapshot;
 use crate::jobs::project::Project;
@@ -47,9 +48,9 @@ fn findings<'a>(project: &Project, snapshot: &'a Snapshot, paths: &BTreeSet<&Pat
 /// For each current finding, whether an old one is the same. An old one stands for one at most, and the surest ways to
 /// tell go first. None of them looks at a line's number.
 fn pair(old: &[Reported], current: &[&Reported], then: &Snapshot, now: &Snapshot) -> Vec<bool> {
-    let is_renamed = |before: &Reported, after: &Reported| {
-        before.path == after.path || now.file(&before.file.path).is_none() && then.file(&after.file.path).is_none()
-    };
+    let moves = Moves { then, now };
+    let has_moved = |before: &Reported, after: &Reported| moves.has_moved(before, after);
+    let is_renamed = |before: &Reported, after: &Reported| moves.is_same_file(before, after);
     let has_new_name = |before: &Reported, after: &Reported| {
         is_renamed(before, after) && !after.file.text.contains(before.symbol.split('.').next().unwrap_or_default())
     };
@@ -58,7 +59,7 @@ fn pair(old: &[Reported], current: &[&Reported], then: &Snapshot, now: &Snapshot
     let passes: [(Key, Condition); 5] = [
         (|it| Some([&*it.path, &identity(it), &surroundings(it)].join("\0")), &|_, _| true),
         (|it| Some([&*it.path, &identity(it)].join("\0")), &|_, _| true),
-        (|it| Some(identity(it)), &|_, _| true),
+        (|it| Some(identity(it)), &has_moved),
         (|it| Some(essence(it.file.slice(it.span))), &has_new_name),
         (|it| ABOUT_SEVERAL_TESTS.contains(&it.code).then(|| it.message.replace(char::is_numeric, "")), &is_renamed),
     ];

@@ -1,6 +1,7 @@
 //! The findings of a run, as every format needs them. It serialises to the JSON report.
 
 mod base;
+mod moves;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,44 @@
+//! The files in git's index. Git never ignores those, whatever `.gitignore` says.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use super::history::listed_paths;
+use super::is_relevant;
+use super::read::is_document;
+use super::root::git_root;
+
+pub type TrackedFiles = Arc<BTreeSet<PathBuf>>;
+
+/// When an index was written, and its size.
+type IndexStamp = (SystemTime, u64);
+
+/// By repository. The server asks at every change on disk, which must not start git each time.
+static KNOWN: Mutex<BTreeMap<PathBuf, (IndexStamp, TrackedFiles)>> = Mutex::new(BTreeMap::new());
+
+/// The tracked sources, manifests, settings and documents of the repository around a folder. Empty outside git.
+pub fn tracked_files(folder: &Path) -> TrackedFiles {
+    let Some(repository) = git_root(folder) else { return TrackedFiles::default() };
+    let Some(stamp) = index_stamp(&repository) else { return TrackedFiles::default() };
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, files)) = known().get(&repository).filter(|(known_stamp, _)| *known_stamp == stamp) {
+        return files.clone();
+    }
+    let listed = listed_paths(&repository, &["ls-files", "-z", "--cached", "--recurse-submodules"]);
+    let files: TrackedFiles = Arc::new(listed.into_iter().filter(|it| is_relevant(it) || is_document(it)).collect());
+    known().insert(repository, (stamp, files.clone()));
+    files
+}
+
+fn index_stamp(repository: &Path) -> Option<IndexStamp> {
+    let mut git_folder = repository.join(".git");
+    // In a submodule or a linked work tree, `.git` is a file that names the folder.
+    if git_folder.is_file() {
+        git_folder = repository.join(fs::read_to_string(&git_folder).ok()?.strip_prefix("gitdir:")?.trim());
+    }
+    let index = fs::metadata(git_folder.join("index")).ok()?;
+    Some((index.modified().ok()?, index.len()))
+}

@@ -1,0 +1,26 @@
+//! Files that git tracks although `.gitignore` matches them.
+
+use crate::git::{branched, commit, git};
+use crate::{NONE, UNTESTED, check};
+
+const TEST: &str = "import { tax } from '../../tax'\nit('takes a fifth', () => { expect(tax(5)).toBe(1) })\n";
+
+#[test]
+fn a_tracked_file_is_read_and_its_untracked_neighbour_is_not() {
+    let sandbox = branched(&[("tax.ts", UNTESTED), ("tools/gen/tax.test.ts", TEST)]);
+    sandbox.write(".gitignore", "gen/\n");
+    sandbox.write("tools/gen/output.ts", UNTESTED);
+    commit(&sandbox);
+    assert_eq!(check(&sandbox, &[]), NONE);
+
+    sandbox.write(".ignore", "gen/\n");
+    assert_eq!(check(&sandbox, &[]), ["tax.ts:1 untested-method"]);
+}
+
+#[test]
+fn the_base_has_a_tracked_file_that_the_branch_deleted() {
+    let sandbox = branched(&[("tax.ts", UNTESTED), ("tools/gen/tax.test.ts", TEST)]);
+    sandbox.write(".gitignore", "gen/\n");
+    git(&sandbox, "rm tools/gen/tax.test.ts");
+    assert_eq!(check(&sandbox, &["--base", "main"]), ["tax.ts:1 untested-method"]);
+}
