@@ -126,6 +126,10 @@ impl<'b> Lab<'b> {
             }));
             run.errors.extend(errors.iter().map(|error| self.translate(error)));
         }
+        let missing_tool = run.red().find_map(|failure| toolchain.missing_tool(failure));
+        if let Some(tool) = missing_tool {
+            run.finished.ending = Ending::Missing(tool.into());
+        }
         // Maven and Gradle are told to go on after a failed test.
         if let Some(step) =
             self.steps.last_mut().filter(|step| step.outcome == "succeeded" && run.red().next().is_some())

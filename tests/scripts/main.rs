@@ -70,6 +70,7 @@ fn only_the_runners_arguments_change_where_none_can_be_appended() {
         ("TZ=$ZONE mocha --exit 'src/**/*.test.js' -r ./setup.js", "TZ=$ZONE mocha --exit -r ./setup.js"),
         ("node --import tsx --test src/*.test.js", "node --import tsx --test"),
         ("nyc --check-coverage mocha src", "nyc --check-coverage=false mocha"),
+        ("dotenv -e .env.test c8 --all mocha", "dotenv -e .env.test -- c8 --check-coverage=false --all mocha"),
         ("dotenv -e .env.test jest", "dotenv -e .env.test -- jest --runTestsByPath"),
         ("rm -r out; (cd gen && make) && jest 2>&1 | tee log", "rm -r out ; (cd gen && make) && jest --runTestsByPath"),
         ("eslint . && pnpm exec jest && codecov", "jest --runTestsByPath"),
@@ -148,4 +149,27 @@ fn browser_tests_go_to_their_own_runners() {
             r"npx --no -- playwright test ui\/a\.spec\.js ui\/b\.spec\.js"
         ]
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_browser_that_is_not_installed_is_no_failure_of_a_test() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let error = json!({ "message": "Error: browserType.launch: Executable doesn't exist at /browsers/chrome" });
+    let test = json!({ "status": "unexpected", "results": [{ "duration": 1, "error": error }] });
+    let file = json!({ "title": "a.spec.js", "file": "a.spec.js", "specs": [{ "title": "opens", "tests": [test] }] });
+    let results = json!({ "config": { "rootDir": "." }, "suites": [file], "errors": [] }).to_string();
+    let sandbox = git::branched(&[
+        ("package.json", r#"{ "devDependencies": { "@playwright/test": "1" } }"#),
+        ("lacuna.toml", "[commands]\ntest = ['bin/playwright', 'test']\n"),
+        ("bin/playwright", "#!/bin/sh\ncp results.json \"$PLAYWRIGHT_JSON_OUTPUT_NAME\"\nexit 1\n"),
+        ("results.json", &results),
+        ("node_modules/@playwright/test/package.json", "{}"),
+    ]);
+    std::fs::set_permissions(sandbox.path("bin/playwright"), PermissionsExt::from_mode(0o755)).unwrap();
+    sandbox.write("a.spec.js", "import { test } from '@playwright/test';\ntest('opens', async ({ page }) => {});\n");
+    let outcome = sandbox.lacuna(&["affected", "--base", "main", "--run"]);
+    assert_eq!(outcome.status, Some(2), "{outcome:#?}");
+    assert!(outcome.stdout.contains("`Playwright's browser` is not installed"), "{outcome:#?}");
 }

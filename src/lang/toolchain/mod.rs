@@ -145,6 +145,11 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
+    /// The tool for lack of which a test has failed, where the runner reports that as a test's failure.
+    fn missing_tool(&self, _failure: &TestResult) -> Option<&'static str> {
+        None
+    }
+
     /// Whether a result is that of a test, or of one of its rows.
     fn is_of(&self, result: &TestResult, test: &TestId) -> bool;
 

@@ -91,13 +91,22 @@ impl Invocation {
             takes_arguments: end == command.words.len(),
         };
         invocation.read_arguments(&words[start + length..]);
-        // dotenv-cli takes every option for its own unless `--` comes first.
-        let has = |name| invocation.wrapper.iter().any(|word| word.value == name);
-        if has("dotenv") && !has("--") {
-            invocation.wrapper.push(Word::literal("--"));
-            invocation.takes_arguments = false;
-        }
+        invocation.end_dotenv_options();
         Some(invocation)
+    }
+
+    /// dotenv-cli takes every option of the command for its own, unless `--` stands before the command.
+    fn end_dotenv_options(&mut self) {
+        let Some(dotenv) = self.wrapper.iter().position(|word| word.value == "dotenv") else { return };
+        if self.wrapper[dotenv..].iter().any(|word| word.value == "--") {
+            return;
+        }
+        let mut end = dotenv + 1;
+        while let Some(option) = self.wrapper.get(end).filter(|word| word.value.starts_with('-')) {
+            end += if is_listed("-e -v -c", &option.value) { 2 } else { 1 };
+        }
+        self.wrapper.insert(end.min(self.wrapper.len()), Word::literal("--"));
+        self.takes_arguments = false;
     }
 
     fn read_arguments(&mut self, arguments: &[Word]) {

@@ -231,6 +231,11 @@ impl Toolchain for Package {
         })
     }
 
+    fn missing_tool(&self, failure: &TestResult) -> Option<&'static str> {
+        let is_playwright = self.suite.parts[0].invocation.runner == TestRunner::Playwright;
+        (is_playwright && results::lacks_browser(failure)).then_some("Playwright's browser")
+    }
+
     fn is_of(&self, result: &TestResult, test: &TestId) -> bool {
         self.is_beside(result, test) && has_title(result, test)
     }

@@ -113,10 +113,10 @@ pub fn of_jest(text: &str) -> Option<Results> {
     let mut results = Results::default();
     for file in serde_json::from_str::<JestRun>(text).ok()?.test_results {
         if file.status == "failed" && file.assertion_results.iter().all(|test| test.status != "failed") {
-            results.errors.push(format!("{}: {}", file.name, file.message));
+            results.errors.push(format!("{}: {}", file.name, without_colours(&file.message)));
         }
         for test in file.assertion_results {
-            let message = test.failure_messages.unwrap_or_default().join("\n");
+            let message = without_colours(&test.failure_messages.unwrap_or_default().join("\n"));
             let verdict = match test.status.as_str() {
                 "passed" => Verdict::Passed,
                 "failed" => failure(&message),
@@ -199,11 +199,22 @@ fn add_playwright_tests(suite: &PlaywrightSuite, file: &Path, titles: &str, resu
     }
 }
 
+/// Playwright fails each test that needs a browser which has not been downloaded.
+pub fn lacks_browser(failure: &TestResult) -> bool {
+    let first_line = failure.message.lines().next().unwrap_or_default();
+    first_line.contains("browserType.launch")
+        && ["Executable doesn't exist", "is not found at"].iter().any(|reason| first_line.contains(reason))
+}
+
 impl PlaywrightError {
-    /// Without the colours that Playwright leaves in it.
     fn text(&self) -> String {
-        anstream::adapter::strip_str(&self.message).to_string()
+        without_colours(&self.message)
     }
+}
+
+/// Jest and Playwright colour their messages even in JSON.
+fn without_colours(message: &str) -> String {
+    anstream::adapter::strip_str(message).to_string()
 }
 
 fn failure(message: &str) -> Verdict {
