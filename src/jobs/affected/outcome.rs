@@ -75,7 +75,10 @@ impl Outcome {
         // a name finds a test that the runner's default patterns pass over.
         let unexplained = absent.iter().filter(|test| !filtered.contains(&*test.path)).map(|&test| test.clone());
         let unexplained = unexplained.collect_vec();
-        let tries_again = if named.is_some() { !absent.is_empty() } else { !unexplained.is_empty() };
+        let tries_again = match named {
+            Some(_) => !absent.is_empty() || found_no_test(&run),
+            None => !unexplained.is_empty(),
+        };
         if tries_again && self.is_green() {
             let tests = named.is_none().then_some(&unexplained[..]);
             run =
@@ -142,10 +145,15 @@ impl Outcome {
     }
 }
 
-/// Most runners fail when the names that they are given find nothing.
+/// Most runners fail when the names that they are given find nothing. Vitest then only says where its empty report is.
 fn found_no_test(run: &TestRun) -> bool {
-    const COMPLAINTS: [&str; 4] =
-        ["No tests found", "No test files found", "No tests matching pattern", "No tests were executed"];
+    const COMPLAINTS: [&str; 5] = [
+        "No tests found",
+        "No test files found",
+        "No tests matching pattern",
+        "No tests were executed",
+        "JSON report written",
+    ];
     run.tests.is_empty() && run.errors.is_empty() && COMPLAINTS.iter().any(|it| run.finished.output.contains(it))
 }
 

@@ -115,8 +115,8 @@ const MAVEN = ['mvn', '--batch-mode', '--quiet', 'clean', 'test'];
 
 const PROJECTS = {
   go: { suite: ['go', 'test', '-count=1', './...'], files: GO_FILES, everyday: 6, full: 60 },
-  jest: { suite: NPM, files: scriptFiles(''), everyday: 0, full: 20 },
-  vitest: { suite: NPM, files: scriptFiles("import { expect, it } from 'vitest';\n"), everyday: 1, full: 20 },
+  jest: { suite: NPM, files: scriptFiles(''), everyday: 1, full: 20 },
+  vitest: { suite: NPM, files: scriptFiles("import { expect, it } from 'vitest';\n"), everyday: 0, full: 20 },
   maven: { suite: MAVEN, files: JAVA_FILES, everyday: 1, full: 20 },
   kotlin: { suite: MAVEN, files: JVM_RESOURCE, everyday: 0, full: 10 },
 };
