@@ -34,9 +34,10 @@ pub struct Adapted {
 impl Reports<'_> {
     /// An option with an absolute path. A runner would resolve a relative one from its configured root.
     fn option(&self, name: &str, path: &str) -> Word {
-        let folder = if cfg!(windows) { format!("%{FOLDER_VARIABLE}%") } else { format!("${{{FOLDER_VARIABLE}}}") };
+        // npm would replace `${NAME}` in the command's text, and the shell would then read the path as code.
+        let folder = if cfg!(windows) { format!("%{FOLDER_VARIABLE}%") } else { format!("${FOLDER_VARIABLE}") };
         Word {
-            source: format!("{name}=\"{folder}{path}\""),
+            source: format!("{name}=\"{folder}\"{path}"),
             value: format!("{name}={}", self.package_folder.join(path).display()),
         }
     }
