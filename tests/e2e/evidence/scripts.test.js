@@ -51,14 +51,15 @@ test('each run of a script counts, and its linter does not', (t) => {
   };
   project.write('web/package.json', JSON.stringify({ type: 'module', scripts }));
   for (const zone of ['north', 'south']) {
-    project.write(`web/${zone}/fee.js`, 'export function fee(count) {\n  return count + 9;\n}\n');
+    project.write(`web/${zone}/fee.js`, 'export function fee(count) {\n  return count > 3 ? 2 : 10;\n}\n');
     project.write(
       `web/${zone}/fee.test.js`,
       "import assert from 'node:assert/strict';\nimport { test } from 'node:test';\nimport { fee } from './fee.js';\n\n" +
-        `test('charges', () => {\n  assert.deepEqual([process.env.ZONE, fee(1)], ['${zone}', 10]);\n});\n`,
+        `test('charges', () => {\n  assert.deepEqual([process.env.ZONE, fee(3), fee(4)], ['${zone}', 10, 2]);\n});\n`,
     );
   }
   const report = project.validate(['web']);
   assertMeasured(report);
+  assert.ok(report.mutation?.killed >= 2, report.details.mutation);
   assert.deepEqual([report.details.run, report.mutation.survived, report.mutation.uncovered], ['2 passed', 0, 0]);
 });
