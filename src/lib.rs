@@ -28,6 +28,7 @@ mod requirements;
 mod resolve;
 mod rules;
 mod runner;
+mod sandbox;
 #[cfg(test)]
 mod shaking;
 mod sites;

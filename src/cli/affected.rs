@@ -10,6 +10,7 @@ use super::output::{self, Format};
 use super::project::{Project, locate};
 use super::{COULD_NOT_RUN, progress};
 use crate::jobs::affected;
+use crate::sandbox::Confinement;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,7 +27,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let project = Project::load(&[locate(Path::new("."))?])?;
-    let control = arguments.run.then(progress::control).transpose()?;
+    let control = arguments.run.then(|| progress::control(Confinement::default())).transpose()?;
     let report = affected::select(&project, &arguments.base, control.as_ref())?;
     let text = if arguments.format == Format::Json { output::json(&report)? } else { report.text() };
     output::print(io::stdout(), &text)?;

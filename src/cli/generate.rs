@@ -11,11 +11,12 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::output::{self, Format};
+use super::progress::{self, SandboxArgument};
 use super::project::Project;
 use super::targets::Selection;
 use crate::jobs::generate::{self, TestFile, from_spec};
 use crate::model::{GenerationRequest, TestKind};
-use crate::prove::{self, Proof};
+use crate::prove::Proof;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,6 +41,8 @@ pub struct Arguments {
     /// Keep only tests that compile, pass twice and fail under a fault, in a scratch copy
     #[arg(long, conflicts_with_all = ["from_spec", "drafts"])]
     verify: bool,
+    #[command(flatten)]
+    sandbox: SandboxArgument,
     /// How to print the result
     #[arg(long, default_value = "text")]
     format: Format,
@@ -73,7 +76,7 @@ fn run_once(arguments: &Arguments) -> Result<ExitCode> {
     let request = GenerationRequest { targets, kinds, drafts: arguments.drafts };
     let proof = Proof { records: arguments.record, verifies: arguments.verify, is_quick: false };
     let generated = match arguments.record || arguments.verify {
-        true => prove::generate(&project.snapshot, &request, proof, &super::progress::control()?),
+        true => generate::with_runs(&project, &request, proof, &progress::control(arguments.sandbox.confinement())?),
         false => project.snapshot.generate(&request),
     };
     let generated = generated.context("no tests were written")?;

@@ -9,7 +9,7 @@ use clap::builder::RangedU64ValueParser;
 use itertools::Itertools;
 
 use super::output::{self, Format};
-use super::progress;
+use super::progress::{self, SandboxArgument};
 use super::targets::Selection;
 use super::validate::MutationArguments;
 use crate::jobs::improve;
@@ -43,6 +43,8 @@ pub struct Arguments {
     /// Print a unified diff, and write nothing
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    sandbox: SandboxArgument,
     /// How to print the result
     #[arg(long, default_value = "text")]
     format: Format,
@@ -50,7 +52,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { coverage_target, mutation: MutationArguments { tier, faults }, dry_run, .. } = *arguments;
-    let control = progress::control()?.within(arguments.timeout);
+    let control = progress::control(arguments.sandbox.confinement())?.within(arguments.timeout);
     let words = |line: &str| {
         shlex::split(line).filter(|words| !words.is_empty()).context("--fixer needs a command, with its quotes closed")
     };

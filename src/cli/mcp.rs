@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
+use super::progress::SandboxArgument;
 use crate::jobs::project::locate;
 use crate::mcp::{self, Policy, Role};
 use crate::workspace;
@@ -24,6 +25,8 @@ pub struct Arguments {
     /// Let tools run the project's build and tests
     #[arg(long)]
     allow_run: bool,
+    #[command(flatten)]
+    sandbox: SandboxArgument,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -31,6 +34,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     ensure!(folder.is_dir(), "{} is not a folder", arguments.folder.display());
     let root = workspace::root_of(&folder, &folder);
     env::set_current_dir(&root)?;
-    mcp::serve(Policy { root, role: arguments.role, may_write: arguments.allow_write, may_run: arguments.allow_run })?;
+    mcp::serve(Policy {
+        root,
+        role: arguments.role,
+        may_write: arguments.allow_write,
+        may_run: arguments.allow_run,
+        confinement: arguments.sandbox.confinement(),
+    })?;
     Ok(ExitCode::SUCCESS)
 }

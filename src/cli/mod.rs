@@ -68,6 +68,9 @@ enum Command {
 
 /// Runs the `lacuna` command with the arguments of this process.
 pub fn run() -> ExitCode {
+    if let Some(status) = crate::sandbox::run_if_requested() {
+        return status;
+    }
     let Arguments { command } = Arguments::parse();
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).with_target(false).init();
     run_on_large_stack(command).unwrap_or_else(|error| {

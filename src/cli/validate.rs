@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueEnum;
 
+use super::progress::SandboxArgument;
 use super::targets::Selection;
 use super::{COULD_NOT_RUN, output, progress};
 use crate::jobs::validate;
@@ -18,6 +19,8 @@ pub struct Arguments {
     targets: Vec<String>,
     #[command(flatten)]
     mutation: MutationArguments,
+    #[command(flatten)]
+    sandbox: SandboxArgument,
     /// How to print the gap report
     #[arg(long, default_value = "text")]
     format: Format,
@@ -43,7 +46,8 @@ enum Format {
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let Selection { project, targets, .. } = Selection::load(&arguments.targets)?;
     let MutationArguments { tier, faults } = arguments.mutation;
-    let validation = validate::run(&project, &targets, tier, faults, &progress::control()?)?;
+    let validation =
+        validate::run(&project, &targets, tier, faults, &progress::control(arguments.sandbox.confinement())?)?;
     let text = match arguments.format {
         Format::Text => validate::text(&validation),
         Format::Markdown => validate::markdown(&validation),

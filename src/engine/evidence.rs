@@ -1,10 +1,10 @@
 //! The questions about reports, and those that running tests needs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Snapshot;
 use super::snapshot::contain;
@@ -62,6 +62,18 @@ impl Snapshot {
 
     pub fn tests_in(&self, path: &Path) -> Result<Vec<TestId>> {
         self.query(path, |file| navigate::tests_in(&self.program, &self.index, file))
+    }
+
+    /// The files that use a file, directly or through others.
+    pub fn dependents(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        self.query(path, |file| {
+            let mut seen = FxHashSet::from_iter([file]);
+            let mut unvisited = vec![file];
+            while let Some(used) = unvisited.pop() {
+                unvisited.extend(self.index.users(used).filter(|&user| seen.insert(user)));
+            }
+            seen.into_iter().map(|file| self.program.source(file).path.clone()).collect()
+        })
     }
 
     pub fn faults(&self, path: &Path) -> Result<Vec<Fault>> {

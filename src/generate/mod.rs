@@ -28,6 +28,7 @@ mod property;
 pub mod recorded;
 mod search;
 mod sheet;
+mod side_effects;
 mod targets;
 mod walk;
 
@@ -74,7 +75,10 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
     };
     let sheets: Vec<Sheet> = files.into_par_iter().with_max_len(1).map(plan).collect();
     let (plans, left_out): (Vec<_>, Vec<_>) = sheets.into_iter().map(Sheet::finish).unzip();
-    Plans { pending: plans.into_iter().flatten().collect(), left_out: left_out.into_iter().flatten().collect() }
+    let mut plans =
+        Plans { pending: plans.into_iter().flatten().collect(), left_out: left_out.into_iter().flatten().collect() };
+    side_effects::drop_destructive_drafts(&Resolver::new(program), &mut plans);
+    plans
 }
 
 /// What became of one value of a site.

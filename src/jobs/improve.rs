@@ -69,6 +69,7 @@ pub fn riskiest(project: &Project, mut targets: Vec<Target>, most: usize) -> Res
 pub fn run(project: &Project, targets: &[Target], wishes: &Wishes, dry_run: bool, control: &Control) -> Result<Report> {
     let snapshot = &project.snapshot;
     let improvement = prove::improve(snapshot, targets, wishes, control, &|path| project.show_folder(path))?;
+    prove::ensure_current(snapshot, &improvement.files, prove::differs_on_disk).context("no tests were written")?;
     let after = prove::with_files(snapshot, &improvement.files);
     let (mut writes, mut files) = (Vec::new(), Vec::new());
     for (path, text) in &improvement.files {
@@ -108,6 +109,12 @@ impl Report {
                 row(title, before.as_deref().unwrap_or("?"), after.as_deref().unwrap_or("?"))
             });
             text.extend(build.before.tests.map(|_| row("", "before", "after")).into_iter().chain(rows));
+            text.extend(build.after.mutation.as_ref().or(build.before.mutation.as_ref()).map(|kills| {
+                match kills.kill_rate {
+                    Some(_) => format!("  The kill rate is of {}.\n", kills.sample()),
+                    None => format!("  There is no kill rate, as {} is too small.\n", kills.sample()),
+                }
+            }));
             text.extend(
                 build.notes.iter().flat_map(|note| note.lines()).map(|line| format!("  {}\n", printable(line))),
             );

@@ -65,6 +65,7 @@ pub struct Language {
     pub writer: &'static dyn writer::TestWriter,
     pub probing: &'static probing::Probing,
     pub tooling: &'static toolchain::Tooling,
+    pub sandbox_needs: fn(&toolchain::sandbox::Host) -> toolchain::sandbox::SandboxNeeds,
 }
 
 impl Language {

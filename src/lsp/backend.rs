@@ -72,6 +72,7 @@ impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = Abilities::of(&params);
         let options = params.initialization_options.unwrap_or_default();
+        self.runs.configure(&options);
         let mut folders = folder_uris(params.workspace_folders.unwrap_or_default());
         if folders.is_empty() {
             folders.extend(params.root_uri);
@@ -117,6 +118,7 @@ impl LanguageServer for Backend {
     /// Some clients send other servers' settings too, or none at all.
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         if let Some(settings) = params.settings.get("lacuna") {
+            self.runs.configure(settings);
             self.session().send(Event::Configured(settings.clone()));
         }
     }

@@ -1,7 +1,7 @@
 //! The commands that run the project's code. Each works on a thread of its own, shows its progress and can be cancelled.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
@@ -15,9 +15,10 @@ use super::generation::{self, Order};
 use super::session::Session;
 use super::view::View;
 use crate::engine;
-use crate::model::{TestFileEdit, TestId, TestKind, Verdict};
+use crate::model::{SourceFile, TestFileEdit, TestId, TestKind, Verdict};
 use crate::prove::{self, Proof};
 use crate::runner::{Control, Stopped};
+use crate::sandbox::Confinement;
 
 pub const RECORD: &str = "lacuna.record";
 pub const VERIFY: &str = "lacuna.verify";
@@ -47,6 +48,7 @@ pub struct Runs {
     active: Mutex<HashMap<ProgressToken, Control>>,
     ended: Condvar,
     count: AtomicUsize,
+    is_sandbox_off: AtomicBool,
 }
 
 /// Its run is under way until it is dropped, even by a panic.
@@ -60,6 +62,11 @@ impl Drop for Entry {
 }
 
 impl Runs {
+    /// Reads the editor's setting `sandbox`. Only `false` switches the sandbox off.
+    pub fn configure(&self, settings: &serde_json::Value) {
+        self.is_sandbox_off.store(settings["sandbox"] == false, Ordering::Relaxed);
+    }
+
     pub fn generate(self: &Arc<Self>, session: &Session, order: Order, kinds: Vec<TestKind>, verifies: bool) {
         let title = if verifies { "Verifying new tests" } else { "Recording values" };
         self.start(session, title, "No test was written", move |session, view, control| {
@@ -69,14 +76,14 @@ impl Runs {
             if generated.edits.is_empty() {
                 bail!(generation::explain(&generated.left_out));
             }
-            apply(session, &generated.edits, &order.uri)
+            apply(session, view, &generated.edits, &order.uri)
         });
     }
 
     pub fn strengthen(self: &Arc<Self>, session: &Session, place: Place) {
         self.start(session, "Recording values", "The test was not changed", move |session, view, control| {
             let test = tests_at(view, &place)?.pop().context("there is no test here")?;
-            apply(session, &[prove::strengthen(&view.snapshot, &test, control)?], &place.uri)
+            apply(session, view, &[prove::strengthen(&view.snapshot, &test, control)?], &place.uri)
         });
     }
 
@@ -128,7 +135,8 @@ impl Runs {
         self.end_on_signal();
         let token = ProgressToken::String(format!("lacuna/run/{}", self.count.fetch_add(1, Ordering::Relaxed)));
         let progress = session.editor.cancellable_progress(title, token.clone());
-        let control = Control::new(move |step| progress.say(step));
+        let confinement = Confinement::off_if(self.is_sandbox_off.load(Ordering::Relaxed));
+        let control = Control::new(confinement, move |step| progress.say(step));
         self.active().insert(token.clone(), control.clone());
         let (entry, view, later) = (Entry(self.clone(), token), session.view_soon(), session.clone());
         let run = move || {
@@ -168,8 +176,11 @@ fn tests_at(view: &View, place: &Place) -> Result<Vec<TestId>> {
     Ok(namesakes.min_by_key(|test| test.name_span.start.abs_diff(at.start)).into_iter().collect())
 }
 
-fn apply(session: &Session, edits: &[TestFileEdit], source: &Url) -> Result<()> {
+/// `tested` is the view with which the tests were run.
+fn apply(session: &Session, tested: &View, edits: &[TestFileEdit], source: &Url) -> Result<()> {
     let view = session.view_soon().blocking_recv()?;
+    let has_changed = |file: &SourceFile| view.snapshot.file(&file.path).is_none_or(|now| now.text != file.text);
+    prove::ensure_current(&tested.snapshot, &prove::edited(edits), has_changed)?;
     match edits::plan(&view, edits, source) {
         Ok(plan) => plan.into_iter().for_each(|plan| generation::apply(session, plan)),
         Err(Obstacle::Outdated(path)) => bail!("{} has changed meanwhile", path.display()),

@@ -23,6 +23,7 @@ use tools::{Call, TOOLS, Tool};
 
 use crate::engine;
 use crate::runner::Control;
+use crate::sandbox::Confinement;
 
 #[derive(Clone)]
 struct Server {
@@ -70,7 +71,7 @@ impl Server {
         context: RequestContext<RoleServer>,
     ) -> Result<Value> {
         tool.admit(&self.policy)?;
-        let (control, (sender, answer)) = (reporting_control(&context), oneshot::channel());
+        let (control, (sender, answer)) = (reporting_control(&context, self.policy.confinement), oneshot::channel());
         let call = Call { policy: self.policy.clone(), control: control.clone() };
         let thread = engine::spawn("tool", move || drop(sender.send(tool.run(&call, arguments))))?;
         {
@@ -85,10 +86,10 @@ impl Server {
 }
 
 /// It tells the client of each step, if that has asked for progress.
-fn reporting_control(context: &RequestContext<RoleServer>) -> Control {
+fn reporting_control(context: &RequestContext<RoleServer>, confinement: Confinement) -> Control {
     let (peer, token, steps) = (context.peer.clone(), context.meta.get_progress_token(), AtomicU32::new(0));
     let runtime = tokio::runtime::Handle::current();
-    Control::new(move |step| {
+    Control::new(confinement, move |step| {
         let Some(token) = token.clone() else { return };
         let progress = ProgressNotificationParam::new(token, steps.fetch_add(1, Ordering::Relaxed).into());
         let (peer, progress) = (peer.clone(), progress.with_message(step));

@@ -7,6 +7,7 @@ use clap::ValueEnum;
 
 use crate::jobs::project::{Links, Project, Reading, locate};
 use crate::jobs::targets::Selection;
+use crate::sandbox::Confinement;
 use crate::workspace::{self, Cache};
 
 pub struct Policy {
@@ -15,6 +16,7 @@ pub struct Policy {
     pub role: Role,
     pub may_write: bool,
     pub may_run: bool,
+    pub confinement: Confinement,
 }
 
 /// Each may do all that those before it may.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::exclusions::Exclusions;
 use crate::engine::{Change, Snapshot};
 use crate::model::{Fault, Report, TestFileEdit, TestId};
 use crate::runner::{Build, Control, Lab, Overlay};
@@ -24,6 +25,8 @@ pub struct Bench<'b> {
     pub now: Snapshot,
     /// The test files that have gained tests.
     pub kept: Overlay,
+    /// The tests that do not pass in the sandbox, once that has been tried.
+    pub exclusions: Exclusions,
     /// Whether the type check passed before any change. None if tests cannot run without compiling, or it is missing.
     pub type_check_passes: Option<bool>,
 }
@@ -31,7 +34,14 @@ pub struct Bench<'b> {
 impl<'b> Bench<'b> {
     pub fn open(snapshot: &Snapshot, build: &'b Build, control: &Control) -> Result<Self> {
         let lab = Lab::open(snapshot, build, control)?;
-        Ok(Bench { lab, build, now: snapshot.clone(), kept: Overlay::new(), type_check_passes: None })
+        Ok(Bench {
+            lab,
+            build,
+            now: snapshot.clone(),
+            kept: Overlay::new(),
+            exclusions: Exclusions::default(),
+            type_check_passes: None,
+        })
     }
 
     /// Notes how the type check stands, for a toolchain whose tests run without it.
@@ -79,6 +89,14 @@ impl<'b> Bench<'b> {
         self.lab.control = whole.within(whole.time_left().map(share));
         let done = work(self);
         self.lab.control = whole;
+        done
+    }
+
+    /// Does some work with more variables, such as `NAME=value`, in the environment of each command.
+    pub fn with_variables<T>(&mut self, variables: Vec<String>, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.lab.variables = variables;
+        let done = work(self);
+        self.lab.variables.clear();
         done
     }
 

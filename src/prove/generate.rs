@@ -27,6 +27,7 @@ pub fn generate(
     proof: Proof,
     control: &Control,
 ) -> Result<Generated> {
+    control.confinement.mechanism()?;
     control.tell("Planning tests");
     let keeps_drafts = request.drafts && !proof.verifies;
     let Plans { mut pending, mut left_out } =

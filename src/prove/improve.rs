@@ -12,7 +12,7 @@ use super::bench::Bench;
 use super::fixer::Fixer;
 use super::gaps::Gaps;
 use super::generate::{Proof, prove};
-use super::mutation::{Kills, Mutation, Tier};
+use super::mutation::{Kills, Mutation, Tier, enter_sandbox};
 use super::scope::Scope;
 use super::suite::Suite;
 use super::trial::Draft;
@@ -95,6 +95,7 @@ pub fn improve(
 ) -> Result<Improvement> {
     let (start, mut result) =
         (Instant::now(), Improvement { receipt: Receipt::of(snapshot), ..Improvement::default() });
+    control.confinement.mechanism()?;
     let builds = runner::builds(snapshot, targets.iter().map(|target| target.path.clone()));
     let reasons = builds.iter().filter_map(|build| build.as_ref().err()).map(|it| &it.reason).unique().join("; ");
     ensure!(builds.is_empty() || builds.iter().any(Result::is_ok), "the tests cannot be run: {reasons}");
@@ -169,6 +170,9 @@ impl<'a, 'b> Course<'a, 'b> {
 
     /// Gives the reason why it stopped.
     fn run(&mut self) -> Result<&'static str> {
+        if !self.has_met_target() {
+            self.enter_sandbox()?;
+        }
         if self.wishes.tier != Tier::Light && !self.has_met_target() {
             let (scope, suite, most) =
                 (&self.scope, &self.suite, self.wishes.faults.unwrap_or(self.wishes.tier.faults()));
@@ -184,6 +188,17 @@ impl<'a, 'b> Course<'a, 'b> {
             Some(command) if !self.has_met_target() => Fixer::open(self, command)?.run(self),
             _ => Ok(reason),
         }
+    }
+
+    /// If some tests cannot run in the sandbox, the figures are taken again without them, to be compared with later ones.
+    fn enter_sandbox(&mut self) -> Result<()> {
+        enter_sandbox(&mut self.bench, &self.suite, self.wishes.tier)?;
+        let Some(note) = self.bench.exclusions.note() else { return Ok(()) };
+        self.gain.notes.push(note);
+        self.suite = Suite::run(&mut self.bench, None, true)?;
+        self.gain.before = Figures::of(&self.bench, &self.scope, &self.suite)?;
+        self.gain.after = self.gain.before.clone();
+        Ok(())
     }
 
     fn generate_in_loops(&mut self) -> Result<&'static str> {

@@ -5,6 +5,8 @@
 
 mod bench;
 mod blame;
+mod environment;
+mod exclusions;
 mod fixer;
 mod gaps;
 mod generate;
@@ -12,6 +14,7 @@ mod grafting;
 mod improve;
 mod merit;
 mod mutation;
+mod outdated;
 mod record;
 mod scope;
 mod strengthen;
@@ -20,11 +23,12 @@ mod trial;
 mod validate;
 mod verify;
 
-pub use bench::{added_tests, with_files};
+pub use bench::{added_tests, edited, with_files};
 pub use gaps::{Gap, Gaps};
 pub use generate::{Proof, generate};
 pub use improve::{Figures, Improvement, Wishes, improve};
 pub use mutation::Tier;
+pub use outdated::{differs_on_disk, ensure_current};
 pub use strengthen::{run_test, strengthen};
 pub use validate::{Receipt, Validation, validate};
 

@@ -7,15 +7,18 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::bench::Bench;
+use super::exclusions::Exclusions;
 use super::scope::Scope;
 use super::suite::Suite;
 use crate::engine::{Certainty, Snapshot};
-use crate::lang::toolchain::{Mutated, Mutator, Run};
+use crate::lang::toolchain::{Mutated, Mutator, OfflineWork, Run};
 use crate::model::*;
 use crate::runner::{Overlay, Stopped, TestRun};
 use crate::text::{LineIndex, Unit};
 
 const OWN_TOOL: &str = "Lacuna";
+/// With fewer mutants, each one moves a kill rate by more than ten points.
+const MIN_SAMPLE: u32 = 10;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize, clap::ValueEnum, schemars::JsonSchema,
@@ -51,8 +54,25 @@ pub struct Kills {
     pub uncovered: u32,
     /// They do not count either way.
     pub inconclusive: u32,
-    /// In per cent.
+    /// The mutants that were not in the sample, or for which the time ran out.
+    pub untried: u32,
+    /// In per cent. None if the sample is too small for a rate to mean anything.
     pub kill_rate: Option<f64>,
+}
+
+impl Kills {
+    /// The mutants that the kill rate is a share of.
+    pub fn counted(&self) -> u32 {
+        self.killed + self.survived + self.uncovered
+    }
+
+    /// For example "a sample of 30 of 212 mutants", or "all 12 mutants".
+    pub fn sample(&self) -> String {
+        match self.inconclusive + self.untried {
+            0 => format!("all {} mutants", self.counted()),
+            others => format!("a sample of {} of {} mutants", self.counted(), self.counted() + others),
+        }
+    }
 }
 
 pub struct Mutation {
@@ -61,35 +81,43 @@ pub struct Mutation {
     /// The error says why there is no figure.
     pub kills: Result<Kills, String>,
     /// Lacuna's own, and the tests that they were tried with.
-    tried: Option<(Vec<(Fault, Fate)>, Snapshot)>,
+    tried: Option<(Sample, Snapshot)>,
+}
+
+#[derive(Clone)]
+struct Sample {
+    faults: Vec<(Fault, Fate)>,
+    /// How many faults it was drawn from.
+    population: usize,
 }
 
 impl Mutation {
-    /// The bench learns the mutants. `suite` is green.
+    /// The bench learns the mutants. `suite` is green, and [`enter_sandbox`] has been called.
     pub fn run(bench: &mut Bench, scope: &Scope, suite: &Suite, most: usize) -> Result<Mutation> {
-        match project_mutator(bench, scope) {
-            Some(mutator) => by_tool(bench, scope, mutator),
-            None => {
-                let all: Vec<_> = scope.files().map(|path| bench.now.faults(path)).flatten_ok().try_collect()?;
-                let all = all.into_iter().filter(|fault| scope.holds(&fault.path, fault.span)).collect();
-                by_faults(
-                    bench,
-                    scope,
-                    suite,
-                    sample(all, most).into_iter().map(|it| (it, Fate::Uncovered)).collect(),
-                    None,
-                )
-            }
+        if let Some(mutator) = project_mutator(bench, scope) {
+            return by_tool(bench, scope, mutator);
         }
+        let mut all: Vec<_> = scope.files().map(|path| bench.now.faults(path)).flatten_ok().try_collect()?;
+        all.retain(|fault| scope.holds(&fault.path, fault.span));
+        let population = all.len();
+        let faults = sample(all, most).into_iter().map(|fault| (fault, Fate::Uncovered)).collect();
+        by_faults(bench, scope, suite, Sample { faults, population }, None)
     }
 
     /// After tests were added. Of Lacuna's own faults, only those that live are tried, with only the new tests.
     pub fn again(&self, bench: &mut Bench, scope: &Scope, suite: &Suite) -> Result<Mutation> {
         match &self.tried {
-            Some((faults, earlier)) => by_faults(bench, scope, suite, faults.clone(), Some(earlier)),
+            Some((sample, earlier)) => by_faults(bench, scope, suite, sample.clone(), Some(earlier)),
             None => Mutation::run(bench, scope, suite, 0),
         }
     }
+}
+
+/// Moves the bench into the sandbox after the suite has run outside, and notes the tests that do not pass there.
+pub fn enter_sandbox(bench: &mut Bench, outside: &Suite, tier: Tier) -> Result<()> {
+    let mutation_tool = tier != Tier::Light && bench.build.toolchain.mutator(None).is_some();
+    bench.exclusions = Exclusions::find(bench, outside, OfflineWork { mutation_tool, ..OfflineWork::default() })?;
+    Ok(())
 }
 
 fn project_mutator(bench: &Bench, scope: &Scope) -> Option<Mutator> {
@@ -112,7 +140,8 @@ fn project_mutator(bench: &Bench, scope: &Scope) -> Option<Mutator> {
 
 fn by_tool(bench: &mut Bench, scope: &Scope, Mutator { name, command, threshold }: Mutator) -> Result<Mutation> {
     bench.expect_any_run();
-    bench.lay(&Overlay::new())?;
+    bench.lab.confine(OfflineWork { mutation_tool: true, ..OfflineWork::default() })?;
+    bench.exclusions.clone().remove_from(bench)?;
     let now = bench.now.clone();
     let (finished, mut reports) = bench.lab.measure(&now, |lab| lab.execute(&format!("Running {name}"), command))?;
     reports.retain(|report| report.measurement.is_mutation);
@@ -121,15 +150,38 @@ fn by_tool(bench: &mut Bench, scope: &Scope, Mutator { name, command, threshold 
         let cause = finished.complaint().map(|complaint| format!(":\n{complaint}")).unwrap_or_default();
         return Ok(Mutation { threshold, kills: Err(format!("{name} made no report{cause}")), tried: None });
     }
+    for file in reports.iter_mut().flat_map(|report| &mut report.measurement.files) {
+        doubt_what_excluded_tests_reach(bench, scope, file)?;
+    }
     bench.learn(reports, true);
-    Ok(Mutation { threshold, kills: count(&bench.now, scope, name)?, tried: None })
+    Ok(Mutation { threshold, kills: count(&bench.now, scope, name, 0)?, tried: None })
+}
+
+/// A mutant that lives is inconclusive if a test that could not run might have killed it.
+fn doubt_what_excluded_tests_reach(bench: &Bench, scope: &Scope, report: &mut FileReport) -> Result<()> {
+    if bench.exclusions.tests.is_empty() {
+        return Ok(());
+    }
+    let Some(file) = scope.files().find(|path| path.ends_with(&report.name)).and_then(|path| bench.now.file(path))
+    else {
+        return Ok(());
+    };
+    let lines = LineIndex::new(&file.text);
+    let places = report.mutants.iter().map(|mutant| (file.path.as_path(), lines.line(mutant.line))).collect_vec();
+    let is_reached = bench.exclusions.reach(bench, &places)?;
+    for (mutant, is_reached) in report.mutants.iter_mut().zip(is_reached) {
+        if is_reached && mutant.fate != Fate::Killed {
+            mutant.fate = Fate::Inconclusive;
+        }
+    }
+    Ok(())
 }
 
 fn by_faults(
     bench: &mut Bench,
     scope: &Scope,
     suite: &Suite,
-    mut faults: Vec<(Fault, Fate)>,
+    Sample { mut faults, population }: Sample,
     earlier: Option<&Snapshot>,
 ) -> Result<Mutation> {
     bench.expect_runs_like(suite.run.finished.time);
@@ -146,12 +198,19 @@ fn by_faults(
             continue;
         }
         let ran = |test: &TestId| suite.run.tests.iter().any(|result| bench.build.toolchain.is_beside(result, test));
-        let tests = tests.unwrap_or_default().into_iter().filter(|test| ran(test) && is_new(test)).collect_vec();
+        let (excluded, mut tests): (Vec<_>, Vec<_>) =
+            tests.unwrap_or_default().into_iter().partition(|test| bench.exclusions.contains(test));
+        tests.retain(|test| ran(test) && is_new(test));
+        if tests.is_empty() && !excluded.is_empty() {
+            *fate = Fate::Inconclusive;
+            continue;
+        }
         // Coverage may know of a way there that the index does not.
         if tests.is_empty() && (has_run.is_none() || earlier.is_some()) {
             continue;
         }
         match trial.fate(bench, fault, tests, &format!("Trying fault {} of {total}", position + 1)) {
+            Ok(Fate::Survived) if !excluded.is_empty() => *fate = Fate::Inconclusive,
             Ok(tried) => *fate = tried,
             // Those that were tried are a sample too. A later round must keep all, to be compared.
             Err(error) if Stopped::is_out_of_time(&error) && earlier.is_none() => {
@@ -165,8 +224,8 @@ fn by_faults(
     bench.learn(vec![report], true);
     Ok(Mutation {
         threshold: None,
-        kills: count(&bench.now, scope, OWN_TOOL)?,
-        tried: Some((faults, bench.now.clone())),
+        kills: count(&bench.now, scope, OWN_TOOL, population - faults.len())?,
+        tried: Some((Sample { faults, population }, bench.now.clone())),
     })
 }
 
@@ -181,17 +240,23 @@ impl FaultTrial<'_> {
     fn fate(&mut self, bench: &mut Bench, fault: &Fault, tests: Vec<TestId>, purpose: &str) -> Result<Fate> {
         let run = Run { tests: (!tests.is_empty()).then_some(&tests), ..Run::default() };
         bench.lay(&bench.broken(&[fault]))?;
-        let fate = judge(&bench.lab.test(purpose, run)?, self.suite);
+        let fate = self.run(bench, purpose, run)?;
         if fate != Fate::Killed || tests.is_empty() || self.sound.contains(&tests) {
             return Ok(fate);
         }
         // A test may need what an earlier one has set up, and then fails whatever the fault.
         bench.lay(&Overlay::new())?;
-        if judge(&bench.lab.test("Running those tests without the fault", run)?, self.suite) != Fate::Survived {
+        if self.run(bench, "Running those tests without the fault", run)? != Fate::Survived {
             return self.fate(bench, fault, Vec::new(), purpose);
         }
         self.sound.push(tests);
         Ok(fate)
+    }
+
+    fn run(&self, bench: &mut Bench, purpose: &str, run: Run) -> Result<Fate> {
+        let mut finished = bench.lab.test(purpose, run)?;
+        bench.exclusions.excuse(&mut finished);
+        Ok(judge(&finished, self.suite))
     }
 }
 
@@ -236,7 +301,7 @@ fn measurement(snapshot: &Snapshot, faults: &[(Fault, Fate)]) -> Measurement {
     Measurement { tool: OWN_TOOL, is_mutation: true, files: files.collect(), ..Measurement::default() }
 }
 
-fn count(snapshot: &Snapshot, scope: &Scope, tool: &'static str) -> Result<Result<Kills, String>> {
+fn count(snapshot: &Snapshot, scope: &Scope, tool: &'static str, untried: usize) -> Result<Result<Kills, String>> {
     let mut fates = Vec::new();
     for file in scope.files().filter_map(|path| snapshot.file(path)) {
         let lines = LineIndex::new(&file.text);
@@ -246,12 +311,17 @@ fn count(snapshot: &Snapshot, scope: &Scope, tool: &'static str) -> Result<Resul
     let [killed, survived, uncovered, inconclusive] =
         [Fate::Killed, Fate::Survived, Fate::Uncovered, Fate::Inconclusive]
             .map(|wanted| fates.iter().filter(|&&fate| fate == wanted).count() as u32);
-    let kill_rate = Share { covered: killed, total: killed + survived + uncovered }.percent();
-    Ok(match (kill_rate, inconclusive) {
-        (None, 0) => Err("there is nothing to mutate".into()),
-        (None, _) => {
-            Err(format!("all {inconclusive} mutants were inconclusive: they did not build, or ran out of time"))
-        }
-        _ => Ok(Kills { tool, killed, survived, uncovered, inconclusive, kill_rate }),
+    let mut kills = Kills { tool, killed, survived, uncovered, inconclusive, untried: untried as u32, kill_rate: None };
+    let counted = kills.counted();
+    if counted >= MIN_SAMPLE || (untried == 0 && inconclusive <= counted) {
+        kills.kill_rate = Share { covered: killed, total: counted }.percent();
+    }
+    Ok(match (counted, inconclusive, untried) {
+        (0, 0, 0) => Err("there is nothing to mutate".into()),
+        (0, 1.., _) => Err(format!(
+            "all {inconclusive} mutants were inconclusive: they did not build, ran out of time, or need a test that was \
+             left out"
+        )),
+        _ => Ok(kills),
     })
 }

@@ -4,10 +4,13 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::bench::Bench;
+use super::environment::decoy_variables;
 use super::suite::gist;
 use super::trial::{Kind, Tried, try_out};
 use crate::engine::Pending;
 use crate::model::{Expectation, LeftOut, Sight, TestResult};
+
+const VARIES: &str = "its result differs between runs, or comes from the environment";
 
 /// Gives the drafts that stay drafts, each with the reason.
 pub fn record(bench: &mut Bench, plans: &mut [Pending]) -> Result<Vec<LeftOut>> {
@@ -16,13 +19,15 @@ pub fn record(bench: &mut Bench, plans: &mut [Pending]) -> Result<Vec<LeftOut>> 
     for &(plan, row) in &rows {
         sights.push(bench.now.obstacle_to_recording(&plans[plan], row)?.map_or(Ok(None), Err));
     }
-    for round in ["Recording values", "Recording values again"] {
+    let decoys = if rows.is_empty() { Vec::new() } else { decoy_variables(&bench.now, bench.build) };
+    for (round, variables) in [("Recording values", Vec::new()), ("Recording values again", decoys)] {
         let open = sights.iter().positions(Result::is_ok).collect_vec();
         let probes = open.iter().map(|&number| plans[rows[number].0].probe(rows[number].1, number)).collect_vec();
-        for (number, tried) in open.into_iter().zip(try_out(bench, &probes, Kind::Probes, round)?) {
+        let outcomes = bench.with_variables(variables, |bench| try_out(bench, &probes, Kind::Probes, round))?;
+        for (number, tried) in open.into_iter().zip(outcomes) {
             let (plan, row) = rows[number];
             sights[number] = match (sight(bench, tried, number), &sights[number]) {
-                (Ok(second), Ok(Some(first))) if second != *first => Err("its result differs between runs".into()),
+                (Ok(second), Ok(Some(first))) if second != *first => Err(VARIES.into()),
                 // What cannot be written need not be run again.
                 (Ok(seen), _) => bench.now.recorded(&plans[plan], row, &seen)?.map(|_| Some(seen)),
                 (Err(reason), _) => Err(reason),

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
 
 use super::bench::{Bench, edited};
+use super::environment::decoy_variables;
 use super::record::find_sight;
 use super::suite::gist;
 use super::trial::with_probes;
@@ -30,11 +31,14 @@ pub fn strengthen(snapshot: &Snapshot, test: &TestId, control: &Control) -> Resu
     for presence in snapshot.presences(test)?.into_iter().take(MAX_TRIED) {
         let probe = edited(&[snapshot.probe_of(&presence)?.map_err(|reason| anyhow!(reason))?]);
         let probe = with_probes(snapshot, &probe);
-        let mut see = |purpose| -> Result<Sight> {
-            let results = run(&mut bench, test, &probe, purpose)?;
+        let mut see = |purpose, variables| -> Result<Sight> {
+            let results = bench.with_variables(variables, |bench| run(bench, test, &probe, purpose))?;
             find_sight(&bench, &results, 0).map_err(|reason| anyhow!(reason))
         };
-        let sights = [see("Recording the value")?, see("Recording the value again")?];
+        let sights = [
+            see("Recording the value", Vec::new())?,
+            see("Recording the value again", decoy_variables(snapshot, &build))?,
+        ];
         match snapshot.pins_of(&presence, &sights)? {
             Ok(edit) => return confirm(&mut bench, test, edit),
             Err(why) => reason = why,

@@ -37,7 +37,13 @@ impl Suite {
             ..Run::default()
         };
         let now = bench.now.clone();
-        let mut attempt = |purpose| bench.lab.measure(&now, |lab| lab.test(purpose, run));
+        let exclusions = bench.exclusions.clone();
+        let mut attempt = |purpose| -> Result<_> {
+            exclusions.prepare_whole_run(bench)?;
+            let (mut run, reports) = bench.lab.measure(&now, |lab| lab.test(purpose, run))?;
+            exclusions.excuse(&mut run);
+            Ok((run, reports))
+        };
         let (mut last, mut reports) = attempt("Running the tests")?;
         let first_failures = last.red().cloned().collect_vec();
         let passes = last.tests.iter().filter(|test| test.verdict == Verdict::Passed).map(TestResult::title);

@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use super::Show;
 use super::bench::Bench;
+use super::exclusions::Exclusions;
 use super::gaps::Gaps;
-use super::mutation::{Kills, Mutation, Tier};
+use super::mutation::{Kills, Mutation, Tier, enter_sandbox};
 use super::scope::Scope;
 use super::suite::{Suite, gist};
 use crate::config::Thresholds;
@@ -32,6 +33,7 @@ pub struct Validation {
 }
 
 #[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct BuildResult {
     pub folder: String,
     pub tool: Option<&'static str>,
@@ -39,6 +41,8 @@ pub struct BuildResult {
     pub stages: Vec<Stage>,
     pub coverage: Option<Coverage>,
     pub mutation: Option<Kills>,
+    /// The tests that pass outside the sandbox and not in it. Mutation goes without them.
+    pub excluded_tests: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -130,6 +134,9 @@ pub fn validate(
     show: Show,
 ) -> Result<Validation> {
     let start = Instant::now();
+    if tier != Tier::Light {
+        control.confinement.mechanism()?;
+    }
     let (mut builds, mut gaps, mut receipt) = (Vec::new(), Gaps::default(), Receipt::of(snapshot));
     for build in runner::builds(snapshot, targets.iter().map(|target| target.path.clone())) {
         let build = match build {
@@ -150,8 +157,10 @@ pub fn validate(
             result.judge_coverage(&mut bench, &scope, &suite, thresholds)?;
             match tier.kill_rate() {
                 Some(usual) => {
+                    enter_sandbox(&mut bench, &suite, tier)?;
                     let mutation = Mutation::run(&mut bench, &scope, &suite, faults.unwrap_or(tier.faults()))?;
                     result.judge_mutation(mutation, thresholds, usual);
+                    result.name_exclusions(&bench.exclusions);
                 }
                 None => result.add(Status::Unneeded, "the light tier has none"),
             }
@@ -294,16 +303,26 @@ impl BuildResult {
             Err(reason) => return self.add(Status::Skipped, reason),
         };
         let least = thresholds.kill_rate.or(mutation.threshold).unwrap_or(usual);
-        let Kills { tool, killed, survived, uncovered, inconclusive, kill_rate } = kills;
-        let rate = kill_rate.unwrap_or_default();
-        self.add(
-            if rate < least.into() { Status::Failed } else { Status::Passed },
-            format!(
-                "{rate:.1}% killed, and {least}% must be ({tool}: {killed} killed, {survived} survived, \
-                 {uncovered} uncovered, {inconclusive} inconclusive)"
+        let Kills { tool, killed, survived, uncovered, inconclusive, kill_rate, .. } = kills;
+        let sample = kills.sample();
+        let counts =
+            format!("{tool}: {killed} killed, {survived} survived, {uncovered} uncovered, {inconclusive} inconclusive");
+        match kill_rate {
+            Some(rate) => self.add(
+                if rate < least.into() { Status::Failed } else { Status::Passed },
+                format!("{rate:.1}% killed of {sample}, and {least}% must be ({counts})"),
             ),
-        );
+            None => self.add(Status::Skipped, format!("{sample} is too small for a kill rate ({counts})")),
+        }
         self.mutation = Some(kills);
+    }
+
+    /// Adds the tests that mutation went without to the detail of its stage, which is the last so far.
+    fn name_exclusions(&mut self, exclusions: &Exclusions) {
+        self.excluded_tests = exclusions.titles.iter().cloned().collect();
+        if let Some((stage, note)) = self.stages.last_mut().zip(exclusions.note()) {
+            stage.detail += &format!("\n{note}");
+        }
     }
 
     fn judge_quality(&mut self, gaps: Gaps) -> Gaps {

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use crate::config::Commands;
 use crate::engine::Snapshot;
+use crate::lang::toolchain::sandbox::{Host, SandboxNeeds};
 use crate::lang::toolchain::{Command, OTHER_PLATFORM, Site, Toolchain};
 use crate::model::Role;
 
@@ -22,6 +23,7 @@ pub struct Build {
     /// None for the build's usual test task.
     pub task: Option<String>,
     pub toolchain: Box<dyn Toolchain>,
+    pub sandbox_needs: fn(&Host) -> SandboxNeeds,
     /// For one command.
     pub time_limit: Duration,
     own_compile: Command,
@@ -65,7 +67,8 @@ pub fn builds(snapshot: &Snapshot, files: impl IntoIterator<Item = PathBuf>) -> 
             };
             let root = layout.roots.iter().filter(|root| folder.starts_with(root)).min().unwrap_or(&folder).clone();
             let time_limit = Duration::from_secs(timeout.unwrap_or(Commands::DEFAULT_TIMEOUT).into());
-            Ok(Build { root, folder, files, task, toolchain, time_limit, own_compile: compile })
+            let sandbox_needs = crate::lang::Language::get(platform).sandbox_needs;
+            Ok(Build { root, folder, files, task, toolchain, sandbox_needs, time_limit, own_compile: compile })
         };
     groups.into_iter().map(open).collect()
 }

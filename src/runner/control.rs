@@ -1,12 +1,15 @@
-//! How long work is followed, and ended early.
+//! What the user has asked of a run: whether it is confined, how it reports progress, and when it ends early.
 
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::sandbox::Confinement;
+
 #[derive(Clone)]
 pub struct Control {
+    pub confinement: Confinement,
     is_cancelled: Arc<AtomicBool>,
     deadline: Option<Instant>,
     listener: Arc<dyn Fn(&str) + Send + Sync>,
@@ -21,8 +24,8 @@ pub enum Stopped {
 
 impl Control {
     /// `listener` is told of each step, in a few words.
-    pub fn new(listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Control { is_cancelled: Arc::default(), deadline: None, listener: Arc::new(listener) }
+    pub fn new(confinement: Confinement, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Control { confinement, is_cancelled: Arc::default(), deadline: None, listener: Arc::new(listener) }
     }
 
     /// The same, but out of time after so long at the latest.

@@ -1,4 +1,7 @@
 //! One build in a scratch copy: files are laid over it, its tools are run, and each run is noted.
+//!
+//! The user's unchanged code runs as it would in a terminal. The first overlay moves the build into the sandbox, and it
+//! never comes back: from then on the copy may hold a compiled mutant, or whatever a generated test has written.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,10 +13,11 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::process::{self, Ending, Finished};
+use super::confined::Confined;
+use super::process::{self, Ending, Finished, Place};
 use super::{Build, Control, Scratch};
 use crate::engine::Snapshot;
-use crate::lang::toolchain::{Results, Run};
+use crate::lang::toolchain::{OfflineWork, Results, Run};
 use crate::model::{Report, Stamp, TestId, TestResult, Verdict};
 use crate::workspace::{self, reports};
 
@@ -29,9 +33,20 @@ pub struct Lab<'b> {
     /// For one command. It starts as the build's.
     pub time_limit: Duration,
     pub steps: Vec<Step>,
+    /// Words such as `NAME=value` that are put before every command, and left out of its step.
+    pub variables: Vec<String>,
+    // Ended before the copy is deleted.
+    confined: Option<Confined>,
+    /// Whether a test has run with the network, so that its runner has been downloaded.
+    has_run_tests: bool,
     scratch: Scratch,
-    /// Each file that is laid over, with its text now and its contents before.
-    laid: BTreeMap<PathBuf, (Arc<str>, Option<Vec<u8>>)>,
+    laid: BTreeMap<PathBuf, LaidFile>,
+}
+
+struct LaidFile {
+    /// None if the file is removed.
+    text: Option<Arc<str>>,
+    contents_before: Option<Vec<u8>>,
 }
 
 /// One command that was run.
@@ -41,6 +56,7 @@ pub struct Step {
     pub command: Vec<String>,
     pub seconds: f64,
     pub outcome: &'static str,
+    pub sandboxed: bool,
 }
 
 pub struct TestRun {
@@ -63,33 +79,90 @@ impl<'b> Lab<'b> {
             scratch.put(&path, Some(text.as_bytes()))?;
         }
         let (time_limit, control) = (build.time_limit, control.clone());
-        Ok(Lab { build, control, time_limit, steps: Vec::new(), scratch, laid: BTreeMap::new() })
+        Ok(Lab {
+            build,
+            control,
+            time_limit,
+            steps: Vec::new(),
+            variables: Vec::new(),
+            confined: None,
+            has_run_tests: false,
+            scratch,
+            laid: BTreeMap::new(),
+        })
+    }
+
+    /// Moves the build into the sandbox, after downloading what `planned` needs. False if the sandbox is switched off.
+    pub fn confine(&mut self, planned: OfflineWork) -> Result<bool> {
+        if self.confined.is_some() {
+            return Ok(true);
+        }
+        let Some(mechanism) = self.control.confinement.mechanism()? else { return Ok(false) };
+        let time_limit = std::mem::replace(&mut self.time_limit, self.build.time_limit);
+        // A download may fail where all is cached. If something is missing, the run that needs it says so.
+        for command in self.build.toolchain.downloads(OfflineWork { first_tests: !self.has_run_tests, ..planned }) {
+            self.execute("Downloading dependencies", command)?;
+        }
+        self.time_limit = time_limit;
+        self.confined = Some(Confined::start(mechanism, self.build, &self.scratch)?);
+        Ok(true)
     }
 
     /// Takes the last overlay's place.
     pub fn lay(&mut self, overlay: &Overlay) -> Result<()> {
-        for (path, (_, before)) in self.laid.extract_if(.., |path, (text, _)| overlay.get(path) != Some(text)) {
-            self.scratch.put(&path, before.as_deref())?;
+        if !overlay.is_empty() {
+            self.confine(OfflineWork::default())?;
+        }
+        let is_outdated =
+            |path: &PathBuf, file: &mut LaidFile| file.text.is_none() || overlay.get(path) != file.text.as_ref();
+        for (path, file) in self.laid.extract_if(.., is_outdated) {
+            self.scratch.put(&path, file.contents_before.as_deref())?;
         }
         for (path, text) in overlay {
             if !self.laid.contains_key(path) {
-                self.laid.insert(path.clone(), (text.clone(), fs::read(self.scratch.inside(path)).ok()));
-                self.scratch.put(path, Some(text.as_bytes()))?;
+                self.replace(path, Some(text.clone()))?;
             }
         }
         Ok(())
     }
 
-    /// The work tree's paths in the command lead into the copy. In the output, the copy's paths are the work tree's.
-    pub fn execute(&mut self, purpose: &str, command: Vec<String>) -> Result<Finished> {
-        self.execute_in(&self.scratch.inside(&self.build.folder), purpose, command, "")
+    /// Takes a file out of the copy until the next overlay.
+    pub fn remove(&mut self, path: &Path) -> Result<()> {
+        self.replace(path, None)
     }
 
-    /// `folder` is in a scratch copy.
+    fn replace(&mut self, path: &Path, text: Option<Arc<str>>) -> Result<()> {
+        let contents_before = match self.laid.remove(path) {
+            Some(earlier) => earlier.contents_before,
+            None => fs::read(self.scratch.inside(path)).ok(),
+        };
+        self.scratch.put(path, text.as_deref().map(str::as_bytes))?;
+        self.laid.insert(path.into(), LaidFile { text, contents_before });
+        Ok(())
+    }
+
+    /// The work tree's paths in the command lead into the copy. In the output, the copy's paths are the work tree's.
+    pub fn execute(&mut self, purpose: &str, command: Vec<String>) -> Result<Finished> {
+        self.control.tell(purpose);
+        let redirected = command.iter().map(|word| self.scratch.redirect(word));
+        let in_copy = self.variables.iter().cloned().chain(redirected).collect_vec();
+        let folder = self.scratch.inside(&self.build.folder);
+        // The first command in the sandbox may have to start a daemon, which those outside found running.
+        let is_warm = self.confined.is_none() || self.steps.iter().any(|step| step.sandboxed);
+        let time_limit = if is_warm { self.time_limit } else { self.build.time_limit };
+        let place = self.confined.as_mut().map_or(Place::Host { input: "" }, Place::Sandbox);
+        let finished = process::run(&in_copy, &folder, place, time_limit, &self.control)?;
+        Ok(self.note(purpose, command, self.confined.is_some(), finished))
+    }
+
+    /// Runs a program that the user has named, outside the sandbox. `folder` is another copy than this build's.
     pub fn execute_in(&mut self, folder: &Path, purpose: &str, command: Vec<String>, input: &str) -> Result<Finished> {
         self.control.tell(purpose);
-        let in_copy = command.iter().map(|word| self.scratch.redirect(word)).collect_vec();
-        let mut finished = process::run(&in_copy, folder, input, self.time_limit, &self.control)?;
+        let finished = process::run(&command, folder, Place::Host { input }, self.time_limit, &self.control)?;
+        Ok(self.note(purpose, command, false, finished))
+    }
+
+    fn note(&mut self, purpose: &str, command: Vec<String>, sandboxed: bool, mut finished: Finished) -> Finished {
         finished.output = self.translate(&finished.output);
         let outcome = match finished.ending {
             Ending::Succeeded => "succeeded",
@@ -98,8 +171,8 @@ impl<'b> Lab<'b> {
             Ending::Missing(_) => "not installed",
         };
         let seconds = finished.time.as_millis() as f64 / 1000.0;
-        self.steps.push(Step { purpose: purpose.into(), command, seconds, outcome });
-        Ok(finished)
+        self.steps.push(Step { purpose: purpose.into(), command, seconds, outcome, sandboxed });
+        finished
     }
 
     pub fn test(&mut self, purpose: &str, run: Run) -> Result<TestRun> {
@@ -130,6 +203,7 @@ impl<'b> Lab<'b> {
         if let Some(tool) = missing_tool {
             run.finished.ending = Ending::Missing(tool.into());
         }
+        self.has_run_tests |= !run.tests.is_empty();
         // Maven and Gradle are told to go on after a failed test.
         if let Some(step) =
             self.steps.last_mut().filter(|step| step.outcome == "succeeded" && run.red().next().is_some())
@@ -185,9 +259,14 @@ impl<'b> Lab<'b> {
         }
     }
 
-    /// Whether a text holds a path of the copy, which is gone after the run.
+    /// Whether a text holds a path of this machine or this run, which a test would not see again elsewhere.
     pub fn is_named_in(&self, text: &str) -> bool {
-        text.contains(&*self.build.root.to_string_lossy()) || text.contains(&*self.scratch.root.to_string_lossy())
+        let folders = [Some(self.build.root.clone()), Some(self.scratch.holder_path().into()), std::env::home_dir()];
+        let folders = folders.into_iter().flatten().filter(|folder| folder.parent().is_some());
+        let kept_variables = ["PATH", "JAVA_HOME"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
+        folders
+            .chain(kept_variables)
+            .any(|path| !path.as_os_str().is_empty() && text.contains(&*path.to_string_lossy()))
     }
 
     fn result_files(&self) -> Vec<PathBuf> {

@@ -1,10 +1,12 @@
 //! Runs a project's own tools, always in a scratch copy. Nothing else in Lacuna runs project code.
 
 mod build;
+mod confined;
 mod control;
 mod lab;
 mod process;
 mod scratch;
+mod secrets;
 
 pub use build::{Build, Unrunnable, builds, task_of};
 pub use control::{Control, Stopped};

@@ -1,5 +1,6 @@
-//! One child process, which never outlives its run, and nor does anything that it has started.
+//! Runs one command to its end, outside or inside the sandbox. Nothing that the command starts outlives it.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
@@ -8,9 +9,10 @@ use std::{env, thread};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::Control;
+use super::confined::Confined;
+use crate::sandbox::{Invocation, ProcessTree, Sandbox};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// A run that prints more is taken for an endless loop.
@@ -44,53 +46,51 @@ pub enum Ending {
     Missing(String),
 }
 
-struct Group(Box<dyn ChildWrapper>);
+/// Where a command runs.
+pub enum Place<'a> {
+    /// With the user's rights and environment, and this text on standard input.
+    Host {
+        input: &'a str,
+    },
+    Sandbox(&'a mut Confined),
+}
 
-impl Drop for Group {
-    fn drop(&mut self) {
-        // It fails if all have ended by themselves.
-        self.0.start_kill().ok();
-        self.0.wait().ok();
-    }
+/// A command under way. Dropping it ends the command.
+enum Running<'a> {
+    OnHost(ProcessTree),
+    InSandbox { sandbox: &'a mut Sandbox, has_ended: bool },
 }
 
 /// Leading words such as `TZ=UTC` set variables. The error is [`super::Stopped`] if `control` says so.
-pub fn run(command: &[String], folder: &Path, input: &str, limit: Duration, control: &Control) -> Result<Finished> {
+pub fn run(command: &[String], folder: &Path, place: Place, limit: Duration, control: &Control) -> Result<Finished> {
     control.check()?;
-    let variables = command.iter().map_while(|word| variable(word)).collect_vec();
-    let (program, arguments) = command[variables.len()..].split_first().context("a command names no program")?;
-    let Ok(path) = which::which_in(program, env::var_os("PATH"), folder) else {
+    let own_variables = command.iter().map_while(|word| variable(word)).collect_vec();
+    let (program, arguments) = command[own_variables.len()..].split_first().context("a command names no program")?;
+    let (search_path, environment) = match &place {
+        Place::Host { .. } => (env::var_os("PATH"), Vec::new()),
+        Place::Sandbox(confined) => {
+            (confined.environment.get("PATH").map(OsString::from), confined.environment.clone().into_iter().collect())
+        }
+    };
+    let Ok(path) = which::which_in(program, search_path, folder) else {
         return Ok(Finished { ending: Ending::Missing(program.clone()), output: String::new(), time: Duration::ZERO });
     };
-    // Files, since a pipe needs a thread to drain it, and stays open in whatever a child leaves running.
-    let (mut stdin, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind())?;
-    let streams: [File; 2] = [output.try_clone()?, output.try_clone()?];
-    let mut wrapped = CommandWrap::with_new(path, |child| {
-        let [stdout, stderr] = streams;
-        child.args(arguments).current_dir(folder).stdin(stdin).stdout(stdout).stderr(stderr);
-        for (name, value) in env::vars_os() {
-            if value != "off" && MISLEADING.iter().any(|start| name.to_string_lossy().starts_with(start)) {
-                child.env_remove(name);
-            }
-        }
-        child.env("PWD", folder).env("CI", "true").envs(variables);
-    });
-    #[cfg(unix)]
-    wrapped.wrap(process_wrap::std::ProcessGroup::leader());
-    #[cfg(windows)]
-    wrapped.wrap(process_wrap::std::JobObject);
+    let folder_name = folder.to_string_lossy();
+    let added = [("PWD", &*folder_name), ("CI", "true")].into_iter().chain(own_variables);
+    let variables = environment.into_iter().chain(added.map(|(name, value)| (name.into(), value.into()))).collect();
+    let invocation = Invocation { program: path.into(), arguments: arguments.into(), folder: folder.into(), variables };
 
     let start = Instant::now();
-    let mut group = Group(wrapped.spawn().with_context(|| format!("cannot start {program}"))?);
+    let (mut running, mut output) = Running::start(invocation, place)?;
     let ending = loop {
-        match group.0.try_wait()? {
-            Some(status) => break if status.success() { Ending::Succeeded } else { Ending::Failed },
+        match running.wait_briefly()? {
+            Some(true) => break Ending::Succeeded,
+            Some(false) => break Ending::Failed,
             None if start.elapsed() > limit || output.metadata()?.len() > MAX_OUTPUT_BYTES => break Ending::TimedOut,
-            None => control.check().map(|()| thread::sleep(POLL_INTERVAL))?,
+            None => control.check()?,
         }
     };
-    drop(group);
+    drop(running);
     let mut bytes = Vec::new();
     output.rewind().and_then(|()| output.read_to_end(&mut bytes))?;
     Ok(Finished {
@@ -98,6 +98,62 @@ pub fn run(command: &[String], folder: &Path, input: &str, limit: Duration, cont
         output: anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string(),
         time: start.elapsed(),
     })
+}
+
+impl<'a> Running<'a> {
+    /// Also returns the file that receives the command's output.
+    fn start(invocation: Invocation, place: Place<'a>) -> Result<(Self, File)> {
+        match place {
+            Place::Sandbox(Confined { sandbox, .. }) => {
+                let output = sandbox.spawn(invocation)?;
+                Ok((Running::InSandbox { sandbox, has_ended: false }, output))
+            }
+            Place::Host { input } => {
+                // Files, since a pipe needs a thread to drain it, and stays open in whatever a child leaves running.
+                let mut stdin = tempfile::tempfile()?;
+                let output = tempfile::tempfile()?;
+                stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind())?;
+                let mut command = invocation.command();
+                command.stdin(stdin).stdout(output.try_clone()?).stderr(output.try_clone()?);
+                for name in
+                    misleading_variables().filter(|name| invocation.variables.iter().all(|own| *own.0 != **name))
+                {
+                    command.env_remove(name);
+                }
+                Ok((Running::OnHost(ProcessTree::spawn(command)?), output))
+            }
+        }
+    }
+
+    /// Whether the command succeeded, or None while it runs.
+    fn wait_briefly(&mut self) -> Result<Option<bool>> {
+        match self {
+            Running::OnHost(child) => {
+                thread::sleep(POLL_INTERVAL);
+                child.try_wait()
+            }
+            Running::InSandbox { sandbox, has_ended } => {
+                let success = sandbox.wait(POLL_INTERVAL)?;
+                *has_ended = success.is_some();
+                Ok(success)
+            }
+        }
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        if let Running::InSandbox { sandbox, has_ended: false } = self {
+            // Killing fails only if the whole sandbox has ended.
+            sandbox.kill().ok();
+        }
+    }
+}
+
+fn misleading_variables() -> impl Iterator<Item = OsString> {
+    let is_misleading = |name: &OsString| MISLEADING.iter().any(|start| name.to_string_lossy().starts_with(start));
+    // `GOWORK=off` points nowhere.
+    env::vars_os().filter(|(_, value)| value != "off").map(|(name, _)| name).filter(is_misleading)
 }
 
 /// A command as it would be typed in a POSIX shell.

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +11,7 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::Control;
-use crate::workspace::{INSTALLED_PACKAGES, is_build_output};
+use crate::workspace::{INSTALLED_PACKAGES, is_build_output, may_be_project};
 
 const PREFIX: &str = "lacuna-scratch-";
 /// It is locked for as long as the copy is in use.
@@ -21,6 +22,8 @@ const LEFT_OUT: [&str; 4] = [".git", ".gradle", ".lacuna", ".stryker-tmp"];
 pub struct Scratch {
     pub original: PathBuf,
     pub root: PathBuf,
+    /// Each link of the copy that leads out of the work tree, with its target.
+    outward_links: Mutex<Vec<(PathBuf, PathBuf)>>,
     // Closed before its folder is deleted.
     _lock: File,
     holder: TempDir,
@@ -30,15 +33,24 @@ impl Scratch {
     /// Files that git ignores are copied too, since builds need them. Installed packages are copied and not linked,
     /// because runners write there.
     pub fn of(original: &Path, with_packages: bool, control: &Control) -> Result<Scratch> {
+        ensure!(
+            may_be_project(original),
+            "{} holds your home folder, which Lacuna does not copy; run it in the project's own folder",
+            original.display()
+        );
         control.tell("Copying the work tree");
         sweep();
-        let holder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
+        let mut builder = tempfile::Builder::new();
+        // The copy may be of a private project, and holds its ignored files.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let holder = builder.prefix(PREFIX).tempdir()?;
         let lock = tempfile::NamedTempFile::new_in(&holder)?;
         lock.as_file().lock()?;
         let lock = lock.persist(holder.path().join(LOCK))?;
         // Gradle names a project after its folder.
         let root = dunce::canonicalize(holder.path())?.join(original.file_name().unwrap_or("project".as_ref()));
-        let scratch = Scratch { original: original.into(), root, _lock: lock, holder };
+        let scratch = Scratch { original: original.into(), root, outward_links: Mutex::default(), _lock: lock, holder };
         scratch.copy(original, with_packages, control).context("cannot make a scratch copy")?;
         Ok(scratch)
     }
@@ -68,7 +80,16 @@ impl Scratch {
 
     /// A place for a file that is no part of the project.
     pub fn aside(&self, name: &str) -> PathBuf {
-        self.holder.path().join(format!(".{name}"))
+        self.holder_path().join(format!(".{name}"))
+    }
+
+    /// The private folder around the copy, with no link in its path.
+    pub fn holder_path(&self) -> &Path {
+        self.root.parent().unwrap_or(self.holder.path())
+    }
+
+    pub fn outward_links(&self) -> Vec<(PathBuf, PathBuf)> {
+        self.outward_links.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Sets the twin of a file, or deletes it. It writes through no link.
@@ -125,9 +146,33 @@ impl Scratch {
         match (target.starts_with(&self.original), self.original.starts_with(&target)) {
             (true, _) => make_link(&self.inside(&target), &self.inside(link), target.is_dir()),
             (false, true) => Ok(()),
-            (false, false) => make_link(&target, &self.inside(link), target.is_dir()),
+            (false, false) => {
+                let mut outward = self.outward_links.lock().unwrap_or_else(PoisonError::into_inner);
+                outward.push((self.inside(link), target.clone()));
+                make_link(&target, &self.inside(link), target.is_dir())
+            }
         }
     }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove_tree(self.holder.path());
+    }
+}
+
+/// Also deletes folders without write permission, which overlay mounts and Go's module cache leave.
+fn remove_tree(folder: &Path) {
+    if fs::remove_dir_all(folder).is_ok() {
+        return;
+    }
+    #[cfg(unix)]
+    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok();
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())) {
+        remove_tree(&entry.path());
+    }
+    fs::remove_dir_all(folder).ok();
 }
 
 /// Deletes the copies of runs that were killed before they could.
@@ -135,18 +180,18 @@ fn sweep() {
     let entries = fs::read_dir(env::temp_dir()).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
         if File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
-            fs::remove_dir_all(entry.path()).ok();
+            remove_tree(&entry.path());
         }
     }
 }
 
 #[cfg(unix)]
-fn make_link(target: &Path, link: &Path, _: bool) -> io::Result<()> {
+pub(super) fn make_link(target: &Path, link: &Path, _: bool) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
 #[cfg(windows)]
-fn make_link(target: &Path, link: &Path, is_folder: bool) -> io::Result<()> {
+pub(super) fn make_link(target: &Path, link: &Path, is_folder: bool) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     if is_folder { symlink_dir(target, link) } else { symlink_file(target, link) }
 }

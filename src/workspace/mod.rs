@@ -19,7 +19,7 @@ pub use history::{back_to_merge_base, changes_since, head, recent_activity};
 pub use loader::{Assignment, Loader, Report};
 pub use lock::WriteLock;
 pub use read::{Contents, Found, documents, interpret, is_relevant, read, scan};
-pub use root::{located, root_of};
+pub use root::{located, may_be_project, root_of};
 pub use scope::{INSTALLED_PACKAGES, Root, is_build_output};
 pub use staged::StagedFile;
 pub use watch::write_matters;

@@ -6,10 +6,19 @@ use std::path::{Path, PathBuf};
 
 use crate::lang;
 
-/// The nearest folder at or above an absolute path that is the top of a git work tree.
+/// The nearest folder at or above an absolute path that is the top of a git work tree, unless that is a home folder.
 pub fn git_root(path: &Path) -> Option<PathBuf> {
     // In a submodule or a linked work tree, `.git` is a file.
-    path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_path_buf)
+    path.ancestors()
+        .find(|folder| folder.join(".git").exists())
+        .filter(|root| may_be_project(root))
+        .map(Path::to_path_buf)
+}
+
+/// A home folder is no project, even with a repository of dotfiles or a stray `package.json` in it.
+pub fn may_be_project(folder: &Path) -> bool {
+    let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+    folder.parent().is_some() && !home.is_some_and(|home| home.starts_with(folder))
 }
 
 /// The workspace of a [`located`] path: its git root, or else the current folder. A path outside both belongs to the
@@ -17,10 +26,15 @@ pub fn git_root(path: &Path) -> Option<PathBuf> {
 pub fn root_of(path: &Path, current_folder: &Path) -> PathBuf {
     let own_folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
     git_root(own_folder).unwrap_or_else(|| {
-        if path.starts_with(current_folder) {
+        if path.starts_with(current_folder) && may_be_project(current_folder) {
             return current_folder.into();
         }
-        own_folder.ancestors().find(|folder| holds_manifest(folder)).unwrap_or(own_folder).into()
+        own_folder
+            .ancestors()
+            .take_while(|folder| may_be_project(folder))
+            .find(|folder| holds_manifest(folder))
+            .unwrap_or(own_folder)
+            .into()
     })
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ignore::WalkBuilder;
 
 use super::is_relevant;
-use super::root::git_root;
+use super::root::{git_root, may_be_project};
 use super::tracked::tracked_files;
 use crate::lang::{self, Language};
 
@@ -40,7 +40,7 @@ impl Root {
 
     /// The git root, unless there is none or it leaves the folder out.
     pub fn of_folder(folder: &Path) -> Root {
-        let repository = git_root(folder).filter(|root| may_be_project(root)).map(|root| Root::tree(&root));
+        let repository = git_root(folder).map(|root| Root::tree(&root));
         repository.filter(|root| root.admits(folder, true)).unwrap_or_else(|| Root::tree(folder))
     }
 
@@ -55,7 +55,7 @@ impl Root {
             let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
             entries.any(|entry| entry.file_name().to_str().is_some_and(is_build_file))
         };
-        let repository = git_root(folder).filter(|root| may_be_project(root));
+        let repository = git_root(folder);
         let mut above = folder.ancestors().take_while(|above| may_be_project(above));
         let project = repository.as_deref().or_else(|| above.find(has_build_file));
         let root = project.map_or_else(|| Root { path: folder.into(), is_flat: true }, Root::tree);
@@ -173,10 +173,4 @@ pub fn is_build_output(folder: &Path) -> bool {
     BUILD_OUTPUTS.iter().any(|(output, build_files)| {
         folder.ends_with(output) && build_files.iter().any(|file| folder.with_file_name(file).exists())
     })
-}
-
-/// A home folder is no project, even with a repository of dotfiles or a stray `package.json` in it.
-fn may_be_project(folder: &Path) -> bool {
-    let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
-    folder.parent().is_some() && !home.is_some_and(|home| home.starts_with(folder))
 }

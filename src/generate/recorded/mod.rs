@@ -6,9 +6,10 @@ mod presence;
 use itertools::Itertools;
 pub use presence::{Presence, pins_of, presences, probe_of};
 
-use super::Pending;
 use super::names::Names;
+use super::{Pending, side_effects};
 use crate::faults::function_around;
+use crate::lang::probing::SideEffect;
 use crate::lang::testing::Ambient;
 use crate::model::*;
 use crate::resolve::{Callee, Resolver, alternatives};
@@ -28,6 +29,9 @@ pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<St
     let gives_nothing = subject.results.is_empty() && !subject.returns_error;
     if gives_nothing && matches!(kind, TestKind::Basic | TestKind::Branch | TestKind::Mutant) {
         return Some("it gives nothing that a test could check".into());
+    }
+    if let Some(call) = side_effects::of_row(resolver, pending, row, &[SideEffect::Network]) {
+        return Some(format!("a test with made-up inputs might send a request, through `{call}`"));
     }
     let (code, site) = (resolver.code(pending.file), pending.row_sites[row].span);
     let entries = code.function_ids().filter(|&id| code[id].name == subject.name.last());

@@ -11,7 +11,9 @@ use serde::Serialize;
 
 use super::project::Project;
 use super::wording::{Skipped, count, line_and_column};
-use crate::model::{Generated, LeftOut, TestFileEdit, TestSite, WrittenTest};
+use crate::model::{Generated, GenerationRequest, LeftOut, TestFileEdit, TestSite, WrittenTest};
+use crate::prove::{self, Proof};
+use crate::runner::Control;
 use crate::text::LineIndex;
 use crate::workspace::{self, PendingWrite};
 
@@ -61,6 +63,13 @@ struct Omission {
     site: Site,
     reason: String,
     needs_draft: bool,
+}
+
+/// Plans tests, and records or verifies them. It fails if the code under test has been edited meanwhile.
+pub fn with_runs(project: &Project, request: &GenerationRequest, proof: Proof, control: &Control) -> Result<Generated> {
+    let generated = prove::generate(&project.snapshot, request, proof, control)?;
+    prove::ensure_current(&project.snapshot, &prove::edited(&generated.edits), prove::differs_on_disk)?;
+    Ok(generated)
 }
 
 pub fn finish(project: &Project, generated: Generated, skipped: Vec<Skipped>, dry_run: bool) -> Result<Report> {

@@ -11,6 +11,7 @@ pub mod profile;
 mod project;
 mod render;
 mod runtime;
+mod sandbox;
 mod semantics;
 mod serving;
 mod testing;
@@ -45,4 +46,5 @@ pub static GO: Language = Language {
     writer: &render::Writer,
     probing: &probing::PROBING,
     tooling: &toolchain::TOOLING,
+    sandbox_needs: sandbox::needs,
 };

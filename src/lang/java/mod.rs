@@ -10,6 +10,7 @@ pub mod profile;
 mod project;
 mod render;
 mod runtime;
+pub(super) mod sandbox;
 mod semantics;
 mod serving;
 pub mod staging;
@@ -48,4 +49,5 @@ pub static JAVA: Language = Language {
     writer: &render::Writer,
     probing: &probing::PROBING,
     tooling: &toolchain::TOOLING,
+    sandbox_needs: sandbox::needs,
 };

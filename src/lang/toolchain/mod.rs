@@ -2,6 +2,7 @@
 
 pub mod filters;
 pub mod junit;
+pub mod sandbox;
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;

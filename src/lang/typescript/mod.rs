@@ -10,6 +10,7 @@ pub mod profile;
 mod project;
 mod render;
 mod runtime;
+mod sandbox;
 mod semantics;
 mod serving;
 mod testing;
@@ -54,4 +55,5 @@ pub static TYPESCRIPT: Language = Language {
     writer: &render::Writer,
     probing: &probing::PROBING,
     tooling: &toolchain::TOOLING,
+    sandbox_needs: sandbox::needs,
 };

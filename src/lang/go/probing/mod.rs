@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::lang::probing::{Probe, Probing};
+use crate::lang::probing::{Probe, Probing, SideEffect};
 
 pub static PROBING: Probing = Probing {
     support,
@@ -31,6 +31,7 @@ pub static PROBING: Probing = Probing {
         "time.Until",
         "path/filepath.Abs",
     ],
+    side_effect,
     accidents: &["panic"],
     absent: Some("nil"),
     // The error is still made, or its package might be imported and not used.
@@ -41,6 +42,24 @@ pub static PROBING: Probing = Probing {
 fn support(test_file: &Path, package: &str) -> (PathBuf, String) {
     let path = test_file.with_file_name(format!("lacuna_probe_{package}_test.go"));
     (path, format!("package {package}\n\n{}", include_str!("probe.go.txt")))
+}
+
+fn side_effect(path: &str) -> Option<SideEffect> {
+    match path.rsplit_once('.')? {
+        (
+            "os",
+            "Remove" | "RemoveAll" | "Rename" | "Truncate" | "WriteFile" | "Create" | "OpenFile" | "Chmod" | "Chown",
+        )
+        | ("os", "StartProcess" | "FindProcess")
+        | ("io/ioutil", "WriteFile")
+        | ("os/exec", "Command" | "CommandContext")
+        | ("syscall", "Kill" | "Exec" | "Unlink" | "Rmdir") => Some(SideEffect::Destructive),
+        ("net/http" | "net/http.Client" | "net/http.DefaultClient", "Get" | "Head" | "Post" | "PostForm" | "Do")
+        | ("net", "Dial" | "DialTimeout")
+        | ("net/smtp", "SendMail" | "Dial")
+        | ("database/sql", "Open") => Some(SideEffect::Network),
+        _ => None,
+    }
 }
 
 pub fn statement(Probe { number, call, subject }: Probe, t: &str) -> String {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::lang::probing::{Probe, Probing};
+use crate::lang::probing::{Probe, Probing, SideEffect};
 
 pub static PROBING: Probing = Probing {
     support,
@@ -30,6 +30,7 @@ pub static PROBING: Probing = Probing {
         "Deno.",
         "Bun.",
     ],
+    side_effect,
     accidents: &["TypeError", "ReferenceError", "SyntaxError", "RangeError", "URIError"],
     // It has the type `any`, and is JavaScript too.
     absent: Some("JSON.parse(\"null\")"),
@@ -40,6 +41,28 @@ pub static PROBING: Probing = Probing {
 fn support(test_file: &Path, _: &str) -> (PathBuf, String) {
     let code = include_str!("probe.js.txt").lines().map(str::trim).join(" ");
     (test_file.into(), format!("\n// @ts-ignore\n{code}\n"))
+}
+
+fn side_effect(path: &str) -> Option<SideEffect> {
+    let path = path.strip_prefix("node:").unwrap_or(path);
+    let module = path.split(['.', '(', '/']).next()?;
+    let name = path.trim_end_matches("()").rsplit('.').next()?.trim_end_matches("Sync");
+    let changes_files =
+        ["rm", "rmdir", "unlink", "remove", "emptyDir", "rename", "move", "truncate", "cp", "copy", "copyFile"]
+            .contains(&name)
+            || ["write", "append", "output", "createWriteStream", "chmod", "chown"]
+                .iter()
+                .any(|start| name.starts_with(start));
+    match module {
+        "fs" | "fs-extra" | "graceful-fs" | "Deno" | "Bun" if changes_files => Some(SideEffect::Destructive),
+        "child_process" | "execa" | "shelljs" | "cross-spawn" | "zx" | "rimraf" | "del" => {
+            Some(SideEffect::Destructive)
+        }
+        "process" | "Deno" | "Bun" if matches!(name, "kill" | "spawn" | "Command") => Some(SideEffect::Destructive),
+        "fetch" | "node-fetch" | "axios" | "got" | "ky" | "undici" | "superagent" => Some(SideEffect::Network),
+        "http" | "https" | "net" if matches!(name, "request" | "get" | "connect") => Some(SideEffect::Network),
+        _ => None,
+    }
 }
 
 pub fn statement(Probe { number, call, subject }: Probe) -> String {
