@@ -49,8 +49,9 @@ export function mustRun(command, cwd, env) {
   return stdout;
 }
 
-/** Builds Lacuna, and returns the binary's path. */
+/** Builds Lacuna, unless LACUNA_BINARY names one to test, and returns the binary's path. */
 export function buildLacuna() {
+  if (process.env.LACUNA_BINARY) return realpathSync(process.env.LACUNA_BINARY);
   const messages = mustRun(['cargo', 'build', '--message-format=json-render-diagnostics'], REPOSITORY);
   const artifacts = messages
     .trim()

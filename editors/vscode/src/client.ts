@@ -20,11 +20,15 @@ export interface Listener {
   crashed(): void;
 }
 
-export const RULES_SETTING = 'lacuna.rules';
+const RULES_SETTING = 'lacuna.rules';
+const SANDBOX_SETTING = 'lacuna.sandbox';
+export const SERVER_SETTINGS = [RULES_SETTING, SANDBOX_SETTING];
 
 /** Those that the server takes. */
-export function settings(): { rules: unknown } {
-  return { rules: vscode.workspace.getConfiguration().get(RULES_SETTING) };
+export function settings(): { rules: unknown; sandbox: unknown } {
+  const configuration = vscode.workspace.getConfiguration();
+  // The setting's scope is `machine`, so VS Code ignores it in a project's own settings.
+  return { rules: configuration.get(RULES_SETTING), sandbox: configuration.get(SANDBOX_SETTING) };
 }
 
 /** If not, the user is told. */

@@ -3,7 +3,7 @@
 import * as vscode from 'vscode';
 
 import { PATH_SETTING } from './binary';
-import { RULES_SETTING } from './client';
+import { SERVER_SETTINGS } from './client';
 import { registerCommands } from './commands';
 import { registerCoverage } from './coverage';
 import { Gaps } from './gaps';
@@ -31,7 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration(PATH_SETTING)) void server.restart();
-      else if (change.affectsConfiguration(RULES_SETTING)) void server.sendSettings();
+      else if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.sendSettings();
     }),
   );
   // The view and the menus wait for this.

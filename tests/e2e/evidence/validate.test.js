@@ -28,7 +28,7 @@ test('each stage is reported, with the gaps and a receipt', (t) => {
 test('the tier or lacuna.toml sets the kill rate, and only the project sets a coverage gate', (t) => {
   const project = new Project(t, 'go');
   const [standard, thorough] = [[], ['--tier', 'thorough']].map((tier) => project.validate(['tariff.go::Total', ...tier]));
-  assert.match(standard.details.mutation, /^66\.7% killed, and 60% must be/);
+  assert.match(standard.details.mutation, /^66\.7% killed of all 3 mutants, and 60% must be/);
   assert.deepEqual([standard.status, standard.verdict, thorough.status], [0, 'passed', 1]);
 
   project.write('lacuna.toml', '[thresholds]\ncoverage = 50\nkill-rate = 65\n');
