@@ -20,7 +20,8 @@ fn without_confinement(arguments: &'static [&'static str]) -> Outcome {
 
         let source = "package till\n\nfunc Double(n int) int {\n\treturn n * 2\n}\n";
         let settings = "[commands]\ntest = [\"no-such-runner\"]\n";
-        Sandbox::with_files([("go.mod", "module till\n"), ("till.go", source), ("lacuna.toml", settings)]).lacuna(arguments)
+        Sandbox::with_files([("go.mod", "module till\n"), ("till.go", source), ("lacuna.toml", settings)])
+            .lacuna(arguments)
     };
     thread::spawn(run).join().unwrap()
 }
@@ -32,7 +33,10 @@ fn a_command_that_runs_made_up_code_refuses_and_names_the_flag() {
     for arguments in commands {
         let outcome = without_confinement(arguments);
         assert_eq!(outcome.status, Some(2), "{outcome:?}");
-        assert!(outcome.stderr.contains("cannot be confined") && outcome.stderr.contains("--no-sandbox"), "{outcome:?}");
+        assert!(
+            outcome.stderr.contains("cannot be confined") && outcome.stderr.contains("--no-sandbox"),
+            "{outcome:?}"
+        );
         assert!(!outcome.stderr.contains("Copying"), "it should refuse before any work: {outcome:?}");
     }
 }

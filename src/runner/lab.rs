@@ -75,11 +75,8 @@ impl<'b> Lab<'b> {
                 scratch.put(&file.path, Some(file.text.as_bytes()))?;
             }
         }
-        for (path, text) in build.toolchain.support_files() {
-            scratch.put(&path, Some(text.as_bytes()))?;
-        }
         let (time_limit, control) = (build.time_limit, control.clone());
-        Ok(Lab {
+        let lab = Lab {
             build,
             control,
             time_limit,
@@ -89,7 +86,14 @@ impl<'b> Lab<'b> {
             has_run_tests: false,
             scratch,
             laid: BTreeMap::new(),
-        })
+        };
+        lab.put_support_files()?;
+        Ok(lab)
+    }
+
+    fn put_support_files(&self) -> Result<()> {
+        let files = self.build.toolchain.support_files();
+        files.iter().try_for_each(|(path, text)| self.scratch.put(path, Some(text.as_bytes())))
     }
 
     /// Moves the build into the sandbox, after downloading what `planned` needs. False if the sandbox is switched off.
@@ -99,6 +103,8 @@ impl<'b> Lab<'b> {
         }
         let Some(mechanism) = self.control.confinement.mechanism()? else { return Ok(false) };
         let time_limit = std::mem::replace(&mut self.time_limit, self.build.time_limit);
+        // A test run may have deleted some of them among its leftovers.
+        self.put_support_files()?;
         // A download may fail where all is cached. If something is missing, the run that needs it says so.
         for command in self.build.toolchain.downloads(OfflineWork { first_tests: !self.has_run_tests, ..planned }) {
             self.execute("Downloading dependencies", command)?;

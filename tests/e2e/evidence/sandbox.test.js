@@ -26,8 +26,8 @@ class Shop {
     [this.env.HOME, this.env.TMPDIR].forEach((folder) => mkdirSync(folder));
     this.write('package.json', '{ "name": "shop", "type": "module", "scripts": { "test": "node --test" } }\n');
     this.write('.gitignore', '.env\nconfig/local.json\n');
-    this.write('src/unit.js', 'export function unit() {\n  return 1;\n}\n');
-    this.writeTests('src/unit.test.js', "import { unit } from './unit.js';\ntest('a unit is one', () => assert.equal(unit(), 1));");
+    this.write('src/unit.js', 'export function unit(count) {\n  return count + 1;\n}\n');
+    this.writeTests('src/unit.test.js', "import { unit } from './unit.js';\ntest('a unit is one', () => assert.equal(unit(0), 1));");
     mustRun(['git', 'init', '--quiet'], this.root);
   }
 
