@@ -6,13 +6,12 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use ignore::WalkBuilder;
 
 use super::Scratch;
 use crate::lang;
-use crate::workspace::{INSTALLED_PACKAGES, is_build_output};
+use crate::workspace::{INSTALLED_PACKAGES, is_build_output, listed_paths};
 
 const KEY_EXTENSIONS: [&str; 10] = ["pem", "key", "p8", "p12", "pfx", "jks", "keystore", "gpg", "tfstate", "tfvars"];
 const SETTINGS_EXTENSIONS: [&str; 12] =
@@ -39,7 +38,7 @@ const LOCK_FILES: [&str; 3] = ["package-lock.json", "npm-shrinkwrap.json", "pnpm
 /// The secret files of the copy, by their paths in the work tree.
 pub fn find(scratch: &Scratch) -> Vec<PathBuf> {
     let root = &scratch.original;
-    let tracked = tracked_files(root);
+    let tracked = HashSet::<PathBuf>::from_iter(listed_paths(root, &["ls-files", "-z", "--recurse-submodules"]));
     let not_ignored: HashSet<_> =
         entries(WalkBuilder::new(root).require_git(false).parents(false).ignore(false)).collect();
     let is_secret = |path: &Path| {
@@ -107,11 +106,4 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 fn entries(walk: &mut WalkBuilder) -> impl Iterator<Item = PathBuf> + use<> {
     walk.hidden(false).filter_entry(|entry| entry.file_name() != INSTALLED_PACKAGES && entry.file_name() != ".git");
     walk.build().flatten().map(ignore::DirEntry::into_path)
-}
-
-/// Empty outside a repository.
-fn tracked_files(root: &Path) -> HashSet<PathBuf> {
-    let listing = Command::new("git").args(["ls-files", "--recurse-submodules", "-z"]).current_dir(root).output();
-    let names = listing.map(|listing| listing.stdout).unwrap_or_default();
-    String::from_utf8_lossy(&names).split('\0').map(|name| root.join(name)).collect()
 }

@@ -15,7 +15,7 @@ mod watch;
 mod write;
 
 pub use cache::{Cache, digest};
-pub use history::{back_to_merge_base, changes_since, head, recent_activity};
+pub use history::{back_to_merge_base, changes_since, head, listed_paths, recent_activity};
 pub use loader::{Assignment, Loader, Report};
 pub use lock::WriteLock;
 pub use read::{Contents, Found, documents, interpret, is_relevant, read, scan};

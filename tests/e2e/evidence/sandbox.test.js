@@ -26,8 +26,8 @@ class Shop {
     [this.env.HOME, this.env.TMPDIR].forEach((folder) => mkdirSync(folder));
     this.write('package.json', '{ "name": "shop", "type": "module", "scripts": { "test": "node --test" } }\n');
     this.write('.gitignore', '.env\nconfig/local.json\n');
-    this.write('src/unit.js', 'export function unit(count) {\n  return count + 1;\n}\n');
-    this.writeTests('src/unit.test.js', "import { unit } from './unit.js';\ntest('a unit is one', () => assert.equal(unit(0), 1));");
+    this.write('src/basket.js', 'export function isEmpty(count) {\n  return count === 0;\n}\n');
+    this.writeTests('src/basket.test.js', "import { isEmpty } from './basket.js';\ntest('nothing is empty', () => assert.equal(isEmpty(0), true));");
     mustRun(['git', 'init', '--quiet'], this.root);
   }
 
@@ -212,7 +212,7 @@ test('tests are not written for code that was edited during the run, while other
   assert.match(refused.stderr, /rate\.js changed while the new tests were being run/);
   assert.ok(!existsSync(join(shop.root, 'src/price.test.js')));
 
-  editDuringRun(join(shop.root, 'src/unit.js'));
+  editDuringRun(join(shop.root, 'src/basket.js'));
   assert.equal((await shop.run(['generate', 'src/price.js', '--record', '--verify'])).status, 0);
   assert.ok(existsSync(join(shop.root, 'src/price.test.js')));
 });
