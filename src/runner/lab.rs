@@ -186,11 +186,7 @@ impl<'b> Lab<'b> {
         for path in self.result_files().into_iter().chain(toolchain.leftovers()) {
             self.scratch.put(&self.scratch.outside(&path), None)?;
         }
-        let prepared = toolchain.preparation(run).map(|command| self.execute("Preparing the tests", command));
-        let finished = match prepared.transpose()? {
-            Some(failed) if failed.ending != Ending::Succeeded => failed,
-            _ => self.execute(purpose, toolchain.test(run))?,
-        };
+        let finished = self.execute(purpose, toolchain.test(run))?;
         let read = |path: &PathBuf| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
         let texts = match toolchain.result_files().is_empty() {
             true => vec![finished.output.clone()],

@@ -102,11 +102,6 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
-    /// What must run before [`Toolchain::test`], which does not see to it itself.
-    fn preparation(&self, _run: Run) -> Option<Command> {
-        None
-    }
-
     fn test(&self, run: Run) -> Command;
 
     /// The commands that fill the tool's cache for runs that have no network. They run none of the project's code.
