@@ -2,6 +2,9 @@
 
 #![no_main]
 
+#[path = "../tests/internals/testing/invariants.rs"]
+mod invariants;
+
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -16,7 +19,11 @@ static POOL: LazyLock<ThreadPool> =
 const EXTREMES: [&str; 8] =
     ["0", "-1", "2147483647", "9223372036854775807", "-9223372036854775808", "1e308", "\"\"", "\"é🧪\\n\""];
 
-fuzz_target!(|archive: &str| POOL.install(|| lacuna::fuzz(archive)));
+fuzz_target!(|archive: &str| POOL.install(|| {
+    let snapshot = invariants::open(&invariants::unpack(archive));
+    invariants::question(&snapshot);
+    invariants::generate(&snapshot);
+}));
 
 // Random bytes seldom parse, and no test is generated for a file that does not. So most changes move whole parts.
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {

@@ -1,43 +1,15 @@
 //! Lacuna shows what your tests miss, and writes the missing test.
 //!
-//! The crate's interface is the `lacuna` command. `docs/architecture.md` describes the modules.
+//! This crate is the program: the list of languages, the commands, and the three front ends that offer them on the
+//! command line, to editors and to coding agents. `docs/architecture.md` describes the crates below it.
 
-mod affected;
-mod audit;
 mod cli;
-mod config;
-mod engine;
-mod faults;
-mod fixes;
-mod generate;
-#[cfg(test)]
-mod generated_files;
-mod index;
-mod jobs;
-mod lang;
-mod layers;
+mod commands;
+mod languages;
 mod lsp;
 mod mcp;
-mod measured;
-mod model;
-mod navigate;
-mod outline;
-mod prove;
-mod reports;
-mod requirements;
-mod resolve;
-mod rules;
-mod runner;
-mod sandbox;
-#[cfg(test)]
-mod shaking;
-mod sites;
-mod suite;
-mod syntax;
-mod text;
-mod values;
-mod workspace;
 
 pub use cli::run;
-#[cfg(fuzzing)]
-pub use engine::workout::fuzz;
+
+#[doc(hidden)]
+pub use languages::register_languages;

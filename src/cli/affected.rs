@@ -5,12 +5,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use lacuna_run::sandbox::Confinement;
 
 use super::output::{self, Format};
 use super::project::{Project, locate};
 use super::{COULD_NOT_RUN, progress};
-use crate::jobs::affected;
-use crate::sandbox::Confinement;
+use crate::commands::affected;
 
 #[derive(clap::Args)]
 pub struct Arguments {

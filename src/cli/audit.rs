@@ -1,16 +1,15 @@
 //! `lacuna audit`: prints the test debt, and where to start on it.
 
-use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::slice;
+use std::{io, slice};
 
 use anyhow::Result;
 use clap::ValueEnum;
 
 use super::output;
 use super::project::{Project, locate};
-use crate::jobs::audit;
+use crate::commands::audit;
 
 #[derive(clap::Args)]
 pub struct Arguments {

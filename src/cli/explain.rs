@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
+use lacuna_analysis::rules::{self, Rule};
+use lacuna_semantic::config;
 use serde::Serialize;
 use serde_json::json;
 
 use super::output::{self, Format};
-use crate::config;
-use crate::rules::{self, Rule};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -5,18 +5,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
 use itertools::Itertools;
+use lacuna_ir::{GenerationRequest, TestKind};
+use lacuna_run::Proof;
 use serde::Serialize;
 
+use super::names::one_of;
 use super::output::{self, Format};
 use super::progress::{self, SandboxArgument};
 use super::project::Project;
 use super::targets::Selection;
-use crate::jobs::generate::{self, TestFile, from_spec};
-use crate::model::{GenerationRequest, TestKind};
-use crate::prove::Proof;
+use crate::commands::generate::{self, TestFile, from_spec};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,7 +26,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", conflicts_with = "kinds")]
     from_spec: Option<PathBuf>,
     /// Write only these kinds of test, separated by commas [default: boundary,enum,subtype,null,error]
-    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = one_of(&TestKind::ALL, TestKind::name))]
     kinds: Vec<TestKind>,
     /// Print a unified diff, and write nothing
     #[arg(long)]
@@ -48,22 +47,12 @@ pub struct Arguments {
     format: Format,
 }
 
-impl ValueEnum for TestKind {
-    fn value_variants<'a>() -> &'a [Self] {
-        &TestKind::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(self.name().into())
-    }
-}
-
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     // Runs of the project's code take too long to repeat unasked.
     if arguments.record || arguments.verify {
         return run_once(arguments);
     }
-    crate::workspace::retry_on_conflict(|| run_once(arguments))
+    lacuna_engine::workspace::retry_on_conflict(|| run_once(arguments))
 }
 
 fn run_once(arguments: &Arguments) -> Result<ExitCode> {

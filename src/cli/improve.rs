@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::builder::RangedU64ValueParser;
 use itertools::Itertools;
+use lacuna_run::ImproveOptions;
 
 use super::output::{self, Format};
 use super::progress::{self, SandboxArgument};
 use super::targets::Selection;
 use super::validate::MutationArguments;
-use crate::jobs::improve;
-use crate::prove::Wishes;
+use crate::commands::improve;
 
 const USUAL_LOOPS: usize = 3;
 const MAX_LOOPS_TO_TARGET: usize = 5;
@@ -70,8 +70,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         None if arguments.targets.is_empty() => improve::changed(&project, targets)?,
         None => targets,
     };
-    let report =
-        improve::run(&project, &targets, &Wishes { loops, coverage_target, tier, faults, fixer }, dry_run, &control)?;
+    let report = improve::run(
+        &project,
+        &targets,
+        &ImproveOptions { loops, coverage_target, tier, faults, fixer },
+        dry_run,
+        &control,
+    )?;
     match arguments.format {
         Format::Json => output::print(io::stdout(), &output::json(&report)?)?,
         Format::Text if dry_run => {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use lacuna_engine::workspace;
 
 use super::progress::SandboxArgument;
-use crate::jobs::project::locate;
+use crate::commands::project::locate;
 use crate::mcp::{self, Policy, Role};
-use crate::workspace;
 
 #[derive(clap::Args)]
 pub struct Arguments {

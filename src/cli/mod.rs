@@ -8,6 +8,7 @@ mod explain;
 mod generate;
 mod improve;
 mod mcp;
+mod names;
 mod output;
 mod profile;
 mod progress;
@@ -19,8 +20,8 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 
-use crate::jobs::{project, targets};
-use crate::{engine, lsp};
+use crate::commands::{project, targets};
+use crate::lsp;
 
 /// The exit status when the job could not be done. Clap gives the same for wrong arguments.
 const COULD_NOT_RUN: u8 = 2;
@@ -68,9 +69,10 @@ enum Command {
 
 /// Runs the `lacuna` command with the arguments of this process.
 pub fn run() -> ExitCode {
-    if let Some(status) = crate::sandbox::run_if_requested() {
+    if let Some(status) = lacuna_run::sandbox::run_if_requested() {
         return status;
     }
+    crate::register_languages();
     let Arguments { command } = Arguments::parse();
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).with_target(false).init();
     run_on_large_stack(command).unwrap_or_else(|error| {
@@ -84,8 +86,8 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
     // Unhandled, this signal ends the process in the middle of a write. Handled, the write fails and is cleaned up.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
-    engine::start_pool()?;
-    let thread = engine::spawn("command", || match command {
+    lacuna_engine::start_pool()?;
+    let thread = lacuna_engine::spawn("command", || match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),

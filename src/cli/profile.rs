@@ -7,11 +7,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
+use lacuna_ir::{Habit, Profile, Purpose, Role};
 use serde::Serialize;
 
 use super::output::{self, Format};
 use super::project::{Project, locate};
-use crate::model::{Habit, Profile, Purpose, Role};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -88,7 +88,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 impl Module {
     fn new(project: &Project, profile: &Profile, style: Vec<Habit>) -> Self {
         let show = |path: &Path| Some(project.show(path)).filter(|shown| !shown.is_empty()).unwrap_or(".".into());
-        let library = |library: &crate::model::Library| Library {
+        let library = |library: &lacuna_ir::Library| Library {
             name: library.name,
             version: library.version.clone(),
             purposes: library.purposes.iter().map(|purpose| purpose.name()).collect(),

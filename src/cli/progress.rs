@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-
-use crate::runner::Control;
-use crate::sandbox::Confinement;
+use lacuna_run::runner::Control;
+use lacuna_run::sandbox::Confinement;
 
 #[derive(clap::Args)]
 pub struct SandboxArgument {

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use lacuna_run::Tier;
 
-use super::progress::SandboxArgument;
+use super::progress::{self, SandboxArgument};
 use super::targets::Selection;
-use super::{COULD_NOT_RUN, output, progress};
-use crate::jobs::validate;
-use crate::prove::Tier;
+use super::{COULD_NOT_RUN, output};
+use crate::commands::validate;
 
 #[derive(clap::Args)]
 pub struct Arguments {

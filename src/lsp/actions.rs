@@ -1,14 +1,14 @@
 //! Lists the code actions at a place. It plans no test: that waits until the user picks one.
 
+use lacuna_ir::text::Span;
+use lacuna_ir::{Finding, Offer, TestKind};
 use serde::Serialize;
-use tower_lsp::lsp_types::*;
+use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command};
 
 use super::generation::{self, Order};
 use super::runs::{self, Place};
 use super::view::View;
 use super::{diagnostics, fixes};
-use crate::model::{Finding, Offer, TestKind};
-use crate::text::Span;
 
 /// An action is a quick fix where it closes a gap that is shown, and else a refactoring, so that editors list it
 /// in the same menu.
@@ -74,7 +74,7 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
         running.push(run(view, action, runs::STRENGTHEN, place)?);
     }
     actions.append(&mut running);
-    if view.abilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {
+    if view.capabilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {
         actions.extend(fixes::list(view, buffer, params.range)?.into_iter().map(Into::into));
     }
     Ok(actions)
@@ -103,9 +103,9 @@ fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> boo
 fn with_order(view: &View, action: CodeAction, order: &Order) -> serde_json::Result<CodeActionOrCommand> {
     let order = serde_json::to_value(order)?;
     let command = |name: &str| Command::new(action.title.clone(), name.into(), Some(vec![order.clone()]));
-    Ok(if view.abilities.resolves_edits {
+    Ok(if view.capabilities.resolves_edits {
         CodeAction { command: Some(command(generation::SHOW_TEST)), data: Some(order), ..action }.into()
-    } else if view.abilities.takes_actions {
+    } else if view.capabilities.takes_actions {
         CodeAction { command: Some(command(generation::GENERATE)), ..action }.into()
     } else {
         command(generation::GENERATE).into()
@@ -120,7 +120,7 @@ fn run(
     argument: impl Serialize,
 ) -> serde_json::Result<CodeActionOrCommand> {
     let command = Command::new(action.title.clone(), name.into(), Some(vec![serde_json::to_value(argument)?]));
-    Ok(if view.abilities.takes_actions {
+    Ok(if view.capabilities.takes_actions {
         CodeAction { command: Some(command), ..action }.into()
     } else {
         command.into()

@@ -3,13 +3,22 @@
 
 use std::sync::{Arc, OnceLock};
 
+use lacuna_engine::workspace;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::*;
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionParams, CodeActionResponse, CodeLens, CodeLensParams, DidChangeConfigurationParams,
+    DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams,
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, DidSaveTextDocumentParams, DocumentDiagnosticParams,
+    DocumentDiagnosticReport, DocumentDiagnosticReportResult, ExecuteCommandParams, FileChangeType,
+    FullDocumentDiagnosticReport, Hover, HoverParams, InitializeParams, InitializeResult, InitializedParams,
+    RelatedFullDocumentDiagnosticReport, ServerInfo, TextDocumentSaveReason, Url, WillSaveTextDocumentParams,
+    WorkDoneProgressCancelParams, WorkspaceFolder, WorkspaceFoldersChangeEvent,
+};
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
-use super::abilities::Abilities;
+use super::capabilities::Capabilities;
 use super::editor::Editor;
 use super::generation::{self, Generator};
 use super::navigation::{self, Finder, Origin};
@@ -17,7 +26,6 @@ use super::runs::{self, Runs};
 use super::session::{Session, failure};
 use super::worker::Event;
 use super::{actions, coverage, gaps, hover, lenses, uris};
-use crate::workspace;
 
 pub struct Backend {
     client: Client,
@@ -70,7 +78,7 @@ impl Backend {
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = Abilities::of(&params);
+        let capabilities = Capabilities::of(&params);
         let options = params.initialization_options.unwrap_or_default();
         self.runs.configure(&options);
         let mut folders = folder_uris(params.workspace_folders.unwrap_or_default());
@@ -78,10 +86,10 @@ impl LanguageServer for Backend {
             folders.extend(params.root_uri);
         }
         let session =
-            Session::start(Editor::new(self.client.clone(), abilities), &folders, options).map_err(failure)?;
+            Session::start(Editor::new(self.client.clone(), capabilities), &folders, options).map_err(failure)?;
         self.session.get_or_init(|| session);
         Ok(InitializeResult {
-            capabilities: abilities.server_capabilities(),
+            capabilities: capabilities.server_capabilities(),
             server_info: Some(ServerInfo { name: "lacuna".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
         })
     }

@@ -1,11 +1,11 @@
 //! The request for the lines that a fresh report shows as covered or not, which plugins mark.
 
 use anyhow::Result;
+use lacuna_ir::LineCount;
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::Url;
 
 use super::view::View;
-use crate::model::LineCount;
 
 pub const METHOD: &str = "lacuna/coverage";
 

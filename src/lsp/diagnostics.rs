@@ -1,16 +1,16 @@
 //! Findings as diagnostics, and keeping the client's up to date.
 
+use lacuna_ir::{Finding, Severity};
+use lacuna_semantic::config;
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::request::WorkspaceDiagnosticRefresh;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams};
 
-use super::calm;
 use super::documents::Document;
 use super::editor::Editor;
+use super::last_good_analysis;
 use super::positions::Positions;
 use super::view::View;
-use crate::config;
-use crate::model::{Finding, Severity};
 
 pub fn convert(finding: &Finding, positions: &Positions) -> Diagnostic {
     let severity = match finding.severity {
@@ -44,7 +44,7 @@ impl Publisher {
     /// with the text. Any other hears only of a difference.
     pub fn update(&mut self, view: &View, document: &mut Document) {
         let current = document.shown.as_ref().filter(|(version, _)| *version == document.version);
-        if self.editor.abilities.pulls_diagnostics {
+        if self.editor.capabilities.pulls_diagnostics {
             // It asks by itself after it has opened or edited a document.
             self.refresh_is_due |= current.is_some_and(|(_, shown)| *shown != of_document(view, document));
             return;
@@ -65,14 +65,14 @@ impl Publisher {
 
     pub fn pull(&self, view: &View, document: &mut Document) -> Vec<Diagnostic> {
         let diagnostics = of_document(view, document);
-        if self.editor.abilities.pulls_diagnostics {
+        if self.editor.capabilities.pulls_diagnostics {
             document.shown = Some((document.version, diagnostics.clone()));
         }
         diagnostics
     }
 
     pub fn clear(&self, document: &Document) {
-        if !self.editor.abilities.pulls_diagnostics {
+        if !self.editor.capabilities.pulls_diagnostics {
             self.push(document, Vec::new(), None);
         }
     }
@@ -90,5 +90,5 @@ impl Publisher {
 fn of_document(view: &View, document: &Document) -> Vec<Diagnostic> {
     let Some(buffer) = view.buffer(&document.uri) else { return Vec::new() };
     let positions = view.positions(&buffer.text);
-    calm::marks(view, buffer).iter().map(|finding| convert(finding, &positions)).collect()
+    last_good_analysis::marks(view, buffer).iter().map(|finding| convert(finding, &positions)).collect()
 }

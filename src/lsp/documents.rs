@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use lacuna_engine::Change;
+use lacuna_engine::workspace::{self, Contents, Root};
+use lacuna_ir::text::{Unit, column_offset};
+use lacuna_language::syntax::Parser;
 use ropey::Rope;
 use tower_lsp::lsp_types::{Diagnostic, Position, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use super::positions::without_bom;
 use super::view::Buffer;
-use crate::engine::Change;
-use crate::syntax::Parser;
-use crate::text::{Unit, column_offset};
-use crate::workspace::{self, Contents, Root};
 
 pub struct Document {
     pub uri: Url,

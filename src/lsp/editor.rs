@@ -9,13 +9,17 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::{self, Notification};
 use tower_lsp::lsp_types::request::{self, Request};
-use tower_lsp::lsp_types::*;
+use tower_lsp::lsp_types::{
+    MessageType, Position, ProgressParams, ProgressParamsValue, ProgressToken, Range, Registration, RegistrationParams,
+    ShowDocumentParams, ShowMessageParams, Url, WorkDoneProgress, WorkDoneProgressBegin, WorkDoneProgressCreateParams,
+    WorkDoneProgressEnd, WorkDoneProgressReport,
+};
 
-use super::abilities::Abilities;
+use super::capabilities::Capabilities;
 
 #[derive(Clone)]
 pub struct Editor {
-    pub abilities: Abilities,
+    pub capabilities: Capabilities,
     client: Client,
     runtime: Handle,
     notifications: mpsc::UnboundedSender<BoxFuture<'static, ()>>,
@@ -25,14 +29,14 @@ pub struct Editor {
 pub struct Progress(watch::Sender<WorkDoneProgressReport>);
 
 impl Editor {
-    pub fn new(client: Client, abilities: Abilities) -> Self {
+    pub fn new(client: Client, capabilities: Capabilities) -> Self {
         let (notifications, mut queue) = mpsc::unbounded_channel::<BoxFuture<()>>();
         tokio::spawn(async move {
             while let Some(notification) = queue.recv().await {
                 notification.await;
             }
         });
-        Editor { abilities, client, runtime: Handle::current(), notifications }
+        Editor { capabilities, client, runtime: Handle::current(), notifications }
     }
 
     /// Notifications arrive in the order in which they were given.
@@ -67,7 +71,7 @@ impl Editor {
         otherwise: String,
         then: impl Future<Output = ()> + Send + 'static,
     ) {
-        if !self.abilities.shows_documents {
+        if !self.capabilities.shows_documents {
             return self.tell(MessageType::INFO, otherwise);
         }
         let selection = Some(Range::new(position, position));
@@ -111,7 +115,7 @@ impl Editor {
 
     fn begin(&self, token: ProgressToken, begin: WorkDoneProgressBegin) -> Progress {
         let (sender, reports) = watch::channel(WorkDoneProgressReport::default());
-        if self.abilities.shows_progress {
+        if self.capabilities.shows_progress {
             self.runtime.spawn(self.clone().show_progress(token, begin, reports));
         }
         Progress(sender)

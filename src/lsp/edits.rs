@@ -3,15 +3,18 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use tower_lsp::lsp_types::*;
+use lacuna_engine::workspace;
+use lacuna_ir::TestFileEdit;
+use lacuna_ir::text::{Insertion, Span, insert_all};
+use tower_lsp::lsp_types::{
+    CreateFile, CreateFileOptions, DocumentChangeOperation, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, Position, ResourceOp, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+};
 
 use super::positions::without_bom;
 use super::tab_stops::{self, Placeholder};
 use super::uris;
 use super::view::View;
-use crate::model::TestFileEdit;
-use crate::text::{Insertion, Span, insert_all};
-use crate::workspace;
 
 pub struct Plan {
     pub edit: WorkspaceEdit,
@@ -49,7 +52,7 @@ pub fn plan(view: &View, edits: &[TestFileEdit], source: &Url) -> Result<Option<
     let files = edits.iter().map(|edit| TestFile::find(view, edit, source)).collect::<Result<Vec<_>, _>>()?;
     let Some(first) = files.first() else { return Ok(None) };
 
-    let edit = if view.abilities.takes_versioned_edits {
+    let edit = if view.capabilities.takes_versioned_edits {
         let operations = files.iter().flat_map(|file| file.operations(view)).collect();
         WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() }
     } else {
@@ -100,7 +103,7 @@ impl<'a> TestFile<'a> {
     fn operations(&self, view: &View) -> impl Iterator<Item = DocumentChangeOperation> + use<> {
         // Without `ignoreIfExists`, Neovim would empty a file that has appeared since we looked.
         let options = Some(CreateFileOptions { overwrite: None, ignore_if_exists: Some(true) });
-        let create = (self.edit.before.is_none() && view.abilities.creates_files)
+        let create = (self.edit.before.is_none() && view.capabilities.creates_files)
             .then(|| ResourceOp::Create(CreateFile { uri: self.uri.clone(), options, annotation_id: None }));
         let insert = TextDocumentEdit {
             text_document: OptionalVersionedTextDocumentIdentifier { uri: self.uri.clone(), version: self.version },
@@ -112,7 +115,7 @@ impl<'a> TestFile<'a> {
     fn insertions(&self, view: &View) -> Vec<TextEdit> {
         let mut insertions = merged(self.edit.insertions.clone());
         if let Some(last) = insertions.last_mut() {
-            avoid_blank_last_line(without_bom(self.text), last, view.abilities.adds_final_newline);
+            avoid_blank_last_line(without_bom(self.text), last, view.capabilities.adds_final_newline);
         }
         let positions = view.positions(self.text);
         let edit = |Insertion { at, text }| TextEdit::new(positions.range(Span { start: at, end: at }), text);

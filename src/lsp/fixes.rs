@@ -1,11 +1,14 @@
 //! Quick fixes as code actions. They are small and stay in their file, so each comes with its edit.
 
 use itertools::Itertools;
-use tower_lsp::lsp_types::*;
+use lacuna_ir::Fix;
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Range,
+    TextDocumentEdit, TextEdit, WorkspaceEdit,
+};
 
 use super::view::{Buffer, View};
-use super::{calm, diagnostics};
-use crate::model::Fix;
+use super::{diagnostics, last_good_analysis};
 
 /// More findings than this are only in a selection, where nobody picks among their fixes.
 const MAX_FINDINGS: usize = 8;
@@ -14,7 +17,7 @@ const MAX_FINDINGS: usize = 8;
 pub fn list(view: &View, buffer: &Buffer, range: Range) -> anyhow::Result<Vec<CodeAction>> {
     let positions = view.positions(&buffer.text);
     let lines = range.start.line..=range.end.line;
-    let marks = calm::marks(view, buffer).into_iter();
+    let marks = last_good_analysis::marks(view, buffer).into_iter();
     let mut actions = Vec::new();
     for finding in marks.filter(|it| lines.contains(&positions.position(it.span.start).line)).take(MAX_FINDINGS) {
         for Fix { title, edits, is_mend } in view.snapshot.fixes(&buffer.path, &finding)? {
@@ -34,7 +37,7 @@ pub fn list(view: &View, buffer: &Buffer, range: Range) -> anyhow::Result<Vec<Co
 }
 
 fn workspace_edit(view: &View, buffer: &Buffer, edits: Vec<TextEdit>) -> WorkspaceEdit {
-    if !view.abilities.takes_versioned_edits {
+    if !view.capabilities.takes_versioned_edits {
         return WorkspaceEdit::new([(buffer.uri.clone(), edits)].into());
     }
     let text_document = OptionalVersionedTextDocumentIdentifier::new(buffer.uri.clone(), buffer.version);

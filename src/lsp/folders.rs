@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use lacuna_engine::workspace::{Assignment, Root};
 use tower_lsp::lsp_types::Url;
 
 use super::documents::Document;
 use super::uris;
-use crate::workspace::{Assignment, Root};
 
 pub struct Folders {
     /// By the path that the client spells.

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use lacuna_ir::{Finding, Role, SourceFile, TestKind};
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
 use super::generation::Order;
 use super::view::View;
-use super::{calm, diagnostics, uris};
-use crate::model::{Finding, Role, SourceFile, TestKind};
+use super::{diagnostics, last_good_analysis, uris};
 
 pub const METHOD: &str = "lacuna/gaps";
 
@@ -70,6 +70,6 @@ fn of_file(view: &View, file: &SourceFile, uri: Url) -> Option<FileGaps> {
         };
         Gap { diagnostic, symbol: finding.symbol, order }
     };
-    let gaps: Vec<_> = findings.into_iter().filter(calm::is_gap).map(gap).collect();
+    let gaps: Vec<_> = findings.into_iter().filter(last_good_analysis::is_gap).map(gap).collect();
     (!gaps.is_empty()).then_some(FileGaps { uri, gaps })
 }

@@ -5,18 +5,18 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use dashmap::DashMap;
 use itertools::Itertools;
+use lacuna_ir::text::Span;
+use lacuna_ir::{GenerationRequest, LeftOut, Offer, Target, TestKind};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
-use tower_lsp::lsp_types::*;
+use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, MessageType, Position, Url, WorkspaceEdit};
 
 use super::edits::{self, Aftermath, Obstacle, Plan};
 use super::session::Session;
 use super::tab_stops;
 use super::view::{Buffer, View};
 use super::worker::Event;
-use crate::model::{GenerationRequest, LeftOut, Offer, Target, TestKind};
-use crate::text::Span;
 
 /// Writes tests through `workspace/applyEdit`, and shows them.
 pub const GENERATE: &str = "lacuna.generate";
@@ -91,7 +91,7 @@ pub async fn generate(session: &Session, order: Order) -> Result<()> {
 /// Has the editor make the edit, and shows the tests.
 pub fn apply(session: &Session, Plan { edit, aftermath }: Plan) {
     let editor = session.editor.clone();
-    if !editor.abilities.creates_files
+    if !editor.capabilities.creates_files
         && let Err(reason) = make_folders(&aftermath).and_then(|()| make_files(&aftermath))
     {
         return editor.tell(MessageType::WARNING, reason);
@@ -193,7 +193,7 @@ fn show(session: &Session, aftermath: Aftermath) {
         editor.tell(MessageType::WARNING, reason);
     }
     let Aftermath { uri, position, summary, placeholders, .. } = aftermath;
-    if editor.abilities.takes_snippets && !placeholders.is_empty() {
+    if editor.capabilities.takes_snippets && !placeholders.is_empty() {
         editor.show_and(uri.clone(), position, summary, tab_stops::activate(session.clone(), uri, placeholders));
     } else {
         editor.show(uri, position, summary);

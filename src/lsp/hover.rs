@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 use itertools::Itertools;
+use lacuna_analysis::rules;
+use lacuna_ir::ReachingTest;
+use lacuna_ir::text::Span;
+use lacuna_semantic::coverage::{Basis, Freshness};
 use tower_lsp::lsp_types::{Hover, HoverContents, TextDocumentPositionParams};
 
 use super::markup::Markup;
 use super::view::{Buffer, View};
-use super::{calm, locations};
-use crate::measured::{Basis, Standing};
-use crate::model::ReachingTest;
-use crate::rules;
-use crate::text::Span;
+use super::{last_good_analysis, locations};
 
 const MAX_TESTS: usize = 8;
 /// A longer path keeps its start and its end.
@@ -36,7 +36,7 @@ pub fn at(view: &View, params: &TextDocumentPositionParams) -> Result<Option<Hov
     let sections: Vec<_> = SOURCES.iter().map(|source| source(view, buffer, at)).flatten_ok().try_collect()?;
     let Some(span) = sections.first().map(|section| section.span) else { return Ok(None) };
     let texts: Vec<_> = sections.into_iter().map(|section| section.text).collect();
-    let contents = HoverContents::Markup(view.abilities.hover_markup.join(&texts));
+    let contents = HoverContents::Markup(view.capabilities.hover_markup.join(&texts));
     Ok(Some(Hover { contents, range: Some(positions.range(span)) }))
 }
 
@@ -49,7 +49,7 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
         return Ok(None);
     };
     let Some(tested) = view.snapshot.tests_of(&buffer.path, span)? else { return Ok(None) };
-    let markup = view.abilities.hover_markup;
+    let markup = view.capabilities.hover_markup;
     let (name, basis) = (markup.name(&tested.function.name), view.snapshot.basis(&buffer.path, span)?);
     let mut text = match basis {
         Some(Basis { has_run: Some(true), .. }) if !tested.is_reached => {
@@ -74,12 +74,12 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
 fn grounds(basis: Option<Basis>) -> String {
     let Some(Basis { tool, standing, has_run }) = basis else { return "By static analysis.".into() };
     let flaw = match standing {
-        Standing::Stale => "is older than the code",
-        Standing::Partial => "is of only some tests",
-        Standing::Fresh => "does not settle this",
+        Freshness::Stale => "is older than the code",
+        Freshness::Partial => "is of only some tests",
+        Freshness::Fresh => "does not settle this",
     };
     match (has_run, standing) {
-        (Some(true), Standing::Fresh) => format!("Measured: {tool}'s report shows that it ran."),
+        (Some(true), Freshness::Fresh) => format!("Measured: {tool}'s report shows that it ran."),
         (Some(true), _) => format!("Measured: {tool}'s report, which {flaw}, shows that it ran."),
         (Some(false), _) => format!("Measured: {tool}'s report shows that it never ran."),
         (None, _) => format!("By static analysis: {tool}'s report {flaw}."),
@@ -88,8 +88,9 @@ fn grounds(basis: Option<Basis>) -> String {
 
 /// The editor shows a finding's message by itself.
 fn pages_of_findings(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Section>> {
-    let markup = view.abilities.hover_markup;
-    let here = calm::marks(view, buffer).into_iter().filter(|finding| finding.span.touches(at)).collect_vec();
+    let markup = view.capabilities.hover_markup;
+    let here =
+        last_good_analysis::marks(view, buffer).into_iter().filter(|finding| finding.span.touches(at)).collect_vec();
     let rules = here.iter().map(|finding| finding.code).unique().filter_map(rules::find);
     let pages = rules.map(|rule| markup.page(rule.code, rule.page)).collect_vec();
     Ok((!pages.is_empty()).then(|| Section { span: here[0].span, text: markup.join(&pages).value }))

@@ -2,16 +2,16 @@
 //! Listing searches nothing: a lens is counted when it is resolved.
 
 use anyhow::Result;
+use lacuna_engine::Snapshot;
+use lacuna_ir::TestId;
 use tower_lsp::lsp_types::request::CodeLensRefresh;
 use tower_lsp::lsp_types::{CodeLens, Command, Url};
 
-use super::calm::Steady;
 use super::editor::Editor;
+use super::last_good_analysis::Steady;
 use super::navigation::{self, Origin};
 use super::runs::{Place, RUN_TEST};
 use super::view::View;
-use crate::engine::Snapshot;
-use crate::model::TestId;
 
 pub fn list(view: &View, uri: &Url) -> Result<Vec<CodeLens>> {
     let Some(buffer) = view.indexed_buffer(uri) else { return Ok(Vec::new()) };
@@ -68,7 +68,7 @@ impl Refresher {
         }
         let known = self.known.replace(view.snapshot.clone());
         let is_current = known.is_some_and(|known| known.has_same_reach(&view.snapshot));
-        if !is_current && editor.abilities.refreshes_lenses && !view.buffers.is_empty() {
+        if !is_current && editor.capabilities.refreshes_lenses && !view.buffers.is_empty() {
             editor.request::<CodeLensRefresh>((), drop);
         }
     }

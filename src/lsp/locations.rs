@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use lacuna_ir::Landmark;
 use serde::Serialize;
 use tower_lsp::lsp_types::{Range, Url};
 
 use super::positions::Positions;
 use super::uris;
 use super::view::View;
-use crate::model::Landmark;
 
 /// The protocol's `Location`, with a name for a plugin's own list.
 #[derive(Clone, Serialize)]

@@ -4,10 +4,9 @@
 //! all events in order and owns the engine. A request becomes a query in [`session`], on the [`view`] that the worker
 //! had when the request's turn came. All that the server says unasked goes through [`editor`].
 
-mod abilities;
 mod actions;
 mod backend;
-mod calm;
+mod capabilities;
 mod coverage;
 mod diagnostics;
 mod documents;
@@ -19,6 +18,7 @@ mod frames;
 mod gaps;
 mod generation;
 mod hover;
+mod last_good_analysis;
 mod lenses;
 mod locations;
 mod markup;

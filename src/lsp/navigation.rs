@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 use itertools::Itertools;
+use lacuna_ir::{Counterparts, TestedFunction};
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::request::ShowMessageRequest;
-use tower_lsp::lsp_types::*;
+use tower_lsp::lsp_types::{MessageActionItem, MessageType, Position, ShowMessageRequestParams, Url};
 
 use super::editor::Editor;
 use super::locations::{self, Destination};
 use super::markup::Markup;
 use super::view::View;
-use crate::model::{Counterparts, TestedFunction};
 
 /// A lens's command: shows a function's only test, or lets the user pick one.
 pub const GO_TO_TESTS: &str = "lacuna.goToTests";

@@ -1,8 +1,7 @@
 //! Between the engine's offsets and the client's positions.
 
+use lacuna_ir::text::{self, LineIndex, Span, Unit};
 use tower_lsp::lsp_types::{Position, Range};
-
-use crate::text::{self, LineIndex, Span, Unit};
 
 const BOM: char = '\u{feff}';
 

@@ -7,6 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
+use lacuna_ir::{SourceFile, TestFileEdit, TestId, TestKind, Verdict};
+use lacuna_run::Proof;
+use lacuna_run::runner::{Control, Stopped};
+use lacuna_run::sandbox::Confinement;
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{MessageType, Position, ProgressToken, Url};
 
@@ -14,11 +18,6 @@ use super::edits::{self, Obstacle};
 use super::generation::{self, Order};
 use super::session::Session;
 use super::view::View;
-use crate::engine;
-use crate::model::{SourceFile, TestFileEdit, TestId, TestKind, Verdict};
-use crate::prove::{self, Proof};
-use crate::runner::{Control, Stopped};
-use crate::sandbox::Confinement;
 
 pub const RECORD: &str = "lacuna.record";
 pub const VERIFY: &str = "lacuna.verify";
@@ -71,8 +70,12 @@ impl Runs {
         let title = if verifies { "Verifying new tests" } else { "Recording values" };
         self.start(session, title, "No test was written", move |session, view, control| {
             let request = generation::request(view, &order, kinds).map_err(|reason| anyhow!(reason))?;
-            let generated =
-                prove::generate(&view.snapshot, &request, Proof { records: true, verifies, is_quick: true }, control)?;
+            let generated = lacuna_run::generate(
+                &view.snapshot,
+                &request,
+                Proof { records: true, verifies, is_quick: true },
+                control,
+            )?;
             if generated.edits.is_empty() {
                 bail!(generation::explain(&generated.left_out));
             }
@@ -83,14 +86,14 @@ impl Runs {
     pub fn strengthen(self: &Arc<Self>, session: &Session, place: Place) {
         self.start(session, "Recording values", "The test was not changed", move |session, view, control| {
             let test = tests_at(view, &place)?.pop().context("there is no test here")?;
-            apply(session, view, &[prove::strengthen(&view.snapshot, &test, control)?], &place.uri)
+            apply(session, view, &[lacuna_run::strengthen(&view.snapshot, &test, control)?], &place.uri)
         });
     }
 
     pub fn run_test(self: &Arc<Self>, session: &Session, place: Place) {
         self.start(session, "Running a test", "The test was not run", move |session, view, control| {
             let test = tests_at(view, &place)?.into_iter().next().context("there is no test here")?;
-            let (results, name) = (prove::run_test(&view.snapshot, &test, control)?, test.name);
+            let (results, name) = (lacuna_run::run_test(&view.snapshot, &test, control)?, test.name);
             let seconds: f64 = results.iter().map(|result| result.seconds).sum();
             match results.iter().max_by_key(|result| result.verdict) {
                 Some(worst) if worst.is_red() => {
@@ -146,7 +149,7 @@ impl Runs {
                 later.editor.tell(MessageType::WARNING, format!("{failure}: {error:#}"));
             }
         };
-        if let Err(error) = engine::spawn("run", run) {
+        if let Err(error) = lacuna_engine::spawn("run", run) {
             session.editor.tell(MessageType::WARNING, format!("{failure}: {error}"));
         }
     }
@@ -180,7 +183,7 @@ fn tests_at(view: &View, place: &Place) -> Result<Vec<TestId>> {
 fn apply(session: &Session, tested: &View, edits: &[TestFileEdit], source: &Url) -> Result<()> {
     let view = session.view_soon().blocking_recv()?;
     let has_changed = |file: &SourceFile| view.snapshot.file(&file.path).is_none_or(|now| now.text != file.text);
-    prove::ensure_current(&tested.snapshot, &prove::edited(edits), has_changed)?;
+    lacuna_run::ensure_current(&tested.snapshot, &lacuna_run::edited(edits), has_changed)?;
     match edits::plan(&view, edits, source) {
         Ok(plan) => plan.into_iter().for_each(|plan| generation::apply(session, plan)),
         Err(Obstacle::Outdated(path)) => bail!("{} has changed meanwhile", path.display()),

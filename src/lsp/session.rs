@@ -13,7 +13,6 @@ use tower_lsp::lsp_types::Url;
 use super::editor::Editor;
 use super::view::View;
 use super::worker::{self, Event};
-use crate::engine;
 
 /// Enough that one slow query holds up no other. They are not rayon's threads: one of those takes up other jobs
 /// while it waits, and such a job might wait in turn for what the first is computing.
@@ -36,7 +35,7 @@ impl Session {
         let queue = Arc::new(Mutex::new(queue));
         for _ in 0..QUERY_THREADS {
             let queue = queue.clone();
-            engine::spawn("query", move || run_queries(&queue))?;
+            lacuna_engine::spawn("query", move || run_queries(&queue))?;
         }
         Ok(Session { events: worker::start(editor.clone(), folders, options)?, editor, queries })
     }

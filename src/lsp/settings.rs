@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use lacuna_analysis::rules;
+use lacuna_ir::{Finding, Severity};
+use lacuna_semantic::config::{self, Level, Levels, Problem, SettingsFile};
 use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
@@ -11,9 +14,6 @@ use super::diagnostics;
 use super::editor::Editor;
 use super::folders::Folders;
 use super::view::View;
-use crate::config::{self, Level, Levels, Problem, SettingsFile};
-use crate::model::{Finding, Severity};
-use crate::rules;
 
 /// In an editor, the compiler says these already.
 const OFF_BY_DEFAULT: [&str; 1] = ["undefined-variable"];

@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use lacuna_ir::text::Span;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
-
-use crate::text::Span;
 
 /// Past this, the comparison gives a coarser answer, which only loses marks.
 const MAX_COMPARISON_TIME: Duration = Duration::from_millis(100);

@@ -46,7 +46,7 @@ impl Reporter {
     }
 
     pub fn send(&mut self, status: Status) {
-        if self.editor.abilities.takes_status && !self.has_failed {
+        if self.editor.capabilities.takes_status && !self.has_failed {
             self.has_failed = matches!(status, Status::Failed);
             self.editor.notify::<Status>(status);
         }

@@ -5,6 +5,8 @@
 
 use std::sync::LazyLock;
 
+use lacuna_ir::DRAFT_MARKER;
+use lacuna_ir::text::{Insertion, Span};
 use regex::Regex;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::request::{ApplyWorkspaceEdit, Request};
@@ -13,8 +15,6 @@ use tower_lsp::lsp_types::{ApplyWorkspaceEditResponse, Range, Url};
 use super::positions::{Positions, without_bom};
 use super::session::Session;
 use super::view::View;
-use crate::model::DRAFT_MARKER;
-use crate::text::{Insertion, Span};
 
 /// `workspace.workspaceEdit.snippetEditSupport` of protocol 3.18, which lsp-types would drop. It arrives among the
 /// experimental capabilities.

@@ -3,12 +3,11 @@
 //! It stands in for `tower_lsp::Server`, which reorders notifications, stops at the first bad frame, limits how many
 //! handlers may wait, dies with a handler that panics, and outlives both `exit` and the end of input.
 
-use std::io;
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
 use std::sync::mpsc::{self, Sender};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use lacuna_engine::Snapshot;
+use lacuna_ir::Finding;
 use tower_lsp::lsp_types::Url;
 
-use super::abilities::Abilities;
-use super::calm::Held;
+use super::capabilities::Capabilities;
+use super::last_good_analysis::Held;
 use super::positions::{Positions, without_bom};
 use super::uris;
-use crate::engine::Snapshot;
-use crate::model::Finding;
 
 #[derive(Clone)]
 pub struct View {
@@ -20,7 +20,7 @@ pub struct View {
     pub buffers: BTreeMap<PathBuf, Buffer>,
     /// Until every root has been read, a test that seems to be missing may only be unread.
     pub is_whole: bool,
-    pub abilities: Abilities,
+    pub capabilities: Capabilities,
     pub held: Held,
 }
 
@@ -64,7 +64,7 @@ impl View {
     }
 
     pub fn positions<'a>(&self, text: &'a str) -> Positions<'a> {
-        Positions::new(text, self.abilities.unit)
+        Positions::new(text, self.capabilities.unit)
     }
 
     /// What to show in a buffer.
@@ -88,7 +88,7 @@ impl View {
 
 /// Whether a finding says that something is nowhere in the workspace.
 fn needs_whole_index(code: &str) -> bool {
-    crate::rules::is_gap(code) || matches!(code, "happy-path-only" | "undefined-variable")
+    lacuna_analysis::rules::is_gap(code) || matches!(code, "happy-path-only" | "undefined-variable")
 }
 
 fn skipped(reason: impl std::fmt::Display) -> Finding {

@@ -9,22 +9,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
+use lacuna_engine::workspace::{self, Assignment, Found, Loader, Report};
+use lacuna_engine::{Change, Engine, Snapshot};
+use lacuna_semantic::config;
 use serde_json::Value;
 use tokio::sync::oneshot;
 use tower_lsp::lsp_types::{Diagnostic, DidChangeTextDocumentParams, MessageType, TextDocumentItem, Url};
 
-use super::calm::{Held, Keeper};
 use super::diagnostics::Publisher;
 use super::documents::Document;
 use super::editor::{Editor, Progress};
 use super::folders::Folders;
+use super::last_good_analysis::{Held, Keeper};
 use super::lenses::Refresher;
 use super::status::{Reporter, Status};
 use super::view::View;
 use super::{settings, uris};
-use crate::config;
-use crate::engine::{self, Change, Engine, Snapshot};
-use crate::workspace::{self, Assignment, Found, Loader, Report};
 
 pub enum Event {
     Initialized,
@@ -58,8 +58,8 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
         publisher: Publisher::new(editor.clone()),
         lenses: Refresher::default(),
         status: Reporter::new(editor.clone()),
-        calm: Keeper::default(),
-        folders: Folders::new(editor.abilities.watches_files),
+        last_good_analysis: Keeper::default(),
+        folders: Folders::new(editor.capabilities.watches_files),
         editor,
         options,
         settings_faults: settings::Faults::default(),
@@ -75,7 +75,7 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
         progress: None,
     };
     let added = folder_uris.to_vec();
-    engine::spawn("analysis", move || {
+    lacuna_engine::spawn("analysis", move || {
         worker.folders.change(&added, &[]);
         worker.run(&queue);
     })?;
@@ -94,7 +94,7 @@ struct Worker {
     publisher: Publisher,
     lenses: Refresher,
     status: Reporter,
-    calm: Keeper,
+    last_good_analysis: Keeper,
     /// The settings that came with `initialize`.
     options: Value,
     settings_faults: settings::Faults,
@@ -157,7 +157,7 @@ impl Worker {
             Event::Opened(item) => self.open(item),
             Event::Edited(params) => self.edit(params),
             Event::SavedOnPurpose(uri) => {
-                if uris::spelled_path(&uri).is_some_and(|key| self.calm.release(&key)) {
+                if uris::spelled_path(&uri).is_some_and(|key| self.last_good_analysis.release(&key)) {
                     self.outdate(None);
                 }
             }
@@ -215,7 +215,7 @@ impl Worker {
     fn edit(&mut self, DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams) {
         let Some(key) = uris::spelled_path(&text_document.uri) else { return };
         if let Some(document) = self.documents.get_mut(&key) {
-            document.edit(text_document.version, content_changes, self.editor.abilities.unit);
+            document.edit(text_document.version, content_changes, self.editor.capabilities.unit);
             self.outdate(Some(key));
         }
     }
@@ -265,7 +265,7 @@ impl Worker {
             Change::Roots(_) | Change::EditorLevels(_) | Change::Reports(_) => true,
         });
         if !changes.is_empty() {
-            self.calm.release_others();
+            self.last_good_analysis.release_others();
         }
         self.changes.extend(changes);
         self.outdate(None);
@@ -320,7 +320,7 @@ impl Worker {
         }
         let edited = self.documents.iter_mut().map(|(key, document)| (key.clone(), document.take_changes()));
         let edited: BTreeMap<_, _> = edited.filter(|(_, changes)| !changes.is_empty()).collect();
-        let is_held = |key: &PathBuf| self.calm.will_hold(key, &self.documents[key].buffer());
+        let is_held = |key: &PathBuf| self.last_good_analysis.will_hold(key, &self.documents[key].buffer());
         if purpose == Purpose::Marks && self.changes.is_empty() && !edited.is_empty() && edited.keys().all(is_held) {
             self.half_typed.extend(edited);
         } else {
@@ -334,10 +334,10 @@ impl Worker {
             snapshot: self.snapshot.clone(),
             buffers: self.documents.iter().map(|(key, document)| (key.clone(), document.buffer())).collect(),
             is_whole: self.awaited_assignment.is_none(),
-            abilities: self.editor.abilities,
+            capabilities: self.editor.capabilities,
             held: Held::default(),
         };
-        self.view.insert(self.calm.complete(view)).clone()
+        self.view.insert(self.last_good_analysis.complete(view)).clone()
     }
 
     fn publish_next(&mut self) {

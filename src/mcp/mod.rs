@@ -10,6 +10,8 @@ use std::thread::JoinHandle;
 use std::{mem, process};
 
 use anyhow::{Result, anyhow};
+use lacuna_run::runner::Control;
+use lacuna_run::sandbox::Confinement;
 pub use policy::{Policy, Role};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
@@ -20,10 +22,6 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use tokio::sync::oneshot;
 use tools::{Call, TOOLS, Tool};
-
-use crate::engine;
-use crate::runner::Control;
-use crate::sandbox::Confinement;
 
 #[derive(Clone)]
 struct Server {
@@ -73,7 +71,7 @@ impl Server {
         tool.admit(&self.policy)?;
         let (control, (sender, answer)) = (reporting_control(&context, self.policy.confinement), oneshot::channel());
         let call = Call { policy: self.policy.clone(), control: control.clone() };
-        let thread = engine::spawn("tool", move || drop(sender.send(tool.run(&call, arguments))))?;
+        let thread = lacuna_engine::spawn("tool", move || drop(sender.send(tool.run(&call, arguments))))?;
         {
             let mut calls = self.calls.lock().unwrap_or_else(PoisonError::into_inner);
             calls.retain(|work| !work.thread.is_finished());

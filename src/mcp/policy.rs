@@ -4,11 +4,11 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use lacuna_engine::workspace::{self, Cache};
+use lacuna_run::sandbox::Confinement;
 
-use crate::jobs::project::{Links, Project, Reading, locate};
-use crate::jobs::targets::Selection;
-use crate::sandbox::Confinement;
-use crate::workspace::{self, Cache};
+use crate::commands::project::{Links, Project, Reading, locate};
+use crate::commands::targets::Selection;
 
 pub struct Policy {
     /// It is the current folder too.

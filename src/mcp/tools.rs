@@ -8,6 +8,12 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
+use lacuna_analysis::outline::Detail;
+use lacuna_engine::workspace;
+use lacuna_ir::{GenerationRequest, TestKind};
+use lacuna_run::Tier;
+use lacuna_run::runner::Control;
+use lacuna_semantic::{config, requirements};
 use rmcp::handler::server::tool::schema_for_type;
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
@@ -16,14 +22,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json, to_value};
 
 use super::{Policy, Role, leaks};
-use crate::jobs::targets::Selection;
-use crate::jobs::wording::NOT_A_SOURCE_FILE;
-use crate::jobs::{affected, audit, check, generate, validate};
-use crate::model::{GenerationRequest, TestKind};
-use crate::outline::Detail;
-use crate::prove::Tier;
-use crate::runner::Control;
-use crate::{config, model, requirements, workspace};
+use crate::commands::targets::Selection;
+use crate::commands::wording::NOT_A_SOURCE_FILE;
+use crate::commands::{affected, audit, check, generate, validate};
 
 /// Longer lists would only fill a model's context.
 const MAX_ENTRIES: usize = 200;
@@ -182,7 +183,7 @@ impl Request for Outline {
         // A test that takes its limits from the code would share the code's mistakes.
         let detail = if policy.role == Role::Developer { Detail::All } else { Detail::Contract };
         let is_wanted =
-            |path: &PathBuf| paths.contains(path) || project.snapshot.role(path) == Some(model::Role::Production);
+            |path: &PathBuf| paths.contains(path) || project.snapshot.role(path) == Some(lacuna_ir::Role::Production);
         let files = project.files_in(&paths).into_iter().filter(|file| is_wanted(&file.path)).map(|file| {
             let (path, outline) = (project.show(&file.path), project.snapshot.outline(&file.path, detail)?);
             anyhow::Ok(match &file.skipped {
@@ -241,7 +242,7 @@ impl Request for Generate {
         // Two calls must not both build on the same text of a test file.
         static WRITING: Mutex<()> = Mutex::new(());
         let _turn = self.write.then(|| WRITING.lock());
-        crate::workspace::retry_on_conflict(|| self.attempt(call))
+        lacuna_engine::workspace::retry_on_conflict(|| self.attempt(call))
     }
 }
 

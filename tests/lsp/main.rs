@@ -1,7 +1,6 @@
 //! Drives `lacuna server` over stdio, as an editor would.
 
 mod actions;
-mod calm;
 mod client;
 mod documents;
 mod drafts;
@@ -11,6 +10,7 @@ mod fixes;
 pub mod git;
 mod hover;
 mod jump;
+mod last_good_analysis;
 mod lenses;
 mod plugins;
 mod project;

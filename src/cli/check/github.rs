@@ -3,9 +3,10 @@
 use std::env;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use crate::jobs::check::{Report, Reported};
-use crate::jobs::wording::Skipped;
-use crate::model::Severity;
+use lacuna_ir::Severity;
+
+use crate::commands::check::{Report, Reported};
+use crate::commands::wording::Skipped;
 
 /// The folder from which the paths of annotations start.
 pub fn checkout() -> Option<PathBuf> {

@@ -12,15 +12,15 @@ use std::process::ExitCode;
 use annotate_snippets::Renderer;
 use anyhow::Result;
 use clap::ValueEnum;
-use clap::builder::PossibleValue;
 use itertools::Itertools;
+use lacuna_engine::workspace::Cache;
+use lacuna_ir::Severity;
 use serde::{Deserialize, Serialize};
 
+use super::names::one_of;
 use super::output;
 use super::project::{Project, Reading, locate};
-use crate::jobs::check::Report;
-use crate::model::Severity;
-use crate::workspace::Cache;
+use crate::commands::check::Report;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,7 +37,7 @@ pub struct Arguments {
     #[arg(long)]
     tests_only: bool,
     /// Exit with 1 if a finding is at least this severe
-    #[arg(long, value_name = "LEVEL", default_value = "warning")]
+    #[arg(long, value_name = "LEVEL", default_value = "warning", value_parser = one_of(&Severity::ALL, Severity::name))]
     fail_on: Severity,
     /// Neither read nor write the cache
     #[arg(long)]
@@ -52,16 +52,6 @@ enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
-}
-
-impl ValueEnum for Severity {
-    fn value_variants<'a>() -> &'a [Self] {
-        &Severity::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(self.name().into())
-    }
 }
 
 /// What a run prints, and how it ends.

@@ -3,14 +3,14 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
+use lacuna_analysis::rules::{self, Rule};
+use lacuna_ir::Severity;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::jobs::check::{Report, Reported};
-use crate::jobs::wording::Skipped;
-use crate::model::Severity;
-use crate::rules::{self, Rule};
+use crate::commands::check::{Report, Reported};
+use crate::commands::wording::Skipped;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 

@@ -1,10 +1,10 @@
 //! The report for a person: each finding with its line of code.
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use lacuna_ir::Severity;
 
-use crate::jobs::check::{Report, Reported};
-use crate::jobs::wording::Skipped;
-use crate::model::Severity;
+use crate::commands::check::{Report, Reported};
+use crate::commands::wording::Skipped;
 
 pub fn render(report: &Report, renderer: &Renderer) -> String {
     let findings = report.findings.iter().map(|finding| snippet(finding, renderer));

@@ -1,0 +1,87 @@
+//! Adds the tests to a [`Plan`] that may meet a change although no call leads from them to it.
+
+use itertools::Itertools;
+use lacuna_ir::{FileId, Role};
+use lacuna_semantic::index::{Hit, Touch};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::indirect::{self, Access};
+use super::{Doubt, Goal, Plan};
+
+impl Plan<'_> {
+    /// A library may load such a class for any test that has the resource on its class path.
+    pub(super) fn add_classes_named_in_resources(&mut self) {
+        let program = self.program;
+        let files = self.named.classes.iter().map(|&(file, _)| file).unique().collect_vec();
+        let touches = self.touches.iter().map(|goal| goal.touch).collect_vec();
+        let reached: FxHashMap<_, _> = files.iter().copied().zip(self.impact.follow_files(&files, &touches)).collect();
+        for (file, resource) in self.named.classes.clone() {
+            let Some(position) = reached[&file] else { continue };
+            let changed = &program.source(self.touches[position].changed).path;
+            self.widen(changed, self.modules.around(resource), Doubt::NamedInResource);
+        }
+    }
+
+    /// Code that starts a process or scans for classes may depend on anything in its module and in those that it uses.
+    pub(super) fn add_indirect_sites(&mut self, changed: &[FileId]) {
+        let program = self.program;
+        let sites = indirect::sites(program, self.patterns);
+        let production = program.file_ids().filter(|&file| program.role(file) == Role::Production);
+        let with_production: FxHashSet<_> =
+            production.map(|it| (program.module_root(it), program.platform(it))).collect();
+        let is_test = |file: FileId| program.role(file) == Role::Test;
+        let mut added = FxHashSet::default();
+        for &file in changed.iter().unique_by(|&&file| (program.module_root(file), is_test(file))) {
+            let users = self.modules.with_dependents(vec![program.module_root(file)]);
+            let names = users.iter().filter_map(|module| module.file_name()?.to_str());
+            let naming = names.flat_map(|name| self.mentions.files_naming(name)).map(|it| program.module_root(it));
+            let naming: FxHashSet<_> = naming.collect();
+            for site in &sites {
+                let module = program.module_root(site.file);
+                let is_near = users.contains(module);
+                let applies = match site.access {
+                    Access::ScansCode => is_near,
+                    _ if is_test(file) => false,
+                    // A module of nothing but tests is there to run the programs of the others.
+                    Access::StartsProcess => {
+                        is_near
+                            || naming.contains(module)
+                            || program.source(file).path.starts_with(module)
+                            || !with_production.contains(&(module, program.platform(site.file)))
+                    }
+                    Access::LoadsByName | Access::ReadsFile => is_near,
+                };
+                if applies && added.insert(site.touch) {
+                    self.touches.push(Goal { touch: site.touch, changed: file, access: Some(site.access) });
+                }
+            }
+        }
+    }
+
+    /// Where no compiler has to pass the code, an error in a function that no test calls still keeps its file from
+    /// loading. One test that loads the file shows that.
+    pub(super) fn add_loading_tests(&mut self, hits: &mut [Option<Hit>], is_met: &[bool]) {
+        let program = self.program;
+        let own = |goal: &Goal| matches!(goal.touch, Touch::Function(it) if it.file == goal.changed);
+        let edited = || self.touches.iter().zip(is_met).filter(|(goal, _)| own(goal));
+        let loaded: FxHashSet<_> = edited().filter(|it| *it.1).map(|it| it.0.changed).collect();
+        let is_pending = |file: &FileId| program.language(*file).semantics.dynamic && !loaded.contains(file);
+        let mut pending = edited().map(|it| it.0.changed).filter(is_pending).unique().collect_vec();
+        while !pending.is_empty() {
+            let (found, _) = self.impact.follow(&pending.iter().map(|&file| Touch::File(file)).collect_vec());
+            let found = found.into_iter().enumerate().filter_map(|(entry, hit)| Some((entry, hit?)));
+            let nearest = found.sorted_by_key(|(_, hit)| hit.functions.len()).unique_by(|(_, hit)| hit.touch);
+            let mut settled = FxHashSet::default();
+            for (entry, hit) in nearest {
+                let file = pending[hit.touch];
+                settled.insert(file);
+                hits[entry].get_or_insert(Hit { touch: self.touches.len(), ..hit });
+                self.touches.push(Goal { touch: Touch::File(file), changed: file, access: None });
+            }
+            if settled.is_empty() {
+                return;
+            }
+            pending.retain(|file| !settled.contains(file));
+        }
+    }
+}

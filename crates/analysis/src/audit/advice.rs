@@ -1,0 +1,97 @@
+//! How a class is best tested, and the command that starts on it.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use lacuna_ir::{FileFacts, FuncId, GenerationRequest, Layer, Modifiers, Node, Target, TestKind, TestSite};
+use lacuna_semantic::eval::Evaluator;
+use lacuna_semantic::index::Index;
+use lacuna_semantic::resolve::{Program, Resolver};
+use lacuna_semantic::{cases, layers};
+use rustc_hash::FxHashSet;
+
+use super::classes::{Class, Members};
+use super::risk::{complexity, outermost_functions};
+
+/// Of each class. Planning for all of them would take ten times as long as the rest of the audit.
+const FUNCTIONS_TRIED: usize = 3;
+
+pub fn layer(resolver: &Resolver, index: &Index, members: &Members) -> Layer {
+    match members.ty {
+        Some(ty) => layers::of_type(resolver, index, ty),
+        None => layers::of_file(resolver, index, members.file),
+    }
+}
+
+pub fn technique(resolver: &Resolver, layer: Layer, members: &Members) -> &'static str {
+    let has_cases = || {
+        let (evaluator, file) = (Evaluator::new(resolver), members.file);
+        members.functions.iter().any(|&id| !cases::of(&evaluator, file.at(id)).is_empty())
+    };
+    let computes = |&id: &FuncId| {
+        let (code, function) = (resolver.code(members.file), &resolver[members.file.at(id)]);
+        let mut nodes = function.body.into_iter().flat_map(|body| code.descendants(body));
+        let gives_value =
+            |node| matches!(code[node], Node::Return(Some(value)) if !matches!(code[value], Node::Function(_)));
+        !function.params.is_empty() && !function.modifiers.contains(Modifiers::ASYNC) && nodes.any(gives_value)
+    };
+    match layer {
+        Layer::Domain if has_cases() => "boundary",
+        // With no limit or case to aim at, what holds for all inputs is the thing to test.
+        Layer::Domain if 2 * members.functions.iter().filter(|id| computes(id)).count() > members.functions.len() => {
+            "property"
+        }
+        Layer::Domain | Layer::Service | Layer::EventHandler => "unit with mocks",
+        Layer::Repository => "integration",
+        Layer::Controller => "contract",
+    }
+}
+
+/// The tests are planned in earnest, so that no command is given that would write nothing.
+pub fn add_commands(program: &Program, index: &Index, classes: &mut [Class], limit: usize) {
+    let in_need = classes.iter_mut().filter(|class| class.estimated_tests > 0).take(limit);
+    for (fitting, classes) in in_need.into_group_map_by(|class| class.layer.test_kind()) {
+        let kinds = TestKind::DEFAULT.into_iter().chain([fitting, TestKind::Basic]).unique().collect();
+        let targets = classes.iter().flat_map(|class| targets(program, class)).collect();
+        let generated = lacuna_generate::generate(program, index, &GenerationRequest { targets, kinds, drafts: true });
+        let tests = generated.edits.iter().flat_map(|edit| &edit.tests);
+        let finished: FxHashSet<_> = tests.filter(|it| !it.is_draft).map(|it| (&it.symbol, it.kind)).collect();
+        let served = generated.served.iter().into_group_map_by(|site| &site.path);
+        for class in classes {
+            let (file, spans) = (class.members.file, program.spans(class.members.file));
+            let is_own =
+                |site: &&&TestSite| class.members.functions.iter().any(|&id| spans[id].whole.touches(site.span));
+            let own = served.get(&program.source(file).path).into_iter().flatten().filter(is_own);
+            let (ready, drafts): (Vec<&TestSite>, _) = own.partition(|it| finished.contains(&(&it.symbol, it.kind)));
+            // The kind that fits the layer is worth its drafts.
+            let wants_drafts =
+                ready.is_empty() || drafts.iter().any(|it| it.kind == fitting && !TestKind::DEFAULT.contains(&fitting));
+            let kinds = ready.iter().chain(drafts.iter().filter(|_| wants_drafts)).map(|site| site.kind);
+            class.command = command(program, class, &kinds.sorted().dedup().collect_vec(), wants_drafts);
+        }
+    }
+}
+
+/// The functions that are likeliest to get a test.
+fn targets(program: &Program, class: &Class) -> impl Iterator<Item = Target> {
+    let source = program.source(class.members.file);
+    let FileFacts { code, spans } = &source.facts;
+    let best = class.lacking.iter().sorted_by_key(|&&id| Reverse((code[id].visibility, complexity(code, id))));
+    best.take(FUNCTIONS_TRIED).map(|&id| Target { path: source.path.clone(), symbol: Some(spans[id].name) })
+}
+
+fn command(program: &Program, class: &Class, kinds: &[TestKind], with_drafts: bool) -> Option<String> {
+    let Members { file, ty, functions } = &class.members;
+    let is_all_of_file = outermost_functions(program.code(*file)).len() == functions.len();
+    // A path that starts with a dash would be taken for an option.
+    let path = if class.path.starts_with('-') { format!("./{}", class.path) } else { class.path.clone() };
+    let target = match ty.filter(|ty| ty.file == *file && !is_all_of_file) {
+        Some(ty) => format!("{path}::{}", program[ty].name),
+        None => path,
+    };
+    let mut command = format!("lacuna generate {}", shlex::try_quote(&target).ok()?);
+    if !kinds.iter().all(|kind| TestKind::DEFAULT.contains(kind)) {
+        command += &format!(" --kind {}", kinds.iter().map(|kind| kind.name()).join(","));
+    }
+    (!kinds.is_empty()).then(|| command + if with_drafts { " --drafts" } else { "" })
+}

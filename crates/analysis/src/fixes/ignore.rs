@@ -1,0 +1,24 @@
+//! Silences a finding with a comment on a line above it.
+
+use lacuna_ir::Finding;
+use lacuna_language::fixes::Patch;
+
+use crate::rules::{self, ignores};
+
+pub fn silence(patch: &mut Patch, finding: &Finding) -> Option<String> {
+    let rule = rules::find(finding.code)?;
+    // Above a function's annotations, and not among them.
+    let declaration = patch.spans.functions.iter().find(|function| function.name == finding.span);
+    let mut at = patch.line_start(declaration.map_or(finding.span, |function| function.whole).start);
+    let comment_around = |at: u32| patch.spans.comments.iter().copied().find(|it| it.start < at && at < it.end);
+    while let Some(around) = patch.verbatim_around(at).or_else(|| comment_around(at)) {
+        at = patch.line_start(around.start);
+    }
+    // Another tool's directive for the next line must stay just above it.
+    let is_directive = |line: &str| line.trim_start().starts_with('/') && line.contains("-next-line");
+    while patch.file.text[..at as usize].lines().next_back().is_some_and(is_directive) {
+        at = patch.file.text[..at as usize - 1].rfind('\n').map_or(0, |end| end as u32 + 1);
+    }
+    patch.insert(at, format!("{}{}\n", patch.margin(at), ignores::comment(rule.code)));
+    Some(format!("Ignore `{}` here", rule.code))
+}

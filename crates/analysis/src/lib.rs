@@ -1,0 +1,12 @@
+//! The answers that users ask for about code as it is.
+//!
+//! [`rules`] gives the findings and [`fixes`] their quick fixes. [`navigate`] leads between code and tests, [`outline`]
+//! lists a file's declarations, [`audit`] ranks the test debt, and [`affected`] selects the tests that a change needs.
+//! Each is written once for all languages, as a pure function of the program and its index.
+
+pub mod affected;
+pub mod audit;
+pub mod fixes;
+pub mod navigate;
+pub mod outline;
+pub mod rules;

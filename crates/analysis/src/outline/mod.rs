@@ -1,0 +1,196 @@
+//! What a file offers to its tests, without how it works.
+//!
+//! An outline is put together from declarations, and never cut out of the text: so no body, default value, constant's
+//! value or ordinary comment can get into it.
+
+mod types;
+
+use itertools::Itertools;
+use lacuna_ir::text::Span;
+use lacuna_ir::{
+    DeclSpan, FileId, FileIr, FuncId, FunctionKind, Modifiers, Node, Origin, Parent, SourceFile, Sym, TestKind, TypeId,
+    TypeKind, Var, Visibility,
+};
+use lacuna_semantic::cases::{self, Case, limits};
+use lacuna_semantic::eval::Evaluator;
+use lacuna_semantic::resolve::{Program, Resolver, Subtype, Ty};
+use serde::Serialize;
+
+#[derive(Default, Serialize)]
+pub struct Outline {
+    #[serde(flatten)]
+    members: Members,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    limits: Vec<Limit>,
+}
+
+#[derive(Default, Serialize)]
+struct Members {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    types: Vec<Type>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fields: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    functions: Vec<Signature>,
+}
+
+#[derive(Serialize)]
+struct Type {
+    declaration: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    doc: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    values: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    subtypes: Vec<String>,
+    #[serde(flatten)]
+    members: Members,
+}
+
+#[derive(Serialize)]
+struct Signature {
+    signature: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    doc: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Limit {
+    symbol: String,
+    input: String,
+    is_length: bool,
+    /// On either side of it, ascending.
+    values: Vec<String>,
+    /// By an annotation, a tag or a schema, and not by a comparison in a body.
+    is_declared: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// Also the constants with which a body compares its inputs, and the helpers that only a package's tests can call.
+    All,
+    Contract,
+}
+
+pub fn of(program: &Program, file: FileId, detail: Detail) -> Outline {
+    let resolver = &Resolver::new(program);
+    let (evaluator, code) = (Evaluator::new(resolver), program.code(file));
+    // Without subclasses, what a package keeps to itself is all that is private.
+    let hides_package = detail == Detail::Contract && !resolver.semantics(file).overriding;
+    let hidden = if hides_package { Visibility::Package } else { Visibility::Private };
+    let reader = Reader { resolver, file, code, hidden, source: program.source(file) };
+    let names = |cases: &[Case]| cases.iter().map(|case| case.name(resolver)).collect();
+
+    let is_open = |limit: &limits::Limit| match limit.holder {
+        limits::Holder::Parameter(function, _) => reader.shows_function(function.id),
+        _ if detail == Detail::All => true,
+        // Where classes hide their fields, a private field's limit is still that of its class.
+        limits::Holder::Field(var) => {
+            let Var { parent, visibility, .. } = code[var.id];
+            let is_shown = !reader.is_local(parent) && parent.as_type().is_some_and(|ty| reader.shows_type(ty));
+            is_shown && (visibility > hidden || !hides_package)
+        }
+        limits::Holder::Schema(var) => code[var.id].visibility > hidden && !reader.is_local(code[var.id].parent),
+    };
+    let declared = limits::of(&evaluator, file).into_iter().filter(is_open).map(|limit| {
+        let (symbol, input) = (limit.symbol(resolver), limit.name(resolver));
+        Limit { symbol, input, is_length: limit.is_length, values: names(&limit.cases), is_declared: true }
+    });
+    let functions = code.function_ids().filter(|&id| detail == Detail::All && reader.shows_function(id));
+    let guards = functions.flat_map(|id| cases::of(&evaluator, file.at(id))).filter(|it| it.kind == TestKind::Boundary);
+    let compared = guards.map(|site| {
+        let (symbol, input) = (code.qualified_name(site.function.id), site.input.name(resolver, site.function));
+        Limit { symbol, input, is_length: site.input.is_length, values: names(&site.cases), is_declared: false }
+    });
+    Outline { members: reader.members(Parent::TOP_LEVEL), limits: declared.chain(compared).collect() }
+}
+
+struct Reader<'a> {
+    resolver: &'a Resolver<'a>,
+    file: FileId,
+    code: &'a FileIr,
+    source: &'a SourceFile,
+    hidden: Visibility,
+}
+
+impl Reader<'_> {
+    fn shows_function(&self, id: FuncId) -> bool {
+        let function = &self.code[id];
+        function.visibility > self.hidden
+            && !matches!(function.kind, FunctionKind::Lambda | FunctionKind::Initializer)
+            && !self.is_local(function.parent)
+    }
+
+    fn is_local(&self, parent: Parent) -> bool {
+        self.code.scopes(parent).any(|scope| matches!(scope, Parent::Function(outer) if outer != FuncId::TOP_LEVEL))
+    }
+
+    fn members(&self, parent: Parent) -> Members {
+        let (code, spans) = (self.code, &self.source.facts.spans);
+        let is_field = |var: &&Var| {
+            (var.parent == parent && !var.name.is_empty() && var.visibility > self.hidden)
+                && !var.modifiers.contains(Modifiers::VARIANT)
+                && !matches!(var.origin, Origin::Value(value) if matches!(code[value], Node::Function(_)))
+        };
+        let signature = |id: FuncId| {
+            let is_written = !code[id].modifiers.contains(Modifiers::SYNTHETIC);
+            Signature {
+                signature: types::signature(code, id),
+                doc: self.doc(spans[id], code[id].name).filter(|_| is_written),
+            }
+        };
+        let types = code.type_ids().filter(|&id| code[id].parent == parent && self.shows_type(id));
+        let functions = code.function_ids().filter(|&id| code[id].parent == parent && self.shows_function(id));
+        Members {
+            types: types.map(|id| self.describe(id)).collect(),
+            fields: code.vars.iter().filter(is_field).map(|var| types::variable(code, var)).collect(),
+            functions: functions.map(signature).collect(),
+        }
+    }
+
+    /// A test must know the shape of an argument, although its type is not exported.
+    fn shows_type(&self, id: TypeId) -> bool {
+        let (code, ty) = (self.code, &self.code[id]);
+        let names_it =
+            |function| types::signature(code, function).split(|it: char| !it.is_alphanumeric()).contains(&&*ty.name);
+        let is_needed = || code.function_ids().filter(|&function| self.shows_function(function)).any(names_it);
+        !ty.name.is_empty()
+            && (ty.visibility > self.hidden
+                || (matches!(ty.kind, TypeKind::Interface | TypeKind::Alias) && is_needed()))
+    }
+
+    fn describe(&self, id: TypeId) -> Type {
+        let (resolver, own) = (self.resolver, Ty::instance(self.file.at(id)));
+        let ty = if self.code[id].kind == TypeKind::Alias { resolver.underlying_of(&own) } else { own };
+        let value = |variant| Case::Variant(variant).name(resolver);
+        let subtype = |subtype: Subtype| Case::Subtype(subtype).name(resolver);
+        Type {
+            declaration: types::declaration(self.code, id),
+            doc: self.doc(self.source.facts.spans[id], self.code[id].name),
+            values: resolver.variants(&ty).into_iter().flatten().map(value).collect(),
+            subtypes: resolver.subtypes(&ty).into_iter().flatten().map(subtype).collect(),
+            members: self.members(Parent::Type(id)),
+        }
+    }
+
+    /// A `/** … */` just above a declaration, or the line comments there from one that starts with its name.
+    fn doc(&self, declaration: DeclSpan, name: Sym) -> Option<String> {
+        let (source, comments) = (self.source, &self.source.facts.spans.comments);
+        let start = declaration.whole.start.min(declaration.name.start);
+        // Words such as `export const` may stand before it.
+        let mut end = source.text[..start as usize].rfind('\n').map_or(0, |at| at as u32 + 1);
+        let above = comments[..comments.partition_point(|comment| comment.end <= end)].iter().rev();
+        let is_adjacent = |comment: &&Span| {
+            let gap = source.slice(Span { start: comment.end, end: std::mem::replace(&mut end, comment.start) });
+            gap.trim().is_empty() && gap.matches('\n').count() <= 1
+        };
+        let mut texts = above.take_while(is_adjacent).map(|&comment| source.slice(comment)).collect_vec();
+        let opens = |text: &&str| text.starts_with("/**") || text.starts_with(&format!("// {name} "));
+        let first = texts.iter().position(opens)?;
+        texts =
+            if texts[first].starts_with("/**") { vec![texts[first]] } else { texts.drain(..=first).rev().collect() };
+        let lines = texts.into_iter().flat_map(|text| text.trim_end_matches("*/").lines());
+        Some(lines.map(|line| line.trim().trim_start_matches(['/', '*']).trim()).join("\n").trim().into())
+    }
+}

@@ -1,0 +1,17 @@
+//! A tested function branches on a value that no test gives it.
+
+use lacuna_ir::{Severity, TestKind};
+
+use super::{gaps, listed};
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule =
+    Rule { code: "untested-enum-case", severity: Severity::Info, page: include_str!("untested_enum_case.md"), check };
+
+fn check(context: &Context) -> Vec<Report> {
+    let reports = gaps(context, TestKind::Enum).into_iter().map(|(site, missing)| {
+        let (name, values) = (site.input.name(context.resolver, site.function), listed(context, &missing, "`"));
+        context.at_site(&site, format!("`{name}` is never tested as {values}. Add a test for this case."))
+    });
+    reports.collect()
+}

@@ -1,0 +1,94 @@
+//! `// lacuna: ignore CODE` comments, and what each silences.
+
+use std::sync::LazyLock;
+
+use lacuna_ir::text::{LineIndex, Span, Unit};
+use lacuna_ir::{DeclSpan, FileFacts, Finding, FunctionKind, Node, NodeId, SourceFile};
+use regex::Regex;
+
+/// It starts a comment, a line of one, or what follows another tool's directive.
+static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)(?:^[ \t/*]*|\s//\s*)lacuna:[ \t]*ignore[ \t]+([^\r\n]*)").expect("a valid pattern")
+});
+
+pub fn comment(code: &str) -> String {
+    format!("// lacuna: ignore {code}")
+}
+
+pub fn remove_ignored(file: &SourceFile, findings: &mut Vec<Finding>) {
+    if findings.is_empty() || !file.text.contains("lacuna:") {
+        return;
+    }
+    let lines = LineIndex::new(&file.text);
+    for &comment in &file.facts.spans.comments {
+        for directive in DIRECTIVE.captures_iter(file.slice(comment)) {
+            let (codes, scope) = (codes(&directive[1]), scope(file, &lines, comment));
+            findings.retain(|it| !(codes.contains(&it.code) && (scope.start..=scope.end).contains(&it.span.start)));
+        }
+    }
+}
+
+/// The reason starts at the first word that is no code. One in a list may be a code of a later release.
+fn codes(text: &str) -> Vec<&'static str> {
+    let mut codes = Vec::new();
+    for word in text.split_inclusive([' ', '\t', ',']).map(str::trim).filter(|word| !word.is_empty()) {
+        let name = word.split(|next: char| !next.is_alphanumeric() && next != '-').next().unwrap_or_default();
+        codes.extend(super::find(name).map(|rule| rule.code));
+        if !word.ends_with(',') && super::find(word).is_none() {
+            break;
+        }
+    }
+    codes
+}
+
+/// Beside code, a comment is about its line. Otherwise it is about the next line of code, and all of a declaration or
+/// a simple statement that starts there. A branch or a loop is not taken as a whole, since it may hold anything.
+fn scope(file: &SourceFile, lines: &LineIndex, comment: Span) -> Span {
+    let FileFacts { code, spans } = &file.facts;
+    let line_at = |offset: u32| lines.line(lines.position(offset, Unit::Utf8).line);
+    let own_line = line_at(comment.start);
+    if next_code(file, own_line.start) < comment.start {
+        return own_line;
+    }
+    let line = line_at(next_code(file, comment.end));
+    let is_on_line = |span: &Span| (line.start..=line.end).contains(&span.start);
+    let declaration = |DeclSpan { name, whole }: DeclSpan, annotations: &[NodeId]| {
+        let heads = annotations.iter().map(|&annotation| spans[annotation]).chain([name, whole]);
+        heads.clone().any(|head| is_on_line(&head)).then(|| heads.fold(whole, Span::cover))
+    };
+    let functions = code.function_ids().filter(|&id| code[id].kind != FunctionKind::Initializer);
+    let functions = functions.filter_map(|id| declaration(spans[id], &code[id].annotations));
+    let types = code.type_ids().filter_map(|id| declaration(spans[id], &code[id].annotations));
+    let variables = code.vars.iter().zip(&spans.vars).filter_map(|(var, &span)| declaration(span, &var.annotations));
+    let statements = code.node_ids().filter(|&id| !is_compound(&code[id])).map(|id| spans[id]).filter(is_on_line);
+    let whole = functions.chain(types).chain(variables).chain(statements).fold(line, Span::cover);
+    // A last line that starts inside a text has no place for a comment of its own.
+    whole.cover(line_at(whole.end))
+}
+
+/// The first offset from `start` on that is neither white space nor in a comment.
+fn next_code(file: &SourceFile, start: u32) -> u32 {
+    let comments = &file.facts.spans.comments;
+    let mut at = start;
+    loop {
+        at = (file.text.len() - file.text[at as usize..].trim_start().len()) as u32;
+        match comments.get(comments.partition_point(|comment| comment.end <= at)) {
+            Some(comment) if comment.start <= at => at = comment.end,
+            _ => return at,
+        }
+    }
+}
+
+fn is_compound(node: &Node) -> bool {
+    matches!(
+        node,
+        Node::Block(_)
+            | Node::If { .. }
+            | Node::Match { .. }
+            | Node::Arm { .. }
+            | Node::Loop { .. }
+            | Node::Each { .. }
+            | Node::Try { .. }
+            | Node::Catch { .. }
+    )
+}

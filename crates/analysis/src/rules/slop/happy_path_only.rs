@@ -1,0 +1,34 @@
+//! Tests call a function that has errors of its own, and no test expects it to fail.
+
+use itertools::Itertools;
+use lacuna_ir::{FuncKey, NodeId, Severity, Target};
+use lacuna_semantic::cases::errors;
+
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule =
+    Rule { code: "happy-path-only", severity: Severity::Info, page: include_str!("happy_path_only.md"), check };
+
+fn check(context: &Context) -> Vec<Report> {
+    let (resolver, index) = (context.resolver, context.index);
+    let calls = context.code.node_ids().filter_map(|call| Some((call, context.production_callee(call)?)));
+    let unchecked = calls
+        .filter(|&(call, function)| !index.is_expected_to_fail(function) && context.is_live(call))
+        .sorted_by_key(|&(call, _)| context.spans[call].start)
+        .into_group_map_by(|&(_, function)| function);
+    let report = |(function, calls): (FuncKey, Vec<(NodeId, FuncKey)>)| {
+        if errors::own(resolver, function).is_empty() || errors::is_dealt_with(resolver, index, function) {
+            return None;
+        }
+        // A call on a mock is none of the function's callers.
+        let callers = index.callers(function);
+        let is_real = |call: &NodeId| callers.iter().any(|caller| caller.call == Some(context.file.at(*call)));
+        let test = calls.iter().map(|call| call.0).filter(is_real).find_map(|call| context.test_around(call))?;
+        let name = resolver.code(function.file).qualified_name(function.id);
+        let message = format!("`{name}` can fail, and no test expects it to. Add a test for its errors.");
+        let source = resolver.program.source(function.file);
+        let target = Target { path: source.path.clone(), symbol: Some(source.facts.spans[function.id].name) };
+        Some(Report { unchecked: Some(target), ..context.at_name(test, message) })
+    };
+    unchecked.into_iter().sorted_by_key(|(function, _)| *function).filter_map(report).collect()
+}

@@ -1,0 +1,238 @@
+//! An assertion checks a mock, with no production code in between.
+
+use itertools::Itertools;
+use lacuna_ir::{FileId, FuncKey, Modifiers, Node, NodeId, Origin, Severity, sym};
+use lacuna_language::testing::{Check, Meaning};
+use lacuna_semantic::resolve::{Callee, Symbol};
+use lacuna_semantic::test_model::{self, Answer, Assertion, Claim, Effect, Place, Stub, TestCase};
+
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule =
+    Rule { code: "mock-abuse", severity: Severity::Warning, page: include_str!("mock_abuse.md"), check };
+
+fn check(context: &Context) -> Vec<Report> {
+    let complete = context.own_assertions().into_iter().filter(|(_, assertion)| assertion.effect == Effect::Complete);
+    let reports = complete.filter_map(|(test, assertion)| {
+        let trial = Trial { context, test, assertion: &assertion };
+        let reasons: Option<Vec<_>> = assertion.claims.iter().map(|claim| trial.abuse(claim)).collect();
+        Some(context.at_node(assertion.at.id, &test.name, reasons?.swap_remove(0)))
+    });
+    reports.collect()
+}
+
+/// One assertion of one test.
+struct Trial<'c, 'a> {
+    context: &'c Context<'a>,
+    test: &'c TestCase,
+    assertion: &'c Assertion,
+}
+
+impl Trial<'_, '_> {
+    fn abuse(&self, claim: &Claim) -> Option<String> {
+        let quote = |call: NodeId| self.context.quote(self.context.file.at(call));
+        if claim.check == Check::Called {
+            let call = self.own_call(claim.actual?.id)?;
+            return Some(format!(
+                "This verifies {}, a call that the test made itself. Let the code under test make it.",
+                quote(call)
+            ));
+        }
+        let (actual, expected) = (claim.actual.map(|node| node.id), claim.expected.map(|node| node.id));
+        let call = self.read_back(actual, expected).or_else(|| self.read_back(expected, actual))?;
+        Some(format!(
+            "{} comes straight from a mock, so no production code is checked. Give the mock to the real code, and assert on that.",
+            quote(call)
+        ))
+    }
+
+    /// The call on a mock that gives `value`, if `other` owes nothing to production code either.
+    fn read_back(&self, value: Option<NodeId>, other: Option<NodeId>) -> Option<NodeId> {
+        let (context, code) = (self.context, self.context.code);
+        let inner = |&node: &NodeId| match code[node] {
+            Node::Member { object, .. } | Node::Index { object, .. } => Some(context.variables.source(object)),
+            Node::Call { ref args, .. } if args.is_empty() => Some(context.variables.source(code.receiver(node)?)),
+            _ => None,
+        };
+        let steps = std::iter::successors(Some(context.variables.source(value?)), inner).take(8).collect_vec();
+        let (position, answers) =
+            steps.iter().enumerate().find_map(|(position, &call)| Some((position, self.answers(call)?)))?;
+        let is_answer =
+            |node: NodeId| answers.iter().filter_map(|answer| answer.value).any(|answer| self.is_same(answer, node));
+        // A method of the answer may be production code, and what ran before may have changed the answer.
+        let computes =
+            |&step: &NodeId| context.production_callee(step).is_some_and(|method| !is_accessor(context, method));
+        let is_literal = |answer: &Answer| {
+            answer.value.is_none_or(|value| matches!(code[context.variables.source(value)], Node::Literal(_)))
+        };
+        let is_untouched = (position == 0 && (answers.iter().all(is_literal) || other.is_some_and(is_answer)))
+            || !self.runs_other_code(None);
+        (other.is_none_or(|other| is_answer(other) || self.is_inert(other, 0))
+            && !steps[..position].iter().any(computes)
+            && is_untouched)
+            .then_some(steps[position])
+    }
+
+    /// The answers that a call may get, if it is on a mock and runs no real code.
+    fn answers(&self, call: NodeId) -> Option<Vec<Answer>> {
+        let context = self.context;
+        let place = context.stubs().called(call)?;
+        let is_earlier = |stub: &&Stub| {
+            context.runs_for(stub.at, self.test)
+                && (context.variables.test_around(stub.at) != Some(self.test.body)
+                    || context.spans[stub.at].end <= context.spans[call].start)
+        };
+        let (restored, stubs): (Vec<_>, Vec<_>) =
+            context.stubbings_around(self.test).filter(is_earlier).partition(|stub| stub.restores);
+        let stubs = stubs.into_iter().filter(|stub| stub.place.as_ref() == Some(&place)).collect_vec();
+        let answers = stubs.iter().flat_map(|stub| &stub.answers).copied().collect_vec();
+        let is_fixed =
+            |answer: &Answer| !answer.is_computed || answer.value.is_some_and(|function| self.is_inert(function, 0));
+        // On a spy, other arguments and later calls get the real method.
+        let applies = |stub: &&Stub| {
+            stub.described.is_none_or(|described| self.same_arguments(described, call))
+                && (!stub.answers.iter().all(|answer| answer.is_once)
+                    || (self.calls_of(&place).next() == Some(call) && !self.runs_other_code(None)))
+        };
+        let is_restored = restored
+            .iter()
+            .any(|stub| context.variables.test_around(stub.at).is_some() || stub.place.as_ref() == Some(&place));
+        let is_mock = stubs.iter().any(applies) || self.is_bare(&place, &stubs) || self.is_mocked_subject(call);
+        (is_mock && !is_restored && answers.iter().all(is_fixed)).then_some(answers)
+    }
+
+    /// A mock function that is only ever made may get its implementation elsewhere.
+    fn is_bare(&self, place: &Place, stubs: &[&Stub]) -> bool {
+        let elsewhere = || self.context.stubbings().values().flatten().any(|stub| stub.place.as_ref() == Some(place));
+        self.context.stubs().is_bare(place)
+            && (!stubs.is_empty() || (matches!(place.root, Symbol::Var(_)) && !elsewhere()))
+    }
+
+    /// Whether the test file replaces the very module that it is named after.
+    fn is_mocked_subject(&self, call: NodeId) -> bool {
+        let (context, program) = (self.context, self.context.resolver.program);
+        let stem = |file: FileId| program.source(file).path.file_name()?.to_str()?.split('.').next();
+        context.production_callee(call).is_some_and(|function| {
+            stem(function.file) == stem(context.file)
+                && stem(function.file) != Some("index")
+                && context.index.is_replaced(context.file.at(self.test.body), function)
+        })
+    }
+
+    /// The test's own call that a verification is about.
+    fn own_call(&self, mock: NodeId) -> Option<NodeId> {
+        let (context, code) = (self.context, self.context.code);
+        let Node::Call { callee, args } = &code[self.assertion.at.id] else { return None };
+        let matcher = code[*callee].last_name()?;
+        let place = |node| context.stubs().place(node);
+        // `mock.AssertCalled(t, "Save")`, `expect(mock.save).toHaveBeenCalled()` or `verify(mock).save()`.
+        let places = match code[mock].as_text() {
+            Some(method) => vec![place(code.receiver(self.assertion.at.id)?)?.member(sym(method))],
+            None => vec![place(mock)?.member(matcher), place(mock)?],
+        };
+        let (place, call) =
+            places.into_iter().find_map(|place| Some((place.clone(), self.calls_of(&place).next()?)))?;
+        let is_bare = context.stubs().is_bare(&place);
+        let is_counted =
+            ["Times", "Once", "Number", "Count", "Nth", "Last", "Twice"].iter().any(|word| matcher.contains(word))
+                || code.parent(mock).is_some_and(|verify| code.arguments(verify).len() > 1);
+        let is_satisfied = !is_counted && (args.is_empty() || self.same_arguments(self.assertion.at.id, call));
+        // A real function behind a spy may call itself.
+        let is_alone = !self.runs_other_code(Some(&place))
+            && (is_bare || !is_counted || context.production_callee(call).is_none());
+        (is_alone || (is_bare && is_satisfied)).then_some(call)
+    }
+
+    /// The calls that the test itself makes before the assertion ends.
+    fn calls(&self) -> impl Iterator<Item = NodeId> {
+        let (context, code) = (self.context, self.context.code);
+        let is_described = |call| context.stubbings_around(self.test).any(|stub| stub.described == Some(call));
+        context.nodes_of(self.test.body).filter(move |&node| {
+            matches!(code[node], Node::Call { .. } | Node::New { .. })
+                && context.spans[node].start < context.spans[self.assertion.at.id].end
+                && !is_described(node)
+        })
+    }
+
+    fn calls_of(&self, place: &Place) -> impl Iterator<Item = NodeId> {
+        let owner = self.context.code.owner(self.assertion.at.id);
+        self.calls().filter(move |&call| {
+            self.context.code.owner(call) == owner && self.context.stubs().called(call).as_ref() == Some(place)
+        })
+    }
+
+    /// Whether the test or its set-up may run production code, other than through `except`.
+    fn runs_other_code(&self, except: Option<&Place>) -> bool {
+        let (context, code) = (self.context, self.context.code);
+        let is_stubbed =
+            |place: &Place| context.stubbings_around(self.test).any(|stub| stub.place.as_ref() == Some(place));
+        let may_run_it = |call: NodeId| {
+            let key = context.file.at(call);
+            let place = context.stubs().called(call);
+            let is_on_mock = place
+                .is_some_and(|place| Some(&place) == except || is_stubbed(&place) || context.stubs().is_bare(&place));
+            let is_in_stubbing = context
+                .stubbings_around(self.test)
+                .any(|stub| code.ancestors(call).chain([call]).any(|outer| outer == stub.at));
+            let is_accessor = context.production_callee(call).is_some_and(|function| is_accessor(context, function));
+            let is_library = test_model::meaning(context.resolver, key)
+                .is_some_and(|meaning| !matches!(meaning, Meaning::AssertsLater(_)));
+            !is_on_mock
+                && !is_in_stubbing
+                && !is_library
+                && !is_accessor
+                && context.stubs().role(call).is_none()
+                && !self.is_inert(call, 0)
+        };
+        // Set-up may hand a spied global to production code, which then wraps it.
+        let is_global = except.is_some_and(|place| matches!(place.root, Symbol::Library(_)));
+        is_global || self.calls().any(may_run_it)
+    }
+
+    /// Whether the test made a value by itself, or is given it as a row.
+    fn is_inert(&self, node: NodeId, depth: usize) -> bool {
+        let (context, code) = (self.context, self.context.code);
+        let node = context.variables.source(node);
+        let key = context.file.at(node);
+        let parts_are = |parts: &[NodeId]| depth < 12 && parts.iter().all(|&part| self.is_inert(part, depth + 1));
+        match (&code[node], context.resolver.symbol(key)) {
+            (Node::Name { .. } | Node::Member { .. }, Some(Symbol::Var(var)))
+                if context.variables.at(node).is_some() =>
+            {
+                let declaration = &context.resolver[var];
+                matches!(declaration.origin, Origin::Argument(_))
+                    || (var.file != context.file && declaration.modifiers.contains(Modifiers::FINAL))
+            }
+            (Node::Name { .. }, symbol) => matches!(symbol, Some(Symbol::Library(_) | Symbol::Type(_))),
+            (&Node::Function(function), _) => parts_are(code[function].body.as_slice()),
+            (Node::Call { .. }, _)
+                if !matches!(context.resolver.callee(key), Callee::Library(_) | Callee::Convert(_)) =>
+            {
+                false
+            }
+            (Node::New { args, .. }, _) => parts_are(args),
+            (other, _) => parts_are(&super::shapes::children(other)),
+        }
+    }
+
+    fn same_arguments(&self, a: NodeId, b: NodeId) -> bool {
+        let (ours, theirs) = (self.context.code.arguments(a), self.context.code.arguments(b));
+        let is_any = |node| self.context.text(self.context.spans[node]).to_lowercase().contains("any");
+        ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(&a, &b)| is_any(a) || self.is_same(a, b))
+    }
+
+    fn is_same(&self, a: NodeId, b: NodeId) -> bool {
+        let text = |node| self.context.text(self.context.spans[self.context.variables.source(node)]);
+        text(a) == text(b)
+    }
+}
+
+/// It only gives a field.
+fn is_accessor(context: &Context, method: FuncKey) -> bool {
+    let code = context.resolver.code(method.file);
+    match code.statements(method.id) {
+        _ if code[method.id].modifiers.contains(Modifiers::SYNTHETIC) => true,
+        &[only] => matches!(code[only], Node::Return(Some(value)) if code[value].last_name().is_some()),
+        _ => false,
+    }
+}

@@ -1,0 +1,75 @@
+//! Nothing in a test, or in a helper that it calls, can fail it on purpose.
+
+use lacuna_ir::{FileId, Node, NodeId, Parent, PrimitiveKind, Severity, Sym, TypeKey, TypeKind};
+use lacuna_language::testing::{Hook, Marker, Mode};
+use lacuna_semantic::resolve::{Callee, Symbol};
+use lacuna_semantic::test_model::{self, TestCase};
+
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule =
+    Rule { code: "no-assertion", severity: Severity::Warning, page: include_str!("no_assertion.md"), check };
+
+fn check(context: &Context) -> Vec<Report> {
+    let checks_nothing = |test: &&TestCase| {
+        test.mode != Mode::ExpectsFailure
+            && context.assertions.of(context.file.at(test.body)).is_empty()
+            && !context.may_call_asserting_helper(test)
+            && !may_call_unread_helper(context, test)
+            && !is_checked_from_outside(context, test)
+            && !is_checked_by_compiler(context, test)
+    };
+    let message = "This test checks nothing, so it passes with any wrong result. Assert on the result or on an effect.";
+    context.leaf_tests().filter(checks_nothing).map(|test| context.at_name(test, message)).collect()
+}
+
+/// Whether a call leads nowhere, while test code of the package or of an import has a syntax error.
+fn may_call_unread_helper(context: &Context, test: &TestCase) -> bool {
+    let (resolver, program, code) = (context.resolver, context.resolver.program, context.code);
+    let of_package = |name: Sym| program.package(name).map_or(Vec::new(), |package| package.files.to_vec());
+    let imported = code.imports.iter().flat_map(|import| match resolver.module(context.file, import.from) {
+        Some(Symbol::Module(file)) => vec![file],
+        Some(Symbol::Package(name)) => of_package(name),
+        _ => Vec::new(),
+    });
+    let is_unread =
+        |file: FileId| file != context.file && program.role(file).is_test_code() && program.code(file).has_syntax_error;
+    let is_undeclared = |callee: NodeId| matches!(code[callee], Node::Name { name, binding: None } if resolver.import_of(context.file, name).is_none());
+    let leads_nowhere = |call: NodeId| match resolver.callee(context.file.at(call)) {
+        Callee::Unknown => matches!(code[call], Node::Call { .. }),
+        Callee::Library(_) => code.callee(call).is_some_and(is_undeclared),
+        _ => false,
+    };
+    context.nodes_of(test.body).any(leads_nowhere)
+        && program.package_of(context.file).into_iter().flat_map(of_package).chain(imported).any(is_unread)
+}
+
+fn is_checked_from_outside(context: &Context, test: &TestCase) -> bool {
+    let (resolver, body) = (context.resolver, context.file.at(test.body));
+    let function = &context.code[test.body];
+    let classes = resolver.owner(body).into_iter().flat_map(|ty| resolver.ancestors(ty));
+    let boots = |class: TypeKey| {
+        test_model::markers(resolver, class.file, &resolver[class].annotations)
+            .iter()
+            .any(|marker| marker.0 == Marker::Boots)
+    };
+    // A property holds if it returns true.
+    let returns_verdict = function.returns.is_some() && resolver.result(body).kind() == Some(PrimitiveKind::Bool);
+    returns_verdict
+        || (context.code.statements(test.body).is_empty() && { classes }.any(boots))
+        || context.hooks(test, Hook::AfterEach).into_iter().any(|hook| !context.assertions.of(hook).is_empty())
+}
+
+/// A test of types declares some, or gives a type to a variable that it never uses.
+fn is_checked_by_compiler(context: &Context, test: &TestCase) -> bool {
+    let (code, inside) = (context.code, Parent::Function(test.body));
+    let text = context.text(context.spans[test.body].whole);
+    let only_has_type = |node: NodeId| matches!(&code[node], Node::Let { vars, value: Some(_) } if vars.iter().any(|&var| code[var].ty.is_some() && code.uses(var).next().is_none()));
+    test_model::testing(context.resolver, context.file).compile_time_checks.iter().any(|check| text.contains(check))
+        || (context.resolver.semantics(context.file).dynamic
+            && (code
+                .types
+                .iter()
+                .any(|ty| ty.kind == TypeKind::Alias && code.scopes(ty.parent).any(|scope| scope == inside))
+                || context.nodes_of(test.body).any(only_has_type)))
+}

@@ -1,0 +1,171 @@
+//! A test reads the wall clock or chance into an equality assertion.
+
+use lacuna_ir::{Literal, Node, NodeId, Parent, Severity, UnaryOp};
+use lacuna_language::testing::{Ambient, Check, Meaning};
+use lacuna_semantic::resolve::Callee;
+use lacuna_semantic::test_model::{self, Assertion, Claim};
+use rustc_hash::FxHashSet;
+
+use super::ambient;
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule =
+    Rule { code: "nondeterminism", severity: Severity::Info, page: include_str!("nondeterminism.md"), check };
+
+/// Members that are the same whatever the time or the draw.
+const STEADY: &[&str] = &[
+    "length",
+    "size",
+    "len",
+    "version",
+    "variant",
+    "getClass",
+    "constructor",
+    "Location",
+    "getZone",
+    "getTimezoneOffset",
+    "Version",
+];
+
+/// Words in the names of assertions that allow a margin.
+const TOLERANT: &[&str] = &["CloseTo", "closeTo", "InDelta", "InEpsilon"];
+
+fn check(context: &Context) -> Vec<Report> {
+    let sources =
+        ambient::calls(context, |kind| matches!(kind, Ambient::Clock | Ambient::RandomNumber | Ambient::RandomId));
+    if sources.is_empty() {
+        return Vec::new();
+    }
+    let exact = context.own_assertions().into_iter().map(|own| own.1).filter(|assertion| is_exact(context, assertion));
+    let claims: Vec<_> =
+        exact.flat_map(|assertion| assertion.claims).filter(|claim| claim.check == Check::Equal).collect();
+    let report = |(source, kind): (NodeId, Ambient)| {
+        let mut flow = Flow { context, carriers: FxHashSet::default(), inputs: Vec::new() };
+        flow.follow(source);
+        let decides = claims.iter().any(|claim| flow.decides(claim, source, kind));
+        let (what, mend) = match kind {
+            Ambient::Clock => ("the wall clock", "Give the code a fixed time"),
+            _ => ("chance", "Use a fixed value or a seed"),
+        };
+        let message = format!("An equality depends on {what}, so the test may pass now and fail later. {mend}.");
+        (decides && !ambient::is_faked(context.resolver, context.suite, context.file.at(source)))
+            .then(|| context.at_node(source, &context.symbol_around(source), message))
+    };
+    sources.into_iter().filter_map(report).collect()
+}
+
+fn is_exact(context: &Context, assertion: &Assertion) -> bool {
+    let Node::Call { callee, args } = &context.code[assertion.at.id] else { return true };
+    let name = context.code[*callee].last_name().unwrap_or_default();
+    // JUnit's third argument, if it is a number.
+    let has_delta = args.len() > 2
+        && args.last().is_some_and(|&last| {
+            !assertion.claims.iter().flat_map(|claim| claim.operands()).any(|operand| operand.id == last)
+                && context.resolver.semantics(context.file).overloads
+                && context.evaluator.constant(context.file.at(last)).as_float().is_some()
+        });
+    !has_delta && !TOLERANT.iter().any(|word| name.contains(word))
+}
+
+/// Where one value goes in the test file.
+struct Flow<'c, 'a> {
+    context: &'c Context<'a>,
+    /// The expressions that are made of it with no help from the code under test.
+    carriers: FxHashSet<NodeId>,
+    /// The calls and assignments to which it is handed.
+    inputs: Vec<NodeId>,
+}
+
+impl Flow<'_, '_> {
+    fn follow(&mut self, node: NodeId) {
+        let (context, code) = (self.context, self.context.code);
+        let Some(parent) = code.parent(node).filter(|_| self.carriers.insert(node)) else { return };
+        let vars: Vec<_> = match &code[parent] {
+            Node::Let { vars, .. } => vars.iter().map(|&var| context.file.at(var)).collect(),
+            &Node::Assign { target, value, .. } if value == node => match context.variables.at(target) {
+                Some(var) => vec![var],
+                None => return self.inputs.push(parent),
+            },
+            Node::Member { name, .. } if STEADY.contains(&name.as_str()) => return,
+            Node::Binary { op, .. } if op.is_equality() || op.is_ordering() => return,
+            Node::Unary { op: UnaryOp::TypeOf, .. } | Node::Is { .. } | Node::Block(_) | Node::Assign { .. } => return,
+            &Node::Call { callee, .. } | &Node::New { class: callee, .. } => {
+                return self.follow_call(parent, callee, node);
+            }
+            Node::Return(_) | Node::Index { .. } | Node::Each { .. } | Node::If { .. } => {
+                return self.inputs.push(parent);
+            }
+            _ => return self.follow(parent),
+        };
+        // A variable that other files can name may be an input there.
+        for var in vars {
+            let is_shared = var.file != context.file || context.code[var.id].parent == Parent::TOP_LEVEL;
+            self.inputs.extend(is_shared.then_some(parent));
+            let reads = context.variables.mentions(var).iter().filter(|&&name| code.assignment_to(name).is_none());
+            reads.for_each(|&name| self.follow(name));
+        }
+    }
+
+    fn follow_call(&mut self, call: NodeId, callee: NodeId, part: NodeId) {
+        let (context, code) = (self.context, self.context.code);
+        let key = context.file.at(call);
+        let is_on_object = code.receiver(call).is_some_and(|object| {
+            !self.carriers.contains(&object)
+                && (context.variables.at(object).is_some()
+                    || !matches!(code[object], Node::Name { .. } | Node::Member { .. }))
+        });
+        let is_assertion = test_model::meaning(context.resolver, key).is_some() && (is_on_object || self.is_last(call));
+        match context.resolver.callee(key) {
+            _ if code[callee].last_name().is_some_and(|name| STEADY.contains(&name.as_str())) => {}
+            _ if matches!(test_model::meaning(context.resolver, key), Some(Meaning::Asserts(..)))
+                && self.is_last(call) => {}
+            // `date.setHours(0)` changes the value in a way that is not followed.
+            _ if part == callee && self.is_last(call) => self.inputs.push(call),
+            _ if part == callee => self.follow(call),
+            _ if context.stubs().role(call).is_some() => self.inputs.push(call),
+            Callee::Library(path) if is_assertion && !path.starts_with("java.") => {}
+            Callee::Library(_) | Callee::Convert(_) if !is_on_object && !self.is_last(call) => self.follow(call),
+            Callee::Construct { .. } if self.is_expectation(call) => self.follow(call),
+            _ => self.inputs.push(call),
+        }
+    }
+
+    fn is_last(&self, call: NodeId) -> bool {
+        let code = self.context.code;
+        code.parent(call).is_some_and(|parent| match code[parent] {
+            Node::Return(_) => self.context.suite.test(code.owner(call)).is_some(),
+            ref other => matches!(other, Node::Block(_)),
+        })
+    }
+
+    /// An object that is built only to be compared.
+    fn is_expectation(&self, made: NodeId) -> bool {
+        let outer = self.context.code.parent(made).map(|outer| self.context.file.at(outer));
+        outer.is_some_and(|outer| test_model::meaning(self.context.resolver, outer).is_some())
+    }
+
+    fn decides(&self, claim: &Claim, source: NodeId, kind: Ambient) -> bool {
+        let Some((a, b)) = claim.actual.zip(claim.expected) else { return false };
+        [(a.id, b.id), (b.id, a.id)].into_iter().any(|(side, other)| match self.inputs[..] {
+            _ if self.carriers.contains(&other) => false,
+            [] => self.carriers.contains(&side) && !matches!(self.context.code[other], Node::Literal(Literal::Bool(_))),
+            [call] => self.context.variables.source(side) == call && self.is_guess(call, other, source, kind),
+            _ => false,
+        })
+    }
+
+    /// Whether the test expects a fixed figure from a call that is given nothing but the value. Most results do not
+    /// depend on a random id or on how long ago something was, so those are not judged.
+    fn is_guess(&self, call: NodeId, expected: NodeId, source: NodeId, kind: Ambient) -> bool {
+        let (context, code) = (self.context, self.context.code);
+        let &[argument] = code.arguments(call) else { return false };
+        match (kind, &code[context.variables.source(expected)]) {
+            _ if context.production_callee(call).is_none() => false,
+            (Ambient::RandomNumber, Node::Literal(Literal::Int { .. } | Literal::Float { .. })) => true,
+            (Ambient::Clock, Node::Literal(Literal::Text(text))) => {
+                context.variables.source(argument) == source && text.chars().filter(char::is_ascii_digit).count() >= 4
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! One test changes a variable that another reads, and nothing resets it.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use lacuna_ir::{FuncId, FunctionKind, Modifiers, Node, NodeId, Parent, Severity, Sym, TypeKind, VarKey};
+use lacuna_language::testing::{Hook, Mutation};
+use lacuna_semantic::resolve::Callee;
+use lacuna_semantic::test_model;
+
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule =
+    Rule { code: "shared-state", severity: Severity::Info, page: include_str!("shared_state.md"), check };
+
+/// What one mention does to a variable.
+struct Access {
+    /// The assignment or the call, or for a read the name.
+    at: NodeId,
+    kind: Kind,
+    /// The fields that lead to the part that is meant.
+    path: Vec<Sym>,
+}
+
+impl Access {
+    /// Whether it is about the part that `other` is about, or about something that holds that part.
+    fn covers(&self, other: &Access) -> bool {
+        other.path.starts_with(&self.path)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Read,
+    Mutate,
+    Replace,
+}
+
+fn check(context: &Context) -> Vec<Report> {
+    let shared =
+        context.variables.all().iter().filter(|(var, mentions)| mentions.len() > 1 && is_shared(context, **var));
+    shared.flat_map(|(&var, mentions)| leaks(context, var, mentions)).collect()
+}
+
+/// Whether a variable outlives a test.
+fn is_shared(context: &Context, var: VarKey) -> bool {
+    let (resolver, declaration) = (context.resolver, &context.resolver[var]);
+    match declaration.parent {
+        Parent::TOP_LEVEL => true,
+        Parent::Type(class) => {
+            let shares_instance =
+                |&annotation: &NodeId| resolver.program.text(var.to(annotation)).contains("PER_CLASS");
+            // A suite whose tests are methods with a receiver runs them all on one value.
+            declaration.modifiers.contains(Modifiers::STATIC)
+                || resolver[var.to(class)].annotations.iter().any(shares_instance)
+                || resolver[var.to(class)].kind == TypeKind::Struct
+        }
+        Parent::Function(function) => {
+            let is_test = |scope| matches!(scope, Parent::Function(outer) if context.suite.test(outer).is_some());
+            var.file == context.file
+                && context.code[function].kind == FunctionKind::Lambda
+                && !context.code.scopes(declaration.parent).any(is_test)
+        }
+    }
+}
+
+fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
+    let accesses = mentions.iter().filter(|&&name| context.is_live(name)).map(|&name| access(context, name));
+    let mut by_test = accesses.into_group_map_by(|access| context.variables.test_around(access.at));
+    let outside = by_test.remove(&None).unwrap_or_default();
+    if by_test.len() < 2 || outside.iter().any(|access| may_reset(context, access)) || is_reset_elsewhere(context, var)
+    {
+        return Vec::new();
+    }
+    let mut readers: HashMap<&[Sym], Vec<FuncId>> = HashMap::new();
+    for write in by_test.values().flatten().filter(|access| access.kind != Kind::Read) {
+        let exposed = by_test.iter().filter(|(_, accesses)| is_exposed(context, accesses, write));
+        readers.entry(&write.path).or_insert_with(|| exposed.filter_map(|(reader, _)| *reader).sorted().collect());
+    }
+    let scopes = by_test.keys().flatten().flat_map(|&test| context.code.scopes(Parent::Function(test))).unique();
+    let ordered = scopes.filter(|&scope| test_model::is_ordered(context.resolver, scope, context.file)).collect_vec();
+    let leak = |(writer, accesses): (&Option<FuncId>, &Vec<Access>)| {
+        let mut writes =
+            accesses.iter().filter(|write| write.kind != Kind::Read && !is_restored(context, accesses, write));
+        let (write, reader) = writes.find_map(|write| {
+            let is_other = |&&reader: &&FuncId| !is_related(context, &ordered, Some(reader), *writer);
+            Some((write, *readers[&write.path[..]].iter().find(is_other)?))
+        })?;
+        let (name, reader) = (context.resolver[var].name, &context.suite.test(reader)?.name);
+        let message = format!(
+            "This changes `{name}`, which `{reader}` reads, so the tests depend on their order. Reset it before each test, or make it local."
+        );
+        Some(context.at_node(write.at, &context.symbol_around(write.at), message))
+    };
+    by_test.iter().filter_map(leak).collect()
+}
+
+fn access(context: &Context, name: NodeId) -> Access {
+    let code = context.code;
+    let is_part = |&(inner, outer): &(NodeId, NodeId)| matches!(code[outer], Node::Member { object, .. } | Node::Index { object, .. } if object == inner);
+    let steps = std::iter::once(name).chain(code.ancestors(name)).tuple_windows().take_while(is_part);
+    let steps = steps.map(|step| step.1).collect_vec();
+    let end = steps.last().copied().unwrap_or(name);
+    // `list.length` is about the whole.
+    let field = |&step: &NodeId| code[step].last_name().filter(|field| !code.is_callee(step) && field != "length");
+    let path = steps.iter().map_while(field).collect_vec();
+    if let Some(at) = code.assignment_to(end) {
+        let is_whole = steps.iter().all(|&step| matches!(code[step], Node::Member { .. }));
+        let replaces = is_whole && matches!(code[at], Node::Assign { op: None, .. });
+        return Access { at, kind: if replaces { Kind::Replace } else { Kind::Mutate }, path };
+    }
+    let call = code.parent(end).filter(|_| !steps.is_empty() && code.is_callee(end));
+    let mutation = call.and_then(|call| {
+        let is_library =
+            matches!(context.resolver.callee(context.file.at(call)), Callee::Library(path) if !path.contains("()"));
+        let table = test_model::testing(context.resolver, context.file).mutation;
+        Some((call, table(&code[end].last_name()?).filter(|_| is_library)?))
+    });
+    match mutation {
+        Some((at, Mutation::Changes)) => Access { at, kind: Kind::Mutate, path },
+        Some((at, Mutation::Clears)) => Access { at, kind: Kind::Replace, path },
+        None => Access { at: name, kind: Kind::Read, path },
+    }
+}
+
+/// A hook that runs for each test resets what it mentions, and a helper may reset what it writes.
+fn may_reset(context: &Context, access: &Access) -> bool {
+    let code = context.code;
+    code.scopes(Parent::Function(code.owner(access.at))).any(|scope| match scope {
+        Parent::Function(function) => match context.suite.hook(function) {
+            Some(hook) => matches!(hook, Hook::BeforeEach | Hook::AfterEach),
+            None => access.kind == Kind::Replace && code[function].kind == FunctionKind::Named,
+        },
+        Parent::Type(_) => false,
+    })
+}
+
+/// The file that declares the variable may have its own way to reset it, which hooks call.
+fn is_reset_elsewhere(context: &Context, var: VarKey) -> bool {
+    let hooks = &context.index.suite(var.file).fixtures;
+    let has_hook = |fixtures: &[test_model::Fixture]| {
+        fixtures.iter().any(|fixture| matches!(fixture.hook, Hook::BeforeEach | Hook::AfterEach))
+    };
+    var.file != context.file && (has_hook(hooks) || has_hook(&context.suite.fixtures))
+}
+
+/// Whether the test puts a value back after this write, or has that done when it ends.
+fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
+    let code = context.code;
+    let is_at_end = |access: &Access| {
+        let is_finally =
+            |(inner, outer): (NodeId, NodeId)| matches!(&code[outer], Node::Try { body, .. } if *body != inner);
+        let site = code.site(code.owner(access.at)).filter(|_| context.suite.test(code.owner(access.at)).is_none());
+        let is_clean_up = |outer: NodeId| match code[outer] {
+            Node::Call { callee, .. } => code[callee].last_name().is_some_and(|name| {
+                ["Cleanup", "after", "onTestFinished", "teardown", "DeferCleanup"].contains(&name.as_str())
+            }),
+            ref other => matches!(other, Node::Later { .. }),
+        };
+        code.ancestors(access.at).tuple_windows().any(is_finally)
+            || code.ancestors(access.at).chain(site.into_iter().flat_map(|site| code.ancestors(site))).any(is_clean_up)
+    };
+    let same = accesses.iter().filter(|access| access.covers(write)).collect_vec();
+    let writes = same.iter().filter(|access| access.kind != Kind::Read).count();
+    // A write that is the test's last statement tidies up after what the code under test did.
+    let is_last_statement = |access: &Access| {
+        let statements = code.statements(code.owner(access.at));
+        statements.len() > 1
+            && statements.last() == Some(&access.at)
+            && same.iter().any(|other| other.kind == Kind::Read)
+    };
+    same.iter().any(|access| access.kind != Kind::Read && is_at_end(access))
+        || same.last().is_some_and(|last| last.kind == Kind::Replace && (writes > 1 || is_last_statement(last)))
+}
+
+/// Whether a test reads what `write` changed, before it has set that itself.
+fn is_exposed(context: &Context, accesses: &[Access], write: &Access) -> bool {
+    let spans = context.spans;
+    let is_set_before = |read: &Access| {
+        // A test that fills a collection itself most likely reads its own entries.
+        let is_own = |own: &Access| own.kind == Kind::Replace || (own.kind == Kind::Mutate && is_keyed(context, own));
+        accesses
+            .iter()
+            .filter(|own| own.covers(write))
+            .any(|own| is_own(own) && spans[own.at].end <= spans[read.at].start)
+    };
+    let sees = |read: &&Access| read.kind == Kind::Read && write.covers(read);
+    accesses.iter().filter(sees).any(|read| !is_set_before(read))
+}
+
+/// `map.set(key, value)` or `map[key] = value`.
+fn is_keyed(context: &Context, write: &Access) -> bool {
+    match &context.code[write.at] {
+        Node::Assign { op, .. } => op.is_none(),
+        _ => context.code.arguments(write.at).len() == 2,
+    }
+}
+
+/// A subtest runs within its parent, and the tests of an ordered suite are meant to build on each other.
+fn is_related(context: &Context, ordered: &[Parent], a: Option<FuncId>, b: Option<FuncId>) -> bool {
+    let Some((a, b)) = a.map(Parent::Function).zip(b.map(Parent::Function)) else { return false };
+    let mut common = context.code.scopes(a).filter(|&outer| context.code.scopes(b).contains(&outer));
+    common.any(|scope| scope == a || scope == b || ordered.contains(&scope))
+}

@@ -1,0 +1,175 @@
+//! A test uses a name that nothing declares.
+
+use heck::ToKebabCase;
+use lacuna_ir::{Export, FileId, Import, ImportKind, Node, NodeId, Parent, Role, Severity, Sym, UnaryOp};
+use lacuna_semantic::resolve::Symbol;
+use lacuna_semantic::test_model;
+
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule = Rule {
+    code: "undefined-variable",
+    severity: Severity::Warning,
+    page: include_str!("undefined_variable.md"),
+    check,
+};
+
+fn check(context: &Context) -> Vec<Report> {
+    let code = context.code;
+    if code.has_syntax_error {
+        return Vec::new();
+    }
+    let undefined = code.node_ids().filter_map(|node| match code[node] {
+        Node::Name { name, binding: None } if is_undeclared(context, node, name) => Some((node, name)),
+        _ => None,
+    });
+    let certain = undefined.filter(|&(node, name)| {
+        context.is_live(node) && !is_excused(context, node, name) && !may_be_hidden(context, name)
+    });
+    let report = |(node, name): (NodeId, Sym)| {
+        let message = format!("Nothing here declares `{name}`. Declare it, import it, or mend its spelling.");
+        context.at_node(node, &context.symbol_around(node), message)
+    };
+    certain.map(report).collect()
+}
+
+/// The resolver takes such a name for a global, unless a library's star import or base class may provide it.
+fn is_undeclared(context: &Context, node: NodeId, name: Sym) -> bool {
+    let (resolver, file) = (context.resolver, context.file);
+    resolver.symbol(file.at(node)) == Some(Symbol::Library(name))
+        // Syntax such as JSX lowers to names that are not written.
+        && context.text(context.spans[node]) == name
+        && resolver.import_of(file, name).is_none()
+        && (resolver.semantics(file).builtin)(&name).is_none()
+        && !(test_model::testing(resolver, file).is_global)(&name)
+        && context.code.type_param(Parent::Function(context.code.owner(node)), name).is_none()
+}
+
+/// Whether the place of a name shows that it need not be a declared variable.
+fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
+    let (resolver, code) = (context.resolver, context.code);
+    let semantics = resolver.semantics(context.file);
+    let parent = code.parent(node).map(|parent| &code[parent]);
+    let is_qualifier = matches!(parent, Some(Node::Member { .. } | Node::MethodReference { .. }));
+    let is_label = match parent {
+        Some(&Node::Entry { key, .. }) => key == node,
+        // An enum's constants need no qualifier in a switch.
+        Some(Node::Arm { .. } | Node::Guarded { .. }) => semantics.implicit_this,
+        Some(&Node::Annotation { target, .. }) => target == node && !semantics.dynamic,
+        _ => false,
+    };
+    if semantics.dynamic {
+        // A test may ask whether a global is there, or expect the error that it is not.
+        let is_probed = code.nodes.iter().any(|other| matches!(*other, Node::Unary { op: UnaryOp::TypeOf, operand } if code[operand].last_name() == Some(name)));
+        let before = &resolver.program.source(context.file).text[..context.spans[node].start as usize];
+        let is_waived = before.lines().rev().take(2).any(|line| line.contains("@ts-") || line.contains("no-undef"));
+        let test = context.test_around(node).map(|test| context.text(context.spans[test.body].whole));
+        let is_expected = test.is_some_and(|text| text.contains("ReferenceError") || text.contains("is not defined"));
+        // A capital most often starts a global that a package of types declares, unless the workspace exports it.
+        let is_foreign = name.starts_with(char::is_uppercase) && !is_exported(context, name);
+        return is_probed || is_waived || is_expected || is_foreign;
+    }
+    if semantics.dotted_packages {
+        // A class may be generated, or in another module's share of the package. A package leads to a class.
+        let members = code.ancestors(node).map_while(|outer| match code[outer] {
+            Node::Member { name, .. } => Some(name),
+            _ => None,
+        });
+        let leads_to_class =
+            { members }.any(|member| member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase));
+        let is_type = name.starts_with(char::is_uppercase) && (is_qualifier || name.contains(char::is_lowercase));
+        // The arguments of an anonymous class may name what its base declares.
+        let is_anonymous =
+            |outer| matches!(code[outer], Node::New { class, .. } if matches!(code[class], Node::Class(_)));
+        return is_label
+            || code.ancestors(node).any(is_anonymous)
+            || leads_to_class
+            || is_type
+            || has_star_of_heir(context);
+    }
+    // A library's package need not be named as its path ends. Then the name that was guessed for it is unused.
+    let is_misnamed = |import: &Import| {
+        import.kind == ImportKind::Whole { local: None }
+            && resolver
+                .local_name(context.file, import)
+                .is_none_or(|local| !code.nodes.iter().any(|other| other.last_name() == Some(local)))
+    };
+    is_label || (is_qualifier && code.imports.iter().any(is_misnamed))
+}
+
+fn is_exported(context: &Context, name: Sym) -> bool {
+    let program = context.resolver.program;
+    let exports = |file: FileId| {
+        let offers = |export: &Export| matches!(*export, Export::Local { name: offered, .. } if offered == name);
+        program.role(file) != Role::Background && program.code(file).exports.iter().any(offers)
+    };
+    program.file_ids().any(exports)
+}
+
+/// A star import of the workspace's class also brings what that inherits from a library.
+fn has_star_of_heir(context: &Context) -> bool {
+    let mut stars = context.code.imports.iter().filter(|import| import.kind == ImportKind::All && import.is_static);
+    stars.any(|import| match context.resolver.module(context.file, import.from) {
+        Some(Symbol::Type(class)) => !context.resolver.foreign_supertypes(class).is_empty(),
+        _ => true,
+    })
+}
+
+/// Whether what follows a name ends it, and does not call it.
+fn is_no_call(after: &str) -> bool {
+    !after.starts_with(|next: char| next.is_alphanumeric() || "(_$".contains(next))
+}
+
+/// Whether another file may declare the name in a way that is not read.
+fn may_be_hidden(context: &Context, name: Sym) -> bool {
+    let (resolver, program) = (context.resolver, context.resolver.program);
+    let testing = test_model::testing(resolver, context.file);
+    let hides = |text: &str| testing.hidden_declarations.iter().any(|mark| text.contains(mark));
+    if let Some(package) = program.package_of(context.file).and_then(|package| program.package(package)) {
+        return package.files.iter().map(|&file| program.source(file)).any(|source| {
+            let is_unread = source.skipped.is_some() || source.facts.code.has_syntax_error;
+            (is_unread && (source.text.is_empty() || source.text.contains(name.as_str()))) || hides(&source.text)
+        });
+    }
+    let declares_globally = |file: FileId| {
+        let (source, code) = (program.source(file), program.code(file));
+        // What a script declares at its top level is global. A test file is run as a module, whatever it looks like.
+        let is_script = code.imports.is_empty() && code.exports.is_empty() && program.role(file) != Role::Test;
+        let is_member_of_global = |node: &Node| {
+            matches!(*node, Node::Member { object, name: member } if member == name && code.descendants(object).any(|inner| {
+                code[inner].last_name().is_some_and(|holder| ["global", "globalThis", "window", "self"].contains(&holder.as_str()))
+            }))
+        };
+        let is_declared_so = |line: &str| {
+            let mut words = line.split_inclusive(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
+            hides(line) && words.any(|word| word.strip_prefix(name.as_str()).is_some_and(is_no_call))
+        };
+        source.text.contains(name.as_str())
+            && ((is_script && code.globals.iter().any(|global| global.0 == name))
+                || code.nodes.iter().any(is_member_of_global)
+                || source.text.lines().any(is_declared_so)
+                || source.text.split_once("declare global").is_some_and(|(_, block)| block.contains(name.as_str())))
+    };
+    // A slip is made once. A name that other files use in the same way is a library's global.
+    let uses_it_too = |file: FileId| {
+        let is_use = |node: NodeId| {
+            program.code(file)[node] == Node::Name { name, binding: None }
+                && resolver.symbol(file.at(node)) == Some(Symbol::Library(name))
+        };
+        file != context.file
+            && program.source(file).text.contains(name.as_str())
+            && program.code(file).node_ids().any(is_use)
+    };
+    // As `jest-fetch-mock` declares `fetchMock`.
+    let package_end = name.to_kebab_case() + "\"";
+    let package_end = if package_end.contains('-') { package_end } else { format!("\"{package_end}") };
+    let path = &program.source(context.file).path;
+    let mut manifests = program
+        .layout()
+        .manifests
+        .iter()
+        .filter(|(manifest, _)| manifest.parent().is_some_and(|folder| path.starts_with(folder)));
+    manifests
+        .any(|(_, text)| testing.auto_importers.iter().any(|tool| text.contains(tool)) || text.contains(&package_end))
+        || program.file_ids().any(|file| declares_globally(file) || uses_it_too(file))
+}

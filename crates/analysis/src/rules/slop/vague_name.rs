@@ -1,0 +1,83 @@
+//! A test's name says nothing of what it shows.
+
+use heck::ToSnakeCase;
+use itertools::Itertools;
+use lacuna_ir::Severity;
+use lacuna_semantic::test_model::TestCase;
+
+use crate::rules::{Context, Report, Rule};
+
+pub const RULE: Rule =
+    Rule { code: "vague-name", severity: Severity::Hint, page: include_str!("vague_name.md"), check };
+
+/// A name needs one of these to be vague.
+const EMPTY_WORDS: &[&str] =
+    &["test", "tests", "testing", "work", "works", "working", "stuff", "something", "asdf", "pass", "passes"];
+/// Beside those, these add nothing. Alone, each may be what is tested.
+const FILLERS: &[&str] = &[
+    "a",
+    "b",
+    "c",
+    "it",
+    "this",
+    "that",
+    "my",
+    "the",
+    "is",
+    "does",
+    "do",
+    "should",
+    "some",
+    "another",
+    "just",
+    "as",
+    "expected",
+    "correctly",
+    "properly",
+    "fine",
+    "ok",
+    "well",
+    "case",
+    "scenario",
+    "unit",
+    "method",
+    "one",
+    "two",
+    "three",
+    "foo",
+    "bar",
+    "dummy",
+    "thing",
+    "things",
+];
+
+fn check(context: &Context) -> Vec<Report> {
+    let report = |test: &TestCase| {
+        context.at_name(
+            test,
+            format!("`{}` does not say what the test shows. Name the behaviour and its case.", test.name),
+        )
+    };
+    context.live_tests().filter(|test| is_vague(context, test)).map(report).collect()
+}
+
+fn is_vague(context: &Context, test: &TestCase) -> bool {
+    // Other signs belong to data, or to a name that is worked out.
+    if !test.name.chars().all(|sign| sign.is_ascii_alphanumeric() || " _-#".contains(sign)) {
+        return false;
+    }
+    let name = test.name.to_snake_case();
+    let runs = name.chars().chunk_by(|sign| (sign.is_ascii_digit(), *sign == '_'));
+    let words = runs.into_iter().map(|(_, run)| run.collect::<String>()).filter(|word| word != "_").collect_vec();
+    let is_counter = |word: &str| word.len() <= 2 && word.starts_with(|sign: char| sign.is_ascii_digit());
+    let is_numbered_case =
+        matches!(&words[..], [kind, number] if ["case", "scenario"].contains(&&**kind) && is_counter(number));
+    // `testWork` is a fair name for a test of `work()`.
+    let names_its_subject = || {
+        let called = context.nodes_of(test.body).filter_map(|node| context.production_callee(node));
+        called.map(|function| context.resolver[function].name.to_lowercase()).any(|subject| words.contains(&subject))
+    };
+    (is_numbered_case || words.iter().any(|word| EMPTY_WORDS.contains(&&**word)))
+        && words.iter().all(|word| EMPTY_WORDS.contains(&&**word) || FILLERS.contains(&&**word) || is_counter(word))
+        && !names_its_subject()
+}

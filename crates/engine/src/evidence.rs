@@ -1,0 +1,144 @@
+//! The questions about reports, and those that running tests needs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use lacuna_analysis::navigate;
+use lacuna_generate::recorded::{self, Presence};
+use lacuna_generate::{Pending, Plans, mutants};
+use lacuna_ir::text::Span;
+use lacuna_ir::{
+    Expectation, FileCoverage, Generated, GenerationRequest, Mutant, MutantEdit, ProbeResult, Report, Survivor,
+    TestFileEdit, TestId, TestSite,
+};
+use lacuna_language::{Language, Layout};
+use lacuna_semantic::coverage::{Basis, Measured};
+use lacuna_semantic::index::Evidence;
+use lacuna_semantic::resolve::Resolver;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Snapshot;
+use super::snapshot::contain;
+
+#[derive(Clone, Copy)]
+pub enum Certainty {
+    /// Mocks are heeded, and so are the types that a test can make.
+    Likely,
+    Possibly,
+}
+
+impl Snapshot {
+    pub fn layout(&self) -> &Layout {
+        self.program.layout()
+    }
+
+    pub fn language(&self, path: &Path) -> Option<&'static Language> {
+        Some(self.program.language(self.program.file_id(path)?))
+    }
+
+    pub fn reports(&self) -> &[Arc<Report>] {
+        self.program.reports()
+    }
+
+    /// None unless a fresh report covers the file.
+    pub fn coverage(&self, path: &Path) -> Result<Option<FileCoverage>> {
+        self.measured(path, |measured| measured.coverage())
+    }
+
+    /// Those of a fresh report.
+    pub fn mutants(&self, path: &Path) -> Result<Vec<Mutant>> {
+        self.measured(path, |measured| measured.mutants().to_vec())
+    }
+
+    pub fn survivors(&self, path: &Path) -> Result<Vec<Survivor>> {
+        self.measured(path, |measured| measured.survivors().into_iter().map(|(survivor, _)| survivor).collect())
+    }
+
+    /// What reports say of the function whose name is at `name`. None if none is about its file.
+    pub fn basis(&self, path: &Path, name: Span) -> Result<Option<Basis>> {
+        let facts = self.file(path).map(|file| &file.facts);
+        let function = facts
+            .and_then(|it| it.code.function_ids().find(|&id| it.code[id].is_written() && it.spans[id].name == name));
+        self.measured(path, |measured| measured.basis(function?))
+    }
+
+    pub fn tests_in(&self, path: &Path) -> Result<Vec<TestId>> {
+        self.query(path, |file| navigate::tests_in(&self.program, &self.index, file))
+    }
+
+    /// The files that use a file, directly or through others.
+    pub fn dependents(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        self.query(path, |file| {
+            let mut seen = FxHashSet::from_iter([file]);
+            let mut unvisited = vec![file];
+            while let Some(used) = unvisited.pop() {
+                unvisited.extend(self.index.users(used).filter(|&user| seen.insert(user)));
+            }
+            seen.into_iter().map(|file| self.program.source(file).path.clone()).collect()
+        })
+    }
+
+    pub fn faults(&self, path: &Path) -> Result<Vec<MutantEdit>> {
+        self.query(path, |file| mutants::targeted(&Resolver::new(&self.program), file))
+    }
+
+    /// Those that a test for a site should fail under.
+    pub fn faults_at(&self, site: &TestSite) -> Result<Vec<MutantEdit>> {
+        self.query(&site.path, |file| mutants::at_site(&Resolver::new(&self.program), file, site))
+    }
+
+    /// For each place, the tests that reach its function. None for one that is in no function.
+    pub fn tests_reaching(&self, places: &[(&Path, Span)], certainty: Certainty) -> Result<Vec<Option<Vec<TestId>>>> {
+        let (program, index) = (&self.program, &self.index);
+        contain(|| {
+            let (evidence, mut known) = (Evidence::new(program, index), FxHashMap::default());
+            let find = |function| match certainty {
+                Certainty::Possibly => evidence.tests_near(function),
+                Certainty::Likely => evidence.tests_reaching(function).into_iter().map(|trail| trail.test).collect(),
+            };
+            let tests = |&(path, at): &(&Path, Span)| {
+                let file = program.file_id(path)?;
+                let function = file.at(mutants::function_around(program.code(file), program.spans(file), at)?);
+                let tests: &Vec<_> = known.entry(function).or_insert_with(|| find(function));
+                Some(tests.iter().map(|&test| navigate::test_id(program, index, test)).collect())
+            };
+            places.iter().map(tests).collect()
+        })
+    }
+
+    /// The first half of [`Snapshot::generate`].
+    pub fn plan(&self, request: &GenerationRequest) -> Result<Plans> {
+        contain(|| lacuna_generate::plan(&self.program, &self.index, request))
+    }
+
+    /// The second half, for plans of this snapshot.
+    pub fn write(&self, pending: Vec<Pending>) -> Result<Generated> {
+        contain(|| lacuna_generate::write(&self.program, &self.index, Plans { pending, left_out: Vec::new() }))
+    }
+
+    pub fn obstacle_to_recording(&self, pending: &Pending, row: usize) -> Result<Option<String>> {
+        contain(|| recorded::obstacle(&Resolver::new(&self.program), pending, row))
+    }
+
+    /// What a draft's row may expect after a run, or why it stays a draft.
+    pub fn recorded(&self, pending: &Pending, row: usize, sight: &ProbeResult) -> Result<Result<Expectation, String>> {
+        contain(|| recorded::expectation(&Resolver::new(&self.program), pending, row, sight))
+    }
+
+    pub fn presences(&self, test: &TestId) -> Result<Vec<Presence>> {
+        self.query(&test.path, |file| recorded::presences(&self.program, &self.index, file, test))
+    }
+
+    pub fn probe_of(&self, presence: &Presence) -> Result<Result<TestFileEdit, String>> {
+        contain(|| recorded::probe_of(&self.program, presence))
+    }
+
+    pub fn pins_of(&self, presence: &Presence, sights: &[ProbeResult; 2]) -> Result<Result<TestFileEdit, String>> {
+        contain(|| recorded::pins_of(&self.program, presence, sights))
+    }
+
+    fn measured<T: Default>(&self, path: &Path, ask: impl FnOnce(Measured) -> T) -> Result<T> {
+        self.query(path, |file| ask(Measured::of(&Resolver::new(&self.program), &self.index, file)))
+    }
+}

@@ -1,0 +1,179 @@
+//! The questions that front ends ask.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use lacuna_analysis::affected::{self, Affected, ChangedFile};
+use lacuna_analysis::audit::{self, Activity, Audit, Question};
+use lacuna_analysis::outline::{self, Detail, Outline};
+use lacuna_analysis::{fixes, navigate, rules};
+use lacuna_ir::text::Span;
+use lacuna_ir::{
+    Counterparts, Drafted, FileId, Finding, Fix, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role,
+    SourceFile, SpecRequest, Target, TestedFunction,
+};
+use lacuna_semantic::config::Configuration;
+use lacuna_semantic::index::Index;
+use lacuna_semantic::resolve::{Change, Program};
+
+/// The workspace at one moment. It is cheap to clone, and a query that panics gives an error.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    pub(super) program: Program,
+    pub(super) index: Index,
+}
+
+impl Snapshot {
+    pub(super) fn apply(&mut self, changes: Vec<Change>) {
+        let before = self.program.clone();
+        let outdated = self.program.apply(changes);
+        self.index.update(&before, &self.program, &outdated);
+    }
+
+    /// The workspace as it would be after some changes.
+    pub fn with(&self, changes: Vec<Change>) -> Snapshot {
+        let mut changed = self.clone();
+        changed.apply(changes);
+        changed
+    }
+
+    /// Those of the source files and the manifests.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let layout = self.program.layout();
+        layout.sources.iter().chain(layout.manifests.keys()).map(|path| path.as_path())
+    }
+
+    /// In the order of their paths.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.program.file_ids().map(|id| self.program.source(id))
+    }
+
+    pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        Some(self.program.source(self.program.file_id(path)?))
+    }
+
+    pub fn role(&self, path: &Path) -> Option<Role> {
+        Some(self.program.role(self.program.file_id(path)?))
+    }
+
+    pub fn configuration(&self) -> &Configuration {
+        self.program.configuration()
+    }
+
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        self.program.file_id(path).is_some_and(|file| self.program.settings(file).is_excluded)
+    }
+
+    /// Sorted by position, then code.
+    pub fn findings(&self, path: &Path) -> Result<Vec<Finding>> {
+        let mut findings = self.query(path, |file| rules::check(&self.program, &self.index, file))?;
+        findings.sort_by_key(|finding| (finding.span.start, finding.code));
+        Ok(findings)
+    }
+
+    /// The best first.
+    pub fn fixes(&self, path: &Path, finding: &Finding) -> Result<Vec<Fix>> {
+        self.query(path, |file| fixes::of(&self.program, &self.index, file, finding))
+    }
+
+    pub fn offers(&self, path: &Path, at: Span) -> Result<Vec<Offer>> {
+        self.query(path, |file| lacuna_generate::offers(&self.program, &self.index, file, at))
+    }
+
+    /// The profile of a file's module.
+    pub fn profile(&self, path: &Path) -> Option<Arc<Profile>> {
+        Some(self.program.profile(self.program.file_id(path)?))
+    }
+
+    /// How tests for a file would be written.
+    pub fn house_style(&self, path: &Path) -> Result<Vec<Habit>> {
+        let program = &self.program;
+        self.query(path, |file| {
+            let habits = program.language(file).writer.house_style(program, program.source(file));
+            habits.unwrap_or_else(|reason| vec![("writes", format!("nothing: {reason}"))])
+        })
+    }
+
+    pub fn generate(&self, request: &GenerationRequest) -> Result<Generated> {
+        contain(|| lacuna_generate::generate(&self.program, &self.index, request))
+    }
+
+    /// Drafts for the requirements of a Markdown document that no test names. An error is about the document.
+    pub fn generate_from_spec(&self, request: &SpecRequest) -> Result<Drafted> {
+        contain(|| lacuna_generate::from_spec(&self.program, &self.index, request))?
+    }
+
+    /// The named functions of a production file in source order, each with whether a test reaches it.
+    pub fn functions(&self, path: &Path) -> Result<Vec<(Landmark, bool)>> {
+        self.query(path, |file| navigate::functions(&self.program, &self.index, file))
+    }
+
+    /// The tests that reach one of [`Snapshot::functions`], given the span of its name.
+    pub fn tests_of(&self, path: &Path, name: Span) -> Result<Option<TestedFunction>> {
+        self.query(path, |file| navigate::tests_of(&self.program, &self.index, file, name))
+    }
+
+    pub fn jump(&self, path: &Path, at: Span) -> Result<Counterparts> {
+        self.query(path, |file| navigate::jump(&self.program, &self.index, file, at))
+    }
+
+    /// The production files that have something to test, by complexity, callers and recent change.
+    pub fn riskiest_files(&self, activity: &Activity) -> Result<Vec<PathBuf>> {
+        contain(|| audit::riskiest_files(&self.program, &self.index, activity))
+    }
+
+    /// None if there is no production code to test.
+    pub fn audit(&self, question: &Question) -> Result<Option<Audit>> {
+        contain(|| audit::audit(&self.program, &self.index, question))
+    }
+
+    pub fn affected(&self, changed: &[ChangedFile], resources: &[affected::Resource]) -> Result<Affected> {
+        contain(|| affected::select(&self.program, &self.index, changed, resources))
+    }
+
+    pub fn outline(&self, path: &Path, detail: Detail) -> Result<Outline> {
+        self.query(path, |file| outline::of(&self.program, file, detail))
+    }
+
+    pub fn test_count(&self) -> usize {
+        let tests = self.program.file_ids().flat_map(|file| &self.index.suite(file).tests);
+        tests.filter(|test| !test.is_group).count()
+    }
+
+    /// Whether the file's module has no test in its language, and no test from elsewhere reaches into the file.
+    pub fn is_in_untested_project(&self, path: &Path) -> bool {
+        let (program, index) = (&self.program, &self.index);
+        let Some(file) = program.file_id(path) else { return false };
+        let project = |file| (program.platform(file), program.module_root(file));
+        let has_tests = |other: FileId| !index.suite(other).tests.is_empty() && project(other) == project(file);
+        !program.code(file).function_ids().any(|id| index.is_reached(file.at(id))) && !program.file_ids().any(has_tests)
+    }
+
+    /// If so, the same tests reach each function in both.
+    pub fn has_same_reach(&self, other: &Snapshot) -> bool {
+        self.index.has_same_reach(&other.index)
+    }
+
+    /// The functions and types of a file that are called `name` or `Type.name`. Overloads give one each.
+    pub fn targets_named(&self, path: &Path, name: &str) -> Vec<Target> {
+        let Some(file) = self.program.file_id(path) else { return Vec::new() };
+        let (code, spans) = (self.program.code(file), self.program.spans(file));
+        let types: Vec<_> = code.type_ids().filter(|&id| code[id].name == name).collect();
+        let functions = code.function_ids().filter(|&id| {
+            let is_its_constructor = code[id].parent.as_type().is_some_and(|ty| types.contains(&ty));
+            code[id].body.is_some() && !is_its_constructor && (code[id].name == name || code.qualified_name(id) == name)
+        });
+        let names = types.iter().map(|&id| spans[id].name).chain(functions.map(|id| spans[id].name));
+        names.map(|span| Target { path: path.into(), symbol: Some(span) }).collect()
+    }
+
+    pub(super) fn query<T: Default>(&self, path: &Path, ask: impl FnOnce(FileId) -> T) -> Result<T> {
+        contain(|| self.program.file_id(path).map(ask).unwrap_or_default())
+    }
+}
+
+pub(super) fn contain<T>(work: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!("Lacuna failed on it; please report this"))
+}

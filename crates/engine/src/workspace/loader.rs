@@ -1,0 +1,232 @@
+//! A thread that reads the workspace's files, and reads them again as they change.
+
+use std::collections::BTreeSet;
+use std::iter::once;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::reports::{self, FoundReport};
+use super::scope::{Listing, below, is_ignore_file, is_within};
+use super::tracked::{TrackedFiles, tracked_files};
+use super::watch::Watcher;
+use super::{Cache, Found, Root, is_relevant};
+use crate::Change;
+
+/// Builds delete and make again the folders of their reports, which a watch would not outlast.
+const REPORT_INTERVAL: Duration = Duration::from_secs(1);
+
+/// What to keep loaded.
+#[derive(Clone, Default, PartialEq)]
+pub struct Assignment {
+    pub roots: Vec<Root>,
+    /// The roots whose changes nobody else reports.
+    pub to_watch: Vec<Root>,
+}
+
+pub enum Report {
+    Progress {
+        done: usize,
+        total: usize,
+    },
+    /// The changes name single files. `rescanned` is the number of the assignment, if all its roots were walked.
+    Loaded {
+        changes: Vec<Change>,
+        rescanned: Option<u64>,
+    },
+    CannotWatch(String),
+}
+
+enum Job {
+    Assign(u64, Assignment),
+    /// None stands for everything.
+    Changed(Option<Vec<PathBuf>>),
+}
+
+pub struct Loader {
+    jobs: Sender<Job>,
+    assignments: u64,
+}
+
+impl Loader {
+    pub fn start(report: impl Fn(Report) + Send + Sync + 'static) -> anyhow::Result<Loader> {
+        let (jobs, queue) = mpsc::channel();
+        // A pool of its own, so that work on open documents never queues behind a workspace's worth of files.
+        let pool = rayon::ThreadPoolBuilder::new()
+            .spawn_handler(|thread| crate::spawn("reader", || thread.run()).map(drop))
+            .build()?;
+        let state = State {
+            report: Box::new(report),
+            jobs: jobs.clone(),
+            pool,
+            cache: Cache::open(),
+            number: 0,
+            assignment: Assignment::default(),
+            loaded: BTreeSet::new(),
+            homes: BTreeSet::new(),
+            reports: Vec::new(),
+            tracked: Vec::new(),
+            watcher: None,
+            has_complained: false,
+        };
+        crate::spawn("loader", move || state.run(&queue))?;
+        Ok(Loader { jobs, assignments: 0 })
+    }
+
+    /// Gives the assignment's number. They rise.
+    pub fn assign(&mut self, assignment: Assignment) -> u64 {
+        self.assignments += 1;
+        self.jobs.send(Job::Assign(self.assignments, assignment)).ok();
+        self.assignments
+    }
+
+    /// Has these files and folders looked at again, whatever happened to them.
+    pub fn changed(&self, paths: Vec<PathBuf>) {
+        self.jobs.send(Job::Changed(Some(paths))).ok();
+    }
+}
+
+struct State {
+    report: Box<dyn Fn(Report) + Send + Sync>,
+    jobs: Sender<Job>,
+    pool: rayon::ThreadPool,
+    cache: Option<Cache>,
+    number: u64,
+    assignment: Assignment,
+    loaded: BTreeSet<PathBuf>,
+    /// The folders in which reports are looked for.
+    homes: BTreeSet<PathBuf>,
+    reports: Vec<FoundReport>,
+    /// For each root, at the last look.
+    tracked: Vec<TrackedFiles>,
+    watcher: Option<Watcher>,
+    has_complained: bool,
+}
+
+impl State {
+    fn run(mut self, queue: &Receiver<Job>) {
+        loop {
+            let first = match queue.recv_timeout(REPORT_INTERVAL) {
+                Ok(job) => job,
+                Err(RecvTimeoutError::Timeout) => Job::Changed(Some(Vec::new())),
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
+            let (mut changed, mut rescan) = (BTreeSet::new(), false);
+            for job in once(first).chain(queue.try_iter()) {
+                match job {
+                    Job::Assign(number, assignment) => {
+                        (self.number, self.assignment, rescan) = (number, assignment, true);
+                    }
+                    Job::Changed(Some(paths)) => changed.extend(paths),
+                    Job::Changed(None) => changed.extend(self.assignment.roots.iter().map(|root| root.path.clone())),
+                }
+            }
+            let mut ruled_folders = changed.iter().filter(|path| is_ignore_file(path)).filter_map(|path| path.parent());
+            rescan |= ruled_folders.any(|folder| self.assignment.roots.iter().any(|root| root.admits(folder, true)));
+            rescan |= self.notice_tracking_changes();
+            if rescan || !changed.is_empty() {
+                self.catch_up(Arc::new(changed), rescan);
+            } else if let Some(change) = self.new_reports() {
+                (self.report)(Report::Loaded { changes: vec![change], rescanned: None });
+            }
+        }
+    }
+
+    /// Whether git has begun or ceased to track a file. That brings an ignored file in or out without touching it.
+    fn notice_tracking_changes(&mut self) -> bool {
+        let tracked: Vec<_> = self.assignment.roots.iter().map(|root| tracked_files(&root.path)).collect();
+        let has_changed = tracked != self.tracked;
+        self.tracked = tracked;
+        has_changed
+    }
+
+    /// Compares with the disk, and never trusts what an event says has happened: events come late and get merged.
+    fn catch_up(&mut self, changed: Arc<BTreeSet<PathBuf>>, rescan: bool) {
+        if let Some(watcher) = &mut self.watcher {
+            // A watch follows a folder that is moved, and not its name.
+            watcher.remove(|folder| is_within(folder, &changed));
+        }
+        let Listing { files, folders } = self.list_and_watch((!rescan).then_some(&changed));
+        if rescan && let Some(watcher) = &mut self.watcher {
+            watcher.remove(|folder| !folders.contains(folder));
+        }
+
+        let mut gone: BTreeSet<PathBuf> = match rescan {
+            true => self.loaded.clone(),
+            false => changed.iter().flat_map(|path| below(&self.loaded, path)).cloned().collect(),
+        };
+        // Whoever named a file may have loaded it by themselves.
+        gone.extend(changed.iter().filter(|path| is_relevant(path) && !path.is_dir()).cloned());
+        gone.retain(|path| !files.contains(path));
+        for path in &gone {
+            self.loaded.remove(path);
+        }
+        let fresh: Vec<_> =
+            files.into_iter().filter(|path| self.loaded.insert(path.clone()) || is_within(path, &changed)).collect();
+
+        let mut changes: Vec<_> = gone.into_iter().map(Change::Remove).collect();
+        changes.extend(self.read(&fresh));
+        if rescan || !changes.is_empty() {
+            let roots = self.assignment.roots.iter().map(|root| root.path.as_path());
+            self.homes = reports::homes(roots, self.loaded.iter().map(PathBuf::as_path));
+            changes.extend(self.new_reports());
+            (self.report)(Report::Loaded { changes, rescanned: rescan.then_some(self.number) });
+        }
+    }
+
+    fn new_reports(&mut self) -> Option<Change> {
+        let found = reports::find(&self.homes);
+        (found != self.reports).then(|| {
+            self.reports = found;
+            let read = self.pool.install(|| reports::load(&self.reports, self.loaded.iter().map(PathBuf::as_path)));
+            for report in &read {
+                report.problem.iter().for_each(|problem| tracing::warn!("{}: {problem}", report.path.display()));
+            }
+            Change::Reports(read)
+        })
+    }
+
+    fn list_and_watch(&mut self, part: Option<&Arc<BTreeSet<PathBuf>>>) -> Listing {
+        let mut all = Listing::default();
+        for root in self.assignment.roots.clone() {
+            let mut listing = root.list(part.cloned());
+            // What was made in a folder between its listing and its watch is found only by listing again.
+            while self.assignment.to_watch.contains(&root) && self.watch(&root, &listing.folders) {
+                listing = root.list(part.cloned());
+            }
+            all.files.append(&mut listing.files);
+            all.folders.append(&mut listing.folders);
+        }
+        all
+    }
+
+    /// Whether any of the folders was not watched before.
+    fn watch(&mut self, root: &Root, folders: &BTreeSet<PathBuf>) -> bool {
+        let jobs = self.jobs.clone();
+        let start = || Watcher::new(move |paths| drop(jobs.send(Job::Changed(paths))));
+        let watcher = self.watcher.take().map_or_else(start, Ok);
+        watcher.and_then(|watcher| self.watcher.insert(watcher).add(root, folders)).unwrap_or_else(|error| {
+            if !std::mem::replace(&mut self.has_complained, true) {
+                (self.report)(Report::CannotWatch(error.to_string()));
+            }
+            false
+        })
+    }
+
+    fn read(&self, paths: &[PathBuf]) -> Vec<Change> {
+        let (report, total, count) = (&self.report, paths.len(), AtomicUsize::new(0));
+        let progress = || {
+            let done = count.fetch_add(1, Ordering::Relaxed) + 1;
+            if done % total.div_ceil(20) == 0 {
+                report(Report::Progress { done, total });
+            }
+        };
+        let cache = self.cache.as_ref();
+        let files = paths.par_iter().map(|path| Found::at(path).interpret(cache));
+        self.pool.install(|| files.inspect(|_| progress()).flatten_iter().collect())
+    }
+}

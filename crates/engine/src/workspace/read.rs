@@ -1,0 +1,128 @@
+//! Finds and reads a workspace's files.
+
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use lacuna_analysis::rules;
+use lacuna_ir::{FileFacts, MAX_FILE_BYTES, SourceFile};
+use lacuna_language::syntax::Parser;
+use lacuna_semantic::config::{self, SettingsFile};
+
+use super::{Cache, Root};
+use crate::Change;
+
+/// A file's text, without a byte order mark.
+#[derive(Hash)]
+pub struct Contents {
+    pub text: Arc<str>,
+    /// False if writing `text` back would change the file's bytes.
+    pub is_utf8: bool,
+}
+
+/// Whether a file is a source file, a manifest or holds settings, by its name.
+pub fn is_relevant(path: &Path) -> bool {
+    lacuna_language::language_of(path).is_some() || lacuna_language::is_manifest(path) || config::is_settings_file(path)
+}
+
+/// The relevant files of the workspace at `root`, in the order of their paths.
+pub fn scan(root: &Path) -> Vec<PathBuf> {
+    Root::tree(root).list(None).files.into_iter().collect()
+}
+
+pub fn is_document(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md") || it.eq_ignore_ascii_case("markdown"))
+}
+
+/// The Markdown files of the workspace at `root`, in the order of their paths.
+pub fn documents(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    Root::tree(root).list_those(is_document, None).files.into_iter()
+}
+
+/// A file as it was found on disk, not yet parsed.
+#[derive(Hash)]
+pub struct Found {
+    path: PathBuf,
+    contents: Result<Option<Contents>, String>,
+}
+
+impl Found {
+    pub fn at(path: &Path) -> Found {
+        Found { path: path.into(), contents: read(path).map_err(|error| error.to_string()) }
+    }
+
+    /// What the engine must be told of it.
+    pub fn interpret(self, cache: Option<&Cache>) -> Vec<Change> {
+        let path = &self.path;
+        match self.contents {
+            Ok(Some(contents)) => changes(path, contents, |text| recall_or_parse(path, text, cache)),
+            Ok(None) => vec![Change::Remove(self.path)],
+            Err(error) if config::is_settings_file(path) => vec![settings(SettingsFile::unreadable(path, &error))],
+            Err(error) => {
+                lacuna_language::skipped(path, format!("cannot be read: {error}")).map(source).into_iter().collect()
+            }
+        }
+    }
+}
+
+/// None if there is no such file. One that is over the size limit is cut off just past it.
+pub fn read(path: &Path) -> io::Result<Option<Contents>> {
+    let mut bytes = Vec::new();
+    // Enough to know that a file is over the limit, with or without a byte order mark.
+    let limit = MAX_FILE_BYTES as u64 + 4;
+    let read_all = |file: fs::File| {
+        bytes.reserve_exact(file.metadata()?.len().min(limit) as usize + 1);
+        file.take(limit).read_to_end(&mut bytes)
+    };
+    match fs::File::open(path).and_then(read_all) {
+        Ok(_) => {}
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) => return Err(error),
+    }
+    Ok(Some(decode(&bytes)))
+}
+
+pub fn decode(bytes: &[u8]) -> Contents {
+    let (text, encoding, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    Contents { text: text.into(), is_utf8: encoding == encoding_rs::UTF_8 && !had_errors }
+}
+
+/// What the engine must be told of a file with these contents.
+pub fn interpret(parser: &mut Parser, path: &Path, contents: Contents) -> Vec<Change> {
+    changes(path, contents, |text| lacuna_language::parse(parser, path, text))
+}
+
+fn recall_or_parse(path: &Path, text: Arc<str>, cache: Option<&Cache>) -> Option<SourceFile> {
+    let language = lacuna_language::language_of(path)?;
+    if let Some(mut facts) = cache.and_then(|cache| cache.get::<FileFacts>(path, &text)) {
+        facts.complete();
+        return Some(SourceFile { path: path.into(), language, text, is_utf8: true, facts, skipped: None });
+    }
+    let file = lacuna_language::parse(&mut Parser::default(), path, text)?;
+    // A file that ran out of time may make it the next time.
+    if let Some(cache) = cache.filter(|_| file.skipped.is_none()) {
+        cache.put(path, &file.text, &file.facts);
+    }
+    Some(file)
+}
+
+/// A file may be both source and manifest.
+fn changes(path: &Path, contents: Contents, parse: impl FnOnce(Arc<str>) -> Option<SourceFile>) -> Vec<Change> {
+    let Contents { text, is_utf8 } = contents;
+    if config::is_settings_file(path) {
+        return vec![settings(SettingsFile::read(path, text, &rules::catalogue()))];
+    }
+    let manifest =
+        lacuna_language::is_manifest(path).then(|| Change::Manifest { path: path.into(), text: text.clone() });
+    let file = parse(text).map(|file| source(SourceFile { is_utf8, ..file }));
+    manifest.into_iter().chain(file).collect()
+}
+
+fn settings(file: SettingsFile) -> Change {
+    Change::Settings(Arc::new(file))
+}
+
+fn source(file: SourceFile) -> Change {
+    Change::Source(Arc::new(file))
+}

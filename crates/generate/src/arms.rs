@@ -1,0 +1,46 @@
+//! Enum and subtype tests: one row for each value or subtype that leads into an arm.
+
+use lacuna_ir::Expectation;
+use lacuna_semantic::cases::Case;
+
+use super::Planned;
+use super::inputs::Choice;
+use super::outcome::Outcome;
+use super::search::{BEST, Search, Trial};
+
+/// One for each of `missing`.
+pub fn plan(search: &Search, missing: &[Case]) -> Vec<Planned> {
+    let row = |case: &Case| {
+        let value = match case {
+            Case::Variant(variant) => Choice::Variant(variant.clone()),
+            Case::Subtype(subtype) => Choice::Subtype(subtype.ty.clone(), None),
+            _ => return None,
+        };
+        let trial = search.run(&[value], score).pop()?;
+        let expects = trial.as_ref().ok().and_then(expectation);
+        Some(Planned::new(case.name(search.names.resolver), trial, expects))
+    };
+    missing.iter().filter_map(row).collect()
+}
+
+/// A rejection counts only if it is this value's doing, and not that of an input that was made up.
+pub fn expectation(trial: &Trial) -> Option<Expectation> {
+    match &trial.outcome {
+        Outcome::Rejects(how) if trial.is_direct => Some(Expectation::Rejects(how.clone())),
+        Outcome::Gives(values) => Some(Expectation::Pinned(values.clone())),
+        _ => None,
+    }
+}
+
+pub fn score(trials: &[&Trial]) -> u32 {
+    let points = |trial: &&Trial| match trial.outcome {
+        Outcome::Misses(_) => 0,
+        // An arm that works its result out gives no more to other inputs, and an edge case would say less of it.
+        Outcome::Succeeds => BEST,
+        _ if expectation(trial).is_some() => BEST,
+        Outcome::Rejects(_) => BEST / 4,
+        Outcome::Unsure(_) => trial.doubtful_points(),
+        Outcome::Gives(_) => BEST,
+    };
+    trials.iter().map(points).min().unwrap_or_default()
+}

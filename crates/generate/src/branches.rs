@@ -1,0 +1,85 @@
+//! Tests whose inputs lead to one place: a branch that no test takes, or the code of a mutant that has survived.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use lacuna_ir::{BinaryOp, FileId, FuncKey, Node, NodeId, NodeKey, TestKind, UnaryOp};
+use lacuna_semantic::coverage::{Branch, Way};
+use lacuna_semantic::resolve::Resolver;
+use regex::Regex;
+
+use super::needs::Need;
+use super::search::Search;
+use super::{Planned, arms};
+
+/// How many words of the code name a test.
+const MAX_WORDS: usize = 8;
+
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|[=!<>&|]+").expect("a valid pattern"));
+
+/// None for one in a lambda, or with no code of its own to get to.
+pub fn of_branch(resolver: &Resolver, file: FileId, branch: Branch) -> Option<Need> {
+    let code = resolver.code(file);
+    let at = branch.code.filter(|&it| code.owner(it) == branch.function)?;
+    let subject = if let Node::If { condition, .. } = code[branch.fork] { condition } else { branch.at };
+    let label = match (branch.way, words(resolver, file.at(subject))) {
+        (Way::False | Way::Either, words) => opposite(&words, &code[subject]),
+        (Way::Loop, _) => "a loop that runs".into(),
+        (Way::Catch, _) => "a caught error".into(),
+        (Way::True | Way::Arm, words) => words,
+    };
+    Some(Need::Branch { function: file.at(branch.function), at: file.at(at), kind: TestKind::Branch, label })
+}
+
+pub fn of_mutant(resolver: &Resolver, function: FuncKey, node: NodeId) -> Need {
+    let at = function.to(node);
+    Need::Branch { function, at, kind: TestKind::Mutant, label: words(resolver, at) }
+}
+
+pub fn plan(search: &Search, label: &str) -> Planned {
+    let trial = search.arrive(None, arms::score);
+    let expects = trial.as_ref().ok().and_then(arms::expectation);
+    Planned::new(label.into(), trial, expects)
+}
+
+/// Whether a branch is, or holds as its own statement, the place where a function fails.
+pub fn ends_in(resolver: &Resolver, branch: NodeKey, failure: NodeKey) -> bool {
+    failure == branch
+        || (failure.file == branch.file && resolver.code(branch.file).parent(failure.id) == Some(branch.id))
+}
+
+fn words(resolver: &Resolver, node: NodeKey) -> String {
+    let tokens = TOKEN.find_iter(resolver.program.text(node));
+    let words = tokens.filter_map(|token| word(token.as_str())).take(MAX_WORDS).join(" ");
+    if words.is_empty() { "another case".into() } else { words }
+}
+
+fn opposite(words: &str, condition: &Node) -> String {
+    let (said, other) = match condition {
+        Node::Unary { op: UnaryOp::Not, .. } => ("not ", ""),
+        Node::Binary { op: BinaryOp::Equal, .. } => (" is ", " is not "),
+        Node::Binary { op: BinaryOp::NotEqual, .. } => (" is not ", " is "),
+        Node::Binary { op: BinaryOp::Less, .. } => (" below ", " from "),
+        Node::Binary { op: BinaryOp::GreaterOrEqual, .. } => (" from ", " below "),
+        Node::Binary { op: BinaryOp::Greater, .. } => (" above ", " up to "),
+        Node::Binary { op: BinaryOp::LessOrEqual, .. } => (" up to ", " above "),
+        _ => return format!("not {words}"),
+    };
+    if words.contains(said) { words.replacen(said, other, 1) } else { format!("not {words}") }
+}
+
+fn word(token: &str) -> Option<&str> {
+    Some(match token {
+        "===" | "==" => "is",
+        "!==" | "!=" => "is not",
+        "<=" => "up to",
+        ">=" => "from",
+        "<" => "below",
+        ">" => "above",
+        "&&" => "and",
+        "||" => "or",
+        "!" => "not",
+        "this" | "case" | "return" => return None,
+        _ => return token.contains(char::is_alphanumeric).then_some(token),
+    })
+}

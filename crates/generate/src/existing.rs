@@ -1,0 +1,172 @@
+//! Tells whether a test is there already, where the values that tests supply cannot settle that.
+
+use std::cell::OnceCell;
+
+use itertools::Itertools;
+use lacuna_ir::{FileId, FuncId, FuncKey, Literal, Node, NodeId, NodeKey, Parent, PlanType, Sym, Term, UnaryOp};
+use lacuna_language::render::{MAX_SPELLED_ITEMS, round_duration, short_text, whole_units};
+use lacuna_language::testing::Hook;
+use lacuna_semantic::index::Index;
+use lacuna_semantic::resolve::{Resolver, Symbol};
+use rustc_hash::FxHashSet;
+
+use super::walk::{self, Goal, Ground, Memory};
+
+/// The names and literals in a test, or in a call.
+type Words = FxHashSet<String>;
+
+/// The tests of one source file.
+pub struct Existing<'a> {
+    resolver: &'a Resolver<'a>,
+    index: &'a Index,
+    file: FileId,
+    memory: Memory,
+    tests: OnceCell<Vec<Words>>,
+}
+
+impl<'a> Existing<'a> {
+    pub fn new(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
+        Existing { resolver, index, file, memory: Memory::default(), tests: OnceCell::new() }
+    }
+
+    /// Whether one test has every name and literal of a call. It finds what was generated, however that is laid out.
+    pub fn holds(&self, call: &Term) -> bool {
+        let mut wanted = Words::default();
+        add_term(&mut call.clone(), &mut wanted);
+        self.tests().iter().any(|words| wanted.is_subset(words))
+    }
+
+    /// Whether one property test has all these names.
+    pub fn has_property(&self, names: &[Sym]) -> bool {
+        let marks = self.property_marks();
+        if marks.is_empty() {
+            return false;
+        }
+        let mut properties = self.tests().iter().filter(|words| marks.iter().any(|&mark| words.contains(mark)));
+        // A default export goes by whatever name a test gives it.
+        properties.any(|words| names.iter().all(|name| name == "default" || words.contains(name.as_str())))
+    }
+
+    pub fn property_marks(&self) -> &'static [&'static str] {
+        let program = self.resolver.program;
+        program.language(self.file).writer.property_marks(&program.profile(self.file))
+    }
+
+    fn tests(&self) -> &[Words] {
+        self.tests.get_or_init(|| {
+            let mut tests = Vec::new();
+            for file in self.index.users(self.file).filter(|&file| self.resolver.program.role(file).is_test_code()) {
+                let suite = self.index.suite(file);
+                let cases = suite.tests.iter().filter(|test| !(test.is_group && test.call.is_some()));
+                tests.extend(cases.map(|test| self.words_of(file, test.body, test.call)));
+                let standalone = suite.fixtures.iter().filter(|fixture| fixture.hook == Hook::Standalone);
+                tests.extend(standalone.map(|fixture| self.words_of(file, fixture.function, None)));
+            }
+            tests
+        })
+    }
+
+    /// Whether a draft, or a test that expects a failure, calls `entry` in a way that may end in the goal's error.
+    pub fn brings_about(&self, entry: FuncKey, goal: Goal) -> bool {
+        let calls = self.index.callers(entry).into_iter().filter_map(|caller| caller.call);
+        let mut calls = calls.filter(|&call| self.expects_failure(call)).chain(self.index.draft_calls(entry));
+        calls.any(|call| walk::may_arrive(Ground { resolver: self.resolver, memory: &self.memory }, call, entry, goal))
+    }
+
+    fn expects_failure(&self, call: NodeKey) -> bool {
+        if !self.resolver.program.role(call.file).is_test_code() {
+            return false;
+        }
+        let code = self.resolver.code(call.file);
+        code.scopes(Parent::Function(code.owner(call.id)))
+            .any(|scope| matches!(scope, Parent::Function(test) if self.index.expects_failure(call.to(test))))
+    }
+
+    fn words_of(&self, file: FileId, body: FuncId, call: Option<NodeId>) -> Words {
+        let (code, mut words) = (self.resolver.code(file), Words::default());
+        let roots = call.or(code[body].body).into_iter().chain(code[body].annotations.iter().copied());
+        for node in roots.flat_map(|root| code.deep_descendants(root)) {
+            let is_negated =
+                matches!(code.parent(node).map(|parent| &code[parent]), Some(Node::Unary { op: UnaryOp::Negate, .. }));
+            match &code[node] {
+                Node::Literal(Literal::Text(text)) => {
+                    words.insert(text.to_string());
+                    // A table's row may be one text.
+                    for cell in text.split(',').map(|cell| cell.trim().trim_matches('\'')) {
+                        words.insert(cell.parse::<f64>().map_or(cell.into(), |number| number.to_string()));
+                    }
+                }
+                Node::Literal(literal) => {
+                    _ = words.insert(format!("{}{}", if is_negated { "-" } else { "" }, word(literal)))
+                }
+                Node::Type(ty) => words.extend(ty.last_name().map(|name| name.to_string())),
+                Node::Name { name, .. } | Node::Member { name, .. } => {
+                    // An import may rename it.
+                    let declared = match self.resolver.symbol(file.at(node)) {
+                        Some(Symbol::Function(function)) => self.resolver[function].name,
+                        Some(Symbol::Type(ty)) => self.resolver[ty].name,
+                        // A fixture stands for an object of its type.
+                        Some(Symbol::Var(var))
+                            if var.file == file
+                                && let Some(ty) = self.resolver.var_ty(var).declaration() =>
+                        {
+                            self.resolver[ty].name
+                        }
+                        Some(Symbol::Var(var)) => self.resolver[var].name,
+                        _ => *name,
+                    };
+                    words.extend([name.to_string(), declared.to_string()]);
+                }
+                Node::Call { args: items, .. } | Node::New { args: items, .. } | Node::Composite { items, .. } => {
+                    let runs = items.iter().map(|&item| self.resolver.program.text(file.at(item))).dedup_with_count();
+                    words.extend(runs.filter(|run| run.0 > 1).map(|run| run.0.to_string()));
+                }
+                _ => {}
+            }
+        }
+        words
+    }
+}
+
+fn word(literal: &Literal) -> String {
+    match literal {
+        Literal::Null => "null".into(),
+        Literal::Undefined => "undefined".into(),
+        Literal::Bool(value) => value.to_string(),
+        Literal::Int { value, .. } => (*value as f64).to_string(),
+        Literal::Float { value, .. } => value.to_string(),
+        Literal::Char(value) => u32::from(*value).to_string(),
+        Literal::Text(text) => text.to_string(),
+    }
+}
+
+/// Only the words that every writer spells out in the test itself.
+fn add_term(term: &mut Term, words: &mut Words) {
+    match &*term {
+        Term::Literal { value, .. } => _ = words.insert(word(value)),
+        Term::Constant(name) if name.last() == "class" => {
+            words.extend(name.path.iter().nth_back(1).map(Sym::to_string))
+        }
+        Term::Constant(name)
+        | Term::Call { function: name, .. }
+        | Term::New { ty: PlanType::Named { name, .. }, .. } => {
+            words.insert(name.last().to_string());
+        }
+        Term::Method { name, .. } | Term::Property { name, .. } => _ = words.insert(name.to_string()),
+        Term::Record { fields, .. } => words.extend(fields.iter().map(|field| field.0.to_string())),
+        Term::TextOfLength(length) => _ = words.insert(short_text(*length).unwrap_or_else(|| length.to_string())),
+        Term::Duration { nanoseconds } => {
+            let (count, _) = whole_units(round_duration(*nanoseconds).0, [""; 5]);
+            words.extend((count.abs() > 1).then(|| count.to_string()));
+        }
+        Term::Repeated { count, .. } => {
+            words.insert(count.to_string());
+            if *count > MAX_SPELLED_ITEMS {
+                return;
+            }
+        }
+        Term::Mock { .. } | Term::Fake { .. } => return,
+        _ => {}
+    }
+    term.each_part_mut(&mut |part| add_term(part, words));
+}

@@ -1,0 +1,466 @@
+//! Calls of the function under test, of constructors and of factories.
+
+use std::rc::Rc;
+
+use lacuna_ir::{
+    FuncKey, Function, FunctionKind, Home, Key, Literal, Modifiers, Named, Node, Origin, Parent, PlanType,
+    PrimitiveKind, Subject, Sym, Term, TypeKey, TypeKind, TypeParam, TypeRef, VarId, VarKey, Visibility,
+};
+use lacuna_language::behaviour::Sample;
+use lacuna_semantic::resolve::{Arguments, Ty, simple_name};
+
+use super::ways::Way;
+use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
+use crate::names::{Names, results_in};
+
+/// The function under test, with a type chosen for each type parameter.
+pub struct Signature {
+    pub function: FuncKey,
+    pub subject: Subject,
+    /// The types of the subject's `results`.
+    pub results: Vec<Ty>,
+    /// The type that it is a member of.
+    owner: Option<Ty>,
+    type_args: Vec<Ty>,
+    /// The enum's constant in whose own body it is written.
+    constant: Option<VarKey>,
+}
+
+impl Signature {
+    pub fn of(names: Names, function: FuncKey) -> Making<Signature> {
+        let (resolver, behaviour) = (names.resolver, names.behaviour());
+        let declared = &resolver[function];
+        let is_constructor = declared.kind == FunctionKind::Constructor;
+        if declared.visibility == Visibility::Private {
+            return Err("it is private, so a test cannot call it".into());
+        }
+        if !is_constructor && !matches!(declared.kind, FunctionKind::Named | FunctionKind::Getter) {
+            return Err("it is not a function that a test can call by name".into());
+        }
+        if declared.name == "main" && declared.receiver.is_none() {
+            return Err("it starts the whole program".into());
+        }
+        if declared.modifiers.contains(Modifiers::GENERATOR) {
+            return Err("it is a generator, whose body runs only when it is iterated".into());
+        }
+        if declared.modifiers.contains(Modifiers::NEEDS_THIS) && resolver.owner(function).is_none() {
+            return Err("it declares a `this`, which a plain call does not give it".into());
+        }
+        if resolver.is_extension(function) && resolver.owner(function).is_some() {
+            return Err("it extends a type only inside its own class".into());
+        }
+        let constant = constant_with(names, function);
+        let name = match constant {
+            Some(constant) => {
+                names.variable(constant).map(|own| Named { path: [&own.path[..], &[declared.name]].concat(), ..own })
+            }
+            None => names.function(function),
+        };
+        let mut name = name.map_err(|reason| format!("a test cannot call it: {reason}"))?;
+        if is_constructor {
+            name.path.pop();
+        }
+        let owner = resolver.owner(function).map(|ty| {
+            Ty::Instance(ty, usual_type_args(names, ty.to(Parent::Type(ty.id)), &resolver[ty].type_params).into())
+        });
+        let type_args = match &owner {
+            Some(Ty::Instance(_, args)) if declared.receiver.is_some() => args.to_vec(),
+            _ => usual_type_args(names, function.to(Parent::Function(function.id)), &declared.type_params),
+        };
+        let is_async = declared.modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS)
+            || lacuna_semantic::cases::errors::only_rejects(resolver, function);
+        let result = match bindings(names, function, owner.as_ref(), &type_args).apply(&resolver.result(function)) {
+            _ if is_constructor => owner.clone().unwrap_or_default(),
+            Ty::Foreign(path, args) if is_async && simple_name(path) == "Promise" => {
+                args.first().cloned().unwrap_or_default()
+            }
+            result => result,
+        };
+        let code = resolver.code(function.file);
+        let gives_value = declared
+            .body
+            .into_iter()
+            .flat_map(|body| code.descendants(body))
+            .any(|node| matches!(code[node], Node::Return(Some(_))));
+        let is_single =
+            (result == Ty::Unknown && gives_value) || (matches!(result, Ty::Tuple(_)) && names.is_dynamic());
+        let mut results = if is_single { vec![result] } else { results_in(&result) };
+        let returns_error =
+            behaviour.returns_errors && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
+        let written = results.iter().map(|ty| match ty {
+            // It is never spelled, but a writer has to know that the result can be called.
+            Ty::Signature(..) | Ty::Function(_) if names.is_dynamic() => {
+                PlanType::Function { params: Vec::new(), results: Vec::new() }
+            }
+            _ => names.ty_or_unnamed(ty),
+        });
+        let written = written.collect();
+        let subject =
+            Subject { name, is_constructor, is_async, results: written, returns_error, declares_exceptions: false };
+        Ok(Signature { function, subject, results, owner, type_args, constant })
+    }
+}
+
+/// The enum's constant whose body overrides one of the enum's methods with this one.
+fn constant_with(names: Names, method: FuncKey) -> Option<VarKey> {
+    let resolver = names.resolver;
+    let body = resolver.owner(method).filter(|&ty| resolver[ty].name.is_empty())?;
+    let whole = resolver.ancestors(body).find(|&ty| resolver[ty].kind == TypeKind::Enum)?;
+    let is_visible = |&own: &FuncKey| resolver[own].name == resolver[method].name && names.function(own).is_ok();
+    let has_body = |&constant: &VarKey| {
+        resolver.fixed_value(constant).is_some_and(|value| {
+        matches!(resolver[value], Node::New { class, .. } if resolver[value.to(class)] == Node::Class(body.id))
+    })
+    };
+    resolver.methods(whole).iter().any(is_visible).then(|| resolver.constants(whole).into_iter().find(has_body))?
+}
+
+/// A simple type for each parameter: a text where anything goes, or else its bound. Unknown where neither will do.
+fn usual_type_args(names: Names, scope: Key<Parent>, params: &[TypeParam]) -> Vec<Ty> {
+    let text = names.resolver.primitive(names.file, PrimitiveKind::Text);
+    let usual = |param: &TypeParam| match param.bound.as_ref().map(|bound| names.resolver.written(scope, bound)) {
+        None => text.clone(),
+        Some(Ty::Primitive(any)) if any.kind == PrimitiveKind::Any && any.name != "object" => text.clone(),
+        Some(Ty::Foreign(path, _)) if (names.behaviour().sample)(&path) == Some(Sample::Text) => text.clone(),
+        Some(Ty::Union(members)) if !names.is_dynamic() => members[0].clone(),
+        Some(Ty::Instance(_, args) | Ty::Foreign(_, args)) if args.iter().any(|arg| matches!(arg, Ty::Param(..))) => {
+            Ty::Unknown
+        }
+        // Such an interface may be a set of types, which no value has.
+        Some(Ty::Instance(..) | Ty::Foreign(..)) if names.behaviour().has_zero_values => Ty::Unknown,
+        Some(bound) => bound,
+    };
+    params.iter().map(usual).collect()
+}
+
+/// What the type parameters of a function, and of its type, stand for.
+pub(super) fn bindings(names: Names, function: FuncKey, owner: Option<&Ty>, type_args: &[Ty]) -> Arguments {
+    let mut arguments = match owner {
+        Some(Ty::Instance(ty, args)) => Arguments::of(&names.resolver[*ty].type_params, args),
+        _ => Arguments::default(),
+    };
+    arguments.extend(Arguments::of(&names.resolver[function].type_params, type_args));
+    arguments
+}
+
+fn mentions(ty: &Ty, name: Sym) -> bool {
+    match ty {
+        Ty::Param(own, _) => *own == name,
+        Ty::Instance(_, parts) | Ty::Foreign(_, parts) => parts.iter().any(|part| mentions(part, name)),
+        Ty::List(inner) | Ty::Pointer(inner) => mentions(inner, name),
+        _ => false,
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn subject(&mut self, signature: &Signature) -> Making<(Term, Recipe)> {
+        let Signature { function, subject, owner, type_args, constant, .. } = signature;
+        let declared = &self.resolver[*function];
+        let is_static = declared.modifiers.contains(Modifiers::STATIC)
+            || self.resolver.owner(*function).is_some_and(|owner| self.resolver[owner].kind == TypeKind::Namespace);
+        let extended = declared.receiver.filter(|_| self.resolver.is_extension(*function)).map(|receiver| {
+            bindings(self.names, *function, None, type_args).apply(&self.resolver.var_ty(function.to(receiver)))
+        });
+        let Some(owner) = extended.as_ref().or(owner.as_ref().filter(|_| !is_static)) else {
+            return self.static_call(Slot::CALL, *function, type_args);
+        };
+        if subject.is_constructor {
+            self.satisfy(Slot::CALL, *function).unwrap_or_default();
+            return self.construction(Slot::CALL, owner, Some(*function))?.given();
+        }
+        if matches!(owner.core(), Ty::Signature(..)) {
+            return Err("it extends a function, and a lambda does not show its type".into());
+        }
+        let pointer = Ty::Pointer(Rc::new(owner.clone()));
+        let receiver = match declared.receiver.map(|receiver| self.resolver.var_ty(function.to(receiver))) {
+            _ if extended.is_some() => owner.clone(),
+            Some(Ty::Pointer(_)) => pointer,
+            // A struct's factory may give a pointer, which has the value's methods too.
+            Some(_) if owner.declaration().is_some_and(|ty| self.resolver[ty].kind == TypeKind::Struct) => {
+                Ty::any_of([owner.clone(), pointer])
+            }
+            _ => owner.clone(),
+        };
+        let (receiver, made) = match constant {
+            Some(constant) => self.make(Slot::RECEIVER, &Way::Constant(*constant)),
+            None => self.value(Slot::RECEIVER, &receiver, Need::Present),
+        }?
+        .given()?;
+        if let Term::New {
+            ty: PlanType::Named { name: Named { home: Home::Workspace { package, .. }, path, .. }, .. },
+            ..
+        } = &receiver
+            && declared.visibility == Visibility::Package
+            && *package != self.resolver.program.package_of(function.file)
+        {
+            return Err(format!("`{}` is in another package, and does not inherit it", path[0]));
+        }
+        let (args, recipes) = self.arguments(
+            Slot::CALL,
+            *function,
+            &bindings(self.names, *function, signature.owner.as_ref(), type_args),
+        )?;
+        let (receiver, name) = (Box::new(receiver), declared.name);
+        let term = if declared.kind == FunctionKind::Getter {
+            Term::Property { receiver, name }
+        } else {
+            let type_args = match extended {
+                None if declared.receiver.is_some() => Vec::new(),
+                // A singleton of a generic type shows no type arguments.
+                Some(_) if matches!(*receiver, Term::Constant(_)) => self.names.all_spelled(type_args)?,
+                Some(_) if matches!((&*receiver, owner), (Term::Column(_), Ty::Instance(..))) => {
+                    self.names.all_spelled(type_args)?
+                }
+                _ => self.needed_type_args(*function, type_args)?,
+            };
+            Term::Method { receiver, name, type_args, args }
+        };
+        Ok((term, Recipe::Call { function: *function, receiver: Some(Box::new(made)), args: recipes }))
+    }
+
+    pub(super) fn static_call(&mut self, slot: Slot, function: FuncKey, type_args: &[Ty]) -> Making<(Term, Recipe)> {
+        let name = self.names.function(function)?;
+        let (args, recipes) = self.arguments(slot, function, &bindings(self.names, function, None, type_args))?;
+        let term = match self.resolver[function].kind {
+            FunctionKind::Getter => Term::Constant(name),
+            _ => Term::Call { function: name, type_args: self.needed_type_args(function, type_args)?, args },
+        };
+        Ok((term, Recipe::Call { function, receiver: None, args: recipes }))
+    }
+
+    /// None where the arguments show them all.
+    fn needed_type_args(&self, function: FuncKey, type_args: &[Ty]) -> Making<Vec<PlanType>> {
+        let declared = &self.resolver[function];
+        let is_shown = |param: &TypeParam| {
+            let is_given = |it: &&VarId| self.names.is_dynamic() || self.resolver[function.to(**it)].default.is_none();
+            declared
+                .params
+                .iter()
+                .chain(&declared.receiver)
+                .filter(is_given)
+                .any(|&it| mentions(&self.resolver.var_ty(function.to(it)), param.name))
+        };
+        match self.names.all_spelled(type_args) {
+            _ if declared.type_params.iter().all(is_shown) => Ok(Vec::new()),
+            Err(_) if self.names.is_dynamic() => Ok(Vec::new()),
+            spelled => spelled,
+        }
+    }
+
+    pub(super) fn construction(&mut self, slot: Slot, ty: &Ty, constructor: Option<FuncKey>) -> Making {
+        self.may_nest(ty)?;
+        let key = ty.declaration().ok_or_else(|| self.cannot_make(ty))?;
+        let declared = &self.resolver[key];
+        if declared.modifiers.contains(Modifiers::ABSTRACT) || declared.kind == TypeKind::Enum {
+            return Err(format!("`{}` cannot be constructed by a test", declared.name));
+        }
+        let is_inner = declared.kind == TypeKind::Class
+            && !declared.modifiers.contains(Modifiers::STATIC)
+            && !self.names.is_dynamic();
+        let outer = declared.parent.as_type().filter(|_| is_inner).map(|outer| {
+            let args =
+                usual_type_args(self.names, key.to(Parent::Type(outer)), &self.resolver[key.to(outer)].type_params);
+            self.value(slot.part(usize::MAX), &Ty::Instance(key.to(outer), args.into()), Need::Present)?.given()
+        });
+        let (outer, outer_recipe) = outer.transpose()?.map(|(term, recipe)| (Box::new(term), Box::new(recipe))).unzip();
+        let (args, recipes) = match constructor {
+            Some(constructor) => {
+                self.arguments(slot, constructor, &bindings(self.names, constructor, Some(ty), &[]))?
+            }
+            None => Default::default(),
+        };
+        // Where type arguments can be inferred, those that cannot be spelled are left out.
+        let written = self.names.spelled(ty).or_else(|reason| {
+            if self.names.is_dynamic() { self.names.spelled(&Ty::instance(key)) } else { Err(reason) }
+        })?;
+        Ok(Made::exact(
+            Term::New { ty: written, outer, args },
+            Recipe::New { ty: key, constructor, outer: outer_recipe, args: recipes },
+        ))
+    }
+
+    pub(super) fn factory_call(&mut self, slot: Slot, ty: &Ty, factory: FuncKey) -> Making {
+        self.may_nest(ty)?;
+        let results = results_in(&self.resolver.result(factory));
+        let params = &self.resolver[factory].type_params;
+        let mut type_args = usual_type_args(self.names, factory.to(Parent::Function(factory.id)), params);
+        if let (Some(Ty::Instance(_, given)), Ty::Instance(_, wanted)) = (results.first().map(Ty::core), ty.core()) {
+            for (param, arg) in params.iter().zip(&mut type_args) {
+                let place = given.iter().position(|it| matches!(it, Ty::Param(name, _) if *name == param.name));
+                // Until here the argument is the parameter's bound.
+                let is_in_bounds = |wanted: &&Ty| match (&*arg, wanted.declaration()) {
+                    (Ty::Instance(bound, _), Some(own)) => self.resolver.inherits(own, *bound),
+                    (Ty::Foreign(bound, _), Some(own)) => self.resolver.foreign_supertypes(own).contains(bound),
+                    (Ty::Instance(..) | Ty::Foreign(..), None) => **wanted == *arg,
+                    _ => true,
+                };
+                place
+                    .and_then(|place| wanted.get(place))
+                    .filter(is_in_bounds)
+                    .inspect(|wanted| *arg = (*wanted).clone());
+            }
+        }
+        let may_fail = matches!(&results[..], [_, error] if error.kind() == Some(PrimitiveKind::Error));
+        let gives = results.first().map(|result| Arguments::of(params, &type_args).apply(result));
+        if gives.as_ref() != Some(ty) || (results.len() > 1 && !may_fail) {
+            return Err(self.cannot_make(ty));
+        }
+        let (term, recipe) = self.static_call(slot, factory, &type_args)?;
+        Ok(if may_fail {
+            Made::exact(Term::Checked(Box::new(term)), Recipe::Checked(Box::new(recipe)))
+        } else {
+            Made::exact(term, recipe)
+        })
+    }
+
+    /// Takes over the choices with which a constructor or a factory succeeds, where no others were asked for.
+    pub(super) fn satisfy(&mut self, slot: Slot, maker: FuncKey) -> Making<()> {
+        let accepted = self.catalog.accepted(self.names, maker);
+        let accepted =
+            accepted.ok_or_else(|| format!("no inputs were found that `{}` accepts", self.resolver[maker].name))?;
+        for (&inner, choice) in accepted.iter() {
+            self.choices.entry(slot.join(inner)).or_insert_with(|| match *choice {
+                Choice::Adds(object, addition) => Choice::Adds(slot.join(object), addition),
+                _ => choice.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    /// The terms that are written, and a recipe for each parameter.
+    pub(super) fn arguments(
+        &mut self,
+        slot: Slot,
+        function: FuncKey,
+        types: &Arguments,
+    ) -> Making<(Vec<Term>, Vec<Recipe>)> {
+        let declared = &self.resolver[function];
+        self.declares_exceptions |= !declared.throws.is_empty();
+        let (mut terms, mut recipes, mut exact) = (Vec::new(), Vec::new(), Vec::new());
+        let (has_names, mut is_named) = (self.resolver.semantics(self.names.file).extensions.is_some(), false);
+        for (position, key) in declared.params.iter().map(|&param| function.to(param)).enumerate() {
+            let param = &self.resolver[key];
+            let ty = types.apply(&self.parameter_type(function, key));
+            if matches!(param.ty, Some(TypeRef::Array { .. })) {
+                return Err(format!("`{}` is an array of fixed length", param.name));
+            }
+            let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
+            let need = match param.default.is_some() || param.modifiers.contains(Modifiers::OPTIONAL) {
+                _ if is_variadic || self.forbids_null(key) => Need::Present,
+                true if self.is_typed_outside(function) => Need::Present,
+                true => Need::Optional,
+                false => Need::Required,
+            };
+            let made = self.named_value(param.name, slot.part(position), &ty, need)?;
+            exact.push(made.is_exact && ty == self.resolver.var_ty(key) && !is_variadic);
+            recipes.push(made.recipe);
+            let skips = made.term.is_none() || is_variadic;
+            match made.term {
+                Some(_) if is_named && is_variadic => {
+                    return Err(format!("`{}` follows a parameter that is left out", param.name));
+                }
+                Some(value) if is_named => {
+                    terms.push(Some(Term::Argument { name: param.name, value: Box::new(value) }))
+                }
+                None if has_names => {}
+                Some(Term::List { items, .. }) if is_variadic => terms.extend(items.into_iter().map(Some)),
+                Some(list) if is_variadic => terms.push(Some(Term::Spread(Box::new(list)))),
+                term => terms.push(term),
+            }
+            is_named |= has_names && skips;
+        }
+        while terms.pop_if(|last| last.is_none()).is_some() {}
+        if self.has_rival(function, terms.len(), &exact) {
+            return Err(format!("a call of `{}` might select another overload", declared.name));
+        }
+        let undefined = Term::Literal { value: Literal::Undefined, ty: PlanType::Unnamed };
+        Ok((terms.into_iter().map(|term| term.unwrap_or_else(|| undefined.clone())).collect(), recipes))
+    }
+
+    fn forbids_null(&self, param: VarKey) -> bool {
+        let (code, marks) = (self.resolver.code(param.file), self.names.behaviour().non_null_marks);
+        code[param.id].annotations.iter().any(|&annotation| {
+            matches!(code[annotation], Node::Annotation { target, .. }
+                if code[target].last_name().is_some_and(|name| marks.contains(&name.as_str())))
+        })
+    }
+
+    /// A parameter without a type takes anything, unless the variable that holds its function gives it one.
+    fn parameter_type(&self, function: FuncKey, param: VarKey) -> Ty {
+        match (self.resolver.var_ty(param), self.resolver.declared_ty(param)) {
+            (Ty::Unknown, None) if !self.is_typed_outside(function) => {
+                self.resolver.primitive(function.file, PrimitiveKind::Any)
+            }
+            // Its default has a wider type than one that is computed.
+            (_, Some(Ty::Unknown)) => Ty::Unknown,
+            (ty, _) => ty,
+        }
+    }
+
+    fn is_typed_outside(&self, function: FuncKey) -> bool {
+        let code = self.resolver.code(function.file);
+        code.site(function.id)
+            .is_some_and(|site| code.vars.iter().any(|var| var.ty.is_some() && var.origin == Origin::Value(site)))
+    }
+
+    /// Whether another overload may take the arguments as well: it differs only where they are not of the exact type.
+    fn has_rival(&self, function: FuncKey, count: usize, exact: &[bool]) -> bool {
+        if !self.resolver.semantics(function.file).overloads {
+            return false;
+        }
+        let owner = self.resolver.owner(function);
+        let Function { name, kind, .. } = self.resolver[function];
+        let types = |key: FuncKey| {
+            self.resolver[key].params.iter().map(|&param| self.resolver.var_ty(key.to(param))).collect::<Vec<_>>()
+        };
+        let own = types(function);
+        let code = self.resolver.code(function.file);
+        let is_beside = |&other: &FuncKey| {
+            let receiver = |key: FuncKey| self.resolver[key].receiver.map(|it| self.resolver.var_ty(key.to(it)));
+            code[other.id].name == name
+                && [other, function].iter().all(|it| code[it.id].parent == Parent::TOP_LEVEL)
+                && receiver(other) == receiver(function)
+        };
+        let mut others = owner
+            .into_iter()
+            .flat_map(|owner| self.resolver.ancestors(owner))
+            .flat_map(|ty| self.resolver.methods(ty).to_vec())
+            .chain(code.function_ids().map(|id| function.to(id)).filter(is_beside));
+        others.any(|other| {
+            let declared = &self.resolver[other];
+            if (declared.name, declared.kind) != (name, kind)
+                || declared.params.len() != count
+                || !self.names.can_see(other.file, declared.visibility)
+            {
+                return false;
+            }
+            let theirs = types(other);
+            let may_take = |(position, theirs): (usize, &Ty)| match (own.get(position), exact.get(position)) {
+                (Some(own), Some(true)) => own == theirs,
+                (Some(own), _) => may_share_values(self.names, own, theirs),
+                _ => true,
+            };
+            theirs != own && theirs.iter().enumerate().all(may_take)
+        })
+    }
+}
+
+/// Whether an argument that is made for `own` may also suit `other`.
+fn may_share_values(names: Names, own: &Ty, other: &Ty) -> bool {
+    match (own, other) {
+        (Ty::Instance(own, _), Ty::Instance(other, _)) => {
+            let is_open = |ty: &TypeKey| names.resolver[*ty].kind == TypeKind::Interface;
+            is_open(own) || is_open(other) || names.resolver.inherits(*other, *own)
+        }
+        (Ty::Instance(..), Ty::Primitive(_) | Ty::List(_)) => false,
+        (Ty::Instance(..), Ty::Foreign(path, _)) if (names.behaviour().sample)(path) == Some(Sample::Buffer) => false,
+        (Ty::Foreign(..), Ty::Primitive(_) | Ty::List(_) | Ty::Instance(..)) => {
+            other.kind() == Some(PrimitiveKind::Text)
+                && matches!(own, Ty::Foreign(path, _) if (names.behaviour().sample)(path) == Some(Sample::Text))
+        }
+        (Ty::List(element), _) => {
+            **element == *other || matches!(other, Ty::List(_)) || other.kind() == Some(PrimitiveKind::Any)
+        }
+        _ => true,
+    }
+}

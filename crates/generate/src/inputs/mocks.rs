@@ -1,0 +1,149 @@
+//! Stand-ins for collaborators. Each has only the members that the code under test was seen to use.
+
+use lacuna_ir::{
+    FuncKey, FunctionKind, Modifiers, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, Visibility,
+};
+use lacuna_language::behaviour::Sample;
+use lacuna_language::layers::WIRED;
+use lacuna_semantic::layers;
+use lacuna_semantic::resolve::{Space, Symbol, Ty};
+
+use super::calls::bindings;
+use super::{Addition, Builder, Made, Making, Need, Recipe, Slot};
+use crate::names::inherited_result;
+
+/// An object type with more members is not written out in full.
+const MAX_WRITTEN_METHODS: usize = 3;
+
+impl Builder<'_> {
+    pub(super) fn can_mock(&self, ty: &Ty) -> bool {
+        let behaviour = self.names.behaviour();
+        if behaviour.mock_library.is_some_and(|library| !self.resolver.program.profile(self.names.file).has(library)) {
+            return false;
+        }
+        match ty {
+            Ty::Instance(declared, _) if self.resolver.subtypes(ty).is_none() => match self.resolver[*declared].kind {
+                TypeKind::Interface => !behaviour.has_zero_values || !self.resolver[*declared].name.is_empty(),
+                TypeKind::Class if self.names.is_dynamic() => true,
+                // Where every class is final unless it says otherwise, the library is made for that.
+                TypeKind::Class if self.names.declares_null() && self.is_collaborator(ty) => {
+                    self.resolver.sole_instance(*declared).is_none()
+                }
+                TypeKind::Class => self.resolver.ancestors(*declared).all(|ty| {
+                    let methods = self.resolver.methods(ty);
+                    let modifiers = methods.iter().map(|&method| self.resolver[method].modifiers);
+                    !modifiers.chain([self.resolver[ty].modifiers]).any(|it| it.contains(Modifiers::FINAL))
+                }),
+                _ => false,
+            },
+            // Nothing tells whether a library's type can be mocked, unless a cast is all that it takes.
+            Ty::Foreign(..) => self.names.is_dynamic() && matches!(self.sample(ty), None | Some(Sample::EmptyRecord)),
+            Ty::Unknown | Ty::Intersection(_) | Ty::Param(..) | Ty::Library(_) | Ty::Object(_) => {
+                self.names.is_dynamic()
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_collaborator(&self, ty: &Ty) -> bool {
+        self.catalog.mocks_collaborators
+            && ty.declaration().is_some_and(|it| layers::is_collaborator(self.resolver, it))
+    }
+
+    pub(super) fn is_usually_mocked(&self, ty: TypeKey) -> bool {
+        let (code, declared) = (self.resolver.code(ty.file), &self.resolver[ty]);
+        let is_wired = |&annotation: &NodeId| {
+            matches!(code[annotation], Node::Annotation { target, .. }
+                if code[target].last_name().is_some_and(|name| WIRED.contains(&name.as_str())))
+        };
+        match declared.kind {
+            TypeKind::Interface if self.names.is_dynamic() => declared.functions.len() > MAX_WRITTEN_METHODS,
+            TypeKind::Interface => self.names.behaviour().mock_library.is_some_and(|library| {
+                self.resolver.program.profile(self.names.file).library(library).is_some_and(|library| library.uses > 0)
+            }),
+            _ => declared.annotations.iter().any(is_wired),
+        }
+    }
+
+    pub(super) fn mock(&mut self, ty: &Ty) -> Making {
+        let resolver = self.names.resolver;
+        // A struct that embeds the interface has a field of its name, which would hide a method of that name.
+        let hides_method = |key: TypeKey| !resolver.members_named(key, resolver[key].name).is_empty();
+        if self.names.behaviour().has_zero_values && ty.declaration().is_some_and(hides_method) {
+            return Err(self.cannot_make(ty));
+        }
+        let object = self.open.last().map_or(Slot::CALL, |open| open.0);
+        let (mut members, mut values) = (Vec::new(), Vec::new());
+        let was_apart = self.is_apart;
+        self.is_apart |= self.names.behaviour().has_zero_values;
+        let answers = self.additions(object).into_iter().map(|(slot, addition)| match addition {
+            Addition::Answer { name, is_call } => Ok((name, self.answer(slot.part(0), ty, name, is_call)?)),
+            _ => Err(self.cannot_make(ty)),
+        });
+        let answers: Making<Vec<_>> = answers.collect();
+        self.is_apart = was_apart;
+        for (name, (term, recipe)) in answers? {
+            members.push((name, term));
+            values.push(recipe);
+        }
+        let names = members.iter().map(|member| member.0).collect();
+        let recipe = Recipe::Mock { ty: ty.declaration().filter(|_| !self.names.is_dynamic()), names, values };
+        let made = Made::exact(Term::Mock { ty: self.names.ty(ty)?, members }, recipe);
+        // A generic type is mocked as a raw one.
+        Ok(if matches!(ty, Ty::Instance(_, args) if args.is_empty()) { made } else { made.loosely() })
+    }
+
+    fn answer(&mut self, slot: Slot, ty: &Ty, name: Sym, is_call: bool) -> Making<(Term, Recipe)> {
+        let anything = self.resolver.primitive(self.names.file, PrimitiveKind::Any);
+        let member = self.resolver.member(ty, name, if is_call { Space::Callable } else { Space::Value });
+        let (params, result) = match member {
+            Some(Symbol::Function(method)) if self.resolver[method].kind == FunctionKind::Named => {
+                self.signature_of(ty, method)?
+            }
+            _ if let Some(result) = ty.declaration().and_then(|ty| inherited_result(self.resolver, ty, name)) => {
+                (vec![PlanType::Unnamed], result)
+            }
+            _ if !self.names.is_dynamic() => return Err(self.cannot_make(ty)),
+            _ => match self.resolver.member_ty(ty, name).core() {
+                Ty::Signature(_, result) => (Vec::new(), (*result).clone()),
+                _ if is_call => (Vec::new(), Ty::Unknown),
+                Ty::Unknown | Ty::Library(_) => return self.named_value(name, slot, &anything, Need::Present)?.given(),
+                _ => return self.named_value(name, slot, &self.resolver.member_ty(ty, name), Need::Required)?.given(),
+            },
+        };
+        let (results, recipe) = match result {
+            Ty::Unknown | Ty::Library(_) if self.names.is_dynamic() => {
+                let Made { term, recipe, .. } = self.named_value(name, slot, &anything, Need::Optional)?;
+                (term.map(|term| (PlanType::Unnamed, term)).into_iter().collect(), Recipe::Stub(vec![recipe]))
+            }
+            _ => self.stub(slot, &result)?,
+        };
+        Ok((Term::Lambda { ty: PlanType::Unnamed, params, results }, recipe))
+    }
+
+    fn signature_of(&mut self, ty: &Ty, method: FuncKey) -> Making<(Vec<PlanType>, Ty)> {
+        let (declared, types) = (&self.resolver[method], bindings(self.names, method, Some(ty), &[]));
+        let result = types.apply(&self.resolver.result(method));
+        if self.names.is_dynamic() {
+            return Ok((Vec::new(), result));
+        }
+        let mut family = ty.declaration().into_iter().flat_map(|ty| self.resolver.ancestors(ty));
+        let is_overloaded = family.any(|ty| {
+            let methods = self.resolver.methods(ty);
+            methods.iter().any(|&other| {
+                self.resolver[other].name == declared.name
+                    && !lacuna_semantic::resolve::same_signature(self.resolver.program, method, other)
+            })
+        });
+        let is_variadic =
+            declared.params.iter().any(|&it| self.resolver[method.to(it)].modifiers.contains(Modifiers::VARIADIC));
+        if is_overloaded || is_variadic || !declared.type_params.is_empty() || declared.visibility != Visibility::Public
+        {
+            return Err(format!("`{}` cannot be given an answer", declared.name));
+        }
+        self.declares_exceptions |= !declared.throws.is_empty();
+        let params: Vec<_> =
+            declared.params.iter().map(|&it| types.apply(&self.resolver.var_ty(method.to(it)))).collect();
+        Ok((self.names.all_spelled(&params)?, result))
+    }
+}

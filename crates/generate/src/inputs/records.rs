@@ -1,0 +1,155 @@
+//! Values that are written member by member: struct and object literals, and fakes.
+
+use std::rc::Rc;
+
+use lacuna_ir::{FakeMethod, Modifiers, PlanType, PrimitiveKind, Term, TypeKey, TypeKind, TypeRef};
+use lacuna_semantic::resolve::{Arguments, Ty};
+
+use super::{Builder, Made, Making, Need, Recipe, Slot};
+use crate::names::results_in;
+
+/// A larger interface makes no small fake.
+const MAX_FAKE_METHODS: usize = 4;
+
+impl Builder<'_> {
+    /// The workspace's types whose members a value has, each with what its type parameters stand for. None if it
+    /// also has members that are not known.
+    fn layers(&self, ty: &Ty) -> Option<Vec<(TypeKey, Arguments)>> {
+        match ty {
+            Ty::Intersection(parts) => parts
+                .iter()
+                .map(|part| self.layers(part))
+                .collect::<Option<Vec<_>>>()
+                .map(|all| all.into_iter().flatten().collect()),
+            Ty::Instance(declared, args)
+                if matches!(self.resolver[*declared].kind, TypeKind::Interface | TypeKind::Struct) =>
+            {
+                let own = || Arguments::of(&self.resolver[*declared].type_params, args);
+                if self.names.behaviour().has_zero_values {
+                    return Some(vec![(*declared, own())]);
+                }
+                let layer = |ancestor: &Ty| match own().apply(ancestor) {
+                    Ty::Instance(key, args) if self.resolver[key].kind == TypeKind::Interface => {
+                        Some((key, Arguments::of(&self.resolver[key].type_params, &args)))
+                    }
+                    _ => None,
+                };
+                self.resolver.lineage(*declared).iter().map(layer).collect()
+            }
+            _ => None,
+        }
+    }
+
+    /// A struct or object literal.
+    pub(super) fn record(&mut self, slot: Slot, ty: &Ty) -> Making {
+        if let Ty::Pointer(target) = ty {
+            let (term, recipe) = self.record(slot, target)?.given()?;
+            return Ok(Made::exact(Term::AddressOf(Box::new(term)), Recipe::AddressOf(Box::new(recipe))));
+        }
+        self.may_nest(ty)?;
+        let has_zero_values = self.names.behaviour().has_zero_values;
+        let (mut fields, mut names, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        for (layer, arguments) in self.layers(ty).ok_or_else(|| self.cannot_make(ty))? {
+            let declared = &self.resolver[layer];
+            let data = declared.fields.iter().map(|&id| layer.to(id)).map(|key| {
+                let field = &self.resolver[key];
+                let is_settable =
+                    self.names.can_see(key.file, field.visibility) && !matches!(field.ty, Some(TypeRef::Array { .. }));
+                (field.name, field.modifiers, is_settable.then(|| self.resolver.var_ty(key)))
+            });
+            let methods = declared.functions.iter().map(|&id| layer.to(id)).map(|key| {
+                let ty = Ty::Signature(Rc::default(), Rc::new(self.resolver.result(key)));
+                (self.resolver[key].name, self.resolver[key].modifiers, Some(ty))
+            });
+            for (name, modifiers, member) in data.chain(methods).collect::<Vec<_>>() {
+                let Some(member) = member.filter(|_| !names.contains(&name)) else { continue };
+                match name.as_str() {
+                    // A blank field cannot be set, and an index signature asks for no entry.
+                    "" | "_" | "[]" if has_zero_values || name == "[]" => continue,
+                    "" | "()" | "constructor" | "[computed]" if !has_zero_values => return Err(self.cannot_make(ty)),
+                    _ => {}
+                }
+                let need = if has_zero_values || modifiers.contains(Modifiers::OPTIONAL) {
+                    Need::Optional
+                } else {
+                    Need::Required
+                };
+                let made = self.named_value(name, slot.part(names.len()), &arguments.apply(&member), need)?;
+                fields.extend(made.term.map(|term| (name, term)));
+                names.push(name);
+                values.push(made.recipe);
+            }
+        }
+        let recipe = Recipe::Record { ty: ty.declaration().filter(|_| has_zero_values), names, values };
+        Ok(Made::exact(Term::Record { ty: self.names.ty(ty)?, fields }, recipe))
+    }
+
+    /// A stand-in for an interface: a lambda where one will do.
+    pub(super) fn fake(&mut self, slot: Slot, ty: &Ty) -> Making {
+        self.may_nest(ty)?;
+        let (mut methods, mut values) = (Vec::<FakeMethod>::new(), Vec::new());
+        for (layer, arguments) in self.layers(ty).ok_or_else(|| self.cannot_make(ty))? {
+            if self.resolver[layer]
+                .fields
+                .iter()
+                .any(|&id| self.resolver[layer.to(id)].modifiers.contains(Modifiers::ABSTRACT))
+            {
+                return Err(self.cannot_make(ty));
+            }
+            for key in self.resolver[layer].functions.iter().map(|&id| layer.to(id)) {
+                let method = &self.resolver[key];
+                if method.body.is_some() {
+                    continue;
+                }
+                if !method.type_params.is_empty()
+                    || self.resolver.is_extension(key)
+                    || methods.len() == MAX_FAKE_METHODS
+                    || methods.iter().any(|it| it.name == method.name)
+                {
+                    return Err(self.cannot_make(ty));
+                }
+                let params: Vec<_> =
+                    method.params.iter().map(|&param| arguments.apply(&self.resolver.var_ty(key.to(param)))).collect();
+                let (results, stub) =
+                    self.stub(slot.part(methods.len()), &arguments.apply(&self.resolver.result(key)))?;
+                methods.push(FakeMethod {
+                    name: method.name,
+                    params: self.names.all_spelled(&params)?,
+                    results,
+                    is_async: method.modifiers.contains(Modifiers::SUSPENDS),
+                });
+                values.push(stub);
+            }
+        }
+        let recipe =
+            Recipe::Record { ty: ty.declaration(), names: methods.iter().map(|method| method.name).collect(), values };
+        let ty = self.names.ty(ty)?;
+        // A lambda cannot stand as a receiver.
+        let term = match &methods[..] {
+            [only]
+                if self.names.behaviour().functional_interfaces
+                    && self.open.first().is_some_and(|open| self.open.len() > 1 || open.0 != Slot::RECEIVER) =>
+            {
+                Term::Lambda { ty, params: only.params.clone(), results: only.results.clone() }
+            }
+            _ => Term::Fake { ty, methods },
+        };
+        Ok(Made::exact(term, recipe).loosely())
+    }
+
+    /// The results of a function that does nothing.
+    pub(super) fn stub(&mut self, slot: Slot, result: &Ty) -> Making<(Vec<(PlanType, Term)>, Recipe)> {
+        let (mut results, mut recipes) = (Vec::new(), Vec::new());
+        let types = if self.names.is_dynamic() && result.kind() != Some(PrimitiveKind::Void) {
+            vec![result.clone()]
+        } else {
+            results_in(result)
+        };
+        for (position, ty) in types.iter().enumerate() {
+            let (term, recipe) = self.value(slot.part(position), ty, Need::Required)?.given()?;
+            results.push((self.names.ty(ty)?, term));
+            recipes.push(recipe);
+        }
+        Ok((results, Recipe::Stub(recipes)))
+    }
+}

@@ -1,0 +1,198 @@
+//! Boundary tests for the limits that a type or a schema declares. They ask the project's validator.
+//!
+//! [`reading`] gathers all that is demanded of a value into a [`Shape`], and [`values`] makes values that break one
+//! limit of it at most.
+
+mod reading;
+mod shape;
+mod values;
+
+use lacuna_ir::{
+    Expectation, Literal, Named, PlanType, Rejection, Subject, Term, TestKind, TestSite, TypeKey, VarKey, Visibility,
+};
+use lacuna_language::validation::{Query, Question};
+use lacuna_semantic::cases::Case;
+use lacuna_semantic::cases::limits::{Holder, Limit, Part};
+use lacuna_semantic::eval::Value;
+use lacuna_semantic::resolve::Ty;
+use reading::Reader;
+use shape::{Form, Shape};
+use values::Maker;
+
+use super::needs::Needs;
+use super::plan_set::Entry;
+use super::property::{self, Scale};
+use super::{Planner, boundary, inputs};
+
+pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
+    let missing = needs.of_limit(limit);
+    if missing.is_empty() {
+        return;
+    }
+    let origin = site(planner, limit, TestKind::Boundary);
+    let asker = Asker::new(planner, needs, limit);
+    let entries: Result<Vec<_>, String> = limit.cases.iter().map(|case| asker.entry(case)).collect();
+    let entries = entries.and_then(|entries| match entries.iter().all(|entry| entry.0 == entries[0].0) {
+        true => Err("another rule decides on both sides of this limit".into()),
+        false => Ok(entries),
+    });
+    match entries {
+        Ok(entries) => {
+            for (case, (_, entry)) in limit.cases.iter().zip(entries) {
+                if missing.contains(case) && !planner.existing.holds(&entry.filled()) {
+                    planner.plan_set.add(&origin, entry);
+                }
+            }
+        }
+        Err(reason) => planner.plan_set.leave_out(&origin, reason, false),
+    }
+}
+
+/// Property tests for the ranges between the limits on one value.
+pub fn plan_ranges(planner: &mut Planner, needs: &Needs, limits: &[Limit], scale: Scale) {
+    let limit = &limits[0];
+    let origin = site(planner, limit, TestKind::Property);
+    let asker = Asker::new(planner, needs, limit);
+    // Zero may count as "left out".
+    let at_limits = limits.iter().flat_map(|limit| property::whole_values(&limit.cases)).chain([-1, 0, 1]);
+    let samples = scale.samples(&at_limits.collect());
+    let is_sound = |entry: &Entry| entry.doubt.is_none() && entry.cell.iter().any(|cell| scale.fits(&cell.0));
+    let entry = |&value| Some(asker.entry(&Case::Number(Value::Int(value))).ok()?.1).filter(is_sound);
+    let mut entries: Vec<_> = samples.iter().map(entry).collect();
+    let verdicts: Vec<_> = entries.iter().map(|entry| Some(entry.as_ref()?.expects.clone())).collect();
+    let topic = entries.iter().flatten().next().map_or("", |entry| &entry.topic);
+    let properties = scale.properties(topic, &samples, &verdicts);
+    if properties.is_empty() {
+        planner.plan_set.leave_out(&origin, property::NO_RANGE.into(), false);
+    }
+    for property in properties {
+        if let Some(entry) = entries[property.sample].take() {
+            let cell = entry.cell.map(|(_, ty)| (property.cell, ty));
+            planner.plan_set.add(&origin, Entry { label: property.label, cell, ..entry });
+        }
+    }
+}
+
+fn site(planner: &Planner, limit: &Limit, kind: TestKind) -> TestSite {
+    let resolver = planner.names.resolver;
+    let path = resolver.program.source(planner.names.file).path.clone();
+    TestSite { path, kind, symbol: limit.symbol(resolver), span: limit.span }
+}
+
+struct Asker<'a> {
+    reader: Reader<'a>,
+    maker: Maker<'a>,
+    limit: &'a Limit,
+}
+
+impl<'a> Asker<'a> {
+    fn new(planner: &Planner<'a>, needs: &Needs<'a>, limit: &'a Limit) -> Self {
+        let reader = Reader::new(needs.evaluator, planner.names.file);
+        Asker { reader, maker: Maker::new(planner.names, planner.catalog), limit }
+    }
+
+    /// Whether a case is valid, and the row that checks it.
+    fn entry(&self, case: &Case) -> Result<(bool, Entry), String> {
+        let (names, limit) = (self.maker.names, self.limit);
+        let mut maker = self.maker.aimed_at(boundary::choice(case, limit.is_length));
+        let (name, query) = match limit.holder {
+            Holder::Parameter(..) => {
+                return Err("a parameter's limit is enforced by the framework that calls it".into());
+            }
+            Holder::Schema(schema) => self.of_schema(&mut maker, schema),
+            Holder::Field(field) if self.reader.table.tags.is_empty() => self.of_field(&mut maker, field),
+            Holder::Field(field) => self.of_struct(&mut maker, field),
+        }?;
+        let (cell, is_valid) = maker.made.take().ok_or("no way was found to give it a chosen value")?;
+        let typed = |value: &Literal| {
+            let semantics = names.resolver.semantics(names.file);
+            semantics.primitive((semantics.literal_type)(value)).map_or(PlanType::Unnamed, PlanType::Primitive)
+        };
+        let expects = match &query.verdicts {
+            _ if maker.doubt.is_some() => Expectation::Draft,
+            Some(verdicts) => {
+                let value = verdicts[usize::from(is_valid)].clone();
+                Expectation::Verdict { is_valid, result: Term::Literal { ty: typed(&value), value } }
+            }
+            None if is_valid => Expectation::Accepted,
+            None => Expectation::Rejects(Rejection::ReturnsError(None)),
+        };
+        let subject = Subject {
+            name,
+            is_constructor: false,
+            is_async: false,
+            results: query.verdicts.iter().map(|verdicts| typed(&verdicts[0])).collect(),
+            returns_error: query.verdicts.is_none(),
+            declares_exceptions: false,
+        };
+        let topic = match (limit.name(names.resolver), limit.holder) {
+            (_, Holder::Schema(_)) if limit.path.is_empty() => "value".into(),
+            (name, _) => name.replace("[]", " item"),
+        };
+        let label = boundary::label(&topic, &case.name(names.resolver), limit.is_length);
+        Ok((is_valid, Entry { subject, topic, label, call: query.call, cell: Some(cell), expects, doubt: maker.doubt }))
+    }
+
+    fn ask(&self, question: Question) -> Result<Query, String> {
+        let names = self.maker.names;
+        (self.reader.table.ask)(question, &names.resolver.program.profile(names.file))
+    }
+
+    fn owner(&self, field: VarKey) -> Result<(TypeKey, Named), String> {
+        let names = self.maker.names;
+        let owner = field.to(names.resolver[field].parent.as_type().ok_or("it belongs to no type")?);
+        Ok((owner, names.declared_type(owner).map_err(|reason| format!("a test cannot name its type: {reason}"))?))
+    }
+
+    /// The smallest part of the schema that a test can name is asked, so that no other field needs a value.
+    fn of_schema(&self, maker: &mut Maker, var: VarKey) -> Result<(Named, Query), String> {
+        let schema = maker.names.variable(var).map_err(|reason| format!("a test cannot name the schema: {reason}"))?;
+        let whole = self.reader.schema_in(var);
+        let (mut shape, mut path, mut fields) = (&whole, &self.limit.path[..], Vec::new());
+        while let (Form::Object(parts), [Part::Field(name), rest @ ..], Some(refinements)) =
+            (&shape.form, path, shape.refinements)
+            && let Some((_, part)) = parts.iter().find(|part| part.0 == *name)
+        {
+            fields.push((refinements, *name));
+            (shape, path) = (part, rest);
+        }
+        let value = maker.value(shape, path)?;
+        Ok((schema.clone(), self.ask(Question::Schema { library: whole.library, schema, fields, value })?))
+    }
+
+    fn of_field(&self, maker: &mut Maker, field: VarKey) -> Result<(Named, Query), String> {
+        let (resolver, (key, owner)) = (maker.names.resolver, self.owner(field)?);
+        let shape = self.reader.annotated(field);
+        let mut values = vec![(resolver[field].name, maker.value(&shape, &self.limit.path)?)];
+        // Where a whole object is validated, so is each field that starts with a value.
+        let others = resolver.ancestors(key).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
+        for other in others.filter(|&other| other != field && maker.names.is_dynamic()).collect::<Vec<_>>() {
+            let shape = self.reader.annotated(other);
+            if !shape.library.is_empty() && (shape.is_required || resolver[other].origin != lacuna_ir::Origin::None) {
+                values.push((resolver[other].name, maker.usual(&shape)?));
+            }
+        }
+        let instance = inputs::value(maker.names, maker.catalog, &Ty::instance(key), None);
+        Ok((owner.clone(), self.ask(Question::Field { library: shape.library, owner, instance, values })?))
+    }
+
+    /// The struct's own method is asked if it has one, as that knows the project's own rules too.
+    fn of_struct(&self, maker: &mut Maker, field: VarKey) -> Result<(Named, Query), String> {
+        let (resolver, (key, owner)) = (maker.names.resolver, self.owner(field)?);
+        if resolver[field].visibility != Visibility::Public || !resolver[key].type_params.is_empty() {
+            return Err("the validator does not see this field".into());
+        }
+        let tag = self.reader.tag_at(field, self.limit.span).ok_or("no validator reads this tag")?;
+        let method = resolver.methods(key).iter().copied().find(|&method| self.reader.only_validates(method));
+        let receiver = method.and_then(|method| Some(resolver.var_ty(method.to(resolver[method].receiver?))));
+        let shape: Shape = self.reader.tagged(&receiver.unwrap_or(Ty::instance(key)), tag, 0);
+        let value = maker.value(&shape, &[&[Part::Field(resolver[field].name)], &self.limit.path[..]].concat())?;
+        match method {
+            Some(method) => Ok((
+                maker.names.function(method)?,
+                Query { call: value.method(&resolver[method].name, Vec::new()), verdicts: None },
+            )),
+            None => Ok((owner, self.ask(Question::Tagged { key: tag, value })?)),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! All that a validator demands of one value.
+
+use lacuna_ir::{BinaryOp, Literal, Sym};
+use lacuna_semantic::resolve::Ty;
+use regex::Regex;
+
+use crate::inputs::MAX_SPELLED_LENGTH;
+use crate::patterns;
+
+#[derive(Clone, Default)]
+pub struct Shape {
+    pub ty: Ty,
+    pub form: Form,
+    /// The path of the first annotation or call that said something of it.
+    pub library: Sym,
+    /// On a number's value, and on the length of anything else.
+    pub bounds: Vec<(BinaryOp, f64)>,
+    /// A text's start, the letter that fills it, and its end.
+    pub format: Option<(&'static str, char, &'static str)>,
+    pub patterns: Vec<Regex>,
+    pub is_optional: bool,
+    pub is_required: bool,
+    pub is_whole: bool,
+    /// Whether zero, or a length of zero, is valid whatever the bounds say.
+    pub takes_zero: Option<bool>,
+    /// How many refinements lie around it, if nothing else does.
+    pub refinements: Option<usize>,
+    /// A rule that is not understood.
+    pub doubt: Option<String>,
+}
+
+#[derive(Clone, Default)]
+pub enum Form {
+    /// Any value of its type.
+    #[default]
+    Plain,
+    Exactly(Literal),
+    List(Box<Shape>),
+    Object(Vec<(Sym, Shape)>),
+}
+
+impl Shape {
+    pub fn of(ty: Ty) -> Shape {
+        Shape { ty, refinements: Some(0), ..Shape::default() }
+    }
+
+    /// Whether a number, or a length, is valid.
+    pub fn takes(&self, measure: f64) -> bool {
+        let holds = |&(op, limit): &(BinaryOp, f64)| match op {
+            BinaryOp::Less => measure < limit,
+            BinaryOp::LessOrEqual => measure <= limit,
+            BinaryOp::Greater => measure > limit,
+            BinaryOp::GreaterOrEqual => measure >= limit,
+            _ => measure == limit,
+        };
+        let is_within = || self.bounds.iter().all(holds) && !(self.is_whole && measure.fract() != 0.0);
+        self.takes_zero.filter(|_| measure == 0.0).unwrap_or_else(is_within)
+    }
+
+    /// The valid numbers or lengths that are worth trying, the plainest first.
+    pub fn measures(&self) -> impl Iterator<Item = f64> {
+        let limits = || self.bounds.iter().map(|bound| bound.1);
+        let formatted = self.format.map(|(start, _, end)| (start.len() + 1 + end.len()) as f64);
+        let middle = limits().sum::<f64>() / self.bounds.len() as f64;
+        let near = limits().flat_map(|limit| [limit.round(), limit.round() + 1.0, limit.round() - 1.0]);
+        // A pattern may ask for any length.
+        let counted = (2..=if self.patterns.is_empty() { 0 } else { 64 }).map(f64::from);
+        let all = formatted.into_iter().chain([1.0]).chain(near).chain([middle]).chain(counted);
+        all.filter(|&measure| measure.is_finite() && self.takes(measure))
+    }
+
+    /// A text of this length that has the format and matches the patterns.
+    pub fn text(&self, length: usize) -> Option<String> {
+        let formats =
+            self.format.map_or(['a', '1', 'A'].map(|letter| ("", letter, "")).to_vec(), |format| vec![format]);
+        let text = |(start, letter, end): (&str, char, &str)| {
+            let filled = length
+                .checked_sub(start.len() + end.len())
+                .filter(|&filled| filled > 0 || start.len() + end.len() == 0)?;
+            // An address has no longer a local part.
+            let is_too_long = (end.starts_with('@') && filled > 64)
+                || (length > MAX_SPELLED_LENGTH && (start, letter, end) != ("", 'a', ""));
+            (!is_too_long).then(|| format!("{start}{}{end}", letter.to_string().repeat(filled)))
+        };
+        let examples = self.patterns.iter().filter_map(|pattern| patterns::example(pattern.as_str(), length));
+        let examples = examples.filter(|text| text.len() == length && self.format.is_none());
+        formats
+            .into_iter()
+            .filter_map(text)
+            .chain(examples)
+            .find(|text| self.patterns.iter().all(|pattern| pattern.is_match(text)))
+    }
+}

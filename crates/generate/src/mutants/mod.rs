@@ -1,0 +1,100 @@
+//! Small wrong versions of production code, to see whether tests notice.
+
+mod edits;
+
+use edits::Editor;
+use itertools::Itertools;
+use lacuna_ir::text::Span;
+use lacuna_ir::{FileId, FileIr, FuncId, MutantEdit, Node, NodeId, Spans, TestKind, TestSite};
+use lacuna_semantic::cases::deserves_test;
+use lacuna_semantic::resolve::Resolver;
+
+/// How many faults a test is tried against for one site.
+const MAX_FOR_SITE: usize = 3;
+
+/// A moved boundary, a negated condition or a changed result, wherever a file has a place for one. In source order.
+pub fn targeted(resolver: &Resolver, file: FileId) -> Vec<MutantEdit> {
+    let (editor, code) = (Editor::new(resolver, file), resolver.code(file));
+    let matters = |&node: &NodeId| code.written_around(node).is_some_and(|function| deserves_test(code, function));
+    let of = |node: NodeId| {
+        let results = editor.results(node).into_iter().filter_map(|value| editor.changed_value(value));
+        editor.moved_boundary(node).into_iter().chain(editor.negated_fork(node)).chain(results)
+    };
+    let nodes = code.node_ids().filter(|_| editor.is_editable());
+    nodes.filter(matters).flat_map(of).sorted_by_key(|fault| fault.span).dedup().collect()
+}
+
+/// Those that a test which was written for a site should fail under, the most telling first.
+pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<MutantEdit> {
+    let (editor, code, spans) = (Editor::new(resolver, file), resolver.code(file), resolver.program.spans(file));
+    if !editor.is_editable() {
+        return Vec::new();
+    }
+    let is_in_body = |&node: &NodeId| code.written_around(node).is_some() && !is_in_annotation(code, node);
+    let Some(node) = code.node_ids().filter(|&node| spans[node] == site.span).filter(is_in_body).last() else {
+        let named = code.function_ids().filter(|&id| spans[id].name == site.span).find_map(|id| code[id].body);
+        let faults = named.map_or_else(|| editor.moved_limit(site.span), |body| within(&editor, code, body));
+        return faults.into_iter().take(MAX_FOR_SITE).collect();
+    };
+    let around = || [node].into_iter().chain(code.ancestors(node));
+    let fork = around().find(|&outer| matches!(code[outer], Node::If { .. } | Node::Arm { .. }));
+    let negation = fork.and_then(|fork| editor.negated_fork(fork));
+    let body = code.written_around(node).and_then(|function| code[function].body);
+    let later = || {
+        let all = body.map(|body| within(&editor, code, body)).unwrap_or_default();
+        all.into_iter().filter(|fault| fault.span.start >= site.span.start)
+    };
+    let faults: Vec<_> = match site.kind {
+        // For a test at the limit, the limit moved past its value is the comparison coming out the other way.
+        TestKind::Boundary | TestKind::Property => match editor.negated_test(node) {
+            Some(fault) => vec![fault],
+            None => editor.moved_limit(site.span),
+        },
+        TestKind::Error => negation.into_iter().chain(within(&editor, code, node)).collect(),
+        TestKind::Null => editor.negated_test(node).into_iter().chain(negation).chain(later()).collect(),
+        // Only a fault inside it shows that the test takes the branch.
+        TestKind::Branch => within(&editor, code, node),
+        TestKind::Mutant => {
+            let own = [editor.moved_boundary(node), editor.other_operator(node), editor.removed_call(node)];
+            let general = || editor.negated_test(node).or_else(|| editor.changed_value(node));
+            own.into_iter().flatten().next().or_else(general).map_or_else(|| within(&editor, code, node), |it| vec![it])
+        }
+        _ => {
+            let branch = match fork.map(|fork| &code[fork]) {
+                Some(&Node::If { condition, then, .. }) if around().contains(&condition) => then,
+                Some(Node::Arm { body, .. }) => *body,
+                _ => node,
+            };
+            let inside = within(&editor, code, branch).into_iter().take(MAX_FOR_SITE - 1);
+            inside.chain(negation.filter(|_| Some(node) != body)).chain(later()).collect()
+        }
+    };
+    faults.into_iter().unique().take(MAX_FOR_SITE).collect()
+}
+
+/// Every kind of fault in some code: first those that change what it gives.
+fn within(editor: &Editor, code: &FileIr, root: NodeId) -> Vec<MutantEdit> {
+    let nodes = || code.deep_descendants(root);
+    // An arm of a switch that gives a value is that value.
+    let own = editor.is_value(root).then(|| editor.leaves(root)).into_iter().flatten();
+    let results = own.chain(nodes().flat_map(|node| editor.results(node)));
+    let changed = results.filter_map(|value| editor.changed_value(value).or_else(|| editor.lost_value(value)));
+    let stored = nodes().filter_map(|node| match code[node] {
+        Node::Assign { value, .. } | Node::Let { value: Some(value), .. } => editor.changed_value(value),
+        _ => None,
+    });
+    let steps = nodes().flat_map(|node| {
+        [editor.other_error(node), editor.negated_fork(node), editor.other_operator(node), editor.removed_call(node)]
+    });
+    changed.chain(steps.flatten()).chain(stored).collect()
+}
+
+fn is_in_annotation(code: &FileIr, node: NodeId) -> bool {
+    [node].into_iter().chain(code.ancestors(node)).any(|outer| matches!(code[outer], Node::Annotation { .. }))
+}
+
+/// The named function that a fault is in.
+pub fn function_around(code: &FileIr, spans: &Spans, at: Span) -> Option<FuncId> {
+    let holds = |&id: &FuncId| code[id].is_written() && code[id].body.is_some_and(|body| spans[body].contains(at));
+    code.function_ids().filter(holds).max_by_key(|&id| spans[id].whole.start)
+}

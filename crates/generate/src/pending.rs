@@ -1,0 +1,93 @@
+//! Plans that are yet to be written, and the ways in which a run may thin them out.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use lacuna_ir::{Expectation, FileId, LeftOut, Row, TestPlan, TestSite};
+
+/// A plan, with the sites that it is for.
+#[derive(Clone)]
+pub struct Pending {
+    pub file: FileId,
+    /// Never empty. One row may serve several.
+    pub origins: Vec<TestSite>,
+    /// The site for which each row was made.
+    pub row_sites: Vec<TestSite>,
+    pub plan: TestPlan,
+}
+
+pub struct Plans {
+    pub pending: Vec<Pending>,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Pending {
+    pub fn new(file: FileId, origin: &TestSite, plan: TestPlan) -> Self {
+        Pending { file, origins: vec![origin.clone()], row_sites: vec![origin.clone(); plan.rows.len()], plan }
+    }
+
+    pub fn source(&self) -> &Path {
+        &self.origins[0].path
+    }
+
+    /// By this, plans stand in the order of their functions.
+    pub fn order(&self) -> (FileId, u32) {
+        (self.file, self.origins[0].span.start)
+    }
+
+    pub fn drafts(&self) -> impl Iterator<Item = usize> {
+        self.plan.rows.iter().positions(|row| row.expects.is_draft())
+    }
+
+    /// Two rows with the same key make the same call.
+    pub fn row_key(&self, row: usize) -> String {
+        format!("{:?}", self.plan.call.filled(&self.plan.rows[row].cells))
+    }
+
+    /// None if no row is wanted.
+    pub fn with_rows(&self, mut is_wanted: impl FnMut(usize) -> bool) -> Option<Pending> {
+        let wanted = (0..self.plan.rows.len()).filter(|&row| is_wanted(row)).collect_vec();
+        let row_sites = wanted.iter().map(|&row| self.row_sites[row].clone()).collect_vec();
+        let is_served = |origin: &&TestSite| row_sites.contains(origin) || !self.row_sites.contains(origin);
+        let plan =
+            TestPlan { rows: wanted.iter().map(|&row| self.plan.rows[row].clone()).collect(), ..self.plan.clone() };
+        let origins = self.origins.iter().filter(is_served).cloned().collect();
+        (!wanted.is_empty()).then_some(Pending { file: self.file, origins, row_sites, plan })
+    }
+
+    /// Its finished rows, and its drafts.
+    pub fn without_drafts(&self) -> (Option<Pending>, Option<Pending>) {
+        [false, true].map(|is_draft| self.with_rows(|row| self.plan.rows[row].expects.is_draft() == is_draft)).into()
+    }
+
+    /// The parts that can be kept or dropped by themselves. An accepted value stays with a rejected one.
+    pub fn split(&self) -> Vec<Pending> {
+        let part = |row: usize| matches!(self.plan.rows[row].expects, Expectation::Rejects(_) | Expectation::Accepted);
+        [true, false].into_iter().filter_map(|wanted| self.with_rows(|row| part(row) == wanted)).collect()
+    }
+
+    /// A test that prints what one row's call comes to.
+    pub fn probe(&self, row: usize, number: usize) -> Pending {
+        let Row { label, cells, .. } = self.plan.rows[row].clone();
+        let rows = vec![Row { label: format!("{label} probe {number}"), cells, expects: Expectation::Probe(number) }];
+        Pending::new(self.file, &self.row_sites[row], TestPlan { rows, ..self.plan.clone() })
+    }
+
+    /// Makes drafts again of the rows that only see a call return, where no other shows that it might not. Gives their sites.
+    pub fn undo_idle_rows(&mut self) -> Vec<TestSite> {
+        let TestPlan { subject, rows, .. } = &mut self.plan;
+        let may_fail = subject.returns_error || rows.iter().any(|row| matches!(row.expects, Expectation::Rejects(_)));
+        let idle =
+            rows.iter_mut().zip(&self.row_sites).filter(|(row, _)| row.expects == Expectation::Pinned(Vec::new()));
+        let settle = |(row, site): (&mut Row, &TestSite)| {
+            row.expects = if may_fail { Expectation::Accepted } else { Expectation::Draft };
+            (!may_fail).then(|| site.clone())
+        };
+        idle.filter_map(settle).collect()
+    }
+
+    pub fn left_out(&self, reason: &str) -> Vec<LeftOut> {
+        let entry = |site: &TestSite| LeftOut { site: site.clone(), reason: reason.into(), needs_draft: false };
+        self.origins.iter().dedup().map(entry).collect()
+    }
+}

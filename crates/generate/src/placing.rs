@@ -1,0 +1,47 @@
+//! Hands plans to their language's writer, one test file at a time.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use lacuna_ir::Generated;
+use lacuna_language::writer::{Partway, Placed, Work, Written};
+use lacuna_semantic::index::Index;
+use lacuna_semantic::resolve::{Program, Resolver};
+
+use super::{Pending, Plans, fixtures};
+
+pub fn write(program: &Program, index: &Index, Plans { pending, left_out }: Plans) -> Generated {
+    let mut generated = Generated { left_out, ..Generated::default() };
+    let mut by_file: BTreeMap<PathBuf, (Vec<usize>, Vec<Pending>)> = BTreeMap::new();
+    for (position, pending) in pending.iter().enumerate() {
+        let file = pending.file;
+        match program.language(file).writer.place(program, program.source(file), &pending.plan) {
+            Ok(path) => by_file.entry(path).or_default().extend([(position, pending.clone())]),
+            Err(reason) => _ = generated.declined.insert(position, reason),
+        }
+    }
+    for (path, (positions, mut plans)) in by_file {
+        let resolver = Resolver::new(program);
+        let own = program.file_id(&path).map(|file| fixtures::of(&resolver, index, file)).unwrap_or_default();
+        plans.iter_mut().for_each(|pending| fixtures::apply(&resolver, &own, &mut pending.plan));
+        let placed: Vec<_> =
+            plans.iter().map(|it| Placed { source: program.source(it.file), plan: &it.plan }).collect();
+        let files = Partway { files: program, edits: &generated.edits };
+        match program.language(plans[0].file).writer.write(&files, &path, Work::Plans(&placed)) {
+            Ok(Written { mut edit, declined }) => {
+                edit.iter_mut().flat_map(|edit| &mut edit.tests).for_each(|test| test.plan = positions[test.plan]);
+                generated.edits.extend(edit);
+                generated.declined.extend(declined.into_iter().map(|(plan, reason)| (positions[plan], reason)));
+            }
+            Err(reason) => generated.declined.extend(positions.iter().map(|&position| (position, reason.clone()))),
+        }
+    }
+    for (position, pending) in pending.into_iter().enumerate() {
+        match generated.declined.get(&position) {
+            Some(reason) => generated.left_out.extend(pending.left_out(reason)),
+            None => generated.served.extend(pending.origins),
+        }
+    }
+    generated.left_out.sort_by(|a, b| (&a.site.path, a.site.span.start).cmp(&(&b.site.path, b.site.span.start)));
+    generated
+}

@@ -1,0 +1,107 @@
+//! Gathers the rows for one source file into plans, and the reasons for what gets none.
+
+use heck::ToLowerCamelCase;
+use lacuna_ir::{Column, Expectation, FileId, LeftOut, PlanType, Row, Subject, Term, TestPlan, TestSite};
+
+use super::Pending;
+
+/// A row, with all that its plan has in common.
+pub struct Entry {
+    pub subject: Subject,
+    pub topic: String,
+    pub label: String,
+    pub call: Term,
+    /// What stands for the call's column, if it has one.
+    pub cell: Option<(Term, PlanType)>,
+    pub expects: Expectation,
+    /// Why it is a draft.
+    pub doubt: Option<String>,
+}
+
+pub struct PlanSet {
+    file: FileId,
+    takes_drafts: bool,
+    plans: Vec<Pending>,
+    left_out: Vec<LeftOut>,
+}
+
+impl Entry {
+    pub fn filled(&self) -> Term {
+        self.call.filled(&Vec::from_iter(self.cell.iter().map(|cell| cell.0.clone())))
+    }
+}
+
+impl PlanSet {
+    pub fn new(file: FileId, takes_drafts: bool) -> Self {
+        PlanSet { file, takes_drafts, plans: Vec::new(), left_out: Vec::new() }
+    }
+
+    /// The plans are in the order of their subjects' first sites, so that the tests of one subject stand together.
+    pub fn finish(mut self) -> (Vec<Pending>, Vec<LeftOut>) {
+        self.plans.retain(|pending| !pending.plan.rows.is_empty());
+        let start = |pending: &Pending| {
+            let siblings = self.plans.iter().filter(|other| other.plan.subject.name == pending.plan.subject.name);
+            siblings.map(|other| other.origins[0].span.start).min()
+        };
+        let starts: Vec<_> = self.plans.iter().map(start).collect();
+        let mut plans: Vec<_> = starts.into_iter().zip(self.plans).collect();
+        plans.sort_by_key(|plan| plan.0);
+        (plans.into_iter().map(|plan| plan.1).collect(), self.left_out)
+    }
+
+    pub fn has_rows_for(&self, symbol: &str) -> bool {
+        self.plans.iter().flat_map(|pending| &pending.origins).any(|origin| origin.symbol == symbol)
+    }
+
+    /// Adds a row to the plan with the same call, or starts one. No call is made twice: a finished row replaces a draft.
+    pub fn add(&mut self, origin: &TestSite, entry: Entry) {
+        let filled = entry.filled();
+        let Entry { subject, topic, label, call, cell, expects, doubt } = entry;
+        for Pending { plan, origins, row_sites, .. } in
+            self.plans.iter_mut().filter(|it| it.plan.subject.name == subject.name)
+        {
+            let Some(twin) = plan.rows.iter().position(|row| plan.call.filled(&row.cells) == filled) else { continue };
+            if doubt.is_some() || plan.rows[twin].expects != Expectation::Draft {
+                return origins.push(origin.clone());
+            }
+            plan.rows.remove(twin);
+            row_sites.remove(twin);
+        }
+        if let Some(reason) = doubt.filter(|_| !self.takes_drafts) {
+            return self.leave_out(origin, reason, true);
+        }
+        let (cells, columns) = cell
+            .into_iter()
+            .map(|(cell, ty)| {
+                (cell, Column { name: topic.rsplit('.').next().unwrap_or_default().to_lower_camel_case(), ty })
+            })
+            .unzip();
+        let row = Row { label, cells, expects };
+        match self.plans.iter_mut().find(|pending| pending.plan.kind == origin.kind && pending.plan.call == call) {
+            Some(Pending { plan, origins, row_sites, .. }) => {
+                row_sites.push(origin.clone());
+                origins.push(origin.clone());
+                plan.subject.declares_exceptions |= subject.declares_exceptions;
+                plan.rows.push(row);
+            }
+            None => {
+                let plan = TestPlan { kind: origin.kind, subject, topic, call, columns, rows: vec![row] };
+                self.plans.push(Pending::new(self.file, origin, plan));
+            }
+        }
+    }
+
+    /// Adds a plan that takes no other rows. `doubt` says why it is a draft.
+    pub fn add_plan(&mut self, origin: &TestSite, plan: TestPlan, doubt: Option<String>) {
+        match doubt.filter(|_| !self.takes_drafts) {
+            Some(reason) => self.leave_out(origin, reason, true),
+            None => self.plans.push(Pending::new(self.file, origin, plan)),
+        }
+    }
+
+    pub fn leave_out(&mut self, origin: &TestSite, reason: String, needs_draft: bool) {
+        if !self.left_out.iter().rev().take(2).any(|told| told.site == *origin && told.needs_draft == needs_draft) {
+            self.left_out.push(LeftOut { site: origin.clone(), reason, needs_draft });
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! What a test may expect of a call that was really run.
+
+mod literals;
+mod presence;
+
+use itertools::Itertools;
+use lacuna_ir::text::Span;
+use lacuna_ir::{
+    Expectation, FuncKey, Home, Named, Node, NodeId, PlanType, ProbeResult, Rejection, Sym, TestKind, TestPlan,
+    TestSite, Visibility, sym,
+};
+use lacuna_language::probing::SideEffect;
+use lacuna_language::testing::Ambient;
+use lacuna_semantic::cases::errors;
+use lacuna_semantic::resolve::{Callee, Resolver, alternatives};
+use lacuna_semantic::test_model;
+pub use presence::{Presence, pins_of, presences, probe_of};
+
+use super::names::Names;
+use super::{Pending, side_effects};
+use crate::mutants::function_around;
+
+/// How many calls deep a function is searched for the clock, chance and the outside world.
+const MAX_DEPTH: usize = 3;
+
+/// Why a draft's call should not be run at all, or would give what only seems to repeat.
+pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<String> {
+    let TestPlan { subject, kind, rows, .. } = &pending.plan;
+    if rows[row].expects != Expectation::Draft || *kind == TestKind::Integration {
+        return Some("what it should check is for a person to say".into());
+    }
+    let gives_nothing = subject.results.is_empty() && !subject.returns_error;
+    if gives_nothing && matches!(kind, TestKind::Basic | TestKind::Branch | TestKind::Mutant) {
+        return Some("it gives nothing that a test could check".into());
+    }
+    if let Some(call) = side_effects::of_row(resolver, pending, row, &[SideEffect::Network]) {
+        return Some(format!("a test with made-up inputs might send a request, through `{call}`"));
+    }
+    let (code, site) = (resolver.code(pending.file), pending.row_sites[row].span);
+    let entries = code.function_ids().filter(|&id| code[id].name == subject.name.last());
+    let own = function_around(code, resolver.program.spans(pending.file), site);
+    let mut functions = own.into_iter().chain(entries).unique().map(|id| pending.file.at(id));
+    let path = functions.find_map(|function| outside_call(resolver, function, Some(site), MAX_DEPTH))?;
+    Some(format!("its result may differ between runs, as it uses `{path}`"))
+}
+
+/// A call that a function always makes, or makes at a site. One in another branch may never run.
+fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, depth: usize) -> Option<String> {
+    let (code, spans) = (resolver.code(function.file), resolver.program.spans(function.file));
+    let is_on_the_way = |node: NodeId| {
+        let is_aside = |(inner, outer): (NodeId, NodeId)| match code[outer] {
+            Node::If { condition, .. } if inner == condition => false,
+            Node::If { .. } | Node::Arm { .. } | Node::Catch { .. } => !site.is_some_and(|it| spans[outer].touches(it)),
+            _ => false,
+        };
+        !std::iter::once(node).chain(code.ancestors(node)).tuple_windows().any(is_aside)
+    };
+    let body = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
+    let (nodes, source) = (body.filter(|&node| is_on_the_way(node)), resolver.program.source(function.file));
+    let (calls, others): (Vec<_>, Vec<_>) = nodes.partition(|&node| code.callee(node).is_some());
+    let world = resolver.program.language(function.file).probing.outside_world;
+    // As `process.env` is read with no call.
+    let members = others.into_iter().filter(|&node| matches!(code[node], Node::Member { .. }));
+    if let Some(read) = members.map(|node| source.slice(spans[node])).find(|text| world.contains(text)) {
+        return Some(read.into());
+    }
+    let mut calls = calls.into_iter().map(|node| function.to(node));
+    calls.find_map(|call| match resolver.callee(call) {
+        Callee::Library(path) => {
+            let is_fickle = matches!(
+                test_model::ambient(resolver, call),
+                Some(Ambient::Clock | Ambient::RandomNumber | Ambient::RandomId)
+            );
+            let is_outside = |path: &Sym| world.iter().any(|start| path.starts_with(start));
+            alternatives(path).into_iter().find(|path| is_fickle || is_outside(path)).map(|path| path.to_string())
+        }
+        Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. } if depth > 0 => {
+            candidates.into_iter().find_map(|callee| outside_call(resolver, callee, None, depth - 1))
+        }
+        _ => None,
+    })
+}
+
+/// A call that gives nothing is pinned to no values. The error says why the row stays a draft.
+pub fn expectation(
+    resolver: &Resolver,
+    pending: &Pending,
+    row: usize,
+    sight: &ProbeResult,
+) -> Result<Expectation, String> {
+    let (names, TestPlan { subject, kind, .. }) = (Names { resolver, file: pending.file }, &pending.plan);
+    match sight {
+        ProbeResult::Gives(_) if *kind == TestKind::Error => Err("the call did not fail".into()),
+        ProbeResult::Gives(values) => {
+            let terms = values.iter().zip(&subject.results).map(|(value, ty)| literals::literal(names, value, ty));
+            terms.collect::<Option<_>>().map(Expectation::Pinned).ok_or("its result has no literal form".into())
+        }
+        ProbeResult::Fails(_) => Ok(Expectation::Rejects(Rejection::ReturnsError(None))),
+        ProbeResult::Throws { class, message } => {
+            let (class, message) = (class.0.as_deref().unwrap_or_default(), message.0.as_deref().unwrap_or_default());
+            let crash =
+                || format!("the call fails with these inputs: {class}: {}", message.lines().next().unwrap_or_default());
+            rejection(names, pending, &pending.row_sites[row], class, message)
+                .map(Expectation::Rejects)
+                .ok_or_else(crash)
+        }
+    }
+}
+
+/// None for an accident, which a test must not pin.
+fn rejection(names: Names, pending: &Pending, site: &TestSite, class: &str, message: &str) -> Option<Rejection> {
+    let (resolver, file) = (names.resolver, pending.file);
+    let (code, simple) = (resolver.code(file), class.rsplit(['.', '$']).next()?);
+    let function = function_around(code, resolver.program.spans(file), site.span);
+    let own = function.map(|function| errors::own(resolver, file.at(function))).unwrap_or_default();
+    let nodes = || own.iter().flat_map(|error| code.descendants(error.id));
+    let says_it = |node: NodeId| code[node].as_text().is_some_and(|text| text.len() > 3 && message.contains(text));
+    let is_accident = resolver.program.language(file).probing.accidents.contains(&simple) && !nodes().any(says_it);
+    let made = nodes().filter(|&node| matches!(code[node], Node::New { .. }));
+    let mut types = made.filter_map(|node| names.spelled(&resolver.ty(file.at(node))).ok());
+    let named = types.find(|ty| matches!(ty, PlanType::Named { name, .. } if name.last() == simple));
+    let of_library = || {
+        let name = Named {
+            home: Home::Library(sym(class.rsplit_once('.')?.0)),
+            path: vec![sym(simple)],
+            visibility: Visibility::Public,
+        };
+        class.starts_with("java.").then_some(PlanType::Named { name, kind: None, args: Vec::new() })
+    };
+    match () {
+        _ if is_accident || simple.is_empty() => None,
+        _ if names.behaviour().returns_errors => Some(Rejection::Throws(None)),
+        _ if names.is_dynamic() && (named.is_none() || simple == "Error") => {
+            (!message.is_empty()).then(|| Rejection::Says(message.into()))
+        }
+        _ => named.or_else(of_library).map(|ty| Rejection::Throws(Some(ty))),
+    }
+}

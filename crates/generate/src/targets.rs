@@ -1,0 +1,141 @@
+//! Which functions and declared limits a request or a cursor means.
+
+use itertools::Itertools;
+use lacuna_ir::text::Span;
+use lacuna_ir::{DeclSpan, FileId, FuncId, Offer, Parent, Role, Target, TestKind, TypeKind};
+use lacuna_semantic::cases;
+use lacuna_semantic::cases::limits::{self, Holder, Limit};
+use lacuna_semantic::eval::Evaluator;
+use lacuna_semantic::index::Index;
+use lacuna_semantic::resolve::{Program, Resolver, Ty};
+
+use super::entries;
+use super::existing::Existing;
+use super::layered::Layered;
+use super::names::Names;
+use super::needs::Needs;
+
+/// A type with more is offered tests without a look at what each function lacks, which would hold up the menu.
+const MAX_EXAMINED_FUNCTIONS: usize = 24;
+
+/// What is to be tested in one file, each once and in source order.
+pub struct Chosen {
+    pub functions: Vec<FuncId>,
+    pub limits: Vec<Limit>,
+}
+
+/// What could be generated for the function, and the type or schema, at a place, innermost first. It plans nothing.
+pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<Offer> {
+    if program.role(file) != Role::Production {
+        return Vec::new();
+    }
+    let (code, spans) = (program.code(file), program.spans(file));
+    let resolver = Resolver::new(program);
+    let evaluator = Evaluator::new(&resolver);
+    let existing = Existing::new(&resolver, index, file);
+    let needs = Needs::new(&evaluator, index, &existing, &TestKind::ALL).at_a_glance();
+    let all_limits = limits::of(&evaluator, file);
+    let can_run = |id: FuncId| !entries::of(Names { resolver: &resolver, file }, file.at(id)).signatures.is_empty();
+    let holds = |span: DeclSpan| span.whole.cover(span.name).start <= at.start && at.start <= span.whole.end;
+    let function = code
+        .function_ids()
+        .filter(|&id| holds(spans[id]) && code[id].is_written() && can_run(id))
+        .max_by_key(|&id| spans[id].whole.start);
+    let ty = code
+        .type_ids()
+        .filter(|&id| holds(spans[id]) && !code[id].name.is_empty())
+        .max_by_key(|&id| spans[id].whole.start);
+    let schema = all_limits.iter().find_map(|limit| match limit.holder {
+        Holder::Schema(var) if holds(spans[var.id]) || limit.span.touches(at) => Some(var.id),
+        _ => None,
+    });
+    let function = function.map(|id| (code.qualified_name(id), spans[id].name));
+    let ty = ty.map(|id| (code[id].name.to_string(), spans[id].name));
+    let schema = schema.map(|id| (code[id].name.to_string(), spans[id].name));
+
+    let layered = Layered::new(Names { resolver: &resolver, file }, index);
+
+    let offer = |(symbol, name): (String, Span)| {
+        let mut kinds = layered.offers(name);
+        let functions = named(&evaluator, file, name);
+        let is_large = functions.len() > MAX_EXAMINED_FUNCTIONS;
+        kinds.extend(TestKind::ALL.into_iter().filter(|kind| is_large && kind.is_among_all()));
+        for id in functions.into_iter().filter(|&id| !is_large && can_run(id)) {
+            // A plain call is for a function that has nothing else.
+            let mut has_other = false;
+            for kind in TestKind::ALL {
+                let is_open = !(kinds.contains(&kind) || (kind == TestKind::Basic && has_other));
+                if is_open && needs.of_kind(file.at(id), kind).next().is_some() {
+                    kinds.push(kind);
+                    has_other |= kind.is_among_all();
+                }
+            }
+        }
+        let mut own_limits = all_limits.iter().filter(|limit| declarer(&resolver, limit) == Some(name));
+        if own_limits.any(|limit| !matches!(limit.holder, Holder::Parameter(..)) && !needs.of_limit(limit).is_empty()) {
+            kinds.push(TestKind::Boundary);
+        }
+        let own_limits = all_limits.iter().filter(|limit| declarer(&resolver, limit) == Some(name)).cloned();
+        kinds.extend(needs.of_ranges(&own_limits.collect_vec()).first().map(|_| TestKind::Property));
+        kinds.retain(|&kind| kind != TestKind::Property || !existing.property_marks().is_empty());
+        kinds.sort();
+        kinds.dedup();
+        let target = Target { path: program.source(file).path.clone(), symbol: Some(name) };
+        (!kinds.is_empty()).then_some(Offer { symbol, target, kinds })
+    };
+    itertools::chain!(function, layered.route_at(at), ty, schema).filter_map(offer).collect()
+}
+
+/// The production files that targets name, each with the names in it that they mean. None stands for all of it.
+pub fn by_file(program: &Program, targets: &[Target]) -> Vec<(FileId, Vec<Option<Span>>)> {
+    let located = targets.iter().filter_map(|target| Some((program.file_id(&target.path)?, target.symbol)));
+    let in_production = located.filter(|&(file, _)| program.role(file) == Role::Production);
+    in_production.into_group_map().into_iter().sorted().collect()
+}
+
+pub fn chosen(evaluator: &Evaluator, file: FileId, symbols: &[Option<Span>]) -> Chosen {
+    let (code, spans) = (evaluator.resolver.code(file), evaluator.resolver.program.spans(file));
+    let functions = symbols.iter().flat_map(|symbol| match *symbol {
+        Some(name) => named(evaluator, file, name),
+        None => code.function_ids().filter(|&id| code[id].is_written()).collect(),
+    });
+    let mut limits = limits::of(evaluator, file);
+    limits.retain(|limit| symbols.contains(&None) || symbols.contains(&declarer(evaluator.resolver, limit)));
+    Chosen { functions: functions.sorted_by_key(|&id| (spans[id].name.start, id)).dedup().collect(), limits }
+}
+
+/// The name of the type, function or schema that declares a limit.
+fn declarer(resolver: &Resolver, limit: &Limit) -> Option<Span> {
+    let spans = |file| resolver.program.spans(file);
+    Some(match limit.holder {
+        Holder::Field(var) => spans(var.file)[resolver[var].parent.as_type()?].name,
+        Holder::Parameter(function, _) => spans(function.file)[function.id].name,
+        Holder::Schema(var) => spans(var.file)[var.id].name,
+    })
+}
+
+/// The function with this name. For a type, its file's functions that belong to it or branch on it.
+fn named(evaluator: &Evaluator, file: FileId, name: Span) -> Vec<FuncId> {
+    let resolver = evaluator.resolver;
+    let (code, spans) = (resolver.code(file), resolver.program.spans(file));
+    let written = code.function_ids().filter(|&id| code[id].is_written());
+    let Some(ty) = code.type_ids().find(|&id| spans[id].name == name) else {
+        return written.filter(|&id| spans[id].name == name).collect();
+    };
+    let is_member = |id: FuncId| {
+        resolver.owner(file.at(id)) == Some(file.at(ty))
+            || code.scopes(code[id].parent).any(|scope| scope == Parent::Type(ty))
+    };
+    let own = if code[ty].kind == TypeKind::Alias {
+        resolver.underlying_of(&Ty::instance(file.at(ty)))
+    } else {
+        Ty::instance(file.at(ty))
+    };
+    let is_closed = resolver.variants(&own).is_some() || resolver.subtypes(&own).is_some();
+    let branches_on_it = |id: FuncId| {
+        cases::of(evaluator, file.at(id))
+            .iter()
+            .any(|site| site.input.ty.core() == own.core() || site.input.ty.declaration() == Some(file.at(ty)))
+    };
+    written.filter(|&id| is_member(id) || (is_closed && branches_on_it(id))).collect()
+}

@@ -1,0 +1,389 @@
+//! Follows calls into the workspace's functions.
+
+use std::rc::Rc;
+
+use lacuna_ir::{FuncId, FuncKey, Function, Modifiers, Node, NodeId, NodeKey, Parent, Sym, TypeRef, Visibility};
+use lacuna_language::behaviour::{Effect, Family};
+use lacuna_semantic::resolve::{Callee, Space, Symbol, Ty, same_signature};
+
+use super::{Data, Exit, Flow, Frame, PathExecutor, Source, Value};
+
+impl PathExecutor<'_> {
+    pub(super) fn call(&mut self, node: NodeKey, callee: NodeKey, args: &[NodeId]) -> Flow {
+        let target = self.resolver.callee(node);
+        match (self.node(callee), &target) {
+            (Node::Instantiate { generic, .. }, _) => self.call(node, node.to(*generic), args),
+            (Node::This | Node::Super, _) => self.chain(node, callee, args),
+            (_, Callee::Convert(ty)) => {
+                let value = self.arguments(node, args)?.pop().unwrap_or_default();
+                Ok(self.converted(value, ty))
+            }
+            (Node::Member { object, name }, _) if !self.is_static(node.to(*object)) => {
+                let receiver = self.evaluate(node.to(*object))?;
+                if self.skips_absent(callee, node.to(*object), &receiver) {
+                    return Ok(self.nothing().constant());
+                }
+                self.call_method(node, receiver, *name, &target, args)
+            }
+            (_, Callee::Functions { candidates, .. }) if !self.is_held_in_local(callee) => {
+                let &[function] = &candidates[..] else { return self.unknown_call(node, args) };
+                if self.resolver.is_extension(function) {
+                    return match self.node(callee) {
+                        Node::Name { .. } if self.has_extensions(node) => {
+                            self.enter(node, function, Some(self.this()), None, args)
+                        }
+                        _ => self.unknown_call(node, args),
+                    };
+                }
+                let is_static = self.resolver[function].modifiers.contains(Modifiers::STATIC);
+                match self.resolver.owner(function).filter(|_| !is_static && !self.is_dynamic) {
+                    Some(owner) => {
+                        self.call_method(node, self.instance_of(owner), self.resolver[function].name, &target, args)
+                    }
+                    None => self.enter(
+                        node,
+                        function,
+                        None,
+                        Some(self.frame.clone()).filter(|_| self.is_nested(function)),
+                        args,
+                    ),
+                }
+            }
+            (_, Callee::Library(_) | Callee::Unknown) if let Some((receiver, name)) = self.implied_receiver(callee) => {
+                self.call_library_method(node, receiver, name, &target, args)
+            }
+            (_, Callee::Library(path)) if self.is_static(callee) => self.call_library(node, *path, args),
+            _ => {
+                let function = self.evaluate(callee)?;
+                self.call_value(node, callee, &function, None, args)
+            }
+        }
+    }
+
+    fn is_nested(&self, function: FuncKey) -> bool {
+        matches!(self.resolver[function].parent, Parent::Function(outer) if outer != FuncId::TOP_LEVEL)
+    }
+
+    fn is_held_in_local(&self, callee: NodeKey) -> bool {
+        matches!(self.resolver.symbol(callee), Some(Symbol::Var(var)) if !self.is_global(var))
+    }
+
+    pub(super) fn arguments(&mut self, call: NodeKey, args: &[NodeId]) -> Flow<Vec<Value>> {
+        let values = self.all(call, args)?;
+        let values =
+            values.ok_or_else(|| Exit::Lost(format!("the arguments of {} are not known", self.quote(call))))?;
+        Ok(if let [Value { data: Data::Tuple(several), .. }] = &values[..] { several.to_vec() } else { values })
+    }
+
+    pub(super) fn unknown_call(&mut self, node: NodeKey, args: &[NodeId]) -> Flow {
+        self.all(node, args)?;
+        Ok(self.may_fail(node))
+    }
+
+    fn call_method(&mut self, node: NodeKey, receiver: Value, name: Sym, target: &Callee, args: &[NodeId]) -> Flow {
+        if let Callee::Functions { candidates, .. } = target
+            && let [extension] = candidates[..]
+            && self.resolver.is_extension(extension)
+        {
+            return self.enter(node, extension, Some(receiver), None, args);
+        }
+        if receiver.data.is_mock() && !["equals", "hashCode", "toString"].contains(&name.as_str()) {
+            return self.call_mock(node, &receiver, name, args);
+        }
+        let object = receiver.data.object().cloned();
+        let declared = match target {
+            Callee::Functions { candidates, .. } if candidates.len() == 1 => Some(candidates[0]),
+            Callee::Functions { .. } if !self.is_dynamic => return self.unknown_call(node, args),
+            _ => match object
+                .as_ref()
+                .and_then(|object| self.resolver.declared_member(object.ty?, name, Space::Callable))
+            {
+                Some(Symbol::Function(found)) if self.is_dynamic || self.resolver[found].params.len() == args.len() => {
+                    Some(found)
+                }
+                _ => None,
+            },
+        };
+        let is_field = !self.resolver.semantics(node.file).overloads;
+        if let Some(held) = object.as_ref().and_then(|object| object.field(name))
+            && (is_field || matches!(held.data, Data::Stub(_)))
+        {
+            return self.call_value(node, node, &held, Some(receiver), args);
+        }
+        match (&receiver.data, declared) {
+            (Data::Stub(_) | Data::Closure(..) | Data::Reference(..), _)
+                if self.behaviour.functional_interfaces
+                    && declared.is_none_or(|it| self.resolver[it].body.is_none()) =>
+            {
+                self.call_value(node, node, &receiver, None, args)
+            }
+            (Data::Null, None) if self.has_extensions(node) => {
+                self.call_library_method(node, receiver, name, target, args)
+            }
+            (Data::Null | Data::Undefined, _) if !self.behaviour.has_zero_values => self.fail(node, &receiver),
+            (Data::Unknown | Data::Opaque(Family::Other), Some(_)) => self.unknown_call(node, args),
+            (_, Some(declared)) => {
+                let is_exact = matches!(target, Callee::Functions { receiver: None, .. });
+                let function = if is_exact { declared } else { self.dispatch(declared, &receiver) };
+                if receiver.data.is_absent() && self.resolver[function].body.is_none() {
+                    return self.fail(node, &receiver);
+                }
+                let owner = self.resolver.owner(function);
+                match object.as_ref().zip(owner).and_then(|(object, owner)| self.embedded(object, owner)) {
+                    Some(inner) => self.call_method(node, inner, name, target, args),
+                    None => {
+                        self.enter(node, function, Some(receiver), object.and_then(|object| object.scope.clone()), args)
+                    }
+                }
+            }
+            (_, None) => self.call_library_method(node, receiver, name, target, args),
+        }
+    }
+
+    /// The function that runs when `declared` is called on this receiver.
+    pub(super) fn dispatch(&self, declared: FuncKey, receiver: &Value) -> FuncKey {
+        let Function { name, visibility, body, .. } = self.resolver[declared];
+        let is_replaceable = (body.is_none() || self.resolver.semantics(declared.file).overriding)
+            && !self.resolver.is_extension(declared);
+        let own = receiver.data.object().and_then(|object| object.ty);
+        let Some(own) = own.filter(|_| is_replaceable && visibility != Visibility::Private) else { return declared };
+        let replaces = |other: &FuncKey| {
+            let function = &self.resolver[*other];
+            function.name == name
+                && function.kind == self.resolver[declared].kind
+                && (function.body.is_some() || function.modifiers.contains(Modifiers::SYNTHETIC))
+                && same_signature(self.resolver.program, declared, *other)
+        };
+        self.resolver
+            .ancestors(own)
+            .find_map(|ty| self.resolver.methods(ty).iter().copied().find(replaces))
+            .unwrap_or(declared)
+    }
+
+    pub(super) fn call_value(
+        &mut self,
+        node: NodeKey,
+        callee: NodeKey,
+        function: &Value,
+        this: Option<Value>,
+        args: &[NodeId],
+    ) -> Flow {
+        match &function.data {
+            Data::Closure(key, scope) => {
+                let this = this.filter(|_| self.is_dynamic && scope.as_ref().is_none_or(|scope| scope.this.is_none()));
+                self.enter(node, *key, this, scope.clone(), args)
+            }
+            Data::Stub(_) | Data::Reference(..) => {
+                let args = self.all(node, args)?.unwrap_or_default();
+                self.call_back(node, function, args)
+            }
+            _ if self.skips_absent(node, callee, function) => Ok(Data::Undefined.constant()),
+            Data::Null | Data::Undefined => self.fail(node, function),
+            _ => self.unknown_call(node, args),
+        }
+    }
+
+    /// Calls a function value for the library call at `node`.
+    pub(super) fn call_back(&mut self, node: NodeKey, function: &Value, mut args: Vec<Value>) -> Flow {
+        match &function.data {
+            Data::Stub(result) => Ok((**result).clone()),
+            Data::Closure(key, scope)
+                if !self.resolver[*key].modifiers.intersects(Modifiers::ASYNC | Modifiers::GENERATOR) =>
+            {
+                self.invoke(*key, None, scope.clone(), args)
+            }
+            Data::Reference(reference, bound) => match self.resolver.callee(*reference) {
+                Callee::Functions { candidates, .. } if let [method] = candidates[..] => {
+                    let takes_receiver = args.len() > self.resolver[method].params.len();
+                    let this = bound.as_deref().cloned().or_else(|| takes_receiver.then(|| args.remove(0)));
+                    match &this {
+                        Some(this) if this.data.object().is_none() || this.data.is_mock() => Ok(self.may_fail(node)),
+                        Some(own) => self.invoke(self.dispatch(method, own), this, None, args),
+                        None => self.invoke(method, None, None, args),
+                    }
+                }
+                Callee::Library(path) if bound.is_none() && self.is_harmless(path, &args) => {
+                    Ok(Data::Opaque(Family::Tool).computed())
+                }
+                _ => Ok(self.may_fail(node)),
+            },
+            Data::Opaque(Family::Tool) => Ok(function.clone()),
+            _ => Ok(self.may_fail(node)),
+        }
+    }
+
+    fn enter(
+        &mut self,
+        node: NodeKey,
+        function: FuncKey,
+        this: Option<Value>,
+        scope: Option<Rc<Frame>>,
+        args: &[NodeId],
+    ) -> Flow {
+        let (code, modifiers) = (self.resolver.code(node.file), self.resolver[function].modifiers);
+        let is_waited_for = match code.parent(node.id).map(|parent| &code[parent]) {
+            Some(Node::Await(_)) => true,
+            Some(Node::Return(_)) => code[code.owner(node.id)].modifiers.contains(Modifiers::ASYNC),
+            _ => false,
+        };
+        if modifiers.contains(Modifiers::GENERATOR) || (modifiers.contains(Modifiers::ASYNC) && !is_waited_for) {
+            return self.unknown_call(node, args);
+        }
+        let values = self.arguments_for(node, Some(function), args)?;
+        self.invoke(function, this, scope, values)
+    }
+
+    fn arguments_for(&mut self, call: NodeKey, function: Option<FuncKey>, args: &[NodeId]) -> Flow<Vec<Value>> {
+        match function {
+            Some(function) if self.has_extensions(call) => self.placed(call, function, args),
+            Some(function) => self.arguments(call, args).map(|values| self.packed(function, values)),
+            None => self.arguments(call, args).map(|_| Vec::new()),
+        }
+    }
+
+    /// The arguments with those of a variadic parameter gathered in one list.
+    pub(super) fn packed(&self, function: FuncKey, mut args: Vec<Value>) -> Vec<Value> {
+        let params = &self.resolver[function].params;
+        let is_variadic =
+            params.last().is_some_and(|&last| self.resolver[function.to(last)].modifiers.contains(Modifiers::VARIADIC));
+        let is_array = self.resolver.semantics(function.file).overloads
+            && args.len() == params.len()
+            && args.last().is_some_and(|last| last.data.family().is_none_or(|family| family == Family::List));
+        if is_variadic && !is_array && args.len() + 1 >= params.len() {
+            let rest = args.split_off(params.len() - 1);
+            args.push(Data::list(rest).computed());
+        }
+        args
+    }
+
+    /// `args` has one value for each parameter, or fewer.
+    pub(super) fn invoke(
+        &mut self,
+        function: FuncKey,
+        this: Option<Value>,
+        outer: Option<Rc<Frame>>,
+        args: Vec<Value>,
+    ) -> Flow {
+        let declared = &self.resolver[function];
+        if declared.body.is_none() {
+            return Ok(self
+                .accessed(function, this)
+                .unwrap_or_else(|| self.doubt(format!("what `{}` does is not known", declared.name))));
+        }
+        let frame = Frame { this: this.clone(), outer, ..Frame::default() };
+        if let Some((receiver, this)) = declared.receiver.zip(this) {
+            let value = match (
+                &declared.receiver.and_then(|var| self.resolver[function.to(var)].ty.as_ref()),
+                this.data.object(),
+            ) {
+                _ if self.resolver.is_extension(function) => this,
+                (Some(TypeRef::Pointer(_)), Some(object)) => Data::Pointer(object.clone()).from(this.source),
+                (_, Some(object)) => Data::Object(object.clone()).from(this.source).copied(),
+                (Some(TypeRef::Pointer(_)), None) if !this.data.is_absent() => Value::default(),
+                _ => this,
+            };
+            frame.vars.borrow_mut().insert(function.to(receiver), value);
+        }
+        self.within(frame, |executor| {
+            executor.bind(function, args)?;
+            let result = executor.run_body(function);
+            let deferred = executor.frame.deferred.take();
+            for call in deferred.into_iter().rev().filter(|_| matches!(result, Ok(_) | Err(Exit::Throw(_)))) {
+                // A function literal may change the results after they are set.
+                if matches!(executor.node(call), Node::Call { callee, .. } if matches!(executor.node(call.to(*callee)), Node::Function(_))) {
+                    executor.may_fail(call);
+                }
+                executor.evaluate(call)?;
+            }
+            result
+        })
+    }
+
+    /// The field that an implied accessor gives.
+    fn accessed(&self, function: FuncKey, this: Option<Value>) -> Option<Value> {
+        let Function { name, modifiers, params, .. } = &self.resolver[function];
+        let owner =
+            self.resolver.owner(function).filter(|_| modifiers.contains(Modifiers::SYNTHETIC) && params.is_empty())?;
+        let spellings = [Some(name.as_str()), name.strip_prefix("get"), name.strip_prefix("is")];
+        let mut fields = self.resolver[owner].fields.iter().map(|&field| self.resolver[owner.to(field)].name);
+        let field = fields.find(|field| spellings.iter().flatten().any(|name| name.eq_ignore_ascii_case(field)))?;
+        self.field(this?.data.object()?, field)
+    }
+
+    pub(super) fn bind(&mut self, function: FuncKey, args: Vec<Value>) -> Flow<()> {
+        self.note_entry(function, &args)?;
+        let mut args = args.into_iter();
+        for param in self.resolver[function].params.iter().map(|&param| function.to(param)) {
+            let value = self.part_for(param, args.next().unwrap_or(Data::Undefined.constant()))?;
+            // What is destructured is read at once, whether or not it is used.
+            if value.data.is_absent() && self.is_dynamic && self.resolver[param].name.is_empty() {
+                self.lead(&value, Vec::new());
+                return Err(Exit::Fail("a parameter would be destructured from nothing".into()));
+            }
+            self.frame.vars.borrow_mut().insert(param, value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_body(&mut self, function: FuncKey) -> Flow {
+        match self.resolver[function].body.map(|body| self.evaluate(function.to(body))) {
+            Some(Err(Exit::Return(value))) => Ok(value),
+            Some(Err(Exit::Jump(_) | Exit::Yield(_))) => Err(Exit::Lost("it jumps to a label".into())),
+            Some(Err(exit)) => Err(exit),
+            _ => Ok(Data::Undefined.constant()),
+        }
+    }
+
+    /// `this(…)` or `super(…)` in a constructor.
+    fn chain(&mut self, node: NodeKey, callee: NodeKey, args: &[NodeId]) -> Flow {
+        let running = node.to(self.resolver.code(node.file).owner(node.id));
+        let Some(ty) = self.resolver.owner(running) else { return self.unknown_call(node, args) };
+        let this = self.this();
+        match self.resolver.callee(node) {
+            Callee::Functions { candidates, .. } if candidates.len() < 2 => {
+                let constructor = candidates.first().copied();
+                let values = self.arguments_for(node, constructor, args)?;
+                if *self.node(callee) == Node::This {
+                    return self.construct(ty, constructor, &this, values).map(|()| this);
+                }
+                self.construct_base(ty, constructor, &this, values)?;
+            }
+            _ if args.is_empty() => {}
+            Callee::Library(path) => drop(self.call_library(node, path, args)?),
+            _ => drop(self.unknown_call(node, args)?),
+        }
+        self.initialize(ty, &this).map(|()| this)
+    }
+
+    pub(super) fn create(&mut self, node: NodeKey, args: &[NodeId]) -> Flow {
+        match self.resolver.callee(node) {
+            Callee::Construct { ty, constructors } if constructors.len() < 2 => {
+                let is_error = self
+                    .resolver
+                    .foreign_supertypes(ty)
+                    .iter()
+                    .any(|base| (self.behaviour.function)(base) == Some(Effect::Error));
+                let constructor = constructors.first().copied();
+                let values = self.as_message(is_error, |this| this.arguments_for(node, constructor, args))?;
+                self.instantiate(ty, constructor, Some(self.this()), values)
+            }
+            Callee::Construct { ty, .. } => {
+                self.unknown_call(node, args)?;
+                let object = Data::record(Some(ty), []);
+                object.object().inspect(|object| object.is_open.set(true));
+                Ok(object.computed())
+            }
+            Callee::Library(path) => match self.call_library(node, path, args)? {
+                Value { data: Data::Unknown, .. } => Ok(Data::Opaque(Family::Other).computed()),
+                made => Ok(made),
+            },
+            _ => match (self.resolver.ty(node), args) {
+                (Ty::List(element), &[length]) => {
+                    let length = self.evaluate(node.to(length))?;
+                    self.filled(node, &element, &length).map(|list| list.from(Source::Computed(length.source.slot())))
+                }
+                _ => self.unknown_call(node, args),
+            },
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! What a library does with lists, maps, sets and boxes.
+
+use std::rc::Rc;
+
+use lacuna_ir::NodeKey;
+use lacuna_language::behaviour::{Effect, Family, Visit};
+
+use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+
+/// How many keys of a table are tried for an input that is looked up in it.
+const MAX_TRIED_KEYS: usize = 2;
+
+impl PathExecutor<'_> {
+    /// What a collection has for a key, if that is known.
+    pub(super) fn look_up(&mut self, holder: &Value, key: &Value) -> Option<Option<Value>> {
+        self.lead(holder, Vec::new());
+        let entries = match &holder.data {
+            Data::Map(table) => table.entries.borrow().clone()?,
+            Data::Null => Vec::new(),
+            data => data.items()?.into_iter().map(|item| (item.clone(), item)).collect(),
+        };
+        entries.iter().take(MAX_TRIED_KEYS).rev().for_each(|entry| self.note_comparison(key, &entry.0));
+        Some(position(&entries, key)?.map(|found| entries[found].1.clone()))
+    }
+
+    pub(super) fn found_or_zero(&self, lookup: NodeKey, found: Option<Option<Value>>) -> Value {
+        found.map(|found| found.unwrap_or_else(|| self.zero(&self.resolver.ty(lookup), 0))).unwrap_or_default()
+    }
+
+    /// Without a value, it removes the key.
+    pub(super) fn store(&mut self, node: NodeKey, holder: &Value, key: Value, value: Option<Value>) {
+        match &holder.data {
+            Data::Map(table) if !table.is_frozen => {
+                let mut known = table.entries.borrow_mut();
+                *known = known.take().and_then(|mut entries| {
+                    position(&entries, &key)?.map(|found| entries.remove(found));
+                    entries.extend(value.map(|value| (key, value)));
+                    Some(entries)
+                });
+            }
+            Data::Opaque(_) if !holder.source.is_constant() => {}
+            _ => self.changes_shared(node),
+        }
+    }
+
+    pub(super) fn on_map(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Value {
+        let key = rest.first().cloned().unwrap_or_default();
+        let nothing = self.nothing().constant();
+        match effect {
+            Effect::Lookup => {
+                let fallback = rest.get(1).cloned().unwrap_or(nothing);
+                self.look_up(first, &key).map(|found| found.unwrap_or(fallback)).unwrap_or_default()
+            }
+            Effect::Stores | Effect::Removes => {
+                let is_set = matches!(&first.data, Data::Map(table) if table.is_set);
+                let before = self.look_up(first, &key);
+                self.store(node, first, key, rest.last().filter(|_| effect == Effect::Stores).cloned());
+                match before {
+                    _ if self.is_dynamic && effect == Effect::Stores => first.clone(),
+                    Some(before) if is_set || self.is_dynamic => {
+                        Data::Bool(before.is_some() == (effect == Effect::Removes)).computed()
+                    }
+                    before => before.map(|before| before.unwrap_or(nothing)).unwrap_or_default(),
+                }
+            }
+            _ => {
+                self.lead(first, Vec::new());
+                let part = |(key, value): (Value, Value)| match effect {
+                    Effect::Keys => Some(key),
+                    Effect::Values => Some(value),
+                    _ => self.is_dynamic.then(|| Data::list(vec![key, value]).computed()),
+                };
+                let parts = entries(&first.data).and_then(|entries| entries.into_iter().map(part).collect());
+                parts.map_or(Data::Opaque(Family::List), Data::list).from(Source::Computed(first.source.slot()))
+            }
+        }
+    }
+
+    pub(super) fn on_list(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Flow {
+        let data = match (effect, &first.data) {
+            (Effect::Copy, data) if let Some(items) = data.items() => return Ok(Data::list(items).from(first.source)),
+            (Effect::Copy, Data::Text(text)) => return Ok(self.characters(text).from(first.source)),
+            (Effect::Copy, Data::Int(..0)) => return self.fail(node, first),
+            (Effect::Copy, Data::Undefined | Data::Int(_)) => Data::list(Vec::new()),
+            (Effect::Append, Data::List(list)) => Data::list([&list.items.borrow()[..], rest].concat()),
+            (Effect::Append, Data::Null) if !rest.is_empty() => Data::list(rest.to_vec()),
+            (Effect::Copy | Effect::Append, _) => Data::Opaque(Family::List),
+            (Effect::Push, Data::List(list)) if !list.is_frozen && (self.is_dynamic || rest.len() == 1) => {
+                list.items.borrow_mut().extend_from_slice(rest);
+                Data::Opaque(Family::Scalar)
+            }
+            (Effect::Push, Data::Opaque(_)) if self.is_dynamic && !first.source.is_constant() => {
+                Data::Opaque(Family::Scalar)
+            }
+            (Effect::Rearranges, Data::List(list)) if !list.is_frozen => {
+                let is_kept = list.items.borrow().len() < 2 && rest.iter().all(|other| other.data.is_function());
+                for item in list.items.borrow_mut().iter_mut().filter(|_| !is_kept) {
+                    *item = item.data.blurred().computed();
+                }
+                if self.is_dynamic { first.data.clone() } else { Data::Opaque(Family::Scalar) }
+            }
+            (Effect::Rearranges, Data::Opaque(_) | Data::Null) if !first.source.is_constant() => {
+                Data::Opaque(Family::Tool)
+            }
+            (Effect::Part | Effect::Slice, _) => return self.part(node, effect == Effect::Slice, first, rest),
+            _ => {
+                self.lead(first, Vec::new());
+                self.may_fail(node).data
+            }
+        };
+        Ok(data.computed())
+    }
+
+    fn part(&mut self, node: NodeKey, is_lenient: bool, whole: &Value, bounds: &[Value]) -> Flow {
+        let mut numbers: Option<Vec<_>> = bounds.iter().map(|bound| bound.data.number()).collect();
+        let written = self.resolver.program.text(node);
+        if self.behaviour.has_zero_values
+            && written.rsplit_once('[').is_some_and(|(_, rest)| rest.trim_start().starts_with(':'))
+        {
+            numbers.iter_mut().for_each(|numbers| numbers.insert(0, 0.0));
+        } else if self.behaviour.has_zero_values && bounds.len() == 1 && !written.ends_with(":]") {
+            numbers = None;
+        }
+        let source = Source::Computed(whole.source.slot());
+        let blurred = Data::Opaque(whole.data.family().unwrap_or(Family::List)).from(source);
+        let Some((numbers, length)) = numbers.zip(self.length(whole).data.number()) else {
+            if !is_lenient {
+                self.may_fail(node);
+            }
+            return Ok(blurred);
+        };
+        let inside =
+            |at: f64| if is_lenient { (if at < 0.0 { at + length } else { at }).clamp(0.0, length) } else { at };
+        let (start, end) =
+            (numbers.first().map_or(0.0, |&at| inside(at)), numbers.get(1).map_or(length, |&at| inside(at)));
+        if !is_lenient && ![0.0, start, end, length].is_sorted() {
+            bounds.iter().for_each(|bound| self.note_comparison(&self.length(whole), bound));
+            return self.fail(node, bounds.last().unwrap_or(whole));
+        }
+        let range = start as usize..end.max(start) as usize;
+        Ok(match &whole.data {
+            Data::Text(text) if text.is_ascii() => Data::Text(text[range].into()).from(source),
+            Data::List(list) => Data::list(list.items.borrow()[range].to_vec()).from(source),
+            Data::Null => whole.clone(),
+            _ => blurred,
+        })
+    }
+
+    pub(super) fn on_box(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Flow {
+        if effect == Effect::Boxes {
+            let inner = Some(first.clone()).filter(|inner| !inner.data.is_absent());
+            let is_known = !matches!(first.data, Data::Unknown);
+            self.lead(first, Vec::new());
+            return Ok(
+                if is_known { Data::Optional(inner.map(Rc::new)) } else { Data::Opaque(Family::Optional) }.computed()
+            );
+        }
+        self.lead(first, Vec::new());
+        let inner = match first.data.items() {
+            Some(items) => items.into_iter().next(),
+            None => (!self.guess()).then(|| Data::Opaque(Family::Other).computed()),
+        };
+        match (effect, inner, rest.first()) {
+            (Effect::First, inner, _) => Ok(Data::Optional(inner.map(Rc::new)).computed()),
+            (Effect::IsPresent, inner, _) => Ok(Data::Bool(inner.is_some()).constant()),
+            (_, Some(inner), _) => Ok(inner),
+            (Effect::OrElse, _, Some(other)) if !other.data.is_function() => Ok(other.clone()),
+            (Effect::OrElse, _, Some(maker)) => self.call_back(node, maker, Vec::new()),
+            (_, _, Some(maker @ Value { data: Data::Closure(..), .. })) => {
+                let error = self.as_message(true, |this| this.call_back(node, maker, Vec::new()))?;
+                self.depart(node);
+                Err(Exit::Throw(error))
+            }
+            _ => self.fail(node, first),
+        }
+    }
+
+    pub(super) fn visit(&mut self, node: NodeKey, how: Visit, whole: &Value, rest: &[Value]) -> Flow {
+        self.lead(whole, Vec::new());
+        let items = whole.data.items().or_else(|| whole.data.is_absent().then(Vec::new));
+        let at = rest.iter().position(|operand| operand.data.is_function()).unwrap_or(0);
+        let total = rest.get(usize::from(at == 0)).filter(|_| how == Visit::Fold).cloned();
+        let (Some(items), Some(function), true) = (items, rest.get(at), total.is_some() == (how == Visit::Fold)) else {
+            return Ok(self.may_fail(node));
+        };
+        let (mut total, mut kept) = (total, Vec::new());
+        for (position, item) in items.into_iter().enumerate() {
+            let index = self.is_dynamic.then(|| Data::Int(position as i128).computed());
+            let args = total.take().into_iter().chain([item.clone()]).chain(index).collect();
+            let result = self.call_back(node, function, args)?;
+            match how {
+                Visit::Each => {}
+                Visit::Map => kept.push(result),
+                Visit::Fold => total = Some(result),
+                _ => match (how, self.holds(&result)) {
+                    (Visit::Filter, true) => kept.push(item),
+                    (Visit::Find, true) => return Ok(item),
+                    (Visit::Any, holds @ true) | (Visit::All, holds @ false) => return Ok(Data::Bool(holds).computed()),
+                    _ => {}
+                },
+            }
+        }
+        Ok(match how {
+            Visit::Map | Visit::Filter if matches!(whole.data, Data::Optional(_)) => {
+                Data::Optional(kept.pop().filter(|inner| !inner.data.is_absent()).map(Rc::new))
+            }
+            Visit::Map | Visit::Filter => Data::list(kept),
+            Visit::Fold => total.unwrap_or_default().data,
+            Visit::Each | Visit::Find => Data::Undefined,
+            Visit::Any | Visit::All => Data::Bool(how == Visit::All),
+        }
+        .from(Source::Computed(whole.source.slot())))
+    }
+}
+
+/// A new map or set, as one of the effects that make them has it.
+pub fn table(effect: Effect, operands: &[Value]) -> Data {
+    let doubled = |items: Vec<Value>| items.into_iter().map(|item| (item.clone(), item)).collect();
+    let pair = |item: Value| item.data.items().and_then(|pair| Some((pair.first()?.clone(), pair.get(1)?.clone())));
+    let given: Option<Vec<_>> = match (effect, operands.first().map(|first| &first.data)) {
+        (Effect::MapOf, _) => Some(operands.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()),
+        (Effect::SetOf, first) => {
+            (first.and_then(Data::family) != Some(Family::List)).then(|| doubled(operands.to_vec()))
+        }
+        (Effect::Members, _) => Some(doubled(operands.to_vec())),
+        (Effect::Pairs, _) => operands.iter().cloned().map(pair).collect(),
+        // A capacity, or the class of an enum.
+        (_, None | Some(Data::Int(_) | Data::Opaque(Family::Other))) => Some(Vec::new()),
+        (Effect::NewSet, Some(other)) => other.items().map(doubled),
+        (_, Some(other @ Data::List(_))) => other.items().and_then(|items| items.into_iter().map(pair).collect()),
+        (_, Some(other)) => entries(other),
+    };
+    let distinct = given.and_then(|given| {
+        given.into_iter().try_fold(Vec::new(), |mut entries, entry| {
+            position(&entries, &entry.0)?.map(|twin| entries.remove(twin));
+            entries.push(entry);
+            Some(entries)
+        })
+    });
+    let (is_set, is_frozen) = (
+        matches!(effect, Effect::SetOf | Effect::NewSet | Effect::Members),
+        matches!(effect, Effect::MapOf | Effect::SetOf),
+    );
+    distinct.map_or(Data::Opaque(Family::Map), |entries| Data::table(entries, is_set, is_frozen))
+}
+
+/// Those of a map, or of a plain object by their names.
+fn entries(data: &Data) -> Option<Vec<(Value, Value)>> {
+    match data {
+        Data::Map(table) => table.entries.borrow().clone(),
+        Data::Object(object) if object.ty.is_none() && !object.is_open.get() && !object.is_mock => {
+            let mut fields = Vec::from_iter(object.fields.borrow().clone());
+            fields.retain(|field| !matches!(field.1.data, Data::Undefined));
+            fields.sort_by_key(|field| field.0.as_str());
+            Some(fields.into_iter().map(|(name, value)| (Data::Text(name.as_str().into()).computed(), value)).collect())
+        }
+        _ => None,
+    }
+}
+
+/// Where a key stands, if that is known.
+fn position(entries: &[(Value, Value)], key: &Value) -> Option<Option<usize>> {
+    let mut answers = entries.iter().map(|entry| entry.0.equals(key));
+    match answers.clone().position(|answer| answer == Some(true)) {
+        None if answers.any(|answer| answer.is_none()) => None,
+        found => Some(found),
+    }
+}

@@ -1,0 +1,326 @@
+//! What an expression gives.
+
+use lacuna_ir::{FunctionKind, Node, NodeId, NodeKey, Shape, TypeKey, TypeKind, TypeRef, sym};
+use lacuna_language::behaviour::Family;
+use lacuna_semantic::resolve::{Symbol, Ty};
+
+use super::operators::address_of;
+use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+
+impl PathExecutor<'_> {
+    pub(super) fn evaluate(&mut self, node: NodeKey) -> Flow {
+        self.step()?;
+        if self.goal.is_start && node == self.goal.at {
+            self.arrive(node);
+        }
+        let value = self.expression(node)?;
+        self.arrive(node);
+        if value.data.is_absent() && self.is_insisted_on(node) {
+            return self.fail(node, &value);
+        }
+        Ok(value)
+    }
+
+    /// Evaluates a list of expressions, with those that are spread laid out.
+    pub(super) fn all(&mut self, at: NodeKey, nodes: &[NodeId]) -> Flow<Option<Vec<Value>>> {
+        let (mut values, mut is_whole) = (Vec::new(), true);
+        for &node in nodes {
+            let Node::Spread(inner) = self.node(at.to(node)) else {
+                values.push(self.evaluate(at.to(node))?);
+                continue;
+            };
+            match self.evaluate(at.to(*inner))?.data {
+                data if let Some(items) = data.items() => values.extend(items),
+                Data::Null if self.behaviour.has_zero_values => {}
+                Data::Opaque(Family::List) => is_whole = false,
+                _ => {
+                    self.may_fail(at.to(node));
+                    is_whole = false;
+                }
+            }
+        }
+        Ok(is_whole.then_some(values))
+    }
+
+    fn expression(&mut self, node: NodeKey) -> Flow {
+        Ok(match self.node(node) {
+            Node::Literal(literal) => Data::of(literal).constant(),
+            Node::This | Node::Super => self.this(),
+            Node::Name { .. } => self.named(node)?.unwrap_or_default(),
+            Node::Member { object, name } => match self.named(node)? {
+                Some(value) => value,
+                None => {
+                    let holder = self.evaluate(node.to(*object))?;
+                    if self.skips_absent(node, node.to(*object), &holder) {
+                        return Ok(self.nothing().from(holder.source));
+                    }
+                    self.member(&holder, *name, node)?
+                }
+            },
+            Node::Index { object, index } => {
+                let (holder, index) = (self.evaluate(node.to(*object))?, self.evaluate(node.to(*index))?);
+                if self.skips_absent(node, node.to(*object), &holder) {
+                    return Ok(Data::Undefined.from(holder.source));
+                }
+                self.element(node, &holder, &index)?
+            }
+            Node::Call { callee, args } => self.call(node, node.to(*callee), args)?,
+            Node::New { args, .. } => self.create(node, args)?,
+            Node::Function(function) => Data::Closure(node.to(*function), Some(self.frame.clone())).computed(),
+            Node::MethodReference { object, .. } => {
+                let is_bound =
+                    !self.is_static(node.to(*object)) && !matches!(self.node(node.to(*object)), Node::Type(_));
+                let receiver = is_bound.then(|| self.evaluate(node.to(*object))).transpose()?;
+                Data::Reference(node, receiver.map(Into::into)).computed()
+            }
+            Node::Type(_) | Node::Class(_) => Data::Opaque(Family::Other).computed(),
+            Node::Instantiate { generic: inner, .. } | Node::Await(inner) => self.evaluate(node.to(*inner))?,
+            Node::Composite { shape, items, .. } => self.composite(node, *shape, items)?,
+            Node::Tuple(items) => {
+                self.all(node, items)?.map_or(Data::Unknown, |items| Data::Tuple(items.into())).computed()
+            }
+            Node::Template(parts) => {
+                let parts = self.all(node, parts)?.unwrap_or_else(|| vec![Value::default()]);
+                super::operators::joined(&parts)
+            }
+            Node::Unary { op, operand } => {
+                let operand = self.evaluate(node.to(*operand))?;
+                self.unary(node, *op, operand)?
+            }
+            Node::Binary { op, left, right } => self.binary(node, *op, node.to(*left), node.to(*right))?,
+            Node::Cast { value, ty } => {
+                let value = self.evaluate(node.to(*value))?;
+                self.cast(node, value, &self.resolver.written(self.resolver.scope_of(node), ty))?
+            }
+            Node::Is { value, class } => {
+                let value = self.subject(node.to(*value))?;
+                self.lead(&value, Vec::new());
+                Data::truth(self.is_instance(&value, &self.resolver.named_ty(node.to(*class)))).constant()
+            }
+            Node::Assign { target, op, value } => {
+                let (target, value) = (node.to(*target), node.to(*value));
+                let value = match op {
+                    Some(op) => {
+                        let new = self.binary(target, *op, target, value)?;
+                        new.data.from(Source::Computed(new.source.slot()))
+                    }
+                    None => self.results(value, matches!(self.node(target), Node::Tuple(_)))?,
+                };
+                // `a++` gives the value from before, and `++a` the new one.
+                let is_postfix = op.is_some() && self.resolver.program.text(node).ends_with(['+', '-']);
+                let before = is_postfix.then(|| self.evaluate(target)).transpose()?;
+                self.assign(target, value.clone())?;
+                before.unwrap_or(value)
+            }
+            Node::Other(only) if self.is_dynamic && self.resolver.program.text(node).starts_with("delete ") => {
+                only.iter().try_for_each(|&place| self.assign(node.to(place), Data::Undefined.constant()))?;
+                Data::Bool(true).computed()
+            }
+            _ => self.statement(node)?,
+        })
+    }
+
+    /// What a name stands for, or a member that needs no instance.
+    fn named(&mut self, node: NodeKey) -> Flow<Option<Value>> {
+        let is_name = matches!(self.node(node), Node::Name { .. });
+        Ok(Some(match self.resolver.symbol(node) {
+            Some(Symbol::Var(var)) if is_name || self.is_global(var) => self.variable(var, node)?,
+            Some(Symbol::Function(getter))
+                if self.resolver[getter].kind == FunctionKind::Getter && !self.is_dynamic =>
+            {
+                return self.property(node, getter);
+            }
+            Some(Symbol::Type(ty)) if let Some(instance) = self.resolver.sole_instance(ty) => self.global(instance),
+            None | Some(Symbol::Library(_)) if let Some((receiver, name)) = self.implied_receiver(node) => {
+                self.member(&receiver, name, node)?
+            }
+            Some(Symbol::Function(function)) if self.resolver.owner(function).is_none() && is_name => {
+                Data::Closure(function, Some(self.frame.clone())).computed()
+            }
+            Some(Symbol::Library(_)) if self.is_static(node) => self.library_constant(node),
+            Some(Symbol::Type(_) | Symbol::Module(_) | Symbol::Package(_)) => Data::Opaque(Family::Other).computed(),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Whether a dotted name starts at a type, a package or a library, and not at a value of the workspace.
+    pub(super) fn is_static(&self, node: NodeKey) -> bool {
+        match (self.node(node), self.resolver.symbol(node)) {
+            (_, Some(Symbol::Type(_) | Symbol::Module(_) | Symbol::Package(_))) => true,
+            (Node::Name { .. }, Some(Symbol::Library(_))) => true,
+            (Node::Member { object, .. }, Some(Symbol::Library(_))) => self.is_static(node.to(*object)),
+            _ => false,
+        }
+    }
+
+    /// What a missing entry, or an optional access on nothing, gives.
+    pub(super) fn nothing(&self) -> Data {
+        if self.is_dynamic { Data::Undefined } else { Data::Null }
+    }
+
+    /// Whether `access` is an optional one (`a?.b`), or follows one, on a holder that is absent.
+    pub(super) fn skips_absent(&self, access: NodeKey, object: NodeKey, holder: &Value) -> bool {
+        if !holder.data.is_absent() {
+            return false;
+        }
+        let after = self.resolver.program.text(access).strip_prefix(self.resolver.program.text(object));
+        after.is_some_and(|after| after.trim_start().starts_with("?."))
+            || match *self.node(object) {
+                Node::Member { object: inner, .. }
+                | Node::Index { object: inner, .. }
+                | Node::Call { callee: inner, .. } => self.skips_absent(object, object.to(inner), holder),
+                _ => false,
+            }
+    }
+
+    pub(super) fn element(&mut self, node: NodeKey, holder: &Value, index: &Value) -> Flow {
+        let source = Source::Computed(holder.source.slot());
+        let position = |length: usize| match index.data {
+            Data::Int(at) => usize::try_from(at).ok().filter(|&at| at < length),
+            _ => None,
+        };
+        Ok(match (&holder.data, &index.data) {
+            (Data::List(list), _) if let Some(at) = position(list.items.borrow().len()) => {
+                list.items.borrow()[at].clone()
+            }
+            (Data::Text(text), _) if let Some(at) = position(text.len()).filter(|_| text.is_ascii()) => {
+                self.character(text, at).from(source)
+            }
+            (Data::List(_), Data::Int(_)) if self.is_dynamic => Data::Undefined.from(source),
+            (Data::Object(_), Data::Text(name)) if self.is_dynamic => self.member(holder, sym(name), node)?,
+            (Data::Object(_), Data::Int(at)) if self.is_dynamic => self.member(holder, sym(&at.to_string()), node)?,
+            (Data::Map(_) | Data::Opaque(Family::Map), _) => {
+                let found = self.look_up(holder, index);
+                self.found_or_zero(node, found)
+            }
+            (Data::Null, _) if matches!(self.node(node), Node::Index { object, .. } if matches!(self.resolver.ty(node.to(*object)), Ty::Map(..))) =>
+            {
+                self.lead(holder, Vec::new());
+                self.found_or_zero(node, Some(None))
+            }
+            (Data::Null | Data::Undefined, _) => return self.fail(node, holder),
+            (Data::Unknown, _) => self.may_fail(node),
+            _ if self.is_dynamic => Value::default(),
+            (Data::List(_) | Data::Text(_), Data::Int(at)) => {
+                self.lead(index, Vec::new());
+                self.note_comparison(&self.length(holder), &Data::Int(*at).constant());
+                return self.fail(node, &Value::default());
+            }
+            _ => self.may_fail(node),
+        })
+    }
+
+    /// The character of an ASCII text at a position.
+    pub(super) fn character(&self, text: &str, at: usize) -> Data {
+        if self.is_dynamic { Data::Text(text[at..=at].into()) } else { Data::Int(text.as_bytes()[at].into()) }
+    }
+
+    fn composite(&mut self, node: NodeKey, shape: Shape, items: &[NodeId]) -> Flow {
+        let ty = self.resolver.ty(node);
+        let is_keyed = items.iter().any(|&item| matches!(self.node(node.to(item)), Node::Entry { .. }));
+        let declared = ty.declaration().filter(|&ty| self.resolver[ty].kind == TypeKind::Struct);
+        if shape == Shape::Record || declared.is_some() {
+            let record = self.record(node, declared, items)?;
+            return Ok(if matches!(ty, Ty::Pointer(_)) { address_of(record) } else { record });
+        }
+        let plain = if ty.declaration().is_some() { self.resolver.underlying_of(&ty) } else { ty };
+        let written = match self.node(node) {
+            Node::Composite { ty: Some(ty), .. } => Some(self.node(node.to(*ty))),
+            _ => None,
+        };
+        // An array may be longer than its literal shows.
+        let is_sized = matches!(written, Some(Node::Type(ty))
+            if matches!(**ty, TypeRef::Array { length, .. } if length != "..." && length.parse() != Ok(items.len())));
+        if (shape == Shape::List || matches!(plain, Ty::List(_))) && !is_keyed && !is_sized {
+            return Ok(match self.all(node, items)? {
+                Some(items) => {
+                    let source = Source::of(&items);
+                    Data::list(items).from(source)
+                }
+                None => Data::Opaque(Family::List).computed(),
+            });
+        }
+        let mut entries = Vec::new();
+        for &item in items {
+            match self.node(node.to(item)) {
+                Node::Entry { key, value } => {
+                    entries.push((self.evaluate(node.to(*key))?, self.evaluate(node.to(*value))?));
+                }
+                _ => drop(self.evaluate(node.to(item))?),
+            }
+        }
+        let is_map = matches!(plain, Ty::Map(..));
+        Ok(if is_map { Data::table(entries, false, false) } else { Data::Opaque(Family::Other) }.computed())
+    }
+
+    fn record(&mut self, node: NodeKey, ty: Option<TypeKey>, items: &[NodeId]) -> Flow {
+        let data = ty.map_or(Data::record(None, []), |ty| self.zero(&Ty::instance(ty), 0).data);
+        let object = data.object().ok_or_else(|| Exit::Lost(format!("{} cannot be followed", self.quote(node))))?;
+        let mut parts = Vec::new();
+        for (position, &item) in items.iter().enumerate() {
+            let (name, value) = match self.node(node.to(item)) {
+                Node::Entry { key, value } => match self.evaluate(node.to(*key))?.data {
+                    Data::Text(name) => (Some(sym(&name)), *value),
+                    Data::Int(whole) => (Some(sym(&whole.to_string())), *value),
+                    _ => (None, *value),
+                },
+                Node::Spread(inner) => (None, *inner),
+                _ => {
+                    (ty.and_then(|ty| Some(self.resolver[ty.to(*self.resolver[ty].fields.get(position)?)].name)), item)
+                }
+            };
+            let value = self.evaluate(node.to(value))?;
+            let is_spread = matches!(self.node(node.to(item)), Node::Spread(_));
+            if is_spread {
+                self.lead(&value, Vec::new());
+            }
+            let is_getter = matches!(value.data, Data::Closure(function, _) if self.resolver[function].kind == FunctionKind::Getter);
+            match name.filter(|_| !is_getter) {
+                Some(name) => object.set(name, value.clone()),
+                None if is_spread && value.data.is_absent() => {}
+                None if let Some(other) =
+                    value.data.object().filter(|it| is_spread && !it.is_open.get() && !it.is_mock) =>
+                {
+                    // A field that a test leaves out hides nothing.
+                    let is_left_out =
+                        |field: &Value| matches!((&field.data, field.source), (Data::Undefined, Source::Input(_)));
+                    for (&name, field) in other.fields.borrow().iter() {
+                        let earlier = object.field(name).filter(|_| is_left_out(field));
+                        object.set(name, earlier.map_or(field.clone(), |earlier| earlier.data.from(field.source)));
+                    }
+                }
+                None => {
+                    object.fields.borrow_mut().clear();
+                    object.is_open.set(true);
+                    parts.push(Value::default());
+                }
+            }
+            parts.push(value);
+        }
+        Ok(data.from(Source::of(&parts)))
+    }
+
+    fn cast(&mut self, node: NodeKey, value: Value, ty: &Ty) -> Flow {
+        if self.resolver.semantics(node.file).declares_null {
+            return self.checked_cast(node, value, ty);
+        }
+        if self.is_dynamic || (value.data.is_absent() && !self.behaviour.has_zero_values) {
+            return Ok(value);
+        }
+        // A conversion names its type first, and an assertion last.
+        let is_conversion = match self.behaviour.has_zero_values {
+            true => !self.resolver.program.text(node).contains(".("),
+            false => value.data.family() == Some(Family::Scalar) && ty.kind().is_some(),
+        };
+        if is_conversion {
+            return Ok(self.converted(value, ty));
+        }
+        match self.is_instance(&value, ty) {
+            Some(false) => self.fail(node, &value),
+            None if !matches!(ty, Ty::Param(..)) && value.data.family() != Some(Family::Tool) => {
+                Ok(self.may_fail(node))
+            }
+            _ => Ok(value),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What comes with extensions: named arguments, implied receivers, properties and operators that run code.
+
+use lacuna_ir::{BinaryOp, FuncId, FuncKey, FunctionKind, Modifiers, Node, NodeId, NodeKey, Sym, VarId, VarKey};
+use lacuna_language::behaviour::{Effect, Family};
+use lacuna_semantic::resolve::{Symbol, Ty};
+
+use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+
+impl PathExecutor<'_> {
+    pub(super) fn has_extensions(&self, node: NodeKey) -> bool {
+        self.resolver.semantics(node.file).extensions.is_some()
+    }
+
+    /// A value for each parameter. One without an argument is undefined, so that its default applies.
+    pub(super) fn placed(&mut self, call: NodeKey, function: FuncKey, args: &[NodeId]) -> Flow<Vec<Value>> {
+        let (resolver, params) = (self.resolver, &self.resolver[function].params);
+        let mut given = vec![Vec::new(); params.len()];
+        for (&arg, position) in args.iter().zip(resolver.parameters_for(function, call.file, args)) {
+            let values = self.all(call, &[resolver.code(call.file).unnamed(arg)])?;
+            let Some((position, values)) = position.zip(values) else {
+                return Err(Exit::Lost(format!("the arguments of {} are not known", self.quote(call))));
+            };
+            given[position].extend(values);
+        }
+        let value = |(&param, mut values): (&VarId, Vec<Value>)| match resolver[function.to(param)].modifiers {
+            modifiers if modifiers.contains(Modifiers::VARIADIC) => Data::list(values).computed(),
+            _ => values.pop().unwrap_or(Data::Undefined.constant()),
+        };
+        Ok(params.iter().zip(given).map(value).collect())
+    }
+
+    /// The receiver on which a bare name stands for a library's member or extension.
+    pub(super) fn implied_receiver(&self, node: NodeKey) -> Option<(Value, Sym)> {
+        let &Node::Name { name, binding: None } = self.node(node) else { return None };
+        let this = self.has_extensions(node).then(|| self.this())?;
+        if matches!((self.behaviour.method)(Family::Other, &name), Some(Effect::Passes { .. })) {
+            return Some((this, name));
+        }
+        let is_plain = matches!(this.data.family(), Some(Family::Text | Family::Scalar | Family::List | Family::Map));
+        let is_free = matches!(self.resolver.symbol(node), Some(Symbol::Library(path)) if self.effect_of(path).is_some())
+            || (self.resolver.semantics(node.file).builtin)(&name).is_some()
+            || self.resolver.import_of(node.file, name).is_some();
+        (is_plain && !is_free).then_some((this, name))
+    }
+
+    /// What a getter gives, unless it is read from an object that is written before it.
+    pub(super) fn property(&mut self, node: NodeKey, getter: FuncKey) -> Flow<Option<Value>> {
+        let declared = &self.resolver[getter];
+        let owner = self.resolver.owner(getter).filter(|_| !declared.modifiers.contains(Modifiers::STATIC));
+        let this = match (self.node(node), owner) {
+            (&Node::Member { object, .. }, _) if self.resolver.is_extension(getter) => {
+                let receiver = self.evaluate(node.to(object))?;
+                if self.skips_absent(node, node.to(object), &receiver) {
+                    return Ok(Some(receiver));
+                }
+                Some(receiver)
+            }
+            _ if self.resolver.is_extension(getter) => Some(self.this()),
+            (Node::Member { .. }, Some(_)) => return Ok(None),
+            (_, Some(owner)) => return self.member(&self.instance_of(owner), declared.name, node).map(Some),
+            (_, None) => None,
+        };
+        self.invoke(getter, this, None, Vec::new()).map(Some)
+    }
+
+    pub(super) fn runs_setter(&self, target: NodeKey, field: VarKey) -> bool {
+        let (code, declared) = (self.resolver.code(field.file), &self.resolver[field]);
+        let is_its_setter = |id: FuncId| {
+            (code[id].kind, code[id].name, code[id].parent) == (FunctionKind::Setter, declared.name, declared.parent)
+                && field.to(id) != target.to(self.resolver.code(target.file).owner(target.id))
+        };
+        declared.modifiers.contains(Modifiers::GUARDED) && code.function_ids().any(is_its_setter)
+    }
+
+    /// What an operator gives where it is a call of a method.
+    pub(super) fn overloaded(&mut self, node: NodeKey, op: BinaryOp, first: &Value, second: &Value) -> Option<Value> {
+        if !self.has_extensions(node) || op.is_equality() {
+            return None;
+        }
+        let source = Source::Computed(first.source.slot().or(second.source.slot()));
+        match (&first.data, first.data.family()) {
+            (Data::Decimal(..), _) if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) => Some(self.may_fail(node)),
+            (_, Some(family @ (Family::List | Family::Map))) => Some(Data::Opaque(family).from(source)),
+            (_, Some(Family::Text)) => None,
+            (Data::Object(object), _) if object.is_variant() && op.is_ordering() => None,
+            (Data::Object(_), _) => Some(self.may_fail(node)),
+            _ if second.data.object().is_some() || self.resolver.ty(node).declaration().is_some() => {
+                Some(self.may_fail(node))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `!!` follows, which has no node.
+    pub(super) fn is_insisted_on(&self, node: NodeKey) -> bool {
+        let program = self.resolver.program;
+        let rest = || program.source(node.file).text.get(program.spans(node.file)[node.id].end as usize..);
+        self.resolver.semantics(node.file).declares_null
+            && !matches!(self.node(node), Node::Literal(_))
+            && rest().is_some_and(|rest| rest.trim_start_matches(')').starts_with("!!"))
+    }
+
+    /// A cast that converts nothing, and may give null in place of failing.
+    pub(super) fn checked_cast(&mut self, node: NodeKey, value: Value, ty: &Ty) -> Flow {
+        let is_safe = self.resolver.program.text(node).rsplit(" as").next().is_some_and(|rest| rest.starts_with('?'));
+        match self.is_instance(&value, &ty.core()) {
+            Some(true) => Ok(value),
+            Some(false) if is_safe || (value.data.is_absent() && *ty != ty.core()) => {
+                self.lead(&value, Vec::new());
+                Ok(Data::Null.computed())
+            }
+            Some(false) => self.fail(node, &value),
+            None if is_safe => Ok(Value::default()),
+            None => Ok(self.may_fail(node)),
+        }
+    }
+
+    /// A `return` without a label leaves the function around a lambda too.
+    pub(super) fn returns_past_lambda(&self, node: NodeKey) -> bool {
+        let (code, text) = (self.resolver.code(node.file), self.resolver.program.text(node));
+        self.has_extensions(node)
+            && code[code.owner(node.id)].kind == FunctionKind::Lambda
+            && text.split_whitespace().next() == Some("return")
+    }
+}

@@ -1,0 +1,137 @@
+//! The variables that outlive a test. Only what cannot have changed since they were set is known of them.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use lacuna_ir::{FunctionKind, Modifiers, Node, NodeId, NodeKey, VarKey, sym};
+use lacuna_language::behaviour::{Effect, Family};
+use rustc_hash::FxHashMap;
+
+use super::value::Object;
+use super::{Data, Goal, Ground, List, PathExecutor, Source, Value};
+use crate::patterns::Patterns;
+
+/// What one walk has worked out for all that follow.
+#[derive(Default)]
+pub struct Memory {
+    globals: RefCell<FxHashMap<VarKey, Value>>,
+    pub(super) constants: RefCell<FxHashMap<NodeKey, Option<Data>>>,
+    variable_fields: RefCell<FxHashMap<VarKey, bool>>,
+    pub patterns: Patterns,
+}
+
+impl PathExecutor<'_> {
+    pub(super) fn global(&mut self, var: VarKey) -> Value {
+        if let Some(known) = self.globals.get(&var) {
+            return known.clone();
+        }
+        let known = self.memory.globals.borrow().get(&var).cloned();
+        let first = known.unwrap_or_else(|| {
+            self.memory.globals.borrow_mut().insert(var, Value::default());
+            // Loading the code is not under test, so it has a walk of its own.
+            let ground = Ground { resolver: self.resolver, memory: self.memory };
+            let mut loader = PathExecutor::new(ground, Goal::new(self.goal.function, self.goal.at), Vec::new());
+            loader.depth = self.depth;
+            let first = loader.load(var);
+            self.memory.globals.borrow_mut().insert(var, first.clone());
+            first
+        });
+        let value = self.stored(var, first);
+        self.globals.insert(var, value.clone());
+        value
+    }
+
+    /// Whether a field's own file assigns to it other than while an object is made.
+    pub(super) fn is_variable(&self, field: VarKey) -> bool {
+        let code = self.resolver.code(field.file);
+        let changes = |node: NodeId| {
+            code[node].last_name() == Some(code[field.id].name)
+                && code.assignment_to(node).is_some()
+                && !matches!(code[code.owner(node)].kind, FunctionKind::Constructor | FunctionKind::Initializer)
+        };
+        let find = || !code[field.id].modifiers.contains(Modifiers::FINAL) && code.node_ids().any(changes);
+        *self.memory.variable_fields.borrow_mut().entry(field).or_insert_with(find)
+    }
+
+    /// Whether a field's own file adds to the list in it.
+    pub(super) fn is_filled(&self, field: VarKey) -> bool {
+        let code = self.resolver.code(field.file);
+        code.nodes.iter().any(|node| {
+            matches!(*node, Node::Member { object, name } if code[object].last_name() == Some(code[field.id].name)
+                && matches!((self.behaviour.method)(Family::List, &name), None | Some(Effect::Push)))
+        })
+    }
+
+    fn load(&mut self, var: VarKey) -> Value {
+        let declared = &self.resolver[var];
+        let is_sole = self.resolver.is_sole_instance(var);
+        let is_variant = declared.modifiers.contains(Modifiers::VARIANT) || is_sole;
+        let first = match self.resolver.fixed_value(var) {
+            Some(node) => self.within(Default::default(), |this| this.evaluate(node)).unwrap_or_default(),
+            None if is_variant && !is_sole => self.numbered(var),
+            None => Value::default(),
+        };
+        let is_sure = self.doubt.is_none() && self.guessed == 0;
+        let data = match first.data {
+            Data::Error { path, .. } => Data::Error { path, sentinel: Some(var) },
+            data if is_variant && self.behaviour.enums_are_objects => {
+                let known = data.object().filter(|_| is_sure).cloned();
+                let object = known.unwrap_or_else(|| {
+                    let ty = data.object().map_or(declared.parent.as_type().map(|ty| var.to(ty)), |object| object.ty);
+                    Object { ty, is_open: true.into(), ..Object::default() }.into()
+                });
+                object.set(sym(Object::VARIANT), Value::default());
+                Data::Object(object).shared()
+            }
+            data @ (Data::List(_) | Data::Map(_) | Data::Object(_) | Data::Pointer(_)) if is_sure => data.shared(),
+            data @ (Data::Opaque(_) | Data::Closure(..) | Data::Pattern(..)) => data,
+            data if is_sure && (declared.modifiers.contains(Modifiers::FINAL) || is_variant) => data,
+            data => data.blurred(),
+        };
+        let is_constant = is_variant || first.source.is_constant() || data.object().is_some();
+        data.from(if is_constant { Source::Constant(Some(var)) } else { Source::default() })
+    }
+
+    /// An enum's constant without a value of its own is one more than the one before it.
+    fn numbered(&mut self, var: VarKey) -> Value {
+        let siblings = self.resolver[var].parent.as_type().map_or(&[][..], |ty| &self.resolver[var.to(ty)].fields);
+        match siblings
+            .iter()
+            .take_while(|&&other| other != var.id)
+            .last()
+            .map(|&before| self.global(var.to(before)).data)
+        {
+            None => Data::Int(0).constant(),
+            Some(Data::Int(before)) => Data::Int(before + 1).constant(),
+            Some(_) => Value::default(),
+        }
+    }
+}
+
+impl Data {
+    /// A value as other tests may have left it. A collection that starts with elements is taken to be a fixed table,
+    /// and one that starts empty to be filled elsewhere.
+    pub(super) fn shared(&self) -> Data {
+        let shared = |value: &Value| {
+            value.data.object().inspect(|object| object.is_shared.set(true));
+            value.clone()
+        };
+        match self {
+            Data::List(list) if list.is_frozen => self.clone(),
+            Data::List(list) if list.items.borrow().iter().any(|item| item.data.is_truthy() != Some(false)) => {
+                let items = RefCell::new(list.items.borrow().iter().map(shared).collect());
+                Data::List(Rc::new(List { items, is_frozen: true }))
+            }
+            Data::Map(table) => match &*table.entries.borrow() {
+                Some(entries) if table.is_frozen || !entries.is_empty() => Data::table(
+                    entries.iter().map(|(key, value)| (shared(key), shared(value))).collect(),
+                    table.is_set,
+                    true,
+                ),
+                _ => self.blurred(),
+            },
+            Data::List(_) | Data::Buffer(_) => self.blurred(),
+            _ => shared(&self.clone().computed()).data,
+        }
+    }
+}

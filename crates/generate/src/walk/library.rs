@@ -1,0 +1,372 @@
+//! Applies what the language's table says of a library's functions.
+
+use std::hash::BuildHasher;
+
+use itertools::Itertools;
+use lacuna_ir::{Modifiers, Node, NodeId, NodeKey, Sym, UnaryOp, sym};
+use lacuna_language::behaviour::{Effect, Family};
+use lacuna_semantic::cases::errors;
+use lacuna_semantic::eval::{Evaluator, Value as Folded};
+use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
+use rustc_hash::FxBuildHasher;
+
+use super::operators::address_of;
+use super::texts::buffer;
+use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use crate::inputs::Choice;
+
+/// A longer list is not laid out.
+const MAX_FILLED: i128 = 4096;
+/// A longer one may not fit in memory.
+const MAX_ALLOCATED: i128 = 1 << 24;
+
+impl PathExecutor<'_> {
+    pub(super) fn library_constant(&mut self, node: NodeKey) -> Value {
+        let find = || {
+            let path = if let Some(Symbol::Library(path)) = self.resolver.symbol(node) { path } else { return None };
+            Some(match (self.effect_of(path), Evaluator::new(self.resolver).constant(node).plain()) {
+                (Some((_, Effect::Digits(digits))), _) => decimal(digits)?,
+                (Some((_, Effect::Lasts(nanoseconds))), _) => Data::Int(nanoseconds.into()),
+                (_, Folded::Int(whole)) => Data::Int(*whole),
+                (_, Folded::Float(real)) => Data::Float(*real),
+                (_, Folded::Text(text)) => Data::Text(text.clone()),
+                (Some((_, Effect::AlwaysGives(_) | Effect::Parses(_))), _) if self.is_dynamic => {
+                    Data::Opaque(Family::Tool)
+                }
+                (Some(_), _) if self.is_dynamic => Data::Opaque(Family::Other),
+                _ if self.is_dynamic && self.is_declared(node) => Data::Opaque(Family::Other),
+                _ => return None,
+            })
+        };
+        let known = self.memory.constants.borrow_mut().entry(node).or_insert_with(find).clone();
+        match known {
+            Some(data) => data.constant(),
+            // A global may not exist where the tests run.
+            None if self.is_dynamic => self.may_fail(node),
+            None => Data::Opaque(Family::Other).computed(),
+        }
+    }
+
+    /// Whether a dotted name starts with an import or a type of the workspace, and not with a global.
+    fn is_declared(&self, node: NodeKey) -> bool {
+        match *self.node(node) {
+            Node::Member { object, .. } => self.is_declared(node.to(object)),
+            Node::Name { name, binding } => binding.is_some() || self.resolver.import_of(node.file, name).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Whether the function at a path, or the method of that name on the first operand, takes these without failing.
+    pub(super) fn is_harmless(&self, path: Sym, operands: &[Value]) -> bool {
+        let method = || (self.behaviour.method)(operands.first()?.data.family()?, simple_name(path));
+        let effect = self.effect_of(path).map(|found| found.1).or_else(method);
+        operands.iter().all(|operand| operand.data.family().is_some())
+            && effect.is_some_and(|effect| {
+                !matches!(effect, Effect::Parses(_) | Effect::Opens | Effect::Push | Effect::Stores)
+            })
+    }
+
+    pub(super) fn effect_of(&self, path: Sym) -> Option<(Sym, Effect)> {
+        alternatives(path).into_iter().find_map(|path| Some((path, (self.behaviour.function)(&path)?)))
+    }
+
+    pub(super) fn call_library(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Flow {
+        match self.effect_of(path) {
+            Some((_, Effect::Error)) => {
+                let operands = self.as_message(true, |this| this.arguments(node, args))?;
+                let wraps = matches!(operands.first(), Some(Value { data: Data::Text(format), .. }) if format.matches("%w").count() == 1);
+                let mut errors = operands.iter().filter_map(|operand| match operand.data {
+                    Data::Error { sentinel, .. } => Some(sentinel),
+                    _ => None,
+                });
+                let sentinel = errors.next().filter(|_| wraps && errors.next().is_none()).flatten();
+                Ok(Data::Error { path, sentinel }.computed())
+            }
+            Some((_, effect @ (Effect::Make | Effect::Allocate))) => self.allocate(node, effect, args),
+            Some((_, effect)) => {
+                let operands = self.arguments(node, args)?;
+                self.apply(node, effect, &operands)
+            }
+            None => self.unknown_call(node, args),
+        }
+    }
+
+    pub(super) fn call_library_method(
+        &mut self,
+        node: NodeKey,
+        receiver: Value,
+        name: Sym,
+        target: &Callee,
+        args: &[NodeId],
+    ) -> Flow {
+        let family =
+            receiver.data.family().or_else(|| (name == "[:]" && receiver.data.is_absent()).then_some(Family::List));
+        // An extension may take null.
+        let has_extensions = self.has_extensions(node);
+        let family = family.or((has_extensions && receiver.data.is_absent()).then_some(Family::Other));
+        let by_path = || match target {
+            Callee::Library(path) if self.behaviour.has_zero_values && !receiver.data.is_absent() => {
+                Some(self.effect_of(*path)?.1)
+            }
+            _ => None,
+        };
+        let Some(effect) = by_path().or_else(|| (self.behaviour.method)(family?, &name)) else {
+            return if receiver.data.is_absent() { self.fail(node, &receiver) } else { self.unknown_call(node, args) };
+        };
+        let operands = [vec![receiver], self.arguments(node, args)?].concat();
+        self.apply(node, effect, &operands)
+    }
+
+    fn allocate(&mut self, node: NodeKey, effect: Effect, args: &[NodeId]) -> Flow {
+        let ty = self.resolver.ty(node);
+        if effect == Effect::Allocate {
+            return Ok(address_of(self.zero(&ty.core(), 0)));
+        }
+        let sizes = self.arguments(node, args.get(1..).unwrap_or_default())?;
+        let mut made = Data::Opaque(Family::Other);
+        let plain = if ty.declaration().is_some() { self.resolver.underlying_of(&ty) } else { ty };
+        for size in sizes.iter().rev() {
+            made = self.filled(
+                node,
+                &if let Ty::List(element) = &plain { (**element).clone() } else { Ty::Unknown },
+                size,
+            )?;
+        }
+        Ok(match plain {
+            Ty::List(_) => made,
+            Ty::Map(..) => Data::table(Vec::new(), false, false),
+            _ => Data::Opaque(Family::Other),
+        }
+        .computed())
+    }
+
+    /// A new list of zero values.
+    pub(super) fn filled(&mut self, node: NodeKey, element: &Ty, length: &Value) -> Flow<Data> {
+        Ok(match length.data {
+            Data::Int(..0) => return self.fail(node, length),
+            Data::Int(count @ ..=MAX_FILLED) => Data::list((0..count).map(|_| self.zero(element, 0)).collect()),
+            Data::Int(..=MAX_ALLOCATED) => Data::Opaque(Family::List),
+            _ => {
+                self.may_fail(node);
+                Data::Opaque(Family::List)
+            }
+        })
+    }
+
+    fn apply(&mut self, node: NodeKey, effect: Effect, operands: &[Value]) -> Flow {
+        use Effect::*;
+        self.check_operands(node, effect, operands)?;
+        let first = &operands.first().cloned().unwrap_or(Data::Undefined.constant());
+        let (rest, zero) = (operands.get(1..).unwrap_or_default(), Data::Int(0).constant());
+        let data = match effect {
+            Push | Copy | At | Rearranges if first.data.family() == Some(Family::Buffer) => {
+                return self.on_buffer(node, effect, first, rest);
+            }
+            NewBuffer => {
+                let is_empty = matches!(first.data, Data::Undefined | Data::Int(_));
+                buffer(if is_empty { Some("") } else { first.data.text() })
+            }
+            Gives(family) | AlwaysGives(family) => Data::Opaque(family),
+            GivesNull => Data::Null,
+            Rejects => return self.reject(node, first),
+            Divides => match rest {
+                [divisor, _, ..] if divisor.data.number().is_some_and(|divisor| divisor != 0.0) => {
+                    Data::Opaque(Family::Tool)
+                }
+                _ => return Ok(self.may_fail(node)),
+            },
+            NewRecord if first.data.is_absent() => Data::record(None, []),
+            NewRecord => Data::Opaque(Family::Other),
+            Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
+            Same => return Ok(first.clone()),
+            Requires(path) | RequiresPresent(path) | RequiresFilled(path) => {
+                return self.require(node, effect, path, first);
+            }
+            Passes { as_this, gives_result } => {
+                let result = match rest {
+                    [Value { data: Data::Closure(block, scope), .. }] if as_this => {
+                        self.invoke(*block, Some(first.clone()), scope.clone(), Vec::new())?
+                    }
+                    [function] => self.call_back(node, function, vec![first.clone()])?,
+                    _ => self.may_fail(node),
+                };
+                return Ok(if gives_result { result } else { first.clone() });
+            }
+            Not(test) => {
+                let opposite = self.apply(node, *test, operands)?;
+                return self.unary(node, UnaryOp::Not, opposite);
+            }
+            AbsentOr(_) if first.data.is_absent() => {
+                self.lead(first, Vec::new());
+                return Ok(Data::Bool(true).constant());
+            }
+            AbsentOr(test) => return self.apply(node, *test, operands),
+            Length => return Ok(self.length(first)),
+            IsEmpty => {
+                let length = self.length(first);
+                self.note_comparison(&length, &zero);
+                return Ok(Data::truth(length.equals(&zero)).constant());
+            }
+            Equals => {
+                let other = rest.first().cloned().unwrap_or_default();
+                self.note_comparison(first, &other);
+                self.note_comparison(&other, first);
+                // Boxed numbers of different types are never equal.
+                let is_equal = first.equals(&other).filter(|&is_equal| !is_equal || first.data.number().is_none());
+                return Ok(compared(is_equal, first, &other));
+            }
+            Compares | IsNegative | IsZero => {
+                let other = rest.first().unwrap_or(&zero);
+                self.note_comparison(first, other);
+                self.note_comparison(other, first);
+                let order = first.data.number().zip(other.data.number()).and_then(|(a, b)| a.partial_cmp(&b));
+                return Ok(match effect {
+                    IsNegative => compared(order.map(|order| order.is_lt()), first, other),
+                    IsZero => compared(order.map(|order| order.is_eq()), first, other),
+                    _ => order.map_or(Data::Opaque(Family::Scalar), |order| Data::Int(order as i128)).computed(),
+                });
+            }
+            Decimal | Lasts(_) | Counts(_) => return Ok(converted(effect, operands)),
+            ClassOf => match first.data.object().and_then(|object| object.ty).filter(|_| !first.data.is_mock()) {
+                Some(ty) => Data::Int(FxBuildHasher.hash_one(ty).into()),
+                None => Data::Opaque(Family::Tool),
+            },
+            IsList => {
+                self.lead(first, Vec::new());
+                let is_known = !matches!(first.data, Data::Unknown | Data::Opaque(Family::Other | Family::Tool));
+                Data::truth((is_known && !first.data.is_mock()).then(|| first.data.family() == Some(Family::List)))
+            }
+            At => return self.element(node, first, rest.first().unwrap_or(&Value::default())),
+            ListOf if operands.iter().any(|operand| operand.data.family() == Some(Family::List)) => {
+                Data::Opaque(Family::List)
+            }
+            ListOf => return Ok(Data::list(operands.to_vec()).from(Source::of(operands))),
+            MapOf | SetOf | NewMap | NewSet | Pairs | Members => super::collections::table(effect, operands),
+            Copy | Append | Push | Part | Slice | Rearranges => return self.on_list(node, effect, first, rest),
+            Lookup | Stores | Removes | Keys | Values | Entries => return Ok(self.on_map(node, effect, first, rest)),
+            Boxes | First | IsPresent | Opens | OrElse => return self.on_box(node, effect, first, rest),
+            Visits(how) => return self.visit(node, how, first, rest),
+            Contains if first.data.family() != Some(Family::Text) => {
+                let found = self.look_up(first, rest.first().unwrap_or(&Value::default()));
+                return Ok(
+                    Data::truth(found.map(|found| found.is_some())).from(Source::of(std::slice::from_ref(first)))
+                );
+            }
+            Repeats => match rest.first().map(|count| (count, count.data.number())) {
+                Some((count, Some(..0.0))) => return self.fail(node, count),
+                Some((_, Some(_))) => first.data.blurred(),
+                _ => return Ok(self.may_fail(node)),
+            },
+            Parses(error) => return self.parse(node, error, first, rest),
+            Compiles | Matcher | Matches { .. } => self.on_pattern(effect, first, rest),
+            Min | Max | Abs | IsNaN | IsFinite | IsWhole => {
+                if effect == IsWhole {
+                    self.lead(first, vec![Choice::Real(1.5), Choice::Whole(1)]);
+                }
+                on_numbers(effect, operands)
+            }
+            Looks | Error | Make | Allocate | Digits(_) => Data::Unknown,
+            IsBlank | Trim | Lower | Upper | Contains | StartsWith | EndsWith | IndexOf | Split | Replaces => {
+                return Ok(self.on_text(effect, first, rest));
+            }
+        };
+        Ok(data.from(Source::Computed(operands.iter().find_map(|operand| operand.source.slot()))))
+    }
+
+    /// Most calls fail on an absent operand, and one that is given a function may run it.
+    fn check_operands(&mut self, node: NodeKey, effect: Effect, operands: &[Value]) -> Flow<()> {
+        use Effect::*;
+        let needed = match effect {
+            _ if self.behaviour.has_zero_values => 0,
+            Keys | Values | Entries | Gives(Family::List) => 1,
+            _ if self.is_dynamic => 0,
+            AlwaysGives(_) | Equals | Push | Requires(_) | RequiresPresent(_) | RequiresFilled(_) | Boxes => 0,
+            Passes { .. } | AbsentOr(_) => 0,
+            Same | Stores | Lookup | Removes | OrElse | Visits(_) => 1,
+            _ => operands.len(),
+        };
+        for operand in operands.iter().take(needed) {
+            match operand.data {
+                Data::Null | Data::Undefined => return self.fail(node, operand),
+                Data::Unknown => drop(self.may_fail(node)),
+                _ => {}
+            }
+        }
+        // A function that fills a list is trusted.
+        let runs_unseen = matches!(effect, Gives(_) | AlwaysGives(_) | Looks) && effect != Gives(Family::List);
+        if runs_unseen && operands.iter().any(|operand| matches!(operand.data, Data::Closure(..))) {
+            self.may_fail(node);
+        }
+        Ok(())
+    }
+
+    /// A rejected promise that is returned counts as thrown, where the caller waits for it.
+    fn reject(&mut self, node: NodeKey, error: &Value) -> Flow {
+        let code = self.resolver.code(node.file);
+        let function = node.to(code.owner(node.id));
+        let is_awaited = code[function.id].modifiers.contains(Modifiers::ASYNC)
+            || (self.depth == 1 && errors::only_rejects(self.resolver, function));
+        match code.parent(node.id).filter(|&parent| is_awaited && matches!(code[parent], Node::Return(_))) {
+            Some(statement) => {
+                self.depart(node.to(statement));
+                Err(Exit::Throw(error.clone()))
+            }
+            None => Ok(self.may_fail(node)),
+        }
+    }
+
+    fn require(&mut self, node: NodeKey, effect: Effect, error: &str, value: &Value) -> Flow {
+        let is_met = match effect {
+            Effect::Requires(_) => self.holds(value),
+            _ if matches!(value.data, Data::Unknown) => !self.guess(),
+            Effect::RequiresFilled(_) if !value.data.is_absent() => self.holds(&self.length(value)),
+            _ => {
+                self.lead(value, Vec::new());
+                !value.data.is_absent()
+            }
+        };
+        if is_met {
+            return Ok(value.clone());
+        }
+        self.depart(node);
+        Err(Exit::Throw(Data::Error { path: sym(error), sentinel: None }.computed()))
+    }
+}
+
+/// A comparison with a constant counts as a constant itself.
+fn compared(holds: Option<bool>, one: &Value, other: &Value) -> Value {
+    let is_constant = one.source.is_constant() || other.source.is_constant();
+    Data::truth(holds).from(if is_constant { Source::Constant(None) } else { Source::Computed(one.source.slot()) })
+}
+
+fn decimal(digits: &str) -> Option<Data> {
+    Some(Data::Decimal(digits.parse().ok()?, digits.into()))
+}
+
+fn converted(effect: Effect, operands: &[Value]) -> Value {
+    let data = match (effect, operands.iter().map(|operand| &operand.data).exactly_one().ok()) {
+        (Effect::Decimal, Some(Data::Text(digits))) => decimal(digits),
+        (Effect::Decimal, Some(Data::Int(whole))) => decimal(&whole.to_string()),
+        (Effect::Decimal, Some(&Data::Float(real))) => Some(Data::Float(real)),
+        (Effect::Lasts(unit), Some(Data::Int(count))) => count.checked_mul(unit.into()).map(Data::Int),
+        (Effect::Counts(unit), Some(Data::Int(nanoseconds))) => Some(Data::Int(nanoseconds / i128::from(unit))),
+        _ => None,
+    };
+    data.unwrap_or(Data::Opaque(Family::Scalar)).from(Source::of(operands))
+}
+
+fn on_numbers(effect: Effect, operands: &[Value]) -> Data {
+    let Some(numbers) = operands.iter().map(|operand| operand.data.number()).collect::<Option<Vec<_>>>() else {
+        return Data::Opaque(Family::Scalar);
+    };
+    match (effect, operands, &numbers[..]) {
+        (Effect::Min | Effect::Max, [a, b], [x, y]) => {
+            if (x < y) == (effect == Effect::Min) { a } else { b }.data.clone()
+        }
+        (Effect::Abs, [only], [number]) if *number >= 0.0 => only.data.clone(),
+        (Effect::IsNaN, _, [number]) => Data::Bool(number.is_nan()),
+        (Effect::IsFinite, _, [number]) => Data::Bool(number.is_finite()),
+        (Effect::IsWhole, _, [number]) if number.abs() < 9e15 => Data::Bool(number.fract() == 0.0),
+        _ => Data::Opaque(Family::Scalar),
+    }
+}

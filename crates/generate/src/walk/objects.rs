@@ -1,0 +1,312 @@
+//! Makes objects, reads their members and tells their types.
+
+use std::rc::Rc;
+
+use lacuna_ir::{
+    FuncId, FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Sym,
+    TypeKey, TypeKind, TypeRef, VarKey,
+};
+use lacuna_language::behaviour::{Family, Sample};
+use lacuna_semantic::resolve::{Space, Symbol, Ty};
+
+use super::value::Object;
+use super::{Data, Flow, Frame, List, PathExecutor, Source, Value};
+
+/// Structs nest no deeper in a zero value.
+const MAX_ZERO_DEPTH: u32 = 4;
+
+impl PathExecutor<'_> {
+    /// What a variable of this type holds before it is set.
+    pub(super) fn zero(&self, ty: &Ty, depth: u32) -> Value {
+        let data: Data = match ty {
+            _ if self.is_dynamic => Data::Undefined,
+            _ if depth > MAX_ZERO_DEPTH => Data::Unknown,
+            Ty::Primitive(primitive) if primitive.name.starts_with(char::is_uppercase) => Data::Null,
+            Ty::Primitive(primitive) => match primitive.kind {
+                PrimitiveKind::Bool => Data::Bool(false),
+                PrimitiveKind::Int { .. } | PrimitiveKind::Char => Data::Int(0),
+                PrimitiveKind::Float { .. } => Data::Float(0.0),
+                PrimitiveKind::Text => Data::Text("".into()),
+                _ => Data::Null,
+            },
+            _ if !self.behaviour.has_zero_values => Data::Null,
+            Ty::Instance(declared, _) => match self.resolver[*declared].kind {
+                TypeKind::Struct => {
+                    let fields = self.resolver[*declared].fields.iter().map(|&field| declared.to(field));
+                    let zero = |field: VarKey| (self.resolver[field].name, self.zero_of(field, depth + 1));
+                    Data::record(Some(*declared), fields.map(zero))
+                }
+                TypeKind::Interface => Data::Null,
+                _ if matches!(self.resolver[*declared].underlying, Some(TypeRef::Array { .. })) => {
+                    Data::Opaque(Family::List)
+                }
+                _ => return self.zero(&self.resolver.underlying_of(ty), depth + 1),
+            },
+            Ty::Foreign(path, _) if let Some(sample) = (self.behaviour.sample)(path) => match sample {
+                Sample::Whole | Sample::Duration => Data::Int(0),
+                Sample::Absent | Sample::Call(..) | Sample::Constant(_) => Data::Null,
+                _ => Data::Unknown,
+            },
+            Ty::List(_) | Ty::Map(..) | Ty::Pointer(_) | Ty::Channel(_) | Ty::Signature(..) => Data::Null,
+            _ => Data::Unknown,
+        };
+        data.constant()
+    }
+
+    fn zero_of(&self, field: VarKey, depth: u32) -> Value {
+        match self.resolver[field].ty {
+            Some(TypeRef::Array { .. }) => Data::Opaque(Family::List).computed(),
+            _ => self.zero(&self.resolver.var_ty(field), depth),
+        }
+    }
+
+    pub(super) fn instantiate(
+        &mut self,
+        ty: TypeKey,
+        constructor: Option<FuncKey>,
+        outer: Option<Value>,
+        args: Vec<Value>,
+    ) -> Flow {
+        let is_local = matches!(self.resolver[ty].parent, Parent::Function(function) if function != FuncId::TOP_LEVEL);
+        let has_unseen_base = self.resolver.ancestors(ty).count() < self.resolver.lineage(ty).len();
+        let scope = is_local.then(|| self.frame.clone());
+        let object = Object { ty: Some(ty), outer, scope, ..Object::default() };
+        object.is_open.set(self.is_dynamic && has_unseen_base);
+        let this = Data::Object(Rc::new(object)).computed();
+        self.construct(ty, constructor, &this, args)?;
+        Ok(this)
+    }
+
+    /// Runs the part of an object's construction that belongs to `ty`, with that of its bases.
+    pub(super) fn construct(
+        &mut self,
+        ty: TypeKey,
+        constructor: Option<FuncKey>,
+        this: &Value,
+        args: Vec<Value>,
+    ) -> Flow<()> {
+        let outer = this.data.object().and_then(|object| object.scope.clone());
+        self.within(Frame { this: Some(this.clone()), outer, ..Frame::default() }, |executor| {
+            let Some(own) = constructor.filter(|&constructor| executor.resolver.owner(constructor) == Some(ty)) else {
+                executor.construct_base(ty, constructor, this, args)?;
+                return executor.initialize(ty, this);
+            };
+            executor.bind(own, args)?;
+            let code = executor.resolver.code(own.file);
+            let chains = |node: NodeId| matches!(code[node], Node::Call { callee, .. } if matches!(code[callee], Node::This | Node::Super));
+            if !code.statements(own.id).iter().copied().any(chains) {
+                executor.construct_base(ty, None, this, Vec::new())?;
+                executor.initialize(ty, this)?;
+            }
+            executor.run_body(own)?;
+            // A record's fields are set last, and a generated constructor sets those named like its parameters.
+            if code[own.id].body.is_none() || code[own.id].modifiers.contains(Modifiers::SYNTHETIC) {
+                for &param in &code[own.id].params {
+                    let value = executor.local(own.to(param));
+                    this.data.object().inspect(|object| object.set(code[param].name, value));
+                }
+            } else if code[ty.id].kind == TypeKind::Record {
+                executor.set_declared_fields(ty, this);
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn construct_base(
+        &mut self,
+        ty: TypeKey,
+        constructor: Option<FuncKey>,
+        this: &Value,
+        args: Vec<Value>,
+    ) -> Flow<()> {
+        let base = self.resolver.supertypes(ty).first().and_then(Ty::declaration);
+        let Some(base) = base.filter(|&base| self.resolver[base].kind != TypeKind::Interface) else { return Ok(()) };
+        let fits = |other: &FuncKey| self.is_dynamic || self.resolver[*other].params.is_empty();
+        self.construct(
+            base,
+            constructor.or_else(|| self.resolver.constructors(base).into_iter().find(fits)),
+            this,
+            args,
+        )
+    }
+
+    /// Sets the fields that parameters declare, and those with a first value.
+    pub(super) fn initialize(&mut self, ty: TypeKey, this: &Value) -> Flow<()> {
+        self.set_declared_fields(ty, this);
+        for function in self.resolver[ty].functions.iter().map(|&id| ty.to(id)) {
+            let Function { kind, modifiers, .. } = self.resolver[function];
+            if kind == FunctionKind::Initializer && !modifiers.contains(Modifiers::STATIC) {
+                self.run_body(function)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn set_declared_fields(&mut self, ty: TypeKey, this: &Value) {
+        for field in self.resolver[ty].fields.iter().map(|&id| &self.resolver[ty.to(id)]) {
+            if let (Origin::Var(param), Some(object)) = (field.origin, this.data.object())
+                && let Some(value) = self.frame.vars.borrow().get(&ty.to(param))
+            {
+                object.set(field.name, value.clone());
+            }
+        }
+    }
+
+    /// A field's value. None for a name that is a function of the object's type, or that it may have from elsewhere.
+    pub(super) fn field(&self, object: &Object, name: Sym) -> Option<Value> {
+        let declared = object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value));
+        let may_have_changed =
+            object.is_shared.get() && matches!(declared, Some(Symbol::Var(field)) if self.is_variable(field));
+        if may_have_changed {
+            return Some(Value::default());
+        }
+        match (object.field(name), declared) {
+            (Some(Value { data: Data::List(list), source }), Some(Symbol::Var(field)))
+                if object.is_shared.get() && list.items.borrow().is_empty() && !self.is_filled(field) =>
+            {
+                Some(Data::List(Rc::new(List { items: Default::default(), is_frozen: true })).from(source))
+            }
+            (Some(value), _) if object.is_shared.get() => Some(match value.data.shared() {
+                data @ Data::Opaque(Family::List | Family::Map) => data.constant(),
+                data => data.from(value.source),
+            }),
+            (Some(value), _) => Some(value),
+            _ if object.is_open.get() => None,
+            (None, Some(Symbol::Var(field))) => {
+                match self.embedded(object, field.to(self.resolver[field].parent.as_type()?)) {
+                    Some(inner) => self.field(inner.data.object()?, name),
+                    None => Some(self.zero_of(field, 0)),
+                }
+            }
+            (None, None) if self.is_dynamic => Some(Data::Undefined.constant()),
+            _ => None,
+        }
+    }
+
+    /// The embedded field through which an object has the members of `owner`.
+    pub(super) fn embedded(&self, object: &Object, owner: TypeKey) -> Option<Value> {
+        let ty = object.ty.filter(|&ty| ty != owner)?;
+        let leads_there = |field: &VarKey| {
+            self.resolver[*field].modifiers.contains(Modifiers::EMBEDDED)
+                && self.resolver.var_ty(*field).declaration().is_some_and(|inner| self.resolver.inherits(inner, owner))
+        };
+        let field = self.resolver[ty].fields.iter().map(|&id| ty.to(id)).find(leads_there)?;
+        Some(object.field(self.resolver[field].name).unwrap_or_else(|| self.zero_of(field, 0)))
+    }
+
+    /// The values of all that an object embeds, at any depth.
+    pub(super) fn embedded_in(&self, value: &Value) -> Vec<Value> {
+        let Some((object, ty)) = value.data.object().and_then(|object| Some((object, object.ty?))) else {
+            return Vec::new();
+        };
+        let fields = self.resolver[ty].fields.iter().map(|&id| &self.resolver[ty.to(id)]);
+        let parts = fields
+            .filter(|field| field.modifiers.contains(Modifiers::EMBEDDED))
+            .filter_map(|field| object.field(field.name));
+        // A pointer may lead back to the object.
+        let inner =
+            |part: &Value| if matches!(part.data, Data::Object(_)) { self.embedded_in(part) } else { Vec::new() };
+        parts.flat_map(|part| [inner(&part), vec![part]].concat()).collect()
+    }
+
+    pub(super) fn member(&mut self, holder: &Value, name: Sym, node: NodeKey) -> Flow {
+        match &holder.data {
+            Data::Null | Data::Undefined => self.fail(node, holder),
+            Data::Object(object) if object.is_mock => self.ask_mock(holder, name, false),
+            Data::Object(object) | Data::Pointer(object) => {
+                if let Some(value) = self.field(object, name) {
+                    if let (Source::Input(slot), Some(ty)) = (holder.source, object.ty)
+                        && self.in_subject
+                        && !object.is_shared.get()
+                        && !matches!(value.source, Source::Input(_))
+                    {
+                        self.state.retain(|&field| field != (slot, ty, name));
+                        self.state.push((slot, ty, name));
+                    }
+                    return Ok(value);
+                }
+                match object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value)) {
+                    Some(Symbol::Function(getter)) if self.resolver[getter].kind == FunctionKind::Getter => {
+                        self.invoke(getter, Some(holder.clone()), None, Vec::new())
+                    }
+                    Some(Symbol::Var(_)) if !object.is_open.get() => {
+                        match self.embedded_in(holder).iter().find(|part| part.data.is_absent()) {
+                            Some(part) => self.fail(node, part),
+                            None => Ok(self.may_fail(node)),
+                        }
+                    }
+                    _ => Ok(Value::default()),
+                }
+            }
+            Data::Unknown => Ok(self.may_fail(node)),
+            _ if name == "length" || name == "size" => Ok(self.length(holder)),
+            _ => {
+                self.lead(holder, Vec::new());
+                Ok(Value::default())
+            }
+        }
+    }
+
+    pub(super) fn set_field(&mut self, node: NodeKey, holder: &Value, name: Sym, value: Value) -> Flow<()> {
+        let Some(object) = holder.data.object() else {
+            if holder.data.is_absent() {
+                return self.fail(node, holder);
+            }
+            // An error takes any field, and nothing is known of it when it is read.
+            if !matches!(holder.data, Data::Error { sentinel: None, .. }) {
+                self.may_fail(node);
+            }
+            return Ok(());
+        };
+        match object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value)) {
+            _ if object.is_shared.get() => self.changes_shared(node),
+            Some(Symbol::Function(_)) => drop(self.may_fail(node)),
+            Some(Symbol::Var(field)) if self.runs_setter(node, field) => drop(self.may_fail(node)),
+            Some(Symbol::Var(field))
+                if let Some(inner) =
+                    self.resolver[field].parent.as_type().and_then(|ty| self.embedded(object, field.to(ty))) =>
+            {
+                return self.set_field(node, &inner, name, value);
+            }
+            _ => object.set(name, value),
+        }
+        Ok(())
+    }
+
+    /// None where it cannot be told.
+    pub(super) fn is_instance(&self, value: &Value, ty: &Ty) -> Option<bool> {
+        let own = value.data.object().and_then(|object| object.ty);
+        Some(match (&value.data, ty) {
+            (Data::Null | Data::Undefined, _) => false,
+            (Data::Unknown, _) => return None,
+            (data, _) if data.is_mock() && (self.is_dynamic || own.is_none()) => return None,
+            (_, Ty::Primitive(primitive)) if primitive.kind == PrimitiveKind::Any => true,
+            (Data::Pointer(object), Ty::Pointer(target)) => object.ty? == target.declaration()?,
+            (Data::Object(_), Ty::Pointer(_)) => false,
+            (Data::Object(_) | Data::Pointer(_), Ty::Instance(wanted, _)) if self.behaviour.has_zero_values => {
+                if self.resolver[*wanted].kind == TypeKind::Interface {
+                    return None;
+                }
+                own? == *wanted && matches!(value.data, Data::Object(_))
+            }
+            (Data::Object(_), Ty::Instance(wanted, _)) => own.is_some_and(|own| self.resolver.inherits(own, *wanted)),
+            (Data::Object(object), Ty::Foreign(path, _)) if !self.behaviour.has_zero_values && path != "Object" => {
+                let bases = own.map(|own| self.resolver.foreign_supertypes(own)).unwrap_or_default();
+                let is_plain = bases.is_empty() && !object.is_variant() && !object.is_open.get();
+                return if bases.contains(path) { Some(true) } else { is_plain.then_some(false) };
+            }
+            (Data::Error { path, .. }, Ty::Foreign(wanted, _)) if path == wanted => true,
+            (Data::Text(_), Ty::Primitive(primitive)) if !self.behaviour.has_zero_values => {
+                primitive.kind == PrimitiveKind::Text
+            }
+            (Data::Object(_), Ty::Primitive(primitive)) if primitive.kind != PrimitiveKind::Error => false,
+            (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_), _) if self.is_dynamic => false,
+            (Data::Text(_) | Data::Int(_) | Data::Error { .. }, Ty::Instance(..))
+                if !self.behaviour.has_zero_values =>
+            {
+                false
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,256 @@
+//! Blocks, branches, loops and handlers.
+
+use lacuna_ir::{Jump, Node, NodeId, NodeKey, Origin, VarKey};
+use lacuna_language::behaviour::Family;
+use lacuna_semantic::resolve::Ty;
+
+use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+
+/// How often a loop is taken on a condition that cannot be told.
+const MAX_GUESSED_ROUNDS: u32 = 1;
+
+impl PathExecutor<'_> {
+    pub(super) fn statement(&mut self, node: NodeKey) -> Flow {
+        match self.node(node) {
+            Node::Block(statements) => {
+                for &statement in statements {
+                    self.evaluate(node.to(statement))?;
+                }
+            }
+            Node::Let { vars, value } => self.declare(node, vars, *value)?,
+            Node::If { condition, then, otherwise } => {
+                let condition = self.evaluate(node.to(*condition))?;
+                if let Some(branch) = if self.holds(&condition) { Some(*then) } else { *otherwise } {
+                    return self.evaluate(node.to(branch));
+                }
+            }
+            Node::Match { subject, arms } => return self.choose(node, *subject, arms),
+            Node::Loop { condition, step, body } => self.repeat(node, *condition, *step, *body)?,
+            Node::Each { over, body } => self.each(node.to(*over), node.to(*body))?,
+            Node::Return(_) if self.returns_past_lambda(node) => {
+                return Err(Exit::Lost("it returns from inside a lambda".into()));
+            }
+            Node::Return(Some(value)) => {
+                let value = self.evaluate(node.to(*value))?;
+                self.depart(node);
+                return Err(Exit::Return(value));
+            }
+            Node::Return(None) => return Err(Exit::Return(self.named_results(node))),
+            Node::Yield(value) => return Err(Exit::Yield(self.evaluate(node.to(*value))?)),
+            Node::Throw(error) => {
+                let is_new = matches!(self.node(node.to(*error)), Node::New { .. }) || self.behaviour.returns_errors;
+                let error = self.as_message(is_new, |this| this.evaluate(node.to(*error)))?;
+                self.depart(node);
+                return Err(Exit::Throw(error));
+            }
+            Node::Jump(jump) => return Err(Exit::Jump(*jump)),
+            Node::Try { body, handlers } => self.attempt(node, *body, handlers)?,
+            Node::Assert { condition, .. } => {
+                let condition = self.evaluate(node.to(*condition))?;
+                // Whether it is checked depends on how the tests are started.
+                if !self.holds(&condition) {
+                    return self.fail(node, &condition);
+                }
+            }
+            Node::Later { call, .. } => self.frame.deferred.borrow_mut().push(node.to(*call)),
+            _ => drop(self.doubt(format!("{} cannot be followed", self.quote(node)))),
+        }
+        Ok(Value::default())
+    }
+
+    pub(super) fn as_message<T>(&mut self, is_message: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.in_message;
+        self.in_message |= is_message;
+        let result = work(self);
+        self.in_message = outer;
+        result
+    }
+
+    /// What a bare `return` gives. Named results are declared by the body's first statement.
+    fn named_results(&mut self, node: NodeKey) -> Value {
+        let code = self.resolver.code(node.file);
+        let function = code.owner(node.id);
+        let first = code.statements(function).first().map(|&first| &code[first]);
+        match first {
+            Some(Node::Let { vars, .. }) if self.behaviour.returns_errors && code[function].returns.is_some() => {
+                let mut values: Vec<_> = vars.iter().map(|&var| self.local(node.to(var))).collect();
+                if values.len() == 1 { values.remove(0) } else { Data::Tuple(values.into()).computed() }
+            }
+            _ => Data::Undefined.constant(),
+        }
+    }
+
+    fn choose(&mut self, node: NodeKey, subject: Option<NodeId>, arms: &[NodeId]) -> Flow {
+        let value = subject.map(|subject| self.subject(node.to(subject))).transpose()?;
+        let arms: Vec<_> = arms
+            .iter()
+            .filter_map(|&arm| match self.node(node.to(arm)) {
+                Node::Arm { labels, body } => Some((labels, node.to(*body))),
+                _ => None,
+            })
+            .collect();
+        let rejects_null = self.behaviour.enums_are_objects && !self.resolver.semantics(node.file).declares_null;
+        if let Some(value) = value.as_ref().filter(|value| value.data.is_absent() && rejects_null) {
+            return self.fail(node, value);
+        }
+        let (mut taken, mut default) = (None, None);
+        'arms: for (position, (labels, _)) in arms.iter().enumerate() {
+            for &label in labels.iter() {
+                if *self.node(node.to(label)) == Node::Default {
+                    default = Some((position, label));
+                } else if self.matches(value.as_ref(), node.to(label))? {
+                    taken = Some((position, label));
+                    break 'arms;
+                }
+            }
+        }
+        let Some((first, label)) = taken.or(default) else { return Ok(Value::default()) };
+        self.arrive(node.to(label));
+        if let Node::Guarded { label, .. } = self.node(node.to(label)) {
+            self.arrive(node.to(*label));
+        }
+        for (_, body) in &arms[first..] {
+            match self.evaluate(*body) {
+                Err(Exit::Jump(Jump::FallThrough)) => {}
+                Err(Exit::Yield(value)) => return Ok(value),
+                Ok(_) | Err(Exit::Jump(Jump::Break)) => break,
+                Err(exit) => return Err(exit),
+            }
+        }
+        Ok(Value::default())
+    }
+
+    /// Evaluates what variables may be narrowed from.
+    pub(super) fn subject(&mut self, node: NodeKey) -> Flow {
+        let value = self.evaluate(node)?;
+        self.frame.subjects.borrow_mut().insert(node, (Value::default(), value.clone()));
+        Ok(value)
+    }
+
+    fn matches(&mut self, subject: Option<&Value>, label: NodeKey) -> Flow<bool> {
+        let fits = match (self.node(label), subject) {
+            (Node::Guarded { label: inner, condition }, _) => {
+                return Ok(self.matches(subject, label.to(*inner))? && self.matches(None, label.to(*condition))?);
+            }
+            (_, None) => self.evaluate(label)?,
+            (Node::Type(_), Some(subject)) => {
+                self.lead(subject, Vec::new());
+                Data::truth(self.is_instance(subject, &self.resolver.named_ty(label))).computed()
+            }
+            (node, Some(subject)) => {
+                let wanted = match self.variant_named(subject, node) {
+                    Some(variant) => self.global(variant),
+                    None => self.evaluate(label)?,
+                };
+                self.note_comparison(subject, &wanted);
+                Data::truth(subject.equals(&wanted)).computed()
+            }
+        };
+        Ok(self.holds(&fits))
+    }
+
+    /// A label may name a constant of the subject's enum without its type.
+    fn variant_named(&self, subject: &Value, label: &Node) -> Option<VarKey> {
+        let Node::Name { name, .. } = label else { return None };
+        let ty = subject.data.object().filter(|object| object.is_variant())?.ty?;
+        let fields =
+            self.resolver.ancestors(ty).flat_map(|ty| self.resolver[ty].fields.iter().map(move |&id| ty.to(id)));
+        fields.into_iter().find(|&field| self.resolver[field].name == *name)
+    }
+
+    fn repeat(&mut self, node: NodeKey, condition: Option<NodeId>, step: Option<NodeId>, body: NodeId) -> Flow<()> {
+        let spans = self.resolver.program.spans(node.file);
+        let mut skips_test = condition.is_some_and(|condition| spans[body].start < spans[condition].start);
+        let mut guessed_rounds = 0;
+        loop {
+            if let Some(condition) = condition.filter(|_| !std::mem::take(&mut skips_test)) {
+                let condition = self.evaluate(node.to(condition))?;
+                if condition.data.is_truthy().is_none() {
+                    self.doubt("a loop's end is not known".into());
+                    guessed_rounds += 1;
+                }
+                if guessed_rounds > MAX_GUESSED_ROUNDS || !self.holds(&condition) {
+                    return Ok(());
+                }
+            }
+            if !self.round(node.to(body))? {
+                return Ok(());
+            }
+            step.map(|step| self.evaluate(node.to(step))).transpose()?;
+        }
+    }
+
+    /// Whether the loop goes on.
+    fn round(&mut self, body: NodeKey) -> Flow<bool> {
+        match self.evaluate(body) {
+            Ok(_) | Err(Exit::Jump(Jump::Continue)) => Ok(true),
+            Err(Exit::Jump(Jump::Break)) => Ok(false),
+            Err(exit) => Err(exit),
+        }
+    }
+
+    fn each(&mut self, over: NodeKey, body: NodeKey) -> Flow<()> {
+        let collection = self.evaluate(over)?;
+        self.lead(&collection, Vec::new());
+        let mut keys = Vec::new();
+        let items = match &collection.data {
+            data if let Some(items) = data.items() => items,
+            Data::Map(table) if let Some(entries) = table.entries.borrow().clone() => match self.is_dynamic {
+                true => entries.into_iter().map(|(key, value)| Data::list(vec![key, value]).computed()).collect(),
+                false => {
+                    let values;
+                    (keys, values) = entries.into_iter().unzip();
+                    values
+                }
+            },
+            Data::Null if self.behaviour.has_zero_values => Vec::new(),
+            Data::Null | Data::Undefined => return self.fail(over, &collection),
+            Data::Text(text) if text.is_ascii() => (0..text.len())
+                .map(|at| self.character(text, at).from(Source::Computed(collection.source.slot())))
+                .collect(),
+            _ => {
+                self.doubt(format!("what {} holds is not known", self.quote(over)));
+                if self.guess() { vec![Value::default()] } else { Vec::new() }
+            }
+        };
+        for (position, item) in items.into_iter().enumerate() {
+            let is_counted = !self.is_dynamic && matches!(collection.data, Data::List(_) | Data::Text(_));
+            let key =
+                if is_counted { Some(Data::Int(position as i128).computed()) } else { keys.get(position).cloned() };
+            self.frame.subjects.borrow_mut().insert(over, (key.unwrap_or_default(), item));
+            let is_of_last_round = |var: VarKey| matches!(self.resolver[var].origin, Origin::Element(of) | Origin::Key(of) if var.to(of) == over);
+            self.frame.vars.borrow_mut().retain(|&var, _| !is_of_last_round(var));
+            if !self.round(body)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, node: NodeKey, body: NodeId, handlers: &[NodeId]) -> Flow<()> {
+        let mut result = self.evaluate(node.to(body));
+        let mut is_handled = false;
+        for &handler in handlers {
+            match (self.node(node.to(handler)), &result) {
+                (_, Err(Exit::Fail(_) | Exit::Lost(_))) => break,
+                (Node::Catch { var, body }, Err(Exit::Throw(error))) if !is_handled => {
+                    let (error, var) = (error.clone(), var.map(|var| node.to(var)));
+                    let caught = var.and_then(|var| self.resolver.declared_ty(var)).filter(|_| !self.is_dynamic);
+                    is_handled = caught.is_none_or(|caught| self.catches(&caught, &error));
+                    if is_handled {
+                        self.frame.vars.borrow_mut().extend(var.map(|var| (var, error)));
+                        result = self.evaluate(node.to(*body));
+                    }
+                }
+                (Node::Catch { .. }, _) => {}
+                _ => drop(self.evaluate(node.to(handler))?),
+            }
+        }
+        result.map(drop)
+    }
+
+    fn catches(&mut self, caught: &Ty, error: &Value) -> bool {
+        let fits: Vec<_> = caught.members().iter().map(|ty| self.is_instance(error, ty)).collect();
+        fits.contains(&Some(true)) || (fits.contains(&None) && self.holds(&Data::Opaque(Family::Scalar).computed()))
+    }
+}

@@ -1,0 +1,180 @@
+//! What a library does with texts and regular expressions.
+
+use lacuna_ir::{NodeKey, PrimitiveKind, sym};
+use lacuna_language::behaviour::{Effect, Family};
+
+use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use crate::inputs::Choice;
+use crate::patterns;
+
+/// A longer text is not laid out as a list.
+const MAX_CHARACTERS: usize = 4096;
+
+impl PathExecutor<'_> {
+    pub(super) fn characters(&self, text: &str) -> Data {
+        if !text.is_ascii() || text.len() > MAX_CHARACTERS {
+            return Data::Opaque(Family::List);
+        }
+        Data::list((0..text.len()).map(|at| self.character(text, at).computed()).collect())
+    }
+
+    pub(super) fn on_text(&mut self, effect: Effect, first: &Value, rest: &[Value]) -> Value {
+        let part = rest.first().and_then(|part| match part.data {
+            Data::Int(code @ 0..=127) if !self.is_dynamic => Some(char::from(code as u8).to_string()),
+            Data::Text(ref part) => Some(part.to_string()),
+            _ => None,
+        });
+        if let Some(part) = part.as_ref().filter(|_| effect != Effect::Replaces) {
+            let texts = match effect {
+                Effect::Split => vec![format!("a{part}a"), format!("a{part}a{part}a")],
+                Effect::StartsWith => vec![format!("{part}a"), part.clone()],
+                Effect::EndsWith => vec![format!("a{part}"), part.clone()],
+                _ => vec![format!("a{part}a"), part.clone()],
+            };
+            self.lead(first, texts.into_iter().map(|text| Choice::Text(text.into())).collect());
+        }
+        let text = plain(first);
+        let data = match (effect, text, part.as_deref()) {
+            (Effect::Trim, Some(text), _) => Data::Text(text.trim().into()),
+            (Effect::Lower, Some(text), _) => Data::Text(text.to_ascii_lowercase().into()),
+            (Effect::Upper, Some(text), _) => Data::Text(text.to_ascii_uppercase().into()),
+            (Effect::Replaces, Some(text), Some(part)) if !text.contains(part) => first.data.clone(),
+            (Effect::Replaces, Some(_), None) if self.finds(rest.first(), first, false) == Some(false) => {
+                first.data.clone()
+            }
+            (Effect::Trim | Effect::Lower | Effect::Upper | Effect::Replaces, ..) => Data::Opaque(Family::Text),
+            (Effect::IsBlank, Some(text), _) => {
+                self.lead(first, Vec::new());
+                Data::Bool(text.trim().is_empty())
+            }
+            (Effect::Split, Some(text), Some(part)) if is_split_alike(text, part, rest.len() > 1) => {
+                Data::list(text.split(part).map(|piece| Data::Text(piece.into()).computed()).collect())
+            }
+            (Effect::Split, ..) => Data::Opaque(Family::List),
+            _ if rest.len() > 1 => Data::Opaque(Family::Scalar),
+            (Effect::Contains, Some(text), Some(part)) => Data::Bool(text.contains(part)),
+            (Effect::StartsWith, Some(text), Some(part)) => Data::Bool(text.starts_with(part)),
+            (Effect::EndsWith, Some(text), Some(part)) => Data::Bool(text.ends_with(part)),
+            (Effect::IndexOf, Some(text), Some(part)) => Data::Int(text.find(part).map_or(-1, |at| at as i128)),
+            _ => Data::Opaque(Family::Scalar),
+        };
+        // A text that the call leaves as it is still stands for the input.
+        if text.is_some() && data.text() == text {
+            first.clone()
+        } else {
+            data.from(Source::Computed(first.source.slot()))
+        }
+    }
+
+    pub(super) fn on_buffer(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Flow {
+        let known = if let Data::Buffer(text) = &first.data { text.borrow().clone() } else { None };
+        let text = known.as_deref().map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).computed();
+        match (effect, &first.data, rest) {
+            (Effect::Copy, ..) => return Ok(text),
+            (Effect::At, _, [index]) => return self.element(node, &text, index),
+            (Effect::Push, Data::Buffer(own), [part]) => {
+                // A character and a number are told apart by their type alone.
+                let argument =
+                    self.resolver.code(node.file).arguments(node.id).first().map(|&it| self.resolver.ty(node.to(it)));
+                let part = match (&part.data, argument.and_then(|ty| ty.kind())) {
+                    (&Data::Int(code @ 0..=127), Some(PrimitiveKind::Char)) => Some(char::from(code as u8).to_string()),
+                    (data, _) => data.text().map(str::to_owned),
+                };
+                own.replace(known.zip(part).map(|(start, part)| start + &part));
+            }
+            (_, Data::Buffer(own), _) => drop(own.take()),
+            _ => {}
+        }
+        Ok(first.clone())
+    }
+
+    pub(super) fn on_pattern(&mut self, effect: Effect, first: &Value, rest: &[Value]) -> Data {
+        let second = rest.first();
+        match (effect, &first.data, second.map(|second| &second.data)) {
+            (Effect::Compiles, Data::Text(source), None) => Data::Pattern(source.clone(), None),
+            (Effect::Compiles, Data::Text(source), Some(Data::Text(flags))) if !flags.contains(['m', 'y']) => {
+                Data::Pattern(if flags.contains('i') { format!("(?i){source}").into() } else { source.clone() }, None)
+            }
+            (Effect::Matcher, Data::Pattern(source, _), _) => {
+                Data::Pattern(source.clone(), second.cloned().map(Into::into))
+            }
+            (Effect::Matches { is_whole }, ..) => {
+                let (pattern, text) = match (&first.data, second) {
+                    (Data::Pattern(_, Some(text)), _) => (first.clone(), &**text),
+                    (Data::Text(_), Some(Value { data: Data::Text(source), .. })) => {
+                        (Data::Pattern(source.clone(), None).computed(), first)
+                    }
+                    (Data::Text(_), Some(pattern)) => (pattern.clone(), first),
+                    (_, text) => (first.clone(), text.unwrap_or(first)),
+                };
+                let matches = self.finds(Some(&pattern), text, is_whole);
+                let other = match (&pattern.data, matches) {
+                    (Data::Pattern(source, _), Some(false)) => patterns::example(source, 0),
+                    _ => Some("?".into()),
+                };
+                self.lead(text, other.map(|other| Choice::Text(other.into())).into_iter().collect());
+                Data::truth(matches)
+            }
+            _ => Data::Opaque(Family::Pattern),
+        }
+    }
+
+    fn finds(&self, pattern: Option<&Value>, text: &Value, is_whole: bool) -> Option<bool> {
+        let Data::Pattern(source, _) = &pattern?.data else { return None };
+        let source = if is_whole { format!("^(?:{source})$") } else { source.to_string() };
+        self.memory.patterns.is_match(&source, plain(text)?)
+    }
+
+    pub(super) fn parse(&mut self, node: NodeKey, error: &str, first: &Value, rest: &[Value]) -> Flow {
+        if first.data.number().is_some() {
+            return Ok(first.clone());
+        }
+        let source = Source::Computed(first.source.slot());
+        let is_decimal = rest.first().is_none_or(|radix| radix.data.number() == Some(10.0));
+        let number = plain(first).filter(|_| is_decimal).and_then(|text| match text.parse::<u16>() {
+            Ok(whole) => Some(Some(Data::Int(whole.into()).from(source))),
+            Err(_) => (text.starts_with(char::is_lowercase) || (text.is_empty() && !self.is_dynamic)).then_some(None),
+        });
+        self.lead(first, vec![Choice::Text("1".into())]);
+        let error = Data::Error { path: sym(error), sentinel: None }.computed();
+        Ok(match number {
+            Some(number) if self.behaviour.returns_errors => {
+                let results = number.map_or([Data::Int(0).computed(), error], |number| [number, Data::Null.constant()]);
+                Data::Tuple(results.into()).computed()
+            }
+            Some(Some(number)) => number,
+            Some(None) if self.is_dynamic => Data::Float(f64::NAN).from(source),
+            Some(None) => return Err(Exit::Throw(error)),
+            None if self.is_dynamic => Data::Opaque(Family::Scalar).from(source),
+            None if self.behaviour.returns_errors => Value::default(),
+            None => self.may_fail(node),
+        })
+    }
+}
+
+pub fn buffer(start: Option<&str>) -> Data {
+    Data::Buffer(std::rc::Rc::new(start.map(str::to_owned).into()))
+}
+
+/// A text like this one, with its last letter or digit changed.
+pub fn another(text: &str) -> String {
+    let mut other = text.to_owned();
+    let next = match other.pop() {
+        Some(last @ ('a'..='y' | 'A'..='Y' | '0'..='8')) => char::from(last as u8 + 1),
+        _ => 'a',
+    };
+    other + next.encode_utf8(&mut [0; 4])
+}
+
+/// Beyond printable ASCII, the languages disagree on case and on what is blank.
+fn plain(value: &Value) -> Option<&str> {
+    value.data.text().filter(|text| text.bytes().all(|byte| (b' '..=b'~').contains(&byte)))
+}
+
+/// The languages disagree on empty pieces, on a limit, and on whether the separator is a regular expression.
+fn is_split_alike(text: &str, separator: &str, is_limited: bool) -> bool {
+    let is_whole = !text.contains(separator);
+    !separator.is_empty()
+        && !separator.contains(['\\', '[', '+', '*', '|', '('])
+        && (is_whole || (!is_limited && text.split(separator).all(|piece| !piece.is_empty())))
+}

@@ -1,0 +1,298 @@
+//! What is known of a value while a body is walked, and which input it came from.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use lacuna_ir::{FuncKey, Literal, NodeKey, Sym, TypeKey, VarKey, sym};
+use lacuna_language::behaviour::Family;
+use rustc_hash::FxHashMap;
+
+use super::Frame;
+use crate::inputs::Slot;
+
+#[derive(Clone, Default)]
+pub struct Value {
+    pub data: Data,
+    pub source: Source,
+}
+
+#[derive(Clone, Default)]
+pub enum Data {
+    /// Anything, null included.
+    #[default]
+    Unknown,
+    /// Something that is present.
+    Opaque(Family),
+    Null,
+    Undefined,
+    Bool(bool),
+    /// A character too.
+    Int(i128),
+    Float(f64),
+    /// An exact number, with its digits.
+    Decimal(f64, Rc<str>),
+    Text(Rc<str>),
+    /// A regular expression, and the text that it is bound to.
+    Pattern(Rc<str>, Option<Rc<Value>>),
+    /// A text that is being built, as long as it is known.
+    Buffer(Rc<RefCell<Option<String>>>),
+    List(Rc<List>),
+    Map(Rc<Table>),
+    Object(Rc<Object>),
+    Pointer(Rc<Object>),
+    /// The address of a number or a text, which is only ever read.
+    Cell(Rc<Value>),
+    Tuple(Rc<[Value]>),
+    /// A library's box that holds one value or none.
+    Optional(Option<Rc<Value>>),
+    /// A function, with the frame in which it was written.
+    Closure(FuncKey, Option<Rc<Frame>>),
+    /// A method reference, with the receiver that it is bound to.
+    Reference(NodeKey, Option<Rc<Value>>),
+    /// A function that returns this and does nothing else.
+    Stub(Rc<Value>),
+    /// A library's error: its type's path, and the variable that it is or wraps.
+    Error {
+        path: Sym,
+        sentinel: Option<VarKey>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// It is written in the code, as this variable's value if it was read from one.
+    Constant(Option<VarKey>),
+    Input(Slot),
+    LengthOf(Slot),
+    /// It is worked out, from this input among others.
+    Computed(Option<Slot>),
+}
+
+pub struct List {
+    pub items: RefCell<Vec<Value>>,
+    /// Nothing may be added to it.
+    pub is_frozen: bool,
+}
+
+/// A map, or a set whose elements are both its keys and its values.
+pub struct Table {
+    /// None once they are no longer known.
+    pub entries: RefCell<Option<Vec<(Value, Value)>>>,
+    pub is_set: bool,
+    pub is_frozen: bool,
+}
+
+#[derive(Default)]
+pub struct Object {
+    pub ty: Option<TypeKey>,
+    pub fields: RefCell<FxHashMap<Sym, Value>>,
+    /// The instance that an inner class belongs to.
+    pub outer: Option<Value>,
+    /// The frame in which an anonymous class was written.
+    pub scope: Option<Rc<Frame>>,
+    /// It outlives the test, and others may have changed it.
+    pub is_shared: std::cell::Cell<bool>,
+    /// It may have fields that are not listed.
+    pub is_open: std::cell::Cell<bool>,
+    /// It is a stand-in, whose fields are its answers.
+    pub is_mock: bool,
+}
+
+impl Default for Source {
+    fn default() -> Self {
+        Source::Computed(None)
+    }
+}
+
+impl Source {
+    pub fn slot(self) -> Option<Slot> {
+        match self {
+            Source::Input(slot) | Source::LengthOf(slot) => Some(slot),
+            Source::Computed(slot) => slot,
+            Source::Constant(_) => None,
+        }
+    }
+
+    pub fn is_constant(self) -> bool {
+        matches!(self, Source::Constant(_))
+    }
+
+    /// The source of what is worked out from these values.
+    pub fn of(operands: &[Value]) -> Source {
+        if operands.iter().all(|operand| operand.source.is_constant()) {
+            Source::Constant(None)
+        } else {
+            Source::Computed(operands.iter().find_map(|operand| operand.source.slot()))
+        }
+    }
+}
+
+impl Data {
+    pub fn constant(self) -> Value {
+        self.from(Source::Constant(None))
+    }
+
+    pub fn from(self, source: Source) -> Value {
+        Value { data: self, source }
+    }
+
+    pub fn computed(self) -> Value {
+        self.from(Source::default())
+    }
+
+    pub fn list(items: Vec<Value>) -> Data {
+        Data::List(Rc::new(List { items: items.into(), is_frozen: false }))
+    }
+
+    pub fn table(entries: Vec<(Value, Value)>, is_set: bool, is_frozen: bool) -> Data {
+        Data::Map(Rc::new(Table { entries: Some(entries).into(), is_set, is_frozen }))
+    }
+
+    pub fn record(ty: Option<TypeKey>, fields: impl IntoIterator<Item = (Sym, Value)>) -> Data {
+        Data::Object(Rc::new(Object { ty, fields: RefCell::new(fields.into_iter().collect()), ..Object::default() }))
+    }
+
+    pub fn of(literal: &Literal) -> Data {
+        match *literal {
+            Literal::Null => Data::Null,
+            Literal::Undefined => Data::Undefined,
+            Literal::Bool(value) => Data::Bool(value),
+            Literal::Int { value, .. } => Data::Int(value.into()),
+            Literal::Float { value, single: true } => Data::Float(f64::from(value as f32)),
+            Literal::Float { value, .. } => Data::Float(value),
+            Literal::Char(value) => Data::Int(u32::from(value).into()),
+            Literal::Text(ref text) => Data::Text((**text).into()),
+        }
+    }
+
+    pub fn truth(known: Option<bool>) -> Data {
+        known.map_or(Data::Opaque(Family::Scalar), Data::Bool)
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Data::Int(value) => Some(value as f64),
+            Data::Float(value) | Data::Decimal(value, _) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn object(&self) -> Option<&Rc<Object>> {
+        match self {
+            Data::Object(object) | Data::Pointer(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Data::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self, Data::Closure(..) | Data::Reference(..) | Data::Stub(_))
+    }
+
+    pub fn is_mock(&self) -> bool {
+        self.object().is_some_and(|object| object.is_mock)
+    }
+
+    /// The elements of a list, a set or a box, if they are known.
+    pub fn items(&self) -> Option<Vec<Value>> {
+        match self {
+            Data::List(list) => Some(list.items.borrow().clone()),
+            Data::Map(table) => {
+                let entries = table.entries.borrow();
+                let entries = entries.as_ref().filter(|entries| table.is_set || entries.is_empty())?;
+                Some(entries.iter().map(|entry| entry.0.clone()).collect())
+            }
+            Data::Optional(inner) => Some(inner.iter().map(|inner| (**inner).clone()).collect()),
+            _ => None,
+        }
+    }
+
+    /// Only its family.
+    pub fn blurred(&self) -> Data {
+        self.family().map_or(Data::Unknown, Data::Opaque)
+    }
+
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Data::Null | Data::Undefined)
+    }
+
+    pub fn family(&self) -> Option<Family> {
+        Some(match self {
+            Data::Unknown | Data::Null | Data::Undefined => return None,
+            Data::Opaque(family) => *family,
+            Data::Bool(_) | Data::Int(_) | Data::Float(_) | Data::Decimal(..) => Family::Scalar,
+            Data::Text(_) => Family::Text,
+            Data::List(_) => Family::List,
+            Data::Map(_) => Family::Map,
+            Data::Buffer(_) => Family::Buffer,
+            Data::Pattern(..) => Family::Pattern,
+            Data::Optional(_) => Family::Optional,
+            _ => Family::Other,
+        })
+    }
+
+    /// Whether it counts as true in a condition.
+    pub fn is_truthy(&self) -> Option<bool> {
+        Some(match self {
+            Data::Unknown | Data::Opaque(Family::Scalar | Family::Text | Family::Tool) => return None,
+            Data::Null | Data::Undefined => false,
+            Data::Bool(value) => *value,
+            Data::Int(value) => *value != 0,
+            Data::Float(value) => *value != 0.0 && !value.is_nan(),
+            Data::Text(text) => !text.is_empty(),
+            _ => true,
+        })
+    }
+}
+
+impl Value {
+    /// None where that cannot be told, as for two objects that may be equal by their contents.
+    pub fn equals(&self, other: &Value) -> Option<bool> {
+        Some(match (&self.data, &other.data) {
+            (Data::Unknown, _) | (_, Data::Unknown) => return None,
+            (a, b) if a.is_absent() || b.is_absent() => a.is_absent() && b.is_absent(),
+            (Data::Bool(a), Data::Bool(b)) => a == b,
+            (Data::Int(a), Data::Int(b)) => a == b,
+            (Data::Text(a), Data::Text(b)) => a == b,
+            (Data::Pointer(a), Data::Pointer(b)) => Rc::ptr_eq(a, b),
+            (Data::Object(a), Data::Object(b)) if Rc::ptr_eq(a, b) => true,
+            (Data::Object(a), Data::Object(b)) if a.is_variant() || b.is_variant() => false,
+            (Data::Text(_), Data::Bool(_) | Data::Object(_)) | (Data::Bool(_) | Data::Object(_), Data::Text(_)) => {
+                false
+            }
+            (a, b) => a.number()? == b.number()?,
+        })
+    }
+
+    /// What an assignment stores, in a language that copies structs.
+    pub fn copied(&self) -> Value {
+        let Some(object) = self.data.object().filter(|object| matches!(self.data, Data::Object(_)) && !object.is_mock)
+        else {
+            return self.clone();
+        };
+        let fields = object.fields.borrow().iter().map(|(name, field)| (*name, field.copied())).collect::<Vec<_>>();
+        let copy = Data::record(object.ty, fields);
+        copy.object().inspect(|copy| copy.is_open.set(object.is_open.get()));
+        copy.from(self.source)
+    }
+}
+
+impl Object {
+    /// The field that marks an enum's constant. No program can spell its name.
+    pub const VARIANT: &str = "<variant>";
+
+    pub fn is_variant(&self) -> bool {
+        self.field(sym(Self::VARIANT)).is_some()
+    }
+
+    pub fn field(&self, name: Sym) -> Option<Value> {
+        self.fields.borrow().get(&name).cloned()
+    }
+
+    pub fn set(&self, name: Sym, value: Value) {
+        self.fields.borrow_mut().insert(name, value);
+    }
+}

@@ -1,0 +1,145 @@
+//! A slice of structs, and a loop that runs a subtest for each.
+
+use itertools::Itertools;
+use lacuna_ir::text::Replacement;
+use lacuna_ir::{Modifiers, Node, NodeId};
+use lacuna_language::fixes::{CellKind, Column, Patch, Slot, Table};
+use lacuna_language::render::Names;
+
+pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
+    let (code, spans, function) = (patch.code, patch.spans, &patch.code[table.function]);
+    let row = patch.fresh_name("tt", table.function);
+    let mut taken = Names::of(["name", "type", "range", "default", "func", "map", "var", "package", "interface"]);
+    let mut field = |column: &Column| match column.name.as_str() {
+        _ if column.holes.iter().all(|&hole| format_call(patch, column, hole).is_some()) => taken.fresh(&["message"]),
+        "expected" => taken.fresh(&["want"]),
+        "value" => taken.fresh(&["value"]),
+        name => taken.fresh(&[name, &format!("{name}Value")]),
+    };
+    let fields = table.columns.iter().map(&mut field).collect_vec();
+    let values = fields.iter().map(|field| format!("{row}.{field}")).collect_vec();
+
+    let (mut changes, mut kept) = (table.without_row_comments(patch), Vec::new());
+    for (index, column) in table.columns.iter().enumerate() {
+        if let Some(rebuilt) = rebuilt_message(patch, table, column, &values) {
+            changes.extend(rebuilt);
+            continue;
+        }
+        kept.push((index, type_of(patch, column)?));
+        for &hole in &column.holes {
+            // `go vet`, which `go test` runs, refuses a variable as a format without arguments.
+            let is_bare = format_call(patch, column, hole).is_some_and(|arguments| arguments.is_empty());
+            (!is_bare || !column.cells.iter().any(|cell| cell.contains('%'))).then_some(())?;
+            changes.push(Replacement::new(
+                spans[hole],
+                format!("{}{}", if is_bare { "\"%s\", " } else { "" }, values[index]),
+            ));
+        }
+    }
+
+    let outer = patch.margin(table.place.start);
+    let margin = if table.call.is_some() { outer.into() } else { format!("{outer}\t") };
+    let inner = format!("{margin}\t");
+    let run = match (table.call, &function.params[..]) {
+        (Some(call), _) => {
+            changes.push(Replacement::new(spans[code.arguments(call)[0]], format!("{row}.name")));
+            patch.moved(spans[call], &inner, changes)
+        }
+        // A suite's set-up does not run for subtests.
+        (None, &[handle]) if function.receiver.is_none() && !code[handle].name.is_empty() => {
+            let (name, head) = (code[handle].name, patch.file.slice(spans[handle].whole));
+            format!("{name}.Run({row}.name, func({head}) {})", patch.moved(spans[function.body?], &inner, changes))
+        }
+        _ => return None,
+    };
+    let members = [("name", "string")].into_iter().chain(kept.iter().map(|&(index, ty)| (&*fields[index], ty)));
+    let width = members.clone().map(|(name, _)| name.chars().count()).max()?;
+    let members: String = members.map(|(name, ty)| format!("{inner}{name:width$} {ty}\n")).collect();
+    let rows = table.lines(patch, &inner, |_, title, cells| {
+        format!("{{{}}},", [title].into_iter().chain(kept.iter().map(|&(index, _)| cells[index])).join(", "))
+    });
+    // Before Go 1.22, closures that run later all see the last row.
+    let runs_later = run.contains(".Parallel()") || function.params.is_empty();
+    let copy = if runs_later && patch.profile().is_older_than(&[1, 22]) {
+        format!("{inner}{row} := {row}\n")
+    } else {
+        "".into()
+    };
+    let looped = format!(
+        "for _, {row} := range []struct {{\n{members}{margin}}}{{\n{rows}{margin}}} {{\n{copy}{inner}{run}\n{margin}}}"
+    );
+    let whole = match table.call {
+        Some(_) => looped,
+        None => {
+            let head = patch.file.slice(spans[function.params[0]].whole);
+            format!("func {}({head}) {{\n{margin}{looped}\n}}", table.name)
+        }
+    };
+    patch.replace(table.place, whole);
+    Some(())
+}
+
+fn type_of(patch: &Patch, column: &Column) -> Option<&'static str> {
+    let is_constant = |&hole: &NodeId| {
+        patch.code.ancestors(hole).any(|outer| match &patch.code[outer] {
+            Node::Let { vars, .. } => vars.iter().any(|&var| patch.code[var].modifiers.contains(Modifiers::FINAL)),
+            _ => false,
+        })
+    };
+    Some(match (column.slot, column.kind) {
+        _ if column.holes.iter().any(is_constant) => return None,
+        (Slot::Typed(name), _) => name,
+        (Slot::Unknown, _) | (_, CellKind::Numbers) => return None,
+        (_, CellKind::Bool) => "bool",
+        (_, CellKind::Int { .. }) => "int",
+        (_, CellKind::Float { .. }) => "float64",
+        (_, CellKind::Char) => "rune",
+        (_, CellKind::Text) => "string",
+    })
+}
+
+/// The arguments after a hole that is the format of `t.Errorf` or the like.
+fn format_call<'a>(patch: &Patch<'a>, column: &Column, hole: NodeId) -> Option<&'a [NodeId]> {
+    let Node::Call { callee, args } = &patch.code[patch.code.parent(hole)?] else { return None };
+    let takes_format =
+        ["Errorf", "Fatalf", "Logf", "Skipf", "Printf", "Sprintf"].contains(&&*patch.code[*callee].last_name()?);
+    (takes_format && column.kind == CellKind::Text && args[0] == hole).then(|| &args[1..])
+}
+
+/// Formats that differ only by spelling out other columns, as "got %d, want 3" does, become one that prints those.
+fn rebuilt_message(patch: &Patch, table: &Table, message: &Column, values: &[String]) -> Option<Vec<Replacement>> {
+    fn unquoted(cell: &str) -> Option<&str> {
+        if cell.contains('`') {
+            None
+        } else {
+            Some(cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(cell))
+        }
+    }
+    let [hole] = message.holes[..] else { return None };
+    let mut arguments = format_call(patch, message, hole)?.iter();
+    let is_plain =
+        |column: &&Column| column.kind != CellKind::Char && format_call(patch, column, column.holes[0]).is_none();
+    let sources = table.columns.iter().zip(values).filter(|(column, _)| is_plain(column));
+    let mut rests: Vec<&str> = message.cells.iter().map(|cell| unquoted(cell)).collect::<Option<_>>()?;
+    let (mut format, mut changes, mut last) = (String::new(), Vec::new(), hole);
+    while rests.iter().any(|rest| !rest.is_empty()) {
+        let after = |column: &Column| -> Option<Vec<&str>> {
+            rests.iter().zip(&column.cells).map(|(&rest, cell)| rest.strip_prefix(unquoted(cell)?)).collect()
+        };
+        if let Some((shorter, value)) = sources.clone().find_map(|(column, value)| Some((after(column)?, value))) {
+            format += "%v";
+            changes.push(Replacement::insertion(patch.spans[last].end, format!(", {value}")));
+            rests = shorter;
+            continue;
+        }
+        let next = rests[0].chars().next()?;
+        rests = rests.iter().map(|rest| rest.strip_prefix(next)).collect::<Option<_>>()?;
+        format.push(next);
+        if next == '%' {
+            (!rests[0].starts_with(['%', '[', '*'])).then_some(())?;
+            last = *arguments.next()?;
+        }
+    }
+    changes.push(Replacement::new(patch.spans[hole], format!("\"{format}\"")));
+    Some(changes)
+}

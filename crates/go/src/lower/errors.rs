@@ -1,0 +1,56 @@
+//! Text that did not parse. It can turn up among the children of any node, so it is tracked apart from the walk.
+
+use std::collections::BTreeMap;
+
+use lacuna_ir::text::Span;
+use lacuna_ir::{Node, NodeId, Sym};
+use lacuna_language::syntax::{Syntax, Tree};
+
+use super::Lowering;
+
+pub fn find<'t>(tree: &'t Tree) -> BTreeMap<Span, Syntax<'t>> {
+    if !tree.has_error {
+        return BTreeMap::new();
+    }
+    tree.root().descendants().filter(|syntax| syntax.kind() == "ERROR").map(|error| (error.span(), error)).collect()
+}
+
+impl<'t> Lowering<'t> {
+    /// Lowers the errors within a statement that no statement inside it has taken.
+    pub(super) fn errors_within(&mut self, statement: Syntax<'t>, out: &mut Vec<NodeId>) {
+        let Span { start, end } = statement.span();
+        while let Some((_, &error)) = self.errors.range(Span { start, end: start }..Span { start: end, end }).next() {
+            self.error(error, out);
+        }
+    }
+
+    pub(super) fn error(&mut self, error: Syntax<'t>, out: &mut Vec<NodeId>) {
+        let mut identifiers = Vec::new();
+        self.salvage(error, &mut identifiers, out);
+        out.push(self.add(Node::Unparsed(identifiers.into()), error));
+    }
+
+    fn salvage(&mut self, syntax: Syntax<'t>, identifiers: &mut Vec<Sym>, out: &mut Vec<NodeId>) {
+        // Indented, these are more likely the locals of a function that fell apart.
+        let starts_line = || self.text.get(..syntax.span().start as usize).is_some_and(|text| text.ends_with('\n'));
+        let is_declaration = match syntax.kind() {
+            "package_clause" | "import_declaration" | "function_declaration" | "method_declaration" => true,
+            "type_declaration" | "var_declaration" | "const_declaration" => starts_line(),
+            _ => false,
+        };
+        if is_declaration {
+            return self.statement(syntax, out);
+        }
+        match syntax.kind() {
+            "ERROR" => _ = self.errors.remove(&syntax.span()),
+            kind if kind.ends_with("identifier") || kind == "label_name" => identifiers.push(syntax.sym()),
+            _ => {}
+        }
+        syntax.children().for_each(|child| self.salvage(child, identifiers, out));
+    }
+
+    /// Stands in for a part that the parser left out.
+    pub(super) fn missing(&mut self, parent: Syntax) -> NodeId {
+        self.add(Node::Unparsed(Box::default()), parent)
+    }
+}

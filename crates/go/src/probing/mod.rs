@@ -1,0 +1,72 @@
+//! Probes and faults in Go.
+
+use std::path::{Path, PathBuf};
+
+use lacuna_language::probing::{Probe, Probing, SideEffect};
+
+pub static PROBING: Probing = Probing {
+    support,
+    outside_world: &[
+        "os.",
+        "os/exec.",
+        "os/user.",
+        "os/signal.",
+        "syscall.",
+        "io/ioutil.ReadFile",
+        "io/ioutil.WriteFile",
+        "io/ioutil.ReadDir",
+        "net.Dial",
+        "net.Listen",
+        "net.Lookup",
+        "net.Interface",
+        "net/http.Get",
+        "net/http.Post",
+        "net/http.ListenAndServe",
+        "net/http.Client.",
+        "net/http.DefaultClient",
+        "database/sql.Open",
+        "runtime.",
+        "log.Fatal",
+        "time.Since",
+        "time.Until",
+        "path/filepath.Abs",
+    ],
+    side_effect,
+    accidents: &["panic"],
+    absent: Some("nil"),
+    // The error is still made, or its package might be imported and not used.
+    other_error: |error| format!("func(interface{{}}) error {{ return nil }}({error})"),
+};
+
+/// A folder may hold a package and its external tests, and each needs its own.
+fn support(test_file: &Path, package: &str) -> (PathBuf, String) {
+    let path = test_file.with_file_name(format!("lacuna_probe_{package}_test.go"));
+    (path, format!("package {package}\n\n{}", include_str!("probe.go.txt")))
+}
+
+fn side_effect(path: &str) -> Option<SideEffect> {
+    match path.rsplit_once('.')? {
+        (
+            "os",
+            "Remove" | "RemoveAll" | "Rename" | "Truncate" | "WriteFile" | "Create" | "OpenFile" | "Chmod" | "Chown",
+        )
+        | ("os", "StartProcess" | "FindProcess")
+        | ("io/ioutil", "WriteFile")
+        | ("os/exec", "Command" | "CommandContext")
+        | ("syscall", "Kill" | "Exec" | "Unlink" | "Rmdir") => Some(SideEffect::Destructive),
+        ("net/http" | "net/http.Client" | "net/http.DefaultClient", "Get" | "Head" | "Post" | "PostForm" | "Do")
+        | ("net", "Dial" | "DialTimeout")
+        | ("net/smtp", "SendMail" | "Dial")
+        | ("database/sql", "Open") => Some(SideEffect::Network),
+        _ => None,
+    }
+}
+
+pub fn statement(Probe { number, call, subject }: Probe, t: &str) -> String {
+    let gives_nothing = subject.results.is_empty() && !subject.returns_error;
+    let seen = if gives_nothing { format!("{call}; lacunaSee()") } else { format!("lacunaSee({call})") };
+    format!(
+        "lacunaProbe({t}, {number}, {}, func(lacunaSee func(...interface{{}})) {{ {seen} }})\n",
+        subject.returns_error
+    )
+}

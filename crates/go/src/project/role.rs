@@ -1,0 +1,102 @@
+//! What a Go file is for, by its path within its module and by what it says of itself.
+
+use std::path::Path;
+
+use lacuna_ir::{FileIr, Role};
+
+/// A file that imports one of these, or a package below one, is written for tests.
+const TEST_LIBRARIES: &[&str] = &[
+    "testing",
+    "github.com/stretchr/testify",
+    "github.com/golang/mock",
+    "go.uber.org/mock",
+    "github.com/gojuno/minimock",
+    "github.com/onsi/ginkgo",
+    "github.com/onsi/gomega",
+    "github.com/smartystreets/goconvey",
+    "github.com/matryer/is",
+    "github.com/frankban/quicktest",
+    "github.com/go-quicktest/qt",
+    "github.com/DATA-DOG/go-sqlmock",
+    "github.com/jarcoal/httpmock",
+    "gopkg.in/check.v1",
+    "gotest.tools",
+];
+
+const DOUBLES: &[&str] = &["mock", "mocks", "fake", "fakes"];
+
+/// What may follow `test` or `testing` in the name of a package of helpers.
+const HELPER_ENDINGS: &[&str] =
+    &["", "s", "util", "utils", "helper", "helpers", "support", "kit", "lib", "env", "fixtures", "tools", "suite"];
+
+/// Ordinary words that end as `httptest` does.
+const WORDS_ENDING_IN_TEST: &[&str] = &[
+    "latest",
+    "contest",
+    "attest",
+    "protest",
+    "detest",
+    "greatest",
+    "fastest",
+    "shortest",
+    "smartest",
+    "hottest",
+    "lightest",
+    "brightest",
+    "fittest",
+    "softest",
+    "strictest",
+    "backtest",
+    "speedtest",
+    "pentest",
+    "abtest",
+];
+
+pub fn of(relative: &Path, code: &FileIr) -> Role {
+    let name = relative.file_name().unwrap_or_default().to_string_lossy();
+    let folders = || relative.parent().into_iter().flatten().map(|folder| folder.to_string_lossy());
+    let is_hidden = |folder: &str| folder.starts_with(['_', '.']) || holds_foreign_code(folder);
+    if is_left_out_of_builds(relative, code) || folders().any(|folder| is_hidden(&folder)) {
+        return Role::Background;
+    }
+    let is_test = name.ends_with("_test.go");
+    let imports = |libraries: &[&str]| {
+        code.imports.iter().any(|import| libraries.iter().any(|library| super::below(&import.from, library).is_some()))
+    };
+    if code.generated {
+        let is_double = name.split(['_', '.']).any(|word| DOUBLES.contains(&word))
+            || folders().any(|folder| is_support_package(&folder)) && !is_test
+            || code.imports.iter().any(|import| import.from.ends_with("/gomock") || import.from.ends_with("/mock"));
+        return if is_double { Role::TestSupport } else { Role::Background };
+    }
+    if is_test {
+        Role::Test
+    } else if imports(TEST_LIBRARIES) || folders().any(|folder| is_support_package(&folder)) {
+        Role::TestSupport
+    } else {
+        Role::Production
+    }
+}
+
+pub fn holds_foreign_code(folder: &str) -> bool {
+    matches!(folder, "vendor" | "testdata")
+}
+
+/// Whether `go build` never takes the file as part of its folder's package.
+pub fn is_left_out_of_builds(path: &Path, code: &FileIr) -> bool {
+    let needs_unset_tag = |alternative: &str| {
+        alternative.split("&&").any(|term| matches!(term.trim_matches([' ', '(', ')']), "ignore" | "tools"))
+    };
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['_', '.']))
+        || code.build_constraint.is_some_and(|constraint| constraint.split("||").all(needs_unset_tag))
+}
+
+fn is_support_package(folder: &str) -> bool {
+    let name = folder.to_lowercase().replace(['_', '-'], "");
+    let follows = |prefix| name.strip_prefix(prefix).is_some_and(|ending| HELPER_ENDINGS.contains(&ending));
+    follows("test")
+        || follows("testing")
+        || DOUBLES.contains(&name.as_str())
+        || ["mock", "mocks", "fakes", "testutil", "testutils"].iter().any(|ending| name.ends_with(ending))
+        || name.ends_with("test") && !WORDS_ENDING_IN_TEST.contains(&name.as_str())
+}

@@ -1,0 +1,233 @@
+//! The statements that make a call and check its outcome, with `testing` alone or with testify.
+
+use itertools::Itertools;
+use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Rejection, Row, Subject, Term, TypeKind};
+use lacuna_language::probing::Probe;
+use lacuna_language::render::{Check, RenderResult, Scenario, block};
+
+use super::functions::Functions;
+use super::style::Testify;
+use super::terms::{Place, TYPED, UNTYPED, is_rune, text};
+use crate::probing;
+
+/// What a result is compared with.
+pub struct Wanted {
+    pub code: String,
+    /// `!=` can compare it.
+    pub is_comparable: bool,
+    /// It is a constant that a message can spell.
+    pub is_constant: bool,
+}
+
+impl Functions<'_> {
+    pub fn wanted(&mut self, scenario: &Scenario, row: &Row) -> Result<Vec<Wanted>, String> {
+        let wanted = |(value, ty): (&Term, &PlanType)| {
+            // A text or a character would need a second layer of escapes there.
+            let is_plain = matches!(value, Term::Literal { value, .. } if !matches!(value, Literal::Text(_)));
+            // testify compares types too, so it needs them spelled out.
+            let is_constant = is_plain && !is_rune(ty) && place_of(value, ty).is_typed && self.style.testify.is_none();
+            let is_constant = is_constant || is_nil(value);
+            let code = self.terms.term(value, if is_constant { TYPED } else { UNTYPED })?;
+            Ok(Wanted { code, is_comparable: is_comparable(value), is_constant })
+        };
+        Scenario::pinned(row).iter().zip(&scenario.plan.subject.results).map(wanted).collect()
+    }
+
+    pub fn check(&mut self, scenario: &Scenario, row: &Row, call: &Term, wanted: &[Wanted]) -> RenderResult {
+        let subject = &scenario.plan.subject;
+        let call = self.terms.term(call, UNTYPED)?;
+        let ignored = vec!["_".to_owned(); subject.results.len()];
+        let statements = match scenario.check {
+            Check::Probe(number) => probing::statement(Probe { number, call: &call, subject }, &self.terms.scope.t),
+            Check::Rejects(Rejection::Throws(_) | Rejection::Says(_)) => self.panics(subject, &call, true)?,
+            Check::Rejects(Rejection::ReturnsError(sentinel)) => {
+                self.assignment(subject, &ignored, true, &call) + &self.has_error(subject, sentinel.as_ref())?
+            }
+            Check::Accepts if !subject.returns_error => self.panics(subject, &call, false)?,
+            Check::Accepts | Check::Calls => {
+                self.assignment(subject, &ignored, true, &call) + &self.has_no_error(subject)?
+            }
+            Check::Draft if scenario.drafts_failure() => {
+                self.has_message(subject, &call, &text(&scenario.placeholder(row)))?
+            }
+            Check::Draft => self.draft(subject, &call, &text(&scenario.placeholder(row)))?,
+            Check::Pins => {
+                let variables = wanted.iter().map(|_| self.terms.scope.names.fresh(&["got"])).collect_vec();
+                let mut statements = self.assignment(subject, &variables, true, &call) + &self.has_no_error(subject)?;
+                for ((got, wanted), ty) in variables.iter().zip(wanted).zip(&subject.results) {
+                    statements += &self.comparison(subject, got, wanted, ty)?;
+                }
+                statements
+            }
+        };
+        Ok(self.terms.scope.set_up.clone() + &statements)
+    }
+
+    /// The call, with its results in `variables`.
+    pub fn assignment(&self, subject: &Subject, variables: &[String], keeps_error: bool, call: &str) -> String {
+        let scope = &self.terms.scope;
+        let error = subject.returns_error.then_some(if keeps_error { scope.err.as_str() } else { "_" });
+        let is_new = variables.iter().any(|variable| variable != "_") || keeps_error && !scope.is_err_declared;
+        match variables.iter().map(String::as_str).chain(error).join(", ") {
+            targets if targets.is_empty() => format!("{call}\n"),
+            targets => format!("{targets} {} {call}\n", if is_new { ":=" } else { "=" }),
+        }
+    }
+
+    /// `if condition { t.how("Subject() message", args) }`.
+    fn fails_if(&self, subject: &Subject, condition: &str, how: &str, message: &str, args: &[&str]) -> String {
+        let checked = self.terms.scope.checked.clone().unwrap_or_else(|| format!("{}()", subject.name.last()));
+        let message = text(&format!("{checked} {message}"));
+        let args = [message.as_str()].iter().chain(args).join(", ");
+        block(&format!("if {condition}"), &format!("{}.{how}({args})", self.terms.scope.t), "")
+    }
+
+    pub fn testify(&mut self, package: &str, function: &str, args: &[&str]) -> RenderResult {
+        let function = self.terms.imports.standard(package, function)?;
+        Ok(format!("{function}({}, {})\n", self.terms.scope.t, args.join(", ")))
+    }
+
+    fn panics(&mut self, subject: &Subject, call: &str, should_panic: bool) -> RenderResult {
+        let call = self.assignment(subject, &vec!["_".to_owned(); subject.results.len()], false, call);
+        if let Some(Testify { compares, .. }) = self.style.testify {
+            let function = block("func()", &call, "");
+            return self.testify(compares, if should_panic { "Panics" } else { "NotPanics" }, &[function.trim_end()]);
+        }
+        let check = match should_panic {
+            true => self.fails_if(subject, "recover() == nil", "Error", "did not panic", &[]),
+            false => self.fails_if(subject, "r := recover(); r != nil", "Errorf", "panicked: %v", &["r"]),
+        };
+        Ok(block("defer func()", &check, "()") + &call)
+    }
+
+    fn has_error(&mut self, subject: &Subject, sentinel: Option<&Named>) -> RenderResult {
+        let err = self.terms.scope.err.clone();
+        let sentinel = sentinel.map(|sentinel| self.terms.named(sentinel)).transpose()?;
+        match (self.style.testify, sentinel) {
+            (Some(Testify { stops, .. }), None) => self.testify(stops, "Error", &[&err]),
+            (Some(Testify { stops, has_error_is: true, .. }), Some(sentinel)) => {
+                self.testify(stops, "ErrorIs", &[&err, &sentinel])
+            }
+            (_, None) => Ok(self.fails_if(subject, &format!("{err} == nil"), "Error", "returned no error", &[])),
+            (_, Some(sentinel)) => {
+                let differs = format!("!{}({err}, {sentinel})", self.terms.imports.standard("errors", "Is")?);
+                Ok(self.fails_if(subject, &differs, "Errorf", "error = %v, want %v", &[&err, &sentinel]))
+            }
+        }
+    }
+
+    /// Of the error that it returns, or else of its panic.
+    fn has_message(&mut self, subject: &Subject, call: &str, message: &str) -> RenderResult {
+        let call = self.assignment(subject, &vec!["_".to_owned(); subject.results.len()], subject.returns_error, call);
+        let (err, want) = (self.terms.scope.err.clone(), self.terms.scope.names.fresh(&["want"]));
+        Ok(match (self.style.testify, subject.returns_error) {
+            (Some(Testify { stops, .. }), true) => call + &self.testify(stops, "EqualError", &[&err, message])?,
+            (Some(Testify { compares, .. }), false) => {
+                self.testify(compares, "PanicsWithValue", &[message, block("func()", &call, "").trim_end()])?
+            }
+            (None, true) => {
+                let differs = format!("{err} == nil || {err}.Error() != {want}");
+                let check = self.fails_if(subject, &differs, "Errorf", "error = %v, want %q", &[&err, &want]);
+                format!("{call}{want} := {message}\n{check}")
+            }
+            (None, false) => {
+                let differs = format!("r := recover(); r != {want}");
+                let check = self.fails_if(subject, &differs, "Errorf", "panic = %v, want %q", &["r", &want]);
+                format!("{want} := {message}\n{}{call}", block("defer func()", &check, "()"))
+            }
+        })
+    }
+
+    pub fn has_no_error(&mut self, subject: &Subject) -> RenderResult {
+        let err = self.terms.scope.err.clone();
+        match self.style.testify {
+            _ if !subject.returns_error => Ok(String::new()),
+            Some(Testify { stops, .. }) => self.testify(stops, "NoError", &[&err]),
+            None => Ok(self.fails_if(subject, &format!("{err} != nil"), "Fatalf", "error = %v, want none", &[&err])),
+        }
+    }
+
+    /// Each result is compared with the placeholder, so that putting a value in its place finishes the test.
+    fn draft(&mut self, subject: &Subject, call: &str, placeholder: &str) -> RenderResult {
+        let mut variable = |ty| if is_printable(ty) { self.terms.scope.names.fresh(&["got"]) } else { "_".into() };
+        let variables = subject.results.iter().map(&mut variable).collect_vec();
+        let mut statements =
+            self.assignment(subject, &variables, subject.returns_error, call) + &self.has_no_error(subject)?;
+        for (got, ty) in variables.iter().zip(&subject.results).filter(|(variable, _)| *variable != "_") {
+            let is_text = is_kind(ty, PrimitiveKind::Text);
+            let wanted = Wanted { code: placeholder.into(), is_comparable: is_text, is_constant: false };
+            statements += &self.comparison(subject, got, &wanted, if is_text { ty } else { &PlanType::Unnamed })?;
+        }
+        if variables.iter().all(|variable| variable == "_") {
+            // `go vet` takes a `%` in the text of `Error` for a mistake.
+            statements += &format!("{}.Errorf({})\n", self.terms.scope.t, placeholder.replace('%', "%%"));
+        }
+        Ok(statements)
+    }
+
+    pub fn comparison(&mut self, subject: &Subject, got: &str, wanted: &Wanted, ty: &PlanType) -> RenderResult {
+        let is_bool = is_kind(ty, PrimitiveKind::Bool);
+        if let Some(Testify { compares, .. }) = self.style.testify.filter(|_| is_printable(ty)) {
+            return match wanted.code.as_str() {
+                "nil" => self.testify(compares, "Nil", &[got]),
+                "true" if is_bool => self.testify(compares, "True", &[got]),
+                "false" if is_bool => self.testify(compares, "False", &[got]),
+                "\"\"" if is_kind(ty, PrimitiveKind::Text) => self.testify(compares, "Empty", &[got]),
+                want => self.testify(compares, "Equal", &[want, got]),
+            };
+        }
+        let (mut declaration, mut want) = (String::new(), wanted.code.clone());
+        if !wanted.is_constant && !self.terms.scope.columns.contains(&want) {
+            want = self.terms.scope.names.fresh(&["want"]);
+            declaration = format!("{want} := {}\n", wanted.code);
+        }
+        let differs = match (wanted.is_comparable, want.as_str()) {
+            (true, "true") if is_bool => format!("!{got}"),
+            (true, "false") if is_bool => got.into(),
+            (true, _) => format!("{got} != {want}"),
+            _ => format!("!{}({got}, {want})", self.terms.imports.standard("reflect", "DeepEqual")?),
+        };
+        let verb = match ty {
+            _ if is_kind(ty, PrimitiveKind::Text) || is_rune(ty) => "%q",
+            _ if is_printable(ty) => "%v",
+            _ => "%p",
+        };
+        Ok(declaration
+            + &match wanted.is_constant {
+                true => self.fails_if(subject, &differs, "Errorf", &format!("= {verb}, want {want}"), &[got]),
+                false => self.fails_if(subject, &differs, "Errorf", &format!("= {verb}, want {verb}"), &[got, &want]),
+            })
+    }
+}
+
+/// The place of a value in a field or beside a result of this type.
+pub fn place_of(value: &Term, ty: &PlanType) -> Place {
+    match value {
+        Term::Literal { ty: own, .. } | Term::Zero(own) | Term::Lambda { ty: own, .. } if own != ty => UNTYPED,
+        _ => TYPED,
+    }
+}
+
+fn is_kind(ty: &PlanType, kind: PrimitiveKind) -> bool {
+    matches!(ty, PlanType::Primitive(primitive) if primitive.kind == kind)
+}
+
+/// `go vet` rejects a function as the operand of `%v`.
+fn is_printable(ty: &PlanType) -> bool {
+    !matches!(ty, PlanType::Function { .. })
+}
+
+pub fn is_nil(value: &Term) -> bool {
+    matches!(
+        value,
+        Term::Literal { value: Literal::Null, .. }
+            | Term::Zero(PlanType::List(_) | PlanType::Map(..) | PlanType::Pointer(_) | PlanType::Function { .. })
+            | Term::Zero(PlanType::Named { kind: Some(TypeKind::Interface), .. })
+    )
+}
+
+pub fn is_comparable(value: &Term) -> bool {
+    is_nil(value)
+        || matches!(value, Term::Literal { .. } | Term::Constant(_) | Term::TextOfLength(_) | Term::Duration { .. })
+        || matches!(value, Term::Zero(PlanType::Primitive(_)))
+}

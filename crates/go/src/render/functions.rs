@@ -1,0 +1,168 @@
+//! A scenario as a Go test function.
+
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
+use itertools::Itertools;
+use lacuna_ir::{Home, TestPlan};
+use lacuna_language::render::{
+    Additions, Check, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario, Spot, TestFile, block,
+    comma_separated, identifier_words, indented, mentions,
+};
+use lacuna_language::writer::{Placed, Within};
+
+use super::checks::{Wanted, is_comparable, is_nil, place_of};
+use super::style::Style;
+use super::terms::{Scope, Terms, text};
+
+const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
+    interface map package range return select struct switch type var";
+/// What a variable must not hide.
+const PREDECLARED: &str = "any append assert bool byte bytes error errors http httptest int make math new nil rapid recover reflect require rune string \
+    strings testing time";
+
+#[derive(Clone)]
+pub struct Functions<'a> {
+    pub terms: Terms<'a>,
+    pub style: &'a Style,
+}
+
+impl Renderer for Functions<'_> {
+    fn render(&mut self, _: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+        let joint = self.style.joint;
+        let name = |scenario: &Scenario| {
+            let subject = scenario.symbol().split('.').map(capitalised).join(joint);
+            let prefix = if scenario.range().is_some() && !self.style.has_rapid { "Fuzz" } else { "Test" };
+            let phrase = identifier_words(&scenario.phrase()).to_upper_camel_case();
+            self.terms.imports.declared.fresh(&[&format!("{prefix}{subject}{joint}{phrase}")])
+        };
+        let test_names = scenarios.iter().map(name).collect_vec();
+        let functions = scenarios.iter().zip(&test_names).map(|(scenario, name)| self.function(scenario, name));
+        let code = functions.process_results(|mut functions| functions.join("\n"))?;
+        Ok(Rendered { code, spot: Spot::default(), test_names })
+    }
+
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
+        let name = self.terms.imports.declared.fresh(&[&format!("Test{}", outline.identifier())]);
+        let head = format!("func {name}(t *{})", self.terms.imports.standard("testing", "T")?);
+        self.terms.scope = Scope { t: "t".into(), ..Scope::default() };
+        let body = format!("{}{}t.Fatal({})", self.opening(), outline.comments(), text(&outline.placeholder()));
+        Ok(Rendered { code: block(&head, &body, ""), spot: Spot::default(), test_names: vec![name] })
+    }
+
+    fn statements(&mut self, scenarios: &[Scenario], within: &Within) -> Result<String, String> {
+        let names = Names::of(within.names.iter().map(|name| name.as_str()));
+        self.terms.scope = Scope { names, t: within.parameter.to_string(), ..Scope::default() };
+        let statement = |scenario: &Scenario| {
+            self.terms.scope.checked = Some(scenario.symbol().replace('%', "%%"));
+            let wanted = self.wanted(scenario, scenario.rows[0])?;
+            self.check(scenario, scenario.rows[0], &scenario.plan.call, &wanted)
+        };
+        scenarios.iter().map(statement).collect()
+    }
+
+    fn finish(self, file: &mut TestFile, mut tests: Additions) {
+        self.terms.imports.insert(file);
+        self.terms.fakes.into_iter().for_each(|fake| tests.push(Spot::default(), fake.2));
+        file.insert_tests(&tests, None);
+    }
+}
+
+impl Functions<'_> {
+    fn function(&mut self, scenario: &Scenario, name: &str) -> RenderResult {
+        let mut names = self.reserved(scenario.plan);
+        let (t, err) = (names.fresh(&["t", "tb"]), names.fresh(&["err", "gotErr"]));
+        let param = format!("{t} *{}", self.terms.imports.standard("testing", "T")?);
+        let scope = Scope { names, t: t.clone(), err, ..Scope::default() };
+        let subtest = |name: &str, body: &str| block(&format!("{t}.Run({name}, func({param})"), body, ")");
+
+        self.terms.scope = scope.clone();
+        if let Some(range) = scenario.range() {
+            return self.property(scenario, range, name, &param);
+        }
+        let mut body = self.opening();
+        if scenario.pins_today() {
+            body += &format!("{PIN_COMMENT}\n");
+        }
+        if let Some(interaction) = scenario.interaction() {
+            body += &self.interaction(scenario, interaction)?;
+            return Ok(block(&format!("func {name}({param})"), &body, ""));
+        }
+        let mut tabled = self.clone();
+        if let Some(table) = tabled.table(scenario, &subtest) {
+            *self = tabled;
+            body += &table;
+        } else {
+            for row in &scenario.rows {
+                self.terms.scope = scope.clone();
+                let wanted = self.wanted(scenario, row)?;
+                let check = self.check(scenario, row, &scenario.plan.call.filled(&row.cells), &wanted)?;
+                body += &if scenario.rows.len() == 1 { check } else { subtest(&text(&row.label), &check) };
+            }
+        }
+        Ok(block(&format!("func {name}({param})"), &body, ""))
+    }
+
+    /// What every test starts with.
+    pub fn opening(&self) -> String {
+        if self.style.is_parallel { format!("{}.Parallel()\n\n", self.terms.scope.t) } else { String::new() }
+    }
+
+    /// The names that a test's variables must leave visible.
+    fn reserved(&self, plan: &TestPlan) -> Names {
+        let mut names = Names::of(KEYWORDS.split(' ').chain(PREDECLARED.split(' ')));
+        let mut imports = self.terms.imports.clone();
+        for name in mentions(plan).names.iter().filter(|name| name.home != Home::Global) {
+            let qualified = imports.qualify(&name.home, &name.last()).unwrap_or_default();
+            names.take(qualified.split('.').next().unwrap_or_default());
+        }
+        names
+    }
+
+    /// None where rows cannot share one, as when a cell takes statements to build.
+    fn table(&mut self, scenario: &Scenario, subtest: &dyn Fn(&str, &str) -> String) -> Option<String> {
+        let plan = scenario.plan;
+        if scenario.rows.len() < 2 || scenario.check == Check::Draft || plan.columns.is_empty() {
+            return None;
+        }
+        let (tests, tt) =
+            (self.terms.scope.names.fresh(&["tests", "cases"]), self.terms.scope.names.fresh(&["tt", "tc"]));
+        let results = if scenario.check == Check::Pins { &plan.subject.results[..] } else { &[] };
+        let mut taken = Names::of(KEYWORDS.split(' ').chain(["name"]));
+        let wants = results.iter().map(|ty| (taken.fresh(&["want"]), ty)).collect_vec();
+        let inputs =
+            plan.columns.iter().map(|column| (taken.fresh(&[&column.name.to_lower_camel_case(), "input"]), &column.ty));
+        let fields = inputs.chain(wants).collect_vec();
+
+        let width = fields.iter().map(|field| field.0.chars().count()).fold("name".len(), usize::max);
+        let mut declarations = format!("{:width$} string\n", "name");
+        for (name, ty) in &fields {
+            declarations += &format!("{name:width$} {}\n", self.terms.ty(ty).ok()?);
+        }
+        let mut rows = String::new();
+        for row in &scenario.rows {
+            let cells = comma_separated(
+                fields.iter().zip(row.cells.iter().chain(Scenario::pinned(row))),
+                |((name, ty), cell)| Ok(format!("{name}: {}", self.terms.term(cell, place_of(cell, ty))?)),
+            );
+            rows += &format!("{{name: {}, {}}},\n", text(&row.label), cells.ok()?);
+        }
+        if !self.terms.scope.set_up.is_empty() {
+            return None;
+        }
+
+        self.terms.scope.columns = fields.iter().map(|field| format!("{tt}.{}", field.0)).collect();
+        let wanted = self.terms.scope.columns[plan.columns.len()..].iter().enumerate().map(|(position, code)| {
+            let mut values = scenario.rows.iter().filter_map(|row| Scenario::pinned(row).get(position));
+            let is_comparable = values.all(|value| is_comparable(value) && !is_nil(value));
+            Wanted { code: code.clone(), is_comparable, is_constant: false }
+        });
+        let wanted = wanted.collect_vec();
+        let check = self.check(scenario, scenario.rows[0], &plan.call, &wanted).ok()?;
+        let run = block(&format!("for _, {tt} := range {tests}"), &subtest(&format!("{tt}.name"), &check), "");
+        Some(format!("{tests} := []struct {{\n{}}}{{\n{}}}\n{run}", indented(&declarations), indented(&rows)))
+    }
+}
+
+fn capitalised(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

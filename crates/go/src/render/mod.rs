@@ -1,0 +1,105 @@
+//! Writes planned tests for Go's `testing` and testify, as gofmt would format them.
+
+mod checks;
+mod functions;
+mod imports;
+mod layers;
+mod locals;
+mod placement;
+mod properties;
+mod spies;
+mod style;
+mod terms;
+mod zeros;
+
+use std::path::{Path, PathBuf};
+
+use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestPlan};
+use lacuna_language::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_work};
+use lacuna_language::syntax::Query;
+use lacuna_language::writer::{Files, TestWriter, Work, Written};
+
+use self::functions::Functions;
+use self::imports::Imports;
+use self::style::{FUZZING, Style};
+use self::terms::Terms;
+use super::GRAMMAR;
+use super::mask::mask;
+use super::profile::libraries::RAPID;
+
+static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::GO_LAYOUT);
+
+pub struct Writer;
+
+/// The types and functions that this run has added to other files of the folder, which share their names with this one.
+fn pending_names<'a>(files: &'a dyn Files, path: &'a Path) -> impl Iterator<Item = &'a str> {
+    let edits = files.pending_edits().iter().filter(move |edit| edit.path.parent() == path.parent());
+    let lines = edits.flat_map(|edit| &edit.insertions).flat_map(|insertion| insertion.text.lines());
+    lines.filter_map(|line| line.strip_prefix("type ").or(line.strip_prefix("func "))?.split([' ', '(', '[']).next())
+}
+
+impl TestWriter for Writer {
+    fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
+        let is_internal = placement::needs_internal_package(files, source, plan);
+        match placement::helper_beside(files, plan) {
+            Some(helper) => placement::with_helper(files, source, helper, is_internal),
+            None => placement::test_file(files, source, is_internal),
+        }
+    }
+
+    fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        placement::named_file(files, source, &words.join("_"), false)
+    }
+
+    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+        let source = work.source();
+        let existing = files.source(path).map(|file| &**file);
+        let package = match existing.filter(|file| !is_blank(file)) {
+            Some(file) => file.facts.code.package,
+            None => placement::new_package(files, source, work.plans()),
+        };
+        let package = package.ok_or("the file has no package clause")?;
+
+        let constraint = source.facts.code.build_constraint.map(|tags| format!("//go:build {tags}\n\n"));
+        // Without a blank line, the licence would be the package's documentation.
+        let licence = licence_header(&source.text);
+        let gap = if licence.is_empty() { "" } else { "\n\n" };
+        let skeleton = format!("{}{gap}{}package {package}\n", licence.trim_end(), constraint.unwrap_or_default());
+        let style = Style::of(files, source, path);
+        let file = TestFile::open(path, existing, &skeleton, style.format.clone());
+        let landmarks = Landmarks::find(&LAYOUT, mask, &file.text)?;
+
+        let siblings = placement::siblings(files, source);
+        let members = siblings.iter().filter(|file| file.facts.code.package == Some(package));
+        let globals = members.flat_map(|file| &file.facts.code.globals).map(|global| global.0.as_str());
+        let declared = Names::of(globals.chain(pending_names(files, path)));
+        let own = files.project(source).package(&source.path, &source.facts.code);
+        let own = own.filter(|_| source.facts.code.package == Some(package));
+        let imports = Imports::new(files, source, existing, own, declared, &landmarks);
+        Ok(write_work(Functions { terms: Terms::new(imports), style: &style }, file, work))
+    }
+
+    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+        if profile.has(RAPID.name) || !profile.is_older_than(&FUZZING) { &["Draw", "Fuzz"] } else { &[] }
+    }
+
+    fn lacks_for_mocks(&self, _: &Profile) -> Option<&'static str> {
+        None
+    }
+
+    fn lacks_for_requests(&self, _: &Profile, _: Harness) -> Option<&'static str> {
+        None
+    }
+
+    fn verifies(&self, name: &str) -> bool {
+        name.contains("Calls") || ["EXPECT", "AssertCalled", "AssertExpectations"].contains(&name)
+    }
+
+    fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
+        let path = placement::test_file(files, source, false)?;
+        let mut habits = Style::of(files, source, &path).habits();
+        habits.extend(file_habits(files, source, &path, &licence_header(&source.text)));
+        habits.extend(source.facts.code.build_constraint.map(|tags| ("build tags", tags.to_string())));
+        Ok(habits)
+    }
+}

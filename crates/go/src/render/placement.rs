@@ -1,0 +1,93 @@
+//! Which test file, and which package, the tests of a Go file belong in.
+
+use std::path::PathBuf;
+
+use lacuna_ir::{Home, SourceFile, Sym, TestKind, TestPlan, sym};
+use lacuna_language::render::{check_writable, file_stem, folder_of, is_blank, mentions};
+use lacuna_language::writer::{Files, Placed};
+
+/// Systems and architectures. As the last words of a file's name, they constrain its build.
+const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
+    windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
+
+/// With `is_internal`, the tests must be in the package itself.
+pub fn test_file(files: &dyn Files, source: &SourceFile, is_internal: bool) -> Result<PathBuf, String> {
+    named_file(files, source, file_stem(&source.path), is_internal)
+}
+
+/// As for a file beside `source` whose name is `stem`.
+pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, is_internal: bool) -> Result<PathBuf, String> {
+    let words: Vec<&str> = stem.split('_').collect();
+    let is_platform = |word: &&&str| PLATFORMS.split(' ').any(|platform| platform == **word);
+    let (base, platform) =
+        words.split_at(words.len() - words[1..].iter().rev().take(2).take_while(is_platform).count());
+    for middle in [&[][..], &[if is_internal { "internal" } else { "cases" }], &["more"]] {
+        let path = source.path.with_file_name([base, middle, platform, &["test.go"]].concat().join("_"));
+        let Some(test) = files.source(&path).filter(|test| !is_blank(test)) else { return Ok(path) };
+        check_writable(test)?;
+        let (code, subject) = (&test.facts.code, &source.facts.code);
+        // Under another constraint the tests would not run, or would be built without their subject.
+        if code.build_constraint == subject.build_constraint
+            && !code.generated
+            && (code.package == subject.package || !is_internal)
+        {
+            return Ok(path);
+        }
+    }
+    Err("no test file of this name has the right package and build constraint".into())
+}
+
+/// The file of a plan's helper, if that is in the test's own folder and so is named without a package.
+pub fn helper_beside<'f>(files: &'f dyn Files, plan: &TestPlan) -> Option<&'f SourceFile> {
+    let helper = (plan.kind == TestKind::Integration).then(|| plan.call.helper()).flatten();
+    files.source(&helper.filter(|helper| helper.function.home == Home::Global)?.file).map(|file| &**file)
+}
+
+/// A helper that the usual test file would not see takes the tests into its own.
+pub fn with_helper(
+    files: &dyn Files,
+    source: &SourceFile,
+    helper: &SourceFile,
+    is_internal: bool,
+) -> Result<PathBuf, String> {
+    let (own, other) = (&source.facts.code, &helper.facts.code);
+    if other.package == own.package && other.build_constraint.is_none_or(|tags| Some(tags) == own.build_constraint) {
+        return test_file(files, source, true);
+    }
+    if !file_stem(&helper.path).ends_with("_test") || (is_internal && other.package != own.package) {
+        return Err("no test file can see both it and the helper that gives its database".into());
+    }
+    check_writable(helper).map(|()| helper.path.clone())
+}
+
+/// The package of a new test file: the external one where all tests of the folder are in it, and it will do.
+pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[Placed]) -> Option<Sym> {
+    let package = source.facts.code.package?;
+    let external = sym(&format!("{package}_test"));
+    let mut tests = siblings(files, source);
+    tests.retain(|file| file_stem(&file.path).ends_with("_test") && !is_blank(file));
+    let is_external = !tests.is_empty()
+        && tests.iter().all(|test| test.facts.code.package == Some(external))
+        && !plans.iter().any(|placed| needs_internal_package(files, placed.source, placed.plan));
+    Some(if is_external { external } else { package })
+}
+
+/// The Go files of a file's folder.
+pub fn siblings<'f>(files: &'f dyn Files, source: &SourceFile) -> Vec<&'f SourceFile> {
+    let folder = folder_of(&source.path);
+    let below = files.layout().sources.range(folder.to_owned()..).take_while(|path| path.starts_with(folder));
+    let beside = below.filter(|path| folder_of(path) == folder).filter_map(|path| files.source(path));
+    beside.filter(|file| file.language == source.language).map(|file| &**file).collect()
+}
+
+pub fn needs_internal_package(files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> bool {
+    let own = files.project(source).package(&source.path, &source.facts.code);
+    let is_hidden = |name: &Sym| !name.starts_with(char::is_uppercase);
+    let mentioned = mentions(plan);
+    let own_names =
+        mentioned.names.iter().filter(|name| matches!(name.home, Home::Workspace { package, .. } if package == own));
+    source.facts.code.package.is_some_and(|package| package == "main")
+        || !own.is_some_and(|path| super::imports::is_import_path(&path))
+        || helper_beside(files, plan).is_some_and(|helper| helper.facts.code.package == source.facts.code.package)
+        || own_names.flat_map(|name| &name.path).chain(&mentioned.members).any(is_hidden)
+}

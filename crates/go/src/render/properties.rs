@@ -1,0 +1,69 @@
+//! A range of values as a rapid check, or else as a fuzz test.
+
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
+use itertools::Itertools;
+use lacuna_ir::{PlanType, Range};
+use lacuna_language::render::{RenderResult, Scenario, block};
+
+use super::functions::Functions;
+use super::terms::text;
+use crate::profile::libraries::RAPID;
+
+impl Functions<'_> {
+    /// The whole function. `param` declares its `*testing.T`.
+    pub fn property(&mut self, scenario: &Scenario, range: Range, name: &str, param: &str) -> RenderResult {
+        let plan = scenario.plan;
+        let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
+        let variable = self.terms.scope.names.fresh(&[&wish, "input"]);
+        let mut column = variable.clone();
+        if range.is_length {
+            column = format!("{}(\"a\", {column})", self.terms.imports.standard("strings", "Repeat")?);
+        }
+        if let [own] = &plan.columns[..]
+            && matches!(own.ty, PlanType::Named { .. })
+        {
+            column = format!("{}({column})", self.terms.ty(&own.ty)?);
+        }
+        self.terms.scope.columns = vec![column];
+        let wanted = self.wanted(scenario, scenario.rows[0])?;
+        let check = self.check(scenario, scenario.rows[0], &plan.call, &wanted)?;
+        match (self.style.has_rapid, self.style.has_fuzzing) {
+            (true, _) => {
+                let body = self.opening() + &self.rapid(range, &variable, &check)?;
+                Ok(block(&format!("func {name}({param})"), &body, ""))
+            }
+            (_, true) => self.fuzz(range, name, param, &variable, &check),
+            _ => Err("the module does not depend on rapid, and fuzz tests need Go 1.18".into()),
+        }
+    }
+
+    fn rapid(&mut self, range: Range, variable: &str, check: &str) -> RenderResult {
+        let kind =
+            if range.primitive.name == "rune" { "Int32".into() } else { range.primitive.name.to_upper_camel_case() };
+        let form = match (range.least, range.greatest) {
+            (Some(_), Some(_)) => "Range",
+            (Some(_), None) => "Min",
+            (None, _) => "Max",
+        };
+        let mut named = |name: &str| self.terms.imports.standard(RAPID.imports, name);
+        let (run, handle, generator) = (named("Check")?, named("T")?, named(&format!("{kind}{form}"))?);
+        let (t, ends) = (&self.terms.scope.t, range.least.iter().chain(&range.greatest).join(", "));
+        let body = format!("{variable} := {generator}({ends}).Draw({t}, {})\n{check}", text(variable));
+        Ok(block(&format!("{run}({t}, func({t} *{handle})"), &body, ")"))
+    }
+
+    /// A plain `go test` runs the seeds, which are the ends of the range.
+    fn fuzz(&mut self, range: Range, name: &str, param: &str, variable: &str, check: &str) -> RenderResult {
+        let (f, ty) = (self.terms.scope.names.fresh(&["f", "fuzzer"]), range.primitive.name);
+        let seed =
+            |end: &i64| if ty == "int" { format!("{f}.Add({end})\n") } else { format!("{f}.Add({ty}({end}))\n") };
+        let seeds = range.least.iter().chain(&range.greatest).dedup().map(seed).join("");
+        let below = range.least.map(|least| format!("{variable} < {least}"));
+        let outside =
+            below.into_iter().chain(range.greatest.map(|greatest| format!("{variable} > {greatest}"))).join(" || ");
+        let skip = block(&format!("if {outside}"), &format!("{}.Skip(\"outside the range\")", self.terms.scope.t), "");
+        let target = block(&format!("{f}.Fuzz(func({param}, {variable} {ty})"), &(skip + check), ")");
+        let head = format!("func {name}({f} *{})", self.terms.imports.standard("testing", "F")?);
+        Ok(block(&head, &(seeds + &target), ""))
+    }
+}

@@ -1,0 +1,92 @@
+//! The house style of a Go test file: its own, or else that of the nearest ones.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use lacuna_ir::{Habit, SourceFile, is_at_least};
+use lacuna_language::render::{Format, NEIGHBOURS, commonest, nearest_tests};
+use lacuna_language::writer::Files;
+
+use crate::profile::libraries::{RAPID, TESTIFY};
+
+/// The release of Go that brought fuzz tests.
+pub const FUZZING: [u32; 2] = [1, 18];
+/// The one that brought `any`.
+const GENERICS: [u32; 2] = [1, 18];
+
+const ASSERT: &str = "github.com/stretchr/testify/assert";
+const REQUIRE: &str = "github.com/stretchr/testify/require";
+
+pub struct Style {
+    pub testify: Option<Testify>,
+    pub has_rapid: bool,
+    pub has_fuzzing: bool,
+    pub has_any: bool,
+    /// Between the parts of a test's name: `_`, or nothing.
+    pub joint: &'static str,
+    /// Every test starts with `t.Parallel()`.
+    pub is_parallel: bool,
+    pub format: Format,
+}
+
+/// Only packages that tests import already are used, as a `vendor` folder holds no others.
+#[derive(Clone, Copy)]
+pub struct Testify {
+    /// The package for errors, after which a test cannot go on, and the one for results.
+    pub stops: &'static str,
+    pub compares: &'static str,
+    pub has_error_is: bool,
+}
+
+impl Style {
+    pub fn of(files: &dyn Files, source: &SourceFile, path: &Path) -> Self {
+        let profile = files.profile(source);
+        let mut models = nearest_tests(files, source, path);
+        models.retain(|file| test_names(file).next().is_some());
+        match models.iter().find(|file| file.path == path) {
+            Some(&own) => models = vec![own],
+            None => models.truncate(NEIGHBOURS),
+        }
+        let names = models.iter().flat_map(|file| test_names(file)).collect_vec();
+        let imports = |package| models.iter().flat_map(|file| &file.facts.code.imports).any(|it| it.from == package);
+        let version = profile.library(TESTIFY.name).and_then(|testify| testify.version.as_deref());
+        let testify = Testify {
+            stops: if imports(REQUIRE) { REQUIRE } else { ASSERT },
+            compares: if imports(ASSERT) { ASSERT } else { REQUIRE },
+            has_error_is: version.and_then(|version| is_at_least(version, &[1, 7])) != Some(false),
+        };
+        let is_parallel =
+            |file: &&SourceFile| file.text.matches("\n\tt.Parallel()").count() == test_names(file).count();
+        Style {
+            testify: (commonest(models.iter().map(|file| TESTIFY.is_imported_by(file))) == Some(true))
+                .then_some(testify),
+            has_rapid: profile.has(RAPID.name),
+            has_fuzzing: !profile.is_older_than(&FUZZING),
+            has_any: profile.language_version.is_some() && !profile.is_older_than(&GENERICS),
+            joint: if commonest(names.iter().map(|name| name.contains('_'))) == Some(true) { "_" } else { "" },
+            is_parallel: !models.is_empty() && models.iter().all(is_parallel),
+            // gofmt allows no other indentation.
+            format: Format { indent: "\t".into(), ..Format::of(files, path, &[source], "\t") },
+        }
+    }
+
+    pub fn habits(&self) -> Vec<Habit> {
+        let own = [
+            ("writes", if self.testify.is_some() { "testing with testify" } else { "testing" }.into()),
+            (
+                "test names",
+                format!(
+                    "TestAdd{}RejectsQty0{}",
+                    self.joint,
+                    if self.is_parallel { ", with t.Parallel()" } else { "" }
+                ),
+            ),
+        ];
+        own.into_iter().chain(self.format.habits()).collect()
+    }
+}
+
+fn test_names(file: &SourceFile) -> impl Iterator<Item = &str> {
+    let names = file.facts.code.globals.iter().map(|global| global.0.as_str());
+    names.filter(|name| name.starts_with("Test") && *name != "TestMain")
+}

@@ -1,0 +1,373 @@
+//! Values and types as Go expressions.
+
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
+use itertools::Itertools;
+use lacuna_ir::{FakeMethod, Home, Literal, Named, PlanType, Sym, Term, TypeKind, TypeRef};
+use lacuna_language::render::{
+    MAX_SPELLED_ITEMS, Names, RenderResult, block, comma_separated, decimal, quoted, round_duration, short_text,
+    unicode_escape, unwritable, whole_units,
+};
+
+use super::imports::Imports;
+use super::zeros;
+
+#[derive(Clone)]
+pub struct Terms<'a> {
+    pub imports: Imports<'a>,
+    /// The fakes that were declared so far: their interfaces and methods, their names and their code.
+    pub fakes: Vec<((PlanType, Vec<FakeMethod>), String, String)>,
+    /// The function that is being written.
+    pub scope: Scope,
+}
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub names: Names,
+    /// The expression for each of a table's columns.
+    pub columns: Vec<String>,
+    /// Statements that have to run before the expression that was last written.
+    pub set_up: String,
+    /// The name of the `*testing.T`, and of the variable for errors.
+    pub t: String,
+    pub err: String,
+    pub is_err_declared: bool,
+    /// What a message calls the value that is compared, if that is not the subject's result.
+    pub checked: Option<String>,
+}
+
+/// What an expression's surroundings decide about its spelling.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    /// The place has the value's own type, so that a constant needs no conversion.
+    pub is_typed: bool,
+    /// It is one of several arguments, where gofmt puts no spaces around operators.
+    pub is_tight: bool,
+}
+
+pub const TYPED: Place = Place { is_typed: true, is_tight: false };
+pub const UNTYPED: Place = Place { is_typed: false, is_tight: false };
+
+pub fn text(text: &str) -> String {
+    quoted(text, '"', unicode_escape)
+}
+
+pub fn is_rune(ty: &PlanType) -> bool {
+    matches!(ty, PlanType::Primitive(primitive) if primitive.name == "rune")
+}
+
+impl<'a> Terms<'a> {
+    pub fn new(imports: Imports<'a>) -> Self {
+        Terms { imports, fakes: Vec::new(), scope: Scope::default() }
+    }
+
+    pub fn named(&mut self, name: &Named) -> RenderResult {
+        self.imports.qualify(&name.home, &name.last())
+    }
+
+    pub fn ty(&mut self, ty: &PlanType) -> RenderResult {
+        Ok(match ty {
+            // `any` needs Go 1.18, and the module may say less.
+            PlanType::Primitive(primitive) if primitive.name == "any" => "interface{}".into(),
+            PlanType::Primitive(primitive) => primitive.name.into(),
+            PlanType::Named { name, args, .. } => self.named(name)? + &self.type_args(args)?,
+            PlanType::List(element) => format!("[]{}", self.ty(element)?),
+            PlanType::Map(key, value) => format!("map[{}]{}", self.ty(key)?, self.ty(value)?),
+            PlanType::Pointer(target) => format!("*{}", self.ty(target)?),
+            PlanType::Function { params, results } => format!("func{}", self.signature(params, results)?),
+            PlanType::Unnamed | PlanType::Nullable(_) => return unwritable("a type without a name"),
+        })
+    }
+
+    fn types<'t>(&mut self, types: impl IntoIterator<Item = &'t PlanType>) -> RenderResult {
+        comma_separated(types, |ty| self.ty(ty))
+    }
+
+    fn type_args(&mut self, args: &[PlanType]) -> RenderResult {
+        Ok(if args.is_empty() { String::new() } else { format!("[{}]", self.types(args)?) })
+    }
+
+    pub(super) fn signature<'t>(
+        &mut self,
+        params: &[PlanType],
+        results: impl IntoIterator<Item = &'t PlanType>,
+    ) -> RenderResult {
+        let (params, results) = (self.types(params)?, results.into_iter().collect_vec());
+        Ok(match results[..] {
+            [] => format!("({params})"),
+            [only] => format!("({params}) {}", self.ty(only)?),
+            _ => format!("({params}) ({})", self.types(results)?),
+        })
+    }
+
+    pub fn term(&mut self, term: &Term, place: Place) -> RenderResult {
+        Ok(match term {
+            Term::Column(column) => {
+                return self.scope.columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok);
+            }
+            Term::Literal { value, ty } => self.literal(value, ty, place)?,
+            Term::Constant(name) => self.named(name)?,
+            Term::TextOfLength(length) => match short_text(*length) {
+                Some(short) => text(&short),
+                None => format!("{}(\"a\", {length})", self.imports.standard("strings", "Repeat")?),
+            },
+            Term::List { ty, items } => self.list(ty, items.iter())?,
+            Term::Repeated { ty, item, count } if *count <= MAX_SPELLED_ITEMS => {
+                self.list(ty, std::iter::repeat_n(&**item, *count))?
+            }
+            Term::Repeated { ty, item, count } => self.long_slice(ty, item, *count)?,
+            Term::EmptyMap(ty) => self.ty(ty)? + "{}",
+            Term::Map { ty, entries } => self.map(ty, entries)?,
+            Term::Local { name, value, steps, .. } => self.local(name, value, steps)?,
+            Term::Mock { ty, members } => self.mock(ty, members)?,
+            Term::Record { ty, fields } => {
+                let fields =
+                    comma_separated(fields, |(name, value)| Ok(format!("{name}: {}", self.term(value, TYPED)?)))?;
+                format!("{}{{{fields}}}", self.ty(ty)?)
+            }
+            Term::Zero(ty) => self.zero(ty, place)?,
+            Term::AddressOf(inner) => match &**inner {
+                Term::Zero(ty) => format!("new({})", self.ty(ty)?),
+                _ => format!("&{}", self.term(inner, UNTYPED)?),
+            },
+            Term::Call { function, type_args, args } => {
+                let callee = self.named(function)? + &self.type_args(type_args)?;
+                format!("{callee}({})", self.arguments(Some(&function.home), function.last(), args, place)?)
+            }
+            Term::Method { receiver, name, args, .. } => {
+                let receiver = self.operand(receiver, place.is_tight || without_spread(args).len() > 1)?;
+                format!("{receiver}.{name}({})", self.arguments(None, *name, args, place)?)
+            }
+            Term::Property { receiver, name } => format!("{}.{name}", self.operand(receiver, place.is_tight)?),
+            Term::Spread(list) => self.term(list, UNTYPED)? + "...",
+            Term::Checked(call) => self.checked(call)?,
+            Term::Lambda { ty, params, results } => {
+                let signature = self.signature(params, results.iter().map(|result| &result.0))?;
+                let body = self.returned(results)?.map(|statement| format!(" {statement} ")).unwrap_or_default();
+                let function = format!("func{signature} {{{body}}}");
+                if matches!(ty, PlanType::Named { .. }) { self.converted(ty, function, place)? } else { function }
+            }
+            Term::Fake { ty, methods } => self.fake(ty, methods)? + "{}",
+            Term::Duration { nanoseconds } => self.duration(*nanoseconds, place)?,
+            Term::Request(request) => self.request(request)?,
+            Term::Helped(helper) => self.helped(helper)?,
+            Term::Injected(..) => return unwritable("a container"),
+            Term::Written(code) => code.clone(),
+            Term::Any(_) => return unwritable("a range of values"),
+            Term::New { .. } => return unwritable("a constructor"),
+            Term::Argument { .. } => return unwritable("a named argument"),
+        })
+    }
+
+    fn operand(&mut self, receiver: &Term, is_tight: bool) -> RenderResult {
+        let code = self.term(receiver, Place { is_typed: false, is_tight })?;
+        Ok(if matches!(receiver, Term::AddressOf(_) | Term::Duration { .. }) { format!("({code})") } else { code })
+    }
+
+    pub(super) fn arguments(
+        &mut self,
+        home: Option<&Home>,
+        function: Sym,
+        args: &[Term],
+        place: Place,
+    ) -> RenderResult {
+        let file = match home {
+            Some(Home::Workspace { file, .. }) => self.imports.files.source(file).map(|file| &**file),
+            Some(_) => None,
+            None => Some(self.imports.source),
+        };
+        // A slice that is spread may be all that a type argument is inferred from.
+        let is_plain = home.is_none()
+            || file.is_some_and(|file| {
+                let mut functions = file.facts.code.functions.iter();
+                functions.all(|declared| declared.name != function || declared.type_params.is_empty())
+            });
+        let args = if is_plain { without_spread(args) } else { args.iter().collect() };
+        let is_tight = place.is_tight || args.len() > 1;
+        comma_separated(args.into_iter().enumerate(), |(position, arg)| {
+            // A parameter that is generic, or an interface, would give a constant its default type.
+            let is_typed = file.is_some_and(|file| {
+                let code = &file.facts.code;
+                let namesakes = code.functions.iter().filter(|declared| declared.name == function);
+                let mut types = namesakes.map(|declared| code[*declared.params.get(position)?].ty.as_ref());
+                types.all_equal_value().is_ok_and(|declared| declared.is_some_and(|declared| is_type_of(declared, arg)))
+            });
+            self.term(arg, Place { is_typed, is_tight })
+        })
+    }
+
+    fn list<'t>(&mut self, ty: &PlanType, items: impl Iterator<Item = &'t Term>) -> RenderResult {
+        let slice = self.ty(ty)?;
+        // As `gofmt -s` has it, an element's literal does not repeat the type.
+        let head = slice.strip_prefix("[]").map(|element| match element.strip_prefix('*') {
+            Some(target) => format!("&{target}"),
+            None => element.into(),
+        });
+        let items = comma_separated(items, |item| {
+            let code = self.term(item, TYPED)?;
+            let is_literal = matches!(item, Term::Record { .. } | Term::Zero(_) | Term::AddressOf(_))
+                || matches!(item, Term::List { .. } | Term::Repeated { .. } | Term::EmptyMap(_));
+            let bare = head.as_ref().and_then(|head| code.strip_prefix(head));
+            Ok(bare.filter(|bare| is_literal && bare.starts_with('{')).unwrap_or(&code).into())
+        })?;
+        Ok(format!("{slice}{{{items}}}"))
+    }
+
+    /// The outcome was worked out for this very item, so only a zero one can be left to `make`.
+    fn long_slice(&mut self, ty: &PlanType, item: &Term, count: usize) -> RenderResult {
+        let slice = self.ty(ty)?;
+        let made = format!("make({slice}, {count})");
+        if matches!(item, Term::Zero(_)) || matches!(item, Term::Record { fields, .. } if fields.is_empty()) {
+            return Ok(made);
+        }
+        let item = self.term(item, TYPED)?;
+        if slice == "[]byte" {
+            return Ok(format!("{}({slice}{{{item}}}, {count})", self.imports.standard("bytes", "Repeat")?));
+        }
+        let (items, index) = (self.scope.names.fresh(&["items"]), self.scope.names.fresh(&["i", "j", "k"]));
+        let fill = block(&format!("for {index} := range {items}"), &format!("{items}[{index}] = {item}"), "");
+        self.scope.set_up += &format!("{items} := {made}\n{fill}");
+        Ok(items)
+    }
+
+    fn converted(&mut self, ty: &PlanType, value: String, place: Place) -> RenderResult {
+        Ok(match ty {
+            _ if place.is_typed => value,
+            PlanType::Pointer(_) | PlanType::Function { .. } => format!("({})({value})", self.ty(ty)?),
+            _ => format!("{}({value})", self.ty(ty)?),
+        })
+    }
+
+    fn literal(&mut self, value: &Literal, ty: &PlanType, place: Place) -> RenderResult {
+        let (code, default_type) = match value {
+            Literal::Null | Literal::Undefined => return Ok("nil".into()),
+            Literal::Bool(value) => (value.to_string(), "bool"),
+            Literal::Int { value, .. } if is_rune(ty) => match u8::try_from(*value) {
+                Ok(ascii @ (b'\t' | b'\n' | b'\r' | b' '..=b'~')) => {
+                    return self.literal(&Literal::Char(ascii.into()), ty, place);
+                }
+                _ if *value > b'~'.into() => (format!("0x{value:04X}"), "int"),
+                _ => (value.to_string(), "int"),
+            },
+            Literal::Int { value, .. } => (value.to_string(), "int"),
+            Literal::Float { value, .. } => (decimal(*value)?, "float64"),
+            Literal::Char(value) => (quoted(&value.to_string(), '\'', unicode_escape), "rune"),
+            Literal::Text(value) => (text(value), "string"),
+        };
+        match ty {
+            PlanType::Primitive(primitive) if [default_type, "any"].contains(&primitive.name) => Ok(code),
+            PlanType::Unnamed => Ok(code),
+            _ => self.converted(ty, code, place),
+        }
+    }
+
+    fn zero(&mut self, ty: &PlanType, place: Place) -> RenderResult {
+        Ok(match ty {
+            PlanType::Primitive(primitive) => match primitive.name {
+                "bool" => "false".into(),
+                "string" => text(""),
+                "error" | "any" => "nil".into(),
+                _ => self.literal(&Literal::int(0), ty, place)?,
+            },
+            PlanType::Named { kind: Some(TypeKind::Struct), .. } => self.ty(ty)? + "{}",
+            PlanType::Named { kind: Some(TypeKind::Interface), .. } | PlanType::Unnamed => "nil".into(),
+            PlanType::Named { name, .. } => match zeros::of(self.imports.files, name) {
+                Some("{}") => self.ty(ty)? + "{}",
+                Some(zero) => self.converted(ty, zero.into(), place)?,
+                // This fits a type of any kind.
+                None => format!("*new({})", self.ty(ty)?),
+            },
+            _ => "nil".into(),
+        })
+    }
+
+    fn checked(&mut self, call: &Term) -> RenderResult {
+        let made = match call {
+            Term::Call { function, .. } => function.last().trim_start_matches("New").to_lower_camel_case(),
+            _ => String::new(),
+        };
+        let call = self.term(call, UNTYPED)?;
+        self.scope.is_err_declared = true;
+        let Scope { names, set_up, t, err, .. } = &mut self.scope;
+        let variable = names.fresh(&[&made, "value"]);
+        *set_up += &format!(
+            "{variable}, {err} := {call}\n{}",
+            block(&format!("if {err} != nil"), &format!("{t}.Fatal({err})"), "")
+        );
+        Ok(variable)
+    }
+
+    pub(super) fn returned(&mut self, results: &[(PlanType, Term)]) -> Result<Option<String>, String> {
+        let values = comma_separated(results, |result| self.term(&result.1, TYPED))?;
+        Ok((!results.is_empty()).then(|| format!("return {values}")))
+    }
+
+    /// Declares a type with the methods, and gives its name. It has the interface's others by embedding it.
+    pub(super) fn fake(&mut self, ty: &PlanType, methods: &[FakeMethod]) -> RenderResult {
+        if let Some((_, name, _)) = self.fakes.iter().find(|fake| fake.0.0 == *ty && fake.0.1 == methods) {
+            return Ok(name.clone());
+        }
+        let interface =
+            if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
+        let name = self.imports.declared.fresh(&[&format!("fake{interface}"), &format!("stub{interface}")]);
+        let (mut code, set_up) = (format!("type {name} struct{{ {} }}\n", self.ty(ty)?), self.scope.set_up.len());
+        // The type stands outside the test, and cannot see its variables.
+        let columns = std::mem::take(&mut self.scope.columns);
+        for method in methods {
+            let signature = self.signature(&method.params, method.results.iter().map(|result| &result.0))?;
+            let head = format!("\nfunc ({name}) {}{signature}", method.name);
+            code += &self
+                .returned(&method.results)?
+                .map_or_else(|| format!("{head} {{}}\n"), |body| block(&head, &body, ""));
+        }
+        self.scope.columns = columns;
+        if self.scope.set_up.len() != set_up {
+            return unwritable("a fake whose result may fail to be built");
+        }
+        self.fakes.push(((ty.clone(), methods.into()), name.clone(), code));
+        Ok(name)
+    }
+
+    fn duration(&mut self, nanoseconds: i64, place: Place) -> RenderResult {
+        let (round, step) = round_duration(nanoseconds);
+        let (count, unit) = whole_units(round, ["Hour", "Minute", "Second", "Millisecond", "Nanosecond"]);
+        let space = if place.is_tight { "" } else { " " };
+        let round = match count {
+            0 if place.is_typed => return Ok("0".into()),
+            0 => return Ok(self.imports.standard("time", "Duration")? + "(0)"),
+            1 => self.imports.standard("time", unit)?,
+            _ if step != 0 => format!("{count}*{}", self.imports.standard("time", unit)?),
+            _ => format!("{count}{space}*{space}{}", self.imports.standard("time", unit)?),
+        };
+        if step == 0 {
+            return Ok(round);
+        }
+        let sign = if step < 0 { '-' } else { '+' };
+        Ok(format!("{round}{space}{sign}{space}{}", self.imports.standard("time", "Nanosecond")?))
+    }
+}
+
+/// The arguments, with the items of a short slice in the place of its spread.
+fn without_spread(args: &[Term]) -> Vec<&Term> {
+    let Some((Term::Spread(list), fixed)) = args.split_last() else { return args.iter().collect() };
+    match &**list {
+        Term::List { items, .. } => fixed.iter().chain(items).collect(),
+        Term::Repeated { item, count: count @ ..=MAX_SPELLED_ITEMS, .. } => {
+            fixed.iter().chain(std::iter::repeat_n(&**item, *count)).collect()
+        }
+        _ => args.iter().collect(),
+    }
+}
+
+/// Whether a parameter is declared with the very type of a value.
+fn is_type_of(declared: &TypeRef, value: &Term) -> bool {
+    let name = match value {
+        Term::Duration { .. } => "Duration",
+        Term::Literal { ty, .. } | Term::Zero(ty) | Term::Lambda { ty, .. } => match ty {
+            PlanType::Primitive(primitive) => primitive.name,
+            PlanType::Named { name, .. } => name.last().as_str(),
+            _ => return false,
+        },
+        _ => return false,
+    };
+    declared.last_name().is_some_and(|declared| declared == name)
+}

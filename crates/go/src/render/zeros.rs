@@ -1,0 +1,41 @@
+//! How the zero value of a type with a name is spelled.
+
+use lacuna_ir::{Home, Named, Parent, TypeRef};
+use lacuna_language::writer::Files;
+
+/// The standard library's types that tests meet most, by their zero values.
+const STANDARD: [(&str, &str); 2] = [
+    (
+        "nil",
+        "context.Context context.CancelFunc fmt.Stringer hash.Hash io.Reader io.Writer io.Closer io.ReadCloser \
+         io.WriteCloser io.ReadWriter io.ReadSeeker io/fs.FS io/fs.File io/fs.FileInfo net.Addr net.Conn net.IP \
+         net.Listener net/http.Handler net/http.HandlerFunc net/http.Header net/http.ResponseWriter \
+         net/http.RoundTripper net/http.FileSystem net/url.Values reflect.Type encoding/json.RawMessage",
+    ),
+    ("{}", "bytes.Buffer strings.Builder time.Time net/url.URL net/http.Request net/http.Cookie reflect.Value"),
+];
+
+/// A constant, or `{}` to follow the type. None if that is not known.
+pub fn of(files: &dyn Files, name: &Named) -> Option<&'static str> {
+    match &name.home {
+        Home::Workspace { file, .. } => {
+            let mut types = files.source(file)?.facts.code.types.iter();
+            let declared = types.find(|ty| ty.name == name.last() && ty.parent == Parent::TOP_LEVEL)?;
+            match declared.underlying.as_ref()? {
+                TypeRef::List(_) | TypeRef::Map { .. } | TypeRef::Function { .. } | TypeRef::Channel(_) => Some("nil"),
+                TypeRef::Array { .. } => Some("{}"),
+                TypeRef::Named { path, .. } if let [only] = path[..] => match only.trim_end_matches(char::is_numeric) {
+                    "int" | "uint" | "float" | "byte" | "rune" => Some("0"),
+                    "string" => Some("\"\""),
+                    _ => None,
+                },
+                _ => None,
+            }
+        }
+        Home::Library(package) => {
+            let path = format!("{package}.{}", name.last());
+            STANDARD.iter().find(|(_, types)| types.split(' ').any(|ty| ty == path)).map(|(zero, _)| *zero)
+        }
+        Home::Global => None,
+    }
+}

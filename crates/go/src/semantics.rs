@@ -1,0 +1,104 @@
+//! Go's rules for names and types, and what its built-in functions return.
+
+use lacuna_ir::Literal;
+use lacuna_ir::PrimitiveKind::{Any, Bool, Error, Float, Null, Text};
+use lacuna_language::{Semantics, Yields, primitive, signed, unsigned};
+
+pub static SEMANTICS: Semantics = Semantics {
+    primitives: &[
+        primitive("int", signed(64)),
+        primitive("int8", signed(8)),
+        primitive("int16", signed(16)),
+        primitive("int32", signed(32)),
+        primitive("int64", signed(64)),
+        primitive("rune", signed(32)),
+        primitive("uint", unsigned(64)),
+        primitive("uint8", unsigned(8)),
+        primitive("uint16", unsigned(16)),
+        primitive("uint32", unsigned(32)),
+        primitive("uint64", unsigned(64)),
+        primitive("uintptr", unsigned(64)),
+        primitive("byte", unsigned(8)),
+        primitive("float64", Float { bits: 64 }),
+        primitive("float32", Float { bits: 32 }),
+        primitive("bool", Bool),
+        primitive("string", Text),
+        primitive("error", Error),
+        primitive("any", Any),
+        primitive("comparable", Any),
+        primitive("nil", Null),
+    ],
+    literal_type,
+    implicit_this: false,
+    overloads: false,
+    structural: true,
+    overriding: false,
+    dynamic: false,
+    dotted_packages: false,
+    properties: false,
+    smart_casts: false,
+    declares_null: false,
+    literals_adapt: false,
+    hides_protected: false,
+    extensions: None,
+    own_exports: &[],
+    builtin,
+    function_result,
+    container_result: |method| (method == "[:]").then_some(Yields::Elements),
+    text_result: |method| (method == "[:]").then_some(Yields::Primitive(Text)),
+    containers: &[],
+    visitors: &[],
+    primitive_supertypes: &[],
+};
+
+fn literal_type(literal: &Literal) -> &'static str {
+    match literal {
+        Literal::Null | Literal::Undefined => "nil",
+        Literal::Bool(_) => "bool",
+        Literal::Int { .. } => "int",
+        Literal::Float { .. } => "float64",
+        Literal::Char(_) => "rune",
+        Literal::Text(_) => "string",
+    }
+}
+
+fn builtin(name: &str) -> Option<&'static str> {
+    const FUNCTIONS: &[&str] = &[
+        "append",
+        "cap",
+        "clear",
+        "close",
+        "complex",
+        "complex64",
+        "complex128",
+        "copy",
+        "delete",
+        "imag",
+        "len",
+        "make",
+        "max",
+        "min",
+        "new",
+        "panic",
+        "print",
+        "println",
+        "real",
+        "recover",
+    ];
+    let types = SEMANTICS.primitives.iter().map(|primitive| primitive.name);
+    FUNCTIONS.iter().copied().chain(types).find(|&known| known == name)
+}
+
+fn function_result(path: &str) -> Option<Yields> {
+    Some(match path {
+        "make" => Yields::NamedType,
+        "new" => Yields::PointerToNamedType,
+        "append" | "min" | "max" | "slices.Clone" | "maps.Clone" => Yields::FirstArgument,
+        "len" | "cap" | "copy" => Yields::Primitive(signed(64)),
+        "fmt.Sprint" | "fmt.Sprintf" | "strings.Repeat" | "strings.TrimSpace" | "strings.Join" => {
+            Yields::Primitive(Text)
+        }
+        "errors.New" | "fmt.Errorf" => Yields::Primitive(Error),
+        _ => return None,
+    })
+}

@@ -1,0 +1,37 @@
+//! Go's test libraries.
+
+mod assertions;
+mod environment;
+mod mocks;
+mod runners;
+
+use lacuna_language::testing::Testing;
+
+pub static TESTING: Testing = Testing {
+    declaration: runners::declaration,
+    name_marks: &[],
+    annotation: |_| None,
+    fixes_order: |path| path.starts_with("github.com/onsi/ginkgo") && path.ends_with(".Ordered"),
+    convention: runners::convention,
+    meaning: assertions::meaning,
+    matcher: assertions::matcher,
+    rows: |_| None,
+    equality_functions: &["Equal", "DeepEqual", "ObjectsAreEqual"],
+    difference_functions: &["Diff"],
+    handles: &[
+        "testing.T",
+        "testing.TB",
+        "testing.F",
+        "github.com/frankban/quicktest.C",
+        "gopkg.in/check.v1.C",
+        "pgregory.net/rapid.T",
+    ],
+    compile_time_checks: &["var _ "],
+    failure_types: &[],
+    stubbing: mocks::stubbing,
+    ambient: environment::ambient,
+    mutation: environment::mutation,
+    is_global: environment::is_global,
+    hidden_declarations: &["//go:generate"],
+    auto_importers: &[],
+};

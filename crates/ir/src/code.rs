@@ -1,0 +1,308 @@
+//! All that is known of one file, with positions kept apart from meaning.
+
+use std::ops::Index;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Anchor, Binding, Export, FuncId, Function, FunctionKind, Import, Modifiers, Node, NodeId, Parent, Sym, TypeDecl,
+    TypeId, TypeParam, Var, VarId, trim,
+};
+use crate::text::Span;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FileFacts {
+    pub code: FileIr,
+    pub spans: Spans,
+}
+
+/// What a file means. It holds no position, so an edit to white space or comments leaves it equal.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileIr {
+    pub package: Option<Sym>,
+    /// The expression of a `//go:build` line.
+    pub build_constraint: Option<Sym>,
+    /// The class by which Java names the top-level functions, if the file says.
+    pub facade: Option<Sym>,
+    /// The file says that a tool wrote it.
+    pub generated: bool,
+    pub has_syntax_error: bool,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+    /// The names of the file's outermost scope.
+    pub globals: Vec<(Sym, Binding)>,
+    pub functions: Vec<Function>,
+    pub types: Vec<TypeDecl>,
+    pub vars: Vec<Var>,
+    pub nodes: Vec<Node>,
+    pub(super) owners: Vec<FuncId>,
+    /// Where each stretch of nodes with one owner starts, and how many nodes that owner has before it.
+    #[serde(skip)]
+    pub(super) stretches: Vec<(NodeId, u32)>,
+    /// A root is its own parent.
+    #[serde(skip)]
+    pub(super) parents: Vec<NodeId>,
+    /// The `Function` node of each function that has one.
+    #[serde(skip)]
+    pub(super) sites: Vec<Option<NodeId>>,
+    /// Each `Name` node that is bound to a variable, sorted.
+    #[serde(skip)]
+    pub(super) uses: Vec<(VarId, NodeId)>,
+}
+
+/// Where things are, mostly in tables parallel to those of [`FileIr`].
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Spans {
+    pub nodes: Vec<Span>,
+    pub functions: Vec<DeclSpan>,
+    pub types: Vec<DeclSpan>,
+    pub vars: Vec<DeclSpan>,
+    /// In source order.
+    pub comments: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct DeclSpan {
+    /// For a declaration without a name, its first token.
+    pub name: Span,
+    pub whole: Span,
+}
+
+impl From<Span> for DeclSpan {
+    fn from(span: Span) -> Self {
+        DeclSpan { name: span, whole: span }
+    }
+}
+
+impl FileFacts {
+    /// Fills the tables that follow from the others, and gives back spare memory.
+    pub fn complete(&mut self) {
+        let FileFacts { code, spans } = self;
+        code.parents = code.node_ids().collect();
+        code.sites = vec![None; code.functions.len()];
+        for (id, node) in code.node_ids().zip(&code.nodes) {
+            node.each_child(|child| code.parents[child.index()] = id);
+            match *node {
+                Node::Function(function) => code.sites[function.index()] = Some(id),
+                Node::Name { binding: Some(Binding::Var(var)), .. } => code.uses.push((var, id)),
+                _ => {}
+            }
+        }
+        code.uses.sort_unstable();
+        let (mut counts, mut start) = (vec![0; code.functions.len()], 0);
+        for stretch in code.owners.chunk_by(PartialEq::eq) {
+            code.stretches.push((NodeId::at(start), counts[stretch[0].index()]));
+            counts[stretch[0].index()] += stretch.len() as u32;
+            start += stretch.len();
+        }
+        macro_rules! shrink {
+            ($($table:expr),*) => { $(trim(&mut $table);)* };
+        }
+        shrink!(code.nodes, code.owners, code.uses, code.stretches, code.functions, code.types, code.vars);
+        shrink!(spans.nodes, spans.functions, spans.types, spans.vars, spans.comments);
+    }
+}
+
+macro_rules! tables {
+    ($($holder:ident.$table:ident[$id:ident] -> $item:ident),* $(,)?) => {$(
+        impl Index<$id> for $holder {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.index()]
+            }
+        }
+    )*};
+}
+
+tables! {
+    FileIr.nodes[NodeId] -> Node, FileIr.functions[FuncId] -> Function, FileIr.types[TypeId] -> TypeDecl,
+    FileIr.vars[VarId] -> Var, Spans.nodes[NodeId] -> Span, Spans.functions[FuncId] -> DeclSpan,
+    Spans.types[TypeId] -> DeclSpan, Spans.vars[VarId] -> DeclSpan,
+}
+
+impl FileIr {
+    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes.len()).map(NodeId::at)
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FuncId> + use<> {
+        (0..self.functions.len() as u32).map(FuncId)
+    }
+
+    pub fn type_ids(&self) -> impl Iterator<Item = TypeId> + use<> {
+        (0..self.types.len() as u32).map(TypeId)
+    }
+
+    /// The innermost function in which a node is evaluated.
+    pub fn owner(&self, node: NodeId) -> FuncId {
+        self.owners[node.index()]
+    }
+
+    pub fn anchor(&self, node: NodeId) -> Anchor {
+        let (start, earlier) = self.stretches[self.stretches.partition_point(|stretch| stretch.0 <= node) - 1];
+        Anchor(self.owner(node), earlier + (node.index() - start.index()) as u32)
+    }
+
+    /// None for a body, an annotation and a default value.
+    pub fn parent(&self, node: NodeId) -> Option<NodeId> {
+        Some(self.parents[node.index()]).filter(|&parent| parent != node)
+    }
+
+    /// The nodes around this one, innermost first, up to its function's body.
+    pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self.parent(node), |&node| self.parent(node))
+    }
+
+    /// The `Function` node at which a function is written. Members of types have none.
+    pub fn site(&self, function: FuncId) -> Option<NodeId> {
+        self.sites[function.index()]
+    }
+
+    /// A node and all below it in source order, without the bodies of nested functions.
+    pub fn descendants(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        self.walk(root, false)
+    }
+
+    /// The same, with the bodies of nested functions.
+    pub fn deep_descendants(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        self.walk(root, true)
+    }
+
+    fn walk(&self, root: NodeId, enter_functions: bool) -> impl Iterator<Item = NodeId> {
+        let mut pending = vec![root];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            let siblings = pending.len();
+            match self[node] {
+                Node::Function(function) if enter_functions => pending.extend(self[function].body),
+                _ => self[node].each_child(|child| pending.push(child)),
+            }
+            pending[siblings..].reverse();
+            Some(node)
+        })
+    }
+
+    /// The statements of a function's body.
+    pub fn statements(&self, function: FuncId) -> &[NodeId] {
+        match self[function].body.map(|body| &self[body]) {
+            Some(Node::Block(statements)) => statements,
+            _ => &[],
+        }
+    }
+
+    /// Every `Name` node that is bound to a variable. Fields are not bound, so they have none.
+    pub fn uses(&self, var: VarId) -> impl Iterator<Item = NodeId> {
+        let first = self.uses.partition_point(|&(used, _)| used < var);
+        self.uses[first..].iter().take_while(move |&&(used, _)| used == var).map(|&(_, node)| node)
+    }
+
+    /// The `Assign` nodes that write to a variable, alone or beside others.
+    pub fn assignments(&self, var: VarId) -> impl Iterator<Item = NodeId> {
+        self.uses(var).filter_map(|name| self.assignment_to(name))
+    }
+
+    /// The `Assign` node that writes to `place`, alone or beside others.
+    pub fn assignment_to(&self, place: NodeId) -> Option<NodeId> {
+        let parent = self.parent(place)?;
+        match self[parent] {
+            Node::Assign { target, .. } => (target == place).then_some(parent),
+            Node::Tuple(_) | Node::Composite { .. } | Node::Entry { .. } | Node::Spread(_) => {
+                self.assignment_to(parent)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a node is what a call or a `new` runs.
+    pub fn is_callee(&self, node: NodeId) -> bool {
+        self.parent(node).is_some_and(|parent| match self[parent] {
+            Node::Call { callee, .. } | Node::New { class: callee, .. } => callee == node,
+            Node::Instantiate { .. } => self.is_callee(parent),
+            _ => false,
+        })
+    }
+
+    /// What a call or a `new` runs, without its type arguments.
+    pub fn callee(&self, call: NodeId) -> Option<NodeId> {
+        let (Node::Call { callee, .. } | Node::New { class: callee, .. }) = self[call] else { return None };
+        Some(if let Node::Instantiate { generic, .. } = self[callee] { generic } else { callee })
+    }
+
+    /// An argument without its name.
+    pub fn unnamed(&self, argument: NodeId) -> NodeId {
+        if let Node::Entry { value, .. } = self[argument] { value } else { argument }
+    }
+
+    /// The object on which a method is called.
+    pub fn receiver(&self, call: NodeId) -> Option<NodeId> {
+        let callee = self.callee(call).filter(|_| matches!(self[call], Node::Call { .. }))?;
+        if let Node::Member { object, .. } = self[callee] { Some(object) } else { None }
+    }
+
+    /// The arguments of a call, a `new` or an annotation.
+    pub fn arguments(&self, call: NodeId) -> &[NodeId] {
+        match &self[call] {
+            Node::Call { args, .. } | Node::New { args, .. } | Node::Annotation { args, .. } => args,
+            _ => &[],
+        }
+    }
+
+    /// An annotation's argument by its key. One without a key is `value`.
+    pub fn named_argument(&self, annotation: NodeId, name: &str) -> Option<NodeId> {
+        self.arguments(annotation).iter().find_map(|&arg| match self[arg] {
+            Node::Entry { key, value } => (self[key].as_text() == Some(name)).then_some(value),
+            _ => (name == "value").then_some(arg),
+        })
+    }
+
+    /// `start` and what holds it, outwards to the top level.
+    pub fn scopes(&self, start: Parent) -> impl Iterator<Item = Parent> {
+        std::iter::successors(Some(start), |&scope| match scope {
+            Parent::TOP_LEVEL => None,
+            Parent::Function(function) => Some(self[function].parent),
+            Parent::Type(ty) => Some(self[ty].parent),
+        })
+    }
+
+    /// The innermost function around a node that has a name and a body.
+    pub fn written_around(&self, node: NodeId) -> Option<FuncId> {
+        self.scopes(Parent::Function(self.owner(node))).find_map(|scope| match scope {
+            Parent::Function(function) if self[function].is_written() => Some(function),
+            _ => None,
+        })
+    }
+
+    /// The innermost type around a function.
+    pub fn enclosing_type(&self, function: FuncId) -> Option<TypeId> {
+        self.scopes(Parent::Function(function)).find_map(Parent::as_type)
+    }
+
+    /// The name of the type to which a method belongs by its receiver.
+    pub fn receiver_type(&self, function: FuncId) -> Option<Sym> {
+        let is_method = !self[function].modifiers.contains(Modifiers::EXTENSION);
+        self[self[function].receiver.filter(|_| is_method)?].ty.as_ref()?.last_name()
+    }
+
+    /// The type parameter that a name means in a scope, and what declares it.
+    pub fn type_param(&self, scope: Parent, name: Sym) -> Option<(Parent, &TypeParam)> {
+        self.scopes(scope).find_map(|declarer| {
+            let params = match declarer {
+                Parent::Function(function) => &self[function].type_params,
+                Parent::Type(ty) => &self[ty].type_params,
+            };
+            Some((declarer, params.iter().find(|param| param.name == name)?))
+        })
+    }
+
+    /// `Type.method`, or a function's plain name.
+    pub fn qualified_name(&self, id: FuncId) -> String {
+        let function = &self[id];
+        match self.receiver_type(id).or_else(|| Some(self[function.parent.as_type()?].name)) {
+            Some(ty) if !ty.is_empty() && function.kind != FunctionKind::Constructor => {
+                format!("{ty}.{}", function.name)
+            }
+            _ => function.name.to_string(),
+        }
+    }
+}

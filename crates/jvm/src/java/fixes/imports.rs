@@ -1,0 +1,96 @@
+//! Keeps a file's imports in step with a fix.
+
+use itertools::Itertools;
+use lacuna_ir::ImportKind;
+use lacuna_ir::text::Span;
+use lacuna_language::fixes::Patch;
+use lacuna_language::syntax::{Token, Tokens, tokens};
+
+/// How the file can name a type. Ask for several in the order of their paths.
+pub fn class(patch: &mut Patch, package: &str, name: &str) -> String {
+    if bind(patch, package, name, false) { name.into() } else { format!("{package}.{name}") }
+}
+
+/// A static method, as the file calls the others of its class.
+pub fn method(patch: &mut Patch, package: &str, owner: &str, name: &str) -> String {
+    let path = format!("{package}.{owner}");
+    let qualifies = home(patch, owner) == Some(package) && !patch.code.imports.iter().any(|import| import.from == path);
+    if !qualifies && bind(patch, &path, name, true) {
+        name.into()
+    } else {
+        format!("{}.{name}", class(patch, package, owner))
+    }
+}
+
+/// Removes the import of each of these names that the edits so far leave unused.
+pub fn prune(patch: &mut Patch, names: &[&str]) {
+    let result = patch.result();
+    for name in names.iter().filter(|name| tokens(&result).filter(|token| token.text == **name).count() == 1) {
+        let is_it = |it: &Statement| it.keyword == "import" && it.path.rsplit('.').next() == Some(name);
+        if let Some(statement) = statements(patch).into_iter().find(is_it) {
+            patch.replace(patch.with_its_line(statement.span), "");
+        }
+    }
+}
+
+fn home<'a>(patch: &Patch<'a>, name: &str) -> Option<&'a str> {
+    let binds = |kind: ImportKind| matches!(kind, ImportKind::Name { local, .. } if local == name);
+    patch.code.imports.iter().find(|import| binds(import.kind)).map(|import| import.from.as_str())
+}
+
+/// Makes a simple name lead to `from`, unless the file means something else by it.
+fn bind(patch: &mut Patch, from: &str, name: &str, is_static: bool) -> bool {
+    let code = patch.code;
+    if code.types.iter().map(|ty| ty.name).chain(code.functions.iter().map(|it| it.name)).any(|own| own == name) {
+        return false;
+    }
+    if let Some(home) = home(patch, name) {
+        return home == from;
+    }
+    if code.imports.iter().any(|import| import.kind == ImportKind::All && import.from == from) {
+        return true;
+    }
+    if tokens(&patch.file.text).any(|token| token.text == name) {
+        return false;
+    }
+    let (keyword, path) = (if is_static { "import static" } else { "import" }, format!("{from}.{name}"));
+    let (line, all) = (format!("{keyword} {path};"), statements(patch));
+    let peers = all.iter().filter(|it| it.keyword == "import" && it.is_static == is_static).collect_vec();
+    match (peers.iter().rfind(|peer| peer.path < path), peers.first(), all.last()) {
+        (Some(before), ..) => patch.insert(line_end(patch, before.span), format!("\n{line}")),
+        (None, Some(first), _) if !patch.starts_line(first.span.start) || first.span.start == 0 => {
+            patch.insert_above(first.span.start, &line);
+        }
+        // At the end of the line before, so that the edit stays clear of one that removes that import.
+        (None, Some(first), _) => patch.insert(patch.with_its_line(first.span).start, format!("\n{line}")),
+        (None, None, Some(last)) => patch.insert(line_end(patch, last.span), format!("\n\n{line}")),
+        (None, None, None) => patch.insert(0, format!("{line}\n\n")),
+    }
+    true
+}
+
+/// After the comment that may follow a statement.
+fn line_end(patch: &Patch, statement: Span) -> u32 {
+    let rest = patch.file.text[statement.end as usize..].lines().next().unwrap_or_default();
+    statement.end + if rest.trim_start().starts_with("//") { rest.len() as u32 } else { 0 }
+}
+
+struct Statement<'a> {
+    /// `package` or `import`.
+    keyword: &'a str,
+    is_static: bool,
+    path: String,
+    span: Span,
+}
+
+fn statements<'a>(patch: &Patch<'a>) -> Vec<Statement<'a>> {
+    let tokens = Tokens::of(&patch.file.text);
+    let header = tokens.all.split_inclusive(|token| token.text == ";");
+    let header = header.take_while(|words| words.len() > 2 && matches!(words[0].text, "package" | "import"));
+    let statement = |words: &[Token<'a>]| {
+        let (is_static, last) = (words[1].text == "static", words.len() - 1);
+        let path = words[1 + usize::from(is_static)..last].iter().map(|word| word.text).collect();
+        Statement { keyword: words[0].text, is_static, path, span: Span::new(words[0].start, words[last].end()) }
+    };
+    header.map(statement).collect()
+}

@@ -1,0 +1,99 @@
+//! A parameterized JUnit 5 test. Its rows come from a method, where each literal can stay as it was written.
+
+use itertools::Itertools;
+use lacuna_ir::text::{Replacement, Span};
+use lacuna_ir::{Modifiers, Node, NodeId, Parent, TypeKind, is_at_least};
+use lacuna_language::fixes::{CellKind, Column, Patch, Slot, Table};
+use lacuna_language::syntax::tokens;
+
+use super::imports;
+use crate::java::profile::libraries::JUNIT_PARAMS;
+
+const PARAMS: &str = "org.junit.jupiter.params";
+const PROVIDERS: &str = "org.junit.jupiter.params.provider";
+/// A constant is narrowed to these by itself, and a variable is not.
+const NARROW_TYPES: [&str; 6] = ["byte", "short", "char", "Byte", "Short", "Character"];
+
+pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
+    let (code, spans, profile) = (patch.code, patch.spans, patch.profile());
+    let (method, span) = (&code[table.function], spans[table.function]);
+    let class = &code[method.parent.as_type()?];
+    let takes_static_method = class.parent == Parent::TOP_LEVEL
+        || class.modifiers.contains(Modifiers::STATIC)
+        || profile.language_version.as_deref().and_then(|version| is_at_least(version, &[16])) == Some(true);
+    let is_plain = table.marker? == "org.junit.jupiter.api.Test" && method.params.is_empty();
+    let is_overridable = class.kind != TypeKind::Class || method.modifiers.contains(Modifiers::OVERRIDE);
+    if !profile.has(JUNIT_PARAMS.name) || !is_plain || !takes_static_method || is_overridable {
+        return None;
+    }
+
+    let types: Vec<_> = table.columns.iter().map(|column| type_of(patch, table, column)).collect::<Option<_>>()?;
+    let (names, mut changes) = table.parameters(patch);
+    let title = patch.fresh_name("title", table.function);
+    let params = types.iter().zip(names).map(|(ty, name)| format!("{ty} {name}")).join(", ");
+    let head = patch.file.slice(Span { start: span.name.end, end: span.whole.end });
+    let signature = Span { end: span.name.end + head.find(')')? as u32 + 1, ..span.name };
+    changes.push(Replacement::new(signature, format!("{}(String {title}, {params})", table.name)));
+
+    let arguments = imports::method(patch, PROVIDERS, "Arguments", "arguments");
+    let stream = imports::class(patch, "java.util.stream", "Stream");
+    let test = imports::class(patch, PARAMS, "ParameterizedTest");
+    let (row, source) =
+        (imports::class(patch, PROVIDERS, "Arguments"), imports::class(patch, PROVIDERS, "MethodSource"));
+    let (margin, step) = (patch.margin(span.whole.start), patch.step.clone());
+    let annotation = |name: &str| {
+        let is_named = |&it: &NodeId| matches!(code[it], Node::Annotation { target, .. } if code[target].last_name() == Some(name.into()));
+        method.annotations.iter().copied().find(is_named).map(|found| spans[found])
+    };
+    let marker = annotation("Test")?;
+    let rest = patch.file.text[marker.end as usize..].trim_start_matches([' ', '\t']);
+    let line_break = if rest.starts_with(['\r', '\n']) { String::new() } else { format!("\n{margin}") };
+    changes.push(Replacement::new(
+        Span::new(marker.start as usize, patch.file.text.len() - rest.len()),
+        format!("@{test}(name = \"{{0}}\")\n{margin}@{source}{line_break}"),
+    ));
+    let label = annotation("DisplayName").map(|label| match label.start == span.whole.start {
+        true => Span::new(
+            label.start as usize,
+            patch.file.text.len() - patch.file.text[label.end as usize..].trim_start().len(),
+        ),
+        false => patch.with_its_line(label),
+    });
+    changes.extend(label.map(|label| Replacement::new(label, "")));
+
+    let rows = table.lines(patch, &format!("{margin}{step}{step}{step}"), |index, title, cells| {
+        format!("{arguments}({title}, {}){}", cells.join(", "), if index + 1 < table.rows.len() { "," } else { ");" })
+    });
+    let test = patch.moved(span.whole, margin, changes);
+    let source =
+        format!("static {stream}<{row}> {}() {{\n{margin}{step}return {stream}.of(\n{rows}{margin}}}", table.name);
+    patch.replace(table.place, format!("{test}\n\n{margin}{source}"));
+    imports::prune(patch, &["DisplayName", "Test"]);
+    Some(())
+}
+
+/// The literals' own type, so that each call picks the overload that it picked before.
+fn type_of(patch: &Patch, table: &Table, column: &Column) -> Option<&'static str> {
+    let may_be_narrowed = matches!(column.slot, Slot::Typed(ty) if NARROW_TYPES.contains(&ty))
+        || column.slot == Slot::Unknown
+            && tokens(patch.file.slice(patch.spans[table.function].whole)).any(|it| NARROW_TYPES.contains(&it.text));
+    let own = match column.kind {
+        CellKind::Int { long: false } if may_be_narrowed => return None,
+        CellKind::Numbers => return (column.slot == Slot::Typed("double")).then_some("double"),
+        CellKind::Bool => "boolean",
+        CellKind::Int { long: false } => "int",
+        CellKind::Int { long: true } => "long",
+        CellKind::Float { single: true } => "float",
+        CellKind::Float { single: false } => "double",
+        CellKind::Char => "char",
+        CellKind::Text => "String",
+    };
+    // A parameter that takes a variable's place keeps its type.
+    match column.alias.and_then(|(variable, _)| patch.code[variable].ty.as_ref()) {
+        Some(declared) => declared
+            .last_name()
+            .map(|name| name.as_str())
+            .filter(|&name| name == own || matches!(column.slot, Slot::Typed(_))),
+        None => Some(own),
+    }
+}

@@ -1,0 +1,92 @@
+//! Java's libraries for tests. Packages are artifact ids and Gradle plugin ids.
+
+use lacuna_ir::Purpose::*;
+use lacuna_language::profile::{Known, known};
+
+pub const JUNIT_5: Known = known(
+    "JUnit 5",
+    &[Test, Assertion],
+    "junit-jupiter junit-jupiter-api junit-jupiter-engine junit-jupiter-params quarkus-junit5* quarkus-junit \
+     micronaut-test-junit5 kotlin-test-junit5",
+    "org.junit.jupiter",
+);
+pub const JUNIT_PARAMS: Known =
+    known("JUnit 5 parameterized tests", &[Test], "junit-jupiter junit-jupiter-params", "org.junit.jupiter.params");
+pub const JUNIT_4: Known = known(
+    "JUnit 4",
+    &[Test, Assertion],
+    "junit junit-vintage-engine",
+    "org.junit !org.junit.jupiter !org.junit.platform",
+);
+pub const JUNIT_3: Known = known("JUnit 3", &[Test, Assertion], "", "junit.framework");
+pub const TESTNG: Known = known("TestNG", &[Test, Assertion], "testng", "org.testng");
+pub const ASSERTJ: Known = known("AssertJ", &[Assertion], "assertj-core", "org.assertj.core");
+pub const MOCKITO: Known =
+    known("Mockito", &[Mock], "mockito-core mockito-junit-jupiter mockito-inline mockito-all", "org.mockito");
+pub const SPRING_TEST: Known =
+    known("Spring Test", &[], "spring-test spring-boot-starter*-test", "org.springframework.test");
+pub const SPRING_MVC: Known = known(
+    "Spring MVC",
+    &[],
+    "spring-webmvc spring-boot-starter-web spring-boot-starter-webmvc",
+    "org.springframework.test.web.servlet",
+);
+pub const JQWIK: Known = known("jqwik", &[Property], "jqwik jqwik-api jqwik-engine jqwik-spring", "net.jqwik");
+pub const BEAN_VALIDATION: Known = known(
+    "Bean Validation",
+    &[Validation],
+    "jakarta.validation-api validation-api hibernate-validator",
+    "jakarta.validation javax.validation",
+);
+pub const HIBERNATE_VALIDATOR: Known =
+    known("Hibernate Validator", &[Validation], "hibernate-validator", "org.hibernate.validator");
+pub const EXPRESSION_LANGUAGE: Known =
+    known("Expression Language", &[Validation], "expressly jakarta.el javax.el tomcat-embed-el", "");
+pub const JACOCO: Known = known("JaCoCo", &[Coverage], "jacoco-maven-plugin jacoco", "");
+pub const PIT: Known = known("PIT", &[Mutation], "pitest-maven info.solidsoft.pitest", "");
+
+pub const LIBRARIES: &[Known] = &[
+    JUNIT_5,
+    JUNIT_PARAMS,
+    JUNIT_4,
+    JUNIT_3,
+    TESTNG,
+    known("Spock", &[Test, Assertion, Mock], "spock-core", "spock.lang"),
+    ASSERTJ,
+    known("Hamcrest", &[Assertion], "hamcrest hamcrest-all hamcrest-library hamcrest-core", "org.hamcrest"),
+    known("Truth", &[Assertion], "truth", "com.google.common.truth"),
+    MOCKITO,
+    known("EasyMock", &[Mock], "easymock", "org.easymock"),
+    known("JMockit", &[Mock], "jmockit", "mockit"),
+    JQWIK,
+    known("junit-quickcheck", &[Property], "junit-quickcheck-core", "com.pholser.junit.quickcheck"),
+    // The annotations alone. It takes the next two to run a validator.
+    BEAN_VALIDATION,
+    HIBERNATE_VALIDATOR,
+    EXPRESSION_LANGUAGE,
+    SPRING_TEST,
+    SPRING_MVC,
+    JACOCO,
+    PIT,
+];
+
+/// What a starter brings along, given the version of Spring Boot if that is known.
+pub fn brought_by(artifact: &str, boot_version: Option<&str>) -> &'static [&'static str] {
+    let is_before = |release| boot_version.and_then(|it| lacuna_ir::is_at_least(it, release)) == Some(false);
+    match artifact {
+        "spring-boot-starter-test" if is_before(&[2, 2]) => &["junit", "assertj-core", "hamcrest-core", "mockito-core"],
+        _ if artifact.starts_with("spring-boot-starter") && artifact.ends_with("-test") => {
+            &["junit-jupiter", "assertj-core", "hamcrest", "mockito-core"]
+        }
+        "spring-boot-starter-web" if is_before(&[2, 3]) => &["hibernate-validator", "tomcat-embed-el"],
+        "spring-boot-starter-validation" => &["hibernate-validator", "tomcat-embed-el"],
+        "quarkus-hibernate-validator" => &["hibernate-validator", "expressly"],
+        "dropwizard-core" | "dropwizard-validation" => &["hibernate-validator", "jakarta.el"],
+        _ => &[],
+    }
+}
+
+/// Whether an artifact serves a test without being compiled against.
+pub fn works_at_run_time(artifact: &str) -> bool {
+    !artifact.starts_with("junit")
+}

@@ -1,0 +1,68 @@
+//! What Maven's and Gradle's build files say of a module's tests.
+
+mod catalog;
+pub(super) mod gradle;
+pub mod libraries;
+pub(super) mod maven;
+pub(super) mod script;
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use lacuna_ir::SourceFile;
+use lacuna_language::Layout;
+use lacuna_language::profile::{Build, Dependency, Profiling};
+
+pub static PROFILING: Profiling = Profiling {
+    language: "Java",
+    libraries: libraries::LIBRARIES,
+    build: |layout, root| build(layout, root, "src/test/java"),
+    test_root,
+    is_unit_test,
+};
+
+/// `usual_tests` is where tests belong if the build does not say.
+pub fn build(layout: &Layout, root: &Path, usual_tests: &str) -> Build {
+    let mut build = maven::read(layout, root).or_else(|| gradle::read(layout, root)).unwrap_or_default();
+    if build.tool.is_some() && build.test_roots.is_empty() {
+        build.test_roots.push(root.join(usual_tests));
+    }
+    build
+}
+
+/// Adds what starters bring. `is_excluded` is asked with a starter and one of its parts.
+fn unpack_starters(dependencies: &mut Vec<Dependency>, is_excluded: impl Fn(&str, &str) -> bool) {
+    let is_boot = |it: &&Dependency| it.name.starts_with("spring-boot") || it.name == "org.springframework.boot";
+    let boot_version = dependencies.iter().filter(is_boot).find_map(|it| it.version.clone());
+    for starter in dependencies.clone() {
+        let parts = libraries::brought_by(&starter.name, boot_version.as_deref()).iter();
+        let parts = parts.filter(|part| !is_excluded(&starter.name, part));
+        dependencies.extend(parts.map(|&part| Dependency { name: part.into(), version: None, ..starter.clone() }));
+    }
+}
+
+/// The oldest of some releases, as `8` for `1.8`.
+fn oldest_release<S: AsRef<str>>(releases: impl Iterator<Item = S>) -> Option<String> {
+    let number = |release: S| release.as_ref().replace('_', ".").trim().trim_start_matches("1.").parse::<u32>().ok();
+    releases.filter_map(number).min().map(|release| release.to_string())
+}
+
+/// The folder in which a file's package starts.
+pub fn source_root(file: &SourceFile) -> Option<&Path> {
+    let mut parts = file.facts.code.package.iter().flat_map(|package| package.rsplit('.'));
+    parts.try_fold(file.path.parent()?, |folder, part| folder.parent().filter(|_| folder.ends_with(part)))
+}
+
+fn test_root(module: &Path, file: &SourceFile) -> PathBuf {
+    source_root(file).or(file.path.parent()).unwrap_or(module).into()
+}
+
+/// Other source sets, such as `integrationTest` and `testFixtures`, have libraries and commands of their own.
+pub fn is_unit_test(module: &Path, path: &Path) -> bool {
+    let folders = path.strip_prefix(module).ok().and_then(|below| below.iter().next_tuple());
+    folders.is_none_or(|(src, set, language)| {
+        src != "src"
+            || ["test", "commonTest", "jvmTest"].iter().any(|unit| set == *unit)
+            || !(language.to_string_lossy().starts_with("java") || language == "kotlin")
+    })
+}

@@ -1,0 +1,204 @@
+//! Maven's and Gradle's modules, and what the files in them are for.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use lacuna_ir::{FileIr, Role, Sym, sym};
+use lacuna_language::{ImportTarget, Layout, Project};
+use rustc_hash::FxHashSet;
+
+const BUILD_FILES: [&str; 5] =
+    ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+
+/// Folders directly in a module that hold build output, build logic or others' code.
+const BACKGROUND_FOLDERS: [&str; 12] = [
+    "target",
+    "build",
+    "out",
+    "buildSrc",
+    "build-logic",
+    ".mvn",
+    "generated",
+    "generated-sources",
+    "vendor",
+    "third_party",
+    "third-party",
+    "node_modules",
+];
+
+const TEST_LIBRARIES: [&str; 9] = [
+    "org.junit",
+    "junit",
+    "org.testng",
+    "org.assertj",
+    "org.hamcrest",
+    "org.mockito",
+    "net.jqwik",
+    "kotlin.test",
+    "io.kotest",
+];
+
+pub fn is_manifest(name: &str) -> bool {
+    name == "pom.xml" || [".gradle", ".gradle.kts", ".versions.toml"].iter().any(|end| name.ends_with(end))
+}
+
+pub fn read(layout: &Layout) -> Box<dyn Project> {
+    let mut project = Modules { roots: layout.roots.iter().cloned().collect(), ..Modules::default() };
+    for (path, text) in &layout.manifests {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { continue };
+        if BUILD_FILES.iter().any(|build_file| name == *build_file) {
+            project.roots.insert(folder.to_owned());
+        }
+        if name == "pom.xml" || name.to_string_lossy().starts_with("settings.gradle") {
+            let is_listed = |name: &&&str| text.split(['<', '>', '"', '\'', ':']).any(|word| word == **name);
+            // An included build of this name is still build logic.
+            let listed = BACKGROUND_FOLDERS
+                .iter()
+                .filter(is_listed)
+                .filter(|name| **name != "build-logic")
+                .map(|name| folder.join(name));
+            project.listed.extend(listed.filter(|module| has_build_file(layout, module)));
+        }
+        if name == "pom.xml" {
+            project.test_folders.extend(test_source_directory(text).map(|relative| folder.join(relative)));
+        }
+    }
+    project.roots.extend(modules_without_script(layout));
+    Box::new(project)
+}
+
+/// Gradle's settings may include a folder that has no build file, as its parent configures it.
+fn modules_without_script(layout: &Layout) -> Vec<PathBuf> {
+    let is_settings = |path: &Path| path.ends_with("settings.gradle") || path.ends_with("settings.gradle.kts");
+    let tops = layout.manifests.keys().filter(|path| is_settings(path)).filter_map(|path| path.parent()).collect_vec();
+    let sources = layout.sources.iter().filter(|path| tops.iter().any(|top| path.starts_with(top)));
+    let source_roots = sources.filter_map(|path| {
+        path.ancestors().find(|folder| ["src/main/java", "src/main/kotlin"].iter().any(|end| folder.ends_with(end)))
+    });
+    source_roots.dedup().filter_map(|folder| folder.ancestors().nth(3)).map(Path::to_owned).collect()
+}
+
+fn has_build_file(layout: &Layout, folder: &Path) -> bool {
+    BUILD_FILES.iter().any(|name| layout.manifests.contains_key(&folder.join(name)))
+}
+
+fn test_source_directory(pom: &str) -> Option<String> {
+    let pom = roxmltree::Document::parse(pom).ok()?;
+    let build = pom.root_element().children().find(|node| node.has_tag_name("build"))?;
+    let folder = build.children().find(|node| node.has_tag_name("testSourceDirectory"))?.text()?.trim();
+    Some(folder.trim_start_matches("${project.basedir}/").trim_start_matches("${basedir}/").to_owned())
+}
+
+#[derive(Default)]
+struct Modules {
+    /// The folders of the workspace and of its build files.
+    roots: FxHashSet<PathBuf>,
+    /// Those that build files name.
+    test_folders: Vec<PathBuf>,
+    /// Modules that their parent lists, although they are named like a background folder.
+    listed: Vec<PathBuf>,
+}
+
+impl Project for Modules {
+    fn role(&self, path: &Path, code: &FileIr) -> Role {
+        let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+        if code.generated || matches!(stem, "module-info" | "package-info") {
+            return Role::Background;
+        }
+        let folder = source_root(path, code);
+        let mut roots = folder.ancestors().filter(|ancestor| self.roots.contains(*ancestor)).peekable();
+        let nearest = roots.peek().copied();
+        // Build output and resources may hold whole projects, with build files of their own.
+        let is_in_listed =
+            |root| self.listed.iter().any(|module| module.parent() == Some(root) && path.starts_with(module));
+        if roots.any(|root| is_background(&names_below(root, folder)) && !is_in_listed(root)) {
+            return Role::Background;
+        }
+        if self.test_folders.iter().any(|tests| path.starts_with(tests)) {
+            return Role::Test;
+        }
+        let folders = names_below(nearest.unwrap_or(Path::new("")), folder);
+        if let Some(role) = source_set_role(&folders) {
+            return role;
+        }
+        let in_test_folder = nearest.is_some() && matches!(*folders, ["test" | "tests", ..] | [.., "test" | "tests"]);
+        if in_test_folder || looks_like_test(stem, code) { Role::Test } else { Role::Production }
+    }
+
+    fn package(&self, _path: &Path, code: &FileIr) -> Option<Sym> {
+        Some(code.package.unwrap_or_default())
+    }
+
+    fn facade(&self, path: &Path, code: &FileIr) -> Option<Sym> {
+        let stem = path.file_name()?.to_str()?.strip_suffix(".kt")?;
+        let (first, rest) = stem.split_at_checked(1)?;
+        Some(
+            code.facade.unwrap_or_else(|| sym(&format!("{}{}Kt", first.to_uppercase(), rest.replace(['-', '.'], "_")))),
+        )
+    }
+
+    fn resolve(&self, _from: &Path, specifier: Sym) -> ImportTarget {
+        ImportTarget::Package(specifier)
+    }
+
+    fn module_root(&self, path: &Path) -> PathBuf {
+        let root = path.ancestors().find(|ancestor| self.roots.contains(*ancestor));
+        root.or(path.parent()).unwrap_or(path).to_owned()
+    }
+}
+
+/// The file's folder without those that spell its package, whose names say nothing about its role.
+fn source_root<'p>(path: &'p Path, code: &FileIr) -> &'p Path {
+    let folder = path.parent().unwrap_or(path);
+    let package = code.package.unwrap_or_default();
+    // Tests that lie beside the sources are often in a package called `test`.
+    if matches!(package.split('.').next(), Some("test" | "tests")) {
+        return folder;
+    }
+    let strip = |folder: &'p Path, part| folder.parent().filter(|_| folder.ends_with(part));
+    package.rsplit('.').try_fold(folder, strip).filter(|_| !package.is_empty()).unwrap_or(folder)
+}
+
+fn names_below<'p>(root: &Path, folder: &'p Path) -> Vec<&'p str> {
+    folder.strip_prefix(root).unwrap_or(folder).iter().filter_map(|name| name.to_str()).collect()
+}
+
+fn is_background(folders: &[&str]) -> bool {
+    folders.first().is_some_and(|top| BACKGROUND_FOLDERS.contains(top))
+        || matches!(folders, ["src", _, "resources", ..])
+}
+
+/// The role that Maven's layout gives: `src/<source set>/java`.
+fn source_set_role(folders: &[&str]) -> Option<Role> {
+    let complete = folders.iter().tuple_windows().filter_map(|(&src, &set, &kind)| {
+        (src == "src" && (kind.starts_with("java") || matches!(kind, "kotlin" | "groovy" | "resources" | "generated")))
+            .then_some((set, kind))
+    });
+    let (set, kind) = complete.last().or(match folders {
+        ["src", set, ..] => Some((*set, "")),
+        _ => None,
+    })?;
+    match set {
+        _ if matches!(kind, "resources" | "generated") => Some(Role::Background),
+        "jmh" | "generated" => Some(Role::Background),
+        "testFixtures" => Some(Role::TestSupport),
+        _ if is_test_source_set(set) => Some(Role::Test),
+        _ if set == "main" || set.ends_with("Main") => Some(Role::Production),
+        _ => None,
+    }
+}
+
+fn is_test_source_set(name: &str) -> bool {
+    let words = heck::AsSnakeCase(name).to_string();
+    words.split('_').any(|word| matches!(word, "test" | "tests" | "it" | "itest" | "e2e"))
+}
+
+fn looks_like_test(stem: &str, code: &FileIr) -> bool {
+    let is_within =
+        |from: &str, library| from.strip_prefix(library).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    (stem.starts_with("Test") || ["Test", "Tests", "TestCase", "IT", "Spec"].iter().any(|end| stem.ends_with(end)))
+        && code.imports.iter().any(|import| TEST_LIBRARIES.iter().any(|&library| is_within(&import.from, library)))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,92 @@
+//! What the tests of services, routes and repositories need: Mockito's verifications, MockMvc, and a container.
+
+use itertools::Itertools;
+use lacuna_ir::{HttpRequest, Interaction, Named, Passed, Stage, Verification};
+use lacuna_language::render::{RenderResult, Scenario, comma_separated, json};
+
+use super::junit::JUnit;
+use super::terms::{Terms, text};
+use crate::java::staging::field_name;
+
+const MOCK_MVC: &str = "org.springframework.test.web.servlet";
+
+impl JUnit<'_> {
+    /// The body of an interaction test.
+    pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
+        let (plan, row, mut variables) = (scenario.plan, scenario.rows[0], Vec::new());
+        self.terms.open_test(&[]);
+        for (column, cell) in plan.columns.iter().zip(&row.cells) {
+            let value = self.terms.term(cell, &variables)?;
+            let is_declared = self.terms.set_up.names.has(&value);
+            variables.push(if is_declared { value } else { self.terms.declare(&column.name, &column.ty, &value)? });
+            self.terms.set_up.forget();
+        }
+        let call = self.terms.term(&plan.call, &variables)?;
+        let checks: String =
+            interaction.calls.iter().map(|it| self.terms.verification(it, &variables)).try_collect()?;
+        let failure =
+            interaction.is_draft.then(|| self.library_call("fail", &[&text(&scenario.placeholder(row))]) + ";\n");
+        Ok(format!("{}\n{call};\n\n{checks}{}", self.terms.set_up.take(), failure.unwrap_or_default()))
+    }
+}
+
+impl Terms<'_> {
+    fn verification(&mut self, call: &Verification, variables: &[String]) -> RenderResult {
+        // Mockito takes either values or matchers.
+        let is_exact = call.args.iter().all(|arg| matches!(arg.1, Passed::Equal(_)));
+        let args = comma_separated(&call.args, |(ty, passed)| {
+            Ok(match passed {
+                Passed::Equal(value) if is_exact => self.term(value, variables)?,
+                Passed::Equal(value) => {
+                    format!("{}({})", self.mockito("ArgumentMatchers", "eq"), self.term(value, variables)?)
+                }
+                Passed::Present(Some(class)) => {
+                    format!("{}({}.class)", self.mockito("ArgumentMatchers", "any"), self.raw_type(class)?)
+                }
+                _ => self.matcher(ty),
+            })
+        })?;
+        let times = if call.times == 1 {
+            String::new()
+        } else {
+            format!(", {}({})", self.mockito("Mockito", "times"), call.times)
+        };
+        Ok(format!("{}({}{times}).{}({args});\n", self.mockito("Mockito", "verify"), variables[call.mock], call.method))
+    }
+
+    /// Sends it, and gives the expression for its status.
+    pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
+        let controller = self.term(&request.server, &[])?;
+        let set_up = self.imports.static_method(&format!("{MOCK_MVC}.setup"), "MockMvcBuilders", "standaloneSetup");
+        let (class, mvc) = (self.imports.class(MOCK_MVC, "MockMvc"), self.set_up.names.fresh(&["mvc"]));
+        self.set_up.add(&format!("{class} {mvc} = {set_up}({controller}).build();"));
+        let method = request.method.to_lowercase();
+        let start = self.imports.static_method(&format!("{MOCK_MVC}.request"), "MockMvcRequestBuilders", &method);
+        let body =
+            request.body.as_ref().map(|it| format!(".contentType(\"application/json\").content({})", text(&json(it))));
+        let class = self.imports.class("org.springframework.mock.web", "MockHttpServletResponse");
+        let (sent, response) = (
+            format!("{start}({}){}", text(&request.url), body.unwrap_or_default()),
+            self.set_up.names.fresh(&["response"]),
+        );
+        self.set_up.add(&format!("{class} {response} = {mvc}.perform({sent}).andReturn().getResponse();"));
+        Ok(format!("{response}.getStatus()"))
+    }
+
+    /// Imports what [`staged_class`] names.
+    pub fn import_stage(&mut self, class: &Named, stage: &Stage) -> Result<(), String> {
+        match stage.all_names(class).find(|name| self.named(name) != name.path.iter().join(".")) {
+            Some(name) => Err(format!("the package means something else by `{}`", name.last())),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A class without tests. `head` is its modifier and its name.
+pub fn staged_class(head: &str, padding: &str, class: &Named, stage: &Stage) -> String {
+    let annotations: String = stage.annotations.iter().map(|annotation| format!("{annotation}\n")).collect();
+    let base = stage.base.as_ref().map(|base| format!(" extends {}", base.path.iter().join("."))).unwrap_or_default();
+    let field =
+        format!("@{}\n\tprivate {} {};", stage.injection.last(), class.path.iter().join("."), field_name(class, stage));
+    format!("{annotations}{head}{base} {{\n{padding}\t{field}\n}}\n")
+}

@@ -1,0 +1,99 @@
+//! Writes planned tests as JUnit methods.
+
+mod assertions;
+mod imports;
+mod junit;
+mod layers;
+mod locals;
+mod nesting;
+mod outlines;
+mod overloads;
+mod placement;
+mod style;
+mod tables;
+mod terms;
+
+use std::path::{Path, PathBuf};
+
+use heck::ToUpperCamelCase;
+use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestPlan};
+use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, write_work};
+use lacuna_language::syntax::Query;
+use lacuna_language::writer::{Files, TestWriter, Work, Written};
+
+use self::imports::Imports;
+use self::junit::JUnit;
+use self::nesting::Classes;
+use self::style::Style;
+use self::terms::Terms;
+use super::GRAMMAR;
+use super::mask::mask;
+use super::profile::libraries::{JQWIK, MOCKITO, SPRING_MVC, SPRING_TEST};
+use super::staging::staged_file;
+
+static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::JAVA_LAYOUT);
+
+pub struct Writer;
+
+impl TestWriter for Writer {
+    fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
+        if let Some((class, stage)) = plan.call.stage() {
+            return staged_file(files, source, class, stage);
+        }
+        placement::test_file(files, source, plan.subject.name.path.first().map_or("", |name| name))
+    }
+
+    fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        placement::test_file(files, source, &words.join(" ").to_upper_camel_case())
+    }
+
+    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+        let source = work.source();
+        let stage = work.plans().iter().find_map(|it| it.plan.call.stage()).filter(|it| it.1.own_field.is_none());
+        let style = Style::of(files, source, stage.map_or(path, |it| &it.1.model))?;
+        let existing = files.source(path).map(|file| &**file);
+        let (class, package) = (file_stem(path), source.facts.code.package);
+
+        let clause = package.map(|package| format!("package {package};\n\n")).unwrap_or_default();
+        let padding = if style.pads_classes { "\n" } else { "" };
+        let head = format!("{}class {class}", style.modifier);
+        let declaration = match stage {
+            Some((subject, stage)) => {
+                layers::staged_class(&head, padding, subject, stage).replace('\t', &style.format.indent)
+            }
+            None => format!("{head} {{\n{padding}}}\n"),
+        };
+        let skeleton = format!("{}{clause}{declaration}", style.header);
+        let file = TestFile::open(path, existing, &skeleton, style.format.clone());
+        let landmarks = Landmarks::find(&LAYOUT, mask, &file.text)?;
+        let end = landmarks.end_of(class).ok_or_else(|| format!("{class}.java has no class {class}"))?;
+
+        let imports = Imports::of(files, source, path, &landmarks);
+        let is_java_8 = files.profile(source).is_older_than(&[11]);
+        let mut terms = Terms { files, imports, is_java_8, set_up: Default::default() };
+        stage.map(|(subject, stage)| terms.import_stage(subject, stage)).transpose()?;
+        Ok(write_work(JUnit { terms, style: &style, classes: Classes::of(existing, end) }, file, work))
+    }
+
+    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+        if profile.has(JQWIK.name) { &["Property"] } else { &[] }
+    }
+
+    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str> {
+        profile.lacks(&[MOCKITO.name])
+    }
+
+    fn lacks_for_requests(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
+        profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name])
+    }
+
+    fn verifies(&self, name: &str) -> bool {
+        name.starts_with("verify") || name.starts_with("should")
+    }
+
+    fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
+        let path = placement::test_file(files, source, file_stem(&source.path))?;
+        let style = Style::of(files, source, &path)?;
+        Ok([style.habits(), file_habits(files, source, &path, &style.header).into()].concat())
+    }
+}

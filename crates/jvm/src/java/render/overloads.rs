@@ -1,0 +1,29 @@
+//! Whether a `null` needs a cast to tell the compiler which method is meant.
+
+use lacuna_ir::{Home, Modifiers, Named, PlanType, Sym, Term};
+use lacuna_language::writer::Files;
+
+/// The class in which a method that is called on this value is looked up, where the term shows it.
+pub fn class_of(receiver: &Term) -> Option<&Named> {
+    match receiver {
+        Term::New { ty: PlanType::Named { name, .. }, .. } | Term::Local { ty: PlanType::Named { name, .. }, .. } => {
+            Some(name)
+        }
+        _ => None,
+    }
+}
+
+/// Whether the name and the number of arguments settle it. A constructor has the name of its class.
+pub fn is_evident(files: &dyn Files, class: &Named, name: Sym, arguments: usize) -> bool {
+    let Home::Workspace { file, .. } = &class.home else { return false };
+    let Some(code) = files.source(file).map(|file| &file.facts.code) else { return false };
+    let namesakes = || code.functions.iter().filter(|function| function.name == name);
+    let is_variadic = namesakes().flat_map(|it| &it.params).any(|&it| code[it].modifiers.contains(Modifiers::VARIADIC));
+    let mut fitting = namesakes().filter(|function| function.params.len() == arguments);
+    let (Some(only), None, false) = (fitting.next(), fitting.next(), is_variadic) else { return false };
+    let Some(owner) = only.parent.as_type().map(|owner| &code[owner]) else { return false };
+    // A supertype may have overloads, and a type argument may be inferred from the cast.
+    owner.name == class.last()
+        && only.type_params.is_empty()
+        && (name == owner.name && owner.type_params.is_empty() || name != owner.name && owner.supertypes.is_empty())
+}

@@ -1,0 +1,34 @@
+//! How Spring MVC answers a request, when MockMvc is built around one controller.
+
+use lacuna_ir::Harness;
+use lacuna_language::serving::{Carrier, Handled, NO_SERVING, Serving, status_named};
+
+pub static SERVING: Serving = Serving {
+    harness: |path| path.contains("org.springframework.web.bind.annotation").then_some(Harness::Controller),
+    carriers: &[("PathVariable", Carrier::Path), ("RequestParam", Carrier::Query), ("RequestBody", Carrier::Body)],
+    status,
+    ..NO_SERVING
+};
+
+fn status(Handled { annotations, neighbours, text, url }: &Handled) -> Option<u16> {
+    let written = |name| annotations.iter().find(|annotation| annotation.0 == name).map(|annotation| annotation.1);
+    let has_condition = |&(name, written): &(&str, &str)| {
+        name.ends_with("Mapping")
+            && ["params", "headers", "consumes", "produces", "version"].iter().any(|it| written.contains(it))
+    };
+    // Such a method runs before each handler.
+    if annotations.iter().any(has_condition) || neighbours.contains(&"ModelAttribute") {
+        return None;
+    }
+    if written("RestController").or(written("ResponseBody")).is_some() {
+        let Some(declared) = written("ResponseStatus") else { return Some(200) };
+        return declared.split(['.', '(', ')', ',', ' ']).find_map(status_named).filter(|_| !declared.contains('"'));
+    }
+    let view = text.filter(|_| written("ResponseStatus").is_none() && written("Controller").is_some())?;
+    match view.split_once(':') {
+        Some(("redirect", target)) if !target.contains('{') => Some(302),
+        // Without the application's view resolver, a view that is named like the URL would be a loop.
+        None if !view.is_empty() && !url.split('?').next()?.ends_with(view.trim_start_matches('/')) => Some(200),
+        _ => None,
+    }
+}

@@ -1,0 +1,42 @@
+//! What a Java test finds around it: time, chance, shared containers and members that every class has.
+
+use lacuna_language::testing::{Ambient, Mutation};
+
+pub fn ambient(path: &str, arguments: usize) -> Option<Ambient> {
+    let (owner, name) = path.rsplit_once('.').unwrap_or_default();
+    let class = owner.rsplit('.').next().unwrap_or_default();
+    Some(match (class, name) {
+        ("Thread" | "currentThread()", "sleep") | ("LockSupport", "parkNanos") => Ambient::Sleeps,
+        ("Uninterruptibles", "sleepUninterruptibly") => Ambient::Sleeps,
+        (_, "sleep") if owner.starts_with("java.util.concurrent.TimeUnit.") => Ambient::Sleeps,
+        ("System", "currentTimeMillis" | "nanoTime") | ("Calendar", "getInstance") => Ambient::Clock,
+        // With an argument, the clock may be a fixed one.
+        (_, "now") if arguments == 0 && (owner.starts_with("java.time.") || owner.starts_with("org.joda.")) => {
+            Ambient::Clock
+        }
+        ("util", "Date" | "GregorianCalendar") if arguments == 0 => Ambient::Clock,
+        ("util", "Random" | "SplittableRandom") | ("security", "SecureRandom") if arguments == 0 => {
+            Ambient::RandomNumber
+        }
+        ("Math", "random") | ("ThreadLocalRandom", "current") => Ambient::RandomNumber,
+        ("UUID", "randomUUID") => Ambient::RandomId,
+        (_, "mockStatic") | ("DateTimeUtils", "setCurrentMillisFixed") => Ambient::Fakes,
+        _ => return None,
+    })
+}
+
+pub fn mutation(method: &str) -> Option<Mutation> {
+    let starts = ["add", "put", "remove", "push", "pop", "poll", "offer", "append", "increment", "decrement", "getAnd"];
+    match method {
+        "clear" | "setLength" => Some(Mutation::Clears),
+        "set" | "merge" => Some(Mutation::Changes),
+        _ => starts.iter().any(|start| method.starts_with(start)).then_some(Mutation::Changes),
+    }
+}
+
+/// The members of `Object` and of enums, and the logger that Lombok adds.
+pub fn is_global(name: &str) -> bool {
+    let of_object = ["getClass", "toString", "hashCode", "equals", "clone", "finalize", "notify", "notifyAll", "wait"];
+    let of_enum = ["name", "ordinal", "values", "valueOf", "compareTo", "getDeclaringClass"];
+    of_object.contains(&name) || of_enum.contains(&name) || name == "log"
+}

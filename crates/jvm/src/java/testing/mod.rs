@@ -1,0 +1,34 @@
+//! Java's test libraries.
+
+mod assertions;
+mod environment;
+mod mocks;
+mod runners;
+
+use lacuna_language::testing::Testing;
+
+pub static TESTING: Testing = Testing {
+    declaration: |_| None,
+    name_marks: &[],
+    annotation: runners::annotation,
+    fixes_order: |path| matches!(path, "org.junit.jupiter.api.TestMethodOrder" | "org.junit.FixMethodOrder"),
+    convention: runners::convention,
+    meaning: assertions::meaning,
+    matcher: assertions::hamcrest,
+    rows: runners::rows,
+    equality_functions: &["equals", "deepEquals"],
+    difference_functions: &[],
+    handles: &[
+        "org.assertj.core.api.SoftAssertions",
+        "io.vertx.junit5.VertxTestContext",
+        "io.vertx.ext.unit.TestContext",
+    ],
+    compile_time_checks: &[],
+    failure_types: &["Throwable", "Error", "AssertionError", "AssertionFailedError"],
+    stubbing: mocks::stubbing,
+    ambient: environment::ambient,
+    mutation: environment::mutation,
+    is_global: environment::is_global,
+    hidden_declarations: &[],
+    auto_importers: &[],
+};

@@ -1,0 +1,121 @@
+//! Maven and Gradle, for Java and Kotlin alike.
+
+mod gradle;
+mod maven;
+mod test_class;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use lacuna_ir::{SourceFile, TestId, TestResult};
+use lacuna_language::Layout;
+use lacuna_language::toolchain::{Mutated, Results, Site, Toolchain, Tooling, argument, junit};
+use regex::Regex;
+use serde::de::DeserializeOwned;
+
+use super::profile::libraries::PIT;
+
+pub static TOOLING: Tooling = Tooling { top: maven::reactor::top, task_of, open };
+
+const NO_COVERAGE: &str = "the build has neither JaCoCo nor Kover";
+
+static MUTATION_THRESHOLD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"mutationThreshold(?:>|\.set\(|\s*=)\s*(\d+)").expect("a valid pattern"));
+
+fn task_of(layout: &Layout, top: &Path, file: &SourceFile) -> Option<String> {
+    if layout.manifests.contains_key(&top.join("pom.xml")) {
+        serde_json::to_string(&maven::Task::of(layout, file)?).ok()
+    } else {
+        serde_json::to_string(&gradle::Task::of(layout, top, file)?).ok()
+    }
+}
+
+/// Reads back what [`task_of`] wrote.
+fn task<T: DeserializeOwned>(site: &Site) -> Option<T> {
+    serde_json::from_str(site.task?).ok()
+}
+
+fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
+    match site.modules[0].build_tool {
+        Some("Maven") => Ok(Box::new(maven::Maven::new(site)?)),
+        Some(_) => Ok(Box::new(gradle::Gradle::new(site)?)),
+        None => Err("there is no pom.xml or build.gradle".into()),
+    }
+}
+
+/// The project's wrapper, in the build's folder or above it, or else the installed tool.
+fn program(site: &Site, tool: &str, windows_extension: &str) -> String {
+    let name = format!("{tool}w{}", if cfg!(windows) { windows_extension } else { "" });
+    let is_in_workspace = |folder: &&Path| site.layout.roots.iter().any(|root| folder.starts_with(root));
+    let mut wrappers = site.folder.ancestors().take_while(is_in_workspace).map(|folder| folder.join(&name));
+    match wrappers.find(|path| (site.exists)(path)).map(|path| argument(&path, site.folder)) {
+        Some(path) if path.contains('/') => path,
+        Some(name) => format!("./{name}"),
+        None => tool.into(),
+    }
+}
+
+/// The texts of the build files that apply to the modules.
+fn build_files<'s>(site: &Site<'s>) -> Vec<(&'s Path, &'s str)> {
+    // The top of a flat reactor is beside its modules.
+    let folders = site.modules.iter().map(|module| module.root.as_path()).chain([site.folder]);
+    let above = folders.flat_map(|folder| lacuna_language::profile::manifests_above(site.layout, folder));
+    above.unique_by(|(path, _)| *path).collect()
+}
+
+/// Some if the project has PIT, with the kill rate that it asks for.
+fn pit(site: &Site) -> Option<Option<u32>> {
+    let stated = |(_, text): (&Path, &str)| MUTATION_THRESHOLD.captures(text)?[1].parse().ok();
+    site.has(PIT.name).then(|| build_files(site).into_iter().find_map(stated).filter(|&percent| percent > 0))
+}
+
+/// PIT's patterns for all classes of some files.
+fn pit_targets(files: &[Mutated]) -> String {
+    let patterns = |file: &Mutated| {
+        let package = file.package.filter(|name| !name.is_empty()).map(|name| format!("{name}.")).unwrap_or_default();
+        file.types.iter().flat_map(|name| [format!("{package}{name}"), format!("{package}{name}$*")]).collect_vec()
+    };
+    files.iter().flat_map(patterns).join(",")
+}
+
+/// A test's class by its binary name, with so many of the classes around the test.
+fn class(test: &TestId, depth: usize) -> Option<String> {
+    let package = test.package.as_ref().filter(|name| !name.is_empty()).map(|name| format!("{name}."));
+    (!test.classes.is_empty()).then(|| package.unwrap_or_default() + &test.classes.iter().take(depth).join("$"))
+}
+
+/// The method, if a filter can name it without any of its characters meaning more.
+fn method(test: &TestId) -> Option<&str> {
+    let is_plain = |name: &&str| name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | ' '));
+    test.function.as_deref().filter(|name| is_plain(name) && !test.classes.iter().any(|class| class == name))
+}
+
+fn read_results(text: &str) -> Option<Results> {
+    junit::read(text, |case| {
+        // With display names, `classname` may hold one. The suite's name is the class's then.
+        let suite = case.parent().and_then(|suite| suite.attribute("name"));
+        let unit = case.attribute("classname").filter(|name| name.contains('.') && !name.contains(' ')).or(suite);
+        (unit.unwrap_or_default().into(), case.attribute("name").unwrap_or_default().into())
+    })
+}
+
+fn is_beside(result: &TestResult, test: &TestId) -> bool {
+    class(test, 1).is_none_or(|class| result.unit.split('$').next() == Some(&class))
+}
+
+/// Maven names a method, with its parameters and row. Gradle gives a display name, and for a row only that row's.
+fn is_of(result: &TestResult, test: &TestId) -> bool {
+    let names = |name: &str| {
+        let rest = result.name.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with(['(', '[', '{']));
+        rest.is_some() || result.name.ends_with(&format!(" {name}")) && test.function.is_none()
+    };
+    let is_row = || {
+        let frame = test.function.as_ref().map(|function| format!(".{function}("));
+        result.name.starts_with('[') && frame.is_some_and(|frame| !result.is_red() || result.message.contains(&frame))
+    };
+    let is_nested = result.unit.contains('$');
+    is_beside(result, test)
+        && (!is_nested || class(test, usize::MAX).is_none_or(|class| class == result.unit))
+        && (test.function.iter().chain(test.titles.last()).any(|name| names(name)) || is_row())
+}

@@ -1,0 +1,62 @@
+//! Routes in Spring, JAX-RS and Micronaut, and the clients that test them.
+
+use lacuna_language::web::{ClientCall, MethodFrom, Web, last_step};
+
+pub static WEB: Web = Web {
+    route_annotations: &[
+        ("RequestMapping", None),
+        ("GetMapping", Some("GET")),
+        ("PostMapping", Some("POST")),
+        ("PutMapping", Some("PUT")),
+        ("PatchMapping", Some("PATCH")),
+        ("DeleteMapping", Some("DELETE")),
+        ("GET", Some("GET")),
+        ("POST", Some("POST")),
+        ("PUT", Some("PUT")),
+        ("PATCH", Some("PATCH")),
+        ("DELETE", Some("DELETE")),
+    ],
+    path_annotations: &["RequestMapping", "Path"],
+    router_call: |_| None,
+    client_call,
+    servers: &[
+        "LocalServerPort",
+        "RANDOM_PORT",
+        "DEFINED_PORT",
+        "MockMvc",
+        "MockMvcTester",
+        "WebTestClient",
+        "TestRestTemplate",
+        "RestTestClient",
+        "QuarkusTest",
+        "JerseyTest",
+        "MockMvcWebClientBuilder",
+        "MockMvcHtmlUnitDriverBuilder",
+    ],
+};
+
+fn client_call(path: &str) -> Option<ClientCall> {
+    let name = last_step(path);
+    let is_from = |libraries: &[&str]| libraries.iter().any(|library| path.contains(library));
+    let fixed = |method| Some(ClientCall::new(0, MethodFrom::Fixed(method)));
+    if is_from(&["WebTestClient", "MockMvcTester", "RestTestClient", "RestClient", "WebClient"]) {
+        return (name == "uri").then_some(ClientCall::new(0, MethodFrom::Chain));
+    }
+    if is_from(&["RestTemplate"]) {
+        return match name {
+            "exchange" | "execute" => Some(ClientCall::new(0, MethodFrom::Argument(1))),
+            _ => ClientCall::named(name.split("For").next()?),
+        };
+    }
+    // What is read from a response has the same names: `path("a").get("b")`.
+    let is_result =
+        ["andReturn()", "jsonPath()", "then()", "extract()", "perform()"].iter().any(|step| path.contains(step));
+    if is_from(&["MockMvcRequestBuilders", "RestDocumentationRequestBuilders", "io.restassured."]) && !is_result {
+        return match name {
+            "request" => Some(ClientCall::new(1, MethodFrom::Argument(0))),
+            "multipart" | "fileUpload" => fixed("POST"),
+            _ => ClientCall::named(name),
+        };
+    }
+    None
+}

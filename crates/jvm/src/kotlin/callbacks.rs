@@ -1,0 +1,104 @@
+//! What well-known functions do with the lambda that they are given, by their names.
+
+use lacuna_language::Callback;
+
+/// The functions of collections whose lambda gets an element.
+pub const VISITORS: &[&str] = &[
+    "all",
+    "any",
+    "associate",
+    "associateBy",
+    "associateWith",
+    "count",
+    "distinctBy",
+    "dropWhile",
+    "filter",
+    "filterNot",
+    "find",
+    "first",
+    "firstNotNullOfOrNull",
+    "firstOrNull",
+    "flatMap",
+    "forAll",
+    "forEach",
+    "groupBy",
+    "indexOfFirst",
+    "last",
+    "lastOrNull",
+    "map",
+    "mapNotNull",
+    "maxBy",
+    "maxByOrNull",
+    "maxOf",
+    "minBy",
+    "minByOrNull",
+    "minOf",
+    "none",
+    "onEach",
+    "partition",
+    "removeIf",
+    "single",
+    "singleOrNull",
+    "sortedBy",
+    "sortedByDescending",
+    "sumOf",
+    "takeWhile",
+];
+
+pub fn callback(name: &str) -> Option<Callback> {
+    Some(match name {
+        "let" | "also" | "takeIf" | "takeUnless" | "use" => Callback::GivenReceiver,
+        "apply" | "run" => Callback::OnReceiver,
+        "with" => Callback::OnArgument,
+        "mockk" | "spyk" => Callback::OnTypeArgument,
+        "runCatching" => Callback::Catches,
+        "fold" | "reduce" | "forEachIndexed" | "mapIndexed" | "mapValues" | "mapKeys" | "joinToString" | "zip"
+        | "repeat" | "getOrElse" | "getOrPut" => Callback::Plain,
+        _ if VISITORS.contains(&name) || is_plain_block(name) => Callback::Plain,
+        _ => return None,
+    })
+}
+
+/// Its lambda has neither a receiver nor a parameter.
+fn is_plain_block(name: &str) -> bool {
+    matches!(name, "lazy" | "require" | "check" | "requireNotNull" | "checkNotNull" | "synchronized" | "withLock")
+        || ["assertFails", "assertThrows", "assertDoesNotThrow", "shouldThrow", "shouldNotThrow"]
+            .iter()
+            .any(|start| name.starts_with(start))
+}
+
+/// Whether `it` in the lambda is that of one further out.
+pub fn has_no_parameter(name: &str) -> bool {
+    is_plain_block(name)
+        || matches!(
+            name,
+            "apply"
+                | "run"
+                | "with"
+                | "runCatching"
+                | "buildString"
+                | "buildList"
+                | "runBlocking"
+                | "runTest"
+                | "launch"
+                | "async"
+                | "withContext"
+                | "coroutineScope"
+                | "every"
+                | "coEvery"
+                | "verify"
+                | "coVerify"
+                | "test"
+                | "invoke"
+        )
+}
+
+/// Whether the lambda's last expression is a statement like the others.
+pub fn ignores_result(name: &str) -> bool {
+    let of_library =
+        ["forEach", "forEachIndexed", "onEach", "also", "apply", "repeat", "launch", "runBlocking", "runTest"];
+    let of_kotest = ["test", "it", "should", "then", "Then", "scenario", "expect", "invoke", "config", "assertSoftly"];
+    of_library.contains(&name)
+        || of_kotest.contains(&name)
+        || ["verify", "coVerify", "before", "after"].iter().any(|start| name.starts_with(start))
+}

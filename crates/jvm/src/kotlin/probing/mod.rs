@@ -1,0 +1,22 @@
+//! Probes and faults in Kotlin.
+
+use std::path::{Path, PathBuf};
+
+use lacuna_language::probing::{Probe, Probing};
+
+use super::imports::escaped;
+use crate::java;
+
+pub static PROBING: Probing =
+    Probing { support, absent: None, other_error: |_| "LinkageError()".into(), ..java::probing::PROBING };
+
+/// A build need not compile Java's probe.
+fn support(test_file: &Path, package: &str) -> (PathBuf, String) {
+    let clause = if package.is_empty() { String::new() } else { format!("package {}\n\n", escaped(package)) };
+    (test_file.with_file_name("LacunaProbing.kt"), clause + include_str!("probe.kt.txt"))
+}
+
+/// `runCatching` is inlined, so the call may suspend.
+pub fn statement(Probe { number, call, .. }: Probe) -> String {
+    format!("lacunaProbe({number}, kotlin.runCatching {{ {call} }})")
+}

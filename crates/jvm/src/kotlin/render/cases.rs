@@ -1,0 +1,170 @@
+//! A scenario as a test.
+
+use heck::ToLowerCamelCase;
+use itertools::Itertools;
+use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, SourceFile, Term, TestPlan};
+use lacuna_language::render::{
+    Additions, Group, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario, Spot, TestFile, block,
+    indented, unwritable, with_should,
+};
+use lacuna_language::writer::{Placed, Within};
+
+use super::style::{Assertions, JUPITER, Naming, Runner, Style};
+use super::terms::{Terms, text};
+use crate::kotlin::imports::escaped;
+
+#[derive(Clone)]
+pub struct Tests<'a> {
+    pub terms: Terms<'a>,
+    pub style: &'a Style,
+    /// Those of the file's functions and tests.
+    pub names: Names,
+    /// The closing brace before which tests go.
+    pub end: u32,
+    /// None for a new one.
+    pub file: Option<&'a SourceFile>,
+}
+
+impl Renderer for Tests<'_> {
+    fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
+        match self.style.assertions {
+            Assertions::KotlinTest | Assertions::JUnit4 => Scenario::with_shared_limits(Scenario::all_of(plan)),
+            _ => Scenario::all_of(plan),
+        }
+    }
+
+    fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+        let subject = &placed.plan.subject;
+        self.terms.source = self.terms.files.source(&placed.source.path).map_or(self.terms.source, |file| file);
+        self.terms.check_callable(&subject.name)?;
+        let owner = match &subject.name.path[..] {
+            [class] if subject.is_constructor => format!("{class} constructor"),
+            [_, inner @ ..] if !inner.is_empty() => inner.iter().join(" "),
+            _ => subject.name.last().to_string(),
+        };
+        let mut spot = Spot { end: Some(self.end), groups: Vec::new() };
+        if let Runner::Kotest(spec) = self.style.runner
+            && let Some(container) = spec.container
+        {
+            spot.groups.push(self.container(container, &owner));
+        }
+        let (mut test_names, mut tests) = (Vec::new(), Vec::new());
+        for scenario in scenarios {
+            let (name, test) = self.test(scenario, &owner)?;
+            test_names.push(name);
+            tests.push(test);
+        }
+        Ok(Rendered { code: tests.join("\n"), spot, test_names })
+    }
+
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
+        Ok(self.outline(outline))
+    }
+
+    fn statements(&mut self, scenarios: &[Scenario], _: &Within) -> Result<String, String> {
+        let statement = |scenario: &Scenario| {
+            let call = self.terms.term(&scenario.plan.call, &[])?;
+            self.assertion(scenario, scenario.rows[0], &call)
+        };
+        scenarios.iter().map(statement).collect()
+    }
+
+    fn finish(self, file: &mut TestFile, tests: Additions) {
+        self.terms.imports.insertions(&file.text.clone()).into_iter().for_each(|(at, lines)| file.insert(at, &lines));
+        file.insert_tests(&tests, Some(self.style.wrapping()));
+    }
+}
+
+impl Tests<'_> {
+    /// `opening` is as in a Kotest style.
+    pub fn container(&self, opening: &str, title: &str) -> Group {
+        // Kotest wants the names on one level to differ.
+        let title = if self.names.has(title) { format!("{title}, more cases") } else { title.into() };
+        Group { head: format!("{} {{\n", opening.replace("{}", &text(&title))), tail: "}\n".into() }
+    }
+
+    /// Its name, and its code.
+    fn test(&mut self, scenario: &Scenario, owner: &str) -> Result<(String, String), String> {
+        let (body, phrase) = (self.body(scenario)?, scenario.phrase());
+        let package = match self.style.runner {
+            Runner::KotlinTest => "kotlin.test",
+            Runner::JUnit5 => JUPITER,
+            Runner::JUnit4 => "org.junit",
+            Runner::Kotest(spec) => {
+                let should = with_should(&phrase);
+                let follows_should = [spec.test].into_iter().chain(spec.container).any(|it| it.contains("should"));
+                let phrase = if follows_should { should.trim_start_matches("should ") } else { &phrase };
+                let name = self.names.fresh_title(&format!("{owner} {phrase}"));
+                let title = if spec.container.is_some() { &name[owner.len() + 1..] } else { &name };
+                let test = block(&spec.test.replace("{}", &text(title)), &body, "");
+                return Ok((name, test));
+            }
+        };
+        let wish = self.style.function_name(owner, &phrase);
+        let name = match self.style.naming {
+            Naming::Backticks => self.names.fresh_title(&wish),
+            _ => self.names.fresh(&[&wish]),
+        };
+        let head = format!("@{}\nfun {}()", self.terms.imports.name(package, "Test"), escaped(&name));
+        if !scenario.plan.subject.is_async && scenario.range().is_none() {
+            return Ok((name, block(&head, &body, "")));
+        }
+        let (package, runner) =
+            self.style.coroutine.ok_or("the test would suspend, and the module has no kotlinx.coroutines")?;
+        // JUnit passes over a test that gives a value.
+        let result = if runner == "runBlocking" { "<Unit>" } else { "" };
+        Ok((name, block(&format!("{head} = {}{result}", self.terms.imports.name(package, runner)), &body, "")))
+    }
+
+    fn body(&mut self, scenario: &Scenario) -> RenderResult {
+        let plan = scenario.plan;
+        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
+        self.terms.open_test();
+        if let Some(interaction) = scenario.interaction() {
+            return self.interaction(scenario, interaction);
+        }
+        if let Some(range) = scenario.range() {
+            let (head, column) = self.property(plan, range)?;
+            let mut checks = String::new();
+            let call = self.call(&plan.call, &[column], &mut checks)?;
+            checks += &self.assertion(scenario, scenario.rows[0], &call)?;
+            return Ok(format!("{body}{head}\n{}}}\n", indented(&checks)));
+        }
+        for row in &scenario.accepted {
+            let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
+            body += &format!("{call} // Must not throw.\n");
+        }
+        for row in &scenario.rows {
+            let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
+            body += &self.assertion(scenario, row, &call)?;
+        }
+        Ok(body)
+    }
+
+    /// Spells a call, and adds the statements that it needs to `body`.
+    fn call(&mut self, call: &Term, columns: &[String], body: &mut String) -> RenderResult {
+        let call = self.terms.term(call, columns)?;
+        *body += &self.terms.set_up.take();
+        Ok(call)
+    }
+
+    /// The line that opens a property, and what stands for the column in it.
+    fn property(&mut self, plan: &TestPlan, range: Range) -> Result<(String, String), String> {
+        let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
+        let name = escaped(&self.terms.set_up.names.fresh(&[&wish, "input"]));
+        let PrimitiveKind::Int { bits: 32 | 64, signed: true } = range.primitive.kind else {
+            return unwritable("a range of such numbers");
+        };
+        let (class, ty) = (range.primitive.name, PlanType::Primitive(range.primitive));
+        let mut end = |value: Option<i64>, open: &str| match value {
+            Some(value) => self.terms.term(&Term::Literal { value: Literal::int(value), ty: ty.clone() }, &[]),
+            None => Ok(format!("{class}.{open}_VALUE")),
+        };
+        let (least, greatest) = (end(range.least, "MIN")?, end(range.greatest, "MAX")?);
+        let imports = &mut self.terms.imports;
+        let generator = imports.extension("io.kotest.property.arbitrary", &class.to_lowercase())?;
+        let (check, arb) = (imports.name("io.kotest.property", "checkAll"), imports.name("io.kotest.property", "Arb"));
+        let head = format!("{check}({arb}.{generator}({least}..{greatest})) {{ {name} ->");
+        Ok((head, if range.is_length { format!("\"a\".repeat({name})") } else { name }))
+    }
+}

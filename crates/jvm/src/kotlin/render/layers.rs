@@ -1,0 +1,69 @@
+//! What the tests of services, routes and repositories need: MockK's verifications, MockMvc, and a container.
+
+use itertools::Itertools;
+use lacuna_ir::{Home, HttpRequest, Interaction, Named, Passed, Stage, Verification};
+use lacuna_language::render::{RenderResult, Scenario, comma_separated, json};
+
+use super::cases::Tests;
+use super::terms::{Terms, text};
+use crate::java::staging::field_name;
+use crate::kotlin::imports::{Imports, escaped};
+
+const MOCK_MVC: &str = "org.springframework.test.web.servlet";
+
+impl Tests<'_> {
+    /// The body of an interaction test.
+    pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
+        let (plan, row, mut variables) = (scenario.plan, scenario.rows[0], Vec::new());
+        for (column, cell) in plan.columns.iter().zip(&row.cells) {
+            let value = self.terms.term(cell, &variables)?;
+            let is_declared = self.terms.set_up.names.has(&value);
+            variables.push(if is_declared { value } else { self.terms.declare(&column.name, &value) });
+            self.terms.set_up.forget();
+        }
+        let call = self.terms.term(&plan.call, &variables)?;
+        let mut checks = String::new();
+        for Verification { mock, method, suspends, times, args } in &interaction.calls {
+            let args = comma_separated(args, |(_, passed)| match passed {
+                Passed::Equal(value) => self.terms.term(value, &variables),
+                Passed::Present(Some(class)) => Ok(format!("any<{}>()", self.terms.ty(class)?)),
+                _ => Ok("any()".into()),
+            })?;
+            let verify = self.terms.imports.name("io.mockk", if *suspends { "coVerify" } else { "verify" });
+            checks += &format!("{verify}(exactly = {times}) {{ {}.{}({args}) }}\n", variables[*mock], escaped(method));
+        }
+        let failure = interaction.is_draft.then(|| self.failure(&text(&scenario.placeholder(row))) + "\n");
+        Ok(format!("{}\n{call}\n\n{checks}{}", self.terms.set_up.take(), failure.unwrap_or_default()))
+    }
+}
+
+impl Terms<'_> {
+    /// Sends it, and gives the expression for its status.
+    pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
+        let controller = self.term(&request.server, &[])?;
+        let set_up = self.imports.name(&format!("{MOCK_MVC}.setup.MockMvcBuilders"), "standaloneSetup");
+        let mvc = self.declare("mvc", &format!("{set_up}({controller}).build()"));
+        let start =
+            self.imports.name(&format!("{MOCK_MVC}.request.MockMvcRequestBuilders"), &request.method.to_lowercase());
+        let body =
+            request.body.as_ref().map(|it| format!(".contentType(\"application/json\").content({})", text(&json(it))));
+        let sent = format!("{start}({}){}", text(&request.url), body.unwrap_or_default());
+        Ok(self.declare("response", &format!("{mvc}.perform({sent}).andReturn().response")) + ".status")
+    }
+}
+
+/// A class without tests.
+pub fn staged_class(imports: &mut Imports, name: &str, class: &Named, stage: &Stage) -> RenderResult {
+    for named in stage.all_names(class) {
+        let package = match named.home {
+            Home::Workspace { package, .. } => package.unwrap_or_default(),
+            Home::Library(package) => package,
+            Home::Global => continue,
+        };
+        imports.extension(&package, &named.path[0])?;
+    }
+    let annotations: String = stage.annotations.iter().map(|annotation| format!("{annotation}\n")).collect();
+    let base = stage.base.as_ref().map(|base| format!(" : {}()", base.path.iter().join("."))).unwrap_or_default();
+    let field = format!("private lateinit var {}: {}", escaped(&field_name(class, stage)), class.path.iter().join("."));
+    Ok(format!("{annotations}class {name}{base} {{\n\t@{}\n\t{field}\n}}\n", stage.injection.last()))
+}

@@ -1,0 +1,99 @@
+//! Writes planned tests as annotated functions, or as the tests of a Kotest spec.
+
+mod assertions;
+mod cases;
+mod layers;
+mod mocks;
+mod outlines;
+mod placement;
+mod style;
+mod terms;
+
+use std::path::{Path, PathBuf};
+
+use heck::ToUpperCamelCase;
+use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestPlan};
+use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
+use lacuna_language::writer::{Files, TestWriter, Work, Written};
+
+use self::cases::Tests;
+use self::style::{Runner, Style};
+use self::terms::Terms;
+use super::imports::{Imports, escaped};
+use super::profile::{KOTEST_PROPERTY, MOCKK};
+use crate::java::profile::libraries::{SPRING_MVC, SPRING_TEST};
+use crate::java::staging::staged_file;
+
+pub struct Writer;
+
+impl TestWriter for Writer {
+    fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
+        if let Some((class, stage)) = plan.call.stage() {
+            return staged_file(files, source, class, stage);
+        }
+        let name = &plan.subject.name;
+        let class = name.path.first().filter(|_| name.path.len() > 1 || plan.subject.is_constructor);
+        placement::test_file(files, source, class.map(|class| class.as_str()))
+    }
+
+    fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        let name = words.join(" ").to_upper_camel_case();
+        placement::named_file(files, source, &name, &name)
+    }
+
+    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+        let source = work.source();
+        let stage = work.plans().iter().find_map(|it| it.plan.call.stage()).filter(|it| it.1.own_field.is_none());
+        let style = Style::of(files, source, stage.map_or(path, |it| &it.1.model))?;
+        let existing = files.source(path).map(|file| &**file);
+        let (class, package) = (file_stem(path), source.facts.code.package.unwrap_or_default().as_str());
+
+        let folders = [folder_of(&source.path), folder_of(path)];
+        let neighbours = files.layout().sources.iter().filter(|other| folders.contains(&folder_of(other)));
+        let neighbours: Vec<_> = neighbours.filter_map(|other| Some(&files.source(other)?.facts.code)).collect();
+        let mut imports = Imports::new(existing.map(|file| &file.facts.code), package, &neighbours);
+        let declaration = match style.runner {
+            _ if let Some((subject, stage)) = stage => {
+                layers::staged_class(&mut imports, class, subject, stage)?.replace('\t', &style.format.indent)
+            }
+            Runner::Kotest(spec) => format!("class {class} : {}({{\n}})\n", imports.name(style::SPECS, spec.class)),
+            _ => format!("class {class} {{\n}}\n"),
+        };
+        let clause = if package.is_empty() { String::new() } else { format!("package {}\n\n", escaped(package)) };
+        let file =
+            TestFile::open(path, existing, &format!("{}{clause}{declaration}", style.header), style.format.clone());
+        let end = match existing {
+            Some(test) => placement::end_of_tests(test),
+            None => file.text.rfind('}').map(|end| end as u32),
+        };
+        let end = end.ok_or_else(|| format!("{class}.kt has no class {class} to add to"))?;
+
+        let code = existing.iter().map(|file| &file.facts.code);
+        let titles = code.clone().flat_map(|code| &code.nodes).filter_map(|node| node.as_text());
+        let names = Names::of(code.flat_map(|code| &code.functions).map(|it| it.name.as_str()).chain(titles));
+        let terms = Terms { files, source, imports, set_up: Default::default() };
+        Ok(write_work(Tests { terms, style: &style, names, end, file: existing }, file, work))
+    }
+
+    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+        if profile.has(KOTEST_PROPERTY.name) { &["checkAll", "forAll"] } else { &[] }
+    }
+
+    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str> {
+        profile.lacks(&[MOCKK.name])
+    }
+
+    fn lacks_for_requests(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
+        profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name])
+    }
+
+    fn verifies(&self, name: &str) -> bool {
+        name.starts_with("verify") || name.starts_with("coVerify")
+    }
+
+    fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
+        let path = placement::test_file(files, source, None)?;
+        let style = Style::of(files, source, &path)?;
+        Ok([style.habits(), file_habits(files, source, &path, &style.header).into()].concat())
+    }
+}

@@ -1,0 +1,229 @@
+//! The house style of a test file: its own, or else that of the nearest ones.
+
+use std::path::Path;
+
+use heck::{ToLowerCamelCase, ToSnakeCase};
+use itertools::Itertools;
+use lacuna_ir::{Habit, ImportKind, Profile, SourceFile};
+use lacuna_language::render::{
+    Format, NEIGHBOURS, Wrapping, commonest, file_stem, identifier_words, licence_header, with_should,
+};
+use lacuna_language::writer::Files;
+
+use super::placement::unit_tests;
+use crate::java::profile::libraries::{ASSERTJ, JUNIT_4, JUNIT_5};
+use crate::kotlin::profile::{COROUTINES, COROUTINES_TEST, KOTEST, KOTEST_ASSERTIONS, KOTLIN_TEST};
+
+pub const SPECS: &str = "io.kotest.core.spec.style";
+pub const JUPITER: &str = "org.junit.jupiter.api";
+
+const DEFAULT_WIDTH: usize = 120;
+/// A test's name is part of the name of each of its lambdas' class files.
+const MAX_NAME_LENGTH: usize = 100;
+
+pub struct Style {
+    pub runner: Runner,
+    pub assertions: Assertions,
+    pub naming: Naming,
+    pub says_should: bool,
+    /// The package and name of the function in which a test can call what suspends.
+    pub coroutine: Option<(&'static str, &'static str)>,
+    pub header: String,
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Runner {
+    KotlinTest,
+    JUnit5,
+    JUnit4,
+    Kotest(Spec),
+}
+
+/// One of Kotest's styles. In its phrases, `{}` stands for a text literal.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Spec {
+    pub class: &'static str,
+    /// What a test must stand in, if anything.
+    pub container: Option<&'static str>,
+    pub test: &'static str,
+}
+
+const fn spec(class: &'static str, container: Option<&'static str>, test: &'static str) -> Spec {
+    Spec { class, container, test }
+}
+
+const STYLES: [Spec; 9] = [
+    spec("FunSpec", None, "test({})"),
+    spec("StringSpec", None, "{}"),
+    spec("FreeSpec", None, "{}"),
+    spec("ShouldSpec", Some("context({})"), "should({})"),
+    spec("ExpectSpec", None, "expect({})"),
+    spec("DescribeSpec", Some("describe({})"), "it({})"),
+    spec("BehaviorSpec", Some("Given({})"), "Then({})"),
+    spec("FeatureSpec", Some("feature({})"), "scenario({})"),
+    spec("WordSpec", Some("{} should"), "{}"),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Assertions {
+    KotlinTest,
+    JUnit5,
+    JUnit4,
+    Kotest,
+    AssertJ,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Naming {
+    Backticks,
+    Camel,
+    TestFirst,
+    Snake,
+}
+
+fn imports(file: &SourceFile, package: &str, wanted: &str) -> bool {
+    file.facts.code.imports.iter().filter(|import| import.from == package).any(|import| match import.kind {
+        ImportKind::Name { name, .. } => name == wanted,
+        _ => true,
+    })
+}
+
+impl Runner {
+    /// The one that a file's tests are written for.
+    pub fn of_file(test: &SourceFile) -> Option<Runner> {
+        let extends = |spec: &Spec| {
+            test.facts
+                .code
+                .types
+                .iter()
+                .flat_map(|ty| &ty.supertypes)
+                .any(|it| it.last_name().is_some_and(|name| name == spec.class))
+        };
+        let annotated = [(JUPITER, Runner::JUnit5), ("org.junit", Runner::JUnit4), ("kotlin.test", Runner::KotlinTest)];
+        let by_import = || annotated.into_iter().find(|it| imports(test, it.0, "Test")).map(|it| it.1);
+        STYLES.into_iter().find(extends).map(Runner::Kotest).or_else(by_import)
+    }
+
+    /// The one for a new file at a place. Fails, with the reason, for a module with none.
+    pub fn of_module(profile: &Profile, tests: &[&SourceFile], place: &Path) -> Result<Runner, String> {
+        let fits = |runner: &Runner| !is_common(place) || matches!(runner, Runner::KotlinTest | Runner::Kotest(_));
+        let in_use = commonest(tests.iter().filter_map(|test| Runner::of_file(test)).filter(fits).take(NEIGHBOURS));
+        let libraries = [
+            (KOTEST.name, Runner::Kotest(STYLES[0])),
+            (KOTLIN_TEST.name, Runner::KotlinTest),
+            (JUNIT_5.name, Runner::JUnit5),
+            (JUNIT_4.name, Runner::JUnit4),
+        ];
+        let declared = libraries.into_iter().filter(|it| profile.has(it.0)).map(|it| it.1).find(fits);
+        in_use
+            .or(declared)
+            .ok_or_else(|| profile.explain_lack("the module depends on none of kotlin.test, JUnit and Kotest".into()))
+    }
+}
+
+/// Whether tests at a place are built for every platform, and so can use nothing of the JVM.
+fn is_common(place: &Path) -> bool {
+    place.iter().any(|folder| folder == "commonTest")
+}
+
+impl Style {
+    pub fn of(files: &dyn Files, source: &SourceFile, path: &Path) -> Result<Self, String> {
+        let (profile, tests) = (files.profile(source), unit_tests(files, source, path));
+        let own = files.source(path).map(|file| &**file).filter(|file| Runner::of_file(file).is_some());
+        let runner = match (own.and_then(Runner::of_file), Runner::of_module(&profile, &tests, path)) {
+            (Some(own), _) => own,
+            (_, Ok(Runner::Kotest(_))) if files.source(path).is_some() => {
+                return Err(format!("{} is no Kotest spec", file_stem(path)));
+            }
+            (_, usual) => usual?,
+        };
+        let peers = tests.iter().copied().filter(|test| Runner::of_file(test) == Some(runner)).take(NEIGHBOURS);
+        let models = own.map_or_else(|| peers.collect(), |own| vec![own]);
+        let model = models.first().copied().unwrap_or(source);
+        let functions = models.iter().flat_map(|file| &file.facts.code.functions);
+        let names =
+            functions.filter(|it| !it.annotations.is_empty() && it.params.is_empty()).map(|it| it.name).collect_vec();
+
+        let wants = |library: &lacuna_language::profile::Known| profile.has(library.name);
+        let assertions =
+            commonest(models.iter().filter_map(|file| Assertions::of_file(file))).unwrap_or(match runner {
+                Runner::KotlinTest => Assertions::KotlinTest,
+                Runner::JUnit5 => Assertions::JUnit5,
+                Runner::JUnit4 => Assertions::JUnit4,
+                Runner::Kotest(_) => Assertions::Kotest,
+            });
+        // Only the JVM takes any name.
+        let usual_naming = if is_common(path) { Naming::Camel } else { Naming::Backticks };
+        let coroutine = match (wants(&COROUTINES_TEST), wants(&COROUTINES) || COROUTINES.is_imported_by(source)) {
+            (true, _) => Some(("kotlinx.coroutines.test", "runTest")),
+            (_, has_core) => (has_core && !is_common(path)).then_some(("kotlinx.coroutines", "runBlocking")),
+        };
+        Ok(Style {
+            runner,
+            assertions,
+            naming: commonest(names.iter().map(|name| Naming::of(name))).unwrap_or(usual_naming),
+            says_should: names.iter().filter(|name| name.contains("should")).count() * 2 > names.len(),
+            coroutine,
+            header: licence_header(&model.text),
+            format: Format::of(files, path, &[model, source], "    "),
+        })
+    }
+
+    /// Without backticks.
+    pub fn function_name(&self, subject: &str, phrase: &str) -> String {
+        let phrase = if self.says_should { with_should(phrase) } else { phrase.into() };
+        let words = identifier_words(&format!("{subject} {phrase}")).split_whitespace().join(" ");
+        let words: String = words.chars().filter(char::is_ascii).take(MAX_NAME_LENGTH).collect();
+        match self.naming {
+            Naming::Backticks => words.trim().into(),
+            Naming::Camel => words.to_lower_camel_case(),
+            Naming::TestFirst => format!("test {words}").to_lower_camel_case(),
+            Naming::Snake => words.to_snake_case(),
+        }
+    }
+
+    pub fn wrapping(&self) -> Wrapping {
+        Wrapping { width: self.format.width.unwrap_or(DEFAULT_WIDTH), trailing: Some("") }
+    }
+
+    pub fn habits(&self) -> Vec<Habit> {
+        let name = crate::kotlin::imports::escaped(&self.function_name("add", "rejects qty 0"));
+        let (runner, example) = match self.runner {
+            Runner::KotlinTest => (KOTLIN_TEST.name.into(), format!("fun {name}()")),
+            Runner::JUnit5 => (JUNIT_5.name.into(), format!("fun {name}()")),
+            Runner::JUnit4 => (JUNIT_4.name.into(), format!("fun {name}()")),
+            Runner::Kotest(spec) => (format!("Kotest's {}", spec.class), spec.test.replace("{}", "\"rejects qty 0\"")),
+        };
+        let assertions = match (self.assertions, self.runner) {
+            (Assertions::AssertJ, _) => " with AssertJ",
+            (Assertions::Kotest, Runner::Kotest(_)) | (Assertions::KotlinTest, Runner::KotlinTest) => "",
+            (Assertions::Kotest, _) => " with Kotest's matchers",
+            (Assertions::KotlinTest, _) => " with kotlin.test's assertions",
+            _ => "",
+        };
+        [("writes", runner + assertions), ("test names", example)].into_iter().chain(self.format.habits()).collect()
+    }
+}
+
+impl Assertions {
+    fn of_file(test: &SourceFile) -> Option<Assertions> {
+        let uses = [
+            (KOTEST_ASSERTIONS.is_imported_by(test), Assertions::Kotest),
+            (ASSERTJ.is_imported_by(test), Assertions::AssertJ),
+            (imports(test, "kotlin.test", "assertEquals"), Assertions::KotlinTest),
+        ];
+        uses.into_iter().find(|it| it.0).map(|it| it.1)
+    }
+}
+
+impl Naming {
+    fn of(name: &str) -> Naming {
+        match name {
+            _ if name.contains(' ') => Naming::Backticks,
+            _ if name.contains('_') => Naming::Snake,
+            _ if name.starts_with("test") => Naming::TestFirst,
+            _ => Naming::Camel,
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Kotlin's rules for names and types, and what its standard library returns.
+
+use lacuna_ir::PrimitiveKind::{Any, Bool, Char, Float, Null, Text, Void};
+use lacuna_ir::{BinaryOp, Literal, Node, UnaryOp, sym};
+use lacuna_language::{Extensions, Semantics, Yields, primitive, signed, unsigned};
+
+use super::callbacks::{VISITORS, callback};
+use crate::java::{BAD_STATE, JAVA};
+
+pub static SEMANTICS: Semantics = Semantics {
+    primitives: &[
+        primitive("Int", signed(32)),
+        primitive("Long", signed(64)),
+        primitive("Short", signed(16)),
+        primitive("Byte", signed(8)),
+        primitive("UInt", unsigned(32)),
+        primitive("ULong", unsigned(64)),
+        primitive("UShort", unsigned(16)),
+        primitive("UByte", unsigned(8)),
+        primitive("Double", Float { bits: 64 }),
+        primitive("Float", Float { bits: 32 }),
+        primitive("Boolean", Bool),
+        primitive("Char", Char),
+        primitive("Unit", Void),
+        primitive("Nothing", Void),
+        primitive("null", Null),
+        primitive("String", Text),
+        primitive("Any", Any),
+    ],
+    literal_type,
+    properties: true,
+    smart_casts: true,
+    declares_null: true,
+    literals_adapt: true,
+    hides_protected: true,
+    extensions: Some(&Extensions { callback, is_universal, operators }),
+    builtin,
+    function_result,
+    container_result,
+    text_result,
+    containers: &[
+        "ArrayDeque",
+        "ArrayList",
+        "Collection",
+        "ConcurrentHashMap",
+        "HashMap",
+        "HashSet",
+        "Iterable",
+        "Iterator",
+        "LinkedHashMap",
+        "LinkedHashSet",
+        "LinkedList",
+        "List",
+        "Map",
+        "MutableCollection",
+        "MutableList",
+        "MutableMap",
+        "MutableSet",
+        "Sequence",
+        "Set",
+        "TreeMap",
+    ],
+    visitors: VISITORS,
+    ..*JAVA.semantics
+};
+
+fn literal_type(literal: &Literal) -> &'static str {
+    match literal {
+        Literal::Null | Literal::Undefined => "null",
+        Literal::Bool(_) => "Boolean",
+        Literal::Int { long: true, .. } => "Long",
+        Literal::Int { .. } => "Int",
+        Literal::Float { single: true, .. } => "Float",
+        Literal::Float { .. } => "Double",
+        Literal::Char(_) => "Char",
+        Literal::Text(_) => "String",
+    }
+}
+
+/// What the packages that every file imports offer, beside the primitives and [`UNIVERSAL`].
+const STANDARD: &str = "Annotation Array ArrayDeque ArrayList BooleanArray ByteArray CharArray CharRange CharSequence \
+    ClosedRange Collection Comparable Comparator ConcurrentModificationException Deprecated DeprecationLevel \
+    DoubleArray DslMarker FloatArray HashMap HashSet IntArray IntRange Iterable Iterator JvmField JvmInline JvmName \
+    JvmOverloads JvmStatic JvmSynthetic Lazy LinkedHashMap LinkedHashSet List LongArray LongRange Map \
+    MutableCollection MutableList MutableMap MutableSet NoSuchElementException NotImplementedError Number OptIn Pair \
+    PublishedApi Regex ReplaceWith Result Sequence Set ShortArray Suppress Synchronized TODO Throws Transient Triple \
+    Volatile arrayListOf arrayOf arrayOfNulls assert booleanArrayOf buildList buildMap buildSet buildString \
+    byteArrayOf charArrayOf charset check checkNotNull compareBy compareByDescending compareValues compareValuesBy \
+    doubleArrayOf emptyArray emptyList emptyMap emptySequence emptySet enumValueOf enumValues floatArrayOf \
+    generateSequence hashMapOf hashSetOf intArrayOf iterator lazy lazyOf linkedMapOf linkedSetOf listOf listOfNotNull \
+    longArrayOf mapOf maxOf minOf mutableListOf mutableMapOf mutableSetOf naturalOrder nullsFirst nullsLast print \
+    println readLine readln repeat require requireNotNull reverseOrder sequence sequenceOf setOf setOfNotNull \
+    shortArrayOf sortedMapOf sortedSetOf suspend synchronized ubyteArrayOf uintArrayOf with";
+
+/// The extensions that any value has.
+const UNIVERSAL: [&str; 9] = ["also", "apply", "let", "run", "runCatching", "takeIf", "takeUnless", "to", "use"];
+
+/// The standard library's packages are all called `kotlin` here.
+fn builtin(name: &str) -> Option<&'static str> {
+    static NAMES: std::sync::LazyLock<rustc_hash::FxHashMap<&str, &str>> = std::sync::LazyLock::new(|| {
+        let primitives = SEMANTICS.primitives.iter().map(|primitive| primitive.name);
+        let names = STANDARD.split(' ').chain(UNIVERSAL).chain(primitives);
+        let roots = ["java", "javax", "kotlin", "kotlinx"].map(|root| (root, root));
+        // All that it does is to throw one, which lowering spells out.
+        let error = ("error", BAD_STATE);
+        names.map(|name| (name, sym(&format!("kotlin.{name}")).as_str())).chain(roots).chain([error]).collect()
+    });
+    NAMES.get(name).copied().or_else(|| (JAVA.semantics.builtin)(name))
+}
+
+fn is_universal(path: &str) -> bool {
+    let (package, name) = path.rsplit_once('.').unwrap_or_default();
+    (package == "kotlin" && UNIVERSAL.contains(&name))
+        || (package.starts_with("io.kotest") && name.starts_with("should"))
+}
+
+fn operators(node: &Node) -> &'static [&'static str] {
+    match node {
+        Node::Binary { op, .. } | Node::Assign { op: Some(op), .. } => match op {
+            BinaryOp::Add => &["plus", "plusAssign", "inc"],
+            BinaryOp::Subtract => &["minus", "minusAssign", "dec"],
+            BinaryOp::Multiply => &["times", "timesAssign"],
+            BinaryOp::Divide => &["div", "divAssign"],
+            BinaryOp::Remainder => &["rem", "remAssign"],
+            BinaryOp::ShiftLeft => &["shl"],
+            BinaryOp::ShiftRight => &["shr"],
+            BinaryOp::BitAnd => &["and"],
+            BinaryOp::BitOr => &["or"],
+            _ if op.is_ordering() => &["compareTo"],
+            _ => &[],
+        },
+        Node::Unary { op: UnaryOp::Not, .. } => &["not"],
+        Node::Unary { op: UnaryOp::Negate, .. } => &["unaryMinus"],
+        Node::Unary { op: UnaryOp::Plus, .. } => &["unaryPlus"],
+        Node::Index { .. } => &["get", "set"],
+        Node::Each { .. } => &["iterator"],
+        Node::Call { .. } | Node::New { .. } => &["invoke"],
+        // How a delegated property is lowered.
+        Node::Member { name, .. } if *name == "getValue" => &["setValue", "provideDelegate"],
+        _ => &[],
+    }
+}
+
+fn function_result(path: &str) -> Option<Yields> {
+    Some(match path.strip_prefix("kotlin.").unwrap_or(path) {
+        "listOf" | "mutableListOf" | "arrayListOf" | "arrayOf" | "setOf" | "mutableSetOf" | "sequenceOf" => {
+            Yields::Arguments
+        }
+        "requireNotNull" | "checkNotNull" | "test.assertNotNull" => Yields::FirstArgument,
+        "also" | "apply" | "takeIf" | "takeUnless" => Yields::Receiver,
+        "let" | "run" | "with" | "use" | "synchronized" => Yields::CallbackResult,
+        "io.mockk.mockk" | "org.mockito.kotlin.mock" | "test.assertIs" | "test.assertFailsWith" => Yields::TypeArgument,
+        "buildString" => Yields::Primitive(Text),
+        "Int.toLong" => Yields::Primitive(signed(64)),
+        _ => return (JAVA.semantics.function_result)(path),
+    })
+}
+
+fn container_result(method: &str) -> Option<Yields> {
+    Some(match method {
+        "get" | "getValue" | "first" | "firstOrNull" | "last" | "lastOrNull" | "single" | "singleOrNull" | "find"
+        | "getOrNull" | "next" | "removeFirst" | "removeLast" | "removeAt" => Yields::Element,
+        "iterator" | "asSequence" | "toList" | "toMutableList" | "toSet" | "sorted" | "sortedBy" | "reversed"
+        | "distinct" | "take" | "drop" | "subList" | "filterNotNull" => Yields::Elements,
+        "map" | "mapNotNull" => Yields::Mapped,
+        "joinToString" => Yields::Primitive(Text),
+        "count" | "indexOf" => Yields::Primitive(signed(32)),
+        "isEmpty" | "isNotEmpty" | "contains" | "containsKey" | "any" | "all" | "none" => Yields::Primitive(Bool),
+        _ => return None,
+    })
+}
+
+fn text_result(method: &str) -> Option<Yields> {
+    Some(match method {
+        "lowercase" | "uppercase" | "take" | "drop" | "takeLast" | "dropLast" | "trimIndent" | "trimMargin"
+        | "trimStart" | "trimEnd" | "padStart" | "padEnd" | "removePrefix" | "removeSuffix" | "substringAfter"
+        | "substringBefore" | "reversed" | "format" | "orEmpty" => Yields::Primitive(Text),
+        "isNotEmpty" | "isNotBlank" | "isNullOrEmpty" | "isNullOrBlank" => Yields::Primitive(Bool),
+        "toInt" => Yields::Primitive(signed(32)),
+        "lines" => Yields::Texts,
+        _ => return (JAVA.semantics.text_result)(method),
+    })
+}

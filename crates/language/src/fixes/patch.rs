@@ -1,0 +1,210 @@
+//! The edits of one fix, and the pieces of the file that they are made from.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use lacuna_ir::text::{Replacement, Span, replace_within};
+use lacuna_ir::{FileFacts, FileIr, FuncId, Node, NodeId, Profile, SourceFile, Spans, sym};
+
+use crate::render::Format;
+use crate::writer::Files;
+
+/// Parameters and keys of one language that are keywords of another.
+const RESERVED: &str = "boolean byte case catch char class const default delete do double enum export final float for \
+                        function import in int interface long new package private public range return short static \
+                        switch this throw type var void while with";
+
+/// New code ends its lines with `\n`, and the patch turns that into what the file uses.
+pub struct Patch<'a> {
+    pub file: &'a SourceFile,
+    pub code: &'a FileIr,
+    pub spans: &'a Spans,
+    /// One level of indentation.
+    pub step: String,
+    line_end: &'static str,
+    files: &'a dyn Files,
+    edits: Vec<Replacement>,
+    new_names: Vec<String>,
+    /// Sorted, and none inside another.
+    verbatim: OnceCell<Vec<Span>>,
+}
+
+impl<'a> Patch<'a> {
+    pub fn new(files: &'a dyn Files, file: &'a SourceFile) -> Self {
+        let FileFacts { code, spans } = &file.facts;
+        let Format { line_end, indent: step, .. } = Format::of(files, &file.path, &[], "    ");
+        Patch {
+            file,
+            code,
+            spans,
+            step,
+            line_end,
+            files,
+            edits: Vec::new(),
+            new_names: Vec::new(),
+            verbatim: OnceCell::new(),
+        }
+    }
+
+    pub fn profile(&self) -> Arc<Profile> {
+        self.files.profile(self.file)
+    }
+
+    pub fn replace(&mut self, span: Span, text: impl Into<String>) {
+        self.edits.push(Replacement::new(span, text));
+    }
+
+    pub fn insert(&mut self, at: u32, text: impl Into<String>) {
+        self.edits.push(Replacement::insertion(at, text));
+    }
+
+    /// Puts a line above what starts at an offset.
+    pub fn insert_above(&mut self, at: u32, line: &str) {
+        self.insert(at, format!("{line}\n{}", self.margin(at)));
+    }
+
+    /// Replaces a statement with code that holds the `kept` parts of it. Its other comments go above.
+    pub fn rewrite(&mut self, statement: NodeId, kept: &[Span], code: &str) {
+        let (span, margin) = (self.spans[statement], self.margin(self.spans[statement].start));
+        let lost = self.comments_in(span).filter(|&it| !kept.iter().any(|part| part.contains(it))).collect_vec();
+        self.replace(span, format!("{}{margin}{code}", self.comment_lines(&lost, margin)).trim_start());
+    }
+
+    /// Takes an item and its comma out of a list.
+    pub fn remove_item(&mut self, list: &[NodeId], item: NodeId) -> Option<()> {
+        let (position, span) = (list.iter().position(|&other| other == item)?, self.spans[item]);
+        let gone = match (list[..position].last(), list.get(position + 1)) {
+            (_, Some(&next)) => Span { end: self.spans[next].start, ..span },
+            (Some(&previous), None) => Span { start: self.spans[previous].end, ..span },
+            (None, None) => self.through(span, ','),
+        };
+        self.comments_in(gone).next().is_none().then(|| self.replace(gone, ""))
+    }
+
+    /// The text as the edits so far would leave it.
+    pub fn result(&self) -> String {
+        replace_within(&self.file.text, Span::new(0, self.file.text.len()), self.edits.clone())
+    }
+
+    /// Edits that touch become one, because clients differ on their order.
+    pub fn into_edits(self) -> Vec<Replacement> {
+        let line_end = self.line_end;
+        let join = |first: Replacement, next: Replacement| match first.span.touches(next.span) {
+            true => Ok(Replacement::new(first.span.cover(next.span), first.text + &next.text)),
+            false => Err((first, next)),
+        };
+        let edits = self.edits.into_iter().sorted_by_key(|edit| edit.span).coalesce(join);
+        edits.map(|edit| Replacement::new(edit.span, edit.text.replace("\r\n", "\n").replace('\n', line_end))).collect()
+    }
+
+    pub fn text(&self, node: NodeId) -> &'a str {
+        self.file.slice(self.spans[node])
+    }
+
+    /// A statement with its semicolon.
+    pub fn statement(&self, node: NodeId) -> Span {
+        self.through(self.spans[node], ';')
+    }
+
+    /// From the first of some statements to the last.
+    pub fn statements(&self, nodes: &[NodeId]) -> Option<Span> {
+        Some(self.statement(*nodes.first()?).cover(self.statement(*nodes.last()?)))
+    }
+
+    /// Statements in braces, of which the closing one is indented by `margin`.
+    pub fn block(&self, statements: Span, margin: &str) -> String {
+        let inner = format!("{margin}{}", self.step);
+        format!("{{\n{inner}{}\n{margin}}}", self.moved(statements, &inner, Vec::new()))
+    }
+
+    fn through(&self, span: Span, mark: char) -> Span {
+        let rest = self.file.text[span.end as usize..].trim_start_matches([' ', '\t']).strip_prefix(mark);
+        rest.map_or(span, |rest| Span::new(span.start as usize, self.file.text.len() - rest.len()))
+    }
+
+    pub fn line_start(&self, at: u32) -> u32 {
+        self.file.text[..at as usize].rfind(['\n', '\r']).map_or(0, |end| end as u32 + 1)
+    }
+
+    /// The indentation of the line on which an offset is.
+    pub fn margin(&self, at: u32) -> &'a str {
+        let line = &self.file.text[self.line_start(at) as usize..];
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+
+    pub fn starts_line(&self, at: u32) -> bool {
+        self.line_start(at) + self.margin(at).len() as u32 == at
+    }
+
+    /// What to delete so that no empty line is left in a span's place.
+    pub fn with_its_line(&self, span: Span) -> Span {
+        let before = self.file.text[..span.start as usize].trim_end_matches([' ', '\t']);
+        let after = self.file.text[span.end as usize..].trim_start_matches([' ', '\t']);
+        match before.strip_suffix('\n').filter(|_| after.starts_with(['\r', '\n'])) {
+            Some(before) => Span::new(before.trim_end_matches('\r').len(), self.file.text.len() - after.len()),
+            None => span,
+        }
+    }
+
+    pub fn comments_in(&self, span: Span) -> impl Iterator<Item = Span> + use<'a> {
+        let later = &self.spans.comments[self.spans.comments.partition_point(|comment| comment.start < span.start)..];
+        later.iter().copied().take_while(move |comment| comment.end <= span.end)
+    }
+
+    /// Whole lines.
+    pub fn comment_lines(&self, comments: &[Span], margin: &str) -> String {
+        comments
+            .iter()
+            .map(|&comment| format!("{margin}{}\n", self.moved(comment, margin, Vec::new()).trim_end()))
+            .collect()
+    }
+
+    /// The text literal, template or markup in which an offset lies. White space and `//` mean something else there.
+    pub fn verbatim_around(&self, at: u32) -> Option<Span> {
+        let is_verbatim = |&node: &NodeId| match self.code[node] {
+            Node::Literal(_) | Node::Template(_) => true,
+            Node::Call { .. } | Node::Composite { .. } => self.text(node).starts_with('<'),
+            _ => false,
+        };
+        let all = self.verbatim.get_or_init(|| {
+            let join = |first: Span, next: Span| {
+                if next.start < first.end { Ok(first.cover(next)) } else { Err((first, next)) }
+            };
+            self.code.node_ids().filter(is_verbatim).map(|node| self.spans[node]).sorted().coalesce(join).collect()
+        });
+        all.get(all.partition_point(|span| span.end <= at)).copied().filter(|span| span.start < at)
+    }
+
+    /// A span's text with some changes, for a place where its first line is indented by `margin`.
+    pub fn moved(&self, span: Span, margin: &str, mut changes: Vec<Replacement>) -> String {
+        let old = self.margin(span.start);
+        for (offset, _) in self.file.slice(span).match_indices('\n') {
+            let start = span.start + offset as u32 + 1;
+            let line = &self.file.text[start as usize..];
+            let is_in_text = self.verbatim_around(start).is_some_and(|it| !self.file.slice(it).starts_with('<'));
+            if line.starts_with(old) && !line.starts_with(['\r', '\n']) && !is_in_text {
+                changes.push(Replacement::new(Span { start, end: start + old.len() as u32 }, margin));
+            }
+        }
+        replace_within(&self.file.text, span, changes)
+    }
+
+    /// A name that nothing in a function has or uses.
+    pub fn fresh_name(&mut self, wanted: &str, function: FuncId) -> String {
+        let (code, whole) = (self.code, self.spans[function].whole);
+        let declared = code.vars.iter().zip(&self.spans.vars).filter(|(_, span)| whole.contains(span.name));
+        let used = code[function].body.into_iter().flat_map(|body| code.deep_descendants(body));
+        let used = used.filter_map(|node| if let Node::Name { name, .. } = code[node] { Some(name) } else { None });
+        let taken = declared.map(|(var, _)| var.name).chain(used).collect_vec();
+        let is_free = |name: &String| {
+            !taken.contains(&sym(name)) && !self.new_names.contains(name) && !RESERVED.split(' ').contains(&&**name)
+        };
+        let numbered = (2..).map(|number| format!("{wanted}{number}"));
+        let longer =
+            (wanted != "value" && !self.new_names.iter().any(|it| it == wanted)).then(|| format!("{wanted}Value"));
+        let name = [wanted.into()].into_iter().chain(longer).chain(numbered).find(is_free).unwrap_or_default();
+        self.new_names.push(name.clone());
+        name
+    }
+}

@@ -1,0 +1,148 @@
+//! Works out a module's [`Profile`] from its build files and from what its files import.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use lacuna_ir::{LanguageId, Library, Node, Profile, Purpose, Role, SourceFile, Sym};
+
+use super::writer::Files;
+use super::{Language, Layout};
+
+/// What one language contributes.
+pub struct Profiling {
+    pub language: &'static str,
+    pub libraries: &'static [Known],
+    /// Reads the build of the module in a folder.
+    pub build: fn(&Layout, &Path) -> Build,
+    /// The folder below which the tests lie that this file of the module in a folder belongs with.
+    pub test_root: fn(&Path, &SourceFile) -> PathBuf,
+    /// Whether a test file of the module in a folder is built with the libraries of its unit tests.
+    pub is_unit_test: fn(&Path, &Path) -> bool,
+}
+
+/// A row of a language's table of libraries. The lists are separated by spaces.
+pub struct Known {
+    pub name: &'static str,
+    pub purposes: &'static [Purpose],
+    /// The packages or plugins that bring it. A `*` stands for any text.
+    pub packages: &'static str,
+    /// What a file imports from it: one of these, or something below one. After a `!`, an exception.
+    pub imports: &'static str,
+}
+
+/// What a module's build files say.
+#[derive(Default)]
+pub struct Build {
+    pub tool: Option<&'static str>,
+    pub language_version: Option<String>,
+    /// What its unit tests can use, and its plugins. Nearer build files come first.
+    pub dependencies: Vec<Dependency>,
+    /// Where its tests belong, whether or not there are any.
+    pub test_roots: Vec<PathBuf>,
+    pub problems: Vec<(PathBuf, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dependency {
+    pub name: String,
+    pub version: Option<String>,
+    /// None for a part of the language's own toolchain.
+    pub declared_in: Option<PathBuf>,
+}
+
+impl Dependency {
+    pub fn new(name: &str, version: Option<&str>, declared_in: &Path) -> Self {
+        let version = version.filter(|version| version.starts_with(|first: char| first.is_ascii_digit()));
+        Dependency { name: name.into(), version: version.map(String::from), declared_in: Some(declared_in.into()) }
+    }
+}
+
+pub const fn known(
+    name: &'static str,
+    purposes: &'static [Purpose],
+    packages: &'static str,
+    imports: &'static str,
+) -> Known {
+    Known { name, purposes, packages, imports }
+}
+
+impl Known {
+    fn comes_with(&self, package: &str) -> bool {
+        self.packages.split_whitespace().any(|pattern| match pattern.split_once('*') {
+            Some((start, end)) => package.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+            None => pattern == package,
+        })
+    }
+
+    pub fn is_imported_by(&self, file: &SourceFile) -> bool {
+        loaded(file).any(|import| self.provides(&import))
+    }
+
+    fn provides(&self, import: &str) -> bool {
+        let is_below =
+            |top: &str| import.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']));
+        let patterns = || self.imports.split_whitespace();
+        patterns().any(is_below) && !patterns().filter_map(|pattern| pattern.strip_prefix('!')).any(is_below)
+    }
+}
+
+/// What a file imports or requires, types aside.
+pub fn loaded(file: &SourceFile) -> impl Iterator<Item = Sym> {
+    let code = &file.facts.code;
+    let required = code.nodes.iter().filter_map(|node| match node {
+        Node::Load { specifier, .. } => Some(*specifier),
+        _ => None,
+    });
+    code.imports.iter().filter(|import| !import.type_only).map(|import| import.from).chain(required)
+}
+
+/// `members` are the module's files, with their roles.
+pub fn detect(files: &dyn Files, language: LanguageId, root: &Path, members: &[(&SourceFile, Role)]) -> Profile {
+    let table = Language::get(language).profiling;
+    let build = (table.build)(files.layout(), root);
+    let with_role = |wanted: fn(Role) -> bool| members.iter().filter(move |it| wanted(it.1)).map(|it| it.0);
+    let imports = |file| (file, loaded(file).unique().collect_vec());
+    let unit_tests = with_role(Role::is_test_code).filter(|file| (table.is_unit_test)(root, &file.path));
+    let unit_tests = unit_tests.map(imports).collect_vec();
+    let production = with_role(|role| role == Role::Production).map(imports).collect_vec();
+
+    let library = |known: &Known| {
+        let importers = |files: &[(&SourceFile, Vec<Sym>)]| {
+            let importing = files.iter().filter(|file| file.1.iter().any(|import| known.provides(import)));
+            importing.map(|file| file.0.path.clone()).collect_vec()
+        };
+        let declared = || build.dependencies.iter().filter(|dependency| known.comes_with(&dependency.name));
+        let users = importers(&unit_tests);
+        let proof = match declared().next() {
+            Some(dependency) => dependency.declared_in.clone(),
+            None if users.is_empty() && known.purposes == [Purpose::Validation] => {
+                Some(importers(&production).into_iter().next()?)
+            }
+            None => Some(users.first()?.clone()),
+        };
+        // Other packages, such as a preset or a starter, have versions of their own.
+        let is_own = |dependency: &&Dependency| known.packages.split(' ').next() == Some(&dependency.name);
+        let version = declared().filter(is_own).find_map(|dependency| dependency.version.clone());
+        Some(Library { name: known.name, purposes: known.purposes, version, proof, uses: users.len() })
+    };
+    let found_roots = with_role(Role::is_test_code).map(|file| (table.test_root)(root, file));
+    Profile {
+        root: root.into(),
+        language: table.language,
+        build_tool: build.tool,
+        libraries: table.libraries.iter().filter_map(library).collect(),
+        test_roots: found_roots.chain(build.test_roots).sorted().dedup().collect(),
+        tests: with_role(|role| role == Role::Test).map(|file| file.path.clone()).collect(),
+        language_version: build.language_version,
+        problems: build.problems,
+    }
+}
+
+/// The manifests in a folder and in those above it, nearest first, each with its path and text.
+pub fn manifests_above<'l>(layout: &'l Layout, path: &Path) -> Vec<(&'l Path, &'l str)> {
+    let is_above = |manifest: &Path| manifest.parent().is_some_and(|folder| path.starts_with(folder));
+    let above = layout.manifests.iter().filter(|(manifest, _)| is_above(manifest));
+    let above = above.map(|(manifest, text)| (manifest.as_path(), &**text));
+    above.sorted_by_key(|(manifest, _)| Reverse(manifest.iter().count())).collect()
+}

@@ -1,0 +1,131 @@
+//! What the test writers of all languages have in common.
+//!
+//! A writer makes code with `\n` for a line end and `\t` for a level of indentation. [`TestFile`] turns both into what
+//! the file uses.
+
+mod file;
+mod format;
+mod landmarks;
+mod mentions;
+mod names;
+mod neighbours;
+mod outlines;
+mod scenario;
+mod set_up;
+mod spelling;
+mod spots;
+mod wrapping;
+
+pub use file::TestFile;
+pub use format::Format;
+use lacuna_ir::{TestKind, TestPlan, WrittenTest};
+pub use landmarks::{ImportStatement, Landmarks};
+pub use mentions::mentions;
+pub use names::{Names, identifier_words};
+pub use neighbours::{
+    NEIGHBOURS, check_writable, commonest, file_habits, file_stem, folder_of, is_blank, licence_header, nearest_tests,
+};
+pub use outlines::Outline;
+pub use scenario::{Check, PIN_COMMENT, Scenario, with_should};
+pub use set_up::SetUp;
+pub use spelling::{
+    block, comma_separated, decimal, indented, json, quoted, round_duration, short_text, unicode_escape, whole_units,
+};
+pub use spots::{Additions, Group, Spot};
+pub use wrapping::Wrapping;
+
+use super::writer::{Placed, Within, Work, Written};
+
+/// Up to this many equal items are written out one by one.
+pub const MAX_SPELLED_ITEMS: usize = 6;
+
+/// Source text, or the reason why the language cannot spell what was asked for.
+pub type RenderResult = Result<String, String>;
+
+/// The code for one plan.
+pub struct Rendered {
+    pub code: String,
+    pub spot: Spot,
+    /// One for each scenario.
+    pub test_names: Vec<String>,
+}
+
+/// Writes tests for one file, and notes the names and imports that they take. It is cloned before each plan, so that
+/// one that is declined leaves nothing behind.
+pub trait Renderer: Clone {
+    fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String>;
+
+    /// The one test of an outline.
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
+
+    /// The statements of scenarios with one row each, for the middle of a test.
+    fn statements(&mut self, scenarios: &[Scenario], within: &Within) -> Result<String, String>;
+
+    /// The tests that a plan becomes.
+    fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
+        Scenario::all_of(plan)
+    }
+
+    /// Inserts the tests, and what they need.
+    fn finish(self, file: &mut TestFile, tests: Additions);
+}
+
+pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -> Written {
+    if let Work::Checks(plans, within) = work {
+        return write_checks(renderer, file, plans, within);
+    }
+    let (mut code, mut tests, mut declined) = (Additions::default(), Vec::new(), Vec::new());
+    for (position, &placed) in work.plans().iter().enumerate() {
+        let scenarios = renderer.scenarios(placed.plan);
+        let mut attempt = renderer.clone();
+        match attempt.render(placed, &scenarios) {
+            Ok(rendered) => {
+                code.push(rendered.spot, rendered.code);
+                renderer = attempt;
+                tests.extend(rendered.test_names.into_iter().zip(&scenarios).map(|(name, scenario)| WrittenTest {
+                    name,
+                    symbol: scenario.symbol(),
+                    kind: placed.plan.kind,
+                    is_draft: scenario.check == Check::Draft,
+                    plan: position,
+                }));
+            }
+            Err(reason) => declined.push((position, reason)),
+        }
+    }
+    let requirements = if let Work::Requirements(_, requirements) = work { requirements } else { &[] };
+    for (position, requirement) in requirements.iter().enumerate() {
+        for outline in Outline::all_of(requirement) {
+            match renderer.draft(&outline) {
+                Ok(Rendered { code: test, spot, test_names }) => {
+                    code.push(spot, test);
+                    let (symbol, kind) = (requirement.id.clone(), TestKind::Requirement);
+                    tests.push(WrittenTest { name: test_names.concat(), symbol, kind, is_draft: true, plan: position });
+                }
+                Err(reason) => declined.push((position, reason)),
+            }
+        }
+    }
+    let edit = (!tests.is_empty()).then(|| {
+        renderer.finish(&mut file, code);
+        file.into_edit(tests)
+    });
+    Written { edit, declined }
+}
+
+fn write_checks(mut renderer: impl Renderer, mut file: TestFile, plans: &[Placed], within: &Within) -> Written {
+    let scenarios: Vec<_> = plans.iter().flat_map(|placed| Scenario::all_of(placed.plan)).collect();
+    match renderer.statements(&scenarios, within) {
+        Ok(code) => {
+            file.insert_statements(within.statement, &format!("{PIN_COMMENT}\n{code}"));
+            renderer.finish(&mut file, Additions::default());
+            Written { edit: Some(file.into_edit(Vec::new())), declined: Vec::new() }
+        }
+        Err(reason) => Written { edit: None, declined: vec![(0, reason)] },
+    }
+}
+
+/// The reason to decline a plan with a value that a language has no way to write.
+pub fn unwritable<T>(what: &str) -> Result<T, String> {
+    Err(format!("the test would need {what}, which cannot be written here"))
+}

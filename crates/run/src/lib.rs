@@ -1,0 +1,25 @@
+//! Runs a project's own tools, to learn what reading its code cannot tell.
+//!
+//! [`runner`] makes a scratch copy of a build and starts its commands, inside the [`sandbox`] once the copy holds a
+//! generated test or a mutant. A session keeps one build's copy together with the analysis of it. On top of that,
+//! [`validate`] measures a suite, [`generate`] records and verifies new tests, and [`improve`] does both in a loop.
+//! Nothing in this crate writes to the work tree.
+
+mod improve;
+pub mod runner;
+pub mod sandbox;
+mod session;
+mod validate;
+mod verify;
+
+pub use improve::{Figures, ImproveOptions, Improvement, improve};
+pub use session::gaps::{Gap, Gaps};
+pub use session::mutation::Tier;
+pub use session::{added_tests, edited, with_files};
+pub use validate::{Receipt, Validation, validate};
+pub use verify::generate::{Proof, generate};
+pub use verify::outdated::{differs_on_disk, ensure_current};
+pub use verify::strengthen::{run_test, strengthen};
+
+/// How a front end prints a path.
+pub type Show<'a> = &'a dyn Fn(&std::path::Path) -> String;

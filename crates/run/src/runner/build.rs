@@ -1,0 +1,107 @@
+//! The builds that some files belong to.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use itertools::Itertools;
+use lacuna_engine::Snapshot;
+use lacuna_ir::{LanguageId, Role};
+use lacuna_language::Language;
+use lacuna_language::toolchain::sandbox::{Host, SandboxNeeds};
+use lacuna_language::toolchain::{Command, OTHER_PLATFORM, Site, Toolchain};
+use lacuna_semantic::config::Commands;
+
+/// What one tool runs from one folder.
+pub struct Build {
+    /// The workspace's.
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    /// Those of the files asked for that are its own.
+    pub files: Vec<PathBuf>,
+    /// None for the build's usual test task.
+    pub task: Option<String>,
+    pub toolchain: Box<dyn Toolchain>,
+    pub sandbox_needs: fn(&Host) -> SandboxNeeds,
+    /// For one command.
+    pub time_limit: Duration,
+    own_compile: Command,
+}
+
+/// Files for which nothing can be run.
+pub struct Unrunnable {
+    pub folder: PathBuf,
+    pub files: Vec<PathBuf>,
+    pub reason: String,
+}
+
+/// What the files of one build have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct BuildKey {
+    folder: PathBuf,
+    platform: LanguageId,
+    task: Option<String>,
+}
+
+/// Groups source and test files by the build that compiles and runs them. Nothing is started.
+pub fn builds(snapshot: &Snapshot, files: impl IntoIterator<Item = PathBuf>) -> Vec<Result<Build, Unrunnable>> {
+    let mut groups: BTreeMap<BuildKey, Vec<PathBuf>> = BTreeMap::new();
+    let mut tops = BTreeMap::new();
+    for path in files {
+        let Some((language, profile)) = snapshot.language(&path).zip(snapshot.profile(&path)) else { continue };
+        let platform = language.platform_id();
+        let top = tops.entry((profile.root.clone(), platform));
+        let top = top.or_insert_with(|| (language.tooling.top)(snapshot.layout(), &profile.root));
+        let test_file = snapshot.file(&path).filter(|_| snapshot.role(&path).is_some_and(Role::is_test_code));
+        let task = test_file.and_then(|file| (language.tooling.task_of)(snapshot.layout(), top, file));
+        groups.entry(BuildKey { folder: top.clone(), platform, task }).or_default().push(path);
+    }
+    groups.into_iter().map(|(key, files)| open(snapshot, key, files)).collect()
+}
+
+fn open(snapshot: &Snapshot, key: BuildKey, files: Vec<PathBuf>) -> Result<Build, Unrunnable> {
+    let BuildKey { folder, platform, task } = key;
+    if task.as_deref() == Some(OTHER_PLATFORM) {
+        return Err(Unrunnable { folder, files, reason: "they are built only for another platform".into() });
+    }
+    let language = Language::get(platform);
+    let layout = snapshot.layout();
+    let modules = files.iter().filter_map(|path| snapshot.profile(path)).unique_by(Arc::as_ptr).collect_vec();
+    let Commands { compile, test, timeout } = snapshot.configuration().commands(&folder);
+    let site = Site {
+        layout,
+        folder: &folder,
+        modules: &modules,
+        task: task.as_deref(),
+        test_command: &test,
+        exists: &Path::exists,
+    };
+    let toolchain = match (language.tooling.open)(&site) {
+        Ok(toolchain) => toolchain,
+        Err(reason) => return Err(Unrunnable { folder, files, reason }),
+    };
+    let root = layout.roots.iter().filter(|root| folder.starts_with(root)).min().unwrap_or(&folder).clone();
+    let time_limit = Duration::from_secs(timeout.unwrap_or(Commands::DEFAULT_TIMEOUT).into());
+    let sandbox_needs = language.sandbox_needs;
+    Ok(Build { root, folder, files, task, toolchain, sandbox_needs, time_limit, own_compile: compile })
+}
+
+/// The task that runs a test file. None for the usual one of its build.
+pub fn task_of(snapshot: &Snapshot, path: &Path) -> Option<String> {
+    let tooling = snapshot.language(path)?.tooling;
+    let top = (tooling.top)(snapshot.layout(), &snapshot.profile(path)?.root);
+    (tooling.task_of)(snapshot.layout(), &top, snapshot.file(path)?)
+}
+
+impl Build {
+    /// The error names what is missing.
+    pub fn compile_command(&self) -> Result<Command, String> {
+        if self.own_compile.is_empty() { self.toolchain.compile() } else { Ok(self.own_compile.clone()) }
+    }
+
+    /// Whether a run of some tests shows all that [`Build::compile_command`] would.
+    pub fn compiles_with_tests(&self) -> bool {
+        self.own_compile.is_empty() && self.toolchain.test_compiles_modules()
+    }
+}

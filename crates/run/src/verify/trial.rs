@@ -1,0 +1,195 @@
+//! Writes planned tests into the scratch copy and runs them, so that one which does not build costs only itself.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use lacuna_engine::{Pending, Snapshot};
+use lacuna_ir::text::Span;
+use lacuna_ir::{Generated, TestFileEdit, TestId, TestResult};
+use lacuna_language::toolchain::Run;
+
+use crate::runner::{Ending, Overlay};
+use crate::session::blame::blamed_lines;
+use crate::session::suite::gist;
+use crate::session::{RunSession, edited};
+
+/// How many runs may go into halving a set whose failure names none of its tests.
+const MAX_HALVINGS: usize = 12;
+
+/// What a plan's tests came to, or why they could not be run.
+pub type Tried = Result<Vec<TestResult>, String>;
+
+/// Plans as text.
+pub struct Draft {
+    pub files: Overlay,
+    pub after: Snapshot,
+    /// Each new test, with the position of its plan.
+    pub tests: Vec<(usize, TestId)>,
+    pub generated: Generated,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// They are to pass the type check too.
+    Tests,
+    /// They need the language's probe beside them.
+    Probes,
+}
+
+impl Draft {
+    pub fn of(session: &RunSession, plans: Vec<Pending>) -> Result<Draft> {
+        let generated = session.now.write(plans)?;
+        let files = edited(&generated.edits);
+        let after = session.with(&files);
+        let tests = generated.edits.iter().map(|edit| new_tests(&after, edit)).flatten_ok().try_collect()?;
+        Ok(Draft { files, after, tests, generated })
+    }
+
+    pub fn ids(&self) -> Vec<TestId> {
+        self.tests.iter().map(|(_, test)| test.clone()).collect()
+    }
+
+    /// The plans whose tests an output complains about, each with the first complaint.
+    fn blamed(&self, session: &RunSession, output: &str) -> BTreeMap<usize, String> {
+        let mut blamed = BTreeMap::new();
+        for (path, text) in &self.files {
+            for (line, error) in blamed_lines(output, &session.build.folder, path, text) {
+                let culprits = self.tests.iter().filter(|(_, test)| test.path == *path && test.extent.touches(line));
+                culprits
+                    .for_each(|(plan, _)| _ = blamed.entry(*plan).or_insert(format!("it does not compile: {error}")));
+            }
+        }
+        blamed
+    }
+
+    /// Whether an output complains about any line that was added.
+    fn is_named_in(&self, session: &RunSession, output: &str) -> bool {
+        self.generated.edits.iter().any(|edit| {
+            let lines = blamed_lines(output, &session.build.folder, &edit.path, &self.files[&edit.path]);
+            lines.iter().any(|(line, _)| inserted(edit).any(|span| span.touches(*line)))
+        })
+    }
+}
+
+/// The files with each language's probe added.
+pub fn with_probes(after: &Snapshot, files: &Overlay) -> Overlay {
+    let mut all = files.clone();
+    for (file, language) in files.keys().filter_map(|path| after.file(path).zip(after.language(path))) {
+        let (path, code) = (language.probing.support)(&file.path, file.facts.code.package.unwrap_or_default().as_str());
+        let text = files.get(&path).map_or(code.clone(), |own| format!("{own}{code}"));
+        all.insert(path, text.into());
+    }
+    all
+}
+
+/// One answer for each plan.
+pub fn try_out(session: &mut RunSession, plans: &[Pending], kind: Kind, purpose: &str) -> Result<Vec<Tried>> {
+    let mut answers: Vec<Option<Tried>> = vec![None; plans.len()];
+    let (mut sets, mut halvings) = (vec![(0..plans.len()).collect_vec()], 0);
+    while let Some(set) = sets.pop().filter(|set| !set.is_empty()) {
+        let draft = Draft::of(session, set.iter().map(|&plan| plans[plan].clone()).collect())?;
+        let (settled, trouble) = attempt(session, &draft, set.len(), kind, purpose)?;
+        let has_progress = !settled.is_empty();
+        settled.into_iter().for_each(|(position, answer)| answers[set[position]] = Some(answer));
+        let open = set.into_iter().filter(|&plan| answers[plan].is_none()).collect_vec();
+        match trouble {
+            _ if open.is_empty() => {}
+            _ if has_progress => sets.push(open),
+            Some(_) if open.len() > 1 && halvings < MAX_HALVINGS => {
+                halvings += 1;
+                sets.extend(open.chunks(open.len().div_ceil(2)).map(Vec::from));
+            }
+            _ => {
+                let reason = trouble
+                    .map_or("its runner did not pick it up".into(), |it| format!("it cannot be run: {}", gist(&it)));
+                open.into_iter().for_each(|plan| answers[plan] = Some(Err(reason.clone())));
+            }
+        }
+    }
+    Ok(answers.into_iter().flatten().collect())
+}
+
+/// The plans that one run settles, by position, and what kept it from settling the others.
+fn attempt(
+    session: &mut RunSession,
+    draft: &Draft,
+    count: usize,
+    kind: Kind,
+    purpose: &str,
+) -> Result<(BTreeMap<usize, Tried>, Option<String>)> {
+    let refusals = |blamed: BTreeMap<usize, String>| blamed.into_iter().map(|(plan, why)| (plan, Err(why))).collect();
+    let unwritten = (0..count).filter(|plan| draft.tests.iter().all(|test| test.0 != *plan)).collect_vec();
+    if !unwritten.is_empty() {
+        let reason =
+            |plan| draft.generated.declined.get(&plan).map_or("it was not recognised as a test", |it| it).into();
+        return Ok((refusals(unwritten.into_iter().map(|plan| (plan, reason(plan))).collect()), None));
+    }
+    session.lay(&if kind == Kind::Probes { with_probes(&draft.after, &draft.files) } else { draft.files.clone() })?;
+
+    let type_check =
+        session.build.compile_command().ok().zip(session.type_check_passes).filter(|_| kind == Kind::Tests);
+    if let Some((command, passed_before)) = type_check {
+        let checked = session.scratch_build.execute("Checking the new tests' types", command)?;
+        let is_ours = |_: &String| passed_before || draft.is_named_in(session, &checked.output);
+        if let Some(complaint) = checked.complaint().filter(is_ours) {
+            return Ok((refusals(draft.blamed(session, &checked.output)), Some(complaint)));
+        }
+    }
+
+    let run =
+        session.scratch_build.test(purpose, Run { tests: Some(&draft.ids()), is_exact: true, ..Run::default() })?;
+    if let Ending::Missing(program) = &run.finished.ending {
+        bail!("the tests cannot be run: `{program}` is not installed");
+    }
+    let mut settled = BTreeMap::new();
+    for (plan, tests) in draft.tests.iter().into_group_map_by(|test| test.0) {
+        let results =
+            tests.iter().map(|(_, test)| run.results_of(session.build, test).cloned().collect_vec()).collect_vec();
+        if results.iter().all(|rows| !rows.is_empty()) || results.iter().flatten().any(TestResult::is_red) {
+            settled.insert(plan, Ok(results.concat()));
+        }
+    }
+    let trouble = run.breakdown();
+    if trouble.is_some() {
+        draft
+            .blamed(session, &run.complaints())
+            .into_iter()
+            .for_each(|(plan, why)| _ = settled.entry(plan).or_insert(Err(why)));
+    }
+    Ok((settled, trouble))
+}
+
+/// Finds each written test by its title, among the tests that stand in the new text.
+fn new_tests(after: &Snapshot, edit: &TestFileEdit) -> Result<Vec<(usize, TestId)>> {
+    let mut found = after.tests_in(&edit.path)?;
+    found.retain(|test| inserted(edit).any(|span| span.contains(test.name_span)));
+    let text = after.file(&edit.path).map_or("", |file| &file.text);
+    let mut tests = Vec::new();
+    for written in &edit.tests {
+        let name = written.name.replace(['%', '$'], "");
+        let fit = |test: &TestId| {
+            // A table's title ends with the place for each row's label.
+            let title = test.titles.last().map(|it| it.split(": $").next().unwrap_or_default().replace(['%', '$'], ""));
+            let length = match &test.function {
+                Some(function) if *function == written.name => usize::MAX,
+                _ => title.filter(|title| !title.is_empty() && name.ends_with(title))?.len(),
+            };
+            let subject = written.symbol.rsplit('.').next().unwrap_or_default();
+            let suite = test.titles.iter().nth_back(1).is_some_and(|suite| suite.ends_with(subject));
+            Some((length, suite, text[test.extent.range()].contains(subject), std::cmp::Reverse(test.extent)))
+        };
+        let best = found.iter().enumerate().filter_map(|(position, test)| Some((fit(test)?, position))).max();
+        tests.extend(best.map(|(_, position)| (written.plan, found.remove(position))));
+    }
+    Ok(tests)
+}
+
+/// Where the new text is, after the edit.
+fn inserted(edit: &TestFileEdit) -> impl Iterator<Item = Span> {
+    edit.insertions.iter().scan(0, |added, insertion| {
+        let start = insertion.at as usize + *added;
+        *added += insertion.text.len();
+        Some(Span::new(start, start + insertion.text.len()))
+    })
+}

@@ -1,0 +1,130 @@
+//! Checks of whether a parameter, or a field of one, is there at all. They get tests, and are never reported.
+
+use lacuna_ir::{
+    BinaryOp, Binding, FuncKey, Literal, Modifiers, Node, NodeId, NodeKey, PrimitiveKind, TestKind, UnaryOp,
+};
+use lacuna_language::behaviour::{Effect, Family, Sample};
+
+use super::inputs::Inputs;
+use super::{Case, Input, Root, Site};
+use crate::eval::Evaluator;
+use crate::resolve::{Callee, Space, Symbol, Ty, alternatives};
+use crate::test_model::look_up;
+
+/// The first check of each input, in source order.
+pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
+    // That nothing equals null is the language's own rule.
+    let is_own = evaluator.resolver[function].name != "equals";
+    let Some(inputs) = Inputs::of(evaluator, function).filter(|_| is_own) else { return Vec::new() };
+    let defaults = inputs.code[function.id].params.iter().enumerate().filter_map(|(position, &param)| {
+        let (default, ty) = (inputs.code[param].default?, inputs.resolver.var_ty(function.to(param)));
+        Some((
+            Input {
+                root: Root::Parameter(position),
+                path: Vec::new(),
+                is_length: false,
+                is_trimmed: false,
+                ty,
+                default: None,
+            },
+            default,
+            false,
+        ))
+    });
+    let checks = inputs.nodes().filter_map(|node| {
+        let (operand, at, is_null) = checked(&inputs, node)?;
+        let input = inputs.at(operand).filter(|input| may_be_absent(&inputs, input))?;
+        Some((input, at, is_null))
+    });
+    let mut sites: Vec<Site> = Vec::new();
+    for (input, at, is_null) in defaults.chain(checks) {
+        if !sites.iter().any(|site| site.input.is_same(&input)) {
+            let (at, cases) = (function.to(at), vec![Case::Absent { is_null }, Case::Present]);
+            sites.push(Site { function, kind: TestKind::Null, at, branch: None, is_default: false, input, cases });
+        }
+    }
+    sites
+}
+
+/// What a node checks, a node that is evaluated whichever way that goes, and whether the check is for `null` itself.
+fn checked(inputs: &Inputs, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
+    let (code, resolver, key) = (inputs.code, inputs.resolver, inputs.key(node));
+    let is_dynamic = resolver.semantics(key.file).dynamic;
+    let operand = match &code[node] {
+        &Node::Binary { op, left, right } if op.is_equality() => {
+            return [(left, right), (right, left)].into_iter().find_map(|(operand, other)| match code[other] {
+                Node::Literal(Literal::Null) => Some((operand, node, true)),
+                Node::Literal(Literal::Undefined) => Some((operand, node, false)),
+                _ => None,
+            });
+        }
+        &(Node::Binary { op: BinaryOp::Coalesce | BinaryOp::Or | BinaryOp::And, left: operand, .. }
+        | Node::Unary { op: UnaryOp::Not, operand }
+        | Node::If { condition: operand, .. })
+            if is_dynamic =>
+        {
+            operand
+        }
+        &Node::Binary { op: BinaryOp::Coalesce, left, .. } => left,
+        &Node::Member { object, name } => {
+            let after = resolver.program.text(key).strip_prefix(resolver.program.text(inputs.key(object)))?;
+            let opens_box = || {
+                is_box(inputs, &resolver.ty(inputs.key(object)))
+                    && (resolver.program.language(key.file).behaviour.method)(Family::Optional, &name).is_some()
+            };
+            (after.trim_start().starts_with("?.") || (!is_dynamic && opens_box())).then_some(object)?
+        }
+        Node::Call { args, .. } if !args.is_empty() && demands_first_argument(inputs, key) => args[0],
+        _ => return None,
+    };
+    Some((operand, operand, false))
+}
+
+/// A library's `requireNonNull`, or a helper of the workspace that does nothing but such a check.
+fn demands_first_argument(inputs: &Inputs, call: NodeKey) -> bool {
+    let resolver = inputs.resolver;
+    let Callee::Functions { candidates, .. } = resolver.callee(call) else {
+        let effect = look_up(resolver, call, resolver.program.language(call.file).behaviour.function);
+        return matches!(effect, Some(Effect::RequiresPresent(_)));
+    };
+    let [helper] = candidates[..] else { return false };
+    let code = resolver.code(helper.file);
+    let (&[check] | &[check, _]) = code.statements(helper.id) else { return false };
+    let Node::If { condition, then, .. } = code[check] else { return false };
+    let is_first = |node: NodeId| matches!(code[node], Node::Name { binding: Some(Binding::Var(var)), .. } if code[helper.id].params.first() == Some(&var));
+    let compares = |node: NodeId| matches!(code[node], Node::Binary { op: BinaryOp::Equal, left, right } if is_first(left) && code[right] == Node::Literal(Literal::Null));
+    code.descendants(condition).any(compares) && code.descendants(then).any(|node| matches!(code[node], Node::Throw(_)))
+}
+
+fn is_box(inputs: &Inputs, ty: &Ty) -> bool {
+    let sample = inputs.resolver.program.language(inputs.function.file).behaviour.sample;
+    matches!(ty, Ty::Foreign(path, _) if alternatives(*path).iter().any(|path| matches!(sample(path), Some(Sample::Optional(..)))))
+}
+
+fn may_be_absent(inputs: &Inputs, input: &Input) -> bool {
+    let (resolver, function) = (inputs.resolver, inputs.function);
+    let Root::Parameter(position) = input.root else { return false };
+    if input.is_length || input.default.is_some() || input.path.len() > 1 {
+        return false;
+    }
+    let param = &inputs.code[inputs.code[function.id].params[position]];
+    if resolver.semantics(function.file).declares_null {
+        return input.ty.members().iter().any(|member| member.kind() == Some(PrimitiveKind::Null));
+    }
+    if !resolver.semantics(function.file).dynamic {
+        return !param.modifiers.contains(Modifiers::VARIADIC);
+    }
+    let is_optional = match inputs.holder(input) {
+        Some((holder, name)) => matches!(resolver.member(&holder.ty, name, Space::Value),
+            Some(Symbol::Var(field)) if resolver[field].modifiers.contains(Modifiers::OPTIONAL)),
+        None => param.modifiers.contains(Modifiers::OPTIONAL) || (param.ty.is_none() && input.ty == Ty::Unknown),
+    };
+    let is_flag = input.ty.core().kind() == Some(PrimitiveKind::Bool);
+    !is_flag
+        && (is_optional
+            || input
+                .ty
+                .members()
+                .iter()
+                .any(|member| matches!(member.kind(), Some(PrimitiveKind::Null | PrimitiveKind::Any))))
+}

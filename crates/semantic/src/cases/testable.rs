@@ -1,0 +1,43 @@
+//! Which functions deserve a test of their own.
+
+use lacuna_ir::{FileIr, FuncId, FunctionKind, Modifiers, Node, NodeId, Parent, UnaryOp};
+
+/// False for accessors, `main`, lambdas, and constructors that only store their arguments.
+pub fn deserves_test(code: &FileIr, id: FuncId) -> bool {
+    let function = &code[id];
+    let is_entry_point = function.name == "main"
+        && function.receiver.is_none()
+        && (function.parent == Parent::TOP_LEVEL || function.modifiers.contains(Modifiers::STATIC));
+    match function.kind {
+        FunctionKind::Lambda | FunctionKind::Initializer => false,
+        FunctionKind::Constructor => {
+            function.body.is_some_and(|body| code.descendants(body).any(|node| decides(&code[node])))
+        }
+        _ => !is_entry_point && !function.modifiers.contains(Modifiers::SYNTHETIC) && !is_trivial(code, id),
+    }
+}
+
+fn decides(node: &Node) -> bool {
+    matches!(node, Node::If { .. } | Node::Match { .. } | Node::Throw(_) | Node::Loop { .. } | Node::Each { .. })
+}
+
+/// It has no statements, or only hands out or stores a value.
+fn is_trivial(code: &FileIr, id: FuncId) -> bool {
+    let is_accessor_step = |&statement: &NodeId| match code[statement] {
+        Node::Return(value) => value.is_none_or(|value| is_plain(code, value)),
+        Node::Assign { target, op: None, value } => is_plain(code, target) && is_plain(code, value),
+        Node::Let { value: None, .. } => true,
+        _ => false,
+    };
+    let statements = code.statements(id);
+    statements.len() <= 2 && statements.iter().all(is_accessor_step)
+}
+
+fn is_plain(code: &FileIr, node: NodeId) -> bool {
+    match code[node] {
+        Node::Literal(_) | Node::Name { .. } | Node::This => true,
+        Node::Member { object: inner, .. } | Node::Cast { value: inner, .. } => is_plain(code, inner),
+        Node::Unary { op: UnaryOp::AddressOf | UnaryOp::Dereference, operand } => is_plain(code, operand),
+        _ => false,
+    }
+}

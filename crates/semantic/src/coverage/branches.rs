@@ -1,0 +1,144 @@
+//! A function's branches, and which of them never ran. Tools count lines, so the code's own shape tells the rest.
+
+use lacuna_ir::{BinaryOp, FileIr, FuncId, Node, NodeId, Share};
+
+use super::{Measured, Reading};
+use crate::cases::always_leaves;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    /// The named function that it stands in.
+    pub function: FuncId,
+    /// The `if`, the switch, the loop or the `try`.
+    pub fork: NodeId,
+    /// Where it is reported: the condition, the label, or the branch itself.
+    pub at: NodeId,
+    /// What runs if it is taken. None for an `else` that is not written, and leads to nothing of its own.
+    pub code: Option<NodeId>,
+    pub way: Way,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    True,
+    False,
+    /// One of those two, and the report does not tell which.
+    Either,
+    Arm,
+    Loop,
+    Catch,
+}
+
+/// Those in the named functions of a file, and in their lambdas.
+pub fn all_branches(code: &FileIr) -> Vec<Branch> {
+    let mut found = Vec::new();
+    for fork in code.node_ids() {
+        let mut add = |at, branch, way| {
+            found.extend(code.written_around(fork).map(|function| Branch { function, fork, at, code: branch, way }));
+        };
+        match code[fork] {
+            Node::If { condition, then, otherwise } => {
+                add(condition, Some(then), Way::True);
+                let rest = || following(code, fork).filter(|_| always_leaves(code, then));
+                add(otherwise.unwrap_or(condition), otherwise.or_else(rest), Way::False);
+            }
+            Node::Match { ref arms, .. } => {
+                for &arm in arms {
+                    if let Node::Arm { labels, body } = &code[arm] {
+                        add(labels.first().copied().unwrap_or(arm), Some(*body), Way::Arm);
+                    }
+                }
+            }
+            Node::Loop { body, .. } | Node::Each { body, .. } => add(fork, Some(body), Way::Loop),
+            Node::Try { ref handlers, .. } => {
+                for &handler in handlers {
+                    if let Node::Catch { body, .. } = code[handler] {
+                        add(handler, Some(body), Way::Catch);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// The statement after this one.
+fn following(code: &FileIr, statement: NodeId) -> Option<NodeId> {
+    let block = code.parent(statement)?;
+    let Node::Block(statements) = &code[block] else { return None };
+    statements.iter().copied().skip_while(|&other| other != statement).nth(1).or_else(|| {
+        code.parent(block).filter(|&outer| matches!(code[outer], Node::Block(_))).and_then(|_| following(code, block))
+    })
+}
+
+impl<'a> Measured<'a> {
+    /// Those whose fork ran, by a fresh report, with its tool.
+    pub fn uncovered_branches(&self) -> Vec<(Branch, &'static str)> {
+        let Some(fresh) = self.fresh(false) else { return Vec::new() };
+        let is_certain =
+            |branch: &Branch| self.has_run(branch.function) && !self.may_run_unseen(fresh, branch.function);
+        let uncovered = all_branches(self.code).into_iter().filter_map(|branch| self.if_uncovered(fresh, branch));
+        let missed = self.missed_by_all_tests(fresh, uncovered.filter(is_certain).collect());
+        missed.into_iter().map(|branch| (branch, fresh.measurement().tool)).collect()
+    }
+
+    fn if_uncovered(&self, fresh: &Reading<'a>, branch: Branch) -> Option<Branch> {
+        let misses_heads = fresh.measurement().habits.misses_block_heads;
+        if misses_heads && branch.code.is_some_and(|code| self.starts_with_block_head(code)) {
+            return None;
+        }
+        // Where a fork's own line cannot tell whether it ran, the line before it does.
+        let (first, last) = self.lines_of(self.spans[branch.fork]).into_inner();
+        let fork = self.lines.range(first.saturating_sub(misses_heads.into())..=last);
+        if !fork.clone().any(|(_, count)| count.ran) || self.is_idle(branch.fork) {
+            return None;
+        }
+        let Node::If { condition, then, otherwise } = self.code[branch.fork] else {
+            let code = branch.code?;
+            return (self.is_unrun(code) && !self.may_have_thrown(fresh, code)).then_some(branch);
+        };
+        let head = self.lines_of(self.spans[condition]);
+        let taken: Share = self.lines.range(head.clone()).map(|(_, count)| count.branches).sum();
+        if taken.total > 0 && taken.missed() == 0 && fresh.measurement().habits.misses_throws {
+            return None;
+        }
+        if let Some(code) = branch.code.filter(|&code| self.is_unrun(code)) {
+            return (branch.way == Way::True || !self.may_have_thrown(fresh, code)).then_some(branch);
+        }
+        // Only the count of branches is left to tell, if all of them are this condition's.
+        let is_alone = || {
+            let forks = all_forks(self.code, self.code[branch.function].body);
+            forks.filter(|&fork| head.contains(self.lines_of(self.spans[fork]).start())).all(|fork| fork == branch.fork)
+        };
+        let is_one_sided = taken == (Share { covered: 1, total: 2 }) && !self.is_unrun(then) && is_alone();
+        if branch.way == Way::True || !is_one_sided {
+            return None;
+        }
+        match self.lines_of(self.contents(then)).start() > head.end() && otherwise.is_none() {
+            true => Some(branch),
+            false if otherwise.into_iter().chain([then]).any(|arm| self.may_have_thrown(fresh, arm)) => None,
+            false => Some(Branch { at: condition, way: Way::Either, ..branch }),
+        }
+    }
+
+    fn starts_with_block_head(&self, node: NodeId) -> bool {
+        let line = self.text().line(*self.lines_of(self.contents(node)).start());
+        let code = self.resolver.program.source(self.file).slice(line);
+        code.split("//").next().is_some_and(|code| code.trim_end().ends_with('{'))
+    }
+
+    fn is_unrun(&self, node: NodeId) -> bool {
+        let counts = self.lines.range(self.lines_of(self.contents(node)));
+        counts.map(|(_, count)| count.ran).max() == Some(false) || self.is_idle(node)
+    }
+}
+
+/// All that a tool may count branches for.
+fn all_forks(code: &FileIr, body: Option<NodeId>) -> impl Iterator<Item = NodeId> {
+    body.into_iter().flat_map(|body| code.deep_descendants(body)).filter(|&node| match code[node] {
+        Node::Binary { op, .. } => matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce),
+        Node::If { .. } | Node::Match { .. } | Node::Loop { .. } | Node::Each { .. } => true,
+        _ => false,
+    })
+}

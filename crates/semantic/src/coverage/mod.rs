@@ -1,0 +1,248 @@
+//! What reports of real runs say about one file.
+//!
+//! A stale report counts for nothing. A fresh one can show that code ran, and if the run was whole, that it did not:
+//! `docs/evidence.md`.
+
+mod branches;
+mod mutants;
+mod unseen;
+mod whole;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+pub use branches::{Branch, Way, all_branches};
+use itertools::Itertools;
+use lacuna_ir::text::{LineIndex, Span, Unit};
+use lacuna_ir::{
+    FileCoverage, FileId, FileIr, FuncId, FuncKey, FunctionCount, LineCount, Measurement, Modifiers, Node, NodeId,
+    Share, Spans, sym,
+};
+
+use crate::index::Index;
+use crate::resolve::{MeasuredModule, ReportBinding, Resolver};
+
+pub struct Measured<'a> {
+    resolver: &'a Resolver<'a>,
+    index: &'a Index,
+    file: FileId,
+    code: &'a FileIr,
+    spans: &'a Spans,
+    /// Those that are not stale, the newest first.
+    readings: Vec<Reading<'a>>,
+    /// The tool of the newest stale report.
+    stale_tool: Option<&'static str>,
+    text: OnceCell<LineIndex<'a>>,
+    /// What the readings say together.
+    lines: BTreeMap<u32, LineCount>,
+}
+
+struct Reading<'a> {
+    binding: &'a ReportBinding,
+    standing: Freshness,
+    unseen: OnceCell<unseen::Search<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Freshness {
+    /// A source or a test of the module has been changed, added or deleted since.
+    Stale,
+    /// Many of the module's tests did not run.
+    Partial,
+    Fresh,
+}
+
+/// On what the judgement of a function rests.
+pub struct Basis {
+    pub tool: &'static str,
+    pub standing: Freshness,
+    /// None if the report does not tell.
+    pub has_run: Option<bool>,
+}
+
+impl<'a> Measured<'a> {
+    pub fn of(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
+        let bindings = resolver.program.reports_on(file).iter();
+        let (stale, current): (Vec<_>, Vec<_>) = bindings.partition(|binding| is_stale(resolver, index, binding));
+        let reading = |binding: &'a ReportBinding| {
+            let is_whole = unseen::absent_tests(resolver, index, &binding.module).is_some();
+            let standing = if is_whole { Freshness::Fresh } else { Freshness::Partial };
+            Reading { binding, standing, unseen: OnceCell::new() }
+        };
+        let stale_tool = stale.first().map(|binding| binding.report().measurement.tool);
+        Measured { stale_tool, ..Self::with(resolver, index, file, current.into_iter().map(reading).collect()) }
+    }
+
+    /// By one report of an unchanged module alone, and without its lines merged, which only branches need.
+    fn by_report(resolver: &'a Resolver<'a>, index: &'a Index, module: &MeasuredModule, file: FileId) -> Option<Self> {
+        let is_this = |binding: &&ReportBinding| std::ptr::eq(binding.report(), &*module.report);
+        let binding = resolver.program.reports_on(file).iter().find(is_this)?;
+        let readings = vec![Reading { binding, standing: Freshness::Partial, unseen: OnceCell::new() }];
+        Some(Measured { readings, ..Measured::with(resolver, index, file, Vec::new()) })
+    }
+
+    fn with(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId, readings: Vec<Reading<'a>>) -> Self {
+        let mut lines: BTreeMap<u32, LineCount> = BTreeMap::new();
+        for (&line, &count) in readings.iter().flat_map(|it| &it.binding.counts().lines) {
+            let merged = lines.entry(line).or_insert(count);
+            merged.ran |= count.ran;
+            if count.branches.total == merged.branches.total && count.branches.covered > merged.branches.covered {
+                merged.branches = count.branches;
+            }
+        }
+        let (code, spans) = (resolver.code(file), resolver.program.spans(file));
+        Measured { resolver, index, file, code, spans, readings, stale_tool: None, text: OnceCell::new(), lines }
+    }
+
+    /// By the reports where they are certain, and else by reach.
+    pub fn is_untested(&self, function: FuncId) -> bool {
+        match self.index.is_reached(self.file.at(function)) {
+            true => self.never_ran(function).is_some(),
+            false => !self.has_run(function),
+        }
+    }
+
+    pub fn has_run(&self, function: FuncId) -> bool {
+        self.readings.iter().any(|reading| self.count_of(reading, function) == Some(true))
+    }
+
+    /// Whether the line on which a statement starts has run, with every branch on it.
+    pub fn has_run_all_of(&self, node: NodeId) -> bool {
+        let count = || self.lines.get(self.lines_of(self.contents(node)).start());
+        !self.lines.is_empty()
+            && count().is_some_and(|count| count.ran && count.branches.missed() == 0)
+            && !self.is_idle(node)
+    }
+
+    /// The tool by which a function certainly never ran.
+    pub fn never_ran(&self, function: FuncId) -> Option<&'static str> {
+        let fresh = self.fresh(false)?;
+        let is_certain = self.count_of(fresh, function) == Some(false)
+            && !self.has_run(function)
+            && !self.may_run_unseen(fresh, function)
+            && self.is_missed_by_all_tests(fresh, function);
+        is_certain.then_some(fresh.measurement().tool)
+    }
+
+    pub fn basis(&self, function: FuncId) -> Option<Basis> {
+        let ran = self.readings.iter().find(|reading| self.count_of(reading, function) == Some(true));
+        let Some(reading) = self.fresh(false).or(ran).or(self.readings.first()) else {
+            return Some(Basis { tool: self.stale_tool?, standing: Freshness::Stale, has_run: None });
+        };
+        let has_run = if ran.is_some() { Some(true) } else { self.never_ran(function).map(|_| false) };
+        Some(Basis { tool: reading.measurement().tool, standing: reading.standing, has_run })
+    }
+
+    /// None unless a report is fresh.
+    pub fn coverage(self) -> Option<FileCoverage> {
+        let fresh = self.fresh(false)?;
+        let (tool, statements) = (fresh.measurement().tool, fresh.binding.counts().statements);
+        let lines = statements.unwrap_or_else(|| self.lines.values().map(|count| Share::of(count.ran)).sum());
+        let branches = self.lines.values().map(|count| count.branches).sum();
+        Some(FileCoverage { tool, lines, branches, by_line: self.lines })
+    }
+
+    fn fresh(&self, is_mutation: bool) -> Option<&Reading<'a>> {
+        self.readings.iter().find(|reading| reading.is_fresh(is_mutation))
+    }
+
+    /// Whether one report shows a function as run.
+    fn count_of(&self, reading: &Reading, function: FuncId) -> Option<bool> {
+        let (counts, declared) = (reading.binding.counts(), &self.code[function]);
+        let is_named = |it: &&FunctionCount| declared.name == it.name || declared.other_name == Some(sym(&it.name));
+        let body = declared.body?;
+        let ran = match reading.measurement().is_mutation {
+            true => self.count_by_mutants(counts, function),
+            false => {
+                let (name, whole) = (self.spans[function].name, self.spans[function].whole);
+                let (all, head) = (self.lines_of(whole.cover(name)), self.lines_of(name));
+                let named = counts.functions.iter().filter(is_named).filter(|count| all.contains(&count.line));
+                // A script's functions are often listed under made-up names.
+                let unnamed = || counts.functions.iter().filter(|count| head.contains(&count.line)).exactly_one().ok();
+                let is_script = reading.measurement().habits.measures_scripts;
+                let by_lines = || {
+                    let counted = counts.lines.range(self.lines_of(self.contents(body)));
+                    counted
+                        .filter(|(line, count)| !(is_script && count.ran && head.contains(line)))
+                        .map(|it| it.1.ran)
+                        .max()
+                };
+                let by_entry = named.map(|count| count.ran).max();
+                by_entry.or_else(|| unnamed().filter(|_| is_script).map(|count| count.ran)).or_else(by_lines)
+            }
+        }?;
+        let is_hidden = || declared.modifiers.contains(Modifiers::INLINE) || self.may_have_thrown(reading, body);
+        (ran || !is_hidden()).then_some(ran)
+    }
+
+    /// Whether some code may have run although the tool says no, since its first call threw.
+    fn may_have_thrown(&self, reading: &Reading, node: NodeId) -> bool {
+        let first = if let Node::Block(statements) = &self.code[node] { statements.first() } else { Some(&node) };
+        let calls = |&statement: &NodeId| {
+            let is_thrown = |made| self.code.parent(made).is_some_and(|it| matches!(self.code[it], Node::Throw(_)));
+            let is_call = |it| matches!(self.code[it], Node::Call { .. } | Node::New { .. }) && !is_thrown(it);
+            self.code.descendants(statement).any(is_call)
+        };
+        let function = self.file.at(self.code.owner(node));
+        reading.measurement().habits.misses_throws
+            && first.is_some_and(calls)
+            && (self.index.is_expected_to_fail(function) || self.is_called_in_try(function))
+    }
+
+    /// Then no test sees what it throws.
+    fn is_called_in_try(&self, function: FuncKey) -> bool {
+        self.index.callers(function).iter().filter_map(|caller| caller.call).any(|call| {
+            let code = self.resolver.code(call.file);
+            code.ancestors(call.id)
+                .any(|node| matches!(&code[node], Node::Try { handlers, .. } if !handlers.is_empty()))
+        })
+    }
+
+    /// Whether a statement or a branch starts here that never ran, perhaps beside others that did.
+    fn is_idle(&self, node: NodeId) -> bool {
+        let start = self.text().position(self.contents(node).start, Unit::Utf16);
+        let mut telling = self.readings.iter().filter(|it| !it.binding.counts().idle.is_empty());
+        telling.clone().next().is_some() && telling.all(|reading| reading.binding.counts().idle.contains(&start))
+    }
+
+    /// A block without its braces, which share their lines with other code.
+    fn contents(&self, node: NodeId) -> Span {
+        let parts = if let Node::Block(statements) = &self.code[node] { &statements[..] } else { &[] };
+        parts.iter().map(|&part| self.contents(part)).reduce(Span::cover).unwrap_or(self.spans[node])
+    }
+
+    fn lines_of(&self, span: Span) -> RangeInclusive<u32> {
+        let line = |offset| self.text().position(offset, Unit::Utf8).line;
+        line(span.start)..=line(span.end.max(span.start))
+    }
+
+    fn text(&self) -> &LineIndex<'a> {
+        self.text.get_or_init(|| LineIndex::new(&self.resolver.program.source(self.file).text))
+    }
+}
+
+fn is_stale(resolver: &Resolver, index: &Index, binding: &ReportBinding) -> bool {
+    let module = &*binding.module;
+    if !binding.is_current(resolver.program) || !module.is_unchanged(resolver.program) {
+        return true;
+    }
+    // What left a folder is taken to be a test if code has run that no test leads to any more.
+    let has_orphan = |file: FileId| {
+        let Some(measured) = Measured::by_report(resolver, index, module, file) else { return false };
+        let written = measured.code.function_ids().filter(|&function| measured.code[function].is_written());
+        let mut unreached = written.filter(|&function| !index.is_reached(file.at(function)));
+        unreached.any(|function| measured.has_run(function))
+    };
+    module.may_have_lost_a_file && *module.has_orphaned_code.get_or_init(|| module.files().any(has_orphan))
+}
+
+impl<'a> Reading<'a> {
+    fn measurement(&self) -> &'a Measurement {
+        &self.binding.report().measurement
+    }
+
+    fn is_fresh(&self, is_mutation: bool) -> bool {
+        self.standing == Freshness::Fresh && self.measurement().is_mutation == is_mutation
+    }
+}

@@ -1,0 +1,232 @@
+//! What a variable holds at a place: its first value, and then what the code before that place did to it.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use lacuna_ir::{FileId, FileIr, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Step, TypeRef, UnaryOp, VarKey};
+
+use super::{Env, Evaluator, Value};
+use crate::resolve::Symbol;
+
+/// When a statement that changes a variable runs, as seen from a place that reads it. In this order they are applied.
+#[derive(Clone, Copy)]
+enum Timing {
+    /// Before the function around the place was made.
+    Outside {
+        surely: bool,
+    },
+    /// In another function, at any time.
+    Elsewhere,
+    Before {
+        surely: bool,
+    },
+    /// In an earlier round of a loop.
+    Around,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn variable(&self, var: VarKey, at: NodeKey, env: &Env) -> Value {
+        if let Some(value) = env.vars.get(&var) {
+            return value.clone();
+        }
+        let declaration = &self.resolver[var];
+        if declaration.modifiers.contains(Modifiers::VARIANT)
+            || (self.resolver.constant_type(var).is_some() && !self.resolver.renames_constant(var))
+        {
+            return self.variant(var);
+        }
+        let is_local = self.is_local(var);
+        let mut value = if is_local { self.first_value(var, env) } else { self.first_value(var, &Env::default()) };
+        let is_final = declaration.modifiers.contains(Modifiers::FINAL);
+        if is_final && declaration.origin != Origin::None && !value.can_change() {
+            return value;
+        }
+        // Code in any file may assign to it, so its first value is only one that it may have.
+        if !is_local
+            && !is_final
+            && self.is_shared(var)
+            && let Err(unknown) = self.given_write(var, at.file)
+        {
+            return unknown;
+        }
+
+        let touches = self.touches_from(var, at.file).into_iter();
+        let timed = touches.filter_map(|touch| Some((self.timing(var, touch, at)?, touch)));
+        for (timing, touch) in timed.sorted_by_key(|(timing, _)| timing.rank()) {
+            let mut after = env.clone();
+            after.bind(var, value);
+            if matches!(timing, Timing::Outside { surely: true } | Timing::Before { surely: true }) {
+                self.execute(touch, &mut after);
+            } else if !self.replaces(touch) {
+                self.forget(touch, &mut after);
+            } else {
+                match self.given_write(var, at.file) {
+                    Err(unknown) => after.bind(var, unknown),
+                    Ok(chosen) if chosen != Some(touch) => {}
+                    // It may have run any number of times.
+                    Ok(_) if self.builds_on(touch, var) => after.bind(var, Value::UNKNOWN),
+                    Ok(_) => self.execute(touch, &mut after),
+                }
+            }
+            value = after.vars.remove(&var).unwrap_or(Value::UNKNOWN);
+        }
+        value
+    }
+
+    fn is_local(&self, var: VarKey) -> bool {
+        self.is_local_scope(self.resolver[var].parent)
+    }
+
+    /// A module's variables can be assigned only inside it, unlike a package's or a class's.
+    fn is_shared(&self, var: VarKey) -> bool {
+        let is_of_module = self.is_dynamic(var.file) && self.resolver[var].parent == Parent::TOP_LEVEL;
+        !is_of_module && !self.resolver.program.role(var.file).is_test_code()
+    }
+
+    pub(super) fn first_value(&self, key: VarKey, env: &Env) -> Value {
+        let var = &self.resolver[key];
+        let function = match var.parent {
+            Parent::Function(function) => Some(key.to(function)),
+            Parent::Type(_) => None,
+        };
+        let origin = match (var.origin, function) {
+            (Origin::Value(value), _) if let Some(checked) = self.checked(key, key.to(value), env) => return checked,
+            (Origin::Value(value) | Origin::Narrowed(value), _) => self.remembered(key.to(value), env),
+            (Origin::Argument(position), Some(function)) => self.given_argument(function, position.into()),
+            (Origin::Var(whole), _) => {
+                let given = env.vars.get(&key.to(whole)).cloned();
+                given.unwrap_or_else(|| self.bounded(|| self.first_value(key.to(whole), env)))
+            }
+            (Origin::Key(over), _) => self.round(key.to(over), &self.remembered(key.to(over), env)).0,
+            (Origin::Element(over), _) => self.round(key.to(over), &self.remembered(key.to(over), env)).1,
+            (_, Some(method)) if self.resolver[method].receiver == Some(key.id) => self.given_receiver(method),
+            _ if self.library(key.file).zero_values && !matches!(var.ty, Some(TypeRef::Array { .. })) => {
+                self.zero(&self.resolver.var_ty(key), key.file)
+            }
+            _ => Value::UNKNOWN,
+        };
+        self.received(key, var.path.iter().fold(origin, |whole, &step| self.part(&whole, step, key.file)), env)
+    }
+
+    /// What a variable holds when it is given a value: its default in place of nothing.
+    pub(super) fn received(&self, var: VarKey, value: Value, env: &Env) -> Value {
+        match self.resolver[var].default {
+            Some(default) if value == Value::Undefined => self.value(var.to(default), env),
+            _ => self.declared(value, var),
+        }
+    }
+
+    /// Either variable of Go's `value, ok := x.(T)`.
+    fn checked(&self, var: VarKey, assertion: NodeKey, env: &Env) -> Option<Value> {
+        let (&Node::Cast { value, .. }, &[Step::Position(position)]) =
+            (&self.resolver[assertion], &*self.resolver[var].path)
+        else {
+            return None;
+        };
+        if self.is_dynamic(var.file) {
+            return None;
+        }
+        let (value, ty) = (self.value(var.to(value), env), self.resolver.ty(assertion));
+        Some(match self.is_instance(&value, &ty, var.file) {
+            Some(fits) if position == 1 => Value::Bool(fits),
+            Some(true) => value,
+            Some(false) => self.zero(&ty, var.file),
+            None => Value::pending([&value]),
+        })
+    }
+
+    /// The assignments and calls that may change a variable, in its own file and in one that reads it.
+    pub(super) fn touches_from(&self, var: VarKey, reader: FileId) -> Vec<NodeKey> {
+        let in_file = |file: FileId| self.touches_in(var, file).iter().map(|&touch| file.at(touch)).collect_vec();
+        [var.file, reader].into_iter().dedup().flat_map(in_file).collect()
+    }
+
+    fn touches_in(&self, var: VarKey, file: FileId) -> Rc<[NodeId]> {
+        if let Some(known) = self.touches.borrow().get(&(var, file)) {
+            return known.clone();
+        }
+        let code = self.resolver.code(file);
+        let uses = if self.is_local(var) {
+            code.uses(var.id).collect_vec()
+        } else {
+            let named = code.node_ids().filter(|&node| code[node].last_name() == Some(self.resolver[var].name));
+            named.filter(|&node| self.resolver.symbol(file.at(node)) == Some(Symbol::Var(var))).collect()
+        };
+        let touches: Rc<[_]> = uses.into_iter().filter_map(|place| touch_of(code, place)).sorted().dedup().collect();
+        self.touches.borrow_mut().insert((var, file), touches.clone());
+        touches
+    }
+
+    /// Whether a touch gives some variable another value, and does not just change the one that it holds.
+    pub(super) fn replaces(&self, touch: NodeKey) -> bool {
+        let Node::Assign { target, .. } = self.resolver[touch] else { return false };
+        let is_pattern = matches!(self.resolver[touch.to(target)], Node::Tuple(_) | Node::Composite { .. });
+        is_pattern || self.named_variable(touch.to(target)).is_some()
+    }
+
+    /// Whether an assignment's value is made from the one that it replaces.
+    fn builds_on(&self, assignment: NodeKey, var: VarKey) -> bool {
+        let Node::Assign { op: None, value, .. } = self.resolver[assignment] else { return true };
+        let mut parts = self.resolver.code(assignment.file).descendants(value);
+        parts.any(|part| self.named_variable(assignment.to(part)) == Some(var))
+    }
+
+    /// None if the touch cannot have run yet.
+    fn timing(&self, var: VarKey, touch: NodeKey, at: NodeKey) -> Option<Timing> {
+        let code = self.resolver.code(at.file);
+        let mut outwards = std::iter::successors(Some(at.id), |&node| code.site(code.owner(node)));
+        let beside = outwards.find(|&node| touch.file == at.file && code.owner(node) == code.owner(touch.id));
+        let Some(place) = beside else { return Some(Timing::Elsewhere) };
+        let encloses = |outer: NodeId, inner: NodeId| code.ancestors(inner).any(|ancestor| ancestor == outer);
+        // A node is numbered after its parts and after the statements before it.
+        if touch.id < place {
+            let surely = code
+                .parent(touch.id)
+                .is_some_and(|block| matches!(code[block], Node::Block(_)) && encloses(block, place));
+            return Some(if place == at.id { Timing::Before { surely } } else { Timing::Outside { surely } });
+        }
+        let outlives = |lap: NodeId| match self.resolver[var].origin {
+            Origin::Value(first) | Origin::Element(first) | Origin::Key(first) => {
+                var.file != at.file || !encloses(lap, first)
+            }
+            _ => true,
+        };
+        let mut loops =
+            code.ancestors(place).filter(|&node| matches!(code[node], Node::Loop { .. } | Node::Each { .. }));
+        if loops.any(|lap| encloses(lap, touch.id) && outlives(lap)) {
+            return Some(Timing::Around);
+        }
+        // A function may be called long after it was made.
+        (place != at.id && self.replaces(touch)).then_some(Timing::Elsewhere)
+    }
+}
+
+impl Timing {
+    fn rank(self) -> u8 {
+        match self {
+            Timing::Outside { .. } => 0,
+            Timing::Elsewhere => 1,
+            Timing::Before { .. } => 2,
+            Timing::Around => 3,
+        }
+    }
+}
+
+/// The assignment or call that may change what is at `place` or inside it.
+fn touch_of(code: &FileIr, place: NodeId) -> Option<NodeId> {
+    if let Some(assignment) = code.assignment_to(place) {
+        return Some(assignment);
+    }
+    let parent = code.parent(place)?;
+    match code[parent] {
+        Node::Member { object, .. } | Node::Index { object, .. } if object == place => touch_of(code, parent),
+        Node::Unary { op: UnaryOp::Dereference, .. } => touch_of(code, parent),
+        Node::Unary { op: UnaryOp::AddressOf, .. } => {
+            code.parent(parent).filter(|&call| matches!(code[call], Node::Call { .. }))
+        }
+        Node::Call { callee, .. } if callee == place => matches!(code[place], Node::Member { .. }).then_some(parent),
+        // A call whose result is dropped is made for its effect, which may be on an argument.
+        Node::Call { .. } => code.parent(parent).filter(|&block| matches!(code[block], Node::Block(_))).map(|_| parent),
+        _ => None,
+    }
+}

@@ -1,0 +1,150 @@
+//! What runs for each test: its body, and the set-up of its scope.
+
+use std::path::Path;
+
+use lacuna_ir::{FileId, FuncId, FuncKey, Function, FunctionKind, Key, Modifiers, Parent, TypeKey};
+use lacuna_language::testing::Hook;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::index::Index;
+use crate::index::graph::Cut;
+use crate::resolve::{Program, Resolver};
+use crate::test_model::Fixture;
+
+pub struct Run<'a> {
+    /// The test's body, or a function that the runner calls for its own sake, such as an example.
+    pub test: FuncKey,
+    pub cuts: &'a [Cut],
+    /// Hooks, the suites around the test, and top-level code.
+    pub set_up: Vec<FuncKey>,
+    /// The tests of which it is a subtest. They may make its objects, but what they reach is their own.
+    pub groups: Vec<FuncKey>,
+}
+
+pub struct Runs<'a> {
+    /// Sorted by test.
+    pub all: Vec<Run<'a>>,
+    /// The functions with which any run starts, and the hooks of suites that have no tests.
+    pub starts: FxHashSet<FuncKey>,
+}
+
+impl<'a> Runs<'a> {
+    pub fn find(program: &Program, index: &'a Index) -> Self {
+        let resolver = Resolver::new(program);
+        let files = || program.file_ids().filter(|&file| !index.links[file.index()].roots.is_empty());
+        let mut scopes =
+            Scopes { resolver: &resolver, index, hooks: FxHashMap::default(), heirs: FxHashMap::default() };
+        files().for_each(|file| scopes.add(file));
+
+        let mut all = Vec::new();
+        for file in files() {
+            let links = &index.links[file.index()];
+            for root in &links.roots {
+                let test = file.at(root.function);
+                let stands_alone = |it: &Fixture| it.function == test.id && it.hook == Hook::Standalone;
+                if links.suite.test(test.id).is_some() || links.suite.fixtures.iter().any(stands_alone) {
+                    all.push(scopes.run(test, &root.cuts));
+                }
+            }
+        }
+        all.sort_by_key(|run| run.test);
+        let starts = all.iter().flat_map(|run| run.set_up.iter().chain(&run.groups).chain([&run.test]));
+        Runs { starts: starts.chain(scopes.hooks.values().flatten()).copied().collect(), all }
+    }
+
+    pub fn of(&self, test: FuncKey) -> Option<&Run<'a>> {
+        self.all.binary_search_by_key(&test, |run| run.test).ok().map(|position| &self.all[position])
+    }
+}
+
+/// The tests that a hook serves.
+#[derive(PartialEq, Eq, Hash)]
+enum Scope<'p> {
+    /// A suite's callback, or a file's top level.
+    Block(Key<Parent>),
+    Class(TypeKey),
+    /// All that run as one program, as with `TestMain`.
+    Folder(Option<&'p Path>),
+}
+
+struct Scopes<'a, 'p> {
+    resolver: &'a Resolver<'p>,
+    index: &'a Index,
+    hooks: FxHashMap<Scope<'p>, Vec<FuncKey>>,
+    /// The classes of the tests that inherit from each class, and so run its tests too.
+    heirs: FxHashMap<TypeKey, Vec<TypeKey>>,
+}
+
+impl<'p> Scopes<'_, 'p> {
+    fn add(&mut self, file: FileId) {
+        let fixtures = self.index.suite(file).fixtures.iter().filter(|fixture| fixture.hook != Hook::Standalone);
+        for hook in fixtures.map(|fixture| file.at(fixture.function)) {
+            let Function { kind, parent, .. } = self.resolver[hook];
+            let scope = match self.class_of(hook) {
+                Some(class) => Scope::Class(class),
+                None if kind == FunctionKind::Lambda => Scope::Block(file.at(parent)),
+                None if self.resolver.program.package_of(file).is_some() => self.folder_of(file),
+                // The suite that names it leads to it.
+                None => continue,
+            };
+            self.hooks.entry(scope).or_default().push(hook);
+        }
+        for heir in self.resolver.code(file).type_ids().map(|ty| file.at(ty)) {
+            self.resolver.ancestors(heir).skip(1).for_each(|base| self.heirs.entry(base).or_default().push(heir));
+        }
+    }
+
+    fn class_of(&self, function: FuncKey) -> Option<TypeKey> {
+        self.resolver.owner(function).filter(|_| self.resolver[function].kind != FunctionKind::Lambda)
+    }
+
+    fn folder_of(&self, file: FileId) -> Scope<'p> {
+        Scope::Folder(self.resolver.program.source(file).path.parent())
+    }
+
+    fn hooks_of(&self, scope: Scope<'p>) -> impl Iterator<Item = FuncKey> {
+        self.hooks.get(&scope).into_iter().flatten().copied()
+    }
+
+    fn run<'c>(&self, test: FuncKey, cuts: &'c [Cut]) -> Run<'c> {
+        let code = self.resolver.code(test.file);
+        let mut run =
+            Run { test, cuts, set_up: self.hooks_of(self.folder_of(test.file)).collect(), groups: Vec::new() };
+        let mut classes = Vec::new();
+        for scope in code.scopes(Parent::Function(test.id)) {
+            match scope {
+                Parent::Type(class) => classes.push(test.to(class)),
+                Parent::Function(id) => {
+                    let function = test.to(id);
+                    classes.extend(self.class_of(function));
+                    run.set_up.extend(self.hooks_of(Scope::Block(test.to(scope))));
+                    match self.index.suite(test.file).test(id) {
+                        _ if function == test => {}
+                        Some(_) => run.groups.push(function),
+                        None => run.set_up.push(function),
+                    }
+                }
+            }
+        }
+        classes.dedup();
+        for class in classes {
+            let heirs = self.heirs.get(&class).into_iter().flatten().copied();
+            run.set_up.extend(heirs.clone().map(|heir| heir.to(FuncId::TOP_LEVEL)));
+            for relative in self.resolver.ancestors(class).chain(heirs) {
+                run.set_up.extend(self.hooks_of(Scope::Class(relative)).filter(|&hook| self.serves(hook, test)));
+            }
+        }
+        run
+    }
+
+    /// A source of parameters serves only the tests that name it, or are named like it.
+    fn serves(&self, hook: FuncKey, test: FuncKey) -> bool {
+        let Function { name, annotations, modifiers, .. } = &self.resolver[hook];
+        let code = self.resolver.code(test.file);
+        let mut arguments = code[test.id].annotations.iter().flat_map(|&annotation| code.descendants(annotation));
+        let is_source = annotations.is_empty() && modifiers.contains(Modifiers::STATIC);
+        !is_source
+            || code[test.id].name == *name
+            || arguments.any(|node| code[node].as_text().is_some_and(|text| text.contains(name.as_str())))
+    }
+}

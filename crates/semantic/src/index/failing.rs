@@ -1,0 +1,47 @@
+//! What the tests that expect a failure reach. Their mocks are not heeded, so it may be too much, never too little.
+
+use dashmap::DashMap;
+use lacuna_ir::FuncKey;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Index;
+use super::graph::Vertex;
+
+/// The answers so far, for all threads.
+pub type Known = DashMap<Vertex, bool, FxBuildHasher>;
+
+impl Index {
+    /// Whether a function is a test that expects a failure, or runs for one.
+    pub fn expects_failure(&self, test: FuncKey) -> bool {
+        self.links[test.file.index()].failing.binary_search(&test.id).is_ok()
+    }
+
+    /// Whether a test that expects a failure reaches the function.
+    pub fn is_expected_to_fail(&self, function: FuncKey) -> bool {
+        let goal = Vertex::Function(function);
+        let is_failing_test = |vertex: Vertex| matches!(vertex, Vertex::Function(test) if self.expects_failure(test));
+        let mut leads_to = FxHashMap::from_iter([(goal, None)]);
+        let mut found = vec![goal];
+        let mut next = 0;
+        while let Some(&vertex) = found.get(next) {
+            next += 1;
+            let known = self.failing.get(&vertex).map(|known| *known);
+            if known == Some(true) || is_failing_test(vertex) {
+                for on_the_way in std::iter::successors(Some(vertex), |vertex| leads_to[vertex]) {
+                    self.failing.insert(on_the_way, true);
+                }
+                return true;
+            }
+            for &from in self.reach.predecessors(vertex).iter().filter(|_| known.is_none()) {
+                leads_to.entry(from).or_insert_with(|| {
+                    found.push(from);
+                    Some(vertex)
+                });
+            }
+        }
+        for vertex in found {
+            self.failing.insert(vertex, false);
+        }
+        false
+    }
+}

@@ -1,0 +1,176 @@
+//! Calls, and the values that they hand to libraries.
+
+use lacuna_ir::{FuncKey, FunctionKind, Modifiers, Node, NodeId, Role, Shape, TypeKey, Visibility, sym};
+
+use super::Linker;
+use super::texts::Texts;
+use crate::index::graph::{Edge, Vertex};
+use crate::resolve::{Callee, Ty, alternatives, simple_name};
+
+impl Linker<'_, '_> {
+    pub(super) fn link_call(&mut self, node: NodeId) {
+        let (from, call, args) = match &self.code[node] {
+            Node::Call { args, .. } | Node::New { args, .. } => (self.owner(node), Some(node), &args[..]),
+            _ => (self.user_of(node), None, &[][..]),
+        };
+        self.link_router_call(node);
+        match self.resolver.callee(self.file.at(node)) {
+            Callee::Functions { .. } if self.is_call_on_mock(node) => {}
+            Callee::Functions { candidates, receiver } => {
+                for function in candidates {
+                    self.invoke(from, function, receiver, call);
+                    self.link_arguments(from, function, args);
+                }
+            }
+            Callee::Construct { ty, constructors } => {
+                self.constructs.push(ty);
+                self.add(from, Vertex::Made(ty));
+                for constructor in constructors {
+                    self.invoke(from, constructor, None, call);
+                }
+            }
+            Callee::Convert(ty) => self.make_zero(from, &ty),
+            Callee::Library(path) => {
+                if self.runtime.zero_values && !self.is_only_checked(node) {
+                    self.make_zero(from, &self.resolver.ty(self.file.at(node)).core());
+                }
+                if alternatives(path).iter().any(|path| (self.runtime.inspects_arguments)(path)) {
+                    args.iter().for_each(|&arg| self.inspect(from, arg));
+                }
+                self.link_reflection(from, simple_name(path), args);
+                self.link_reference_by_name(from, node);
+            }
+            Callee::Unknown => {
+                if let Node::Call { callee, .. } = self.code[node] {
+                    self.link_reflection(from, &self.code[callee].last_name().unwrap_or_default(), args);
+                }
+                self.link_reference_by_name(from, node);
+                if let Node::Call { callee, .. } = self.code[node]
+                    && let Node::Member { name, .. } = self.code[callee]
+                    && self.resolver.symbol(self.file.at(callee)).is_some()
+                    && self.is_on_union(callee)
+                {
+                    self.add(from, Vertex::Member(self.language, name, None));
+                }
+            }
+        }
+    }
+
+    /// What a library's function finds by its name, or creates by its type.
+    fn link_reflection(&mut self, from: Vertex, function: &str, args: &[NodeId]) {
+        for arg in args.iter().map(|&arg| self.file.at(arg)).collect::<Vec<_>>() {
+            if self.runtime.reflects_by_name.contains(&function) {
+                for text in (Texts { resolver: self.resolver, arguments: &[] }).of(arg) {
+                    let name = text.rsplit(['.', '$']).next().unwrap_or_default();
+                    self.add(from, Vertex::Mention(self.language, sym(name)));
+                }
+            } else if self.runtime.decoders.contains(&function) {
+                let target = self.resolver.ty(arg).core();
+                let filled = self.resolver.contents(self.file, &target).map_or(target, |contents| contents.1);
+                filled.declaration().into_iter().for_each(|ty| self.add(from, Vertex::Built(ty)));
+            }
+        }
+    }
+
+    fn is_on_union(&self, member: NodeId) -> bool {
+        matches!(self.code[member], Node::Member { object, .. }
+            if matches!(self.resolver.ty(self.file.at(object)).core(), Ty::Union(_)))
+    }
+
+    /// A method reference has no `Member` node that would stand for its name.
+    fn link_reference_by_name(&mut self, from: Vertex, node: NodeId) {
+        if let Node::MethodReference { name, .. } = self.code[node] {
+            self.add(from, Vertex::Member(self.language, name, None));
+        }
+    }
+
+    /// Runs a function, or the override of it that a value of type `receiver` has.
+    pub(super) fn invoke(&mut self, from: Vertex, function: FuncKey, receiver: Option<TypeKey>, call: Option<NodeId>) {
+        if function.file == self.file
+            && self.detached.contains(&function.id)
+            && self.code[function.id].parent.as_type().is_none()
+        {
+            return;
+        }
+        let declaration = &self.resolver[function];
+        let is_bound = declaration.modifiers.contains(Modifiers::STATIC)
+            || declaration.kind == FunctionKind::Constructor
+            || (declaration.body.is_some() && !self.resolver.semantics(function.file).overriding)
+            || (declaration.visibility == Visibility::Private && self.resolver.semantics(function.file).overloads);
+        // Without overriding, an interface that a struct embeds is a field, and the call goes to that.
+        let owner = self.resolver.owner(function);
+        let receiver = match (self.resolver.semantics(function.file).overriding, owner) {
+            // Among extensions, a candidate may be a member of another receiver or of none.
+            (true, _) if self.resolver.semantics(self.file).extensions.is_none() => receiver,
+            (true, Some(owner)) if receiver.is_some_and(|receiver| self.resolver.inherits(receiver, owner)) => receiver,
+            (true, _) if receiver.is_none() && !declaration.modifiers.contains(Modifiers::EXTENSION) => None,
+            _ => owner,
+        };
+        if let Some(object) = owner.filter(|&owner| self.resolver[owner].modifiers.contains(Modifiers::SINGLETON)) {
+            self.add(from, Vertex::Used(object));
+        }
+        let to = match receiver.filter(|_| !is_bound) {
+            Some(receiver) => Vertex::Dispatch { receiver, method: function },
+            None => Vertex::Function(function),
+        };
+        self.edges.push(Edge { from, to, call });
+    }
+
+    /// A value that is passed as a library's interface is in that library's hands.
+    fn link_arguments(&mut self, from: Vertex, function: FuncKey, args: &[NodeId]) {
+        if !self.runtime.zero_values {
+            return;
+        }
+        let is_generated = self.resolver.program.role(function.file) == Role::Background;
+        for (&param, &arg) in self.resolver[function].params.iter().zip(args) {
+            if is_generated || self.is_inspecting_type(&self.resolver.var_ty(function.to(param))) {
+                self.inspect(from, arg);
+            }
+        }
+    }
+
+    pub(super) fn link_returned(&mut self, node: NodeId, value: NodeId) {
+        // What a factory method hands to its container is managed, whatever type the method declares.
+        if self.runtime.injects_by_type && self.is_managed(self.file, &self.code[self.code.owner(node)].annotations) {
+            self.provide(self.owner(node), &self.resolver.ty(self.file.at(value)));
+        }
+        if !self.runtime.zero_values {
+            return;
+        }
+        let (declared, values) = match (self.resolver.result(self.file.at(self.code.owner(node))), &self.code[value]) {
+            (Ty::Tuple(declared), Node::Tuple(values)) => (declared.to_vec(), values.to_vec()),
+            (declared, _) => (vec![declared], vec![value]),
+        };
+        for (declared, value) in declared.iter().zip(values) {
+            if self.is_inspecting_type(declared) {
+                self.inspect(self.owner(node), value);
+            }
+        }
+    }
+
+    pub(super) fn is_inspecting_type(&self, ty: &Ty) -> bool {
+        match ty {
+            Ty::Foreign(path, _) => (self.runtime.inspects_arguments)(path),
+            Ty::List(inner) | Ty::Pointer(inner) | Ty::Map(_, inner) => self.is_inspecting_type(inner),
+            _ => false,
+        }
+    }
+
+    /// Hands a value to a library, with all that a literal holds.
+    pub(super) fn inspect(&mut self, from: Vertex, node: NodeId) {
+        match &self.code[node] {
+            Node::Literal(_) | Node::Function(_) => {}
+            Node::Entry { value: inner, .. } | Node::Spread(inner) => self.inspect(from, *inner),
+            Node::Composite { shape: Shape::List | Shape::Record, items, .. } => {
+                items.iter().for_each(|&item| self.inspect(from, item));
+            }
+            _ => {
+                let ty = self.resolver.ty(self.file.at(node)).core();
+                let held = self.resolver.contents(self.file, &ty).map(|contents| contents.1);
+                for ty in ty.members().iter().chain(&held).filter_map(Ty::declaration) {
+                    self.add(from, Vertex::Inspected(ty));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Classes as values: whoever gets one may create it, unless all that happens to it shows otherwise.
+
+use lacuna_ir::{FuncKey, Node, NodeId, NodeKey, Parent, Sym, TypeKey, VarKey, Visibility};
+
+use super::{Linker, ends_with_any};
+use crate::index::graph::Vertex;
+use crate::resolve::{Callee, Symbol, Ty, simple_name};
+
+/// Through how many parameters and fields a class is followed.
+const MAX_HANDOVERS: u32 = 6;
+
+impl Linker<'_, '_> {
+    /// `A.class`, or a type that is cast to.
+    pub(super) fn link_type_value(&mut self, node: NodeId) {
+        if let (true, Ty::Class(ty)) = (self.runtime.injects_by_type, self.resolver.ty(self.file.at(node))) {
+            self.link_class_value(node, ty);
+        }
+    }
+
+    /// A class that is handed on may be created by whoever gets it.
+    pub(super) fn link_class_value(&mut self, node: NodeId, ty: TypeKey) {
+        let is_literal = matches!(self.code[node], Node::Type(_));
+        if self.runtime.zero_values {
+            // A type argument that the grammar took for an index.
+            if self.code.parent(node).is_some_and(|parent| matches!(self.code[parent], Node::Index { .. })) {
+                self.add(self.owner(node), Vertex::Made(ty));
+            }
+            return;
+        }
+        if !is_literal {
+            self.add(self.owner(node), Vertex::Used(ty));
+        }
+        if (is_literal || self.resolver.semantics(self.file).dynamic) && !self.only_names_class(self.file.at(node), 0) {
+            let user = self.user_of_class(node);
+            self.add(user, if is_literal { Vertex::Provided(ty) } else { Vertex::Built(ty) });
+        }
+    }
+
+    /// An annotation of the workspace brings along the classes that its own annotations name.
+    pub(super) fn link_annotation(&mut self, node: NodeId, target: NodeId, args: &[NodeId]) {
+        let user = self.annotated_type(node).unwrap_or(self.owner(node));
+        if let Some(Symbol::Type(annotation)) = self.resolver.symbol(self.file.at(target)) {
+            self.add(user, Vertex::Annotated(annotation));
+        }
+        for &arg in args.iter().filter(|&&arg| matches!(self.code[arg], Node::New { .. })).collect::<Vec<_>>() {
+            self.inspect(user, arg);
+        }
+    }
+
+    /// The classes in an annotation's arguments wait for the annotated class to be created.
+    fn user_of_class(&mut self, node: NodeId) -> Vertex {
+        let root = self.code.ancestors(node).last().filter(|&root| matches!(self.code[root], Node::Annotation { .. }));
+        root.and_then(|root| self.annotated_type(root)).unwrap_or_else(|| self.user_of(node))
+    }
+
+    /// What makes an annotation count, if it stands on a type, or on a member or parameter of one.
+    fn annotated_type(&self, annotation: NodeId) -> Option<Vertex> {
+        let holders = self.annotated_types.get_or_init(|| {
+            let code = self.code;
+            let types = code.type_ids().map(|ty| (&code[ty].annotations, Parent::Type(ty)));
+            let functions = code.functions.iter().map(|function| (&function.annotations, function.parent));
+            let vars = code.vars.iter().map(|var| (&var.annotations, var.parent));
+            let annotated = types.chain(functions).chain(vars);
+            let each = annotated.flat_map(|(annotations, scope)| annotations.iter().map(move |&node| (node, scope)));
+            each.filter_map(|(node, scope)| Some((node, code.scopes(scope).find_map(Parent::as_type)?))).collect()
+        });
+        holders.get(&annotation).map(|&ty| Vertex::Annotated(self.file.at(ty)))
+    }
+
+    fn only_names_class(&self, key: NodeKey, handovers: u32) -> bool {
+        let (code, node) = (self.resolver.code_at(key), key.id);
+        let Some(parent) = code.parent(node) else { return false };
+        let is_passive = |path: Sym| {
+            (self.runtime.only_names_class)(simple_name(path)) || ends_with_any(path, self.runtime.mocks.makers)
+        };
+        let is_dynamic = self.resolver.semantics(key.file).dynamic;
+        match code[parent] {
+            Node::Member { name, .. } if is_dynamic => name != "prototype" && !self.creates_this(key.to(parent)),
+            Node::Member { name, .. } | Node::MethodReference { name, .. } => !leads_to_code(name),
+            Node::New { class, .. } | Node::Is { class, .. } if class == node => true,
+            Node::Instantiate { .. } => self.only_names_class(key.to(parent), handovers),
+            Node::Composite { ty, .. } if ty == Some(node) => true,
+            Node::Binary { op, .. } => op.is_equality(),
+            Node::Arm { .. } | Node::Guarded { .. } | Node::Index { .. } => true,
+            Node::Call { ref args, .. } | Node::New { ref args, .. } => match self.resolver.callee(key.to(parent)) {
+                Callee::Library(path) => is_passive(path),
+                Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. } => {
+                    let position = args.iter().position(|&arg| arg == node);
+                    let only_names = |&function: &FuncKey| {
+                        let param = position.and_then(|position| self.resolver[function].params.get(position));
+                        self.resolver[function].body.is_some()
+                            && param.is_some_and(|&param| self.only_names_held_class(function.to(param), handovers))
+                    };
+                    !is_dynamic && !candidates.is_empty() && candidates.iter().all(only_names)
+                }
+                _ => false,
+            },
+            Node::Assign { target, .. } if !is_dynamic => {
+                target == node
+                    || matches!(self.resolver.symbol(key.to(target)), Some(Symbol::Var(var))
+                        if self.resolver[var].visibility == Visibility::Private && self.only_names_held_class(var, handovers))
+            }
+            Node::Annotation { target, .. } => {
+                target == node
+                    || matches!(self.resolver.symbol(key.to(target)), Some(Symbol::Library(path)) if is_passive(path))
+            }
+            Node::Entry { .. } => key.file == self.file && self.is_replaced_provider(parent),
+            _ => false,
+        }
+    }
+
+    /// Whether a static method may create the class that it is called on, as `new this()` does.
+    fn creates_this(&self, member: NodeKey) -> bool {
+        let Ty::Function(method) = self.resolver.ty(member) else { return false };
+        let code = self.resolver.body(method);
+        let is_qualifier = |node| code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Member { .. }));
+        let mut inside = code[method.id].body.into_iter().flat_map(|body| code.deep_descendants(body));
+        inside.any(|node| code[node] == Node::This && !is_qualifier(node))
+    }
+
+    /// The same for each use of a parameter or a private field.
+    fn only_names_held_class(&self, var: VarKey, handovers: u32) -> bool {
+        let code = self.resolver.code(var.file);
+        let is_use = |&node: &NodeId| {
+            code[node].last_name() == Some(code[var.id].name)
+                && self.resolver.symbol(var.to(node)) == Some(Symbol::Var(var))
+        };
+        let uses: Vec<_> = match code[var.id].parent {
+            Parent::Type(_) => code.node_ids().filter(is_use).collect(),
+            Parent::Function(_) => code.uses(var.id).collect(),
+        };
+        handovers < MAX_HANDOVERS && uses.iter().all(|&used| self.only_names_class(var.to(used), handovers + 1))
+    }
+}
+
+/// Whether this member of a class object gives its constructors or methods.
+fn leads_to_code(name: Sym) -> bool {
+    name.contains("onstructor") || name.contains("Method") || name == "newInstance" || name == "asSubclass"
+}

@@ -1,0 +1,77 @@
+//! What runs because a file is loaded, and what a module offers as a whole.
+
+use lacuna_ir::{Export, FuncId, FunctionKind, Parent, Sym, sym};
+
+use super::Linker;
+use crate::index::graph::Vertex;
+use crate::resolve::{Space, Symbol};
+
+impl Linker<'_, '_> {
+    pub(super) fn link_loading(&mut self) {
+        let (program, loaded) = (self.resolver.program, Vertex::loaded(self.file));
+        // Without a class to initialise, top-level code runs for a whole package at once. Each file loads the first,
+        // and that one the rest, so a package of n files needs only 2n edges.
+        if !self.resolver.semantics(self.file).dotted_packages {
+            let files =
+                program.package_of(self.file).and_then(|name| program.package(name)).map(|package| &package.files);
+            if let Some([first, rest @ ..]) = files.map(Vec::as_slice) {
+                let others = if *first == self.file { rest } else { std::slice::from_ref(first) };
+                others.iter().for_each(|&other| self.add(loaded, Vertex::loaded(other)));
+            }
+            let imported = self.code.imports.iter().filter(|import| !import.type_only).map(|import| import.from);
+            let passed_on = self.code.exports.iter().filter_map(|export| match *export {
+                Export::From { from, .. } | Export::AllFrom(from) => Some(from),
+                _ => None,
+            });
+            imported.chain(passed_on).for_each(|specifier| self.load(loaded, specifier));
+        }
+        for id in self.code.function_ids() {
+            let function = &self.code[id];
+            let is_top_level = function.parent == Parent::TOP_LEVEL && function.receiver.is_none();
+            // A file with a class to initialise is loaded when one of its functions runs.
+            if function.parent == Parent::TOP_LEVEL
+                && self.resolver.semantics(self.file).dotted_packages
+                && !self.code.statements(FuncId::TOP_LEVEL).is_empty()
+                && function.kind == FunctionKind::Named
+            {
+                self.add(self.function(id), loaded);
+            }
+            if is_top_level && self.runtime.initializers.contains(&function.name.as_str()) {
+                self.add(loaded, self.function(id));
+            }
+        }
+        for name in (self.runtime.implied_calls)(&program.source(self.file).path) {
+            self.add(loaded, Vertex::Mention(self.language, sym(name)));
+        }
+        self.link_exports();
+    }
+
+    pub(super) fn load(&mut self, from: Vertex, specifier: Sym) {
+        let file = match self.resolver.module(self.file, specifier) {
+            Some(Symbol::Module(file)) => Some(file),
+            Some(Symbol::Package(name)) => {
+                self.resolver.program.package(name).and_then(|package| package.files.first().copied())
+            }
+            _ => None,
+        };
+        if let Some(file) = file {
+            self.add(from, Vertex::loaded(file));
+        }
+    }
+
+    fn link_exports(&mut self) {
+        let all = Vertex::Exports(self.file);
+        for export in &self.code.exports {
+            let symbol = match *export {
+                Export::Local { name, .. } | Export::Value { name, .. } | Export::From { name, .. } => {
+                    self.resolver.export(self.file, name, Space::Value)
+                }
+                Export::Whole(_) => self.resolver.export(self.file, sym("default"), Space::Value),
+                Export::AllFrom(from) => self.resolver.module(self.file, from),
+            };
+            if let Some(symbol) = symbol {
+                self.use_symbol(all, symbol);
+            }
+        }
+    }
+}

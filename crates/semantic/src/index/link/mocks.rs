@@ -1,0 +1,207 @@
+//! What a test file's mocks keep from running.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use lacuna_ir::{FileId, FuncId, FuncKey, Node, NodeId, Parent, Sym, TypeKey, VarKey, sym};
+
+use super::{Linker, ends_with_any};
+use crate::index::graph::{Cut, Vertex};
+use crate::resolve::{Callee, Space, Symbol, Ty};
+use crate::test_model::Suite;
+
+impl Linker<'_, '_> {
+    /// The cuts, by the scope in whose tests they are in force.
+    pub(super) fn cuts(&self, suite: &Suite) -> HashMap<Parent, Vec<Cut>> {
+        let mocks = &self.runtime.mocks;
+        let mut cuts = Vec::new();
+        for node in self.code.node_ids() {
+            let mut everywhere = |cut| cuts.push((Parent::TOP_LEVEL, cut));
+            match &self.code[node] {
+                Node::Entry { value, .. } if self.is_replaced_provider(node) => {
+                    self.class_at(*value).map(Cut::Type).into_iter().for_each(everywhere)
+                }
+                Node::Call { args, .. } => {
+                    let Callee::Library(path) = self.resolver.callee(self.file.at(node)) else { continue };
+                    if ends_with_any(path, mocks.module_replacers) {
+                        self.module_cuts(args).into_iter().for_each(everywhere);
+                    } else if ends_with_any(path, mocks.makers) && !self.calls_through() {
+                        let made = || self.resolver.ty(self.file.at(node)).declaration();
+                        if let Some(ty) = args.first().and_then(|&class| self.class_at(class)).or_else(made) {
+                            everywhere(Cut::Type(ty));
+                        }
+                    } else if ends_with_any(path, mocks.overriders) {
+                        let replaced = args.first().and_then(|&class| self.class_at(class));
+                        cuts.extend(self.stub_scope(node, suite).zip(replaced.map(Cut::Type)));
+                    } else if ends_with_any(path, mocks.stubs)
+                        || (ends_with_any(path, mocks.spies) && self.is_stubbed(node))
+                    {
+                        cuts.extend(self.stub_scope(node, suite).zip(self.method_cut(args)));
+                    }
+                }
+                _ => {}
+            }
+        }
+        for ty in self.code.type_ids().flat_map(|ty| self.resolver.ancestors(self.file.at(ty))) {
+            let mocked = self.resolver[ty]
+                .fields
+                .iter()
+                .map(|&field| ty.to(field))
+                .filter(|&field| self.is_mock_variable(field));
+            cuts.extend(
+                mocked.filter_map(|field| {
+                    Some((Parent::TOP_LEVEL, Cut::Type(self.resolver.var_ty(field).declaration()?)))
+                }),
+            );
+        }
+        // A test that makes the real thing beside its mock may pass either one on.
+        let handed_on = self.edges.iter().filter_map(|edge| match edge.to {
+            Vertex::Built(ty) => Some(ty),
+            _ => None,
+        });
+        let is_also_real = |mocked| {
+            let stand_ins = handed_on.clone().filter(|&ty| ty != mocked);
+            self.constructs.iter().copied().chain(stand_ins).any(|made| self.resolver.inherits(made, mocked))
+        };
+        let holds = |(_, cut): &(Parent, Cut)| !matches!(*cut, Cut::Type(ty) if is_also_real(ty));
+        cuts.into_iter().unique().filter(holds).into_group_map()
+    }
+
+    fn class_at(&self, node: NodeId) -> Option<TypeKey> {
+        match self.resolver.ty(self.file.at(node)) {
+            Ty::Class(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// Whether any mock of this file is told to run real methods.
+    fn calls_through(&self) -> bool {
+        *self.calls_through.get_or_init(|| self.mentions(self.code.node_ids(), self.runtime.mocks.call_through))
+    }
+
+    fn mentions(&self, mut nodes: impl Iterator<Item = NodeId>, names: &[&str]) -> bool {
+        nodes.any(|node| self.code[node].last_name().is_some_and(|name| names.contains(&name.as_str())))
+    }
+
+    /// `provide: A` beside a key that puts something else in its place.
+    pub(super) fn is_replaced_provider(&self, entry: NodeId) -> bool {
+        let (provider, replacers) = self.runtime.mocks.provider;
+        let replaces =
+            |literal| replacers.iter().any(|&key| self.resolver.entry(self.file.at(literal), sym(key)).is_some());
+        matches!(self.code[entry], Node::Entry { key, .. } if self.code[key].as_text() == Some(provider))
+            && self.code.parent(entry).is_some_and(replaces)
+    }
+
+    fn module_cuts(&self, args: &[NodeId]) -> Vec<Cut> {
+        let specifier_at = |node: NodeId| match &self.code[node] {
+            Node::Load { specifier, .. } => Some(*specifier),
+            other => other.as_text().map(sym),
+        };
+        let Some(specifier) = args.first().and_then(|&first| specifier_at(first)) else { return Vec::new() };
+        let Some(Symbol::Module(module)) = self.resolver.module(self.file, specifier) else { return Vec::new() };
+        let loads_the_real_one = |call: NodeId| {
+            matches!(&self.code[call], Node::Call { args, .. } if args.first().and_then(|&first| specifier_at(first)) == Some(specifier))
+                && matches!(self.resolver.callee(self.file.at(call)), Callee::Library(path) if ends_with_any(path, self.runtime.mocks.module_restorers))
+        };
+        let factory = match args.get(1).map(|&second| &self.code[second]) {
+            None => None,
+            Some(&Node::Function(factory)) => Some(factory),
+            // Options, which may ask for spies, or a factory that is written elsewhere.
+            Some(_) => return Vec::new(),
+        };
+        let restorers: Vec<_> = self.code.node_ids().filter(|&call| loads_the_real_one(call)).collect();
+        if restorers.is_empty() && factory.is_none_or(|factory| self.code[factory].params.is_empty()) {
+            return vec![Cut::Module(module)];
+        }
+        // The factory keeps the real module, less the names that it gives bare stubs.
+        let inside = factory
+            .and_then(|factory| self.code[factory].body)
+            .into_iter()
+            .flat_map(|body| self.code.descendants(body));
+        let replaced = inside.filter_map(|node| {
+            let Node::Entry { key, value } = self.code[node] else { return None };
+            let name = sym(self.code[key].as_text()?);
+            let wraps_original = self.mentions(self.code.deep_descendants(value), &[name.as_str()]);
+            self.exported_function(module, name).filter(|_| !wraps_original).map(Cut::Export)
+        });
+        replaced.filter(|_| restorers.iter().all(|&call| Some(self.code.owner(call)) == factory)).collect()
+    }
+
+    fn exported_function(&self, module: FileId, name: Sym) -> Option<FuncKey> {
+        match self.resolver.symbol_ty(self.resolver.export(module, name, Space::Value)?) {
+            Ty::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// Whether a spy is given an answer for every call, in the same expression.
+    fn is_stubbed(&self, spy: NodeId) -> bool {
+        let chain = self
+            .code
+            .ancestors(spy)
+            .take_while(|&outer| matches!(self.code[outer], Node::Member { .. } | Node::Call { .. }));
+        self.mentions(chain, self.runtime.mocks.stubbers)
+    }
+
+    fn method_cut(&self, args: &[NodeId]) -> Option<Cut> {
+        let name = sym(self.code[*args.get(1)?].as_text()?);
+        match self.resolver.ty(self.file.at(args[0])) {
+            Ty::Module(module) => self.exported_function(module, name).map(Cut::Export),
+            object => match self.resolver.member(&object, name, Space::Callable)? {
+                Symbol::Function(method) => Some(Cut::Method(method)),
+                _ => None,
+            },
+        }
+    }
+
+    /// The test that sets a stub, or the suite whose set-up does. None if a test there may undo it.
+    fn stub_scope(&self, stub: NodeId, suite: &Suite) -> Option<Parent> {
+        let owner = self.code.owner(stub);
+        let scope = if suite.fixtures.iter().any(|fixture| fixture.function == owner) {
+            self.code[owner].parent
+        } else {
+            Parent::Function(owner)
+        };
+        let is_inside = |test: FuncId| self.code.scopes(Parent::Function(test)).any(|outer| outer == scope);
+        let restoring = self.restoring_tests.get_or_init(|| {
+            let restores = |body| self.mentions(self.code.deep_descendants(body), self.runtime.mocks.restorers);
+            suite
+                .tests
+                .iter()
+                .map(|test| test.body)
+                .filter(|&test| self.code[test].body.is_some_and(restores))
+                .collect()
+        });
+        (!restoring.iter().any(|&test| is_inside(test))).then_some(scope)
+    }
+
+    /// Whether a variable holds a mock and nothing else.
+    pub(super) fn is_mock_variable(&self, var: VarKey) -> bool {
+        let (code, mocks) = (self.resolver.declarations(var.file), &self.runtime.mocks);
+        let is_annotated = || {
+            self.annotation_names(var.file, &code[var.id].annotations)
+                .iter()
+                .any(|name| mocks.annotations.contains(name))
+        };
+        let is_made = || {
+            self.resolver.fixed_value(var).is_some_and(|value| {
+            matches!(self.resolver.callee(value), Callee::Library(path) if ends_with_any(path, mocks.makers))
+        })
+        };
+        self.resolver.program.role(var.file).is_test_code() && (is_annotated() || is_made()) && !self.calls_through()
+    }
+
+    pub(super) fn is_call_on_mock(&self, call: NodeId) -> bool {
+        let Node::Call { callee, .. } = self.code[call] else { return false };
+        let Node::Member { object, .. } = self.code[callee] else { return false };
+        self.is_test_code()
+            && matches!(self.resolver.symbol(self.file.at(object)), Some(Symbol::Var(var)) if self.is_mock_variable(var))
+    }
+
+    /// `verify(mock)`: the method that is called on it is only being described.
+    pub(super) fn is_recorder(&self, node: NodeId) -> bool {
+        self.is_test_code()
+            && !self.calls_through()
+            && matches!(self.resolver.callee(self.file.at(node)), Callee::Library(path) if ends_with_any(path, self.runtime.mocks.recorders))
+    }
+}

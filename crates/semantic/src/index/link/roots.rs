@@ -1,0 +1,126 @@
+//! Where reach starts.
+
+use lacuna_ir::{FuncId, Node, NodeKey, Parent, Role, TypeKey, VarKey};
+
+use super::Linker;
+use crate::index::graph::{Cut, Root, Vertex};
+use crate::test_model::Suite;
+
+impl Linker<'_, '_> {
+    pub(super) fn link_roots(&mut self, suite: &Suite) -> Vec<Root> {
+        let program = self.resolver.program;
+        if !self.is_test_code() {
+            let text = &program.source(self.file).text;
+            let has_tests = self.runtime.in_source_tests.is_some_and(|mark| text.contains(mark));
+            return Vec::from_iter(has_tests.then_some(Root { function: FuncId::TOP_LEVEL, cuts: Vec::new() }));
+        }
+        let is_dormant = |function: FuncId| {
+            self.code
+                .scopes(Parent::Function(function))
+                .any(|scope| matches!(scope, Parent::Function(id) if suite.dormant.contains(&id)))
+        };
+        let mut functions: Vec<_> = suite
+            .tests
+            .iter()
+            .map(|test| test.body)
+            .chain(suite.fixtures.iter().map(|fixture| fixture.function))
+            .collect();
+        if self.code.has_syntax_error {
+            // Any function may be a test whose annotation or call did not parse.
+            functions.extend(self.code.function_ids());
+        }
+        functions.retain(|&function| !is_dormant(function));
+        functions.sort_unstable();
+        functions.dedup();
+
+        let mut classes: Vec<_> = functions.iter().filter_map(|&function| self.class_of(function)).collect();
+        classes.extend(self.code.type_ids().map(|ty| self.file.at(ty)).filter(|&ty| self.inherits_test_code(ty)));
+        classes.sort_unstable();
+        classes.dedup();
+        for ty in classes {
+            self.link_test_class(ty);
+        }
+        if program.role(self.file) == Role::Test || !functions.is_empty() || self.is_set_up_file() {
+            functions.insert(0, FuncId::TOP_LEVEL);
+            functions.dedup();
+        }
+
+        suite
+            .mentions
+            .iter()
+            .for_each(|&name| self.add(Vertex::loaded(self.file), Vertex::Mention(self.language, name)));
+        let cuts = self.cuts(suite);
+        let in_force = |root: FuncId| -> Vec<Cut> {
+            let around = self.code.scopes(Parent::Function(root));
+            let mut cuts: Vec<_> = around.filter_map(|scope| cuts.get(&scope)).flatten().copied().collect();
+            cuts.sort_unstable();
+            cuts.dedup();
+            cuts
+        };
+        functions.into_iter().map(|function| Root { function, cuts: in_force(function) }).collect()
+    }
+
+    /// A test that is a lambda may be declared by a class's constructor.
+    fn class_of(&self, function: FuncId) -> Option<TypeKey> {
+        self.resolver.owner(self.file.at(function)).or_else(|| Some(self.file.at(self.code.enclosing_type(function)?)))
+    }
+
+    /// A runner's configuration may load a support file that no test imports.
+    fn is_set_up_file(&self) -> bool {
+        self.code.exports.is_empty() && self.resolver.program.package_of(self.file).is_none()
+    }
+
+    /// A class of the tests with no test of its own may still run those of its base.
+    fn inherits_test_code(&self, ty: TypeKey) -> bool {
+        let declaration = &self.resolver[ty];
+        let is_test = |base: TypeKey| self.resolver.program.role(base.file).is_test_code();
+        self.resolver.semantics(self.file).implicit_this
+            && !declaration.name.is_empty()
+            && (self.resolver.ancestors(ty).skip(1).any(is_test)
+                || self.is_managed(self.file, &declaration.annotations))
+    }
+
+    /// The runner creates a test's class, and its extensions fill the annotated fields.
+    fn link_test_class(&mut self, ty: TypeKey) {
+        let loaded = Vertex::loaded(self.file);
+        let around = self.resolver.declarations(ty.file).scopes(Parent::Type(ty.id)).filter_map(Parent::as_type);
+        for class in around.map(|class| ty.to(class)) {
+            self.add(loaded, Vertex::Made(class));
+            for constructor in self.resolver.constructors(class) {
+                self.add(loaded, Vertex::Function(constructor));
+                for &param in self.resolver[constructor].params.iter() {
+                    self.link_injected(loaded, class.to(param));
+                }
+            }
+            for ancestor in self.resolver.ancestors(class) {
+                let declaration = &self.resolver.declarations(ancestor.file)[ancestor.id];
+                if declaration.annotations.iter().any(|&annotation| self.boots_container(ancestor.to(annotation))) {
+                    self.add(loaded, Vertex::Container);
+                }
+                for &field in &declaration.fields {
+                    if self.is_managed(ancestor.file, &self.resolver[ancestor.to(field)].annotations) {
+                        self.link_injected(loaded, ancestor.to(field));
+                    }
+                }
+            }
+        }
+    }
+
+    fn boots_container(&self, annotation: NodeKey) -> bool {
+        let code = self.resolver.code_at(annotation);
+        let inside = || code.descendants(annotation.id).map(|node| &code[node]);
+        let has_key = |name| inside().any(|node| node.as_text() == Some(name));
+        let lists_classes = inside().any(|node| matches!(node, Node::Type(_)))
+            && (has_key("classes") || inside().all(|node| node.as_text().is_none()));
+        self.annotation_names(annotation.file, &[annotation.id]).iter().any(|name| {
+            self.runtime.container_annotations.contains(name)
+                && !(lists_classes && self.runtime.listing_annotations.contains(name))
+        })
+    }
+
+    fn link_injected(&mut self, from: Vertex, var: VarKey) {
+        if !self.is_mock_variable(var) {
+            self.provide(from, &self.resolver.var_ty(var));
+        }
+    }
+}

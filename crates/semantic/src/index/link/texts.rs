@@ -1,0 +1,154 @@
+//! The texts that an expression may give, with holes for the parts that cannot be evaluated.
+
+use itertools::Itertools;
+use lacuna_ir::{BinaryOp, FuncKey, Literal, Node, NodeId, NodeKey, Origin, Shape, Step, Sym, VarKey};
+
+use crate::index::web::HOLE;
+use crate::resolve::{Callee, Resolver, Symbol, simple_name};
+
+const MAX_TEXTS: usize = 256;
+const MAX_DEPTH: u32 = 12;
+
+pub struct Texts<'a, 'p> {
+    pub resolver: &'a Resolver<'p>,
+    /// The arguments that parameters are known to have.
+    pub arguments: &'a [(VarKey, NodeKey)],
+}
+
+pub fn hole() -> Vec<String> {
+    vec![HOLE.into()]
+}
+
+impl Texts<'_, '_> {
+    pub fn of(&self, node: NodeKey) -> Vec<String> {
+        self.texts(node, 0)
+    }
+
+    fn texts(&self, node: NodeKey, depth: u32) -> Vec<String> {
+        let texts: Vec<_> =
+            self.sources(node, depth).into_iter().flat_map(|source| self.spelled(source, depth + 1)).collect();
+        if texts.is_empty() || texts.len() > MAX_TEXTS { hole() } else { texts }
+    }
+
+    fn spelled(&self, node: NodeKey, depth: u32) -> Vec<String> {
+        let of = |child: &NodeId| self.texts(node.to(*child), depth);
+        match (&self.resolver[node], self.resolver.symbol(node)) {
+            _ if depth > MAX_DEPTH => hole(),
+            (Node::Literal(Literal::Text(text)), _) => vec![text.to_string()],
+            (Node::Literal(Literal::Int { value, .. }), _) => vec![value.to_string()],
+            (Node::Binary { op: BinaryOp::Add, left, right }, _) => concatenate([of(left), of(right)]),
+            (Node::Template(parts), _) => concatenate(parts.iter().map(of)),
+            (Node::Composite { shape: Shape::List, items, .. }, _) => items.iter().flat_map(of).collect(),
+            (Node::Call { callee, args }, _) => match (self.resolver.callee(node), &self.resolver[node.to(*callee)]) {
+                (Callee::Library(path), &Node::Member { object, .. }) if simple_name(path) == "formatted" => {
+                    without_verbs(of(&object))
+                }
+                (Callee::Library(path), _) if ["Sprintf", "format", "create"].contains(&simple_name(path)) => {
+                    args.first().map(of).map_or_else(hole, without_verbs)
+                }
+                (Callee::Functions { candidates, .. }, _) if candidates.len() == 1 => {
+                    self.returned(candidates[0], args.iter().map(|&arg| node.to(arg)), depth)
+                }
+                _ => hole(),
+            },
+            // A library's constant for an HTTP method is named after it.
+            (_, Some(Symbol::Library(path))) => {
+                lacuna_language::web::http_method(simple_name(path)).map_or_else(hole, |method| vec![method.into()])
+            }
+            _ => hole(),
+        }
+    }
+
+    /// What a helper gives that does nothing but put a text together.
+    fn returned(&self, helper: FuncKey, args: impl Iterator<Item = NodeKey>, depth: u32) -> Vec<String> {
+        let code = self.resolver.body(helper);
+        let &[only] = code.statements(helper.id) else { return hole() };
+        let Node::Return(Some(value)) = code[only] else { return hole() };
+        let passed = code[helper.id].params.iter().map(|&param| helper.to(param)).zip(args);
+        let arguments: Vec<_> = passed.chain(self.arguments.iter().copied()).collect();
+        Texts { arguments: &arguments, ..*self }.texts(helper.to(value), depth + 1)
+    }
+
+    /// The expressions whose values a node may have: behind variables, parameters, and the rows of a table.
+    pub fn sources(&self, node: NodeKey, depth: u32) -> Vec<NodeKey> {
+        let behind = match (&self.resolver[node], self.resolver.symbol(node)) {
+            _ if depth > MAX_DEPTH => None,
+            (&Node::If { then, otherwise: Some(otherwise), .. }, _) => Some(vec![node.to(then), node.to(otherwise)]),
+            (&Node::Cast { value, .. }, _) => Some(vec![node.to(value)]),
+            (_, Some(Symbol::Value(value))) => Some(vec![value]),
+            (&Node::Member { object, name }, symbol) => match symbol {
+                Some(Symbol::Var(var)) if self.resolver.fixed_value(var).is_some() => self.values_of(var, depth),
+                _ => self
+                    .sources(node.to(object), depth + 1)
+                    .into_iter()
+                    .map(|row| self.field(row, name, symbol))
+                    .collect(),
+            },
+            (_, Some(Symbol::Var(var))) => self.values_of(var, depth),
+            _ => None,
+        };
+        match behind {
+            Some(nodes) if nodes.len() <= MAX_TEXTS => {
+                nodes.into_iter().flat_map(|inner| self.sources(inner, depth + 1)).collect()
+            }
+            _ => vec![node],
+        }
+    }
+
+    fn values_of(&self, var: VarKey, depth: u32) -> Option<Vec<NodeKey>> {
+        if let Some(value) = self
+            .arguments
+            .iter()
+            .find(|known| known.0 == var)
+            .map(|known| known.1)
+            .or_else(|| self.resolver.fixed_value(var))
+        {
+            return Some(vec![value]);
+        }
+        let code = self.resolver.code_of_var(var);
+        let Origin::Element(collection) = code[var.id].origin else { return None };
+        let mut rows = Vec::new();
+        for table in self.sources(var.to(collection), depth + 1) {
+            let Node::Composite { items, .. } = &self.resolver[table] else { return None };
+            rows.extend(items.iter().map(|&item| match self.resolver[table.to(item)] {
+                Node::Entry { value, .. } => table.to(value),
+                _ => table.to(item),
+            }));
+        }
+        let take = |row: NodeKey, step: &Step| match (*step, &self.resolver[row]) {
+            (Step::Field(name), _) => self.field(row, name, None),
+            (Step::Position(position), Node::Composite { items, .. }) => Some(row.to(*items.get(position as usize)?)),
+            _ => None,
+        };
+        rows.into_iter().map(|row| code[var.id].path.iter().try_fold(row, take)).collect()
+    }
+
+    /// A literal's value for a field, by its key or by the position of the field's declaration.
+    fn field(&self, row: NodeKey, name: Sym, declaration: Option<Symbol>) -> Option<NodeKey> {
+        self.resolver.entry(row, name).or_else(|| {
+            let (Node::Composite { items, .. }, Some(Symbol::Var(field))) = (&self.resolver[row], declaration) else {
+                return None;
+            };
+            let fields = &self.resolver[field.to(self.resolver[field].parent.as_type()?)].fields;
+            let item = row.to(*items.get(fields.iter().position(|&other| other == field.id)?)?);
+            (!matches!(self.resolver[item], Node::Entry { .. })).then_some(item)
+        })
+    }
+}
+
+fn concatenate(parts: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
+    parts.into_iter().fold(vec![String::new()], |starts, ends| match starts.len() * ends.len() {
+        ..=MAX_TEXTS => starts.iter().cartesian_product(&ends).map(|(start, end)| format!("{start}{end}")).collect(),
+        _ => hole(),
+    })
+}
+
+/// Turns each `%s` of a format into a hole.
+fn without_verbs(formats: Vec<String>) -> Vec<String> {
+    let fill = |format: &String| {
+        let mut parts = format.split('%');
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts.fold(start, |text, part| format!("{text}{HOLE}{}", part.get(1..).unwrap_or_default()))
+    };
+    formats.iter().map(fill).collect()
+}

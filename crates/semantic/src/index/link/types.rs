@@ -1,0 +1,366 @@
+//! How instances come to be, and what runs because they exist.
+
+use lacuna_ir::{
+    FuncId, FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, Origin, Parent, Shape, Sym, TypeId, TypeKey,
+    TypeKind, VarId, Visibility, sym,
+};
+
+use super::Linker;
+use crate::index::graph::{TypeLinks, Vertex};
+use crate::resolve::{Ty, same_signature, simple_name};
+
+impl Linker<'_, '_> {
+    pub(super) fn link_type(&mut self, id: TypeId) -> TypeLinks {
+        let ty = self.file.at(id);
+        let declaration = &self.code[id];
+        if declaration.kind == TypeKind::Alias {
+            return TypeLinks::default();
+        }
+        let ancestors: Vec<_> = self.resolver.ancestors(ty).collect();
+        let methods = self.instance_methods(&ancestors);
+        self.link_initializers(ty, &ancestors);
+        self.link_implied_instances(ty);
+        self.link_implicit_calls(ty, &methods);
+        self.link_creation_by_framework(ty, &ancestors);
+        for &(name, method) in &methods {
+            let call = Vertex::Dispatch { receiver: ty, method };
+            if (self.runtime.is_inspected)(&self.resolver[method]) {
+                self.add(Vertex::Inspected(ty), call);
+                // A serialiser or a template goes on to read what an accessor gives.
+                let result = self.resolver.result(method).core();
+                let read = self.resolver.contents(self.file, &result).map_or(result, |contents| contents.1);
+                if let Some(read) = read.declaration().filter(|_| self.runtime.injects_by_type) {
+                    self.add(Vertex::Inspected(ty), Vertex::Inspected(read));
+                }
+            }
+            if self.runtime.framework_methods.contains(&name.as_str()) {
+                self.add(Vertex::Built(ty), call);
+            }
+        }
+        let is_component =
+            !self.runtime.container_annotations.is_empty() && self.is_managed(self.file, &declaration.annotations);
+        let has_foreign_base = ancestors.len() < self.resolver.lineage(ty).len();
+        TypeLinks { ancestors, methods, is_component, has_foreign_base }
+    }
+
+    fn instance_methods(&self, ancestors: &[TypeKey]) -> Vec<(Sym, FuncKey)> {
+        let program = self.resolver.program;
+        let mut methods: Vec<(Sym, FuncKey)> = Vec::new();
+        for (distance, &ancestor) in ancestors.iter().enumerate() {
+            let nearer = methods.len();
+            for &method in self.resolver.methods(ancestor).iter() {
+                let function = &self.resolver[method];
+                let hides = |&(name, known): &(Sym, FuncKey)| {
+                    // Of two interfaces, the order does not say which one's default wins.
+                    let decides = program[known].body.is_some() && !self.is_interface_method(known);
+                    name == function.name
+                        && decides
+                        && program[known].kind == function.kind
+                        && same_signature(program, known, method)
+                };
+                let is_of_object = program[ancestor].modifiers.contains(Modifiers::SINGLETON);
+                let is_instance_method = (is_of_object || !function.modifiers.contains(Modifiers::STATIC))
+                    && !matches!(function.kind, FunctionKind::Constructor | FunctionKind::Initializer);
+                if is_instance_method && (distance == 0 || !methods[..nearer].iter().any(hides)) {
+                    methods.extend(
+                        [Some(function.name), function.other_name].into_iter().flatten().map(|name| (name, method)),
+                    );
+                }
+            }
+        }
+        methods.sort_unstable();
+        methods.dedup();
+        methods
+    }
+
+    fn is_interface_method(&self, method: FuncKey) -> bool {
+        self.resolver[method]
+            .parent
+            .as_type()
+            .is_some_and(|ty| self.resolver[method.to(ty)].kind == TypeKind::Interface)
+    }
+
+    fn link_initializers(&mut self, ty: TypeKey, ancestors: &[TypeKey]) {
+        let (made, used) = (Vertex::Made(ty), Vertex::Used(ty));
+        self.add(made, used);
+        for &ancestor in ancestors {
+            self.add(made, Vertex::Annotated(ancestor));
+            for &function in self.resolver.methods(ancestor).iter() {
+                let Function { kind, modifiers, .. } = self.resolver[function];
+                if kind == FunctionKind::Initializer {
+                    self.add(
+                        if modifiers.contains(Modifiers::STATIC) { used } else { made },
+                        Vertex::Function(function),
+                    );
+                }
+            }
+        }
+        // A constructor that names no other runs its base's that takes no arguments.
+        let mut inherited = ancestors.iter().skip(1).map(|&base| self.resolver.constructors(base));
+        let implied = inherited.find(|constructors| !constructors.is_empty()).unwrap_or_default();
+        for base in implied.into_iter().filter(|&base| self.needs_no_arguments(base)).collect::<Vec<_>>() {
+            self.add(made, Vertex::Function(base));
+        }
+        for &id in &self.code[ty.id].functions {
+            if self.code[id].modifiers.contains(Modifiers::STATIC) {
+                self.add(self.function(id), used);
+            }
+        }
+        if self.runtime.zero_values {
+            self.make_zero(made, &self.resolver.underlying_of(&Ty::instance(ty)));
+            for &field in &self.code[ty.id].fields {
+                let field = self.resolver.var_ty(ty.to(field));
+                self.make_zero(made, &field);
+                // A decoder fills pointers too. Tags show that one is at work, as does being handed to it.
+                if let Some(inner) =
+                    self.resolver.contents(self.file, &field).map_or(field, |contents| contents.1).declaration()
+                {
+                    if self.code[ty.id].fields.iter().any(|&field| !self.code[field].annotations.is_empty()) {
+                        self.add(made, Vertex::Made(inner));
+                    }
+                    self.add(Vertex::Built(ty), Vertex::Built(inner));
+                }
+            }
+        }
+    }
+
+    fn needs_no_arguments(&self, function: FuncKey) -> bool {
+        let may_be_absent = Modifiers::OPTIONAL | Modifiers::VARIADIC;
+        self.resolver[function]
+            .params
+            .iter()
+            .all(|&param| self.resolver[function.to(param)].modifiers.intersects(may_be_absent))
+    }
+
+    /// What the language, a library's base class or a framework calls on an instance.
+    fn link_implicit_calls(&mut self, ty: TypeKey, methods: &[(Sym, FuncKey)]) {
+        let has = |name: &&str| methods.iter().any(|method| method.0 == *name);
+        let complete = self.runtime.protocols.iter().filter(|group| group.iter().all(has));
+        let protocols: Vec<&str> = complete.flat_map(|group| group.iter().copied()).collect();
+        let has_active_base = self.resolver.lineage(ty).iter().any(|ancestor| match ancestor {
+            Ty::Foreign(path, _) => !(self.runtime.passive_bases)(simple_name(*path)),
+            _ => *ancestor == Ty::Unknown,
+        });
+        let handlers: Vec<_> =
+            methods.iter().copied().filter(|&(_, method)| self.link_annotated_routes(ty, method)).collect();
+        for &(name, method) in methods {
+            if handlers
+                .iter()
+                .any(|handler| handler.0 == name && same_signature(self.resolver.program, handler.1, method))
+            {
+                continue;
+            }
+            if protocols.contains(&name.as_str()) || (has_active_base && self.may_override_library(ty, method)) {
+                self.add(Vertex::Made(ty), Vertex::Function(method));
+            } else if self.is_managed(method.file, &self.resolver[method].annotations) && !self.is_the_runners(method) {
+                let annotations = self.annotation_names(method.file, &self.resolver[method].annotations);
+                let needs_container = annotations.iter().any(|name| self.runtime.container_hooks.contains(name));
+                self.add(if needs_container { Vertex::Built(ty) } else { Vertex::Made(ty) }, Vertex::Function(method));
+            }
+        }
+        for &id in &self.code[ty.id].functions {
+            if self.code[id].modifiers.contains(Modifiers::STATIC)
+                && self.is_managed(self.file, &self.code[id].annotations)
+                && !self.is_the_runners(ty.to(id))
+            {
+                self.add(Vertex::Used(ty), self.function(id));
+            }
+        }
+    }
+
+    /// A test or a hook is a root of its own, unless it is switched off.
+    fn is_the_runners(&self, method: FuncKey) -> bool {
+        !crate::test_model::markers(self.resolver, method.file, &self.resolver[method].annotations).is_empty()
+    }
+
+    /// Where a type marks its overrides, only those count that override nothing of the workspace.
+    fn may_override_library(&self, ty: TypeKey, method: FuncKey) -> bool {
+        let (program, function) = (self.resolver.program, &self.resolver[method]);
+        let is_marked = |function: &Function| function.modifiers.contains(Modifiers::OVERRIDE);
+        if function.visibility < Visibility::Protected
+            || self.runtime.only_called_by_name.contains(&function.name.as_str())
+        {
+            return false;
+        }
+        if self.resolver.semantics(ty.file).dynamic {
+            return true;
+        }
+        let same = |other: &FuncKey| program[*other].name == function.name && same_signature(program, *other, method);
+        let declarations = self.resolver.ancestors(ty).flat_map(|ancestor| self.resolver.methods(ancestor).to_vec());
+        let first = declarations.filter(same).last().unwrap_or(method);
+        let siblings = self
+            .resolver
+            .owner(first)
+            .map(|owner| (self.resolver.foreign_supertypes(owner), self.resolver.methods(owner)));
+        is_marked(&program[first])
+            || siblings
+                .is_some_and(|(bases, all)| !bases.is_empty() && !all.iter().any(|&other| is_marked(&program[other])))
+    }
+
+    /// What happens when reflection or a container creates the type.
+    fn link_creation_by_framework(&mut self, ty: TypeKey, ancestors: &[TypeKey]) {
+        let built = Vertex::Built(ty);
+        self.add(built, Vertex::Made(ty));
+        let mut declared = ancestors.iter().map(|&ancestor| self.resolver.constructors(ancestor));
+        let constructors = declared.find(|constructors| !constructors.is_empty()).unwrap_or_default();
+        constructors.iter().for_each(|&constructor| self.add(built, Vertex::Function(constructor)));
+        if !self.runtime.injects_by_type {
+            return;
+        }
+        self.link_open_methods(ty);
+        self.add(built, Vertex::Inspected(ty));
+        let annotations = self.annotation_names(ty.file, &self.resolver[ty].annotations);
+        if annotations.iter().any(|name| self.runtime.scanning_annotations.contains(name)) {
+            self.add(built, Vertex::Container);
+        }
+        let resolver = self.resolver;
+        let params =
+            constructors.iter().flat_map(|&function| resolver[function].params.iter().map(move |&id| function.to(id)));
+        let fields =
+            ancestors.iter().flat_map(|&ancestor| resolver[ancestor].fields.iter().map(move |&id| ancestor.to(id)));
+        for var in params.chain(
+            fields.filter(|&field| resolver[field].origin == Origin::None || !resolver[field].annotations.is_empty()),
+        ) {
+            self.provide(built, &resolver.var_ty(var));
+        }
+    }
+
+    /// A library that implements an abstract type makes what its methods return, and may call those that have a body.
+    fn link_open_methods(&mut self, ty: TypeKey) {
+        let annotations = self.annotation_names(ty.file, &self.resolver[ty].annotations);
+        let is_generated = annotations.iter().any(|name| self.runtime.implementing_annotations.contains(name));
+        let bases = self.resolver.lineage(ty);
+        let bases: Vec<_> = bases
+            .iter()
+            .filter(|base| matches!(base, Ty::Foreign(path, _) if !(self.runtime.passive_bases)(simple_name(*path))))
+            .collect();
+        let is_proxied = self.resolver[ty].kind == TypeKind::Interface
+            && (!bases.is_empty() || self.is_managed(ty.file, &self.resolver[ty].annotations));
+        if !is_generated && !is_proxied {
+            return;
+        }
+        bases.into_iter().for_each(|base| self.provide(Vertex::Built(ty), base));
+        for &method in self.resolver.methods(ty).iter() {
+            match self.resolver[method].body {
+                None => self.provide(Vertex::Built(ty), &self.resolver.result(method)),
+                Some(_) if is_generated => self.add(Vertex::Built(ty), Vertex::Function(method)),
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Asks a framework for a type, and for those among its arguments.
+    pub(super) fn provide(&mut self, from: Vertex, ty: &Ty) {
+        match ty {
+            Ty::Instance(ty, _) => self.add(from, Vertex::Provided(*ty)),
+            Ty::Foreign(_, args) => args.iter().for_each(|arg| self.provide(from, arg)),
+            Ty::List(element) => self.provide(from, element),
+            _ => {}
+        }
+    }
+
+    /// A variable of this type holds values of it without any constructor.
+    pub(super) fn make_zero(&mut self, from: Vertex, ty: &Ty) {
+        match ty {
+            Ty::Instance(ty, args) => {
+                self.add(from, Vertex::Made(*ty));
+                args.iter().for_each(|arg| self.make_zero(from, arg));
+            }
+            Ty::List(element) => self.make_zero(from, element),
+            Ty::Map(key, value) => [key, value].into_iter().for_each(|part| self.make_zero(from, part)),
+            Ty::Tuple(items) => items.iter().for_each(|item| self.make_zero(from, item)),
+            _ => {}
+        }
+    }
+
+    /// What parameters, results and variables bring about by their types alone.
+    pub(super) fn link_declarations(&mut self) {
+        for id in (0..self.code.vars.len() as u32).map(VarId) {
+            self.link_destructured(id);
+            let var = &self.code[id];
+            if let (true, Parent::Function(function), Some(_)) = (self.runtime.zero_values, var.parent, &var.ty)
+                && function != FuncId::TOP_LEVEL
+            {
+                let ty = self.resolver.var_ty(self.file.at(id));
+                match var.origin {
+                    Origin::None => self.make_zero(self.function(function), &ty),
+                    Origin::Narrowed(_) => {}
+                    _ => self.make_converted(self.function(function), &ty),
+                }
+                if let (Origin::Value(value), true) = (var.origin, self.is_inspecting_type(&ty)) {
+                    self.inspect(self.function(function), value);
+                }
+            }
+        }
+        for id in self.code.function_ids() {
+            let (function, from) = (&self.code[id], self.function(id));
+            if self.runtime.zero_values && function.returns.is_some() {
+                self.make_converted(from, &self.resolver.result(self.file.at(id)));
+            }
+            // A framework that calls a method also makes its arguments, and reads its result.
+            if self.runtime.injects_by_type && self.is_managed(self.file, &function.annotations) {
+                for &param in function
+                    .params
+                    .iter()
+                    .filter(|&&param| !self.is_mock_variable(self.file.at(param)))
+                    .collect::<Vec<_>>()
+                {
+                    self.provide(from, &self.resolver.var_ty(self.file.at(param)));
+                }
+                self.provide(from, &self.resolver.result(self.file.at(id)));
+            }
+        }
+    }
+
+    /// An untyped constant or a function literal becomes a value of a defined type without a word.
+    fn make_converted(&mut self, from: Vertex, ty: &Ty) {
+        match ty {
+            Ty::Instance(defined, _) if self.resolver[*defined].kind == TypeKind::Defined => {
+                self.add(from, Vertex::Made(*defined))
+            }
+            Ty::List(element) => self.make_converted(from, element),
+            Ty::Tuple(items) => items.iter().for_each(|item| self.make_converted(from, item)),
+            _ => {}
+        }
+    }
+
+    /// A pointer that is converted points at a value of the new type. A type assertion makes nothing.
+    pub(super) fn link_conversion(&mut self, node: NodeId, value: NodeId) {
+        if self.runtime.zero_values && !self.is_only_checked(node) {
+            let ty = self.resolver.ty(self.file.at(node)).core();
+            match (self.resolver.ty(self.file.at(value)), &self.code[value]) {
+                (Ty::Pointer(_), _) | (_, Node::Literal(_)) => self.make_zero(self.owner(node), &ty),
+                _ => self.make_converted(self.owner(node), &ty),
+            }
+        }
+    }
+
+    /// `var _ Shape = new(Circle)` only has the compiler check a type.
+    pub(super) fn is_only_checked(&self, node: NodeId) -> bool {
+        let is_blank = |&var: &VarId| matches!(self.code[var].name.as_str(), "" | "_");
+        self.code
+            .parent(node)
+            .is_some_and(|parent| matches!(&self.code[parent], Node::Let { vars, .. } if vars.iter().all(is_blank)))
+    }
+
+    pub(super) fn link_composite(&mut self, node: NodeId) {
+        let Node::Composite { shape: Shape::Typed, items, .. } = &self.code[node] else { return };
+        let (ty, user) = (self.resolver.ty(self.file.at(node)).core(), self.user_of(node));
+        match &ty {
+            Ty::Instance(..) => self.make_zero(user, &ty),
+            _ => self.make_converted(user, &ty),
+        }
+        let is_a_librarys = self.is_inspecting_type(&ty);
+        for &item in items {
+            let field = match self.code[item] {
+                Node::Entry { key, .. } if !is_a_librarys => {
+                    self.code[key].as_text().map(|name| self.resolver.member_ty(&ty, sym(name)))
+                }
+                _ => None,
+            };
+            if is_a_librarys || field.is_some_and(|field| self.is_inspecting_type(&field)) {
+                self.inspect(user, item);
+            }
+        }
+    }
+}

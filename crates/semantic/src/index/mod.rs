@@ -1,0 +1,127 @@
+//! Links each file's references, and keeps the fixed point of what tests reach.
+
+mod compare;
+mod directory;
+mod evidence;
+mod failing;
+mod fan_in;
+mod graph;
+mod impact;
+mod link;
+mod reach;
+mod shared_map;
+mod successors;
+mod update;
+mod upstream;
+mod web;
+
+use std::sync::Arc;
+
+use directory::Directory;
+pub use evidence::{Evidence, Trail};
+use graph::{Cut, FileLinks, Vertex};
+pub use impact::{Entry, Hit, Impact, Touch};
+use lacuna_ir::{FileId, FuncKey, NodeKey, TypeKey};
+use reach::Reach;
+use successors::Graph;
+pub use upstream::Searched;
+pub use web::{Declared, Endpoint};
+
+use crate::resolve::Program;
+use crate::test_model::Suite;
+
+/// Cheap to clone, so that a snapshot can hold its own.
+#[derive(Clone, Default)]
+pub struct Index {
+    /// By [`FileId`].
+    links: Arc<Vec<Arc<FileLinks>>>,
+    directory: Arc<Directory>,
+    reach: Arc<Reach>,
+    failing: Arc<failing::Known>,
+}
+
+/// Reached code that may run a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Caller {
+    pub function: FuncKey,
+    /// The `Call` or `New` node. None when the function is used as a value, or a library calls it.
+    pub call: Option<NodeKey>,
+}
+
+impl Index {
+    fn graph<'a>(&'a self, program: &'a Program) -> Graph<'a> {
+        Graph::new(program, &self.links, &self.directory)
+    }
+
+    pub fn is_reached(&self, function: FuncKey) -> bool {
+        self.reach.contains(Vertex::Function(function))
+    }
+
+    /// Whether reflection or a container creates the type while tests run.
+    pub fn is_built_by_framework(&self, ty: TypeKey) -> bool {
+        self.reach.contains(Vertex::Built(ty))
+    }
+
+    /// The files whose references lead into this one, itself among them.
+    pub fn users(&self, used: FileId) -> impl Iterator<Item = FileId> {
+        (0..)
+            .map(FileId)
+            .zip(self.links.iter())
+            .filter(move |(_, links)| links.reads.has_file(used))
+            .map(|(file, _)| file)
+    }
+
+    /// Whether a function registers a route, or is a handler by its annotation.
+    pub fn declares_route(&self, function: FuncKey) -> bool {
+        self.links[function.file.index()].web.routes.iter().any(|route| {
+            route.registered == Some(Vertex::Function(function))
+                || matches!(route.handler, Vertex::Dispatch { method, .. } if method == function)
+        })
+    }
+
+    pub fn has_failed(&self, file: FileId) -> bool {
+        self.links[file.index()].has_failed
+    }
+
+    pub fn suite(&self, file: FileId) -> &Suite {
+        &self.links[file.index()].suite
+    }
+
+    /// Whether a module mock is in force for a test, in the place of the function.
+    pub fn is_replaced(&self, test: FuncKey, function: FuncKey) -> bool {
+        let roots = self.links[test.file.index()].roots.iter().filter(|root| root.function == test.id);
+        roots.flat_map(|root| &root.cuts).any(|&cut| cut == Cut::Module(function.file) || cut == Cut::Export(function))
+    }
+
+    pub fn callers(&self, function: FuncKey) -> Vec<Caller> {
+        let mut callers = Vec::new();
+        let mut pending = vec![Vertex::Function(function)];
+        while let Some(to) = pending.pop() {
+            for &from in self.reach.predecessors(to) {
+                match from {
+                    Vertex::Function(caller) => {
+                        let edges = self.links[caller.file.index()].edges_between(from, to);
+                        callers.extend(
+                            edges.map(|edge| Caller { function: caller, call: edge.call.map(|call| caller.to(call)) }),
+                        );
+                    }
+                    Vertex::Dispatch { .. } | Vertex::Member(..) => pending.push(from),
+                    _ => callers.push(Caller { function, call: None }),
+                }
+            }
+        }
+        callers.sort_unstable();
+        callers.dedup();
+        callers
+    }
+
+    /// A function's direct calls in unfinished drafts.
+    pub fn draft_calls(&self, function: FuncKey) -> Vec<NodeKey> {
+        let calls = |to: Vertex| {
+            to == Vertex::Function(function) || matches!(to, Vertex::Dispatch { method, .. } if method == function)
+        };
+        let files = (0..).map(FileId).zip(self.links.iter()).filter(|(_, links)| !links.draft_edges.is_empty());
+        let edges = files.flat_map(|(file, links)| links.draft_edges.iter().map(move |edge| (file, edge)));
+        edges.filter(|(_, edge)| calls(edge.to)).filter_map(|(file, edge)| Some(file.at(edge.call?))).collect()
+    }
+}

@@ -1,0 +1,131 @@
+//! Brings the fixed point up to date after some files were linked anew, in time that follows the change.
+//!
+//! First all that may have rested on a lost step is taken back. Then the search goes on from what is left, and finds
+//! again what has another way. Ranks keep the first part short: a vertex stays if it has a step from an older one,
+//! which cannot rest on it in turn.
+
+use lacuna_ir::FileId;
+use rustc_hash::FxHashSet;
+
+use super::Reach;
+use super::search::Search;
+use crate::index::graph::Vertex;
+use crate::index::successors::{Graph, Step};
+
+/// How two graphs may differ.
+#[derive(Default)]
+pub struct Damage {
+    /// Their steps may have changed.
+    pub vertices: FxHashSet<Vertex>,
+    /// Their roots may have changed.
+    pub rooted_files: FxHashSet<FileId>,
+}
+
+impl Reach {
+    pub fn repaired(&self, before: &Graph, now: &Graph, damage: Damage) -> Reach {
+        let Damage { mut vertices, rooted_files } = damage;
+        let steps = |graph: &Graph, from: Vertex| graph.successors(from).iter().copied().collect::<FxHashSet<_>>();
+        let differs =
+            |from| before.name_asked_by(from) != now.name_asked_by(from) || steps(before, from) != steps(now, from);
+        vertices.retain(|&vertex| self.contains(vertex) && differs(vertex));
+        let mut retreat = Retreat {
+            reach: self.clone(),
+            before,
+            now,
+            suspects: Vec::new(),
+            to_revisit: vertices.clone(),
+            rooted_files,
+        };
+        for &file in &retreat.rooted_files {
+            let roots = &before.links[file.index()].roots;
+            retreat.suspects.extend(roots.iter().map(|root| Vertex::Function(file.at(root.function))));
+        }
+        for &vertex in &vertices {
+            retreat.drop_steps(vertex, &steps(now, vertex));
+        }
+        retreat.finish();
+        // Not before, or a step that is kept would outlast its gate.
+        vertices.retain(|&vertex| retreat.reach.contains(vertex));
+        retreat.unregister(&vertices);
+
+        let Retreat { reach, to_revisit, rooted_files, .. } = retreat;
+        let mut search = Search::new(now, reach);
+        vertices.into_iter().for_each(|vertex| search.register(vertex));
+        to_revisit.into_iter().for_each(|vertex| search.revisit(vertex));
+        rooted_files.into_iter().for_each(|file| search.start_from_roots(file));
+        search.finish()
+    }
+}
+
+struct Retreat<'a, 'b, 'n> {
+    reach: Reach,
+    before: &'a Graph<'b>,
+    now: &'a Graph<'n>,
+    /// They have lost a step that led to them.
+    suspects: Vec<Vertex>,
+    /// A step out of them may hold, and is not noted.
+    to_revisit: FxHashSet<Vertex>,
+    rooted_files: FxHashSet<FileId>,
+}
+
+impl Retreat<'_, '_, '_> {
+    fn finish(&mut self) {
+        while let Some(vertex) = self.suspects.pop() {
+            if self.is_supported(vertex) {
+                continue;
+            }
+            let Some(reached) = self.reach.vertices.remove(vertex) else { continue };
+            self.to_revisit.extend(reached.predecessors);
+            if let Vertex::Function(function) = vertex
+                && self.now.root(function).is_some()
+            {
+                self.rooted_files.insert(function.file);
+            }
+            self.drop_steps(vertex, &FxHashSet::default());
+            self.unregister(&FxHashSet::from_iter([vertex]));
+            for (from, to) in self.reach.gated.list(vertex).to_vec() {
+                self.drop_edge(from, to);
+            }
+        }
+    }
+
+    /// Takes back the old steps out of a vertex, but for those to be kept.
+    fn drop_steps(&mut self, from: Vertex, kept: &FxHashSet<Step>) {
+        let steps = self.before.successors(from);
+        steps.iter().filter(|step| !kept.contains(step)).for_each(|step| self.drop_edge(from, step.to));
+    }
+
+    /// Many at once, as they share their gates, whose lists are long.
+    fn unregister(&mut self, vertices: &FxHashSet<Vertex>) {
+        let mut gates = FxHashSet::default();
+        for &from in vertices {
+            if let Some(name) = self.before.name_asked_by(from) {
+                self.reach.askers.remove_where(name, |&asker| asker == from);
+            }
+            gates.extend(self.before.successors(from).iter().filter_map(|step| step.gate));
+        }
+        gates.into_iter().for_each(|gate| self.reach.gated.remove_where(gate, |edge| vertices.contains(&edge.0)));
+    }
+
+    fn drop_edge(&mut self, from: Vertex, to: Vertex) {
+        let Ok(position) = self.reach.predecessors(to).binary_search(&from) else { return };
+        if let Some(reached) = self.reach.vertices.get_mut(to) {
+            reached.predecessors.remove(position);
+        }
+        self.suspects.push(to);
+        // Another step, with another gate, may join the same two.
+        self.to_revisit.insert(from);
+    }
+
+    fn is_supported(&self, vertex: Vertex) -> bool {
+        let rank_of = |vertex| self.reach.vertices.get(vertex).and_then(|reached| reached.rank);
+        let Some(rank) = rank_of(vertex) else { return false };
+        let is_older = |other: Vertex| rank_of(other).is_some_and(|other| other < rank);
+        let leads_here = |from: Vertex| {
+            let is_open = |step: &Step| step.to == vertex && step.gate.is_none_or(is_older);
+            from.home().is_some() || self.before.successors(from).iter().any(is_open)
+        };
+        matches!(vertex, Vertex::Function(function) if self.now.root(function).is_some_and(|root| root.cuts.is_empty()))
+            || self.reach.predecessors(vertex).iter().any(|&from| is_older(from) && leads_here(from))
+    }
+}

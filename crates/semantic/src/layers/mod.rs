@@ -1,0 +1,200 @@
+//! Tells the layer of a class, or of a file's top-level functions.
+//!
+//! The surest sign decides: an annotation on the class, its routes, a library's supertype, its name, an annotation on a
+//! method, the libraries that it uses, the names of its file and folder, and last that it holds nothing but
+//! collaborators.
+
+use heck::ToSnakeCase;
+use lacuna_ir::{
+    FileId, FuncId, FuncKey, FunctionKind, Layer, Modifiers, Node, NodeId, Sym, TypeKey, TypeKind, VarKey,
+};
+use lacuna_language::layers::{NAMES, OUTSIDE, Signs, WIRED};
+
+use crate::index::Index;
+use crate::resolve::{Callee, Resolver, Ty, alternatives, simple_name};
+
+pub fn of_type(resolver: &Resolver, index: &Index, ty: TypeKey) -> Layer {
+    let (judge, methods) = (Judge::new(resolver, ty.file), resolver.methods(ty));
+    judge
+        .by_annotations(ty.file, &resolver[ty].annotations)
+        .or_else(|| by_routes(resolver, index, &methods))
+        .or_else(|| judge.by_declaration(ty))
+        .or_else(|| judge.by_libraries(fields(resolver, ty), &methods))
+        .or_else(|| judge.by_place().filter(|_| has_behaviour(resolver, &methods)))
+        .or_else(|| holds_only_collaborators(resolver, ty).then_some(Layer::Service))
+        .unwrap_or(Layer::Domain)
+}
+
+/// Whether a test of what holds a value of this type would put a mock in its place.
+pub fn is_collaborator(resolver: &Resolver, ty: TypeKey) -> bool {
+    let (judge, code, declared) = (Judge::new(resolver, ty.file), resolver.code(ty.file), &resolver[ty]);
+    let is_wired = |&annotation: &NodeId| matches!(code[annotation], Node::Annotation { target, .. } if code[target].last_name().is_some_and(|it| WIRED.contains(&&*it)));
+    let is_function = |field: VarKey| matches!(resolver.var_ty(field), Ty::Signature(..));
+    let is_other_layer = || {
+        judge
+            .by_annotations(ty.file, &declared.annotations)
+            .or_else(|| judge.by_declaration(ty))
+            .is_some_and(|it| it != Layer::Domain)
+    };
+    match declared.kind {
+        TypeKind::Interface if resolver.subtypes(&Ty::instance(ty)).is_some() => false,
+        TypeKind::Interface => {
+            !declared.functions.is_empty() || fields(resolver, ty).any(is_function) || is_other_layer()
+        }
+        TypeKind::Class | TypeKind::Struct => {
+            declared.annotations.iter().any(is_wired) || is_other_layer() || ends_in(&declared.name, OUTSIDE)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a value of this type is a connection to a database, or the workspace's wrapper around one.
+pub fn is_database(resolver: &Resolver, file: FileId, ty: &Ty) -> bool {
+    let judge = Judge::new(resolver, file);
+    let layer = match ty.core() {
+        Ty::Foreign(path, _) => judge.by_paths(&[path]),
+        Ty::Instance(wrapper, _) if ends_in(&resolver[wrapper].name, "db database connection pool") => return true,
+        Ty::Instance(wrapper, _) => judge.by_libraries(fields(resolver, wrapper), &[]),
+        _ => None,
+    };
+    layer == Some(Layer::Repository)
+}
+
+fn fields(resolver: &Resolver, ty: TypeKey) -> impl Iterator<Item = VarKey> {
+    let all = resolver[ty].fields.iter().map(move |&field| ty.to(field));
+    all.filter(|&field| !resolver[field].modifiers.contains(Modifiers::STATIC))
+}
+
+/// It has no data of its own, other than settings. A decorator, which holds its own kind, is no service.
+fn holds_only_collaborators(resolver: &Resolver, ty: TypeKey) -> bool {
+    let is_other = |field: &VarKey| {
+        resolver
+            .var_ty(*field)
+            .declaration()
+            .is_some_and(|it| !resolver.inherits(ty, it) && is_collaborator(resolver, it))
+    };
+    let is_setting = |&field: &VarKey| {
+        let held = resolver.var_ty(field);
+        (held.kind().is_some() && resolver[field].modifiers.contains(Modifiers::FINAL))
+            || (matches!(held.core(), Ty::Foreign(..)) && resolver.contents(ty.file, &held).is_none())
+    };
+    let (collaborators, others): (Vec<_>, Vec<_>) = fields(resolver, ty).partition(is_other);
+    matches!(resolver[ty].kind, TypeKind::Class | TypeKind::Struct)
+        && !collaborators.is_empty()
+        && others.iter().all(is_setting)
+}
+
+/// The layer of the functions of a file that belong to no type.
+pub fn of_file(resolver: &Resolver, index: &Index, file: FileId) -> Layer {
+    let (judge, code) = (Judge::new(resolver, file), resolver.code(file));
+    let is_free = |&id: &FuncId| code.enclosing_type(id).is_none() && code.receiver_type(id).is_none();
+    let functions: Vec<_> = code.function_ids().filter(is_free).map(|id| file.at(id)).collect();
+    by_routes(resolver, index, &functions)
+        .or_else(|| judge.by_libraries([].into_iter(), &functions))
+        .or_else(|| judge.by_place())
+        .unwrap_or(Layer::Domain)
+}
+
+pub fn of_function(resolver: &Resolver, index: &Index, function: FuncKey) -> Layer {
+    match resolver.owner(function) {
+        Some(ty) => of_type(resolver, index, ty),
+        None => of_file(resolver, index, function.file),
+    }
+}
+
+struct Judge<'a> {
+    resolver: &'a Resolver<'a>,
+    file: FileId,
+    table: &'static [Signs],
+}
+
+impl<'a> Judge<'a> {
+    fn new(resolver: &'a Resolver<'a>, file: FileId) -> Self {
+        Judge { resolver, file, table: resolver.program.language(file).layers.signs }
+    }
+
+    fn first(&self, shows: impl Fn(&Signs) -> bool) -> Option<Layer> {
+        self.table.iter().find(|signs| shows(signs)).map(|signs| signs.layer)
+    }
+
+    fn by_annotations(&self, file: FileId, annotations: &[NodeId]) -> Option<Layer> {
+        let paths = annotations.iter().flat_map(|&annotation| self.resolver.library_annotations(file.at(annotation)));
+        let names: Vec<_> = paths.map(simple_name).collect();
+        self.first(|signs| names.iter().any(|name| lists(signs.annotations, name)))
+    }
+
+    /// By its supertypes, its name and the annotations of its methods.
+    fn by_declaration(&self, ty: TypeKey) -> Option<Layer> {
+        let resolver = self.resolver;
+        let supertypes = || resolver.foreign_supertypes(ty).into_iter().map(simple_name);
+        self.first(|signs| supertypes().any(|name| lists(signs.supertypes, name)))
+            .or_else(|| resolver.ancestors(ty).find_map(|ancestor| by_name(&resolver[ancestor].name)))
+            .or_else(|| {
+                resolver.methods(ty).iter().find_map(|&it| self.by_annotations(it.file, &resolver[it].annotations))
+            })
+    }
+
+    fn by_libraries(&self, fields: impl Iterator<Item = VarKey>, functions: &[FuncKey]) -> Option<Layer> {
+        let resolver = self.resolver;
+        let params =
+            functions.iter().flat_map(|&function| resolver[function].params.iter().map(move |&it| function.to(it)));
+        let held = fields.chain(params).filter_map(|var| match resolver.var_ty(var).core() {
+            Ty::Foreign(path, _) | Ty::Library(path) => Some(path),
+            _ => None,
+        });
+        let called = functions.iter().flat_map(|&function| {
+            let code = resolver.code(function.file);
+            let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
+            let calls = nodes.filter(|&node| matches!(code[node], Node::Call { .. }));
+            calls.filter_map(move |call| match resolver.callee(function.to(call)) {
+                Callee::Library(path) => Some(path),
+                _ => None,
+            })
+        });
+        self.by_paths(&held.chain(called).collect::<Vec<_>>())
+    }
+
+    fn by_paths(&self, paths: &[Sym]) -> Option<Layer> {
+        let paths: Vec<_> = paths.iter().copied().flat_map(alternatives).collect();
+        let is_below = |path: &str, start: &str| {
+            path.strip_prefix(start)
+                .is_some_and(|rest| !rest.starts_with(|next: char| next.is_lowercase() || next == '-'))
+        };
+        self.first(|signs| {
+            signs.libraries.split_whitespace().any(|start| paths.iter().any(|path| is_below(path, start)))
+        })
+    }
+
+    fn by_place(&self) -> Option<Layer> {
+        let path = &self.resolver.program.source(self.file).path;
+        // A module that is called `billing-service` says nothing about its files.
+        let folder = path.parent().filter(|&folder| folder != self.resolver.program.module_root(self.file));
+        [path.file_stem(), folder.and_then(|it| it.file_name())].into_iter().find_map(|name| by_name(name?.to_str()?))
+    }
+}
+
+fn by_routes(resolver: &Resolver, index: &Index, functions: &[FuncKey]) -> Option<Layer> {
+    let declares = |&function: &FuncKey| index.declares_route(function) && resolver[function].body.is_some();
+    functions.iter().any(declares).then_some(Layer::Controller)
+}
+
+/// The errors and the plain data that lie beside a service are not services.
+fn has_behaviour(resolver: &Resolver, methods: &[FuncKey]) -> bool {
+    methods.iter().any(|&method| resolver[method].is_written() && resolver[method].kind == FunctionKind::Named)
+}
+
+fn by_name(name: &str) -> Option<Layer> {
+    NAMES.iter().find(|row| ends_in(name, row.1)).map(|row| row.0)
+}
+
+fn ends_in(name: &str, endings: &str) -> bool {
+    let words = format!("_{}", name.to_snake_case());
+    let words = words.trim_end_matches("_impl");
+    let singular = words.strip_suffix("ies").map_or_else(|| words.trim_end_matches('s').into(), |it| format!("{it}y"));
+    let ends_it = |end: &str| singular.strip_suffix(end).is_some_and(|rest| rest.ends_with('_'));
+    endings.split(' ').any(ends_it)
+}
+
+fn lists(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == name)
+}

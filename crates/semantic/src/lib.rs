@@ -1,0 +1,17 @@
+//! What the lowered files mean together.
+//!
+//! [`resolve`] follows names, types and calls across files, and [`eval`] computes constant values. [`test_model`]
+//! recognises tests, assertions and stubs. [`index`] links all files into one graph and finds what the tests reach.
+//! [`cases`] lists a function's boundaries, arms and errors with the values that tests supply, and [`coverage`] says
+//! what reports of real runs add. Rules and test planners are built on these answers. Nothing here asks which language a
+//! file is in.
+
+pub mod cases;
+pub mod config;
+pub mod coverage;
+pub mod eval;
+pub mod index;
+pub mod layers;
+pub mod requirements;
+pub mod resolve;
+pub mod test_model;

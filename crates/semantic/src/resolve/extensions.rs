@@ -1,0 +1,155 @@
+//! What a call runs in a language with extensions, where a name is looked up level by level: among local functions,
+//! the members of each receiver, and then the functions of the package and the imports.
+
+use lacuna_ir::{
+    FileId, FuncId, FuncKey, FunctionKind, Key, Modifiers, Node, NodeId, NodeKey, Parent, Sym, TypeKey, TypeKind, sym,
+};
+
+use super::library::{alternatives, one_of};
+use super::{Callee, Resolver, Space, Symbol, Ty};
+
+/// The functions of one name on one level, and the receiver's type if they are its members.
+type Level = (Vec<FuncKey>, Option<TypeKey>);
+
+impl Resolver<'_> {
+    /// `name(…)`, or a reference without `args`. None if no function or class of the workspace takes it.
+    pub(super) fn called_by_name(&self, at: NodeKey, name: Sym, args: Option<&[NodeId]>) -> Option<Callee> {
+        let scope = self.scope_of(at);
+        let receivers = self.receivers(scope);
+        let mut levels = self.levels(scope, name);
+        for (functions, _) in &mut levels {
+            functions.retain(|&it| !self.is_extension(it) || receivers.iter().any(|ty| self.may_receive(it, ty)));
+        }
+        let class = name.starts_with(char::is_uppercase).then(|| self.lookup(scope, name, Space::Type)).flatten();
+        self.construction(at.file, class, args).or_else(|| self.chosen(levels, at.file, None, args))
+    }
+
+    /// `object.name(…)`, likewise. A library's extension is known by its import.
+    pub(super) fn called_on(&self, object: NodeKey, name: Sym, args: Option<&[NodeId]>) -> Option<Callee> {
+        let (file, receiver) = (object.file, self.ty(object).core());
+        if self[object] == Node::Super {
+            let own = self.this_ty(object).declaration()?;
+            let bases = self.supertypes(own).into_iter().filter_map(|base| base.declaration());
+            let inherited = bases.flat_map(|base| self.members_named(base, name)).collect();
+            return self.chosen(vec![(inherited, None)], file, None, args);
+        }
+        let class = name.starts_with(char::is_uppercase).then(|| self.member(&receiver, name, Space::Type)).flatten();
+        let members = match receiver {
+            Ty::Instance(ty, _) | Ty::Class(ty) => (self.members_named(ty, name), Some(ty)),
+            Ty::Package(package) => (self.package_functions(package, name), None),
+            _ => Level::default(),
+        };
+        let (has_members, library) = (!members.0.is_empty(), self.library_extension(object, &receiver, name, args));
+        let mut extensions = self.extensions(object, &receiver, name);
+        extensions.retain(|&extension| library.is_none() || self.surely_receives(extension, &receiver));
+        let levels = vec![members, (extensions, None)];
+        let own = self.construction(file, class, args).or_else(|| self.chosen(levels, file, Some(&receiver), args));
+        own.or(library.filter(|_| !has_members).map(Callee::Library))
+    }
+
+    /// The extension functions and accessors of this name that can be used at a node, and may take the receiver.
+    pub fn extensions(&self, at: NodeKey, receiver: &Ty, name: Sym) -> Vec<FuncKey> {
+        let all = self.levels(self.scope_of(at), name).into_iter().flat_map(|level| level.0);
+        all.filter(|&function| self.is_extension(function) && self.may_receive(function, receiver)).collect()
+    }
+
+    /// All functions and accessors that a bare name may mean at a node.
+    pub fn namesakes(&self, at: NodeKey, name: Sym) -> Vec<FuncKey> {
+        self.levels(self.scope_of(at), name).into_iter().flat_map(|level| level.0).collect()
+    }
+
+    pub fn is_extension(&self, function: FuncKey) -> bool {
+        self[function].modifiers.contains(Modifiers::EXTENSION)
+    }
+
+    fn levels(&self, scope: Key<Parent>, name: Sym) -> Vec<Level> {
+        let (code, free) = (self.declarations(scope.file), self.free_functions(scope.file, name));
+        let is_local =
+            |function: &FuncKey| matches!(self[*function].parent, Parent::Function(id) if id != FuncId::TOP_LEVEL);
+        let mut levels = Vec::new();
+        for parent in code.scopes(scope.id) {
+            let receiver = match parent {
+                Parent::Type(ty) => Some(scope.to(ty)),
+                Parent::Function(function) => {
+                    let own = free.iter().copied().filter(|it| is_local(it) && self[*it].parent == parent);
+                    levels.push((own.collect(), None));
+                    self.receiver_of(scope.to(function)).and_then(|ty| ty.declaration())
+                }
+            };
+            levels.extend(receiver.map(|ty| (self.members_named(ty, name), Some(ty))));
+        }
+        levels.push((free.iter().copied().filter(|it| !is_local(it)).collect(), None));
+        levels.retain(|level: &Level| !level.0.is_empty());
+        levels
+    }
+
+    /// The functions that may take the arguments, up to the first level on which one surely does.
+    fn chosen(
+        &self,
+        mut levels: Vec<Level>,
+        file: FileId,
+        receiver: Option<&Ty>,
+        args: Option<&[NodeId]>,
+    ) -> Option<Callee> {
+        for (functions, _) in &mut levels {
+            functions.retain(|&it| {
+                self[it].kind == FunctionKind::Named && args.is_none_or(|args| self.accepts(it, file, args))
+            });
+        }
+        levels.retain(|level| !level.0.is_empty());
+        let dispatches = levels.first()?.1;
+        let mut candidates = Vec::new();
+        if let Some(args) = args.filter(|_| levels.len() > 1 || levels[0].0.len() > 1) {
+            for (functions, _) in &levels {
+                let (best, is_sure) = self.fitting(functions, file, receiver, args);
+                candidates.extend(best);
+                if is_sure {
+                    break;
+                }
+            }
+        }
+        if candidates.is_empty() {
+            candidates = levels.into_iter().flat_map(|level| level.0).collect();
+        }
+        candidates.dedup();
+        let is_static = |&function: &FuncKey| self[function].modifiers.contains(Modifiers::STATIC);
+        Some(Callee::Functions { receiver: dispatches.filter(|_| !candidates.iter().all(is_static)), candidates })
+    }
+
+    /// The call of a class's name, if a constructor takes the arguments. An interface is given a lambda.
+    fn construction(&self, file: FileId, class: Option<Symbol>, args: Option<&[NodeId]>) -> Option<Callee> {
+        let Ty::Class(ty) = self.symbol_ty(class?) else { return None };
+        let constructors = self.constructors(ty);
+        let is_possible = match args {
+            None => true,
+            Some(args) if self[ty].kind == TypeKind::Interface => {
+                matches!(*args, [only] if matches!(self[file.at(only)], Node::Function(_) | Node::MethodReference { .. }))
+            }
+            Some(_) if self[ty].modifiers.contains(Modifiers::ABSTRACT) => false,
+            Some(args) if constructors.is_empty() => args.is_empty(),
+            Some(args) => constructors.iter().any(|&constructor| self.accepts(constructor, file, args)),
+        };
+        is_possible.then(|| self.constructed(file, &Ty::instance(ty), args))
+    }
+
+    fn library_extension(&self, object: NodeKey, receiver: &Ty, name: Sym, args: Option<&[NodeId]>) -> Option<Sym> {
+        let semantics = self.semantics(object.file);
+        let is_universal = semantics.extensions?.is_universal;
+        if let Some(import) = self.import_of(object.file, name) {
+            // What is imported from a class is most likely a static function.
+            let is_static =
+                super::simple_name(import.from).starts_with(char::is_uppercase) && !import.from.ends_with("Companion");
+            let Some(Symbol::Library(path)) = self.imported(object.file, name, Space::Callable) else { return None };
+            let is_qualified = matches!(receiver, Ty::Package(_) | Ty::Library(_))
+                && self[object].last_name().is_some_and(|name| name.starts_with(char::is_uppercase));
+            return (!is_static && (!is_qualified || is_universal(&path))).then_some(path);
+        }
+        let builtin =
+            (semantics.builtin)(&name).filter(|path| is_universal(path) && args.is_some_and(|args| args.len() == 1));
+        builtin.map(sym).or_else(|| {
+            let stars = self.star_libraries(object.file, false);
+            let offered = (!stars.is_empty()).then(|| alternatives(one_of(&stars, name)))?;
+            offered.into_iter().find(|path| is_universal(path))
+        })
+    }
+}

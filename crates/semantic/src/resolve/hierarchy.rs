@@ -1,0 +1,155 @@
+//! What a type inherits from, and which functions are its own.
+
+use std::rc::Rc;
+
+use lacuna_ir::{FuncId, FuncKey, Function, FunctionKind, Modifiers, Parent, Sym, TypeKey, TypeParam, TypeRef};
+
+use super::generics::Arguments;
+use super::{Resolver, Space, Symbol, Ty, Tys};
+
+impl Resolver<'_> {
+    /// A type as seen from inside it: each argument is its own parameter.
+    pub(super) fn own_instance(&self, ty: TypeKey) -> Ty {
+        let param = |param: &TypeParam| self.written(ty.to(Parent::Type(ty.id)), &TypeRef::named(param.name));
+        Ty::Instance(ty, self[ty].type_params.iter().map(param).collect())
+    }
+
+    /// What a type extends, implements or embeds directly.
+    pub fn supertypes(&self, ty: TypeKey) -> Vec<Ty> {
+        let code = self.declarations(ty.file);
+        let declaration = &code[ty.id];
+        let fields = declaration.fields.iter().map(|&field| &code[field]);
+        let embedded = fields.filter(|field| field.modifiers.contains(Modifiers::EMBEDDED)).flat_map(|field| &field.ty);
+        let inside = ty.to(Parent::Type(ty.id));
+        let resolve = |written: &TypeRef| match written {
+            // The name is looked up outside, or else finding it would need the very supertypes that it names.
+            TypeRef::Named { path, args } => {
+                let symbol = self.path(ty.to(declaration.parent), path, Space::Type);
+                let args = args.iter().map(|arg| self.written(inside, arg)).collect();
+                symbol.map(|symbol| self.type_named(ty.file, symbol, args)).unwrap_or_default()
+            }
+            _ => self.written(inside, written).core(),
+        };
+        let parts = |supertype: Ty| match supertype {
+            Ty::Intersection(parts) => parts.to_vec(),
+            _ => vec![supertype],
+        };
+        declaration.supertypes.iter().chain(embedded).map(resolve).flat_map(parts).collect()
+    }
+
+    /// The type and all that it inherits from, in the order in which members are looked up. A library's type is
+    /// `Foreign`, and one that did not resolve is `Unknown`.
+    pub fn lineage(&self, ty: TypeKey) -> Tys {
+        if let Some(known) = self.lineages.borrow().get(&ty) {
+            return known.clone();
+        }
+        // Type arguments of a supertype may be the type's own members, so those are found while this is under way.
+        self.lineages.borrow_mut().insert(ty, Rc::new([Ty::instance(ty)]));
+        let earlier_members = self.members.answers.borrow().len();
+        let mut lineage = vec![self.own_instance(ty)];
+        let supertypes = self.supertypes(ty);
+        if !self.semantics(ty.file).overriding {
+            lineage.extend(supertypes.iter().cloned());
+        }
+        for ancestor in supertypes.iter().flat_map(|supertype| self.lineage_of(supertype)) {
+            let is_same = |known: &Ty| {
+                *known == ancestor || known.declaration().is_some_and(|known| Some(known) == ancestor.declaration())
+            };
+            if !lineage.iter().any(is_same) {
+                lineage.push(ancestor);
+            }
+        }
+        let lineage: Tys = lineage.into();
+        self.lineages.borrow_mut().insert(ty, lineage.clone());
+        let answers = self.members.answers.borrow();
+        if answers[earlier_members..].contains(&None) {
+            self.members.places.borrow_mut().retain(|key, place| key.0 != ty || answers[*place as usize].is_some());
+        }
+        lineage
+    }
+
+    /// The lineage with an instance's type arguments filled in.
+    pub(super) fn lineage_of(&self, instance: &Ty) -> Vec<Ty> {
+        let Ty::Instance(ty, args) = instance else { return vec![instance.clone()] };
+        let arguments = Arguments::of(&self[*ty].type_params, args);
+        self.lineage(*ty).iter().map(|ancestor| arguments.apply(ancestor)).collect()
+    }
+
+    /// The part of the lineage that is in the workspace.
+    pub fn ancestors(&self, ty: TypeKey) -> impl Iterator<Item = TypeKey> + use<> {
+        let lineage = self.lineage(ty);
+        (0..lineage.len()).filter_map(move |index| lineage[index].declaration())
+    }
+
+    pub fn foreign_supertypes(&self, ty: TypeKey) -> Vec<Sym> {
+        let path = |ancestor: &Ty| match ancestor {
+            Ty::Foreign(path, _) => Some(*path),
+            _ => None,
+        };
+        self.lineage(ty).iter().filter_map(path).collect()
+    }
+
+    /// Whether a value of `ty` is also one of `other`, by declaration.
+    pub fn inherits(&self, ty: TypeKey, other: TypeKey) -> bool {
+        self.ancestors(ty).any(|ancestor| ancestor == other)
+    }
+
+    /// A type's own functions, wherever in its package they are declared. Constructors and initialisers are among them.
+    pub fn methods(&self, ty: TypeKey) -> Rc<[FuncKey]> {
+        self.note_all_methods(ty.file);
+        self.unnoted_methods(ty)
+    }
+
+    /// Its methods and accessors of one name. Unlike all of them, these stay the same when another is renamed.
+    pub fn own_methods_named(&self, ty: TypeKey, name: Sym) -> impl Iterator<Item = FuncKey> {
+        self.note_method_name(name);
+        let methods = self.unnoted_methods(ty);
+        let is_named = move |function: &Function| {
+            (function.name == name || function.other_name == Some(name)) && function.kind != FunctionKind::Constructor
+        };
+        (0..methods.len()).map(move |index| methods[index]).filter(move |&method| is_named(&self.program[method]))
+    }
+
+    fn unnoted_methods(&self, ty: TypeKey) -> Rc<[FuncKey]> {
+        self.remember(&self.methods, ty, || {
+            let declaration = &self[ty];
+            let mut methods: Vec<_> = declaration.functions.iter().map(|&id| ty.to(id)).collect();
+            let package = self.program.package_of(ty.file).and_then(|name| self.package_for(name, declaration.name));
+            let files = package.and_then(|package| package.method_files.get(&declaration.name));
+            for &file in files.into_iter().flatten().filter(|_| declaration.parent == Parent::TOP_LEVEL) {
+                let code = self.declarations(file);
+                let is_its = |&id: &FuncId| code.receiver_type(id) == Some(declaration.name);
+                methods.extend(code.function_ids().filter(is_its).map(|id| file.at(id)));
+            }
+            methods.into()
+        })
+    }
+
+    pub fn constructors(&self, ty: TypeKey) -> Vec<FuncKey> {
+        let own = self[ty].functions.iter().map(|&id| ty.to(id));
+        own.filter(|&function| self[function].kind == FunctionKind::Constructor).collect()
+    }
+
+    /// The type of which a function is a member.
+    pub fn owner(&self, function: FuncKey) -> Option<TypeKey> {
+        match self.declarations(function.file).receiver_type(function.id) {
+            Some(name) => match self.file_name(function.file, name, Space::Type)? {
+                Symbol::Type(ty) => Some(ty),
+                _ => None,
+            },
+            None => Some(function.to(self[function].parent.as_type()?)),
+        }
+    }
+
+    /// What the type parameters of `owner` stand for in a value of type `receiver`.
+    pub(super) fn arguments_of(&self, receiver: &Ty, owner: TypeKey) -> Arguments {
+        let params = &self[owner].type_params;
+        if params.is_empty() {
+            return Arguments::default();
+        }
+        match self.lineage_of(&receiver.core()).iter().find(|ancestor| ancestor.declaration() == Some(owner)) {
+            Some(Ty::Instance(_, args)) => Arguments::of(params, args),
+            _ => Arguments::default(),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Follows imports and exports.
+
+use lacuna_ir::{Export, FileId, Import, ImportKind, Node, NodeKey, Sym, sym};
+
+use super::library::extend;
+use super::{Resolver, Space, Symbol};
+
+impl<'p> Resolver<'p> {
+    /// The module, package or library that a specifier leads to from a file. In a language with dotted packages it
+    /// may also be a type.
+    pub fn module(&self, file: FileId, specifier: Sym) -> Option<Symbol> {
+        self.remember(&self.modules, (file, specifier), || match self.program.import_target(file, specifier)? {
+            Symbol::Package(name) if self.program.package(name).is_none() => {
+                let outer = name.rsplit_once('.').filter(|_| self.semantics(file).dotted_packages);
+                let ty = outer.and_then(|(outer, last)| self.part_of(file, sym(outer), sym(last), Space::Type));
+                ty.filter(|ty| matches!(ty, Symbol::Type(_) | Symbol::Package(_))).or(Some(Symbol::Library(name)))
+            }
+            target => Some(target),
+        })
+    }
+
+    /// The import that brings a name into a file.
+    pub fn import_of(&self, file: FileId, name: Sym) -> Option<&'p Import> {
+        let imports = &self.declarations(file).imports;
+        let find_names = || imports.iter().map(|import| self.local_name(file, import)).collect();
+        imports.get(self.remember(&self.imports, file, find_names).iter().position(|&local| local == Some(name))?)
+    }
+
+    /// The name under which an import is used in its file.
+    pub fn local_name(&self, file: FileId, import: &Import) -> Option<Sym> {
+        match import.kind {
+            ImportKind::Name { local, .. } | ImportKind::Whole { local: Some(local) } => Some(local),
+            ImportKind::Whole { local: None } => match self.program.import_target(file, import.from) {
+                Some(Symbol::Package(name)) if let Some(package) = self.program.package(name) => {
+                    self.program.code(*package.files.first()?).package
+                }
+                _ => Some(usual_package_name(&import.from)),
+            },
+            ImportKind::All | ImportKind::Effects => None,
+        }
+    }
+
+    pub(super) fn imported(&self, file: FileId, local: Sym, space: Space) -> Option<Symbol> {
+        let import = self.import_of(file, local)?;
+        match import.kind {
+            ImportKind::Name { name, .. } => self.part_of(file, import.from, name, space),
+            _ => self.module(file, import.from),
+        }
+    }
+
+    /// What a module, package, type or library offers under a name.
+    fn part_of(&self, file: FileId, specifier: Sym, name: Sym, space: Space) -> Option<Symbol> {
+        match self.module(file, specifier)? {
+            Symbol::Module(module) => self.export(module, name, space),
+            // A library may have classes in a package of the workspace, and a build may generate some.
+            Symbol::Package(package) => {
+                self.in_package(package, Some(file), name, space).or(Some(Symbol::Library(extend(package, &name))))
+            }
+            Symbol::Type(ty) => {
+                let ty = self.aliased(ty);
+                self.declared_member(ty, name, space).or_else(|| self.declared_member(ty, name, Space::Type))
+            }
+            Symbol::Library(path) if name == "default" => Some(Symbol::Library(path)),
+            Symbol::Library(path) => Some(Symbol::Library(extend(path, &name))),
+            _ => None,
+        }
+    }
+
+    pub(super) fn star_imported(&self, file: FileId, name: Sym, space: Space) -> Option<Symbol> {
+        let mut stars = self.declarations(file).imports.iter().filter(|import| import.kind == ImportKind::All);
+        stars.find_map(|import| self.part_of(file, import.from, name, space).filter(|found| !found.is_library()))
+    }
+
+    /// The libraries of which a file imports every type, or every member.
+    pub(super) fn star_libraries(&self, file: FileId, for_type: bool) -> Vec<Sym> {
+        let tells_apart = self.semantics(file).dotted_packages && self.semantics(file).extensions.is_none();
+        let offers_it = |import: &&Import| !tells_apart || import.is_static != for_type;
+        let stars =
+            self.declarations(file).imports.iter().filter(|import| import.kind == ImportKind::All).filter(offers_it);
+        let library = |import: &Import| match self.module(file, import.from)? {
+            Symbol::Library(path) => Some(path),
+            _ => None,
+        };
+        stars.filter_map(library).collect()
+    }
+
+    /// What a module exports under a name, through any number of barrels.
+    pub fn export(&self, module: FileId, name: Sym, space: Space) -> Option<Symbol> {
+        self.remember(&self.exports, (module, name, space), || {
+            let exports = &self.declarations(module).exports;
+            let named = |export: &Export| match *export {
+                Export::Local { name: offered, local } if offered == name => self.file_name(module, local, space),
+                Export::Value { name: offered, value } if offered == name => Some(self.value(module.at(value))),
+                Export::From { name: offered, original, from } if offered == name => match original {
+                    Some(original) => self.part_of(module, from, original, space),
+                    None => self.module(module, from),
+                },
+                Export::Whole(value) if name == "default" => Some(self.value(module.at(value))),
+                Export::Whole(value) => self.member(&self.ty(module.at(value)), name, space),
+                _ => None,
+            };
+            let passed_on = || {
+                exports.iter().filter_map(|export| match *export {
+                    Export::AllFrom(from) if name != "default" => self.part_of(module, from, name, space),
+                    _ => None,
+                })
+            };
+            // A library is taken to have any name that is asked of it, so it comes last.
+            exports
+                .iter()
+                .find_map(named)
+                .or_else(|| passed_on().find(|found| !found.is_library()))
+                .or_else(|| passed_on().next())
+                .or_else(|| (name == "default").then_some(Symbol::Module(module)))
+        })
+    }
+
+    /// The expression that a module exports as a whole.
+    pub fn whole_export(&self, module: FileId) -> Option<NodeKey> {
+        self.declarations(module).exports.iter().find_map(|export| match *export {
+            Export::Whole(value) => Some(module.at(value)),
+            _ => None,
+        })
+    }
+
+    /// The declaration that an expression merely names, or else the expression.
+    pub(super) fn value(&self, node: NodeKey) -> Symbol {
+        match self[node] {
+            Node::Function(function) => Symbol::Function(node.to(function)),
+            Node::Class(ty) => Symbol::Type(node.to(ty)),
+            _ => self.symbol(node).unwrap_or(Symbol::Value(node)),
+        }
+    }
+}
+
+impl Symbol {
+    fn is_library(self) -> bool {
+        matches!(self, Symbol::Library(_))
+    }
+}
+
+/// The name that a library's package has by convention, as its source is not at hand.
+fn usual_package_name(path: &str) -> Sym {
+    let is_version = |part: &str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+    let last = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
+    let stem = last.trim_start_matches("go-").trim_end_matches("-go");
+    sym(stem.split(['.', '-']).next().unwrap_or(stem))
+}

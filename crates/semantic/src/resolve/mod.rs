@@ -1,0 +1,139 @@
+//! Resolves names, types and calls across the workspace, on the neutral form alone.
+//!
+//! Every answer may be "unknown", and callers lean to the side on which no false alarm is raised.
+
+mod arguments;
+mod calls;
+mod closed;
+mod edits;
+mod expressions;
+mod extensions;
+mod generics;
+mod hierarchy;
+mod imports;
+mod library;
+mod meaning;
+mod members;
+mod names;
+mod overloads;
+mod profiles;
+mod program;
+mod reads;
+mod receivers;
+mod reports;
+mod variables;
+mod written;
+
+use std::cell::{Cell, RefCell};
+use std::collections::hash_map::{Entry, HashMap};
+use std::hash::Hash;
+use std::rc::Rc;
+
+pub use arguments::takes;
+pub use closed::{Subtype, Variant};
+pub use edits::{Edits, Extent, redeclared_functions};
+pub use generics::Arguments;
+use lacuna_ir::{Binding, FileId, FuncKey, NodeKey, Sym, TypeKey, VarKey};
+use lacuna_language::Semantics;
+pub use library::{alternatives, simple_name};
+pub use meaning::*;
+pub use names::Space;
+pub use overloads::{MANY_OVERLOADS, first_parameter, same_signature};
+pub use program::{Change, Outdated, Program};
+use reads::Notes;
+pub use reads::Reads;
+pub use reports::{Binding as ReportBinding, MeasuredModule};
+use rustc_hash::FxHashMap;
+
+/// How many questions may be open at once. Beyond it the answer is "unknown", and the stack is safe.
+const MAX_DEPTH: u32 = 400;
+
+/// Answers on demand and remembers. Make one for a piece of work, such as one file, and drop it afterwards.
+/// Index it with a key to get a node or a declaration.
+pub struct Resolver<'p> {
+    pub program: &'p Program,
+    notes: Option<Notes>,
+    depth: Cell<u32>,
+    file_names: Memo<(FileId, Sym, Space), Option<Symbol>>,
+    exports: Memo<(FileId, Sym, Space), Option<Symbol>>,
+    modules: Memo<(FileId, Sym), Option<Symbol>>,
+    imports: Memo<FileId, Rc<[Option<Sym>]>>,
+    globals: Memo<FileId, Rc<HashMap<Sym, Vec<Binding>>>>,
+    symbols: Memo<NodeKey, Option<Symbol>>,
+    expressions: Memo<NodeKey, Ty>,
+    variables: Memo<VarKey, Ty>,
+    results: Memo<FuncKey, Ty>,
+    underlying: Memo<TypeKey, Ty>,
+    callees: Memo<NodeKey, Callee>,
+    lineages: Table<TypeKey, Tys>,
+    methods: Memo<TypeKey, Rc<[FuncKey]>>,
+    lambda_receivers: Memo<FuncKey, Option<Ty>>,
+    free_functions: Memo<(FileId, Sym), Rc<[FuncKey]>>,
+    overloads: Memo<(TypeKey, Sym), Rc<overloads::Overloads>>,
+    members: Memo<(TypeKey, Sym, Space), Option<Symbol>>,
+}
+
+type Table<K, V> = RefCell<FxHashMap<K, V>>;
+
+/// The answers lie apart from the hash table, which so stays small, and is searched once for each question.
+struct Memo<K, V> {
+    places: Table<K, u32>,
+    answers: RefCell<Vec<V>>,
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Memo { places: RefCell::default(), answers: RefCell::default() }
+    }
+}
+
+impl<'p> Resolver<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        Resolver {
+            program,
+            notes: None,
+            depth: Cell::default(),
+            file_names: Memo::default(),
+            exports: Memo::default(),
+            modules: Memo::default(),
+            imports: Memo::default(),
+            globals: Memo::default(),
+            overloads: Memo::default(),
+            symbols: Memo::default(),
+            expressions: Memo::default(),
+            variables: Memo::default(),
+            results: Memo::default(),
+            underlying: Memo::default(),
+            callees: Memo::default(),
+            lineages: Table::default(),
+            methods: Memo::default(),
+            lambda_receivers: Memo::default(),
+            free_functions: Memo::default(),
+            members: Memo::default(),
+        }
+    }
+
+    pub fn semantics(&self, file: FileId) -> &'static Semantics {
+        self.program.language(file).semantics
+    }
+
+    /// A question that leads back to itself gets the default answer there, which ends every kind of cycle.
+    fn remember<K: Copy + Eq + Hash, V: Clone + Default>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        find: impl FnOnce() -> V,
+    ) -> V {
+        let place = match memo.places.borrow_mut().entry(key) {
+            Entry::Occupied(known) => return memo.answers.borrow()[*known.get() as usize].clone(),
+            Entry::Vacant(_) if self.depth.get() >= MAX_DEPTH => return V::default(),
+            Entry::Vacant(entry) => *entry.insert(memo.answers.borrow().len() as u32) as usize,
+        };
+        memo.answers.borrow_mut().push(V::default());
+        self.depth.update(|depth| depth + 1);
+        let answer = find();
+        self.depth.update(|depth| depth - 1);
+        memo.answers.borrow_mut()[place] = answer.clone();
+        answer
+    }
+}

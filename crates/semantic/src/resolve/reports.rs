@@ -1,0 +1,175 @@
+//! Which of the workspace's files each report is about, and whether they are still as it measured them.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
+use lacuna_ir::{FileId, FileReport, FuncId, Report, Role, SourceFile, Stamp};
+use lacuna_language::Language;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Program;
+
+/// The reports, for one arrangement of the files.
+#[derive(Default)]
+pub(super) struct Reports {
+    pub all: Vec<Arc<Report>>,
+    bound: OnceLock<FxHashMap<FileId, Vec<Binding>>>,
+}
+
+/// What one report says of one file.
+pub struct Binding {
+    position: usize,
+    own: Witness,
+    pub module: Arc<MeasuredModule>,
+}
+
+/// A module as one report saw it.
+pub struct MeasuredModule {
+    pub report: Arc<Report>,
+    members: Vec<Witness>,
+    has_lost_a_file: bool,
+    /// Something that git never knew has left one of its folders since the report.
+    pub may_have_lost_a_file: bool,
+    /// Whether the report shows code as run that no test reaches now.
+    pub has_orphaned_code: OnceLock<bool>,
+    /// The tests and hooks that are known to have run, by their file.
+    pub proven_tests: OnceLock<FxHashMap<FileId, FxHashSet<FuncId>>>,
+    /// Its test files that did not run, or None if those are so many that the run was of a part. It is only asked
+    /// while the module is unchanged.
+    pub absent_tests: OnceLock<Option<FxHashSet<FileId>>>,
+}
+
+#[derive(Clone)]
+struct Witness {
+    file: FileId,
+    /// None if the file was written after the report.
+    digest: Option<u64>,
+    /// A text that is known to have that digest.
+    known: Option<Arc<str>>,
+}
+
+impl Reports {
+    pub fn new(all: Vec<Arc<Report>>) -> Arc<Self> {
+        Arc::new(Reports { all, bound: OnceLock::new() })
+    }
+}
+
+impl Program {
+    pub fn reports(&self) -> &[Arc<Report>] {
+        &self.reports.all
+    }
+
+    /// The newest first.
+    pub fn reports_on(&self, file: FileId) -> &[Binding] {
+        self.reports.bound.get_or_init(|| bind(self)).get(&file).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Binding {
+    pub fn report(&self) -> &Report {
+        &self.module.report
+    }
+
+    pub fn counts(&self) -> &FileReport {
+        &self.report().measurement.files[self.position]
+    }
+
+    /// Whether the report's lines are this file's lines.
+    pub fn is_current(&self, program: &Program) -> bool {
+        self.own.holds(program)
+    }
+}
+
+impl MeasuredModule {
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.members.iter().map(|member| member.file)
+    }
+
+    pub fn is_unchanged(&self, program: &Program) -> bool {
+        !self.has_lost_a_file && self.members.iter().all(|member| member.holds(program))
+    }
+
+    fn new(program: &Program, report: &Arc<Report>, sample: FileId) -> Self {
+        let (root, platform) = (program.module_root(sample), program.platform(sample));
+        let is_member = |&file: &FileId| {
+            program.platform(file) == platform
+                && program.module_root(file) == root
+                && program.role(file) != Role::Background
+        };
+        let mut earlier = report.sources.range(root.to_owned()..).map(|it| it.0).take_while(|it| it.starts_with(root));
+        let is_own_source = |path: &PathBuf| {
+            let language = lacuna_language::language_of(path).map(Language::get);
+            path.starts_with(root) && language.is_some_and(|it| it.platform == program.language(sample).platform)
+        };
+        MeasuredModule {
+            report: report.clone(),
+            members: program.file_ids().filter(is_member).map(|file| Witness::new(program, report, file)).collect(),
+            has_lost_a_file: earlier.any(|path| program.file_id(path).is_none())
+                || report.removals.files.iter().any(is_own_source),
+            may_have_lost_a_file: report.removals.folders.iter().any(|folder| folder.starts_with(root)),
+            has_orphaned_code: OnceLock::new(),
+            proven_tests: OnceLock::new(),
+            absent_tests: OnceLock::new(),
+        }
+    }
+}
+
+impl Witness {
+    fn new(program: &Program, report: &Report, file: FileId) -> Self {
+        let SourceFile { path, text, .. } = &**program.source(file);
+        let digest = report.sources.get(path).filter(|stamp| stamp.modified <= report.written).map(|it| it.digest);
+        Witness { file, digest, known: (digest == Some(Stamp::digest(text))).then(|| text.clone()) }
+    }
+
+    fn holds(&self, program: &Program) -> bool {
+        let text = &program.source(self.file).text;
+        self.known.as_ref().is_some_and(|known| Arc::ptr_eq(known, text))
+            || self.digest.is_some_and(|digest| digest == Stamp::digest(text))
+    }
+}
+
+fn bind(program: &Program) -> FxHashMap<FileId, Vec<Binding>> {
+    let mut bound: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    let files = program.file_ids().filter(|_| !program.reports().is_empty());
+    let by_name = files.into_group_map_by(|&file| program.source(file).path.file_name());
+    for report in program.reports().iter().sorted_by_key(|report| std::cmp::Reverse(report.written)) {
+        let mut modules = FxHashMap::default();
+        for (position, counts) in report.measurement.files.iter().enumerate() {
+            let name = Path::new(&counts.name);
+            let namesakes = by_name.get(&name.file_name()).map_or(&[][..], Vec::as_slice);
+            let in_sources = report.measurement.source_folders.iter().map(|folder| Path::new(folder).join(name));
+            let mut names = in_sources.chain([name.to_owned()]);
+            let Some(file) = names.find_map(|name| meant(program, report, &name, namesakes)) else { continue };
+            let module = modules
+                .entry((program.platform(file), program.module_root(file)))
+                .or_insert_with(|| Arc::new(MeasuredModule::new(program, report, file)));
+            let own = Witness::new(program, report, file);
+            bound.entry(file).or_default().push(Binding { position, own, module: module.clone() });
+        }
+    }
+    bound
+}
+
+/// The first way of reading the name that fits any file decides, and it must fit only one.
+fn meant(program: &Program, report: &Report, name: &Path, namesakes: &[FileId]) -> Option<FileId> {
+    let path = |file: FileId| &program.source(file).path;
+    let folder = name.parent()?.to_string_lossy().replace('.', "/");
+    let is_in_package = |file: FileId| {
+        program.role(file) == Role::Production
+            && program.package_of(file).is_some_and(|package| package.replace('.', "/") == folder)
+    };
+    // It was made in another checkout, as on a CI server.
+    let is_from_elsewhere = name.has_root() && !program.layout().roots.iter().any(|root| name.starts_with(root));
+    let moved = |file: FileId| path(file).strip_prefix(&report.home).ok().filter(|it| name.ends_with(it));
+    let longest = namesakes.iter().filter_map(|&file| moved(file)).max_by_key(|it| it.iter().count());
+    let ways: [&dyn Fn(FileId) -> bool; 5] = [
+        &|file| *path(file) == report.home.join(name),
+        &|file| is_in_package(file) && path(file).starts_with(&report.home),
+        &is_in_package,
+        &|file| is_from_elsewhere && longest.is_some() && moved(file) == longest,
+        &|file| *path(file) == program.module_root(file).join(name) && path(file).starts_with(&report.home),
+    ];
+    let fitting = |fits: &&dyn Fn(FileId) -> bool| namesakes.iter().copied().filter(|&file| fits(file)).collect_vec();
+    ways.iter().map(fitting).find(|files| !files.is_empty())?.into_iter().exactly_one().ok()
+}

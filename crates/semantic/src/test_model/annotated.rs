@@ -1,0 +1,176 @@
+//! Tests that are functions of their own, marked by an annotation or by their name.
+
+use lacuna_ir::{
+    FuncId, FunctionKind, Literal, Modifiers, Node, NodeId, Parent, PrimitiveKind, Role, Sym, TypeId, TypeRef, VarId,
+    Visibility, sym,
+};
+use lacuna_language::testing::{Candidate, Hook, Marker, Mode, Part};
+
+use super::{Defect, Finder, Fixture, Switch, TestCase, markers};
+use crate::resolve::Ty;
+
+impl Finder<'_, '_> {
+    pub(super) fn find_functions(&mut self) {
+        let code = self.code;
+        let classes: Vec<_> = code.types.iter().map(|ty| markers(self.resolver, self.file, &ty.annotations)).collect();
+        for (ty, markers) in code.types.iter().zip(&classes) {
+            let skips = markers.iter().filter(|marker| marker.0 == Marker::Skip);
+            self.suite.switches.extend(skips.map(|&(_, marker)| Switch {
+                mode: Mode::Skipped,
+                marker,
+                name: ty.name.to_string(),
+            }));
+        }
+        for id in code.function_ids() {
+            let function = &code[id];
+            let is_member = function.parent == Parent::TOP_LEVEL || function.parent.as_type().is_some();
+            if function.kind == FunctionKind::Named && function.body.is_some() && is_member {
+                self.classify(id, &classes);
+            }
+        }
+    }
+
+    fn classify(&mut self, id: FuncId, classes: &[Vec<(Marker, NodeId)>]) {
+        let function = &self.code[id];
+        let own = markers(self.resolver, self.file, &function.annotations);
+        let around =
+            || self.code.scopes(function.parent).filter_map(Parent::as_type).flat_map(|ty| &classes[ty.index()]);
+        let marked = own.iter().find_map(|marker| match marker.0 {
+            Marker::Test { .. } | Marker::Factory => Some(Part::Test),
+            Marker::Hook(hook) => Some(Part::Hook(hook)),
+            _ => None,
+        });
+        // TestNG takes every public method of a class that is marked as a whole.
+        let by_class = || {
+            let is_marked = classes[function.parent.as_type()?.index()]
+                .iter()
+                .any(|marker| matches!(marker.0, Marker::Test { .. }));
+            (is_marked && function.visibility == Visibility::Public).then_some(Part::Test)
+        };
+        let is_class_skipped = around().any(|marker| marker.0 == Marker::Skip);
+        match marked.or_else(by_class).or_else(|| self.by_convention(id)) {
+            Some(Part::Test) => self.add_test(id, &own, classes, is_class_skipped),
+            Some(Part::Hook(_)) if is_class_skipped => self.suite.dormant.push(id),
+            Some(Part::Hook(hook)) => self.suite.fixtures.push(Fixture { function: id, hook }),
+            Some(Part::Lookalike) => self.suite.lookalikes.push(id),
+            Some(Part::Suite) | None => {}
+        }
+    }
+
+    fn by_convention(&self, id: FuncId) -> Option<Part> {
+        let (function, key) = (&self.code[id], self.file.at(id));
+        let library_type = |&param: &VarId| match self.resolver.declared_ty(key.to(param)).map(|ty| ty.core()) {
+            Some(Ty::Foreign(path, _)) => path,
+            _ => Sym::default(),
+        };
+        let bases = self.resolver.owner(key).map(|ty| self.resolver.foreign_supertypes(ty));
+        let own = markers(self.resolver, self.file, &function.annotations);
+        let is_annotated =
+            own.iter().filter(|marker| marker.0 == Marker::DisplayName).count() < function.annotations.len();
+        let candidate = Candidate {
+            function,
+            is_annotated,
+            param_types: function.params.iter().map(library_type).collect(),
+            bases,
+        };
+        let is_collected = self.resolver.program.role(self.file) == Role::Test || candidate.bases.is_some();
+        (self.testing.convention)(&candidate).filter(|_| is_collected)
+    }
+
+    fn add_test(
+        &mut self,
+        id: FuncId,
+        own: &[(Marker, NodeId)],
+        classes: &[Vec<(Marker, NodeId)>],
+        is_class_skipped: bool,
+    ) {
+        let function = &self.code[id];
+        let find = |wanted: Marker| own.iter().find(|marker| marker.0 == wanted).map(|marker| marker.1);
+        let option =
+            |key: &str| function.annotations.iter().find_map(|&annotation| self.code.named_argument(annotation, key));
+        let switched_off = option("enabled").filter(|&value| self.code[value] == Node::Literal(Literal::Bool(false)));
+        let skip = find(Marker::Skip).or(switched_off);
+        let mode = if skip.is_some() || is_class_skipped {
+            Mode::Skipped
+        } else if option("expected").or(option("expectedExceptions")).is_some() {
+            Mode::ExpectsFailure
+        } else {
+            Mode::Runs
+        };
+        let display_name = find(Marker::DisplayName).and_then(|annotation| self.texts(annotation).next());
+        let name = display_name.unwrap_or(&function.name).to_owned();
+        let defect = find(Marker::Test { strict: true }).and_then(|_| self.defect(id, classes));
+
+        self.suite.switches.extend(skip.map(|marker| Switch { mode, marker, name: name.clone() }));
+        if mode == Mode::Skipped || defect.is_some() {
+            self.suite.dormant.push(id);
+        } else {
+            own.iter().filter(|marker| marker.0 == Marker::Source).for_each(|marker| self.add_sources(id, marker.1));
+        }
+        self.suite.tests.push(TestCase {
+            body: id,
+            name,
+            call: None,
+            mode,
+            is_group: find(Marker::Factory).is_some(),
+            defect,
+        });
+    }
+
+    fn defect(&self, test: FuncId, classes: &[Vec<(Marker, NodeId)>]) -> Option<Defect> {
+        let function = &self.code[test];
+        let is_lost = |ty: TypeId| {
+            let class = &self.code[ty];
+            let is_extended = || {
+                self.code
+                    .types
+                    .iter()
+                    .flat_map(|other| &other.supertypes)
+                    .any(|base| base.last_name() == Some(class.name))
+            };
+            class.parent.as_type().is_some()
+                && !class.modifiers.intersects(Modifiers::STATIC | Modifiers::ABSTRACT)
+                && !classes[ty.index()].iter().any(|marker| marker.0 == Marker::Nested)
+                && !is_extended()
+        };
+        let is_of_object =
+            function.parent.as_type().is_some_and(|ty| self.code[ty].modifiers.contains(Modifiers::SINGLETON));
+        // What a coroutine's test gives is nothing on the JVM.
+        let returns_value =
+            function.returns.as_ref().and_then(TypeRef::last_name).is_some_and(|name| name != "TestResult")
+                && self.resolver.result(self.file.at(test)).kind() != Some(PrimitiveKind::Void);
+        if function.visibility == Visibility::Private {
+            Some(Defect::Private)
+        } else if function.modifiers.contains(Modifiers::STATIC) && !is_of_object {
+            Some(Defect::Static)
+        } else if returns_value {
+            Some(Defect::ReturnsValue)
+        } else {
+            self.code.scopes(function.parent).filter_map(Parent::as_type).any(is_lost).then_some(Defect::NotNested)
+        }
+    }
+
+    fn add_sources(&mut self, test: FuncId, annotation: NodeId) {
+        // `com.example.Rows#prices(int)`.
+        let bare = |text: &str| sym(text.rsplit('#').next().and_then(|name| name.split('(').next()).unwrap_or(text));
+        let mut names: Vec<_> = self.texts(annotation).map(bare).collect();
+        if names.is_empty() {
+            names.push(self.code[test].name);
+        }
+        for name in names {
+            let here: Vec<_> =
+                self.code.function_ids().filter(|&id| id != test && self.code[id].name == name).collect();
+            self.suite.mentions.extend(here.is_empty().then_some(name));
+            self.suite.fixtures.extend(here.into_iter().map(|function| Fixture { function, hook: Hook::Once }));
+        }
+    }
+
+    /// The texts among an annotation's values.
+    fn texts(&self, annotation: NodeId) -> impl Iterator<Item = &str> {
+        let code = self.code;
+        let is_key = move |node| {
+            code.parent(node).is_some_and(|entry| matches!(code[entry], Node::Entry { key, .. } if key == node))
+        };
+        code.descendants(annotation).filter(move |&node| !is_key(node)).filter_map(move |node| code[node].as_text())
+    }
+}

@@ -1,0 +1,119 @@
+//! Reads a fluent assertion such as `expect(a).not.toBe(b)` from its start to its end.
+
+use lacuna_ir::{FileIr, Node, NodeId, NodeKey};
+use lacuna_language::testing::{Check, Link};
+
+use super::claims::{Claim, of_matcher, simplify};
+use super::{Assertion, Effect};
+use crate::resolve::Resolver;
+
+pub struct Chain<'a, 'p> {
+    resolver: &'a Resolver<'p>,
+    link: fn(&str, Option<usize>) -> Link,
+    subject: Option<NodeKey>,
+    claims: Vec<Claim>,
+    negated: bool,
+    rejects: bool,
+    is_promise: bool,
+    ends_uncalled: bool,
+}
+
+impl<'a, 'p> Chain<'a, 'p> {
+    pub fn read(resolver: &'a Resolver<'p>, start: NodeKey, link: fn(&str, Option<usize>) -> Link) -> Assertion {
+        let subject = match &resolver[start] {
+            Node::Call { args, .. } => args.first().map(|&arg| start.to(arg)),
+            _ => None,
+        };
+        let mut chain = Chain {
+            resolver,
+            link,
+            subject,
+            claims: Vec::new(),
+            negated: false,
+            rejects: false,
+            is_promise: false,
+            ends_uncalled: false,
+        };
+        // A block after the subject holds checks of its own.
+        let blocks = resolver.code(start.file).arguments(start.id).iter().skip(1);
+        chain.claims.extend(
+            blocks
+                .filter(|&&arg| matches!(resolver[start.to(arg)], Node::Function(_)))
+                .map(|_| Claim::bare(Check::Other)),
+        );
+        let end = chain.follow(start);
+        let is_dropped = is_dropped(resolver.code(start.file), end.id);
+        let effect = match is_dropped {
+            true if chain.ends_uncalled => Effect::Uncalled,
+            true if chain.claims.is_empty() => Effect::NoMatcher,
+            true if chain.is_promise => Effect::NotAwaited,
+            false if chain.ends_uncalled && is_awaited_only(resolver.code(start.file), end.id) => Effect::Uncalled,
+            false if chain.claims.is_empty() && is_awaited_only(resolver.code(start.file), end.id) => Effect::NoMatcher,
+            _ => Effect::Complete,
+        };
+        // Whoever gets an unfinished chain may finish it.
+        if chain.claims.is_empty() {
+            chain.claims.push(Claim::bare(Check::Other));
+        }
+        Assertion { at: end, claims: chain.claims, effect, through: None }
+    }
+
+    /// Takes the links after `node`, and gives the last.
+    fn follow(&mut self, mut node: NodeKey) -> NodeKey {
+        let code = self.resolver.code(node.file);
+        while let Some(member) = code.parent(node.id)
+            && let Node::Member { name, .. } = code[member]
+        {
+            let callee =
+                code.parent(member).filter(|&outer| matches!(code[outer], Node::Instantiate { .. })).unwrap_or(member);
+            let call = code.parent(callee).and_then(|call| match &code[call] {
+                Node::Call { callee: called, args } if *called == callee => Some((call, &args[..])),
+                _ => None,
+            });
+            node = node.to(call.map_or(member, |call| call.0));
+            if ["then", "catch", "finally", "notify"].contains(&name.as_str()) {
+                self.is_promise = false;
+                break;
+            }
+            let argument = call.and_then(|(_, args)| args.first()).map(|&arg| node.to(arg));
+            self.take((self.link)(&name, call.map(|call| call.1.len())), argument);
+        }
+        node
+    }
+
+    fn take(&mut self, link: Link, argument: Option<NodeKey>) {
+        self.ends_uncalled = link == Link::Uncalled;
+        self.is_promise |= matches!(link, Link::Resolves | Link::Rejects | Link::ChecksLater(_));
+        let claim = match (link, argument) {
+            (Link::Negates, _) => return self.negated = !self.negated,
+            (Link::Narrows, _) => return self.subject = None,
+            (Link::Rejects, _) => return self.rejects = true,
+            (Link::Passive | Link::Resolves | Link::Uncalled, _) => return,
+            (Link::Checks(check) | Link::ChecksLater(check), expected) => {
+                Claim { check, actual: self.subject, expected }
+            }
+            (Link::Matches | Link::MatchesNot, Some(matcher)) => of_matcher(self.resolver, self.subject, matcher, None),
+            (Link::Matches | Link::MatchesNot, None) => Claim::bare(Check::Other),
+        };
+        let check = match self.negated != (link == Link::MatchesNot) {
+            _ if self.rejects => Check::Fails,
+            true => claim.check.negated(),
+            false => claim.check,
+        };
+        self.claims.extend(simplify(self.resolver, Claim { check, ..claim }));
+        // After `property("a")`, the chain is about that property.
+        if claim.check == Check::Present && argument.is_some() {
+            self.subject = None;
+        }
+    }
+}
+
+/// `await expect(promise).resolves;` waits for nothing.
+fn is_awaited_only(code: &FileIr, node: NodeId) -> bool {
+    code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Await(_)) && is_dropped(code, parent))
+}
+
+/// Whether nothing is done with an expression's value.
+pub fn is_dropped(code: &FileIr, node: NodeId) -> bool {
+    code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Block(_)))
+}

@@ -1,0 +1,240 @@
+//! Recognises tests, their set-up and their assertions by what they resolve to.
+
+mod annotated;
+mod assertions;
+mod chains;
+mod claims;
+mod declared;
+mod failures;
+mod order;
+mod stubs;
+mod variables;
+
+pub use assertions::{Assertion, Assertions, Effect};
+pub use claims::{Claim, is_error};
+pub use declared::title;
+pub use failures::expecting_failure;
+use lacuna_ir::text::Span;
+use lacuna_ir::{
+    DRAFT_MARKER, FileId, FileIr, FuncId, FunctionKind, Node, NodeId, NodeKey, Parent, PrimitiveKind, Spans, Sym,
+};
+use lacuna_language::testing::{Ambient, Hook, Marker, Meaning, Mode, Testing};
+pub use order::is_ordered;
+pub use stubs::{Answer, Place, Stub, Stubs};
+pub use variables::{ByTest, Variables};
+
+use crate::resolve::{Callee, Resolver, Ty, alternatives};
+
+/// The tests of one file.
+#[derive(Debug, Default)]
+pub struct Suite {
+    /// In source order.
+    pub tests: Vec<TestCase>,
+    /// Other functions that the runner calls: set-up and tear-down, parameter sources, `TestMain`, examples.
+    pub fixtures: Vec<Fixture>,
+    /// Functions that look reachable and reach nothing: the bodies of skipped tests and suites, and the drafts.
+    pub dormant: Vec<FuncId>,
+    /// The bodies of generated tests whose expected value is still to be filled in.
+    pub drafts: Vec<FuncId>,
+    /// Where tests and suites are skipped or focused.
+    pub switches: Vec<Switch>,
+    /// Functions that are named like tests, and that the runner will not pick up.
+    pub lookalikes: Vec<FuncId>,
+    /// Functions of other files that the runner calls by name.
+    pub mentions: Vec<Sym>,
+}
+
+#[derive(Debug)]
+pub struct TestCase {
+    pub body: FuncId,
+    /// Its display name, or else its function's.
+    pub name: String,
+    /// The call that declares it.
+    pub call: Option<NodeId>,
+    pub mode: Mode,
+    /// It has subtests or returns tests, so it need not assert by itself.
+    pub is_group: bool,
+    /// Why the runner will not pick it up.
+    pub defect: Option<Defect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Defect {
+    Private,
+    Static,
+    NotNested,
+    ReturnsValue,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fixture {
+    pub function: FuncId,
+    pub hook: Hook,
+}
+
+#[derive(Debug)]
+pub struct Switch {
+    /// `Skipped` or `Focused`.
+    pub mode: Mode,
+    /// The annotation, option or call that says so.
+    pub marker: NodeId,
+    pub name: String,
+}
+
+impl Suite {
+    /// The test whose body a function is.
+    pub fn test(&self, body: FuncId) -> Option<&TestCase> {
+        self.tests.binary_search_by_key(&body, |test| test.body).ok().map(|position| &self.tests[position])
+    }
+
+    pub fn hook(&self, function: FuncId) -> Option<Hook> {
+        self.fixtures.iter().find(|fixture| fixture.function == function).map(|fixture| fixture.hook)
+    }
+}
+
+impl TestCase {
+    pub fn name_span(&self, code: &FileIr, spans: &Spans) -> Span {
+        match self.call.and_then(|call| declared::title(code, call)) {
+            Some((title, _)) if code[self.body].kind == FunctionKind::Lambda => spans[title],
+            _ => spans[self.body].name,
+        }
+    }
+}
+
+pub fn discover(resolver: &Resolver, file: FileId) -> Suite {
+    let mut finder =
+        Finder { resolver, file, code: resolver.code(file), testing: testing(resolver, file), suite: Suite::default() };
+    finder.find_functions();
+    finder.find_declarations();
+    finder.finish()
+}
+
+struct Finder<'a, 'p> {
+    resolver: &'a Resolver<'p>,
+    file: FileId,
+    code: &'p FileIr,
+    testing: &'static Testing,
+    suite: Suite,
+}
+
+impl Finder<'_, '_> {
+    /// Works out what follows for a test from what is in it and around it.
+    fn finish(mut self) -> Suite {
+        let code = self.code;
+        let mut tests = std::mem::take(&mut self.suite.tests);
+        tests.sort_by_key(|test| test.body);
+        tests.dedup_by_key(|test| test.body);
+        tests.iter_mut().for_each(|test| self.find_skip(test));
+        let position = |tests: &[TestCase], scope: Parent| match scope {
+            Parent::Function(function) => tests.binary_search_by_key(&function, |test| test.body).ok(),
+            Parent::Type(_) => None,
+        };
+        for placeholder in code.node_ids().filter(|&node| is_placeholder(&code[node])) {
+            let around =
+                code.scopes(Parent::Function(code.owner(placeholder))).filter_map(|scope| position(&tests, scope));
+            self.suite.drafts.extend(around.take(1).map(|test| tests[test].body));
+        }
+        for index in 0..tests.len() {
+            let parent = code.scopes(code[tests[index].body].parent).find_map(|scope| position(&tests, scope));
+            if let Some(parent) = parent {
+                tests[parent].is_group = true;
+            }
+            let is_off = |scope| {
+                matches!(scope, Parent::Function(outer) if self.suite.dormant.contains(&outer))
+                    || position(&tests, scope).is_some_and(|outer| tests[outer].mode == Mode::Skipped)
+            };
+            if code.scopes(code[tests[index].body].parent).any(is_off) {
+                tests[index].mode = Mode::Skipped;
+            }
+        }
+        self.suite.dormant.extend(&self.suite.drafts);
+        Suite { tests, ..self.suite }
+    }
+
+    /// A skip among a test's own statements, with no way out before it.
+    fn find_skip(&mut self, test: &mut TestCase) {
+        let mut has_run_code = false;
+        for &statement in self.code.statements(test.body) {
+            let Node::Call { callee, args } = &self.code[statement] else {
+                if self.code.descendants(statement).any(|node| matches!(self.code[node], Node::Return(_))) {
+                    return;
+                }
+                has_run_code = true;
+                continue;
+            };
+            // Playwright's takes a condition before its reason.
+            let is_reason = |&arg: &NodeId| self.resolver.ty(self.file.at(arg)).kind() == Some(PrimitiveKind::Text);
+            // Mocha hands a test its context as `this`.
+            let is_own_skip = matches!(self.code[*callee], Node::Member { object, name } if name == "skip" && self.code[object] == Node::This)
+                && test.call.is_some();
+            match meaning(self.resolver, self.file.at(statement)).or(is_own_skip.then_some(Meaning::Skips)) {
+                Some(Meaning::Skips) if test.mode != Mode::Skipped && args.first().is_none_or(is_reason) => {
+                    test.mode = Mode::Skipped;
+                    self.suite.switches.push(Switch {
+                        mode: Mode::Skipped,
+                        marker: statement,
+                        name: test.name.clone(),
+                    });
+                    self.suite.dormant.extend((!has_run_code).then_some(test.body));
+                    return;
+                }
+                Some(Meaning::Harmless) => {}
+                _ => has_run_code = true,
+            }
+        }
+    }
+}
+
+pub fn is_placeholder(node: &Node) -> bool {
+    node.as_text().is_some_and(|text| text.starts_with(DRAFT_MARKER))
+}
+
+pub fn testing(resolver: &Resolver, file: FileId) -> &'static Testing {
+    resolver.program.language(file).testing
+}
+
+/// Asks a table about the library function that a call runs.
+pub fn look_up<T>(resolver: &Resolver, call: NodeKey, table: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let Callee::Library(path) = resolver.callee(call) else { return None };
+    alternatives(path).iter().find_map(|path| table(path))
+}
+
+/// What a call does in a test. Of several libraries that may provide its name, one that knows it as more than harmless
+/// decides.
+pub fn meaning(resolver: &Resolver, call: NodeKey) -> Option<Meaning> {
+    let table = testing(resolver, call.file).meaning;
+    let matters = |path: &str| match table(path)? {
+        Meaning::Harmless => None,
+        // Without a matcher, it is another library's function of the same name.
+        Meaning::AssertsThat(_) if resolver.code_at(call).arguments(call.id).len() == 1 => None,
+        meaning => Some(meaning),
+    };
+    look_up(resolver, call, matters).or_else(|| {
+        let Callee::Library(path) = resolver.callee(call) else { return None };
+        alternatives(path)
+            .iter()
+            .all(|path| matches!(table(path), Some(Meaning::Harmless)))
+            .then_some(Meaning::Harmless)
+    })
+}
+
+/// What a call has to do with time or chance.
+pub fn ambient(resolver: &Resolver, call: NodeKey) -> Option<Ambient> {
+    let count = resolver.code(call.file).arguments(call.id).len();
+    let kind = look_up(resolver, call, |path| (testing(resolver, call.file).ambient)(path, count))?;
+    // A generator that was made may have a seed, so its making is what counts.
+    let receiver = || resolver.code(call.file).receiver(call.id).map(|object| resolver.ty(call.to(object)));
+    (kind != Ambient::RandomNumber || !matches!(receiver(), Some(Ty::Foreign(..)))).then_some(kind)
+}
+
+/// What annotations say to a runner, each with its node. A composed annotation says what those on it say.
+pub fn markers(resolver: &Resolver, file: FileId, annotations: &[NodeId]) -> Vec<(Marker, NodeId)> {
+    let table = testing(resolver, file).annotation;
+    let of = |&annotation: &NodeId| {
+        let paths = resolver.library_annotations(file.at(annotation));
+        paths
+            .into_iter()
+            .filter_map(move |path| Some((alternatives(path).iter().find_map(|path| table(path))?, annotation)))
+    };
+    annotations.iter().flat_map(of).collect()
+}

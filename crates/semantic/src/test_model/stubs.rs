@@ -1,0 +1,239 @@
+//! The answers that a test file gives its mocks.
+
+use lacuna_ir::{FileId, FileIr, Node, NodeId, NodeKey, Origin, Role, Sym, UnaryOp, VarKey, sym};
+use lacuna_language::testing::Stubbing;
+
+use super::{Variables, testing};
+use crate::resolve::{Callee, Resolver, Symbol, alternatives};
+
+/// How many names a place is followed through.
+const MAX_DEPTH: usize = 16;
+
+/// Something that can be called: a variable or a declaration, and the members that lead on from it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub root: Symbol,
+    pub path: Vec<Sym>,
+}
+
+/// One chain of calls that sets answers, or takes them back.
+#[derive(Clone, Debug)]
+pub struct Stub {
+    /// The chain's last call.
+    pub at: NodeId,
+    /// None if the mock is only handed on.
+    pub place: Option<Place>,
+    /// The call that says which arguments it is for.
+    pub described: Option<NodeId>,
+    pub answers: Vec<Answer>,
+    /// The real function runs after it.
+    pub restores: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Answer {
+    pub value: Option<NodeId>,
+    /// The value is a function that works the answer out.
+    pub is_computed: bool,
+    pub is_once: bool,
+}
+
+/// One call in a chain.
+struct Link {
+    call: NodeId,
+    name: Sym,
+    role: Option<Stubbing>,
+}
+
+pub struct Stubs<'a, 'v> {
+    resolver: &'a Resolver<'a>,
+    variables: &'v Variables<'a>,
+    file: FileId,
+    code: &'a FileIr,
+}
+
+impl<'a, 'v> Stubs<'a, 'v> {
+    pub fn new(resolver: &'a Resolver<'a>, variables: &'v Variables<'a>, file: FileId) -> Self {
+        Stubs { resolver, variables, file, code: resolver.code(file) }
+    }
+
+    pub fn all(&self) -> Vec<Stub> {
+        let is_last_call = |&node: &NodeId| {
+            let goes_on = |outer: NodeId| matches!(self.code[outer], Node::Member { .. });
+            matches!(self.code[node], Node::Call { .. }) && !self.code.parent(node).is_some_and(goes_on)
+        };
+        self.code.node_ids().filter(is_last_call).filter_map(|end| self.read(end)).collect()
+    }
+
+    /// What a call does to a mock.
+    pub fn role(&self, call: NodeId) -> Option<Stubbing> {
+        let (name, table) = (self.name(call)?, testing(self.resolver, self.file).stubbing);
+        match self.resolver.callee(self.file.at(call)) {
+            Callee::Library(path) => alternatives(path).iter().find_map(|path| table(&name, path)),
+            Callee::Functions { candidates, .. }
+                if candidates.iter().any(|function| self.resolver.program.role(function.file) == Role::Production) =>
+            {
+                table(&name, "").filter(|&role| role == Stubbing::Records)
+            }
+            _ => table(&name, ""),
+        }
+    }
+
+    fn name(&self, call: NodeId) -> Option<Sym> {
+        self.code[self.callee(call)?].last_name()
+    }
+
+    fn callee(&self, call: NodeId) -> Option<NodeId> {
+        let Node::Call { callee, .. } = self.code[call] else { return None };
+        Some(if let Node::Instantiate { generic, .. } = self.code[callee] { generic } else { callee })
+    }
+
+    /// The calls of a chain, first to last.
+    fn links(&self, end: NodeId) -> Vec<Link> {
+        let before = |&node: &NodeId| match self.code[node] {
+            Node::Member { object, .. } => Some(object),
+            _ => self.callee(node),
+        };
+        let link = |call| Some(Link { call, name: self.name(call)?, role: self.role(call) });
+        let mut links: Vec<_> = std::iter::successors(Some(end), before).filter_map(link).collect();
+        links.reverse();
+        links
+    }
+
+    fn read(&self, end: NodeId) -> Option<Stub> {
+        let links = self.links(end);
+        let mut stub = Stub { at: end, place: None, described: None, answers: Vec::new(), restores: false };
+        let mut has_subject = false;
+        for (position, link) in links.iter().enumerate() {
+            let Some(role) = link.role else { continue };
+            let (args, next) = (self.code.arguments(link.call), links.get(position + 1));
+            let receiver = || self.place(self.code.receiver(link.call)?);
+            let mut answer = |value: Option<&NodeId>, is_computed| {
+                stub.answers.push(Answer { value: value.copied(), is_computed, is_once: link.name.ends_with("Once") });
+            };
+            match role {
+                Stubbing::Answers | Stubbing::Implements => {
+                    answer(args.first(), role == Stubbing::Implements);
+                    stub.place = stub.place.or_else(receiver);
+                }
+                Stubbing::Makes | Stubbing::Replaces => {
+                    let implementation = args.iter().find(|&&arg| matches!(self.code[arg], Node::Function(_)));
+                    implementation.into_iter().for_each(|function| answer(Some(function), true));
+                    stub.place = self.place(link.call);
+                }
+                Stubbing::Describes if stub.answers.is_empty() => {
+                    stub.described = args.first().and_then(|&described| self.call_in(described));
+                    stub.place = stub.described.and_then(|call| self.called(call));
+                }
+                Stubbing::Describes | Stubbing::Records => {
+                    let mock = if role == Stubbing::Records { receiver() } else { self.place(*args.first()?) };
+                    stub.described = next.map(|next| next.call);
+                    stub.place = mock.zip(next).map(|(mock, next)| mock.member(next.name));
+                }
+                Stubbing::Names => {
+                    let method = args.first().and_then(|&name| self.code[name].as_text());
+                    stub.place = receiver().zip(method).map(|(mock, method)| mock.member(sym(method)));
+                }
+                Stubbing::Retypes => {}
+                Stubbing::Restores => stub.restores = true,
+            }
+            has_subject |= !matches!(role, Stubbing::Answers | Stubbing::Implements);
+        }
+        // Only where a function can be replaced is the receiver of an answer the mock itself.
+        let is_stubbing = has_subject || self.resolver.semantics(self.file).dynamic;
+        (stub.restores || (is_stubbing && !stub.answers.is_empty())).then_some(stub)
+    }
+
+    /// The call that an argument is, or that it makes as a lambda.
+    fn call_in(&self, described: NodeId) -> Option<NodeId> {
+        let call = match self.code[described] {
+            Node::Function(lambda) => match self.code[*self.code.statements(lambda).first()?] {
+                Node::Return(value) => value?,
+                _ => return None,
+            },
+            _ => described,
+        };
+        self.callee(call).map(|_| call)
+    }
+
+    /// What a call runs.
+    pub fn called(&self, call: NodeId) -> Option<Place> {
+        self.place(self.callee(call)?)
+    }
+
+    pub fn place(&self, node: NodeId) -> Option<Place> {
+        self.place_within(node, MAX_DEPTH)
+    }
+
+    fn place_within(&self, node: NodeId, depth: usize) -> Option<Place> {
+        let behind = |inner: NodeId| self.place_within(inner, depth.checked_sub(1)?);
+        let rooted = |root| Some(Place { root, path: Vec::new() });
+        if let Some(var) = self.variables.at(node) {
+            return self.variables.held(node).and_then(behind).or_else(|| rooted(Symbol::Var(var)));
+        }
+        match self.code[node] {
+            Node::Name { .. } => rooted(self.resolver.symbol(self.file.at(node))?),
+            Node::Cast { value, .. } | Node::Unary { op: UnaryOp::AddressOf, operand: value } => behind(value),
+            // Jasmine's `spy.and.returnValue(…)`.
+            Node::Member { object, name } if name == "and" => behind(object),
+            Node::Member { object, name } => {
+                let literal = self.file.at(self.variables.source(object));
+                let entry = self.resolver.entry(literal, name).and_then(|value| behind(value.id));
+                entry.or_else(|| Some(behind(object)?.member(name)))
+            }
+            Node::Call { .. } => match (self.role(node)?, self.code.arguments(node)) {
+                (Stubbing::Retypes, &[mock, ..]) => behind(mock),
+                (Stubbing::Replaces, &[object, name, ..]) => {
+                    Some(behind(object)?.member(sym(self.code[name].as_text()?)))
+                }
+                (Stubbing::Makes, _) | (Stubbing::Replaces, []) => rooted(Symbol::Value(self.file.at(node))),
+                (Stubbing::Answers | Stubbing::Implements, _) => behind(self.code.receiver(node)?),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether a place is a mock with no real code behind it.
+    pub fn is_bare(&self, place: &Place) -> bool {
+        match place.root {
+            Symbol::Value(maker) if maker.file == self.file => self.code.arguments(maker.id).is_empty(),
+            Symbol::Var(var) => {
+                *self.variables.bare_mocks.borrow_mut().entry(var).or_insert_with(|| self.holds_bare_mocks(var))
+            }
+            _ => false,
+        }
+    }
+
+    fn holds_bare_mocks(&self, var: VarKey) -> bool {
+        let mocks = &self.resolver.program.language(self.file).runtime.mocks;
+        let ends_with = |path: Sym, ends: &[&str]| {
+            alternatives(path)
+                .iter()
+                .any(|path| ends.iter().any(|end| path.ends_with(&format!(".{end}")) || path == end))
+        };
+        let is_made = |value: NodeKey| {
+            matches!(self.resolver.callee(value), Callee::Library(path) if ends_with(path, mocks.makers))
+                && self.resolver.code(value.file).arguments(value.id).len() <= 1
+        };
+        let is_marked = |&annotation: &NodeId| {
+            let paths = self.resolver.library_annotations(var.to(annotation));
+            self.resolver.code(var.file).arguments(annotation).is_empty()
+                && paths.into_iter().any(|path| ends_with(path, mocks.annotations))
+        };
+        let assigned = self.variables.mentions(var).iter().filter_map(|&name| {
+            let Node::Assign { value, .. } = self.code[self.code.assignment_to(name)?] else { return None };
+            Some(self.file.at(value))
+        });
+        let first = if let Origin::Value(value) = self.resolver[var].origin { Some(var.to(value)) } else { None };
+        let values: Vec<_> = assigned.chain(first).collect();
+        self.resolver[var].annotations.iter().any(is_marked) || (!values.is_empty() && values.into_iter().all(is_made))
+    }
+}
+
+impl Place {
+    pub fn member(mut self, name: Sym) -> Place {
+        self.path.push(name);
+        self
+    }
+}

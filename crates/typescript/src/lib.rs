@@ -1,0 +1,61 @@
+//! TypeScript and JavaScript.
+
+mod behaviour;
+mod fixes;
+mod layers;
+mod lower;
+mod mask;
+mod probing;
+pub mod profile;
+mod project;
+mod render;
+mod runtime;
+mod sandbox;
+mod semantics;
+mod serving;
+#[cfg(test)]
+mod test_support;
+mod testing;
+mod toolchain;
+mod validation;
+mod values;
+mod web;
+
+use lacuna_language::Language;
+use lacuna_language::syntax::Grammar;
+
+static PLAIN: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
+static WITH_JSX: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into());
+
+pub static TYPESCRIPT: Language = Language {
+    grammars: &[
+        ("ts", &PLAIN),
+        ("mts", &PLAIN),
+        ("cts", &PLAIN),
+        ("tsx", &WITH_JSX),
+        ("js", &WITH_JSX),
+        ("jsx", &WITH_JSX),
+        ("mjs", &WITH_JSX),
+        ("cjs", &WITH_JSX),
+    ],
+    platform: "JavaScript",
+    mask: mask::mask,
+    lower: lower::lower,
+    is_manifest: project::is_manifest,
+    project: project::read,
+    profiling: &profile::PROFILING,
+    semantics: &semantics::SEMANTICS,
+    behaviour: &behaviour::BEHAVIOUR,
+    runtime: &runtime::RUNTIME,
+    web: &web::WEB,
+    serving: &serving::SERVING,
+    layers: &layers::LAYERING,
+    testing: &testing::TESTING,
+    validation: &validation::VALIDATION,
+    values: &values::VALUES,
+    fixes: &fixes::FixWriter,
+    writer: &render::Writer,
+    probing: &probing::PROBING,
+    tooling: &toolchain::TOOLING,
+    sandbox_needs: sandbox::needs,
+};

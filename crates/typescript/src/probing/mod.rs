@@ -1,0 +1,75 @@
+//! Probes and faults in TypeScript and JavaScript.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use lacuna_language::probing::{Probe, Probing, SideEffect};
+
+pub static PROBING: Probing = Probing {
+    support,
+    outside_world: &[
+        "node:fs",
+        "fs.",
+        "fs/",
+        "node:child_process",
+        "child_process",
+        "node:net",
+        "node:http",
+        "node:dns",
+        "node:os",
+        "os.",
+        "fetch",
+        "axios",
+        "process.env",
+        "import.meta.env",
+        "process.exit",
+        "process.kill",
+        "process.cwd",
+        "process.chdir",
+        "Deno.",
+        "Bun.",
+    ],
+    side_effect,
+    accidents: &["TypeError", "ReferenceError", "SyntaxError", "RangeError", "URIError"],
+    // It has the type `any`, and is JavaScript too.
+    absent: Some("JSON.parse(\"null\")"),
+    other_error: |_| "new SyntaxError()".into(),
+};
+
+/// In the test file itself, which needs no import in any system of modules. On one line, it needs no types either.
+fn support(test_file: &Path, _: &str) -> (PathBuf, String) {
+    let code = include_str!("probe.js.txt").lines().map(str::trim).join(" ");
+    (test_file.into(), format!("\n// @ts-ignore\n{code}\n"))
+}
+
+fn side_effect(path: &str) -> Option<SideEffect> {
+    let path = path.strip_prefix("node:").unwrap_or(path);
+    let module = path.split(['.', '(', '/']).next()?;
+    let name = path.trim_end_matches("()").rsplit('.').next()?.trim_end_matches("Sync");
+    let changes_files =
+        ["rm", "rmdir", "unlink", "remove", "emptyDir", "rename", "move", "truncate", "cp", "copy", "copyFile"]
+            .contains(&name)
+            || ["write", "append", "output", "createWriteStream", "chmod", "chown"]
+                .iter()
+                .any(|start| name.starts_with(start));
+    match module {
+        "fs" | "fs-extra" | "graceful-fs" | "Deno" | "Bun" if changes_files => Some(SideEffect::Destructive),
+        "child_process" | "execa" | "shelljs" | "cross-spawn" | "zx" | "rimraf" | "del" => {
+            Some(SideEffect::Destructive)
+        }
+        "process" | "Deno" | "Bun" if matches!(name, "kill" | "spawn" | "Command") => Some(SideEffect::Destructive),
+        "fetch" | "node-fetch" | "axios" | "got" | "ky" | "undici" | "superagent" => Some(SideEffect::Network),
+        "http" | "https" | "net" if matches!(name, "request" | "get" | "connect") => Some(SideEffect::Network),
+        _ => None,
+    }
+}
+
+pub fn statement(Probe { number, call, subject }: Probe) -> String {
+    match subject.is_async {
+        false => format!(";lacunaProbe({number}, () => {call});\n"),
+        true => format!(
+            ";await (async () => {call})().then((value) => lacunaProbe({number}, () => value), \
+             (error) => lacunaProbe({number}, () => {{ throw error }}));\n"
+        ),
+    }
+}

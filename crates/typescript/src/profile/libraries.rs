@@ -1,0 +1,62 @@
+//! JavaScript's libraries for tests.
+
+use lacuna_ir::Purpose::*;
+use lacuna_language::profile::{Known, known};
+
+pub const VITEST: Known = known("Vitest", &[Test, Assertion, Mock], "vitest", "vitest");
+pub const JEST: Known = known(
+    "Jest",
+    &[Test, Assertion, Mock, Coverage],
+    "jest ts-jest @jest/globals @swc/jest jest-expo jest-preset-angular react-scripts",
+    "@jest/globals",
+);
+pub const MOCHA: Known = known("Mocha", &[Test], "mocha ts-mocha", "mocha");
+pub const NODE_TEST: Known = known("node:test", &[Test, Mock], "node:test", "node:test");
+pub const CHAI: Known = known("Chai", &[Assertion], "chai", "chai");
+pub const NODE_ASSERT: Known = known("node:assert", &[Assertion], "node:test", "node:assert assert");
+pub const SUPERTEST: Known = known("supertest", &[], "supertest", "supertest");
+pub const NEST_TESTING: Known = known("@nestjs/testing", &[], "@nestjs/testing", "@nestjs/testing");
+pub const FAST_CHECK: Known = known("fast-check", &[Property], "fast-check", "fast-check");
+
+/// Runners with a `test` or an `expect` of their own, for which no tests are written.
+pub const OTHER_RUNNERS: [Known; 7] = [
+    known("Jasmine", &[Test, Assertion, Mock], "jasmine jasmine-core", "jasmine"),
+    known("AVA", &[Test, Assertion], "ava", "ava"),
+    known("tap", &[Test, Assertion], "tap tape", "tap tape"),
+    known("uvu", &[Test, Assertion], "uvu", "uvu"),
+    known("bun:test", &[Test, Assertion, Mock], "", "bun:test"),
+    known("Playwright", &[Test, Assertion], "@playwright/test", "@playwright/test"),
+    known("Cypress", &[Test], "cypress", "cypress"),
+];
+
+pub const LIBRARIES: &[Known] = &{
+    let [jasmine, ava, tap, uvu, bun, playwright, cypress] = OTHER_RUNNERS;
+    [
+        VITEST,
+        JEST,
+        MOCHA,
+        NODE_TEST,
+        jasmine,
+        ava,
+        tap,
+        uvu,
+        bun,
+        playwright,
+        cypress,
+        CHAI,
+        NODE_ASSERT,
+        known("Sinon", &[Mock], "sinon", "sinon"),
+        known("ts-mockito", &[Mock], "ts-mockito", "ts-mockito"),
+        known("jest-mock-extended", &[Mock], "jest-mock-extended", "jest-mock-extended"),
+        known("vitest-mock-extended", &[Mock], "vitest-mock-extended", "vitest-mock-extended"),
+        SUPERTEST,
+        NEST_TESTING,
+        FAST_CHECK,
+        known("zod", &[Validation], "zod", "zod"),
+        known("class-validator", &[Validation], "class-validator", "class-validator"),
+        known("Vitest coverage", &[Coverage], "@vitest/coverage-*", ""),
+        known("c8", &[Coverage], "c8", ""),
+        known("nyc", &[Coverage], "nyc", ""),
+        known("Stryker", &[Mutation], "@stryker-mutator/core", ""),
+    ]
+};

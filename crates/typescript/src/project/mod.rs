@@ -1,0 +1,154 @@
+//! Where the imports of a Node project lead, and what its files are for.
+
+mod aliases;
+mod files;
+mod packages;
+mod roles;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use dashmap::DashMap;
+use lacuna_ir::{FileIr, Role, Sym, sym};
+use lacuna_language::{ImportTarget, Layout, Project};
+use oxc_resolver::{PathUtil, ResolveError, TsConfig};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use self::aliases::Aliases;
+use self::files::Files;
+use self::packages::Packages;
+
+/// What bundlers import besides code.
+const ASSETS: &[&str] = &[
+    "astro", "avif", "bmp", "css", "csv", "eot", "gif", "gql", "graphql", "hbs", "html", "ico", "jpeg", "jpg", "json",
+    "json5", "less", "md", "mdx", "mp3", "mp4", "node", "otf", "pdf", "png", "sass", "scss", "sql", "styl", "svelte",
+    "svg", "toml", "ttf", "txt", "vue", "wasm", "wav", "webm", "webp", "woff", "woff2", "xml", "yaml", "yml",
+];
+
+pub fn is_manifest(name: &str) -> bool {
+    matches!(name, "package.json" | "jsconfig.json" | "pnpm-workspace.yaml" | "deno.json" | "deno.jsonc")
+        || matches!(name, "pnpm-lock.yaml" | "yarn.lock")
+        || [".mocharc", ".prettierrc", "prettier.config.", "biome.json"].iter().any(|start| name.starts_with(start))
+        || is_tsconfig(name)
+        || is_runner_config(name)
+}
+
+fn is_tsconfig(name: &str) -> bool {
+    name.starts_with("tsconfig") && name.ends_with(".json")
+}
+
+/// Such as `jest.config.js`, `vitest.e2e.config.mts`, `vitest.workspace.ts` and `jest-e2e.json`.
+fn is_runner_config(name: &str) -> bool {
+    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+    let mut words = stem.split(['.', '-']);
+    matches!(words.next(), Some("jest" | "vitest" | "vite"))
+        && match extension {
+            "json" => true,
+            "js" | "cjs" | "mjs" | "ts" | "cts" | "mts" => words.any(|word| matches!(word, "config" | "workspace")),
+            _ => false,
+        }
+}
+
+pub fn read(layout: &Layout) -> Box<dyn Project> {
+    let packages = Packages::read(layout);
+    let aliases = Aliases::read(layout, &packages);
+    let (roots, files) = (layout.roots.clone(), Files::of(layout));
+    Box::new(NodeProject { roots, files, packages, aliases, resolved: DashMap::default() })
+}
+
+struct NodeProject {
+    roots: Vec<PathBuf>,
+    files: Files,
+    packages: Packages,
+    aliases: Aliases,
+    /// By importing file, as two files of one folder may belong to different `tsconfig` files.
+    resolved: DashMap<PathBuf, FxHashMap<Sym, ImportTarget>, FxBuildHasher>,
+}
+
+impl Project for NodeProject {
+    fn role(&self, path: &Path, code: &FileIr) -> Role {
+        let package = self.module_root(path);
+        let has_own_test = || {
+            ["test.ts", "spec.ts", "test.js", "spec.js"]
+                .iter()
+                .any(|end| self.files.module_at(&path.with_extension(end)).is_some())
+        };
+        roles::role(path, self.workspace_root(path).unwrap_or(&package), &package, code, has_own_test)
+    }
+
+    fn package(&self, _path: &Path, _code: &FileIr) -> Option<Sym> {
+        None
+    }
+
+    fn resolve(&self, from: &Path, specifier: Sym) -> ImportTarget {
+        if let Some(known) = self.resolved.get(from).and_then(|targets| targets.get(&specifier).cloned()) {
+            return known;
+        }
+        let target = self.target(from, &specifier);
+        self.resolved.entry(from.into()).or_default().insert(specifier, target.clone());
+        target
+    }
+
+    fn module_root(&self, path: &Path) -> PathBuf {
+        let root = self.packages.around(path).map(|package| package.folder.as_path());
+        root.or_else(|| self.workspace_root(path)).or(path.parent()).unwrap_or(path).into()
+    }
+}
+
+impl NodeProject {
+    fn workspace_root(&self, path: &Path) -> Option<&Path> {
+        let around = self.roots.iter().filter(|root| path.starts_with(root));
+        around.max_by_key(|root| root.as_os_str().len()).map(PathBuf::as_path)
+    }
+
+    fn target(&self, from: &Path, specifier: &str) -> ImportTarget {
+        let library = || ImportTarget::Library(sym(specifier));
+        // A query such as `?raw` or `?worker` makes a bundler give something other than the module.
+        if specifier.contains('?') {
+            return library();
+        }
+        let folder = from.parent().unwrap_or(from);
+        let tsconfig = self.files.tsconfig(from);
+        match self.files.resolve(folder, specifier, tsconfig.as_deref()) {
+            Ok(Some(path)) => return ImportTarget::Module(self.source_of(&path, from).unwrap_or(path)),
+            Ok(None) => return library(),
+            Err(ResolveError::Builtin { resolved, .. }) => return ImportTarget::Library(sym(&resolved)),
+            Err(_) => {}
+        }
+        let places = self.places(from, specifier, tsconfig.as_deref());
+        let is_asset = specifier.rsplit_once('.').is_some_and(|(_, extension)| ASSETS.contains(&extension));
+        // No package on a registry can have such a name.
+        let is_own = ["@/", "~/", "#"].iter().any(|prefix| specifier.starts_with(prefix));
+        match places.iter().find_map(|place| self.source_of(place, from).or_else(|| self.files.module_at(place))) {
+            Some(path) => ImportTarget::Module(path),
+            None if is_asset || (places.is_empty() && !is_own) => library(),
+            None => ImportTarget::Missing,
+        }
+    }
+
+    /// The paths in the workspace that a specifier points at, best first, whether or not anything is there.
+    fn places(&self, from: &Path, specifier: &str, tsconfig: Option<&TsConfig>) -> Vec<PathBuf> {
+        if specifier.starts_with(['.', '/']) {
+            let place = from.parent().unwrap_or(from).normalize_with(specifier);
+            let package = self.packages.at(&place);
+            return package.map_or_else(|| vec![place], |package| package.entries(""));
+        }
+        let mut places = self.aliases.places(from, specifier);
+        places.extend(tsconfig.map(|tsconfig| aliases::tsconfig_places(tsconfig, specifier)).unwrap_or_default());
+        places.extend(self.packages.places(from, specifier));
+        places.retain(|place| !place.iter().any(|part| part == "node_modules"));
+        places
+    }
+
+    /// The source file from which a build writes the file at `path`. Within a folder such as `lib` or `build`, an
+    /// import means its neighbour, whatever else has that name.
+    fn source_of(&self, path: &Path, importer: &Path) -> Option<PathBuf> {
+        let package = self.packages.around(path)?;
+        let top_folder = package.folder.join(path.strip_prefix(&package.folder).ok()?.iter().next()?);
+        if importer.starts_with(top_folder) {
+            return None;
+        }
+        package.sources_of(path).iter().find_map(|source| self.files.module_at(source))
+    }
+}

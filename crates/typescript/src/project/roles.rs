@@ -1,0 +1,176 @@
+//! What a file is for, by the conventions of test runners and build tools.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use lacuna_ir::{FileIr, Node, Role};
+
+pub const OUTPUT_FOLDERS: [&str; 3] = ["dist", "build", "out"];
+
+/// Directly in a package. Further down, such a name may be any part of the product.
+const TOOL_FOLDERS: &[&str] = &["coverage", "scripts", "bench", "benchmark", "benchmarks"];
+const FOREIGN_FOLDERS: &[&str] = &[
+    "node_modules",
+    "bower_components",
+    "vendor",
+    "vendored",
+    "third_party",
+    "third-party",
+    "generated",
+    "__generated__",
+];
+/// What a web server hands out as it is. Scripts there are mostly copies of libraries.
+const SERVED_FOLDERS: &[&str] = &["assets", "public", "static", "webapp", "www", "wwwroot"];
+const TEST_FOLDERS: &[&str] = &["__tests__", "__test__", "test", "tests", "spec", "e2e"];
+const FIXTURE_FOLDERS: &[&str] = &["__mocks__", "__fixtures__", "mocks", "fixtures", "testdata"];
+/// The last of the dotted words before the extension.
+const TEST_MARKS: &[&str] = &["test", "tests", "spec", "test-d", "spec-d", "cy", "e2e"];
+const SUPPORT_MARKS: &[&str] = &["mock", "mocks", "fixture", "fixtures", "stub", "fake"];
+const BACKGROUND_MARKS: &[&str] = &["stories", "story", "bench", "benchmark", "generated", "gen"];
+/// Names of files and folders, in lower case and without punctuation.
+const SUPPORT_NAMES: &[&str] = &[
+    "cypress",
+    "jestsetup",
+    "setupjest",
+    "setuptest",
+    "setuptests",
+    "setupvitest",
+    "spechelper",
+    "spechelpers",
+    "testhelper",
+    "testhelpers",
+    "testing",
+    "testingutils",
+    "testsetup",
+    "testsupport",
+    "testutil",
+    "testutils",
+    "vitestsetup",
+];
+const RUNNERS: &[&str] = &[
+    "@jest/globals",
+    "@playwright/test",
+    "@testing-library",
+    "ava",
+    "bun:test",
+    "chai",
+    "jasmine",
+    "mocha",
+    "node:test",
+    "sinon",
+    "tap",
+    "tape",
+    "uvu",
+    "vitest",
+];
+
+/// Only the folders below `root` count: a workspace may itself lie in one that is called `test`.
+pub fn role(path: &Path, root: &Path, package: &Path, code: &FileIr, has_own_test: impl Fn() -> bool) -> Role {
+    let folders_below = |top: &Path| -> Vec<&str> {
+        let below = path.parent().and_then(|folder| folder.strip_prefix(top).ok());
+        below.into_iter().flatten().filter_map(OsStr::to_str).collect()
+    };
+    let (folders, in_package) = (folders_below(root), folders_below(package));
+    let is_under = |names: &[&str]| folders.iter().any(|folder| names.contains(folder));
+    let starts_in = |names: &[&str]| in_package.first().is_some_and(|folder| names.contains(folder));
+    let stem = path.file_stem().and_then(OsStr::to_str).unwrap_or_default();
+    let mark = stem.rsplit_once('.').map_or("", |(_, mark)| mark);
+
+    if matches!(mark, "d" | "min")
+        || is_under(FOREIGN_FOLDERS)
+        || (is_served(path, &in_package) && !is_test_name(stem, mark))
+        || is_bundle(path, stem)
+        || (starts_in(&OUTPUT_FOLDERS) && !is_test_source(path, mark))
+    {
+        Role::Background
+    } else if is_test_name(stem, mark) {
+        Role::Test
+    } else if is_support_name(stem) || SUPPORT_MARKS.contains(&mark) || is_under(FIXTURE_FOLDERS) {
+        Role::TestSupport
+    } else if is_tool_config(stem, &in_package) || BACKGROUND_MARKS.contains(&mark) {
+        Role::Background
+    } else if is_under(TEST_FOLDERS) {
+        Role::Test
+    } else if (folders.iter().any(|folder| is_support_name(folder)) && !has_own_test()) || loads_runner(code) {
+        Role::TestSupport
+    } else if code.generated
+        || starts_in(TOOL_FOLDERS)
+        || folders.first().is_some_and(|folder| folder.starts_with("bench"))
+        || is_under(&["bench", "benchmarks", "__benchmarks__"])
+        || folders.iter().any(|folder| folder.starts_with('.') || *folder == "stories")
+    {
+        Role::Background
+    } else {
+        Role::Production
+    }
+}
+
+pub fn holds_fixtures(folder: &OsStr) -> bool {
+    folder.to_str().is_some_and(|folder| TEST_FOLDERS.contains(&folder) || FIXTURE_FOLDERS.contains(&folder))
+}
+
+fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "js")
+}
+
+fn is_served(path: &Path, folders_in_package: &[&str]) -> bool {
+    let is_jvm_resource = folders_in_package
+        .windows(3)
+        .any(|folders| matches!(folders, ["src", "main" | "test", "resources" | "webapp"]));
+    let mut outside_sources = folders_in_package.iter().take_while(|folder| **folder != "src");
+    is_jvm_resource || (is_script(path) && outside_sources.any(|folder| SERVED_FOLDERS.contains(folder)))
+}
+
+/// Such as `chart.bundle.js`, `chart-min.js` and `chart-2.1.4.js`.
+fn is_bundle(path: &Path, stem: &str) -> bool {
+    let mut words = stem.rsplit(['.', '-']);
+    let is_number = |word: &str| word.trim_start_matches('v').parse::<u32>().is_ok();
+    is_script(path)
+        && match (words.next(), words.next()) {
+            (Some("min" | "bundle" | "umd"), Some(_)) => true,
+            (Some(last), Some(before)) => is_number(last) && is_number(before) && stem.contains('.'),
+            _ => false,
+        }
+}
+
+fn is_test_name(stem: &str, mark: &str) -> bool {
+    stem == "test"
+        || TEST_MARKS.contains(&mark)
+        || mark.ends_with("-spec")
+        || mark.ends_with("-test")
+        || stem.ends_with("_test")
+}
+
+/// A test in TypeScript was written by a person, even in a folder such as `build`.
+fn is_test_source(path: &Path, mark: &str) -> bool {
+    TEST_MARKS.contains(&mark) && path.extension().is_some_and(|extension| extension == "ts" || extension == "tsx")
+}
+
+/// The whole name, or its last dotted word as in `user.test-utils`.
+fn is_support_name(name: &str) -> bool {
+    [name, name.rsplit('.').next().unwrap_or(name)].iter().any(|name| {
+        let letters: String =
+            name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+        SUPPORT_NAMES.contains(&letters.as_str())
+    })
+}
+
+/// Among the sources, `app.config.ts` is the product's own code.
+fn is_tool_config(stem: &str, folders_in_package: &[&str]) -> bool {
+    let is_among_sources = folders_in_package.iter().any(|folder| matches!(*folder, "src" | "lib" | "app"));
+    let is_config = stem.split('.').skip(1).any(|word| matches!(word, "config" | "conf" | "workspace"));
+    stem.starts_with('.') || matches!(stem, "gulpfile" | "Gruntfile") || (is_config && !is_among_sources)
+}
+
+fn loads_runner(code: &FileIr) -> bool {
+    let imported = code.imports.iter().filter(|import| !import.type_only).map(|import| import.from);
+    let required = code.nodes.iter().filter_map(|node| match *node {
+        Node::Load { specifier, deferred: false } => Some(specifier),
+        _ => None,
+    });
+    imported.chain(required).any(|specifier| {
+        let is_part_of =
+            |runner: &&str| specifier.strip_prefix(runner).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        RUNNERS.iter().any(is_part_of)
+    })
+}

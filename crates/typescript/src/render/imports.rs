@@ -1,0 +1,281 @@
+//! The names under which a test file sees what modules export.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use heck::ToLowerCamelCase;
+use itertools::Itertools;
+use lacuna_ir::text::Span;
+use lacuna_ir::{Home, Import, ImportKind, Node, SourceFile, Sym, sym};
+use lacuna_language::render::{ImportStatement, Landmarks, Names, TestFile, file_stem, folder_of, identifier_words};
+use lacuna_language::{ImportTarget, Project};
+
+use super::extension;
+use super::style::{Ending, Style};
+
+/// What the tests themselves may use as globals.
+const GLOBALS: [&str; 6] = ["describe", "it", "test", "expect", "Array", "default"];
+
+#[derive(Clone)]
+pub struct Imports<'a> {
+    project: &'a dyn Project,
+    path: &'a Path,
+    landmarks: &'a Landmarks,
+    style: &'a Style,
+    existing: Vec<Import>,
+    /// The names of the file's top level.
+    declared: Names,
+    /// Those, and the globals that the file uses.
+    taken: Names,
+    /// By specifier and exported name.
+    added: BTreeMap<(String, String), Added>,
+}
+
+#[derive(Clone)]
+struct Added {
+    local: String,
+    type_only: bool,
+}
+
+impl<'a> Imports<'a> {
+    pub fn new(
+        project: &'a dyn Project,
+        path: &'a Path,
+        file: Option<&SourceFile>,
+        landmarks: &'a Landmarks,
+        style: &'a Style,
+    ) -> Self {
+        let mut existing = Vec::new();
+        let (mut declared, mut free) = (Vec::new(), Vec::new());
+        if let Some(file) = file {
+            let code = &file.facts.code;
+            existing = code.imports.iter().cloned().chain(required(file, landmarks)).collect();
+            declared.extend(code.globals.iter().map(|global| global.0));
+            declared.extend(existing.iter().filter_map(local_name));
+            free.extend(
+                code.nodes
+                    .iter()
+                    .filter_map(|node| if let Node::Name { name, binding: None } = node { Some(*name) } else { None }),
+            );
+        }
+        let taken = Names::of(declared.iter().chain(&free).map(Sym::as_str).chain(GLOBALS));
+        Imports {
+            project,
+            path,
+            landmarks,
+            style,
+            existing,
+            declared: Names::of(declared),
+            taken,
+            added: BTreeMap::new(),
+        }
+    }
+
+    /// How the file refers to a top-level declaration.
+    pub fn name(&mut self, home: &Home, declared: &str, type_only: bool) -> Result<String, String> {
+        match home {
+            Home::Global => Ok(self.global(declared)),
+            Home::Library(module) => Ok(self.import(&ImportTarget::Library(*module), declared, &[declared], type_only)),
+            Home::Workspace { exported_as: None, .. } => Err(format!("`{declared}` is not exported")),
+            Home::Workspace { file, exported_as: Some(export), .. } => {
+                let module = identifier_words(file_stem(file)).to_lower_camel_case();
+                let own = [export.as_str(), declared].into_iter().find(|name| *name != "default");
+                let alias = format!("{module} {}", own.unwrap_or("default")).to_lower_camel_case();
+                Ok(self.import(
+                    &ImportTarget::Module(file.clone()),
+                    export,
+                    &[own.unwrap_or(&module), &alias],
+                    type_only,
+                ))
+            }
+        }
+    }
+
+    pub fn global(&mut self, name: &str) -> String {
+        self.taken.take(name);
+        if self.declared.has(name) { format!("globalThis.{name}") } else { name.into() }
+    }
+
+    /// `it`, `expect` or `describe`. None if the runner's is a global that the file hides.
+    pub fn of_runner(&mut self, name: &str) -> Option<String> {
+        if self.style.has_globals {
+            return (!self.declared.has(name)).then(|| name.into());
+        }
+        Some(self.of_library(self.style.runner.module(), name))
+    }
+
+    /// A function of a test library, which the file may have been using as a global.
+    pub fn of_library(&mut self, module: &str, name: &str) -> String {
+        // As in `import test from 'node:test'`.
+        let is_it = |import: &Import| import.from == module && local_name(import).is_some_and(|local| local == name);
+        if self.existing.iter().any(is_it) {
+            return name.into();
+        }
+        if !self.declared.has(name) {
+            self.taken.release(name);
+        }
+        self.import(&ImportTarget::Library(sym(module)), name, &[name, &format!("{name}Case")], false)
+    }
+
+    /// A library as one object, however the file imports that. Else it takes `export`, which may be `*`.
+    pub fn whole(&mut self, module: &str, export: &str, choices: &[&str]) -> String {
+        let is_whole = |import: &&Import| match import.kind {
+            ImportKind::Name { name, .. } => name == "default" || name == export,
+            _ => true,
+        };
+        let own = self.existing.iter().filter(|import| import.from == module && !import.type_only).filter(is_whole);
+        match own.filter_map(local_name).next() {
+            Some(local) => local.to_string(),
+            None => self.import(&ImportTarget::Library(sym(module)), export, choices, false),
+        }
+    }
+
+    fn import(&mut self, target: &ImportTarget, export: &str, choices: &[&str], type_only: bool) -> String {
+        let leads_there = |import: &&Import| {
+            self.project.resolve(self.path, import.from) == *target || *target == ImportTarget::Library(import.from)
+        };
+        let from_target = self.existing.iter().filter(leads_there).collect_vec();
+        for import in from_target.iter().filter(|import| type_only || !import.type_only) {
+            match import.kind {
+                ImportKind::Name { name, local } if name == export => return local.to_string(),
+                ImportKind::Whole { local: Some(local) } if export != "default" => return format!("{local}.{export}"),
+                _ => {}
+            }
+        }
+        let specifier = match (from_target.first(), target) {
+            (Some(import), _) => import.from.to_string(),
+            (None, ImportTarget::Module(file)) => self.relative(file),
+            (None, ImportTarget::Library(name) | ImportTarget::Package(name)) => name.to_string(),
+            (None, ImportTarget::Missing) => String::new(),
+        };
+        let entry = self.added.entry((specifier, export.into()));
+        let added = entry.or_insert_with(|| Added { local: self.taken.fresh(choices), type_only });
+        added.type_only &= type_only;
+        self.declared.take(&added.local);
+        added.local.clone()
+    }
+
+    fn relative(&self, file: &Path) -> String {
+        let ending = match (self.style.ending, extension(file)) {
+            (Ending::Source, own) => own,
+            (_, "mts" | "mjs") => "mjs",
+            (_, "cts" | "cjs") => "cjs",
+            (Ending::Compiled, _) => "js",
+            (Ending::None, _) => "",
+        };
+        let stem = file_stem(file).trim_end_matches(".d");
+        let name = if ending.is_empty() { stem.into() } else { format!("{stem}.{ending}") };
+        let folder = pathdiff::diff_paths(folder_of(file), folder_of(self.path)).unwrap_or_default();
+        let way = folder.join(name).iter().map(|part| part.to_string_lossy()).join("/");
+        if way.starts_with("../") { way } else { format!("./{way}") }
+    }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.taken.has(name)
+    }
+
+    fn statement(&self, from: &str, type_only: bool, default: Option<&str>, items: &[String]) -> String {
+        let (source, end) = (self.style.text(from), self.style.semicolon);
+        let with = |list: String| {
+            let clause = default.into_iter().chain((!items.is_empty()).then_some(list.as_str())).join(", ");
+            match self.style.uses_require {
+                true => format!("const {clause} = require({source}){end}"),
+                false => format!("import {}{clause} from {source}{end}", if type_only { "type " } else { "" }),
+            }
+        };
+        let line = with(format!("{{ {} }}", items.join(", ")));
+        if line.len() <= self.style.wrapping.width { line } else { with(format!("{{\n\t{},\n}}", items.join(",\n\t"))) }
+    }
+
+    pub fn insert(&self, file: &mut TestFile) {
+        let rename = if self.style.uses_require { ":" } else { " as" };
+        let mut statements = Vec::new();
+        let by_statement = self.added.iter().into_group_map_by(|((from, export), added)| {
+            // Only an `import` of values can take a default and names at once.
+            let stands_alone = export == "*" || export == "default" && (added.type_only || self.style.uses_require);
+            (from.starts_with('.'), from.as_str(), added.type_only, stands_alone)
+        });
+        for ((is_relative, from, type_only, _), names) in by_statement.into_iter().sorted_by_key(|group| group.0) {
+            let (default, named): (Vec<_>, Vec<_>) =
+                names.into_iter().partition(|((_, export), _)| export == "default" || export == "*");
+            let item = |((_, export), Added { local, .. }): (&(String, String), &Added)| {
+                if export == local { local.clone() } else { format!("{export}{rename} {local}") }
+            };
+            let mut items = named.into_iter().map(item).sorted_by_key(|item| item.to_lowercase()).collect_vec();
+            let takes_items = |statement: &&ImportStatement| {
+                let is_for_types = file.text[statement.span.range()].split_whitespace().nth(1) == Some("type");
+                statement.source == from && !statement.items.is_empty() && is_for_types == type_only
+            };
+            if let Some(statement) = self.landmarks.imports.iter().find(takes_items) {
+                items.drain(..).for_each(|item| insert_item(file, statement, &item));
+            }
+            let default = default.first().map(|((_, export), Added { local, .. })| {
+                if export == "*" && !self.style.uses_require { format!("* as {local}") } else { local.clone() }
+            });
+            if default.is_some() || !items.is_empty() {
+                statements.push(((is_relative, from), self.statement(from, type_only, default.as_deref(), &items)));
+            }
+        }
+
+        let existing = &self.landmarks.imports;
+        let Some(first) = existing.first() else {
+            if !statements.is_empty() {
+                let lines = statements.iter().map(|statement| &statement.1).join("\n");
+                match self.landmarks.first_statement {
+                    // `'use strict'` counts only at the very top.
+                    Some(first) if file.text[first.range()].starts_with(['"', '\'']) => {
+                        file.insert_below(first.end, &format!("\n{lines}"));
+                    }
+                    // Below a header without a blank line, the tests bring their own.
+                    None if !file.text.is_empty() && !file.text.replace('\r', "").ends_with("\n\n") => {
+                        file.insert(file.text.len() as u32, &format!("{lines}\n"));
+                    }
+                    first => file.insert(first.map_or(file.text.len() as u32, |it| it.start), &format!("{lines}\n\n")),
+                }
+            }
+            return;
+        };
+        for (key, line) in statements {
+            let before =
+                existing.iter().rfind(|import| (import.source.starts_with('.'), import.source.as_str()) <= key);
+            // An import for its effects, such as a polyfill, has to stay first.
+            let has_effects = !file.text[first.span.range()].contains("from");
+            match before.or(has_effects.then_some(first)) {
+                Some(before) => file.insert_below(before.span.end, &line),
+                None => file.insert(first.span.start, &format!("{line}\n")),
+            }
+        }
+    }
+}
+
+fn local_name(import: &Import) -> Option<Sym> {
+    match import.kind {
+        ImportKind::Name { local, .. } => Some(local),
+        ImportKind::Whole { local } => local,
+        _ => None,
+    }
+}
+
+fn insert_item(file: &mut TestFile, statement: &ImportStatement, item: &str) {
+    let gap = file.indentation_at(statement.items[0].start).map_or(" ", |_| "\n\t");
+    let follows =
+        |span: &&Span| file.text[span.range()].trim_start_matches("type ").to_lowercase() > item.to_lowercase();
+    match statement.items.iter().find(follows) {
+        Some(next) => file.insert(next.start, &format!("{item},{gap}")),
+        None => file.insert(statement.items[statement.items.len() - 1].end, &format!(",{gap}{item}")),
+    }
+}
+
+/// What `const { a, b: c } = require(…)` and `const a = require(…)` take, as imports.
+fn required<'a>(file: &'a SourceFile, landmarks: &'a Landmarks) -> impl Iterator<Item = Import> + 'a {
+    let statements = landmarks.imports.iter().filter(|statement| !file.slice(statement.span).starts_with("import"));
+    statements.flat_map(move |statement| {
+        let declared = file.slice(statement.span).split([' ', '=']).nth(1).filter(|_| statement.list.is_none());
+        let whole = declared.map(|local| ImportKind::Whole { local: Some(sym(local)) });
+        let named = statement.items.iter().map(move |&item| {
+            let (name, local) = file.slice(item).split_once(':').unwrap_or((file.slice(item), file.slice(item)));
+            ImportKind::Name { name: sym(name.trim()), local: sym(local.trim()) }
+        });
+        named.chain(whole).map(|kind| Import { from: sym(&statement.source), kind, is_static: false, type_only: false })
+    })
+}

@@ -1,0 +1,87 @@
+//! Writes planned tests for Vitest, Jest, Mocha and node:test.
+
+mod assertions;
+mod imports;
+mod interactions;
+mod locals;
+mod nesting;
+mod placement;
+mod requests;
+pub(super) mod runner;
+pub(super) mod selection;
+mod style;
+mod suites;
+mod terms;
+
+use std::path::{Path, PathBuf};
+
+use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestPlan};
+use lacuna_language::render::{Landmarks, TestFile, file_habits, mentions, write_work};
+use lacuna_language::syntax::Query;
+use lacuna_language::writer::{Files, TestWriter, Work, Written};
+
+use self::imports::Imports;
+use self::style::Style;
+use self::suites::Suites;
+use self::terms::Terms;
+use super::mask::mask;
+use super::profile::libraries::{FAST_CHECK, JEST, NEST_TESTING, SUPERTEST, VITEST};
+use super::{PLAIN, WITH_JSX};
+
+const LAYOUT: &str = lacuna_queries::TYPESCRIPT_LAYOUT;
+static PLAIN_LAYOUT: Query = Query::new(&PLAIN, LAYOUT);
+static JSX_LAYOUT: Query = Query::new(&WITH_JSX, LAYOUT);
+
+pub struct Writer;
+
+impl TestWriter for Writer {
+    fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
+        placement::test_file(files, source, &mentions(plan).names)
+    }
+
+    fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        placement::named_file(files, source, &words.join("-"), &[])
+    }
+
+    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+        let source = work.source();
+        let existing = files.source(path).map(|file| &**file);
+        let style = Style::of(files, source, path)?;
+        let file = TestFile::open(path, existing, &style.header, style.format.clone());
+        let layout = if matches!(extension(path), "ts" | "mts" | "cts") { &PLAIN_LAYOUT } else { &JSX_LAYOUT };
+        let landmarks = Landmarks::find(layout, mask, &file.text)?;
+        let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);
+        let terms = Terms { imports, style: &style, set_up: Default::default() };
+        Ok(write_work(Suites::new(terms, existing), file, work))
+    }
+
+    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+        if profile.has(FAST_CHECK.name) { &["property", "asyncProperty"] } else { &[] }
+    }
+
+    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str> {
+        (!profile.has(VITEST.name) && !profile.has(JEST.name)).then_some("Vitest or Jest")
+    }
+
+    fn lacks_for_requests(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {
+        match harness {
+            Harness::Handler => None,
+            Harness::Controller => profile.lacks(&[SUPERTEST.name, NEST_TESTING.name]),
+            Harness::Application | Harness::Router => profile.lacks(&[SUPERTEST.name]),
+        }
+    }
+
+    fn verifies(&self, name: &str) -> bool {
+        ["toHaveBeen", "toBeCalled", "called"].iter().any(|start| name.starts_with(start)) || name == "calls"
+    }
+
+    fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
+        let path = placement::test_file(files, source, &[])?;
+        let style = Style::of(files, source, &path)?;
+        Ok([style.habits(), file_habits(files, source, &path, &style.header).into()].concat())
+    }
+}
+
+fn extension(path: &Path) -> &str {
+    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+}

@@ -1,0 +1,105 @@
+//! The suites that a test file has, and which of them takes a subject's tests.
+
+use std::sync::LazyLock;
+
+use lacuna_ir::{FileIr, FuncId, Node, NodeId, Parent, SourceFile};
+use lacuna_language::render::file_stem;
+use regex::Regex;
+
+/// Set-up that may change what the subject does.
+static REPLACES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"spyOn|\.mock|\.stub|[fF]akeTimers").expect("a valid pattern"));
+
+/// Where a subject's tests go: the closing brace of a suite, and how many of the subject's names that suite stands for.
+pub struct Found {
+    pub end: u32,
+    pub names: usize,
+}
+
+struct Suite<'f> {
+    title: &'f str,
+    body: FuncId,
+}
+
+/// The title and the other arguments of each plain call of one of these functions.
+fn declarations<'c>(code: &'c FileIr, functions: &'c [&str]) -> impl Iterator<Item = (NodeId, &'c [NodeId])> {
+    code.nodes.iter().filter_map(move |node| {
+        let Node::Call { callee, args } = node else { return None };
+        let is_wanted = matches!(code[*callee], Node::Name { name, .. } if functions.contains(&name.as_str()));
+        args.split_first().filter(|_| is_wanted).map(|(title, rest)| (*title, rest))
+    })
+}
+
+pub fn titles(file: &SourceFile) -> Vec<&str> {
+    let code = &file.facts.code;
+    declarations(code, &["it", "test"]).filter_map(|(title, _)| code[title].as_text()).collect()
+}
+
+fn suites(file: &SourceFile) -> impl Iterator<Item = Suite<'_>> {
+    let code = &file.facts.code;
+    declarations(code, &["describe"]).filter_map(|(title, rest)| {
+        let &[callback] = rest else { return None };
+        let Node::Function(body) = code[callback] else { return None };
+        let title = code[title].as_text().unwrap_or(file.slice(file.facts.spans[title]).trim_end_matches(".name"));
+        file.slice(file.facts.spans[callback]).ends_with('}').then_some(Suite { title, body })
+    })
+}
+
+/// The closing brace of the suite with just this title.
+pub fn end_of_suite(file: &SourceFile, title: &str) -> Option<u32> {
+    let suite = suites(file).find(|suite| suite.title == title)?;
+    Some(file.facts.spans[file.facts.code.site(suite.body)?].end - 1)
+}
+
+pub fn has_nested_suites(file: &SourceFile) -> bool {
+    suites(file).any(|suite| file.facts.code[suite.body].parent != Parent::TOP_LEVEL)
+}
+
+/// The innermost suite that is named after a subject (`[function]` or `[Class, method]`), its class or its module.
+/// `code` is what is to go in: a suite that would hide one of its names, or change what it calls, is passed over.
+pub fn suite_for(file: &SourceFile, source: &SourceFile, subject: &[&str], code: &str) -> Option<Found> {
+    let module = file_stem(&source.path);
+    // In `price.ts`, a suite `price` is that of the function of that name, if there is one.
+    let is_module = |title: &str| {
+        letters(title) == letters(module)
+            && !source.facts.code.globals.iter().any(|it| letters(&it.0) == letters(title))
+    };
+    let (mut found, mut scope) = (None::<Found>, Parent::TOP_LEVEL);
+    loop {
+        let named = found.as_ref().map_or(0, |found| found.names);
+        let names_of = |title: &str| {
+            let counts = (named + 1..=subject.len()).rev();
+            let mut fitting = counts.filter(|&count| {
+                [0, named].iter().any(|&from| letters(title) == letters(&subject[from..count].concat()))
+            });
+            fitting.next().or((found.is_none() && is_module(title)).then_some(0))
+        };
+        let inner =
+            suites(file).filter(|suite| file.facts.code[suite.body].parent == scope && is_neutral(file, suite, code));
+        let Some((names, suite)) =
+            inner.filter_map(|suite| Some((names_of(suite.title)?, suite))).max_by_key(|it| it.0)
+        else {
+            return found;
+        };
+        let end = file.facts.spans[file.facts.code.site(suite.body)?].end - 1;
+        (found, scope) = (Some(Found { end, names }), Parent::Function(suite.body));
+    }
+}
+
+fn is_neutral(file: &SourceFile, suite: &Suite, code: &str) -> bool {
+    let (facts, scope) = (&file.facts.code, Parent::Function(suite.body));
+    let variables = facts.vars.iter().filter(|var| var.parent == scope).map(|var| var.name);
+    let functions = facts.functions.iter().filter(|function| function.parent == scope).map(|function| function.name);
+    let types = facts.types.iter().filter(|ty| ty.parent == scope).map(|ty| ty.name);
+    let is_word = |next: char| next.is_alphanumeric() || "_$.".contains(next);
+    let outside_texts = || code.split(['\'', '"']).step_by(2).flat_map(|part| part.split(|next| !is_word(next)));
+    let is_used = |name: &str| !name.is_empty() && outside_texts().any(|path| path.split('.').next() == Some(name));
+    let statements = facts.statements(suite.body).iter().map(|&statement| file.slice(file.facts.spans[statement]));
+    let mut set_up = statements.filter(|text| !["it", "test", "describe"].iter().any(|start| text.starts_with(start)));
+    !variables.chain(functions).chain(types).any(|name| is_used(&name)) && !set_up.any(|text| REPLACES.is_match(text))
+}
+
+/// `Cart#add()` and `cart.add` name the same.
+fn letters(title: &str) -> String {
+    title.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,121 @@
+//! Which test file the tests of a module belong in.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use lacuna_ir::{Home, Named, SourceFile, sym};
+use lacuna_language::render::{NEIGHBOURS, check_writable, file_stem, folder_of, is_blank, nearest_tests};
+use lacuna_language::writer::Files;
+use lacuna_language::{ImportTarget, profile};
+use regex::Regex;
+
+use super::extension;
+use super::runner::Runner;
+use super::selection::Selection;
+
+static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\b(?:vi|jest)\s*\.(?:mock|unstable_mockModule)\(\s*(?:import\()?['"]([^'"]+)"#)
+        .expect("a valid pattern")
+});
+
+/// `needed` is what the tests refer to, which the file must not have mocked.
+pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Result<PathBuf, String> {
+    named_file(files, source, file_stem(&source.path), needed)
+}
+
+/// As for a module beside `source` whose name is `stem`.
+pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, needed: &[Named]) -> Result<PathBuf, String> {
+    let tests = nearest_tests(files, source, &source.path);
+    let runner = Runner::of(files, source, &tests)?;
+    let selection = Selection::of(files, runner, &source.path);
+    let is_needed =
+        |path: &Path| needed.iter().any(|name| matches!(&name.home, Home::Workspace { file, .. } if file == path));
+    let is_suitable = |test: &SourceFile| {
+        let mut mocked = MOCKED_MODULE.captures_iter(&test.text).filter_map(|mock| module(files, test, &mock[1]));
+        (runner.runs(test) || is_blank(test)) && !mocked.any(|path| is_needed(&path))
+    };
+
+    let is_own = |test: &&&SourceFile| {
+        let name = split_mark(&test.path).0;
+        (name == stem || stem == "index" && name == file_stem(folder_of(&source.path)))
+            && (folder_of(&test.path) == folder_of(&source.path) && name == stem
+                || loaded(files, test).contains(&source.path))
+    };
+    for test in tests.iter().filter(is_own).filter(|test| selection.takes(&test.path)) {
+        check_writable(test)?;
+        if is_suitable(test) {
+            return Ok(test.path.clone());
+        }
+    }
+
+    let root = files.project(source).module_root(&source.path);
+    let neighbours = tests.iter().filter(|test| runner.runs(test)).take(NEIGHBOURS).collect_vec();
+    let beside = folder_of(&source.path);
+    let below_sources: PathBuf =
+        beside.strip_prefix(&root).into_iter().flatten().skip_while(|name| *name == "src").collect();
+    let folders = (neighbours.iter().filter_map(|test| folder_like(files, test, beside)))
+        .chain([beside.to_owned(), beside.join("__tests__")])
+        .chain(["test", "tests", "__tests__", "spec"].map(|top| root.join(top).join(&below_sources)))
+        .chain(neighbours.iter().map(|test| folder_of(&test.path).to_owned()))
+        .chain([root.join("test")]);
+    let marks = neighbours.iter().map(|test| split_mark(&test.path).1).chain([".test", ".spec"]).unique().collect_vec();
+    let endings = [extension(&source.path), extension(&source.path).trim_end_matches('x')];
+    let takes_any_name = |folder: &Path| {
+        folder.ends_with("__tests__") || !runner.is_like_jest() && folder.starts_with(root.join("test"))
+    };
+    for (folder, mark, ending) in itertools::iproduct!(folders, marks, endings) {
+        for middle in ["", ".cases"] {
+            let path = folder.join(format!("{stem}{middle}{mark}.{ending}"));
+            match files.source(&path) {
+                _ if !selection.takes(&path) || mark.is_empty() && !takes_any_name(&folder) => break,
+                Some(test) if check_writable(test).map(|()| !is_suitable(test))? => {}
+                _ => return Ok(path),
+            }
+        }
+    }
+    Err("the runner's configuration matches no usual place for a test file".into())
+}
+
+/// `price.test.ts` gives `price` and `.test`.
+fn split_mark(test: &Path) -> (&str, &str) {
+    let stem = file_stem(test);
+    let mark = [".test", ".spec", ".tests", "_test", "-test", "-spec"].into_iter().find(|mark| stem.ends_with(mark));
+    stem.split_at(stem.len() - mark.map_or(0, str::len))
+}
+
+fn module(files: &dyn Files, from: &SourceFile, specifier: &str) -> Option<PathBuf> {
+    match files.project(from).resolve(&from.path, sym(specifier)) {
+        ImportTarget::Module(path) => Some(path),
+        _ => None,
+    }
+}
+
+/// The modules of the workspace that a file imports or requires.
+fn loaded(files: &dyn Files, file: &SourceFile) -> Vec<PathBuf> {
+    profile::loaded(file).filter_map(|from| module(files, file, &from)).collect()
+}
+
+/// The folder that is to `sources` what a test's folder is to that of the module it tests.
+fn folder_like(files: &dyn Files, test: &SourceFile, sources: &Path) -> Option<PathBuf> {
+    let below_root = folder_of(&test.path).strip_prefix(files.project(test).module_root(&test.path)).ok()?;
+    // A test in a folder of sources lies beside its own, whatever else it imports.
+    if !below_root.iter().any(|name| ["test", "spec"].iter().any(|mark| name.to_string_lossy().contains(mark))) {
+        return Some(sources.into());
+    }
+    let modules = loaded(files, test);
+    let subject = modules.iter().find(|path| file_stem(path) == split_mark(&test.path).0).or(modules.first())?;
+    let (mut tests_top, mut sources_top) = (folder_of(&test.path), folder_of(subject));
+    if tests_top == sources_top {
+        return Some(sources.into());
+    }
+    if tests_top.parent() == Some(sources_top) && !sources_top.ends_with("src")
+        || tests_top == sources_top.join("__tests__")
+    {
+        return Some(sources.join(tests_top.file_name()?));
+    }
+    while tests_top.file_name().is_some() && tests_top.file_name() == sources_top.file_name() {
+        (tests_top, sources_top) = (folder_of(tests_top), folder_of(sources_top));
+    }
+    Some(sources.strip_prefix(sources_top).map_or_else(|_| tests_top.into(), |below| tests_top.join(below)))
+}

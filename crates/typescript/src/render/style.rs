@@ -1,0 +1,288 @@
+//! The house style of a test file: its own, or else that of the nearest test and of the source.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use lacuna_ir::{Habit, ImportKind, Node, SourceFile};
+use lacuna_language::profile::{loaded, manifests_above};
+use lacuna_language::render::{
+    Format, Wrapping, commonest, file_stem, licence_header, nearest_tests, quoted, unicode_escape, with_should,
+};
+use lacuna_language::writer::Files;
+use regex::Regex;
+
+use super::extension;
+use super::nesting::{self, titles};
+use super::runner::{Runner, depends_on, packages};
+use crate::profile::libraries::{CHAI, FAST_CHECK, NODE_ASSERT, SUPERTEST};
+
+const DEFAULT_WIDTH: usize = 100;
+const PRETTIER_WIDTH: usize = 80;
+
+static WIDTH_SETTING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\b(?:printWidth|lineWidth)["']?\s*[:=]\s*(\d+)"#).expect("a valid pattern"));
+
+/// The settings with which TypeScript gives a CommonJS module a default export.
+static INTEROP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i)"esModuleInterop"\s*:\s*true|"@tsconfig/|"(?:nodenext|node1[68]|node20|preserve|bundler)""#)
+        .expect("a valid pattern")
+});
+
+pub struct Style {
+    pub runner: Runner,
+    pub assertions: Assertions,
+    /// How to get at `node:assert`. None where the compiler would not know it.
+    pub node_assert: Option<NodeAssert>,
+    pub has_fast_check: bool,
+    /// `it` and `describe` need no import.
+    pub has_globals: bool,
+    /// `it` or `test`.
+    pub test_function: &'static str,
+    pub has_suites: bool,
+    /// A class has a suite, and each of its methods one in that.
+    pub nests_suites: bool,
+    /// Callbacks are written `function () {`, as Mocha recommends.
+    pub avoids_arrows: bool,
+    says_should: bool,
+    capitalises: bool,
+    pub has_types: bool,
+    pub uses_require: bool,
+    /// It runs as a real ES module.
+    pub is_module: bool,
+    /// How a library that exports one function is imported: as `default`, or as `*`.
+    pub whole_export: &'static str,
+    /// The compiler has types for it, or needs none.
+    pub knows_supertest: bool,
+    /// NestJS has no Express there.
+    pub is_on_fastify: bool,
+    pub ending: Ending,
+    pub semicolon: &'static str,
+    quote: char,
+    pub header: String,
+    pub format: Format,
+    pub wrapping: Wrapping,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Assertions {
+    /// Vitest's or Jest's own.
+    Expect,
+    ChaiExpect,
+    ChaiAssert,
+    Node,
+}
+
+#[derive(Clone, Copy)]
+pub struct NodeAssert {
+    pub module: &'static str,
+    /// What is imported as `assert`: `default`, `*` or `strict`. None where each function is imported by itself.
+    pub export: Option<&'static str>,
+    /// It says `strictEqual`, where the strict module also allows `equal`.
+    pub spells_strict: bool,
+}
+
+/// What follows a module's name in a relative import.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    None,
+    /// That of the compiled file: `.js` for `.ts`.
+    Compiled,
+    Source,
+}
+
+impl Style {
+    /// For the test file at `path`, which need not exist.
+    pub fn of(files: &dyn Files, source: &SourceFile, path: &Path) -> Result<Self, String> {
+        let mut tests = nearest_tests(files, source, path);
+        tests.sort_by_key(|test| test.path != path);
+        let runner = Runner::of(files, source, &tests)?;
+        let model = tests.into_iter().find(|test| runner.runs(test));
+        let samples = || model.into_iter().chain([source]);
+        let (profile, packages) = (files.profile(source), packages(files, &source.path));
+        let manifests = manifests_above(files.layout(), path);
+        let has = |name| packages.iter().any(|package| depends_on(package, name));
+
+        let has_types = extension(path).contains("ts");
+        let is_module =
+            extension(path).starts_with('m') || packages.first().is_some_and(|package| package["type"] == "module");
+        let tsconfig = manifests.iter().find(|(path, _)| path.ends_with("tsconfig.json"));
+        let sets = |setting| tsconfig.is_some_and(|(_, text)| text.to_lowercase().contains(setting));
+        let usual_ending = match runner {
+            Runner::Node if has_types && sets("allowimportingtsextensions") => Ending::Source,
+            _ if is_module && (!has_types || sets("\"nodenext\"") || sets("\"node16\"")) => Ending::Compiled,
+            _ => Ending::None,
+        };
+        let has_require = |file: &SourceFile| file.text.contains("require(") || file.text.contains("module.exports");
+        let has_globals = match (model, runner) {
+            (Some(model), _) => !runner.library().is_imported_by(model),
+            (None, Runner::Jest) => !has_types || has("@types/jest"),
+            (None, _) => runner == Runner::Mocha,
+        };
+        let knows_node = !has_types || has("@types/node") || runner == Runner::Node;
+        let usual_assert = NodeAssert::usual(is_module || !has_types);
+        let is_interop =
+            |&(path, text): &(&Path, &str)| file_stem(path).starts_with("tsconfig") && INTEROP.is_match(text);
+        let takes_default = is_module || !has_types || tsconfig.is_none() || manifests.iter().any(is_interop);
+        let titles = model.map(titles).unwrap_or_default();
+        let mostly = |holds: fn(&str) -> bool| titles.iter().filter(|title| holds(title)).count() * 2 > titles.len();
+        let format = Format::of(files, path, &samples().collect_vec(), "  ");
+        let set_width = manifests.iter().find_map(|(_, text)| WIDTH_SETTING.captures(text)?[1].parse().ok());
+        let usual_width = if has("prettier") { PRETTIER_WIDTH } else { DEFAULT_WIDTH };
+        Ok(Style {
+            runner,
+            assertions: assertions(runner, model, profile.has(CHAI.name)),
+            node_assert: model.and_then(NodeAssert::of).or(knows_node.then_some(usual_assert)),
+            has_fast_check: profile.has(FAST_CHECK.name),
+            has_globals,
+            test_function: if model.is_some_and(|it| calls(it, "test") && !calls(it, "it")) { "test" } else { "it" },
+            has_suites: model.is_none_or(|model| calls(model, "describe")),
+            nests_suites: model.is_some_and(nesting::has_nested_suites),
+            avoids_arrows: model
+                .is_some_and(|it| it.text.matches(", function").count() > it.text.matches(", () =>").count()),
+            says_should: mostly(|title| title.to_lowercase().starts_with("should")),
+            capitalises: mostly(|title| title.starts_with("Should")),
+            has_types,
+            uses_require: !has_types
+                && !is_module
+                && runner != Runner::Vitest
+                && samples().take(1).all(|file| file.facts.code.imports.is_empty() && has_require(file)),
+            is_module,
+            whole_export: if takes_default { "default" } else { "*" },
+            knows_supertest: !has_types
+                || has("@types/supertest")
+                || profile.library(SUPERTEST.name).is_some_and(|it| it.uses > 0),
+            is_on_fastify: has("@nestjs/platform-fastify") && !has("@nestjs/platform-express"),
+            ending: samples().find_map(ending_of).unwrap_or(usual_ending),
+            semicolon: if samples().find_map(|file| has_semicolons(&file.text)).unwrap_or(true) { ";" } else { "" },
+            quote: samples().find_map(quote_of).unwrap_or('\''),
+            header: licence_header(&model.unwrap_or(source).text),
+            wrapping: Wrapping {
+                width: set_width.or(format.width).unwrap_or(usual_width),
+                trailing: Some(if samples().find_map(|file| has_trailing_commas(&file.text)) == Some(false) {
+                    ""
+                } else {
+                    ","
+                }),
+            },
+            format,
+        })
+    }
+
+    /// What a test is called within its subject's suite.
+    pub fn title(&self, phrase: &str) -> String {
+        match (self.says_should, self.capitalises) {
+            (false, _) => phrase.into(),
+            (true, false) => with_should(phrase),
+            (true, true) => with_should(phrase).replacen('s', "S", 1),
+        }
+    }
+
+    pub fn habits(&self) -> Vec<Habit> {
+        let assertions = match self.assertions {
+            Assertions::Expect => "",
+            Assertions::ChaiExpect | Assertions::ChaiAssert => " with Chai",
+            Assertions::Node => " with node:assert",
+        };
+        let nesting = match (self.has_suites, self.nests_suites) {
+            (false, _) => "none",
+            (true, false) => "a suite for each function",
+            (true, true) => "a suite for each class, and in it for each method",
+        };
+        let ending = match self.ending {
+            Ending::None => "none",
+            Ending::Compiled => "the compiled file's",
+            Ending::Source => "the source file's",
+        };
+        let own = [
+            ("writes", format!("{}{assertions}", self.runner.library().name)),
+            ("test names", format!("{}({})", self.test_function, self.text(&self.title("rejects qty 0")))),
+            ("nesting", nesting.into()),
+            ("quotes", if self.quote == '"' { "double" } else { "single" }.into()),
+            ("semicolons", if self.semicolon.is_empty() { "no" } else { "yes" }.into()),
+            ("import endings", ending.into()),
+        ];
+        own.into_iter().chain(self.format.habits()).collect()
+    }
+
+    /// A string literal. As formatters do, it takes the other quote where that saves an escape.
+    pub fn text(&self, text: &str) -> String {
+        let other = if self.quote == '"' { '\'' } else { '"' };
+        let quote = if text.matches(self.quote).count() > text.matches(other).count() { other } else { self.quote };
+        quoted(text, quote, unicode_escape)
+    }
+}
+
+impl NodeAssert {
+    /// A default import of it compiles only where modules are real, or TypeScript imitates that.
+    fn usual(takes_default: bool) -> Self {
+        let (module, export) =
+            if takes_default { ("node:assert/strict", "default") } else { ("node:assert", "strict") };
+        NodeAssert { module, export: Some(export), spells_strict: false }
+    }
+
+    fn of(test: &SourceFile) -> Option<Self> {
+        let modules = ["node:assert/strict", "assert/strict", "node:assert", "assert"];
+        let module = modules.into_iter().find(|&module| loaded(test).any(|from| from == module))?;
+        let export = match test.facts.code.imports.iter().find(|import| import.from == module).map(|import| import.kind)
+        {
+            Some(ImportKind::Name { name, .. }) => ["default", "strict"].into_iter().find(|export| name == *export),
+            Some(_) => Some("*"),
+            None => calls(test, "assert").then_some("*"),
+        };
+        let is_strict = module.ends_with("strict") || export == Some("strict");
+        Some(NodeAssert { module, export, spells_strict: !is_strict || test.text.contains("trictEqual(") })
+    }
+}
+
+fn assertions(runner: Runner, model: Option<&SourceFile>, has_chai: bool) -> Assertions {
+    match model {
+        Some(model) if CHAI.is_imported_by(model) && calls(model, "assert") && !calls(model, "expect") => {
+            Assertions::ChaiAssert
+        }
+        Some(model) if CHAI.is_imported_by(model) => Assertions::ChaiExpect,
+        Some(model) if NODE_ASSERT.is_imported_by(model) && !calls(model, "expect") => Assertions::Node,
+        _ if runner.is_like_jest() => Assertions::Expect,
+        _ if has_chai => Assertions::ChaiExpect,
+        _ => Assertions::Node,
+    }
+}
+
+/// Whether the last argument of a call that spans lines has a comma.
+fn has_trailing_commas(text: &str) -> Option<bool> {
+    let last_arguments = text.lines().map(str::trim).tuple_windows().filter(|(_, next)| next.starts_with(')'));
+    commonest(last_arguments.map(|(line, _)| line.ends_with(',')))
+}
+
+/// Whether a file uses a function that it does not declare.
+pub fn calls(file: &SourceFile, function: &str) -> bool {
+    file.facts.code.nodes.iter().any(|node| matches!(node, Node::Name { name, .. } if name == function))
+}
+
+fn ending_of(file: &SourceFile) -> Option<Ending> {
+    let mut relative = file.facts.code.imports.iter().filter(|import| import.from.starts_with('.'));
+    relative.find_map(|import| match extension(Path::new(import.from.as_str())) {
+        "js" | "mjs" | "cjs" | "jsx" => Some(Ending::Compiled),
+        "ts" | "mts" | "cts" | "tsx" => Some(Ending::Source),
+        "json" | "css" | "scss" | "svg" | "vue" => None,
+        _ => Some(Ending::None),
+    })
+}
+
+fn has_semicolons(text: &str) -> Option<bool> {
+    let lines = || text.lines().map(str::trim).filter(|line| !line.starts_with(['/', '*', '@']));
+    let is_statement = |line: &&str| {
+        ["import ", "return ", "throw ", "const ", "expect(", "})"].iter().any(|start| line.starts_with(start))
+    };
+    let ended = lines().filter(is_statement).filter(|line| !line.ends_with(['{', '(', '[', ',', '=', '>']));
+    let (with, without): (Vec<_>, Vec<_>) = ended.partition(|line| line.ends_with(';'));
+    (with.len() != without.len()).then_some(with.len() > without.len())
+}
+
+fn quote_of(file: &SourceFile) -> Option<char> {
+    let starts = file.facts.spans.nodes.iter().filter_map(|&span| file.slice(span).chars().next());
+    let (single, double): (Vec<_>, Vec<_>) =
+        starts.filter(|first| "'\"".contains(*first)).partition(|&quote| quote == '\'');
+    let of_import = || file.text.split_once(" from ")?.1.chars().next().filter(|first| "'\"".contains(*first));
+    if single.len() == double.len() { of_import() } else { Some(if single.len() > double.len() { '\'' } else { '"' }) }
+}

@@ -1,0 +1,228 @@
+//! Scenarios as tests, tables and properties, in their suites.
+
+use heck::ToLowerCamelCase;
+use itertools::Itertools;
+use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, Row, SourceFile, Term};
+use lacuna_language::render::{
+    Additions, Check, Group, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario, Spot, TestFile,
+    block, file_stem, indented, quoted, unicode_escape,
+};
+use lacuna_language::writer::{Placed, Within};
+
+use super::assertions::is_scalar;
+use super::locals::RESERVED;
+use super::nesting::{self, Found};
+use super::terms::Terms;
+
+#[derive(Clone)]
+pub struct Suites<'a> {
+    pub terms: Terms<'a>,
+    file: Option<&'a SourceFile>,
+    /// Those of the file's tests, and of the new ones with their subjects before them.
+    titles: Names,
+}
+
+impl Renderer for Suites<'_> {
+    fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+        let style = self.terms.style;
+        let symbol = scenarios.first().map(Scenario::symbol).unwrap_or_default();
+        let own_name = |name| if name == "default" { file_stem(&placed.source.path) } else { name };
+        let names = symbol.split('.').map(own_name).collect_vec();
+        let subject = names.join(".");
+        let describe = style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten();
+        let (mut test_names, mut tests) = (Vec::new(), Vec::new());
+        for scenario in scenarios {
+            let whole = self.titles.fresh_title(&format!("{subject} {}", style.title(&scenario.phrase())));
+            let title = if describe.is_some() { &whole[subject.len() + 1..] } else { &whole };
+            tests.push(self.test(scenario, title)?);
+            test_names.push(whole);
+        }
+        let code = tests.join("\n");
+        let Some(describe) = describe else { return Ok(Rendered { code, spot: Spot::default(), test_names }) };
+
+        let found = self.file.and_then(|file| nesting::suite_for(file, placed.source, &names, &code));
+        let rest = &names[found.as_ref().map_or(0, |found| found.names)..];
+        let group = |names: &[&str]| self.suite(&describe, &names.join("."));
+        let groups = rest.chunks(if style.nests_suites { 1 } else { names.len() }).map(group).collect();
+        Ok(Rendered { code, spot: Spot { end: found.map(|Found { end, .. }| end), groups }, test_names })
+    }
+
+    fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
+        let (style, name) = (self.terms.style, self.titles.fresh_title(&outline.title()));
+        let it = self.runner_function(&[style.test_function, "it", "test"])?;
+        let body = format!("{}{}{}", outline.comments(), self.failure(&outline.placeholder()), style.semicolon);
+        let head = format!("{it}({}, {}", style.text(&name), self.callback(false, ""));
+        let (code, group) = (block(&head, &body, &format!("){}", style.semicolon)), outline.group_title());
+        let end = self.file.and_then(|file| nesting::end_of_suite(file, &group));
+        let describe = (style.has_suites && end.is_none()).then(|| self.terms.imports.of_runner("describe")).flatten();
+        let groups = describe.iter().map(|describe| self.suite(describe, &group)).collect();
+        Ok(Rendered { code, spot: Spot { end, groups }, test_names: vec![name] })
+    }
+
+    fn statements(&mut self, scenarios: &[Scenario], _: &Within) -> Result<String, String> {
+        let statement = |scenario: &Scenario| {
+            let call = self.terms.term(&scenario.plan.call, &[])?;
+            self.assertion(scenario, scenario.rows[0], &call, None)
+        };
+        scenarios.iter().map(statement).collect()
+    }
+
+    fn finish(self, file: &mut TestFile, tests: Additions) {
+        self.terms.imports.insert(file);
+        file.insert_tests(&tests, Some(self.terms.style.wrapping));
+    }
+}
+
+impl<'a> Suites<'a> {
+    pub fn new(terms: Terms<'a>, file: Option<&'a SourceFile>) -> Self {
+        Suites { terms, file, titles: Names::of(file.map(nesting::titles).unwrap_or_default()) }
+    }
+
+    pub fn runner_function(&mut self, names: &[&str]) -> RenderResult {
+        let found = names.iter().find_map(|name| self.terms.imports.of_runner(name));
+        found.ok_or_else(|| format!("the test file has its own `{}`", names[0]))
+    }
+
+    /// A statement, without its end, that fails a test in any runner.
+    pub fn failure(&mut self, message: &str) -> String {
+        format!("throw new {}({})", self.terms.imports.global("Error"), self.terms.style.text(message))
+    }
+
+    fn suite(&self, describe: &str, title: &str) -> Group {
+        let head = format!("{describe}({}, {} {{\n", self.terms.style.text(title), self.callback(false, ""));
+        Group { head, tail: format!("}}){}\n", self.terms.style.semicolon) }
+    }
+
+    /// What stands before the body of a test or a suite.
+    fn callback(&self, is_async: bool, params: &str) -> String {
+        let modifier = if is_async { "async " } else { "" };
+        match self.terms.style.avoids_arrows {
+            true => format!("{modifier}function ({params})"),
+            false => format!("{modifier}({params}) =>"),
+        }
+    }
+
+    fn test(&mut self, scenario: &Scenario, title: &str) -> RenderResult {
+        let (style, plan) = (self.terms.style, scenario.plan);
+        let it = self.runner_function(&[style.test_function, "it", "test"])?;
+        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
+        let declared = |this: &Self, head: String, params: &str, body: &str| {
+            let head = format!("{head}, {}", this.callback(scenario.waits(), params));
+            block(&head, body, &format!("){}", style.semicolon))
+        };
+        if let Some(range) = scenario.range() {
+            body += &self.property(scenario, range)?;
+        } else if let Some(interaction) = scenario.interaction() {
+            body += &self.interaction(scenario, interaction)?;
+        } else if suits_each(scenario) {
+            let (table, names) = self.table(scenario)?;
+            self.terms.open_test(&names);
+            let call = self.terms.term(&plan.call, &names)?;
+            body += &self.terms.set_up.take();
+            body += &self.assertion(scenario, scenario.rows[0], &call, names.get(plan.columns.len()))?;
+            let shown = if has_labels(scenario) { "label" } else { &names[0] };
+            if style.runner.is_like_jest() {
+                // Both runners read `%` and `$` in the title of a table as a placeholder.
+                let title = style.text(&format!("{}: ${shown}", title.replace(['%', '$'], "")));
+                let params = format!("{{ {} }}", names.join(", "));
+                return Ok(declared(self, format!("{it}.each({table})({title}"), &params, &body));
+            }
+            let title = quoted(&format!("{title}: "), '`', unicode_escape).replace("${", "\\${");
+            let test = declared(self, format!("{it}({}${{{shown}}}`", &title[..title.len() - 1]), "", &body);
+            let variables = [shown].into_iter().chain(names.iter().map(String::as_str)).unique().join(", ");
+            return Ok(block(&format!("for (const {{ {variables} }} of {table})"), &test, ""));
+        } else {
+            self.terms.open_test(&[]);
+            for row in &scenario.rows {
+                let call = self.terms.term(&plan.call.filled(&row.cells), &[])?;
+                body += &self.terms.set_up.take();
+                body += &self.assertion(scenario, row, &call, None)?;
+            }
+        }
+        Ok(declared(self, format!("{it}({}", style.text(title)), "", &body))
+    }
+
+    /// Names for variables that hide nothing which the scenario's call refers to.
+    fn variables(&mut self, scenario: &Scenario, wishes: impl Iterator<Item = String>) -> Result<Vec<String>, String> {
+        self.terms.term(&scenario.plan.call, &vec![String::new(); scenario.plan.columns.len()])?;
+        let mut taken = Names::of(RESERVED.split(' ').chain(["label", "assert", "fc"]));
+        let name = |wish: String| taken.fresh(&[if self.terms.imports.is_taken(&wish) { "" } else { &wish }, "input"]);
+        Ok(wishes.map(|wish| wish.to_lower_camel_case()).map(name).collect())
+    }
+
+    fn property(&mut self, scenario: &Scenario, range: Range) -> RenderResult {
+        let (style, plan) = (self.terms.style, scenario.plan);
+        if !style.has_fast_check {
+            return Err("the package does not depend on fast-check".into());
+        }
+        let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" });
+        let name = self.variables(scenario, [wish].into_iter())?.concat();
+        let column = if range.is_length { format!("{}.repeat({name})", style.text("a")) } else { name.clone() };
+        self.terms.open_test(std::slice::from_ref(&name));
+        let call = self.terms.term(&plan.call, &[column])?;
+        let check = self.terms.set_up.take() + &self.assertion(scenario, scenario.rows[0], &call, None)?;
+
+        let is_big = range.primitive.kind == PrimitiveKind::BigInt;
+        // Left to itself, fast-check keeps to 32 bits.
+        let is_wide = !is_big && range.least.or(range.greatest).is_some_and(|end| i32::try_from(end).is_err());
+        let end = |(key, value): (&'static str, Option<i64>)| match value {
+            Some(value) => Some((key, format!("{value}{}", if is_big { "n" } else { "" }))),
+            None => is_wide.then(|| (key, format!("Number.{}_SAFE_INTEGER", key.to_uppercase()))),
+        };
+        let ends =
+            self.terms.object([("min", range.least), ("max", range.greatest)].into_iter().filter_map(end).collect());
+        let fc = self.terms.imports.whole("fast-check", "*", &["fc", "fastCheck"]);
+        let (wait, kind, modifier) =
+            if plan.subject.is_async { ("await ", "asyncProperty", "async ") } else { ("", "property", "") };
+        let head =
+            format!("{fc}.{kind}({fc}.{}({ends}), {modifier}({name}) =>", if is_big { "bigInt" } else { "integer" });
+        let property = block(&head, &check, &format!("){}", style.wrapping.trailing.unwrap_or_default()));
+        Ok(format!("{wait}{fc}.assert(\n{}){}\n", indented(&property), style.semicolon))
+    }
+
+    /// The rows as an array, and the names of the columns. A pinned result is the last column.
+    fn table(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
+        let plan = scenario.plan;
+        let wishes = plan.columns.iter().map(|column| column.name.clone());
+        let names =
+            self.variables(scenario, wishes.chain((scenario.check == Check::Pins).then(|| "expected".into())))?;
+
+        let mut rows = String::new();
+        for row in &scenario.rows {
+            let mut entries =
+                Vec::from_iter(has_labels(scenario).then(|| ("label", self.terms.style.text(&row.label))));
+            for (name, cell) in names.iter().zip(cells(row)) {
+                entries.push((name, self.terms.term(cell, &[])?));
+            }
+            rows += &format!("{},\n", self.terms.object(entries));
+        }
+        // Otherwise a member of a literal union would be widened to `string` or `number`.
+        let is_narrow =
+            plan.columns.iter().zip(&scenario.rows[0].cells).any(|(column, cell)| {
+                matches!(cell, Term::Literal { .. }) && !matches!(column.ty, PlanType::Primitive(_))
+            });
+        let constant = if is_narrow && self.terms.style.has_types { " as const" } else { "" };
+        Ok((format!("[\n{}]{constant}", indented(&rows)), names))
+    }
+}
+
+fn cells(row: &Row) -> impl Iterator<Item = &Term> {
+    row.cells.iter().chain(Scenario::pinned(row))
+}
+
+/// In a table an object would lose the type that its place in a call gives it, and mixed kinds would fit no overload.
+fn suits_each(scenario: &Scenario) -> bool {
+    let kind = |cell: &Term| match cell {
+        Term::Literal { value: Literal::Text(_), .. } | Term::TextOfLength(_) => 0,
+        Term::Literal { value: Literal::Int { .. } | Literal::Float { .. }, .. } => 1,
+        _ => 2,
+    };
+    scenario.suits_table()
+        && scenario.rows.iter().all(|row| cells(row).all(is_scalar))
+        && scenario.rows.iter().map(|row| row.cells.iter().map(kind).collect_vec()).all_equal()
+}
+
+/// Whether the rows need a label, as their first cell would not read well in a title.
+fn has_labels(scenario: &Scenario) -> bool {
+    scenario.rows.iter().any(|row| !matches!(row.cells[..], [Term::Literal { .. }]))
+}

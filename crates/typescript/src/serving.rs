@@ -1,0 +1,32 @@
+//! How NestJS, Express and Hono answer a request.
+
+use lacuna_ir::Harness;
+use lacuna_language::serving::{Carrier, NO_SERVING, Reply, Serving};
+
+pub static SERVING: Serving = Serving {
+    harness,
+    carriers: &[("Param", Carrier::Path), ("Query", Carrier::Query), ("Body", Carrier::Body)],
+    reply,
+    ..NO_SERVING
+};
+
+fn harness(path: &str) -> Option<Harness> {
+    match path.split(['.', '(']).next()? {
+        "@nestjs/common" => Some(Harness::Controller),
+        "express" if path.contains("Router") => Some(Harness::Router),
+        "express" => Some(Harness::Application),
+        "hono" => Some(Harness::Handler),
+        _ => None,
+    }
+}
+
+fn reply(name: &str) -> Option<Reply> {
+    Some(match name {
+        "status" => Reply::Sets,
+        "sendStatus" => Reply::Sends(Some(0)),
+        "json" | "text" | "html" => Reply::Sends(Some(1)),
+        "send" | "end" => Reply::Sends(None),
+        "req" | "param" | "params" | "query" | "urlencoded" => Reply::Harmless,
+        _ => return None,
+    })
+}

@@ -1,0 +1,211 @@
+//! What asserts in JavaScript.
+
+use lacuna_language::testing::{Check, Link, Meaning, Operands};
+
+pub fn meaning(path: &str) -> Option<Meaning> {
+    let steps = super::steps(path);
+    let other = Some(Meaning::Asserts(Check::Other, Operands::one(0)));
+    // What a runner hands to a test: AVA's and tap's assertions are on it, and others offer `expect` or `assert` there.
+    let context = steps.iter().rposition(|step| step.ends_with("(callback)")).filter(|_| is_test_function(steps[0]));
+    let is_context = context.is_some() || matches!(steps[0], "TestContext" | "ExecutionContext");
+    let own = &steps[context.map_or(usize::from(is_context), |position| position + 1)..];
+    match *own {
+        ["expect"] | ["expect", "soft"] if path.contains("playwright") => {
+            Some(Meaning::Starts(|name, count| link(name, count, RETRYING.contains(&name))))
+        }
+        ["supertest" | "supertest()", .., "expect"] => Some(Meaning::AssertsLater(Check::Other)),
+        ["expect"] | ["expect", "soft"] | ["chai", "expect"] | ["expect", "expect"] => {
+            Some(Meaning::Starts(|name, count| link(name, count, false)))
+        }
+        ["expectAsync"] | ["expect", "poll" | "element"] => {
+            Some(Meaning::Starts(|name, count| link(name, count, true)))
+        }
+        ["expect", "assertions" | "hasAssertions"] => Some(Meaning::CountsAssertions),
+        ["expect", "fail" | "unreachable"] | ["fail"] => Some(Meaning::Fails),
+        ["expect", _, ..] => Some(Meaning::Harmless),
+        ["expect()", ..] | ["chai", "expect()", ..] => Some(Meaning::Harmless),
+        ["expectTypeOf" | "assertType"] => other,
+        ["assert" | "node:assert" | "node:assert/strict"] | ["chai", "assert"] | ["node:assert", "strict"] => {
+            assert("ok")
+        }
+        ["assert" | "node:assert" | "node:assert/strict", name]
+        | ["chai", "assert", name]
+        | ["node:assert", "strict", name] => assert(name).or(other),
+        ["chai", "should()", "throw" | "Throw"] => Some(Meaning::Asserts(Check::Fails, Operands::one(0))),
+        ["chai", "should()", _, ..] => other,
+        ["sinon", "assert", name] if name.starts_with("called") => {
+            Some(Meaning::Asserts(Check::Called, Operands::one(0)))
+        }
+        ["sinon", "assert", ..] => other,
+        ["vi", "waitFor"] => Some(Meaning::AssertsLater(Check::Other)),
+        [_, "waitFor"] if path.starts_with("@testing-library/") => Some(Meaning::AssertsLater(Check::Other)),
+        ["ts-mockito", "verify"] => {
+            Some(Meaning::Starts(|_, count| count.map_or(Link::Uncalled, |_| Link::Checks(Check::Called))))
+        }
+        ["skip"] if is_context => Some(Meaning::Skips),
+        ["test", "skip" | "fixme"] | ["pending"] => Some(Meaning::Skips),
+        ["plan"] if is_context => Some(Meaning::CountsAssertions),
+        ["diagnostic" | "log" | "timeout" | "teardown" | "after" | "before" | "todo" | "end" | "comment"]
+            if is_context =>
+        {
+            Some(Meaning::Harmless)
+        }
+        [name] if is_context && path.starts_with("ava") || path.starts_with("tap") => {
+            // The runner notes a failure, whatever catches it.
+            assert(name).or(other).map(|meaning| match meaning {
+                Meaning::Asserts(check, operands) => Meaning::AssertsSoftly(check, operands),
+                meaning => meaning,
+            })
+        }
+        // `done`: the test fails unless it is called, and without an error.
+        [] if is_context => other,
+        ["fast-check", "assert"] => other,
+        ["console" | "jest" | "vi", .., name] if !name.starts_with("waitFor") && name != "waitUntil" => {
+            Some(Meaning::Harmless)
+        }
+        _ => None,
+    }
+}
+
+fn is_test_function(step: &str) -> bool {
+    matches!(step.split('(').next(), Some("it" | "test" | "specify" | "fit" | "xit")) && !step.contains("each")
+}
+
+/// Node's and Chai's `assert`, and AVA's context: the actual value comes first.
+fn assert(name: &str) -> Option<Meaning> {
+    let (pair, single) = (Operands::two(0, 1), Operands::one(0));
+    Some(match name {
+        "equal" | "strictEqual" | "deepEqual" | "deepStrictEqual" | "is" | "same" => {
+            Meaning::Asserts(Check::Equal, pair)
+        }
+        "notEqual" | "notStrictEqual" | "notDeepEqual" | "notDeepStrictEqual" | "not" => {
+            Meaning::Asserts(Check::Different, pair)
+        }
+        "ok" | "isOk" | "isTrue" | "true" | "truthy" | "assert" => Meaning::Asserts(Check::True, single),
+        "isNotOk" | "notOk" | "isFalse" | "false" | "falsy" => Meaning::Asserts(Check::False, single),
+        "exists" | "isDefined" | "isNotNull" | "property" => Meaning::Asserts(Check::Present, single),
+        "notExists" | "isUndefined" | "isNull" => Meaning::Asserts(Check::Absent, single),
+        "throws" | "throw" => Meaning::Asserts(Check::Fails, single),
+        "doesNotThrow" | "notThrows" | "ifError" => Meaning::Asserts(Check::Succeeds, single),
+        "rejects" | "throwsAsync" | "isRejected" => Meaning::AssertsLater(Check::Fails),
+        "doesNotReject" | "notThrowsAsync" | "isFulfilled" => Meaning::AssertsLater(Check::Succeeds),
+        "fail" => Meaning::Fails,
+        _ => return None,
+    })
+}
+
+/// Chai's words that only make a chain read well, or set a flag.
+const CHAI_WORDS: &[&str] = &[
+    "to", "be", "been", "is", "that", "which", "and", "has", "have", "with", "at", "of", "same", "but", "does",
+    "still", "also", "deep", "nested", "own", "ordered", "any", "all", "itself",
+];
+
+/// Chai's assertions that must be called.
+const CHAI_METHODS: &[&str] = &[
+    "equal",
+    "equals",
+    "eq",
+    "eql",
+    "eqls",
+    "above",
+    "gt",
+    "greaterThan",
+    "least",
+    "gte",
+    "below",
+    "lt",
+    "lessThan",
+    "most",
+    "lte",
+    "within",
+    "instanceof",
+    "instanceOf",
+    "property",
+    "match",
+    "matches",
+    "string",
+    "keys",
+    "key",
+    "throw",
+    "throws",
+    "respondTo",
+    "satisfy",
+    "closeTo",
+    "approximately",
+    "members",
+    "oneOf",
+    "calledWith",
+    "calledOnceWith",
+    "calledWithExactly",
+    "callCount",
+    "rejectedWith",
+];
+
+/// Chai's words that are assertions when called, and links when not.
+const CHAI_EITHER: &[&str] = &["a", "an", "include", "includes", "contain", "contains", "length", "lengthOf"];
+
+/// Playwright's matchers that retry, and so give a promise.
+const RETRYING: &[&str] = &[
+    "toBeAttached",
+    "toBeChecked",
+    "toBeDisabled",
+    "toBeEditable",
+    "toBeEmpty",
+    "toBeEnabled",
+    "toBeVisible",
+    "toContainClass",
+    "toHaveAccessibleDescription",
+    "toHaveAccessibleName",
+    "toHaveAttribute",
+    "toHaveClass",
+    "toHaveRole",
+    "toHaveValue",
+    "toHaveValues",
+    "toMatchAriaSnapshot",
+    "toBeFocused",
+    "toBeHidden",
+    "toBeInViewport",
+    "toContainText",
+    "toHaveCount",
+    "toHaveCSS",
+    "toHaveId",
+    "toHaveJSProperty",
+    "toHaveScreenshot",
+    "toHaveText",
+    "toHaveTitle",
+    "toHaveURL",
+    "toBeOK",
+    "toPass",
+];
+
+/// A link of Jest's, Jasmine's or Chai's `expect`. Vitest has all of them.
+fn link(name: &str, count: Option<usize>, is_async: bool) -> Link {
+    let is_matcher = name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    let check = match (name, count) {
+        ("not", _) => return Link::Negates,
+        ("resolves" | "eventually", _) => return Link::Resolves,
+        ("rejects", _) => return Link::Rejects,
+        ("rejected" | "rejectedWith" | "toBeRejected" | "toBeRejectedWith" | "toBeRejectedWithError", _) => {
+            return Link::ChecksLater(Check::Fails);
+        }
+        ("withContext", _) => return Link::Passive,
+        (_, None) if CHAI_WORDS.contains(&name) || CHAI_EITHER.contains(&name) => return Link::Passive,
+        (_, None) if is_matcher || CHAI_METHODS.contains(&name) => return Link::Uncalled,
+        (
+            "toBe" | "toEqual" | "toStrictEqual" | "toBeCloseTo" | "equal" | "equals" | "eq" | "eql" | "eqls"
+            | "closeTo",
+            _,
+        ) => Check::Equal,
+        ("toBeTruthy" | "toBeTrue" | "true" | "ok", _) => Check::True,
+        ("toBeFalsy" | "toBeFalse" | "false", _) => Check::False,
+        ("toBeDefined" | "exist" | "exists", _) | ("toHaveProperty" | "property" | "ownProperty", Some(1)) => {
+            Check::Present
+        }
+        ("toBeNull" | "toBeUndefined" | "null" | "undefined", _) => Check::Absent,
+        ("throw" | "throws", _) => Check::Fails,
+        _ if name.starts_with("toThrow") => Check::Fails,
+        _ if name.contains("Called") || name.starts_with("called") => Check::Called,
+        _ => Check::Other,
+    };
+    if is_async { Link::ChecksLater(check) } else { Link::Checks(check) }
+}

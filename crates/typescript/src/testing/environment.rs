@@ -1,0 +1,47 @@
+//! What a JavaScript test finds around it: time, chance, shared containers and globals.
+
+use javascript_globals::GLOBALS;
+use lacuna_language::testing::{Ambient, Mutation};
+
+pub fn ambient(path: &str, arguments: usize) -> Option<Ambient> {
+    let path =
+        ["globalThis.", "window.", "global."].iter().find_map(|global| path.strip_prefix(global)).unwrap_or(path);
+    let name = path.rsplit('.').next()?;
+    Some(match path {
+        "setTimeout" | "node:timers.setTimeout" => Ambient::Schedules,
+        "node:timers/promises.setTimeout" | "node:timers/promises.scheduler.wait" => Ambient::Delays,
+        "Bun.sleep" | "delay" | "sleep-promise" => Ambient::Delays,
+        "Date.now" | "performance.now" | "node:perf_hooks.performance.now" => Ambient::Clock,
+        "Date" | "dayjs" | "moment" | "luxon.DateTime.now" if arguments == 0 => Ambient::Clock,
+        "Math.random" | "node:crypto.randomInt" => Ambient::RandomNumber,
+        "crypto.randomUUID" | "node:crypto.randomUUID" | "uuid.v4" | "nanoid.nanoid" => Ambient::RandomId,
+        "mockdate.set" | "timekeeper.freeze" | "@sinonjs/fake-timers.install" => Ambient::Fakes,
+        _ if path.ends_with("timers.enable") || path.ends_with("clock().install") => Ambient::Fakes,
+        _ => match name {
+            "waitForTimeout" => Ambient::Delays,
+            "useFakeTimers" | "setSystemTime" | "mockDate" | "fakeAsync" | "stubGlobal" => Ambient::Fakes,
+            "spyOn" | "stub" | "method" => Ambient::MayFake,
+            "useRealTimers" => Ambient::Unfakes,
+            _ => return None,
+        },
+    })
+}
+
+pub fn mutation(method: &str) -> Option<Mutation> {
+    match method {
+        "push" | "pop" | "shift" | "unshift" | "splice" | "set" | "add" | "delete" => Some(Mutation::Changes),
+        "clear" => Some(Mutation::Clears),
+        _ => None,
+    }
+}
+
+/// A file does not say where it runs, so the globals of every platform and runner count. Bundlers define names such as
+/// `__DEV__`.
+pub fn is_global(name: &str) -> bool {
+    // The shells of other tools have globals such as `sort` and `rm`, which tests use for their own variables.
+    const NO_TEST_PLATFORMS: &[&str] =
+        &["shelljs", "mongo", "nashorn", "applescript", "wsh", "couch", "rhino", "prototypejs"];
+    const OTHERS: &[&str] = &["arguments", "import", "new", "cy", "sinon", "should"];
+    let mut platforms = GLOBALS.entries().filter(|(platform, _)| !NO_TEST_PLATFORMS.contains(platform));
+    OTHERS.contains(&name) || name.starts_with("__") || platforms.any(|(_, names)| names.contains_key(name))
+}

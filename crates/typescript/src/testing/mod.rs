@@ -1,0 +1,68 @@
+//! JavaScript's test libraries.
+
+mod assertions;
+mod environment;
+mod mocks;
+mod runners;
+
+use lacuna_language::testing::Testing;
+
+pub static TESTING: Testing = Testing {
+    declaration: runners::declaration,
+    name_marks: &[],
+    annotation: |_| None,
+    fixes_order: |path| path.contains("describe.serial"),
+    convention: |_| None,
+    meaning: assertions::meaning,
+    matcher: |_| None,
+    rows: runners::rows,
+    equality_functions: &["equals", "isEqual", "isDeepStrictEqual"],
+    difference_functions: &[],
+    handles: &["node:test.TestContext", "ava.ExecutionContext", "vitest.TestContext", "vitest.ExpectStatic"],
+    compile_time_checks: &["@ts-expect-error", " satisfies "],
+    failure_types: &["any", "unknown"],
+    stubbing: mocks::stubbing,
+    ambient: environment::ambient,
+    mutation: environment::mutation,
+    is_global: environment::is_global,
+    hidden_declarations: &["/* global", "/*global", "stubGlobal", "(global", "(window"],
+    auto_importers: &["nuxt", "auto-import", "\"wxt\"", "nitro"],
+};
+
+/// Modules that offer what other runners put in globals. The default export of each is its `test`.
+const RUNNERS: &[&str] = &[
+    "vitest",
+    "@jest/globals",
+    "node:test",
+    "bun:test",
+    "mocha",
+    "ava",
+    "tap",
+    "tape",
+    "uvu",
+    "@playwright/test",
+    "playwright/test",
+    "@fast-check/vitest",
+    "@fast-check/jest",
+    "@effect/vitest",
+    "vite-plus/test",
+    "@rstest/core",
+    "@std/testing/bdd",
+    "Deno",
+];
+
+/// The steps of a path within a runner: its module is left out, as a global has none.
+fn steps(path: &str) -> Vec<&str> {
+    let mut steps: Vec<_> = path.split('.').collect();
+    let module = steps[0].split('(').next().unwrap_or_default();
+    if RUNNERS.contains(&module) {
+        let is_default_export =
+            steps.len() == 1 || steps[0] != module || runners::is_modifier(steps[1].trim_end_matches("(callback)"));
+        match steps[0] {
+            _ if !is_default_export => drop(steps.remove(0)),
+            first if first.ends_with("(callback)") => steps[0] = "test(callback)",
+            _ => steps[0] = "test",
+        }
+    }
+    steps
+}

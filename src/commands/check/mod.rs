@@ -1,0 +1,125 @@
+//! The findings of a run, as every format needs them. It serialises to the JSON report.
+
+mod base;
+mod moves;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use itertools::Itertools;
+use lacuna_engine::Snapshot;
+use lacuna_ir::text::{LineIndex, Span};
+use lacuna_ir::{Finding, Role, Severity, SourceFile};
+use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+
+use crate::commands::project::Project;
+use crate::commands::wording::{NOT_A_SOURCE_FILE, Skipped, count, line_and_column};
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    pub findings: Vec<Reported<'a>>,
+    pub skipped: Vec<Skipped>,
+    #[serde(skip)]
+    files_checked: usize,
+    /// How many findings were left out, because the base has them too.
+    #[serde(skip)]
+    old_findings: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reported<'a> {
+    pub code: &'static str,
+    #[serde(serialize_with = "severity_name")]
+    pub severity: Severity,
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+    pub symbol: String,
+    pub message: String,
+    #[serde(skip)]
+    pub file: &'a SourceFile,
+    #[serde(skip)]
+    pub span: Span,
+    #[serde(skip)]
+    pub first_line: Span,
+}
+
+impl<'a> Report<'a> {
+    /// With a `base`, only the findings that it lacks.
+    pub fn new(project: &'a Project, paths: &[PathBuf], tests_only: bool, base: Option<&str>) -> Result<Self> {
+        let is_asked = |path: &PathBuf| !tests_only || project.snapshot.role(path).is_some_and(Role::is_test_code);
+        let files = project.files_in(paths).into_par_iter().filter(|file| !project.snapshot.is_excluded(&file.path));
+        let results: Vec<_> = files
+            .filter(|file| is_asked(&file.path))
+            .map(|file| check_file(project, &project.snapshot, file))
+            .collect();
+        let (checked, mut skipped): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
+        let foreign = paths.iter().unique().filter(|path| !path.is_dir() && project.snapshot.file(path).is_none());
+        skipped.extend(foreign.map(|path| Skipped { path: project.show(path), reason: NOT_A_SOURCE_FILE.into() }));
+        let unread =
+            project.snapshot.reports().iter().filter_map(|report| Some((&report.path, report.problem.clone()?)));
+        let unread = unread.filter(|(report, _)| paths.iter().any(|path| report.starts_with(path)));
+        skipped.extend(unread.map(|(path, reason)| Skipped { path: project.show(path), reason }));
+        let files_checked = checked.len();
+        let mut findings = checked.into_iter().flatten().collect_vec();
+        let failures = findings.extract_if(.., |finding| finding.code == Finding::SKIPPED);
+        skipped.extend(failures.map(|failure| Skipped { path: failure.path, reason: failure.message }));
+        skipped.sort();
+        findings.sort_by(|a, b| a.order().cmp(&b.order()));
+        let mut report = Self { findings, skipped, files_checked, old_findings: 0 };
+        if let Some(revision) = base {
+            base::keep_new(&mut report, project, revision)?;
+        }
+        Ok(report)
+    }
+
+    pub fn summary(&self) -> String {
+        let files = count(self.files_checked, "file");
+        let old = match self.old_findings {
+            0 => String::new(),
+            old => format!(" Left out {} that the base has too.", count(old, "finding")),
+        };
+        if self.findings.is_empty() {
+            return format!("Checked {files}: no findings.{old}\n");
+        }
+        let totals = self.findings.iter().counts_by(|finding| finding.severity.name());
+        let mut parts = Severity::ALL.iter().filter_map(|&severity| {
+            let &total = totals.get(severity.name())?;
+            Some(if severity == Severity::Info { format!("{total} info") } else { count(total, severity.name()) })
+        });
+        format!("Checked {files}: {} ({}).{old}\n", count(self.findings.len(), "finding"), parts.join(", "))
+    }
+}
+
+fn check_file<'a>(project: &Project, snapshot: &Snapshot, file: &'a SourceFile) -> Result<Vec<Reported<'a>>, Skipped> {
+    let path = project.show(&file.path);
+    let findings = match &file.skipped {
+        Some(reason) => Err(reason.clone()),
+        None => snapshot.findings(&file.path).map_err(|error| error.to_string()),
+    };
+    let findings = findings.map_err(|reason| Skipped { path: path.clone(), reason })?;
+    let lines = LineIndex::new(&file.text);
+    Ok(findings.into_iter().map(|finding| Reported::new(finding, path.clone(), file, &lines)).collect())
+}
+
+impl<'a> Reported<'a> {
+    fn new(finding: Finding, path: String, file: &'a SourceFile, lines: &LineIndex) -> Self {
+        let Finding { code, severity, span, symbol, message, .. } = finding;
+        let (line, column) = line_and_column(lines, span.start);
+        let (end_line, end_column) = line_and_column(lines, span.end);
+        let first_line = lines.line(line - 1);
+        Self { code, severity, path, line, column, end_line, end_column, symbol, message, file, span, first_line }
+    }
+
+    fn order(&self) -> (&str, u32, u32, &str) {
+        (&self.path, self.line, self.column, self.code)
+    }
+}
+
+fn severity_name<S: Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(severity.name())
+}

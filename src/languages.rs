@@ -1,0 +1,12 @@
+//! The language registry. No other part of Lacuna depends on a language's crate.
+
+use lacuna_language::Language;
+
+/// The first language of a platform stands for all of its languages, so Java comes before Kotlin.
+static LANGUAGES: [&Language; 4] =
+    [&lacuna_go::GO, &lacuna_jvm::JAVA, &lacuna_typescript::TYPESCRIPT, &lacuna_jvm::KOTLIN];
+
+/// Makes the languages known to the other crates. Tests that use those crates directly call it first.
+pub fn register_languages() {
+    lacuna_language::register(&LANGUAGES);
+}

@@ -1,0 +1,125 @@
+//! What the client can do, and what the server offers it in return.
+
+use lacuna_ir::TestKind;
+use lacuna_ir::text::Unit;
+use serde_json::json;
+use tower_lsp::lsp_types::{
+    CodeActionOptions, CodeActionProviderCapability, CodeLensOptions, DiagnosticOptions, DiagnosticServerCapabilities,
+    ExecuteCommandOptions, InitializeParams, MarkupKind, OneOf, PositionEncodingKind, ResourceOperationKind,
+    ServerCapabilities, TextDocumentSyncCapability, TextDocumentSyncKind, TextDocumentSyncOptions,
+    WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
+};
+
+use super::markup::Markup;
+use super::{actions, generation, navigation, runs, status, tab_stops};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    pub unit: Unit,
+    /// It asks for diagnostics, and can be told to ask again. Without that, it would not see an edit to a test close
+    /// a gap in another file.
+    pub pulls_diagnostics: bool,
+    pub shows_progress: bool,
+    pub shows_documents: bool,
+    pub watches_files: bool,
+    pub hover_markup: Markup,
+    pub refreshes_lenses: bool,
+    /// It takes code actions, and not only commands.
+    pub takes_actions: bool,
+    /// It asks for an action's edit once the user has picked it.
+    pub resolves_edits: bool,
+    pub takes_versioned_edits: bool,
+    pub creates_files: bool,
+    pub takes_snippets: bool,
+    pub takes_status: bool,
+    /// It ends every file with a line break of its own. No capability says so.
+    pub adds_final_newline: bool,
+}
+
+impl Capabilities {
+    pub fn of(params: &InitializeParams) -> Self {
+        let client = &params.capabilities;
+        let workspace = client.workspace.clone().unwrap_or_default();
+        let document = client.text_document.clone().unwrap_or_default();
+        let window = client.window.clone().unwrap_or_default();
+        let actions = document.code_action.unwrap_or_default();
+        let edits = workspace.workspace_edit.unwrap_or_default();
+        let encodings = client.general.clone().and_then(|general| general.position_encodings).unwrap_or_default();
+
+        let creates_files = edits.resource_operations.unwrap_or_default().contains(&ResourceOperationKind::Create);
+        let resolves = actions.resolve_support.is_some_and(|it| it.properties.iter().any(|name| name == "edit"));
+        let hover_formats = document.hover.and_then(|hover| hover.content_format).unwrap_or_default();
+        Capabilities {
+            unit: if encodings.contains(&PositionEncodingKind::UTF8) { Unit::Utf8 } else { Unit::Utf16 },
+            pulls_diagnostics: document.diagnostic.is_some()
+                && workspace.diagnostic.and_then(|it| it.refresh_support) == Some(true),
+            shows_progress: window.work_done_progress == Some(true),
+            shows_documents: window.show_document.is_some_and(|it| it.support),
+            watches_files: workspace.did_change_watched_files.and_then(|it| it.dynamic_registration) == Some(true),
+            hover_markup: if hover_formats.first() == Some(&MarkupKind::Markdown) {
+                Markup::Markdown
+            } else {
+                Markup::Plain
+            },
+            refreshes_lenses: workspace.code_lens.and_then(|it| it.refresh_support) == Some(true),
+            takes_actions: actions.code_action_literal_support.is_some() || resolves,
+            resolves_edits: resolves && creates_files,
+            takes_versioned_edits: edits.document_changes == Some(true) || creates_files,
+            creates_files,
+            takes_snippets: client.experimental.as_ref().is_some_and(|it| it[tab_stops::CAPABILITY] == true),
+            takes_status: client.experimental.as_ref().is_some_and(|it| it[status::CAPABILITY] == true),
+            adds_final_newline: params.client_info.as_ref().is_some_and(|info| info.name == "Neovim"),
+        }
+    }
+
+    pub fn server_capabilities(self) -> ServerCapabilities {
+        let encoding = if self.unit == Unit::Utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 };
+        let diagnostics = DiagnosticOptions {
+            identifier: Some("lacuna".into()),
+            inter_file_dependencies: true,
+            ..Default::default()
+        };
+        ServerCapabilities {
+            position_encoding: Some(encoding),
+            text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+                open_close: Some(true),
+                change: Some(TextDocumentSyncKind::INCREMENTAL),
+                will_save: Some(true),
+                ..Default::default()
+            })),
+            diagnostic_provider: self.pulls_diagnostics.then_some(DiagnosticServerCapabilities::Options(diagnostics)),
+            code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+                code_action_kinds: Some(actions::KINDS.into()),
+                resolve_provider: Some(true),
+                ..Default::default()
+            })),
+            hover_provider: Some(true.into()),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(true) }),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: [
+                    generation::GENERATE,
+                    generation::SHOW_TEST,
+                    navigation::GO_TO_TESTS,
+                    navigation::JUMP,
+                    runs::RECORD,
+                    runs::VERIFY,
+                    runs::STRENGTHEN,
+                    runs::RUN_TEST,
+                    runs::CANCEL,
+                ]
+                .map(String::from)
+                .into(),
+                ..Default::default()
+            }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                    supported: Some(true),
+                    change_notifications: Some(OneOf::Left(true)),
+                }),
+                file_operations: None,
+            }),
+            experimental: Some(json!({ "lacunaKinds": TestKind::ALL.map(TestKind::name) })),
+            ..Default::default()
+        }
+    }
+}
