@@ -2,6 +2,10 @@
 
 use lacuna_ir::Literal;
 use lacuna_ir::PrimitiveKind::{Any, Bool, Error, Float, Null, Text};
+use lacuna_language::rules::{
+    CallRules, CollectionRules, Division, Equality, MemberLookup, MissingArguments, ModuleRules, ModuleUnit, Numbers,
+    ObjectRules, OperatorRules, OutOfRange, Truthiness, TypeRules, Uninitialized,
+};
 use lacuna_language::{Semantics, Yields, primitive, signed, unsigned};
 
 pub static SEMANTICS: Semantics = Semantics {
@@ -29,6 +33,43 @@ pub static SEMANTICS: Semantics = Semantics {
         primitive("nil", Null),
     ],
     literal_type,
+    typing: TypeRules {
+        erased: false,
+        classes_are_values: false,
+        interfaces_are_shapes: false,
+        constraints_are_type_sets: true,
+        exact_type_tests: true,
+    },
+    operators: OperatorRules {
+        truthiness: Truthiness::BooleansOnly,
+        numbers: Numbers::FixedWidth,
+        division: Division::Truncating,
+        equality: Equality::Fields,
+        coerces_operands: false,
+    },
+    calls: CallRules {
+        missing_arguments: MissingArguments::Rejected,
+        multiple_results: true,
+        destructures_by_iteration: false,
+        binds_this_at_call: false,
+        inherits_constructors: false,
+    },
+    objects: ObjectRules {
+        member_lookup: MemberLookup::Declared,
+        uninitialized: Uninitialized::ZeroValue,
+        copies_structs: true,
+        struct_literals: true,
+        allows_null_receiver: true,
+    },
+    collections: CollectionRules {
+        null_is_empty: true,
+        out_of_range: OutOfRange::Fails,
+        characters_are_strings: false,
+        iterates_entries: false,
+        callbacks_get_index: false,
+        push_is_variadic: false,
+    },
+    modules: ModuleRules { unit: ModuleUnit::Directory, runs_on_import: false, open_globals: false },
     implicit_this: false,
     overloads: false,
     structural: true,

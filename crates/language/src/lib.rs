@@ -15,6 +15,7 @@ pub mod profile;
 mod project;
 mod registry;
 pub mod render;
+pub mod rules;
 mod runtime;
 mod semantics;
 pub mod serving;

@@ -2,11 +2,19 @@
 
 use lacuna_ir::{FunctionKind, Literal, Node, Primitive, PrimitiveKind, Sym, sym};
 
+use crate::rules::{CallRules, CollectionRules, ModuleRules, ObjectRules, OperatorRules, TypeRules};
+
 pub struct Semantics {
     /// The first of each kind is the type of an operator's or a library's result of that kind.
     pub primitives: &'static [Primitive],
     /// The name of a literal's primitive type.
     pub literal_type: fn(&Literal) -> &'static str,
+    pub typing: TypeRules,
+    pub operators: OperatorRules,
+    pub calls: CallRules,
+    pub objects: ObjectRules,
+    pub collections: CollectionRules,
+    pub modules: ModuleRules,
     /// A type's members can be named inside it without a receiver.
     pub implicit_this: bool,
     /// Functions may share a name, and fields have a namespace of their own.

@@ -2,6 +2,10 @@
 
 use lacuna_ir::PrimitiveKind::{Any, Bool, Char, Float, Null, Text, Void};
 use lacuna_ir::{Literal, sym};
+use lacuna_language::rules::{
+    CallRules, CollectionRules, Division, Equality, MemberLookup, MissingArguments, ModuleRules, ModuleUnit, Numbers,
+    ObjectRules, OperatorRules, OutOfRange, Truthiness, TypeRules, Uninitialized,
+};
 use lacuna_language::{Semantics, Yields, primitive, signed};
 
 pub static SEMANTICS: Semantics = Semantics {
@@ -28,6 +32,43 @@ pub static SEMANTICS: Semantics = Semantics {
         primitive("Character", Char),
     ],
     literal_type,
+    typing: TypeRules {
+        erased: false,
+        classes_are_values: false,
+        interfaces_are_shapes: false,
+        constraints_are_type_sets: false,
+        exact_type_tests: false,
+    },
+    operators: OperatorRules {
+        truthiness: Truthiness::BooleansOnly,
+        numbers: Numbers::FixedWidth,
+        division: Division::Truncating,
+        equality: Equality::Identity,
+        coerces_operands: false,
+    },
+    calls: CallRules {
+        missing_arguments: MissingArguments::Rejected,
+        multiple_results: false,
+        destructures_by_iteration: false,
+        binds_this_at_call: false,
+        inherits_constructors: false,
+    },
+    objects: ObjectRules {
+        member_lookup: MemberLookup::Declared,
+        uninitialized: Uninitialized::ZeroOrNull,
+        copies_structs: false,
+        struct_literals: false,
+        allows_null_receiver: false,
+    },
+    collections: CollectionRules {
+        null_is_empty: false,
+        out_of_range: OutOfRange::Fails,
+        characters_are_strings: false,
+        iterates_entries: false,
+        callbacks_get_index: false,
+        push_is_variadic: false,
+    },
+    modules: ModuleRules { unit: ModuleUnit::Package, runs_on_import: false, open_globals: false },
     implicit_this: true,
     overloads: true,
     structural: false,

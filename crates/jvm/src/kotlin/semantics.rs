@@ -2,6 +2,7 @@
 
 use lacuna_ir::PrimitiveKind::{Any, Bool, Char, Float, Null, Text, Void};
 use lacuna_ir::{BinaryOp, Literal, Node, UnaryOp, sym};
+use lacuna_language::rules::{Equality, OperatorRules};
 use lacuna_language::{Extensions, Semantics, Yields, primitive, signed, unsigned};
 
 use super::callbacks::{VISITORS, callback};
@@ -28,6 +29,7 @@ pub static SEMANTICS: Semantics = Semantics {
         primitive("Any", Any),
     ],
     literal_type,
+    operators: OperatorRules { equality: Equality::Method, ..JAVA.semantics.operators },
     properties: true,
     smart_casts: true,
     declares_null: true,

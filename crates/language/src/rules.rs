@@ -1,0 +1,175 @@
+//! The named rules in which languages differ when code runs.
+//!
+//! Code outside a language's crate never asks which language it is in. It asks for the rule that it depends on, such
+//! as `semantics.operators.division`. Each rule is independent of the others, so a new language can mix them freely.
+
+/// What declared types promise, and what a cast does.
+#[derive(Clone, Copy)]
+pub struct TypeRules {
+    /// Declared types are optional and have no effect at run time. A variable holds whatever is assigned to it, a cast
+    /// changes nothing, and a test need not spell a type.
+    pub erased: bool,
+    /// A class is an ordinary value: code can pass it around, call it and index it. Otherwise `T(x)` is a conversion
+    /// and `T[x]` gives a type argument.
+    pub classes_are_values: bool,
+    /// An interface only describes the shape of an object. An object literal satisfies it, its members may be optional,
+    /// and nothing can test for it at run time.
+    pub interfaces_are_shapes: bool,
+    /// A type parameter's bound may be a set of types that no value has, as in `interface{ ~int | ~string }`.
+    pub constraints_are_type_sets: bool,
+    /// A type test matches only the very type that it names, or an interface. Any named type, even a number, may
+    /// implement an interface.
+    pub exact_type_tests: bool,
+}
+
+/// How conditions, arithmetic and comparisons are evaluated.
+#[derive(Clone, Copy)]
+pub struct OperatorRules {
+    pub truthiness: Truthiness,
+    pub numbers: Numbers,
+    pub division: Division,
+    pub equality: Equality,
+    /// An operator or a built-in function converts an operand of the wrong type, null included, instead of failing.
+    pub coerces_operands: bool,
+}
+
+/// How arguments and results are passed.
+#[derive(Clone, Copy)]
+pub struct CallRules {
+    pub missing_arguments: MissingArguments,
+    /// A call or a lookup may have several results, as in `value, ok := m[key]`. They are not one tuple value.
+    pub multiple_results: bool,
+    /// Destructuring by position, as in `const [a, b] = x`, reads the elements of a collection.
+    pub destructures_by_iteration: bool,
+    /// `this` is the receiver of the call, wherever the function was declared.
+    pub binds_this_at_call: bool,
+    /// A class without a constructor passes its arguments on to the constructor of its base class.
+    pub inherits_constructors: bool,
+}
+
+/// How objects are stored, and how their members are found.
+#[derive(Clone, Copy)]
+pub struct ObjectRules {
+    pub member_lookup: MemberLookup,
+    pub uninitialized: Uninitialized,
+    /// A struct is copied when it is passed or assigned.
+    pub copies_structs: bool,
+    /// A struct is built by a literal that names its type and may leave out any field.
+    pub struct_literals: bool,
+    /// A method can be called on a null pointer, and fails only when it reads through it.
+    pub allows_null_receiver: bool,
+}
+
+/// How the built-in lists, maps and strings behave.
+#[derive(Clone, Copy)]
+pub struct CollectionRules {
+    /// A null list or map acts as an empty one.
+    pub null_is_empty: bool,
+    pub out_of_range: OutOfRange,
+    /// An element of a string is a string of length one, and not a character code.
+    pub characters_are_strings: bool,
+    /// A loop has one variable: over a map it gets `[key, value]` pairs, and over a list it gets no index.
+    pub iterates_entries: bool,
+    /// The callback of a method such as `map` gets the element's index as a further argument.
+    pub callbacks_get_index: bool,
+    /// The method that adds to a list appends all its arguments. Otherwise a call with two inserts at a position.
+    pub push_is_variadic: bool,
+}
+
+/// How files are loaded, and what they share.
+#[derive(Clone, Copy)]
+pub struct ModuleRules {
+    pub unit: ModuleUnit,
+    /// Importing a file runs its top-level code, and code can load a file by a computed path.
+    pub runs_on_import: bool,
+    /// The environment may define global names that no file declares.
+    pub open_globals: bool,
+}
+
+/// Which values may be used as a condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Truthiness {
+    /// Conditions and the operands of `&&` and `||` are booleans.
+    BooleansOnly,
+    /// Every value counts as true or false, and `&&` and `||` return one of their operands.
+    AnyValue,
+}
+
+/// How numbers are represented.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbers {
+    /// Each integer and floating-point type has the width that its declaration says.
+    FixedWidth,
+    /// Every ordinary number is a 64-bit float, so integers are exact up to 2^53.
+    Doubles,
+}
+
+/// What `/` does with two integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Division {
+    /// `7 / 2` is 3, and dividing by zero fails.
+    Truncating,
+    /// `7 / 2` is 3.5, and dividing by zero results in infinity or NaN.
+    FloatingPoint,
+}
+
+/// What `==` compares when both operands are objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Equality {
+    /// The operands are equal if they are the same object.
+    Identity,
+    /// The operands are equal if all their fields are.
+    Fields,
+    /// The left operand's `equals` method decides.
+    Method,
+}
+
+/// What happens when a call leaves out an argument that has no default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MissingArguments {
+    /// The call does not compile, or fails. The number of arguments therefore helps to find the callee.
+    Rejected,
+    /// The parameter is `undefined`. Extra arguments are ignored.
+    Undefined,
+}
+
+/// How `object.name` finds its member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemberLookup {
+    /// The compiler finds the member in the object's declared type.
+    Declared,
+    /// The name is looked up at run time. Any object with that member will do, members can be added and replaced, and
+    /// `object[key]` may be any of them.
+    ByName,
+}
+
+/// What a variable or field holds before anything is assigned to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Uninitialized {
+    /// A primitive is zero or false, and anything else is null.
+    ZeroOrNull,
+    /// Every type has a usable zero value: a string is empty, and a struct has zero values in its fields.
+    ZeroValue,
+    /// The value is `undefined`, whatever the type. So is the result of a function that returns nothing.
+    Undefined,
+}
+
+/// What happens when a list is indexed beyond its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutOfRange {
+    /// Reading and writing both fail.
+    Fails,
+    /// Reading results in `undefined`, and writing makes the list longer.
+    Undefined,
+}
+
+/// The group of code whose declarations see each other without an import.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModuleUnit {
+    /// The files that declare the same package, in whichever source directory.
+    Package,
+    /// The files of one directory that declare the same package.
+    Directory,
+    /// A single file. Other files see only what it exports.
+    File,
+}
