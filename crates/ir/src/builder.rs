@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Binding, DeclSpan, FileFacts, FileIr, FuncId, Function, FunctionKind, Modifiers, Node, NodeId, Parent, Spans, Sym,
-    TypeDecl, TypeId, TypeKind, Var, VarId,
+    Binding, DeclSpan, FileFacts, FileIr, FuncId, Function, FunctionKind, Mark, Modifiers, Node, NodeId, Parent, Spans,
+    Sym, TypeDecl, TypeId, TypeKind, Var, VarId,
 };
 use crate::text::Span;
 
@@ -75,6 +75,12 @@ impl Builder {
         self.facts.code.owners.push(owner);
         self.facts.spans.nodes.push(span);
         NodeId::at(self.facts.code.nodes.len() - 1)
+    }
+
+    /// Attaches a mark to a node, if one is given, and returns the node.
+    pub fn mark(&mut self, node: NodeId, mark: impl Into<Option<Mark>>) -> NodeId {
+        self.facts.code.marks.extend(mark.into().map(|mark| (node, mark)));
+        node
     }
 
     /// Adds an identifier, bound to the scope that declares it.

@@ -5,8 +5,8 @@ use std::ops::Index;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Anchor, Binding, Export, FuncId, Function, FunctionKind, Import, Modifiers, Node, NodeId, Parent, Sym, TypeDecl,
-    TypeId, TypeParam, Var, VarId, trim,
+    Anchor, Binding, Export, FuncId, Function, FunctionKind, Import, Mark, Modifiers, Node, NodeId, Parent, Sym,
+    TypeDecl, TypeId, TypeParam, Var, VarId, trim,
 };
 use crate::text::Span;
 
@@ -35,6 +35,8 @@ pub struct FileIr {
     pub types: Vec<TypeDecl>,
     pub vars: Vec<Var>,
     pub nodes: Vec<Node>,
+    /// The marks of all nodes, sorted.
+    pub(super) marks: Vec<(NodeId, Mark)>,
     pub(super) owners: Vec<FuncId>,
     /// Where each stretch of nodes with one owner starts, and how many nodes that owner has before it.
     #[serde(skip)]
@@ -89,6 +91,7 @@ impl FileFacts {
             }
         }
         code.uses.sort_unstable();
+        code.marks.sort_unstable();
         let (mut counts, mut start) = (vec![0; code.functions.len()], 0);
         for stretch in code.owners.chunk_by(PartialEq::eq) {
             code.stretches.push((NodeId::at(start), counts[stretch[0].index()]));
@@ -98,7 +101,7 @@ impl FileFacts {
         macro_rules! shrink {
             ($($table:expr),*) => { $(trim(&mut $table);)* };
         }
-        shrink!(code.nodes, code.owners, code.uses, code.stretches, code.functions, code.types, code.vars);
+        shrink!(code.nodes, code.marks, code.owners, code.uses, code.stretches, code.functions, code.types, code.vars);
         shrink!(spans.nodes, spans.functions, spans.types, spans.vars, spans.comments);
     }
 }
@@ -137,6 +140,10 @@ impl FileIr {
     /// The innermost function in which a node is evaluated.
     pub fn owner(&self, node: NodeId) -> FuncId {
         self.owners[node.index()]
+    }
+
+    pub fn has_mark(&self, node: NodeId, mark: Mark) -> bool {
+        self.marks.binary_search(&(node, mark)).is_ok()
     }
 
     pub fn anchor(&self, node: NodeId) -> Anchor {

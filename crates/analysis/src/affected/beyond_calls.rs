@@ -65,7 +65,8 @@ impl Plan<'_> {
         let own = |goal: &Goal| matches!(goal.touch, Touch::Function(it) if it.file == goal.changed);
         let edited = || self.touches.iter().zip(is_met).filter(|(goal, _)| own(goal));
         let loaded: FxHashSet<_> = edited().filter(|it| *it.1).map(|it| it.0.changed).collect();
-        let is_pending = |file: &FileId| program.language(*file).semantics.dynamic && !loaded.contains(file);
+        let is_pending =
+            |file: &FileId| program.language(*file).semantics.modules.runs_on_import && !loaded.contains(file);
         let mut pending = edited().map(|it| it.0.changed).filter(is_pending).unique().collect_vec();
         while !pending.is_empty() {
             let (found, _) = self.impact.follow(&pending.iter().map(|&file| Touch::File(file)).collect_vec());

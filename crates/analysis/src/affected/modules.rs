@@ -60,7 +60,8 @@ impl<'a> Modules<'a> {
     /// The files of a module that may load any of its code, as a worker or by a computed name.
     pub fn loaders(&self, module: &Path) -> impl Iterator<Item = FileId> {
         let (program, resolver) = (self.program, Resolver::new(self.program));
-        let loads = |&file: &FileId| resolver.semantics(file).dynamic && has_path_to_code(program.code(file));
+        let loads =
+            |&file: &FileId| resolver.semantics(file).modules.runs_on_import && has_path_to_code(program.code(file));
         let all = self.loaders.get_or_init(|| program.file_ids().filter(loads).collect());
         all.iter().copied().filter(move |&file| program.module_root(file) == module)
     }

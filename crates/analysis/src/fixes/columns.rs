@@ -88,7 +88,7 @@ fn slot(scene: &Scene, hole: NodeId, kind: CellKind) -> Slot {
                 ty => ty,
             },
             (_, Callee::Convert(ty)) if kind != CellKind::Text => ty,
-            _ if kind == CellKind::Text && !resolver.semantics(file).dynamic => return Slot::Free,
+            _ if kind == CellKind::Text && !resolver.semantics(file).typing.erased => return Slot::Free,
             _ if is_in_library_assertion(scene, parent) && resolver.semantics(file).literals_adapt => {
                 compared_with(scene, hole)
             }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lacuna_ir::NodeKey;
+use lacuna_ir::{Mark, NodeKey};
 use lacuna_language::behaviour::{Effect, Family, Visit};
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
@@ -113,13 +113,8 @@ impl PathExecutor<'_> {
 
     fn part(&mut self, node: NodeKey, is_lenient: bool, whole: &Value, bounds: &[Value]) -> Flow {
         let mut numbers: Option<Vec<_>> = bounds.iter().map(|bound| bound.data.number()).collect();
-        let written = self.resolver.program.text(node);
-        if self.behaviour.has_zero_values
-            && written.rsplit_once('[').is_some_and(|(_, rest)| rest.trim_start().starts_with(':'))
-        {
+        if self.resolver.has_mark(node, Mark::SliceFromStart) {
             numbers.iter_mut().for_each(|numbers| numbers.insert(0, 0.0));
-        } else if self.behaviour.has_zero_values && bounds.len() == 1 && !written.ends_with(":]") {
-            numbers = None;
         }
         let source = Source::Computed(whole.source.slot());
         let blurred = Data::Opaque(whole.data.family().unwrap_or(Family::List)).from(source);

@@ -1,6 +1,6 @@
 //! What an expression gives.
 
-use lacuna_ir::{FunctionKind, Node, NodeId, NodeKey, Shape, TypeKey, TypeKind, TypeRef, sym};
+use lacuna_ir::{FunctionKind, Mark, Node, NodeId, NodeKey, Shape, TypeKey, TypeKind, TypeRef, sym};
 use lacuna_language::behaviour::Family;
 use lacuna_semantic::resolve::{Symbol, Ty};
 
@@ -15,7 +15,7 @@ impl PathExecutor<'_> {
         }
         let value = self.expression(node)?;
         self.arrive(node);
-        if value.data.is_absent() && self.is_insisted_on(node) {
+        if value.data.is_absent() && self.resolver.has_mark(node, Mark::AssertedNonNull) {
             return self.fail(node, &value);
         }
         Ok(value)
@@ -107,12 +107,12 @@ impl PathExecutor<'_> {
                     None => self.results(value, matches!(self.node(target), Node::Tuple(_)))?,
                 };
                 // `a++` gives the value from before, and `++a` the new one.
-                let is_postfix = op.is_some() && self.resolver.program.text(node).ends_with(['+', '-']);
+                let is_postfix = self.resolver.has_mark(node, Mark::Postfix);
                 let before = is_postfix.then(|| self.evaluate(target)).transpose()?;
                 self.assign(target, value.clone())?;
                 before.unwrap_or(value)
             }
-            Node::Other(only) if self.is_dynamic && self.resolver.program.text(node).starts_with("delete ") => {
+            Node::Other(only) if self.resolver.has_mark(node, Mark::Delete) => {
                 only.iter().try_for_each(|&place| self.assign(node.to(place), Data::Undefined.constant()))?;
                 Data::Bool(true).computed()
             }
@@ -163,8 +163,7 @@ impl PathExecutor<'_> {
         if !holder.data.is_absent() {
             return false;
         }
-        let after = self.resolver.program.text(access).strip_prefix(self.resolver.program.text(object));
-        after.is_some_and(|after| after.trim_start().starts_with("?."))
+        self.resolver.has_mark(access, Mark::OptionalAccess)
             || match *self.node(object) {
                 Node::Member { object: inner, .. }
                 | Node::Index { object: inner, .. }
@@ -307,9 +306,8 @@ impl PathExecutor<'_> {
         if self.is_dynamic || (value.data.is_absent() && !self.behaviour.has_zero_values) {
             return Ok(value);
         }
-        // A conversion names its type first, and an assertion last.
         let is_conversion = match self.behaviour.has_zero_values {
-            true => !self.resolver.program.text(node).contains(".("),
+            true => !self.resolver.has_mark(node, Mark::TypeAssertion),
             false => value.data.family() == Some(Family::Scalar) && ty.kind().is_some(),
         };
         if is_conversion {

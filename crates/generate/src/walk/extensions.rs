@@ -1,6 +1,6 @@
 //! What comes with extensions: named arguments, implied receivers, properties and operators that run code.
 
-use lacuna_ir::{BinaryOp, FuncId, FuncKey, FunctionKind, Modifiers, Node, NodeId, NodeKey, Sym, VarId, VarKey};
+use lacuna_ir::{BinaryOp, FuncId, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeId, NodeKey, Sym, VarId, VarKey};
 use lacuna_language::behaviour::{Effect, Family};
 use lacuna_semantic::resolve::{Symbol, Ty};
 
@@ -91,18 +91,9 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Whether `!!` follows, which has no node.
-    pub(super) fn is_insisted_on(&self, node: NodeKey) -> bool {
-        let program = self.resolver.program;
-        let rest = || program.source(node.file).text.get(program.spans(node.file)[node.id].end as usize..);
-        self.resolver.semantics(node.file).declares_null
-            && !matches!(self.node(node), Node::Literal(_))
-            && rest().is_some_and(|rest| rest.trim_start_matches(')').starts_with("!!"))
-    }
-
     /// A cast that converts nothing, and may give null in place of failing.
     pub(super) fn checked_cast(&mut self, node: NodeKey, value: Value, ty: &Ty) -> Flow {
-        let is_safe = self.resolver.program.text(node).rsplit(" as").next().is_some_and(|rest| rest.starts_with('?'));
+        let is_safe = self.resolver.has_mark(node, Mark::SafeCast);
         match self.is_instance(&value, &ty.core()) {
             Some(true) => Ok(value),
             Some(false) if is_safe || (value.data.is_absent() && *ty != ty.core()) => {
@@ -117,9 +108,7 @@ impl PathExecutor<'_> {
 
     /// A `return` without a label leaves the function around a lambda too.
     pub(super) fn returns_past_lambda(&self, node: NodeKey) -> bool {
-        let (code, text) = (self.resolver.code(node.file), self.resolver.program.text(node));
-        self.has_extensions(node)
-            && code[code.owner(node.id)].kind == FunctionKind::Lambda
-            && text.split_whitespace().next() == Some("return")
+        let code = self.resolver.code(node.file);
+        code[code.owner(node.id)].kind == FunctionKind::Lambda && code.has_mark(node.id, Mark::UnlabelledReturn)
     }
 }

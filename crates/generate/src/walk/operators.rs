@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use lacuna_ir::{BinaryOp, Node, NodeKey, PrimitiveKind, UnaryOp, sym};
+use lacuna_ir::{BinaryOp, Mark, Node, NodeKey, PrimitiveKind, UnaryOp, sym};
 use lacuna_language::behaviour::Family;
 use lacuna_semantic::resolve::Ty;
 
@@ -62,9 +62,9 @@ impl PathExecutor<'_> {
             return Ok(result);
         }
         if op.is_equality() || op.is_ordering() {
-            return self.compare(node, op, [first, second], [left, right]);
+            return self.compare(node, op, [first, second]);
         }
-        if op == BinaryOp::Other && self.operator(left, right).trim() == "in" {
+        if self.resolver.has_mark(node, Mark::KeyTest) {
             return Ok(self.has_member(&second, &first));
         }
         let operands = [first, second];
@@ -96,12 +96,12 @@ impl PathExecutor<'_> {
         Ok(data.from(Source::of(&operands)))
     }
 
-    fn compare(&mut self, node: NodeKey, op: BinaryOp, [a, b]: [Value; 2], nodes: [NodeKey; 2]) -> Flow {
+    fn compare(&mut self, node: NodeKey, op: BinaryOp, [a, b]: [Value; 2]) -> Flow {
         self.note_comparison(&a, &b);
         self.note_comparison(&b, &a);
         let holds = match (&a.data, &b.data) {
             (Data::Null, Data::Undefined) | (Data::Undefined, Data::Null) if op.is_equality() => {
-                let is_strict = self.operator(nodes[0], nodes[1]).matches(['=', '!']).count() > 2;
+                let is_strict = self.resolver.has_mark(node, Mark::StrictEquality);
                 Some(is_strict != (op == BinaryOp::Equal))
             }
             (Data::Object(a), Data::Object(b))
@@ -119,13 +119,6 @@ impl PathExecutor<'_> {
         };
         let with_constant = a.source.is_constant() || b.source.is_constant();
         Ok(Data::truth(holds).from(if with_constant { Source::Constant(None) } else { Source::of(&[a, b]) }))
-    }
-
-    fn operator(&self, left: NodeKey, right: NodeKey) -> &str {
-        let spans = self.resolver.program.spans(left.file);
-        let between =
-            lacuna_ir::text::Span { start: spans[left.id].end, end: spans[right.id].start.max(spans[left.id].end) };
-        self.resolver.program.source(left.file).slice(between)
     }
 
     fn has_member(&mut self, holder: &Value, name: &Value) -> Value {

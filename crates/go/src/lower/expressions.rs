@@ -1,6 +1,6 @@
 //! Expressions, with composite literals.
 
-use lacuna_ir::{BinaryOp, Literal, Node, NodeId, Nodes, Shape, TypeRef, UnaryOp, sym};
+use lacuna_ir::{BinaryOp, Literal, Mark, Node, NodeId, Nodes, Shape, TypeRef, UnaryOp, sym};
 use lacuna_language::syntax::Syntax;
 
 use super::ambiguous::Form;
@@ -84,7 +84,13 @@ impl<'t> Lowering<'t> {
             kind if kind.ends_with("_type") => return self.type_node(syntax),
             _ => Node::Other(parts(syntax).map(|part| self.expression(part)).collect()),
         };
-        self.add(node, syntax)
+        let mark = match syntax.kind() {
+            "type_assertion_expression" => Some(Mark::TypeAssertion),
+            "slice_expression" if syntax.field("start").is_none() => Some(Mark::SliceFromStart),
+            _ => None,
+        };
+        let node = self.add(node, syntax);
+        self.builder.mark(node, mark)
     }
 
     /// An identifier. The predeclared constants are no keywords, and can be shadowed.

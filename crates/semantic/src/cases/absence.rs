@@ -1,9 +1,10 @@
 //! Checks of whether a parameter, or a field of one, is there at all. They get tests, and are never reported.
 
 use lacuna_ir::{
-    BinaryOp, Binding, FuncKey, Literal, Modifiers, Node, NodeId, NodeKey, PrimitiveKind, TestKind, UnaryOp,
+    BinaryOp, Binding, FuncKey, Literal, Mark, Modifiers, Node, NodeId, NodeKey, PrimitiveKind, TestKind, UnaryOp,
 };
 use lacuna_language::behaviour::{Effect, Family, Sample};
+use lacuna_language::rules::{MissingArguments, Truthiness};
 
 use super::inputs::Inputs;
 use super::{Case, Input, Root, Site};
@@ -49,7 +50,7 @@ pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
 /// What a node checks, a node that is evaluated whichever way that goes, and whether the check is for `null` itself.
 fn checked(inputs: &Inputs, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
     let (code, resolver, key) = (inputs.code, inputs.resolver, inputs.key(node));
-    let is_dynamic = resolver.semantics(key.file).dynamic;
+    let has_truthiness = resolver.semantics(key.file).operators.truthiness == Truthiness::AnyValue;
     let operand = match &code[node] {
         &Node::Binary { op, left, right } if op.is_equality() => {
             return [(left, right), (right, left)].into_iter().find_map(|(operand, other)| match code[other] {
@@ -61,18 +62,17 @@ fn checked(inputs: &Inputs, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
         &(Node::Binary { op: BinaryOp::Coalesce | BinaryOp::Or | BinaryOp::And, left: operand, .. }
         | Node::Unary { op: UnaryOp::Not, operand }
         | Node::If { condition: operand, .. })
-            if is_dynamic =>
+            if has_truthiness =>
         {
             operand
         }
         &Node::Binary { op: BinaryOp::Coalesce, left, .. } => left,
         &Node::Member { object, name } => {
-            let after = resolver.program.text(key).strip_prefix(resolver.program.text(inputs.key(object)))?;
             let opens_box = || {
                 is_box(inputs, &resolver.ty(inputs.key(object)))
                     && (resolver.program.language(key.file).behaviour.method)(Family::Optional, &name).is_some()
             };
-            (after.trim_start().starts_with("?.") || (!is_dynamic && opens_box())).then_some(object)?
+            (code.has_mark(node, Mark::OptionalAccess) || (!has_truthiness && opens_box())).then_some(object)?
         }
         Node::Call { args, .. } if !args.is_empty() && demands_first_argument(inputs, key) => args[0],
         _ => return None,
@@ -111,7 +111,7 @@ fn may_be_absent(inputs: &Inputs, input: &Input) -> bool {
     if resolver.semantics(function.file).declares_null {
         return input.ty.members().iter().any(|member| member.kind() == Some(PrimitiveKind::Null));
     }
-    if !resolver.semantics(function.file).dynamic {
+    if resolver.semantics(function.file).calls.missing_arguments == MissingArguments::Rejected {
         return !param.modifiers.contains(Modifiers::VARIADIC);
     }
     let is_optional = match inputs.holder(input) {

@@ -203,7 +203,7 @@ impl Finder<'_> {
             subtype.ty.declaration().is_some_and(|ty| self.inputs.resolver[ty].kind == TypeKind::Class)
         };
         let mut subtypes: Vec<_> =
-            closed.into_iter().filter(|subtype| !semantics.dynamic || is_class(subtype)).collect();
+            closed.into_iter().filter(|subtype| !semantics.typing.interfaces_are_shapes || is_class(subtype)).collect();
         if !semantics.overriding {
             // An arm says whether it wants the value or a pointer to it.
             subtypes.retain(|subtype| !arms.iter().any(|arm| arm.declaration() == subtype.ty.declaration()));

@@ -145,11 +145,11 @@ fn scale(evaluator: &Evaluator, input: &Input, has_whole_limit: bool, file: File
         return Some(between((0, i32::MAX.into())));
     }
     let ty = evaluator.representation(&input.ty.core());
-    let is_dynamic = evaluator.resolver.semantics(file).dynamic;
+    let types_are_erased = evaluator.resolver.semantics(file).typing.erased;
     let is_number = |ty: &Ty| match ty.kind() {
-        Some(kind) => kind == PrimitiveKind::Number || (is_dynamic && kind == PrimitiveKind::Any),
+        Some(kind) => kind == PrimitiveKind::Number || (types_are_erased && kind == PrimitiveKind::Any),
         // JavaScript's parameters have no types.
-        None => is_dynamic && input.ty == Ty::Unknown,
+        None => types_are_erased && input.ty == Ty::Unknown,
     };
     Some(match (&ty, ty.kind()) {
         (_, Some(PrimitiveKind::Int { bits, signed })) => between(integer_range(bits, signed)),

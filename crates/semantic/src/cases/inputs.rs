@@ -9,6 +9,7 @@ use lacuna_ir::{
     UnaryOp, VarId,
 };
 use lacuna_language::Callback;
+use lacuna_language::rules::MemberLookup;
 use lacuna_language::values::Operation;
 
 use crate::eval::Evaluator;
@@ -283,7 +284,7 @@ impl<'e> Inputs<'e> {
             Some(Symbol::Var(field)) => !self.resolver[field].modifiers.contains(Modifiers::STATIC),
             Some(Symbol::Value(_)) => true,
             // Each member of a union has a field of its own.
-            None => self.resolver.semantics(self.function.file).dynamic,
+            None => self.resolver.semantics(self.function.file).objects.member_lookup == MemberLookup::ByName,
             _ => false,
         };
         if holder.is_length || !is_field {
@@ -309,7 +310,7 @@ impl<'e> Inputs<'e> {
     /// An input stays what it is through a cast that only quiets the compiler, or a conversion that loses nothing.
     fn converted(&self, input: Input, ty: &Ty) -> Option<Input> {
         let is_kept = match (self.evaluator.kind(&input.ty.core()), self.evaluator.kind(ty)) {
-            _ if self.resolver.semantics(self.function.file).dynamic => true,
+            _ if self.resolver.semantics(self.function.file).typing.erased => true,
             (_, Some(PrimitiveKind::Int { bits, .. })) if input.is_length => bits >= 32,
             (
                 Some(PrimitiveKind::Int { bits, signed }),

@@ -100,8 +100,8 @@ impl<'a> Graph<'a> {
                     let Vertex::Function(function) = vertex else { return None };
                     let class = function.to(self.program[function].parent.as_type()?);
                     let is_static = self.program[function].modifiers.contains(Modifiers::STATIC);
-                    let is_dynamic = self.program.language(function.file).semantics.dynamic;
-                    (is_static && is_dynamic && is_in(language, function.file))
+                    let classes_are_values = self.program.language(function.file).semantics.typing.classes_are_values;
+                    (is_static && classes_are_values && is_in(language, function.file))
                         .then_some(Step { to: vertex, gate: Some(Vertex::Built(class)) })
                 });
                 methods.chain(statics).collect()
@@ -188,7 +188,7 @@ impl<'a> Graph<'a> {
                 self.type_links(ty).methods_named(name).any(|own| self.program[own].params.len() == count)
             };
             // What a library's type brings along cannot be seen, and a dynamic language's members may be optional.
-            semantics.dynamic || self.type_links(ty).has_foreign_base || required.iter().all(has)
+            semantics.typing.interfaces_are_shapes || self.type_links(ty).has_foreign_base || required.iter().all(has)
         };
         let language = self.program.source(receiver.file).language;
         let holders = self.directory.holders.list(name).iter().copied();

@@ -84,11 +84,13 @@ impl Resolver<'_> {
             Ty::Function(function) => Callee::Functions { candidates: self.twins(function), receiver: None },
             // Its `invoke` runs.
             Ty::Class(_) if self.semantics(file).extensions.is_some() => Callee::Unknown,
-            Ty::Class(ty) if !self.semantics(file).dynamic => {
+            Ty::Class(ty) if !self.semantics(file).typing.classes_are_values => {
                 Callee::Convert(self.type_named(file, Symbol::Type(ty), Default::default()))
             }
             Ty::Library(path) | Ty::Foreign(path, _) => match self.semantics(file).primitive(&path) {
-                Some(primitive) if !self.semantics(file).dynamic => Callee::Convert(Ty::Primitive(primitive)),
+                Some(primitive) if !self.semantics(file).typing.classes_are_values => {
+                    Callee::Convert(Ty::Primitive(primitive))
+                }
                 _ => Callee::Library(path),
             },
             _ => Callee::Unknown,
@@ -148,7 +150,8 @@ impl Resolver<'_> {
         match *class {
             Ty::Instance(ty, _) => {
                 // An anonymous class, or one of a dynamic language, passes its arguments on to its base.
-                let inherits = |ty: TypeKey| self[ty].name.is_empty() || self.semantics(ty.file).dynamic;
+                let inherits =
+                    |ty: TypeKey| self[ty].name.is_empty() || self.semantics(ty.file).calls.inherits_constructors;
                 let mut declared =
                     self.ancestors(ty).take(if inherits(ty) { usize::MAX } else { 1 }).map(|ty| self.constructors(ty));
                 let all = declared.find(|constructors| !constructors.is_empty()).unwrap_or_default();
@@ -231,7 +234,7 @@ impl Resolver<'_> {
                 Some(Ty::Foreign(path, _)) if path == "this" => {
                     return self.owner(key).map(Ty::instance).unwrap_or_default();
                 }
-                Some(declared) if says_much(&declared) || !self.semantics(key.file).dynamic => return declared,
+                Some(declared) if says_much(&declared) || !self.semantics(key.file).typing.erased => return declared,
                 _ if function.modifiers.contains(Modifiers::GENERATOR) => return Ty::Unknown,
                 _ => {}
             }

@@ -173,7 +173,10 @@ impl Resolver<'_> {
     /// The types that implement an interface which, by a method that is not exported, only its package can.
     fn implementers(&self, interface: TypeKey) -> Option<Vec<Ty>> {
         let semantics = self.semantics(interface.file);
-        if self[interface].kind != TypeKind::Interface || !semantics.structural || semantics.dynamic {
+        if self[interface].kind != TypeKind::Interface
+            || !semantics.structural
+            || semantics.typing.interfaces_are_shapes
+        {
             return None;
         }
         let required = self.ancestors(interface).flat_map(|ty| self.methods(ty).to_vec()).collect_vec();

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use lacuna_ir::{BinaryOp, Binding, FileId, Literal, Node, NodeId, NodeKey, PrimitiveKind, Shape, Sym, UnaryOp, sym};
+use lacuna_language::rules::Truthiness;
 
 use super::{Callee, Resolver, Symbol, Ty, simple_name};
 
@@ -44,7 +45,11 @@ impl Resolver<'_> {
                 (receiver, None) => self.member_ty(&receiver, *name),
             },
             Node::Index { object, index } => match (of(object), &self[node.to(*index)]) {
-                (generic @ (Ty::Function(_) | Ty::Class(_)), _) if !self.semantics(node.file).dynamic => generic,
+                (generic @ (Ty::Function(_) | Ty::Class(_)), _)
+                    if !self.semantics(node.file).typing.classes_are_values =>
+                {
+                    generic
+                }
                 (Ty::Tuple(items), &Node::Literal(Literal::Int { value, .. })) => {
                     items.get(value as usize).cloned().unwrap_or_default()
                 }
@@ -93,13 +98,13 @@ impl Resolver<'_> {
             {
                 self.binary(node.file, op, || of(&left), || of(&left))
             }
-            &Node::Binary { op: BinaryOp::Coalesce, left, right } if !self.semantics(node.file).dynamic => {
+            &Node::Binary { op: BinaryOp::Coalesce, left, right } if !self.semantics(node.file).typing.erased => {
                 self.one_of_results(node, [left, right]).core()
             }
             Node::Binary { op, left, right } => self.binary(node.file, *op, || of(left), || of(right)),
             Node::Cast { value, ty } => match self.written(self.scope_of(node), ty) {
                 // Such a cast only quiets the compiler: the value is what it was.
-                cast if self.semantics(node.file).dynamic && !says_much(&cast) => of(value),
+                cast if self.semantics(node.file).typing.erased && !says_much(&cast) => of(value),
                 cast => cast,
             },
             Node::Is { .. } => self.primitive(node.file, PrimitiveKind::Bool),
@@ -139,8 +144,14 @@ impl Resolver<'_> {
 
     fn binary(&self, file: FileId, op: BinaryOp, left: impl Fn() -> Ty, right: impl Fn() -> Ty) -> Ty {
         match op {
-            BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce if self.semantics(file).dynamic => {
-                if op == BinaryOp::And { right() } else { Ty::any_of([left().core(), right()]) }
+            BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce
+                if self.semantics(file).operators.truthiness == Truthiness::AnyValue =>
+            {
+                if op == BinaryOp::And {
+                    right()
+                } else {
+                    Ty::any_of([left().core(), right()])
+                }
             }
             BinaryOp::And | BinaryOp::Or => self.primitive(file, PrimitiveKind::Bool),
             _ if op.is_equality() || op.is_ordering() => self.primitive(file, PrimitiveKind::Bool),

@@ -195,9 +195,9 @@ impl Resolver<'_> {
                 Parent::Type(ty) => return self.own_instance(node.to(ty)),
                 // An object literal's method may be an arrow function or not, so `this` could be either.
                 Parent::Function(id)
-                    if code
-                        .site(id)
-                        .is_some_and(|site| is_entry_value(code, site) && self.semantics(node.file).dynamic) =>
+                    if code.site(id).is_some_and(|site| {
+                        is_entry_value(code, site) && self.semantics(node.file).calls.binds_this_at_call
+                    }) =>
                 {
                     break;
                 }

@@ -7,7 +7,7 @@ use std::ops::Index;
 
 use itertools::Itertools;
 use lacuna_ir::{
-    FileId, FileIr, FuncId, FuncKey, Function, Node, NodeKey, Parent, Sym, TypeDecl, TypeKey, Var, VarKey,
+    FileId, FileIr, FuncId, FuncKey, Function, Mark, Node, NodeKey, Parent, Sym, TypeDecl, TypeKey, Var, VarKey,
 };
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -130,6 +130,10 @@ impl<'p> Resolver<'p> {
     /// For a node and the others of its function.
     pub fn code_at(&self, node: NodeKey) -> &'p FileIr {
         self.read(node.file, |code| Part::Body(code.owner(node.id)))
+    }
+
+    pub fn has_mark(&self, node: NodeKey, mark: Mark) -> bool {
+        self.code_at(node).has_mark(node.id, mark)
     }
 
     /// For where a variable's value comes from, and the assignments to it.

@@ -12,14 +12,16 @@ impl Resolver<'_> {
     pub fn var_ty(&self, key: VarKey) -> Ty {
         self.remember(&self.variables, key, || {
             let var = &self[key];
-            let is_dynamic = self.semantics(key.file).dynamic;
+            let types_are_erased = self.semantics(key.file).typing.erased;
             if let Some(function) = self.function_in(key) {
                 return Ty::Function(function);
             }
             match self.declared_ty(key) {
-                Some(declared) if !is_dynamic || says_much(&declared) => return declared,
+                Some(declared) if !types_are_erased || says_much(&declared) => return declared,
                 // Anyone may assign to a field, from any file.
-                _ if is_dynamic && var.parent.as_type().is_some() && var.origin == Origin::None => return Ty::Unknown,
+                _ if types_are_erased && var.parent.as_type().is_some() && var.origin == Origin::None => {
+                    return Ty::Unknown;
+                }
                 _ => {}
             }
             let code = self.code_of_var(key);
@@ -27,12 +29,13 @@ impl Resolver<'_> {
                 let origin = self.origin_ty(key);
                 var.path.iter().fold(origin, |ty, step| self.step(key.file, &ty, *step))
             });
-            let later = code.assignments(key.id).filter(|_| is_dynamic).map(|assignment| match code[assignment] {
-                Node::Assign { target, value, .. } if matches!(code[target], Node::Name { .. }) => {
-                    self.ty(key.to(value))
-                }
-                _ => Ty::Unknown,
-            });
+            let later =
+                code.assignments(key.id).filter(|_| types_are_erased).map(|assignment| match code[assignment] {
+                    Node::Assign { target, value, .. } if matches!(code[target], Node::Name { .. }) => {
+                        self.ty(key.to(value))
+                    }
+                    _ => Ty::Unknown,
+                });
             let default = var.default.map(|default| self.ty(key.to(default)));
             Ty::any_of(first.into_iter().chain(default).chain(later))
         })
@@ -97,7 +100,9 @@ impl Resolver<'_> {
         match (step, whole) {
             (Step::Field(name), _) => self.member_ty(whole, name),
             (Step::Position(position), Ty::Tuple(items)) => items.get(position as usize).cloned().unwrap_or_default(),
-            (Step::Position(_), _) if self.semantics(file).dynamic => self.contents(file, whole).unwrap_or_default().1,
+            (Step::Position(_), _) if self.semantics(file).calls.destructures_by_iteration => {
+                self.contents(file, whole).unwrap_or_default().1
+            }
             // The first result of a lookup or a library's call, beside its `ok` or its error.
             (Step::Position(0), _) => whole.clone(),
             _ => Ty::Unknown,

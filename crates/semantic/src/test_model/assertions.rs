@@ -141,7 +141,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
         let mut functions = match (&resolver[node], resolver.callee(node)) {
             // Where types are declared, working out that of each local variable would find next to nothing.
             (&Node::Name { binding: Some(Binding::Var(var)), .. }, _)
-                if !resolver.semantics(node.file).dynamic && !names_constant(node.to(var)) =>
+                if !resolver.semantics(node.file).typing.erased && !names_constant(node.to(var)) =>
             {
                 Vec::new()
             }

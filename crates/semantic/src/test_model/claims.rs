@@ -1,6 +1,7 @@
 //! What an assertion claims, whichever way it is spelled.
 
 use lacuna_ir::{BinaryOp, Binding, Literal, Node, NodeKey, PrimitiveKind, Sym, TypeKind, UnaryOp};
+use lacuna_language::rules::Truthiness;
 use lacuna_language::testing::{Check, Link};
 
 use super::{look_up, testing};
@@ -102,7 +103,9 @@ pub fn of_condition(resolver: &Resolver, condition: NodeKey, holds: bool) -> Vec
             }
         }
         // `assertTrue { … }`.
-        &Node::Function(block) if !resolver.semantics(condition.file).dynamic => {
+        &Node::Function(block)
+            if resolver.semantics(condition.file).operators.truthiness == Truthiness::BooleansOnly =>
+        {
             match resolver.code(condition.file).statements(block) {
                 &[only] if let Node::Return(Some(value)) = resolver[at(only)] => {
                     of_condition(resolver, at(value), holds)

@@ -1,6 +1,7 @@
 //! The answers that a test file gives its mocks.
 
 use lacuna_ir::{FileId, FileIr, Node, NodeId, NodeKey, Origin, Role, Sym, UnaryOp, VarKey, sym};
+use lacuna_language::rules::MemberLookup;
 use lacuna_language::testing::Stubbing;
 
 use super::{Variables, testing};
@@ -140,7 +141,8 @@ impl<'a, 'v> Stubs<'a, 'v> {
             has_subject |= !matches!(role, Stubbing::Answers | Stubbing::Implements);
         }
         // Only where a function can be replaced is the receiver of an answer the mock itself.
-        let is_stubbing = has_subject || self.resolver.semantics(self.file).dynamic;
+        let is_stubbing =
+            has_subject || self.resolver.semantics(self.file).objects.member_lookup == MemberLookup::ByName;
         (stub.restores || (is_stubbing && !stub.answers.is_empty())).then_some(stub)
     }
 

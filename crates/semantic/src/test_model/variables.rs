@@ -135,7 +135,11 @@ impl<'a> Variables<'a> {
         match (&self.code[var].path[..], &self.code[value]) {
             ([], _) => Some(value),
             (&[Step::Position(position)], Node::Tuple(items)) => items.get(usize::from(position)).copied(),
-            ([Step::Position(0)], Node::Call { .. }) if !self.resolver.semantics(self.file).dynamic => Some(value),
+            ([Step::Position(0)], Node::Call { .. })
+                if !self.resolver.semantics(self.file).calls.destructures_by_iteration =>
+            {
+                Some(value)
+            }
             _ => None,
         }
     }

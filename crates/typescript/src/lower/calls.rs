@@ -1,6 +1,8 @@
 //! Calls, `new`, decorators and member access.
 
-use super::expressions::{bare, infixed, prefixed};
+use lacuna_ir::Mark;
+
+use super::expressions::{bare, infixed, operator_mark, prefixed};
 use super::literals::string;
 use super::{Lowerer, Node, NodeId, Nodes, Span, Syntax, first_part, parts, sym};
 
@@ -16,6 +18,7 @@ impl<'t> Lowerer<'t> {
         for (operator, left) in misplaced.into_iter().rev() {
             let applied = left.map_or_else(|| prefixed(operator, node), |left| infixed(operator, left, node));
             node = self.builder.add(applied, operator.span().cover(syntax.span()));
+            self.builder.mark(node, operator_mark(operator));
         }
         node
     }
@@ -49,7 +52,11 @@ impl<'t> Lowerer<'t> {
         // Misplaced operators end where their innermost operand does, and the run starts with that operand.
         let operand = misplaced.last().and_then(|&(operator, _)| parts(operator).last());
         let start = operand.unwrap_or(syntax).span().start;
-        self.builder.add(node, Span { start, ..syntax.span() })
+        let node = self.builder.add(node, Span { start, ..syntax.span() });
+        // `(a)?.b` and `a!?.b` are read as plain accesses.
+        let is_optional = syntax.tokens().any(|token| matches!(token.kind(), "optional_chain" | "?."))
+            && !matches!(head.kind(), "parenthesized_expression" | "non_null_expression");
+        self.builder.mark(node, is_optional.then_some(Mark::OptionalAccess))
     }
 
     fn call(&mut self, call: Syntax<'t>, callee: Syntax<'t>, misplaced: &mut Misplaced<'t>) -> Node {

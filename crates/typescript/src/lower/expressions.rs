@@ -1,5 +1,7 @@
 //! Expressions, but for calls and member access.
 
+use lacuna_ir::Mark;
+
 use super::literals::{constant_key, literal};
 use super::{
     BinaryOp, Function, Label, Literal, Lowerer, Node, NodeId, Nodes, Shape, Syntax, UnaryOp, classes, first_part,
@@ -18,6 +20,22 @@ pub fn bare(mut syntax: Syntax) -> Syntax {
             Some(inner) if is_transparent => syntax = inner,
             _ => return syntax,
         }
+    }
+}
+
+/// The detail of an operator that its node does not hold, such as the difference between `===` and `==`.
+pub fn operator_mark(syntax: Syntax) -> Option<Mark> {
+    let operator = match syntax.kind() {
+        "binary_expression" | "unary_expression" => syntax.field("operator")?,
+        "update_expression" => syntax.tokens().last()?,
+        _ => return None,
+    };
+    match operator.kind() {
+        "===" | "!==" => Some(Mark::StrictEquality),
+        "in" => Some(Mark::KeyTest),
+        "delete" => Some(Mark::Delete),
+        "++" | "--" => Some(Mark::Postfix),
+        _ => None,
     }
 }
 
@@ -112,7 +130,8 @@ impl<'t> Lowerer<'t> {
             "sequence_expression" | "yield_expression" => Node::Other(self.expressions(syntax)),
             _ => return self.unparsed(syntax),
         };
-        self.add(node, syntax)
+        let node = self.add(node, syntax);
+        self.builder.mark(node, operator_mark(syntax))
     }
 
     /// An array's items, with `undefined` for each hole.

@@ -66,7 +66,7 @@ fn is_checked_by_compiler(context: &Context, test: &TestCase) -> bool {
     let text = context.text(context.spans[test.body].whole);
     let only_has_type = |node: NodeId| matches!(&code[node], Node::Let { vars, value: Some(_) } if vars.iter().any(|&var| code[var].ty.is_some() && code.uses(var).next().is_none()));
     test_model::testing(context.resolver, context.file).compile_time_checks.iter().any(|check| text.contains(check))
-        || (context.resolver.semantics(context.file).dynamic
+        || (context.resolver.semantics(context.file).typing.erased
             && (code
                 .types
                 .iter()

@@ -55,10 +55,10 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
         Some(&Node::Entry { key, .. }) => key == node,
         // An enum's constants need no qualifier in a switch.
         Some(Node::Arm { .. } | Node::Guarded { .. }) => semantics.implicit_this,
-        Some(&Node::Annotation { target, .. }) => target == node && !semantics.dynamic,
+        Some(&Node::Annotation { target, .. }) => target == node && !semantics.typing.erased,
         _ => false,
     };
-    if semantics.dynamic {
+    if semantics.modules.open_globals {
         // A test may ask whether a global is there, or expect the error that it is not.
         let is_probed = code.nodes.iter().any(|other| matches!(*other, Node::Unary { op: UnaryOp::TypeOf, operand } if code[operand].last_name() == Some(name)));
         let before = &resolver.program.source(context.file).text[..context.spans[node].start as usize];

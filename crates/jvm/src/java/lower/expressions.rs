@@ -1,7 +1,7 @@
 //! Expressions.
 
 use lacuna_ir::text::Span;
-use lacuna_ir::{BinaryOp, Binding, DeclSpan, Literal, Node, NodeId, Nodes, Shape, TypeRef, UnaryOp};
+use lacuna_ir::{BinaryOp, Binding, DeclSpan, Literal, Mark, Node, NodeId, Nodes, Shape, TypeRef, UnaryOp};
 use lacuna_language::syntax::Syntax;
 
 use super::Lowerer;
@@ -36,7 +36,7 @@ impl<'t> Lowerer<'t> {
             "binary_expression" => self.binary(syntax),
             "unary_expression" => self.unary(syntax),
             "assignment_expression" => self.assignment(syntax),
-            "update_expression" => self.update(syntax),
+            "update_expression" => return self.update(syntax),
             "ternary_expression" => self.conditional(syntax, Self::field_expression),
             "cast_expression" => {
                 let ty = one_or(TypeRef::Intersection, syntax.fields("type").map(type_ref).collect());
@@ -210,11 +210,14 @@ impl<'t> Lowerer<'t> {
         Node::Assign { target, op, value: self.field_expression(syntax, "right") }
     }
 
-    fn update(&mut self, syntax: Syntax<'t>) -> Node {
+    fn update(&mut self, syntax: Syntax<'t>) -> NodeId {
         let op = if syntax.child("++").is_some() { BinaryOp::Add } else { BinaryOp::Subtract };
         let target = self.inner_expression(syntax);
         let sign = syntax.tokens().find(|token| !token.is_named()).unwrap_or(syntax);
-        Node::Assign { target, op: Some(op), value: self.add(Node::Literal(Literal::int(1)), sign) }
+        let value = self.add(Node::Literal(Literal::int(1)), sign);
+        let node = self.add(Node::Assign { target, op: Some(op), value }, syntax);
+        let is_postfix = sign.span().end == syntax.span().end;
+        self.builder.mark(node, is_postfix.then_some(Mark::Postfix))
     }
 
     /// An `if` or a `?:`, whose branches are lowered by `branch`.

@@ -1,7 +1,7 @@
 //! Calls, members and references.
 
 use lacuna_ir::text::Span;
-use lacuna_ir::{Literal, Node, NodeId, Sym, TypeRef, sym};
+use lacuna_ir::{Literal, Mark, Node, NodeId, Sym, TypeRef, sym};
 use lacuna_language::syntax::Syntax;
 
 use super::operators::{Piece, Role, span_of};
@@ -104,13 +104,17 @@ impl<'t> Lowerer<'t> {
                 }
             };
         };
+        let written_object = span_of(object);
         let object = self.operation(object);
+        // `(a)?.b` and `a!!?.b` are read as plain accesses.
+        let is_optional = suffix.text().trim_start().starts_with("?.") && self.builder.span(object) == written_object;
         let node = match self.builder.node(object) {
             Node::Type(_) if name == "java" => return object,
             _ if suffix.child("::").is_some() => Node::MethodReference { object, name },
             _ => Node::Member { object, name },
         };
-        self.builder.add(node, span)
+        let node = self.builder.add(node, span);
+        self.builder.mark(node, is_optional.then_some(Mark::OptionalAccess))
     }
 
     /// `::f`, `a::f` or `A::class`. Without an object, a reference stands on `This`.

@@ -1,7 +1,7 @@
 //! `if`, `when`, `try`, loops and jumps.
 
 use lacuna_ir::text::Span;
-use lacuna_ir::{BinaryOp, FunctionKind, Jump, Node, NodeId, Origin, Sym, Var, sym};
+use lacuna_ir::{BinaryOp, FunctionKind, Jump, Mark, Node, NodeId, Origin, Sym, Var, sym};
 use lacuna_language::syntax::Syntax;
 
 use super::operators::{Piece, is_place, pieces_of};
@@ -146,6 +146,14 @@ impl<'t> Lowerer<'t> {
         });
         self.is_in_when = was_in_when;
         node
+    }
+
+    /// Adds the node of a jump, and marks it if the source has a `return` without a label there.
+    pub(super) fn add_jump(&mut self, jump: Node, syntax: Syntax<'t>) -> NodeId {
+        let is_unlabelled =
+            matches!(jump, Node::Return(_)) && syntax.text().split_whitespace().next() == Some("return");
+        let node = self.add(jump, syntax);
+        self.builder.mark(node, is_unlabelled.then_some(Mark::UnlabelledReturn))
     }
 
     pub(super) fn jump(&mut self, syntax: Syntax<'t>) -> Node {

@@ -37,7 +37,10 @@ impl<'t> Lowerer<'t> {
             "if_expression" => self.conditional(syntax, Self::branch_value),
             "when_expression" => self.when(syntax, Tail::Yields),
             "try_expression" => self.attempt(syntax, Tail::Dropped),
-            "jump_expression" => self.jump(syntax),
+            "jump_expression" => {
+                let jump = self.jump(syntax);
+                return self.add_jump(jump, syntax);
+            }
             "assignment" => self.assignment(syntax),
             "spread_expression" => Node::Spread(self.required(parts(syntax).next(), syntax)),
             "collection_literal" => Node::Composite { shape: Shape::List, ty: None, items: self.expressions(syntax) },

@@ -2,7 +2,7 @@
 //! an expression is laid out flat and split again by Kotlin's precedence.
 
 use lacuna_ir::text::Span;
-use lacuna_ir::{BinaryOp, Literal, Node, NodeId, TypeRef, UnaryOp, sym};
+use lacuna_ir::{BinaryOp, Literal, Mark, Node, NodeId, TypeRef, UnaryOp, sym};
 use lacuna_language::syntax::Syntax;
 
 use super::types::type_ref;
@@ -122,6 +122,11 @@ impl<'t> Lowerer<'t> {
                 "navigation_suffix" => return self.navigation(operand, *syntax, span),
                 "indexing_suffix" => self.index(operand, *syntax),
                 "++" | "--" => return self.update(operand, *syntax, span),
+                "!!" => {
+                    let value = self.operation(operand);
+                    let is_literal = matches!(self.builder.node(value), Node::Literal(_));
+                    return self.builder.mark(value, (!is_literal).then_some(Mark::AssertedNonNull));
+                }
                 _ => return self.operation(operand),
             },
             (_, [only]) => return self.atom(only.syntax),
@@ -133,7 +138,9 @@ impl<'t> Lowerer<'t> {
     fn update(&mut self, target: &[Piece<'t>], sign: Syntax, span: Span) -> NodeId {
         let op = Some(if sign.kind() == "++" { BinaryOp::Add } else { BinaryOp::Subtract });
         let (target, value) = (self.operation(target), self.add(Node::Literal(Literal::int(1)), sign));
-        self.builder.add(Node::Assign { target, op, value }, span)
+        let node = self.builder.add(Node::Assign { target, op, value }, span);
+        let is_postfix = sign.span().end == span.end;
+        self.builder.mark(node, is_postfix.then_some(Mark::Postfix))
     }
 
     fn index(&mut self, object: &[Piece<'t>], suffix: Syntax<'t>) -> Node {
@@ -161,7 +168,8 @@ impl<'t> Lowerer<'t> {
             }
             ("as" | "as?", _) => {
                 let node = Node::Cast { value: self.operation(left), ty: Box::new(tested_type(right)) };
-                return self.builder.add(node, span);
+                let cast = self.builder.add(node, span);
+                return self.builder.mark(cast, (sign.kind() == "as?").then_some(Mark::SafeCast));
             }
             ("?:", _) => BinaryOp::Coalesce,
             ("..", _) => return self.infix_call(left, sym("rangeTo"), sign, right),
@@ -175,7 +183,8 @@ impl<'t> Lowerer<'t> {
             (spelling, _) => BinaryOp::spelled(spelling),
         };
         let (left, right) = (self.operation(left), self.operation(right));
-        self.builder.add(Node::Binary { op, left, right }, span)
+        let node = self.builder.add(Node::Binary { op, left, right }, span);
+        self.builder.mark(node, matches!(sign.text(), "===" | "!==").then_some(Mark::StrictEquality))
     }
 
     fn negated_if(&mut self, operator: Piece, test: NodeId) -> NodeId {

@@ -60,7 +60,7 @@ impl<'t> Lowerer<'t> {
                     | (_, Tail::Dropped) => {
                         return lowered.push(value);
                     }
-                    (_, Tail::Returns) => Node::Return(Some(value)),
+                    (_, Tail::Returns) => return lowered.push(self.add_jump(Node::Return(Some(value)), syntax)),
                     (_, Tail::Yields) => Node::Yield(value),
                 }
             }

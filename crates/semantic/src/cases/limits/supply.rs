@@ -5,6 +5,7 @@ use lacuna_ir::{
     Binding, FileId, FuncKey, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Shape, Sym, TypeKey, TypeKind, UnaryOp,
     VarId, VarKey,
 };
+use lacuna_language::rules::MemberLookup;
 use lacuna_language::validation::SchemaCall;
 
 use super::{Holder, Limit, Part};
@@ -122,7 +123,7 @@ impl Coverage<'_> {
                     .map(|position| Feed::Parameter(field.to(function), position)),
             );
         }
-        if self.index.is_built_by_framework(field.to(owner)) && !resolver.semantics(field.file).dynamic {
+        if self.index.is_built_by_framework(field.to(owner)) && !resolver.semantics(field.file).typing.erased {
             feeds.push(Feed::Unknown);
         }
         feeds
@@ -173,7 +174,7 @@ impl Coverage<'_> {
             {
                 match *rest {
                     [key, value, ..] if code[key].as_text() == Some(&name) => vec![Feed::Expression(node.to(value))],
-                    _ if resolver.semantics(node.file).dynamic => {
+                    _ if resolver.semantics(node.file).objects.member_lookup == MemberLookup::ByName => {
                         rest.iter().map(|&values| Feed::FieldOf(node.to(values), name)).collect()
                     }
                     _ => Vec::new(),

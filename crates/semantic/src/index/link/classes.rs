@@ -30,7 +30,9 @@ impl Linker<'_, '_> {
         if !is_literal {
             self.add(self.owner(node), Vertex::Used(ty));
         }
-        if (is_literal || self.resolver.semantics(self.file).dynamic) && !self.only_names_class(self.file.at(node), 0) {
+        if (is_literal || self.resolver.semantics(self.file).typing.classes_are_values)
+            && !self.only_names_class(self.file.at(node), 0)
+        {
             let user = self.user_of_class(node);
             self.add(user, if is_literal { Vertex::Provided(ty) } else { Vertex::Built(ty) });
         }
@@ -73,9 +75,11 @@ impl Linker<'_, '_> {
         let is_passive = |path: Sym| {
             (self.runtime.only_names_class)(simple_name(path)) || ends_with_any(path, self.runtime.mocks.makers)
         };
-        let is_dynamic = self.resolver.semantics(key.file).dynamic;
+        let classes_are_values = self.resolver.semantics(key.file).typing.classes_are_values;
         match code[parent] {
-            Node::Member { name, .. } if is_dynamic => name != "prototype" && !self.creates_this(key.to(parent)),
+            Node::Member { name, .. } if classes_are_values => {
+                name != "prototype" && !self.creates_this(key.to(parent))
+            }
             Node::Member { name, .. } | Node::MethodReference { name, .. } => !leads_to_code(name),
             Node::New { class, .. } | Node::Is { class, .. } if class == node => true,
             Node::Instantiate { .. } => self.only_names_class(key.to(parent), handovers),
@@ -91,11 +95,11 @@ impl Linker<'_, '_> {
                         self.resolver[function].body.is_some()
                             && param.is_some_and(|&param| self.only_names_held_class(function.to(param), handovers))
                     };
-                    !is_dynamic && !candidates.is_empty() && candidates.iter().all(only_names)
+                    !classes_are_values && !candidates.is_empty() && candidates.iter().all(only_names)
                 }
                 _ => false,
             },
-            Node::Assign { target, .. } if !is_dynamic => {
+            Node::Assign { target, .. } if !classes_are_values => {
                 target == node
                     || matches!(self.resolver.symbol(key.to(target)), Some(Symbol::Var(var))
                         if self.resolver[var].visibility == Visibility::Private && self.only_names_held_class(var, handovers))

@@ -5,6 +5,7 @@ use lacuna_ir::{
     Export, FuncId, FunctionKind, Import, ImportKind, Modifiers, Node, NodeId, Origin, Parent, PrimitiveKind, Step,
     Sym, TypeId, TypeKind, UnaryOp, VarId, VarKey,
 };
+use lacuna_language::rules::MemberLookup;
 
 use super::{Linker, ends_with_any};
 use crate::index::graph::Vertex;
@@ -61,7 +62,7 @@ impl Linker<'_, '_> {
 
     pub(super) fn link_class_site(&mut self, node: NodeId, ty: TypeId) {
         let (ty, user) = (self.file.at(ty), self.user_of(node));
-        if self.resolver.semantics(self.file).dynamic {
+        if self.resolver.semantics(self.file).typing.classes_are_values {
             self.add(self.owner(node), Vertex::Used(ty));
             if !self.is_statement(node) || matches!(user, Vertex::Value(_)) {
                 self.add(user, Vertex::Built(ty));
@@ -142,7 +143,8 @@ impl Linker<'_, '_> {
     }
 
     fn is_module(&self, node: NodeId) -> bool {
-        self.resolver.semantics(self.file).dynamic && matches!(self.resolver.ty(self.file.at(node)), Ty::Module(_))
+        self.resolver.semantics(self.file).modules.runs_on_import
+            && matches!(self.resolver.ty(self.file.at(node)), Ty::Module(_))
     }
 
     pub(super) fn use_symbol(&mut self, user: Vertex, symbol: Symbol) {
@@ -196,7 +198,8 @@ impl Linker<'_, '_> {
             self.resolver[field.to(ty)].kind == TypeKind::Interface
                 || declaration.modifiers.contains(Modifiers::ABSTRACT)
         };
-        self.resolver.semantics(self.file).dynamic && declaration.parent.as_type().is_some_and(is_open)
+        self.resolver.semantics(self.file).typing.interfaces_are_shapes
+            && declaration.parent.as_type().is_some_and(is_open)
     }
 
     /// Whether a value that comes from a library may yet be an object of the workspace.
@@ -269,7 +272,7 @@ impl Linker<'_, '_> {
 
     /// `object[key]` may be any member.
     pub(super) fn link_computed_member(&mut self, node: NodeId, object: NodeId) {
-        if self.resolver.semantics(self.file).dynamic
+        if self.resolver.semantics(self.file).objects.member_lookup == MemberLookup::ByName
             && self.code.assignment_to(node).is_none()
             && let Ty::Instance(ty, _) | Ty::Class(ty) = self.resolver.ty(self.file.at(object)).core()
             && self.resolver[ty].kind == TypeKind::Class

@@ -4,6 +4,7 @@ use lacuna_ir::{
     FuncId, FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, Origin, Parent, Shape, Sym, TypeId, TypeKey,
     TypeKind, VarId, Visibility, sym,
 };
+use lacuna_language::rules::MemberLookup;
 
 use super::Linker;
 use crate::index::graph::{TypeLinks, Vertex};
@@ -182,7 +183,7 @@ impl Linker<'_, '_> {
         {
             return false;
         }
-        if self.resolver.semantics(ty.file).dynamic {
+        if self.resolver.semantics(ty.file).objects.member_lookup == MemberLookup::ByName {
             return true;
         }
         let same = |other: &FuncKey| program[*other].name == function.name && same_signature(program, *other, method);

@@ -1,0 +1,30 @@
+//! Details of syntax that change what a node does, but that only code which executes the node needs to know.
+
+use serde::{Deserialize, Serialize};
+
+/// A detail that a front end attaches to a node. Ask for it with [`FileIr::has_mark`](crate::FileIr::has_mark).
+///
+/// Marks live in a table beside the nodes, so that the many rules which treat `a?.b` like `a.b` match one pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Mark {
+    /// A `Binary` equality that never converts its operands: `a === b`, `a !== b`.
+    StrictEquality,
+    /// A `Binary` that tests whether the right operand has the left one as a key: `"a" in b`.
+    KeyTest,
+    /// A `Member`, `Index` or `Call` that is skipped when its operand is null: `a?.b`, `a?.[0]`, `f?.()`.
+    OptionalAccess,
+    /// An expression that throws if its value is null: the `a` of Kotlin's `a!!`.
+    AssertedNonNull,
+    /// An `Assign` whose value is that of its target before the assignment: `a++`.
+    Postfix,
+    /// An `Other` that removes the member which is its only child: `delete a.b`.
+    Delete,
+    /// A `Cast` that checks the value's type and converts nothing: Go's `a.(T)`.
+    TypeAssertion,
+    /// A `Cast` that results in null instead of failing: `a as? T`.
+    SafeCast,
+    /// A slicing `Call` whose first argument is the end: `a[:n]`.
+    SliceFromStart,
+    /// A `Return` that is written without a label, in a language where that may leave more than the nearest lambda.
+    UnlabelledReturn,
+}
