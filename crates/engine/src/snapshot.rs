@@ -91,7 +91,8 @@ impl Snapshot {
     pub fn house_style(&self, path: &Path) -> Result<Vec<Habit>> {
         let program = &self.program;
         self.query(path, |file| {
-            let habits = program.language(file).writer.house_style(program, program.source(file));
+            let writer = program.language(file).test_writer().map_err(String::from);
+            let habits = writer.and_then(|writer| writer.house_style(program, program.source(file)));
             habits.unwrap_or_else(|reason| vec![("writes", format!("nothing: {reason}"))])
         })
     }

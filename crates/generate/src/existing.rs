@@ -49,7 +49,10 @@ impl<'a> Existing<'a> {
 
     pub fn property_marks(&self) -> &'static [&'static str] {
         let program = self.resolver.program;
-        program.language(self.file).writer.property_marks(&program.profile(self.file))
+        program
+            .language(self.file)
+            .test_writer()
+            .map_or(&[], |writer| writer.property_marks(&program.profile(self.file)))
     }
 
     fn tests(&self) -> &[Words] {

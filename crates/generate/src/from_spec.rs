@@ -27,7 +27,8 @@ pub fn from_spec(program: &Program, index: &Index, request: &SpecRequest) -> Res
     let topic = topic(&request.path, &all[0]);
     let (neighbour, path) = place(program, request, &topic)?;
     let work = Work::Requirements(program.source(neighbour), &open);
-    let written = program.language(neighbour).writer.write(program, &path, work).map_err(|reason| anyhow!(reason))?;
+    let writer = program.language(neighbour).test_writer()?;
+    let written = writer.write(program, &path, work, &[]).map_err(|reason| anyhow!(reason))?;
     if let Some((position, reason)) = written.declined.first() {
         bail!("{} cannot be written: {reason}", open[*position].id);
     }
@@ -67,7 +68,8 @@ fn place(program: &Program, request: &SpecRequest, topic: &[String]) -> Result<(
     let (mut places, mut obstacle) = (Vec::new(), None);
     for ((root, _), files) in modules.into_iter().sorted_by_key(|(key, files)| (key.0, Reverse(files.len()), key.1)) {
         let Some(file) = files.into_iter().min_by_key(fit) else { continue };
-        match program.language(file).writer.place_topic(program, program.source(file), topic) {
+        let writer = program.language(file).test_writer().map_err(String::from);
+        match writer.and_then(|writer| writer.place_topic(program, program.source(file), topic)) {
             Ok(path) => places.push((root, file, path)),
             Err(reason) => drop(obstacle.get_or_insert(reason)),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use lacuna_ir::Generated;
-use lacuna_language::writer::{Partway, Placed, Work, Written};
+use lacuna_language::writer::{Placed, Work, Written};
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
 
@@ -15,7 +15,8 @@ pub fn write(program: &Program, index: &Index, Plans { pending, left_out }: Plan
     let mut by_file: BTreeMap<PathBuf, (Vec<usize>, Vec<Pending>)> = BTreeMap::new();
     for (position, pending) in pending.iter().enumerate() {
         let file = pending.file;
-        match program.language(file).writer.place(program, program.source(file), &pending.plan) {
+        let writer = program.language(file).test_writer().map_err(String::from);
+        match writer.and_then(|writer| writer.place(program, program.source(file), &pending.plan)) {
             Ok(path) => by_file.entry(path).or_default().extend([(position, pending.clone())]),
             Err(reason) => _ = generated.declined.insert(position, reason),
         }
@@ -26,8 +27,8 @@ pub fn write(program: &Program, index: &Index, Plans { pending, left_out }: Plan
         plans.iter_mut().for_each(|pending| fixtures::apply(&resolver, &own, &mut pending.plan));
         let placed: Vec<_> =
             plans.iter().map(|it| Placed { source: program.source(it.file), plan: &it.plan }).collect();
-        let files = Partway { files: program, edits: &generated.edits };
-        match program.language(plans[0].file).writer.write(&files, &path, Work::Plans(&placed)) {
+        let writer = program.language(plans[0].file).test_writer().map_err(String::from);
+        match writer.and_then(|writer| writer.write(program, &path, Work::Plans(&placed), &generated.edits)) {
             Ok(Written { mut edit, declined }) => {
                 edit.iter_mut().flat_map(|edit| &mut edit.tests).for_each(|test| test.plan = positions[test.plan]);
                 generated.edits.extend(edit);

@@ -42,7 +42,7 @@ fn find(resolver: &Resolver, mut unvisited: Vec<FuncKey>, wanted: &[SideEffect])
     let mut seen: FxHashSet<_> = unvisited.iter().copied().collect();
     while let Some(function) = unvisited.pop() {
         let code = resolver.code(function.file);
-        let side_effect = resolver.program.language(function.file).probing.side_effect;
+        let side_effect = resolver.program.language(function.file).probing()?.side_effect;
         let nodes = code[function.id].body.into_iter().flat_map(|body| code.deep_descendants(body));
         for node in nodes.map(|node| function.to(node)) {
             let (path, functions) = targets(resolver, node);

@@ -22,14 +22,22 @@ mod validation;
 mod values;
 mod web;
 
-use lacuna_language::Language;
-use lacuna_language::syntax::Grammar;
+use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
+use lacuna_language::{Language, Running, Writing};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());
 
+static COMMENTS: CommentSyntax = CommentSyntax {
+    line: "//",
+    block: Some(BlockComment { open: "/*", close: "*/", open_documentation: "/**" }),
+    after_licence: &["//go:", "// Package "],
+};
+
 pub static GO: Language = Language {
+    name: "Go",
     grammars: &[("go", &GRAMMAR)],
     platform: "Go",
+    comments: &COMMENTS,
     mask: mask::mask,
     lower: lower::lower,
     is_manifest: project::is_manifest,
@@ -44,9 +52,10 @@ pub static GO: Language = Language {
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,
-    fixes: &fixes::FixWriter,
-    writer: &render::Writer,
-    probing: &probing::PROBING,
-    tooling: &toolchain::TOOLING,
-    sandbox_needs: sandbox::needs,
+    writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
+    toolchain: Some(Running {
+        tooling: &toolchain::TOOLING,
+        sandbox_needs: sandbox::needs,
+        probing: &probing::PROBING,
+    }),
 };

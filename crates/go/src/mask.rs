@@ -2,11 +2,13 @@
 
 use lacuna_language::syntax::{MaskStage, Tokens};
 
+use crate::COMMENTS;
+
 pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
     if stage == MaskStage::Always {
         return None;
     }
-    let source = Tokens::of(text);
+    let source = Tokens::of(text, &COMMENTS);
     let mut masked = text.as_bytes().to_vec();
     for (index, token) in source.all.iter().enumerate() {
         match (token.text, source.at(index + 1)) {

@@ -17,7 +17,14 @@ pub trait TestWriter: Sync {
     fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String>;
 
     /// Writes all that was placed in one test file. An error declines them all, and gives the reason.
-    fn write(&self, files: &dyn Files, test_file: &Path, work: Work) -> Result<Written, String>;
+    /// `earlier_edits` is what the same run has written to other files, which `files` does not show yet.
+    fn write(
+        &self,
+        files: &dyn Files,
+        test_file: &Path,
+        work: Work,
+        earlier_edits: &[TestFileEdit],
+    ) -> Result<Written, String>;
 
     /// The habits that tests for `source` would follow, or the reason why there can be none.
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String>;
@@ -48,39 +55,6 @@ pub trait Files {
 
     /// The profile of its module.
     fn profile(&self, source: &SourceFile) -> Arc<Profile>;
-
-    /// What the same run has written so far, which [`Files::source`] does not show.
-    fn pending_edits(&self) -> &[TestFileEdit] {
-        &[]
-    }
-}
-
-/// The workspace partway through a run that writes several files.
-pub struct Partway<'a> {
-    pub files: &'a dyn Files,
-    pub edits: &'a [TestFileEdit],
-}
-
-impl Files for Partway<'_> {
-    fn layout(&self) -> &Layout {
-        self.files.layout()
-    }
-
-    fn source(&self, path: &Path) -> Option<&Arc<SourceFile>> {
-        self.files.source(path)
-    }
-
-    fn project(&self, source: &SourceFile) -> &dyn Project {
-        self.files.project(source)
-    }
-
-    fn profile(&self, source: &SourceFile) -> Arc<Profile> {
-        self.files.profile(source)
-    }
-
-    fn pending_edits(&self) -> &[TestFileEdit] {
-        self.edits
-    }
 }
 
 /// A plan, and the file that declares its subject.

@@ -21,13 +21,20 @@ mod validation;
 mod values;
 mod web;
 
-use lacuna_language::Language;
-use lacuna_language::syntax::Grammar;
+use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
+use lacuna_language::{Language, Running, Writing};
 
 static PLAIN: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
 static WITH_JSX: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into());
 
+static COMMENTS: CommentSyntax = CommentSyntax {
+    line: "//",
+    block: Some(BlockComment { open: "/*", close: "*/", open_documentation: "/**" }),
+    after_licence: &[],
+};
+
 pub static TYPESCRIPT: Language = Language {
+    name: "TypeScript",
     grammars: &[
         ("ts", &PLAIN),
         ("mts", &PLAIN),
@@ -39,6 +46,7 @@ pub static TYPESCRIPT: Language = Language {
         ("cjs", &WITH_JSX),
     ],
     platform: "JavaScript",
+    comments: &COMMENTS,
     mask: mask::mask,
     lower: lower::lower,
     is_manifest: project::is_manifest,
@@ -53,9 +61,10 @@ pub static TYPESCRIPT: Language = Language {
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,
-    fixes: &fixes::FixWriter,
-    writer: &render::Writer,
-    probing: &probing::PROBING,
-    tooling: &toolchain::TOOLING,
-    sandbox_needs: sandbox::needs,
+    writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
+    toolchain: Some(Running {
+        tooling: &toolchain::TOOLING,
+        sandbox_needs: sandbox::needs,
+        probing: &probing::PROBING,
+    }),
 };

@@ -84,7 +84,11 @@ impl<'a> Mentions<'a> {
         }
         for &comment in &program.spans(file).comments {
             // A directive starts without a space, and prose with one.
-            let text = program.source(file).slice(comment).get(2..).unwrap_or_default();
+            let text = program
+                .language(file)
+                .comments
+                .strip_opening_marker(program.source(file).slice(comment))
+                .unwrap_or_default();
             if text.starts_with(char::is_alphabetic) {
                 self.add(text, top_level, Origin::Directive);
             }

@@ -49,7 +49,7 @@ pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
     });
     let has_all_assertions = scene.suite.test(function).is_some() && within(handler).len() == assertions.len();
     let attempt = Attempt { statement, steps, calls_async_function, has_all_assertions, error, handler, marker };
-    scene.fixes.expect_failure(patch, &attempt)
+    scene.fixes?.expect_failure(patch, &attempt)
 }
 
 /// Whether a claim is about the caught error, or about a variable of the `catch`.

@@ -82,7 +82,7 @@ pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
         columns: columns::of(scene, patch, function, &copies.iter().map(|copy| &copy.holes[..]).collect_vec())?,
         name: if is_telling && !scene.is_declared(name) { name } else { &code[function].name }.into(),
     };
-    scene.fixes.fold(patch, &table)
+    scene.fixes?.fold(patch, &table)
 }
 
 fn read<'a>(scene: &Scene, patch: &Patch, test: &'a TestCase) -> Option<Copy<'a>> {

@@ -1,6 +1,7 @@
 //! Silences a finding with a comment on a line above it.
 
 use lacuna_ir::Finding;
+use lacuna_language::Language;
 use lacuna_language::fixes::Patch;
 
 use crate::rules::{self, ignores};
@@ -15,10 +16,11 @@ pub fn silence(patch: &mut Patch, finding: &Finding) -> Option<String> {
         at = patch.line_start(around.start);
     }
     // Another tool's directive for the next line must stay just above it.
-    let is_directive = |line: &str| line.trim_start().starts_with('/') && line.contains("-next-line");
+    let syntax = Language::get(patch.file.language).comments;
+    let is_directive = |line: &str| syntax.starts_comment(line.trim_start()) && line.contains("-next-line");
     while patch.file.text[..at as usize].lines().next_back().is_some_and(is_directive) {
         at = patch.file.text[..at as usize - 1].rfind('\n').map_or(0, |end| end as u32 + 1);
     }
-    patch.insert(at, format!("{}{}\n", patch.margin(at), ignores::comment(rule.code)));
+    patch.insert(at, format!("{}{}", patch.margin(at), ignores::comment(rule.code, syntax)));
     Some(format!("Ignore `{}` here", rule.code))
 }

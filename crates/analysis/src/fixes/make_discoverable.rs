@@ -27,5 +27,5 @@ pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
         marker: own_marker.or_else(|| scene.suite.tests.iter().find_map(|test| scene.marker_of(test.body))),
         is_taken: &|name| scene.is_declared(name),
     };
-    scene.fixes.make_discoverable(patch, &test)
+    scene.fixes?.make_discoverable(patch, &test)
 }

@@ -38,7 +38,8 @@ struct Scene<'a> {
     suite: &'a Suite,
     resolver: &'a Resolver<'a>,
     assertions: Assertions<'a, 'a>,
-    fixes: &'static dyn FixSyntax,
+    /// `None` if the language has no writer.
+    fixes: Option<&'static dyn FixSyntax>,
 }
 
 /// The best first.
@@ -52,7 +53,7 @@ pub fn of(program: &Program, index: &Index, file: FileId, finding: &Finding) -> 
         suite: index.suite(file),
         resolver: &resolver,
         assertions: Assertions::new(&resolver),
-        fixes: program.language(file).fixes,
+        fixes: program.language(file).writer.as_ref().map(|writer| writer.fixes),
     };
     let fix = |is_mend: bool, fill: &dyn Fn(&mut Patch) -> Option<String>| {
         let mut patch = Patch::new(program, program.source(file));

@@ -26,5 +26,5 @@ pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
     }
     let is_hook = scene.suite.fixtures.iter().any(|fixture| fixture.function == function);
     let is_run_by_runner = is_hook || scene.suite.test(function).is_some();
-    scene.fixes.wait_for(patch, &Unawaited { statement, is_run_by_runner, is_followed_by_code })
+    scene.fixes?.wait_for(patch, &Unawaited { statement, is_run_by_runner, is_followed_by_code })
 }

@@ -11,6 +11,7 @@ use lacuna_ir::{
     DeclSpan, FileId, FileIr, FuncId, FunctionKind, Modifiers, Node, Origin, Parent, SourceFile, Sym, TestKind, TypeId,
     TypeKind, Var, Visibility,
 };
+use lacuna_language::Language;
 use lacuna_semantic::cases::{self, Case, limits};
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::resolve::{Program, Resolver, Subtype, Ty};
@@ -186,11 +187,16 @@ impl Reader<'_> {
             gap.trim().is_empty() && gap.matches('\n').count() <= 1
         };
         let mut texts = above.take_while(is_adjacent).map(|&comment| source.slice(comment)).collect_vec();
-        let opens = |text: &&str| text.starts_with("/**") || text.starts_with(&format!("// {name} "));
+        let syntax = Language::get(source.language).comments;
+        let named_opening = format!("{} {name} ", syntax.line);
+        let opens = |text: &&str| syntax.starts_documentation_block(text) || text.starts_with(&named_opening);
         let first = texts.iter().position(opens)?;
-        texts =
-            if texts[first].starts_with("/**") { vec![texts[first]] } else { texts.drain(..=first).rev().collect() };
-        let lines = texts.into_iter().flat_map(|text| text.trim_end_matches("*/").lines());
-        Some(lines.map(|line| line.trim().trim_start_matches(['/', '*']).trim()).join("\n").trim().into())
+        texts = match syntax.starts_documentation_block(texts[first]) {
+            true => vec![texts[first]],
+            false => texts.drain(..=first).rev().collect(),
+        };
+        let lines = texts.into_iter().flat_map(|text| syntax.strip_closing_marker(text).lines());
+        let mut lines = lines.map(|line| line.trim().trim_start_matches(|it| syntax.is_marker_character(it)).trim());
+        Some(lines.join("\n").trim().into())
     }
 }

@@ -4,15 +4,27 @@ use std::sync::LazyLock;
 
 use lacuna_ir::text::{LineIndex, Span, Unit};
 use lacuna_ir::{DeclSpan, FileFacts, Finding, FunctionKind, Node, NodeId, SourceFile};
+use lacuna_language::Language;
+use lacuna_language::syntax::CommentSyntax;
 use regex::Regex;
 
-/// It starts a comment, a line of one, or what follows another tool's directive.
-static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)(?:^[ \t/*]*|\s//\s*)lacuna:[ \t]*ignore[ \t]+([^\r\n]*)").expect("a valid pattern")
-});
+static DIRECTIVE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"lacuna:[ \t]*ignore[ \t]+").expect("a valid pattern"));
 
-pub fn comment(code: &str) -> String {
-    format!("// lacuna: ignore {code}")
+/// The comment that silences a rule, with its line end.
+pub fn comment(code: &str, syntax: &CommentSyntax) -> String {
+    syntax.line_comment(&format!("lacuna: ignore {code}"))
+}
+
+/// Returns what follows `lacuna: ignore` on one line of a comment. The directive must start the line, or have a comment
+/// marker of its own after another tool's directive, as in `// nolint // lacuna: ignore copy-paste`.
+fn directive_arguments<'t>(line: &'t str, syntax: &CommentSyntax) -> Option<&'t str> {
+    let directive = DIRECTIVE.find_iter(line).find(|directive| {
+        let before = &line[..directive.start()];
+        let starts_line = before.chars().all(|it| matches!(it, ' ' | '\t') || syntax.is_marker_character(it));
+        starts_line || before.trim_end().strip_suffix(syntax.line).is_some_and(|it| it.ends_with(char::is_whitespace))
+    })?;
+    line[directive.end()..].split('\r').next()
 }
 
 pub fn remove_ignored(file: &SourceFile, findings: &mut Vec<Finding>) {
@@ -20,9 +32,10 @@ pub fn remove_ignored(file: &SourceFile, findings: &mut Vec<Finding>) {
         return;
     }
     let lines = LineIndex::new(&file.text);
+    let syntax = Language::get(file.language).comments;
     for &comment in &file.facts.spans.comments {
-        for directive in DIRECTIVE.captures_iter(file.slice(comment)) {
-            let (codes, scope) = (codes(&directive[1]), scope(file, &lines, comment));
+        for arguments in file.slice(comment).lines().filter_map(|line| directive_arguments(line, syntax)) {
+            let (codes, scope) = (codes(arguments), scope(file, &lines, comment));
             findings.retain(|it| !(codes.contains(&it.code) && (scope.start..=scope.end).contains(&it.span.start)));
         }
     }

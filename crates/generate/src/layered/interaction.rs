@@ -31,14 +31,14 @@ const QUERIES: &str = "get find is has exists count list load fetch read lookup 
 pub fn is_lacking(layered: &Layered, function: FuncKey) -> bool {
     let resolver = layered.names.resolver;
     let verifies = |call: NodeKey| {
-        let (code, writer) = (resolver.code(call.file), resolver.program.language(call.file).writer);
+        let (code, writer) = (resolver.code(call.file), resolver.program.language(call.file).test_writer());
         let test = code.scopes(Parent::Function(code.owner(call.id))).find_map(|scope| match scope {
             Parent::Function(id) => layered.index.suite(call.file).test(id),
             Parent::Type(_) => None,
         });
         let nodes = code[test.map_or(code.owner(call.id), |test| test.body)].body.into_iter();
         let mut names = nodes.flat_map(|body| code.deep_descendants(body)).filter_map(|node| code[node].last_name());
-        names.any(|name| writer.verifies(&name))
+        names.any(|name| writer.is_ok_and(|writer| writer.verifies(&name)))
     };
     !goals(resolver, function, 0).is_empty()
         && matches!(layers::of_function(resolver, layered.index, function), Layer::Service | Layer::EventHandler)

@@ -135,7 +135,11 @@ impl<'a> Layered<'a> {
     /// What the module lacks for the test.
     fn obstacle(&self, lack: &Lack) -> Option<String> {
         let (program, file) = (self.names.resolver.program, self.names.file);
-        let (writer, profile) = (program.language(file).writer, program.profile(file));
+        let writer = match program.language(file).test_writer() {
+            Ok(writer) => writer,
+            Err(unsupported) => return Some(unsupported.to_string()),
+        };
+        let profile = program.profile(file);
         let missing = match lack.subject {
             _ if program.code(file).has_syntax_error => return Some("its file has a syntax error".into()),
             Lacking::Service(_) => writer.lacks_for_mocks(&profile),

@@ -24,14 +24,14 @@ pub struct Editor<'a> {
     source: &'a SourceFile,
     code: &'a FileIr,
     spans: &'a Spans,
-    probing: &'static Probing,
+    probing: Option<&'static Probing>,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(resolver: &'a Resolver<'a>, file: FileId) -> Self {
         let source = resolver.program.source(file);
         let FileFacts { code, spans } = &source.facts;
-        Editor { resolver, file, source, code, spans, probing: resolver.program.language(file).probing }
+        Editor { resolver, file, source, code, spans, probing: resolver.program.language(file).probing() }
     }
 
     pub fn is_editable(&self) -> bool {
@@ -149,7 +149,7 @@ impl<'a> Editor<'a> {
     pub fn lost_value(&self, value: NodeId) -> Option<MutantEdit> {
         let is_there =
             !matches!(self.code[value], Node::Literal(_)) && self.kind_of(value) != Some(PrimitiveKind::Error);
-        let absent = self.probing.absent.filter(|_| is_there && self.is_value(value))?;
+        let absent = self.probing?.absent.filter(|_| is_there && self.is_value(value))?;
         Some(self.fault(self.spans[value], absent.into(), MutationKind::Result))
     }
 
@@ -162,7 +162,7 @@ impl<'a> Editor<'a> {
             },
             _ => return None,
         };
-        Some(self.fault(self.spans[error], (self.probing.other_error)(self.text(error)), MutationKind::Other))
+        Some(self.fault(self.spans[error], (self.probing?.other_error)(self.text(error)), MutationKind::Other))
     }
 
     pub fn removed_call(&self, node: NodeId) -> Option<MutantEdit> {

@@ -58,7 +58,7 @@ fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, dept
     let body = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
     let (nodes, source) = (body.filter(|&node| is_on_the_way(node)), resolver.program.source(function.file));
     let (calls, others): (Vec<_>, Vec<_>) = nodes.partition(|&node| code.callee(node).is_some());
-    let world = resolver.program.language(function.file).probing.outside_world;
+    let world = resolver.program.language(function.file).probing().map_or(&[][..], |probing| probing.outside_world);
     // As `process.env` is read with no call.
     let members = others.into_iter().filter(|&node| matches!(code[node], Node::Member { .. }));
     if let Some(read) = members.map(|node| source.slice(spans[node])).find(|text| world.contains(text)) {
@@ -115,7 +115,8 @@ fn rejection(names: Names, pending: &Pending, site: &TestSite, class: &str, mess
     let own = function.map(|function| errors::own(resolver, file.at(function))).unwrap_or_default();
     let nodes = || own.iter().flat_map(|error| code.descendants(error.id));
     let says_it = |node: NodeId| code[node].as_text().is_some_and(|text| text.len() > 3 && message.contains(text));
-    let is_accident = resolver.program.language(file).probing.accidents.contains(&simple) && !nodes().any(says_it);
+    let accidents = resolver.program.language(file).probing().map_or(&[][..], |probing| probing.accidents);
+    let is_accident = accidents.contains(&simple) && !nodes().any(says_it);
     let made = nodes().filter(|&node| matches!(code[node], Node::New { .. }));
     let mut types = made.filter_map(|node| names.spelled(&resolver.ty(file.at(node))).ok());
     let named = types.find(|ty| matches!(ty, PlanType::Named { name, .. } if name.last() == simple));

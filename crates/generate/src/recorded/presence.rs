@@ -152,8 +152,12 @@ impl Presence {
             parameter: code[test].params.first().map(|&param| code[param].name).unwrap_or_default(),
         };
         let placed = plans.iter().map(|plan| Placed { source, plan }).collect_vec();
-        let written =
-            program.language(self.file).writer.write(program, &source.path, Work::Checks(&placed, &within))?;
+        let written = program.language(self.file).test_writer()?.write(
+            program,
+            &source.path,
+            Work::Checks(&placed, &within),
+            &[],
+        )?;
         written.edit.ok_or_else(|| written.declined.into_iter().map(|(_, reason)| reason).unique().join("; "))
     }
 }

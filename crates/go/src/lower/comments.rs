@@ -2,12 +2,14 @@
 
 use itertools::Itertools;
 use lacuna_ir::{FileIr, sym};
-use lacuna_language::syntax::{Token, tokens};
+use lacuna_language::syntax::tokens;
 use rustc_hash::FxHashSet;
+
+use crate::COMMENTS;
 
 /// Reads the build constraint and the mark of generated code, which count only before the package clause.
 pub fn read_header(text: &str, code: &mut FileIr) {
-    let comments = || tokens(text).take_while(Token::is_comment).map(|comment| comment.text);
+    let comments = || tokens(text, &COMMENTS).take_while(|token| token.is_comment).map(|comment| comment.text);
     code.generated = comments().flat_map(str::lines).any(|line| {
         line.strip_prefix("// Code generated ").is_some_and(|rest| rest.trim_end().ends_with("DO NOT EDIT."))
     });
@@ -33,7 +35,8 @@ pub fn linked_names(text: &str) -> FxHashSet<&str> {
     if !DIRECTIVES.iter().any(|directive| text.contains(directive)) {
         return FxHashSet::default();
     }
-    let arguments = tokens(text).filter_map(|token| DIRECTIVES.iter().find_map(|name| argument(token.text, name)));
+    let arguments =
+        tokens(text, &COMMENTS).filter_map(|token| DIRECTIVES.iter().find_map(|name| argument(token.text, name)));
     arguments.filter_map(|argument| argument.split_whitespace().next()).collect()
 }
 
@@ -41,7 +44,7 @@ pub fn linked_names(text: &str) -> FxHashSet<&str> {
 pub fn declares_output(body: &str) -> bool {
     let mut group = Vec::new();
     let mut previous_end = 0;
-    for comment in tokens(body).filter(Token::is_comment) {
+    for comment in tokens(body, &COMMENTS).filter(|token| token.is_comment) {
         let gap = &body[previous_end..comment.start];
         let line_before = body[..previous_end].rsplit('\n').next().unwrap_or_default();
         let follows_code = group.len() == 1 && !line_before.trim_start().starts_with('/');

@@ -12,6 +12,7 @@ use lacuna_language::writer::{Placed, Within};
 use super::checks::{Wanted, is_comparable, is_nil, place_of};
 use super::style::Style;
 use super::terms::{Scope, Terms, text};
+use crate::COMMENTS;
 
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
     interface map package range return select struct switch type var";
@@ -44,19 +45,20 @@ impl Renderer for Functions<'_> {
         let name = self.terms.imports.declared.fresh(&[&format!("Test{}", outline.identifier())]);
         let head = format!("func {name}(t *{})", self.terms.imports.standard("testing", "T")?);
         self.terms.scope = Scope { t: "t".into(), ..Scope::default() };
-        let body = format!("{}{}t.Fatal({})", self.opening(), outline.comments(), text(&outline.placeholder()));
+        let body =
+            format!("{}{}t.Fatal({})", self.opening(), outline.comments(&COMMENTS), text(&outline.placeholder()));
         Ok(Rendered { code: block(&head, &body, ""), spot: Spot::default(), test_names: vec![name] })
     }
 
-    fn statements(&mut self, scenarios: &[Scenario], within: &Within) -> Result<String, String> {
+    fn enter_test(&mut self, within: &Within) {
         let names = Names::of(within.names.iter().map(|name| name.as_str()));
         self.terms.scope = Scope { names, t: within.parameter.to_string(), ..Scope::default() };
-        let statement = |scenario: &Scenario| {
-            self.terms.scope.checked = Some(scenario.symbol().replace('%', "%%"));
-            let wanted = self.wanted(scenario, scenario.rows[0])?;
-            self.check(scenario, scenario.rows[0], &scenario.plan.call, &wanted)
-        };
-        scenarios.iter().map(statement).collect()
+    }
+
+    fn statement(&mut self, scenario: &Scenario) -> RenderResult {
+        self.terms.scope.checked = Some(scenario.symbol().replace('%', "%%"));
+        let wanted = self.wanted(scenario, scenario.rows[0])?;
+        self.check(scenario, scenario.rows[0], &scenario.plan.call, &wanted)
     }
 
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
@@ -80,7 +82,7 @@ impl Functions<'_> {
         }
         let mut body = self.opening();
         if scenario.pins_today() {
-            body += &format!("{PIN_COMMENT}\n");
+            body += &COMMENTS.line_comment(PIN_COMMENT);
         }
         if let Some(interaction) = scenario.interaction() {
             body += &self.interaction(scenario, interaction)?;

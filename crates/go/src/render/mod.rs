@@ -14,7 +14,7 @@ mod zeros;
 
 use std::path::{Path, PathBuf};
 
-use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestPlan};
+use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_work};
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
@@ -26,14 +26,15 @@ use self::terms::Terms;
 use super::GRAMMAR;
 use super::mask::mask;
 use super::profile::libraries::RAPID;
+use crate::COMMENTS;
 
 static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::GO_LAYOUT);
 
 pub struct Writer;
 
 /// The types and functions that this run has added to other files of the folder, which share their names with this one.
-fn pending_names<'a>(files: &'a dyn Files, path: &'a Path) -> impl Iterator<Item = &'a str> {
-    let edits = files.pending_edits().iter().filter(move |edit| edit.path.parent() == path.parent());
+fn pending_names<'a>(earlier_edits: &'a [TestFileEdit], path: &'a Path) -> impl Iterator<Item = &'a str> {
+    let edits = earlier_edits.iter().filter(move |edit| edit.path.parent() == path.parent());
     let lines = edits.flat_map(|edit| &edit.insertions).flat_map(|insertion| insertion.text.lines());
     lines.filter_map(|line| line.strip_prefix("type ").or(line.strip_prefix("func "))?.split([' ', '(', '[']).next())
 }
@@ -51,7 +52,13 @@ impl TestWriter for Writer {
         placement::named_file(files, source, &words.join("_"), false)
     }
 
-    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+    fn write(
+        &self,
+        files: &dyn Files,
+        path: &Path,
+        work: Work,
+        earlier_edits: &[TestFileEdit],
+    ) -> Result<Written, String> {
         let source = work.source();
         let existing = files.source(path).map(|file| &**file);
         let package = match existing.filter(|file| !is_blank(file)) {
@@ -62,17 +69,17 @@ impl TestWriter for Writer {
 
         let constraint = source.facts.code.build_constraint.map(|tags| format!("//go:build {tags}\n\n"));
         // Without a blank line, the licence would be the package's documentation.
-        let licence = licence_header(&source.text);
+        let licence = licence_header(&source.text, &COMMENTS);
         let gap = if licence.is_empty() { "" } else { "\n\n" };
         let skeleton = format!("{}{gap}{}package {package}\n", licence.trim_end(), constraint.unwrap_or_default());
         let style = Style::of(files, source, path);
-        let file = TestFile::open(path, existing, &skeleton, style.format.clone());
+        let file = TestFile::open(path, existing, &skeleton, style.format.clone(), &COMMENTS);
         let landmarks = Landmarks::find(&LAYOUT, mask, &file.text)?;
 
         let siblings = placement::siblings(files, source);
         let members = siblings.iter().filter(|file| file.facts.code.package == Some(package));
         let globals = members.flat_map(|file| &file.facts.code.globals).map(|global| global.0.as_str());
-        let declared = Names::of(globals.chain(pending_names(files, path)));
+        let declared = Names::of(globals.chain(pending_names(earlier_edits, path)));
         let own = files.project(source).package(&source.path, &source.facts.code);
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
@@ -98,7 +105,7 @@ impl TestWriter for Writer {
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
         let path = placement::test_file(files, source, false)?;
         let mut habits = Style::of(files, source, &path).habits();
-        habits.extend(file_habits(files, source, &path, &licence_header(&source.text)));
+        habits.extend(file_habits(files, source, &path, &licence_header(&source.text, &COMMENTS)));
         habits.extend(source.facts.code.build_constraint.map(|tags| ("build tags", tags.to_string())));
         Ok(habits)
     }

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use lacuna_language::syntax::{MaskStage, Tokens};
 
+use crate::java::COMMENTS;
+
 pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
     if stage == MaskStage::Always {
         return None;
     }
-    let source = Tokens::of(text);
+    let source = Tokens::of(text, &COMMENTS);
     let mut masker = Masker { source: &source, masked: text.as_bytes().to_vec() };
     for (index, token) in source.all.iter().enumerate() {
         let before = index.checked_sub(1).map_or("", |before| source.at(before));

@@ -15,7 +15,7 @@ mod semantics;
 mod serving;
 pub mod staging;
 mod testing;
-mod toolchain;
+pub(super) mod toolchain;
 mod validation;
 mod values;
 mod web;
@@ -23,14 +23,22 @@ mod web;
 pub(super) use behaviour::{BAD_ARGUMENT, BAD_STATE};
 pub(super) use lower::{is_generated, unescape};
 
-use lacuna_language::Language;
-use lacuna_language::syntax::Grammar;
+use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
+use lacuna_language::{Language, Running, Writing};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
 
+pub(super) static COMMENTS: CommentSyntax = CommentSyntax {
+    line: "//",
+    block: Some(BlockComment { open: "/*", close: "*/", open_documentation: "/**" }),
+    after_licence: &[],
+};
+
 pub static JAVA: Language = Language {
+    name: "Java",
     grammars: &[("java", &GRAMMAR)],
     platform: "JVM",
+    comments: &COMMENTS,
     mask: mask::mask,
     lower: lower::lower,
     is_manifest: project::is_manifest,
@@ -45,9 +53,10 @@ pub static JAVA: Language = Language {
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     values: &values::VALUES,
-    fixes: &fixes::FixWriter,
-    writer: &render::Writer,
-    probing: &probing::PROBING,
-    tooling: &toolchain::TOOLING,
-    sandbox_needs: sandbox::needs,
+    writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
+    toolchain: Some(Running {
+        tooling: &toolchain::TOOLING,
+        sandbox_needs: sandbox::needs,
+        probing: &probing::PROBING,
+    }),
 };

@@ -2,6 +2,8 @@
 
 use lacuna_language::syntax::{MaskStage, Tokens};
 
+use crate::java::COMMENTS;
+
 /// The grammar's scanner aborts the process at about five times as many strings inside each other.
 const MAX_NESTED_STRINGS: usize = 100;
 
@@ -10,13 +12,13 @@ pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
     match stage {
         MaskStage::Always => {
             if text.lines().any(|line| line.starts_with([' ', '\t']) && line.trim_start().starts_with('(')) {
-                end_statements(&Tokens::of(text), &mut masked);
+                end_statements(&Tokens::of(text, &COMMENTS), &mut masked);
             }
             if text.matches("${").count() > MAX_NESTED_STRINGS {
                 flatten_strings(&mut masked);
             }
         }
-        MaskStage::AfterError => hide_unknown_syntax(&Tokens::of(text), &mut masked),
+        MaskStage::AfterError => hide_unknown_syntax(&Tokens::of(text, &COMMENTS), &mut masked),
     }
     String::from_utf8(masked).ok().filter(|masked| masked != text)
 }

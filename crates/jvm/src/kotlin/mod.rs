@@ -15,14 +15,15 @@ mod testing;
 mod values;
 mod web;
 
-use lacuna_language::Language;
 use lacuna_language::syntax::Grammar;
+use lacuna_language::{Language, Running, Writing};
 
-use crate::java::JAVA;
+use crate::java::{self, JAVA};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_kotlin_sg::LANGUAGE.into());
 
 pub static KOTLIN: Language = Language {
+    name: "Kotlin",
     grammars: &[("kt", &GRAMMAR)],
     mask: mask::mask,
     lower: lower::lower,
@@ -33,8 +34,11 @@ pub static KOTLIN: Language = Language {
     web: &web::WEB,
     testing: &testing::TESTING,
     values: &values::VALUES,
-    fixes: &fixes::FixWriter,
-    writer: &render::Writer,
-    probing: &probing::PROBING,
+    writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
+    toolchain: Some(Running {
+        tooling: &java::toolchain::TOOLING,
+        sandbox_needs: java::sandbox::needs,
+        probing: &probing::PROBING,
+    }),
     ..JAVA
 };

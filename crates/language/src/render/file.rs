@@ -11,6 +11,7 @@ use super::format::{Format, margin};
 use super::neighbours::is_blank;
 use super::spots::Additions;
 use super::wrapping::{TAB_WIDTH, Wrapping};
+use crate::syntax::CommentSyntax;
 
 pub struct TestFile {
     path: PathBuf,
@@ -19,6 +20,7 @@ pub struct TestFile {
     before: Option<Arc<str>>,
     is_new: bool,
     format: Format,
+    pub(super) comments: &'static CommentSyntax,
     insertions: Vec<Insertion>,
     /// The insertion that holds the first test.
     first_test: Option<usize>,
@@ -26,7 +28,13 @@ pub struct TestFile {
 
 impl TestFile {
     /// A new or blank file starts as `skeleton`.
-    pub fn open(path: &Path, existing: Option<&SourceFile>, skeleton: &str, format: Format) -> Self {
+    pub fn open(
+        path: &Path,
+        existing: Option<&SourceFile>,
+        skeleton: &str,
+        format: Format,
+        comments: &'static CommentSyntax,
+    ) -> Self {
         let begun = existing.filter(|file| !is_blank(file));
         TestFile {
             path: path.into(),
@@ -34,6 +42,7 @@ impl TestFile {
             before: existing.map(|file| file.text.clone()),
             is_new: begun.is_none(),
             format,
+            comments,
             insertions: Vec::new(),
             first_test: None,
         }
@@ -48,7 +57,7 @@ impl TestFile {
     /// Inserts whole lines after the line on which `offset` is, or straight at `offset` if more code follows there.
     pub fn insert_below(&mut self, offset: u32, lines: &str) {
         let rest = self.text[offset as usize..].split(['\r', '\n']).next().unwrap_or_default();
-        let is_last_on_line = rest.trim().is_empty() || rest.trim_start().starts_with("//");
+        let is_last_on_line = rest.trim().is_empty() || rest.trim_start().starts_with(self.comments.line);
         let at = if is_last_on_line { offset + rest.len() as u32 } else { offset };
         self.insert(at, &format!("\n{lines}{}", if is_last_on_line { "" } else { "\n" }));
     }
@@ -70,7 +79,9 @@ impl TestFile {
             let last_line = before.rsplit('\n').next().unwrap_or_default();
             let own_margin = end.map(|_| margin(last_line).to_owned() + &self.format.indent).unwrap_or_default();
             let narrowed = |it: Wrapping| Wrapping { width: it.width.saturating_sub(width_of(&own_margin)), ..it };
-            let code = wrapping.map(|it| narrowed(it).apply(&code, width_of(&self.format.indent))).unwrap_or(code);
+            let code = wrapping
+                .map(|it| narrowed(it).apply(&code, width_of(&self.format.indent), self.comments))
+                .unwrap_or(code);
 
             let content = before.trim_end();
             let wanted: usize = match end {

@@ -58,8 +58,11 @@ pub trait Renderer: Clone {
     /// The one test of an outline.
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
 
-    /// The statements of scenarios with one row each, for the middle of a test.
-    fn statements(&mut self, scenarios: &[Scenario], within: &Within) -> Result<String, String>;
+    /// Prepares for calls of [`Renderer::statement`] whose code goes into the middle of an existing test.
+    fn enter_test(&mut self, _within: &Within) {}
+
+    /// Renders the call and the check of a scenario with one row, without a test around them.
+    fn statement(&mut self, scenario: &Scenario) -> RenderResult;
 
     /// The tests that a plan becomes.
     fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
@@ -115,9 +118,10 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
 
 fn write_checks(mut renderer: impl Renderer, mut file: TestFile, plans: &[Placed], within: &Within) -> Written {
     let scenarios: Vec<_> = plans.iter().flat_map(|placed| Scenario::all_of(placed.plan)).collect();
-    match renderer.statements(&scenarios, within) {
+    renderer.enter_test(within);
+    match scenarios.iter().map(|scenario| renderer.statement(scenario)).collect::<RenderResult>() {
         Ok(code) => {
-            file.insert_statements(within.statement, &format!("{PIN_COMMENT}\n{code}"));
+            file.insert_statements(within.statement, &(file.comments.line_comment(PIN_COMMENT) + &code));
             renderer.finish(&mut file, Additions::default());
             Written { edit: Some(file.into_edit(Vec::new())), declined: Vec::new() }
         }

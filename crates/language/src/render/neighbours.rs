@@ -7,6 +7,7 @@ use std::path::Path;
 use itertools::Itertools;
 use lacuna_ir::{Habit, SourceFile};
 
+use crate::syntax::CommentSyntax;
 use crate::writer::Files;
 
 /// How many of the nearest test files are asked about a habit.
@@ -63,14 +64,16 @@ pub fn check_writable(file: &SourceFile) -> Result<(), String> {
 }
 
 /// The comment that opens a file, with the blank line after it if it has one, if it states a licence. Otherwise nothing.
-pub fn licence_header(text: &str) -> String {
+pub fn licence_header(text: &str, comments: &CommentSyntax) -> String {
     let text = text.trim_start();
-    let lines: Vec<&str> = match text.find("*/") {
-        Some(end) if text.starts_with("/*") => text[..end + 2].lines().collect(),
-        _ => {
-            let is_prose = |line: &&str| line.starts_with("//") && !line.starts_with("//go:");
-            text.lines().take_while(is_prose).take_while(|line| !line.starts_with("// Package ")).collect()
-        }
+    let block = comments.block.filter(|block| text.starts_with(block.open));
+    let block_end = block.and_then(|block| Some(text.find(block.close)? + block.close.len()));
+    let is_header_line = |line: &&str| {
+        line.starts_with(comments.line) && !comments.after_licence.iter().any(|prefix| line.starts_with(prefix))
+    };
+    let lines: Vec<&str> = match block_end {
+        Some(end) => text[..end].lines().collect(),
+        None => text.lines().take_while(is_header_line).collect(),
     };
     let comment = lines.join("\n");
     let lower = comment.to_lowercase();

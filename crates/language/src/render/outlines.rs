@@ -5,6 +5,7 @@ use itertools::Itertools;
 use lacuna_ir::{DRAFT_MARKER, Example, Requirement};
 
 use super::spelling::is_invisible;
+use crate::syntax::CommentSyntax;
 
 const MAX_TITLE_LENGTH: usize = 100;
 const MAX_NAME_WORDS: usize = 9;
@@ -78,14 +79,14 @@ impl<'r> Outline<'r> {
         name[..1].to_lower_camel_case() + &name[1..]
     }
 
-    /// The requirement's text as whole lines of `//`, which nothing in it can end.
-    pub fn comments(&self) -> String {
+    /// The requirement's text as line comments, which, unlike a block comment, nothing in the text can end early.
+    pub fn comments(&self, syntax: &CommentSyntax) -> String {
         let Requirement { title, description, .. } = self.requirement;
         let clauses = self.example.iter().flat_map(|example| &example.clauses);
         let clauses = clauses.map(|clause| format!("{} {}", clause.keyword, clause.text));
         // A name cannot hold every title.
         let title = Some(title).filter(|title| !self.words().starts_with(title.trim_end_matches('.')));
-        title.into_iter().chain(description).cloned().chain(clauses).map(|text| comment(&text)).collect()
+        title.into_iter().chain(description).cloned().chain(clauses).map(|text| comment(&text, syntax)).collect()
     }
 
     pub fn placeholder(&self) -> String {
@@ -106,7 +107,7 @@ fn mangled(id: &str) -> String {
     })
 }
 
-fn comment(text: &str) -> String {
+fn comment(text: &str, syntax: &CommentSyntax) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in text.replace(is_invisible, " ").split_whitespace() {
         match lines.last_mut() {
@@ -115,5 +116,5 @@ fn comment(text: &str) -> String {
             _ => lines.push(word.into()),
         }
     }
-    lines.iter().map(|line| format!("// {line}\n")).collect()
+    lines.iter().map(|line| syntax.line_comment(line)).collect()
 }

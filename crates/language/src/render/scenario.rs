@@ -6,7 +6,8 @@ use lacuna_ir::{DRAFT_MARKER, Expectation, Interaction, Literal, Range, Rejectio
 
 use crate::probing::Probe;
 
-pub const PIN_COMMENT: &str = "// Pins today's behaviour.";
+/// The text of the comment that marks a test whose expected values were taken from the code as it is now.
+pub const PIN_COMMENT: &str = "Pins today's behaviour.";
 
 /// The rows of a plan that are checked in the same way. They become one test.
 pub struct Scenario<'p> {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use crate::syntax::CommentSyntax;
+
 /// How a language lays out what does not fit.
 #[derive(Clone, Copy)]
 pub struct Wrapping {
@@ -18,17 +20,22 @@ pub const TAB_WIDTH: usize = 4;
 
 impl Wrapping {
     /// `code` is indented with tabs, each `level` columns wide.
-    pub fn apply(self, code: &str, level: usize) -> String {
+    pub fn apply(self, code: &str, level: usize, comments: &CommentSyntax) -> String {
         let mut wrapped = String::new();
         for line in code.lines() {
             let statement = line.trim_start_matches('\t');
-            self.add(&mut wrapped, line.len() - statement.len(), statement, level);
+            if comments.starts_comment(statement) {
+                wrapped += &format!("{line}\n");
+            } else {
+                self.add(&mut wrapped, line.len() - statement.len(), statement, level);
+            }
         }
         wrapped
     }
 
     fn add(self, out: &mut String, depth: usize, line: &str, level: usize) {
         let room = self.width.saturating_sub(depth * level);
+        // A line that starts with a regular expression or an annotation is left whole.
         let may_break = line.chars().count() > room && !line.ends_with('{') && !line.starts_with(['/', '@']);
         match may_break.then(|| self.pieces(line, room)).flatten() {
             Some(pieces) => pieces.iter().for_each(|(deeper, piece)| self.add(out, depth + deeper, piece, level)),
@@ -121,7 +128,7 @@ mod tests {
     use super::*;
 
     fn wrapped(line: &str, trailing: Option<&'static str>) -> String {
-        Wrapping { width: 40, trailing }.apply(line, 2)
+        Wrapping { width: 40, trailing }.apply(line, 2, &CommentSyntax { line: "#", block: None, after_licence: &[] })
     }
 
     #[test]

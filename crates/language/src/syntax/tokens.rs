@@ -1,5 +1,7 @@
 //! A rough split of Go or Java into tokens, for what the tree cannot tell: comments, and code that has yet to parse.
 
+use super::CommentSyntax;
+
 const TEXT_BLOCK: &str = "\"\"\"";
 
 #[derive(Clone, Copy, Debug)]
@@ -7,15 +9,12 @@ pub struct Token<'t> {
     pub start: usize,
     /// A word, a quoted literal, a comment without its line's end, or one character of punctuation.
     pub text: &'t str,
+    pub is_comment: bool,
 }
 
 impl Token<'_> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
-    }
-
-    pub fn is_comment(&self) -> bool {
-        self.text.starts_with("//") || self.text.starts_with("/*")
     }
 
     pub fn is_word(&self) -> bool {
@@ -32,8 +31,8 @@ pub struct Tokens<'t> {
 }
 
 impl<'t> Tokens<'t> {
-    pub fn of(text: &'t str) -> Self {
-        let all: Vec<_> = tokens(text).filter(|token| !token.is_comment()).collect();
+    pub fn of(text: &'t str, comments: &'t CommentSyntax) -> Self {
+        let all: Vec<_> = tokens(text, comments).filter(|token| !token.is_comment).collect();
         let mut partners = vec![None; all.len()];
         let mut open = Vec::new();
         for (index, token) in all.iter().enumerate() {
@@ -63,16 +62,15 @@ impl<'t> Tokens<'t> {
     }
 }
 
-pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+pub fn tokens<'t>(text: &'t str, comments: &'t CommentSyntax) -> impl Iterator<Item = Token<'t>> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         let start = text.len() - rest.len();
-        let through = |opener: usize, closer: &str| rest[opener..].find(closer).map(|at| opener + at + closer.len());
+        let comment_length = comments.comment_length(rest);
         let length = match rest.chars().next()? {
-            '/' if rest.starts_with("//") => rest.find(['\r', '\n']),
-            '/' if rest.starts_with("/*") => through(2, "*/"),
-            '`' => through(1, "`"),
+            _ if comment_length.is_some() => comment_length,
+            '`' => rest.match_indices('`').nth(1).map(|(closing, _)| closing + 1),
             '"' if rest.starts_with(TEXT_BLOCK) => text_block_length(rest),
             quote @ ('"' | '\'') => quoted_length(rest, quote),
             first if is_in_word(first) => rest.find(|next| !is_in_word(next)),
@@ -80,7 +78,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
         };
         let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
         rest = after;
-        Some(Token { start, text: token })
+        Some(Token { start, text: token, is_comment: comment_length.is_some() })
     })
 }
 

@@ -23,8 +23,8 @@ const SETTINGS: [&str; 6] = [
     r"(^|\s)-(skip|run)[= ]",
 ];
 
-/// In a test file: a condition that the toolchain or the runner decides.
-const CONDITIONS: &str = r"//go:build|// \+build|\b(skipIf|runIf)\b|\bskip\s*:|\bdescribe\.skip\b";
+/// Matches a condition in a test file by which the runner may skip a test.
+const CONDITIONS: &str = r"\b(skipIf|runIf)\b|\bskip\s*:|\bdescribe\.skip\b";
 
 static SETTING: LazyLock<Regex> = LazyLock::new(|| Regex::new(&SETTINGS.join("|")).expect("a valid pattern"));
 static CONDITION: LazyLock<Regex> = LazyLock::new(|| Regex::new(CONDITIONS).expect("a valid pattern"));
@@ -35,5 +35,6 @@ pub fn may_leave_out(layout: &Layout, command: &[String], file: &SourceFile) -> 
     let has_setting = manifests_above(layout, &file.path).into_iter().any(|(path, text)| {
         is_for_runner(&path.file_name().unwrap_or_default().to_string_lossy()) && SETTING.is_match(text)
     });
-    has_setting || SETTING.is_match(&command.join(" ")) || CONDITION.is_match(&file.text)
+    let has_condition = file.facts.code.build_constraint.is_some() || CONDITION.is_match(&file.text);
+    has_setting || has_condition || SETTING.is_match(&command.join(" "))
 }

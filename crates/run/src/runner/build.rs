@@ -8,9 +8,9 @@ use std::time::Duration;
 use itertools::Itertools;
 use lacuna_engine::Snapshot;
 use lacuna_ir::{LanguageId, Role};
-use lacuna_language::Language;
 use lacuna_language::toolchain::sandbox::{Host, SandboxNeeds};
 use lacuna_language::toolchain::{Command, OTHER_PLATFORM, Site, Toolchain};
+use lacuna_language::{Language, Running};
 use lacuna_semantic::config::Commands;
 
 /// What one tool runs from one folder.
@@ -51,10 +51,15 @@ pub fn builds(snapshot: &Snapshot, files: impl IntoIterator<Item = PathBuf>) -> 
     for path in files {
         let Some((language, profile)) = snapshot.language(&path).zip(snapshot.profile(&path)) else { continue };
         let platform = language.platform_id();
+        let Ok(Running { tooling, .. }) = language.running() else {
+            // The files are still grouped, so that `open` reports the missing toolchain once for each module.
+            groups.entry(BuildKey { folder: profile.root.clone(), platform, task: None }).or_default().push(path);
+            continue;
+        };
         let top = tops.entry((profile.root.clone(), platform));
-        let top = top.or_insert_with(|| (language.tooling.top)(snapshot.layout(), &profile.root));
+        let top = top.or_insert_with(|| (tooling.top)(snapshot.layout(), &profile.root));
         let test_file = snapshot.file(&path).filter(|_| snapshot.role(&path).is_some_and(Role::is_test_code));
-        let task = test_file.and_then(|file| (language.tooling.task_of)(snapshot.layout(), top, file));
+        let task = test_file.and_then(|file| (tooling.task_of)(snapshot.layout(), top, file));
         groups.entry(BuildKey { folder: top.clone(), platform, task }).or_default().push(path);
     }
     groups.into_iter().map(|(key, files)| open(snapshot, key, files)).collect()
@@ -65,7 +70,10 @@ fn open(snapshot: &Snapshot, key: BuildKey, files: Vec<PathBuf>) -> Result<Build
     if task.as_deref() == Some(OTHER_PLATFORM) {
         return Err(Unrunnable { folder, files, reason: "they are built only for another platform".into() });
     }
-    let language = Language::get(platform);
+    let running = match Language::get(platform).running() {
+        Ok(running) => running,
+        Err(unsupported) => return Err(Unrunnable { folder, files, reason: unsupported.to_string() }),
+    };
     let layout = snapshot.layout();
     let modules = files.iter().filter_map(|path| snapshot.profile(path)).unique_by(Arc::as_ptr).collect_vec();
     let Commands { compile, test, timeout } = snapshot.configuration().commands(&folder);
@@ -77,19 +85,19 @@ fn open(snapshot: &Snapshot, key: BuildKey, files: Vec<PathBuf>) -> Result<Build
         test_command: &test,
         exists: &Path::exists,
     };
-    let toolchain = match (language.tooling.open)(&site) {
+    let toolchain = match (running.tooling.open)(&site) {
         Ok(toolchain) => toolchain,
         Err(reason) => return Err(Unrunnable { folder, files, reason }),
     };
     let root = layout.roots.iter().filter(|root| folder.starts_with(root)).min().unwrap_or(&folder).clone();
     let time_limit = Duration::from_secs(timeout.unwrap_or(Commands::DEFAULT_TIMEOUT).into());
-    let sandbox_needs = language.sandbox_needs;
+    let sandbox_needs = running.sandbox_needs;
     Ok(Build { root, folder, files, task, toolchain, sandbox_needs, time_limit, own_compile: compile })
 }
 
 /// The task that runs a test file. None for the usual one of its build.
 pub fn task_of(snapshot: &Snapshot, path: &Path) -> Option<String> {
-    let tooling = snapshot.language(path)?.tooling;
+    let tooling = snapshot.language(path)?.running().ok()?.tooling;
     let top = (tooling.top)(snapshot.layout(), &snapshot.profile(path)?.root);
     (tooling.task_of)(snapshot.layout(), &top, snapshot.file(path)?)
 }

@@ -76,7 +76,8 @@ impl Draft {
 pub fn with_probes(after: &Snapshot, files: &Overlay) -> Overlay {
     let mut all = files.clone();
     for (file, language) in files.keys().filter_map(|path| after.file(path).zip(after.language(path))) {
-        let (path, code) = (language.probing.support)(&file.path, file.facts.code.package.unwrap_or_default().as_str());
+        let Some(probing) = language.probing() else { continue };
+        let (path, code) = (probing.support)(&file.path, file.facts.code.package.unwrap_or_default().as_str());
         let text = files.get(&path).map_or(code.clone(), |own| format!("{own}{code}"));
         all.insert(path, text.into());
     }

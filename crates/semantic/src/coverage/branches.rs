@@ -125,7 +125,8 @@ impl<'a> Measured<'a> {
     fn starts_with_block_head(&self, node: NodeId) -> bool {
         let line = self.text().line(*self.lines_of(self.contents(node)).start());
         let code = self.resolver.program.source(self.file).slice(line);
-        code.split("//").next().is_some_and(|code| code.trim_end().ends_with('{'))
+        let comment_marker = self.resolver.program.language(self.file).comments.line;
+        code.split(comment_marker).next().is_some_and(|code| code.trim_end().ends_with('{'))
     }
 
     fn is_unrun(&self, node: NodeId) -> bool {

@@ -15,7 +15,7 @@ mod terms;
 
 use std::path::{Path, PathBuf};
 
-use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestPlan};
+use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::render::{Landmarks, TestFile, file_habits, mentions, write_work};
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
@@ -27,6 +27,7 @@ use self::terms::Terms;
 use super::mask::mask;
 use super::profile::libraries::{FAST_CHECK, JEST, NEST_TESTING, SUPERTEST, VITEST};
 use super::{PLAIN, WITH_JSX};
+use crate::COMMENTS;
 
 const LAYOUT: &str = lacuna_queries::TYPESCRIPT_LAYOUT;
 static PLAIN_LAYOUT: Query = Query::new(&PLAIN, LAYOUT);
@@ -43,11 +44,11 @@ impl TestWriter for Writer {
         placement::named_file(files, source, &words.join("-"), &[])
     }
 
-    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+    fn write(&self, files: &dyn Files, path: &Path, work: Work, _: &[TestFileEdit]) -> Result<Written, String> {
         let source = work.source();
         let existing = files.source(path).map(|file| &**file);
         let style = Style::of(files, source, path)?;
-        let file = TestFile::open(path, existing, &style.header, style.format.clone());
+        let file = TestFile::open(path, existing, &style.header, style.format.clone(), &COMMENTS);
         let layout = if matches!(extension(path), "ts" | "mts" | "cts") { &PLAIN_LAYOUT } else { &JSX_LAYOUT };
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);

@@ -15,6 +15,7 @@ use regex::Regex;
 use super::extension;
 use super::nesting::{self, titles};
 use super::runner::{Runner, depends_on, packages};
+use crate::COMMENTS;
 use crate::profile::libraries::{CHAI, FAST_CHECK, NODE_ASSERT, SUPERTEST};
 
 const DEFAULT_WIDTH: usize = 100;
@@ -156,7 +157,7 @@ impl Style {
             ending: samples().find_map(ending_of).unwrap_or(usual_ending),
             semicolon: if samples().find_map(|file| has_semicolons(&file.text)).unwrap_or(true) { ";" } else { "" },
             quote: samples().find_map(quote_of).unwrap_or('\''),
-            header: licence_header(&model.unwrap_or(source).text),
+            header: licence_header(&model.unwrap_or(source).text, &COMMENTS),
             wrapping: Wrapping {
                 width: set_width.or(format.width).unwrap_or(usual_width),
                 trailing: Some(if samples().find_map(|file| has_trailing_commas(&file.text)) == Some(false) {

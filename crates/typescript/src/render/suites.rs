@@ -7,12 +7,13 @@ use lacuna_language::render::{
     Additions, Check, Group, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario, Spot, TestFile,
     block, file_stem, indented, quoted, unicode_escape,
 };
-use lacuna_language::writer::{Placed, Within};
+use lacuna_language::writer::Placed;
 
 use super::assertions::is_scalar;
 use super::locals::RESERVED;
 use super::nesting::{self, Found};
 use super::terms::Terms;
+use crate::COMMENTS;
 
 #[derive(Clone)]
 pub struct Suites<'a> {
@@ -50,7 +51,8 @@ impl Renderer for Suites<'_> {
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
         let (style, name) = (self.terms.style, self.titles.fresh_title(&outline.title()));
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
-        let body = format!("{}{}{}", outline.comments(), self.failure(&outline.placeholder()), style.semicolon);
+        let body =
+            format!("{}{}{}", outline.comments(&COMMENTS), self.failure(&outline.placeholder()), style.semicolon);
         let head = format!("{it}({}, {}", style.text(&name), self.callback(false, ""));
         let (code, group) = (block(&head, &body, &format!("){}", style.semicolon)), outline.group_title());
         let end = self.file.and_then(|file| nesting::end_of_suite(file, &group));
@@ -59,12 +61,9 @@ impl Renderer for Suites<'_> {
         Ok(Rendered { code, spot: Spot { end, groups }, test_names: vec![name] })
     }
 
-    fn statements(&mut self, scenarios: &[Scenario], _: &Within) -> Result<String, String> {
-        let statement = |scenario: &Scenario| {
-            let call = self.terms.term(&scenario.plan.call, &[])?;
-            self.assertion(scenario, scenario.rows[0], &call, None)
-        };
-        scenarios.iter().map(statement).collect()
+    fn statement(&mut self, scenario: &Scenario) -> Result<String, String> {
+        let call = self.terms.term(&scenario.plan.call, &[])?;
+        self.assertion(scenario, scenario.rows[0], &call, None)
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {
@@ -105,7 +104,7 @@ impl<'a> Suites<'a> {
     fn test(&mut self, scenario: &Scenario, title: &str) -> RenderResult {
         let (style, plan) = (self.terms.style, scenario.plan);
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
-        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
+        let mut body = if scenario.pins_today() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         let declared = |this: &Self, head: String, params: &str, body: &str| {
             let head = format!("{head}, {}", this.callback(scenario.waits(), params));
             block(&head, body, &format!("){}", style.semicolon))

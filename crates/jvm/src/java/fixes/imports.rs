@@ -6,6 +6,8 @@ use lacuna_ir::text::Span;
 use lacuna_language::fixes::Patch;
 use lacuna_language::syntax::{Token, Tokens, tokens};
 
+use crate::java::COMMENTS;
+
 /// How the file can name a type. Ask for several in the order of their paths.
 pub fn class(patch: &mut Patch, package: &str, name: &str) -> String {
     if bind(patch, package, name, false) { name.into() } else { format!("{package}.{name}") }
@@ -25,7 +27,8 @@ pub fn method(patch: &mut Patch, package: &str, owner: &str, name: &str) -> Stri
 /// Removes the import of each of these names that the edits so far leave unused.
 pub fn prune(patch: &mut Patch, names: &[&str]) {
     let result = patch.result();
-    for name in names.iter().filter(|name| tokens(&result).filter(|token| token.text == **name).count() == 1) {
+    for name in names.iter().filter(|name| tokens(&result, &COMMENTS).filter(|token| token.text == **name).count() == 1)
+    {
         let is_it = |it: &Statement| it.keyword == "import" && it.path.rsplit('.').next() == Some(name);
         if let Some(statement) = statements(patch).into_iter().find(is_it) {
             patch.replace(patch.with_its_line(statement.span), "");
@@ -50,7 +53,7 @@ fn bind(patch: &mut Patch, from: &str, name: &str, is_static: bool) -> bool {
     if code.imports.iter().any(|import| import.kind == ImportKind::All && import.from == from) {
         return true;
     }
-    if tokens(&patch.file.text).any(|token| token.text == name) {
+    if tokens(&patch.file.text, &COMMENTS).any(|token| token.text == name) {
         return false;
     }
     let (keyword, path) = (if is_static { "import static" } else { "import" }, format!("{from}.{name}"));
@@ -84,7 +87,7 @@ struct Statement<'a> {
 }
 
 fn statements<'a>(patch: &Patch<'a>) -> Vec<Statement<'a>> {
-    let tokens = Tokens::of(&patch.file.text);
+    let tokens = Tokens::of(&patch.file.text, &COMMENTS);
     let header = tokens.all.split_inclusive(|token| token.text == ";");
     let header = header.take_while(|words| words.len() > 2 && matches!(words[0].text, "package" | "import"));
     let statement = |words: &[Token<'a>]| {

@@ -6,6 +6,7 @@ use lacuna_language::fixes::{LostTest, Patch};
 use lacuna_language::syntax::tokens;
 
 use super::{JUPITER, Runner, imports};
+use crate::java::COMMENTS;
 
 pub fn write(patch: &mut Patch, test: &LostTest) -> Option<String> {
     let (code, span) = (patch.code, patch.spans[test.function]);
@@ -62,7 +63,7 @@ pub fn write(patch: &mut Patch, test: &LostTest) -> Option<String> {
 /// A word before a method's name, with the space after it.
 fn keyword(patch: &Patch, method: DeclSpan, word: &str) -> Option<Span> {
     let head = patch.file.slice(Span { end: method.name.start, ..method.whole });
-    let found = tokens(head).find(|token| token.text == word)?;
+    let found = tokens(head, &COMMENTS).find(|token| token.text == word)?;
     let (offset, end) = (method.whole.start as usize, head.len() - head[found.end()..].trim_start().len());
     Some(Span::new(offset + found.start, offset + end))
 }

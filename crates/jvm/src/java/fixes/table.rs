@@ -7,6 +7,7 @@ use lacuna_language::fixes::{CellKind, Column, Patch, Slot, Table};
 use lacuna_language::syntax::tokens;
 
 use super::imports;
+use crate::java::COMMENTS;
 use crate::java::profile::libraries::JUNIT_PARAMS;
 
 const PARAMS: &str = "org.junit.jupiter.params";
@@ -76,7 +77,8 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
 fn type_of(patch: &Patch, table: &Table, column: &Column) -> Option<&'static str> {
     let may_be_narrowed = matches!(column.slot, Slot::Typed(ty) if NARROW_TYPES.contains(&ty))
         || column.slot == Slot::Unknown
-            && tokens(patch.file.slice(patch.spans[table.function].whole)).any(|it| NARROW_TYPES.contains(&it.text));
+            && tokens(patch.file.slice(patch.spans[table.function].whole), &COMMENTS)
+                .any(|it| NARROW_TYPES.contains(&it.text));
     let own = match column.kind {
         CellKind::Int { long: false } if may_be_narrowed => return None,
         CellKind::Numbers => return (column.slot == Slot::Typed("double")).then_some("double"),

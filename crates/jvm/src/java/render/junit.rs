@@ -5,12 +5,13 @@ use lacuna_ir::{Row, Term, TestPlan};
 use lacuna_language::render::{
     Additions, Check, Outline, PIN_COMMENT, Rendered, Renderer, Scenario, SetUp, TestFile, block,
 };
-use lacuna_language::writer::{Placed, Within};
+use lacuna_language::writer::Placed;
 
 use super::assertions::Expected;
 use super::nesting::Classes;
 use super::style::{Assertions, Runner, Style};
 use super::terms::{Terms, text};
+use crate::java::COMMENTS;
 
 pub const JUPITER: &str = "org.junit.jupiter.api";
 
@@ -55,12 +56,9 @@ impl Renderer for JUnit<'_> {
         Ok(self.outline(outline))
     }
 
-    fn statements(&mut self, scenarios: &[Scenario], _: &Within) -> Result<String, String> {
-        let statement = |scenario: &Scenario| {
-            let call = self.terms.term(&scenario.plan.call, &[])?;
-            self.assertion(scenario, scenario.rows[0], &call)
-        };
-        scenarios.iter().map(statement).collect()
+    fn statement(&mut self, scenario: &Scenario) -> Result<String, String> {
+        let call = self.terms.term(&scenario.plan.call, &[])?;
+        self.assertion(scenario, scenario.rows[0], &call)
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {
@@ -72,7 +70,7 @@ impl Renderer for JUnit<'_> {
 impl JUnit<'_> {
     fn method(&mut self, scenario: &Scenario, name: &str, title: &str) -> Result<String, String> {
         let plan = scenario.plan;
-        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
+        let mut body = if scenario.pins_today() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         let (mut annotations, params) = if let Some(range) = scenario.range() {
             if !self.style.has_jqwik {
                 return Err("the module does not depend on jqwik".into());

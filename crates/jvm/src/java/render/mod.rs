@@ -16,7 +16,7 @@ mod terms;
 use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
-use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestPlan};
+use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, write_work};
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
@@ -30,6 +30,7 @@ use super::GRAMMAR;
 use super::mask::mask;
 use super::profile::libraries::{JQWIK, MOCKITO, SPRING_MVC, SPRING_TEST};
 use super::staging::staged_file;
+use crate::java::COMMENTS;
 
 static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::JAVA_LAYOUT);
 
@@ -47,7 +48,7 @@ impl TestWriter for Writer {
         placement::test_file(files, source, &words.join(" ").to_upper_camel_case())
     }
 
-    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+    fn write(&self, files: &dyn Files, path: &Path, work: Work, _: &[TestFileEdit]) -> Result<Written, String> {
         let source = work.source();
         let stage = work.plans().iter().find_map(|it| it.plan.call.stage()).filter(|it| it.1.own_field.is_none());
         let style = Style::of(files, source, stage.map_or(path, |it| &it.1.model))?;
@@ -64,7 +65,7 @@ impl TestWriter for Writer {
             None => format!("{head} {{\n{padding}}}\n"),
         };
         let skeleton = format!("{}{clause}{declaration}", style.header);
-        let file = TestFile::open(path, existing, &skeleton, style.format.clone());
+        let file = TestFile::open(path, existing, &skeleton, style.format.clone(), &COMMENTS);
         let landmarks = Landmarks::find(&LAYOUT, mask, &file.text)?;
         let end = landmarks.end_of(class).ok_or_else(|| format!("{class}.java has no class {class}"))?;
 

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::junit::{JUPITER, JUnit};
 use super::style::Runner;
 use super::terms::text;
+use crate::java::COMMENTS;
 
 /// The compiler reads a Unicode escape in a comment too, unless its backslash is the second of a pair.
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(^|[^\\])((?:\\\\)*)\\u").expect("a valid pattern"));
@@ -26,7 +27,7 @@ impl JUnit<'_> {
         let spot = group.flatten().unwrap_or(self.classes.outermost());
         let name = self.classes.fresh_method(&spot, &outline.method_name());
         let marker = self.terms.imports.class(if is_junit_5 { JUPITER } else { "org.junit" }, "Test");
-        let mut comments = outline.comments();
+        let mut comments = outline.comments(&COMMENTS);
         while ESCAPE.is_match(&comments) {
             comments = ESCAPE.replace_all(&comments, r"$1$2\\u").into();
         }

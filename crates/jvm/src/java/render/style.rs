@@ -10,6 +10,7 @@ use lacuna_language::render::{
 };
 use lacuna_language::writer::Files;
 
+use crate::java::COMMENTS;
 use crate::java::profile::is_unit_test;
 use crate::java::profile::libraries::{ASSERTJ, JQWIK, JUNIT_3, JUNIT_4, JUNIT_5, JUNIT_PARAMS, TESTNG};
 
@@ -145,7 +146,7 @@ impl<'f> Style<'f> {
                 && mostly(&|file, method| is_marked(file, &method.annotations, "DisplayName")),
             nests: is_junit_5 && mostly(&is_nested),
             pads_classes: class_lines.nth(1).is_some_and(|line| line.trim().is_empty()),
-            header: licence_header(&model.text),
+            header: licence_header(&model.text, &COMMENTS),
             format: Format::of(files, path, &[model, source], "    "),
             model,
         })

@@ -8,6 +8,7 @@ use lacuna_language::fixes::{Attempt, FixSyntax, LostTest, Patch, Table};
 use lacuna_language::syntax::tokens;
 
 use super::imports::Imports;
+use crate::java::COMMENTS;
 
 const JUPITER: &str = "org.junit.jupiter.api";
 
@@ -57,7 +58,7 @@ impl FixSyntax for FixWriter {
         }
         if function.visibility == Visibility::Private {
             let head = patch.file.slice(Span { end: span.name.start, ..span.whole });
-            let keyword = tokens(head).find(|token| token.text == "private")?;
+            let keyword = tokens(head, &COMMENTS).find(|token| token.text == "private")?;
             let (offset, end) = (span.whole.start as usize, head.len() - head[keyword.end()..].trim_start().len());
             patch.replace(Span::new(offset + keyword.start, offset + end), "");
             steps.push("remove `private`");

@@ -7,10 +7,11 @@ use lacuna_language::render::{
     Additions, Group, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario, Spot, TestFile, block,
     indented, unwritable, with_should,
 };
-use lacuna_language::writer::{Placed, Within};
+use lacuna_language::writer::Placed;
 
 use super::style::{Assertions, JUPITER, Naming, Runner, Style};
 use super::terms::{Terms, text};
+use crate::java::COMMENTS;
 use crate::kotlin::imports::escaped;
 
 #[derive(Clone)]
@@ -61,12 +62,9 @@ impl Renderer for Tests<'_> {
         Ok(self.outline(outline))
     }
 
-    fn statements(&mut self, scenarios: &[Scenario], _: &Within) -> Result<String, String> {
-        let statement = |scenario: &Scenario| {
-            let call = self.terms.term(&scenario.plan.call, &[])?;
-            self.assertion(scenario, scenario.rows[0], &call)
-        };
-        scenarios.iter().map(statement).collect()
+    fn statement(&mut self, scenario: &Scenario) -> Result<String, String> {
+        let call = self.terms.term(&scenario.plan.call, &[])?;
+        self.assertion(scenario, scenario.rows[0], &call)
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {
@@ -118,7 +116,7 @@ impl Tests<'_> {
 
     fn body(&mut self, scenario: &Scenario) -> RenderResult {
         let plan = scenario.plan;
-        let mut body = if scenario.pins_today() { format!("{PIN_COMMENT}\n") } else { String::new() };
+        let mut body = if scenario.pins_today() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         self.terms.open_test();
         if let Some(interaction) = scenario.interaction() {
             return self.interaction(scenario, interaction);

@@ -12,7 +12,7 @@ mod terms;
 use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
-use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestPlan};
+use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
@@ -21,6 +21,7 @@ use self::style::{Runner, Style};
 use self::terms::Terms;
 use super::imports::{Imports, escaped};
 use super::profile::{KOTEST_PROPERTY, MOCKK};
+use crate::java::COMMENTS;
 use crate::java::profile::libraries::{SPRING_MVC, SPRING_TEST};
 use crate::java::staging::staged_file;
 
@@ -41,7 +42,7 @@ impl TestWriter for Writer {
         placement::named_file(files, source, &name, &name)
     }
 
-    fn write(&self, files: &dyn Files, path: &Path, work: Work) -> Result<Written, String> {
+    fn write(&self, files: &dyn Files, path: &Path, work: Work, _: &[TestFileEdit]) -> Result<Written, String> {
         let source = work.source();
         let stage = work.plans().iter().find_map(|it| it.plan.call.stage()).filter(|it| it.1.own_field.is_none());
         let style = Style::of(files, source, stage.map_or(path, |it| &it.1.model))?;
@@ -60,8 +61,13 @@ impl TestWriter for Writer {
             _ => format!("class {class} {{\n}}\n"),
         };
         let clause = if package.is_empty() { String::new() } else { format!("package {}\n\n", escaped(package)) };
-        let file =
-            TestFile::open(path, existing, &format!("{}{clause}{declaration}", style.header), style.format.clone());
+        let file = TestFile::open(
+            path,
+            existing,
+            &format!("{}{clause}{declaration}", style.header),
+            style.format.clone(),
+            &COMMENTS,
+        );
         let end = match existing {
             Some(test) => placement::end_of_tests(test),
             None => file.text.rfind('}').map(|end| end as u32),

@@ -5,11 +5,12 @@ use lacuna_language::render::{Group, Outline, Rendered, Spot, block};
 use super::cases::Tests;
 use super::style::{JUPITER, Naming, Runner};
 use super::terms::text;
+use crate::java::COMMENTS;
 use crate::kotlin::imports::escaped;
 
 impl Tests<'_> {
     pub fn outline(&mut self, outline: &Outline) -> Rendered {
-        let body = outline.comments() + &self.failure(&text(&outline.placeholder()));
+        let body = outline.comments(&COMMENTS) + &self.failure(&text(&outline.placeholder()));
         let mut spot = Spot { end: Some(self.end), groups: Vec::new() };
         let package = match self.style.runner {
             Runner::KotlinTest => "kotlin.test",

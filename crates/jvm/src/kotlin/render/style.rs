@@ -11,6 +11,7 @@ use lacuna_language::render::{
 use lacuna_language::writer::Files;
 
 use super::placement::unit_tests;
+use crate::java::COMMENTS;
 use crate::java::profile::libraries::{ASSERTJ, JUNIT_4, JUNIT_5};
 use crate::kotlin::profile::{COROUTINES, COROUTINES_TEST, KOTEST, KOTEST_ASSERTIONS, KOTLIN_TEST};
 
@@ -165,7 +166,7 @@ impl Style {
             naming: commonest(names.iter().map(|name| Naming::of(name))).unwrap_or(usual_naming),
             says_should: names.iter().filter(|name| name.contains("should")).count() * 2 > names.len(),
             coroutine,
-            header: licence_header(&model.text),
+            header: licence_header(&model.text, &COMMENTS),
             format: Format::of(files, path, &[model, source], "    "),
         })
     }
