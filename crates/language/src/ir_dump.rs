@@ -1,4 +1,4 @@
-//! Facts as compact text, for the tests of each language's lowering.
+//! Prints the IR as compact text, for the unit tests of each language's lowering.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use lacuna_ir::{FileIr, Literal, Node, NodeId};
 
 use crate::syntax::Parser;
 
-/// Lowers valid source text, and checks what must hold for every file.
+/// Lowers valid source text, and asserts the invariants that the IR of every file must satisfy.
 pub fn lower(path: &str, text: &str) -> FileIr {
     let file = super::parse(&mut Parser::default(), Path::new(path), text.into()).expect("a known language");
     assert_eq!(file.skipped, None);
@@ -22,13 +22,13 @@ pub fn lower(path: &str, text: &str) -> FileIr {
     code
 }
 
-/// The statements of the function with this name.
+/// Prints the statements of the function with this name.
 pub fn body(code: &FileIr, name: &str) -> String {
     let function = code.function_ids().find(|&id| code[id].name == name).expect("a function of that name");
     code.statements(function).iter().map(|&statement| show(code, statement)).join(" ")
 }
 
-/// A node as `(Kind detail children…)`. A bound name is `$name`.
+/// Prints a node as `(Kind detail children…)`. A name that is bound to a declaration is printed as `$name`.
 pub fn show(code: &FileIr, id: NodeId) -> String {
     let node = &code[id];
     let debug = format!("{node:?}");

@@ -1,37 +1,38 @@
-//! The signs by which code shows its layer, as data.
+//! Tables for recognising which architectural layer code belongs to, such as controller, service or repository.
 
 use lacuna_ir::Layer;
 
 pub struct Layering {
-    /// The surest first.
+    /// The signs of each layer, the most reliable first.
     pub signs: &'static [Signs],
-    /// Empty where tests get their database from a helper.
+    /// The annotations that start a dependency injection container. Empty in languages whose tests get their database
+    /// from a helper function.
     pub containers: &'static [Container],
-    /// The paths of the types that a runner hands to a test, and a test to its helpers.
+    /// The paths of the types that a runner passes to a test, and a test to its helpers, such as Go's `testing.T`.
     pub test_handles: &'static [&'static str],
 }
 
-/// An annotation that starts a container for a test class.
+/// An annotation that starts a dependency injection container for a test class.
 pub struct Container {
     pub annotation: &'static str,
-    /// The path of the annotation of a field that it fills.
+    /// The path of the annotation that marks a field for the container to fill.
     pub injection: &'static str,
-    /// It holds only the repositories that the framework implements.
+    /// Whether the container holds only the repositories that the framework implements, as with `@DataJpaTest`.
     pub is_slice: bool,
 }
 
 /// The signs of one layer. The lists are separated by spaces.
 pub struct Signs {
     pub layer: Layer,
-    /// Simple names, on a class or on one of its methods.
+    /// The simple names of annotations on a class of this layer, or on one of its methods.
     pub annotations: &'static str,
-    /// Simple names of a library's types.
+    /// The simple names of library types that a class of this layer extends.
     pub supertypes: &'static str,
-    /// The starts of library paths that such code holds, takes or calls.
+    /// The prefixes of the library paths that code of this layer holds, takes or calls.
     pub libraries: &'static str,
 }
 
-/// The last words of the names of classes, files and folders, in the singular. They are the same in all languages.
+/// The words, in the singular, that end the names of a layer's classes, files and folders in any language.
 pub const NAMES: &[(Layer, &str)] = &[
     (Layer::EventHandler, "listener subscriber consumer event_handler message_handler"),
     (Layer::Controller, "controller endpoint"),
@@ -39,8 +40,8 @@ pub const NAMES: &[(Layer, &str)] = &[
     (Layer::Service, "service use_case usecase interactor facade"),
 ];
 
-/// The annotations of classes that a container wires together.
+/// The annotations of classes that a dependency injection container creates.
 pub const WIRED: [&str; 6] = ["Injectable", "Service", "Component", "Repository", "Controller", "RestController"];
 
-/// The last words of the names of other classes that stand for the world outside.
+/// The last words of the names of classes that belong to no layer, but talk to an external system.
 pub const OUTSIDE: &str = "client gateway mailer notifier publisher sender store";

@@ -1,21 +1,26 @@
-//! What a language needs to have values recorded, and faults put in.
+//! What a language provides so that Lacuna can record the results of calls, and write mutants.
+//!
+//! A probe is a temporary test that makes one call and prints its result, which then becomes an expected value.
 
 use std::path::{Path, PathBuf};
 
 use lacuna_ir::Subject;
 
 pub struct Probing {
-    /// The file that probes in this test file need, given its package, and what to add to the end of that.
+    /// Given a test file and its package, returns the file that holds the probe's helper code, and the code to append
+    /// to that file.
     pub support: fn(&Path, &str) -> (PathBuf, String),
-    /// The starts of library paths that read or change the world outside the process, or differ from run to run.
+    /// The prefixes of library paths that read or change the world outside the process, or whose results differ from
+    /// run to run.
     pub outside_world: &'static [&'static str],
-    /// What the library function at a path may do outside the process.
+    /// The side effect that the library function at a path may have outside the process.
     pub side_effect: fn(&str) -> Option<SideEffect>,
-    /// The errors that are thrown by accident, by their simple names.
+    /// The simple names of errors that usually signal a bug and not a deliberate rejection, such as
+    /// `NullPointerException`.
     pub accidents: &'static [&'static str],
-    /// A value that fits the place of any object and equals none, if the language has one.
+    /// An expression that a mutant can return in place of any object, such as `null`, if the language has one.
     pub absent: Option<&'static str>,
-    /// What a faulty function fails with, in the place of this error.
+    /// Given the source of an error expression, returns what a mutant throws or returns in its place.
     pub other_error: fn(&str) -> String,
 }
 

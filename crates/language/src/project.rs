@@ -16,32 +16,32 @@ pub struct Layout {
     pub sources: BTreeSet<PathBuf>,
 }
 
-/// One language's reading of a [`Layout`]. It is made anew when that changes, and never looks at the disk.
+/// One language's view of a [`Layout`]. A project is rebuilt whenever the layout changes, and never reads the disk.
 pub trait Project: Send + Sync {
     fn role(&self, path: &Path, code: &FileIr) -> Role;
 
-    /// The name under which files share their top-level declarations. None where each file is a module of its own.
+    /// The package whose files share their top-level declarations, or `None` if each file is a module of its own.
     fn package(&self, path: &Path, code: &FileIr) -> Option<Sym>;
 
-    /// The class by which other languages name a file's top-level functions.
+    /// The class through which other languages call a file's top-level functions, such as Kotlin's `UtilsKt`.
     fn facade(&self, _path: &Path, _code: &FileIr) -> Option<Sym> {
         None
     }
 
-    /// What an import in the file at `from` leads to.
+    /// Resolves an import in the file at `from`.
     fn resolve(&self, from: &Path, specifier: Sym) -> ImportTarget;
 
-    /// The folder of the build file that a source file belongs to, or else of its workspace.
+    /// The folder of the build file that a source file belongs to, or its workspace root if there is no build file.
     fn module_root(&self, path: &Path) -> PathBuf;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ImportTarget {
     Module(PathBuf),
-    /// A name as [`Project::package`] gives them. It is a library's if no file of the workspace has it.
+    /// A package, named as by [`Project::package`]. The package belongs to a library if no workspace file is in it.
     Package(Sym),
-    /// By its usual name: `node:assert` for `assert` too.
+    /// A library module under its canonical name, so `assert` and `node:assert` are both `node:assert`.
     Library(Sym),
-    /// It points into the workspace, and no file was found there.
+    /// The import points into the workspace, but no file exists there.
     Missing,
 }

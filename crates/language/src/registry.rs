@@ -17,7 +17,7 @@ pub fn register(languages: &'static [&'static Language]) {
     REGISTERED.get_or_init(|| languages);
 }
 
-/// A [`LanguageId`] is a position in this list.
+/// The registered languages. A [`LanguageId`] is an index into this list.
 pub fn languages() -> &'static [&'static Language] {
     REGISTERED.get().expect("the program registers its languages when it starts")
 }

@@ -1,17 +1,17 @@
-//! How web frameworks hand a request to a handler and answer it, as data for planning request tests.
+//! Tables of how web frameworks pass a request to a handler and send its response. Request tests are planned from them.
 
 use lacuna_ir::Harness;
 
 pub struct Serving {
-    /// How a test gets a request to a route, by the path of its annotation or of a function of its router.
+    /// How a test sends a request to a route, given the path of the route's annotation or router function.
     pub harness: fn(&str) -> Option<Harness>,
-    /// The annotations of a handler's parameters, by simple name.
+    /// The annotations of a handler's parameters by simple name, each with the part of the request that it reads.
     pub carriers: &'static [(&'static str, Carrier)],
-    /// The status with which the framework answers when an annotated handler has returned. None if it cannot be told.
+    /// The status that the framework sends after an annotated handler returns, or `None` if that is unknown.
     pub status: fn(&Handled) -> Option<u16>,
-    /// What a library's member of this name does in a handler that is given the response.
+    /// What calling a library method of this name does to the response that a handler is given.
     pub reply: fn(&str) -> Option<Reply>,
-    /// The path of a function that makes an empty router, given the path of one that registers a route.
+    /// The path of the function that creates an empty router, given the path of a function that registers a route.
     pub router_maker: fn(&str) -> Option<String>,
 }
 
@@ -27,26 +27,26 @@ pub enum Carrier {
 }
 
 pub struct Handled<'a> {
-    /// Those of the handler and then of its class: each one's simple name, and how it is written.
+    /// The simple name and source text of each annotation, first of the handler and then of its class.
     pub annotations: Vec<(&'a str, &'a str)>,
-    /// The names of those on the class's other methods.
+    /// The names of the annotations on the class's other methods.
     pub neighbours: Vec<&'a str>,
-    /// What it returns, if that is a constant text. All else is nothing, or plain data.
+    /// The handler's result if that is a constant string, or `None` if it returns nothing or plain data.
     pub text: Option<&'a str>,
     pub url: &'a str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reply {
-    /// Its argument is the status of what is sent later.
+    /// The call's argument becomes the status of a response that is sent later.
     Sets,
-    /// It ends the headers. The argument at this position, if it is given, is the status.
+    /// The call sends the headers. The argument at this position, if present, is the status.
     Sends(Option<usize>),
-    /// It cannot fail, and leaves the status alone.
+    /// The call cannot fail, and does not change the status.
     Harmless,
 }
 
-/// The code of `CREATED`, `NO_CONTENT` or `StatusNoContent`.
+/// The HTTP status code for a constant such as `CREATED`, `NO_CONTENT` or `StatusNoContent`.
 pub fn status_named(name: &str) -> Option<u16> {
     Some(match name.replace('_', "").to_lowercase().trim_start_matches("status") {
         "ok" => 200,

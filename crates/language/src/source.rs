@@ -1,4 +1,4 @@
-//! From a file's text to its facts.
+//! Parses and lowers one file's text into a [`SourceFile`].
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -10,7 +10,8 @@ use lacuna_ir::{Builder, FileFacts, MAX_FILE_BYTES, SourceFile};
 use super::{Language, language_of};
 use crate::syntax::Parser;
 
-/// None for a file in no known language. Lowering recurses, so the thread needs a large stack.
+/// Parses and lowers a file, or returns `None` if it is in no known language. Lowering recurses, so the calling thread
+/// needs a large stack.
 pub fn parse(parser: &mut Parser, path: &Path, text: Arc<str>) -> Option<SourceFile> {
     let id = language_of(path)?;
     let language = Language::get(id);
@@ -35,7 +36,7 @@ pub fn parse(parser: &mut Parser, path: &Path, text: Arc<str>) -> Option<SourceF
     }
 }
 
-/// A source file that is not analysed.
+/// Creates an empty source file that records why the file is not analysed.
 pub fn skipped(path: &Path, reason: String) -> Option<SourceFile> {
     let facts: FileFacts = Builder::new(false, Span::default()).finish(Vec::new());
     let language = language_of(path)?;

@@ -1,59 +1,62 @@
-//! What validation libraries let a type or a schema declare, and how a test asks them.
+//! Tables of the constraints that validation libraries let a type or a schema declare, and of how a test calls each
+//! library's validator.
 
 use lacuna_ir::{BinaryOp, Home, Literal, Named, PlanType, Profile, Sym, Term, Visibility, sym};
 
 pub struct Validation {
-    /// What the annotation or the schema's method at this library path allows.
+    /// The bounds that the annotation or schema method at this library path sets.
     pub bounds: fn(&str) -> &'static [Bound],
     /// What the library function at this path does to a schema.
     pub schema: fn(&str) -> Option<SchemaCall>,
     /// The keys of struct tags that hold rules such as `min=2,max=30`.
     pub tags: &'static [&'static str],
-    /// What else an annotation or a schema's method demands, by its path, or a tag's rule, by its name. None for what
-    /// has nothing to do with validation.
+    /// The constraint, other than a bound, of an annotation or schema method by its path, or of a tag's rule by its
+    /// name. `None` for anything unrelated to validation.
     pub rule: fn(&str) -> Option<Rule>,
-    /// Fails, with the reason, if the module cannot run the validator.
+    /// Builds the call that asks the validator about a value. Fails with a reason if the module cannot run the
+    /// validator.
     pub ask: fn(Question, &Profile) -> Result<Query, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
-    /// A plain value of the right type meets it.
+    /// Any ordinary value of the right type satisfies the rule.
     Harmless,
     /// The value may be left out.
     Optional,
-    /// The value may be null, or is changed on its way. A schema's fields can no longer be reached.
+    /// The value may be null, or is transformed. The fields of a wrapped schema can no longer be reached.
     Wraps,
-    /// It is checked even when missing values are not.
+    /// The value must be present, even when the validator is told to skip missing values.
     Required,
-    /// An empty text or collection, or in a tag the zero value, is rejected.
+    /// An empty string or collection is rejected, or in a struct tag the zero value.
     NotEmpty,
     Whole,
-    /// A text with this start and end, and one or more of this letter between.
+    /// The value must be a string with this prefix, one or more of this letter, and this suffix.
     Format(&'static str, char, &'static str),
-    /// This text meets it.
+    /// The rule demands a format that this example string satisfies.
     Example(&'static str),
-    /// A regular expression, under this key or as the first argument, that must match all of the text or a part.
+    /// The string must match a regular expression, given under `key` or as the first argument. `is_whole` says whether
+    /// all of the string must match.
     Pattern {
         key: &'static str,
         is_whole: bool,
     },
-    /// One of the values that its argument is or lists.
+    /// The value must be the rule's argument, or one of the values that the argument lists.
     OneOf,
-    /// A check of the project's own, around a schema whose fields can still be reached.
+    /// A custom check that wraps a schema, whose fields can still be reached.
     Refines,
-    /// What it demands is not known.
+    /// The rule's demands are unknown.
     Unknown,
-    /// A schema starts with one of the following.
+    /// A string schema. This variant and the following ones start a schema.
     Text,
     Number,
     Flag,
     List,
-    /// It has the fields that its argument has.
+    /// An object schema, whose argument lists its fields.
     Object,
-    /// It takes what any of the schemas in its argument does.
+    /// A union, which accepts whatever any schema in its argument accepts.
     AnyOf,
-    /// Each field of its receiver may be left out.
+    /// The receiver's object schema with every field made optional.
     Partial,
 }
 
@@ -63,26 +66,28 @@ pub const UUID: Rule = Rule::Example("123e4567-e89b-42d3-a456-426614174000");
 pub const DIGITS: Rule = Rule::Format("", '1', "");
 pub const INSTANT: Rule = Rule::Example("2020-01-01T00:00:00Z");
 
-/// A value, and what declares the limits that it is held against.
+/// A value to validate, and the declaration whose constraints apply to it.
 pub enum Question {
-    /// One field of a class, whose annotation has the path `library`. `values` has that field's value first, and then
-    /// those of the fields that cannot be left alone.
+    /// One field of a class, whose annotation has the path `library`. `values` starts with that field's value, followed
+    /// by the values of the other fields that must be set.
     Field { library: Sym, owner: Named, instance: Result<Term, String>, values: Vec<(Sym, Term)> },
     /// A whole struct, whose rules are in the tags with this key.
     Tagged { key: Sym, value: Term },
-    /// A schema or a part of one: `fields` lead there, each after so many refinements.
+    /// A schema or a part of one. `fields` is the path to that part, with the number of refinements to unwrap before
+    /// each field.
     Schema { library: Sym, schema: Named, fields: Vec<(usize, Sym)>, value: Term },
 }
 
 pub struct Query {
     pub call: Term,
-    /// What the call gives for an invalid value and for a valid one. None if it returns an error or none.
+    /// What the call returns for an invalid value and for a valid one. `None` if the call returns an error or `nil`.
     pub verdicts: Option<[Literal; 2]>,
 }
 
 pub const YES_OR_NO: Option<[Literal; 2]> = Some([Literal::Bool(false), Literal::Bool(true)]);
 
-/// `Validation.byDefaultProvider` of a package.
+/// Names a library's declaration by its package and its dotted path, such as `Validation.byDefaultProvider`. An empty
+/// package means a global.
 pub fn library_name(home: &str, path: &str) -> Named {
     let home = if home.is_empty() { Home::Global } else { Home::Library(sym(home)) };
     Named { home, path: path.split('.').map(sym).collect(), visibility: Visibility::Public }
@@ -96,7 +101,7 @@ pub fn library_call(home: &str, path: &str, args: Vec<Term>) -> Term {
     Term::Call { function: library_name(home, path), type_args: Vec::new(), args }
 }
 
-/// A value is valid if `measure accepts limit`.
+/// A limit on a value. The value is valid if the comparison `measure <accepts> limit` holds, as in `length >= 2`.
 #[derive(Clone, Copy, Debug)]
 pub struct Bound {
     pub measure: Measure,
@@ -121,13 +126,13 @@ pub enum Source {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SchemaCall {
-    /// Its argument has a schema for each field.
+    /// Creates an object schema. The argument holds a schema for each field.
     Object,
-    /// It describes lists of its argument, or without one of its receiver.
+    /// Creates a schema for lists of the argument, or of the receiver if there is no argument.
     List,
-    /// It accepts what its receiver or its argument does, and perhaps nothing at all.
+    /// Returns a schema that accepts what the receiver or the argument accepts, and perhaps also a missing value.
     Keeps,
-    /// It validates its first argument.
+    /// Validates the call's first argument.
     Parses,
 }
 

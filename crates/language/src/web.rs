@@ -1,33 +1,34 @@
-//! How web frameworks declare routes, and how tests send requests, as data.
+//! Tables of how web frameworks declare routes, and of how tests send requests.
 
 pub struct Web {
     /// Annotations that make a method a handler, by simple name, with the HTTP method that each implies.
     pub route_annotations: &'static [(&'static str, Option<&'static str>)],
-    /// Annotations that only give a path: a class's prefix, or the rest of it on a method.
+    /// Annotations that only supply a path: the prefix on a class, or the rest of the path on a method.
     pub path_annotations: &'static [&'static str],
     /// What the library function at this path does to a router.
     pub router_call: fn(&str) -> Option<RouterCall>,
     /// How the library function at this path sends or builds a request.
     pub client_call: fn(&str) -> Option<ClientCall>,
-    /// A test that names one of these serves the application, so it sends requests in some way.
+    /// Names that start the application's server. A test that mentions one is assumed to send requests.
     pub servers: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RouterCall {
-    /// Takes a path and handlers. Without a method here, it is the argument before the path, or starts the path.
+    /// Registers handlers for a path, with this HTTP method. With `None`, the method is the argument before the path,
+    /// or the path's first word.
     Route(Option<&'static str>),
-    /// Gives a router for a longer prefix, as its result or to its callback.
+    /// Creates a router for a longer prefix, and returns it or passes it to a callback.
     Group,
-    /// Takes a prefix, which may be absent, and routers to put below it.
+    /// Mounts other routers below a prefix, which may be absent.
     Mount,
-    /// Gives the router that it is called on.
+    /// Returns the router that it is called on.
     Chain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ClientCall {
-    /// The position of the URL, or of an object that has it.
+    /// The position of the argument that is the URL, or is an object that holds the URL.
     pub url: usize,
     pub method: MethodFrom,
 }
@@ -35,9 +36,9 @@ pub struct ClientCall {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MethodFrom {
     Fixed(&'static str),
-    /// The argument at this position, or its `method`. GET if it is absent.
+    /// The method is the argument at this position, or that argument's `method` field. The default is GET.
     Argument(usize),
-    /// An earlier call in the same chain.
+    /// The method is set by an earlier call in the same chain.
     Chain,
 }
 
@@ -46,13 +47,13 @@ impl ClientCall {
         ClientCall { url, method }
     }
 
-    /// A call that is named after its method, and takes the URL first.
+    /// Describes a call such as `get(url)`, which is named after its HTTP method and takes the URL first.
     pub fn named(name: &str) -> Option<Self> {
         Some(ClientCall::new(0, MethodFrom::Fixed(http_method(name)?)))
     }
 }
 
-/// `GET` for `get`, `Get` or `MethodGet`.
+/// The HTTP method that a name stands for: `GET` for `get`, `Get` or `MethodGet`.
 pub fn http_method(name: &str) -> Option<&'static str> {
     let name = name.strip_prefix("Method").unwrap_or(name);
     let methods = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT"];

@@ -1,4 +1,5 @@
-//! How a language writes planned tests.
+//! The interface through which the generator hands planned tests to a language. The generator first asks a
+//! [`TestWriter`] which test file each plan belongs in, and then has it write all the plans of one file together.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,14 +10,15 @@ use lacuna_ir::{Habit, Harness, Profile, Requirement, SourceFile, Sym, TestFileE
 use super::{Layout, Project};
 
 pub trait TestWriter: Sync {
-    /// The test file, existing or not, that a plan for a function of `source` belongs in, or the reason why there can
-    /// be none. Plans of one source file may go to different files, and those of several to the same one.
+    /// The test file, existing or not, that a plan for a function of `source` belongs in, or the reason why there is
+    /// none. Plans for one source file may go to different test files, and plans for several source files to the same
+    /// one.
     fn place(&self, files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String>;
 
-    /// The test file that is named with these words, in the place where the tests of `source` go.
+    /// The test file whose name is made of `words`, in the folder where the tests of `source` go.
     fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String>;
 
-    /// Writes all that was placed in one test file. An error declines them all, and gives the reason.
+    /// Writes all the work that was placed in one test file. An error declines all of it, with the reason.
     /// `earlier_edits` is what the same run has written to other files, which `files` does not show yet.
     fn write(
         &self,
@@ -26,21 +28,21 @@ pub trait TestWriter: Sync {
         earlier_edits: &[TestFileEdit],
     ) -> Result<Written, String>;
 
-    /// The habits that tests for `source` would follow, or the reason why there can be none.
+    /// The conventions that tests for `source` would follow, or the reason why no tests can be written for it.
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String>;
 
-    /// A name of which each of a module's property tests has one. Empty if it can have no such tests.
+    /// The names that identify a property test, such as `forAll`. Empty if the module cannot have property tests.
     fn property_marks(&self, _: &Profile) -> &'static [&'static str] {
         &[]
     }
 
-    /// The library that a module would need for interaction tests. None if it has what it takes.
+    /// The library that a module lacks for interaction tests, or `None` if it lacks nothing.
     fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str>;
 
-    /// The same for request tests.
+    /// The library that a module lacks for request tests, or `None` if it lacks nothing.
     fn lacks_for_requests(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;
 
-    /// Whether a test with this name in it verifies the calls of a mock.
+    /// Whether a test that mentions this name verifies the calls of a mock.
     fn verifies(&self, name: &str) -> bool;
 }
 
@@ -50,10 +52,10 @@ pub trait Files {
 
     fn source(&self, path: &Path) -> Option<&Arc<SourceFile>>;
 
-    /// The reading of the layout by the language of this source file.
+    /// The project of the source file's language.
     fn project(&self, source: &SourceFile) -> &dyn Project;
 
-    /// The profile of its module.
+    /// The profile of the source file's module.
     fn profile(&self, source: &SourceFile) -> Arc<Profile>;
 }
 
@@ -64,23 +66,23 @@ pub struct Placed<'a> {
     pub plan: &'a TestPlan,
 }
 
-/// What goes into one test file. It is never empty.
+/// What is to be written into one test file. The lists are never empty.
 #[derive(Clone, Copy)]
 pub enum Work<'a> {
     Plans(&'a [Placed<'a>]),
-    /// Plans of one row each, whose statements go into a test that is there. Their source is the test file.
+    /// Plans of one row each, whose statements go into an existing test. The `source` of each plan is the test file.
     Checks(&'a [Placed<'a>], &'a Within),
-    /// With the source file whose tests set the style.
+    /// Requirements to draft tests for, with the source file whose tests set the style.
     Requirements(&'a SourceFile, &'a [&'a Requirement]),
 }
 
-/// A place in a test.
+/// A place inside an existing test.
 pub struct Within {
-    /// The statement after which it is.
+    /// The statement after which new code goes.
     pub statement: Span,
-    /// Those of the variables that may be in scope.
+    /// The names of the variables that may be in scope there.
     pub names: Vec<Sym>,
-    /// The test's first, if it has one.
+    /// The test's first parameter, such as Go's `t`. Empty if the test has none.
     pub parameter: Sym,
 }
 
@@ -99,7 +101,7 @@ impl<'a> Work<'a> {
 
 #[derive(Debug, Default)]
 pub struct Written {
-    /// None if every plan was declined.
+    /// The edit to the test file, or `None` if every plan was declined.
     pub edit: Option<TestFileEdit>,
     /// The plans or requirements that were not written, by their position, each with a reason that a user understands.
     pub declined: Vec<(usize, String)>,

@@ -1,4 +1,5 @@
-//! How a language spells quick fixes. `fixes` finds out what is to be changed, and whether that is safe.
+//! How a language renders quick fixes. The analysis crate decides what to change and whether that is safe, and
+//! describes the change with the types here. A [`FixSyntax`] turns that description into edits on a [`Patch`].
 
 mod patch;
 
@@ -6,9 +7,10 @@ use lacuna_ir::text::{Replacement, Span};
 use lacuna_ir::{FuncId, NodeId, Sym, TypeId, VarId};
 pub use patch::Patch;
 
-/// Each method gives the fix's title, or None if the language has no certain way. The patch is then thrown away.
+/// Renders quick fixes. Each method fills the patch and returns the fix's title. It returns `None` if the language has
+/// no safe way to make the fix, and the caller then discards the patch.
 pub trait FixSyntax: Sync {
-    /// `marker` is the call or the option that focuses a test.
+    /// Removes the focus from a test. `marker` is the call or the option that focuses it, as in `it.only(…)`.
     fn unfocus(&self, _patch: &mut Patch, _marker: NodeId) -> Option<String> {
         None
     }
@@ -17,7 +19,7 @@ pub trait FixSyntax: Sync {
         None
     }
 
-    /// `matcher` is a statement that names one and does not call it.
+    /// Adds the missing call to a statement that only names a matcher, such as `expect(x).toBeTruthy`.
     fn call_matcher(&self, _patch: &mut Patch, _matcher: NodeId) -> Option<String> {
         None
     }
@@ -33,35 +35,35 @@ pub trait FixSyntax: Sync {
     fn fold(&self, patch: &mut Patch, table: &Table) -> Option<String>;
 }
 
-/// An assertion that gives a promise.
+/// An assertion that returns a promise which nothing awaits.
 pub struct Unawaited {
     pub statement: NodeId,
-    /// Its function is a test or a hook, so the runner would wait for it too.
+    /// Whether the enclosing function is a test or a hook, whose returned promise the runner would await.
     pub is_run_by_runner: bool,
-    /// More than assertions comes after it.
+    /// Whether code other than assertions follows the statement.
     pub is_followed_by_code: bool,
 }
 
-/// A function that its runner passes over.
+/// A function that looks like a test, but that the runner does not discover.
 pub struct LostTest<'a> {
     pub function: FuncId,
     pub is_marked: bool,
-    /// The inner classes around it that are not marked as holding tests.
+    /// The inner classes around the function that lack an annotation such as `@Nested`.
     pub unmarked_classes: Vec<TypeId>,
-    /// The library annotation that marks it, or else the file's other tests.
+    /// The path of the function's test annotation, or else that of the file's other tests.
     pub marker: Option<Sym>,
-    /// Whether its package declares a name.
+    /// Whether the function's package already declares a name.
     pub is_taken: &'a dyn Fn(&str) -> bool,
 }
 
-/// A `try` with one `catch`, which is there because an error is expected.
+/// A `try` with one `catch`, which a test uses to expect an error.
 pub struct Attempt {
     pub statement: NodeId,
-    /// What is to fail, without the `fail()` after it. Never empty.
+    /// The statements that are expected to fail, without the `fail()` after them. Never empty.
     pub steps: Vec<NodeId>,
-    /// The last step is a call of a function that can only fail through its promise.
+    /// Whether the last step calls an async function, which can only fail by rejecting its promise.
     pub calls_async_function: bool,
-    /// The test asserts nothing outside the `catch`.
+    /// Whether all of the test's assertions are inside the `catch`.
     pub has_all_assertions: bool,
     pub error: Option<VarId>,
     /// The block of the `catch`.
@@ -70,38 +72,39 @@ pub struct Attempt {
     pub marker: Option<Sym>,
 }
 
-/// Tests that differ only in literals. The table takes the place of the first, and the others are already removed.
+/// Tests that differ only in literals, and are to become one table-driven test. The table replaces the first test. The
+/// patch already removes the others.
 pub struct Table {
     /// The first test.
     pub function: FuncId,
-    /// The call that declares it, if one does.
+    /// The call that declares the first test, such as `it(…)`, if it is declared by a call.
     pub call: Option<NodeId>,
     pub marker: Option<Sym>,
-    /// The first test, with the comments about it.
+    /// The span of the first test and its comments, which the table replaces.
     pub place: Span,
     pub rows: Vec<Row>,
     pub columns: Vec<Column>,
-    /// For a test that is a function of its own: what the names have in common, if that is free.
+    /// The name for the new test function: what the old names have in common, if that name is free.
     pub name: String,
 }
 
 pub struct Row {
-    /// A text literal.
+    /// The row's title, as a string literal in source form.
     pub title: String,
-    /// Those that stood above or beside its test, and those in it that not every test has.
+    /// The comments above or beside the row's test, and those inside it that not every test has.
     pub comments: Vec<Span>,
 }
 
 pub struct Column {
-    /// A suggestion, which may be taken.
+    /// A suggested parameter name, which may clash with an existing name.
     pub name: String,
-    /// Where the first test has the value.
+    /// The literals in the first test that the parameter replaces.
     pub holes: Vec<NodeId>,
     /// Each row's literal as it is written.
     pub cells: Vec<String>,
     pub kind: CellKind,
     pub slot: Slot,
-    /// The variable that only names the value, and its declaration. A parameter can take its place.
+    /// A variable that only names the value, with its declaration. The parameter replaces that variable.
     pub alias: Option<(VarId, NodeId)>,
 }
 
@@ -114,18 +117,19 @@ pub enum CellKind {
     Float {
         single: bool,
     },
-    /// Numbers of more than one kind.
+    /// A mix of numeric kinds, such as integers and floats.
     Numbers,
     Char,
     Text,
 }
 
-/// The type that a literal's place needs. A literal fits many, and a variable only its own.
+/// The type that the code around a literal expects. A literal converts to many types, but the parameter that replaces
+/// it has only one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
-    /// Whatever the literal is by itself.
+    /// Any type is accepted, so the parameter takes the literal's own type.
     Free,
-    /// A type that the test's file can name so.
+    /// The expected type, as the test file can spell it.
     Typed(&'static str),
     Unknown,
 }
@@ -135,7 +139,7 @@ impl Table {
         format!("Fold {} tests into one table", self.rows.len())
     }
 
-    /// A line for each row, with its comments above it. `spell` gets the row's title and its cells.
+    /// Renders one line for each row, with the row's comments above it. `spell` gets the row's index, title and cells.
     pub fn lines(&self, patch: &Patch, margin: &str, spell: impl Fn(usize, &str, Vec<&str>) -> String) -> String {
         let line = |(index, row): (usize, &Row)| {
             let cells = self.columns.iter().map(|column| column.cells[index].as_str()).collect();
@@ -154,7 +158,7 @@ impl Table {
         inside.map(|comment| Replacement::new(with_space(comment), "")).collect()
     }
 
-    /// A fresh name for each column, and the changes to the first test's body that make it use them.
+    /// Returns a fresh parameter name for each column, and the changes that make the first test's body use them.
     pub fn parameters(&self, patch: &mut Patch) -> (Vec<String>, Vec<Replacement>) {
         let (mut names, mut changes) = (Vec::new(), self.without_row_comments(patch));
         for column in &self.columns {

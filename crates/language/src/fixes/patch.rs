@@ -1,4 +1,4 @@
-//! The edits of one fix, and the pieces of the file that they are made from.
+//! Collects the edits of one quick fix, and offers helpers for reading and re-indenting the code around them.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -10,12 +10,13 @@ use lacuna_ir::{FileFacts, FileIr, FuncId, Node, NodeId, Profile, SourceFile, Sp
 use crate::render::Format;
 use crate::writer::Files;
 
-/// Parameters and keys of one language that are keywords of another.
+/// Words that are never used as fresh names, because each is a keyword in at least one language.
 const RESERVED: &str = "boolean byte case catch char class const default delete do double enum export final float for \
                         function import in int interface long new package private public range return short static \
                         switch this throw type var void while with";
 
-/// New code ends its lines with `\n`, and the patch turns that into what the file uses.
+/// The edits of one quick fix to one file. New code ends its lines with `\n`, and the patch converts that to the file's
+/// own line ends.
 pub struct Patch<'a> {
     pub file: &'a SourceFile,
     pub code: &'a FileIr,
@@ -26,7 +27,7 @@ pub struct Patch<'a> {
     files: &'a dyn Files,
     edits: Vec<Replacement>,
     new_names: Vec<String>,
-    /// Sorted, and none inside another.
+    /// The cached spans for [`Patch::verbatim_around`], sorted and without overlaps.
     verbatim: OnceCell<Vec<Span>>,
 }
 
@@ -59,19 +60,20 @@ impl<'a> Patch<'a> {
         self.edits.push(Replacement::insertion(at, text));
     }
 
-    /// Puts a line above what starts at an offset.
+    /// Inserts a line above the code that starts at offset `at`, with the same indentation.
     pub fn insert_above(&mut self, at: u32, line: &str) {
         self.insert(at, format!("{line}\n{}", self.margin(at)));
     }
 
-    /// Replaces a statement with code that holds the `kept` parts of it. Its other comments go above.
+    /// Replaces a statement with `code`, which contains the `kept` spans of the statement. Comments outside those spans
+    /// are moved above the new code, so that none is lost.
     pub fn rewrite(&mut self, statement: NodeId, kept: &[Span], code: &str) {
         let (span, margin) = (self.spans[statement], self.margin(self.spans[statement].start));
         let lost = self.comments_in(span).filter(|&it| !kept.iter().any(|part| part.contains(it))).collect_vec();
         self.replace(span, format!("{}{margin}{code}", self.comment_lines(&lost, margin)).trim_start());
     }
 
-    /// Takes an item and its comma out of a list.
+    /// Removes an item and its comma from a list. Returns `None` if that would also remove a comment.
     pub fn remove_item(&mut self, list: &[NodeId], item: NodeId) -> Option<()> {
         let (position, span) = (list.iter().position(|&other| other == item)?, self.spans[item]);
         let gone = match (list[..position].last(), list.get(position + 1)) {
@@ -82,12 +84,13 @@ impl<'a> Patch<'a> {
         self.comments_in(gone).next().is_none().then(|| self.replace(gone, ""))
     }
 
-    /// The text as the edits so far would leave it.
+    /// The file's text with the edits so far applied.
     pub fn result(&self) -> String {
         replace_within(&self.file.text, Span::new(0, self.file.text.len()), self.edits.clone())
     }
 
-    /// Edits that touch become one, because clients differ on their order.
+    /// Returns the edits in order. Adjacent edits are merged, because editors disagree on the order in which to apply
+    /// them.
     pub fn into_edits(self) -> Vec<Replacement> {
         let line_end = self.line_end;
         let join = |first: Replacement, next: Replacement| match first.span.touches(next.span) {
@@ -102,17 +105,17 @@ impl<'a> Patch<'a> {
         self.file.slice(self.spans[node])
     }
 
-    /// A statement with its semicolon.
+    /// The span of a statement, including its semicolon.
     pub fn statement(&self, node: NodeId) -> Span {
         self.through(self.spans[node], ';')
     }
 
-    /// From the first of some statements to the last.
+    /// The span from the first of the statements to the last, or `None` if there are none.
     pub fn statements(&self, nodes: &[NodeId]) -> Option<Span> {
         Some(self.statement(*nodes.first()?).cover(self.statement(*nodes.last()?)))
     }
 
-    /// Statements in braces, of which the closing one is indented by `margin`.
+    /// Renders existing statements as a block in braces, whose closing brace is indented by `margin`.
     pub fn block(&self, statements: Span, margin: &str) -> String {
         let inner = format!("{margin}{}", self.step);
         format!("{{\n{inner}{}\n{margin}}}", self.moved(statements, &inner, Vec::new()))
@@ -127,7 +130,7 @@ impl<'a> Patch<'a> {
         self.file.text[..at as usize].rfind(['\n', '\r']).map_or(0, |end| end as u32 + 1)
     }
 
-    /// The indentation of the line on which an offset is.
+    /// The indentation of the line that contains an offset.
     pub fn margin(&self, at: u32) -> &'a str {
         let line = &self.file.text[self.line_start(at) as usize..];
         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
@@ -137,7 +140,7 @@ impl<'a> Patch<'a> {
         self.line_start(at) + self.margin(at).len() as u32 == at
     }
 
-    /// What to delete so that no empty line is left in a span's place.
+    /// Extends a span to its whole line if nothing else is on that line, so that deleting it leaves no empty line.
     pub fn with_its_line(&self, span: Span) -> Span {
         let before = self.file.text[..span.start as usize].trim_end_matches([' ', '\t']);
         let after = self.file.text[span.end as usize..].trim_start_matches([' ', '\t']);
@@ -152,7 +155,7 @@ impl<'a> Patch<'a> {
         later.iter().copied().take_while(move |comment| comment.end <= span.end)
     }
 
-    /// Whole lines.
+    /// Renders existing comments on lines of their own, indented by `margin`.
     pub fn comment_lines(&self, comments: &[Span], margin: &str) -> String {
         comments
             .iter()
@@ -160,7 +163,8 @@ impl<'a> Patch<'a> {
             .collect()
     }
 
-    /// The text literal, template or markup in which an offset lies. White space and `//` mean something else there.
+    /// The string literal, template or markup that contains an offset. Indentation and comments cannot be inserted
+    /// there, because they would become content.
     pub fn verbatim_around(&self, at: u32) -> Option<Span> {
         let is_verbatim = |&node: &NodeId| match self.code[node] {
             Node::Literal(_) | Node::Template(_) => true,
@@ -176,7 +180,8 @@ impl<'a> Patch<'a> {
         all.get(all.partition_point(|span| span.end <= at)).copied().filter(|span| span.start < at)
     }
 
-    /// A span's text with some changes, for a place where its first line is indented by `margin`.
+    /// Returns a span's text with `changes` applied, re-indented for a place where its first line is indented by
+    /// `margin`. Lines inside string literals keep their indentation.
     pub fn moved(&self, span: Span, margin: &str, mut changes: Vec<Replacement>) -> String {
         let old = self.margin(span.start);
         for (offset, _) in self.file.slice(span).match_indices('\n') {
@@ -190,7 +195,8 @@ impl<'a> Patch<'a> {
         replace_within(&self.file.text, span, changes)
     }
 
-    /// A name that nothing in a function has or uses.
+    /// Reserves a name that the function neither declares nor uses: `wanted` if it is free, else `wantedValue`,
+    /// `wanted2` and so on.
     pub fn fresh_name(&mut self, wanted: &str, function: FuncId) -> String {
         let (code, whole) = (self.code, self.spans[function].whole);
         let declared = code.vars.iter().zip(&self.spans.vars).filter(|(_, span)| whole.contains(span.name));

@@ -9,15 +9,16 @@ use lacuna_ir::{LanguageId, Library, Node, Profile, Purpose, Role, SourceFile, S
 use super::writer::Files;
 use super::{Language, Layout};
 
-/// What one language contributes.
+/// A language's tables and functions for detecting profiles.
 pub struct Profiling {
     pub language: &'static str,
     pub libraries: &'static [Known],
-    /// Reads the build of the module in a folder.
+    /// Reads the build files of the module in a folder.
     pub build: fn(&Layout, &Path) -> Build,
-    /// The folder below which the tests lie that this file of the module in a folder belongs with.
+    /// Given a module's folder and one of its test files, returns the root of the test tree that contains the file.
     pub test_root: fn(&Path, &SourceFile) -> PathBuf,
-    /// Whether a test file of the module in a folder is built with the libraries of its unit tests.
+    /// Given a module's folder and one of its test files, tells whether the file is built with the unit tests'
+    /// libraries.
     pub is_unit_test: fn(&Path, &Path) -> bool,
 }
 
@@ -25,9 +26,9 @@ pub struct Profiling {
 pub struct Known {
     pub name: &'static str,
     pub purposes: &'static [Purpose],
-    /// The packages or plugins that bring it. A `*` stands for any text.
+    /// The packages or plugins that provide the library. A `*` matches any text.
     pub packages: &'static str,
-    /// What a file imports from it: one of these, or something below one. After a `!`, an exception.
+    /// The import paths of the library, each of which also covers the paths below it. A leading `!` excludes a path.
     pub imports: &'static str,
 }
 
@@ -36,9 +37,9 @@ pub struct Known {
 pub struct Build {
     pub tool: Option<&'static str>,
     pub language_version: Option<String>,
-    /// What its unit tests can use, and its plugins. Nearer build files come first.
+    /// The plugins, and the dependencies that unit tests can use. Entries from nearer build files come first.
     pub dependencies: Vec<Dependency>,
-    /// Where its tests belong, whether or not there are any.
+    /// The folders where the module's tests belong, even if they hold no tests yet.
     pub test_roots: Vec<PathBuf>,
     pub problems: Vec<(PathBuf, String)>,
 }
@@ -47,7 +48,7 @@ pub struct Build {
 pub struct Dependency {
     pub name: String,
     pub version: Option<String>,
-    /// None for a part of the language's own toolchain.
+    /// The build file that declares the dependency, or `None` for a part of the language's own toolchain.
     pub declared_in: Option<PathBuf>,
 }
 
@@ -87,7 +88,7 @@ impl Known {
     }
 }
 
-/// What a file imports or requires, types aside.
+/// The specifiers that a file imports or requires, except in type-only imports.
 pub fn loaded(file: &SourceFile) -> impl Iterator<Item = Sym> {
     let code = &file.facts.code;
     let required = code.nodes.iter().filter_map(|node| match node {
@@ -97,7 +98,7 @@ pub fn loaded(file: &SourceFile) -> impl Iterator<Item = Sym> {
     code.imports.iter().filter(|import| !import.type_only).map(|import| import.from).chain(required)
 }
 
-/// `members` are the module's files, with their roles.
+/// Detects the profile of the module at `root`. `members` are the module's files, with their roles.
 pub fn detect(files: &dyn Files, language: LanguageId, root: &Path, members: &[(&SourceFile, Role)]) -> Profile {
     let table = Language::get(language).profiling;
     let build = (table.build)(files.layout(), root);
@@ -121,7 +122,7 @@ pub fn detect(files: &dyn Files, language: LanguageId, root: &Path, members: &[(
             }
             None => Some(users.first()?.clone()),
         };
-        // Other packages, such as a preset or a starter, have versions of their own.
+        // Only the first package has the library's version. A preset or a starter is versioned separately.
         let is_own = |dependency: &&Dependency| known.packages.split(' ').next() == Some(&dependency.name);
         let version = declared().filter(is_own).find_map(|dependency| dependency.version.clone());
         Some(Library { name: known.name, purposes: known.purposes, version, proof, uses: users.len() })

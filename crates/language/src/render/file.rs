@@ -1,4 +1,4 @@
-//! A test file that is being added to. Text is only ever inserted.
+//! A test file that new tests are added to. Text is only ever inserted, so existing code is never changed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,19 +15,19 @@ use crate::syntax::CommentSyntax;
 
 pub struct TestFile {
     path: PathBuf,
-    /// For a file that is new or blank, its skeleton.
+    /// The text that offsets refer to: the file's content, or the skeleton if the file is new or blank.
     pub text: Arc<str>,
     before: Option<Arc<str>>,
     is_new: bool,
     format: Format,
     pub(super) comments: &'static CommentSyntax,
     insertions: Vec<Insertion>,
-    /// The insertion that holds the first test.
+    /// The index of the insertion that holds the first test, which the editor reveals.
     first_test: Option<usize>,
 }
 
 impl TestFile {
-    /// A new or blank file starts as `skeleton`.
+    /// Opens a test file for insertions. A new or blank file starts as `skeleton`.
     pub fn open(
         path: &Path,
         existing: Option<&SourceFile>,
@@ -48,13 +48,14 @@ impl TestFile {
         }
     }
 
-    /// Insertions at one place keep the order in which they were made.
+    /// Inserts code at an offset. Insertions at the same offset keep the order in which they were made.
     pub fn insert(&mut self, at: u32, code: &str) {
         let text = code.replace('\t', &self.format.indent).replace('\n', self.format.line_end);
         self.insertions.push(Insertion { at, text });
     }
 
-    /// Inserts whole lines after the line on which `offset` is, or straight at `offset` if more code follows there.
+    /// Inserts whole lines below the line that contains `offset`, or directly at `offset` if more code follows on that
+    /// line.
     pub fn insert_below(&mut self, offset: u32, lines: &str) {
         let rest = self.text[offset as usize..].split(['\r', '\n']).next().unwrap_or_default();
         let is_last_on_line = rest.trim().is_empty() || rest.trim_start().starts_with(self.comments.line);
@@ -62,7 +63,7 @@ impl TestFile {
         self.insert(at, &format!("\n{lines}{}", if is_last_on_line { "" } else { "\n" }));
     }
 
-    /// Inserts lines below a statement, as far in as it is.
+    /// Inserts lines below a statement, with that statement's indentation.
     pub fn insert_statements(&mut self, after: Span, code: &str) {
         let own_margin = margin(self.text[..after.start as usize].rsplit('\n').next().unwrap_or_default()).to_owned();
         let end = after.end + u32::from(self.text[after.end as usize..].starts_with(';'));

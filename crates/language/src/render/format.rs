@@ -1,4 +1,5 @@
-//! Line ends, indentation and line length: a test file's own, else those of `.editorconfig`, else its neighbours'.
+//! The line ends, indentation and line length of a test file. The file's own text decides first, then `.editorconfig`,
+//! then neighbouring files.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -19,12 +20,13 @@ pub struct Format {
     pub indent: String,
     /// The longest line that the configuration allows.
     pub width: Option<usize>,
-    /// A blank line stands before the closing brace of a class.
+    /// Whether a blank line precedes the closing brace of a class.
     pub pads_ends: bool,
 }
 
 impl Format {
-    /// For the file at `path`, which need not exist. `models` are best first, and `indent` is the language's usual one.
+    /// Detects the format of the file at `path`, which need not exist. `models` are the files to imitate, the best
+    /// first, and `indent` is the language's default indentation.
     pub fn of(files: &dyn Files, path: &Path, models: &[&SourceFile], indent: &str) -> Self {
         let own = files.source(path).map_or("", |file| &file.text);
         let models = || models.iter().map(|model| &*model.text);
@@ -54,7 +56,7 @@ impl Format {
     }
 }
 
-/// A file that does not parse counts as far as it does, as in editors.
+/// The `.editorconfig` settings for a path. As in editors, a malformed file applies up to its first error.
 fn editorconfig(files: &dyn Files, path: &Path) -> Properties {
     let mut nearest_first = Vec::new();
     for (config, text) in manifests_above(files.layout(), path).into_iter().filter(|it| it.0.ends_with(EDITORCONFIG)) {
@@ -78,7 +80,7 @@ fn line_end_of(text: &str) -> Option<&'static str> {
     (all > 0).then(|| if text.matches("\r\n").count() * 2 > all { "\r\n" } else { "\n" })
 }
 
-/// None unless the text ends with a class that has members.
+/// Whether a blank line precedes the final closing brace. `None` unless the text ends with a non-empty class.
 fn pads_end(text: &str) -> Option<bool> {
     let inside = text.trim_end().strip_suffix("\n}")?;
     (!inside.trim_end().ends_with('{')).then(|| inside.trim_end_matches([' ', '\t', '\r']).ends_with('\n'))

@@ -26,7 +26,7 @@ pub struct Landmarks {
 #[derive(Debug)]
 pub struct ImportStatement {
     pub span: Span,
-    /// Without quotes. Empty where each item names its own.
+    /// The module that is imported from, without quotes. Empty if each item names its own module, as in Go.
     pub source: String,
     pub list: Option<Span>,
     pub items: Vec<Span>,
@@ -57,7 +57,7 @@ impl Landmarks {
         })
     }
 
-    /// Where the closing bracket of a top-level type is.
+    /// The offset of the closing bracket of the top-level type with this name.
     pub fn end_of(&self, container: &str) -> Option<u32> {
         self.containers.iter().find(|(name, _)| name == container).map(|&(_, end)| end)
     }

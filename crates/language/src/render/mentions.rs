@@ -2,7 +2,7 @@
 
 use lacuna_ir::{Expectation, Named, PlanType, Preparation, Rejection, Sym, Term, TestPlan};
 
-/// All that a test of the plan may have to name, with repeats.
+/// Collects every name that a test of the plan may have to spell. The lists may contain duplicates.
 pub fn mentions(plan: &TestPlan) -> Mentions {
     let mut found = Mentions { names: vec![plan.subject.name.clone()], members: Vec::new() };
     found.term(&mut plan.call.clone());
@@ -28,7 +28,7 @@ pub fn mentions(plan: &TestPlan) -> Mentions {
 
 pub struct Mentions {
     pub names: Vec<Named>,
-    /// Fields and methods.
+    /// The names of fields and methods.
     pub members: Vec<Sym>,
 }
 

@@ -36,7 +36,7 @@ pub use wrapping::Wrapping;
 
 use super::writer::{Placed, Within, Work, Written};
 
-/// Up to this many equal items are written out one by one.
+/// A list of up to this many equal items is written item by item. A longer list is built with a call.
 pub const MAX_SPELLED_ITEMS: usize = 6;
 
 /// Source text, or the reason why the language cannot spell what was asked for.
@@ -46,16 +46,16 @@ pub type RenderResult = Result<String, String>;
 pub struct Rendered {
     pub code: String,
     pub spot: Spot,
-    /// One for each scenario.
+    /// The name of each scenario's test.
     pub test_names: Vec<String>,
 }
 
-/// Writes tests for one file, and notes the names and imports that they take. It is cloned before each plan, so that
-/// one that is declined leaves nothing behind.
+/// Writes tests for one file, and records the names and imports that they use. The renderer is cloned before each plan,
+/// so that a declined plan leaves no names or imports behind.
 pub trait Renderer: Clone {
     fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String>;
 
-    /// The one test of an outline.
+    /// Renders the draft test for a requirement's outline.
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
 
     /// Prepares for calls of [`Renderer::statement`] whose code goes into the middle of an existing test.
@@ -64,12 +64,12 @@ pub trait Renderer: Clone {
     /// Renders the call and the check of a scenario with one row, without a test around them.
     fn statement(&mut self, scenario: &Scenario) -> RenderResult;
 
-    /// The tests that a plan becomes.
+    /// Splits a plan into scenarios, each of which becomes one test.
     fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
         Scenario::all_of(plan)
     }
 
-    /// Inserts the tests, and what they need.
+    /// Inserts the tests into the file, with the imports and helpers that they need.
     fn finish(self, file: &mut TestFile, tests: Additions);
 }
 
@@ -129,7 +129,7 @@ fn write_checks(mut renderer: impl Renderer, mut file: TestFile, plans: &[Placed
     }
 }
 
-/// The reason to decline a plan with a value that a language has no way to write.
+/// Declines a plan that needs a value which the language has no way to write.
 pub fn unwritable<T>(what: &str) -> Result<T, String> {
     Err(format!("the test would need {what}, which cannot be written here"))
 }

@@ -1,4 +1,4 @@
-//! Fresh names.
+//! Picks identifiers and test titles that do not clash with existing ones.
 
 use rustc_hash::FxHashSet;
 
@@ -15,7 +15,7 @@ impl Names {
         self.0.contains(name)
     }
 
-    /// False if it was taken already.
+    /// Reserves a name. Returns false if the name was already taken.
     pub fn take(&mut self, name: &str) -> bool {
         self.0.insert(name.into())
     }
@@ -24,13 +24,13 @@ impl Names {
         self.0.remove(name);
     }
 
-    /// Takes a sentence, with a number after it if it is taken already.
+    /// Reserves a test title, and appends a number such as `(2)` if the title is already taken.
     pub fn fresh_title(&mut self, title: &str) -> String {
         let numbered = (2..).map(|number| format!("{title} ({number})"));
         [title.to_owned()].into_iter().chain(numbered).find(|title| self.take(title)).unwrap_or_default()
     }
 
-    /// Takes the first choice that is free, or else the last one with a number.
+    /// Reserves the first choice that is free, or else the last choice with a number appended.
     pub fn fresh(&mut self, choices: &[&str]) -> String {
         let usable = choices.iter().filter(|name| name.starts_with(|first: char| !first.is_numeric()));
         let last = usable.clone().next_back().unwrap_or(&"value");
@@ -40,7 +40,7 @@ impl Names {
     }
 }
 
-/// A phrase as words that can be part of an identifier: `qty -1.5` gives `qty minus 1 point 5`.
+/// Rewrites a phrase as words that can be part of an identifier: `qty -1.5` becomes `qty minus 1 point 5`.
 pub fn identifier_words(phrase: &str) -> String {
     let letters: Vec<char> = format!(" {phrase} ").chars().collect();
     let word = |around: &[char]| match *around {

@@ -1,4 +1,4 @@
-//! What the files around a source file say about how its tests are written.
+//! Helpers for learning a project's test style from the files near a source file.
 
 use std::cmp::Reverse;
 use std::hash::Hash;
@@ -10,17 +10,17 @@ use lacuna_ir::{Habit, SourceFile};
 use crate::syntax::CommentSyntax;
 use crate::writer::Files;
 
-/// How many of the nearest test files are asked about a habit.
+/// How many of the nearest test files are sampled to detect a convention.
 pub const NEIGHBOURS: usize = 12;
 
-/// What comes most often. Of several, the one that comes first.
+/// The most frequent item. A tie goes to the item that comes first.
 pub fn commonest<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let items = items.into_iter().collect_vec();
     let counts = items.iter().counts();
     items.iter().min_by_key(|item| Reverse(counts[item])).cloned()
 }
 
-/// Where the tests of a source file go, and whether a new file starts with a licence.
+/// Describes, for the profile report, where a source file's tests go and whether a new file gets a licence header.
 pub fn file_habits(files: &dyn Files, source: &SourceFile, test: &Path, header: &str) -> [Habit; 2] {
     let root = files.project(source).module_root(&source.path);
     let show = |path: &Path| path.strip_prefix(&root).unwrap_or(path).iter().map(|it| it.to_string_lossy()).join("/");
@@ -47,7 +47,7 @@ pub fn nearest_tests<'f>(files: &'f dyn Files, source: &SourceFile, place: &Path
     tests
 }
 
-/// Whether it is as an editor has just made it, and so as good as new.
+/// Whether a file holds only white space, as when an editor has just created it. Such a file is treated as new.
 pub fn is_blank(file: &SourceFile) -> bool {
     file.skipped.is_none() && file.text.trim().is_empty()
 }
@@ -63,7 +63,8 @@ pub fn check_writable(file: &SourceFile) -> Result<(), String> {
     }
 }
 
-/// The comment that opens a file, with the blank line after it if it has one, if it states a licence. Otherwise nothing.
+/// The licence comment that opens a file, with the blank line after it if there is one. Empty if the file does not open
+/// with a licence.
 pub fn licence_header(text: &str, comments: &CommentSyntax) -> String {
     let text = text.trim_start();
     let block = comments.block.filter(|block| text.starts_with(block.open));

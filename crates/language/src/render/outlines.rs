@@ -1,4 +1,4 @@
-//! A requirement as drafts: their names, and its text as comments.
+//! Turns a requirement from a specification into the names and comments of draft tests.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
@@ -10,10 +10,10 @@ use crate::syntax::CommentSyntax;
 const MAX_TITLE_LENGTH: usize = 100;
 const MAX_NAME_WORDS: usize = 9;
 const COMMENT_WIDTH: usize = 88;
-/// A comment that starts with one of these would speak to a compiler or a linter.
+/// A compiler or a linter would read a comment that starts with one of these prefixes as a directive.
 const DIRECTIVES: [&str; 8] = ["@", "+build", "/", "lacuna:", "eslint", "nolint", "prettier-", "biome-"];
 
-/// One draft. A requirement has one for each of its examples.
+/// The content of one draft test. A requirement has an outline for each of its examples, and at least one.
 pub struct Outline<'r> {
     pub requirement: &'r Requirement,
     example: Option<&'r Example>,
@@ -25,7 +25,7 @@ impl<'r> Outline<'r> {
         examples.map(|example| Outline { requirement, example }).collect()
     }
 
-    /// What it shows, in the document's words.
+    /// What the test should show, in the document's words.
     fn phrase(&self) -> String {
         let Requirement { title, examples, description, .. } = self.requirement;
         let outcome = self.example.and_then(|it| it.clauses.iter().find(|clause| clause.keyword == "Then"));
@@ -43,7 +43,7 @@ impl<'r> Outline<'r> {
         phrase.split_whitespace().take_while(fits).join(" ").trim_end_matches('.').into()
     }
 
-    /// `PRICE-REQ-1.3: Bulk discount`.
+    /// The test's title, such as `PRICE-REQ-1.3: Bulk discount`.
     pub fn title(&self) -> String {
         titled(&self.requirement.id, &self.phrase())
     }
@@ -52,12 +52,13 @@ impl<'r> Outline<'r> {
         titled(&self.requirement.group.0, &self.requirement.group.1)
     }
 
-    /// `PriceReq1`.
+    /// The id of the requirement's group as an identifier, such as `PriceReq1`.
     pub fn group_identifier(&self) -> String {
         mangled(&self.requirement.group.0)
     }
 
-    /// Letters and digits from its phrase. The first is a letter, so that it does not lengthen the id before it.
+    /// The first words of the phrase, reduced to ASCII letters and digits. The result starts with a letter, so that it
+    /// cannot be read as part of the id before it.
     pub fn words(&self) -> String {
         let phrase = self.phrase().replace(|letter: char| !letter.is_ascii() || letter == '\'', "");
         let words = phrase.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -68,12 +69,12 @@ impl<'r> Outline<'r> {
         }
     }
 
-    /// `PriceReq1_3BulkDiscount`.
+    /// The test's name in upper camel case, such as `PriceReq1_3BulkDiscount`.
     pub fn identifier(&self) -> String {
         mangled(&self.requirement.id) + &self.words().to_upper_camel_case()
     }
 
-    /// `priceReq1_3BulkDiscount`.
+    /// The test's name in lower camel case, such as `priceReq1_3BulkDiscount`.
     pub fn method_name(&self) -> String {
         let name = self.identifier();
         name[..1].to_lower_camel_case() + &name[1..]
@@ -84,7 +85,7 @@ impl<'r> Outline<'r> {
         let Requirement { title, description, .. } = self.requirement;
         let clauses = self.example.iter().flat_map(|example| &example.clauses);
         let clauses = clauses.map(|clause| format!("{} {}", clause.keyword, clause.text));
-        // A name cannot hold every title.
+        // Repeat the title only if it did not fit into the test's name.
         let title = Some(title).filter(|title| !self.words().starts_with(title.trim_end_matches('.')));
         title.into_iter().chain(description).cloned().chain(clauses).map(|text| comment(&text, syntax)).collect()
     }
@@ -98,7 +99,7 @@ fn titled(id: &str, title: &str) -> String {
     if title.is_empty() { id.into() } else { format!("{id}: {title}") }
 }
 
-/// `PriceReq1_3`. Only numbers need something between them.
+/// Turns an id into an identifier: `PRICE-REQ-1.3` becomes `PriceReq1_3`. Only adjacent numbers get a separator.
 fn mangled(id: &str) -> String {
     id.split(['-', '_', '.']).fold(String::new(), |name, part| {
         let joint = if name.ends_with(char::is_numeric) && part.starts_with(char::is_numeric) { "_" } else { "" };

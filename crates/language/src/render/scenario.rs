@@ -9,12 +9,12 @@ use crate::probing::Probe;
 /// The text of the comment that marks a test whose expected values were taken from the code as it is now.
 pub const PIN_COMMENT: &str = "Pins today's behaviour.";
 
-/// The rows of a plan that are checked in the same way. They become one test.
+/// The rows of a plan that are checked in the same way, and so become one test.
 pub struct Scenario<'p> {
     pub plan: &'p TestPlan,
     pub check: Check<'p>,
     pub rows: Vec<&'p Row>,
-    /// Rows that the test also calls with, to see that they are not rejected.
+    /// Extra rows that the test calls only to show that they are not rejected.
     pub accepted: Vec<&'p Row>,
 }
 
@@ -52,7 +52,8 @@ impl<'p> Scenario<'p> {
         scenarios
     }
 
-    /// For a library that cannot assert that a call is accepted: both sides of a limit share one test.
+    /// Merges the accepted side of a limit into the test of its rejected side. This is for assertion libraries that
+    /// cannot assert that a call succeeds, where the accepted side alone would be a test without an assertion.
     pub fn with_shared_limits(mut scenarios: Vec<Self>) -> Vec<Self> {
         let is_plain = |scenario: &Self| scenario.range().is_none();
         let accepting = scenarios.iter().position(|scenario| scenario.check == Check::Accepts && is_plain(scenario));
@@ -64,7 +65,7 @@ impl<'p> Scenario<'p> {
         scenarios
     }
 
-    /// The values that it holds for, if it is a property.
+    /// The range of inputs, if the scenario is a property test.
     pub fn range(&self) -> Option<Range> {
         if let [Term::Any(range)] = self.rows.first()?.cells[..] { Some(range) } else { None }
     }
@@ -73,7 +74,7 @@ impl<'p> Scenario<'p> {
         if let Expectation::Calls(interaction) = &self.rows.first()?.expects { Some(interaction) } else { None }
     }
 
-    /// Whether the test has to wait for its subject, or for what it sets up.
+    /// Whether the test has to await the function under test, or its own set-up.
     pub fn waits(&self) -> bool {
         let TestPlan { subject, kind, call, .. } = self.plan;
         subject.is_async
@@ -89,7 +90,7 @@ impl<'p> Scenario<'p> {
         }
     }
 
-    /// The results that a row pins. Empty if it pins none.
+    /// The results that a row expects. Empty if the row pins no results.
     pub fn pinned(row: &Row) -> &[Term] {
         match &row.expects {
             Expectation::Pinned(values) => values,
@@ -98,12 +99,13 @@ impl<'p> Scenario<'p> {
         }
     }
 
-    /// Whether it needs [`PIN_COMMENT`]. A validator's verdict is compared like a pinned result, but is declared.
+    /// Whether the test needs [`PIN_COMMENT`]. A validator's verdict is compared like a pinned result, but follows from
+    /// a declared constraint, so it needs no such comment.
     pub fn pins_today(&self) -> bool {
         self.check == Check::Pins && verdict(self.rows[0]).is_none()
     }
 
-    /// Whether it is a draft that expects an error, and lacks its message.
+    /// Whether the scenario is a draft that expects an error whose message a person must fill in.
     pub fn drafts_failure(&self) -> bool {
         self.check == Check::Draft && self.plan.kind == TestKind::Error
     }
@@ -113,14 +115,14 @@ impl<'p> Scenario<'p> {
         self.rows.len() > 2 && self.check != Check::Draft && !self.plan.columns.is_empty()
     }
 
-    /// `Type.method`, or a function's plain name.
+    /// The name of the function under test: `Type.method`, or a function's plain name.
     pub fn symbol(&self) -> String {
         let path = &self.plan.subject.name.path;
         let parts = if self.plan.subject.is_constructor { 1 } else { 2 };
         path[path.len().saturating_sub(parts)..].iter().join(".")
     }
 
-    /// What the subject does, to follow its name: `rejects qty 0`, `maps each zone`.
+    /// What the function under test does, as words to follow its name: `rejects qty 0`, `handles each zone`.
     pub fn phrase(&self) -> String {
         let topic = self.plan.topic.to_snake_case().replace('_', " ");
         let verb = match self.check {
@@ -157,7 +159,7 @@ impl<'p> Scenario<'p> {
         }
     }
 
-    /// The text that stands in a draft until a person has finished it.
+    /// The placeholder text that a draft contains until a person finishes it.
     pub fn placeholder(&self, row: &Row) -> String {
         if self.drafts_failure() {
             return format!("{DRAFT_MARKER}: the message of {}", row.label);
@@ -178,7 +180,7 @@ fn verdict(row: &Row) -> Option<bool> {
     if let Expectation::Verdict { is_valid, .. } = row.expects { Some(is_valid) } else { None }
 }
 
-/// A phrase as it follows `should`: `reject qty 0`.
+/// Rewrites a phrase with `should`: `rejects qty 0` becomes `should reject qty 0`.
 pub fn with_should(phrase: &str) -> String {
     let (verb, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
     format!("should {} {rest}", verb.strip_suffix('s').unwrap_or(verb))
@@ -186,7 +188,7 @@ pub fn with_should(phrase: &str) -> String {
 
 fn in_a_word(result: &Term) -> Option<String> {
     match result {
-        // The field that holds a singleton says less than its type.
+        // A singleton is named by its type, since the field name `INSTANCE` says nothing.
         Term::Constant(name) => name.path.iter().rfind(|part| **part != "INSTANCE").map(ToString::to_string),
         Term::Literal { value: Literal::Bool(value), .. } => Some(value.to_string()),
         Term::Literal { value: Literal::Int { value, .. }, .. } => Some(value.to_string()),

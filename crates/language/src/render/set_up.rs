@@ -4,13 +4,13 @@ use lacuna_ir::Term;
 
 use super::Names;
 
-/// One for each test.
+/// The set-up statements and local variables of one test.
 #[derive(Clone, Default)]
 pub struct SetUp {
-    /// Those of the test's parameters and variables, and what they must not hide.
+    /// The names of the test's parameters and variables, and the outer names that they must not shadow.
     pub names: Names,
     statements: String,
-    /// The variables that nothing was done to, which later assertions use again.
+    /// The variables that no statement has changed, each with its initial term. Later assertions reuse them.
     unchanged: Vec<(Term, String)>,
 }
 
@@ -24,7 +24,7 @@ impl SetUp {
         self.statements += "\n";
     }
 
-    /// The variable that was declared for the same term.
+    /// The unchanged variable that was declared for an equal term, if there is one.
     pub fn variable_for(&self, local: &Term) -> Option<String> {
         self.unchanged.iter().find(|known| known.0 == *local).map(|known| known.1.clone())
     }
@@ -33,17 +33,17 @@ impl SetUp {
         self.unchanged.push((local.clone(), variable.into()));
     }
 
-    /// From now on, an equal term is another object.
+    /// Stops reusing the variables declared so far, so that an equal term creates a new object.
     pub fn forget(&mut self) {
         self.unchanged.clear();
     }
 
-    /// The statements that were added since the last call.
+    /// Removes and returns the statements that were added since the last call.
     pub fn take(&mut self) -> String {
         std::mem::take(&mut self.statements)
     }
 
-    /// Whether the test has variables, or will have.
+    /// Whether rendering a term declares a variable, because it holds a local or a mock with stubs.
     pub fn is_needed(term: &Term) -> bool {
         let mut found =
             matches!(term, Term::Local { .. }) || matches!(term, Term::Mock { members, .. } if !members.is_empty());

@@ -6,21 +6,21 @@ use super::indented;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spot {
-    /// The closing brace of the class or suite that takes them. None for the end of the file.
+    /// The offset of the closing brace of the class or suite that gets the tests, or `None` for the end of the file.
     pub end: Option<u32>,
-    /// The groups to open there, outermost first. Tests with the same groups share them.
+    /// The new groups to put around the tests, outermost first. Tests with equal groups share them.
     pub groups: Vec<Group>,
 }
 
 /// A new suite or nested class.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Group {
-    /// Whole lines that open it, and that close it.
+    /// The lines that open the group. `tail` holds the lines that close it.
     pub head: String,
     pub tail: String,
 }
 
-/// New code, with the spot of each piece.
+/// The new pieces of code, each with the place where it goes.
 #[derive(Default)]
 pub struct Additions(Vec<(Spot, String)>);
 
@@ -29,7 +29,7 @@ impl Additions {
         self.0.push((spot, code));
     }
 
-    /// All the code for each closing brace, in the order of their first pieces.
+    /// Joins the pieces that go before the same closing brace, in the order in which each brace was first used.
     pub(super) fn by_end(&self) -> impl Iterator<Item = (Option<u32>, String)> {
         self.0.iter().map(|(spot, _)| spot.end).unique().map(|end| {
             let pieces = self.0.iter().filter(|(spot, _)| spot.end == end);

@@ -6,20 +6,20 @@ use itertools::Itertools;
 
 use crate::syntax::CommentSyntax;
 
-/// How a language lays out what does not fit.
+/// How a language breaks a line that is too long.
 #[derive(Clone, Copy)]
 pub struct Wrapping {
     pub width: usize,
-    /// With this, a closing bracket gets a line of its own, and this follows the last item. Without it, the bracket
-    /// stays with the last item, and the items are indented twice.
+    /// If set, a closing bracket gets a line of its own, and this text follows the last item. If not, the bracket stays
+    /// on the last item's line, and the items are indented by two levels.
     pub trailing: Option<&'static str>,
 }
 
-/// How wide a level of indentation is taken to be where it is a tab.
+/// The width in columns that is assumed for a tab.
 pub const TAB_WIDTH: usize = 4;
 
 impl Wrapping {
-    /// `code` is indented with tabs, each `level` columns wide.
+    /// Breaks the long lines of `code`, which is indented with tabs that are each `level` columns wide.
     pub fn apply(self, code: &str, level: usize, comments: &CommentSyntax) -> String {
         let mut wrapped = String::new();
         for line in code.lines() {
@@ -43,7 +43,7 @@ impl Wrapping {
         }
     }
 
-    /// Shorter lines, each with how much deeper it is.
+    /// Splits a line into shorter lines, each with its extra indentation in levels.
     fn pieces(self, line: &str, room: usize) -> Option<Vec<(usize, String)>> {
         let groups = groups(line, 0..line.len());
         let mut group = groups.iter().filter(|group| !group.is_empty()).max_by_key(|group| group.len())?.clone();
@@ -106,13 +106,13 @@ fn structure(line: &str, part: Range<usize>) -> impl Iterator<Item = (usize, cha
     })
 }
 
-/// What stands within each outermost pair of brackets.
+/// The range inside each outermost pair of brackets.
 fn groups(line: &str, part: Range<usize>) -> Vec<Range<usize>> {
     let brackets = structure(line, part).filter(|&(_, letter, depth)| depth == 0 && "([{)]}".contains(letter));
     brackets.tuples().map(|(open, close)| open.0 + 1..close.0).collect()
 }
 
-/// A group's items, without their commas and spaces.
+/// The ranges of the comma-separated items in a group, without commas and surrounding spaces.
 fn items(line: &str, group: Range<usize>) -> Vec<Range<usize>> {
     let commas = structure(line, group.clone()).filter(|&(_, letter, depth)| depth == 0 && letter == ',');
     let ends = [group.start - 1].into_iter().chain(commas.map(|comma| comma.0)).chain([group.end]);

@@ -1,4 +1,5 @@
-//! Parsing within limits. Syntax trees are only read by the language crates.
+//! Parses source text with tree-sitter, within limits on time and depth. Only the language crates read syntax trees;
+//! all other code works on the lowered IR.
 
 mod comments;
 mod parser;

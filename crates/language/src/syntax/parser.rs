@@ -28,16 +28,17 @@ impl Grammar {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MaskStage {
-    /// Before the first try, for valid code that the grammar misreads without an error.
+    /// Before the first parse, to hide valid code that the grammar misreads without reporting an error.
     Always,
-    /// After a try that had errors, for valid code that the grammar rejects.
+    /// After a parse with errors, to hide valid code that the grammar rejects.
     AfterError,
 }
 
-/// Replaces what the grammar gets wrong with text of the same length. None if there is nothing to replace.
+/// Replaces code that the grammar gets wrong with text of the same length, so that offsets stay valid. Returns `None`
+/// if there is nothing to replace.
 pub type Mask = fn(&str, MaskStage) -> Option<String>;
 
-/// Keep one for each open document: it reuses its last trees.
+/// An incremental parser. Keep one for each open document, since a parser reuses its last trees.
 #[derive(Default)]
 pub struct Parser {
     parser: tree_sitter::Parser,
@@ -46,19 +47,19 @@ pub struct Parser {
 }
 
 impl Parser {
-    /// The error says which limit the text is beyond.
+    /// Parses a text. The error says which limit the text exceeds.
     pub fn parse<'t>(&mut self, grammar: &'static Grammar, mask: Mask, text: &'t str) -> Result<Tree<'t>, String> {
         let tree = self.raw_tree(grammar, mask, text)?;
         Tree::flatten(&tree, grammar.names.get_or_init(|| Names::of(&grammar.language())), text)
     }
 
-    /// The tree as tree-sitter has it, which queries need.
+    /// Parses a text into tree-sitter's own tree, which queries need.
     pub(super) fn raw_tree(&mut self, grammar: &Grammar, mask: Mask, text: &str) -> Result<tree_sitter::Tree, String> {
         self.parser.set_language(&grammar.language()).map_err(|error| error.to_string())?;
         let deadline = Instant::now() + MAX_PARSE_TIME;
 
         let mut input = mask(text, MaskStage::Always).unwrap_or_else(|| text.to_owned());
-        // A grammar may want a line's end after the last declaration, where the language does not.
+        // Some grammars require a line end after the last declaration, although the language does not.
         if !input.ends_with('\n') {
             input.push('\n');
         }
@@ -82,7 +83,7 @@ impl Parser {
         let options = ParseOptions::new().progress_callback(&mut within_time);
         let mut read = |offset: usize, _| input.as_bytes().get(offset..).unwrap_or_default();
         let Some(tree) = self.parser.parse_with_options(&mut read, old_tree.as_ref(), Some(options)) else {
-            // Without this the next parse would resume the one that was given up.
+            // Without a reset, the next parse would resume the one that timed out.
             self.parser.reset();
             return Err(format!("takes over {} s to parse", MAX_PARSE_TIME.as_secs()));
         };
@@ -91,7 +92,8 @@ impl Parser {
     }
 }
 
-/// One edit that turns `old` into `new`. It is derived from the texts because masks change more than the user did.
+/// The single edit that turns `old` into `new`. The edit is derived from the texts, and not taken from the editor,
+/// because masks can change more than the user did.
 fn difference(old: &[u8], new: &[u8]) -> InputEdit {
     let (start, same_end) = common_ends(old, new);
     let (old_end, new_end) = (old.len() - same_end, new.len() - same_end);

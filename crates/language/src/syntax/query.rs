@@ -25,7 +25,7 @@ impl Query {
         Query { grammar, source, compiled: OnceLock::new() }
     }
 
-    /// Parses a text, and gives each capture once, in source order.
+    /// Parses a text, and returns each capture once, in source order.
     pub fn captures(&self, mask: Mask, text: &str) -> Result<Vec<Capture<'_>>, String> {
         let compile = || tree_sitter::Query::new(&self.grammar.language(), self.source).map_err(|e| e.to_string());
         let query = self.compiled.get_or_init(compile).as_ref()?;

@@ -1,4 +1,5 @@
-//! A rough split of Go or Java into tokens, for what the tree cannot tell: comments, and code that has yet to parse.
+//! A rough tokenizer for what a syntax tree cannot show: comments, and code that has not been parsed yet. Comment
+//! markers come from the language. Strings are quoted with `"`, `'`, `"""` or a backtick.
 
 use super::CommentSyntax;
 
@@ -22,7 +23,7 @@ impl Token<'_> {
     }
 }
 
-/// A text's tokens without its comments, by index.
+/// A text's tokens without its comments, with random access and matched brackets.
 pub struct Tokens<'t> {
     pub text: &'t str,
     pub all: Vec<Token<'t>>,
@@ -47,7 +48,7 @@ impl<'t> Tokens<'t> {
         Tokens { text, all, partners }
     }
 
-    /// Empty beyond the last token.
+    /// The text of the token at an index, or an empty string beyond the last token.
     pub fn at(&self, index: usize) -> &'t str {
         self.all.get(index).map_or("", |token| token.text)
     }
@@ -82,7 +83,7 @@ pub fn tokens<'t>(text: &'t str, comments: &'t CommentSyntax) -> impl Iterator<I
     })
 }
 
-/// The length of the literal at the start of `text`. One that is left open ends with its line.
+/// The length of the quoted literal at the start of `text`. An unclosed literal ends with its line.
 pub fn quoted_length(text: &str, quote: char) -> Option<usize> {
     let mut characters = text.char_indices().skip(1);
     loop {

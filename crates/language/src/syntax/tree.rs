@@ -1,5 +1,5 @@
-//! A syntax tree as one flat array. Lowering asks a node for its fields many times over, and tree-sitter answers each
-//! such question with a search. One cursor walk pays for them all, and checks the depth on its way.
+//! A syntax tree stored as one flat array. Lowering looks up a node's fields many times, and tree-sitter searches for
+//! each lookup. Copying the tree in one cursor walk is faster, and also checks the nesting depth.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{Sym, sym};
@@ -27,7 +27,7 @@ impl Names {
     }
 }
 
-/// Without the line's end that the parser may have added to `text`.
+/// A node's span, cut off before the line end that the parser may have appended to `text`.
 pub(super) fn span_of(node: tree_sitter::Node, text: &str) -> Span {
     Span::new(node.start_byte().min(text.len()), node.end_byte().min(text.len()))
 }
@@ -40,7 +40,7 @@ struct Entry {
     end: u32,
 }
 
-/// Comments are no nodes of it.
+/// The syntax tree of one file. Comments are not nodes; their spans are listed separately.
 pub struct Tree<'t> {
     entries: Vec<Entry>,
     names: &'static Names,
@@ -102,7 +102,8 @@ impl<'t> Syntax<'t> {
         &self.tree.entries[self.index as usize]
     }
 
-    /// The grammar's name for it. A keyword or punctuation is its own name, and text that did not parse is `ERROR`.
+    /// The grammar's name for the node. A keyword or punctuation is its own name, and text that did not parse is
+    /// `ERROR`.
     pub fn kind(self) -> &'static str {
         self.tree.names.kind(self.entry().kind).0
     }
@@ -111,7 +112,7 @@ impl<'t> Syntax<'t> {
         self.tree.names.kind(self.entry().kind).1
     }
 
-    /// The field of its parent that it is in, or an empty name.
+    /// The name of the parent's field that holds this node, or an empty string.
     pub fn field_name(self) -> &'static str {
         self.tree.names.fields[self.entry().field as usize]
     }
@@ -152,7 +153,7 @@ impl<'t> Syntax<'t> {
         self.tokens().find(|child| child.kind() == kind)
     }
 
-    /// This node and all below it, in source order.
+    /// This node and all its descendants, in source order.
     pub fn descendants(self) -> impl Iterator<Item = Syntax<'t>> {
         (self.index..self.entry().end).map(move |index| Syntax { index, ..self })
     }

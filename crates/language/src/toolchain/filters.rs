@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::Layout;
 use crate::profile::manifests_above;
 
-/// In a build file, a runner's configuration or a command.
+/// Patterns for settings that filter tests, in a build file, a runner's configuration or a command.
 const SETTINGS: [&str; 6] = [
     // Surefire and Failsafe
     r"<(excludes|includes|excludesFile|includesFile|excludedGroups|groups|suiteXmlFiles)>|-D(excludedG|g)roups",

@@ -1,14 +1,14 @@
-//! JUnit's XML, in which Maven, Gradle and Node report tests.
+//! Reads JUnit XML, the format in which Maven, Gradle and Node report test results.
 
 use lacuna_ir::{TestResult, Verdict};
 use roxmltree::{Document, Node};
 
 use super::Results;
 
-/// In a failure's type or message.
+/// Phrases in a failure's type or message that mean that the test timed out.
 const TIME_OUTS: [&str; 3] = ["TestTimedOutException", "timed out after", "testTimeoutFailure"];
 
-/// `identify` gives a test case's unit and name.
+/// Parses a report, or returns `None` if the text is not XML. `identify` returns a test case's unit and name.
 pub fn read(text: &str, identify: impl Fn(Node) -> (String, String)) -> Option<Results> {
     let document = Document::parse(text).ok()?;
     let cases = document.descendants().filter(|node| node.has_tag_name("testcase"));

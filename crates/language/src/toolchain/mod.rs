@@ -1,4 +1,5 @@
-//! How a language's build tool is asked to compile, to run tests and to measure them, and how it answers.
+//! The interface to a project's build tool. A [`Toolchain`] builds the commands that compile, test, measure and mutate,
+//! and parses their results. It starts no processes itself: the `run` crate does that.
 
 pub mod filters;
 pub mod junit;
@@ -11,67 +12,69 @@ use lacuna_ir::{Profile, SourceFile, TestId, TestResult};
 
 use super::Layout;
 
-/// A program and its arguments. No shell ever reads them.
+/// A program and its arguments. A command is never passed through a shell.
 pub type Command = Vec<String>;
 
 /// The task of a test file that is only built for another operating system, processor or compiler.
 pub const OTHER_PLATFORM: &str = "<other platform>";
 
-/// What one language contributes.
+/// A language's functions for finding a file's build and opening its [`Toolchain`].
 pub struct Tooling {
-    /// The folder in which the commands for the module in a folder are run.
+    /// Given a module's folder, returns the folder in which its build's commands are run.
     pub top: fn(&Layout, &Path) -> PathBuf,
-    /// The task that runs a test file of the build in a folder, such as a Gradle source set's or a set of Go build tags.
-    /// None for the build's usual test task. The name is only read by the same language's `open`.
+    /// The task that runs a test file of the build in a folder, such as a Gradle source set's task or a set of Go build
+    /// tags. `None` means the build's default test task. Only the same language's `open` reads the name.
     pub task_of: fn(&Layout, &Path, &SourceFile) -> Option<String>,
-    /// The error says why nothing can be run.
+    /// Creates the toolchain of a build. The error says why nothing can be run.
     pub open: fn(&Site) -> Result<Box<dyn Toolchain>, String>,
 }
 
 pub struct Site<'a> {
     pub layout: &'a Layout,
     pub folder: &'a Path,
-    /// The modules that are asked about, one for each of their languages. Never empty.
+    /// The profiles of the modules to build, one for each module and language. Never empty.
     pub modules: &'a [Arc<Profile>],
-    /// The answer of [`Tooling::task_of`] for the test files that are asked about.
+    /// The result of [`Tooling::task_of`] for the test files to run.
     pub task: Option<&'a str>,
-    /// The user's own way to start the runner. Empty if there is none.
+    /// The command that the user has configured to start the runner. Empty if there is none.
     pub test_command: &'a [String],
-    /// For wrappers and installed packages, which the layout does not list.
+    /// Checks the disk for files that the layout does not list, such as wrapper scripts and installed packages.
     pub exists: &'a dyn Fn(&Path) -> bool,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Run<'a> {
-    /// None for the whole suite.
+    /// The tests to run, or `None` for the whole suite.
     pub tests: Option<&'a [TestId]>,
-    /// It pays to run none but these, where the runner would more safely be given their files or classes.
+    /// Whether to select exactly these tests. Otherwise the runner may be given their whole files or classes, which is
+    /// safer but slower.
     pub is_exact: bool,
     pub measures_coverage: bool,
-    /// As a person would type it, with no options for reports.
+    /// Whether to build the command as a person would type it, without options for reports.
     pub is_plain: bool,
 }
 
 /// What is going to run without a network, and so must be downloaded first.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OfflineWork {
-    /// No test has run with the network yet, so the runner and the tests' libraries may be missing from the cache.
+    /// Whether no test has run with the network yet, so that the runner and test libraries may be missing from the
+    /// cache.
     pub first_tests: bool,
-    /// The project's own mutation tool is going to run.
+    /// Whether the project's own mutation tool is going to run.
     pub mutation_tool: bool,
 }
 
-/// The project's own tool for mutation.
+/// The project's own mutation testing tool, such as PIT or Stryker.
 pub struct Mutator {
     pub name: &'static str,
     pub command: Command,
-    /// The kill rate that the project asks for, if that stands in its build and not in the report.
+    /// The kill rate that the project requires, if that is set in its build and missing from the tool's report.
     pub threshold: Option<u32>,
 }
 
 /// A coverage threshold of the project's own, which its tool enforces.
 pub struct Gate {
-    /// To be run after the tests. None if their run checks it.
+    /// The command to run after the tests, or `None` if the test run itself checks the threshold.
     pub command: Option<Command>,
 }
 
@@ -82,7 +85,7 @@ pub struct Mutated<'a> {
     pub types: Vec<&'a str>,
 }
 
-/// Each error names the tool that is missing.
+/// The commands and result formats of one build. A method that fails names the missing tool in its error.
 pub trait Toolchain: Send + Sync {
     fn name(&self) -> &'static str;
 
@@ -93,19 +96,19 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
-    /// Whether running some tests compiles all the code of the modules that were asked about.
+    /// Whether running any tests also compiles all the code of the selected modules.
     fn test_compiles_modules(&self) -> bool {
         !self.runs_unchecked_code()
     }
 
-    /// Whether it needs the `node_modules` folders, which take long to copy.
+    /// Whether the commands need the `node_modules` folders, which are slow to copy.
     fn uses_installed_packages(&self) -> bool {
         false
     }
 
     fn test(&self, run: Run) -> Command;
 
-    /// The commands that fill the tool's cache for runs that have no network. They run none of the project's code.
+    /// The commands that fill the tool's cache for offline runs. These commands run none of the project's code.
     fn downloads(&self, _planned: OfflineWork) -> Vec<Command> {
         Vec::new()
     }
@@ -116,25 +119,26 @@ pub trait Toolchain: Send + Sync {
         None
     }
 
-    /// None stands for all that the project mutates by itself.
+    /// The project's mutation tool, set to mutate `files`, or with `None` whatever the project has configured.
     fn mutator(&self, _files: Option<&[Mutated]>) -> Option<Mutator> {
         None
     }
 
-    /// Files that its commands need in the scratch copy.
+    /// The extra files that the commands need in the scratch copy, each with its text.
     fn support_files(&self) -> Vec<(PathBuf, String)> {
         Vec::new()
     }
 
-    /// Folders, each with a pattern for the files there that hold a run's results. Without any, the output does.
+    /// The folders that hold a run's result files, each with a pattern for their names. If the list is empty, the
+    /// results are read from the command's output.
     fn result_files(&self) -> Vec<(PathBuf, &'static str)>;
 
-    /// What an earlier run has left that would mislead the next.
+    /// The files from an earlier run that must be deleted, because they would mislead the next run.
     fn leftovers(&self) -> Vec<PathBuf> {
         Vec::new()
     }
 
-    /// None if it is not in the runner's format.
+    /// Parses a result file or the command's output. Returns `None` if the text is not in the runner's format.
     fn read_results(&self, text: &str) -> Option<Results>;
 
     /// Whether each test that runs is reported by the name in its source, and never by a display name or a computed one.
@@ -142,12 +146,12 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
-    /// The tool for lack of which a test has failed, where the runner reports that as a test's failure.
+    /// The missing tool that made a test fail, for runners that report a missing tool as a test failure.
     fn missing_tool(&self, _failure: &TestResult) -> Option<&'static str> {
         None
     }
 
-    /// Whether a result is that of a test, or of one of its rows.
+    /// Whether a result belongs to a test, or to one of that test's rows.
     fn is_of(&self, result: &TestResult, test: &TestId) -> bool;
 
     /// Whether a result is from the same class, package or file as a test.
@@ -157,7 +161,7 @@ pub trait Toolchain: Send + Sync {
 #[derive(Default)]
 pub struct Results {
     pub tests: Vec<TestResult>,
-    /// What went wrong outside any test, as with a file that does not load.
+    /// The errors outside any test, such as a file that does not load.
     pub errors: Vec<String>,
 }
 
@@ -170,7 +174,7 @@ impl Site<'_> {
         self.layout.manifests.get(path).map_or("", |text| text)
     }
 
-    /// The user's command, or else the usual one.
+    /// The command that starts the runner: the user's if one is configured, or else `usual`.
     pub fn start(&self, usual: impl FnOnce() -> Command) -> Command {
         if self.test_command.is_empty() { usual() } else { self.test_command.to_vec() }
     }
@@ -180,12 +184,12 @@ pub fn words(text: &str) -> Command {
     text.split_whitespace().map(String::from).collect()
 }
 
-/// Where the arguments start: after variables such as `TZ=UTC`, and the program.
+/// The index of a command's first argument, after any variables such as `TZ=UTC` and the program.
 pub fn first_argument(command: &[String]) -> usize {
     command.iter().position(|word| !word.contains('=')).map_or(command.len(), |program| program + 1)
 }
 
-/// A path from a folder, with `/`, that cannot be taken for an option.
+/// Spells a path as a command-line argument: relative to `folder`, with `/`, and never starting with `-`.
 pub fn argument(path: &Path, folder: &Path) -> String {
     let relative = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.into());
     match relative.to_string_lossy().replace(MAIN_SEPARATOR, "/") {

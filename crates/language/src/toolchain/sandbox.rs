@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// The user's machine and the sandbox, as far as a language may ask about them.
+/// What a language may know about the user's machine and about the sandbox.
 pub struct Host<'a> {
     /// The [`super::Toolchain::name`] of the build.
     pub tool: &'a str,
@@ -11,9 +11,10 @@ pub struct Host<'a> {
     pub sandbox_temporary: &'a Path,
     /// Whether the sandbox has a loopback interface and a `/tmp` of its own.
     pub has_private_loopback: bool,
-    /// A variable of the user's environment.
+    /// Reads a variable of the user's environment.
     pub variable: &'a dyn Fn(&str) -> Option<String>,
-    /// What a command prints outside the sandbox, in the build's folder. The command must run no code of the project.
+    /// Runs a command outside the sandbox, in the build's folder, and returns its output. The command must run no code
+    /// of the project.
     pub output_of: &'a dyn Fn(&str) -> Option<String>,
 }
 
@@ -21,7 +22,8 @@ pub struct Host<'a> {
 pub struct SandboxNeeds {
     /// The programs on the PATH whose whole installation must be readable.
     pub programs: &'static [&'static str],
-    /// Other installations, and caches that the tools only read. One in the user's home is linked into the sandbox's.
+    /// Other installations, and caches that the tools only read. A path in the user's home is linked into the sandbox's
+    /// home.
     pub readable: Vec<PathBuf>,
     /// Caches that the tools add to, each with its place in the sandbox's home. The additions are thrown away.
     pub caches: Vec<(PathBuf, PathBuf)>,
@@ -33,12 +35,12 @@ pub struct SandboxNeeds {
 }
 
 impl Host<'_> {
-    /// The folder that a variable names, or else the usual one in the user's home.
+    /// The folder that an environment variable names, or else the folder `usual` in the user's home.
     pub fn folder(&self, variable: &str, usual: &str) -> PathBuf {
         (self.variable)(variable).map_or_else(|| self.user_home.join(usual), PathBuf::from)
     }
 
-    /// The options in one of the user's variables, such as a heap size, less any that may be a credential.
+    /// The options in one of the user's variables, such as a heap size, without any that may hold a credential.
     pub fn harmless_options(&self, variable: &str) -> String {
         let options = (self.variable)(variable).unwrap_or_default();
         options.split_whitespace().filter(|option| !may_hold_credential(option)).collect::<Vec<_>>().join(" ")
