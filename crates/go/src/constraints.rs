@@ -1,6 +1,6 @@
-//! Build constraints: which tags `go test` needs to take a file on this machine.
+//! Evaluates build constraints, to find the tags that `go test` needs to build a file on this machine.
 //!
-//! A constraint is a `//go:build` line, and an ending of the file's name such as `_windows_test.go`.
+//! A constraint is a `//go:build` line, or a suffix of the file's name such as `_windows_test.go`.
 
 use std::iter::Peekable;
 
@@ -11,12 +11,12 @@ const UNIX_SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos io
 const OTHER_SYSTEMS: &str = "js nacl plan9 wasip1 windows zos";
 const ARCHITECTURES: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 \
                              mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
-/// Tags that only another compiler or another build of Go sets, or that by convention nobody does.
+/// Tags that only another compiler or another build of Go sets, and `ignore`, which by convention is never set.
 const NEVER_SET: &str = "ignore gccgo tinygo boringcrypto msan asan";
-/// Each further tag doubles the combinations to try.
+/// The most user tags that are searched for a combination, since each tag doubles the combinations to try.
 const MAX_TAGS: usize = 12;
 
-/// The fewest tags with which the file is built. None if no tags get it built on this machine.
+/// The smallest set of tags with which the file is built, or `None` if no tags get it built on this machine.
 pub fn needed_tags(file: &SourceFile) -> Option<Vec<&str>> {
     if !name_fits_this_machine(&file.path.file_name()?.to_string_lossy()) {
         return None;
@@ -41,7 +41,7 @@ fn name_fits_this_machine(name: &str) -> bool {
     }
 }
 
-/// The value of a tag that the toolchain sets. None for one that the user chooses.
+/// The value of a tag that the toolchain sets, or `None` for a tag that the user chooses.
 fn preset(tag: &str) -> Option<bool> {
     match tag {
         "unix" => Some(lists(UNIX_SYSTEMS, this_system())),

@@ -1,4 +1,4 @@
-//! Go's servers, and its clients for databases and brokers.
+//! The libraries that mark Go code as a controller, a repository or an event handler.
 
 use lacuna_ir::Layer;
 use lacuna_language::layers::{Layering, Signs};

@@ -1,4 +1,13 @@
-//! Go.
+//! Lacuna's support for Go.
+//!
+//! The crate exports [`GO`], which gathers the modules below into a [`Language`]:
+//!
+//! ```text
+//! front end   mask, lower, project, constraints, profile, testing
+//! semantics   semantics, behaviour, values, runtime, web, serving, layers, validation
+//! writer      render (tests), fixes (quick fixes)
+//! toolchain   toolchain (go test), sandbox, probing
+//! ```
 
 mod behaviour;
 mod constraints;

@@ -1,4 +1,4 @@
-//! Valid Go that the grammar rejects, rewritten in place so that it parses.
+//! Rewrites valid Go that the grammar rejects into text of the same length that parses.
 
 use lacuna_language::syntax::{MaskStage, Tokens};
 
@@ -12,7 +12,7 @@ pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
     let mut masked = text.as_bytes().to_vec();
     for (index, token) in source.all.iter().enumerate() {
         match (token.text, source.at(index + 1)) {
-            // The grammar wants a type after these names. Under another name they take any expression.
+            // The grammar requires a type after `new` and `make`. Under another name, any expression parses.
             ("new" | "make", "(") if !is_type_literal_argument(&source, index + 2) => masked[token.start] = b'_',
             ("const" | "var", "(") => _ = end_last_spec(&source, index + 1, &mut masked),
             // The grammar allows only one label at the end of a block, and a blank one means nothing.
@@ -57,7 +57,7 @@ fn after_type(source: &Tokens, mut index: usize) -> Option<usize> {
     }
 }
 
-/// The grammar wants a line's end or a semicolon before the `)` of `const ( a = 1 )`.
+/// Ends the last spec of a group such as `const ( a = 1 )`, where the grammar requires a line end or a semicolon.
 fn end_last_spec(source: &Tokens, opener: usize, masked: &mut [u8]) -> Option<()> {
     let closer = source.after_group(opener)? - 1;
     let (last, end) = (source.all[closer - 1], source.all[closer].start);
@@ -66,7 +66,7 @@ fn end_last_spec(source: &Tokens, opener: usize, masked: &mut [u8]) -> Option<()
         return None;
     }
     if gap.is_empty() {
-        // There is no room for one. Without its parentheses a single spec means the same.
+        // There is no room for a semicolon. A single spec means the same without its parentheses.
         let start = source.all[opener].start;
         if !source.text[start..end].contains([';', '\n']) {
             (masked[start], masked[end]) = (b' ', b' ');

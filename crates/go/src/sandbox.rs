@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use lacuna_language::toolchain::sandbox::{Host, SandboxNeeds};
 
-/// The settings that decide what is built. With other values, nothing in the build cache would be found again.
+/// The settings that affect what is built. With other values, no entry of the build cache would be reused.
 const BUILD_SETTINGS: [&str; 12] = [
     "GOFLAGS",
     "GOEXPERIMENT",

@@ -1,4 +1,4 @@
-//! How `net/http`, chi, gin, Echo and gorilla answer a request.
+//! How `net/http`, chi, gin, Echo and gorilla pass a request to a handler and send its response.
 
 use lacuna_ir::Harness;
 use lacuna_language::serving::{NO_SERVING, Reply, Serving};
@@ -6,7 +6,7 @@ use lacuna_language::serving::{NO_SERVING, Reply, Serving};
 pub static SERVING: Serving =
     Serving { harness: |path| router_maker(path).map(|_| Harness::Handler), reply, router_maker, ..NO_SERVING };
 
-/// Those whose routers are an `http.Handler`.
+/// The packages whose routers implement `http.Handler`, each with the function that creates a router.
 const MAKERS: [(&str, &str); 5] = [
     ("net/http", "NewServeMux"),
     ("github.com/go-chi/chi", "NewRouter"),

@@ -1,4 +1,4 @@
-//! `go test`, and the events that it prints with `-json`.
+//! Builds `go test` commands, and parses the events that they print with `-json`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,13 +15,13 @@ use super::constraints;
 
 pub static TOOLING: Tooling = Tooling { top: |_, module| module.into(), task_of, open };
 
-/// A longer pattern might not fit on a command line, so the packages are run whole.
+/// The longest `-run` pattern. A longer one might not fit on a command line, so whole packages are run instead.
 const MAX_PATTERN_BYTES: usize = 20_000;
 
 struct Go {
     folder: PathBuf,
     start: Command,
-    /// The dependencies are in a `vendor` folder, so Go reads none from its cache.
+    /// Whether the dependencies are in a `vendor` folder, so that Go reads none from its module cache.
     is_vendored: bool,
 }
 
@@ -38,7 +38,7 @@ struct Event {
     output: String,
 }
 
-/// A task is the build tags that a file needs, joined by commas.
+/// The task of a test file: the build tags that the file needs, joined by commas.
 fn task_of(_: &Layout, _: &Path, file: &SourceFile) -> Option<String> {
     match constraints::needed_tags(file) {
         Some(tags) if tags.is_empty() => None,
@@ -68,7 +68,7 @@ fn tags_of(command: &[String]) -> Option<&str> {
     (0..command.len()).rev().find_map(tags_at)
 }
 
-/// Go heeds only the last `-tags`, so the new option repeats the tags of the user's own.
+/// Adds build tags to a command. Go uses only the last `-tags`, so the new option repeats the user's own tags.
 fn add_tags(command: &mut Command, needed: &str) {
     let own = tags_of(command).unwrap_or_default();
     // The tag `race` is set by the race detector's option.
@@ -87,7 +87,7 @@ impl Toolchain for Go {
         "go test"
     }
 
-    /// `go build` would leave out the tests.
+    /// Compiles with `go test` and a pattern that matches no test, because `go build` would leave out the test files.
     fn compile(&self) -> Result<Command, String> {
         Ok([self.start.clone(), words("-run=^$ ./...")].concat())
     }
@@ -134,7 +134,7 @@ impl Toolchain for Go {
         Vec::new()
     }
 
-    /// Subtests count as part of their test.
+    /// Parses the `-json` events. A subtest's events count towards its top-level test.
     fn read_results(&self, text: &str) -> Option<Results> {
         let mut tests: BTreeMap<(String, String), TestResult> = BTreeMap::new();
         let (mut printed, mut errors) = (String::new(), Vec::new());
@@ -194,7 +194,7 @@ impl Toolchain for Go {
     }
 }
 
-/// The function by which `-run` finds a test. None for one of a suite, or in a helper.
+/// The function name by which `-run` selects a test, or `None` for a test in a suite or in a helper.
 fn entry(test: &TestId) -> Option<&str> {
     test.function.as_deref().filter(|name| ["Test", "Example", "Fuzz"].iter().any(|start| name.starts_with(start)))
 }

@@ -1,4 +1,4 @@
-//! The tags of go-playground's validator, also under the key that gin gives it.
+//! The struct tags of go-playground's validator, under its own key and under gin's `binding`.
 
 use lacuna_ir::{Profile, Term};
 use lacuna_language::validation::{

@@ -1,4 +1,8 @@
-//! Quick fixes in Go.
+//! Renders quick fixes in Go: removing a Ginkgo focus, and folding similar tests into a table.
+//!
+//! ```text
+//! FIt("adds", func() { … })   →   It("adds", func() { … })
+//! ```
 
 mod table;
 
@@ -9,7 +13,7 @@ use lacuna_language::fixes::{FixSyntax, LostTest, Patch, Table};
 pub struct FixWriter;
 
 impl FixSyntax for FixWriter {
-    /// Ginkgo has `FIt` and its kin, and the decorator `Focus`.
+    /// Removes a Ginkgo focus, which is either an `F` prefix as in `FIt`, or a `Focus` decorator among the arguments.
     fn unfocus(&self, patch: &mut Patch, marker: NodeId) -> Option<String> {
         let code = patch.code;
         let Node::Call { callee, .. } = code[marker] else {

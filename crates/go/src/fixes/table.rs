@@ -1,4 +1,15 @@
-//! A slice of structs, and a loop that runs a subtest for each.
+//! Folds similar tests into a slice of structs, with a loop that runs a subtest for each.
+//!
+//! ```text
+//! func TestAbsOne(t *testing.T) { check(t, Abs(1)) }
+//! func TestAbsTwo(t *testing.T) { check(t, Abs(2)) }
+//! →
+//! func TestAbs(t *testing.T) {
+//!     for _, tt := range []struct { name string; n int }{ {"one", 1}, {"two", 2} } {
+//!         t.Run(tt.name, func(t *testing.T) { check(t, Abs(tt.n)) })
+//!     }
+//! }
+//! ```
 
 use itertools::Itertools;
 use lacuna_ir::text::Replacement;
@@ -45,7 +56,7 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
             changes.push(Replacement::new(spans[code.arguments(call)[0]], format!("{row}.name")));
             patch.moved(spans[call], &inner, changes)
         }
-        // A suite's set-up does not run for subtests.
+        // A method of a suite is not folded, because the suite's set-up does not run for subtests.
         (None, &[handle]) if function.receiver.is_none() && !code[handle].name.is_empty() => {
             let (name, head) = (code[handle].name, patch.file.slice(spans[handle].whole));
             format!("{name}.Run({row}.name, func({head}) {})", patch.moved(spans[function.body?], &inner, changes))
@@ -98,7 +109,7 @@ fn type_of(patch: &Patch, column: &Column) -> Option<&'static str> {
     })
 }
 
-/// The arguments after a hole that is the format of `t.Errorf` or the like.
+/// If `hole` is the format string of a call such as `t.Errorf`, returns the arguments after it.
 fn format_call<'a>(patch: &Patch<'a>, column: &Column, hole: NodeId) -> Option<&'a [NodeId]> {
     let Node::Call { callee, args } = &patch.code[patch.code.parent(hole)?] else { return None };
     let takes_format =
@@ -106,7 +117,8 @@ fn format_call<'a>(patch: &Patch<'a>, column: &Column, hole: NodeId) -> Option<&
     (takes_format && column.kind == CellKind::Text && args[0] == hole).then(|| &args[1..])
 }
 
-/// Formats that differ only by spelling out other columns, as "got %d, want 3" does, become one that prints those.
+/// Merges format strings that differ only by spelling out the values of other columns, such as `"got %d, want 3"`, into
+/// one format that prints those columns.
 fn rebuilt_message(patch: &Patch, table: &Table, message: &Column, values: &[String]) -> Option<Vec<Replacement>> {
     fn unquoted(cell: &str) -> Option<&str> {
         if cell.contains('`') {

@@ -1,5 +1,5 @@
-//! What is spelled alike as a type and as a value: `a.b`, `*a`, `a[b]` and `a(b)`. The grammar guesses without
-//! scopes, so its choice is set aside and made again from what the names are bound to.
+//! Lowers the forms that can be either a type or a value: `a.b`, `*a`, `a[b]` and `a(b)`. The grammar guesses without
+//! knowing scopes, so its guess is ignored and the choice is made again from what the names are bound to.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{Binding, Node, NodeId, UnaryOp, sym};
@@ -80,7 +80,7 @@ impl<'t> Lowering<'t> {
         self.apply(ty, &[operand], syntax.span())
     }
 
-    /// `function(args)`: a call, a conversion or a panic.
+    /// Lowers `function(args)`, which is a call, a conversion or a panic.
     fn apply(&mut self, function: Syntax<'t>, args: &[Syntax<'t>], span: Span) -> NodeId {
         // Without parentheses, the star of `*f(x)` applies to the result.
         if let ("pointer_type", Some(inner)) = (function.kind(), parts(function).next()) {
@@ -104,7 +104,8 @@ impl<'t> Lowering<'t> {
         self.builder.add(node, span)
     }
 
-    /// `(*T)` counts unless `T` is known as a value: pointers to functions are rare.
+    /// Whether the syntax is a type literal such as `[]byte`. `(*T)` counts as a type unless `T` is known to be a
+    /// value, because pointers to functions are rare.
     fn is_unnamed_type(&self, syntax: Syntax<'t>) -> bool {
         let syntax = without_parentheses(syntax);
         match Form::of(syntax) {
@@ -141,7 +142,7 @@ impl<'t> Lowering<'t> {
         self.builder.lookup(sym(name)).is_none()
     }
 
-    /// A predeclared type other than an interface.
+    /// Whether a name is a predeclared type other than an interface, and is not shadowed.
     pub(super) fn is_basic_type(&self, name: &str) -> bool {
         let is_basic = match name.find(|character: char| character.is_ascii_digit()).map(|at| name.split_at(at)) {
             None => matches!(name, "bool" | "string" | "int" | "uint" | "uintptr" | "byte" | "rune"),

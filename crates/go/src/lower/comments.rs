@@ -1,4 +1,4 @@
-//! The comments that mean something to Go's tools.
+//! Reads the comments that Go's tools interpret: build constraints, directives and the output of examples.
 
 use itertools::Itertools;
 use lacuna_ir::{FileIr, sym};
@@ -19,7 +19,7 @@ pub fn read_header(text: &str, code: &mut FileIr) {
     });
 }
 
-/// In a `+build` line a space means "or", and a comma "and".
+/// Converts a `+build` line, where a space means "or" and a comma "and", to `//go:build` syntax.
 fn modern_constraint(line: &str) -> String {
     let expression = line.split_whitespace().join(" || ").replace(',', " && ");
     if expression.contains("||") { format!("({expression})") } else { expression }
@@ -29,7 +29,7 @@ fn argument<'t>(comment: &'t str, directive: &str) -> Option<&'t str> {
     comment.strip_prefix(directive).filter(|rest| rest.starts_with([' ', '\t'])).map(str::trim)
 }
 
-/// The names in `//export` and `//go:linkname` directives. The latter may stand anywhere in the file.
+/// The names in `//export`, `//go:wasmexport` and `//go:linkname` directives, anywhere in the file.
 pub fn linked_names(text: &str) -> FxHashSet<&str> {
     const DIRECTIVES: [&str; 3] = ["//export", "//go:linkname", "//go:wasmexport"];
     if !DIRECTIVES.iter().any(|directive| text.contains(directive)) {
@@ -40,7 +40,7 @@ pub fn linked_names(text: &str) -> FxHashSet<&str> {
     arguments.filter_map(|argument| argument.split_whitespace().next()).collect()
 }
 
-/// Whether `go test` runs an example with this body: its last group of comments must start by announcing the output.
+/// Whether `go test` runs an example with this body. The body's last group of comments must start with `Output:`.
 pub fn declares_output(body: &str) -> bool {
     let mut group = Vec::new();
     let mut previous_end = 0;

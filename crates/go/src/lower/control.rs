@@ -1,4 +1,4 @@
-//! `if`, `for`, `switch` and `select`.
+//! Lowers `if`, `for`, `switch` and `select`.
 
 use lacuna_ir::{Binding, Node, NodeId, Nodes, Origin, Sym, Var, Visibility};
 use lacuna_language::syntax::Syntax;
@@ -60,7 +60,7 @@ impl<'t> Lowering<'t> {
             if clause.child(":=").is_some() {
                 self.variable(place, clause, var);
             } else if !is_blank(place) {
-                // `for k = range m` assigns a nameless loop variable to `k` at the start of each round.
+                // `for k = range m` is lowered to a nameless loop variable that is assigned to `k` in each iteration.
                 let binding = Some(Binding::Var(self.builder.declare(var, place.span())));
                 let target = self.expression(place);
                 let value = self.add(Node::Name { name: Sym::default(), binding }, place);
@@ -79,7 +79,7 @@ impl<'t> Lowering<'t> {
         })
     }
 
-    /// `alias` is a type switch's variable, with the subject that it narrows.
+    /// Lowers one case of a switch. `alias` is a type switch's variable, with the subject that it narrows.
     fn arm(&mut self, case: Syntax<'t>, alias: Option<(Syntax<'t>, NodeId)>) -> NodeId {
         let labels: Nodes = match case.kind() {
             "default_case" => Box::new([self.add(Node::Default, case.child("default").unwrap_or(case))]),
@@ -118,7 +118,7 @@ impl<'t> Lowering<'t> {
         self.add(Node::Other(blocks), syntax)
     }
 
-    /// A `break` that merely ends the case leaves no node.
+    /// Lowers the statements of a case. A final `break` only ends the case, and gets no node.
     fn case_body(&mut self, case: Syntax<'t>, out: &mut Vec<NodeId>) {
         let mut statements = case.child("statement_list").into_iter().flat_map(Syntax::children).peekable();
         while let Some(statement) = statements.next() {

@@ -1,4 +1,4 @@
-//! Imports, constants and variables.
+//! Lowers imports, constants and variables.
 
 use lacuna_ir::{DeclSpan, Import, ImportKind, Modifiers, Node, NodeId, Origin, Step, Var, VarId, sym};
 use lacuna_language::syntax::Syntax;
@@ -16,7 +16,8 @@ pub struct Spec<'t> {
 }
 
 impl<'t> Spec<'t> {
-    /// `source` has the type and the values: the spec itself, or the earlier one that a constant repeats.
+    /// Reads a spec. `source` supplies the type and the values: it is the spec itself, or the earlier spec that a
+    /// constant implicitly repeats.
     fn written(whole: Syntax<'t>, source: Syntax<'t>, iota: Option<i64>) -> Self {
         Spec { whole, names: names(whole).collect(), ty: source.field("type"), values: listed(source, "value"), iota }
     }
@@ -56,7 +57,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// A blank name declares no variable, and its value still runs.
+    /// Lowers a spec to `Let` nodes. The blank name `_` declares no variable, but its value is still evaluated.
     pub(super) fn spec(&mut self, spec: Spec<'t>, out: &mut Vec<NodeId>) {
         let ty = spec.ty.map(|ty| self.ty(ty));
         let is_paired = spec.names.len() == spec.values.len();

@@ -1,4 +1,5 @@
-//! Text that did not parse. It can turn up among the children of any node, so it is tracked apart from the walk.
+//! Recovers from syntax errors. An `ERROR` node can appear among the children of any node, so errors are collected up
+//! front and lowered with the statement that contains them.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +17,7 @@ pub fn find<'t>(tree: &'t Tree) -> BTreeMap<Span, Syntax<'t>> {
 }
 
 impl<'t> Lowering<'t> {
-    /// Lowers the errors within a statement that no statement inside it has taken.
+    /// Lowers the errors within a statement that no nested statement has lowered yet.
     pub(super) fn errors_within(&mut self, statement: Syntax<'t>, out: &mut Vec<NodeId>) {
         let Span { start, end } = statement.span();
         while let Some((_, &error)) = self.errors.range(Span { start, end: start }..Span { start: end, end }).next() {
@@ -31,7 +32,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn salvage(&mut self, syntax: Syntax<'t>, identifiers: &mut Vec<Sym>, out: &mut Vec<NodeId>) {
-        // Indented, these are more likely the locals of a function that fell apart.
+        // An indented declaration is more likely a local of a function that failed to parse.
         let starts_line = || self.text.get(..syntax.span().start as usize).is_some_and(|text| text.ends_with('\n'));
         let is_declaration = match syntax.kind() {
             "package_clause" | "import_declaration" | "function_declaration" | "method_declaration" => true,
@@ -49,7 +50,7 @@ impl<'t> Lowering<'t> {
         syntax.children().for_each(|child| self.salvage(child, identifiers, out));
     }
 
-    /// Stands in for a part that the parser left out.
+    /// Adds a placeholder node for a part that is missing from the syntax tree.
     pub(super) fn missing(&mut self, parent: Syntax) -> NodeId {
         self.add(Node::Unparsed(Box::default()), parent)
     }

@@ -1,4 +1,4 @@
-//! Expressions, with composite literals.
+//! Lowers expressions, including composite literals.
 
 use lacuna_ir::{BinaryOp, Literal, Mark, Node, NodeId, Nodes, Shape, TypeRef, UnaryOp, sym};
 use lacuna_language::syntax::Syntax;
@@ -11,7 +11,7 @@ impl<'t> Lowering<'t> {
         self.required(parent.field(field), parent)
     }
 
-    /// The expression after a keyword, or before an operator, that the grammar gives no field.
+    /// Lowers the operand of a keyword or an operator, for which the grammar has no field.
     pub(super) fn operand(&mut self, parent: Syntax<'t>) -> NodeId {
         self.required(parts(parent).next(), parent)
     }
@@ -38,7 +38,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// Also reads a value that the grammar took for a type.
+    /// Lowers an expression, even one that the grammar took for a type.
     pub(super) fn expression(&mut self, syntax: Syntax<'t>) -> NodeId {
         let syntax = without_parentheses(syntax);
         if let Some(form) = Form::of(syntax) {
@@ -93,7 +93,7 @@ impl<'t> Lowering<'t> {
         self.builder.mark(node, mark)
     }
 
-    /// An identifier. The predeclared constants are no keywords, and can be shadowed.
+    /// Lowers an identifier. `nil`, `true`, `false` and `iota` are not keywords, so they can be shadowed.
     pub(super) fn name(&mut self, syntax: Syntax<'t>) -> NodeId {
         let constant = match (syntax.text(), self.iota) {
             ("nil", _) => Some((Literal::Null, syntax.span())),
@@ -107,7 +107,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// The items between the braces of a literal of type `ty`.
+    /// Lowers the items between the braces of a composite literal of type `ty`.
     fn items(&mut self, body: Syntax<'t>, ty: &TypeRef) -> Nodes {
         let unknown = &TypeRef::Unknown;
         let (key_type, value_type) = match ty {
@@ -142,7 +142,7 @@ impl<'t> Lowering<'t> {
     }
 }
 
-/// The model has no literal for some, such as an imaginary number.
+/// A literal node, or `Other` for a value that the IR cannot represent, such as an imaginary number.
 fn literal(value: Option<Literal>) -> Node {
     value.map_or(Node::Other(Box::default()), Node::Literal)
 }

@@ -1,4 +1,4 @@
-//! Functions, methods and function literals, with their signatures.
+//! Lowers functions, methods and function literals, with their signatures.
 
 use lacuna_ir::{
     Binding, DeclSpan, FuncId, Function, FunctionKind, Modifiers, Node, NodeId, Origin, TypeParam, TypeRef, Var, VarId,
@@ -8,7 +8,7 @@ use lacuna_language::syntax::Syntax;
 
 use super::{Lowering, comments, is_blank, listed, names, parts, visibility_by_case};
 
-/// One parameter or result. `a, b int` is two.
+/// One parameter or result. `a, b int` declares two.
 struct Slot<'t> {
     name: Option<Syntax<'t>>,
     whole: Syntax<'t>,
@@ -16,7 +16,7 @@ struct Slot<'t> {
 }
 
 impl<'t> Lowering<'t> {
-    /// A function, a method, or a method of an interface.
+    /// Lowers a function, a method, or a method of an interface.
     pub(super) fn declared_function(&mut self, syntax: Syntax<'t>) -> FuncId {
         let name = syntax.field("name").map(Syntax::sym).unwrap_or_default();
         let span = DeclSpan { name: syntax.field("name").unwrap_or(syntax).span(), whole: syntax.span() };
@@ -40,7 +40,7 @@ impl<'t> Lowering<'t> {
         id
     }
 
-    /// `name` is the variable that the literal initialises.
+    /// Lowers a function literal. `name` is the variable that the literal initialises, if there is one.
     pub(super) fn function_literal(&mut self, syntax: Syntax<'t>, name: Option<Syntax<'t>>) -> NodeId {
         let function = match name {
             Some(name) => {
@@ -83,7 +83,7 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn function_type(&mut self, syntax: Syntax<'t>) -> TypeRef {
-        // A slice in its place would be another type, so a test must not try to spell it.
+        // A variadic parameter is marked unknown, because a test that spelled it as a slice would not compile.
         let ty = |slot: Slot| if is_variadic(slot.whole) { TypeRef::Unknown } else { slot.ty };
         let params = self.slots(syntax.field("parameters")).into_iter().map(ty).collect();
         TypeRef::Function { params, returns: result_type(&self.slots(syntax.field("result"))).map(Box::new) }
@@ -98,7 +98,7 @@ impl<'t> Lowering<'t> {
         params
     }
 
-    /// `list` is a parameter list, or the bare type of a single result.
+    /// Reads the parameters or results in `list`, which is a parameter list or the bare type of a single result.
     fn slots(&mut self, list: Option<Syntax<'t>>) -> Vec<Slot<'t>> {
         let Some(list) = list else { return Vec::new() };
         if list.kind() != "parameter_list" {
@@ -140,7 +140,7 @@ fn result_type(results: &[Slot]) -> Option<TypeRef> {
     }
 }
 
-/// The `K` and `V` of `(m *Map[K, V])`. Their bounds are written on the type.
+/// The type parameters of a receiver, such as `K` and `V` in `(m *Map[K, V])`. Only the type declares their bounds.
 fn receiver_type_params(receiver: &TypeRef) -> Vec<TypeParam> {
     match receiver {
         TypeRef::Pointer(target) => receiver_type_params(target),

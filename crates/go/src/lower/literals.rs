@@ -1,9 +1,9 @@
-//! The values of number, rune and string literals, and the keys of struct tags.
+//! Parses the values of number, rune and string literals, and the keys of struct tags.
 
 use lacuna_ir::Literal;
 use lacuna_language::syntax::quoted_length;
 
-/// None for an imaginary number.
+/// The value of a number literal, or `None` for an imaginary number.
 pub fn number(spelling: &str) -> Option<Literal> {
     let plain = spelling.replace('_', "").to_ascii_lowercase();
     let float = |value| Literal::Float { value, single: false };
@@ -85,7 +85,7 @@ fn escape(text: &str) -> Option<(u32, &str)> {
     Some((value.into(), &text[1..]))
 }
 
-/// The `key:"value"` pairs of a struct tag. As in `reflect`, they end at the first that is malformed.
+/// The `key:"value"` pairs of a struct tag. As in `reflect`, parsing stops at the first malformed pair.
 pub fn tag_pairs(mut tag: &str) -> impl Iterator<Item = (&str, String)> {
     std::iter::from_fn(move || {
         let (key, rest) = tag.trim_start().split_once(':')?;

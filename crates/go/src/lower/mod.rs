@@ -1,4 +1,10 @@
-//! Lowers a Go syntax tree to the neutral model, in one pass.
+//! Lowers a Go syntax tree to the language-neutral IR, in one pass. Each submodule adds the methods for one kind of
+//! syntax to `Lowering`.
+//!
+//! ```text
+//! if err := save(x); err != nil { panic(err) }
+//! → (Block (Let err (Call save $x)) (If (NotEqual $err Null) (Block (Throw $err))))
+//! ```
 
 mod ambiguous;
 mod comments;
@@ -41,7 +47,7 @@ pub fn lower(tree: &Tree) -> FileFacts {
     facts
 }
 
-/// Code that is left open can take in the final newline that the mask adds.
+/// Clamps all spans to the text's length. An unclosed construct can include the line end that the parser appends.
 fn keep_within(Spans { nodes, functions, types, vars, .. }: &mut Spans, length: u32) {
     let declarations = [functions, types, vars].into_iter().flatten();
     for span in declarations.flat_map(|DeclSpan { name, whole }| [name, whole]).chain(nodes) {
@@ -52,13 +58,13 @@ fn keep_within(Spans { nodes, functions, types, vars, .. }: &mut Spans, length: 
 struct Lowering<'t> {
     builder: Builder,
     text: &'t str,
-    /// The functions that directives offer to code outside Go.
+    /// The functions that directives such as `//export` make callable from outside Go.
     linked_names: FxHashSet<&'t str>,
     /// The `ERROR` nodes that have yet to be lowered.
     errors: BTreeMap<Span, Syntax<'t>>,
-    /// The fields of the open structs that have a tag.
+    /// The tagged fields of the structs that are being lowered, each with its tag.
     tags: Vec<(VarId, Syntax<'t>)>,
-    /// In a constant's value, its position in its group and its name's span.
+    /// While a constant's value is lowered: the constant's position in its group, and the span of its name.
     iota: Option<(i64, Span)>,
     break_leaves_select: bool,
 }
@@ -90,17 +96,17 @@ fn visibility_by_case(name: &str) -> Visibility {
     if name.starts_with(char::is_uppercase) { Visibility::Public } else { Visibility::Package }
 }
 
-/// The named children that parsed.
+/// The named children, without `ERROR` nodes.
 fn parts<'t>(syntax: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> + Clone {
     syntax.children().filter(|child| child.kind() != "ERROR")
 }
 
-/// The items of the list in a field. The field may be absent.
+/// The items of the list in a field, or none if the field is absent.
 fn listed<'t>(syntax: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
     syntax.field(field).into_iter().flat_map(parts).collect()
 }
 
-/// The names that a declaration gives. The grammar puts some of the commas between them in the same field.
+/// The names that a declaration introduces, without the commas that the grammar puts in the same field.
 fn names<'t>(declaration: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> + Clone {
     parts(declaration).filter(|child| child.field_name() == "name")
 }

@@ -1,4 +1,4 @@
-//! Blocks and simple statements. One statement may give no node, or several.
+//! Lowers blocks and simple statements. One statement may produce no node, or several.
 
 use lacuna_ir::{BinaryOp, Jump, Literal, Node, NodeId};
 use lacuna_language::syntax::Syntax;
@@ -11,7 +11,7 @@ impl<'t> Lowering<'t> {
         self.block(parent.field(field), parent, Vec::new())
     }
 
-    /// A block in a scope of its own, after the given statements.
+    /// Lowers a block in a scope of its own. `out` holds statements to put at its start.
     pub(super) fn block(&mut self, block: Option<Syntax<'t>>, parent: Syntax<'t>, mut out: Vec<NodeId>) -> NodeId {
         if let Some(block) = block {
             self.scoped(|this| this.statements(block, &mut out));
@@ -79,7 +79,7 @@ impl<'t> Lowering<'t> {
     fn jump(&self, syntax: Syntax<'t>) -> Jump {
         match (syntax.kind(), syntax.child("label_name")) {
             ("continue_statement", None) => Jump::Continue,
-            // A `select` is no loop or match in the model, so a `Break` in it would seem to leave the one around it.
+            // The IR has no loop or match for a `select`, so a `Break` in one would seem to leave the enclosing loop.
             ("break_statement", None) if !self.break_leaves_select => Jump::Break,
             _ => Jump::Labelled,
         }

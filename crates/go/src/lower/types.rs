@@ -1,4 +1,4 @@
-//! Types as they are written, and the declarations of types.
+//! Lowers type expressions and type declarations.
 
 use lacuna_ir::{
     Binding, DeclSpan, Literal, Modifiers, Node, NodeId, Nodes, TypeDecl, TypeId, TypeKind, TypeRef, Var, sym,
@@ -13,7 +13,7 @@ impl<'t> Lowering<'t> {
         parent.field(field).map_or(TypeRef::Unknown, |ty| self.ty(ty))
     }
 
-    /// Also reads a type that the grammar took for an expression.
+    /// Lowers a type, even one that the grammar took for an expression.
     pub(super) fn ty(&mut self, syntax: Syntax<'t>) -> TypeRef {
         let syntax = without_parentheses(syntax);
         match Form::of(syntax) {
@@ -83,7 +83,7 @@ impl<'t> Lowering<'t> {
             _ => self.builder.type_decl(id).underlying = Some(definition.map_or(TypeRef::Unknown, |ty| self.ty(ty))),
         }
         self.builder.close();
-        // Nodes that are added inside a type would give it an initialiser, which no Go type has.
+        // Tags are lowered outside all types, since nodes added inside a type would give it an initialiser.
         if self.builder.parent().as_type().is_none() {
             for (field, tag) in std::mem::take(&mut self.tags) {
                 self.builder.var(field).annotations = self.tag(tag);

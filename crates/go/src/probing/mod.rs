@@ -1,4 +1,4 @@
-//! Probes and faults in Go.
+//! The Go code for probes and mutants, and the library calls that are unsafe to run.
 
 use std::path::{Path, PathBuf};
 
@@ -34,11 +34,11 @@ pub static PROBING: Probing = Probing {
     side_effect,
     accidents: &["panic"],
     absent: Some("nil"),
-    // The error is still made, or its package might be imported and not used.
+    // The error expression is kept, because otherwise its package might become an unused import.
     other_error: |error| format!("func(interface{{}}) error {{ return nil }}({error})"),
 };
 
-/// A folder may hold a package and its external tests, and each needs its own.
+/// The probe's helper file. A folder may hold both a package and its external test package, so each gets its own file.
 fn support(test_file: &Path, package: &str) -> (PathBuf, String) {
     let path = test_file.with_file_name(format!("lacuna_probe_{package}_test.go"));
     (path, format!("package {package}\n\n{}", include_str!("probe.go.txt")))

@@ -1,4 +1,4 @@
-//! Go's libraries for tests. Packages are module paths.
+//! The test libraries that are recognised in Go modules. Each package is a module path.
 
 use lacuna_ir::Purpose::*;
 use lacuna_language::profile::{Known, known};

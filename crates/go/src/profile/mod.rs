@@ -1,4 +1,4 @@
-//! What a `go.mod` says of a module's tests.
+//! Reads a module's Go version and dependencies from its `go.mod`.
 
 pub mod libraries;
 
@@ -13,7 +13,7 @@ pub static PROFILING: Profiling = Profiling {
     language: "Go",
     libraries: libraries::LIBRARIES,
     build,
-    // Tests stand beside their sources.
+    // Go tests are in the same folders as their sources.
     test_root: |module, _| module.into(),
     is_unit_test: |_, _| true,
 };

@@ -7,7 +7,8 @@ pub struct Manifest {
     /// The path in the `module` line.
     pub module: Option<String>,
     pub go_version: Option<String>,
-    /// Module paths with their versions. Indirect ones are left out: go.sum may lack what it takes to build them.
+    /// The required module paths with their versions. Indirect requirements are left out, because go.sum may lack what
+    /// is needed to build them.
     pub requirements: Vec<(String, String)>,
     /// The folders in `use` lines.
     pub uses: Vec<PathBuf>,
@@ -16,7 +17,7 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// Lines that it does not understand are passed over.
+    /// Parses a manifest in `folder`, and ignores the lines that it does not understand.
     pub fn read(folder: &Path, text: &str) -> Self {
         let mut manifest = Manifest::default();
         let mut block = None;

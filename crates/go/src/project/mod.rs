@@ -51,11 +51,12 @@ struct GoProject {
     modules: BTreeMap<PathBuf, Manifest>,
     /// Each go.work, by its folder.
     workspaces: BTreeMap<PathBuf, Manifest>,
-    /// The folders of the modules that claim a module path, outermost first.
+    /// For each module path, the folders of the modules that declare it, outermost first.
     claims: FxHashMap<String, Vec<PathBuf>>,
     /// The folders that hold Go files.
     folders: FxHashSet<PathBuf>,
-    /// Those in no module, by their path from the workspace's own name on. An import path can only end like that.
+    /// The folders outside any module, by their path starting with the workspace root's name. An import of such a
+    /// folder can only be matched by its suffix.
     loose: FxHashMap<String, PathBuf>,
 }
 
@@ -68,7 +69,8 @@ impl GoProject {
         path.ancestors().find_map(|folder| self.roots.iter().find(|root| *root == folder)).map(PathBuf::as_path)
     }
 
-    /// A folder's import path. Where that is missing or another module's too, the folder makes it unique.
+    /// A unique key for a folder's package. The key is the import path, unless that is missing or shared with another
+    /// module, in which case the key includes the folder.
     fn key(&self, folder: &Path) -> String {
         let Some((root, Manifest { module: Some(module), .. })) = self.module_of(folder) else {
             return folder.to_string_lossy().into_owned();
@@ -102,7 +104,8 @@ impl GoProject {
             .or_else(|| self.in_any_module(specifier, workspace.map_or(&[], |workspace| &workspace.uses)))
     }
 
-    /// The longest module path wins, and among its claims one of the `preferred`.
+    /// Resolves an import in any module of the workspace. The longest matching module path wins. If several modules
+    /// declare that path, the `preferred` ones are tried first.
     fn in_any_module(&self, specifier: &str, preferred: &[PathBuf]) -> Option<PathBuf> {
         let mut prefixes = std::iter::successors(Some(specifier), |path| Some(path.rsplit_once('/')?.0));
         prefixes.find_map(|module| {
@@ -162,12 +165,12 @@ fn nearest<'m>(manifests: &'m BTreeMap<PathBuf, Manifest>, path: &Path) -> Optio
     path.ancestors().find_map(|folder| manifests.get_key_value(folder))
 }
 
-/// The way from `base` down to `folder`, as an import path spells it.
+/// The relative path from `base` to `folder`, with `/` as in an import path.
 fn slashed(folder: &Path, base: &Path) -> String {
     folder.strip_prefix(base).unwrap_or(folder).iter().map(|name| name.to_string_lossy()).join("/")
 }
 
-/// The rest of an import path that is `prefix` or lies below it.
+/// The rest of an import path after `prefix`, or `None` if the path is not `prefix` or below it.
 fn below<'p>(path: &'p str, prefix: &str) -> Option<&'p str> {
     let rest = path.strip_prefix(prefix)?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }

@@ -1,10 +1,10 @@
-//! What a Go file is for, by its path within its module and by what it says of itself.
+//! Decides whether a Go file is production code, a test or a test helper, from its path and its content.
 
 use std::path::Path;
 
 use lacuna_ir::{FileIr, Role};
 
-/// A file that imports one of these, or a package below one, is written for tests.
+/// A file that imports one of these packages, or a package below one, is test code.
 const TEST_LIBRARIES: &[&str] = &[
     "testing",
     "github.com/stretchr/testify",
@@ -25,11 +25,11 @@ const TEST_LIBRARIES: &[&str] = &[
 
 const DOUBLES: &[&str] = &["mock", "mocks", "fake", "fakes"];
 
-/// What may follow `test` or `testing` in the name of a package of helpers.
+/// The suffixes that may follow `test` or `testing` in the name of a helper package, as in `testutil`.
 const HELPER_ENDINGS: &[&str] =
     &["", "s", "util", "utils", "helper", "helpers", "support", "kit", "lib", "env", "fixtures", "tools", "suite"];
 
-/// Ordinary words that end as `httptest` does.
+/// Ordinary words that end in `test`, and so must not be taken for helper packages like `httptest`.
 const WORDS_ENDING_IN_TEST: &[&str] = &[
     "latest",
     "contest",
@@ -82,7 +82,7 @@ pub fn holds_foreign_code(folder: &str) -> bool {
     matches!(folder, "vendor" | "testdata")
 }
 
-/// Whether `go build` never takes the file as part of its folder's package.
+/// Whether `go build` always excludes the file from its folder's package.
 pub fn is_left_out_of_builds(path: &Path, code: &FileIr) -> bool {
     let needs_unset_tag = |alternative: &str| {
         alternative.split("&&").any(|term| matches!(term.trim_matches([' ', '(', ')']), "ignore" | "tools"))

@@ -10,21 +10,21 @@ use super::style::Testify;
 use super::terms::{Place, TYPED, UNTYPED, is_rune, text};
 use crate::probing;
 
-/// What a result is compared with.
+/// The expected value that a result is compared with.
 pub struct Wanted {
     pub code: String,
-    /// `!=` can compare it.
+    /// Whether `!=` can compare the value.
     pub is_comparable: bool,
-    /// It is a constant that a message can spell.
+    /// Whether the value is a constant that a failure message can spell out.
     pub is_constant: bool,
 }
 
 impl Functions<'_> {
     pub fn wanted(&mut self, scenario: &Scenario, row: &Row) -> Result<Vec<Wanted>, String> {
         let wanted = |(value, ty): (&Term, &PlanType)| {
-            // A text or a character would need a second layer of escapes there.
+            // A string or a character would need a second layer of escapes inside the message.
             let is_plain = matches!(value, Term::Literal { value, .. } if !matches!(value, Literal::Text(_)));
-            // testify compares types too, so it needs them spelled out.
+            // testify also compares types, so the expected value must spell out its type.
             let is_constant = is_plain && !is_rune(ty) && place_of(value, ty).is_typed && self.style.testify.is_none();
             let is_constant = is_constant || is_nil(value);
             let code = self.terms.term(value, if is_constant { TYPED } else { UNTYPED })?;
@@ -63,7 +63,7 @@ impl Functions<'_> {
         Ok(self.terms.scope.set_up.clone() + &statements)
     }
 
-    /// The call, with its results in `variables`.
+    /// Renders the call, with its results assigned to `variables`.
     pub fn assignment(&self, subject: &Subject, variables: &[String], keeps_error: bool, call: &str) -> String {
         let scope = &self.terms.scope;
         let error = subject.returns_error.then_some(if keeps_error { scope.err.as_str() } else { "_" });
@@ -74,7 +74,7 @@ impl Functions<'_> {
         }
     }
 
-    /// `if condition { t.how("Subject() message", args) }`.
+    /// Renders `if condition { t.how("Subject() message", args) }`.
     fn fails_if(&self, subject: &Subject, condition: &str, how: &str, message: &str, args: &[&str]) -> String {
         let checked = self.terms.scope.checked.clone().unwrap_or_else(|| format!("{}()", subject.name.last()));
         let message = text(&format!("{checked} {message}"));
@@ -116,7 +116,7 @@ impl Functions<'_> {
         }
     }
 
-    /// Of the error that it returns, or else of its panic.
+    /// Renders a check of the message of the error that the call returns, or of its panic if it returns no error.
     fn has_message(&mut self, subject: &Subject, call: &str, message: &str) -> RenderResult {
         let call = self.assignment(subject, &vec!["_".to_owned(); subject.results.len()], subject.returns_error, call);
         let (err, want) = (self.terms.scope.err.clone(), self.terms.scope.names.fresh(&["want"]));
@@ -147,7 +147,8 @@ impl Functions<'_> {
         }
     }
 
-    /// Each result is compared with the placeholder, so that putting a value in its place finishes the test.
+    /// Renders a draft. Each result is compared with the placeholder, so that replacing the placeholder with a value
+    /// finishes the test.
     fn draft(&mut self, subject: &Subject, call: &str, placeholder: &str) -> RenderResult {
         let mut variable = |ty| if is_printable(ty) { self.terms.scope.names.fresh(&["got"]) } else { "_".into() };
         let variables = subject.results.iter().map(&mut variable).collect_vec();
@@ -200,7 +201,7 @@ impl Functions<'_> {
     }
 }
 
-/// The place of a value in a field or beside a result of this type.
+/// Whether a value needs an explicit conversion when it is stored in, or compared with, something of type `ty`.
 pub fn place_of(value: &Term, ty: &PlanType) -> Place {
     match value {
         Term::Literal { ty: own, .. } | Term::Zero(own) | Term::Lambda { ty: own, .. } if own != ty => UNTYPED,
@@ -212,7 +213,7 @@ fn is_kind(ty: &PlanType, kind: PrimitiveKind) -> bool {
     matches!(ty, PlanType::Primitive(primitive) if primitive.kind == kind)
 }
 
-/// `go vet` rejects a function as the operand of `%v`.
+/// Whether a value of this type can be printed. `go vet` rejects a function as the operand of `%v`.
 fn is_printable(ty: &PlanType) -> bool {
     !matches!(ty, PlanType::Function { .. })
 }

@@ -1,4 +1,4 @@
-//! A scenario as a Go test function.
+//! Renders a scenario as a Go test function.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
@@ -16,7 +16,7 @@ use crate::COMMENTS;
 
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
     interface map package range return select struct switch type var";
-/// What a variable must not hide.
+/// The predeclared and package names that a test's variables must not shadow.
 const PREDECLARED: &str = "any append assert bool byte bytes error errors http httptest int make math new nil rapid recover reflect require rune string \
     strings testing time";
 
@@ -103,12 +103,12 @@ impl Functions<'_> {
         Ok(block(&format!("func {name}({param})"), &body, ""))
     }
 
-    /// What every test starts with.
+    /// The statements that every test starts with.
     pub fn opening(&self) -> String {
         if self.style.is_parallel { format!("{}.Parallel()\n\n", self.terms.scope.t) } else { String::new() }
     }
 
-    /// The names that a test's variables must leave visible.
+    /// The names that a test's variables must not shadow.
     fn reserved(&self, plan: &TestPlan) -> Names {
         let mut names = Names::of(KEYWORDS.split(' ').chain(PREDECLARED.split(' ')));
         let mut imports = self.terms.imports.clone();
@@ -119,7 +119,8 @@ impl Functions<'_> {
         names
     }
 
-    /// None where rows cannot share one, as when a cell takes statements to build.
+    /// Renders the rows as a table with a loop. Returns `None` if they cannot share a table, as when a cell needs
+    /// statements to build it.
     fn table(&mut self, scenario: &Scenario, subtest: &dyn Fn(&str, &str) -> String) -> Option<String> {
         let plan = scenario.plan;
         if scenario.rows.len() < 2 || scenario.check == Check::Draft || plan.columns.is_empty() {

@@ -1,4 +1,4 @@
-//! The names under which a Go test file sees packages.
+//! Tracks the imports of a Go test file, and adds the ones that new tests need.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,17 +16,17 @@ pub struct Imports<'a> {
     pub files: &'a dyn Files,
     pub source: &'a SourceFile,
     landmarks: &'a Landmarks,
-    /// The test file's own package, unless that is an external one.
+    /// The test file's own package, or `None` if the file is in an external `_test` package.
     own: Option<Sym>,
-    /// The names of the package's and the file's scope.
+    /// The names that are declared in the package's or the file's scope.
     pub declared: Names,
-    /// By import path. Empty for a dot import.
+    /// The local name of each imported package, by import path. The name is empty for a dot import.
     locals: FxHashMap<Sym, String>,
-    /// The new import specs, by whether they are from outside the standard library, and by path.
+    /// The new import specs, keyed by whether the package is outside the standard library, and then by path.
     added: BTreeMap<(bool, String), String>,
 }
 
-/// False for what stands in for the import path of a package outside any module.
+/// Whether a package key can be imported. The key of a package outside any module is a folder, which cannot.
 pub fn is_import_path(path: &str) -> bool {
     !path.starts_with('/') && !path.contains([':', '\\'])
 }
@@ -55,7 +55,7 @@ impl<'a> Imports<'a> {
         imports
     }
 
-    /// A production file of a package of the workspace.
+    /// Finds a production file of the workspace package with this import path.
     fn file_of(&self, path: Sym) -> Option<&'a SourceFile> {
         let project = self.files.project(self.source);
         let ImportTarget::Package(key) = project.resolve(&self.source.path, path) else { return None };
@@ -76,7 +76,7 @@ impl<'a> Imports<'a> {
         declared.map_or_else(|| assumed_name(&path), |name| name.to_string())
     }
 
-    /// `pkg.Name`, or the name alone where that is enough.
+    /// Spells a name as `pkg.Name`, or alone if it needs no qualifier, and imports its package if necessary.
     pub fn qualify(&mut self, home: &Home, name: &str) -> Result<String, String> {
         let path = match *home {
             Home::Workspace { package: Some(path), .. } if Some(path) != self.own => path,
@@ -117,7 +117,7 @@ impl<'a> Imports<'a> {
         let groups = || [false, true].map(|outside| group(outside).map(|added| added.1).join("\n")).into_iter();
         match statement {
             _ if self.added.is_empty() => {}
-            // A line among them would part an import from its comment, or upset how gofmt aligns comments.
+            // Append to a list with comments: a line in between could part an import from its comment.
             Some(ImportStatement { list: Some(list), .. }) if text[list.range()].contains("//") => {
                 let specs = groups().filter(|group| !group.is_empty()).join("\n\n");
                 file.insert(list.end - 1, &format!("\n{}", indented(&specs)));
@@ -161,7 +161,7 @@ fn is_outside_std(path: &str) -> bool {
     path.split('/').next().is_some_and(|host| host.contains('.'))
 }
 
-/// Whether an import path ends in a major version, as `/v2`.
+/// Whether an import path ends in a major version, such as `/v2`.
 fn is_version(path: &str) -> bool {
     path.rsplit_once("/v").is_some_and(|(_, number)| number.parse::<u32>().is_ok())
 }

@@ -1,4 +1,4 @@
-//! What the tests of routes and repositories need: `httptest`, and the project's helper for a database.
+//! Renders the set-up of request and repository tests: `httptest`, and the project's database helper.
 
 use lacuna_ir::{Helper, HttpRequest, Term};
 use lacuna_language::render::{RenderResult, block, json};
@@ -8,7 +8,7 @@ use super::terms::{Scope, Terms, UNTYPED, text};
 const HTTPTEST: &str = "net/http/httptest";
 
 impl Terms<'_> {
-    /// Sends it, and gives the expression for its status.
+    /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
         let server = match &request.server {
             Term::Local { .. } | Term::Constant(_) => self.term(&request.server, UNTYPED)?,

@@ -1,4 +1,4 @@
-//! Variables that are prepared before a call, maps with entries, and fakes that embed their interface.
+//! Renders the variables that a test prepares before a call, maps with entries, and fakes.
 
 use lacuna_ir::{FakeMethod, PlanType, Preparation, Sym, Term};
 use lacuna_language::render::{RenderResult, comma_separated, unwritable};
@@ -37,7 +37,7 @@ impl Terms<'_> {
     }
 }
 
-/// The members of a mock.
+/// Converts the members of a mock to the methods of a fake.
 pub fn methods(members: &[(Sym, Term)]) -> Result<Vec<FakeMethod>, String> {
     let method = |(name, answer): &(Sym, Term)| match answer.clone() {
         Term::Lambda { params, results, .. } => Ok(FakeMethod { name: *name, params, results, is_async: false }),

@@ -1,4 +1,6 @@
-//! Writes planned tests for Go's `testing` and testify, as gofmt would format them.
+//! Writes planned tests for Go's `testing` and testify, formatted as gofmt would. `placement` picks the file, `style`
+//! learns the project's conventions, `functions` renders each test, and `checks` and `terms` render its assertions and
+//! values.
 
 mod checks;
 mod functions;
@@ -32,7 +34,7 @@ static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::GO_LAYOUT);
 
 pub struct Writer;
 
-/// The types and functions that this run has added to other files of the folder, which share their names with this one.
+/// The types and functions that this run has added to other files in the folder, which share one scope with this file.
 fn pending_names<'a>(earlier_edits: &'a [TestFileEdit], path: &'a Path) -> impl Iterator<Item = &'a str> {
     let edits = earlier_edits.iter().filter(move |edit| edit.path.parent() == path.parent());
     let lines = edits.flat_map(|edit| &edit.insertions).flat_map(|insertion| insertion.text.lines());

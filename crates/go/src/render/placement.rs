@@ -6,16 +6,16 @@ use lacuna_ir::{Home, SourceFile, Sym, TestKind, TestPlan, sym};
 use lacuna_language::render::{check_writable, file_stem, folder_of, is_blank, mentions};
 use lacuna_language::writer::{Files, Placed};
 
-/// Systems and architectures. As the last words of a file's name, they constrain its build.
+/// Operating systems and architectures. At the end of a file's name, they act as build constraints.
 const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
     windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
 
-/// With `is_internal`, the tests must be in the package itself.
+/// The test file for `source`. With `is_internal`, the file must be in the source's own package.
 pub fn test_file(files: &dyn Files, source: &SourceFile, is_internal: bool) -> Result<PathBuf, String> {
     named_file(files, source, file_stem(&source.path), is_internal)
 }
 
-/// As for a file beside `source` whose name is `stem`.
+/// The test file that a source file named `stem` in the folder of `source` would have.
 pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, is_internal: bool) -> Result<PathBuf, String> {
     let words: Vec<&str> = stem.split('_').collect();
     let is_platform = |word: &&&str| PLATFORMS.split(' ').any(|platform| platform == **word);
@@ -26,7 +26,7 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, is_interna
         let Some(test) = files.source(&path).filter(|test| !is_blank(test)) else { return Ok(path) };
         check_writable(test)?;
         let (code, subject) = (&test.facts.code, &source.facts.code);
-        // Under another constraint the tests would not run, or would be built without their subject.
+        // Under another build constraint the tests would not run, or would be built without the code they test.
         if code.build_constraint == subject.build_constraint
             && !code.generated
             && (code.package == subject.package || !is_internal)
@@ -37,13 +37,14 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, is_interna
     Err("no test file of this name has the right package and build constraint".into())
 }
 
-/// The file of a plan's helper, if that is in the test's own folder and so is named without a package.
+/// The file of a plan's helper, if the helper is in the test's own folder and so is called without a package name.
 pub fn helper_beside<'f>(files: &'f dyn Files, plan: &TestPlan) -> Option<&'f SourceFile> {
     let helper = (plan.kind == TestKind::Integration).then(|| plan.call.helper()).flatten();
     files.source(&helper.filter(|helper| helper.function.home == Home::Global)?.file).map(|file| &**file)
 }
 
-/// A helper that the usual test file would not see takes the tests into its own.
+/// The test file for a plan that calls a helper. If the usual test file cannot see the helper, the tests go into the
+/// helper's own file.
 pub fn with_helper(
     files: &dyn Files,
     source: &SourceFile,
@@ -60,7 +61,8 @@ pub fn with_helper(
     check_writable(helper).map(|()| helper.path.clone())
 }
 
-/// The package of a new test file: the external one where all tests of the folder are in it, and it will do.
+/// The package of a new test file. The external `_test` package is used if all tests of the folder use it, and no plan
+/// needs an unexported name.
 pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[Placed]) -> Option<Sym> {
     let package = source.facts.code.package?;
     let external = sym(&format!("{package}_test"));
@@ -72,7 +74,7 @@ pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[Placed]) -> 
     Some(if is_external { external } else { package })
 }
 
-/// The Go files of a file's folder.
+/// The Go files in the same folder as `source`.
 pub fn siblings<'f>(files: &'f dyn Files, source: &SourceFile) -> Vec<&'f SourceFile> {
     let folder = folder_of(&source.path);
     let below = files.layout().sources.range(folder.to_owned()..).take_while(|path| path.starts_with(folder));

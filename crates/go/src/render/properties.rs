@@ -1,4 +1,4 @@
-//! A range of values as a rapid check, or else as a fuzz test.
+//! Renders a property over a range of values as a rapid check, or without rapid as a fuzz test.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
@@ -10,7 +10,7 @@ use super::terms::text;
 use crate::profile::libraries::RAPID;
 
 impl Functions<'_> {
-    /// The whole function. `param` declares its `*testing.T`.
+    /// Renders a whole property test. `param` is the declaration of its `*testing.T`.
     pub fn property(&mut self, scenario: &Scenario, range: Range, name: &str, param: &str) -> RenderResult {
         let plan = scenario.plan;
         let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
@@ -52,7 +52,7 @@ impl Functions<'_> {
         Ok(block(&format!("{run}({t}, func({t} *{handle})"), &body, ")"))
     }
 
-    /// A plain `go test` runs the seeds, which are the ends of the range.
+    /// Renders a fuzz test. The ends of the range are its seeds, so a plain `go test` runs them.
     fn fuzz(&mut self, range: Range, name: &str, param: &str, variable: &str, check: &str) -> RenderResult {
         let (f, ty) = (self.terms.scope.names.fresh(&["f", "fuzzer"]), range.primitive.name);
         let seed =

@@ -1,4 +1,5 @@
-//! Interaction tests. A spy is a small type whose methods are fields, so it needs no library and no generated code.
+//! Renders interaction tests. A spy is a small type whose methods call function fields, so it needs no library and no
+//! generated code.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
@@ -10,7 +11,7 @@ use super::functions::Functions;
 use super::terms::{Terms, UNTYPED, text};
 
 impl Functions<'_> {
-    /// The body of the test.
+    /// Renders the body of an interaction test.
     pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
         let (plan, row) = (scenario.plan, scenario.rows[0]);
         let any = if self.style.has_any { "any" } else { "interface{}" };
@@ -62,7 +63,7 @@ fn compared(call: &Verification) -> impl Iterator<Item = (usize, &Term)> {
 }
 
 impl Terms<'_> {
-    /// Declares a variable with a spy. Each watched call has a variable in which it is noted.
+    /// Declares a variable that holds a spy. Each watched call is recorded in the variable that is paired with it.
     fn spy(
         &mut self,
         name: &str,
@@ -110,13 +111,14 @@ impl Terms<'_> {
         Ok(format!("({params}{}", &results[1..]))
     }
 
-    /// Declares a type with these methods, unless an earlier test has. It has the interface's others by embedding it.
+    /// Declares a spy type with these methods, unless an earlier test has, and returns its name. The type embeds the
+    /// interface to get the other methods.
     fn spy_type(&mut self, ty: &PlanType, methods: &[FakeMethod]) -> RenderResult {
         let PlanType::Named { name: interface, .. } = ty else { return unwritable("a spy for a type without a name") };
         if methods.iter().any(|method| method.name == interface.last()) {
             return unwritable("a spy whose method is named like its interface");
         }
-        // Its answers are no part of the type.
+        // Spies that differ only in their stubbed results share one type.
         let shape = |method: &FakeMethod| FakeMethod { results: Vec::new(), ..method.clone() };
         let key = (PlanType::Pointer(Box::new(ty.clone())), methods.iter().map(shape).collect_vec());
         if let Some((_, name, _)) = self.fakes.iter().find(|fake| fake.0 == key) {

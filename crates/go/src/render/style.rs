@@ -1,4 +1,4 @@
-//! The house style of a Go test file: its own, or else that of the nearest ones.
+//! Detects the conventions of a Go test file from its own text, or else from the nearest test files.
 
 use std::path::Path;
 
@@ -9,9 +9,9 @@ use lacuna_language::writer::Files;
 
 use crate::profile::libraries::{RAPID, TESTIFY};
 
-/// The release of Go that brought fuzz tests.
+/// The Go release that introduced fuzz tests.
 pub const FUZZING: [u32; 2] = [1, 18];
-/// The one that brought `any`.
+/// The Go release that introduced generics and `any`.
 const GENERICS: [u32; 2] = [1, 18];
 
 const ASSERT: &str = "github.com/stretchr/testify/assert";
@@ -22,17 +22,18 @@ pub struct Style {
     pub has_rapid: bool,
     pub has_fuzzing: bool,
     pub has_any: bool,
-    /// Between the parts of a test's name: `_`, or nothing.
+    /// The separator between the parts of a test's name: `_`, or nothing.
     pub joint: &'static str,
-    /// Every test starts with `t.Parallel()`.
+    /// Whether every test starts with `t.Parallel()`.
     pub is_parallel: bool,
     pub format: Format,
 }
 
-/// Only packages that tests import already are used, as a `vendor` folder holds no others.
+/// The testify packages to use. Only packages that tests already import are used, because a `vendor` folder holds no
+/// others.
 #[derive(Clone, Copy)]
 pub struct Testify {
-    /// The package for errors, after which a test cannot go on, and the one for results.
+    /// The package for checking errors, after which a test cannot continue. `compares` is the package for results.
     pub stops: &'static str,
     pub compares: &'static str,
     pub has_error_is: bool,

@@ -1,4 +1,4 @@
-//! Values and types as Go expressions.
+//! Renders values and types as Go expressions.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
@@ -14,9 +14,9 @@ use super::zeros;
 #[derive(Clone)]
 pub struct Terms<'a> {
     pub imports: Imports<'a>,
-    /// The fakes that were declared so far: their interfaces and methods, their names and their code.
+    /// The fakes declared so far: for each its interface and methods, its name, and its code.
     pub fakes: Vec<((PlanType, Vec<FakeMethod>), String, String)>,
-    /// The function that is being written.
+    /// The state of the test function that is being written.
     pub scope: Scope,
 }
 
@@ -27,20 +27,20 @@ pub struct Scope {
     pub columns: Vec<String>,
     /// Statements that have to run before the expression that was last written.
     pub set_up: String,
-    /// The name of the `*testing.T`, and of the variable for errors.
+    /// The name of the `*testing.T` parameter. `err` is the name of the variable for errors.
     pub t: String,
     pub err: String,
     pub is_err_declared: bool,
-    /// What a message calls the value that is compared, if that is not the subject's result.
+    /// What a failure message calls the compared value, if that is not the result of the function under test.
     pub checked: Option<String>,
 }
 
 /// What an expression's surroundings decide about its spelling.
 #[derive(Clone, Copy, Default)]
 pub struct Place {
-    /// The place has the value's own type, so that a constant needs no conversion.
+    /// Whether the context already has the value's type, so that a constant needs no conversion.
     pub is_typed: bool,
-    /// It is one of several arguments, where gofmt puts no spaces around operators.
+    /// Whether the expression is one of several arguments, where gofmt puts no spaces around operators.
     pub is_tight: bool,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Terms<'a> {
 
     pub fn ty(&mut self, ty: &PlanType) -> RenderResult {
         Ok(match ty {
-            // `any` needs Go 1.18, and the module may say less.
+            // `any` needs Go 1.18, and the module may target an older release.
             PlanType::Primitive(primitive) if primitive.name == "any" => "interface{}".into(),
             PlanType::Primitive(primitive) => primitive.name.into(),
             PlanType::Named { name, args, .. } => self.named(name)? + &self.type_args(args)?,
@@ -175,7 +175,7 @@ impl<'a> Terms<'a> {
             Some(_) => None,
             None => Some(self.imports.source),
         };
-        // A slice that is spread may be all that a type argument is inferred from.
+        // Keep the spread for a generic function, whose type argument may be inferred from the slice alone.
         let is_plain = home.is_none()
             || file.is_some_and(|file| {
                 let mut functions = file.facts.code.functions.iter();
@@ -197,7 +197,7 @@ impl<'a> Terms<'a> {
 
     fn list<'t>(&mut self, ty: &PlanType, items: impl Iterator<Item = &'t Term>) -> RenderResult {
         let slice = self.ty(ty)?;
-        // As `gofmt -s` has it, an element's literal does not repeat the type.
+        // An element's literal does not repeat the element type, which matches `gofmt -s`.
         let head = slice.strip_prefix("[]").map(|element| match element.strip_prefix('*') {
             Some(target) => format!("&{target}"),
             None => element.into(),
@@ -212,7 +212,8 @@ impl<'a> Terms<'a> {
         Ok(format!("{slice}{{{items}}}"))
     }
 
-    /// The outcome was worked out for this very item, so only a zero one can be left to `make`.
+    /// Renders a slice of `count` equal items. The expected result depends on the item, so `make` alone is only enough
+    /// if the item is the zero value.
     fn long_slice(&mut self, ty: &PlanType, item: &Term, count: usize) -> RenderResult {
         let slice = self.ty(ty)?;
         let made = format!("make({slice}, {count})");
@@ -273,7 +274,7 @@ impl<'a> Terms<'a> {
             PlanType::Named { name, .. } => match zeros::of(self.imports.files, name) {
                 Some("{}") => self.ty(ty)? + "{}",
                 Some(zero) => self.converted(ty, zero.into(), place)?,
-                // This fits a type of any kind.
+                // `*new(T)` is the zero value of any type.
                 None => format!("*new({})", self.ty(ty)?),
             },
             _ => "nil".into(),
@@ -301,7 +302,8 @@ impl<'a> Terms<'a> {
         Ok((!results.is_empty()).then(|| format!("return {values}")))
     }
 
-    /// Declares a type with the methods, and gives its name. It has the interface's others by embedding it.
+    /// Declares a fake type with these methods, and returns its name. The type embeds the interface to get the other
+    /// methods.
     pub(super) fn fake(&mut self, ty: &PlanType, methods: &[FakeMethod]) -> RenderResult {
         if let Some((_, name, _)) = self.fakes.iter().find(|fake| fake.0.0 == *ty && fake.0.1 == methods) {
             return Ok(name.clone());
@@ -310,7 +312,7 @@ impl<'a> Terms<'a> {
             if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
         let name = self.imports.declared.fresh(&[&format!("fake{interface}"), &format!("stub{interface}")]);
         let (mut code, set_up) = (format!("type {name} struct{{ {} }}\n", self.ty(ty)?), self.scope.set_up.len());
-        // The type stands outside the test, and cannot see its variables.
+        // The type is declared outside the test, so it cannot use the test's variables.
         let columns = std::mem::take(&mut self.scope.columns);
         for method in methods {
             let signature = self.signature(&method.params, method.results.iter().map(|result| &result.0))?;
@@ -346,7 +348,7 @@ impl<'a> Terms<'a> {
     }
 }
 
-/// The arguments, with the items of a short slice in the place of its spread.
+/// The arguments, with a spread of a short slice replaced by the slice's items.
 fn without_spread(args: &[Term]) -> Vec<&Term> {
     let Some((Term::Spread(list), fixed)) = args.split_last() else { return args.iter().collect() };
     match &**list {
@@ -358,7 +360,7 @@ fn without_spread(args: &[Term]) -> Vec<&Term> {
     }
 }
 
-/// Whether a parameter is declared with the very type of a value.
+/// Whether a parameter is declared with exactly the type of a value.
 fn is_type_of(declared: &TypeRef, value: &Term) -> bool {
     let name = match value {
         Term::Duration { .. } => "Duration",

@@ -1,9 +1,9 @@
-//! How the zero value of a type with a name is spelled.
+//! Spells the zero value of a named type.
 
 use lacuna_ir::{Home, Named, Parent, TypeRef};
 use lacuna_language::writer::Files;
 
-/// The standard library's types that tests meet most, by their zero values.
+/// The standard library types that tests meet most often, grouped by their zero values.
 const STANDARD: [(&str, &str); 2] = [
     (
         "nil",
@@ -15,7 +15,7 @@ const STANDARD: [(&str, &str); 2] = [
     ("{}", "bytes.Buffer strings.Builder time.Time net/url.URL net/http.Request net/http.Cookie reflect.Value"),
 ];
 
-/// A constant, or `{}` to follow the type. None if that is not known.
+/// The zero value as a constant, or `{}` to be appended to the type's name. `None` if it is unknown.
 pub fn of(files: &dyn Files, name: &Named) -> Option<&'static str> {
     match &name.home {
         Home::Workspace { file, .. } => {
