@@ -1,7 +1,15 @@
-//! Java and Kotlin, with Maven and Gradle.
+//! Lacuna's support for Java and Kotlin, with Maven and Gradle.
 //!
-//! The two share a crate because they call each other and use the same libraries and build tools. Kotlin's tables hold
-//! only what differs from Java's.
+//! The two share a crate because they call each other and use the same libraries and build tools. The crate exports
+//! [`JAVA`] and [`KOTLIN`]. Kotlin's tables hold only what differs from Java's. Both folders have this layout, except
+//! that only `java` has the build-related modules:
+//!
+//! ```text
+//! front end   mask, lower, project, profile, testing
+//! semantics   semantics, behaviour, values, runtime, web, serving, layers, validation
+//! writer      render (tests), fixes (quick fixes)
+//! toolchain   toolchain (Maven and Gradle), sandbox, probing
+//! ```
 
 mod java;
 mod kotlin;

@@ -16,7 +16,7 @@ pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
         let before = index.checked_sub(1).map_or("", |before| source.at(before));
         match token.text {
             "module" if before == "import" && source.is_word(index + 1) => masker.blank(index..index + 1),
-            // Under another name a constructor's call may follow statements.
+            // The grammar rejects `this(…)` and `super(…)` after other statements, but accepts them under another name.
             "this" | "super" if matches!(before, ";" | "}" | ".") && source.at(index + 1) == "(" => {
                 masker.join(index..index + 1);
             }
@@ -46,12 +46,13 @@ impl Masker<'_> {
         }
     }
 
-    /// Makes one identifier of some tokens.
+    /// Turns a range of tokens into one identifier.
     fn join(&mut self, tokens: Range<usize>) {
         self.masked[self.source.all[tokens.start].start..self.source.all[tokens.end - 1].end()].fill(b'$');
     }
 
-    /// The grammar allows one pattern in a label, but a list of names. Patterns in a list declare no variable.
+    /// Masks the labels of a `case`. The grammar allows only one pattern but a list of names, so each pattern in a list
+    /// becomes a name. Such patterns declare no variables.
     fn labels(&mut self, first: usize) {
         let source = self.source;
         let pattern_at = |start| Some(start..after_pattern(source, start)?);
@@ -67,7 +68,7 @@ impl Masker<'_> {
         }
     }
 
-    /// The grammar knows neither modifiers in a pattern nor a record's qualified name.
+    /// Masks the modifiers and qualified record names in a pattern, which the grammar does not know.
     fn pattern(&mut self, mut index: usize) {
         let Some(end) = after_pattern(self.source, index) else { return };
         while index < end {
@@ -82,13 +83,13 @@ impl Masker<'_> {
     }
 }
 
-/// After `a.b.C`.
+/// The index after a qualified name such as `a.b.C`.
 fn after_name(source: &Tokens, start: usize) -> Option<usize> {
     let last = (start..).step_by(2).find(|&word| source.at(word + 1) != "." || !source.is_word(word + 2))?;
     source.is_word(start).then_some(last + 1)
 }
 
-/// After any annotations and `final`.
+/// The index after any annotations and `final`.
 fn after_modifiers(source: &Tokens, mut index: usize) -> usize {
     loop {
         index = match (source.at(index), after_name(source, index + 1)) {
@@ -100,7 +101,7 @@ fn after_modifiers(source: &Tokens, mut index: usize) -> usize {
     }
 }
 
-/// None if what starts here is a constant or a bare type.
+/// The index after a pattern, or `None` if a constant or a bare type starts at `start`.
 fn after_pattern(source: &Tokens, start: usize) -> Option<usize> {
     let mut index = after_name(source, after_modifiers(source, start))?;
     let mut depth = 0;

@@ -1,4 +1,4 @@
-//! Java.
+//! The definition of Java. The `project`, `profile`, `toolchain` and `sandbox` modules also serve Kotlin.
 
 mod behaviour;
 mod fixes;

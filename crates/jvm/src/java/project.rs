@@ -1,4 +1,4 @@
-//! Maven's and Gradle's modules, and what the files in them are for.
+//! Finds Maven's and Gradle's modules, and decides whether each file is production code, a test or neither.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 const BUILD_FILES: [&str; 5] =
     ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 
-/// Folders directly in a module that hold build output, build logic or others' code.
+/// Folders directly in a module that hold build output, build logic or third-party code.
 const BACKGROUND_FOLDERS: [&str; 12] = [
     "target",
     "build",
@@ -67,7 +67,7 @@ pub fn read(layout: &Layout) -> Box<dyn Project> {
     Box::new(project)
 }
 
-/// Gradle's settings may include a folder that has no build file, as its parent configures it.
+/// Finds the Gradle modules that have no build file, because the settings include them and a parent configures them.
 fn modules_without_script(layout: &Layout) -> Vec<PathBuf> {
     let is_settings = |path: &Path| path.ends_with("settings.gradle") || path.ends_with("settings.gradle.kts");
     let tops = layout.manifests.keys().filter(|path| is_settings(path)).filter_map(|path| path.parent()).collect_vec();
@@ -93,7 +93,7 @@ fn test_source_directory(pom: &str) -> Option<String> {
 struct Modules {
     /// The folders of the workspace and of its build files.
     roots: FxHashSet<PathBuf>,
-    /// Those that build files name.
+    /// The test folders that build files name explicitly.
     test_folders: Vec<PathBuf>,
     /// Modules that their parent lists, although they are named like a background folder.
     listed: Vec<PathBuf>,
@@ -168,7 +168,7 @@ fn is_background(folders: &[&str]) -> bool {
         || matches!(folders, ["src", _, "resources", ..])
 }
 
-/// The role that Maven's layout gives: `src/<source set>/java`.
+/// The role that Maven's standard layout, `src/<source set>/java`, assigns to a file.
 fn source_set_role(folders: &[&str]) -> Option<Role> {
     let complete = folders.iter().tuple_windows().filter_map(|(&src, &set, &kind)| {
         (src == "src" && (kind.starts_with("java") || matches!(kind, "kotlin" | "groovy" | "resources" | "generated")))

@@ -43,7 +43,7 @@ fn quoted_option(name: &str, path: &Path) -> String {
     format!("{name}\"{}\"", path.display())
 }
 
-/// Returns the local repository.
+/// Adds what Maven needs, and returns the path of its local repository.
 fn add_maven(host: &Host, needs: &mut SandboxNeeds) -> PathBuf {
     let user_folder = host.user_home.join(".m2");
     let settings = fs::read_to_string(user_folder.join("settings.xml")).unwrap_or_default();
@@ -73,7 +73,7 @@ fn add_maven(host: &Host, needs: &mut SandboxNeeds) -> PathBuf {
     repository
 }
 
-/// The XML of an element, without its comments, the properties that may be credentials, and the users in its URLs.
+/// The XML of an element without its comments, the properties that may be credentials, and the user info in its URLs.
 fn without_credentials(node: Node, source: &str) -> String {
     let name = node.tag_name().name();
     if node.is_text() {
@@ -86,7 +86,7 @@ fn without_credentials(node: Node, source: &str) -> String {
     format!("<{name}>{}</{name}>", node.children().map(|child| without_credentials(child, source)).join(""))
 }
 
-/// Mockito and MockK attach an agent to their own JVM through a socket in `/tmp`, unless the agent is loaded already.
+/// Finds the Byte Buddy agent to preload. Without it, Mockito and MockK attach the agent through a socket in `/tmp`.
 fn mocking_agent(repository: &Path) -> Option<PathBuf> {
     let versions = fs::read_dir(repository.join("net/bytebuddy/byte-buddy-agent")).ok()?.flatten();
     let jars =
@@ -94,7 +94,7 @@ fn mocking_agent(repository: &Path) -> Option<PathBuf> {
     jars.filter(|jar| jar.is_file()).max_by_key(|jar| jar.metadata().and_then(|metadata| metadata.modified()).ok())
 }
 
-/// Gradle gets a user folder of its own, and so does not find the daemons that run outside.
+/// Adds what Gradle needs. Gradle gets a user folder of its own, so that it does not reuse daemons outside the sandbox.
 fn add_gradle(host: &Host, needs: &mut SandboxNeeds) {
     let user_folder = host.folder("GRADLE_USER_HOME", ".gradle");
     let own_folder = host.sandbox_home.join(".gradle");

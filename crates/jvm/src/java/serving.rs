@@ -1,4 +1,4 @@
-//! How Spring MVC answers a request, when MockMvc is built around one controller.
+//! How Spring MVC responds to a request when MockMvc is built around one controller.
 
 use lacuna_ir::Harness;
 use lacuna_language::serving::{Carrier, Handled, NO_SERVING, Serving, status_named};
@@ -16,7 +16,7 @@ fn status(Handled { annotations, neighbours, text, url }: &Handled) -> Option<u1
         name.ends_with("Mapping")
             && ["params", "headers", "consumes", "produces", "version"].iter().any(|it| written.contains(it))
     };
-    // Such a method runs before each handler.
+    // A `@ModelAttribute` method runs before each handler, and may change the outcome.
     if annotations.iter().any(has_condition) || neighbours.contains(&"ModelAttribute") {
         return None;
     }

@@ -1,4 +1,4 @@
-//! Where the class goes that tests a repository in a container, in Java and in Kotlin.
+//! Places the test class that tests a repository in a dependency injection container, in Java and in Kotlin.
 
 use std::path::{Path, PathBuf};
 
@@ -9,10 +9,10 @@ use lacuna_language::writer::Files;
 
 use super::profile::source_root;
 
-/// The first that a model's name ends with is the new class's too, as builds choose tests by it.
+/// The suffixes by which builds select integration tests. A new class takes the first one that its model's name has.
 const ENDINGS: [&str; 4] = ["IT", "ITCase", "IntegrationTests", "IntegrationTest"];
 
-/// The repository's own class, or a new one in the source set of the stage's model.
+/// The repository's existing test class, or a new one in the same source set as the stage's model.
 pub fn staged_file(files: &dyn Files, source: &SourceFile, class: &Named, stage: &Stage) -> Result<PathBuf, String> {
     let model = files.source(&stage.model).ok_or("its model is gone")?;
     if stage.own_field.is_some() {
@@ -34,7 +34,7 @@ pub fn staged_file(files: &dyn Files, source: &SourceFile, class: &Named, stage:
     }
 }
 
-/// The field that the container fills.
+/// The name of the field that the container fills with the repository.
 pub fn field_name(class: &Named, stage: &Stage) -> String {
     stage.own_field.map_or_else(|| class.last().to_lower_camel_case(), |field| field.to_string())
 }

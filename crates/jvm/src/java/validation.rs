@@ -42,7 +42,7 @@ fn rule(path: &str) -> Option<Rule> {
     })
 }
 
-/// `validateValue` looks at one property alone, and needs no instance.
+/// Builds a call of `validateValue`, which checks a single property and needs no instance.
 fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
     let (Question::Field { library, owner, mut values, .. }, true) = (question, profile.has("Hibernate Validator"))
     else {
@@ -54,7 +54,7 @@ fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
     let factory = if profile.has("Expression Language") {
         library_call(api, "Validation.buildDefaultValidatorFactory", Vec::new())
     } else {
-        // The default messages would need it.
+        // The default message interpolator needs the Expression Language, which the module lacks.
         let ty = library_type("org.hibernate.validator.messageinterpolation", "ParameterMessageInterpolator");
         let configuration =
             library_call(api, "Validation.byDefaultProvider", Vec::new()).method("configure", Vec::new());

@@ -48,7 +48,7 @@ fn client_call(path: &str) -> Option<ClientCall> {
             _ => ClientCall::named(name.split("For").next()?),
         };
     }
-    // What is read from a response has the same names: `path("a").get("b")`.
+    // Methods that read a response have the same names as those that send requests: `path("a").get("b")`.
     let is_result =
         ["andReturn()", "jsonPath()", "then()", "extract()", "perform()"].iter().any(|step| path.contains(step));
     if is_from(&["MockMvcRequestBuilders", "RestDocumentationRequestBuilders", "io.restassured."]) && !is_result {

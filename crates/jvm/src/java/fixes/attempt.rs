@@ -1,4 +1,12 @@
-//! `assertThrows` in the place of a `try`. It gives the exception, so what the `catch` checked stays as it is.
+//! Replaces a `try` that expects an exception with `assertThrows`. That call returns the exception, so the checks of
+//! the `catch` stay as they are.
+//!
+//! ```text
+//! try { parse(""); fail(); } catch (ParseException e) { assertEquals("empty", e.getMessage()); }
+//! →
+//! ParseException e = assertThrows(ParseException.class, () -> parse(""));
+//! assertEquals("empty", e.getMessage());
+//! ```
 
 use lacuna_ir::text::{Replacement, Span};
 use lacuna_ir::{Binding, Node, TypeRef, VarId, is_at_least};
@@ -13,7 +21,8 @@ pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
     let (ty, function) = (itertools::join(path, "."), code.owner(attempt.statement));
     let Node::Block(checks) = &code[attempt.handler] else { return None };
 
-    // The steps move into a lambda, and the checks out of their block.
+    // The steps move into a lambda, which cannot capture a reassigned local. The checks move out of their block, so
+    // their variables must not clash with others.
     let mut used = attempt.steps.iter().flat_map(|&step| code.deep_descendants(step));
     let captures_changing_local = used.any(|node| match code[node] {
         Node::Name { binding: Some(Binding::Var(var)), .. } => {

@@ -1,4 +1,4 @@
-//! Keeps a file's imports in step with a fix.
+//! Adds the imports that a fix needs, and removes those that it leaves unused.
 
 use itertools::Itertools;
 use lacuna_ir::ImportKind;
@@ -8,12 +8,13 @@ use lacuna_language::syntax::{Token, Tokens, tokens};
 
 use crate::java::COMMENTS;
 
-/// How the file can name a type. Ask for several in the order of their paths.
+/// Returns the name by which the file can refer to a type, and imports the type if possible. To keep new imports
+/// sorted, ask for several types in the order of their paths.
 pub fn class(patch: &mut Patch, package: &str, name: &str) -> String {
     if bind(patch, package, name, false) { name.into() } else { format!("{package}.{name}") }
 }
 
-/// A static method, as the file calls the others of its class.
+/// Returns the name by which the file can call a static method, in the style that it uses for the same class.
 pub fn method(patch: &mut Patch, package: &str, owner: &str, name: &str) -> String {
     let path = format!("{package}.{owner}");
     let qualifies = home(patch, owner) == Some(package) && !patch.code.imports.iter().any(|import| import.from == path);
@@ -41,7 +42,7 @@ fn home<'a>(patch: &Patch<'a>, name: &str) -> Option<&'a str> {
     patch.code.imports.iter().find(|import| binds(import.kind)).map(|import| import.from.as_str())
 }
 
-/// Makes a simple name lead to `from`, unless the file means something else by it.
+/// Imports `name` from `from` if necessary. Returns false if the file already means something else by that name.
 fn bind(patch: &mut Patch, from: &str, name: &str, is_static: bool) -> bool {
     let code = patch.code;
     if code.types.iter().map(|ty| ty.name).chain(code.functions.iter().map(|it| it.name)).any(|own| own == name) {
@@ -64,7 +65,7 @@ fn bind(patch: &mut Patch, from: &str, name: &str, is_static: bool) -> bool {
         (None, Some(first), _) if !patch.starts_line(first.span.start) || first.span.start == 0 => {
             patch.insert_above(first.span.start, &line);
         }
-        // At the end of the line before, so that the edit stays clear of one that removes that import.
+        // Insert at the end of the previous line, so that this edit does not touch one that removes the first import.
         (None, Some(first), _) => patch.insert(patch.with_its_line(first.span).start, format!("\n{line}")),
         (None, None, Some(last)) => patch.insert(line_end(patch, last.span), format!("\n\n{line}")),
         (None, None, None) => patch.insert(0, format!("{line}\n\n")),
@@ -72,14 +73,14 @@ fn bind(patch: &mut Patch, from: &str, name: &str, is_static: bool) -> bool {
     true
 }
 
-/// After the comment that may follow a statement.
+/// The offset after a statement, and after any line comment that follows it.
 fn line_end(patch: &Patch, statement: Span) -> u32 {
     let rest = patch.file.text[statement.end as usize..].lines().next().unwrap_or_default();
     statement.end + if rest.trim_start().starts_with("//") { rest.len() as u32 } else { 0 }
 }
 
 struct Statement<'a> {
-    /// `package` or `import`.
+    /// The statement's keyword, `package` or `import`.
     keyword: &'a str,
     is_static: bool,
     path: String,

@@ -1,4 +1,8 @@
-//! The annotations and modifiers that a test method needs.
+//! Adds the annotations, and changes the modifiers, that a test method needs in order to be run.
+//!
+//! ```text
+//! private void addsTax() { … }   →   @Test void addsTax() { … }
+//! ```
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{DeclSpan, Modifiers, Parent, Visibility};
@@ -60,7 +64,7 @@ pub fn write(patch: &mut Patch, test: &LostTest) -> Option<String> {
     Some(title.get(..1)?.to_uppercase() + &title[1..])
 }
 
-/// A word before a method's name, with the space after it.
+/// The span of a modifier before a method's name, including the space after it.
 fn keyword(patch: &Patch, method: DeclSpan, word: &str) -> Option<Span> {
     let head = patch.file.slice(Span { end: method.name.start, ..method.whole });
     let found = tokens(head, &COMMENTS).find(|token| token.text == word)?;

@@ -1,4 +1,4 @@
-//! Quick fixes in Java.
+//! Renders quick fixes in Java. Each submodule but `imports` holds one fix.
 
 mod attempt;
 mod imports;
@@ -37,7 +37,7 @@ enum Runner {
 }
 
 impl Runner {
-    /// By the annotation on a test, else by the file's imports, else the only one that the module has.
+    /// Detects the runner from a test's annotation, else from the file's imports, else as the module's only runner.
     fn of(patch: &Patch, marker: Option<Sym>) -> Option<Runner> {
         let runners = [(Runner::Jupiter, &JUNIT_5), (Runner::JUnit4, &JUNIT_4), (Runner::TestNg, &TESTNG)];
         let only = |fits: &dyn Fn(&Known) -> bool| {

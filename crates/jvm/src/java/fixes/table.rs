@@ -1,4 +1,13 @@
-//! A parameterized JUnit 5 test. Its rows come from a method, where each literal can stay as it was written.
+//! Folds similar tests into a parameterized JUnit 5 test. The rows come from a method, where each literal can stay as
+//! it was written.
+//!
+//! ```text
+//! @Test void absOne() { check(abs(1)); }
+//! @Test void absTwo() { check(abs(2)); }
+//! →
+//! @ParameterizedTest @MethodSource(…) void abs(int n) { check(abs(n)); }
+//! static Stream<Arguments> …() { return Stream.of(/* a row for each test */); }
+//! ```
 
 use itertools::Itertools;
 use lacuna_ir::text::{Replacement, Span};
@@ -12,7 +21,7 @@ use crate::java::profile::libraries::JUNIT_PARAMS;
 
 const PARAMS: &str = "org.junit.jupiter.params";
 const PROVIDERS: &str = "org.junit.jupiter.params.provider";
-/// A constant is narrowed to these by itself, and a variable is not.
+/// Java narrows an `int` constant to these types implicitly, but not an `int` variable.
 const NARROW_TYPES: [&str; 6] = ["byte", "short", "char", "Byte", "Short", "Character"];
 
 pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
@@ -73,7 +82,8 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
     Some(())
 }
 
-/// The literals' own type, so that each call picks the overload that it picked before.
+/// The parameter type for a column. This is the literals' own type, so that each call picks the same overload as
+/// before.
 fn type_of(patch: &Patch, table: &Table, column: &Column) -> Option<&'static str> {
     let may_be_narrowed = matches!(column.slot, Slot::Typed(ty) if NARROW_TYPES.contains(&ty))
         || column.slot == Slot::Unknown
@@ -90,7 +100,7 @@ fn type_of(patch: &Patch, table: &Table, column: &Column) -> Option<&'static str
         CellKind::Char => "char",
         CellKind::Text => "String",
     };
-    // A parameter that takes a variable's place keeps its type.
+    // A parameter that replaces a variable keeps that variable's type.
     match column.alias.and_then(|(variable, _)| patch.code[variable].ty.as_ref()) {
         Some(declared) => declared
             .last_name()

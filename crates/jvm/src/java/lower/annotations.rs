@@ -1,11 +1,11 @@
-//! Annotations, and the modifiers that they are written among.
+//! Lowers the annotations and modifiers before a declaration.
 
 use lacuna_ir::{FileIr, Literal, Modifiers, Node, NodeId, Nodes, Sym, Visibility};
 use lacuna_language::syntax::Syntax;
 
 use super::Lowerer;
 
-/// What is written before a declaration.
+/// The visibility, modifiers and annotations that are written before a declaration.
 #[derive(Default)]
 pub struct Prefix {
     pub visibility: Option<Visibility>,
@@ -13,7 +13,7 @@ pub struct Prefix {
     pub annotations: Nodes,
 }
 
-/// Without its qualifier.
+/// The simple name of an annotation.
 pub fn annotation_name(code: &FileIr, annotation: NodeId) -> Sym {
     match code[annotation] {
         Node::Annotation { target, .. } => code[target].last_name().unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! Classes, interfaces, enums and annotation types, with their fields.
+//! Lowers classes, interfaces, enums and annotation types, with their fields.
 
 use lacuna_ir::{
     Binding, DeclSpan, FuncId, Modifiers, Node, NodeId, Origin, Parent, TypeDecl, TypeId, TypeKind, TypeRef, Var,
@@ -69,7 +69,7 @@ impl<'t> Lowerer<'t> {
         id
     }
 
-    /// Gives its `Class` node.
+    /// Lowers an anonymous class, and returns its `Class` node.
     pub(super) fn anonymous_class(&mut self, supertype: TypeRef, body: Syntax<'t>, span: DeclSpan) -> NodeId {
         let class =
             TypeDecl { visibility: Visibility::Private, supertypes: Box::new([supertype]), ..TypeDecl::default() };
@@ -79,7 +79,7 @@ impl<'t> Lowerer<'t> {
         self.add(Node::Class(id), body)
     }
 
-    /// The nameless class around the methods and fields of a compact source file.
+    /// Adds the nameless class that holds the methods and fields of a compact source file.
     pub(super) fn implicit_class(&mut self, members: &[Syntax<'t>]) {
         let [first, ..] = members else { return };
         let whole = members.iter().fold(first.span(), |whole, member| whole.cover(member.span()));

@@ -1,4 +1,4 @@
-//! Expressions.
+//! Lowers expressions.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{BinaryOp, Binding, DeclSpan, Literal, Mark, Node, NodeId, Nodes, Shape, TypeRef, UnaryOp};
@@ -67,7 +67,7 @@ impl<'t> Lowerer<'t> {
         self.required(holder.field(field), holder)
     }
 
-    /// The first child of `holder` that parsed.
+    /// Lowers the first child of `holder` that is not an `ERROR` node.
     pub(super) fn inner_expression(&mut self, holder: Syntax<'t>) -> NodeId {
         self.required(holder.children().find(|child| child.kind() != "ERROR"), holder)
     }
@@ -79,7 +79,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// The value of a variable, where `{…}` stands for an array of the variable's type.
+    /// Lowers a variable's initial value, where `{…}` is an array of the variable's type.
     pub(super) fn initial_value(&mut self, value: Syntax<'t>, ty: Option<&TypeRef>) -> NodeId {
         match value.kind() {
             "array_initializer" => self.array(value, ty, value.span()),
@@ -108,7 +108,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// What stands before the last dot.
+    /// Lowers the part of a member access before the last dot.
     fn receiver(&mut self, access: Syntax<'t>) -> NodeId {
         match access.child("super") {
             Some(keyword) => self.builder.add(Node::Super, Span { start: access.span().start, ..keyword.span() }),
@@ -220,7 +220,7 @@ impl<'t> Lowerer<'t> {
         self.builder.mark(node, is_postfix.then_some(Mark::Postfix))
     }
 
-    /// An `if` or a `?:`, whose branches are lowered by `branch`.
+    /// Lowers an `if` or a `?:`. `branch` lowers each of its branches.
     pub(super) fn conditional(
         &mut self,
         syntax: Syntax<'t>,

@@ -1,4 +1,4 @@
-//! Methods, constructors and lambdas, written or implied.
+//! Lowers methods, constructors and lambdas, and adds those that Java declares implicitly.
 
 use lacuna_ir::{
     Builder, DeclSpan, FuncId, Function, FunctionKind, Modifiers, Node, Origin, Parent, TypeId, TypeKind, TypeRef, Var,
@@ -10,7 +10,7 @@ use super::types::{field_type, first_type, type_params, types_in, with_dimension
 use super::{Lowerer, decl_span, declared_name};
 
 impl<'t> Lowerer<'t> {
-    /// A method, a constructor or an annotation's element.
+    /// Lowers a method, a constructor or an annotation's element.
     pub(super) fn method(&mut self, syntax: Syntax<'t>, owner: TypeId) {
         let prefix = self.prefix(syntax);
         let is_constructor = syntax.kind().ends_with("constructor_declaration");
@@ -65,7 +65,7 @@ impl<'t> Lowerer<'t> {
         id
     }
 
-    /// The parameters of a function or the components of a record, yet to be declared.
+    /// Reads the parameters of a function or the components of a record, without declaring them.
     pub(super) fn parameters(&mut self, holder: Syntax<'t>) -> Vec<(Var, DeclSpan)> {
         match holder.field("parameters") {
             Some(only) if only.kind() == "identifier" => self.parameter(only).into_iter().collect(),
@@ -87,7 +87,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// A parameter that gives a field its value.
+    /// Creates a parameter with the name, type and annotations of a field.
     pub(super) fn param_for(&mut self, field: VarId) -> Var {
         let Var { name, ty, annotations, modifiers, .. } = self.builder.var(field).clone();
         Var { name, ty, annotations, modifiers: modifiers & Modifiers::VARIADIC, ..Var::default() }

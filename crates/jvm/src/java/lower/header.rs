@@ -1,4 +1,4 @@
-//! What stands before a file's types: its opening comments, its package and its imports.
+//! Reads what precedes a file's types: its opening comments, its package and its imports.
 
 use std::sync::LazyLock;
 
@@ -50,7 +50,7 @@ pub fn imports(declaration: Syntax) -> Vec<Import> {
     let Some(parts) = name_parts(declaration) else { return Vec::new() };
     let is_static = declaration.child("static").is_some();
     let import = |from: &str, kind| Import { from: sym(from), kind, is_static, type_only: false };
-    // The grammar sees no `module` here: it is masked.
+    // The mask hides the keyword `module` from the grammar, so it is read from the text.
     let is_module = declaration.text().split_whitespace().nth(1) == Some("module");
     match parts.as_slice() {
         ["java", "base" | "se"] if is_module => BASE_PACKAGES.map(|from| import(from, ImportKind::All)).into(),

@@ -1,4 +1,4 @@
-//! The values of literals.
+//! Parses the values of literals.
 
 use std::iter::Peekable;
 use std::str::Chars;
@@ -6,7 +6,7 @@ use std::str::Chars;
 use itertools::Itertools;
 use lacuna_ir::Literal;
 
-/// None for syntax that is no literal, or a malformed one.
+/// The value of a literal, or `None` if the syntax is not a well-formed literal.
 pub fn literal(kind: &str, text: &str) -> Option<Literal> {
     match kind {
         "null_literal" => Some(Literal::Null),
@@ -32,7 +32,7 @@ fn integer(text: &str, radix: u32) -> Option<Literal> {
     Some(match (radix, i64::try_from(bits)) {
         (10, Ok(value)) => Literal::Int { value, long },
         (10, Err(_)) => Literal::Float { value: bits as f64, single: false },
-        // The other bases spell out two's complement.
+        // A hexadecimal, octal or binary literal is a bit pattern in two's complement.
         _ if long => Literal::Int { value: bits as i64, long },
         _ => Literal::int((bits as i32).into()),
     })
@@ -58,7 +58,7 @@ fn string(text: &str) -> Option<String> {
     }
 }
 
-/// A text block loses its first line, the indentation that its lines share, and the white space at their ends.
+/// Strips a text block as Java does: its first line, the common indentation, and trailing white space.
 fn strip_indent(block: &str) -> Option<String> {
     let block = block.replace("\r\n", "\n").replace('\r', "\n");
     let lines = block.split_once('\n')?.1.split('\n').collect_vec();
@@ -71,7 +71,7 @@ pub fn unescape(text: &str) -> String {
     if !text.contains('\\') {
         return text.to_owned();
     }
-    // Escapes give UTF-16 units, and two of them may make one character.
+    // Escapes produce UTF-16 units, and two units may form one character.
     let mut units = Vec::with_capacity(text.len());
     let mut rest = text.chars().peekable();
     while let Some(character) = rest.next() {
@@ -83,7 +83,7 @@ pub fn unescape(text: &str) -> String {
     String::from_utf16_lossy(&units)
 }
 
-/// Reads what follows a backslash. None for a line that goes on.
+/// Reads the escape after a backslash. Returns `None` for a line continuation.
 fn escape(rest: &mut Peekable<Chars>) -> Option<u16> {
     let number = |rest: &mut Peekable<Chars>, first: u32, radix: u32, more_digits: usize| {
         let digits = std::iter::from_fn(|| rest.next_if(|digit| digit.is_digit(radix))?.to_digit(radix));

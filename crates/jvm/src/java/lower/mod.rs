@@ -1,4 +1,10 @@
-//! From Java's syntax tree to the neutral model.
+//! Lowers a Java syntax tree to the language-neutral IR. Each submodule adds the methods for one kind of syntax to
+//! `Lowerer`.
+//!
+//! ```text
+//! int half(int n) { if (n < 0) throw new Bad(); return n / 2; }
+//! → (If (Less $n 0) (Throw (New (Type Bad)))) (Return (Divide $n 2))
+//! ```
 
 mod annotations;
 mod declarations;
@@ -27,13 +33,14 @@ use rustc_hash::FxHashMap;
 
 struct Lowerer<'t> {
     builder: Builder,
-    /// The stretches that did not parse and have no node yet.
+    /// The `ERROR` nodes that have not been lowered yet.
     errors: BTreeMap<Span, Syntax<'t>>,
     /// The variables that each `Is` node declares when it matches.
     pattern_vars: FxHashMap<NodeId, Vec<VarId>>,
-    /// For each open local or anonymous class: its first variable, and its fields, which hide the locals before that.
+    /// For each open local or anonymous class: its first variable, and the names of its fields, which shadow the locals
+    /// declared before that variable.
     local_classes: Vec<(VarId, Vec<Sym>)>,
-    /// Where the fields that are components of records are written.
+    /// The span of the record component that each implied field comes from.
     component_spans: FxHashMap<VarId, DeclSpan>,
 }
 
@@ -84,7 +91,7 @@ impl<'t> Lowerer<'t> {
     }
 }
 
-/// The name that a declaration gives. `_` gives none.
+/// The name that a declaration introduces, which is empty for `_`.
 fn declared_name(name: Option<Syntax>) -> Sym {
     name.filter(|name| name.text() != "_").map(Syntax::sym).unwrap_or_default()
 }

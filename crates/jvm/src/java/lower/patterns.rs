@@ -1,4 +1,4 @@
-//! Patterns, and the scopes of their variables, which follow the flow of control.
+//! Lowers patterns. The scope of a pattern variable follows the control flow, as in `x instanceof A a && a.ok()`.
 
 use lacuna_ir::{BinaryOp, Binding, Node, NodeId, Origin, Step, TypeRef, UnaryOp, Var, VarId};
 use lacuna_language::syntax::Syntax;
@@ -29,7 +29,7 @@ impl<'t> Lowerer<'t> {
         node
     }
 
-    /// A switch's pattern as a `Type` label. Its variables are bound in the open scope.
+    /// Lowers a switch's pattern to a `Type` label, and binds the pattern's variables in the open scope.
     pub(super) fn pattern_label(&mut self, pattern: Syntax<'t>, subject: NodeId) -> NodeId {
         let mut vars = Vec::new();
         let label = self.pattern(pattern.children().next().unwrap_or(pattern), subject, &mut vars);
@@ -42,7 +42,7 @@ impl<'t> Lowerer<'t> {
         self.type_node(pattern_type(pattern), pattern.span())
     }
 
-    /// A record pattern is a nameless variable of the record's type, which its components destructure.
+    /// Declares a pattern's variables. A record pattern becomes a nameless variable that its components destructure.
     fn declare_pattern(&mut self, pattern: Syntax<'t>, origin: Origin, step: Option<Step>, vars: &mut Vec<VarId>) {
         let components = pattern.child("record_pattern_body");
         let name = pattern.child("identifier").filter(|_| components.is_none());
@@ -55,7 +55,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// Lowers code that runs only when `condition` came out as `outcome`.
+    /// Lowers code that runs only when `condition` evaluates to `outcome`, with the matched pattern variables in scope.
     pub(super) fn assuming<T>(&mut self, condition: NodeId, outcome: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
         self.scoped(|this| {
             this.assume(condition, outcome);
@@ -63,7 +63,7 @@ impl<'t> Lowerer<'t> {
         })
     }
 
-    /// Binds, in the open scope, the variables that have matched if `condition` came out as `outcome`.
+    /// Binds, in the open scope, the pattern variables that have matched if `condition` evaluates to `outcome`.
     pub(super) fn assume(&mut self, condition: NodeId, outcome: bool) {
         if self.pattern_vars.is_empty() {
             return;

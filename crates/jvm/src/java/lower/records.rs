@@ -1,4 +1,4 @@
-//! What a record's components imply: fields, accessors and the canonical constructor.
+//! Adds what a record's components imply: fields, accessors and the canonical constructor.
 
 use itertools::Itertools;
 use lacuna_ir::{DeclSpan, Function, FunctionKind, Modifiers, Origin, Sym, TypeDecl, TypeId, Var, VarId, Visibility};
@@ -21,7 +21,7 @@ impl<'t> Lowerer<'t> {
         fields.filter_map(|field| Some((*field, *self.component_spans.get(field)?))).collect()
     }
 
-    /// The canonical constructor's parameters, yet to be declared.
+    /// The canonical constructor's parameters, not yet declared.
     pub(super) fn components(&mut self, record: TypeId) -> Vec<(Var, DeclSpan)> {
         self.component_fields(record).into_iter().map(|(field, span)| (self.param_for(field), span)).collect()
     }

@@ -1,4 +1,4 @@
-//! Text that did not parse. Every stretch of it becomes an `Unparsed` node, so that no name in it is overlooked.
+//! Recovers from syntax errors. Every `ERROR` node becomes an `Unparsed` node, so that no name in it is overlooked.
 
 use std::collections::BTreeMap;
 
@@ -39,20 +39,20 @@ impl<'t> Lowerer<'t> {
         self.add(Node::Unparsed(names.map(sym).unique().collect()), error)
     }
 
-    /// Stands for a part that `holder` lacks.
+    /// Adds a placeholder node for a part that is missing from `holder`.
     pub(super) fn missing(&mut self, holder: Syntax) -> NodeId {
         let end = holder.span().end;
         self.builder.add(Node::Unparsed(Box::default()), Span { start: end, end })
     }
 
-    /// Adds the errors in `span` that stood where no expression or statement was expected.
+    /// Lowers the errors in `span` that are not in the place of an expression or a statement.
     pub(super) fn unparsed_within(&mut self, span: Span, statements: &mut Vec<NodeId>) {
         while let Some(error) = self.take_error(span) {
             statements.push(self.unparsed(error));
         }
     }
 
-    /// The first and outermost one.
+    /// Removes and returns the first error within a span. Of errors with the same start, the outermost is taken.
     fn take_error(&mut self, within: Span) -> Option<Syntax<'t>> {
         let starts = Span { start: within.start, end: 0 }..=Span { start: within.end, end: within.end };
         let mut inside = self.errors.range(starts).map(|(&span, _)| span).filter(|&span| within.contains(span));

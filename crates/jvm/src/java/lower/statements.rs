@@ -1,4 +1,4 @@
-//! Statements and local variables.
+//! Lowers statements and local variables.
 
 use lacuna_ir::{DeclSpan, Jump, Modifiers, Node, NodeId, Origin, TypeRef, Var, Visibility};
 use lacuna_language::syntax::Syntax;
@@ -29,7 +29,7 @@ impl<'t> Lowerer<'t> {
         statements
     }
 
-    /// The statement in a field of `holder`. It is an empty block for a lone `;`.
+    /// Lowers the statement in a field of `holder`. A lone `;` becomes an empty block.
     fn nested(&mut self, holder: Syntax<'t>, field: &str) -> NodeId {
         match holder.field(field) {
             Some(statement) => self.statement(statement),
@@ -77,7 +77,7 @@ impl<'t> Lowerer<'t> {
         self.add(node, syntax)
     }
 
-    /// A variable that has no origin yet. The name is in `declarator`, and the type in `declaration`.
+    /// Reads a variable without its initial value. The name is in `declarator`, and the type in `declaration`.
     pub(super) fn variable(&mut self, declaration: Syntax<'t>, declarator: Syntax<'t>) -> (Var, DeclSpan) {
         let prefix = self.prefix(declaration);
         let name = declarator.field("name");
@@ -189,7 +189,7 @@ impl<'t> Lowerer<'t> {
         self.add(Node::Catch { var, body }, clause)
     }
 
-    /// Whether control may go on to the next statement. It is taken to for every loop and switch.
+    /// Whether control may reach the next statement. Every loop and switch is assumed to complete.
     pub(super) fn may_complete(&self, statement: NodeId) -> bool {
         match self.builder.node(statement) {
             Node::Return(_) | Node::Throw(_) | Node::Jump(_) | Node::Yield(_) => false,

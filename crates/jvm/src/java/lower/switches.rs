@@ -1,4 +1,4 @@
-//! Switches, with colons or arrows, as statements or expressions.
+//! Lowers switch statements and switch expressions, with colons or arrows.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{Jump, Node, NodeId};
@@ -44,7 +44,7 @@ impl<'t> Lowerer<'t> {
             let node = match part.kind() {
                 "default" | "identifier" if part.text() == "default" => self.add(Node::Default, part),
                 "pattern" => self.pattern_label(part, subject),
-                // The mask makes an identifier of each pattern in a list.
+                // The mask turns each pattern in a list into an identifier.
                 "identifier"
                     if part.text().contains(|character: char| character.is_whitespace() || character == '(') =>
                 {
@@ -82,7 +82,7 @@ impl<'t> Lowerer<'t> {
         self.builder.add(Node::Block(statements.into()), span)
     }
 
-    /// The statements without the `break` that ends them, and whether there was one.
+    /// Lowers a case's statements without their final `break`, and returns whether there was one.
     fn without_break(&mut self, written: &[Syntax<'t>]) -> (Vec<NodeId>, bool) {
         let Some((&last, before)) = written.split_last() else { return (Vec::new(), false) };
         let mut statements = self.statements(before.iter().copied());

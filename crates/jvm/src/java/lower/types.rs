@@ -1,4 +1,4 @@
-//! Types as they are written.
+//! Lowers type expressions.
 
 use lacuna_ir::{Sym, TypeParam, TypeRef, sym};
 use lacuna_language::syntax::Syntax;
@@ -27,7 +27,7 @@ pub fn type_ref(syntax: Syntax) -> TypeRef {
 fn collect_path(syntax: Syntax, path: &mut Vec<Sym>) {
     match syntax.kind() {
         "type_identifier" if !syntax.text().is_empty() => path.push(syntax.sym()),
-        // A mask makes one identifier of a pattern's qualified name, or of a whole pattern.
+        // The mask turns a pattern's qualified name, or a whole pattern, into one identifier.
         "identifier" => {
             let name = syntax.text().split(['(', '<', '[']).next().unwrap_or_default();
             path.extend(name.split('.').filter_map(|part| part.split_whitespace().next()).map(sym));
@@ -51,7 +51,7 @@ pub fn types_in(clause: Option<Syntax>) -> Box<[TypeRef]> {
     list.into_iter().flat_map(Syntax::children).filter(|child| is_type(child.kind())).map(type_ref).collect()
 }
 
-/// The only type, or all of them combined.
+/// Returns the type if there is only one, and otherwise combines the types with `combine`.
 pub fn one_or(combine: fn(Box<[TypeRef]>) -> TypeRef, types: Box<[TypeRef]>) -> TypeRef {
     match &*types {
         [] => TypeRef::Unknown,
@@ -66,7 +66,7 @@ pub fn with_dimensions(element: TypeRef, holder: Syntax) -> TypeRef {
     brackets.fold(element, |element, _| TypeRef::List(Box::new(element)))
 }
 
-/// None for `var` and for Lombok's `val`.
+/// Returns the type, or `None` for `var` and for Lombok's `val`.
 pub fn unless_inferred(ty: TypeRef) -> Option<TypeRef> {
     let is_inferred = matches!(&ty, TypeRef::Named { path, .. }
         if matches!(&**path, [.., name] if *name == "var" || *name == "val"));

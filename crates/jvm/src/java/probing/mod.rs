@@ -1,4 +1,4 @@
-//! Probes and faults in Java.
+//! The Java code for probes and mutants, and the library calls that are unsafe to run.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! Gradle's version catalogs.
+//! Reads Gradle's version catalogs.
 
 use std::path::Path;
 
@@ -6,20 +6,20 @@ use lacuna_language::profile::Dependency;
 use toml::{Table, Value};
 
 pub struct Catalog<'l> {
-    /// What scripts call it: `libs` for `libs.versions.toml`.
+    /// The name that scripts use for the catalog: `libs` for `libs.versions.toml`.
     pub name: &'l str,
     tables: Table,
 }
 
 impl<'l> Catalog<'l> {
-    /// None for another kind of file.
+    /// Parses a catalog, or returns `None` if the file is not a version catalog.
     pub fn read(path: &'l Path, text: &str) -> Option<Result<Self, String>> {
         let name = path.file_name()?.to_str()?.strip_suffix(".versions.toml")?;
         let tables = text.parse::<Table>().map_err(|error| format!("not TOML: {}", error.message()));
         Some(tables.map(|tables| Catalog { name, tables }))
     }
 
-    /// What an accessor such as `junit.jupiter`, `bundles.testing` or `plugins.pitest` stands for in a script.
+    /// The dependencies that an accessor such as `junit.jupiter`, `bundles.testing` or `plugins.pitest` stands for.
     pub fn look_up(&self, accessor: &str, script: &Path) -> Vec<Dependency> {
         let entries = match accessor.split_once('.') {
             Some(("bundles", alias)) => {
@@ -33,7 +33,7 @@ impl<'l> Catalog<'l> {
         entries.into_iter().filter_map(|entry| self.dependency(entry, is_plugin, script)).collect()
     }
 
-    /// Gradle takes `-`, `_` and `.` in an alias for the same.
+    /// Looks up an alias. Gradle treats `-`, `_` and `.` in an alias as the same character.
     fn entry(&self, table: &str, alias: &str) -> Option<&Value> {
         let is_meant = |key: &str| key.split(['-', '_', '.']).eq(alias.split(['-', '_', '.']));
         self.tables.get(table)?.as_table()?.iter().find(|(key, _)| is_meant(key)).map(|(_, entry)| entry)

@@ -28,20 +28,20 @@ static RELEASE: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?:sourceCompatibility|\brelease(?:\.set)?|LanguageVersion\.of|jvmToolchain)[\s=("']+(?:JavaVersion\.(?:VERSION_|toVersion\(["']?))?(\d[\d._]*)"#,
     )
 });
-/// `libs.junit.jupiter`, or `libs.findLibrary("junit-jupiter")` as a convention plugin has to say.
+/// Matches a catalog accessor: `libs.junit.jupiter`, or `libs.findLibrary("junit-jupiter")` in a convention plugin.
 static ACCESSOR: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\b(\w+)\.(?:find(Library|Bundle)\(["']([\w.-]+)|([\w.]+))"#));
 static MAP_NOTATION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\bname\s*[:=]\s*["']([^"']+)["'](?:\s*,\s*version\s*[:=]\s*["']([^"']+))?"#));
-/// A platform only sets versions.
+/// Matches a platform dependency, which only sets versions and adds no library.
 static PLATFORM: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:platform|enforcedPlatform)\s*\("));
 
-/// None if no script is in the folder or above it.
+/// Reads a module's Gradle build, or returns `None` if no script is in its folder or above it.
 pub fn read(layout: &Layout, root: &Path) -> Option<Build> {
     read_with_statements(layout, root).map(|(build, _)| build)
 }
 
-/// Also gives the statements of all scripts that apply to the module.
+/// Like [`read`], but also returns the statements of all the scripts that apply to the module.
 pub fn read_with_statements(layout: &Layout, root: &Path) -> Option<(Build, Vec<Statement>)> {
     let mut scripts = manifests_above(layout, root);
     scripts.retain(|(path, _)| script_name(path).is_some());
@@ -68,12 +68,12 @@ pub fn read_with_statements(layout: &Layout, root: &Path) -> Option<(Build, Vec<
     Some((build, applied))
 }
 
-/// `build` for `build.gradle.kts`.
+/// A script's name without its extensions: `build` for `build.gradle.kts`.
 fn script_name(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()?.trim_end_matches(".kts").strip_suffix(".gradle")
 }
 
-/// Some builds name each module's script after the module.
+/// Whether a script is a module's build script. Some builds name each module's script after the module.
 fn is_build_script(path: &Path, module: &Path) -> bool {
     script_name(path).is_some_and(|name| name == "build" || module.ends_with(name))
 }
@@ -100,7 +100,7 @@ impl<'l> Reader<'l> {
         }
     }
 
-    /// Of a script that is not the module's own, only the blocks count that configure other projects.
+    /// Reads one script. If it is not the module's own, only the blocks that configure other projects are read.
     fn read(&mut self, path: &'l Path, text: &str, is_own: bool) {
         if self.seen.contains(&(path, is_own)) {
             return;
@@ -183,7 +183,7 @@ impl<'l> Reader<'l> {
         found
     }
 
-    /// A plugin that is a script in `buildSrc` or another included build.
+    /// Reads a convention plugin, which is a script in `buildSrc` or in another included build.
     fn apply_convention(&mut self, id: &str) {
         let is_plugin = |path: &Path| {
             let is_source = path.iter().tuple_windows().any(|(src, set)| src == "src" && set == "main");
@@ -195,7 +195,7 @@ impl<'l> Reader<'l> {
         }
     }
 
-    /// `apply from: "$rootDir/gradle/tests.gradle"`.
+    /// Reads the script of a statement such as `apply from: "$rootDir/gradle/tests.gradle"`.
     fn apply_script(&mut self, statement: &Statement, is_own: bool) {
         let Some(written) = statement.texts().last() else { return };
         let relative = written.split('/').filter(|part| !part.contains('$')).join("/");

@@ -1,4 +1,4 @@
-//! Java's libraries for tests. Packages are artifact ids and Gradle plugin ids.
+//! The test libraries that are recognised in Java modules. Each package is an artifact id or a Gradle plugin id.
 
 use lacuna_ir::Purpose::*;
 use lacuna_language::profile::{Known, known};
@@ -60,7 +60,7 @@ pub const LIBRARIES: &[Known] = &[
     known("JMockit", &[Mock], "jmockit", "mockit"),
     JQWIK,
     known("junit-quickcheck", &[Property], "junit-quickcheck-core", "com.pholser.junit.quickcheck"),
-    // The annotations alone. It takes the next two to run a validator.
+    // This is only the annotations. Running a validator also needs the next two libraries.
     BEAN_VALIDATION,
     HIBERNATE_VALIDATOR,
     EXPRESSION_LANGUAGE,
@@ -70,7 +70,7 @@ pub const LIBRARIES: &[Known] = &[
     PIT,
 ];
 
-/// What a starter brings along, given the version of Spring Boot if that is known.
+/// The artifacts that a starter depends on, given the version of Spring Boot if that is known.
 pub fn brought_by(artifact: &str, boot_version: Option<&str>) -> &'static [&'static str] {
     let is_before = |release| boot_version.and_then(|it| lacuna_ir::is_at_least(it, release)) == Some(false);
     match artifact {
@@ -86,7 +86,7 @@ pub fn brought_by(artifact: &str, boot_version: Option<&str>) -> &'static [&'sta
     }
 }
 
-/// Whether an artifact serves a test without being compiled against.
+/// Whether a test can use an artifact that is only on the runtime class path.
 pub fn works_at_run_time(artifact: &str) -> bool {
     !artifact.starts_with("junit")
 }

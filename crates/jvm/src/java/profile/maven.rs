@@ -17,7 +17,7 @@ static PROPERTY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([^}]+)\}")
 /// The elements that may name the Java release.
 const RELEASE_SETTINGS: [&str; 6] =
     ["maven.compiler.release", "maven.compiler.source", "java.version", "jdk.version", "release", "source"];
-/// How often a property may refer to another.
+/// The longest chain of properties that refer to other properties that is expanded.
 const MAX_INDIRECTIONS: usize = 4;
 
 pub struct Pom<'l> {
@@ -25,7 +25,7 @@ pub struct Pom<'l> {
     pub document: Document<'l>,
 }
 
-/// None if the folder has no `pom.xml`.
+/// Reads a module's Maven build, or returns `None` if its folder has no `pom.xml`.
 pub fn read(layout: &Layout, root: &Path) -> Option<Build> {
     let (path, text) = layout.manifests.get_key_value(&root.join("pom.xml"))?;
     let mut build = Build { tool: Some("Maven"), ..Build::default() };
@@ -48,7 +48,7 @@ pub fn read(layout: &Layout, root: &Path) -> Option<Build> {
     for pom in &lineage.0 {
         let is_managed = |node: &Node| node.ancestors().any(|outer| outer.has_tag_name("pluginManagement"));
         let plugins = pom.document.descendants().filter(|node| node.has_tag_name("plugin") && !is_managed(node));
-        // The parent tells the version of a framework's starters.
+        // The parent's version is also the version of a framework's starters.
         let named = plugins.chain(child(pom.project(), "parent"));
         build.dependencies.extend(named.filter_map(|node| lineage.dependency(pom, node)));
     }
@@ -76,7 +76,7 @@ impl<'l> Pom<'l> {
         document.map(|document| Pom { path, document }).map_err(|error| (path.into(), format!("not XML: {error}")))
     }
 
-    /// The workspace's POM of an artifact.
+    /// Finds the POM of an artifact in the workspace.
     fn find(layout: &'l Layout, artifact: &str) -> Option<Self> {
         let poms =
             layout.manifests.iter().filter(|(path, text)| path.ends_with("pom.xml") && may_declare(text, artifact));
@@ -91,7 +91,7 @@ impl<'l> Pom<'l> {
         text_of(self.project(), "artifactId")
     }
 
-    /// The project, and those of its profiles that apply unless others are asked for.
+    /// The `<project>` element, and its profiles that are active by default.
     pub fn active_parts(&self) -> impl Iterator<Item = Node<'_, 'l>> {
         let profiles = child(self.project(), "profiles").into_iter().flat_map(|list| list.children());
         let is_active = |profile: &Node| {
@@ -101,7 +101,7 @@ impl<'l> Pom<'l> {
     }
 }
 
-/// Saves parsing every POM for every dependency: a project names itself before it lists any.
+/// A quick check that avoids parsing every POM for every dependency: a project names itself before its dependencies.
 fn may_declare(pom: &str, artifact: &str) -> bool {
     pom.split("<dependencies>").next().is_some_and(|head| head.contains(artifact))
 }
@@ -110,7 +110,7 @@ fn may_declare(pom: &str, artifact: &str) -> bool {
 pub struct Lineage<'l>(pub Vec<Pom<'l>>);
 
 impl<'l> Lineage<'l> {
-    /// None if the folder has no `pom.xml` that can be read.
+    /// Reads the lineage of a module, or returns `None` if its folder has no valid `pom.xml`.
     pub fn at(layout: &'l Layout, module: &Path) -> Option<Self> {
         let (path, text) = layout.manifests.get_key_value(&module.join("pom.xml"))?;
         Some(Lineage::of(layout, Pom::parse(path, text).ok()?, &mut Vec::new()))
@@ -154,7 +154,7 @@ impl<'l> Lineage<'l> {
         Some(Dependency::new(&self.expanded(artifact), version.as_deref(), pom.path))
     }
 
-    /// A text with the properties that are known put in.
+    /// Replaces the references to known properties in a text with their values.
     pub fn expanded(&self, text: &str) -> String {
         let value = |reference: &Captures| {
             let mut lists = self.0.iter().flat_map(Pom::active_parts).filter_map(|part| child(part, "properties"));

@@ -1,4 +1,4 @@
-//! What Maven's and Gradle's build files say of a module's tests.
+//! Reads a module's Java version, dependencies and test folders from its Maven or Gradle build files.
 
 mod catalog;
 pub(super) mod gradle;
@@ -21,7 +21,7 @@ pub static PROFILING: Profiling = Profiling {
     is_unit_test,
 };
 
-/// `usual_tests` is where tests belong if the build does not say.
+/// Reads a module's build. `usual_tests` is the folder for tests if the build does not name one.
 pub fn build(layout: &Layout, root: &Path, usual_tests: &str) -> Build {
     let mut build = maven::read(layout, root).or_else(|| gradle::read(layout, root)).unwrap_or_default();
     if build.tool.is_some() && build.test_roots.is_empty() {
@@ -30,7 +30,7 @@ pub fn build(layout: &Layout, root: &Path, usual_tests: &str) -> Build {
     build
 }
 
-/// Adds what starters bring. `is_excluded` is asked with a starter and one of its parts.
+/// Adds the artifacts that starters depend on. `is_excluded` is called with a starter and one of those artifacts.
 fn unpack_starters(dependencies: &mut Vec<Dependency>, is_excluded: impl Fn(&str, &str) -> bool) {
     let is_boot = |it: &&Dependency| it.name.starts_with("spring-boot") || it.name == "org.springframework.boot";
     let boot_version = dependencies.iter().filter(is_boot).find_map(|it| it.version.clone());
@@ -41,7 +41,7 @@ fn unpack_starters(dependencies: &mut Vec<Dependency>, is_excluded: impl Fn(&str
     }
 }
 
-/// The oldest of some releases, as `8` for `1.8`.
+/// The oldest of some Java releases, with `1.8` normalised to `8`.
 fn oldest_release<S: AsRef<str>>(releases: impl Iterator<Item = S>) -> Option<String> {
     let number = |release: S| release.as_ref().replace('_', ".").trim().trim_start_matches("1.").parse::<u32>().ok();
     releases.filter_map(number).min().map(|release| release.to_string())
@@ -57,7 +57,8 @@ fn test_root(module: &Path, file: &SourceFile) -> PathBuf {
     source_root(file).or(file.path.parent()).unwrap_or(module).into()
 }
 
-/// Other source sets, such as `integrationTest` and `testFixtures`, have libraries and commands of their own.
+/// Whether a file is in the unit tests' source set. Other source sets, such as `integrationTest` and `testFixtures`,
+/// have their own libraries and commands.
 pub fn is_unit_test(module: &Path, path: &Path) -> bool {
     let folders = path.strip_prefix(module).ok().and_then(|below| below.iter().next_tuple());
     folders.is_none_or(|(src, set, language)| {

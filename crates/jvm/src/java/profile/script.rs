@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// A comment, a text literal, or any one character.
+/// Matches a comment, a string literal, or any one character.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|."#)
         .expect("a valid pattern")
@@ -12,9 +12,9 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Debug)]
 pub struct Statement {
-    /// What stands before each brace that is open around it, outermost first.
+    /// The head of each block around the statement, such as `dependencies`, outermost first.
     pub blocks: Vec<String>,
-    /// Without comments. A block's head is a statement too.
+    /// The statement's text without comments. The head of a block is a statement too.
     pub text: String,
 }
 
@@ -53,7 +53,7 @@ pub fn statements(script: &str) -> Vec<Statement> {
 }
 
 impl Statement {
-    /// The name that it starts with, which Kotlin may put in quotes.
+    /// The name that the statement starts with, which Kotlin may put in quotes.
     pub fn verb(&self) -> &str {
         verb(&self.text)
     }
@@ -62,7 +62,7 @@ impl Statement {
         self.blocks.iter().any(|head| verb(head) == block)
     }
 
-    /// Its text literals, without their quotes.
+    /// The statement's string literals, without their quotes.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         texts(&self.text)
     }

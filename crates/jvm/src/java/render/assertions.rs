@@ -1,4 +1,4 @@
-//! What a row expects, in the words of JUnit 4, JUnit 5 or AssertJ.
+//! Renders a row's expectation as assertions of JUnit 4, JUnit 5 or AssertJ.
 
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term, TestPlan};
 use lacuna_language::render::{Check, RenderResult, Scenario, block};
@@ -8,13 +8,13 @@ use super::style::Assertions;
 use super::terms::{is_unboxed, kind_of, text};
 use crate::java::probing;
 
-/// A `catch` of one of these would also catch the failure that says that nothing was thrown.
+/// A `catch` of one of these types would also catch the `fail()` that reports that nothing was thrown.
 const ABOVE_FAILURES: [&str; 3] = ["AssertionError", "Error", "Throwable"];
 
 #[derive(Clone, Copy)]
 pub enum Expected<'a> {
     Value(&'a Term),
-    /// A table's column.
+    /// The variable that holds a table's column.
     Variable(&'a str),
     Placeholder(&'a str),
 }
@@ -40,7 +40,7 @@ impl JUnit<'_> {
         }
     }
 
-    /// Whether the test's own method makes a call, and not only a lambda in it.
+    /// Whether the test method itself makes a call, and not only a lambda in it.
     pub fn calls_directly(&self, scenario: &Scenario) -> bool {
         match (self.style.assertions, scenario.check) {
             _ if scenario.drafts_failure() => false,
@@ -52,7 +52,7 @@ impl JUnit<'_> {
         }
     }
 
-    /// A call of one of the assertion library's static methods.
+    /// Renders a call of one of the assertion library's static methods.
     pub fn library_call(&mut self, method: &str, args: &[&str]) -> String {
         let (package, class) = match self.style.assertions {
             Assertions::JUnit5 => (JUPITER, "Assertions"),

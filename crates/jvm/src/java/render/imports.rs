@@ -15,11 +15,12 @@ pub struct Imports<'a> {
     landmarks: &'a Landmarks,
     existing: &'a [Import],
     package: &'a str,
-    /// Where each simple name leads: a package, or the class of a static member. None for the file's own names.
+    /// The origin of each simple name: a package, or the class of a static member. `None` for the file's own
+    /// declarations.
     bound: FxHashMap<String, Option<String>>,
-    /// Words of the file's code. A new import must not change what one of them means.
+    /// The identifiers in the file's code. A new import must not change what one of them means.
     used: Rc<Names>,
-    /// Whether it is static, and what it imports.
+    /// The new imports: whether each is static, and what it imports.
     added: BTreeSet<(bool, String)>,
 }
 
@@ -53,7 +54,7 @@ impl<'a> Imports<'a> {
         Imports { landmarks, existing, package, bound, used: Rc::new(used), added: BTreeSet::new() }
     }
 
-    /// A top-level type.
+    /// Returns the name by which the file can refer to a top-level type, and imports the type if possible.
     pub fn class(&mut self, package: &str, name: &str) -> String {
         let is_implied = package == self.package || package == "java.lang";
         // A variable has no package.
@@ -65,7 +66,7 @@ impl<'a> Imports<'a> {
         }
     }
 
-    /// A static method, as the file calls the others of its class.
+    /// Returns the name by which the file can call a static method, in the style that it uses for the same class.
     pub fn static_method(&mut self, package: &str, class: &str, name: &str) -> String {
         let owner = format!("{package}.{class}");
         let imports_class = self.bound.get(class).is_some_and(|home| home.as_deref() == Some(package));
@@ -76,7 +77,7 @@ impl<'a> Imports<'a> {
         format!("{}.{name}", self.class(package, class))
     }
 
-    /// Takes the name of a new nested class, unless that would hide another.
+    /// Reserves the name of a new nested class. Returns false if that would shadow another name.
     pub fn declare(&mut self, class: &str) -> bool {
         let is_free = !self.bound.contains_key(class) && !self.used.has(class);
         if is_free {
@@ -85,7 +86,7 @@ impl<'a> Imports<'a> {
         is_free
     }
 
-    /// Makes a simple name lead to `from` if it can.
+    /// Imports `name` from `from` if necessary. Returns false if the file already means something else by that name.
     fn bind(&mut self, from: &str, name: &str, is_static: bool, is_implied: bool) -> bool {
         if let Some(home) = self.bound.get(name) {
             return home.as_deref() == Some(from);
@@ -101,7 +102,7 @@ impl<'a> Imports<'a> {
         true
     }
 
-    /// A file without imports arranges them as `model` does.
+    /// Inserts the new imports. In a file without imports, they are arranged like those of `model`.
     pub fn insert(&self, file: &mut TestFile, model: &SourceFile) {
         if self.landmarks.imports.is_empty() && !self.added.is_empty() {
             let lines = arranged(&self.added, &model.text);
@@ -132,7 +133,7 @@ impl<'a> Imports<'a> {
     }
 }
 
-/// Imports in the order and the groups of another file's. Each follows the one that is most like it.
+/// Arranges imports in the order and groups of another file's. Each joins the group of the most similar import there.
 fn arranged(imports: &BTreeSet<(bool, String)>, model: &str) -> String {
     let lines = model.lines().map(str::trim).skip_while(|line| !line.starts_with("import "));
     let lines = lines.take_while(|line| line.is_empty() || line.starts_with("import ")).collect_vec();

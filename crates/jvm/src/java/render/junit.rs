@@ -1,4 +1,4 @@
-//! A scenario as a test method.
+//! Renders a scenario as a JUnit test method.
 
 use itertools::Itertools;
 use lacuna_ir::{Row, Term, TestPlan};
@@ -113,7 +113,7 @@ impl JUnit<'_> {
         Ok(block(&format!("{annotations}\n{}void {name}({params}){throws}", self.style.modifier), &body, ""))
     }
 
-    /// Spells a call, and adds the statements that it needs to `body`.
+    /// Renders a call, and appends the set-up statements that it needs to `body`.
     fn call(&mut self, call: &Term, columns: &[String], body: &mut String) -> Result<String, String> {
         let call = self.terms.term(call, columns)?;
         *body += &self.terms.set_up.take();
@@ -124,7 +124,7 @@ impl JUnit<'_> {
         let package = if self.style.runner == Runner::JUnit4 { "org.junit" } else { JUPITER };
         let test = self.terms.imports.class(package, "Test");
         match (self.style.assertions, scenario.check) {
-            // All that JUnit 4 has to say that a call is accepted.
+            // This annotation is JUnit 4's only way to state that a call does not throw.
             (Assertions::JUnit4 { .. }, Check::Accepts) => format!("@{test}(expected = {test}.None.class)"),
             _ => format!("@{test}"),
         }

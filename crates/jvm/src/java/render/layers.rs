@@ -1,4 +1,4 @@
-//! What the tests of services, routes and repositories need: Mockito's verifications, MockMvc, and a container.
+//! Renders the tests of services, routes and repositories, with Mockito, MockMvc and a dependency injection container.
 
 use itertools::Itertools;
 use lacuna_ir::{HttpRequest, Interaction, Named, Passed, Stage, Verification};
@@ -11,7 +11,7 @@ use crate::java::staging::field_name;
 const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
 impl JUnit<'_> {
-    /// The body of an interaction test.
+    /// Renders the body of an interaction test.
     pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
         let (plan, row, mut variables) = (scenario.plan, scenario.rows[0], Vec::new());
         self.terms.open_test(&[]);
@@ -32,7 +32,7 @@ impl JUnit<'_> {
 
 impl Terms<'_> {
     fn verification(&mut self, call: &Verification, variables: &[String]) -> RenderResult {
-        // Mockito takes either values or matchers.
+        // Mockito needs the arguments to be either all values or all matchers.
         let is_exact = call.args.iter().all(|arg| matches!(arg.1, Passed::Equal(_)));
         let args = comma_separated(&call.args, |(ty, passed)| {
             Ok(match passed {
@@ -54,7 +54,7 @@ impl Terms<'_> {
         Ok(format!("{}({}{times}).{}({args});\n", self.mockito("Mockito", "verify"), variables[call.mock], call.method))
     }
 
-    /// Sends it, and gives the expression for its status.
+    /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
         let controller = self.term(&request.server, &[])?;
         let set_up = self.imports.static_method(&format!("{MOCK_MVC}.setup"), "MockMvcBuilders", "standaloneSetup");
@@ -82,7 +82,7 @@ impl Terms<'_> {
     }
 }
 
-/// A class without tests. `head` is its modifier and its name.
+/// Renders an empty test class that runs in a container. `head` is the class's modifier and name.
 pub fn staged_class(head: &str, padding: &str, class: &Named, stage: &Stage) -> String {
     let annotations: String = stage.annotations.iter().map(|annotation| format!("{annotation}\n")).collect();
     let base = stage.base.as_ref().map(|base| format!(" extends {}", base.path.iter().join("."))).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Values that take statements to build: variables that are prepared, fakes, and Mockito's mocks.
+//! Renders the values that need statements to build: prepared variables, fakes, and Mockito's mocks.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use lacuna_ir::{FakeMethod, Home, Named, PlanType, Preparation, Sym, Term};
@@ -6,7 +6,7 @@ use lacuna_language::render::{Names, RenderResult, SetUp, block, comma_separated
 
 use super::terms::Terms;
 
-/// The keywords that a type may be named after, and the packages that a variable would hide in a qualified name.
+/// Names that a variable cannot have: keywords, and the top-level packages that it would hide in a qualified name.
 pub const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
     enum final float for goto if import int interface long native new null package private protected public return short \
     static super switch this throw throws transient try void volatile while java javax jakarta org com net io";
@@ -49,7 +49,8 @@ impl Terms<'_> {
         Ok(variable)
     }
 
-    /// A class that spans lines would make a call hard to read, so it gets a variable.
+    /// Renders a fake as an anonymous class. A class that spans lines would make a call hard to read, so it gets a
+    /// variable.
     pub(super) fn fake(
         &mut self,
         fake: &Term,
@@ -86,7 +87,7 @@ impl Terms<'_> {
         Ok(block(&format!("@Override\npublic {} {signature}", self.ty(ty)?), &format!("return {value};"), ""))
     }
 
-    /// Names for the parameters of a function that does not read them, and its result, in which they are taken.
+    /// Returns names for the unused parameters of a stub function, and its result rendered with those names reserved.
     pub(super) fn ignoring(
         &mut self,
         params: usize,
@@ -110,7 +111,7 @@ impl Terms<'_> {
             return Ok(variable);
         }
         let variable = self.declare(&name.last().to_lower_camel_case(), ty, &mock)?;
-        // An answer that a test has prepared may have been changed by the last call.
+        // A mock is not reused if it returns a prepared object, which the last call may have changed.
         if !members.iter().any(|member| SetUp::is_needed(&member.1)) {
             self.set_up.keep(&whole, &variable);
         }
@@ -119,7 +120,7 @@ impl Terms<'_> {
             let Some((result_type, result)) = results.first() else { continue };
             let may_call_mock = result.find_map(&|term| is_made_from_mock(term).then_some(())).is_some();
             let mut result = self.term(result, columns)?;
-            // Mockito refuses to make or to call a mock while it is told an answer.
+            // Mockito rejects creating or calling a mock in the middle of stubbing another.
             if may_call_mock || result.contains("mock(") {
                 result = self.declare("answer", result_type, &result)?;
             }
@@ -153,7 +154,7 @@ impl Terms<'_> {
     }
 }
 
-/// Whether code of the workspace is handed something that may be a mock.
+/// Whether a term passes something that may be a mock to code of the workspace.
 fn is_made_from_mock(term: &Term) -> bool {
     let (Term::New { args, .. }
     | Term::Method { args, .. }

@@ -1,4 +1,5 @@
-//! Writes planned tests as JUnit methods.
+//! Writes planned tests as JUnit methods. `placement` picks the file, `style` learns the project's conventions, `junit`
+//! renders each test, and `assertions` and `terms` render its checks and values.
 
 mod assertions;
 mod imports;

@@ -1,4 +1,4 @@
-//! The `@Nested` classes that take a subject's tests.
+//! Finds or creates the `@Nested` class that holds the tests of one method.
 
 use heck::ToUpperCamelCase;
 use lacuna_ir::{Parent, SourceFile};
@@ -10,11 +10,11 @@ use super::style::{Style, is_marked};
 
 #[derive(Clone)]
 pub struct Classes {
-    /// The closing brace of the test class.
+    /// The offset of the test class's closing brace.
     end: u32,
     /// The nested classes, by the lower-case name of the method that they are named after.
     nested: FxHashMap<String, Spot>,
-    /// The same by their own names.
+    /// The nested classes by their exact names.
     by_name: FxHashMap<String, Spot>,
     /// The names of the methods that each class has, or will have.
     methods: Vec<(Spot, Names)>,
@@ -45,7 +45,7 @@ impl Classes {
         Classes { end, nested, by_name, methods }
     }
 
-    /// Takes a name that no other method of a class has.
+    /// Reserves a name that no other method of a class has.
     pub fn fresh_method(&mut self, class: &Spot, wish: &str) -> String {
         let position = self.methods.iter().position(|known| known.0 == *class).unwrap_or_else(|| {
             self.methods.push((class.clone(), Names::default()));
@@ -58,7 +58,7 @@ impl Classes {
         Spot { end: Some(self.end), groups: Vec::new() }
     }
 
-    /// The subject's own class: the one that is there, or a new one where that is the house style.
+    /// The nested class for a method under test: an existing one, or a new one if the project nests its tests.
     pub fn of_subject(&mut self, subject: &str, style: &Style, imports: &mut Imports) -> Option<Spot> {
         let name = identifier_words(subject).to_upper_camel_case();
         if style.nests && !self.nested.contains_key(&name.to_lowercase()) {
@@ -69,7 +69,7 @@ impl Classes {
         self.nested.get(&name.to_lowercase()).cloned()
     }
 
-    /// The class of this name, new or not. `annotations` are whole lines for a new one.
+    /// The nested class with this name, which is created if necessary. `annotations` are the lines above a new class.
     pub fn of_group(&mut self, name: &str, annotations: &str, style: &Style, imports: &mut Imports) -> Option<Spot> {
         if imports.declare(name) {
             let spot = self.new_class(name, annotations, style, imports);

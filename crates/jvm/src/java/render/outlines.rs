@@ -1,4 +1,4 @@
-//! A requirement as test methods that fail, in a nested class for its group.
+//! Renders a requirement as draft methods that fail, in a nested class for the requirement's group.
 
 use std::sync::LazyLock;
 
@@ -10,7 +10,7 @@ use super::style::Runner;
 use super::terms::text;
 use crate::java::COMMENTS;
 
-/// The compiler reads a Unicode escape in a comment too, unless its backslash is the second of a pair.
+/// Matches a Unicode escape, which the compiler reads even in a comment unless its backslash is itself escaped.
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(^|[^\\])((?:\\\\)*)\\u").expect("a valid pattern"));
 
 impl JUnit<'_> {

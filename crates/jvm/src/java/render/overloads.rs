@@ -1,9 +1,9 @@
-//! Whether a `null` needs a cast to tell the compiler which method is meant.
+//! Decides whether a `null` argument needs a cast to tell the compiler which overload is meant.
 
 use lacuna_ir::{Home, Modifiers, Named, PlanType, Sym, Term};
 use lacuna_language::writer::Files;
 
-/// The class in which a method that is called on this value is looked up, where the term shows it.
+/// The class in which a method call on this receiver is looked up, if the term shows it.
 pub fn class_of(receiver: &Term) -> Option<&Named> {
     match receiver {
         Term::New { ty: PlanType::Named { name, .. }, .. } | Term::Local { ty: PlanType::Named { name, .. }, .. } => {
@@ -13,7 +13,7 @@ pub fn class_of(receiver: &Term) -> Option<&Named> {
     }
 }
 
-/// Whether the name and the number of arguments settle it. A constructor has the name of its class.
+/// Whether the name and the number of arguments alone select one method. A constructor has the name of its class.
 pub fn is_evident(files: &dyn Files, class: &Named, name: Sym, arguments: usize) -> bool {
     let Home::Workspace { file, .. } = &class.home else { return false };
     let Some(code) = files.source(file).map(|file| &file.facts.code) else { return false };

@@ -12,7 +12,7 @@ use super::style::{Runner, is_marked, unit_tests};
 use crate::java::profile::libraries::{JUNIT_3, TESTNG};
 use crate::java::profile::{is_unit_test, source_root};
 
-/// What stands before and after the class's name, in the patterns that Maven runs by default.
+/// The prefix and suffix around the class's name, for each test class pattern that Maven runs by default.
 const NAMINGS: [(&str, &str); 4] = [("", "Test"), ("", "Tests"), ("Test", ""), ("", "TestCase")];
 
 pub fn test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<PathBuf, String> {

@@ -1,4 +1,4 @@
-//! The house style of a test class: its own, or else that of the nearest ones.
+//! Detects the conventions of a test class from its own text, or else from the nearest test classes.
 
 use std::path::Path;
 
@@ -21,13 +21,13 @@ pub struct Style<'f> {
     pub assertions: Assertions,
     pub has_params: bool,
     pub has_jqwik: bool,
-    /// `public `, or nothing.
+    /// The modifier of test classes and methods: `public `, or nothing.
     pub modifier: &'static str,
     naming: Naming,
     pub has_display_names: bool,
-    /// Each subject's tests have a `@Nested` class.
+    /// Whether the tests of each method are grouped in a `@Nested` class.
     pub nests: bool,
-    /// A blank line follows a class's opening brace.
+    /// Whether a blank line follows a class's opening brace.
     pub pads_classes: bool,
     pub header: String,
     pub format: Format,
@@ -44,11 +44,11 @@ pub enum Runner {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Assertions {
     JUnit5,
-    /// `assertThrows` came with 4.13.
+    /// JUnit 4, which has `assertThrows` since 4.13.
     JUnit4 {
         has_assert_throws: bool,
     },
-    /// With `names_type_first`, as in `assertThatExceptionOfType(…).isThrownBy(…)`.
+    /// AssertJ. `names_type_first` selects the form `assertThatExceptionOfType(…).isThrownBy(…)`.
     AssertJ {
         names_type_first: bool,
     },
@@ -70,13 +70,13 @@ enum Wording {
 enum Joining {
     #[default]
     Camel,
-    /// `add_rejectsQty0`.
+    /// Camel-case parts joined by underscores, as in `add_rejectsQty0`.
     Parts,
     Snake,
 }
 
 impl Runner {
-    /// The one that a file's tests are written for.
+    /// The runner that a file's tests are written for.
     pub fn of_file(test: &SourceFile) -> Option<Runner> {
         let is_junit_3 = JUNIT_3.is_imported_by(test) && test.text.contains("extends TestCase");
         let imports_test =
@@ -88,7 +88,7 @@ impl Runner {
         }
     }
 
-    /// The one for a new file. Fails, with the reason, for a module with neither.
+    /// The runner for a new file. Fails with a reason if the module has neither JUnit 4 nor JUnit 5.
     pub fn of_module(profile: &Profile, tests: &[&SourceFile]) -> Result<Runner, String> {
         let in_use = commonest(tests.iter().filter_map(|test| Runner::of_file(test)).take(NEIGHBOURS));
         match (in_use, profile.library(TESTNG.name)) {
@@ -152,7 +152,7 @@ impl<'f> Style<'f> {
         })
     }
 
-    /// `subject` is empty where the class around the test names it.
+    /// The name of a test method. `subject` is empty if the class around the test already names it.
     pub fn method_name(&self, subject: &str, phrase: &str) -> String {
         let parts = match self.naming.0 {
             Wording::SubjectFirst => [subject.into(), phrase.into()],
@@ -208,7 +208,7 @@ fn assertions(profile: &Profile, runner: Runner, models: &[&SourceFile], tests: 
     let has_lambdas = !profile.is_older_than(&[8]);
     let uses_assertj = commonest(models.iter().map(|model| ASSERTJ.is_imported_by(model))) == Some(true);
     let count = |files: &[&SourceFile], call| files.iter().map(|file| file.text.matches(call).count()).sum::<usize>();
-    // `assertThatCode` came with 3.7.
+    // AssertJ has `assertThatCode` since 3.7.
     if uses_assertj && has_lambdas && has_release(profile, ASSERTJ.name, &[3, 7]) != Some(false) {
         let names_type_first = count(models, "assertThatExceptionOfType(") > count(models, "assertThatThrownBy(");
         return Assertions::AssertJ { names_type_first };
@@ -221,7 +221,7 @@ fn assertions(profile: &Profile, runner: Runner, models: &[&SourceFile], tests: 
     Assertions::JUnit4 { has_assert_throws: has_assert_throws && has_lambdas }
 }
 
-/// None if the library's version is not known.
+/// Whether the module has at least this release of a library, or `None` if the version is unknown.
 fn has_release(profile: &Profile, library: &str, release: &[u32]) -> Option<bool> {
     is_at_least(profile.library(library)?.version.as_deref()?, release)
 }

@@ -1,4 +1,4 @@
-//! The parameters of a test method, and the annotations that fill them.
+//! Renders the parameters of parameterized and property tests, and the annotations that supply their values.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
@@ -12,7 +12,7 @@ use super::terms::{kind_of, text};
 const PROVIDERS: &str = "org.junit.jupiter.params.provider";
 
 impl JUnit<'_> {
-    /// None unless an annotation can hold every value.
+    /// The scenario as a table, or `None` if an annotation cannot hold all of its values.
     pub fn table<'p>(&self, scenario: &Scenario<'p>) -> Option<Table<'p>> {
         let plan = scenario.plan;
         if !self.style.has_params || !scenario.suits_table() {
@@ -49,7 +49,7 @@ impl JUnit<'_> {
             PrimitiveKind::Int { bits: 32, .. } => ("Int", "Integer"),
             _ => ("Long", "Long"),
         };
-        // jqwik's least value is 0 unless it is told otherwise.
+        // jqwik's minimum is 0 unless it is set explicitly.
         let suffix = if kind == "Long" { "L" } else { "" };
         let least = range.least.map_or(format!("{class}.MIN_VALUE"), |least| format!("{least}{suffix}"));
         let greatest = range.greatest.map(|greatest| format!(", max = {greatest}{suffix}")).unwrap_or_default();
@@ -88,13 +88,13 @@ pub struct Table<'p> {
     entries: Vec<Vec<String>>,
 }
 
-/// An annotation's array: on one line if that is within `width`.
+/// Renders an annotation's array, on one line if that fits into `width`.
 fn array(items: &[String], width: usize) -> String {
     let line = items.join(", ");
     if line.len() <= width { format!("{{{line}}}") } else { format!("{{\n{}}}", indented(&items.join(",\n"))) }
 }
 
-/// A value as the text that JUnit converts to it.
+/// Renders a value as the string that JUnit converts back to it, if there is one.
 fn csv_entry(cell: &Term, ty: &PlanType) -> Option<String> {
     match (cell, ty) {
         (Term::Constant(constant), PlanType::Named { name, kind: Some(TypeKind::Enum), .. }) => {

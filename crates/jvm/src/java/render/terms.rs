@@ -1,4 +1,4 @@
-//! Values and types as Java expressions.
+//! Renders values and types as Java expressions.
 
 use std::fmt::Display;
 
@@ -26,7 +26,7 @@ pub fn text(text: &str) -> String {
     quoted(text, '"', escape)
 }
 
-/// A Unicode escape is read before the literal is, so the lowest characters are written in octal.
+/// Escapes a character. Java expands Unicode escapes before it reads a literal, so control characters use octal.
 fn escape(letter: char) -> String {
     if letter < ' ' { format!("\\{:03o}", letter as u32) } else { unicode_escape(letter) }
 }
@@ -75,7 +75,7 @@ impl Terms<'_> {
         Ok(if args.is_empty() { String::new() } else { format!("<{}>", args.join(", ")) })
     }
 
-    /// `columns` are the variables that stand for a table's columns.
+    /// Renders a term. `columns` are the variables that hold a table's columns.
     pub fn term(&mut self, term: &Term, columns: &[String]) -> RenderResult {
         Ok(match term {
             Term::Column(column) => return columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok),
@@ -112,7 +112,7 @@ impl Terms<'_> {
                 format!("{object}.{type_args}{name}({args})")
             }
             Term::Property { receiver, name } => format!("{}.{name}", self.term(receiver, columns)?),
-            // An array picks the variadic overload, where its items might fit another.
+            // Passing the array selects the variadic overload, whereas its items might match another.
             Term::Spread(inner) | Term::Checked(inner) => self.term(inner, columns)?,
             Term::Lambda { params, results, .. } => {
                 let (names, body) = self.ignoring(params.len(), results, columns)?;
@@ -209,7 +209,7 @@ impl Terms<'_> {
         Ok(self.converted(name, list))
     }
 
-    /// A list as a collection of the type that is wanted.
+    /// Converts a list expression to a collection of the wanted type.
     fn converted(&mut self, wanted: &Named, list: String) -> String {
         match wanted.last().as_str() {
             "List" | "Collection" | "Iterable" => list,

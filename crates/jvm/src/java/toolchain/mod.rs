@@ -1,4 +1,4 @@
-//! Maven and Gradle, for Java and Kotlin alike.
+//! The toolchains for Maven and Gradle, which Java and Kotlin share, and the helpers that both tools need.
 
 mod gradle;
 mod maven;
@@ -64,7 +64,7 @@ fn build_files<'s>(site: &Site<'s>) -> Vec<(&'s Path, &'s str)> {
     above.unique_by(|(path, _)| *path).collect()
 }
 
-/// Some if the project has PIT, with the kill rate that it asks for.
+/// `Some` if the project uses PIT. The inner value is the kill rate that the project requires, if any.
 fn pit(site: &Site) -> Option<Option<u32>> {
     let stated = |(_, text): (&Path, &str)| MUTATION_THRESHOLD.captures(text)?[1].parse().ok();
     site.has(PIT.name).then(|| build_files(site).into_iter().find_map(stated).filter(|&percent| percent > 0))
@@ -79,13 +79,13 @@ fn pit_targets(files: &[Mutated]) -> String {
     files.iter().flat_map(patterns).join(",")
 }
 
-/// A test's class by its binary name, with so many of the classes around the test.
+/// The binary name of a test's class, such as `a.Outer$Inner`, with at most `depth` classes from the outermost.
 fn class(test: &TestId, depth: usize) -> Option<String> {
     let package = test.package.as_ref().filter(|name| !name.is_empty()).map(|name| format!("{name}."));
     (!test.classes.is_empty()).then(|| package.unwrap_or_default() + &test.classes.iter().take(depth).join("$"))
 }
 
-/// The method, if a filter can name it without any of its characters meaning more.
+/// The test's method name, unless it has characters that a filter would interpret.
 fn method(test: &TestId) -> Option<&str> {
     let is_plain = |name: &&str| name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | ' '));
     test.function.as_deref().filter(|name| is_plain(name) && !test.classes.iter().any(|class| class == name))
@@ -93,7 +93,7 @@ fn method(test: &TestId) -> Option<&str> {
 
 fn read_results(text: &str) -> Option<Results> {
     junit::read(text, |case| {
-        // With display names, `classname` may hold one. The suite's name is the class's then.
+        // With display names, `classname` may hold a display name. The suite's name is then the class name.
         let suite = case.parent().and_then(|suite| suite.attribute("name"));
         let unit = case.attribute("classname").filter(|name| name.contains('.') && !name.contains(' ')).or(suite);
         (unit.unwrap_or_default().into(), case.attribute("name").unwrap_or_default().into())
@@ -104,7 +104,8 @@ fn is_beside(result: &TestResult, test: &TestId) -> bool {
     class(test, 1).is_none_or(|class| result.unit.split('$').next() == Some(&class))
 }
 
-/// Maven names a method, with its parameters and row. Gradle gives a display name, and for a row only that row's.
+/// Whether a result belongs to a test. Maven reports the method's name with its parameters and row. Gradle reports a
+/// display name, and for a row only the row's own.
 fn is_of(result: &TestResult, test: &TestId) -> bool {
     let names = |name: &str| {
         let rest = result.name.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with(['(', '[', '{']));

@@ -6,13 +6,13 @@ use globset::GlobBuilder;
 use lacuna_ir::{Modifiers, Parent, SourceFile};
 use regex::Regex;
 
-/// JUnit 5's `@Tag("slow")`, or JUnit 4's `@Category(Slow.class)`.
+/// Matches JUnit 5's `@Tag("slow")`, or JUnit 4's `@Category(Slow.class)`.
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"@(?:[\w.]+\.)?(?:Tag\(\s*"([^"]+)"|Category\(\W*([\w.]+?)(?:\.|::)class)"#).expect("a valid pattern")
 });
 
 pub struct TestClass {
-    /// As `shop/PriceTest`.
+    /// The class's qualified name with slashes, such as `shop/PriceTest`.
     path: String,
     /// The tags and categories of the whole class.
     tags: Vec<String>,
@@ -38,7 +38,7 @@ impl TestClass {
         })
     }
 
-    /// A category may be written with or without its package.
+    /// Whether the class has a tag or a category. A category may be written with or without its package.
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own.rsplit('.').next() == tag.rsplit('.').next())
     }

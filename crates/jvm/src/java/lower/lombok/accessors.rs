@@ -1,4 +1,4 @@
-//! Getters, setters and `with` methods.
+//! Generates Lombok's getters, setters and `with` methods.
 
 use lacuna_ir::{Function, Modifiers, TypeRef, Visibility, sym};
 
@@ -51,7 +51,8 @@ impl Generator<'_> {
         Some(())
     }
 
-    /// The access that the field's annotation asks for, or else the class's, or else one of the `bundles` that imply it.
+    /// The visibility of an accessor, or `None` if none is generated. The field's annotation decides first, then the
+    /// class's, and then any of the `bundles`, such as `@Data`, that imply the annotation.
     fn requested(&self, field: &Field, annotation: &str, bundles: &[&str]) -> Option<Visibility> {
         match (field.annotations.get(annotation), self.annotations.get(annotation)) {
             (None, _) if !field.is_property() => None,
@@ -69,7 +70,7 @@ impl Generator<'_> {
         self.styles(field).find_map(|style| style.flag("fluent")) == Some(true)
     }
 
-    /// A field's name without the prefix that `@Accessors` demands. None if it has none of them.
+    /// A field's name without the prefix that `@Accessors` requires, or `None` if the name has none of those prefixes.
     pub(super) fn property_name(&self, field: &Field) -> Option<String> {
         let name = field.var.name.as_str();
         let Some(style) = self.styles(field).find(|style| style.text("prefix").is_some()) else {

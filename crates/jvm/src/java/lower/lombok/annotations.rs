@@ -1,12 +1,12 @@
-//! Which annotations are Lombok's, and what their arguments say.
+//! Finds Lombok's annotations on a declaration, and reads their arguments.
 
 use lacuna_ir::{FileIr, ImportKind, Literal, Node, NodeId, Sym, Visibility, sym};
 
-/// Those of one declaration, by their paths below the package `lombok`.
+/// The Lombok annotations of one declaration, by their paths below the package `lombok`.
 #[derive(Clone)]
 pub struct Annotations(Vec<(String, Arguments)>);
 
-/// Each argument by its name, as a literal or as the text of a constant's name. A list gives one for each item.
+/// An annotation's arguments by name, each a literal or the name of a constant. A list has an entry for each item.
 #[derive(Clone, Default)]
 pub struct Arguments(Vec<(Sym, Literal)>);
 
@@ -37,7 +37,7 @@ fn written_name(code: &FileIr, name: NodeId) -> String {
     }
 }
 
-/// What a name may mean in Lombok. An import by name hides all star imports.
+/// The paths below `lombok` that a written name may refer to. An import by name hides all star imports.
 fn lombok_paths(code: &FileIr, written: &str) -> Vec<String> {
     if let Some(path) = written.strip_prefix("lombok.") {
         return vec![path.to_owned()];
@@ -81,7 +81,7 @@ impl Arguments {
         self.0.iter().find(|(name, _)| *name == key).map(|(_, value)| *value == Literal::Bool(true))
     }
 
-    /// None for `AccessLevel.NONE`.
+    /// The visibility that an `AccessLevel` argument sets, or `None` for `AccessLevel.NONE`.
     pub fn access(&self, key: &str, default: Option<Visibility>) -> Option<Visibility> {
         match self.text(key) {
             Some("PUBLIC") => Some(Visibility::Public),
@@ -93,7 +93,7 @@ impl Arguments {
         }
     }
 
-    /// The access of what is public unless the annotation says otherwise.
+    /// Like [`Arguments::access`], with public as the default.
     pub fn visibility(&self, key: &str) -> Option<Visibility> {
         self.access(key, Some(Visibility::Public))
     }

@@ -1,4 +1,4 @@
-//! `@Builder` on a class, a constructor or a static method, and `@SuperBuilder`.
+//! Generates the builders of `@Builder` on a class, a constructor or a static method, and of `@SuperBuilder`.
 
 use itertools::Itertools;
 use lacuna_ir::{Function, FunctionKind, Modifiers, Origin, TypeDecl, TypeParam, TypeRef, Var, Visibility, sym};
@@ -7,7 +7,7 @@ use super::annotations::{Annotations, Arguments};
 use super::members::{Term, applied, capitalized, prefixed, qualified, signature};
 use super::{Field, Generator};
 
-/// How `@Singular` names one item: the first of these endings that fits is replaced.
+/// The plural endings that `@Singular` replaces to name one item. The first ending that matches is used.
 const PLURAL_ENDINGS: [(&str, &str); 16] = [
     ("children", "child"),
     ("people", "person"),
@@ -46,7 +46,7 @@ impl Generator<'_> {
         }
     }
 
-    /// Its `build` calls `method`, or else a constructor.
+    /// Generates the builder of `@Builder`. The builder's `build` calls `method`, or a constructor if that is `None`.
     fn plain_builder(&mut self, arguments: &Arguments, fields: &[Field], method: Option<Function>) {
         let args = fields.iter().map(Field::value).collect();
         let class = self.open_type().clone();
@@ -73,7 +73,8 @@ impl Generator<'_> {
         self.entry_points(arguments, Function { modifiers, type_params, ..signature("", visibility, ty) });
     }
 
-    /// An abstract builder whose methods return its type parameter `B`, so that a subclass's builder can extend it.
+    /// Generates an abstract builder whose methods return its type parameter `B`, so that a subclass's builder can
+    /// extend it.
     fn super_builder(&mut self, arguments: &Arguments, fields: &[Field], superclass: Option<TypeRef>) {
         let (class, product) = (self.open_type().clone(), self.class_type());
         let (name, given) = (format!("{}Builder", class.name), sym("b"));
@@ -133,7 +134,7 @@ impl Generator<'_> {
         );
     }
 
-    /// Opens a nested class. Lombok fills in one that is partly written.
+    /// Opens a nested class. If the source already declares that class, it is reopened, since Lombok completes it.
     fn nested(&mut self, class: TypeDecl) {
         match self.open_type().types.clone().into_iter().find(|&id| self.builder.type_decl(id).name == class.name) {
             Some(written) => self.builder.reopen_type(written),
@@ -144,7 +145,7 @@ impl Generator<'_> {
         }
     }
 
-    /// `builder()` and `toBuilder()`, which differ from `template` in name.
+    /// Generates `builder()` and `toBuilder()`, with the signature of `template`.
     fn entry_points(&mut self, arguments: &Arguments, template: Function) {
         let fresh = Term::New(template.returns.clone().unwrap_or(TypeRef::Unknown), Vec::new());
         if arguments.flag("toBuilder") == Some(true) {
@@ -159,7 +160,7 @@ impl Generator<'_> {
         }
     }
 
-    /// A field of the open builder, and the methods that set it.
+    /// Generates a field of the open builder, and the methods that set it.
     fn builder_field(&mut self, arguments: &Arguments, field: &Field, returns: &TypeRef) {
         let singular = field.annotations.get("Singular");
         let origin = match field.var.origin {
@@ -194,7 +195,7 @@ fn build_method(arguments: &Arguments, product: TypeRef) -> Function {
     signature(arguments.text("buildMethodName").unwrap_or("build"), Visibility::Public, product)
 }
 
-/// An element, or a key and a value: one for each type argument of the collection.
+/// The parameters of a `@Singular` adder: an element, or a key and a value, by the collection's type arguments.
 fn item_params(collection: &Field) -> Vec<Var> {
     let types = match &collection.var.ty {
         Some(TypeRef::Named { args, .. }) if !args.is_empty() => args.to_vec(),

@@ -1,4 +1,4 @@
-//! Constructors, and the static factories that stand for them.
+//! Generates Lombok's constructors, and the static factories that replace them.
 
 use itertools::Itertools;
 use lacuna_ir::{Function, FunctionKind, Modifiers, TypeDecl, TypeKind, Visibility};

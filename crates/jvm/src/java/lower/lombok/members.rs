@@ -7,7 +7,8 @@ use lacuna_ir::{
 use super::Generator;
 use crate::java::lower::functions::declare_params;
 
-/// A part of a generated body. Nodes can only be added once their function is open, and its parameters declared.
+/// A part of a generated body. IR nodes can only be added once their function is open and its parameters are declared,
+/// so bodies are first described with these terms.
 #[derive(Clone)]
 pub enum Term {
     This,
@@ -19,7 +20,7 @@ pub enum Term {
     New(TypeRef, Vec<Term>),
     Assign(Box<Term>, Box<Term>),
     Return(Box<Term>),
-    /// An unknown value, made from these.
+    /// An unknown value that is computed from these terms.
     Derived(Vec<Term>),
 }
 
@@ -50,7 +51,7 @@ pub fn signature(name: &str, visibility: Visibility, returns: TypeRef) -> Functi
     Function { name: sym(name), visibility, returns: Some(returns), ..Function::default() }
 }
 
-/// `get` and `size` give `getSize`.
+/// Joins a prefix and a name in camel case: `get` and `size` become `getSize`.
 pub fn prefixed(prefix: &str, name: &str) -> String {
     if prefix.is_empty() { name.to_owned() } else { prefix.to_owned() + &capitalized(name) }
 }
@@ -71,7 +72,8 @@ impl Generator<'_> {
         applied(&class.name, &class.type_params)
     }
 
-    /// Lombok leaves out a method if one of that name and arity is written, in whatever case.
+    /// Adds a method, unless one with the same arity and name, ignoring case, is written. Lombok skips such methods
+    /// too.
     pub(super) fn method(&mut self, method: Function, params: Vec<Var>, body: Vec<Term>) {
         let members = self.open_type().functions.clone();
         let code = &*self.builder.code();

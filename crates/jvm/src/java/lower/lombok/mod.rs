@@ -1,5 +1,9 @@
-//! The members that Lombok's annotations add to a class. They get the bodies that Lombok writes, so that nothing
-//! after lowering needs to know of it.
+//! Adds the members that Lombok's annotations generate. The members get the bodies that Lombok writes, so that nothing
+//! after lowering needs to know about Lombok.
+//!
+//! ```text
+//! @Getter class Box { private int size; }   →   public int getSize() { return this.size; }
+//! ```
 
 mod accessors;
 mod annotations;
@@ -33,7 +37,7 @@ struct Generator<'b> {
     class: TypeId,
     annotations: Annotations,
     fields: Vec<Field>,
-    /// Where all that is generated is said to be.
+    /// The span that all generated code is attributed to.
     span: Span,
 }
 
@@ -53,12 +57,12 @@ impl Field {
         self.var.modifiers.contains(modifier)
     }
 
-    /// Whether annotations on its class apply to it.
+    /// Whether annotations on the class, such as `@Getter`, apply to this field.
     fn is_property(&self) -> bool {
         !self.is(Modifiers::STATIC) && !self.var.name.starts_with('$')
     }
 
-    /// `Builder.Default` takes the value away from the declaration.
+    /// Whether the declaration initialises the field. `@Builder.Default` moves the initial value into the builder.
     fn has_value(&self) -> bool {
         matches!(self.var.origin, Origin::Value(_)) && !self.annotations.has("Builder.Default")
     }
@@ -75,7 +79,7 @@ impl Field {
         if self.is(Modifiers::STATIC) { Term::Name(self.var.name) } else { Term::This.member(self.var.name) }
     }
 
-    /// Assigns the parameter of its name, which `@NonNull` keeps from being null.
+    /// Assigns the parameter of the same name to the field, with a null check if the field is `@NonNull`.
     fn assignment(&self) -> Term {
         let mut given = Term::Param(self.var.name);
         if self.annotations.has("NonNull") {
@@ -87,12 +91,12 @@ impl Field {
     }
 }
 
-/// Whether all members of a class are static without saying so.
+/// Whether a class is a `@UtilityClass`, all of whose members are implicitly static.
 pub fn is_utility_class(code: &FileIr, class: TypeId) -> bool {
     Annotations::of(code, &code[class].annotations).has("experimental.UtilityClass")
 }
 
-/// Completes the open class, whose written members have been lowered.
+/// Adds the generated members to the open class, whose written members have been lowered.
 pub fn generate(builder: &mut Builder, class: TypeId, superclass: Option<TypeRef>, span: Span) {
     let code = &*builder.code();
     let annotations = Annotations::of(code, &code[class].annotations);
@@ -133,7 +137,8 @@ impl Generator<'_> {
         }
     }
 
-    /// Its fields are already static: that decides which initialiser their values are lowered into.
+    /// Makes the methods and nested types of a `@UtilityClass` static. The fields were made static earlier, because
+    /// that decides which initialiser their values are lowered into.
     fn utility_class(&mut self) {
         if !is_utility_class(self.builder.code(), self.class) {
             return;
@@ -150,7 +155,8 @@ impl Generator<'_> {
         self.constructor(Visibility::Private, Vec::new(), Vec::new());
     }
 
-    /// A final field with a value would be taken for a constant, but a constructor replaces a `Builder.Default`.
+    /// Removes `final` from `@Builder.Default` fields, which would otherwise be taken for constants although a
+    /// constructor can replace their values.
     fn loosen_defaults(&mut self) {
         for (id, field) in self.builder.type_decl(self.class).fields.clone().into_iter().zip(&self.fields) {
             if field.annotations.has("Builder.Default") {

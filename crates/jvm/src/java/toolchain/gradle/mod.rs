@@ -1,4 +1,4 @@
-//! Gradle, with JaCoCo or Kover, and PIT. Each project is run from its own folder.
+//! Builds the commands for Gradle, with JaCoCo or Kover, and PIT. Each project is run from its own folder.
 
 mod task;
 
@@ -21,7 +21,7 @@ struct CoverageTool {
     name: &'static str,
     report_task: &'static str,
     check_task: &'static str,
-    /// What a build file with a threshold holds.
+    /// A word that a build file contains if it sets a coverage threshold.
     rule: &'static str,
 }
 
@@ -42,7 +42,7 @@ pub struct Gradle {
     /// The command that runs all tests of the task.
     start: Command,
     tasks: Task,
-    /// `:` in the root project, where a bare task would run in every subproject too.
+    /// The prefix of task names. It is `:` in the root project, where a bare task would run in every subproject too.
     prefix: &'static str,
     coverage: Option<CoverageTool>,
     has_threshold: bool,

@@ -1,4 +1,5 @@
-//! Which task runs a test file. A task holds the tests of one source set, and fails if `--tests` names none of them.
+//! Finds the Gradle task that runs a test file. A task holds the tests of one source set, and fails if `--tests` names
+//! none of them.
 
 use std::path::Path;
 
@@ -14,21 +15,22 @@ use crate::java::toolchain::test_class::TestClass;
 
 const DEVICE_TASK: &str = "connectedAndroidTest";
 
-/// The words around the name in the head of a block, as in `val slow by tasks.registering(Test::class)`.
+/// The keywords that may surround a task's name in the head of a block, as in `val slow by
+/// tasks.registering(Test::class)`.
 const SYNTAX: &str = "val def by task tasks register registering create creating maybeCreate named getByName getting \
                       existing type Test JvmTestSuite class sourceSets suites project configure";
 
 #[derive(Deserialize, PartialEq, Serialize)]
 pub struct Task {
     pub test: String,
-    /// The task that compiles those tests.
+    /// The task that compiles the tests of the `test` task.
     pub compile: String,
-    /// False for a task that only gathers others, and so has no `--tests`.
+    /// Whether the task accepts `--tests`. A task that only aggregates others does not.
     pub takes_filter: bool,
 }
 
 impl Task {
-    /// None for the project's usual task.
+    /// The task of a test file, or `None` if that is the project's default test task.
     pub fn of(layout: &Layout, project: &Path, file: &SourceFile) -> Option<Task> {
         let scripts = Scripts::of(layout, project);
         let set = scripts.source_set(file.path.strip_prefix(project).ok()?)?;
@@ -60,7 +62,7 @@ enum Kind {
     Multiplatform,
 }
 
-/// What the scripts of one project say.
+/// The statements of all the scripts that apply to one project.
 pub struct Scripts {
     kind: Kind,
     statements: Vec<Statement>,
@@ -100,7 +102,7 @@ impl Scripts {
         }
     }
 
-    /// The source set that names a folder of this file, or else the one that Gradle's layout gives.
+    /// The source set whose `srcDir` holds this file, or else the one that Gradle's standard layout implies.
     fn source_set(&self, file: &Path) -> Option<String> {
         let holds_file = |folder: &str| {
             let folder = folder.split('/').filter(|part| !part.contains('$') && *part != ".").join("/");
@@ -170,7 +172,7 @@ impl Scripts {
         self.statements.iter().filter(move |it| it.blocks.iter().any(|head| name_in(head) == Some(task)))
     }
 
-    /// None for the tests that all targets share, which run on the JVM if that is a target.
+    /// The task of a multiplatform source set. `None` for the common tests, which the default task runs.
     fn multiplatform_task(&self, set: &str) -> Option<Task> {
         let is_jvm = self.jvm_targets().iter().any(|target| set.strip_suffix("Test") == Some(target));
         Some(match set {
@@ -184,15 +186,15 @@ impl Scripts {
         })
     }
 
-    /// `jvm()` is named `jvm`, and `jvm("desktop")` is named `desktop`.
+    /// The names of the JVM targets: `jvm()` is named `jvm`, and `jvm("desktop")` is named `desktop`.
     fn jvm_targets(&self) -> Vec<&str> {
         let in_kotlin = self.statements.iter().filter(|it| it.blocks.last().is_some_and(|head| head == "kotlin"));
         let calls = in_kotlin.filter(|it| it.verb() == "jvm");
         calls.map(|call| call.texts().next().unwrap_or("jvm")).collect()
     }
 
-    /// Android has a task for each variant. A source set such as `testPaid` names a part of the variant, and the rest
-    /// is the first flavor of each dimension and the debug build.
+    /// The task of an Android source set. Android has a task for each variant. A source set such as `testPaid` names a
+    /// part of the variant, and the rest defaults to the first flavor of each dimension and the debug build.
     fn android_task(&self, set: &str) -> Task {
         if set.starts_with("androidTest") {
             return Task::unfiltered(DEVICE_TASK);

@@ -1,5 +1,5 @@
-//! The goals and files of JaCoCo's and Kover's plugins. A goal on the command line gets the settings of an execution
-//! only by naming it, as in `jacoco:report@unit`.
+//! The Maven goals and files of JaCoCo and Kover. A goal on the command line gets the settings of an execution only by
+//! naming it, as in `jacoco:report@unit`.
 
 use std::path::{Path, PathBuf};
 
@@ -16,9 +16,9 @@ const USUAL_DATA_FILE: &str = "${project.build.directory}/jacoco.exec";
 /// How a module measures its unit tests with JaCoCo.
 #[derive(Default)]
 pub struct Jacoco {
-    /// Where the agent writes, if the pom says. Maven has yet to put in the module's folders.
+    /// The file that the agent writes, if the pom sets it. The path may still contain Maven's folder properties.
     data_file: Option<String>,
-    /// The execution that reports on that file, which may exclude classes.
+    /// The execution that reports on the data file, whose settings may exclude classes.
     report_execution: Option<String>,
 }
 
@@ -45,7 +45,7 @@ impl Jacoco {
         arguments
     }
 
-    /// None if the file is outside the module.
+    /// The path of the data file in a module, or `None` if the file is outside that module.
     pub fn data_file_in(&self, module: &Path) -> Option<PathBuf> {
         let file = resolve(self.data_file.as_deref().unwrap_or(USUAL_DATA_FILE), module);
         (file.starts_with(module) && file != module).then_some(file)

@@ -1,4 +1,4 @@
-//! Maven, with Surefire and Failsafe, JaCoCo or Kover, and PIT.
+//! Builds the commands for Maven, with Surefire and Failsafe, JaCoCo or Kover, and PIT.
 
 mod coverage;
 mod patch;
@@ -31,7 +31,7 @@ const ALLOW_NO_INTEGRATION_TESTS: &str = "-Dfailsafe.failIfNoSpecifiedTests=fals
 /// find the `Test` annotation in the framework's own jar, which holds no test, or else [`PLACEHOLDER`].
 const RUN_NO_TEST: &str = "-DdependenciesToScan=org.junit.jupiter:junit-jupiter-api,junit:junit,org.testng:testng \
     -Dtest=org/junit/jupiter/api/Test,org/junit/Test,org/testng/annotations/Test,LacunaPlaceholder";
-/// An empty file, for a Surefire that cannot look into jars. Its folder is deleted before each run of the tests.
+/// An empty class file, for a Surefire too old to look into jars. The file's folder is deleted before each test run.
 const PLACEHOLDER: &str = "target/test-classes/LacunaPlaceholder.class";
 /// PIT resolves JUnit's launcher as it starts. Either of these options stops it afterwards, before it runs any code.
 const RUN_NO_MUTANT: &str = "-DmutationEngine=none -Djvm=lacuna-starts-no-jvm";
@@ -44,13 +44,13 @@ pub struct Maven {
     projects: Command,
     /// Every module of the reactor.
     modules: Vec<PathBuf>,
-    /// The plugin.
+    /// The coordinates of the coverage plugin, if the build has one.
     coverage: Option<&'static str>,
     jacoco: Jacoco,
     /// The goals of the executions that check coverage.
     checks: Vec<String>,
     pit: Option<Option<u32>>,
-    /// False if the poms override all of [`RUN_NO_MUTANT`].
+    /// Whether [`RUN_NO_MUTANT`] works. It does not if the poms override all of its options.
     can_stop_pit: bool,
     /// The modules that need [`PLACEHOLDER`].
     with_old_surefire: Vec<PathBuf>,
@@ -85,7 +85,7 @@ impl Maven {
         })
     }
 
-    /// The user's command with other goals in the place of its phase.
+    /// The test command, with its phase replaced by other goals.
     fn goals(&self, goals: &[&str]) -> Command {
         let kept = self.start.iter().filter(|word| !PHASES.contains(&word.as_str()) && !word.starts_with("failsafe:"));
         let own = goals.iter().chain(&["-B"]).map(|&word| word.to_owned());
@@ -108,7 +108,7 @@ impl Maven {
                 if self.modules.len() > 1 {
                     options.extend(words(ALLOW_NO_INTEGRATION_TESTS));
                 }
-                // Surefire has no option for skipping that Failsafe does not obey too.
+                // Every option that skips Surefire also skips Failsafe, so Surefire gets a filter that matches nothing.
                 options.extend(words(&format!("-Dtest=none {ALLOW_NO_UNIT_TESTS} -DskipITs=false")));
             }
             _ => {}
@@ -116,7 +116,7 @@ impl Maven {
         options
     }
 
-    /// Surefire's filter. None if some test has no class of its own to be named by.
+    /// The value of Surefire's `-Dtest` filter, or `None` if some test has no class to be named by.
     fn filter(tests: &[TestId], is_exact: bool) -> Option<String> {
         let pattern = |test: &TestId| match method(test).filter(|_| is_exact) {
             Some(method) => Some(format!("{}#{method}", class(test, usize::MAX)?)),
@@ -142,7 +142,7 @@ fn start(site: &Site, task: &Task) -> Command {
     command
 }
 
-/// Surefire looks into jars since 2.15. Maven 3.8 takes 2.12 where the pom names no version.
+/// Whether Surefire may be older than 2.15, and so unable to look into jars. Maven 3.8 defaults to 2.12.
 fn may_have_old_surefire(lineage: &Lineage) -> bool {
     let Some(version) = Plugin::of(lineage, SUREFIRE, None).version() else {
         return !plugin::has_unknown_parent(lineage);
@@ -216,7 +216,7 @@ impl Toolchain for Maven {
         let mut command = self.goals(&["test-compile", &format!("{PIT}:mutationCoverage")]);
         command.extend(words(&format!("-DoutputFormats=XML -DfailWhenNoMutations=false {SKIP_COVERAGE}")));
         if let Some(files) = files {
-            // Left alone, PIT takes the same pattern for the tests.
+            // Without `targetTests`, PIT would apply the pattern for the classes to the tests too.
             command.extend([format!("-DtargetClasses={}", pit_targets(files)), "-DtargetTests=*".into()]);
         }
         Some(Mutator { name: "PIT", command, threshold: self.pit? })
@@ -231,7 +231,7 @@ impl Toolchain for Maven {
         self.modules.iter().map(|module| (module.clone(), "target/*-reports/TEST-*.xml")).collect()
     }
 
-    /// The class of a test that is gone would still be run, and coverage and Failsafe's summary would add up.
+    /// Stale files would make Maven run a deleted test's class, and add up coverage and Failsafe's summary across runs.
     fn leftovers(&self) -> Vec<PathBuf> {
         let names = ["target/test-classes", "target/failsafe-reports", "target/jacoco.exec", "target/kover"];
         let usual = self.modules.iter().flat_map(|module| names.map(|name| module.join(name)));

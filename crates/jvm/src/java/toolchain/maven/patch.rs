@@ -1,4 +1,4 @@
-//! Changes a pom for the scratch copy, where one of its settings would win over an option on the command line.
+//! Patches a pom in the scratch copy, where one of its settings would override a command-line option.
 
 use std::ops::Range;
 
@@ -15,14 +15,14 @@ const REPORT_SETTINGS: [(&str, &[&str]); 4] = [
     ("pitest-maven", &["reportsDirectory", "outputFormats"]),
 ];
 
-/// None if the pom needs no change.
+/// The patched text of a pom, or `None` if it needs no change.
 pub fn patched(pom: &Pom) -> Option<String> {
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (artifact, names) in REPORT_SETTINGS {
         let found = settings(pom, artifact).filter(|setting| names.contains(&setting.tag_name().name()));
         edits.extend(found.map(|setting| (setting.range(), String::new())));
     }
-    // As a property, PIT's targets are still the project's own, until an option narrows them.
+    // Moved into a property, PIT's targets keep the project's value, but a command-line option can narrow them.
     if let Ok(targets) = settings(pom, "pitest-maven").filter(|it| it.has_tag_name("targetClasses")).exactly_one() {
         let texts = targets.descendants().filter(Node::is_text).filter_map(|node| node.text());
         let patterns = texts.map(str::trim).filter(|pattern| !pattern.is_empty()).join(",");

@@ -1,4 +1,4 @@
-//! A plugin's executions and settings, put together from a pom and its parents.
+//! Merges a plugin's executions and settings from a pom and its parents.
 
 use itertools::Itertools;
 use roxmltree::Node;
@@ -11,12 +11,12 @@ pub struct Plugin<'p, 'l> {
     elements: Vec<Node<'p, 'l>>,
     /// The properties of the profile that is switched on.
     properties: Vec<Node<'p, 'l>>,
-    /// False if the plugin is at most in `<pluginManagement>`.
+    /// Whether the plugin is declared in `<plugins>`, and not only in `<pluginManagement>`.
     pub is_declared: bool,
 }
 
 impl<'p, 'l> Plugin<'p, 'l> {
-    /// `profile` is switched on beside those that are active by default.
+    /// Collects a plugin's configuration, with `profile` active in addition to the default profiles.
     pub fn of(lineage: &'p Lineage<'l>, artifact: &str, profile: Option<&str>) -> Self {
         let mut declared = Vec::new();
         let mut managed = Vec::new();
@@ -57,7 +57,7 @@ impl<'p, 'l> Plugin<'p, 'l> {
         self.executions().filter(|it| id(*it) == execution).find_map(|it| text_of(it, "phase"))
     }
 
-    /// A setting of an execution, with the known properties put in.
+    /// A setting of an execution, with known properties expanded.
     pub fn value(&self, execution: &str, name: &str) -> Option<String> {
         Some(self.expanded(self.setting(execution, name)?.text()?))
     }

@@ -1,4 +1,4 @@
-//! Which poms list which modules. A module may lie anywhere, as with `<module>../core</module>`.
+//! Finds the modules of a Maven reactor. A module may be anywhere, as with `<module>../core</module>`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use oxc_resolver::PathUtil;
 
 use crate::java::profile::maven::Pom;
 
-/// The outermost folder whose pom leads to this module, as only there are its siblings built too.
+/// The outermost folder whose pom includes this module. Only a build from there also builds the module's siblings.
 pub fn top(layout: &Layout, module: &Path) -> PathBuf {
     let mut chain = vec![module];
     let mut current = module;
@@ -19,7 +19,7 @@ pub fn top(layout: &Layout, module: &Path) -> PathBuf {
     current.into()
 }
 
-/// A folder, and all the modules that its pom leads to.
+/// A folder, and all the modules that its pom includes directly or indirectly.
 pub fn members(layout: &Layout, top: &Path) -> Vec<PathBuf> {
     let mut found = BTreeSet::new();
     let mut pending = vec![top.to_owned()];

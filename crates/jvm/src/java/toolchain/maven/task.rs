@@ -1,5 +1,5 @@
-//! Which plugin runs a test class. `-Dtest` overrides Surefire's includes and excludes, so a class that the build gives
-//! to Failsafe would otherwise run without what Failsafe sets up for it.
+//! Finds the Maven plugin that runs a test class. `-Dtest` overrides Surefire's includes and excludes, so a class that
+//! the build assigns to Failsafe would otherwise run without Failsafe's set-up.
 
 use itertools::Itertools;
 use lacuna_ir::SourceFile;
@@ -43,7 +43,7 @@ enum Selection {
 }
 
 impl Task {
-    /// None for Surefire's usual execution.
+    /// The task of a test file, or `None` if Surefire's default execution runs it.
     pub fn of(layout: &Layout, file: &SourceFile) -> Option<Task> {
         let lineage = file.path.ancestors().skip(1).find_map(|folder| Lineage::at(layout, folder))?;
         let class = TestClass::of(file)?;
