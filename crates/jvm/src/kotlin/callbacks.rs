@@ -1,8 +1,8 @@
-//! What well-known functions do with the lambda that they are given, by their names.
+//! Tables of what well-known functions, identified by name, do with the lambda that they are given.
 
 use lacuna_language::Callback;
 
-/// The functions of collections whose lambda gets an element.
+/// The collection functions that pass each element to their lambda.
 pub const VISITORS: &[&str] = &[
     "all",
     "any",
@@ -59,7 +59,7 @@ pub fn callback(name: &str) -> Option<Callback> {
     })
 }
 
-/// Its lambda has neither a receiver nor a parameter.
+/// Whether a function's lambda has neither a receiver nor a parameter.
 fn is_plain_block(name: &str) -> bool {
     matches!(name, "lazy" | "require" | "check" | "requireNotNull" | "checkNotNull" | "synchronized" | "withLock")
         || ["assertFails", "assertThrows", "assertDoesNotThrow", "shouldThrow", "shouldNotThrow"]
@@ -67,7 +67,7 @@ fn is_plain_block(name: &str) -> bool {
             .any(|start| name.starts_with(start))
 }
 
-/// Whether `it` in the lambda is that of one further out.
+/// Whether a function's lambda has no parameter, so that an `it` inside it belongs to an outer lambda.
 pub fn has_no_parameter(name: &str) -> bool {
     is_plain_block(name)
         || matches!(
@@ -93,7 +93,7 @@ pub fn has_no_parameter(name: &str) -> bool {
         )
 }
 
-/// Whether the lambda's last expression is a statement like the others.
+/// Whether a function ignores its lambda's result, so that the lambda's last expression is an ordinary statement.
 pub fn ignores_result(name: &str) -> bool {
     let of_library =
         ["forEach", "forEachIndexed", "onEach", "also", "apply", "repeat", "launch", "runBlocking", "runTest"];

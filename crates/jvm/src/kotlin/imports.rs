@@ -1,4 +1,4 @@
-//! How new code in a file names a class or a function: by an import that is there, by a new one, or in full.
+//! Decides how new code names a class or a function: by an existing import, by a new one, or in full.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::KOTLIN_LAYOUT);
 const KEYWORDS: &str = "as break class continue do else false for fun if in interface is null object package return \
     super this throw true try typealias typeof val var when while";
 
-/// A name or a dotted path, with backticks where it needs them.
+/// Spells a name or a dotted path, with backticks where they are needed.
 pub fn escaped(path: &str) -> String {
     let is_plain = |name: &str| {
         !name.starts_with(char::is_numeric)
@@ -27,33 +27,33 @@ pub fn escaped(path: &str) -> String {
 
 #[derive(Clone)]
 pub struct Imports<'a> {
-    /// None for a new file.
+    /// The file's code, or `None` for a new file.
     code: Option<&'a FileIr>,
     package: &'a str,
-    /// Names that the package gives a meaning, which an import would hide.
+    /// The names that the package declares, which an import would shadow.
     of_package: BTreeSet<&'a str>,
-    /// Each name with its package.
+    /// The new imports, each as a name and its package.
     added: BTreeSet<(String, String)>,
 }
 
 impl<'a> Imports<'a> {
-    /// `neighbours` are other files of the package.
+    /// Starts tracking a file's imports. `neighbours` are the other files of its package.
     pub fn new(code: Option<&'a FileIr>, package: &'a str, neighbours: &[&'a FileIr]) -> Self {
         let of_package = neighbours.iter().flat_map(|code| &code.globals).map(|global| global.0.as_str()).collect();
         Imports { code, package, of_package, added: BTreeSet::new() }
     }
 
-    /// A top-level class or function.
+    /// Returns the name by which the file can refer to a top-level class or function, and imports it if possible.
     pub fn name(&mut self, package: &str, name: &str) -> String {
         escaped(&if package.is_empty() || self.bind(package, name) { name.into() } else { format!("{package}.{name}") })
     }
 
-    /// An extension, which has no full name to call it by.
+    /// Imports an extension function. An extension cannot be called by its full name, so a clash is an error.
     pub fn extension(&mut self, package: &str, name: &str) -> Result<String, String> {
         self.bind(package, name).then(|| name.into()).ok_or(format!("the test file means something else by `{name}`"))
     }
 
-    /// Makes a simple name lead to `package` if it can.
+    /// Imports `name` from `package` if necessary. Returns false if the file already means something else by that name.
     fn bind(&mut self, package: &str, name: &str) -> bool {
         let imports = || self.code.iter().flat_map(|code| &code.imports);
         let imported = imports().find(|it| matches!(it.kind, ImportKind::Name { local, .. } if local == name));
@@ -77,7 +77,7 @@ impl<'a> Imports<'a> {
         !is_used && self.added.insert((name.into(), package.into()))
     }
 
-    /// Where the new imports go in the file's text, each after the last one that sorts before it.
+    /// The new import lines with their offsets in the file's text. Each follows the last import that sorts before it.
     pub fn insertions(&self, text: &str) -> Vec<(u32, String)> {
         let paths =
             self.added.iter().map(|(name, package)| escaped(&format!("{package}.{name}"))).sorted().collect_vec();

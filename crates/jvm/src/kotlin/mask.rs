@@ -4,7 +4,7 @@ use lacuna_language::syntax::{MaskStage, Tokens};
 
 use crate::java::COMMENTS;
 
-/// The grammar's scanner aborts the process at about five times as many strings inside each other.
+/// The deepest nesting of strings that is parsed. The grammar's scanner aborts the process at about five times this.
 const MAX_NESTED_STRINGS: usize = 100;
 
 pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
@@ -23,7 +23,8 @@ pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
     String::from_utf8(masked).ok().filter(|masked| masked != text)
 }
 
-/// A parenthesis that starts a line starts a statement. The grammar takes it for arguments of the line before.
+/// Inserts a semicolon before a parenthesis that starts a line. Kotlin starts a statement there, but the grammar reads
+/// arguments for the previous line.
 fn end_statements(source: &Tokens, masked: &mut [u8]) {
     let mut open: Vec<usize> = Vec::new();
     let mut last_closed = 0;
@@ -84,7 +85,7 @@ fn hide_unknown_syntax(source: &Tokens, masked: &mut [u8]) {
             "all" if before == "@" && source.at(index + 1) == ":" => {
                 masked[token.start..token.end()].copy_from_slice(b"get");
             }
-            // The last member of a class needs the end of a line.
+            // The grammar requires a line end after the last member of a class.
             "}" if source.text[..token.start].ends_with(' ') => masked[token.start - 1] = b'\n',
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! Kotlin. Its tables hold what is its own, and ask Java's about the rest of the JVM.
+//! The definition of Kotlin. Kotlin's tables hold only what is specific to it, and fall back on Java's for the JVM.
 
 mod behaviour;
 mod callbacks;

@@ -1,4 +1,4 @@
-//! Kotlin's libraries for tests. Its builds are read as Java's are.
+//! The test libraries that are recognised in Kotlin modules. Build files are read by Java's code.
 
 use std::path::Path;
 
@@ -48,6 +48,6 @@ const LIBRARIES: &[Known] = &[
 ];
 
 fn build(layout: &Layout, root: &Path) -> Build {
-    // The release that the build names is Java's.
+    // The release that the build names is the version of Java, not of Kotlin.
     Build { language_version: None, ..jvm::build(layout, root, "src/test/kotlin") }
 }

@@ -1,4 +1,13 @@
-//! Quick fixes in Kotlin.
+//! Renders quick fixes in Kotlin.
+//!
+//! ```text
+//! private fun addsTax() { … }   →   @Test fun addsTax() { … }
+//!
+//! try { parse(""); fail() } catch (e: ParseException) { assertEquals("empty", e.message) }
+//! →
+//! val thrown = assertFailsWith<ParseException> { parse("") }
+//! assertEquals("empty", thrown.message)
+//! ```
 
 mod table;
 
@@ -14,7 +23,7 @@ const JUPITER: &str = "org.junit.jupiter.api";
 
 pub struct FixWriter;
 
-/// How the file can name a class or a function, which is imported if need be.
+/// Returns the name by which the file can refer to a class or a function, and imports it if necessary.
 fn name(patch: &mut Patch, package: &str, name: &str) -> String {
     let mut imports = Imports::new(Some(patch.code), patch.code.package.unwrap_or_default().as_str(), &[]);
     let name = imports.name(package, name);
@@ -38,7 +47,7 @@ impl FixSyntax for FixWriter {
             Parent::Type(ty) => code[ty].visibility == Visibility::Private,
             local => local != Parent::TOP_LEVEL,
         });
-        // A runner passes over what gives a value or suspends, whatever is added.
+        // A runner skips a function that returns a value or suspends, whatever annotation it has.
         let is_plain = function.returns.as_ref().and_then(TypeRef::last_name).is_some_and(|name| name == "Unit")
             && !function.modifiers.intersects(Modifiers::STATIC | Modifiers::SUSPENDS);
         if is_out_of_reach || !is_plain || !(test.unmarked_classes.is_empty() || package == JUPITER) {
@@ -67,15 +76,15 @@ impl FixSyntax for FixWriter {
         Some(title.get(..1)?.to_uppercase() + &title[1..])
     }
 
-    /// The assertion gives the exception, so what the `catch` checked stays as it is.
+    /// Replaces a `try` with an assertion that returns the exception, so the checks of the `catch` stay as they are.
     fn expect_failure(&self, patch: &mut Patch, attempt: &Attempt) -> Option<String> {
         let (code, spans, error) = (patch.code, patch.spans, attempt.error?);
         let (TypeRef::Named { path, .. }, Node::Block(checks)) = (code[error].ty.as_ref()?, &code[attempt.handler])
         else {
             return None;
         };
-        // The steps move into a lambda, where they cannot give a variable its first value, and the checks out of
-        // their block.
+        // The steps move into a lambda, where they cannot initialise a variable. The checks move out of their block,
+        // where their variables might clash with others.
         let mut steps = attempt.steps.iter().flat_map(|&step| code.descendants(step));
         if steps.any(|node| matches!(code[node], Node::Assign { .. }))
             || checks.iter().any(|&it| matches!(code[it], Node::Let { .. }))

@@ -1,4 +1,12 @@
-//! One test for many: a loop around a test of Kotest, or a parameterized test of JUnit 5.
+//! Folds similar tests into one: a loop around a Kotest test, or a parameterized JUnit 5 test.
+//!
+//! ```text
+//! @Test fun absOne() { check(abs(1)) }
+//! @Test fun absTwo() { check(abs(2)) }
+//! →
+//! @ParameterizedTest(…) @CsvSource("'one', 1", "'two', 2")
+//! fun abs(title: String, n: Int) { check(abs(n)) }
+//! ```
 
 use itertools::Itertools;
 use lacuna_ir::text::{Replacement, Span};
@@ -21,7 +29,7 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
     }
 }
 
-/// A whole number is of the type that its place wants.
+/// The parameter type for a column. An integer literal takes the type that its context expects.
 fn type_of(column: &Column) -> Option<&'static str> {
     Some(match (column.kind, column.slot) {
         (CellKind::Int { long: false }, Slot::Typed(ty @ ("Int" | "Long" | "Short" | "Byte"))) => ty,
@@ -100,7 +108,7 @@ fn parameterized(patch: &mut Patch, table: &Table, params: Vec<String>, mut chan
     Some(())
 }
 
-/// A literal as JUnit reads it from a line. None for one that it might read differently.
+/// Renders a literal as a `@CsvSource` entry, or returns `None` if JUnit might read another value from it.
 fn as_csv(literal: &str) -> Option<String> {
     match literal.strip_prefix(['"', '\'']).and_then(|rest| rest.strip_suffix(['"', '\''])) {
         Some(text) => (!text.contains(['\\', '\'', '"', '$', '\n'])).then(|| format!("'{text}'")),

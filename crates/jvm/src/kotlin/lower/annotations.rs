@@ -1,4 +1,4 @@
-//! Annotations, and the modifiers that they are written among.
+//! Lowers the annotations and modifiers before a declaration.
 
 use lacuna_ir::{Modifiers, Node, NodeId, Nodes, Shape, Sym, Visibility};
 use lacuna_language::syntax::Syntax;
@@ -22,7 +22,7 @@ impl<'t> Prefix<'t> {
         self.items().any(|item| item.text() == keyword)
     }
 
-    /// A module's tests see what is `internal`.
+    /// The declaration's visibility. `internal` counts as public, because a module's tests can see it.
     pub fn visibility(self) -> Visibility {
         match (self.has("private"), self.has("protected")) {
             (true, _) => Visibility::Private,
@@ -47,13 +47,13 @@ impl<'t> Prefix<'t> {
         self.items().filter(|item| item.kind() == "annotation")
     }
 
-    /// The name that `@JvmName` gives, with this use-site target.
+    /// The name that a `@JvmName` with this use-site target sets.
     pub fn jvm_name(self, target: Option<&str>) -> Option<Sym> {
         self.annotations().filter(|&annotation| use_site(annotation) == target).find_map(jvm_name)
     }
 }
 
-/// The `field` of `@field:Size`.
+/// An annotation's use-site target, such as `field` in `@field:Size`.
 pub fn use_site(annotation: Syntax) -> Option<&'static str> {
     Some(annotation.child("use_site_target")?.tokens().next()?.kind())
 }

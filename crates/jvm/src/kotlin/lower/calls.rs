@@ -1,4 +1,4 @@
-//! Calls, members and references.
+//! Lowers calls, member accesses and callable references.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{Literal, Mark, Node, NodeId, Sym, TypeRef, sym};
@@ -19,7 +19,8 @@ fn last_name<'t>(pieces: &[Piece<'t>]) -> Option<Syntax<'t>> {
 }
 
 impl<'t> Lowerer<'t> {
-    /// What is named like a class and given no trailing lambda is a `New`, although it may turn out a function.
+    /// Lowers a call. A capitalised name without a trailing lambda becomes a `New`, although it may resolve to a
+    /// function.
     pub(super) fn call(&mut self, callee: &[Piece<'t>], suffix: Syntax<'t>, span: Span) -> NodeId {
         let lambda = suffix.child("annotated_lambda");
         let (callee, suffix) = match callee {
@@ -43,7 +44,7 @@ impl<'t> Lowerer<'t> {
                 let object = self.atom(only.syntax);
                 self.add(Node::Member { object, name }, only.syntax)
             }
-            // Kotest's `it("…")` stands in lambdas that have no `it`.
+            // In Kotest, `it("…")` is a function that declares a test, and not the lambda's parameter.
             [only] if name == "it" && suffix.text().trim_start_matches(['(', ' ', '\r', '\n']).starts_with('"') => {
                 self.add(Node::Name { name, binding: None }, only.syntax)
             }
@@ -117,7 +118,7 @@ impl<'t> Lowerer<'t> {
         self.builder.mark(node, is_optional.then_some(Mark::OptionalAccess))
     }
 
-    /// `::f`, `a::f` or `A::class`. Without an object, a reference stands on `This`.
+    /// Lowers `::f`, `a::f` or `A::class`. A reference without an object gets `This` as its object.
     pub(super) fn reference(&mut self, syntax: Syntax<'t>) -> NodeId {
         let (written, name) = (syntax.child("type_identifier"), syntax.child("simple_identifier"));
         if name.is_none() && names_class(written.as_slice()) {

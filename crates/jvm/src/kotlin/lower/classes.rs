@@ -1,6 +1,7 @@
-//! Classes, interfaces, enums and objects.
+//! Lowers classes, interfaces, enums and objects.
 //!
-//! The members of an object are static, unless they override something. A companion's are those of its class.
+//! The members of an object become static, unless they override something. The members of a companion object become
+//! static members of its class.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{
@@ -25,7 +26,7 @@ fn base_call(declaration: Syntax<'_>) -> Option<Syntax<'_>> {
     specifiers(declaration).find_map(|specifier| specifier.child("constructor_invocation"))
 }
 
-/// The same, if it has arguments.
+/// The call of the base class's constructor, if that call has arguments.
 fn base_arguments(declaration: Syntax<'_>) -> Option<Syntax<'_>> {
     base_call(declaration).filter(|call| call.child("value_arguments").is_some_and(|list| parts(list).count() > 0))
 }
@@ -34,7 +35,7 @@ fn delegations(declaration: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
     specifiers(declaration).filter_map(|specifier| specifier.child("explicit_delegation"))
 }
 
-/// The base class comes first. What a function type brings along is not known.
+/// The supertypes, with the base class first. A function type is listed as unknown, since its members are not modelled.
 fn supertypes(declaration: Syntax) -> Box<[TypeRef]> {
     let others = specifiers(declaration).filter(|specifier| specifier.child("constructor_invocation").is_none());
     let others = others.map(|specifier| specifier.child("explicit_delegation").unwrap_or(specifier));
@@ -51,7 +52,7 @@ fn overrides(member: Syntax) -> bool {
 }
 
 impl<'t> Lowerer<'t> {
-    /// Gives the statements that run when the file is loaded.
+    /// Lowers a file's top-level members, and returns the statements that run when the file is loaded.
     pub(super) fn top_level(&mut self, members: &[Syntax<'t>]) -> Vec<NodeId> {
         let mut statements = Vec::new();
         for (position, &member) in members.iter().enumerate() {
@@ -65,7 +66,7 @@ impl<'t> Lowerer<'t> {
         statements
     }
 
-    /// Lowers the functions and types of the first of these members. False if that is no declaration.
+    /// Lowers the functions and types that `members[0]` declares. Returns false if that member is not a declaration.
     fn declaration(&mut self, members: &[Syntax<'t>], implied: Modifiers) -> bool {
         match members[0].kind() {
             "function_declaration" => drop(self.function(members[0], implied)),
@@ -124,7 +125,8 @@ impl<'t> Lowerer<'t> {
         id
     }
 
-    /// With a primary constructor, the first values and `init` blocks are its body, as they see its parameters.
+    /// Lowers the members of a class. With a primary constructor, property initialisers and `init` blocks become that
+    /// constructor's body, because they can see its parameters.
     fn constructed_members(&mut self, ty: TypeId, class: Syntax<'t>, members: &[Syntax<'t>]) {
         let header = class.child("primary_constructor");
         if header.is_none() && base_arguments(class).is_none() {
@@ -186,7 +188,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// The call of the base's constructor, and what the class delegates to.
+    /// Lowers the call of the base class's constructor, and the expressions that the class delegates to.
     fn inherited_parts(&mut self, ty: TypeId, class: Syntax<'t>) -> Vec<NodeId> {
         let mut statements = Vec::new();
         if let Some(call) = base_arguments(class) {
@@ -227,7 +229,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// What the first of these members adds to an instance's construction.
+    /// Lowers what `members[0]` adds to the construction of an instance: an `init` block or a property's initial value.
     fn state(&mut self, ty: TypeId, members: &[Syntax<'t>], implied: Modifiers) -> Option<NodeId> {
         match members[0].kind() {
             "anonymous_initializer" => Some(self.block(members[0], Tail::Dropped)),
@@ -235,7 +237,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// The rest of the first of these members.
+    /// Lowers the functions, constructors and types that `members[0]` declares.
     fn behaviour(&mut self, ty: TypeId, members: &[Syntax<'t>], implied: Modifiers) {
         let name = self.builder.type_decl(ty).name;
         match members[0].kind() {
@@ -246,7 +248,8 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// Its name is an alias of the class. What it inherits and overrides belongs to an anonymous object.
+    /// Lowers a companion object. The companion's name becomes an alias of the class, and what it inherits or overrides
+    /// goes into an anonymous object.
     fn companion(&mut self, ty: TypeId, companion: Syntax<'t>) {
         let (name, span) = declared(companion);
         let alias = TypeDecl {
@@ -293,7 +296,7 @@ impl<'t> Lowerer<'t> {
         self.anonymous(header, supertypes(header), &body.map(items).unwrap_or_default(), span)
     }
 
-    /// Gives the `New` of a class without a name.
+    /// Lowers an anonymous class, and returns the `New` node that instantiates it.
     fn anonymous(
         &mut self,
         header: Syntax<'t>,

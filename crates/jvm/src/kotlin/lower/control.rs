@@ -1,4 +1,4 @@
-//! `if`, `when`, `try`, loops and jumps.
+//! Lowers `if`, `when`, `try`, loops and jumps.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{BinaryOp, FunctionKind, Jump, Mark, Node, NodeId, Origin, Sym, Var, sym};
@@ -12,9 +12,9 @@ use super::{Lowerer, after, declared, identifier, parts};
 /// What the labels of a `when` are tested against.
 #[derive(Clone, Copy)]
 enum Subject<'p, 't> {
-    /// Nothing, or the subject of the `Match`.
+    /// The labels test the subject of the `Match`, or there is no subject.
     Implied,
-    /// A place that each label reads again, as a `Match` has no label for a range or for `!is`.
+    /// Each label reads this variable or member again, because a `Match` has no label for a range or for `!is`.
     Repeated(&'p [Piece<'t>]),
 }
 
@@ -175,7 +175,8 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// A `return` in a lambda leaves the function around it, unless it names the lambda.
+    /// Whether a `return` leaves the innermost function. In a lambda it leaves the enclosing function instead, unless
+    /// its label names the lambda.
     fn leaves_innermost(&mut self, label: Option<Sym>) -> bool {
         let Some(&(function, own_label)) = self.frames.last() else { return true };
         match label {

@@ -1,4 +1,4 @@
-//! Expressions without operators.
+//! Lowers expressions that have no operators.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{BinaryOp, Binding, Modifiers, Node, NodeId, Nodes, Shape, Sym, VarId, sym};
@@ -72,7 +72,7 @@ impl<'t> Lowerer<'t> {
         self.builder.add(Node::Name { name, binding: Some(Binding::Var(var)) }, span)
     }
 
-    /// `this@label` is the receiver of a function or a lambda, or the instance of a class.
+    /// Lowers `this`. `this@label` is the receiver of a function or a lambda, or the instance of an outer class.
     fn this(&mut self, syntax: Syntax<'t>) -> Node {
         let Some(label) = syntax.child("type_identifier") else { return Node::This };
         match self.frames.iter().rev().find(|frame| frame.1 == identifier(label)).copied() {

@@ -1,4 +1,4 @@
-//! Functions, secondary constructors and lambdas.
+//! Lowers functions, secondary constructors and lambdas.
 
 use lacuna_ir::{
     Binding, DeclSpan, FuncId, Function, FunctionKind, Modifiers, Node, NodeId, Origin, Parent, Sym, TypeRef, Var,
@@ -20,7 +20,7 @@ pub struct Parameter<'t> {
     pub default: Option<Syntax<'t>>,
 }
 
-/// The grammar lists a function's modifiers, parameters and default values side by side.
+/// Groups a function's modifiers, parameters and default values, which the grammar lists side by side.
 fn parameters(function: Syntax<'_>) -> Vec<Parameter<'_>> {
     let (mut found, mut modifiers): (Vec<Parameter>, _) = (Vec::new(), None);
     for part in function.child("function_value_parameters").into_iter().flat_map(parts) {
@@ -35,7 +35,7 @@ fn parameters(function: Syntax<'_>) -> Vec<Parameter<'_>> {
 }
 
 impl<'t> Lowerer<'t> {
-    /// A declared or an anonymous function. `implied` are the modifiers that its place gives it.
+    /// Lowers a declared or an anonymous function. `implied` are the modifiers that follow from where it is declared.
     pub(super) fn function(&mut self, syntax: Syntax<'t>, implied: Modifiers) -> FuncId {
         let (prefix, (name, span), body) = (Prefix::of(syntax), declared(syntax), syntax.child("function_body"));
         let is_anonymous = syntax.kind() == "anonymous_function";
@@ -81,7 +81,7 @@ impl<'t> Lowerer<'t> {
         self.close_function(id, Some(syntax), chained.into_iter().collect());
     }
 
-    /// `callee` is the name of the function that it is passed to.
+    /// Lowers a lambda. `callee` is the name of the function that the lambda is passed to.
     pub(super) fn lambda(&mut self, syntax: Syntax<'t>, callee: Sym, label: Option<Sym>) -> NodeId {
         let lambda = Function { kind: FunctionKind::Lambda, visibility: Visibility::Private, ..Function::default() };
         let id = self.open_function(lambda, label.unwrap_or(callee), declared(syntax).1);
@@ -118,7 +118,7 @@ impl<'t> Lowerer<'t> {
         id
     }
 
-    /// Lowers the body, if there is one, after `statements`.
+    /// Lowers the body, if there is one, after `statements`, and closes the function.
     pub(super) fn close_function(&mut self, id: FuncId, body: Option<Syntax<'t>>, mut statements: Vec<NodeId>) {
         let Some(body) = body else {
             self.frames.pop();

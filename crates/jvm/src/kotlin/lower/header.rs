@@ -1,4 +1,4 @@
-//! What stands before a file's declarations: its annotations, its package and its imports.
+//! Reads what precedes a file's declarations: its annotations, its package and its imports.
 
 use itertools::Itertools;
 use lacuna_ir::{FileIr, Import, ImportKind, Sym, sym};

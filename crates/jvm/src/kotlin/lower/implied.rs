@@ -1,4 +1,4 @@
-//! The members that the compiler adds to objects, enums and data classes.
+//! Adds the members that the compiler generates for objects, enums and data classes.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{FuncId, Function, Modifiers, Node, Origin, Parent, Shape, TypeDecl, TypeId, TypeRef, Var, sym};
@@ -13,7 +13,7 @@ impl Lowerer<'_> {
         TypeRef::Named { path: Box::new([*name]), args: type_params.iter().map(|it| TypeRef::named(it.name)).collect() }
     }
 
-    /// The field by which Java names an object.
+    /// Adds the `INSTANCE` field through which Java code refers to an object.
     pub(super) fn imply_instance(&mut self, object: TypeId, span: Span) {
         let ty = Some(self.own_type(object));
         self.builder.declare(Var { name: sym("INSTANCE"), modifiers: CONSTANT, ty, ..Var::default() }, span);
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
         });
     }
 
-    /// It has a body, as it runs the constructor's checks on what it is given.
+    /// Adds a data class's `copy`. The function gets a body, because it runs the constructor's checks on its arguments.
     pub(super) fn imply_copy(&mut self, ty: TypeId, constructor: FuncId, span: Span) {
         let (own, modifiers) = (self.own_type(ty), Modifiers::SYNTHETIC);
         let copy = Function { name: sym("copy"), modifiers, returns: Some(own.clone()), ..Function::default() };

@@ -1,10 +1,11 @@
-//! The values of literals.
+//! Parses the values of literals.
 
 use lacuna_ir::Literal;
 
 use crate::java::unescape;
 
-/// None for syntax that is no literal, or a malformed one. A string may be a template, and is not read here.
+/// The value of a literal, or `None` if the syntax is not a well-formed literal. Strings are not read here, because
+/// they may be templates.
 pub fn literal(kind: &str, text: &str) -> Option<Literal> {
     match kind {
         "null_literal" => Some(Literal::Null),
@@ -33,7 +34,7 @@ fn integer(text: &str) -> Option<Literal> {
     })
 }
 
-/// A stretch of a string between its templates.
+/// The value of a part of a string between its interpolations.
 pub fn text(content: &str, is_raw: bool) -> Literal {
     Literal::Text(if is_raw { content.replace("\r\n", "\n") } else { unescape(content) }.into())
 }

@@ -1,6 +1,13 @@
-//! From Kotlin's syntax tree to the neutral model.
+//! Lowers a Kotlin syntax tree to the language-neutral IR. Each submodule adds the methods for one kind of syntax to
+//! `Lowerer`.
 //!
-//! Only locals are bound. What any other name means hangs on the receivers around it, which the resolver knows.
+//! Only local names are bound here. The meaning of any other name depends on the implicit receivers around it, which
+//! only the resolver knows.
+//!
+//! ```text
+//! val user = find(id) ?: return
+//! → (Let user (Call find $id)) (If (Equal $user Null) (Block (Return)))
+//! ```
 
 mod annotations;
 mod calls;
@@ -25,15 +32,15 @@ use lacuna_language::syntax::{Syntax, Tree};
 
 struct Lowerer<'t> {
     builder: Builder,
-    /// The stretches that did not parse and have no node yet, in source order.
+    /// The `ERROR` nodes that have not been lowered yet, in source order.
     errors: Vec<Syntax<'t>>,
     /// The open functions, each with the label by which `return@` and `this@` name it.
     frames: Vec<(FuncId, Sym)>,
-    /// What `field` stands for in the open accessor.
+    /// The variable that `field` refers to in the accessor that is being lowered.
     backing_field: Option<Sym>,
-    /// A `when` lies between here and the nearest loop.
+    /// Whether a `when` lies between the current node and the nearest loop.
     is_in_when: bool,
-    /// The file declares or imports an `error` of its own, which need not throw.
+    /// Whether the file declares or imports its own `error`, which, unlike the standard one, may not throw.
     has_own_error: bool,
 }
 
@@ -56,7 +63,7 @@ pub fn lower(tree: &Tree) -> FileFacts {
     facts
 }
 
-/// Whether a text stands after `fun`, or at the end of an import.
+/// Whether `wanted` appears in a file's text directly after `fun`, or in an import.
 fn declares(text: &str, wanted: &str) -> bool {
     text.match_indices(wanted).any(|(at, _)| {
         let line = text[..at].rsplit('\n').next().unwrap_or_default();
@@ -79,22 +86,22 @@ fn items(holder: Syntax<'_>) -> Vec<Syntax<'_>> {
     found
 }
 
-/// The named children that parsed.
+/// The named children, without `ERROR` nodes.
 fn parts(holder: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> + Clone {
     holder.children().filter(|child| child.kind() != "ERROR")
 }
 
-/// What follows a token such as `=` among a node's children.
+/// The first named child after a token such as `=`.
 fn after<'t>(holder: Syntax<'t>, token: &str) -> Option<Syntax<'t>> {
     holder.tokens().skip_while(|child| child.kind() != token).find(|child| child.is_named() && child.kind() != "ERROR")
 }
 
-/// Without backticks.
+/// An identifier's name without backticks.
 fn identifier(syntax: Syntax) -> Sym {
     sym(syntax.text().trim_matches('`'))
 }
 
-/// The name that a declaration gives, and where. `_` gives none.
+/// The name and span of a declaration. The name is empty for `_`.
 fn declared(declaration: Syntax) -> (Sym, DeclSpan) {
     let name = declaration.children().find(|child| matches!(child.kind(), "simple_identifier" | "type_identifier"));
     let first = declaration.tokens().find(|token| token.kind() != "modifiers");
@@ -123,7 +130,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// A node for the names in all errors in `span` that have none yet, so that no name in them is overlooked.
+    /// Lowers the remaining errors in `span` to one `Unparsed` node, so that no name in them is overlooked.
     fn unparsed_within(&mut self, span: Span) -> Option<NodeId> {
         let errors = self.errors.extract_if(.., |error| span.contains(error.span())).collect_vec();
         let whole = errors.iter().map(|error| error.span()).reduce(Span::cover)?;
@@ -133,7 +140,7 @@ impl<'t> Lowerer<'t> {
         Some(self.builder.add(Node::Unparsed(names), whole))
     }
 
-    /// Stands for a part that is missing after `span`.
+    /// Adds a placeholder node for a part that is missing after `span`.
     fn missing(&mut self, span: Span) -> NodeId {
         self.builder.add(Node::Unparsed(Box::default()), Span { start: span.end, ..span })
     }

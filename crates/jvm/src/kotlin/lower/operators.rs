@@ -1,5 +1,5 @@
-//! Operators and suffixes. The grammar hangs some of them on the wrong operand (`a + b<C>()` as a call of `a + b`), so
-//! an expression is laid out flat and split again by Kotlin's precedence.
+//! Lowers operators and suffixes. The grammar attaches some of them to the wrong operand, and reads `a + b<C>()` as a
+//! call of `a + b`. An expression is therefore flattened into pieces, and split again by Kotlin's precedence.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{BinaryOp, Literal, Mark, Node, NodeId, TypeRef, UnaryOp, sym};
@@ -20,7 +20,7 @@ pub enum Role {
     Atom,
     Prefix,
     Suffix,
-    /// The lower its level, the later it binds.
+    /// A binary operator. A lower level binds less tightly.
     Infix {
         level: u8,
         is_negated: bool,
@@ -81,21 +81,21 @@ pub fn span_of(pieces: &[Piece]) -> Span {
     ends.map(|(first, last)| first.syntax.span().cover(last.syntax.span())).unwrap_or_default()
 }
 
-/// The operands of the operator that binds last.
+/// Splits pieces at the operator that binds least tightly, into the left operand, the operator and the right operand.
 fn split<'p, 't>(pieces: &'p [Piece<'t>]) -> Option<(&'p [Piece<'t>], Piece<'t>, &'p [Piece<'t>])> {
     let level = |at: usize| if let Role::Infix { level, .. } = pieces[at].role { Some((level, at)) } else { None };
     let (_, at) = (0..pieces.len()).rev().filter_map(level).min_by_key(|found| found.0)?;
     Some((&pieces[..at], pieces[at], &pieces[at + 1..]))
 }
 
-/// Whether it is a name or a chain of members, which gives the same value when it is read twice.
+/// Whether the pieces are a name or a chain of members, which has the same value when it is read twice.
 pub fn is_place(pieces: &[Piece]) -> bool {
     let is_step =
         |piece: &Piece| matches!(piece.syntax.kind(), "simple_identifier" | "this_expression" | "navigation_suffix");
     pieces.iter().all(|piece| is_step(piece) && matches!(piece.role, Role::Atom | Role::Suffix))
 }
 
-/// A number, a character, or what is named like a constant.
+/// Whether the pieces end in a number, a character, or a name in capitals.
 fn is_constant(pieces: &[Piece]) -> bool {
     pieces.last().is_some_and(|last| match last.syntax.kind() {
         "simple_identifier" | "navigation_suffix" => !last.syntax.text().contains(char::is_lowercase),
@@ -196,7 +196,8 @@ impl<'t> Lowerer<'t> {
         self.builder.add(Node::Unary { op: UnaryOp::Not, operand }, self.builder.span(operand))
     }
 
-    /// `value in container`. A range with a constant end makes two comparisons, each with a boundary of its own.
+    /// Lowers `value in container`. A range with a constant end becomes two comparisons, so that each end is a
+    /// boundary.
     pub(super) fn membership(
         &mut self,
         value: &[Piece<'t>],
@@ -225,7 +226,7 @@ impl<'t> Lowerer<'t> {
     }
 }
 
-/// The grammar may take the rest of a dotted name for members of the whole test.
+/// The type after `is` or `as`. The grammar may read the rest of a dotted name as members of the whole expression.
 fn tested_type(pieces: &[Piece]) -> TypeRef {
     let [first, rest @ ..] = pieces else { return TypeRef::Unknown };
     let names = rest.iter().filter_map(|piece| piece.syntax.child("simple_identifier")).map(identifier);

@@ -1,4 +1,5 @@
-//! Properties. One with a getter is that function, and any other is a variable, which a setter may stand beside.
+//! Lowers properties. A property with a getter becomes that function. Any other becomes a variable, and its setter, if
+//! it has one, a separate function.
 
 use lacuna_ir::{
     Binding, DeclSpan, Function, FunctionKind, Modifiers, Node, NodeId, Origin, Parent, Sym, TypeDecl, TypeKind,
@@ -12,19 +13,19 @@ use super::functions::Parameter;
 use super::types::{type_params, written_type};
 use super::{Lowerer, after, declared, parts};
 
-/// A property's declaration. The grammar takes accessors on lines of their own for the members after it.
+/// A property with its accessors. The grammar lists accessors on lines of their own as separate members.
 #[derive(Clone, Copy)]
 pub struct Property<'t> {
     syntax: Syntax<'t>,
     variable: Syntax<'t>,
     getter: Option<Syntax<'t>>,
     setter: Option<Syntax<'t>>,
-    /// It has a setter, if only one without a body.
+    /// Whether the property declares a setter, even one without a body such as `private set`.
     is_guarded: bool,
 }
 
 impl<'t> Property<'t> {
-    /// The property that the first of these members declares.
+    /// The property that `members[0]` declares, with the accessors that follow it.
     pub fn at(members: &[Syntax<'t>]) -> Option<Self> {
         let (&syntax, rest) = members.split_first().filter(|(first, _)| first.kind() == "property_declaration")?;
         let following = rest.iter().copied().take_while(|next| matches!(next.kind(), "getter" | "setter"));
@@ -37,14 +38,15 @@ impl<'t> Property<'t> {
         Some(Property { syntax, variable, is_guarded, getter: accessor("getter"), setter: accessor("setter") })
     }
 
-    /// The name of the variable that holds its value.
+    /// The name of the variable that holds the property's value.
     fn field(self) -> Sym {
         let name = declared(self.variable).0;
         if self.getter.is_some() { sym(&format!("{name}$field")) } else { name }
     }
 }
 
-/// The modifiers of a property's variable. One that a subtype may replace is abstract, with a value or without.
+/// The modifiers of a property's variable. A property that a subtype may override counts as abstract, even with a
+/// value.
 pub fn field_modifiers(declaration: Syntax, is_in_open_type: bool) -> Modifiers {
     let prefix = Prefix::of(declaration);
     if prefix.has("abstract") || prefix.has("open") || (is_in_open_type && prefix.has("override")) {
@@ -57,7 +59,7 @@ pub fn field_modifiers(declaration: Syntax, is_in_open_type: bool) -> Modifiers 
 }
 
 impl<'t> Lowerer<'t> {
-    /// Declares the variable. Gives the statement that sets its first value, in the open function.
+    /// Declares a property's variable, and returns the statement that initialises it in the open function.
     pub(super) fn property_field(
         &mut self,
         property: Property<'t>,
@@ -93,7 +95,7 @@ impl<'t> Lowerer<'t> {
         value.is_some().then(|| self.add(Node::Let { vars: Box::new([var]), value }, syntax))
     }
 
-    /// What follows `=`, or what a delegate gives.
+    /// Lowers a property's initial value: the expression after `=`, or the value that its delegate returns.
     pub(super) fn initial_value(&mut self, declaration: Syntax<'t>) -> Option<NodeId> {
         let Some(clause) = declaration.child("property_delegate") else {
             return after(declaration, "=").map(|value| self.expression(value));

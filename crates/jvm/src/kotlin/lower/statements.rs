@@ -1,4 +1,4 @@
-//! Blocks, local variables, and what becomes of a block's last value.
+//! Lowers blocks and local variables, and decides what happens to a block's last value.
 
 use lacuna_ir::{BinaryOp, Literal, Modifiers, Node, NodeId, Origin, Step, Var, VarId, sym};
 use lacuna_language::syntax::Syntax;
@@ -15,14 +15,14 @@ pub enum Tail {
     Yields,
 }
 
-/// The statements of a block, or the one that stands in its place.
+/// The statements of a block, or the single statement of a body without braces.
 pub fn statements_of(body: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
     let is_bare = body.kind() == "control_structure_body" && body.child("{").is_none();
     let list = if is_bare { Some(body) } else { body.child("statements") };
     list.into_iter().flat_map(parts).filter(|it| !matches!(it.kind(), "label" | "annotation"))
 }
 
-/// Whether each way through an `if` is one expression, so that it reads as a conditional expression.
+/// Whether each branch of an `if` is one expression, so that the `if` is a conditional expression.
 fn is_plain_choice(choice: Syntax) -> bool {
     let is_one = |field| choice.field(field).is_some_and(|branch| statements_of(branch).count() == 1);
     is_one("consequence") && is_one("alternative")
@@ -68,7 +68,7 @@ impl<'t> Lowerer<'t> {
         lowered.push(self.add(node, syntax));
     }
 
-    /// A branch of an `if` whose value is used.
+    /// Lowers a branch of an `if` whose value is used.
     pub(super) fn branch_value(&mut self, branch: Syntax<'t>) -> NodeId {
         let mut statements = statements_of(branch);
         match (statements.next(), statements.next()) {
@@ -79,7 +79,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// `val a = b ?: return` is `val a = b`, and a check of `a`.
+    /// Lowers a local variable. `val a = b ?: return` becomes `val a = b` followed by a null check of `a`.
     fn local(&mut self, syntax: Syntax<'t>, lowered: &mut Vec<NodeId>) {
         let pattern = syntax.child("variable_declaration").or(syntax.child("multi_variable_declaration"));
         let Some(pattern) = pattern else { return };
@@ -91,7 +91,7 @@ impl<'t> Lowerer<'t> {
             Some((value, _)) => Some(self.expression(value)),
             None => self.initial_value(syntax),
         };
-        // The way out does not see the variable, which may hide another of its name.
+        // The jump is lowered first, because it cannot see the new variable, which may shadow another.
         let exit = exit.map(|(_, exit)| (self.expression(exit), exit));
         let is_final = syntax.child("binding_pattern_kind").is_none_or(|kind| kind.text() == "val");
         let template = Var {

@@ -1,4 +1,4 @@
-//! Types as they are written.
+//! Lowers type expressions.
 
 use lacuna_ir::{TypeParam, TypeRef, sym};
 use lacuna_language::syntax::Syntax;

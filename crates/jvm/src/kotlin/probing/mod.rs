@@ -1,4 +1,4 @@
-//! Probes and faults in Kotlin.
+//! The Kotlin code for probes and mutants.
 
 use std::path::{Path, PathBuf};
 
@@ -10,13 +10,13 @@ use crate::java;
 pub static PROBING: Probing =
     Probing { support, absent: None, other_error: |_| "LinkageError()".into(), ..java::probing::PROBING };
 
-/// A build need not compile Java's probe.
+/// The probe's helper file. Kotlin has its own, because a Kotlin build may not compile Java sources.
 fn support(test_file: &Path, package: &str) -> (PathBuf, String) {
     let clause = if package.is_empty() { String::new() } else { format!("package {}\n\n", escaped(package)) };
     (test_file.with_file_name("LacunaProbing.kt"), clause + include_str!("probe.kt.txt"))
 }
 
-/// `runCatching` is inlined, so the call may suspend.
+/// Renders a probe. `runCatching` is inlined, so the call may suspend.
 pub fn statement(Probe { number, call, .. }: Probe) -> String {
     format!("lacunaProbe({number}, kotlin.runCatching {{ {call} }})")
 }

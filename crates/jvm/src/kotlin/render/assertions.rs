@@ -1,4 +1,4 @@
-//! What a row expects, in the words of kotlin.test, JUnit, Kotest or AssertJ.
+//! Renders a row's expectation as assertions of kotlin.test, JUnit, Kotest or AssertJ.
 
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term};
 use lacuna_language::render::{Check, RenderResult, Scenario};
@@ -57,7 +57,7 @@ impl Tests<'_> {
         Ok(statement + "\n")
     }
 
-    /// One of the assertion library's usual functions.
+    /// Returns the name of one of the assertion library's functions, and imports it.
     fn function(&mut self, name: &str) -> String {
         let home = match self.style.assertions {
             Assertions::KotlinTest => "kotlin.test",
@@ -133,7 +133,7 @@ impl Tests<'_> {
         }
     }
 
-    /// Without a type, the two sides need not have one in common.
+    /// Renders an equality assertion. If `ty` is `None`, the two sides need not have a common type.
     fn equality(&mut self, expected: &str, actual: &str, ty: Option<&PlanType>) -> RenderResult {
         let is_array = matches!(ty, Some(PlanType::List(_)));
         Ok(match self.style.assertions {

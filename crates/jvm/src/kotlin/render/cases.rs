@@ -1,4 +1,4 @@
-//! A scenario as a test.
+//! Renders a scenario as a Kotlin test.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
@@ -18,11 +18,11 @@ use crate::kotlin::imports::escaped;
 pub struct Tests<'a> {
     pub terms: Terms<'a>,
     pub style: &'a Style,
-    /// Those of the file's functions and tests.
+    /// The names of the file's functions and the titles of its tests.
     pub names: Names,
     /// The closing brace before which tests go.
     pub end: u32,
-    /// None for a new one.
+    /// The existing test file, or `None` for a new one.
     pub file: Option<&'a SourceFile>,
 }
 
@@ -74,14 +74,14 @@ impl Renderer for Tests<'_> {
 }
 
 impl Tests<'_> {
-    /// `opening` is as in a Kotest style.
+    /// A Kotest container with this title. `opening` is the container's template from a [`super::style::Spec`].
     pub fn container(&self, opening: &str, title: &str) -> Group {
-        // Kotest wants the names on one level to differ.
+        // Kotest requires the names on one level to be unique.
         let title = if self.names.has(title) { format!("{title}, more cases") } else { title.into() };
         Group { head: format!("{} {{\n", opening.replace("{}", &text(&title))), tail: "}\n".into() }
     }
 
-    /// Its name, and its code.
+    /// Renders one test, and returns its name and its code.
     fn test(&mut self, scenario: &Scenario, owner: &str) -> Result<(String, String), String> {
         let (body, phrase) = (self.body(scenario)?, scenario.phrase());
         let package = match self.style.runner {
@@ -109,7 +109,7 @@ impl Tests<'_> {
         }
         let (package, runner) =
             self.style.coroutine.ok_or("the test would suspend, and the module has no kotlinx.coroutines")?;
-        // JUnit passes over a test that gives a value.
+        // JUnit skips a test that returns a value.
         let result = if runner == "runBlocking" { "<Unit>" } else { "" };
         Ok((name, block(&format!("{head} = {}{result}", self.terms.imports.name(package, runner)), &body, "")))
     }
@@ -139,14 +139,14 @@ impl Tests<'_> {
         Ok(body)
     }
 
-    /// Spells a call, and adds the statements that it needs to `body`.
+    /// Renders a call, and appends the set-up statements that it needs to `body`.
     fn call(&mut self, call: &Term, columns: &[String], body: &mut String) -> RenderResult {
         let call = self.terms.term(call, columns)?;
         *body += &self.terms.set_up.take();
         Ok(call)
     }
 
-    /// The line that opens a property, and what stands for the column in it.
+    /// Returns the line that opens a property check, and the expression for the plan's column inside it.
     fn property(&mut self, plan: &TestPlan, range: Range) -> Result<(String, String), String> {
         let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
         let name = escaped(&self.terms.set_up.names.fresh(&[&wish, "input"]));

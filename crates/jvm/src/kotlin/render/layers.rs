@@ -1,4 +1,4 @@
-//! What the tests of services, routes and repositories need: MockK's verifications, MockMvc, and a container.
+//! Renders the tests of services, routes and repositories, with MockK, MockMvc and a dependency injection container.
 
 use itertools::Itertools;
 use lacuna_ir::{Home, HttpRequest, Interaction, Named, Passed, Stage, Verification};
@@ -12,7 +12,7 @@ use crate::kotlin::imports::{Imports, escaped};
 const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
 impl Tests<'_> {
-    /// The body of an interaction test.
+    /// Renders the body of an interaction test.
     pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
         let (plan, row, mut variables) = (scenario.plan, scenario.rows[0], Vec::new());
         for (column, cell) in plan.columns.iter().zip(&row.cells) {
@@ -38,7 +38,7 @@ impl Tests<'_> {
 }
 
 impl Terms<'_> {
-    /// Sends it, and gives the expression for its status.
+    /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
         let controller = self.term(&request.server, &[])?;
         let set_up = self.imports.name(&format!("{MOCK_MVC}.setup.MockMvcBuilders"), "standaloneSetup");
@@ -52,7 +52,7 @@ impl Terms<'_> {
     }
 }
 
-/// A class without tests.
+/// Renders an empty test class that runs in a container.
 pub fn staged_class(imports: &mut Imports, name: &str, class: &Named, stage: &Stage) -> RenderResult {
     for named in stage.all_names(class) {
         let package = match named.home {

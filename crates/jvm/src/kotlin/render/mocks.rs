@@ -1,4 +1,4 @@
-//! Values that take statements to build: variables that are prepared, fakes, and MockK's mocks.
+//! Renders the values that need statements to build: prepared variables, fakes, and MockK's mocks.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
@@ -8,7 +8,7 @@ use lacuna_language::render::{Names, RenderResult, SetUp, comma_separated, inden
 use super::terms::Terms;
 use crate::kotlin::imports::escaped;
 
-/// What a variable would hide: the starts of qualified names, and a lambda's parameter.
+/// Names that a variable must not shadow: top-level packages, and a lambda's `it`.
 const RESERVED: [&str; 9] = ["com", "io", "it", "jakarta", "java", "javax", "kotlin", "kotlinx", "org"];
 
 impl Terms<'_> {
@@ -59,7 +59,8 @@ impl Terms<'_> {
         })
     }
 
-    /// An object that spans lines would make a call hard to read, so it gets a variable.
+    /// Renders a fake as an anonymous object. An object that spans lines would make a call hard to read, so it gets a
+    /// variable.
     pub(super) fn fake(
         &mut self,
         fake: &Term,
@@ -116,7 +117,7 @@ impl Terms<'_> {
             let Some((_, result)) = results.first() else { continue };
             let functions = self.home(name).into_iter().flat_map(|file| &file.facts.code.functions);
             let namesakes = functions.filter(|it| it.name == *method).collect_vec();
-            // One that is inherited from another file may suspend.
+            // A method that is inherited from another file may suspend, so it gets `coEvery` too.
             let is_plain =
                 !namesakes.is_empty() && namesakes.iter().all(|it| !it.modifiers.contains(Modifiers::SUSPENDS));
             let every = self.imports.name("io.mockk", if is_plain { "every" } else { "coEvery" });

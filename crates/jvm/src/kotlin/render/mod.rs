@@ -1,4 +1,6 @@
-//! Writes planned tests as annotated functions, or as the tests of a Kotest spec.
+//! Writes planned tests as annotated functions, or as the tests of a Kotest spec. `placement` picks the file, `style`
+//! learns the project's conventions, `cases` renders each test, and `assertions` and `terms` render its checks and
+//! values.
 
 mod assertions;
 mod cases;

@@ -1,4 +1,5 @@
-//! A requirement as tests that fail, in a nested class or a container for its group where the runner has those.
+//! Renders a requirement as draft tests that fail. Where the runner allows it, they go into a nested class or a
+//! container for the requirement's group.
 
 use lacuna_language::render::{Group, Outline, Rendered, Spot, block};
 

@@ -14,13 +14,13 @@ use crate::java::profile::is_unit_test;
 
 const ENDINGS: [&str; 3] = ["Test", "Tests", "Spec"];
 
-/// Without a class, the tests are named after the source file.
+/// The test file for a class. Without a class, the test file is named after the source file.
 pub fn test_file(files: &dyn Files, source: &SourceFile, class: Option<&str>) -> Result<PathBuf, String> {
     let of_file = file_stem(&source.path).split('.').next().unwrap_or_default().to_upper_camel_case();
     named_file(files, source, class.unwrap_or(&of_file), &of_file)
 }
 
-/// The test file that is there for either name, or a new one for the first.
+/// The existing test file for the name `own` or `other`, or else a new one for `own`.
 pub fn named_file(files: &dyn Files, source: &SourceFile, own: &str, other: &str) -> Result<PathBuf, String> {
     let (root, folder) = test_folder(files, source)?;
     let tests = unit_tests(files, source, &folder.join("_"));
@@ -39,7 +39,7 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, own: &str, other: &str
             return Ok(test.path.clone());
         }
     }
-    // A class of that name may lie in any file of the module, and be Java's.
+    // A class with the same name may be in any file of the module, including a Java file.
     let module = files.project(source).module_root(&source.path);
     let others =
         files.layout().sources.iter().filter(|path| path.starts_with(&module)).filter_map(|it| files.source(it));
@@ -92,7 +92,7 @@ fn test_folder(files: &dyn Files, source: &SourceFile) -> Result<(PathBuf, PathB
     Ok((set_folder.unwrap_or(&root).into(), root.join(below.unwrap_or(Path::new("")))))
 }
 
-/// The closing brace before which a new test is sure to run: that of the class, or of a spec's block.
+/// The offset of the closing brace before which a new test is sure to run: that of the class, or of a spec's block.
 pub fn end_of_tests(test: &SourceFile) -> Option<u32> {
     let (code, spans) = (&test.facts.code, &test.facts.spans);
     let id =
@@ -112,7 +112,7 @@ pub fn end_of_tests(test: &SourceFile) -> Option<u32> {
             });
             spans[block?]
         }
-        // Another runner may be at work in a subclass, or in a file that imports one.
+        // A base class or an import of TestNG may mean that another runner is used.
         None if !code[id].supertypes.is_empty() || test.text.contains("org.testng") => return None,
         _ => spans[id].whole,
     };

@@ -1,4 +1,4 @@
-//! The house style of a test file: its own, or else that of the nearest ones.
+//! Detects the conventions of a test file from its own text, or else from the nearest test files.
 
 use std::path::Path;
 
@@ -19,7 +19,7 @@ pub const SPECS: &str = "io.kotest.core.spec.style";
 pub const JUPITER: &str = "org.junit.jupiter.api";
 
 const DEFAULT_WIDTH: usize = 120;
-/// A test's name is part of the name of each of its lambdas' class files.
+/// The longest test name. The name becomes part of the file name of each of the test's lambda classes.
 const MAX_NAME_LENGTH: usize = 100;
 
 pub struct Style {
@@ -27,7 +27,7 @@ pub struct Style {
     pub assertions: Assertions,
     pub naming: Naming,
     pub says_should: bool,
-    /// The package and name of the function in which a test can call what suspends.
+    /// The package and name of the function, such as `runTest`, inside which a test can call suspending functions.
     pub coroutine: Option<(&'static str, &'static str)>,
     pub header: String,
     pub format: Format,
@@ -41,11 +41,11 @@ pub enum Runner {
     Kotest(Spec),
 }
 
-/// One of Kotest's styles. In its phrases, `{}` stands for a text literal.
+/// One of Kotest's spec styles. In its templates, `{}` is replaced by a string literal.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Spec {
     pub class: &'static str,
-    /// What a test must stand in, if anything.
+    /// The template of the container that a test must be in, if the style requires one.
     pub container: Option<&'static str>,
     pub test: &'static str,
 }
@@ -91,7 +91,7 @@ fn imports(file: &SourceFile, package: &str, wanted: &str) -> bool {
 }
 
 impl Runner {
-    /// The one that a file's tests are written for.
+    /// The runner that a file's tests are written for.
     pub fn of_file(test: &SourceFile) -> Option<Runner> {
         let extends = |spec: &Spec| {
             test.facts
@@ -106,7 +106,7 @@ impl Runner {
         STYLES.into_iter().find(extends).map(Runner::Kotest).or_else(by_import)
     }
 
-    /// The one for a new file at a place. Fails, with the reason, for a module with none.
+    /// The runner for a new file at `place`. Fails with a reason if the module has no supported runner.
     pub fn of_module(profile: &Profile, tests: &[&SourceFile], place: &Path) -> Result<Runner, String> {
         let fits = |runner: &Runner| !is_common(place) || matches!(runner, Runner::KotlinTest | Runner::Kotest(_));
         let in_use = commonest(tests.iter().filter_map(|test| Runner::of_file(test)).filter(fits).take(NEIGHBOURS));
@@ -154,7 +154,7 @@ impl Style {
                 Runner::JUnit4 => Assertions::JUnit4,
                 Runner::Kotest(_) => Assertions::Kotest,
             });
-        // Only the JVM takes any name.
+        // Only the JVM allows spaces in function names.
         let usual_naming = if is_common(path) { Naming::Camel } else { Naming::Backticks };
         let coroutine = match (wants(&COROUTINES_TEST), wants(&COROUTINES) || COROUTINES.is_imported_by(source)) {
             (true, _) => Some(("kotlinx.coroutines.test", "runTest")),
@@ -171,7 +171,7 @@ impl Style {
         })
     }
 
-    /// Without backticks.
+    /// The name of a test function, without backticks.
     pub fn function_name(&self, subject: &str, phrase: &str) -> String {
         let phrase = if self.says_should { with_should(phrase) } else { phrase.into() };
         let words = identifier_words(&format!("{subject} {phrase}")).split_whitespace().join(" ");

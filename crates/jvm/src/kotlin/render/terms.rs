@@ -1,4 +1,4 @@
-//! Values and types as Kotlin expressions. A plan may name Java's declarations too.
+//! Renders values and types as Kotlin expressions. A plan may also name Java declarations.
 
 use itertools::Itertools;
 use lacuna_ir::{
@@ -54,7 +54,7 @@ impl<'a> Terms<'a> {
         let functions = code.function_ids().filter(|&id| code[id].name == function.last()).map(|id| spans[id]);
         let types = code.type_ids().filter(|&id| function.path.contains(&code[id].name)).map(|id| spans[id]);
         for span in functions.chain(types) {
-            // Context parameters stand before all that the parser sees.
+            // Context parameters are masked, so they lie before the span that the parser reports.
             let before = text[..span.whole.start as usize].trim_end().rsplit('\n').next().unwrap_or_default();
             let head = &text[span.whole.start as usize..span.name.start as usize];
             if before.trim_start().starts_with("context(") || head.contains("context(") {
@@ -63,7 +63,7 @@ impl<'a> Terms<'a> {
             if head.ends_with("Companion.") {
                 return Err(format!("`{}` extends a companion object", function.last()));
             }
-            // A library's markers can be told only by their names.
+            // A library's opt-in annotations can only be recognised by their names.
             let needs_consent = |word: &str| {
                 word.starts_with("@Experimental")
                     || (word.starts_with('@')
@@ -120,7 +120,7 @@ impl<'a> Terms<'a> {
         })
     }
 
-    /// None if one of them has no name, so that all are inferred.
+    /// Renders type arguments. The result is empty if one of them has no name, so that the compiler infers them all.
     fn type_args(&mut self, args: &[PlanType]) -> RenderResult {
         if args.is_empty() || args.contains(&PlanType::Unnamed) {
             return Ok(String::new());
@@ -128,7 +128,7 @@ impl<'a> Terms<'a> {
         Ok(format!("<{}>", comma_separated(args, |arg| self.ty(arg))?))
     }
 
-    /// `columns` are the variables that stand for a table's columns.
+    /// Renders a term. `columns` are the variables that hold a table's columns.
     pub fn term(&mut self, term: &Term, columns: &[String]) -> RenderResult {
         Ok(match term {
             Term::Column(column) => return columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok),
@@ -189,13 +189,13 @@ impl<'a> Terms<'a> {
         })
     }
 
-    /// A term before a dot.
+    /// Renders a term that precedes a dot, in parentheses if it needs them.
     fn receiver(&mut self, term: &Term, columns: &[String]) -> RenderResult {
         let code = self.typed(term, columns)?;
         Ok(if code.starts_with(['-', '{']) || code.starts_with("null as") { format!("({code})") } else { code })
     }
 
-    /// A null with its type, which picks among overloads.
+    /// Renders a term, and casts a `null` to its type so that it selects one overload.
     fn typed(&mut self, term: &Term, columns: &[String]) -> RenderResult {
         match term {
             Term::Literal { value: Literal::Null, ty: ty @ PlanType::Nullable(_) } => {
@@ -247,7 +247,7 @@ impl<'a> Terms<'a> {
         Ok(format!("{class}({count}) {{ {item} }}"))
     }
 
-    /// A variadic parameter of a primitive type takes an array of its own kind.
+    /// Renders a list as variadic arguments. A primitive parameter needs its own array type, such as `IntArray`.
     fn spread(&mut self, list: &Term, columns: &[String]) -> RenderResult {
         match list {
             Term::Repeated { item, count, .. } if *count <= MAX_SPELLED_ITEMS => {
