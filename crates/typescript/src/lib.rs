@@ -1,4 +1,13 @@
-//! TypeScript and JavaScript.
+//! Lacuna's support for TypeScript and JavaScript, with or without JSX.
+//!
+//! The crate exports [`TYPESCRIPT`], which gathers the modules below into one [`Language`] for both:
+//!
+//! ```text
+//! front end   mask, lower, project (import resolution), profile, testing
+//! semantics   semantics, behaviour, values, runtime, web, serving, layers, validation
+//! writer      render (tests), fixes (quick fixes)
+//! toolchain   toolchain (package scripts and runners), sandbox, probing
+//! ```
 
 mod behaviour;
 mod fixes;

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use lacuna_language::syntax::MaskStage;
 use regex::Regex;
 
-/// Type arguments that are longer than this are left alone, which keeps the search for brackets linear.
+/// Longer type arguments are not masked, which keeps the search for brackets linear.
 const MAX_TYPE_BYTES: usize = 4000;
 
 /// Bytes to overwrite, and the text that is repeated over them.
@@ -27,7 +27,7 @@ impl Rewrite {
     }
 }
 
-/// Among type arguments, the grammar takes it for a comparison with a call.
+/// Masks `typeof import("x")`, which among type arguments the grammar reads as a comparison with a call.
 static MODULE_TYPE: LazyLock<Rewrite> = LazyLock::new(|| Rewrite::new(r"typeof\s+(import\(\s*STRING\s*\))", "_"));
 
 static REJECTED: LazyLock<Vec<Rewrite>> = LazyLock::new(|| {
@@ -54,7 +54,7 @@ static REJECTED: LazyLock<Vec<Rewrite>> = LazyLock::new(|| {
         // `using a: T = b` and `for (using a of b)`, with or without `await`
         Rewrite::new(r"\b(await)\s+using[ \t]+\w+(?::|\s+of\b)", " "),
         Rewrite::new(r"\b(using)[ \t]+\w+(?::|\s+of\b)", "const"),
-        // Modifiers that it knows only in some combinations.
+        // Modifiers that the grammar knows only in some combinations.
         Rewrite::new(r"\b(?:static|abstract|override)[ \t]+(accessor)[ \t]+[#\w]", " "),
         Rewrite::new(r"\babstract[ \t]+(override)[ \t]+\w", " "),
         Rewrite::new(r"\b(static)[ \t]+(?:readonly[ \t]+)?\[\w+:", " "),
@@ -93,7 +93,7 @@ fn tag_type_arguments(text: &str) -> impl Iterator<Item = Patch> {
     text.match_indices(">`").filter_map(|(close, _)| {
         let open = close - bracket_distance(text[..=close].bytes().rev(), b'>', b'<')?;
         let inside = &text[open + 1..close];
-        // These rule out markup, and anything whose removal would change where a string or a template ends.
+        // Rule out markup, and anything whose removal would change where a string or a template ends.
         let is_type = !inside.replace("=>", "").contains(['`', '\\', '$', '='])
             && !inside.starts_with('/')
             && !inside.ends_with('/')
@@ -134,7 +134,7 @@ fn ends_type(line: &str) -> bool {
         && !matches!(last_word, "extends" | "as" | "satisfies" | "new" | "async" | "default")
 }
 
-/// How far the bracket that matches the first byte is from it, in either direction. The `>` of `=>` is no bracket.
+/// The distance from the first byte to its matching bracket, in either direction. The `>` of `=>` is not a bracket.
 fn bracket_distance(bytes: impl Iterator<Item = u8>, first: u8, matching: u8) -> Option<usize> {
     let mut bytes = bytes.take(MAX_TYPE_BYTES).enumerate().peekable();
     let (mut depth, mut last) = (0, 0);

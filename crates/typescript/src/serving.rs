@@ -1,4 +1,4 @@
-//! How NestJS, Express and Hono answer a request.
+//! How NestJS, Express and Hono pass a request to a handler and send its response.
 
 use lacuna_ir::Harness;
 use lacuna_language::serving::{Carrier, NO_SERVING, Reply, Serving};

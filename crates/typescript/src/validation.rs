@@ -30,7 +30,7 @@ fn class_validator(name: &str) -> &'static [Bound] {
     }
 }
 
-/// The calls that led to a zod function, and its own name.
+/// Splits the path of a zod function into the earlier calls of its chain, and its own name.
 fn zod_steps(path: &str) -> Option<(Vec<&str>, &str)> {
     let (before, name) = path.rsplit_once('.')?;
     let is_zod = matches!(before.split(['.', '/']).next(), Some("zod"));
@@ -67,7 +67,7 @@ fn schema(path: &str) -> Option<SchemaCall> {
         "object" | "strictObject" | "looseObject" | "extend" => SchemaCall::Object,
         "array" => SchemaCall::List,
         "parse" | "safeParse" | "parseAsync" | "safeParseAsync" | "spa" => SchemaCall::Parses,
-        // These take other values than their parts do, or never reject.
+        // These schemas accept other values than their parts do, or never reject.
         "or" | "and" | "union" | "discriminatedUnion" | "intersection" | "preprocess" | "pipe" | "record" | "map"
         | "set" | "tuple" | "catch" | "catchall" | "omit" | "pick" | "lazy" | "promise" | "function" => return None,
         _ => SchemaCall::Keeps,
@@ -141,7 +141,7 @@ fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
         }
         Question::Schema { library, schema, fields, value } => {
             let version = profile.library("zod").and_then(|zod| zod.version.as_deref()).unwrap_or_default();
-            // Before release 4, a refinement is a schema of its own around the object.
+            // Before zod 4, a refinement wraps the object in another schema.
             let wraps = library.starts_with("zod/v3")
                 || (version.trim_start_matches(['^', '~']).starts_with('3') && !library.starts_with("zod/v4"));
             let part = fields.into_iter().fold(Term::Constant(schema), |outer, (refinements, field)| {

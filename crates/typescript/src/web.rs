@@ -47,7 +47,7 @@ fn client_call(path: &str) -> Option<ClientCall> {
         }
         ("Request", "Request") => with_options(1),
         (_, "inject") if path.contains("astify") => with_options(0),
-        // `get` on a response reads a header.
+        // After the request is sent, `get` reads a header of the response.
         ("supertest" | "superagent" | "axios" | "got" | "ky" | "pactum", _) if !has_sent(path) => {
             ClientCall::named(if name == "del" { "delete" } else { name })
         }

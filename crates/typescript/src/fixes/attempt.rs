@@ -1,4 +1,9 @@
-//! `toThrow`, `rejects`, `to.throw` or `assert.throws` in the place of a `try`.
+//! Replaces a `try` that expects an error with `toThrow`, `rejects`, `to.throw` or `assert.throws`.
+//!
+//! ```text
+//! try { parse(""); } catch (error) { expect(error).toBeInstanceOf(ParseError); }
+//! → expect(() => parse("")).toThrow(ParseError);
+//! ```
 
 use itertools::Itertools;
 use lacuna_ir::text::Span;
@@ -7,11 +12,11 @@ use lacuna_language::fixes::{Attempt, Patch};
 
 use super::{has_types, is_like_jest, source_of, terminator};
 
-/// What is to fail.
+/// The code that is expected to fail, rendered for an assertion.
 struct Action {
-    /// A function that does it.
+    /// An arrow function that runs the code.
     function: String,
-    /// An expression whose promise is to be rejected, where that says the same.
+    /// The expression whose promise must be rejected, if the code is one awaited call of an async function.
     promise: Option<String>,
     is_async: bool,
     steps: Span,
@@ -21,7 +26,7 @@ pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
     let (code, margin) = (patch.code, patch.margin(patch.spans[attempt.statement].start));
     let Node::Block(checks) = &code[attempt.handler] else { return None };
     let steps = patch.statements(&attempt.steps)?;
-    // Also `for await` and `await using`, which leave no node of their own.
+    // Search the text, because `for await` and `await using` leave no `Await` node.
     let is_async = code[code.owner(attempt.statement)].modifiers.contains(Modifiers::ASYNC)
         && patch.file.slice(steps).split(|next: char| !next.is_alphanumeric()).contains(&"await");
     let head = if is_async { "async () =>" } else { "() =>" };
@@ -47,7 +52,8 @@ pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
     }
 }
 
-/// Node's takes a function that checks the error, so what the `catch` checked stays as it is.
+/// Rewrites the `try` with `node:assert`. Its assertions take a function that checks the error, so the checks of the
+/// `catch` stay as they are.
 fn with_assert(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[NodeId]) -> Option<String> {
     let (code, margin) = (patch.code, patch.margin(patch.spans[attempt.statement].start));
     if code.descendants(attempt.handler).any(|node| matches!(code[node], Node::Await(_))) {
@@ -59,7 +65,7 @@ fn with_assert(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[
     if let Some(checks) = checks {
         let error = attempt.error.filter(|&error| !code[error].name.is_empty());
         (error.is_some() == attempt.error.is_some()).then_some(())?;
-        // The parameter is `unknown` by itself, where a caught error may have been `any`.
+        // The callback's parameter is `unknown` by default, whereas the caught error may have been `any`.
         let is_any = |error: VarId| match &code[error].ty {
             Some(ty) => ty.last_name() == Some(sym("any")),
             None => {
@@ -79,7 +85,7 @@ fn with_assert(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[
     Some(format!("Replace the `try` with `{name}`"))
 }
 
-/// These do not hand out the error, so each check of it must have a matcher that says the same.
+/// Rewrites the `try` with `expect`. Matchers do not expose the error, so each check of it needs an equivalent matcher.
 fn with_expect(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[NodeId]) -> Option<String> {
     let (code, margin) = (patch.code, patch.margin(patch.spans[attempt.statement].start));
     let throws = match source_of(patch, "expect") {
@@ -104,7 +110,8 @@ fn with_expect(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[
     let mut subject = action.promise.as_ref().unwrap_or(&action.function).clone();
     let mut lines = Vec::new();
     if matchers.len() > 1 {
-        // A promise fails once for all its matchers. A function runs again for each, which must change nothing.
+        // A promise is rejected once for all its matchers. A function runs again for each matcher, which is only safe
+        // if the test does not count calls.
         let is_counted = ["Once", "Called", "called"]
             .iter()
             .any(|sign| patch.file.slice(patch.spans[function].whole).contains(sign));
@@ -116,26 +123,26 @@ fn with_expect(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[
     lines.extend(matchers.iter().map(|matcher| format!("{wait}expect({subject}).{matcher}{end}")));
     let others = others.iter().map(|&check| patch.statement(check)).collect_vec();
     lines.extend(others.iter().map(|&check| patch.moved(check, margin, Vec::new())));
-    // A count of assertions would no longer be right.
+    // The rewrite may change the number of assertions, which `expect.assertions` would notice.
     (!patch.file.slice(patch.spans[function].whole).contains("expect.assertions")).then_some(())?;
     patch.rewrite(attempt.statement, &[others, vec![action.steps]].concat(), &lines.join(&format!("\n{margin}")));
     Some(format!("Replace the `try` with `{throws}`"))
 }
 
-/// Where no matcher says what the `catch` does, the runner can still be told that the `catch` must run.
+/// Adds `expect.hasAssertions()`, so that the `catch` must run. This is the fallback if no matcher is equivalent.
 fn with_count(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
     let code = patch.code;
     let is_expect = |node: NodeId| matches!(code[node], Node::Name { name, binding: None } if name == "expect");
     let is_counted = is_like_jest(patch, "expect") && code.descendants(attempt.handler).any(is_expect);
-    // The global `expect` cannot tell tests apart that run at the same time.
+    // The global `expect` cannot tell concurrent tests apart.
     (attempt.has_all_assertions && is_counted && !patch.file.text.contains("concurrent")).then_some(())?;
     let line = format!("expect.hasAssertions(){}", terminator(patch, attempt.steps[0]));
     patch.insert_above(patch.spans[attempt.statement].start, &line);
     Some("Add `expect.hasAssertions()`, so that the `catch` must run".into())
 }
 
-/// What `expect(error…).matcher(…)` says, as the end of a chain about the failing action. The inner None is a check
-/// that any failure passes.
+/// Translates a check such as `expect(error.message).toBe(…)` to a matcher on the failing action. Returns `None` if
+/// there is no equivalent, and `Some(None)` for a check that any error passes.
 fn matcher(patch: &Patch, error: VarId, check: NodeId, throws: &str) -> Option<Option<String>> {
     let code = patch.code;
     let (mut link, mut words) = (check, Vec::new());
@@ -167,7 +174,7 @@ fn matcher(patch: &Patch, error: VarId, check: NodeId, throws: &str) -> Option<O
         (Some("message"), "toContain" | "toMatch" | "include" | "contain" | "match") => {
             format!("{throws}({arguments})")
         }
-        // A text alone would match any message that holds it.
+        // A plain string would match any message that contains it, so an anchored pattern is used.
         (Some("message"), _) if is_equality && exact.is_some() => format!("{throws}({})", exact?),
         (Some(field), _) if is_equality && throws == "to.throw" => {
             format!("to.throw().with.property('{field}', {arguments})")
@@ -183,7 +190,7 @@ fn matcher(patch: &Patch, error: VarId, check: NodeId, throws: &str) -> Option<O
     }))
 }
 
-/// A regular expression that only this text matches, unless it has characters that do not show.
+/// A regular expression that matches exactly this string, or `None` if the string has invisible characters.
 fn exact_pattern(text: &str) -> Option<String> {
     let spell = |next: char| match next {
         _ if next.is_control() || next.is_whitespace() && next != ' ' => None,

@@ -1,4 +1,8 @@
-//! `.only`, `{ only: true }`, `fit` and `fdescribe`.
+//! Removes the focus from a test: `.only`, `{ only: true }`, `fit` or `fdescribe`.
+//!
+//! ```text
+//! it.only("adds", …)   →   it("adds", …)
+//! ```
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{Node, NodeId};

@@ -1,4 +1,9 @@
-//! Quick fixes in TypeScript and JavaScript.
+//! Renders quick fixes in TypeScript and JavaScript. The two smallest are here, and the others in submodules.
+//!
+//! ```text
+//! expect(total).toBeDefined;            →   expect(total).toBeDefined();
+//! expect(load()).rejects.toThrow();     →   await expect(load()).rejects.toThrow();
+//! ```
 
 mod attempt;
 mod focus;
@@ -9,7 +14,7 @@ use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, Unawaited};
 
 use super::profile::libraries::{JEST, VITEST};
 
-/// Those of Jest and Vitest that need no argument.
+/// The matchers of Jest and Vitest that need no argument.
 const WHOLE_MATCHERS: &str = "toBeDefined toBeFalsy toBeNaN toBeNull toBeTruthy toBeUndefined toBeCalled toHaveBeenCalled \
                               toHaveBeenCalledOnce toHaveReturned toThrow toThrowError toBeInTheDocument toBeVisible";
 
@@ -37,7 +42,7 @@ impl FixSyntax for FixWriter {
         if function.modifiers.contains(Modifiers::ASYNC) {
             return Some("Add the missing `await`".into());
         }
-        // Runners refuse a test that takes `done` and gives a promise too.
+        // Runners reject a test that both takes `done` and returns a promise.
         let has_rows = matches!(code[taker?], Node::Call { .. });
         let is_member = |used: NodeId| code.parent(used).is_some_and(|it| matches!(code[it], Node::Member { .. }));
         let may_be_done =
@@ -71,7 +76,7 @@ fn source_of(patch: &Patch, name: &str) -> Option<&'static str> {
     patch.code.imports.iter().find(|import| binds(import.kind)).map(|import| import.from.as_str())
 }
 
-/// Whether a name such as `expect` or `it` is that of Jest, or of a runner that copies Jest's.
+/// Whether a name such as `expect` or `it` comes from Jest, or from a runner with the same API.
 fn is_like_jest(patch: &Patch, name: &str) -> bool {
     match source_of(patch, name) {
         Some(module) => matches!(module, "vitest" | "@jest/globals" | "bun:test"),
@@ -79,7 +84,7 @@ fn is_like_jest(patch: &Patch, name: &str) -> bool {
         None => {
             let profile = patch.profile();
             let mut runners = profile.libraries_for(Purpose::Test).map(|library| library.name).peekable();
-            // Playwright's are never globals.
+            // Playwright's functions are never globals, so a global must belong to one of the other runners.
             runners.peek().is_some() && runners.all(|name| [JEST.name, VITEST.name, "Playwright"].contains(&name))
         }
     }

@@ -1,4 +1,10 @@
-//! `it.each` where the runner has it, and a loop around the test where not.
+//! Folds similar tests into `it.each`, or into a loop around one test if the runner has no `each`.
+//!
+//! ```text
+//! it("one", () => { check(abs(1)) })
+//! it("two", () => { check(abs(2)) })
+//! → it.each([["one", 1], ["two", 2]])("%s", (_title, n) => { check(abs(n)) })
+//! ```
 
 use itertools::Itertools;
 use lacuna_ir::Node;
@@ -16,7 +22,7 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
         return None;
     }
     let (names, mut changes) = table.parameters(patch);
-    // A literal that has become a variable is only a `string`, where one of a union may be needed.
+    // In a table a literal widens to `string`, where a member of a union may be needed.
     let needs_literals = has_types(patch) && table.columns.iter().any(|column| column.slot == Slot::Unknown);
     let constant = if needs_literals { " as const" } else { "" };
     let margin = patch.margin(whole.start);

@@ -1,4 +1,4 @@
-//! Calls, `new`, decorators and member access.
+//! Lowers calls, `new`, decorators and member access.
 
 use lacuna_ir::Mark;
 
@@ -10,8 +10,8 @@ use super::{Lowerer, Node, NodeId, Nodes, Span, Syntax, first_part, parts, sym};
 type Misplaced<'t> = Vec<(Syntax<'t>, Option<NodeId>)>;
 
 impl<'t> Lowerer<'t> {
-    /// A run of calls and member accesses. The grammar reads `await f<T>(1).a` as `((await f)<T>(1)).a`, and other
-    /// operators likewise, so those that start the run without parentheses are moved around it.
+    /// Lowers a chain of calls and member accesses. The grammar reads `await f<T>(1).a` as `((await f)<T>(1)).a`, and
+    /// other operators likewise. Operators that start the chain without parentheses are therefore moved outside it.
     pub(super) fn chain(&mut self, syntax: Syntax<'t>) -> NodeId {
         let mut misplaced = Misplaced::new();
         let mut node = self.link(syntax, &mut misplaced);
@@ -49,7 +49,7 @@ impl<'t> Lowerer<'t> {
             "call_expression" => self.call(syntax, head, misplaced),
             _ => return self.expression(syntax),
         };
-        // Misplaced operators end where their innermost operand does, and the run starts with that operand.
+        // A misplaced operator ends where its innermost operand does, and the chain starts with that operand.
         let operand = misplaced.last().and_then(|&(operator, _)| parts(operator).last());
         let start = operand.unwrap_or(syntax).span().start;
         let node = self.builder.add(node, Span { start, ..syntax.span() });
@@ -85,7 +85,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// `generic` with the type arguments of `holder`, if that has any.
+    /// Applies the type arguments of `holder`, if it has any, to `generic`.
     pub(super) fn instantiated(&mut self, generic: NodeId, holder: Syntax<'t>) -> NodeId {
         let Some(written) = holder.field("type_arguments") else { return generic };
         let args = self.type_refs(written);

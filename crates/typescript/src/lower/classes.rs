@@ -1,4 +1,4 @@
-//! Classes, and the members of classes, interfaces and object types.
+//! Lowers classes, and the members of classes, interfaces and object types.
 
 use rustc_hash::FxHashSet;
 
@@ -10,13 +10,13 @@ use super::{
 };
 
 impl<'t> Lowerer<'t> {
-    /// With a label, it is the value of the variable or property of that name.
+    /// Lowers a class expression. `label` names the variable or property that the class is assigned to, if any.
     pub(super) fn class_expression(&mut self, syntax: Syntax<'t>, label: Option<Label>) -> TypeId {
         let label = label.or_else(|| syntax.field("name").map(Label::of));
         self.class(syntax, label.unwrap_or_else(|| Label::implied("", syntax)), TypeDecl::default())
     }
 
-    /// `header` holds what only the caller knows of the class.
+    /// Lowers a class. `header` holds what only the caller knows about it, such as its visibility.
     pub(super) fn class(&mut self, syntax: Syntax<'t>, label: Label, mut header: TypeDecl) -> TypeId {
         header.name = label.name;
         header.modifiers |= modifiers(syntax);

@@ -1,4 +1,4 @@
-//! Declarations that bind a name: functions, classes, interfaces, aliases, enums and namespaces.
+//! Lowers the declarations that bind a name: functions, classes, interfaces, aliases, enums and namespaces.
 
 use super::{
     Binding, Function, Label, Lowerer, Modifiers, Node, NodeId, Origin, Syntax, TypeDecl, TypeId, TypeKind, Var,
@@ -6,7 +6,7 @@ use super::{
 };
 
 impl<'t> Lowerer<'t> {
-    /// Lowers a declaration other than a variable's, and says whether `syntax` is one.
+    /// Lowers a declaration other than a variable's. Returns false if `syntax` is not such a declaration.
     pub(super) fn declaration(&mut self, syntax: Syntax<'t>, out: &mut Vec<NodeId>) -> bool {
         let Some(name) = syntax.field("name") else { return false };
         let label = Label::of(name);
@@ -60,7 +60,7 @@ impl<'t> Lowerer<'t> {
             let label = Label::of_key(member.field("name").unwrap_or(member));
             let modifiers = Modifiers::STATIC | Modifiers::FINAL | Modifiers::VARIANT;
             self.field(ty, member, label, Var { name: label.name, modifiers, ..Var::default() });
-            // One constant's value may name another without the enum's name.
+            // A constant's value may refer to an earlier constant without the enum's name.
             if let Some(&variant) = self.builder.type_decl(ty).fields.last() {
                 self.builder.bind(label.name, Binding::Var(variant));
             }
@@ -68,7 +68,7 @@ impl<'t> Lowerer<'t> {
         self.leftover_member_errors(ty, body);
     }
 
-    /// `namespace a.b {}` is one namespace in another.
+    /// Lowers a namespace. `namespace a.b {}` becomes one namespace inside another.
     fn namespace(&mut self, syntax: Syntax<'t>, names: &[Syntax<'t>], header: TypeDecl, out: &mut Vec<NodeId>) {
         let Some((&name, inner_names)) = names.split_first() else { return };
         let label = Label::of_key(name);
@@ -92,7 +92,7 @@ impl<'t> Lowerer<'t> {
         out.push(self.add(Node::Class(id), syntax));
     }
 
-    /// `declare …`. All that it declares in a namespace or in `global` is public, with or without `export`.
+    /// Lowers `declare …`. Everything that it declares in a namespace or in `global` is public, even without `export`.
     pub(super) fn ambient_declaration(&mut self, syntax: Syntax<'t>, out: &mut Vec<NodeId>) {
         let (first, depth) = (self.bound.len(), self.builder.depth());
         let global = syntax.child("statement_block");
@@ -107,7 +107,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// Sets it also on the function or class that is a variable's value.
+    /// Sets the visibility of a declaration, and of the function or class that a variable holds.
     pub(super) fn set_visibility(&mut self, binding: Binding, visibility: Visibility) {
         match binding {
             Binding::Function(id) => self.builder.function(id).visibility = visibility,
@@ -128,7 +128,7 @@ impl<'t> Lowerer<'t> {
     }
 }
 
-/// The names of `a.b.c`. Anything else is its own only part.
+/// Splits `a.b.c` into its names. Any other syntax is returned as a single part.
 pub fn dotted_parts(mut syntax: Syntax) -> Vec<Syntax> {
     let mut names = Vec::new();
     while matches!(syntax.kind(), "member_expression" | "nested_identifier" | "nested_type_identifier")

@@ -1,4 +1,4 @@
-//! Expressions, but for calls and member access.
+//! Lowers expressions other than calls and member access.
 
 use lacuna_ir::Mark;
 
@@ -8,7 +8,7 @@ use super::{
     parts, sym,
 };
 
-/// The expression inside what leaves no node: parentheses, `!`, `satisfies` and `as const`.
+/// Unwraps the syntax that produces no IR node: parentheses, `!`, `satisfies` and `as const`.
 pub fn bare(mut syntax: Syntax) -> Syntax {
     loop {
         let is_transparent = match syntax.kind() {
@@ -48,7 +48,7 @@ impl<'t> Lowerer<'t> {
         self.named_value(syntax, None)
     }
 
-    /// An expression that broken code may lack.
+    /// Lowers an expression, or adds a placeholder if broken code lacks it.
     pub(super) fn required(&mut self, syntax: Option<Syntax<'t>>, holder: Syntax<'t>) -> NodeId {
         match syntax {
             Some(syntax) => self.expression(syntax),
@@ -64,7 +64,7 @@ impl<'t> Lowerer<'t> {
         list.children().map(|item| self.expression(item)).collect()
     }
 
-    /// An expression that, if it is a function or a class, takes the name of what it initialises.
+    /// Lowers an expression. A function or a class takes the name in `label`, which is that of what it initialises.
     pub(super) fn named_value(&mut self, syntax: Syntax<'t>, label: Option<Label>) -> NodeId {
         let syntax = bare(syntax);
         let node = match syntax.kind() {
@@ -134,7 +134,7 @@ impl<'t> Lowerer<'t> {
         self.builder.mark(node, operator_mark(syntax))
     }
 
-    /// An array's items, with `undefined` for each hole.
+    /// Lowers an array's items, with `undefined` for each hole.
     fn items(&mut self, array: Syntax<'t>) -> Nodes {
         let mut items = Vec::new();
         let mut filled = false;
@@ -204,7 +204,7 @@ impl<'t> Lowerer<'t> {
     }
 }
 
-/// `operand` under the operator of an `await` or unary expression.
+/// Applies the operator of an `await` or unary expression to `operand`.
 pub fn prefixed(syntax: Syntax, operand: NodeId) -> Node {
     let op = match syntax.tokens().next().map_or("", Syntax::kind) {
         "await" => return Node::Await(operand),
@@ -218,7 +218,7 @@ pub fn prefixed(syntax: Syntax, operand: NodeId) -> Node {
     Node::Unary { op, operand }
 }
 
-/// Two operands around the operator of a binary expression.
+/// Applies the operator of a binary expression to two operands.
 pub fn infixed(syntax: Syntax, left: NodeId, right: NodeId) -> Node {
     match syntax.field("operator").map_or("", Syntax::kind) {
         "instanceof" => Node::Is { value: left, class: right },

@@ -1,4 +1,4 @@
-//! Functions of every form, and their parameters.
+//! Lowers functions of every form, and their parameters.
 
 use super::{
     Binding, FuncId, Function, FunctionKind, Label, Lowerer, Modifiers, Node, NodeId, Origin, Parent, Syntax, Var,
@@ -6,14 +6,14 @@ use super::{
 };
 
 impl<'t> Lowerer<'t> {
-    /// With a label, it is the value of the variable or property of that name.
+    /// Lowers a function expression. `label` names the variable or property that the function is assigned to, if any.
     pub(super) fn function_expression(&mut self, syntax: Syntax<'t>, label: Option<Label>) -> FuncId {
         let kind = if label.is_some() { FunctionKind::Named } else { FunctionKind::Lambda };
         let label = label.unwrap_or_else(|| Label::implied("", syntax));
         self.function(syntax, label, Function { kind, ..Function::default() })
     }
 
-    /// Lowers anything that has parameters. `header` holds what only the caller knows of it.
+    /// Lowers anything that has parameters. `header` holds what only the caller knows about it, such as its kind.
     pub(super) fn function(&mut self, syntax: Syntax<'t>, label: Label, mut header: Function) -> FuncId {
         header.name = label.name;
         header.modifiers |= modifiers(syntax);
@@ -92,7 +92,7 @@ impl<'t> Lowerer<'t> {
     }
 }
 
-/// The parameters that a caller passes, which `this` is not.
+/// The parameters that a caller passes, which excludes a `this` parameter.
 pub fn parameters<'t>(function: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> {
     let all = function.field("parameters").into_iter().flat_map(parts);
     all.filter(|&parameter| !is_this(parameter))

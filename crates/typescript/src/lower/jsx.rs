@@ -1,4 +1,4 @@
-//! JSX elements, as the calls that they stand for.
+//! Lowers JSX elements to the calls that they compile to.
 
 use itertools::Itertools;
 
@@ -50,7 +50,7 @@ impl<'t> Lowerer<'t> {
         Some(self.builder.add(Node::Entry { key, value }, span))
     }
 
-    /// None for white space and for braces around a comment.
+    /// Lowers an attribute's value or a child. Returns `None` for white space, and for braces around a comment.
     fn jsx_value(&mut self, value: Syntax<'t>) -> Option<NodeId> {
         match value.kind() {
             "jsx_expression" => Some(self.expression(first_part(value)?)),

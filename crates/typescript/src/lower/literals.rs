@@ -1,4 +1,4 @@
-//! Numbers, strings, templates, regular expressions and property names.
+//! Lowers numbers, strings, templates, regular expressions and property names.
 
 use std::borrow::Cow;
 use std::iter::Peekable;
@@ -92,7 +92,7 @@ fn unescape(raw: &str) -> Cow<'_, str> {
     String::from_utf16_lossy(&units).into()
 }
 
-/// The code point of the escape after a backslash. A line continuation has none.
+/// The code point of the escape after a backslash, or `None` for a line continuation.
 fn escape(chars: &mut Peekable<Chars>) -> Option<u32> {
     fn digits(chars: &mut Peekable<Chars>, radix: u32, most: usize, start: u32) -> u32 {
         let digits = std::iter::from_fn(|| chars.next_if(|c| c.is_digit(radix))?.to_digit(radix));

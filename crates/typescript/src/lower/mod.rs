@@ -1,4 +1,10 @@
-//! Lowers TypeScript, TSX and JavaScript to the neutral model, in one pass.
+//! Lowers TypeScript, TSX and JavaScript to the language-neutral IR, in one pass. Each submodule adds the methods for
+//! one kind of syntax to `Lowerer`.
+//!
+//! ```text
+//! async function f(id: string) { const user = await load(id)!; return user.name }
+//! → (Let user (Await (Call load $id))) (Return (Member name $user))
+//! ```
 
 mod calls;
 mod classes;
@@ -53,11 +59,11 @@ struct Lowerer<'t> {
     var_depth: usize,
     /// The innermost namespace, and the depth of the scope of its members.
     namespace: Option<(TypeId, usize)>,
-    /// Every declaration that has been bound, with the depth of its scope. `export` reads what it covers from here.
+    /// Every declaration bound so far, with the depth of its scope. `export` finds the names that it covers here.
     bound: Vec<(usize, Sym, Binding)>,
     /// What the file declares with `declare`, at its top level.
     ambient: Vec<Binding>,
-    /// The `ERROR` nodes that no `Unparsed` node stands for yet, by their start.
+    /// The `ERROR` nodes that have not been lowered yet, by their start.
     errors: BTreeMap<u32, Syntax<'t>>,
 }
 
@@ -73,7 +79,7 @@ impl Label {
         Label { name: identifier.sym(), span: identifier.span() }
     }
 
-    /// For a declaration whose name is not written: it is found at its first token.
+    /// A label for a declaration that has no written name. The label points at the declaration's first token.
     fn implied(name: &str, declaration: Syntax) -> Self {
         let first = declaration.descendants().find(|part| part.tokens().next().is_none());
         Label { name: sym(name), span: first.unwrap_or(declaration).span() }
@@ -101,7 +107,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// Lowers the inside of the function or initialiser that has just been opened.
+    /// Runs `lower` with the scope that was just opened as the one in which `var` binds.
     fn with_own_vars<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.var_depth, self.builder.depth());
         let lowered = lower(self);
@@ -116,7 +122,7 @@ impl<'t> Lowerer<'t> {
         lowered
     }
 
-    /// Adds a statement, which was lowered directly in a type, to that type's static initialiser.
+    /// Adds a statement that was lowered directly in a type to that type's static initialiser.
     fn run_once(&mut self, ty: TypeId, statement: NodeId) {
         self.builder.open_initializer(ty, true);
         self.builder.close_initializer(statement);
@@ -132,7 +138,7 @@ impl<'t> Lowerer<'t> {
     }
 }
 
-/// The named children that parsed.
+/// The named children, without `ERROR` nodes.
 fn parts<'t>(syntax: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> + Clone {
     syntax.children().filter(|child| child.kind() != "ERROR")
 }
@@ -155,7 +161,7 @@ fn has_generated_header(tree: &Tree) -> bool {
     let first = tree.root().children().find(|child| child.kind() != "hash_bang_line");
     let end = first.map_or(0, |first| first.span().range().start);
     let header = tree.text().get(..end).unwrap_or_default();
-    // A comment that opens with `/**` and touches the code documents that code, and may mention anything.
+    // A `/**` comment directly above code documents that code, so a word such as "generated" in it means nothing.
     let documented = header.rfind("/**").filter(|&start| {
         let gap = header[start..].split_once("*/").map_or("", |(_, gap)| gap);
         gap.matches('\n').count() < 2 && first.is_some_and(|first| first.kind() != "import_statement")
@@ -164,7 +170,7 @@ fn has_generated_header(tree: &Tree) -> bool {
     header.contains("@generated") || MARKS.iter().any(|mark| prose.contains(mark))
 }
 
-/// Long lines that are dense with code, unlike one long string.
+/// Whether a file is minified: its lines are long and dense with code, unlike a line with one long string.
 fn is_minified(text: &str, code: &FileIr) -> bool {
     text.len() > 2000 && text.len() / text.lines().count().max(1) > 400 && code.nodes.len() > text.len() / 30
 }

@@ -1,4 +1,4 @@
-//! Imports and exports, of ES modules and of CommonJS.
+//! Lowers the imports and exports of ES modules and of CommonJS.
 
 use rustc_hash::FxHashSet;
 
@@ -10,12 +10,12 @@ use super::{
     first_part, parts, sym,
 };
 
-/// A name or specifier, which may be written as a string.
+/// The value of a name or a specifier, which may be written as a string.
 fn spelled(syntax: Option<Syntax>) -> Option<Sym> {
     syntax.and_then(constant_key)
 }
 
-/// The two sides of `a as b`, which are the same without `as`.
+/// The two names of `a as b`. Without `as`, both are `a`.
 fn renaming(specifier: Syntax) -> Option<(Sym, Sym)> {
     let name = spelled(specifier.field("name"))?;
     Some((name, spelled(specifier.field("alias")).unwrap_or(name)))
@@ -91,7 +91,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// Decorators may stand before `export`.
+    /// Adds the decorators that precede `export` to the exported class.
     fn decorate_export(&mut self, class: TypeId, statement: Syntax<'t>) {
         let before = self.decorators(statement.children());
         let annotations = &mut self.builder.type_decl(class).annotations;
@@ -103,7 +103,7 @@ impl<'t> Lowerer<'t> {
         self.named_value(value, Some(inner.field("name").map_or_else(|| Label::implied("default", inner), Label::of)))
     }
 
-    /// Records an export, unless it is a namespace's or the same as the one before, as an overload's is.
+    /// Records an export, unless it belongs to a namespace or repeats the previous export, as an overload does.
     fn offer(&mut self, export: Export) {
         let exports = &mut self.builder.code().exports;
         if self.namespace.is_none() && exports.last() != Some(&export) {
@@ -111,7 +111,8 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// If `target = value` exports the value, lowers the value, which is all that is left of the assignment.
+    /// If `target = value` is a CommonJS export, records the export and returns the lowered value in place of the
+    /// assignment.
     pub(super) fn commonjs_export(&mut self, target: Syntax<'t>, value: Syntax<'t>) -> Option<NodeId> {
         if self.builder.parent() != Parent::TOP_LEVEL
             || !["module", "exports"].iter().any(|start| target.text().starts_with(start))
@@ -142,7 +143,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// Makes public the top-level declarations that are exported away from where they are declared.
+    /// Makes public the top-level declarations that are exported by a separate statement, such as `export { a }`.
     pub(super) fn publish_exports(&mut self) {
         let code = self.builder.code();
         let mut names = FxHashSet::default();

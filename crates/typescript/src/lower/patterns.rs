@@ -1,4 +1,4 @@
-//! Variables, and the patterns that declare them.
+//! Lowers variables, and the destructuring patterns that declare them.
 
 use super::literals::constant_key;
 use super::{
@@ -8,7 +8,7 @@ use super::{
 
 /// What the variables of one pattern have in common.
 pub struct Declaring {
-    /// The depth of the scope that binds them.
+    /// The depth of the scope that binds the variables.
     pub depth: usize,
     pub origin: Origin,
     pub modifiers: Modifiers,
@@ -39,7 +39,7 @@ impl<'t> Lowerer<'t> {
         vars
     }
 
-    /// One variable, without a name if it is destructured into others.
+    /// Declares one variable for a whole pattern. The variable has no name if the pattern destructures it into others.
     pub(super) fn whole_variable(&mut self, pattern: Syntax<'t>, var: Var, whole: Syntax<'t>) -> VarId {
         if pattern.kind() == "identifier" {
             return self.builder.declare_bound(Var { name: pattern.sym(), ..var }, Label::of(pattern).declares(whole));
@@ -105,7 +105,7 @@ impl<'t> Lowerer<'t> {
         id
     }
 
-    /// `var`, `let` and `const`: one statement for each declarator.
+    /// Lowers `var`, `let` or `const` to one statement for each declarator.
     pub(super) fn variables(&mut self, declaration: Syntax<'t>, out: &mut Vec<NodeId>) {
         let keyword = declaration.tokens().next().map_or("", Syntax::kind);
         let is_alone = parts(declaration).nth(1).is_none();

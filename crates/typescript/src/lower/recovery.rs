@@ -1,4 +1,5 @@
-//! Text that did not parse: its identifiers are kept, so that nothing it may call is reported as untested.
+//! Recovers from syntax errors. The identifiers in unparsed text are kept, so that nothing that the text may call is
+//! reported as untested.
 
 use super::{BTreeMap, Lowerer, Node, NodeId, Syntax, Tree, TypeId, sym};
 
@@ -22,7 +23,7 @@ impl<'t> Lowerer<'t> {
         self.add(Node::Unparsed(itertools::Itertools::unique(names).collect()), syntax)
     }
 
-    /// An `ERROR` node among statements. The declarations in it that are whole are still declared.
+    /// Lowers an `ERROR` node among statements. The complete declarations inside it are still declared.
     pub(super) fn recover(&mut self, error: Syntax<'t>, out: &mut Vec<NodeId>) {
         out.push(self.unparsed(error));
         let is_declaration = |child: &Syntax| {
@@ -31,7 +32,7 @@ impl<'t> Lowerer<'t> {
         self.statements(error.children().filter(is_declaration), out);
     }
 
-    /// Adds the errors in `syntax` that lowering it passed over.
+    /// Adds nodes for the errors in `syntax` that its lowering skipped.
     pub(super) fn leftover_errors(&mut self, syntax: Syntax<'t>, out: &mut Vec<NodeId>) {
         let span = syntax.span();
         while let Some((&start, &error)) = self.errors.range(span.start..span.end).next() {
@@ -40,7 +41,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// The same for the body of the open type, whose static initialiser takes them.
+    /// Adds nodes for the skipped errors in a type's body to that type's static initialiser.
     pub(super) fn leftover_member_errors(&mut self, ty: TypeId, body: Syntax<'t>) {
         let mut errors = Vec::new();
         self.leftover_errors(body, &mut errors);

@@ -1,4 +1,4 @@
-//! Statements and control flow.
+//! Lowers statements and control flow.
 
 use super::{Jump, Lowerer, Node, NodeId, Nodes, Origin, Span, Syntax, Var, first_part, parts};
 
@@ -12,7 +12,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// A statement may give no node, as an import does, or several, as `let a, b` does.
+    /// Lowers a statement. An import produces no node, and `let a, b` produces several.
     pub(super) fn statement(&mut self, syntax: Syntax<'t>, out: &mut Vec<NodeId>) {
         match syntax.kind() {
             "empty_statement" | "hash_bang_line" | "debugger_statement" => {}
@@ -68,7 +68,7 @@ impl<'t> Lowerer<'t> {
         out.push(self.add(node, syntax));
     }
 
-    /// An expression that stands as a statement. The grammar reads `using a = b` as one.
+    /// Lowers an expression statement. The grammar also reads `using a = b` as one.
     fn effect(&mut self, syntax: Syntax<'t>) -> NodeId {
         let inner = first_part(syntax).filter(|_| syntax.kind() == "await_expression").unwrap_or(syntax);
         match inner.child("using").and_then(|_| inner.field("left")) {
@@ -83,7 +83,7 @@ impl<'t> Lowerer<'t> {
         self.add(Node::Block(statements.into()), block)
     }
 
-    /// The one statement that a branch or a loop holds.
+    /// Lowers the body of a branch or a loop to a single statement.
     fn body(&mut self, body: Option<Syntax<'t>>, holder: Syntax<'t>) -> NodeId {
         let mut statements = Vec::new();
         self.statements(body.into_iter(), &mut statements);
@@ -182,7 +182,7 @@ impl<'t> Lowerer<'t> {
         self.builder.add(Node::Block(statements.into()), span)
     }
 
-    /// Lowers statements without the `break` at their end, and says whether there was one.
+    /// Lowers a case's statements without their final `break`, and returns whether there was one.
     fn until_break(&mut self, written: &[Syntax<'t>], out: &mut Vec<NodeId>) -> bool {
         let breaks =
             written.last().is_some_and(|last| last.kind() == "break_statement" && last.field("label").is_none());

@@ -1,4 +1,4 @@
-//! Types as they are written.
+//! Lowers type expressions.
 
 use super::declarations::dotted_parts;
 use super::literals::literal;
@@ -7,7 +7,7 @@ use super::{
 };
 
 impl<'t> Lowerer<'t> {
-    /// A type, or what wraps one: an annotation, a constraint or a tuple's element.
+    /// Lowers a type, or the syntax that wraps one: an annotation, a constraint or a tuple's element.
     pub(super) fn type_ref(&mut self, syntax: Syntax<'t>) -> TypeRef {
         self.known_type(syntax).unwrap_or(TypeRef::Unknown)
     }
@@ -56,7 +56,7 @@ impl<'t> Lowerer<'t> {
         Some(TypeRef::Named { path, args })
     }
 
-    /// A union or an intersection, which the grammar nests to the left, as one list.
+    /// Lowers a union or an intersection, which the grammar nests to the left, to one flat list.
     fn combination(&mut self, syntax: Syntax<'t>, combine: fn(Box<[TypeRef]>) -> TypeRef) -> TypeRef {
         let (mut terms, mut pending) = (Vec::new(), vec![syntax]);
         while let Some(term) = pending.pop() {
@@ -82,7 +82,7 @@ impl<'t> Lowerer<'t> {
     }
 }
 
-/// None unless all its parts are names. A masked `import("x")` only looks like one to the grammar.
+/// The parts of a dotted type name, or `None` unless they are all names. A masked `import("x")` only looks like a name.
 fn path(name: Syntax) -> Option<Box<[Sym]>> {
     let is_name = |part: Syntax| part.kind().ends_with("identifier") && !part.text().contains('(');
     dotted_parts(name).into_iter().map(|part| is_name(part).then(|| part.sym())).collect()

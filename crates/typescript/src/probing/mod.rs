@@ -1,4 +1,4 @@
-//! Probes and faults in TypeScript and JavaScript.
+//! The JavaScript code for probes and mutants, and the library calls that are unsafe to run.
 
 use std::path::{Path, PathBuf};
 
@@ -31,12 +31,13 @@ pub static PROBING: Probing = Probing {
     ],
     side_effect,
     accidents: &["TypeError", "ReferenceError", "SyntaxError", "RangeError", "URIError"],
-    // It has the type `any`, and is JavaScript too.
+    // This `null` has the type `any`, so it fits every TypeScript type, and is also valid JavaScript.
     absent: Some("JSON.parse(\"null\")"),
     other_error: |_| "new SyntaxError()".into(),
 };
 
-/// In the test file itself, which needs no import in any system of modules. On one line, it needs no types either.
+/// The probe's helper code. The code is appended to the test file itself, so it needs no import in any module system.
+/// It is joined into one line, so that a single `@ts-ignore` covers it.
 fn support(test_file: &Path, _: &str) -> (PathBuf, String) {
     let code = include_str!("probe.js.txt").lines().map(str::trim).join(" ");
     (test_file.into(), format!("\n// @ts-ignore\n{code}\n"))

@@ -1,4 +1,4 @@
-//! JavaScript's libraries for tests.
+//! The test libraries that are recognised in JavaScript and TypeScript packages.
 
 use lacuna_ir::Purpose::*;
 use lacuna_language::profile::{Known, known};
@@ -18,7 +18,7 @@ pub const SUPERTEST: Known = known("supertest", &[], "supertest", "supertest");
 pub const NEST_TESTING: Known = known("@nestjs/testing", &[], "@nestjs/testing", "@nestjs/testing");
 pub const FAST_CHECK: Known = known("fast-check", &[Property], "fast-check", "fast-check");
 
-/// Runners with a `test` or an `expect` of their own, for which no tests are written.
+/// Other runners that provide a `test` or an `expect`. Lacuna recognises them, but writes no tests for them.
 pub const OTHER_RUNNERS: [Known; 7] = [
     known("Jasmine", &[Test, Assertion, Mock], "jasmine jasmine-core", "jasmine"),
     known("AVA", &[Test, Assertion], "ava", "ava"),

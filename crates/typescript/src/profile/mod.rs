@@ -1,4 +1,4 @@
-//! What `package.json` files say of a package's tests. Node also looks in the folders above a package, so the
+//! Reads a package's dependencies from `package.json` files. Node also looks in the folders above a package, so the
 //! dependencies of a workspace's root count for all its members.
 
 pub mod libraries;
@@ -43,7 +43,7 @@ fn build(layout: &Layout, root: &Path) -> Build {
     Build { tool: manager.or_else(by_file).or(build.tool), ..build }
 }
 
-/// From `pnpm@9.1.0` or `yarn.lock`.
+/// The package manager that a name such as `pnpm@9.1.0` or `yarn.lock` belongs to.
 fn manager_named(name: &str) -> Option<&'static str> {
     ["pnpm", "yarn", "bun", "npm"].into_iter().find(|manager| name.starts_with(manager))
 }
@@ -52,7 +52,7 @@ pub fn runs_node_test(script: &str) -> bool {
     script.split_whitespace().any(|word| word == "--test")
 }
 
-/// A folder for tests that lies outside the sources, or else the top folder in which they stand beside them.
+/// The root of a test file's tree: a test folder outside the sources, or else the top folder of the sources.
 fn test_root(package: &Path, file: &SourceFile) -> PathBuf {
     let folder = file.path.parent().and_then(|folder| folder.strip_prefix(package).ok()).unwrap_or(Path::new(""));
     let is_apart = |name: &std::ffi::OsStr| TEST_FOLDERS.iter().any(|known| name == *known);

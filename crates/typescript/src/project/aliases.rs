@@ -1,5 +1,5 @@
-//! Specifiers that a configuration maps to paths: Jest's `moduleNameMapper`, Vite's `alias` and Deno's `imports`.
-//! Configurations that are code are read and never run, so only what they spell out counts.
+//! Resolves the specifiers that a configuration maps to paths: Jest's `moduleNameMapper`, Vite's `alias` and Deno's
+//! `imports`. A configuration that is code is read but never run, so only its literal values count.
 
 use std::path::{Path, PathBuf};
 
@@ -12,11 +12,11 @@ use regex::Regex;
 use super::is_runner_config;
 use super::packages::{Packages, wildcard};
 
-/// Those of inner folders come first.
+/// The aliases of a workspace, with those of inner folders first.
 pub struct Aliases(Vec<Alias>);
 
 struct Alias {
-    /// The folder whose files it applies to.
+    /// The folder whose files the alias applies to.
     scope: PathBuf,
     pattern: Regex,
     /// A path from `base`, in which `${1}` stands for what the pattern captured.
@@ -61,7 +61,8 @@ impl Aliases {
     }
 }
 
-/// Where `paths` sends a specifier. A pattern that takes everything says nothing of whether it is a library's.
+/// The paths that `paths` in a tsconfig maps a specifier to. A catch-all pattern is ignored, because it also matches
+/// libraries.
 pub fn tsconfig_places(tsconfig: &TsConfig, specifier: &str) -> Vec<PathBuf> {
     let mut patterns = tsconfig.compiler_options.paths.iter().flat_map(|paths| paths.keys());
     let is_mapped =
@@ -69,7 +70,7 @@ pub fn tsconfig_places(tsconfig: &TsConfig, specifier: &str) -> Vec<PathBuf> {
     if is_mapped { tsconfig.resolve_path_alias_or_base_url(specifier) } else { Vec::new() }
 }
 
-/// JSON is lowered as the expression that it also is.
+/// Lowers a configuration file. JSON is lowered as a JavaScript expression.
 fn lower(name: &str, text: &str) -> Option<FileIr> {
     let text = if name.contains(".json") { format!("({text}\n)") } else { text.to_owned() };
     Some(lacuna_language::parse(&mut Parser::default(), Path::new("config.ts"), text.into())?.facts.code)
@@ -103,13 +104,13 @@ fn pairs(code: &FileIr, map: NodeId) -> Vec<(&str, NodeId)> {
     items.iter().filter_map(|&item| entry(code, item).or_else(|| listed(item))).collect()
 }
 
-/// The pattern and replacement of one entry. None if it leads to another package rather than to a path.
+/// The pattern and replacement of one entry, or `None` if the entry maps to another package and not to a path.
 fn rule(setting: &str, key: &str, code: &FileIr, target: NodeId) -> Option<(Regex, String)> {
     let mut target = initial_value(code, target);
     if let Node::Composite { items, .. } = &code[target] {
         target = *items.first()?;
     }
-    // The texts of `resolve(__dirname, "src", "lib")` and of `new URL("./src", import.meta.url)` spell the path.
+    // The strings in `resolve(__dirname, "src", "lib")` or `new URL("./src", import.meta.url)` spell the path.
     let texts: Vec<_> = code.descendants(target).filter_map(|node| code[node].as_text()).collect();
     let is_path = code[target].as_text().is_none_or(|text| text.starts_with(['.', '/', '<']));
     if texts.is_empty() || !is_path {

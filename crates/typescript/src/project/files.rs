@@ -1,4 +1,4 @@
-//! Node's and TypeScript's rules of resolution, run on the layout in place of the disk.
+//! Applies Node's and TypeScript's module resolution to the layout, without reading the disk.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -44,7 +44,7 @@ impl Files {
         self.0.find_tsconfig(file).ok().flatten()
     }
 
-    /// None for a file that is there and is not code.
+    /// Resolves a specifier. Returns `Ok(None)` for a file that exists but is not code.
     pub fn resolve(
         &self,
         folder: &Path,
@@ -67,7 +67,7 @@ fn is_code(path: &Path) -> bool {
 
 #[derive(Default)]
 struct Memory {
-    /// Only manifests have their text.
+    /// Every file, with its text if it is a manifest.
     files: FxHashMap<PathBuf, Option<Arc<str>>>,
     folders: FxHashSet<PathBuf>,
 }

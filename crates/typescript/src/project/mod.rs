@@ -1,4 +1,4 @@
-//! Where the imports of a Node project lead, and what its files are for.
+//! Resolves the imports of a Node project, and decides whether each file is production code, a test or neither.
 
 mod aliases;
 mod files;
@@ -19,7 +19,7 @@ use self::aliases::Aliases;
 use self::files::Files;
 use self::packages::Packages;
 
-/// What bundlers import besides code.
+/// The extensions of the non-code files that bundlers can import.
 const ASSETS: &[&str] = &[
     "astro", "avif", "bmp", "css", "csv", "eot", "gif", "gql", "graphql", "hbs", "html", "ico", "jpeg", "jpg", "json",
     "json5", "less", "md", "mdx", "mp3", "mp4", "node", "otf", "pdf", "png", "sass", "scss", "sql", "styl", "svelte",
@@ -38,7 +38,7 @@ fn is_tsconfig(name: &str) -> bool {
     name.starts_with("tsconfig") && name.ends_with(".json")
 }
 
-/// Such as `jest.config.js`, `vitest.e2e.config.mts`, `vitest.workspace.ts` and `jest-e2e.json`.
+/// Whether a file configures a runner, like `jest.config.js`, `vitest.e2e.config.mts` or `jest-e2e.json`.
 fn is_runner_config(name: &str) -> bool {
     let Some((stem, extension)) = name.rsplit_once('.') else { return false };
     let mut words = stem.split(['.', '-']);
@@ -62,7 +62,7 @@ struct NodeProject {
     files: Files,
     packages: Packages,
     aliases: Aliases,
-    /// By importing file, as two files of one folder may belong to different `tsconfig` files.
+    /// A cache of resolved imports for each importing file, since two files in one folder may have different tsconfigs.
     resolved: DashMap<PathBuf, FxHashMap<Sym, ImportTarget>, FxBuildHasher>,
 }
 
@@ -104,7 +104,7 @@ impl NodeProject {
 
     fn target(&self, from: &Path, specifier: &str) -> ImportTarget {
         let library = || ImportTarget::Library(sym(specifier));
-        // A query such as `?raw` or `?worker` makes a bundler give something other than the module.
+        // With a query such as `?raw` or `?worker`, a bundler imports something other than the module.
         if specifier.contains('?') {
             return library();
         }
@@ -141,8 +141,8 @@ impl NodeProject {
         places
     }
 
-    /// The source file from which a build writes the file at `path`. Within a folder such as `lib` or `build`, an
-    /// import means its neighbour, whatever else has that name.
+    /// The source file from which a build generates the file at `path`. An import from within the same folder, such as
+    /// `lib` or `build`, refers to the file itself and is not mapped.
     fn source_of(&self, path: &Path, importer: &Path) -> Option<PathBuf> {
         let package = self.packages.around(path)?;
         let top_folder = package.folder.join(path.strip_prefix(&package.folder).ok()?.iter().next()?);

@@ -1,5 +1,5 @@
-//! The workspace's own packages. They are not linked into `node_modules` here, and what their manifests point at is
-//! mostly build output, which stands for the sources that it is built from.
+//! Resolves imports of the workspace's own packages. The layout has no `node_modules` links to them, and their
+//! manifests mostly point at build output, which is mapped back to its sources.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{is_tsconfig, roles};
 
-/// Conditions of `exports` and `imports`, those that are likeliest to lead to the code that tests run first.
+/// The conditions of `exports` and `imports`, ordered by how likely each is to lead to the code that tests run.
 const CONDITIONS: [&str; 6] = ["source", "node", "import", "default", "require", "types"];
 /// Folders into which a build sorts its output.
 const FORMATS: [&str; 11] = ["cjs", "commonjs", "es", "es6", "esm", "lib", "mjs", "module", "types", "typings", "umd"];
@@ -20,12 +20,12 @@ pub struct Packages(BTreeMap<PathBuf, Package>);
 pub struct Package {
     pub folder: PathBuf,
     manifest: Value,
-    /// The `outDir` and `rootDir` of each of its `tsconfig` files.
+    /// The `outDir` of each of the package's tsconfig files. `source_folders` holds each `rootDir`.
     output_folders: Vec<PathBuf>,
     source_folders: Vec<PathBuf>,
 }
 
-/// A JSON object, which may have comments and trailing commas.
+/// Parses a JSON object, which may have comments and trailing commas.
 pub fn json(text: &str) -> Option<Value> {
     let mut text = text.trim_start_matches('\u{feff}').to_owned();
     json_strip_comments::strip(&mut text).ok()?;
@@ -71,7 +71,7 @@ impl Packages {
         path.ancestors().skip(1).find_map(|folder| self.at(folder))
     }
 
-    /// Where `#name`, or a specifier that starts with the name of one of these packages, points.
+    /// The candidate paths for `#name`, or for a specifier that starts with the name of a workspace package.
     pub fn places(&self, from: &Path, specifier: &str) -> Vec<PathBuf> {
         if specifier.starts_with('#') {
             return self.around(from).map(|own| own.mapped(&own.manifest["imports"], specifier)).unwrap_or_default();
@@ -89,7 +89,7 @@ impl Packages {
 }
 
 impl Package {
-    /// Where the package's name points, followed by `subpath`, which is empty or starts with a slash.
+    /// The candidate paths for the package's name followed by `subpath`, which is empty or starts with a slash.
     pub fn entries(&self, subpath: &str) -> Vec<PathBuf> {
         let exports = &self.manifest["exports"];
         let mut places = self.mapped(exports, &format!(".{subpath}"));
@@ -104,7 +104,7 @@ impl Package {
         places
     }
 
-    /// What the most specific pattern of an `exports` or `imports` map makes of `name`.
+    /// The paths that the most specific pattern of an `exports` or `imports` map yields for `name`.
     fn mapped(&self, map: &Value, name: &str) -> Vec<PathBuf> {
         let matches = map.as_object().into_iter().flatten().filter_map(|(key, to)| Some((wildcard(key, name)?, to)));
         let Some((star, target)) = matches.min_by_key(|(star, _)| star.len()) else { return Vec::new() };
@@ -113,7 +113,7 @@ impl Package {
         written.iter().map(|target| self.folder.normalize_with(target.replace('*', star))).collect()
     }
 
-    /// Where the source of a file may be, without its extension. Nothing unless the file is build output.
+    /// The candidate sources of a generated file, without extensions. Empty unless the file is build output.
     pub fn sources_of(&self, output: &Path) -> Vec<PathBuf> {
         let usual = roles::OUTPUT_FOLDERS.iter().chain(&FORMATS).map(|name| self.folder.join(name));
         let mut outputs = self.output_folders.iter().cloned().chain(usual);
@@ -124,7 +124,7 @@ impl Package {
         for rest in std::iter::once(within).chain(without_format) {
             sources.extend(self.source_folders.iter().map(|folder| folder.join(rest)));
             sources.push(self.folder.join("src").join(rest));
-            // `lib` and its like are often sources themselves, whose files are not copies of those at the top.
+            // Folders such as `lib` often hold sources themselves, whose files are not copies of the top-level ones.
             if rest.starts_with("src") || !FORMATS.iter().any(|name| output.starts_with(self.folder.join(name))) {
                 sources.extend([self.folder.join(rest), self.folder.join("lib").join(rest)]);
             }
@@ -133,7 +133,7 @@ impl Package {
     }
 }
 
-/// None for a TypeScript source, which no build writes.
+/// Strips the extension of a compiled file. Returns `None` for a TypeScript source, which no build generates.
 fn without_output_extension(path: &Path) -> Option<&Path> {
     let text = path.to_str()?;
     match [".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|end| text.strip_suffix(end)) {
@@ -142,7 +142,7 @@ fn without_output_extension(path: &Path) -> Option<&Path> {
     }
 }
 
-/// The paths in a target, under any condition.
+/// Collects the paths in an `exports` target, under any condition.
 fn targets<'v>(target: &'v Value, out: &mut Vec<&'v str>) {
     match target {
         Value::String(path) => out.push(path),

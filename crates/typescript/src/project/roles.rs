@@ -1,4 +1,4 @@
-//! What a file is for, by the conventions of test runners and build tools.
+//! Decides a file's role from the conventions of test runners and build tools.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -7,7 +7,7 @@ use lacuna_ir::{FileIr, Node, Role};
 
 pub const OUTPUT_FOLDERS: [&str; 3] = ["dist", "build", "out"];
 
-/// Directly in a package. Further down, such a name may be any part of the product.
+/// Folders of tooling. These names count only directly in a package, since further down they may be product code.
 const TOOL_FOLDERS: &[&str] = &["coverage", "scripts", "bench", "benchmark", "benchmarks"];
 const FOREIGN_FOLDERS: &[&str] = &[
     "node_modules",
@@ -19,15 +19,15 @@ const FOREIGN_FOLDERS: &[&str] = &[
     "generated",
     "__generated__",
 ];
-/// What a web server hands out as it is. Scripts there are mostly copies of libraries.
+/// Folders that a web server serves unchanged. Scripts there are mostly copies of libraries.
 const SERVED_FOLDERS: &[&str] = &["assets", "public", "static", "webapp", "www", "wwwroot"];
 const TEST_FOLDERS: &[&str] = &["__tests__", "__test__", "test", "tests", "spec", "e2e"];
 const FIXTURE_FOLDERS: &[&str] = &["__mocks__", "__fixtures__", "mocks", "fixtures", "testdata"];
-/// The last of the dotted words before the extension.
+/// The words before the extension that mark a test file, as in `price.test.ts`.
 const TEST_MARKS: &[&str] = &["test", "tests", "spec", "test-d", "spec-d", "cy", "e2e"];
 const SUPPORT_MARKS: &[&str] = &["mock", "mocks", "fixture", "fixtures", "stub", "fake"];
 const BACKGROUND_MARKS: &[&str] = &["stories", "story", "bench", "benchmark", "generated", "gen"];
-/// Names of files and folders, in lower case and without punctuation.
+/// The names of test support files and folders, in lower case and without punctuation.
 const SUPPORT_NAMES: &[&str] = &[
     "cypress",
     "jestsetup",
@@ -64,7 +64,7 @@ const RUNNERS: &[&str] = &[
     "vitest",
 ];
 
-/// Only the folders below `root` count: a workspace may itself lie in one that is called `test`.
+/// The role of a file. Only the folders below `root` count, because a workspace may itself be in a folder named `test`.
 pub fn role(path: &Path, root: &Path, package: &Path, code: &FileIr, has_own_test: impl Fn() -> bool) -> Role {
     let folders_below = |top: &Path| -> Vec<&str> {
         let below = path.parent().and_then(|folder| folder.strip_prefix(top).ok());
@@ -121,7 +121,7 @@ fn is_served(path: &Path, folders_in_package: &[&str]) -> bool {
     is_jvm_resource || (is_script(path) && outside_sources.any(|folder| SERVED_FOLDERS.contains(folder)))
 }
 
-/// Such as `chart.bundle.js`, `chart-min.js` and `chart-2.1.4.js`.
+/// Whether a file is a bundle, like `chart.bundle.js`, `chart-min.js` or `chart-2.1.4.js`.
 fn is_bundle(path: &Path, stem: &str) -> bool {
     let mut words = stem.rsplit(['.', '-']);
     let is_number = |word: &str| word.trim_start_matches('v').parse::<u32>().is_ok();
@@ -141,12 +141,12 @@ fn is_test_name(stem: &str, mark: &str) -> bool {
         || stem.ends_with("_test")
 }
 
-/// A test in TypeScript was written by a person, even in a folder such as `build`.
+/// Whether a file is a test in TypeScript, which a person wrote even if it is in a folder such as `build`.
 fn is_test_source(path: &Path, mark: &str) -> bool {
     TEST_MARKS.contains(&mark) && path.extension().is_some_and(|extension| extension == "ts" || extension == "tsx")
 }
 
-/// The whole name, or its last dotted word as in `user.test-utils`.
+/// Whether a name, or its last dotted word as in `user.test-utils`, is that of test support.
 fn is_support_name(name: &str) -> bool {
     [name, name.rsplit('.').next().unwrap_or(name)].iter().any(|name| {
         let letters: String =
@@ -155,7 +155,7 @@ fn is_support_name(name: &str) -> bool {
     })
 }
 
-/// Among the sources, `app.config.ts` is the product's own code.
+/// Whether a file configures a tool. Among the sources, a file such as `app.config.ts` is product code.
 fn is_tool_config(stem: &str, folders_in_package: &[&str]) -> bool {
     let is_among_sources = folders_in_package.iter().any(|folder| matches!(*folder, "src" | "lib" | "app"));
     let is_config = stem.split('.').skip(1).any(|word| matches!(word, "config" | "conf" | "workspace"));

@@ -1,4 +1,4 @@
-//! What a row expects, in the words of Vitest and Jest, of Chai, or of `node:assert`.
+//! Renders a row's expectation as assertions of Vitest and Jest, of Chai, or of `node:assert`.
 
 use lacuna_ir::{PlanType, Rejection, Row, Subject, Term};
 use lacuna_language::render::{Check, RenderResult, Scenario};
@@ -8,12 +8,12 @@ use super::suites::Suites;
 use crate::probing;
 
 enum Claim {
-    /// With what tells the error, if anything does: its class, or its message.
+    /// The call throws. The error is identified by its class or its message, if either is known.
     Throws(Option<String>),
     Succeeds,
-    /// It is this scalar.
+    /// The result is this scalar.
     Is(String),
-    /// It has the same contents as this.
+    /// The result is deeply equal to this value.
     Equals(String),
 }
 
@@ -22,7 +22,7 @@ pub fn is_scalar(term: &Term) -> bool {
 }
 
 impl Suites<'_> {
-    /// The statement that makes a call and checks its outcome. `expected` is a table's column with the result.
+    /// Renders the statement that makes a call and checks its outcome. `expected` is the table column with the result.
     pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str, expected: Option<&String>) -> RenderResult {
         let (style, subject) = (self.terms.style, &scenario.plan.subject);
         let claim = match (expected, scenario.check, Scenario::pinned(row)) {
@@ -39,7 +39,7 @@ impl Suites<'_> {
             (_, _, [value, ..]) if is_scalar(value) => Claim::Is(self.terms.term(value, &[])?),
             (_, _, [value, ..]) => Claim::Equals(self.terms.term(value, &[])?),
         };
-        // Chai says nothing of promises without a plugin.
+        // Chai cannot assert on promises without a plugin.
         let is_about_promise = subject.is_async && matches!(claim, Claim::Throws(_) | Claim::Succeeds);
         let actual = if subject.is_async { format!("await {call}") } else { call.into() };
         let statement = match style.assertions {
@@ -55,7 +55,7 @@ impl Suites<'_> {
     fn throws_with_message(&mut self, subject: &Subject, message: &str) -> Claim {
         let style = self.terms.style;
         let message = style.text(message);
-        // node:assert would take a text for what to say when it fails.
+        // node:assert would take a plain string for its own failure message.
         let is_for_node =
             style.assertions == Assertions::Node || subject.is_async && style.assertions != Assertions::Expect;
         Claim::Throws(Some(if is_for_node { self.terms.object(vec![("message", message)]) } else { message }))
@@ -96,7 +96,7 @@ impl Suites<'_> {
 
     fn chai_assert(&mut self, claim: Claim, actual: &str, is_draft: bool) -> String {
         let assert = self.terms.imports.of_library("chai", "assert");
-        // Its types want both operands to be alike, and a placeholder is a text.
+        // Chai's types require both operands to have the same type, and a placeholder is a string.
         let loosely = if is_draft && self.terms.style.has_types { "<unknown>" } else { "" };
         match claim {
             Claim::Throws(class) => format!("{assert}.throws(() => {actual}{})", further(class)),
@@ -134,7 +134,7 @@ impl Suites<'_> {
     }
 }
 
-/// An optional last argument.
+/// Renders an optional last argument, with the comma before it.
 fn further(argument: Option<String>) -> String {
     argument.map(|argument| format!(", {argument}")).unwrap_or_default()
 }

@@ -1,4 +1,4 @@
-//! The names under which a test file sees what modules export.
+//! Tracks the imports of a test file, and adds the ones that new tests need.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,7 +13,7 @@ use lacuna_language::{ImportTarget, Project};
 use super::extension;
 use super::style::{Ending, Style};
 
-/// What the tests themselves may use as globals.
+/// Names that an import must not take, because the tests may use them as globals.
 const GLOBALS: [&str; 6] = ["describe", "it", "test", "expect", "Array", "default"];
 
 #[derive(Clone)]
@@ -23,11 +23,11 @@ pub struct Imports<'a> {
     landmarks: &'a Landmarks,
     style: &'a Style,
     existing: Vec<Import>,
-    /// The names of the file's top level.
+    /// The names that are declared at the file's top level.
     declared: Names,
-    /// Those, and the globals that the file uses.
+    /// The declared names, and the globals that the file uses.
     taken: Names,
-    /// By specifier and exported name.
+    /// The new imports, by specifier and exported name.
     added: BTreeMap<(String, String), Added>,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Imports<'a> {
         }
     }
 
-    /// How the file refers to a top-level declaration.
+    /// Returns the name by which the file can refer to a top-level declaration, and imports it if necessary.
     pub fn name(&mut self, home: &Home, declared: &str, type_only: bool) -> Result<String, String> {
         match home {
             Home::Global => Ok(self.global(declared)),
@@ -96,7 +96,8 @@ impl<'a> Imports<'a> {
         if self.declared.has(name) { format!("globalThis.{name}") } else { name.into() }
     }
 
-    /// `it`, `expect` or `describe`. None if the runner's is a global that the file hides.
+    /// The local name of the runner's `it`, `expect` or `describe`, or `None` if that is a global which the file
+    /// shadows.
     pub fn of_runner(&mut self, name: &str) -> Option<String> {
         if self.style.has_globals {
             return (!self.declared.has(name)).then(|| name.into());
@@ -104,9 +105,9 @@ impl<'a> Imports<'a> {
         Some(self.of_library(self.style.runner.module(), name))
     }
 
-    /// A function of a test library, which the file may have been using as a global.
+    /// Imports a function of a test library, which the file may have been using as a global.
     pub fn of_library(&mut self, module: &str, name: &str) -> String {
-        // As in `import test from 'node:test'`.
+        // The file may already import the function as a default, as in `import test from 'node:test'`.
         let is_it = |import: &Import| import.from == module && local_name(import).is_some_and(|local| local == name);
         if self.existing.iter().any(is_it) {
             return name.into();
@@ -117,7 +118,8 @@ impl<'a> Imports<'a> {
         self.import(&ImportTarget::Library(sym(module)), name, &[name, &format!("{name}Case")], false)
     }
 
-    /// A library as one object, however the file imports that. Else it takes `export`, which may be `*`.
+    /// The local name of a whole library. If the file does not import the library yet, `export` is imported, which may
+    /// be `*`.
     pub fn whole(&mut self, module: &str, export: &str, choices: &[&str]) -> String {
         let is_whole = |import: &&Import| match import.kind {
             ImportKind::Name { name, .. } => name == "default" || name == export,
@@ -226,7 +228,7 @@ impl<'a> Imports<'a> {
                     Some(first) if file.text[first.range()].starts_with(['"', '\'']) => {
                         file.insert_below(first.end, &format!("\n{lines}"));
                     }
-                    // Below a header without a blank line, the tests bring their own.
+                    // If the header has no blank line after it, the tests that follow will add one.
                     None if !file.text.is_empty() && !file.text.replace('\r', "").ends_with("\n\n") => {
                         file.insert(file.text.len() as u32, &format!("{lines}\n"));
                     }
@@ -266,7 +268,7 @@ fn insert_item(file: &mut TestFile, statement: &ImportStatement, item: &str) {
     }
 }
 
-/// What `const { a, b: c } = require(…)` and `const a = require(…)` take, as imports.
+/// Reads `const { a, b: c } = require(…)` and `const a = require(…)` as imports.
 fn required<'a>(file: &'a SourceFile, landmarks: &'a Landmarks) -> impl Iterator<Item = Import> + 'a {
     let statements = landmarks.imports.iter().filter(|statement| !file.slice(statement.span).starts_with("import"));
     statements.flat_map(move |statement| {

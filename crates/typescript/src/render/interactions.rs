@@ -1,4 +1,4 @@
-//! Interaction tests with the mock functions of Vitest and Jest.
+//! Renders interaction tests with the mock functions of Vitest and Jest.
 
 use itertools::Itertools;
 use lacuna_ir::{Interaction, Passed, PlanType, Term, TypeKind, Verification};
@@ -9,13 +9,13 @@ use super::style::Assertions;
 use super::suites::Suites;
 
 impl Suites<'_> {
-    /// The body of the test.
+    /// Renders the body of an interaction test.
     pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
         let (style, plan, row) = (self.terms.style, scenario.plan, scenario.rows[0]);
         if !style.runner.is_like_jest() || style.assertions != Assertions::Expect {
             return Err("the tests beside it do not use the `expect` of Vitest or Jest".into());
         }
-        // A variable must not hide what is imported after it is declared.
+        // Render every term once first, so that no variable shadows a name that is imported later.
         let blanks = vec![String::new(); plan.columns.len()];
         row.cells.iter().chain([&plan.call]).try_for_each(|term| self.terms.term(term, &blanks).map(drop))?;
         self.terms.open_test(&["vi".into(), "jest".into()]);
@@ -33,7 +33,7 @@ impl Suites<'_> {
                 }
             }
             let value = self.terms.term(&cell, &names)?;
-            // A literal would lose the type that its place in a call gives it.
+            // In a variable, a literal loses the type that it would get as an argument, so it needs an annotation.
             let shows_type =
                 matches!(cell, Term::New { .. } | Term::Mock { .. } | Term::Call { .. } | Term::Method { .. });
             variables.push(match self.terms.set_up.names.has(&value) {
@@ -61,14 +61,14 @@ impl Suites<'_> {
         let style = self.terms.style;
         let (library, is_global) = match style.runner {
             Runner::Vitest => (self.runner_function(&["vi"])?, false),
-            // In a real module, `jest` is no global.
+            // In a native ES module, `jest` is not a global.
             _ if style.is_module => (self.terms.imports.of_library(style.runner.module(), "jest"), false),
             _ => (self.runner_function(&["jest"])?, style.has_globals),
         };
         let Term::Lambda { results, .. } = answer else { return unwritable("a mock with a field") };
         Ok(match results.first().map(|result| &result.1) {
             None => format!("{library}.fn()"),
-            // The types of `@jest/globals` take no value there for a function without a type.
+            // With the types of `@jest/globals`, `mockResolvedValue` accepts no value on an untyped mock.
             Some(Term::Call { function, args, .. })
                 if function.path[..] == ["Promise", "resolve"] && (is_global || style.runner == Runner::Vitest) =>
             {
@@ -100,7 +100,7 @@ impl Suites<'_> {
         match args.iter().cloned().collect::<Option<Vec<_>>>() {
             Some(all) if all.is_empty() => {}
             Some(all) => checks.push(format!("{expect}({spy}).toHaveBeenCalledWith({})", all.join(", "))),
-            // No matcher takes `undefined` as well as a value.
+            // No matcher accepts both `undefined` and any value, so the known arguments are checked one by one.
             None => checks.extend(args.iter().enumerate().filter_map(|(position, arg)| {
                 Some(format!("{expect}({spy}.mock.calls[0]?.[{position}]).toEqual({})", arg.as_ref()?))
             })),

@@ -1,4 +1,4 @@
-//! Variables that are prepared before an assertion, and stand-ins that have only some members of their type.
+//! Renders the variables that a test prepares before an assertion, and mocks that have only some members of their type.
 
 use itertools::Itertools;
 use lacuna_ir::{Helper, PlanType, Preparation, Sym, Term};
@@ -40,7 +40,7 @@ impl Terms<'_> {
         Ok(variable)
     }
 
-    /// A constant with the first of these names that is free. `annotation` is its type with a colon, or nothing.
+    /// Declares a constant with the first of these names that is free. `annotation` is its type with a colon, or empty.
     pub(super) fn declare(&mut self, names: &[&str], annotation: &str, value: &str) -> String {
         let is_usable = |name: &&str| is_identifier(name) && !self.imports.is_taken(name);
         let variable = self.set_up.names.fresh(&names.iter().copied().filter(is_usable).collect_vec());

@@ -1,4 +1,5 @@
-//! Writes planned tests for Vitest, Jest, Mocha and node:test.
+//! Writes planned tests for Vitest, Jest, Mocha and node:test. `placement` picks the file, `style` learns the project's
+//! conventions, `suites` renders each test, and `assertions` and `terms` render its checks and values.
 
 mod assertions;
 mod imports;

@@ -1,4 +1,4 @@
-//! The suites that a test file has, and which of them takes a subject's tests.
+//! Finds the suites of a test file, and picks the one that should hold a function's new tests.
 
 use std::sync::LazyLock;
 
@@ -6,11 +6,11 @@ use lacuna_ir::{FileIr, FuncId, Node, NodeId, Parent, SourceFile};
 use lacuna_language::render::file_stem;
 use regex::Regex;
 
-/// Set-up that may change what the subject does.
+/// Matches set-up that may change what the function under test does.
 static REPLACES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"spyOn|\.mock|\.stub|[fF]akeTimers").expect("a valid pattern"));
 
-/// Where a subject's tests go: the closing brace of a suite, and how many of the subject's names that suite stands for.
+/// An existing suite for new tests: its closing brace, and how many of the subject's names its titles cover.
 pub struct Found {
     pub end: u32,
     pub names: usize,
@@ -45,7 +45,7 @@ fn suites(file: &SourceFile) -> impl Iterator<Item = Suite<'_>> {
     })
 }
 
-/// The closing brace of the suite with just this title.
+/// The offset of the closing brace of the suite with exactly this title.
 pub fn end_of_suite(file: &SourceFile, title: &str) -> Option<u32> {
     let suite = suites(file).find(|suite| suite.title == title)?;
     Some(file.facts.spans[file.facts.code.site(suite.body)?].end - 1)
@@ -56,10 +56,10 @@ pub fn has_nested_suites(file: &SourceFile) -> bool {
 }
 
 /// The innermost suite that is named after a subject (`[function]` or `[Class, method]`), its class or its module.
-/// `code` is what is to go in: a suite that would hide one of its names, or change what it calls, is passed over.
+/// `code` is the new tests. A suite is skipped if it would shadow one of their names or change what they call.
 pub fn suite_for(file: &SourceFile, source: &SourceFile, subject: &[&str], code: &str) -> Option<Found> {
     let module = file_stem(&source.path);
-    // In `price.ts`, a suite `price` is that of the function of that name, if there is one.
+    // In `price.ts`, a suite titled `price` belongs to the function of that name, if there is one.
     let is_module = |title: &str| {
         letters(title) == letters(module)
             && !source.facts.code.globals.iter().any(|it| letters(&it.0) == letters(title))
@@ -99,7 +99,7 @@ fn is_neutral(file: &SourceFile, suite: &Suite, code: &str) -> bool {
     !variables.chain(functions).chain(types).any(|name| is_used(&name)) && !set_up.any(|text| REPLACES.is_match(text))
 }
 
-/// `Cart#add()` and `cart.add` name the same.
+/// Normalises a title, so that `Cart#add()` and `cart.add` are equal.
 fn letters(title: &str) -> String {
     title.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

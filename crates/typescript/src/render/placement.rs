@@ -19,12 +19,12 @@ static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// `needed` is what the tests refer to, which the file must not have mocked.
+/// The test file for `source`. `needed` is what the new tests refer to, which the file must not have mocked.
 pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Result<PathBuf, String> {
     named_file(files, source, file_stem(&source.path), needed)
 }
 
-/// As for a module beside `source` whose name is `stem`.
+/// The test file that a module named `stem` in the folder of `source` would have.
 pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, needed: &[Named]) -> Result<PathBuf, String> {
     let tests = nearest_tests(files, source, &source.path);
     let runner = Runner::of(files, source, &tests)?;
@@ -77,7 +77,7 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, needed: &[
     Err("the runner's configuration matches no usual place for a test file".into())
 }
 
-/// `price.test.ts` gives `price` and `.test`.
+/// Splits a test file's name: `price.test.ts` becomes `price` and `.test`.
 fn split_mark(test: &Path) -> (&str, &str) {
     let stem = file_stem(test);
     let mark = [".test", ".spec", ".tests", "_test", "-test", "-spec"].into_iter().find(|mark| stem.ends_with(mark));
@@ -96,10 +96,10 @@ fn loaded(files: &dyn Files, file: &SourceFile) -> Vec<PathBuf> {
     profile::loaded(file).filter_map(|from| module(files, file, &from)).collect()
 }
 
-/// The folder that is to `sources` what a test's folder is to that of the module it tests.
+/// The test folder for `sources`, by analogy with where `test` is relative to the module that it tests.
 fn folder_like(files: &dyn Files, test: &SourceFile, sources: &Path) -> Option<PathBuf> {
     let below_root = folder_of(&test.path).strip_prefix(files.project(test).module_root(&test.path)).ok()?;
-    // A test in a folder of sources lies beside its own, whatever else it imports.
+    // A test among the sources is beside the module that it tests, whatever else it imports.
     if !below_root.iter().any(|name| ["test", "spec"].iter().any(|mark| name.to_string_lossy().contains(mark))) {
         return Some(sources.into());
     }

@@ -1,4 +1,4 @@
-//! Requests with supertest, to Express and NestJS, and with Hono's own `request`.
+//! Renders requests: with supertest for Express and NestJS, and with Hono's own `request`.
 
 use itertools::Itertools;
 use lacuna_ir::{Harness, HttpRequest, PlanType, Term, TypeKind};
@@ -7,7 +7,7 @@ use lacuna_language::render::{RenderResult, unwritable};
 use super::terms::Terms;
 
 impl Terms<'_> {
-    /// Sends it, and gives the expression for its status.
+    /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
         let (style, url) = (self.style, self.style.text(&request.url));
         let body = request.body.as_ref().map(|body| self.term(body, &[])).transpose()?;
@@ -44,14 +44,14 @@ impl Terms<'_> {
         Ok(response + ".status")
     }
 
-    /// Starts one around a controller, and gives its variable.
+    /// Starts a NestJS application around a controller, and returns its variable.
     fn nest_application(&mut self, controller: &Term) -> RenderResult {
         let Term::New { ty: PlanType::Named { name, .. }, args, .. } = controller else {
             return unwritable("a controller that is prepared after it is made");
         };
         let mut providers = Vec::new();
         for arg in args {
-            // Any other needs a token that only its decorator knows, and is left to `useMocker`.
+            // Only a class is its own injection token. Any other dependency is left to `useMocker`.
             if let Term::Mock { ty: PlanType::Named { name, kind: Some(TypeKind::Class), .. }, members } = arg
                 && !members.is_empty()
             {

@@ -23,7 +23,8 @@ pub enum Runner {
 impl Runner {
     pub const ALL: [Runner; 4] = [Runner::Vitest, Runner::Jest, Runner::Mocha, Runner::Node];
 
-    /// By the nearest test, the test script, or the dependencies. Fails, with the reason, for a package with none.
+    /// Detects the runner from the nearest test, the test script, or the dependencies. Fails with a reason if none is
+    /// found.
     pub fn of(files: &dyn Files, source: &SourceFile, tests: &[&SourceFile]) -> Result<Self, String> {
         let imported = |test: &&SourceFile| Runner::ALL.into_iter().find(|it| it.library().is_imported_by(test));
         let scripted = || {
@@ -60,12 +61,12 @@ impl Runner {
         }
     }
 
-    /// What exports its `it` and `describe`.
+    /// The module that exports the runner's `it` and `describe`.
     pub fn module(self) -> &'static str {
         self.library().imports
     }
 
-    /// Whether it has `expect` and `it.each`.
+    /// Whether the runner has `expect` and `it.each`.
     pub fn is_like_jest(self) -> bool {
         matches!(self, Runner::Vitest | Runner::Jest)
     }

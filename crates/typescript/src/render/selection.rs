@@ -28,7 +28,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// What the nearest configuration says of the names of test files, as far as it is literal.
+    /// Reads the literal patterns for test files from the runner's nearest configuration.
     pub fn of(files: &dyn Files, runner: Runner, source: &Path) -> Self {
         let manifests = manifests_above(files.layout(), source);
         for &(path, text) in &manifests {
@@ -59,7 +59,7 @@ impl Selection {
         selection
     }
 
-    /// Mocha and Node take the files to run as arguments.
+    /// Adds the globs in a script, since Mocha and Node take the files to run as arguments.
     fn add_arguments(&mut self, folder: &Path, script: &str) {
         let words = script.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
         let globs = words.filter(|word| word.contains('*') && !word.starts_with('-'));
@@ -106,7 +106,7 @@ impl Selection {
     }
 }
 
-/// A glob, with the extended groups such as `?(x)` that globset lacks, as a regular expression.
+/// Converts a glob to a regular expression. Extended groups such as `?(x)` are supported, which globset lacks.
 pub fn glob_pattern(folder: &Path, glob: &str) -> String {
     let mut pattern = format!("^{}/", regex::escape(&folder.to_string_lossy().replace('\\', "/")));
     let mut rest = glob.trim_start_matches("<rootDir>").trim_start_matches("./").trim_start_matches('/');

@@ -1,4 +1,4 @@
-//! The house style of a test file: its own, or else that of the nearest test and of the source.
+//! Detects the conventions of a test file from its own text, or else from the nearest test and the source.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -33,29 +33,29 @@ static INTEROP: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Style {
     pub runner: Runner,
     pub assertions: Assertions,
-    /// How to get at `node:assert`. None where the compiler would not know it.
+    /// How to import `node:assert`, or `None` if the compiler has no types for it.
     pub node_assert: Option<NodeAssert>,
     pub has_fast_check: bool,
-    /// `it` and `describe` need no import.
+    /// Whether `it` and `describe` are globals that need no import.
     pub has_globals: bool,
-    /// `it` or `test`.
+    /// The function that declares a test: `it` or `test`.
     pub test_function: &'static str,
     pub has_suites: bool,
-    /// A class has a suite, and each of its methods one in that.
+    /// Whether a class gets a suite, with a nested suite for each method.
     pub nests_suites: bool,
-    /// Callbacks are written `function () {`, as Mocha recommends.
+    /// Whether callbacks are written `function () {`, as Mocha recommends.
     pub avoids_arrows: bool,
     says_should: bool,
     capitalises: bool,
     pub has_types: bool,
     pub uses_require: bool,
-    /// It runs as a real ES module.
+    /// Whether the file runs as a native ES module.
     pub is_module: bool,
     /// How a library that exports one function is imported: as `default`, or as `*`.
     pub whole_export: &'static str,
-    /// The compiler has types for it, or needs none.
+    /// Whether the compiler has types for supertest, or the file needs none.
     pub knows_supertest: bool,
-    /// NestJS has no Express there.
+    /// Whether NestJS runs on Fastify and not on Express.
     pub is_on_fastify: bool,
     pub ending: Ending,
     pub semicolon: &'static str,
@@ -67,7 +67,7 @@ pub struct Style {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Assertions {
-    /// Vitest's or Jest's own.
+    /// The `expect` of Vitest or Jest.
     Expect,
     ChaiExpect,
     ChaiAssert,
@@ -77,23 +77,23 @@ pub enum Assertions {
 #[derive(Clone, Copy)]
 pub struct NodeAssert {
     pub module: &'static str,
-    /// What is imported as `assert`: `default`, `*` or `strict`. None where each function is imported by itself.
+    /// What is imported as `assert`: `default`, `*` or `strict`. `None` if each function is imported separately.
     pub export: Option<&'static str>,
-    /// It says `strictEqual`, where the strict module also allows `equal`.
+    /// Whether tests write `strictEqual`, although the strict module also allows `equal`.
     pub spells_strict: bool,
 }
 
-/// What follows a module's name in a relative import.
+/// The extension that a relative import has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     None,
-    /// That of the compiled file: `.js` for `.ts`.
+    /// The compiled file's extension: `.js` for `.ts`.
     Compiled,
     Source,
 }
 
 impl Style {
-    /// For the test file at `path`, which need not exist.
+    /// Detects the style for the test file at `path`, which need not exist.
     pub fn of(files: &dyn Files, source: &SourceFile, path: &Path) -> Result<Self, String> {
         let mut tests = nearest_tests(files, source, path);
         tests.sort_by_key(|test| test.path != path);
@@ -206,7 +206,7 @@ impl Style {
         own.into_iter().chain(self.format.habits()).collect()
     }
 
-    /// A string literal. As formatters do, it takes the other quote where that saves an escape.
+    /// Renders a string literal. Like formatters, this switches to the other quote where that saves an escape.
     pub fn text(&self, text: &str) -> String {
         let other = if self.quote == '"' { '\'' } else { '"' };
         let quote = if text.matches(self.quote).count() > text.matches(other).count() { other } else { self.quote };
@@ -215,7 +215,7 @@ impl Style {
 }
 
 impl NodeAssert {
-    /// A default import of it compiles only where modules are real, or TypeScript imitates that.
+    /// The default way to import `node:assert`. A default import compiles only in native ES modules or with interop.
     fn usual(takes_default: bool) -> Self {
         let (module, export) =
             if takes_default { ("node:assert/strict", "default") } else { ("node:assert", "strict") };

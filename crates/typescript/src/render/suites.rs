@@ -1,4 +1,4 @@
-//! Scenarios as tests, tables and properties, in their suites.
+//! Renders scenarios as tests, tables and properties, inside their suites.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
@@ -19,7 +19,7 @@ use crate::COMMENTS;
 pub struct Suites<'a> {
     pub terms: Terms<'a>,
     file: Option<&'a SourceFile>,
-    /// Those of the file's tests, and of the new ones with their subjects before them.
+    /// The titles of the file's tests, and of the new tests prefixed with their subjects.
     titles: Names,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Suites<'a> {
         found.ok_or_else(|| format!("the test file has its own `{}`", names[0]))
     }
 
-    /// A statement, without its end, that fails a test in any runner.
+    /// Renders a statement, without its semicolon, that fails a test in any runner.
     pub fn failure(&mut self, message: &str) -> String {
         format!("throw new {}({})", self.terms.imports.global("Error"), self.terms.style.text(message))
     }
@@ -92,7 +92,7 @@ impl<'a> Suites<'a> {
         Group { head, tail: format!("}}){}\n", self.terms.style.semicolon) }
     }
 
-    /// What stands before the body of a test or a suite.
+    /// Renders the head of the callback of a test or a suite.
     fn callback(&self, is_async: bool, params: &str) -> String {
         let modifier = if is_async { "async " } else { "" };
         match self.terms.style.avoids_arrows {
@@ -141,7 +141,7 @@ impl<'a> Suites<'a> {
         Ok(declared(self, format!("{it}({}", style.text(title)), "", &body))
     }
 
-    /// Names for variables that hide nothing which the scenario's call refers to.
+    /// Picks variable names that shadow nothing that the scenario's call refers to.
     fn variables(&mut self, scenario: &Scenario, wishes: impl Iterator<Item = String>) -> Result<Vec<String>, String> {
         self.terms.term(&scenario.plan.call, &vec![String::new(); scenario.plan.columns.len()])?;
         let mut taken = Names::of(RESERVED.split(' ').chain(["label", "assert", "fc"]));
@@ -162,7 +162,7 @@ impl<'a> Suites<'a> {
         let check = self.terms.set_up.take() + &self.assertion(scenario, scenario.rows[0], &call, None)?;
 
         let is_big = range.primitive.kind == PrimitiveKind::BigInt;
-        // Left to itself, fast-check keeps to 32 bits.
+        // By default, fast-check generates only 32-bit integers.
         let is_wide = !is_big && range.least.or(range.greatest).is_some_and(|end| i32::try_from(end).is_err());
         let end = |(key, value): (&'static str, Option<i64>)| match value {
             Some(value) => Some((key, format!("{value}{}", if is_big { "n" } else { "" }))),
@@ -209,7 +209,8 @@ fn cells(row: &Row) -> impl Iterator<Item = &Term> {
     row.cells.iter().chain(Scenario::pinned(row))
 }
 
-/// In a table an object would lose the type that its place in a call gives it, and mixed kinds would fit no overload.
+/// Whether the rows can form an `each` table. In a table an object would lose the type that it gets as an argument, and
+/// a column of mixed kinds would fit no overload.
 fn suits_each(scenario: &Scenario) -> bool {
     let kind = |cell: &Term| match cell {
         Term::Literal { value: Literal::Text(_), .. } | Term::TextOfLength(_) => 0,

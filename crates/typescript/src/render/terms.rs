@@ -1,4 +1,4 @@
-//! Values and types as TypeScript expressions.
+//! Renders values and types as TypeScript expressions.
 
 use itertools::Itertools;
 use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Term};
@@ -45,7 +45,7 @@ impl Terms<'_> {
         Ok(format!("<{}>", comma_separated(args, |arg| self.ty(arg))?))
     }
 
-    /// `columns` are the variables that stand for a table's columns.
+    /// Renders a term. `columns` are the variables that hold a table's columns.
     pub fn term(&mut self, term: &Term, columns: &[String]) -> RenderResult {
         Ok(match term {
             Term::Column(column) => return columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok),
@@ -148,7 +148,7 @@ impl Terms<'_> {
 
     fn terms(&mut self, terms: &[Term], columns: &[String]) -> RenderResult {
         let parts: Vec<String> = terms.iter().map(|term| self.term(term, columns)).try_collect()?;
-        // An empty list that is spread leaves nothing.
+        // A spread of an empty list renders as nothing.
         Ok(parts.iter().filter(|part| !part.is_empty()).join(", "))
     }
 

@@ -1,4 +1,5 @@
-//! What Lacuna adds to a runner's command for one run, and what it takes away.
+//! Adapts a runner's arguments for one run: adds the options for reports and test selection, and removes those that
+//! would interfere.
 
 use std::path::Path;
 
@@ -11,28 +12,28 @@ use super::results::fixed_title;
 use super::runners::{TestRunner, is_listed};
 use super::shell::{Word, literals};
 
-/// Holds the package's folder for a command that a shell reads, so that the path needs no quoting there.
+/// The variable that holds the package's folder in a shell command, so that the path needs no quoting there.
 pub const FOLDER_VARIABLE: &str = "LACUNA_PACKAGE_FOLDER";
 
-/// Where one invocation leaves its reports, from the package's folder.
+/// The paths, relative to the package's folder, where one invocation writes its reports.
 pub struct Reports<'a> {
     pub package_folder: &'a Path,
     pub results: String,
     pub coverage_folder: String,
-    /// The package that measures coverage, if the run does.
+    /// The package that measures coverage, if this run measures it.
     pub coverage_tool: Option<&'static str>,
 }
 
 /// A runner's command for one run.
 pub struct Adapted {
-    /// All of its words.
+    /// All the words of the adapted command.
     pub words: Vec<Word>,
-    /// The words that have the same effect if they are appended to the original command. None if there are none such.
+    /// Words that have the same effect when appended to the original command, or `None` if appending is not enough.
     pub appended: Option<Vec<Word>>,
 }
 
 impl Reports<'_> {
-    /// An option with an absolute path. A runner would resolve a relative one from its configured root.
+    /// Builds an option with an absolute path, because a runner would resolve a relative one from its configured root.
     fn option(&self, name: &str, path: &str) -> Word {
         // npm would replace `${NAME}` in the command's text, and the shell would then read the path as code.
         let folder = if cfg!(windows) { format!("%{FOLDER_VARIABLE}%") } else { format!("${FOLDER_VARIABLE}") };
@@ -48,7 +49,7 @@ impl Reports<'_> {
             TestRunner::Jest => ("--json", "--outputFile"),
             TestRunner::Mocha => ("--reporter=json", "--reporter-option=output"),
             TestRunner::Node => ("--test-reporter=junit", "--test-reporter-destination"),
-            // The destination is a variable.
+            // Playwright takes the report's destination from an environment variable.
             TestRunner::Playwright => return literals("--reporter=json"),
         };
         let mut options = vec![Word::literal(format), self.option(destination, &self.results)];
@@ -110,7 +111,8 @@ impl Reports<'_> {
     }
 }
 
-/// `tests` are those of the run that are this invocation's, and None for all that it runs by itself.
+/// Adapts an invocation for a run. `tests` are the run's tests that belong to this invocation, or `None` for all of its
+/// tests.
 pub fn adapt(invocation: &Invocation, run: Run, tests: Option<&[&TestId]>, reports: &Reports) -> Adapted {
     let runner = invocation.runner;
     let known = runner.options();
@@ -142,7 +144,7 @@ pub fn adapt(invocation: &Invocation, run: Run, tests: Option<&[&TestId]>, repor
         added.extend(paths.map(Word::literal));
     }
 
-    // Node takes all that follows a path for another path.
+    // Node reads every word after a path as another path.
     let keeps_paths = invocation.paths.is_empty() || (tests.is_none() && (runner != TestRunner::Node || run.is_plain));
     let is_intact = invocation.takes_arguments
         && keeps_paths
@@ -151,7 +153,7 @@ pub fn adapt(invocation: &Invocation, run: Run, tests: Option<&[&TestId]>, repor
         && program == invocation.program;
     let options = kept.into_iter().flat_map(|option| option.0.clone()).collect_vec();
     let own_paths = if tests.is_none() { invocation.paths.clone() } else { Vec::new() };
-    // One of Jest's options that takes a list would swallow the paths after it.
+    // Paths go before the options, because a Jest option that takes a list would swallow the paths after it.
     let words = match runner {
         TestRunner::Node => [wrapper, program, options, added.clone(), own_paths],
         _ => [wrapper, program, own_paths, options, added.clone()],
@@ -159,12 +161,12 @@ pub fn adapt(invocation: &Invocation, run: Run, tests: Option<&[&TestId]>, repor
     Adapted { words: words.concat(), appended: is_intact.then_some(added) }
 }
 
-/// The option that keeps a runner from watching files, where it would do so by itself.
+/// The option that stops a runner from watching files, if it would watch by default.
 fn single_run_option(invocation: &Invocation) -> Option<Word> {
     let has_subcommand = invocation.program.len() > 1;
     let is_front_end = has_subcommand && invocation.program[1].value == "test";
     match invocation.runner {
-        // It also keeps an option with an optional value, such as `--silent`, from taking the first path.
+        // `--run` also keeps an option with an optional value, such as `--silent`, from swallowing the first path.
         TestRunner::Vitest if !has_subcommand || !invocation.options.is_empty() => {
             let is_needed = !invocation.program.is_empty() && !invocation.has_option("--run");
             is_needed.then(|| Word::literal("--run"))
@@ -174,7 +176,7 @@ fn single_run_option(invocation: &Invocation) -> Option<Word> {
     }
 }
 
-/// None unless every test has a title that is written out.
+/// The option that selects these tests by title, or `None` unless every title starts with literal text.
 fn name_filter(runner: TestRunner, tests: &[&TestId]) -> Option<Word> {
     let pattern = |test: &&TestId| {
         let (title, is_whole) = fixed_title(test.titles.last()?);
@@ -185,7 +187,7 @@ fn name_filter(runner: TestRunner, tests: &[&TestId]) -> Option<Word> {
     Some(Word::literal(format!("{option}={}", patterns.join("|"))))
 }
 
-/// A regular expression for a string. It has a wildcard for each character that cross-env drops from an argument.
+/// Escapes a string as a regular expression. Characters that cross-env drops from an argument become wildcards.
 fn escape(text: &str) -> String {
     let mut pattern = String::new();
     for letter in text.chars() {

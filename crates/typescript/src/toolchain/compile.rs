@@ -10,7 +10,7 @@ use crate::render::runner::depends_on;
 
 const TYPE_CHECKS: [&str; 6] = ["typecheck", "type-check", "check-types", "check:types", "test:types", "tsc"];
 const COMPILERS: [&str; 2] = ["tsc", "vue-tsc"];
-/// Programs that only judge the code, and leave nothing that a test needs.
+/// Programs that only check the code, and produce nothing that a test needs.
 const LINTERS: &str = "eslint tslint oxlint stylelint jshint prettier biome standard semistandard ts-standard xo \
                        lint tsd attw publint knip svelte-check";
 
@@ -29,8 +29,8 @@ impl TsConfig {
         self.0["compilerOptions"]["noEmit"] == true
     }
 
-    /// Only build mode reads the projects that a configuration refers to. It also writes their output, which must
-    /// not land beside the sources, where a runner would load it in their place.
+    /// Whether `tsc` needs `--build`, the only mode that reads referenced projects. Build mode also writes output, so
+    /// it is avoided if that output would land beside the sources, where a runner would load it in their place.
     fn needs_build_mode(&self) -> bool {
         let length = |key: &str| self.0[key].as_array().map(Vec::len);
         let has_no_files = length("files").into_iter().chain(length("include")).max() == Some(0);
@@ -44,7 +44,7 @@ impl TsConfig {
         is_type_check || LINTERS.split_whitespace().any(|linter| command.program() == linter || runs(command, linter))
     }
 
-    /// The arguments with which a compiler's command checks every file.
+    /// Adds the arguments that make a compiler's command check every file.
     fn complete(&self, command: &mut ShellCommand) {
         let has_any = |options: &[&str]| options.iter().any(|option| command.has(option));
         let is_build = has_any(&["-b", "--build"]);
@@ -53,7 +53,7 @@ impl TsConfig {
             command.words.truncate(compiler.map_or(0, |position| position + 1));
             command.words.extend(literals("--build --force"));
         } else if is_build && !has_any(&["-f", "--force"]) && !command.words.iter().any(Word::is_operator) {
-            // Build mode trusts the times of files, which say nothing in a fresh copy.
+            // Build mode trusts file timestamps, which are meaningless in a fresh copy.
             command.words.push(Word::literal("--force"));
         }
     }
@@ -70,7 +70,8 @@ fn is_compiler(command: &ShellCommand) -> bool {
     COMPILERS.iter().any(|&compiler| command.program() == compiler || runs(command, compiler))
 }
 
-/// The package's own script for that, or else the compiler of its test script, or else the compiler alone.
+/// The type-checking command: the package's own script for that, else the compiler in its test script, else plain
+/// `tsc`.
 pub fn command(site: &Site, package: &Value, installation: &Installation) -> Result<Command, String> {
     let config = TsConfig::read(site);
     let launcher = installation.launcher;

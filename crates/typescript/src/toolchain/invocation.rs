@@ -1,7 +1,7 @@
-//! The command of a script that starts a test runner.
+//! Parses the command in a script that starts a test runner.
 //!
-//! All that stands before the runner is kept as it is: variables, `dotenv`, `cross-env`, `c8`, or `node` with its
-//! options. Only the runner's own arguments are told apart, into options and paths.
+//! Everything before the runner is kept as it is: variables, `dotenv`, `cross-env`, `c8`, or `node` with its options.
+//! Only the runner's own arguments are split into options and paths.
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,7 @@ pub struct Invocation {
     pub options: Vec<RunnerOption>,
     /// Files, folders and patterns.
     pub paths: Vec<Word>,
-    /// Words that are appended to the script would be read as more options of the runner.
+    /// Whether words that are appended to the script reach the runner as further options.
     pub takes_arguments: bool,
 }
 
@@ -49,7 +49,7 @@ impl RunnerOption {
     }
 }
 
-/// For each command of a script, the runner that it starts.
+/// For each command of a script, the runner that it starts, if any.
 pub fn invocations(script: &Script, package_folder: &Path) -> Vec<Option<Invocation>> {
     let mut folder = package_folder.to_path_buf();
     let mut found = Vec::new();
@@ -65,7 +65,7 @@ pub fn invocations(script: &Script, package_folder: &Path) -> Vec<Option<Invocat
 }
 
 impl Invocation {
-    /// A command that is used whole, with arguments appended.
+    /// An invocation whose arguments are not parsed. The command is used whole, with arguments appended.
     pub fn opaque(runner: TestRunner, mut words: Vec<Word>, folder: &Path) -> Invocation {
         let start = (0..words.len()).find(|&start| TestRunner::started_by(&words[start..]).is_some());
         let program = words.split_off(start.unwrap_or(words.len()));
@@ -95,7 +95,7 @@ impl Invocation {
         Some(invocation)
     }
 
-    /// dotenv-cli takes every option of the command for its own, unless `--` stands before the command.
+    /// Inserts `--` after dotenv-cli's own options, without which it takes every option of the command as its own.
     fn end_dotenv_options(&mut self) {
         let Some(dotenv) = self.wrapper.iter().position(|word| word.value == "dotenv") else { return };
         if self.wrapper[dotenv..].iter().any(|word| word.value == "--") {
@@ -143,7 +143,7 @@ impl Invocation {
                     break;
                 }
             }
-            // Mocha's `--spec` only announces a path.
+            // Mocha's `--spec` only introduces a path.
             if name == "--spec" {
                 self.paths.extend(option.values().map(Word::literal));
             } else {

@@ -33,7 +33,7 @@ use super::render::runner::json;
 
 pub static TOOLING: Tooling = Tooling { top, task_of, open };
 
-/// What a runner's configuration or command holds if it has a coverage threshold.
+/// Words that a runner's configuration or command contains if it sets a coverage threshold.
 const THRESHOLDS: [&str; 4] = ["coverageThreshold", "thresholds", "check-coverage", "--100"];
 
 struct Package {
@@ -61,13 +61,15 @@ impl<'a> Installation<'a> {
         Installation { site, launcher: Launcher::Npm { is_forced } }
     }
 
-    /// Plug'n'Play keeps packages in archives, so there every package counts as installed.
+    /// Whether a package is installed. Plug'n'Play keeps packages in archives, so with it every package counts as
+    /// installed.
     fn has(&self, package: &str) -> bool {
         let is_in = |folder: &Path| (self.site.exists)(&folder.join("node_modules").join(package));
         matches!(self.launcher, Launcher::Yarn) || self.site.folder.ancestors().any(is_in)
     }
 
-    /// pnpm keeps the Jest of a program such as react-scripts out of sight, so that program counts too.
+    /// Whether a runner is installed. pnpm hides the Jest of a program such as react-scripts, so that program counts
+    /// too.
     fn has_runner(&self, invocation: &Invocation) -> bool {
         let program = invocation.program.first().and_then(program_name);
         invocation.runner.package().is_none_or(|package| self.has(package))
@@ -88,7 +90,7 @@ impl<'a> Installation<'a> {
     }
 }
 
-/// The nearest package with a `test` script: in a workspace, one configuration at the top may serve all.
+/// The folder of the nearest package with a `test` script. In a workspace, one script at the top may serve all members.
 fn top(layout: &Layout, module: &Path) -> PathBuf {
     let has_script =
         |(path, text): &(&Path, &str)| path.ends_with("package.json") && test_script(&json(text)).is_some();
@@ -122,7 +124,7 @@ fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
     }))
 }
 
-/// What runs the site's task.
+/// The suite that runs the site's task.
 fn suite(site: &Site, package: &Value, installation: &Installation) -> Result<Suite, String> {
     let mut scripts = test_scripts(package, site.folder).into_iter();
     let is_unit = |runner| runner != TestRunner::Playwright;
@@ -163,7 +165,7 @@ fn suite(site: &Site, package: &Value, installation: &Installation) -> Result<Su
     }
 }
 
-/// A threshold in another script's command is not in force.
+/// Whether this invocation enforces a coverage threshold. A threshold in another script's command does not count.
 fn has_threshold(site: &Site, package: &Value, invocation: &Invocation) -> bool {
     let options = invocation.options.iter().flat_map(|option| &option.0);
     let command = invocation.wrapper.iter().chain(&invocation.program).chain(options).map(|it| &it.value).join(" ");
@@ -206,7 +208,7 @@ impl Toolchain for Package {
     }
 
     fn mutator(&self, files: Option<&[Mutated]>) -> Option<Mutator> {
-        // It reads the list as patterns, split at commas.
+        // Stryker reads the list as comma-separated patterns, so special characters become wildcards.
         let pattern =
             |file: &Mutated| argument(file.path, &self.folder).replace(['[', ']', '(', ')', '{', '}', ','], "?");
         let mut command = [self.stryker.clone()?, words("--reporters=json")].concat();

@@ -1,4 +1,4 @@
-//! How JavaScript's runners report tests.
+//! Parses the test reports of JavaScript's runners.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use lacuna_ir::{TestId, TestResult, Verdict};
 use lacuna_language::toolchain::{Results, junit};
 use serde::Deserialize;
 
-/// Vitest's, Jest's and Mocha's words for a test that took too long.
+/// The phrases with which Vitest, Jest and Mocha report a timeout.
 const TIME_OUTS: [&str; 4] = ["Test timed out in", "Hook timed out in", "Exceeded timeout of", "ms exceeded"];
 
 #[derive(Deserialize)]
@@ -62,7 +62,7 @@ struct MochaError {
 #[derive(Deserialize)]
 struct PlaywrightRun {
     config: PlaywrightConfig,
-    /// One for each file.
+    /// One suite for each file.
     suites: Vec<PlaywrightSuite>,
     errors: Vec<PlaywrightError>,
 }
@@ -85,7 +85,7 @@ struct PlaywrightSuite {
 #[derive(Deserialize)]
 struct PlaywrightSpec {
     title: String,
-    /// One for each project, such as a browser.
+    /// One test for each Playwright project, such as a browser.
     tests: Vec<PlaywrightTest>,
 }
 
@@ -107,7 +107,7 @@ struct PlaywrightError {
     message: String,
 }
 
-/// Vitest writes the same.
+/// Parses Jest's JSON report. Vitest writes the same format.
 pub fn of_jest(text: &str) -> Option<Results> {
     let mut results = Results::default();
     for file in serde_json::from_str::<JestRun>(text).ok()?.test_results {
@@ -126,7 +126,7 @@ pub fn of_jest(text: &str) -> Option<Results> {
                 name: test.ancestor_titles.iter().chain([&test.title]).filter(|it| !it.is_empty()).join(" "),
                 verdict,
                 seconds: test.duration.unwrap_or_default() / 1000.0,
-                // Vitest keeps the errors of the earlier tries.
+                // Vitest keeps the errors of earlier attempts, so a passed test with a message was retried.
                 was_retried: test.invocations > Some(1) || (verdict == Verdict::Passed && !message.is_empty()),
                 message,
             });
@@ -154,7 +154,7 @@ pub fn of_mocha(text: &str) -> Option<Results> {
     Some(Results { tests: tests.collect(), errors: Vec::new() })
 }
 
-/// Node reports a file that does not load as a test of that name.
+/// Parses Node's JUnit report, in which a file that does not load appears as a failed test with the file's name.
 pub fn of_node(text: &str) -> Option<Results> {
     let Results { mut tests, .. } = junit::read(text, |case| {
         let titles = case.ancestors().filter_map(|node| node.attribute("name")).collect_vec();
@@ -174,7 +174,7 @@ pub fn of_playwright(text: &str) -> Option<Results> {
     Some(Results { tests, errors: run.errors.iter().map(PlaywrightError::text).collect() })
 }
 
-/// `titles` are those of the suites around the tests, each followed by a space.
+/// Collects the results of a Playwright suite. `titles` are those of the enclosing suites, each followed by a space.
 fn add_playwright_tests(suite: &PlaywrightSuite, file: &Path, titles: &str, results: &mut Vec<TestResult>) {
     for spec in &suite.specs {
         for test in &spec.tests {
@@ -198,7 +198,7 @@ fn add_playwright_tests(suite: &PlaywrightSuite, file: &Path, titles: &str, resu
     }
 }
 
-/// Playwright fails each test that needs a browser which has not been downloaded.
+/// Whether a Playwright test failed because its browser has not been downloaded.
 pub fn lacks_browser(failure: &TestResult) -> bool {
     let first_line = failure.message.lines().next().unwrap_or_default();
     first_line.contains("browserType.launch")
@@ -211,7 +211,7 @@ impl PlaywrightError {
     }
 }
 
-/// Jest and Playwright colour their messages even in JSON.
+/// Strips colour codes, which Jest and Playwright put in their messages even in JSON.
 fn without_colours(message: &str) -> String {
     anstream::adapter::strip_str(message).to_string()
 }

@@ -14,7 +14,7 @@ pub enum TestRunner {
 /// Programs whose `test` command starts Jest with a configuration of their own, and passes its arguments on.
 const JEST_FRONT_ENDS: [&str; 6] = ["react-scripts", "craco", "react-app-rewired", "rescripts", "tsdx", "dts"];
 
-/// Each field is a list of option names, separated by spaces.
+/// The options of a runner that Lacuna must understand. Each field is a list of names, separated by spaces.
 pub struct Options {
     /// Options that take no value, so that the next word is a path. Any other option is assumed to take one.
     pub switches: &'static str,
@@ -107,7 +107,7 @@ impl TestRunner {
         Some(runner)
     }
 
-    /// As in the table of libraries.
+    /// The runner's name in the table of libraries.
     pub fn name(self) -> &'static str {
         match self {
             TestRunner::Vitest => "Vitest",
@@ -118,7 +118,7 @@ impl TestRunner {
         }
     }
 
-    /// None for the runner that comes with Node.
+    /// The runner's npm package, or `None` for the runner that comes with Node.
     pub fn package(self) -> Option<&'static str> {
         match self {
             TestRunner::Vitest => Some("vitest"),
@@ -151,7 +151,8 @@ impl TestRunner {
     }
 }
 
-/// `jest` for `jest` and for `node_modules/jest/bin/jest.js`. None for a path to a file of the project's own.
+/// The program that a word starts: `jest` for both `jest` and `node_modules/jest/bin/jest.js`. `None` for a path to one
+/// of the project's own files.
 pub fn program_name(word: &Word) -> Option<&str> {
     if word.is_assignment() {
         return None;

@@ -14,9 +14,10 @@ const SCRIPT_RUNNERS: [&str; 3] = ["run-s", "run-p", "npm-run-all"];
 
 pub struct Script {
     pub name: String,
-    /// The commands of the `pre` script and of the script, with the scripts that they start written out.
+    /// The commands of the `pre` script and of the script itself, with the scripts that they start expanded.
     pub commands: Vec<ShellCommand>,
-    /// The commands are those of the script's own text, so arguments after `npm test --` reach the last one.
+    /// Whether the commands are exactly the script's own text, so that arguments after `npm test --` reach the last
+    /// one.
     pub is_verbatim: bool,
     pub has_post_script: bool,
 }
@@ -139,7 +140,7 @@ fn without_package_runner(mut command: ShellCommand) -> ShellCommand {
 pub enum Launcher {
     /// npm comes with Node, and runs what any package manager has put into `node_modules`.
     Npm {
-        /// The package's `devEngines` may demand another manager, which npm overlooks only with `--force`.
+        /// Whether to pass `--force`, which npm needs if the package's `devEngines` demands another manager.
         is_forced: bool,
     },
     /// With Plug'n'Play, only Yarn knows where the packages are.
@@ -147,7 +148,7 @@ pub enum Launcher {
 }
 
 impl Launcher {
-    /// The script's arguments may follow.
+    /// The command that starts a script. The script's arguments may be appended.
     pub fn script(self, name: &str) -> Command {
         match self {
             Launcher::Npm { is_forced: false } => typed_script("npm", name),
@@ -156,7 +157,7 @@ impl Launcher {
         }
     }
 
-    /// The program's name and arguments follow.
+    /// The prefix that starts an installed program. The program's name and arguments follow it.
     pub fn program(self) -> &'static str {
         match self {
             Launcher::Npm { is_forced: false } => "npx --no --",
@@ -165,7 +166,7 @@ impl Launcher {
         }
     }
 
-    /// Runs commands in the environment that a script has.
+    /// The command that runs shell commands in the environment that a package script has.
     pub fn shell(self, commands: &[ShellCommand]) -> Command {
         let start = match self {
             Launcher::Npm { is_forced: false } => "npm exec --no --call",
@@ -176,7 +177,7 @@ impl Launcher {
     }
 }
 
-/// How a person starts a script with a package manager. The script's arguments may follow.
+/// The command with which a person would start a script. The script's arguments may be appended.
 pub fn typed_script(manager: &str, name: &str) -> Command {
     let command: &[&str] = match (manager, name) {
         ("npm", "test") => &["npm", "test", "--"],

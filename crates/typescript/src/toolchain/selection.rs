@@ -28,9 +28,9 @@ static USUAL_NAMES: LazyLock<Regex> =
 
 pub struct TestFiles {
     configured: Selection,
-    /// Only files with the usual names of tests are taken.
+    /// Whether the runner picks up only files with the usual names of tests.
     needs_usual_name: bool,
-    /// If there are any, a file must match one.
+    /// Patterns of which a file must match one, if there are any.
     filters: Vec<Regex>,
     exclusions: Vec<Regex>,
 }
@@ -44,7 +44,8 @@ impl TestFiles {
         let is_jest = invocation.runner == TestRunner::Jest;
         let searches_by_name = is_jest || invocation.runner == TestRunner::Vitest;
 
-        // Jest reads paths as regular expressions, and Vitest as parts of a path. The others open them.
+        // Jest reads a path argument as a regular expression, Vitest as a substring, and the others as a file or a
+        // glob.
         let filter = |path: &str| match invocation.runner {
             TestRunner::Jest if !path.contains('*') || path.contains(".*") => path.trim_start_matches("./").to_owned(),
             TestRunner::Vitest | TestRunner::Playwright if !path.contains('*') => {
@@ -89,7 +90,7 @@ impl TestFiles {
     }
 }
 
-/// A pattern for what a glob matches, and for all that lies in a folder that it matches.
+/// A pattern for the paths that a glob matches, and for everything inside the folders that it matches.
 fn below(folder: &Path, glob: &str) -> String {
     let pattern = glob_pattern(folder, glob.trim_end_matches('/'));
     format!("{}(?:/|$)", pattern.trim_end_matches('$'))

@@ -1,5 +1,5 @@
-//! Splits a package script into commands and words. Each word keeps its spelling, so that the shell still expands the
-//! variables and patterns in a command that is put together again.
+//! Splits a package script into commands and words. Each word keeps its original spelling, so that the shell still
+//! expands its variables and globs when the command is joined again.
 
 use std::mem::take;
 
@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
-    /// As it stands in the script, with its quotes.
+    /// The word as it is written in the script, with its quotes.
     pub source: String,
-    /// Without quotes.
+    /// The word without its quotes.
     pub value: String,
 }
 
@@ -22,7 +22,7 @@ pub struct ShellCommand {
 }
 
 impl Word {
-    /// A word that the shell passes on unchanged.
+    /// Creates a word that is quoted so that the shell passes it on unchanged.
     pub fn literal(value: impl Into<String>) -> Word {
         let value = value.into();
         let is_safe = !value.is_empty() && value.chars().all(|it| it.is_alphanumeric() || "-_./:=,@+".contains(it));
@@ -41,7 +41,7 @@ impl Word {
         Word { value: unquoted.unwrap_or_else(|| source.clone()), source }
     }
 
-    /// As in `TZ=UTC`.
+    /// Whether the word sets a variable, as in `TZ=UTC`.
     pub fn is_assignment(&self) -> bool {
         let is_name = |name: &str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
         self.source.split_once('=').is_some_and(|(name, _)| is_name(name))
@@ -58,7 +58,7 @@ impl ShellCommand {
         ShellCommand { words, separator: "&&" }
     }
 
-    /// The first word that sets no variable.
+    /// The command's program, which is its first word that sets no variable.
     pub fn program(&self) -> &str {
         self.words.iter().find(|word| !word.is_assignment()).map_or("", |word| &word.value)
     }
@@ -72,7 +72,7 @@ pub fn literals(text: &str) -> Vec<Word> {
     text.split_whitespace().map(Word::literal).collect()
 }
 
-/// What stands in quotes or parentheses stays in one word.
+/// Splits a script into commands. Text in quotes or parentheses stays in one word.
 pub fn parse(script: &str) -> Vec<ShellCommand> {
     let mut commands = Vec::new();
     let mut words = Vec::new();

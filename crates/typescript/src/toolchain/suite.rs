@@ -1,7 +1,8 @@
-//! The command that runs a package's tests: its own script with arguments appended, wherever that can do the job.
+//! Builds the command that runs a package's tests. Where possible, this is the package's own script with arguments
+//! appended.
 //!
-//! Where it cannot, as when the script names other files or goes on after the runner, the script's commands are run in
-//! a script's environment, and only the runner's arguments differ.
+//! That does not work if the script names other files, or continues after the runner. The script's commands are then
+//! run directly in a script's environment, with only the runner's arguments changed.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +20,7 @@ use super::selection::TestFiles;
 use super::shell::{ShellCommand, Word, literals};
 use super::task::TestScript;
 
-/// The start of the names of the files that hold a run's results.
+/// The prefix of the names of the files that hold a run's results.
 const RESULTS: &str = ".lacuna-results";
 pub const RESULTS_PATTERN: &str = ".lacuna-results*";
 
@@ -29,16 +30,16 @@ pub struct Suite {
     /// The package manager that people use in this package.
     manager: &'static str,
     origin: Origin,
-    /// Never empty.
+    /// The runner invocations of the suite. Never empty.
     pub parts: Vec<Part>,
 }
 
 enum Origin {
     Script {
         name: String,
-        /// The only runner is the last command of the script's own text.
+        /// Whether the only runner is the last command of the script's own text.
         ends_with_runner: bool,
-        /// Running the script by name would also lint the code, or run a `post` script.
+        /// Whether running the script by name would also lint the code, or run a `post` script.
         does_more: bool,
     },
     /// A program and its arguments, which no shell reads.
@@ -48,7 +49,7 @@ enum Origin {
     },
 }
 
-/// One start of a runner. A script such as `npm run unit && npm run integration` has several.
+/// One invocation of a runner. A script such as `npm run unit && npm run integration` has several.
 pub struct Part {
     /// The commands since the previous runner that may build or start something that the tests need.
     preparation: Vec<ShellCommand>,
@@ -66,7 +67,7 @@ impl Part {
 }
 
 impl Suite {
-    /// The script's commands that start a wanted runner, of which there must be one.
+    /// Creates a suite from the script's commands that start a wanted runner. There must be at least one.
     pub fn of_script(
         site: &Site,
         installation: &Installation,
@@ -92,12 +93,12 @@ impl Suite {
         Suite::new(site, installation, Origin::Script { name: script.name, ends_with_runner, does_more }, parts)
     }
 
-    /// The command from `lacuna.toml`.
+    /// Creates a suite from the test command in `lacuna.toml`.
     pub fn of_setting(site: &Site, installation: &Installation, runner: TestRunner) -> Suite {
         Suite::of_program(site, installation, runner, site.test_command.iter().map(Word::literal).collect())
     }
 
-    /// A runner that no script starts.
+    /// Creates a suite for a runner that no script starts.
     pub fn of_runner(site: &Site, installation: &Installation, runner: TestRunner) -> Suite {
         let launcher = runner.package().map_or("", |_| installation.launcher.program());
         Suite::of_program(site, installation, runner, literals(&format!("{launcher} {}", runner.usual_command())))
@@ -166,7 +167,7 @@ impl Suite {
         commands
     }
 
-    /// None if the run has no test for the part.
+    /// The adapted command of one part, or `None` if the run has no test for that part.
     fn adapt_part(&self, index: usize, run: Run) -> Option<Adapted> {
         let part = &self.parts[index];
         let is_own = |test: &&TestId| self.is_run_by(index, &test.path);
@@ -183,7 +184,7 @@ impl Suite {
         Some(adapt(&part.invocation, run, tests.as_deref(), &reports))
     }
 
-    /// The first part gets the files that no part is known to pick up.
+    /// Whether a part runs a test file. The first part also gets the files that no part is known to pick up.
     fn is_run_by(&self, index: usize, path: &Path) -> bool {
         let is_picked_up = |part: &Part| part.files.contains(path);
         is_picked_up(&self.parts[index]) || (index == 0 && !self.parts.iter().any(is_picked_up))

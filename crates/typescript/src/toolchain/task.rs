@@ -18,15 +18,15 @@ use crate::profile::libraries::{JEST, NODE_TEST, OTHER_RUNNERS, VITEST};
 use crate::render::runner::{depends_on, json};
 
 const SCRIPT_PREFIX: &str = "script ";
-/// Parts of the names of scripts that are there to run tests. A script such as `release` may run some too, and must
+/// Words in the names of scripts whose purpose is to run tests. A script such as `release` may run tests too, but must
 /// never be started for that.
 const TEST_WORDS: [&str; 7] = ["test", "tests", "unit", "spec", "e2e", "integration", "playwright"];
 
-/// A test that asks for one of Playwright's fixtures.
+/// Matches a test that asks for one of Playwright's fixtures.
 static BROWSER_FIXTURE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"async\s*\(\s*\{[^}]*\b(\w*[pP]age|browser)\b").expect("a valid pattern"));
 
-/// What runs the tests that the package's usual test script does not.
+/// The script or runner for tests that the package's usual test script does not run.
 pub enum Task<'a> {
     Script(&'a str),
     /// A runner by its name in the table of libraries.
@@ -69,7 +69,8 @@ impl TestScript {
     }
 }
 
-/// `test` comes first. Of the others, the shorter name is the more general, as `test:e2e` is beside `test:e2e:ci`.
+/// The package's test scripts, the most general first: `test`, then unit test scripts, then shorter names before
+/// longer.
 pub fn test_scripts(package: &Value, folder: &Path) -> Vec<TestScript> {
     let is_for_tests = |name: &&String| name.split([':', '-', '_', '.']).any(|word| TEST_WORDS.contains(&word));
     let is_hook = |name: &str| {
