@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use lacuna_ir::{GenerationRequest, TestKind};
-use lacuna_run::Proof;
+use lacuna_run::RunOptions;
 use serde::Serialize;
 
 use super::names::one_of;
@@ -63,9 +63,11 @@ fn run_once(arguments: &Arguments) -> Result<ExitCode> {
     let Selection { project, targets, skipped } = Selection::load(&arguments.targets)?;
     let kinds = if arguments.kinds.is_empty() { TestKind::DEFAULT.into() } else { arguments.kinds.clone() };
     let request = GenerationRequest { targets, kinds, drafts: arguments.drafts };
-    let proof = Proof { records: arguments.record, verifies: arguments.verify, is_quick: false };
+    let run_options = RunOptions { records: arguments.record, verifies: arguments.verify, is_quick: false };
     let generated = match arguments.record || arguments.verify {
-        true => generate::with_runs(&project, &request, proof, &progress::control(arguments.sandbox.confinement())?),
+        true => {
+            generate::with_runs(&project, &request, run_options, &progress::control(arguments.sandbox.confinement())?)
+        }
         false => project.snapshot.generate(&request),
     };
     let generated = generated.context("no tests were written")?;

@@ -73,7 +73,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let report = improve::run(
         &project,
         &targets,
-        &ImproveOptions { loops, coverage_target, tier, faults, fixer },
+        &ImproveOptions { loops, coverage_target, tier, sample_size: faults, fixer },
         dry_run,
         &control,
     )?;

@@ -7,6 +7,7 @@ mod completions;
 mod explain;
 mod generate;
 mod improve;
+mod log;
 mod mcp;
 mod names;
 mod output;
@@ -30,6 +31,9 @@ const COULD_NOT_RUN: u8 = 2;
 #[derive(Parser)]
 #[command(name = "lacuna", version)]
 struct Arguments {
+    /// Print a debug log to standard error; LACUNA_LOG chooses other levels
+    #[arg(long, short, global = true)]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -73,9 +77,8 @@ pub fn run() -> ExitCode {
         return status;
     }
     crate::register_languages();
-    let Arguments { command } = Arguments::parse();
-    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).with_target(false).init();
-    run_on_large_stack(command).unwrap_or_else(|error| {
+    let Arguments { verbose, command } = Arguments::parse();
+    log::start(verbose).and_then(|()| run_on_large_stack(command)).unwrap_or_else(|error| {
         // If stderr is closed too, the status is all that can be said.
         let _ = writeln!(io::stderr(), "error: {error:#}");
         ExitCode::from(COULD_NOT_RUN)

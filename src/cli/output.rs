@@ -16,7 +16,7 @@ pub fn json(report: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(report)? + "\n")
 }
 
-/// A reader that has gone away, as `head` does, is no error.
+/// Writes text to a stream. A closed pipe, as after `| head`, is no error.
 pub fn print(mut stream: impl Write, text: &str) -> Result<()> {
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

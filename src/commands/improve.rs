@@ -1,4 +1,4 @@
-//! `improve`: which files it takes, writing what it has kept, and its report.
+//! `improve`: chooses the files to work on, writes the tests that were kept, and builds the report.
 
 use std::path::PathBuf;
 
@@ -17,7 +17,7 @@ use super::wording::{count, printable};
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     dry_run: bool,
-    /// The production files that it worked on.
+    /// The production files that were worked on.
     targets: Vec<String>,
     pub files: Vec<TestFile>,
     left_out: Vec<Omission>,
@@ -29,7 +29,7 @@ pub struct Report {
 pub struct TestFile {
     path: String,
     created: bool,
-    /// The names of those that were added.
+    /// The names of the tests that were added.
     tests: Vec<String>,
     pub diff: String,
 }
@@ -41,7 +41,7 @@ struct Omission {
     reason: String,
 }
 
-/// Those of the targets whose files differ from `HEAD`.
+/// Keeps the targets whose files differ from `HEAD`.
 pub fn changed(project: &Project, mut targets: Vec<Target>) -> Result<Vec<Target>> {
     let mut paths = Vec::new();
     for root in &project.roots {
@@ -52,7 +52,7 @@ pub fn changed(project: &Project, mut targets: Vec<Target>) -> Result<Vec<Target
     Ok(targets)
 }
 
-/// Those in the riskiest files, of which those with a gap come first.
+/// Keeps the targets in the `most` riskiest files. Files that have a gap are preferred.
 pub fn riskiest(project: &Project, mut targets: Vec<Target>, most: usize) -> Result<Vec<Target>> {
     let snapshot = &project.snapshot;
     let activity = project.roots.iter().filter_map(|root| workspace::recent_activity(root)).flatten().collect();
@@ -65,7 +65,7 @@ pub fn riskiest(project: &Project, mut targets: Vec<Target>, most: usize) -> Res
     Ok(targets)
 }
 
-/// Nothing is written before the end, and then each file whole.
+/// Improves the targets in a scratch copy, and only then writes the test files, each atomically.
 pub fn run(
     project: &Project,
     targets: &[Target],

@@ -1,4 +1,5 @@
-//! What the command line and the MCP server both do: each job reads the disk, asks the engine, and gives a report.
+//! The commands that the command line and the MCP server share. Each reads the disk, asks the engine, and returns a
+//! report that can be printed as text or JSON.
 
 pub mod affected;
 pub mod audit;

@@ -25,7 +25,7 @@ pub struct Project {
 /// How a front end reads the workspaces of some paths.
 pub type Load<'a> = &'a dyn Fn(&[PathBuf]) -> Result<Project>;
 
-/// All that a [`Project`] is made from.
+/// The files and reports of a [`Project`], read but not yet analysed. Their digest is the key of a cached answer.
 pub struct Reading {
     files: Vec<Found>,
     reports: Vec<Arc<Report>>,
@@ -34,11 +34,11 @@ pub struct Reading {
     links: Links,
 }
 
-/// Which files are read if a link leads to them.
+/// Which symbolic links to files are followed.
 #[derive(Clone, Copy)]
 pub enum Links {
     All,
-    /// Those that lie in the workspace.
+    /// Only links whose target lies in the workspace.
     Inside,
     None,
 }
@@ -79,6 +79,7 @@ impl Reading {
         reports.retain(|report| links.admit(&report.path, &roots));
         let reports = reports::load(&reports, names());
         let files = Vec::from_iter(files).par_iter().map(|path| Found::at(path)).collect();
+        tracing::debug!(?roots, "read the workspace");
         Ok(Reading { files, reports, roots, current_folder, links })
     }
 
@@ -88,9 +89,18 @@ impl Reading {
 
     pub fn analyse(self, cache: Option<&Cache>) -> Result<Project> {
         let Reading { files, reports, roots, current_folder, links } = self;
+        tracing::debug!(files = files.len(), uses_cache = cache.is_some(), "analysing");
+        for report in &reports {
+            tracing::debug!(path = %report.path.display(), problem = report.problem, "found a report");
+        }
         let mut changes = vec![Change::Roots(roots.clone()), Change::Reports(reports)];
         changes.par_extend(files.into_par_iter().flat_map_iter(|file| file.interpret(cache)));
         let project = Project { snapshot: Engine::default().apply(changes), roots, current_folder, links };
+        for file in project.snapshot.files() {
+            let role = project.snapshot.role(&file.path);
+            tracing::trace!(path = %file.path.display(), ?role, skipped = file.skipped, "analysed a file");
+        }
+        tracing::debug!("analysed the workspace");
         project.check_settings()?;
         Ok(project)
     }
@@ -101,7 +111,7 @@ impl Project {
         Reading::of(paths)?.analyse(Cache::open().as_ref())
     }
 
-    /// A run that passed over a wrong setting would report what the user did not ask for.
+    /// Fails on a mistake in a `lacuna.toml`, since a run that ignored it would not report what the user asked for.
     fn check_settings(&self) -> Result<()> {
         let mut problems = Vec::new();
         for file in self.snapshot.configuration().faulty_files() {

@@ -18,7 +18,7 @@ pub struct Selection {
 }
 
 struct Argument<'a> {
-    /// None for a bare symbol, which is looked for in the whole workspace of the current folder.
+    /// The file or folder, or None for a bare symbol, which is looked for in the whole workspace of the current folder.
     path: Option<PathBuf>,
     symbol: Option<&'a str>,
 }
@@ -51,7 +51,7 @@ impl Selection {
             }
         }
         targets.sort_by(|a, b| (&a.path, a.symbol).cmp(&(&b.path, b.symbol)));
-        // A whole file sorts before its symbols, and stands for them.
+        // A whole file sorts before its symbols, and makes them redundant.
         targets.dedup_by(|next, kept| next == kept || (next.path == kept.path && kept.symbol.is_none()));
         skipped.sort();
         skipped.dedup();
@@ -91,14 +91,15 @@ fn production_files(project: &Project, folder: PathBuf) -> Vec<&SourceFile> {
     files.filter(|file| project.snapshot.role(&file.path) == Some(Role::Production)).collect()
 }
 
-/// The one declaration of this name, with its overloads.
+/// Finds the one declaration of this name, with its overloads. An ambiguous name is an error.
 fn find_symbol(project: &Project, files: &[&SourceFile], name: &str) -> Result<Vec<Target>> {
     let mut found = Vec::new();
     for file in files {
         let targets = project.snapshot.targets_named(&file.path, name);
         found.extend(targets.into_iter().map(|target| (method_name(file, &target).unwrap_or(name.into()), target)));
     }
-    // A function has no longer name by which to tell it from a method of its file.
+    // A top-level function wins over a method of the same name in its file, because only the method can be named as
+    // `Type.method`.
     if found.iter().map(|(_, target)| &target.path).all_equal() && found.iter().any(|(full, _)| full == name) {
         found.retain(|(full, _)| full == name);
     }
@@ -111,7 +112,7 @@ fn find_symbol(project: &Project, files: &[&SourceFile], name: &str) -> Result<V
     }
 }
 
-/// As in `Type.method`. None if the target is a type.
+/// A method's name in the form `Type.method`, or None if the target is a type.
 fn method_name(file: &SourceFile, target: &Target) -> Option<String> {
     let (code, spans) = (&file.facts.code, &file.facts.spans);
     let is_type = code.type_ids().any(|id| Some(spans[id].name) == target.symbol);

@@ -12,15 +12,15 @@ use super::wording::{count, escape_markdown, printable};
 /// How many gaps of one kind the text lists. The other formats have all.
 const GAPS_SHOWN: usize = 30;
 
-/// `faults` takes the place of the tier's number.
+/// Validates the targets. `mutants` replaces the tier's sample size.
 pub fn run(
     project: &Project,
     targets: &[Target],
     tier: Tier,
-    faults: Option<usize>,
+    mutants: Option<usize>,
     control: &Control,
 ) -> Result<Validation> {
-    lacuna_run::validate(&project.snapshot, targets, (tier, faults), control, &|path| project.show_folder(path))
+    lacuna_run::validate(&project.snapshot, targets, (tier, mutants), control, &|path| project.show_folder(path))
 }
 
 pub fn text(validation: &Validation) -> String {
@@ -82,7 +82,7 @@ fn verdict(validation: &Validation) -> &'static str {
     }
 }
 
-/// Headings that hold no text of the user's, each with the lines below it.
+/// The receipt as headings, each with its lines. Only the lines hold user text, and so need escaping.
 fn receipt(receipt: &Receipt) -> Vec<(String, Vec<String>)> {
     let Receipt { fingerprint, seconds, totals, commands, slowest, failed_attempts, flaky } = receipt;
     let ran =

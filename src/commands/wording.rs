@@ -1,4 +1,4 @@
-//! What the reports share.
+//! Formatting that the commands' reports share.
 
 use std::borrow::Cow;
 
@@ -20,18 +20,19 @@ impl Skipped {
     }
 }
 
-/// Both count from 1, and the column counts characters.
+/// The line and column of an offset. Both count from 1, and the column counts characters.
 pub fn line_and_column(lines: &LineIndex, offset: u32) -> (u32, u32) {
     let position = lines.position(offset, Unit::Char);
     (position.line + 1, position.column + 1)
 }
 
-/// As in "1 file" and "2 files".
+/// A number with its noun, as in "1 file" and "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// A name from the user's code on one line, with nothing in it that a terminal would obey.
+/// Makes a name from the user's code safe to print: on one line, and with no control character that a terminal would
+/// obey.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let escape = |it: char| if it.is_control() { it.escape_default().collect() } else { it.to_string() };
     if text.contains(char::is_control) { text.chars().map(escape).collect::<String>().into() } else { text.into() }

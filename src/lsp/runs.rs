@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
 use lacuna_ir::{SourceFile, TestFileEdit, TestId, TestKind, Verdict};
-use lacuna_run::Proof;
+use lacuna_run::RunOptions;
 use lacuna_run::runner::{Control, Stopped};
 use lacuna_run::sandbox::Confinement;
 use serde::{Deserialize, Serialize};
@@ -73,7 +73,7 @@ impl Runs {
             let generated = lacuna_run::generate(
                 &view.snapshot,
                 &request,
-                Proof { records: true, verifies, is_quick: true },
+                RunOptions { records: true, verifies, is_quick: true },
                 control,
             )?;
             if generated.edits.is_empty() {

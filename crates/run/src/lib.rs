@@ -17,7 +17,7 @@ pub use session::gaps::{Gap, Gaps};
 pub use session::mutation::Tier;
 pub use session::{added_tests, edited, with_files};
 pub use validate::{Receipt, Validation, validate};
-pub use verify::generate::{Proof, generate};
+pub use verify::generate::{RunOptions, generate};
 pub use verify::outdated::{differs_on_disk, ensure_current};
 pub use verify::strengthen::{run_test, strengthen};
 

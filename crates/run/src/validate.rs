@@ -1,4 +1,4 @@
-//! Compiles, runs, measures and mutates each build, and says how each stage went.
+//! `lacuna validate`: compiles, runs, measures and mutates each build, and reports how each stage went.
 
 use std::path::Path;
 use std::time::Instant;
@@ -15,9 +15,9 @@ use crate::runner::{self, Control, Ending, Step, Unrunnable};
 use crate::session::RunSession;
 use crate::session::exclusions::Exclusions;
 use crate::session::gaps::Gaps;
-use crate::session::mutation::{Mutation, MutationScore, Tier, enter_sandbox};
+use crate::session::mutation::{Mutation, MutationScore, Tier};
 use crate::session::scope::Scope;
-use crate::session::suite::{Suite, gist};
+use crate::session::suite::{Suite, headline};
 
 const SLOWEST_SHOWN: usize = 5;
 
@@ -56,11 +56,11 @@ pub struct Stage {
 pub enum Status {
     Passed,
     Failed,
-    /// There is a figure, and no threshold for it.
+    /// The stage has a figure, and the project has no threshold for it.
     Measured,
-    /// Its tool is missing or gave nothing.
+    /// The stage's tool is missing or gave no result, which makes the verdict incomplete.
     Skipped,
-    /// It was not asked for, or an earlier stage failed.
+    /// The stage was not asked for, or an earlier one failed.
     #[serde(rename = "skipped")]
     Unneeded,
 }
@@ -79,7 +79,7 @@ impl Status {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Coverage {
     pub tool: &'static str,
-    /// Statements, for Go.
+    /// Go counts statements instead of lines.
     pub lines: Share,
     pub branches: Share,
 }
@@ -87,7 +87,7 @@ pub struct Coverage {
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Receipt {
-    /// Of every source, test and build file.
+    /// A hash of every source, test and build file, which ties the receipt to one state of the code.
     pub fingerprint: String,
     pub seconds: f64,
     pub totals: Totals,
@@ -124,11 +124,11 @@ pub struct Attempt {
     pub message: String,
 }
 
-/// `faults` takes the place of the tier's number.
+/// `mutants` replaces the tier's sample size.
 pub fn validate(
     snapshot: &Snapshot,
     targets: &[Target],
-    (tier, faults): (Tier, Option<usize>),
+    (tier, mutants): (Tier, Option<usize>),
     control: &Control,
     show: Show,
 ) -> Result<Validation> {
@@ -157,8 +157,7 @@ pub fn validate(
             result.judge_coverage(&mut session, &scope, &suite, thresholds)?;
             match tier.kill_rate() {
                 Some(usual) => {
-                    enter_sandbox(&mut session, &suite, tier)?;
-                    let mutation = Mutation::run(&mut session, &scope, &suite, faults.unwrap_or(tier.faults()))?;
+                    let mutation = Mutation::run(&mut session, &scope, &suite, mutants.unwrap_or(tier.sample_size()))?;
                     result.judge_mutation(mutation, thresholds, usual);
                     result.name_exclusions(&session.exclusions);
                 }
@@ -202,7 +201,7 @@ impl BuildResult {
         }
     }
 
-    /// None unless the suite is green.
+    /// Adds the first two stages. Returns the suite if it is green, so that the later stages can run.
     fn compile_and_run(&mut self, session: &mut RunSession, receipt: &mut Receipt) -> Result<Option<Suite>> {
         match session.build.compile_command().map(|command| session.scratch_build.execute("Compiling", command)) {
             Err(reason) => self.add(Status::Skipped, reason),
@@ -276,7 +275,7 @@ impl BuildResult {
         let mut breaches = Suite::breaches(&output).into_iter().filter(|_| has_gate).map(String::from).collect_vec();
         let is_missed = |&least: &u32| coverage.lines.percent().is_some_and(|percent| percent < least.into());
         breaches.extend(thresholds.coverage.filter(is_missed).map(|least| format!("lacuna.toml asks for {least}%")));
-        // JavaScript's tools leave out a file that no test loads, which flatters the figure.
+        // JavaScript's tools leave out a file that no test loads, which makes the percentage too high.
         let has_code = |path: &&Path| {
             session.now.file(path).is_some_and(|file| file.facts.code.functions.iter().any(|it| it.is_written()))
         };
@@ -299,7 +298,7 @@ impl BuildResult {
     }
 
     fn judge_mutation(&mut self, mutation: Mutation, thresholds: Thresholds, usual: u32) {
-        let kills = match mutation.kills {
+        let kills = match mutation.score {
             Ok(kills) => kills,
             Err(reason) => return self.add(Status::Skipped, reason),
         };
@@ -327,15 +326,15 @@ impl BuildResult {
     }
 
     fn judge_quality(&mut self, gaps: Gaps) -> Gaps {
-        let grave = gaps.quality.iter().filter(|gap| gap.is_grave).count();
-        let detail = format!("findings in tests: {}; warnings or errors among them: {grave}", gaps.quality.len());
-        self.add(if grave > 0 { Status::Failed } else { Status::Passed }, detail);
+        let failing = gaps.quality.iter().filter(|gap| gap.fails_validation).count();
+        let detail = format!("findings in tests: {}; warnings or errors among them: {failing}", gaps.quality.len());
+        self.add(if failing > 0 { Status::Failed } else { Status::Passed }, detail);
         gaps
     }
 }
 
 impl Coverage {
-    /// Of the scope's files that a fresh report lists. None if it lists none.
+    /// Sums the coverage of the scope's files. None if no fresh report lists any of them.
     pub(crate) fn of(now: &Snapshot, scope: &Scope) -> Result<Option<Coverage>> {
         let files: Vec<_> = scope.files().map(|path| now.coverage(path)).flatten_ok().try_collect()?;
         let [lines, branches] = [files.iter().map(|it| it.lines).sum(), files.iter().map(|it| it.branches).sum()];
@@ -358,7 +357,7 @@ impl Receipt {
     pub(crate) fn of(snapshot: &Snapshot) -> Receipt {
         let layout = snapshot.layout();
         let sources = snapshot.files().map(|file| (&file.path, &file.text));
-        // The same in every checkout.
+        // Paths are made relative, so that the fingerprint is equal in every checkout.
         let named = sources.chain(&layout.manifests).map(|(path, text)| {
             let relative = layout.roots.iter().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path);
             (relative.iter().map(|part| part.to_string_lossy()).join("/"), text)
@@ -380,7 +379,7 @@ impl Receipt {
             self.slowest.push(Timing { test: test.title(), seconds: (test.seconds * 1000.0).round() / 1000.0 });
         }
         let attempt =
-            |attempt, test: &TestResult| Attempt { test: test.title(), attempt, message: gist(&test.message) };
+            |attempt, test: &TestResult| Attempt { test: test.title(), attempt, message: headline(&test.message) };
         self.failed_attempts.extend(suite.first_failures.iter().map(|test| attempt(1, test)));
         self.failed_attempts.extend(suite.run.red().filter(|_| suite.was_repeated).map(|test| attempt(2, test)));
         self.flaky.extend(suite.flaky.iter().cloned());

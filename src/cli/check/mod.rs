@@ -54,12 +54,13 @@ enum Format {
     Github,
 }
 
-/// What a run prints, and how it ends.
+/// What `check` prints and its exit status. The cache stores this whole.
 #[derive(Serialize, Deserialize)]
 struct Outcome {
     text: String,
     fails: bool,
-    /// A file may be skipped for taking too long, which it need not do again.
+    /// False if a file was skipped, perhaps for taking too long. Such an outcome is not cached, as the next run may
+    /// read the file.
     is_repeatable: bool,
 }
 
@@ -68,14 +69,15 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (reading, cache) = (Reading::of(&paths)?, Cache::open().filter(|_| !arguments.no_cache));
     let is_styled = arguments.format == Format::Text && output::stdout_takes_colour();
 
-    // The same question about the same files has the same answer, unless git has a say.
+    // Equal arguments and files give an equal outcome, so it can come from the cache. With `--base` it depends on git
+    // too.
     let checkout = github::checkout().filter(|_| arguments.format == Format::Github);
     let question = (&paths, arguments.tests_only, arguments.format, arguments.fail_on.name(), is_styled, &checkout);
     let answers = cache.as_ref().filter(|_| arguments.base.is_none()).map(|cache| (cache, reading.digest()));
     let outcome = match answers.and_then(|(cache, files)| cache.get(question, files)) {
         Some(known) => known,
         None => {
-            // Freeing it piece by piece would only delay the exit.
+            // The project is never freed, since that would only delay the exit.
             let project = ManuallyDrop::new(reading.analyse(cache.as_ref())?);
             let outcome = examine(&project, &paths, arguments, is_styled)?;
             if let Some((cache, files)) = answers.filter(|_| outcome.is_repeatable) {

@@ -69,7 +69,7 @@ fn notification(file: &Skipped) -> Value {
     })
 }
 
-/// Single braces would be placeholders, and `[text](target)` a link.
+/// A SARIF message with its syntax escaped: single braces would be placeholders, and `[text](target)` a link.
 fn message(text: &str) -> Value {
     // Backslashes before a bracket are doubled, so that they cannot cancel its escape.
     static BRACKET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\\*)([\[\]])").expect("the pattern is valid"));

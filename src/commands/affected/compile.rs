@@ -7,7 +7,7 @@ use lacuna_run::runner::{Ending, Overlay, ScratchBuild};
 
 pub enum Compilation {
     Succeeded,
-    /// Each error was there at the base too, and none keeps a test from running.
+    /// Every error was there at the base too, and none keeps a test from running.
     FailedBefore,
     Failed(String),
     NotInstalled(String),
@@ -38,7 +38,7 @@ pub fn compile(
     Ok(if added.is_empty() { Compilation::FailedBefore } else { Compilation::Failed(added.join("\n")) })
 }
 
-/// An empty file stands for a source that was not there.
+/// An overlay that takes the changed sources back to the base. A source that did not exist there becomes an empty file.
 fn texts_at_base(changed: &[ChangedFile]) -> Overlay {
     let old = |change: &ChangedFile| {
         let text = change.old_text.clone().or_else(|| lacuna_language::language_of(&change.path).map(|_| "".into()))?;
@@ -47,7 +47,7 @@ fn texts_at_base(changed: &[ChangedFile]) -> Overlay {
     changed.iter().filter_map(old).collect()
 }
 
-/// Digits are ignored, since an edit moves the errors below it.
+/// The lines of compiler output that are new. Digits are ignored, since an edit changes the line numbers of old errors.
 fn added_lines<'t>(before: &str, now: &'t str) -> Vec<&'t str> {
     let without_digits = |line: &str| line.trim().replace(|it: char| it.is_ascii_digit(), "");
     let mut known = before.lines().map(without_digits).counts();

@@ -1,4 +1,4 @@
-//! Asks git what has changed, and puts the tests that this needs into words.
+//! `affected`: asks git what has changed, selects the tests that the change needs, and builds the report.
 
 mod compile;
 mod outcome;
@@ -20,7 +20,7 @@ use serde::Serialize;
 use crate::commands::project::Project;
 use crate::commands::wording::{count, line_and_column, printable};
 
-/// How many functions of a longer way are named.
+/// How many functions of a call chain a reason names.
 const STEPS_SHOWN: usize = 3;
 
 #[derive(Serialize)]
@@ -29,7 +29,7 @@ pub struct Report {
     changed: Vec<String>,
     selected: usize,
     total: usize,
-    /// The likeliest to fail first.
+    /// The selected tests, with the likeliest to fail first.
     tests: Vec<Test>,
     /// The changed functions to which no test leads.
     unreached: Vec<Place>,
@@ -43,7 +43,7 @@ pub struct Report {
 struct Test {
     path: String,
     line: u32,
-    /// None for all of the file.
+    /// The test's name, or None if the whole file is selected.
     name: Option<String>,
     count: usize,
     kind: &'static str,
@@ -57,7 +57,7 @@ struct Place {
     name: String,
 }
 
-/// With a `control`, the tests are run too.
+/// Selects the tests for the changes since `base`. With a `control`, they are run too.
 pub fn select(project: &Project, base: &str, control: Option<&Control>) -> Result<Report> {
     let changed = workspace::changes_since(&project.roots[0], base, &project.snapshot)?;
     let affected = project.snapshot.affected(&changed, &resources::read(&project.roots[0]))?;
@@ -89,7 +89,7 @@ pub fn select(project: &Project, base: &str, control: Option<&Control>) -> Resul
     })
 }
 
-/// Its kind, and a phrase.
+/// Why a test was selected: the `kind` for JSON, and a phrase for people.
 fn explain(project: &Project, reason: &Reason) -> (&'static str, String) {
     let show = |path: &Path| project.show(path);
     let subject = |through_set_up: bool| if through_set_up { "its set-up " } else { "" };

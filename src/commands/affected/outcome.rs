@@ -37,7 +37,7 @@ struct Failure {
 }
 
 pub struct Selection<'a> {
-    /// What the runner is asked for. None for the whole suite.
+    /// The tests to name to the runner, or None to run the whole suite.
     pub named: Option<&'a [TestId]>,
     /// The tests that must show in the results. A file whose tests cannot be listed may have none.
     pub expected: Vec<&'a TestId>,
@@ -77,8 +77,9 @@ impl Outcome {
         let filtered: BTreeSet<_> =
             absent.iter().map(|test| &*test.path).dedup().filter(|it| is_filtered(it)).collect();
 
-        // Only the whole suite shows whether the project runs a test that its name did not find. The other way round,
-        // a name finds a test that the runner's default patterns pass over.
+        // A test may be missing from the results because of how it was asked for. If it was named, the whole suite
+        // shows whether the project runs it at all. If the whole suite ran, naming it finds a test that the default
+        // patterns skip.
         let unexplained = absent.iter().filter(|test| !filtered.contains(&*test.path)).map(|&test| test.clone());
         let unexplained = unexplained.collect_vec();
         let tries_again = match named {
@@ -96,7 +97,7 @@ impl Outcome {
             absent = absent_from(&run, build, absent);
         }
 
-        // A failure may end the run early, and is reported by itself.
+        // A failure may have ended the run early, which explains missing tests. The failure is reported anyway.
         if !self.is_green() {
             return Ok(Ran::Finished);
         }
@@ -113,7 +114,7 @@ impl Outcome {
         if was_named && found_no_test(run) {
             return;
         }
-        // A runner that fails has its reasons, even if all its tests have passed.
+        // A runner that exits with an error is believed, even if all its tests have passed.
         self.breakdown = run.breakdown().or_else(|| run.finished.complaint().filter(|_| self.failed.is_empty()));
     }
 
@@ -151,7 +152,8 @@ impl Outcome {
     }
 }
 
-/// Most runners fail when the names that they are given find nothing. Vitest then only says where its empty report is.
+/// Whether a run failed only because the names that it was given matched no test. Vitest then only says where its empty
+/// report is.
 fn found_no_test(run: &TestRun) -> bool {
     const COMPLAINTS: [&str; 5] = [
         "No tests found",
@@ -163,7 +165,8 @@ fn found_no_test(run: &TestRun) -> bool {
     run.tests.is_empty() && run.errors.is_empty() && COMPLAINTS.iter().any(|it| run.finished.output.contains(it))
 }
 
-/// Where a runner may report a test by a display name or a computed one, any result from its file will do.
+/// The tests that have no result in a run. Where a runner may report display names or computed names, any result from
+/// the test's file counts.
 fn absent_from<'t>(run: &TestRun, build: &Build, mut tests: Vec<&'t TestId>) -> Vec<&'t TestId> {
     let toolchain = &build.toolchain;
     if toolchain.reports_declared_names() {

@@ -22,7 +22,7 @@ const MAX_COMMAND_BYTES: usize = 30_000;
 #[derive(Serialize)]
 pub struct Command {
     folder: String,
-    /// Empty if the build cannot be opened. The compiler's command if the build has no selected test.
+    /// The command's words: empty if the build cannot be opened, and the compile command if it has no selected test.
     arguments: Vec<String>,
     /// Why the tests cannot be run.
     pub problem: Option<String>,
@@ -81,7 +81,7 @@ impl Runs<'_> {
         files.iter().any(has_tests) || self.ids().any(|id| files.binary_search(&id.path).is_ok())
     }
 
-    /// None if there is nothing to test and nothing to compile with, as in plain JavaScript.
+    /// The command for one build. None if it has no selected test and no compiler, as with plain JavaScript.
     fn command(&self, build: &Build) -> Result<Option<Command>> {
         let is_own = |path: &PathBuf| build.files.binary_search(path).is_ok();
         let tests = self.ids().filter(|id| is_own(&id.path)).cloned().collect_vec();
@@ -107,7 +107,7 @@ impl Runs<'_> {
                 Compilation::NotInstalled(problem) => return Ok(Some(Command { problem: Some(problem), ..command })),
             }
         }
-        // Tests may say more than a compiler whose errors do not stop them.
+        // Tests still run after a type error, and their failures tell the user more, so both are reported.
         let compile_error = outcome.breakdown.take();
         let can_run = compile_error.is_none() || build.toolchain.runs_unchecked_code();
         if can_run && !tests.is_empty() {
@@ -122,8 +122,8 @@ impl Runs<'_> {
         Ok(Some(command))
     }
 
-    /// The whole suite of another task may hold the usual tests too, and a group may hold tests that the runner leaves
-    /// out unless they are named.
+    /// Whether the command must name its tests even when all are selected. Another task's whole suite may include the
+    /// usual tests too, and a group may hold tests that the runner skips unless they are named.
     fn must_name_tests(&self, build: &Build) -> bool {
         let snapshot = &self.project.snapshot;
         let platform = |path: &Path| snapshot.language(path).map(|language| language.platform);
@@ -132,7 +132,8 @@ impl Runs<'_> {
         build.task.is_some() || self.affected.has_groups || self.affected.spared.iter().any(is_in_suite)
     }
 
-    /// Type errors do not stop most JavaScript runners, and no suite builds an example that only uses what changed.
+    /// Whether compile errors that the base has too are accepted. Type errors do not stop most JavaScript runners, and
+    /// a module with no suite, such as an example, may have been broken before.
     fn tolerates_old_errors(&self, build: &Build) -> bool {
         let has_changed = self.changed.iter().any(|change| change.path.starts_with(&build.folder));
         build.toolchain.runs_unchecked_code() || !(has_changed || self.has_suite(&build.files))

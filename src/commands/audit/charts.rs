@@ -1,4 +1,4 @@
-//! Where the shapes of the page's two charts lie. All lengths are percentages of the box around them.
+//! The geometry of the HTML page's treemap and trend chart. All lengths are percentages of the enclosing box.
 
 use itertools::Itertools;
 use lacuna_analysis::audit::Class;
@@ -7,7 +7,7 @@ use streemap::{Rect, squarify};
 
 use super::history::Record;
 
-/// The treemap's width in heights, as the page's style has it.
+/// The treemap's ratio of width to height, which must match `report.css`.
 const ASPECT: f64 = 2.2;
 
 #[derive(Default, Serialize)]
@@ -20,10 +20,10 @@ struct Area {
 
 #[derive(Serialize)]
 pub struct Folder<'a> {
-    /// Without the start that all have in common.
+    /// The folder's path, without the prefix that all folders share.
     name: &'a str,
     area: Area,
-    /// Positions among the classes, each with its place in the folder.
+    /// Each class of the folder, by its position in the report, with its rectangle.
     tiles: Vec<(usize, Area)>,
 }
 
@@ -55,7 +55,7 @@ fn divide<T>(aspect: f64, items: Vec<T>, size: impl Fn(&T) -> f64) -> Vec<(T, Ar
     placed
 }
 
-/// How far from the left each audit stands. They are spaced evenly, since many may be saved on one day.
+/// The horizontal position of each saved audit. They are spaced evenly, since many may be saved on one day.
 pub fn trend(records: &[Record]) -> Vec<f64> {
     let last = records.len().saturating_sub(1).max(1) as f64;
     (0..records.len()).map(|at| (1e4 * at as f64 / last).round() / 100.0).collect()

@@ -22,7 +22,7 @@ pub struct Record {
     /// RFC 3339, in UTC.
     pub time: String,
     commit: Option<String>,
-    /// From the top of the workspace, with `/`. Empty for all of it.
+    /// The audited path from the top of the workspace, with `/`. Empty for the whole workspace.
     pub path: String,
     #[serde(flatten)]
     pub summary: Summary,
@@ -88,7 +88,7 @@ impl History {
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {
-        // A repository from elsewhere could point the path at any file of the user's.
+        // A cloned repository could make the history a link to any file of the user's.
         ensure!(!self.path.ancestors().take(2).any(Path::is_symlink), "it is a link, or lies behind one");
         match fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),

@@ -1,4 +1,4 @@
-//! Gathers what an audit needs from the disk and from git, and puts it beside the earlier ones.
+//! `audit`: gathers what an audit needs from the disk and from git, and compares the result with the saved audits.
 
 mod charts;
 mod history;
@@ -20,18 +20,19 @@ use crate::commands::wording::Skipped;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
-    /// The workspace's folder, and the path in it.
+    /// The name of the workspace's folder, followed by the audited path.
     title: String,
     #[serde(flatten)]
     audit: Audit,
-    /// False outside git.
+    /// Whether git's log could be read. Without it, recent changes do not count towards risk.
     knows_commits: bool,
     /// The saved audits of the same path, the oldest first, and then this one.
     trend: Vec<Record>,
     skipped: Vec<Skipped>,
 }
 
-/// `path` is located, and lies in the project's one workspace. Only the first classes in need get `commands`.
+/// Audits `path`, which comes from `locate`. The first `commands` classes that need tests get a command that writes
+/// them.
 pub fn run(project: &Project, path: &Path, commands: usize, saves: bool) -> Result<Report> {
     let root = &project.roots[0];
     let history = History::of(root);
@@ -60,13 +61,14 @@ pub fn run(project: &Project, path: &Path, commands: usize, saves: bool) -> Resu
         history.append(&record).with_context(about_history)?;
     }
     trend.retain(|earlier| earlier.path == record.path);
-    // A merge of two branches' histories leaves them in any order.
+    // Merging two branches may leave the history's lines in any order.
     trend.sort_by(|a, b| a.time.cmp(&b.time));
     trend.push(record);
     Ok(Report { title, audit, knows_commits, trend, skipped })
 }
 
-/// A change log has ids too, so only a document with a Given, When or Then counts.
+/// The Markdown files that hold requirements. A changelog has ids too, so only a document with a Given, When or Then
+/// counts.
 fn documents(project: &Project, path: &Path) -> (Vec<Document>, Vec<Skipped>) {
     let (mut documents, mut skipped) = (Vec::new(), Vec::new());
     let has_clauses =

@@ -41,7 +41,7 @@ fn templates() -> Result<Environment<'static>> {
     Ok(templates)
 }
 
-/// Not for a table, where a `|` ends the cell even in code.
+/// Wraps text in a Markdown code span. Not for use in a table, where a `|` ends the cell even in code.
 fn code_span(text: &str) -> String {
     let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or_default();
     let (fence, space) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });

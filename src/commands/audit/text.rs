@@ -7,7 +7,7 @@ use super::Report;
 use crate::commands::wording::{Skipped, count, printable};
 
 impl Report {
-    /// What "tested" rests on.
+    /// Says whether "tested" comes from coverage reports or from static analysis.
     pub(super) fn basis(&self) -> String {
         let classes = &self.audit.classes;
         match self.audit.summary.measure {

@@ -14,10 +14,10 @@ use super::moves::Moves;
 use super::{Report, Reported, check_file};
 use crate::commands::project::Project;
 
-/// These are shown at the first of several tests, and which one that is may change.
+/// These findings are shown at the first of several tests, and which test is first may change.
 const ABOUT_SEVERAL_TESTS: [&str; 2] = ["copy-paste", "happy-path-only"];
 
-/// Takes the findings that the base has too out of a report.
+/// Removes from a report the findings that the merge base has too.
 pub fn keep_new(report: &mut Report, project: &Project, revision: &str) -> Result<()> {
     let now = &project.snapshot;
     let changes = project.roots.iter().map(|root| workspace::back_to_merge_base(root, revision, now));
@@ -44,8 +44,8 @@ fn findings<'a>(project: &Project, snapshot: &'a Snapshot, paths: &BTreeSet<&Pat
     files.flat_map_iter(|file| check_file(project, snapshot, file).unwrap_or_default()).collect()
 }
 
-/// For each current finding, whether an old one is the same. An old one stands for one at most, and the surest ways to
-/// tell go first. None of them looks at a line's number.
+/// Returns, for each current finding, whether it matches an old one. Each old finding matches at most once, and the
+/// surest criteria go first. No criterion uses line numbers.
 fn pair(old: &[Reported], current: &[&Reported], then: &Snapshot, now: &Snapshot) -> Vec<bool> {
     let moves = Moves { then, now };
     let has_moved = |before: &Reported, after: &Reported| moves.has_moved(before, after);
@@ -84,12 +84,12 @@ fn identity(finding: &Reported) -> String {
     format!("{}\0{}", finding.symbol, essence(finding.file.slice(finding.span)))
 }
 
-/// Code without what a formatter changes.
+/// Strips from code what a formatter may change, so that reformatted code compares equal.
 fn essence(text: &str) -> String {
     text.replace(|it: char| it.is_whitespace() || "\"'`;,".contains(it), "")
 }
 
-/// The lines before and after, which tell which of two equal findings in a function is the old one.
+/// The lines before and after a finding. They tell which of two equal findings in a function is the old one.
 fn surroundings(finding: &Reported) -> String {
     let (text, line) = (&finding.file.text, finding.first_line.range());
     let before = text[..line.start].lines().next_back().unwrap_or_default();

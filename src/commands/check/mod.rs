@@ -1,4 +1,4 @@
-//! The findings of a run, as every format needs them. It serialises to the JSON report.
+//! `check`: the findings of a run, as every output format needs them. [`Report`] serialises to the JSON format.
 
 mod base;
 mod moves;
@@ -49,7 +49,7 @@ pub struct Reported<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// With a `base`, only the findings that it lacks.
+    /// Collects the findings in `paths`. With a `base`, only those that are new since that revision.
     pub fn new(project: &'a Project, paths: &[PathBuf], tests_only: bool, base: Option<&str>) -> Result<Self> {
         let is_asked = |path: &PathBuf| !tests_only || project.snapshot.role(path).is_some_and(Role::is_test_code);
         let files = project.files_in(paths).into_par_iter().filter(|file| !project.snapshot.is_excluded(&file.path));

@@ -9,7 +9,7 @@ use lacuna_ir::{Node, SourceFile};
 
 use super::Reported;
 
-/// The share of their words that two pieces of code must have in common to be one that was edited.
+/// Two pieces of code count as one that was edited if they share at least this fraction of their words.
 const MIN_SIMILARITY: f64 = 0.75;
 
 pub struct Moves<'a> {
@@ -18,14 +18,14 @@ pub struct Moves<'a> {
 }
 
 impl Moves<'_> {
-    /// Whether the function or test of `before` has left its file, and is that of `after`.
+    /// Whether the function or test of `before` has left its file, and is now the one that `after` is about.
     pub fn has_moved(&self, before: &Reported, after: &Reported) -> bool {
         let has_stayed = self.now.file(&before.file.path).is_some_and(|file| declares(file, before));
         let was_there = self.then.file(&after.file.path).is_some_and(|file| declares(file, after));
         !has_stayed && !was_there && self.is_same_code(before, after)
     }
 
-    /// Whether the two are in one file, under the same name or a new one.
+    /// Whether two findings are in the same file, which may have been renamed.
     pub fn is_same_file(&self, before: &Reported, after: &Reported) -> bool {
         before.path == after.path || (self.is_replaced(before, after) && self.is_same_code(before, after))
     }
@@ -34,7 +34,8 @@ impl Moves<'_> {
         self.now.file(&before.file.path).is_none() && self.then.file(&after.file.path).is_none()
     }
 
-    /// A function may be rewritten while its file is renamed, so the rest of the file counts too.
+    /// Whether two findings are about the same code. A function may be rewritten while its file is renamed, so the rest
+    /// of the file counts too.
     fn is_same_code(&self, before: &Reported, after: &Reported) -> bool {
         if is_similar(before.file.slice(body(before)), after.file.slice(body(after))) {
             return true;
@@ -59,7 +60,7 @@ fn declares(file: &SourceFile, finding: &Reported) -> bool {
     code.function_ids().any(|id| code[id].is_written() && code.qualified_name(id) == finding.symbol)
 }
 
-/// The whole and the body of the innermost named function at a finding.
+/// The spans of the innermost named function around a finding: the whole function, and its body.
 fn function_around(finding: &Reported) -> Option<(Span, Span)> {
     let code = &finding.file.facts.code;
     let spans = &finding.file.facts.spans;
@@ -79,7 +80,7 @@ fn body(finding: &Reported) -> Span {
     around.min_by_key(|call| call.end - call.start).unwrap_or(finding.first_line)
 }
 
-/// By Dice's coefficient, which takes linear time and ignores what a formatter changes.
+/// Compares two pieces of code by Dice's coefficient over their words, which takes linear time and ignores formatting.
 fn is_similar(before: &str, after: &str) -> bool {
     let before = word_counts(before);
     let after = word_counts(after);

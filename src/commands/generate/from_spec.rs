@@ -26,7 +26,7 @@ struct Entry {
     id: String,
     title: String,
     line: u32,
-    /// A test named it before, so it got no draft.
+    /// Whether an existing test names the requirement, so that it got no draft.
     already_named: bool,
 }
 

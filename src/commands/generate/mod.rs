@@ -10,7 +10,7 @@ use itertools::Itertools;
 use lacuna_engine::workspace::{self, PendingWrite};
 use lacuna_ir::text::LineIndex;
 use lacuna_ir::{Generated, GenerationRequest, LeftOut, TestFileEdit, TestSite, WrittenTest};
-use lacuna_run::Proof;
+use lacuna_run::RunOptions;
 use lacuna_run::runner::Control;
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ const LEFT_OUT_SHOWN: usize = 20;
 pub struct Report {
     dry_run: bool,
     pub files: Vec<TestFile>,
-    /// Those that got a test.
+    /// The places in production code that got a test.
     sites: Vec<Site>,
     left_out: Vec<Omission>,
     skipped: Vec<Skipped>,
@@ -66,8 +66,13 @@ struct Omission {
 }
 
 /// Plans tests, and records or verifies them. It fails if the code under test has been edited meanwhile.
-pub fn with_runs(project: &Project, request: &GenerationRequest, proof: Proof, control: &Control) -> Result<Generated> {
-    let generated = lacuna_run::generate(&project.snapshot, request, proof, control)?;
+pub fn with_runs(
+    project: &Project,
+    request: &GenerationRequest,
+    run_options: RunOptions,
+    control: &Control,
+) -> Result<Generated> {
+    let generated = lacuna_run::generate(&project.snapshot, request, run_options, control)?;
     lacuna_run::ensure_current(&project.snapshot, &lacuna_run::edited(&generated.edits), lacuna_run::differs_on_disk)?;
     Ok(generated)
 }
@@ -81,7 +86,7 @@ pub fn finish(project: &Project, generated: Generated, skipped: Vec<Skipped>, dr
     Ok(Report { dry_run, files, sites, left_out, skipped })
 }
 
-/// All of them, or none.
+/// Writes all edits, or none if any is refused.
 fn write(project: &Project, edits: Vec<TestFileEdit>, dry_run: bool) -> Result<Vec<TestFile>> {
     let (mut writes, mut files) = (Vec::new(), Vec::new());
     for edit in edits {

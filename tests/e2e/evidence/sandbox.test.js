@@ -170,6 +170,18 @@ test('a mutant that only an excluded test reaches is inconclusive, and no surviv
   assert.equal(builds[0].mutation.killRate, null);
 });
 
+test('a slow suite runs whole in the sandbox only once a test has failed there', async (t) => {
+  const shop = new Shop(t);
+  shop.writeTests('src/slow.test.js', "import { setTimeout } from 'node:timers/promises';\ntest('waits outside', () => setTimeout(process.env.PAY_KEY ? 5100 : 0));");
+  shop.env.PAY_KEY = 'made-up';
+  const wholeRuns = ({ receipt }) => receipt.commands.filter(({ purpose }) => purpose === 'Running the tests in the sandbox').length;
+  assert.equal(wholeRuns(await shop.json(['validate'])), 0);
+
+  shop.writeTests('src/paid.test.js', "import { isEmpty } from './basket.js';\ntest('pays', () => assert.ok(isEmpty(0) && process.env.PAY_KEY));");
+  const report = await shop.json(['validate']);
+  assert.deepEqual([wholeRuns(report), report.builds[0].excludedTests.length, report.builds[0].mutation.killed], [1, 1, 1]);
+});
+
 test('no test is written that might delete files when the user runs it', async (t) => {
   const shop = new Shop(t);
   const notes = guardedDeletion(shop);

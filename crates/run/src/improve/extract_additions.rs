@@ -1,13 +1,15 @@
-//! Takes from another program's version of a test file only what adds to it.
+//! Takes only the additions from another program's version of a test file, so that it cannot weaken an existing test.
 
 use lacuna_ir::text::{Replacement, Span, replace_within};
 use lacuna_ir::{FunctionKind, SourceFile, TestId};
 use similar::{DiffTag, TextDiff};
 
-/// The old text with the new one's additions, and whether anything else was left out. `tests` are the old file's.
-pub fn graft(old: &SourceFile, tests: &[TestId], new: &str) -> (String, bool) {
+/// Returns the old text with the additions of `new`, and whether some other change was dropped. `tests` are the tests
+/// of the old file.
+pub fn extract_additions(old: &SourceFile, tests: &[TestId], new: &str) -> (String, bool) {
     let (code, spans) = (&old.facts.code, &old.facts.spans);
-    // Tests and helpers, and the hooks' callbacks too: any function that holds no test.
+    // The code that must survive unchanged: tests, helpers and hooks. A suite's callback may grow, since it holds
+    // tests.
     let holds_test = |span: &Span| tests.iter().any(|test| span.contains(test.extent) && *span != test.extent);
     let functions =
         code.function_ids().filter(|&id| code[id].kind != FunctionKind::Initializer).map(|id| spans[id].whole);
@@ -25,7 +27,7 @@ pub fn graft(old: &SourceFile, tests: &[TestId], new: &str) -> (String, bool) {
     for (tag, before, after) in diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|op| op.0 != DiffTag::Equal) {
         let span = Span::new(offset(before.start), offset(before.end));
         let text: String = new_lines.iter().take(after.end).skip(after.start).copied().collect();
-        // A list of imports grows within its line, and a last line gains its line break.
+        // Two replacements count as additions: a longer list of imports, and a last line that gains its line break.
         let only_grows =
             tag == DiffTag::Insert || text.starts_with(old.slice(span)) || is_wider_import(old.slice(span), &text);
         let change = Replacement::new(span, text);
@@ -45,7 +47,7 @@ fn is_wider_import(old: &str, new: &str) -> bool {
     old.lines().all(is_import) && words(old).iter().all(|word| grown.contains(word))
 }
 
-/// A text without these tests, and the blank lines before them.
+/// Returns `text` with these tests cut out, each with the blank lines before it.
 pub fn without(text: &str, tests: &[&TestId]) -> String {
     let removal = |test: &&TestId| {
         let start = text[..test.extent.start as usize].trim_end().len();

@@ -1,7 +1,7 @@
-//! Hands the gaps to the user's own program, and keeps those of its tests that earn it.
+//! `improve --fixer`: hands the gaps to a program of the user's, such as a coding agent, and keeps its useful tests.
 //!
-//! The program has a copy of its own, from which only the text of test files is taken. So nothing else that it
-//! changes can have a say in whether a test is kept.
+//! The program works in a scratch copy of its own, from which only the text of test files is taken. So nothing else
+//! that it changes can influence whether a test is kept.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,11 +12,11 @@ use lacuna_engine::{Snapshot, workspace};
 use lacuna_ir::Role;
 
 use crate::improve::BuildImprovement;
-use crate::improve::acceptance::{Gained, Offer, objection};
-use crate::improve::extract_additions::{graft, without};
+use crate::improve::acceptance::{FixerChanges, Gained, rejection};
+use crate::improve::extract_additions::{extract_additions, without};
 use crate::runner::{Ending, Overlay, Scratch};
 use crate::session::gaps::Gaps;
-use crate::session::suite::gist;
+use crate::session::suite::headline;
 
 const MAX_ROUNDS: usize = 5;
 
@@ -26,7 +26,7 @@ const TASK: &str = "Add tests that close the gaps below. A test is kept only if 
 pub struct Fixer<'c> {
     command: &'c [String],
     scratch: Scratch,
-    /// What became of its last round.
+    /// Why changes of the last round were rejected. The program reads this in its next round.
     feedback: Vec<String>,
 }
 
@@ -37,7 +37,7 @@ impl<'c> Fixer<'c> {
         Ok(Fixer { command, scratch, feedback: Vec::new() })
     }
 
-    /// Gives the reason why it stopped.
+    /// Runs the program for up to `MAX_ROUNDS` rounds, and returns the reason for stopping.
     pub fn run(mut self, improvement: &mut BuildImprovement) -> Result<&'static str> {
         for round in 1..=MAX_ROUNDS {
             let gaps = Gaps::of(&improvement.session.now, &improvement.scope, improvement.show)?;
@@ -51,19 +51,19 @@ impl<'c> Fixer<'c> {
             if files.is_empty() && self.feedback.is_empty() {
                 return Ok("the fixer wrote nothing more");
             }
-            let earned = self.sift(improvement, files)?;
-            if !earned.is_empty() {
+            let accepted = self.keep_accepted(improvement, files)?;
+            if !accepted.is_empty() {
                 self.feedback.extend(
-                    improvement.adopt(&earned)?.map(|trouble| format!("Its tests were thrown away: {trouble}")),
+                    improvement.adopt(&accepted)?.map(|trouble| format!("Its tests were thrown away: {trouble}")),
                 );
             }
-            let notes = self.feedback.iter().map(|note| format!("Fixer: {}", gist(note)));
+            let notes = self.feedback.iter().map(|note| format!("Fixer: {}", headline(note)));
             improvement.gain.notes = improvement.gain.notes.drain(..).chain(notes).unique().collect();
         }
         Ok("the fixer has had its 5 rounds")
     }
 
-    /// Puts the copy's sources back as they are kept, and runs the program.
+    /// Resets the program's copy to the tests kept so far, and runs the program once.
     fn ask(&mut self, improvement: &mut BuildImprovement, gaps: &Gaps, round: usize) -> Result<()> {
         let now = &improvement.session.now;
         for (path, _) in self.differences(now)? {
@@ -97,11 +97,12 @@ impl<'c> Fixer<'c> {
         improvement
             .gain
             .notes
-            .extend(finished.complaint().map(|it| format!("The fixer failed in round {round}: {}", gist(&it))));
+            .extend(finished.complaint().map(|it| format!("The fixer failed in round {round}: {}", headline(&it))));
         Ok(())
     }
 
-    /// The source files that the copy has otherwise than a snapshot, each with its text there.
+    /// The source files in which the program's copy differs from `now`, each with its text in the copy, or None if
+    /// deleted.
     fn differences(&self, now: &Snapshot) -> Result<Vec<(PathBuf, Option<String>)>> {
         let found = workspace::scan(&self.scratch.root).into_iter().map(|path| self.scratch.outside(&path));
         let known = now.files().map(|file| file.path.clone()).filter(|path| path.starts_with(&self.scratch.original));
@@ -115,7 +116,7 @@ impl<'c> Fixer<'c> {
         Ok(differences)
     }
 
-    /// What it has added to test code.
+    /// Returns the test files with the program's additions. Every other change is noted in the feedback and dropped.
     fn collect(&mut self, improvement: &BuildImprovement) -> Result<Overlay> {
         let now = &improvement.session.now;
         let changes = self.differences(now)?;
@@ -127,7 +128,7 @@ impl<'c> Fixer<'c> {
             let is_allowed = is_test_code(&theirs) == Some(true) && is_test_code(now) != Some(false);
             let (text, has_lost) = match (text.filter(|_| is_allowed), now.file(&path)) {
                 (Some(text), Some(old)) if old.is_utf8 => {
-                    let (text, has_lost) = graft(old, &now.tests_in(&path)?, &text);
+                    let (text, has_lost) = extract_additions(old, &now.tests_in(&path)?, &text);
                     (Some(text).filter(|text| *text != *old.text), has_lost)
                 }
                 (Some(text), None) => (Some(text), false),
@@ -140,28 +141,31 @@ impl<'c> Fixer<'c> {
         Ok(files)
     }
 
-    /// The files with only the tests that earn their place. None is kept without such a test.
-    fn sift(&mut self, improvement: &mut BuildImprovement, files: Overlay) -> Result<Overlay> {
-        let offer = Offer::of(improvement, files)?;
-        let mut unworthy = Vec::new();
+    /// Cuts the rejected tests out of `files`, and drops the files that are left with no accepted test.
+    fn keep_accepted(&mut self, improvement: &mut BuildImprovement, files: Overlay) -> Result<Overlay> {
+        let proposed = FixerChanges::of(improvement, files)?;
+        let mut rejected = Vec::new();
         let mut gained = Gained::default();
         improvement.session.expect_runs_like(improvement.suite.run.finished.time);
-        for test in &offer.tests {
-            if let Some(objection) = objection(improvement, &offer, test, &mut gained)? {
-                self.feedback.push(format!("`{}` was not kept: {objection}", test.name));
-                unworthy.push(test);
+        for test in &proposed.tests {
+            if let Some(rejection) = rejection(improvement, &proposed, test, &mut gained)? {
+                self.feedback.push(format!("`{}` was not kept: {rejection}", test.name));
+                rejected.push(test);
             }
         }
-        let is_worthy = |path: &Path| offer.tests.iter().any(|test| test.path == path && !unworthy.contains(&test));
-        // A new file with no tests may be a helper. An old one may not be added to for nothing.
-        let is_helper =
-            |path: &Path| improvement.session.now.file(path).is_none() && offer.tests.iter().all(|it| it.path != path);
-        let kept = offer
+        let has_accepted_test =
+            |path: &Path| proposed.tests.iter().any(|test| test.path == path && !rejected.contains(&test));
+        // A new file with no tests may be a helper that accepted tests need. An existing file is changed only for a
+        // test.
+        let is_helper = |path: &Path| {
+            improvement.session.now.file(path).is_none() && proposed.tests.iter().all(|it| it.path != path)
+        };
+        let kept = proposed
             .files
             .iter()
-            .filter(|(path, _)| is_worthy(path) || (is_helper(path) && unworthy.len() < offer.tests.len()));
+            .filter(|(path, _)| has_accepted_test(path) || (is_helper(path) && rejected.len() < proposed.tests.len()));
         let trimmed = kept.map(|(path, text)| {
-            let own = unworthy.iter().copied().filter(|test| test.path == *path).collect_vec();
+            let own = rejected.iter().copied().filter(|test| test.path == *path).collect_vec();
             (path.clone(), without(text, &own).into())
         });
         let files: Overlay = trimmed.collect();

@@ -1,4 +1,6 @@
-//! Generates, verifies and measures in a loop, in a scratch copy.
+//! `lacuna improve`: plans tests for the gaps, verifies them and measures again, in a loop.
+//!
+//! All of it happens in a scratch copy. The caller gets the test files that have grown, and writes them.
 
 pub mod acceptance;
 pub mod extract_additions;
@@ -11,6 +13,7 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use lacuna_engine::{Pending, Snapshot};
 use lacuna_ir::{GenerationRequest, LeftOut, Share, Target, TestKind};
+use lacuna_language::toolchain::OfflineWork;
 use serde::Serialize;
 
 use crate::Show;
@@ -18,25 +21,25 @@ use crate::improve::fixer::Fixer;
 use crate::runner::{self, Control, Overlay, Stopped, Unrunnable};
 use crate::session::RunSession;
 use crate::session::gaps::Gaps;
-use crate::session::mutation::{Mutation, MutationScore, Tier, enter_sandbox};
+use crate::session::mutation::{Mutation, MutationScore, Tier};
 use crate::session::scope::Scope;
 use crate::session::suite::Suite;
 use crate::validate::{Coverage, Receipt};
-use crate::verify::generate::{Proof, prove};
-use crate::verify::trial::Draft;
+use crate::verify::generate::{RunOptions, record_and_verify};
+use crate::verify::trial::WrittenPlans;
 
-/// A loop that gains fewer points of coverage or kill rate is the last.
+/// The loop stops once a round gains fewer percentage points than this, in both coverage and kill rate.
 const MIN_GAIN: f64 = 2.0;
 const SPARE_TIME: Duration = Duration::from_secs(3);
 const KINDS: [TestKind; 3] = [TestKind::Basic, TestKind::Branch, TestKind::Mutant];
 
 pub struct ImproveOptions {
     pub loops: usize,
-    /// In per cent: of branches, or of lines where the tool counts none.
+    /// Stop when lines and branches both reach this percentage.
     pub coverage_target: Option<f64>,
     pub tier: Tier,
-    pub faults: Option<usize>,
-    /// A program and its arguments.
+    pub sample_size: Option<usize>,
+    /// The user's program that gets the remaining gaps, with its arguments.
     pub fixer: Option<Vec<String>>,
 }
 
@@ -46,7 +49,7 @@ pub struct Improvement {
     /// The time ran out, so figures may be missing.
     pub is_partial: bool,
     pub builds: Vec<BuildGain>,
-    /// Those that are left.
+    /// The gaps that remain.
     pub gaps: Gaps,
     pub receipt: Receipt,
     /// The test files that have gained tests.
@@ -65,7 +68,7 @@ pub struct BuildGain {
     pub loops: usize,
     pub fixer_rounds: usize,
     pub stopped_because: String,
-    /// What was not measured, and what was thrown away.
+    /// Sentences for the user on what could not be measured, and which tests were thrown away.
     pub notes: Vec<String>,
 }
 
@@ -76,7 +79,7 @@ pub struct Figures {
     pub mutation: Option<MutationScore>,
 }
 
-/// One build on its way.
+/// The state of `improve` for one build.
 pub(crate) struct BuildImprovement<'a, 'b> {
     pub session: RunSession<'b>,
     pub scope: Scope,
@@ -85,7 +88,7 @@ pub(crate) struct BuildImprovement<'a, 'b> {
     pub show: Show<'a>,
     options: &'a ImproveOptions,
     mutation: Option<Mutation>,
-    /// No row is tried twice.
+    /// The calls that earlier loops have planned, so that none is tried twice.
     tried: HashSet<String>,
     left_out: Vec<LeftOut>,
 }
@@ -115,7 +118,7 @@ pub fn improve(
         };
         let begun = RunSession::open(snapshot, build, control)
             .and_then(|session| BuildImprovement::begin(session, targets, options, show));
-        let Some(mut improvement) = unless_late(begun)? else {
+        let Some(mut improvement) = unless_out_of_time(begun)? else {
             result.is_partial = true;
             result.builds.push(untouched(&build.folder, "the time ran out before its tests had run once".into()));
             continue;
@@ -125,7 +128,7 @@ pub fn improve(
             red.push(error);
             continue;
         }
-        let reason = unless_late(improvement.run())?;
+        let reason = unless_out_of_time(improvement.run())?;
         result.is_partial |= reason.is_none();
         improvement.gain.stopped_because = reason.unwrap_or("the time ran out").into();
         result.gaps.append(Gaps::of(&improvement.session.now, &improvement.scope, show)?);
@@ -136,12 +139,12 @@ pub fn improve(
         result.builds.push(improvement.gain);
     }
     result.receipt.finish(start);
-    // One red build of a monorepo does not cost the others their tests.
+    // In a monorepo, one red build is only reported. The command fails when all of them are red.
     let is_all_red = red.len() == builds.iter().flatten().count();
     red.into_iter().next().filter(|_| is_all_red).map_or(Ok(result), Err)
 }
 
-fn unless_late<T>(outcome: Result<T>) -> Result<Option<T>> {
+fn unless_out_of_time<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error) if Stopped::is_out_of_time(&error) => Ok(None),
         outcome => outcome.map(Some),
@@ -156,7 +159,7 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
         show: Show<'a>,
     ) -> Result<Self> {
         let scope = Scope::of(&session.now, &session.build.files, targets);
-        // The reports that lie in the work tree may be of other runs than these.
+        // Forget the work tree's reports, which may come from runs with other settings.
         session.learn(Vec::new(), true);
         session.check_types_first()?;
         let suite = Suite::run(&mut session, None, true)?;
@@ -178,18 +181,18 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
         })
     }
 
-    /// Gives the reason why it stopped.
+    /// Measures, loops and calls the fixer. Returns the reason for stopping.
     fn run(&mut self) -> Result<&'static str> {
         if !self.has_met_target() {
             self.enter_sandbox()?;
         }
         if self.options.tier != Tier::Light && !self.has_met_target() {
             let (scope, suite, most) =
-                (&self.scope, &self.suite, self.options.faults.unwrap_or(self.options.tier.faults()));
-            let first = unless_late(
-                self.session.hurrying(|left| left / 3, |session| Mutation::run(session, scope, suite, most)),
+                (&self.scope, &self.suite, self.options.sample_size.unwrap_or(self.options.tier.sample_size()));
+            let first = unless_out_of_time(
+                self.session.with_time_share(|left| left / 3, |session| Mutation::run(session, scope, suite, most)),
             )?;
-            let kills = first.as_ref().map_or(Err("it took too long".into()), |it| it.kills.clone());
+            let kills = first.as_ref().map_or(Err("it took too long".into()), |it| it.score.clone());
             self.gain.notes.extend(kills.as_ref().err().map(|reason| format!("Mutation was not measured: {reason}.")));
             self.mutation = first.filter(|_| kills.is_ok());
             (self.gain.before.mutation, self.gain.after.mutation) = (kills.clone().ok(), kills.ok());
@@ -203,7 +206,9 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
 
     /// If some tests cannot run in the sandbox, the figures are taken again without them, to be compared with later ones.
     fn enter_sandbox(&mut self) -> Result<()> {
-        enter_sandbox(&mut self.session, &self.suite, self.options.tier)?;
+        let mutation_tool = self.options.tier != Tier::Light && self.session.build.toolchain.mutator(None).is_some();
+        self.session.scratch_build.confine(OfflineWork { mutation_tool, ..OfflineWork::default() })?;
+        self.session.find_exclusions(&self.suite)?;
         let Some(note) = self.session.exclusions.note() else { return Ok(()) };
         self.gain.notes.push(note);
         self.suite = Suite::run(&mut self.session, None, true)?;
@@ -224,19 +229,22 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
             self.session.scratch_build.control.tell(format!("Loop {}: planning tests", self.gain.loops));
             let (earlier, plans) = (self.gain.after.clone(), self.new_plans()?);
             self.session.expect_runs_like(self.suite.run.finished.time);
-            let proof = Proof { records: true, verifies: true, is_quick: false };
-            // What is verified when the time runs out must still pass beside the other tests.
+            let run_options = RunOptions { records: true, verifies: true, is_quick: false };
+            // Time is reserved for a last run of the whole suite, which verified tests must pass before they are kept.
             let reserve = self.suite.run.finished.time * 2 + SPARE_TIME;
             let work = |session: &mut RunSession| {
-                (prove(session, plans, proof, &mut self.left_out), session.scratch_build.control.check())
+                (
+                    record_and_verify(session, plans, run_options, &mut self.left_out),
+                    session.scratch_build.control.check(),
+                )
             };
-            let (proven, in_time) = self.session.hurrying(|left| left.saturating_sub(reserve), work);
+            let (proven, in_time) = self.session.with_time_share(|left| left.saturating_sub(reserve), work);
             let (verified, _) = proven?;
             if verified.is_empty() {
                 in_time?;
                 return Ok("no further test could be verified");
             }
-            let files = Draft::of(&self.session, verified)?.files;
+            let files = WrittenPlans::of(&self.session, verified)?.files;
             if let Some(trouble) = self.adopt(&files)? {
                 self.gain.notes.push(format!("The tests of loop {} were thrown away: {trouble}", self.gain.loops));
                 return Ok("the new tests do not pass together with the others");
@@ -255,12 +263,12 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
         Ok(plans.pending.iter().filter_map(|plan| plan.with_rows(|row| self.tried.insert(plan.row_key(row)))).collect())
     }
 
-    /// Keeps verified files, and measures again. If the whole suite is red with them, it says why and keeps none.
+    /// Keeps verified files and measures again. If they break the suite, none is kept, and the reason is returned.
     pub fn adopt(&mut self, files: &Overlay) -> Result<Option<String>> {
         let earlier = (self.session.now.clone(), self.session.kept.clone());
         self.suite = match self.suite_with(files) {
             Ok(Ok(suite)) => suite,
-            // Also when the time runs out: nothing is written that has not passed beside the other tests.
+            // The files are also dropped when time runs out, since they have not passed together with the other tests.
             outcome => {
                 (self.session.now, self.session.kept) = earlier;
                 return outcome.map(Result::err);
@@ -269,14 +277,14 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
         self.gain.after = Figures::of(&self.session, &self.scope, &self.suite)?;
         if let Some(mutation) = self.mutation.take() {
             let again = mutation.again(&mut self.session, &self.scope, &self.suite)?;
-            self.gain.after.mutation = again.kills.clone().ok();
+            self.gain.after.mutation = again.score.clone().ok();
             self.mutation = Some(again);
         }
         self.gain.before.widen_to(&self.gain.after);
         Ok(None)
     }
 
-    /// The inner error says what the files have spoiled.
+    /// Runs the whole suite with the new files. The inner error says which test they broke, made flaky or displaced.
     fn suite_with(&mut self, files: &Overlay) -> Result<Result<Suite, String>> {
         let known = files.keys().filter(|path| self.session.now.file(path).is_some());
         let old: Vec<_> = known.map(|path| self.session.now.tests_in(path)).flatten_ok().try_collect()?;
@@ -300,18 +308,20 @@ impl Figures {
         Ok(Figures { tests: Some(suite.run.tests.len()), coverage: Coverage::of(&session.now, scope)?, mutation: None })
     }
 
-    /// In per cent: of branches, or of lines where the tool counts none.
+    /// The percentage of branches covered, or of lines where the tool counts no branches.
     fn covered(&self) -> Option<f64> {
         self.coverage.and_then(|coverage| coverage.branches.percent().or(coverage.lines.percent()))
     }
 
-    /// Lines count too, since V8 knows no branch in a function that never ran.
+    /// Whether lines and branches both reach `target`. Branches alone would mislead, since V8 lists none for a function
+    /// that never ran.
     pub fn meets(&self, target: f64) -> bool {
         let lines = self.coverage.and_then(|coverage| coverage.lines.percent());
         self.covered().is_some_and(|covered| covered >= target) && lines.is_none_or(|lines| lines >= target)
     }
 
-    /// JavaScript's tools leave out a file that no test loads, which was uncovered all along.
+    /// Takes over the totals of a later run. JavaScript's tools leave out a file that no test loads, so an earlier
+    /// total may be too small.
     fn widen_to(&mut self, later: &Figures) {
         let Some(later) = later.coverage else { return };
         let own =
@@ -320,7 +330,7 @@ impl Figures {
         own.branches.total = own.branches.total.max(later.branches.total);
     }
 
-    /// The most points that any figure has gained. None if nothing is measured.
+    /// The larger of the gains in coverage and in kill rate, in percentage points. None if neither was measured.
     fn gain_over(&self, earlier: &Figures) -> Option<f64> {
         let mut earlier = earlier.clone();
         earlier.widen_to(self);

@@ -1,4 +1,4 @@
-//! The builds that some files belong to.
+//! Finds the build that compiles and tests each file.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,18 +13,18 @@ use lacuna_language::toolchain::{Command, OTHER_PLATFORM, Site, Toolchain};
 use lacuna_language::{Language, Running};
 use lacuna_semantic::config::Commands;
 
-/// What one tool runs from one folder.
+/// One build tool and test task, run from one folder: a Maven reactor, a Gradle project, an npm package or a Go module.
 pub struct Build {
-    /// The workspace's.
+    /// The root of the workspace, which is what gets copied.
     pub root: PathBuf,
     pub folder: PathBuf,
-    /// Those of the files asked for that are its own.
+    /// The files passed to [`builds`] that belong to this build.
     pub files: Vec<PathBuf>,
-    /// None for the build's usual test task.
+    /// The test task, such as `integrationTest`, or None for the build's usual one.
     pub task: Option<String>,
     pub toolchain: Box<dyn Toolchain>,
     pub sandbox_needs: fn(&Host) -> SandboxNeeds,
-    /// For one command.
+    /// How long one command may take.
     pub time_limit: Duration,
     own_compile: Command,
 }
@@ -103,12 +103,12 @@ pub fn task_of(snapshot: &Snapshot, path: &Path) -> Option<String> {
 }
 
 impl Build {
-    /// The error names what is missing.
+    /// The user's compile command, or else the toolchain's. The error names the tool that is missing.
     pub fn compile_command(&self) -> Result<Command, String> {
         if self.own_compile.is_empty() { self.toolchain.compile() } else { Ok(self.own_compile.clone()) }
     }
 
-    /// Whether a run of some tests shows all that [`Build::compile_command`] would.
+    /// Whether running any test compiles everything, so that [`Build::compile_command`] need not run as well.
     pub fn compiles_with_tests(&self) -> bool {
         self.own_compile.is_empty() && self.toolchain.test_compiles_modules()
     }

@@ -55,6 +55,7 @@ impl Confined {
         }
 
         for path in secrets::find(scratch) {
+            tracing::debug!(path = %path.display(), "hiding a file that may hold a secret");
             // A script may insist that its `.env` exists.
             scratch.put(&path, secrets::is_environment_file(&path).then_some(b""))?;
         }
@@ -65,6 +66,7 @@ impl Confined {
         policy.allow_writing(&scratch.root);
         furnish_home(&policy, &needs, &user_home)?;
 
+        tracing::debug!(?mechanism, rules = ?policy.rules, "starting the sandbox");
         let sandbox = Sandbox::start(mechanism, &policy).map_err(|error| Unavailable(format!("{error:#}")))?;
         Ok(Confined { sandbox, environment })
     }

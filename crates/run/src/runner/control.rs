@@ -23,12 +23,12 @@ pub enum Stopped {
 }
 
 impl Control {
-    /// `listener` is told of each step, in a few words.
+    /// `listener` receives a few words on each step, to show as progress.
     pub fn new(confinement: Confinement, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Control { confinement, is_cancelled: Arc::default(), deadline: None, listener: Arc::new(listener) }
     }
 
-    /// The same, but out of time after so long at the latest.
+    /// Returns a copy whose deadline is at most `time` from now. Cancelling either one cancels both.
     pub fn within(&self, time: Option<Duration>) -> Self {
         let own = time.and_then(|time| Instant::now().checked_add(time));
         Control { deadline: self.deadline.into_iter().chain(own).min(), ..self.clone() }

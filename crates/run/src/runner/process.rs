@@ -17,7 +17,8 @@ use crate::sandbox::{Invocation, ProcessTree, Sandbox};
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// A run that prints more is taken for an endless loop.
 const MAX_OUTPUT_BYTES: u64 = 512 << 20;
-/// Variables, by how they start, with which a child would act on the work tree, or think that it is inside a test.
+/// Prefixes of environment variables that would make a child act on the real work tree, or think that it runs inside a
+/// test.
 const MISLEADING: [&str; 9] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -32,7 +33,7 @@ const MISLEADING: [&str; 9] = [
 
 pub struct Finished {
     pub ending: Ending,
-    /// Both streams, as they came.
+    /// Standard output and standard error, interleaved, without colour codes.
     pub output: String,
     pub time: Duration,
 }
@@ -109,7 +110,8 @@ impl<'a> Running<'a> {
                 Ok((Running::InSandbox { sandbox, has_ended: false }, output))
             }
             Place::Host { input } => {
-                // Files, since a pipe needs a thread to drain it, and stays open in whatever a child leaves running.
+                // Files are used instead of pipes, which would need a thread to drain them and stay open in any daemon
+                // that the child starts.
                 let mut stdin = tempfile::tempfile()?;
                 let output = tempfile::tempfile()?;
                 stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind())?;

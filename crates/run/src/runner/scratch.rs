@@ -1,4 +1,4 @@
-//! A copy of a work tree as it is now, from which no link leads back.
+//! A temporary copy of a work tree, uncommitted files included. No link in the copy leads back to the original.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,9 +14,9 @@ use tempfile::TempDir;
 use super::Control;
 
 const PREFIX: &str = "lacuna-scratch-";
-/// It is locked for as long as the copy is in use.
+/// This file stays locked while a copy is in use, so that [`sweep`] can tell an abandoned copy from a live one.
 const LOCK: &str = ".lock";
-/// A `.git` may point at the real repository.
+/// Folders that are not copied. A `.git` file or folder could let a test change the real repository.
 const LEFT_OUT: [&str; 4] = [".git", ".gradle", ".lacuna", ".stryker-tmp"];
 
 pub struct Scratch {
@@ -24,7 +24,7 @@ pub struct Scratch {
     pub root: PathBuf,
     /// Each link of the copy that leads out of the work tree, with its target.
     outward_links: Mutex<Vec<(PathBuf, PathBuf)>>,
-    // Closed before its folder is deleted.
+    // Fields drop in order, so the lock is closed before its folder is deleted.
     _lock: File,
     holder: TempDir,
 }
@@ -55,7 +55,7 @@ impl Scratch {
         Ok(scratch)
     }
 
-    /// The twin of a path of the work tree.
+    /// The path in the copy that corresponds to a path of the work tree.
     pub fn inside(&self, path: &Path) -> PathBuf {
         self.root.join(path.strip_prefix(&self.original).unwrap_or(path))
     }
@@ -64,7 +64,7 @@ impl Scratch {
         self.original.join(path.strip_prefix(&self.root).unwrap_or(path))
     }
 
-    /// Replaces each path below the work tree in a command's word with its twin.
+    /// Rewrites each path below the work tree in a command's argument to the same path in the copy.
     pub fn redirect(&self, word: &str) -> String {
         let [original, copy] = [&self.original, &self.root].map(|root| root.join("").to_string_lossy().into_owned());
         let mut redirected = String::new();
@@ -78,7 +78,7 @@ impl Scratch {
         redirected + rest
     }
 
-    /// A place for a file that is no part of the project.
+    /// A path beside the copy, for a file that is no part of the project.
     pub fn aside(&self, name: &str) -> PathBuf {
         self.holder_path().join(format!(".{name}"))
     }
@@ -92,18 +92,19 @@ impl Scratch {
         self.outward_links.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Sets the twin of a file, or deletes it. It writes through no link.
+    /// Writes a file into the copy, or deletes it if `contents` is None. `path` is in the work tree. No link is
+    /// followed.
     pub fn put(&self, path: &Path, contents: Option<&[u8]>) -> Result<()> {
-        let twin = self.inside(path);
-        let folder = twin.ancestors().skip(1).find_map(|folder| dunce::canonicalize(folder).ok());
+        let copy_path = self.inside(path);
+        let folder = copy_path.ancestors().skip(1).find_map(|folder| dunce::canonicalize(folder).ok());
         ensure!(folder.is_some_and(|it| it.starts_with(&self.root)), "{} leads out of the workspace", path.display());
-        match twin.symlink_metadata() {
-            Ok(old) if old.is_dir() => fs::remove_dir_all(&twin)?,
-            Ok(_) => fs::remove_file(&twin)?,
+        match copy_path.symlink_metadata() {
+            Ok(old) if old.is_dir() => fs::remove_dir_all(&copy_path)?,
+            Ok(_) => fs::remove_file(&copy_path)?,
             Err(_) => {}
         }
-        if let Some((contents, folder)) = contents.zip(twin.parent()) {
-            fs::create_dir_all(folder).and_then(|()| fs::write(&twin, contents))?;
+        if let Some((contents, folder)) = contents.zip(copy_path.parent()) {
+            fs::create_dir_all(folder).and_then(|()| fs::write(&copy_path, contents))?;
         }
         Ok(())
     }
@@ -111,7 +112,7 @@ impl Scratch {
     fn copy(&self, folder: &Path, with_packages: bool, control: &Control) -> Result<()> {
         control.check()?;
         fs::create_dir(self.inside(folder))?;
-        // What cannot be read here could not be read by a build either, as with a database's folder.
+        // An unreadable folder, such as a database's, is skipped: a build could not read it either.
         let Ok(entries) = fs::read_dir(folder) else { return Ok(()) };
         entries.flatten().par_bridge().try_for_each(|entry| {
             let (path, name, kind) = (entry.path(), entry.file_name(), entry.file_type()?);
@@ -135,10 +136,11 @@ impl Scratch {
         })
     }
 
-    /// A link into the work tree leads into the copy. One to a folder above it is dropped.
+    /// Copies a link. A target in the work tree becomes the same path in the copy. A link to a folder above the work
+    /// tree is dropped.
     fn link(&self, link: &Path) -> io::Result<()> {
         let written = link.parent().unwrap_or(link).join(fs::read_link(link)?).normalize();
-        // Its last parts need not exist.
+        // The target may not exist, so only its longest existing prefix is resolved.
         let real = written.ancestors().find_map(|part| Some((part, dunce::canonicalize(part).ok()?)));
         let target = real.map_or(written.clone(), |(part, real)| {
             real.iter().chain(written.iter().skip(part.iter().count())).collect()

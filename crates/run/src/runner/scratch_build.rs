@@ -21,21 +21,21 @@ use super::confined::Confined;
 use super::process::{self, Ending, Finished, Place};
 use super::{Build, Control, Scratch};
 
-/// So much of a failed command's output is shown.
+/// How many lines of a failed command's output are shown.
 const SHOWN_LINES: usize = 30;
 
-/// Texts that stand in for files, or are new ones, by their paths in the work tree.
+/// Texts that replace or add files in the scratch copy, by their paths in the work tree.
 pub type Overlay = BTreeMap<PathBuf, Arc<str>>;
 
 pub struct ScratchBuild<'b> {
     pub build: &'b Build,
     pub control: Control,
-    /// For one command. It starts as the build's.
+    /// How long one command may take. Callers shorten it once they know how long a run should take.
     pub time_limit: Duration,
     pub steps: Vec<Step>,
-    /// Words such as `NAME=value` that are put before every command, and left out of its step.
+    /// Words such as `NAME=value` that are put before every command, and not shown in its [`Step`].
     pub variables: Vec<String>,
-    // Ended before the copy is deleted.
+    // Fields drop in order, so the sandbox ends before the copy is deleted.
     confined: Option<Confined>,
     /// Whether a test has run with the network, so that its runner has been downloaded.
     has_run_tests: bool,
@@ -67,7 +67,8 @@ pub struct TestRun {
 }
 
 impl<'b> ScratchBuild<'b> {
-    /// The copy has the snapshot's texts, and so an editor's unsaved ones.
+    /// Copies the work tree, and then writes the snapshot's texts over it, so that an editor's unsaved changes are
+    /// included.
     pub fn open(snapshot: &Snapshot, build: &'b Build, control: &Control) -> Result<Self> {
         let scratch = Scratch::of(&build.root, build.toolchain.uses_installed_packages(), control)?;
         for file in snapshot.files().filter(|file| file.path.starts_with(&build.root) && file.skipped.is_none()) {
@@ -103,7 +104,7 @@ impl<'b> ScratchBuild<'b> {
         }
         let Some(mechanism) = self.control.confinement.mechanism()? else { return Ok(false) };
         let time_limit = std::mem::replace(&mut self.time_limit, self.build.time_limit);
-        // A test run may have deleted some of them among its leftovers.
+        // Each test run clears the output folders, where a support file may have been.
         self.put_support_files()?;
         // A download may fail where all is cached. If something is missing, the run that needs it says so.
         for command in self.build.toolchain.downloads(OfflineWork { first_tests: !self.has_run_tests, ..planned }) {
@@ -114,7 +115,7 @@ impl<'b> ScratchBuild<'b> {
         Ok(true)
     }
 
-    /// Takes the last overlay's place.
+    /// Restores the files of the last overlay, and writes those of this one.
     pub fn lay(&mut self, overlay: &Overlay) -> Result<()> {
         if !overlay.is_empty() {
             self.confine(OfflineWork::default())?;
@@ -177,6 +178,8 @@ impl<'b> ScratchBuild<'b> {
             Ending::Missing(_) => "not installed",
         };
         let seconds = finished.time.as_millis() as f64 / 1000.0;
+        tracing::debug!(command = process::shown(&command), outcome, seconds, sandboxed, "{purpose}");
+        tracing::debug!("the command's output:\n{}", finished.output);
         self.steps.push(Step { purpose: purpose.into(), command, seconds, outcome, sandboxed });
         finished
     }
@@ -206,7 +209,7 @@ impl<'b> ScratchBuild<'b> {
             run.finished.ending = Ending::Missing(tool.into());
         }
         self.has_run_tests |= !run.tests.is_empty();
-        // Maven and Gradle are told to go on after a failed test.
+        // Maven and Gradle are told to go on after a failed test, so their exit status does not show the failure.
         if let Some(step) =
             self.steps.last_mut().filter(|step| step.outcome == "succeeded" && run.red().next().is_some())
         {
@@ -215,7 +218,7 @@ impl<'b> ScratchBuild<'b> {
         Ok(run)
     }
 
-    /// Does some work, and gives the reports that it has made, as true for a snapshot of what is laid now.
+    /// Runs `work`, and reads the reports that it wrote. They are marked as fresh for `now`, the snapshot of the copy.
     pub fn measure<T>(
         &mut self,
         now: &Snapshot,
@@ -243,7 +246,7 @@ impl<'b> ScratchBuild<'b> {
         Ok((done, reports::find(&homes).iter().map(read).collect()))
     }
 
-    /// A measurement as true for a snapshot.
+    /// Wraps a measurement in a report that counts as fresh and complete for `now`.
     pub fn own_report(&self, now: &Snapshot, measurement: lacuna_ir::Measurement) -> Report {
         let written = SystemTime::now();
         let stamp = |text: &str| Stamp { modified: written, digest: Stamp::digest(text) };
@@ -276,7 +279,7 @@ impl<'b> ScratchBuild<'b> {
         places.flat_map(|(folder, pattern)| reports::matching(&self.scratch.inside(&folder), pattern)).collect()
     }
 
-    /// A file is named from the build's folder.
+    /// If a result's unit is a file's absolute path, makes it relative to the build's folder.
     fn unit(&self, unit: String) -> String {
         let relative = Path::new(&unit).strip_prefix(self.scratch.inside(&self.build.folder));
         relative.map(|path| path.to_string_lossy().replace('\\', "/")).unwrap_or(unit)
@@ -293,7 +296,7 @@ impl TestRun {
         self.tests.iter().filter(|test| test.is_red())
     }
 
-    /// The worst of its rows. None if it did not run.
+    /// The worst verdict among a test's parameterized rows, or None if the test did not run.
     pub fn verdict_of(&self, build: &Build, test: &TestId) -> Option<Verdict> {
         self.results_of(build, test).map(|result| result.verdict).max()
     }
@@ -302,12 +305,13 @@ impl TestRun {
         self.tests.iter().filter(move |result| build.toolchain.is_of(result, test))
     }
 
-    /// The text in which a compiler may have named lines.
+    /// The part of the output in which to look for compiler errors.
     pub fn complaints(&self) -> String {
         if self.errors.is_empty() { self.finished.output.clone() } else { self.errors.join("\n") }
     }
 
-    /// Why the run did not get through its tests, whatever they came to.
+    /// What kept the run from finishing its tests, such as a compile error or a time-out. A failed test is no
+    /// breakdown.
     pub fn breakdown(&self) -> Option<String> {
         match &self.finished.ending {
             _ if !self.errors.is_empty() => Some(excerpt(&self.errors.join("\n"))),
@@ -318,7 +322,7 @@ impl TestRun {
 }
 
 impl Finished {
-    /// None if it succeeded.
+    /// Describes why the command failed, or returns None if it succeeded.
     pub fn complaint(&self) -> Option<String> {
         match &self.ending {
             Ending::Succeeded => None,

@@ -24,17 +24,17 @@ fn mirror_folder(source: &Path, target: &Path) -> Result<()> {
     let entries = fs::read_dir(source).into_iter().flatten().flatten();
     entries.par_bridge().try_for_each(|entry| {
         let original = entry.path();
-        let twin = target.join(entry.file_name());
+        let copy_path = target.join(entry.file_name());
         if entry.file_type()?.is_dir() {
-            return mirror_folder(&original, &twin);
+            return mirror_folder(&original, &copy_path);
         }
         if original.extension().is_some_and(|extension| CHANGED_IN_PLACE.iter().any(|known| extension == *known)) {
             // Another build may have just evicted the file, which only makes it a miss.
-            fs::copy(&original, &twin).ok();
+            fs::copy(&original, &copy_path).ok();
             return Ok(());
         }
         #[cfg(unix)]
-        std::os::unix::fs::symlink(original, twin)?;
+        std::os::unix::fs::symlink(original, copy_path)?;
         Ok(())
     })
 }

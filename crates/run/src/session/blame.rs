@@ -1,4 +1,4 @@
-//! Which lines of a file a compiler complains about.
+//! Finds the lines of a file that a compiler's output complains about.
 
 use std::path::Path;
 

@@ -23,7 +23,7 @@ const MAX_REPEATS: usize = 3;
 
 #[derive(Clone, Default)]
 pub struct Exclusions {
-    /// As the runner names the tests.
+    /// The tests' names as their runner reports them.
     pub titles: BTreeSet<String>,
     pub tests: Vec<TestId>,
     /// Whether a file or package fails as a whole, so that every run of the whole suite reports an error.
@@ -31,13 +31,14 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
-    /// Moves the bench into the sandbox, and runs the suite there, unchanged. `outside` is its green run outside.
-    pub fn find(session: &mut RunSession, outside: &Suite, planned: OfflineWork) -> Result<Exclusions> {
-        let mut missing = passed(&outside.run).filter(|test| outside.vouches_for(test)).cloned().collect_vec();
-        if !session.scratch_build.confine(planned)? || missing.is_empty() {
+    /// Moves the session into the sandbox, and runs the unchanged suite there. `outside` is its green run outside.
+    pub fn find(session: &mut RunSession, outside: &Suite) -> Result<Exclusions> {
+        let mut missing = passed(&outside.run).filter(|test| outside.passed_reliably(test)).cloned().collect_vec();
+        if !session.scratch_build.confine(OfflineWork::default())? || missing.is_empty() {
             return Ok(Exclusions::default());
         }
         session.expect_any_run();
+        session.lay(&Overlay::new())?;
         let whole = session.scratch_build.test("Running the tests in the sandbox", Run::default())?;
         let has_load_errors = !whole.errors.is_empty();
         let mut failed = Vec::new();

@@ -1,4 +1,4 @@
-//! What a measured workspace still lacks.
+//! The findings that remain after a run, sorted into uncovered code, surviving mutants and slop.
 
 use std::path::Path;
 
@@ -17,7 +17,7 @@ pub struct Gaps {
     /// Functions, branches, cases and limits that no test tries.
     pub uncovered: Vec<Gap>,
     pub survivors: Vec<Gap>,
-    /// Slop.
+    /// Slop findings in the tests.
     pub quality: Vec<Gap>,
 }
 
@@ -34,20 +34,20 @@ pub struct Gap {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub needs: Option<String>,
     #[serde(skip)]
-    pub is_grave: bool,
+    pub fails_validation: bool,
 }
 
 impl Gaps {
     pub(crate) fn of(now: &Snapshot, scope: &Scope, show: Show) -> Result<Gaps> {
         let mut gaps = Gaps::default();
         for path in scope.files() {
-            let survivors = now.survivors(path)?;
+            let mut survivors = now.survivors(path)?;
             let findings = now.findings(path)?.into_iter().filter(|finding| scope.holds(path, finding.span));
             for (span, gap) in describe(now, path, findings, show) {
-                let survivor =
-                    survivors.iter().find(|it| it.span.start == span.start && gap.message.starts_with(&it.change));
-                match survivor {
-                    Some(survivor) => gaps.survivors.push(Gap { needs: Some(survivor.needs.clone()), ..gap }),
+                // The findings of several survivors at one place are in the order of the survivors.
+                let position = survivors.iter().position(|survivor| survivor.span.start == span.start);
+                match position.filter(|_| gap.code == "survived-mutant").map(|position| survivors.remove(position)) {
+                    Some(survivor) => gaps.survivors.push(Gap { needs: Some(survivor.needs), ..gap }),
                     None => gaps.uncovered.push(gap),
                 }
             }
@@ -69,7 +69,8 @@ impl Gaps {
     }
 }
 
-/// For a part of a module, only those that reach it.
+/// The test files to check for slop: all of the modules' if the scope is whole, and otherwise those that reach the
+/// targets.
 fn test_files<'s>(now: &'s Snapshot, scope: &Scope) -> Result<Vec<&'s Path>> {
     let all = scope.members(now, Role::is_test_code).map(|file| file.path.as_path());
     if scope.is_whole {
@@ -89,7 +90,7 @@ fn describe(now: &Snapshot, path: &Path, findings: impl Iterator<Item = Finding>
     let lines = LineIndex::new(now.file(path).map_or("", |file| &file.text));
     let gap = |Finding { code, severity, span, symbol, message, .. }| {
         let at = lines.position(span.start, Unit::Char);
-        let (line, column, is_grave) = (at.line + 1, at.column + 1, severity >= Severity::Warning);
+        let (line, column, fails_validation) = (at.line + 1, at.column + 1, severity >= Severity::Warning);
         (
             span,
             Gap {
@@ -101,7 +102,7 @@ fn describe(now: &Snapshot, path: &Path, findings: impl Iterator<Item = Finding>
                 symbol,
                 message,
                 needs: None,
-                is_grave,
+                fails_validation,
             },
         )
     };

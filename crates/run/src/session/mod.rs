@@ -1,4 +1,7 @@
-//! One build's scratch copy, with the workspace as it is there.
+//! A [`RunSession`] pairs one build's scratch copy with Lacuna's analysis of that copy.
+//!
+//! As tests are kept and reports come in, both change together, so planners and rules always see what the tools see.
+//! The modules here are the steps that `validate`, `generate` and `improve` share.
 
 pub mod blame;
 pub mod exclusions;
@@ -21,20 +24,22 @@ use lacuna_language::syntax::Parser;
 
 use crate::runner::{Build, Control, Overlay, ScratchBuild};
 use crate::session::exclusions::Exclusions;
+use crate::session::suite::Suite;
 
-/// What a run may take beyond twice the time of one that went well.
+/// A run is taken to hang once it takes twice as long as a good one, plus this margin.
 const GRACE: Duration = Duration::from_secs(15);
 
 pub struct RunSession<'b> {
     pub scratch_build: ScratchBuild<'b>,
     pub build: &'b Build,
-    /// With the kept files, and with the reports of this bench once there are some.
+    /// The analysis of the copy: with the kept files, and with this session's reports once there are some.
     pub now: Snapshot,
     /// The test files that have gained tests.
     pub kept: Overlay,
-    /// The tests that do not pass in the sandbox, once that has been tried.
+    /// The user's tests that do not pass in the sandbox. Empty until they have been looked for.
     pub exclusions: Exclusions,
-    /// Whether the type check passed before any change. None if tests cannot run without compiling, or it is missing.
+    has_sought_exclusions: bool,
+    /// Whether the type check passed before any change. None if there is no type check apart from running the tests.
     pub type_check_passes: Option<bool>,
 }
 
@@ -47,11 +52,13 @@ impl<'b> RunSession<'b> {
             now: snapshot.clone(),
             kept: Overlay::new(),
             exclusions: Exclusions::default(),
+            has_sought_exclusions: false,
             type_check_passes: None,
         })
     }
 
-    /// Notes how the type check stands, for a toolchain whose tests run without it.
+    /// Runs the type check before any change, for a toolchain whose tests run without one, so that old errors are not
+    /// blamed on new tests.
     pub fn check_types_first(&mut self) -> Result<()> {
         if let Some(command) = self.build.compile_command().ok().filter(|_| self.build.toolchain.runs_unchecked_code())
         {
@@ -60,7 +67,19 @@ impl<'b> RunSession<'b> {
         Ok(())
     }
 
-    /// Lays these over the kept files.
+    /// Moves into the sandbox, and finds the tests of the green `suite` that do not pass there. Only the first call does
+    /// anything. Returns whether it found some.
+    pub fn find_exclusions(&mut self, suite: &Suite) -> Result<bool> {
+        if std::mem::replace(&mut self.has_sought_exclusions, true) {
+            return Ok(false);
+        }
+        let time_limit = self.scratch_build.time_limit;
+        self.exclusions = Exclusions::find(self, suite)?;
+        self.scratch_build.time_limit = time_limit;
+        Ok(!self.exclusions.titles.is_empty())
+    }
+
+    /// Writes the kept files and `more` into the copy, in place of the last overlay.
     pub fn lay(&mut self, more: &Overlay) -> Result<()> {
         self.scratch_build.lay(&self.kept.clone().into_iter().chain(more.clone()).collect())
     }
@@ -74,14 +93,14 @@ impl<'b> RunSession<'b> {
         with_files(&self.now, files)
     }
 
-    /// They take the place of those of their kind.
+    /// Replaces the session's coverage reports, or its mutation reports, and forgets those of the work tree.
     pub fn learn(&mut self, reports: Vec<Report>, is_mutation: bool) {
         let others = self.now.reports().iter().filter(|it| it.is_own && it.measurement.is_mutation != is_mutation);
         let all = others.cloned().chain(reports.into_iter().map(Arc::new)).collect();
         self.now = self.now.with(vec![Change::Reports(all)]);
     }
 
-    /// From now on, a command that takes much longer than this is taken to hang.
+    /// From now on, a command that takes much longer than `good` is taken to hang.
     pub fn expect_runs_like(&mut self, good: Duration) {
         self.scratch_build.time_limit = (good * 2 + GRACE).min(self.build.time_limit);
     }
@@ -90,8 +109,12 @@ impl<'b> RunSession<'b> {
         self.scratch_build.time_limit = self.build.time_limit;
     }
 
-    /// Does some work with a share of the time that is left, if that is limited.
-    pub fn hurrying<T>(&mut self, share: impl FnOnce(Duration) -> Duration, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// Runs `work` with only a share of the remaining time, if there is a deadline.
+    pub fn with_time_share<T>(
+        &mut self,
+        share: impl FnOnce(Duration) -> Duration,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let whole = self.scratch_build.control.clone();
         self.scratch_build.control = whole.within(whole.time_left().map(share));
         let done = work(self);
@@ -107,12 +130,12 @@ impl<'b> RunSession<'b> {
         done
     }
 
-    /// The production files with these faults in them. No two may overlap.
-    pub fn broken(&self, faults: &[&MutantEdit]) -> Overlay {
-        let by_file = faults.iter().into_group_map_by(|fault| &fault.path).into_iter();
-        let changed = by_file.filter_map(|(path, faults)| {
+    /// The texts of the production files with these mutants applied. No two of them may overlap.
+    pub fn with_mutants(&self, mutants: &[&MutantEdit]) -> Overlay {
+        let by_file = mutants.iter().into_group_map_by(|mutant| &mutant.path).into_iter();
+        let changed = by_file.filter_map(|(path, mutants)| {
             let text = &self.now.file(path)?.text;
-            let edits = faults.iter().map(|fault| Replacement::new(fault.span, &fault.replacement)).collect();
+            let edits = mutants.iter().map(|mutant| Replacement::new(mutant.span, &mutant.replacement)).collect();
             Some((path.clone(), replace_within(text, Span::new(0, text.len()), edits).into()))
         });
         changed.collect()
@@ -131,7 +154,7 @@ pub fn with_files(snapshot: &Snapshot, files: &Overlay) -> Snapshot {
     snapshot.with(changes.collect())
 }
 
-/// The outermost tests that a file has in one snapshot and lacked in an earlier one.
+/// The tests that a file has in `after` and lacked in `before`, without their subtests.
 pub fn added_tests(before: &Snapshot, after: &Snapshot, path: &Path) -> Result<Vec<TestId>> {
     let mut old = before.tests_in(path)?.into_iter().counts_by(|test| test.name);
     let mut is_new = |test: &TestId| old.get_mut(&test.name).filter(|left| **left > 0).map(|left| *left -= 1).is_none();

@@ -1,4 +1,4 @@
-//! The production code that a run is about.
+//! The production code that a run is about: the user's targets within one build.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -10,15 +10,16 @@ use lacuna_ir::{FileFacts, Role, SourceFile, Target};
 
 pub struct Scope {
     pub targets: Vec<Target>,
-    /// With None for a whole file.
+    /// Each target's file, with the span of its symbol, or None for the whole file.
     extents: Vec<(PathBuf, Option<Span>)>,
     modules: Vec<(PathBuf, &'static str)>,
-    /// It is all the production code of its modules, so the project's own choice of what to mutate stands.
+    /// Whether the targets are all production code of their modules. PIT and Stryker then mutate what the project
+    /// configures.
     pub is_whole: bool,
 }
 
 impl Scope {
-    /// Those of the targets that are in these files.
+    /// The scope of those `targets` that lie in `files`.
     pub fn of(snapshot: &Snapshot, files: &[PathBuf], targets: &[Target]) -> Self {
         let targets = targets.iter().filter(|target| files.contains(&target.path)).cloned().collect_vec();
         let extent = |target: &Target| {
@@ -36,7 +37,7 @@ impl Scope {
         scope
     }
 
-    /// The files of its modules that have such a role.
+    /// All files of the scope's modules that have a wanted role, targets or not.
     pub fn members<'s>(
         &self,
         snapshot: &'s Snapshot,

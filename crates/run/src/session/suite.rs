@@ -1,4 +1,4 @@
-//! A run of the tests as they are, and what it shows of them.
+//! Runs the user's suite, and sorts its tests into green, red and flaky.
 
 use std::collections::BTreeSet;
 
@@ -10,24 +10,24 @@ use lacuna_language::toolchain::Run;
 use crate::runner::{Ending, Overlay, TestRun};
 use crate::session::RunSession;
 
-/// How the coverage tools say that a threshold was missed.
+/// Phrases by which the coverage tools say that a threshold was missed.
 const BREACHES: [&str; 3] = ["Rule violated", "threshold", "violated:"];
-/// So many failed tests are named.
+/// How many failed tests a message names.
 const MAX_NAMED: usize = 10;
 
 pub struct Suite {
-    /// The last attempt.
+    /// The last of the one or two runs.
     pub run: TestRun,
     pub first_failures: Vec<TestResult>,
     pub was_repeated: bool,
-    /// Those that failed in every attempt.
+    /// The tests that failed in every run.
     pub red: Vec<TestResult>,
-    /// The titles of those that both failed and passed.
+    /// The titles of the tests that both failed and passed.
     pub flaky: BTreeSet<String>,
 }
 
 impl Suite {
-    /// It runs once more if a test fails. The bench learns the coverage, if that is asked for and the suite is green.
+    /// Runs the tests, and once more if any fails. With `with_coverage`, the session takes the coverage of a green run.
     pub fn run(session: &mut RunSession, tests: Option<&[TestId]>, with_coverage: bool) -> Result<Suite> {
         session.expect_any_run();
         session.lay(&Overlay::new())?;
@@ -72,12 +72,12 @@ impl Suite {
         Ok(suite)
     }
 
-    /// Why it is not green.
+    /// Why the suite is not green, or None if it is.
     pub fn trouble(&self) -> Option<String> {
         self.trouble_beside(|_| false)
     }
 
-    /// Unfinished drafts fail on purpose, and stand in nobody's way.
+    /// Like [`Suite::trouble`], but unfinished drafts do not count, since they fail on purpose.
     pub fn trouble_beside_drafts(&self) -> Option<String> {
         self.trouble_beside(is_draft)
     }
@@ -86,7 +86,7 @@ impl Suite {
         self.run.tests.iter().any(|test| test.title() == title)
     }
 
-    /// Names a test that passed then, and is skipped now.
+    /// Names a test that passed in `earlier` and is skipped now.
     pub fn lost_since(&self, earlier: &Suite) -> Option<String> {
         let with = |suite: &Suite, verdict| -> BTreeSet<_> {
             suite.run.tests.iter().filter(|test| test.verdict == verdict).map(TestResult::title).collect()
@@ -112,16 +112,19 @@ impl Suite {
         output.lines().filter(is_breach).map(|line| line.trim_start_matches("[WARNING]").trim()).unique().collect()
     }
 
-    /// Whether a failure of this test says something about a change.
-    pub fn vouches_for(&self, test: &TestResult) -> bool {
+    /// Whether this test passed reliably, so that a later failure can be blamed on a mutant or a new test.
+    pub fn passed_reliably(&self, test: &TestResult) -> bool {
         !self.flaky.contains(&test.title()) && !self.red.iter().any(|red| red.title() == test.title())
     }
 
     fn trouble_beside(&self, is_excused: impl Fn(&TestResult) -> bool) -> Option<String> {
         let red = self.red.iter().filter(|test| !is_excused(test)).collect_vec();
         if !red.is_empty() {
-            let named =
-                red.iter().take(MAX_NAMED).map(|test| format!("\n{}: {}", test.title(), gist(&test.message))).join("");
+            let named = red
+                .iter()
+                .take(MAX_NAMED)
+                .map(|test| format!("\n{}: {}", test.title(), headline(&test.message)))
+                .join("");
             return Some(format!("{} of {} tests fail{named}", red.len(), self.run.tests.len()));
         }
         let finished = &self.run.finished;
@@ -132,8 +135,8 @@ impl Suite {
     }
 }
 
-/// The first line of a failure that says something.
-pub fn gist(message: &str) -> String {
+/// The first meaningful line of a failure message, shortened.
+pub fn headline(message: &str) -> String {
     let line = message.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("--- "));
     line.unwrap_or("it did not finish").chars().take(200).collect()
 }

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::runner::Build;
 
-/// More might not fit into a process's environment.
+/// An upper limit, because a process's environment has a limited size.
 const MAX_VARIABLES: usize = 2_000;
 /// A number, so that code which parses a variable still runs, and one that no default is likely to be.
 const DECOY: &str = "7193";

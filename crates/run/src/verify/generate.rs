@@ -1,4 +1,4 @@
-//! Generation with evidence: recorded values, and verified tests.
+//! `generate --record` and `--verify`: plans tests, and then runs them to fill in values and to prove them.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -9,50 +9,50 @@ use crate::runner::{self, Control, Unrunnable};
 use crate::session::RunSession;
 use crate::session::suite::Suite;
 use crate::verify::record::record;
-use crate::verify::trial::Draft;
+use crate::verify::trial::WrittenPlans;
 use crate::verify::{passing, verify};
 
-/// What is to be done by running the project's code.
+/// Which runs the user has asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Proof {
+pub struct RunOptions {
     pub records: bool,
     pub verifies: bool,
-    /// Only the test files that are added to must be green first, and not the whole suite.
+    /// Check only that the test files which will grow are green first, and not the whole suite. Editors use this.
     pub is_quick: bool,
 }
 
 pub fn generate(
     snapshot: &Snapshot,
     request: &GenerationRequest,
-    proof: Proof,
+    run_options: RunOptions,
     control: &Control,
 ) -> Result<Generated> {
     control.confinement.mechanism()?;
     control.tell("Planning tests");
-    let keeps_drafts = request.drafts && !proof.verifies;
+    let keeps_drafts = request.drafts && !run_options.verifies;
     let Plans { mut pending, mut left_out } =
-        snapshot.plan(&GenerationRequest { drafts: proof.records, ..request.clone() })?;
+        snapshot.plan(&GenerationRequest { drafts: run_options.records, ..request.clone() })?;
     let mut kept = Vec::new();
     for build in runner::builds(snapshot, pending.iter().map(|plan| plan.source().to_owned()).unique().collect_vec()) {
         let build = build.map_err(|Unrunnable { folder, reason, .. }| {
             anyhow::anyhow!("the tests in {} cannot be run: {reason}", folder.display())
         })?;
         let plans = pending.extract_if(.., |plan| build.files.iter().any(|file| file == plan.source())).collect_vec();
-        if !proof.verifies && plans.iter().all(|plan| plan.drafts().next().is_none()) {
+        if !run_options.verifies && plans.iter().all(|plan| plan.drafts().next().is_none()) {
             kept.extend(plans);
             continue;
         }
         let mut session = RunSession::open(snapshot, &build, control)?;
         session.check_types_first()?;
-        let touched = Draft::of(&session, plans.clone())?.files;
+        let touched = WrittenPlans::of(&session, plans.clone())?.files;
         let neighbours: Vec<TestId> = touched.keys().map(|path| snapshot.tests_in(path)).flatten_ok().try_collect()?;
-        let is_whole = proof.verifies && !proof.is_quick;
+        let is_whole = run_options.verifies && !run_options.is_quick;
         if is_whole || !neighbours.is_empty() {
             let suite = Suite::run(&mut session, (!is_whole).then_some(&neighbours), false)?;
             suite.require_green()?;
             session.expect_runs_like(suite.run.finished.time);
         }
-        let (finished, drafts) = prove(&mut session, plans, proof, &mut left_out)?;
+        let (finished, drafts) = record_and_verify(&mut session, plans, run_options, &mut left_out)?;
         kept.extend(finished.into_iter().chain(drafts.into_iter().filter(|_| keeps_drafts)));
     }
     left_out.retain(|left| !(keeps_drafts && left.needs_draft));
@@ -62,11 +62,11 @@ pub fn generate(
     Ok(generated)
 }
 
-/// The finished plans that hold, and the drafts that are left.
-pub(crate) fn prove(
+/// Records and verifies plans. Returns the finished plans that pass, and the plans that are still drafts.
+pub(crate) fn record_and_verify(
     session: &mut RunSession,
     mut plans: Vec<Pending>,
-    proof: Proof,
+    run_options: RunOptions,
     left: &mut Vec<LeftOut>,
 ) -> Result<(Vec<Pending>, Vec<Pending>)> {
     let had_drafts = plans.iter().map(|plan| plan.drafts().next().is_some()).collect_vec();
@@ -74,13 +74,14 @@ pub(crate) fn prove(
     let (mut known, mut recorded, mut drafts) = (Vec::new(), Vec::new(), Vec::new());
     for (plan, had_drafts) in plans.into_iter().zip(had_drafts) {
         let (finished, unfinished) = plan.without_drafts();
-        if had_drafts && !proof.verifies { &mut recorded } else { &mut known }.extend(finished);
+        if had_drafts && !run_options.verifies { &mut recorded } else { &mut known }.extend(finished);
         drafts.extend(unfinished);
     }
-    if proof.verifies {
+    if run_options.verifies {
         return Ok((verify(session, known, left)?, drafts));
     }
-    // A literal may not equal what it was made from.
+    // Recorded tests are run once even without `--verify`, since a literal may not equal the value that it was made
+    // from.
     known.extend(passing(
         session,
         recorded.iter().flat_map(Pending::split).collect(),

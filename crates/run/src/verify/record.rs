@@ -1,4 +1,7 @@
-//! Finishes drafts with the values that their calls give, if two runs agree.
+//! Finishes drafts by running their calls twice, and pinning the value if both runs agree.
+//!
+//! A call is run by a probe: a test that always fails, with the call's result as JSON in its message. So recording
+//! needs nothing from a test runner but its usual report.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -6,29 +9,29 @@ use lacuna_engine::Pending;
 use lacuna_ir::{Expectation, LeftOut, ProbeResult, TestResult};
 
 use crate::session::RunSession;
-use crate::session::suite::gist;
+use crate::session::suite::headline;
 use crate::verify::environment::decoy_variables;
-use crate::verify::trial::{Kind, Tried, try_out};
+use crate::verify::trial::{Kind, PlanOutcome, run_plans};
 
 const VARIES: &str = "its result differs between runs, or comes from the environment";
 
-/// Gives the drafts that stay drafts, each with the reason.
+/// Fills in the drafts of `plans`. Returns those that stay drafts, each with the reason.
 pub fn record(session: &mut RunSession, plans: &mut [Pending]) -> Result<Vec<LeftOut>> {
     let rows = plans.iter().enumerate().flat_map(|(plan, it)| it.drafts().map(move |row| (plan, row))).collect_vec();
-    let mut sights: Vec<Result<Option<ProbeResult>, String>> = Vec::new();
+    let mut observations: Vec<Result<Option<ProbeResult>, String>> = Vec::new();
     for &(plan, row) in &rows {
-        sights.push(session.now.obstacle_to_recording(&plans[plan], row)?.map_or(Ok(None), Err));
+        observations.push(session.now.obstacle_to_recording(&plans[plan], row)?.map_or(Ok(None), Err));
     }
     let decoys = if rows.is_empty() { Vec::new() } else { decoy_variables(&session.now, session.build) };
     for (round, variables) in [("Recording values", Vec::new()), ("Recording values again", decoys)] {
-        let open = sights.iter().positions(Result::is_ok).collect_vec();
+        let open = observations.iter().positions(Result::is_ok).collect_vec();
         let probes = open.iter().map(|&number| plans[rows[number].0].probe(rows[number].1, number)).collect_vec();
-        let outcomes = session.with_variables(variables, |session| try_out(session, &probes, Kind::Probes, round))?;
+        let outcomes = session.with_variables(variables, |session| run_plans(session, &probes, Kind::Probes, round))?;
         for (number, tried) in open.into_iter().zip(outcomes) {
             let (plan, row) = rows[number];
-            sights[number] = match (sight(session, tried, number), &sights[number]) {
+            observations[number] = match (observed(session, tried, number), &observations[number]) {
                 (Ok(second), Ok(Some(first))) if second != *first => Err(VARIES.into()),
-                // What cannot be written need not be run again.
+                // A value that has no literal form is dropped now, to spare its second run.
                 (Ok(seen), _) => session.now.recorded(&plans[plan], row, &seen)?.map(|_| Some(seen)),
                 (Err(reason), _) => Err(reason),
             };
@@ -36,9 +39,9 @@ pub fn record(session: &mut RunSession, plans: &mut [Pending]) -> Result<Vec<Lef
     }
 
     let mut left = Vec::new();
-    for ((plan, row), sight) in rows.into_iter().zip(sights) {
+    for ((plan, row), observed) in rows.into_iter().zip(observations) {
         let pending = &mut plans[plan];
-        match sight.map(|sight| sight.map(|sight| session.now.recorded(pending, row, &sight))) {
+        match observed.map(|observed| observed.map(|observed| session.now.recorded(pending, row, &observed))) {
             Ok(Some(expects)) => pending.plan.rows[row].expects = expects?.unwrap_or(Expectation::Draft),
             Ok(None) => {}
             Err(reason) => left.push(LeftOut { site: pending.row_sites[row].clone(), reason, needs_draft: true }),
@@ -55,20 +58,20 @@ pub fn record(session: &mut RunSession, plans: &mut [Pending]) -> Result<Vec<Lef
     Ok(left)
 }
 
-fn sight(session: &RunSession, tried: Tried, probe: usize) -> Result<ProbeResult, String> {
-    find_sight(session, &tried?, probe)
+fn observed(session: &RunSession, tried: PlanOutcome, probe: usize) -> Result<ProbeResult, String> {
+    find_probe_result(session, &tried?, probe)
 }
 
-pub fn find_sight(session: &RunSession, results: &[TestResult], probe: usize) -> Result<ProbeResult, String> {
+pub fn find_probe_result(session: &RunSession, results: &[TestResult], probe: usize) -> Result<ProbeResult, String> {
     let found = results.iter().find_map(|result| ProbeResult::find(&result.message, probe));
     let failure =
-        || results.iter().find(|result| result.is_red()).map_or("it was skipped".into(), |it| gist(&it.message));
+        || results.iter().find(|result| result.is_red()).map_or("it was skipped".into(), |it| headline(&it.message));
     match found.ok_or_else(|| format!("its call could not be made: {}", failure()))? {
         ProbeResult::Gives(values)
             if values.iter().any(|value| value.has_text(&|text| session.scratch_build.is_named_in(text))) =>
         {
             Err("its result depends on where the project lies".into())
         }
-        sight => Ok(sight),
+        observed => Ok(observed),
     }
 }

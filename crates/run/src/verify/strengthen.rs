@@ -1,4 +1,4 @@
-//! What is done with one test of the user's: running it, and giving it recorded values to check.
+//! Works on one existing test: runs it, or adds assertions on recorded values where it only checks that a value exists.
 
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
@@ -7,22 +7,22 @@ use lacuna_ir::{ProbeResult, TestFileEdit, TestId, TestResult, Verdict};
 use lacuna_language::toolchain::Run;
 
 use crate::runner::{self, Build, Control, Overlay};
-use crate::session::suite::gist;
+use crate::session::suite::headline;
 use crate::session::{RunSession, edited};
 use crate::verify::environment::decoy_variables;
-use crate::verify::record::find_sight;
+use crate::verify::record::find_probe_result;
 use crate::verify::trial::with_probes;
 
-/// How many of a test's checks for presence are looked at.
+/// How many of a test's existence checks are tried.
 const MAX_TRIED: usize = 3;
 
-/// Its results, one for each row.
+/// Runs one test. A parameterized test has one result for each row.
 pub fn run_test(snapshot: &Snapshot, test: &TestId, control: &Control) -> Result<Vec<TestResult>> {
     let build = build_of(snapshot, test)?;
     run(&mut RunSession::open(snapshot, &build, control)?, test, &Overlay::new(), "Running the test")
 }
 
-/// Assertions on what the first value that it only checks for presence holds, as far as two runs agree.
+/// Returns an edit that adds assertions after an existence check, for the parts of the value on which two runs agree.
 pub fn strengthen(snapshot: &Snapshot, test: &TestId, control: &Control) -> Result<TestFileEdit> {
     let build = build_of(snapshot, test)?;
     let mut session = RunSession::open(snapshot, &build, control)?;
@@ -33,13 +33,13 @@ pub fn strengthen(snapshot: &Snapshot, test: &TestId, control: &Control) -> Resu
         let probe = with_probes(snapshot, &probe);
         let mut see = |purpose, variables| -> Result<ProbeResult> {
             let results = session.with_variables(variables, |session| run(session, test, &probe, purpose))?;
-            find_sight(&session, &results, 0).map_err(|reason| anyhow!(reason))
+            find_probe_result(&session, &results, 0).map_err(|reason| anyhow!(reason))
         };
-        let sights = [
+        let observations = [
             see("Recording the value", Vec::new())?,
             see("Recording the value again", decoy_variables(snapshot, &build))?,
         ];
-        match snapshot.pins_of(&presence, &sights)? {
+        match snapshot.pins_of(&presence, &observations)? {
             Ok(edit) => return confirm(&mut session, test, edit),
             Err(why) => reason = why,
         }
@@ -51,12 +51,12 @@ fn confirm(session: &mut RunSession, test: &TestId, edit: TestFileEdit) -> Resul
     let files = edited(std::slice::from_ref(&edit));
     let results = run(session, test, &files, "Running the stronger test")?;
     if let Some(failed) = results.iter().find(|result| result.verdict != Verdict::Passed) {
-        bail!("it does not pass with the recorded values: {}", gist(&failed.message));
+        bail!("it does not pass with the recorded values: {}", headline(&failed.message));
     }
     if let Some(command) = session.build.compile_command().ok().filter(|_| session.type_check_passes == Some(true))
         && let Some(errors) = session.scratch_build.execute("Checking types", command)?.complaint()
     {
-        bail!("it does not compile with the recorded values: {}", gist(&errors));
+        bail!("it does not compile with the recorded values: {}", headline(&errors));
     }
     Ok(edit)
 }

@@ -1,4 +1,5 @@
-//! Writes planned tests into the scratch copy and runs them, so that one which does not build costs only itself.
+//! Writes planned tests into the scratch copy and runs them together. A test that does not compile is dropped, and the
+//! others run again.
 
 use std::collections::BTreeMap;
 
@@ -11,17 +12,17 @@ use lacuna_language::toolchain::Run;
 
 use crate::runner::{Ending, Overlay};
 use crate::session::blame::blamed_lines;
-use crate::session::suite::gist;
+use crate::session::suite::headline;
 use crate::session::{RunSession, edited};
 
-/// How many runs may go into halving a set whose failure names none of its tests.
+/// When a build fails and its output blames no test, the set is bisected. This limits the runs spent on that.
 const MAX_HALVINGS: usize = 12;
 
-/// What a plan's tests came to, or why they could not be run.
-pub type Tried = Result<Vec<TestResult>, String>;
+/// The results of a plan's tests, or why they could not be run.
+pub type PlanOutcome = Result<Vec<TestResult>, String>;
 
-/// Plans as text.
-pub struct Draft {
+/// A set of plans, written out as test files.
+pub struct WrittenPlans {
     pub files: Overlay,
     pub after: Snapshot,
     /// Each new test, with the position of its plan.
@@ -31,26 +32,26 @@ pub struct Draft {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// They are to pass the type check too.
+    /// Real tests, which must pass the type check too.
     Tests,
-    /// They need the language's probe beside them.
+    /// Probes that record a value. They need the language's helper code beside them.
     Probes,
 }
 
-impl Draft {
-    pub fn of(session: &RunSession, plans: Vec<Pending>) -> Result<Draft> {
+impl WrittenPlans {
+    pub fn of(session: &RunSession, plans: Vec<Pending>) -> Result<WrittenPlans> {
         let generated = session.now.write(plans)?;
         let files = edited(&generated.edits);
         let after = session.with(&files);
         let tests = generated.edits.iter().map(|edit| new_tests(&after, edit)).flatten_ok().try_collect()?;
-        Ok(Draft { files, after, tests, generated })
+        Ok(WrittenPlans { files, after, tests, generated })
     }
 
     pub fn ids(&self) -> Vec<TestId> {
         self.tests.iter().map(|(_, test)| test.clone()).collect()
     }
 
-    /// The plans whose tests an output complains about, each with the first complaint.
+    /// The plans whose tests the compiler's output complains about, each with the first complaint.
     fn blamed(&self, session: &RunSession, output: &str) -> BTreeMap<usize, String> {
         let mut blamed = BTreeMap::new();
         for (path, text) in &self.files {
@@ -72,7 +73,7 @@ impl Draft {
     }
 }
 
-/// The files with each language's probe added.
+/// Returns `files` with the helper code that their probes call.
 pub fn with_probes(after: &Snapshot, files: &Overlay) -> Overlay {
     let mut all = files.clone();
     for (file, language) in files.keys().filter_map(|path| after.file(path).zip(after.language(path))) {
@@ -84,13 +85,13 @@ pub fn with_probes(after: &Snapshot, files: &Overlay) -> Overlay {
     all
 }
 
-/// One answer for each plan.
-pub fn try_out(session: &mut RunSession, plans: &[Pending], kind: Kind, purpose: &str) -> Result<Vec<Tried>> {
-    let mut answers: Vec<Option<Tried>> = vec![None; plans.len()];
+/// Runs the tests of all plans, and returns one outcome for each plan.
+pub fn run_plans(session: &mut RunSession, plans: &[Pending], kind: Kind, purpose: &str) -> Result<Vec<PlanOutcome>> {
+    let mut answers: Vec<Option<PlanOutcome>> = vec![None; plans.len()];
     let (mut sets, mut halvings) = (vec![(0..plans.len()).collect_vec()], 0);
     while let Some(set) = sets.pop().filter(|set| !set.is_empty()) {
-        let draft = Draft::of(session, set.iter().map(|&plan| plans[plan].clone()).collect())?;
-        let (settled, trouble) = attempt(session, &draft, set.len(), kind, purpose)?;
+        let written_plans = WrittenPlans::of(session, set.iter().map(|&plan| plans[plan].clone()).collect())?;
+        let (settled, trouble) = attempt(session, &written_plans, set.len(), kind, purpose)?;
         let has_progress = !settled.is_empty();
         settled.into_iter().for_each(|(position, answer)| answers[set[position]] = Some(answer));
         let open = set.into_iter().filter(|&plan| answers[plan].is_none()).collect_vec();
@@ -102,8 +103,9 @@ pub fn try_out(session: &mut RunSession, plans: &[Pending], kind: Kind, purpose:
                 sets.extend(open.chunks(open.len().div_ceil(2)).map(Vec::from));
             }
             _ => {
-                let reason = trouble
-                    .map_or("its runner did not pick it up".into(), |it| format!("it cannot be run: {}", gist(&it)));
+                let reason = trouble.map_or("its runner did not pick it up".into(), |it| {
+                    format!("it cannot be run: {}", headline(&it))
+                });
                 open.into_iter().for_each(|plan| answers[plan] = Some(Err(reason.clone())));
             }
         }
@@ -111,40 +113,46 @@ pub fn try_out(session: &mut RunSession, plans: &[Pending], kind: Kind, purpose:
     Ok(answers.into_iter().flatten().collect())
 }
 
-/// The plans that one run settles, by position, and what kept it from settling the others.
+/// Runs a set of plans once. Returns the outcomes that this run decides, by position, and why it left the others open.
 fn attempt(
     session: &mut RunSession,
-    draft: &Draft,
+    written_plans: &WrittenPlans,
     count: usize,
     kind: Kind,
     purpose: &str,
-) -> Result<(BTreeMap<usize, Tried>, Option<String>)> {
+) -> Result<(BTreeMap<usize, PlanOutcome>, Option<String>)> {
     let refusals = |blamed: BTreeMap<usize, String>| blamed.into_iter().map(|(plan, why)| (plan, Err(why))).collect();
-    let unwritten = (0..count).filter(|plan| draft.tests.iter().all(|test| test.0 != *plan)).collect_vec();
+    let unwritten = (0..count).filter(|plan| written_plans.tests.iter().all(|test| test.0 != *plan)).collect_vec();
     if !unwritten.is_empty() {
-        let reason =
-            |plan| draft.generated.declined.get(&plan).map_or("it was not recognised as a test", |it| it).into();
+        let reason = |plan| {
+            written_plans.generated.declined.get(&plan).map_or("it was not recognised as a test", |it| it).into()
+        };
         return Ok((refusals(unwritten.into_iter().map(|plan| (plan, reason(plan))).collect()), None));
     }
-    session.lay(&if kind == Kind::Probes { with_probes(&draft.after, &draft.files) } else { draft.files.clone() })?;
+    session.lay(&if kind == Kind::Probes {
+        with_probes(&written_plans.after, &written_plans.files)
+    } else {
+        written_plans.files.clone()
+    })?;
 
     let type_check =
         session.build.compile_command().ok().zip(session.type_check_passes).filter(|_| kind == Kind::Tests);
     if let Some((command, passed_before)) = type_check {
         let checked = session.scratch_build.execute("Checking the new tests' types", command)?;
-        let is_ours = |_: &String| passed_before || draft.is_named_in(session, &checked.output);
+        let is_ours = |_: &String| passed_before || written_plans.is_named_in(session, &checked.output);
         if let Some(complaint) = checked.complaint().filter(is_ours) {
-            return Ok((refusals(draft.blamed(session, &checked.output)), Some(complaint)));
+            return Ok((refusals(written_plans.blamed(session, &checked.output)), Some(complaint)));
         }
     }
 
-    let run =
-        session.scratch_build.test(purpose, Run { tests: Some(&draft.ids()), is_exact: true, ..Run::default() })?;
+    let run = session
+        .scratch_build
+        .test(purpose, Run { tests: Some(&written_plans.ids()), is_exact: true, ..Run::default() })?;
     if let Ending::Missing(program) = &run.finished.ending {
         bail!("the tests cannot be run: `{program}` is not installed");
     }
     let mut settled = BTreeMap::new();
-    for (plan, tests) in draft.tests.iter().into_group_map_by(|test| test.0) {
+    for (plan, tests) in written_plans.tests.iter().into_group_map_by(|test| test.0) {
         let results =
             tests.iter().map(|(_, test)| run.results_of(session.build, test).cloned().collect_vec()).collect_vec();
         if results.iter().all(|rows| !rows.is_empty()) || results.iter().flatten().any(TestResult::is_red) {
@@ -153,7 +161,7 @@ fn attempt(
     }
     let trouble = run.breakdown();
     if trouble.is_some() {
-        draft
+        written_plans
             .blamed(session, &run.complaints())
             .into_iter()
             .for_each(|(plan, why)| _ = settled.entry(plan).or_insert(Err(why)));
@@ -170,7 +178,7 @@ fn new_tests(after: &Snapshot, edit: &TestFileEdit) -> Result<Vec<(usize, TestId
     for written in &edit.tests {
         let name = written.name.replace(['%', '$'], "");
         let fit = |test: &TestId| {
-            // A table's title ends with the place for each row's label.
+            // The title of a table test ends with a placeholder for each row's label, which the written name lacks.
             let title = test.titles.last().map(|it| it.split(": $").next().unwrap_or_default().replace(['%', '$'], ""));
             let length = match &test.function {
                 Some(function) if *function == written.name => usize::MAX,
@@ -186,7 +194,7 @@ fn new_tests(after: &Snapshot, edit: &TestFileEdit) -> Result<Vec<(usize, TestId
     Ok(tests)
 }
 
-/// Where the new text is, after the edit.
+/// The spans of an edit's insertions in the edited text.
 fn inserted(edit: &TestFileEdit) -> impl Iterator<Item = Span> {
     edit.insertions.iter().scan(0, |added, insertion| {
         let start = insertion.at as usize + *added;
