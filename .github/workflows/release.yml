@@ -37,19 +37,19 @@ jobs:
         with:
           node-version: 20
       - run: rustup toolchain install
-      - run: cargo build --release --locked
+      - run: cargo build --profile dist --locked
       - name: Check that the tag is the crate's version
         if: github.ref_type == 'tag'
-        run: test "$("target/release/$BINARY" --version)" = "lacuna ${GITHUB_REF_NAME#v}"
+        run: test "$("target/dist/$BINARY" --version)" = "lacuna ${GITHUB_REF_NAME#v}"
       - name: Try the binary
         run: |
-          "target/release/$BINARY" check tests/samples --fail-on error | grep untested-method
+          "target/dist/$BINARY" check tests/samples --fail-on error | grep untested-method
       - name: Pack the binary and the extension
         run: |
           mkdir dist
-          cp LICENSE target/release/
-          tar -czf "dist/lacuna-$PLATFORM.tar.gz" -C target/release "$BINARY" LICENSE
-          npm run package -- --server "target/release/$BINARY" --target "$PLATFORM" --out "dist/lacuna-$PLATFORM.vsix"
+          cp LICENSE target/dist/
+          tar -czf "dist/lacuna-$PLATFORM.tar.gz" -C target/dist "$BINARY" LICENSE
+          npm run package -- --server "target/dist/$BINARY" --target "$PLATFORM" --out "dist/lacuna-$PLATFORM.vsix"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}

@@ -10,24 +10,29 @@ import { SAMPLES, Workspace } from '../samples.js';
 import { REPOSITORY, mustRun, temporaryFolder } from '../tools.js';
 
 const metadata = JSON.parse(mustRun(['cargo', 'metadata', '--no-deps', '--format-version=1'], REPOSITORY));
-const crate = `lacuna-${metadata.packages[0].version}`;
+const crates = metadata.packages.map(({ name, version }) => ({ name, folder: `${name}-${version}` }));
 
 /** Each prepares its source in a folder, and gives cargo's arguments. The first two take the last commit. */
 const SOURCES = {
   'a path': (folder) => {
     mustRun(['git', 'clone', '--quiet', REPOSITORY, folder]);
-    return ['--path', folder];
+    return ['--locked', '--path', folder];
   },
-  'a git URL': () => ['--git', pathToFileURL(REPOSITORY).href, 'lacuna'],
-  'the packaged crate': (folder) => {
-    mustRun(['cargo', 'package', '--locked', '--allow-dirty', '--no-verify'], REPOSITORY);
-    mustRun(['tar', '-xzf', join(metadata.target_directory, 'package', `${crate}.crate`)], folder);
-    return ['--path', join(folder, crate)];
+  'a git URL': () => ['--locked', '--git', pathToFileURL(REPOSITORY).href, 'lacuna'],
+  'the packaged crates': (sources) => {
+    mustRun(['cargo', 'package', '--workspace', '--locked', '--allow-dirty', '--no-verify'], REPOSITORY);
+    for (const { folder } of crates) {
+      mustRun(['tar', '-xzf', join(metadata.target_directory, 'package', `${folder}.crate`)], sources);
+    }
+    // The crates are in no registry, so each is told where the others are. That changes the lock file's entries for them.
+    const main = crates.find(({ name }) => name === 'lacuna');
+    const patch = ({ name, folder }) => ['--config', `patch.crates-io.${name}.path=${JSON.stringify(join(sources, folder))}`];
+    return ['--path', join(sources, main.folder), ...crates.filter((crate) => crate !== main).flatMap(patch)];
   },
 };
 
-// In a shared target folder, cargo can take the crate's build from one source for that from another.
-const forgetBuild = () => mustRun(['cargo', 'clean', '--package', 'lacuna'], REPOSITORY);
+// In a shared target folder, cargo can take a crate's build from one source for that from another.
+const forgetBuild = () => mustRun(['cargo', 'clean', ...crates.flatMap(({ name }) => ['--package', name])], REPOSITORY);
 beforeEach(forgetBuild);
 after(forgetBuild);
 
@@ -35,7 +40,7 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
   test(`installed from ${source}, it checks and generates in each language`, (t) => {
     const [sources, prefix] = [temporaryFolder(t), temporaryFolder(t)];
     const cheaply = ['--debug', '--target-dir', metadata.target_directory];
-    mustRun(['cargo', 'install', '--locked', ...prepare(sources), ...cheaply, '--root', prefix], REPOSITORY);
+    mustRun(['cargo', 'install', ...prepare(sources), ...cheaply, '--root', prefix], REPOSITORY);
     rmSync(sources, { recursive: true });
 
     const lacuna = join(prefix, 'bin', 'lacuna');
