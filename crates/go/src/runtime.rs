@@ -1,10 +1,10 @@
-//! What Go and its standard library run by themselves.
+//! The code that Go and its standard library call implicitly, such as `init` functions and `String` methods.
 
 use lacuna_ir::Visibility;
 use lacuna_language::{Indirect, Mocks, Runtime};
 
 pub static RUNTIME: Runtime = Runtime {
-    // The standard library's interfaces, as it looks for them in the values that it is given.
+    // The method sets of the standard library's interfaces. The library looks for them in the values that it is passed.
     protocols: &[
         &["String"],
         &["GoString"],
@@ -82,6 +82,8 @@ pub static RUNTIME: Runtime = Runtime {
     ],
     initializers: &["init"],
     zero_values: true,
+    inspects_interface_values: true,
+    instantiates_class_values: false,
     // Embedding gives a library no way to call the outer type.
     passive_bases: |_| true,
     only_called_by_name: &[],
@@ -101,7 +103,7 @@ pub static RUNTIME: Runtime = Runtime {
     decoders: &["Unmarshal", "UnmarshalStrict", "Decode", "DecodeElement"],
     injects_by_type: false,
     only_names_class: |_| false,
-    // A mock is a type of the tests' own, so a call through an interface already misses the real one.
+    // There is no table of mocks: a Go mock is a type in the test code, so a call on it never reaches the real type.
     indirect: &Indirect {
         starts_process: r"exec\.(Command|Cmd\{)|\bos\.StartProcess\(|\bsyscall\.(Fork)?Exec\(|\b(testscript|icmd|gexec)\.[A-Z]",
         names_own_program: r#"\bos\.Executable\(|Command\w*\(.*os\.Args\[0\]|"go""#,
@@ -114,7 +116,8 @@ pub static RUNTIME: Runtime = Runtime {
     mocks: Mocks::NONE,
 };
 
-/// The interfaces of other modules are not known, so whatever they are given may implement one.
+/// Whether the library function may call methods of its arguments. The interfaces of third-party modules are unknown,
+/// so any value passed to one may implement them.
 fn inspects_arguments(path: &str) -> bool {
     const REFLECTIVE: &[&str] = &["text/template.", "html/template.", "net/rpc.", "reflect.ValueOf", "database/sql"];
     const PASSIVE: &[&str] =

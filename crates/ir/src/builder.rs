@@ -1,4 +1,4 @@
-//! Collects the facts of a file while a language lowers it, and binds names to lexical scopes.
+//! Collects the facts of a file while a front end lowers it, and binds names to lexical scopes.
 
 use rustc_hash::FxHashMap;
 
@@ -8,25 +8,27 @@ use super::{
 };
 use crate::text::Span;
 
+/// Builds the [`FileFacts`] of one file. A front end opens and closes functions, types and scopes as it walks the
+/// syntax tree, adds nodes to the innermost one, and ends with [`Builder::finish`].
 pub struct Builder {
     facts: FileFacts,
     /// The open functions and types, innermost last.
     parents: Vec<Parent>,
     scopes: Vec<Scope>,
     hoists: bool,
-    /// The statements of each initialiser, which a type's members add to one by one.
+    /// The initialiser of each type (static or not) with the statements that its members have added so far.
     initializers: FxHashMap<(TypeId, bool), (FuncId, Vec<NodeId>)>,
 }
 
 #[derive(Default)]
 struct Scope {
     names: FxHashMap<Sym, Binding>,
-    /// `Name` nodes that wait for the scope's end, where all its declarations are known.
+    /// `Name` nodes that are bound when the scope closes, because only then are all its declarations known.
     waiting: Vec<NodeId>,
 }
 
 impl Builder {
-    /// With `hoists`, a declaration binds its name in its whole scope, and not only from there on.
+    /// Starts a file. With `hoists`, a declaration binds its name in its whole scope, even before the declaration.
     pub fn new(hoists: bool, file: Span) -> Self {
         let mut facts = FileFacts { code: FileIr::default(), spans: Spans::default() };
         facts.code.functions.push(Function { kind: FunctionKind::Initializer, ..Function::default() });
@@ -35,7 +37,7 @@ impl Builder {
         Builder { facts, parents, scopes, hoists, initializers: FxHashMap::default() }
     }
 
-    /// What has been built so far. Declarations are completed through this, once their parts are lowered.
+    /// The code built so far. A front end uses it to complete a declaration after lowering its parts.
     pub fn code(&mut self) -> &mut FileIr {
         &mut self.facts.code
     }
@@ -65,7 +67,7 @@ impl Builder {
         self.parents.last().copied().unwrap_or_default()
     }
 
-    /// Adds a node to the open function. Directly in a type, that is the type's static initialiser.
+    /// Adds a node to the open function. A node directly inside a type goes to the type's static initialiser.
     pub fn add(&mut self, node: Node, span: Span) -> NodeId {
         let owner = match self.parent() {
             Parent::Function(function) => function,
@@ -93,7 +95,7 @@ impl Builder {
         node
     }
 
-    /// What a name means among the declarations so far.
+    /// Looks a name up among the declarations seen so far.
     pub fn lookup(&self, name: Sym) -> Option<Binding> {
         self.scopes.iter().rev().find_map(|scope| scope.names.get(&name).copied())
     }
@@ -103,13 +105,13 @@ impl Builder {
         self.bind_outside(0, name, binding);
     }
 
-    /// The same, `levels` scopes further out.
+    /// Makes a name visible in the scope that is `levels` scopes outside the innermost one.
     pub fn bind_outside(&mut self, levels: usize, name: Sym, binding: Binding) {
         let depth = self.depth().saturating_sub(levels);
         if depth == 0 {
             self.facts.code.globals.push((name, binding));
         }
-        // A type and a value may share a name, and expressions mean the value.
+        // A type and a value may share a name. In an expression the name means the value, so the value wins.
         let has_no_value = matches!(binding, Binding::Type(ty)
             if matches!(self.facts.code[ty].kind, TypeKind::Interface | TypeKind::Alias | TypeKind::Namespace));
         if !(has_no_value && self.scopes[depth].names.contains_key(&name)) {

@@ -1,4 +1,4 @@
-//! All that is known of one file, with positions kept apart from meaning.
+//! The lowered form of one file. Positions are stored apart from meaning.
 
 use std::ops::Index;
 
@@ -10,21 +10,23 @@ use super::{
 };
 use crate::text::Span;
 
+/// Everything that a front end extracts from one file.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct FileFacts {
     pub code: FileIr,
     pub spans: Spans,
 }
 
-/// What a file means. It holds no position, so an edit to white space or comments leaves it equal.
+/// The declarations and bodies of a file. No positions are stored here, so an edit to white space or comments results
+/// in an equal `FileIr`.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FileIr {
     pub package: Option<Sym>,
     /// The expression of a `//go:build` line.
     pub build_constraint: Option<Sym>,
-    /// The class by which Java names the top-level functions, if the file says.
+    /// The class through which Java calls the file's top-level functions, as set by Kotlin's `@file:JvmName`.
     pub facade: Option<Sym>,
-    /// The file says that a tool wrote it.
+    /// The file has a comment or an annotation saying that a tool generated it.
     pub generated: bool,
     pub has_syntax_error: bool,
     pub imports: Vec<Import>,
@@ -37,11 +39,12 @@ pub struct FileIr {
     pub nodes: Vec<Node>,
     /// The marks of all nodes, sorted.
     pub(super) marks: Vec<(NodeId, Mark)>,
+    /// The function to which each node belongs.
     pub(super) owners: Vec<FuncId>,
-    /// Where each stretch of nodes with one owner starts, and how many nodes that owner has before it.
+    /// For each run of consecutive nodes with one owner: its first node, and the number of earlier nodes of that owner.
     #[serde(skip)]
     pub(super) stretches: Vec<(NodeId, u32)>,
-    /// A root is its own parent.
+    /// The parent of each node. A root is stored as its own parent.
     #[serde(skip)]
     pub(super) parents: Vec<NodeId>,
     /// The `Function` node of each function that has one.
@@ -52,20 +55,20 @@ pub struct FileIr {
     pub(super) uses: Vec<(VarId, NodeId)>,
 }
 
-/// Where things are, mostly in tables parallel to those of [`FileIr`].
+/// The source positions of a file's nodes and declarations, in tables parallel to those of [`FileIr`].
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Spans {
     pub nodes: Vec<Span>,
     pub functions: Vec<DeclSpan>,
     pub types: Vec<DeclSpan>,
     pub vars: Vec<DeclSpan>,
-    /// In source order.
+    /// The file's comments, in source order.
     pub comments: Vec<Span>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct DeclSpan {
-    /// For a declaration without a name, its first token.
+    /// The span of the name, or of the first token if the declaration has no name.
     pub name: Span,
     pub whole: Span,
 }
@@ -77,7 +80,7 @@ impl From<Span> for DeclSpan {
 }
 
 impl FileFacts {
-    /// Fills the tables that follow from the others, and gives back spare memory.
+    /// Computes the derived tables, which are not serialized, and releases spare memory.
     pub fn complete(&mut self) {
         let FileFacts { code, spans } = self;
         code.parents = code.node_ids().collect();
@@ -92,7 +95,8 @@ impl FileFacts {
         }
         code.uses.sort_unstable();
         code.marks.sort_unstable();
-        let (mut counts, mut start) = (vec![0; code.functions.len()], 0);
+        let mut counts = vec![0; code.functions.len()];
+        let mut start = 0;
         for stretch in code.owners.chunk_by(PartialEq::eq) {
             code.stretches.push((NodeId::at(start), counts[stretch[0].index()]));
             counts[stretch[0].index()] += stretch.len() as u32;
@@ -146,12 +150,13 @@ impl FileIr {
         self.marks.binary_search(&(node, mark)).is_ok()
     }
 
+    /// An identifier for a node that stays valid when other functions of the file are edited.
     pub fn anchor(&self, node: NodeId) -> Anchor {
         let (start, earlier) = self.stretches[self.stretches.partition_point(|stretch| stretch.0 <= node) - 1];
         Anchor(self.owner(node), earlier + (node.index() - start.index()) as u32)
     }
 
-    /// None for a body, an annotation and a default value.
+    /// The node that directly contains `node`. A function body, an annotation and a default value have no parent.
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
         Some(self.parents[node.index()]).filter(|&parent| parent != node)
     }
@@ -171,7 +176,7 @@ impl FileIr {
         self.walk(root, false)
     }
 
-    /// The same, with the bodies of nested functions.
+    /// A node and all below it in source order, including the bodies of nested functions.
     pub fn deep_descendants(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
         self.walk(root, true)
     }
@@ -204,12 +209,12 @@ impl FileIr {
         self.uses[first..].iter().take_while(move |&&(used, _)| used == var).map(|&(_, node)| node)
     }
 
-    /// The `Assign` nodes that write to a variable, alone or beside others.
+    /// The `Assign` nodes that write to a variable, including destructuring assignments.
     pub fn assignments(&self, var: VarId) -> impl Iterator<Item = NodeId> {
         self.uses(var).filter_map(|name| self.assignment_to(name))
     }
 
-    /// The `Assign` node that writes to `place`, alone or beside others.
+    /// The `Assign` node that writes to `place`, directly or by destructuring.
     pub fn assignment_to(&self, place: NodeId) -> Option<NodeId> {
         let parent = self.parent(place)?;
         match self[parent] {
@@ -221,7 +226,7 @@ impl FileIr {
         }
     }
 
-    /// Whether a node is what a call or a `new` runs.
+    /// Whether a node is the callee of a call or the class of a `new`.
     pub fn is_callee(&self, node: NodeId) -> bool {
         self.parent(node).is_some_and(|parent| match self[parent] {
             Node::Call { callee, .. } | Node::New { class: callee, .. } => callee == node,
@@ -230,13 +235,13 @@ impl FileIr {
         })
     }
 
-    /// What a call or a `new` runs, without its type arguments.
+    /// The callee of a call or the class of a `new`, without its type arguments.
     pub fn callee(&self, call: NodeId) -> Option<NodeId> {
         let (Node::Call { callee, .. } | Node::New { class: callee, .. }) = self[call] else { return None };
         Some(if let Node::Instantiate { generic, .. } = self[callee] { generic } else { callee })
     }
 
-    /// An argument without its name.
+    /// The value of an argument, without the name if it is a named argument.
     pub fn unnamed(&self, argument: NodeId) -> NodeId {
         if let Node::Entry { value, .. } = self[argument] { value } else { argument }
     }
@@ -255,7 +260,7 @@ impl FileIr {
         }
     }
 
-    /// An annotation's argument by its key. One without a key is `value`.
+    /// Finds an annotation's argument by name. An argument without a name counts as `value`.
     pub fn named_argument(&self, annotation: NodeId, name: &str) -> Option<NodeId> {
         self.arguments(annotation).iter().find_map(|&arg| match self[arg] {
             Node::Entry { key, value } => (self[key].as_text() == Some(name)).then_some(value),
@@ -263,7 +268,7 @@ impl FileIr {
         })
     }
 
-    /// `start` and what holds it, outwards to the top level.
+    /// `start` and each declaration around it, from the inside out to the top level.
     pub fn scopes(&self, start: Parent) -> impl Iterator<Item = Parent> {
         std::iter::successors(Some(start), |&scope| match scope {
             Parent::TOP_LEVEL => None,
@@ -285,13 +290,13 @@ impl FileIr {
         self.scopes(Parent::Function(function)).find_map(Parent::as_type)
     }
 
-    /// The name of the type to which a method belongs by its receiver.
+    /// The name of the receiver's type for a method that is declared outside its type, as in Go.
     pub fn receiver_type(&self, function: FuncId) -> Option<Sym> {
         let is_method = !self[function].modifiers.contains(Modifiers::EXTENSION);
         self[self[function].receiver.filter(|_| is_method)?].ty.as_ref()?.last_name()
     }
 
-    /// The type parameter that a name means in a scope, and what declares it.
+    /// Finds the type parameter that `name` refers to in a scope, with the function or type that declares it.
     pub fn type_param(&self, scope: Parent, name: Sym) -> Option<(Parent, &TypeParam)> {
         self.scopes(scope).find_map(|declarer| {
             let params = match declarer {

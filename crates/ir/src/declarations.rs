@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FuncId, NodeId, Nodes, Sym, TypeId, TypeParam, TypeRef, VarId};
 
-/// What a name in a scope of the file stands for.
+/// The declaration that a name is bound to in a lexical scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binding {
     Var(VarId),
@@ -47,15 +47,15 @@ pub enum Visibility {
     Public,
 }
 
-/// Implied modifiers are spelled out too: a Java interface's field is static and final.
+/// The modifiers of a declaration, including implied ones: a field of a Java interface is static and final.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Modifiers(u32);
 
 bitflags::bitflags! {
     impl Modifiers: u32 {
-        /// Also on a nested type that needs no outer instance.
+        /// A static member, or a nested type that needs no outer instance.
         const STATIC = 1;
-        /// Also on a property that a subtype may replace.
+        /// An abstract declaration, or a property that a subtype may override.
         const ABSTRACT = 1 << 1;
         /// `final`, `const` and `readonly`.
         const FINAL = 1 << 2;
@@ -67,7 +67,7 @@ bitflags::bitflags! {
         const VARIADIC = 1 << 7;
         /// A parameter or field that may be left out.
         const OPTIONAL = 1 << 8;
-        /// A Go field without a name of its own. It is named after its type. Also what a class delegates to.
+        /// An embedded Go field, which is named after its type, or the delegate of a Kotlin class.
         const EMBEDDED = 1 << 9;
         /// A constant of an enum.
         const VARIANT = 1 << 10;
@@ -75,17 +75,17 @@ bitflags::bitflags! {
         const RESOURCE = 1 << 11;
         /// Implied by the language or by a code generator such as Lombok, and not written in the file.
         const SYNTHETIC = 1 << 12;
-        /// A function that declares what its `this` must be.
+        /// A function that declares the type of its `this`, as in `function f(this: T)`.
         const NEEDS_THIS = 1 << 13;
-        /// A function that is called on its `receiver`, and is no member of the receiver's type.
+        /// An extension function: it is called on its `receiver`, but is not a member of the receiver's type.
         const EXTENSION = 1 << 14;
-        /// A type whose name is also its one instance.
+        /// A type whose name also refers to its only instance, as with Kotlin's `object`.
         const SINGLETON = 1 << 15;
         /// A function that only a coroutine can call. Its callers get the plain result.
         const SUSPENDS = 1 << 16;
-        /// A function that knows a type argument when it runs.
+        /// A function with a type argument that is available at run time.
         const REIFIED = 1 << 17;
-        /// A variable with a setter, which may be hidden or do more than to store.
+        /// A property with a custom setter, which may be less visible than the property or do more than store.
         const GUARDED = 1 << 18;
         /// A function whose body the compiler copies into its callers.
         const INLINE = 1 << 19;
@@ -94,8 +94,8 @@ bitflags::bitflags! {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Function {
-    /// Empty for a lambda. A function that initialises a variable or property takes its name, a constructor its
-    /// type's, and a nameless default export is `default`.
+    /// The name, which is empty for a lambda. A function that initialises a variable or property is named after it, a
+    /// constructor after its type, and a nameless default export is `default`.
     pub name: Sym,
     /// The name by which other languages of the platform call it, as `getSize` for a getter.
     pub other_name: Option<Sym>,
@@ -105,18 +105,18 @@ pub struct Function {
     pub modifiers: Modifiers,
     pub annotations: Nodes,
     pub type_params: Box<[TypeParam]>,
-    /// A Go method's receiver. The method's parent is the top level, as its type may be in another file.
-    /// Also an extension's, which is `This` in its body.
+    /// The receiver of a Go method or of an extension function, whose body refers to it as `This`. A Go method's parent
+    /// is the top level, because its type may be in another file.
     pub receiver: Option<VarId>,
     pub params: Box<[VarId]>,
     pub returns: Option<TypeRef>,
     pub throws: Box<[TypeRef]>,
-    /// Always a `Block`. An expression body is a block with one `Return`.
+    /// The body, which is always a `Block`. An expression body becomes a block with one `Return`.
     pub body: Option<NodeId>,
 }
 
 impl Function {
-    /// Whether it stands in its file with a name and a body.
+    /// Whether the function is written in the source with a name and a body.
     pub fn is_written(&self) -> bool {
         self.body.is_some()
             && !matches!(self.kind, FunctionKind::Initializer | FunctionKind::Lambda)
@@ -133,14 +133,14 @@ pub enum FunctionKind {
     Constructor,
     Getter,
     Setter,
-    /// A file's top-level code, or what a type runs once (`STATIC`) or for each instance: initialiser blocks, and the
-    /// `Let` of each field that has a value.
+    /// A file's top-level code, or the code that a type runs once (`STATIC`) or for each instance: initialiser blocks,
+    /// and the `Let` of each field that has a value.
     Initializer,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TypeDecl {
-    /// Empty for an anonymous class, or a type that is declared in place.
+    /// The name, which is empty for an anonymous class or an inline type.
     pub name: Sym,
     pub kind: TypeKind,
     pub parent: Parent,
@@ -148,10 +148,10 @@ pub struct TypeDecl {
     pub modifiers: Modifiers,
     pub annotations: Nodes,
     pub type_params: Box<[TypeParam]>,
-    /// What it extends, and then what it implements or, as a Go interface, embeds.
+    /// The base class first, and then the implemented interfaces. For a Go interface, the embedded interfaces.
     pub supertypes: Box<[TypeRef]>,
     pub permits: Box<[TypeRef]>,
-    /// What an alias, or a Go type such as `type Speed int`, stands for.
+    /// The type on the right of an alias, or of a Go definition such as `type Speed int`.
     pub underlying: Option<TypeRef>,
     /// Members, in source order. The builder fills these in.
     pub functions: Vec<FuncId>,
@@ -163,7 +163,7 @@ pub struct TypeDecl {
 pub enum TypeKind {
     #[default]
     Class,
-    /// Also a TypeScript object type.
+    /// An interface, or a TypeScript object type.
     Interface,
     Enum,
     Record,
@@ -173,14 +173,14 @@ pub enum TypeKind {
     Alias,
     /// A new type with the values of `underlying`.
     Defined,
-    /// Its members are static.
+    /// A TypeScript namespace, all of whose members are static.
     Namespace,
 }
 
 /// A local, a parameter, a field, a top-level variable or an enum's constant.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Var {
-    /// Empty for a parameter that is blank, nameless or destructured.
+    /// The name, which is empty for a blank, nameless or destructured parameter.
     pub name: Sym,
     pub parent: Parent,
     pub visibility: Visibility,
@@ -188,9 +188,9 @@ pub struct Var {
     pub annotations: Nodes,
     pub ty: Option<TypeRef>,
     pub origin: Origin,
-    /// The way from the origin to this variable's own value, when that is destructured.
+    /// The steps from the origin to the variable's value, when it is destructured: `a`, 0 for `const { a: [x] } = o`.
     pub path: Box<[Step]>,
-    /// The value when the origin gives none.
+    /// The default value, used when the origin provides none.
     pub default: Option<NodeId>,
 }
 
@@ -200,18 +200,19 @@ pub enum Origin {
     #[default]
     None,
     Value(NodeId),
-    /// The argument at this position of the function that is its parent.
+    /// The argument at this position of the enclosing function.
     Argument(u16),
     /// Another variable: the parameter that it destructures, or the constructor's parameter that declares this field.
     Var(VarId),
     /// Each element or map value of a collection.
     Element(NodeId),
-    /// Each index or key of a collection. Go's one-variable `range` is this too, whatever it ranges over.
+    /// Each index or key of a collection. The single variable of a Go `range` is always lowered as a key.
     Key(NodeId),
     /// The subject of a type test or type switch, narrowed to the variable's type.
     Narrowed(NodeId),
 }
 
+/// One step of destructuring.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     Field(Sym),
@@ -222,12 +223,12 @@ pub enum Step {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Import {
-    /// A module's specifier, a Go import path, or in Java all that stands before the last dot.
+    /// A module specifier, a Go import path, or the part of a Java import before the last dot.
     pub from: Sym,
     pub kind: ImportKind,
     /// Java's `import static`.
     pub is_static: bool,
-    /// It is erased, and loads nothing.
+    /// The import is erased at compile time and loads nothing, as with `import type`.
     pub type_only: bool,
 }
 
@@ -239,11 +240,11 @@ pub enum ImportKind {
     Whole { local: Option<Sym> },
     /// Every name: a star or dot import.
     All,
-    /// For its effects alone.
+    /// An import for side effects only, which binds no name.
     Effects,
 }
 
-/// A name that a module offers. Languages with packages have visibility instead.
+/// A name that a module exports. Languages with packages use [`Visibility`] instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Export {
     /// A top-level declaration or an import, by its local name.

@@ -1,10 +1,10 @@
-//! What stands behind "a test reaches this", and the ways between tests and the code that they test.
+//! The evidence that a test reaches a function, and the links for navigating between tests and source.
 
 use std::path::PathBuf;
 
 use crate::text::Span;
 
-/// The name of a function or a test, or the start of a file.
+/// A place to navigate to: the name of a function or a test, or the start of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Landmark {
     pub path: PathBuf,
@@ -15,14 +15,14 @@ pub struct Landmark {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestedFunction {
     pub function: Landmark,
-    /// It may hold although no single test can be named.
+    /// Whether test code reaches the function. This can be true while `tests` is empty.
     pub is_reached: bool,
-    /// Nearest first.
+    /// The tests that reach the function, those with the shortest call path first.
     pub tests: Vec<ReachingTest>,
 }
 
 impl TestedFunction {
-    /// One sentence, in which the function is called `name`.
+    /// A one-sentence summary, which refers to the function as `name`.
     pub fn summary(&self, name: &str) -> String {
         match self.tests.len() {
             0 if self.is_reached => format!("Test code reaches {name}, but no single test can be named."),
@@ -38,16 +38,16 @@ pub struct ReachingTest {
     pub test: Landmark,
     /// The path starts in a hook or in top-level code, and not in the test's body.
     pub through_set_up: bool,
-    /// The named functions on the shortest path after the test. The last is the one that is reached.
-    /// Overloads that call each other count as one.
+    /// The named functions on the shortest call path from the test, ending with the reached function. Overloads that
+    /// call each other count as one.
     pub calls: Vec<String>,
 }
 
 /// Where "go to test or source" leads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counterparts {
-    /// The best first.
+    /// The places to go to, best first.
     pub destinations: Vec<Landmark>,
-    /// What the user should be told, when there is nowhere to go or only a second best.
+    /// A message for the user, when there is no destination or only an approximate one.
     pub remark: Option<String>,
 }

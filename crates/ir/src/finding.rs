@@ -1,15 +1,15 @@
-//! What rules report.
+//! The findings that rules report, and their quick fixes.
 
 use super::Target;
 use crate::text::{Replacement, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
-    /// Such as `untested-method`.
+    /// The rule's code, such as `untested-method`.
     pub code: &'static str,
     pub severity: Severity,
     pub span: Span,
-    /// The function or test that it is about.
+    /// The name of the function or test that the finding is about.
     pub symbol: String,
     /// What is wrong, and what to do about it.
     pub message: String,
@@ -17,13 +17,13 @@ pub struct Finding {
     pub unchecked: Option<Target>,
 }
 
-/// A change to a finding's own file after which the finding is gone.
+/// A quick fix: a change to the finding's file that makes the finding go away.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,
-    /// Sorted. No two touch.
+    /// The edits, sorted by position. No two overlap or touch.
     pub edits: Vec<Replacement>,
-    /// It mends the test, and does not merely silence the finding.
+    /// The fix repairs the test, instead of only suppressing the finding.
     pub is_mend: bool,
 }
 
@@ -36,7 +36,7 @@ pub enum Severity {
 }
 
 impl Severity {
-    /// The worst first.
+    /// All severities, the most severe first.
     pub const ALL: [Severity; 4] = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint];
 
     pub fn name(self) -> &'static str {
@@ -50,11 +50,18 @@ impl Severity {
 }
 
 impl Finding {
-    /// The code of one that comes from no rule, and says what was not analysed.
+    /// The code of a finding that comes from no rule and reports a file that was not analysed.
     pub const SKIPPED: &str = "skipped";
 
     pub fn skipped(message: String) -> Self {
-        let (span, symbol) = Default::default();
-        Finding { code: Self::SKIPPED, severity: Severity::Info, span, symbol, message, unchecked: None }
+        let severity = Severity::Info;
+        Finding {
+            code: Self::SKIPPED,
+            severity,
+            span: Span::default(),
+            symbol: String::new(),
+            message,
+            unchecked: None,
+        }
     }
 }

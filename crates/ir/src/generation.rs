@@ -1,4 +1,4 @@
-//! What front ends ask of test generation, and what they get back.
+//! The requests for test generation that the command line and the servers make, and their results.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::text::{Insertion, Span};
 
-/// A draft holds a text literal that starts with this, until a person fills in the expected value.
+/// The start of the string literal that stands in a draft test until a person fills in the expected value.
 pub const DRAFT_MARKER: &str = "TODO(lacuna)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,11 +21,11 @@ pub enum TestKind {
     Request,
     Integration,
     Basic,
-    /// Inputs that take a branch which no test does.
+    /// Tests with inputs that take a branch which no existing test takes.
     Branch,
-    /// Inputs that run the code of a mutant which has survived.
+    /// Tests with inputs that run the code of a surviving mutant.
     Mutant,
-    /// A draft from a document. It is not planned from code, so it is not among [`TestKind::ALL`].
+    /// Drafts made from a requirements document. This kind is not planned from code, so it is not in [`TestKind::ALL`].
     Requirement,
 }
 
@@ -45,11 +45,12 @@ impl TestKind {
         TestKind::Mutant,
     ];
 
-    /// What the command line writes when no kind is named.
+    /// The kinds that the command line generates when none is named.
     pub const DEFAULT: [TestKind; 5] =
         [TestKind::Boundary, TestKind::Enum, TestKind::Subtype, TestKind::Null, TestKind::Error];
 
-    /// Whether "all tests" includes it. The others say again in another way what these say, and have to be asked for.
+    /// Whether "generate all tests" includes this kind. The other kinds overlap with these, and must be requested by
+    /// name.
     pub fn is_among_all(self) -> bool {
         self == TestKind::Basic || TestKind::DEFAULT.contains(&self)
     }
@@ -105,7 +106,7 @@ pub struct Generated {
     /// The sites that got a test, or a draft.
     pub served: Vec<TestSite>,
     pub left_out: Vec<LeftOut>,
-    /// The plans that could not be written, by their position, each with the reason.
+    /// The reason for each plan that could not be written, keyed by the plan's index.
     pub declined: BTreeMap<usize, String>,
 }
 
@@ -123,7 +124,7 @@ pub struct TestFileEdit {
     pub path: PathBuf,
     /// The text that the insertions apply to. None for a file that does not exist yet.
     pub before: Option<Arc<str>>,
-    /// Sorted by offset.
+    /// The insertions, sorted by offset.
     pub insertions: Vec<Insertion>,
     /// The start of the first new test, in the text after the edit.
     pub reveal: u32,
@@ -133,11 +134,11 @@ pub struct TestFileEdit {
 #[derive(Debug)]
 pub struct WrittenTest {
     pub name: String,
-    /// The function that it tests.
+    /// The name of the function under test.
     pub symbol: String,
     pub kind: TestKind,
     pub is_draft: bool,
-    /// The position of what it was written from, among all that were to be written.
+    /// The index of the plan that the test was written from.
     pub plan: usize,
 }
 
@@ -146,6 +147,6 @@ pub struct WrittenTest {
 pub struct LeftOut {
     pub site: TestSite,
     pub reason: String,
-    /// Asking for drafts would write it.
+    /// The site would get a test if drafts were requested.
     pub needs_draft: bool,
 }

@@ -19,7 +19,8 @@ macro_rules! ids {
 
 ids!(FileId, FuncId, TypeId, VarId);
 
-/// It counts from 1, so that an optional one takes no more room, which makes every node a quarter smaller.
+/// The index of a node in its file. It is stored plus one, so that `Option<NodeId>` takes no extra room, which makes
+/// every node a quarter smaller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeId(NonZeroU32);
 
@@ -44,7 +45,7 @@ impl FileId {
     }
 }
 
-/// Something in a particular file.
+/// An id together with its file, which makes it unique in the workspace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key<Id> {
     pub file: FileId,
@@ -52,7 +53,7 @@ pub struct Key<Id> {
 }
 
 impl<Id> Key<Id> {
-    /// Something else in the same file.
+    /// The key of another id in the same file.
     pub fn to<Other>(self, id: Other) -> Key<Other> {
         self.file.at(id)
     }
@@ -63,6 +64,7 @@ pub type FuncKey = Key<FuncId>;
 pub type TypeKey = Key<TypeId>;
 pub type VarKey = Key<VarId>;
 
-/// A node by its function and its place among that function's nodes. Unlike its id, that outlasts an edit elsewhere.
+/// Identifies a node by its function and its position among that function's nodes. Unlike a [`NodeId`], an anchor stays
+/// valid when other functions are edited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Anchor(pub(super) FuncId, pub(super) u32);

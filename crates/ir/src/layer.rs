@@ -1,10 +1,10 @@
-//! The part that a class plays in an application.
+//! The architectural layer that a class belongs to.
 
 use super::TestKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Layer {
-    /// Also whatever shows no sign of another layer.
+    /// Domain logic, and any class that shows no sign of another layer.
     Domain,
     Service,
     Repository,
@@ -23,7 +23,7 @@ impl Layer {
         }
     }
 
-    /// The kind of generated test that fits it best.
+    /// The kind of generated test that best fits this layer.
     pub fn test_kind(self) -> TestKind {
         match self {
             Layer::Domain => TestKind::Boundary,

@@ -4,17 +4,18 @@ use std::path::PathBuf;
 
 use super::{Named, PlanType, Sym, Term};
 
-/// The calls that a subject makes on its mocks.
+/// The calls that the function under test makes on its mocks.
 ///
-/// Its plan has one row, whose cells the test keeps in variables. A cell may refer to those before it.
+/// A plan with an interaction has one row, whose cells the test stores in variables. A cell may refer to earlier cells.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Interaction {
-    /// Never empty.
+    /// The calls to verify. There is at least one.
     pub calls: Vec<Verification>,
-    /// The code could not be followed to its end, so a person has to confirm them.
+    /// The code could not be followed to its end, so a person has to confirm the calls.
     pub is_draft: bool,
 }
 
+/// A check that a method of a mock was called a given number of times.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verification {
     /// The column of the mock.
@@ -22,21 +23,22 @@ pub struct Verification {
     pub method: Sym,
     pub suspends: bool,
     pub times: usize,
-    /// Each parameter's type, and what holds of its argument in every one of the calls.
+    /// Each parameter's type, and what its argument must match in every call.
     pub args: Vec<(PlanType, Passed)>,
 }
 
+/// A matcher for one argument of a verified call.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Passed {
     Equal(Term),
     /// An object literal that has these fields, and perhaps others.
     Having(Vec<(Sym, Term)>),
-    /// Something that is not null, with its class if that is known.
+    /// Any value but null, of this class if the class is known.
     Present(Option<PlanType>),
     Anything,
 }
 
-/// A request that is answered without a network. As a term, it gives the status of the response.
+/// An HTTP request that is served in process, without a network. As a term, its value is the response's status.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HttpRequest {
     pub harness: Harness,
@@ -44,20 +46,20 @@ pub struct HttpRequest {
     pub method: &'static str,
     /// A path, with its query.
     pub url: String,
-    /// Only literals, lists and records. It is sent as JSON.
+    /// The JSON body, made only of literals, lists and records.
     pub body: Option<Term>,
 }
 
-/// What it takes to send a request to some value.
+/// How a test sends a request to the server value of an [`HttpRequest`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Harness {
-    /// The framework's test kit builds an application around it.
+    /// The server is a controller, around which the framework's test kit builds an application.
     Controller,
-    /// A client is pointed at it.
+    /// The server is an application, which a test client can call.
     Application,
-    /// It has to be mounted on an application.
+    /// The server is a router, which the test must mount on an application.
     Router,
-    /// It has a method that takes a request.
+    /// The server is a handler, with a method that takes a request.
     Handler,
 }
 
@@ -66,22 +68,24 @@ pub enum Harness {
 pub struct Helper {
     pub function: Named,
     pub file: PathBuf,
-    /// Its one parameter is the runner's handle of the test.
+    /// The helper's only parameter is the runner's test handle, such as `*testing.T`.
     pub takes_test: bool,
     pub is_async: bool,
-    /// After its value it gives a function that tears that down, and then an error.
+    /// The helper also returns a clean-up function, after its value and before any error.
     pub gives_cleanup: bool,
     pub gives_error: bool,
 }
 
-/// How a test class gets a container that hands it objects, as another class of the project does.
+/// The set-up by which a test class gets its objects from a dependency injection container, copied from an existing
+/// test class of the project.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stage {
-    /// The file of that class.
+    /// The file of the test class that is copied.
     pub model: PathBuf,
-    /// The subject's field, if the model is its own test class. The new tests then go there.
+    /// The field that holds the subject, if the copied class already tests the subject. New tests then go into that
+    /// class.
     pub own_field: Option<Sym>,
-    /// As they are written, and the types that they name.
+    /// The class's annotations as source text. `names` lists the types that they refer to.
     pub annotations: Vec<String>,
     pub names: Vec<Named>,
     pub base: Option<Named>,
@@ -90,7 +94,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// All the types that a new test class for `class` names.
+    /// All the types that a new test class for `class` has to import.
     pub fn all_names<'s>(&'s self, class: &'s Named) -> impl Iterator<Item = &'s Named> {
         self.names.iter().chain(&self.base).chain([&self.injection, class])
     }
@@ -112,7 +116,7 @@ impl Interaction {
 }
 
 impl Term {
-    /// The first of this term and its parts for which `find` gives something.
+    /// Applies `find` to this term and its parts, depth first, and returns the first result.
     pub fn find_map<T>(&self, find: &impl Fn(&Term) -> Option<T>) -> Option<T> {
         let mut found = find(self);
         self.clone().each_part_mut(&mut |part| found = found.take().or_else(|| part.find_map(find)));
@@ -123,7 +127,7 @@ impl Term {
         self.find_map(&|term| if let Term::Helped(helper) = term { Some((**helper).clone()) } else { None })
     }
 
-    /// The class and the stage of the object on which a method is called.
+    /// The class and the container set-up of the injected object on which this term calls a method.
     pub fn stage(&self) -> Option<(&Named, &Stage)> {
         match self {
             Term::Method { receiver, .. } => receiver.stage(),

@@ -1,8 +1,8 @@
 //! The plain data that all of Lacuna's crates share: positions in text, the lowered code of a file, findings, test
 //! plans and the results of runs.
 //!
-//! A language's front end lowers each source file to a [`FileIr`], whose few dozen kinds of [`Node`] are the same for all
-//! languages. Nothing in this crate knows a grammar, a protocol or the disk.
+//! A language's front end lowers each source file to a [`FileIr`], whose few dozen kinds of [`Node`] are the same for
+//! all languages. Nothing in this crate knows a grammar, a protocol or the disk.
 
 mod builder;
 mod code;
@@ -16,34 +16,44 @@ mod layered;
 mod marks;
 mod node;
 mod plan;
+mod probe;
 mod profile;
 mod report;
 mod requirement;
 mod run;
-mod seen;
 mod source;
 pub mod text;
 mod types;
 
 pub use builder::Builder;
-pub use code::*;
-pub use declarations::*;
-pub use evidence::*;
-pub use finding::*;
-pub use generation::*;
-pub use ids::*;
-pub use layer::*;
-pub use layered::*;
+pub use code::{DeclSpan, FileFacts, FileIr, Spans};
+pub use declarations::{
+    Binding, Export, Function, FunctionKind, Import, ImportKind, Modifiers, Origin, Parent, Step, TypeDecl, TypeKind,
+    Var, Visibility,
+};
+pub use evidence::{Counterparts, Landmark, ReachingTest, TestedFunction};
+pub use finding::{Finding, Fix, Severity};
+pub use generation::{
+    DRAFT_MARKER, Generated, GenerationRequest, LeftOut, Offer, Target, TestFileEdit, TestKind, TestSite, WrittenTest,
+};
+pub use ids::{Anchor, FileId, FuncId, FuncKey, Key, NodeId, NodeKey, TypeId, TypeKey, VarId, VarKey};
+pub use layer::Layer;
+pub use layered::{Harness, Helper, HttpRequest, Interaction, Passed, Stage, Verification};
 pub use marks::Mark;
-pub use node::*;
-pub use plan::*;
-pub use profile::*;
-pub use report::*;
-pub use requirement::*;
-pub use run::*;
-pub use seen::*;
-pub use source::*;
-pub use types::*;
+pub use node::{BinaryOp, Jump, Literal, Node, Nodes, Shape, UnaryOp};
+pub use plan::{
+    Column, Expectation, FakeMethod, Home, Named, PlanType, Preparation, Range, Rejection, Row, Subject, Term, TestPlan,
+};
+pub use probe::{CodePoints, ObservedValue, PROBE_MARKER, ProbeResult};
+pub use profile::{Habit, Library, Profile, Purpose, is_at_least};
+pub use report::{
+    FileCoverage, FileReport, FunctionCount, LineCount, Measurement, Mutant, MutantChange, MutantStatus, MutationKind,
+    Removals, Report, Share, Stamp, Stamps, Survivor, ToolQuirks,
+};
+pub use requirement::{Clause, Drafted, Example, Requirement, SpecRequest};
+pub use run::{MutantEdit, TestId, TestResult, Verdict};
+pub use source::{LanguageId, MAX_FILE_BYTES, Role, SourceFile};
+pub use types::{Primitive, PrimitiveKind, TypeParam, TypeRef};
 
 /// An interned name: `Copy`, compared by pointer, and usable as a `&str`.
 pub type Sym = ustr::Ustr;
@@ -52,7 +62,8 @@ pub fn sym(name: &str) -> Sym {
     ustr::ustr(name)
 }
 
-/// Gives back a list's spare memory. `shrink_to_fit` does not: the allocator keeps a block that stays half full.
+/// Releases a list's spare memory. `shrink_to_fit` is not enough, because the allocator keeps a block that stays half
+/// full.
 pub fn trim<T>(list: &mut Vec<T>) {
     if list.capacity() > list.len() {
         let mut exact = Vec::with_capacity(list.len());

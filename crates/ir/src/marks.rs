@@ -15,6 +15,8 @@ pub enum Mark {
     OptionalAccess,
     /// An expression that throws if its value is null: the `a` of Kotlin's `a!!`.
     AssertedNonNull,
+    /// A part of a `Template` that is an embedded expression, which may itself be a string literal: `${"a"}`.
+    Interpolated,
     /// An `Assign` whose value is that of its target before the assignment: `a++`.
     Postfix,
     /// An `Other` that removes the member which is its only child: `delete a.b`.

@@ -1,4 +1,4 @@
-//! Bodies in their neutral form: one small set of expressions and statements for all languages.
+//! Function bodies in a language-neutral form: one small set of expressions and statements for all languages.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,8 +6,9 @@ use super::{Binding, FuncId, NodeId, Sym, TypeId, TypeRef, VarId};
 
 pub type Nodes = Box<[NodeId]>;
 
-/// Nodes form trees: each has at most one parent. An expression that stands as a statement is a direct child of its
-/// block. Parentheses and non-null assertions leave no node.
+/// An expression or a statement. Nodes form trees: each has at most one parent. An expression statement is a direct
+/// child of its block. Parentheses and non-null assertions have no node, and finer points of syntax are recorded as a
+/// [`Mark`](crate::Mark).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Node {
     Literal(Literal),
@@ -28,14 +29,14 @@ pub enum Node {
         object: NodeId,
         index: NodeId,
     },
-    /// Also `this(…)` and `super(…)`, a tagged template (one `Template` argument) and a JSX element (one `Composite`).
-    /// A named argument is an `Entry`. An infix call has a `Member` as its callee.
+    /// A call. This includes `this(…)` and `super(…)`, a tagged template (one `Template` argument) and a JSX element
+    /// (one `Composite` argument). A named argument is an `Entry`. An infix call has a `Member` as its callee.
     Call {
         callee: NodeId,
         args: Nodes,
     },
-    /// `class` is a `Type`, a `Class` that is declared in place, or any expression that gives a class. Where no keyword
-    /// marks it, the name may turn out to be a function's.
+    /// A constructor call. `class` is a `Type`, an anonymous `Class`, or any expression whose value is a class. In a
+    /// language without `new`, the name may turn out to be a function's.
     New {
         class: NodeId,
         args: Nodes,
@@ -45,9 +46,9 @@ pub enum Node {
         object: NodeId,
         name: Sym,
     },
-    /// Where a lambda, a local or top-level function, or an object literal's method is written.
+    /// The place where a lambda, a local or top-level function, or an object literal's method is written.
     Function(FuncId),
-    /// Where a class is written, if that runs code or gives a value.
+    /// The place where a class is written, if its declaration runs code or is an expression.
     Class(TypeId),
     /// A type where a value may stand: `A.class`, the operand of `new`, the first argument of Go's `make`.
     Type(Box<TypeRef>),
@@ -63,7 +64,8 @@ pub enum Node {
         ty: Option<NodeId>,
         items: Nodes,
     },
-    /// A key that is a plain identifier is a text literal, unless the language evaluates it.
+    /// A `key: value` item or a named argument. An identifier key becomes a string literal, unless the language
+    /// evaluates it.
     Entry {
         key: NodeId,
         value: NodeId,
@@ -71,7 +73,7 @@ pub enum Node {
     /// Several values at once, as in Go's `return a, b`.
     Tuple(Nodes),
     Spread(NodeId),
-    /// Interpolated text: text literals and expressions, in order.
+    /// An interpolated string: string literals and expressions, in order.
     Template(Nodes),
     Unary {
         op: UnaryOp,
@@ -116,13 +118,14 @@ pub enum Node {
         vars: Box<[VarId]>,
         value: Option<NodeId>,
     },
-    /// The statement and the conditional expression. Go's `if init; cond` is a `Block` of the two.
+    /// An `if` statement or a conditional expression. Go's `if init; cond` is a `Block` of the initialiser and the
+    /// `If`.
     If {
         condition: NodeId,
         then: NodeId,
         otherwise: Option<NodeId>,
     },
-    /// A switch, as a statement or an expression. Without a subject, its labels are conditions.
+    /// A switch, as a statement or an expression. Without a subject, the labels are conditions.
     Match {
         subject: Option<NodeId>,
         arms: Nodes,
@@ -145,20 +148,20 @@ pub enum Node {
         step: Option<NodeId>,
         body: NodeId,
     },
-    /// A loop over a collection. Its variables have `Origin::Element` or `Origin::Key`.
+    /// A loop over a collection. The loop variables have `Origin::Element` or `Origin::Key`.
     Each {
         over: NodeId,
         body: NodeId,
     },
     Return(Option<NodeId>),
-    /// Also Go's `panic(x)`.
+    /// A `throw`, or Go's `panic(x)`.
     Throw(NodeId),
     /// `handlers` are `Catch` nodes, and then the `finally` block if there is one.
     Try {
         body: NodeId,
         handlers: Nodes,
     },
-    /// The variable's type is what is caught.
+    /// A `catch` clause. The declared type of `var` is the type that it catches.
     Catch {
         var: Option<VarId>,
         body: NodeId,
@@ -177,9 +180,9 @@ pub enum Node {
         is_concurrent: bool,
     },
 
-    /// A construct that no rule needs to understand. Its parts still run.
+    /// A construct that no rule needs to understand. Its children are still evaluated.
     Other(Nodes),
-    /// Text that did not parse, as the identifiers in it.
+    /// Source text that did not parse, reduced to the identifiers in it.
     Unparsed(Box<[Sym]>),
 }
 
@@ -188,18 +191,18 @@ pub enum Literal {
     Null,
     Undefined,
     Bool(bool),
-    /// `long` is Java's `L` and TypeScript's `n`. A number beyond `i64` is a `Float`.
+    /// An integer. `long` stands for Java's suffix `L` and TypeScript's `n`. An integer beyond `i64` becomes a `Float`.
     Int {
         value: i64,
         long: bool,
     },
-    /// `single` is Java's `f`.
+    /// A floating-point number. `single` stands for Java's suffix `f`.
     Float {
         value: f64,
         single: bool,
     },
     Char(char),
-    /// With its escapes decoded.
+    /// A string, with its escapes decoded.
     Text(Box<str>),
 }
 
@@ -213,7 +216,7 @@ impl Literal {
 pub enum Shape {
     List,
     Record,
-    /// A Go composite literal, whose type (written, or implied by the literal around it) decides.
+    /// A Go composite literal, whose shape depends on its type (written, or implied by the enclosing literal).
     Typed,
 }
 
@@ -255,7 +258,7 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
-    /// The languages spell their operators alike.
+    /// The operator with this spelling. The supported languages spell these operators alike.
     pub fn spelled(text: &str) -> Self {
         match text {
             "+" => Self::Add,
@@ -300,7 +303,7 @@ pub enum Jump {
     /// Leaves the nearest loop or match. The `break` that merely ends an arm leaves no node.
     Break,
     Continue,
-    /// Written out at the end of an arm that runs on into the next.
+    /// Added at the end of an arm that continues into the next one, even where the source leaves that implicit.
     FallThrough,
     /// `goto`, and `break` or `continue` with a label.
     Labelled,

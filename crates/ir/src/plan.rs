@@ -1,7 +1,7 @@
-//! A test before it has a language: what to call, with which values, and what to expect.
+//! Test plans, which describe a test in no particular language: what to call, with which values, and what to expect.
 //!
-//! A plan is self-contained. The planner has checked that all it names can be seen from the source file's own
-//! package, or imported from the module that declares it.
+//! A plan is self-contained. The planner has checked that everything it names is visible from the source file's
+//! package, or can be imported from the module that declares it.
 
 use std::path::PathBuf;
 
@@ -14,41 +14,42 @@ pub struct TestPlan {
     pub subject: Subject,
     /// What the rows vary, for a test's name: a parameter's or field's name.
     pub topic: String,
-    /// The whole call of the subject, with its receiver and arguments. It holds a [`Term::Column`] for each column.
+    /// The whole call of the subject, with its receiver and arguments. It contains a [`Term::Column`] for each column.
     pub call: Term,
     pub columns: Vec<Column>,
-    /// Never empty.
+    /// The test cases. There is at least one.
     pub rows: Vec<Row>,
 }
 
 /// The function under test.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subject {
-    /// A constructor is named by its type alone. A method's path starts with its type.
+    /// The path of the function. A method's path starts with its type, and a constructor's path is the type alone.
     pub name: Named,
     pub is_constructor: bool,
-    /// Its result is awaited, and a failure arrives as a rejection.
+    /// The result is awaited, and a failure arrives as a rejection.
     pub is_async: bool,
-    /// What it gives when it succeeds, after awaiting and without the error result. Empty for nothing.
+    /// The types of the results on success, after awaiting and without the error result. Empty if it returns nothing.
     pub results: Vec<PlanType>,
-    /// It has one more result, the last, which is an error.
+    /// The function has an error as an additional, last result.
     pub returns_error: bool,
     /// The subject, or something that builds its inputs, declares exceptions.
     pub declares_exceptions: bool,
 }
 
+/// An input that varies between the rows of a plan.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
-    /// The parameter or field that it fills. It may clash with any other name.
+    /// The name of the parameter or field that the column fills. The writer must resolve clashes with other names.
     pub name: String,
     pub ty: PlanType,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
-    /// A few words that tell it from the plan's other rows: `qty 0`, `name of length 21`, `EUR`, `Card`.
+    /// A few words that distinguish the row from the plan's others: `qty 0`, `name of length 21`, `EUR`, `Card`.
     pub label: String,
-    /// One for each column.
+    /// The row's value for each column.
     pub cells: Vec<Term>,
     pub expects: Expectation,
 }
@@ -56,20 +57,22 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expectation {
     Rejects(Rejection),
-    /// It neither throws nor returns an error. A plan with such a row has a rejected row too, unless an existing
+    /// The call neither throws nor returns an error. A plan with such a row also has a rejected row, unless an existing
     /// test covers that side.
     Accepted,
-    /// Today's results, one for each of the subject's. The test says in one comment that it pins them.
+    /// The call returns what it returns today, one term for each result. The test has a comment saying that it pins
+    /// current behaviour.
     Pinned(Vec<Term>),
-    /// The call asks a validator, and `result` is its answer for a value that is, or is not, within a declared limit.
+    /// The call runs a validator, and must return `result`. `is_valid` says whether the input is within the declared
+    /// limit.
     Verdict {
         is_valid: bool,
         result: Term,
     },
     Calls(Interaction),
-    /// A person fills in the value. The test holds [`super::DRAFT_MARKER`] in a text literal, and fails until then.
+    /// A person must fill in the value. The test has [`super::DRAFT_MARKER`] in a string literal, and fails until then.
     Draft,
-    /// The test prints what the call came to, under this number. It is only ever written into a scratch copy.
+    /// The test prints the call's outcome under this number. Such a test is only written into a scratch copy.
     Probe(usize),
 }
 
@@ -81,45 +84,47 @@ impl Expectation {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rejection {
-    /// It throws or panics, with a value of this type if that is known and can be named.
+    /// The call throws or panics, with a value of this type if the type is known and can be named.
     Throws(Option<PlanType>),
-    /// It throws the language's plainest error, which any other would pass for, so its message tells it.
+    /// The call throws the language's base error type. Any error would match that type, so the test checks this
+    /// message.
     Says(String),
-    /// Its error result is set, and is or wraps this variable if there is one.
+    /// The call returns an error, which is or wraps this sentinel variable if one is given.
     ReturnsError(Option<Named>),
 }
 
-/// A declaration, by where it is found.
+/// A reference to a declaration: where it lives, and the path of names that leads to it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Named {
     pub home: Home,
-    /// From the top level inwards: `[Pager, Sort, Direction, UP]`. Never empty. The first is the declared name, which
-    /// is `default` for a nameless default export.
+    /// The names from the top level inwards, at least one: `[Pager, Sort, Direction, UP]`. The first is `default` for a
+    /// nameless default export.
     pub path: Vec<Sym>,
-    /// The narrowest along the path.
+    /// The narrowest visibility along the path.
     pub visibility: Visibility,
 }
 
+/// Where a [`Named`] declaration is imported from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Home {
     Workspace {
         file: PathBuf,
-        /// As `Project::package` gives it: a Java package, or a Go import path.
+        /// The Java package or Go import path, as returned by `Project::package`.
         package: Option<Sym>,
         /// The name under which a module exports the path's first part. `default` for its default export.
         exported_as: Option<Sym>,
     },
     /// A library's package or module: `java.util`, `java.lang`, `time`, `net/http`.
     Library(Sym),
-    /// It needs no import, as `RangeError` or `Date`.
+    /// A global that needs no import, such as `RangeError` or `Date`.
     Global,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum PlanType {
-    /// Exactly as declared, so `Integer` is not `int`.
+    /// A primitive exactly as declared, so `Integer` differs from `int`.
     Primitive(&'static Primitive),
-    /// `kind` is None for a library's type.
+    /// A class, interface or other named type. `kind` is `None` for a library's type.
     Named {
         name: Named,
         kind: Option<TypeKind>,
@@ -129,14 +134,14 @@ pub enum PlanType {
     List(Box<PlanType>),
     Map(Box<PlanType>, Box<PlanType>),
     Pointer(Box<PlanType>),
-    /// A type that says that it has null, in a language where others do not.
+    /// A nullable type such as `String?`, in a language where other types exclude null.
     Nullable(Box<PlanType>),
     Function {
         params: Vec<PlanType>,
         results: Vec<PlanType>,
     },
-    /// A type with no name that a test could write, such as a union. Where types must be spelled, the planner puts
-    /// it only in a subject's results and in columns; a writer then leaves it to inference, or writes rows apart.
+    /// A type that a test cannot name, such as a union. In a language that needs explicit types, the planner uses it
+    /// only for results and columns. The writer then relies on inference, or writes each row as its own test.
     Unnamed,
 }
 
@@ -145,32 +150,33 @@ pub enum PlanType {
 pub enum Term {
     /// The row's cell at this position.
     Column(usize),
-    /// `ty` is the exact type wanted, which decides a number's suffix, cast or conversion (`5L`, `(short) 5`,
-    /// `int64(5)`, `fs.FileMode(5)`) wherever the place does not imply it. A null has the type that it stands for.
+    /// A literal of exactly the type `ty`, which decides a number's suffix, cast or conversion (`5L`, `(short) 5`,
+    /// `int64(5)`, `fs.FileMode(5)`) where the context does not imply it. For a null, `ty` is the type that it stands
+    /// for.
     Literal {
         value: Literal,
         ty: PlanType,
     },
-    /// An expression of the test that this is written into, as it stands there.
+    /// Source text copied from the existing test into which this term is written.
     Written(String),
     /// An enum's constant, or another constant or variable.
     Constant(Named),
-    /// A text of this many letters `a`.
+    /// A string of this many letters `a`.
     TextOfLength(usize),
-    /// `ty` is a `List`, or a library's collection (`java.util.List`, `java.util.Set`, `Set`) with its type argument.
+    /// A list or set. `ty` is a `List`, or a library's collection (`java.util.List`, `Set`) with its type argument.
     List {
         ty: PlanType,
         items: Vec<Term>,
     },
-    /// As `List`, with one item many times.
+    /// A list or set that has `item` `count` times. `ty` is as for `List`.
     Repeated {
         ty: PlanType,
         item: Box<Term>,
         count: usize,
     },
-    /// `ty` is a `Map`, or a library's map with its type arguments.
+    /// An empty map, whose type is a `Map` or a library's map with its type arguments.
     EmptyMap(PlanType),
-    /// As `EmptyMap`, with one to ten entries.
+    /// A map with one to ten entries. `ty` is as for `EmptyMap`.
     Map {
         ty: PlanType,
         entries: Vec<(Term, Term)>,
@@ -210,31 +216,33 @@ pub enum Term {
     },
     /// A `List` or `Repeated` as the last argument, which fills a variadic parameter.
     Spread(Box<Term>),
-    /// An argument with its parameter's name, as it needs after one that is left out.
+    /// A named argument, which is needed after an argument that is left out.
     Argument {
         name: Sym,
         value: Box<Term>,
     },
-    /// The first result of a call that also returns an error. The test stops if that is set.
+    /// The first result of a call that also returns an error. The test stops if there is an error.
     Checked(Box<Term>),
-    /// A function that ignores its parameters and returns these values. `ty` is what it is passed as.
+    /// A function that ignores its parameters and returns these values. `ty` is the type of the parameter that receives
+    /// it.
     Lambda {
         ty: PlanType,
         params: Vec<PlanType>,
         results: Vec<(PlanType, Term)>,
     },
-    /// A stand-in for an interface, whose methods return fixed values.
+    /// A hand-written implementation of an interface, whose methods return fixed values.
     Fake {
         ty: PlanType,
         methods: Vec<FakeMethod>,
     },
-    /// A stand-in that has only these members, of which a method is a `Lambda`: a Mockito mock, an object that is
-    /// cast, or a struct that embeds the interface.
+    /// A mock with only these members stubbed, where a method is a `Lambda`. It is written as a Mockito mock, a cast
+    /// object literal, or a struct that embeds the interface.
     Mock {
         ty: PlanType,
         members: Vec<(Sym, Term)>,
     },
-    /// A variable that is declared before the assertion, and changed by each step. `name` may clash with any other.
+    /// A variable that is declared before the assertion, and then changed by each step. The writer must resolve clashes
+    /// of `name`.
     Local {
         name: String,
         ty: PlanType,
@@ -245,16 +253,16 @@ pub enum Term {
     Duration {
         nanoseconds: i64,
     },
-    /// Whichever value of a range a property library picks. It is only ever a row's one cell.
+    /// Any value of a range, picked by a property-testing library. This term is always the only cell of its row.
     Any(Range),
     Request(Box<HttpRequest>),
-    /// What the helper gives.
+    /// The value that a set-up helper returns.
     Helped(Box<Helper>),
     /// The object of this class that a container puts into a field of the test class.
     Injected(Named, Box<Stage>),
 }
 
-/// Whole numbers, or the lengths of a text, with both ends included. An open end is that of `primitive`.
+/// An inclusive range of integers, or of string lengths. A missing end is the limit of `primitive`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range {
     pub least: Option<i64>,
@@ -263,7 +271,7 @@ pub struct Range {
     pub is_length: bool,
 }
 
-/// Something that is done to a [`Term::Local`].
+/// A method call or a field assignment that prepares a [`Term::Local`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Preparation {
     Call(Sym, Vec<Term>),
@@ -274,7 +282,7 @@ pub enum Preparation {
 pub struct FakeMethod {
     pub name: Sym,
     pub params: Vec<PlanType>,
-    /// After awaiting, if it is async.
+    /// The results, after awaiting if the method is async.
     pub results: Vec<(PlanType, Term)>,
     pub is_async: bool,
 }
@@ -287,7 +295,7 @@ impl Named {
 }
 
 impl Term {
-    /// A literal whose place decides its type.
+    /// A literal whose type is inferred from its context.
     pub fn untyped(value: Literal) -> Term {
         Term::Literal { value, ty: PlanType::Unnamed }
     }
@@ -344,7 +352,7 @@ impl Term {
         }
     }
 
-    /// The term with a cell in place of each column.
+    /// A copy of the term in which each column is replaced by its cell.
     pub fn filled(&self, cells: &[Term]) -> Term {
         fn fill(term: &mut Term, cells: &[Term]) {
             match term {

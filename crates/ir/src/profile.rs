@@ -1,16 +1,17 @@
-//! A module's test set-up: how it is built, and which libraries its tests may use.
+//! A module's test set-up: how the module is built, and which libraries its tests may use.
 
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    /// The folder of its build file.
+    /// The folder of the module's build file.
     pub root: PathBuf,
     pub language: &'static str,
     pub build_tool: Option<&'static str>,
     /// The oldest release of the language that the code must compile with, if the build says.
     pub language_version: Option<String>,
-    /// In the order of the language's table, which has the preferred one for a purpose first.
+    /// The libraries that were found, in the order of the language's table, which lists the preferred one for a purpose
+    /// first.
     pub libraries: Vec<Library>,
     pub test_roots: Vec<PathBuf>,
     /// The files from which a runner may pick tests, sorted.
@@ -21,13 +22,13 @@ pub struct Profile {
 
 #[derive(Clone, Debug)]
 pub struct Library {
-    /// As in the table of `lang/<language>/profile/libraries.rs`.
+    /// The name in the language's table of libraries (`profile/libraries.rs`).
     pub name: &'static str,
     pub purposes: &'static [Purpose],
     pub version: Option<String>,
-    /// The build file that declares it, or else a file that imports it. None if it comes with the language.
+    /// The build file that declares the library, or else a file that imports it. `None` if it comes with the language.
     pub proof: Option<PathBuf>,
-    /// How many of the module's unit tests import it.
+    /// How many of the module's unit tests import the library.
     pub uses: usize,
 }
 
@@ -42,7 +43,7 @@ pub enum Purpose {
     Mutation,
 }
 
-/// One habit of a module's tests, in words: `("quotes", "single")`.
+/// One style convention of a module's tests, as a topic and a value: `("quotes", "single")`.
 pub type Habit = (&'static str, String);
 
 impl Purpose {
@@ -78,7 +79,7 @@ impl Profile {
         self.library(name).is_some()
     }
 
-    /// The first of these that it does not have.
+    /// The first of these libraries that the module does not have.
     pub fn lacks(&self, names: &[&'static str]) -> Option<&'static str> {
         names.iter().copied().find(|name| !self.has(name))
     }
@@ -87,7 +88,7 @@ impl Profile {
         self.libraries.iter().filter(move |library| library.purposes.contains(&purpose))
     }
 
-    /// Says that a library was not found, or else names the build file that may hide it.
+    /// The message for a missing library: `lack`, unless a build file could not be read and may declare the library.
     pub fn explain_lack(&self, lack: String) -> String {
         let broken = self.problems.first().and_then(|(path, reason)| Some((path.file_name()?.display(), reason)));
         broken.map_or(lack, |(name, reason)| format!("{name} cannot be read ({reason})"))
@@ -99,7 +100,8 @@ impl Profile {
     }
 }
 
-/// Compares the numbers that a version starts with. None if it starts with none, as a range or a variable does.
+/// Whether a version is at least `least`, going by its leading numbers. Returns `None` if it does not start with a
+/// number, as with a range or a variable.
 pub fn is_at_least(version: &str, least: &[u32]) -> Option<bool> {
     let numbers: Vec<u32> = version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
     (!numbers.is_empty()).then(|| numbers.as_slice() >= least)

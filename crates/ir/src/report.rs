@@ -1,4 +1,4 @@
-//! What coverage and mutation tools have measured, whatever their format.
+//! The measurements of coverage and mutation tools, in a form that does not depend on the report's format.
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
@@ -11,34 +11,35 @@ use serde::Serialize;
 
 use crate::text::{Position, Span};
 
-/// One file that a tool wrote.
+/// One report file that a tool wrote.
 #[derive(Debug, Hash)]
 pub struct Report {
     pub path: PathBuf,
-    /// The folder of the build that made it.
+    /// The folder of the build that produced the report.
     pub home: PathBuf,
     pub written: SystemTime,
-    /// The workspace's sources when it was read.
+    /// The state of the workspace's source files at the time the report was read.
     pub sources: Arc<Stamps>,
     pub removals: Removals,
-    /// Lacuna itself ran all the tests for it.
+    /// Lacuna produced the report itself, by running all tests.
     pub is_own: bool,
-    /// Why it could not be read. It then holds nothing.
+    /// Why the report could not be read. The measurement is then empty.
     pub problem: Option<String>,
     pub measurement: Measurement,
 }
 
-/// What has left the workspace between the writing of a report and its reading.
+/// What was removed from the workspace between the time a report was written and the time it was read.
 #[derive(Debug, Default, Hash)]
 pub struct Removals {
-    /// The sources and tests that git knew.
+    /// The removed source and test files that git was tracking.
     pub files: Vec<PathBuf>,
-    /// The folders that lost something, which may have been a test or only a temporary file.
+    /// The folders from which something was removed, which may have been a test or only a temporary file.
     pub folders: Vec<PathBuf>,
 }
 
 pub type Stamps = BTreeMap<PathBuf, Stamp>;
 
+/// The modification time and content hash of a file, used to tell whether a report is out of date.
 #[derive(Clone, Copy, Debug, Hash)]
 pub struct Stamp {
     pub modified: SystemTime,
@@ -56,7 +57,7 @@ pub struct Measurement {
     pub tool: &'static str,
     pub is_mutation: bool,
     pub files: Vec<FileReport>,
-    /// The folders from which the names of `files` may start.
+    /// The folders to which the names in `files` may be relative.
     pub source_folders: Vec<String>,
     /// The classes or files of the tests that ran. Empty if that is not known.
     pub tests: Vec<String>,
@@ -67,7 +68,7 @@ pub struct Measurement {
     pub habits: ToolQuirks,
 }
 
-/// What must be known of a tool to read its counts rightly.
+/// The peculiarities of a coverage tool that affect how its counts must be read.
 #[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct ToolQuirks {
     /// A line whose call throws counts as not run.
@@ -82,13 +83,13 @@ pub struct ToolQuirks {
 
 #[derive(Debug, Default, Hash)]
 pub struct FileReport {
-    /// A path, or a package and a file name, with `/`.
+    /// A path, or a package and a file name, separated by `/`.
     pub name: String,
-    /// By line, from 0.
+    /// The counts of each line, keyed by the zero-based line number.
     pub lines: BTreeMap<u32, LineCount>,
-    /// Where the tool counts statements, and not lines.
+    /// The statement coverage, if the tool counts statements instead of lines.
     pub statements: Option<Share>,
-    /// The starts of statements and branches that never ran, in UTF-16.
+    /// The start of each statement and branch that never ran, with columns in UTF-16 units.
     pub idle: Vec<Position>,
     pub functions: Vec<FunctionCount>,
     pub mutants: Vec<Mutant>,
@@ -100,6 +101,7 @@ pub struct LineCount {
     pub branches: Share,
 }
 
+/// How many items are covered, out of a total.
 #[derive(Clone, Copy, Debug, Default, Hash, PartialEq, Serialize)]
 pub struct Share {
     pub covered: u32,
@@ -115,7 +117,7 @@ impl Share {
         self.total - self.covered
     }
 
-    /// None if there is nothing to cover.
+    /// The covered percentage, or `None` if there is nothing to cover.
     pub fn percent(self) -> Option<f64> {
         (self.total > 0).then(|| 100.0 * f64::from(self.covered) / f64::from(self.total))
     }
@@ -137,9 +139,9 @@ impl Sum for Share {
 
 #[derive(Debug, Hash)]
 pub struct FunctionCount {
-    /// Empty if the tool has none.
+    /// The function's name, or an empty string if the tool does not report one.
     pub name: String,
-    /// That of its head, or of its first statement.
+    /// The line of the function's signature or of its first statement.
     pub line: u32,
     pub ran: bool,
 }
@@ -147,7 +149,7 @@ pub struct FunctionCount {
 #[derive(Clone, Debug, Hash)]
 pub struct Mutant {
     pub line: u32,
-    /// In UTF-16, if the tool knows more than the line.
+    /// The mutated range with columns in UTF-16 units, if the tool reports more than the line.
     pub range: Option<(Position, Position)>,
     pub kind: MutationKind,
     pub change: MutantChange,
@@ -156,9 +158,9 @@ pub struct Mutant {
 
 #[derive(Clone, Debug, Hash)]
 pub enum MutantChange {
-    /// The code that took the place of the range.
+    /// The code that replaced the mutated range.
     Replacement(String),
-    /// In the tool's words.
+    /// The tool's own description of the change.
     Described(String),
 }
 
@@ -178,28 +180,28 @@ pub enum MutantStatus {
     Survived,
     /// No test runs the changed code.
     Uncovered,
-    /// It did not build, crashed the runner or ran out of time.
+    /// The mutant did not build, crashed the runner or timed out.
     Inconclusive,
 }
 
-/// What fresh reports say of one file.
+/// The coverage of one file, according to the reports that are up to date.
 #[derive(Debug)]
 pub struct FileCoverage {
     pub tool: &'static str,
-    /// By line, from 0.
+    /// The counts of each line, keyed by the zero-based line number.
     pub by_line: BTreeMap<u32, LineCount>,
-    /// Statements, where the tool counts those.
+    /// The line coverage, or the statement coverage if the tool counts statements.
     pub lines: Share,
     pub branches: Share,
 }
 
-/// A change to the code that failed no test.
+/// A surviving mutant: a change to the code that made no test fail.
 #[derive(Debug)]
 pub struct Survivor {
     pub span: Span,
     pub symbol: String,
-    /// As in "`a >= 10` was changed to `a > 10`".
+    /// A description of the change, such as "`a >= 10` was changed to `a > 10`".
     pub change: String,
-    /// As in "a test with `a` at exactly `10`".
+    /// The test that would kill the mutant, such as "a test with `a` at exactly `10`".
     pub needs: String,
 }

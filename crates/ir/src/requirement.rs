@@ -1,4 +1,4 @@
-//! What a document says that a program must do.
+//! The requirements that a specification document states.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,15 +7,15 @@ use super::TestFileEdit;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Requirement {
-    /// As in `PRICE-REQ-1.3`.
+    /// The identifier, such as `PRICE-REQ-1.3`.
     pub id: String,
-    /// Empty if the document gives none.
+    /// The title, which is empty if the document has none.
     pub title: String,
-    /// It counts from 1.
+    /// The line in the document, counted from 1.
     pub line: u32,
-    /// The id without its last number, and the title that the document gives to that, if any.
+    /// The group that the requirement belongs to: the id without its last number, and the group's title if it has one.
     pub group: (String, String),
-    /// The prose that is no clause, a paragraph each.
+    /// The paragraphs of prose that are not part of a scenario.
     pub description: Vec<String>,
     pub examples: Vec<Example>,
 }
@@ -23,33 +23,34 @@ pub struct Requirement {
 /// One scenario of a requirement.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Example {
-    /// Empty if the document gives none.
+    /// The title, which is empty if the document has none.
     pub title: String,
-    /// Never empty.
+    /// The steps of the scenario. There is at least one.
     pub clauses: Vec<Clause>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clause {
-    /// `Given`, `When`, `Then`, `And` or `But`. Empty for a line of a table or a text that belongs to the clause before.
+    /// `Given`, `When`, `Then`, `And` or `But`. Empty for a table row or a line of text that continues the previous
+    /// clause.
     pub keyword: &'static str,
     pub text: String,
 }
 
-/// Asks for a draft for each requirement of a document that no test names.
+/// A request to draft a test for each requirement of a document that no test mentions.
 #[derive(Clone, Debug)]
 pub struct SpecRequest {
-    /// Absolute. The test file is named after it.
+    /// The absolute path of the document, after which the test file is named.
     pub path: PathBuf,
     pub text: Arc<str>,
-    /// The production files, beside the tests of one of which the drafts go. All of the workspace, if it is empty.
+    /// The production files that decide where the drafts go: beside the tests of one of them. Empty means all files.
     pub targets: Vec<PathBuf>,
 }
 
 #[derive(Debug)]
 pub struct Drafted {
-    /// None if tests name all the requirements.
+    /// The edit that adds the drafts, or `None` if tests already mention every requirement.
     pub edit: Option<TestFileEdit>,
-    /// Each with whether a test named it already.
+    /// Each requirement, and whether a test already mentioned it.
     pub requirements: Vec<(Requirement, bool)>,
 }

@@ -1,4 +1,4 @@
-//! Tests as their runners know them, and how they fared.
+//! Tests as their runners identify them, and their results.
 
 use std::path::PathBuf;
 
@@ -8,23 +8,24 @@ use crate::text::Span;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TestId {
     pub path: PathBuf,
-    /// With the classes and suites around it, for people.
+    /// The name to show to a user, including the enclosing classes and suites.
     pub name: String,
     pub name_span: Span,
-    /// All of it, with its annotations.
+    /// The span of the whole test, including its annotations.
     pub extent: Span,
-    /// The package of its file, if the language has those.
+    /// The package of the test's file, if the language has packages.
     pub package: Option<String>,
-    /// The classes around it, outermost first. Empty if it runs as part of others that inherit it.
+    /// The enclosing classes, outermost first. Empty if the test runs only in subclasses that inherit it.
     pub classes: Vec<String>,
-    /// The outermost named function around it, or its own, unless that is a method written apart from its type.
+    /// The name of the outermost named function that is or contains the test. `None` for a method that is declared
+    /// outside its type.
     pub function: Option<String>,
-    /// The titles of the suites around it as far out as they are written as texts, and its own.
+    /// The titles of the enclosing suites, as far out as they are string literals, followed by the test's own title.
     pub titles: Vec<String>,
 }
 
 impl TestId {
-    /// Those of one file's tests that are no subtest of another. They are in source order.
+    /// The tests of one file that are not subtests of another, in source order.
     pub fn outermost(mut tests: Vec<TestId>) -> Vec<TestId> {
         tests.sort_by_key(|test| (test.extent.start, std::cmp::Reverse(test.extent.end)));
         tests.dedup_by(|inner, outer| outer.extent.contains(inner.extent));
@@ -34,14 +35,14 @@ impl TestId {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TestResult {
-    /// Its class, package or file. Empty if the runner does not say.
+    /// The test's class, package or file. Empty if the runner does not report it.
     pub unit: String,
     pub name: String,
     pub verdict: Verdict,
     pub seconds: f64,
-    /// What it printed when it failed.
+    /// The output of a failed test.
     pub message: String,
-    /// The runner tried it again after a failure.
+    /// The runner retried the test after a failure.
     pub was_retried: bool,
 }
 
@@ -49,7 +50,7 @@ pub struct TestResult {
 pub enum Verdict {
     Skipped,
     Passed,
-    /// It ran out of time, or its process ended under it.
+    /// The test timed out, or its process ended while it ran.
     Unfinished,
     Failed,
 }
@@ -64,7 +65,7 @@ impl TestResult {
     }
 }
 
-/// A wrong version of one piece of production code.
+/// A mutant as a text edit: a deliberately wrong version of one piece of production code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MutantEdit {
     pub path: PathBuf,

@@ -1,4 +1,4 @@
-//! A file as the engine holds it.
+//! A source file as the engine holds it: its text and its lowered code.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,23 +6,23 @@ use std::sync::Arc;
 use super::FileFacts;
 use crate::text::Span;
 
-/// Larger files are skipped.
+/// The size limit for analysis. Larger files are skipped.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 
-/// A position in the registry of languages.
+/// An index into the registry of languages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LanguageId(pub u8);
 
 #[derive(Debug)]
 pub struct SourceFile {
-    /// Absolute.
+    /// The absolute path.
     pub path: PathBuf,
     pub language: LanguageId,
-    /// Without a byte order mark.
+    /// The text, without a byte order mark.
     pub text: Arc<str>,
-    /// False if `text` is not the file's bytes, so that writing it back would change them.
+    /// Whether the file is valid UTF-8. If not, writing `text` back would change its bytes.
     pub is_utf8: bool,
-    /// Empty if the file was skipped.
+    /// The lowered code, which is empty if the file was skipped.
     pub facts: FileFacts,
     /// Why the file was not analysed.
     pub skipped: Option<String>,
@@ -38,11 +38,11 @@ impl SourceFile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Production,
-    /// A runner may pick tests from it.
+    /// A file from which a runner may pick tests.
     Test,
     /// Helpers, fixtures and mocks for tests.
     TestSupport,
-    /// Generated or vendored code, declaration files and build scripts: indexed, and never reported on.
+    /// Generated or vendored code, declaration files and build scripts, which are indexed but get no findings.
     Background,
 }
 

@@ -24,7 +24,7 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
-    /// Touching counts, so that a cursor at the end of a name is still on it.
+    /// Whether the spans overlap or are adjacent, so that a cursor at the end of a name is still on the name.
     pub fn touches(self, other: Span) -> bool {
         self.start <= other.end && other.start <= self.end
     }
@@ -35,7 +35,7 @@ impl Span {
     }
 }
 
-/// What a column counts.
+/// The unit in which columns are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Utf8,
@@ -81,7 +81,7 @@ impl<'a> LineIndex<'a> {
         Position { line: line as u32, column: column as u32 }
     }
 
-    /// A position past the end of its line, or of the text, means that end.
+    /// The byte offset of a position. A position past the end of its line, or of the text, is clamped.
     pub fn offset(&self, position: Position, unit: Unit) -> u32 {
         let line = self.line(position.line);
         line.start + column_offset(self.text[line.range()].chars(), position.column, unit) as u32
@@ -106,7 +106,7 @@ pub fn column_offset(line: impl Iterator<Item = char>, column: u32, unit: Unit) 
     .sum()
 }
 
-/// Text to put in at an offset. Generation has no other kind of edit, so it cannot lose what a user wrote.
+/// Text to insert at an offset. Test generation makes no other kind of edit, so it cannot lose what a user wrote.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Insertion {
     pub at: u32,
@@ -125,7 +125,7 @@ pub fn insert_all(text: &str, insertions: &[Insertion]) -> String {
     result + &text[copied..]
 }
 
-/// What a quick fix is made of.
+/// An edit that replaces a span of text. Quick fixes are made of these.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Replacement {
     pub span: Span,
@@ -142,10 +142,12 @@ impl Replacement {
     }
 }
 
-/// A part of a text with replacements made in it. One that starts inside another is covered by that.
+/// Returns one part of a text with the replacements applied. A replacement that starts inside an earlier one is
+/// skipped.
 pub fn replace_within(text: &str, part: Span, mut replacements: Vec<Replacement>) -> String {
     replacements.sort_by_key(|replacement| replacement.span);
-    let (mut result, mut copied) = (String::new(), part.start);
+    let mut result = String::new();
+    let mut copied = part.start;
     for Replacement { span, text: new } in replacements {
         if span.start >= copied && span.end <= part.end {
             result += &text[copied as usize..span.start as usize];
@@ -156,13 +158,13 @@ pub fn replace_within(text: &str, part: Span, mut replacements: Vec<Replacement>
     result + &text[copied as usize..part.end as usize]
 }
 
-/// How many bytes two texts share at their start, and how many of the rest at their end.
+/// The length in bytes of the common prefix of two texts, and of the common suffix of what remains.
 pub fn common_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
     let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     (start, old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count())
 }
 
-/// Code for a message: in backticks, on one line, and cut short if it is long.
+/// Formats code for a message: in backticks, on one line, and truncated if it is long.
 pub fn excerpt(code: &str) -> String {
     const MAX_CHARS: usize = 48;
     let text = itertools::join(code.split_whitespace(), " ");

@@ -1,4 +1,4 @@
-//! Types as they are written. The resolver turns them into what they mean.
+//! Types as they are written in the source. The resolver works out what they refer to.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ pub enum TypeRef {
         path: Box<[Sym]>,
         args: Box<[TypeRef]>,
     },
-    /// An array or a slice. A variadic parameter's type is one too.
+    /// An array, a slice, or the type of a variadic parameter.
     List(Box<TypeRef>),
     /// Go's `[n]T`, with the length as it is written.
     Array {
@@ -24,9 +24,9 @@ pub enum TypeRef {
     },
     Pointer(Box<TypeRef>),
     Channel(Box<TypeRef>),
-    /// Also several results of a Go function.
+    /// A tuple, or the results of a Go function that has several.
     Tuple(Box<[TypeRef]>),
-    /// Also the types of a multi-catch, a Go constraint's terms, and a nullable type with `null`.
+    /// A union, the types of a multi-catch, the terms of a Go constraint, or a nullable type together with `null`.
     Union(Box<[TypeRef]>),
     Intersection(Box<[TypeRef]>),
     Literal(Literal),
@@ -34,7 +34,7 @@ pub enum TypeRef {
         params: Box<[TypeRef]>,
         returns: Option<Box<TypeRef>>,
     },
-    /// A receiver, and the type of a function that is called on it.
+    /// The type of a function with a receiver, as in `A.() -> B`: the receiver's type and the function's.
     WithReceiver(Box<[TypeRef; 2]>),
     /// A struct, interface or object type that is declared in place.
     Inline(TypeId),
@@ -65,7 +65,7 @@ pub struct TypeParam {
     pub bound: Option<TypeRef>,
 }
 
-/// A type that the language itself provides. Java's `String` and boxed numbers count.
+/// A type that the language itself provides. This includes Java's `String` and boxed numbers.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Primitive {
     pub name: &'static str,
@@ -98,7 +98,7 @@ pub enum PrimitiveKind {
 }
 
 impl PrimitiveKind {
-    /// The whole numbers that a type of this kind holds exactly.
+    /// The integers that a type of this kind represents exactly.
     pub fn whole_range(self) -> Option<std::ops::RangeInclusive<i128>> {
         Some(match self {
             PrimitiveKind::Int { bits, signed: true } => -(1 << (bits - 1))..=(1 << (bits - 1)) - 1,

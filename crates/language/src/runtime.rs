@@ -1,5 +1,8 @@
-//! What runs without being called by name, as data: what a language, its libraries and its frameworks call by
-//! themselves, and what mocks keep from running.
+//! Tables of the code that runs without an explicit call, and of the code that mocks keep from running.
+//!
+//! The index uses them to add the edges of the call graph that a language, a library or a framework makes implicitly. A
+//! "library path" is the dotted name that a reference resolves to, such as `java.util.List.of`, and a "simple name" is
+//! its last segment.
 
 use std::path::Path;
 
@@ -8,76 +11,83 @@ use lacuna_ir::Function;
 use super::Indirect;
 
 pub struct Runtime {
-    /// Methods that are called for you once their type is used. A type must have all of a group.
+    /// Groups of methods that are called implicitly once their type is used, such as `toString`. A group applies only
+    /// to a type that has all of its methods.
     pub protocols: &'static [&'static [&'static str]],
     /// Top-level functions that run when their package loads.
     pub initializers: &'static [&'static str],
     /// A declared variable holds a value of its type before anything is assigned to it.
     pub zero_values: bool,
-    /// Library types that call no methods of their subtypes beyond the protocols, by simple name.
+    /// A value that is passed or returned as a library's interface may have any of its methods called by the library.
+    pub inspects_interface_values: bool,
+    /// Code that is passed a class, such as `A.class`, can create instances of it.
+    pub instantiates_class_values: bool,
+    /// Whether the library type with this simple name calls no methods of its subtypes, apart from the protocols.
     pub passive_bases: fn(&str) -> bool,
-    /// Methods of library types that only the workspace calls, so that an override needs a call of its name.
+    /// Methods of library types that the library itself never calls. An override is reached only by an explicit call.
     pub only_called_by_name: &'static [&'static str],
-    /// Whether the value at this library path is of the library's own types, and no object of the workspace.
+    /// Whether the value at this library path always has one of the library's types, and is never a workspace object.
     pub gives_own_types: fn(&str) -> bool,
-    /// The functions that a compiler calls for the syntax of the file at this path.
+    /// The functions that the compiler calls for syntax in the file at this path, such as `component1` for
+    /// destructuring.
     pub implied_calls: fn(&Path) -> &'static [&'static str],
-    /// Production code that has this text holds tests of its own.
+    /// Text whose presence shows that a production file contains tests, such as `import.meta.vitest`.
     pub in_source_tests: Option<&'static str>,
-    /// Whether the library function at this path may call the methods of what it is given.
+    /// Whether the library function at this path may call the methods of its arguments.
     pub inspects_arguments: fn(&str) -> bool,
     /// Whether a library that inspects a value may call this method.
     pub is_inspected: fn(&Function) -> bool,
-    /// Whether a library annotation makes no framework call or create what it stands on, by simple name.
+    /// Whether the library annotation with this simple name is inert: no framework calls or creates what it annotates.
     pub is_inert: fn(&str) -> bool,
-    /// Annotations on a test that boot a container, which creates every annotated type.
+    /// Annotations on a test that start a dependency injection container, which creates every annotated type.
     pub container_annotations: &'static [&'static str],
-    /// Those among them that boot only the classes that they list, if they list nothing else.
+    /// The container annotations that start only the classes which they list, unless they also list something else.
     pub listing_annotations: &'static [&'static str],
     /// Annotations on a class that make a container look for every annotated type.
     pub scanning_annotations: &'static [&'static str],
-    /// Annotations on a method that only a container acts on, so that an instance made by hand is not enough.
+    /// Annotations on a method that only a container calls, so that a manually created instance does not reach it.
     pub container_hooks: &'static [&'static str],
-    /// Methods that a framework calls on a class that it is given, whether or not the class says that it has them.
+    /// Methods that a framework calls on any class it is given, even if the class declares no interface for them.
     pub framework_methods: &'static [&'static str],
-    /// Library functions that find a type or a method by a name among their arguments, by simple name.
+    /// The simple names of library functions that look up a type or a method by a string argument.
     pub reflects_by_name: &'static [&'static str],
-    /// Annotations on an abstract type whose generated subtype may call any of its methods, by simple name.
+    /// The simple names of annotations on an abstract type whose generated subtype may call any of its methods.
     pub implementing_annotations: &'static [&'static str],
-    /// Library functions that create and fill what their arguments point at, by simple name.
+    /// The simple names of library functions that create and fill the value that an argument points to.
     pub decoders: &'static [&'static str],
     /// A framework that creates a type also fills its fields and constructor parameters by their types.
     pub injects_by_type: bool,
-    /// Whether a library function takes a class without creating it, by simple name.
+    /// Whether the library function with this simple name takes a class without instantiating it, like `assertThrows`.
     pub only_names_class: fn(&str) -> bool,
     pub indirect: &'static Indirect,
     pub mocks: Mocks,
 }
 
-/// Functions are named by the end of their library path, from a dot or the start.
+/// The functions of a language's mock libraries. Each is listed by the last segments of its library path.
 pub struct Mocks {
-    /// They return a mock of the class that they are given, as an argument or a type argument.
+    /// Functions that return a mock of the class that they get as an argument or a type argument.
     pub makers: &'static [&'static str],
-    /// They make a field or parameter a mock.
+    /// Annotations that make a field or parameter a mock.
     pub annotations: &'static [&'static str],
-    /// Among a maker's arguments, these make the mock call through.
+    /// Names that, among a maker's arguments, make the mock call the real methods.
     pub call_through: &'static [&'static str],
-    /// A method called on what these return is stubbed or verified, and does not run.
+    /// Functions like `verify`: a method called on their result is stubbed or verified, and does not run.
     pub recorders: &'static [&'static str],
-    /// They replace the module that their first argument names.
+    /// Functions that replace the module named by their first argument.
     pub module_replacers: &'static [&'static str],
-    /// They load the real module, or undo its replacement.
+    /// Functions that load the real module, or undo its replacement.
     pub module_restorers: &'static [&'static str],
-    /// They take an object and a method's name, and call through until one of `stubbers` is called on their result.
+    /// Functions that spy on a method, given an object and the method's name. The real method still runs.
     pub spies: &'static [&'static str],
+    /// Methods of a spy that replace the real method.
     pub stubbers: &'static [&'static str],
-    /// They take the same arguments, and replace the method at once.
+    /// Functions that replace a method at once, given an object and the method's name.
     pub stubs: &'static [&'static str],
-    /// They give a stubbed method its body back.
+    /// Functions that restore a stubbed method.
     pub restorers: &'static [&'static str],
-    /// They put something else in the place of the class that they are given, in a container.
+    /// Functions that replace a class with something else in a dependency injection container.
     pub overriders: &'static [&'static str],
-    /// The key that names a provider in a container's configuration, and the keys beside it that replace it.
+    /// The key that names a provider in a container's configuration, and the sibling keys that supply a replacement.
     pub provider: (&'static str, &'static [&'static str]),
 }
 

@@ -1,11 +1,14 @@
-//! The rules of a language that resolution depends on, as data.
+//! A language's rules for names, types and evaluation, and the result types of its standard library.
+//!
+//! The resolver and the evaluators are the same for all languages, and read these tables wherever languages differ. The
+//! rules about running code are grouped in [`crate::rules`].
 
 use lacuna_ir::{FunctionKind, Literal, Node, Primitive, PrimitiveKind, Sym, sym};
 
 use crate::rules::{CallRules, CollectionRules, ModuleRules, ObjectRules, OperatorRules, TypeRules};
 
 pub struct Semantics {
-    /// The first of each kind is the type of an operator's or a library's result of that kind.
+    /// The built-in types. The first of each kind is the type of an operator's or a library's result of that kind.
     pub primitives: &'static [Primitive],
     /// The name of a literal's primitive type.
     pub literal_type: fn(&Literal) -> &'static str,
@@ -17,28 +20,28 @@ pub struct Semantics {
     pub modules: ModuleRules,
     /// A type's members can be named inside it without a receiver.
     pub implicit_this: bool,
-    /// Functions may share a name, and fields have a namespace of their own.
+    /// Functions may be overloaded, and a field may share its name with a method.
     pub overloads: bool,
     /// A type implements an interface by having its members.
     pub structural: bool,
-    /// A subtype's method replaces the one that it inherits, also for calls made through the supertype.
+    /// A subtype's method overrides the inherited one, even for calls made through the supertype.
     pub overriding: bool,
     /// Types are erased or absent, so a variable without one holds whatever is assigned to it.
     pub dynamic: bool,
     /// A package can be named in code by its dotted name.
     pub dotted_packages: bool,
-    /// Reading or writing what looks like a field may run an accessor, also a `getX` or `setX` of another language.
+    /// Reading or writing what looks like a field may run an accessor, including a `getX` or `setX` written in Java.
     pub properties: bool,
-    /// After a test of its type, a value has that type's members without a cast.
+    /// After a type test, a value has the tested type's members without a cast.
     pub smart_casts: bool,
     /// The compiler lets only those types have null that say so.
     pub declares_null: bool,
-    /// A whole number that is written out is of the type that its place wants, also beside a generic argument.
+    /// An integer literal takes the type that its context expects, even when it is compared with a generic argument.
     pub literals_adapt: bool,
     /// A protected member is hidden from the rest of its package.
     pub hides_protected: bool,
     pub extensions: Option<&'static Extensions>,
-    /// The library paths by which a module names its own exports.
+    /// The library paths through which a module refers to its own exports, such as `module.exports`.
     pub own_exports: &'static [&'static str],
     /// The library path of a name that needs no import.
     pub builtin: fn(&str) -> Option<&'static str>,
@@ -50,42 +53,46 @@ pub struct Semantics {
     pub text_result: fn(&str) -> Option<Yields>,
     /// The library types that hold values of their last type argument, by their simple names.
     pub containers: &'static [&'static str],
-    /// The methods of containers whose callback gets an element first.
+    /// The methods of containers that pass each element to a callback, as its first argument.
     pub visitors: &'static [&'static str],
     /// The library types that a primitive can be passed as.
     pub primitive_supertypes: &'static [&'static str],
 }
 
-/// For a language in which functions may be declared apart from their receiver, and lambdas may have one.
+/// The rules of a language with extension functions and lambdas with receivers, such as Kotlin.
 pub struct Extensions {
-    /// What a library's function does with a lambda, by its simple name. Any other may give it a receiver.
+    /// How the library function with this simple name calls its lambda. An unlisted one may give the lambda any
+    /// receiver.
     pub callback: fn(&str) -> Option<Callback>,
     /// Whether the library function at this path is an extension that a value of any type may have.
     pub is_universal: fn(&str) -> bool,
-    /// The methods that a node may call on its first operand.
+    /// The operator methods that a node may call on its first operand, such as `plus` for `a + b`.
     pub operators: fn(&Node) -> &'static [&'static str],
 }
 
+/// How a library function calls the lambda that it is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Callback {
     /// The lambda has no receiver.
     Plain,
-    /// Nor has this one, and its parameter is the function's receiver.
+    /// The lambda gets the function's receiver as its argument, as in `x.let { it.size }`.
     GivenReceiver,
-    /// It is called on the function's receiver, if that has one.
+    /// The lambda runs on the function's receiver, if there is one, as in `x.apply { size }`.
     OnReceiver,
-    /// The same, and what it throws becomes the function's result.
+    /// Like `OnReceiver`, and an exception of the lambda becomes the function's result, as in `runCatching { … }`.
     Catches,
+    /// The lambda runs on the function's first argument, as in `with(x) { size }`.
     OnArgument,
-    /// It is called on a value of the function's type argument.
+    /// The lambda runs on a value of the function's type argument, as in `mockk<A> { … }`.
     OnTypeArgument,
 }
 
-/// `getSize` or `setSize` for `size`, and `isOpen` or `setOpen` for `isOpen`.
+/// The JVM name of a property's accessor: `getSize` or `setSize` for `size`, and `isOpen` or `setOpen` for `isOpen`.
 pub fn accessor_name(property: Sym, kind: FunctionKind) -> Sym {
     let flag = property.strip_prefix("is").filter(|rest| rest.starts_with(char::is_uppercase));
     let mut letters = flag.unwrap_or(&property).chars();
-    let (first, rest) = (letters.next().unwrap_or_default().to_ascii_uppercase(), letters.as_str());
+    let first = letters.next().unwrap_or_default().to_ascii_uppercase();
+    let rest = letters.as_str();
     match kind {
         FunctionKind::Setter => sym(&format!("set{first}{rest}")),
         _ if flag.is_some() => property,
@@ -97,6 +104,7 @@ pub fn accessor_name(property: Sym, kind: FunctionKind) -> Sym {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Yields {
     Primitive(PrimitiveKind),
+    /// A list of strings.
     Texts,
     /// One of the receiver's elements.
     Element,
@@ -119,7 +127,7 @@ pub enum Yields {
     FirstArgumentsElements,
     /// A value of the type that the first argument names.
     NamedType,
-    /// A pointer to such a value, or to the argument itself.
+    /// A pointer to a value of the type that the first argument names, or to the argument if that is a value.
     PointerToNamedType,
 }
 
@@ -128,7 +136,7 @@ impl Semantics {
         self.primitives.iter().find(|primitive| primitive.name == name)
     }
 
-    /// Any whole number will do for an integer kind, whatever its width.
+    /// The first primitive of a kind. All integer kinds match each other, whatever their width.
     pub fn primitive_of(&self, kind: PrimitiveKind) -> Option<&'static Primitive> {
         let is_whole = |kind| matches!(kind, PrimitiveKind::Int { .. } | PrimitiveKind::Number);
         self.primitives.iter().find(|primitive| primitive.kind == kind || (is_whole(kind) && is_whole(primitive.kind)))

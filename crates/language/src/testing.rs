@@ -1,91 +1,142 @@
-//! What test libraries mean, as data. A library's function is known by the path that it resolves to, so aliases and
-//! imports make no difference.
+//! Tables that say what a language's test libraries mean: what declares a test, asserts, stubs a mock or reads the
+//! clock.
+//!
+//! A library function is identified by the path that it resolves to, such as `org.junit.Assert.assertEquals`, so
+//! aliases and imports make no difference.
 
 use lacuna_ir::{Function, Sym};
 
 pub struct Testing {
     /// What a call of the library function at this path declares.
     pub declaration: fn(&str) -> Option<(Part, Mode)>,
-    /// What the start of a declared name says of its test.
+    /// Prefixes of a test's title that change how it runs, such as Kotest's `f:` for a focused test.
     pub name_marks: &'static [(&'static str, Mode)],
     /// What the library annotation at this path says of a function or class.
     pub annotation: fn(&str) -> Option<Marker>,
     /// Whether the annotation, declaring function or decorator at this path keeps a suite's tests in a fixed order.
     pub fixes_order: fn(&str) -> bool,
-    /// What a runner takes a function for, going by its name and signature.
+    /// What a runner treats a function as, going by its name and signature.
     pub convention: fn(&Candidate) -> Option<Part>,
     /// What a call of the library function at this path does in a test.
     pub meaning: fn(&str) -> Option<Meaning>,
-    /// What a matcher object checks, by the path of the function that makes it.
+    /// What a matcher object checks, given the path of the function that creates it.
     pub matcher: fn(&str) -> Option<Link>,
     /// How the annotation or the declaring function at this path gives a test its arguments.
     pub rows: fn(&str) -> Option<Rows>,
-    /// Functions and methods that say whether two values are equal, by their last name.
+    /// The simple names of functions and methods that test two values for equality.
     pub equality_functions: &'static [&'static str],
-    /// Functions that give an empty text for equal values.
+    /// Functions that return an empty string for equal values, such as `cmp.Diff`.
     pub difference_functions: &'static [&'static str],
-    /// Whoever is given a value of one of these library types can fail the test.
+    /// Library types through which a test can be failed, such as `testing.T`. A function that gets one may assert.
     pub handles: &'static [&'static str],
     /// Text in a test that makes the compiler check something.
     pub compile_time_checks: &'static [&'static str],
-    /// The simple names of the types by which a `catch` takes a failed assertion.
+    /// The simple names of the exception types with which a `catch` catches a failed assertion.
     pub failure_types: &'static [&'static str],
-    /// What a step in a chain of calls does to a mock, by its name and, if it is a library's, its path.
+    /// The role of one call in a stubbing chain, given its name and its library path (empty if it has none).
     pub stubbing: fn(&str, &str) -> Option<Stubbing>,
-    /// What the library function at this path has to do with time or chance, given the number of its arguments.
+    /// How the library function at this path relates to time or randomness, given the number of its arguments.
     pub ambient: fn(&str, usize) -> Option<Ambient>,
-    /// What a method of a library's collection or counter does to it.
+    /// How the method with this name changes the library collection or counter that it is called on.
     pub mutation: fn(&str) -> Option<Mutation>,
-    /// Whether a name needs no declaration, beside those that [`super::Semantics::builtin`] knows.
+    /// Whether a name needs no declaration, in addition to those that [`super::Semantics::builtin`] knows.
     pub is_global: fn(&str) -> bool,
-    /// Text in a source file that may declare names which Lacuna cannot see.
+    /// Text that shows that a source file may declare names which Lacuna cannot see.
     pub hidden_declarations: &'static [&'static str],
-    /// Text in a build file that does the same.
+    /// Text that shows that a build file uses a tool which imports names automatically.
     pub auto_importers: &'static [&'static str],
+    pub fixtures: FixtureInjection,
+    pub undeclared_globals: UndeclaredGlobals,
 }
 
+/// How the runners of a language supply a test with values that the test does not create itself.
+///
+/// The arguments of parameterised tests are described by [`Testing::rows`].
+#[derive(Clone, Copy)]
+pub struct FixtureInjection {
+    /// The parameters of a test class's constructor are filled by their types.
+    pub constructor_parameters: bool,
+    /// The annotated fields of a test class are filled by their types, as with `@Autowired`.
+    pub annotated_fields: bool,
+    /// Whether a function that the runner calls is a source of arguments, which runs only for the tests that name it.
+    pub is_argument_source: fn(&Function) -> bool,
+    /// Whether this library path leads through a fixture whose type is unknown, so that its methods are found by name.
+    pub is_untyped_fixture: fn(&str) -> bool,
+}
+
+impl FixtureInjection {
+    pub const NONE: FixtureInjection = FixtureInjection {
+        constructor_parameters: false,
+        annotated_fields: false,
+        is_argument_source: |_| false,
+        is_untyped_fixture: |_| false,
+    };
+}
+
+/// The signs that a global name is meant to have no visible declaration, in a language with open globals.
+#[derive(Clone, Copy)]
+pub struct UndeclaredGlobals {
+    /// Text in a comment that suppresses the compiler's or a linter's complaint about the next line.
+    pub suppressions: &'static [&'static str],
+    /// Text in a test that expects the error for an undefined name.
+    pub expected_errors: &'static [&'static str],
+    /// The names of the object whose members are the globals.
+    pub global_objects: &'static [&'static str],
+    /// Text that starts a block of global declarations.
+    pub declaration_blocks: &'static [&'static str],
+}
+
+impl UndeclaredGlobals {
+    pub const NONE: UndeclaredGlobals =
+        UndeclaredGlobals { suppressions: &[], expected_errors: &[], global_objects: &[], declaration_blocks: &[] };
+}
+
+/// The role of one call in a chain that stubs a mock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stubbing {
-    /// It makes a mock function. An argument is its implementation.
+    /// Creates a mock function, with an optional implementation: `jest.fn(f)`.
     Makes,
-    /// Its argument is a call on a mock or, after an answer, the mock on which the next step is that call.
+    /// Takes the call to stub, as in `when(mock.f())`, or the mock after a result, as in `doReturn(1).when(mock).f()`.
     Describes,
-    /// Its receiver is the mock, and its first argument the method's name.
+    /// Is called on the mock with the method's name: `mock.On("F")`.
     Names,
-    /// Its receiver is the mock, and the next step is the call.
+    /// Is called on the mock, and is followed by the call to stub: `mock.EXPECT().F()`.
     Records,
-    /// Its arguments are an object, a method's name and perhaps an implementation.
+    /// Takes an object, a method's name and an optional implementation: `jest.spyOn(object, "f")`.
     Replaces,
-    /// It gives its argument back under another type.
+    /// Returns its argument with another type: `jest.mocked(f)`.
     Retypes,
+    /// Sets the value that the stub returns or throws: `thenReturn(1)`.
     Answers,
-    /// Its argument is a function that works the answer out.
+    /// Takes a function that computes the stub's result: `thenAnswer(f)`.
     Implements,
-    /// The real method runs, or does so again.
+    /// Makes the real method run: `thenCallRealMethod()`, `mockRestore()`.
     Restores,
 }
 
+/// How a library function relates to time or randomness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ambient {
-    /// It returns after a time. The time is its first argument.
+    /// Blocks for the time in its first argument.
     Sleeps,
-    /// It does so too, unless time is virtual.
+    /// Suspends for the time in its first argument, unless time is virtual.
     Suspends,
-    /// It returns when its lambda has.
+    /// Returns when its lambda has finished, like `runBlocking`.
     Waits,
-    /// The same, and time is virtual in the lambda.
+    /// Returns when its lambda has finished, and makes time virtual in the lambda, like `runTest`.
     WaitsVirtually,
-    /// It gives a promise or a channel that is ready after such a time.
+    /// Returns a promise or a channel that is ready after the time in its first argument.
     Delays,
-    /// It calls its first argument after the time that is its second.
+    /// Calls its first argument after the time in its second, like `setTimeout`.
     Schedules,
     Clock,
     RandomNumber,
     RandomId,
-    /// It puts a fake in the place of the clock or of chance.
+    /// Replaces the clock or the source of randomness with a fake.
     Fakes,
-    /// It does so if its first argument is the clock or the source of chance.
+    /// Installs a fake if its first argument is the clock or the source of randomness, as in `spyOn(Date, "now")`.
     MayFake,
+    /// Restores the real clock.
     Unfakes,
 }
 
@@ -95,12 +146,13 @@ pub enum Mutation {
     Clears,
 }
 
+/// What a function is to a test runner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     Test,
     Suite,
     Hook(Hook),
-    /// It looks like a test, and its runner will pass it over.
+    /// A function that looks like a test, but that the runner will not discover.
     Lookalike,
 }
 
@@ -108,27 +160,29 @@ pub enum Part {
 pub enum Hook {
     BeforeEach,
     AfterEach,
-    /// It serves no test, and checks something by itself: an example or a fuzz target.
+    /// A function that checks something by itself and is not a test: an example or a fuzz target.
     Standalone,
     /// Anything else that the runner calls.
     Once,
 }
 
+/// Whether and how the runner runs a test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
     Runs,
     Skipped,
     Focused,
-    /// Not written yet, and says so.
+    /// The test is declared as not written yet.
     Todo,
-    /// It passes when its body fails.
+    /// The test passes when its body fails.
     ExpectsFailure,
 }
 
+/// What an annotation says about a function or a class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker {
-    /// With `strict`, the runner passes over a private or static method, and an inner class that is not `Nested`.
+    /// A test. With `strict`, the runner ignores private and static methods, and inner classes that are not `Nested`.
     Test {
         strict: bool,
     },
@@ -138,26 +192,26 @@ pub enum Marker {
     Skip,
     Nested,
     DisplayName,
-    /// It names functions for the runner to call, or else means the one with the test's own name.
+    /// Names functions for the runner to call, like `@MethodSource`. By default it means the one named like the test.
     Source,
-    /// The application starts before the class's tests, which fail if it cannot.
+    /// Starts the application before the class's tests, which fail if it does not start.
     Boots,
 }
 
 /// Where the arguments of a parameterised test come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rows {
-    /// The collection that the call before the declaration is given. With `spread`, a list in it is all the arguments.
+    /// The table of `it.each(table)(…)`. With `spread`, a row that is a list supplies all the arguments.
     Table {
         spread: bool,
     },
     /// Each of the annotation's values.
     Values,
-    /// Each line of the annotation's texts.
+    /// Each line of the annotation's strings, as comma-separated values.
     Csv,
     /// The constants of the parameter's enum, or those that the annotation names.
     Variants,
-    /// What the methods or fields give that the annotation names, or else the one with the test's own name.
+    /// The values of the methods or fields that the annotation names, or else of the one named like the test.
     Members,
     Absent,
     Empty,
@@ -168,11 +222,11 @@ pub enum Rows {
 /// A function that may be a test by convention.
 pub struct Candidate<'a> {
     pub function: &'a Function,
-    /// It has an annotation other than a display name.
+    /// The function has an annotation other than a display name.
     pub is_annotated: bool,
-    /// The library path of each parameter's type, or an empty one.
+    /// The library path of each parameter's type. The path is empty for any other type.
     pub param_types: Vec<Sym>,
-    /// The library types that its own type inherits from. None for a top-level function.
+    /// The library types that the function's class inherits from. `None` for a top-level function.
     pub bases: Option<Vec<Sym>>,
 }
 
@@ -180,15 +234,15 @@ pub struct Candidate<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
     Equal,
-    /// It is the very same object, so no `equals` runs.
+    /// The value is the very same object as the expected one, so no `equals` runs.
     Same,
     Different,
     True,
     False,
-    /// Not null, defined, or has a property.
+    /// The value is not null, is defined, or has a property.
     Present,
     Absent,
-    /// It throws, rejects, or is an error.
+    /// The value throws, rejects, or is an error.
     Fails,
     Succeeds,
     /// A mock was called.
@@ -212,37 +266,38 @@ impl Check {
     }
 }
 
+/// What a call of a library function does in a test.
 #[derive(Clone, Copy)]
 pub enum Meaning {
-    /// A whole assertion.
+    /// A complete assertion in one call.
     Asserts(Check, Operands),
-    /// A whole assertion whose failure is only noted until it is collected.
+    /// A complete soft assertion, whose failure is recorded and reported later.
     AssertsSoftly(Check, Operands),
-    /// A whole assertion that gives a promise.
+    /// A complete assertion that returns a promise.
     AssertsLater(Check),
     /// The value at the first position must satisfy the matcher object after it.
     AssertsThat(Operands),
-    /// It starts a chain about its first argument. The function says what each link is, by its name and the number of
-    /// its arguments, which is None if it is not called.
+    /// Starts a chain of assertions about its first argument. The function classifies each link by its name and its
+    /// number of arguments, which is `None` for a property access.
     Starts(fn(&str, Option<usize>) -> Link),
-    /// The same, and the chain's failures are only noted until they are collected.
+    /// Like `Starts`, for a chain of soft assertions.
     StartsSoftly(fn(&str, Option<usize>) -> Link),
-    /// Its lambda describes calls that a mock must have had.
+    /// Takes a lambda with the calls that a mock must have received.
     Verifies,
     Fails,
     Skips,
-    /// It fails the test unless assertions run.
+    /// Fails the test unless some assertions run, like `expect.assertions(2)`.
     CountsAssertions,
-    /// It cannot fail the test, whatever its name and arguments suggest.
+    /// Cannot fail the test, whatever its name and arguments suggest.
     Harmless,
 }
 
-/// Where an assertion's arguments are.
+/// The positions of an assertion's arguments.
 #[derive(Clone, Copy)]
 pub struct Operands {
     pub actual: usize,
     pub expected: Option<usize>,
-    /// A message may stand before them.
+    /// An optional message may come before the operands.
     pub after_message: bool,
     /// The receiver counts as the first argument.
     pub has_receiver: bool,
@@ -263,21 +318,21 @@ impl Operands {
 /// One step of a chain of assertions, or one matcher around another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
-    /// It checks nothing by itself.
+    /// Checks nothing by itself, like `.to` or `.describedAs(…)`.
     Passive,
     Negates,
-    /// What follows is about a part of the subject.
+    /// Makes the rest of the chain check a part of the subject, like `.extracting(…)`.
     Narrows,
     /// The subject is a promise, and so is the assertion.
     Resolves,
     Rejects,
-    /// Its argument, if any, is the expected value.
+    /// Performs a check. The argument, if any, is the expected value.
     Checks(Check),
-    /// The same, and it gives a promise.
+    /// Like `Checks`, and returns a promise.
     ChecksLater(Check),
-    /// Its argument is a matcher object.
+    /// Takes a matcher object as its argument.
     Matches,
     MatchesNot,
-    /// A matcher that is named and not called.
+    /// A matcher that is referred to but not called, and so checks nothing: `expect(a).toBeTruthy`.
     Uncalled,
 }

@@ -1,4 +1,4 @@
-//! What JavaScript and its frameworks run by themselves.
+//! The code that JavaScript and its frameworks call implicitly, and how its mock libraries replace code.
 
 use std::path::Path;
 
@@ -23,7 +23,7 @@ pub static RUNTIME: Runtime = Runtime {
         &["[Symbol.toPrimitive]"],
         &["[Symbol.toStringTag]"],
         &["[Symbol.hasInstance]"],
-        // NestJS and Angular call these whether or not the class says that it implements them.
+        // NestJS and Angular call these hooks even if the class does not declare their interfaces.
         &["onModuleInit"],
         &["onModuleDestroy"],
         &["onApplicationBootstrap"],
@@ -36,6 +36,8 @@ pub static RUNTIME: Runtime = Runtime {
     ],
     initializers: &[],
     zero_values: false,
+    inspects_interface_values: false,
+    instantiates_class_values: true,
     passive_bases: |name| {
         const HOOKS: &[&str] = &[
             "OnModuleInit",
@@ -127,7 +129,8 @@ fn implied_calls(path: &Path) -> &'static [&'static str] {
     if has_markup { &["jsx", "jsxs", "jsxDEV", "createElement", "h", "Fragment"] } else { &[] }
 }
 
-/// Collections and test libraries only hold and compare what they are given.
+/// Whether the library function may call methods of its arguments. Collections and test libraries only store and
+/// compare them.
 fn inspects_arguments(path: &str) -> bool {
     const PASSIVE: &[&str] = &[
         "[]",

@@ -1,4 +1,4 @@
-//! What asserts in Go.
+//! The assertions of the `testing` package, testify, Gomega, gotest.tools and quicktest.
 
 use lacuna_language::testing::{Check, Link, Meaning, Operands};
 
@@ -12,7 +12,7 @@ pub fn meaning(path: &str) -> Option<Meaning> {
             "Error" | "Errorf" | "Fatal" | "Fatalf" | "Fail" | "FailNow" => Some(Meaning::Fails),
             "Skip" | "Skipf" | "SkipNow" => Some(Meaning::Skips),
             "Assert" | "Check" => Some(Meaning::AssertsThat(Operands::two(0, 1))),
-            // A subtest that is not written in place may assert.
+            // A subtest whose function is declared elsewhere may assert.
             "Run" => None,
             _ => Some(Meaning::Harmless),
         };
@@ -68,10 +68,12 @@ pub fn meaning(path: &str) -> Option<Meaning> {
     }
 }
 
-/// `first` is 1 where the test's handle comes before the operands.
+/// The meaning of a testify function. `first` is the position of its first operand: 1 in `assert.Equal(t, a, b)`, and 0
+/// in `s.Equal(a, b)`.
 fn testify(name: &str, first: usize) -> Option<Meaning> {
     let (pair, single) = (Operands::two(first + 1, first), Operands::one(first));
-    // Each has a twin that takes a format.
+    // Each function has a variant that takes a format string, such as `Equalf`. The `f` of `IsTypeOf` is part of the
+    // name.
     let name = name.strip_suffix('f').filter(|stem| !stem.ends_with('O')).unwrap_or(name);
     Some(match name {
         "New" | "T" | "Require" | "Assert" | "SetT" | "SetS" | "ObjectsAreEqual" | "ObjectsAreEqualValues" => {
@@ -104,7 +106,7 @@ fn gomega(name: &str, _: Option<usize>) -> Link {
     }
 }
 
-/// Gomega's matchers and quicktest's checkers.
+/// What a Gomega matcher or a quicktest checker checks.
 pub fn matcher(path: &str) -> Option<Link> {
     let (owner, name) = path.rsplit_once('.')?;
     let is_known = ["github.com/onsi/gomega", "github.com/frankban/quicktest", "gopkg.in/check.v1"].contains(&owner);

@@ -1,4 +1,4 @@
-//! What a Go test finds around it: time, chance, shared containers and predeclared names.
+//! The parts of Go's environment that affect a test: time, randomness, shared containers and predeclared names.
 
 use lacuna_language::testing::{Ambient, Mutation};
 
@@ -26,7 +26,7 @@ pub fn mutation(method: &str) -> Option<Mutation> {
     }
 }
 
-/// `C` is cgo's package.
+/// Whether a name needs no declaration. `C` is the pseudo-package of cgo.
 pub fn is_global(name: &str) -> bool {
     matches!(name, "_" | "iota" | "true" | "false" | "C")
 }

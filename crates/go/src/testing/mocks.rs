@@ -1,8 +1,9 @@
-//! How testify, mockery and gomock set a mock's answers.
+//! How testify, mockery and gomock stub the methods of a mock.
 
 use lacuna_language::testing::Stubbing;
 
-/// Generated mocks are files of the workspace, so most steps are known by their name alone.
+/// The role of one call in a stubbing chain. Generated mocks are workspace files without a library path, so most calls
+/// are recognised by name alone.
 pub fn stubbing(name: &str, path: &str) -> Option<Stubbing> {
     Some(match name {
         "On" if path.contains("testify/mock") => Stubbing::Names,

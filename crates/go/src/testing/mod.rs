@@ -1,11 +1,11 @@
-//! Go's test libraries.
+//! What Go's test libraries mean: how tests are declared, what asserts, and how mocks are stubbed.
 
 mod assertions;
 mod environment;
 mod mocks;
 mod runners;
 
-use lacuna_language::testing::Testing;
+use lacuna_language::testing::{FixtureInjection, Testing, UndeclaredGlobals};
 
 pub static TESTING: Testing = Testing {
     declaration: runners::declaration,
@@ -34,4 +34,7 @@ pub static TESTING: Testing = Testing {
     is_global: environment::is_global,
     hidden_declarations: &["//go:generate"],
     auto_importers: &[],
+    // A container such as fx fills the tagged fields of a suite.
+    fixtures: FixtureInjection { annotated_fields: true, ..FixtureInjection::NONE },
+    undeclared_globals: UndeclaredGlobals::NONE,
 };

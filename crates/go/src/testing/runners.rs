@@ -36,7 +36,7 @@ pub fn convention(candidate: &Candidate) -> Option<Part> {
             "TestMain" if takes("testing.M") => Some(Part::Hook(Hook::Once)),
             _ if has_prefix("Test") && takes("testing.T") => Some(Part::Test),
             _ if has_prefix("Fuzz") && takes("testing.F") => Some(Part::Hook(Hook::Standalone)),
-            // An example runs only if it says what it prints.
+            // An example runs only if it has an `// Output:` comment, which is lowered as an annotation.
             _ if has_prefix("Example") && !function.annotations.is_empty() => Some(Part::Hook(Hook::Standalone)),
             _ if name.to_lowercase().starts_with("test") && takes("testing.T") && function.returns.is_none() => {
                 Some(Part::Lookalike)

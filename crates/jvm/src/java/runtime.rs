@@ -1,4 +1,4 @@
-//! What the JVM and Java's frameworks run by themselves.
+//! The code that the JVM and Java's frameworks call implicitly, and how Java's mock libraries replace code.
 
 use lacuna_ir::{Function, Visibility};
 use lacuna_language::{Indirect, Mocks, Runtime};
@@ -23,6 +23,8 @@ pub static RUNTIME: Runtime = Runtime {
     ],
     initializers: &[],
     zero_values: false,
+    inspects_interface_values: false,
+    instantiates_class_values: true,
     passive_bases: |name| {
         matches!(
             name,
@@ -137,7 +139,8 @@ pub static RUNTIME: Runtime = Runtime {
     },
 };
 
-/// Text, numbers, dates and assertions lead only to their like, until a step that takes a function or a class.
+/// Whether the value at this library path cannot be a workspace object. Calls on strings, numbers, dates and assertions
+/// return only library types, until a call in the chain takes a function or a class.
 fn gives_own_types(path: &str) -> bool {
     const CLOSED: &[&str] = &[
         "String.",
@@ -162,7 +165,8 @@ fn gives_own_types(path: &str) -> bool {
     CLOSED.iter().any(|start| path.starts_with(start)) && !OPEN.iter().any(|step| path.contains(step))
 }
 
-/// The standard library and the assertion libraries read no bean properties. Serialisers and templates do.
+/// Whether the library function may call the getters of its arguments. Serialisers and templates do, while the standard
+/// library and the assertion libraries do not.
 fn inspects_arguments(path: &str) -> bool {
     const PASSIVE: &[&str] = &["java.", "org.junit.", "org.mockito.", "org.slf4j.", "String.", "[]."];
     !PASSIVE.iter().any(|prefix| path.starts_with(prefix))

@@ -1,4 +1,4 @@
-//! What Kotlin runs by itself, beside what the JVM and its frameworks do.
+//! The code that Kotlin calls implicitly, in addition to what the JVM and its frameworks call.
 
 use lacuna_ir::{Function, FunctionKind, Visibility};
 use lacuna_language::{Mocks, Runtime};
@@ -25,7 +25,7 @@ pub static RUNTIME: Runtime = Runtime {
         &["readResolve"],
         &["writeReplace"],
     ],
-    // Scope functions make anything of a text or a number.
+    // Scope functions such as `let` can turn a string or a number into anything.
     gives_own_types: |_| false,
     implied_calls: |_| &["component1", "component2", "component3", "component4", "component5"],
     in_source_tests: None,

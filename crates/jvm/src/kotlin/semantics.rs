@@ -79,7 +79,7 @@ fn literal_type(literal: &Literal) -> &'static str {
     }
 }
 
-/// What the packages that every file imports offer, beside the primitives and [`UNIVERSAL`].
+/// The names that every file imports implicitly, apart from the primitives and [`UNIVERSAL`].
 const STANDARD: &str = "Annotation Array ArrayDeque ArrayList BooleanArray ByteArray CharArray CharRange CharSequence \
     ClosedRange Collection Comparable Comparator ConcurrentModificationException Deprecated DeprecationLevel \
     DoubleArray DslMarker FloatArray HashMap HashSet IntArray IntRange Iterable Iterator JvmField JvmInline JvmName \
@@ -94,16 +94,16 @@ const STANDARD: &str = "Annotation Array ArrayDeque ArrayList BooleanArray ByteA
     println readLine readln repeat require requireNotNull reverseOrder sequence sequenceOf setOf setOfNotNull \
     shortArrayOf sortedMapOf sortedSetOf suspend synchronized ubyteArrayOf uintArrayOf with";
 
-/// The extensions that any value has.
+/// The extension functions that can be called on any value.
 const UNIVERSAL: [&str; 9] = ["also", "apply", "let", "run", "runCatching", "takeIf", "takeUnless", "to", "use"];
 
-/// The standard library's packages are all called `kotlin` here.
+/// The library path of an implicitly imported name. All packages of the standard library are called `kotlin` here.
 fn builtin(name: &str) -> Option<&'static str> {
     static NAMES: std::sync::LazyLock<rustc_hash::FxHashMap<&str, &str>> = std::sync::LazyLock::new(|| {
         let primitives = SEMANTICS.primitives.iter().map(|primitive| primitive.name);
         let names = STANDARD.split(' ').chain(UNIVERSAL).chain(primitives);
         let roots = ["java", "javax", "kotlin", "kotlinx"].map(|root| (root, root));
-        // All that it does is to throw one, which lowering spells out.
+        // `error("…")` only throws this exception, and the lowering turns the call into a `Throw`.
         let error = ("error", BAD_STATE);
         names.map(|name| (name, sym(&format!("kotlin.{name}")).as_str())).chain(roots).chain([error]).collect()
     });
@@ -137,7 +137,7 @@ fn operators(node: &Node) -> &'static [&'static str] {
         Node::Index { .. } => &["get", "set"],
         Node::Each { .. } => &["iterator"],
         Node::Call { .. } | Node::New { .. } => &["invoke"],
-        // How a delegated property is lowered.
+        // A delegated property is lowered to a call of `getValue`, which stands for the delegate's other methods too.
         Node::Member { name, .. } if *name == "getValue" => &["setValue", "provideDelegate"],
         _ => &[],
     }

@@ -1,4 +1,4 @@
-//! Checks of whether a parameter, or a field of one, is there at all. They get tests, and are never reported.
+//! Null checks of a parameter, or of a field of one. Lacuna generates tests for them, but reports no findings.
 
 use lacuna_ir::{
     BinaryOp, Binding, FuncKey, Literal, Mark, Modifiers, Node, NodeId, NodeKey, PrimitiveKind, TestKind, UnaryOp,
@@ -12,25 +12,15 @@ use crate::eval::Evaluator;
 use crate::resolve::{Callee, Space, Symbol, Ty, alternatives};
 use crate::test_model::look_up;
 
-/// The first check of each input, in source order.
+/// The first null check or default value of each input, in source order.
 pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
-    // That nothing equals null is the language's own rule.
+    // An `equals` method checks for null because the language's contract requires it.
     let is_own = evaluator.resolver[function].name != "equals";
     let Some(inputs) = Inputs::of(evaluator, function).filter(|_| is_own) else { return Vec::new() };
     let defaults = inputs.code[function.id].params.iter().enumerate().filter_map(|(position, &param)| {
         let (default, ty) = (inputs.code[param].default?, inputs.resolver.var_ty(function.to(param)));
-        Some((
-            Input {
-                root: Root::Parameter(position),
-                path: Vec::new(),
-                is_length: false,
-                is_trimmed: false,
-                ty,
-                default: None,
-            },
-            default,
-            false,
-        ))
+        let input = Input::whole(Root::Parameter(position), ty);
+        Some((input, default, false))
     });
     let checks = inputs.nodes().filter_map(|node| {
         let (operand, at, is_null) = checked(&inputs, node)?;
@@ -47,7 +37,8 @@ pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
     sites
 }
 
-/// What a node checks, a node that is evaluated whichever way that goes, and whether the check is for `null` itself.
+/// If `node` is a null check, returns the checked operand, a node that is evaluated whatever the outcome, and whether
+/// the comparison is with `null` itself.
 fn checked(inputs: &Inputs, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
     let (code, resolver, key) = (inputs.code, inputs.resolver, inputs.key(node));
     let has_truthiness = resolver.semantics(key.file).operators.truthiness == Truthiness::AnyValue;
@@ -68,20 +59,20 @@ fn checked(inputs: &Inputs, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
         }
         &Node::Binary { op: BinaryOp::Coalesce, left, .. } => left,
         &Node::Member { object, name } => {
-            let opens_box = || {
-                is_box(inputs, &resolver.ty(inputs.key(object)))
+            let unwraps_optional = || {
+                is_optional_type(inputs, &resolver.ty(inputs.key(object)))
                     && (resolver.program.language(key.file).behaviour.method)(Family::Optional, &name).is_some()
             };
-            (code.has_mark(node, Mark::OptionalAccess) || (!has_truthiness && opens_box())).then_some(object)?
+            (code.has_mark(node, Mark::OptionalAccess) || (!has_truthiness && unwraps_optional())).then_some(object)?
         }
-        Node::Call { args, .. } if !args.is_empty() && demands_first_argument(inputs, key) => args[0],
+        Node::Call { args, .. } if !args.is_empty() && requires_first_argument(inputs, key) => args[0],
         _ => return None,
     };
     Some((operand, operand, false))
 }
 
-/// A library's `requireNonNull`, or a helper of the workspace that does nothing but such a check.
-fn demands_first_argument(inputs: &Inputs, call: NodeKey) -> bool {
+/// Whether a call is `requireNonNull` or the like, or a workspace helper that only makes such a check.
+fn requires_first_argument(inputs: &Inputs, call: NodeKey) -> bool {
     let resolver = inputs.resolver;
     let Callee::Functions { candidates, .. } = resolver.callee(call) else {
         let effect = look_up(resolver, call, resolver.program.language(call.file).behaviour.function);
@@ -96,7 +87,8 @@ fn demands_first_argument(inputs: &Inputs, call: NodeKey) -> bool {
     code.descendants(condition).any(compares) && code.descendants(then).any(|node| matches!(code[node], Node::Throw(_)))
 }
 
-fn is_box(inputs: &Inputs, ty: &Ty) -> bool {
+/// Whether a type is a library's optional type, such as `java.util.Optional`.
+fn is_optional_type(inputs: &Inputs, ty: &Ty) -> bool {
     let sample = inputs.resolver.program.language(inputs.function.file).behaviour.sample;
     matches!(ty, Ty::Foreign(path, _) if alternatives(*path).iter().any(|path| matches!(sample(path), Some(Sample::Optional(..)))))
 }

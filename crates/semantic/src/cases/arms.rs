@@ -1,4 +1,4 @@
-//! Arms that tell the values of an enum, or the subtypes of a type, apart: in switches and in chains of `if`.
+//! Branches on the values of an enum or on the subtypes of a type, in switches and in chains of `if`.
 
 use lacuna_ir::{BinaryOp, Binding, FileIr, Node, NodeId, Origin, Step, TestKind, TypeKind, UnaryOp, Var};
 use lacuna_language::values::Operation;
@@ -8,18 +8,18 @@ use super::{Case, Input, Site};
 use crate::eval::{Env, Value};
 use crate::resolve::{Subtype, Symbol, Ty, Variant};
 
-/// An input that is branched on, with all the cases that it has.
+/// An input that the code branches on, with all its possible cases.
 #[derive(Clone)]
 struct Subject {
     input: Input,
     cases: Vec<Case>,
 }
 
-/// What a condition says of one subject.
+/// The cases of one subject that a condition tests for.
 struct Mention {
     subject: Subject,
     cases: Vec<Case>,
-    /// The condition holds for these cases, and not for all but them.
+    /// The condition is true for these cases. If false, it is true for all other cases.
     is_affirmed: bool,
 }
 
@@ -49,9 +49,9 @@ fn labels<'c>(code: &'c FileIr, arms: &'c [NodeId]) -> impl Iterator<Item = (Nod
     })
 }
 
-/// The conditions on one subject, wherever they are in the function: early returns make a chain as `else` does.
+/// The conditions on one subject anywhere in the function. Early returns form a chain just as `else if` does.
 struct Chain {
-    /// With the cases that no condition has named.
+    /// The subject with the cases that no condition has tested yet.
     rest: Subject,
     last: NodeId,
     otherwise: Option<NodeId>,
@@ -70,8 +70,10 @@ impl Finder<'_> {
             Some(_) => TestKind::Enum,
             None => return,
         };
-        let (function, input) = (self.inputs.function, input.clone());
-        let (at, branch) = (function.to(at), branch.map(|branch| function.to(branch)));
+        let function = self.inputs.function;
+        let input = input.clone();
+        let at = function.to(at);
+        let branch = branch.map(|branch| function.to(branch));
         self.sites.push(Site { function, kind, at, branch, is_default, input, cases });
     }
 
@@ -96,7 +98,7 @@ impl Finder<'_> {
                 _ if let Some(ty) = tested(label) => self.of_type(&rest, &ty),
                 _ => self.of_value(&rest, label),
             };
-            // What fails a guard goes on to the next arms.
+            // A value that fails the guard goes on to the later arms, so a guarded arm uses up no case.
             if unguarded(label) == label {
                 rest.cases.retain(|case| !cases.contains(case));
             }
@@ -173,7 +175,7 @@ impl Finder<'_> {
         }
     }
 
-    /// An expression that is compared with values: an enum, or the tag of a discriminated union.
+    /// The subject for an expression that is compared with values: an enum, or the tag of a discriminated union.
     fn by_value(&self, node: NodeId) -> Option<Subject> {
         let (resolver, evaluator) = (self.inputs.resolver, self.inputs.evaluator);
         let input = self.inputs.at(node).filter(|input| !input.is_length)?;
@@ -190,11 +192,12 @@ impl Finder<'_> {
             }
         }
         let cases: Vec<_> = variants.into_iter().map(|variant| Case::Variant(variant.0)).collect();
-        // A number type with one named constant is no set of choices.
+        // A numeric type with a single named constant is not an enum.
         (cases.len() > 1 && evaluator.constant(self.inputs.key(node)).is_unknown()).then_some(Subject { input, cases })
     }
 
-    /// An expression whose type is tested. Where types have no subtypes, a switch's own `arms` are cases too.
+    /// The subject for an expression whose type is tested. In a language without subclasses, the types in the switch's
+    /// `arms` are cases too.
     fn by_type(&self, node: NodeId, arms: &[Ty]) -> Option<Subject> {
         let input = self.inputs.at(node).filter(|input| !input.is_length)?;
         let closed = self.inputs.resolver.subtypes(&input.ty).unwrap_or_default();
@@ -205,7 +208,7 @@ impl Finder<'_> {
         let mut subtypes: Vec<_> =
             closed.into_iter().filter(|subtype| !semantics.typing.interfaces_are_shapes || is_class(subtype)).collect();
         if !semantics.overriding {
-            // An arm says whether it wants the value or a pointer to it.
+            // Prefer the arm's own type, which says whether it matches the value or a pointer to it.
             subtypes.retain(|subtype| !arms.iter().any(|arm| arm.declaration() == subtype.ty.declaration()));
             let known = arms.iter().filter(|arm| !matches!(arm.core(), Ty::Unknown));
             subtypes.extend(known.map(|arm| Subtype { ty: arm.clone(), tag: None }));
@@ -238,7 +241,7 @@ impl Finder<'_> {
         subject.cases.iter().filter(is_named).cloned().collect()
     }
 
-    /// The cases that a test for a type takes.
+    /// The cases that pass a test for the type `ty`.
     fn of_type(&self, subject: &Subject, ty: &Ty) -> Vec<Case> {
         let is_taken = |case: &&Case| matches!(case, Case::Subtype(own) if self.inputs.evaluator.is_subtype(&own.ty, ty, self.inputs.function.file) == Some(true));
         subject.cases.iter().filter(is_taken).cloned().collect()

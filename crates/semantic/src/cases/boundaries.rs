@@ -9,7 +9,7 @@ use super::{Case, Input, Site};
 use crate::eval::{Evaluator, Value};
 use crate::resolve::{Ty, alternatives};
 
-/// Beyond this, a floating-point number cannot tell whole numbers apart.
+/// Above this value, a 64-bit float cannot represent every integer.
 const MAX_SAFE_INTEGER: i128 = (1 << 53) - 1;
 
 /// The values that an input can take.
@@ -46,7 +46,7 @@ fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
             _ => (side, inputs.at(side).map(|_| other())?, 1),
         };
         let given = inputs.at(input).filter(|given| given.is_length || op.is_ordering())?;
-        // A field with one value for good is no input.
+        // A field that always has the same value is not an input.
         (limit.as_float().is_some() && constant(input).is_unknown()).then_some((given, limit, op, unit))
     })?;
     if is_in_loop_condition(inputs.code, node) {
@@ -58,13 +58,14 @@ fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
             *count = count.checked_mul(unit.into())?;
         }
     }
-    let (function, at) = (inputs.function, inputs.key(node));
-    // What tests pass is measured with its white space, so nothing certain can be said of a trimmed length.
+    let function = inputs.function;
+    let at = inputs.key(node);
+    // The strings that tests pass are measured with their white space, so a trimmed length is never certain.
     let is_default = input.is_trimmed;
     Some(Site { function, kind: TestKind::Boundary, at, branch: None, is_default, input, cases })
 }
 
-/// What a call does, and on what, if it is a method of a library's exact number or duration.
+/// The effect and the receiver of a call, if it is a method of a library's decimal or duration type.
 fn number_method(inputs: &Inputs, call: NodeId) -> Option<(Effect, NodeId)> {
     let (Node::Call { callee, .. }, Some(receiver)) = (&inputs.code[call], inputs.code.receiver(call)) else {
         return None;
@@ -77,7 +78,7 @@ fn number_method(inputs: &Inputs, call: NodeId) -> Option<(Effect, NodeId)> {
         .then_some((effect, receiver))
 }
 
-/// What a type is, if it is a library's exact number or duration.
+/// The kind of a type, if it is a library's decimal or duration type.
 pub(super) fn sample(evaluator: &Evaluator, ty: &Ty, file: FileId) -> Option<Sample> {
     let (Ty::Foreign(path, _), table) = (ty, evaluator.resolver.program.language(file).behaviour.sample) else {
         return None;
@@ -104,7 +105,14 @@ fn mirrored(op: BinaryOp) -> BinaryOp {
     }
 }
 
-/// The values that test `input op limit`, which may as well be a declared limit. None if it cannot come out both ways.
+/// The boundary values for the comparison `input op limit`, which may come from code or from a declared limit. Returns
+/// `None` if the comparison cannot be both true and false.
+///
+/// ```text
+/// qty > 10   →  10, 11
+/// qty >= 10  →  9, 10
+/// qty == 10  →  9, 10, 11
+/// ```
 pub fn cases_around(
     evaluator: &Evaluator,
     input: &Input,
@@ -165,12 +173,13 @@ fn scale(evaluator: &Evaluator, input: &Input, has_whole_limit: bool, file: File
     })
 }
 
-/// The limit, and a round value just past it that single precision still tells from it.
+/// The limit, and a round value just past it that still differs from it in single precision.
 fn decimals(limit: f64, ends_lower_side: bool) -> Option<Vec<Case>> {
     let magnitude = if limit == 0.0 { 0 } else { limit.abs().log10().floor() as i32 };
     if magnitude.abs() > 15 {
         return None;
     }
+    // Step by 0.01, or by less for a small limit, but never beyond the sixth significant digit.
     let exponent = (magnitude - 1).min(-2).max(magnitude - 5);
     let step = 10f64.powi(exponent);
     let past = if ends_lower_side { limit + step } else { limit - step };

@@ -1,4 +1,4 @@
-//! Which of a site's cases the tests supply.
+//! Works out which of a site's cases the existing tests supply, by evaluating the arguments that they pass.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -12,12 +12,12 @@ use crate::eval::{Attempt, Evaluator, Until, Value};
 use crate::index::Index;
 use crate::resolve::Subtype;
 
-/// What a site still lacks.
+/// The cases of a site that still need a test.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gap {
-    /// The cases that no test, finished or a draft, is known to supply.
+    /// The cases that neither a finished test nor a draft is known to supply.
     pub missing: Vec<Case>,
-    /// Some argument could not be evaluated, and may be one of the missing.
+    /// Some argument could not be evaluated, and may be one of the missing cases.
     pub in_doubt: bool,
 }
 
@@ -28,17 +28,17 @@ impl Gap {
     }
 }
 
-/// Answers for any number of sites, and remembers what it found for each input.
+/// Finds the gaps of sites, and caches the values that tests supply for each input.
 pub struct Coverage<'e> {
     pub(super) evaluator: &'e Evaluator<'e>,
     pub(super) index: &'e Index,
     invocations: Invocations<'e>,
     until: Until,
-    supplied: RefCell<FxHashMap<Question, Rc<[Value]>>>,
+    supplied: RefCell<FxHashMap<InputKey, Rc<[Value]>>>,
 }
 
-/// An input of a function, or the tag below it.
-type Question = (FuncKey, Root, Vec<Sym>, bool);
+/// The cache key of an input: its function, its root, its field path, and whether its length is meant.
+type InputKey = (FuncKey, Root, Vec<Sym>, bool);
 
 impl<'e> Coverage<'e> {
     pub fn new(evaluator: &'e Evaluator<'e>, index: &'e Index) -> Self {
@@ -46,12 +46,13 @@ impl<'e> Coverage<'e> {
         Coverage { evaluator, index, invocations, until: Until::Exhausted, supplied: RefCell::default() }
     }
 
-    /// Much faster, for those who ask only for [`Gap::certain`]: a gap in doubt may list cases that are supplied.
+    /// Stops at the first unknown value, which is much faster. Use it only with [`Gap::certain`], because a gap in
+    /// doubt may then list cases that are supplied.
     pub fn until_first_doubt(self) -> Self {
         Coverage { until: Until::FirstDoubt, ..self }
     }
 
-    /// For those who may be told of a gap where there is none, but cannot wait.
+    /// Explores only briefly, for interactive callers that can accept a gap being reported where there is none.
     pub fn at_a_glance(self) -> Self {
         Coverage { until: Until::Glance, ..self }
     }
@@ -77,17 +78,17 @@ impl<'e> Coverage<'e> {
         gap
     }
 
-    /// The values that tests give an input, among them unknown ones.
+    /// The values that tests pass for an input, including unknown ones.
     pub fn supplied(&self, function: FuncKey, input: &Input) -> Rc<[Value]> {
-        let question = (function, input.root, input.path.clone(), input.is_length);
-        if let Some(known) = self.supplied.borrow().get(&question) {
+        let key = (function, input.root, input.path.clone(), input.is_length);
+        if let Some(known) = self.supplied.borrow().get(&key) {
             return known.clone();
         }
         let values = self.explored(|| self.read(function, input).into_iter().collect());
-        self.supplied.borrow_mut().entry(question).or_insert(values.into()).clone()
+        self.supplied.borrow_mut().entry(key).or_insert(values.into()).clone()
     }
 
-    /// All that `read` comes to, in each way in which tests can get there.
+    /// Collects the results of `read` for every chain of calls by which tests reach the code.
     pub(super) fn explored(&self, read: impl Fn() -> Vec<Value>) -> Vec<Value> {
         let mut values = Vec::new();
         let attempt = || {
@@ -107,7 +108,7 @@ impl<'e> Coverage<'e> {
         values
     }
 
-    /// None where a test passes nothing, so that there is no field or length to read.
+    /// The input's value in the current chain of calls. `None` if the test passes null, which has no field or length.
     fn read(&self, function: FuncKey, input: &Input) -> Option<Value> {
         let evaluator = self.evaluator;
         let root = match input.root {
@@ -129,7 +130,7 @@ impl<'e> Coverage<'e> {
     fn is_case(&self, value: &Value, case: &Case, file: FileId) -> Option<bool> {
         match case {
             Case::Subtype(Subtype { ty, tag: None }) => self.evaluator.is_instance(value, ty, file),
-            // What cannot be evaluated is nearly always something.
+            // A value that cannot be evaluated is nearly always present.
             Case::Present => Some(!value.is_absent()),
             _ if value.is_unknown() => None,
             Case::Absent { .. } => Some(value.is_absent()),
@@ -144,7 +145,8 @@ impl<'e> Coverage<'e> {
     }
 }
 
-/// Whether a value is past a limit on the side of `example`, by no more than a tenth or a twentieth of the limit.
+/// Whether a value is just past a limit, on the side of `example`: by at most 0.1 or 5% of the limit, whichever is
+/// more.
 fn is_near(value: f64, limit: f64, example: f64) -> bool {
     let distance = (value - limit) * (example - limit).signum();
     distance > 0.0 && distance <= (limit.abs() / 20.0).max(0.1) * (1.0 + 1e-6)

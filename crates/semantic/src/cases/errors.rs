@@ -1,4 +1,4 @@
-//! The places where a function fails with an error of its own, as against passing on a callee's.
+//! The places where a function raises an error of its own, as opposed to passing on a callee's error.
 
 use heck::ToSnakeCase;
 use lacuna_ir::{
@@ -11,10 +11,10 @@ use crate::index::Index;
 use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
 use crate::test_model::look_up;
 
-/// How many callers up an error is followed, to see whether one deals with it.
+/// How many levels of callers are searched for one that handles an error.
 const MAX_CALLER_DEPTH: usize = 3;
 
-/// An error that says one of these marks a place that no input leads to.
+/// Words, in snake case, that mark an error as one that no input can cause.
 const IMPOSSIBLE: &[&str] = &[
     "_bug_",
     "unreachable",
@@ -26,7 +26,7 @@ const IMPOSSIBLE: &[&str] = &[
     "assert_never",
 ];
 
-/// Each `throw`, `return` or precondition, in source order.
+/// Each `throw`, error `return` or precondition by which a function raises its own error, in source order.
 pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     let code = resolver.code(function.file);
     let behaviour = resolver.program.language(function.file).behaviour;
@@ -56,7 +56,7 @@ pub fn only_rejects(resolver: &Resolver, function: FuncKey) -> bool {
         && nodes.any(|node| matches!(code[node], Node::Return(Some(value)) if look_up(resolver, function.to(value), table) == Some(Effect::Rejects)))
 }
 
-/// Each call that opens a box, and throws an error of the function's own if that is empty.
+/// Each call like `optional.orElseThrow(() -> …)`, which throws the function's own error if the optional is empty.
 pub fn of_empty_boxes(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     let (code, method) = (resolver.code(function.file), resolver.program.language(function.file).behaviour.method);
     let opens = |&node: &NodeId| {
@@ -67,7 +67,7 @@ pub fn of_empty_boxes(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     nodes.filter(opens).map(|node| function.to(node)).collect()
 }
 
-/// Whether reached code turns the function's failure into a result, so that a test sees it without expecting an error.
+/// Whether reached production code handles the function's error, so that a test can cause it without expecting one.
 pub fn is_dealt_with(resolver: &Resolver, index: &Index, function: FuncKey) -> bool {
     let mut level = vec![function];
     for _ in 0..MAX_CALLER_DEPTH {
@@ -103,7 +103,7 @@ pub fn returns_error(resolver: &Resolver, function: FuncKey) -> bool {
         }
 }
 
-/// Whether a handler around a node takes what is thrown there, and throws nothing in its place.
+/// Whether an enclosing `catch` catches what is thrown at a node, and does not throw again.
 fn is_caught(code: &FileIr, node: NodeId) -> bool {
     let takes = |&handler: &NodeId| {
         matches!(code[handler], Node::Catch { .. })
@@ -113,7 +113,7 @@ fn is_caught(code: &FileIr, node: NodeId) -> bool {
     outwards.any(|(inner, outer)| matches!(&code[outer], Node::Try { body, handlers } if *body == inner && handlers.iter().any(takes)))
 }
 
-/// Whether an error is made here or is the package's sentinel, and holds no error that came from elsewhere.
+/// Whether an error is created here or is a sentinel of the package, and does not wrap an error from elsewhere.
 fn is_new(resolver: &Resolver, error: NodeKey, is_thrown: bool) -> bool {
     let code = resolver.code(error.file);
     let error = match code[error.id] {
@@ -144,7 +144,7 @@ fn is_new(resolver: &Resolver, error: NodeKey, is_thrown: bool) -> bool {
     is_made && !code.descendants(error.id).any(|part| is_received(resolver, error.to(part)))
 }
 
-/// A helper such as `func notFound(id string) error { return &NotFound{id} }`.
+/// Whether a function is a helper like `func notFound(id string) error { return &NotFound{id} }`.
 fn only_makes_error(resolver: &Resolver, function: FuncKey) -> bool {
     let code = resolver.code(function.file);
     let &[only] = code.statements(function.id) else { return false };
@@ -159,7 +159,7 @@ fn is_sentinel(resolver: &Resolver, error: NodeKey) -> bool {
             && program.package_of(var.file) == program.package_of(error.file))
 }
 
-/// An error that the function caught, or got from a call or a caller.
+/// Whether a node is an error that the function caught, or got from a callee or a caller.
 fn is_received(resolver: &Resolver, node: NodeKey) -> bool {
     let code = resolver.code(node.file);
     let is_caught = |caught| {
@@ -173,7 +173,7 @@ fn is_received(resolver: &Resolver, node: NodeKey) -> bool {
     }
 }
 
-/// How many ways the values can go that a condition of nothing but tests of sealed types looks at.
+/// The number of combinations of subtypes for a condition that only tests sealed types, such as `a is X && b is Y`.
 fn combinations(resolver: &Resolver, condition: NodeKey) -> Option<usize> {
     match resolver[condition] {
         Node::Binary { op: BinaryOp::And, left, right } => {
@@ -184,7 +184,8 @@ fn combinations(resolver: &Resolver, condition: NodeKey) -> Option<usize> {
     }
 }
 
-/// It says that it cannot happen, or stands after arms that take every value.
+/// Whether no input can cause an error: its text says so, it follows arms that cover every value, or it is the whole
+/// body of an unimplemented override.
 fn is_impossible(resolver: &Resolver, failure: NodeKey) -> bool {
     let code = resolver.code(failure.file);
     let words =
@@ -203,7 +204,7 @@ fn is_impossible(resolver: &Resolver, failure: NodeKey) -> bool {
         };
         let ty = resolver.ty(failure.to(*subject));
         let cases = resolver.variants(&ty).map(|all| all.len()).or_else(|| Some(resolver.subtypes(&ty)?.len()));
-        // A Go constant's type has other values too.
+        // A Go type with named constants can have other values too.
         let is_closed = ty.declaration().is_none_or(|ty| resolver[ty].kind != TypeKind::Defined);
         is_closed && cases.is_some_and(|cases| named >= cases)
     };
@@ -213,7 +214,7 @@ fn is_impossible(resolver: &Resolver, failure: NodeKey) -> bool {
         Node::Block(statements) => statements.iter().copied().take_while(|&statement| statement != failure.id).last(),
         _ => None,
     });
-    // A stub that does nothing else has no path to test.
+    // An override that only throws has no path to test.
     let owner = code.owner(failure.id);
     let is_stub = code.statements(owner) == [failure.id]
         && code[owner].modifiers.contains(Modifiers::OVERRIDE)

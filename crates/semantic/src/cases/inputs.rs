@@ -1,4 +1,5 @@
-//! Tells which expressions of a function are what its caller gave it, unchanged.
+//! Finds the expressions of a function that are inputs: values that the caller supplied and that have not changed
+//! since.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -22,14 +23,14 @@ const MAX_STEPS: usize = 12;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub root: Root,
-    /// Fields by their own names, also where the code calls an accessor.
+    /// The fields from the root to the value. A call of an accessor is recorded as the field that it returns.
     pub path: Vec<Sym>,
     pub is_length: bool,
-    /// It is read without the white space around it.
+    /// The code trims the string before using it.
     pub is_trimmed: bool,
-    /// Of the value at the path, and not of its length.
+    /// The type of the value at the path, even if `is_length` is set.
     pub ty: Ty,
-    /// What a pattern puts in its place when it is left out.
+    /// The default value that a destructuring pattern gives the input when it is left out.
     pub default: Option<NodeKey>,
 }
 
@@ -40,7 +41,7 @@ pub enum Root {
 }
 
 impl Input {
-    /// `qty`, or `order.note`. A length has the name of what it measures.
+    /// The name for messages, such as `qty` or `order.note`. A length is named after what it measures.
     pub fn name(&self, resolver: &Resolver, function: FuncKey) -> String {
         let root = match self.root {
             Root::Parameter(position) => resolver[function].params.get(position).copied(),
@@ -61,7 +62,7 @@ impl Input {
         (self.root, &self.path, self.is_length) == (other.root, &other.path, other.is_length)
     }
 
-    fn whole(root: Root, ty: Ty) -> Input {
+    pub(super) fn whole(root: Root, ty: Ty) -> Input {
         Input { root, path: Vec::new(), is_length: false, is_trimmed: false, ty, default: None }
     }
 
@@ -80,23 +81,23 @@ pub(super) struct Inputs<'e> {
     changes: OnceCell<Vec<Change>>,
 }
 
-/// Something in the function that may change an input, with all that is below it.
+/// An assignment or a call that may change an input, or any field below it.
 struct Change {
     at: NodeId,
     input: Input,
-    /// If it can change only some fields of the input.
+    /// The fields of the input that may change. `None` means all of it.
     fields: Option<Rc<[Sym]>>,
 }
 
 impl<'e> Inputs<'e> {
-    /// None for a function without a body.
+    /// Returns `None` for a function without a body.
     pub fn of(evaluator: &'e Evaluator<'e>, function: FuncKey) -> Option<Self> {
         let (resolver, code) = (evaluator.resolver, evaluator.resolver.code(function.file));
         let body = code[function.id].body?;
         Some(Inputs { evaluator, resolver, function, code, body, changes: OnceCell::new() })
     }
 
-    /// With those of a block that is run at once on the same receiver, as a builder's `= apply { … }` is.
+    /// The nodes of the body, including those of a lambda that runs at once on the same receiver, like `= apply { … }`.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
         let block = move |node: NodeId| {
             let Node::Function(lambda) = self.code[node] else { return None };
@@ -114,7 +115,7 @@ impl<'e> Inputs<'e> {
         self.function.to(node)
     }
 
-    /// The input that an expression still is where it stands.
+    /// The input that an expression evaluates to, unless the function may have changed the input before that point.
     pub fn at(&self, node: NodeId) -> Option<Input> {
         let input = self.read(node, 0)?;
         let is_changed = |change: &Change| {
@@ -133,7 +134,7 @@ impl<'e> Inputs<'e> {
         changes.into_iter().all(is_trimming).then_some(Input { is_trimmed, ..input })
     }
 
-    /// For `x.kind`, the input `x` and the name.
+    /// Splits the input `x.kind` into the input `x` and the name `kind`.
     pub fn holder(&self, field: &Input) -> Option<(Input, Sym)> {
         let (last, path) = field.path.split_last().filter(|_| !field.is_length)?;
         let holder = path.iter().try_fold(self.root(field.root)?, |holder, &name| self.field(holder, name))?;
@@ -271,7 +272,7 @@ impl<'e> Inputs<'e> {
         }
     }
 
-    /// Whether no member of a type is an object of the workspace, whose `size` would be a field like any other.
+    /// Whether `size` or `length` on this type is a length. On a workspace object it would be an ordinary field.
     fn has_length(&self, ty: &Ty) -> bool {
         ty.core()
             .members()
@@ -283,7 +284,7 @@ impl<'e> Inputs<'e> {
         let is_field = match self.resolver.member(&holder.ty, name, Space::Value) {
             Some(Symbol::Var(field)) => !self.resolver[field].modifiers.contains(Modifiers::STATIC),
             Some(Symbol::Value(_)) => true,
-            // Each member of a union has a field of its own.
+            // The field of a union does not resolve, because each member of the union declares its own.
             None => self.resolver.semantics(self.function.file).objects.member_lookup == MemberLookup::ByName,
             _ => false,
         };
@@ -294,7 +295,7 @@ impl<'e> Inputs<'e> {
         Some(Input { ty: self.resolver.member_ty(&holder.ty, name), default: None, ..holder })
     }
 
-    /// What a method gives that does nothing but return a part of its receiver.
+    /// The input that a method returns, if the method only returns a field or the length of its receiver.
     fn accessor(&self, holder: Input, method: FuncKey, steps: usize) -> Option<Input> {
         if let Some(field) = self.evaluator.implied_field(method) {
             return self.field(holder, field);
@@ -307,7 +308,7 @@ impl<'e> Inputs<'e> {
         if part.is_length { input.length() } else { Some(input) }
     }
 
-    /// An input stays what it is through a cast that only quiets the compiler, or a conversion that loses nothing.
+    /// The input after a cast, if the cast has no effect at run time or is a conversion that loses nothing.
     fn converted(&self, input: Input, ty: &Ty) -> Option<Input> {
         let is_kept = match (self.evaluator.kind(&input.ty.core()), self.evaluator.kind(ty)) {
             _ if self.resolver.semantics(self.function.file).typing.erased => true,

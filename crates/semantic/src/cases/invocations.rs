@@ -1,4 +1,4 @@
-//! The ways in which tests, and the code that they reach, give a function its arguments.
+//! Finds where a function's arguments come from: calls in tests, calls in code that tests reach, and test tables.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -31,7 +31,7 @@ impl<'e> Invocations<'e> {
         self.known.borrow_mut().entry(function).or_insert(found.into()).clone()
     }
 
-    /// For a function that is written where it is used: a callback of a collection.
+    /// The arguments of a lambda that is written as the callback of a collection method.
     fn in_place(&self, function: FuncKey) -> Option<Vec<Arguments>> {
         let site = self.resolver.code(function.file).site(function.id)?;
         Some(vec![self.visited(function.to(site))?])
@@ -47,7 +47,8 @@ impl<'e> Invocations<'e> {
         drafts.chain(reached).collect()
     }
 
-    /// A function that is passed by name is known to get a collection's elements, and otherwise anything.
+    /// The arguments of a function that `user` passes by name. They are a collection's elements in `list.map(f)`, and
+    /// unknown otherwise.
     fn uses_as_value(&self, function: FuncKey, user: FuncKey) -> Vec<Arguments> {
         let code = self.resolver.code(user.file);
         let is_use = |&node: &NodeId| match code[node] {
@@ -64,7 +65,8 @@ impl<'e> Invocations<'e> {
         };
         let is_test = self.resolver.program.role(user.file).is_test_code();
         let nodes = || code[user.id].body.filter(|_| is_test).into_iter().flat_map(|body| code.descendants(body));
-        // Finding all uses takes the type of every name, which only a visit makes worth while.
+        // Finding all uses needs the type of every name, so first check that at least one use is a collection's
+        // callback.
         let has_visitors = !self.resolver.semantics(user.file).visitors.is_empty();
         if !(has_visitors && nodes().any(|node| self.visited(user.to(node)).is_some() && is_use(&node))) {
             return vec![Arguments::Unknown];
@@ -72,7 +74,7 @@ impl<'e> Invocations<'e> {
         nodes().filter(is_use).map(|node| self.visited(user.to(node)).unwrap_or(Arguments::Unknown)).collect()
     }
 
-    /// The collection whose method is given `callback`, to call it with each element.
+    /// The arguments of `callback`, if it is passed to a collection method that calls it with each element.
     fn visited(&self, callback: NodeKey) -> Option<Arguments> {
         let code = self.resolver.code(callback.file);
         let call = code.parent(callback.id)?;

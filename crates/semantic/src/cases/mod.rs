@@ -1,4 +1,12 @@
-//! The places in a function that deserve tests of their own, and the values that tests have yet to supply there.
+//! Finds the places in a function that deserve their own tests, and the values that tests have yet to supply there.
+//!
+//! A [`Site`] is a comparison or an arm that depends on an [`Input`] of the function. Each site has a few [`Case`]s,
+//! the values that a thorough test would pass. [`Coverage`] evaluates the arguments of the existing tests, and returns
+//! the cases that are missing as a [`Gap`]. The gap rules report these, and the generator writes tests for them.
+//!
+//! ```text
+//! if (qty > 10) …   →  a boundary site on `qty`, with the cases 10 and 11
+//! ```
 
 pub mod absence;
 mod arms;
@@ -21,43 +29,44 @@ pub use testable::deserves_test;
 use crate::eval::{Evaluator, Value};
 use crate::resolve::{Resolver, Subtype, Ty, Variant, simple_name};
 
-/// A comparison or an arm, with the values of one input that it takes to test it.
+/// A comparison or an arm, with the values of one input that are needed to test it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {
     pub function: FuncKey,
     pub kind: TestKind,
-    /// Where it is reported: the comparison, the case label, or an `if`'s condition. For a `default` that is not
-    /// written, the switch or the last condition.
+    /// The node at which the site is reported: the comparison, the case label, or the condition of an `if`. For an
+    /// implicit `default`, it is the switch or the last condition.
     pub at: NodeKey,
     /// The code that an arm runs.
     pub branch: Option<NodeKey>,
-    /// It gets tests, and is never reported: it stands for the values that no arm names, or measures a trimmed text.
+    /// The site gets generated tests but no findings, because it stands for the values that no arm names, or measures a
+    /// trimmed string.
     pub is_default: bool,
     pub input: Input,
-    /// Never empty. Numbers ascend.
+    /// The values to test, at least one. Numbers are in ascending order.
     pub cases: Vec<Case>,
 }
 
 /// One value, or kind of value, that a test should supply.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Case {
-    /// A number or a character. For a length, the length.
+    /// An exact number, character or length.
     Number(Value),
-    /// A decimal just past a limit. `value` is one, and any other that is close on the same side will do.
+    /// A decimal just past a limit. `value` is an example, and any other close value on the same side counts too.
     Near {
         limit: f64,
         value: f64,
     },
     Variant(Variant),
     Subtype(Subtype),
-    /// `is_null` where the code asks for `null`, and not for what is left out.
+    /// A missing value. `is_null` is set if the code compares with `null` itself, and not with `undefined`.
     Absent {
         is_null: bool,
     },
     Present,
 }
 
-/// A function's sites in source order, without those of functions inside it. This reads no test and no caller.
+/// The sites of a function in source order, without those of nested functions. Tests and callers are not consulted.
 pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
     let Some(inputs) = inputs::Inputs::of(evaluator, function) else { return Vec::new() };
     let mut sites = boundaries::find(&inputs);
@@ -71,7 +80,7 @@ pub fn of(evaluator: &Evaluator, function: FuncKey) -> Vec<Site> {
 }
 
 impl Case {
-    /// As a message or a test's name calls it: `0`, `EUR`, `Card`.
+    /// The name of the case in a message or a test's name: `0`, `EUR`, `Card`.
     pub fn name(&self, resolver: &Resolver) -> String {
         match self {
             Case::Number(number) => spelled(number),

@@ -1,4 +1,4 @@
-//! Whether the values that tests supply lead to a place in a function.
+//! Works out whether the values that tests supply lead to a given place in a function.
 
 use std::iter::once;
 
@@ -7,6 +7,7 @@ use lacuna_ir::{FileIr, Node, NodeId, NodeKey};
 use super::Coverage;
 use crate::eval::{Env, Value};
 
+/// Whether tests get to a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrival {
     /// A guard on the way stops every test.
@@ -16,7 +17,7 @@ pub enum Arrival {
     Certain,
 }
 
-/// What must hold on the way to a place.
+/// A condition that must be met on the way to a place.
 #[derive(Clone, Copy)]
 enum Guard {
     Condition {
@@ -28,7 +29,7 @@ enum Guard {
         arm: NodeId,
         is_selected: bool,
     },
-    /// A loop, a `catch` or the like, which is not evaluated.
+    /// A loop, a `catch` or another construct that is not evaluated.
     Opaque,
 }
 
@@ -62,7 +63,7 @@ impl Coverage<'_> {
         if outcomes.iter().any(Value::is_unknown) { Arrival::Unknown } else { Arrival::Never }
     }
 
-    /// A boolean, or an unknown value.
+    /// Whether the guard is passed, as a boolean value or an unknown one.
     fn passes(&self, place: NodeKey, guard: Guard) -> Value {
         match guard {
             Guard::Condition { condition, outcome } => {
@@ -119,7 +120,7 @@ fn guards_before(code: &FileIr, node: NodeId) -> Vec<Guard> {
     guards
 }
 
-/// None if the statement always lets the next one run.
+/// The guard that must hold for the next statement to run. `None` if `statement` never leaves the block.
 fn guard_to_get_past(code: &FileIr, statement: NodeId) -> Option<Guard> {
     let may_leave = |node| code.descendants(node).any(|part| always_leaves(code, part));
     match code[statement] {

@@ -1,14 +1,14 @@
 //! The arguments that a runner gives a parameterised test.
 
 use itertools::Itertools;
-use lacuna_ir::{FuncKey, Node, NodeId, NodeKey, PrimitiveKind, VarId, VarKey, sym};
+use lacuna_ir::{FuncKey, Mark, Node, NodeId, NodeKey, PrimitiveKind, VarId, VarKey, sym};
 use lacuna_language::testing::Rows;
 
 use crate::eval::{Arguments, Evaluator, Value};
 use crate::resolve::{Resolver, Space, Symbol, alternatives};
 use crate::test_model;
 
-/// None for a function that no table feeds.
+/// The rows of a parameterised test, or `None` if the function has no table.
 pub(super) fn of(evaluator: &Evaluator, test: FuncKey) -> Option<Vec<Arguments>> {
     let reader = Reader { evaluator, resolver: evaluator.resolver, test };
     reader.of_declaration().or_else(|| reader.of_annotations())
@@ -21,7 +21,7 @@ struct Reader<'e> {
 }
 
 impl Reader<'_> {
-    /// `it.each(table)("name", test)`.
+    /// The rows of a test that is declared as `it.each(table)("name", test)`.
     fn of_declaration(&self) -> Option<Vec<Arguments>> {
         let code = self.resolver.code(self.test.file);
         let call = self.test.to(code.parent(code.site(self.test.id)?)?);
@@ -38,14 +38,11 @@ impl Reader<'_> {
         }
     }
 
-    /// A line of column names, and then the cells as `${…}`.
+    /// The rows of a template table, which has a line of column names and then the cells as `${…}`.
     fn of_template(&self, parts: &[NodeId]) -> Option<Vec<Arguments>> {
-        let (program, code) = (self.resolver.program, self.resolver.code(self.test.file));
+        let code = self.resolver.code(self.test.file);
         let columns = code[*parts.first()?].as_text()?.split('|').map(|name| sym(name.trim())).collect_vec();
-        let is_cell = |&&part: &&NodeId| {
-            let before = &program.source(self.test.file).text[..program.spans(self.test.file)[part].start as usize];
-            before.trim_end().ends_with("${")
-        };
+        let is_cell = |&&part: &&NodeId| code.has_mark(part, Mark::Interpolated);
         let cells = parts.iter().filter(is_cell).map(|&cell| self.evaluator.constant(self.test.to(cell))).collect_vec();
         let row = |cells: &[Value]| Value::record(None, columns.iter().copied().zip(cells.iter().cloned()).collect());
         Some(cells.chunks(columns.len()).map(row).map(only).collect())
@@ -56,11 +53,11 @@ impl Reader<'_> {
         let mut all = Vec::new();
         for annotation in self.resolver[self.test].annotations.iter().map(|&annotation| self.test.to(annotation)) {
             let paths = self.resolver.library_annotations(annotation);
-            // The arguments of a composed annotation are not those of its sources.
+            // The arguments of a composed annotation do not belong to the source annotations that it stands for.
             let Node::Annotation { target, .. } = self.resolver[annotation] else { continue };
             let is_direct = matches!(self.resolver.symbol(annotation.to(target)), Some(Symbol::Library(_)));
             let readings = paths.into_iter().flat_map(alternatives).filter_map(|path| table(&path));
-            // Of several star imports, the one that has such a source is meant.
+            // With several star imports, prefer the package that is known to have this annotation.
             if let Some(rows) = readings.min_by_key(|&rows| rows == Rows::Unknown) {
                 let read = is_direct.then(|| self.of_source(annotation, rows)).flatten();
                 all.extend(read.unwrap_or_else(|| vec![Arguments::Unknown]));
@@ -145,7 +142,7 @@ impl Reader<'_> {
         Some(rows)
     }
 
-    /// The runner turns a text into a value of its parameter's type.
+    /// Converts each string cell to the type of its parameter, as the runner does.
     fn converted(&self, cells: &[Value]) -> Arguments {
         let convert = |(cell, &param): (&Value, &VarId)| {
             let (Some(text), ty) = (cell.as_text(), self.resolver.var_ty(self.test.to(param))) else {
@@ -169,7 +166,7 @@ impl Reader<'_> {
         Arguments::Values(values.map(|value| value.unwrap_or(Value::UNKNOWN)).collect())
     }
 
-    /// An annotation may write an array of one value without its braces.
+    /// The values of an annotation's array argument. An array of one value may be written without its braces.
     fn listed(&self, value: NodeKey) -> Vec<Value> {
         let value = self.evaluator.constant(value);
         value.as_list().map(<[Value]>::to_vec).unwrap_or_else(|| vec![value])
@@ -180,7 +177,7 @@ impl Reader<'_> {
         value.map(|value| self.listed(annotation.to(value))).unwrap_or_default()
     }
 
-    /// None if one of them cannot be evaluated.
+    /// The strings of an annotation's argument, or `None` if any cannot be evaluated.
     fn texts(&self, annotation: NodeKey, key: &str) -> Option<Vec<String>> {
         self.option(annotation, key).iter().map(|value| value.as_text().map(str::to_owned)).collect()
     }
@@ -190,7 +187,7 @@ fn only(value: Value) -> Arguments {
     Arguments::Values([value].into())
 }
 
-/// JUnit's dialect: single quotes, blanks around a cell dropped, and an empty cell without quotes null.
+/// Splits a line of JUnit's CSV dialect: single quotes, cells trimmed, and an empty unquoted cell meaning null.
 fn cells(line: &str, delimiter: &str) -> Vec<Value> {
     let is_open = |cell: &str| cell.trim().starts_with('\'') && cell.matches('\'').count() % 2 == 1;
     let pieces = line.split(delimiter).map(str::to_owned);

@@ -2,7 +2,7 @@
 
 use lacuna_ir::{FileIr, FuncId, FunctionKind, Modifiers, Node, NodeId, Parent, UnaryOp};
 
-/// False for accessors, `main`, lambdas, and constructors that only store their arguments.
+/// Whether a function deserves a test. Accessors, `main`, lambdas, and constructors without a branch do not.
 pub fn deserves_test(code: &FileIr, id: FuncId) -> bool {
     let function = &code[id];
     let is_entry_point = function.name == "main"
@@ -21,7 +21,7 @@ fn decides(node: &Node) -> bool {
     matches!(node, Node::If { .. } | Node::Match { .. } | Node::Throw(_) | Node::Loop { .. } | Node::Each { .. })
 }
 
-/// It has no statements, or only hands out or stores a value.
+/// Whether a function is empty, or only returns or stores a value.
 fn is_trivial(code: &FileIr, id: FuncId) -> bool {
     let is_accessor_step = |&statement: &NodeId| match code[statement] {
         Node::Return(value) => value.is_none_or(|value| is_plain(code, value)),

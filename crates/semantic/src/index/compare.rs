@@ -20,13 +20,13 @@ impl Index {
         Some(format!("{vertex:?} comes from {:?}, not {:?}", own.get(vertex), other.get(vertex)))
     }
 
-    /// Whether the update that led from `earlier` to this index has linked a file again.
+    /// Whether the update from `earlier` to this index has linked a file again.
     pub fn has_relinked(&self, file: FileId, earlier: &Index) -> bool {
         !Arc::ptr_eq(&earlier.links[file.index()], &self.links[file.index()])
     }
 }
 
-/// All but the record of what was read while linking, which depends on what the resolver had cached.
+/// The links without the record of what was read while linking, which depends on what the resolver had cached.
 fn comparable(links: &FileLinks) -> impl PartialEq {
     (&links.edges, &links.types, &links.web, &links.roots, &links.failing, &links.constructs, &links.draft_edges)
 }

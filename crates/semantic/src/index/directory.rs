@@ -1,4 +1,4 @@
-//! What all files together declare, by name and by base type.
+//! Workspace-wide lookup tables of declarations, by name and by base type.
 
 use lacuna_ir::{FileId, FileIr, Sym, TypeId, TypeKey};
 
@@ -7,7 +7,7 @@ use super::shared_map::SharedMap;
 
 #[derive(Clone, Default)]
 pub struct Directory {
-    /// Each type with all that inherits from it.
+    /// The subtypes of each type, including the type itself.
     pub subtypes: SharedMap<TypeKey, Vec<TypeKey>>,
     /// The types that have an instance method of each name.
     pub holders: SharedMap<Sym, Vec<TypeKey>>,

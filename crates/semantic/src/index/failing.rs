@@ -1,4 +1,5 @@
-//! What the tests that expect a failure reach. Their mocks are not heeded, so it may be too much, never too little.
+//! Finds the code that is reached by tests which expect a failure. Mocks are ignored, so the result may be too large
+//! but is never too small.
 
 use dashmap::DashMap;
 use lacuna_ir::FuncKey;
@@ -7,11 +8,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Index;
 use super::graph::Vertex;
 
-/// The answers so far, for all threads.
+/// The cached result for each vertex, shared between threads.
 pub type Known = DashMap<Vertex, bool, FxBuildHasher>;
 
 impl Index {
-    /// Whether a function is a test that expects a failure, or runs for one.
+    /// Whether a function is a test that expects a failure, or a hook of such a test.
     pub fn expects_failure(&self, test: FuncKey) -> bool {
         self.links[test.file.index()].failing.binary_search(&test.id).is_ok()
     }

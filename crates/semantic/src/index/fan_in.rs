@@ -1,4 +1,4 @@
-//! Who calls each function, whether or not a test gets there.
+//! The callers of each function, whether or not a test reaches it.
 
 use lacuna_ir::{FuncKey, Role};
 use rustc_hash::{FxHashMap, FxHashSet};

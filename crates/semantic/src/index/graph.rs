@@ -1,4 +1,4 @@
-//! The graph in which reach is found: what one file contributes to it.
+//! The vertices and edges of the call graph, and the part of it that one file contributes.
 
 use lacuna_ir::{Anchor, FileId, FuncId, FuncKey, Key, LanguageId, NodeId, Sym, TypeKey};
 
@@ -6,18 +6,18 @@ use super::web::WebLinks;
 use crate::resolve::Reads;
 use crate::test_model::Suite;
 
-/// Something that may come true while tests run.
+/// An event that may happen while tests run. An edge says that one event leads to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Vertex {
-    /// It runs. A file's top-level code runs when the file is loaded.
+    /// The function runs. A file's top-level function runs when the file is loaded.
     Function(FuncKey),
-    /// An expression that holds functions is used: a table of handlers, or another name for a function.
+    /// An expression that contains functions is used, such as a table of handlers or an alias of a function.
     Value(Key<Anchor>),
     /// The type's static part is initialised.
     Used(TypeKey),
     /// An instance of exactly this type exists.
     Made(TypeKey),
-    /// The annotations in the type count: it or a subtype has an instance, or it is itself an annotation in use.
+    /// The type's annotations take effect: it or a subtype has an instance, or it is itself an annotation in use.
     Annotated(TypeKey),
     /// A framework is asked for the type, or one of its subtypes.
     Provided(TypeKey),
@@ -27,22 +27,23 @@ pub enum Vertex {
     Inspected(TypeKey),
     /// A method is called on a value of this static type.
     Dispatch { receiver: TypeKey, method: FuncKey },
-    /// A member of this name is used on a value of unknown type: with this many arguments, where that picks overloads.
+    /// A member of this name is used on a value of unknown type. The number of arguments is set if it selects
+    /// overloads.
     Member(LanguageId, Sym, Option<u16>),
     /// An extension of this name is used, which may be a member of a receiver of unknown type.
     Extension(Sym),
-    /// The name stands in code that did not parse or resolve, so it may mean anything of that name.
+    /// The name occurs in code that did not parse or resolve, so it may refer to any declaration of that name.
     Mention(LanguageId, Sym),
     /// All that a module exports is used.
     Exports(FileId),
     /// A dependency-injection container starts.
     Container,
-    /// A test sends this request of its file.
+    /// A test sends the HTTP request with this index in its file.
     Request(Key<u32>),
 }
 
 impl Vertex {
-    /// The file that holds the edges out of this vertex, unless those are worked out from the types.
+    /// The file that stores the edges out of this vertex. `None` if they are computed from the type hierarchy.
     pub fn home(self) -> Option<FileId> {
         match self {
             Vertex::Function(Key { file, .. }) | Vertex::Value(Key { file, .. }) | Vertex::Exports(file) => Some(file),
@@ -66,7 +67,7 @@ pub struct Edge {
     pub call: Option<NodeId>,
 }
 
-/// What a mock keeps from running.
+/// The code that a mock keeps from running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Cut {
     /// Every function of a module, for callers in other files.
@@ -79,7 +80,7 @@ pub enum Cut {
     Type(TypeKey),
 }
 
-/// Where reach starts: a test or a fixture, with the mocks that are in force there.
+/// A starting point of reach: a test or a fixture, with the mocks that are active in it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Root {
     pub function: FuncId,
@@ -90,11 +91,11 @@ pub struct Root {
 pub struct TypeLinks {
     /// The type itself, and all that it inherits from in the workspace.
     pub ancestors: Vec<TypeKey>,
-    /// The instance methods that it has, its own and inherited ones, sorted by name.
+    /// The type's own and inherited instance methods, sorted by name.
     pub methods: Vec<(Sym, FuncKey)>,
-    /// A container creates it without being asked.
+    /// A dependency injection container creates the type without being asked for it.
     pub is_component: bool,
-    /// It inherits from a type that is not in the workspace.
+    /// The type inherits from a type outside the workspace.
     pub has_foreign_base: bool,
 }
 
@@ -105,25 +106,26 @@ impl TypeLinks {
     }
 }
 
+/// The part of the call graph that one file contributes.
 #[derive(Debug, Default)]
 pub struct FileLinks {
-    /// Sorted.
+    /// The edges, sorted.
     pub edges: Vec<Edge>,
     /// The calls in unfinished drafts.
     pub draft_edges: Vec<Edge>,
-    /// By [`TypeId`].
+    /// The links of each type, indexed by [`TypeId`].
     pub types: Vec<TypeLinks>,
     pub web: WebLinks,
     pub suite: Suite,
-    /// Sorted.
+    /// The tests and fixtures, sorted.
     pub roots: Vec<Root>,
-    /// The tests that expect a failure, and their hooks. Sorted.
+    /// The tests that expect a failure and their hooks, sorted.
     pub failing: Vec<FuncId>,
-    /// The types whose constructor is called here, unless the file has tests.
+    /// The types whose constructor the file calls. Empty if the file has tests.
     pub constructs: Vec<TypeKey>,
     /// Linking panicked, and the edges are a guess.
     pub has_failed: bool,
-    /// These links hold until one of these changes.
+    /// The parts of other files that were read. The links are valid until one of these changes.
     pub reads: Reads,
 }
 

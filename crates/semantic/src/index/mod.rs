@@ -1,4 +1,9 @@
-//! Links each file's references, and keeps the fixed point of what tests reach.
+//! The call graph of the workspace, and the set of code that tests reach in it.
+//!
+//! `link` turns each file into edges between the vertices of `graph`, and `successors` adds the edges of dynamic
+//! dispatch. `reach` follows them from every test to a fixed point, stopping at mocks. After an edit, `update` relinks
+//! only the files that read what changed, and repairs the fixed point. [`Evidence`] finds the tests that reach one
+//! function, and [`Impact`] finds the tests that a change affects.
 
 mod compare;
 mod directory;
@@ -30,10 +35,10 @@ pub use web::{Declared, Endpoint};
 use crate::resolve::Program;
 use crate::test_model::Suite;
 
-/// Cheap to clone, so that a snapshot can hold its own.
+/// The call graph and its reached part. Cloning is cheap, so each snapshot holds its own index.
 #[derive(Clone, Default)]
 pub struct Index {
-    /// By [`FileId`].
+    /// The links of each file, indexed by [`FileId`].
     links: Arc<Vec<Arc<FileLinks>>>,
     directory: Arc<Directory>,
     reach: Arc<Reach>,
@@ -44,7 +49,7 @@ pub struct Index {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Caller {
     pub function: FuncKey,
-    /// The `Call` or `New` node. None when the function is used as a value, or a library calls it.
+    /// The `Call` or `New` node. `None` when the function is used as a value, or a library calls it.
     pub call: Option<NodeKey>,
 }
 
@@ -62,7 +67,7 @@ impl Index {
         self.reach.contains(Vertex::Built(ty))
     }
 
-    /// The files whose references lead into this one, itself among them.
+    /// The files whose references lead into `used`, including that file itself.
     pub fn users(&self, used: FileId) -> impl Iterator<Item = FileId> {
         (0..)
             .map(FileId)
@@ -87,7 +92,7 @@ impl Index {
         &self.links[file.index()].suite
     }
 
-    /// Whether a module mock is in force for a test, in the place of the function.
+    /// Whether a module mock replaces the function during this test.
     pub fn is_replaced(&self, test: FuncKey, function: FuncKey) -> bool {
         let roots = self.links[test.file.index()].roots.iter().filter(|root| root.function == test.id);
         roots.flat_map(|root| &root.cuts).any(|&cut| cut == Cut::Module(function.file) || cut == Cut::Export(function))

@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 const SHARDS: usize = 1024;
 
-/// A write to a clone copies one shard. A hash trie would copy less, and take several times the memory for entries
-/// as large as ours.
+/// A sharded copy-on-write map: a write to a clone copies one shard. A hash trie would copy less, but takes several
+/// times the memory for entries of this size.
 #[derive(Clone)]
 pub struct SharedMap<K, V> {
     shards: Vec<Arc<FxHashMap<K, V>>>,
@@ -66,7 +66,7 @@ impl<K: Copy + Eq + Hash, T: Clone> SharedMap<K, Vec<T>> {
     }
 }
 
-/// From the middle of the hash, as a shard's own table uses both of its ends.
+/// The shard of a key. It uses the middle bits of the hash, because the shard's own table uses the high and low bits.
 fn shard_of(key: impl Hash) -> usize {
     (FxBuildHasher.hash_one(key) >> 32) as usize % SHARDS
 }

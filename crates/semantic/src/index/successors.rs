@@ -1,4 +1,5 @@
-//! Where each vertex leads. Most edges are stored with their file; those of dispatch follow from all types together.
+//! The successors of each vertex. Most edges are stored with their file, while those of dynamic dispatch are computed
+//! from the type hierarchy of the whole workspace.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -14,14 +15,16 @@ use super::graph::{Cut, FileLinks, Root, TypeLinks, Vertex};
 use super::web::RouteTable;
 use crate::resolve::{MANY_OVERLOADS, Program, first_parameter, same_signature, takes};
 
-/// An edge that can be taken only once its `gate` is reached too.
+/// An edge that can be taken only once its `gate` is reached too. For example, a call through an interface runs an
+/// implementation only if that type has been instantiated.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Step {
     pub to: Vertex,
     pub gate: Option<Vertex>,
 }
 
-/// It takes a vertex of an earlier graph too, and gives no steps if that is gone.
+/// A view of the call graph. It also accepts a vertex of an earlier graph, and returns no steps if that no longer
+/// exists.
 pub struct Graph<'a> {
     pub program: &'a Program,
     pub links: &'a [Arc<FileLinks>],
@@ -57,7 +60,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The name by which the steps out of a vertex are looked up.
-    pub fn name_asked_by(&self, vertex: Vertex) -> Option<Sym> {
+    pub fn name_looked_up_by(&self, vertex: Vertex) -> Option<Sym> {
         match vertex {
             Vertex::Dispatch { method, .. } => {
                 self.program.code(method.file).functions.get(method.id.index()).map(|function| function.name)
@@ -85,7 +88,7 @@ impl<'a> Graph<'a> {
         match from {
             Vertex::Dispatch { receiver, method } => {
                 let is_there = receiver.id.index() < self.program.code(receiver.file).types.len();
-                let Some(name) = self.name_asked_by(from).filter(|_| is_there) else { return Vec::new() };
+                let Some(name) = self.name_looked_up_by(from).filter(|_| is_there) else { return Vec::new() };
                 let overrides = |ty| self.overrides(ty, method).into_iter().map(move |other| on_instance(ty, other));
                 self.implementers(receiver, name).into_iter().flat_map(overrides).collect()
             }
@@ -95,7 +98,7 @@ impl<'a> Graph<'a> {
                 let methods = holders.flat_map(|&ty| {
                     self.type_links(ty).methods_named(name).filter(fits).map(move |method| on_instance(ty, method))
                 });
-                // Where classes are values, the unknown receiver may be one.
+                // In a language where classes are values, the unknown receiver may be a class.
                 let statics = named(name).filter_map(|vertex| {
                     let Vertex::Function(function) = vertex else { return None };
                     let class = function.to(self.program[function].parent.as_type()?);
@@ -175,7 +178,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// The types whose values may stand behind `receiver`, among those with a method called `name`.
+    /// The types with a method called `name` whose instances a value of type `receiver` may hold.
     fn implementers(&self, receiver: TypeKey, name: Sym) -> Vec<TypeKey> {
         let semantics = self.program.language(receiver.file).semantics;
         if !semantics.structural || self.program[receiver].kind != TypeKind::Interface {
@@ -187,7 +190,7 @@ impl<'a> Graph<'a> {
                 let count = self.program[method].params.len();
                 self.type_links(ty).methods_named(name).any(|own| self.program[own].params.len() == count)
             };
-            // What a library's type brings along cannot be seen, and a dynamic language's members may be optional.
+            // Methods inherited from a library cannot be seen, and the members of a shape may be optional.
             semantics.typing.interfaces_are_shapes || self.type_links(ty).has_foreign_base || required.iter().all(has)
         };
         let language = self.program.source(receiver.file).language;

@@ -1,4 +1,4 @@
-//! Follows a change of the program: relinks what read the changed parts, and repairs reach.
+//! Updates the index after a change: relinks the files that read the changed parts, and repairs reach.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::directory::Directory;
 use super::graph::{Edge, FileLinks, Root, Vertex};
-use super::reach::{Damage, Reach};
+use super::reach::{GraphChanges, Reach};
 use super::{Index, link};
 use crate::resolve::{Edits, Outdated, Program, Reads, redeclared_functions};
 
@@ -18,7 +18,7 @@ impl Index {
     pub fn update(&mut self, before: &Program, program: &Program, outdated: &Outdated) {
         match outdated {
             Outdated::Everything => {
-                // Dropped first, to free its memory unless a snapshot holds it.
+                // Drop the old index first, to free its memory unless a snapshot holds it.
                 *self = Index::default();
                 let links = link_all(program, &program.file_ids().collect_vec());
                 *self = Index::of_links(program, links);
@@ -44,17 +44,23 @@ impl Index {
         let old = self.clone();
         let differences = |&file: &FileId| (file, redeclared_functions(before.code(file), program.code(file)));
         let redeclared = edits.files.keys().map(differences).collect();
-        let mut survey =
-            Survey { old: &old, before, program, redeclared, damage: Damage::default(), notes: Notes::default() };
+        let mut comparison = LinkComparison {
+            old: &old,
+            before,
+            program,
+            redeclared,
+            changes: GraphChanges::default(),
+            notes: ChangeNotes::default(),
+        };
         for (&file, links) in stale.iter().zip(link_all(program, &stale)) {
-            survey.compare(file, &links, &mut self.directory);
+            comparison.compare(file, &links, &mut self.directory);
             Arc::make_mut(&mut self.links)[file.index()] = links;
         }
-        let Survey { mut damage, notes, .. } = survey;
-        damage.vertices.extend(notes.names.into_iter().flat_map(|name| old.reach.askers(name)));
+        let LinkComparison { mut changes, notes, .. } = comparison;
+        changes.vertices.extend(notes.names.into_iter().flat_map(|name| old.reach.name_users(name)));
         if notes.has_new_routes {
             for (file, links) in program.file_ids().zip(old.links.iter()) {
-                damage.vertices.extend((0..links.web.requests.len() as u32).map(|id| Vertex::Request(file.at(id))));
+                changes.vertices.extend((0..links.web.requests.len() as u32).map(|id| Vertex::Request(file.at(id))));
             }
         }
 
@@ -62,13 +68,14 @@ impl Index {
         let is_constructed_anew = |ty: TypeKey| old.directory.is_constructed(ty) != self.directory.is_constructed(ty);
         let graph = self.graph(program);
         let is_mocked = |ty: TypeKey| graph.type_links(ty).ancestors.iter().any(|base| mocked.contains(base));
-        // A step that a mock blocks is noted nowhere, so a repair would not see it come free.
+        // A step that a mock blocks is not recorded, so a repair would miss that it has become possible.
         if notes.bases.iter().any(|base| mocked.contains(base))
             || notes.constructions.iter().any(|&ty| is_constructed_anew(ty) && is_mocked(ty))
         {
             self.reach = Arc::new(Reach::find(&self.graph(program)));
-        } else if !damage.rooted_files.is_empty() || damage.vertices.iter().any(|&vertex| old.reach.contains(vertex)) {
-            self.reach = Arc::new(old.reach.repaired(&old.graph(before), &self.graph(program), damage));
+        } else if !changes.rooted_files.is_empty() || changes.vertices.iter().any(|&vertex| old.reach.contains(vertex))
+        {
+            self.reach = Arc::new(old.reach.repaired(&old.graph(before), &self.graph(program), changes));
         }
         if notes.has_new_failing_tests || !self.has_same_reach(&old) {
             self.failing = Arc::default();
@@ -77,21 +84,21 @@ impl Index {
 }
 
 /// Finds how relinking has changed the graph.
-struct Survey<'a> {
+struct LinkComparison<'a> {
     old: &'a Index,
     before: &'a Program,
     program: &'a Program,
-    /// For each edited file, what [`redeclared_functions`] gives.
+    /// The result of [`redeclared_functions`] for each edited file.
     redeclared: FxHashMap<FileId, Option<Vec<FuncId>>>,
-    damage: Damage,
-    notes: Notes,
+    changes: GraphChanges,
+    notes: ChangeNotes,
 }
 
 #[derive(Default)]
-struct Notes {
-    /// Those of the functions and types that may have changed.
+struct ChangeNotes {
+    /// The names of the functions and types that may have changed.
     names: FxHashSet<Sym>,
-    /// The types that some file has begun or ceased to construct, among others.
+    /// A superset of the types that some file has started or stopped constructing.
     constructions: Vec<TypeKey>,
     /// The types that have gained or lost a subtype.
     bases: Vec<TypeKey>,
@@ -99,12 +106,13 @@ struct Notes {
     has_new_failing_tests: bool,
 }
 
-impl Survey<'_> {
+impl LinkComparison<'_> {
     fn compare(&mut self, file: FileId, new: &FileLinks, directory: &mut Arc<Directory>) {
-        let (old, notes) = (&*self.old.links[file.index()], &mut self.notes);
-        self.damage.vertices.extend(changed_sources(&old.edges, &new.edges));
+        let old = &*self.old.links[file.index()];
+        let notes = &mut self.notes;
+        self.changes.vertices.extend(changed_sources(&old.edges, &new.edges));
         if old.roots != new.roots {
-            self.damage.rooted_files.insert(file);
+            self.changes.rooted_files.insert(file);
         }
         notes.has_new_routes |= old.web != new.web;
         notes.has_new_failing_tests |= old.failing != new.failing;
@@ -122,9 +130,10 @@ impl Survey<'_> {
         }
     }
 
-    /// Notes what one version of a file declares, and the other does not declare alike. False if there is nothing.
+    /// Records what one version of a file declares differently from the other, and returns whether there is any.
     fn note_declarations(&mut self, file: FileId, program: &Program, own: &FileLinks, other: &FileLinks) -> bool {
-        let (code, notes) = (program.code(file), &mut self.notes);
+        let code = program.code(file);
+        let notes = &mut self.notes;
         let is_redeclared = |function: FuncKey| match self.redeclared.get(&function.file) {
             None => false,
             Some(None) => true,
@@ -146,8 +155,8 @@ impl Survey<'_> {
                 notes
                     .bases
                     .extend(ty.ancestors.iter().filter(|base| twin.is_none_or(|it| !it.ancestors.contains(base))));
-                self.damage.vertices.extend(ty.ancestors.iter().map(|&base| Vertex::Provided(base)));
-                self.damage.vertices.insert(Vertex::Container);
+                self.changes.vertices.extend(ty.ancestors.iter().map(|&base| Vertex::Provided(base)));
+                self.changes.vertices.insert(Vertex::Container);
                 has_changed = true;
             }
         }
@@ -155,7 +164,7 @@ impl Survey<'_> {
     }
 }
 
-/// The vertices whose edges lead elsewhere in one list than in the other.
+/// The vertices whose outgoing edges differ between two sorted lists.
 fn changed_sources<'a>(old: &'a [Edge], new: &'a [Edge]) -> impl Iterator<Item = Vertex> {
     let ends = |edges: &'a [Edge]| edges.iter().map(|edge| (edge.from, edge.to)).dedup();
     ends(old).merge_join_by(ends(new), Ord::cmp).filter_map(|pair| match pair {
@@ -166,11 +175,12 @@ fn changed_sources<'a>(old: &'a [Edge], new: &'a [Edge]) -> impl Iterator<Item =
 
 fn link_all(program: &Program, files: &[FileId]) -> Vec<Arc<FileLinks>> {
     let link = |&file: &FileId| Arc::new(link_or_mention_all(program, file));
-    // Waking the pool takes longer than it saves.
+    // For a single file, waking the thread pool takes longer than it saves.
     if let [only] = files { vec![link(only)] } else { files.par_iter().map(link).collect() }
 }
 
-/// A file on which linking fails may mean anything that it names, so that the failure raises no false alarm.
+/// Links a file. If that panics, the file is assumed to use every name that it mentions, so that the failure raises no
+/// false alarm.
 fn link_or_mention_all(program: &Program, file: FileId) -> FileLinks {
     catch_unwind(AssertUnwindSafe(|| link::link(program, file))).unwrap_or_else(|_| {
         let mention =

@@ -1,4 +1,4 @@
-//! Searches backwards from a function, heeding neither mocks nor gates. So it may find too much, never too little.
+//! Backward searches from a function. They ignore mocks and gates, so they may find too much but never too little.
 
 use lacuna_ir::{FileId, FuncKey};
 use rustc_hash::FxHashSet;
@@ -6,13 +6,18 @@ use rustc_hash::FxHashSet;
 use super::Index;
 use super::graph::Vertex;
 
-/// What earlier searches for the same tests have passed in vain.
+/// The vertices from which earlier searches for the same tests found no test, so later searches can skip them.
 #[derive(Default)]
 pub struct Searched(FxHashSet<Vertex>);
 
 impl Index {
     /// Whether a test or a fixture in one of the wanted files leads to a function.
-    pub fn is_reached_from(&self, function: FuncKey, is_wanted: impl Fn(FileId) -> bool, vain: &mut Searched) -> bool {
+    pub fn is_reached_from(
+        &self,
+        function: FuncKey,
+        is_wanted: impl Fn(FileId) -> bool,
+        dead_ends: &mut Searched,
+    ) -> bool {
         let is_start = |vertex: &Vertex| matches!(*vertex, Vertex::Function(it) if !self.links[it.file.index()].roots.is_empty() && is_wanted(it.file));
         let mut seen = FxHashSet::from_iter([Vertex::Function(function)]);
         let mut pending = vec![Vertex::Function(function)];
@@ -21,14 +26,13 @@ impl Index {
                 return true;
             }
             let sources = self.reach.predecessors(vertex).iter().copied();
-            pending.extend(sources.filter(|from| !vain.0.contains(from) && seen.insert(*from)));
+            pending.extend(sources.filter(|from| !dead_ends.0.contains(from) && seen.insert(*from)));
         }
-        vain.0.extend(seen);
+        dead_ends.0.extend(seen);
         false
     }
 
-    /// The tests, hooks and top levels of test files that may lead to a function. The search goes only as far as the
-    /// iterator is followed.
+    /// The tests, hooks and top levels of test files that may lead to a function. The search is lazy.
     pub fn starts_leading_to(&self, function: FuncKey) -> impl Iterator<Item = FuncKey> {
         let is_start = |it: FuncKey| self.links[it.file.index()].roots.iter().any(|root| root.function == it.id);
         let mut seen = FxHashSet::from_iter([Vertex::Function(function)]);

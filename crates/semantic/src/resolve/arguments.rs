@@ -1,4 +1,4 @@
-//! Which parameter takes which argument, where arguments may be named and left out.
+//! Matches arguments to parameters, allowing for named and omitted arguments.
 
 use lacuna_ir::{FileId, FuncKey, Modifiers, Node, NodeId, TypeRef, VarId};
 
@@ -12,17 +12,18 @@ impl Resolver<'_> {
         file: FileId,
         args: &[NodeId],
     ) -> impl Iterator<Item = Option<usize>> {
-        let (code, own) = (self.code(file), self.declarations(function.file));
+        let code = self.code(file);
+        let own = self.declarations(function.file);
         let params = &own[function.id].params;
         let variadic = params.iter().position(|&param| own[param].modifiers.contains(Modifiers::VARIADIC));
         let has_extensions = self.semantics(file).extensions.is_some();
-        // Other languages pass an extension its receiver first.
+        // A language without extensions calls one with the receiver as its first argument.
         let skipped = usize::from(self.is_extension(function) && !has_extensions);
         let takes_function =
             |param: &VarId| matches!(own[*param].ty, Some(TypeRef::Function { .. } | TypeRef::WithReceiver(_)));
         args.iter().enumerate().map(move |(at, &arg)| match code[arg] {
             Node::Entry { key, .. } => params.iter().position(|&param| code[key].as_text() == Some(&own[param].name)),
-            // A lambda after the parentheses is for the last parameter.
+            // A trailing lambda goes to the last parameter.
             Node::Function(_)
                 if has_extensions
                     && at + 1 == args.len()
@@ -41,7 +42,7 @@ impl Resolver<'_> {
         Some(self.code(file).unnamed(args[at]))
     }
 
-    /// Whether a function has a parameter for each argument, and gets all that it needs.
+    /// Whether a function has a parameter for each argument, and an argument for each required parameter.
     pub(super) fn accepts(&self, function: FuncKey, file: FileId, args: &[NodeId]) -> bool {
         let skipped = usize::from(self.is_extension(function) && self.semantics(file).extensions.is_none());
         takes(self.program, function, args.len().saturating_sub(skipped))

@@ -1,10 +1,10 @@
-//! What a call runs, and what it returns.
+//! Resolves the functions that a call runs, and the type that it returns.
 
 use lacuna_ir::{
     Binding, FileId, FuncKey, FunctionKind, Modifiers, Node, NodeId, NodeKey, Parent, Sym, TypeKey, TypeKind,
 };
 
-use super::expressions::{awaited, promise, says_much};
+use super::expressions::{awaited, is_informative, promise};
 use super::generics::Arguments;
 use super::{Callee, Resolver, Space, Symbol, Ty};
 
@@ -26,7 +26,7 @@ impl Resolver<'_> {
         })
     }
 
-    /// None in a language without extensions, and for what is found in the same way in all.
+    /// Resolves a call by the lookup levels of a language with extensions. `None` leaves it to the ordinary lookup.
     fn callee_by_levels(&self, call: NodeKey) -> Option<Callee> {
         self.semantics(call.file).extensions?;
         let code = self.code_at(call);
@@ -82,7 +82,7 @@ impl Resolver<'_> {
     fn value_called(&self, file: FileId, value: &Ty) -> Callee {
         match value.core() {
             Ty::Function(function) => Callee::Functions { candidates: self.twins(function), receiver: None },
-            // Its `invoke` runs.
+            // Calling a class runs the `invoke` operator of its companion, which is linked separately.
             Ty::Class(_) if self.semantics(file).extensions.is_some() => Callee::Unknown,
             Ty::Class(ty) if !self.semantics(file).typing.classes_are_values => {
                 Callee::Convert(self.type_named(file, Symbol::Type(ty), Default::default()))
@@ -97,7 +97,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// `args` is None for a reference, which may mean any overload.
+    /// Resolves `object.name(args)`. `args` is `None` for a method reference, which may mean any overload.
     fn method(&self, object: NodeKey, name: Sym, args: Option<&[NodeId]>) -> Callee {
         let receiver = self.ty(object).core();
         if let Ty::Union(members) = &receiver
@@ -149,7 +149,7 @@ impl Resolver<'_> {
     pub(super) fn constructed(&self, file: FileId, class: &Ty, args: Option<&[NodeId]>) -> Callee {
         match *class {
             Ty::Instance(ty, _) => {
-                // An anonymous class, or one of a dynamic language, passes its arguments on to its base.
+                // An anonymous class, or a class that inherits constructors, passes its arguments on to its base class.
                 let inherits =
                     |ty: TypeKey| self[ty].name.is_empty() || self.semantics(ty.file).calls.inherits_constructors;
                 let mut declared =
@@ -180,7 +180,7 @@ impl Resolver<'_> {
         match self.callee(call) {
             Callee::Functions { candidates, .. } => Ty::any_of(candidates.into_iter().map(|function| {
                 // A member that is not known here may win over an extension.
-                if self.is_extension(function) && !self.surely_receives(function, &receiver.core()) {
+                if self.is_extension(function) && !self.certainly_accepts_receiver(function, &receiver.core()) {
                     return Ty::Unknown;
                 }
                 let params = &self[function].type_params;
@@ -211,7 +211,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// What calling a function value gives.
+    /// The result type of calling a function value.
     pub(super) fn result_of_value(&self, value: &Ty) -> Ty {
         match value.core() {
             Ty::Function(function) => self.result(function),
@@ -224,7 +224,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// What a function returns: as declared, or else as its `return` statements show.
+    /// A function's result type: as declared, or else inferred from its `return` statements.
     pub fn result(&self, key: FuncKey) -> Ty {
         self.remember(&self.results, key, || {
             let function = &self[key];
@@ -234,7 +234,9 @@ impl Resolver<'_> {
                 Some(Ty::Foreign(path, _)) if path == "this" => {
                     return self.owner(key).map(Ty::instance).unwrap_or_default();
                 }
-                Some(declared) if says_much(&declared) || !self.semantics(key.file).typing.erased => return declared,
+                Some(declared) if is_informative(&declared) || !self.semantics(key.file).typing.erased => {
+                    return declared;
+                }
                 _ if function.modifiers.contains(Modifiers::GENERATOR) => return Ty::Unknown,
                 _ => {}
             }

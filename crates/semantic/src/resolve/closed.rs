@@ -7,7 +7,7 @@ use lacuna_ir::{
 
 use super::{Resolver, Space, Symbol, Ty};
 
-/// Hierarchies that are deeper are taken for cyclic.
+/// The depth at which a sealed hierarchy is assumed to be cyclic.
 const MAX_SEALED_DEPTH: usize = 16;
 
 /// One value of an enum, a literal union or a set of typed constants.
@@ -21,7 +21,7 @@ pub enum Variant {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subtype {
     pub ty: Ty,
-    /// The field that tells the members of a discriminated union apart, and its value in this one.
+    /// The tag field of a discriminated union, and its value in this member.
     pub tag: Option<(Sym, Variant)>,
 }
 
@@ -69,13 +69,13 @@ impl Resolver<'_> {
         self.var_ty(var).declaration().filter(|&ty| self[ty].kind == TypeKind::Defined)
     }
 
-    /// Whether a typed constant is only another name for one, as in `const Default = Standard`.
+    /// Whether a typed constant is only an alias of another, as in `const Default = Standard`.
     pub fn renames_constant(&self, var: VarKey) -> bool {
         let named = self.fixed_value(var).and_then(|value| self.symbol(value));
         matches!(named, Some(Symbol::Var(other)) if self.constant_type(other).is_some())
     }
 
-    /// The kinds of value that a type has, if no other file can add one. A nested hierarchy gives its leaves.
+    /// The subtypes of a sealed type or the members of a union, if the list is closed. A nested hierarchy is flattened.
     pub fn subtypes(&self, ty: &Ty) -> Option<Vec<Subtype>> {
         let untagged = |types: Vec<Ty>| types.into_iter().map(|ty| Subtype { ty, tag: None }).collect_vec();
         let subtypes = match ty.core() {
@@ -91,7 +91,7 @@ impl Resolver<'_> {
         (!subtypes.is_empty()).then_some(subtypes)
     }
 
-    /// The type that a label or an operand of `==` tests for: a type pattern, or the name of an object.
+    /// The type that a label or an operand of `==` tests for: a type pattern, or the name of a singleton.
     pub fn tested_type(&self, node: NodeKey) -> Option<Ty> {
         match self.symbol(node) {
             _ if matches!(self[node], Node::Type(_)) => Some(self.named_ty(node)),
@@ -110,7 +110,7 @@ impl Resolver<'_> {
         self[var].parent.as_type().and_then(|ty| self.sole_instance(var.to(ty))) == Some(var)
     }
 
-    /// The members of a union by the values of a field, if that tells them apart.
+    /// The members of a discriminated union, if `field` has a different value in each.
     pub fn tagged(&self, union: &Ty, field: Sym) -> Option<Vec<Subtype>> {
         let Ty::Union(members) = union.core() else { return None };
         let mut subtypes = Vec::new();
@@ -124,7 +124,7 @@ impl Resolver<'_> {
 
     fn tags(&self, member: &Ty, field: Sym) -> Option<Vec<Variant>> {
         let Symbol::Var(var) = self.member(member, field, Space::Value)? else { return None };
-        // One constant of an enum may stand as a type: `kind: Kind.Card`.
+        // An enum constant may be used as a type, as in `kind: Kind.Card`.
         let constant = match (&self[var].ty, self.fixed_value(var)) {
             (Some(TypeRef::Named { path, .. }), _) => self.path(var.to(self[var].parent), path, Space::Value),
             (None, Some(value)) => match &self[value] {
@@ -156,7 +156,7 @@ impl Resolver<'_> {
         }
         let permitted = if declaration.permits.is_empty() {
             let extends = |&other: &TypeKey| self.supertypes(other).iter().any(|base| base.declaration() == Some(ty));
-            // Where no `permits` can name them, the subtypes may be anywhere in the package.
+            // In a language without `permits`, the subtypes may be anywhere in the package.
             let files =
                 if self.semantics(ty.file).extensions.is_some() { self.package_files(ty.file) } else { vec![ty.file] };
             let types = files.into_iter().flat_map(|file| self.code(file).type_ids().map(move |id| file.at(id)));
@@ -170,7 +170,8 @@ impl Resolver<'_> {
         has_instances.then(|| Ty::instance(ty)).into_iter().chain(below).unique_by(Ty::declaration).collect()
     }
 
-    /// The types that implement an interface which, by a method that is not exported, only its package can.
+    /// The implementations of an interface that has an unexported method, so that only its own package can implement
+    /// it.
     fn implementers(&self, interface: TypeKey) -> Option<Vec<Ty>> {
         let semantics = self.semantics(interface.file);
         if self[interface].kind != TypeKind::Interface
@@ -198,10 +199,10 @@ impl Resolver<'_> {
         Some(implementers.collect())
     }
 
-    /// A file and the others of its package, without tests unless it is one.
+    /// A file and the production files of its package.
     fn package_files(&self, file: FileId) -> Vec<FileId> {
         let package = self.program.package_of(file).and_then(|name| self.program.package(name));
-        let is_kin = |&other: &FileId| other == file || !self.program.role(other).is_test_code();
-        package.map_or(vec![file], |package| package.files.iter().copied().filter(is_kin).collect())
+        let is_related = |&other: &FileId| other == file || !self.program.role(other).is_test_code();
+        package.map_or(vec![file], |package| package.files.iter().copied().filter(is_related).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! How far an edit has changed a file, for those who have read it.
+//! Works out how much of a file an edit has changed, so that only the readers of those parts are relinked.
 
 use std::collections::BTreeMap;
 use std::mem::discriminant;
@@ -10,23 +10,25 @@ use lacuna_ir::{
     TypeRef, Var, VarId, Visibility,
 };
 
-/// Changes that leave every file its id, role and package.
+/// Edits that leave the id, role and package of every file unchanged.
 #[derive(Debug, Default)]
 pub struct Edits {
     pub files: BTreeMap<FileId, Extent>,
-    /// The names that a file has begun or ceased to declare, each after its package's.
+    /// The names that a file has started or stopped declaring, as pairs of package and name.
     pub names: Vec<(Sym, Sym)>,
 }
 
+/// How much of a file has changed.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Extent {
-    /// All functions and types keep their ids, and nodes elsewhere their anchors.
+    /// Only some functions changed. All functions and types keep their ids, and all other nodes keep their anchors.
     Functions {
-        /// What is in these has changed. Sorted.
+        /// The functions whose contents changed, sorted.
         edited: Vec<FuncId>,
-        /// The old and new names of those among them that are declared differently, all of which are methods.
+        /// The old and new names of the edited methods whose signatures changed.
         redeclared: Vec<Sym>,
     },
+    /// Anything in the file may have changed.
     Declarations,
 }
 
@@ -36,7 +38,7 @@ impl Extent {
     }
 }
 
-/// The ids under which two versions of a file do not declare the same function, sorted. None if its types differ.
+/// The sorted ids whose function signatures differ between two versions of a file. `None` if the types differ.
 pub fn redeclared_functions(old: &FileIr, new: &FileIr) -> Option<Vec<FuncId>> {
     let pairs = (0..).map(FuncId).zip(function_heads(old).zip_longest(function_heads(new)));
     let differing = pairs.filter(|(_, pair)| pair.as_ref().both().is_none_or(|(old, new)| old != new));
@@ -52,7 +54,7 @@ fn edited_functions(old: &SourceFile, new: &SourceFile) -> Option<Extent> {
     let stays_method = |&id: &FuncId| {
         inside[id.index()] && is_method(&before[id]) && is_method(&after[id]) && before[id].parent == after[id].parent
     };
-    // The text outside is the same, but a stray brace or quote can make it read differently.
+    // The text outside the function is unchanged, but a stray brace or quote can make it parse differently.
     if !redeclared.iter().all(stays_method)
         || !same_top_level(before, after)
         || !outline(before, &inside).eq(outline(after, &inside))
@@ -60,7 +62,7 @@ fn edited_functions(old: &SourceFile, new: &SourceFile) -> Option<Extent> {
         return None;
     }
     let mut edited = before.function_ids().filter(|id| inside[id.index()]).collect_vec();
-    // An assignment is part of what is known of its variable.
+    // An assignment affects the inferred type of its variable, so the function that declares the variable changes too.
     for code in [before, after] {
         let outer = (0..).map(VarId).zip(&code.vars).filter_map(|(id, var)| match var.parent {
             Parent::Function(function) if !inside[function.index()] => Some((id, function)),
@@ -74,11 +76,11 @@ fn edited_functions(old: &SourceFile, new: &SourceFile) -> Option<Extent> {
     Some(Extent::Functions { edited: edited.into_iter().sorted().dedup().collect(), redeclared })
 }
 
-/// The outermost function that has all that differs between two texts, in its body or its head.
+/// The outermost function whose body or signature contains the whole difference between two texts.
 fn function_around_difference(old: &SourceFile, new: &SourceFile) -> Option<FuncId> {
     let (same_start, same_end) = common_ends(old.text.as_bytes(), new.text.as_bytes());
     let holds_it = |file: &SourceFile, id| holds(&file.facts, id, Span::new(same_start, file.text.len() - same_end));
-    // A function is numbered before those in it.
+    // A function is numbered before the functions nested in it.
     old.facts.code.function_ids().find(|&id| holds_it(old, id) && holds_it(new, id))
 }
 
@@ -89,7 +91,8 @@ fn holds(FileFacts { code, spans }: &FileFacts, id: FuncId, difference: Span) ->
     let whole =
         Some(spans[id].whole).filter(|whole| function.kind == FunctionKind::Named && whole.contains(difference));
     let Some(place) = body.or(whole) else { return false };
-    // A primary constructor's body spans its class, and an annotation may be evaluated outside what it stands on.
+    // A primary constructor's body spans its class, and an annotation may belong to another function than the one it is
+    // on.
     let is_other = |function: FuncId| !code.scopes(Parent::Function(function)).contains(&Parent::Function(id));
     let is_edited = |part: Span| place.contains(part) && part.start < difference.end && difference.start < part.end;
     let mut members = code.function_ids().filter(|&other| code[other].kind != FunctionKind::Initializer);
@@ -98,7 +101,7 @@ fn holds(FileFacts { code, spans }: &FileFacts, id: FuncId, difference: Span) ->
         && !nodes.any(|node| is_edited(spans[node]) && is_other(code.owner(node)))
 }
 
-/// Other files come to it only by its name, or by going through all functions of its type.
+/// Whether a function is a plain method, which other files find only by name or by listing all methods of its type.
 fn is_method(function: &Function) -> bool {
     function.kind == FunctionKind::Named
         && function.parent.as_type().is_some()
@@ -108,7 +111,7 @@ fn is_method(function: &Function) -> bool {
 fn function_heads(code: &FileIr) -> impl Iterator<Item = impl PartialEq> {
     code.functions.iter().map(|it| {
         let vars = var_heads(code, it.receiver.iter().chain(&it.params));
-        // A lambda's parameters are seen only by those who look into the function around it.
+        // A lambda's parameters matter only to readers of the enclosing function's body.
         let signature = (it.kind != FunctionKind::Lambda).then_some((&it.type_params, vars, &it.returns, &it.throws));
         (it.name, it.other_name, it.kind, it.parent, it.visibility, it.modifiers, it.annotations.len(), signature)
     })
@@ -117,7 +120,7 @@ fn function_heads(code: &FileIr) -> impl Iterator<Item = impl PartialEq> {
 fn type_heads(code: &FileIr) -> impl Iterator<Item = impl PartialEq> {
     code.types.iter().map(|it| {
         let kin = (&it.type_params, &it.supertypes, &it.permits, &it.underlying);
-        // What a language makes up, such as a primary constructor, may have a body that spans the fields.
+        // The body of a synthetic function, such as a primary constructor, may span the fields, so compare those too.
         let fields = var_heads(code, &it.fields);
         (it.name, it.kind, it.parent, it.visibility, it.modifiers, it.annotations.len(), kin, fields)
     })
@@ -141,7 +144,7 @@ fn same_top_level(old: &FileIr, new: &FileIr) -> bool {
         && old.globals.iter().map(|global| global.0).eq(new.globals.iter().map(|global| global.0))
 }
 
-/// Enough of the nodes and variables outside some functions to tell that they were lowered from the same text.
+/// A summary of the nodes and variables outside some functions, enough to tell that they were lowered the same way.
 fn outline(code: &FileIr, inside: &[bool]) -> impl Iterator<Item = impl PartialEq + use<>> {
     let nodes = code.node_ids().filter(|&node| !inside[code.owner(node).index()]);
     let nodes = nodes.map(|node| Ok((code.owner(node), discriminant(&code[node]), code[node].last_name())));

@@ -7,7 +7,7 @@ use lacuna_language::rules::Truthiness;
 
 use super::{Callee, Resolver, Symbol, Ty, simple_name};
 
-/// The elements of a longer literal are not compared one by one.
+/// The longest list literal whose element type is inferred from its items.
 const MAX_INFERRED_ITEMS: usize = 16;
 
 impl Resolver<'_> {
@@ -63,7 +63,7 @@ impl Resolver<'_> {
                 self.call_result(node)
             }
             Node::New { class, .. } => match self.named_ty(node.to(*class)) {
-                // The class may have an `invoke` that gives something else.
+                // The class may have an `invoke` operator that returns another type.
                 Ty::Instance(..) if self.callee(node) == Callee::Unknown => Ty::Unknown,
                 made => made,
             },
@@ -103,8 +103,8 @@ impl Resolver<'_> {
             }
             Node::Binary { op, left, right } => self.binary(node.file, *op, || of(left), || of(right)),
             Node::Cast { value, ty } => match self.written(self.scope_of(node), ty) {
-                // Such a cast only quiets the compiler: the value is what it was.
-                cast if self.semantics(node.file).typing.erased && !says_much(&cast) => of(value),
+                // A cast to `any` only silences the compiler, so the value keeps its type.
+                cast if self.semantics(node.file).typing.erased && !is_informative(&cast) => of(value),
                 cast => cast,
             },
             Node::Is { .. } => self.primitive(node.file, PrimitiveKind::Bool),
@@ -136,7 +136,7 @@ impl Resolver<'_> {
             && (receiver.core().kind() == Some(PrimitiveKind::Text) || self.contents(file, receiver).is_some())
     }
 
-    /// The type of a choice among expressions, of which some may give no value.
+    /// The type of a choice among expressions, ignoring those that throw or jump.
     fn one_of_results(&self, choice: NodeKey, results: impl IntoIterator<Item = NodeId>) -> Ty {
         let leaves = |result: &NodeKey| matches!(self[*result], Node::Throw(_) | Node::Return(_) | Node::Jump(_));
         Ty::any_of(results.into_iter().map(|id| choice.to(id)).filter(|it| !leaves(it)).map(|result| self.ty(result)))
@@ -157,7 +157,8 @@ impl Resolver<'_> {
             _ if op.is_equality() || op.is_ordering() => self.primitive(file, PrimitiveKind::Bool),
             BinaryOp::ShiftLeft | BinaryOp::ShiftRight | BinaryOp::Other => self.promoted(file, left()),
             _ => {
-                // The operand that decides: a named type, then text, then what is unknown, then the wider number.
+                // The operand with the higher rank decides the type: a defined type, a string, an unknown type, the
+                // wider number.
                 let rank = |ty: &Ty| match (ty, ty.kind()) {
                     (_, Some(PrimitiveKind::Text)) => 400,
                     (Ty::Instance(..) | Ty::Foreign(..), _) if self.semantics(file).overriding => 300,
@@ -178,7 +179,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// Where overloads are chosen by type, it matters that arithmetic on small integers gives an `int`.
+    /// Promotes a small integer to `int`, as arithmetic does. This matters only where overloads are chosen by type.
     fn promoted(&self, file: FileId, operand: Ty) -> Ty {
         match operand.kind() {
             Some(PrimitiveKind::Char | PrimitiveKind::Int { bits: ..32, .. }) if self.semantics(file).overloads => {
@@ -188,7 +189,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// The type of a composite literal that takes it from the literal around it.
+    /// The type of a composite literal that omits it, as the inner one in `[]Point{{1, 2}}` does.
     fn elided_ty(&self, node: NodeKey) -> Ty {
         let code = self.code_at(node);
         let Some(outer) = code.ancestors(node.id).find(|&outer| !matches!(code[outer], Node::Entry { .. })) else {
@@ -201,8 +202,8 @@ impl Resolver<'_> {
     }
 }
 
-/// Whether a declared type tells which members a value has.
-pub(super) fn says_much(ty: &Ty) -> bool {
+/// Whether a declared type tells which members a value has, unlike `any` or an unknown type.
+pub(super) fn is_informative(ty: &Ty) -> bool {
     *ty != Ty::Unknown && ty.kind() != Some(PrimitiveKind::Any)
 }
 

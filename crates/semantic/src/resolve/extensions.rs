@@ -1,5 +1,5 @@
-//! What a call runs in a language with extensions, where a name is looked up level by level: among local functions,
-//! the members of each receiver, and then the functions of the package and the imports.
+//! Resolves calls in a language with extensions, where a name is looked up level by level: among local functions, among
+//! the members of each receiver, and then in the package and the imports.
 
 use lacuna_ir::{
     FileId, FuncId, FuncKey, FunctionKind, Key, Modifiers, Node, NodeId, NodeKey, Parent, Sym, TypeKey, TypeKind, sym,
@@ -12,21 +12,24 @@ use super::{Callee, Resolver, Space, Symbol, Ty};
 type Level = (Vec<FuncKey>, Option<TypeKey>);
 
 impl Resolver<'_> {
-    /// `name(…)`, or a reference without `args`. None if no function or class of the workspace takes it.
+    /// Resolves `name(…)`, or a reference if `args` is `None`. Returns `None` if nothing in the workspace matches.
     pub(super) fn called_by_name(&self, at: NodeKey, name: Sym, args: Option<&[NodeId]>) -> Option<Callee> {
         let scope = self.scope_of(at);
         let receivers = self.receivers(scope);
         let mut levels = self.levels(scope, name);
         for (functions, _) in &mut levels {
-            functions.retain(|&it| !self.is_extension(it) || receivers.iter().any(|ty| self.may_receive(it, ty)));
+            functions
+                .retain(|&it| !self.is_extension(it) || receivers.iter().any(|ty| self.may_accept_receiver(it, ty)));
         }
         let class = name.starts_with(char::is_uppercase).then(|| self.lookup(scope, name, Space::Type)).flatten();
         self.construction(at.file, class, args).or_else(|| self.chosen(levels, at.file, None, args))
     }
 
-    /// `object.name(…)`, likewise. A library's extension is known by its import.
+    /// Resolves `object.name(…)`, or a reference if `args` is `None`. A library's extension is recognised by its
+    /// import.
     pub(super) fn called_on(&self, object: NodeKey, name: Sym, args: Option<&[NodeId]>) -> Option<Callee> {
-        let (file, receiver) = (object.file, self.ty(object).core());
+        let file = object.file;
+        let receiver = self.ty(object).core();
         if self[object] == Node::Super {
             let own = self.this_ty(object).declaration()?;
             let bases = self.supertypes(own).into_iter().filter_map(|base| base.declaration());
@@ -39,18 +42,19 @@ impl Resolver<'_> {
             Ty::Package(package) => (self.package_functions(package, name), None),
             _ => Level::default(),
         };
-        let (has_members, library) = (!members.0.is_empty(), self.library_extension(object, &receiver, name, args));
+        let has_members = !members.0.is_empty();
+        let library = self.library_extension(object, &receiver, name, args);
         let mut extensions = self.extensions(object, &receiver, name);
-        extensions.retain(|&extension| library.is_none() || self.surely_receives(extension, &receiver));
+        extensions.retain(|&extension| library.is_none() || self.certainly_accepts_receiver(extension, &receiver));
         let levels = vec![members, (extensions, None)];
         let own = self.construction(file, class, args).or_else(|| self.chosen(levels, file, Some(&receiver), args));
         own.or(library.filter(|_| !has_members).map(Callee::Library))
     }
 
-    /// The extension functions and accessors of this name that can be used at a node, and may take the receiver.
+    /// The extension functions and accessors of this name that are visible at a node and may accept the receiver.
     pub fn extensions(&self, at: NodeKey, receiver: &Ty, name: Sym) -> Vec<FuncKey> {
         let all = self.levels(self.scope_of(at), name).into_iter().flat_map(|level| level.0);
-        all.filter(|&function| self.is_extension(function) && self.may_receive(function, receiver)).collect()
+        all.filter(|&function| self.is_extension(function) && self.may_accept_receiver(function, receiver)).collect()
     }
 
     /// All functions and accessors that a bare name may mean at a node.
@@ -63,7 +67,8 @@ impl Resolver<'_> {
     }
 
     fn levels(&self, scope: Key<Parent>, name: Sym) -> Vec<Level> {
-        let (code, free) = (self.declarations(scope.file), self.free_functions(scope.file, name));
+        let code = self.declarations(scope.file);
+        let free = self.free_functions(scope.file, name);
         let is_local =
             |function: &FuncKey| matches!(self[*function].parent, Parent::Function(id) if id != FuncId::TOP_LEVEL);
         let mut levels = Vec::new();
@@ -83,7 +88,7 @@ impl Resolver<'_> {
         levels
     }
 
-    /// The functions that may take the arguments, up to the first level on which one surely does.
+    /// The functions that may accept the arguments, up to the first level that has a certain match.
     fn chosen(
         &self,
         mut levels: Vec<Level>,
@@ -116,7 +121,7 @@ impl Resolver<'_> {
         Some(Callee::Functions { receiver: dispatches.filter(|_| !candidates.iter().all(is_static)), candidates })
     }
 
-    /// The call of a class's name, if a constructor takes the arguments. An interface is given a lambda.
+    /// Resolves a call of a class's name, if a constructor accepts the arguments or an interface is given a lambda.
     fn construction(&self, file: FileId, class: Option<Symbol>, args: Option<&[NodeId]>) -> Option<Callee> {
         let Ty::Class(ty) = self.symbol_ty(class?) else { return None };
         let constructors = self.constructors(ty);
@@ -136,7 +141,7 @@ impl Resolver<'_> {
         let semantics = self.semantics(object.file);
         let is_universal = semantics.extensions?.is_universal;
         if let Some(import) = self.import_of(object.file, name) {
-            // What is imported from a class is most likely a static function.
+            // A function that is imported from a class is most likely static.
             let is_static =
                 super::simple_name(import.from).starts_with(char::is_uppercase) && !import.from.ends_with("Companion");
             let Some(Symbol::Library(path)) = self.imported(object.file, name, Space::Callable) else { return None };

@@ -1,4 +1,4 @@
-//! Fills in type parameters.
+//! Substitutes type arguments for type parameters.
 
 use std::rc::Rc;
 
@@ -6,10 +6,10 @@ use lacuna_ir::{Sym, TypeParam};
 
 use super::{Ty, Tys, simple_name};
 
-/// A type that mentions itself may double at each step of a chain of calls. Below this depth it is cut off.
+/// The depth at which types are cut off, because a recursive type may double in size at each step of a call chain.
 const MAX_NESTING: u32 = 6;
 
-/// What type parameters stand for, by name.
+/// The type argument of each type parameter, by name.
 #[derive(Default)]
 pub struct Arguments(Vec<(Sym, Ty)>);
 
@@ -22,7 +22,7 @@ impl Arguments {
         self.0.splice(..0, other.0);
     }
 
-    /// Learns those of `params` that show when a value of type `actual` is passed as `declared`.
+    /// Infers the arguments for `params` from a value of type `actual` that is passed as `declared`.
     pub fn infer(&mut self, params: &[TypeParam], declared: &Ty, actual: &Ty) {
         match (declared, actual) {
             (Ty::Param(name, _), _) if params.iter().any(|param| param.name == *name) => {

@@ -8,7 +8,7 @@ use super::generics::Arguments;
 use super::{Resolver, Space, Symbol, Ty, Tys};
 
 impl Resolver<'_> {
-    /// A type as seen from inside it: each argument is its own parameter.
+    /// The type of `this` inside a type, where each type argument is the type's own parameter.
     pub(super) fn own_instance(&self, ty: TypeKey) -> Ty {
         let param = |param: &TypeParam| self.written(ty.to(Parent::Type(ty.id)), &TypeRef::named(param.name));
         Ty::Instance(ty, self[ty].type_params.iter().map(param).collect())
@@ -22,7 +22,7 @@ impl Resolver<'_> {
         let embedded = fields.filter(|field| field.modifiers.contains(Modifiers::EMBEDDED)).flat_map(|field| &field.ty);
         let inside = ty.to(Parent::Type(ty.id));
         let resolve = |written: &TypeRef| match written {
-            // The name is looked up outside, or else finding it would need the very supertypes that it names.
+            // Look the name up outside the type, because a lookup inside would need these very supertypes.
             TypeRef::Named { path, args } => {
                 let symbol = self.path(ty.to(declaration.parent), path, Space::Type);
                 let args = args.iter().map(|arg| self.written(inside, arg)).collect();
@@ -43,7 +43,8 @@ impl Resolver<'_> {
         if let Some(known) = self.lineages.borrow().get(&ty) {
             return known.clone();
         }
-        // Type arguments of a supertype may be the type's own members, so those are found while this is under way.
+        // A supertype's type arguments may be members of the type itself, so store a provisional lineage for their
+        // lookup.
         self.lineages.borrow_mut().insert(ty, Rc::new([Ty::instance(ty)]));
         let earlier_members = self.members.answers.borrow().len();
         let mut lineage = vec![self.own_instance(ty)];
@@ -61,6 +62,7 @@ impl Resolver<'_> {
         }
         let lineage: Tys = lineage.into();
         self.lineages.borrow_mut().insert(ty, lineage.clone());
+        // Forget the failed member lookups that saw only the provisional lineage.
         let answers = self.members.answers.borrow();
         if answers[earlier_members..].contains(&None) {
             self.members.places.borrow_mut().retain(|key, place| key.0 != ty || answers[*place as usize].is_some());
@@ -89,18 +91,19 @@ impl Resolver<'_> {
         self.lineage(ty).iter().filter_map(path).collect()
     }
 
-    /// Whether a value of `ty` is also one of `other`, by declaration.
+    /// Whether `ty` is `other` or is declared to inherit from it.
     pub fn inherits(&self, ty: TypeKey, other: TypeKey) -> bool {
         self.ancestors(ty).any(|ancestor| ancestor == other)
     }
 
-    /// A type's own functions, wherever in its package they are declared. Constructors and initialisers are among them.
+    /// A type's own functions, including constructors and initialisers, wherever in its package they are declared.
     pub fn methods(&self, ty: TypeKey) -> Rc<[FuncKey]> {
         self.note_all_methods(ty.file);
         self.unnoted_methods(ty)
     }
 
-    /// Its methods and accessors of one name. Unlike all of them, these stay the same when another is renamed.
+    /// A type's own methods and accessors of one name. Unlike `methods`, this makes the caller depend only on that
+    /// name.
     pub fn own_methods_named(&self, ty: TypeKey, name: Sym) -> impl Iterator<Item = FuncKey> {
         self.note_method_name(name);
         let methods = self.unnoted_methods(ty);
@@ -141,7 +144,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// What the type parameters of `owner` stand for in a value of type `receiver`.
+    /// The type arguments of `owner` in a value of type `receiver`.
     pub(super) fn arguments_of(&self, receiver: &Ty, owner: TypeKey) -> Arguments {
         let params = &self[owner].type_params;
         if params.is_empty() {

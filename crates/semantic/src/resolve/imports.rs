@@ -48,7 +48,7 @@ impl<'p> Resolver<'p> {
         }
     }
 
-    /// What a module, package, type or library offers under a name.
+    /// The declaration that a module, package, type or library has under a name.
     fn part_of(&self, file: FileId, specifier: Sym, name: Sym, space: Space) -> Option<Symbol> {
         match self.module(file, specifier)? {
             Symbol::Module(module) => self.export(module, name, space),
@@ -71,7 +71,7 @@ impl<'p> Resolver<'p> {
         stars.find_map(|import| self.part_of(file, import.from, name, space).filter(|found| !found.is_library()))
     }
 
-    /// The libraries of which a file imports every type, or every member.
+    /// The libraries from which a file imports every type (with `for_type`) or every member.
     pub(super) fn star_libraries(&self, file: FileId, for_type: bool) -> Vec<Sym> {
         let tells_apart = self.semantics(file).dotted_packages && self.semantics(file).extensions.is_none();
         let offers_it = |import: &&Import| !tells_apart || import.is_static != for_type;
@@ -84,7 +84,7 @@ impl<'p> Resolver<'p> {
         stars.filter_map(library).collect()
     }
 
-    /// What a module exports under a name, through any number of barrels.
+    /// What a module exports under a name, following any number of re-exports.
     pub fn export(&self, module: FileId, name: Sym, space: Space) -> Option<Symbol> {
         self.remember(&self.exports, (module, name, space), || {
             let exports = &self.declarations(module).exports;
@@ -105,7 +105,7 @@ impl<'p> Resolver<'p> {
                     _ => None,
                 })
             };
-            // A library is taken to have any name that is asked of it, so it comes last.
+            // A library is assumed to have any name, so re-exports of libraries are tried last.
             exports
                 .iter()
                 .find_map(named)
@@ -123,7 +123,7 @@ impl<'p> Resolver<'p> {
         })
     }
 
-    /// The declaration that an expression merely names, or else the expression.
+    /// The declaration that an expression refers to, or else the expression itself.
     pub(super) fn value(&self, node: NodeKey) -> Symbol {
         match self[node] {
             Node::Function(function) => Symbol::Function(node.to(function)),
@@ -139,7 +139,7 @@ impl Symbol {
     }
 }
 
-/// The name that a library's package has by convention, as its source is not at hand.
+/// The conventional name of the library package at an import path. The package's source is not available to check.
 fn usual_package_name(path: &str) -> Sym {
     let is_version = |part: &str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
     let last = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);

@@ -1,4 +1,5 @@
-//! Libraries are not read. Their things are known by path, and their results by each language's tables.
+//! Library code is never read. A library's declarations are known by path, and their result types by each language's
+//! tables.
 
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use lacuna_language::Yields;
 
 use super::{Callee, Resolver, Symbol, Ty};
 
-/// Paths are interned for good, so a long chain of calls keeps only its start and its latest steps.
+/// Paths are interned forever, so the path of a longer chain of calls keeps only its start and its latest steps.
 const MAX_PATH_BYTES: usize = 160;
 
 pub(super) fn extend(path: Sym, member: &str) -> Sym {
@@ -24,7 +25,7 @@ pub(super) fn called(path: Sym) -> Sym {
     sym(&[path.as_str(), "()"].concat())
 }
 
-/// The path of a name that one of `providers` offers. With none it is a global.
+/// The path of a name that comes from one of `providers`. Without providers, the name is a global.
 pub(super) fn one_of(providers: &[Sym], name: Sym) -> Sym {
     match providers {
         [] => name,
@@ -41,13 +42,13 @@ pub fn alternatives(path: Sym) -> Vec<Sym> {
     }
 }
 
-/// `List` of `java.util.List`.
+/// The last segment of a path: `List` for `java.util.List`.
 pub fn simple_name(path: Sym) -> &'static str {
     path.as_str().rsplit('.').next().unwrap_or_default()
 }
 
 impl Resolver<'_> {
-    /// The path of a library's thing that an expression is, or that a call returns: see [`Ty::Library`].
+    /// The library path of an expression, or of the result of a call. See [`Ty::Library`].
     pub fn library_path(&self, node: NodeKey) -> Option<Sym> {
         if let (Node::Call { .. }, Callee::Library(path)) = (&self[node], self.callee(node)) {
             return Some(called(path));
@@ -58,10 +59,12 @@ impl Resolver<'_> {
         }
     }
 
-    /// The path of a library's annotation. One of the workspace gives those that it is composed of, and a decorator
-    /// that is a function of the workspace an empty path.
+    /// The library paths that an annotation stands for. A workspace annotation stands for those on its declaration, and
+    /// a workspace decorator function for an empty path.
     pub fn library_annotations(&self, annotation: NodeKey) -> Vec<Sym> {
-        let (mut paths, mut pending, mut seen) = (Vec::new(), vec![annotation], Vec::new());
+        let mut paths = Vec::new();
+        let mut pending = vec![annotation];
+        let mut seen = Vec::new();
         while let Some(annotation) = pending.pop() {
             let Node::Annotation { target, .. } = self[annotation] else { continue };
             match self.symbol(annotation.to(target)) {

@@ -1,4 +1,4 @@
-//! What stands after a dot.
+//! Resolves member accesses: the name after a dot.
 
 use lacuna_ir::{FuncKey, FunctionKind, Modifiers, Node, NodeKey, PrimitiveKind, Sym, TypeKey, TypeKind, sym};
 
@@ -84,13 +84,14 @@ impl Resolver<'_> {
         self.overloads_of(ty, name).all.clone()
     }
 
-    /// The class whose static members and constructors an alias offers. Any other type is itself.
+    /// The class that a type alias stands for, whose static members and constructors it offers. Other types are
+    /// unchanged.
     pub(super) fn aliased(&self, ty: TypeKey) -> TypeKey {
         let is_alias = self[ty].kind == TypeKind::Alias && self.semantics(ty.file).overloads;
         is_alias.then(|| self.underlying_of(&Ty::instance(ty)).declaration()).flatten().unwrap_or(ty)
     }
 
-    /// The value that a literal gives a key. None if a later spread may replace it.
+    /// The value of a key in a composite literal. `None` if the key is missing or a later spread may replace it.
     pub fn entry(&self, literal: NodeKey, name: Sym) -> Option<NodeKey> {
         let code = self.code_at(literal);
         let Node::Composite { items, .. } = &code[literal.id] else { return None };

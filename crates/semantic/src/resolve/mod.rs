@@ -1,6 +1,8 @@
-//! Resolves names, types and calls across the workspace, on the neutral form alone.
+//! Resolves names, types and calls across the workspace, using only the lowered code.
 //!
-//! Every answer may be "unknown", and callers lean to the side on which no false alarm is raised.
+//! A [`Program`] holds all files. A [`Resolver`] answers queries about it on demand: what a name refers to
+//! ([`Symbol`]), the static type of an expression ([`Ty`]), and what a call runs ([`Callee`]). It is not a type
+//! checker: any result may be "unknown", and callers then choose the outcome that raises no false alarm.
 
 mod arguments;
 mod calls;
@@ -12,7 +14,6 @@ mod generics;
 mod hierarchy;
 mod imports;
 mod library;
-mod meaning;
 mod members;
 mod names;
 mod overloads;
@@ -21,6 +22,7 @@ mod program;
 mod reads;
 mod receivers;
 mod reports;
+mod results;
 mod variables;
 mod written;
 
@@ -36,23 +38,23 @@ pub use generics::Arguments;
 use lacuna_ir::{Binding, FileId, FuncKey, NodeKey, Sym, TypeKey, VarKey};
 use lacuna_language::Semantics;
 pub use library::{alternatives, simple_name};
-pub use meaning::*;
 pub use names::Space;
 pub use overloads::{MANY_OVERLOADS, first_parameter, same_signature};
 pub use program::{Change, Outdated, Program};
-use reads::Notes;
+use reads::ReadRecorder;
 pub use reads::Reads;
 pub use reports::{Binding as ReportBinding, MeasuredModule};
+pub use results::{Callee, Symbol, Ty, Tys};
 use rustc_hash::FxHashMap;
 
-/// How many questions may be open at once. Beyond it the answer is "unknown", and the stack is safe.
+/// How deeply queries may nest. A deeper query returns "unknown", which protects the stack.
 const MAX_DEPTH: u32 = 400;
 
-/// Answers on demand and remembers. Make one for a piece of work, such as one file, and drop it afterwards.
-/// Index it with a key to get a node or a declaration.
+/// Answers queries on demand and caches the results. Create one for a piece of work, such as one file, and drop it
+/// afterwards. Index it with a key to get a node or a declaration.
 pub struct Resolver<'p> {
     pub program: &'p Program,
-    notes: Option<Notes>,
+    notes: Option<ReadRecorder>,
     depth: Cell<u32>,
     file_names: Memo<(FileId, Sym, Space), Option<Symbol>>,
     exports: Memo<(FileId, Sym, Space), Option<Symbol>>,
@@ -75,7 +77,8 @@ pub struct Resolver<'p> {
 
 type Table<K, V> = RefCell<FxHashMap<K, V>>;
 
-/// The answers lie apart from the hash table, which so stays small, and is searched once for each question.
+/// A cache of query results. They are stored outside the hash table, so that it stays small and each query searches it
+/// once.
 struct Memo<K, V> {
     places: Table<K, u32>,
     answers: RefCell<Vec<V>>,
@@ -117,7 +120,8 @@ impl<'p> Resolver<'p> {
         self.program.language(file).semantics
     }
 
-    /// A question that leads back to itself gets the default answer there, which ends every kind of cycle.
+    /// Returns the cached result for `key`, or computes it. A recursive query gets the default value, which ends every
+    /// cycle.
     fn remember<K: Copy + Eq + Hash, V: Clone + Default>(
         &self,
         memo: &Memo<K, V>,

@@ -11,14 +11,14 @@ use lacuna_ir::{
 use super::library::one_of;
 use super::{Resolver, Symbol, Ty};
 
-/// From this many on, a hash table of a file's top-level names pays for itself.
+/// The number of top-level names from which a hash table is faster than a linear search.
 const MANY_GLOBALS: usize = 1024;
 
-/// Which declarations a name may stand for in its place.
+/// The namespace in which a name is looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     Value,
-    /// What is called. Only a language with overloads tells it from a value.
+    /// The callee of a call. Only a language with overloads distinguishes this from a value.
     Callable,
     Type,
 }
@@ -49,9 +49,10 @@ impl Resolver<'_> {
         })
     }
 
-    /// What a name that is no local variable means in a scope.
+    /// Resolves a name that is not a local variable, from a scope outwards.
     pub fn lookup(&self, scope: Key<Parent>, name: Sym, space: Space) -> Option<Symbol> {
-        let (code, semantics) = (self.declarations(scope.file), self.semantics(scope.file));
+        let code = self.declarations(scope.file);
+        let semantics = self.semantics(scope.file);
         let in_scope = |parent: Parent| match parent {
             Parent::Type(ty) if semantics.implicit_this => {
                 let member = |space| self.declared_member(scope.to(ty), name, space);
@@ -104,7 +105,8 @@ impl Resolver<'_> {
         Some(Symbol::bound(file, binding))
     }
 
-    /// Several modules of a build may have a package of one name, so the nearest declaration to `from` wins.
+    /// Looks a name up in a package. Several modules may have a package of the same name, so the declaration nearest to
+    /// `from` wins.
     pub(super) fn in_package(&self, package: Sym, from: Option<FileId>, name: Sym, space: Space) -> Option<Symbol> {
         let shared_folders = |file: FileId| {
             let folders = |file| self.program.source(file).path.components();
@@ -122,19 +124,20 @@ impl Resolver<'_> {
         self.global(nearest, name, space)
     }
 
-    /// The other declarations of a top-level type in its module, which has one for each platform.
+    /// The other declarations of a top-level type in its module, which may have one for each platform.
     pub fn twin_types(&self, ty: TypeKey) -> Vec<TypeKey> {
-        let (program, TypeDecl { name, parent, visibility, .. }) = (self.program, &self[ty]);
+        let program = self.program;
+        let TypeDecl { name, parent, visibility, .. } = &self[ty];
         let package = program.package_of(ty.file).and_then(|package| self.package_for(package, *name));
         let files = package.and_then(|package| package.declarers.get(name)).into_iter().flatten().copied();
         let is_shared = *parent == Parent::TOP_LEVEL && *visibility != Visibility::Private;
-        let is_kin =
+        let is_related =
             |&file: &FileId| is_shared && file != ty.file && program.module_root(file) == program.module_root(ty.file);
         let declared = |file| match self.global(file, *name, Space::Type)? {
             Symbol::Type(twin) => Some(self.aliased(twin)),
             _ => None,
         };
-        files.filter(is_kin).filter_map(declared).collect()
+        files.filter(is_related).filter_map(declared).collect()
     }
 
     /// Every declaration of a top-level function: a package may have one for each platform.
@@ -157,9 +160,10 @@ impl Resolver<'_> {
         }
     }
 
-    /// A name that nothing in the workspace provides.
+    /// Resolves a name that the workspace does not declare, to a built-in, a package or a library.
     fn outside_name(&self, scope: Key<Parent>, name: Sym, space: Space) -> Option<Symbol> {
-        let (code, semantics) = (self.declarations(scope.file), self.semantics(scope.file));
+        let code = self.declarations(scope.file);
+        let semantics = self.semantics(scope.file);
         if self.import_of(scope.file, name).is_some() {
             return None;
         }

@@ -1,4 +1,4 @@
-//! Chooses among functions of one name. One is ruled out only when the arguments' types show it for certain.
+//! Overload resolution. A candidate is ruled out only when the types of the arguments certainly do not fit.
 
 use std::rc::Rc;
 
@@ -15,9 +15,9 @@ use super::{Program, Resolver, Ty, simple_name};
 enum Fit {
     No,
     Maybe,
-    /// It fits if a test of its type came before.
+    /// The argument fits if an earlier type test has narrowed it.
     IfNarrowed,
-    /// The lower the cost, the more specific the parameter.
+    /// The argument fits. A lower cost means a more specific parameter.
     Yes(u32),
 }
 
@@ -27,14 +27,16 @@ const BOXING_COST: u32 = 2000;
 const ANY_COST: u32 = 3000;
 const VARIADIC_COST: u32 = 4000;
 
-/// From this many on, as a visitor has, overloads are sorted by their first parameter and not tried one by one.
+/// The number of overloads, as in a visitor, from which they are grouped by first parameter instead of tried one by
+/// one.
 pub const MANY_OVERLOADS: usize = 16;
 
-/// The methods of one name that a type has, less those that are overridden.
+/// The methods of one name that a type has, without those that are overridden.
 #[derive(Default)]
 pub(super) struct Overloads {
     pub all: Vec<FuncKey>,
-    /// Under None are those whose first parameter is no type of the workspace. Empty where there are few.
+    /// The overloads by the type of their first parameter, with `None` for types outside the workspace. Empty if there
+    /// are few overloads.
     by_first_parameter: FxHashMap<Option<TypeKey>, Vec<FuncKey>>,
 }
 
@@ -88,7 +90,7 @@ impl Resolver<'_> {
         Some(self.fitting(&by_count, file, None, args).0).filter(|best| !best.is_empty()).unwrap_or(by_count)
     }
 
-    /// Those that the arguments' types do not rule out and that no other beats, and whether one surely fits.
+    /// The best candidates that the argument types do not rule out, and whether one of them certainly fits.
     pub(super) fn fitting(
         &self,
         functions: &[FuncKey],
@@ -112,10 +114,12 @@ impl Resolver<'_> {
 
     /// One fit for each argument, one for an extension's receiver, and a last one for the function as a whole.
     fn rate(&self, function: FuncKey, file: FileId, receiver: Option<&Ty>, args: &[NodeId]) -> Vec<Fit> {
-        let (params, code) = (&self[function].params, self.code(file));
+        let params = &self[function].params;
+        let code = self.code(file);
         let fit = |(position, &arg): (Option<usize>, &NodeId)| {
             let Some(param) = position.map(|position| function.to(params[position])) else { return Fit::Maybe };
-            let (arg, ty) = (self.ty(file.at(code.unnamed(arg))), self.var_ty(param));
+            let arg = self.ty(file.at(code.unnamed(arg)));
+            let ty = self.var_ty(param);
             match (&ty, self.fit(file, &arg, &ty)) {
                 (Ty::List(element), Fit::No) if self[param].modifiers.contains(Modifiers::VARIADIC) => {
                     match self.fit(file, &arg, element) {
@@ -137,16 +141,16 @@ impl Resolver<'_> {
 
     fn receiver_fit(&self, extension: FuncKey, receiver: &Ty) -> Fit {
         let declared = self[extension].receiver.map(|var| self.var_ty(extension.to(var))).unwrap_or_default();
-        // A class stands for its companion, or for an instance in a reference.
+        // A class name stands for its companion object, or for an instance in a method reference.
         let receiver = if let Ty::Class(ty) = *receiver { &Ty::instance(ty) } else { receiver };
         self.fit(extension.file, receiver, &declared)
     }
 
-    pub(super) fn may_receive(&self, extension: FuncKey, receiver: &Ty) -> bool {
+    pub(super) fn may_accept_receiver(&self, extension: FuncKey, receiver: &Ty) -> bool {
         self.receiver_fit(extension, receiver) != Fit::No
     }
 
-    pub(super) fn surely_receives(&self, extension: FuncKey, receiver: &Ty) -> bool {
+    pub(super) fn certainly_accepts_receiver(&self, extension: FuncKey, receiver: &Ty) -> bool {
         matches!(self.receiver_fit(extension, receiver), Fit::Yes(_))
     }
 
@@ -201,7 +205,7 @@ impl Resolver<'_> {
                 maybe(self[*arg].kind != TypeKind::Class || self.ancestors(*arg).count() < self.lineage(*arg).len())
             }
             (Ty::Foreign(arg, _), Ty::Foreign(param, _)) if simple_name(*arg) == simple_name(*param) => EXACT,
-            // A list may be an array or any collection that a library made.
+            // A `List` type may be an array or any collection from a library.
             (Ty::List(arg), Ty::List(param)) => maybe(self.fit(file, arg, param) != Fit::No),
             (Ty::Foreign(..) | Ty::List(_) | Ty::Class(_), Ty::Foreign(..)) => Fit::Maybe,
             _ => Fit::No,
@@ -234,20 +238,21 @@ pub fn same_signature(program: &Program, a: FuncKey, b: FuncKey) -> bool {
     let of = |function: FuncKey, param: VarId| erased(program, function, program[function.to(param)].ty.as_ref());
     let alike = |(&x, &y): (&VarId, &VarId)| of(a, x).zip(of(b, y)).is_none_or(|(x, y)| x == y);
     let (first, second) = (&program[a].params, &program[b].params);
-    // Two languages spell one type differently.
+    // Two languages spell the same type differently, so only the number of parameters is compared.
     let is_mixed = program.source(a.file).language != program.source(b.file).language;
     !program.language(a.file).semantics.overloads
         || (first.len() == second.len()
             && (is_mixed || (program[a].kind == program[b].kind && first.iter().zip(second).all(alike))))
 }
 
-/// Two methods for which this is known, and differs, do not have the [`same_signature`].
+/// The erased type of a method's first parameter. Methods for which it is known and differs do not have the
+/// [`same_signature`].
 pub fn first_parameter(program: &Program, function: FuncKey) -> Option<(Sym, usize)> {
     let first = program[function].params.first().filter(|_| program.language(function.file).semantics.overloads)?;
     erased(program, function, program[function.to(*first)].ty.as_ref())
 }
 
-/// A type's name, and how many lists are around it.
+/// A type's name and its number of array dimensions. `None` for a type parameter.
 fn erased(program: &Program, function: FuncKey, ty: Option<&TypeRef>) -> Option<(Sym, usize)> {
     let is_parameter = |name| program.code(function.file).type_param(Parent::Function(function.id), name).is_some();
     match ty? {

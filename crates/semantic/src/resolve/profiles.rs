@@ -1,4 +1,4 @@
-//! Each module's profile, worked out on its first use and kept until the files are arranged anew.
+//! Each module's profile, computed on first use and cached until the workspace's layout changes.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,8 @@ use super::Program;
 impl Program {
     /// The profile of the module that a file belongs to.
     pub fn profile(&self, file: FileId) -> Arc<Profile> {
-        let (language, root) = (self.source(file).language, self.module_root(file));
+        let language = self.source(file).language;
+        let root = self.module_root(file);
         let key = (language, root.to_owned());
         if let Some(known) = self.profiles().get(&key) {
             return known.clone();

@@ -1,4 +1,4 @@
-//! The workspace's files, and which of them share a package.
+//! The workspace's files, with the role, package, module and settings of each.
 
 use std::collections::BTreeMap;
 use std::ops::Index;
@@ -19,7 +19,7 @@ use crate::config::{Configuration, Levels, Settings, SettingsFile};
 /// A change to the files.
 #[derive(Debug)]
 pub enum Change {
-    /// The workspace folders, all of them.
+    /// Replaces the list of workspace folders.
     Roots(Vec<PathBuf>),
     Source(Arc<SourceFile>),
     Manifest {
@@ -27,22 +27,22 @@ pub enum Change {
         text: Arc<str>,
     },
     Settings(Arc<SettingsFile>),
-    /// All that the editor asks for.
+    /// Replaces the rule levels that the editor sets.
     EditorLevels(Levels),
-    /// The coverage and mutation reports, all of them.
+    /// Replaces the list of coverage and mutation reports.
     Reports(Vec<Arc<Report>>),
-    /// A file, or a folder with all that is in it.
+    /// Removes a file, or a folder with everything in it.
     Remove(PathBuf),
 }
 
-/// How much of what was resolved a set of changes has outdated.
+/// How much of the earlier analysis a set of changes has invalidated.
 #[derive(Debug)]
 pub enum Outdated {
     Parts(Edits),
     Everything,
 }
 
-/// Cheap to clone, so that a snapshot can hold its own.
+/// All files of the workspace. Cloning is cheap, so each snapshot holds its own program.
 #[derive(Clone, Default)]
 pub struct Program {
     sources: Arc<Vec<Arc<SourceFile>>>,
@@ -52,7 +52,7 @@ pub struct Program {
     pub(super) reports: Arc<Reports>,
 }
 
-/// What depends only on which files there are, and on what each is for.
+/// The data that depends only on which files exist and on their roles, and not on their contents.
 #[derive(Default)]
 struct Arrangement {
     layout: Layout,
@@ -65,7 +65,7 @@ struct Arrangement {
     import_targets: DashMap<(FileId, Sym), Option<Symbol>, FxBuildHasher>,
 }
 
-/// By language and module root.
+/// Cached profiles, by language and module root.
 type Profiles = DashMap<(LanguageId, PathBuf), Arc<Profile>>;
 
 struct Placement {
@@ -80,7 +80,7 @@ pub struct Package {
     pub files: Vec<FileId>,
     /// The files that declare each top-level name.
     pub(super) declarers: FxHashMap<Sym, Vec<FileId>>,
-    /// The classes by which other languages name its top-level functions.
+    /// The facade classes through which Java calls the package's top-level functions.
     pub(super) facades: FxHashSet<Sym>,
     /// The files that declare methods apart from their type, by the type's name.
     pub(super) method_files: FxHashMap<Sym, Vec<FileId>>,
@@ -119,7 +119,7 @@ impl Program {
             _ => None,
         });
         let mut edits = Edits::default();
-        // Of several texts for one file, the last counts.
+        // If a file changed several times, its last text counts.
         for (file, new) in sources.collect::<BTreeMap<_, _>>() {
             self.replace(file, new, &mut edits);
         }
@@ -128,7 +128,8 @@ impl Program {
 
     /// Whether a new version of a file takes the same place in the [`Arrangement`].
     fn keeps_place(&self, file: FileId, new: &FileIr) -> bool {
-        let (project, path) = (self.project(file), &self.source(file).path);
+        let project = self.project(file);
+        let path = &self.source(file).path;
         self.code(file).package == new.package
             && project.facade(path, new) == project.facade(path, self.code(file))
             && project.package(path, new) == self.package_of(file)
@@ -158,7 +159,8 @@ impl Program {
     }
 
     fn rearrange(&mut self, changes: Vec<Change>) {
-        let (mut layout, mut configuration) = (self.layout().clone(), self.configuration().clone());
+        let mut layout = self.layout().clone();
+        let mut configuration = self.configuration().clone();
         let mut sources: BTreeMap<_, _> = self.sources.iter().map(|file| (file.path.clone(), file.clone())).collect();
         for change in changes {
             match change {
@@ -182,7 +184,8 @@ impl Program {
         let mut arrangement = Arrangement { layout, configuration, ..Arrangement::default() };
         let mut packages: FxHashMap<Sym, Package> = FxHashMap::default();
         for (id, file) in self.file_ids().zip(self.sources.iter()) {
-            let (project, code) = (&projects[file.language.0 as usize], &file.facts.code);
+            let project = &projects[file.language.0 as usize];
+            let code = &file.facts.code;
             let package = project.package(&file.path, code);
             if let Some(name) = package {
                 let members = packages.entry(name).or_default();
@@ -219,7 +222,7 @@ impl Program {
         &self.arrangement.placements[file.index()].settings
     }
 
-    /// In the order of their paths.
+    /// The ids of all files, in the order of their paths.
     pub fn file_ids(&self) -> impl Iterator<Item = FileId> + use<> {
         (0..self.sources.len() as u32).map(FileId)
     }
@@ -240,7 +243,7 @@ impl Program {
         &self.source(file).facts.spans
     }
 
-    /// A node as it is written.
+    /// The source text of a node.
     pub fn text(&self, node: NodeKey) -> &str {
         self.source(node.file).slice(self.spans(node.file)[node.id])
     }
@@ -249,7 +252,7 @@ impl Program {
         Language::get(self.source(file).language)
     }
 
-    /// The language that stands for all which the file can call.
+    /// The file's platform, identified by its first language. Languages of one platform can call each other.
     pub fn platform(&self, file: FileId) -> LanguageId {
         self.language(file).platform_id()
     }
@@ -262,7 +265,7 @@ impl Program {
         &*self.arrangement.projects[language.0 as usize]
     }
 
-    /// A module, a library, or a package that need not be in the workspace.
+    /// What an import specifier refers to: a module, a library, or a package that may not be in the workspace.
     pub(super) fn import_target(&self, file: FileId, specifier: Sym) -> Option<Symbol> {
         let known = &self.arrangement.import_targets;
         known.get(&(file, specifier)).map(|target| *target).unwrap_or_else(|| {
@@ -322,7 +325,8 @@ impl Package {
     }
 }
 
-/// An excluded test stays a test, or else all that only it reaches would be reported.
+/// A file's role after applying the settings. An excluded test stays a test, or else the code that only it reaches
+/// would be reported.
 fn configured_role(found: Role, settings: &Settings, code: &FileIr) -> Role {
     match found {
         _ if settings.is_in_test_root && !code.generated => Role::Test,

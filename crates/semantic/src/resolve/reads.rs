@@ -1,5 +1,8 @@
-//! The resolver's ways to a file's code. Each notes how much of the file the work at hand depends on, so that an edit
-//! in one body outdates only those who looked into it. Where in doubt, take the way that notes more.
+//! Dependency tracking for incremental linking.
+//!
+//! The resolver gets at a file's code only through the accessors here. Each records how much of the file the current
+//! work depends on, so that an edit in one function body invalidates only the readers of that body. When in doubt, use
+//! the accessor that records more.
 
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
@@ -16,20 +19,20 @@ use super::{Edits, Extent, Program, Resolver};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Part {
-    /// Of the methods, only those whose names were asked for.
+    /// The declarations. Of the methods, this covers only those whose names were looked up.
     Declarations,
     Methods,
     Body(FuncId),
     Everything,
 }
 
-/// What a piece of work has read.
+/// The parts of files and the names on which a result depends.
 #[derive(Debug, Default)]
 pub struct Reads {
-    /// Sorted.
+    /// The parts that were read, sorted.
     parts: Box<[(FileId, Part)]>,
-    /// What was looked for, found or not. Sorted.
-    names: Box<[Question]>,
+    /// The names that were looked up, whether or not they were found, sorted.
+    names: Box<[NameHash]>,
 }
 
 impl Reads {
@@ -46,7 +49,7 @@ impl Reads {
     }
 
     pub fn is_outdated(&self, edits: &Edits) -> bool {
-        let was_asked = |package, name| self.names.binary_search(&Question::new(package, name)).is_ok();
+        let was_asked = |package, name| self.names.binary_search(&NameHash::new(package, name)).is_ok();
         let is_hit = |(&file, extent): (&FileId, &Extent)| {
             self.parts_of(file).any(|part| match (part, extent) {
                 (Part::Everything, _) | (_, Extent::Declarations) => true,
@@ -66,68 +69,69 @@ impl Reads {
     }
 }
 
-/// The hash of a name in a package, or of a method's name. If two have the same, more is redone than need be.
+/// The hash of a name in a package, or of a method's name. A collision only causes unnecessary relinking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-struct Question(u32);
+struct NameHash(u32);
 
-impl Question {
+impl NameHash {
     fn new(package: Option<Sym>, name: Sym) -> Self {
-        Question(FxBuildHasher.hash_one((package, name)) as u32)
+        NameHash(FxBuildHasher.hash_one((package, name)) as u32)
     }
 }
 
-/// [`Reads`] in the making.
-pub(super) struct Notes {
-    /// All of it counts as read.
+/// Collects [`Reads`] while a resolver works.
+pub(super) struct ReadRecorder {
+    /// The file being worked on, all of which counts as read.
     home: FileId,
     last: Cell<(FileId, Part)>,
     parts: RefCell<FxHashSet<(FileId, Part)>>,
-    names: RefCell<FxHashSet<Question>>,
+    names: RefCell<FxHashSet<NameHash>>,
 }
 
 impl<'p> Resolver<'p> {
-    /// For work on one file whose result is kept.
+    /// A resolver that records its reads, for work on the file `home` whose result is cached.
     pub fn noting_reads(program: &'p Program, home: FileId) -> Self {
         let all = (home, Part::Everything);
         let parts = RefCell::new(FxHashSet::from_iter([all]));
-        let notes = Notes { home, last: Cell::new(all), parts, names: RefCell::default() };
+        let notes = ReadRecorder { home, last: Cell::new(all), parts, names: RefCell::default() };
         Resolver { notes: Some(notes), ..Resolver::new(program) }
     }
 
     pub fn into_reads(self) -> Reads {
-        let Some(Notes { parts, names, .. }) = self.notes else { return Reads::default() };
+        let Some(ReadRecorder { parts, names, .. }) = self.notes else { return Reads::default() };
         Reads {
             parts: parts.into_inner().into_iter().sorted_unstable().collect(),
             names: names.into_inner().into_iter().sorted_unstable().collect(),
         }
     }
 
-    /// For any use.
+    /// A file's code, for any use. The caller then depends on the whole file.
     pub fn code(&self, file: FileId) -> &'p FileIr {
         self.read(file, |_| Part::Everything)
     }
 
-    /// For imports, exports, types and signatures, and no node. To search its methods takes one of the next two.
+    /// A file's code, for reading imports, exports, types and signatures, but no nodes. To search methods, also call
+    /// `note_all_methods` or `note_method_name`.
     pub fn declarations(&self, file: FileId) -> &'p FileIr {
         self.read(file, |_| Part::Declarations)
     }
 
-    /// For going through methods, whatever they are called.
+    /// Records that the caller lists a file's methods, whatever their names.
     pub(super) fn note_all_methods(&self, file: FileId) {
         self.read(file, |_| Part::Methods);
     }
 
-    /// For finding the methods of one name, in any file whose declarations are read.
+    /// Records that the caller looks up methods of this name, in any file whose declarations it reads.
     pub fn note_method_name(&self, name: Sym) {
         self.note(None, name);
     }
 
-    /// For the nodes of one function.
+    /// A file's code, for reading the nodes of one function.
     pub fn body(&self, function: FuncKey) -> &'p FileIr {
         self.read(function.file, |_| Part::Body(function.id))
     }
 
-    /// For a node and the others of its function.
+    /// A file's code, for reading a node and the other nodes of its function.
     pub fn code_at(&self, node: NodeKey) -> &'p FileIr {
         self.read(node.file, |code| Part::Body(code.owner(node.id)))
     }
@@ -136,7 +140,7 @@ impl<'p> Resolver<'p> {
         self.code_at(node).has_mark(node.id, mark)
     }
 
-    /// For where a variable's value comes from, and the assignments to it.
+    /// A file's code, for reading a variable's initial value and the assignments to it.
     pub fn code_of_var(&self, var: VarKey) -> &'p FileIr {
         self.read(var.file, |code| match code[var.id].parent {
             Parent::Function(function) => Part::Body(function),
@@ -144,7 +148,7 @@ impl<'p> Resolver<'p> {
         })
     }
 
-    /// For finding what a package declares under a name.
+    /// A package, for looking up what it declares under one name.
     pub(super) fn package_for(&self, package: Sym, name: Sym) -> Option<&'p Package> {
         self.note(Some(package), name);
         self.program.package(package)
@@ -152,7 +156,7 @@ impl<'p> Resolver<'p> {
 
     fn note(&self, package: Option<Sym>, name: Sym) {
         if let Some(notes) = &self.notes {
-            notes.names.borrow_mut().insert(Question::new(package, name));
+            notes.names.borrow_mut().insert(NameHash::new(package, name));
         }
     }
 

@@ -1,4 +1,4 @@
-//! The values whose members can be named without a receiver, where extensions and lambdas have one too.
+//! Implicit receivers, in a language where extension functions and lambdas can have one as well as classes.
 
 use std::rc::Rc;
 
@@ -12,7 +12,8 @@ use super::library::{alternatives, one_of};
 use super::{Callee, Resolver, Ty, Tys, simple_name};
 
 impl Resolver<'_> {
-    /// What `this` may mean in a scope, innermost first. `Unknown` stands for a lambda that may have a receiver.
+    /// The types that `this` may have in a scope, innermost first. `Unknown` stands for a lambda that may have a
+    /// receiver.
     pub fn receivers(&self, scope: Key<Parent>) -> Tys {
         let own = |parent| match parent {
             Parent::Type(ty) => Some(self.own_instance(scope.to(ty))),
@@ -33,7 +34,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// The call to which a lambda is passed, and the argument that it is or that names it.
+    /// The call to which a lambda is passed, and the argument node: the lambda itself, or its `Entry` if it is named.
     pub fn passed_to(&self, lambda: FuncKey) -> Option<(NodeKey, NodeId)> {
         let code = self.body(lambda);
         let site = code.site(lambda.id)?;
@@ -42,7 +43,7 @@ impl Resolver<'_> {
         Some((lambda.to(call), argument))
     }
 
-    /// What a well-known function of a library does with the lambda that a call gives it.
+    /// How a known library function calls the lambda that this call passes to it.
     pub fn callback(&self, call: NodeKey) -> Option<Callback> {
         let table = self.semantics(call.file).extensions?.callback;
         match self.callee(call) {
@@ -52,7 +53,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// The type of what a call is made on, written or not.
+    /// The type of a call's receiver, whether explicit or implicit.
     pub(super) fn receiver_ty(&self, call: NodeKey) -> Ty {
         let written = self.code_at(call).receiver(call.id);
         written.map_or_else(|| self.this_ty(call), |object| self.ty(call.to(object)))
@@ -75,7 +76,7 @@ impl Resolver<'_> {
                 let first = each.next()?;
                 if each.all(|other| other == first) { first } else { Some(Ty::Unknown) }
             }
-            // Nested lambdas would make ever longer paths, so they all stand for the library's function that is first.
+            // Nested lambdas would produce ever longer paths, so cut the path back to the first library function.
             (_, Callee::Library(path)) => {
                 let starts: Vec<_> =
                     alternatives(path).iter().map(|path| sym(path.split('(').next().unwrap_or(path))).collect();
@@ -110,7 +111,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// The paths of the libraries whose members the lambdas and extensions around a scope can name.
+    /// The library paths of the receivers of the lambdas and extension functions around a scope.
     pub(super) fn library_receivers(&self, scope: Key<Parent>) -> Vec<Sym> {
         let paths = |receiver: Ty| match receiver {
             Ty::Instance(ty, _) => self.foreign_supertypes(ty),
@@ -125,8 +126,8 @@ impl Resolver<'_> {
         functions.flat_map(paths).collect()
     }
 
-    /// The functions and accessors of this name that a file can call without a receiver of its own: local ones, the
-    /// top-level ones of its package, and those that it imports.
+    /// The functions and accessors of this name that are not members: a file's local ones, the top-level ones of its
+    /// package, and those that it imports.
     pub(super) fn free_functions(&self, file: FileId, name: Sym) -> Rc<[FuncKey]> {
         self.remember(&self.free_functions, (file, name), || {
             let code = self.declarations(file);

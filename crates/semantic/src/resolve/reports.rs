@@ -1,4 +1,5 @@
-//! Which of the workspace's files each report is about, and whether they are still as it measured them.
+//! Matches the files in coverage and mutation reports to the workspace's files, and checks that they have not changed
+//! since.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -10,42 +11,43 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
 
-/// The reports, for one arrangement of the files.
+/// The reports, with their matches to the current set of files.
 #[derive(Default)]
 pub(super) struct Reports {
     pub all: Vec<Arc<Report>>,
     bound: OnceLock<FxHashMap<FileId, Vec<Binding>>>,
 }
 
-/// What one report says of one file.
+/// The entry of one report for one file.
 pub struct Binding {
     position: usize,
-    own: Witness,
+    own: MeasuredText,
     pub module: Arc<MeasuredModule>,
 }
 
-/// A module as one report saw it.
+/// The state of a module at the time of one report.
 pub struct MeasuredModule {
     pub report: Arc<Report>,
-    members: Vec<Witness>,
+    members: Vec<MeasuredText>,
     has_lost_a_file: bool,
-    /// Something that git never knew has left one of its folders since the report.
+    /// Something that git did not track was removed from one of the module's folders since the report.
     pub may_have_lost_a_file: bool,
     /// Whether the report shows code as run that no test reaches now.
     pub has_orphaned_code: OnceLock<bool>,
     /// The tests and hooks that are known to have run, by their file.
     pub proven_tests: OnceLock<FxHashMap<FileId, FxHashSet<FuncId>>>,
-    /// Its test files that did not run, or None if those are so many that the run was of a part. It is only asked
-    /// while the module is unchanged.
+    /// The module's test files that did not run, or `None` if so many are missing that the run was partial. This is
+    /// only used while the module is unchanged.
     pub absent_tests: OnceLock<Option<FxHashSet<FileId>>>,
 }
 
+/// The contents that a file had when a report was written.
 #[derive(Clone)]
-struct Witness {
+struct MeasuredText {
     file: FileId,
-    /// None if the file was written after the report.
+    /// The hash of the text, or `None` if the file was written after the report.
     digest: Option<u64>,
-    /// A text that is known to have that digest.
+    /// A text that is known to have that hash, so that a pointer comparison can replace hashing.
     known: Option<Arc<str>>,
 }
 
@@ -60,7 +62,7 @@ impl Program {
         &self.reports.all
     }
 
-    /// The newest first.
+    /// The entries of all reports for a file, newest first.
     pub fn reports_on(&self, file: FileId) -> &[Binding] {
         self.reports.bound.get_or_init(|| bind(self)).get(&file).map_or(&[], Vec::as_slice)
     }
@@ -75,7 +77,7 @@ impl Binding {
         &self.report().measurement.files[self.position]
     }
 
-    /// Whether the report's lines are this file's lines.
+    /// Whether the file is unchanged since the report, so that the report's line numbers still apply.
     pub fn is_current(&self, program: &Program) -> bool {
         self.own.holds(program)
     }
@@ -91,7 +93,8 @@ impl MeasuredModule {
     }
 
     fn new(program: &Program, report: &Arc<Report>, sample: FileId) -> Self {
-        let (root, platform) = (program.module_root(sample), program.platform(sample));
+        let root = program.module_root(sample);
+        let platform = program.platform(sample);
         let is_member = |&file: &FileId| {
             program.platform(file) == platform
                 && program.module_root(file) == root
@@ -104,7 +107,11 @@ impl MeasuredModule {
         };
         MeasuredModule {
             report: report.clone(),
-            members: program.file_ids().filter(is_member).map(|file| Witness::new(program, report, file)).collect(),
+            members: program
+                .file_ids()
+                .filter(is_member)
+                .map(|file| MeasuredText::new(program, report, file))
+                .collect(),
             has_lost_a_file: earlier.any(|path| program.file_id(path).is_none())
                 || report.removals.files.iter().any(is_own_source),
             may_have_lost_a_file: report.removals.folders.iter().any(|folder| folder.starts_with(root)),
@@ -115,11 +122,11 @@ impl MeasuredModule {
     }
 }
 
-impl Witness {
+impl MeasuredText {
     fn new(program: &Program, report: &Report, file: FileId) -> Self {
         let SourceFile { path, text, .. } = &**program.source(file);
         let digest = report.sources.get(path).filter(|stamp| stamp.modified <= report.written).map(|it| it.digest);
-        Witness { file, digest, known: (digest == Some(Stamp::digest(text))).then(|| text.clone()) }
+        MeasuredText { file, digest, known: (digest == Some(Stamp::digest(text))).then(|| text.clone()) }
     }
 
     fn holds(&self, program: &Program) -> bool {
@@ -140,26 +147,27 @@ fn bind(program: &Program) -> FxHashMap<FileId, Vec<Binding>> {
             let namesakes = by_name.get(&name.file_name()).map_or(&[][..], Vec::as_slice);
             let in_sources = report.measurement.source_folders.iter().map(|folder| Path::new(folder).join(name));
             let mut names = in_sources.chain([name.to_owned()]);
-            let Some(file) = names.find_map(|name| meant(program, report, &name, namesakes)) else { continue };
+            let Some(file) = names.find_map(|name| file_named(program, report, &name, namesakes)) else { continue };
             let module = modules
                 .entry((program.platform(file), program.module_root(file)))
                 .or_insert_with(|| Arc::new(MeasuredModule::new(program, report, file)));
-            let own = Witness::new(program, report, file);
+            let own = MeasuredText::new(program, report, file);
             bound.entry(file).or_default().push(Binding { position, own, module: module.clone() });
         }
     }
     bound
 }
 
-/// The first way of reading the name that fits any file decides, and it must fit only one.
-fn meant(program: &Program, report: &Report, name: &Path, namesakes: &[FileId]) -> Option<FileId> {
+/// The workspace file that a name in a report means. The first interpretation that matches any file decides, and it
+/// must match exactly one.
+fn file_named(program: &Program, report: &Report, name: &Path, namesakes: &[FileId]) -> Option<FileId> {
     let path = |file: FileId| &program.source(file).path;
     let folder = name.parent()?.to_string_lossy().replace('.', "/");
     let is_in_package = |file: FileId| {
         program.role(file) == Role::Production
             && program.package_of(file).is_some_and(|package| package.replace('.', "/") == folder)
     };
-    // It was made in another checkout, as on a CI server.
+    // The report may have been made in another checkout, such as on a CI server.
     let is_from_elsewhere = name.has_root() && !program.layout().roots.iter().any(|root| name.starts_with(root));
     let moved = |file: FileId| path(file).strip_prefix(&report.home).ok().filter(|it| name.ends_with(it));
     let longest = namesakes.iter().filter_map(|&file| moved(file)).max_by_key(|it| it.iter().count());

@@ -2,10 +2,10 @@
 
 use lacuna_ir::{FileId, FuncKey, FunctionKind, Modifiers, Node, NodeKey, Origin, Parent, Step, VarKey, sym};
 
-use super::expressions::says_much;
+use super::expressions::is_informative;
 use super::{Callee, Resolver, Symbol, Ty, simple_name};
 
-/// Constants may name each other in a circle.
+/// How many aliases are followed, because constants may refer to each other in a cycle.
 const MAX_ALIASES: usize = 16;
 
 impl Resolver<'_> {
@@ -17,8 +17,8 @@ impl Resolver<'_> {
                 return Ty::Function(function);
             }
             match self.declared_ty(key) {
-                Some(declared) if !types_are_erased || says_much(&declared) => return declared,
-                // Anyone may assign to a field, from any file.
+                Some(declared) if !types_are_erased || is_informative(&declared) => return declared,
+                // Any file may assign to a field, so its type cannot be inferred.
                 _ if types_are_erased && var.parent.as_type().is_some() && var.origin == Origin::None => {
                     return Ty::Unknown;
                 }
@@ -46,7 +46,7 @@ impl Resolver<'_> {
         Some(self.written(var.to(self[var].parent), self[var].ty.as_ref()?))
     }
 
-    /// The expression that a variable holds for good.
+    /// The initial value of a variable that is never reassigned.
     pub fn fixed_value(&self, key: VarKey) -> Option<NodeKey> {
         let var = &self[key];
         let Origin::Value(value) = var.origin else { return None };
@@ -57,7 +57,7 @@ impl Resolver<'_> {
         (is_fixed && var.path.is_empty()).then_some(key.to(value))
     }
 
-    /// The expression that stands behind any number of variables that hold it for good.
+    /// Follows a name through variables that are never reassigned, and returns the expression that they hold.
     pub fn behind_names(&self, node: NodeKey) -> NodeKey {
         let step = |&node: &NodeKey| match self.symbol(node)? {
             Symbol::Var(var) => self.fixed_value(var),
@@ -66,7 +66,7 @@ impl Resolver<'_> {
         std::iter::successors(Some(node), step).take(MAX_ALIASES).last().unwrap_or(node)
     }
 
-    /// The function for which a variable is merely the name.
+    /// The function that a variable merely names, as in `const f = () => …`.
     fn function_in(&self, var: VarKey) -> Option<FuncKey> {
         let Origin::Value(value) = self[var].origin else { return None };
         match self[var.to(value)] {
@@ -84,7 +84,7 @@ impl Resolver<'_> {
             (Origin::Narrowed(value), _) if self[key].path.is_empty() => self.ty(key.to(value)),
             (Origin::Var(other), _) => self.var_ty(key.to(other)),
             (Origin::Element(collection), _) => match self.ty(key.to(collection)).core() {
-                // A library's map gives pairs.
+                // Iterating over a library's map yields pairs.
                 Ty::Foreign(_, args) if args.len() == 2 => Ty::Tuple(args),
                 _ => contents(collection).1,
             },
@@ -103,13 +103,13 @@ impl Resolver<'_> {
             (Step::Position(_), _) if self.semantics(file).calls.destructures_by_iteration => {
                 self.contents(file, whole).unwrap_or_default().1
             }
-            // The first result of a lookup or a library's call, beside its `ok` or its error.
+            // The first result of a lookup or a library call, which comes with an `ok` or an error.
             (Step::Position(0), _) => whole.clone(),
             _ => Ty::Unknown,
         }
     }
 
-    /// What a lambda is given at a position, going by the function that it is passed to.
+    /// The type of a lambda's parameter, inferred from the function that the lambda is passed to.
     fn callback_argument(&self, lambda: FuncKey, position: usize) -> Option<Ty> {
         let code = self.body(lambda);
         let (call, site) = self.passed_to(lambda)?;

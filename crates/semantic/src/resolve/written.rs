@@ -1,4 +1,4 @@
-//! What a written type means.
+//! Resolves types as they are written in the source.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use super::generics::Arguments;
 use super::{Resolver, Space, Symbol, Ty, Tys, simple_name};
 
 impl Resolver<'_> {
-    /// `scope` is the function or type in whose declaration or body the type is written.
+    /// Resolves a written type. `scope` is the function or type in whose declaration or body it is written.
     pub fn written(&self, scope: Key<Parent>, written: &TypeRef) -> Ty {
         let one = |inner: &TypeRef| Rc::new(self.written(scope, inner));
         let each = |items: &[TypeRef]| items.iter().map(|item| self.written(scope, item)).collect::<Tys>();
@@ -53,8 +53,8 @@ impl Resolver<'_> {
             }
         }
         match self.path(scope, path, Space::Type) {
-            // A package's name that is written out: no star import provides its first part.
-            Some(Symbol::Library(_)) if self.is_spelled_out(scope.file, path) => {
+            // The name is fully qualified, so its first segment does not come from a star import.
+            Some(Symbol::Library(_)) if self.is_fully_qualified(scope.file, path) => {
                 self.type_named(scope.file, Symbol::Library(sym(&itertools::join(path, "."))), args)
             }
             Some(symbol) => self.type_named(scope.file, symbol, args),
@@ -62,17 +62,18 @@ impl Resolver<'_> {
         }
     }
 
-    fn is_spelled_out(&self, file: FileId, path: &[Sym]) -> bool {
+    fn is_fully_qualified(&self, file: FileId, path: &[Sym]) -> bool {
         self.semantics(file).dotted_packages && path.len() > 1 && path[0].starts_with(char::is_lowercase)
     }
 
-    /// A value of the type that a symbol names.
+    /// The type of an instance of the type that a symbol names.
     pub(super) fn type_named(&self, file: FileId, symbol: Symbol, args: Tys) -> Ty {
         match symbol {
             Symbol::Type(ty) if self[ty].kind == TypeKind::Alias => self.underlying_of(&Ty::Instance(ty, args)),
             Symbol::Type(ty) => Ty::Instance(ty, args),
             Symbol::Library(path) => {
-                let (semantics, name) = (self.semantics(file), simple_name(path));
+                let semantics = self.semantics(file);
+                let name = simple_name(path);
                 let primitive = semantics.primitive(name).filter(|_| (semantics.builtin)(name) == Some(path.as_str()));
                 primitive.map_or(Ty::Foreign(path, args), Ty::Primitive)
             }
@@ -84,7 +85,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// What an alias or a defined type stands for, one step down.
+    /// The type that an alias or a defined type stands for, following one step only.
     pub fn underlying_of(&self, instance: &Ty) -> Ty {
         let Ty::Instance(ty, args) = instance.core() else { return Ty::Unknown };
         let underlying = self.remember(&self.underlying, ty, || match &self[ty].underlying {

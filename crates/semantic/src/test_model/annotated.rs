@@ -1,4 +1,4 @@
-//! Tests that are functions of their own, marked by an annotation or by their name.
+//! Finds tests that are named functions, recognised by an annotation or by a naming convention.
 
 use lacuna_ir::{
     FuncId, FunctionKind, Literal, Modifiers, Node, NodeId, Parent, PrimitiveKind, Role, Sym, TypeId, TypeRef, VarId,
@@ -40,7 +40,7 @@ impl Finder<'_, '_> {
             Marker::Hook(hook) => Some(Part::Hook(hook)),
             _ => None,
         });
-        // TestNG takes every public method of a class that is marked as a whole.
+        // TestNG runs every public method of a class that is annotated with `@Test`.
         let by_class = || {
             let is_marked = classes[function.parent.as_type()?.index()]
                 .iter()
@@ -58,7 +58,8 @@ impl Finder<'_, '_> {
     }
 
     fn by_convention(&self, id: FuncId) -> Option<Part> {
-        let (function, key) = (&self.code[id], self.file.at(id));
+        let function = &self.code[id];
+        let key = self.file.at(id);
         let library_type = |&param: &VarId| match self.resolver.declared_ty(key.to(param)).map(|ty| ty.core()) {
             Some(Ty::Foreign(path, _)) => path,
             _ => Sym::default(),
@@ -135,7 +136,7 @@ impl Finder<'_, '_> {
         };
         let is_of_object =
             function.parent.as_type().is_some_and(|ty| self.code[ty].modifiers.contains(Modifiers::SINGLETON));
-        // What a coroutine's test gives is nothing on the JVM.
+        // `TestResult`, which a coroutine test returns, is `Unit` on the JVM.
         let returns_value =
             function.returns.as_ref().and_then(TypeRef::last_name).is_some_and(|name| name != "TestResult")
                 && self.resolver.result(self.file.at(test)).kind() != Some(PrimitiveKind::Void);
@@ -151,7 +152,7 @@ impl Finder<'_, '_> {
     }
 
     fn add_sources(&mut self, test: FuncId, annotation: NodeId) {
-        // `com.example.Rows#prices(int)`.
+        // A source may be written as `com.example.Rows#prices(int)`.
         let bare = |text: &str| sym(text.rsplit('#').next().and_then(|name| name.split('(').next()).unwrap_or(text));
         let mut names: Vec<_> = self.texts(annotation).map(bare).collect();
         if names.is_empty() {
@@ -165,7 +166,7 @@ impl Finder<'_, '_> {
         }
     }
 
-    /// The texts among an annotation's values.
+    /// The strings among an annotation's values.
     fn texts(&self, annotation: NodeId) -> impl Iterator<Item = &str> {
         let code = self.code;
         let is_key = move |node| {

@@ -1,4 +1,4 @@
-//! Finds the assertions of a test, also in its helpers and theirs.
+//! Finds the assertions of a test, including those in the helpers that it calls.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -20,29 +20,34 @@ use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
 pub struct Assertion {
     /// The whole expression, or the `if` that fails the test.
     pub at: NodeKey,
-    /// All of them must hold. Never empty.
+    /// What the assertion claims. There is at least one claim, and all must hold.
     pub claims: Vec<Claim>,
     pub effect: Effect,
-    /// The call of the helper in which it stands.
+    /// The call of the helper that contains the assertion, if it is in one.
     pub through: Option<NodeKey>,
 }
 
+/// Whether an assertion can do its job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     Complete,
-    /// A call that cannot be seen into, and may assert.
+    /// A call whose code is not visible, and that may assert.
     Possible,
-    /// It fails the test wherever it is reached.
+    /// The assertion fails the test whenever it is reached, like `fail()`.
     Unconditional,
-    /// It fails the test unless other assertions run.
+    /// The assertion fails the test unless other assertions run.
     Counts,
+    /// The chain ends without a matcher: `expect(a);`.
     NoMatcher,
+    /// The matcher is not called: `expect(a).toBeTruthy;`.
     Uncalled,
+    /// The assertion returns a promise that nothing awaits.
     NotAwaited,
+    /// The assertion is soft, and its failures are never reported.
     NeverCollected,
 }
 
-/// A word that makes a name sound like a check.
+/// Words in a function's name that suggest that it checks something.
 const CHECKING_WORDS: &[&str] = &[
     "assert",
     "asserts",
@@ -62,44 +67,44 @@ const CHECKING_WORDS: &[&str] = &[
     "golden",
 ];
 
-/// How a name starts that fails when it does not find, or runs out of time.
-const INSISTING_STARTS: &[&str] =
+/// Prefixes of functions that fail when they find nothing or time out, such as `getByText`.
+const FAILING_QUERY_PREFIXES: &[&str] =
     &["get_by_", "get_all_by_", "find_by_", "find_all_by_", "wait_for", "wait_until", "until", "eventually"];
 
 /// What the name of a call suggests.
 #[derive(Clone, Copy)]
-struct Sound {
-    /// In snake case.
+struct NameHints {
+    /// The name in snake case.
     name: Sym,
-    sounds_like_check: bool,
-    insists: bool,
+    is_named_like_check: bool,
+    fails_if_not_found: bool,
 }
 
-impl Sound {
+impl NameHints {
     fn of(written: Sym) -> Self {
         let name = written.to_snake_case();
-        let sounds_like_check = name.split('_').any(|word| CHECKING_WORDS.contains(&word));
-        Sound {
-            sounds_like_check,
-            insists: INSISTING_STARTS.iter().any(|start| name.starts_with(start)),
+        let is_named_like_check = name.split('_').any(|word| CHECKING_WORDS.contains(&word));
+        NameHints {
+            is_named_like_check,
+            fails_if_not_found: FAILING_QUERY_PREFIXES.iter().any(|start| name.starts_with(start)),
             name: sym(&name),
         }
     }
 }
 
-/// Remembers each function's assertions, as helpers are shared by many tests.
+/// Finds and caches the assertions of each function, because many tests share the same helpers.
 pub struct Assertions<'a, 'p> {
     resolver: &'a Resolver<'p>,
     known: RefCell<FxHashMap<FuncKey, Rc<[Assertion]>>>,
-    sounds: RefCell<FxHashMap<Sym, Sound>>,
+    name_hints: RefCell<FxHashMap<Sym, NameHints>>,
 }
 
 impl<'a, 'p> Assertions<'a, 'p> {
     pub fn new(resolver: &'a Resolver<'p>) -> Self {
-        Assertions { resolver, known: RefCell::default(), sounds: RefCell::default() }
+        Assertions { resolver, known: RefCell::default(), name_hints: RefCell::default() }
     }
 
-    /// The assertions in a function and in the lambdas that it holds, and those of the helpers that these use.
+    /// The assertions in a function, in its lambdas, and in the helpers that these use.
     pub fn of(&self, function: FuncKey) -> Rc<[Assertion]> {
         if let Some(known) = self.known.borrow().get(&function) {
             return known.clone();
@@ -119,7 +124,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             }
             for helper in self.helpers(node, function) {
                 let inner = self.of(helper);
-                // A helper that is used again adds nothing that a rule could tell apart, and nesting would multiply it.
+                // Take a limited number, because nested helpers would multiply them and no rule needs more.
                 let inner =
                     inner.iter().take(64).map(|assertion| Assertion { through: Some(node), ..assertion.clone() });
                 found.extend(inner);
@@ -130,7 +135,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
         found
     }
 
-    /// The functions of test code that a node calls or hands on, and that are not written inside `user`.
+    /// The test-code functions that a node calls or passes on, except those declared inside `user`.
     fn helpers(&self, node: NodeKey, user: FuncKey) -> Vec<FuncKey> {
         let resolver = self.resolver;
         let names_constant = |var: VarKey| {
@@ -139,7 +144,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             })
         };
         let mut functions = match (&resolver[node], resolver.callee(node)) {
-            // Where types are declared, working out that of each local variable would find next to nothing.
+            // In a statically typed language, inferring the type of every local variable would find almost nothing.
             (&Node::Name { binding: Some(Binding::Var(var)), .. }, _)
                 if !resolver.semantics(node.file).typing.erased && !names_constant(node.to(var)) =>
             {
@@ -150,7 +155,9 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 [constructors, resolver.methods(ty).to_vec()].concat()
             }
             (_, Callee::Construct { constructors, .. }) => constructors,
-            (_, Callee::Library(path)) if path.contains(".extend()") => self.methods_of_fixtures(node.file, path),
+            (_, Callee::Library(path)) if (testing(resolver, node.file).fixtures.is_untyped_fixture)(&path) => {
+                self.methods_of_fixtures(node.file, path)
+            }
             (Node::Name { .. } | Node::Member { .. }, _) if !resolver.code(node.file).is_callee(node.id) => {
                 match resolver.ty(node) {
                     Ty::Function(function) => vec![function],
@@ -169,8 +176,8 @@ impl<'a, 'p> Assertions<'a, 'p> {
         functions
     }
 
-    /// A runner hands a test its own fixtures untyped, so a method of one is looked for by name, in what the file
-    /// imports and what that does.
+    /// The methods that a call on an untyped fixture may run. They are found by name in the file, in its imports, and
+    /// in their imports.
     fn methods_of_fixtures(&self, file: FileId, path: Sym) -> Vec<FuncKey> {
         let resolver = self.resolver;
         let imported = |file: FileId| {
@@ -209,7 +216,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             // A lambda that always throws is a stub for a failing collaborator.
             Node::Throw(_) => Some(self.failure(node))
                 .filter(|found| found.effect == Effect::Complete || code.owner(node.id) == function),
-            // Chai's `value.should.equal(1)`, an assertion as a callback, and `done` handed on.
+            // Chai's `value.should.equal(1)`. The next arm finds an assertion or `done` that is passed as a callback.
             Node::Member { name, .. } if name == "should" && !code.is_callee(node.id) => {
                 whole(vec![Claim::bare(Check::Other)], Effect::Possible)
             }
@@ -266,8 +273,8 @@ impl<'a, 'p> Assertions<'a, 'p> {
         };
         match meaning {
             Meaning::Asserts(check, operands) => {
-                let (actual, expected) =
-                    (operand(operands, operands.actual), operands.expected.and_then(|at| operand(operands, at)));
+                let actual = operand(operands, operands.actual);
+                let expected = operands.expected.and_then(|at| operand(operands, at));
                 whole(claims::simplify(resolver, Claim { check, actual, expected }), Effect::Complete)
             }
             Meaning::AssertsSoftly(check, operands) => {
@@ -277,7 +284,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             }
             Meaning::AssertsLater(check) => {
                 let claim = Claim { check, actual: args.first().map(|&arg| call.to(arg)), expected: None };
-                // supertest's last `expect` may be given `done` in place of being awaited.
+                // supertest's last `expect` may be passed `done` instead of being awaited.
                 let has_callback = check == Check::Other
                     && matches!(args, [_, .., last] if matches!(code[*last], Node::Name { .. } | Node::Function(_)));
                 let is_lost = is_dropped(code, call.id) && !has_callback;
@@ -286,7 +293,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             Meaning::AssertsThat(operands) => {
                 let at = |offset| operand(operands, operands.actual + offset);
                 let claim = match at(1) {
-                    // `assertThat("reason", condition)`.
+                    // The form `assertThat("reason", condition)` has no matcher.
                     Some(condition) if resolver.ty(condition).kind().is_some() => {
                         Claim { check: Check::True, actual: Some(condition), expected: None }
                     }
@@ -306,7 +313,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
                     Node::Function(lambda) if let &[only] = code.statements(lambda) => code.callee(only),
                     _ => None,
                 };
-                // With options, it may count the calls or forbid them.
+                // With options, the verification may count the calls or forbid them.
                 let actual = described.filter(|_| args.len() == 1).map(|callee| call.to(callee));
                 let check = if actual.is_some() { Check::Called } else { Check::Other };
                 whole(vec![Claim { check, actual, expected: None }], Effect::Complete)
@@ -317,7 +324,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
         }
     }
 
-    /// Whether a soft assertion is made on a local collector, and that is used for nothing else.
+    /// Whether a soft assertion is made on a local collector that is used for nothing else.
     fn is_never_collected(&self, call: NodeKey) -> bool {
         let code = self.resolver.code(call.file);
         let Some(Symbol::Var(collector)) =
@@ -341,7 +348,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             && code.uses(collector.id).all(only_asserts)
     }
 
-    /// Failing on purpose asserts that the condition around it does not lead there.
+    /// The assertion that a deliberate failure stands for: `if (a) fail()` asserts that `a` is false.
     fn failure(&self, node: NodeKey) -> Assertion {
         let code = self.resolver.code(node.file);
         let mut inner = node.id;
@@ -352,7 +359,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
                     return Assertion { at: node.to(outer), claims, effect: Effect::Complete, through: None };
                 }
                 Node::Block(_) | Node::Return(_) => inner = outer,
-                // It is reached only if the code before it did not throw.
+                // The failure is reached only if the code before it did not throw.
                 Node::Try { body, .. } if body == inner => {
                     return Assertion {
                         at: node,
@@ -382,7 +389,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
         Assertion { at: node, claims: vec![Claim::bare(Check::Other)], effect: Effect::Unconditional, through: None }
     }
 
-    /// Whether a call that cannot be seen into may fail the test: it is given the test's handle, or named like a check.
+    /// Whether a call whose code is not visible may fail the test: it gets the test's handle, or is named like a check.
     fn may_assert(&self, call: NodeKey, args: &[NodeId]) -> bool {
         let resolver = self.resolver;
         let code = resolver.code(call.file);
@@ -392,8 +399,8 @@ impl<'a, 'p> Assertions<'a, 'p> {
             _ => callee,
         };
         let written = code[callee].last_name().unwrap_or_default();
-        let Sound { name, sounds_like_check, insists } =
-            *self.sounds.borrow_mut().entry(written).or_insert_with(|| Sound::of(written));
+        let NameHints { name, is_named_like_check, fails_if_not_found } =
+            *self.name_hints.borrow_mut().entry(written).or_insert_with(|| NameHints::of(written));
         let takes_handle =
             || args.iter().flat_map(|&arg| code.descendants(arg).take(32)).any(|node| self.is_handle(call.to(node)));
         match resolver.callee(call) {
@@ -403,7 +410,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 // gomock's recorder sets expectations that its controller checks.
                 name == "expect"
                     || (is_test_code && may_be_cut_off())
-                    || (is_test_code && resolver[function].body.is_none() && (sounds_like_check || takes_handle()))
+                    || (is_test_code && resolver[function].body.is_none() && (is_named_like_check || takes_handle()))
                     || (!is_test_code && (name.starts_with("assert") || name.starts_with("expect") || takes_handle()))
             }),
             Callee::Construct { .. } | Callee::Convert(_) => takes_handle(),
@@ -414,10 +421,13 @@ impl<'a, 'p> Assertions<'a, 'p> {
             }
             Callee::Library(_) | Callee::Unknown if self.may_be_lost_helper(call.to(callee)) => true,
             Callee::Library(_) => {
-                sounds_like_check || insists || takes_handle() || self.is_inherited_from_library(call.to(callee))
+                is_named_like_check
+                    || fails_if_not_found
+                    || takes_handle()
+                    || self.is_inherited_from_library(call.to(callee))
             }
             Callee::Unknown => {
-                sounds_like_check || insists || takes_handle() || self.is_given_function(call.to(callee))
+                is_named_like_check || fails_if_not_found || takes_handle() || self.is_given_function(call.to(callee))
             }
         }
     }
@@ -433,14 +443,14 @@ impl<'a, 'p> Assertions<'a, 'p> {
             })
     }
 
-    /// A syntax error can hide a helper's declaration, or the class that inherits it.
+    /// Whether a callee may be a helper whose declaration, or whose base class, is hidden by a syntax error.
     fn may_be_lost_helper(&self, callee: NodeKey) -> bool {
         let code = self.resolver.code(callee.file);
         let Node::Name { name, binding: None } = code[callee.id] else { return false };
         code.has_syntax_error && self.resolver.import_of(callee.file, name).is_none()
     }
 
-    /// A library's base class for tests has checks under any name.
+    /// Whether a callee may be inherited from a library's test base class, whose checks can have any name.
     fn is_inherited_from_library(&self, callee: NodeKey) -> bool {
         let code = self.resolver.code(callee.file);
         let Node::Name { name, .. } = code[callee.id] else { return false };
@@ -450,7 +460,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             && class.is_some_and(|class| !self.resolver.foreign_supertypes(callee.to(class)).is_empty())
     }
 
-    /// A function that comes from a parameter, a table's row or a module that was not found.
+    /// Whether a callee comes from a parameter, a table's row or a module that was not found.
     fn is_given_function(&self, callee: NodeKey) -> bool {
         match (&self.resolver[callee], self.resolver.symbol(callee)) {
             (Node::Name { .. }, None) => true,

@@ -34,7 +34,7 @@ impl<'a, 'p> Chain<'a, 'p> {
             is_promise: false,
             ends_uncalled: false,
         };
-        // A block after the subject holds checks of its own.
+        // A lambda after the subject contains its own checks.
         let blocks = resolver.code(start.file).arguments(start.id).iter().skip(1);
         chain.claims.extend(
             blocks
@@ -51,14 +51,14 @@ impl<'a, 'p> Chain<'a, 'p> {
             false if chain.claims.is_empty() && is_awaited_only(resolver.code(start.file), end.id) => Effect::NoMatcher,
             _ => Effect::Complete,
         };
-        // Whoever gets an unfinished chain may finish it.
+        // An unfinished chain that is passed on may be finished by its recipient.
         if chain.claims.is_empty() {
             chain.claims.push(Claim::bare(Check::Other));
         }
         Assertion { at: end, claims: chain.claims, effect, through: None }
     }
 
-    /// Takes the links after `node`, and gives the last.
+    /// Reads the links after `node`, and returns the last one.
     fn follow(&mut self, mut node: NodeKey) -> NodeKey {
         let code = self.resolver.code(node.file);
         while let Some(member) = code.parent(node.id)
@@ -108,7 +108,7 @@ impl<'a, 'p> Chain<'a, 'p> {
     }
 }
 
-/// `await expect(promise).resolves;` waits for nothing.
+/// Whether a node is awaited and then discarded, as in `await expect(promise).resolves;`.
 fn is_awaited_only(code: &FileIr, node: NodeId) -> bool {
     code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Await(_)) && is_dropped(code, parent))
 }

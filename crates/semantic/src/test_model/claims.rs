@@ -1,4 +1,4 @@
-//! What an assertion claims, whichever way it is spelled.
+//! Normalises what an assertion claims, however it is written.
 
 use lacuna_ir::{BinaryOp, Binding, Literal, Node, NodeKey, PrimitiveKind, Sym, TypeKind, UnaryOp};
 use lacuna_language::rules::Truthiness;
@@ -24,7 +24,7 @@ impl Claim {
     }
 }
 
-/// Puts a claim in its plainest terms: `assertTrue(a == b)` claims equality, and that an error is nil claims success.
+/// Reduces a claim to its simplest form: `assertTrue(a == b)` claims equality, and a nil error claims success.
 pub fn simplify(resolver: &Resolver, claim: Claim) -> Vec<Claim> {
     let literal = |node: Option<NodeKey>| match node.map(|node| &resolver[node]) {
         Some(Node::Literal(literal)) => Some(literal),
@@ -54,7 +54,7 @@ pub fn simplify(resolver: &Resolver, claim: Claim) -> Vec<Claim> {
     }
 }
 
-/// To find an item by a condition checks that condition.
+/// Whether a node is a search like `list.find(predicate)`. Asserting that it finds something checks the predicate.
 fn is_search(resolver: &Resolver, node: NodeKey) -> bool {
     let code = resolver.code(node.file);
     let name = code.callee(node.id).and_then(|callee| code[callee].last_name()).unwrap_or_default();
@@ -72,7 +72,7 @@ fn is_condition(node: &Node) -> bool {
     }
 }
 
-/// What it takes for a condition to come out as `holds`.
+/// The claims that are true when a condition evaluates to `holds`.
 pub fn of_condition(resolver: &Resolver, condition: NodeKey, holds: bool) -> Vec<Claim> {
     let at = |node| condition.to(node);
     let compare = |is_equal: bool, actual, expected| {
@@ -102,7 +102,7 @@ pub fn of_condition(resolver: &Resolver, condition: NodeKey, holds: bool) -> Vec
                 _ => vec![Claim { check: Check::Other, actual: Some(condition), expected: None }],
             }
         }
-        // `assertTrue { … }`.
+        // The condition is in a lambda, as in `assertTrue { … }`.
         &Node::Function(block)
             if resolver.semantics(condition.file).operators.truthiness == Truthiness::BooleansOnly =>
         {
@@ -113,7 +113,7 @@ pub fn of_condition(resolver: &Resolver, condition: NodeKey, holds: bool) -> Vec
                 _ => vec![Claim::bare(Check::Other)],
             }
         }
-        // `errors.Is(err, target)`.
+        // The call inspects an error, as in `errors.Is(err, target)`.
         Node::Call { args, .. } if holds && args.first().is_some_and(|&first| is_error(resolver, at(first))) => {
             vec![Claim { check: Check::Fails, actual: Some(at(args[0])), expected: None }]
         }
@@ -138,7 +138,7 @@ fn is_object(resolver: &Resolver, ty: &Ty) -> bool {
     }
 }
 
-/// The two values behind `cmp.Diff(want, got)`.
+/// The two values that are compared by a call like `cmp.Diff(want, got)`.
 fn differing(resolver: &Resolver, node: NodeKey) -> Option<(NodeKey, NodeKey)> {
     let call = resolver.behind_names(node);
     let Node::Call { callee, args } = &resolver[call] else { return None };
@@ -163,12 +163,12 @@ pub fn is_error(resolver: &Resolver, node: NodeKey) -> bool {
         || is_recovered()
 }
 
-/// What a matcher object claims. A plain value in its place is the expected one.
+/// What a matcher object claims. A plain value in place of a matcher is the expected value.
 pub fn of_matcher(resolver: &Resolver, actual: Option<NodeKey>, matcher: NodeKey, next: Option<NodeKey>) -> Claim {
     let table = testing(resolver, matcher.file).matcher;
     let (link, argument) = match (&resolver[matcher], resolver.ty(matcher)) {
         (Node::Call { args, .. }, _) => (look_up(resolver, matcher, table), args.first().map(|&arg| matcher.to(arg))),
-        // A checker that is not called takes its operand after it.
+        // A checker that is not called is followed by its operand, as in `c.Assert(a, qt.Equals, b)`.
         (_, Ty::Library(path)) => (alternatives(path).iter().find_map(|path| table(path)), next),
         (_, Ty::Primitive(_)) => return Claim { check: Check::Equal, actual, expected: Some(matcher) },
         _ => (None, None),

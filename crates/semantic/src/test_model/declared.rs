@@ -6,8 +6,8 @@ use lacuna_language::testing::{Mode, Part};
 use super::{Finder, Fixture, Switch, TestCase, look_up};
 use crate::resolve::{Ty, alternatives};
 
-/// The name in a declaration, and the arguments after it. It is the first argument, unless the call stands on it, as in
-/// `"name" { … }` and `test("name").config(…) { … }`.
+/// The title of a declaring call, and the arguments after it. The title is the first argument, or else is in the
+/// receiver, as in `"name" { … }` and `test("name").config(…) { … }`.
 pub fn title(code: &FileIr, call: NodeId) -> Option<(NodeId, &[NodeId])> {
     let args = code.arguments(call);
     let (&first, rest) = args.split_first()?;
@@ -29,7 +29,7 @@ impl Finder<'_, '_> {
         }
     }
 
-    /// `(onCi ? it : it.skip)(…)` has a condition, so it is neither skipped nor focused.
+    /// The declaration in `(onCi ? it : it.skip)(…)`. It is conditional, so it counts as neither skipped nor focused.
     fn chosen_at_run_time(&self, callee: NodeId) -> Option<(Part, Mode)> {
         let Ty::Union(options) = self.resolver.ty(self.file.at(callee)) else { return None };
         let Ty::Library(path) = options[0] else { return None };
@@ -73,7 +73,8 @@ impl Finder<'_, '_> {
         }
     }
 
-    /// `{ skip: true }`, `{ skip: "why" }` and their kin. Any other value is a condition.
+    /// The mode that an option such as `{ skip: true }` or `{ skip: "why" }` sets. A computed value is a condition, and
+    /// sets none.
     fn option(&self, options: NodeId) -> Option<(Mode, NodeId)> {
         let modes =
             [("skip", Mode::Skipped), ("only", Mode::Focused), ("todo", Mode::Todo), ("fails", Mode::ExpectsFailure)];
@@ -82,7 +83,7 @@ impl Finder<'_, '_> {
                 self.code[key].as_text() == Some("enabled") && self.code[value] == Node::Literal(Literal::Bool(false));
             return is_off.then_some((Mode::Skipped, options));
         }
-        // Ginkgo's decorators.
+        // Ginkgo sets the mode with a decorator argument.
         if let Ty::Library(path) = self.resolver.ty(self.file.at(options))
             && path.contains("onsi/ginkgo")
         {
@@ -96,7 +97,7 @@ impl Finder<'_, '_> {
         })
     }
 
-    /// A name that is computed keeps its fixed parts.
+    /// The text of a title. The computed parts of it are replaced by `…`.
     fn name(&self, node: NodeId) -> String {
         match &self.code[node] {
             Node::Literal(Literal::Text(text)) => text.to_string(),

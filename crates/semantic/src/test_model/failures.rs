@@ -1,4 +1,4 @@
-//! Which tests expect something to fail. A test that may do so counts.
+//! Finds the tests that expect an error. A test that only might expect one is included.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ use super::claims::is_error;
 use super::{Assertion, Assertions, Suite, TestCase, testing};
 use crate::resolve::{Resolver, Ty};
 
-/// Parts of the names under which libraries know the HTTP statuses of failure, or ask for one.
+/// Matches the names that libraries use for HTTP error statuses, and for expecting a failure.
 static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
     any_case(
         "bad_?request|unauthorized|forbidden|not_?found|not_?allowed|conflict|unprocessable|too_?many\
@@ -24,9 +24,10 @@ fn any_case(pattern: &str) -> Regex {
     Regex::new(&format!("(?i-u){pattern}")).expect("a valid pattern")
 }
 
-/// The bodies of those tests, and of the hooks and top-level code that run for them.
+/// The bodies of the tests that expect an error, and of the hooks and top-level code that run for them.
 pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Vec<FuncId> {
-    let (code, assertions) = (resolver.code(file), Assertions::new(resolver));
+    let code = resolver.code(file);
+    let assertions = Assertions::new(resolver);
     let expects = |test: &&TestCase| {
         let own = assertions.of(file.at(test.body));
         test.mode == Mode::ExpectsFailure
@@ -43,13 +44,14 @@ pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Ve
     bodies.extend(
         suite.fixtures.iter().map(|fixture| fixture.function).filter(|&hook| scopes.contains(&code[hook].parent)),
     );
-    // What is set up while the file loads is there for every test: handlers, closures, registered types.
+    // Whatever is set up while the file loads is shared by every test: handlers, closures, registered types.
     bodies.extend((!bodies.is_empty()).then_some(FuncId::TOP_LEVEL));
     bodies
 }
 
 fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
-    let (at, code) = (assertion.at, resolver.code(assertion.at.file));
+    let at = assertion.at;
+    let code = resolver.code(at.file);
     let is_in_handler = code.ancestors(at.id).any(|outer| matches!(code[outer], Node::Catch { .. }));
     let mentions_error = |node: NodeKey| {
         let is_one = |part: NodeId| {
@@ -61,7 +63,7 @@ fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
         };
         is_about_one(node) || is_message(resolver.behind_names(node))
     };
-    // The project's own `shouldThrow`.
+    // The assertion may be inside a helper of the project, such as `shouldThrow`.
     let helper =
         assertion.through.and_then(|call| resolver[call.to(resolver.code(call.file).callee(call.id)?)].last_name());
     let is_named_so = helper
@@ -70,7 +72,7 @@ fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
         || assertion.claims.iter().any(|claim| match claim.check {
             Check::Fails => true,
             Check::Succeeds => false,
-            // What a mock is told, and a call that cannot be seen into, have no operands of their own.
+            // A mock verification, or a call whose code is not visible, has no operands.
             _ if claim.actual.is_none() => {
                 is_in_handler || (!matches!(code[at.id], Node::If { .. }) && mentions_error(at))
             }
@@ -78,16 +80,18 @@ fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
         })
 }
 
-/// A request is expected to fail by its status, a promise by its handler, and a table's row by the check that it holds.
+/// Whether a test shows indirect signs of expecting an error: an HTTP error status, a rejection handler, or an error
+/// check in a table's row.
 fn has_signs_of_failure(resolver: &Resolver, file: FileId, test: &TestCase) -> bool {
     let code = resolver.code(file);
-    // A table's rows are written beside the test, or under a name.
+    // A table's rows are written beside the test, or in a variable.
     let written = test.call.or(code[test.body].body).into_iter().flat_map(|root| code.deep_descendants(root));
     let nodes = written.flat_map(|node| {
         let table = Some(resolver.behind_names(file.at(node))).filter(|table| table.file == file && table.id != node);
         table.into_iter().flat_map(|table| code.descendants(table.id)).chain([node])
     });
-    let (mut has_status, mut has_number) = (false, false);
+    let mut has_status = false;
+    let mut has_number = false;
     for node in nodes {
         let takes_rejection = |name: Sym| {
             let handlers = code.parent(node).map_or(0, |call| code.arguments(call).len());

@@ -1,4 +1,8 @@
-//! Recognises tests, their set-up and their assertions by what they resolve to.
+//! The model of test code: tests, their set-up, their assertions and their stubs.
+//!
+//! [`discover`] lists the tests and hooks of a file as a [`Suite`]. [`Assertions`] finds what each test checks,
+//! [`Stubs`] finds what its mocks return, and [`Variables`] follows values through its set-up. Everything is recognised
+//! by what a name resolves to, using the language's [`Testing`] tables, and never by how it is spelled.
 
 mod annotated;
 mod assertions;
@@ -28,11 +32,11 @@ use crate::resolve::{Callee, Resolver, Ty, alternatives};
 /// The tests of one file.
 #[derive(Debug, Default)]
 pub struct Suite {
-    /// In source order.
+    /// The tests, in source order.
     pub tests: Vec<TestCase>,
     /// Other functions that the runner calls: set-up and tear-down, parameter sources, `TestMain`, examples.
     pub fixtures: Vec<Fixture>,
-    /// Functions that look reachable and reach nothing: the bodies of skipped tests and suites, and the drafts.
+    /// Functions that must not count as reaching anything: the bodies of skipped tests and suites, and of drafts.
     pub dormant: Vec<FuncId>,
     /// The bodies of generated tests whose expected value is still to be filled in.
     pub drafts: Vec<FuncId>,
@@ -47,14 +51,14 @@ pub struct Suite {
 #[derive(Debug)]
 pub struct TestCase {
     pub body: FuncId,
-    /// Its display name, or else its function's.
+    /// The display name, or else the function's name.
     pub name: String,
-    /// The call that declares it.
+    /// The call that declares the test, such as `it("…", …)`.
     pub call: Option<NodeId>,
     pub mode: Mode,
-    /// It has subtests or returns tests, so it need not assert by itself.
+    /// The test has subtests or returns tests, so it need not assert anything itself.
     pub is_group: bool,
-    /// Why the runner will not pick it up.
+    /// Why the runner will not discover the test.
     pub defect: Option<Defect>,
 }
 
@@ -72,11 +76,12 @@ pub struct Fixture {
     pub hook: Hook,
 }
 
+/// A place where a test or a suite is skipped or focused.
 #[derive(Debug)]
 pub struct Switch {
-    /// `Skipped` or `Focused`.
+    /// Either `Skipped` or `Focused`.
     pub mode: Mode,
-    /// The annotation, option or call that says so.
+    /// The annotation, option or call that sets the mode.
     pub marker: NodeId,
     pub name: String,
 }
@@ -118,7 +123,7 @@ struct Finder<'a, 'p> {
 }
 
 impl Finder<'_, '_> {
-    /// Works out what follows for a test from what is in it and around it.
+    /// Completes the suite: finds skips, drafts and groups, and passes a skip on to the tests nested inside.
     fn finish(mut self) -> Suite {
         let code = self.code;
         let mut tests = std::mem::take(&mut self.suite.tests);
@@ -151,7 +156,7 @@ impl Finder<'_, '_> {
         Suite { tests, ..self.suite }
     }
 
-    /// A skip among a test's own statements, with no way out before it.
+    /// Marks a test as skipped if one of its top-level statements is a skip with no `return` before it.
     fn find_skip(&mut self, test: &mut TestCase) {
         let mut has_run_code = false;
         for &statement in self.code.statements(test.body) {
@@ -162,9 +167,9 @@ impl Finder<'_, '_> {
                 has_run_code = true;
                 continue;
             };
-            // Playwright's takes a condition before its reason.
+            // Playwright's `test.skip` may take a condition before the reason.
             let is_reason = |&arg: &NodeId| self.resolver.ty(self.file.at(arg)).kind() == Some(PrimitiveKind::Text);
-            // Mocha hands a test its context as `this`.
+            // Mocha passes a test its context as `this`.
             let is_own_skip = matches!(self.code[*callee], Node::Member { object, name } if name == "skip" && self.code[object] == Node::This)
                 && test.call.is_some();
             match meaning(self.resolver, self.file.at(statement)).or(is_own_skip.then_some(Meaning::Skips)) {
@@ -193,19 +198,18 @@ pub fn testing(resolver: &Resolver, file: FileId) -> &'static Testing {
     resolver.program.language(file).testing
 }
 
-/// Asks a table about the library function that a call runs.
+/// Looks up the library function that a call runs in a table of paths.
 pub fn look_up<T>(resolver: &Resolver, call: NodeKey, table: impl Fn(&str) -> Option<T>) -> Option<T> {
     let Callee::Library(path) = resolver.callee(call) else { return None };
     alternatives(path).iter().find_map(|path| table(path))
 }
 
-/// What a call does in a test. Of several libraries that may provide its name, one that knows it as more than harmless
-/// decides.
+/// What a call does in a test. If several libraries may provide the name, a meaning other than `Harmless` wins.
 pub fn meaning(resolver: &Resolver, call: NodeKey) -> Option<Meaning> {
     let table = testing(resolver, call.file).meaning;
     let matters = |path: &str| match table(path)? {
         Meaning::Harmless => None,
-        // Without a matcher, it is another library's function of the same name.
+        // Without a matcher argument, this is another library's function of the same name.
         Meaning::AssertsThat(_) if resolver.code_at(call).arguments(call.id).len() == 1 => None,
         meaning => Some(meaning),
     };
@@ -218,16 +222,16 @@ pub fn meaning(resolver: &Resolver, call: NodeKey) -> Option<Meaning> {
     })
 }
 
-/// What a call has to do with time or chance.
+/// How a call relates to time or randomness.
 pub fn ambient(resolver: &Resolver, call: NodeKey) -> Option<Ambient> {
     let count = resolver.code(call.file).arguments(call.id).len();
     let kind = look_up(resolver, call, |path| (testing(resolver, call.file).ambient)(path, count))?;
-    // A generator that was made may have a seed, so its making is what counts.
+    // A random generator object may have a seed, so only its creation counts, and not the calls on it.
     let receiver = || resolver.code(call.file).receiver(call.id).map(|object| resolver.ty(call.to(object)));
     (kind != Ambient::RandomNumber || !matches!(receiver(), Some(Ty::Foreign(..)))).then_some(kind)
 }
 
-/// What annotations say to a runner, each with its node. A composed annotation says what those on it say.
+/// The runner's markers among annotations, each with its node. A composed annotation has the markers of its parts.
 pub fn markers(resolver: &Resolver, file: FileId, annotations: &[NodeId]) -> Vec<(Marker, NodeId)> {
     let table = testing(resolver, file).annotation;
     let of = |&annotation: &NodeId| {

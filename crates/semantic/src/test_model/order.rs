@@ -1,6 +1,6 @@
 //! Suites whose tests are meant to build on each other.
 
-use lacuna_ir::{FileId, Node, NodeId, NodeKey, Parent, Sym, sym};
+use lacuna_ir::{FileId, FileIr, Node, NodeId, NodeKey, Parent, Sym, sym};
 
 use super::{look_up, testing};
 use crate::resolve::{Resolver, Ty, alternatives};
@@ -13,9 +13,9 @@ pub fn is_ordered(resolver: &Resolver, scope: Parent, file: FileId) -> bool {
         Parent::Type(class) => {
             let orders = |&annotation: &NodeId| {
                 resolver.library_annotations(file.at(annotation)).into_iter().any(fixes_order)
-                    && !resolver.program.text(file.at(annotation)).contains("Random")
+                    && !names_random_order(code, annotation)
             };
-            // In TestNG, a test names those that go before it.
+            // In TestNG, a test can name the tests that must run before it.
             let waits = |&annotation: &NodeId| code.named_argument(annotation, "dependsOnMethods").is_some();
             let mut methods = code.function_ids().filter(|&function| code[function].parent == scope);
             code[class].annotations.iter().any(orders)
@@ -35,10 +35,19 @@ pub fn is_ordered(resolver: &Resolver, scope: Parent, file: FileId) -> bool {
     }
 }
 
-/// Playwright's `test.describe.configure({ mode: 'serial' })`.
+/// Whether a statement is Playwright's `test.describe.configure({ mode: 'serial' })`.
 fn configures_order(resolver: &Resolver, statement: NodeKey) -> bool {
     let Node::Call { callee, args } = &resolver[statement] else { return false };
     let mode = || resolver.entry(statement.to(*args.first()?), sym("mode"));
     resolver[statement.to(*callee)].last_name().is_some_and(|name| name == "configure")
         && mode().is_some_and(|mode| resolver[mode].as_text() == Some("serial"))
+}
+
+/// Whether an annotation asks for a random order, as `@TestMethodOrder(MethodOrderer.Random.class)` does.
+fn names_random_order(code: &FileIr, annotation: NodeId) -> bool {
+    let name = |node: NodeId| match &code[node] {
+        Node::Type(ty) => ty.last_name(),
+        other => other.last_name(),
+    };
+    code.descendants(annotation).filter_map(name).any(|name| name.contains("Random"))
 }

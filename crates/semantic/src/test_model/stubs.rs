@@ -1,4 +1,4 @@
-//! The answers that a test file gives its mocks.
+//! Finds the stubs of a test file: the values that it tells its mocks to return.
 
 use lacuna_ir::{FileId, FileIr, Node, NodeId, NodeKey, Origin, Role, Sym, UnaryOp, VarKey, sym};
 use lacuna_language::rules::MemberLookup;
@@ -7,34 +7,34 @@ use lacuna_language::testing::Stubbing;
 use super::{Variables, testing};
 use crate::resolve::{Callee, Resolver, Symbol, alternatives};
 
-/// How many names a place is followed through.
+/// How many variables are followed to find the mock that a name refers to.
 const MAX_DEPTH: usize = 16;
 
-/// Something that can be called: a variable or a declaration, and the members that lead on from it.
+/// A function that can be stubbed: a variable or a declaration, and a path of members from it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     pub root: Symbol,
     pub path: Vec<Sym>,
 }
 
-/// One chain of calls that sets answers, or takes them back.
+/// One chain of calls that stubs a function, or restores it.
 #[derive(Clone, Debug)]
 pub struct Stub {
     /// The chain's last call.
     pub at: NodeId,
-    /// None if the mock is only handed on.
+    /// The stubbed function, or `None` if the mock is only passed on.
     pub place: Option<Place>,
-    /// The call that says which arguments it is for.
+    /// The call that says which arguments the stub applies to, such as `mock.f(1)` in `when(mock.f(1))`.
     pub described: Option<NodeId>,
     pub answers: Vec<Answer>,
-    /// The real function runs after it.
+    /// The chain restores the real function.
     pub restores: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Answer {
     pub value: Option<NodeId>,
-    /// The value is a function that works the answer out.
+    /// The value is a function that computes the result.
     pub is_computed: bool,
     pub is_once: bool,
 }
@@ -66,9 +66,10 @@ impl<'a, 'v> Stubs<'a, 'v> {
         self.code.node_ids().filter(is_last_call).filter_map(|end| self.read(end)).collect()
     }
 
-    /// What a call does to a mock.
+    /// The role of a call in a stubbing chain.
     pub fn role(&self, call: NodeId) -> Option<Stubbing> {
-        let (name, table) = (self.name(call)?, testing(self.resolver, self.file).stubbing);
+        let name = self.name(call)?;
+        let table = testing(self.resolver, self.file).stubbing;
         match self.resolver.callee(self.file.at(call)) {
             Callee::Library(path) => alternatives(path).iter().find_map(|path| table(&name, path)),
             Callee::Functions { candidates, .. }
@@ -107,7 +108,8 @@ impl<'a, 'v> Stubs<'a, 'v> {
         let mut has_subject = false;
         for (position, link) in links.iter().enumerate() {
             let Some(role) = link.role else { continue };
-            let (args, next) = (self.code.arguments(link.call), links.get(position + 1));
+            let args = self.code.arguments(link.call);
+            let next = links.get(position + 1);
             let receiver = || self.place(self.code.receiver(link.call)?);
             let mut answer = |value: Option<&NodeId>, is_computed| {
                 stub.answers.push(Answer { value: value.copied(), is_computed, is_once: link.name.ends_with("Once") });
@@ -140,7 +142,8 @@ impl<'a, 'v> Stubs<'a, 'v> {
             }
             has_subject |= !matches!(role, Stubbing::Answers | Stubbing::Implements);
         }
-        // Only where a function can be replaced is the receiver of an answer the mock itself.
+        // `mock.f.mockReturnValue(1)` has no call that names the mock. That is possible only if members can be
+        // replaced.
         let is_stubbing =
             has_subject || self.resolver.semantics(self.file).objects.member_lookup == MemberLookup::ByName;
         (stub.restores || (is_stubbing && !stub.answers.is_empty())).then_some(stub)
@@ -158,7 +161,7 @@ impl<'a, 'v> Stubs<'a, 'v> {
         self.callee(call).map(|_| call)
     }
 
-    /// What a call runs.
+    /// The place of a call's callee.
     pub fn called(&self, call: NodeId) -> Option<Place> {
         self.place(self.callee(call)?)
     }
@@ -176,7 +179,7 @@ impl<'a, 'v> Stubs<'a, 'v> {
         match self.code[node] {
             Node::Name { .. } => rooted(self.resolver.symbol(self.file.at(node))?),
             Node::Cast { value, .. } | Node::Unary { op: UnaryOp::AddressOf, operand: value } => behind(value),
-            // Jasmine's `spy.and.returnValue(…)`.
+            // Skip the `and` of Jasmine's `spy.and.returnValue(…)`.
             Node::Member { object, name } if name == "and" => behind(object),
             Node::Member { object, name } => {
                 let literal = self.file.at(self.variables.source(object));

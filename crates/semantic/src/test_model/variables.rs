@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 use super::Suite;
 use crate::resolve::{Resolver, Symbol};
 
-/// How many names a value is followed through.
+/// How many variables a value is followed through.
 const MAX_STEPS: usize = 16;
 
-/// Things by the body of the innermost test around them.
+/// Items grouped by the body of the innermost test around them, or by `None` outside all tests.
 pub type ByTest<T> = HashMap<Option<FuncId>, Vec<T>>;
 
 pub struct Variables<'a> {
@@ -25,7 +25,7 @@ pub struct Variables<'a> {
     suite: &'a Suite,
     mentions: OnceCell<FxHashMap<VarKey, Vec<NodeId>>>,
     writes: RefCell<FxHashMap<VarKey, Option<Rc<ByTest<NodeId>>>>>,
-    /// Whether each holds only bare mocks. Every test asks, and the answer takes a look at every test.
+    /// A cache of whether each variable holds only bare mocks. Every test asks, and computing it scans every test.
     pub(super) bare_mocks: RefCell<FxHashMap<VarKey, bool>>,
 }
 
@@ -42,7 +42,7 @@ impl<'a> Variables<'a> {
         }
     }
 
-    /// The variable that a node names: by itself, or as a field of the test's own class or suite.
+    /// The variable that a node refers to: directly, or as a field of the test's own class or suite.
     pub fn at(&self, node: NodeId) -> Option<VarKey> {
         let names_it = match self.code[node] {
             Node::Name { .. } => true,
@@ -63,7 +63,7 @@ impl<'a> Variables<'a> {
         matches!(self.resolver[var].parent, Parent::Function(method) if self.resolver[var.to(method)].receiver == Some(var.id))
     }
 
-    /// Each variable that the file names, with the nodes that do so in source order.
+    /// Each variable that the file refers to, with the referring nodes in source order.
     pub fn all(&self) -> &FxHashMap<VarKey, Vec<NodeId>> {
         self.mentions.get_or_init(|| {
             let spans = self.resolver.program.spans(self.file);
@@ -82,12 +82,13 @@ impl<'a> Variables<'a> {
 
     /// The expression that gave the variable at `used` its value, if that is certain.
     pub fn held(&self, used: NodeId) -> Option<NodeId> {
-        let (code, var) = (self.code, self.at(used).filter(|var| var.file == self.file)?);
+        let code = self.code;
+        let var = self.at(used).filter(|var| var.file == self.file)?;
         let writes = self.writes(var)?;
         if writes.is_empty() {
             return self.first_value(var.id);
         }
-        // Other tests do not count, as each sets the variable or has it set.
+        // Assignments in other tests do not count, because each test sets the variable itself or in its set-up.
         let is_set_up = |&owner: &FuncId| matches!(self.suite.hook(owner), Some(Hook::BeforeEach));
         let test = self.test_around(used).or(Some(code.owner(used)).filter(is_set_up))?;
         let (own, rest): (Vec<_>, Vec<_>) = self
@@ -116,9 +117,11 @@ impl<'a> Variables<'a> {
         }
     }
 
-    /// None if a pointer may write to it too.
+    /// The assignments to a variable, grouped by test. `None` if its address is taken, so that a pointer may write to
+    /// it.
     fn writes(&self, var: VarKey) -> Option<Rc<ByTest<NodeId>>> {
-        let (code, mentions) = (self.code, self.mentions(var));
+        let code = self.code;
+        let mentions = self.mentions(var);
         let is_addressed = |&name: &NodeId| {
             code.parent(name).is_some_and(|outer| matches!(code[outer], Node::Unary { op: UnaryOp::AddressOf, .. }))
         };
@@ -129,7 +132,7 @@ impl<'a> Variables<'a> {
         self.writes.borrow_mut().entry(var).or_insert_with(find).clone()
     }
 
-    /// Of several results, the first stands for the call.
+    /// A variable's initial value. For the first of several results of a call, that is the call.
     fn first_value(&self, var: VarId) -> Option<NodeId> {
         let Origin::Value(value) = self.code[var].origin else { return None };
         match (&self.code[var].path[..], &self.code[value]) {
@@ -144,7 +147,7 @@ impl<'a> Variables<'a> {
         }
     }
 
-    /// The expression behind any number of names, casts and awaits.
+    /// The expression that a node gets its value from, following variables, casts and awaits.
     pub fn source(&self, node: NodeId) -> NodeId {
         let step = |&node: &NodeId| match self.code[node] {
             Node::Await(inner) | Node::Cast { value: inner, .. } => Some(inner),
@@ -161,7 +164,7 @@ impl<'a> Variables<'a> {
         })
     }
 
-    /// The keys of a [`ByTest`] that bear on a function: no test, and each test that holds it or is it.
+    /// The keys of a [`ByTest`] that apply to a function: `None`, and each test that is or contains the function.
     pub fn tests_around(&self, function: FuncId) -> impl Iterator<Item = Option<FuncId>> {
         let tests = self.code.scopes(Parent::Function(function)).filter_map(|scope| match scope {
             Parent::Function(function) => self.suite.test(function).map(|test| Some(test.body)),

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::iter::Peekable;
 use std::str::Chars;
 
+use lacuna_ir::Mark;
+
 use super::{Label, Literal, Lowerer, Node, NodeId, Span, Sym, Syntax, first_part, sym};
 
 /// The value of a literal, or of a template without substitutions.
@@ -124,7 +126,8 @@ impl<'t> Lowerer<'t> {
         let mut start = template.span().start + 1;
         for substitution in template.children().filter(|child| child.kind() == "template_substitution") {
             items.extend(self.template_text(template, Span { start, end: substitution.span().start }));
-            items.push(self.required(first_part(substitution), substitution));
+            let value = self.required(first_part(substitution), substitution);
+            items.push(self.builder.mark(value, Mark::Interpolated));
             start = substitution.span().end;
         }
         items.extend(self.template_text(template, Span { start, end: template.span().end.saturating_sub(1) }));

@@ -1,11 +1,12 @@
-//! What asserts in JavaScript.
+//! The assertions of Jest, Vitest, Jasmine, Chai, node:assert, AVA, Playwright and other JavaScript libraries.
 
 use lacuna_language::testing::{Check, Link, Meaning, Operands};
 
 pub fn meaning(path: &str) -> Option<Meaning> {
     let steps = super::steps(path);
     let other = Some(Meaning::Asserts(Check::Other, Operands::one(0)));
-    // What a runner hands to a test: AVA's and tap's assertions are on it, and others offer `expect` or `assert` there.
+    // The context is the object that a runner passes to a test. AVA and tap have their assertions on it, and other
+    // runners have `expect` or `assert` there.
     let context = steps.iter().rposition(|step| step.ends_with("(callback)")).filter(|_| is_test_function(steps[0]));
     let is_context = context.is_some() || matches!(steps[0], "TestContext" | "ExecutionContext");
     let own = &steps[context.map_or(usize::from(is_context), |position| position + 1)..];
@@ -51,13 +52,13 @@ pub fn meaning(path: &str) -> Option<Meaning> {
             Some(Meaning::Harmless)
         }
         [name] if is_context && path.starts_with("ava") || path.starts_with("tap") => {
-            // The runner notes a failure, whatever catches it.
+            // The runner records the failure, even if the test catches the exception.
             assert(name).or(other).map(|meaning| match meaning {
                 Meaning::Asserts(check, operands) => Meaning::AssertsSoftly(check, operands),
                 meaning => meaning,
             })
         }
-        // `done`: the test fails unless it is called, and without an error.
+        // The context is `done`: the test fails unless it is called without an error.
         [] if is_context => other,
         ["fast-check", "assert"] => other,
         ["console" | "jest" | "vi", .., name] if !name.starts_with("waitFor") && name != "waitUntil" => {
@@ -71,7 +72,7 @@ fn is_test_function(step: &str) -> bool {
     matches!(step.split('(').next(), Some("it" | "test" | "specify" | "fit" | "xit")) && !step.contains("each")
 }
 
-/// Node's and Chai's `assert`, and AVA's context: the actual value comes first.
+/// The meaning of a method of Node's or Chai's `assert`, or of AVA's context. The actual value comes first.
 fn assert(name: &str) -> Option<Meaning> {
     let (pair, single) = (Operands::two(0, 1), Operands::one(0));
     Some(match name {
@@ -144,7 +145,7 @@ const CHAI_METHODS: &[&str] = &[
 /// Chai's words that are assertions when called, and links when not.
 const CHAI_EITHER: &[&str] = &["a", "an", "include", "includes", "contain", "contains", "length", "lengthOf"];
 
-/// Playwright's matchers that retry, and so give a promise.
+/// Playwright's matchers that retry, and therefore return a promise.
 const RETRYING: &[&str] = &[
     "toBeAttached",
     "toBeChecked",
@@ -178,7 +179,7 @@ const RETRYING: &[&str] = &[
     "toPass",
 ];
 
-/// A link of Jest's, Jasmine's or Chai's `expect`. Vitest has all of them.
+/// The role of one link in a chain of Jest's, Jasmine's or Chai's `expect`. Vitest supports all three styles.
 fn link(name: &str, count: Option<usize>, is_async: bool) -> Link {
     let is_matcher = name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
     let check = match (name, count) {

@@ -1,4 +1,4 @@
-//! What a JavaScript test finds around it: time, chance, shared containers and globals.
+//! The parts of JavaScript's environment that affect a test: time, randomness, shared containers and globals.
 
 use javascript_globals::GLOBALS;
 use lacuna_language::testing::{Ambient, Mutation};
@@ -35,8 +35,8 @@ pub fn mutation(method: &str) -> Option<Mutation> {
     }
 }
 
-/// A file does not say where it runs, so the globals of every platform and runner count. Bundlers define names such as
-/// `__DEV__`.
+/// Whether a name needs no declaration. A file does not say where it runs, so the globals of every platform and runner
+/// count, as do names like `__DEV__` that bundlers define.
 pub fn is_global(name: &str) -> bool {
     // The shells of other tools have globals such as `sort` and `rm`, which tests use for their own variables.
     const NO_TEST_PLATFORMS: &[&str] =

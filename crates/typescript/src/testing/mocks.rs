@@ -1,4 +1,4 @@
-//! How Jest, Vitest, Jasmine, node:test, Sinon and ts-mockito set a mock's answers.
+//! How Jest, Vitest, Jasmine, node:test, Sinon and ts-mockito stub the methods of a mock.
 
 use lacuna_language::testing::Stubbing;
 
@@ -8,7 +8,7 @@ pub fn stubbing(name: &str, path: &str) -> Option<Stubbing> {
     let is_jest = is_from(&["jest.", "vi."]) && !path.contains("()");
     let is_node = path.starts_with("node:test") && path.contains("mock.");
     Some(match name.strip_suffix("Once").unwrap_or(name) {
-        // A mock often has the type of what it replaces, so these are known by their name alone.
+        // A mock often has the type of what it replaces, so these methods are recognised by name alone.
         "mockReturnValue" | "mockResolvedValue" | "mockRejectedValue" | "mockReturnThis" => Stubbing::Answers,
         "mockImplementation" => Stubbing::Implements,
         "returnValue" | "returnValues" | "resolveTo" | "rejectWith" | "throwError" => Stubbing::Answers,

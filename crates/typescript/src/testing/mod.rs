@@ -1,11 +1,11 @@
-//! JavaScript's test libraries.
+//! What JavaScript's test libraries mean: how tests are declared, what asserts, and how mocks are stubbed.
 
 mod assertions;
 mod environment;
 mod mocks;
 mod runners;
 
-use lacuna_language::testing::Testing;
+use lacuna_language::testing::{FixtureInjection, Testing, UndeclaredGlobals};
 
 pub static TESTING: Testing = Testing {
     declaration: runners::declaration,
@@ -27,9 +27,22 @@ pub static TESTING: Testing = Testing {
     is_global: environment::is_global,
     hidden_declarations: &["/* global", "/*global", "stubGlobal", "(global", "(window"],
     auto_importers: &["nuxt", "auto-import", "\"wxt\"", "nitro"],
+    fixtures: FixtureInjection {
+        constructor_parameters: true,
+        annotated_fields: true,
+        // Playwright and Vitest declare fixtures with `test.extend({ … })`.
+        is_untyped_fixture: |path| path.contains(".extend()"),
+        ..FixtureInjection::NONE
+    },
+    undeclared_globals: UndeclaredGlobals {
+        suppressions: &["@ts-", "no-undef"],
+        expected_errors: &["ReferenceError", "is not defined"],
+        global_objects: &["global", "globalThis", "window", "self"],
+        declaration_blocks: &["declare global"],
+    },
 };
 
-/// Modules that offer what other runners put in globals. The default export of each is its `test`.
+/// Modules that export what other runners define as globals. The default export of each is its `test` function.
 const RUNNERS: &[&str] = &[
     "vitest",
     "@jest/globals",
@@ -51,7 +64,7 @@ const RUNNERS: &[&str] = &[
     "Deno",
 ];
 
-/// The steps of a path within a runner: its module is left out, as a global has none.
+/// Splits a library path into steps without the runner's module, so that `vitest.it.skip` equals the global `it.skip`.
 fn steps(path: &str) -> Vec<&str> {
     let mut steps: Vec<_> = path.split('.').collect();
     let module = steps[0].split('(').next().unwrap_or_default();

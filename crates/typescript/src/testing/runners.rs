@@ -30,7 +30,7 @@ pub fn is_modifier(step: &str) -> bool {
 
 pub fn declaration(path: &str) -> Option<(Part, Mode)> {
     let steps = super::steps(path);
-    // A subtest is declared on the context that its parent is given.
+    // A subtest is declared on the context that its parent test receives.
     let start = steps.iter().rposition(|step| step.ends_with("(callback)")).map_or(0, |context| context + 1);
     if start > 0 {
         part(steps[0].split('(').next()?)?;
@@ -43,7 +43,7 @@ pub fn declaration(path: &str) -> Option<(Part, Mode)> {
             "todo" => mode = Mode::Todo,
             "failing" | "fails" | "fail" => mode = Mode::ExpectsFailure,
             _ if is_modifier(step) => {}
-            // Playwright and AVA hang everything on `test`.
+            // In Playwright and AVA, suites and hooks are members of `test`.
             _ => declared = part(step).filter(|_| declared == Part::Test)?.0,
         }
     }

@@ -1,11 +1,11 @@
-//! What asserts in Java.
+//! The assertions of JUnit, TestNG, AssertJ, Truth, Hamcrest, Mockito and other Java libraries.
 
 use lacuna_language::testing::{Check, Link, Meaning, Operands};
 
 pub fn meaning(path: &str) -> Option<Meaning> {
     let (owner, name) = path.rsplit_once('.')?;
     let is_from = |prefix: &str| owner.starts_with(prefix);
-    // Later links of a chain are read from its start.
+    // The later calls of a chain are interpreted from the call that starts it.
     let is_chained = owner.contains("()");
     match owner {
         "org.junit.jupiter.api.Assertions" => classic(name, Operands::two(1, 0), false),
@@ -63,7 +63,7 @@ fn whole(check: Check) -> Option<Meaning> {
     Some(Meaning::Asserts(check, Operands::one(0)))
 }
 
-/// The static assertions that JUnit and TestNG share. They differ in the order of their arguments.
+/// The static assertions that JUnit and TestNG share. `pair` gives the order of the arguments, in which they differ.
 fn classic(name: &str, pair: Operands, after_message: bool) -> Option<Meaning> {
     let (pair, single) = (Operands { after_message, ..pair }, Operands { after_message, ..Operands::one(0) });
     Some(match name {
@@ -77,9 +77,10 @@ fn classic(name: &str, pair: Operands, after_message: bool) -> Option<Meaning> {
         "assertThrows" | "assertThrowsExactly" | "expectThrows" => Meaning::Asserts(Check::Fails, Operands::one(1)),
         "assertDoesNotThrow" => Meaning::Asserts(Check::Succeeds, single),
         "assertThat" => Meaning::AssertsThat(Operands { after_message: true, ..Operands::two(0, 1) }),
-        // These are AssertJ's, where both libraries are imported with a star.
+        // `assertThatThrownBy` and the like are AssertJ's. They arrive here when both libraries are imported with a
+        // star.
         _ if name.starts_with("assertThat") => return None,
-        // It only groups the assertions in its lambdas.
+        // `assertAll` only groups the assertions in its lambdas.
         "assertAll" => Meaning::Harmless,
         "fail" => Meaning::Fails,
         _ if name.starts_with("assert") => Meaning::Asserts(Check::Other, single),
@@ -115,7 +116,7 @@ fn assertj(owner: &str, name: &str) -> Option<Meaning> {
     })
 }
 
-/// A link of AssertJ or Truth.
+/// The role of one call in an AssertJ or Truth chain.
 fn fluent(name: &str, _: Option<usize>) -> Link {
     match name {
         "as"
@@ -153,7 +154,7 @@ fn fluent(name: &str, _: Option<usize>) -> Link {
     }
 }
 
-/// Reactor's expectations do nothing until a `verify` subscribes.
+/// The role of one call on Reactor's `StepVerifier`, whose expectations do nothing until a `verify` call subscribes.
 fn step_verifier(name: &str, _: Option<usize>) -> Link {
     match name {
         _ if name.starts_with("verifyError") => Link::Checks(Check::Fails),

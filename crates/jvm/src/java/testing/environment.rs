@@ -1,4 +1,4 @@
-//! What a Java test finds around it: time, chance, shared containers and members that every class has.
+//! The parts of Java's environment that affect a test: time, randomness, shared containers and inherited members.
 
 use lacuna_language::testing::{Ambient, Mutation};
 
@@ -34,7 +34,7 @@ pub fn mutation(method: &str) -> Option<Mutation> {
     }
 }
 
-/// The members of `Object` and of enums, and the logger that Lombok adds.
+/// Whether a name needs no declaration: the members of `Object` and of enums, and the logger that Lombok adds.
 pub fn is_global(name: &str) -> bool {
     let of_object = ["getClass", "toString", "hashCode", "equals", "clone", "finalize", "notify", "notifyAll", "wait"];
     let of_enum = ["name", "ordinal", "values", "valueOf", "compareTo", "getDeclaringClass"];

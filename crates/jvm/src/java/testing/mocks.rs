@@ -1,4 +1,4 @@
-//! How Mockito and EasyMock set a mock's answers.
+//! How Mockito and EasyMock stub the methods of a mock.
 
 use lacuna_language::testing::Stubbing;
 

@@ -1,11 +1,12 @@
-//! Java's test libraries.
+//! What Java's test libraries mean: how tests are declared, what asserts, and how mocks are stubbed.
 
 mod assertions;
 mod environment;
 mod mocks;
 mod runners;
 
-use lacuna_language::testing::Testing;
+use lacuna_ir::Modifiers;
+use lacuna_language::testing::{FixtureInjection, Testing, UndeclaredGlobals};
 
 pub static TESTING: Testing = Testing {
     declaration: |_| None,
@@ -31,4 +32,14 @@ pub static TESTING: Testing = Testing {
     is_global: environment::is_global,
     hidden_declarations: &[],
     auto_importers: &[],
+    fixtures: FixtureInjection {
+        constructor_parameters: true,
+        annotated_fields: true,
+        // The method that `@MethodSource` names is static, and has no annotation of its own.
+        is_argument_source: |function| {
+            function.annotations.is_empty() && function.modifiers.contains(Modifiers::STATIC)
+        },
+        ..FixtureInjection::NONE
+    },
+    undeclared_globals: UndeclaredGlobals::NONE,
 };

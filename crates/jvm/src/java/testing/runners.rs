@@ -65,7 +65,7 @@ pub fn convention(candidate: &Candidate) -> Option<Part> {
         name if name.starts_with("test") && is_junit3 && function.visibility == Visibility::Public => Some(Part::Test),
         _ if function.modifiers.intersects(Modifiers::OVERRIDE | Modifiers::STATIC) => None,
         name if name.starts_with("test") || name.starts_with("should") => Some(Part::Lookalike),
-        // A private method that nothing calls is more likely a helper that is left over.
+        // An uncalled private method is more likely a leftover helper than a test.
         _ => (function.visibility != Visibility::Private).then_some(Part::Lookalike),
     }
 }

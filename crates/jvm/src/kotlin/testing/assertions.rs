@@ -1,4 +1,4 @@
-//! What asserts in Kotlin.
+//! The assertions of kotlin.test, Kotest, MockK, Strikt, assertk and Turbine.
 
 use lacuna_language::testing::{Check, Link, Meaning, Operands};
 
@@ -7,7 +7,7 @@ use super::JVM;
 pub fn meaning(path: &str) -> Option<Meaning> {
     let (owner, name) = path.rsplit_once('.')?;
     let is_from = |prefix: &str| owner.starts_with(prefix);
-    // A lambda's receiver may offer any name, so only what is imported is known to be the library's.
+    // A lambda's receiver may have a member of any name, so only an imported name is known to be the library's.
     let is_own = !owner.contains('(');
     match owner {
         "kotlin" => match name {
@@ -37,7 +37,7 @@ pub fn meaning(path: &str) -> Option<Meaning> {
             "fail" => Some(Meaning::Fails),
             _ => Some(Meaning::Harmless),
         },
-        // The links of a chain are read from its start.
+        // The later calls of a chain are interpreted from the call that starts it.
         "strikt.assertions" | "assertk.assertions" => Some(Meaning::Harmless),
         "kotlinx.coroutines" | "kotlinx.coroutines.test" if !name.starts_with("withTimeout") => Some(Meaning::Harmless),
         "app.cash.turbine" => about(Check::Other),
@@ -60,7 +60,8 @@ fn kotlin_test(name: &str) -> Option<Meaning> {
     }
 }
 
-/// Kotest's matchers, and those of other libraries that are named alike, stand on the value that they check.
+/// The meaning of a Kotest matcher, or of a similarly named one from another library. The checked value is the
+/// receiver, as in `actual shouldBe expected`.
 fn kotest(name: &str) -> Option<Meaning> {
     let on_receiver = |check, operands| Some(Meaning::Asserts(check, Operands { has_receiver: true, ..operands }));
     let (single, pair) = (Operands::one(0), Operands::two(0, 1));
@@ -80,13 +81,13 @@ fn kotest(name: &str) -> Option<Meaning> {
         _ if name.starts_with("should") => on_receiver(Check::Other, single),
         "fail" => Some(Meaning::Fails),
         "withClue" | "asClue" | "assertSoftly" | "checkAll" => Some(Meaning::Harmless),
-        // A property holds if its lambda gives true.
+        // A property holds if its lambda returns true.
         "forAll" | "forNone" | "eventually" | "continually" => Some(Meaning::Asserts(Check::Other, Operands::NONE)),
         _ => None,
     }
 }
 
-/// A link of Strikt or assertk.
+/// The role of one call in a Strikt or assertk chain.
 fn fluent(name: &str, _: Option<usize>) -> Link {
     match name {
         "describedAs" => Link::Passive,

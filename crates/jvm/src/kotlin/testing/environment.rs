@@ -1,4 +1,4 @@
-//! What a Kotlin test finds around it: time, chance, and members that every class has.
+//! The parts of Kotlin's environment that affect a test: time, randomness and inherited members.
 
 use lacuna_language::testing::Ambient;
 
@@ -18,7 +18,7 @@ pub fn ambient(path: &str, arguments: usize) -> Option<Ambient> {
     })
 }
 
-/// The members of `Any` and of enums, and the first parts of packages.
+/// Whether a name needs no declaration: the members of `Any` and of enums, and the first segments of package names.
 pub fn is_global(name: &str) -> bool {
     ["javaClass", "coroutineContext", "org", "io", "com"].contains(&name) || (name != "log" && (JVM.is_global)(name))
 }

@@ -1,4 +1,4 @@
-//! How MockK and mockito-kotlin set a mock's answers.
+//! How MockK and mockito-kotlin stub the methods of a mock.
 
 use lacuna_language::testing::Stubbing;
 

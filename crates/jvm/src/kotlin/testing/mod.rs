@@ -1,4 +1,4 @@
-//! Kotlin's test libraries. What these tables do not know is asked of Java's.
+//! What Kotlin's test libraries mean. Anything that these tables do not list is looked up in Java's.
 
 mod assertions;
 mod environment;
@@ -20,7 +20,7 @@ pub static TESTING: Testing = Testing {
     stubbing: mocks::stubbing,
     ambient: environment::ambient,
     is_global: environment::is_global,
-    // Context parameters are masked, and what a companion inherits is not looked up.
+    // The mask removes context parameters, and the resolver does not look up what a companion object inherits.
     hidden_declarations: &["context(", "companion object :"],
     ..*JVM
 };

@@ -5,7 +5,8 @@ use lacuna_language::testing::{Candidate, Hook, Marker, Mode, Part};
 
 use super::JVM;
 
-/// Kotest's spec styles. The names are members of a spec or of a scope in it, or are called on a test's name.
+/// What a call declares in one of Kotest's spec styles. The function is a member of a spec or of a scope in it, or is
+/// called on the test's name, as in `"adds" { … }`.
 pub fn declaration(path: &str) -> Option<(Part, Mode)> {
     let (owner, name) = path.rsplit_once('.')?;
     match (owner, name) {

@@ -51,10 +51,12 @@ impl Finder<'_> {
         Place { holder: place.holder, path: [&place.path[..], &[Part::Element]].concat(), ty }
     }
 
-    /// `omitempty,max=4,dive,max=12`. A rule limits a number's value, and the length of anything else.
+    /// Reads a struct tag such as `omitempty,max=4,dive,max=12`. A rule limits a number's value, and the length of
+    /// anything else.
     fn read_tag(&mut self, mut place: Place, rules: &str, tag: Span) {
         let start = self.resolver.program.source(self.file).slice(tag).find(rules).map(|at| tag.start as usize + at);
-        let (mut offset, mut allows_zero) = (0, false);
+        let mut offset = 0;
+        let mut allows_zero = false;
         for rule in rules.split(',') {
             let span = start.map_or(tag, |start| Span::new(start + offset, start + offset + rule.len()));
             offset += rule.len() + 1;
@@ -79,7 +81,7 @@ impl Finder<'_> {
             };
             let limit = self.limit(&place, measure, accepts, &Value::text(limit), span);
             let is_lower = matches!(accepts, BinaryOp::Greater | BinaryOp::GreaterOrEqual);
-            // Nothing tells such a limit from none: the one value below it is exempt.
+            // With `omitempty`, a lower limit of 1 has no effect, because the only value below it is exempt.
             let is_moot = |cases: &[Case]| allows_zero && is_lower && cases[0] == Case::Number(Value::Int(0));
             self.limits.extend(limit.filter(|limit| !is_moot(&limit.cases)));
         }

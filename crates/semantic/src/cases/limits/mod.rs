@@ -1,4 +1,8 @@
-//! The limits that types and schemas declare, and the values on either side of them.
+//! The limits that validation annotations and schemas declare, and the values on either side of them.
+//!
+//! ```text
+//! @Min(16) int age   →  a limit on `age`, with the cases 15 and 16
+//! ```
 
 mod annotated;
 mod schemas;
@@ -17,11 +21,11 @@ use crate::resolve::{Resolver, Ty};
 #[derive(Clone, Debug)]
 pub struct Limit {
     pub holder: Holder,
-    /// From the holder's value to the one that is limited.
+    /// The path from the holder's value to the limited value.
     pub path: Vec<Part>,
     pub is_length: bool,
     pub span: Span,
-    /// Two or three, ascending.
+    /// The two or three boundary values, in ascending order.
     pub cases: Vec<Case>,
 }
 
@@ -51,7 +55,7 @@ pub fn of(evaluator: &Evaluator, file: FileId) -> Vec<Limit> {
     finder.limits
 }
 
-/// The operator and the limit that an annotation or a call writes for a bound, if it writes one.
+/// The operator and the value of a bound, if the annotation or call at `at` specifies it.
 pub fn written_bound(evaluator: &Evaluator, bound: Bound, at: NodeKey) -> Option<(BinaryOp, Value)> {
     let code = evaluator.resolver.code(at.file);
     let written = |node: Option<NodeId>| Some(evaluator.constant(at.to(node?)));
@@ -70,7 +74,7 @@ pub fn written_bound(evaluator: &Evaluator, bound: Bound, at: NodeKey) -> Option
     Some((accepts, limit))
 }
 
-/// The operator of a struct tag's rule that is a limit.
+/// The comparison that a rule of a struct tag stands for, if the rule is a limit.
 pub fn tag_bound(name: &str) -> Option<BinaryOp> {
     Some(match name {
         "min" | "gte" => BinaryOp::GreaterOrEqual,
@@ -83,7 +87,7 @@ pub fn tag_bound(name: &str) -> Option<BinaryOp> {
 }
 
 impl Limit {
-    /// `age`, `room.floor` or `tags[]`.
+    /// The name for messages, such as `age`, `room.floor` or `tags[]`.
     pub fn name(&self, resolver: &Resolver) -> String {
         let start = match self.holder {
             Holder::Schema(_) if matches!(self.path.first(), Some(Part::Field(_))) => None,
@@ -99,7 +103,7 @@ impl Limit {
         start.iter().map(Sym::to_string).chain(steps).join("").trim_start_matches('.').to_owned()
     }
 
-    /// The type, function or schema that declares it.
+    /// The name of the type, function or schema that declares the limit.
     pub fn symbol(&self, resolver: &Resolver) -> String {
         match self.holder {
             Holder::Field(var) => resolver[var].parent.as_type().map(|ty| resolver[var.to(ty)].name.to_string()),
@@ -119,7 +123,7 @@ struct Finder<'e> {
     limits: Vec<Limit>,
 }
 
-/// A value that can be limited.
+/// A value on which a limit can be declared.
 #[derive(Clone)]
 struct Place {
     holder: Holder,
@@ -128,7 +132,7 @@ struct Place {
 }
 
 impl Finder<'_> {
-    /// Adds the limit that an annotation or a call writes for a bound, if it writes one.
+    /// Adds the limit for a bound, if the annotation or call at `at` specifies it.
     fn add_written(&mut self, place: &Place, bound: Bound, at: NodeId, span: Span) {
         let written = written_bound(self.evaluator, bound, self.file.at(at));
         self.limits

@@ -10,8 +10,8 @@ use crate::test_model::look_up;
 
 impl Finder<'_> {
     pub(super) fn find_schemas(&mut self) {
-        let (spans, ty) =
-            (self.resolver.program.spans(self.file), self.resolver.primitive(self.file, PrimitiveKind::Number));
+        let spans = self.resolver.program.spans(self.file);
+        let ty = self.resolver.primitive(self.file, PrimitiveKind::Number);
         for call in self.code.node_ids().filter(|&call| self.code.owner(call) == FuncId::TOP_LEVEL) {
             let (Some(receiver), Callee::Library(path)) =
                 (self.code.receiver(call), self.resolver.callee(self.file.at(call)))
@@ -28,14 +28,15 @@ impl Finder<'_> {
         }
     }
 
-    /// The variable that holds the schema of which `inner` is a part, and the way from its values to the part's.
+    /// The variable that holds the schema containing `inner`, and the path from that schema's values to those of
+    /// `inner`.
     fn schema_around(&self, mut inner: NodeId) -> Option<(VarId, Vec<Part>)> {
         let mut path = Vec::new();
         for outer in self.code.ancestors(inner) {
             match &self.code[outer] {
                 Node::Let { vars, .. } if let [var] = vars[..] => {
                     path.reverse();
-                    // A part that tests cannot name is reached through a schema that uses it.
+                    // Tests cannot name a private schema, so use an exported schema that includes it.
                     let users = self
                         .code
                         .uses(var)

@@ -14,15 +14,15 @@ use crate::eval::Value;
 use crate::resolve::{Callee, Symbol, Ty};
 use crate::test_model::look_up;
 
-/// Something that gives a holder a value.
+/// A source of values for a limited field, parameter or schema.
 enum Feed {
     Expression(NodeKey),
-    /// This field of an expression.
+    /// The named field of an expression.
     FieldOf(NodeKey, Sym),
     Parameter(FuncKey, usize),
-    /// An expression that is given to a part of a schema, this many fields down.
+    /// An expression that is parsed by a sub-schema, this many fields below the root.
     Part(NodeKey, usize),
-    /// A decoder or a framework, from data that is not followed.
+    /// A decoder or a framework, whose data Lacuna does not follow.
     Unknown,
 }
 
@@ -52,7 +52,7 @@ impl Coverage<'_> {
         match (path, value.as_list()) {
             _ if value.is_absent() => Vec::new(),
             ([], _) if limit.is_length => vec![self.evaluator.length(&value, file)],
-            // A schema may coerce a text.
+            // A schema may coerce a string to a number.
             ([], _) => vec![value.as_text().and_then(|text| text.parse().ok()).map_or(value, Value::number)],
             (&[Part::Field(name), ref rest @ ..], _) => {
                 self.limited(self.evaluator.field(&value, name), rest, limit, file)
@@ -64,7 +64,7 @@ impl Coverage<'_> {
         }
     }
 
-    /// The nodes that run in tests, in the files that use this one.
+    /// The nodes that tests reach, in the files that use the file `used`.
     fn running_nodes(&self, used: FileId) -> impl Iterator<Item = NodeKey> {
         self.index.users(used).flat_map(move |file| {
             let code = self.evaluator.resolver.code(file);
@@ -79,7 +79,7 @@ impl Coverage<'_> {
         let feed = |mut used: NodeKey| {
             let code = resolver.code(used.file);
             let mut depth = 0;
-            // `schema.shape.title` takes the one field.
+            // `schema.shape.title` is the schema of that one field.
             while let Some((shape, field)) = code.ancestors(used.id).next_tuple()
                 && code[shape].last_name().is_some_and(|name| name == "shape")
                 && let Node::Member { name, .. } = code[field]
@@ -105,7 +105,7 @@ impl Coverage<'_> {
         let Parent::Type(owner) = resolver[field].parent else { return vec![Feed::Unknown] };
         let mut feeds: Vec<_> =
             self.running_nodes(field.file).flat_map(|node| self.writes(node, field, field.to(owner))).collect();
-        // The members that a record or a code generator implies take parameters of the field's name.
+        // The implicit members of a record, and generated ones, store the parameter that is named like the field.
         let code = resolver.code(field.file);
         for function in code.function_ids().filter(|&function| self.index.is_reached(field.to(function))) {
             let is_inside = code.scopes(code[function].parent).any(|scope| scope == Parent::Type(owner));
@@ -129,7 +129,7 @@ impl Coverage<'_> {
         feeds
     }
 
-    /// How one node gives a field a value.
+    /// The values that one node stores in a field.
     fn writes(&self, node: NodeKey, field: VarKey, owner: TypeKey) -> Vec<Feed> {
         let resolver = self.evaluator.resolver;
         let (code, name) = (resolver.code(node.file), resolver[field].name);
@@ -149,7 +149,7 @@ impl Coverage<'_> {
             Node::Composite { shape: Shape::Typed, .. } if resolver.ty(node).declaration() == Some(owner) => {
                 vec![Feed::FieldOf(node, name)]
             }
-            // `decode(&request)`.
+            // A pointer that may be filled by a decoder, as in `decode(&request)`.
             &Node::Unary { op: UnaryOp::AddressOf, operand }
                 if matches!(code[operand], Node::Name { .. })
                     && self.holds(&resolver.ty(node.to(operand)), owner, 0)
@@ -184,7 +184,7 @@ impl Coverage<'_> {
         }
     }
 
-    /// Whether a value of a type is, or has among its parts, one of `owner`.
+    /// Whether a value of type `ty` is an instance of `owner`, or contains one.
     fn holds(&self, ty: &Ty, owner: TypeKey, depth: usize) -> bool {
         const MAX_NESTING: usize = 3;
         let resolver = self.evaluator.resolver;

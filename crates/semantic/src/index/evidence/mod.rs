@@ -1,8 +1,8 @@
-//! Which tests reach a function, and by which calls.
+//! Finds which tests reach a function, and by which calls.
 //!
-//! A search backwards gives each vertex its distance from the function, as if nothing stood in the way. Each test then
-//! follows those distances forwards, and turns aside only where a mock of its own, or a type that it cannot make,
-//! closes the way.
+//! A backward search first gives each vertex its distance from the function, ignoring mocks. Each test then follows
+//! those distances forwards, and detours only where one of its mocks, or a type that it never instantiates, blocks the
+//! path.
 
 mod runs;
 
@@ -23,32 +23,34 @@ use super::graph::Vertex;
 use super::successors::{Graph, Step};
 use crate::resolve::Program;
 
-/// The length of one call in a path.
+/// The cost of one call in a path.
 const CALL: u32 = 2;
-/// Between one call and two: a test's own call of a helper says more than its set-up's direct call.
+/// The cost of starting in set-up code. It lies between one call and two, so a test's own call through a helper ranks
+/// above a direct call from a hook.
 const SET_UP: u32 = 3;
-/// A step that only a name suggests.
+/// The cost of a step that is guessed from a name alone.
 const GUESS: u32 = 4;
 
-/// The shortest way from one test to a function.
+/// The shortest call path from one test to a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trail {
-    /// The test's body. An example, which the runner calls though it is no test, counts too.
+    /// The test's body, or an example function that the runner calls.
     pub test: FuncKey,
-    /// From the test's body or its set-up to the function, with both ends.
+    /// The functions on the path, starting with the test's body or its set-up and ending with the target.
     pub functions: Vec<FuncKey>,
-    /// Only for comparing trails.
+    /// The total cost of the path, which is only meaningful for comparing paths.
     pub length: u32,
 }
 
 impl Index {
-    /// Whether no edit between the two has changed the graph.
+    /// Whether two indexes share their call graph, because no edit between them has changed it.
     pub fn has_same_reach(&self, other: &Index) -> bool {
         Arc::ptr_eq(&self.reach, &other.reach)
     }
 }
 
-/// Making one takes a pass over the workspace's declarations, so keep it for all the questions of a request.
+/// Finds call paths from tests. Creating it takes a pass over the workspace's declarations, so keep it for a whole
+/// request.
 pub struct Evidence<'a> {
     index: &'a Index,
     graph: Graph<'a>,
@@ -62,12 +64,13 @@ type Distances = FxHashMap<Vertex, u32>;
 
 impl<'a> Evidence<'a> {
     pub fn new(program: &'a Program, index: &'a Index) -> Self {
-        let (graph, runs) = (index.graph(program), Runs::find(program, index));
+        let graph = index.graph(program);
+        let runs = Runs::find(program, index);
         Evidence { index, graph, runs, steps: Memo::default(), origins: Memo::default() }
     }
 
-    /// Nearest first. A reached function has none if only code that belongs to no test runs it, or if one test makes
-    /// its object and another makes the call.
+    /// The tests that reach a function, nearest first. A reached function has none if it is run only by code that
+    /// belongs to no test, or if one test creates its object and another makes the call.
     pub fn tests_reaching(&self, function: FuncKey) -> Vec<Trail> {
         let distances = self.distances_to(Vertex::Function(function));
         let mut trails: Vec<_> = self.runs.all.iter().filter_map(|run| self.trail(run, function, &distances)).collect();
@@ -75,7 +78,7 @@ impl<'a> Evidence<'a> {
         trails
     }
 
-    /// The tests that may run a function, were no mock in their way.
+    /// The tests that could reach a function if mocks were ignored.
     pub fn tests_near(&self, function: FuncKey) -> Vec<FuncKey> {
         let distances = self.distances_to(Vertex::Function(function));
         let leads_there = |start: &FuncKey| distances.contains_key(&Vertex::Function(*start));
@@ -95,7 +98,8 @@ impl<'a> Evidence<'a> {
             next += 1;
             match from {
                 Vertex::Function(function) if role(function) == Role::Production => called.push(function),
-                // What runs because an object exists, or has the same name as something, is not what a test calls.
+                // A function that runs only because an object exists, or because its name matches, is not called by the
+                // test.
                 Vertex::Made(_) | Vertex::Used(_) | Vertex::Inspected(_) | Vertex::Mention(..) => {}
                 _ => {
                     let steps = self.steps(from);
@@ -122,7 +126,7 @@ impl<'a> Evidence<'a> {
         distances
     }
 
-    /// An A* search. Of equally good ways it goes on with the one that has come furthest.
+    /// The shortest path from a test to `goal`, by A* search. Ties go to the path that has got furthest.
     fn trail(&self, run: &Run, goal: FuncKey, distances: &Distances) -> Option<Trail> {
         let candidate = |walked: u32, Step { to, gate }, from: Option<Vertex>| {
             distances.get(&to).map(|&left| Reverse((walked + left, left, to, gate, from)))
@@ -132,7 +136,7 @@ impl<'a> Evidence<'a> {
         let mut pending: BinaryHeap<_> = starts.filter_map(start).collect();
         let mut came_from = FxHashMap::default();
         while let Some(Reverse((length, left, at, gate, from))) = pending.pop() {
-            // A gate takes a search of its own, so it is tried only once it lies on the best way.
+            // Checking a gate takes a separate search, so it is done only once the step is on the best path.
             if came_from.contains_key(&at) || from.is_some_and(|from| !self.is_open(run, from, Step { to: at, gate })) {
                 continue;
             }
@@ -156,10 +160,10 @@ impl<'a> Evidence<'a> {
             && step.gate.is_none_or(|gate| self.may_pass(run, gate))
     }
 
-    /// Whether a test, or what runs before it, may lead to a gate. Mocks and other gates on that way are not seen.
+    /// Whether a test or its set-up may reach a gate. Mocks and other gates on that path are ignored.
     fn may_pass(&self, run: &Run, gate: Vertex) -> bool {
         let openers = self.origins(gate);
-        // Tests that are declared in a helper get their objects from whoever calls that.
+        // Tests that are declared inside a helper get their objects from the helper's callers.
         let is_shared = |helper: &&FuncKey| {
             helper.file == run.test.file && self.graph.program[**helper].kind == FunctionKind::Named
         };
@@ -171,15 +175,16 @@ impl<'a> Evidence<'a> {
                 .any(|&helper| !self.origins(Vertex::Function(helper)).is_disjoint(&openers))
     }
 
-    /// The starts of runs that lead to a vertex.
+    /// The tests and set-up functions that lead to a vertex.
     fn origins(&self, goal: Vertex) -> Rc<FxHashSet<FuncKey>> {
-        // A method that makes its own type, as a copy does, cannot make the first one.
+        // A method that instantiates its own type, such as `copy`, cannot create the first instance.
         let waits = |from: Vertex, to: Vertex| {
             from.home().is_none()
                 && self.steps(from).iter().filter(|step| step.to == to).all(|step| step.gate == Some(goal))
         };
         let find = || {
-            let (mut seen, mut pending) = (FxHashSet::from_iter([goal]), vec![goal]);
+            let mut seen = FxHashSet::from_iter([goal]);
+            let mut pending = vec![goal];
             while let Some(to) = pending.pop() {
                 for &from in self.predecessors(to) {
                     if !seen.contains(&from) && !waits(from, to) {
@@ -197,7 +202,8 @@ impl<'a> Evidence<'a> {
         if self.is_suite_part(to) { &[] } else { self.index.reach.predecessors(to) }
     }
 
-    /// The callback of a suite or a hook belongs to the tests of its scope, and not to all that share its file.
+    /// Whether a vertex is the callback of a suite or a hook. It belongs to the tests of its scope, not to the whole
+    /// file.
     fn is_suite_part(&self, vertex: Vertex) -> bool {
         as_function(vertex).is_some_and(|function| {
             self.graph.program[function].kind == FunctionKind::Lambda && self.runs.starts.contains(&function)
@@ -208,7 +214,7 @@ impl<'a> Evidence<'a> {
         self.steps.borrow_mut().entry(from).or_insert_with(|| self.graph.successors(from)).clone()
     }
 
-    /// What it adds to a path to go through a vertex.
+    /// The cost of passing through a vertex.
     fn length(&self, vertex: Vertex) -> u32 {
         match vertex {
             Vertex::Function(function) if self.graph.program[function].kind != FunctionKind::Lambda => CALL,

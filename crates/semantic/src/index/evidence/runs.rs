@@ -9,15 +9,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::index::Index;
 use crate::index::graph::Cut;
 use crate::resolve::{Program, Resolver};
-use crate::test_model::Fixture;
+use crate::test_model::{self, Fixture};
 
 pub struct Run<'a> {
-    /// The test's body, or a function that the runner calls for its own sake, such as an example.
+    /// The test's body, or a standalone function that the runner calls, such as an example.
     pub test: FuncKey,
     pub cuts: &'a [Cut],
     /// Hooks, the suites around the test, and top-level code.
     pub set_up: Vec<FuncKey>,
-    /// The tests of which it is a subtest. They may make its objects, but what they reach is their own.
+    /// The tests of which this one is a subtest. They may create its objects, but what they reach does not count for
+    /// it.
     pub groups: Vec<FuncKey>,
 }
 
@@ -33,7 +34,7 @@ impl<'a> Runs<'a> {
         let resolver = Resolver::new(program);
         let files = || program.file_ids().filter(|&file| !index.links[file.index()].roots.is_empty());
         let mut scopes =
-            Scopes { resolver: &resolver, index, hooks: FxHashMap::default(), heirs: FxHashMap::default() };
+            Scopes { resolver: &resolver, index, hooks: FxHashMap::default(), subclasses: FxHashMap::default() };
         files().for_each(|file| scopes.add(file));
 
         let mut all = Vec::new();
@@ -57,13 +58,13 @@ impl<'a> Runs<'a> {
     }
 }
 
-/// The tests that a hook serves.
+/// The group of tests for which a hook runs.
 #[derive(PartialEq, Eq, Hash)]
 enum Scope<'p> {
     /// A suite's callback, or a file's top level.
     Block(Key<Parent>),
     Class(TypeKey),
-    /// All that run as one program, as with `TestMain`.
+    /// All tests of a folder, which run as one program, as with Go's `TestMain`.
     Folder(Option<&'p Path>),
 }
 
@@ -71,8 +72,8 @@ struct Scopes<'a, 'p> {
     resolver: &'a Resolver<'p>,
     index: &'a Index,
     hooks: FxHashMap<Scope<'p>, Vec<FuncKey>>,
-    /// The classes of the tests that inherit from each class, and so run its tests too.
-    heirs: FxHashMap<TypeKey, Vec<TypeKey>>,
+    /// The test classes that inherit from each class, and therefore run its tests too.
+    subclasses: FxHashMap<TypeKey, Vec<TypeKey>>,
 }
 
 impl<'p> Scopes<'_, 'p> {
@@ -84,13 +85,16 @@ impl<'p> Scopes<'_, 'p> {
                 Some(class) => Scope::Class(class),
                 None if kind == FunctionKind::Lambda => Scope::Block(file.at(parent)),
                 None if self.resolver.program.package_of(file).is_some() => self.folder_of(file),
-                // The suite that names it leads to it.
+                // A named hook is reached through the suite that refers to it.
                 None => continue,
             };
             self.hooks.entry(scope).or_default().push(hook);
         }
-        for heir in self.resolver.code(file).type_ids().map(|ty| file.at(ty)) {
-            self.resolver.ancestors(heir).skip(1).for_each(|base| self.heirs.entry(base).or_default().push(heir));
+        for subclass in self.resolver.code(file).type_ids().map(|ty| file.at(ty)) {
+            self.resolver
+                .ancestors(subclass)
+                .skip(1)
+                .for_each(|base| self.subclasses.entry(base).or_default().push(subclass));
         }
     }
 
@@ -128,21 +132,22 @@ impl<'p> Scopes<'_, 'p> {
         }
         classes.dedup();
         for class in classes {
-            let heirs = self.heirs.get(&class).into_iter().flatten().copied();
-            run.set_up.extend(heirs.clone().map(|heir| heir.to(FuncId::TOP_LEVEL)));
-            for relative in self.resolver.ancestors(class).chain(heirs) {
+            let subclasses = self.subclasses.get(&class).into_iter().flatten().copied();
+            run.set_up.extend(subclasses.clone().map(|subclass| subclass.to(FuncId::TOP_LEVEL)));
+            for relative in self.resolver.ancestors(class).chain(subclasses) {
                 run.set_up.extend(self.hooks_of(Scope::Class(relative)).filter(|&hook| self.serves(hook, test)));
             }
         }
         run
     }
 
-    /// A source of parameters serves only the tests that name it, or are named like it.
+    /// Whether a hook runs for a test. A source of arguments runs only for tests that refer to it or share its name.
     fn serves(&self, hook: FuncKey, test: FuncKey) -> bool {
-        let Function { name, annotations, modifiers, .. } = &self.resolver[hook];
+        let name = &self.resolver[hook].name;
         let code = self.resolver.code(test.file);
         let mut arguments = code[test.id].annotations.iter().flat_map(|&annotation| code.descendants(annotation));
-        let is_source = annotations.is_empty() && modifiers.contains(Modifiers::STATIC);
+        let is_source =
+            (test_model::testing(self.resolver, hook.file).fixtures.is_argument_source)(&self.resolver[hook]);
         !is_source
             || code[test.id].name == *name
             || arguments.any(|node| code[node].as_text().is_some_and(|text| text.contains(name.as_str())))

@@ -1,4 +1,4 @@
-//! The tests that a runner can be asked for, and the code with which each starts.
+//! Lists the tests that a runner can be asked to run, and the functions with which each starts.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -13,7 +13,8 @@ use crate::index::graph::Vertex;
 
 impl Impact<'_> {
     pub(super) fn find_entries(&self) -> Vec<Entry> {
-        let (program, runs) = (self.program, Runs::find(self.program, self.index));
+        let program = self.program;
+        let runs = Runs::find(program, self.index);
         let ambient = program.file_ids().filter(|&file| self.is_loaded_by_runner(file)).collect_vec();
         let mut entries = Vec::new();
         for file in program.file_ids() {
@@ -21,7 +22,7 @@ impl Impact<'_> {
             let ambient = || ambient.iter().filter(is_near).flat_map(|&other| self.functions(other));
             let tests = if program.role(file) == Role::Test { self.outermost_tests(file) } else { Vec::new() };
             for &id in &tests {
-                // A draft runs, although it reaches nothing.
+                // A draft does run, although it does not count as reaching anything.
                 let draft = || self.index.suite(file).drafts.contains(&id).then(|| vec![file.at(FuncId::TOP_LEVEL)]);
                 let Some(mut set_up) = runs.of(file.at(id)).map(|run| run.set_up.clone()).or_else(draft) else {
                     continue;
@@ -29,13 +30,13 @@ impl Impact<'_> {
                 set_up.extend(ambient());
                 entries.push(Entry { file, test: Some(id), own: vec![file.at(id)], set_up });
             }
-            let lenders = self.bases_with_tests(file);
-            if self.may_have_other_tests(file, &tests) || (program.role(file) == Role::Test && !lenders.is_empty()) {
-                let own = [file].into_iter().chain(lenders).flat_map(|file| self.functions(file)).collect();
+            let base_files = self.bases_with_tests(file);
+            if self.may_have_other_tests(file, &tests) || (program.role(file) == Role::Test && !base_files.is_empty()) {
+                let own = [file].into_iter().chain(base_files).flat_map(|file| self.functions(file)).collect();
                 entries.push(Entry { file, test: None, own, set_up: ambient().collect() });
             }
         }
-        // Where tests are recognised, a file that a configuration names and that has none only sets up.
+        // In a module with recognised tests, a file that a configuration names and that has no tests is only set-up.
         let modules =
             entries.iter().filter(|it| it.test.is_some()).map(|it| program.module_root(it.file)).unique().collect_vec();
         entries.retain(|it| !(ambient.contains(&it.file) && modules.contains(&program.module_root(it.file))));
@@ -50,7 +51,8 @@ impl Impact<'_> {
         let (code, suite) = (self.program.code(file), self.index.suite(file));
         let tests = suite.tests.iter().filter(|test| test.defect.is_none() && self.declarer(file, test.call).is_none());
         let alone = suite.fixtures.iter().filter(|fixture| fixture.hook == Hook::Standalone).map(|it| it.function);
-        // Those of an abstract class run in its heirs, and those of a Go suite in the test that starts it.
+        // The tests of an abstract class run in its subclasses, and those of a Go suite in the test that starts the
+        // suite.
         let is_abstract =
             |ty: TypeId| code[ty].kind == TypeKind::Interface || code[ty].modifiers.contains(Modifiers::ABSTRACT);
         let runs_here = |&id: &FuncId| {
@@ -59,7 +61,7 @@ impl Impact<'_> {
         tests.map(|test| test.body).chain(alone).filter(runs_here).sorted().dedup().collect()
     }
 
-    /// The test or helper that declares a test by this call, and so runs it.
+    /// The test or helper in which this call declares a subtest, and which therefore runs it.
     fn declarer(&self, file: FileId, call: Option<NodeId>) -> Option<FuncId> {
         let (code, suite) = (self.program.code(file), self.index.suite(file));
         code.scopes(Parent::Function(code.owner(call?))).find_map(|scope| match scope {
@@ -68,7 +70,7 @@ impl Impact<'_> {
         })
     }
 
-    /// The steps into tests that are no entries, which the graph of reach has no need of.
+    /// Extra edges into subtests and suite methods. The call graph omits them, because there every test is a root.
     pub(super) fn steps_into_tests(&self) -> Vec<(Vertex, Vertex)> {
         let mut steps = Vec::new();
         for file in self.program.file_ids() {
@@ -77,7 +79,7 @@ impl Impact<'_> {
             for test in &suite.tests {
                 steps.extend(self.declarer(file, test.call).map(|declarer| (function(declarer), function(test.body))));
             }
-            // The methods of a Go suite are run by the test that makes its object.
+            // The methods of a Go suite are run by the test that instantiates the suite.
             let parts = suite.tests.iter().map(|test| test.body).chain(suite.fixtures.iter().map(|it| it.function));
             for method in parts.filter(|&id| code[id].receiver.is_some()) {
                 let holders = self.index.directory.holders.list(code[method].name).iter();
@@ -102,8 +104,8 @@ impl Impact<'_> {
         if bases.iter().any(has_tests) { bases.iter().map(|base| base.file).unique().collect() } else { Vec::new() }
     }
 
-    /// Whether a file may hold tests that were not recognised: it did not parse, its runner is unknown, or it has them
-    /// among its production code.
+    /// Whether a file may contain unrecognised tests: it did not parse, its runner is unknown, or it is production code
+    /// with in-source tests.
     fn may_have_other_tests(&self, file: FileId, known: &[FuncId]) -> bool {
         let suite = self.index.suite(file);
         match self.program.role(file) {
@@ -126,9 +128,10 @@ impl Impact<'_> {
         source.skipped.is_some() || source.facts.code.has_syntax_error || self.index.has_failed(file)
     }
 
-    /// A set-up file that no test imports: it is named as one, or a configuration names it.
+    /// Whether a file is a set-up file that no test imports: its name says so, or a configuration refers to it.
     fn is_loaded_by_runner(&self, file: FileId) -> bool {
-        let (program, path) = (self.program, &self.program.source(file).path);
+        let program = self.program;
+        let path = &program.source(file).path;
         if program.package_of(file).is_some() || !self.index.suite(file).tests.is_empty() {
             return false;
         }

@@ -1,4 +1,4 @@
-//! Calls that a framework passes on from an interface that it implements, as Spring Data does to a repository's fragments.
+//! Calls that a framework forwards from an interface that it implements, as Spring Data does to repository fragments.
 
 use lacuna_ir::{TypeKey, TypeKind};
 
@@ -6,8 +6,8 @@ use super::Impact;
 use crate::index::graph::Vertex;
 
 impl Impact<'_> {
-    /// A fragment is no subtype of the repository. It shares the interface that declares the method, or it is named
-    /// after the repository.
+    /// The fragment methods that a call on a repository may run. A fragment is not a subtype of the repository: it
+    /// implements the interface that declares the method, or is named after the repository.
     pub(super) fn steps_into_fragments(&self, from: Vertex) -> Vec<Vertex> {
         let Vertex::Dispatch { receiver, method } = from else { return Vec::new() };
         let program = self.program;

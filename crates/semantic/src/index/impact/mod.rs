@@ -1,7 +1,7 @@
-//! Which tests may run what a change has touched.
+//! Finds the tests that may run changed code, for test selection.
 //!
-//! Unlike [`super::Evidence`], this must leave out no test. So it ignores mocks, and follows each test forwards with
-//! all that runs before it.
+//! Unlike [`super::Evidence`], this search must not miss a test. It therefore ignores mocks, and follows each test
+//! forwards together with all of its set-up.
 
 mod entries;
 mod fragments;
@@ -13,24 +13,25 @@ use itertools::Itertools;
 use lacuna_ir::{FileId, FuncId, FuncKey, Key, TypeKey};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use search::{Gates, Map};
+use search::{ExploredGraph, Gates};
 
 use super::Index;
 use super::graph::Vertex;
 use crate::resolve::{Program, Resolver, Symbol};
 
+/// Something that a change has touched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Touch {
     Function(FuncKey),
-    /// Whatever makes or inspects a value of the type.
+    /// Any code that instantiates or inspects the type.
     Type(TypeKey),
-    /// All its functions, types and top-level code.
+    /// All functions, types and top-level code of the file.
     File(FileId),
     /// The start of a dependency-injection container.
     Container,
 }
 
-/// What a runner can be asked for: a test with its subtests, or else a file with tests that cannot be listed.
+/// A unit that a runner can be asked to run: a test with its subtests, or a file whose tests cannot be listed.
 pub struct Entry {
     pub file: FileId,
     pub test: Option<FuncId>,
@@ -38,21 +39,21 @@ pub struct Entry {
     set_up: Vec<FuncKey>,
 }
 
-/// The nearest of the touches to which an entry leads.
+/// The nearest touch that an entry reaches.
 pub struct Hit {
-    /// A position among the touches.
+    /// An index into the list of touches.
     pub touch: usize,
     pub through_set_up: bool,
-    /// From the test or its set-up onwards.
+    /// The call path, starting with the test or its set-up.
     pub functions: Vec<FuncKey>,
 }
 
 pub struct Impact<'a> {
     program: &'a Program,
     index: &'a Index,
-    /// By file, the other files that name or load something of it.
+    /// For each file, the other files that refer to it or load it.
     users: Vec<Vec<FileId>>,
-    /// In the order of their files.
+    /// The entries, in the order of their files.
     pub entries: Vec<Entry>,
 }
 
@@ -71,9 +72,9 @@ impl<'a> Impact<'a> {
         self.vertices(touch).into_iter().any(|vertex| self.index.reach.contains(vertex))
     }
 
-    /// For each entry its hit, and for each touch whether any entry leads to it.
+    /// Returns the nearest hit of each entry, and for each touch whether any entry reaches it.
     pub fn follow(&self, touches: &[Touch]) -> (Vec<Option<Hit>>, Vec<bool>) {
-        let map = Map::explore(self, &self.entries);
+        let map = ExploredGraph::explore(self, &self.entries);
         let search = |wanted: Vec<usize>, gates| {
             let goals =
                 wanted.into_iter().flat_map(|at| self.vertices(touches[at]).into_iter().map(move |it| (it, at)));
@@ -82,7 +83,8 @@ impl<'a> Impact<'a> {
         };
         let mut hits: Vec<Option<Hit>> = self.entries.iter().map(|_| None).collect();
         let mut is_met = vec![false; touches.len()];
-        // If tests reach a function and no single one does, one makes its object and another makes the call.
+        // If tests reach a function but no single test does, one creates the object and another makes the call. The
+        // second pass finds those, by treating all gates as open.
         for gates in [Gates::OpenedByTheTest, Gates::Open] {
             let is_wanted = |&at: &usize| gates != Gates::Open || (!is_met[at] && self.is_reached(touches[at]));
             for (hit, (nearest, met)) in
@@ -95,12 +97,12 @@ impl<'a> Impact<'a> {
         (hits, is_met)
     }
 
-    /// For each file, the position of a touch to which any of its code leads.
+    /// For each file, the index of a touch that any of its code reaches.
     pub fn follow_files(&self, files: &[FileId], touches: &[Touch]) -> Vec<Option<usize>> {
         let whole =
             |&file: &FileId| Entry { file, test: None, own: self.functions(file).collect(), set_up: Vec::new() };
         let entries = files.iter().map(whole).collect_vec();
-        let map = Map::explore(self, &entries);
+        let map = ExploredGraph::explore(self, &entries);
         let goals = (0..touches.len()).flat_map(|at| self.vertices(touches[at]).into_iter().map(move |it| (it, at)));
         let search = map.towards(goals, Gates::Open);
         entries.par_iter().map(|entry| Some(search.from(entry).0?.touch)).collect()
@@ -122,7 +124,7 @@ impl<'a> Impact<'a> {
         }
     }
 
-    /// For each module, the others with a file that uses one of its own.
+    /// For each module, the other modules that use one of its files.
     pub fn dependent_modules(&self) -> FxHashMap<&'a Path, Vec<&'a Path>> {
         let root = |file| self.program.module_root(file);
         let pairs = self.program.file_ids().flat_map(|used| self.users(used).iter().map(move |&user| (used, user)));
@@ -133,7 +135,8 @@ impl<'a> Impact<'a> {
 
 fn users(program: &Program, index: &Index) -> Vec<Vec<FileId>> {
     let used_by = |file: FileId| {
-        let (links, resolver) = (&index.links[file.index()], Resolver::new(program));
+        let links = &index.links[file.index()];
+        let resolver = Resolver::new(program);
         // An import of types alone leaves no edge.
         let imported =
             program.code(file).imports.iter().filter_map(|import| match resolver.module(file, import.from)? {

@@ -1,4 +1,4 @@
-//! Follows one test through all that it may run.
+//! Follows one test through all the code that it may run.
 
 use std::collections::VecDeque;
 
@@ -9,29 +9,30 @@ use super::{Entry, Hit, Impact};
 use crate::index::evidence::as_function;
 use crate::index::graph::Vertex;
 
-/// A position in [`Map::vertices`].
-type Place = usize;
+/// An index into `vertices` of the explored graph.
+type VertexIndex = usize;
 
+/// How to treat a step that needs an instance of some type to exist first.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gates {
     OpenedByTheTest,
     Open,
 }
 
-/// The part of the graph to which any test may come, in tables that threads can share.
+/// The part of the graph that any test may reach, in tables that threads can share.
 #[derive(Default)]
-pub struct Map {
+pub struct ExploredGraph {
     vertices: Vec<Vertex>,
-    places: FxHashMap<Vertex, Place>,
-    /// Where each leads, and what must be reached first.
-    steps: Vec<Vec<(Place, Option<Place>)>>,
+    indexes: FxHashMap<Vertex, VertexIndex>,
+    /// The steps out of each vertex: the target, and the gate that must be reached first.
+    steps: Vec<Vec<(VertexIndex, Option<VertexIndex>)>>,
 }
 
-impl Map {
-    pub fn explore(impact: &Impact, entries: &[Entry]) -> Map {
+impl ExploredGraph {
+    pub fn explore(impact: &Impact, entries: &[Entry]) -> ExploredGraph {
         let graph = impact.index.graph(impact.program);
         let into_tests = impact.steps_into_tests().into_iter().into_group_map();
-        let mut map = Map::default();
+        let mut map = ExploredGraph::default();
         for &start in entries.iter().flat_map(|entry| entry.own.iter().chain(&entry.set_up)) {
             map.place(Vertex::Function(start));
         }
@@ -46,18 +47,18 @@ impl Map {
         map
     }
 
-    fn place(&mut self, vertex: Vertex) -> Place {
-        *self.places.entry(vertex).or_insert_with(|| {
+    fn place(&mut self, vertex: Vertex) -> VertexIndex {
+        *self.indexes.entry(vertex).or_insert_with(|| {
             self.vertices.push(vertex);
             self.vertices.len() - 1
         })
     }
 
-    /// Each goal comes with the number of its touch.
+    /// Prepares a search for these goals, each paired with the index of its touch.
     pub fn towards(&self, goals: impl Iterator<Item = (Vertex, usize)>, gates: Gates) -> Search<'_> {
         let mut touches = vec![Vec::new(); self.vertices.len()];
         for (vertex, touch) in goals {
-            self.places.get(&vertex).into_iter().for_each(|&place| touches[place].push(touch));
+            self.indexes.get(&vertex).into_iter().for_each(|&place| touches[place].push(touch));
         }
         let mut needs = vec![Vec::new(); self.vertices.len()];
         for (from, steps) in self.steps.iter().enumerate() {
@@ -73,7 +74,7 @@ impl Map {
 }
 
 pub struct Search<'m> {
-    map: &'m Map,
+    map: &'m ExploredGraph,
     touches: Vec<Vec<usize>>,
     /// Whether a place leads to a goal, or to a gate on the way to one.
     matters: Vec<bool>,
@@ -81,16 +82,16 @@ pub struct Search<'m> {
 }
 
 impl Search<'_> {
-    /// The nearest hit, and the touches of all.
+    /// Returns the entry's nearest hit, and the indexes of all touches that it reaches.
     pub fn from(&self, entry: &Entry) -> (Option<Hit>, FxHashSet<usize>) {
         let map = self.map;
-        // A start comes from itself.
-        let mut came_from: Vec<Option<Place>> = vec![None; map.vertices.len()];
-        let mut waiting: FxHashMap<Place, Vec<(Place, Place)>> = FxHashMap::default();
+        // A starting vertex is recorded as its own predecessor.
+        let mut came_from: Vec<Option<VertexIndex>> = vec![None; map.vertices.len()];
+        let mut waiting: FxHashMap<VertexIndex, Vec<(VertexIndex, VertexIndex)>> = FxHashMap::default();
         let mut goals = Vec::new();
-        // The test's own ways come first, as they say more than those of its set-up.
+        // Search from the test's body first, because those paths explain more than paths from its set-up.
         for starts in [&entry.own, &entry.set_up] {
-            let starts = starts.iter().map(|&start| map.places[&Vertex::Function(start)]);
+            let starts = starts.iter().map(|&start| map.indexes[&Vertex::Function(start)]);
             let mut pending: VecDeque<_> = starts.filter(|&start| self.matters[start]).map(|it| (it, it)).collect();
             while let Some((from, at)) = pending.pop_front() {
                 if came_from[at].is_some() {

@@ -1,9 +1,9 @@
-//! Calls, and the values that they hand to libraries.
+//! Edges for calls, and for the values that calls pass to libraries.
 
 use lacuna_ir::{FuncKey, FunctionKind, Modifiers, Node, NodeId, Role, Shape, TypeKey, Visibility, sym};
 
 use super::Linker;
-use super::texts::Texts;
+use super::strings::PossibleStrings;
 use crate::index::graph::{Edge, Vertex};
 use crate::resolve::{Callee, Ty, alternatives, simple_name};
 
@@ -31,7 +31,7 @@ impl Linker<'_, '_> {
             }
             Callee::Convert(ty) => self.make_zero(from, &ty),
             Callee::Library(path) => {
-                if self.runtime.zero_values && !self.is_only_checked(node) {
+                if self.has_zero_values() && !self.is_only_checked(node) {
                     self.make_zero(from, &self.resolver.ty(self.file.at(node)).core());
                 }
                 if alternatives(path).iter().any(|path| (self.runtime.inspects_arguments)(path)) {
@@ -56,11 +56,11 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// What a library's function finds by its name, or creates by its type.
+    /// Links what a library function finds by name, or creates by type.
     fn link_reflection(&mut self, from: Vertex, function: &str, args: &[NodeId]) {
         for arg in args.iter().map(|&arg| self.file.at(arg)).collect::<Vec<_>>() {
             if self.runtime.reflects_by_name.contains(&function) {
-                for text in (Texts { resolver: self.resolver, arguments: &[] }).of(arg) {
+                for text in (PossibleStrings { resolver: self.resolver, arguments: &[] }).of(arg) {
                     let name = text.rsplit(['.', '$']).next().unwrap_or_default();
                     self.add(from, Vertex::Mention(self.language, sym(name)));
                 }
@@ -77,14 +77,14 @@ impl Linker<'_, '_> {
             if matches!(self.resolver.ty(self.file.at(object)).core(), Ty::Union(_)))
     }
 
-    /// A method reference has no `Member` node that would stand for its name.
+    /// Links a method reference by name. A call gets this edge from its `Member` node, which a reference lacks.
     fn link_reference_by_name(&mut self, from: Vertex, node: NodeId) {
         if let Node::MethodReference { name, .. } = self.code[node] {
             self.add(from, Vertex::Member(self.language, name, None));
         }
     }
 
-    /// Runs a function, or the override of it that a value of type `receiver` has.
+    /// Adds the edge for a call of `function`, or of its override in a value of type `receiver`.
     pub(super) fn invoke(&mut self, from: Vertex, function: FuncKey, receiver: Option<TypeKey>, call: Option<NodeId>) {
         if function.file == self.file
             && self.detached.contains(&function.id)
@@ -97,10 +97,10 @@ impl Linker<'_, '_> {
             || declaration.kind == FunctionKind::Constructor
             || (declaration.body.is_some() && !self.resolver.semantics(function.file).overriding)
             || (declaration.visibility == Visibility::Private && self.resolver.semantics(function.file).overloads);
-        // Without overriding, an interface that a struct embeds is a field, and the call goes to that.
+        // Without overriding, an embedded interface is a field of the struct, and the call goes to that field.
         let owner = self.resolver.owner(function);
         let receiver = match (self.resolver.semantics(function.file).overriding, owner) {
-            // Among extensions, a candidate may be a member of another receiver or of none.
+            // In a language with extensions, a candidate may belong to another receiver, or to none.
             (true, _) if self.resolver.semantics(self.file).extensions.is_none() => receiver,
             (true, Some(owner)) if receiver.is_some_and(|receiver| self.resolver.inherits(receiver, owner)) => receiver,
             (true, _) if receiver.is_none() && !declaration.modifiers.contains(Modifiers::EXTENSION) => None,
@@ -116,9 +116,9 @@ impl Linker<'_, '_> {
         self.edges.push(Edge { from, to, call });
     }
 
-    /// A value that is passed as a library's interface is in that library's hands.
+    /// Links the arguments that are passed as a library's interface, whose methods the library may then call.
     fn link_arguments(&mut self, from: Vertex, function: FuncKey, args: &[NodeId]) {
-        if !self.runtime.zero_values {
+        if !self.runtime.inspects_interface_values {
             return;
         }
         let is_generated = self.resolver.program.role(function.file) == Role::Background;
@@ -130,11 +130,11 @@ impl Linker<'_, '_> {
     }
 
     pub(super) fn link_returned(&mut self, node: NodeId, value: NodeId) {
-        // What a factory method hands to its container is managed, whatever type the method declares.
+        // A container manages the object that a factory method returns, whatever return type is declared.
         if self.runtime.injects_by_type && self.is_managed(self.file, &self.code[self.code.owner(node)].annotations) {
             self.provide(self.owner(node), &self.resolver.ty(self.file.at(value)));
         }
-        if !self.runtime.zero_values {
+        if !self.runtime.inspects_interface_values {
             return;
         }
         let (declared, values) = match (self.resolver.result(self.file.at(self.code.owner(node))), &self.code[value]) {
@@ -156,7 +156,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Hands a value to a library, with all that a literal holds.
+    /// Records that a library may call the methods of a value, or of the items of a literal.
     pub(super) fn inspect(&mut self, from: Vertex, node: NodeId) {
         match &self.code[node] {
             Node::Literal(_) | Node::Function(_) => {}

@@ -1,4 +1,5 @@
-//! Classes as values: whoever gets one may create it, unless all that happens to it shows otherwise.
+//! Edges for classes that are used as values. Code that receives a class may instantiate it, unless all its uses show
+//! otherwise.
 
 use lacuna_ir::{FuncKey, Node, NodeId, NodeKey, Parent, Sym, TypeKey, VarKey, Visibility};
 
@@ -7,20 +8,20 @@ use crate::index::graph::Vertex;
 use crate::resolve::{Callee, Symbol, Ty, simple_name};
 
 /// Through how many parameters and fields a class is followed.
-const MAX_HANDOVERS: u32 = 6;
+const MAX_PASSING_DEPTH: u32 = 6;
 
 impl Linker<'_, '_> {
-    /// `A.class`, or a type that is cast to.
+    /// Links a type that stands where a value is expected, such as `A.class`.
     pub(super) fn link_type_value(&mut self, node: NodeId) {
         if let (true, Ty::Class(ty)) = (self.runtime.injects_by_type, self.resolver.ty(self.file.at(node))) {
             self.link_class_value(node, ty);
         }
     }
 
-    /// A class that is handed on may be created by whoever gets it.
+    /// Links a class that is passed on, and that the recipient may instantiate.
     pub(super) fn link_class_value(&mut self, node: NodeId, ty: TypeKey) {
         let is_literal = matches!(self.code[node], Node::Type(_));
-        if self.runtime.zero_values {
+        if !self.runtime.instantiates_class_values {
             // A type argument that the grammar took for an index.
             if self.code.parent(node).is_some_and(|parent| matches!(self.code[parent], Node::Index { .. })) {
                 self.add(self.owner(node), Vertex::Made(ty));
@@ -38,7 +39,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// An annotation of the workspace brings along the classes that its own annotations name.
+    /// Links an annotation. Using a workspace annotation also activates the annotations on its declaration.
     pub(super) fn link_annotation(&mut self, node: NodeId, target: NodeId, args: &[NodeId]) {
         let user = self.annotated_type(node).unwrap_or(self.owner(node));
         if let Some(Symbol::Type(annotation)) = self.resolver.symbol(self.file.at(target)) {
@@ -49,13 +50,13 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The classes in an annotation's arguments wait for the annotated class to be created.
+    /// The vertex that leads to a class value. A class in an annotation counts only once the annotated type is created.
     fn user_of_class(&mut self, node: NodeId) -> Vertex {
         let root = self.code.ancestors(node).last().filter(|&root| matches!(self.code[root], Node::Annotation { .. }));
         root.and_then(|root| self.annotated_type(root)).unwrap_or_else(|| self.user_of(node))
     }
 
-    /// What makes an annotation count, if it stands on a type, or on a member or parameter of one.
+    /// The vertex that activates an annotation on a type, or on a member or parameter of a type.
     fn annotated_type(&self, annotation: NodeId) -> Option<Vertex> {
         let holders = self.annotated_types.get_or_init(|| {
             let code = self.code;
@@ -69,7 +70,8 @@ impl Linker<'_, '_> {
         holders.get(&annotation).map(|&ty| Vertex::Annotated(self.file.at(ty)))
     }
 
-    fn only_names_class(&self, key: NodeKey, handovers: u32) -> bool {
+    /// Whether the class at `key` is only referred to, as in a type test or `assertThrows`, and never instantiated.
+    fn only_names_class(&self, key: NodeKey, passing_depth: u32) -> bool {
         let (code, node) = (self.resolver.code_at(key), key.id);
         let Some(parent) = code.parent(node) else { return false };
         let is_passive = |path: Sym| {
@@ -82,7 +84,7 @@ impl Linker<'_, '_> {
             }
             Node::Member { name, .. } | Node::MethodReference { name, .. } => !leads_to_code(name),
             Node::New { class, .. } | Node::Is { class, .. } if class == node => true,
-            Node::Instantiate { .. } => self.only_names_class(key.to(parent), handovers),
+            Node::Instantiate { .. } => self.only_names_class(key.to(parent), passing_depth),
             Node::Composite { ty, .. } if ty == Some(node) => true,
             Node::Binary { op, .. } => op.is_equality(),
             Node::Arm { .. } | Node::Guarded { .. } | Node::Index { .. } => true,
@@ -93,7 +95,7 @@ impl Linker<'_, '_> {
                     let only_names = |&function: &FuncKey| {
                         let param = position.and_then(|position| self.resolver[function].params.get(position));
                         self.resolver[function].body.is_some()
-                            && param.is_some_and(|&param| self.only_names_held_class(function.to(param), handovers))
+                            && param.is_some_and(|&param| self.only_names_held_class(function.to(param), passing_depth))
                     };
                     !classes_are_values && !candidates.is_empty() && candidates.iter().all(only_names)
                 }
@@ -102,7 +104,7 @@ impl Linker<'_, '_> {
             Node::Assign { target, .. } if !classes_are_values => {
                 target == node
                     || matches!(self.resolver.symbol(key.to(target)), Some(Symbol::Var(var))
-                        if self.resolver[var].visibility == Visibility::Private && self.only_names_held_class(var, handovers))
+                        if self.resolver[var].visibility == Visibility::Private && self.only_names_held_class(var, passing_depth))
             }
             Node::Annotation { target, .. } => {
                 target == node
@@ -122,8 +124,8 @@ impl Linker<'_, '_> {
         inside.any(|node| code[node] == Node::This && !is_qualifier(node))
     }
 
-    /// The same for each use of a parameter or a private field.
-    fn only_names_held_class(&self, var: VarKey, handovers: u32) -> bool {
+    /// Whether every use of a parameter or a private field only refers to the class that it holds.
+    fn only_names_held_class(&self, var: VarKey, passing_depth: u32) -> bool {
         let code = self.resolver.code(var.file);
         let is_use = |&node: &NodeId| {
             code[node].last_name() == Some(code[var.id].name)
@@ -133,11 +135,12 @@ impl Linker<'_, '_> {
             Parent::Type(_) => code.node_ids().filter(is_use).collect(),
             Parent::Function(_) => code.uses(var.id).collect(),
         };
-        handovers < MAX_HANDOVERS && uses.iter().all(|&used| self.only_names_class(var.to(used), handovers + 1))
+        passing_depth < MAX_PASSING_DEPTH
+            && uses.iter().all(|&used| self.only_names_class(var.to(used), passing_depth + 1))
     }
 }
 
-/// Whether this member of a class object gives its constructors or methods.
+/// Whether this member of a class object gives access to its constructors or methods.
 fn leads_to_code(name: Sym) -> bool {
     name.contains("onstructor") || name.contains("Method") || name == "newInstance" || name == "asSubclass"
 }

@@ -1,4 +1,4 @@
-//! What code runs beside its plain calls, in a language with extensions, properties and operator functions.
+//! Edges for the implicit calls of a language with extension functions, properties and operator functions.
 
 use lacuna_ir::{FunctionKind, Modifiers, Node, NodeId, Sym, TypeKey, TypeRef, sym};
 use lacuna_language::accessor_name;
@@ -42,7 +42,8 @@ impl Linker<'_, '_> {
     }
 
     fn link_operator(&mut self, node: NodeId, operand: &Ty, name: Sym) {
-        let (from, at) = (self.owner(node), self.file.at(node));
+        let from = self.owner(node);
+        let at = self.file.at(node);
         let members = self.link_members(from, operand, name, true);
         for extension in self.resolver.extensions(at, operand, name) {
             self.invoke(from, extension, None, None);
@@ -57,7 +58,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Runs a receiver's methods of a name, with unknown arguments. False if it has none.
+    /// Links all methods of this name on a receiver, with unknown arguments. Returns whether there are any.
     fn link_members(&mut self, from: Vertex, receiver: &Ty, name: Sym, dispatches: bool) -> bool {
         let (Ty::Instance(ty, _) | Ty::Class(ty)) = *receiver else { return false };
         let members = self.resolver.members_named(ty, name);
@@ -65,7 +66,7 @@ impl Linker<'_, '_> {
         !members.is_empty()
     }
 
-    /// The call of which a node is the callee, if that is known to run functions of the workspace.
+    /// Whether a node is the callee of a call that resolves to workspace functions.
     fn is_resolved_callee(&self, node: NodeId) -> bool {
         let call = self.code.ancestors(node).take(2).find(|&call| self.code.callee(call) == Some(node));
         call.is_some_and(|call| matches!(self.resolver.callee(self.file.at(call)), Callee::Functions { .. }))
@@ -96,7 +97,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A property's accessors, and the getter or setter of a language without properties that stands for it.
+    /// Links a property's accessors, and the Java-style getter or setter that the property may stand for.
     fn link_property(&mut self, node: NodeId, receiver: &Ty, name: Sym, dispatches: bool) {
         let from = self.owner(node);
         let kind = if self.code.assignment_to(node).is_some() { FunctionKind::Setter } else { FunctionKind::Getter };
@@ -130,9 +131,12 @@ impl Linker<'_, '_> {
     }
 
     fn link_bare_name(&mut self, node: NodeId, name: Sym) {
-        let (from, at) = (self.owner(node), self.file.at(node));
-        let (symbol, is_call) = (self.resolver.symbol(at), self.code.is_callee(node));
-        let (resolver, file) = (self.resolver, self.file);
+        let resolver = self.resolver;
+        let file = self.file;
+        let from = self.owner(node);
+        let at = file.at(node);
+        let symbol = resolver.symbol(at);
+        let is_call = self.code.is_callee(node);
         let is_provided =
             || resolver.import_of(file, name).is_some() || (resolver.semantics(file).builtin)(&name).is_some();
         if !is_call && !matches!(symbol, Some(Symbol::Type(_) | Symbol::Package(_))) {
@@ -140,15 +144,16 @@ impl Linker<'_, '_> {
                 self.link_property(node, receiver, name, true);
             }
         }
-        // A function may be named like the class that it makes, and an accessor is never the callee.
+        // A factory function may be named like its class, and an accessor is never the callee.
         let is_resolved = is_call && self.is_resolved_callee(node);
         for function in self.resolver.namesakes(at, name) {
             let is_method = self.resolver[function].kind == FunctionKind::Named;
-            if if is_method {
+            let may_run = if is_method {
                 is_call && !is_resolved
             } else {
                 self.resolver.owner(function).is_none() || self.resolver.is_extension(function)
-            } {
+            };
+            if may_run {
                 self.invoke(from, function, None, None);
             }
         }
@@ -158,7 +163,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A function that knows its type argument when it runs may create an instance of it.
+    /// Links the type arguments of a call. A function with a reified type parameter may instantiate its argument.
     fn link_type_arguments(&mut self, node: NodeId, args: &[TypeRef]) {
         let Some(call) = self.code.parent(node).map(|call| self.file.at(call)) else { return };
         let may_create = match self.resolver.callee(call) {
@@ -178,7 +183,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// What exists because a type does: an object's instance, what it delegates to, and its twins for other platforms.
+    /// Links what a type implies: a singleton's instance, its delegates, and its counterparts for other platforms.
     pub(super) fn link_implied_instances(&mut self, ty: TypeKey) {
         if self.resolver.semantics(self.file).extensions.is_none() {
             return;

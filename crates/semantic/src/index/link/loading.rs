@@ -1,4 +1,4 @@
-//! What runs because a file is loaded, and what a module offers as a whole.
+//! Edges for the code that runs when a file is loaded, and for a module's exports as a whole.
 
 use lacuna_ir::{Export, FuncId, FunctionKind, Parent, Sym, sym};
 
@@ -8,9 +8,10 @@ use crate::resolve::{Space, Symbol};
 
 impl Linker<'_, '_> {
     pub(super) fn link_loading(&mut self) {
-        let (program, loaded) = (self.resolver.program, Vertex::loaded(self.file));
-        // Without a class to initialise, top-level code runs for a whole package at once. Each file loads the first,
-        // and that one the rest, so a package of n files needs only 2n edges.
+        let program = self.resolver.program;
+        let loaded = Vertex::loaded(self.file);
+        // Outside the JVM, top-level code runs for a whole package at once. Each file loads the first file, which loads
+        // the rest, so a package of n files needs only 2n edges.
         if !self.resolver.semantics(self.file).dotted_packages {
             let files =
                 program.package_of(self.file).and_then(|name| program.package(name)).map(|package| &package.files);
@@ -28,7 +29,7 @@ impl Linker<'_, '_> {
         for id in self.code.function_ids() {
             let function = &self.code[id];
             let is_top_level = function.parent == Parent::TOP_LEVEL && function.receiver.is_none();
-            // A file with a class to initialise is loaded when one of its functions runs.
+            // On the JVM, a file's top-level code runs when one of its functions is first called.
             if function.parent == Parent::TOP_LEVEL
                 && self.resolver.semantics(self.file).dotted_packages
                 && !self.code.statements(FuncId::TOP_LEVEL).is_empty()

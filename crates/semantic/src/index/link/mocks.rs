@@ -1,4 +1,4 @@
-//! What a test file's mocks keep from running.
+//! Finds the code that a test file's mocks keep from running.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use crate::resolve::{Callee, Space, Symbol, Ty};
 use crate::test_model::Suite;
 
 impl Linker<'_, '_> {
-    /// The cuts, by the scope in whose tests they are in force.
+    /// The file's cuts, grouped by the scope in whose tests they are active.
     pub(super) fn cuts(&self, suite: &Suite) -> HashMap<Parent, Vec<Cut>> {
         let mocks = &self.runtime.mocks;
         let mut cuts = Vec::new();
@@ -54,14 +54,14 @@ impl Linker<'_, '_> {
                 }),
             );
         }
-        // A test that makes the real thing beside its mock may pass either one on.
+        // A test that creates a real instance as well as a mock may pass either one, so the type is not cut.
         let handed_on = self.edges.iter().filter_map(|edge| match edge.to {
             Vertex::Built(ty) => Some(ty),
             _ => None,
         });
         let is_also_real = |mocked| {
-            let stand_ins = handed_on.clone().filter(|&ty| ty != mocked);
-            self.constructs.iter().copied().chain(stand_ins).any(|made| self.resolver.inherits(made, mocked))
+            let others = handed_on.clone().filter(|&ty| ty != mocked);
+            self.constructs.iter().copied().chain(others).any(|made| self.resolver.inherits(made, mocked))
         };
         let holds = |(_, cut): &(Parent, Cut)| !matches!(*cut, Cut::Type(ty) if is_also_real(ty));
         cuts.into_iter().unique().filter(holds).into_group_map()
@@ -83,7 +83,7 @@ impl Linker<'_, '_> {
         nodes.any(|node| self.code[node].last_name().is_some_and(|name| names.contains(&name.as_str())))
     }
 
-    /// `provide: A` beside a key that puts something else in its place.
+    /// Whether an entry is `provide: A` next to a key that supplies a replacement, such as `useValue`.
     pub(super) fn is_replaced_provider(&self, entry: NodeId) -> bool {
         let (provider, replacers) = self.runtime.mocks.provider;
         let replaces =
@@ -106,14 +106,14 @@ impl Linker<'_, '_> {
         let factory = match args.get(1).map(|&second| &self.code[second]) {
             None => None,
             Some(&Node::Function(factory)) => Some(factory),
-            // Options, which may ask for spies, or a factory that is written elsewhere.
+            // The argument is options, which may ask for spies, or a factory that is declared elsewhere.
             Some(_) => return Vec::new(),
         };
         let restorers: Vec<_> = self.code.node_ids().filter(|&call| loads_the_real_one(call)).collect();
         if restorers.is_empty() && factory.is_none_or(|factory| self.code[factory].params.is_empty()) {
             return vec![Cut::Module(module)];
         }
-        // The factory keeps the real module, less the names that it gives bare stubs.
+        // The factory keeps the real module, except for the names that it replaces with plain stubs.
         let inside = factory
             .and_then(|factory| self.code[factory].body)
             .into_iter()
@@ -134,7 +134,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Whether a spy is given an answer for every call, in the same expression.
+    /// Whether the expression that creates a spy also stubs it for every call.
     fn is_stubbed(&self, spy: NodeId) -> bool {
         let chain = self
             .code
@@ -154,7 +154,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The test that sets a stub, or the suite whose set-up does. None if a test there may undo it.
+    /// The scope of a stub: the test that sets it, or the suite whose hook does. `None` if a test there may restore it.
     fn stub_scope(&self, stub: NodeId, suite: &Suite) -> Option<Parent> {
         let owner = self.code.owner(stub);
         let scope = if suite.fixtures.iter().any(|fixture| fixture.function == owner) {
@@ -198,7 +198,7 @@ impl Linker<'_, '_> {
             && matches!(self.resolver.symbol(self.file.at(object)), Some(Symbol::Var(var)) if self.is_mock_variable(var))
     }
 
-    /// `verify(mock)`: the method that is called on it is only being described.
+    /// Whether a node is like `verify(mock)`: a method called on it is only described, and does not run.
     pub(super) fn is_recorder(&self, node: NodeId) -> bool {
         self.is_test_code()
             && !self.calls_through()

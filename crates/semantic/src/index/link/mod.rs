@@ -1,4 +1,8 @@
-//! Turns one file into its part of the graph. Where the resolver cannot tell, an edge leads to all that may be meant.
+//! Linking: turns one file into its part of the call graph.
+//!
+//! The linker visits every node and declaration, asks the resolver what it refers to, and adds edges between [`Vertex`]
+//! values. Where the resolver cannot tell, edges lead to everything that may be meant, because too much reach only
+//! hides a finding while too little would raise a false one.
 
 mod calls;
 mod classes;
@@ -9,7 +13,7 @@ mod references;
 mod requests;
 mod roots;
 mod routes;
-mod texts;
+mod strings;
 mod types;
 
 use std::cell::{OnceCell, RefCell};
@@ -18,6 +22,7 @@ use lacuna_ir::{
     FileId, FileIr, FuncId, FuncKey, LanguageId, Node, NodeId, NodeKey, Parent, Sym, TypeId, TypeKey, trim,
 };
 use lacuna_language::Runtime;
+use lacuna_language::rules::Uninitialized;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Edge, FileLinks, Vertex};
@@ -32,11 +37,11 @@ struct Linker<'a, 'p> {
     runtime: &'static Runtime,
     language: LanguageId,
     edges: Vec<Edge>,
-    /// Functions that their mention does not reach: tests, which are roots, and those that are switched off.
+    /// Functions that are not reached by being mentioned: tests, which are roots, and skipped code.
     detached: FxHashSet<FuncId>,
     constructs: Vec<TypeKey>,
     web_links: WebLinks,
-    /// Which functions are helpers that send a request.
+    /// A cache of whether each function is a helper that sends a request.
     senders: RefCell<FxHashMap<FuncKey, bool>>,
     /// The innermost type around each annotation.
     annotated_types: OnceCell<FxHashMap<NodeId, TypeId>>,
@@ -87,7 +92,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     let draft_edges =
         edges.iter().filter(|edge| !suite.drafts.is_empty() && edge.call.is_some_and(is_in_draft)).copied().collect();
     let mut failing = test_model::expecting_failure(&resolver, file, &suite);
-    // Tests inside production code are not told apart, so any of them may expect a failure.
+    // In-source tests are not analysed one by one, so any of them may expect a failure.
     failing.extend(roots.iter().filter(|_| !program.role(file).is_test_code()).map(|root| root.function));
     failing.sort_unstable();
     FileLinks {
@@ -142,11 +147,15 @@ impl Linker<'_, '_> {
         self.function(self.code.owner(node))
     }
 
+    fn has_zero_values(&self) -> bool {
+        self.resolver.semantics(self.file).objects.uninitialized == Uninitialized::ZeroValue
+    }
+
     fn is_test_code(&self) -> bool {
         self.resolver.program.role(self.file).is_test_code()
     }
 
-    /// The simple names of the library annotations that `annotations` come to.
+    /// The simple names of the library annotations that `annotations` are, or are composed of.
     fn annotation_names(&self, file: FileId, annotations: &[NodeId]) -> Vec<&'static str> {
         annotations
             .iter()
@@ -155,13 +164,13 @@ impl Linker<'_, '_> {
             .collect()
     }
 
-    /// Whether annotations may make a framework call or create what they stand on.
+    /// Whether these annotations may make a framework call or create the declaration that they are on.
     fn is_managed(&self, file: FileId, annotations: &[NodeId]) -> bool {
         self.annotation_names(file, annotations).iter().any(|name| !(self.runtime.is_inert)(name))
     }
 }
 
-/// Whether a library path ends with one of the names, from a dot or from its start.
+/// Whether the last segments of a library path are one of `names`.
 fn ends_with_any(path: Sym, names: &[&str]) -> bool {
     let ends =
         |path: Sym, name: &str| path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));

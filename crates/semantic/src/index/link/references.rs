@@ -1,5 +1,5 @@
-//! Functions and classes as values. One that reached code hands on is taken to be called; one that is only stored under
-//! a name or exported waits until that name is used.
+//! Edges for functions and classes that are used as values. A function that reached code passes on is assumed to be
+//! called. A function that is only stored under a name, or exported, is reached once that name is used.
 
 use lacuna_ir::{
     Export, FuncId, FunctionKind, Import, ImportKind, Modifiers, Node, NodeId, Origin, Parent, PrimitiveKind, Step,
@@ -12,9 +12,10 @@ use crate::index::graph::Vertex;
 use crate::resolve::{Callee, Space, Symbol, Ty, alternatives, simple_name};
 
 impl Linker<'_, '_> {
-    /// What must be used for the value of a node to be used.
+    /// The vertex that must be reached for the value of `node` to be used.
     pub(super) fn user_of(&mut self, node: NodeId) -> Vertex {
-        let (code, here) = (self.code, self.value(self.file.at(node)));
+        let code = self.code;
+        let here = self.value(self.file.at(node));
         let Some(parent) = code.parent(node) else { return self.owner(node) };
         match &code[parent] {
             Node::Let { vars, .. } if matches!(vars[..], [var] if self.held_value(self.file.at(var)) == Some(node)) => {
@@ -61,7 +62,8 @@ impl Linker<'_, '_> {
     }
 
     pub(super) fn link_class_site(&mut self, node: NodeId, ty: TypeId) {
-        let (ty, user) = (self.file.at(ty), self.user_of(node));
+        let ty = self.file.at(ty);
+        let user = self.user_of(node);
         if self.resolver.semantics(self.file).typing.classes_are_values {
             self.add(self.owner(node), Vertex::Used(ty));
             if !self.is_statement(node) || matches!(user, Vertex::Value(_)) {
@@ -82,7 +84,7 @@ impl Linker<'_, '_> {
         match (symbol, &self.code[node]) {
             (Some(Symbol::Function(function)), _)
                 if self.code.is_callee(node) && self.resolver[function].kind == FunctionKind::Named => {}
-            // The call has an edge of its own, which unlike a value's tells the arguments.
+            // The call gets its own edge, which unlike an edge to a value records the arguments.
             (Some(Symbol::Var(var)), _) if self.code.is_callee(node) && self.is_name_of_function(var) => {
                 self.link_static_use(node, var);
             }
@@ -92,8 +94,10 @@ impl Linker<'_, '_> {
                 if self.resolver.owner(function).is_some() =>
             {
                 // A getter and its setter share the name.
-                let (user, receiver) = (self.user_of(node), self.resolver.ty(self.file.at(object)).core());
-                let (resolver, name) = (self.resolver, self.resolver[function].name);
+                let user = self.user_of(node);
+                let resolver = self.resolver;
+                let receiver = resolver.ty(self.file.at(object)).core();
+                let name = resolver[function].name;
                 let named = resolver.owner(function).into_iter().flat_map(|ty| resolver.own_methods_named(ty, name));
                 for method in named.filter(|&method| resolver[method].name == name) {
                     self.invoke(user, method, receiver.declaration(), None);
@@ -105,7 +109,7 @@ impl Linker<'_, '_> {
                 self.link_value(node, Symbol::Var(var));
             }
             (Some(Symbol::Library(_)), &Node::Member { object, name }) => {
-                if self.may_be_ours(object) || self.runtime.only_called_by_name.contains(&name.as_str()) {
+                if self.may_be_workspace_object(object) || self.runtime.only_called_by_name.contains(&name.as_str()) {
                     self.link_by_name(node, object, name);
                 }
             }
@@ -174,7 +178,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Reading a static field initialises its type, and a typed constant or variable is a value of its type.
+    /// Links a read of a variable. A static field initialises its type, and a typed global holds a value of its type.
     fn link_static_use(&mut self, node: NodeId, var: VarKey) {
         let declaration = &self.resolver[var];
         match declaration.parent {
@@ -184,14 +188,13 @@ impl Linker<'_, '_> {
             Parent::TOP_LEVEL if self.resolver.semantics(var.file).dotted_packages => {
                 self.add(self.owner(node), Vertex::loaded(var.file));
             }
-            Parent::TOP_LEVEL if self.runtime.zero_values => {
-                self.make_zero(self.owner(node), &self.resolver.var_ty(var))
-            }
+            Parent::TOP_LEVEL if self.has_zero_values() => self.make_zero(self.owner(node), &self.resolver.var_ty(var)),
             _ => {}
         }
     }
 
-    /// A field of an interface may be a method or a getter of what implements it.
+    /// Whether a field belongs to an interface or is abstract, so that an implementation may make it a method or a
+    /// getter.
     fn may_be_overridden(&self, field: VarKey) -> bool {
         let declaration = &self.resolver[field];
         let is_open = |ty: TypeId| {
@@ -202,8 +205,8 @@ impl Linker<'_, '_> {
             && declaration.parent.as_type().is_some_and(is_open)
     }
 
-    /// Whether a value that comes from a library may yet be an object of the workspace.
-    fn may_be_ours(&self, object: NodeId) -> bool {
+    /// Whether a value that comes from a library may still be a workspace object.
+    fn may_be_workspace_object(&self, object: NodeId) -> bool {
         let semantics = self.resolver.semantics(self.file);
         match self.resolver.ty(self.file.at(object)).core() {
             Ty::Library(path) if alternatives(path).iter().all(|path| (self.runtime.gives_own_types)(path)) => false,
@@ -222,14 +225,14 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A member of a library's value, or a variable that holds one, as against a library's module or class.
+    /// Whether a node is a member of a library's value, or a variable, as opposed to a library's module or class.
     fn is_library_field(&self, node: NodeId) -> bool {
         match (&self.code[node], self.resolver.symbol(self.file.at(node))) {
             (_, Some(Symbol::Var(_))) => true,
             (&Node::Member { object, .. }, _) => {
                 !matches!(self.resolver.ty(self.file.at(object)), Ty::Library(_)) || self.is_library_field(object)
             }
-            // What a library's base class provides.
+            // A bare name may be a field that is inherited from a library's class.
             (Node::Name { name, .. }, _) => {
                 self.resolver.semantics(self.file).implicit_this && name.starts_with(char::is_lowercase)
             }
@@ -249,20 +252,20 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A member of a receiver that may be of any type.
+    /// Links a member by its name alone, because the receiver may be of any type.
     fn link_by_name(&mut self, node: NodeId, object: NodeId, name: Sym) {
         let overloads = self.resolver.semantics(self.file).overloads;
         let arguments = match self.code.parent(node).map(|parent| &self.code[parent]) {
             Some(Node::Call { callee, args }) if overloads && *callee == node => args.len().try_into().ok(),
             _ => None,
         };
-        // Without mixins, a base that has not resolved is a library's.
+        // In a language without mixins, an unresolved base class belongs to a library.
         if !(overloads && self.code[object] == Node::Super) {
             self.add(self.owner(node), Vertex::Member(self.language, name, arguments));
         }
     }
 
-    /// A name that did not resolve may mean anything of that name, or of the name under which it was exported.
+    /// Links an unresolved name to every declaration of that name, or of the name under which it was exported.
     fn mention(&mut self, from: Vertex, name: Sym) {
         self.add(from, Vertex::Mention(self.language, name));
         if let Some(Import { kind: ImportKind::Name { name, .. }, .. }) = self.resolver.import_of(self.file, name) {
@@ -270,7 +273,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// `object[key]` may be any member.
+    /// Links `object[key]` to every method of the object's class.
     pub(super) fn link_computed_member(&mut self, node: NodeId, object: NodeId) {
         if self.resolver.semantics(self.file).objects.member_lookup == MemberLookup::ByName
             && self.code.assignment_to(node).is_none()
@@ -285,7 +288,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Destructuring takes members as a dot does.
+    /// Links a destructured variable like a member access: `const { f } = a` uses `a.f`.
     pub(super) fn link_destructured(&mut self, var: VarId) {
         let declaration = &self.code[var];
         let (Parent::Function(function), Some(&Step::Field(name))) = (declaration.parent, declaration.path.last())
@@ -297,7 +300,7 @@ impl Linker<'_, '_> {
             _ => Ty::Unknown,
         };
         match (&whole, self.resolver.member(&whole, name, Space::Value)) {
-            // As with an import, it is the variable's uses that count.
+            // As with an import, only the uses of the variable count.
             (Ty::Module(_) | Ty::Object(_), Some(member)) => {
                 for used in self.code.uses(var) {
                     match member {
@@ -315,7 +318,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Whether the node only leads to one member that is known, or is only bound to a name.
+    /// Whether a node is used only to select one known member, or is only bound to a name.
     fn is_only_qualifier(&self, node: NodeId) -> bool {
         let Some(parent) = self.code.parent(node) else { return false };
         let whole = || self.resolver.ty(self.file.at(node));
@@ -340,7 +343,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Whether a test only hands the value to its mocking library, to spy on one member.
+    /// Whether a test only passes the value to its mock library, to spy on one member.
     fn is_only_spied_on(&self, node: NodeId) -> bool {
         let Some(parent) = self.code.parent(node).filter(|_| self.is_test_code()) else { return false };
         match (&self.code[parent], self.resolver.callee(self.file.at(parent))) {
@@ -351,8 +354,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The expression in a variable whose functions run only if the variable is used. A table in a local variable is not
-    /// worth the edges.
+    /// A variable's initial value, if the functions in it run only when the variable is used. Tables in local variables
+    /// are not tracked, because they would add many edges for little gain.
     fn held_value(&self, var: VarKey) -> Option<NodeId> {
         let declaration = &self.resolver[var];
         let Origin::Value(value) = declaration.origin else { return None };

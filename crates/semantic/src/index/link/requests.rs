@@ -1,10 +1,10 @@
-//! The requests that tests send.
+//! Finds the HTTP requests that tests send.
 
 use lacuna_ir::{FuncKey, FunctionKind, Node, NodeId, NodeKey, Shape, Sym, TypeRef, Var, VarKey, sym};
 use lacuna_language::web::{ClientCall, MethodFrom, http_method};
 
 use super::Linker;
-use super::texts::{Texts, hole};
+use super::strings::{PossibleStrings, hole};
 use crate::index::graph::Vertex;
 use crate::index::web::{Request, UrlPath};
 use crate::resolve::{Callee, alternatives};
@@ -61,7 +61,7 @@ impl Linker<'_, '_> {
         match self.resolver.callee(call) {
             Callee::Library(path) => match alternatives(path).iter().find_map(|path| (self.web().client_call)(path)) {
                 Some(client) => {
-                    self.requests_of_client(call, path, client, &Texts { resolver: self.resolver, arguments })
+                    self.requests_of_client(call, path, client, &PossibleStrings { resolver: self.resolver, arguments })
                 }
                 None => Vec::new(),
             },
@@ -84,7 +84,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Whether a function is a helper that sends a request. Most are not, so the answer is kept.
+    /// Whether a function is a helper that sends a request. Most are not, so the result is cached.
     fn may_send(&self, function: FuncKey, depth: usize) -> bool {
         if let Some(&known) = self.senders.borrow().get(&function) {
             return known;
@@ -111,7 +111,13 @@ impl Linker<'_, '_> {
         answer
     }
 
-    fn requests_of_client(&self, call: NodeKey, path: Sym, client: ClientCall, texts: &Texts) -> Vec<Request> {
+    fn requests_of_client(
+        &self,
+        call: NodeKey,
+        path: Sym,
+        client: ClientCall,
+        texts: &PossibleStrings,
+    ) -> Vec<Request> {
         let (Node::Call { args, .. } | Node::New { args, .. }) = &self.resolver[call] else { return Vec::new() };
         // An argument is the value itself, or options that hold it under a key.
         let argument = |position: usize, key: &str, absent: &str| -> Vec<String> {

@@ -1,10 +1,10 @@
-//! Where reach starts.
+//! Finds the roots of reach in a test file: its tests, its fixtures, and what the runner creates for them.
 
 use lacuna_ir::{FuncId, Node, NodeKey, Parent, Role, TypeKey, VarKey};
 
 use super::Linker;
 use crate::index::graph::{Cut, Root, Vertex};
-use crate::test_model::Suite;
+use crate::test_model::{self, Suite};
 
 impl Linker<'_, '_> {
     pub(super) fn link_roots(&mut self, suite: &Suite) -> Vec<Root> {
@@ -60,17 +60,17 @@ impl Linker<'_, '_> {
         functions.into_iter().map(|function| Root { function, cuts: in_force(function) }).collect()
     }
 
-    /// A test that is a lambda may be declared by a class's constructor.
+    /// The class of a test. A test that is a lambda may be declared inside a class's constructor.
     fn class_of(&self, function: FuncId) -> Option<TypeKey> {
         self.resolver.owner(self.file.at(function)).or_else(|| Some(self.file.at(self.code.enclosing_type(function)?)))
     }
 
-    /// A runner's configuration may load a support file that no test imports.
+    /// Whether this is a support file that a runner's configuration may load, although no test imports it.
     fn is_set_up_file(&self) -> bool {
         self.code.exports.is_empty() && self.resolver.program.package_of(self.file).is_none()
     }
 
-    /// A class of the tests with no test of its own may still run those of its base.
+    /// Whether a class without tests of its own may still run tests, by inheriting them or through an annotation.
     fn inherits_test_code(&self, ty: TypeKey) -> bool {
         let declaration = &self.resolver[ty];
         let is_test = |base: TypeKey| self.resolver.program.role(base.file).is_test_code();
@@ -80,24 +80,25 @@ impl Linker<'_, '_> {
                 || self.is_managed(self.file, &declaration.annotations))
     }
 
-    /// The runner creates a test's class, and its extensions fill the annotated fields.
+    /// Links what the runner does for a test class: instantiating it, and injecting its fixtures.
     fn link_test_class(&mut self, ty: TypeKey) {
         let loaded = Vertex::loaded(self.file);
+        let fixtures = &test_model::testing(self.resolver, self.file).fixtures;
         let around = self.resolver.declarations(ty.file).scopes(Parent::Type(ty.id)).filter_map(Parent::as_type);
         for class in around.map(|class| ty.to(class)) {
             self.add(loaded, Vertex::Made(class));
             for constructor in self.resolver.constructors(class) {
                 self.add(loaded, Vertex::Function(constructor));
-                for &param in self.resolver[constructor].params.iter() {
+                for &param in self.resolver[constructor].params.iter().filter(|_| fixtures.constructor_parameters) {
                     self.link_injected(loaded, class.to(param));
                 }
             }
             for ancestor in self.resolver.ancestors(class) {
                 let declaration = &self.resolver.declarations(ancestor.file)[ancestor.id];
-                if declaration.annotations.iter().any(|&annotation| self.boots_container(ancestor.to(annotation))) {
+                if declaration.annotations.iter().any(|&annotation| self.starts_container(ancestor.to(annotation))) {
                     self.add(loaded, Vertex::Container);
                 }
-                for &field in &declaration.fields {
+                for &field in declaration.fields.iter().filter(|_| fixtures.annotated_fields) {
                     if self.is_managed(ancestor.file, &self.resolver[ancestor.to(field)].annotations) {
                         self.link_injected(loaded, ancestor.to(field));
                     }
@@ -106,7 +107,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    fn boots_container(&self, annotation: NodeKey) -> bool {
+    fn starts_container(&self, annotation: NodeKey) -> bool {
         let code = self.resolver.code_at(annotation);
         let inside = || code.descendants(annotation.id).map(|node| &code[node]);
         let has_key = |name| inside().any(|node| node.as_text() == Some(name));

@@ -1,10 +1,10 @@
-//! The routes that a file declares, by annotations or by calls on a router.
+//! Finds the HTTP routes that a file declares, by annotations or by calls on a router.
 
 use lacuna_ir::{FileId, FuncKey, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Shape, Sym, TypeKey, VarKey};
 use lacuna_language::web::{RouterCall, Web, http_method};
 
 use super::Linker;
-use super::texts::{Texts, hole};
+use super::strings::{PossibleStrings, hole};
 use crate::index::graph::Vertex;
 use crate::index::web::{Mount, Place, Route, Router, UrlPath};
 use crate::resolve::{Callee, Symbol, Ty, simple_name};
@@ -17,7 +17,7 @@ impl Linker<'_, '_> {
     }
 
     fn texts(&self, node: NodeKey) -> Vec<String> {
-        Texts { resolver: self.resolver, arguments: &[] }.of(node)
+        PossibleStrings { resolver: self.resolver, arguments: &[] }.of(node)
     }
 
     /// The library annotations among `annotations`, with their arguments.
@@ -30,7 +30,8 @@ impl Linker<'_, '_> {
         annotations.iter().filter_map(resolve).collect()
     }
 
-    /// The texts of an annotation's argument with one of these keys. With `is_default`, a key may be left out.
+    /// The strings of the annotation's argument with one of these keys. With `is_default`, an unnamed argument counts
+    /// too.
     fn annotation_texts(&self, args: &[NodeKey], keys: &[&str], is_default: bool) -> Vec<String> {
         let texts = |&arg: &NodeKey| match &self.resolver[arg] {
             &Node::Entry { key, value }
@@ -54,7 +55,7 @@ impl Linker<'_, '_> {
         texts.map(|text| UrlPath::of_route(&text)).collect()
     }
 
-    /// Declares the routes of a controller's method, and says whether it has any.
+    /// Adds the routes of a controller's method, and returns whether it has any.
     pub(super) fn link_annotated_routes(&mut self, ty: TypeKey, method: FuncKey) -> bool {
         let web = self.web();
         let route_named = |name: &str| web.route_annotations.iter().find(|route| route.0 == name);
@@ -89,7 +90,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The route's call, if a function value at `node` is one of its handlers, bare or wrapped.
+    /// The call that registers a route, if the function at `node` is one of its handlers, directly or wrapped.
     pub(super) fn route_of_handler(&self, node: NodeId) -> Option<NodeId> {
         let mut inner = node;
         for outer in self.code.ancestors(node) {
@@ -100,7 +101,7 @@ impl Linker<'_, '_> {
                     }
                 }
                 Node::Composite { shape: Shape::List, .. } | Node::Cast { .. } => {}
-                // `handler.bind(this)`.
+                // The handler may be written as `handler.bind(this)`.
                 Node::Member { name, .. } if name == "bind" => {}
                 Node::Call { .. } if matches!(self.code[inner], Node::Member { name, .. } if name == "bind") => {}
                 _ => return None,
@@ -130,7 +131,7 @@ impl Linker<'_, '_> {
                 let place = self.below_prefix(call, 0);
                 args.iter().for_each(|&arg| self.mount(call.to(arg), place.clone()));
             }
-            // A function that is given by name gets the group as its parameter.
+            // A callback that is passed by name gets the group as its parameter.
             (Some(RouterCall::Group), _) => {
                 for &arg in args.iter().filter(|&&arg| !matches!(self.code[arg], Node::Function(_))) {
                     if let Ty::Function(function) = self.resolver.ty(call.to(arg))
@@ -156,7 +157,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A variable's id moves with any edit above it.
+    /// The router in a variable. This records a read of the whole file, because any edit above a variable changes its
+    /// id.
     fn held(&self, var: VarKey) -> Router {
         self.resolver.code(var.file);
         Router::Held(var)
@@ -185,14 +187,14 @@ impl Linker<'_, '_> {
         let is_text = |position: usize| args.get(position).is_some_and(|&arg| self.is_path_argument(call.to(arg)));
         let (methods, patterns) = match method {
             None if args.len() > 2 && is_text(1) => (texts(0).iter().map(|name| http_method(name)).collect(), texts(1)),
-            // `router.route("/books").get(list)`.
+            // There is no path in a call like `router.route("/books").get(list)`.
             _ if !is_text(0) => (vec![method], vec![String::new()]),
             _ => (vec![method], texts(0)),
         };
         let parse = |(method, pattern): (Option<&'static str>, String)| {
             let (named, path) =
                 pattern.split_once(' ').map_or((None, &*pattern), |(name, path)| (http_method(name), path.trim()));
-            // In `net/http`, a pattern that ends in a slash serves all below it.
+            // In `net/http`, a pattern that ends in a slash matches every path below it.
             let is_subtree = method.is_none() && path.ends_with('/');
             let path = UrlPath::of_route(path);
             (method.or(named), if is_subtree { path.subtree() } else { path })
@@ -200,14 +202,14 @@ impl Linker<'_, '_> {
         itertools::iproduct!(methods, patterns).map(parse).collect()
     }
 
-    /// Whether an argument is a path, known or not, as against a handler or a router.
+    /// Whether an argument is a path, known or not, as opposed to a handler or a router.
     fn is_path_argument(&self, arg: NodeKey) -> bool {
         let ty = self.resolver.ty(arg);
         let is_text = |ty: &Ty| ty.kind() == Some(PrimitiveKind::Text) || matches!(ty, Ty::Literal(_));
         match &ty {
             Ty::List(element) => is_text(element),
             Ty::Foreign(path, _) => path == "RegExp",
-            // Before other arguments, what cannot be typed is more likely the path than a handler.
+            // A first argument of unknown type that is followed by others is more likely a path than a handler.
             Ty::Unknown | Ty::Instance(..) | Ty::Library(_) => {
                 let code = self.resolver.code(arg.file);
                 !matches!(code[arg.id], Node::Call { .. })
@@ -228,7 +230,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The same, below the call's first argument if that is a path.
+    /// The router that a call is made on, with the call's first argument appended if that is a path.
     fn below_prefix(&self, call: NodeKey, depth: u32) -> Place {
         let place = self.receiver_place(call, depth);
         let Node::Call { args, .. } = &self.resolver[call] else { return place };
@@ -245,7 +247,7 @@ impl Linker<'_, '_> {
         Place { path: place.path.join(&prefix), ..place }
     }
 
-    /// Which router an expression gives.
+    /// The router that an expression evaluates to.
     fn place(&self, node: NodeKey, depth: u32) -> Place {
         let code = self.resolver.code(node.file);
         let at = |router| Place { router, path: UrlPath::default() };
@@ -284,7 +286,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The call that gives a callback its router.
+    /// The call that passes a router to the callback whose parameter is `var`.
     fn group_of_parameter(&self, var: VarKey) -> Option<NodeKey> {
         let code = self.resolver.code(var.file);
         let (Origin::Argument(0), Parent::Function(callback)) = (code[var.id].origin, code[var.id].parent) else {

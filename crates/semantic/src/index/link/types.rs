@@ -1,4 +1,4 @@
-//! How instances come to be, and what runs because they exist.
+//! Edges for how types are instantiated, and for the code that runs because an instance exists.
 
 use lacuna_ir::{
     FuncId, FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, Origin, Parent, Shape, Sym, TypeId, TypeKey,
@@ -27,7 +27,7 @@ impl Linker<'_, '_> {
             let call = Vertex::Dispatch { receiver: ty, method };
             if (self.runtime.is_inspected)(&self.resolver[method]) {
                 self.add(Vertex::Inspected(ty), call);
-                // A serialiser or a template goes on to read what an accessor gives.
+                // A serialiser or a template also reads the object that an accessor returns.
                 let result = self.resolver.result(method).core();
                 let read = self.resolver.contents(self.file, &result).map_or(result, |contents| contents.1);
                 if let Some(read) = read.declaration().filter(|_| self.runtime.injects_by_type) {
@@ -52,7 +52,7 @@ impl Linker<'_, '_> {
             for &method in self.resolver.methods(ancestor).iter() {
                 let function = &self.resolver[method];
                 let hides = |&(name, known): &(Sym, FuncKey)| {
-                    // Of two interfaces, the order does not say which one's default wins.
+                    // The order of two interfaces does not decide whose default method wins.
                     let decides = program[known].body.is_some() && !self.is_interface_method(known);
                     name == function.name
                         && decides
@@ -82,7 +82,8 @@ impl Linker<'_, '_> {
     }
 
     fn link_initializers(&mut self, ty: TypeKey, ancestors: &[TypeKey]) {
-        let (made, used) = (Vertex::Made(ty), Vertex::Used(ty));
+        let made = Vertex::Made(ty);
+        let used = Vertex::Used(ty);
         self.add(made, used);
         for &ancestor in ancestors {
             self.add(made, Vertex::Annotated(ancestor));
@@ -96,7 +97,7 @@ impl Linker<'_, '_> {
                 }
             }
         }
-        // A constructor that names no other runs its base's that takes no arguments.
+        // A constructor that calls no other implicitly runs the base class's constructor without arguments.
         let mut inherited = ancestors.iter().skip(1).map(|&base| self.resolver.constructors(base));
         let implied = inherited.find(|constructors| !constructors.is_empty()).unwrap_or_default();
         for base in implied.into_iter().filter(|&base| self.needs_no_arguments(base)).collect::<Vec<_>>() {
@@ -107,12 +108,13 @@ impl Linker<'_, '_> {
                 self.add(self.function(id), used);
             }
         }
-        if self.runtime.zero_values {
+        if self.has_zero_values() {
             self.make_zero(made, &self.resolver.underlying_of(&Ty::instance(ty)));
             for &field in &self.code[ty.id].fields {
                 let field = self.resolver.var_ty(ty.to(field));
                 self.make_zero(made, &field);
-                // A decoder fills pointers too. Tags show that one is at work, as does being handed to it.
+                // A decoder also fills pointer fields. Struct tags suggest that a decoder is used, as does being built
+                // by one.
                 if let Some(inner) =
                     self.resolver.contents(self.file, &field).map_or(field, |contents| contents.1).declaration()
                 {
@@ -133,7 +135,7 @@ impl Linker<'_, '_> {
             .all(|&param| self.resolver[function.to(param)].modifiers.intersects(may_be_absent))
     }
 
-    /// What the language, a library's base class or a framework calls on an instance.
+    /// Links the methods that the language, a library's base class or a framework calls on an instance.
     fn link_implicit_calls(&mut self, ty: TypeKey, methods: &[(Sym, FuncKey)]) {
         let has = |name: &&str| methods.iter().any(|method| method.0 == *name);
         let complete = self.runtime.protocols.iter().filter(|group| group.iter().all(has));
@@ -153,7 +155,9 @@ impl Linker<'_, '_> {
             }
             if protocols.contains(&name.as_str()) || (has_active_base && self.may_override_library(ty, method)) {
                 self.add(Vertex::Made(ty), Vertex::Function(method));
-            } else if self.is_managed(method.file, &self.resolver[method].annotations) && !self.is_the_runners(method) {
+            } else if self.is_managed(method.file, &self.resolver[method].annotations)
+                && !self.is_called_by_runner(method)
+            {
                 let annotations = self.annotation_names(method.file, &self.resolver[method].annotations);
                 let needs_container = annotations.iter().any(|name| self.runtime.container_hooks.contains(name));
                 self.add(if needs_container { Vertex::Built(ty) } else { Vertex::Made(ty) }, Vertex::Function(method));
@@ -162,19 +166,20 @@ impl Linker<'_, '_> {
         for &id in &self.code[ty.id].functions {
             if self.code[id].modifiers.contains(Modifiers::STATIC)
                 && self.is_managed(self.file, &self.code[id].annotations)
-                && !self.is_the_runners(ty.to(id))
+                && !self.is_called_by_runner(ty.to(id))
             {
                 self.add(Vertex::Used(ty), self.function(id));
             }
         }
     }
 
-    /// A test or a hook is a root of its own, unless it is switched off.
-    fn is_the_runners(&self, method: FuncKey) -> bool {
+    /// Whether a method is a test or a hook. The runner calls those, so they are roots unless they are skipped.
+    fn is_called_by_runner(&self, method: FuncKey) -> bool {
         !crate::test_model::markers(self.resolver, method.file, &self.resolver[method].annotations).is_empty()
     }
 
-    /// Where a type marks its overrides, only those count that override nothing of the workspace.
+    /// Whether a method may override one of a library. If its class marks overrides, the topmost declaration in the
+    /// workspace must be marked.
     fn may_override_library(&self, ty: TypeKey, method: FuncKey) -> bool {
         let (program, function) = (self.resolver.program, &self.resolver[method]);
         let is_marked = |function: &Function| function.modifiers.contains(Modifiers::OVERRIDE);
@@ -198,7 +203,7 @@ impl Linker<'_, '_> {
                 .is_some_and(|(bases, all)| !bases.is_empty() && !all.iter().any(|&other| is_marked(&program[other])))
     }
 
-    /// What happens when reflection or a container creates the type.
+    /// Links what happens when reflection or a container creates the type.
     fn link_creation_by_framework(&mut self, ty: TypeKey, ancestors: &[TypeKey]) {
         let built = Vertex::Built(ty);
         self.add(built, Vertex::Made(ty));
@@ -226,7 +231,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A library that implements an abstract type makes what its methods return, and may call those that have a body.
+    /// Links an abstract type that a library implements. The library creates the results of its abstract methods, and
+    /// may call the others.
     fn link_open_methods(&mut self, ty: TypeKey) {
         let annotations = self.annotation_names(ty.file, &self.resolver[ty].annotations);
         let is_generated = annotations.iter().any(|name| self.runtime.implementing_annotations.contains(name));
@@ -250,7 +256,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Asks a framework for a type, and for those among its arguments.
+    /// Records that a framework is asked for a type, or for the type arguments of a library's type.
     pub(super) fn provide(&mut self, from: Vertex, ty: &Ty) {
         match ty {
             Ty::Instance(ty, _) => self.add(from, Vertex::Provided(*ty)),
@@ -260,7 +266,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A variable of this type holds values of it without any constructor.
+    /// Records the instances that the zero value of a type contains, which no constructor creates.
     pub(super) fn make_zero(&mut self, from: Vertex, ty: &Ty) {
         match ty {
             Ty::Instance(ty, args) => {
@@ -274,12 +280,14 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// What parameters, results and variables bring about by their types alone.
+    /// Links the instances that parameters, results and variables imply by their declared types.
     pub(super) fn link_declarations(&mut self) {
         for id in (0..self.code.vars.len() as u32).map(VarId) {
             self.link_destructured(id);
             let var = &self.code[id];
-            if let (true, Parent::Function(function), Some(_)) = (self.runtime.zero_values, var.parent, &var.ty)
+            if self.has_zero_values()
+                && var.ty.is_some()
+                && let Parent::Function(function) = var.parent
                 && function != FuncId::TOP_LEVEL
             {
                 let ty = self.resolver.var_ty(self.file.at(id));
@@ -288,17 +296,20 @@ impl Linker<'_, '_> {
                     Origin::Narrowed(_) => {}
                     _ => self.make_converted(self.function(function), &ty),
                 }
-                if let (Origin::Value(value), true) = (var.origin, self.is_inspecting_type(&ty)) {
+                if self.is_inspecting_type(&ty)
+                    && let Origin::Value(value) = var.origin
+                {
                     self.inspect(self.function(function), value);
                 }
             }
         }
         for id in self.code.function_ids() {
-            let (function, from) = (&self.code[id], self.function(id));
-            if self.runtime.zero_values && function.returns.is_some() {
+            let function = &self.code[id];
+            let from = self.function(id);
+            if self.has_zero_values() && function.returns.is_some() {
                 self.make_converted(from, &self.resolver.result(self.file.at(id)));
             }
-            // A framework that calls a method also makes its arguments, and reads its result.
+            // A framework that calls a method also creates its arguments and reads its result.
             if self.runtime.injects_by_type && self.is_managed(self.file, &function.annotations) {
                 for &param in function
                     .params
@@ -313,7 +324,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// An untyped constant or a function literal becomes a value of a defined type without a word.
+    /// Records an instance of a defined type, to which an untyped constant or a function literal converts implicitly.
     fn make_converted(&mut self, from: Vertex, ty: &Ty) {
         match ty {
             Ty::Instance(defined, _) if self.resolver[*defined].kind == TypeKind::Defined => {
@@ -325,9 +336,9 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A pointer that is converted points at a value of the new type. A type assertion makes nothing.
+    /// Links a cast. A converted pointer points to a value of the new type, while a type assertion creates nothing.
     pub(super) fn link_conversion(&mut self, node: NodeId, value: NodeId) {
-        if self.runtime.zero_values && !self.is_only_checked(node) {
+        if self.has_zero_values() && !self.is_only_checked(node) {
             let ty = self.resolver.ty(self.file.at(node)).core();
             match (self.resolver.ty(self.file.at(value)), &self.code[value]) {
                 (Ty::Pointer(_), _) | (_, Node::Literal(_)) => self.make_zero(self.owner(node), &ty),
@@ -336,7 +347,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// `var _ Shape = new(Circle)` only has the compiler check a type.
+    /// Whether a node is like the value in `var _ Shape = new(Circle)`, which only makes the compiler check a type.
     pub(super) fn is_only_checked(&self, node: NodeId) -> bool {
         let is_blank = |&var: &VarId| matches!(self.code[var].name.as_str(), "" | "_");
         self.code
@@ -346,20 +357,21 @@ impl Linker<'_, '_> {
 
     pub(super) fn link_composite(&mut self, node: NodeId) {
         let Node::Composite { shape: Shape::Typed, items, .. } = &self.code[node] else { return };
-        let (ty, user) = (self.resolver.ty(self.file.at(node)).core(), self.user_of(node));
+        let ty = self.resolver.ty(self.file.at(node)).core();
+        let user = self.user_of(node);
         match &ty {
             Ty::Instance(..) => self.make_zero(user, &ty),
             _ => self.make_converted(user, &ty),
         }
-        let is_a_librarys = self.is_inspecting_type(&ty);
+        let is_library_type = self.is_inspecting_type(&ty);
         for &item in items {
             let field = match self.code[item] {
-                Node::Entry { key, .. } if !is_a_librarys => {
+                Node::Entry { key, .. } if !is_library_type => {
                     self.code[key].as_text().map(|name| self.resolver.member_ty(&ty, sym(name)))
                 }
                 _ => None,
             };
-            if is_a_librarys || field.is_some_and(|field| self.is_inspecting_type(&field)) {
+            if is_library_type || field.is_some_and(|field| self.is_inspecting_type(&field)) {
                 self.inspect(user, item);
             }
         }

@@ -1,7 +1,8 @@
 //! The fixed point of what tests reach.
 //!
-//! Tests with the same mocks share a world. What the world without mocks reaches is not visited again in the others,
-//! so each of those adds only what lies beyond it.
+//! A "world" is a set of active mocks, shared by all tests that have the same ones. The search runs once for each
+//! world. It skips vertices that the world without mocks has reached, so each other world adds only what lies beyond
+//! those.
 
 mod repair;
 mod search;
@@ -10,7 +11,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use lacuna_ir::{Sym, TypeKey};
-pub use repair::Damage;
+pub use repair::GraphChanges;
 use rustc_hash::{FxHashMap, FxHashSet};
 use search::Search;
 
@@ -18,32 +19,33 @@ use super::graph::{Cut, Vertex};
 use super::shared_map::SharedMap;
 use super::successors::Graph;
 
-/// A position in [`Worlds::cuts`].
+/// An index into [`Worlds::cuts`].
 type World = u32;
 
 const UNMOCKED: World = 0;
 
-/// A clone shares most of its memory, also after a repair.
+/// The reached vertices. A clone shares most of its memory with the original, even after a repair.
 #[derive(Clone, Default)]
 pub struct Reach {
     vertices: SharedMap<Vertex, Reached>,
-    /// The steps out of reached vertices that have a gate, open or shut, by that gate.
+    /// The gated steps out of reached vertices, keyed by their gate, whether or not the gate is reached.
     gated: SharedMap<Vertex, Vec<(Vertex, Vertex)>>,
-    /// The reached vertices whose steps depend on what has a certain name.
-    askers: SharedMap<Sym, Vec<Vertex>>,
+    /// For each name, the reached vertices whose steps depend on the declarations with that name.
+    name_users: SharedMap<Sym, Vec<Vertex>>,
     worlds: Arc<Worlds>,
     last_rank: u32,
 }
 
 #[derive(Clone, Default)]
 struct Reached {
-    /// Sorted, unless a search is under way and `is_untidy`.
+    /// The vertices that lead here. The list is sorted unless `is_unsorted` is set, which happens only during a search.
     predecessors: Vec<Vertex>,
-    /// Sorted. It is empty once the world without mocks has come here.
+    /// The worlds with mocks that reach this vertex, sorted. Empty once the world without mocks has reached it.
     mocked_worlds: Box<[World]>,
-    /// When it was found, if the world without mocks was the first to. What it rests on has a lower rank.
+    /// The order in which the vertex was found, if the world without mocks found it first. The vertices that led to it
+    /// have lower ranks.
     rank: Option<NonZeroU32>,
-    is_untidy: bool,
+    is_unsorted: bool,
 }
 
 impl Reached {
@@ -80,8 +82,8 @@ impl Reach {
         self.vertices.get(vertex).map_or(&[], |reached| &reached.predecessors)
     }
 
-    pub fn askers(&self, name: Sym) -> &[Vertex] {
-        self.askers.list(name)
+    pub fn name_users(&self, name: Sym) -> &[Vertex] {
+        self.name_users.list(name)
     }
 
     pub fn mocked_types(&self) -> FxHashSet<TypeKey> {
@@ -97,7 +99,8 @@ impl Reach {
     fn world_of(&mut self, cuts: &[Cut]) -> World {
         self.worlds.numbers.get(cuts).copied().unwrap_or_else(|| {
             let worlds = Arc::make_mut(&mut self.worlds);
-            let (world, cuts) = (worlds.cuts.len() as World, Arc::<[Cut]>::from(cuts));
+            let world = worlds.cuts.len() as World;
+            let cuts = Arc::<[Cut]>::from(cuts);
             worlds.cuts.push(cuts.clone());
             worlds.numbers.insert(cuts, world);
             world

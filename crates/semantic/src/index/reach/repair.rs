@@ -1,8 +1,8 @@
-//! Brings the fixed point up to date after some files were linked anew, in time that follows the change.
+//! Updates the fixed point after some files were relinked, in time proportional to the change.
 //!
-//! First all that may have rested on a lost step is taken back. Then the search goes on from what is left, and finds
-//! again what has another way. Ranks keep the first part short: a vertex stays if it has a step from an older one,
-//! which cannot rest on it in turn.
+//! This is the delete-and-rederive algorithm. First, every vertex that may have depended on a removed step is
+//! retracted. Then the search continues from what is left, and finds again whatever has another path. Ranks keep the
+//! first phase short: a vertex stays if it has a step from an older vertex, which cannot depend on it in turn.
 
 use lacuna_ir::FileId;
 use rustc_hash::FxHashSet;
@@ -12,23 +12,24 @@ use super::search::Search;
 use crate::index::graph::Vertex;
 use crate::index::successors::{Graph, Step};
 
-/// How two graphs may differ.
+/// The places in which two versions of the graph may differ.
 #[derive(Default)]
-pub struct Damage {
-    /// Their steps may have changed.
+pub struct GraphChanges {
+    /// The vertices whose steps may have changed.
     pub vertices: FxHashSet<Vertex>,
-    /// Their roots may have changed.
+    /// The files whose roots may have changed.
     pub rooted_files: FxHashSet<FileId>,
 }
 
 impl Reach {
-    pub fn repaired(&self, before: &Graph, now: &Graph, damage: Damage) -> Reach {
-        let Damage { mut vertices, rooted_files } = damage;
+    pub fn repaired(&self, before: &Graph, now: &Graph, changes: GraphChanges) -> Reach {
+        let GraphChanges { mut vertices, rooted_files } = changes;
         let steps = |graph: &Graph, from: Vertex| graph.successors(from).iter().copied().collect::<FxHashSet<_>>();
-        let differs =
-            |from| before.name_asked_by(from) != now.name_asked_by(from) || steps(before, from) != steps(now, from);
+        let differs = |from| {
+            before.name_looked_up_by(from) != now.name_looked_up_by(from) || steps(before, from) != steps(now, from)
+        };
         vertices.retain(|&vertex| self.contains(vertex) && differs(vertex));
-        let mut retreat = Retreat {
+        let mut retraction = Retraction {
             reach: self.clone(),
             before,
             now,
@@ -36,19 +37,19 @@ impl Reach {
             to_revisit: vertices.clone(),
             rooted_files,
         };
-        for &file in &retreat.rooted_files {
+        for &file in &retraction.rooted_files {
             let roots = &before.links[file.index()].roots;
-            retreat.suspects.extend(roots.iter().map(|root| Vertex::Function(file.at(root.function))));
+            retraction.suspects.extend(roots.iter().map(|root| Vertex::Function(file.at(root.function))));
         }
         for &vertex in &vertices {
-            retreat.drop_steps(vertex, &steps(now, vertex));
+            retraction.drop_steps(vertex, &steps(now, vertex));
         }
-        retreat.finish();
-        // Not before, or a step that is kept would outlast its gate.
-        vertices.retain(|&vertex| retreat.reach.contains(vertex));
-        retreat.unregister(&vertices);
+        retraction.finish();
+        // Unregister only after retracting, or a step that is kept would outlive its gate.
+        vertices.retain(|&vertex| retraction.reach.contains(vertex));
+        retraction.unregister(&vertices);
 
-        let Retreat { reach, to_revisit, rooted_files, .. } = retreat;
+        let Retraction { reach, to_revisit, rooted_files, .. } = retraction;
         let mut search = Search::new(now, reach);
         vertices.into_iter().for_each(|vertex| search.register(vertex));
         to_revisit.into_iter().for_each(|vertex| search.revisit(vertex));
@@ -57,18 +58,18 @@ impl Reach {
     }
 }
 
-struct Retreat<'a, 'b, 'n> {
+struct Retraction<'a, 'b, 'n> {
     reach: Reach,
     before: &'a Graph<'b>,
     now: &'a Graph<'n>,
-    /// They have lost a step that led to them.
+    /// The vertices that have lost an incoming step.
     suspects: Vec<Vertex>,
-    /// A step out of them may hold, and is not noted.
+    /// The vertices with an outgoing step that may be valid but is not recorded.
     to_revisit: FxHashSet<Vertex>,
     rooted_files: FxHashSet<FileId>,
 }
 
-impl Retreat<'_, '_, '_> {
+impl Retraction<'_, '_, '_> {
     fn finish(&mut self) {
         while let Some(vertex) = self.suspects.pop() {
             if self.is_supported(vertex) {
@@ -89,18 +90,18 @@ impl Retreat<'_, '_, '_> {
         }
     }
 
-    /// Takes back the old steps out of a vertex, but for those to be kept.
+    /// Removes the old steps out of a vertex, except those in `kept`.
     fn drop_steps(&mut self, from: Vertex, kept: &FxHashSet<Step>) {
         let steps = self.before.successors(from);
         steps.iter().filter(|step| !kept.contains(step)).for_each(|step| self.drop_edge(from, step.to));
     }
 
-    /// Many at once, as they share their gates, whose lists are long.
+    /// Removes vertices from the name and gate tables. It takes many at once, because they share gates with long lists.
     fn unregister(&mut self, vertices: &FxHashSet<Vertex>) {
         let mut gates = FxHashSet::default();
         for &from in vertices {
-            if let Some(name) = self.before.name_asked_by(from) {
-                self.reach.askers.remove_where(name, |&asker| asker == from);
+            if let Some(name) = self.before.name_looked_up_by(from) {
+                self.reach.name_users.remove_where(name, |&user| user == from);
             }
             gates.extend(self.before.successors(from).iter().filter_map(|step| step.gate));
         }
@@ -113,7 +114,7 @@ impl Retreat<'_, '_, '_> {
             reached.predecessors.remove(position);
         }
         self.suspects.push(to);
-        // Another step, with another gate, may join the same two.
+        // Another step, with another gate, may connect the same two vertices.
         self.to_revisit.insert(from);
     }
 

@@ -13,17 +13,25 @@ use crate::index::successors::{Graph, Step};
 pub struct Search<'a, 'g> {
     graph: &'a Graph<'g>,
     reach: Reach,
-    /// Vertices that no world had reached, whose gates are yet to be seen to.
-    fresh: Vec<Vertex>,
-    /// Breadth first, so that little rests on any one vertex, and a repair has little to take back.
+    /// Newly reached vertices, which have yet to be registered and opened as gates.
+    newly_reached: Vec<Vertex>,
+    /// The queue of the world without mocks. Breadth-first order keeps dependency chains short, which keeps repairs
+    /// small.
     unmocked: VecDeque<Vertex>,
     mocked: Vec<(World, Vertex)>,
-    untidy: Vec<Vertex>,
+    unsorted: Vec<Vertex>,
 }
 
 impl<'a, 'g> Search<'a, 'g> {
     pub fn new(graph: &'a Graph<'g>, reach: Reach) -> Self {
-        Search { graph, reach, fresh: Vec::new(), unmocked: VecDeque::new(), mocked: Vec::new(), untidy: Vec::new() }
+        Search {
+            graph,
+            reach,
+            newly_reached: Vec::new(),
+            unmocked: VecDeque::new(),
+            mocked: Vec::new(),
+            unsorted: Vec::new(),
+        }
     }
 
     pub fn start_from_roots(&mut self, file: FileId) {
@@ -40,12 +48,12 @@ impl<'a, 'g> Search<'a, 'g> {
         }
     }
 
-    /// Notes what the steps out of a reached vertex depend on.
+    /// Records the names and gates on which the steps out of a reached vertex depend.
     pub fn register(&mut self, from: Vertex) {
         if from.home().is_some() {
             return;
         }
-        self.graph.name_asked_by(from).into_iter().for_each(|name| self.reach.askers.push(name, from));
+        self.graph.name_looked_up_by(from).into_iter().for_each(|name| self.reach.name_users.push(name, from));
         for step in self.graph.successors(from).iter() {
             step.gate.into_iter().for_each(|gate| self.reach.gated.push(gate, (from, step.to)));
         }
@@ -53,7 +61,7 @@ impl<'a, 'g> Search<'a, 'g> {
 
     pub fn finish(mut self) -> Reach {
         loop {
-            if let Some(vertex) = self.fresh.pop() {
+            if let Some(vertex) = self.newly_reached.pop() {
                 self.register(vertex);
                 self.open(vertex);
             } else if let Some(vertex) = self.unmocked.pop_front() {
@@ -64,11 +72,11 @@ impl<'a, 'g> Search<'a, 'g> {
                 break;
             }
         }
-        for vertex in self.untidy {
+        for vertex in self.unsorted {
             let Some(reached) = self.reach.vertices.get_mut(vertex) else { continue };
-            tidy(&mut reached.predecessors);
+            sort_and_dedup(&mut reached.predecessors);
             trim(&mut reached.predecessors);
-            reached.is_untidy = false;
+            reached.is_unsorted = false;
         }
         self.reach
     }
@@ -101,7 +109,7 @@ impl<'a, 'g> Search<'a, 'g> {
     fn arrive(&mut self, world: World, from: Option<Vertex>, to: Vertex) {
         let (reached, is_new_here) = match self.reach.vertices.entry(to) {
             Entry::Vacant(entry) => {
-                self.fresh.push(to);
+                self.newly_reached.push(to);
                 self.reach.last_rank += 1;
                 let reached = match world {
                     UNMOCKED => Reached { rank: NonZeroU32::new(self.reach.last_rank), ..Reached::default() },
@@ -118,7 +126,7 @@ impl<'a, 'g> Search<'a, 'g> {
         if let Some(from) = from
             && reached.add_predecessor(from)
         {
-            self.untidy.push(to);
+            self.unsorted.push(to);
         }
         if is_new_here {
             self.queue(world, to);
@@ -131,7 +139,7 @@ impl<'a, 'g> Search<'a, 'g> {
 }
 
 impl Reached {
-    /// False if the world need not go on from here.
+    /// Records that a world has reached this vertex, and returns whether the search must continue from here.
     fn admit(&mut self, world: World) -> bool {
         let known = &self.mocked_worlds;
         match known.binary_search(&world) {
@@ -143,24 +151,24 @@ impl Reached {
         true
     }
 
-    /// True if that has made it untidy.
+    /// Adds a predecessor, and returns whether that has newly made the list unsorted.
     fn add_predecessor(&mut self, from: Vertex) -> bool {
         let list = &mut self.predecessors;
-        if list.last() == Some(&from) || (!self.is_untidy && list.binary_search(&from).is_ok()) {
+        if list.last() == Some(&from) || (!self.is_unsorted && list.binary_search(&from).is_ok()) {
             return false;
         }
-        // Each world brings the same ones again.
+        // Each world adds the same predecessors again, so remove duplicates before growing the list.
         if list.len() == list.capacity() {
-            tidy(list);
+            sort_and_dedup(list);
             list.reserve_exact(list.len().max(1));
         }
         list.push(from);
-        list.len() > 1 && !std::mem::replace(&mut self.is_untidy, true)
+        list.len() > 1 && !std::mem::replace(&mut self.is_unsorted, true)
     }
 }
 
-/// The stable sort is the fast one where most is in order.
-fn tidy(vertices: &mut Vec<Vertex>) {
+/// Sorts and deduplicates. The stable sort is used because it is faster on nearly sorted input.
+fn sort_and_dedup(vertices: &mut Vec<Vertex>) {
     vertices.sort();
     vertices.dedup();
 }

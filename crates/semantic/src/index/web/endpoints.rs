@@ -1,4 +1,4 @@
-//! A file's routes as a new test would address them.
+//! A file's routes, in the form that a generated test needs to send requests to them.
 
 use itertools::Itertools;
 use lacuna_ir::{FileId, FuncKey, Node, NodeKey, TypeKey};
@@ -10,14 +10,14 @@ use crate::index::graph::Vertex;
 use crate::resolve::Program;
 
 pub struct Endpoint {
-    /// None for every method.
+    /// The HTTP method, or `None` if the route accepts all.
     pub method: Option<&'static str>,
-    /// Its path within its own router, as it is written. None if a part of it is not known.
+    /// The path within the route's own router, as written. `None` if a part of it is unknown.
     pub pattern: Option<String>,
     pub declared: Declared,
-    /// A test or a draft sends a request to it.
+    /// A test or a draft sends a request to the route.
     pub is_requested: bool,
-    /// Another route of the file may take its requests.
+    /// Another route of the file may match the same requests.
     pub has_rival: bool,
 }
 
@@ -27,7 +27,7 @@ pub enum Declared {
         controller: TypeKey,
         handler: FuncKey,
     },
-    /// With the call that creates its router, if that is known.
+    /// A route that is registered by a call. `router` is the call that creates its router, if that is known.
     Call {
         call: NodeKey,
         router: Option<NodeKey>,
@@ -35,9 +35,10 @@ pub enum Declared {
 }
 
 impl Index {
-    /// One for each declaration, with the first of its paths.
+    /// One endpoint for each route declaration of a file, with the first of its paths.
     pub fn endpoints(&self, program: &Program, file: FileId) -> Vec<Endpoint> {
-        let (routes, code) = (&self.links[file.index()].web.routes, program.code(file));
+        let routes = &self.links[file.index()].web.routes;
+        let code = program.code(file);
         if routes.is_empty() {
             return Vec::new();
         }
@@ -52,7 +53,7 @@ impl Index {
             .collect_vec();
         let words = |route: &Route| route.place.path.count(|segment| matches!(segment, Segment::Text(_)));
         let takes = |route: &Route, request: &Request, uses_file: bool| {
-            // Through the whole application, a router's paths have a prefix.
+            // A request to the whole application has the router's prefix before the route's path.
             let below_prefix = || UrlPath::anywhere().join(&route.place.path);
             let may_have_prefix = route.place.router != Router::Root && words(route) > 0;
             route.method.is_none_or(|method| request.method == Some(method))

@@ -1,4 +1,4 @@
-//! Requests that reach a handler by its route.
+//! Matches the HTTP requests that tests send with the routes that handle them.
 
 mod endpoints;
 mod path;
@@ -21,11 +21,11 @@ pub struct WebLinks {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Router {
-    /// The whole application, as annotations see it.
+    /// The whole application, to which annotated routes belong.
     Root,
-    /// The one that this call creates.
+    /// The router that this call creates.
     Created(NodeKey),
-    /// Whichever a parameter or field holds.
+    /// The router that this parameter or field holds.
     Held(VarKey),
     Unknown,
 }
@@ -39,7 +39,7 @@ pub struct Place {
 
 #[derive(Debug, PartialEq)]
 pub struct Route {
-    /// None for every method.
+    /// The HTTP method, or `None` if the route accepts all.
     pub method: Option<&'static str>,
     pub place: Place,
     pub handler: Vertex,
@@ -54,7 +54,7 @@ pub struct Mount {
     pub place: Place,
 }
 
-/// None stands for what could not be evaluated.
+/// A request that a test sends. A part that could not be evaluated is `None`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub method: Option<&'static str>,

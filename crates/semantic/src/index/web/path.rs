@@ -1,6 +1,6 @@
-//! URL paths with holes, and when a request's fits a route's.
+//! URL paths with unknown parts, and the matching of a request's path against a route's.
 
-/// Stands in a text for a part that could not be evaluated.
+/// The character that stands in a string for a part that could not be evaluated.
 pub const HOLE: char = '\0';
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,12 +12,12 @@ pub enum Segment {
     Rest,
 }
 
-/// Its segments, and for a route how it is written.
+/// The segments of a path and, for a route, the pattern as it is written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct UrlPath(pub Vec<Segment>, String);
 
 impl UrlPath {
-    /// A route's pattern, in any framework's spelling. What is not plain text matches more rather than less.
+    /// Parses a route's pattern in any framework's syntax. Unfamiliar syntax matches more rather than less.
     pub fn of_route(pattern: &str) -> UrlPath {
         let segment = |text: &str| {
             if text.contains(['*', '?', '+', '$', '(', ')', HOLE]) || text.contains("...") {
@@ -34,7 +34,8 @@ impl UrlPath {
         )
     }
 
-    /// A request's URL. None if its path is unknown. A hole before the path is taken for the server's address.
+    /// Parses a request's URL, or returns `None` if its path is unknown. A leading hole is taken as the server's
+    /// address.
     pub fn of_request(url: &str) -> Option<UrlPath> {
         let url = url.split(['?', '#']).next().unwrap_or(url);
         let path = match url.split_once("://").map(|(_, rest)| rest).or_else(|| url.strip_prefix(HOLE)) {
@@ -59,19 +60,19 @@ impl UrlPath {
         UrlPath([&self.0[..], &rest.0[..]].concat(), written)
     }
 
-    /// The same with all that lies below it, of which the path itself is an example.
+    /// A pattern that matches this path and every path below it.
     pub fn subtree(mut self) -> UrlPath {
         self.0.push(Segment::Rest);
         self
     }
 
-    /// A route as it is written, from its first slash. None if a part of it is not known.
+    /// The route as written, starting with a slash. `None` if a part of it is unknown.
     pub fn pattern(&self) -> Option<String> {
         (!self.1.contains(HOLE)).then(|| format!("/{}", self.1.trim_start_matches('/')))
     }
 
     pub fn matches(&self, request: &UrlPath) -> bool {
-        // `fits[n]`: the pattern so far can take the request's first n segments.
+        // `fits[n]` says whether the pattern so far matches the request's first n segments.
         let mut fits = vec![false; request.0.len() + 1];
         fits[0] = true;
         for segment in &self.0 {

@@ -7,20 +7,20 @@ use super::path::Segment;
 use super::{Place, Request, Route, Router, UrlPath, WebLinks};
 use crate::resolve::Program;
 
-/// Routers that are mounted deeper, or in a circle, may be anywhere.
+/// How many levels of mounted routers are followed. A router that is deeper, or in a cycle, may have any prefix.
 const MAX_MOUNT_DEPTH: usize = 6;
 const MAX_PREFIXES: usize = 32;
 
-struct Served<'a> {
+struct MountedRoute<'a> {
     file: FileId,
     route: &'a Route,
-    /// One for each place where its router is mounted.
+    /// The route's full path for each place where its router is mounted.
     paths: Vec<UrlPath>,
 }
 
 pub struct RouteTable<'a> {
     program: &'a Program,
-    routes: Vec<Served<'a>>,
+    routes: Vec<MountedRoute<'a>>,
 }
 
 impl<'a> RouteTable<'a> {
@@ -30,16 +30,19 @@ impl<'a> RouteTable<'a> {
             mounts.entry(mount.router).or_default().push(&mount.place);
         }
         let routes = files.flat_map(|(file, web)| web.routes.iter().map(move |route| (file, route)));
-        let routes = routes.map(|(file, route)| Served { file, route, paths: full_paths(&mounts, &route.place, 0) });
+        let routes =
+            routes.map(|(file, route)| MountedRoute { file, route, paths: full_paths(&mounts, &route.place, 0) });
         RouteTable { program, routes: routes.collect() }
     }
 
-    /// The routes that a request in `from` may reach. If it matches none, that is all of its module's.
+    /// The routes that a request in the file `from` may reach. If none matches, all routes of the module may be
+    /// reached.
     pub fn reached_by(&self, from: FileId, request: &Request) -> Vec<&'a Route> {
         let language = self.program.platform(from);
-        let mut nearby: Vec<&Served> =
+        let mut nearby: Vec<&MountedRoute> =
             self.routes.iter().filter(|served| self.program.platform(served.file) == language).collect();
-        let is_in_module = |served: &&Served| self.program.module_root(served.file) == self.program.module_root(from);
+        let is_in_module =
+            |served: &&MountedRoute| self.program.module_root(served.file) == self.program.module_root(from);
         let matched = request.path.as_ref().map(|path| matching(&nearby, request.method, path)).unwrap_or_default();
         if matched.is_empty() && nearby.iter().any(is_in_module) {
             nearby.retain(is_in_module);
@@ -60,30 +63,34 @@ fn full_paths(mounts: &FxHashMap<Router, Vec<&Place>>, place: &Place, depth: usi
     prefixes.iter().map(|prefix| prefix.join(&place.path)).collect()
 }
 
-fn matching<'s, 'a>(routes: &[&'s Served<'a>], method: Option<&str>, path: &UrlPath) -> Vec<&'s Served<'a>> {
-    let takes_method = |served: &&Served| match (served.route.method, method) {
+fn matching<'s, 'a>(
+    routes: &[&'s MountedRoute<'a>],
+    method: Option<&str>,
+    path: &UrlPath,
+) -> Vec<&'s MountedRoute<'a>> {
+    let takes_method = |served: &&MountedRoute| match (served.route.method, method) {
         (Some(route), Some(sent)) => route == sent || (route, sent) == ("GET", "HEAD"),
         _ => true,
     };
     let candidates = || routes.iter().copied().filter(takes_method);
-    let is_exact = |served: &&Served| served.route.place.path.count(|segment| *segment == Segment::Rest) == 0;
+    let is_exact = |served: &&MountedRoute| served.route.place.path.count(|segment| *segment == Segment::Rest) == 0;
     let mut matched: Vec<_> =
         candidates().filter(|served| served.paths.iter().any(|full| full.matches(path))).collect();
     if !matched.iter().any(is_exact) {
-        // A prefix may be set where it cannot be seen: in configuration, or by a wrapper that strips it.
-        let ends_it = |served: &&Served| UrlPath::anywhere().join(&served.route.place.path).matches(path);
+        // A prefix may be set out of sight: in configuration, or by a wrapper that strips it.
+        let ends_it = |served: &&MountedRoute| UrlPath::anywhere().join(&served.route.place.path).matches(path);
         let is_named =
-            |served: &&Served| served.route.place.path.count(|segment| matches!(segment, Segment::Text(_))) > 0;
+            |served: &&MountedRoute| served.route.place.path.count(|segment| matches!(segment, Segment::Text(_))) > 0;
         let below_a_prefix: Vec<_> = candidates().filter(ends_it).collect();
-        // A route without a word of its own ends any path, so alone it shows no match.
+        // A route without a literal segment matches the end of any path, so on its own it is no evidence of a match.
         if !matched.is_empty() || below_a_prefix.iter().any(is_named) {
             matched.extend(below_a_prefix);
         }
         return matched;
     }
-    // `/books/new` wins over `/books/{id}` beside it.
-    let words = |served: &Served| served.route.place.path.count(|segment| matches!(segment, Segment::Text(_)));
-    let beats = |winner: &Served, loser: &Served| {
+    // `/books/new` wins over `/books/{id}` on the same router.
+    let words = |served: &MountedRoute| served.route.place.path.count(|segment| matches!(segment, Segment::Text(_)));
+    let beats = |winner: &MountedRoute, loser: &MountedRoute| {
         let (a, b) = (winner.route, loser.route);
         (winner.file, a.method, a.place.router, a.registered, a.place.path.0.len())
             == (loser.file, b.method, b.place.router, b.registered, b.place.path.0.len())

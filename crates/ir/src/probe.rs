@@ -1,16 +1,18 @@
-//! What a probe saw when it ran a call. Each language's probe prints this as JSON, in ASCII alone.
+//! The values that a probe observed. A probe is a temporary test that runs a call and prints the outcome as ASCII-only
+//! JSON.
 
 use serde::Deserialize;
 
-/// A probe fails its test with this, its number, a colon and its [`ProbeResult`]. Every runner reports such a message.
+/// The start of a probe's output. A probe fails its test with this marker, its number, a colon and its [`ProbeResult`],
+/// because every runner reports failure messages.
 pub const PROBE_MARKER: &str = "lacuna-probe:";
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ProbeResult {
-    /// Without the error result.
+    /// The call returned these values, not counting an error result.
     Gives(Vec<ObservedValue>),
-    /// An error that was returned.
+    /// The call returned an error with this message.
     Fails(CodePoints),
     Throws {
         class: CodePoints,
@@ -21,7 +23,7 @@ pub enum ProbeResult {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ObservedValue {
-    /// It is too large or too deep, or no literal could give it.
+    /// A value that is too large, too deeply nested, or impossible to write as a literal.
     Opaque,
     Null,
     Undefined,
@@ -32,16 +34,16 @@ pub enum ObservedValue {
     Decimal(String),
     Char(u32),
     Text(CodePoints),
-    /// An enum's, by its name.
+    /// An enum constant, by name.
     Constant(CodePoints),
     List(Vec<ObservedValue>),
-    /// An object literal would equal it.
+    /// A plain object, which an object literal would equal.
     Record(Vec<(CodePoints, ObservedValue)>),
-    /// An instance of a class or a struct, by its fields.
+    /// An instance of a class or a struct, with its fields.
     Object(Vec<(CodePoints, ObservedValue)>),
 }
 
-/// A text, which is printed as a list of code points. None if one is half a surrogate pair.
+/// A string that a probe printed as a list of code points. `None` if it contains half of a surrogate pair.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "Vec<u32>")]
 pub struct CodePoints(pub Option<String>);
@@ -53,21 +55,22 @@ impl From<Vec<u32>> for CodePoints {
 }
 
 impl ProbeResult {
-    /// From what a failed probe printed.
+    /// Finds the result of probe number `probe` in the output of a failed test.
     pub fn find(message: &str, probe: usize) -> Option<ProbeResult> {
-        let mut parts = message.split(&format!("{PROBE_MARKER}{probe}:")).skip(1).collect::<Vec<_>>().into_iter();
+        let marker = format!("{PROBE_MARKER}{probe}:");
+        let mut parts = message.split(&marker).skip(1);
         parts.find_map(|json| serde_json::Deserializer::from_str(json).into_iter().next()?.ok())
     }
 }
 
 impl ObservedValue {
-    /// Whether a text anywhere in it is such.
-    pub fn has_text(&self, is_such: &dyn Fn(&str) -> bool) -> bool {
+    /// Whether any string in this value, at any depth, satisfies `predicate`.
+    pub fn has_text(&self, predicate: &dyn Fn(&str) -> bool) -> bool {
         match self {
-            ObservedValue::Text(CodePoints(text)) => text.as_deref().is_some_and(is_such),
-            ObservedValue::List(items) => items.iter().any(|item| item.has_text(is_such)),
+            ObservedValue::Text(CodePoints(text)) => text.as_deref().is_some_and(predicate),
+            ObservedValue::List(items) => items.iter().any(|item| item.has_text(predicate)),
             ObservedValue::Record(fields) | ObservedValue::Object(fields) => {
-                fields.iter().any(|field| field.1.has_text(is_such))
+                fields.iter().any(|field| field.1.has_text(predicate))
             }
             _ => false,
         }

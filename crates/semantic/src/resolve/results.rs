@@ -1,4 +1,4 @@
-//! What the resolver answers with.
+//! The results of resolution: symbols, types and callees.
 
 use std::rc::Rc;
 
@@ -7,7 +7,7 @@ use lacuna_ir::{FileId, FuncKey, Literal, NodeKey, Primitive, PrimitiveKind, Sym
 /// What a name or a member access refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
-    /// Of several overloads, the first.
+    /// A function, or the first of several overloads.
     Function(FuncKey),
     Type(TypeKey),
     Var(VarKey),
@@ -15,7 +15,7 @@ pub enum Symbol {
     Value(NodeKey),
     Module(FileId),
     Package(Sym),
-    /// Something outside the workspace, by its path: see [`Ty::Library`].
+    /// A declaration outside the workspace, by its path. See [`Ty::Library`].
     Library(Sym),
 }
 
@@ -31,18 +31,20 @@ pub enum Ty {
     Literal(Literal),
     /// A value of a type of the workspace, with its type arguments.
     Instance(TypeKey, Tys),
-    /// Such a type itself, as in a static call.
+    /// A workspace type itself, as the receiver of a static call.
     Class(TypeKey),
     /// A value of a library's named type, such as `java.util.List`, `time.Duration` or `Promise`.
     Foreign(Sym, Tys),
-    /// Anything else from a library, by the way that led to it: its module or qualified name, then `.name` for each
-    /// member and `()` for each call. So `vitest.expect().not.toBe`, `org.junit.Assert.assertEquals` and
-    /// `testing.T.Errorf`. A global has no module (`Math.random`), and a default import is its module (`supertest()`).
-    /// What a library gives its callback first is `(callback)`, as in `node:test(callback).assert`.
-    /// Where several star imports or base classes may provide a name, the path starts with all of them in braces:
-    /// [`super::alternatives`] spells them out.
+    /// Anything else from a library, identified by the path that leads to it: the module or qualified name, then
+    /// `.name` for each member and `()` for each call. Examples are `vitest.expect().not.toBe`,
+    /// `org.junit.Assert.assertEquals` and `testing.T.Errorf`.
+    ///
+    /// A global has no module (`Math.random`), and a default import is its module (`supertest()`). The first argument
+    /// that a library passes to a callback is `(callback)`, as in `node:test(callback).assert`. If several star imports
+    /// or base classes may provide a name, the path starts with all of them in braces, which [`super::alternatives`]
+    /// expands.
     Library(Sym),
-    /// An array or slice, and what a library makes of one: its stream, its iterator.
+    /// An array or slice, or a library's view of one, such as a stream or an iterator.
     List(Rc<Ty>),
     Map(Rc<Ty>, Rc<Ty>),
     Pointer(Rc<Ty>),
@@ -52,13 +54,13 @@ pub enum Ty {
     Intersection(Tys),
     /// One known function, as a value.
     Function(FuncKey),
-    /// Some function, with its parameters and result.
+    /// An unknown function with these parameter and result types.
     Signature(Tys, Rc<Ty>),
     /// The value of an object literal.
     Object(NodeKey),
     Module(FileId),
     Package(Sym),
-    /// A type parameter that nothing has filled in, with its bound.
+    /// A type parameter without a known argument, and its bound.
     Param(Sym, Rc<Ty>),
 }
 
@@ -68,11 +70,11 @@ pub enum Callee {
     /// Functions of the workspace: one, unless overloads or the members of a union cannot be told apart. For a call
     /// on an instance, `receiver` is its static type, and an override may run in their place.
     Functions { candidates: Vec<FuncKey>, receiver: Option<TypeKey> },
-    /// Makes an instance. `constructors` is empty if the type declares none.
+    /// A constructor call. `constructors` is empty if the type declares none.
     Construct { ty: TypeKey, constructors: Vec<FuncKey> },
     /// A Go conversion such as `Speed(3)` or `int64(n)`.
     Convert(Ty),
-    /// By its path: see [`Ty::Library`].
+    /// A library function, by its path. See [`Ty::Library`].
     Library(Sym),
     /// A function value of unknown origin, or a member of a receiver of unknown type.
     #[default]
@@ -116,7 +118,7 @@ impl Ty {
         }
     }
 
-    /// What has the members: without a pointer or `null`, and a type parameter's bound in its place.
+    /// The type in which members are looked up: this one without pointers and `null`, or a type parameter's bound.
     pub fn core(&self) -> Ty {
         match self {
             Ty::Pointer(inner) | Ty::Param(_, inner) => inner.core(),
@@ -128,7 +130,7 @@ impl Ty {
         }
     }
 
-    /// The workspace's type of which this is a value, or a pointer to one.
+    /// The declaration of a workspace type, looking through pointers and `null`.
     pub fn declaration(&self) -> Option<TypeKey> {
         match self.core() {
             Ty::Instance(ty, _) => Some(ty),

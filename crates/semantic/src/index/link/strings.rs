@@ -1,4 +1,4 @@
-//! The texts that an expression may give, with holes for the parts that cannot be evaluated.
+//! Works out the strings that an expression may evaluate to, with holes for the parts that are unknown.
 
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, FuncKey, Literal, Node, NodeId, NodeKey, Origin, Shape, Step, Sym, VarKey};
@@ -9,7 +9,7 @@ use crate::resolve::{Callee, Resolver, Symbol, simple_name};
 const MAX_TEXTS: usize = 256;
 const MAX_DEPTH: u32 = 12;
 
-pub struct Texts<'a, 'p> {
+pub struct PossibleStrings<'a, 'p> {
     pub resolver: &'a Resolver<'p>,
     /// The arguments that parameters are known to have.
     pub arguments: &'a [(VarKey, NodeKey)],
@@ -19,7 +19,7 @@ pub fn hole() -> Vec<String> {
     vec![HOLE.into()]
 }
 
-impl Texts<'_, '_> {
+impl PossibleStrings<'_, '_> {
     pub fn of(&self, node: NodeKey) -> Vec<String> {
         self.texts(node, 0)
     }
@@ -59,17 +59,17 @@ impl Texts<'_, '_> {
         }
     }
 
-    /// What a helper gives that does nothing but put a text together.
+    /// The strings that a helper returns, if its body is a single `return`.
     fn returned(&self, helper: FuncKey, args: impl Iterator<Item = NodeKey>, depth: u32) -> Vec<String> {
         let code = self.resolver.body(helper);
         let &[only] = code.statements(helper.id) else { return hole() };
         let Node::Return(Some(value)) = code[only] else { return hole() };
         let passed = code[helper.id].params.iter().map(|&param| helper.to(param)).zip(args);
         let arguments: Vec<_> = passed.chain(self.arguments.iter().copied()).collect();
-        Texts { arguments: &arguments, ..*self }.texts(helper.to(value), depth + 1)
+        PossibleStrings { arguments: &arguments, ..*self }.texts(helper.to(value), depth + 1)
     }
 
-    /// The expressions whose values a node may have: behind variables, parameters, and the rows of a table.
+    /// The expressions that a node may get its value from, following variables, parameters and the rows of a table.
     pub fn sources(&self, node: NodeKey, depth: u32) -> Vec<NodeKey> {
         let behind = match (&self.resolver[node], self.resolver.symbol(node)) {
             _ if depth > MAX_DEPTH => None,
@@ -143,7 +143,7 @@ fn concatenate(parts: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     })
 }
 
-/// Turns each `%s` of a format into a hole.
+/// Replaces each `%s` or other verb of a format string with a hole.
 fn without_verbs(formats: Vec<String>) -> Vec<String> {
     let fill = |format: &String| {
         let mut parts = format.split('%');
