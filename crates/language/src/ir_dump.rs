@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use lacuna_ir::{FileIr, Literal, Node, NodeId};
+use lacuna_ir::{FileIr, Literal, Mark, Node, NodeId};
 
 use crate::syntax::Parser;
 
@@ -52,4 +52,9 @@ pub fn show(code: &FileIr, id: NodeId) -> String {
     }
     node.each_child(|child| parts.push(show(code, child)));
     format!("({})", parts.join(" "))
+}
+
+/// The nodes that have a mark, each as [`show`] prints it.
+pub fn marked(code: &FileIr, mark: Mark) -> String {
+    code.node_ids().filter(|&node| code.has_mark(node, mark)).map(|node| show(code, node)).join(" ")
 }

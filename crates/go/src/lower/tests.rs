@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use lacuna_ir::*;
-use lacuna_language::ir_dump::{body, show};
+use lacuna_language::ir_dump::{body, marked, show};
 use lacuna_language::syntax::Parser;
 
 use crate::test_support::lower;
@@ -265,4 +265,10 @@ fn broken_code_keeps_its_names_and_its_neighbours() {
         let mentions = |node: &Node| matches!(node, Node::Unparsed(names) if names.contains(&name));
         assert!(nodes.any(|node| mentions(node) || node.last_name() == Some(name)), "{name} is lost");
     }
+}
+
+#[test]
+fn operators_leave_their_details_as_marks() {
+    assert_eq!(marked(&function("g(x.(T), []byte(y))"), Mark::TypeAssertion), "(Cast T $x)");
+    assert_eq!(marked(&function("g(x[:1], y[2:])"), Mark::SliceFromStart), "(Call (Member [:] $x) 1)");
 }

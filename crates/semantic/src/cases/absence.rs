@@ -82,15 +82,24 @@ fn requires_first_argument(inputs: &Inputs, call: NodeKey) -> bool {
     let code = resolver.code(helper.file);
     let (&[check] | &[check, _]) = code.statements(helper.id) else { return false };
     let Node::If { condition, then, .. } = code[check] else { return false };
-    let is_first = |node: NodeId| matches!(code[node], Node::Name { binding: Some(Binding::Var(var)), .. } if code[helper.id].params.first() == Some(&var));
-    let compares = |node: NodeId| matches!(code[node], Node::Binary { op: BinaryOp::Equal, left, right } if is_first(left) && code[right] == Node::Literal(Literal::Null));
+    let is_first = |node: NodeId| match code[node] {
+        Node::Name { binding: Some(Binding::Var(var)), .. } => code[helper.id].params.first() == Some(&var),
+        _ => false,
+    };
+    let compares = |node: NodeId| match code[node] {
+        Node::Binary { op: BinaryOp::Equal, left, right } => {
+            is_first(left) && code[right] == Node::Literal(Literal::Null)
+        }
+        _ => false,
+    };
     code.descendants(condition).any(compares) && code.descendants(then).any(|node| matches!(code[node], Node::Throw(_)))
 }
 
 /// Whether a type is a library's optional type, such as `java.util.Optional`.
 fn is_optional_type(inputs: &Inputs, ty: &Ty) -> bool {
     let sample = inputs.resolver.program.language(inputs.function.file).behaviour.sample;
-    matches!(ty, Ty::Foreign(path, _) if alternatives(*path).iter().any(|path| matches!(sample(path), Some(Sample::Optional(..)))))
+    let Ty::Foreign(path, _) = ty else { return false };
+    alternatives(*path).iter().any(|path| matches!(sample(path), Some(Sample::Optional(..))))
 }
 
 fn may_be_absent(inputs: &Inputs, input: &Input) -> bool {

@@ -226,7 +226,8 @@ impl Finder<'_> {
             let (Case::Variant(variant) | Case::Subtype(Subtype { tag: Some((_, variant)), .. })) = case else {
                 return false;
             };
-            if matches!((variant, evaluator.resolver.symbol(constant)), (Variant::Constant(own), Some(Symbol::Var(named))) if *own == named)
+            if let Variant::Constant(own) = variant
+                && evaluator.resolver.symbol(constant) == Some(Symbol::Var(*own))
             {
                 return true;
             }
@@ -243,7 +244,10 @@ impl Finder<'_> {
 
     /// The cases that pass a test for the type `ty`.
     fn of_type(&self, subject: &Subject, ty: &Ty) -> Vec<Case> {
-        let is_taken = |case: &&Case| matches!(case, Case::Subtype(own) if self.inputs.evaluator.is_subtype(&own.ty, ty, self.inputs.function.file) == Some(true));
+        let is_taken = |case: &&Case| {
+            let Case::Subtype(own) = case else { return false };
+            self.inputs.evaluator.is_subtype(&own.ty, ty, self.inputs.function.file) == Some(true)
+        };
         subject.cases.iter().filter(is_taken).cloned().collect()
     }
 }

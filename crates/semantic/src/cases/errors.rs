@@ -53,15 +53,20 @@ pub fn only_rejects(resolver: &Resolver, function: FuncKey) -> bool {
     let mut nodes =
         code[function.id].body.into_iter().flat_map(|body| code.descendants(body)).collect::<Vec<_>>().into_iter();
     nodes.clone().all(|node| !matches!(code[node], Node::Throw(_)))
-        && nodes.any(|node| matches!(code[node], Node::Return(Some(value)) if look_up(resolver, function.to(value), table) == Some(Effect::Rejects)))
+        && nodes.any(|node| {
+            let Node::Return(Some(value)) = code[node] else { return false };
+            look_up(resolver, function.to(value), table) == Some(Effect::Rejects)
+        })
 }
 
 /// Each call like `optional.orElseThrow(() -> …)`, which throws the function's own error if the optional is empty.
 pub fn of_empty_boxes(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     let (code, method) = (resolver.code(function.file), resolver.program.language(function.file).behaviour.method);
     let opens = |&node: &NodeId| {
-        matches!(&code[node], Node::Call { callee, args } if matches!(args[..], [maker] if matches!(code[maker], Node::Function(_)))
-            && code[*callee].last_name().is_some_and(|name| method(Family::Optional, &name) == Some(Effect::Opens)))
+        let Node::Call { callee, args } = &code[node] else { return false };
+        let [supplier] = args[..] else { return false };
+        matches!(code[supplier], Node::Function(_))
+            && code[*callee].last_name().is_some_and(|name| method(Family::Optional, &name) == Some(Effect::Opens))
     };
     let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
     nodes.filter(opens).map(|node| function.to(node)).collect()
@@ -110,7 +115,10 @@ fn is_caught(code: &FileIr, node: NodeId) -> bool {
             && !code.descendants(handler).any(|inner| matches!(code[inner], Node::Throw(_)))
     };
     let mut outwards = std::iter::once(node).chain(code.ancestors(node)).zip(code.ancestors(node));
-    outwards.any(|(inner, outer)| matches!(&code[outer], Node::Try { body, handlers } if *body == inner && handlers.iter().any(takes)))
+    outwards.any(|(inner, outer)| match &code[outer] {
+        Node::Try { body, handlers } => *body == inner && handlers.iter().any(takes),
+        _ => false,
+    })
 }
 
 /// Whether an error is created here or is a sentinel of the package, and does not wrap an error from elsewhere.
@@ -148,8 +156,10 @@ fn is_new(resolver: &Resolver, error: NodeKey, is_thrown: bool) -> bool {
 fn only_makes_error(resolver: &Resolver, function: FuncKey) -> bool {
     let code = resolver.code(function.file);
     let &[only] = code.statements(function.id) else { return false };
-    matches!(code[only], Node::Return(Some(error))
-        if !matches!(resolver.callee(function.to(error)), Callee::Functions { .. }) && !matches!(code[error], Node::Tuple(_)) && is_new(resolver, function.to(error), false))
+    let Node::Return(Some(error)) = code[only] else { return false };
+    !matches!(resolver.callee(function.to(error)), Callee::Functions { .. })
+        && !matches!(code[error], Node::Tuple(_))
+        && is_new(resolver, function.to(error), false)
 }
 
 fn is_sentinel(resolver: &Resolver, error: NodeKey) -> bool {
@@ -208,7 +218,10 @@ fn is_impossible(resolver: &Resolver, failure: NodeKey) -> bool {
         let is_closed = ty.declaration().is_none_or(|ty| resolver[ty].kind != TypeKind::Defined);
         is_closed && cases.is_some_and(|cases| named >= cases)
     };
-    let is_default = |arm: NodeId| matches!(&code[arm], Node::Arm { labels, .. } if labels.iter().all(|&label| code[label] == Node::Default));
+    let is_default = |arm: NodeId| match &code[arm] {
+        Node::Arm { labels, .. } => labels.iter().all(|&label| code[label] == Node::Default),
+        _ => false,
+    };
     let in_default = code.ancestors(failure.id).filter(|&arm| is_default(arm)).filter_map(|arm| code.parent(arm));
     let before = code.parent(failure.id).and_then(|block| match &code[block] {
         Node::Block(statements) => statements.iter().copied().take_while(|&statement| statement != failure.id).last(),

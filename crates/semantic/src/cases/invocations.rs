@@ -53,7 +53,8 @@ impl<'e> Invocations<'e> {
         let code = self.resolver.code(user.file);
         let is_use = |&node: &NodeId| match code[node] {
             Node::MethodReference { .. } => {
-                matches!(self.resolver.callee(user.to(node)), Callee::Functions { candidates, .. } if candidates.contains(&function))
+                let callee = self.resolver.callee(user.to(node));
+                matches!(callee, Callee::Functions { candidates, .. } if candidates.contains(&function))
             }
             Node::Name { .. } | Node::Member { .. } => {
                 let is_called = code

@@ -110,7 +110,11 @@ impl<'a> Graph<'a> {
                 methods.chain(statics).collect()
             }
             Vertex::Extension(name) => {
-                let is_extension = |vertex: &Vertex| matches!(*vertex, Vertex::Function(it) if self.program[it].modifiers.contains(Modifiers::EXTENSION) && self.program[it].parent != Parent::TOP_LEVEL);
+                let is_extension = |vertex: &Vertex| {
+                    let Vertex::Function(function) = *vertex else { return false };
+                    let function = &self.program[function];
+                    function.modifiers.contains(Modifiers::EXTENSION) && function.parent != Parent::TOP_LEVEL
+                };
                 named(name).filter(is_extension).map(open).collect()
             }
             Vertex::Mention(language, name) => {

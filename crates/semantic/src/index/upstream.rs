@@ -18,7 +18,10 @@ impl Index {
         is_wanted: impl Fn(FileId) -> bool,
         dead_ends: &mut Searched,
     ) -> bool {
-        let is_start = |vertex: &Vertex| matches!(*vertex, Vertex::Function(it) if !self.links[it.file.index()].roots.is_empty() && is_wanted(it.file));
+        let is_start = |vertex: &Vertex| {
+            let Vertex::Function(start) = *vertex else { return false };
+            !self.links[start.file.index()].roots.is_empty() && is_wanted(start.file)
+        };
         let mut seen = FxHashSet::from_iter([Vertex::Function(function)]);
         let mut pending = vec![Vertex::Function(function)];
         while let Some(vertex) = pending.pop() {

@@ -128,7 +128,8 @@ impl Resolver<'_> {
         let is_possible = match args {
             None => true,
             Some(args) if self[ty].kind == TypeKind::Interface => {
-                matches!(*args, [only] if matches!(self[file.at(only)], Node::Function(_) | Node::MethodReference { .. }))
+                let [only] = *args else { return None };
+                matches!(self[file.at(only)], Node::Function(_) | Node::MethodReference { .. })
             }
             Some(_) if self[ty].modifiers.contains(Modifiers::ABSTRACT) => false,
             Some(args) if constructors.is_empty() => args.is_empty(),

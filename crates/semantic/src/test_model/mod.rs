@@ -170,8 +170,12 @@ impl Finder<'_, '_> {
             // Playwright's `test.skip` may take a condition before the reason.
             let is_reason = |&arg: &NodeId| self.resolver.ty(self.file.at(arg)).kind() == Some(PrimitiveKind::Text);
             // Mocha passes a test its context as `this`.
-            let is_own_skip = matches!(self.code[*callee], Node::Member { object, name } if name == "skip" && self.code[object] == Node::This)
-                && test.call.is_some();
+            let is_own_skip = match self.code[*callee] {
+                Node::Member { object, name } => {
+                    name == "skip" && self.code[object] == Node::This && test.call.is_some()
+                }
+                _ => false,
+            };
             match meaning(self.resolver, self.file.at(statement)).or(is_own_skip.then_some(Meaning::Skips)) {
                 Some(Meaning::Skips) if test.mode != Mode::Skipped && args.first().is_none_or(is_reason) => {
                     test.mode = Mode::Skipped;

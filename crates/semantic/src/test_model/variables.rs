@@ -60,7 +60,8 @@ impl<'a> Variables<'a> {
     }
 
     fn is_receiver(&self, var: VarKey) -> bool {
-        matches!(self.resolver[var].parent, Parent::Function(method) if self.resolver[var.to(method)].receiver == Some(var.id))
+        let Parent::Function(method) = self.resolver[var].parent else { return false };
+        self.resolver[var.to(method)].receiver == Some(var.id)
     }
 
     /// Each variable that the file refers to, with the referring nodes in source order.

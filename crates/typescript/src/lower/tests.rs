@@ -1,6 +1,6 @@
 use itertools::Itertools;
 use lacuna_ir::*;
-use lacuna_language::ir_dump::{body, show};
+use lacuna_language::ir_dump::{body, marked, show};
 use lacuna_language::syntax::Parser;
 
 use crate::test_support::{lower, parse};
@@ -271,4 +271,15 @@ fn generated_files_are_recognised() {
     assert!(lower("a.js", &"a=b(c,d);".repeat(400)).generated);
     assert!(!lower("a.ts", "/** Returns an automatically generated id. */\nexport function id() {}").generated);
     assert!(!lower("a.js", &format!("const image = '{}'", "A".repeat(4000))).generated);
+}
+
+#[test]
+fn operators_leave_their_details_as_marks() {
+    let with = |mark, text| marked(&lower("a.ts", text), mark);
+    assert_eq!(with(Mark::StrictEquality, "a == b; c === d; e !== f"), "(Equal c d) (NotEqual e f)");
+    assert_eq!(with(Mark::KeyTest, "a in b; c >>> d"), "(Other a b)");
+    assert_eq!(with(Mark::OptionalAccess, "a?.b.c; d?.[0]; e?.()"), "(Member b a) (Index d 0) (Call e)");
+    assert_eq!(with(Mark::Postfix, "a++; ++b; c += 1"), "(Assign Add a 1)");
+    assert_eq!(with(Mark::Delete, "delete a.b; void c"), "(Other (Member b a))");
+    assert_eq!(with(Mark::Interpolated, "`a${'b'}c`"), "\"b\"");
 }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use lacuna_ir::*;
-use lacuna_language::ir_dump::body;
+use lacuna_language::ir_dump::{body, marked};
 use lacuna_language::syntax::Parser;
 
 use crate::test_support::lower;
@@ -99,4 +99,14 @@ fn no_unfinished_text_makes_it_fail() {
             assert_eq!(file.skipped, None, "{part}");
         }
     }
+}
+
+#[test]
+fn operators_leave_their_details_as_marks() {
+    let with = |mark, text: &str| marked(&lower("A.kt", &format!("fun f() {{\n{text}\n}}")), mark);
+    assert_eq!(with(Mark::OptionalAccess, "a\n  ?.b.c"), "(Member b a)");
+    assert_eq!(with(Mark::AssertedNonNull, "g(a)!!.b"), "(Call g a)");
+    assert_eq!(with(Mark::SafeCast, "g(a as? B, c as D)"), "(Cast B a)");
+    assert_eq!(with(Mark::Postfix, "g(a++, ++b)"), "(Assign Add a 1)");
+    assert_eq!(with(Mark::UnlabelledReturn, "g { return@g a }\nreturn b"), "(Return b)");
 }

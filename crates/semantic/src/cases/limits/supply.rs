@@ -153,7 +153,7 @@ impl Coverage<'_> {
             &Node::Unary { op: UnaryOp::AddressOf, operand }
                 if matches!(code[operand], Node::Name { .. })
                     && self.holds(&resolver.ty(node.to(operand)), owner, 0)
-                    && !matches!(&resolver[resolver.behind_names(node.to(operand))], Node::Composite { items, .. } if !items.is_empty()) =>
+                    && !is_filled_literal(&resolver[resolver.behind_names(node.to(operand))]) =>
             {
                 vec![Feed::Unknown]
             }
@@ -165,7 +165,8 @@ impl Coverage<'_> {
             {
                 vec![Feed::Unknown]
             }
-            // `Object.assign(dto, values)`, `plainToInstance(Dto, values)` and `validateValue(Dto.class, "name", value)`.
+            // A library call that fills an object: `Object.assign(dto, values)`, `plainToInstance(Dto, values)` or
+            // `validateValue(Dto.class, "name", value)`.
             Node::Call { args, .. }
                 if let [first, rest @ ..] = &args[..]
                     && !rest.is_empty()
@@ -195,4 +196,8 @@ impl Coverage<'_> {
                 || (depth < MAX_NESTING && fields.any(|field| self.holds(&field, owner, depth + 1)))
         })
     }
+}
+
+fn is_filled_literal(node: &Node) -> bool {
+    matches!(node, Node::Composite { items, .. } if !items.is_empty())
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lacuna_ir::{FileId, FuncId, FuncKey, Function, FunctionKind, Key, Modifiers, Parent, TypeKey};
+use lacuna_ir::{FileId, FuncId, FuncKey, Function, FunctionKind, Key, Parent, TypeKey};
 use lacuna_language::testing::Hook;
 use rustc_hash::{FxHashMap, FxHashSet};
 

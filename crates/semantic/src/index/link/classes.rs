@@ -102,9 +102,11 @@ impl Linker<'_, '_> {
                 _ => false,
             },
             Node::Assign { target, .. } if !classes_are_values => {
-                target == node
-                    || matches!(self.resolver.symbol(key.to(target)), Some(Symbol::Var(var))
-                        if self.resolver[var].visibility == Visibility::Private && self.only_names_held_class(var, passing_depth))
+                if target == node {
+                    return true;
+                }
+                let Some(Symbol::Var(var)) = self.resolver.symbol(key.to(target)) else { return false };
+                self.resolver[var].visibility == Visibility::Private && self.only_names_held_class(var, passing_depth)
             }
             Node::Annotation { target, .. } => {
                 target == node

@@ -100,8 +100,9 @@ impl Linker<'_, '_> {
         let Some(specifier) = args.first().and_then(|&first| specifier_at(first)) else { return Vec::new() };
         let Some(Symbol::Module(module)) = self.resolver.module(self.file, specifier) else { return Vec::new() };
         let loads_the_real_one = |call: NodeId| {
-            matches!(&self.code[call], Node::Call { args, .. } if args.first().and_then(|&first| specifier_at(first)) == Some(specifier))
-                && matches!(self.resolver.callee(self.file.at(call)), Callee::Library(path) if ends_with_any(path, self.runtime.mocks.module_restorers))
+            let Node::Call { args, .. } = &self.code[call] else { return false };
+            args.first().and_then(|&first| specifier_at(first)) == Some(specifier)
+                && self.calls_any(call, self.runtime.mocks.module_restorers)
         };
         let factory = match args.get(1).map(|&second| &self.code[second]) {
             None => None,
@@ -194,14 +195,20 @@ impl Linker<'_, '_> {
     pub(super) fn is_call_on_mock(&self, call: NodeId) -> bool {
         let Node::Call { callee, .. } = self.code[call] else { return false };
         let Node::Member { object, .. } = self.code[callee] else { return false };
-        self.is_test_code()
-            && matches!(self.resolver.symbol(self.file.at(object)), Some(Symbol::Var(var)) if self.is_mock_variable(var))
+        if !self.is_test_code() {
+            return false;
+        }
+        let symbol = self.resolver.symbol(self.file.at(object));
+        matches!(symbol, Some(Symbol::Var(var)) if self.is_mock_variable(var))
     }
 
     /// Whether a node is like `verify(mock)`: a method called on it is only described, and does not run.
     pub(super) fn is_recorder(&self, node: NodeId) -> bool {
-        self.is_test_code()
-            && !self.calls_through()
-            && matches!(self.resolver.callee(self.file.at(node)), Callee::Library(path) if ends_with_any(path, self.runtime.mocks.recorders))
+        self.is_test_code() && !self.calls_through() && self.calls_any(node, self.runtime.mocks.recorders)
+    }
+
+    /// Whether a node calls one of these library functions.
+    fn calls_any(&self, node: NodeId, functions: &[&str]) -> bool {
+        matches!(self.resolver.callee(self.file.at(node)), Callee::Library(path) if ends_with_any(path, functions))
     }
 }
