@@ -4,8 +4,13 @@ use lacuna_ir::{
     Export, FileId, FuncKey, Home, Key, Named, Node, NodeId, NodeKey, Parent, PlanType, PrimitiveKind, Sym, TypeKey,
     VarKey, Visibility, sym,
 };
-use lacuna_language::behaviour::{Behaviour, Inherited};
+use lacuna_language::Semantics;
+use lacuna_language::behaviour::{Behaviour, Inherited, Nullability};
+use lacuna_language::rules::ModuleUnit;
 use lacuna_semantic::resolve::{Resolver, Space, Symbol, Ty, alternatives, simple_name};
+
+/// What [`Names::describe`] calls a type that has no name.
+pub const UNNAMED_TYPE: &str = "…";
 
 #[derive(Clone, Copy)]
 pub struct Names<'a> {
@@ -19,12 +24,8 @@ impl Names<'_> {
         self.resolver.program.language(self.file).behaviour
     }
 
-    pub fn is_dynamic(&self) -> bool {
-        self.resolver.semantics(self.file).dynamic
-    }
-
-    pub fn declares_null(&self) -> bool {
-        self.resolver.semantics(self.file).declares_null
+    pub fn semantics(&self) -> &'static Semantics {
+        self.resolver.semantics(self.file)
     }
 
     pub fn can_see(&self, file: FileId, visibility: Visibility) -> bool {
@@ -34,7 +35,8 @@ impl Names<'_> {
             Visibility::Private => false,
             Visibility::Protected if self.resolver.semantics(self.file).hides_protected => false,
             Visibility::Package | Visibility::Protected => {
-                !self.is_dynamic() && package == self.resolver.program.package_of(self.file)
+                self.semantics().modules.unit != ModuleUnit::File
+                    && package == self.resolver.program.package_of(self.file)
             }
         }
     }
@@ -86,7 +88,8 @@ impl Names<'_> {
         let mut named = match parent.id {
             Parent::Type(outer) => self.declared_type(file.at(outer))?,
             Parent::TOP_LEVEL => {
-                let exported_as = self.is_dynamic().then(|| self.export_of(file, name, symbol));
+                let exported_as =
+                    (self.semantics().modules.unit == ModuleUnit::File).then(|| self.export_of(file, name, symbol));
                 let exported_as =
                     exported_as.map(|found| found.ok_or_else(|| format!("`{name}` is not exported"))).transpose()?;
                 let home = match exported_as {
@@ -167,7 +170,7 @@ impl Names<'_> {
         let dots = || path.match_indices('.').map(|(dot, _)| dot);
         let split = if self.resolver.semantics(self.file).dotted_packages {
             Some(dots().find(|&dot| path[dot + 1..].starts_with(char::is_uppercase))?)
-        } else if self.is_dynamic() {
+        } else if self.semantics().modules.unit == ModuleUnit::File {
             let is_imported =
                 |module: &str| self.resolver.code(self.file).imports.iter().any(|import| import.from == module);
             let split = dots().find(|&dot| is_imported(&path[..dot]));
@@ -186,7 +189,8 @@ impl Names<'_> {
 
     /// A type that the test may have to spell.
     pub fn ty(&self, ty: &Ty) -> Result<PlanType, String> {
-        self.spelled(ty).or_else(|reason| if self.is_dynamic() { Ok(PlanType::Unnamed) } else { Err(reason) })
+        self.spelled(ty)
+            .or_else(|reason| if self.semantics().typing.erased { Ok(PlanType::Unnamed) } else { Err(reason) })
     }
 
     /// A type that the test can do without.
@@ -215,10 +219,12 @@ impl Names<'_> {
             Ty::List(element) => PlanType::List(boxed(element)?),
             Ty::Map(key, value) => PlanType::Map(boxed(key)?, boxed(value)?),
             Ty::Pointer(target) => PlanType::Pointer(boxed(target)?),
-            Ty::Union(_) if self.declares_null() && !matches!(ty.core(), Ty::Union(_)) => {
+            Ty::Union(_)
+                if self.behaviour().nullability == Nullability::Enforced && !matches!(ty.core(), Ty::Union(_)) =>
+            {
                 PlanType::Nullable(boxed(&ty.core())?)
             }
-            Ty::Signature(params, result) if !self.is_dynamic() => PlanType::Function {
+            Ty::Signature(params, result) if !self.semantics().typing.erased => PlanType::Function {
                 params: self.all_spelled(params)?,
                 results: self.all_spelled(&results_in(result))?,
             },
@@ -235,7 +241,7 @@ impl Names<'_> {
             }
             Ty::Foreign(path, _) => simple_name(path).into(),
             Ty::List(element) => format!("{}[]", self.describe(&element)),
-            _ => "…".into(),
+            _ => UNNAMED_TYPE.into(),
         }
     }
 }
@@ -247,7 +253,7 @@ pub fn inherited_result(resolver: &Resolver, ty: TypeKey, method: Sym) -> Option
         Some(match (resolver.program.language(ty.file).behaviour.inherited)(simple_name(*path), &method)? {
             Inherited::Entity(Some(holder)) => Ty::Foreign(sym(holder), [args.first()?.clone()].into()),
             Inherited::Entity(None) => args.first()?.clone(),
-            Inherited::Truth => resolver.primitive(ty.file, PrimitiveKind::Bool),
+            Inherited::Boolean => resolver.primitive(ty.file, PrimitiveKind::Bool),
         })
     })
 }

@@ -1,7 +1,9 @@
 //! What the walks of one call allow a test to expect.
 
 use lacuna_ir::{Literal, Modifiers, PlanType, PrimitiveKind, Rejection, Term};
-use lacuna_language::behaviour::{Sample, names_an_error};
+use lacuna_language::behaviour::{ErrorStyle, Nullability, Sample};
+use lacuna_language::library::names_an_error;
+use lacuna_language::rules::Numbers;
 use lacuna_semantic::resolve::Ty;
 
 use super::inputs::Signature;
@@ -62,7 +64,7 @@ fn is_error(names: Names, value: &Value) -> bool {
 
 fn thrown_type(names: Names, error: &Value) -> Option<PlanType> {
     let ty = match &error.data {
-        _ if names.behaviour().returns_errors => return None,
+        _ if names.behaviour().error_style == ErrorStyle::ReturnedValue => return None,
         Data::Error { path, .. } => Ty::Foreign(*path, Default::default()),
         data => Ty::instance(data.object()?.ty?),
     };
@@ -104,7 +106,11 @@ pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
             return names.variable(var).ok().map(Term::Constant);
         }
     }
-    let ty = &if names.declares_null() && !value.data.is_absent() { ty.core() } else { ty.clone() };
+    let ty = &if names.behaviour().nullability == Nullability::Enforced && !value.data.is_absent() {
+        ty.core()
+    } else {
+        ty.clone()
+    };
     let sample = match ty {
         Ty::Foreign(path, _) => names.library_path(*path).and_then(|path| (names.behaviour().sample)(&path)),
         _ => None,
@@ -126,10 +132,12 @@ pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
         (data @ (Data::Int(_) | Data::Float(_)), Some(PrimitiveKind::Float { bits })) => {
             Literal::Float { value: data.number()?, single: bits == 32 }
         }
-        (Data::Float(value), _) if names.is_dynamic() => Literal::Float { value: *value, single: false },
+        (Data::Float(value), _) if names.semantics().operators.numbers == Numbers::Doubles => {
+            Literal::Float { value: *value, single: false }
+        }
         (Data::Int(whole), kind)
-            if names.is_dynamic()
-                || sample == Some(Sample::Whole)
+            if names.semantics().operators.numbers == Numbers::Doubles
+                || sample == Some(Sample::Integer)
                 || matches!(kind, Some(PrimitiveKind::Int { .. })) =>
         {
             let long = ty.members().iter().any(|member| member.kind() == Some(PrimitiveKind::BigInt));
@@ -139,12 +147,12 @@ pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
             let element = match &bare {
                 Ty::List(element) => (**element).clone(),
                 Ty::Foreign(_, args) if sample == Some(Sample::List) => args.first()?.clone(),
-                _ if names.is_dynamic() => Ty::Unknown,
+                _ if names.semantics().typing.erased => Ty::Unknown,
                 _ => return None,
             };
             let items =
                 list.items.borrow().iter().map(|item| pin_part(names, item, &element)).collect::<Option<_>>()?;
-            let ty = if names.is_dynamic() {
+            let ty = if names.semantics().typing.erased {
                 PlanType::List(Box::new(names.ty_or_unnamed(&element)))
             } else {
                 names.spelled(ty).ok()?
@@ -166,7 +174,7 @@ pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
     let semantics = resolver.semantics(names.file);
     let natural =
         || semantics.primitive((semantics.literal_type)(&literal)).map_or(PlanType::Unnamed, PlanType::Primitive);
-    let ty = if names.is_dynamic() { natural() } else { names.spelled(ty).ok()? };
+    let ty = if names.semantics().typing.erased { natural() } else { names.spelled(ty).ok()? };
     Some(Term::Literal { value: literal, ty })
 }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use lacuna_ir::{Expectation, FileId, FuncKey, Literal, Node, NodeId, Primitive, PrimitiveKind, Range, Term, TestKind};
+use lacuna_language::rules::Numbers;
 use lacuna_semantic::cases::{self, Case, Site};
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::resolve::Ty;
@@ -30,7 +31,8 @@ pub const NO_RANGE: &str = "no range was found in which every value is sure to f
 pub struct Scale {
     primitive: &'static Primitive,
     is_length: bool,
-    is_dynamic: bool,
+    /// Integer literals of the ordinary number type and of `bigint` cannot be mixed.
+    separates_bigint: bool,
 }
 
 /// What a test expects of all values of a range.
@@ -48,7 +50,7 @@ impl Scale {
         let semantics = evaluator.resolver.semantics(file);
         let natural = semantics.primitive((semantics.literal_type)(&Literal::int(0)))?;
         let primitive = match evaluator.representation(&ty.core()) {
-            Ty::Unknown if semantics.dynamic => natural,
+            Ty::Unknown if semantics.typing.erased => natural,
             Ty::Primitive(own) => match own.kind {
                 PrimitiveKind::Text if is_length => natural,
                 PrimitiveKind::Int { .. } | PrimitiveKind::Number | PrimitiveKind::BigInt if !is_length => own,
@@ -56,7 +58,7 @@ impl Scale {
             },
             _ => return None,
         };
-        Some(Scale { primitive, is_length, is_dynamic: semantics.dynamic })
+        Some(Scale { primitive, is_length, separates_bigint: semantics.operators.numbers == Numbers::Doubles })
     }
 
     /// The values to try, ascending: those at the limits, the scale's ends, and one in each gap between these.
@@ -80,7 +82,7 @@ impl Scale {
         match cell {
             Term::TextOfLength(_) => self.is_length,
             Term::Literal { value: Literal::Int { long, .. }, .. } => {
-                !self.is_length && (!self.is_dynamic || *long == (self.primitive.kind == PrimitiveKind::BigInt))
+                !self.is_length && (!self.separates_bigint || *long == (self.primitive.kind == PrimitiveKind::BigInt))
             }
             _ => false,
         }

@@ -3,8 +3,11 @@
 //! It starts from the simplest call. Each walk tells which inputs steered it and what they were compared with, and
 //! the most promising change to one of those is tried next.
 
+use std::fmt;
+
 use itertools::Itertools;
 use lacuna_ir::{FuncKey, NodeKey};
+use lacuna_language::behaviour::MockStyle;
 
 use super::explore::{Attempt, Findings, explore};
 use super::inputs::{self, Addition, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
@@ -53,8 +56,26 @@ pub struct Trace {
     pub result: Option<Value>,
 }
 
-/// One trial for each value, or why it could not be passed.
-pub type Trials = Vec<Result<Trial, String>>;
+/// Why a value could not be passed to the function under test.
+#[derive(Clone)]
+pub enum Decline {
+    /// No argument or field of the call decides the site's input, which has this name.
+    InputNotSettable(String),
+    /// The receiver or an argument could not be built, for this reason.
+    CannotBuild(String),
+}
+
+impl fmt::Display for Decline {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Decline::InputNotSettable(input) => write!(f, "no way was found to give `{input}` a chosen value"),
+            Decline::CannotBuild(reason) => f.write_str(reason),
+        }
+    }
+}
+
+/// One trial for each of a site's values, or the reason why that value could not be passed.
+pub type Trials = Vec<Result<Trial, Decline>>;
 
 /// How well trials serve, from 0 to [`BEST`].
 pub type Score = fn(&[&Trial]) -> u32;
@@ -91,14 +112,14 @@ impl Search<'_> {
 
     /// The best trials that were found. They share their other inputs, unless the site's input is state that no single
     /// value of the call decides.
-    pub fn run(&self, values: &[Choice], score: Score) -> Trials {
+    pub fn run(&self, values: &[Choice], score: Score) -> Vec<Result<Trial, String>> {
         let input = self.goal.input.map(|input| (self.way(), input.root, input.path.clone()));
         let mut trials = if input.as_ref().is_some_and(|input| self.findings().unsettable.borrow().contains(input)) {
             values.iter().map(|_| Err(self.cannot_set())).collect()
         } else {
             self.explore(score, |choices| self.vary(choices, values))
         };
-        if trials.iter().all(|trial| trial.as_ref().is_err_and(|reason| *reason == self.cannot_set())) {
+        if trials.iter().all(|trial| matches!(trial, Err(Decline::InputNotSettable(_)))) {
             self.findings().unsettable.borrow_mut().extend(input);
         }
         // A guard often rejects before the state is read that the other side needs.
@@ -115,20 +136,20 @@ impl Search<'_> {
         for (value, trial) in values.iter().zip(&mut trials).filter(|(_, trial)| trial.is_err() && !is_argument) {
             match self.arrive(Some(value), arrival_score) {
                 Ok(Trial { outcome: Outcome::Misses(_), .. }) | Err(_) => {}
-                found => *trial = found,
+                Ok(found) => *trial = Ok(found),
             }
         }
-        trials
+        trials.into_iter().map(|trial| trial.map_err(|decline| decline.to_string())).collect()
     }
 
     /// A call that comes to the goal, with its input as wanted.
     pub fn arrive(&self, wanted: Option<&Choice>, score: Score) -> Result<Trial, String> {
-        self.explore(score, |choices| self.once(wanted, choices)).pop().unwrap_or_else(|| Err(String::new()))
+        only_trial(self.explore(score, |choices| self.once(wanted, choices)))
     }
 
     /// The trial with just these choices.
     pub fn with(&self, choices: &Choices) -> Result<Trial, String> {
-        self.once(None, choices).trials.pop().unwrap_or_else(|| Err(String::new()))
+        only_trial(self.once(None, choices).trials)
     }
 
     fn once(&self, wanted: Option<&Choice>, choices: &Choices) -> Attempt {
@@ -156,18 +177,18 @@ impl Search<'_> {
         explore(self.findings(), self.way(), score, attempt)
     }
 
-    fn cannot_set(&self) -> String {
+    fn cannot_set(&self) -> Decline {
         let name = self.goal.input.map(|input| input.name(self.names.resolver, self.goal.function));
-        format!("no way was found to give `{}` a chosen value", name.unwrap_or_default())
+        Decline::InputNotSettable(name.unwrap_or_default())
     }
 
-    fn call(&self, choices: &Choices, column: Option<Slot>) -> Result<Call, String> {
-        inputs::call(self.names, self.catalog, self.signature, choices, column)
+    fn call(&self, choices: &Choices, column: Option<Slot>) -> Result<Call, Decline> {
+        inputs::call(self.names, self.catalog, self.signature, choices, column).map_err(Decline::CannotBuild)
     }
 
     /// Puts each value into the slot from which the goal's input comes.
     fn vary(&self, choices: &Choices, values: &[Choice]) -> Attempt {
-        let failed = |reason: String| Attempt {
+        let failed = |reason: Decline| Attempt {
             trials: values.iter().map(|_| Err(reason.clone())).collect(),
             ..Attempt::default()
         };
@@ -196,7 +217,7 @@ impl Search<'_> {
             let walks = walk::walks(self.ground(), &call.recipe, Goal { wanted: Some(value), ..self.goal });
             Ok((call, walks, choices))
         });
-        let mut walked: Vec<Result<_, String>> = walked.collect();
+        let mut walked: Vec<Result<_, Decline>> = walked.collect();
         let is_reached = walked.iter().flatten().flat_map(|it| &it.1).any(|walk| walk.visit.is_some());
         for walk in walked.iter_mut().flatten().flat_map(|it| &mut it.1) {
             // All else is equal, so it is the value itself that an earlier branch takes away, as in a chain of ranges.
@@ -241,7 +262,7 @@ impl Search<'_> {
         choices.retain(|slot, choice| {
             !matches!(choice, Choice::Adds(_, Addition::Answer { .. }))
                 || matches!(outcome, Outcome::Unsure(_) | Outcome::Misses(_))
-                || self.names.behaviour().has_zero_values
+                || self.names.behaviour().mock_style == MockStyle::EmbeddingStruct
                 || walks.iter().any(|walk| walk.answers.contains(slot))
         });
         let call = if choices.len() < given { self.call(&choices, slot).unwrap_or(call) } else { call };
@@ -287,6 +308,11 @@ impl Search<'_> {
         });
         own.chain(outer).chain(prepared).collect()
     }
+}
+
+/// The result of a search for a single value, with a failure as the sentence that users see.
+fn only_trial(mut trials: Trials) -> Result<Trial, String> {
+    trials.pop().ok_or_else(String::new)?.map_err(|decline| decline.to_string())
 }
 
 fn arrival_score(trials: &[&Trial]) -> u32 {

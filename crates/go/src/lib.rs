@@ -13,6 +13,7 @@ mod behaviour;
 mod constraints;
 mod fixes;
 mod layers;
+mod library;
 mod lower;
 mod mask;
 mod probing;
@@ -28,7 +29,6 @@ mod test_support;
 mod testing;
 mod toolchain;
 mod validation;
-mod values;
 mod web;
 
 use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
@@ -60,7 +60,7 @@ pub static GO: Language = Language {
     layers: &layers::LAYERING,
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
-    values: &values::VALUES,
+    library: &library::LIBRARY,
     writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
     toolchain: Some(Running {
         tooling: &toolchain::TOOLING,

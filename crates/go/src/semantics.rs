@@ -78,15 +78,11 @@ pub static SEMANTICS: Semantics = Semantics {
     dotted_packages: false,
     properties: false,
     smart_casts: false,
-    declares_null: false,
     literals_adapt: false,
     hides_protected: false,
     extensions: None,
     own_exports: &[],
     builtin,
-    function_result,
-    container_result: |method| (method == "[:]").then_some(Yields::Elements),
-    text_result: |method| (method == "[:]").then_some(Yields::Primitive(Text)),
     containers: &[],
     visitors: &[],
     primitive_supertypes: &[],
@@ -128,18 +124,4 @@ fn builtin(name: &str) -> Option<&'static str> {
     ];
     let types = SEMANTICS.primitives.iter().map(|primitive| primitive.name);
     FUNCTIONS.iter().copied().chain(types).find(|&known| known == name)
-}
-
-fn function_result(path: &str) -> Option<Yields> {
-    Some(match path {
-        "make" => Yields::NamedType,
-        "new" => Yields::PointerToNamedType,
-        "append" | "min" | "max" | "slices.Clone" | "maps.Clone" => Yields::FirstArgument,
-        "len" | "cap" | "copy" => Yields::Primitive(signed(64)),
-        "fmt.Sprint" | "fmt.Sprintf" | "strings.Repeat" | "strings.TrimSpace" | "strings.Join" => {
-            Yields::Primitive(Text)
-        }
-        "errors.New" | "fmt.Errorf" => Yields::Primitive(Error),
-        _ => return None,
-    })
 }

@@ -10,6 +10,7 @@ pub mod fixes;
 mod indirect;
 pub mod ir_dump;
 pub mod layers;
+pub mod library;
 pub mod probing;
 pub mod profile;
 mod project;
@@ -24,7 +25,6 @@ pub mod syntax;
 pub mod testing;
 pub mod toolchain;
 pub mod validation;
-pub mod values;
 pub mod web;
 pub mod writer;
 
@@ -75,7 +75,7 @@ pub struct Language {
     /// What operators and library calls do when the test generator executes a path.
     pub behaviour: &'static behaviour::Behaviour,
     /// What the evaluator needs in order to compute constant values.
-    pub values: &'static values::Values,
+    pub library: &'static library::Library,
     /// The calls that frameworks and the runtime make, which the source does not show.
     pub runtime: &'static Runtime,
     /// Recognises HTTP routes, and the test requests that reach them.

@@ -34,8 +34,6 @@ pub struct Semantics {
     pub properties: bool,
     /// After a type test, a value has the tested type's members without a cast.
     pub smart_casts: bool,
-    /// The compiler lets only those types have null that say so.
-    pub declares_null: bool,
     /// An integer literal takes the type that its context expects, even when it is compared with a generic argument.
     pub literals_adapt: bool,
     /// A protected member is hidden from the rest of its package.
@@ -45,12 +43,6 @@ pub struct Semantics {
     pub own_exports: &'static [&'static str],
     /// The library path of a name that needs no import.
     pub builtin: fn(&str) -> Option<&'static str>,
-    /// What a library's function returns, by its path.
-    pub function_result: fn(&str) -> Option<Yields>,
-    /// What a method of a built-in or library container returns, by its name.
-    pub container_result: fn(&str) -> Option<Yields>,
-    /// What a method of a string returns, by its name.
-    pub text_result: fn(&str) -> Option<Yields>,
     /// The library types that hold values of their last type argument, by their simple names.
     pub containers: &'static [&'static str],
     /// The methods of containers that pass each element to a callback, as its first argument.

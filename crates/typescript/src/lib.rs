@@ -12,6 +12,7 @@
 mod behaviour;
 mod fixes;
 mod layers;
+mod library;
 mod lower;
 mod mask;
 mod probing;
@@ -27,7 +28,6 @@ mod test_support;
 mod testing;
 mod toolchain;
 mod validation;
-mod values;
 mod web;
 
 use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
@@ -69,7 +69,7 @@ pub static TYPESCRIPT: Language = Language {
     layers: &layers::LAYERING,
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
-    values: &values::VALUES,
+    library: &library::LIBRARY,
     writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
     toolchain: Some(Running {
         tooling: &toolchain::TOOLING,

@@ -68,15 +68,11 @@ pub static SEMANTICS: Semantics = Semantics {
     dotted_packages: false,
     properties: false,
     smart_casts: false,
-    declares_null: false,
     literals_adapt: false,
     hides_protected: false,
     extensions: None,
     own_exports: &["exports", "module.exports"],
     builtin: |_| None,
-    function_result,
-    container_result,
-    text_result,
     containers: &[
         "Array",
         "Iterable",
@@ -104,37 +100,4 @@ fn literal_type(literal: &Literal) -> &'static str {
         Literal::Int { .. } | Literal::Float { .. } => "number",
         Literal::Char(_) | Literal::Text(_) => "string",
     }
-}
-
-fn function_result(path: &str) -> Option<Yields> {
-    Some(match path {
-        "Object.freeze" => Yields::FirstArgument,
-        "Object.keys" => Yields::Texts,
-        "String" | "JSON.stringify" | "encodeURIComponent" | "decodeURIComponent" => Yields::Primitive(Text),
-        "Number" | "parseInt" | "parseFloat" | "Date.now" => Yields::Primitive(Number),
-        _ => return None,
-    })
-}
-
-fn container_result(method: &str) -> Option<Yields> {
-    Some(match method {
-        "at" | "find" | "findLast" | "get" | "pop" | "shift" => Yields::Element,
-        "filter" | "reverse" | "slice" | "sort" | "splice" | "toReversed" | "toSorted" | "values" => Yields::Elements,
-        "map" => Yields::Mapped,
-        "join" => Yields::Primitive(Text),
-        "findIndex" | "indexOf" => Yields::Primitive(Number),
-        "every" | "has" | "includes" | "some" => Yields::Primitive(Bool),
-        _ => return None,
-    })
-}
-
-fn text_result(method: &str) -> Option<Yields> {
-    Some(match method {
-        "charAt" | "concat" | "padEnd" | "padStart" | "repeat" | "replace" | "replaceAll" | "slice" | "substring"
-        | "toLowerCase" | "toUpperCase" | "trim" | "trimEnd" | "trimStart" => Yields::Primitive(Text),
-        "charCodeAt" | "indexOf" | "lastIndexOf" => Yields::Primitive(Number),
-        "endsWith" | "includes" | "startsWith" => Yields::Primitive(Bool),
-        "split" => Yields::Texts,
-        _ => return None,
-    })
 }

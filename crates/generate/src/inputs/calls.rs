@@ -6,7 +6,7 @@ use lacuna_ir::{
     FuncKey, Function, FunctionKind, Home, Key, Literal, Modifiers, Named, Node, Origin, Parent, PlanType,
     PrimitiveKind, Subject, Sym, Term, TypeKey, TypeKind, TypeParam, TypeRef, VarId, VarKey, Visibility,
 };
-use lacuna_language::behaviour::Sample;
+use lacuna_language::behaviour::{ErrorStyle, Sample};
 use lacuna_semantic::resolve::{Arguments, Ty, simple_name};
 
 use super::ways::Way;
@@ -83,13 +83,13 @@ impl Signature {
             .flat_map(|body| code.descendants(body))
             .any(|node| matches!(code[node], Node::Return(Some(_))));
         let is_single =
-            (result == Ty::Unknown && gives_value) || (matches!(result, Ty::Tuple(_)) && names.is_dynamic());
+            (result == Ty::Unknown && gives_value) || (matches!(result, Ty::Tuple(_)) && names.behaviour().tuple_types);
         let mut results = if is_single { vec![result] } else { results_in(&result) };
-        let returns_error =
-            behaviour.returns_errors && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
+        let returns_error = behaviour.error_style == ErrorStyle::ReturnedValue
+            && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
         let written = results.iter().map(|ty| match ty {
             // It is never spelled, but a writer has to know that the result can be called.
-            Ty::Signature(..) | Ty::Function(_) if names.is_dynamic() => {
+            Ty::Signature(..) | Ty::Function(_) if names.semantics().typing.erased => {
                 PlanType::Function { params: Vec::new(), results: Vec::new() }
             }
             _ => names.ty_or_unnamed(ty),
@@ -122,12 +122,12 @@ fn usual_type_args(names: Names, scope: Key<Parent>, params: &[TypeParam]) -> Ve
         None => text.clone(),
         Some(Ty::Primitive(any)) if any.kind == PrimitiveKind::Any && any.name != "object" => text.clone(),
         Some(Ty::Foreign(path, _)) if (names.behaviour().sample)(&path) == Some(Sample::Text) => text.clone(),
-        Some(Ty::Union(members)) if !names.is_dynamic() => members[0].clone(),
+        Some(Ty::Union(members)) if !names.semantics().typing.erased => members[0].clone(),
         Some(Ty::Instance(_, args) | Ty::Foreign(_, args)) if args.iter().any(|arg| matches!(arg, Ty::Param(..))) => {
             Ty::Unknown
         }
         // Such an interface may be a set of types, which no value has.
-        Some(Ty::Instance(..) | Ty::Foreign(..)) if names.behaviour().has_zero_values => Ty::Unknown,
+        Some(Ty::Instance(..) | Ty::Foreign(..)) if names.semantics().typing.constraints_are_type_sets => Ty::Unknown,
         Some(bound) => bound,
     };
     params.iter().map(usual).collect()
@@ -232,7 +232,9 @@ impl Builder<'_> {
     fn needed_type_args(&self, function: FuncKey, type_args: &[Ty]) -> Making<Vec<PlanType>> {
         let declared = &self.resolver[function];
         let is_shown = |param: &TypeParam| {
-            let is_given = |it: &&VarId| self.names.is_dynamic() || self.resolver[function.to(**it)].default.is_none();
+            let is_given = |it: &&VarId| {
+                self.names.semantics().typing.erased || self.resolver[function.to(**it)].default.is_none()
+            };
             declared
                 .params
                 .iter()
@@ -242,7 +244,7 @@ impl Builder<'_> {
         };
         match self.names.all_spelled(type_args) {
             _ if declared.type_params.iter().all(is_shown) => Ok(Vec::new()),
-            Err(_) if self.names.is_dynamic() => Ok(Vec::new()),
+            Err(_) if self.names.semantics().typing.erased => Ok(Vec::new()),
             spelled => spelled,
         }
     }
@@ -256,7 +258,7 @@ impl Builder<'_> {
         }
         let is_inner = declared.kind == TypeKind::Class
             && !declared.modifiers.contains(Modifiers::STATIC)
-            && !self.names.is_dynamic();
+            && self.names.behaviour().inner_classes;
         let outer = declared.parent.as_type().filter(|_| is_inner).map(|outer| {
             let args =
                 usual_type_args(self.names, key.to(Parent::Type(outer)), &self.resolver[key.to(outer)].type_params);
@@ -271,7 +273,7 @@ impl Builder<'_> {
         };
         // Where type arguments can be inferred, those that cannot be spelled are left out.
         let written = self.names.spelled(ty).or_else(|reason| {
-            if self.names.is_dynamic() { self.names.spelled(&Ty::instance(key)) } else { Err(reason) }
+            if self.names.semantics().typing.erased { self.names.spelled(&Ty::instance(key)) } else { Err(reason) }
         })?;
         Ok(Made::exact(
             Term::New { ty: written, outer, args },

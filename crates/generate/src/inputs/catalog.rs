@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use lacuna_ir::{FileId, FuncKey, Function, FunctionKind, Modifiers, Parent, Role, Sym, Term, TypeKey, TypeRef};
+use lacuna_language::rules::ModuleUnit;
 use lacuna_semantic::resolve::{Program, Resolver, Ty};
 use rustc_hash::FxHashMap;
 
@@ -88,8 +89,8 @@ impl Catalog {
             match program.role(file) {
                 _ if program.module_root(file) != program.module_root(names.file) => false,
                 // To load a file with tests is to run them.
-                role if names.is_dynamic() => role == Role::TestSupport,
-                _ if names.behaviour().has_zero_values => {
+                role if names.semantics().modules.runs_on_import => role == Role::TestSupport,
+                _ if names.semantics().modules.unit == ModuleUnit::Directory => {
                     path(file).parent() == path(names.file).parent()
                         && code.package == own.package
                         && code.build_constraint.is_none()

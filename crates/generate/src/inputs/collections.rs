@@ -2,6 +2,7 @@
 
 use lacuna_ir::{PlanType, PrimitiveKind, Term};
 use lacuna_language::behaviour::Sample;
+use lacuna_language::rules::Uninitialized;
 use lacuna_semantic::resolve::Ty;
 
 use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
@@ -42,7 +43,7 @@ impl Builder<'_> {
             return Err(self.too_long(ty, count));
         }
         let written = match self.names.ty(ty)? {
-            _ if self.names.is_dynamic() => PlanType::List(Box::new(self.names.ty_or_unnamed(element))),
+            _ if self.names.semantics().typing.erased => PlanType::List(Box::new(self.names.ty_or_unnamed(element))),
             written => written,
         };
         // An array cannot be made of a type that has arguments.
@@ -54,7 +55,11 @@ impl Builder<'_> {
             (Term::List { ty: written, items: Vec::new() }, Recipe::Known(Data::Unknown))
         } else {
             self.may_nest(ty)?;
-            let need = if self.names.behaviour().has_zero_values { Need::Required } else { Need::Present };
+            let need = if self.names.semantics().objects.uninitialized == Uninitialized::ZeroValue {
+                Need::Required
+            } else {
+                Need::Present
+            };
             match self.value(slot.part(0), element, need)?.given()? {
                 (item, recipe) if count == 1 => (Term::List { ty: written, items: vec![item] }, recipe),
                 (item, recipe) => (Term::Repeated { ty: written, item: Box::new(item), count }, recipe),
@@ -100,7 +105,7 @@ impl Builder<'_> {
     /// Where type arguments are inferred, those that cannot be spelled are left out.
     fn collection_type(&self, ty: &Ty) -> Making<PlanType> {
         match ty {
-            Ty::Foreign(path, _) if self.names.is_dynamic() => {
+            Ty::Foreign(path, _) if self.names.semantics().typing.erased => {
                 self.names.spelled(&Ty::Foreign(*path, Default::default()))
             }
             _ => self.names.ty(ty),

@@ -3,7 +3,7 @@
 use lacuna_ir::{
     FuncKey, FunctionKind, Modifiers, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, Visibility,
 };
-use lacuna_language::behaviour::Sample;
+use lacuna_language::behaviour::{MockStyle, Sample};
 use lacuna_language::layers::WIRED;
 use lacuna_semantic::layers;
 use lacuna_semantic::resolve::{Space, Symbol, Ty};
@@ -23,10 +23,12 @@ impl Builder<'_> {
         }
         match ty {
             Ty::Instance(declared, _) if self.resolver.subtypes(ty).is_none() => match self.resolver[*declared].kind {
-                TypeKind::Interface => !behaviour.has_zero_values || !self.resolver[*declared].name.is_empty(),
-                TypeKind::Class if self.names.is_dynamic() => true,
+                TypeKind::Interface => {
+                    behaviour.mock_style != MockStyle::EmbeddingStruct || !self.resolver[*declared].name.is_empty()
+                }
+                TypeKind::Class if self.names.behaviour().mock_style == MockStyle::ObjectLiteral => true,
                 // Where every class is final unless it says otherwise, the library is made for that.
-                TypeKind::Class if self.names.declares_null() && self.is_collaborator(ty) => {
+                TypeKind::Class if self.names.behaviour().classes_are_final && self.is_collaborator(ty) => {
                     self.resolver.sole_instance(*declared).is_none()
                 }
                 TypeKind::Class => self.resolver.ancestors(*declared).all(|ty| {
@@ -37,9 +39,12 @@ impl Builder<'_> {
                 _ => false,
             },
             // Nothing tells whether a library's type can be mocked, unless a cast is all that it takes.
-            Ty::Foreign(..) => self.names.is_dynamic() && matches!(self.sample(ty), None | Some(Sample::EmptyRecord)),
+            Ty::Foreign(..) => {
+                self.names.behaviour().mock_style == MockStyle::ObjectLiteral
+                    && matches!(self.sample(ty), None | Some(Sample::EmptyRecord))
+            }
             Ty::Unknown | Ty::Intersection(_) | Ty::Param(..) | Ty::Library(_) | Ty::Object(_) => {
-                self.names.is_dynamic()
+                self.names.behaviour().mock_style == MockStyle::ObjectLiteral
             }
             _ => false,
         }
@@ -57,7 +62,9 @@ impl Builder<'_> {
                 if code[target].last_name().is_some_and(|name| WIRED.contains(&name.as_str())))
         };
         match declared.kind {
-            TypeKind::Interface if self.names.is_dynamic() => declared.functions.len() > MAX_WRITTEN_METHODS,
+            TypeKind::Interface if self.names.semantics().typing.interfaces_are_shapes => {
+                declared.functions.len() > MAX_WRITTEN_METHODS
+            }
             TypeKind::Interface => self.names.behaviour().mock_library.is_some_and(|library| {
                 self.resolver.program.profile(self.names.file).library(library).is_some_and(|library| library.uses > 0)
             }),
@@ -69,13 +76,14 @@ impl Builder<'_> {
         let resolver = self.names.resolver;
         // A struct that embeds the interface has a field of its name, which would hide a method of that name.
         let hides_method = |key: TypeKey| !resolver.members_named(key, resolver[key].name).is_empty();
-        if self.names.behaviour().has_zero_values && ty.declaration().is_some_and(hides_method) {
+        if self.names.behaviour().mock_style == MockStyle::EmbeddingStruct && ty.declaration().is_some_and(hides_method)
+        {
             return Err(self.cannot_make(ty));
         }
         let object = self.open.last().map_or(Slot::CALL, |open| open.0);
         let (mut members, mut values) = (Vec::new(), Vec::new());
         let was_apart = self.is_apart;
-        self.is_apart |= self.names.behaviour().has_zero_values;
+        self.is_apart |= self.names.behaviour().mock_style == MockStyle::EmbeddingStruct;
         let answers = self.additions(object).into_iter().map(|(slot, addition)| match addition {
             Addition::Answer { name, is_call } => Ok((name, self.answer(slot.part(0), ty, name, is_call)?)),
             _ => Err(self.cannot_make(ty)),
@@ -87,7 +95,11 @@ impl Builder<'_> {
             values.push(recipe);
         }
         let names = members.iter().map(|member| member.0).collect();
-        let recipe = Recipe::Mock { ty: ty.declaration().filter(|_| !self.names.is_dynamic()), names, values };
+        let recipe = Recipe::Mock {
+            ty: ty.declaration().filter(|_| self.names.behaviour().mock_style != MockStyle::ObjectLiteral),
+            names,
+            values,
+        };
         let made = Made::exact(Term::Mock { ty: self.names.ty(ty)?, members }, recipe);
         // A generic type is mocked as a raw one.
         Ok(if matches!(ty, Ty::Instance(_, args) if args.is_empty()) { made } else { made.loosely() })
@@ -103,7 +115,7 @@ impl Builder<'_> {
             _ if let Some(result) = ty.declaration().and_then(|ty| inherited_result(self.resolver, ty, name)) => {
                 (vec![PlanType::Unnamed], result)
             }
-            _ if !self.names.is_dynamic() => return Err(self.cannot_make(ty)),
+            _ if self.names.behaviour().mock_style != MockStyle::ObjectLiteral => return Err(self.cannot_make(ty)),
             _ => match self.resolver.member_ty(ty, name).core() {
                 Ty::Signature(_, result) => (Vec::new(), (*result).clone()),
                 _ if is_call => (Vec::new(), Ty::Unknown),
@@ -112,7 +124,7 @@ impl Builder<'_> {
             },
         };
         let (results, recipe) = match result {
-            Ty::Unknown | Ty::Library(_) if self.names.is_dynamic() => {
+            Ty::Unknown | Ty::Library(_) if self.names.behaviour().mock_style == MockStyle::ObjectLiteral => {
                 let Made { term, recipe, .. } = self.named_value(name, slot, &anything, Need::Optional)?;
                 (term.map(|term| (PlanType::Unnamed, term)).into_iter().collect(), Recipe::Stub(vec![recipe]))
             }
@@ -124,7 +136,7 @@ impl Builder<'_> {
     fn signature_of(&mut self, ty: &Ty, method: FuncKey) -> Making<(Vec<PlanType>, Ty)> {
         let (declared, types) = (&self.resolver[method], bindings(self.names, method, Some(ty), &[]));
         let result = types.apply(&self.resolver.result(method));
-        if self.names.is_dynamic() {
+        if self.names.behaviour().mock_style == MockStyle::ObjectLiteral {
             return Ok((Vec::new(), result));
         }
         let mut family = ty.declaration().into_iter().flat_map(|ty| self.resolver.ancestors(ty));

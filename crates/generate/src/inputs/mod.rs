@@ -25,7 +25,7 @@ use lacuna_semantic::resolve::{Resolver, Ty, Variant};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use ways::Way;
 
-use super::names::Names;
+use super::names::{Names, UNNAMED_TYPE};
 use super::walk::Data;
 
 /// A longer text is not written out letter by letter.
@@ -390,8 +390,9 @@ impl<'a> Builder<'a> {
 
     fn absent(&mut self, slot: Slot, ty: &Ty, ways: &[Way], is_null: bool) -> Making {
         let anything = Way::Literal(if is_null { Literal::Null } else { Literal::Undefined });
-        let takes_anything =
-            self.names.is_dynamic() && ty.kind() == Some(PrimitiveKind::Any) && self.names.describe(ty) != "object";
+        let takes_anything = self.names.semantics().typing.erased
+            && ty.kind() == Some(PrimitiveKind::Any)
+            && self.names.describe(ty) != "object";
         let absent = ways.iter().filter(|way| way.is_absent()).chain(takes_anything.then_some(&anything));
         let way = absent.min_by_key(|way| matches!(way, Way::Literal(Literal::Null)) != is_null);
         match way.ok_or("its type or an annotation says that it cannot be absent")? {
@@ -417,7 +418,7 @@ impl<'a> Builder<'a> {
 
     fn cannot_make(&self, ty: &Ty) -> String {
         match self.names.describe(ty).as_str() {
-            "…" => "it needs a value of a type that is computed or not known".into(),
+            UNNAMED_TYPE => "it needs a value of a type that is computed or not known".into(),
             name => format!("no way was found to make a value of type `{name}`"),
         }
     }

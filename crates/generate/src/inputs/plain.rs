@@ -2,7 +2,8 @@
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Term, TypeKind, TypeRef, sym};
-use lacuna_language::behaviour::{Family, NOTHING, Sample};
+use lacuna_language::behaviour::{NOTHING, Sample};
+use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
 use super::{Builder, Choice, MAX_SPELLED_LENGTH, Made, Making, Need, Recipe, Slot};
@@ -92,7 +93,7 @@ impl Builder<'_> {
                 )));
             }
             Some(Sample::Text) => Some(PrimitiveKind::Text),
-            Some(Sample::Whole) => Some(lacuna_language::signed(32)),
+            Some(Sample::Integer) => Some(lacuna_language::signed(32)),
             _ => bare.kind(),
         };
         let is_any = own_kind == Some(PrimitiveKind::Any);
@@ -146,7 +147,7 @@ impl Builder<'_> {
         let recipe = Recipe::Known(Data::of(&value));
         // A boxed number is written like a bare one.
         let is_boxed = kind != Some(PrimitiveKind::Text)
-            && !self.names.declares_null()
+            && self.names.behaviour().boxed_primitives
             && matches!(ty, Ty::Primitive(it) if it.name.starts_with(char::is_uppercase));
         Ok(Some(Made {
             term: Some(Term::Literal { value, ty: self.names.ty(&written)? }),
@@ -157,7 +158,7 @@ impl Builder<'_> {
 
     pub(super) fn plain(&mut self, slot: Slot, ty: &Ty) -> Making {
         match self.bare(ty) {
-            Ty::Tuple(parts) if self.names.is_dynamic() => self.tuple(slot, &parts),
+            Ty::Tuple(parts) if self.names.behaviour().tuple_types => self.tuple(slot, &parts),
             Ty::Pointer(target) if self.bare(&target).kind().is_some() => {
                 let made = self.value(slot.part(0), &target, Need::Present)?;
                 self.pointer_to(&target, made)
@@ -166,7 +167,8 @@ impl Builder<'_> {
             Ty::Signature(params, result) => {
                 self.may_nest(ty)?;
                 let (results, recipe) = self.stub(slot, &result)?;
-                let params = if self.names.is_dynamic() { Vec::new() } else { self.names.all_spelled(&params)? };
+                let params =
+                    if self.names.semantics().typing.erased { Vec::new() } else { self.names.all_spelled(&params)? };
                 Ok(Made::exact(Term::Lambda { ty: self.names.ty(ty)?, params, results }, recipe))
             }
             Ty::Foreign(_, args) if let Some(sample) = self.sample(ty) => self.well_known(slot, ty, &args, sample),
@@ -188,7 +190,7 @@ impl Builder<'_> {
         };
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
-            (Sample::Whole | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
+            (Sample::Integer | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
             (Sample::Buffer, _) => self.chosen(slot, ty, &Choice::Length(0))?,
             (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Whole(SECOND))?,
             (Sample::List, _) if let Some(path) = names.behaviour().growing_list => {

@@ -3,7 +3,7 @@
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
 use lacuna_ir::{FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, Preparation, Sym, Term, TypeKey, VarKey};
-use lacuna_language::behaviour::{Effect, Family};
+use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::{Arguments, Resolver, Symbol, Ty};
 
 use super::calls::bindings;
@@ -47,14 +47,14 @@ fn can_prepare(names: Names, method: FuncKey) -> bool {
 /// Whether a method's own body assigns to a field, or adds to the collection in it.
 fn changes(resolver: &Resolver, method: FuncKey, field: VarKey) -> bool {
     let code = resolver.code(method.file);
-    let table = resolver.program.language(method.file).behaviour.method;
+    let library = resolver.program.language(method.file).library;
     let is_field = |node: NodeId| {
         code[node].last_name() == Some(resolver[field].name)
             && resolver.symbol(method.to(node)) == Some(Symbol::Var(field))
     };
     let adds = |name: &str| {
-        [Family::List, Family::Buffer].iter().any(|&family| table(family, name) == Some(Effect::Push))
-            || table(Family::Map, name) == Some(Effect::Stores)
+        [Family::List, Family::Buffer].iter().any(|&family| library.method(family, name) == Some(Operation::Push))
+            || library.method(Family::Map, name) == Some(Operation::Stores)
     };
     code[method.id].body.into_iter().flat_map(|body| code.descendants(body)).any(|node| match code[node] {
         Node::Assign { target, .. } => {

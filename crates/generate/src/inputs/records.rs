@@ -25,7 +25,7 @@ impl Builder<'_> {
                 if matches!(self.resolver[*declared].kind, TypeKind::Interface | TypeKind::Struct) =>
             {
                 let own = || Arguments::of(&self.resolver[*declared].type_params, args);
-                if self.names.behaviour().has_zero_values {
+                if self.names.semantics().objects.struct_literals {
                     return Some(vec![(*declared, own())]);
                 }
                 let layer = |ancestor: &Ty| match own().apply(ancestor) {
@@ -47,7 +47,7 @@ impl Builder<'_> {
             return Ok(Made::exact(Term::AddressOf(Box::new(term)), Recipe::AddressOf(Box::new(recipe))));
         }
         self.may_nest(ty)?;
-        let has_zero_values = self.names.behaviour().has_zero_values;
+        let is_struct = self.names.semantics().objects.struct_literals;
         let (mut fields, mut names, mut values) = (Vec::new(), Vec::new(), Vec::new());
         for (layer, arguments) in self.layers(ty).ok_or_else(|| self.cannot_make(ty))? {
             let declared = &self.resolver[layer];
@@ -65,22 +65,19 @@ impl Builder<'_> {
                 let Some(member) = member.filter(|_| !names.contains(&name)) else { continue };
                 match name.as_str() {
                     // A blank field cannot be set, and an index signature asks for no entry.
-                    "" | "_" | "[]" if has_zero_values || name == "[]" => continue,
-                    "" | "()" | "constructor" | "[computed]" if !has_zero_values => return Err(self.cannot_make(ty)),
+                    "" | "_" | "[]" if is_struct || name == "[]" => continue,
+                    "" | "()" | "constructor" | "[computed]" if !is_struct => return Err(self.cannot_make(ty)),
                     _ => {}
                 }
-                let need = if has_zero_values || modifiers.contains(Modifiers::OPTIONAL) {
-                    Need::Optional
-                } else {
-                    Need::Required
-                };
+                let need =
+                    if is_struct || modifiers.contains(Modifiers::OPTIONAL) { Need::Optional } else { Need::Required };
                 let made = self.named_value(name, slot.part(names.len()), &arguments.apply(&member), need)?;
                 fields.extend(made.term.map(|term| (name, term)));
                 names.push(name);
                 values.push(made.recipe);
             }
         }
-        let recipe = Recipe::Record { ty: ty.declaration().filter(|_| has_zero_values), names, values };
+        let recipe = Recipe::Record { ty: ty.declaration().filter(|_| is_struct), names, values };
         Ok(Made::exact(Term::Record { ty: self.names.ty(ty)?, fields }, recipe))
     }
 
@@ -140,7 +137,7 @@ impl Builder<'_> {
     /// The results of a function that does nothing.
     pub(super) fn stub(&mut self, slot: Slot, result: &Ty) -> Making<(Vec<(PlanType, Term)>, Recipe)> {
         let (mut results, mut recipes) = (Vec::new(), Vec::new());
-        let types = if self.names.is_dynamic() && result.kind() != Some(PrimitiveKind::Void) {
+        let types = if self.names.behaviour().tuple_types && result.kind() != Some(PrimitiveKind::Void) {
             vec![result.clone()]
         } else {
             results_in(result)

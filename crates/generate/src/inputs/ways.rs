@@ -3,7 +3,9 @@
 use lacuna_ir::{
     FuncKey, Literal, Modifiers, PlanType, PrimitiveKind, Term, TypeDecl, TypeKey, TypeKind, VarKey, Visibility,
 };
-use lacuna_language::behaviour::{Family, Sample};
+use lacuna_language::behaviour::{MockStyle, Nullability, Sample};
+use lacuna_language::library::Family;
+use lacuna_language::rules::Uninitialized;
 use lacuna_semantic::resolve::{Ty, Variant};
 
 use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
@@ -86,19 +88,19 @@ impl Builder<'_> {
 
     fn add_absent(&self, ty: &Ty, absent: Vec<&Ty>, need: Need, ways: &mut Vec<Way>) {
         let is_unboxed = matches!(ty, Ty::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase));
-        if self.names.is_dynamic() {
+        if self.names.semantics().objects.uninitialized == Uninitialized::Undefined {
             let literal = |ty: &Ty| {
                 if matches!(ty, Ty::Primitive(it) if it.name == "null") { Literal::Null } else { Literal::Undefined }
             };
             ways.extend(absent.into_iter().map(literal).map(Way::Literal));
-        } else if self.names.behaviour().has_zero_values {
+        } else if self.names.semantics().objects.uninitialized == Uninitialized::ZeroValue {
             let is_error = ty.kind() == Some(PrimitiveKind::Error);
             let zero =
                 (need == Need::Required && (!is_unboxed || is_error || ways.is_empty())).then(|| Way::Zero(ty.clone()));
             // The usual error is none.
             let at = if is_error { 0 } else { ways.len() };
             ways.splice(at..at, zero);
-        } else if !absent.is_empty() || !(is_unboxed || self.names.declares_null()) {
+        } else if !absent.is_empty() || !(is_unboxed || self.names.behaviour().nullability == Nullability::Enforced) {
             ways.push(Way::Null(ty.clone()));
         }
     }
@@ -110,7 +112,9 @@ impl Builder<'_> {
             (_, Some(PrimitiveKind::Text)) => ways.extend(["a", ""].map(|text| chosen(Choice::Text(text.into())))),
             (_, Some(PrimitiveKind::Any)) => {
                 ways.extend([chosen(Choice::Text("a".into())), chosen(Choice::Whole(1))]);
-                ways.extend(self.names.is_dynamic().then(|| Way::Mock(ty.clone())));
+                ways.extend(
+                    (self.names.behaviour().mock_style == MockStyle::ObjectLiteral).then(|| Way::Mock(ty.clone())),
+                );
             }
             (_, Some(PrimitiveKind::Char)) => ways.push(chosen(Choice::Whole('a' as i128))),
             (_, Some(PrimitiveKind::Error)) => ways.push(Way::Plain(ty.clone())),
@@ -163,7 +167,9 @@ impl Builder<'_> {
                     _ => None,
                 }));
             }
-            TypeKind::Interface if self.names.is_dynamic() => ways.push(Way::Record(ty.clone())),
+            TypeKind::Interface if self.names.semantics().typing.interfaces_are_shapes => {
+                ways.push(Way::Record(ty.clone()))
+            }
             TypeKind::Class | TypeKind::Record if !modifiers.contains(Modifiers::ABSTRACT) => {
                 let mut own = self.constructions(ty, declared);
                 let built = self.builder_of(declared).map(|start| Way::Built(ty.clone(), start));
@@ -191,10 +197,14 @@ impl Builder<'_> {
     }
 
     fn constructions(&self, ty: &Ty, declared: TypeKey) -> Vec<Way> {
-        let sources = self.resolver.ancestors(declared).take(if self.names.is_dynamic() { usize::MAX } else { 1 });
+        let sources = self.resolver.ancestors(declared).take(if self.names.semantics().calls.inherits_constructors {
+            usize::MAX
+        } else {
+            1
+        });
         let Some(mut own) = sources.map(|ty| self.resolver.constructors(ty)).find(|found| !found.is_empty()) else {
             // A library's base class may want arguments that are not known.
-            let is_known = !self.names.is_dynamic()
+            let is_known = !self.names.semantics().calls.inherits_constructors
                 || self.resolver.ancestors(declared).count() == self.resolver.lineage(declared).len();
             return Vec::from_iter(is_known.then(|| Way::New(ty.clone(), None)));
         };
@@ -250,7 +260,7 @@ impl Builder<'_> {
             Made::exact(Term::Literal { value: value.clone(), ty }, Recipe::Known(Data::of(&value)))
         };
         Ok(match way {
-            Way::LeftOut(_) if self.names.declares_null() => {
+            Way::LeftOut(_) if self.names.behaviour().defaults_by_omission => {
                 Made { term: None, recipe: Recipe::Known(Data::Undefined), is_exact: true }
             }
             Way::LeftOut(ty) => Made { term: None, recipe: Recipe::Zero(ty.clone()), is_exact: true },

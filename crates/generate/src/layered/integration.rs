@@ -7,6 +7,8 @@ use lacuna_ir::{
     Expectation, FileId, FuncKey, FunctionKind, Helper, Home, Layer, Modifiers, Named, Parent, PrimitiveKind, Role,
     Stage, Subject, Term, TestKind, TypeKind, VarId, Visibility,
 };
+use lacuna_language::behaviour::ErrorStyle;
+use lacuna_language::rules::ModuleUnit;
 use lacuna_semantic::layers;
 use lacuna_semantic::resolve::{Ty, simple_name};
 
@@ -93,7 +95,7 @@ fn is_beside(names: Names, file: FileId) -> bool {
 
 fn helper(names: Names, function: FuncKey, wanted: &[Ty]) -> Option<SetUp> {
     let (resolver, declared) = (names.resolver, &names.resolver[function]);
-    let may_give = if names.is_dynamic() {
+    let may_give = if names.semantics().modules.runs_on_import {
         resolver.program.role(function.file) == Role::TestSupport
     } else {
         declared.returns.is_some()
@@ -112,10 +114,11 @@ fn helper(names: Names, function: FuncKey, wanted: &[Ty]) -> Option<SetUp> {
         Ty::Foreign(path, args) if simple_name(path) == "Promise" => (args.to_vec(), true),
         result => (results_in(&result), declared.modifiers.contains(Modifiers::ASYNC)),
     };
-    let is_go_like = names.behaviour().returns_errors;
-    let gives_error = is_go_like && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
+    let has_trailing_results = names.behaviour().error_style == ErrorStyle::ReturnedValue;
+    let gives_error =
+        has_trailing_results && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
     let is_cleanup = |last: &mut Ty| matches!(last, Ty::Signature(params, result) if params.is_empty() && results_in(result).is_empty());
-    let gives_cleanup = is_go_like && results.pop_if(is_cleanup).is_some();
+    let gives_cleanup = has_trailing_results && results.pop_if(is_cleanup).is_some();
     let ty = results.into_iter().exactly_one().ok()?;
     let is_wanted = |it: &Ty| *it == ty || (it.declaration().is_some() && *it == ty.core());
     let is_needed = |&&param: &&VarId| {
@@ -136,7 +139,7 @@ fn helper(names: Names, function: FuncKey, wanted: &[Ty]) -> Option<SetUp> {
     };
     // To import a file with tests is to run them, unless files share their package.
     let name = match resolver.program.role(function.file) {
-        _ if !names.is_dynamic() && is_beside(names, function.file) => {
+        _ if names.semantics().modules.unit != ModuleUnit::File && is_beside(names, function.file) => {
             Named { home: Home::Global, path: vec![declared.name], visibility: Visibility::Public }
         }
         Role::TestSupport => names.function(function).ok()?,

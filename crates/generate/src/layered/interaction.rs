@@ -8,7 +8,8 @@ use lacuna_ir::{
     Expectation, FuncKey, Interaction, Layer, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Passed, PlanType,
     PrimitiveKind, Row, Subject, Sym, Term, TestKind, TestPlan, VarId, VarKey, Verification,
 };
-use lacuna_language::behaviour::Family;
+use lacuna_language::behaviour::{MockStyle, Nullability};
+use lacuna_language::library::Family;
 use lacuna_semantic::layers;
 use lacuna_semantic::resolve::{Callee, Resolver, Symbol, Ty, same_signature};
 
@@ -245,7 +246,12 @@ fn sketch(search: &Search, trial: &Trial) -> Result<Sketch, String> {
         Ok::<_, String>((call, calls, used, declares_exceptions))
     };
     kept = build(&kept)?.2;
-    kept.extend(calls_of(trial).iter().filter(|_| names.behaviour().has_zero_values).map(|call| call.mock));
+    kept.extend(
+        calls_of(trial)
+            .iter()
+            .filter(|_| names.behaviour().mock_style == MockStyle::EmbeddingStruct)
+            .map(|call| call.mock),
+    );
     let (call, calls, _, declares_exceptions) = build(&kept)?;
     if calls.is_empty() {
         return Err("no way was found to put a mock in the place of its collaborator, and to verify the call".into());
@@ -289,7 +295,9 @@ impl Reader<'_> {
             return None;
         }
         let method = match resolver.callee(at) {
-            Callee::Functions { candidates, .. } if !names.is_dynamic() => Some(self.plain_method(&candidates, count)?),
+            Callee::Functions { candidates, .. } if names.behaviour().mock_style != MockStyle::ObjectLiteral => {
+                Some(self.plain_method(&candidates, count)?)
+            }
             _ => None,
         };
         let mut used = vec![mock];
@@ -310,7 +318,7 @@ impl Reader<'_> {
         let shows_type =
             |(_, passed): &(PlanType, Passed)| matches!(passed, Passed::Equal(_) | Passed::Present(Some(_)));
         let Some(&Term::Column(column)) = self.call.kept.get(&mock) else { return None };
-        if method.is_none() && !names.is_dynamic() && !args.iter().all(shows_type) {
+        if method.is_none() && !names.semantics().typing.erased && !args.iter().all(shows_type) {
             return None;
         }
         self.used.extend(used);
@@ -337,7 +345,7 @@ impl Reader<'_> {
         let is_plain = declared.params.len() == count
             && !declared.params.iter().any(is_variadic)
             && !declared.modifiers.contains(Modifiers::STATIC)
-            && (declared.type_params.is_empty() || !self.names.declares_null())
+            && (declared.type_params.is_empty() || self.names.behaviour().nullability != Nullability::Enforced)
             && self.names.can_see(method.file, declared.visibility)
             && !resolver.ancestors(resolver.owner(method)?).any(|ty| resolver.methods(ty).iter().any(is_rival));
         is_plain.then_some(method)
@@ -360,13 +368,13 @@ impl Reader<'_> {
             (Some(Some(class)), _) if names.resolver[class].type_params.is_empty() => {
                 Passed::Present(names.spelled(&Ty::instance(class)).ok())
             }
-            (_, None | Some(Family::Tool)) => Passed::Anything,
+            (_, None | Some(Family::Harmless)) => Passed::Anything,
             _ => Passed::Present(None),
         }
     }
 
     fn exactly(&self, value: &Value, ty: &Ty) -> Option<Term> {
-        let (names, copies) = (self.names, self.names.behaviour().has_zero_values);
+        let (names, copies) = (self.names, self.names.semantics().objects.copies_structs);
         let kept = if let Source::Input(slot) = value.source { self.call.kept.get(&slot) } else { None };
         match (&value.data, kept) {
             // A null of one type is not equal to that of another.
@@ -380,7 +388,8 @@ impl Reader<'_> {
             (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_) | Data::Null | Data::Undefined, _) => None,
             // A library may have copied it into another kind of collection.
             (Data::List(_) | Data::Map(_), Some(&Term::Column(column)))
-                if !names.is_dynamic() && self.call.givens[column].column.ty != names.ty_or_unnamed(ty) =>
+                if !names.semantics().typing.erased
+                    && self.call.givens[column].column.ty != names.ty_or_unnamed(ty) =>
             {
                 None
             }

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use lacuna_ir::{FuncKey, Function, FunctionKind, Literal, Modifiers, Node, PlanType, PrimitiveKind, Term};
-use lacuna_language::behaviour::{Family, Sample};
+use lacuna_language::behaviour::Sample;
+use lacuna_language::library::Family;
 use lacuna_semantic::resolve::{Resolver, Ty, Variant, simple_name};
 use regex::{Captures, Regex};
 

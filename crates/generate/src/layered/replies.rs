@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, Binding, Node, NodeId, NodeKey, Parent};
+use lacuna_language::rules::MissingArguments;
 use lacuna_language::serving::{Reply, status_named};
 use lacuna_semantic::eval::{Evaluator, Value};
 use lacuna_semantic::resolve::{Callee, Symbol, Ty, simple_name};
@@ -62,5 +63,9 @@ pub fn status(names: Names, route: NodeKey) -> Option<u16> {
     // An expression that is not returned is not sent, in a framework that takes the handler's result.
     let ends_in_return =
         code.statements(handler.id).last().is_some_and(|&last| matches!(code[last], Node::Return(Some(_))));
-    sent.filter(|_| !names.is_dynamic() || code[handler.id].params.len() > 1 || ends_in_return)
+    sent.filter(|_| {
+        names.semantics().calls.missing_arguments != MissingArguments::Undefined
+            || code[handler.id].params.len() > 1
+            || ends_in_return
+    })
 }

@@ -156,7 +156,7 @@ fn annotated(
     let url = if query.is_empty() { path } else { format!("{path}?{}", query.join("&")) };
     let status = trial.filter(|_| is_sure && fits).and_then(|trial| status(names, signature, &trial, &url));
     // The framework may also call the controller's other annotated methods, and a draft should get to its placeholder.
-    let server = match walked.filter(|_| status.is_some() || names.is_dynamic()) {
+    let server = match walked.filter(|_| status.is_some() || names.semantics().typing.erased) {
         Some(server) => server,
         None => {
             let methods = resolver.methods(controller);

@@ -166,7 +166,8 @@ impl<'a> Asker<'a> {
         let mut values = vec![(resolver[field].name, maker.value(&shape, &self.limit.path)?)];
         // Where a whole object is validated, so is each field that starts with a value.
         let others = resolver.ancestors(key).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
-        for other in others.filter(|&other| other != field && maker.names.is_dynamic()).collect::<Vec<_>>() {
+        for other in others.filter(|&other| other != field && maker.names.semantics().typing.erased).collect::<Vec<_>>()
+        {
             let shape = self.reader.annotated(other);
             if !shape.library.is_empty() && (shape.is_required || resolver[other].origin != lacuna_ir::Origin::None) {
                 values.push((resolver[other].name, maker.usual(&shape)?));

@@ -59,7 +59,7 @@ impl<'a> Maker<'a> {
         let is_list = matches!(shape.form, Form::List(_));
         match (&shape.form, self.kind(&shape.ty)) {
             (Form::Object(fields), _) => self.object(shape, fields, None),
-            (Form::Exactly(value), _) if self.names.is_dynamic() => Ok(Term::untyped(value.clone())),
+            (Form::Exactly(value), _) if self.names.semantics().typing.erased => Ok(Term::untyped(value.clone())),
             (Form::Exactly(Literal::Text(text)), Some(PrimitiveKind::Text)) => {
                 self.made(&shape.ty, Choice::Text((**text).into()))
             }
@@ -129,7 +129,7 @@ impl<'a> Maker<'a> {
             match aim {
                 Some((aimed, rest)) if aimed == *name => values.push((*name, self.value(field, rest)?)),
                 // A tag's rule that the validator does not know fails it, whatever the value.
-                _ if field.is_optional && !self.names.is_dynamic() => self.note(field),
+                _ if field.is_optional && !self.names.semantics().typing.erased => self.note(field),
                 _ if field.is_optional => {}
                 _ => values.push((*name, self.usual(field)?)),
             }

@@ -9,7 +9,7 @@ use lacuna_ir::text::Span;
 use lacuna_ir::{
     FileFacts, FileId, FileIr, Literal, MutantEdit, MutationKind, Node, NodeId, PrimitiveKind, SourceFile, Spans,
 };
-use lacuna_language::behaviour::Effect;
+use lacuna_language::library::Operation;
 use lacuna_language::probing::Probing;
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::resolve::{Resolver, Symbol, Ty};
@@ -62,12 +62,10 @@ impl<'a> Editor<'a> {
                 is_written.then(|| self.negated(condition))
             }
             Node::Call { args, .. } => {
-                let effect = look_up(
-                    self.resolver,
-                    self.file.at(fork),
-                    self.resolver.program.language(self.file).behaviour.function,
-                );
-                self.negated_test(*args.first().filter(|_| matches!(effect, Some(Effect::Requires(_))))?)
+                let operation = look_up(self.resolver, self.file.at(fork), |path| {
+                    self.resolver.program.language(self.file).library.function(path)
+                });
+                self.negated_test(*args.first().filter(|_| matches!(operation, Some(Operation::Requires(_))))?)
             }
             _ => None,
         }

@@ -19,8 +19,9 @@ pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term
         let semantics = names.resolver.semantics(names.file);
         let natural =
             semantics.primitive((semantics.literal_type)(&value)).map_or(PlanType::Unnamed, PlanType::Primitive);
-        let is_vague =
-            names.is_dynamic() || matches!(kind_of(names, ty), Some(PrimitiveKind::Any)) || *ty == PlanType::Unnamed;
+        let is_vague = names.semantics().typing.erased
+            || matches!(kind_of(names, ty), Some(PrimitiveKind::Any))
+            || *ty == PlanType::Unnamed;
         Some(Term::Literal { ty: if is_vague && value != Literal::Null { natural } else { ty.clone() }, value })
     };
     match (seen, kind_of(names, ty)) {
@@ -58,7 +59,9 @@ pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term
         }
         (ObservedValue::List(items), _) => {
             let (ty, element) = match ty {
-                _ if names.is_dynamic() => (PlanType::List(Box::new(PlanType::Unnamed)), &PlanType::Unnamed),
+                _ if names.semantics().typing.erased => {
+                    (PlanType::List(Box::new(PlanType::Unnamed)), &PlanType::Unnamed)
+                }
                 PlanType::List(element) => (ty.clone(), &**element),
                 PlanType::Named { name, args, kind: None } if ["List", "Set"].contains(&name.last().as_str()) => {
                     (ty.clone(), args.first()?)

@@ -9,6 +9,7 @@ use lacuna_ir::{
     Expectation, FuncKey, Home, Named, Node, NodeId, PlanType, ProbeResult, Rejection, Sym, TestKind, TestPlan,
     TestSite, Visibility, sym,
 };
+use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::probing::SideEffect;
 use lacuna_language::testing::Ambient;
 use lacuna_semantic::cases::errors;
@@ -130,8 +131,8 @@ fn rejection(names: Names, pending: &Pending, site: &TestSite, class: &str, mess
     };
     match () {
         _ if is_accident || simple.is_empty() => None,
-        _ if names.behaviour().returns_errors => Some(Rejection::Throws(None)),
-        _ if names.is_dynamic() && (named.is_none() || simple == "Error") => {
+        _ if names.behaviour().error_style == ErrorStyle::ReturnedValue => Some(Rejection::Throws(None)),
+        _ if names.behaviour().throws_any_value && (named.is_none() || simple == "Error") => {
             (!message.is_empty()).then(|| Rejection::Says(message.into()))
         }
         _ => named.or_else(of_library).map(|ty| Rejection::Throws(Some(ty))),

@@ -6,6 +6,8 @@ use lacuna_ir::{
     CodePoints, Expectation, FileId, Home, Named, Node, NodeId, NodeKey, ObservedValue, PlanType, ProbeResult, Row,
     Subject, Sym, Term, TestFileEdit, TestId, TestKind, TestPlan, VarKey, Visibility, sym,
 };
+use lacuna_language::behaviour::Nullability;
+use lacuna_language::rules::MemberLookup;
 use lacuna_language::testing::Check;
 use lacuna_language::writer::{Placed, Within, Work};
 use lacuna_semantic::index::Index;
@@ -71,7 +73,8 @@ pub fn pins_of(program: &Program, presence: &Presence, sights: &[ProbeResult; 2]
         );
     };
     // Kotlin and TypeScript alike.
-    let may_be_absent = ty.core() != ty && (names.is_dynamic() || names.declares_null());
+    let may_be_absent =
+        ty.core() != ty && (names.semantics().typing.erased || names.behaviour().nullability == Nullability::Enforced);
     let pin = |(name, seen): &(CodePoints, ObservedValue)| {
         let (read, ty) = reading(names, &term, &whole, name.0.as_deref()?, may_be_absent)?;
         let value =
@@ -99,7 +102,7 @@ fn reading(names: Names, object: &Term, ty: &PlanType, field: &str, may_be_absen
     let is_visible = |var: VarKey| {
         resolver[var].visibility != Visibility::Private && names.can_see(var.file, resolver[var].visibility)
     };
-    if names.is_dynamic() {
+    if names.semantics().objects.member_lookup == MemberLookup::ByName {
         return (is_name && var.is_none_or(is_visible)).then(|| (property(), PlanType::Unnamed));
     }
     if let Some(var) = var.filter(|&var| is_visible(var)) {

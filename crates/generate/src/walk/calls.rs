@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use lacuna_ir::{FuncId, FuncKey, Function, Modifiers, Node, NodeId, NodeKey, Parent, Sym, TypeRef, Visibility};
-use lacuna_language::behaviour::{Effect, Family};
+use lacuna_language::library::{Family, Operation};
+use lacuna_language::rules::{MemberLookup, MissingArguments};
 use lacuna_semantic::resolve::{Callee, Space, Symbol, Ty, same_signature};
 
 use super::{Data, Exit, Flow, Frame, PathExecutor, Source, Value};
@@ -36,7 +37,7 @@ impl PathExecutor<'_> {
                     };
                 }
                 let is_static = self.resolver[function].modifiers.contains(Modifiers::STATIC);
-                match self.resolver.owner(function).filter(|_| !is_static && !self.is_dynamic) {
+                match self.resolver.owner(function).filter(|_| !is_static && !self.semantics.calls.binds_this_at_call) {
                     Some(owner) => {
                         self.call_method(node, self.instance_of(owner), self.resolver[function].name, &target, args)
                     }
@@ -93,12 +94,17 @@ impl PathExecutor<'_> {
         let object = receiver.data.object().cloned();
         let declared = match target {
             Callee::Functions { candidates, .. } if candidates.len() == 1 => Some(candidates[0]),
-            Callee::Functions { .. } if !self.is_dynamic => return self.unknown_call(node, args),
+            Callee::Functions { .. } if self.semantics.objects.member_lookup != MemberLookup::ByName => {
+                return self.unknown_call(node, args);
+            }
             _ => match object
                 .as_ref()
                 .and_then(|object| self.resolver.declared_member(object.ty?, name, Space::Callable))
             {
-                Some(Symbol::Function(found)) if self.is_dynamic || self.resolver[found].params.len() == args.len() => {
+                Some(Symbol::Function(found))
+                    if self.semantics.calls.missing_arguments == MissingArguments::Undefined
+                        || self.resolver[found].params.len() == args.len() =>
+                {
                     Some(found)
                 }
                 _ => None,
@@ -120,7 +126,9 @@ impl PathExecutor<'_> {
             (Data::Null, None) if self.has_extensions(node) => {
                 self.call_library_method(node, receiver, name, target, args)
             }
-            (Data::Null | Data::Undefined, _) if !self.behaviour.has_zero_values => self.fail(node, &receiver),
+            (Data::Null | Data::Undefined, _) if !self.semantics.objects.allows_null_receiver => {
+                self.fail(node, &receiver)
+            }
             (Data::Unknown | Data::Opaque(Family::Other), Some(_)) => self.unknown_call(node, args),
             (_, Some(declared)) => {
                 let is_exact = matches!(target, Callee::Functions { receiver: None, .. });
@@ -170,7 +178,9 @@ impl PathExecutor<'_> {
     ) -> Flow {
         match &function.data {
             Data::Closure(key, scope) => {
-                let this = this.filter(|_| self.is_dynamic && scope.as_ref().is_none_or(|scope| scope.this.is_none()));
+                let this = this.filter(|_| {
+                    self.semantics.calls.binds_this_at_call && scope.as_ref().is_none_or(|scope| scope.this.is_none())
+                });
                 self.enter(node, *key, this, scope.clone(), args)
             }
             Data::Stub(_) | Data::Reference(..) => {
@@ -203,11 +213,11 @@ impl PathExecutor<'_> {
                     }
                 }
                 Callee::Library(path) if bound.is_none() && self.is_harmless(path, &args) => {
-                    Ok(Data::Opaque(Family::Tool).computed())
+                    Ok(Data::Opaque(Family::Harmless).computed())
                 }
                 _ => Ok(self.may_fail(node)),
             },
-            Data::Opaque(Family::Tool) => Ok(function.clone()),
+            Data::Opaque(Family::Harmless) => Ok(function.clone()),
             _ => Ok(self.may_fail(node)),
         }
     }
@@ -316,7 +326,10 @@ impl PathExecutor<'_> {
         for param in self.resolver[function].params.iter().map(|&param| function.to(param)) {
             let value = self.part_for(param, args.next().unwrap_or(Data::Undefined.constant()))?;
             // What is destructured is read at once, whether or not it is used.
-            if value.data.is_absent() && self.is_dynamic && self.resolver[param].name.is_empty() {
+            if value.data.is_absent()
+                && self.semantics.calls.destructures_by_iteration
+                && self.resolver[param].name.is_empty()
+            {
                 self.lead(&value, Vec::new());
                 return Err(Exit::Fail("a parameter would be destructured from nothing".into()));
             }
@@ -362,7 +375,7 @@ impl PathExecutor<'_> {
                     .resolver
                     .foreign_supertypes(ty)
                     .iter()
-                    .any(|base| (self.behaviour.function)(base) == Some(Effect::Error));
+                    .any(|base| self.library.function(base) == Some(Operation::Error));
                 let constructor = constructors.first().copied();
                 let values = self.as_message(is_error, |this| this.arguments_for(node, constructor, args))?;
                 self.instantiate(ty, constructor, Some(self.this()), values)

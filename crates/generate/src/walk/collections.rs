@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use lacuna_ir::{Mark, NodeKey};
-use lacuna_language::behaviour::{Effect, Family, Visit};
+use lacuna_language::library::{Family, Operation, Visit};
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
 
@@ -43,32 +43,32 @@ impl PathExecutor<'_> {
         }
     }
 
-    pub(super) fn on_map(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Value {
+    pub(super) fn on_map(&mut self, node: NodeKey, operation: Operation, first: &Value, rest: &[Value]) -> Value {
         let key = rest.first().cloned().unwrap_or_default();
         let nothing = self.nothing().constant();
-        match effect {
-            Effect::Lookup => {
+        match operation {
+            Operation::Lookup => {
                 let fallback = rest.get(1).cloned().unwrap_or(nothing);
                 self.look_up(first, &key).map(|found| found.unwrap_or(fallback)).unwrap_or_default()
             }
-            Effect::Stores | Effect::Removes => {
+            Operation::Stores | Operation::Removes => {
                 let is_set = matches!(&first.data, Data::Map(table) if table.is_set);
                 let before = self.look_up(first, &key);
-                self.store(node, first, key, rest.last().filter(|_| effect == Effect::Stores).cloned());
+                self.store(node, first, key, rest.last().filter(|_| operation == Operation::Stores).cloned());
                 match before {
-                    _ if self.is_dynamic && effect == Effect::Stores => first.clone(),
-                    Some(before) if is_set || self.is_dynamic => {
-                        Data::Bool(before.is_some() == (effect == Effect::Removes)).computed()
+                    _ if self.behaviour.mutators_return_receiver && operation == Operation::Stores => first.clone(),
+                    Some(before) if is_set || self.behaviour.mutators_return_receiver => {
+                        Data::Bool(before.is_some() == (operation == Operation::Removes)).computed()
                     }
                     before => before.map(|before| before.unwrap_or(nothing)).unwrap_or_default(),
                 }
             }
             _ => {
                 self.lead(first, Vec::new());
-                let part = |(key, value): (Value, Value)| match effect {
-                    Effect::Keys => Some(key),
-                    Effect::Values => Some(value),
-                    _ => self.is_dynamic.then(|| Data::list(vec![key, value]).computed()),
+                let part = |(key, value): (Value, Value)| match operation {
+                    Operation::Keys => Some(key),
+                    Operation::Values => Some(value),
+                    _ => self.semantics.collections.iterates_entries.then(|| Data::list(vec![key, value]).computed()),
                 };
                 let parts = entries(&first.data).and_then(|entries| entries.into_iter().map(part).collect());
                 parts.map_or(Data::Opaque(Family::List), Data::list).from(Source::Computed(first.source.slot()))
@@ -76,33 +76,41 @@ impl PathExecutor<'_> {
         }
     }
 
-    pub(super) fn on_list(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Flow {
-        let data = match (effect, &first.data) {
-            (Effect::Copy, data) if let Some(items) = data.items() => return Ok(Data::list(items).from(first.source)),
-            (Effect::Copy, Data::Text(text)) => return Ok(self.characters(text).from(first.source)),
-            (Effect::Copy, Data::Int(..0)) => return self.fail(node, first),
-            (Effect::Copy, Data::Undefined | Data::Int(_)) => Data::list(Vec::new()),
-            (Effect::Append, Data::List(list)) => Data::list([&list.items.borrow()[..], rest].concat()),
-            (Effect::Append, Data::Null) if !rest.is_empty() => Data::list(rest.to_vec()),
-            (Effect::Copy | Effect::Append, _) => Data::Opaque(Family::List),
-            (Effect::Push, Data::List(list)) if !list.is_frozen && (self.is_dynamic || rest.len() == 1) => {
+    pub(super) fn on_list(&mut self, node: NodeKey, operation: Operation, first: &Value, rest: &[Value]) -> Flow {
+        let data = match (operation, &first.data) {
+            (Operation::Copy, data) if let Some(items) = data.items() => {
+                return Ok(Data::list(items).from(first.source));
+            }
+            (Operation::Copy, Data::Text(text)) => return Ok(self.characters(text).from(first.source)),
+            (Operation::Copy, Data::Int(..0)) => return self.fail(node, first),
+            (Operation::Copy, Data::Undefined | Data::Int(_)) => Data::list(Vec::new()),
+            (Operation::Append, Data::List(list)) => Data::list([&list.items.borrow()[..], rest].concat()),
+            (Operation::Append, Data::Null) if !rest.is_empty() => Data::list(rest.to_vec()),
+            (Operation::Copy | Operation::Append, _) => Data::Opaque(Family::List),
+            (Operation::Push, Data::List(list))
+                if !list.is_frozen && (self.semantics.collections.push_is_variadic || rest.len() == 1) =>
+            {
                 list.items.borrow_mut().extend_from_slice(rest);
                 Data::Opaque(Family::Scalar)
             }
-            (Effect::Push, Data::Opaque(_)) if self.is_dynamic && !first.source.is_constant() => {
+            (Operation::Push, Data::Opaque(_))
+                if self.semantics.collections.push_is_variadic && !first.source.is_constant() =>
+            {
                 Data::Opaque(Family::Scalar)
             }
-            (Effect::Rearranges, Data::List(list)) if !list.is_frozen => {
+            (Operation::Rearranges, Data::List(list)) if !list.is_frozen => {
                 let is_kept = list.items.borrow().len() < 2 && rest.iter().all(|other| other.data.is_function());
                 for item in list.items.borrow_mut().iter_mut().filter(|_| !is_kept) {
                     *item = item.data.blurred().computed();
                 }
-                if self.is_dynamic { first.data.clone() } else { Data::Opaque(Family::Scalar) }
+                if self.behaviour.mutators_return_receiver { first.data.clone() } else { Data::Opaque(Family::Scalar) }
             }
-            (Effect::Rearranges, Data::Opaque(_) | Data::Null) if !first.source.is_constant() => {
-                Data::Opaque(Family::Tool)
+            (Operation::Rearranges, Data::Opaque(_) | Data::Null) if !first.source.is_constant() => {
+                Data::Opaque(Family::Harmless)
             }
-            (Effect::Part | Effect::Slice, _) => return self.part(node, effect == Effect::Slice, first, rest),
+            (Operation::Part | Operation::Slice, _) => {
+                return self.part(node, operation == Operation::Slice, first, rest);
+            }
             _ => {
                 self.lead(first, Vec::new());
                 self.may_fail(node).data
@@ -141,8 +149,8 @@ impl PathExecutor<'_> {
         })
     }
 
-    pub(super) fn on_box(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Flow {
-        if effect == Effect::Boxes {
+    pub(super) fn on_box(&mut self, node: NodeKey, operation: Operation, first: &Value, rest: &[Value]) -> Flow {
+        if operation == Operation::Wraps {
             let inner = Some(first.clone()).filter(|inner| !inner.data.is_absent());
             let is_known = !matches!(first.data, Data::Unknown);
             self.lead(first, Vec::new());
@@ -155,12 +163,12 @@ impl PathExecutor<'_> {
             Some(items) => items.into_iter().next(),
             None => (!self.guess()).then(|| Data::Opaque(Family::Other).computed()),
         };
-        match (effect, inner, rest.first()) {
-            (Effect::First, inner, _) => Ok(Data::Optional(inner.map(Rc::new)).computed()),
-            (Effect::IsPresent, inner, _) => Ok(Data::Bool(inner.is_some()).constant()),
+        match (operation, inner, rest.first()) {
+            (Operation::First, inner, _) => Ok(Data::Optional(inner.map(Rc::new)).computed()),
+            (Operation::IsPresent, inner, _) => Ok(Data::Bool(inner.is_some()).constant()),
             (_, Some(inner), _) => Ok(inner),
-            (Effect::OrElse, _, Some(other)) if !other.data.is_function() => Ok(other.clone()),
-            (Effect::OrElse, _, Some(maker)) => self.call_back(node, maker, Vec::new()),
+            (Operation::OrElse, _, Some(other)) if !other.data.is_function() => Ok(other.clone()),
+            (Operation::OrElse, _, Some(maker)) => self.call_back(node, maker, Vec::new()),
             (_, _, Some(maker @ Value { data: Data::Closure(..), .. })) => {
                 let error = self.as_message(true, |this| this.call_back(node, maker, Vec::new()))?;
                 self.depart(node);
@@ -180,7 +188,7 @@ impl PathExecutor<'_> {
         };
         let (mut total, mut kept) = (total, Vec::new());
         for (position, item) in items.into_iter().enumerate() {
-            let index = self.is_dynamic.then(|| Data::Int(position as i128).computed());
+            let index = self.semantics.collections.callbacks_get_index.then(|| Data::Int(position as i128).computed());
             let args = total.take().into_iter().chain([item.clone()]).chain(index).collect();
             let result = self.call_back(node, function, args)?;
             match how {
@@ -209,19 +217,21 @@ impl PathExecutor<'_> {
 }
 
 /// A new map or set, as one of the effects that make them has it.
-pub fn table(effect: Effect, operands: &[Value]) -> Data {
+pub fn table(operation: Operation, operands: &[Value]) -> Data {
     let doubled = |items: Vec<Value>| items.into_iter().map(|item| (item.clone(), item)).collect();
     let pair = |item: Value| item.data.items().and_then(|pair| Some((pair.first()?.clone(), pair.get(1)?.clone())));
-    let given: Option<Vec<_>> = match (effect, operands.first().map(|first| &first.data)) {
-        (Effect::MapOf, _) => Some(operands.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()),
-        (Effect::SetOf, first) => {
+    let given: Option<Vec<_>> = match (operation, operands.first().map(|first| &first.data)) {
+        (Operation::MapOf, _) => {
+            Some(operands.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect())
+        }
+        (Operation::SetOf, first) => {
             (first.and_then(Data::family) != Some(Family::List)).then(|| doubled(operands.to_vec()))
         }
-        (Effect::Members, _) => Some(doubled(operands.to_vec())),
-        (Effect::Pairs, _) => operands.iter().cloned().map(pair).collect(),
+        (Operation::MutableSetOf, _) => Some(doubled(operands.to_vec())),
+        (Operation::MapOfPairs, _) => operands.iter().cloned().map(pair).collect(),
         // A capacity, or the class of an enum.
         (_, None | Some(Data::Int(_) | Data::Opaque(Family::Other))) => Some(Vec::new()),
-        (Effect::NewSet, Some(other)) => other.items().map(doubled),
+        (Operation::NewSet, Some(other)) => other.items().map(doubled),
         (_, Some(other @ Data::List(_))) => other.items().and_then(|items| items.into_iter().map(pair).collect()),
         (_, Some(other)) => entries(other),
     };
@@ -233,8 +243,8 @@ pub fn table(effect: Effect, operands: &[Value]) -> Data {
         })
     });
     let (is_set, is_frozen) = (
-        matches!(effect, Effect::SetOf | Effect::NewSet | Effect::Members),
-        matches!(effect, Effect::MapOf | Effect::SetOf),
+        matches!(operation, Operation::SetOf | Operation::NewSet | Operation::MutableSetOf),
+        matches!(operation, Operation::MapOf | Operation::SetOf),
     );
     distinct.map_or(Data::Opaque(Family::Map), |entries| Data::table(entries, is_set, is_frozen))
 }

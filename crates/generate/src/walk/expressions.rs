@@ -1,7 +1,9 @@
 //! What an expression gives.
 
 use lacuna_ir::{FunctionKind, Mark, Node, NodeId, NodeKey, Shape, TypeKey, TypeKind, TypeRef, sym};
-use lacuna_language::behaviour::Family;
+use lacuna_language::behaviour::CastSyntax;
+use lacuna_language::library::Family;
+use lacuna_language::rules::{MemberLookup, OutOfRange, Uninitialized};
 use lacuna_semantic::resolve::{Symbol, Ty};
 
 use super::operators::address_of;
@@ -31,7 +33,7 @@ impl PathExecutor<'_> {
             };
             match self.evaluate(at.to(*inner))?.data {
                 data if let Some(items) = data.items() => values.extend(items),
-                Data::Null if self.behaviour.has_zero_values => {}
+                Data::Null if self.semantics.collections.null_is_empty => {}
                 Data::Opaque(Family::List) => is_whole = false,
                 _ => {
                     self.may_fail(at.to(node));
@@ -126,7 +128,8 @@ impl PathExecutor<'_> {
         Ok(Some(match self.resolver.symbol(node) {
             Some(Symbol::Var(var)) if is_name || self.is_global(var) => self.variable(var, node)?,
             Some(Symbol::Function(getter))
-                if self.resolver[getter].kind == FunctionKind::Getter && !self.is_dynamic =>
+                if self.resolver[getter].kind == FunctionKind::Getter
+                    && self.semantics.objects.member_lookup != MemberLookup::ByName =>
             {
                 return self.property(node, getter);
             }
@@ -155,7 +158,7 @@ impl PathExecutor<'_> {
 
     /// What a missing entry, or an optional access on nothing, gives.
     pub(super) fn nothing(&self) -> Data {
-        if self.is_dynamic { Data::Undefined } else { Data::Null }
+        if self.semantics.objects.uninitialized == Uninitialized::Undefined { Data::Undefined } else { Data::Null }
     }
 
     /// Whether `access` is an optional one (`a?.b`), or follows one, on a holder that is absent.
@@ -185,9 +188,15 @@ impl PathExecutor<'_> {
             (Data::Text(text), _) if let Some(at) = position(text.len()).filter(|_| text.is_ascii()) => {
                 self.character(text, at).from(source)
             }
-            (Data::List(_), Data::Int(_)) if self.is_dynamic => Data::Undefined.from(source),
-            (Data::Object(_), Data::Text(name)) if self.is_dynamic => self.member(holder, sym(name), node)?,
-            (Data::Object(_), Data::Int(at)) if self.is_dynamic => self.member(holder, sym(&at.to_string()), node)?,
+            (Data::List(_), Data::Int(_)) if self.semantics.collections.out_of_range == OutOfRange::Undefined => {
+                Data::Undefined.from(source)
+            }
+            (Data::Object(_), Data::Text(name)) if self.semantics.objects.member_lookup == MemberLookup::ByName => {
+                self.member(holder, sym(name), node)?
+            }
+            (Data::Object(_), Data::Int(at)) if self.semantics.objects.member_lookup == MemberLookup::ByName => {
+                self.member(holder, sym(&at.to_string()), node)?
+            }
             (Data::Map(_) | Data::Opaque(Family::Map), _) => {
                 let found = self.look_up(holder, index);
                 self.found_or_zero(node, found)
@@ -199,7 +208,7 @@ impl PathExecutor<'_> {
             }
             (Data::Null | Data::Undefined, _) => return self.fail(node, holder),
             (Data::Unknown, _) => self.may_fail(node),
-            _ if self.is_dynamic => Value::default(),
+            _ if self.semantics.collections.out_of_range == OutOfRange::Undefined => Value::default(),
             (Data::List(_) | Data::Text(_), Data::Int(at)) => {
                 self.lead(index, Vec::new());
                 self.note_comparison(&self.length(holder), &Data::Int(*at).constant());
@@ -211,7 +220,11 @@ impl PathExecutor<'_> {
 
     /// The character of an ASCII text at a position.
     pub(super) fn character(&self, text: &str, at: usize) -> Data {
-        if self.is_dynamic { Data::Text(text[at..=at].into()) } else { Data::Int(text.as_bytes()[at].into()) }
+        if self.semantics.collections.characters_are_strings {
+            Data::Text(text[at..=at].into())
+        } else {
+            Data::Int(text.as_bytes()[at].into())
+        }
     }
 
     fn composite(&mut self, node: NodeKey, shape: Shape, items: &[NodeId]) -> Flow {
@@ -300,13 +313,15 @@ impl PathExecutor<'_> {
     }
 
     fn cast(&mut self, node: NodeKey, value: Value, ty: &Ty) -> Flow {
-        if self.resolver.semantics(node.file).declares_null {
+        if self.behaviour_at(node).cast_syntax == CastSyntax::CheckedOrSafe {
             return self.checked_cast(node, value, ty);
         }
-        if self.is_dynamic || (value.data.is_absent() && !self.behaviour.has_zero_values) {
+        if self.semantics.typing.erased
+            || (value.data.is_absent() && self.behaviour.cast_syntax != CastSyntax::ConversionOrAssertion)
+        {
             return Ok(value);
         }
-        let is_conversion = match self.behaviour.has_zero_values {
+        let is_conversion = match self.behaviour.cast_syntax == CastSyntax::ConversionOrAssertion {
             true => !self.resolver.has_mark(node, Mark::TypeAssertion),
             false => value.data.family() == Some(Family::Scalar) && ty.kind().is_some(),
         };
@@ -315,7 +330,7 @@ impl PathExecutor<'_> {
         }
         match self.is_instance(&value, ty) {
             Some(false) => self.fail(node, &value),
-            None if !matches!(ty, Ty::Param(..)) && value.data.family() != Some(Family::Tool) => {
+            None if !matches!(ty, Ty::Param(..)) && value.data.family() != Some(Family::Harmless) => {
                 Ok(self.may_fail(node))
             }
             _ => Ok(value),

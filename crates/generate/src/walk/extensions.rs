@@ -1,7 +1,7 @@
 //! What comes with extensions: named arguments, implied receivers, properties and operators that run code.
 
 use lacuna_ir::{BinaryOp, FuncId, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeId, NodeKey, Sym, VarId, VarKey};
-use lacuna_language::behaviour::{Effect, Family};
+use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::{Symbol, Ty};
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
@@ -33,11 +33,11 @@ impl PathExecutor<'_> {
     pub(super) fn implied_receiver(&self, node: NodeKey) -> Option<(Value, Sym)> {
         let &Node::Name { name, binding: None } = self.node(node) else { return None };
         let this = self.has_extensions(node).then(|| self.this())?;
-        if matches!((self.behaviour.method)(Family::Other, &name), Some(Effect::Passes { .. })) {
+        if matches!(self.library.method(Family::Other, &name), Some(Operation::Passes { .. })) {
             return Some((this, name));
         }
         let is_plain = matches!(this.data.family(), Some(Family::Text | Family::Scalar | Family::List | Family::Map));
-        let is_free = matches!(self.resolver.symbol(node), Some(Symbol::Library(path)) if self.effect_of(path).is_some())
+        let is_free = matches!(self.resolver.symbol(node), Some(Symbol::Library(path)) if self.operation_of(path).is_some())
             || (self.resolver.semantics(node.file).builtin)(&name).is_some()
             || self.resolver.import_of(node.file, name).is_some();
         (is_plain && !is_free).then_some((this, name))

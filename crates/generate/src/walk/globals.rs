@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use lacuna_ir::{FunctionKind, Modifiers, Node, NodeId, NodeKey, VarKey, sym};
-use lacuna_language::behaviour::{Effect, Family};
+use lacuna_language::library::{Family, Operation};
 use rustc_hash::FxHashMap;
 
 use super::value::Object;
@@ -58,7 +58,7 @@ impl PathExecutor<'_> {
         let code = self.resolver.code(field.file);
         code.nodes.iter().any(|node| {
             matches!(*node, Node::Member { object, name } if code[object].last_name() == Some(code[field.id].name)
-                && matches!((self.behaviour.method)(Family::List, &name), None | Some(Effect::Push)))
+                && matches!(self.library.method(Family::List, &name), None | Some(Operation::Push)))
         })
     }
 

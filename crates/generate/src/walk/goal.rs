@@ -167,7 +167,7 @@ impl PathExecutor<'_> {
             Choice::Whole(whole) => value.equals(&Data::Int(*whole).constant()),
             // It may have been rounded to single precision.
             Choice::Real(real) => Some(value.data.number()? as f32 == *real as f32),
-            Choice::Length(_) if value.data.is_absent() && !self.behaviour.has_zero_values => Some(false),
+            Choice::Length(_) if value.data.is_absent() && !self.semantics.collections.null_is_empty => Some(false),
             Choice::Length(length) => self.length(value).equals(&Data::Int(*length as i128).constant()),
             Choice::Variant(Variant::Constant(constant)) => value.equals(&self.global(*constant)),
             Choice::Variant(Variant::Literal(literal)) => value.equals(&Data::of(literal).constant()),

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use itertools::Itertools;
 use lacuna_ir::{Modifiers, Node, NodeId, NodeKey, Sym, UnaryOp, sym};
-use lacuna_language::behaviour::{Effect, Family};
+use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::eval::{Evaluator, Value as Folded};
 use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
@@ -24,17 +24,19 @@ impl PathExecutor<'_> {
     pub(super) fn library_constant(&mut self, node: NodeKey) -> Value {
         let find = || {
             let path = if let Some(Symbol::Library(path)) = self.resolver.symbol(node) { path } else { return None };
-            Some(match (self.effect_of(path), Evaluator::new(self.resolver).constant(node).plain()) {
-                (Some((_, Effect::Digits(digits))), _) => decimal(digits)?,
-                (Some((_, Effect::Lasts(nanoseconds))), _) => Data::Int(nanoseconds.into()),
+            Some(match (self.operation_of(path), Evaluator::new(self.resolver).constant(node).plain()) {
+                (Some((_, Operation::Digits(digits))), _) => decimal(digits)?,
+                (Some((_, Operation::DurationOf(nanoseconds))), _) => Data::Int(nanoseconds.into()),
                 (_, Folded::Int(whole)) => Data::Int(*whole),
                 (_, Folded::Float(real)) => Data::Float(*real),
                 (_, Folded::Text(text)) => Data::Text(text.clone()),
-                (Some((_, Effect::AlwaysGives(_) | Effect::Parses(_))), _) if self.is_dynamic => {
-                    Data::Opaque(Family::Tool)
+                (Some((_, Operation::AlwaysReturns(_) | Operation::Parses(_))), _)
+                    if self.semantics.modules.open_globals =>
+                {
+                    Data::Opaque(Family::Harmless)
                 }
-                (Some(_), _) if self.is_dynamic => Data::Opaque(Family::Other),
-                _ if self.is_dynamic && self.is_declared(node) => Data::Opaque(Family::Other),
+                (Some(_), _) if self.semantics.modules.open_globals => Data::Opaque(Family::Other),
+                _ if self.semantics.modules.open_globals && self.is_declared(node) => Data::Opaque(Family::Other),
                 _ => return None,
             })
         };
@@ -42,7 +44,7 @@ impl PathExecutor<'_> {
         match known {
             Some(data) => data.constant(),
             // A global may not exist where the tests run.
-            None if self.is_dynamic => self.may_fail(node),
+            None if self.semantics.modules.open_globals => self.may_fail(node),
             None => Data::Opaque(Family::Other).computed(),
         }
     }
@@ -58,21 +60,21 @@ impl PathExecutor<'_> {
 
     /// Whether the function at a path, or the method of that name on the first operand, takes these without failing.
     pub(super) fn is_harmless(&self, path: Sym, operands: &[Value]) -> bool {
-        let method = || (self.behaviour.method)(operands.first()?.data.family()?, simple_name(path));
-        let effect = self.effect_of(path).map(|found| found.1).or_else(method);
+        let method = || self.library.method(operands.first()?.data.family()?, simple_name(path));
+        let operation = self.operation_of(path).map(|found| found.1).or_else(method);
         operands.iter().all(|operand| operand.data.family().is_some())
-            && effect.is_some_and(|effect| {
-                !matches!(effect, Effect::Parses(_) | Effect::Opens | Effect::Push | Effect::Stores)
+            && operation.is_some_and(|operation| {
+                !matches!(operation, Operation::Parses(_) | Operation::Unwraps | Operation::Push | Operation::Stores)
             })
     }
 
-    pub(super) fn effect_of(&self, path: Sym) -> Option<(Sym, Effect)> {
-        alternatives(path).into_iter().find_map(|path| Some((path, (self.behaviour.function)(&path)?)))
+    pub(super) fn operation_of(&self, path: Sym) -> Option<(Sym, Operation)> {
+        alternatives(path).into_iter().find_map(|path| Some((path, self.library.function(&path)?)))
     }
 
     pub(super) fn call_library(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Flow {
-        match self.effect_of(path) {
-            Some((_, Effect::Error)) => {
+        match self.operation_of(path) {
+            Some((_, Operation::Error)) => {
                 let operands = self.as_message(true, |this| this.arguments(node, args))?;
                 let wraps = matches!(operands.first(), Some(Value { data: Data::Text(format), .. }) if format.matches("%w").count() == 1);
                 let mut errors = operands.iter().filter_map(|operand| match operand.data {
@@ -82,10 +84,10 @@ impl PathExecutor<'_> {
                 let sentinel = errors.next().filter(|_| wraps && errors.next().is_none()).flatten();
                 Ok(Data::Error { path, sentinel }.computed())
             }
-            Some((_, effect @ (Effect::Make | Effect::Allocate))) => self.allocate(node, effect, args),
-            Some((_, effect)) => {
+            Some((_, operation @ (Operation::Make | Operation::PointerToZero))) => self.allocate(node, operation, args),
+            Some((_, operation)) => {
                 let operands = self.arguments(node, args)?;
-                self.apply(node, effect, &operands)
+                self.apply(node, operation, &operands)
             }
             None => self.unknown_call(node, args),
         }
@@ -105,21 +107,21 @@ impl PathExecutor<'_> {
         let has_extensions = self.has_extensions(node);
         let family = family.or((has_extensions && receiver.data.is_absent()).then_some(Family::Other));
         let by_path = || match target {
-            Callee::Library(path) if self.behaviour.has_zero_values && !receiver.data.is_absent() => {
-                Some(self.effect_of(*path)?.1)
+            Callee::Library(path) if self.behaviour.methods_by_path && !receiver.data.is_absent() => {
+                Some(self.operation_of(*path)?.1)
             }
             _ => None,
         };
-        let Some(effect) = by_path().or_else(|| (self.behaviour.method)(family?, &name)) else {
+        let Some(operation) = by_path().or_else(|| self.library.method(family?, &name)) else {
             return if receiver.data.is_absent() { self.fail(node, &receiver) } else { self.unknown_call(node, args) };
         };
         let operands = [vec![receiver], self.arguments(node, args)?].concat();
-        self.apply(node, effect, &operands)
+        self.apply(node, operation, &operands)
     }
 
-    fn allocate(&mut self, node: NodeKey, effect: Effect, args: &[NodeId]) -> Flow {
+    fn allocate(&mut self, node: NodeKey, operation: Operation, args: &[NodeId]) -> Flow {
         let ty = self.resolver.ty(node);
-        if effect == Effect::Allocate {
+        if operation == Operation::PointerToZero {
             return Ok(address_of(self.zero(&ty.core(), 0)));
         }
         let sizes = self.arguments(node, args.get(1..).unwrap_or_default())?;
@@ -153,25 +155,25 @@ impl PathExecutor<'_> {
         })
     }
 
-    fn apply(&mut self, node: NodeKey, effect: Effect, operands: &[Value]) -> Flow {
-        use Effect::*;
-        self.check_operands(node, effect, operands)?;
+    fn apply(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow {
+        use Operation::*;
+        self.check_operands(node, operation, operands)?;
         let first = &operands.first().cloned().unwrap_or(Data::Undefined.constant());
         let (rest, zero) = (operands.get(1..).unwrap_or_default(), Data::Int(0).constant());
-        let data = match effect {
+        let data = match operation {
             Push | Copy | At | Rearranges if first.data.family() == Some(Family::Buffer) => {
-                return self.on_buffer(node, effect, first, rest);
+                return self.on_buffer(node, operation, first, rest);
             }
             NewBuffer => {
                 let is_empty = matches!(first.data, Data::Undefined | Data::Int(_));
                 buffer(if is_empty { Some("") } else { first.data.text() })
             }
-            Gives(family) | AlwaysGives(family) => Data::Opaque(family),
-            GivesNull => Data::Null,
+            Returns(family) | AlwaysReturns(family) => Data::Opaque(family),
+            ReturnsNull => Data::Null,
             Rejects => return self.reject(node, first),
             Divides => match rest {
                 [divisor, _, ..] if divisor.data.number().is_some_and(|divisor| divisor != 0.0) => {
-                    Data::Opaque(Family::Tool)
+                    Data::Opaque(Family::Harmless)
                 }
                 _ => return Ok(self.may_fail(node)),
             },
@@ -180,7 +182,7 @@ impl PathExecutor<'_> {
             Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
             Same => return Ok(first.clone()),
             Requires(path) | RequiresPresent(path) | RequiresFilled(path) => {
-                return self.require(node, effect, path, first);
+                return self.require(node, operation, path, first);
             }
             Passes { as_this, gives_result } => {
                 let result = match rest {
@@ -220,20 +222,20 @@ impl PathExecutor<'_> {
                 self.note_comparison(first, other);
                 self.note_comparison(other, first);
                 let order = first.data.number().zip(other.data.number()).and_then(|(a, b)| a.partial_cmp(&b));
-                return Ok(match effect {
+                return Ok(match operation {
                     IsNegative => compared(order.map(|order| order.is_lt()), first, other),
                     IsZero => compared(order.map(|order| order.is_eq()), first, other),
                     _ => order.map_or(Data::Opaque(Family::Scalar), |order| Data::Int(order as i128)).computed(),
                 });
             }
-            Decimal | Lasts(_) | Counts(_) => return Ok(converted(effect, operands)),
+            Decimal | DurationOf(_) | DurationIn(_) => return Ok(converted(operation, operands)),
             ClassOf => match first.data.object().and_then(|object| object.ty).filter(|_| !first.data.is_mock()) {
                 Some(ty) => Data::Int(FxBuildHasher.hash_one(ty).into()),
-                None => Data::Opaque(Family::Tool),
+                None => Data::Opaque(Family::Harmless),
             },
             IsList => {
                 self.lead(first, Vec::new());
-                let is_known = !matches!(first.data, Data::Unknown | Data::Opaque(Family::Other | Family::Tool));
+                let is_known = !matches!(first.data, Data::Unknown | Data::Opaque(Family::Other | Family::Harmless));
                 Data::truth((is_known && !first.data.is_mock()).then(|| first.data.family() == Some(Family::List)))
             }
             At => return self.element(node, first, rest.first().unwrap_or(&Value::default())),
@@ -241,10 +243,12 @@ impl PathExecutor<'_> {
                 Data::Opaque(Family::List)
             }
             ListOf => return Ok(Data::list(operands.to_vec()).from(Source::of(operands))),
-            MapOf | SetOf | NewMap | NewSet | Pairs | Members => super::collections::table(effect, operands),
-            Copy | Append | Push | Part | Slice | Rearranges => return self.on_list(node, effect, first, rest),
-            Lookup | Stores | Removes | Keys | Values | Entries => return Ok(self.on_map(node, effect, first, rest)),
-            Boxes | First | IsPresent | Opens | OrElse => return self.on_box(node, effect, first, rest),
+            MapOf | SetOf | NewMap | NewSet | MapOfPairs | MutableSetOf => {
+                super::collections::table(operation, operands)
+            }
+            Copy | Append | Push | Part | Slice | Rearranges => return self.on_list(node, operation, first, rest),
+            Lookup | Stores | Removes | Keys | Values | Entries => return Ok(self.on_map(node, operation, first, rest)),
+            Wraps | First | IsPresent | Unwraps | OrElse => return self.on_box(node, operation, first, rest),
             Visits(how) => return self.visit(node, how, first, rest),
             Contains if first.data.family() != Some(Family::Text) => {
                 let found = self.look_up(first, rest.first().unwrap_or(&Value::default()));
@@ -258,29 +262,32 @@ impl PathExecutor<'_> {
                 _ => return Ok(self.may_fail(node)),
             },
             Parses(error) => return self.parse(node, error, first, rest),
-            Compiles | Matcher | Matches { .. } => self.on_pattern(effect, first, rest),
-            Min | Max | Abs | IsNaN | IsFinite | IsWhole => {
-                if effect == IsWhole {
+            Compiles | Matcher | Matches { .. } => self.on_pattern(operation, first, rest),
+            Min | Max | Abs | IsNaN | IsFinite | IsInteger => {
+                if operation == IsInteger {
                     self.lead(first, vec![Choice::Real(1.5), Choice::Whole(1)]);
                 }
-                on_numbers(effect, operands)
+                on_numbers(operation, operands)
             }
-            Looks | Error | Make | Allocate | Digits(_) => Data::Unknown,
-            IsBlank | Trim | Lower | Upper | Contains | StartsWith | EndsWith | IndexOf | Split | Replaces => {
-                return Ok(self.on_text(effect, first, rest));
+            ReturnsNullable | Error | Make | PointerToZero | Digits(_) => Data::Unknown,
+            // The tables use these operations only for folding constants.
+            Reads | Name | Floor | Ceil | ToInteger | CharacterCount | Join | ListOfOperands | LabelledRow | Copies
+            | NewListOfLength | ListFrom | Range | RangeClosed | Fill => return Ok(self.may_fail(node)),
+            IsBlank | Trim | LowerCase | UpperCase | Contains | StartsWith | EndsWith | IndexOf | Split | Replaces => {
+                return Ok(self.on_text(operation, first, rest));
             }
         };
         Ok(data.from(Source::Computed(operands.iter().find_map(|operand| operand.source.slot()))))
     }
 
     /// Most calls fail on an absent operand, and one that is given a function may run it.
-    fn check_operands(&mut self, node: NodeKey, effect: Effect, operands: &[Value]) -> Flow<()> {
-        use Effect::*;
-        let needed = match effect {
-            _ if self.behaviour.has_zero_values => 0,
-            Keys | Values | Entries | Gives(Family::List) => 1,
-            _ if self.is_dynamic => 0,
-            AlwaysGives(_) | Equals | Push | Requires(_) | RequiresPresent(_) | RequiresFilled(_) | Boxes => 0,
+    fn check_operands(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow<()> {
+        use Operation::*;
+        let needed = match operation {
+            _ if self.semantics.collections.null_is_empty => 0,
+            Keys | Values | Entries | Returns(Family::List) => 1,
+            _ if self.semantics.operators.coerces_operands => 0,
+            AlwaysReturns(_) | Equals | Push | Requires(_) | RequiresPresent(_) | RequiresFilled(_) | Wraps => 0,
             Passes { .. } | AbsentOr(_) => 0,
             Same | Stores | Lookup | Removes | OrElse | Visits(_) => 1,
             _ => operands.len(),
@@ -293,7 +300,8 @@ impl PathExecutor<'_> {
             }
         }
         // A function that fills a list is trusted.
-        let runs_unseen = matches!(effect, Gives(_) | AlwaysGives(_) | Looks) && effect != Gives(Family::List);
+        let runs_unseen =
+            matches!(operation, Returns(_) | AlwaysReturns(_) | ReturnsNullable) && operation != Returns(Family::List);
         if runs_unseen && operands.iter().any(|operand| matches!(operand.data, Data::Closure(..))) {
             self.may_fail(node);
         }
@@ -315,11 +323,11 @@ impl PathExecutor<'_> {
         }
     }
 
-    fn require(&mut self, node: NodeKey, effect: Effect, error: &str, value: &Value) -> Flow {
-        let is_met = match effect {
-            Effect::Requires(_) => self.holds(value),
+    fn require(&mut self, node: NodeKey, operation: Operation, error: &str, value: &Value) -> Flow {
+        let is_met = match operation {
+            Operation::Requires(_) => self.holds(value),
             _ if matches!(value.data, Data::Unknown) => !self.guess(),
-            Effect::RequiresFilled(_) if !value.data.is_absent() => self.holds(&self.length(value)),
+            Operation::RequiresFilled(_) if !value.data.is_absent() => self.holds(&self.length(value)),
             _ => {
                 self.lead(value, Vec::new());
                 !value.data.is_absent()
@@ -343,30 +351,30 @@ fn decimal(digits: &str) -> Option<Data> {
     Some(Data::Decimal(digits.parse().ok()?, digits.into()))
 }
 
-fn converted(effect: Effect, operands: &[Value]) -> Value {
-    let data = match (effect, operands.iter().map(|operand| &operand.data).exactly_one().ok()) {
-        (Effect::Decimal, Some(Data::Text(digits))) => decimal(digits),
-        (Effect::Decimal, Some(Data::Int(whole))) => decimal(&whole.to_string()),
-        (Effect::Decimal, Some(&Data::Float(real))) => Some(Data::Float(real)),
-        (Effect::Lasts(unit), Some(Data::Int(count))) => count.checked_mul(unit.into()).map(Data::Int),
-        (Effect::Counts(unit), Some(Data::Int(nanoseconds))) => Some(Data::Int(nanoseconds / i128::from(unit))),
+fn converted(operation: Operation, operands: &[Value]) -> Value {
+    let data = match (operation, operands.iter().map(|operand| &operand.data).exactly_one().ok()) {
+        (Operation::Decimal, Some(Data::Text(digits))) => decimal(digits),
+        (Operation::Decimal, Some(Data::Int(whole))) => decimal(&whole.to_string()),
+        (Operation::Decimal, Some(&Data::Float(real))) => Some(Data::Float(real)),
+        (Operation::DurationOf(unit), Some(Data::Int(count))) => count.checked_mul(unit.into()).map(Data::Int),
+        (Operation::DurationIn(unit), Some(Data::Int(nanoseconds))) => Some(Data::Int(nanoseconds / i128::from(unit))),
         _ => None,
     };
     data.unwrap_or(Data::Opaque(Family::Scalar)).from(Source::of(operands))
 }
 
-fn on_numbers(effect: Effect, operands: &[Value]) -> Data {
+fn on_numbers(operation: Operation, operands: &[Value]) -> Data {
     let Some(numbers) = operands.iter().map(|operand| operand.data.number()).collect::<Option<Vec<_>>>() else {
         return Data::Opaque(Family::Scalar);
     };
-    match (effect, operands, &numbers[..]) {
-        (Effect::Min | Effect::Max, [a, b], [x, y]) => {
-            if (x < y) == (effect == Effect::Min) { a } else { b }.data.clone()
+    match (operation, operands, &numbers[..]) {
+        (Operation::Min | Operation::Max, [a, b], [x, y]) => {
+            if (x < y) == (operation == Operation::Min) { a } else { b }.data.clone()
         }
-        (Effect::Abs, [only], [number]) if *number >= 0.0 => only.data.clone(),
-        (Effect::IsNaN, _, [number]) => Data::Bool(number.is_nan()),
-        (Effect::IsFinite, _, [number]) => Data::Bool(number.is_finite()),
-        (Effect::IsWhole, _, [number]) if number.abs() < 9e15 => Data::Bool(number.fract() == 0.0),
+        (Operation::Abs, [only], [number]) if *number >= 0.0 => only.data.clone(),
+        (Operation::IsNaN, _, [number]) => Data::Bool(number.is_nan()),
+        (Operation::IsFinite, _, [number]) => Data::Bool(number.is_finite()),
+        (Operation::IsInteger, _, [number]) if number.abs() < 9e15 => Data::Bool(number.fract() == 0.0),
         _ => Data::Opaque(Family::Scalar),
     }
 }

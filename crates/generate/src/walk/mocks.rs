@@ -1,7 +1,7 @@
 //! What a stand-in does. A member that it was not given is a lead to giving it one.
 
 use lacuna_ir::{NodeId, NodeKey, PrimitiveKind, Sym};
-use lacuna_language::behaviour::Sample;
+use lacuna_language::behaviour::{Nullability, Sample};
 use lacuna_semantic::resolve::{Ty, alternatives};
 
 use super::{BranchInput, Data, Exit, Flow, PathExecutor, Source, Value};
@@ -34,7 +34,7 @@ impl PathExecutor<'_> {
         let ty = match self.resolver.ty(node) {
             Ty::Unknown | Ty::Library(_) if let Some(ty) = inherited() => {
                 // What the library makes up for a generic result is of no use to the caller.
-                if self.resolver.semantics(node.file).declares_null {
+                if self.behaviour_at(node).nullability == Nullability::Enforced {
                     self.may_fail(node);
                 }
                 ty
@@ -49,7 +49,7 @@ impl PathExecutor<'_> {
                 Some(PrimitiveKind::Int { .. } | PrimitiveKind::Char) => Data::Int(0),
                 Some(PrimitiveKind::Float { .. }) => Data::Float(0.0),
                 // Null is no answer there, so the library makes something up.
-                _ if self.resolver.semantics(node.file).declares_null => Data::Unknown,
+                _ if self.behaviour_at(node).nullability == Nullability::Enforced => Data::Unknown,
                 _ => self.empty(&ty),
             },
         };

@@ -26,7 +26,9 @@ use goal::Watch;
 pub use goal::{Goal, find_input, may_arrive};
 use itertools::Itertools;
 use lacuna_ir::{Jump, Node, NodeKey, Sym, TypeKey, VarKey};
+use lacuna_language::Semantics;
 use lacuna_language::behaviour::Behaviour;
+use lacuna_language::library::Library;
 use lacuna_semantic::resolve::Resolver;
 pub use mocks::MockCall;
 use rustc_hash::FxHashMap;
@@ -112,7 +114,8 @@ struct PathExecutor<'a> {
     resolver: &'a Resolver<'a>,
     memory: &'a Memory,
     behaviour: &'static Behaviour,
-    is_dynamic: bool,
+    semantics: &'static Semantics,
+    library: &'static Library,
     frame: Rc<Frame>,
     globals: FxHashMap<VarKey, Value>,
     /// The answers to conditions that cannot be told: first those that are given, then those made up on the way.
@@ -210,7 +213,8 @@ impl<'a> PathExecutor<'a> {
             resolver,
             memory,
             behaviour: resolver.program.language(goal.at.file).behaviour,
-            is_dynamic: resolver.semantics(goal.at.file).dynamic,
+            semantics: resolver.semantics(goal.at.file),
+            library: resolver.program.language(goal.at.file).library,
             frame: Rc::default(),
             globals: FxHashMap::default(),
             guesses,
@@ -228,6 +232,11 @@ impl<'a> PathExecutor<'a> {
             answers: Vec::new(),
             calls: Vec::new(),
         }
+    }
+
+    /// The rules of the language that `node` is written in. A path may lead from Kotlin into Java and back.
+    fn behaviour_at(&self, node: NodeKey) -> &'static Behaviour {
+        self.resolver.program.language(node.file).behaviour
     }
 
     fn node(&self, node: NodeKey) -> &'a Node {

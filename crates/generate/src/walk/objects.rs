@@ -6,7 +6,10 @@ use lacuna_ir::{
     FuncId, FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Sym,
     TypeKey, TypeKind, TypeRef, VarKey,
 };
-use lacuna_language::behaviour::{Family, Sample};
+use lacuna_language::behaviour::{MockStyle, Sample};
+use lacuna_language::library::Family;
+use lacuna_language::rules::{MemberLookup, Uninitialized};
+use lacuna_semantic::eval::scalar::Scalar;
 use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
 use super::value::Object;
@@ -19,17 +22,11 @@ impl PathExecutor<'_> {
     /// What a variable of this type holds before it is set.
     pub(super) fn zero(&self, ty: &Ty, depth: u32) -> Value {
         let data: Data = match ty {
-            _ if self.is_dynamic => Data::Undefined,
+            _ if self.semantics.objects.uninitialized == Uninitialized::Undefined => Data::Undefined,
             _ if depth > MAX_ZERO_DEPTH => Data::Unknown,
             Ty::Primitive(primitive) if primitive.name.starts_with(char::is_uppercase) => Data::Null,
-            Ty::Primitive(primitive) => match primitive.kind {
-                PrimitiveKind::Bool => Data::Bool(false),
-                PrimitiveKind::Int { .. } | PrimitiveKind::Char => Data::Int(0),
-                PrimitiveKind::Float { .. } => Data::Float(0.0),
-                PrimitiveKind::Text => Data::Text("".into()),
-                _ => Data::Null,
-            },
-            _ if !self.behaviour.has_zero_values => Data::Null,
+            Ty::Primitive(primitive) => Data::of_scalar(Scalar::zero(primitive.kind)),
+            _ if self.semantics.objects.uninitialized != Uninitialized::ZeroValue => Data::Null,
             Ty::Instance(declared, _) => match self.resolver[*declared].kind {
                 TypeKind::Struct => {
                     let fields = self.resolver[*declared].fields.iter().map(|&field| declared.to(field));
@@ -43,7 +40,7 @@ impl PathExecutor<'_> {
                 _ => return self.zero(&self.resolver.underlying_of(ty), depth + 1),
             },
             Ty::Foreign(path, _) if let Some(sample) = (self.behaviour.sample)(path) => match sample {
-                Sample::Whole | Sample::Duration => Data::Int(0),
+                Sample::Integer | Sample::Duration => Data::Int(0),
                 Sample::Absent | Sample::Call(..) | Sample::Constant(_) => Data::Null,
                 _ => Data::Unknown,
             },
@@ -71,7 +68,7 @@ impl PathExecutor<'_> {
         let has_unseen_base = self.resolver.ancestors(ty).count() < self.resolver.lineage(ty).len();
         let scope = is_local.then(|| self.frame.clone());
         let object = Object { ty: Some(ty), outer, scope, ..Object::default() };
-        object.is_open.set(self.is_dynamic && has_unseen_base);
+        object.is_open.set(self.semantics.objects.member_lookup == MemberLookup::ByName && has_unseen_base);
         let this = Data::Object(Rc::new(object)).computed();
         self.construct(ty, constructor, &this, args)?;
         Ok(this)
@@ -121,7 +118,8 @@ impl PathExecutor<'_> {
     ) -> Flow<()> {
         let base = self.resolver.supertypes(ty).first().and_then(Ty::declaration);
         let Some(base) = base.filter(|&base| self.resolver[base].kind != TypeKind::Interface) else { return Ok(()) };
-        let fits = |other: &FuncKey| self.is_dynamic || self.resolver[*other].params.is_empty();
+        let fits =
+            |other: &FuncKey| self.semantics.calls.inherits_constructors || self.resolver[*other].params.is_empty();
         self.construct(
             base,
             constructor.or_else(|| self.resolver.constructors(base).into_iter().find(fits)),
@@ -178,7 +176,9 @@ impl PathExecutor<'_> {
                     None => Some(self.zero_of(field, 0)),
                 }
             }
-            (None, None) if self.is_dynamic => Some(Data::Undefined.constant()),
+            (None, None) if self.semantics.objects.member_lookup == MemberLookup::ByName => {
+                Some(Data::Undefined.constant())
+            }
             _ => None,
         }
     }
@@ -279,30 +279,34 @@ impl PathExecutor<'_> {
         Some(match (&value.data, ty) {
             (Data::Null | Data::Undefined, _) => false,
             (Data::Unknown, _) => return None,
-            (data, _) if data.is_mock() && (self.is_dynamic || own.is_none()) => return None,
+            (data, _) if data.is_mock() && (self.behaviour.mock_style == MockStyle::ObjectLiteral || own.is_none()) => {
+                return None;
+            }
             (_, Ty::Primitive(primitive)) if primitive.kind == PrimitiveKind::Any => true,
             (Data::Pointer(object), Ty::Pointer(target)) => object.ty? == target.declaration()?,
             (Data::Object(_), Ty::Pointer(_)) => false,
-            (Data::Object(_) | Data::Pointer(_), Ty::Instance(wanted, _)) if self.behaviour.has_zero_values => {
+            (Data::Object(_) | Data::Pointer(_), Ty::Instance(wanted, _)) if self.semantics.typing.exact_type_tests => {
                 if self.resolver[*wanted].kind == TypeKind::Interface {
                     return None;
                 }
                 own? == *wanted && matches!(value.data, Data::Object(_))
             }
             (Data::Object(_), Ty::Instance(wanted, _)) => own.is_some_and(|own| self.resolver.inherits(own, *wanted)),
-            (Data::Object(object), Ty::Foreign(path, _)) if !self.behaviour.has_zero_values && path != "Object" => {
+            (Data::Object(object), Ty::Foreign(path, _))
+                if !self.semantics.typing.exact_type_tests && path != "Object" =>
+            {
                 let bases = own.map(|own| self.resolver.foreign_supertypes(own)).unwrap_or_default();
                 let is_plain = bases.is_empty() && !object.is_variant() && !object.is_open.get();
                 return if bases.contains(path) { Some(true) } else { is_plain.then_some(false) };
             }
             (Data::Error { path, .. }, Ty::Foreign(wanted, _)) if path == wanted => true,
-            (Data::Text(_), Ty::Primitive(primitive)) if !self.behaviour.has_zero_values => {
+            (Data::Text(_), Ty::Primitive(primitive)) if !self.semantics.typing.exact_type_tests => {
                 primitive.kind == PrimitiveKind::Text
             }
             (Data::Object(_), Ty::Primitive(primitive)) if primitive.kind != PrimitiveKind::Error => false,
-            (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_), _) if self.is_dynamic => false,
+            (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_), _) if self.semantics.typing.erased => false,
             (Data::Text(_) | Data::Int(_) | Data::Error { .. }, Ty::Instance(..))
-                if !self.behaviour.has_zero_values =>
+                if !self.semantics.typing.exact_type_tests =>
             {
                 false
             }

@@ -1,9 +1,9 @@
 //! Arithmetic, comparisons and conversions.
 
-use std::cmp::Ordering;
-
 use lacuna_ir::{BinaryOp, Mark, Node, NodeKey, PrimitiveKind, UnaryOp, sym};
-use lacuna_language::behaviour::Family;
+use lacuna_language::library::Family;
+use lacuna_language::rules::{Equality, Numbers, Truthiness};
+use lacuna_semantic::eval::scalar::{Arithmetic, Scalar, fits_single_precision};
 use lacuna_semantic::resolve::Ty;
 
 use super::{Data, Flow, PathExecutor, Source, Value};
@@ -23,7 +23,9 @@ impl PathExecutor<'_> {
                 self.lead(&operand, Vec::new());
                 type_name(data).map_or(Data::Opaque(Family::Text), |name| Data::Text(name.into())).from(source)
             }
-            (UnaryOp::Negate, Data::Int(0)) if self.is_dynamic => Data::Float(-0.0).from(source),
+            (UnaryOp::Negate, Data::Int(0)) if self.semantics.operators.numbers == Numbers::Doubles => {
+                Data::Float(-0.0).from(source)
+            }
             (UnaryOp::Negate, Data::Int(value)) => self.fitted(node, Some(-value)).from(source),
             (UnaryOp::Negate, Data::Float(value)) => Data::Float(-value).from(source),
             (UnaryOp::Plus, Data::Int(_) | Data::Float(_)) => operand,
@@ -42,7 +44,9 @@ impl PathExecutor<'_> {
             _ => None,
         };
         match settles {
-            Some(true) if first.data.is_truthy().is_none() && !self.is_dynamic => {
+            Some(true)
+                if first.data.is_truthy().is_none() && self.semantics.operators.truthiness != Truthiness::AnyValue =>
+            {
                 return Ok(Data::Bool(op == BinaryOp::Or).from(first.source));
             }
             Some(true) => return Ok(first),
@@ -71,29 +75,41 @@ impl PathExecutor<'_> {
         if op == BinaryOp::Add && operands.iter().any(|operand| operand.data.family() == Some(Family::Text)) {
             return Ok(joined(&operands));
         }
-        if let Some(absent) = operands.iter().find(|operand| operand.data.is_absent() && !self.is_dynamic) {
+        if let Some(absent) =
+            operands.iter().find(|operand| operand.data.is_absent() && !self.semantics.operators.coerces_operands)
+        {
             return self.fail(node, absent);
         }
-        let divides = matches!(op, BinaryOp::Divide | BinaryOp::Remainder);
+        Ok(self.arithmetic(node, op, &operands)?.from(Source::of(&operands)))
+    }
+
+    /// The result of an arithmetic operator. A result that overflows or may be rounded is unknown, so that no generated
+    /// test relies on it.
+    fn arithmetic(&mut self, node: NodeKey, op: BinaryOp, [left, right]: &[Value; 2]) -> Flow<Data> {
         let kind = self.plain_kind(&self.resolver.ty(node));
-        let is_real = matches!(kind, Some(PrimitiveKind::Float { .. }));
-        let data = match (&operands[0].data, &operands[1].data) {
-            (_, Data::Int(0)) if divides && !self.is_dynamic && !is_real => return self.fail(node, &operands[1]),
-            (&Data::Int(a), &Data::Int(b)) if !(is_real || (self.is_dynamic && op == BinaryOp::Divide)) => {
-                self.fitted(node, whole_result(op, a, b))
+        let arithmetic = Arithmetic { rules: &self.semantics.operators, kind };
+        if arithmetic.fails_on_zero(op) {
+            if matches!(right.data, Data::Int(0)) {
+                return self.fail(node, right);
             }
-            (a, b) if let Some(result) = a.number().zip(b.number()).and_then(|(a, b)| real_result(op, a, b)) => {
-                // The languages round constant expressions and narrow types differently.
-                let is_exact = f64::from(result as f32) == result;
-                if is_exact || self.is_dynamic { Data::Float(result) } else { Data::Opaque(Family::Scalar) }
+            if right.data.number().is_none() {
+                return Ok(self.may_fail(node).data);
             }
-            (_, divisor) if divides && divisor.number().is_none() && !self.is_dynamic && !is_real => {
-                self.may_fail(node).data
+        }
+        let exact = left.data.scalar().zip(right.data.scalar()).and_then(|(left, right)| {
+            arithmetic.exact(op, &left, &right).filter(|result| is_portable(op, &left, &right, result))
+        });
+        Ok(match exact {
+            Some(Scalar::Int(result)) => self.fitted(node, Some(result)),
+            // The languages round constant expressions and narrow types differently.
+            Some(Scalar::Float(result))
+                if arithmetic.rules.numbers == Numbers::Doubles || fits_single_precision(result) =>
+            {
+                Data::Float(result)
             }
-            _ if op == BinaryOp::Add && kind == Some(PrimitiveKind::Text) => Data::Opaque(Family::Text),
+            None if op == BinaryOp::Add && kind == Some(PrimitiveKind::Text) => Data::Opaque(Family::Text),
             _ => Data::Opaque(Family::Scalar),
-        };
-        Ok(data.from(Source::of(&operands)))
+        })
     }
 
     fn compare(&mut self, node: NodeKey, op: BinaryOp, [a, b]: [Value; 2]) -> Flow {
@@ -105,17 +121,14 @@ impl PathExecutor<'_> {
                 Some(is_strict != (op == BinaryOp::Equal))
             }
             (Data::Object(a), Data::Object(b))
-                if op.is_equality() && !self.behaviour.has_zero_values && !self.has_extensions(node) =>
+                if op.is_equality() && self.resolver.semantics(node.file).operators.equality == Equality::Identity =>
             {
                 Some(std::rc::Rc::ptr_eq(a, b) == (op == BinaryOp::Equal))
             }
             _ if op.is_equality() => a.equals(&b).map(|is_equal| is_equal == (op == BinaryOp::Equal)),
-            (Data::Null, _) if !self.is_dynamic => return self.fail(node, &a),
-            (_, Data::Null) if !self.is_dynamic => return self.fail(node, &b),
-            (Data::Int(a), Data::Int(b)) => Some(is_ordered(op, a.cmp(b))),
-            (a, b) => {
-                a.number().zip(b.number()).and_then(|(a, b)| a.partial_cmp(&b)).map(|order| is_ordered(op, order))
-            }
+            (Data::Null, _) if !self.semantics.operators.coerces_operands => return self.fail(node, &a),
+            (_, Data::Null) if !self.semantics.operators.coerces_operands => return self.fail(node, &b),
+            (a, b) => a.scalar().zip(b.scalar()).and_then(|(a, b)| a.is_ordered(op, &b)),
         };
         let with_constant = a.source.is_constant() || b.source.is_constant();
         Ok(Data::truth(holds).from(if with_constant { Source::Constant(None) } else { Source::of(&[a, b]) }))
@@ -159,9 +172,9 @@ impl PathExecutor<'_> {
     /// A whole number that is known only if the expression's type holds it.
     fn fitted(&self, node: NodeKey, value: Option<i128>) -> Data {
         let range = match self.plain_kind(&self.resolver.ty(node)) {
-            _ if self.is_dynamic => i128::from(i32::MIN)..=(1 << 53),
+            _ if self.semantics.operators.numbers == Numbers::Doubles => i128::from(i32::MIN)..=(1 << 53),
             Some(kind) => kind.whole_range().unwrap_or(0..=0),
-            None if self.behaviour.has_zero_values => 0..=i128::from(i64::MAX),
+            None if self.library.exact_constants => 0..=i128::from(i64::MAX),
             None => i128::from(i32::MIN)..=i128::from(i32::MAX),
         };
         value.filter(|value| range.contains(value)).map_or(Data::Opaque(Family::Scalar), Data::Int)
@@ -195,8 +208,7 @@ impl PathExecutor<'_> {
 
     pub(super) fn length(&self, value: &Value) -> Value {
         let length = match &value.data {
-            Data::Text(text) if self.behaviour.counts_bytes => Some(text.len()),
-            Data::Text(text) => Some(text.encode_utf16().count()),
+            Data::Text(text) => Some((self.library.text_length)(text)),
             Data::List(list) => Some(list.items.borrow().len()),
             Data::Buffer(text) => text.borrow().as_ref().map(|text| text.encode_utf16().count()),
             Data::Map(table) => table.entries.borrow().as_ref().map(Vec::len),
@@ -232,13 +244,10 @@ pub fn joined(parts: &[Value]) -> Value {
 
 fn type_name(data: &Data) -> Option<&'static str> {
     Some(match data {
-        Data::Undefined => "undefined",
-        Data::Bool(_) => "boolean",
-        Data::Int(_) | Data::Float(_) => "number",
-        Data::Text(_) | Data::Opaque(Family::Text) => "string",
+        _ if let Some(scalar) = data.scalar() => scalar.type_name(),
+        Data::Opaque(Family::Text) => "string",
         Data::Closure(..) | Data::Stub(_) => "function",
-        Data::Null
-        | Data::List(_)
+        Data::List(_)
         | Data::Map(_)
         | Data::Pattern(..)
         | Data::Object(_)
@@ -248,40 +257,15 @@ fn type_name(data: &Data) -> Option<&'static str> {
     })
 }
 
-fn is_ordered(op: BinaryOp, order: Ordering) -> bool {
-    match op {
-        BinaryOp::Less => order.is_lt(),
-        BinaryOp::LessOrEqual => order.is_le(),
-        BinaryOp::Greater => order.is_gt(),
-        _ => order.is_ge(),
+/// Whether every platform computes this result. Shifts of negative numbers or by a whole word differ between languages,
+/// and so do the last digits of a float's power or remainder.
+fn is_portable(op: BinaryOp, left: &Scalar, right: &Scalar, result: &Scalar) -> bool {
+    match (op, result) {
+        (BinaryOp::Remainder | BinaryOp::Power, Scalar::Float(_)) => false,
+        (_, Scalar::Float(result)) => result.is_finite(),
+        (BinaryOp::Power | BinaryOp::ShiftLeft | BinaryOp::ShiftRight, _) => {
+            matches!((left, right), (Scalar::Int(0..), Scalar::Int(..63)))
+        }
+        _ => true,
     }
-}
-
-fn whole_result(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
-    let shift = || u32::try_from(b).ok().filter(|&by| by < 63 && a >= 0);
-    match op {
-        BinaryOp::Add => a.checked_add(b),
-        BinaryOp::Subtract => a.checked_sub(b),
-        BinaryOp::Multiply => a.checked_mul(b),
-        BinaryOp::Divide => a.checked_div(b),
-        BinaryOp::Remainder => a.checked_rem(b),
-        BinaryOp::Power => a.checked_pow(shift()?),
-        BinaryOp::ShiftLeft => a.checked_mul(1 << shift()?),
-        BinaryOp::ShiftRight => Some(a >> shift()?),
-        BinaryOp::BitAnd => Some(a & b),
-        BinaryOp::BitOr => Some(a | b),
-        BinaryOp::BitXor => Some(a ^ b),
-        _ => None,
-    }
-}
-
-fn real_result(op: BinaryOp, a: f64, b: f64) -> Option<f64> {
-    let result = match op {
-        BinaryOp::Add => a + b,
-        BinaryOp::Subtract => a - b,
-        BinaryOp::Multiply => a * b,
-        BinaryOp::Divide => a / b,
-        _ => return None,
-    };
-    result.is_finite().then_some(result)
 }

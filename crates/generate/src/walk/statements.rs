@@ -1,7 +1,8 @@
 //! Blocks, branches, loops and handlers.
 
 use lacuna_ir::{Jump, Node, NodeId, NodeKey, Origin, VarKey};
-use lacuna_language::behaviour::Family;
+use lacuna_language::behaviour::{ErrorStyle, Nullability};
+use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
@@ -38,7 +39,8 @@ impl PathExecutor<'_> {
             Node::Return(None) => return Err(Exit::Return(self.named_results(node))),
             Node::Yield(value) => return Err(Exit::Yield(self.evaluate(node.to(*value))?)),
             Node::Throw(error) => {
-                let is_new = matches!(self.node(node.to(*error)), Node::New { .. }) || self.behaviour.returns_errors;
+                let is_new = matches!(self.node(node.to(*error)), Node::New { .. })
+                    || self.behaviour.error_style == ErrorStyle::ReturnedValue;
                 let error = self.as_message(is_new, |this| this.evaluate(node.to(*error)))?;
                 self.depart(node);
                 return Err(Exit::Throw(error));
@@ -72,7 +74,7 @@ impl PathExecutor<'_> {
         let function = code.owner(node.id);
         let first = code.statements(function).first().map(|&first| &code[first]);
         match first {
-            Some(Node::Let { vars, .. }) if self.behaviour.returns_errors && code[function].returns.is_some() => {
+            Some(Node::Let { vars, .. }) if self.behaviour.named_results && code[function].returns.is_some() => {
                 let mut values: Vec<_> = vars.iter().map(|&var| self.local(node.to(var))).collect();
                 if values.len() == 1 { values.remove(0) } else { Data::Tuple(values.into()).computed() }
             }
@@ -89,7 +91,8 @@ impl PathExecutor<'_> {
                 _ => None,
             })
             .collect();
-        let rejects_null = self.behaviour.enums_are_objects && !self.resolver.semantics(node.file).declares_null;
+        let rejects_null =
+            self.behaviour.enums_are_objects && self.behaviour_at(node).nullability != Nullability::Enforced;
         if let Some(value) = value.as_ref().filter(|value| value.data.is_absent() && rejects_null) {
             return self.fail(node, value);
         }
@@ -195,15 +198,17 @@ impl PathExecutor<'_> {
         let mut keys = Vec::new();
         let items = match &collection.data {
             data if let Some(items) = data.items() => items,
-            Data::Map(table) if let Some(entries) = table.entries.borrow().clone() => match self.is_dynamic {
-                true => entries.into_iter().map(|(key, value)| Data::list(vec![key, value]).computed()).collect(),
-                false => {
-                    let values;
-                    (keys, values) = entries.into_iter().unzip();
-                    values
+            Data::Map(table) if let Some(entries) = table.entries.borrow().clone() => {
+                match self.semantics.collections.iterates_entries {
+                    true => entries.into_iter().map(|(key, value)| Data::list(vec![key, value]).computed()).collect(),
+                    false => {
+                        let values;
+                        (keys, values) = entries.into_iter().unzip();
+                        values
+                    }
                 }
-            },
-            Data::Null if self.behaviour.has_zero_values => Vec::new(),
+            }
+            Data::Null if self.semantics.collections.null_is_empty => Vec::new(),
             Data::Null | Data::Undefined => return self.fail(over, &collection),
             Data::Text(text) if text.is_ascii() => (0..text.len())
                 .map(|at| self.character(text, at).from(Source::Computed(collection.source.slot())))
@@ -214,7 +219,8 @@ impl PathExecutor<'_> {
             }
         };
         for (position, item) in items.into_iter().enumerate() {
-            let is_counted = !self.is_dynamic && matches!(collection.data, Data::List(_) | Data::Text(_));
+            let is_counted = !self.semantics.collections.iterates_entries
+                && matches!(collection.data, Data::List(_) | Data::Text(_));
             let key =
                 if is_counted { Some(Data::Int(position as i128).computed()) } else { keys.get(position).cloned() };
             self.frame.subjects.borrow_mut().insert(over, (key.unwrap_or_default(), item));
@@ -235,7 +241,8 @@ impl PathExecutor<'_> {
                 (_, Err(Exit::Fail(_) | Exit::Lost(_))) => break,
                 (Node::Catch { var, body }, Err(Exit::Throw(error))) if !is_handled => {
                     let (error, var) = (error.clone(), var.map(|var| node.to(var)));
-                    let caught = var.and_then(|var| self.resolver.declared_ty(var)).filter(|_| !self.is_dynamic);
+                    let caught =
+                        var.and_then(|var| self.resolver.declared_ty(var)).filter(|_| !self.semantics.typing.erased);
                     is_handled = caught.is_none_or(|caught| self.catches(&caught, &error));
                     if is_handled {
                         self.frame.vars.borrow_mut().extend(var.map(|var| (var, error)));

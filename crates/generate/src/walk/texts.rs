@@ -1,7 +1,9 @@
 //! What a library does with texts and regular expressions.
 
 use lacuna_ir::{NodeKey, PrimitiveKind, sym};
-use lacuna_language::behaviour::{Effect, Family};
+use lacuna_language::behaviour::ErrorStyle;
+use lacuna_language::library::{Family, Operation};
+use lacuna_semantic::eval::scalar::string_operation;
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
 use crate::inputs::Choice;
@@ -18,44 +20,48 @@ impl PathExecutor<'_> {
         Data::list((0..text.len()).map(|at| self.character(text, at).computed()).collect())
     }
 
-    pub(super) fn on_text(&mut self, effect: Effect, first: &Value, rest: &[Value]) -> Value {
+    pub(super) fn on_text(&mut self, operation: Operation, first: &Value, rest: &[Value]) -> Value {
         let part = rest.first().and_then(|part| match part.data {
-            Data::Int(code @ 0..=127) if !self.is_dynamic => Some(char::from(code as u8).to_string()),
+            Data::Int(code @ 0..=127) if !self.semantics.collections.characters_are_strings => {
+                Some(char::from(code as u8).to_string())
+            }
             Data::Text(ref part) => Some(part.to_string()),
             _ => None,
         });
-        if let Some(part) = part.as_ref().filter(|_| effect != Effect::Replaces) {
-            let texts = match effect {
-                Effect::Split => vec![format!("a{part}a"), format!("a{part}a{part}a")],
-                Effect::StartsWith => vec![format!("{part}a"), part.clone()],
-                Effect::EndsWith => vec![format!("a{part}"), part.clone()],
+        if let Some(part) = part.as_ref().filter(|_| operation != Operation::Replaces) {
+            let texts = match operation {
+                Operation::Split => vec![format!("a{part}a"), format!("a{part}a{part}a")],
+                Operation::StartsWith => vec![format!("{part}a"), part.clone()],
+                Operation::EndsWith => vec![format!("a{part}"), part.clone()],
                 _ => vec![format!("a{part}a"), part.clone()],
             };
             self.lead(first, texts.into_iter().map(|text| Choice::Text(text.into())).collect());
         }
         let text = plain(first);
-        let data = match (effect, text, part.as_deref()) {
-            (Effect::Trim, Some(text), _) => Data::Text(text.trim().into()),
-            (Effect::Lower, Some(text), _) => Data::Text(text.to_ascii_lowercase().into()),
-            (Effect::Upper, Some(text), _) => Data::Text(text.to_ascii_uppercase().into()),
-            (Effect::Replaces, Some(text), Some(part)) if !text.contains(part) => first.data.clone(),
-            (Effect::Replaces, Some(_), None) if self.finds(rest.first(), first, false) == Some(false) => {
+        let computed = |operands: &[&str]| string_operation(operation, operands).map_or(Data::Unknown, Data::of_scalar);
+        let data = match (operation, text, part.as_deref()) {
+            (Operation::Trim | Operation::LowerCase | Operation::UpperCase, Some(text), _) => computed(&[text]),
+            (Operation::Replaces, Some(text), Some(part)) if !text.contains(part) => first.data.clone(),
+            (Operation::Replaces, Some(_), None) if self.finds(rest.first(), first, false) == Some(false) => {
                 first.data.clone()
             }
-            (Effect::Trim | Effect::Lower | Effect::Upper | Effect::Replaces, ..) => Data::Opaque(Family::Text),
-            (Effect::IsBlank, Some(text), _) => {
-                self.lead(first, Vec::new());
-                Data::Bool(text.trim().is_empty())
+            (Operation::Trim | Operation::LowerCase | Operation::UpperCase | Operation::Replaces, ..) => {
+                Data::Opaque(Family::Text)
             }
-            (Effect::Split, Some(text), Some(part)) if is_split_alike(text, part, rest.len() > 1) => {
+            (Operation::IsBlank, Some(text), _) => {
+                self.lead(first, Vec::new());
+                computed(&[text])
+            }
+            (Operation::Split, Some(text), Some(part)) if is_split_alike(text, part, rest.len() > 1) => {
                 Data::list(text.split(part).map(|piece| Data::Text(piece.into()).computed()).collect())
             }
-            (Effect::Split, ..) => Data::Opaque(Family::List),
+            (Operation::Split, ..) => Data::Opaque(Family::List),
             _ if rest.len() > 1 => Data::Opaque(Family::Scalar),
-            (Effect::Contains, Some(text), Some(part)) => Data::Bool(text.contains(part)),
-            (Effect::StartsWith, Some(text), Some(part)) => Data::Bool(text.starts_with(part)),
-            (Effect::EndsWith, Some(text), Some(part)) => Data::Bool(text.ends_with(part)),
-            (Effect::IndexOf, Some(text), Some(part)) => Data::Int(text.find(part).map_or(-1, |at| at as i128)),
+            (
+                Operation::Contains | Operation::StartsWith | Operation::EndsWith | Operation::IndexOf,
+                Some(text),
+                Some(part),
+            ) => computed(&[text, part]),
             _ => Data::Opaque(Family::Scalar),
         };
         // A text that the call leaves as it is still stands for the input.
@@ -66,13 +72,13 @@ impl PathExecutor<'_> {
         }
     }
 
-    pub(super) fn on_buffer(&mut self, node: NodeKey, effect: Effect, first: &Value, rest: &[Value]) -> Flow {
+    pub(super) fn on_buffer(&mut self, node: NodeKey, operation: Operation, first: &Value, rest: &[Value]) -> Flow {
         let known = if let Data::Buffer(text) = &first.data { text.borrow().clone() } else { None };
         let text = known.as_deref().map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).computed();
-        match (effect, &first.data, rest) {
-            (Effect::Copy, ..) => return Ok(text),
-            (Effect::At, _, [index]) => return self.element(node, &text, index),
-            (Effect::Push, Data::Buffer(own), [part]) => {
+        match (operation, &first.data, rest) {
+            (Operation::Copy, ..) => return Ok(text),
+            (Operation::At, _, [index]) => return self.element(node, &text, index),
+            (Operation::Push, Data::Buffer(own), [part]) => {
                 // A character and a number are told apart by their type alone.
                 let argument =
                     self.resolver.code(node.file).arguments(node.id).first().map(|&it| self.resolver.ty(node.to(it)));
@@ -88,17 +94,17 @@ impl PathExecutor<'_> {
         Ok(first.clone())
     }
 
-    pub(super) fn on_pattern(&mut self, effect: Effect, first: &Value, rest: &[Value]) -> Data {
+    pub(super) fn on_pattern(&mut self, operation: Operation, first: &Value, rest: &[Value]) -> Data {
         let second = rest.first();
-        match (effect, &first.data, second.map(|second| &second.data)) {
-            (Effect::Compiles, Data::Text(source), None) => Data::Pattern(source.clone(), None),
-            (Effect::Compiles, Data::Text(source), Some(Data::Text(flags))) if !flags.contains(['m', 'y']) => {
+        match (operation, &first.data, second.map(|second| &second.data)) {
+            (Operation::Compiles, Data::Text(source), None) => Data::Pattern(source.clone(), None),
+            (Operation::Compiles, Data::Text(source), Some(Data::Text(flags))) if !flags.contains(['m', 'y']) => {
                 Data::Pattern(if flags.contains('i') { format!("(?i){source}").into() } else { source.clone() }, None)
             }
-            (Effect::Matcher, Data::Pattern(source, _), _) => {
+            (Operation::Matcher, Data::Pattern(source, _), _) => {
                 Data::Pattern(source.clone(), second.cloned().map(Into::into))
             }
-            (Effect::Matches { is_whole }, ..) => {
+            (Operation::Matches { is_whole }, ..) => {
                 let (pattern, text) = match (&first.data, second) {
                     (Data::Pattern(_, Some(text)), _) => (first.clone(), &**text),
                     (Data::Text(_), Some(Value { data: Data::Text(source), .. })) => {
@@ -133,20 +139,22 @@ impl PathExecutor<'_> {
         let is_decimal = rest.first().is_none_or(|radix| radix.data.number() == Some(10.0));
         let number = plain(first).filter(|_| is_decimal).and_then(|text| match text.parse::<u16>() {
             Ok(whole) => Some(Some(Data::Int(whole.into()).from(source))),
-            Err(_) => (text.starts_with(char::is_lowercase) || (text.is_empty() && !self.is_dynamic)).then_some(None),
+            Err(_) => (text.starts_with(char::is_lowercase)
+                || (text.is_empty() && !self.behaviour.parsing_returns_nan))
+                .then_some(None),
         });
         self.lead(first, vec![Choice::Text("1".into())]);
         let error = Data::Error { path: sym(error), sentinel: None }.computed();
         Ok(match number {
-            Some(number) if self.behaviour.returns_errors => {
+            Some(number) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {
                 let results = number.map_or([Data::Int(0).computed(), error], |number| [number, Data::Null.constant()]);
                 Data::Tuple(results.into()).computed()
             }
             Some(Some(number)) => number,
-            Some(None) if self.is_dynamic => Data::Float(f64::NAN).from(source),
+            Some(None) if self.behaviour.parsing_returns_nan => Data::Float(f64::NAN).from(source),
             Some(None) => return Err(Exit::Throw(error)),
-            None if self.is_dynamic => Data::Opaque(Family::Scalar).from(source),
-            None if self.behaviour.returns_errors => Value::default(),
+            None if self.behaviour.parsing_returns_nan => Data::Opaque(Family::Scalar).from(source),
+            None if self.behaviour.error_style == ErrorStyle::ReturnedValue => Value::default(),
             None => self.may_fail(node),
         })
     }

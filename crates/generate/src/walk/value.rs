@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use lacuna_ir::{FuncKey, Literal, NodeKey, Sym, TypeKey, VarKey, sym};
-use lacuna_language::behaviour::Family;
+use lacuna_language::library::Family;
+use lacuna_semantic::eval::scalar::Scalar;
 use rustc_hash::FxHashMap;
 
 use super::Frame;
@@ -154,15 +155,35 @@ impl Data {
 
     pub fn of(literal: &Literal) -> Data {
         match *literal {
-            Literal::Null => Data::Null,
-            Literal::Undefined => Data::Undefined,
-            Literal::Bool(value) => Data::Bool(value),
-            Literal::Int { value, .. } => Data::Int(value.into()),
             Literal::Float { value, single: true } => Data::Float(f64::from(value as f32)),
-            Literal::Float { value, .. } => Data::Float(value),
-            Literal::Char(value) => Data::Int(u32::from(value).into()),
-            Literal::Text(ref text) => Data::Text((**text).into()),
+            _ => Data::of_scalar(Scalar::of(literal)),
         }
+    }
+
+    /// Converts the result of a shared operator. The executor holds a character as its code.
+    pub fn of_scalar(scalar: Scalar) -> Data {
+        match scalar {
+            Scalar::Null => Data::Null,
+            Scalar::Undefined => Data::Undefined,
+            Scalar::Bool(value) => Data::Bool(value),
+            Scalar::Int(value) => Data::Int(value),
+            Scalar::Float(value) => Data::Float(value),
+            Scalar::Char(value) => Data::Int(u32::from(value).into()),
+            Scalar::Text(text) => Data::Text(text),
+        }
+    }
+
+    /// The primitive value, if this is one and is known exactly. A decimal counts as the nearest float.
+    pub fn scalar(&self) -> Option<Scalar> {
+        Some(match self {
+            Data::Null => Scalar::Null,
+            Data::Undefined => Scalar::Undefined,
+            Data::Bool(value) => Scalar::Bool(*value),
+            Data::Int(value) => Scalar::Int(*value),
+            Data::Float(value) | Data::Decimal(value, _) => Scalar::Float(*value),
+            Data::Text(text) => Scalar::Text(text.clone()),
+            _ => return None,
+        })
     }
 
     pub fn truth(known: Option<bool>) -> Data {
@@ -170,11 +191,7 @@ impl Data {
     }
 
     pub fn number(&self) -> Option<f64> {
-        match *self {
-            Data::Int(value) => Some(value as f64),
-            Data::Float(value) | Data::Decimal(value, _) => Some(value),
-            _ => None,
-        }
+        self.scalar()?.as_float()
     }
 
     pub fn object(&self) -> Option<&Rc<Object>> {
@@ -236,15 +253,11 @@ impl Data {
 
     /// Whether it counts as true in a condition.
     pub fn is_truthy(&self) -> Option<bool> {
-        Some(match self {
-            Data::Unknown | Data::Opaque(Family::Scalar | Family::Text | Family::Tool) => return None,
-            Data::Null | Data::Undefined => false,
-            Data::Bool(value) => *value,
-            Data::Int(value) => *value != 0,
-            Data::Float(value) => *value != 0.0 && !value.is_nan(),
-            Data::Text(text) => !text.is_empty(),
-            _ => true,
-        })
+        match self {
+            Data::Unknown | Data::Opaque(Family::Scalar | Family::Text | Family::Harmless) => None,
+            Data::Decimal(..) => Some(true),
+            _ => Some(self.scalar().is_none_or(|scalar| scalar.is_truthy())),
+        }
     }
 }
 
@@ -254,16 +267,13 @@ impl Value {
         Some(match (&self.data, &other.data) {
             (Data::Unknown, _) | (_, Data::Unknown) => return None,
             (a, b) if a.is_absent() || b.is_absent() => a.is_absent() && b.is_absent(),
-            (Data::Bool(a), Data::Bool(b)) => a == b,
-            (Data::Int(a), Data::Int(b)) => a == b,
-            (Data::Text(a), Data::Text(b)) => a == b,
             (Data::Pointer(a), Data::Pointer(b)) => Rc::ptr_eq(a, b),
             (Data::Object(a), Data::Object(b)) if Rc::ptr_eq(a, b) => true,
             (Data::Object(a), Data::Object(b)) if a.is_variant() || b.is_variant() => false,
             (Data::Text(_), Data::Bool(_) | Data::Object(_)) | (Data::Bool(_) | Data::Object(_), Data::Text(_)) => {
                 false
             }
-            (a, b) => a.number()? == b.number()?,
+            (a, b) => a.scalar()?.equals(&b.scalar()?)?,
         })
     }
 

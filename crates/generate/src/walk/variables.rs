@@ -3,7 +3,8 @@
 use lacuna_ir::{
     Modifiers, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Step, TypeKey, TypeKind, VarId, VarKey, sym,
 };
-use lacuna_language::behaviour::Family;
+use lacuna_language::library::Family;
+use lacuna_language::rules::OutOfRange;
 use lacuna_semantic::resolve::Symbol;
 
 use super::{Data, Exit, Flow, Frame, PathExecutor, Value};
@@ -90,7 +91,7 @@ impl PathExecutor<'_> {
                     let component = object.ty.and_then(|ty| Some(ty.to(*self.resolver[ty].fields.get(at as usize)?)));
                     component.and_then(|field| object.field(self.resolver[field].name)).unwrap_or_default()
                 }
-                (_, Data::Unknown) if self.is_dynamic => {
+                (_, Data::Unknown) if self.semantics.calls.destructures_by_iteration => {
                     self.doubt(format!("`{}` may be read from nothing", declared.name))
                 }
                 _ => Value::default(),
@@ -107,7 +108,7 @@ impl PathExecutor<'_> {
     /// A value as a variable of this one's type holds it.
     pub(super) fn stored(&self, var: VarKey, value: Value) -> Value {
         match value.data {
-            Data::Object(_) if self.behaviour.has_zero_values => value.copied(),
+            Data::Object(_) if self.semantics.objects.copies_structs => value.copied(),
             Data::Int(whole) if matches!(self.resolver.var_ty(var).kind(), Some(PrimitiveKind::Float { .. })) => {
                 Data::Float(whole as f64).from(value.source)
             }
@@ -140,7 +141,7 @@ impl PathExecutor<'_> {
     pub(super) fn results(&mut self, node: NodeKey, is_pair: bool) -> Flow {
         if let Node::Cast { value, ty } = self.node(node)
             && is_pair
-            && !self.is_dynamic
+            && !self.semantics.typing.erased
         {
             let (value, ty) =
                 (self.evaluate(node.to(*value))?, self.resolver.written(self.resolver.scope_of(node), ty));
@@ -151,7 +152,7 @@ impl PathExecutor<'_> {
         }
         if let Node::Index { object, index } = self.node(node)
             && is_pair
-            && self.behaviour.has_zero_values
+            && self.semantics.calls.multiple_results
         {
             let (holder, key) = (self.evaluate(node.to(*object))?, self.evaluate(node.to(*index))?);
             let found = self.look_up(&holder, &key);
@@ -162,7 +163,7 @@ impl PathExecutor<'_> {
     }
 
     pub(super) fn assign(&mut self, target: NodeKey, value: Value) -> Flow<()> {
-        let value = if self.behaviour.has_zero_values { value.copied() } else { value };
+        let value = if self.semantics.objects.copies_structs { value.copied() } else { value };
         let var = match self.node(target) {
             Node::Name { .. } | Node::Member { .. } => match self.resolver.symbol(target) {
                 Some(Symbol::Var(var)) => Some(var),
@@ -196,7 +197,11 @@ impl PathExecutor<'_> {
                     (Data::Object(_), Data::Text(name)) => self.set_field(target, &holder, sym(name), value)?,
                     (Data::Opaque(Family::Map), _) => self.store(target, &holder, index, Some(value)),
                     (Data::Null | Data::Undefined, _) => return self.fail(target, &holder),
-                    (Data::List(_), Data::Int(_)) if !self.is_dynamic => return self.fail(target, &holder),
+                    (Data::List(_), Data::Int(_))
+                        if self.semantics.collections.out_of_range != OutOfRange::Undefined =>
+                    {
+                        return self.fail(target, &holder);
+                    }
                     _ => drop(self.may_fail(target)),
                 }
             }

@@ -3,6 +3,7 @@
 mod behaviour;
 mod fixes;
 mod layers;
+pub(super) mod library;
 mod lower;
 mod mask;
 pub(super) mod probing;
@@ -17,10 +18,9 @@ pub mod staging;
 mod testing;
 pub(super) mod toolchain;
 mod validation;
-mod values;
 mod web;
 
-pub(super) use behaviour::{BAD_ARGUMENT, BAD_STATE};
+pub(super) use library::{BAD_ARGUMENT, BAD_STATE};
 pub(super) use lower::{is_generated, unescape};
 
 use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
@@ -52,7 +52,7 @@ pub static JAVA: Language = Language {
     layers: &layers::LAYERING,
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
-    values: &values::VALUES,
+    library: &library::LIBRARY,
     writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
     toolchain: Some(Running {
         tooling: &toolchain::TOOLING,

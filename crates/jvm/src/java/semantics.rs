@@ -77,15 +77,11 @@ pub static SEMANTICS: Semantics = Semantics {
     dotted_packages: true,
     properties: false,
     smart_casts: false,
-    declares_null: false,
     literals_adapt: false,
     hides_protected: false,
     extensions: None,
     own_exports: &[],
     builtin,
-    function_result,
-    container_result,
-    text_result,
     containers: &[
         "ArrayDeque",
         "ArrayList",
@@ -236,74 +232,4 @@ const JAVA_LANG: &[&str] = &[
 
 fn builtin(name: &str) -> Option<&'static str> {
     JAVA_LANG.contains(&name).then(|| sym(&format!("java.lang.{name}")).as_str())
-}
-
-fn function_result(path: &str) -> Option<Yields> {
-    if path.ends_with(".toString") {
-        return Some(Yields::Primitive(Text));
-    }
-    Some(match path.strip_prefix("java.")? {
-        "util.List.of"
-        | "util.Set.of"
-        | "util.Optional.of"
-        | "util.Optional.ofNullable"
-        | "util.EnumSet.of"
-        | "util.Arrays.asList"
-        | "util.stream.Stream.of"
-        | "util.Collections.singletonList"
-        | "util.Collections.singleton" => Yields::Arguments,
-        "util.List.copyOf"
-        | "util.Set.copyOf"
-        | "util.Arrays.stream"
-        | "util.Collections.unmodifiableList"
-        | "util.Collections.unmodifiableSet" => Yields::FirstArgumentsElements,
-        "util.Objects.requireNonNull" | "util.Arrays.copyOf" => Yields::FirstArgument,
-        "lang.String.format"
-        | "lang.String.valueOf"
-        | "lang.String.join"
-        | "lang.StringBuilder.substring"
-        | "lang.System.getProperty"
-        | "lang.System.lineSeparator"
-        | "util.regex.Matcher.group"
-        | "io.BufferedReader.readLine"
-        | "nio.file.Files.readString" => Yields::Primitive(Text),
-        "lang.Long.parseLong" | "lang.System.currentTimeMillis" | "lang.System.nanoTime" => {
-            Yields::Primitive(signed(64))
-        }
-        "lang.Double.parseDouble" => Yields::Primitive(Float { bits: 64 }),
-        "lang.Boolean.parseBoolean" | "util.Objects.equals" => Yields::Primitive(Bool),
-        "lang.StringBuilder.charAt" | "lang.CharSequence.charAt" => Yields::Primitive(Char),
-        "lang.CharSequence.length" | "lang.Integer.parseInt" | "lang.StringBuilder.length" => {
-            Yields::Primitive(signed(32))
-        }
-        _ => return None,
-    })
-}
-
-fn container_result(method: &str) -> Option<Yields> {
-    Some(match method {
-        "get" | "getFirst" | "getLast" | "getOrDefault" | "computeIfAbsent" | "next" | "previous" | "pop" | "poll"
-        | "orElse" | "orElseGet" | "orElseThrow" | "removeFirst" | "removeLast" => Yields::Element,
-        "iterator" | "listIterator" | "stream" | "parallelStream" | "filter" | "sorted" | "distinct" | "limit"
-        | "skip" | "toList" | "subList" | "findFirst" | "findAny" | "values" | "reversed" => Yields::Elements,
-        "keySet" => Yields::Keys,
-        "map" => Yields::Mapped,
-        "size" | "indexOf" => Yields::Primitive(signed(32)),
-        "isEmpty" | "isPresent" | "contains" | "containsKey" | "hasNext" => Yields::Primitive(Bool),
-        _ => return None,
-    })
-}
-
-fn text_result(method: &str) -> Option<Yields> {
-    Some(match method {
-        "trim" | "strip" | "substring" | "toLowerCase" | "toUpperCase" | "replace" | "replaceAll" | "replaceFirst"
-        | "repeat" | "concat" | "formatted" | "intern" | "toString" => Yields::Primitive(Text),
-        "length" | "indexOf" | "lastIndexOf" | "compareTo" | "codePointAt" => Yields::Primitive(signed(32)),
-        "isEmpty" | "isBlank" | "equals" | "equalsIgnoreCase" | "contains" | "startsWith" | "endsWith" | "matches" => {
-            Yields::Primitive(Bool)
-        }
-        "charAt" => Yields::Primitive(Char),
-        "split" => Yields::Texts,
-        _ => return None,
-    })
 }

@@ -4,6 +4,7 @@ mod behaviour;
 mod callbacks;
 mod fixes;
 mod imports;
+mod library;
 mod lower;
 mod mask;
 mod probing;
@@ -12,7 +13,6 @@ mod render;
 mod runtime;
 mod semantics;
 mod testing;
-mod values;
 mod web;
 
 use lacuna_language::syntax::Grammar;
@@ -33,7 +33,7 @@ pub static KOTLIN: Language = Language {
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
     testing: &testing::TESTING,
-    values: &values::VALUES,
+    library: &library::LIBRARY,
     writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
     toolchain: Some(Running {
         tooling: &java::toolchain::TOOLING,

@@ -32,14 +32,10 @@ pub static SEMANTICS: Semantics = Semantics {
     operators: OperatorRules { equality: Equality::Method, ..JAVA.semantics.operators },
     properties: true,
     smart_casts: true,
-    declares_null: true,
     literals_adapt: true,
     hides_protected: true,
     extensions: Some(&Extensions { callback, is_universal, operators }),
     builtin,
-    function_result,
-    container_result,
-    text_result,
     containers: &[
         "ArrayDeque",
         "ArrayList",
@@ -141,45 +137,4 @@ fn operators(node: &Node) -> &'static [&'static str] {
         Node::Member { name, .. } if *name == "getValue" => &["setValue", "provideDelegate"],
         _ => &[],
     }
-}
-
-fn function_result(path: &str) -> Option<Yields> {
-    Some(match path.strip_prefix("kotlin.").unwrap_or(path) {
-        "listOf" | "mutableListOf" | "arrayListOf" | "arrayOf" | "setOf" | "mutableSetOf" | "sequenceOf" => {
-            Yields::Arguments
-        }
-        "requireNotNull" | "checkNotNull" | "test.assertNotNull" => Yields::FirstArgument,
-        "also" | "apply" | "takeIf" | "takeUnless" => Yields::Receiver,
-        "let" | "run" | "with" | "use" | "synchronized" => Yields::CallbackResult,
-        "io.mockk.mockk" | "org.mockito.kotlin.mock" | "test.assertIs" | "test.assertFailsWith" => Yields::TypeArgument,
-        "buildString" => Yields::Primitive(Text),
-        "Int.toLong" => Yields::Primitive(signed(64)),
-        _ => return (JAVA.semantics.function_result)(path),
-    })
-}
-
-fn container_result(method: &str) -> Option<Yields> {
-    Some(match method {
-        "get" | "getValue" | "first" | "firstOrNull" | "last" | "lastOrNull" | "single" | "singleOrNull" | "find"
-        | "getOrNull" | "next" | "removeFirst" | "removeLast" | "removeAt" => Yields::Element,
-        "iterator" | "asSequence" | "toList" | "toMutableList" | "toSet" | "sorted" | "sortedBy" | "reversed"
-        | "distinct" | "take" | "drop" | "subList" | "filterNotNull" => Yields::Elements,
-        "map" | "mapNotNull" => Yields::Mapped,
-        "joinToString" => Yields::Primitive(Text),
-        "count" | "indexOf" => Yields::Primitive(signed(32)),
-        "isEmpty" | "isNotEmpty" | "contains" | "containsKey" | "any" | "all" | "none" => Yields::Primitive(Bool),
-        _ => return None,
-    })
-}
-
-fn text_result(method: &str) -> Option<Yields> {
-    Some(match method {
-        "lowercase" | "uppercase" | "take" | "drop" | "takeLast" | "dropLast" | "trimIndent" | "trimMargin"
-        | "trimStart" | "trimEnd" | "padStart" | "padEnd" | "removePrefix" | "removeSuffix" | "substringAfter"
-        | "substringBefore" | "reversed" | "format" | "orEmpty" => Yields::Primitive(Text),
-        "isNotEmpty" | "isNotBlank" | "isNullOrEmpty" | "isNullOrBlank" => Yields::Primitive(Bool),
-        "toInt" => Yields::Primitive(signed(32)),
-        "lines" => Yields::Texts,
-        _ => return (JAVA.semantics.text_result)(method),
-    })
 }

@@ -3,7 +3,8 @@
 use lacuna_ir::{
     BinaryOp, Binding, FuncKey, Literal, Mark, Modifiers, Node, NodeId, NodeKey, PrimitiveKind, TestKind, UnaryOp,
 };
-use lacuna_language::behaviour::{Effect, Family, Sample};
+use lacuna_language::behaviour::{Nullability, Sample};
+use lacuna_language::library::{Family, Operation};
 use lacuna_language::rules::{MissingArguments, Truthiness};
 
 use super::inputs::Inputs;
@@ -61,7 +62,7 @@ fn checked(inputs: &Inputs, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
         &Node::Member { object, name } => {
             let unwraps_optional = || {
                 is_optional_type(inputs, &resolver.ty(inputs.key(object)))
-                    && (resolver.program.language(key.file).behaviour.method)(Family::Optional, &name).is_some()
+                    && resolver.program.language(key.file).library.method(Family::Optional, &name).is_some()
             };
             (code.has_mark(node, Mark::OptionalAccess) || (!has_truthiness && unwraps_optional())).then_some(object)?
         }
@@ -75,8 +76,8 @@ fn checked(inputs: &Inputs, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
 fn requires_first_argument(inputs: &Inputs, call: NodeKey) -> bool {
     let resolver = inputs.resolver;
     let Callee::Functions { candidates, .. } = resolver.callee(call) else {
-        let effect = look_up(resolver, call, resolver.program.language(call.file).behaviour.function);
-        return matches!(effect, Some(Effect::RequiresPresent(_)));
+        let operation = look_up(resolver, call, |path| resolver.program.language(call.file).library.function(path));
+        return matches!(operation, Some(Operation::RequiresPresent(_)));
     };
     let [helper] = candidates[..] else { return false };
     let code = resolver.code(helper.file);
@@ -109,7 +110,7 @@ fn may_be_absent(inputs: &Inputs, input: &Input) -> bool {
         return false;
     }
     let param = &inputs.code[inputs.code[function.id].params[position]];
-    if resolver.semantics(function.file).declares_null {
+    if resolver.program.language(function.file).behaviour.nullability == Nullability::Enforced {
         return input.ty.members().iter().any(|member| member.kind() == Some(PrimitiveKind::Null));
     }
     if resolver.semantics(function.file).calls.missing_arguments == MissingArguments::Rejected {

@@ -1,7 +1,7 @@
 //! Branches on the values of an enum or on the subtypes of a type, in switches and in chains of `if`.
 
 use lacuna_ir::{BinaryOp, Binding, FileIr, Node, NodeId, Origin, Step, TestKind, TypeKind, UnaryOp, Var};
-use lacuna_language::values::Operation;
+use lacuna_language::library::Operation;
 
 use super::inputs::Inputs;
 use super::{Case, Input, Site};

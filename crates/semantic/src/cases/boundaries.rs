@@ -1,8 +1,8 @@
 //! Comparisons of an input with a constant, and the values on either side of them.
 
 use lacuna_ir::{BinaryOp, FileId, FileIr, Node, NodeId, PrimitiveKind, TestKind};
-use lacuna_language::behaviour::{Effect, Family, Sample};
-use lacuna_language::values::integer_range;
+use lacuna_language::behaviour::Sample;
+use lacuna_language::library::{Family, Operation, integer_range};
 
 use super::inputs::Inputs;
 use super::{Case, Input, Site};
@@ -30,7 +30,7 @@ fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
         Node::Binary { op, left, right } if op.is_ordering() || op.is_equality() => {
             vec![(left, Some(right), op), (right, Some(left), mirrored(op))]
         }
-        _ if let (Effect::IsNegative, receiver) = number_method(inputs, node)? => {
+        _ if let (Operation::IsNegative, receiver) = number_method(inputs, node)? => {
             vec![(receiver, None, BinaryOp::Less)]
         }
         _ => return None,
@@ -39,10 +39,10 @@ fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
         let other = || other.map_or(Value::Int(0), constant);
         let (input, limit, unit) = match number_method(inputs, side) {
             // `amount.compareTo(LIMIT) < 0` and `amount.signum() < 0`.
-            Some((Effect::Compares, receiver)) if other().as_int() == Some(0) => {
+            Some((Operation::Compares, receiver)) if other().as_int() == Some(0) => {
                 (receiver, inputs.code.arguments(side).first().map_or(Value::Int(0), |&limit| constant(limit)), 1)
             }
-            Some((Effect::Counts(unit), receiver)) if inputs.at(side).is_none() => (receiver, other(), unit),
+            Some((Operation::DurationIn(unit), receiver)) if inputs.at(side).is_none() => (receiver, other(), unit),
             _ => (side, inputs.at(side).map(|_| other())?, 1),
         };
         let given = inputs.at(input).filter(|given| given.is_length || op.is_ordering())?;
@@ -65,17 +65,17 @@ fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
     Some(Site { function, kind: TestKind::Boundary, at, branch: None, is_default, input, cases })
 }
 
-/// The effect and the receiver of a call, if it is a method of a library's decimal or duration type.
-fn number_method(inputs: &Inputs, call: NodeId) -> Option<(Effect, NodeId)> {
+/// The operation and the receiver of a call, if it is a method of a library's decimal or duration type.
+fn number_method(inputs: &Inputs, call: NodeId) -> Option<(Operation, NodeId)> {
     let (Node::Call { callee, .. }, Some(receiver)) = (&inputs.code[call], inputs.code.receiver(call)) else {
         return None;
     };
-    let behaviour = inputs.resolver.program.language(inputs.function.file).behaviour;
-    let effect = (behaviour.method)(Family::Scalar, &inputs.code[*callee].last_name()?)?;
+    let library = inputs.resolver.program.language(inputs.function.file).library;
+    let operation = library.method(Family::Scalar, &inputs.code[*callee].last_name()?)?;
     let is_number =
         || sample(inputs.evaluator, &inputs.resolver.ty(inputs.key(receiver)), inputs.function.file).is_some();
-    (matches!(effect, Effect::Compares | Effect::Counts(_) | Effect::IsNegative) && is_number())
-        .then_some((effect, receiver))
+    (matches!(operation, Operation::Compares | Operation::DurationIn(_) | Operation::IsNegative) && is_number())
+        .then_some((operation, receiver))
 }
 
 /// The kind of a type, if it is a library's decimal or duration type.

@@ -5,7 +5,8 @@ use lacuna_ir::{
     BinaryOp, Binding, FileIr, FuncKey, Literal, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, TypeKind,
     UnaryOp,
 };
-use lacuna_language::behaviour::{Effect, Family};
+use lacuna_language::behaviour::ErrorStyle;
+use lacuna_language::library::{Family, Operation};
 
 use crate::index::Index;
 use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
@@ -29,7 +30,7 @@ const IMPOSSIBLE: &[&str] = &[
 /// Each `throw`, error `return` or precondition by which a function raises its own error, in source order.
 pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     let code = resolver.code(function.file);
-    let behaviour = resolver.program.language(function.file).behaviour;
+    let library = resolver.program.language(function.file).library;
     let is_own = |&node: &NodeKey| match code[node.id] {
         Node::Throw(error) => is_new(resolver, node.to(error), true) && !is_caught(code, node.id),
         Node::Return(Some(value)) if returns_error(resolver, function) => match &code[value] {
@@ -40,7 +41,9 @@ pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
             matches!(resolver.callee(node.to(value)), Callee::Library(path) if path == "Promise.reject")
                 && code.arguments(value).iter().any(|&error| is_new(resolver, node.to(error), true))
         }
-        Node::Call { .. } => matches!(look_up(resolver, node, behaviour.function), Some(Effect::Requires(_))),
+        Node::Call { .. } => {
+            matches!(look_up(resolver, node, |path| library.function(path)), Some(Operation::Requires(_)))
+        }
         _ => false,
     };
     let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
@@ -49,24 +52,27 @@ pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
 
 /// Whether a function fails by returning rejected promises, and never by throwing.
 pub fn only_rejects(resolver: &Resolver, function: FuncKey) -> bool {
-    let (code, table) = (resolver.code(function.file), resolver.program.language(function.file).behaviour.function);
+    let code = resolver.code(function.file);
+    let table = |path: &str| resolver.program.language(function.file).library.function(path);
     let mut nodes =
         code[function.id].body.into_iter().flat_map(|body| code.descendants(body)).collect::<Vec<_>>().into_iter();
     nodes.clone().all(|node| !matches!(code[node], Node::Throw(_)))
         && nodes.any(|node| {
             let Node::Return(Some(value)) = code[node] else { return false };
-            look_up(resolver, function.to(value), table) == Some(Effect::Rejects)
+            look_up(resolver, function.to(value), table) == Some(Operation::Rejects)
         })
 }
 
 /// Each call like `optional.orElseThrow(() -> …)`, which throws the function's own error if the optional is empty.
 pub fn of_empty_boxes(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
-    let (code, method) = (resolver.code(function.file), resolver.program.language(function.file).behaviour.method);
+    let (code, library) = (resolver.code(function.file), resolver.program.language(function.file).library);
     let opens = |&node: &NodeId| {
         let Node::Call { callee, args } = &code[node] else { return false };
         let [supplier] = args[..] else { return false };
         matches!(code[supplier], Node::Function(_))
-            && code[*callee].last_name().is_some_and(|name| method(Family::Optional, &name) == Some(Effect::Opens))
+            && code[*callee]
+                .last_name()
+                .is_some_and(|name| library.method(Family::Optional, &name) == Some(Operation::Unwraps))
     };
     let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
     nodes.filter(opens).map(|node| function.to(node)).collect()
@@ -101,7 +107,7 @@ pub fn is_dealt_with(resolver: &Resolver, index: &Index, function: FuncKey) -> b
 
 pub fn returns_error(resolver: &Resolver, function: FuncKey) -> bool {
     let is_error = |ty: &Ty| ty.kind() == Some(PrimitiveKind::Error);
-    resolver.program.language(function.file).behaviour.returns_errors
+    resolver.program.language(function.file).behaviour.error_style == ErrorStyle::ReturnedValue
         && match resolver.result(function) {
             Ty::Tuple(results) => results.last().is_some_and(is_error),
             result => is_error(&result),
@@ -140,7 +146,8 @@ fn is_new(resolver: &Resolver, error: NodeKey, is_thrown: bool) -> bool {
         }
         (Node::Call { .. }, _) if is_thrown => true,
         (_, Callee::Library(path)) => {
-            look_up(resolver, error, resolver.program.language(error.file).behaviour.function) == Some(Effect::Error)
+            look_up(resolver, error, |path| resolver.program.language(error.file).library.function(path))
+                == Some(Operation::Error)
                 || (matches!(simple_name(path), "New" | "Error" | "Errorf")
                     && ["errors.", "status."].iter().any(|part| path.contains(part)))
         }

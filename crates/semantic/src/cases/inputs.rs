@@ -10,8 +10,8 @@ use lacuna_ir::{
     UnaryOp, VarId,
 };
 use lacuna_language::Callback;
+use lacuna_language::library::Operation;
 use lacuna_language::rules::MemberLookup;
-use lacuna_language::values::Operation;
 
 use crate::eval::Evaluator;
 use crate::resolve::{Callee, Resolver, Space, Symbol, Ty};

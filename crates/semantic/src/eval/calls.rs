@@ -6,6 +6,7 @@ use lacuna_ir::{
     FileId, FuncId, FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind,
     Sym, TypeKey, Var, VarId, Visibility,
 };
+use lacuna_language::rules::{MissingArguments, Uninitialized};
 
 use super::effects::emptied;
 use super::statements::Flow;
@@ -133,7 +134,11 @@ impl Evaluator<'_> {
         match args.get(position) {
             _ if self.is_variadic(function, position) => Value::list(args.iter().skip(position).cloned()),
             Some(value) => value.clone(),
-            None if self.is_dynamic(function.file) || self.has_default(function, position) => Value::Undefined,
+            None if self.resolver.semantics(function.file).calls.missing_arguments == MissingArguments::Undefined
+                || self.has_default(function, position) =>
+            {
+                Value::Undefined
+            }
             None => Value::UNKNOWN,
         }
     }
@@ -211,7 +216,9 @@ impl Evaluator<'_> {
         let receiver = function.receiver.map_or(env.this, |var| env.vars.remove(&key.to(var)));
         match flow {
             Flow::Return(value) => (value, receiver),
-            Flow::Next if self.is_dynamic(key.file) => (Value::Undefined, receiver),
+            Flow::Next if self.resolver.semantics(key.file).objects.uninitialized == Uninitialized::Undefined => {
+                (Value::Undefined, receiver)
+            }
             Flow::Next => (Value::UNKNOWN, receiver),
             Flow::Lost(unknown) => (unknown, None),
             _ => (Value::UNKNOWN, None),

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, FunctionKind, Modifiers, Node, NodeId, NodeKey, Step, Sym, TypeKey, UnaryOp, VarKey};
 use lacuna_language::Callback;
-use lacuna_language::values::Operation;
+use lacuna_language::library::Operation;
+use lacuna_language::rules::OutOfRange;
 
 use super::{Env, Evaluator, Value};
 use crate::resolve::{Callee, Symbol};
@@ -65,7 +66,9 @@ impl Evaluator<'_> {
             None => env.this.clone()?,
         };
         let changed = match (receiver.as_list(), self.operation(call)) {
-            (Some(items), Some(Operation::Push)) if args.len() == 1 || self.is_dynamic(call.file) => {
+            (Some(items), Some(Operation::Push))
+                if args.len() == 1 || self.resolver.semantics(call.file).collections.push_is_variadic =>
+            {
                 let added = self.listed(call.file, args, env);
                 Value::list(items.iter().chain(added.as_list()?).cloned())
             }
@@ -230,8 +233,14 @@ impl Evaluator<'_> {
             &Node::Index { object, .. } => {
                 let collection = self.value(place.to(object), env);
                 let changed = match collection.as_list() {
-                    Some(items) if !self.is_dynamic(place.file) => Value::ListOfLength(items.len()),
-                    None if !self.is_dynamic(place.file) && matches!(collection.plain(), Value::ListOfLength(_)) => {
+                    Some(items)
+                        if self.resolver.semantics(place.file).collections.out_of_range != OutOfRange::Undefined =>
+                    {
+                        Value::ListOfLength(items.len())
+                    }
+                    None if self.resolver.semantics(place.file).collections.out_of_range != OutOfRange::Undefined
+                        && matches!(collection.plain(), Value::ListOfLength(_)) =>
+                    {
                         collection
                     }
                     _ => Value::pending([&collection]),

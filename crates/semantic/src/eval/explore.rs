@@ -145,7 +145,7 @@ impl Evaluator<'_> {
             Open::Write(var, reader) => {
                 let writes = self.touches_from(var, reader).into_iter().filter(|&touch| self.replaces(touch)).map(Some);
                 let declaration = &self.resolver[var];
-                let has_first = declaration.origin != Origin::None || self.library(var.file).zero_values;
+                let has_first = declaration.origin != Origin::None || self.has_zero_for_every_type(var.file);
                 writes.chain(has_first.then_some(None)).map(Answer::Write).collect()
             }
         }

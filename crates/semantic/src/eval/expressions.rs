@@ -4,7 +4,8 @@ use lacuna_ir::{
     BinaryOp, FileId, FuncKey, FunctionKind, Literal, Modifiers, Node, NodeId, NodeKey, Parent, Role, Sym, TypeKey,
     VarKey, sym,
 };
-use lacuna_language::values::Constant;
+use lacuna_language::library::Constant;
+use lacuna_language::rules::Numbers;
 
 use super::statements::Flow;
 use super::{Env, Evaluator, Value};
@@ -14,7 +15,11 @@ impl Evaluator<'_> {
     pub(super) fn expression(&self, node: NodeKey, env: &Env) -> Value {
         let of = |child: &NodeId| self.value(node.to(*child), env);
         match &self.resolver[node] {
-            Node::Literal(Literal::Float { value, .. }) if self.is_dynamic(node.file) => Value::number(*value),
+            Node::Literal(Literal::Float { value, .. })
+                if self.resolver.semantics(node.file).operators.numbers == Numbers::Doubles =>
+            {
+                Value::number(*value)
+            }
             Node::Literal(literal) => Value::of(literal),
             Node::Name { name, .. } => match self.resolver.symbol(node) {
                 Some(Symbol::Var(var)) if self.is_instance_state(var, node) => self.own_field(var, *name, node, env),
@@ -39,7 +44,7 @@ impl Evaluator<'_> {
                 self.short_circuit(node.file, *op, of(left), || of(right))
             }
             Node::Binary { op, left, right } => self.binary(node, *op, [*left, *right], [of(left), of(right)], env),
-            Node::Cast { value, .. } if self.is_dynamic(node.file) => of(value),
+            Node::Cast { value, .. } if self.resolver.semantics(node.file).typing.erased => of(value),
             Node::Cast { value, .. } => self.converted(of(value), &self.resolver.ty(node), node.file),
             Node::Is { value, class } => {
                 let value = of(value);
@@ -226,7 +231,7 @@ impl Evaluator<'_> {
             Value::TextOfLength(length) | Value::ListOfLength(length) => *length,
             Value::List(items) => items.len(),
             Value::Map(entries) => entries.len(),
-            Value::Null if self.library(file).zero_values => 0,
+            Value::Null if self.resolver.semantics(file).collections.null_is_empty => 0,
             _ => return Value::pending([value]),
         };
         Value::Int(length as i128)

@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 use lacuna_ir::{FileId, Node, NodeId, NodeKey, TypeKind, sym};
-use lacuna_language::values::Operation;
+use lacuna_language::library::{Operation, Visit};
+use lacuna_language::rules::Numbers;
 
+use super::scalar::string_operation;
 use super::{Env, Evaluator, MAX_ITEMS, Value};
 use crate::resolve::{Callee, Ty, alternatives};
 
@@ -17,17 +19,16 @@ impl Evaluator<'_> {
     pub fn library_use(&self, call: NodeKey) -> Option<(Operation, Option<NodeKey>)> {
         let library = self.library(call.file);
         let function = match self.resolver.callee(call) {
-            Callee::Library(path) => alternatives(path).iter().find_map(|path| (library.function)(path)),
+            Callee::Library(path) => alternatives(path).iter().find_map(|path| library.folded_function(path)),
             Callee::Unknown => None,
             _ => return None,
         };
         match self.resolver[call] {
             _ if let Some(function) = function => Some((function, None)),
-            Node::New { class, .. } => {
-                matches!(self.resolver.named_ty(call.to(class)), Ty::List(_)).then_some((Operation::Allocate, None))
-            }
+            Node::New { class, .. } => matches!(self.resolver.named_ty(call.to(class)), Ty::List(_))
+                .then_some((Operation::NewListOfLength, None)),
             Node::Call { callee, .. } if let Node::Member { object, name } = self.resolver[call.to(callee)] => {
-                Some(((library.method)(&name)?, Some(call.to(object))))
+                Some((library.folded_method(&name)?, Some(call.to(object))))
             }
             _ => None,
         }
@@ -39,7 +40,7 @@ impl Evaluator<'_> {
         let named = || args.first().map(|&ty| self.resolver.named_ty(call.to(ty))).unwrap_or_default();
         let given = match operation {
             Operation::ListOf => return self.varargs(call.file, args, env),
-            Operation::Row => return self.listed(call.file, args, env),
+            Operation::ListOfOperands => return self.listed(call.file, args, env),
             Operation::LabelledRow => return self.listed(call.file, args.get(1..).unwrap_or_default(), env),
             Operation::PointerToZero => return Value::typed(self.resolver.ty(call), self.zero(&named(), call.file)),
             Operation::Join if let Some(length) = self.joined_copies(call, args, env) => {
@@ -51,22 +52,28 @@ impl Evaluator<'_> {
         let operands: Vec<_> =
             receiver.map(|receiver| self.value(receiver, env)).into_iter().chain(given.iter().cloned()).collect();
         let result = match (operation, &operands[..]) {
-            (Operation::Exact, [digits]) => {
+            (Operation::Decimal, [digits]) => {
                 digits.as_float().or_else(|| digits.as_text()?.parse().ok()).map(Value::number)
             }
-            (Operation::Lasts(unit), [count]) => {
+            (Operation::DurationOf(unit), [count]) => {
                 count.as_int().and_then(|count| count.checked_mul(unit.into())).map(Value::Int)
             }
             (Operation::Make, [_, sizes @ ..]) => {
                 made(&self.representation(&named()), sizes).map(|made| Value::typed(named(), made))
             }
-            (Operation::Map | Operation::From, [source, rest @ ..]) => {
+            (Operation::Visits(Visit::Map) | Operation::ListFrom, [source, rest @ ..]) => {
                 self.mapped(source, args.last().filter(|_| !rest.is_empty()).map(|&callback| call.to(callback)), env)
             }
             _ => self
                 .on_collections(operation, &operands, call.file)
                 .or_else(|| self.on_texts(operation, &operands))
-                .or_else(|| on_numbers(operation, &operands, self.is_dynamic(call.file))),
+                .or_else(|| {
+                    on_numbers(
+                        operation,
+                        &operands,
+                        self.resolver.semantics(call.file).operators.numbers == Numbers::Doubles,
+                    )
+                }),
         };
         result.unwrap_or_else(|| Value::pending(&operands))
     }
@@ -94,18 +101,18 @@ impl Evaluator<'_> {
                 let answers = items.iter().map(|item| item.equals(wanted)).collect::<Option<Vec<_>>>()?;
                 Value::Bool(answers.contains(&true))
             }
-            (Operation::Get, [collection @ (Value::List(_) | Value::Map(_)), key]) => self.item(collection, key, file),
-            (Operation::Collect, [] | [Value::Int(_)]) => Value::list([]),
-            (Operation::Collect, [list @ (Value::List(_) | Value::ListOfLength(_)), ..]) => list.clone(),
-            (Operation::Collect, [text, ..]) if text.as_text().is_none_or(str::is_ascii) => {
+            (Operation::At, [collection @ (Value::List(_) | Value::Map(_)), key]) => self.item(collection, key, file),
+            (Operation::Copy, [] | [Value::Int(_)]) => Value::list([]),
+            (Operation::Copy, [list @ (Value::List(_) | Value::ListOfLength(_)), ..]) => list.clone(),
+            (Operation::Copy, [text, ..]) if text.as_text().is_none_or(str::is_ascii) => {
                 Value::ListOfLength(length(text)?)
             }
-            (Operation::Allocate, [Value::List(items)]) => Value::List(items.clone()),
-            (Operation::Allocate, [size] | [size, Value::Unknown(None)]) => Value::ListOfLength(count(size)?),
+            (Operation::NewListOfLength, [Value::List(items)]) => Value::List(items.clone()),
+            (Operation::NewListOfLength, [size] | [size, Value::Unknown(None)]) => Value::ListOfLength(count(size)?),
             (Operation::Copies, [times, item]) => repeated(std::slice::from_ref(item), count(times)?)?,
             (Operation::Fill, [list, item]) => repeated(std::slice::from_ref(item), length(list)?)?,
-            (Operation::Repeat, [list, times]) if let Some(items) = list.as_list() => repeated(items, count(times)?)?,
-            (Operation::Repeat, [text, times]) => match (text.plain(), length(text)?.checked_mul(count(times)?)?) {
+            (Operation::Repeats, [list, times]) if let Some(items) = list.as_list() => repeated(items, count(times)?)?,
+            (Operation::Repeats, [text, times]) => match (text.plain(), length(text)?.checked_mul(count(times)?)?) {
                 (Value::Text(text), ..=MAX_ITEMS) => Value::text(&text.repeat(count(times)?)),
                 (Value::ListOfLength(_), total) => Value::ListOfLength(total),
                 (_, total) => Value::TextOfLength(total),
@@ -171,26 +178,14 @@ impl Evaluator<'_> {
             _ => {}
         }
         let texts = operands.iter().map(Value::as_text).collect::<Option<Vec<_>>>()?;
-        Some(match (operation, &texts[..]) {
-            (Operation::CharacterCount, [text]) => Value::Int(text.chars().count() as i128),
-            (Operation::Contains, [text, part]) => Value::Bool(text.contains(part)),
-            (Operation::StartsWith, [text, part]) => Value::Bool(text.starts_with(part)),
-            (Operation::EndsWith, [text, part]) => Value::Bool(text.ends_with(part)),
-            // The languages disagree on case and white space beyond ASCII.
-            (_, [text]) if !text.is_ascii() => return None,
-            (Operation::IsBlank, [text]) => Value::Bool(text.trim().is_empty()),
-            (Operation::Trim, [text]) => Value::text(text.trim()),
-            (Operation::UpperCase, [text]) => Value::text(&text.to_ascii_uppercase()),
-            (Operation::LowerCase, [text]) => Value::text(&text.to_ascii_lowercase()),
-            _ => return None,
-        })
+        string_operation(operation, &texts).map(Value::from)
     }
 }
 
 fn on_numbers(operation: Operation, operands: &[Value], has_one_number_type: bool) -> Option<Value> {
     let decimal = |number: f64| if has_one_number_type { Value::number(number) } else { Value::Float(number) };
     Some(match (operation, operands) {
-        (Operation::Whole, [number]) => Value::Int(number.as_int()?),
+        (Operation::ToInteger, [number]) => Value::Int(number.as_int()?),
         (Operation::Abs, [number]) => match number.as_int() {
             Some(whole) => Value::Int(whole.checked_abs()?),
             None => decimal(number.as_float()?.abs()),

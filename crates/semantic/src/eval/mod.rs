@@ -10,6 +10,7 @@ mod explore;
 mod expressions;
 mod library;
 mod operators;
+pub mod scalar;
 mod statements;
 mod types;
 mod value;
@@ -20,7 +21,8 @@ use std::rc::Rc;
 
 pub use explore::{Arguments, Attempt, Open, Until};
 use lacuna_ir::{FileId, FuncKey, NodeId, NodeKey, Sym, TypeKey, VarKey};
-use lacuna_language::values::Values;
+use lacuna_language::library::Library;
+use lacuna_language::rules::Uninitialized;
 use rustc_hash::FxHashMap;
 pub use value::{Record, Value};
 
@@ -132,11 +134,12 @@ impl<'r> Evaluator<'r> {
     }
 
     /// What is known of the standard library of a file's language.
-    pub fn library(&self, file: FileId) -> &'static Values {
-        self.resolver.program.language(file).values
+    pub fn library(&self, file: FileId) -> &'static Library {
+        self.resolver.program.language(file).library
     }
 
-    fn is_dynamic(&self, file: FileId) -> bool {
-        self.resolver.semantics(file).dynamic
+    /// Whether a variable of any type starts with a usable zero value in the language of `file`.
+    fn has_zero_for_every_type(&self, file: FileId) -> bool {
+        self.resolver.semantics(file).objects.uninitialized == Uninitialized::ZeroValue
     }
 }

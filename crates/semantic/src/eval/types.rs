@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use lacuna_ir::{FileId, Literal, Node, NodeKey, Parent, PrimitiveKind, Sym, TypeKind, TypeRef, VarKey};
+use lacuna_language::library::Operation;
+use lacuna_language::rules::Uninitialized;
 
-use super::operators::wrapped;
+use super::scalar::{Scalar, wrapped};
 use super::{Env, Evaluator, Value};
 use crate::resolve::{Space, Ty, Variant};
 
@@ -59,13 +61,15 @@ impl Evaluator<'_> {
             _ => value,
         };
         // A value in an interface keeps the type that it was converted to.
-        let shows_type = self.library(file).zero_values && self.is_concrete(ty, file);
+        let shows_type = self.resolver.semantics(file).typing.exact_type_tests && self.is_concrete(ty, file);
         if shows_type { Value::typed(ty.clone(), converted) } else { converted }
     }
 
     /// A value as a variable of a declared type holds it.
     pub(super) fn declared(&self, value: Value, var: VarKey) -> Value {
-        if !matches!(value, Value::Int(_) | Value::Float(_) | Value::Char(_)) || self.is_dynamic(var.file) {
+        if !matches!(value, Value::Int(_) | Value::Float(_) | Value::Char(_))
+            || self.resolver.semantics(var.file).typing.erased
+        {
             return value;
         }
         match self.resolver.declared_ty(var).and_then(|ty| self.kind(&ty)) {
@@ -84,21 +88,14 @@ impl Evaluator<'_> {
     }
 
     fn nested_zero(&self, ty: &Ty, file: FileId, depth: usize) -> Value {
-        if self.is_dynamic(file) {
+        if self.resolver.semantics(file).objects.uninitialized == Uninitialized::Undefined {
             return Value::Undefined;
         }
-        let has_zeros = self.library(file).zero_values;
+        let has_zeros = self.has_zero_for_every_type(file);
         match self.representation(ty) {
             // A box or a string of a language without zero values is null. Such types are named with a capital.
             Ty::Primitive(primitive) if primitive.name.starts_with(char::is_uppercase) => Value::Null,
-            Ty::Primitive(primitive) => match primitive.kind {
-                PrimitiveKind::Bool => Value::Bool(false),
-                PrimitiveKind::Int { .. } => Value::Int(0),
-                PrimitiveKind::Float { .. } => Value::Float(0.0),
-                PrimitiveKind::Char => Value::Char('\0'),
-                PrimitiveKind::Text => Value::text(""),
-                _ => Value::Null,
-            },
+            Ty::Primitive(primitive) => Scalar::zero(primitive.kind).into(),
             Ty::Instance(ty, _) if self.resolver[ty].kind == TypeKind::Struct => {
                 let fields = self.resolver[ty].fields.iter().map(|&field| ty.to(field)).filter(|_| depth < MAX_NESTING);
                 let zero = |field: VarKey| match self.resolver[field].ty {
@@ -116,8 +113,7 @@ impl Evaluator<'_> {
 
     /// Whether a library's type is a whole number under another name, as Go's durations are.
     pub fn is_numeric_library_type(&self, path: Sym, file: FileId) -> bool {
-        let library = self.library(file);
-        library.zero_values && (library.function)(&path) == Some(lacuna_language::values::Operation::Same)
+        self.has_zero_for_every_type(file) && self.library(file).folded_function(&path) == Some(Operation::Same)
     }
 
     /// The value of an enum's constant or of a typed constant.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use lacuna_ir::{Literal, Sym, TypeKey, VarKey};
 
 use super::Open;
+use super::scalar::Scalar;
 use crate::resolve::Ty;
 
 /// Parts of a list, map or record may be unknown while the whole is known. `==` compares the representation:
@@ -47,6 +48,20 @@ pub struct Record {
     pub rest: Value,
 }
 
+impl From<Scalar> for Value {
+    fn from(scalar: Scalar) -> Value {
+        match scalar {
+            Scalar::Null => Value::Null,
+            Scalar::Undefined => Value::Undefined,
+            Scalar::Bool(value) => Value::Bool(value),
+            Scalar::Int(value) => Value::Int(value),
+            Scalar::Float(value) => Value::Float(value),
+            Scalar::Char(value) => Value::Char(value),
+            Scalar::Text(text) => Value::Text(text),
+        }
+    }
+}
+
 impl Value {
     pub const UNKNOWN: Value = Value::Unknown(None);
 
@@ -69,20 +84,25 @@ impl Value {
 
     /// A number of a language that has one type for all of them.
     pub fn number(number: f64) -> Value {
-        let is_whole = number.fract() == 0.0 && number.abs() < 2f64.powi(64);
-        if is_whole { Value::Int(number as i128) } else { Value::Float(number) }
+        Scalar::double(number).into()
     }
 
     pub fn of(literal: &Literal) -> Value {
-        match *literal {
-            Literal::Null => Value::Null,
-            Literal::Undefined => Value::Undefined,
-            Literal::Bool(value) => Value::Bool(value),
-            Literal::Int { value, .. } => Value::Int(value.into()),
-            Literal::Float { value, .. } => Value::Float(value),
-            Literal::Char(value) => Value::Char(value),
-            Literal::Text(ref text) => Value::text(text),
-        }
+        Scalar::of(literal).into()
+    }
+
+    /// The primitive value, if this is one and is known exactly.
+    pub fn scalar(&self) -> Option<Scalar> {
+        Some(match self.plain() {
+            Value::Null => Scalar::Null,
+            Value::Undefined => Scalar::Undefined,
+            Value::Bool(value) => Scalar::Bool(*value),
+            Value::Int(value) => Scalar::Int(*value),
+            Value::Float(value) => Scalar::Float(*value),
+            Value::Char(value) => Scalar::Char(*value),
+            Value::Text(text) => Scalar::Text(text.clone()),
+            _ => return None,
+        })
     }
 
     /// Without a `Typed` around it, and a variant as the number or text that it stands for.
@@ -115,18 +135,11 @@ impl Value {
     }
 
     pub fn as_int(&self) -> Option<i128> {
-        match *self.plain() {
-            Value::Int(value) => Some(value),
-            Value::Char(value) => Some(u32::from(value).into()),
-            _ => None,
-        }
+        self.scalar()?.as_int()
     }
 
     pub fn as_float(&self) -> Option<f64> {
-        match *self.plain() {
-            Value::Float(value) => Some(value),
-            _ => self.as_int().map(|value| value as f64),
-        }
+        self.scalar()?.as_float()
     }
 
     pub fn as_text(&self) -> Option<&str> {
@@ -150,47 +163,39 @@ impl Value {
         }
     }
 
-    /// Whether a condition of this value holds. Other values than booleans count as they do in JavaScript.
+    /// Whether the value counts as true in a condition, if that is known.
     pub fn truth(&self) -> Option<bool> {
-        Some(match self.plain() {
-            Value::Unknown(_) => return None,
-            Value::Null | Value::Undefined => false,
-            Value::Bool(value) => *value,
-            Value::Int(value) => *value != 0,
-            Value::Float(value) => *value != 0.0 && !value.is_nan(),
-            Value::Text(text) => !text.is_empty(),
-            Value::TextOfLength(length) => *length > 0,
-            _ => true,
-        })
+        match self.plain() {
+            Value::Unknown(_) => None,
+            Value::TextOfLength(length) => Some(*length > 0),
+            value => Some(value.scalar().is_none_or(|scalar| scalar.is_truthy())),
+        }
     }
 
-    /// None where that cannot be told: for unknown values, and for two objects, which may or may not be the same one.
+    /// Whether the code would find two values equal. Returns `None` for unknown values, and for two objects, which may
+    /// or may not be the same one.
     pub fn equals(&self, other: &Value) -> Option<bool> {
-        use Value::*;
-        match (self.plain(), other.plain()) {
-            (Unknown(_), _) | (_, Unknown(_)) => None,
-            // The model does not tell JavaScript's `==` from its `===`.
-            (Null, Undefined) | (Undefined, Null) => None,
-            (Int(_) | Float(_) | Char(_), Int(_) | Float(_) | Char(_)) => {
-                Some(self.compare(other) == Some(Ordering::Equal))
-            }
-            (TextOfLength(length), Text(text)) | (Text(text), TextOfLength(length)) => {
+        let (left, right) = (self.plain(), other.plain());
+        if let Some((left, right)) = left.scalar().zip(right.scalar())
+            && let Some(is_equal) = left.equals(&right)
+        {
+            return Some(is_equal);
+        }
+        let is_atom = |value: &Value| value.scalar().is_some() || matches!(value, Value::Variant(..) | Value::Class(_));
+        match (left, right) {
+            (Value::Unknown(_), _) | (_, Value::Unknown(_)) => None,
+            // These are equal for JavaScript's `==`, and different for its `===`.
+            (Value::Null, Value::Undefined) | (Value::Undefined, Value::Null) => None,
+            (Value::TextOfLength(length), Value::Text(text)) | (Value::Text(text), Value::TextOfLength(length)) => {
                 (text.is_ascii() && text.len() != *length).then_some(false)
             }
-            (Null | Undefined | Bool(_) | Int(_) | Float(_) | Char(_) | Text(_) | Variant(..) | Class(_), _)
-            | (_, Null | Undefined | Bool(_) | Int(_) | Float(_) | Char(_) | Text(_) | Variant(..) | Class(_)) => {
-                Some(self.plain() == other.plain())
-            }
-            _ => None,
+            _ => (is_atom(left) || is_atom(right)).then(|| left == right),
         }
     }
 
     /// The order of two numbers.
     pub fn compare(&self, other: &Value) -> Option<Ordering> {
-        match self.as_int().zip(other.as_int()) {
-            Some((left, right)) => Some(left.cmp(&right)),
-            None => self.as_float()?.partial_cmp(&other.as_float()?),
-        }
+        self.scalar()?.compare(&other.scalar()?)
     }
 
     /// The same record, or pointer to one, with another value in a field. Anything else becomes unknown.

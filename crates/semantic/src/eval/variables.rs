@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use lacuna_ir::{FileId, FileIr, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Step, TypeRef, UnaryOp, VarKey};
+use lacuna_language::rules::ModuleUnit;
 
 use super::{Env, Evaluator, Value};
 use crate::resolve::Symbol;
@@ -79,7 +80,8 @@ impl Evaluator<'_> {
 
     /// A module's variables can be assigned only inside it, unlike a package's or a class's.
     fn is_shared(&self, var: VarKey) -> bool {
-        let is_of_module = self.is_dynamic(var.file) && self.resolver[var].parent == Parent::TOP_LEVEL;
+        let is_of_module = self.resolver.semantics(var.file).modules.unit == ModuleUnit::File
+            && self.resolver[var].parent == Parent::TOP_LEVEL;
         !is_of_module && !self.resolver.program.role(var.file).is_test_code()
     }
 
@@ -100,7 +102,7 @@ impl Evaluator<'_> {
             (Origin::Key(over), _) => self.round(key.to(over), &self.remembered(key.to(over), env)).0,
             (Origin::Element(over), _) => self.round(key.to(over), &self.remembered(key.to(over), env)).1,
             (_, Some(method)) if self.resolver[method].receiver == Some(key.id) => self.given_receiver(method),
-            _ if self.library(key.file).zero_values && !matches!(var.ty, Some(TypeRef::Array { .. })) => {
+            _ if self.has_zero_for_every_type(key.file) && !matches!(var.ty, Some(TypeRef::Array { .. })) => {
                 self.zero(&self.resolver.var_ty(key), key.file)
             }
             _ => Value::UNKNOWN,
@@ -123,7 +125,7 @@ impl Evaluator<'_> {
         else {
             return None;
         };
-        if self.is_dynamic(var.file) {
+        if self.resolver.semantics(var.file).typing.erased {
             return None;
         }
         let (value, ty) = (self.value(var.to(value), env), self.resolver.ty(assertion));

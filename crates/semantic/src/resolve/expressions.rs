@@ -93,7 +93,7 @@ impl Resolver<'_> {
             },
             // An untyped constant takes the type of the other operand.
             &Node::Binary { op, left, right }
-                if self.program.language(node.file).values.exact_constants
+                if self.program.language(node.file).library.exact_constants
                     && matches!(self[node.to(right)], Node::Literal(Literal::Int { .. })) =>
             {
                 self.binary(node.file, op, || of(&left), || of(&left))
@@ -132,7 +132,7 @@ impl Resolver<'_> {
 
     fn is_length(&self, file: FileId, receiver: &Ty, property: Sym) -> bool {
         self.semantics(file).properties
-            && self.program.language(file).values.length_properties.contains(&property.as_str())
+            && self.program.language(file).library.length_properties.contains(&property.as_str())
             && (receiver.core().kind() == Some(PrimitiveKind::Text) || self.contents(file, receiver).is_some())
     }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use lacuna_ir::{FileId, Node, NodeKey, PrimitiveKind, Sym, TypeKind, sym};
 use lacuna_language::Yields;
+use lacuna_language::library::{CONTAINERS, Family};
 
 use super::{Callee, Resolver, Symbol, Ty};
 
@@ -110,16 +111,16 @@ impl Resolver<'_> {
     /// The type of a call of the library function at `path`.
     pub(super) fn library_result(&self, call: NodeKey, path: Sym) -> Ty {
         let Node::Call { callee, args } = &self.code_at(call)[call.id] else { return Ty::Unknown };
-        let semantics = self.semantics(call.file);
+        let library = self.program.language(call.file).library;
         let method = || {
             let Node::Member { object, name } = self[call.to(*callee)] else { return None };
             let receiver = self.ty(call.to(object)).core();
             if receiver.kind() == Some(PrimitiveKind::Text) {
-                return Some(((semantics.text_result)(&name)?, None));
+                return Some((library.method_type(&[Family::Text], &name)?, None));
             }
-            Some(((semantics.container_result)(&name)?, Some(self.contents(call.file, &receiver)?)))
+            Some((library.method_type(CONTAINERS, &name)?, Some(self.contents(call.file, &receiver)?)))
         };
-        let function = || Some((alternatives(path).iter().find_map(|path| (semantics.function_result)(path))?, None));
+        let function = || Some((alternatives(path).iter().find_map(|path| library.function_type(path))?, None));
         let Some((yields, contents)) = method().or_else(function) else { return Ty::Library(called(path)) };
 
         let (key, element) = contents.unwrap_or_default();

@@ -1,0 +1,224 @@
+//! The vocabulary of the library tables: what a call does, and what kind of value it is made on.
+
+/// The rough kind of a value, which is enough to tell which library methods it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// A number or a boolean.
+    Scalar,
+    Text,
+    List,
+    /// A map or a set.
+    Map,
+    /// The result of a harmless call, of any type, such as a date or a logger. Most of its methods are harmless too.
+    Harmless,
+    /// A string builder.
+    Buffer,
+    /// A Go context that is never cancelled.
+    Context,
+    /// A regular expression.
+    Pattern,
+    /// A wrapper around one value or none, such as Java's `Optional`.
+    Optional,
+    Other,
+}
+
+/// What a library call computes, and how it can fail.
+///
+/// The operands of a call are its receiver, if it has one, and then its arguments. Unless a variant says otherwise, a
+/// call fails on a null operand in a language that neither converts null nor treats it as empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// Returns some value of this family, which is not computed.
+    Returns(Family),
+    /// Returns some value of this family, and does not fail even on null.
+    AlwaysReturns(Family),
+    /// Returns some value that may be null.
+    ReturnsNullable,
+    ReturnsNull,
+    /// Returns some value of this family together with a nil error.
+    Succeeds(Family),
+    /// Leaves its receiver unchanged. Nothing is known about the result.
+    Reads,
+    /// Returns its first operand.
+    Same,
+    /// The negation of a test, as `isNotEmpty` is of `isEmpty`.
+    Not(&'static Operation),
+    /// A test that also holds for a null receiver, such as `isNullOrEmpty`.
+    AbsentOr(&'static Operation),
+    /// A scope function such as Kotlin's `let` or `apply`. It passes its receiver to a lambda, as the argument or as
+    /// `this`, and returns either the lambda's result or the receiver.
+    Passes {
+        as_this: bool,
+        gives_result: bool,
+    },
+
+    /// Throws the exception at this path unless its first operand is true.
+    Requires(&'static str),
+    /// Throws the exception at this path if its first operand is null, and otherwise returns that operand.
+    RequiresPresent(&'static str),
+    /// Throws the exception at this path if its first operand is null or empty.
+    RequiresFilled(&'static str),
+    /// Returns a promise that is rejected with its operand.
+    Rejects,
+    /// Creates an error, which may wrap an error among its operands.
+    Error,
+
+    Equals,
+    /// Returns a negative number, zero or a positive number, as `compareTo` does. The second operand defaults to zero.
+    Compares,
+    /// Returns the class of its operand.
+    ClassOf,
+    /// Returns the name of an enum constant.
+    Name,
+    IsList,
+
+    Min,
+    Max,
+    Abs,
+    Floor,
+    Ceil,
+    IsNaN,
+    IsFinite,
+    IsInteger,
+    IsNegative,
+    IsZero,
+    /// Converts an integer to another integer type that can hold it.
+    ToInteger,
+    /// Parses an integer. For any other string it fails with the error at this path, or returns NaN in a language that
+    /// has no such error.
+    Parses(&'static str),
+    /// Creates an exact decimal from a number or from its digits.
+    Decimal,
+    /// A constant that is the exact decimal with these digits.
+    Digits(&'static str),
+    /// Divides decimals and rounds, which fails only for a divisor of zero.
+    Divides,
+    /// Creates a duration from a number of units. The value is the length of a unit in nanoseconds.
+    DurationOf(i64),
+    /// Counts the whole units in a duration. The value is the length of a unit in nanoseconds.
+    DurationIn(i64),
+
+    Length,
+    /// Returns the length of a string in code points.
+    CharacterCount,
+    IsEmpty,
+    IsBlank,
+    Trim,
+    LowerCase,
+    UpperCase,
+    /// Tests whether a string has a substring, or a collection an element.
+    Contains,
+    StartsWith,
+    EndsWith,
+    IndexOf,
+    Split,
+    /// Joins a list of strings. The separator is the first operand.
+    Join,
+    /// Replaces or removes a substring, and returns the string unchanged if it has none.
+    Replaces,
+    /// Repeats a string or a list a number of times.
+    Repeats,
+    /// Creates a string builder, which starts with its operand if that is a string.
+    NewBuffer,
+    /// Compiles a regular expression.
+    Compiles,
+    /// Binds a regular expression to a string, as Java's `Pattern.matcher` does.
+    Matcher,
+    /// Tests whether a regular expression matches the whole of a string, or any part of it.
+    Matches {
+        is_whole: bool,
+    },
+
+    /// Returns a list of its operands. A single array stands for its elements, as in Java's varargs.
+    ListOf,
+    /// Returns a list of its operands, even if the only one is an array.
+    ListOfOperands,
+    /// Returns a list of all operands but the first, which is the label of a row of test arguments.
+    LabelledRow,
+    /// Returns a new list with the elements of its operand, or an empty one if that is no collection.
+    Copy,
+    /// Returns a list of a number of copies of one element.
+    Copies,
+    /// Returns a list whose length is its first operand.
+    NewListOfLength,
+    /// Works like `Array.from`: takes a list or an object with a `length`, and an optional function to map it with.
+    ListFrom,
+    /// Returns the integers from the first operand up to the second, which is left out.
+    Range,
+    RangeClosed,
+    /// Returns a new list of the first operand's elements and then the other operands.
+    Append,
+    /// Adds its arguments to the receiver.
+    Push,
+    /// Puts one value into every place of the receiver.
+    Fill,
+    /// Changes the elements of its first operand but not their number, as sorting does.
+    Rearranges,
+    /// Returns the element at a position, and fails if there is none.
+    At,
+    /// Returns the part between two positions, and fails if they are out of range.
+    Part,
+    /// Returns the part between two positions, which may be negative or out of range.
+    Slice,
+    /// Calls the function among its arguments with each element of its first operand.
+    Visits(Visit),
+    /// Works like Go's `make`: creates a list or a map of the type that its first argument names.
+    Make,
+    /// Works like Go's `new`: returns a pointer to the zero value of the type that its argument names.
+    PointerToZero,
+
+    /// Returns an immutable map. The operands are keys and values in turn.
+    MapOf,
+    /// Returns an immutable set of its operands.
+    SetOf,
+    /// Returns a mutable map that starts with the entries of its operand.
+    NewMap,
+    /// Returns a mutable set that starts with the elements of its operand.
+    NewSet,
+    /// Returns a mutable map. Each operand is a pair of a key and a value.
+    MapOfPairs,
+    /// Returns a mutable set of its operands.
+    MutableSetOf,
+    /// Returns an object without fields.
+    NewRecord,
+    /// Puts an entry into a map, or an element into a set.
+    Stores,
+    Removes,
+    /// Returns a map's value for a key. For a missing key it returns the next operand, or else null.
+    Lookup,
+    /// Returns the keys of a map or an object, or the names of an enum's constants.
+    Keys,
+    /// Returns the values of a map or an object, or an enum's constants.
+    Values,
+    Entries,
+
+    /// Wraps its operand in an optional, which is empty for null.
+    Wraps,
+    /// Returns an optional with the first element of a list.
+    First,
+    IsPresent,
+    /// Returns the value in an optional. For an empty one it throws the error that its argument creates.
+    Unwraps,
+    /// Returns the value in an optional. For an empty one it returns its argument, or the result of calling that.
+    OrElse,
+}
+
+/// What a method that takes a callback does with the callback's results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visit {
+    Each,
+    Map,
+    Filter,
+    Find,
+    Any,
+    All,
+    /// Accumulates a value, starting from the call's other argument.
+    Fold,
+}
+
+impl Operation {
+    /// Whether an operation that the constant evaluator folds changes the list that it is called on.
+    pub fn changes_receiver(self) -> bool {
+        matches!(self, Operation::Push | Operation::Fill)
+    }
+}
