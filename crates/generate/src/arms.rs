@@ -1,4 +1,10 @@
-//! Enum and subtype tests: one row for each value or subtype that leads into an arm.
+//! Plans enum and subtype tests: one row for each constant or subtype that leads into an arm.
+//!
+//! ```text
+//! switch (size) { case SMALL: return 1; case LARGE: return 3; }
+//!     price(SMALL) returns 1
+//!     price(LARGE) returns 3
+//! ```
 
 use lacuna_ir::Expectation;
 use lacuna_semantic::cases::Case;
@@ -8,7 +14,7 @@ use super::inputs::Choice;
 use super::outcome::Outcome;
 use super::search::{BEST, Search, Trial};
 
-/// One for each of `missing`.
+/// Plans one row for each of the `missing` cases.
 pub fn plan(search: &Search, missing: &[Case]) -> Vec<Planned> {
     let row = |case: &Case| {
         let value = match case {

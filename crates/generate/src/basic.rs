@@ -1,4 +1,9 @@
-//! A draft that calls a function which has nothing else to test, with inputs that it accepts.
+//! Plans a draft for a function that has nothing else to test. The draft calls it with inputs that it accepts.
+//!
+//! ```text
+//! String describe(Item item)
+//!     describe(new Item("a")), with the expected result left for a person to fill in
+//! ```
 
 use super::Planned;
 use super::outcome::Outcome;

@@ -1,4 +1,11 @@
-//! Tests of both sides of a check: the last value before a limit and the first past it, or an input absent and present.
+//! Plans tests of both sides of a check: the last value before a limit and the first past it, or an absent and a
+//! present input.
+//!
+//! ```text
+//! if (age < 18) throw new IllegalArgumentException();
+//!     register(17) throws IllegalArgumentException
+//!     register(18) is accepted
+//! ```
 
 use lacuna_ir::{Expectation, Term, TestKind};
 use lacuna_language::render::{round_duration, whole_units};
@@ -10,7 +17,7 @@ use super::inputs::Choice;
 use super::outcome::Outcome;
 use super::search::{BEST, Search, Trial};
 
-/// One for each of `missing`.
+/// Plans one row for each of the `missing` cases.
 pub fn plan(search: &Search, site: &Site, missing: &[Case]) -> Vec<Planned> {
     // The side that a test covers already is walked too: what it gives decides what the other side has to show.
     let values: Vec<_> = site.cases.iter().map(|case| choice(case, site.input.is_length)).collect();
@@ -61,14 +68,14 @@ fn duration_in_words(nanoseconds: i64) -> String {
 
 pub fn choice(case: &Case, is_length: bool) -> Choice {
     match case {
-        Case::Number(Value::Float(real)) | Case::Near { value: real, .. } => Choice::Real(*real),
+        Case::Number(Value::Float(real)) | Case::Near { value: real, .. } => Choice::Float(*real),
         Case::Number(number) if let Some(whole) = number.as_int() => match usize::try_from(whole) {
             Ok(length) if is_length => Choice::Length(length),
-            _ => Choice::Whole(whole),
+            _ => Choice::Integer(whole),
         },
         &Case::Absent { is_null } => Choice::Absent { is_null },
         Case::Present => Choice::Present(None),
-        _ => Choice::Real(f64::NAN),
+        _ => Choice::Float(f64::NAN),
     }
 }
 

@@ -1,4 +1,9 @@
-//! Tests whose inputs lead to one place: a branch that no test takes, or the code of a mutant that has survived.
+//! Plans tests whose inputs lead to one place: a branch that no test takes, or the code of a mutant that survived.
+//!
+//! ```text
+//! if (express) return 10;    where no test takes the branch
+//!     shipping(true) returns 10
+//! ```
 
 use std::sync::LazyLock;
 
@@ -17,7 +22,7 @@ const MAX_WORDS: usize = 8;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|[=!<>&|]+").expect("a valid pattern"));
 
-/// None for one in a lambda, or with no code of its own to get to.
+/// The need for a test of this branch. Returns `None` for a branch in a lambda, or one without code of its own.
 pub fn of_branch(resolver: &Resolver, file: FileId, branch: Branch) -> Option<Need> {
     let code = resolver.code(file);
     let at = branch.code.filter(|&it| code.owner(it) == branch.function)?;

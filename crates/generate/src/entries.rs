@@ -1,4 +1,4 @@
-//! The functions through which a test can run another: itself, or else its callers.
+//! Finds the functions that a test can call to run a given function: that function itself, or else its callers.
 
 use itertools::Itertools;
 use lacuna_ir::{FuncKey, FunctionKind, Node, NodeId};
@@ -12,7 +12,7 @@ const MAX_CALLERS: usize = 4;
 const MAX_DISTANCE: usize = 3;
 
 pub struct Entries {
-    /// The nearest first.
+    /// The functions that a test can call, the nearest first.
     pub signatures: Vec<Signature>,
     /// Why a test cannot call the function itself.
     pub obstacle: Option<String>,
@@ -23,7 +23,9 @@ pub fn of(names: Names, function: FuncKey) -> Entries {
         Ok(signature) => return Entries { signatures: vec![signature], obstacle: None },
         Err(reason) => Some(reason),
     };
-    let (mut signatures, mut seen, mut level) = (Vec::new(), vec![function], vec![function]);
+    let mut signatures = Vec::new();
+    let mut seen = vec![function];
+    let mut level = vec![function];
     for _ in 0..MAX_DISTANCE {
         let callers = level.iter().flat_map(|&callee| callers(names, callee));
         let callers = callers.unique().filter(|caller| !seen.contains(caller)).collect_vec();
@@ -40,9 +42,10 @@ pub fn of(names: Names, function: FuncKey) -> Entries {
     Entries { signatures, obstacle }
 }
 
-/// Those in its own file, which is as far as what a test cannot call is seen.
+/// The callers in the function's own file. A function that a test cannot call is not visible outside that file.
 fn callers(names: Names, callee: FuncKey) -> Vec<FuncKey> {
-    let (resolver, code) = (names.resolver, names.resolver.code(callee.file));
+    let resolver = names.resolver;
+    let code = names.resolver.code(callee.file);
     let calls_it = |&node: &NodeId| {
         let may_call = match code[node] {
             Node::Call { callee: name, .. } => code[name].last_name().is_none_or(|name| name == code[callee.id].name),

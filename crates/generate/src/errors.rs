@@ -1,4 +1,9 @@
-//! Error tests: inputs that bring about one error of the function's own.
+//! Plans error tests, whose inputs cause one of the errors that the function itself raises.
+//!
+//! ```text
+//! if (name.isEmpty()) throw new IllegalArgumentException("name is empty");
+//!     greet("") throws IllegalArgumentException
+//! ```
 
 use itertools::Itertools;
 use lacuna_ir::{Expectation, FileIr, Node, NodeId, NodeKey, PlanType, Rejection};

@@ -1,4 +1,4 @@
-//! Tells whether a test is there already, where the values that tests supply cannot settle that.
+//! Checks whether a test exists already, for the cases that evaluating the tests' arguments cannot settle.
 
 use std::cell::OnceCell;
 
@@ -10,7 +10,7 @@ use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Resolver, Symbol};
 use rustc_hash::FxHashSet;
 
-use super::walk::{self, Goal, Ground, Memory};
+use super::executor::{self, ExecutionCache, ExecutionContext, Goal};
 
 /// The names and literals in a test, or in a call.
 type Words = FxHashSet<String>;
@@ -20,16 +20,16 @@ pub struct Existing<'a> {
     resolver: &'a Resolver<'a>,
     index: &'a Index,
     file: FileId,
-    memory: Memory,
+    cache: ExecutionCache,
     tests: OnceCell<Vec<Words>>,
 }
 
 impl<'a> Existing<'a> {
     pub fn new(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
-        Existing { resolver, index, file, memory: Memory::default(), tests: OnceCell::new() }
+        Existing { resolver, index, file, cache: ExecutionCache::default(), tests: OnceCell::new() }
     }
 
-    /// Whether one test has every name and literal of a call. It finds what was generated, however that is laid out.
+    /// Whether some test contains every name and literal of a call. This recognizes a generated test in any formatting.
     pub fn holds(&self, call: &Term) -> bool {
         let mut wanted = Words::default();
         add_term(&mut call.clone(), &mut wanted);
@@ -73,7 +73,9 @@ impl<'a> Existing<'a> {
     pub fn brings_about(&self, entry: FuncKey, goal: Goal) -> bool {
         let calls = self.index.callers(entry).into_iter().filter_map(|caller| caller.call);
         let mut calls = calls.filter(|&call| self.expects_failure(call)).chain(self.index.draft_calls(entry));
-        calls.any(|call| walk::may_arrive(Ground { resolver: self.resolver, memory: &self.memory }, call, entry, goal))
+        calls.any(|call| {
+            executor::may_arrive(ExecutionContext { resolver: self.resolver, cache: &self.cache }, call, entry, goal)
+        })
     }
 
     fn expects_failure(&self, call: NodeKey) -> bool {
@@ -86,7 +88,8 @@ impl<'a> Existing<'a> {
     }
 
     fn words_of(&self, file: FileId, body: FuncId, call: Option<NodeId>) -> Words {
-        let (code, mut words) = (self.resolver.code(file), Words::default());
+        let code = self.resolver.code(file);
+        let mut words = Words::default();
         let roots = call.or(code[body].body).into_iter().chain(code[body].annotations.iter().copied());
         for node in roots.flat_map(|root| code.deep_descendants(root)) {
             let is_negated =
@@ -94,7 +97,7 @@ impl<'a> Existing<'a> {
             match &code[node] {
                 Node::Literal(Literal::Text(text)) => {
                     words.insert(text.to_string());
-                    // A table's row may be one text.
+                    // A row of a table may be one string, as in JUnit's `@CsvSource`.
                     for cell in text.split(',').map(|cell| cell.trim().trim_matches('\'')) {
                         words.insert(cell.parse::<f64>().map_or(cell.into(), |number| number.to_string()));
                     }
@@ -104,7 +107,7 @@ impl<'a> Existing<'a> {
                 }
                 Node::Type(ty) => words.extend(ty.last_name().map(|name| name.to_string())),
                 Node::Name { name, .. } | Node::Member { name, .. } => {
-                    // An import may rename it.
+                    // An import may rename a declaration, so record both names.
                     let declared = match self.resolver.symbol(file.at(node)) {
                         Some(Symbol::Function(function)) => self.resolver[function].name,
                         Some(Symbol::Type(ty)) => self.resolver[ty].name,
@@ -143,7 +146,7 @@ fn word(literal: &Literal) -> String {
     }
 }
 
-/// Only the words that every writer spells out in the test itself.
+/// Collects the words of a term, but only those that every writer spells out in the test itself.
 fn add_term(term: &mut Term, words: &mut Words) {
     match &*term {
         Term::Literal { value, .. } => _ = words.insert(word(value)),

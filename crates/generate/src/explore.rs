@@ -1,4 +1,5 @@
-//! The order in which sets of inputs are tried: best first, within a budget.
+//! The search loop: tries sets of inputs best first, within a budget, and then removes the choices that were not
+//! needed.
 
 use std::cell::RefCell;
 
@@ -12,32 +13,34 @@ use super::search::{BEST, Score, Trials};
 
 /// How many sets of inputs are tried for one site.
 const MAX_TRIES: usize = 64;
-/// How many of them in a row may bring nothing better, once the site has been reached.
+/// Once the site has been reached, how many tries in a row may bring no improvement.
 const MAX_IDLE_TRIES: usize = 24;
-/// How many steps they may take in all.
+/// How many executor steps all the tries for one site may take together.
 const MAX_STEPS: u32 = 80_000;
 
-/// The function that a test calls, and the one in which the site is.
-type Way = (FuncKey, FuncKey);
+/// The function that a test calls, and the function that contains the site.
+type Route = (FuncKey, FuncKey);
 
 /// What earlier searches in a file have shown.
 #[derive(Default)]
-pub struct Findings {
-    /// Choices that came far, and may get past the same guards again.
-    farthest: RefCell<FxHashMap<Way, Choices>>,
-    /// No inputs were found that lead from the one function to the other.
-    closed: RefCell<FxHashSet<Way>>,
-    /// Inputs that no single value of the call decides.
-    pub unsettable: RefCell<FxHashSet<(Way, Root, Vec<Sym>)>>,
+pub struct SearchHistory {
+    /// The choices of an earlier successful call, which may get past the same guards again.
+    successful_choices: RefCell<FxHashMap<Route, Choices>>,
+    /// The pairs of functions for which no inputs were found that lead from the first into the second.
+    unreachable: RefCell<FxHashSet<Route>>,
+    /// The site inputs that no single argument or field of the call decides.
+    pub unsettable: RefCell<FxHashSet<(Route, Root, Vec<Sym>)>>,
 }
 
+/// The result of trying one set of choices.
 #[derive(Default)]
 pub struct Attempt {
     pub trials: Trials,
     /// Changes to the other inputs, the most promising first.
     pub changes: Vec<(Slot, Choice)>,
-    /// How far the walks came, to tell attempts of equal score apart.
+    /// How far the executions got. This breaks ties between attempts with the same score.
     pub progress: usize,
+    /// Some execution entered the function that contains the site.
     pub is_entered: bool,
     pub steps: u32,
 }
@@ -49,12 +52,12 @@ struct Best {
     trials: Trials,
 }
 
-/// By their slots, as a choice has no hash.
+/// The sets of choices that were already queued. They are grouped by their slots, since a `Choice` has no hash.
 #[derive(Default)]
-struct Seen(FxHashMap<Vec<Slot>, Vec<Choices>>);
+struct QueuedChoices(FxHashMap<Vec<Slot>, Vec<Choices>>);
 
-impl Seen {
-    /// Whether they are new.
+impl QueuedChoices {
+    /// Adds a set of choices, and returns whether it is new.
     fn insert(&mut self, choices: &Choices) -> bool {
         let alike = self.0.entry(choices.keys().copied().collect()).or_default();
         let is_new = !alike.contains(choices);
@@ -63,22 +66,26 @@ impl Seen {
     }
 }
 
-pub fn explore(findings: &Findings, way: Way, score: Score, attempt: impl Fn(&Choices) -> Attempt) -> Trials {
+/// Calls `attempt` with one set of choices after another, and returns the trials with the best score.
+pub fn explore(history: &SearchHistory, route: Route, score: Score, attempt: impl Fn(&Choices) -> Attempt) -> Trials {
     let points = |trials: &Trials| match trials.iter().flatten().collect::<Vec<_>>() {
         made if made.is_empty() => 0,
         made => score(&made),
     };
-    let mut seen = Seen::default();
-    let first = std::iter::once(Choices::new()).chain(findings.farthest.borrow().get(&way).cloned());
+    let mut seen = QueuedChoices::default();
+    let first = std::iter::once(Choices::new()).chain(history.successful_choices.borrow().get(&route).cloned());
     let mut pending: Vec<_> = first.filter(|it| seen.insert(it)).map(|choices| ((BEST, 0), choices)).collect();
-    let tries = if findings.closed.borrow().contains(&way) { 1 } else { MAX_TRIES };
-    let (mut best, mut spent, mut is_open) = (None::<Best>, 0, false);
+    let tries = if history.unreachable.borrow().contains(&route) { 1 } else { MAX_TRIES };
+    let mut best = None::<Best>;
+    let mut spent = 0;
+    let mut was_entered = false;
     for round in 0..tries {
         let Some(next) = (0..pending.len()).rev().max_by_key(|&at| pending[at].0) else { break };
         let (_, choices) = pending.remove(next);
         let Attempt { trials, changes, progress, is_entered, steps } = attempt(&choices);
         let points = points(&trials);
-        (spent, is_open) = (spent + steps, is_open || is_entered);
+        spent += steps;
+        was_entered |= is_entered;
         if best.as_ref().is_none_or(|best| points > best.points) {
             best = Some(Best { points, round, choices: choices.clone(), trials });
         }
@@ -95,11 +102,11 @@ pub fn explore(findings: &Findings, way: Way, score: Score, attempt: impl Fn(&Ch
             }
         }
     }
-    if !is_open && way.0 != way.1 {
-        findings.closed.borrow_mut().insert(way);
+    if !was_entered && route.0 != route.1 {
+        history.unreachable.borrow_mut().insert(route);
     }
     let Some(mut best) = best else { return Vec::new() };
-    // A reader takes each unusual input to matter.
+    // A reader assumes that every unusual input matters, so drop each choice that the score does not depend on.
     let needless = if best.points > 0 && best.choices.len() > 1 { best.choices.clone() } else { Choices::new() };
     for slot in needless.keys() {
         let mut fewer = best.choices.clone();
@@ -111,7 +118,7 @@ pub fn explore(findings: &Findings, way: Way, score: Score, attempt: impl Fn(&Ch
     }
     let passes = |outcome: &Outcome| matches!(outcome, Outcome::Succeeds | Outcome::Gives(_));
     if best.trials.iter().flatten().any(|trial| passes(&trial.outcome)) && !best.choices.is_empty() {
-        findings.farthest.borrow_mut().insert(way, best.choices);
+        history.successful_choices.borrow_mut().insert(route, best.choices);
     }
     best.trials
 }

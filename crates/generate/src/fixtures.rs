@@ -1,5 +1,10 @@
-//! Lets a test use the object that its class has set up already, in place of making an equal one.
+//! Lets a generated test use an object that its class already sets up, instead of constructing an equal one.
+//!
+//! ```text
+//! new Cart().total()    becomes    cart.total()    given a field `Cart cart = new Cart();`
+//! ```
 
+use itertools::Itertools;
 use lacuna_ir::{
     FileId, FuncId, FunctionKind, Home, Modifiers, Named, Node, NodeId, Origin, Parent, PlanType, Sym, Term, TestKind,
     TestPlan, TypeKey, VarId, Visibility,
@@ -8,18 +13,20 @@ use lacuna_language::testing::Hook;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Callee, Resolver, Symbol};
 
-/// A field of the test class that holds an object which is made without arguments, and is then left alone.
+/// A field of the test class that holds an object which is constructed without arguments and not set up any further.
 pub struct Fixture {
     name: Sym,
     ty: TypeKey,
-    /// Several calls in one test cannot disturb each other.
+    /// The object has no mutable state, so several calls in one test cannot affect each other.
     is_stateless: bool,
 }
 
 pub fn of(resolver: &Resolver, index: &Index, file: FileId) -> Vec<Fixture> {
     let code = resolver.code(file);
-    let mut classes = code.type_ids().filter(|&ty| code[ty].parent == Parent::TOP_LEVEL);
-    let (Some(class), None, true) = (classes.next(), classes.next(), resolver.semantics(file).implicit_this) else {
+    if !resolver.semantics(file).implicit_this {
+        return Vec::new();
+    }
+    let Ok(class) = code.type_ids().filter(|&ty| code[ty].parent == Parent::TOP_LEVEL).exactly_one() else {
         return Vec::new();
     };
     let hook = |function: FuncId| index.suite(file).hook(function);
@@ -29,15 +36,9 @@ pub fn of(resolver: &Resolver, index: &Index, file: FileId) -> Vec<Fixture> {
                 && resolver.symbol(file.at(node)) == Some(Symbol::Var(file.at(field)))
         };
         let in_set_up = |&node: &NodeId| index.suite(file).test(code.owner(node)).is_none();
-        let value = match (
-            code[field].origin,
-            &code
-                .node_ids()
-                .filter(is_it)
-                .filter(in_set_up)
-                .filter(|&node| code[code.owner(node)].kind != FunctionKind::Lambda)
-                .collect::<Vec<_>>()[..],
-        ) {
+        let outside_lambdas = |&node: &NodeId| code[code.owner(node)].kind != FunctionKind::Lambda;
+        let set_up_uses = code.node_ids().filter(is_it).filter(in_set_up).filter(outside_lambdas).collect_vec();
+        let value = match (code[field].origin, &set_up_uses[..]) {
             (Origin::Value(value), []) => value,
             (Origin::None, &[only])
                 if hook(code.owner(only)) == Some(Hook::BeforeEach)
@@ -66,7 +67,7 @@ pub fn of(resolver: &Resolver, index: &Index, file: FileId) -> Vec<Fixture> {
     code[class].fields.iter().filter_map(fixture).collect()
 }
 
-/// Replaces the receiver of the plan's call.
+/// Replaces the receiver of the plan's call by a fixture, if one fits.
 pub fn apply(resolver: &Resolver, fixtures: &[Fixture], plan: &mut TestPlan) {
     let Term::Method { receiver, .. } = &mut plan.call else { return };
     let Term::New {

@@ -1,4 +1,9 @@
-//! Drafts for the requirements of a document. Only paths, test names and the module's style are read, and no body.
+//! Drafts a test for each requirement of a document that no test names yet. This reads only paths, test names and the
+//! module's style, and never a function's body.
+//!
+//! ```text
+//! - PRICE-REQ-1 Members get 10% off.    in pricing.md, becomes a draft with that id in its name
+//! ```
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -35,8 +40,8 @@ pub fn from_spec(program: &Program, index: &Index, request: &SpecRequest) -> Res
     Ok(Drafted { edit: written.edit, requirements })
 }
 
-/// The words that the test file is named with, which end in `requirements`. They are the document's name, or where that
-/// says nothing, the start of its ids.
+/// The words that name the test file, ending in `requirements`. They come from the document's name, or from the prefix
+/// of its ids if the name is generic.
 fn topic(document: &Path, first: &Requirement) -> Vec<String> {
     let words = |text: &str| {
         let says_nothing =
@@ -50,7 +55,7 @@ fn topic(document: &Path, first: &Requirement) -> Vec<String> {
     start.into_iter().chain(["requirements".into()]).collect()
 }
 
-/// The source file beside whose tests the drafts go, and their own file.
+/// Chooses a source file whose tests the drafts go beside, and the path of the new test file.
 fn place(program: &Program, request: &SpecRequest, topic: &[String]) -> Result<(FileId, std::path::PathBuf)> {
     let mut sources = match &request.targets[..] {
         [] => program.file_ids().collect_vec(),
@@ -65,7 +70,8 @@ fn place(program: &Program, request: &SpecRequest, topic: &[String]) -> Result<(
         (program.code(file).build_constraint.is_some(), !is_about_it, path.iter().count(), file)
     };
     let modules = sources.into_iter().into_group_map_by(|&file| (program.module_root(file), program.platform(file)));
-    let (mut places, mut obstacle) = (Vec::new(), None);
+    let mut places = Vec::new();
+    let mut obstacle = None;
     for ((root, _), files) in modules.into_iter().sorted_by_key(|(key, files)| (key.0, Reverse(files.len()), key.1)) {
         let Some(file) = files.into_iter().min_by_key(fit) else { continue };
         let writer = program.language(file).test_writer().map_err(String::from);
@@ -74,7 +80,7 @@ fn place(program: &Program, request: &SpecRequest, topic: &[String]) -> Result<(
             Err(reason) => drop(obstacle.get_or_insert(reason)),
         }
     }
-    // Of the languages in one folder, the one with most files takes them.
+    // Of several languages in one folder, the one with the most files gets the drafts.
     places.dedup_by_key(|place| place.0);
     let around = places.iter().rposition(|place| request.path.starts_with(place.0));
     match (around.or((places.len() == 1).then_some(0)), obstacle) {

@@ -1,9 +1,23 @@
-//! Plans the tests that functions lack, and has each language's writer put them into test files.
+//! Generates the tests that a project lacks. This crate decides what each test calls and expects, without running any
+//! code and without knowing any language. A language's writer then turns the plans into source text.
 //!
-//! [`needs`] lists what a function lacks. For each need, [`search`] looks for inputs that get there: [`inputs`] builds
-//! them, [`walk`] follows the call, and [`outcome`] says how it ends. The kind's own file decides what a test may
-//! expect of that, and [`plan_set`] gathers the rows into plans. [`limits`] needs no walk, as it asks a validator.
-//! [`layered`] plans the tests of services, routes and repositories, and [`from_spec`] drafts a document's requirements.
+//! For each function in a request:
+//!
+//! ```text
+//! needs      lists what its tests miss        `age < 18` is never tested with 17
+//! search     looks for inputs that get there
+//!   inputs     builds a call from its types     new Registry().add("a", 17)
+//!   executor   executes that call on the IR     throws IllegalArgumentException
+//!   outcome    says what a test may expect      Rejects
+//! plan_set   groups the rows into plans
+//! placing    hands the plans to the writer
+//! ```
+//!
+//! Each kind of test has a planner that drives the search: [`boundary`], [`arms`], [`errors`], [`branches`],
+//! [`property`] and [`basic`]. [`limits`] tests declared limits through the project's validator, [`layered`] tests
+//! services, routes and repositories, and [`from_spec`] drafts tests for a document's requirements. A test whose result
+//! cannot be known is a draft, which [`recorded`] can finish from a real run. [`mutants`] makes the small code changes
+//! that show whether a test can fail.
 
 mod arms;
 mod basic;
@@ -11,6 +25,7 @@ mod boundary;
 mod branches;
 mod entries;
 mod errors;
+mod executor;
 mod existing;
 mod explore;
 mod fixtures;
@@ -31,7 +46,6 @@ pub mod recorded;
 mod search;
 mod side_effects;
 mod targets;
-mod walk;
 
 use existing::Existing;
 pub use from_spec::from_spec;
@@ -53,10 +67,12 @@ use search::{Search, Trial};
 use targets::Chosen;
 pub use targets::offers;
 
+/// Plans the requested tests, and returns the edits that add them to test files.
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
     write(program, index, plan(program, index, request))
 }
 
+/// Plans the requested tests, in parallel by source file, without writing them.
 pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Plans {
     let files = targets::by_file(program, &request.targets);
     let shared = std::sync::Arc::<inputs::Shared>::default();
@@ -67,7 +83,8 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
         let chosen = targets::chosen(&evaluator, file, &symbols);
         let existing = Existing::new(&resolver, index, file);
         let needs = Needs::new(&evaluator, index, &existing, &request.kinds);
-        let (names, plan_set) = (Names { resolver: &resolver, file }, PlanSet::new(file, request.drafts));
+        let names = Names { resolver: &resolver, file };
+        let plan_set = PlanSet::new(file, request.drafts);
         let mut plan_set =
             Planner { names, catalog, existing: &existing, plan_set, failures: Vec::new() }.plan(&needs, &chosen);
         Layered::new(names, index).plan(&shared, &request.kinds, &symbols, &mut plan_set);
@@ -81,7 +98,7 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
     plans
 }
 
-/// What became of one value of a site.
+/// The result of planning one row of a test.
 enum Planned {
     Finished { label: String, call: Call, expects: Expectation, failures: Vec<NodeKey> },
     Draft { label: String, call: Call, reason: String },
@@ -89,7 +106,7 @@ enum Planned {
 }
 
 impl Planned {
-    /// `expects` is what a finished test would check, if there can be one.
+    /// Turns a trial into a row. `expects` is what a finished test would check, or `None` if there can only be a draft.
     fn new(label: String, trial: Result<Trial, String>, expects: Option<Expectation>) -> Planned {
         let Trial { call, outcome, failures, .. } = match trial {
             Ok(trial) => trial,
@@ -105,6 +122,7 @@ impl Planned {
         Planned::Draft { label, call, reason }
     }
 
+    /// Ranks rows for choosing between callers. One finished test is worth three drafts.
     fn worth(&self) -> usize {
         match self {
             Planned::Finished { .. } => 3,
@@ -114,19 +132,21 @@ impl Planned {
     }
 }
 
+/// Plans the tests of one source file.
 struct Planner<'a> {
     names: Names<'a>,
     catalog: &'a Catalog,
     existing: &'a Existing<'a>,
     plan_set: PlanSet,
-    /// The errors that the rows so far expect.
+    /// The `throw` and error `return` statements that the rows planned so far already reach.
     failures: Vec<NodeKey>,
 }
 
 impl Planner<'_> {
     fn plan(mut self, needs: &Needs, chosen: &Chosen) -> PlanSet {
         let all = chosen.functions.iter().flat_map(|&function| needs.of(self.names.file.at(function)));
-        // An error needs no test of its own once a boundary's test brings it about, and a plain call is the last resort.
+        // The order matters. An error needs no test of its own once a boundary test causes it, and a plain call is the
+        // last resort.
         for need in all.sorted_by_key(|need| need.kind().max(TestKind::Null)) {
             self.meet(&need);
         }
@@ -139,8 +159,10 @@ impl Planner<'_> {
         self.plan_set
     }
 
+    /// Adds the rows for one need to the plan set, or the reason why there are none.
     fn meet(&mut self, need: &Need) {
-        let (resolver, goal) = (self.names.resolver, need.goal());
+        let resolver = self.names.resolver;
+        let goal = need.goal();
         let origin = TestSite {
             path: resolver.program.source(goal.at.file).path.clone(),
             kind: need.kind(),
@@ -184,7 +206,7 @@ impl Planner<'_> {
         }
     }
 
-    /// The rows of the function itself, or those of the caller through which most can be tested.
+    /// Plans the rows for a need. If a test cannot call the function itself, this picks the caller with the best rows.
     fn best_rows(&self, need: &Need) -> Result<(Signature, Vec<Planned>), String> {
         let goal = need.goal();
         if self.names.resolver.code(goal.function.file).has_syntax_error {

@@ -1,4 +1,4 @@
-//! Names declarations and types as a test beside the source file would, or says why it cannot.
+//! Spells declarations and types as a test of the source file would, or says why a test cannot refer to them.
 
 use lacuna_ir::{
     Export, FileId, FuncKey, Home, Key, Named, Node, NodeId, NodeKey, Parent, PlanType, PrimitiveKind, Sym, TypeKey,
@@ -28,6 +28,7 @@ impl Names<'_> {
         self.resolver.semantics(self.file)
     }
 
+    /// Whether a test of the source file can use a declaration of `file` that has this visibility.
     pub fn can_see(&self, file: FileId, visibility: Visibility) -> bool {
         let package = self.resolver.program.package_of(file);
         match visibility {
@@ -60,7 +61,8 @@ impl Names<'_> {
     }
 
     fn check_opt_in(&self, file: FileId, name: Sym, annotations: &[NodeId]) -> Result<(), String> {
-        let (resolver, marks) = (self.resolver, self.behaviour().opt_in_marks);
+        let resolver = self.resolver;
+        let marks = self.behaviour().opt_in_marks;
         let target =
             |at: NodeKey| if let Node::Annotation { target, .. } = resolver[at] { Some(at.to(target)) } else { None };
         let is_mark = |at: NodeKey| {
@@ -81,7 +83,8 @@ impl Names<'_> {
         visibility: Visibility,
         symbol: Symbol,
     ) -> Result<Named, String> {
-        let (program, file) = (self.resolver.program, parent.file);
+        let program = self.resolver.program;
+        let file = parent.file;
         if name.is_empty() {
             return Err("it belongs to a class or function without a name".into());
         }
@@ -121,10 +124,11 @@ impl Names<'_> {
         Ok(named)
     }
 
-    /// The name by which the source file imports the package that offers a name of another module. None where it
-    /// reaches into that module by a path.
+    /// The package name under which the source file imports `name` from another module of the workspace. Returns `None`
+    /// if it imports from that module by a relative path.
     fn package_with(&self, file: FileId, name: Sym) -> Result<Option<Sym>, String> {
-        let (resolver, program) = (self.resolver, self.resolver.program);
+        let resolver = self.resolver;
+        let program = self.resolver.program;
         let offers = |module: FileId, space: Space| {
             resolver.export(module, name, space).is_some_and(|it| Some(it) == resolver.export(file, name, space))
         };
@@ -151,13 +155,13 @@ impl Names<'_> {
             found == symbol
                 || matches!(symbol, Symbol::Function(function) if self.resolver.symbol_ty(found) == Ty::Function(function))
         };
-        // Its own name reads best, and may be a member of `module.exports = { name }`, which lists no export.
+        // Try the declaration's own name first. It reads best, and `module.exports = { name }` lists no export.
         std::iter::once(own_name).chain(offered).find(|&name| {
             [Space::Value, Space::Type].iter().any(|&space| self.resolver.export(file, name, space).is_some_and(is_it))
         })
     }
 
-    /// Of the paths that a star import leaves open, the one that the language's table knows.
+    /// Resolves a path that star imports leave ambiguous to the alternative for which the language has a sample value.
     pub fn library_path(&self, path: Sym) -> Option<Sym> {
         match alternatives(path)[..] {
             [only] => Some(only),
@@ -174,7 +178,7 @@ impl Names<'_> {
             let is_imported =
                 |module: &str| self.resolver.code(self.file).imports.iter().any(|import| import.from == module);
             let split = dots().find(|&dot| is_imported(&path[..dot]));
-            // Else it is a global, or a library's name that only another file imports.
+            // Without an import the name is a global, or comes from a library that only another file imports.
             if split.is_none() && (!path.starts_with(char::is_uppercase) || path.contains(['/', ':', '('])) {
                 return None;
             }
@@ -187,13 +191,13 @@ impl Names<'_> {
         Some(Named { home, path: rest.split('.').map(sym).collect(), visibility: Visibility::Public })
     }
 
-    /// A type that the test may have to spell.
+    /// Spells a type that the test needs. Where types are optional, one that cannot be spelled is left unnamed.
     pub fn ty(&self, ty: &Ty) -> Result<PlanType, String> {
         self.spelled(ty)
             .or_else(|reason| if self.semantics().typing.erased { Ok(PlanType::Unnamed) } else { Err(reason) })
     }
 
-    /// A type that the test can do without.
+    /// Spells a type if that is possible, for a place where the test can do without it.
     pub fn ty_or_unnamed(&self, ty: &Ty) -> PlanType {
         self.spelled(ty).unwrap_or(PlanType::Unnamed)
     }
@@ -232,7 +236,7 @@ impl Names<'_> {
         })
     }
 
-    /// A type's name, for a reason.
+    /// A short name of a type, for messages to the user.
     pub fn describe(&self, ty: &Ty) -> String {
         match ty.core() {
             Ty::Primitive(primitive) => primitive.name.into(),
@@ -246,7 +250,7 @@ impl Names<'_> {
     }
 }
 
-/// The result of a method with one parameter that a type has from a library's interface, if the table knows it.
+/// The result type of a one-parameter method that `ty` inherits from a library interface, such as `findById`.
 pub fn inherited_result(resolver: &Resolver, ty: TypeKey, method: Sym) -> Option<Ty> {
     resolver.lineage(ty).iter().find_map(|base| {
         let Ty::Foreign(path, args) = base else { return None };
@@ -258,7 +262,7 @@ pub fn inherited_result(resolver: &Resolver, ty: TypeKey, method: Sym) -> Option
     })
 }
 
-/// The values that a function with this result type gives.
+/// The types of the separate values that a function with this result type returns.
 pub fn results_in(result: &Ty) -> Vec<Ty> {
     match result {
         Ty::Tuple(several) => several.to_vec(),

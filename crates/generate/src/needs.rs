@@ -1,4 +1,4 @@
-//! What the tests of a function lack. Nothing is planned here, so it is quick enough for listing actions.
+//! Lists what the tests of a function lack. Nothing is planned here, so this is fast enough for an editor's menu.
 
 use std::cell::OnceCell;
 
@@ -11,40 +11,24 @@ use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::Ty;
 
+use super::executor::Goal;
 use super::existing::Existing;
 use super::inputs::Signature;
 use super::names::Names;
 use super::property::{self, Scale};
-use super::walk::Goal;
 use super::{branches, entries};
 
 pub enum Need {
-    Site {
-        site: Site,
-        gap: Gap,
-    },
+    /// No test supplies some of the cases of a boundary, an enum, a subtype or a null check.
+    Site { site: Site, gap: Gap },
     /// No property test calls the function, whose guards limit an input.
-    Range {
-        site: Site,
-        scale: Scale,
-    },
-    /// An error of the function's own that no test brings about.
-    Error {
-        function: FuncKey,
-        at: NodeKey,
-    },
+    Range { site: Site, scale: Scale },
+    /// No test causes this error, which the function itself raises.
+    Error { function: FuncKey, at: NodeKey },
     /// No test gets to a place, or none notices a change there.
-    Branch {
-        function: FuncKey,
-        at: NodeKey,
-        kind: TestKind,
-        label: String,
-    },
+    Branch { function: FuncKey, at: NodeKey, kind: TestKind, label: String },
     /// No test calls the function at all.
-    Call {
-        function: FuncKey,
-        body: NodeKey,
-    },
+    Call { function: FuncKey, body: NodeKey },
 }
 
 pub struct Needs<'a> {
@@ -57,7 +41,7 @@ pub struct Needs<'a> {
     reported: OnceCell<Reported>,
 }
 
-/// What reports say of the file.
+/// What the coverage and mutation reports say about the file.
 struct Reported {
     unrun: Vec<FuncId>,
     uncovered: Vec<Branch>,
@@ -86,7 +70,7 @@ impl Need {
         }
     }
 
-    /// Whether a test that calls `entry` may meet it already, in a way that could not be evaluated.
+    /// Whether a test that calls `entry` may already meet this need with values that could not be evaluated.
     pub fn may_be_met(&self, entry: FuncKey) -> bool {
         let Need::Site { site, gap } = self else { return self.kind() != TestKind::Property };
         gap.in_doubt || entry != site.function || site.input.root == Root::Receiver || !site.input.path.is_empty()
@@ -111,7 +95,7 @@ impl<'a> Needs<'a> {
         }
     }
 
-    /// Much faster in a large project, where it may then list a need that a test has met.
+    /// Trades accuracy for speed. The result may then include a need that a test already meets.
     pub fn at_a_glance(self) -> Self {
         Needs { coverage: self.coverage.at_a_glance(), is_glance: true, ..self }
     }
@@ -125,7 +109,8 @@ impl<'a> Needs<'a> {
         let names = Names { resolver, file: function.file };
         let lacking = move |site: Site| {
             let mut gap = self.coverage.of(&site);
-            // An input that cannot be evaluated counts as present, and so would that of a function which no test runs.
+            // An input that cannot be evaluated counts as present. In a function that no test runs, that would hide a
+            // missing case.
             if site.kind == TestKind::Null
                 && !self.index.is_reached(site.function)
                 && self.index.draft_calls(site.function).is_empty()
@@ -165,12 +150,12 @@ impl<'a> Needs<'a> {
                 let is_new = !inputs.is_empty() && !entries::of(names, function).signatures.iter().any(is_tested);
                 Box::new(inputs.into_iter().filter(move |_| is_new).map(|(site, scale)| Need::Range { site, scale }))
             }
-            // These are planned apart.
+            // These kinds have planners of their own, which do not start from needs.
             TestKind::Interaction | TestKind::Request | TestKind::Integration | TestKind::Requirement => {
                 Box::new(std::iter::empty())
             }
             TestKind::Branch => {
-                // In a menu, a function that nothing runs has enough to choose from.
+                // An untested function has enough other actions in a menu, so its branches are not listed there.
                 let takes_all = !self.is_glance && self.is_untested(function);
                 let code = resolver.code(function.file);
                 let all = if takes_all { all_branches(code) } else { self.reported(function.file).uncovered.clone() };
@@ -181,7 +166,7 @@ impl<'a> Needs<'a> {
                 let survivors = self.reported(function.file).survivors.iter();
                 let own = survivors.filter(move |&&node| resolver.code(function.file).owner(node) == function.id);
                 let need = move |&node: &NodeId| {
-                    // Only a value at the limit tells a moved one.
+                    // Only a value at the limit can detect that the limit has moved.
                     let mut limits = cases::of(self.evaluator, function).into_iter();
                     let limit = limits.find(|site| site.kind == TestKind::Boundary && site.at.id == node);
                     limit.and_then(lacking).unwrap_or_else(|| branches::of_mutant(resolver, function, node))
@@ -202,7 +187,7 @@ impl<'a> Needs<'a> {
         !self.index.is_reached(function) || self.reported(function.file).unrun.contains(&function.id)
     }
 
-    /// All that one [`Needs`] is asked about is in one file.
+    /// The reports' findings for `file`. They are cached, as one [`Needs`] is only ever asked about one file.
     fn reported(&self, file: FileId) -> &Reported {
         self.reported.get_or_init(|| {
             let measured = Measured::of(self.evaluator.resolver, self.index, file);
@@ -213,7 +198,7 @@ impl<'a> Needs<'a> {
         })
     }
 
-    /// The limits on each value that no property test varies, with its scale.
+    /// For each value that no property test varies yet, its limits and its scale.
     pub fn of_ranges<'l>(&self, limits: &'l [Limit]) -> Vec<(&'l [Limit], Scale)> {
         let resolver = self.evaluator.resolver;
         let range = |limits: &'l [Limit]| {
@@ -230,7 +215,8 @@ impl<'a> Needs<'a> {
         by_value.filter(|_| self.kinds.contains(&TestKind::Property)).filter_map(range).collect()
     }
 
-    /// Whether a call that tests run leaves the site's parameter out. Its value does not tell where it has a default.
+    /// Whether a call that tests run omits the site's parameter. The parameter's value cannot show that if it has a
+    /// default.
     fn is_left_out(&self, site: &Site) -> bool {
         let Some(position) = (Goal { input: Some(&site.input), ..Goal::new(site.function, site.at) }).parameter()
         else {

@@ -1,4 +1,11 @@
-//! What the walks of one call allow a test to expect.
+//! Sums up the executions of one call as what a test may expect of it.
+//!
+//! ```text
+//! every path returns 3                  Gives([3])
+//! every path throws the same error      Rejects(…)
+//! a path has a doubt                    Unsure(reason)
+//! no path reaches the site              Misses(reason)
+//! ```
 
 use lacuna_ir::{Literal, Modifiers, PlanType, PrimitiveKind, Rejection, Term};
 use lacuna_language::behaviour::{ErrorStyle, Nullability, Sample};
@@ -6,46 +13,46 @@ use lacuna_language::library::names_an_error;
 use lacuna_language::rules::Numbers;
 use lacuna_semantic::resolve::Ty;
 
+use super::executor::{Data, Execution, PathEnd, Source, Value};
 use super::inputs::Signature;
 use super::names::Names;
-use super::walk::{Data, End, Source, Value, Walk};
 
 /// A longer list is not pinned.
 const MAX_PINNED_ITEMS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
-    /// The call does not come to the site, for this reason.
+    /// The call does not reach the site, for this reason.
     Misses(String),
-    /// It comes there, and how it ends cannot be told, for this reason.
+    /// The call reaches the site, but how it ends is unknown, for this reason.
     Unsure(String),
-    /// It is not rejected, and gives something that only running it would show.
+    /// The call is not rejected, but only running it would show its result.
     Succeeds,
     Gives(Vec<Term>),
     Rejects(Rejection),
 }
 
 impl Outcome {
-    pub fn of(names: Names, signature: &Signature, walks: &[Walk]) -> Outcome {
-        if walks.iter().all(|walk| walk.visit.is_none()) {
-            return Outcome::Misses(match walks.last().map(|walk| &walk.end) {
-                Some(End::Fails(reason) | End::Lost(reason)) => {
+    pub fn of(names: Names, signature: &Signature, executions: &[Execution]) -> Outcome {
+        if executions.iter().all(|execution| execution.visit.is_none()) {
+            return Outcome::Misses(match executions.last().map(|execution| &execution.end) {
+                Some(PathEnd::Fails(reason) | PathEnd::Lost(reason)) => {
                     format!("no inputs were found that get there: {reason}")
                 }
                 _ => "no inputs were found that get there".into(),
             });
         }
-        let each = walks.iter().map(|walk| match (&walk.doubt, &walk.end) {
-            (Some(reason), _) | (_, End::Fails(reason) | End::Lost(reason)) => Outcome::Unsure(reason.clone()),
-            _ if walk.visit.is_none() => {
+        let each = executions.iter().map(|execution| match (&execution.doubt, &execution.end) {
+            (Some(reason), _) | (_, PathEnd::Fails(reason) | PathEnd::Lost(reason)) => Outcome::Unsure(reason.clone()),
+            _ if execution.visit.is_none() => {
                 Outcome::Unsure("an earlier condition depends on a value that is not known".into())
             }
             // Runners tell a rejected promise from a thrown function by its reason being an error.
-            (_, End::Throws(error)) if signature.subject.is_async && !is_error(names, error) => {
+            (_, PathEnd::Throws(error)) if signature.subject.is_async && !is_error(names, error) => {
                 Outcome::Unsure("it rejects with a value that is no error".into())
             }
-            (_, End::Throws(error)) => Outcome::Rejects(Rejection::Throws(thrown_type(names, error))),
-            (_, End::Returns(value)) => returned(names, signature, value),
+            (_, PathEnd::Throws(error)) => Outcome::Rejects(Rejection::Throws(thrown_type(names, error))),
+            (_, PathEnd::Returns(value)) => returned(names, signature, value),
         });
         let merged = each.reduce(|a, b| match (a, b) {
             (a, b) if a == b => a,

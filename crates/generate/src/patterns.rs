@@ -1,4 +1,5 @@
-//! Regular expressions of the code under test, on printable ASCII, where the languages' dialects agree.
+//! Matches the regular expressions of the code under test, and makes example strings for them. Only printable ASCII is
+//! used, on which the languages' dialects agree.
 
 use std::cell::RefCell;
 
@@ -7,30 +8,31 @@ use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind};
 use rustc_hash::FxHashMap;
 
-/// No longer example is made.
+/// The greatest length of an example.
 const MAX_LENGTH: usize = 512;
 
-/// Compiles each one once.
+/// A cache of compiled regular expressions.
 #[derive(Default)]
 pub struct Patterns(RefCell<FxHashMap<String, Option<Regex>>>);
 
 impl Patterns {
-    /// None for an expression that is not understood.
+    /// Whether the expression `source` matches `text`. Returns `None` if its syntax is not supported.
     pub fn is_match(&self, source: &str, text: &str) -> Option<bool> {
         let compile = || RegexBuilder::new(source).unicode(false).build().ok();
         Some(self.0.borrow_mut().entry(source.into()).or_insert_with(compile).as_ref()?.is_match(text.as_bytes()))
     }
 }
 
-/// A plain text that matches, and is as near to a length as repeating makes it.
+/// A simple string that matches, as close to `length` as the expression's repetitions allow.
 pub fn example(source: &str, length: usize) -> Option<String> {
     let tree = ParserBuilder::new().unicode(false).utf8(false).build().parse(source).ok()?;
-    let (mut text, mut spare) = (Vec::new(), length.saturating_sub(tree.properties().minimum_len()?));
+    let mut text = Vec::new();
+    let mut spare = length.saturating_sub(tree.properties().minimum_len()?);
     spell(&tree, &mut spare, &mut text)?;
     String::from_utf8(text).ok()
 }
 
-/// `spare` is how many letters may be written beyond those that are needed.
+/// Appends a match of `tree` to `text`. `spare` is how many characters may be written beyond the minimum.
 fn spell(tree: &Hir, spare: &mut usize, text: &mut Vec<u8>) -> Option<()> {
     match tree.kind() {
         HirKind::Empty | HirKind::Look(_) => {}
@@ -49,7 +51,8 @@ fn spell(tree: &Hir, spare: &mut usize, text: &mut Vec<u8>) -> Option<()> {
             spell(options.iter().min_by_key(|option| option.properties().minimum_len())?, spare, text)?;
         }
         HirKind::Repetition(repetition) => {
-            let (least, each) = (repetition.min as usize, repetition.sub.properties().minimum_len()?.max(1));
+            let least = repetition.min as usize;
+            let each = repetition.sub.properties().minimum_len()?.max(1);
             let more = (*spare / each).min(repetition.max.map_or(usize::MAX, |most| most as usize - least));
             *spare -= more * each;
             (0..(least + more).min(MAX_LENGTH + 1)).try_for_each(|_| spell(&repetition.sub, spare, text))?;

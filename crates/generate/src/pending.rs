@@ -1,4 +1,4 @@
-//! Plans that are yet to be written, and the ways in which a run may thin them out.
+//! Plans that are not written yet, and the operations by which a verifying run drops or changes their rows.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use lacuna_ir::{Expectation, FileId, LeftOut, Row, TestPlan, TestSite};
 #[derive(Clone)]
 pub struct Pending {
     pub file: FileId,
-    /// Never empty. One row may serve several.
+    /// The sites that the plan is for. There is at least one, and one row may serve several.
     pub origins: Vec<TestSite>,
     /// The site for which each row was made.
     pub row_sites: Vec<TestSite>,
@@ -30,7 +30,7 @@ impl Pending {
         &self.origins[0].path
     }
 
-    /// By this, plans stand in the order of their functions.
+    /// A sort key that puts plans in the order of their functions.
     pub fn order(&self) -> (FileId, u32) {
         (self.file, self.origins[0].span.start)
     }
@@ -44,7 +44,7 @@ impl Pending {
         format!("{:?}", self.plan.call.filled(&self.plan.rows[row].cells))
     }
 
-    /// None if no row is wanted.
+    /// A copy with only the wanted rows, or `None` if there are none.
     pub fn with_rows(&self, mut is_wanted: impl FnMut(usize) -> bool) -> Option<Pending> {
         let wanted = (0..self.plan.rows.len()).filter(|&row| is_wanted(row)).collect_vec();
         let row_sites = wanted.iter().map(|&row| self.row_sites[row].clone()).collect_vec();
@@ -55,25 +55,26 @@ impl Pending {
         (!wanted.is_empty()).then_some(Pending { file: self.file, origins, row_sites, plan })
     }
 
-    /// Its finished rows, and its drafts.
+    /// Splits the plan into its finished rows and its drafts.
     pub fn without_drafts(&self) -> (Option<Pending>, Option<Pending>) {
         [false, true].map(|is_draft| self.with_rows(|row| self.plan.rows[row].expects.is_draft() == is_draft)).into()
     }
 
-    /// The parts that can be kept or dropped by themselves. An accepted value stays with a rejected one.
+    /// Splits the plan into parts that can be kept or dropped separately. Accepted and rejected values stay together.
     pub fn split(&self) -> Vec<Pending> {
         let part = |row: usize| matches!(self.plan.rows[row].expects, Expectation::Rejects(_) | Expectation::Accepted);
         [true, false].into_iter().filter_map(|wanted| self.with_rows(|row| part(row) == wanted)).collect()
     }
 
-    /// A test that prints what one row's call comes to.
+    /// A test that prints the result of one row's call.
     pub fn probe(&self, row: usize, number: usize) -> Pending {
         let Row { label, cells, .. } = self.plan.rows[row].clone();
         let rows = vec![Row { label: format!("{label} probe {number}"), cells, expects: Expectation::Probe(number) }];
         Pending::new(self.file, &self.row_sites[row], TestPlan { rows, ..self.plan.clone() })
     }
 
-    /// Makes drafts again of the rows that only see a call return, where no other shows that it might not. Gives their sites.
+    /// Settles the rows that only saw a call return nothing. If the call can fail, they expect success. Otherwise they
+    /// check nothing, so they become drafts again, and their sites are returned.
     pub fn undo_idle_rows(&mut self) -> Vec<TestSite> {
         let TestPlan { subject, rows, .. } = &mut self.plan;
         let may_fail = subject.returns_error || rows.iter().any(|row| matches!(row.expects, Expectation::Rejects(_)));

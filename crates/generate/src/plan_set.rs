@@ -1,4 +1,9 @@
-//! Gathers the rows for one source file into plans, and the reasons for what gets none.
+//! Groups the rows for one source file into plans, and collects the reasons for the sites that get no test.
+//!
+//! ```text
+//! register(17) is rejected, register(18) is accepted
+//!     one plan with the call register(column 0), and two rows
+//! ```
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::{Column, Expectation, FileId, LeftOut, PlanType, Row, Subject, Term, TestPlan, TestSite};

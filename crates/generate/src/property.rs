@@ -1,7 +1,11 @@
-//! Property tests: every value of a range is accepted, or every one is rejected.
+//! Plans property tests, which check that every value of a range is accepted, or that every one is rejected.
 //!
-//! A range is found by trying values on both sides of each limit, and far from all limits. It counts only if it ends
-//! between two neighbours that fare differently, or where the type ends.
+//! A range is found by trying values on both sides of each limit, and far from all limits. It counts only if each end
+//! lies between two neighbours with different outcomes, or at the end of the type.
+//!
+//! ```text
+//! if (age < 18) throw …    becomes    any age below 18 is rejected
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -17,16 +21,16 @@ use super::inputs::Choice;
 use super::outcome::Outcome;
 use super::search::{BEST, Search, Trial};
 
-/// How often the values are tried again, with the limits that the last walks came across.
+/// How often the values are tried again with the further limits that the last executions found.
 const MAX_ROUNDS: usize = 4;
-/// How far past its last limit a text's length goes.
+/// How far the tried lengths of a string go beyond its last limit.
 const EXTRA_LENGTH: i128 = 100;
-/// Boundary tests have every value of a shorter range.
+/// The fewest values that a range must have. Boundary tests already cover all the values of a shorter one.
 const MIN_VALUES: i128 = 3;
 
 pub const NO_RANGE: &str = "no range was found in which every value is sure to fare alike";
 
-/// The whole numbers, or the lengths of a text, that an input can have.
+/// The integers, or the string lengths, that an input can have.
 #[derive(Clone, Copy)]
 pub struct Scale {
     primitive: &'static Primitive,
@@ -40,7 +44,7 @@ pub struct Property {
     pub label: String,
     pub cell: Term,
     pub expects: Expectation,
-    /// The position of its least value among those that were tried.
+    /// The position of the range's least value among the values that were tried.
     pub sample: usize,
     is_open: bool,
 }
@@ -74,10 +78,10 @@ impl Scale {
     }
 
     pub fn choice(self, value: i128) -> Choice {
-        if self.is_length { Choice::Length(value as usize) } else { Choice::Whole(value) }
+        if self.is_length { Choice::Length(value as usize) } else { Choice::Integer(value) }
     }
 
-    /// Whether a variable that a library fills can stand in this cell's place.
+    /// Whether a value from a property-testing library can replace this cell.
     pub fn fits(self, cell: &Term) -> bool {
         match cell {
             Term::TextOfLength(_) => self.is_length,
@@ -88,14 +92,18 @@ impl Scale {
         }
     }
 
-    /// `verdicts` has, for each of `samples`, what a test could expect of it.
+    /// Finds the ranges with one outcome. `verdicts` says for each of `samples` what a test could expect of it.
     pub fn properties(self, topic: &str, samples: &[i128], verdicts: &[Option<Expectation>]) -> Vec<Property> {
-        let (mut properties, mut start) = (Vec::new(), 0);
+        let mut properties = Vec::new();
+        let mut start = 0;
         for run in verdicts.chunk_by(|one, next| one == next) {
-            let (sample, last) = (start, start + run.len() - 1);
+            let sample = start;
+            let last = start + run.len() - 1;
             start = last + 1;
-            let (least, greatest) = (samples[sample], samples[last]);
-            let (below, above) = (sample.checked_sub(1).map(|below| samples[below]), samples.get(last + 1));
+            let least = samples[sample];
+            let greatest = samples[last];
+            let below = sample.checked_sub(1).map(|below| samples[below]);
+            let above = samples.get(last + 1);
             let has_ends = below.is_none_or(|it| it + 1 == least) && above.is_none_or(|&it| it - 1 == greatest);
             let is_worth_it = has_ends && run.len() < verdicts.len() && greatest - least + 1 >= MIN_VALUES;
             let Some(expects) = run[0].clone().filter(|_| is_worth_it) else { continue };
@@ -125,13 +133,14 @@ impl Scale {
     }
 }
 
-pub fn whole_values(cases: &[Case]) -> impl Iterator<Item = i128> {
+pub fn integer_values(cases: &[Case]) -> impl Iterator<Item = i128> {
     cases.iter().filter_map(|case| if let Case::Number(number) = case { number.as_int() } else { None })
 }
 
-/// For each input that a guard of the function limits, the first comparison of it, and its scale.
+/// For each input that a guard of the function limits, its first comparison and its scale.
 pub fn guarded_inputs(evaluator: &Evaluator, function: FuncKey) -> Vec<(Site, Scale)> {
-    let (code, errors) = (evaluator.resolver.code(function.file), cases::errors::own(evaluator.resolver, function));
+    let code = evaluator.resolver.code(function.file);
+    let errors = cases::errors::own(evaluator.resolver, function);
     let rejects = |site: &Site| {
         let is_guard = |&node: &NodeId| matches!(code[node], Node::If { .. }) || errors.contains(&function.to(node));
         let guard = code.ancestors(site.at.id).find(is_guard);
@@ -140,7 +149,7 @@ pub fn guarded_inputs(evaluator: &Evaluator, function: FuncKey) -> Vec<(Site, Sc
     let mut found: Vec<(Site, Scale)> = Vec::new();
     for site in cases::of(evaluator, function).into_iter().filter(|site| site.kind == TestKind::Boundary) {
         let is_new = !found.iter().any(|known| known.0.input.is_same(&site.input));
-        if is_new && whole_values(&site.cases).next().is_some() && rejects(&site) {
+        if is_new && integer_values(&site.cases).next().is_some() && rejects(&site) {
             let scale = Scale::of(evaluator, function.file, &site.input.ty, site.input.is_length);
             found.extend(scale.map(|scale| (site, scale)));
         }
@@ -149,15 +158,15 @@ pub fn guarded_inputs(evaluator: &Evaluator, function: FuncKey) -> Vec<(Site, Sc
 }
 
 pub fn plan(search: &Search, site: &Site, scale: Scale) -> Vec<Planned> {
-    let mut at_limits: BTreeSet<_> = whole_values(&site.cases).collect();
+    let mut at_limits: BTreeSet<_> = integer_values(&site.cases).collect();
     for _ in 0..MAX_ROUNDS {
         let samples = scale.samples(&at_limits);
         let trials = search.run(&samples.iter().map(|&value| scale.choice(value)).collect_vec(), score);
         let known = at_limits.len();
         let compared = trials.iter().flatten().flat_map(|trial| trial.compared_with.iter().flatten());
         at_limits.extend(compared.filter_map(|choice| match (choice, scale.is_length) {
-            (&Choice::Whole(value), false) => Some(value),
-            (&Choice::Real(value), false) => Some(value.round() as i128),
+            (&Choice::Integer(value), false) => Some(value),
+            (&Choice::Float(value), false) => Some(value.round() as i128),
             (&Choice::Length(length), true) => Some(length as i128),
             _ => None,
         }));
@@ -183,7 +192,7 @@ fn rows(
         |trial: &&Trial| trial.call.term == first.term && trial.call.cell.iter().any(|cell| scale.fits(&cell.0));
     let verdicts = trials.iter().map(|trial| trial.as_ref().ok().filter(is_alike).and_then(verdict)).collect_vec();
     let mut properties = scale.properties(&topic, samples, &verdicts);
-    // A number without an upper or a lower limit may be the size of something, and use up the memory.
+    // An unbounded number may be the size of something, and a test of it could run out of memory.
     properties.retain(|property| !(property.is_open && property.expects == Expectation::Accepted));
     if properties.is_empty() {
         return vec![Planned::Declined(NO_RANGE.into())];

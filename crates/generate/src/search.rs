@@ -1,7 +1,13 @@
-//! Looks for the other inputs that bring a site's values to the site, and let their effect be seen.
+//! Searches for the inputs that bring a chosen value to a site and make its effect visible.
 //!
-//! It starts from the simplest call. Each walk tells which inputs steered it and what they were compared with, and
-//! the most promising change to one of those is tried next.
+//! The search starts from the simplest call. Each execution reports which inputs decided its branches and what they
+//! were compared with. The most promising change to one of those inputs is tried next.
+//!
+//! ```text
+//! if (!user.active) throw …; if (age < 18) …       goal: reach `age < 18`
+//! add(new User(false), 17)                         throws early, and `active` decided that
+//! add(new User(true), 17)                          reaches the goal
+//! ```
 
 use std::fmt;
 
@@ -9,20 +15,22 @@ use itertools::Itertools;
 use lacuna_ir::{FuncKey, NodeKey};
 use lacuna_language::behaviour::MockStyle;
 
-use super::explore::{Attempt, Findings, explore};
+use super::executor::{self, Execution, ExecutionContext, Goal, MockCall, PathEnd, Value};
+use super::explore::{Attempt, SearchHistory, explore};
 use super::inputs::{self, Addition, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
 use super::outcome::Outcome;
-use super::walk::{self, End, Goal, Ground, MockCall, Value, Walk};
 
-/// How many ways of making one value are tried.
-const MAX_WAYS: usize = 10;
-/// How many of a walk's last leads are followed.
-const MAX_LEADS: usize = 8;
-/// How many of the last fields that it read a test tries to change, and how often it calls one method for that.
+/// How many constructions of one value are tried.
+const MAX_CONSTRUCTIONS: usize = 10;
+/// How many of an execution's branch inputs are varied, counted from the last.
+const MAX_BRANCH_INPUTS: usize = 8;
+/// How many of the fields that an execution read are changed, counted from the last.
 const MAX_FIELDS: usize = 3;
-const MAX_TURNS: usize = 5;
+/// How often a test may call the same method to change a field.
+const MAX_REPEATED_CALLS: usize = 5;
 
+/// A search for calls of the function `signature` that reach `goal`, which may lie in a function that it calls.
 pub struct Search<'a> {
     pub names: Names<'a>,
     pub catalog: &'a Catalog,
@@ -30,27 +38,30 @@ pub struct Search<'a> {
     pub goal: Goal<'a>,
 }
 
-/// The call with one of the site's values.
+/// A call with one of the site's values, and what executing it showed.
 pub struct Trial {
     pub call: Call,
     pub outcome: Outcome,
-    /// After the site, no input that was made up was looked at.
+    /// After the site, no branch depended on an input that the search made up. So the outcome is due to the site's
+    /// value.
     pub is_direct: bool,
-    /// After the site, no input was looked at.
+    /// After the site, no branch depended on any input.
     pub is_last: bool,
-    /// The code would fail on these inputs by accident.
+    /// The code would crash on these inputs, for example on a null that it does not check for.
     pub crashes: bool,
-    /// On some way it throws or crashes.
+    /// At least one path throws or crashes.
     may_fail: bool,
     pub choices: Choices,
-    /// Where it throws or returns an error.
+    /// The statements at which the call throws or returns an error.
     pub failures: Vec<NodeKey>,
-    /// The values around each limit that the site's value met. None if something worked out from it decided too.
+    /// The values around each limit that the site's value was compared with. `None` if a branch also depended on
+    /// something computed from that value.
     pub compared_with: Option<Vec<Choice>>,
-    /// One for each walk.
+    /// One trace for each path.
     pub traces: Vec<Trace>,
 }
 
+/// The mock calls and the result of one path.
 pub struct Trace {
     pub calls: Vec<MockCall>,
     pub result: Option<Value>,
@@ -77,18 +88,19 @@ impl fmt::Display for Decline {
 /// One trial for each of a site's values, or the reason why that value could not be passed.
 pub type Trials = Vec<Result<Trial, Decline>>;
 
-/// How well trials serve, from 0 to [`BEST`].
+/// Rates a set of trials, from 0 to [`BEST`].
 pub type Score = fn(&[&Trial]) -> u32;
 pub const BEST: u32 = 100;
 
 impl Trial {
-    /// The score of one whose outcome is not sure. A draft should at least get to its placeholder.
+    /// The score of a trial whose outcome is unsure. A crash scores lower, as a draft should at least reach its
+    /// placeholder.
     pub fn doubtful_points(&self) -> u32 {
         if self.crashes { BEST / 8 } else { BEST / 3 }
     }
 }
 
-/// Choices with which a constructor or a factory succeeds, or may. None if it rejects all that were tried.
+/// Finds arguments with which a constructor or a factory may succeed. Returns `None` if it rejects all that were tried.
 pub fn accepted(names: Names, catalog: &Catalog, maker: FuncKey) -> Option<Choices> {
     let (Ok(signature), Some(body)) = (Signature::of(names, maker), names.resolver[maker].body) else {
         return Some(Choices::new());
@@ -106,23 +118,24 @@ pub fn accepted(names: Names, catalog: &Catalog, maker: FuncKey) -> Option<Choic
 }
 
 impl Search<'_> {
-    fn ground(&self) -> Ground<'_> {
-        Ground { resolver: self.names.resolver, memory: &self.catalog.memory }
+    fn context(&self) -> ExecutionContext<'_> {
+        ExecutionContext { resolver: self.names.resolver, cache: &self.catalog.cache }
     }
 
-    /// The best trials that were found. They share their other inputs, unless the site's input is state that no single
-    /// value of the call decides.
+    /// Finds the best trial for each of `values`. The trials share all their other inputs, unless the site's input is
+    /// state that no single argument decides.
     pub fn run(&self, values: &[Choice], score: Score) -> Vec<Result<Trial, String>> {
-        let input = self.goal.input.map(|input| (self.way(), input.root, input.path.clone()));
-        let mut trials = if input.as_ref().is_some_and(|input| self.findings().unsettable.borrow().contains(input)) {
+        let input = self.goal.input.map(|input| (self.route(), input.root, input.path.clone()));
+        let mut trials = if input.as_ref().is_some_and(|input| self.history().unsettable.borrow().contains(input)) {
             values.iter().map(|_| Err(self.cannot_set())).collect()
         } else {
             self.explore(score, |choices| self.vary(choices, values))
         };
         if trials.iter().all(|trial| matches!(trial, Err(Decline::InputNotSettable(_)))) {
-            self.findings().unsettable.borrow_mut().extend(input);
+            self.history().unsettable.borrow_mut().extend(input);
         }
-        // A guard often rejects before the state is read that the other side needs.
+        // A guard often rejects a value before reading the state that an accepted value needs. Leave that set-up out of
+        // the rejected call if it ends the same way without it.
         for (value, trial) in values.iter().zip(&mut trials) {
             let Ok(Trial { outcome: outcome @ Outcome::Rejects(_), choices, failures, .. }) = trial else { continue };
             if choices.values().any(|choice| matches!(choice, Choice::Adds(_, Addition::Call(..) | Addition::Set(_))))
@@ -142,12 +155,12 @@ impl Search<'_> {
         trials.into_iter().map(|trial| trial.map_err(|decline| decline.to_string())).collect()
     }
 
-    /// A call that comes to the goal, with its input as wanted.
+    /// Finds a call that reaches the goal, with the goal's input equal to `wanted` if that is given.
     pub fn arrive(&self, wanted: Option<&Choice>, score: Score) -> Result<Trial, String> {
         only_trial(self.explore(score, |choices| self.once(wanted, choices)))
     }
 
-    /// The trial with just these choices.
+    /// Runs one trial with exactly these choices, without searching.
     pub fn with(&self, choices: &Choices) -> Result<Trial, String> {
         only_trial(self.once(None, choices).trials)
     }
@@ -155,26 +168,28 @@ impl Search<'_> {
     fn once(&self, wanted: Option<&Choice>, choices: &Choices) -> Attempt {
         let mut attempt = Attempt::default();
         let trial = self.call(choices, None).map(|call| {
-            let mut walks = walk::walks(self.ground(), &call.recipe, Goal { wanted, ..self.goal });
-            for walk in walks.iter_mut().filter(|walk| wanted.is_some() && walk.is_as_wanted != Some(true)) {
-                walk.visit = None;
-                walk.blame_holders();
+            let mut executions = executor::execute(self.context(), &call.recipe, Goal { wanted, ..self.goal });
+            for execution in
+                executions.iter_mut().filter(|execution| wanted.is_some() && execution.is_as_wanted != Some(true))
+            {
+                execution.visit = None;
+                execution.vary_holders_of_input();
             }
-            self.trial(call, &walks, choices, None, &mut attempt)
+            self.trial(call, &executions, choices, None, &mut attempt)
         });
         Attempt { trials: vec![trial], ..attempt }
     }
 
-    fn findings(&self) -> &Findings {
-        &self.catalog.findings
+    fn history(&self) -> &SearchHistory {
+        &self.catalog.history
     }
 
-    fn way(&self) -> (FuncKey, FuncKey) {
+    fn route(&self) -> (FuncKey, FuncKey) {
         (self.signature.function, self.goal.function)
     }
 
     fn explore(&self, score: Score, attempt: impl Fn(&Choices) -> Attempt) -> Trials {
-        explore(self.findings(), self.way(), score, attempt)
+        explore(self.history(), self.route(), score, attempt)
     }
 
     fn cannot_set(&self) -> Decline {
@@ -186,7 +201,7 @@ impl Search<'_> {
         inputs::call(self.names, self.catalog, self.signature, choices, column).map_err(Decline::CannotBuild)
     }
 
-    /// Puts each value into the slot from which the goal's input comes.
+    /// Tries each value in the slot that the goal's input comes from.
     fn vary(&self, choices: &Choices, values: &[Choice]) -> Attempt {
         let failed = |reason: Decline| Attempt {
             trials: values.iter().map(|_| Err(reason.clone())).collect(),
@@ -196,11 +211,11 @@ impl Search<'_> {
             Ok(call) => call,
             Err(reason) => return failed(reason),
         };
-        let slot = match walk::find_input(self.ground(), &plain.recipe, self.signature.function, self.goal) {
+        let slot = match executor::find_input(self.context(), &plain.recipe, self.signature.function, self.goal) {
             Ok(slot) => slot,
-            Err(walk) => {
-                let changes = self.changes(&plain, choices, &walk, None);
-                let Walk { progress, steps, is_entered, .. } = *walk;
+            Err(execution) => {
+                let changes = self.changes(&plain, choices, &execution, None);
+                let Execution { progress, steps, is_entered, .. } = *execution;
                 return Attempt {
                     changes,
                     progress,
@@ -210,101 +225,132 @@ impl Search<'_> {
                 };
             }
         };
-        let walked = values.iter().map(|value| {
+        let executed = values.iter().map(|value| {
             let mut choices = choices.clone();
             choices.insert(slot, refined(value, choices.get(&slot)));
             let call = self.call(&choices, Some(slot))?;
-            let walks = walk::walks(self.ground(), &call.recipe, Goal { wanted: Some(value), ..self.goal });
-            Ok((call, walks, choices))
+            let executions = executor::execute(self.context(), &call.recipe, Goal { wanted: Some(value), ..self.goal });
+            Ok((call, executions, choices))
         });
-        let mut walked: Vec<Result<_, Decline>> = walked.collect();
-        let is_reached = walked.iter().flatten().flat_map(|it| &it.1).any(|walk| walk.visit.is_some());
-        for walk in walked.iter_mut().flatten().flat_map(|it| &mut it.1) {
-            // All else is equal, so it is the value itself that an earlier branch takes away, as in a chain of ranges.
-            let turns_off = is_reached && matches!(walk.end, End::Returns(_) | End::Throws(_));
-            match walk.is_as_wanted {
-                Some(false) => walk.visit = None,
-                Some(true) if turns_off => drop(walk.visit.get_or_insert(0)),
+        let mut executed: Vec<Result<_, Decline>> = executed.collect();
+        let is_reached = executed.iter().flatten().flat_map(|it| &it.1).any(|execution| execution.visit.is_some());
+        for execution in executed.iter_mut().flatten().flat_map(|it| &mut it.1) {
+            // The calls differ only in this value, so an earlier branch on the value itself kept it from the site, as
+            // in a chain of range checks. That counts as reaching the site.
+            let turns_off = is_reached && matches!(execution.end, PathEnd::Returns(_) | PathEnd::Throws(_));
+            match execution.is_as_wanted {
+                Some(false) => execution.visit = None,
+                Some(true) if turns_off => drop(execution.visit.get_or_insert(0)),
                 _ => {}
             }
         }
-        // Having found the slot counts for more than any way that a walk has come without it.
+        // An attempt that found the slot ranks above every attempt that did not.
         let mut attempt = Attempt { progress: usize::MAX / 2, is_entered: true, ..Attempt::default() };
-        for walked in walked {
-            let trial =
-                walked.map(|(call, walks, choices)| self.trial(call, &walks, &choices, Some(slot), &mut attempt));
+        for executed in executed {
+            let trial = executed
+                .map(|(call, executions, choices)| self.trial(call, &executions, &choices, Some(slot), &mut attempt));
             attempt.trials.push(trial);
         }
         attempt
     }
 
-    fn trial(&self, call: Call, walks: &[Walk], choices: &Choices, slot: Option<Slot>, attempt: &mut Attempt) -> Trial {
-        let later = || walks.iter().flat_map(|walk| &walk.leads[walk.visit.unwrap_or(0).min(walk.leads.len())..]);
+    fn trial(
+        &self,
+        call: Call,
+        executions: &[Execution],
+        choices: &Choices,
+        slot: Option<Slot>,
+        attempt: &mut Attempt,
+    ) -> Trial {
+        let later = || {
+            executions.iter().flat_map(|execution| {
+                &execution.branch_inputs[execution.visit.unwrap_or(0).min(execution.branch_inputs.len())..]
+            })
+        };
         let is_own = |read| Some(read) == slot || call.slots.get(&read).is_some_and(|info| info.is_fixed);
-        let (is_direct, is_last) = (later().all(|lead| is_own(lead.slot)), later().next().is_none());
-        for walk in walks.iter().take(2) {
-            attempt.changes.extend(self.changes(&call, choices, walk, slot));
+        let is_direct = later().all(|branch_input| is_own(branch_input.slot));
+        let is_last = later().next().is_none();
+        for execution in executions.iter().take(2) {
+            attempt.changes.extend(self.changes(&call, choices, execution, slot));
         }
-        attempt.is_entered |= walks.iter().any(|walk| walk.is_entered);
-        attempt.steps += call.cost() + walks.iter().map(|walk| walk.steps).sum::<u32>();
-        attempt.progress += walks.first().map_or(0, |walk| walk.progress);
-        let crashes = walks.iter().all(|walk| matches!(walk.end, End::Fails(_)));
-        let failures = walks.iter().flat_map(|walk| walk.failures.iter().copied()).unique().collect();
-        let own = || walks.iter().flat_map(|walk| &walk.leads).filter(|lead| Some(lead.slot) == slot);
-        let compared_with =
-            own().all(|lead| !lead.is_derived).then(|| own().flat_map(|lead| lead.tries.clone()).collect());
-        let may_fail = walks.iter().any(|walk| matches!(walk.end, End::Fails(_) | End::Throws(_)));
-        let outcome = Outcome::of(self.names, self.signature, walks);
-        // A strict runner fails a test for an answer that nothing asks for. A fake that is declared apart keeps them
-        // all, so that it serves more tests.
+        attempt.is_entered |= executions.iter().any(|execution| execution.is_entered);
+        attempt.steps += call.cost() + executions.iter().map(|execution| execution.steps).sum::<u32>();
+        attempt.progress += executions.first().map_or(0, |execution| execution.progress);
+        let crashes = executions.iter().all(|execution| matches!(execution.end, PathEnd::Fails(_)));
+        let failures = executions.iter().flat_map(|execution| execution.failures.iter().copied()).unique().collect();
+        let own = || {
+            executions
+                .iter()
+                .flat_map(|execution| &execution.branch_inputs)
+                .filter(|branch_input| Some(branch_input.slot) == slot)
+        };
+        let compared_with = own()
+            .all(|branch_input| !branch_input.is_derived)
+            .then(|| own().flat_map(|branch_input| branch_input.tries.clone()).collect());
+        let may_fail =
+            executions.iter().any(|execution| matches!(execution.end, PathEnd::Fails(_) | PathEnd::Throws(_)));
+        let outcome = Outcome::of(self.names, self.signature, executions);
+        // Strict stubbing fails a test with an unused stub, so drop those. A mock struct that is declared outside the
+        // test keeps all its methods, so that more tests can share it.
         let mut choices = choices.clone();
         let given = choices.len();
         choices.retain(|slot, choice| {
-            !matches!(choice, Choice::Adds(_, Addition::Answer { .. }))
+            !matches!(choice, Choice::Adds(_, Addition::Stub { .. }))
                 || matches!(outcome, Outcome::Unsure(_) | Outcome::Misses(_))
                 || self.names.behaviour().mock_style == MockStyle::EmbeddingStruct
-                || walks.iter().any(|walk| walk.answers.contains(slot))
+                || executions.iter().any(|execution| execution.used_stubs.contains(slot))
         });
         let call = if choices.len() < given { self.call(&choices, slot).unwrap_or(call) } else { call };
-        let trace = |walk: &Walk| Trace {
-            calls: walk.calls.clone(),
-            result: if let End::Returns(result) = &walk.end { Some(result.clone()) } else { None },
+        let trace = |execution: &Execution| Trace {
+            calls: execution.calls.clone(),
+            result: if let PathEnd::Returns(result) = &execution.end { Some(result.clone()) } else { None },
         };
-        let traces = walks.iter().map(trace).collect();
+        let traces = executions.iter().map(trace).collect();
         Trial { outcome, call, is_direct, is_last, crashes, may_fail, choices, failures, compared_with, traces }
     }
 
-    /// What to try for the inputs that steered a walk, the last first, then for the receiver, and then for the state that it
-    /// read. `fixed` keeps its value.
-    fn changes(&self, call: &Call, choices: &Choices, walk: &Walk, fixed: Option<Slot>) -> Vec<(Slot, Choice)> {
+    /// The changes to try next, best first: to the inputs that decided branches (the last one first), to the objects
+    /// around them and the receiver, and to the fields that were read. The slot `fixed` keeps its value.
+    fn changes(
+        &self,
+        call: &Call,
+        choices: &Choices,
+        execution: &Execution,
+        fixed: Option<Slot>,
+    ) -> Vec<(Slot, Choice)> {
         let around = |slot: Slot| std::iter::successors(Some(slot), |slot| call.slots.get(slot)?.parent);
-        let ways = |slot: Slot| {
-            let count = call.slots.get(&slot).map_or(0, |info| info.ways.min(MAX_WAYS));
-            (0..count).filter(move |_| count > 1).filter_map(move |way| match choices.get(&slot) {
-                Some(Choice::Subtype(ty, _)) => Some((slot, Choice::Subtype(ty.clone(), Some(way)))),
-                Some(Choice::Present(_)) => Some((slot, Choice::Present(Some(way)))),
-                _ => (Some(slot) != fixed).then_some((slot, Choice::Way(way))),
+        let constructions = |slot: Slot| {
+            let count = call.slots.get(&slot).map_or(0, |info| info.constructions.min(MAX_CONSTRUCTIONS));
+            (0..count).filter(move |_| count > 1).filter_map(move |construction| match choices.get(&slot) {
+                Some(Choice::Subtype(ty, _)) => Some((slot, Choice::Subtype(ty.clone(), Some(construction)))),
+                Some(Choice::Present(_)) => Some((slot, Choice::Present(Some(construction)))),
+                _ => (Some(slot) != fixed).then_some((slot, Choice::Construction(construction))),
             })
         };
-        let leads = || walk.leads.iter().rev().take(MAX_LEADS);
+        let branch_inputs = || execution.branch_inputs.iter().rev().take(MAX_BRANCH_INPUTS);
         let is_free = |slot: Slot| matches!(choices.get(&slot), Some(Choice::Present(_)));
-        let own = leads().flat_map(|lead| {
-            let tries = lead
+        let own = branch_inputs().flat_map(|branch_input| {
+            let tries = branch_input
                 .tries
                 .iter()
-                .filter(|choice| Some(lead.slot) != fixed || is_free(lead.slot) || matches!(choice, Choice::Text(_)))
-                .map(|choice| (lead.slot, choice.clone()));
-            tries.chain(ways(lead.slot))
+                .filter(|choice| {
+                    Some(branch_input.slot) != fixed || is_free(branch_input.slot) || matches!(choice, Choice::Text(_))
+                })
+                .map(|choice| (branch_input.slot, choice.clone()));
+            tries.chain(constructions(branch_input.slot))
         });
-        let outer = leads().flat_map(|lead| around(lead.slot).skip(1)).chain([Slot::RECEIVER]).flat_map(ways);
-        let prepared = walk.state.iter().rev().take(MAX_FIELDS).flat_map(|&(object, ty, field)| {
+        let outer = branch_inputs()
+            .flat_map(|branch_input| around(branch_input.slot).skip(1))
+            .chain([Slot::RECEIVER])
+            .flat_map(constructions);
+        let prepared = execution.state.iter().rev().take(MAX_FIELDS).flat_map(|&(object, ty, field)| {
             let next = |&addition: &Addition| {
-                let turns = (0..MAX_TURNS).map(|turn| {
+                let turns = (0..MAX_REPEATED_CALLS).map(|turn| {
                     if let Addition::Call(method, _) = addition { Addition::Call(method, turn) } else { addition }
                 });
                 turns.map(|addition| addition.to(object)).find(|added| !choices.contains_key(&added.0))
             };
-            self.catalog.changers(self.names, ty, field).iter().filter_map(next).collect::<Vec<_>>()
+            self.catalog.mutators(self.names, ty, field).iter().filter_map(next).collect::<Vec<_>>()
         });
         own.chain(outer).chain(prepared).collect()
     }
@@ -325,11 +371,12 @@ fn arrival_score(trials: &[&Trial]) -> u32 {
     trials.iter().map(points).min().unwrap_or_default()
 }
 
-/// A site's value, with what the search has settled beside it: how a subtype is made, or how a text starts.
+/// Combines a site's value with what the search has already chosen for its slot: how a subtype is constructed, or how a
+/// string starts.
 fn refined(value: &Choice, settled: Option<&Choice>) -> Choice {
     match (value, settled) {
         (Choice::Subtype(..), Some(made @ Choice::Subtype(..))) => made.clone(),
-        (Choice::Present(_), Some(made)) if !matches!(made, Choice::Way(_)) => made.clone(),
+        (Choice::Present(_), Some(made)) if !matches!(made, Choice::Construction(_)) => made.clone(),
         (&Choice::Length(length), Some(Choice::Text(start)))
             if start.is_ascii() && (start.len()..=MAX_SPELLED_LENGTH).contains(&length) =>
         {

@@ -56,7 +56,7 @@ fn find(resolver: &Resolver, mut unvisited: Vec<FuncKey>, wanted: &[SideEffect])
     None
 }
 
-/// What a node calls or hands on as a callback: a library's function by its path, or the workspace's functions.
+/// What a node calls or passes as a callback: a library function by its path, or functions of the workspace.
 fn targets(resolver: &Resolver, node: NodeKey) -> (Option<Sym>, Vec<FuncKey>) {
     if resolver.code(node.file).callee(node.id).is_none() {
         return match resolver.symbol(node) {

@@ -1,4 +1,4 @@
-//! Which functions and declared limits a request or a cursor means.
+//! Finds the functions and declared limits that a request or a cursor position refers to.
 
 use itertools::Itertools;
 use lacuna_ir::text::Span;
@@ -15,21 +15,23 @@ use super::layered::Layered;
 use super::names::Names;
 use super::needs::Needs;
 
-/// A type with more is offered tests without a look at what each function lacks, which would hold up the menu.
+/// A type with more functions than this is offered tests without checking what each lacks, which would delay the menu.
 const MAX_EXAMINED_FUNCTIONS: usize = 24;
 
-/// What is to be tested in one file, each once and in source order.
+/// The functions and limits to test in one file, without duplicates and in source order.
 pub struct Chosen {
     pub functions: Vec<FuncId>,
     pub limits: Vec<Limit>,
 }
 
-/// What could be generated for the function, and the type or schema, at a place, innermost first. It plans nothing.
+/// The kinds of test that could be generated for the function, route, type and schema at a position, innermost first.
+/// Nothing is planned.
 pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<Offer> {
     if program.role(file) != Role::Production {
         return Vec::new();
     }
-    let (code, spans) = (program.code(file), program.spans(file));
+    let code = program.code(file);
+    let spans = program.spans(file);
     let resolver = Resolver::new(program);
     let evaluator = Evaluator::new(&resolver);
     let existing = Existing::new(&resolver, index, file);
@@ -61,7 +63,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
         let is_large = functions.len() > MAX_EXAMINED_FUNCTIONS;
         kinds.extend(TestKind::ALL.into_iter().filter(|kind| is_large && kind.is_among_all()));
         for id in functions.into_iter().filter(|&id| !is_large && can_run(id)) {
-            // A plain call is for a function that has nothing else.
+            // A plain call is offered only for a function that lacks no other kind of test.
             let mut has_other = false;
             for kind in TestKind::ALL {
                 let is_open = !(kinds.contains(&kind) || (kind == TestKind::Basic && has_other));
@@ -86,7 +88,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
     itertools::chain!(function, layered.route_at(at), ty, schema).filter_map(offer).collect()
 }
 
-/// The production files that targets name, each with the names in it that they mean. None stands for all of it.
+/// Groups targets by production file. Each span is the name of a declaration, and `None` stands for the whole file.
 pub fn by_file(program: &Program, targets: &[Target]) -> Vec<(FileId, Vec<Option<Span>>)> {
     let located = targets.iter().filter_map(|target| Some((program.file_id(&target.path)?, target.symbol)));
     let in_production = located.filter(|&(file, _)| program.role(file) == Role::Production);
@@ -94,7 +96,8 @@ pub fn by_file(program: &Program, targets: &[Target]) -> Vec<(FileId, Vec<Option
 }
 
 pub fn chosen(evaluator: &Evaluator, file: FileId, symbols: &[Option<Span>]) -> Chosen {
-    let (code, spans) = (evaluator.resolver.code(file), evaluator.resolver.program.spans(file));
+    let code = evaluator.resolver.code(file);
+    let spans = evaluator.resolver.program.spans(file);
     let functions = symbols.iter().flat_map(|symbol| match *symbol {
         Some(name) => named(evaluator, file, name),
         None => code.function_ids().filter(|&id| code[id].is_written()).collect(),
@@ -114,10 +117,12 @@ fn declarer(resolver: &Resolver, limit: &Limit) -> Option<Span> {
     })
 }
 
-/// The function with this name. For a type, its file's functions that belong to it or branch on it.
+/// The function whose name is at this span. For the name of a type, the functions in its file that belong to it or
+/// branch on it.
 fn named(evaluator: &Evaluator, file: FileId, name: Span) -> Vec<FuncId> {
     let resolver = evaluator.resolver;
-    let (code, spans) = (resolver.code(file), resolver.program.spans(file));
+    let code = resolver.code(file);
+    let spans = resolver.program.spans(file);
     let written = code.function_ids().filter(|&id| code[id].is_written());
     let Some(ty) = code.type_ids().find(|&id| spans[id].name == name) else {
         return written.filter(|&id| spans[id].name == name).collect();

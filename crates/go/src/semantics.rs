@@ -74,7 +74,6 @@ pub static SEMANTICS: Semantics = Semantics {
     overloads: false,
     structural: true,
     overriding: false,
-    dynamic: false,
     dotted_packages: false,
     properties: false,
     smart_casts: false,

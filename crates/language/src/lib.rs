@@ -72,9 +72,9 @@ pub struct Language {
     // The semantics: what lowered code and library calls mean.
     /// The rules for types and for looking up names and members.
     pub semantics: &'static Semantics,
-    /// What operators and library calls do when the test generator executes a path.
+    /// The rules that matter for generating tests, such as how code fails and how a test writes a mock.
     pub behaviour: &'static behaviour::Behaviour,
-    /// What the evaluator needs in order to compute constant values.
+    /// The types, values and failures of standard library calls.
     pub library: &'static library::Library,
     /// The calls that frameworks and the runtime make, which the source does not show.
     pub runtime: &'static Runtime,

@@ -26,8 +26,6 @@ pub struct Semantics {
     pub structural: bool,
     /// A subtype's method overrides the inherited one, even for calls made through the supertype.
     pub overriding: bool,
-    /// Types are erased or absent, so a variable without one holds whatever is assigned to it.
-    pub dynamic: bool,
     /// A package can be named in code by its dotted name.
     pub dotted_packages: bool,
     /// Reading or writing what looks like a field may run an accessor, including a `getX` or `setX` written in Java.

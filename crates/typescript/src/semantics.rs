@@ -64,7 +64,6 @@ pub static SEMANTICS: Semantics = Semantics {
     overloads: false,
     structural: true,
     overriding: true,
-    dynamic: true,
     dotted_packages: false,
     properties: false,
     smart_casts: false,

@@ -1,4 +1,4 @@
-//! Calls of the function under test, of constructors and of factories.
+//! Builds calls of the function under test, of constructors and of factories.
 
 use std::rc::Rc;
 
@@ -9,8 +9,8 @@ use lacuna_ir::{
 use lacuna_language::behaviour::{ErrorStyle, Sample};
 use lacuna_semantic::resolve::{Arguments, Ty, simple_name};
 
-use super::ways::Way;
-use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
+use super::constructions::Construction;
+use super::{BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, Slot};
 use crate::names::{Names, results_in};
 
 /// The function under test, with a type chosen for each type parameter.
@@ -19,16 +19,17 @@ pub struct Signature {
     pub subject: Subject,
     /// The types of the subject's `results`.
     pub results: Vec<Ty>,
-    /// The type that it is a member of.
+    /// The type that the function is a member of.
     owner: Option<Ty>,
     type_args: Vec<Ty>,
-    /// The enum's constant in whose own body it is written.
+    /// The enum constant whose own body declares the function.
     constant: Option<VarKey>,
 }
 
 impl Signature {
-    pub fn of(names: Names, function: FuncKey) -> Making<Signature> {
-        let (resolver, behaviour) = (names.resolver, names.behaviour());
+    pub fn of(names: Names, function: FuncKey) -> BuildResult<Signature> {
+        let resolver = names.resolver;
+        let behaviour = names.behaviour();
         let declared = &resolver[function];
         let is_constructor = declared.kind == FunctionKind::Constructor;
         if declared.visibility == Visibility::Private {
@@ -88,7 +89,7 @@ impl Signature {
         let returns_error = behaviour.error_style == ErrorStyle::ReturnedValue
             && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
         let written = results.iter().map(|ty| match ty {
-            // It is never spelled, but a writer has to know that the result can be called.
+            // The function type is never spelled, but the writer has to know that the result can be called.
             Ty::Signature(..) | Ty::Function(_) if names.semantics().typing.erased => {
                 PlanType::Function { params: Vec::new(), results: Vec::new() }
             }
@@ -101,7 +102,7 @@ impl Signature {
     }
 }
 
-/// The enum's constant whose body overrides one of the enum's methods with this one.
+/// The enum constant whose body declares `method` as an override of one of the enum's methods.
 fn constant_with(names: Names, method: FuncKey) -> Option<VarKey> {
     let resolver = names.resolver;
     let body = resolver.owner(method).filter(|&ty| resolver[ty].name.is_empty())?;
@@ -115,7 +116,8 @@ fn constant_with(names: Names, method: FuncKey) -> Option<VarKey> {
     resolver.methods(whole).iter().any(is_visible).then(|| resolver.constants(whole).into_iter().find(has_body))?
 }
 
-/// A simple type for each parameter: a text where anything goes, or else its bound. Unknown where neither will do.
+/// A simple type argument for each type parameter: string if it is unbounded, or else its bound. It is unknown where
+/// neither will do.
 fn usual_type_args(names: Names, scope: Key<Parent>, params: &[TypeParam]) -> Vec<Ty> {
     let text = names.resolver.primitive(names.file, PrimitiveKind::Text);
     let usual = |param: &TypeParam| match param.bound.as_ref().map(|bound| names.resolver.written(scope, bound)) {
@@ -126,7 +128,7 @@ fn usual_type_args(names: Names, scope: Key<Parent>, params: &[TypeParam]) -> Ve
         Some(Ty::Instance(_, args) | Ty::Foreign(_, args)) if args.iter().any(|arg| matches!(arg, Ty::Param(..))) => {
             Ty::Unknown
         }
-        // Such an interface may be a set of types, which no value has.
+        // The bound may be a set of types, and then no value has the bound itself as its type.
         Some(Ty::Instance(..) | Ty::Foreign(..)) if names.semantics().typing.constraints_are_type_sets => Ty::Unknown,
         Some(bound) => bound,
     };
@@ -152,8 +154,8 @@ fn mentions(ty: &Ty, name: Sym) -> bool {
     }
 }
 
-impl Builder<'_> {
-    pub(super) fn subject(&mut self, signature: &Signature) -> Making<(Term, Recipe)> {
+impl InputBuilder<'_> {
+    pub(super) fn subject(&mut self, signature: &Signature) -> BuildResult<(Term, Recipe)> {
         let Signature { function, subject, owner, type_args, constant, .. } = signature;
         let declared = &self.resolver[*function];
         let is_static = declared.modifiers.contains(Modifiers::STATIC)
@@ -166,7 +168,7 @@ impl Builder<'_> {
         };
         if subject.is_constructor {
             self.satisfy(Slot::CALL, *function).unwrap_or_default();
-            return self.construction(Slot::CALL, owner, Some(*function))?.given();
+            return self.constructor_call(Slot::CALL, owner, Some(*function))?.given();
         }
         if matches!(owner.core(), Ty::Signature(..)) {
             return Err("it extends a function, and a lambda does not show its type".into());
@@ -175,15 +177,15 @@ impl Builder<'_> {
         let receiver = match declared.receiver.map(|receiver| self.resolver.var_ty(function.to(receiver))) {
             _ if extended.is_some() => owner.clone(),
             Some(Ty::Pointer(_)) => pointer,
-            // A struct's factory may give a pointer, which has the value's methods too.
+            // A struct's factory may return a pointer, which has the struct's methods too.
             Some(_) if owner.declaration().is_some_and(|ty| self.resolver[ty].kind == TypeKind::Struct) => {
                 Ty::any_of([owner.clone(), pointer])
             }
             _ => owner.clone(),
         };
         let (receiver, made) = match constant {
-            Some(constant) => self.make(Slot::RECEIVER, &Way::Constant(*constant)),
-            None => self.value(Slot::RECEIVER, &receiver, Need::Present),
+            Some(constant) => self.make(Slot::RECEIVER, &Construction::Constant(*constant)),
+            None => self.value(Slot::RECEIVER, &receiver, Optionality::Present),
         }?
         .given()?;
         if let Term::New {
@@ -200,7 +202,8 @@ impl Builder<'_> {
             *function,
             &bindings(self.names, *function, signature.owner.as_ref(), type_args),
         )?;
-        let (receiver, name) = (Box::new(receiver), declared.name);
+        let receiver = Box::new(receiver);
+        let name = declared.name;
         let term = if declared.kind == FunctionKind::Getter {
             Term::Property { receiver, name }
         } else {
@@ -218,7 +221,12 @@ impl Builder<'_> {
         Ok((term, Recipe::Call { function: *function, receiver: Some(Box::new(made)), args: recipes }))
     }
 
-    pub(super) fn static_call(&mut self, slot: Slot, function: FuncKey, type_args: &[Ty]) -> Making<(Term, Recipe)> {
+    pub(super) fn static_call(
+        &mut self,
+        slot: Slot,
+        function: FuncKey,
+        type_args: &[Ty],
+    ) -> BuildResult<(Term, Recipe)> {
         let name = self.names.function(function)?;
         let (args, recipes) = self.arguments(slot, function, &bindings(self.names, function, None, type_args))?;
         let term = match self.resolver[function].kind {
@@ -228,8 +236,8 @@ impl Builder<'_> {
         Ok((term, Recipe::Call { function, receiver: None, args: recipes }))
     }
 
-    /// None where the arguments show them all.
-    fn needed_type_args(&self, function: FuncKey, type_args: &[Ty]) -> Making<Vec<PlanType>> {
+    /// The type arguments that a call has to spell. There are none if all can be inferred from the arguments.
+    fn needed_type_args(&self, function: FuncKey, type_args: &[Ty]) -> BuildResult<Vec<PlanType>> {
         let declared = &self.resolver[function];
         let is_shown = |param: &TypeParam| {
             let is_given = |it: &&VarId| {
@@ -249,8 +257,8 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn construction(&mut self, slot: Slot, ty: &Ty, constructor: Option<FuncKey>) -> Making {
-        self.may_nest(ty)?;
+    pub(super) fn constructor_call(&mut self, slot: Slot, ty: &Ty, constructor: Option<FuncKey>) -> BuildResult {
+        self.check_nesting(ty)?;
         let key = ty.declaration().ok_or_else(|| self.cannot_make(ty))?;
         let declared = &self.resolver[key];
         if declared.modifiers.contains(Modifiers::ABSTRACT) || declared.kind == TypeKind::Enum {
@@ -262,7 +270,7 @@ impl Builder<'_> {
         let outer = declared.parent.as_type().filter(|_| is_inner).map(|outer| {
             let args =
                 usual_type_args(self.names, key.to(Parent::Type(outer)), &self.resolver[key.to(outer)].type_params);
-            self.value(slot.part(usize::MAX), &Ty::Instance(key.to(outer), args.into()), Need::Present)?.given()
+            self.value(slot.part(usize::MAX), &Ty::Instance(key.to(outer), args.into()), Optionality::Present)?.given()
         });
         let (outer, outer_recipe) = outer.transpose()?.map(|(term, recipe)| (Box::new(term), Box::new(recipe))).unzip();
         let (args, recipes) = match constructor {
@@ -275,21 +283,21 @@ impl Builder<'_> {
         let written = self.names.spelled(ty).or_else(|reason| {
             if self.names.semantics().typing.erased { self.names.spelled(&Ty::instance(key)) } else { Err(reason) }
         })?;
-        Ok(Made::exact(
+        Ok(BuiltValue::exact(
             Term::New { ty: written, outer, args },
             Recipe::New { ty: key, constructor, outer: outer_recipe, args: recipes },
         ))
     }
 
-    pub(super) fn factory_call(&mut self, slot: Slot, ty: &Ty, factory: FuncKey) -> Making {
-        self.may_nest(ty)?;
+    pub(super) fn factory_call(&mut self, slot: Slot, ty: &Ty, factory: FuncKey) -> BuildResult {
+        self.check_nesting(ty)?;
         let results = results_in(&self.resolver.result(factory));
         let params = &self.resolver[factory].type_params;
         let mut type_args = usual_type_args(self.names, factory.to(Parent::Function(factory.id)), params);
         if let (Some(Ty::Instance(_, given)), Ty::Instance(_, wanted)) = (results.first().map(Ty::core), ty.core()) {
             for (param, arg) in params.iter().zip(&mut type_args) {
                 let place = given.iter().position(|it| matches!(it, Ty::Param(name, _) if *name == param.name));
-                // Until here the argument is the parameter's bound.
+                // At this point `arg` is still the type parameter's bound.
                 let is_in_bounds = |wanted: &&Ty| match (&*arg, wanted.declaration()) {
                     (Ty::Instance(bound, _), Some(own)) => self.resolver.inherits(own, *bound),
                     (Ty::Foreign(bound, _), Some(own)) => self.resolver.foreign_supertypes(own).contains(bound),
@@ -309,14 +317,14 @@ impl Builder<'_> {
         }
         let (term, recipe) = self.static_call(slot, factory, &type_args)?;
         Ok(if may_fail {
-            Made::exact(Term::Checked(Box::new(term)), Recipe::Checked(Box::new(recipe)))
+            BuiltValue::exact(Term::Checked(Box::new(term)), Recipe::Checked(Box::new(recipe)))
         } else {
-            Made::exact(term, recipe)
+            BuiltValue::exact(term, recipe)
         })
     }
 
-    /// Takes over the choices with which a constructor or a factory succeeds, where no others were asked for.
-    pub(super) fn satisfy(&mut self, slot: Slot, maker: FuncKey) -> Making<()> {
+    /// Adds the choices with which a constructor or a factory succeeds, except for slots that already have a choice.
+    pub(super) fn satisfy(&mut self, slot: Slot, maker: FuncKey) -> BuildResult<()> {
         let accepted = self.catalog.accepted(self.names, maker);
         let accepted =
             accepted.ok_or_else(|| format!("no inputs were found that `{}` accepts", self.resolver[maker].name))?;
@@ -329,17 +337,20 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// The terms that are written, and a recipe for each parameter.
+    /// Builds the arguments of a call: the terms that the test writes, and one recipe for each parameter.
     pub(super) fn arguments(
         &mut self,
         slot: Slot,
         function: FuncKey,
         types: &Arguments,
-    ) -> Making<(Vec<Term>, Vec<Recipe>)> {
+    ) -> BuildResult<(Vec<Term>, Vec<Recipe>)> {
         let declared = &self.resolver[function];
         self.declares_exceptions |= !declared.throws.is_empty();
-        let (mut terms, mut recipes, mut exact) = (Vec::new(), Vec::new(), Vec::new());
-        let (has_names, mut is_named) = (self.resolver.semantics(self.names.file).extensions.is_some(), false);
+        let mut terms = Vec::new();
+        let mut recipes = Vec::new();
+        let mut exact = Vec::new();
+        let has_names = self.resolver.semantics(self.names.file).extensions.is_some();
+        let mut is_named = false;
         for (position, key) in declared.params.iter().map(|&param| function.to(param)).enumerate() {
             let param = &self.resolver[key];
             let ty = types.apply(&self.parameter_type(function, key));
@@ -348,10 +359,10 @@ impl Builder<'_> {
             }
             let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
             let need = match param.default.is_some() || param.modifiers.contains(Modifiers::OPTIONAL) {
-                _ if is_variadic || self.forbids_null(key) => Need::Present,
-                true if self.is_typed_outside(function) => Need::Present,
-                true => Need::Optional,
-                false => Need::Required,
+                _ if is_variadic || self.forbids_null(key) => Optionality::Present,
+                true if self.is_typed_outside(function) => Optionality::Present,
+                true => Optionality::Optional,
+                false => Optionality::Required,
             };
             let made = self.named_value(param.name, slot.part(position), &ty, need)?;
             exact.push(made.is_exact && ty == self.resolver.var_ty(key) && !is_variadic);
@@ -372,7 +383,7 @@ impl Builder<'_> {
             is_named |= has_names && skips;
         }
         while terms.pop_if(|last| last.is_none()).is_some() {}
-        if self.has_rival(function, terms.len(), &exact) {
+        if self.has_ambiguous_overload(function, terms.len(), &exact) {
             return Err(format!("a call of `{}` might select another overload", declared.name));
         }
         let undefined = Term::Literal { value: Literal::Undefined, ty: PlanType::Unnamed };
@@ -380,33 +391,37 @@ impl Builder<'_> {
     }
 
     fn forbids_null(&self, param: VarKey) -> bool {
-        let (code, marks) = (self.resolver.code(param.file), self.names.behaviour().non_null_marks);
+        let code = self.resolver.code(param.file);
+        let marks = self.names.behaviour().non_null_marks;
         code[param.id].annotations.iter().any(|&annotation| {
             matches!(code[annotation], Node::Annotation { target, .. }
                 if code[target].last_name().is_some_and(|name| marks.contains(&name.as_str())))
         })
     }
 
-    /// A parameter without a type takes anything, unless the variable that holds its function gives it one.
+    /// The type of a parameter. An untyped one accepts anything, unless the variable that holds its function has a
+    /// type.
     fn parameter_type(&self, function: FuncKey, param: VarKey) -> Ty {
         match (self.resolver.var_ty(param), self.resolver.declared_ty(param)) {
             (Ty::Unknown, None) if !self.is_typed_outside(function) => {
                 self.resolver.primitive(function.file, PrimitiveKind::Any)
             }
-            // Its default has a wider type than one that is computed.
+            // The declared type could not be resolved, and the type of the default may be too wide.
             (_, Some(Ty::Unknown)) => Ty::Unknown,
             (ty, _) => ty,
         }
     }
 
+    /// Whether a function gets its parameter types from a variable, as in `const f: Handler = (x) => …`.
     fn is_typed_outside(&self, function: FuncKey) -> bool {
         let code = self.resolver.code(function.file);
         code.site(function.id)
             .is_some_and(|site| code.vars.iter().any(|var| var.ty.is_some() && var.origin == Origin::Value(site)))
     }
 
-    /// Whether another overload may take the arguments as well: it differs only where they are not of the exact type.
-    fn has_rival(&self, function: FuncKey, count: usize, exact: &[bool]) -> bool {
+    /// Whether another overload might accept the same arguments, because it differs only where they are not of the
+    /// exact type.
+    fn has_ambiguous_overload(&self, function: FuncKey, count: usize, exact: &[bool]) -> bool {
         if !self.resolver.semantics(function.file).overloads {
             return false;
         }
@@ -447,7 +462,7 @@ impl Builder<'_> {
     }
 }
 
-/// Whether an argument that is made for `own` may also suit `other`.
+/// Whether an argument that was built for the type `own` may also be accepted as an `other`.
 fn may_share_values(names: Names, own: &Ty, other: &Ty) -> bool {
     match (own, other) {
         (Ty::Instance(own, _), Ty::Instance(other, _)) => {

@@ -1,4 +1,4 @@
-//! What is looked up about a type once, and kept while one source file is planned.
+//! Caches what is looked up about types while inputs are built: subclasses, factories, test helpers and mutators.
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -11,17 +11,17 @@ use lacuna_semantic::resolve::{Program, Resolver, Ty};
 use rustc_hash::FxHashMap;
 
 use super::{Addition, Choices, preparing};
-use crate::explore::Findings;
+use crate::executor::ExecutionCache;
+use crate::explore::SearchHistory;
 use crate::names::{Names, results_in};
 use crate::search;
-use crate::walk::Memory;
 
-/// What is looked up across the workspace, once for all files.
+/// The lookups that scan the whole workspace, which the planners of all files share.
 #[derive(Default)]
 pub struct Shared {
     /// Production types, by the names of what they extend or implement.
-    heirs: OnceLock<FxHashMap<Sym, Vec<TypeKey>>>,
-    /// The functions of test code that take nothing, by the name of the type that they return.
+    subclasses: OnceLock<FxHashMap<Sym, Vec<TypeKey>>>,
+    /// The parameterless functions in test code, by the name of the type that they return.
     fixtures: OnceLock<FxHashMap<Sym, Vec<FuncKey>>>,
 }
 
@@ -29,17 +29,18 @@ const MAX_FIXTURES: usize = 2;
 
 type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
+/// The caches and settings for planning one source file.
 #[derive(Default)]
 pub struct Catalog {
     shared: Arc<Shared>,
     factories: Memo<TypeKey, Rc<[FuncKey]>>,
-    changers: Memo<(TypeKey, Sym), Rc<[Addition]>>,
+    mutators: Memo<(TypeKey, Sym), Rc<[Addition]>>,
     accepted: Memo<FuncKey, Option<Rc<Choices>>>,
-    pub memory: Memory,
-    pub findings: Findings,
+    pub cache: ExecutionCache,
+    pub history: SearchHistory,
     /// Every collaborator gets a mock, even where a real one could be made or none is needed.
     pub(super) mocks_collaborators: bool,
-    /// The one value that there is of a type.
+    /// A type, and the term that must be used for every value of it, such as a test database.
     pub(super) provided: Option<(Ty, Term)>,
 }
 
@@ -56,23 +57,24 @@ impl Catalog {
         Catalog { provided: Some((ty, value)), ..Catalog::new(shared) }
     }
 
-    pub(super) fn heirs(&self, program: &Program, name: Sym) -> &[TypeKey] {
-        let heirs = self.shared.heirs.get_or_init(|| {
-            let mut heirs: FxHashMap<Sym, Vec<TypeKey>> = FxHashMap::default();
+    pub(super) fn subclasses(&self, program: &Program, name: Sym) -> &[TypeKey] {
+        let subclasses = self.shared.subclasses.get_or_init(|| {
+            let mut subclasses: FxHashMap<Sym, Vec<TypeKey>> = FxHashMap::default();
             for file in program.file_ids().filter(|&file| program.role(file) == Role::Production) {
                 for ty in program.code(file).type_ids().map(|id| file.at(id)) {
                     let bases = program[ty].supertypes.iter().filter_map(TypeRef::last_name);
-                    bases.for_each(|base| heirs.entry(base).or_default().push(ty));
+                    bases.for_each(|base| subclasses.entry(base).or_default().push(ty));
                 }
             }
-            heirs
+            subclasses
         });
-        heirs.get(&name).map_or(&[], Vec::as_slice)
+        subclasses.get(&name).map_or(&[], Vec::as_slice)
     }
 
     /// The helpers of the project's own tests that make a value of a type, and that a new test can call.
     pub(super) fn fixtures(&self, names: Names, ty: TypeKey) -> Vec<FuncKey> {
-        let (resolver, program) = (names.resolver, names.resolver.program);
+        let resolver = names.resolver;
+        let program = names.resolver.program;
         let all = self.shared.fixtures.get_or_init(|| {
             let files = program.file_ids().filter(|&file| program.role(file).is_test_code());
             let functions = files.flat_map(|file| program.code(file).function_ids().map(move |id| file.at(id)));
@@ -84,11 +86,12 @@ impl Catalog {
             all
         });
         let is_in_reach = |file: FileId| {
-            let (code, own) = (program.code(file), program.code(names.file));
+            let code = program.code(file);
+            let own = program.code(names.file);
             let path = |file| &program.source(file).path;
             match program.role(file) {
                 _ if program.module_root(file) != program.module_root(names.file) => false,
-                // To load a file with tests is to run them.
+                // Importing a file with tests would run them.
                 role if names.semantics().modules.runs_on_import => role == Role::TestSupport,
                 _ if names.semantics().modules.unit == ModuleUnit::Directory => {
                     path(file).parent() == path(names.file).parent()
@@ -111,7 +114,8 @@ impl Catalog {
         all.get(&resolver[ty].name).into_iter().flatten().copied().filter(fits).take(MAX_FIXTURES).collect()
     }
 
-    /// The static methods of the type, or of the one around it, that return it, or its file's functions named `New…` that do.
+    /// The factories of a type, fewest parameters first: static methods of it or of its enclosing type, and functions
+    /// in its file whose names start with `New`.
     pub(super) fn factories(&self, resolver: &Resolver, ty: TypeKey) -> Rc<[FuncKey]> {
         let is_factory = |&key: &FuncKey| {
             let function = &resolver[key];
@@ -135,18 +139,18 @@ impl Catalog {
         })
     }
 
-    /// What a test can do to an object to change a field.
-    pub fn changers(&self, names: Names, ty: TypeKey, field: Sym) -> Rc<[Addition]> {
-        remember(&self.changers, (ty, field), Rc::default(), || preparing::changers(names, ty, field).into())
+    /// The set-up steps by which a test can change a field.
+    pub fn mutators(&self, names: Names, ty: TypeKey, field: Sym) -> Rc<[Addition]> {
+        remember(&self.mutators, (ty, field), Rc::default(), || preparing::mutators(names, ty, field).into())
     }
 
-    /// Choices with which a constructor or a factory succeeds. None if it rejects all that were tried.
+    /// The choices with which a constructor or a factory succeeds, or `None` if it rejects all that were tried.
     pub(super) fn accepted(&self, names: Names, maker: FuncKey) -> Option<Rc<Choices>> {
         remember(&self.accepted, maker, Some(Rc::default()), || search::accepted(names, self, maker).map(Rc::new))
     }
 }
 
-/// A question that leads back to itself gets `meanwhile` there.
+/// Caches the result of `find`. A recursive lookup of the same key returns `meanwhile`.
 fn remember<K: Copy + Eq + Hash, V: Clone>(memo: &Memo<K, V>, key: K, meanwhile: V, find: impl FnOnce() -> V) -> V {
     if let Some(known) = memo.borrow().get(&key) {
         return known.clone();

@@ -1,21 +1,21 @@
-//! Lists, sets, maps and boxes of a chosen size.
+//! Builds lists, sets, maps, tuples and optionals of a chosen size.
 
 use lacuna_ir::{PlanType, PrimitiveKind, Term};
 use lacuna_language::behaviour::Sample;
 use lacuna_language::rules::Uninitialized;
 use lacuna_semantic::resolve::Ty;
 
-use super::{Builder, Choice, Made, Making, Need, Recipe, Slot};
-use crate::walk::Data;
+use super::{BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, Slot};
+use crate::executor::Data;
 
 const MAX_LIST_LENGTH: usize = 1 << 17;
-/// Elements that must differ are written one by one.
+/// The largest set that is built. Its elements must differ, so each is written out.
 const MAX_DISTINCT: usize = 26;
 const MAX_ENTRIES: usize = 10;
 
-impl Builder<'_> {
+impl InputBuilder<'_> {
     pub(super) fn element_of(&self, ty: &Ty) -> Option<Ty> {
-        match (self.bare(ty), self.sample(ty)) {
+        match (self.underlying(ty), self.sample(ty)) {
             (Ty::List(element), _) => Some((*element).clone()),
             (Ty::Foreign(_, args), Some(Sample::List | Sample::Set)) => args.first().cloned(),
             _ => None,
@@ -24,7 +24,7 @@ impl Builder<'_> {
 
     /// The types of a map's keys and values.
     pub(super) fn entry_of(&self, ty: &Ty) -> Option<(Ty, Ty)> {
-        match (self.bare(ty), self.sample(ty)) {
+        match (self.underlying(ty), self.sample(ty)) {
             (Ty::Map(key, value), _) => Some(((*key).clone(), (*value).clone())),
             (Ty::Foreign(_, args), Some(Sample::Map)) => {
                 Some((args.first().cloned().unwrap_or_default(), args.get(1).cloned().unwrap_or_default()))
@@ -33,11 +33,11 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn list(&mut self, slot: Slot, ty: &Ty, element: &Ty, count: usize) -> Making {
+    pub(super) fn list(&mut self, slot: Slot, ty: &Ty, element: &Ty, count: usize) -> BuildResult {
         if self.sample(ty) == Some(Sample::Set) {
             let (items, keys) = self.distinct(slot, ty, element, count)?.into_iter().unzip();
             let recipe = Recipe::Table { keys, values: None, is_frozen: self.are_frozen() };
-            return Ok(Made::exact(Term::List { ty: self.collection_type(ty)?, items }, recipe).loosely());
+            return Ok(BuiltValue::exact(Term::List { ty: self.collection_type(ty)?, items }, recipe).inexact());
         }
         if count > MAX_LIST_LENGTH {
             return Err(self.too_long(ty, count));
@@ -46,7 +46,7 @@ impl Builder<'_> {
             _ if self.names.semantics().typing.erased => PlanType::List(Box::new(self.names.ty_or_unnamed(element))),
             written => written,
         };
-        // An array cannot be made of a type that has arguments.
+        // Java cannot create an array of a generic type.
         let is_generic = matches!(element, Ty::Instance(_, args) | Ty::Foreign(_, args) if !args.is_empty());
         if is_generic && matches!(ty, Ty::List(_)) && self.resolver.semantics(self.names.file).overloads {
             return Err(self.cannot_make(ty));
@@ -54,11 +54,11 @@ impl Builder<'_> {
         let (term, item) = if count == 0 {
             (Term::List { ty: written, items: Vec::new() }, Recipe::Known(Data::Unknown))
         } else {
-            self.may_nest(ty)?;
+            self.check_nesting(ty)?;
             let need = if self.names.semantics().objects.uninitialized == Uninitialized::ZeroValue {
-                Need::Required
+                Optionality::Required
             } else {
-                Need::Present
+                Optionality::Present
             };
             match self.value(slot.part(0), element, need)?.given()? {
                 (item, recipe) if count == 1 => (Term::List { ty: written, items: vec![item] }, recipe),
@@ -66,44 +66,49 @@ impl Builder<'_> {
             }
         };
         let is_frozen = matches!(ty, Ty::Foreign(..)) && self.are_frozen();
-        let made = Made::exact(term, Recipe::Repeated { item: Box::new(item), count, is_frozen });
-        Ok(Made { is_exact: !is_frozen, ..made })
+        let made = BuiltValue::exact(term, Recipe::Repeated { item: Box::new(item), count, is_frozen });
+        Ok(BuiltValue { is_exact: !is_frozen, ..made })
     }
 
-    pub(super) fn map(&mut self, slot: Slot, ty: &Ty, (key, value): &(Ty, Ty), count: usize) -> Making {
+    pub(super) fn map(&mut self, slot: Slot, ty: &Ty, (key, value): &(Ty, Ty), count: usize) -> BuildResult {
         if count > MAX_ENTRIES {
             return Err(self.too_long(ty, count));
         }
-        let (written, (key_terms, keys)): (_, (Vec<_>, _)) =
-            (self.collection_type(ty)?, self.distinct(slot, ty, key, count)?.into_iter().unzip());
-        let values = (0..count).map(|at| self.value(slot.part(MAX_DISTINCT + at), value, Need::Present)?.given());
-        let (value_terms, values): (Vec<_>, _) = values.collect::<Making<_>>()?;
+        let written = self.collection_type(ty)?;
+        let (key_terms, keys): (Vec<_>, _) = self.distinct(slot, ty, key, count)?.into_iter().unzip();
+        let values =
+            (0..count).map(|at| self.value(slot.part(MAX_DISTINCT + at), value, Optionality::Present)?.given());
+        let (value_terms, values): (Vec<_>, _) = values.collect::<BuildResult<_>>()?;
         let entries: Vec<_> = key_terms.into_iter().zip(value_terms).collect();
         let term = if entries.is_empty() { Term::EmptyMap(written) } else { Term::Map { ty: written, entries } };
         let is_library = matches!(ty, Ty::Foreign(..));
         let is_frozen = count > 0 && is_library && self.are_frozen();
-        Ok(Made { is_exact: !is_library, ..Made::exact(term, Recipe::Table { keys, values: Some(values), is_frozen }) })
+        Ok(BuiltValue {
+            is_exact: !is_library,
+            ..BuiltValue::exact(term, Recipe::Table { keys, values: Some(values), is_frozen })
+        })
     }
 
-    pub(super) fn tuple(&mut self, slot: Slot, parts: &[Ty]) -> Making {
-        let made = parts.iter().enumerate().map(|(at, part)| self.value(slot.part(at), part, Need::Required)?.given());
-        let (items, recipes) = made.collect::<Making<_>>()?;
-        Ok(Made::exact(Term::List { ty: PlanType::Unnamed, items }, Recipe::List(recipes)))
+    pub(super) fn tuple(&mut self, slot: Slot, parts: &[Ty]) -> BuildResult {
+        let made =
+            parts.iter().enumerate().map(|(at, part)| self.value(slot.part(at), part, Optionality::Required)?.given());
+        let (items, recipes) = made.collect::<BuildResult<_>>()?;
+        Ok(BuiltValue::exact(Term::List { ty: PlanType::Unnamed, items }, Recipe::List(recipes)))
     }
 
-    pub(super) fn boxed(&mut self, slot: Slot, ty: &Ty, is_full: bool) -> Making {
+    pub(super) fn optional(&mut self, slot: Slot, ty: &Ty, is_full: bool) -> BuildResult {
         let (Ty::Foreign(_, args), Some(Sample::Optional(empty, full))) = (ty, self.sample(ty)) else {
             return Err(self.cannot_make(ty));
         };
         let inner = args.first().cloned().unwrap_or_default();
-        let inner = is_full.then(|| self.value(slot.part(0), &inner, Need::Present)?.given());
+        let inner = is_full.then(|| self.value(slot.part(0), &inner, Optionality::Present)?.given());
         let (args, recipes) = inner.transpose()?.into_iter().unzip();
         let function = self.library(if is_full { full } else { empty })?;
-        Ok(Made::exact(Term::Call { function, type_args: Vec::new(), args }, Recipe::Optional(recipes)).loosely())
+        Ok(BuiltValue::exact(Term::Call { function, type_args: Vec::new(), args }, Recipe::Optional(recipes)).inexact())
     }
 
-    /// Where type arguments are inferred, those that cannot be spelled are left out.
-    fn collection_type(&self, ty: &Ty) -> Making<PlanType> {
+    /// The type that a test writes for a set or a map. Where types are optional, it has no type arguments.
+    fn collection_type(&self, ty: &Ty) -> BuildResult<PlanType> {
         match ty {
             Ty::Foreign(path, _) if self.names.semantics().typing.erased => {
                 self.names.spelled(&Ty::Foreign(*path, Default::default()))
@@ -112,23 +117,24 @@ impl Builder<'_> {
         }
     }
 
-    fn distinct(&mut self, slot: Slot, whole: &Ty, ty: &Ty, count: usize) -> Making<Vec<(Term, Recipe)>> {
+    /// Builds `count` different values of `ty`, as the elements or keys of the collection type `whole`.
+    fn distinct(&mut self, slot: Slot, whole: &Ty, ty: &Ty, count: usize) -> BuildResult<Vec<(Term, Recipe)>> {
         let variants = self.resolver.variants(ty);
         let nth = |at: usize| match &variants {
             Some(variants) => variants.get(at).cloned().map(Choice::Variant),
-            None if self.bare(ty).kind() == Some(PrimitiveKind::Text) => {
+            None if self.underlying(ty).kind() == Some(PrimitiveKind::Text) => {
                 Some(Choice::Text(char::from(b'a' + at as u8).to_string().into()))
             }
-            None => Some(Choice::Whole(at as i128 + 1)),
+            None => Some(Choice::Integer(at as i128 + 1)),
         };
         let choices: Option<Vec<_>> = (1..count).map(|at| (at < MAX_DISTINCT).then(|| nth(at))?).collect();
         for (at, choice) in (1..).zip(choices.ok_or_else(|| self.too_long(whole, count))?) {
             self.choices.insert(slot.part(at), choice);
         }
-        (0..count).map(|at| self.value(slot.part(at), ty, Need::Present)?.given()).collect()
+        (0..count).map(|at| self.value(slot.part(at), ty, Optionality::Present)?.given()).collect()
     }
 
-    /// Whether the library's collections that a test usually writes throw when they are changed.
+    /// Whether the collections that tests usually write, such as `List.of(…)`, are immutable.
     fn are_frozen(&self) -> bool {
         self.names.behaviour().growing_list.is_some()
     }

@@ -1,4 +1,4 @@
-//! Stand-ins for collaborators. Each has only the members that the code under test was seen to use.
+//! Builds mocks for collaborators. Each mock has stubs only for the members that the code under test was seen to use.
 
 use lacuna_ir::{
     FuncKey, FunctionKind, Modifiers, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, Visibility,
@@ -9,13 +9,13 @@ use lacuna_semantic::layers;
 use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
 use super::calls::bindings;
-use super::{Addition, Builder, Made, Making, Need, Recipe, Slot};
+use super::{Addition, BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
 use crate::names::inherited_result;
 
-/// An object type with more members is not written out in full.
+/// An interface with more methods than this is mocked instead of being written out as an object literal.
 const MAX_WRITTEN_METHODS: usize = 3;
 
-impl Builder<'_> {
+impl InputBuilder<'_> {
     pub(super) fn can_mock(&self, ty: &Ty) -> bool {
         let behaviour = self.names.behaviour();
         if behaviour.mock_library.is_some_and(|library| !self.resolver.program.profile(self.names.file).has(library)) {
@@ -27,7 +27,7 @@ impl Builder<'_> {
                     behaviour.mock_style != MockStyle::EmbeddingStruct || !self.resolver[*declared].name.is_empty()
                 }
                 TypeKind::Class if self.names.behaviour().mock_style == MockStyle::ObjectLiteral => true,
-                // Where every class is final unless it says otherwise, the library is made for that.
+                // Where classes are final by default, the mock library can mock final classes.
                 TypeKind::Class if self.names.behaviour().classes_are_final && self.is_collaborator(ty) => {
                     self.resolver.sole_instance(*declared).is_none()
                 }
@@ -38,7 +38,7 @@ impl Builder<'_> {
                 }),
                 _ => false,
             },
-            // Nothing tells whether a library's type can be mocked, unless a cast is all that it takes.
+            // There is no telling whether a library type can be mocked, except where a mock is only a cast.
             Ty::Foreign(..) => {
                 self.names.behaviour().mock_style == MockStyle::ObjectLiteral
                     && matches!(self.sample(ty), None | Some(Sample::EmptyRecord))
@@ -56,7 +56,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn is_usually_mocked(&self, ty: TypeKey) -> bool {
-        let (code, declared) = (self.resolver.code(ty.file), &self.resolver[ty]);
+        let code = self.resolver.code(ty.file);
+        let declared = &self.resolver[ty];
         let is_wired = |&annotation: &NodeId| {
             matches!(code[annotation], Node::Annotation { target, .. }
                 if code[target].last_name().is_some_and(|name| WIRED.contains(&name.as_str())))
@@ -72,7 +73,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn mock(&mut self, ty: &Ty) -> Making {
+    pub(super) fn mock(&mut self, ty: &Ty) -> BuildResult {
         let resolver = self.names.resolver;
         // A struct that embeds the interface has a field of its name, which would hide a method of that name.
         let hides_method = |key: TypeKey| !resolver.members_named(key, resolver[key].name).is_empty();
@@ -81,15 +82,16 @@ impl Builder<'_> {
             return Err(self.cannot_make(ty));
         }
         let object = self.open.last().map_or(Slot::CALL, |open| open.0);
-        let (mut members, mut values) = (Vec::new(), Vec::new());
-        let was_apart = self.is_apart;
-        self.is_apart |= self.names.behaviour().mock_style == MockStyle::EmbeddingStruct;
+        let mut members = Vec::new();
+        let mut values = Vec::new();
+        let was_apart = self.is_outside_test;
+        self.is_outside_test |= self.names.behaviour().mock_style == MockStyle::EmbeddingStruct;
         let answers = self.additions(object).into_iter().map(|(slot, addition)| match addition {
-            Addition::Answer { name, is_call } => Ok((name, self.answer(slot.part(0), ty, name, is_call)?)),
+            Addition::Stub { name, is_call } => Ok((name, self.member_stub(slot.part(0), ty, name, is_call)?)),
             _ => Err(self.cannot_make(ty)),
         });
-        let answers: Making<Vec<_>> = answers.collect();
-        self.is_apart = was_apart;
+        let answers: BuildResult<Vec<_>> = answers.collect();
+        self.is_outside_test = was_apart;
         for (name, (term, recipe)) in answers? {
             members.push((name, term));
             values.push(recipe);
@@ -100,12 +102,13 @@ impl Builder<'_> {
             names,
             values,
         };
-        let made = Made::exact(Term::Mock { ty: self.names.ty(ty)?, members }, recipe);
-        // A generic type is mocked as a raw one.
-        Ok(if matches!(ty, Ty::Instance(_, args) if args.is_empty()) { made } else { made.loosely() })
+        let made = BuiltValue::exact(Term::Mock { ty: self.names.ty(ty)?, members }, recipe);
+        // A generic type is mocked as its raw type.
+        Ok(if matches!(ty, Ty::Instance(_, args) if args.is_empty()) { made } else { made.inexact() })
     }
 
-    fn answer(&mut self, slot: Slot, ty: &Ty, name: Sym, is_call: bool) -> Making<(Term, Recipe)> {
+    /// Builds the stub for one member of a mock.
+    fn member_stub(&mut self, slot: Slot, ty: &Ty, name: Sym, is_call: bool) -> BuildResult<(Term, Recipe)> {
         let anything = self.resolver.primitive(self.names.file, PrimitiveKind::Any);
         let member = self.resolver.member(ty, name, if is_call { Space::Callable } else { Space::Value });
         let (params, result) = match member {
@@ -119,13 +122,19 @@ impl Builder<'_> {
             _ => match self.resolver.member_ty(ty, name).core() {
                 Ty::Signature(_, result) => (Vec::new(), (*result).clone()),
                 _ if is_call => (Vec::new(), Ty::Unknown),
-                Ty::Unknown | Ty::Library(_) => return self.named_value(name, slot, &anything, Need::Present)?.given(),
-                _ => return self.named_value(name, slot, &self.resolver.member_ty(ty, name), Need::Required)?.given(),
+                Ty::Unknown | Ty::Library(_) => {
+                    return self.named_value(name, slot, &anything, Optionality::Present)?.given();
+                }
+                _ => {
+                    return self
+                        .named_value(name, slot, &self.resolver.member_ty(ty, name), Optionality::Required)?
+                        .given();
+                }
             },
         };
         let (results, recipe) = match result {
             Ty::Unknown | Ty::Library(_) if self.names.behaviour().mock_style == MockStyle::ObjectLiteral => {
-                let Made { term, recipe, .. } = self.named_value(name, slot, &anything, Need::Optional)?;
+                let BuiltValue { term, recipe, .. } = self.named_value(name, slot, &anything, Optionality::Optional)?;
                 (term.map(|term| (PlanType::Unnamed, term)).into_iter().collect(), Recipe::Stub(vec![recipe]))
             }
             _ => self.stub(slot, &result)?,
@@ -133,8 +142,9 @@ impl Builder<'_> {
         Ok((Term::Lambda { ty: PlanType::Unnamed, params, results }, recipe))
     }
 
-    fn signature_of(&mut self, ty: &Ty, method: FuncKey) -> Making<(Vec<PlanType>, Ty)> {
-        let (declared, types) = (&self.resolver[method], bindings(self.names, method, Some(ty), &[]));
+    fn signature_of(&mut self, ty: &Ty, method: FuncKey) -> BuildResult<(Vec<PlanType>, Ty)> {
+        let declared = &self.resolver[method];
+        let types = bindings(self.names, method, Some(ty), &[]);
         let result = types.apply(&self.resolver.result(method));
         if self.names.behaviour().mock_style == MockStyle::ObjectLiteral {
             return Ok((Vec::new(), result));

@@ -1,42 +1,51 @@
-//! Builds a call's receiver and arguments from their types.
+//! Builds the receiver and the arguments of a call from their types.
 //!
-//! Each value in the call has a [`Slot`]. A slot holds the simplest value of its type, unless a [`Choice`] says
-//! otherwise, so a search for inputs is a search over choices.
+//! Each value in the call has a [`Slot`]. A slot holds the simplest value of its type unless a [`Choice`] says
+//! otherwise, so a search for inputs is a search over choices. Every value is built twice over: as a `Term` for the
+//! writer, and as a [`Recipe`] for the path executor.
+//!
+//! ```text
+//! Cart.add(Item item, int count)
+//! no choices                  new Cart().add(new Item("a"), 1)
+//! count: Integer(0)           new Cart().add(new Item("a"), 0)
+//! ```
 
 mod calls;
 mod catalog;
 mod collections;
-mod keeping;
+mod constructions;
 mod mocks;
 mod plain;
 mod preparing;
 mod records;
-mod ways;
+mod variables;
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
 pub use calls::Signature;
 pub use catalog::{Catalog, Shared};
-pub use keeping::{Given, answering, keeping, receiver};
+use constructions::Construction;
 use lacuna_ir::{FuncKey, Literal, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey};
 use lacuna_semantic::cases::Input;
 use lacuna_semantic::resolve::{Resolver, Ty, Variant};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use ways::Way;
+pub use variables::{Given, answering, keeping, receiver};
 
+use super::executor::Data;
 use super::names::{Names, UNNAMED_TYPE};
-use super::walk::Data;
 
-/// A longer text is not written out letter by letter.
+/// A string that is longer than this is written as a repetition, and not character by character.
 pub const MAX_SPELLED_LENGTH: usize = 80;
 /// How deeply objects may nest in an input.
 const MAX_DEPTH: usize = 6;
 /// How many values may be tried for one call.
 const MAX_VALUES: u32 = 400;
 
-/// A place in a call, by a hash of the way that leads to it. Ways can be joined, so that choices which suit a
-/// constructor can be applied wherever it is called.
+/// The position of a value in a call, such as "the second argument of the receiver's constructor".
+///
+/// A slot is a hash of the steps that lead to the value. Two slots can be joined, so the choices that satisfy a
+/// constructor can be reused wherever that constructor is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Slot {
     offset: u64,
@@ -47,10 +56,12 @@ impl Slot {
     const CALL: Slot = Slot { offset: 0, scale: 1 };
     pub const RECEIVER: Slot = Slot::CALL.part(1 << 20);
 
+    /// The slot of an argument, field or element of the value in this slot.
     const fn part(self, position: usize) -> Slot {
         self.join(Slot { offset: (position as u64).wrapping_add(7), scale: 0x9e37_79b9_7f4a_7c15 })
     }
 
+    /// The slot that `inner` denotes when its steps start from this slot.
     const fn join(self, inner: Slot) -> Slot {
         let offset = self.offset.wrapping_mul(inner.scale).wrapping_add(inner.offset);
         Slot { offset, scale: self.scale.wrapping_mul(inner.scale) }
@@ -58,55 +69,56 @@ impl Slot {
 
     pub fn addition(self, addition: &Addition) -> Slot {
         self.part(match *addition {
-            Addition::Answer { name, .. } | Addition::Set(name) => FxBuildHasher.hash_one(name.as_str()),
+            Addition::Stub { name, .. } | Addition::Set(name) => FxBuildHasher.hash_one(name.as_str()),
             Addition::Call(method, turn) => FxBuildHasher.hash_one((method, turn)),
         } as usize)
     }
 }
 
-/// Something that an object gets after it is made.
+/// A set-up step that is applied to an object after it is constructed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Addition {
-    /// A member of a mock.
-    Answer {
-        name: Sym,
-        is_call: bool,
-    },
-    /// A call of a method, after so many others of it.
+    /// A stub for a member of a mock.
+    Stub { name: Sym, is_call: bool },
+    /// A call of a method. The number counts the earlier calls of the same method.
     Call(FuncKey, usize),
+    /// An assignment to a field.
     Set(Sym),
 }
 
 impl Addition {
-    /// The choice that adds it to the object in a slot.
+    /// The slot and the choice that apply this step to the object in the slot `object`.
     pub fn to(self, object: Slot) -> (Slot, Choice) {
         (object.addition(&self), Choice::Adds(object, self))
     }
 }
 
+/// What the search wants in a slot, in place of the simplest value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
-    Whole(i128),
-    Real(f64),
+    Integer(i128),
+    Float(f64),
     Text(Rc<str>),
     Length(usize),
     Variant(Variant),
-    /// A value of this subtype, made in the way at this position if one is given.
+    /// A value of this subtype, built by the construction at this position if one is given.
     Subtype(Ty, Option<usize>),
-    /// Nothing: `null` if that is preferred and the type has it, and else what stands for none.
+    /// No value. This is `null` if `is_null` is set and the type allows it, and otherwise whatever stands for no value,
+    /// such as `undefined` or an empty optional.
     Absent {
         is_null: bool,
     },
-    /// Something, made in the way at this position if one is given.
+    /// Any value that is not absent, built by the construction at this position if one is given.
     Present(Option<usize>),
+    /// A set-up step for the object in this slot.
     Adds(Slot, Addition),
-    /// The way at this position among those of making the slot's type.
-    Way(usize),
+    /// The construction at this position among those of the slot's type.
+    Construction(usize),
 }
 
 pub type Choices = std::collections::BTreeMap<Slot, Choice>;
 
-/// How a value comes about, for the walk: the twin of a [`Term`] that refers to declarations by their keys.
+/// Tells the path executor how to build a value. It mirrors a [`Term`], but refers to declarations by their keys.
 #[derive(Clone)]
 pub enum Recipe {
     Input(Slot, Box<Recipe>),
@@ -119,15 +131,15 @@ pub enum Recipe {
         is_frozen: bool,
     },
     List(Vec<Recipe>),
-    /// A text to build, with so many letters in it.
+    /// A string builder that holds this number of characters.
     Buffer(usize),
-    /// A set has no values.
+    /// A map, or a set if there are no `values`.
     Table {
         keys: Vec<Recipe>,
         values: Option<Vec<Recipe>>,
         is_frozen: bool,
     },
-    /// With one value or none.
+    /// An optional, with one value or none.
     Optional(Vec<Recipe>),
     Mock {
         ty: Option<TypeKey>,
@@ -141,8 +153,9 @@ pub enum Recipe {
         values: Vec<Recipe>,
     },
     AddressOf(Box<Recipe>),
-    /// A function that returns these.
+    /// A function that only returns these results.
     Stub(Vec<Recipe>),
+    /// The first result of a call whose second result is an error that must be nil.
     Checked(Box<Recipe>),
     New {
         ty: TypeKey,
@@ -150,7 +163,7 @@ pub enum Recipe {
         outer: Option<Box<Recipe>>,
         args: Vec<Recipe>,
     },
-    /// With one argument for each parameter.
+    /// A call, with exactly one argument for each parameter.
     Call {
         function: FuncKey,
         receiver: Option<Box<Recipe>>,
@@ -158,103 +171,108 @@ pub enum Recipe {
     },
 }
 
-struct Made {
-    /// None for an optional value that is left out.
+/// One value that was built, both for the writer and for the path executor.
+struct BuiltValue {
+    /// The value as the test writes it, or `None` for an optional value that is omitted.
     term: Option<Term>,
     recipe: Recipe,
-    /// The term has just the type that is asked for, so it cannot select another overload.
+    /// The term has exactly the requested type, so it cannot select another overload.
     is_exact: bool,
 }
 
-type Making<T = Made> = Result<T, String>;
+/// The error is the reason why nothing could be built, as users see it.
+type BuildResult<T = BuiltValue> = Result<T, String>;
 
 /// A whole call of the function under test.
 pub struct Call {
-    /// With column 0 in the place of the slot that is varied.
+    /// The call as the test writes it, with column 0 in place of the slot that is varied.
     pub term: Term,
     pub recipe: Recipe,
-    /// What stands in that slot, and its type.
+    /// The value in the varied slot, and its type.
     pub cell: Option<(Term, PlanType)>,
-    /// The parameter or field that holds that slot.
+    /// The name of the parameter or field that holds the varied slot.
     column_name: Sym,
     pub slots: FxHashMap<Slot, SlotInfo>,
     pub declares_exceptions: bool,
     /// The values that the test keeps in variables, by their column.
     pub givens: Vec<Given>,
-    /// What stands for each slot that was to be kept: its column, or a constant that needs none.
+    /// For each slot that the test has to refer to again, its column, or a constant that needs no variable.
     pub kept: FxHashMap<Slot, Term>,
 }
 
 #[derive(Clone, Copy)]
 pub struct SlotInfo {
-    /// The parameter or field that it fills, and the declaration of its type.
+    /// The name of the parameter or field that the slot fills.
     pub name: Sym,
     pub ty: Option<TypeKey>,
-    /// It is mocked for what it is, and not for want of a way to make it.
+    /// The value is mocked because it is a collaborator, and not because it cannot be constructed.
     pub is_collaborator: bool,
     pub parent: Option<Slot>,
-    /// In how many ways its value can be made.
-    pub ways: usize,
-    /// Its type has one value, as the tag of a union's member does.
+    /// The number of constructions that the slot's type has.
+    pub constructions: usize,
+    /// The slot's type has only one value, as the tag of a discriminated union does.
     pub is_fixed: bool,
 }
 
-struct Builder<'a> {
+struct InputBuilder<'a> {
     resolver: &'a Resolver<'a>,
     names: Names<'a>,
     catalog: &'a Catalog,
-    /// Those that were asked for, and those that the constructors so far are known to need.
+    /// The requested choices, and those that the constructors used so far are known to need.
     choices: Choices,
     column: Option<Slot>,
     cell: Option<(Term, PlanType)>,
-    /// The parameter or field that is being filled, and the one that holds the column.
+    /// The name of the parameter or field that is being filled.
     name: Sym,
     column_name: Sym,
     slots: FxHashMap<Slot, SlotInfo>,
     /// The slots that are being filled, outermost first, with their types' declarations.
     open: Vec<(Slot, Option<TypeKey>)>,
     values: u32,
-    /// What is being built stands outside the test, where it cannot read a column.
-    is_apart: bool,
+    /// The value being built is declared outside the test, where it cannot read a column.
+    is_outside_test: bool,
     declares_exceptions: bool,
     to_keep: &'a [Slot],
     givens: Vec<Given>,
     kept: FxHashMap<Slot, Term>,
 }
 
-/// What a place allows besides a value of its type.
+/// Whether a parameter or a field has to get a real value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Need {
-    /// It may be left out, and is unless a choice says otherwise.
+enum Optionality {
+    /// The value is omitted unless a choice says otherwise.
     Optional,
-    /// It may be null, if nothing else can be made.
+    /// The value must be written, but may be null if nothing else can be built.
     Required,
+    /// The value must not be null.
     Present,
 }
 
+/// Builds a call of the function under test. The value in the slot `column` becomes a column of the test's table.
 pub fn call(
     names: Names,
     catalog: &Catalog,
     signature: &Signature,
     choices: &Choices,
     column: Option<Slot>,
-) -> Making<Call> {
-    Builder::new(names, catalog, choices, column).call(signature)
+) -> BuildResult<Call> {
+    InputBuilder::new(names, catalog, choices, column).call(signature)
 }
 
-/// A value by itself: the chosen one, or else the usual one of its type.
-pub fn value(names: Names, catalog: &Catalog, ty: &Ty, choice: Option<Choice>) -> Making<Term> {
+/// Builds a single value: the chosen one, or else the simplest of its type.
+pub fn value(names: Names, catalog: &Catalog, ty: &Ty, choice: Option<Choice>) -> BuildResult<Term> {
     let choices = Choices::from_iter(choice.map(|choice| (Slot::CALL, choice)));
-    Ok(Builder::new(names, catalog, &choices, None).value(Slot::CALL, ty, Need::Present)?.given()?.0)
+    Ok(InputBuilder::new(names, catalog, &choices, None).value(Slot::CALL, ty, Optionality::Present)?.given()?.0)
 }
 
 impl Call {
-    /// What it took to build, in the steps of a walk.
+    /// The work that building this call took, in executor steps.
     pub fn cost(&self) -> u32 {
         self.slots.len() as u32 * 10
     }
 
-    /// What the test's reader calls an input of `function`. Through a caller, it goes by the caller's name for it.
+    /// The name that test names use for an input of `function`. In a test that goes through a caller, this is the
+    /// caller's name for the input.
     pub fn topic(&self, resolver: &Resolver, entry: &Signature, function: FuncKey, input: &Input) -> String {
         if entry.function == function || self.column_name.is_empty() {
             // A name of a letter or two says less than a field's or a type's.
@@ -272,23 +290,23 @@ impl Call {
     }
 }
 
-impl Made {
-    fn exact(term: Term, recipe: Recipe) -> Made {
-        Made { term: Some(term), recipe, is_exact: true }
+impl BuiltValue {
+    fn exact(term: Term, recipe: Recipe) -> BuiltValue {
+        BuiltValue { term: Some(term), recipe, is_exact: true }
     }
 
-    fn loosely(self) -> Made {
-        Made { is_exact: false, ..self }
+    fn inexact(self) -> BuiltValue {
+        BuiltValue { is_exact: false, ..self }
     }
 
-    fn given(self) -> Making<(Term, Recipe)> {
+    fn given(self) -> BuildResult<(Term, Recipe)> {
         Ok((self.term.ok_or("a value that is needed would be left out")?, self.recipe))
     }
 }
 
-impl<'a> Builder<'a> {
+impl<'a> InputBuilder<'a> {
     fn new(names: Names<'a>, catalog: &'a Catalog, choices: &Choices, column: Option<Slot>) -> Self {
-        Builder {
+        InputBuilder {
             resolver: names.resolver,
             names,
             catalog,
@@ -300,7 +318,7 @@ impl<'a> Builder<'a> {
             slots: FxHashMap::default(),
             open: Vec::new(),
             values: 0,
-            is_apart: false,
+            is_outside_test: false,
             declares_exceptions: false,
             to_keep: &[],
             givens: Vec::new(),
@@ -308,39 +326,50 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn call(mut self, signature: &Signature) -> Making<Call> {
+    fn call(mut self, signature: &Signature) -> BuildResult<Call> {
         let (term, recipe) = self.subject(signature)?;
-        let Builder { cell, column_name, slots, declares_exceptions, givens, kept, .. } = self;
+        let InputBuilder { cell, column_name, slots, declares_exceptions, givens, kept, .. } = self;
         Ok(Call { term, recipe, cell, column_name, slots, declares_exceptions, givens, kept })
     }
 
     /// The value of a parameter or a field.
-    fn named_value(&mut self, name: Sym, slot: Slot, ty: &Ty, need: Need) -> Making {
+    fn named_value(&mut self, name: Sym, slot: Slot, ty: &Ty, need: Optionality) -> BuildResult {
         let outer = std::mem::replace(&mut self.name, name);
         let made = self.value(slot, ty, need);
         self.name = outer;
         made
     }
 
-    fn value(&mut self, slot: Slot, ty: &Ty, need: Need) -> Making {
+    fn value(&mut self, slot: Slot, ty: &Ty, need: Optionality) -> BuildResult {
         self.values += 1;
         let choice = self.choices.get(&slot).cloned();
         let choice = choice.as_ref();
-        let mut ways = match choice {
-            Some(Choice::Subtype(subtype, _)) => self.ways(subtype, Need::Present),
-            _ => self.ways(ty, need),
+        let mut constructions = match choice {
+            Some(Choice::Subtype(subtype, _)) => self.constructions(subtype, Optionality::Present),
+            _ => self.constructions(ty, need),
         };
-        // With a real collaborator, a search would get further and see nothing.
+        // With a real collaborator the search would get further, but the test would have no calls to verify.
         let is_collaborator = slot != Slot::RECEIVER && self.is_collaborator(ty);
-        if is_collaborator && matches!(ways.first(), Some(Way::Mock(_))) {
-            ways.truncate(1);
+        if is_collaborator && matches!(constructions.first(), Some(Construction::Mock(_))) {
+            constructions.truncate(1);
         }
-        let is_fixed = matches!(ways[..], [Way::Literal(_) | Way::Chosen(_, Choice::Variant(_))]);
-        let (name, parent) = (self.name, self.open.last().map(|open| open.0));
-        self.slots
-            .insert(slot, SlotInfo { name, ty: ty.declaration(), is_collaborator, parent, ways: ways.len(), is_fixed });
+        let is_fixed =
+            matches!(constructions[..], [Construction::Literal(_) | Construction::Chosen(_, Choice::Variant(_))]);
+        let name = self.name;
+        let parent = self.open.last().map(|open| open.0);
+        self.slots.insert(
+            slot,
+            SlotInfo {
+                name,
+                ty: ty.declaration(),
+                is_collaborator,
+                parent,
+                constructions: constructions.len(),
+                is_fixed,
+            },
+        );
         self.open.push((slot, ty.declaration()));
-        let made = self.first_that_works(slot, ty, &ways, choice);
+        let made = self.first_that_works(slot, ty, &constructions, choice);
         self.open.pop();
         let mut made = made?;
         if let Some(term) = made.term.as_mut().filter(|_| self.to_keep.contains(&slot)) {
@@ -350,36 +379,44 @@ impl<'a> Builder<'a> {
             self.column_name = self.name;
         }
         if self.column == Some(slot)
-            && !self.is_apart
+            && !self.is_outside_test
             && let Some(term) = &mut made.term
         {
             self.cell = Some((std::mem::replace(term, Term::Column(0)), self.names.ty_or_unnamed(ty)));
         }
-        Ok(Made { recipe: Recipe::Input(slot, Box::new(made.recipe)), ..made })
+        Ok(BuiltValue { recipe: Recipe::Input(slot, Box::new(made.recipe)), ..made })
     }
 
-    fn first_that_works(&mut self, slot: Slot, ty: &Ty, ways: &[Way], choice: Option<&Choice>) -> Making {
+    fn first_that_works(
+        &mut self,
+        slot: Slot,
+        ty: &Ty,
+        constructions: &[Construction],
+        choice: Option<&Choice>,
+    ) -> BuildResult {
         let only = match choice {
-            Some(Choice::Way(position) | Choice::Subtype(_, Some(position)) | Choice::Present(Some(position))) => {
-                Some(*position)
-            }
+            Some(
+                Choice::Construction(position) | Choice::Subtype(_, Some(position)) | Choice::Present(Some(position)),
+            ) => Some(*position),
             Some(Choice::Subtype(_, None) | Choice::Present(None)) | None => None,
-            Some(&Choice::Absent { is_null }) => return self.absent(slot, ty, ways, is_null),
+            Some(&Choice::Absent { is_null }) => return self.absent(slot, ty, constructions, is_null),
             Some(choice) => return self.chosen(slot, ty, choice),
         };
-        let (mut reason, known_givens) = (None, self.givens.len());
+        let mut reason = None;
+        let known_givens = self.givens.len();
         let must_be_real = slot == Slot::RECEIVER || matches!(choice, Some(Choice::Subtype(..)));
-        let is_allowed = |(position, way): &(usize, &Way)| {
+        let is_allowed = |(position, construction): &(usize, &Construction)| {
             only.is_none_or(|only| only == *position)
-                && !(must_be_real && matches!(way, Way::Mock(_)))
-                && !(way.is_absent() && matches!(choice, Some(Choice::Present(_))))
+                && !(must_be_real && matches!(construction, Construction::Mock(_)))
+                && !(construction.is_absent() && matches!(choice, Some(Choice::Present(_))))
         };
-        for (position, way) in ways.iter().enumerate().filter(is_allowed) {
-            // What a way that failed has kept is no part of the call.
+        for (position, construction) in constructions.iter().enumerate().filter(is_allowed) {
+            // Drop the variables that a failed construction declared.
             self.givens.truncate(known_givens);
-            match self.make(slot.part(position), way).and_then(|made| self.prepared(slot, way, made)) {
-                Ok(made) if way.ty().is_none_or(|made| made == ty) => return Ok(made),
-                Ok(made) => return Ok(made.loosely()),
+            match self.make(slot.part(position), construction).and_then(|made| self.prepared(slot, construction, made))
+            {
+                Ok(made) if construction.ty().is_none_or(|made| made == ty) => return Ok(made),
+                Ok(made) => return Ok(made.inexact()),
                 Err(why) => drop(reason.get_or_insert(why)),
             }
         }
@@ -388,21 +425,25 @@ impl<'a> Builder<'a> {
         }))
     }
 
-    fn absent(&mut self, slot: Slot, ty: &Ty, ways: &[Way], is_null: bool) -> Making {
-        let anything = Way::Literal(if is_null { Literal::Null } else { Literal::Undefined });
+    fn absent(&mut self, slot: Slot, ty: &Ty, constructions: &[Construction], is_null: bool) -> BuildResult {
+        let anything = Construction::Literal(if is_null { Literal::Null } else { Literal::Undefined });
         let takes_anything = self.names.semantics().typing.erased
             && ty.kind() == Some(PrimitiveKind::Any)
             && self.names.describe(ty) != "object";
-        let absent = ways.iter().filter(|way| way.is_absent()).chain(takes_anything.then_some(&anything));
-        let way = absent.min_by_key(|way| matches!(way, Way::Literal(Literal::Null)) != is_null);
-        match way.ok_or("its type or an annotation says that it cannot be absent")? {
-            // Its check for null shows that the type has it.
-            Way::Zero(ty) => self.make(slot, &Way::Null(ty.clone())),
-            way => self.make(slot, way),
+        let absent = constructions
+            .iter()
+            .filter(|construction| construction.is_absent())
+            .chain(takes_anything.then_some(&anything));
+        let construction =
+            absent.min_by_key(|construction| matches!(construction, Construction::Literal(Literal::Null)) != is_null);
+        match construction.ok_or("its type or an annotation says that it cannot be absent")? {
+            // The code checks this input for null, which shows that its type allows null.
+            Construction::Zero(ty) => self.make(slot, &Construction::Null(ty.clone())),
+            construction => self.make(slot, construction),
         }
     }
 
-    /// What the choices add to the object in a slot, each with the slot of its own values.
+    /// The set-up steps that the choices apply to the object in a slot, each with the slot for its own arguments.
     fn additions(&self, object: Slot) -> Vec<(Slot, Addition)> {
         let own = |(slot, choice): (&Slot, &Choice)| match *choice {
             Choice::Adds(to, addition) if to == object => Some((*slot, addition)),
@@ -410,7 +451,7 @@ impl<'a> Builder<'a> {
         };
         let mut additions: Vec<_> = self.choices.iter().filter_map(own).collect();
         additions.sort_by_key(|added| match added.1 {
-            Addition::Answer { name, .. } | Addition::Set(name) => (None, name.as_str()),
+            Addition::Stub { name, .. } | Addition::Set(name) => (None, name.as_str()),
             Addition::Call(method, turn) => (Some((method, turn)), ""),
         });
         additions
@@ -423,8 +464,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Ends the building of an object that contains itself, or that takes too much.
-    fn may_nest(&self, ty: &Ty) -> Making<()> {
+    /// Fails if an object contains itself, nests too deeply or needs too many values.
+    fn check_nesting(&self, ty: &Ty) -> BuildResult<()> {
         let repeats = self.open.iter().filter(|open| open.1.is_some() && open.1 == ty.declaration()).count() > 2;
         let is_too_much = repeats || self.open.len() > MAX_DEPTH || self.values > MAX_VALUES;
         if is_too_much {

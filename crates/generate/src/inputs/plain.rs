@@ -1,4 +1,4 @@
-//! Numbers, texts, collections, functions and the library's well-known values.
+//! Builds values that need no workspace constructor: numbers, strings, functions and well-known library types.
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Term, TypeKind, TypeRef, sym};
@@ -6,13 +6,13 @@ use lacuna_language::behaviour::{NOTHING, Sample};
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
-use super::{Builder, Choice, MAX_SPELLED_LENGTH, Made, Making, Need, Recipe, Slot};
-use crate::walk::Data;
+use super::{BuildResult, BuiltValue, Choice, InputBuilder, MAX_SPELLED_LENGTH, Optionality, Recipe, Slot};
+use crate::executor::Data;
 
 const MAX_TEXT_LENGTH: usize = 1 << 21;
 const SECOND: i128 = 1_000_000_000;
 
-impl Builder<'_> {
+impl InputBuilder<'_> {
     pub(super) fn sample(&self, ty: &Ty) -> Option<Sample> {
         let table = self.names.behaviour().sample;
         match ty {
@@ -23,8 +23,8 @@ impl Builder<'_> {
         }
     }
 
-    /// What a defined type stands for. An array of fixed length stands for nothing that can be filled.
-    pub(super) fn bare(&self, ty: &Ty) -> Ty {
+    /// The underlying type of a defined type. For an array of fixed length it is unknown, as that cannot be resized.
+    pub(super) fn underlying(&self, ty: &Ty) -> Ty {
         match ty {
             Ty::Instance(declared, _) if self.resolver[*declared].kind == TypeKind::Defined => {
                 let is_array = matches!(self.resolver[*declared].underlying, Some(TypeRef::Array { .. }));
@@ -34,8 +34,8 @@ impl Builder<'_> {
         }
     }
 
-    /// A given value, as the first member of the type that can hold it.
-    pub(super) fn chosen(&mut self, slot: Slot, ty: &Ty, choice: &Choice) -> Making {
+    /// Builds the chosen value, as the first member of a union type that can hold it.
+    pub(super) fn chosen(&mut self, slot: Slot, ty: &Ty, choice: &Choice) -> BuildResult {
         if let Choice::Variant(variant) = choice {
             return self.variant(slot, variant);
         }
@@ -58,46 +58,48 @@ impl Builder<'_> {
         Err(format!("a value of type `{}` cannot be made to order", self.names.describe(ty)))
     }
 
-    /// Only a variable has an address.
-    fn pointer_to(&self, target: &Ty, made: Made) -> Making {
+    /// Builds a pointer to a value. The value goes into a local variable, since a literal has no address.
+    fn pointer_to(&self, target: &Ty, made: BuiltValue) -> BuildResult {
         let (value, recipe) = made.given()?;
         let name = self.name.to_lower_camel_case();
         let local = Term::Local { name, ty: self.names.ty(target)?, value: Box::new(value), steps: Vec::new() };
-        Ok(Made::exact(Term::AddressOf(Box::new(local)), Recipe::AddressOf(Box::new(recipe))))
+        Ok(BuiltValue::exact(Term::AddressOf(Box::new(local)), Recipe::AddressOf(Box::new(recipe))))
     }
 
-    /// A library's exact number, which is made from its digits.
-    fn decimal(&self, ty: &Ty, choice: &Choice) -> Making<Option<Made>> {
+    /// Builds an exact decimal such as a `BigDecimal` from its digits.
+    fn decimal(&self, ty: &Ty, choice: &Choice) -> BuildResult<Option<BuiltValue>> {
         let number = match *choice {
-            Choice::Whole(whole) => whole as f64,
-            Choice::Real(real) if real.is_finite() => real,
+            Choice::Integer(whole) => whole as f64,
+            Choice::Float(real) if real.is_finite() => real,
             _ => return Ok(None),
         };
         let text = self.names.ty(&self.resolver.primitive(self.names.file, PrimitiveKind::Text))?;
         let args = vec![Term::Literal { value: Literal::Text(number.to_string().into()), ty: text }];
-        Ok(Some(Made::exact(
+        Ok(Some(BuiltValue::exact(
             Term::New { ty: self.names.ty(ty)?, outer: None, args },
             Recipe::Known(Data::Decimal(number, number.to_string().into())),
         )))
     }
 
-    fn scalar(&self, ty: &Ty, choice: &Choice) -> Making<Option<Made>> {
-        let (bare, sample) = (self.bare(ty), self.sample(ty));
+    /// Builds the chosen number or string, or returns `None` if `ty` cannot hold it.
+    fn scalar(&self, ty: &Ty, choice: &Choice) -> BuildResult<Option<BuiltValue>> {
+        let underlying = self.underlying(ty);
+        let sample = self.sample(ty);
         let own_kind = match sample {
             Some(Sample::Decimal) => return self.decimal(ty, choice),
             Some(Sample::Buffer) if let Choice::Length(length @ ..=MAX_TEXT_LENGTH) = *choice => {
                 let args = Vec::from_iter((length > 0).then_some(Term::TextOfLength(length)));
-                return Ok(Some(Made::exact(
+                return Ok(Some(BuiltValue::exact(
                     Term::New { ty: self.names.ty(ty)?, outer: None, args },
                     Recipe::Buffer(length),
                 )));
             }
             Some(Sample::Text) => Some(PrimitiveKind::Text),
             Some(Sample::Integer) => Some(lacuna_language::signed(32)),
-            _ => bare.kind(),
+            _ => underlying.kind(),
         };
         let is_any = own_kind == Some(PrimitiveKind::Any);
-        if is_any && matches!(bare, Ty::Primitive(primitive) if primitive.name == "object") {
+        if is_any && matches!(underlying, Ty::Primitive(primitive) if primitive.name == "object") {
             return Ok(None);
         }
         let kind = match choice {
@@ -106,33 +108,35 @@ impl Builder<'_> {
             _ => own_kind,
         };
         let value = match (choice, kind) {
-            (&Choice::Whole(whole), _) if sample == Some(Sample::Duration) => {
+            (&Choice::Integer(whole), _) if sample == Some(Sample::Duration) => {
                 let term = i64::try_from(whole).ok().map(|nanoseconds| Term::Duration { nanoseconds });
-                return Ok(term.map(|term| Made::exact(term, Recipe::Known(Data::Int(whole)))));
+                return Ok(term.map(|term| BuiltValue::exact(term, Recipe::Known(Data::Int(whole)))));
             }
             (&Choice::Length(length), Some(PrimitiveKind::Text)) if length <= MAX_TEXT_LENGTH => {
                 if ty.declaration().is_none() {
-                    let made =
-                        Made::exact(Term::TextOfLength(length), Recipe::Known(Data::Text("a".repeat(length).into())));
-                    return Ok(Some(Made { is_exact: ty.kind() == kind, ..made }));
+                    let made = BuiltValue::exact(
+                        Term::TextOfLength(length),
+                        Recipe::Known(Data::Text("a".repeat(length).into())),
+                    );
+                    return Ok(Some(BuiltValue { is_exact: ty.kind() == kind, ..made }));
                 }
                 Some(Literal::Text("a".repeat(length).into())).filter(|_| length <= MAX_SPELLED_LENGTH)
             }
             (Choice::Text(text), Some(PrimitiveKind::Text)) => Some(Literal::Text((**text).into())),
-            (&Choice::Whole(whole), Some(PrimitiveKind::Char)) => {
+            (&Choice::Integer(whole), Some(PrimitiveKind::Char)) => {
                 u16::try_from(whole).ok().and_then(|unit| char::from_u32(unit.into())).map(Literal::Char)
             }
-            (&Choice::Whole(whole), Some(PrimitiveKind::Float { bits })) => {
+            (&Choice::Integer(whole), Some(PrimitiveKind::Float { bits })) => {
                 Some(Literal::Float { value: whole as f64, single: bits == 32 })
             }
-            (&Choice::Whole(whole), Some(kind)) if kind.whole_range().is_some_and(|range| range.contains(&whole)) => {
+            (&Choice::Integer(whole), Some(kind)) if kind.whole_range().is_some_and(|range| range.contains(&whole)) => {
                 i64::try_from(whole).ok().map(|value| Literal::Int { value, long: kind == PrimitiveKind::BigInt })
             }
-            (&Choice::Real(value), Some(PrimitiveKind::Float { bits })) => {
+            (&Choice::Float(value), Some(PrimitiveKind::Float { bits })) => {
                 Some(Literal::Float { value, single: bits == 32 })
             }
-            (&Choice::Real(value), Some(PrimitiveKind::Number)) => Some(Literal::Float { value, single: false }),
-            (Choice::Whole(whole), None) if let Ty::Literal(only @ Literal::Int { value, .. }) = ty => {
+            (&Choice::Float(value), Some(PrimitiveKind::Number)) => Some(Literal::Float { value, single: false }),
+            (Choice::Integer(whole), None) if let Ty::Literal(only @ Literal::Int { value, .. }) = ty => {
                 (i128::from(*value) == *whole).then(|| only.clone())
             }
             _ => None,
@@ -145,31 +149,31 @@ impl Builder<'_> {
             kind.map(|kind| self.resolver.primitive(self.names.file, kind)).unwrap_or_default()
         };
         let recipe = Recipe::Known(Data::of(&value));
-        // A boxed number is written like a bare one.
+        // A boxed number is written like a primitive one, so it may select the primitive's overload.
         let is_boxed = kind != Some(PrimitiveKind::Text)
             && self.names.behaviour().boxed_primitives
             && matches!(ty, Ty::Primitive(it) if it.name.starts_with(char::is_uppercase));
-        Ok(Some(Made {
+        Ok(Some(BuiltValue {
             term: Some(Term::Literal { value, ty: self.names.ty(&written)? }),
             recipe,
             is_exact: is_exact && !is_boxed,
         }))
     }
 
-    pub(super) fn plain(&mut self, slot: Slot, ty: &Ty) -> Making {
-        match self.bare(ty) {
+    pub(super) fn plain(&mut self, slot: Slot, ty: &Ty) -> BuildResult {
+        match self.underlying(ty) {
             Ty::Tuple(parts) if self.names.behaviour().tuple_types => self.tuple(slot, &parts),
-            Ty::Pointer(target) if self.bare(&target).kind().is_some() => {
-                let made = self.value(slot.part(0), &target, Need::Present)?;
+            Ty::Pointer(target) if self.underlying(&target).kind().is_some() => {
+                let made = self.value(slot.part(0), &target, Optionality::Present)?;
                 self.pointer_to(&target, made)
             }
             Ty::Intersection(_) => self.record(slot, ty),
             Ty::Signature(params, result) => {
-                self.may_nest(ty)?;
+                self.check_nesting(ty)?;
                 let (results, recipe) = self.stub(slot, &result)?;
                 let params =
                     if self.names.semantics().typing.erased { Vec::new() } else { self.names.all_spelled(&params)? };
-                Ok(Made::exact(Term::Lambda { ty: self.names.ty(ty)?, params, results }, recipe))
+                Ok(BuiltValue::exact(Term::Lambda { ty: self.names.ty(ty)?, params, results }, recipe))
             }
             Ty::Foreign(_, args) if let Some(sample) = self.sample(ty) => self.well_known(slot, ty, &args, sample),
             _ if let Some(sample) = self.sample(ty) => self.well_known(slot, ty, &[], sample),
@@ -177,11 +181,11 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn library(&self, path: &str) -> Making<Named> {
+    pub(super) fn library(&self, path: &str) -> BuildResult<Named> {
         self.names.library(sym(path)).ok_or_else(|| format!("`{path}` cannot be named"))
     }
 
-    fn well_known(&mut self, slot: Slot, ty: &Ty, args: &[Ty], sample: Sample) -> Making {
+    fn well_known(&mut self, slot: Slot, ty: &Ty, args: &[Ty], sample: Sample) -> BuildResult {
         let names = self.names;
         let text = names.ty(&self.resolver.primitive(names.file, PrimitiveKind::Text))?;
         let texts = |texts: &[&str]| {
@@ -190,14 +194,14 @@ impl Builder<'_> {
         };
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
-            (Sample::Integer | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Whole(1))?,
+            (Sample::Integer | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Integer(1))?,
             (Sample::Buffer, _) => self.chosen(slot, ty, &Choice::Length(0))?,
-            (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Whole(SECOND))?,
+            (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Integer(SECOND))?,
             (Sample::List, _) if let Some(path) = names.behaviour().growing_list => {
                 let ty = PlanType::Named { name: self.library(path)?, kind: None, args: vec![PlanType::Unnamed] };
-                Made::exact(Term::New { ty, outer: None, args: Vec::new() }, Recipe::List(Vec::new())).loosely()
+                BuiltValue::exact(Term::New { ty, outer: None, args: Vec::new() }, Recipe::List(Vec::new())).inexact()
             }
-            (Sample::Optional(..), _) => self.boxed(slot, ty, true)?,
+            (Sample::Optional(..), _) => self.optional(slot, ty, true)?,
             (Sample::Function(params, result), _) => {
                 let result = match result {
                     Some(PrimitiveKind::Any) => {
@@ -206,52 +210,54 @@ impl Builder<'_> {
                     kind => self.resolver.primitive(names.file, kind.unwrap_or(PrimitiveKind::Void)),
                 };
                 let (results, recipe) = self.stub(slot, &result)?;
-                Made::exact(
+                BuiltValue::exact(
                     Term::Lambda { ty: names.ty_or_unnamed(ty), params: vec![PlanType::Unnamed; params], results },
                     recipe,
                 )
-                .loosely()
+                .inexact()
             }
             (Sample::Implementation(path, args, family), _) => {
                 let ty = PlanType::Named { name: self.library(path)?, kind: None, args: Vec::new() };
-                Made::exact(Term::New { ty, outer: None, args: texts(args) }, opaque(family)).loosely()
+                BuiltValue::exact(Term::New { ty, outer: None, args: texts(args) }, opaque(family)).inexact()
             }
             (Sample::Empty(family), _) => {
                 let record = Term::Record { ty: names.spelled(&ty.core())?, fields: Vec::new() };
-                Made::exact(
+                BuiltValue::exact(
                     if matches!(ty, Ty::Pointer(_)) { Term::AddressOf(Box::new(record)) } else { record },
                     opaque(family),
                 )
             }
-            (Sample::Call(path, args, _), _) if ty.kind() == Some(PrimitiveKind::Error) => Made::exact(
+            (Sample::Call(path, args, _), _) if ty.kind() == Some(PrimitiveKind::Error) => BuiltValue::exact(
                 Term::Call { function: self.library(path)?, type_args: Vec::new(), args: texts(args) },
                 Recipe::Known(Data::Error { path: sym(path), sentinel: None }),
             ),
-            (Sample::Argument, [inner]) => self.value(slot.part(0), inner, Need::Present)?,
+            (Sample::Argument, [inner]) => self.value(slot.part(0), inner, Optionality::Present)?,
             (Sample::Promised(path), [inner]) => {
                 let (results, Recipe::Stub(mut recipes)) = self.stub(slot, inner)? else {
                     return Err(self.cannot_make(ty));
                 };
                 let args = results.into_iter().map(|result| result.1).collect();
-                Made::exact(
+                BuiltValue::exact(
                     Term::Call { function: self.library(path)?, type_args: Vec::new(), args },
                     recipes.pop().unwrap_or(Recipe::Known(Data::Undefined)),
                 )
             }
-            // With keys of a closed type, each one would be needed.
+            // A `Record` whose keys are a closed set would need an entry for each key.
             (Sample::EmptyRecord, [key, _]) if key.kind().is_none() => return Err(self.cannot_make(ty)),
             (Sample::EmptyRecord, _) => {
                 let recipe = Recipe::Record { ty: None, names: Vec::new(), values: Vec::new() };
-                Made::exact(Term::Record { ty: PlanType::Unnamed, fields: Vec::new() }, recipe)
+                BuiltValue::exact(Term::Record { ty: PlanType::Unnamed, fields: Vec::new() }, recipe)
             }
-            (Sample::Call(path, args, family), _) => Made::exact(
+            (Sample::Call(path, args, family), _) => BuiltValue::exact(
                 Term::Call { function: self.library(path)?, type_args: Vec::new(), args: texts(args) },
                 opaque(family),
             ),
             (Sample::New(args, family), _) => {
-                Made::exact(Term::New { ty: names.spelled(ty)?, outer: None, args: texts(args) }, opaque(family))
+                BuiltValue::exact(Term::New { ty: names.spelled(ty)?, outer: None, args: texts(args) }, opaque(family))
             }
-            (Sample::Constant(path), _) => Made::exact(Term::Constant(self.library(path)?), opaque(Family::Other)),
+            (Sample::Constant(path), _) => {
+                BuiltValue::exact(Term::Constant(self.library(path)?), opaque(Family::Other))
+            }
             _ => return Err(self.cannot_make(ty)),
         })
     }

@@ -1,4 +1,4 @@
-//! Objects that take more than one call: those that are changed after they are made, and those of a builder.
+//! Builds objects that take more than one call: those that are changed after construction, and those from a builder.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
@@ -7,15 +7,15 @@ use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::{Arguments, Resolver, Symbol, Ty};
 
 use super::calls::bindings;
-use super::ways::Way;
-use super::{Addition, Builder, Made, Making, Need, Recipe, Slot};
+use super::constructions::Construction;
+use super::{Addition, BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
 use crate::names::Names;
 
-const MAX_CHANGERS: usize = 3;
+const MAX_MUTATORS: usize = 3;
 const MAX_BUILDER_CALLS: usize = 10;
 
-/// A field's setter, the other methods that change it, and then the field itself if a test can set it.
-pub fn changers(names: Names, ty: TypeKey, field: Sym) -> Vec<Addition> {
+/// The ways a test can change a field, best first: its setter, other methods that change it, and direct assignment.
+pub fn mutators(names: Names, ty: TypeKey, field: Sym) -> Vec<Addition> {
     let resolver = names.resolver;
     let Some(Symbol::Var(var)) = resolver.declared_member(ty, field, lacuna_semantic::resolve::Space::Value) else {
         return Vec::new();
@@ -31,7 +31,7 @@ pub fn changers(names: Names, ty: TypeKey, field: Sym) -> Vec<Addition> {
     let methods = methods.sorted_by_key(|&method| (!is_setter(method), resolver[method].params.len()));
     let is_open = names.can_see(var.file, resolver[var].visibility)
         && !resolver[var].modifiers.intersects(Modifiers::FINAL | Modifiers::ABSTRACT | Modifiers::GUARDED);
-    let calls = methods.take(MAX_CHANGERS).map(|method| Addition::Call(method, 0));
+    let calls = methods.take(MAX_MUTATORS).map(|method| Addition::Call(method, 0));
     calls.chain(is_open.then_some(Addition::Set(field))).collect()
 }
 
@@ -65,10 +65,12 @@ fn changes(resolver: &Resolver, method: FuncKey, field: VarKey) -> bool {
     })
 }
 
-impl Builder<'_> {
-    /// An object after all that the choices add to it.
-    pub(super) fn prepared(&mut self, slot: Slot, way: &Way, mut made: Made) -> Making {
-        let Some((ty, declared)) = way.ty().and_then(|ty| Some((ty, ty.declaration()?))) else { return Ok(made) };
+impl InputBuilder<'_> {
+    /// Applies the chosen set-up steps to an object.
+    pub(super) fn prepared(&mut self, slot: Slot, construction: &Construction, mut made: BuiltValue) -> BuildResult {
+        let Some((ty, declared)) = construction.ty().and_then(|ty| Some((ty, ty.declaration()?))) else {
+            return Ok(made);
+        };
         for (own, addition) in self.additions(slot) {
             let (term, recipe) = made.given()?;
             let (step, args) = match addition {
@@ -80,14 +82,18 @@ impl Builder<'_> {
                     let name = self.resolver[method].name;
                     if self.resolver.result(method) == *ty && !matches!(term, Term::Record { .. }) {
                         let recipe = Recipe::Call { function: method, receiver: Some(Box::new(recipe)), args };
-                        made = Made::exact(term.method(&name, terms), recipe);
+                        made = BuiltValue::exact(term.method(&name, terms), recipe);
                         continue;
                     }
                     (Preparation::Call(name, terms), args)
                 }
                 Addition::Set(field) => {
-                    let value =
-                        self.named_value(field, own.part(0), &self.resolver.member_ty(ty, field), Need::Present)?;
+                    let value = self.named_value(
+                        field,
+                        own.part(0),
+                        &self.resolver.member_ty(ty, field),
+                        Optionality::Present,
+                    )?;
                     let (term, recipe) = value.given()?;
                     (Preparation::Set(field, term), vec![recipe])
                 }
@@ -103,24 +109,25 @@ impl Builder<'_> {
                     Term::Local { name, ty: self.names.ty(ty)?, value: Box::new(value), steps: vec![step] }
                 }
             };
-            made = Made::exact(term, Recipe::Prepared(Box::new(recipe), addition, args));
+            made = BuiltValue::exact(term, Recipe::Prepared(Box::new(recipe), addition, args));
         }
         Ok(made)
     }
 
-    /// A static method of the type that gives its builder, or else the constructor of a builder inside it.
+    /// The function that starts a type's builder: a static method of the type, or else the constructor of a nested
+    /// builder.
     pub(super) fn builder_of(&self, ty: TypeKey) -> Option<FuncKey> {
         let declared = &self.resolver[ty];
         let is_static = |&method: &FuncKey| self.resolver[method].modifiers.contains(Modifiers::STATIC);
         let starters = self.resolver.methods(ty).iter().copied().filter(is_static).collect_vec();
         let constructors = declared.types.iter().flat_map(|&inner| self.resolver.constructors(ty.to(inner)));
         starters.into_iter().chain(constructors).filter(|_| declared.type_params.is_empty()).find(|&start| {
-            self.names.can_see(start.file, self.resolver[start].visibility) && self.finisher(ty, start).is_some()
+            self.names.can_see(start.file, self.resolver[start].visibility) && self.build_method(ty, start).is_some()
         })
     }
 
-    /// The builder's type, and its `build`.
-    fn finisher(&self, product: TypeKey, start: FuncKey) -> Option<(TypeKey, FuncKey)> {
+    /// The type of the builder that `start` returns, and its `build` method.
+    fn build_method(&self, product: TypeKey, start: FuncKey) -> Option<(TypeKey, FuncKey)> {
         let builder = match self.resolver[start].kind {
             FunctionKind::Constructor => self.resolver.owner(start),
             _ => self.resolver.result(start).declaration(),
@@ -133,13 +140,13 @@ impl Builder<'_> {
         Some((builder, self.resolver.methods(builder).iter().copied().find(builds)?))
     }
 
-    /// Each of the builder's setters is called, as nothing tells which are needed.
-    pub(super) fn built(&mut self, slot: Slot, ty: &Ty, start: FuncKey) -> Making {
-        self.may_nest(ty)?;
+    /// Builds an object through its builder. Every setter is called, since there is no telling which are required.
+    pub(super) fn built(&mut self, slot: Slot, ty: &Ty, start: FuncKey) -> BuildResult {
+        self.check_nesting(ty)?;
         let (builder, build) =
-            ty.declaration().and_then(|ty| self.finisher(ty, start)).ok_or_else(|| self.cannot_make(ty))?;
+            ty.declaration().and_then(|ty| self.build_method(ty, start)).ok_or_else(|| self.cannot_make(ty))?;
         let (mut term, mut recipe) = match self.resolver[start].kind {
-            FunctionKind::Constructor => self.construction(slot, &Ty::instance(builder), Some(start))?.given()?,
+            FunctionKind::Constructor => self.constructor_call(slot, &Ty::instance(builder), Some(start))?.given()?,
             _ => self.static_call(slot, start, &[])?,
         };
         let is_setter = |&method: &FuncKey| {
@@ -160,6 +167,6 @@ impl Builder<'_> {
                 Err(_) => {}
             }
         }
-        Ok(Made::exact(term, recipe))
+        Ok(BuiltValue::exact(term, recipe))
     }
 }

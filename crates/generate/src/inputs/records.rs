@@ -1,19 +1,19 @@
-//! Values that are written member by member: struct and object literals, and fakes.
+//! Builds values that are written member by member: struct literals, object literals and fakes.
 
 use std::rc::Rc;
 
 use lacuna_ir::{FakeMethod, Modifiers, PlanType, PrimitiveKind, Term, TypeKey, TypeKind, TypeRef};
 use lacuna_semantic::resolve::{Arguments, Ty};
 
-use super::{Builder, Made, Making, Need, Recipe, Slot};
+use super::{BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
 use crate::names::results_in;
 
-/// A larger interface makes no small fake.
+/// An interface with more abstract methods than this gets no fake.
 const MAX_FAKE_METHODS: usize = 4;
 
-impl Builder<'_> {
-    /// The workspace's types whose members a value has, each with what its type parameters stand for. None if it
-    /// also has members that are not known.
+impl InputBuilder<'_> {
+    /// The workspace types whose members a value of `ty` has, each with its type arguments. Returns `None` if the value
+    /// also has members from a type that is not known.
     fn layers(&self, ty: &Ty) -> Option<Vec<(TypeKey, Arguments)>> {
         match ty {
             Ty::Intersection(parts) => parts
@@ -41,14 +41,16 @@ impl Builder<'_> {
     }
 
     /// A struct or object literal.
-    pub(super) fn record(&mut self, slot: Slot, ty: &Ty) -> Making {
+    pub(super) fn record(&mut self, slot: Slot, ty: &Ty) -> BuildResult {
         if let Ty::Pointer(target) = ty {
             let (term, recipe) = self.record(slot, target)?.given()?;
-            return Ok(Made::exact(Term::AddressOf(Box::new(term)), Recipe::AddressOf(Box::new(recipe))));
+            return Ok(BuiltValue::exact(Term::AddressOf(Box::new(term)), Recipe::AddressOf(Box::new(recipe))));
         }
-        self.may_nest(ty)?;
+        self.check_nesting(ty)?;
         let is_struct = self.names.semantics().objects.struct_literals;
-        let (mut fields, mut names, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut names = Vec::new();
+        let mut values = Vec::new();
         for (layer, arguments) in self.layers(ty).ok_or_else(|| self.cannot_make(ty))? {
             let declared = &self.resolver[layer];
             let data = declared.fields.iter().map(|&id| layer.to(id)).map(|key| {
@@ -69,8 +71,11 @@ impl Builder<'_> {
                     "" | "()" | "constructor" | "[computed]" if !is_struct => return Err(self.cannot_make(ty)),
                     _ => {}
                 }
-                let need =
-                    if is_struct || modifiers.contains(Modifiers::OPTIONAL) { Need::Optional } else { Need::Required };
+                let need = if is_struct || modifiers.contains(Modifiers::OPTIONAL) {
+                    Optionality::Optional
+                } else {
+                    Optionality::Required
+                };
                 let made = self.named_value(name, slot.part(names.len()), &arguments.apply(&member), need)?;
                 fields.extend(made.term.map(|term| (name, term)));
                 names.push(name);
@@ -78,13 +83,14 @@ impl Builder<'_> {
             }
         }
         let recipe = Recipe::Record { ty: ty.declaration().filter(|_| is_struct), names, values };
-        Ok(Made::exact(Term::Record { ty: self.names.ty(ty)?, fields }, recipe))
+        Ok(BuiltValue::exact(Term::Record { ty: self.names.ty(ty)?, fields }, recipe))
     }
 
-    /// A stand-in for an interface: a lambda where one will do.
-    pub(super) fn fake(&mut self, slot: Slot, ty: &Ty) -> Making {
-        self.may_nest(ty)?;
-        let (mut methods, mut values) = (Vec::<FakeMethod>::new(), Vec::new());
+    /// Builds a small implementation of an interface, as a lambda where that is allowed.
+    pub(super) fn fake(&mut self, slot: Slot, ty: &Ty) -> BuildResult {
+        self.check_nesting(ty)?;
+        let mut methods = Vec::<FakeMethod>::new();
+        let mut values = Vec::new();
         for (layer, arguments) in self.layers(ty).ok_or_else(|| self.cannot_make(ty))? {
             if self.resolver[layer]
                 .fields
@@ -121,7 +127,7 @@ impl Builder<'_> {
         let recipe =
             Recipe::Record { ty: ty.declaration(), names: methods.iter().map(|method| method.name).collect(), values };
         let ty = self.names.ty(ty)?;
-        // A lambda cannot stand as a receiver.
+        // A lambda cannot be the receiver of a call.
         let term = match &methods[..] {
             [only]
                 if self.names.behaviour().functional_interfaces
@@ -131,19 +137,20 @@ impl Builder<'_> {
             }
             _ => Term::Fake { ty, methods },
         };
-        Ok(Made::exact(term, recipe).loosely())
+        Ok(BuiltValue::exact(term, recipe).inexact())
     }
 
-    /// The results of a function that does nothing.
-    pub(super) fn stub(&mut self, slot: Slot, result: &Ty) -> Making<(Vec<(PlanType, Term)>, Recipe)> {
-        let (mut results, mut recipes) = (Vec::new(), Vec::new());
+    /// Builds the results that a stub function returns.
+    pub(super) fn stub(&mut self, slot: Slot, result: &Ty) -> BuildResult<(Vec<(PlanType, Term)>, Recipe)> {
+        let mut results = Vec::new();
+        let mut recipes = Vec::new();
         let types = if self.names.behaviour().tuple_types && result.kind() != Some(PrimitiveKind::Void) {
             vec![result.clone()]
         } else {
             results_in(result)
         };
         for (position, ty) in types.iter().enumerate() {
-            let (term, recipe) = self.value(slot.part(position), ty, Need::Required)?.given()?;
+            let (term, recipe) = self.value(slot.part(position), ty, Optionality::Required)?.given()?;
             results.push((self.names.ty(ty)?, term));
             recipes.push(recipe);
         }

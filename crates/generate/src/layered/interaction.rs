@@ -14,11 +14,11 @@ use lacuna_semantic::layers;
 use lacuna_semantic::resolve::{Callee, Resolver, Symbol, Ty, same_signature};
 
 use super::{Layered, Sketch};
+use crate::executor::{Data, Goal, MockCall, Source, Value};
 use crate::inputs::{self, Call, Catalog, Choice, Shared, Signature, Slot, SlotInfo};
 use crate::names::Names;
 use crate::outcome::{self, Outcome};
 use crate::search::{BEST, Search, Trial};
-use crate::walk::{Data, Goal, MockCall, Source, Value};
 
 /// Of one function, for as many of its branches.
 const MAX_TESTS: usize = 3;
@@ -132,7 +132,7 @@ pub fn plan(names: Names, shared: &Arc<Shared>, function: FuncKey) -> Result<Vec
     if sketches.is_empty() { Err(obstacle.unwrap_or_default()) } else { Ok(sketches) }
 }
 
-/// Those of the walk that made most.
+/// The mock calls of the path that made the most of them.
 fn calls_of(trial: &Trial) -> &[MockCall] {
     trial.traces.iter().map(|trace| &trace.calls[..]).max_by_key(|calls| calls.len()).unwrap_or_default()
 }
@@ -193,7 +193,7 @@ fn told_apart(search: &Search, mut trial: Trial) -> Trial {
                 texts.push(name);
                 Choice::Text(name.as_str().into())
             }
-            Data::Int(1) => Choice::Whole(numbers.next().unwrap_or_default()),
+            Data::Int(1) => Choice::Integer(numbers.next().unwrap_or_default()),
             _ => continue,
         };
         let mut choices = trial.choices.clone();
@@ -228,7 +228,7 @@ fn sketch(search: &Search, trial: &Trial) -> Result<Sketch, String> {
     let methods = worth_checking(names, trial).map(|call| (call.mock, call.name)).unique();
     let commands = methods.clone().filter(|method| !is_query(&method.1)).collect_vec();
     let answers =
-        trial.choices.values().filter(|choice| matches!(choice, Choice::Adds(_, inputs::Addition::Answer { .. })));
+        trial.choices.values().filter(|choice| matches!(choice, Choice::Adds(_, inputs::Addition::Stub { .. })));
     // Only the answers of a library's mock count as stubs.
     let answers = if names.behaviour().mock_library.is_some() { answers.count() } else { 0 };
     let is_over_mocked = answers >= program.settings(names.file).thresholds.over_mocked;
@@ -240,9 +240,10 @@ fn sketch(search: &Search, trial: &Trial) -> Result<Sketch, String> {
     let mut kept = all_calls().map(|call| call.mock).chain(inputs).collect_vec();
     let build = |kept: &[Slot]| {
         let call = inputs::keeping(names, search.catalog, search.signature, &trial.choices, kept)?;
-        let mut reader = Reader { names, call: &call, used: Vec::new(), declares_exceptions: call.declares_exceptions };
+        let mut reader =
+            ShapeReader { names, call: &call, used: Vec::new(), declares_exceptions: call.declares_exceptions };
         let calls = methods.iter().filter_map(|&method| reader.verification(trial, method)).collect_vec();
-        let Reader { used, declares_exceptions, .. } = reader;
+        let ShapeReader { used, declares_exceptions, .. } = reader;
         Ok::<_, String>((call, calls, used, declares_exceptions))
     };
     kept = build(&kept)?.2;
@@ -272,8 +273,8 @@ fn sketch(search: &Search, trial: &Trial) -> Result<Sketch, String> {
     Ok((TestPlan { kind: TestKind::Interaction, subject, topic: String::new(), call: call.term, columns, rows }, doubt))
 }
 
-/// Says what the walks saw in the terms of one call.
-struct Reader<'a> {
+/// Expresses what the executions did with mocks in the terms of one call.
+struct ShapeReader<'a> {
     names: Names<'a>,
     call: &'a Call,
     /// The slots that the verifications refer to.
@@ -281,8 +282,8 @@ struct Reader<'a> {
     declares_exceptions: bool,
 }
 
-impl Reader<'_> {
-    /// None if no verification is sure to compile, and to mean this method.
+impl ShapeReader<'_> {
+    /// The verification of a mock call, or `None` if it is not sure to compile and to select the right method.
     fn verification(&mut self, trial: &Trial, (mock, name): (Slot, Sym)) -> Option<Verification> {
         let (names, resolver) = (self.names, self.names.resolver);
         let is_it = |call: &&MockCall| (call.mock, call.name) == (mock, name);
@@ -407,7 +408,7 @@ impl Reader<'_> {
     }
 }
 
-/// A constant, or an input that is a number, a text or a truth value.
+/// A constant, or an input that is a number, a string or a boolean.
 fn literal(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
     let is_simple = value.data.is_absent() || matches!(value.data.family(), Some(Family::Scalar | Family::Text));
     match value.source {

@@ -1,6 +1,11 @@
-//! The tests that fit a layer: [`interaction`] for a service, [`request`] for a route, [`integration`] for a repository.
+//! Plans the tests that fit a layer: [`interaction`] for a service, [`request`] for a route, and [`integration`] for a
+//! repository. Each test is a plan of its own, and its subject gets mocks or a real database as its collaborators.
 //!
-//! Each is one plan of its own, and its subject is given mocks, or a real database, where it has collaborators.
+//! ```text
+//! OrderService.place(order)    verify(repository).save(order)
+//! GET /orders/{id}             a request for /orders/1, and the status of the response
+//! OrderRepository.find(id)     a draft that calls it on the project's test database
+//! ```
 
 mod integration;
 mod interaction;

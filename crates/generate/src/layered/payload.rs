@@ -8,9 +8,9 @@ use lacuna_language::library::Family;
 use lacuna_semantic::resolve::{Resolver, Ty, Variant, simple_name};
 use regex::{Captures, Regex};
 
+use crate::executor::{Data, Value};
 use crate::inputs::Recipe;
 use crate::names::Names;
-use crate::walk::{Data, Value};
 
 /// How deeply the objects of a body may nest.
 const MAX_DEPTH: usize = 3;

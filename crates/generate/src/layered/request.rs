@@ -14,11 +14,11 @@ use lacuna_semantic::resolve::{Callee, Symbol, Ty, simple_name};
 
 use super::{Sketch, payload, replies, servers, single};
 use crate::basic;
+use crate::executor::Goal;
 use crate::inputs::{self, Catalog, Recipe, Shared, Signature};
 use crate::names::Names;
 use crate::outcome::Outcome;
 use crate::search::{Search, Trial};
-use crate::walk::Goal;
 
 /// A request that is ready to be sent.
 struct Prepared {
@@ -134,7 +134,7 @@ fn annotated(
     let body = resolver[handler].body.ok_or("it has no body")?;
     let search = Search { names, catalog, signature, goal: Goal::new(handler, handler.to(body)) };
     let trial = search.arrive(None, basic::score).ok();
-    let (walked, given) = match trial.as_ref().map(|trial| (&trial.call.term, &trial.call.recipe)) {
+    let (executed, given) = match trial.as_ref().map(|trial| (&trial.call.term, &trial.call.recipe)) {
         Some((Term::Method { receiver, .. }, Recipe::Call { args, .. })) => (Some((**receiver).clone()), &args[..]),
         _ => (None, &[][..]),
     };
@@ -156,7 +156,7 @@ fn annotated(
     let url = if query.is_empty() { path } else { format!("{path}?{}", query.join("&")) };
     let status = trial.filter(|_| is_sure && fits).and_then(|trial| status(names, signature, &trial, &url));
     // The framework may also call the controller's other annotated methods, and a draft should get to its placeholder.
-    let server = match walked.filter(|_| status.is_some() || names.semantics().typing.erased) {
+    let server = match executed.filter(|_| status.is_some() || names.semantics().typing.erased) {
         Some(server) => server,
         None => {
             let methods = resolver.methods(controller);

@@ -96,7 +96,8 @@ pub fn best(names: Names, models: &[Model], repository: TypeKey) -> Option<Stage
     models.iter().sorted_by_key(rank).find_map(stage)
 }
 
-/// None if the set-up lies in the class's members, or in names that another file cannot use.
+/// The set-up that a new test class copies. Returns `None` if it lies in the class's members, or uses names that
+/// another file cannot use.
 fn copied(names: Names, class: TypeKey, mut stage: Stage) -> Option<Stage> {
     let (resolver, code) = (names.resolver, names.resolver.code(class.file));
     let declared = &code[class.id];

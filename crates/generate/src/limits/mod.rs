@@ -1,7 +1,13 @@
-//! Boundary tests for the limits that a type or a schema declares. They ask the project's validator.
+//! Plans boundary tests for the limits that a type or a schema declares. The tests call the project's validator.
 //!
-//! [`reading`] gathers all that is demanded of a value into a [`Shape`], and [`values`] makes values that break one
-//! limit of it at most.
+//! [`reading`] collects all the constraints on a value into a [`Shape`], and [`values`] builds values that break at
+//! most one of them.
+//!
+//! ```text
+//! @Size(max = 3) String code
+//!     "aaa" is valid
+//!     "aaaa" is not
+//! ```
 
 mod reading;
 mod shape;
@@ -15,9 +21,9 @@ use lacuna_semantic::cases::Case;
 use lacuna_semantic::cases::limits::{Holder, Limit, Part};
 use lacuna_semantic::eval::Value;
 use lacuna_semantic::resolve::Ty;
-use reading::Reader;
+use reading::ShapeReader;
 use shape::{Form, Shape};
-use values::Maker;
+use values::ValueBuilder;
 
 use super::needs::Needs;
 use super::plan_set::Entry;
@@ -30,8 +36,8 @@ pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
         return;
     }
     let origin = site(planner, limit, TestKind::Boundary);
-    let asker = Asker::new(planner, needs, limit);
-    let entries: Result<Vec<_>, String> = limit.cases.iter().map(|case| asker.entry(case)).collect();
+    let rows = LimitRows::new(planner, needs, limit);
+    let entries: Result<Vec<_>, String> = limit.cases.iter().map(|case| rows.entry(case)).collect();
     let entries = entries.and_then(|entries| match entries.iter().all(|entry| entry.0 == entries[0].0) {
         true => Err("another rule decides on both sides of this limit".into()),
         false => Ok(entries),
@@ -52,12 +58,12 @@ pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
 pub fn plan_ranges(planner: &mut Planner, needs: &Needs, limits: &[Limit], scale: Scale) {
     let limit = &limits[0];
     let origin = site(planner, limit, TestKind::Property);
-    let asker = Asker::new(planner, needs, limit);
-    // Zero may count as "left out".
-    let at_limits = limits.iter().flat_map(|limit| property::whole_values(&limit.cases)).chain([-1, 0, 1]);
+    let rows = LimitRows::new(planner, needs, limit);
+    // A validator may treat zero as an omitted value, so the values around zero are tried too.
+    let at_limits = limits.iter().flat_map(|limit| property::integer_values(&limit.cases)).chain([-1, 0, 1]);
     let samples = scale.samples(&at_limits.collect());
     let is_sound = |entry: &Entry| entry.doubt.is_none() && entry.cell.iter().any(|cell| scale.fits(&cell.0));
-    let entry = |&value| Some(asker.entry(&Case::Number(Value::Int(value))).ok()?.1).filter(is_sound);
+    let entry = |&value| Some(rows.entry(&Case::Number(Value::Int(value))).ok()?.1).filter(is_sound);
     let mut entries: Vec<_> = samples.iter().map(entry).collect();
     let verdicts: Vec<_> = entries.iter().map(|entry| Some(entry.as_ref()?.expects.clone())).collect();
     let topic = entries.iter().flatten().next().map_or("", |entry| &entry.topic);
@@ -79,37 +85,39 @@ fn site(planner: &Planner, limit: &Limit, kind: TestKind) -> TestSite {
     TestSite { path, kind, symbol: limit.symbol(resolver), span: limit.span }
 }
 
-struct Asker<'a> {
-    reader: Reader<'a>,
-    maker: Maker<'a>,
+/// Builds the rows that ask the validator about one limit.
+struct LimitRows<'a> {
+    reader: ShapeReader<'a>,
+    builder: ValueBuilder<'a>,
     limit: &'a Limit,
 }
 
-impl<'a> Asker<'a> {
+impl<'a> LimitRows<'a> {
     fn new(planner: &Planner<'a>, needs: &Needs<'a>, limit: &'a Limit) -> Self {
-        let reader = Reader::new(needs.evaluator, planner.names.file);
-        Asker { reader, maker: Maker::new(planner.names, planner.catalog), limit }
+        let reader = ShapeReader::new(needs.evaluator, planner.names.file);
+        LimitRows { reader, builder: ValueBuilder::new(planner.names, planner.catalog), limit }
     }
 
     /// Whether a case is valid, and the row that checks it.
     fn entry(&self, case: &Case) -> Result<(bool, Entry), String> {
-        let (names, limit) = (self.maker.names, self.limit);
-        let mut maker = self.maker.aimed_at(boundary::choice(case, limit.is_length));
+        let names = self.builder.names;
+        let limit = self.limit;
+        let mut builder = self.builder.aimed_at(boundary::choice(case, limit.is_length));
         let (name, query) = match limit.holder {
             Holder::Parameter(..) => {
                 return Err("a parameter's limit is enforced by the framework that calls it".into());
             }
-            Holder::Schema(schema) => self.of_schema(&mut maker, schema),
-            Holder::Field(field) if self.reader.table.tags.is_empty() => self.of_field(&mut maker, field),
-            Holder::Field(field) => self.of_struct(&mut maker, field),
+            Holder::Schema(schema) => self.of_schema(&mut builder, schema),
+            Holder::Field(field) if self.reader.table.tags.is_empty() => self.of_field(&mut builder, field),
+            Holder::Field(field) => self.of_struct(&mut builder, field),
         }?;
-        let (cell, is_valid) = maker.made.take().ok_or("no way was found to give it a chosen value")?;
+        let (cell, is_valid) = builder.made.take().ok_or("no way was found to give it a chosen value")?;
         let typed = |value: &Literal| {
             let semantics = names.resolver.semantics(names.file);
             semantics.primitive((semantics.literal_type)(value)).map_or(PlanType::Unnamed, PlanType::Primitive)
         };
         let expects = match &query.verdicts {
-            _ if maker.doubt.is_some() => Expectation::Draft,
+            _ if builder.doubt.is_some() => Expectation::Draft,
             Some(verdicts) => {
                 let value = verdicts[usize::from(is_valid)].clone();
                 Expectation::Verdict { is_valid, result: Term::Literal { ty: typed(&value), value } }
@@ -130,25 +138,31 @@ impl<'a> Asker<'a> {
             (name, _) => name.replace("[]", " item"),
         };
         let label = boundary::label(&topic, &case.name(names.resolver), limit.is_length);
-        Ok((is_valid, Entry { subject, topic, label, call: query.call, cell: Some(cell), expects, doubt: maker.doubt }))
+        Ok((
+            is_valid,
+            Entry { subject, topic, label, call: query.call, cell: Some(cell), expects, doubt: builder.doubt },
+        ))
     }
 
     fn ask(&self, question: Question) -> Result<Query, String> {
-        let names = self.maker.names;
+        let names = self.builder.names;
         (self.reader.table.ask)(question, &names.resolver.program.profile(names.file))
     }
 
     fn owner(&self, field: VarKey) -> Result<(TypeKey, Named), String> {
-        let names = self.maker.names;
+        let names = self.builder.names;
         let owner = field.to(names.resolver[field].parent.as_type().ok_or("it belongs to no type")?);
         Ok((owner, names.declared_type(owner).map_err(|reason| format!("a test cannot name its type: {reason}"))?))
     }
 
-    /// The smallest part of the schema that a test can name is asked, so that no other field needs a value.
-    fn of_schema(&self, maker: &mut Maker, var: VarKey) -> Result<(Named, Query), String> {
-        let schema = maker.names.variable(var).map_err(|reason| format!("a test cannot name the schema: {reason}"))?;
+    /// Validates with the smallest part of the schema that a test can name, so that no other field needs a value.
+    fn of_schema(&self, builder: &mut ValueBuilder, var: VarKey) -> Result<(Named, Query), String> {
+        let schema =
+            builder.names.variable(var).map_err(|reason| format!("a test cannot name the schema: {reason}"))?;
         let whole = self.reader.schema_in(var);
-        let (mut shape, mut path, mut fields) = (&whole, &self.limit.path[..], Vec::new());
+        let mut shape = &whole;
+        let mut path = &self.limit.path[..];
+        let mut fields = Vec::new();
         while let (Form::Object(parts), [Part::Field(name), rest @ ..], Some(refinements)) =
             (&shape.form, path, shape.refinements)
             && let Some((_, part)) = parts.iter().find(|part| part.0 == *name)
@@ -156,30 +170,32 @@ impl<'a> Asker<'a> {
             fields.push((refinements, *name));
             (shape, path) = (part, rest);
         }
-        let value = maker.value(shape, path)?;
+        let value = builder.value(shape, path)?;
         Ok((schema.clone(), self.ask(Question::Schema { library: whole.library, schema, fields, value })?))
     }
 
-    fn of_field(&self, maker: &mut Maker, field: VarKey) -> Result<(Named, Query), String> {
-        let (resolver, (key, owner)) = (maker.names.resolver, self.owner(field)?);
+    fn of_field(&self, builder: &mut ValueBuilder, field: VarKey) -> Result<(Named, Query), String> {
+        let (resolver, (key, owner)) = (builder.names.resolver, self.owner(field)?);
         let shape = self.reader.annotated(field);
-        let mut values = vec![(resolver[field].name, maker.value(&shape, &self.limit.path)?)];
-        // Where a whole object is validated, so is each field that starts with a value.
+        let mut values = vec![(resolver[field].name, builder.value(&shape, &self.limit.path)?)];
+        // Where the validator checks a whole object, the other required or initialized fields need valid values too.
         let others = resolver.ancestors(key).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
-        for other in others.filter(|&other| other != field && maker.names.semantics().typing.erased).collect::<Vec<_>>()
+        for other in
+            others.filter(|&other| other != field && builder.names.semantics().typing.erased).collect::<Vec<_>>()
         {
             let shape = self.reader.annotated(other);
             if !shape.library.is_empty() && (shape.is_required || resolver[other].origin != lacuna_ir::Origin::None) {
-                values.push((resolver[other].name, maker.usual(&shape)?));
+                values.push((resolver[other].name, builder.usual(&shape)?));
             }
         }
-        let instance = inputs::value(maker.names, maker.catalog, &Ty::instance(key), None);
+        let instance = inputs::value(builder.names, builder.catalog, &Ty::instance(key), None);
         Ok((owner.clone(), self.ask(Question::Field { library: shape.library, owner, instance, values })?))
     }
 
-    /// The struct's own method is asked if it has one, as that knows the project's own rules too.
-    fn of_struct(&self, maker: &mut Maker, field: VarKey) -> Result<(Named, Query), String> {
-        let (resolver, (key, owner)) = (maker.names.resolver, self.owner(field)?);
+    /// Validates a struct, through its own validation method if it has one, since that also knows the project's custom
+    /// rules.
+    fn of_struct(&self, builder: &mut ValueBuilder, field: VarKey) -> Result<(Named, Query), String> {
+        let (resolver, (key, owner)) = (builder.names.resolver, self.owner(field)?);
         if resolver[field].visibility != Visibility::Public || !resolver[key].type_params.is_empty() {
             return Err("the validator does not see this field".into());
         }
@@ -187,10 +203,10 @@ impl<'a> Asker<'a> {
         let method = resolver.methods(key).iter().copied().find(|&method| self.reader.only_validates(method));
         let receiver = method.and_then(|method| Some(resolver.var_ty(method.to(resolver[method].receiver?))));
         let shape: Shape = self.reader.tagged(&receiver.unwrap_or(Ty::instance(key)), tag, 0);
-        let value = maker.value(&shape, &[&[Part::Field(resolver[field].name)], &self.limit.path[..]].concat())?;
+        let value = builder.value(&shape, &[&[Part::Field(resolver[field].name)], &self.limit.path[..]].concat())?;
         match method {
             Some(method) => Ok((
-                maker.names.function(method)?,
+                builder.names.function(method)?,
                 Query { call: value.method(&resolver[method].name, Vec::new()), verdicts: None },
             )),
             None => Ok((owner, self.ask(Question::Tagged { key: tag, value })?)),

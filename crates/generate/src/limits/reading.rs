@@ -1,4 +1,4 @@
-//! Reads annotations, struct tags and schemas into shapes.
+//! Reads the constraints in annotations, struct tags and schemas into a [`Shape`].
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{
@@ -13,29 +13,31 @@ use regex::RegexBuilder;
 
 use super::shape::{Form, Shape};
 
-/// How deeply structs, and calls on a schema, are followed.
+/// How deeply nested structs are followed.
 const MAX_NESTING: usize = 4;
+/// How many chained or nested calls of a schema are followed.
 const MAX_CALLS: usize = 64;
 
-pub struct Reader<'a> {
+pub struct ShapeReader<'a> {
     evaluator: &'a Evaluator<'a>,
     resolver: &'a Resolver<'a>,
     file: FileId,
     pub table: &'static Validation,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ShapeReader<'a> {
     pub fn new(evaluator: &'a Evaluator<'a>, file: FileId) -> Self {
         let resolver = evaluator.resolver;
-        Reader { evaluator, resolver, file, table: resolver.program.language(file).validation }
+        ShapeReader { evaluator, resolver, file, table: resolver.program.language(file).validation }
     }
 
     pub fn annotated(&self, field: VarKey) -> Shape {
-        let (code, mut shape) = (self.resolver.code(field.file), Shape::of(self.resolver.var_ty(field)));
+        let code = self.resolver.code(field.file);
+        let mut shape = Shape::of(self.resolver.var_ty(field));
         for at in code[field.id].annotations.iter().map(|&annotation| field.to(annotation)) {
             let paths = self.resolver.library_annotations(at);
             let is_composed = paths.len() > 1;
-            // Of the packages that are imported whole, one that knows the name is meant.
+            // Among star imports, prefer a package that has a rule of this name.
             let rules =
                 paths.into_iter().flat_map(alternatives).filter_map(|path| Some((path, (self.table.rule)(&path)?)));
             let Some((path, rule)) = rules.min_by_key(|found| found.1 == Rule::Unknown) else { continue };
@@ -67,7 +69,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Adds what an annotation, or a call on a schema, demands.
+    /// Adds the constraint of an annotation, or of a call on a schema.
     fn apply(&self, shape: &mut Shape, path: Sym, rule: Rule, at: NodeKey) {
         let code = self.resolver.code(at.file);
         let mut is_understood = self.apply_plain(shape, rule);
@@ -103,7 +105,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// False for a rule that is not understood, or that needs its arguments to be.
+    /// Adds a rule that takes no arguments. Returns false if the rule is unknown or depends on its arguments.
     fn apply_plain(&self, shape: &mut Shape, rule: Rule) -> bool {
         match rule {
             Rule::Optional => (shape.is_optional, shape.refinements) = (true, None),
@@ -133,7 +135,7 @@ impl<'a> Reader<'a> {
         RegexBuilder::new(&source).case_insensitive(flags.is_some_and(|flags| flags.contains('i'))).build().ok()
     }
 
-    /// A value, the first of a list, or that of an enum's first constant.
+    /// One allowed value: the value of `node` itself, the first element of a list, or the first constant of an enum.
     fn first_value(&self, node: NodeKey) -> Option<Literal> {
         let value = match self.resolver.ty(node) {
             Ty::Class(ty) => self.evaluator.variant_value(self.resolver.variants(&Ty::instance(ty))?.first()?),
@@ -160,8 +162,8 @@ impl<'a> Reader<'a> {
         let (Callee::Library(path), ..MAX_CALLS) = (self.resolver.callee(node), calls) else { return unknown_schema() };
         let rule = (self.table.rule)(&path).unwrap_or(Rule::Unknown);
         let part = |part: NodeId| self.schema(node.to(part), calls + 1);
-        let (before, args) =
-            (code.receiver(node.id).filter(|_| path.contains("()")).map(part), code.arguments(node.id));
+        let before = code.receiver(node.id).filter(|_| path.contains("()")).map(part);
+        let args = code.arguments(node.id);
         let text = self.resolver.primitive(self.file, PrimitiveKind::Text);
         let fresh = |ty: Ty| Shape { library: path, ..Shape::of(ty) };
         let mut shape = match (rule, before, args) {
@@ -192,7 +194,7 @@ impl<'a> Reader<'a> {
         shape
     }
 
-    /// `source` is a literal with a schema for each field, or another object's schema.
+    /// Adds fields to an object schema. `source` is a literal with a schema for each field, or another object schema.
     fn with_fields(&self, mut object: Shape, source: NodeKey, calls: usize) -> Shape {
         let source = self.resolver.behind_names(source);
         let code = self.resolver.code(source.file);
@@ -224,7 +226,7 @@ impl<'a> Reader<'a> {
         Shape { form: Form::Object(fields), ..object }
     }
 
-    /// The key of the tag of a field that holds a span.
+    /// The key of the field's struct tag that contains `span`, or else of its first validation tag.
     pub fn tag_at(&self, field: VarKey, span: Span) -> Option<Sym> {
         let spans = self.resolver.program.spans(field.file);
         let mut tags = self.table.tags.iter().filter_map(|&key| Some((sym(key), self.tag(field, key)?.0)));
@@ -241,7 +243,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A struct is validated field by field, whether or not the field that holds it has a tag.
+    /// The shape of a type under the tag `key`. A nested struct is validated even if the field that holds it has no
+    /// tag.
     pub fn tagged(&self, ty: &Ty, key: Sym, depth: usize) -> Shape {
         let mut shape = Shape::of(ty.clone());
         if let Some(declared) =
@@ -295,7 +298,8 @@ impl<'a> Reader<'a> {
         shape
     }
 
-    /// A method such as `func (o Order) Validate() error { return validate.Struct(o) }`.
+    /// Whether a method only calls the validator, as `func (o Order) Validate() error { return validate.Struct(o) }`
+    /// does.
     pub fn only_validates(&self, method: FuncKey) -> bool {
         let code = self.resolver.code(method.file);
         let (&[only], []) = (code.statements(method.id), &code[method.id].params[..]) else { return false };

@@ -1,4 +1,4 @@
-//! All that a validator demands of one value.
+//! All the constraints that a validator puts on one value.
 
 use lacuna_ir::{BinaryOp, Literal, Sym};
 use lacuna_semantic::resolve::Ty;
@@ -11,11 +11,11 @@ use crate::patterns;
 pub struct Shape {
     pub ty: Ty,
     pub form: Form,
-    /// The path of the first annotation or call that said something of it.
+    /// The path of the first annotation or call that constrains the value, which tells the validation library.
     pub library: Sym,
-    /// On a number's value, and on the length of anything else.
+    /// The bounds on a number's value, or on the length of anything else.
     pub bounds: Vec<(BinaryOp, f64)>,
-    /// A text's start, the letter that fills it, and its end.
+    /// The format of a string: its prefix, the character that fills it, and its suffix.
     pub format: Option<(&'static str, char, &'static str)>,
     pub patterns: Vec<Regex>,
     pub is_optional: bool,
@@ -23,15 +23,15 @@ pub struct Shape {
     pub is_whole: bool,
     /// Whether zero, or a length of zero, is valid whatever the bounds say.
     pub takes_zero: Option<bool>,
-    /// How many refinements lie around it, if nothing else does.
+    /// How many refinements wrap this schema, or `None` if anything else wraps it too.
     pub refinements: Option<usize>,
-    /// A rule that is not understood.
+    /// Why the validator may disagree with this shape, if one of the rules is not understood.
     pub doubt: Option<String>,
 }
 
 #[derive(Clone, Default)]
 pub enum Form {
-    /// Any value of its type.
+    /// Any value of the shape's type.
     #[default]
     Plain,
     Exactly(Literal),
@@ -69,7 +69,7 @@ impl Shape {
         all.filter(|&measure| measure.is_finite() && self.takes(measure))
     }
 
-    /// A text of this length that has the format and matches the patterns.
+    /// A string of this length that has the format and matches the patterns.
     pub fn text(&self, length: usize) -> Option<String> {
         let formats =
             self.format.map_or(['a', '1', 'A'].map(|letter| ("", letter, "")).to_vec(), |format| vec![format]);
@@ -77,7 +77,7 @@ impl Shape {
             let filled = length
                 .checked_sub(start.len() + end.len())
                 .filter(|&filled| filled > 0 || start.len() + end.len() == 0)?;
-            // An address has no longer a local part.
+            // The local part of an email address has at most 64 characters.
             let is_too_long = (end.starts_with('@') && filled > 64)
                 || (length > MAX_SPELLED_LENGTH && (start, letter, end) != ("", 'a', ""));
             (!is_too_long).then(|| format!("{start}{}{end}", letter.to_string().repeat(filled)))

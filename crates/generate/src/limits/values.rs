@@ -1,4 +1,4 @@
-//! Values of a shape: valid ones, and those in which one part has a chosen number or length.
+//! Builds values of a [`Shape`]: valid ones, and ones in which one part has a chosen number or length.
 
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Sym, Term};
 use lacuna_semantic::cases::limits::Part;
@@ -8,34 +8,34 @@ use super::shape::{Form, Shape};
 use crate::inputs::{self, Catalog, Choice};
 use crate::names::Names;
 
-pub struct Maker<'a> {
+pub struct ValueBuilder<'a> {
     pub names: Names<'a>,
     pub catalog: &'a Catalog,
     aim: Choice,
-    /// The chosen part with its type, and whether it is valid.
+    /// The chosen part with its type, and whether it is valid. This is set once the part has been built.
     pub made: Option<((Term, PlanType), bool)>,
-    /// Why the validator may judge otherwise.
+    /// Why the validator may come to a different verdict.
     pub doubt: Option<String>,
 }
 
-impl<'a> Maker<'a> {
+impl<'a> ValueBuilder<'a> {
     pub fn new(names: Names<'a>, catalog: &'a Catalog) -> Self {
-        Maker { names, catalog, aim: Choice::Whole(0), made: None, doubt: None }
+        ValueBuilder { names, catalog, aim: Choice::Integer(0), made: None, doubt: None }
     }
 
     pub fn aimed_at(&self, aim: Choice) -> Self {
-        Maker { aim, ..Maker::new(self.names, self.catalog) }
+        ValueBuilder { aim, ..ValueBuilder::new(self.names, self.catalog) }
     }
 
-    /// A value that has a column at the end of `path`, and is valid otherwise.
+    /// Builds a value that has a column at the end of `path`, and is valid everywhere else.
     pub fn value(&mut self, shape: &Shape, path: &[Part]) -> Result<Term, String> {
         self.note(shape);
         match (path, &shape.form) {
             ([], _) => {
                 let measure = match self.aim {
                     Choice::Length(length) => length as f64,
-                    Choice::Whole(whole) => whole as f64,
-                    Choice::Real(real) => real,
+                    Choice::Integer(whole) => whole as f64,
+                    Choice::Float(real) => real,
                     _ => f64::NAN,
                 };
                 let term = self.measuring(shape, self.aim.clone())?;
@@ -54,6 +54,7 @@ impl<'a> Maker<'a> {
         }
     }
 
+    /// Builds the simplest valid value.
     pub fn usual(&mut self, shape: &Shape) -> Result<Term, String> {
         self.note(shape);
         let is_list = matches!(shape.form, Form::List(_));
@@ -64,7 +65,7 @@ impl<'a> Maker<'a> {
                 self.made(&shape.ty, Choice::Text((**text).into()))
             }
             (Form::Exactly(Literal::Text(text)), _) if let Ok(whole) = text.parse() => {
-                self.made(&shape.ty, Choice::Whole(whole))
+                self.made(&shape.ty, Choice::Integer(whole))
             }
             (_, Some(PrimitiveKind::Bool)) => Ok(Term::untyped(Literal::Bool(true))),
             (_, None) if !is_list && shape.bounds.is_empty() => {
@@ -76,8 +77,8 @@ impl<'a> Maker<'a> {
                     shape.measures().filter(|&measure| !has_length || (measure >= 0.0 && measure.fract() == 0.0));
                 let mut made = choices.map(|measure| match measure.fract() == 0.0 {
                     true if has_length => self.measuring(shape, Choice::Length(measure as usize)),
-                    true => self.measuring(shape, Choice::Whole(measure as i128)),
-                    false => self.measuring(shape, Choice::Real(measure)),
+                    true => self.measuring(shape, Choice::Integer(measure as i128)),
+                    false => self.measuring(shape, Choice::Float(measure)),
                 });
                 made.find(Result::is_ok).unwrap_or_else(|| Err("no valid value was found for another field".into()))
             }
@@ -104,7 +105,7 @@ impl<'a> Maker<'a> {
                 self.list(shape, count, item)
             }
             (_, Choice::Length(length)) if shape.format.is_some() || !shape.patterns.is_empty() => {
-                // No text of that length could be valid, so the limit is the only thing that an empty one shows.
+                // An empty string that breaks the length limit is invalid anyway, so it need not meet the other rules.
                 let text = shape.text(length).or_else(|| (length == 0 && !shape.takes(0.0)).then(String::new));
                 match text.ok_or_else(|| format!("no text of length {length} was found that meets the other rules"))? {
                     plain if plain.bytes().all(|letter| letter == b'a') => self.made(&shape.ty, Choice::Length(length)),
@@ -128,7 +129,7 @@ impl<'a> Maker<'a> {
         for (name, field) in fields {
             match aim {
                 Some((aimed, rest)) if aimed == *name => values.push((*name, self.value(field, rest)?)),
-                // A tag's rule that the validator does not know fails it, whatever the value.
+                // An unknown rule in a struct tag fails validation even for an omitted field, so keep its doubt.
                 _ if field.is_optional && !self.names.semantics().typing.erased => self.note(field),
                 _ if field.is_optional => {}
                 _ => values.push((*name, self.usual(field)?)),

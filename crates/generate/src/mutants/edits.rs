@@ -1,7 +1,7 @@
-//! The changes to text that make faults. The languages spell these operators alike.
+//! The text edits that create mutants. All supported languages spell these operators the same way.
 //!
-//! A node may stand for something that is written otherwise, as Kotlin's `in` does for two comparisons. So each change
-//! looks at the text too.
+//! A node may have been lowered from other syntax, as Kotlin's `in` becomes two comparisons. So each edit also checks
+//! the source text that it replaces.
 
 use std::sync::LazyLock;
 
@@ -16,9 +16,9 @@ use lacuna_semantic::resolve::{Resolver, Symbol, Ty};
 use lacuna_semantic::test_model::look_up;
 use regex::Regex;
 
-static WHOLE_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"-?\b\d[\d_]*").expect("a valid pattern"));
+static INTEGER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"-?\b\d[\d_]*").expect("a valid pattern"));
 
-pub struct Editor<'a> {
+pub struct MutantEditor<'a> {
     resolver: &'a Resolver<'a>,
     file: FileId,
     source: &'a SourceFile,
@@ -27,11 +27,11 @@ pub struct Editor<'a> {
     probing: Option<&'static Probing>,
 }
 
-impl<'a> Editor<'a> {
+impl<'a> MutantEditor<'a> {
     pub fn new(resolver: &'a Resolver<'a>, file: FileId) -> Self {
         let source = resolver.program.source(file);
         let FileFacts { code, spans } = &source.facts;
-        Editor { resolver, file, source, code, spans, probing: resolver.program.language(file).probing() }
+        MutantEditor { resolver, file, source, code, spans, probing: resolver.program.language(file).probing() }
     }
 
     pub fn is_editable(&self) -> bool {
@@ -48,7 +48,7 @@ impl<'a> Editor<'a> {
         self.swapped(node, &swaps, MutationKind::Arithmetic).filter(|_| self.kind_of(node) != Some(PrimitiveKind::Text))
     }
 
-    /// The condition of an `if`, or of a call such as `require`.
+    /// Negates the condition of an `if`, or of a call such as `require`.
     pub fn negated_fork(&self, fork: NodeId) -> Option<MutantEdit> {
         match &self.code[fork] {
             &Node::If { condition, .. } => {
@@ -71,7 +71,7 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Any expression that is true or false.
+    /// Negates a boolean expression.
     pub fn negated_test(&self, node: NodeId) -> Option<MutantEdit> {
         let compares = matches!(self.code[node], Node::Binary { op, .. } if op.is_ordering() || op.is_equality());
         let is_condition = |parent| matches!(self.code[parent], Node::If { condition, .. } if condition == node);
@@ -79,7 +79,7 @@ impl<'a> Editor<'a> {
         (compares || self.kind_of(node) == Some(PrimitiveKind::Bool)).then(|| self.negated(node)).or_else(by_fork)
     }
 
-    /// The values that a `return` or a `yield` may give, unless it gives an error beside them.
+    /// The expressions that a `return` or a `yield` may produce. There are none if it returns an error.
     pub fn results(&self, node: NodeId) -> Vec<NodeId> {
         let (Node::Return(Some(value)) | Node::Yield(value)) = self.code[node] else { return Vec::new() };
         match &self.code[value] {
@@ -89,7 +89,7 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// A value itself, or else those of the branches that choose it.
+    /// The expressions that may produce `value`: those in its branches if it is a conditional, and otherwise itself.
     pub fn leaves(&self, value: NodeId) -> Vec<NodeId> {
         match &self.code[value] {
             &Node::If { then, otherwise: Some(otherwise), .. } => [self.leaves(then), self.leaves(otherwise)].concat(),
@@ -101,22 +101,21 @@ impl<'a> Editor<'a> {
     }
 
     pub fn is_value(&self, node: NodeId) -> bool {
-        use Node::*;
         let is_expression = matches!(
             self.code[node],
-            Literal(_)
-                | Name { .. }
-                | Member { .. }
-                | Index { .. }
-                | Call { .. }
-                | New { .. }
-                | Composite { .. }
-                | Template(_)
-                | Unary { .. }
-                | Binary { .. }
-                | Cast { .. }
-                | Is { .. }
-                | Await(_)
+            Node::Literal(_)
+                | Node::Name { .. }
+                | Node::Member { .. }
+                | Node::Index { .. }
+                | Node::Call { .. }
+                | Node::New { .. }
+                | Node::Composite { .. }
+                | Node::Template(_)
+                | Node::Unary { .. }
+                | Node::Binary { .. }
+                | Node::Cast { .. }
+                | Node::Is { .. }
+                | Node::Await(_)
         );
         is_expression && self.kind_of(node) != Some(PrimitiveKind::Void)
     }
@@ -126,7 +125,7 @@ impl<'a> Editor<'a> {
             matches!(self.code[value], Node::Literal(_) | Node::Name { .. } | Node::Member { .. } | Node::Call { .. });
         let text = if is_simple { self.text(value).to_owned() } else { format!("({})", self.text(value)) };
         let replacement = match (self.other_constant(value), &self.code[value], self.kind_of(value)) {
-            // As the 1 that `count++` adds.
+            // The literal is not in the source, like the 1 that `count++` adds.
             (_, Node::Literal(Literal::Int { .. }), _)
                 if !text.starts_with(|it: char| it.is_ascii_digit() || it == '-') =>
             {
@@ -141,14 +140,15 @@ impl<'a> Editor<'a> {
             (.., Some(PrimitiveKind::Text)) => format!("{text} + \"?\""),
             _ => return None,
         };
-        Some(self.fault(self.spans[value], replacement, MutationKind::Result))
+        Some(self.mutant(self.spans[value], replacement, MutationKind::Result))
     }
 
+    /// Replaces a value by null.
     pub fn lost_value(&self, value: NodeId) -> Option<MutantEdit> {
         let is_there =
             !matches!(self.code[value], Node::Literal(_)) && self.kind_of(value) != Some(PrimitiveKind::Error);
         let absent = self.probing?.absent.filter(|_| is_there && self.is_value(value))?;
-        Some(self.fault(self.spans[value], absent.into(), MutationKind::Result))
+        Some(self.mutant(self.spans[value], absent.into(), MutationKind::Result))
     }
 
     pub fn other_error(&self, node: NodeId) -> Option<MutantEdit> {
@@ -160,27 +160,28 @@ impl<'a> Editor<'a> {
             },
             _ => return None,
         };
-        Some(self.fault(self.spans[error], (self.probing?.other_error)(self.text(error)), MutationKind::Other))
+        Some(self.mutant(self.spans[error], (self.probing?.other_error)(self.text(error)), MutationKind::Other))
     }
 
     pub fn removed_call(&self, node: NodeId) -> Option<MutantEdit> {
         let call = if let Node::Await(call) = self.code[node] { call } else { node };
         let is_statement = matches!(self.code[self.code.parent(node)?], Node::Block(_));
         (is_statement && matches!(self.code[call], Node::Call { .. }))
-            .then(|| self.fault(self.spans[node], String::new(), MutationKind::Call))
+            .then(|| self.mutant(self.spans[node], String::new(), MutationKind::Call))
     }
 
-    /// For a limit that an annotation, a tag or a schema declares: each number up and down by one, or the annotation gone.
+    /// Mutates a limit in an annotation, a tag or a schema: moves each number up and down by one, and removes an
+    /// annotation.
     pub fn moved_limit(&self, limit: Span) -> Vec<MutantEdit> {
         let text = self.source.slice(limit);
         let moves = |number: regex::Match| {
             let span = Span::new(limit.start as usize + number.start(), limit.start as usize + number.end());
             let value: Option<i128> = number.as_str().replace('_', "").parse().ok();
             let moved = value.into_iter().flat_map(|value| [value.saturating_add(1), value.saturating_sub(1)]);
-            moved.map(move |moved| self.fault(span, moved.to_string(), MutationKind::Boundary))
+            moved.map(move |moved| self.mutant(span, moved.to_string(), MutationKind::Boundary))
         };
-        let removal = text.starts_with('@').then(|| self.fault(limit, String::new(), MutationKind::Other));
-        WHOLE_NUMBER.find_iter(text).flat_map(moves).chain(removal).collect()
+        let removal = text.starts_with('@').then(|| self.mutant(limit, String::new(), MutationKind::Other));
+        INTEGER.find_iter(text).flat_map(moves).chain(removal).collect()
     }
 
     fn is_failure(&self, statement: NodeId) -> bool {
@@ -191,7 +192,7 @@ impl<'a> Editor<'a> {
             && last.is_some_and(|last| self.code[last] != Node::Literal(Literal::Null))
     }
 
-    /// The same text, with another constant of the enum.
+    /// The source text of an enum constant, changed to name another constant of the same enum.
     fn other_constant(&self, value: NodeId) -> Option<String> {
         let (Node::Member { name, .. }, Some(Symbol::Var(own))) =
             (&self.code[value], self.resolver.symbol(self.file.at(value)))
@@ -205,23 +206,24 @@ impl<'a> Editor<'a> {
 
     fn swapped(&self, node: NodeId, swaps: &[(&str, &str)], kind: MutationKind) -> Option<MutantEdit> {
         let Node::Binary { left, right, .. } = self.code[node] else { return None };
-        let (whole, gap) = (self.spans[node], Span { start: self.spans[left].end, end: self.spans[right].start });
+        let whole = self.spans[node];
+        let gap = Span { start: self.spans[left].end, end: self.spans[right].start };
         let between = self.source.slice(gap);
         let written = between.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '(' | ')'));
         let (old, new) = swaps.iter().find(|swap| swap.0 == written).filter(|_| whole.contains(gap))?;
         let [before, after] =
             [Span { end: gap.start, ..whole }, Span { start: gap.end, ..whole }].map(|it| self.source.slice(it));
-        Some(self.fault(whole, format!("{before}{}{after}", between.replace(old, new)), kind))
+        Some(self.mutant(whole, format!("{before}{}{after}", between.replace(old, new)), kind))
     }
 
     fn negated(&self, node: NodeId) -> MutantEdit {
-        self.fault(self.spans[node], format!("!({})", self.text(node)), MutationKind::Condition)
+        self.mutant(self.spans[node], format!("!({})", self.text(node)), MutationKind::Condition)
     }
 
     fn kind_of(&self, node: NodeId) -> Option<PrimitiveKind> {
         match self.resolver.ty(self.file.at(node)) {
             ty @ Ty::Instance(..) => self.resolver.underlying_of(&ty).kind(),
-            // A library's result has the type that the function around it declares.
+            // A library call that is returned has the function's declared result type.
             Ty::Unknown | Ty::Library(_)
                 if self.code.parent(node).is_some_and(|it| matches!(self.code[it], Node::Return(_))) =>
             {
@@ -235,7 +237,7 @@ impl<'a> Editor<'a> {
         self.source.slice(self.spans[node])
     }
 
-    fn fault(&self, span: Span, replacement: String, kind: MutationKind) -> MutantEdit {
+    fn mutant(&self, span: Span, replacement: String, kind: MutationKind) -> MutantEdit {
         MutantEdit { path: self.source.path.clone(), span, replacement, kind }
     }
 }

@@ -1,40 +1,50 @@
-//! Small wrong versions of production code, to see whether tests notice.
+//! Creates mutants: small wrong versions of production code that show whether tests notice a bug.
+//!
+//! ```text
+//! if (age < 18) return 0;
+//!     age <= 18           moved boundary
+//!     !(age < 18)         negated condition
+//!     return 0 + 1        changed result
+//! ```
 
 mod edits;
 
-use edits::Editor;
+use edits::MutantEditor;
 use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{FileId, FileIr, FuncId, MutantEdit, Node, NodeId, Spans, TestKind, TestSite};
 use lacuna_semantic::cases::deserves_test;
 use lacuna_semantic::resolve::Resolver;
 
-/// How many faults a test is tried against for one site.
+/// How many mutants a test is run against for one site.
 const MAX_FOR_SITE: usize = 3;
 
-/// A moved boundary, a negated condition or a changed result, wherever a file has a place for one. In source order.
+/// Every moved boundary, negated condition and changed result in a file, in source order.
 pub fn targeted(resolver: &Resolver, file: FileId) -> Vec<MutantEdit> {
-    let (editor, code) = (Editor::new(resolver, file), resolver.code(file));
+    let editor = MutantEditor::new(resolver, file);
+    let code = resolver.code(file);
     let matters = |&node: &NodeId| code.written_around(node).is_some_and(|function| deserves_test(code, function));
     let of = |node: NodeId| {
         let results = editor.results(node).into_iter().filter_map(|value| editor.changed_value(value));
         editor.moved_boundary(node).into_iter().chain(editor.negated_fork(node)).chain(results)
     };
     let nodes = code.node_ids().filter(|_| editor.is_editable());
-    nodes.filter(matters).flat_map(of).sorted_by_key(|fault| fault.span).dedup().collect()
+    nodes.filter(matters).flat_map(of).sorted_by_key(|mutant| mutant.span).dedup().collect()
 }
 
-/// Those that a test which was written for a site should fail under, the most telling first.
+/// The mutants that a test written for `site` should kill, the most telling first.
 pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<MutantEdit> {
-    let (editor, code, spans) = (Editor::new(resolver, file), resolver.code(file), resolver.program.spans(file));
+    let editor = MutantEditor::new(resolver, file);
+    let code = resolver.code(file);
+    let spans = resolver.program.spans(file);
     if !editor.is_editable() {
         return Vec::new();
     }
     let is_in_body = |&node: &NodeId| code.written_around(node).is_some() && !is_in_annotation(code, node);
     let Some(node) = code.node_ids().filter(|&node| spans[node] == site.span).filter(is_in_body).last() else {
         let named = code.function_ids().filter(|&id| spans[id].name == site.span).find_map(|id| code[id].body);
-        let faults = named.map_or_else(|| editor.moved_limit(site.span), |body| within(&editor, code, body));
-        return faults.into_iter().take(MAX_FOR_SITE).collect();
+        let mutants = named.map_or_else(|| editor.moved_limit(site.span), |body| within(&editor, code, body));
+        return mutants.into_iter().take(MAX_FOR_SITE).collect();
     };
     let around = || [node].into_iter().chain(code.ancestors(node));
     let fork = around().find(|&outer| matches!(code[outer], Node::If { .. } | Node::Arm { .. }));
@@ -42,17 +52,17 @@ pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<Mutant
     let body = code.written_around(node).and_then(|function| code[function].body);
     let later = || {
         let all = body.map(|body| within(&editor, code, body)).unwrap_or_default();
-        all.into_iter().filter(|fault| fault.span.start >= site.span.start)
+        all.into_iter().filter(|mutant| mutant.span.start >= site.span.start)
     };
-    let faults: Vec<_> = match site.kind {
-        // For a test at the limit, the limit moved past its value is the comparison coming out the other way.
+    let mutants: Vec<_> = match site.kind {
+        // For a test at the limit, moving the limit past its value has the same effect as negating the comparison.
         TestKind::Boundary | TestKind::Property => match editor.negated_test(node) {
-            Some(fault) => vec![fault],
+            Some(mutant) => vec![mutant],
             None => editor.moved_limit(site.span),
         },
         TestKind::Error => negation.into_iter().chain(within(&editor, code, node)).collect(),
         TestKind::Null => editor.negated_test(node).into_iter().chain(negation).chain(later()).collect(),
-        // Only a fault inside it shows that the test takes the branch.
+        // Only a mutant inside the branch shows that the test takes it.
         TestKind::Branch => within(&editor, code, node),
         TestKind::Mutant => {
             let own = [editor.moved_boundary(node), editor.other_operator(node), editor.removed_call(node)];
@@ -69,13 +79,13 @@ pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<Mutant
             inside.chain(negation.filter(|_| Some(node) != body)).chain(later()).collect()
         }
     };
-    faults.into_iter().unique().take(MAX_FOR_SITE).collect()
+    mutants.into_iter().unique().take(MAX_FOR_SITE).collect()
 }
 
-/// Every kind of fault in some code: first those that change what it gives.
-fn within(editor: &Editor, code: &FileIr, root: NodeId) -> Vec<MutantEdit> {
+/// The mutants of every kind under `root`, starting with those that change a result.
+fn within(editor: &MutantEditor, code: &FileIr, root: NodeId) -> Vec<MutantEdit> {
     let nodes = || code.deep_descendants(root);
-    // An arm of a switch that gives a value is that value.
+    // The body of an arm of a switch expression is itself a result.
     let own = editor.is_value(root).then(|| editor.leaves(root)).into_iter().flatten();
     let results = own.chain(nodes().flat_map(|node| editor.results(node)));
     let changed = results.filter_map(|value| editor.changed_value(value).or_else(|| editor.lost_value(value)));
@@ -93,7 +103,7 @@ fn is_in_annotation(code: &FileIr, node: NodeId) -> bool {
     [node].into_iter().chain(code.ancestors(node)).any(|outer| matches!(code[outer], Node::Annotation { .. }))
 }
 
-/// The named function that a fault is in.
+/// The innermost named function whose body contains a span.
 pub fn function_around(code: &FileIr, spans: &Spans, at: Span) -> Option<FuncId> {
     let holds = |&id: &FuncId| code[id].is_written() && code[id].body.is_some_and(|body| spans[body].contains(at));
     code.function_ids().filter(holds).max_by_key(|&id| spans[id].whole.start)

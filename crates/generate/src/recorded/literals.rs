@@ -1,4 +1,4 @@
-//! A value that a run has shown, as a test writes it.
+//! Turns a value that was observed in a run into a term that a test can write.
 
 use lacuna_ir::{
     CodePoints, Function, Home, Literal, Named, ObservedValue, PlanType, PrimitiveKind, Term, TypeKey, TypeKind,
@@ -9,7 +9,7 @@ use lacuna_semantic::resolve::Ty;
 
 use super::super::names::Names;
 
-/// None if it has no literal form.
+/// The term for an observed value of the type `ty`, or `None` if the value has no literal form.
 pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term> {
     let ty = match ty {
         PlanType::Nullable(inner) if *seen != ObservedValue::Null => inner,
@@ -86,9 +86,10 @@ pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term
     }
 }
 
-/// Only a struct, a record or a data class equals another with the same fields.
+/// The term for an observed object. Only structs, records and data classes have one, as only they compare by fields.
 fn object(names: Names, fields: &[(CodePoints, ObservedValue)], ty: &PlanType) -> Option<Term> {
-    let (resolver, key) = (names.resolver, declaration(names, ty)?);
+    let resolver = names.resolver;
+    let key = declaration(names, ty)?;
     let value = |var: VarKey| {
         let (_, seen) = fields.iter().find(|(name, _)| name.0.as_deref() == Some(&resolver[var].name))?;
         literal(names, seen, &names.spelled(&resolver.var_ty(var)).ok()?)

@@ -1,4 +1,11 @@
-//! What a test may expect of a call that was really run.
+//! Finishes drafts from real runs: decides which drafts are safe to run, and turns a recorded result into an
+//! expectation.
+//!
+//! ```text
+//! draft       price(2)            the result is unknown
+//! recorded    Gives(Int("40"))
+//! finished    assertEquals(40, price(2))
+//! ```
 
 mod literals;
 mod presence;
@@ -21,10 +28,10 @@ use super::names::Names;
 use super::{Pending, side_effects};
 use crate::mutants::function_around;
 
-/// How many calls deep a function is searched for the clock, chance and the outside world.
+/// How many calls deep a function is searched for uses of the clock, of randomness and of the outside world.
 const MAX_DEPTH: usize = 3;
 
-/// Why a draft's call should not be run at all, or would give what only seems to repeat.
+/// The reason not to record a draft, if there is one: its call is unsafe to run, or its result may not repeat.
 pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<String> {
     let TestPlan { subject, kind, rows, .. } = &pending.plan;
     if rows[row].expects != Expectation::Draft || *kind == TestKind::Integration {
@@ -37,7 +44,8 @@ pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<St
     if let Some(call) = side_effects::of_row(resolver, pending, row, &[SideEffect::Network]) {
         return Some(format!("a test with made-up inputs might send a request, through `{call}`"));
     }
-    let (code, site) = (resolver.code(pending.file), pending.row_sites[row].span);
+    let code = resolver.code(pending.file);
+    let site = pending.row_sites[row].span;
     let entries = code.function_ids().filter(|&id| code[id].name == subject.name.last());
     let own = function_around(code, resolver.program.spans(pending.file), site);
     let mut functions = own.into_iter().chain(entries).unique().map(|id| pending.file.at(id));
@@ -45,9 +53,11 @@ pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<St
     Some(format!("its result may differ between runs, as it uses `{path}`"))
 }
 
-/// A call that a function always makes, or makes at a site. One in another branch may never run.
+/// Finds a use of the clock, of randomness or of the outside world that runs on every path or on the way to `site`.
+/// Uses in other branches are ignored, as they may never run.
 fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, depth: usize) -> Option<String> {
-    let (code, spans) = (resolver.code(function.file), resolver.program.spans(function.file));
+    let code = resolver.code(function.file);
+    let spans = resolver.program.spans(function.file);
     let is_on_the_way = |node: NodeId| {
         let is_aside = |(inner, outer): (NodeId, NodeId)| match code[outer] {
             Node::If { condition, .. } if inner == condition => false,
@@ -57,10 +67,11 @@ fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, dept
         !std::iter::once(node).chain(code.ancestors(node)).tuple_windows().any(is_aside)
     };
     let body = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
-    let (nodes, source) = (body.filter(|&node| is_on_the_way(node)), resolver.program.source(function.file));
+    let nodes = body.filter(|&node| is_on_the_way(node));
+    let source = resolver.program.source(function.file);
     let (calls, others): (Vec<_>, Vec<_>) = nodes.partition(|&node| code.callee(node).is_some());
     let world = resolver.program.language(function.file).probing().map_or(&[][..], |probing| probing.outside_world);
-    // As `process.env` is read with no call.
+    // Some state, such as `process.env`, is read without a call.
     let members = others.into_iter().filter(|&node| matches!(code[node], Node::Member { .. }));
     if let Some(read) = members.map(|node| source.slice(spans[node])).find(|text| world.contains(text)) {
         return Some(read.into());
@@ -68,12 +79,15 @@ fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, dept
     let mut calls = calls.into_iter().map(|node| function.to(node));
     calls.find_map(|call| match resolver.callee(call) {
         Callee::Library(path) => {
-            let is_fickle = matches!(
+            let is_nondeterministic = matches!(
                 test_model::ambient(resolver, call),
                 Some(Ambient::Clock | Ambient::RandomNumber | Ambient::RandomId)
             );
             let is_outside = |path: &Sym| world.iter().any(|start| path.starts_with(start));
-            alternatives(path).into_iter().find(|path| is_fickle || is_outside(path)).map(|path| path.to_string())
+            alternatives(path)
+                .into_iter()
+                .find(|path| is_nondeterministic || is_outside(path))
+                .map(|path| path.to_string())
         }
         Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. } if depth > 0 => {
             candidates.into_iter().find_map(|callee| outside_call(resolver, callee, None, depth - 1))
@@ -82,15 +96,16 @@ fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, dept
     })
 }
 
-/// A call that gives nothing is pinned to no values. The error says why the row stays a draft.
+/// The expectation for a recorded result. A call without a result is pinned to an empty list of values. The error says
+/// why the row stays a draft.
 pub fn expectation(
     resolver: &Resolver,
     pending: &Pending,
     row: usize,
-    sight: &ProbeResult,
+    observed: &ProbeResult,
 ) -> Result<Expectation, String> {
     let (names, TestPlan { subject, kind, .. }) = (Names { resolver, file: pending.file }, &pending.plan);
-    match sight {
+    match observed {
         ProbeResult::Gives(_) if *kind == TestKind::Error => Err("the call did not fail".into()),
         ProbeResult::Gives(values) => {
             let terms = values.iter().zip(&subject.results).map(|(value, ty)| literals::literal(names, value, ty));
@@ -98,7 +113,8 @@ pub fn expectation(
         }
         ProbeResult::Fails(_) => Ok(Expectation::Rejects(Rejection::ReturnsError(None))),
         ProbeResult::Throws { class, message } => {
-            let (class, message) = (class.0.as_deref().unwrap_or_default(), message.0.as_deref().unwrap_or_default());
+            let class = class.0.as_deref().unwrap_or_default();
+            let message = message.0.as_deref().unwrap_or_default();
             let crash =
                 || format!("the call fails with these inputs: {class}: {}", message.lines().next().unwrap_or_default());
             rejection(names, pending, &pending.row_sites[row], class, message)
@@ -108,10 +124,12 @@ pub fn expectation(
     }
 }
 
-/// None for an accident, which a test must not pin.
+/// How a test expects a recorded exception. Returns `None` for an accidental crash, which a test must not expect.
 fn rejection(names: Names, pending: &Pending, site: &TestSite, class: &str, message: &str) -> Option<Rejection> {
-    let (resolver, file) = (names.resolver, pending.file);
-    let (code, simple) = (resolver.code(file), class.rsplit(['.', '$']).next()?);
+    let resolver = names.resolver;
+    let file = pending.file;
+    let code = resolver.code(file);
+    let simple = class.rsplit(['.', '$']).next()?;
     let function = function_around(code, resolver.program.spans(file), site.span);
     let own = function.map(|function| errors::own(resolver, file.at(function))).unwrap_or_default();
     let nodes = || own.iter().flat_map(|error| code.descendants(error.id));
@@ -129,12 +147,14 @@ fn rejection(names: Names, pending: &Pending, site: &TestSite, class: &str, mess
         };
         class.starts_with("java.").then_some(PlanType::Named { name, kind: None, args: Vec::new() })
     };
-    match () {
-        _ if is_accident || simple.is_empty() => None,
-        _ if names.behaviour().error_style == ErrorStyle::ReturnedValue => Some(Rejection::Throws(None)),
-        _ if names.behaviour().throws_any_value && (named.is_none() || simple == "Error") => {
-            (!message.is_empty()).then(|| Rejection::Says(message.into()))
-        }
-        _ => named.or_else(of_library).map(|ty| Rejection::Throws(Some(ty))),
+    if is_accident || simple.is_empty() {
+        return None;
     }
+    if names.behaviour().error_style == ErrorStyle::ReturnedValue {
+        return Some(Rejection::Throws(None));
+    }
+    if names.behaviour().throws_any_value && (named.is_none() || simple == "Error") {
+        return (!message.is_empty()).then(|| Rejection::Says(message.into()));
+    }
+    named.or_else(of_library).map(|ty| Rejection::Throws(Some(ty)))
 }

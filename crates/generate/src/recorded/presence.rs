@@ -1,4 +1,8 @@
-//! Assertions on recorded values, for a test that only checks that a value is there.
+//! Strengthens a test that only checks that a value is not null, by adding assertions on the recorded value.
+//!
+//! ```text
+//! assertNotNull(user);    adds    assertEquals("Ada", user.getName());
+//! ```
 
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
@@ -21,12 +25,15 @@ use super::literals::{declaration, literal};
 pub struct Presence {
     file: FileId,
     value: NodeId,
-    /// The statement that does so.
+    /// The statement that contains the check.
     statement: NodeId,
 }
 
+/// The values that a test checks for presence.
 pub fn presences(program: &Program, index: &Index, file: FileId, test: &TestId) -> Vec<Presence> {
-    let (resolver, code, spans) = (Resolver::new(program), program.code(file), program.spans(file));
+    let resolver = Resolver::new(program);
+    let code = program.code(file);
+    let spans = program.spans(file);
     let Some(test) = index.suite(file).tests.iter().find(|it| it.name_span(code, spans) == test.name_span) else {
         return Vec::new();
     };
@@ -45,14 +52,20 @@ pub fn presences(program: &Program, index: &Index, file: FileId, test: &TestId) 
     claims.filter_map(|(at, claim)| presence((at, claim.actual?))).collect()
 }
 
+/// An edit that makes the test print the value.
 pub fn probe_of(program: &Program, presence: &Presence) -> Result<TestFileEdit, String> {
     let (term, is_async) = presence.term(program);
     presence.write(program, vec![plan(term, PlanType::Unnamed, is_async, Expectation::Probe(0))])
 }
 
-/// The whole value if it has a literal form, or else each field that has one and that a test can read.
-pub fn pins_of(program: &Program, presence: &Presence, sights: &[ProbeResult; 2]) -> Result<TestFileEdit, String> {
-    let [ProbeResult::Gives(first), ProbeResult::Gives(second)] = sights else {
+/// An edit that asserts what two runs both showed: the whole value if it has a literal form, or else each readable
+/// field that has one.
+pub fn pins_of(
+    program: &Program,
+    presence: &Presence,
+    observations: &[ProbeResult; 2],
+) -> Result<TestFileEdit, String> {
+    let [ProbeResult::Gives(first), ProbeResult::Gives(second)] = observations else {
         return Err("the value cannot be read again".into());
     };
     let (first, second) = first.first().zip(second.first()).ok_or("no value was seen")?;
@@ -72,7 +85,7 @@ pub fn pins_of(program: &Program, presence: &Presence, sights: &[ProbeResult; 2]
             if first == second { "its value has no literal form" } else { "its value differs between runs" }.into()
         );
     };
-    // Kotlin and TypeScript alike.
+    // A nullable value is read with `?.`, in the languages whose types say that a value is nullable.
     let may_be_absent =
         ty.core() != ty && (names.semantics().typing.erased || names.behaviour().nullability == Nullability::Enforced);
     let pin = |(name, seen): &(CodePoints, ObservedValue)| {
@@ -88,7 +101,7 @@ pub fn pins_of(program: &Program, presence: &Presence, sights: &[ProbeResult; 2]
     presence.write(program, plans)
 }
 
-/// How a test reads a field, and its type.
+/// The term that reads a field, directly or through a getter, and the type of that term.
 fn reading(names: Names, object: &Term, ty: &PlanType, field: &str, may_be_absent: bool) -> Option<(Term, PlanType)> {
     let resolver = names.resolver;
     let property = || match object {
@@ -140,14 +153,15 @@ fn plan(call: Term, ty: PlanType, is_async: bool, expects: Expectation) -> TestP
 }
 
 impl Presence {
-    /// The value as the test spells it, and whether that is to be awaited.
+    /// The value as the test spells it, and whether it has to be awaited.
     fn term(&self, program: &Program) -> (Term, bool) {
         let awaited = if let Node::Await(promise) = program.code(self.file)[self.value] { Some(promise) } else { None };
         (Term::Written(program.text(self.file.at(awaited.unwrap_or(self.value))).into()), awaited.is_some())
     }
 
     fn write(&self, program: &Program, plans: Vec<TestPlan>) -> Result<TestFileEdit, String> {
-        let (source, code) = (program.source(self.file), program.code(self.file));
+        let source = program.source(self.file);
+        let code = program.code(self.file);
         let test = code.owner(self.statement);
         let within = Within {
             statement: program.spans(self.file)[self.statement],

@@ -73,7 +73,6 @@ pub static SEMANTICS: Semantics = Semantics {
     overloads: true,
     structural: false,
     overriding: true,
-    dynamic: false,
     dotted_packages: true,
     properties: false,
     smart_casts: false,

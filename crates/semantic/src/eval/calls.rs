@@ -1,4 +1,4 @@
-//! Calls of the workspace's functions and constructors.
+//! Evaluates calls of the workspace's own functions and constructors.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use lacuna_ir::{
 };
 use lacuna_language::rules::{MissingArguments, Uninitialized};
 
-use super::effects::emptied;
+use super::effects::with_unknown_fields;
 use super::statements::Flow;
 use super::{Env, Evaluator, Record, Value};
 use crate::resolve::{Callee, Ty, same_signature};
@@ -31,7 +31,7 @@ impl Evaluator<'_> {
             }
             _ => self.library_call(call, env),
         };
-        // Its type may still tell which arm of a switch it takes.
+        // The result is unknown, but its type may still decide which arm of a type switch is taken.
         match &value {
             Value::Unknown(_)
                 if let ty = self.resolver.ty(call)
@@ -43,7 +43,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The value on which a method is called. None for a function.
+    /// The value on which a method is called. Returns `None` if the callee is a plain function.
     pub(super) fn receiver(&self, call: NodeKey, env: &Env) -> Option<Value> {
         let callee = self.resolver.code(call.file).callee(call.id)?;
         let Callee::Functions { candidates, .. } = self.resolver.callee(call) else { return None };
@@ -58,7 +58,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The one function that a call runs.
+    /// The function that a call runs after dynamic dispatch, if exactly one is possible.
     pub(super) fn target(&self, call: NodeKey, receiver: Option<&Value>) -> Option<FuncKey> {
         let Callee::Functions { candidates, receiver: dispatches } = self.resolver.callee(call) else { return None };
         let [declared] = candidates[..] else { return None };
@@ -81,14 +81,14 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The variables with which a function starts. The arguments for a variadic parameter are given one by one.
+    /// The environment in which a function starts. `args` lists the arguments of a variadic parameter one by one.
     pub fn enter(&self, function: FuncKey, receiver: Option<Value>, args: &[Value]) -> Env {
         let value_at = |position| self.parameter_value(function, position, args);
         self.entered(function, receiver, value_at, Env::default())
     }
 
     pub(super) fn enter_call(&self, call: NodeKey, function: FuncKey, receiver: Option<Value>, env: &Env) -> Env {
-        // A function that is written inside another sees its variables.
+        // A nested function sees the variables of the function around it.
         let is_nested = self.is_local_scope(self.resolver[function].parent);
         let outer = if is_nested { env.clone() } else { Env::default() };
         self.entered(function, receiver, |position| self.argument(call, function, position, env), outer)
@@ -143,7 +143,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// What a call gives the parameter at a position.
+    /// The value that a call passes to the parameter at `position`.
     pub(super) fn argument(&self, call: NodeKey, function: FuncKey, position: usize, env: &Env) -> Value {
         let (Node::Call { args, .. } | Node::New { args, .. }) = &self.resolver[call] else { return Value::UNKNOWN };
         if self.resolver.semantics(function.file).extensions.or(self.resolver.semantics(call.file).extensions).is_some()
@@ -174,7 +174,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The list that some arguments make. In a language that needs no mark for it, a lone array is that list.
+    /// The list that a variadic parameter receives. In Java, a single array argument is that list itself.
     pub(super) fn varargs(&self, file: FileId, args: &[NodeId], env: &Env) -> Value {
         match *args {
             [only] if self.resolver.semantics(file).overloads && self.is_array(file.at(only)) => {
@@ -184,7 +184,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A library's lists and streams have the type of an array too.
+    /// Whether an expression is a real array. The lists and streams that library calls return have `Ty::List` too.
     fn is_array(&self, node: NodeKey) -> bool {
         matches!(self.resolver.ty(node), Ty::List(_)) && !matches!(self.resolver.callee(node), Callee::Library(_))
     }
@@ -194,7 +194,7 @@ impl Evaluator<'_> {
         self.bounded(|| self.invoke(function, self.enter(function, receiver, args)).0)
     }
 
-    /// A function's result, and its receiver afterwards if that is known.
+    /// Runs a function. Returns its result, and the state of its receiver afterwards if that is known.
     pub(super) fn invoke(&self, key: FuncKey, mut env: Env) -> (Value, Option<Value>) {
         let function = &self.resolver[key];
         if self.running.borrow().len() >= MAX_CALL_DEPTH || self.running.borrow().contains(&key) {
@@ -207,7 +207,7 @@ impl Evaluator<'_> {
         self.running.borrow_mut().push(key);
         let flow = match function.body {
             Some(body) => self.run(key.to(body), &mut env),
-            None => self.run_implied(key, &mut env),
+            None => self.run_generated(key, &mut env),
         };
         if function.kind == FunctionKind::Constructor {
             self.store_parameter_fields(key, &mut env);
@@ -225,8 +225,9 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A member that a record or a code generator implies takes or gives the fields of its names.
-    fn run_implied(&self, key: FuncKey, env: &mut Env) -> Flow {
+    /// Runs a constructor or an accessor that has no body because a record or Lombok generates it. Such a member reads
+    /// or writes the fields that it is named after.
+    fn run_generated(&self, key: FuncKey, env: &mut Env) -> Flow {
         let function = &self.resolver[key];
         let Some(mut this) = env.this.clone().filter(|_| function.modifiers.contains(Modifiers::SYNTHETIC)) else {
             return Flow::Lost(Value::UNKNOWN);
@@ -246,7 +247,7 @@ impl Evaluator<'_> {
         Flow::Return(this)
     }
 
-    /// The field that an implied accessor reads or writes.
+    /// The field that a generated getter or setter reads or writes.
     pub fn implied_field(&self, method: FuncKey) -> Option<Sym> {
         let Function { name, modifiers, .. } = self.resolver[method];
         let owner = self.resolver.owner(method).filter(|_| modifiers.contains(Modifiers::SYNTHETIC))?;
@@ -257,7 +258,7 @@ impl Evaluator<'_> {
         self.resolver[owner].fields.iter().map(|&field| self.resolver[owner.to(field)].name).find(is_for)
     }
 
-    /// The fields that a constructor's parameters declare, unless its body assigned to them.
+    /// Sets the fields that constructor parameters declare, as in `class A(val x: Int)`, unless the body has set them.
     fn store_parameter_fields(&self, constructor: FuncKey, env: &mut Env) {
         let Some(owner) = self.resolver.owner(constructor) else { return };
         for field in self.resolver[owner].fields.iter().map(|&field| &self.resolver[owner.to(field)]) {
@@ -278,13 +279,15 @@ impl Evaluator<'_> {
             [constructor] => {
                 let (unknown, built) =
                     self.invoke(constructor, self.enter_call(call, constructor, Some(blank.clone()), env));
-                built.unwrap_or_else(|| emptied(&blank).with_record(|record| record.rest = Value::pending([&unknown])))
+                built.unwrap_or_else(|| {
+                    with_unknown_fields(&blank).with_record(|record| record.rest = Value::pending([&unknown]))
+                })
             }
-            _ => emptied(&blank),
+            _ => with_unknown_fields(&blank),
         }
     }
 
-    /// An instance whose fields have the values of their declarations.
+    /// A new instance whose fields have their initial values, before any constructor has run.
     fn initialized(&self, ty: TypeKey) -> Value {
         let mut record = Record { ty: Some(ty), fields: Vec::new(), rest: Value::UNKNOWN };
         for field in
@@ -295,7 +298,7 @@ impl Evaluator<'_> {
                 _ if modifiers.intersects(Modifiers::STATIC | Modifiers::ABSTRACT) || record.get(name).is_some() => {
                     continue;
                 }
-                // Whatever hangs on the instance itself is not there yet.
+                // An initializer sees only the fields that are declared before it.
                 Origin::Value(value) => {
                     let env = Env { this: Some(Value::Record(Rc::new(record.clone()))), ..Env::default() };
                     self.declared(self.value(field.to(value), &env), field)

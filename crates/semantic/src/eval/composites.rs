@@ -1,4 +1,4 @@
-//! Literal lists, maps and records, and the parts that patterns and loops take from them.
+//! Evaluates list, map and record literals, and takes them apart for destructuring patterns and loops.
 
 use std::rc::Rc;
 
@@ -16,9 +16,10 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The values of some expressions, with what is spread among them, as a list.
+    /// Evaluates expressions into a list, and expands any spread among them.
     pub(super) fn listed(&self, file: FileId, items: &[NodeId], env: &Env) -> Value {
-        let (mut known, mut unknown) = (Vec::with_capacity(items.len()), 0usize);
+        let mut known = Vec::with_capacity(items.len());
+        let mut unknown = 0usize;
         for &item in items {
             let Node::Spread(spread) = self.resolver[file.at(item)] else {
                 known.push(self.value(file.at(item), env));
@@ -60,7 +61,7 @@ impl Evaluator<'_> {
                 }
                 _ => Some(Value::UNKNOWN),
             };
-            // Something unknown may have replaced any field so far.
+            // An unknown key or spread may have overwritten any of the fields before it.
             if let Some(cause) = hidden_by {
                 record = Record { ty: None, fields: Vec::new(), rest: Value::pending([&cause]) };
             }
@@ -104,7 +105,7 @@ impl Evaluator<'_> {
         if shows_type || ty == Ty::Unknown { value } else { Value::typed(ty, value) }
     }
 
-    /// Whether an array literal may be longer than its items.
+    /// Whether an array may be longer than its literal, as `[5]int{1, 2}` is.
     fn is_padded(&self, node: NodeKey, items: &[NodeId]) -> bool {
         let Node::Composite { ty: Some(ty), .. } = self.resolver[node] else { return false };
         matches!(&self.resolver[node.to(ty)], Node::Type(written)
@@ -127,7 +128,7 @@ impl Evaluator<'_> {
         found.unwrap_or_else(|| Value::pending([whole]))
     }
 
-    /// The key and the element of one round of a loop over a collection.
+    /// The key and the element in the iteration of a loop that the current exploration has chosen.
     pub(super) fn round(&self, over: NodeKey, collection: &Value) -> (Value, Value) {
         let count = match collection.plain() {
             Value::List(items) => items.len(),

@@ -1,4 +1,4 @@
-//! What simple statements do to variables and to the receiver.
+//! Applies the side effects of simple statements to variables and to `this`.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::{Env, Evaluator, Value};
 use crate::resolve::{Callee, Symbol};
 
 impl Value {
-    /// Whether it can be changed in place.
+    /// Whether this value is a collection or an object, which code can change in place.
     pub(super) fn can_change(&self) -> bool {
         matches!(self.plain(), Value::List(_) | Value::ListOfLength(_) | Value::Map(_) | Value::Record(_))
     }
@@ -53,7 +53,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// None if the call's effect on its receiver cannot be worked out.
+    /// Applies a method call to its receiver. Returns `None` if the effect cannot be computed.
     fn execute_call(&self, call: NodeKey, env: &mut Env) -> Option<()> {
         let Node::Call { callee, args } = &self.resolver[call] else { return None };
         let place = match self.resolver[call.to(*callee)] {
@@ -85,7 +85,7 @@ impl Evaluator<'_> {
         Some(())
     }
 
-    /// Makes unknown all that a statement may change, for one that may run any number of times.
+    /// Makes everything unknown that a statement may change. This is for a statement that may run any number of times.
     pub fn forget(&self, statement: NodeKey, env: &mut Env) {
         let code = self.resolver.code(statement.file);
         for node in code.descendants(statement.id) {
@@ -106,7 +106,7 @@ impl Evaluator<'_> {
             if self.is_bound(call.to(place), env) {
                 let value = self.value(call.to(place), env);
                 if value.can_change() {
-                    self.store(call.to(place), self.disturbed(&value), env);
+                    self.store(call.to(place), self.after_any_method(&value), env);
                 }
             }
         };
@@ -119,14 +119,14 @@ impl Evaluator<'_> {
         if let Some(place) = given.map(|place| call.to(place)).filter(|&place| self.is_bound(place, env)) {
             let value = self.value(place, env);
             if value.can_change() {
-                self.store(place, emptied(&value), env);
+                self.store(place, with_unknown_fields(&value), env);
             }
         }
         match (&code[callee], self.resolver.callee(call)) {
             (Node::Member { object, .. }, _) => disturb(*object, env),
-            (Node::This | Node::Super, _) => env.this = env.this.as_ref().map(emptied),
+            (Node::This | Node::Super, _) => env.this = env.this.as_ref().map(with_unknown_fields),
             (_, Callee::Functions { receiver: Some(_), .. }) => {
-                env.this = env.this.as_ref().map(|this| self.disturbed(this))
+                env.this = env.this.as_ref().map(|this| self.after_any_method(this))
             }
             _ => {}
         }
@@ -134,7 +134,7 @@ impl Evaluator<'_> {
         for &arg in args {
             match code[arg] {
                 Node::Unary { op: UnaryOp::AddressOf, operand } if self.is_bound(call.to(operand), env) => {
-                    self.store(call.to(operand), emptied(&self.value(call.to(operand), env)), env);
+                    self.store(call.to(operand), with_unknown_fields(&self.value(call.to(operand), env)), env);
                 }
                 _ if is_statement => disturb(arg, env),
                 _ => {}
@@ -142,20 +142,20 @@ impl Evaluator<'_> {
         }
     }
 
-    /// What is still known of a value after any of its methods may have run.
-    pub(super) fn disturbed(&self, value: &Value) -> Value {
+    /// The part of a value that is still known after any of its methods may have run.
+    pub(super) fn after_any_method(&self, value: &Value) -> Value {
         let Some(record) = value.as_record() else {
             return if value.can_change() { Value::UNKNOWN } else { value.clone() };
         };
         let written = record.ty.map(|ty| self.fields_written_by_methods(ty)).unwrap_or_default();
         value.with_record(|record| {
             for (name, held) in &mut record.fields {
-                *held = if written.contains(name) { Value::UNKNOWN } else { self.disturbed(held) };
+                *held = if written.contains(name) { Value::UNKNOWN } else { self.after_any_method(held) };
             }
         })
     }
 
-    /// The names of what a type's methods assign to, among which are the fields that change after construction.
+    /// The names that a type's methods assign to. These include every field that can change after construction.
     pub fn fields_written_by_methods(&self, ty: TypeKey) -> Rc<[Sym]> {
         if let Some(known) = self.written_fields.borrow().get(&ty) {
             return known.clone();
@@ -180,7 +180,7 @@ impl Evaluator<'_> {
         self.written_fields.borrow_mut().entry(ty).or_insert(names.into_iter().unique().collect()).clone()
     }
 
-    /// The variable that an expression names as a whole. A field of the receiver is none.
+    /// The variable that an expression names. Returns `None` for a field of an instance.
     pub(super) fn named_variable(&self, place: NodeKey) -> Option<VarKey> {
         let Some(Symbol::Var(var)) = self.resolver.symbol(place) else { return None };
         let is_field =
@@ -189,7 +189,7 @@ impl Evaluator<'_> {
         (!is_field || !(is_of_another || self.is_instance_state(var, place))).then_some(var)
     }
 
-    /// Whether a place is, or is inside, something that the environment holds.
+    /// Whether the target of an assignment is a value in `env`, or a part of one.
     fn is_bound(&self, place: NodeKey, env: &Env) -> bool {
         match (self.named_variable(place), &self.resolver[place]) {
             (Some(var), _) => env.vars.contains_key(&var),
@@ -208,8 +208,8 @@ impl Evaluator<'_> {
         }
         let with_field = |holder: Value, name: Sym| match self.resolver.symbol(place) {
             Some(Symbol::Var(field)) => holder.with_field(name, self.declared(value.clone(), field)),
-            // A setter may store it anywhere.
-            Some(Symbol::Function(_)) => self.disturbed(&holder),
+            // A setter may store the value in any field.
+            Some(Symbol::Function(_)) => self.after_any_method(&holder),
             _ => holder.with_field(name, value.clone()),
         };
         match &self.resolver[place] {
@@ -253,8 +253,8 @@ impl Evaluator<'_> {
     }
 }
 
-/// A value of the same type, of which nothing else is known.
-pub(super) fn emptied(value: &Value) -> Value {
+/// Keeps the type of a record and forgets all its fields.
+pub(super) fn with_unknown_fields(value: &Value) -> Value {
     if value.as_record().is_none() {
         return Value::pending([value]);
     }

@@ -1,4 +1,7 @@
-//! Finds the values that an input takes, by trying each answer to the questions on which it hangs.
+//! Finds all the values that an input can take, by trying each answer to the questions that it depends on.
+//!
+//! For a parameter, the question is how its function was called. Each call is an answer, and evaluating that call's
+//! argument may raise a further question, such as which row of a test table is running.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -7,22 +10,24 @@ use lacuna_ir::{FileId, FuncKey, NodeKey, Origin, VarKey};
 
 use super::{Env, Evaluator, Value};
 
-/// How many nodes one exploration may visit in all. Answers from tests are tried first, so they are the last to be cut.
+/// How many nodes one exploration may visit in all. Calls in tests are tried first, so this limit cuts them last.
 const MAX_EXPLORED_STEPS: u64 = 400_000;
-/// The same for one that must be whole, as it runs at each keystroke. What takes more is in doubt, and not reported.
+/// The step limit for [`Until::FirstDoubt`], which runs on every keystroke. An input that needs more steps counts as
+/// doubtful and is not reported.
 const MAX_STEPS_TO_CERTAINTY: u64 = 30_000;
-/// How many more it may visit once it can no longer be whole.
+/// How many more nodes an exploration may visit once its result can no longer be complete.
 const MAX_DOUBTFUL_STEPS: u64 = 20_000;
-/// The same for all of an evaluator's glances together.
+/// The step limit for all of an evaluator's [`Until::Glance`] explorations together.
 const MAX_STEPS_AT_A_GLANCE: u64 = 5_000;
 /// How many calls in production code one exploration follows backwards.
 const MAX_FOLLOWED_CALLS: usize = 500;
 /// How many answers one value may need.
 const MAX_ANSWERS: usize = 12;
 
-/// What one evaluation under a set of answers came to.
+/// The outcome of one evaluation under one set of answers.
 pub enum Attempt {
     Done,
+    /// The value depends on this question, which has no answer yet.
     Hangs(Open),
     /// No answer can make the value known.
     Unknowable,
@@ -31,19 +36,20 @@ pub enum Attempt {
 /// When an exploration ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Until {
-    /// When it can no longer be whole. Most end after a few steps this way.
+    /// Stop as soon as the result can no longer be complete. Most explorations then end after a few steps.
     FirstDoubt,
+    /// Try every answer, up to the step limit.
     Exhausted,
-    /// When the little is spent that an editor's menu can wait for.
+    /// Stop after the few steps that an editor's menu can wait for.
     Glance,
 }
 
-/// Something outside an expression that decides its value.
+/// An open question: something outside an expression that decides its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Open {
     /// How this function was called.
     Invocation(FuncKey),
-    /// Which of the `count` elements of a collection has its turn.
+    /// Which of the `count` elements of a collection a loop or a callback is at.
     Round { over: NodeKey, count: usize },
     /// Which assignment to a variable was the last, as seen from a file.
     Write(VarKey, FileId),
@@ -52,9 +58,10 @@ pub enum Open {
 /// One way in which a function is given its arguments.
 #[derive(Clone, Debug)]
 pub enum Arguments {
-    /// By a `Call` or `New`.
+    /// The arguments of this `Call` or `New` node.
     Call(NodeKey),
-    /// By each element of a collection. With `spread`, an element that is a list holds all the arguments.
+    /// The function is called with each element of a collection. With `spread`, an element that is a list holds all the
+    /// arguments.
     Elements {
         over: NodeKey,
         spread: bool,
@@ -67,22 +74,24 @@ pub enum Arguments {
 enum Answer {
     Arguments(Arguments),
     Round(usize),
-    /// None for the variable's first value.
+    /// The assignment that ran last, or `None` for the variable's initial value.
     Write(Option<NodeKey>),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Answers {
     given: Vec<(Open, Answer)>,
-    /// The functions whose arguments are being worked out. To come back to one is recursion.
+    /// The functions whose arguments are being evaluated. Meeting one of them again means recursion.
     asking: Vec<FuncKey>,
-    /// Where the exploration's steps run out.
+    /// The step count at which the exploration gives up.
     pub last_step: u64,
 }
 
 impl Evaluator<'_> {
-    /// Calls `attempt` under one set of answers after another. `invocations` tells how a function may be called.
-    /// Returns whether every question had answers, all were tried, and each led to a value.
+    /// Calls `attempt` under one set of answers after another. `invocations` lists the ways a function is called.
+    ///
+    /// Returns whether the exploration is complete: every question had answers, all of them were tried, and each led to
+    /// a known value.
     pub fn explore(
         &self,
         until: Until,
@@ -95,20 +104,21 @@ impl Evaluator<'_> {
             Until::Exhausted => self.steps.get() + MAX_EXPLORED_STEPS,
             Until::Glance => MAX_STEPS_AT_A_GLANCE,
         };
-        let (mut is_whole, mut followed) = (true, 0);
+        let mut is_complete = true;
+        let mut followed = 0;
         let mut waiting = VecDeque::from([Answers::default()]);
         while let Some(answers) = waiting.pop_front() {
-            if self.steps.get() > last_step || (!is_whole && seeks_doubt) {
+            if self.steps.get() > last_step || (!is_complete && seeks_doubt) {
                 return false;
             }
-            if !is_whole {
+            if !is_complete {
                 last_step = last_step.min(self.steps.get() + MAX_DOUBTFUL_STEPS);
             }
             self.exploration.replace(Some(Answers { last_step, ..answers }));
             let outcome = attempt();
             let answers = self.exploration.take().unwrap_or_default();
             let Attempt::Hangs(open) = outcome else {
-                is_whole &= matches!(outcome, Attempt::Done);
+                is_complete &= matches!(outcome, Attempt::Done);
                 continue;
             };
             let options = self.options(open, &invocations);
@@ -117,25 +127,26 @@ impl Evaluator<'_> {
                 || answers.given.len() >= MAX_ANSWERS
                 || answers.given.iter().any(|given| given.0 == open)
             {
-                is_whole = false;
+                is_complete = false;
                 continue;
             }
             self.steps.update(|steps| steps + options.len() as u64);
             for option in options {
-                let is_farther = matches!(option, Answer::Arguments(Arguments::Call(call))
+                let is_from_production = matches!(option, Answer::Arguments(Arguments::Call(call))
                     if !self.resolver.program.role(call.file).is_test_code());
-                followed += usize::from(is_farther);
-                if is_farther && followed > MAX_FOLLOWED_CALLS {
-                    is_whole = false;
+                followed += usize::from(is_from_production);
+                if is_from_production && followed > MAX_FOLLOWED_CALLS {
+                    is_complete = false;
                     continue;
                 }
                 let mut next = answers.clone();
                 next.given.push((open, option));
-                // What production code passes on is the likeliest to be in doubt, and the least likely to supply a case.
-                if is_farther != seeks_doubt { waiting.push_back(next) } else { waiting.push_front(next) }
+                // Arguments from production code are the most likely to be unknown and the least likely to cover a
+                // case. So they go first when looking for a doubt, and last otherwise.
+                if is_from_production != seeks_doubt { waiting.push_back(next) } else { waiting.push_front(next) }
             }
         }
-        is_whole
+        is_complete
     }
 
     fn options(&self, open: Open, invocations: impl Fn(FuncKey) -> Rc<[Arguments]>) -> Vec<Answer> {
@@ -143,7 +154,11 @@ impl Evaluator<'_> {
             Open::Invocation(function) => invocations(function).iter().cloned().map(Answer::Arguments).collect(),
             Open::Round { count, .. } => (0..count).map(Answer::Round).collect(),
             Open::Write(var, reader) => {
-                let writes = self.touches_from(var, reader).into_iter().filter(|&touch| self.replaces(touch)).map(Some);
+                let writes = self
+                    .mutations_seen_from(var, reader)
+                    .into_iter()
+                    .filter(|&mutation| self.replaces(mutation))
+                    .map(Some);
                 let declaration = &self.resolver[var];
                 let has_first = declaration.origin != Origin::None || self.has_zero_for_every_type(var.file);
                 writes.chain(has_first.then_some(None)).map(Answer::Write).collect()
@@ -155,7 +170,7 @@ impl Evaluator<'_> {
         self.exploration.borrow().is_some()
     }
 
-    /// The error is the value that hangs on the question.
+    /// The current answer to a question. Without one, the error is an unknown value that carries the question.
     fn answer(&self, open: Open) -> Result<Answer, Value> {
         self.note_influence();
         let exploration = self.exploration.borrow();
@@ -202,13 +217,13 @@ impl Evaluator<'_> {
         })
     }
 
-    /// What a method is called on.
+    /// The receiver of `method` in the call that the current exploration has chosen.
     pub fn given_receiver(&self, method: FuncKey) -> Value {
         self.invoked(method, |arguments| match arguments {
             Arguments::Call(call) => match self.receiver(call, &Env::default()) {
                 Some(receiver) if self.resolver.program.role(call.file).is_test_code() => receiver,
-                // Production code may have called any of its other methods before.
-                Some(receiver) => self.disturbed(&receiver),
+                // Production code may have called other methods on the receiver before this one.
+                Some(receiver) => self.after_any_method(&receiver),
                 None => Value::UNKNOWN,
             },
             _ => Value::UNKNOWN,

@@ -1,4 +1,4 @@
-//! The value of each kind of expression.
+//! Evaluates each kind of expression, and reads fields, elements and lengths.
 
 use lacuna_ir::{
     BinaryOp, FileId, FuncKey, FunctionKind, Literal, Modifiers, Node, NodeId, NodeKey, Parent, Role, Sym, TypeKey,
@@ -100,7 +100,7 @@ impl Evaluator<'_> {
             {
                 self.variable(var, node, env)
             }
-            // What a library gave a variable is no namespace, though its type is known by a path.
+            // A variable that holds a library's value is not a namespace, even though its type is a library path.
             Some(symbol) if is_namespace && !matches!(self.resolver.symbol(object), Some(Symbol::Var(_))) => {
                 self.symbol(symbol, node, env)
             }
@@ -108,7 +108,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A field or a length.
+    /// The value of `object.name`, which is a field or a length property.
     pub(super) fn property(&self, object: &Value, name: Sym, file: FileId) -> Value {
         if object.as_record().is_none() && self.library(file).length_properties.contains(&name.as_str()) {
             return self.length(object, file);
@@ -116,7 +116,8 @@ impl Evaluator<'_> {
         self.field(object, name)
     }
 
-    /// Whether a field is read from the receiver. In a test class it is a variable that set-up and tests assign to.
+    /// Whether a field is read from `this`. A field of a test class is instead treated as a variable that set-up code
+    /// and tests assign to.
     pub(super) fn is_instance_state(&self, var: VarKey, at: NodeKey) -> bool {
         let Parent::Type(ty) = self.resolver[var].parent else { return false };
         if self.resolver[var].modifiers.contains(Modifiers::STATIC) {
@@ -128,7 +129,7 @@ impl Evaluator<'_> {
             || self.running.borrow().iter().any(is_being_run) && !self.holds_tests(var.to(ty))
     }
 
-    /// Whether a class of test code is a file's own, and so no fixture that tests make instances of.
+    /// Whether a class contains tests, as opposed to being a helper class that tests instantiate.
     fn holds_tests(&self, ty: TypeKey) -> bool {
         self.resolver.program.role(ty.file) == Role::Test && !self.resolver[ty].modifiers.contains(Modifiers::STATIC)
     }
@@ -162,7 +163,7 @@ impl Evaluator<'_> {
         method.map_or(Value::UNKNOWN, |method| self.given_receiver(at.to(method)))
     }
 
-    /// A field of a record or of an enum's constant, or what a getter of that name gives.
+    /// The value of a field of a record or an enum constant, or the result of a getter with that name.
     pub fn field(&self, object: &Value, name: Sym) -> Value {
         let record = match object.plain() {
             Value::Record(record) => record,
@@ -192,7 +193,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The embedded field through which a struct has a field that is not its own.
+    /// The embedded field from which a Go struct gets the promoted field `name`.
     pub fn embedded_with(&self, ty: TypeKey, name: Sym) -> Option<Sym> {
         let fields = || self.resolver[ty].fields.iter().map(|&field| ty.to(field));
         if fields().any(|field| self.resolver[field].name == name) {
@@ -207,7 +208,7 @@ impl Evaluator<'_> {
 
     fn variant_field(&self, constant: VarKey, name: Sym) -> Value {
         let instance = self.resolver.fixed_value(constant).map(|value| self.constant(value));
-        instance.map_or(Value::UNKNOWN, |instance| self.field(&self.disturbed(&instance), name))
+        instance.map_or(Value::UNKNOWN, |instance| self.field(&self.after_any_method(&instance), name))
     }
 
     /// The value at a position or a key.
@@ -224,7 +225,7 @@ impl Evaluator<'_> {
         found.unwrap_or_else(|| Value::pending([collection, key]))
     }
 
-    /// The length of a text or a collection, as the language of `file` counts it.
+    /// The length of a string or a collection, as the language of `file` counts it.
     pub fn length(&self, value: &Value, file: FileId) -> Value {
         let length = match value.plain() {
             Value::Text(text) => (self.library(file).text_length)(text),

@@ -1,4 +1,4 @@
-//! Calls of the standard library, by each language's table of operations.
+//! Folds calls of the standard library, using the operations in the language's library table.
 
 use itertools::Itertools;
 use lacuna_ir::{FileId, Node, NodeId, NodeKey, TypeKind, sym};
@@ -10,12 +10,12 @@ use super::{Env, Evaluator, MAX_ITEMS, Value};
 use crate::resolve::{Callee, Ty, alternatives};
 
 impl Evaluator<'_> {
-    /// What a call of the library does.
+    /// The operation that a library call folds to, if the table has one.
     pub fn operation(&self, call: NodeKey) -> Option<Operation> {
         self.library_use(call).map(|(operation, _)| operation)
     }
 
-    /// The operation, with its receiver if it is a method.
+    /// The operation that a library call folds to, and its receiver if it calls a method.
     pub fn library_use(&self, call: NodeKey) -> Option<(Operation, Option<NodeKey>)> {
         let library = self.library(call.file);
         let function = match self.resolver.callee(call) {
@@ -66,7 +66,7 @@ impl Evaluator<'_> {
             }
             _ => self
                 .on_collections(operation, &operands, call.file)
-                .or_else(|| self.on_texts(operation, &operands))
+                .or_else(|| self.on_strings(operation, &operands))
                 .or_else(|| {
                     on_numbers(
                         operation,
@@ -78,7 +78,7 @@ impl Evaluator<'_> {
         result.unwrap_or_else(|| Value::pending(&operands))
     }
 
-    /// The length of a text that is joined from more copies of a part than a list keeps.
+    /// The length of `String.join(separator, nCopies(n, part))`, where `n` is too large for the list to be built.
     fn joined_copies(&self, call: NodeKey, args: &[NodeId], env: &Env) -> Option<usize> {
         let &[separator, list] = args else { return None };
         let Node::Call { args, .. } = &self.resolver[call.to(list)] else { return None };
@@ -138,6 +138,7 @@ impl Evaluator<'_> {
         })
     }
 
+    /// The keys and values of a map, of an object literal or of an enum.
     fn entries(&self, whole: &Value) -> Option<Vec<(Value, Value)>> {
         Some(match whole.plain() {
             Value::Class(ty) if self.resolver[*ty].kind == TypeKind::Enum => {
@@ -152,7 +153,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The items of a list, or of something with a `length`, after a callback.
+    /// Maps the items of a list, or the places of an object like `{ length: 3 }`, through an optional callback.
     fn mapped(&self, source: &Value, callback: Option<NodeKey>, env: &Env) -> Option<Value> {
         let items = match source.plain() {
             Value::Record(record) => repeated(&[Value::Undefined], count(record.get(sym("length"))?)?)?,
@@ -169,7 +170,7 @@ impl Evaluator<'_> {
         })))
     }
 
-    fn on_texts(&self, operation: Operation, operands: &[Value]) -> Option<Value> {
+    fn on_strings(&self, operation: Operation, operands: &[Value]) -> Option<Value> {
         match (operation, operands) {
             (Operation::Name, [Value::Variant(constant, _)]) => {
                 return Some(Value::text(&self.resolver[*constant].name));
@@ -203,7 +204,8 @@ fn on_numbers(operation: Operation, operands: &[Value], has_one_number_type: boo
             }
         }
         (Operation::Range | Operation::RangeClosed, [from, to]) => {
-            let (from, to) = (from.as_int()?, to.as_int()?.checked_add((operation == Operation::RangeClosed).into())?);
+            let from = from.as_int()?;
+            let to = to.as_int()?.checked_add((operation == Operation::RangeClosed).into())?;
             match usize::try_from(to.checked_sub(from)?).ok()? {
                 ..=MAX_ITEMS => Value::list((from..to).map(Value::Int)),
                 length => Value::ListOfLength(length),
@@ -224,6 +226,7 @@ fn repeated(items: &[Value], times: usize) -> Option<Value> {
     })
 }
 
+/// The result of Go's `make` for a type and its sizes.
 fn made(ty: &Ty, sizes: &[Value]) -> Option<Value> {
     match (ty, sizes.first().and_then(count)) {
         (Ty::Map(..), _) => Some(Value::Map([].into())),

@@ -1,7 +1,17 @@
-//! Works out what expressions come to without running them: constants across files, and the values that tests build.
+//! The constant evaluator. It computes the values of expressions without running them: constants across files, and the
+//! arguments that tests pass to the code under test.
 //!
-//! Anything may come out unknown. A value that hangs on something outside the expression, such as a parameter or the
-//! round of a loop, says so with an [`Open`] question, and [`Evaluator::explore`] tries each answer.
+//! Any result may be unknown. If a value depends on something outside the expression, such as a parameter or the
+//! iteration of a loop, it carries an [`Open`] question. [`Evaluator::explore`] then evaluates the expression once for
+//! each possible answer.
+//!
+//! ```text
+//! const LIMIT = 10 * 2
+//! check(LIMIT + 1)                 the argument is Int(21)
+//! for (n of [1, 2]) check(n)       Unknown(Round), which explores to Int(1) and Int(2)
+//! ```
+//!
+//! The operators are in [`scalar`], which the test generator's path executor uses too.
 
 mod calls;
 mod composites;
@@ -28,14 +38,14 @@ pub use value::{Record, Value};
 
 use crate::resolve::Resolver;
 
-/// How deeply expressions may be open at once, across variables and calls.
+/// How deeply evaluations may nest, counted across variables and calls.
 const MAX_DEPTH: u32 = 150;
 /// How many nodes one evaluation may visit.
 const MAX_STEPS: u32 = 100_000;
-/// Longer texts and lists that a library builds are known by their length alone.
+/// A string or list that a library call builds is represented by its length alone if it is longer than this.
 const MAX_ITEMS: usize = 1024;
 
-/// The variables whose values are given. Others are derived from their declarations.
+/// The known values of variables and of `this`. Any other variable is evaluated from its declaration.
 #[derive(Clone, Debug, Default)]
 pub struct Env {
     vars: FxHashMap<VarKey, Value>,
@@ -52,22 +62,24 @@ impl Env {
     }
 }
 
-/// Like a resolver, it remembers: make one for a piece of work.
+/// Evaluates expressions and caches the results, so create one for each piece of work and then drop it.
 pub struct Evaluator<'r> {
     pub resolver: &'r Resolver<'r>,
     depth: Cell<u32>,
-    /// Counts on from one evaluation to the next.
+    /// The number of nodes visited since this evaluator was created.
     steps: Cell<u64>,
+    /// The value of `steps` at which the current evaluation gives up.
     last_step: Cell<u64>,
     /// The functions that are being run, innermost last.
     running: RefCell<Vec<FuncKey>>,
-    /// The answers that are being tried.
+    /// The answers to open questions that the current exploration is trying.
     exploration: RefCell<Option<explore::Answers>>,
-    /// Goes up whenever a result may have been shaped by something other than the code: an answer or a limit.
+    /// Increases whenever a result depends on an exploration's answer or on a step limit. Such a result is not cached.
     influences: Cell<u64>,
-    /// By the node, and by whether checks on the way were taken to pass.
-    settled: Memo<(NodeKey, bool), Value>,
-    touches: Memo<(VarKey, FileId), Rc<[NodeId]>>,
+    /// The cached constants, by their node and by the value of `assumes_success` at the time.
+    cached_constants: Memo<(NodeKey, bool), Value>,
+    /// For a variable and a file, the assignments and calls in that file that may change the variable.
+    mutations: Memo<(VarKey, FileId), Rc<[NodeId]>>,
     written_fields: Memo<TypeKey, Rc<[Sym]>>,
 }
 
@@ -83,8 +95,8 @@ impl<'r> Evaluator<'r> {
             running: RefCell::default(),
             exploration: RefCell::default(),
             influences: Cell::default(),
-            settled: RefCell::default(),
-            touches: RefCell::default(),
+            cached_constants: RefCell::default(),
+            mutations: RefCell::default(),
             written_fields: RefCell::default(),
         }
     }
@@ -92,13 +104,13 @@ impl<'r> Evaluator<'r> {
     /// The value that an expression has whenever it runs.
     pub fn constant(&self, node: NodeKey) -> Value {
         let question = (node, self.assumes_success());
-        if let Some(known) = self.settled.borrow().get(&question) {
+        if let Some(known) = self.cached_constants.borrow().get(&question) {
             return known.clone();
         }
         let influences = self.influences.get();
         let value = self.value(node, &Env::default());
         if influences == self.influences.get() {
-            self.settled.borrow_mut().insert(question, value.clone());
+            self.cached_constants.borrow_mut().insert(question, value.clone());
         }
         value
     }
@@ -108,11 +120,13 @@ impl<'r> Evaluator<'r> {
         self.bounded(|| self.expression(node, env))
     }
 
-    /// For an expression that may be large, and needed again and again.
-    fn remembered(&self, node: NodeKey, env: &Env) -> Value {
+    /// Like [`Self::value`], but uses the cache if no variable is bound. This pays for large tables that are read
+    /// often.
+    fn cached_value(&self, node: NodeKey, env: &Env) -> Value {
         if env.is_empty() { self.constant(node) } else { self.value(node, env) }
     }
 
+    /// Runs `evaluate` as one step, or returns an unknown value if the limit on depth or steps is reached.
     fn bounded(&self, evaluate: impl FnOnce() -> Value) -> Value {
         if self.depth.get() == 0 {
             let of_exploration = self.exploration.borrow().as_ref().map_or(u64::MAX, |answers| answers.last_step);

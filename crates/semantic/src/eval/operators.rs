@@ -1,4 +1,4 @@
-//! Arithmetic, comparison and logic.
+//! Applies operators to values that may be known only in part. The arithmetic itself is in [`super::scalar`].
 
 use lacuna_ir::{BinaryOp, FileId, NodeId, NodeKey, UnaryOp};
 use lacuna_language::rules::Truthiness;
@@ -24,13 +24,14 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Evaluates `&&`, `||` or `??`. The right operand is evaluated only if it is needed.
     pub(super) fn short_circuit(&self, file: FileId, op: BinaryOp, left: Value, right: impl Fn() -> Value) -> Value {
         let decisive = op == BinaryOp::Or;
         match left.truth() {
             Some(_) if op == BinaryOp::Coalesce && left.is_absent() => right(),
             Some(holds) if op == BinaryOp::Coalesce || holds == decisive => left,
             Some(_) => right(),
-            // Where only booleans are operands, the second may decide alone.
+            // With boolean operands, `unknown || true` is true and `unknown && false` is false.
             None if self.resolver.semantics(file).operators.truthiness != Truthiness::AnyValue
                 && right() == Value::Bool(decisive) =>
             {
@@ -40,7 +41,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// `node` has the result's type, and `operands` are where the values came from.
+    /// Evaluates a binary operator that needs both operands. `node` has the type of the result.
     pub(super) fn binary(
         &self,
         node: NodeKey,
@@ -89,6 +90,7 @@ impl Evaluator<'_> {
         arithmetic.at_run_time(op, &left, &right)
     }
 
+    /// Joins two values as strings. A long result is represented by its length alone.
     pub(super) fn concatenate(&self, left: &Value, right: &Value, file: FileId) -> Value {
         let spelled = |value: &Value| match value.plain() {
             Value::Text(_) | Value::TextOfLength(_) => Some(value.plain().clone()),

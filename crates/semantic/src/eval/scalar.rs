@@ -244,3 +244,36 @@ pub fn string_operation(operation: Operation, operands: &[&str]) -> Option<Scala
         _ => return None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use lacuna_language::rules::{Equality, Truthiness};
+
+    use super::*;
+
+    const FIXED_WIDTH: OperatorRules = OperatorRules {
+        truthiness: Truthiness::BooleansOnly,
+        numbers: Numbers::FixedWidth,
+        division: Division::Truncating,
+        equality: Equality::Identity,
+        coerces_operands: false,
+    };
+    const DOUBLES: OperatorRules =
+        OperatorRules { numbers: Numbers::Doubles, division: Division::FloatingPoint, ..FIXED_WIDTH };
+
+    #[test]
+    fn division_follows_the_rules_of_the_language() {
+        let seven_halves =
+            |rules, kind| Arithmetic { rules, kind }.at_run_time(BinaryOp::Divide, &Scalar::Int(7), &Scalar::Int(2));
+        assert_eq!(seven_halves(&FIXED_WIDTH, None), Some(Scalar::Int(3)));
+        assert_eq!(seven_halves(&DOUBLES, None), Some(Scalar::Float(3.5)));
+        assert_eq!(seven_halves(&DOUBLES, Some(PrimitiveKind::BigInt)), Some(Scalar::Int(3)));
+    }
+
+    #[test]
+    fn only_the_run_time_result_overflows() {
+        let bytes = Arithmetic { rules: &FIXED_WIDTH, kind: Some(PrimitiveKind::Int { bits: 8, signed: true }) };
+        assert_eq!(bytes.exact(BinaryOp::Add, &Scalar::Int(127), &Scalar::Int(1)), Some(Scalar::Int(128)));
+        assert_eq!(bytes.at_run_time(BinaryOp::Add, &Scalar::Int(127), &Scalar::Int(1)), Some(Scalar::Int(-128)));
+    }
+}

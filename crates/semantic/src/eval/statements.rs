@@ -11,7 +11,7 @@ pub(super) enum Flow {
     Yield(Value),
     Break,
     FallThrough,
-    /// It throws, or its way cannot be followed. The value is the unknown result.
+    /// The statement throws, or its path cannot be followed. The value is the function's unknown result.
     Lost(Value),
 }
 
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             Node::Jump(Jump::FallThrough) => Flow::FallThrough,
             Node::Throw(_) | Node::Jump(_) | Node::Unparsed(_) => Flow::Lost(Value::UNKNOWN),
             Node::Loop { .. } | Node::Each { .. } | Node::Try { .. } | Node::Other(_) => self.skip(statement, env),
-            // A call for its effect alone may well be a check that throws.
+            // A call whose result is unused may well be a check that throws.
             Node::Call { .. } | Node::Await(_) | Node::Assert { .. } | Node::Later { .. }
                 if !self.assumes_success() =>
             {
@@ -90,7 +90,7 @@ impl Evaluator<'_> {
         Flow::Next
     }
 
-    /// Steps over a statement whose way is unknown, if that surely leads to the next one.
+    /// Skips a statement whose path is unknown, provided that every path through it reaches the next statement.
     fn skip(&self, statement: NodeKey, env: &mut Env) -> Flow {
         let code = self.resolver.code(statement.file);
         let leaves = |node: NodeId| match code[node] {
@@ -107,7 +107,8 @@ impl Evaluator<'_> {
         Flow::Next
     }
 
-    /// What a test builds is taken to pass the checks on the way, or else the test would fail. So is any instance.
+    /// Whether validation checks are assumed to pass. That holds for values that a test builds, since the test would
+    /// fail otherwise, and inside constructors, since the instance would not exist otherwise.
     pub(super) fn assumes_success(&self) -> bool {
         self.is_exploring()
             || self.running.borrow().iter().any(|&function| self.resolver[function].kind == FunctionKind::Constructor)

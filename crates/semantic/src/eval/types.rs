@@ -10,11 +10,11 @@ use super::scalar::{Scalar, wrapped};
 use super::{Env, Evaluator, Value};
 use crate::resolve::{Space, Ty, Variant};
 
-/// Chains of defined types and nests of structs end here, which only a cycle reaches.
+/// How far chains of defined types and nested structs are followed. In practice only a cycle reaches this limit.
 const MAX_NESTING: usize = 6;
 
 impl Evaluator<'_> {
-    /// What a defined type is made of. Any other type is itself.
+    /// The underlying type of a defined type, such as `int` for `type Age int`. Any other type is returned unchanged.
     pub fn representation(&self, ty: &Ty) -> Ty {
         let below = |ty: &Ty| match ty {
             Ty::Instance(declared, _) if self.resolver[*declared].kind == TypeKind::Defined => {
@@ -65,7 +65,7 @@ impl Evaluator<'_> {
         if shows_type { Value::typed(ty.clone(), converted) } else { converted }
     }
 
-    /// A value as a variable of a declared type holds it.
+    /// Converts a number to the declared type of the variable that it is stored in, as in `double x = 1`.
     pub(super) fn declared(&self, value: Value, var: VarKey) -> Value {
         if !matches!(value, Value::Int(_) | Value::Float(_) | Value::Char(_))
             || self.resolver.semantics(var.file).typing.erased
@@ -93,7 +93,7 @@ impl Evaluator<'_> {
         }
         let has_zeros = self.has_zero_for_every_type(file);
         match self.representation(ty) {
-            // A box or a string of a language without zero values is null. Such types are named with a capital.
+            // Java's boxed types and `String`, whose names start with a capital, are initially null.
             Ty::Primitive(primitive) if primitive.name.starts_with(char::is_uppercase) => Value::Null,
             Ty::Primitive(primitive) => Scalar::zero(primitive.kind).into(),
             Ty::Instance(ty, _) if self.resolver[ty].kind == TypeKind::Struct => {
@@ -111,7 +111,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Whether a library's type is a whole number under another name, as Go's durations are.
+    /// Whether a library type is a named integer, such as Go's `time.Duration`.
     pub fn is_numeric_library_type(&self, path: Sym, file: FileId) -> bool {
         self.has_zero_for_every_type(file) && self.library(file).folded_function(&path) == Some(Operation::Same)
     }
@@ -127,7 +127,7 @@ impl Evaluator<'_> {
         Value::Variant(constant, stands_for.filter(|value| !value.is_unknown()).map(Rc::new))
     }
 
-    /// An enum's member without a value has one more than the member before it.
+    /// The number of an enum member that has no initializer, which is one more than that of the member before it.
     fn implied_number(&self, constant: VarKey) -> Value {
         let Parent::Type(ty) = self.resolver[constant].parent else { return Value::UNKNOWN };
         let earlier = self.resolver[constant.to(ty)].fields.iter().take_while(|&&field| field != constant.id);
@@ -146,7 +146,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Whether the values of a type have exactly that type, or one that extends it. An interface's do not.
+    /// Whether a value can have this type at run time, which is not the case for an interface.
     pub(super) fn is_concrete(&self, ty: &Ty, file: FileId) -> bool {
         match ty {
             Ty::Instance(ty, _) => self.resolver[*ty].kind != TypeKind::Interface,
@@ -157,7 +157,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The type that a value has at run time, and whether it is surely no subtype of that.
+    /// The type that a value has at run time, and whether that is exact. If it is not, the value may be of a subtype.
     fn runtime_type(&self, value: &Value, file: FileId) -> Option<(Ty, bool)> {
         let primitive = |literal: Literal| {
             let semantics = self.resolver.semantics(file);
@@ -180,7 +180,7 @@ impl Evaluator<'_> {
         Some((ty, true))
     }
 
-    /// Whether a type test or a type switch's arm takes a value.
+    /// Whether a value passes a type test for `ty`, if that is known.
     pub fn is_instance(&self, value: &Value, ty: &Ty, file: FileId) -> Option<bool> {
         if matches!(value, Value::Null | Value::Undefined) {
             return Some(false);
@@ -199,7 +199,7 @@ impl Evaluator<'_> {
         (fits || is_exact || self.is_subtype(ty, &own, file) == Some(false)).then_some(fits)
     }
 
-    /// Whether a type test for `ty` takes every value whose own type is `own`.
+    /// Whether every value of the type `own` passes a type test for `ty`, if that is known.
     pub fn is_subtype(&self, own: &Ty, ty: &Ty, file: FileId) -> Option<bool> {
         let semantics = self.resolver.semantics(file);
         match (own, ty) {
@@ -229,14 +229,14 @@ impl Evaluator<'_> {
                 if family(&own.kind) == family(&ty.kind) { (!has_width).then_some(true) } else { Some(false) }
             }
             (Ty::Primitive(own), Ty::Primitive(ty)) if own.kind == ty.kind && own.name != ty.name => {
-                // `byte` and `rune` are other names, while `int` and `int64` are different types.
+                // `byte` and `rune` are aliases, while `int` and `int64` are different types.
                 matches!(own.kind, PrimitiveKind::Int { bits: 64, .. }).then_some(false).or(Some(true))
             }
             _ => self.is_concrete(ty, file).then_some(false),
         }
     }
 
-    /// Whether a label of a `Match` takes its subject. `default` takes any, so it is to be asked last.
+    /// Whether a `Match` label matches the subject. `default` matches anything, so check it after the other labels.
     pub fn selects(&self, label: NodeKey, subject: Option<&Value>, env: &Env) -> Option<bool> {
         match (&self.resolver[label], subject) {
             (Node::Default, _) => Some(true),
@@ -252,7 +252,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A switch on an enum may name its constants without their type.
+    /// The value of a `Match` label. A switch on an enum may name the constants without their type.
     pub fn label(&self, label: NodeKey, subject: &Value, env: &Env) -> Value {
         match (&self.resolver[label], subject) {
             (Node::Name { name, .. }, Value::Variant(constant, None))

@@ -1,4 +1,4 @@
-//! What an expression comes to, as far as that is known without running it.
+//! The values that the constant evaluator computes, which may be known only in part.
 
 use std::cmp::Ordering;
 use std::rc::Rc;
@@ -9,21 +9,22 @@ use super::Open;
 use super::scalar::Scalar;
 use crate::resolve::Ty;
 
-/// Parts of a list, map or record may be unknown while the whole is known. `==` compares the representation:
-/// [`Value::equals`] is what the code would find.
+/// The result of evaluating an expression. A list, map or record may be known while some of its parts are not.
+///
+/// Rust's `==` compares the representation. Use [`Value::equals`] for what the analysed code would find.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
-    /// With the question on which it hangs, if an answer to that might tell.
+    /// An unknown value, with the question whose answer might make it known.
     Unknown(Option<Open>),
     Null,
     Undefined,
     Bool(bool),
-    /// Also a whole TypeScript number, and a Go duration in nanoseconds.
+    /// An integer. This includes a TypeScript number without a fraction, and a duration in nanoseconds.
     Int(i128),
     Float(f64),
     Char(char),
     Text(Rc<str>),
-    /// A text of which only the length is known.
+    /// A string of which only the length is known.
     TextOfLength(usize),
     /// An array, slice, set or stream, or the several results of a function.
     List(Rc<[Value]>),
@@ -31,11 +32,12 @@ pub enum Value {
     ListOfLength(usize),
     Map(Rc<[(Value, Value)]>),
     Record(Rc<Record>),
-    /// A constant of an enum or a Go typed constant, with the number or text that it stands for if it has one.
+    /// An enum constant or a Go typed constant, with its underlying number or string if it has one.
     Variant(VarKey, Option<Rc<Value>>),
-    /// A type of the workspace itself.
+    /// A workspace type that is used as a value, as `Color` is in `Color.values()`.
     Class(TypeKey),
-    /// A value with a type that it does not show by itself: a Go conversion or pointer, or an unknown call's result.
+    /// A value together with a type that cannot be told from the value: the result of a Go conversion, a pointer, or
+    /// the result of an unknown call.
     Typed(Ty, Rc<Value>),
 }
 
@@ -44,7 +46,7 @@ pub enum Value {
 pub struct Record {
     pub ty: Option<TypeKey>,
     pub fields: Vec<(Sym, Value)>,
-    /// What any other field holds.
+    /// The value of every field that is not listed: `Undefined` if the list is complete, and otherwise unknown.
     pub rest: Value,
 }
 
@@ -105,7 +107,7 @@ impl Value {
         })
     }
 
-    /// Without a `Typed` around it, and a variant as the number or text that it stands for.
+    /// The value without a `Typed` wrapper. For a variant, this is its underlying number or string.
     pub fn plain(&self) -> &Value {
         match self {
             Value::Typed(_, inner) | Value::Variant(_, Some(inner)) => inner.plain(),
@@ -121,7 +123,7 @@ impl Value {
         matches!(self.plain(), Value::Null | Value::Undefined)
     }
 
-    /// The question on which an unknown value hangs.
+    /// The question whose answer might make this value known.
     pub fn open(&self) -> Option<Open> {
         match self.plain() {
             Value::Unknown(open) => *open,
@@ -129,7 +131,7 @@ impl Value {
         }
     }
 
-    /// The result of something that cannot be worked out from these operands, unless they become known.
+    /// The unknown result of an operation. It takes over the first open question among the operands.
     pub fn pending<'v>(operands: impl IntoIterator<Item = &'v Value>) -> Value {
         Value::Unknown(operands.into_iter().find_map(Value::open))
     }
@@ -175,7 +177,8 @@ impl Value {
     /// Whether the code would find two values equal. Returns `None` for unknown values, and for two objects, which may
     /// or may not be the same one.
     pub fn equals(&self, other: &Value) -> Option<bool> {
-        let (left, right) = (self.plain(), other.plain());
+        let left = self.plain();
+        let right = other.plain();
         if let Some((left, right)) = left.scalar().zip(right.scalar())
             && let Some(is_equal) = left.equals(&right)
         {
@@ -198,7 +201,7 @@ impl Value {
         self.scalar()?.compare(&other.scalar()?)
     }
 
-    /// The same record, or pointer to one, with another value in a field. Anything else becomes unknown.
+    /// A copy of this record, or of this pointer to a record, with one field changed. Any other value becomes unknown.
     pub fn with_field(&self, name: Sym, value: Value) -> Value {
         self.with_record(|record| record.set(name, value))
     }
@@ -211,7 +214,7 @@ impl Value {
                 change(&mut record);
                 Value::Record(Rc::new(record))
             }
-            // An object of unknown make still holds what was put into it.
+            // Even an unknown object has the fields that were assigned to it.
             Value::Unknown(None) => Value::record(None, Vec::new()).with_record(change),
             _ => Value::pending([self]),
         }

@@ -1,4 +1,4 @@
-//! What a variable holds at a place: its first value, and then what the code before that place did to it.
+//! Finds the value of a variable at a place in the code: its initial value, changed by the statements that ran before.
 
 use std::rc::Rc;
 
@@ -9,19 +9,17 @@ use lacuna_language::rules::ModuleUnit;
 use super::{Env, Evaluator, Value};
 use crate::resolve::Symbol;
 
-/// When a statement that changes a variable runs, as seen from a place that reads it. In this order they are applied.
+/// When a statement that changes a variable runs, relative to a place that reads it. Changes are applied in the order
+/// of these variants. `surely` says that the statement runs on every path to the place.
 #[derive(Clone, Copy)]
 enum Timing {
-    /// Before the function around the place was made.
-    Outside {
-        surely: bool,
-    },
+    /// In an enclosing function, before the function that contains the place was created.
+    Outside { surely: bool },
     /// In another function, at any time.
     Elsewhere,
-    Before {
-        surely: bool,
-    },
-    /// In an earlier round of a loop.
+    /// Earlier in the same function.
+    Before { surely: bool },
+    /// In an earlier iteration of a loop around the place.
     Around,
 }
 
@@ -42,7 +40,7 @@ impl Evaluator<'_> {
         if is_final && declaration.origin != Origin::None && !value.can_change() {
             return value;
         }
-        // Code in any file may assign to it, so its first value is only one that it may have.
+        // Code in any file may assign to the variable, so its initial value is only one possibility.
         if !is_local
             && !is_final
             && self.is_shared(var)
@@ -51,22 +49,22 @@ impl Evaluator<'_> {
             return unknown;
         }
 
-        let touches = self.touches_from(var, at.file).into_iter();
-        let timed = touches.filter_map(|touch| Some((self.timing(var, touch, at)?, touch)));
-        for (timing, touch) in timed.sorted_by_key(|(timing, _)| timing.rank()) {
+        let mutations = self.mutations_seen_from(var, at.file).into_iter();
+        let timed = mutations.filter_map(|mutation| Some((self.timing(var, mutation, at)?, mutation)));
+        for (timing, mutation) in timed.sorted_by_key(|(timing, _)| timing.rank()) {
             let mut after = env.clone();
             after.bind(var, value);
             if matches!(timing, Timing::Outside { surely: true } | Timing::Before { surely: true }) {
-                self.execute(touch, &mut after);
-            } else if !self.replaces(touch) {
-                self.forget(touch, &mut after);
+                self.execute(mutation, &mut after);
+            } else if !self.replaces(mutation) {
+                self.forget(mutation, &mut after);
             } else {
                 match self.given_write(var, at.file) {
                     Err(unknown) => after.bind(var, unknown),
-                    Ok(chosen) if chosen != Some(touch) => {}
-                    // It may have run any number of times.
-                    Ok(_) if self.builds_on(touch, var) => after.bind(var, Value::UNKNOWN),
-                    Ok(_) => self.execute(touch, &mut after),
+                    Ok(chosen) if chosen != Some(mutation) => {}
+                    // An assignment like `n = n + 1` may have run any number of times.
+                    Ok(_) if self.builds_on(mutation, var) => after.bind(var, Value::UNKNOWN),
+                    Ok(_) => self.execute(mutation, &mut after),
                 }
             }
             value = after.vars.remove(&var).unwrap_or(Value::UNKNOWN);
@@ -78,7 +76,7 @@ impl Evaluator<'_> {
         self.is_local_scope(self.resolver[var].parent)
     }
 
-    /// A module's variables can be assigned only inside it, unlike a package's or a class's.
+    /// Whether other files may assign to a variable. They may for one of a package or a class, but not of a module.
     fn is_shared(&self, var: VarKey) -> bool {
         let is_of_module = self.resolver.semantics(var.file).modules.unit == ModuleUnit::File
             && self.resolver[var].parent == Parent::TOP_LEVEL;
@@ -93,14 +91,14 @@ impl Evaluator<'_> {
         };
         let origin = match (var.origin, function) {
             (Origin::Value(value), _) if let Some(checked) = self.checked(key, key.to(value), env) => return checked,
-            (Origin::Value(value) | Origin::Narrowed(value), _) => self.remembered(key.to(value), env),
+            (Origin::Value(value) | Origin::Narrowed(value), _) => self.cached_value(key.to(value), env),
             (Origin::Argument(position), Some(function)) => self.given_argument(function, position.into()),
             (Origin::Var(whole), _) => {
                 let given = env.vars.get(&key.to(whole)).cloned();
                 given.unwrap_or_else(|| self.bounded(|| self.first_value(key.to(whole), env)))
             }
-            (Origin::Key(over), _) => self.round(key.to(over), &self.remembered(key.to(over), env)).0,
-            (Origin::Element(over), _) => self.round(key.to(over), &self.remembered(key.to(over), env)).1,
+            (Origin::Key(over), _) => self.round(key.to(over), &self.cached_value(key.to(over), env)).0,
+            (Origin::Element(over), _) => self.round(key.to(over), &self.cached_value(key.to(over), env)).1,
             (_, Some(method)) if self.resolver[method].receiver == Some(key.id) => self.given_receiver(method),
             _ if self.has_zero_for_every_type(key.file) && !matches!(var.ty, Some(TypeRef::Array { .. })) => {
                 self.zero(&self.resolver.var_ty(key), key.file)
@@ -110,7 +108,7 @@ impl Evaluator<'_> {
         self.received(key, var.path.iter().fold(origin, |whole, &step| self.part(&whole, step, key.file)), env)
     }
 
-    /// What a variable holds when it is given a value: its default in place of nothing.
+    /// The value that a variable holds after it is given `value`. Its default replaces `undefined`.
     pub(super) fn received(&self, var: VarKey, value: Value, env: &Env) -> Value {
         match self.resolver[var].default {
             Some(default) if value == Value::Undefined => self.value(var.to(default), env),
@@ -118,7 +116,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Either variable of Go's `value, ok := x.(T)`.
+    /// The value of either variable in Go's `value, ok := x.(T)`.
     fn checked(&self, var: VarKey, assertion: NodeKey, env: &Env) -> Option<Value> {
         let (&Node::Cast { value, .. }, &[Step::Position(position)]) =
             (&self.resolver[assertion], &*self.resolver[var].path)
@@ -128,7 +126,8 @@ impl Evaluator<'_> {
         if self.resolver.semantics(var.file).typing.erased {
             return None;
         }
-        let (value, ty) = (self.value(var.to(value), env), self.resolver.ty(assertion));
+        let value = self.value(var.to(value), env);
+        let ty = self.resolver.ty(assertion);
         Some(match self.is_instance(&value, &ty, var.file) {
             Some(fits) if position == 1 => Value::Bool(fits),
             Some(true) => value,
@@ -138,13 +137,14 @@ impl Evaluator<'_> {
     }
 
     /// The assignments and calls that may change a variable, in its own file and in one that reads it.
-    pub(super) fn touches_from(&self, var: VarKey, reader: FileId) -> Vec<NodeKey> {
-        let in_file = |file: FileId| self.touches_in(var, file).iter().map(|&touch| file.at(touch)).collect_vec();
+    pub(super) fn mutations_seen_from(&self, var: VarKey, reader: FileId) -> Vec<NodeKey> {
+        let in_file =
+            |file: FileId| self.mutations_in(var, file).iter().map(|&mutation| file.at(mutation)).collect_vec();
         [var.file, reader].into_iter().dedup().flat_map(in_file).collect()
     }
 
-    fn touches_in(&self, var: VarKey, file: FileId) -> Rc<[NodeId]> {
-        if let Some(known) = self.touches.borrow().get(&(var, file)) {
+    fn mutations_in(&self, var: VarKey, file: FileId) -> Rc<[NodeId]> {
+        if let Some(known) = self.mutations.borrow().get(&(var, file)) {
             return known.clone();
         }
         let code = self.resolver.code(file);
@@ -154,16 +154,17 @@ impl Evaluator<'_> {
             let named = code.node_ids().filter(|&node| code[node].last_name() == Some(self.resolver[var].name));
             named.filter(|&node| self.resolver.symbol(file.at(node)) == Some(Symbol::Var(var))).collect()
         };
-        let touches: Rc<[_]> = uses.into_iter().filter_map(|place| touch_of(code, place)).sorted().dedup().collect();
-        self.touches.borrow_mut().insert((var, file), touches.clone());
-        touches
+        let mutations: Rc<[_]> =
+            uses.into_iter().filter_map(|place| mutation_of(code, place)).sorted().dedup().collect();
+        self.mutations.borrow_mut().insert((var, file), mutations.clone());
+        mutations
     }
 
-    /// Whether a touch gives some variable another value, and does not just change the one that it holds.
-    pub(super) fn replaces(&self, touch: NodeKey) -> bool {
-        let Node::Assign { target, .. } = self.resolver[touch] else { return false };
-        let is_pattern = matches!(self.resolver[touch.to(target)], Node::Tuple(_) | Node::Composite { .. });
-        is_pattern || self.named_variable(touch.to(target)).is_some()
+    /// Whether a statement assigns a new value to a variable, as opposed to changing the object in it.
+    pub(super) fn replaces(&self, mutation: NodeKey) -> bool {
+        let Node::Assign { target, .. } = self.resolver[mutation] else { return false };
+        let is_pattern = matches!(self.resolver[mutation.to(target)], Node::Tuple(_) | Node::Composite { .. });
+        is_pattern || self.named_variable(mutation.to(target)).is_some()
     }
 
     /// Whether an assignment's value is made from the one that it replaces.
@@ -173,33 +174,33 @@ impl Evaluator<'_> {
         parts.any(|part| self.named_variable(assignment.to(part)) == Some(var))
     }
 
-    /// None if the touch cannot have run yet.
-    fn timing(&self, var: VarKey, touch: NodeKey, at: NodeKey) -> Option<Timing> {
+    /// When the statement `mutation` runs relative to `at`. Returns `None` if it cannot have run yet.
+    fn timing(&self, var: VarKey, mutation: NodeKey, at: NodeKey) -> Option<Timing> {
         let code = self.resolver.code(at.file);
         let mut outwards = std::iter::successors(Some(at.id), |&node| code.site(code.owner(node)));
-        let beside = outwards.find(|&node| touch.file == at.file && code.owner(node) == code.owner(touch.id));
+        let beside = outwards.find(|&node| mutation.file == at.file && code.owner(node) == code.owner(mutation.id));
         let Some(place) = beside else { return Some(Timing::Elsewhere) };
         let encloses = |outer: NodeId, inner: NodeId| code.ancestors(inner).any(|ancestor| ancestor == outer);
         // A node is numbered after its parts and after the statements before it.
-        if touch.id < place {
+        if mutation.id < place {
             let surely = code
-                .parent(touch.id)
+                .parent(mutation.id)
                 .is_some_and(|block| matches!(code[block], Node::Block(_)) && encloses(block, place));
             return Some(if place == at.id { Timing::Before { surely } } else { Timing::Outside { surely } });
         }
-        let outlives = |lap: NodeId| match self.resolver[var].origin {
+        let outlives = |enclosing_loop: NodeId| match self.resolver[var].origin {
             Origin::Value(first) | Origin::Element(first) | Origin::Key(first) => {
-                var.file != at.file || !encloses(lap, first)
+                var.file != at.file || !encloses(enclosing_loop, first)
             }
             _ => true,
         };
         let mut loops =
             code.ancestors(place).filter(|&node| matches!(code[node], Node::Loop { .. } | Node::Each { .. }));
-        if loops.any(|lap| encloses(lap, touch.id) && outlives(lap)) {
+        if loops.any(|enclosing_loop| encloses(enclosing_loop, mutation.id) && outlives(enclosing_loop)) {
             return Some(Timing::Around);
         }
         // A function may be called long after it was made.
-        (place != at.id && self.replaces(touch)).then_some(Timing::Elsewhere)
+        (place != at.id && self.replaces(mutation)).then_some(Timing::Elsewhere)
     }
 }
 
@@ -215,14 +216,14 @@ impl Timing {
 }
 
 /// The assignment or call that may change what is at `place` or inside it.
-fn touch_of(code: &FileIr, place: NodeId) -> Option<NodeId> {
+fn mutation_of(code: &FileIr, place: NodeId) -> Option<NodeId> {
     if let Some(assignment) = code.assignment_to(place) {
         return Some(assignment);
     }
     let parent = code.parent(place)?;
     match code[parent] {
-        Node::Member { object, .. } | Node::Index { object, .. } if object == place => touch_of(code, parent),
-        Node::Unary { op: UnaryOp::Dereference, .. } => touch_of(code, parent),
+        Node::Member { object, .. } | Node::Index { object, .. } if object == place => mutation_of(code, parent),
+        Node::Unary { op: UnaryOp::Dereference, .. } => mutation_of(code, parent),
         Node::Unary { op: UnaryOp::AddressOf, .. } => {
             code.parent(parent).filter(|&call| matches!(code[call], Node::Call { .. }))
         }

@@ -57,31 +57,31 @@ impl PathExecutor<'_> {
             Origin::Narrowed(node) | Origin::Element(node) => subject(node).unwrap_or_default().1,
             Origin::Key(node) => subject(node).unwrap_or_default().0,
             Origin::Var(other) => self.local(var.to(other)),
-            _ if self.is_replay => return self.of_test(var),
+            _ if self.is_replay => return self.test_variable(var),
             _ => return Value::default(),
         };
         self.part_for(var, whole).unwrap_or_else(|_| self.doubt("a value may not have the parts that are read".into()))
     }
 
-    /// A variable of an existing test. Whatever may have been changed on the way to the call is not known.
-    fn of_test(&mut self, var: VarKey) -> Value {
+    /// The value of a variable in an existing test. It is unknown if the test may have changed it before the call.
+    fn test_variable(&mut self, var: VarKey) -> Value {
         let Some(first) = self.resolver.fixed_value(var) else { return Value::default() };
         let value = self.within(Frame::default(), |this| this.evaluate(first)).unwrap_or_default();
         let is_plain = matches!(value.data.family(), Some(Family::Scalar | Family::Text));
         if is_plain || self.resolver.code(var.file).uses(var.id).count() == 1 { value } else { Value::default() }
     }
 
-    /// What a variable gets of the value that it is declared from.
+    /// The part of `whole` that a variable receives through destructuring, or else the variable's default.
     pub(super) fn part_for(&mut self, var: VarKey, whole: Value) -> Flow {
         let declared = &self.resolver[var];
         let mut value = whole;
         for step in &declared.path {
             value = match (*step, &value.data) {
                 (_, Data::Null | Data::Undefined) => {
-                    self.lead(&value, Vec::new());
+                    self.note_branch_input(&value, Vec::new());
                     return Err(Exit::Fail(format!("`{}` would be read from nothing", declared.name)));
                 }
-                (Step::Field(name), Data::Object(object)) if object.is_mock => self.ask_mock(&value, name, false)?,
+                (Step::Field(name), Data::Object(object)) if object.is_mock => self.read_stub(&value, name, false)?,
                 (Step::Field(name), Data::Object(object)) => self.field(object, name).unwrap_or_default(),
                 (Step::Position(at), Data::Tuple(items)) => items.get(at as usize).cloned().unwrap_or_default(),
                 (Step::Position(at), Data::List(list)) => {
@@ -97,7 +97,7 @@ impl PathExecutor<'_> {
                 _ => Value::default(),
             };
         }
-        declared.default.inspect(|&default| self.arrive(var.to(default)));
+        declared.default.inspect(|&default| self.note_reached(var.to(default)));
         if let (Some(default), Data::Undefined) = (declared.default, &value.data) {
             let given = self.evaluate(var.to(default))?;
             value = if value.source.slot().is_some() { given.data.from(value.source) } else { given };
@@ -105,7 +105,7 @@ impl PathExecutor<'_> {
         Ok(self.stored(var, value))
     }
 
-    /// A value as a variable of this one's type holds it.
+    /// Converts a value for storing in `var`: a struct is copied, and an integer may become a float.
     pub(super) fn stored(&self, var: VarKey, value: Value) -> Value {
         match value.data {
             Data::Object(_) if self.semantics.objects.copies_structs => value.copied(),
@@ -137,15 +137,16 @@ impl PathExecutor<'_> {
         Ok(())
     }
 
-    /// Evaluates an expression. Where a pair is wanted, a type assertion or a lookup also tells whether it succeeded.
+    /// Evaluates an expression. With `is_pair`, a type assertion or a lookup also returns whether it succeeded, as in
+    /// `value, ok := m[key]`.
     pub(super) fn results(&mut self, node: NodeKey, is_pair: bool) -> Flow {
         if let Node::Cast { value, ty } = self.node(node)
             && is_pair
             && !self.semantics.typing.erased
         {
-            let (value, ty) =
-                (self.evaluate(node.to(*value))?, self.resolver.written(self.resolver.scope_of(node), ty));
-            self.lead(&value, Vec::new());
+            let value = self.evaluate(node.to(*value))?;
+            let ty = self.resolver.written(self.resolver.scope_of(node), ty);
+            self.note_branch_input(&value, Vec::new());
             let fits = self.is_instance(&value, &ty).unwrap_or_else(|| self.guess());
             let narrowed = if fits { value } else { self.zero(&ty, 0) };
             return Ok(Data::Tuple([narrowed, Data::Bool(fits).constant()].into()).computed());
@@ -154,7 +155,8 @@ impl PathExecutor<'_> {
             && is_pair
             && self.semantics.calls.multiple_results
         {
-            let (holder, key) = (self.evaluate(node.to(*object))?, self.evaluate(node.to(*index))?);
+            let holder = self.evaluate(node.to(*object))?;
+            let key = self.evaluate(node.to(*index))?;
             let found = self.look_up(&holder, &key);
             let is_there = Data::truth(found.as_ref().map(Option::is_some)).constant();
             return Ok(Data::Tuple([self.found_or_zero(node, found), is_there].into()).computed());
@@ -187,7 +189,8 @@ impl PathExecutor<'_> {
                 self.set_field(target, &object, *name, value)?;
             }
             (Node::Index { object, index }, _) => {
-                let (holder, index) = (self.evaluate(target.to(*object))?, self.evaluate(target.to(*index))?);
+                let holder = self.evaluate(target.to(*object))?;
+                let index = self.evaluate(target.to(*index))?;
                 match (&holder.data, &index.data) {
                     (Data::List(list), _) if list.is_frozen => self.changes_shared(target),
                     (Data::Map(_), _) => self.store(target, &holder, index, Some(value)),

@@ -1,4 +1,5 @@
-//! What is known of a value while a body is walked, and which input it came from.
+//! The values of the path executor, each with the input that it came from. Objects and collections are shared and
+//! mutable, as in the running program.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -19,65 +20,66 @@ pub struct Value {
 
 #[derive(Clone, Default)]
 pub enum Data {
-    /// Anything, null included.
+    /// Any value, including null.
     #[default]
     Unknown,
-    /// Something that is present.
+    /// An unknown value of this family that is not null.
     Opaque(Family),
     Null,
     Undefined,
     Bool(bool),
-    /// A character too.
+    /// An integer, or the code of a character.
     Int(i128),
     Float(f64),
-    /// An exact number, with its digits.
+    /// An exact decimal such as a `BigDecimal`, as the nearest float and as its digits.
     Decimal(f64, Rc<str>),
     Text(Rc<str>),
-    /// A regular expression, and the text that it is bound to.
+    /// A regular expression, and for a Java `Matcher` the string that it is bound to.
     Pattern(Rc<str>, Option<Rc<Value>>),
-    /// A text that is being built, as long as it is known.
+    /// A string builder, with its content as long as that is known.
     Buffer(Rc<RefCell<Option<String>>>),
     List(Rc<List>),
     Map(Rc<Table>),
     Object(Rc<Object>),
     Pointer(Rc<Object>),
-    /// The address of a number or a text, which is only ever read.
+    /// A pointer to a number or a string. The executor only reads through it.
     Cell(Rc<Value>),
     Tuple(Rc<[Value]>),
-    /// A library's box that holds one value or none.
+    /// An optional, which holds one value or none.
     Optional(Option<Rc<Value>>),
     /// A function, with the frame in which it was written.
     Closure(FuncKey, Option<Rc<Frame>>),
     /// A method reference, with the receiver that it is bound to.
     Reference(NodeKey, Option<Rc<Value>>),
-    /// A function that returns this and does nothing else.
+    /// A stub function, which returns this value and does nothing else.
     Stub(Rc<Value>),
-    /// A library's error: its type's path, and the variable that it is or wraps.
+    /// An error of a library type: the path of that type, and the sentinel variable that the error is or wraps.
     Error {
         path: Sym,
         sentinel: Option<VarKey>,
     },
 }
 
+/// Where a value came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// It is written in the code, as this variable's value if it was read from one.
+    /// The value is a constant in the code, read from this variable if there is one.
     Constant(Option<VarKey>),
     Input(Slot),
     LengthOf(Slot),
-    /// It is worked out, from this input among others.
+    /// The value is computed. If inputs went into it, this is the first of them.
     Computed(Option<Slot>),
 }
 
 pub struct List {
     pub items: RefCell<Vec<Value>>,
-    /// Nothing may be added to it.
+    /// The list is immutable.
     pub is_frozen: bool,
 }
 
 /// A map, or a set whose elements are both its keys and its values.
 pub struct Table {
-    /// None once they are no longer known.
+    /// The keys and values, or `None` once they are no longer known.
     pub entries: RefCell<Option<Vec<(Value, Value)>>>,
     pub is_set: bool,
     pub is_frozen: bool,
@@ -91,11 +93,11 @@ pub struct Object {
     pub outer: Option<Value>,
     /// The frame in which an anonymous class was written.
     pub scope: Option<Rc<Frame>>,
-    /// It outlives the test, and others may have changed it.
+    /// The object outlives the test, so other tests may have changed it.
     pub is_shared: std::cell::Cell<bool>,
-    /// It may have fields that are not listed.
+    /// The object may have fields that are not listed.
     pub is_open: std::cell::Cell<bool>,
-    /// It is a stand-in, whose fields are its answers.
+    /// The object is a mock, and its fields are its stubs.
     pub is_mock: bool,
 }
 
@@ -118,7 +120,7 @@ impl Source {
         matches!(self, Source::Constant(_))
     }
 
-    /// The source of what is worked out from these values.
+    /// The source of a value that is computed from these operands.
     pub fn of(operands: &[Value]) -> Source {
         if operands.iter().all(|operand| operand.source.is_constant()) {
             Source::Constant(None)
@@ -213,7 +215,7 @@ impl Data {
         self.object().is_some_and(|object| object.is_mock)
     }
 
-    /// The elements of a list, a set or a box, if they are known.
+    /// The elements of a list, a set or an optional, if they are known.
     pub fn items(&self) -> Option<Vec<Value>> {
         match self {
             Data::List(list) => Some(list.items.borrow().clone()),
@@ -227,8 +229,8 @@ impl Data {
         }
     }
 
-    /// Only its family.
-    pub fn blurred(&self) -> Data {
+    /// An unknown value of the same family.
+    pub fn opaque(&self) -> Data {
         self.family().map_or(Data::Unknown, Data::Opaque)
     }
 
@@ -251,7 +253,7 @@ impl Data {
         })
     }
 
-    /// Whether it counts as true in a condition.
+    /// Whether the value counts as true in a condition, if that is known.
     pub fn is_truthy(&self) -> Option<bool> {
         match self {
             Data::Unknown | Data::Opaque(Family::Scalar | Family::Text | Family::Harmless) => None,
@@ -262,7 +264,8 @@ impl Data {
 }
 
 impl Value {
-    /// None where that cannot be told, as for two objects that may be equal by their contents.
+    /// Whether two values are equal. Returns `None` if that is unknown, as for two objects that may be equal by
+    /// content.
     pub fn equals(&self, other: &Value) -> Option<bool> {
         Some(match (&self.data, &other.data) {
             (Data::Unknown, _) | (_, Data::Unknown) => return None,
@@ -277,7 +280,7 @@ impl Value {
         })
     }
 
-    /// What an assignment stores, in a language that copies structs.
+    /// A copy of a struct, as an assignment makes in Go. Any other value is returned unchanged.
     pub fn copied(&self) -> Value {
         let Some(object) = self.data.object().filter(|object| matches!(self.data, Data::Object(_)) && !object.is_mock)
         else {
@@ -291,7 +294,7 @@ impl Value {
 }
 
 impl Object {
-    /// The field that marks an enum's constant. No program can spell its name.
+    /// The name of a hidden field that marks an enum constant. No program can spell it.
     pub const VARIANT: &str = "<variant>";
 
     pub fn is_variant(&self) -> bool {

@@ -1,46 +1,49 @@
-//! Inputs for a test that has mocks: values that it keeps in variables, and answers that no walk asked for.
+//! Builds inputs for tests with mocks: values that the test keeps in variables, and stubs that no execution asked for.
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::{Column, PlanType, Sym, Term};
 use lacuna_semantic::resolve::{Space, Ty};
 
-use super::{Addition, Builder, Call, Catalog, Choices, Making, Need, Signature, Slot};
+use super::{Addition, BuildResult, Call, Catalog, Choices, InputBuilder, Optionality, Signature, Slot};
 use crate::names::Names;
 
-/// A value that is declared before the call.
+/// A value that the test stores in a variable before the call.
 pub struct Given {
     pub column: Column,
     pub term: Term,
 }
 
-/// A call in which the values of some slots are columns.
+/// Builds a call in which the values of `slots` are kept in variables, so that the test can refer to them again.
 pub fn keeping(
     names: Names,
     catalog: &Catalog,
     signature: &Signature,
     choices: &Choices,
     slots: &[Slot],
-) -> Making<Call> {
-    Builder { to_keep: slots, ..Builder::new(names, catalog, choices, None) }.call(signature)
+) -> BuildResult<Call> {
+    InputBuilder { to_keep: slots, ..InputBuilder::new(names, catalog, choices, None) }.call(signature)
 }
 
-/// The usual call, whose mocks have each of these methods that their types have.
-pub fn answering(names: Names, catalog: &Catalog, signature: &Signature, methods: &[Sym]) -> Making<Term> {
-    with_answers(names, catalog, methods, |builder| Ok(builder.subject(signature)?.0))
+/// Builds the simplest call, with a stub for each of `methods` on every mock whose type has that method.
+pub fn answering(names: Names, catalog: &Catalog, signature: &Signature, methods: &[Sym]) -> BuildResult<Term> {
+    with_stubs(names, catalog, methods, |builder| Ok(builder.subject(signature)?.0))
 }
 
-/// A real object, with such mocks.
-pub fn receiver(names: Names, catalog: &Catalog, ty: &Ty, methods: &[Sym]) -> Making<Term> {
-    with_answers(names, catalog, methods, |builder| Ok(builder.value(Slot::RECEIVER, ty, Need::Present)?.given()?.0))
+/// Builds a real object of `ty`, with a stub for each of `methods` on every mock whose type has that method.
+pub fn receiver(names: Names, catalog: &Catalog, ty: &Ty, methods: &[Sym]) -> BuildResult<Term> {
+    with_stubs(names, catalog, methods, |builder| {
+        Ok(builder.value(Slot::RECEIVER, ty, Optionality::Present)?.given()?.0)
+    })
 }
 
-fn with_answers(
+fn with_stubs(
     names: Names,
     catalog: &Catalog,
     methods: &[Sym],
-    build: impl Fn(&mut Builder) -> Making<Term>,
-) -> Making<Term> {
-    let (mut choices, mut plain) = (Choices::new(), Builder::new(names, catalog, &Choices::new(), None));
+    build: impl Fn(&mut InputBuilder) -> BuildResult<Term>,
+) -> BuildResult<Term> {
+    let mut choices = Choices::new();
+    let mut plain = InputBuilder::new(names, catalog, &Choices::new(), None);
     let mut term = build(&mut plain)?;
     let mut mocks: Vec<_> =
         plain.slots.iter().filter_map(|(&slot, info)| Some((slot, Ty::instance(info.ty?)))).collect();
@@ -48,9 +51,9 @@ fn with_answers(
     mocks.sort_by_key(|mock| mock.0);
     for ((slot, ty), &name) in itertools::iproduct!(&mocks, methods) {
         let mut more = choices.clone();
-        more.extend([Addition::Answer { name, is_call: true }.to(*slot)]);
+        more.extend([Addition::Stub { name, is_call: true }.to(*slot)]);
         if names.resolver.member(ty, name, Space::Callable).is_some()
-            && let Ok(answered) = build(&mut Builder::new(names, catalog, &more, None))
+            && let Ok(answered) = build(&mut InputBuilder::new(names, catalog, &more, None))
         {
             (choices, term) = (more, answered);
         }
@@ -58,8 +61,8 @@ fn with_answers(
     Ok(term)
 }
 
-impl Builder<'_> {
-    /// Puts a column in the place of a term, if a variable of the slot's type can be declared for it.
+impl InputBuilder<'_> {
+    /// Replaces `term` by a column that stands for a variable, if a variable of its type can be declared.
     pub(super) fn keep(&mut self, slot: Slot, ty: &Ty, term: &mut Term) {
         let spelled = self.names.spelled(&if ty.members().len() > 1 { ty.core() } else { ty.clone() });
         let ty = match (&*term, spelled) {

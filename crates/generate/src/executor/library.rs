@@ -1,4 +1,4 @@
-//! Applies what the language's table says of a library's functions.
+//! Executes library calls, using the operations in the language's library table.
 
 use std::hash::BuildHasher;
 
@@ -11,13 +11,13 @@ use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
 use rustc_hash::FxBuildHasher;
 
 use super::operators::address_of;
-use super::texts::buffer;
+use super::strings::buffer;
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 
-/// A longer list is not laid out.
+/// A newly allocated list that is longer than this has unknown elements.
 const MAX_FILLED: i128 = 4096;
-/// A longer one may not fit in memory.
+/// Allocating a list that is longer than this may run out of memory.
 const MAX_ALLOCATED: i128 = 1 << 24;
 
 impl PathExecutor<'_> {
@@ -40,7 +40,7 @@ impl PathExecutor<'_> {
                 _ => return None,
             })
         };
-        let known = self.memory.constants.borrow_mut().entry(node).or_insert_with(find).clone();
+        let known = self.cache.constants.borrow_mut().entry(node).or_insert_with(find).clone();
         match known {
             Some(data) => data.constant(),
             // A global may not exist where the tests run.
@@ -58,7 +58,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Whether the function at a path, or the method of that name on the first operand, takes these without failing.
+    /// Whether a method reference such as `String::trim` can be applied to these operands without failing.
     pub(super) fn is_harmless(&self, path: Sym, operands: &[Value]) -> bool {
         let method = || self.library.method(operands.first()?.data.family()?, simple_name(path));
         let operation = self.operation_of(path).map(|found| found.1).or_else(method);
@@ -103,7 +103,7 @@ impl PathExecutor<'_> {
     ) -> Flow {
         let family =
             receiver.data.family().or_else(|| (name == "[:]" && receiver.data.is_absent()).then_some(Family::List));
-        // An extension may take null.
+        // An extension function may accept a null receiver.
         let has_extensions = self.has_extensions(node);
         let family = family.or((has_extensions && receiver.data.is_absent()).then_some(Family::Other));
         let by_path = || match target {
@@ -156,35 +156,37 @@ impl PathExecutor<'_> {
     }
 
     fn apply(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow {
-        use Operation::*;
         self.check_operands(node, operation, operands)?;
         let first = &operands.first().cloned().unwrap_or(Data::Undefined.constant());
-        let (rest, zero) = (operands.get(1..).unwrap_or_default(), Data::Int(0).constant());
+        let rest = operands.get(1..).unwrap_or_default();
+        let zero = Data::Int(0).constant();
         let data = match operation {
-            Push | Copy | At | Rearranges if first.data.family() == Some(Family::Buffer) => {
+            Operation::Push | Operation::Copy | Operation::At | Operation::Rearranges
+                if first.data.family() == Some(Family::Buffer) =>
+            {
                 return self.on_buffer(node, operation, first, rest);
             }
-            NewBuffer => {
+            Operation::NewBuffer => {
                 let is_empty = matches!(first.data, Data::Undefined | Data::Int(_));
                 buffer(if is_empty { Some("") } else { first.data.text() })
             }
-            Returns(family) | AlwaysReturns(family) => Data::Opaque(family),
-            ReturnsNull => Data::Null,
-            Rejects => return self.reject(node, first),
-            Divides => match rest {
+            Operation::Returns(family) | Operation::AlwaysReturns(family) => Data::Opaque(family),
+            Operation::ReturnsNull => Data::Null,
+            Operation::Rejects => return self.reject(node, first),
+            Operation::Divides => match rest {
                 [divisor, _, ..] if divisor.data.number().is_some_and(|divisor| divisor != 0.0) => {
                     Data::Opaque(Family::Harmless)
                 }
                 _ => return Ok(self.may_fail(node)),
             },
-            NewRecord if first.data.is_absent() => Data::record(None, []),
-            NewRecord => Data::Opaque(Family::Other),
-            Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
-            Same => return Ok(first.clone()),
-            Requires(path) | RequiresPresent(path) | RequiresFilled(path) => {
+            Operation::NewRecord if first.data.is_absent() => Data::record(None, []),
+            Operation::NewRecord => Data::Opaque(Family::Other),
+            Operation::Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
+            Operation::Same => return Ok(first.clone()),
+            Operation::Requires(path) | Operation::RequiresPresent(path) | Operation::RequiresFilled(path) => {
                 return self.require(node, operation, path, first);
             }
-            Passes { as_this, gives_result } => {
+            Operation::Passes { as_this, gives_result } => {
                 let result = match rest {
                     [Value { data: Data::Closure(block, scope), .. }] if as_this => {
                         self.invoke(*block, Some(first.clone()), scope.clone(), Vec::new())?
@@ -194,102 +196,165 @@ impl PathExecutor<'_> {
                 };
                 return Ok(if gives_result { result } else { first.clone() });
             }
-            Not(test) => {
+            Operation::Not(test) => {
                 let opposite = self.apply(node, *test, operands)?;
                 return self.unary(node, UnaryOp::Not, opposite);
             }
-            AbsentOr(_) if first.data.is_absent() => {
-                self.lead(first, Vec::new());
+            Operation::AbsentOr(_) if first.data.is_absent() => {
+                self.note_branch_input(first, Vec::new());
                 return Ok(Data::Bool(true).constant());
             }
-            AbsentOr(test) => return self.apply(node, *test, operands),
-            Length => return Ok(self.length(first)),
-            IsEmpty => {
+            Operation::AbsentOr(test) => return self.apply(node, *test, operands),
+            Operation::Length => return Ok(self.length(first)),
+            Operation::IsEmpty => {
                 let length = self.length(first);
                 self.note_comparison(&length, &zero);
                 return Ok(Data::truth(length.equals(&zero)).constant());
             }
-            Equals => {
+            Operation::Equals => {
                 let other = rest.first().cloned().unwrap_or_default();
                 self.note_comparison(first, &other);
                 self.note_comparison(&other, first);
-                // Boxed numbers of different types are never equal.
+                // Boxed numbers of different types are never equal, and the executor does not know their types.
                 let is_equal = first.equals(&other).filter(|&is_equal| !is_equal || first.data.number().is_none());
                 return Ok(compared(is_equal, first, &other));
             }
-            Compares | IsNegative | IsZero => {
+            Operation::Compares | Operation::IsNegative | Operation::IsZero => {
                 let other = rest.first().unwrap_or(&zero);
                 self.note_comparison(first, other);
                 self.note_comparison(other, first);
                 let order = first.data.number().zip(other.data.number()).and_then(|(a, b)| a.partial_cmp(&b));
                 return Ok(match operation {
-                    IsNegative => compared(order.map(|order| order.is_lt()), first, other),
-                    IsZero => compared(order.map(|order| order.is_eq()), first, other),
+                    Operation::IsNegative => compared(order.map(|order| order.is_lt()), first, other),
+                    Operation::IsZero => compared(order.map(|order| order.is_eq()), first, other),
                     _ => order.map_or(Data::Opaque(Family::Scalar), |order| Data::Int(order as i128)).computed(),
                 });
             }
-            Decimal | DurationOf(_) | DurationIn(_) => return Ok(converted(operation, operands)),
-            ClassOf => match first.data.object().and_then(|object| object.ty).filter(|_| !first.data.is_mock()) {
-                Some(ty) => Data::Int(FxBuildHasher.hash_one(ty).into()),
-                None => Data::Opaque(Family::Harmless),
-            },
-            IsList => {
-                self.lead(first, Vec::new());
+            Operation::Decimal | Operation::DurationOf(_) | Operation::DurationIn(_) => {
+                return Ok(converted(operation, operands));
+            }
+            Operation::ClassOf => {
+                match first.data.object().and_then(|object| object.ty).filter(|_| !first.data.is_mock()) {
+                    Some(ty) => Data::Int(FxBuildHasher.hash_one(ty).into()),
+                    None => Data::Opaque(Family::Harmless),
+                }
+            }
+            Operation::IsList => {
+                self.note_branch_input(first, Vec::new());
                 let is_known = !matches!(first.data, Data::Unknown | Data::Opaque(Family::Other | Family::Harmless));
                 Data::truth((is_known && !first.data.is_mock()).then(|| first.data.family() == Some(Family::List)))
             }
-            At => return self.element(node, first, rest.first().unwrap_or(&Value::default())),
-            ListOf if operands.iter().any(|operand| operand.data.family() == Some(Family::List)) => {
+            Operation::At => return self.element(node, first, rest.first().unwrap_or(&Value::default())),
+            Operation::ListOf if operands.iter().any(|operand| operand.data.family() == Some(Family::List)) => {
                 Data::Opaque(Family::List)
             }
-            ListOf => return Ok(Data::list(operands.to_vec()).from(Source::of(operands))),
-            MapOf | SetOf | NewMap | NewSet | MapOfPairs | MutableSetOf => {
-                super::collections::table(operation, operands)
+            Operation::ListOf => return Ok(Data::list(operands.to_vec()).from(Source::of(operands))),
+            Operation::MapOf
+            | Operation::SetOf
+            | Operation::NewMap
+            | Operation::NewSet
+            | Operation::MapOfPairs
+            | Operation::MutableSetOf => super::collections::table(operation, operands),
+            Operation::Copy
+            | Operation::Append
+            | Operation::Push
+            | Operation::Part
+            | Operation::Slice
+            | Operation::Rearranges => return self.on_list(node, operation, first, rest),
+            Operation::Lookup
+            | Operation::Stores
+            | Operation::Removes
+            | Operation::Keys
+            | Operation::Values
+            | Operation::Entries => return Ok(self.on_map(node, operation, first, rest)),
+            Operation::Wraps | Operation::First | Operation::IsPresent | Operation::Unwraps | Operation::OrElse => {
+                return self.on_optional(node, operation, first, rest);
             }
-            Copy | Append | Push | Part | Slice | Rearranges => return self.on_list(node, operation, first, rest),
-            Lookup | Stores | Removes | Keys | Values | Entries => return Ok(self.on_map(node, operation, first, rest)),
-            Wraps | First | IsPresent | Unwraps | OrElse => return self.on_box(node, operation, first, rest),
-            Visits(how) => return self.visit(node, how, first, rest),
-            Contains if first.data.family() != Some(Family::Text) => {
+            Operation::Visits(how) => return self.visit(node, how, first, rest),
+            Operation::Contains if first.data.family() != Some(Family::Text) => {
                 let found = self.look_up(first, rest.first().unwrap_or(&Value::default()));
                 return Ok(
                     Data::truth(found.map(|found| found.is_some())).from(Source::of(std::slice::from_ref(first)))
                 );
             }
-            Repeats => match rest.first().map(|count| (count, count.data.number())) {
+            Operation::Repeats => match rest.first().map(|count| (count, count.data.number())) {
                 Some((count, Some(..0.0))) => return self.fail(node, count),
-                Some((_, Some(_))) => first.data.blurred(),
+                Some((_, Some(_))) => first.data.opaque(),
                 _ => return Ok(self.may_fail(node)),
             },
-            Parses(error) => return self.parse(node, error, first, rest),
-            Compiles | Matcher | Matches { .. } => self.on_pattern(operation, first, rest),
-            Min | Max | Abs | IsNaN | IsFinite | IsInteger => {
-                if operation == IsInteger {
-                    self.lead(first, vec![Choice::Real(1.5), Choice::Whole(1)]);
+            Operation::Parses(error) => return self.parse(node, error, first, rest),
+            Operation::Compiles | Operation::Matcher | Operation::Matches { .. } => {
+                self.on_pattern(operation, first, rest)
+            }
+            Operation::Min
+            | Operation::Max
+            | Operation::Abs
+            | Operation::IsNaN
+            | Operation::IsFinite
+            | Operation::IsInteger => {
+                if operation == Operation::IsInteger {
+                    self.note_branch_input(first, vec![Choice::Float(1.5), Choice::Integer(1)]);
                 }
                 on_numbers(operation, operands)
             }
-            ReturnsNullable | Error | Make | PointerToZero | Digits(_) => Data::Unknown,
+            Operation::ReturnsNullable
+            | Operation::Error
+            | Operation::Make
+            | Operation::PointerToZero
+            | Operation::Digits(_) => Data::Unknown,
             // The tables use these operations only for folding constants.
-            Reads | Name | Floor | Ceil | ToInteger | CharacterCount | Join | ListOfOperands | LabelledRow | Copies
-            | NewListOfLength | ListFrom | Range | RangeClosed | Fill => return Ok(self.may_fail(node)),
-            IsBlank | Trim | LowerCase | UpperCase | Contains | StartsWith | EndsWith | IndexOf | Split | Replaces => {
+            Operation::Reads
+            | Operation::Name
+            | Operation::Floor
+            | Operation::Ceil
+            | Operation::ToInteger
+            | Operation::CharacterCount
+            | Operation::Join
+            | Operation::ListOfOperands
+            | Operation::LabelledRow
+            | Operation::Copies
+            | Operation::NewListOfLength
+            | Operation::ListFrom
+            | Operation::Range
+            | Operation::RangeClosed
+            | Operation::Fill => return Ok(self.may_fail(node)),
+            Operation::IsBlank
+            | Operation::Trim
+            | Operation::LowerCase
+            | Operation::UpperCase
+            | Operation::Contains
+            | Operation::StartsWith
+            | Operation::EndsWith
+            | Operation::IndexOf
+            | Operation::Split
+            | Operation::Replaces => {
                 return Ok(self.on_text(operation, first, rest));
             }
         };
         Ok(data.from(Source::Computed(operands.iter().find_map(|operand| operand.source.slot()))))
     }
 
-    /// Most calls fail on an absent operand, and one that is given a function may run it.
+    /// Fails or records a doubt if an operand that must not be null is or may be null. Also records a doubt if the call
+    /// may run a lambda that the executor does not follow.
     fn check_operands(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow<()> {
-        use Operation::*;
         let needed = match operation {
             _ if self.semantics.collections.null_is_empty => 0,
-            Keys | Values | Entries | Returns(Family::List) => 1,
+            Operation::Keys | Operation::Values | Operation::Entries | Operation::Returns(Family::List) => 1,
             _ if self.semantics.operators.coerces_operands => 0,
-            AlwaysReturns(_) | Equals | Push | Requires(_) | RequiresPresent(_) | RequiresFilled(_) | Wraps => 0,
-            Passes { .. } | AbsentOr(_) => 0,
-            Same | Stores | Lookup | Removes | OrElse | Visits(_) => 1,
+            Operation::AlwaysReturns(_)
+            | Operation::Equals
+            | Operation::Push
+            | Operation::Requires(_)
+            | Operation::RequiresPresent(_)
+            | Operation::RequiresFilled(_)
+            | Operation::Wraps => 0,
+            Operation::Passes { .. } | Operation::AbsentOr(_) => 0,
+            Operation::Same
+            | Operation::Stores
+            | Operation::Lookup
+            | Operation::Removes
+            | Operation::OrElse
+            | Operation::Visits(_) => 1,
             _ => operands.len(),
         };
         for operand in operands.iter().take(needed) {
@@ -299,16 +364,17 @@ impl PathExecutor<'_> {
                 _ => {}
             }
         }
-        // A function that fills a list is trusted.
+        // A lambda that only fills a list is assumed not to fail.
         let runs_unseen =
-            matches!(operation, Returns(_) | AlwaysReturns(_) | ReturnsNullable) && operation != Returns(Family::List);
+            matches!(operation, Operation::Returns(_) | Operation::AlwaysReturns(_) | Operation::ReturnsNullable)
+                && operation != Operation::Returns(Family::List);
         if runs_unseen && operands.iter().any(|operand| matches!(operand.data, Data::Closure(..))) {
             self.may_fail(node);
         }
         Ok(())
     }
 
-    /// A rejected promise that is returned counts as thrown, where the caller waits for it.
+    /// Executes `Promise.reject`. Returning its result counts as throwing if the caller awaits the function.
     fn reject(&mut self, node: NodeKey, error: &Value) -> Flow {
         let code = self.resolver.code(node.file);
         let function = node.to(code.owner(node.id));
@@ -316,32 +382,34 @@ impl PathExecutor<'_> {
             || (self.depth == 1 && errors::only_rejects(self.resolver, function));
         match code.parent(node.id).filter(|&parent| is_awaited && matches!(code[parent], Node::Return(_))) {
             Some(statement) => {
-                self.depart(node.to(statement));
+                self.note_failure(node.to(statement));
                 Err(Exit::Throw(error.clone()))
             }
             None => Ok(self.may_fail(node)),
         }
     }
 
+    /// Executes a precondition such as `requireNotNull`, which throws the exception `error` if it is not met.
     fn require(&mut self, node: NodeKey, operation: Operation, error: &str, value: &Value) -> Flow {
         let is_met = match operation {
             Operation::Requires(_) => self.holds(value),
             _ if matches!(value.data, Data::Unknown) => !self.guess(),
             Operation::RequiresFilled(_) if !value.data.is_absent() => self.holds(&self.length(value)),
             _ => {
-                self.lead(value, Vec::new());
+                self.note_branch_input(value, Vec::new());
                 !value.data.is_absent()
             }
         };
         if is_met {
             return Ok(value.clone());
         }
-        self.depart(node);
+        self.note_failure(node);
         Err(Exit::Throw(Data::Error { path: sym(error), sentinel: None }.computed()))
     }
 }
 
-/// A comparison with a constant counts as a constant itself.
+/// The result of a comparison. If either side is a constant, so is the result, since the other side has already been
+/// recorded as a branch input.
 fn compared(holds: Option<bool>, one: &Value, other: &Value) -> Value {
     let is_constant = one.source.is_constant() || other.source.is_constant();
     Data::truth(holds).from(if is_constant { Source::Constant(None) } else { Source::Computed(one.source.slot()) })

@@ -1,4 +1,5 @@
-//! The variables that outlive a test. Only what cannot have changed since they were set is known of them.
+//! Evaluates global and static variables. They outlive a test, so only the parts that cannot have changed since their
+//! initialization count as known.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -8,12 +9,12 @@ use lacuna_language::library::{Family, Operation};
 use rustc_hash::FxHashMap;
 
 use super::value::Object;
-use super::{Data, Goal, Ground, List, PathExecutor, Source, Value};
+use super::{Data, ExecutionContext, Goal, List, PathExecutor, Source, Value};
 use crate::patterns::Patterns;
 
-/// What one walk has worked out for all that follow.
+/// Results that are computed once and then shared by all executions.
 #[derive(Default)]
-pub struct Memory {
+pub struct ExecutionCache {
     globals: RefCell<FxHashMap<VarKey, Value>>,
     pub(super) constants: RefCell<FxHashMap<NodeKey, Option<Data>>>,
     variable_fields: RefCell<FxHashMap<VarKey, bool>>,
@@ -25,15 +26,15 @@ impl PathExecutor<'_> {
         if let Some(known) = self.globals.get(&var) {
             return known.clone();
         }
-        let known = self.memory.globals.borrow().get(&var).cloned();
+        let known = self.cache.globals.borrow().get(&var).cloned();
         let first = known.unwrap_or_else(|| {
-            self.memory.globals.borrow_mut().insert(var, Value::default());
-            // Loading the code is not under test, so it has a walk of its own.
-            let ground = Ground { resolver: self.resolver, memory: self.memory };
-            let mut loader = PathExecutor::new(ground, Goal::new(self.goal.function, self.goal.at), Vec::new());
+            self.cache.globals.borrow_mut().insert(var, Value::default());
+            // Initialization is not under test, so a separate executor runs it.
+            let context = ExecutionContext { resolver: self.resolver, cache: self.cache };
+            let mut loader = PathExecutor::new(context, Goal::new(self.goal.function, self.goal.at), Vec::new());
             loader.depth = self.depth;
             let first = loader.load(var);
-            self.memory.globals.borrow_mut().insert(var, first.clone());
+            self.cache.globals.borrow_mut().insert(var, first.clone());
             first
         });
         let value = self.stored(var, first);
@@ -41,7 +42,7 @@ impl PathExecutor<'_> {
         value
     }
 
-    /// Whether a field's own file assigns to it other than while an object is made.
+    /// Whether a field's own file assigns to it outside constructors and initializers.
     pub(super) fn is_variable(&self, field: VarKey) -> bool {
         let code = self.resolver.code(field.file);
         let changes = |node: NodeId| {
@@ -50,10 +51,10 @@ impl PathExecutor<'_> {
                 && !matches!(code[code.owner(node)].kind, FunctionKind::Constructor | FunctionKind::Initializer)
         };
         let find = || !code[field.id].modifiers.contains(Modifiers::FINAL) && code.node_ids().any(changes);
-        *self.memory.variable_fields.borrow_mut().entry(field).or_insert_with(find)
+        *self.cache.variable_fields.borrow_mut().entry(field).or_insert_with(find)
     }
 
-    /// Whether a field's own file adds to the list in it.
+    /// Whether a field's own file may add to the list in that field.
     pub(super) fn is_filled(&self, field: VarKey) -> bool {
         let code = self.resolver.code(field.file);
         code.nodes.iter().any(|node| {
@@ -86,13 +87,13 @@ impl PathExecutor<'_> {
             data @ (Data::List(_) | Data::Map(_) | Data::Object(_) | Data::Pointer(_)) if is_sure => data.shared(),
             data @ (Data::Opaque(_) | Data::Closure(..) | Data::Pattern(..)) => data,
             data if is_sure && (declared.modifiers.contains(Modifiers::FINAL) || is_variant) => data,
-            data => data.blurred(),
+            data => data.opaque(),
         };
         let is_constant = is_variant || first.source.is_constant() || data.object().is_some();
         data.from(if is_constant { Source::Constant(Some(var)) } else { Source::default() })
     }
 
-    /// An enum's constant without a value of its own is one more than the one before it.
+    /// The value of an enum constant without an initializer, which is one more than that of the constant before it.
     fn numbered(&mut self, var: VarKey) -> Value {
         let siblings = self.resolver[var].parent.as_type().map_or(&[][..], |ty| &self.resolver[var.to(ty)].fields);
         match siblings
@@ -109,8 +110,8 @@ impl PathExecutor<'_> {
 }
 
 impl Data {
-    /// A value as other tests may have left it. A collection that starts with elements is taken to be a fixed table,
-    /// and one that starts empty to be filled elsewhere.
+    /// The value as other tests may have left it. A collection that starts with elements is assumed to be a fixed
+    /// table, and one that starts empty is assumed to be filled elsewhere.
     pub(super) fn shared(&self) -> Data {
         let shared = |value: &Value| {
             value.data.object().inspect(|object| object.is_shared.set(true));
@@ -128,9 +129,9 @@ impl Data {
                     table.is_set,
                     true,
                 ),
-                _ => self.blurred(),
+                _ => self.opaque(),
             },
-            Data::List(_) | Data::Buffer(_) => self.blurred(),
+            Data::List(_) | Data::Buffer(_) => self.opaque(),
             _ => shared(&self.clone().computed()).data,
         }
     }

@@ -1,4 +1,4 @@
-//! Makes objects, reads their members and tells their types.
+//! Constructs objects, reads and writes their fields, and tests their types.
 
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ use lacuna_semantic::resolve::{Space, Symbol, Ty};
 use super::value::Object;
 use super::{Data, Flow, Frame, List, PathExecutor, Source, Value};
 
-/// Structs nest no deeper in a zero value.
+/// How deeply the zero value of a struct is built. Fields that are nested more deeply are unknown.
 const MAX_ZERO_DEPTH: u32 = 4;
 
 impl PathExecutor<'_> {
@@ -128,7 +128,7 @@ impl PathExecutor<'_> {
         )
     }
 
-    /// Sets the fields that parameters declare, and those with a first value.
+    /// Sets the fields that constructor parameters declare, and runs the field initializers.
     pub(super) fn initialize(&mut self, ty: TypeKey, this: &Value) -> Flow<()> {
         self.set_declared_fields(ty, this);
         for function in self.resolver[ty].functions.iter().map(|&id| ty.to(id)) {
@@ -150,7 +150,8 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// A field's value. None for a name that is a function of the object's type, or that it may have from elsewhere.
+    /// The value of a field. Returns `None` if the name is a method, or if the object may have fields that are not
+    /// known.
     pub(super) fn field(&self, object: &Object, name: Sym) -> Option<Value> {
         let declared = object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value));
         let may_have_changed =
@@ -194,7 +195,7 @@ impl PathExecutor<'_> {
         Some(object.field(self.resolver[field].name).unwrap_or_else(|| self.zero_of(field, 0)))
     }
 
-    /// The values of all that an object embeds, at any depth.
+    /// The values of all the structs that an object embeds, at any depth.
     pub(super) fn embedded_in(&self, value: &Value) -> Vec<Value> {
         let Some((object, ty)) = value.data.object().and_then(|object| Some((object, object.ty?))) else {
             return Vec::new();
@@ -212,7 +213,7 @@ impl PathExecutor<'_> {
     pub(super) fn member(&mut self, holder: &Value, name: Sym, node: NodeKey) -> Flow {
         match &holder.data {
             Data::Null | Data::Undefined => self.fail(node, holder),
-            Data::Object(object) if object.is_mock => self.ask_mock(holder, name, false),
+            Data::Object(object) if object.is_mock => self.read_stub(holder, name, false),
             Data::Object(object) | Data::Pointer(object) => {
                 if let Some(value) = self.field(object, name) {
                     if let (Source::Input(slot), Some(ty)) = (holder.source, object.ty)
@@ -241,7 +242,7 @@ impl PathExecutor<'_> {
             Data::Unknown => Ok(self.may_fail(node)),
             _ if name == "length" || name == "size" => Ok(self.length(holder)),
             _ => {
-                self.lead(holder, Vec::new());
+                self.note_branch_input(holder, Vec::new());
                 Ok(Value::default())
             }
         }
@@ -252,7 +253,7 @@ impl PathExecutor<'_> {
             if holder.data.is_absent() {
                 return self.fail(node, holder);
             }
-            // An error takes any field, and nothing is known of it when it is read.
+            // Any field can be set on a library error. Reading it back results in an unknown value.
             if !matches!(holder.data, Data::Error { sentinel: None, .. }) {
                 self.may_fail(node);
             }
@@ -273,7 +274,7 @@ impl PathExecutor<'_> {
         Ok(())
     }
 
-    /// None where it cannot be told.
+    /// Whether a value passes a type test for `ty`, if that is known.
     pub(super) fn is_instance(&self, value: &Value, ty: &Ty) -> Option<bool> {
         let own = value.data.object().and_then(|object| object.ty);
         Some(match (&value.data, ty) {

@@ -1,4 +1,5 @@
-//! Arithmetic, comparisons and conversions.
+//! Executes operators and conversions, and records which inputs were compared with what. The arithmetic itself is in
+//! [`lacuna_semantic::eval::scalar`].
 
 use lacuna_ir::{BinaryOp, Mark, Node, NodeKey, PrimitiveKind, UnaryOp, sym};
 use lacuna_language::library::Family;
@@ -20,20 +21,20 @@ impl PathExecutor<'_> {
             (UnaryOp::Dereference, Data::Null) => return self.fail(node, &operand),
             (UnaryOp::AddressOf | UnaryOp::Dereference | UnaryOp::Receive, _) => self.may_fail(node),
             (UnaryOp::TypeOf, data) => {
-                self.lead(&operand, Vec::new());
+                self.note_branch_input(&operand, Vec::new());
                 type_name(data).map_or(Data::Opaque(Family::Text), |name| Data::Text(name.into())).from(source)
             }
             (UnaryOp::Negate, Data::Int(0)) if self.semantics.operators.numbers == Numbers::Doubles => {
                 Data::Float(-0.0).from(source)
             }
-            (UnaryOp::Negate, Data::Int(value)) => self.fitted(node, Some(-value)).from(source),
+            (UnaryOp::Negate, Data::Int(value)) => self.unless_overflowing(node, Some(-value)).from(source),
             (UnaryOp::Negate, Data::Float(value)) => Data::Float(-value).from(source),
             (UnaryOp::Plus, Data::Int(_) | Data::Float(_)) => operand,
             _ => Data::Opaque(Family::Scalar).from(source),
         })
     }
 
-    /// `node` has the type of the result.
+    /// Executes a binary operator. `node` has the type of the result.
     pub(super) fn binary(&mut self, node: NodeKey, op: BinaryOp, left: NodeKey, right: NodeKey) -> Flow {
         let first = self.evaluate(left)?;
         let settles = match op {
@@ -52,12 +53,12 @@ impl PathExecutor<'_> {
             Some(true) => return Ok(first),
             Some(false) => {
                 let second = self.evaluate(right)?;
-                // A fallback for an input that is left out still stands for that input.
+                // In `limit ?? 10`, the fallback for an omitted input still counts as that input.
                 let code = self.resolver.code(node.file);
                 let is_result = code.parent(node.id).is_some_and(|parent| matches!(code[parent], Node::Return(_)))
                     && node.to(code.owner(node.id)) == self.goal.function;
-                let stands_in = first.data.is_absent() && matches!(first.source, Source::Input(_)) && !is_result;
-                return Ok(if stands_in { second.data.from(first.source) } else { second });
+                let replaces_input = first.data.is_absent() && matches!(first.source, Source::Input(_)) && !is_result;
+                return Ok(if replaces_input { second.data.from(first.source) } else { second });
             }
             None => {}
         }
@@ -100,7 +101,7 @@ impl PathExecutor<'_> {
             arithmetic.exact(op, &left, &right).filter(|result| is_portable(op, &left, &right, result))
         });
         Ok(match exact {
-            Some(Scalar::Int(result)) => self.fitted(node, Some(result)),
+            Some(Scalar::Int(result)) => self.unless_overflowing(node, Some(result)),
             // The languages round constant expressions and narrow types differently.
             Some(Scalar::Float(result))
                 if arithmetic.rules.numbers == Numbers::Doubles || fits_single_precision(result) =>
@@ -137,40 +138,40 @@ impl PathExecutor<'_> {
     fn has_member(&mut self, holder: &Value, name: &Value) -> Value {
         let object = holder.data.object().filter(|object| !object.is_mock);
         let field = object.zip(name.data.text()).and_then(|(object, name)| self.field(object, sym(name)));
-        [name, holder].into_iter().chain(&field).for_each(|value| self.lead(value, Vec::new()));
+        [name, holder].into_iter().chain(&field).for_each(|value| self.note_branch_input(value, Vec::new()));
         Data::truth(field.map(|field| !matches!(field.data, Data::Undefined))).constant()
     }
 
-    /// Notes the values of an input that would compare otherwise with `other`.
+    /// Records `input` as a branch input, with values that would compare differently with `other`.
     pub(super) fn note_comparison(&mut self, input: &Value, other: &Value) {
         let around = |limit: i128| [limit, limit + 1, limit - 1].into_iter();
         let tries = match (input.source, &other.data) {
             (Source::LengthOf(_), &Data::Int(limit)) => {
                 around(limit).filter_map(|length| usize::try_from(length).ok()).map(Choice::Length).collect()
             }
-            (Source::Input(_), &Data::Int(limit)) => around(limit).map(Choice::Whole).collect(),
+            (Source::Input(_), &Data::Int(limit)) => around(limit).map(Choice::Integer).collect(),
             (Source::Input(_), &(Data::Float(limit) | Data::Decimal(limit, _))) => {
-                [limit, limit + 1.0, limit - 1.0].map(Choice::Real).into()
+                [limit, limit + 1.0, limit - 1.0].map(Choice::Float).into()
             }
             (Source::Input(_) | Source::Computed(_), Data::Text(text)) if input.data.text() == Some(text) => {
-                vec![Choice::Text(super::texts::another(text).into())]
+                vec![Choice::Text(super::strings::another(text).into())]
             }
             (Source::Input(_) | Source::Computed(_), Data::Text(text)) => vec![Choice::Text(text.clone())],
-            // What is worked out from an input often grows or shrinks with it.
+            // A value that is computed from an input often grows or shrinks with it.
             (Source::Computed(Some(_)), &Data::Int(limit @ (..=-2 | 2..))) => {
-                around(limit).map(Choice::Whole).collect()
+                around(limit).map(Choice::Integer).collect()
             }
             _ => Vec::new(),
         };
-        self.lead(input, tries);
+        self.note_branch_input(input, tries);
     }
 
     fn plain_kind(&self, ty: &Ty) -> Option<PrimitiveKind> {
         ty.kind().or_else(|| self.resolver.underlying_of(ty).kind())
     }
 
-    /// A whole number that is known only if the expression's type holds it.
-    fn fitted(&self, node: NodeKey, value: Option<i128>) -> Data {
+    /// An integer result, which becomes unknown if it overflows the expression's type.
+    fn unless_overflowing(&self, node: NodeKey, value: Option<i128>) -> Data {
         let range = match self.plain_kind(&self.resolver.ty(node)) {
             _ if self.semantics.operators.numbers == Numbers::Doubles => i128::from(i32::MIN)..=(1 << 53),
             Some(kind) => kind.whole_range().unwrap_or(0..=0),
@@ -232,13 +233,13 @@ pub fn address_of(value: Value) -> Value {
     }
 }
 
-/// Only texts are joined: each language spells other values in its own way.
+/// Concatenates strings. With any other operand the result is unknown, as each language formats those differently.
 pub fn joined(parts: &[Value]) -> Value {
-    let texts = parts.iter().map(|part| match &part.data {
+    let strings = parts.iter().map(|part| match &part.data {
         Data::Text(text) => Some(&**text),
         _ => None,
     });
-    let text = texts.collect::<Option<String>>().filter(|text| text.len() < 1 << 16);
+    let text = strings.collect::<Option<String>>().filter(|text| text.len() < 1 << 16);
     text.map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).from(Source::of(parts))
 }
 

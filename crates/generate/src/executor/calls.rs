@@ -1,4 +1,4 @@
-//! Follows calls into the workspace's functions.
+//! Executes calls of the workspace's own functions, methods and constructors.
 
 use std::rc::Rc;
 
@@ -76,6 +76,7 @@ impl PathExecutor<'_> {
         Ok(if let [Value { data: Data::Tuple(several), .. }] = &values[..] { several.to_vec() } else { values })
     }
 
+    /// Evaluates the arguments of a call that cannot be followed, and records a doubt.
     pub(super) fn unknown_call(&mut self, node: NodeKey, args: &[NodeId]) -> Flow {
         self.all(node, args)?;
         Ok(self.may_fail(node))
@@ -193,7 +194,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Calls a function value for the library call at `node`.
+    /// Calls a callback on behalf of the library call at `node`.
     pub(super) fn call_back(&mut self, node: NodeKey, function: &Value, mut args: Vec<Value>) -> Flow {
         match &function.data {
             Data::Stub(result) => Ok((**result).clone()),
@@ -230,7 +231,8 @@ impl PathExecutor<'_> {
         scope: Option<Rc<Frame>>,
         args: &[NodeId],
     ) -> Flow {
-        let (code, modifiers) = (self.resolver.code(node.file), self.resolver[function].modifiers);
+        let code = self.resolver.code(node.file);
+        let modifiers = self.resolver[function].modifiers;
         let is_waited_for = match code.parent(node.id).map(|parent| &code[parent]) {
             Some(Node::Await(_)) => true,
             Some(Node::Return(_)) => code[code.owner(node.id)].modifiers.contains(Modifiers::ASYNC),
@@ -245,14 +247,14 @@ impl PathExecutor<'_> {
 
     fn arguments_for(&mut self, call: NodeKey, function: Option<FuncKey>, args: &[NodeId]) -> Flow<Vec<Value>> {
         match function {
-            Some(function) if self.has_extensions(call) => self.placed(call, function, args),
-            Some(function) => self.arguments(call, args).map(|values| self.packed(function, values)),
+            Some(function) if self.has_extensions(call) => self.match_arguments(call, function, args),
+            Some(function) => self.arguments(call, args).map(|values| self.pack_variadic(function, values)),
             None => self.arguments(call, args).map(|_| Vec::new()),
         }
     }
 
-    /// The arguments with those of a variadic parameter gathered in one list.
-    pub(super) fn packed(&self, function: FuncKey, mut args: Vec<Value>) -> Vec<Value> {
+    /// Gathers the arguments of a variadic parameter into one list.
+    pub(super) fn pack_variadic(&self, function: FuncKey, mut args: Vec<Value>) -> Vec<Value> {
         let params = &self.resolver[function].params;
         let is_variadic =
             params.last().is_some_and(|&last| self.resolver[function.to(last)].modifiers.contains(Modifiers::VARIADIC));
@@ -266,7 +268,7 @@ impl PathExecutor<'_> {
         args
     }
 
-    /// `args` has one value for each parameter, or fewer.
+    /// Executes a function and its deferred calls. `args` has at most one value for each parameter.
     pub(super) fn invoke(
         &mut self,
         function: FuncKey,
@@ -277,15 +279,12 @@ impl PathExecutor<'_> {
         let declared = &self.resolver[function];
         if declared.body.is_none() {
             return Ok(self
-                .accessed(function, this)
+                .generated_getter_result(function, this)
                 .unwrap_or_else(|| self.doubt(format!("what `{}` does is not known", declared.name))));
         }
         let frame = Frame { this: this.clone(), outer, ..Frame::default() };
         if let Some((receiver, this)) = declared.receiver.zip(this) {
-            let value = match (
-                &declared.receiver.and_then(|var| self.resolver[function.to(var)].ty.as_ref()),
-                this.data.object(),
-            ) {
+            let value = match (&self.resolver[function.to(receiver)].ty, this.data.object()) {
                 _ if self.resolver.is_extension(function) => this,
                 (Some(TypeRef::Pointer(_)), Some(object)) => Data::Pointer(object.clone()).from(this.source),
                 (_, Some(object)) => Data::Object(object.clone()).from(this.source).copied(),
@@ -299,7 +298,7 @@ impl PathExecutor<'_> {
             let result = executor.run_body(function);
             let deferred = executor.frame.deferred.take();
             for call in deferred.into_iter().rev().filter(|_| matches!(result, Ok(_) | Err(Exit::Throw(_)))) {
-                // A function literal may change the results after they are set.
+                // A deferred function literal may change the named results after they are set.
                 if matches!(executor.node(call), Node::Call { callee, .. } if matches!(executor.node(call.to(*callee)), Node::Function(_))) {
                     executor.may_fail(call);
                 }
@@ -309,8 +308,8 @@ impl PathExecutor<'_> {
         })
     }
 
-    /// The field that an implied accessor gives.
-    fn accessed(&self, function: FuncKey, this: Option<Value>) -> Option<Value> {
+    /// The result of a getter that has no body because a record or Lombok generates it.
+    fn generated_getter_result(&self, function: FuncKey, this: Option<Value>) -> Option<Value> {
         let Function { name, modifiers, params, .. } = &self.resolver[function];
         let owner =
             self.resolver.owner(function).filter(|_| modifiers.contains(Modifiers::SYNTHETIC) && params.is_empty())?;
@@ -325,12 +324,12 @@ impl PathExecutor<'_> {
         let mut args = args.into_iter();
         for param in self.resolver[function].params.iter().map(|&param| function.to(param)) {
             let value = self.part_for(param, args.next().unwrap_or(Data::Undefined.constant()))?;
-            // What is destructured is read at once, whether or not it is used.
+            // Destructuring reads the argument at once, even if no part of it is used.
             if value.data.is_absent()
                 && self.semantics.calls.destructures_by_iteration
                 && self.resolver[param].name.is_empty()
             {
-                self.lead(&value, Vec::new());
+                self.note_branch_input(&value, Vec::new());
                 return Err(Exit::Fail("a parameter would be destructured from nothing".into()));
             }
             self.frame.vars.borrow_mut().insert(param, value);
@@ -347,7 +346,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// `this(…)` or `super(…)` in a constructor.
+    /// Executes `this(…)` or `super(…)` in a constructor.
     fn chain(&mut self, node: NodeKey, callee: NodeKey, args: &[NodeId]) -> Flow {
         let running = node.to(self.resolver.code(node.file).owner(node.id));
         let Some(ty) = self.resolver.owner(running) else { return self.unknown_call(node, args) };

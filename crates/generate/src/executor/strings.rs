@@ -1,4 +1,4 @@
-//! What a library does with texts and regular expressions.
+//! Executes library calls on strings, string builders and regular expressions.
 
 use lacuna_ir::{NodeKey, PrimitiveKind, sym};
 use lacuna_language::behaviour::ErrorStyle;
@@ -9,7 +9,7 @@ use super::{Data, Exit, Flow, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 use crate::patterns;
 
-/// A longer text is not laid out as a list.
+/// A string that is longer than this is not split into a list of characters.
 const MAX_CHARACTERS: usize = 4096;
 
 impl PathExecutor<'_> {
@@ -29,13 +29,13 @@ impl PathExecutor<'_> {
             _ => None,
         });
         if let Some(part) = part.as_ref().filter(|_| operation != Operation::Replaces) {
-            let texts = match operation {
+            let strings = match operation {
                 Operation::Split => vec![format!("a{part}a"), format!("a{part}a{part}a")],
                 Operation::StartsWith => vec![format!("{part}a"), part.clone()],
                 Operation::EndsWith => vec![format!("a{part}"), part.clone()],
                 _ => vec![format!("a{part}a"), part.clone()],
             };
-            self.lead(first, texts.into_iter().map(|text| Choice::Text(text.into())).collect());
+            self.note_branch_input(first, strings.into_iter().map(|text| Choice::Text(text.into())).collect());
         }
         let text = plain(first);
         let computed = |operands: &[&str]| string_operation(operation, operands).map_or(Data::Unknown, Data::of_scalar);
@@ -49,7 +49,7 @@ impl PathExecutor<'_> {
                 Data::Opaque(Family::Text)
             }
             (Operation::IsBlank, Some(text), _) => {
-                self.lead(first, Vec::new());
+                self.note_branch_input(first, Vec::new());
                 computed(&[text])
             }
             (Operation::Split, Some(text), Some(part)) if is_split_alike(text, part, rest.len() > 1) => {
@@ -64,7 +64,7 @@ impl PathExecutor<'_> {
             ) => computed(&[text, part]),
             _ => Data::Opaque(Family::Scalar),
         };
-        // A text that the call leaves as it is still stands for the input.
+        // A string that the call leaves unchanged still counts as the input.
         if text.is_some() && data.text() == text {
             first.clone()
         } else {
@@ -79,7 +79,7 @@ impl PathExecutor<'_> {
             (Operation::Copy, ..) => return Ok(text),
             (Operation::At, _, [index]) => return self.element(node, &text, index),
             (Operation::Push, Data::Buffer(own), [part]) => {
-                // A character and a number are told apart by their type alone.
+                // Characters are held as numbers, so only the argument's type tells them apart.
                 let argument =
                     self.resolver.code(node.file).arguments(node.id).first().map(|&it| self.resolver.ty(node.to(it)));
                 let part = match (&part.data, argument.and_then(|ty| ty.kind())) {
@@ -118,7 +118,7 @@ impl PathExecutor<'_> {
                     (Data::Pattern(source, _), Some(false)) => patterns::example(source, 0),
                     _ => Some("?".into()),
                 };
-                self.lead(text, other.map(|other| Choice::Text(other.into())).into_iter().collect());
+                self.note_branch_input(text, other.map(|other| Choice::Text(other.into())).into_iter().collect());
                 Data::truth(matches)
             }
             _ => Data::Opaque(Family::Pattern),
@@ -128,9 +128,10 @@ impl PathExecutor<'_> {
     fn finds(&self, pattern: Option<&Value>, text: &Value, is_whole: bool) -> Option<bool> {
         let Data::Pattern(source, _) = &pattern?.data else { return None };
         let source = if is_whole { format!("^(?:{source})$") } else { source.to_string() };
-        self.memory.patterns.is_match(&source, plain(text)?)
+        self.cache.patterns.is_match(&source, plain(text)?)
     }
 
+    /// Executes a call that parses a number. `error` is the path of the error for a malformed string.
     pub(super) fn parse(&mut self, node: NodeKey, error: &str, first: &Value, rest: &[Value]) -> Flow {
         if first.data.number().is_some() {
             return Ok(first.clone());
@@ -143,7 +144,7 @@ impl PathExecutor<'_> {
                 || (text.is_empty() && !self.behaviour.parsing_returns_nan))
                 .then_some(None),
         });
-        self.lead(first, vec![Choice::Text("1".into())]);
+        self.note_branch_input(first, vec![Choice::Text("1".into())]);
         let error = Data::Error { path: sym(error), sentinel: None }.computed();
         Ok(match number {
             Some(number) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {
@@ -164,7 +165,7 @@ pub fn buffer(start: Option<&str>) -> Data {
     Data::Buffer(std::rc::Rc::new(start.map(str::to_owned).into()))
 }
 
-/// A text like this one, with its last letter or digit changed.
+/// A different string of the same shape, made by changing the last character.
 pub fn another(text: &str) -> String {
     let mut other = text.to_owned();
     let next = match other.pop() {
@@ -174,12 +175,13 @@ pub fn another(text: &str) -> String {
     other + next.encode_utf8(&mut [0; 4])
 }
 
-/// Beyond printable ASCII, the languages disagree on case and on what is blank.
+/// The string in a value, if it is printable ASCII. Beyond that, the languages disagree on case and white space.
 fn plain(value: &Value) -> Option<&str> {
     value.data.text().filter(|text| text.bytes().all(|byte| (b' '..=b'~').contains(&byte)))
 }
 
-/// The languages disagree on empty pieces, on a limit, and on whether the separator is a regular expression.
+/// Whether every language splits this string the same way. They disagree on empty pieces, on a limit, and on whether
+/// the separator is a regular expression.
 fn is_split_alike(text: &str, separator: &str, is_limited: bool) -> bool {
     let is_whole = !text.contains(separator);
     !separator.is_empty()

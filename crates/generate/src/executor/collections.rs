@@ -1,4 +1,4 @@
-//! What a library does with lists, maps, sets and boxes.
+//! Executes library calls on lists, maps, sets and optionals.
 
 use std::rc::Rc;
 
@@ -7,13 +7,13 @@ use lacuna_language::library::{Family, Operation, Visit};
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
 
-/// How many keys of a table are tried for an input that is looked up in it.
+/// How many of a map's keys are suggested as values for an input that is looked up in it.
 const MAX_TRIED_KEYS: usize = 2;
 
 impl PathExecutor<'_> {
-    /// What a collection has for a key, if that is known.
+    /// Looks up a key. Returns `None` if the result is unknown, and `Some(None)` if the key is missing.
     pub(super) fn look_up(&mut self, holder: &Value, key: &Value) -> Option<Option<Value>> {
-        self.lead(holder, Vec::new());
+        self.note_branch_input(holder, Vec::new());
         let entries = match &holder.data {
             Data::Map(table) => table.entries.borrow().clone()?,
             Data::Null => Vec::new(),
@@ -27,7 +27,7 @@ impl PathExecutor<'_> {
         found.map(|found| found.unwrap_or_else(|| self.zero(&self.resolver.ty(lookup), 0))).unwrap_or_default()
     }
 
-    /// Without a value, it removes the key.
+    /// Stores `value` under `key`, or removes the key if `value` is `None`.
     pub(super) fn store(&mut self, node: NodeKey, holder: &Value, key: Value, value: Option<Value>) {
         match &holder.data {
             Data::Map(table) if !table.is_frozen => {
@@ -64,7 +64,7 @@ impl PathExecutor<'_> {
                 }
             }
             _ => {
-                self.lead(first, Vec::new());
+                self.note_branch_input(first, Vec::new());
                 let part = |(key, value): (Value, Value)| match operation {
                     Operation::Keys => Some(key),
                     Operation::Values => Some(value),
@@ -101,7 +101,7 @@ impl PathExecutor<'_> {
             (Operation::Rearranges, Data::List(list)) if !list.is_frozen => {
                 let is_kept = list.items.borrow().len() < 2 && rest.iter().all(|other| other.data.is_function());
                 for item in list.items.borrow_mut().iter_mut().filter(|_| !is_kept) {
-                    *item = item.data.blurred().computed();
+                    *item = item.data.opaque().computed();
                 }
                 if self.behaviour.mutators_return_receiver { first.data.clone() } else { Data::Opaque(Family::Scalar) }
             }
@@ -112,30 +112,31 @@ impl PathExecutor<'_> {
                 return self.part(node, operation == Operation::Slice, first, rest);
             }
             _ => {
-                self.lead(first, Vec::new());
+                self.note_branch_input(first, Vec::new());
                 self.may_fail(node).data
             }
         };
         Ok(data.computed())
     }
 
+    /// Takes a slice of a list or a string. With `is_lenient`, bounds may be negative or out of range.
     fn part(&mut self, node: NodeKey, is_lenient: bool, whole: &Value, bounds: &[Value]) -> Flow {
         let mut numbers: Option<Vec<_>> = bounds.iter().map(|bound| bound.data.number()).collect();
         if self.resolver.has_mark(node, Mark::SliceFromStart) {
             numbers.iter_mut().for_each(|numbers| numbers.insert(0, 0.0));
         }
         let source = Source::Computed(whole.source.slot());
-        let blurred = Data::Opaque(whole.data.family().unwrap_or(Family::List)).from(source);
+        let opaque = Data::Opaque(whole.data.family().unwrap_or(Family::List)).from(source);
         let Some((numbers, length)) = numbers.zip(self.length(whole).data.number()) else {
             if !is_lenient {
                 self.may_fail(node);
             }
-            return Ok(blurred);
+            return Ok(opaque);
         };
         let inside =
             |at: f64| if is_lenient { (if at < 0.0 { at + length } else { at }).clamp(0.0, length) } else { at };
-        let (start, end) =
-            (numbers.first().map_or(0.0, |&at| inside(at)), numbers.get(1).map_or(length, |&at| inside(at)));
+        let start = numbers.first().map_or(0.0, |&at| inside(at));
+        let end = numbers.get(1).map_or(length, |&at| inside(at));
         if !is_lenient && ![0.0, start, end, length].is_sorted() {
             bounds.iter().for_each(|bound| self.note_comparison(&self.length(whole), bound));
             return self.fail(node, bounds.last().unwrap_or(whole));
@@ -145,20 +146,20 @@ impl PathExecutor<'_> {
             Data::Text(text) if text.is_ascii() => Data::Text(text[range].into()).from(source),
             Data::List(list) => Data::list(list.items.borrow()[range].to_vec()).from(source),
             Data::Null => whole.clone(),
-            _ => blurred,
+            _ => opaque,
         })
     }
 
-    pub(super) fn on_box(&mut self, node: NodeKey, operation: Operation, first: &Value, rest: &[Value]) -> Flow {
+    pub(super) fn on_optional(&mut self, node: NodeKey, operation: Operation, first: &Value, rest: &[Value]) -> Flow {
         if operation == Operation::Wraps {
             let inner = Some(first.clone()).filter(|inner| !inner.data.is_absent());
             let is_known = !matches!(first.data, Data::Unknown);
-            self.lead(first, Vec::new());
+            self.note_branch_input(first, Vec::new());
             return Ok(
                 if is_known { Data::Optional(inner.map(Rc::new)) } else { Data::Opaque(Family::Optional) }.computed()
             );
         }
-        self.lead(first, Vec::new());
+        self.note_branch_input(first, Vec::new());
         let inner = match first.data.items() {
             Some(items) => items.into_iter().next(),
             None => (!self.guess()).then(|| Data::Opaque(Family::Other).computed()),
@@ -171,22 +172,24 @@ impl PathExecutor<'_> {
             (Operation::OrElse, _, Some(maker)) => self.call_back(node, maker, Vec::new()),
             (_, _, Some(maker @ Value { data: Data::Closure(..), .. })) => {
                 let error = self.as_message(true, |this| this.call_back(node, maker, Vec::new()))?;
-                self.depart(node);
+                self.note_failure(node);
                 Err(Exit::Throw(error))
             }
             _ => self.fail(node, first),
         }
     }
 
+    /// Executes a method that calls a function for each element, such as `map` or `filter`.
     pub(super) fn visit(&mut self, node: NodeKey, how: Visit, whole: &Value, rest: &[Value]) -> Flow {
-        self.lead(whole, Vec::new());
+        self.note_branch_input(whole, Vec::new());
         let items = whole.data.items().or_else(|| whole.data.is_absent().then(Vec::new));
         let at = rest.iter().position(|operand| operand.data.is_function()).unwrap_or(0);
         let total = rest.get(usize::from(at == 0)).filter(|_| how == Visit::Fold).cloned();
         let (Some(items), Some(function), true) = (items, rest.get(at), total.is_some() == (how == Visit::Fold)) else {
             return Ok(self.may_fail(node));
         };
-        let (mut total, mut kept) = (total, Vec::new());
+        let mut total = total;
+        let mut kept = Vec::new();
         for (position, item) in items.into_iter().enumerate() {
             let index = self.semantics.collections.callbacks_get_index.then(|| Data::Int(position as i128).computed());
             let args = total.take().into_iter().chain([item.clone()]).chain(index).collect();
@@ -216,7 +219,7 @@ impl PathExecutor<'_> {
     }
 }
 
-/// A new map or set, as one of the effects that make them has it.
+/// The result of an operation that creates a map or a set.
 pub fn table(operation: Operation, operands: &[Value]) -> Data {
     let doubled = |items: Vec<Value>| items.into_iter().map(|item| (item.clone(), item)).collect();
     let pair = |item: Value| item.data.items().and_then(|pair| Some((pair.first()?.clone(), pair.get(1)?.clone())));
@@ -229,7 +232,7 @@ pub fn table(operation: Operation, operands: &[Value]) -> Data {
         }
         (Operation::MutableSetOf, _) => Some(doubled(operands.to_vec())),
         (Operation::MapOfPairs, _) => operands.iter().cloned().map(pair).collect(),
-        // A capacity, or the class of an enum.
+        // The operand is a capacity or the class of an enum, so the collection starts empty.
         (_, None | Some(Data::Int(_) | Data::Opaque(Family::Other))) => Some(Vec::new()),
         (Operation::NewSet, Some(other)) => other.items().map(doubled),
         (_, Some(other @ Data::List(_))) => other.items().and_then(|items| items.into_iter().map(pair).collect()),
@@ -249,7 +252,7 @@ pub fn table(operation: Operation, operands: &[Value]) -> Data {
     distinct.map_or(Data::Opaque(Family::Map), |entries| Data::table(entries, is_set, is_frozen))
 }
 
-/// Those of a map, or of a plain object by their names.
+/// The entries of a map, or the fields of a plain object sorted by name.
 fn entries(data: &Data) -> Option<Vec<(Value, Value)>> {
     match data {
         Data::Map(table) => table.entries.borrow().clone(),
@@ -263,11 +266,11 @@ fn entries(data: &Data) -> Option<Vec<(Value, Value)>> {
     }
 }
 
-/// Where a key stands, if that is known.
+/// The position of a key. Returns `None` if that is unknown, and `Some(None)` if the key is missing.
 fn position(entries: &[(Value, Value)], key: &Value) -> Option<Option<usize>> {
-    let mut answers = entries.iter().map(|entry| entry.0.equals(key));
-    match answers.clone().position(|answer| answer == Some(true)) {
-        None if answers.any(|answer| answer.is_none()) => None,
+    let mut comparisons = entries.iter().map(|entry| entry.0.equals(key));
+    match comparisons.clone().position(|is_equal| is_equal == Some(true)) {
+        None if comparisons.any(|is_equal| is_equal.is_none()) => None,
         found => Some(found),
     }
 }

@@ -1,4 +1,4 @@
-//! What an expression gives.
+//! Executes each kind of expression.
 
 use lacuna_ir::{FunctionKind, Mark, Node, NodeId, NodeKey, Shape, TypeKey, TypeKind, TypeRef, sym};
 use lacuna_language::behaviour::CastSyntax;
@@ -13,19 +13,20 @@ impl PathExecutor<'_> {
     pub(super) fn evaluate(&mut self, node: NodeKey) -> Flow {
         self.step()?;
         if self.goal.is_start && node == self.goal.at {
-            self.arrive(node);
+            self.note_reached(node);
         }
         let value = self.expression(node)?;
-        self.arrive(node);
+        self.note_reached(node);
         if value.data.is_absent() && self.resolver.has_mark(node, Mark::AssertedNonNull) {
             return self.fail(node, &value);
         }
         Ok(value)
     }
 
-    /// Evaluates a list of expressions, with those that are spread laid out.
+    /// Evaluates expressions in order and expands spreads. Returns `None` if a spread has unknown elements.
     pub(super) fn all(&mut self, at: NodeKey, nodes: &[NodeId]) -> Flow<Option<Vec<Value>>> {
-        let (mut values, mut is_whole) = (Vec::new(), true);
+        let mut values = Vec::new();
+        let mut is_whole = true;
         for &node in nodes {
             let Node::Spread(inner) = self.node(at.to(node)) else {
                 values.push(self.evaluate(at.to(node))?);
@@ -60,7 +61,8 @@ impl PathExecutor<'_> {
                 }
             },
             Node::Index { object, index } => {
-                let (holder, index) = (self.evaluate(node.to(*object))?, self.evaluate(node.to(*index))?);
+                let holder = self.evaluate(node.to(*object))?;
+                let index = self.evaluate(node.to(*index))?;
                 if self.skips_absent(node, node.to(*object), &holder) {
                     return Ok(Data::Undefined.from(holder.source));
                 }
@@ -96,11 +98,12 @@ impl PathExecutor<'_> {
             }
             Node::Is { value, class } => {
                 let value = self.subject(node.to(*value))?;
-                self.lead(&value, Vec::new());
+                self.note_branch_input(&value, Vec::new());
                 Data::truth(self.is_instance(&value, &self.resolver.named_ty(node.to(*class)))).constant()
             }
             Node::Assign { target, op, value } => {
-                let (target, value) = (node.to(*target), node.to(*value));
+                let target = node.to(*target);
+                let value = node.to(*value);
                 let value = match op {
                     Some(op) => {
                         let new = self.binary(target, *op, target, value)?;
@@ -108,7 +111,7 @@ impl PathExecutor<'_> {
                     }
                     None => self.results(value, matches!(self.node(target), Node::Tuple(_)))?,
                 };
-                // `a++` gives the value from before, and `++a` the new one.
+                // `a++` results in the old value, and `++a` in the new one.
                 let is_postfix = self.resolver.has_mark(node, Mark::Postfix);
                 let before = is_postfix.then(|| self.evaluate(target)).transpose()?;
                 self.assign(target, value.clone())?;
@@ -122,7 +125,7 @@ impl PathExecutor<'_> {
         })
     }
 
-    /// What a name stands for, or a member that needs no instance.
+    /// The value of a name, or of a member that needs no instance. Returns `None` for any other member.
     fn named(&mut self, node: NodeKey) -> Flow<Option<Value>> {
         let is_name = matches!(self.node(node), Node::Name { .. });
         Ok(Some(match self.resolver.symbol(node) {
@@ -156,7 +159,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// What a missing entry, or an optional access on nothing, gives.
+    /// The result of looking up a missing key, or of `a?.b` on null.
     pub(super) fn nothing(&self) -> Data {
         if self.semantics.objects.uninitialized == Uninitialized::Undefined { Data::Undefined } else { Data::Null }
     }
@@ -203,14 +206,14 @@ impl PathExecutor<'_> {
             }
             (Data::Null, _) if matches!(self.node(node), Node::Index { object, .. } if matches!(self.resolver.ty(node.to(*object)), Ty::Map(..))) =>
             {
-                self.lead(holder, Vec::new());
+                self.note_branch_input(holder, Vec::new());
                 self.found_or_zero(node, Some(None))
             }
             (Data::Null | Data::Undefined, _) => return self.fail(node, holder),
             (Data::Unknown, _) => self.may_fail(node),
             _ if self.semantics.collections.out_of_range == OutOfRange::Undefined => Value::default(),
             (Data::List(_) | Data::Text(_), Data::Int(at)) => {
-                self.lead(index, Vec::new());
+                self.note_branch_input(index, Vec::new());
                 self.note_comparison(&self.length(holder), &Data::Int(*at).constant());
                 return self.fail(node, &Value::default());
             }
@@ -218,7 +221,7 @@ impl PathExecutor<'_> {
         })
     }
 
-    /// The character of an ASCII text at a position.
+    /// The character at a position of an ASCII string.
     pub(super) fn character(&self, text: &str, at: usize) -> Data {
         if self.semantics.collections.characters_are_strings {
             Data::Text(text[at..=at].into())
@@ -284,7 +287,7 @@ impl PathExecutor<'_> {
             let value = self.evaluate(node.to(value))?;
             let is_spread = matches!(self.node(node.to(item)), Node::Spread(_));
             if is_spread {
-                self.lead(&value, Vec::new());
+                self.note_branch_input(&value, Vec::new());
             }
             let is_getter = matches!(value.data, Data::Closure(function, _) if self.resolver[function].kind == FunctionKind::Getter);
             match name.filter(|_| !is_getter) {
@@ -293,7 +296,7 @@ impl PathExecutor<'_> {
                 None if let Some(other) =
                     value.data.object().filter(|it| is_spread && !it.is_open.get() && !it.is_mock) =>
                 {
-                    // A field that a test leaves out hides nothing.
+                    // A field that the test omits is not in the spread object, so it overwrites nothing.
                     let is_left_out =
                         |field: &Value| matches!((&field.data, field.source), (Data::Undefined, Source::Input(_)));
                     for (&name, field) in other.fields.borrow().iter() {

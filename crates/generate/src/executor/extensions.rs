@@ -1,4 +1,5 @@
-//! What comes with extensions: named arguments, implied receivers, properties and operators that run code.
+//! Executes the features that only Kotlin has so far: named arguments, implicit receivers of extension functions,
+//! property accessors and overloaded operators.
 
 use lacuna_ir::{BinaryOp, FuncId, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeId, NodeKey, Sym, VarId, VarKey};
 use lacuna_language::library::{Family, Operation};
@@ -11,9 +12,11 @@ impl PathExecutor<'_> {
         self.resolver.semantics(node.file).extensions.is_some()
     }
 
-    /// A value for each parameter. One without an argument is undefined, so that its default applies.
-    pub(super) fn placed(&mut self, call: NodeKey, function: FuncKey, args: &[NodeId]) -> Flow<Vec<Value>> {
-        let (resolver, params) = (self.resolver, &self.resolver[function].params);
+    /// Matches positional and named arguments to parameters. A parameter without an argument gets `Undefined`, so that
+    /// its default applies.
+    pub(super) fn match_arguments(&mut self, call: NodeKey, function: FuncKey, args: &[NodeId]) -> Flow<Vec<Value>> {
+        let resolver = self.resolver;
+        let params = &self.resolver[function].params;
         let mut given = vec![Vec::new(); params.len()];
         for (&arg, position) in args.iter().zip(resolver.parameters_for(function, call.file, args)) {
             let values = self.all(call, &[resolver.code(call.file).unnamed(arg)])?;
@@ -29,7 +32,7 @@ impl PathExecutor<'_> {
         Ok(params.iter().zip(given).map(value).collect())
     }
 
-    /// The receiver on which a bare name stands for a library's member or extension.
+    /// The implicit receiver of a bare name that is a library member, such as `length` inside `fun String.f()`.
     pub(super) fn implied_receiver(&self, node: NodeKey) -> Option<(Value, Sym)> {
         let &Node::Name { name, binding: None } = self.node(node) else { return None };
         let this = self.has_extensions(node).then(|| self.this())?;
@@ -43,7 +46,7 @@ impl PathExecutor<'_> {
         (is_plain && !is_free).then_some((this, name))
     }
 
-    /// What a getter gives, unless it is read from an object that is written before it.
+    /// Executes a property's getter. Returns `None` for `object.property`, which is read like any other member.
     pub(super) fn property(&mut self, node: NodeKey, getter: FuncKey) -> Flow<Option<Value>> {
         let declared = &self.resolver[getter];
         let owner = self.resolver.owner(getter).filter(|_| !declared.modifiers.contains(Modifiers::STATIC));
@@ -64,7 +67,8 @@ impl PathExecutor<'_> {
     }
 
     pub(super) fn runs_setter(&self, target: NodeKey, field: VarKey) -> bool {
-        let (code, declared) = (self.resolver.code(field.file), &self.resolver[field]);
+        let code = self.resolver.code(field.file);
+        let declared = &self.resolver[field];
         let is_its_setter = |id: FuncId| {
             (code[id].kind, code[id].name, code[id].parent) == (FunctionKind::Setter, declared.name, declared.parent)
                 && field.to(id) != target.to(self.resolver.code(target.file).owner(target.id))
@@ -72,7 +76,7 @@ impl PathExecutor<'_> {
         declared.modifiers.contains(Modifiers::GUARDED) && code.function_ids().any(is_its_setter)
     }
 
-    /// What an operator gives where it is a call of a method.
+    /// The result of an operator that is a method call, such as `list + item`. Returns `None` for a built-in operator.
     pub(super) fn overloaded(&mut self, node: NodeKey, op: BinaryOp, first: &Value, second: &Value) -> Option<Value> {
         if !self.has_extensions(node) || op.is_equality() {
             return None;
@@ -91,13 +95,13 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// A cast that converts nothing, and may give null in place of failing.
+    /// Executes `as` or `as?`. Neither converts the value, and `as?` results in null instead of failing.
     pub(super) fn checked_cast(&mut self, node: NodeKey, value: Value, ty: &Ty) -> Flow {
         let is_safe = self.resolver.has_mark(node, Mark::SafeCast);
         match self.is_instance(&value, &ty.core()) {
             Some(true) => Ok(value),
             Some(false) if is_safe || (value.data.is_absent() && *ty != ty.core()) => {
-                self.lead(&value, Vec::new());
+                self.note_branch_input(&value, Vec::new());
                 Ok(Data::Null.computed())
             }
             Some(false) => self.fail(node, &value),
@@ -106,7 +110,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// A `return` without a label leaves the function around a lambda too.
+    /// Whether `node` is a `return` without a label in a lambda, which also leaves the enclosing function.
     pub(super) fn returns_past_lambda(&self, node: NodeKey) -> bool {
         let code = self.resolver.code(node.file);
         code[code.owner(node.id)].kind == FunctionKind::Lambda && code.has_mark(node.id, Mark::UnlabelledReturn)

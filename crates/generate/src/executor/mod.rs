@@ -1,7 +1,14 @@
-//! Walks a call with concrete inputs, through constructors and the workspace's callees, to learn how it ends.
+//! The path executor. It executes a call with concrete inputs on the IR, through constructors and the workspace's
+//! callees, to learn how the call ends. No real code runs.
 //!
-//! Nothing is run. A condition that cannot be told is walked both ways, one walk each. Whatever may fail and cannot
-//! be followed leaves a doubt, which keeps a test from being called finished.
+//! When a condition is unknown, both branches are executed, each as a separate path. Anything that may fail and cannot
+//! be followed is recorded as a doubt, which turns the test into a draft.
+//!
+//! ```text
+//! fee(17)    where fee(age) { if (age < 18) return 0; return rates.current() }
+//!            ends with Returns(0), and the branch input `age` has the tries 18, 19 and 17
+//! fee(18)    ends with an unknown value, and the doubt "`rates.current()` may fail"
+//! ```
 
 mod calls;
 mod collections;
@@ -14,15 +21,15 @@ mod mocks;
 mod objects;
 mod operators;
 mod statements;
-mod texts;
+mod strings;
 mod value;
 mod variables;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub use globals::Memory;
-use goal::Watch;
+pub use globals::ExecutionCache;
+use goal::GoalTracker;
 pub use goal::{Goal, find_input, may_arrive};
 use itertools::Itertools;
 use lacuna_ir::{Jump, Node, NodeKey, Sym, TypeKey, VarKey};
@@ -38,31 +45,33 @@ use super::inputs::{Addition, Choice, Recipe, Slot};
 
 const MAX_STEPS: u32 = 6_000;
 const MAX_CALL_DEPTH: u32 = 16;
-const MAX_WALKS: usize = 12;
+const MAX_PATHS: usize = 12;
+/// The progress that one node closer to the goal is worth, where each input that is used is worth one.
+const PROGRESS_PER_NODE: usize = 100;
 
-/// One way through the code.
-pub struct Walk {
-    pub end: End,
-    /// The first thing on the way that may have gone otherwise.
+/// The result of executing one path through the code.
+pub struct Execution {
+    pub end: PathEnd,
+    /// The first reason why the real run may differ from this path.
     pub doubt: Option<String>,
-    /// The inputs that steered it, in order.
-    pub leads: Vec<BranchInput>,
-    /// If it came to the site, how many leads there were by then.
+    /// The inputs that decided a branch, in the order of execution.
+    pub branch_inputs: Vec<BranchInput>,
+    /// If the path reached the goal, the number of branch inputs that were recorded before that.
     pub visit: Option<usize>,
-    /// Grows with each input that is built and each guard that is passed.
+    /// How far the path got. See [`PathExecutor::progress`].
     pub progress: usize,
-    /// The slot that the goal's input came from, or else the values that hold that input.
+    /// The slot that the goal's input came from. If there is none, the error lists the inputs that contain it.
     pub input: Result<Slot, Vec<BranchInput>>,
-    /// Whether that input had the value that is wanted, if that can be told.
+    /// Whether the goal's input had the wanted value, if that is known.
     pub is_as_wanted: Option<bool>,
-    /// Where it threw, or returned an error.
+    /// The statements at which the code threw or returned an error.
     pub failures: Vec<NodeKey>,
-    /// The fields of inputs that it read, and that hold no input themselves.
+    /// The fields of input objects that were read and that do not hold an input themselves.
     pub state: Vec<Field>,
-    /// The answers that mocks gave.
-    pub answers: Vec<Slot>,
+    /// The slots of the stubs that were used.
+    pub used_stubs: Vec<Slot>,
     pub calls: Vec<MockCall>,
-    /// It came into the goal's function.
+    /// The path entered the goal's function.
     pub is_entered: bool,
     pub steps: u32,
 }
@@ -70,24 +79,25 @@ pub struct Walk {
 /// A field of the object in a slot.
 pub type Field = (Slot, TypeKey, Sym);
 
-pub enum End {
+/// How a path ends.
+pub enum PathEnd {
     Returns(Value),
     Throws(Value),
-    /// The inputs could not be built, or the code would fail on them by accident.
+    /// The inputs could not be built, or the code would crash on them, for this reason.
     Fails(String),
-    /// It went where it cannot be followed.
+    /// The executor could not follow the code any further, for this reason.
     Lost(String),
 }
 
-/// An input that decided something, and values that may decide it otherwise.
+/// An input that decided a branch, with values that may decide it differently.
 pub struct BranchInput {
     pub slot: Slot,
     pub tries: Vec<Choice>,
-    /// What decided was worked out from the input.
+    /// The branch depended on a value computed from the input, and not on the input itself.
     pub is_derived: bool,
 }
 
-/// Why a statement or an expression did not come to its end.
+/// Why a statement or an expression did not complete normally.
 enum Exit {
     Return(Value),
     Throw(Value),
@@ -103,7 +113,8 @@ type Flow<T = Value> = Result<T, Exit>;
 #[derive(Default)]
 pub struct Frame {
     vars: RefCell<FxHashMap<VarKey, Value>>,
-    /// The values of what is matched, tested or looped over. Variables that stand for a part of one read it here.
+    /// The current key and value of each expression that is matched, type-tested or looped over. Pattern variables and
+    /// loop variables read their values from here.
     subjects: RefCell<FxHashMap<NodeKey, (Value, Value)>>,
     deferred: RefCell<Vec<NodeKey>>,
     this: Option<Value>,
@@ -112,106 +123,109 @@ pub struct Frame {
 
 struct PathExecutor<'a> {
     resolver: &'a Resolver<'a>,
-    memory: &'a Memory,
+    cache: &'a ExecutionCache,
     behaviour: &'static Behaviour,
     semantics: &'static Semantics,
     library: &'static Library,
     frame: Rc<Frame>,
     globals: FxHashMap<VarKey, Value>,
-    /// The answers to conditions that cannot be told: first those that are given, then those made up on the way.
+    /// The outcomes of unknown conditions: first those that select this path, then those chosen while executing it.
     guesses: Vec<bool>,
+    /// How many of `guesses` have been used.
     guessed: usize,
     steps: u32,
     depth: u32,
     goal: Goal<'a>,
-    watch: Watch,
-    /// It follows a call in an existing test.
+    tracker: GoalTracker,
+    /// The executor is following a call in an existing test.
     is_replay: bool,
-    /// The subject itself is running, and no longer what builds its inputs.
+    /// The function under test is running, as opposed to the code that builds its inputs.
     in_subject: bool,
-    /// An error's message is being put together, which is trusted not to fail.
+    /// An error's message is being built, which is assumed not to fail.
     in_message: bool,
     doubt: Option<String>,
-    leads: Vec<BranchInput>,
+    branch_inputs: Vec<BranchInput>,
     state: Vec<Field>,
-    answers: Vec<Slot>,
+    used_stubs: Vec<Slot>,
     calls: Vec<MockCall>,
 }
 
-/// What walks have to go by.
+/// What all executions in one source file share.
 #[derive(Clone, Copy)]
-pub struct Ground<'a> {
+pub struct ExecutionContext<'a> {
     pub resolver: &'a Resolver<'a>,
-    pub memory: &'a Memory,
+    pub cache: &'a ExecutionCache,
 }
 
-/// Every way in which a call may go, as far as there are few.
-pub fn walks<'a>(ground: Ground<'a>, call: &Recipe, goal: Goal<'a>) -> Vec<Walk> {
-    each_way(ground, goal, |executor| executor.follow(call, true))
+/// Executes each path that a call may take, up to a small limit.
+pub fn execute<'a>(context: ExecutionContext<'a>, call: &Recipe, goal: Goal<'a>) -> Vec<Execution> {
+    execute_each_path(context, goal, |executor| executor.execute_recipe(call, true))
 }
 
-fn each_way<'a>(ground: Ground<'a>, goal: Goal<'a>, start: impl Fn(&mut PathExecutor<'a>) -> Flow) -> Vec<Walk> {
-    let mut walks: Vec<Walk> = Vec::new();
+fn execute_each_path<'a>(
+    context: ExecutionContext<'a>,
+    goal: Goal<'a>,
+    start: impl Fn(&mut PathExecutor<'a>) -> Flow,
+) -> Vec<Execution> {
+    let mut executions: Vec<Execution> = Vec::new();
     let mut pending = vec![Vec::new()];
     while let Some(guesses) = pending.pop() {
         let given = guesses.len();
-        let mut executor = PathExecutor::new(ground, goal, guesses);
+        let mut executor = PathExecutor::new(context, goal, guesses);
         let end = match start(&mut executor) {
-            Ok(value) => End::Returns(value),
-            Err(Exit::Throw(error)) if executor.in_subject => End::Throws(error),
-            Err(Exit::Throw(_)) => End::Fails("what builds its inputs rejects the values that were tried".into()),
-            Err(Exit::Fail(reason)) => End::Fails(reason),
-            Err(Exit::Lost(reason)) => End::Lost(reason),
-            Err(_) => End::Lost("it jumps to a label".into()),
+            Ok(value) => PathEnd::Returns(value),
+            Err(Exit::Throw(error)) if executor.in_subject => PathEnd::Throws(error),
+            Err(Exit::Throw(_)) => PathEnd::Fails("what builds its inputs rejects the values that were tried".into()),
+            Err(Exit::Fail(reason)) => PathEnd::Fails(reason),
+            Err(Exit::Lost(reason)) => PathEnd::Lost(reason),
+            Err(_) => PathEnd::Lost("it jumps to a label".into()),
         };
+        // Each guess that this path made for the first time starts another path, with the opposite outcome there.
         pending.extend((given..executor.guesses.len()).rev().map(|turn| [&executor.guesses[..turn], &[true]].concat()));
-        if walks.len() + 1 == MAX_WALKS && !pending.is_empty() {
+        if executions.len() + 1 == MAX_PATHS && !pending.is_empty() {
             executor.doubt("too many of its conditions depend on values that are not known".into());
             pending.clear();
         }
-        // No other way could take the doubt away, or do more than get there.
-        if executor.doubt.is_some() && executor.watch.visit.is_some() && !matches!(end, End::Fails(_)) {
+        // The goal is reached and there is a doubt. No further path could improve on either.
+        if executor.doubt.is_some() && executor.tracker.visit.is_some() && !matches!(end, PathEnd::Fails(_)) {
             pending.clear();
         }
-        let steered =
-            executor.leads.iter().map(|lead| lead.slot).chain(executor.answers.iter().copied()).unique().count();
-        let steered = (steered + executor.answers.len()).min(99);
-        let progress = steered + 100 * (usize::from(executor.in_subject) + executor.watch.nearest);
-        let is_entered = executor.watch.nearest > 0;
+        let progress = executor.progress();
+        let is_entered = executor.tracker.nearest > 0;
         let PathExecutor {
             doubt,
-            leads,
+            branch_inputs,
             state,
-            answers,
+            used_stubs,
             calls,
             steps,
-            watch: Watch { visit, input, is_as_wanted, failures, .. },
+            tracker: GoalTracker { visit, input, is_as_wanted, failures, .. },
             ..
         } = executor;
-        walks.push(Walk {
+        executions.push(Execution {
             end,
             progress,
             doubt,
-            leads,
+            branch_inputs,
             visit,
             input: input.unwrap_or(Err(Vec::new())),
             is_as_wanted,
             failures,
             state,
-            answers,
+            used_stubs,
             calls,
             is_entered,
             steps,
         });
     }
-    walks
+    executions
 }
 
 impl<'a> PathExecutor<'a> {
-    fn new(Ground { resolver, memory }: Ground<'a>, goal: Goal<'a>, guesses: Vec<bool>) -> Self {
+    fn new(ExecutionContext { resolver, cache }: ExecutionContext<'a>, goal: Goal<'a>, guesses: Vec<bool>) -> Self {
         PathExecutor {
             resolver,
-            memory,
+            cache,
             behaviour: resolver.program.language(goal.at.file).behaviour,
             semantics: resolver.semantics(goal.at.file),
             library: resolver.program.language(goal.at.file).library,
@@ -222,14 +236,14 @@ impl<'a> PathExecutor<'a> {
             steps: 0,
             depth: 0,
             goal,
-            watch: Watch::default(),
+            tracker: GoalTracker::default(),
             is_replay: false,
             in_subject: false,
             in_message: false,
             doubt: None,
-            leads: Vec::new(),
+            branch_inputs: Vec::new(),
             state: Vec::new(),
-            answers: Vec::new(),
+            used_stubs: Vec::new(),
             calls: Vec::new(),
         }
     }
@@ -239,11 +253,20 @@ impl<'a> PathExecutor<'a> {
         self.resolver.program.language(node.file).behaviour
     }
 
+    /// A score for how far this path got. Coming closer to the goal always counts for more than using more inputs.
+    fn progress(&self) -> usize {
+        let used_slots =
+            self.branch_inputs.iter().map(|branch_input| branch_input.slot).chain(self.used_stubs.iter().copied());
+        let inputs_used = used_slots.unique().count() + self.used_stubs.len();
+        let closeness = usize::from(self.in_subject) + self.tracker.nearest;
+        closeness * PROGRESS_PER_NODE + inputs_used.min(PROGRESS_PER_NODE - 1)
+    }
+
     fn node(&self, node: NodeKey) -> &'a Node {
         &self.resolver.code(node.file)[node.id]
     }
 
-    /// The start of a node's text, to name it in a reason.
+    /// The start of a node's source text in backticks, for a message.
     fn quote(&self, node: NodeKey) -> String {
         let text = self.resolver.program.text(node);
         let line = text.lines().next().unwrap_or_default();
@@ -256,6 +279,7 @@ impl<'a> PathExecutor<'a> {
         if self.steps > MAX_STEPS { Err(Exit::Lost("it runs too long to follow".into())) } else { Ok(()) }
     }
 
+    /// Records a doubt unless there is one already, and returns an unknown value.
     fn doubt(&mut self, reason: String) -> Value {
         if !self.in_message {
             self.doubt.get_or_insert(reason);
@@ -267,18 +291,24 @@ impl<'a> PathExecutor<'a> {
         if self.doubt.is_some() { Value::default() } else { self.doubt(format!("{} may fail", self.quote(node))) }
     }
 
-    /// The code fails at `node` because of what `culprit` is.
+    /// Ends the path with a crash at `node`, which the value `culprit` causes.
     fn fail<T>(&mut self, node: NodeKey, culprit: &Value) -> Flow<T> {
-        self.lead(culprit, Vec::new());
+        self.note_branch_input(culprit, Vec::new());
         Err(Exit::Fail(format!("{} would fail on the inputs that were tried", self.quote(node))))
     }
 
-    fn lead(&mut self, value: &Value, tries: Vec<Choice>) {
+    /// Records that `value` decided a branch, if it comes from an input.
+    fn note_branch_input(&mut self, value: &Value, tries: Vec<Choice>) {
         if let Some(slot) = value.source.slot().filter(|_| !self.in_message) {
-            self.leads.push(BranchInput { slot, tries, is_derived: matches!(value.source, Source::Computed(_)) });
+            self.branch_inputs.push(BranchInput {
+                slot,
+                tries,
+                is_derived: matches!(value.source, Source::Computed(_)),
+            });
         }
     }
 
+    /// Chooses the outcome of an unknown condition. A later path takes the other outcome.
     fn guess(&mut self) -> bool {
         if self.guessed == self.guesses.len() {
             self.guesses.push(false);
@@ -287,13 +317,15 @@ impl<'a> PathExecutor<'a> {
         self.guesses[self.guessed - 1]
     }
 
+    /// Whether a condition is true on this path.
     fn holds(&mut self, value: &Value) -> bool {
         if matches!(value.source, Source::Input(_) | Source::LengthOf(_)) {
-            self.lead(value, Vec::new());
+            self.note_branch_input(value, Vec::new());
         }
         value.data.is_truthy().unwrap_or_else(|| self.guess())
     }
 
+    /// Runs `work` in a new call frame.
     fn within<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
         if self.depth == MAX_CALL_DEPTH {
             return Err(Exit::Lost("its calls go too deep to follow".into()));
@@ -306,6 +338,7 @@ impl<'a> PathExecutor<'a> {
         result
     }
 
+    /// Applies a set-up step, such as a setter call, to an input object.
     fn prepare(&mut self, object: &Value, addition: &Addition, mut args: Vec<Value>) -> Flow<()> {
         match *addition {
             Addition::Call(method, _) => {
@@ -314,38 +347,39 @@ impl<'a> PathExecutor<'a> {
                 let is_refused = matches!(last, Some(Value { data: Data::Error { .. }, .. }));
                 if is_refused { Err(Exit::Throw(result)) } else { Ok(()) }
             }
-            Addition::Set(name) | Addition::Answer { name, .. } => {
+            Addition::Set(name) | Addition::Stub { name, .. } => {
                 self.set_field(self.goal.at, object, name, args.pop().unwrap_or_default())
             }
         }
     }
 
     /// Builds an input, or makes the call under test.
-    fn follow(&mut self, recipe: &Recipe, is_subject: bool) -> Flow {
+    fn execute_recipe(&mut self, recipe: &Recipe, is_subject: bool) -> Flow {
         let all = |this: &mut Self, parts: &[Recipe]| -> Flow<Vec<Value>> {
-            parts.iter().map(|part| this.follow(part, false)).collect()
+            parts.iter().map(|part| this.execute_recipe(part, false)).collect()
         };
         Ok(match recipe {
             Recipe::Known(data) => data.clone().computed(),
             Recipe::Input(slot, inner) => {
                 let was_sure = self.doubt.is_none();
-                let made = self.follow(inner, false);
+                let made = self.execute_recipe(inner, false);
                 if made.is_err() || (was_sure && self.doubt.is_some()) {
-                    self.leads.push(BranchInput { slot: *slot, tries: Vec::new(), is_derived: false });
+                    self.branch_inputs.push(BranchInput { slot: *slot, tries: Vec::new(), is_derived: false });
                 }
-                // A promise stands for the value in it, which has a slot of its own.
+                // A promise is represented by the value in it, which has a slot of its own.
                 if matches!(**inner, Recipe::Input(..)) { made? } else { made?.data.from(Source::Input(*slot)) }
             }
             Recipe::Constant(var) => self.global(*var).data.computed(),
             Recipe::Zero(ty) => self.zero(ty, 0).data.computed(),
             Recipe::Repeated { item, count, is_frozen } => {
-                let items = vec![self.follow(item, false)?; *count].into();
+                let items = vec![self.execute_recipe(item, false)?; *count].into();
                 Data::List(Rc::new(List { items, is_frozen: *is_frozen })).computed()
             }
-            Recipe::Buffer(length) => texts::buffer(Some(&"a".repeat(*length))).computed(),
+            Recipe::Buffer(length) => strings::buffer(Some(&"a".repeat(*length))).computed(),
             Recipe::List(items) => Data::list(all(self, items)?).computed(),
             Recipe::Table { keys, values, is_frozen } => {
-                let (keys, is_set) = (all(self, keys)?, values.is_none());
+                let keys = all(self, keys)?;
+                let is_set = values.is_none();
                 let values = values.as_ref().map_or(Ok(keys.clone()), |values| all(self, values))?;
                 Data::table(keys.into_iter().zip(values).collect(), is_set, *is_frozen).computed()
             }
@@ -355,14 +389,15 @@ impl<'a> PathExecutor<'a> {
                 Data::Object(Rc::new(value::Object { ty: *ty, fields, is_mock: true, ..Default::default() })).computed()
             }
             Recipe::Prepared(object, addition, args) => {
-                let (object, args) = (self.follow(object, false)?, all(self, args)?);
+                let object = self.execute_recipe(object, false)?;
+                let args = all(self, args)?;
                 self.prepare(&object, addition, args)?;
                 object
             }
             Recipe::Record { ty, names, values } => {
                 Data::record(*ty, names.iter().copied().zip(all(self, values)?)).computed()
             }
-            Recipe::AddressOf(inner) => operators::address_of(self.follow(inner, false)?),
+            Recipe::AddressOf(inner) => operators::address_of(self.execute_recipe(inner, false)?),
             Recipe::Stub(results) => {
                 let result = match &all(self, results)?[..] {
                     [] => Data::Undefined.constant(),
@@ -371,20 +406,20 @@ impl<'a> PathExecutor<'a> {
                 };
                 Data::Stub(Rc::new(result)).computed()
             }
-            Recipe::Checked(call) => match self.follow(call, false)?.data {
+            Recipe::Checked(call) => match self.execute_recipe(call, false)?.data {
                 Data::Tuple(results) if matches!(results[..], [_, Value { data: Data::Null, .. }]) => {
                     results[0].clone()
                 }
                 _ => return Err(Exit::Throw(Value::default())),
             },
             Recipe::New { ty, constructor, outer, args } => {
-                let outer = outer.as_deref().map(|outer| self.follow(outer, false)).transpose()?;
+                let outer = outer.as_deref().map(|outer| self.execute_recipe(outer, false)).transpose()?;
                 let args = all(self, args)?;
                 self.in_subject = is_subject;
                 self.instantiate(*ty, *constructor, outer, args)?
             }
             Recipe::Call { function, receiver, args } => {
-                let receiver = receiver.as_deref().map(|receiver| self.follow(receiver, false)).transpose()?;
+                let receiver = receiver.as_deref().map(|receiver| self.execute_recipe(receiver, false)).transpose()?;
                 let args = all(self, args)?;
                 let function = receiver.as_ref().map_or(*function, |receiver| self.dispatch(*function, receiver));
                 self.in_subject = is_subject;

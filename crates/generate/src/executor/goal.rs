@@ -1,4 +1,4 @@
-//! Watches whether a walk comes to a site, and what the site's input is there.
+//! Tracks whether an execution reaches its goal, and which value the goal's input has there.
 
 use itertools::Itertools;
 use lacuna_ir::{FuncKey, FunctionKind, NodeKey};
@@ -6,29 +6,32 @@ use lacuna_semantic::cases::{Input, Root};
 use lacuna_semantic::resolve::Variant;
 
 use super::value::Object;
-use super::{BranchInput, Data, Exit, Flow, Ground, PathExecutor, Source, Value, Walk, each_way};
+use super::{
+    BranchInput, Data, Execution, ExecutionContext, Exit, Flow, PathExecutor, Source, Value, execute_each_path,
+};
 use crate::inputs::{Choice, Recipe, Slot};
 
-/// Where a walk should come.
+/// The place that an execution should reach.
 #[derive(Clone, Copy)]
 pub struct Goal<'a> {
     pub function: FuncKey,
     pub at: NodeKey,
-    /// It is not enough to get there: the function has to fail there.
+    /// The goal counts as reached only if the function throws or returns an error there.
     pub is_failure: bool,
-    /// It is enough to begin it, as with a block that returns.
+    /// The goal counts as reached when its evaluation starts. This is for a block that may return before its end.
     pub is_start: bool,
     pub input: Option<&'a Input>,
-    /// What that input should be.
+    /// The value that `input` should have.
     pub wanted: Option<&'a Choice>,
 }
 
+/// How close the current execution has come to its goal.
 #[derive(Default)]
-pub(super) struct Watch {
+pub(super) struct GoalTracker {
     pub visit: Option<usize>,
-    /// The last node before the goal that was evaluated in its function, by its number.
+    /// The number of the last node before the goal that was evaluated in the goal's function.
     pub nearest: usize,
-    /// Set when the goal's function is entered.
+    /// Where the goal's input came from. This is set when the goal's function is entered.
     pub input: Option<Result<Slot, Vec<BranchInput>>>,
     pub is_as_wanted: Option<bool>,
     pub failures: Vec<NodeKey>,
@@ -40,7 +43,7 @@ impl Goal<'_> {
         Goal { function, at, is_failure: false, is_start: false, input: None, wanted: None }
     }
 
-    /// The position of the parameter that is its input as a whole.
+    /// The position of the parameter that is the goal's input. Returns `None` if the input is a field.
     pub fn parameter(&self) -> Option<usize> {
         match self.input? {
             Input { root: Root::Parameter(position), path, .. } if path.is_empty() => Some(*position),
@@ -49,34 +52,41 @@ impl Goal<'_> {
     }
 }
 
-/// The slot whose value ends up as the goal's input. If there is none, a walk that tells what may change that.
-pub fn find_input<'a>(ground: Ground<'a>, call: &Recipe, entry: FuncKey, goal: Goal<'a>) -> Result<Slot, Box<Walk>> {
+/// Finds the slot whose value becomes the goal's input. If there is none, the error is the execution that got furthest,
+/// whose branch inputs suggest what to change.
+pub fn find_input<'a>(
+    context: ExecutionContext<'a>,
+    call: &Recipe,
+    entry: FuncKey,
+    goal: Goal<'a>,
+) -> Result<Slot, Box<Execution>> {
     if let (Recipe::Call { args, .. } | Recipe::New { args, .. }, Some(position)) = (call, goal.parameter())
         && entry == goal.function
         && let Some(Recipe::Input(slot, _)) = args.get(position)
     {
         return Ok(*slot);
     }
-    let mut walks = each_way(ground, goal, |executor| {
-        executor.watch.stops_on_entry = true;
-        executor.follow(call, true)
+    let mut executions = execute_each_path(context, goal, |executor| {
+        executor.tracker.stops_on_entry = true;
+        executor.execute_recipe(call, true)
     });
-    let slot = walks.iter().find_map(|walk| walk.input.as_ref().ok().copied());
+    let slot = executions.iter().find_map(|execution| execution.input.as_ref().ok().copied());
     slot.ok_or_else(|| {
-        let farthest = walks.iter().map(|walk| std::cmp::Reverse(walk.progress)).position_min();
-        let mut first = walks.swap_remove(farthest.unwrap_or(0));
-        first.blame_holders();
+        let farthest = executions.iter().map(|execution| std::cmp::Reverse(execution.progress)).position_min();
+        let mut first = executions.swap_remove(farthest.unwrap_or(0));
+        first.vary_holders_of_input();
         Box::new(first)
     })
 }
 
-/// Whether an existing test's call of `entry` may come to the goal. What the call does not show may be anything.
-pub fn may_arrive<'a>(ground: Ground<'a>, call: NodeKey, entry: FuncKey, goal: Goal<'a>) -> bool {
-    let (resolver, code) = (ground.resolver, ground.resolver.code(call.file));
-    let walks = each_way(ground, goal, |executor| {
+/// Whether an existing test's call of `entry` may reach the goal. Arguments that cannot be evaluated may be anything.
+pub fn may_arrive<'a>(context: ExecutionContext<'a>, call: NodeKey, entry: FuncKey, goal: Goal<'a>) -> bool {
+    let resolver = context.resolver;
+    let code = context.resolver.code(call.file);
+    let executions = execute_each_path(context, goal, |executor| {
         executor.is_replay = true;
         let args = executor.arguments(call, code.arguments(call.id))?;
-        let args = executor.packed(entry, args);
+        let args = executor.pack_variadic(entry, args);
         let receiver = code.receiver(call.id).map(|receiver| executor.evaluate(call.to(receiver))).transpose()?;
         executor.in_subject = true;
         let Some(owner) = resolver.owner(entry) else { return executor.invoke(entry, None, None, args) };
@@ -88,72 +98,74 @@ pub fn may_arrive<'a>(ground: Ground<'a>, call: NodeKey, entry: FuncKey, goal: G
         let is_known = |receiver: &Value| !matches!(receiver.data, Data::Unknown | Data::Opaque(_));
         executor.invoke(entry, Some(receiver.filter(is_known).unwrap_or_else(any)), None, args)
     });
-    walks.iter().any(|walk| walk.visit.is_some())
+    executions.iter().any(|execution| execution.visit.is_some())
 }
 
-impl Walk {
-    /// Adds the values that hold the goal's input to its leads.
-    pub fn blame_holders(&mut self) {
+impl Execution {
+    /// Adds the inputs that contain the goal's input to the branch inputs, so that the search varies them.
+    pub fn vary_holders_of_input(&mut self) {
         let holders = std::mem::replace(&mut self.input, Err(Vec::new())).err();
-        self.leads.extend(holders.unwrap_or_default());
+        self.branch_inputs.extend(holders.unwrap_or_default());
     }
 }
 
 impl PathExecutor<'_> {
     /// Notes that an expression was evaluated, or a label chosen.
-    pub(super) fn arrive(&mut self, node: NodeKey) {
+    pub(super) fn note_reached(&mut self, node: NodeKey) {
         let Goal { function, at, is_failure, .. } = self.goal;
         if !self.in_subject || node.file != at.file || node.id > at.id {
             return;
         }
         if self.resolver.code(node.file).owner(node.id) == function.id {
-            self.watch.nearest = self.watch.nearest.max(node.id.index());
+            self.tracker.nearest = self.tracker.nearest.max(node.id.index());
         }
         if node == at && !is_failure {
-            self.watch.visit.get_or_insert(self.leads.len());
+            self.tracker.visit.get_or_insert(self.branch_inputs.len());
         }
     }
 
     /// Notes that a node throws, or returns what may be an error.
-    pub(super) fn depart(&mut self, node: NodeKey) {
-        if self.in_subject && node.file == self.goal.at.file && !self.watch.failures.contains(&node) {
-            self.watch.failures.push(node);
+    pub(super) fn note_failure(&mut self, node: NodeKey) {
+        if self.in_subject && node.file == self.goal.at.file && !self.tracker.failures.contains(&node) {
+            self.tracker.failures.push(node);
         }
         if self.in_subject && node == self.goal.at && self.goal.is_failure {
-            self.watch.visit.get_or_insert(self.leads.len());
+            self.tracker.visit.get_or_insert(self.branch_inputs.len());
         }
     }
 
-    /// Reads the goal's input when its function starts. Of several calls, the one that comes to the goal counts.
+    /// Reads the goal's input when its function starts. If that is called several times, the call that reaches the goal
+    /// counts.
     pub(super) fn note_entry(&mut self, function: FuncKey, args: &[Value]) -> Flow<()> {
-        if function != self.goal.function || !self.in_subject || self.watch.visit.is_some() {
+        if function != self.goal.function || !self.in_subject || self.tracker.visit.is_some() {
             return Ok(());
         }
-        self.watch.nearest = self.watch.nearest.max(1);
+        self.tracker.nearest = self.tracker.nearest.max(1);
         if self.resolver[function].body == Some(self.goal.at.id) {
-            self.arrive(self.goal.at);
+            self.note_reached(self.goal.at);
         }
         let Some(input) = self.goal.input else { return Ok(()) };
         let mut value = match input.root {
             Root::Parameter(position) => args.get(position).cloned().unwrap_or(Data::Undefined.constant()),
             Root::Receiver => self.this(),
         };
-        let (doubt, known_leads) = (self.doubt.clone(), self.leads.len());
+        let doubt = self.doubt.clone();
+        let earlier_inputs = self.branch_inputs.len();
         for &name in &input.path {
-            self.embedded_in(&value).iter().for_each(|part| self.lead(part, Vec::new()));
-            self.lead(&value, Vec::new());
+            self.embedded_in(&value).iter().for_each(|part| self.note_branch_input(part, Vec::new()));
+            self.note_branch_input(&value, Vec::new());
             value = self.member(&value, name, self.goal.at).unwrap_or_default();
         }
-        // A guard reads through a pointer, which stays the input.
+        // The guard dereferences the pointer, but the pointer is still the input.
         if let Data::Cell(inner) = &value.data {
             value = inner.data.clone().from(value.source);
         }
-        self.lead(&value, Vec::new());
-        let holders = self.leads.split_off(known_leads);
+        self.note_branch_input(&value, Vec::new());
+        let holders = self.branch_inputs.split_off(earlier_inputs);
         self.doubt = doubt;
-        self.watch.is_as_wanted = self.goal.wanted.and_then(|wanted| self.is_as(&value, wanted));
-        self.watch.input = Some(if let Source::Input(slot) = value.source { Ok(slot) } else { Err(holders) });
-        if self.watch.stops_on_entry { Err(Exit::Lost(String::new())) } else { Ok(()) }
+        self.tracker.is_as_wanted = self.goal.wanted.and_then(|wanted| self.is_as(&value, wanted));
+        self.tracker.input = Some(if let Source::Input(slot) = value.source { Ok(slot) } else { Err(holders) });
+        if self.tracker.stops_on_entry { Err(Exit::Lost(String::new())) } else { Ok(()) }
     }
 
     fn is_as(&mut self, value: &Value, wanted: &Choice) -> Option<bool> {
@@ -164,9 +176,9 @@ impl PathExecutor<'_> {
             }
             Choice::Absent { .. } => Some(value.data.is_absent()),
             Choice::Present(_) => Some(!value.data.is_absent()),
-            Choice::Whole(whole) => value.equals(&Data::Int(*whole).constant()),
-            // It may have been rounded to single precision.
-            Choice::Real(real) => Some(value.data.number()? as f32 == *real as f32),
+            Choice::Integer(whole) => value.equals(&Data::Int(*whole).constant()),
+            // The value may have been rounded to single precision.
+            Choice::Float(real) => Some(value.data.number()? as f32 == *real as f32),
             Choice::Length(_) if value.data.is_absent() && !self.semantics.collections.null_is_empty => Some(false),
             Choice::Length(length) => self.length(value).equals(&Data::Int(*length as i128).constant()),
             Choice::Variant(Variant::Constant(constant)) => value.equals(&self.global(*constant)),

@@ -1,4 +1,4 @@
-//! Blocks, branches, loops and handlers.
+//! Executes statements: blocks, branches, loops and exception handlers.
 
 use lacuna_ir::{Jump, Node, NodeId, NodeKey, Origin, VarKey};
 use lacuna_language::behaviour::{ErrorStyle, Nullability};
@@ -7,8 +7,8 @@ use lacuna_semantic::resolve::Ty;
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
 
-/// How often a loop is taken on a condition that cannot be told.
-const MAX_GUESSED_ROUNDS: u32 = 1;
+/// How many iterations of a loop are executed while its condition is unknown.
+const MAX_GUESSED_ITERATIONS: u32 = 1;
 
 impl PathExecutor<'_> {
     pub(super) fn statement(&mut self, node: NodeKey) -> Flow {
@@ -25,7 +25,7 @@ impl PathExecutor<'_> {
                     return self.evaluate(node.to(branch));
                 }
             }
-            Node::Match { subject, arms } => return self.choose(node, *subject, arms),
+            Node::Match { subject, arms } => return self.execute_match(node, *subject, arms),
             Node::Loop { condition, step, body } => self.repeat(node, *condition, *step, *body)?,
             Node::Each { over, body } => self.each(node.to(*over), node.to(*body))?,
             Node::Return(_) if self.returns_past_lambda(node) => {
@@ -33,7 +33,7 @@ impl PathExecutor<'_> {
             }
             Node::Return(Some(value)) => {
                 let value = self.evaluate(node.to(*value))?;
-                self.depart(node);
+                self.note_failure(node);
                 return Err(Exit::Return(value));
             }
             Node::Return(None) => return Err(Exit::Return(self.named_results(node))),
@@ -42,14 +42,14 @@ impl PathExecutor<'_> {
                 let is_new = matches!(self.node(node.to(*error)), Node::New { .. })
                     || self.behaviour.error_style == ErrorStyle::ReturnedValue;
                 let error = self.as_message(is_new, |this| this.evaluate(node.to(*error)))?;
-                self.depart(node);
+                self.note_failure(node);
                 return Err(Exit::Throw(error));
             }
             Node::Jump(jump) => return Err(Exit::Jump(*jump)),
-            Node::Try { body, handlers } => self.attempt(node, *body, handlers)?,
+            Node::Try { body, handlers } => self.execute_try(node, *body, handlers)?,
             Node::Assert { condition, .. } => {
                 let condition = self.evaluate(node.to(*condition))?;
-                // Whether it is checked depends on how the tests are started.
+                // Assertions may be turned off when the tests run, so a test cannot expect this failure.
                 if !self.holds(&condition) {
                     return self.fail(node, &condition);
                 }
@@ -60,6 +60,7 @@ impl PathExecutor<'_> {
         Ok(Value::default())
     }
 
+    /// Runs `work`. With `is_message` it builds an error's message, so it records no doubts and no branch inputs.
     pub(super) fn as_message<T>(&mut self, is_message: bool, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.in_message;
         self.in_message |= is_message;
@@ -68,7 +69,7 @@ impl PathExecutor<'_> {
         result
     }
 
-    /// What a bare `return` gives. Named results are declared by the body's first statement.
+    /// The result of a bare `return`. Lowering declares named results in the body's first statement.
     fn named_results(&mut self, node: NodeKey) -> Value {
         let code = self.resolver.code(node.file);
         let function = code.owner(node.id);
@@ -82,7 +83,8 @@ impl PathExecutor<'_> {
         }
     }
 
-    fn choose(&mut self, node: NodeKey, subject: Option<NodeId>, arms: &[NodeId]) -> Flow {
+    /// Executes a `switch` or a `when`.
+    fn execute_match(&mut self, node: NodeKey, subject: Option<NodeId>, arms: &[NodeId]) -> Flow {
         let value = subject.map(|subject| self.subject(node.to(subject))).transpose()?;
         let arms: Vec<_> = arms
             .iter()
@@ -96,7 +98,8 @@ impl PathExecutor<'_> {
         if let Some(value) = value.as_ref().filter(|value| value.data.is_absent() && rejects_null) {
             return self.fail(node, value);
         }
-        let (mut taken, mut default) = (None, None);
+        let mut taken = None;
+        let mut default = None;
         'arms: for (position, (labels, _)) in arms.iter().enumerate() {
             for &label in labels.iter() {
                 if *self.node(node.to(label)) == Node::Default {
@@ -108,9 +111,9 @@ impl PathExecutor<'_> {
             }
         }
         let Some((first, label)) = taken.or(default) else { return Ok(Value::default()) };
-        self.arrive(node.to(label));
+        self.note_reached(node.to(label));
         if let Node::Guarded { label, .. } = self.node(node.to(label)) {
-            self.arrive(node.to(*label));
+            self.note_reached(node.to(*label));
         }
         for (_, body) in &arms[first..] {
             match self.evaluate(*body) {
@@ -123,7 +126,7 @@ impl PathExecutor<'_> {
         Ok(Value::default())
     }
 
-    /// Evaluates what variables may be narrowed from.
+    /// Evaluates the subject of a type test or a switch, and keeps its value for the pattern variables.
     pub(super) fn subject(&mut self, node: NodeKey) -> Flow {
         let value = self.evaluate(node)?;
         self.frame.subjects.borrow_mut().insert(node, (Value::default(), value.clone()));
@@ -137,7 +140,7 @@ impl PathExecutor<'_> {
             }
             (_, None) => self.evaluate(label)?,
             (Node::Type(_), Some(subject)) => {
-                self.lead(subject, Vec::new());
+                self.note_branch_input(subject, Vec::new());
                 Data::truth(self.is_instance(subject, &self.resolver.named_ty(label))).computed()
             }
             (node, Some(subject)) => {
@@ -152,7 +155,7 @@ impl PathExecutor<'_> {
         Ok(self.holds(&fits))
     }
 
-    /// A label may name a constant of the subject's enum without its type.
+    /// The enum constant that a label names without its type, as in `case RED`.
     fn variant_named(&self, subject: &Value, label: &Node) -> Option<VarKey> {
         let Node::Name { name, .. } = label else { return None };
         let ty = subject.data.object().filter(|object| object.is_variant())?.ty?;
@@ -172,7 +175,7 @@ impl PathExecutor<'_> {
                     self.doubt("a loop's end is not known".into());
                     guessed_rounds += 1;
                 }
-                if guessed_rounds > MAX_GUESSED_ROUNDS || !self.holds(&condition) {
+                if guessed_rounds > MAX_GUESSED_ITERATIONS || !self.holds(&condition) {
                     return Ok(());
                 }
             }
@@ -183,7 +186,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Whether the loop goes on.
+    /// Executes one iteration of a loop, and returns whether the loop continues.
     fn round(&mut self, body: NodeKey) -> Flow<bool> {
         match self.evaluate(body) {
             Ok(_) | Err(Exit::Jump(Jump::Continue)) => Ok(true),
@@ -194,7 +197,7 @@ impl PathExecutor<'_> {
 
     fn each(&mut self, over: NodeKey, body: NodeKey) -> Flow<()> {
         let collection = self.evaluate(over)?;
-        self.lead(&collection, Vec::new());
+        self.note_branch_input(&collection, Vec::new());
         let mut keys = Vec::new();
         let items = match &collection.data {
             data if let Some(items) = data.items() => items,
@@ -233,14 +236,16 @@ impl PathExecutor<'_> {
         Ok(())
     }
 
-    fn attempt(&mut self, node: NodeKey, body: NodeId, handlers: &[NodeId]) -> Flow<()> {
+    /// Executes a `try` statement with its `catch` and `finally` blocks.
+    fn execute_try(&mut self, node: NodeKey, body: NodeId, handlers: &[NodeId]) -> Flow<()> {
         let mut result = self.evaluate(node.to(body));
         let mut is_handled = false;
         for &handler in handlers {
             match (self.node(node.to(handler)), &result) {
                 (_, Err(Exit::Fail(_) | Exit::Lost(_))) => break,
                 (Node::Catch { var, body }, Err(Exit::Throw(error))) if !is_handled => {
-                    let (error, var) = (error.clone(), var.map(|var| node.to(var)));
+                    let error = error.clone();
+                    let var = var.map(|var| node.to(var));
                     let caught =
                         var.and_then(|var| self.resolver.declared_ty(var)).filter(|_| !self.semantics.typing.erased);
                     is_handled = caught.is_none_or(|caught| self.catches(&caught, &error));

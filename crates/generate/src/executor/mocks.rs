@@ -1,4 +1,4 @@
-//! What a stand-in does. A member that it was not given is a lead to giving it one.
+//! Executes calls of mocks. When the code uses a member that has no stub, the search is told to add one.
 
 use lacuna_ir::{NodeId, NodeKey, PrimitiveKind, Sym};
 use lacuna_language::behaviour::{Nullability, Sample};
@@ -8,24 +8,24 @@ use super::{BranchInput, Data, Exit, Flow, PathExecutor, Source, Value};
 use crate::inputs::{Addition, Slot};
 use crate::names::inherited_result;
 
-/// A call of a stand-in's method.
+/// A call of a mock's method.
 #[derive(Clone)]
 pub struct MockCall {
     pub mock: Slot,
     pub name: Sym,
     pub at: NodeKey,
-    /// None if they are spread from a list that is not known.
+    /// The arguments, or `None` if they are spread from an unknown list.
     pub args: Option<Vec<Value>>,
-    /// As against what builds the subject's inputs.
+    /// The function under test made the call, and not the code that builds its inputs.
     pub is_by_subject: bool,
 }
 
 impl PathExecutor<'_> {
     pub(super) fn call_mock(&mut self, node: NodeKey, mock: &Value, name: Sym, args: &[NodeId]) -> Flow {
-        let is_answered = mock.data.object().is_some_and(|object| object.field(name).is_some());
-        if is_answered || self.behaviour.mock_library.is_none() {
-            let answer = self.ask_mock(mock, name, true)?;
-            let Data::Stub(result) = &answer.data else { return self.call_value(node, node, &answer, None, args) };
+        let is_stubbed = mock.data.object().is_some_and(|object| object.field(name).is_some());
+        if is_stubbed || self.behaviour.mock_library.is_none() {
+            let stub = self.read_stub(mock, name, true)?;
+            let Data::Stub(result) = &stub.data else { return self.call_value(node, node, &stub, None, args) };
             self.note_call(node, mock, name, args)?;
             return Ok((**result).clone());
         }
@@ -33,7 +33,7 @@ impl PathExecutor<'_> {
         let inherited = || inherited_result(self.resolver, mock.data.object()?.ty?, name).filter(|_| args.len() == 1);
         let ty = match self.resolver.ty(node) {
             Ty::Unknown | Ty::Library(_) if let Some(ty) = inherited() => {
-                // What the library makes up for a generic result is of no use to the caller.
+                // The default that the mock library invents for a generic result may fail the caller's cast.
                 if self.behaviour_at(node).nullability == Nullability::Enforced {
                     self.may_fail(node);
                 }
@@ -48,12 +48,12 @@ impl PathExecutor<'_> {
                 Some(PrimitiveKind::Bool) => Data::Bool(false),
                 Some(PrimitiveKind::Int { .. } | PrimitiveKind::Char) => Data::Int(0),
                 Some(PrimitiveKind::Float { .. }) => Data::Float(0.0),
-                // Null is no answer there, so the library makes something up.
+                // The type does not allow null, so the mock library invents a value.
                 _ if self.behaviour_at(node).nullability == Nullability::Enforced => Data::Unknown,
                 _ => self.empty(&ty),
             },
         };
-        self.want_answer(mock, name, true);
+        self.request_stub(mock, name, true);
         Ok(data.computed())
     }
 
@@ -65,7 +65,7 @@ impl PathExecutor<'_> {
         Ok(())
     }
 
-    /// What a library's mock returns for a type that is no primitive.
+    /// The default that a mock library returns for a type that is not primitive.
     fn empty(&self, ty: &Ty) -> Data {
         let Ty::Foreign(path, _) = ty else { return Data::Null };
         match alternatives(*path).iter().find_map(|path| (self.behaviour.sample)(path)) {
@@ -77,25 +77,27 @@ impl PathExecutor<'_> {
         }
     }
 
-    pub(super) fn ask_mock(&mut self, mock: &Value, name: Sym, is_call: bool) -> Flow {
+    /// Reads the stub of a mock's member. A hand-written mock without that stub fails.
+    pub(super) fn read_stub(&mut self, mock: &Value, name: Sym, is_call: bool) -> Flow {
         match mock.data.object().and_then(|object| object.field(name)) {
-            Some(answer) => {
-                self.answers.extend(mock.source.slot().map(|slot| slot.addition(&Addition::Answer { name, is_call })));
-                Ok(answer)
+            Some(stub) => {
+                self.used_stubs.extend(mock.source.slot().map(|slot| slot.addition(&Addition::Stub { name, is_call })));
+                Ok(stub)
             }
             None if self.behaviour.mock_library.is_some() => Ok(Value::default()),
             None => {
-                self.want_answer(mock, name, is_call);
+                self.request_stub(mock, name, is_call);
                 Err(Exit::Fail(format!("no stand-in could be given `{name}`")))
             }
         }
     }
 
-    fn want_answer(&mut self, mock: &Value, name: Sym, is_call: bool) {
+    /// Suggests to the search that it add a stub for this member.
+    fn request_stub(&mut self, mock: &Value, name: Sym, is_call: bool) {
         if let Source::Input(of) = mock.source {
-            self.lead(mock, Vec::new());
-            let (slot, choice) = Addition::Answer { name, is_call }.to(of);
-            self.leads.push(BranchInput { slot, tries: vec![choice], is_derived: false });
+            self.note_branch_input(mock, Vec::new());
+            let (slot, choice) = Addition::Stub { name, is_call }.to(of);
+            self.branch_inputs.push(BranchInput { slot, tries: vec![choice], is_derived: false });
         }
     }
 }

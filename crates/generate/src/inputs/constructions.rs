@@ -1,0 +1,322 @@
+//! Lists the constructions by which a test can get a value of a type, simplest first, and applies them.
+
+use lacuna_ir::{
+    FuncKey, Literal, Modifiers, PlanType, PrimitiveKind, Term, TypeDecl, TypeKey, TypeKind, VarKey, Visibility,
+};
+use lacuna_language::behaviour::{MockStyle, Nullability, Sample};
+use lacuna_language::library::Family;
+use lacuna_language::rules::Uninitialized;
+use lacuna_semantic::resolve::{Ty, Variant};
+
+use super::{BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, Slot};
+use crate::executor::Data;
+
+const MAX_SUBTYPES: usize = 8;
+
+/// One way for a test to get a value.
+#[derive(Clone)]
+pub enum Construction {
+    /// An optional argument or field is omitted.
+    LeftOut(Ty),
+    Null(Ty),
+    Zero(Ty),
+    /// The usual value of a type that needs no constructor.
+    Plain(Ty),
+    Chosen(Ty, Choice),
+    Literal(Literal),
+    Constant(VarKey),
+    Record(Ty),
+    New(Ty, Option<FuncKey>),
+    Factory(Ty, FuncKey),
+    /// Through the builder that this function or constructor returns.
+    Built(Ty, FuncKey),
+    Fake(Ty),
+    Mock(Ty),
+    EmptyOptional(Ty),
+    /// The term that the caller supplied for this type.
+    Provided(Term),
+}
+
+impl Construction {
+    pub fn is_absent(&self) -> bool {
+        matches!(
+            self,
+            Construction::LeftOut(_)
+                | Construction::Null(_)
+                | Construction::Zero(_)
+                | Construction::EmptyOptional(_)
+                | Construction::Literal(Literal::Null | Literal::Undefined)
+        )
+    }
+
+    /// The type of the constructed value, for the constructions where that may be narrower than the requested type.
+    pub fn ty(&self) -> Option<&Ty> {
+        match self {
+            Construction::Plain(ty)
+            | Construction::Chosen(ty, _)
+            | Construction::Record(ty)
+            | Construction::New(ty, _)
+            | Construction::Factory(ty, _)
+            | Construction::Built(ty, _) => Some(ty),
+            _ => None,
+        }
+    }
+}
+
+impl InputBuilder<'_> {
+    pub(super) fn constructions(&self, ty: &Ty, need: Optionality) -> Vec<Construction> {
+        if let Some((_, value)) = self.catalog.provided.as_ref().filter(|it| ty.members().contains(&it.0)) {
+            return vec![Construction::Provided(value.clone())];
+        }
+        let mut constructions = Vec::new();
+        if !self.is_collaborator(ty) {
+            constructions.extend((need == Optionality::Optional).then(|| Construction::LeftOut(ty.clone())));
+        } else if self.can_mock(&ty.core()) {
+            constructions.push(Construction::Mock(ty.core()));
+        }
+        let (absent, present): (Vec<_>, Vec<_>) =
+            ty.members().iter().partition(|member| member.kind() == Some(PrimitiveKind::Null));
+        present.iter().for_each(|member| self.add_constructions(member, &mut constructions));
+        let has_mock = constructions.iter().any(|construction| matches!(construction, Construction::Mock(_)));
+        let mock =
+            present.into_iter().find(|member| !has_mock && self.can_mock(member)).cloned().map(Construction::Mock);
+        // Without a mock library an unused collaborator is usually left null, so it is mocked only if that fails.
+        let prefers_absent = self.names.behaviour().mock_library.is_none() || ty.declaration().is_none();
+        constructions.extend(mock.clone().filter(|_| !prefers_absent));
+        if need != Optionality::Present {
+            self.add_absent(ty, absent, need, &mut constructions);
+        }
+        constructions.extend(mock.filter(|_| prefers_absent));
+        constructions
+    }
+
+    fn add_absent(&self, ty: &Ty, absent: Vec<&Ty>, need: Optionality, constructions: &mut Vec<Construction>) {
+        let is_unboxed = matches!(ty, Ty::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase));
+        if self.names.semantics().objects.uninitialized == Uninitialized::Undefined {
+            let literal = |ty: &Ty| {
+                if matches!(ty, Ty::Primitive(it) if it.name == "null") { Literal::Null } else { Literal::Undefined }
+            };
+            constructions.extend(absent.into_iter().map(literal).map(Construction::Literal));
+        } else if self.names.semantics().objects.uninitialized == Uninitialized::ZeroValue {
+            let is_error = ty.kind() == Some(PrimitiveKind::Error);
+            let zero = (need == Optionality::Required && (!is_unboxed || is_error || constructions.is_empty()))
+                .then(|| Construction::Zero(ty.clone()));
+            // The simplest value of an error is nil.
+            let at = if is_error { 0 } else { constructions.len() };
+            constructions.splice(at..at, zero);
+        } else if !absent.is_empty() || !(is_unboxed || self.names.behaviour().nullability == Nullability::Enforced) {
+            constructions.push(Construction::Null(ty.clone()));
+        }
+    }
+
+    fn add_constructions(&self, ty: &Ty, constructions: &mut Vec<Construction>) {
+        let chosen = |choice| Construction::Chosen(ty.clone(), choice);
+        match (ty, ty.kind()) {
+            (_, Some(PrimitiveKind::Bool)) => {
+                constructions.extend([false, true].map(|it| Construction::Literal(Literal::Bool(it))))
+            }
+            (_, Some(PrimitiveKind::Text)) => {
+                constructions.extend(["a", ""].map(|text| chosen(Choice::Text(text.into()))))
+            }
+            (_, Some(PrimitiveKind::Any)) => {
+                constructions.extend([chosen(Choice::Text("a".into())), chosen(Choice::Integer(1))]);
+                constructions.extend(
+                    (self.names.behaviour().mock_style == MockStyle::ObjectLiteral)
+                        .then(|| Construction::Mock(ty.clone())),
+                );
+            }
+            (_, Some(PrimitiveKind::Char)) => constructions.push(chosen(Choice::Integer('a' as i128))),
+            (_, Some(PrimitiveKind::Error)) => constructions.push(Construction::Plain(ty.clone())),
+            (_, Some(PrimitiveKind::Void | PrimitiveKind::Null)) => {}
+            (_, Some(_)) => constructions.extend([1, 0].map(|whole| chosen(Choice::Integer(whole)))),
+            (Ty::Literal(literal), _) => constructions.push(Construction::Literal(literal.clone())),
+            _ if self.element_of(ty).is_some() => {
+                constructions.extend([1, 0].map(|length| chosen(Choice::Length(length))));
+                let is_fixed = self.sample(ty) == Some(Sample::List) && self.names.behaviour().growing_list.is_some();
+                constructions.extend(is_fixed.then(|| Construction::Plain(ty.clone())));
+            }
+            _ if self.entry_of(ty).is_some() => {
+                constructions.extend([0, 1].map(|length| chosen(Choice::Length(length))))
+            }
+            _ if let Some(Sample::Optional(..)) = self.sample(ty) => {
+                constructions.extend([Construction::Plain(ty.clone()), Construction::EmptyOptional(ty.clone())]);
+            }
+            (Ty::Instance(declared, _), _) => self.add_declared(ty, *declared, constructions),
+            (Ty::Pointer(target), _) => match **target {
+                Ty::Instance(declared, _) if self.resolver[declared].kind == TypeKind::Struct => {
+                    self.add_declared(ty, declared, constructions)
+                }
+                _ => constructions.push(Construction::Plain(ty.clone())),
+            },
+            _ => constructions.push(Construction::Plain(ty.clone())),
+        }
+    }
+
+    fn add_declared(&self, ty: &Ty, declared: TypeKey, constructions: &mut Vec<Construction>) {
+        let TypeDecl { kind, modifiers, .. } = self.resolver[declared];
+        let behaviour = self.names.behaviour();
+        if let Some(variants) = self.resolver.variants(ty) {
+            return constructions.extend(
+                variants.into_iter().map(|variant| Construction::Chosen(ty.clone(), Choice::Variant(variant))),
+            );
+        }
+        if let Some(instance) = self.resolver.sole_instance(declared) {
+            return constructions.push(Construction::Constant(instance));
+        }
+        constructions.extend(
+            self.catalog.fixtures(self.names, declared).into_iter().map(|it| Construction::Factory(ty.clone(), it)),
+        );
+        if self.is_usually_mocked(declared) && self.can_mock(ty) {
+            constructions.push(Construction::Mock(ty.clone()));
+        }
+        let factories = self.catalog.factories(self.resolver, declared);
+        let factories = factories.iter().map(|&factory| Construction::Factory(ty.clone(), factory));
+        match kind {
+            TypeKind::Struct => constructions.extend(factories.chain([Construction::Record(ty.clone())])),
+            TypeKind::Defined => {
+                let mut plain = Vec::new();
+                self.add_constructions(&self.resolver.underlying_of(ty), &mut plain);
+                constructions.extend(plain.into_iter().filter_map(|construction| match construction {
+                    Construction::Chosen(_, choice) => Some(Construction::Chosen(ty.clone(), choice)),
+                    Construction::Plain(_) => Some(Construction::Plain(ty.clone())),
+                    _ => None,
+                }));
+            }
+            TypeKind::Interface if self.names.semantics().typing.interfaces_are_shapes => {
+                constructions.push(Construction::Record(ty.clone()))
+            }
+            TypeKind::Class | TypeKind::Record if !modifiers.contains(Modifiers::ABSTRACT) => {
+                let mut own = self.constructor_calls(ty, declared);
+                let built = self.builder_of(declared).map(|start| Construction::Built(ty.clone(), start));
+                let is_public = |construction: &Construction| matches!(construction, Construction::New(_, Some(it)) if self.resolver[*it].visibility == Visibility::Public);
+                let at = if own.iter().any(is_public) { own.len() } else { 0 };
+                own.splice(at..at, built);
+                constructions.extend(own.into_iter().chain(factories));
+                constructions.extend(self.instances(declared).map(Construction::Constant));
+            }
+            TypeKind::Class | TypeKind::Interface => {
+                let members = self.resolver.subtypes(ty);
+                let fake = (behaviour.fakes && kind == TypeKind::Interface && members.is_none())
+                    .then(|| Construction::Fake(ty.clone()));
+                let members = members.map(|members| members.into_iter().map(|member| member.ty).collect());
+                constructions.extend(fake);
+                for member in members.unwrap_or_else(|| self.concrete_subtypes(ty, declared)).iter().take(MAX_SUBTYPES)
+                {
+                    if member.declaration() != Some(declared) {
+                        self.add_constructions(member, constructions);
+                    }
+                }
+                constructions.extend(factories.chain(self.instances(declared).map(Construction::Constant)));
+            }
+            _ => {}
+        }
+    }
+
+    fn constructor_calls(&self, ty: &Ty, declared: TypeKey) -> Vec<Construction> {
+        let sources = self.resolver.ancestors(declared).take(if self.names.semantics().calls.inherits_constructors {
+            usize::MAX
+        } else {
+            1
+        });
+        let Some(mut own) = sources.map(|ty| self.resolver.constructors(ty)).find(|found| !found.is_empty()) else {
+            // A base class from a library may require arguments that are not known.
+            let is_known = !self.names.semantics().calls.inherits_constructors
+                || self.resolver.ancestors(declared).count() == self.resolver.lineage(declared).len();
+            return Vec::from_iter(is_known.then(|| Construction::New(ty.clone(), None)));
+        };
+        own.retain(|&it| self.names.can_see(it.file, self.resolver[it].visibility));
+        // A constructor that is not public may exist only for a framework, and leave the object half initialized.
+        own.sort_by_key(|&it| (self.resolver[it].visibility != Visibility::Public, self.resolver[it].params.len()));
+        own.into_iter().map(|constructor| Construction::New(ty.clone(), Some(constructor))).collect()
+    }
+
+    /// The constants in which a type keeps instances of itself.
+    fn instances(&self, ty: TypeKey) -> impl Iterator<Item = VarKey> {
+        self.resolver[ty].fields.iter().map(move |&id| ty.to(id)).filter(move |&field| {
+            self.resolver[field].modifiers.contains(Modifiers::STATIC | Modifiers::FINAL)
+                && self.resolver.var_ty(field) == Ty::instance(ty)
+        })
+    }
+
+    /// The concrete subtypes of `base`, from the modules that the source file is sure to depend on.
+    fn concrete_subtypes(&self, ty: &Ty, base: TypeKey) -> Vec<Ty> {
+        let program = self.resolver.program;
+        let is_near = |file| {
+            [base.file, self.names.file].iter().any(|&near| program.module_root(near) == program.module_root(file))
+        };
+        let mut family = vec![base];
+        let mut next = 0;
+        while let Some(&parent) = family.get(next).filter(|_| next < 4 * MAX_SUBTYPES) {
+            for &subclass in self.catalog.subclasses(program, self.resolver[parent].name) {
+                if !family.contains(&subclass) && is_near(subclass.file) && self.resolver.inherits(subclass, base) {
+                    family.push(subclass);
+                }
+            }
+            next += 1;
+        }
+        let fits = |&subclass: &TypeKey| {
+            let declared = &self.resolver[subclass];
+            declared.kind != TypeKind::Interface
+                && !declared.modifiers.contains(Modifiers::ABSTRACT)
+                && declared.type_params.is_empty()
+                && self.resolver.lineage(subclass).contains(ty)
+                && self.names.declared_type(subclass).is_ok()
+        };
+        family[1..].iter().copied().filter(fits).map(Ty::instance).collect()
+    }
+
+    /// Whether a named type's zero value is null.
+    fn is_nullable(&self, ty: &Ty) -> bool {
+        matches!(self.underlying(ty), Ty::List(_) | Ty::Map(..) | Ty::Signature(..) | Ty::Pointer(_) | Ty::Channel(_))
+            || matches!(self.sample(ty), Some(Sample::Absent | Sample::Call(..) | Sample::Constant(_)))
+    }
+
+    pub(super) fn make(&mut self, slot: Slot, construction: &Construction) -> BuildResult {
+        let literal = |value: Literal, ty| {
+            BuiltValue::exact(Term::Literal { value: value.clone(), ty }, Recipe::Known(Data::of(&value)))
+        };
+        Ok(match construction {
+            Construction::LeftOut(_) if self.names.behaviour().defaults_by_omission => {
+                BuiltValue { term: None, recipe: Recipe::Known(Data::Undefined), is_exact: true }
+            }
+            Construction::LeftOut(ty) => BuiltValue { term: None, recipe: Recipe::Zero(ty.clone()), is_exact: true },
+            Construction::Null(ty) => literal(Literal::Null, self.names.ty(ty)?),
+            Construction::Zero(ty) if self.is_nullable(ty) => literal(Literal::Null, self.names.ty(ty)?),
+            Construction::Zero(ty) => BuiltValue::exact(Term::Zero(self.names.ty(ty)?), Recipe::Zero(ty.clone())),
+            Construction::Literal(value) => {
+                let semantics = self.resolver.semantics(self.names.file);
+                let ty =
+                    semantics.primitive((semantics.literal_type)(value)).map_or(PlanType::Unnamed, PlanType::Primitive);
+                literal(value.clone(), ty)
+            }
+            Construction::Constant(var) => {
+                BuiltValue::exact(Term::Constant(self.names.variable(*var)?), Recipe::Constant(*var))
+            }
+            Construction::Plain(ty) => self.plain(slot, ty)?,
+            Construction::Chosen(ty, choice) => self.chosen(slot, ty, choice)?,
+            Construction::Record(ty) => self.record(slot, ty)?,
+            Construction::New(ty, constructor) => {
+                constructor.map(|constructor| self.satisfy(slot, constructor)).transpose()?;
+                self.constructor_call(slot, ty, *constructor)?
+            }
+            Construction::Factory(ty, factory) => {
+                self.satisfy(slot, *factory)?;
+                self.factory_call(slot, ty, *factory)?
+            }
+            Construction::Built(ty, start) => self.built(slot, ty, *start)?,
+            Construction::Mock(ty) => self.mock(ty)?,
+            Construction::EmptyOptional(ty) => self.optional(slot, ty, false)?,
+            Construction::Fake(ty) => self.fake(slot, ty)?,
+            Construction::Provided(value) => {
+                BuiltValue::exact(value.clone(), Recipe::Known(Data::Opaque(Family::Other)))
+            }
+        })
+    }
+
+    pub(super) fn variant(&mut self, slot: Slot, variant: &Variant) -> BuildResult {
+        match variant {
+            Variant::Constant(var) => self.make(slot, &Construction::Constant(*var)),
+            Variant::Literal(literal) => self.make(slot, &Construction::Literal(literal.clone())),
+        }
+    }
+}
