@@ -6,7 +6,7 @@ use lacuna_language::rules::{
     CallRules, CollectionRules, Division, Equality, MemberLookup, MissingArguments, ModuleRules, ModuleUnit, Numbers,
     ObjectRules, OperatorRules, OutOfRange, Truthiness, TypeRules, Uninitialized,
 };
-use lacuna_language::{Semantics, Yields, primitive};
+use lacuna_language::{Semantics, primitive};
 
 pub static SEMANTICS: Semantics = Semantics {
     primitives: &[

@@ -20,7 +20,7 @@ pub(super) mod toolchain;
 mod validation;
 mod web;
 
-pub(super) use library::{BAD_ARGUMENT, BAD_STATE};
+pub(super) use library::BAD_STATE;
 pub(super) use lower::{is_generated, unescape};
 
 use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};

@@ -3,7 +3,7 @@
 use lacuna_ir::PrimitiveKind::{Any, Bool, Char, Float, Null, Text, Void};
 use lacuna_ir::{BinaryOp, Literal, Node, UnaryOp, sym};
 use lacuna_language::rules::{Equality, OperatorRules};
-use lacuna_language::{Extensions, Semantics, Yields, primitive, signed, unsigned};
+use lacuna_language::{Extensions, Semantics, primitive, signed, unsigned};
 
 use super::callbacks::{VISITORS, callback};
 use crate::java::{BAD_STATE, JAVA};

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use lacuna_ir::{BinaryOp, Literal, PrimitiveKind};
 use lacuna_language::library::{Operation, integer_range};
-use lacuna_language::rules::{Division, Numbers, OperatorRules, Truthiness};
+use lacuna_language::rules::{Division, Numbers, OperatorRules};
 
 /// A primitive value that is known exactly.
 #[derive(Clone, Debug, PartialEq)]
