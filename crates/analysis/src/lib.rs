@@ -1,8 +1,8 @@
-//! The answers that users ask for about code as it is.
+//! Analyses of existing code and tests: everything that Lacuna reports without writing or running a test.
 //!
-//! [`rules`] gives the findings and [`fixes`] their quick fixes. [`navigate`] leads between code and tests, [`outline`]
+//! [`rules`] produces the findings and [`fixes`] their quick fixes. [`navigate`] links code and tests, [`outline`]
 //! lists a file's declarations, [`audit`] ranks the test debt, and [`affected`] selects the tests that a change needs.
-//! Each is written once for all languages, as a pure function of the program and its index.
+//! Each analysis is written once for all languages, as a pure function of the program and its index.
 
 pub mod affected;
 pub mod audit;

@@ -1,4 +1,7 @@
-//! The literals in which copies of a test differ, as the columns of a table.
+//! Works out the columns of the table for the `copy-paste` fix.
+//!
+//! A *hole* is a literal in a test that a variable could replace. Each hole whose value differs between the copies of a
+//! test becomes a column, with a name and a type.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
@@ -9,10 +12,12 @@ use lacuna_language::fixes::{CellKind, Column, Patch, Slot};
 use lacuna_semantic::resolve::{Callee, Ty};
 use lacuna_semantic::test_model;
 
-use super::Scene;
+use super::FixContext;
 
-/// `copies` has the holes of each test, and `function` is the first. None if they differ in nothing.
-pub fn of(scene: &Scene, patch: &Patch, function: FuncId, copies: &[&[NodeId]]) -> Option<Vec<Column>> {
+/// Returns the table's columns, or `None` if the copies have the same value in every hole.
+///
+/// `copies` lists the holes of each test in source order, and `function` is the body of the first test.
+pub fn of(context: &FixContext, patch: &Patch, function: FuncId, copies: &[&[NodeId]]) -> Option<Vec<Column>> {
     let mut columns: Vec<Column> = Vec::new();
     for (position, &hole) in copies[0].iter().enumerate() {
         let nodes = || copies.iter().map(|holes| holes[position]);
@@ -20,25 +25,32 @@ pub fn of(scene: &Scene, patch: &Patch, function: FuncId, copies: &[&[NodeId]]) 
         if cells.iter().all_equal() {
             continue;
         }
-        let kind = nodes().filter_map(|node| kind(scene.code, node)).all_equal_value().unwrap_or(CellKind::Numbers);
-        let (slot, alias) = (slot(scene, hole, kind), alias(scene, function, hole));
+        let kind = nodes().filter_map(|node| kind(context.code, node)).all_equal_value().unwrap_or(CellKind::Numbers);
+        let slot = slot(context, hole, kind);
+        let alias = alias(context, function, hole);
         let is_same =
             |other: &&mut Column| other.alias.or(alias).is_none() && other.slot == slot && other.cells == cells;
         match columns.iter_mut().find(is_same) {
             Some(same) => same.holes.push(hole),
-            None => {
-                columns.push(Column { name: name(scene, function, hole), holes: vec![hole], cells, kind, slot, alias })
-            }
+            None => columns.push(Column {
+                name: name(context, function, hole),
+                holes: vec![hole],
+                cells,
+                kind,
+                slot,
+                alias,
+            }),
         }
     }
     (!columns.is_empty()).then_some(columns)
 }
 
-/// Whether a node is a literal, with its sign, for which a variable could stand.
+/// Whether a node is a literal (with its minus sign, if any) that a variable could replace.
 pub fn is_hole(patch: &Patch, node: NodeId) -> bool {
-    let (code, text) = (patch.code, patch.text(node));
+    let code = patch.code;
+    let text = patch.text(node);
     let (Some(kind), Some(parent)) = (kind(code, node), code.parent(node)) else { return false };
-    // Lowering also makes literals of what is written as none, such as the 1 of `++` and a regular expression's parts.
+    // Lowering also creates literals that are not in the source, such as the 1 of `++` and the parts of a regex.
     let is_written = match kind {
         CellKind::Text | CellKind::Char => text.starts_with(['"', '\'', '`']),
         CellKind::Bool => text == "true" || text == "false",
@@ -54,8 +66,8 @@ pub fn is_hole(patch: &Patch, node: NodeId) -> bool {
     is_written && is_free && patch.verbatim_around(patch.spans[node].start).is_none()
 }
 
-/// What is left of a hole when tests are compared.
-pub fn blank(code: &FileIr, hole: NodeId) -> &'static str {
+/// The placeholder that replaces a hole when the source of two tests is compared.
+pub fn placeholder(code: &FileIr, hole: NodeId) -> &'static str {
     match kind(code, hole) {
         Some(CellKind::Bool) => "\0bool",
         Some(CellKind::Char) => "\0char",
@@ -78,26 +90,29 @@ fn kind(code: &FileIr, node: NodeId) -> Option<CellKind> {
     })
 }
 
-fn slot(scene: &Scene, hole: NodeId, kind: CellKind) -> Slot {
-    let (code, resolver, file) = (scene.code, scene.resolver, scene.file);
+/// Finds the type that the code around a hole expects, which the column must then have.
+fn slot(context: &FixContext, hole: NodeId, kind: CellKind) -> Slot {
+    let code = context.code;
+    let resolver = context.resolver;
+    let file = context.file;
     let Some(parent) = code.parent(hole) else { return Slot::Unknown };
     let ty = match &code[parent] {
-        Node::Call { .. } | Node::New { .. } => match (parameter(scene, hole), resolver.callee(file.at(parent))) {
+        Node::Call { .. } | Node::New { .. } => match (parameter(context, hole), resolver.callee(file.at(parent))) {
             (Some(param), _) => match resolver.var_ty(param) {
                 Ty::List(element) if resolver[param].modifiers.contains(Modifiers::VARIADIC) => (*element).clone(),
                 ty => ty,
             },
             (_, Callee::Convert(ty)) if kind != CellKind::Text => ty,
             _ if kind == CellKind::Text && !resolver.semantics(file).typing.erased => return Slot::Free,
-            _ if is_in_library_assertion(scene, parent) && resolver.semantics(file).literals_adapt => {
-                compared_with(scene, hole)
+            _ if is_in_library_assertion(context, parent) && resolver.semantics(file).literals_adapt => {
+                compared_with(context, hole)
             }
-            _ if is_in_library_assertion(scene, parent) => return Slot::Free,
+            _ if is_in_library_assertion(context, parent) => return Slot::Free,
             _ => Ty::Unknown,
         },
         Node::Let { vars, .. } => match vars[..] {
             [var] if code[var].ty.is_some() => resolver.var_ty(file.at(var)),
-            // An untyped constant fits as many places as its literal.
+            // A constant without a declared type adapts to each use, as its literal does. A variable would not.
             [var] if code[var].modifiers.contains(Modifiers::FINAL) => Ty::Unknown,
             [_] => return Slot::Free,
             _ => Ty::Unknown,
@@ -132,67 +147,70 @@ fn slot(scene: &Scene, hole: NodeId, kind: CellKind) -> Slot {
     }
 }
 
-/// The type of the other side of the assertion that a literal is one side of.
-fn compared_with(scene: &Scene, hole: NodeId) -> Ty {
-    let (assertions, hole) = (scene.assertions.of(scene.file.at(scene.code.owner(hole))), scene.file.at(hole));
+/// The type of the value that an assertion compares the literal with.
+fn compared_with(context: &FixContext, hole: NodeId) -> Ty {
+    let assertions = context.assertions.of(context.file.at(context.code.owner(hole)));
+    let hole = context.file.at(hole);
     let claim = assertions.iter().flat_map(|it| &it.claims).find(|claim| claim.operands().contains(&hole));
     let other = claim.and_then(|claim| claim.operands().find(|&operand| operand != hole));
-    other.map(|other| scene.resolver.ty(other).core()).unwrap_or_default()
+    other.map(|other| context.resolver.ty(other).core()).unwrap_or_default()
 }
 
-/// Those take values of any type.
-fn is_in_library_assertion(scene: &Scene, call: NodeId) -> bool {
-    let mut chain = scene.code.descendants(call).filter(|&node| scene.spans[node].start == scene.spans[call].start);
-    chain.any(|link| test_model::meaning(scene.resolver, scene.file.at(link)).is_some())
-        && scene
-            .assertions
-            .of(scene.file.at(scene.code.owner(call)))
-            .iter()
-            .any(|assertion| assertion.through.is_none() && scene.spans[assertion.at.id].contains(scene.spans[call]))
+/// Whether a call is part of a test library's assertion. Such calls accept values of any type.
+fn is_in_library_assertion(context: &FixContext, call: NodeId) -> bool {
+    let mut chain =
+        context.code.descendants(call).filter(|&node| context.spans[node].start == context.spans[call].start);
+    chain.any(|link| test_model::meaning(context.resolver, context.file.at(link)).is_some())
+        && context.assertions.of(context.file.at(context.code.owner(call))).iter().any(|assertion| {
+            assertion.through.is_none() && context.spans[assertion.at.id].contains(context.spans[call])
+        })
 }
 
-/// The parameter of the workspace's function that an argument is for.
-fn parameter(scene: &Scene, argument: NodeId) -> Option<VarKey> {
-    let call = scene.code.parent(argument)?;
-    let position = scene.code.arguments(call).iter().position(|&other| other == argument)?;
+/// The parameter that receives an argument, if the call resolves to exactly one function of the workspace.
+fn parameter(context: &FixContext, argument: NodeId) -> Option<VarKey> {
+    let call = context.code.parent(argument)?;
+    let position = context.code.arguments(call).iter().position(|&other| other == argument)?;
     let (Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. }) =
-        scene.resolver.callee(scene.file.at(call))
+        context.resolver.callee(context.file.at(call))
     else {
         return None;
     };
     let [function] = candidates[..] else { return None };
-    let params = &scene.resolver[function].params;
+    let params = &context.resolver[function].params;
     params.get(position).or(params.last()).map(|&param| function.to(param))
 }
 
-/// The variable that one of the test's own statements declares with just this value, and that nothing changes.
-fn alias(scene: &Scene, function: FuncId, hole: NodeId) -> Option<(VarId, NodeId)> {
-    let (code, statements) = (scene.code, scene.code.statements(function));
+/// Finds the variable and its declaration if the hole is the whole initializer of a local that is never reassigned, as
+/// in `int amount = 5;`. The column can then take the variable's place.
+fn alias(context: &FixContext, function: FuncId, hole: NodeId) -> Option<(VarId, NodeId)> {
+    let code = context.code;
+    let statements = context.code.statements(function);
     let declaration = code.parent(hole).filter(|parent| statements.contains(parent))?;
     let Node::Let { ref vars, .. } = code[declaration] else { return None };
     let [variable] = vars[..] else { return None };
-    // One of several in a statement cannot be taken out of it so simply.
-    let text = &scene.resolver.program.source(scene.file).text;
-    let is_alone = statements.iter().filter(|&&other| scene.spans[other].touches(scene.spans[declaration])).count()
+    // A declaration of several variables, such as `int a = 1, b = 2;`, cannot simply be deleted.
+    let text = &context.resolver.program.source(context.file).text;
+    let is_alone = statements.iter().filter(|&&other| context.spans[other].touches(context.spans[declaration])).count()
         == 1
-        && !text[scene.spans[hole].end as usize..].trim_start().starts_with(',')
-        && !text[..scene.spans[variable].name.start as usize].trim_end().ends_with(',');
+        && !text[context.spans[hole].end as usize..].trim_start().starts_with(',')
+        && !text[..context.spans[variable].name.start as usize].trim_end().ends_with(',');
     (is_alone && code.assignments(variable).next().is_none()).then_some((variable, declaration))
 }
 
-fn name(scene: &Scene, function: FuncId, hole: NodeId) -> String {
-    let code = scene.code;
+/// Names a column after the variable, key or parameter that receives the literal, or else `expected` or `value`.
+fn name(context: &FixContext, function: FuncId, hole: NodeId) -> String {
+    let code = context.code;
     let written = code.parent(hole).and_then(|parent| match &code[parent] {
         Node::Let { vars, .. } => Some(code[*vars.first()?].name),
         &Node::Entry { key, .. } => code[key].as_text().map(sym).or(code[key].last_name()),
         &Node::Assign { target, .. } => code[target].last_name(),
-        _ => Some(scene.resolver[parameter(scene, hole)?].name),
+        _ => Some(context.resolver[parameter(context, hole)?].name),
     });
-    let assertions = scene.assertions.of(scene.file.at(function));
+    let assertions = context.assertions.of(context.file.at(function));
     let mut operands = assertions.iter().flat_map(|it| &it.claims).flat_map(|claim| claim.operands());
     match written.map(|name| name.to_lower_camel_case()).filter(|name| name.starts_with(char::is_alphabetic)) {
         Some(name) => name,
-        None if operands.contains(&scene.file.at(hole)) => "expected".into(),
+        None if operands.contains(&context.file.at(hole)) => "expected".into(),
         None => "value".into(),
     }
 }

@@ -1,4 +1,12 @@
-//! Folds tests that differ only in their literals into one table.
+//! Folds tests that differ only in their literals into one parameterized test.
+//!
+//! ```text
+//! test("one", () => { expect(double(1)).toBe(2); });
+//! test("two", () => { expect(double(2)).toBe(4); });
+//! // becomes, in outline
+//! test.each([{ name: "one", n: 1, expected: 2 }, { name: "two", n: 2, expected: 4 }])(
+//!     "$name", ({ n, expected }) => { expect(double(n)).toBe(expected); });
+//! ```
 
 use std::sync::LazyLock;
 
@@ -11,44 +19,51 @@ use lacuna_language::testing::{Marker, Mode};
 use lacuna_semantic::test_model::{self, TestCase};
 use regex::Regex;
 
-use super::{Scene, columns};
+use super::{FixContext, columns};
 
-/// What a formatter may add: space beside punctuation, and a comma at the end of a list.
+/// Matches what a formatter may add: spaces around punctuation, and a trailing comma in a list.
 static LAYOUT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)(?:, ?([)\]}])| ?([[:punct:]])) ?").expect("a valid pattern"));
-/// A comment that a tool reads, and which so means something only where it stands.
+/// Matches a comment that a tool reads, such as `// @ts-ignore`. Moving such a comment would change its meaning.
 static DIRECTIVE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("@ts-|lint|ignore|go:|noinspection|NOSONAR").expect("a valid pattern"));
 
-/// A test as a candidate for a row.
-struct Copy<'a> {
+/// A test that may become a row of the table.
+struct Candidate<'a> {
     test: &'a TestCase,
+    /// The span of the whole test, which the fix removes or replaces.
     whole: Span,
-    /// The text literal that names it, if one does.
+    /// The string literal that holds the test's title, if the test has one.
     title: Option<NodeId>,
     holes: Vec<NodeId>,
-    /// The comments in its body that could stand elsewhere.
-    notes: Vec<Span>,
-    /// All else that is written. The rule may overlook a difference, and a table must not lose one.
-    rest: String,
+    /// The comments in the test's body that can safely move to its row.
+    body_comments: Vec<Span>,
+    /// The test's source without its name, holes, movable comments and layout. Tests are folded only if this is equal.
+    /// The rule compares more loosely, but a fix must not lose any difference.
+    normalized_source: String,
 }
 
-pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
-    let (code, tests) = (scene.code, &scene.suite.tests);
-    let marked = tests.iter().find(|test| test.name_span(code, scene.spans).start == scene.at.start)?;
-    let first = read(scene, patch, marked)?;
+pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
+    let code = context.code;
+    let tests = &context.suite.tests;
+    let marked = tests.iter().find(|test| test.name_span(code, context.spans).start == context.at.start)?;
+    let first = read_candidate(context, patch, marked)?;
     let scope = |test: &TestCase| (code[test.body].parent, test.call.and_then(|call| code.parent(call)));
-    // Counting is far cheaper than reading, and rules out most. A sign may be part of a literal.
+    // Counting nodes is much cheaper than normalizing source, and rules out most tests. Unary operators are not
+    // counted, since a minus sign may be part of a literal.
     let size = |test: &TestCase| {
         let nodes = code[test.body].body.into_iter().flat_map(|body| code.deep_descendants(body));
         nodes.filter(|&node| !matches!(code[node], Node::Unary { .. })).count()
     };
     let wanted = (scope(marked), size(marked));
     let siblings = tests.iter().filter(|test| (scope(test), size(test)) == wanted);
-    let siblings = siblings.filter_map(|test| read(scene, patch, test));
-    let copies = siblings.filter(|copy| copy.rest == first.rest).sorted_by_key(|copy| copy.whole).collect_vec();
+    let siblings = siblings.filter_map(|test| read_candidate(context, patch, test));
+    let copies = siblings
+        .filter(|copy| copy.normalized_source == first.normalized_source)
+        .sorted_by_key(|copy| copy.whole)
+        .collect_vec();
     let [first, _, ..] = &copies[..] else { return None };
-    if is_interrupted(scene, &copies) {
+    if is_interrupted(context, &copies) {
         return None;
     }
 
@@ -63,40 +78,47 @@ pub fn mend(scene: &Scene, patch: &mut Patch) -> Option<String> {
             patch.replace(Span { start, ..whole }, "");
         }
         place.get_or_insert(whole);
-        let says =
-            |copy: &Copy, note: Span| copy.notes.iter().any(|&it| patch.file.slice(it) == patch.file.slice(note));
-        comments.extend(copy.notes.iter().filter(|&&note| !copies.iter().all(|other| says(other, note))));
+        let has_comment = |copy: &Candidate, note: Span| {
+            copy.body_comments.iter().any(|&it| patch.file.slice(it) == patch.file.slice(note))
+        };
+        comments
+            .extend(copy.body_comments.iter().filter(|&&note| !copies.iter().all(|other| has_comment(other, note))));
         comments.sort();
         let words = || format!("\"{}\"", code[copy.test.body].name[common.len()..].to_snake_case().replace('_', " "));
         rows.push(Row { title: copy.title.map_or_else(words, |title| patch.text(title).into()), comments });
     }
     let function = first.test.body;
     let name = common.trim_end_matches('_');
-    let is_telling = name.to_snake_case().split('_').any(|word| !["", "test", "should"].contains(&word));
+    let is_descriptive = name.to_snake_case().split('_').any(|word| !["", "test", "should"].contains(&word));
     let table = Table {
         function,
         call: first.test.call,
-        marker: scene.marker_of(function),
+        marker: context.marker_of(function),
         place: place?,
         rows,
-        columns: columns::of(scene, patch, function, &copies.iter().map(|copy| &copy.holes[..]).collect_vec())?,
-        name: if is_telling && !scene.is_declared(name) { name } else { &code[function].name }.into(),
+        columns: columns::of(context, patch, function, &copies.iter().map(|copy| &copy.holes[..]).collect_vec())?,
+        name: if is_descriptive && !context.is_declared(name) { name } else { &code[function].name }.into(),
     };
-    scene.fixes?.fold(patch, &table)
+    context.fixes?.fold(patch, &table)
 }
 
-fn read<'a>(scene: &Scene, patch: &Patch, test: &'a TestCase) -> Option<Copy<'a>> {
-    let (code, spans, function) = (scene.code, scene.spans, &scene.code[test.body]);
+/// Splits a test into its title, holes, comments and remaining source. Returns `None` if it cannot become a row.
+fn read_candidate<'a>(context: &FixContext, patch: &Patch, test: &'a TestCase) -> Option<Candidate<'a>> {
+    let code = context.code;
+    let spans = context.spans;
+    let function = &context.code[test.body];
     let (whole, title, naming) = match test.call {
         Some(call) => {
-            scene.statements(code.parent(call)?)?;
+            context.statements(code.parent(call)?)?;
             let title = code.arguments(call).first().copied().filter(|&title| code[title].as_text().is_some())?;
-            spans[call].contains(spans[test.body].whole).then_some(())?;
+            if !spans[call].contains(spans[test.body].whole) {
+                return None;
+            }
             (patch.statement(call), Some(title), vec![spans[title]])
         }
-        None if scene.is_mentioned(test.body) => return None,
+        None if context.is_mentioned(test.body) => return None,
         None => {
-            let markers = test_model::markers(scene.resolver, scene.file, &function.annotations);
+            let markers = test_model::markers(context.resolver, context.file, &function.annotations);
             let label = markers.iter().find(|marker| marker.0 == Marker::DisplayName).map(|marker| marker.1);
             let naming = label.map(|label| spans[label]).into_iter().chain([spans[test.body].name]).collect();
             (spans[test.body].whole, label.and_then(|label| code.named_argument(label, "value")), naming)
@@ -108,24 +130,26 @@ fn read<'a>(scene: &Scene, patch: &Patch, test: &'a TestCase) -> Option<Copy<'a>
     let nodes = code.deep_descendants(function.body?).collect_vec();
     let holes = nodes.iter().copied().filter(|&node| columns::is_hole(patch, node)).sorted_by_key(|&it| spans[it]);
     let holes = holes.collect_vec();
-    let blanks = holes.iter().map(|&hole| Replacement::new(spans[hole], columns::blank(code, hole)));
+    let blanks = holes.iter().map(|&hole| Replacement::new(spans[hole], columns::placeholder(code, hole)));
     let is_note = |it: &Span| !DIRECTIVE.is_match(patch.file.slice(*it)) && patch.verbatim_around(it.start).is_none();
-    let notes = patch.comments_in(spans[function.body?]).filter(is_note).collect_vec();
-    let left_out = naming.iter().chain(&notes).map(|&span| Replacement::new(span, ""));
-    let rest =
+    let body_comments = patch.comments_in(spans[function.body?]).filter(is_note).collect_vec();
+    let left_out = naming.iter().chain(&body_comments).map(|&span| Replacement::new(span, ""));
+    let normalized_source =
         replace_within(&patch.file.text, whole, blanks.chain(left_out).chain(numbered_locals(patch, &nodes)).collect());
-    let rest = rest.split_whitespace().join(" ");
-    // White space counts in the texts that stay.
-    let fixed_texts = nodes.iter().filter(|node| !holes.contains(node)).filter_map(|&node| code[node].as_text());
-    let rest = [&*LAYOUT.replace_all(&rest, "$1$2")].into_iter().chain(fixed_texts).join("\0");
-    Some(Copy { test, whole, title, holes, notes, rest })
+    let normalized_source = normalized_source.split_whitespace().join(" ");
+    // Whitespace matters inside the strings that are not holes, so those strings are appended unchanged.
+    let fixed_strings = nodes.iter().filter(|node| !holes.contains(node)).filter_map(|&node| code[node].as_text());
+    let normalized_source =
+        [&*LAYOUT.replace_all(&normalized_source, "$1$2")].into_iter().chain(fixed_strings).join("\0");
+    Some(Candidate { test, whole, title, holes, body_comments, normalized_source })
 }
 
-/// A number in the place of each variable that the nodes declare, since its name makes no difference.
+/// Replaces each local variable with a number, so that tests which differ only in variable names compare equal.
 fn numbered_locals(patch: &Patch, nodes: &[NodeId]) -> Vec<Replacement> {
-    let (code, spans) = (patch.code, patch.spans);
+    let code = patch.code;
+    let spans = patch.spans;
     let declared = |&node: &NodeId| match &code[node] {
-        // In a pattern, the name is that of a field too.
+        // In a destructuring pattern such as `{ total }`, the name also selects a field, so it must be kept.
         Node::Let { vars, .. } if !patch.text(node).split('=').next()?.contains('{') => Some(vars),
         _ => None,
     };
@@ -141,31 +165,33 @@ fn numbered_locals(patch: &Patch, nodes: &[NodeId]) -> Vec<Replacement> {
     locals.iter().map(|&var| (var, spans[var].name)).chain(uses).filter_map(numbered).collect()
 }
 
-/// Subtests run where they stand, so none may be moved across other code.
-fn is_interrupted(scene: &Scene, copies: &[Copy]) -> bool {
+/// Whether other statements stand between subtests. Subtests run in place, so folding must not move them past other
+/// code.
+fn is_interrupted(context: &FixContext, copies: &[Candidate]) -> bool {
     let Some(call) = copies[0].test.call else { return false };
-    let (range, around) = (copies[0].whole.cover(copies[copies.len() - 1].whole), scene.code.owner(call));
-    let statements = scene.code.parent(call).and_then(|block| scene.statements(block)).unwrap_or_default();
-    scene.suite.test(around).is_some()
-        && statements.iter().filter(|&&statement| range.contains(scene.spans[statement])).count() > copies.len()
+    let range = copies[0].whole.cover(copies[copies.len() - 1].whole);
+    let around = context.code.owner(call);
+    let statements = context.code.parent(call).and_then(|block| context.statements(block)).unwrap_or_default();
+    context.suite.test(around).is_some()
+        && statements.iter().filter(|&&statement| range.contains(context.spans[statement])).count() > copies.len()
 }
 
-/// The whole words with which the names of all the functions start, short of any whole name.
-fn common_start<'a>(copies: &[Copy<'a>]) -> &'a str {
+/// The longest prefix of whole words that the tests' names share, leaving at least one word of each name.
+fn common_start<'a>(copies: &[Candidate<'a>]) -> &'a str {
     let names = || copies.iter().map(|copy| copy.test.name.as_str());
     let first = copies[0].test.name.as_str();
     if copies.iter().any(|copy| copy.title.is_some()) {
         return "";
     }
     let is_word_start = |start: &str, name: &str| {
-        let next = name.strip_prefix(start).and_then(|rest| rest.chars().next());
+        let next = name.strip_prefix(start).and_then(|normalized_source| normalized_source.chars().next());
         next.is_some_and(|next| !(next.is_lowercase() || (next.is_numeric() && start.ends_with(char::is_numeric))))
     };
     let starts = first.char_indices().rev().map(|(end, _)| &first[..end]);
     starts.into_iter().find(|start| names().all(|name| is_word_start(start, name))).unwrap_or_default()
 }
 
-/// Those straight above a test, and one after it on its last line.
+/// The comments directly above a test, and a trailing comment on its last line.
 fn comments_about(patch: &Patch, test: Span) -> Vec<Span> {
     let breaks = |start: u32, end: u32| {
         let between = patch.file.slice(Span { start, end });

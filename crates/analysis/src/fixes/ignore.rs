@@ -1,4 +1,11 @@
-//! Silences a finding with a comment on a line above it.
+//! Silences a finding with an ignore comment on the line above it. This fix is offered for every rule.
+//!
+//! ```text
+//! Thread.sleep(500);
+//! // becomes
+//! // lacuna: ignore sleep
+//! Thread.sleep(500);
+//! ```
 
 use lacuna_ir::Finding;
 use lacuna_language::Language;
@@ -8,7 +15,7 @@ use crate::rules::{self, ignores};
 
 pub fn silence(patch: &mut Patch, finding: &Finding) -> Option<String> {
     let rule = rules::find(finding.code)?;
-    // Above a function's annotations, and not among them.
+    // For a finding on a function's name, the comment goes above the function's annotations.
     let declaration = patch.spans.functions.iter().find(|function| function.name == finding.span);
     let mut at = patch.line_start(declaration.map_or(finding.span, |function| function.whole).start);
     let comment_around = |at: u32| patch.spans.comments.iter().copied().find(|it| it.start < at && at < it.end);

@@ -1,13 +1,17 @@
-//! Quick fixes, one a file, worked out only when one finding is asked about. Where a mend is not certain there is none.
+//! Quick fixes for findings.
+//!
+//! Each fix has its own file, and is computed only when the editor asks about one finding. A fix decides *what* to
+//! change, in the same way for all languages, and the language's [`FixSyntax`] writes the new source. A fix that is not
+//! certain to be correct is not offered.
 
-mod attempt;
-mod call;
+mod await_assertion;
+mod call_matcher;
 mod columns;
+mod expect_failure;
 mod fold;
 mod ignore;
 mod make_discoverable;
 mod unfocus;
-mod wait;
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{FileId, FileIr, Finding, Fix, FuncId, Node, NodeId, Spans, Sym};
@@ -17,20 +21,22 @@ use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver, alternatives};
 use lacuna_semantic::test_model::{self, Assertion, Assertions, Effect, Suite};
 
-/// Fills the patch, and gives the title.
-type MakeFix = fn(&Scene, &mut Patch) -> Option<String>;
+/// Adds a fix's edits to the patch and returns the fix's title, or returns `None` if the fix does not apply.
+type MakeFix = fn(&FixContext, &mut Patch) -> Option<String>;
 
+/// The fixes, each with the code of the rule whose findings it repairs.
 const FIXES: [(&str, MakeFix); 6] = [
-    ("copy-paste", fold::mend),
-    ("focused-test", unfocus::mend),
-    ("incomplete-assertion", call::mend),
-    ("incomplete-assertion", wait::mend),
-    ("never-run", make_discoverable::mend),
-    ("swallowed-failure", attempt::mend),
+    ("copy-paste", fold::fix),
+    ("focused-test", unfocus::fix),
+    ("incomplete-assertion", call_matcher::fix),
+    ("incomplete-assertion", await_assertion::fix),
+    ("never-run", make_discoverable::fix),
+    ("swallowed-failure", expect_failure::fix),
 ];
 
-/// A finding, and what is known of its file.
-struct Scene<'a> {
+/// The input of a fix: the position of a finding, and what is known about its file.
+struct FixContext<'a> {
+    /// The span of the finding.
     at: Span,
     file: FileId,
     code: &'a FileIr,
@@ -42,10 +48,10 @@ struct Scene<'a> {
     fixes: Option<&'static dyn FixSyntax>,
 }
 
-/// The best first.
+/// Returns the fixes for a finding. Repairs come first, and the ignore comment comes last.
 pub fn of(program: &Program, index: &Index, file: FileId, finding: &Finding) -> Vec<Fix> {
     let resolver = Resolver::new(program);
-    let scene = Scene {
+    let context = FixContext {
         at: finding.span,
         file,
         code: program.code(file),
@@ -55,16 +61,16 @@ pub fn of(program: &Program, index: &Index, file: FileId, finding: &Finding) -> 
         assertions: Assertions::new(&resolver),
         fixes: program.language(file).writer.as_ref().map(|writer| writer.fixes),
     };
-    let fix = |is_mend: bool, fill: &dyn Fn(&mut Patch) -> Option<String>| {
+    let build = |is_mend: bool, fill: &dyn Fn(&mut Patch) -> Option<String>| {
         let mut patch = Patch::new(program, program.source(file));
         Some(Fix { title: fill(&mut patch)?, edits: patch.into_edits(), is_mend })
     };
-    let fixes = FIXES.iter().filter(|(code, _)| *code == finding.code && !scene.code.has_syntax_error);
-    let fixes = fixes.filter_map(|(_, mend)| fix(true, &|patch| mend(&scene, patch)));
-    fixes.chain(fix(false, &|patch| ignore::silence(patch, finding))).collect()
+    let fixes = FIXES.iter().filter(|(code, _)| *code == finding.code && !context.code.has_syntax_error);
+    let fixes = fixes.filter_map(|(_, fix)| build(true, &|patch| fix(&context, patch)));
+    fixes.chain(build(false, &|patch| ignore::silence(patch, finding))).collect()
 }
 
-impl Scene<'_> {
+impl FixContext<'_> {
     /// The assertion that the finding is on, if it has this effect.
     fn marked_assertion(&self, effect: Effect) -> Option<Assertion> {
         let is_marked = |node: NodeId| self.spans[node].start == self.at.start;
@@ -73,7 +79,7 @@ impl Scene<'_> {
         assertions.iter().find(|it| it.through.is_none() && it.effect == effect && is_marked(it.at.id)).cloned()
     }
 
-    /// The library annotation that makes a function a test.
+    /// The qualified name of the library annotation that makes a function a test, such as `org.junit.jupiter.api.Test`.
     fn marker_of(&self, function: FuncId) -> Option<Sym> {
         let markers = test_model::markers(self.resolver, self.file, &self.code[function].annotations);
         let (_, annotation) = markers.into_iter().find(|marker| matches!(marker.0, Marker::Test { .. }))?;
@@ -82,7 +88,7 @@ impl Scene<'_> {
         paths.into_iter().find(|path| matches!(table(path), Some(Marker::Test { .. })))
     }
 
-    /// Whether the file's package has a function or a global of this name.
+    /// Whether the file has a function of this name, or its package has a global of this name.
     fn is_declared(&self, name: &str) -> bool {
         let program = self.resolver.program;
         let package = program.package_of(self.file).and_then(|name| program.package(name));
@@ -97,6 +103,7 @@ impl Scene<'_> {
         self.code.nodes.iter().any(|node| node.last_name() == Some(name))
     }
 
+    /// The statements of a node, if the node is a block.
     fn statements(&self, block: NodeId) -> Option<&[NodeId]> {
         if let Node::Block(statements) = &self.code[block] { Some(statements) } else { None }
     }

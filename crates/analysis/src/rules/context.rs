@@ -1,4 +1,14 @@
-//! What the rules of one file share.
+//! The input and output of a rule: [`Context`] describes the file being checked, and [`Report`] is one result.
+//!
+//! Most rules need only three steps:
+//!
+//! - Pick what to look at: [`Context::leaf_tests`], [`Context::own_assertions`] or [`Context::tested_functions`].
+//! - Inspect it: [`Context::nodes_of`] lists a function's nodes, `context.code[node]` is the [`Node`] itself, and
+//!   [`Context::resolver`] answers what a name or a call refers to.
+//! - Report it: [`Context::at_name`] marks a test's name, and [`Context::at_node`] marks an expression or statement.
+//!
+//! An id such as [`NodeId`] or [`FuncId`] is valid within one file. A key such as [`NodeKey`] or [`FuncKey`] pairs an
+//! id with its file, and `context.file.at(id)` makes one.
 
 use std::cell::OnceCell;
 
@@ -14,32 +24,49 @@ use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Callee, Resolver, Ty};
 use lacuna_semantic::test_model::{Assertion, Assertions, ByTest, Stub, Stubs, Suite, TestCase, Variables};
 
+/// Everything that a rule knows about the file being checked. All rules of a file share one context and its caches.
 pub struct Context<'a> {
+    /// Resolves names, types and calls, in any file of the program.
     pub resolver: &'a Resolver<'a>,
+    /// Facts about the whole workspace, such as which tests reach a function and who calls it.
     pub index: &'a Index,
+    /// The file being checked.
     pub file: FileId,
-    /// Those in force for the file.
+    /// The settings that apply to this file.
     pub settings: &'a Settings,
+    /// The file's lowered code. Index it with an id to get a node, function, variable or type.
     pub code: &'a FileIr,
+    /// The source positions of the items in `code`, indexed by the same ids.
     pub spans: &'a Spans,
+    /// The tests and hooks that the file declares.
     pub suite: &'a Suite,
+    /// Finds the assertions of a function, including those in the helpers that it calls.
     pub assertions: Assertions<'a, 'a>,
+    /// Tracks where the variables of a test file are assigned and read.
     pub variables: Variables<'a>,
+    /// Computes the values of expressions without running them.
     pub evaluator: &'a Evaluator<'a>,
+    /// Works out statically which cases of a branch or limit the tests supply.
     pub coverage: Coverage<'a>,
+    /// What fresh coverage and mutation reports say about the file.
     pub measured: Measured<'a>,
-    /// Those of the tested functions.
+    /// A cache of the branching sites in the tested functions, which the gap rules fill on first use.
     pub sites: OnceCell<Vec<Site>>,
+    /// The cache behind [`Context::stubbings`].
     stubbings: OnceCell<ByTest<Stub>>,
 }
 
-/// A finding, less what its rule adds.
+/// One result of a rule. The rule's code and severity are added to it to make a finding.
 pub struct Report {
+    /// The source range to underline.
     pub span: Span,
+    /// The name of the test or function that the finding is about.
     pub symbol: String,
+    /// What is wrong and what to do about it, in one or two sentences.
     pub message: String,
-    /// It is a hint, whatever the rule's level.
+    /// Lowers the finding to a hint, whatever the rule's severity is.
     pub is_minor: bool,
+    /// The production function that lacks a test, if the finding is shown elsewhere. Editors offer to write that test.
     pub unchecked: Option<Target>,
 }
 
@@ -52,7 +79,8 @@ impl Report {
 impl<'a> Context<'a> {
     pub fn new(evaluator: &'a Evaluator<'a>, index: &'a Index, file: FileId) -> Self {
         let resolver = evaluator.resolver;
-        let (code, spans) = (resolver.code(file), resolver.program.spans(file));
+        let code = resolver.code(file);
+        let spans = resolver.program.spans(file);
         Context {
             resolver,
             index,
@@ -71,20 +99,23 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The functions with a name that tests reach.
+    /// The file's named functions that a test reaches, except those that a coverage report shows never ran.
     pub fn tested_functions(&self) -> impl Iterator<Item = FuncKey> {
         let named = self.code.function_ids().filter(|&id| !self.code[id].name.is_empty() && self.code[id].is_written());
         let is_tested = |&id: &FuncId| self.index.is_reached(self.file.at(id)) && self.measured.never_ran(id).is_none();
         named.filter(is_tested).map(|id| self.file.at(id))
     }
 
+    /// Creates a report at a branching site in production code.
     pub fn at_site(&self, site: &Site, message: String) -> Report {
         self.at_node(site.at.id, &self.code.qualified_name(site.function.id), message)
     }
 
-    /// Whether a test calls a method on a value of unknown type, and a helper of its package has that name and asserts.
+    /// Whether a test calls a method on a value of unknown type, while a test helper in its package has the same name
+    /// and contains assertions. The test may then check more than can be seen.
     pub fn may_call_asserting_helper(&self, test: &TestCase) -> bool {
-        let (resolver, program) = (self.resolver, self.resolver.program);
+        let resolver = self.resolver;
+        let program = self.resolver.program;
         let unknown_method = |call: NodeId| {
             let receiver = resolver.ty(self.file.at(self.code.receiver(call)?)).core();
             let is_open = receiver == Ty::Unknown || matches!(receiver, Ty::Library(path) if path.contains('('));
@@ -98,7 +129,7 @@ impl<'a> Context<'a> {
         helpers.any(|helper| names.contains(&program[helper].name) && !self.assertions.of(helper).is_empty())
     }
 
-    /// The tests that run, are finished and parse. Only these are judged.
+    /// The tests that rules should judge: all but the skipped, undiscoverable, unfinished and unparsable ones.
     pub fn live_tests(&self) -> impl Iterator<Item = &'a TestCase> {
         self.suite.tests.iter().filter(|test| {
             let is_broken = self.code.has_syntax_error
@@ -115,7 +146,7 @@ impl<'a> Context<'a> {
         self.live_tests().filter(|test| !test.is_group)
     }
 
-    /// Each assertion that is written in a live test, once, with the innermost test around it.
+    /// The assertions written directly in live tests, not in helpers. Each comes once, with its innermost test.
     pub fn own_assertions(&self) -> Vec<(&'a TestCase, Assertion)> {
         let mut found = Vec::new();
         for test in self.live_tests() {
@@ -135,19 +166,22 @@ impl<'a> Context<'a> {
         found
     }
 
+    /// The innermost test that contains a node.
     pub fn test_around(&self, node: NodeId) -> Option<&'a TestCase> {
         self.suite.test(self.variables.test_around(node)?)
     }
 
-    /// Whether a node stands outside all that is switched off, lost to the runner or still a draft.
+    /// Whether a node is outside every skipped, undiscoverable or unfinished test.
     pub fn is_live(&self, node: NodeId) -> bool {
-        !self.code.scopes(Parent::Function(self.code.owner(node))).any(|scope| {
-            matches!(scope, Parent::Function(function) if self.suite.dormant.contains(&function)
-                || self.suite.test(function).is_some_and(|test| matches!(test.mode, Mode::Skipped | Mode::Todo)))
-        })
+        let is_inactive = |scope: Parent| {
+            let Parent::Function(function) = scope else { return false };
+            let is_skipped = |test: &TestCase| matches!(test.mode, Mode::Skipped | Mode::Todo);
+            self.suite.dormant.contains(&function) || self.suite.test(function).is_some_and(is_skipped)
+        };
+        !self.code.scopes(Parent::Function(self.code.owner(node))).any(is_inactive)
     }
 
-    /// Whether a node is in a test, or in a hook or a suite's body that runs for it.
+    /// Whether a node runs as part of a test: in the test itself, or in set-up code that runs for it.
     pub fn runs_for(&self, node: NodeId, test: &TestCase) -> bool {
         let owner = self.code.owner(node);
         let is_around =
@@ -160,7 +194,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The name of the test or helper in which a node stands.
+    /// The name of the test or helper that contains a node, for use as a report's symbol.
     pub fn symbol_around(&self, node: NodeId) -> String {
         let named = |scope| match scope {
             Parent::Function(function) => Some(self.code.qualified_name(function)).filter(|name| !name.is_empty()),
@@ -170,22 +204,24 @@ impl<'a> Context<'a> {
         self.test_around(node).map(|test| test.name.clone()).or_else(helper).unwrap_or_default()
     }
 
+    /// Recognizes the file's mocks and the calls that stub them.
     pub fn stubs(&self) -> Stubs<'a, '_> {
         Stubs::new(self.resolver, &self.variables, self.file)
     }
 
-    /// All in the file that sets a mock's answers.
+    /// All stubbings in the file, such as `when(repo.find()).thenReturn(x)`, grouped by the test that contains them.
+    /// The key `None` holds those outside any test.
     pub fn stubbings(&self) -> &ByTest<Stub> {
         let by_test = || self.stubs().all().into_iter().into_group_map_by(|stub| self.variables.test_around(stub.at));
         self.stubbings.get_or_init(by_test)
     }
 
-    /// Those outside all other tests than this one and its parents.
+    /// The stubbings that may apply to a test: its own, those of its parent tests, and those outside any test.
     pub fn stubbings_around(&self, test: &TestCase) -> impl Iterator<Item = &Stub> {
         self.variables.tests_around(test.body).filter_map(|around| self.stubbings().get(&around)).flatten()
     }
 
-    /// The production function that a call runs, if there is just one.
+    /// The production function or constructor that a call runs, if the call resolves to exactly one.
     pub fn production_callee(&self, call: NodeId) -> Option<FuncKey> {
         let (Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. }) =
             self.resolver.callee(self.file.at(call))
@@ -196,7 +232,7 @@ impl<'a> Context<'a> {
         (self.resolver.program.role(only.file) == Role::Production).then_some(only)
     }
 
-    /// The hooks of one kind that run for a test: those of its suites, its classes and their bases.
+    /// The hooks of one kind that run for a test, from its enclosing suites, its classes and their base classes.
     pub fn hooks(&self, test: &TestCase, hook: Hook) -> Vec<FuncKey> {
         let around: Vec<_> = self.code.scopes(self.code[test.body].parent).collect();
         let own_class = self.resolver.owner(self.file.at(test.body));
@@ -216,30 +252,33 @@ impl<'a> Context<'a> {
             .collect()
     }
 
-    /// A function's nodes, with those of its lambdas.
+    /// All nodes in a function's body, including those in its lambdas.
     pub fn nodes_of(&self, function: FuncId) -> impl Iterator<Item = NodeId> {
         self.code[function].body.into_iter().flat_map(|body| self.code.deep_descendants(body))
     }
 
-    /// A finding at a test's name.
+    /// Creates a report that underlines a test's name.
     pub fn at_name(&self, test: &TestCase, message: impl Into<String>) -> Report {
         Report::new(test.name_span(self.code, self.spans), &test.name, message)
     }
 
-    /// A finding at a node in a test. Of a statement that spans lines, only the first is marked.
+    /// Creates a report that underlines a node. If the node spans several lines, only the first is underlined.
     pub fn at_node(&self, node: NodeId, symbol: &str, message: impl Into<String>) -> Report {
         self.at_span(self.spans[node], symbol, message)
     }
 
+    /// Creates a report that underlines the first line of a span.
     pub fn at_span(&self, span: Span, symbol: &str, message: impl Into<String>) -> Report {
         let first_line = self.text(span).lines().next().unwrap_or_default().trim_end();
         Report::new(Span { end: span.start + first_line.len() as u32, ..span }, symbol, message)
     }
 
+    /// The source text of a span in this file.
     pub fn text(&self, span: Span) -> &'a str {
         self.resolver.program.source(self.file).slice(span)
     }
 
+    /// A short excerpt of a node's source in backticks, for use in a message.
     pub fn quote(&self, node: NodeKey) -> String {
         excerpt(self.resolver.program.text(node))
     }

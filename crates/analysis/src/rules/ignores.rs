@@ -1,4 +1,4 @@
-//! `// lacuna: ignore CODE` comments, and what each silences.
+//! Reads `lacuna: ignore CODE` comments, and removes the findings that they silence.
 
 use std::sync::LazyLock;
 
@@ -27,6 +27,7 @@ fn directive_arguments<'t>(line: &'t str, syntax: &CommentSyntax) -> Option<&'t 
     line[directive.end()..].split('\r').next()
 }
 
+/// Removes the findings that an ignore comment in the file covers.
 pub fn remove_ignored(file: &SourceFile, findings: &mut Vec<Finding>) {
     if findings.is_empty() || !file.text.contains("lacuna:") {
         return;
@@ -35,13 +36,15 @@ pub fn remove_ignored(file: &SourceFile, findings: &mut Vec<Finding>) {
     let syntax = Language::get(file.language).comments;
     for &comment in &file.facts.spans.comments {
         for arguments in file.slice(comment).lines().filter_map(|line| directive_arguments(line, syntax)) {
-            let (codes, scope) = (codes(arguments), scope(file, &lines, comment));
+            let codes = codes(arguments);
+            let scope = scope(file, &lines, comment);
             findings.retain(|it| !(codes.contains(&it.code) && (scope.start..=scope.end).contains(&it.span.start)));
         }
     }
 }
 
-/// The reason starts at the first word that is no code. One in a list may be a code of a later release.
+/// Parses the rule codes after `ignore`. The first word that is not a code starts the free-text reason. An unknown word
+/// followed by a comma is skipped, since it may be a code of a later release.
 fn codes(text: &str) -> Vec<&'static str> {
     let mut codes = Vec::new();
     for word in text.split_inclusive([' ', '\t', ',']).map(str::trim).filter(|word| !word.is_empty()) {
@@ -54,8 +57,10 @@ fn codes(text: &str) -> Vec<&'static str> {
     codes
 }
 
-/// Beside code, a comment is about its line. Otherwise it is about the next line of code, and all of a declaration or
-/// a simple statement that starts there. A branch or a loop is not taken as a whole, since it may hold anything.
+/// The range in which an ignore comment silences findings.
+///
+/// A comment after code covers its own line. Any other comment covers the next line of code, and the whole of a
+/// declaration or simple statement that starts there. The body of a branch or loop is not covered.
 fn scope(file: &SourceFile, lines: &LineIndex, comment: Span) -> Span {
     let FileFacts { code, spans } = &file.facts;
     let line_at = |offset: u32| lines.line(lines.position(offset, Unit::Utf8).line);
@@ -75,7 +80,7 @@ fn scope(file: &SourceFile, lines: &LineIndex, comment: Span) -> Span {
     let variables = code.vars.iter().zip(&spans.vars).filter_map(|(var, &span)| declaration(span, &var.annotations));
     let statements = code.node_ids().filter(|&id| !is_compound(&code[id])).map(|id| spans[id]).filter(is_on_line);
     let whole = functions.chain(types).chain(variables).chain(statements).fold(line, Span::cover);
-    // A last line that starts inside a text has no place for a comment of its own.
+    // Cover the rest of the last line too: if that line starts inside a string, no comment can go above it.
     whole.cover(line_at(whole.end))
 }
 

@@ -1,4 +1,27 @@
-//! The findings. Each rule is written once, for all languages, in a file of its own.
+//! The rules that produce findings.
+//!
+//! There are two families. The rules in `gaps/` run on production code and report what the tests miss. The rules in
+//! `slop/` run on test code and report tests that are weak or unreliable. A rule reads the lowered code through a
+//! [`Context`], so it is written once for all languages.
+//!
+//! # Adding a rule
+//!
+//! 1. Create `slop/my_rule.rs` (or `gaps/my_rule.rs`) with a [`Rule`] constant, as below.
+//! 2. Write its manual page, `my_rule.md`, beside it. See [`Rule::page`].
+//! 3. Add `mod my_rule;` and `my_rule::RULE` to the folder's `mod.rs`.
+//! 4. Add a case file under `tests/cases`, and run `cargo test --test cases`.
+//!
+//! ```text
+//! pub const RULE: Rule =
+//!     Rule { code: "long-name", severity: Severity::Hint, page: include_str!("long_name.md"), check };
+//!
+//! fn check(context: &Context) -> Vec<Report> {
+//!     let too_long = context.leaf_tests().filter(|test| test.name.len() > 100);
+//!     too_long.map(|test| context.at_name(test, "This name is hard to read. Shorten it.")).collect()
+//! }
+//! ```
+//!
+//! Settings, ignore comments and sorting are handled outside the rule.
 
 mod context;
 mod gaps;
@@ -15,11 +38,16 @@ use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
 
+/// One kind of finding, and the function that looks for it.
 pub struct Rule {
+    /// The stable kebab-case name that users see, and write in settings and ignore comments.
     pub code: &'static str,
+    /// The default severity, which settings can override.
     pub severity: Severity,
-    /// Its manual page, in Markdown: a paragraph on what it finds, more on why, and a bad and a good example.
+    /// The rule's manual page in Markdown: a paragraph on what the rule finds, then why that matters, then a bad and a
+    /// good example.
     pub page: &'static str,
+    /// Checks one file. The reports may be in any order.
     pub check: fn(&Context) -> Vec<Report>,
 }
 
@@ -34,6 +62,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     gaps::RULES.iter().chain(slop::RULES)
 }
 
+/// Looks up a rule by its code.
 pub fn find(code: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.code == code)
 }
@@ -43,11 +72,12 @@ pub fn is_gap(code: &str) -> bool {
     gaps::RULES.iter().any(|rule| rule.code == code)
 }
 
+/// The code, default severity and summary of every rule.
 pub fn catalogue() -> Vec<RuleInfo> {
     all().map(|rule| RuleInfo { code: rule.code, severity: rule.severity, summary: rule.summary() }).collect()
 }
 
-/// Unsorted.
+/// Returns a file's findings in no particular order, without those that ignore comments silence.
 pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
     let rules = match program.role(file) {
         _ if program.settings(file).is_excluded => &[],
@@ -63,7 +93,8 @@ pub fn check(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
     findings
 }
 
-/// A rule that panics costs only its own findings.
+/// Runs the given rules on a file, skipping those that settings turn off. If a rule panics, a finding says so and the
+/// other rules still run.
 pub fn apply(rules: &[Rule], program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
     let resolver = Resolver::new(program);
     let evaluator = Evaluator::new(&resolver);
@@ -73,7 +104,7 @@ pub fn apply(rules: &[Rule], program: &Program, index: &Index, file: FileId) -> 
         let Some(severity) = context.settings.severity(rule.code, rule.severity) else { continue };
         let Ok(reports) = catch_unwind(AssertUnwindSafe(|| (rule.check)(&context))) else {
             findings.push(failure(&format!("checking for `{}`", rule.code)));
-            // What the context remembers may be half made, so the rest get a new one.
+            // The panic may have left the context's caches half filled, so the remaining rules get a new context.
             findings.extend(apply(&rules[position + 1..], program, index, file));
             break;
         };
@@ -89,6 +120,7 @@ pub fn apply(rules: &[Rule], program: &Program, index: &Index, file: FileId) -> 
     findings
 }
 
+/// The finding that tells the user about an internal error.
 fn failure(work: &str) -> Finding {
     Finding::skipped(format!("Lacuna failed while {work}; please report this."))
 }

@@ -1,4 +1,4 @@
-//! What tests miss, shown in production code.
+//! The gap rules, which run on production code and report what the tests miss.
 
 mod survived_mutant;
 mod uncovered_branch;
@@ -14,6 +14,7 @@ use lacuna_semantic::cases::{self, Case, Site};
 
 use super::{Context, Rule};
 
+/// All gap rules, in alphabetical order.
 pub const RULES: &[Rule] = &[
     survived_mutant::RULE,
     uncovered_branch::RULE,
@@ -24,13 +25,13 @@ pub const RULES: &[Rule] = &[
     untested_subtype::RULE,
 ];
 
-/// The sites of one kind in tested functions, each with the cases that tests certainly do not supply.
+/// The branching sites of one kind in tested functions, each with the cases that certainly no test supplies.
 fn gaps(context: &Context, kind: TestKind) -> Vec<(Site, Vec<Case>)> {
     let sites = context.sites.get_or_init(|| {
         context.tested_functions().flat_map(|function| cases::of(context.evaluator, function)).collect()
     });
     let gap = |site: &Site| Some((site.clone(), context.coverage.of(site).certain()?));
-    // Another label of the same arm may be what made it run.
+    // A report that shows the branch ran refutes the gap, unless another label of the same arm may have made it run.
     let is_refuted = |site: &Site| {
         site.kind != TestKind::Boundary
             && site.branch.is_some_and(|branch| context.measured.has_run_all_of(branch.id))
@@ -40,7 +41,7 @@ fn gaps(context: &Context, kind: TestKind) -> Vec<(Site, Vec<Case>)> {
     open.filter(|(site, _)| !is_refuted(site)).collect()
 }
 
-/// As in "0, 1 and 2".
+/// Lists the names of cases for a message, each between `quote`s, as in "0, 1 and 2".
 fn listed(context: &Context, cases: &[Case], quote: &str) -> String {
     let mut names = cases.iter().map(|case| format!("{quote}{}{quote}", case.name(context.resolver))).collect_vec();
     let last = names.pop().unwrap_or_default();

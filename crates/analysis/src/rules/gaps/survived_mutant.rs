@@ -1,4 +1,4 @@
-//! A fresh mutation run shows that a change to the code failed no test.
+//! Reports mutants that survived in a fresh mutation report: changes to the code that failed no test.
 
 use lacuna_ir::{Severity, Survivor};
 

@@ -1,4 +1,4 @@
-//! A fresh coverage report shows that a branch never ran.
+//! Reports branches that never ran, according to a fresh coverage report.
 
 use lacuna_ir::{Node, Severity};
 use lacuna_semantic::coverage::{Branch, Way};

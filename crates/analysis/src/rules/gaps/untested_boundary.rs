@@ -1,4 +1,4 @@
-//! The tests do not use the values on both sides of a limit.
+//! Reports a limit, such as `age >= 18`, that the tests do not try from both sides.
 
 use lacuna_ir::{Severity, TestKind};
 use lacuna_semantic::cases::Case;
@@ -12,7 +12,8 @@ pub const RULE: Rule =
 
 fn check(context: &Context) -> Vec<Report> {
     let message = |name: String, is_length: bool, missing: &[Case]| {
-        let (length, values) = (if is_length { "length " } else { "" }, listed(context, missing, ""));
+        let length = if is_length { "length " } else { "" };
+        let values = listed(context, missing, "");
         format!(
             "`{name}` is never tested at {length}{values}. Test both sides of this limit, or an off-by-one goes unseen."
         )

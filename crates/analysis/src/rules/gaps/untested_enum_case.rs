@@ -1,4 +1,4 @@
-//! A tested function branches on a value that no test gives it.
+//! Reports an enum value that a tested function branches on and that no test passes to it.
 
 use lacuna_ir::{Severity, TestKind};
 
@@ -10,7 +10,8 @@ pub const RULE: Rule =
 
 fn check(context: &Context) -> Vec<Report> {
     let reports = gaps(context, TestKind::Enum).into_iter().map(|(site, missing)| {
-        let (name, values) = (site.input.name(context.resolver, site.function), listed(context, &missing, "`"));
+        let name = site.input.name(context.resolver, site.function);
+        let values = listed(context, &missing, "`");
         context.at_site(&site, format!("`{name}` is never tested as {values}. Add a test for this case."))
     });
     reports.collect()

@@ -1,4 +1,4 @@
-//! A tested function fails with an error of its own, and no test that reaches it expects a failure.
+//! Reports an error that a tested function raises itself, when no test that reaches it expects a failure.
 
 use lacuna_ir::{FuncKey, Severity};
 use lacuna_semantic::cases::errors;

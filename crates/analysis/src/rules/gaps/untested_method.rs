@@ -1,4 +1,4 @@
-//! No test reaches a function, directly or through other code.
+//! Reports a function that no test reaches, directly or through other code.
 
 use lacuna_ir::{FuncId, FunctionKind, Parent, Severity, Visibility};
 use lacuna_semantic::cases::deserves_test;
@@ -12,10 +12,11 @@ fn check(context: &Context) -> Vec<Report> {
     let code = context.code;
     let measured = &context.measured;
     let is_untested = |id: FuncId| measured.is_untested(id);
-    // What is written inside an untested function is untested for that reason.
+    // A function nested in an untested function is not reported, since the outer finding covers it.
     let is_inside_untested = |id: FuncId| {
         code.scopes(code[id].parent).any(|scope| {
-            matches!(scope, Parent::Function(outer) if code[outer].kind != FunctionKind::Initializer && is_untested(outer) && deserves_test(code, outer))
+            let Parent::Function(outer) = scope else { return false };
+            code[outer].kind != FunctionKind::Initializer && is_untested(outer) && deserves_test(code, outer)
         })
     };
     let report = |id: FuncId| {

@@ -1,4 +1,4 @@
-//! What `sleep` and `nondeterminism` share: calls that have to do with time or chance, and fakes of those.
+//! Finds calls that depend on time or randomness, and fakes of both, for the `sleep` and `nondeterminism` rules.
 
 use lacuna_ir::{Node, NodeId, NodeKey, Parent};
 use lacuna_language::testing::Ambient;
@@ -7,7 +7,7 @@ use lacuna_semantic::test_model;
 
 use crate::rules::Context;
 
-/// Whether a fake clock, or a fake source of chance, may be in force at a node of test code.
+/// Whether a fake clock or a fake source of randomness may be active at a node of test code.
 pub fn is_faked(resolver: &Resolver, suite: &test_model::Suite, node: NodeKey) -> bool {
     let code = resolver.code(node.file);
     let around: Vec<_> = code.scopes(Parent::Function(code.owner(node.id))).collect();
@@ -27,7 +27,10 @@ pub fn is_faked(resolver: &Resolver, suite: &test_model::Suite, node: NodeKey) -
         }
         ambient => ambient == Some(Ambient::Fakes),
     };
-    let replaces_global = |at: NodeId| matches!(code[at], Node::Assign { target, .. } if code[target].last_name().is_some_and(|name| ["now", "random", "Date"].contains(&name.as_str())) && matches!(code[target], Node::Member { .. }));
+    let replaces_global = |at: NodeId| {
+        let Node::Assign { target, .. } = code[at] else { return false };
+        matches!(code[target], Node::Member { name, .. } if ["now", "random", "Date"].contains(&name.as_str()))
+    };
     let spans = resolver.program.spans(node.file);
     let undoes = |&call: &NodeId| {
         spans[call].end <= spans[node.id].start
@@ -37,7 +40,7 @@ pub fn is_faked(resolver: &Resolver, suite: &test_model::Suite, node: NodeKey) -
     !is_undone && code.node_ids().any(|at| (fakes(at) || replaces_global(at)) && is_in_force(at))
 }
 
-/// The file's live calls of these kinds.
+/// The calls in live test code whose kind `is_wanted` accepts.
 pub fn calls(context: &Context, is_wanted: impl Fn(Ambient) -> bool) -> Vec<(NodeId, Ambient)> {
     let calls =
         context.code.node_ids().filter(|&node| matches!(context.code[node], Node::Call { .. } | Node::New { .. }));

@@ -1,4 +1,4 @@
-//! Many tests of one file differ only in their literals.
+//! Reports a group of tests in one file that differ only in their literals.
 
 use std::collections::HashMap;
 
@@ -16,19 +16,22 @@ use crate::rules::{Context, Report, Rule};
 pub const RULE: Rule =
     Rule { code: "copy-paste", severity: Severity::Info, page: include_str!("copy_paste.md"), check };
 
-/// One node of a test's shape.
+/// One element of a test's shape. Tests with equal sequences of tokens are copies of each other.
 #[derive(PartialEq, Eq, Hash)]
 enum Token {
+    /// Any literal, whatever its value.
     Literal,
+    /// The key of an entry in an object or map literal.
     Key(String),
-    /// A variable of the test, by the order in which they first appear.
+    /// A local variable of the test, numbered in order of first use.
     Local(usize),
+    /// A name that is declared outside the test, and what it resolves to.
     Outer(Sym, Option<Symbol>),
-    /// A type that the test declares. No two are alike.
+    /// A type that the test declares. Such types never compare equal across tests.
     Class(TypeId),
-    /// The types that a statement gives its variables.
+    /// The declared types of the variables in a declaration.
     Declared(String),
-    /// What runs before the test.
+    /// A hook that runs before the test.
     SetUp(FuncKey),
     Node(Label),
 }
@@ -54,7 +57,7 @@ fn check(context: &Context) -> Vec<Report> {
     groups.into_values().filter(|tests| tests.len() >= least).filter_map(report).collect()
 }
 
-/// None for a test without a literal.
+/// Reduces a test to tokens that hide its literal values and local names. Returns `None` if it has no literal.
 fn shape(context: &Context, test: &TestCase, own_types: &HashMap<FuncId, TypeId>) -> Option<Vec<Token>> {
     let code = context.code;
     let mut locals = Vec::new();

@@ -1,4 +1,4 @@
-//! Every assertion of a test checks only that something is there.
+//! Reports a test whose assertions check only that values exist, as `assertNotNull(result)` does.
 
 use lacuna_ir::Severity;
 use lacuna_language::testing::{Check, Mode};

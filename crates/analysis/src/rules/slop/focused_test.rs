@@ -1,4 +1,4 @@
-//! A focus marker silences the other tests.
+//! Reports a focus marker, such as `test.only`, which keeps the other tests from running.
 
 use lacuna_ir::Severity;
 use lacuna_language::testing::Mode;

@@ -1,4 +1,4 @@
-//! Tests call a function that has errors of its own, and no test expects it to fail.
+//! Reports a test that calls a function which can fail, when no test expects that function to fail.
 
 use itertools::Itertools;
 use lacuna_ir::{FuncKey, NodeId, Severity, Target};
@@ -10,7 +10,8 @@ pub const RULE: Rule =
     Rule { code: "happy-path-only", severity: Severity::Info, page: include_str!("happy_path_only.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
-    let (resolver, index) = (context.resolver, context.index);
+    let resolver = context.resolver;
+    let index = context.index;
     let calls = context.code.node_ids().filter_map(|call| Some((call, context.production_callee(call)?)));
     let unchecked = calls
         .filter(|&(call, function)| !index.is_expected_to_fail(function) && context.is_live(call))
@@ -20,7 +21,7 @@ fn check(context: &Context) -> Vec<Report> {
         if errors::own(resolver, function).is_empty() || errors::is_dealt_with(resolver, index, function) {
             return None;
         }
-        // A call on a mock is none of the function's callers.
+        // The index does not list a call on a mock as a caller, so this leaves such calls out.
         let callers = index.callers(function);
         let is_real = |call: &NodeId| callers.iter().any(|caller| caller.call == Some(context.file.at(*call)));
         let test = calls.iter().map(|call| call.0).filter(is_real).find_map(|call| context.test_around(call))?;

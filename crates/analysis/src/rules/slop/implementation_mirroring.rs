@@ -1,4 +1,9 @@
-//! The expected value repeats the expression that the function under test returns.
+//! Reports an expected value that repeats the formula of the function under test.
+//!
+//! ```text
+//! int total(int price, int count) { return price * count; }
+//! assertEquals(price * count, total(price, count));
+//! ```
 
 use itertools::Itertools;
 use lacuna_ir::{
@@ -20,13 +25,14 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// How deep two expressions are compared.
+/// The deepest nesting to which two expressions are compared.
 const MAX_DEPTH: usize = 48;
 
 fn check(context: &Context) -> Vec<Report> {
     let mirrored = |claim: &Claim| {
         let (a, b) = (claim.actual?.id, claim.expected?.id);
-        (claim.check == Check::Equal).then(|| mirrors(context, a, b).or_else(|| mirrors(context, b, a)))?
+        (claim.check == Check::Equal)
+            .then(|| mirrored_function(context, a, b).or_else(|| mirrored_function(context, b, a)))?
     };
     let reports = context.own_assertions().into_iter().filter_map(|(test, assertion)| {
         let function = assertion.claims.iter().find_map(mirrored)?;
@@ -39,35 +45,38 @@ fn check(context: &Context) -> Vec<Report> {
     reports.collect()
 }
 
-/// The function that gives `actual`, if `expected` is what it returns with the arguments put in.
-fn mirrors(context: &Context, actual: NodeId, expected: NodeId) -> Option<FuncKey> {
+/// Returns the function that produced `actual`, if `expected` is that function's return expression with the test's
+/// arguments substituted for its parameters.
+fn mirrored_function(context: &Context, actual: NodeId, expected: NodeId) -> Option<FuncKey> {
     let call = context.variables.source(actual);
     let function = context.production_callee(call)?;
     let code = context.resolver.code(function.file);
-    let returned = code.descendants(code[function.id].body?).filter_map(|node| match code[node] {
-        // Beside an error, the first result is the value.
+    let mut returned = code.descendants(code[function.id].body?).filter_map(|node| match code[node] {
+        // In `return value, err`, the first result is the value.
         Node::Return(Some(value)) if let Node::Tuple(results) = &code[value] => results.first().copied(),
         Node::Return(value) => value,
         _ => None,
     });
     let is_mirrored = |formula: NodeId| {
-        let mut mirror = Mirror { context, function, call, has_variable: false };
-        mirror.is_formula(formula) && mirror.matches(formula, expected, MAX_DEPTH) && mirror.has_variable
+        let mut matcher = FormulaMatcher { context, function, call, has_variable: false };
+        matcher.is_formula(formula) && matcher.matches(formula, expected, MAX_DEPTH) && matcher.has_variable
     };
-    { returned }.any(is_mirrored).then_some(function)
+    returned.any(is_mirrored).then_some(function)
 }
 
-/// Lays a production function's expression over one of the test.
-struct Mirror<'c, 'a> {
+/// Matches an expression of a production function (the formula) against an expression written in the test.
+struct FormulaMatcher<'c, 'a> {
     context: &'c Context<'a>,
     function: FuncKey,
+    /// The test's call of `function`.
     call: NodeId,
-    /// The test has a variable where the function has an input. Arithmetic on literals alone is a worked example.
+    /// Whether the test uses a variable in place of one of the function's inputs. Arithmetic on literals alone, such as
+    /// `3 * 4`, is a worked example and is not reported.
     has_variable: bool,
 }
 
-impl Mirror<'_, '_> {
-    /// The expression behind the function's own locals.
+impl FormulaMatcher<'_, '_> {
+    /// Follows the function's local variables, awaits and casts to the expression that they stand for.
     fn inlined(&self, node: NodeId) -> NodeId {
         let resolver = self.context.resolver;
         let code = resolver.code(self.function.file);
@@ -81,9 +90,11 @@ impl Mirror<'_, '_> {
         std::iter::successors(Some(node), step).take(MAX_DEPTH).last().unwrap_or(node)
     }
 
-    /// It works something out. To hand on a value, or to wrap it in an object, can be said in no other way.
+    /// Whether an expression computes something. Merely passing on or wrapping a value does not count, since a test has
+    /// no other way to state that result.
     fn is_formula(&self, node: NodeId) -> bool {
-        let (resolver, node) = (self.context.resolver, self.function.to(self.inlined(node)));
+        let resolver = self.context.resolver;
+        let node = self.function.to(self.inlined(node));
         let code = resolver.code(node.file);
         let computes = |part: NodeId| matches!(code[part], Node::Binary { .. } | Node::Template(_) | Node::If { .. });
         match resolver[node] {
@@ -98,21 +109,27 @@ impl Mirror<'_, '_> {
 
     fn reads_parameter(&self, node: NodeId) -> bool {
         let code = self.context.resolver.code(self.function.file);
-        let is_parameter = |part| matches!(code[part], Node::Name { binding: Some(Binding::Var(var)), .. } if code[self.function.id].params.contains(&var));
+        let is_parameter = |part: NodeId| match code[part] {
+            Node::Name { binding: Some(Binding::Var(var)), .. } => code[self.function.id].params.contains(&var),
+            _ => false,
+        };
         let is_on_state = code.receiver(node).is_some_and(|receiver| self.field(receiver).is_some());
         !is_on_state && code.descendants(node).any(is_parameter)
     }
 
+    /// Whether `written`, in the test, has the same structure and inputs as `formula`, in the function.
     fn matches(&mut self, formula: NodeId, written: NodeId, depth: usize) -> bool {
         let context = self.context;
-        let (resolver, code) = (context.resolver, context.resolver.code(self.function.file));
+        let resolver = context.resolver;
+        let code = context.resolver.code(self.function.file);
         let Some(depth) = depth.checked_sub(1) else { return false };
         let formula = self.inlined(formula);
         if let Some(holds) = self.matches_input(formula, written) {
             self.has_variable |= holds && !matches!(context.code[written], Node::Literal(_));
             return holds;
         }
-        let (ours, theirs) = (self.function.to(formula), context.file.at(context.variables.source(written)));
+        let ours = self.function.to(formula);
+        let theirs = context.file.at(context.variables.source(written));
         match (&code[formula], &resolver[theirs]) {
             (Node::Literal(_) | Node::Name { .. } | Node::Member { .. }, _) if let Some(value) = self.scalar(ours) => {
                 self.scalar(theirs).is_some_and(|other| other.equals(&value) == Some(true))
@@ -129,7 +146,8 @@ impl Mirror<'_, '_> {
                 code[a].body.zip(context.code[b].body).is_some_and(|(a, b)| self.matches(a, b, depth))
             }
             (a, b) if label(a) == label(b) && !matches!(a, Node::Literal(_)) => {
-                let (ours, theirs) = (children(a), children(b));
+                let ours = children(a);
+                let theirs = children(b);
                 let commutes = matches!(a, Node::Binary { op: BinaryOp::Multiply, .. })
                     || (matches!(a, Node::Binary { op: BinaryOp::Add, .. })
                         && resolver
@@ -143,39 +161,43 @@ impl Mirror<'_, '_> {
         }
     }
 
+    /// The value of an expression, if it is a constant number, string or character.
     fn scalar(&self, node: NodeKey) -> Option<Value> {
         let value = self.context.evaluator.constant(node);
         matches!(value.plain(), Value::Int(_) | Value::Float(_) | Value::Text(_) | Value::Char(_)).then_some(value)
     }
 
-    /// None if `formula` is neither a parameter nor a field of the receiver.
+    /// Whether `written` is the value that the test supplied for the input that `formula` reads. Returns `None` if
+    /// `formula` is not an input, that is, neither a parameter nor a field of the receiver.
     fn matches_input(&self, formula: NodeId, written: NodeId) -> Option<bool> {
-        let (context, code) = (self.context, self.context.resolver.code(self.function.file));
+        let context = self.context;
+        let code = self.context.resolver.code(self.function.file);
         if let Some(field) = self.field(formula) {
             let receiver = context.code.receiver(self.call)?;
-            let given = self.given_to(receiver, field).is_some_and(|given| self.is_same(given, written));
+            let given = self.field_initializer(receiver, field).is_some_and(|given| self.is_same(given, written));
             return Some(given || self.reads_field(written, receiver, field));
         }
         let Node::Name { binding: Some(Binding::Var(var)), .. } = code[formula] else {
-            // A field of an argument that the test writes out.
+            // The formula reads `param.field`, and the test builds that argument with a value for the field.
             let Node::Member { object, name } = code[formula] else { return None };
-            let given = self.given_to(self.argument(self.inlined(object))?, name)?;
+            let given = self.field_initializer(self.argument(self.inlined(object))?, name)?;
             return self.is_same(given, written).then_some(true);
         };
         let is_parameter = code[var].parent == Parent::Function(self.function.id);
         is_parameter.then(|| self.argument(formula).is_some_and(|argument| self.is_same(argument, written)))
     }
 
-    /// What the test passes for a parameter that the function never assigns.
+    /// The argument that the test passes for a parameter, unless the function reassigns the parameter.
     fn argument(&self, parameter: NodeId) -> Option<NodeId> {
         let code = self.context.resolver.code(self.function.file);
         let Node::Name { binding: Some(Binding::Var(var)), .. } = code[parameter] else { return None };
         let position = |var| code[self.function.id].params.iter().position(|&param| param == var);
-        let (context, args) = (self.context, self.context.code.arguments(self.call));
+        let context = self.context;
+        let args = self.context.code.arguments(self.call);
         let passed = |var| context.resolver.argument_for(self.function, context.file, args, position(var)?);
         match (code[var].origin, &code[var].path[..]) {
             _ if code.assignments(var).next().is_some() => None,
-            (Origin::Var(whole), &[Step::Field(name)]) => self.given_to(passed(whole)?, name),
+            (Origin::Var(whole), &[Step::Field(name)]) => self.field_initializer(passed(whole)?, name),
             _ => passed(var),
         }
     }
@@ -197,9 +219,10 @@ impl Mirror<'_, '_> {
             .then_some(declaration.name)
     }
 
-    /// What the test built an object with, under a field's name.
-    fn given_to(&self, object: NodeId, field: Sym) -> Option<NodeId> {
-        let (context, resolver) = (self.context, self.context.resolver);
+    /// The value that the test gave to a field when it built an object, in a literal or through a constructor.
+    fn field_initializer(&self, object: NodeId, field: Sym) -> Option<NodeId> {
+        let context = self.context;
+        let resolver = self.context.resolver;
         let made = match context.variables.source(object) {
             made if let Node::Unary { op: UnaryOp::AddressOf, operand } = context.code[made] => operand,
             made => made,
@@ -213,7 +236,7 @@ impl Mirror<'_, '_> {
         resolver.entry(context.file.at(made), field).map(|value| value.id).or_else(by_constructor)
     }
 
-    /// `object.field`, `object.field()` or `object.getField()`.
+    /// Whether `written` is `object.field`, `object.field()` or `object.getField()`.
     fn reads_field(&self, written: NodeId, object: NodeId, field: Sym) -> bool {
         let code = self.context.code;
         let member = match &code[self.context.variables.source(written)] {
@@ -224,7 +247,7 @@ impl Mirror<'_, '_> {
             if name.strip_prefix("get").unwrap_or(&name).eq_ignore_ascii_case(&field) && self.is_same(holder, object))
     }
 
-    /// Whether two expressions of the test are one value.
+    /// Whether two expressions of the test have the same source, after following variables to their values.
     fn is_same(&self, a: NodeId, b: NodeId) -> bool {
         let program = self.context.resolver.program;
         let words = |node| {

@@ -1,4 +1,4 @@
-//! An assertion never takes effect.
+//! Reports an assertion that never takes effect, such as `expect(total)` with no matcher.
 
 use itertools::Itertools;
 use lacuna_ir::Severity;
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context) -> Vec<Report> {
     let code = context.code;
-    // A lambda's assertions are among those of the function around it.
+    // Lambdas are skipped, since their assertions are already listed under the enclosing function.
     let outermost = code.function_ids().filter(|&function| code.site(function).is_none());
     let assertions = outermost.flat_map(|function| context.assertions.of(context.file.at(function)).to_vec());
     let written = assertions.filter(|assertion| assertion.through.is_none() && context.is_live(assertion.at.id));

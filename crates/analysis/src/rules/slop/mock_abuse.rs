@@ -1,4 +1,9 @@
-//! An assertion checks a mock, with no production code in between.
+//! Reports an assertion that checks only a mock, with no production code in between.
+//!
+//! ```text
+//! when(repository.count()).thenReturn(3);
+//! assertEquals(3, repository.count());
+//! ```
 
 use itertools::Itertools;
 use lacuna_ir::{FileId, FuncKey, Modifiers, Node, NodeId, Origin, Severity, sym};
@@ -14,22 +19,23 @@ pub const RULE: Rule =
 fn check(context: &Context) -> Vec<Report> {
     let complete = context.own_assertions().into_iter().filter(|(_, assertion)| assertion.effect == Effect::Complete);
     let reports = complete.filter_map(|(test, assertion)| {
-        let trial = Trial { context, test, assertion: &assertion };
-        let reasons: Option<Vec<_>> = assertion.claims.iter().map(|claim| trial.abuse(claim)).collect();
+        let mock_check = MockCheck { context, test, assertion: &assertion };
+        let reasons: Option<Vec<_>> = assertion.claims.iter().map(|claim| mock_check.abuse_message(claim)).collect();
         Some(context.at_node(assertion.at.id, &test.name, reasons?.swap_remove(0)))
     });
     reports.collect()
 }
 
-/// One assertion of one test.
-struct Trial<'c, 'a> {
+/// Examines one assertion of one test.
+struct MockCheck<'c, 'a> {
     context: &'c Context<'a>,
     test: &'c TestCase,
     assertion: &'c Assertion,
 }
 
-impl Trial<'_, '_> {
-    fn abuse(&self, claim: &Claim) -> Option<String> {
+impl MockCheck<'_, '_> {
+    /// Returns the finding's message if a claim checks nothing but a mock.
+    fn abuse_message(&self, claim: &Claim) -> Option<String> {
         let quote = |call: NodeId| self.context.quote(self.context.file.at(call));
         if claim.check == Check::Called {
             let call = self.own_call(claim.actual?.id)?;
@@ -39,16 +45,18 @@ impl Trial<'_, '_> {
             ));
         }
         let (actual, expected) = (claim.actual.map(|node| node.id), claim.expected.map(|node| node.id));
-        let call = self.read_back(actual, expected).or_else(|| self.read_back(expected, actual))?;
+        let call = self.mock_call_behind(actual, expected).or_else(|| self.mock_call_behind(expected, actual))?;
         Some(format!(
             "{} comes straight from a mock, so no production code is checked. Give the mock to the real code, and assert on that.",
             quote(call)
         ))
     }
 
-    /// The call on a mock that gives `value`, if `other` owes nothing to production code either.
-    fn read_back(&self, value: Option<NodeId>, other: Option<NodeId>) -> Option<NodeId> {
-        let (context, code) = (self.context, self.context.code);
+    /// Returns the call on a mock that produced `value`, provided that `other`, the other side of the assertion, does
+    /// not come from production code either.
+    fn mock_call_behind(&self, value: Option<NodeId>, other: Option<NodeId>) -> Option<NodeId> {
+        let context = self.context;
+        let code = self.context.code;
         let inner = |&node: &NodeId| match code[node] {
             Node::Member { object, .. } | Node::Index { object, .. } => Some(context.variables.source(object)),
             Node::Call { ref args, .. } if args.is_empty() => Some(context.variables.source(code.receiver(node)?)),
@@ -59,21 +67,21 @@ impl Trial<'_, '_> {
             steps.iter().enumerate().find_map(|(position, &call)| Some((position, self.answers(call)?)))?;
         let is_answer =
             |node: NodeId| answers.iter().filter_map(|answer| answer.value).any(|answer| self.is_same(answer, node));
-        // A method of the answer may be production code, and what ran before may have changed the answer.
+        // A method of the stubbed value may be production code, and earlier code may have changed that value.
         let computes =
             |&step: &NodeId| context.production_callee(step).is_some_and(|method| !is_accessor(context, method));
         let is_literal = |answer: &Answer| {
             answer.value.is_none_or(|value| matches!(code[context.variables.source(value)], Node::Literal(_)))
         };
         let is_untouched = (position == 0 && (answers.iter().all(is_literal) || other.is_some_and(is_answer)))
-            || !self.runs_other_code(None);
-        (other.is_none_or(|other| is_answer(other) || self.is_inert(other, 0))
+            || !self.may_run_production_code(None);
+        (other.is_none_or(|other| is_answer(other) || self.is_independent_of_production(other, 0))
             && !steps[..position].iter().any(computes)
             && is_untouched)
             .then_some(steps[position])
     }
 
-    /// The answers that a call may get, if it is on a mock and runs no real code.
+    /// The stubbed values that a call may return. Returns `None` unless the call is on a mock and runs no real code.
     fn answers(&self, call: NodeId) -> Option<Vec<Answer>> {
         let context = self.context;
         let place = context.stubs().called(call)?;
@@ -86,13 +94,14 @@ impl Trial<'_, '_> {
             context.stubbings_around(self.test).filter(is_earlier).partition(|stub| stub.restores);
         let stubs = stubs.into_iter().filter(|stub| stub.place.as_ref() == Some(&place)).collect_vec();
         let answers = stubs.iter().flat_map(|stub| &stub.answers).copied().collect_vec();
-        let is_fixed =
-            |answer: &Answer| !answer.is_computed || answer.value.is_some_and(|function| self.is_inert(function, 0));
-        // On a spy, other arguments and later calls get the real method.
+        let is_fixed = |answer: &Answer| {
+            !answer.is_computed || answer.value.is_some_and(|function| self.is_independent_of_production(function, 0))
+        };
+        // A spy falls back to the real method for other arguments, and once its one-time stubs are used up.
         let applies = |stub: &&Stub| {
             stub.described.is_none_or(|described| self.same_arguments(described, call))
                 && (!stub.answers.iter().all(|answer| answer.is_once)
-                    || (self.calls_of(&place).next() == Some(call) && !self.runs_other_code(None)))
+                    || (self.calls_of(&place).next() == Some(call) && !self.may_run_production_code(None)))
         };
         let is_restored = restored
             .iter()
@@ -101,7 +110,8 @@ impl Trial<'_, '_> {
         (is_mock && !is_restored && answers.iter().all(is_fixed)).then_some(answers)
     }
 
-    /// A mock function that is only ever made may get its implementation elsewhere.
+    /// Whether a place holds a mock with no real code behind it. A mock function that this test does not stub may get
+    /// an implementation elsewhere, and then does not count.
     fn is_bare(&self, place: &Place, stubs: &[&Stub]) -> bool {
         let elsewhere = || self.context.stubbings().values().flatten().any(|stub| stub.place.as_ref() == Some(place));
         self.context.stubs().is_bare(place)
@@ -110,7 +120,8 @@ impl Trial<'_, '_> {
 
     /// Whether the test file replaces the very module that it is named after.
     fn is_mocked_subject(&self, call: NodeId) -> bool {
-        let (context, program) = (self.context, self.context.resolver.program);
+        let context = self.context;
+        let program = self.context.resolver.program;
         let stem = |file: FileId| program.source(file).path.file_name()?.to_str()?.split('.').next();
         context.production_callee(call).is_some_and(|function| {
             stem(function.file) == stem(context.file)
@@ -119,9 +130,10 @@ impl Trial<'_, '_> {
         })
     }
 
-    /// The test's own call that a verification is about.
+    /// Finds the call that a verification checks, if the test made that call itself.
     fn own_call(&self, mock: NodeId) -> Option<NodeId> {
-        let (context, code) = (self.context, self.context.code);
+        let context = self.context;
+        let code = self.context.code;
         let Node::Call { callee, args } = &code[self.assertion.at.id] else { return None };
         let matcher = code[*callee].last_name()?;
         let place = |node| context.stubs().place(node);
@@ -138,14 +150,15 @@ impl Trial<'_, '_> {
                 || code.parent(mock).is_some_and(|verify| code.arguments(verify).len() > 1);
         let is_satisfied = !is_counted && (args.is_empty() || self.same_arguments(self.assertion.at.id, call));
         // A real function behind a spy may call itself.
-        let is_alone = !self.runs_other_code(Some(&place))
+        let is_alone = !self.may_run_production_code(Some(&place))
             && (is_bare || !is_counted || context.production_callee(call).is_none());
         (is_alone || (is_bare && is_satisfied)).then_some(call)
     }
 
     /// The calls that the test itself makes before the assertion ends.
     fn calls(&self) -> impl Iterator<Item = NodeId> {
-        let (context, code) = (self.context, self.context.code);
+        let context = self.context;
+        let code = self.context.code;
         let is_described = |call| context.stubbings_around(self.test).any(|stub| stub.described == Some(call));
         context.nodes_of(self.test.body).filter(move |&node| {
             matches!(code[node], Node::Call { .. } | Node::New { .. })
@@ -154,6 +167,7 @@ impl Trial<'_, '_> {
         })
     }
 
+    /// The test's direct calls of the mocked function at `place`.
     fn calls_of(&self, place: &Place) -> impl Iterator<Item = NodeId> {
         let owner = self.context.code.owner(self.assertion.at.id);
         self.calls().filter(move |&call| {
@@ -162,8 +176,9 @@ impl Trial<'_, '_> {
     }
 
     /// Whether the test or its set-up may run production code, other than through `except`.
-    fn runs_other_code(&self, except: Option<&Place>) -> bool {
-        let (context, code) = (self.context, self.context.code);
+    fn may_run_production_code(&self, except: Option<&Place>) -> bool {
+        let context = self.context;
+        let code = self.context.code;
         let is_stubbed =
             |place: &Place| context.stubbings_around(self.test).any(|stub| stub.place.as_ref() == Some(place));
         let may_run_it = |call: NodeId| {
@@ -182,19 +197,22 @@ impl Trial<'_, '_> {
                 && !is_library
                 && !is_accessor
                 && context.stubs().role(call).is_none()
-                && !self.is_inert(call, 0)
+                && !self.is_independent_of_production(call, 0)
         };
         // Set-up may hand a spied global to production code, which then wraps it.
         let is_global = except.is_some_and(|place| matches!(place.root, Symbol::Library(_)));
         is_global || self.calls().any(may_run_it)
     }
 
-    /// Whether the test made a value by itself, or is given it as a row.
-    fn is_inert(&self, node: NodeId, depth: usize) -> bool {
-        let (context, code) = (self.context, self.context.code);
+    /// Whether a value cannot come from production code: the test built it itself, or got it as a parameter.
+    fn is_independent_of_production(&self, node: NodeId, depth: usize) -> bool {
+        let context = self.context;
+        let code = self.context.code;
         let node = context.variables.source(node);
         let key = context.file.at(node);
-        let parts_are = |parts: &[NodeId]| depth < 12 && parts.iter().all(|&part| self.is_inert(part, depth + 1));
+        let parts_are = |parts: &[NodeId]| {
+            depth < 12 && parts.iter().all(|&part| self.is_independent_of_production(part, depth + 1))
+        };
         match (&code[node], context.resolver.symbol(key)) {
             (Node::Name { .. } | Node::Member { .. }, Some(Symbol::Var(var)))
                 if context.variables.at(node).is_some() =>
@@ -216,7 +234,8 @@ impl Trial<'_, '_> {
     }
 
     fn same_arguments(&self, a: NodeId, b: NodeId) -> bool {
-        let (ours, theirs) = (self.context.code.arguments(a), self.context.code.arguments(b));
+        let ours = self.context.code.arguments(a);
+        let theirs = self.context.code.arguments(b);
         let is_any = |node| self.context.text(self.context.spans[node]).to_lowercase().contains("any");
         ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(&a, &b)| is_any(a) || self.is_same(a, b))
     }
@@ -227,12 +246,12 @@ impl Trial<'_, '_> {
     }
 }
 
-/// It only gives a field.
+/// Whether a method only returns a field, or is generated by the compiler.
 fn is_accessor(context: &Context, method: FuncKey) -> bool {
     let code = context.resolver.code(method.file);
-    match code.statements(method.id) {
-        _ if code[method.id].modifiers.contains(Modifiers::SYNTHETIC) => true,
-        &[only] => matches!(code[only], Node::Return(Some(value)) if code[value].last_name().is_some()),
-        _ => false,
+    if code[method.id].modifiers.contains(Modifiers::SYNTHETIC) {
+        return true;
     }
+    let &[only] = code.statements(method.id) else { return false };
+    matches!(code[only], Node::Return(Some(value)) if code[value].last_name().is_some())
 }

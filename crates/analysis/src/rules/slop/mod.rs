@@ -1,4 +1,6 @@
-//! Tests that run code and check nothing, shown in the tests.
+//! The slop rules, which run on test code and report tests that check too little, are unreliable or never run.
+//!
+//! The modules `ambient`, `shapes` and `switches` are helpers that several rules share.
 
 mod ambient;
 mod copy_paste;
@@ -25,6 +27,7 @@ mod vague_name;
 
 use super::Rule;
 
+/// All slop rules, in alphabetical order.
 pub const RULES: &[Rule] = &[
     copy_paste::RULE,
     existence_only::RULE,

@@ -1,4 +1,4 @@
-//! It looks like a test, and its runner will not pick it up.
+//! Reports a function that looks like a test but that its runner will not discover.
 
 use lacuna_ir::{FileId, FuncId, Parent, Role, Severity, TypeKey};
 use lacuna_semantic::test_model::{Defect, Effect};
@@ -11,41 +11,44 @@ pub const RULE: Rule =
 fn check(context: &Context) -> Vec<Report> {
     let code = context.code;
     let defective = context.suite.tests.iter().filter_map(|test| {
-        let mend = match test.defect? {
+        let advice = match test.defect? {
             Defect::Private => "it is private. Remove `private`",
             Defect::Static => "it is static. Remove `static`",
             Defect::NotNested => "its inner class is not marked. Add `@Nested` to the class",
             Defect::ReturnsValue => "it returns a value. Make it `void`",
         };
-        Some(context.at_name(test, format!("`{}` never runs, as {mend}.", code[test.body].name)))
+        Some(context.at_name(test, format!("`{}` never runs, as {advice}.", code[test.body].name)))
     });
-    let lost = context.suite.lookalikes.iter().filter(|&&function| is_lost(context, function)).map(|&function| {
-        let name = code[function].name;
-        let mend = match code[function].parent.as_type() {
-            Some(_) => "it has no test annotation and nothing calls it. Mark it as a test",
-            None => "the runner wants `Test` and then a capital letter. Rename it",
-        };
-        Report::new(context.spans[function].name, name.as_str(), format!("`{name}` never runs, as {mend}."))
-    });
+    let lost =
+        context.suite.lookalikes.iter().filter(|&&function| is_undiscovered_test(context, function)).map(|&function| {
+            let name = code[function].name;
+            let advice = match code[function].parent.as_type() {
+                Some(_) => "it has no test annotation and nothing calls it. Mark it as a test",
+                None => "the runner wants `Test` and then a capital letter. Rename it",
+            };
+            Report::new(context.spans[function].name, name.as_str(), format!("`{name}` never runs, as {advice}."))
+        });
     defective.chain(lost).collect()
 }
 
-/// A helper looks the same, and is called.
-fn is_lost(context: &Context, function: FuncId) -> bool {
-    let (resolver, key) = (context.resolver, context.file.at(function));
-    let (program, name) = (resolver.program, resolver[key].name);
+/// Whether a function that looks like a test was meant as one. A helper can look the same, but something calls it.
+fn is_undiscovered_test(context: &Context, function: FuncId) -> bool {
+    let resolver = context.resolver;
+    let key = context.file.at(function);
+    let program = resolver.program;
+    let name = resolver[key].name;
     let asserts = context.assertions.of(key).iter().any(|assertion| assertion.effect != Effect::Possible)
         || !resolver[key].params.is_empty();
-    // What a base class declares is called by it, and a class without tests offers helpers.
+    // A method that a base class declares is called by that class, and a class without tests holds helpers.
     let is_among_tests = resolver.owner(key).is_none_or(|class| {
         let tests = || context.suite.tests.iter();
         let is_inherited = |base: TypeKey| resolver.methods(base).iter().any(|&method| resolver[method].name == name);
-        let is_named_so = name.starts_with("test") || name.starts_with("should");
+        let has_test_name = name.starts_with("test") || name.starts_with("should");
         let has_tests = tests().any(|test| resolver.owner(key.to(test.body)) == Some(class));
         let is_test_class = program.role(context.file) == Role::Test && resolver[class].parent == Parent::TOP_LEVEL;
         !resolver.ancestors(class).skip(1).any(is_inherited)
-            && (is_named_so || resolver.foreign_supertypes(class).is_empty())
-            && (has_tests || (is_named_so && is_test_class && resolver.foreign_supertypes(class).is_empty()))
+            && (has_test_name || resolver.foreign_supertypes(class).is_empty())
+            && (has_tests || (has_test_name && is_test_class && resolver.foreign_supertypes(class).is_empty()))
     });
     let is_named = |file: FileId| {
         program.source(file).text.contains(name.as_str())

@@ -1,4 +1,4 @@
-//! Nothing in a test, or in a helper that it calls, can fail it on purpose.
+//! Reports a test that has no assertion, either in its body or in a helper that it calls.
 
 use lacuna_ir::{FileId, Node, NodeId, Parent, PrimitiveKind, Severity, Sym, TypeKey, TypeKind};
 use lacuna_language::testing::{Hook, Marker, Mode};
@@ -23,9 +23,12 @@ fn check(context: &Context) -> Vec<Report> {
     context.leaf_tests().filter(checks_nothing).map(|test| context.at_name(test, message)).collect()
 }
 
-/// Whether a call leads nowhere, while test code of the package or of an import has a syntax error.
+/// Whether the test has an unresolved call while another test file in its package or imports has a syntax error. The
+/// error may hide the declaration of a helper that asserts.
 fn may_call_unread_helper(context: &Context, test: &TestCase) -> bool {
-    let (resolver, program, code) = (context.resolver, context.resolver.program, context.code);
+    let resolver = context.resolver;
+    let program = context.resolver.program;
+    let code = context.code;
     let of_package = |name: Sym| program.package(name).map_or(Vec::new(), |package| package.files.to_vec());
     let imported = code.imports.iter().flat_map(|import| match resolver.module(context.file, import.from) {
         Some(Symbol::Module(file)) => vec![file],
@@ -34,7 +37,10 @@ fn may_call_unread_helper(context: &Context, test: &TestCase) -> bool {
     });
     let is_unread =
         |file: FileId| file != context.file && program.role(file).is_test_code() && program.code(file).has_syntax_error;
-    let is_undeclared = |callee: NodeId| matches!(code[callee], Node::Name { name, binding: None } if resolver.import_of(context.file, name).is_none());
+    let is_undeclared = |callee: NodeId| {
+        let Node::Name { name, binding: None } = code[callee] else { return false };
+        resolver.import_of(context.file, name).is_none()
+    };
     let leads_nowhere = |call: NodeId| match resolver.callee(context.file.at(call)) {
         Callee::Unknown => matches!(code[call], Node::Call { .. }),
         Callee::Library(_) => code.callee(call).is_some_and(is_undeclared),
@@ -44,27 +50,34 @@ fn may_call_unread_helper(context: &Context, test: &TestCase) -> bool {
         && program.package_of(context.file).into_iter().flat_map(of_package).chain(imported).any(is_unread)
 }
 
+/// Whether something outside the test's body checks it: the framework, or an after-each hook with assertions.
 fn is_checked_from_outside(context: &Context, test: &TestCase) -> bool {
-    let (resolver, body) = (context.resolver, context.file.at(test.body));
+    let resolver = context.resolver;
+    let body = context.file.at(test.body);
     let function = &context.code[test.body];
-    let classes = resolver.owner(body).into_iter().flat_map(|ty| resolver.ancestors(ty));
+    let mut classes = resolver.owner(body).into_iter().flat_map(|ty| resolver.ancestors(ty));
     let boots = |class: TypeKey| {
         test_model::markers(resolver, class.file, &resolver[class].annotations)
             .iter()
             .any(|marker| marker.0 == Marker::Boots)
     };
-    // A property holds if it returns true.
+    // A property test that returns a boolean is checked by its framework.
     let returns_verdict = function.returns.is_some() && resolver.result(body).kind() == Some(PrimitiveKind::Bool);
     returns_verdict
-        || (context.code.statements(test.body).is_empty() && { classes }.any(boots))
+        || (context.code.statements(test.body).is_empty() && classes.any(boots))
         || context.hooks(test, Hook::AfterEach).into_iter().any(|hook| !context.assertions.of(hook).is_empty())
 }
 
-/// A test of types declares some, or gives a type to a variable that it never uses.
+/// Whether this is a test of types, which fails by not compiling. Such a test uses a compile-time check, declares a
+/// type alias, or annotates a variable that it never uses.
 fn is_checked_by_compiler(context: &Context, test: &TestCase) -> bool {
-    let (code, inside) = (context.code, Parent::Function(test.body));
+    let code = context.code;
+    let inside = Parent::Function(test.body);
     let text = context.text(context.spans[test.body].whole);
-    let only_has_type = |node: NodeId| matches!(&code[node], Node::Let { vars, value: Some(_) } if vars.iter().any(|&var| code[var].ty.is_some() && code.uses(var).next().is_none()));
+    let only_has_type = |node: NodeId| {
+        let Node::Let { vars, value: Some(_) } = &code[node] else { return false };
+        vars.iter().any(|&var| code[var].ty.is_some() && code.uses(var).next().is_none())
+    };
     test_model::testing(context.resolver, context.file).compile_time_checks.iter().any(|check| text.contains(check))
         || (context.resolver.semantics(context.file).typing.erased
             && (code

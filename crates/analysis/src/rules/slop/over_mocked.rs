@@ -1,4 +1,4 @@
-//! A test sets more stub answers than it checks things.
+//! Reports a test that stubs many return values and makes fewer checks than it has stubs.
 
 use lacuna_ir::{Node, Severity};
 use lacuna_language::testing::Hook;
@@ -11,7 +11,7 @@ pub const RULE: Rule =
 
 fn check(context: &Context) -> Vec<Report> {
     let code = context.code;
-    // A function that returns nothing only keeps a collaborator quiet, or records its calls.
+    // A stub that returns nothing only silences a collaborator or records its calls, so it is not counted.
     let gives_value = |answer: &&Answer| match answer.value.map(|value| &code[value]) {
         Some(&Node::Function(function)) if answer.is_computed => {
             context.nodes_of(function).any(|node| match code[node] {

@@ -1,10 +1,11 @@
-//! Compares code by its shape.
+//! Helpers for comparing code by its structure.
 
 use std::mem::{Discriminant, discriminant};
 
 use lacuna_ir::{Node, NodeId};
 
-/// What a node is, apart from its children, its literal value and what its name stands for.
+/// The part of a node that a structural comparison looks at: its kind, its operator or member name, and its number of
+/// children. Literal values and the targets of names are left out.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Label {
     kind: Discriminant<Node>,

@@ -1,4 +1,4 @@
-//! One test changes a variable that another reads, and nothing resets it.
+//! Reports a test that changes a variable which another test reads, when nothing resets the variable in between.
 
 use std::collections::HashMap;
 
@@ -13,26 +13,28 @@ use crate::rules::{Context, Report, Rule};
 pub const RULE: Rule =
     Rule { code: "shared-state", severity: Severity::Info, page: include_str!("shared_state.md"), check };
 
-/// What one mention does to a variable.
+/// One read or write of a shared variable.
 struct Access {
-    /// The assignment or the call, or for a read the name.
+    /// The assignment or mutating call, or the variable's name for a read.
     at: NodeId,
-    kind: Kind,
-    /// The fields that lead to the part that is meant.
+    kind: AccessKind,
+    /// The fields that lead to the accessed part: `["a", "b"]` for `state.a.b`.
     path: Vec<Sym>,
 }
 
 impl Access {
-    /// Whether it is about the part that `other` is about, or about something that holds that part.
+    /// Whether this access touches the same part as `other`, or an object that contains that part.
     fn covers(&self, other: &Access) -> bool {
         other.path.starts_with(&self.path)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum AccessKind {
     Read,
+    /// Changes the value in place, as `list.add(x)` does.
     Mutate,
+    /// Discards the old value, as an assignment or `list.clear()` does.
     Replace,
 }
 
@@ -44,13 +46,14 @@ fn check(context: &Context) -> Vec<Report> {
 
 /// Whether a variable outlives a test.
 fn is_shared(context: &Context, var: VarKey) -> bool {
-    let (resolver, declaration) = (context.resolver, &context.resolver[var]);
+    let resolver = context.resolver;
+    let declaration = &context.resolver[var];
     match declaration.parent {
         Parent::TOP_LEVEL => true,
         Parent::Type(class) => {
             let shares_instance =
                 |&annotation: &NodeId| resolver.program.text(var.to(annotation)).contains("PER_CLASS");
-            // A suite whose tests are methods with a receiver runs them all on one value.
+            // A suite that is a struct, as in testify, runs all its test methods on one value.
             declaration.modifiers.contains(Modifiers::STATIC)
                 || resolver[var.to(class)].annotations.iter().any(shares_instance)
                 || resolver[var.to(class)].kind == TypeKind::Struct
@@ -64,6 +67,7 @@ fn is_shared(context: &Context, var: VarKey) -> bool {
     }
 }
 
+/// Reports each test that leaves a change in `var` for another test to read.
 fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
     let accesses = mentions.iter().filter(|&&name| context.is_live(name)).map(|&name| access(context, name));
     let mut by_test = accesses.into_group_map_by(|access| context.variables.test_around(access.at));
@@ -73,7 +77,7 @@ fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
         return Vec::new();
     }
     let mut readers: HashMap<&[Sym], Vec<FuncId>> = HashMap::new();
-    for write in by_test.values().flatten().filter(|access| access.kind != Kind::Read) {
+    for write in by_test.values().flatten().filter(|access| access.kind != AccessKind::Read) {
         let exposed = by_test.iter().filter(|(_, accesses)| is_exposed(context, accesses, write));
         readers.entry(&write.path).or_insert_with(|| exposed.filter_map(|(reader, _)| *reader).sorted().collect());
     }
@@ -81,12 +85,13 @@ fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
     let ordered = scopes.filter(|&scope| test_model::is_ordered(context.resolver, scope, context.file)).collect_vec();
     let leak = |(writer, accesses): (&Option<FuncId>, &Vec<Access>)| {
         let mut writes =
-            accesses.iter().filter(|write| write.kind != Kind::Read && !is_restored(context, accesses, write));
+            accesses.iter().filter(|write| write.kind != AccessKind::Read && !is_restored(context, accesses, write));
         let (write, reader) = writes.find_map(|write| {
             let is_other = |&&reader: &&FuncId| !is_related(context, &ordered, Some(reader), *writer);
             Some((write, *readers[&write.path[..]].iter().find(is_other)?))
         })?;
-        let (name, reader) = (context.resolver[var].name, &context.suite.test(reader)?.name);
+        let name = context.resolver[var].name;
+        let reader = &context.suite.test(reader)?.name;
         let message = format!(
             "This changes `{name}`, which `{reader}` reads, so the tests depend on their order. Reset it before each test, or make it local."
         );
@@ -95,19 +100,23 @@ fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
     by_test.iter().filter_map(leak).collect()
 }
 
+/// Classifies one mention of a variable as a read, a mutation or a replacement.
 fn access(context: &Context, name: NodeId) -> Access {
     let code = context.code;
-    let is_part = |&(inner, outer): &(NodeId, NodeId)| matches!(code[outer], Node::Member { object, .. } | Node::Index { object, .. } if object == inner);
+    let is_part = |&(inner, outer): &(NodeId, NodeId)| match code[outer] {
+        Node::Member { object, .. } | Node::Index { object, .. } => object == inner,
+        _ => false,
+    };
     let steps = std::iter::once(name).chain(code.ancestors(name)).tuple_windows().take_while(is_part);
     let steps = steps.map(|step| step.1).collect_vec();
     let end = steps.last().copied().unwrap_or(name);
-    // `list.length` is about the whole.
+    // `list.length` depends on the whole list, so it is not treated as a separate field.
     let field = |&step: &NodeId| code[step].last_name().filter(|field| !code.is_callee(step) && field != "length");
     let path = steps.iter().map_while(field).collect_vec();
     if let Some(at) = code.assignment_to(end) {
         let is_whole = steps.iter().all(|&step| matches!(code[step], Node::Member { .. }));
         let replaces = is_whole && matches!(code[at], Node::Assign { op: None, .. });
-        return Access { at, kind: if replaces { Kind::Replace } else { Kind::Mutate }, path };
+        return Access { at, kind: if replaces { AccessKind::Replace } else { AccessKind::Mutate }, path };
     }
     let call = code.parent(end).filter(|_| !steps.is_empty() && code.is_callee(end));
     let mutation = call.and_then(|call| {
@@ -117,25 +126,26 @@ fn access(context: &Context, name: NodeId) -> Access {
         Some((call, table(&code[end].last_name()?).filter(|_| is_library)?))
     });
     match mutation {
-        Some((at, Mutation::Changes)) => Access { at, kind: Kind::Mutate, path },
-        Some((at, Mutation::Clears)) => Access { at, kind: Kind::Replace, path },
-        None => Access { at: name, kind: Kind::Read, path },
+        Some((at, Mutation::Changes)) => Access { at, kind: AccessKind::Mutate, path },
+        Some((at, Mutation::Clears)) => Access { at, kind: AccessKind::Replace, path },
+        None => Access { at: name, kind: AccessKind::Read, path },
     }
 }
 
-/// A hook that runs for each test resets what it mentions, and a helper may reset what it writes.
+/// Whether an access outside the tests may reset the variable: any mention in a before-each or after-each hook, or a
+/// replacement in a named helper.
 fn may_reset(context: &Context, access: &Access) -> bool {
     let code = context.code;
     code.scopes(Parent::Function(code.owner(access.at))).any(|scope| match scope {
         Parent::Function(function) => match context.suite.hook(function) {
             Some(hook) => matches!(hook, Hook::BeforeEach | Hook::AfterEach),
-            None => access.kind == Kind::Replace && code[function].kind == FunctionKind::Named,
+            None => access.kind == AccessKind::Replace && code[function].kind == FunctionKind::Named,
         },
         Parent::Type(_) => false,
     })
 }
 
-/// The file that declares the variable may have its own way to reset it, which hooks call.
+/// Whether a hook may reset a variable of another file, by calling a function of that file.
 fn is_reset_elsewhere(context: &Context, var: VarKey) -> bool {
     let hooks = &context.index.suite(var.file).fixtures;
     let has_hook = |fixtures: &[test_model::Fixture]| {
@@ -144,7 +154,7 @@ fn is_reset_elsewhere(context: &Context, var: VarKey) -> bool {
     var.file != context.file && (has_hook(hooks) || has_hook(&context.suite.fixtures))
 }
 
-/// Whether the test puts a value back after this write, or has that done when it ends.
+/// Whether the test restores the variable after this write, either directly or in clean-up code.
 fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
     let code = context.code;
     let is_at_end = |access: &Access| {
@@ -161,34 +171,36 @@ fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
             || code.ancestors(access.at).chain(site.into_iter().flat_map(|site| code.ancestors(site))).any(is_clean_up)
     };
     let same = accesses.iter().filter(|access| access.covers(write)).collect_vec();
-    let writes = same.iter().filter(|access| access.kind != Kind::Read).count();
+    let writes = same.iter().filter(|access| access.kind != AccessKind::Read).count();
     // A write that is the test's last statement tidies up after what the code under test did.
     let is_last_statement = |access: &Access| {
         let statements = code.statements(code.owner(access.at));
         statements.len() > 1
             && statements.last() == Some(&access.at)
-            && same.iter().any(|other| other.kind == Kind::Read)
+            && same.iter().any(|other| other.kind == AccessKind::Read)
     };
-    same.iter().any(|access| access.kind != Kind::Read && is_at_end(access))
-        || same.last().is_some_and(|last| last.kind == Kind::Replace && (writes > 1 || is_last_statement(last)))
+    same.iter().any(|access| access.kind != AccessKind::Read && is_at_end(access))
+        || same.last().is_some_and(|last| last.kind == AccessKind::Replace && (writes > 1 || is_last_statement(last)))
 }
 
-/// Whether a test reads what `write` changed, before it has set that itself.
+/// Whether a test reads the part that `write` changed, without first setting that part itself.
 fn is_exposed(context: &Context, accesses: &[Access], write: &Access) -> bool {
     let spans = context.spans;
     let is_set_before = |read: &Access| {
         // A test that fills a collection itself most likely reads its own entries.
-        let is_own = |own: &Access| own.kind == Kind::Replace || (own.kind == Kind::Mutate && is_keyed(context, own));
+        let is_own = |own: &Access| {
+            own.kind == AccessKind::Replace || (own.kind == AccessKind::Mutate && is_keyed(context, own))
+        };
         accesses
             .iter()
             .filter(|own| own.covers(write))
             .any(|own| is_own(own) && spans[own.at].end <= spans[read.at].start)
     };
-    let sees = |read: &&Access| read.kind == Kind::Read && write.covers(read);
+    let sees = |read: &&Access| read.kind == AccessKind::Read && write.covers(read);
     accesses.iter().filter(sees).any(|read| !is_set_before(read))
 }
 
-/// `map.set(key, value)` or `map[key] = value`.
+/// Whether a write sets one key, as `map.set(key, value)` and `map[key] = value` do.
 fn is_keyed(context: &Context, write: &Access) -> bool {
     match &context.code[write.at] {
         Node::Assign { op, .. } => op.is_none(),
@@ -196,7 +208,7 @@ fn is_keyed(context: &Context, write: &Access) -> bool {
     }
 }
 
-/// A subtest runs within its parent, and the tests of an ordered suite are meant to build on each other.
+/// Whether two tests may share state by design: one is a subtest of the other, or both are in an ordered suite.
 fn is_related(context: &Context, ordered: &[Parent], a: Option<FuncId>, b: Option<FuncId>) -> bool {
     let Some((a, b)) = a.map(Parent::Function).zip(b.map(Parent::Function)) else { return false };
     let mut common = context.code.scopes(a).filter(|&outer| context.code.scopes(b).contains(&outer));

@@ -1,4 +1,4 @@
-//! A test is switched off with no condition.
+//! Reports a test that is disabled unconditionally.
 
 use lacuna_ir::Severity;
 use lacuna_language::testing::Mode;

@@ -1,4 +1,4 @@
-//! A test waits a fixed real time.
+//! Reports a test that waits for a fixed amount of real time.
 
 use lacuna_ir::{Binding, FileIr, Modifiers, Node, NodeId, NodeKey, Severity, UnaryOp};
 use lacuna_language::testing::Ambient;
@@ -8,30 +8,33 @@ use crate::rules::{Context, Report, Rule};
 
 pub const RULE: Rule = Rule { code: "sleep", severity: Severity::Info, page: include_str!("sleep.md"), check };
 
-/// How many helpers may stand between a test and its wait.
+/// The longest chain of helper calls that is followed from a wait up to a test.
 const MAX_HELPERS: usize = 4;
 
 fn check(context: &Context) -> Vec<Report> {
     let calls = context.code.node_ids().filter(|&node| matches!(context.code[node], Node::Call { .. }));
     let is_fixed_wait = |&call: &NodeId| {
         let call = context.file.at(call);
-        let wait = wait_at(context, call).or_else(|| borrowed_wait(context, call));
-        wait.is_some_and(|wait| context.is_live(call.id) && holds_up_test(context, wait, MAX_HELPERS))
+        let wait = wait_at(context, call).or_else(|| wait_in_production_wrapper(context, call));
+        wait.is_some_and(|wait| context.is_live(call.id) && blocks_test(context, wait, MAX_HELPERS))
     };
     let message = "This waits a fixed time: too long on a fast machine, too short on a busy one. Wait for the event itself, or use a fake clock.";
     calls.filter(is_fixed_wait).map(|call| context.at_node(call, &context.symbol_around(call), message)).collect()
 }
 
+/// A call that waits for some time.
 #[derive(Clone, Copy)]
 struct Wait {
     at: NodeKey,
+    /// The argument that holds the duration.
     time: Option<NodeKey>,
-    /// It is a promise or a channel, which holds up only whoever waits for it.
+    /// Whether the call returns a promise or a channel, and so blocks only code that waits for it.
     is_lazy: bool,
-    /// It takes no real time on a virtual clock.
+    /// Whether the call suspends a coroutine, which takes no real time on a virtual clock.
     suspends: bool,
 }
 
+/// Recognizes a library call that waits.
 fn wait_at(context: &Context, call: NodeKey) -> Option<Wait> {
     let code = context.resolver.code(call.file);
     let argument = |position: usize| code.arguments(call.id).get(position).map(|&arg| call.to(arg));
@@ -41,10 +44,11 @@ fn wait_at(context: &Context, call: NodeKey) -> Option<Wait> {
         Ambient::Delays => Some(Wait { at: call, time: Some(argument(0)?), is_lazy: true, suspends: false }),
         Ambient::Schedules => {
             // The timer must be all that resolves a promise, or ends a test that takes `done`.
-            let (owner, time) = (code.owner(call.id), Some(argument(1)?));
+            let owner = code.owner(call.id);
+            let time = Some(argument(1)?);
             let finish = *code[owner].params.first()?;
             let is_inside = |used: NodeId| code.deep_descendants(code.arguments(call.id)[0]).any(|node| node == used);
-            if code.uses(finish).next().is_none() || !code.uses(finish).all(is_inside) {
+            if code.uses(finish).next().is_zero() || !code.uses(finish).all(is_inside) {
                 return None;
             }
             match code.site(owner).and_then(|site| code.parent(site)) {
@@ -63,8 +67,9 @@ fn wait_at(context: &Context, call: NodeKey) -> Option<Wait> {
     }
 }
 
-/// A call of the project's own `sleep`, which has no place in test code to be reported at.
-fn borrowed_wait(context: &Context, call: NodeKey) -> Option<Wait> {
+/// Recognizes a call of a `sleep(ms)` wrapper in production code. The wait inside the wrapper is not test code, so the
+/// finding goes on the call.
+fn wait_in_production_wrapper(context: &Context, call: NodeKey) -> Option<Wait> {
     let function = context.production_callee(call.id)?;
     let code = context.resolver.code(function.file);
     let ([_], [_]) = (code.statements(function.id), &code[function.id].params[..]) else { return None };
@@ -77,20 +82,23 @@ fn borrowed_wait(context: &Context, call: NodeKey) -> Option<Wait> {
     })
 }
 
-/// A wait in a callback, a handler or a fake stands for slow work, and is no wait of the test's.
-fn holds_up_test(context: &Context, wait: Wait, helpers: usize) -> bool {
-    let (resolver, at) = (context.resolver, wait.at);
-    let (code, suite) = (resolver.code(at.file), context.index.suite(at.file));
-    let is_none = wait.time.is_some_and(|time| context.evaluator.constant(time).as_float() == Some(0.0));
-    if is_none || is_polling(code, at.id) || (wait.is_lazy && !is_waited_for(code, at.id)) {
+/// Whether a wait blocks a test or a hook. A wait in a callback, a handler or a fake simulates slow work instead.
+/// `helpers` is the number of helper calls that may still be followed.
+fn blocks_test(context: &Context, wait: Wait, helpers: usize) -> bool {
+    let resolver = context.resolver;
+    let at = wait.at;
+    let code = resolver.code(at.file);
+    let suite = context.index.suite(at.file);
+    let is_zero = wait.time.is_some_and(|time| context.evaluator.constant(time).as_float() == Some(0.0));
+    if is_zero || is_polling(code, at.id) || (wait.is_lazy && !is_waited_for(code, at.id)) {
         return false;
     }
     let owner = code.owner(at.id);
     let is_later = code.ancestors(at.id).any(|outer| matches!(code[outer], Node::Later { .. }));
     if is_later
         || code[owner].modifiers.contains(Modifiers::OVERRIDE)
-            && suite.hook(owner).is_none()
-            && suite.test(owner).is_none()
+            && suite.hook(owner).is_zero()
+            && suite.test(owner).is_zero()
         || ambient::is_faked(resolver, suite, at)
     {
         return false;
@@ -104,7 +112,7 @@ fn holds_up_test(context: &Context, wait: Wait, helpers: usize) -> bool {
             ambient => ambient == Some(Ambient::Waits),
         };
         if is_waited_for {
-            return holds_up_test(context, Wait { at: call, ..wait }, helpers);
+            return blocks_test(context, Wait { at: call, ..wait }, helpers);
         }
     }
     let position = wait.time.and_then(|time| match code[time.id] {
@@ -117,11 +125,12 @@ fn holds_up_test(context: &Context, wait: Wait, helpers: usize) -> bool {
     let mut calls = calls.filter(|call| helpers > 0 && resolver.program.role(call.file).is_test_code());
     calls.any(|call| {
         let time = position.and_then(|position| resolver.code(call.file).arguments(call.id).get(position));
-        holds_up_test(context, Wait { at: call, time: time.map(|&time| call.to(time)), ..wait }, helpers - 1)
+        blocks_test(context, Wait { at: call, time: time.map(|&time| call.to(time)), ..wait }, helpers - 1)
     })
 }
 
-/// The first statement of a `select`'s arm is one of several things that may come first.
+/// Whether a promise or channel is awaited, returned or received from. A receive in a `select` arm does not count,
+/// since it is a timeout that races other events.
 fn is_waited_for(code: &FileIr, node: NodeId) -> bool {
     code.parent(node).is_some_and(|parent| match code[parent] {
         Node::Await(_) | Node::Return(_) => true,
@@ -132,7 +141,7 @@ fn is_waited_for(code: &FileIr, node: NodeId) -> bool {
     })
 }
 
-/// A loop that ends on a condition, as against one that runs a fixed number of rounds.
+/// Whether a node is in a loop that ends on a condition, rather than after a fixed number of rounds.
 fn is_polling(code: &FileIr, node: NodeId) -> bool {
     let leaves = |body| code.descendants(body).any(|inner| matches!(code[inner], Node::Jump(_) | Node::Return(_)));
     code.ancestors(node).any(|outer| match code[outer] {

@@ -1,4 +1,4 @@
-//! A `try` keeps the test green.
+//! Reports a `try` that keeps a test green: it catches a failed assertion, or all checks are in its `catch`.
 
 use itertools::Itertools;
 use lacuna_ir::{Binding, Node, NodeId, NodeKey, Origin, Severity, TypeRef, VarId};
@@ -18,12 +18,12 @@ fn check(context: &Context) -> Vec<Report> {
             let assertions = context.assertions.of(context.file.at(test.body));
             let is_catch = |&handler: &NodeId| matches!(context.code[handler], Node::Catch { .. });
             let catches = handlers.iter().copied().filter(is_catch).collect();
-            let attempt = Attempt { context, test, body: *body, catches, assertions: &assertions };
+            let statement = TryStatement { context, test, body: *body, catches, assertions: &assertions };
             let message = if assertions.iter().any(|assertion| assertion.effect == Effect::Counts) {
                 continue;
-            } else if attempt.eats_assertion() {
+            } else if statement.swallows_assertion() {
                 "This `catch` also takes a failed assertion, so the test stays green. Remove the `try`, or assert that the call throws."
-            } else if attempt.only_checks_if_thrown() {
+            } else if statement.only_checks_if_thrown() {
                 "If nothing is thrown, this test checks nothing and passes. Assert that the call throws."
             } else {
                 continue;
@@ -35,16 +35,16 @@ fn check(context: &Context) -> Vec<Report> {
 }
 
 /// One `try` in a test.
-struct Attempt<'c, 'a> {
+struct TryStatement<'c, 'a> {
     context: &'c Context<'a>,
     test: &'c TestCase,
     body: NodeId,
     catches: Vec<NodeId>,
-    /// All of the test's.
+    /// All assertions of the test, inside the `try` or not.
     assertions: &'c [Assertion],
 }
 
-impl Attempt<'_, '_> {
+impl TryStatement<'_, '_> {
     fn assertions_in(&self, block: NodeId) -> impl Iterator<Item = &Assertion> {
         let spans = self.context.spans;
         self.assertions.iter().filter(move |assertion| {
@@ -53,12 +53,13 @@ impl Attempt<'_, '_> {
         })
     }
 
-    fn eats_assertion(&self) -> bool {
+    /// Whether the `try` body has an assertion whose failure a `catch` would discard.
+    fn swallows_assertion(&self) -> bool {
         let code = self.context.code;
         let throws_here = |assertion: &&Assertion| {
             let at = assertion.through.unwrap_or(assertion.at).id;
-            // A `throw` with nothing before it only sets the scene.
-            let is_scene =
+            // A `throw` as the first statement sets up an error on purpose, and is not a check.
+            let is_deliberate_throw =
                 matches!(code[at], Node::Throw(_)) && matches!(&code[self.body], Node::Block(all) if all[0] == at);
             let nearest_try = code.ancestors(at).find_map(|outer| match code[outer] {
                 Node::Try { body, .. } => Some(body),
@@ -67,26 +68,27 @@ impl Attempt<'_, '_> {
             matches!(assertion.effect, Effect::Complete | Effect::Unconditional)
                 && !matches!(test_model::meaning(self.context.resolver, assertion.at), Some(Meaning::AssertsSoftly(..)))
                 && nearest_try == Some(self.body)
-                && !is_scene
+                && !is_deliberate_throw
         };
         let Some(last) = self.assertions_in(self.body).filter(throws_here).last() else { return false };
-        // Code that notes something or leaves after the assertion tells whether it held, as a retry does.
+        // An assignment, return or jump after the assertion records that it held, as in a retry loop.
         let after = self.context.spans[last.through.unwrap_or(last.at).id].end;
         let notes_success = code.descendants(self.body).any(|node| {
             self.context.spans[node].start >= after
                 && matches!(code[node], Node::Return(_) | Node::Jump(_) | Node::Assign { .. })
         });
-        let handler = self.catches.iter().find(|&&handler| self.takes_failures(handler));
+        let handler = self.catches.iter().find(|&&handler| self.catches_assertion_errors(handler));
         !notes_success && handler.is_some_and(|&handler| self.lets_pass(handler))
     }
 
-    fn takes_failures(&self, handler: NodeId) -> bool {
+    /// Whether a `catch` accepts the type of error that a failed assertion throws.
+    fn catches_assertion_errors(&self, handler: NodeId) -> bool {
         let code = self.context.code;
         let names = test_model::testing(self.context.resolver, self.context.file).failure_types;
-        let is_one = |ty: &TypeRef| ty.last_name().is_some_and(|name| names.contains(&name.as_str()));
+        let is_failure_type = |ty: &TypeRef| ty.last_name().is_some_and(|name| names.contains(&name.as_str()));
         match self.caught(handler).and_then(|var| code[var].ty.as_ref()) {
-            Some(TypeRef::Union(types)) => types.iter().any(is_one),
-            ty => ty.is_none_or(is_one),
+            Some(TypeRef::Union(types)) => types.iter().any(is_failure_type),
+            ty => ty.is_none_or(is_failure_type),
         }
     }
 
@@ -94,25 +96,28 @@ impl Attempt<'_, '_> {
         if let Node::Catch { var, .. } = self.context.code[handler] { var } else { None }
     }
 
-    /// Whether a handler ends well whatever it has caught.
+    /// Whether a handler lets the test pass, whatever it has caught.
     fn lets_pass(&self, handler: NodeId) -> bool {
-        let (context, code) = (self.context, self.context.code);
+        let context = self.context;
+        let code = self.context.code;
         let checks = self.assertions_in(handler).collect_vec();
         let is_in_check = |node: NodeId| {
             code.ancestors(node).chain([node]).any(|outer| checks.iter().any(|check| check.at.id == outer))
         };
-        let goes_on = |node: NodeId| match code[node] {
+        let may_report_failure = |node: NodeId| match code[node] {
             _ if is_in_check(node) => false,
             Node::Throw(_) | Node::Assign { .. } | Node::Return(Some(_)) => true,
-            // Whoever is told, other than a log, may fail the test.
+            // Any call other than logging may fail the test.
             Node::Call { .. } => !is_logging(context, node),
             _ => false,
         };
-        let claims = checks.iter().flat_map(|assertion| &assertion.claims);
-        !code.descendants(handler).any(goes_on) && { claims }.all(|claim| self.holds_of_any_error(claim, handler))
+        let mut claims = checks.iter().flat_map(|assertion| &assertion.claims);
+        !code.descendants(handler).any(may_report_failure)
+            && claims.all(|claim| self.holds_of_any_error(claim, handler))
     }
 
-    /// `expect(error).toBeDefined()` and `expect(error).toBeInstanceOf(Error)`.
+    /// Whether a claim holds for any caught error, as `expect(error).toBeDefined()` and
+    /// `expect(error).toBeInstanceOf(Error)` do.
     fn holds_of_any_error(&self, claim: &Claim, handler: NodeId) -> bool {
         let code = self.context.code;
         let is_caught =
@@ -126,10 +131,12 @@ impl Attempt<'_, '_> {
             }
     }
 
+    /// Whether all of the test's assertions are in a `catch`, so that nothing is checked if nothing is thrown.
     fn only_checks_if_thrown(&self) -> bool {
-        let (context, code) = (self.context, self.context.code);
+        let context = self.context;
+        let code = self.context.code;
         let inside = self.catches.iter().flat_map(|&handler| self.assertions_in(handler)).collect_vec();
-        // To fail in the handler is to expect that nothing is thrown.
+        // A handler that just fails means that the test expects no error, which is a real check.
         let is_about_error = |assertion: &&Assertion| {
             let reads_something =
                 |claim: &Claim| claim.operands().any(|node| !matches!(context.resolver[node], Node::Literal(_)));
@@ -140,12 +147,16 @@ impl Attempt<'_, '_> {
                     .iter()
                     .any(|claim| !matches!(claim.check, Check::Succeeds | Check::Absent) && reads_something(claim))
         };
-        // A test that must call `done` fails by running out of time.
-        let is_parameter = |call: NodeId| matches!(code[call], Node::Call { callee, .. } if matches!(code[callee], Node::Name { binding: Some(Binding::Var(var)), .. } if matches!(code[var].origin, Origin::Argument(_))));
+        // A test that must call `done` times out if the handler never runs.
+        let calls_parameter = |call: NodeId| {
+            let Node::Call { callee, .. } = code[call] else { return false };
+            let Node::Name { binding: Some(Binding::Var(var)), .. } = code[callee] else { return false };
+            matches!(code[var].origin, Origin::Argument(_))
+        };
         inside.len() == self.assertions.len()
             && inside.iter().any(is_about_error)
             && !inside.iter().any(|assertion| assertion.claims.iter().any(|claim| claim.check == Check::Succeeds))
-            && !context.nodes_of(self.test.body).any(is_parameter)
+            && !context.nodes_of(self.test.body).any(calls_parameter)
     }
 }
 

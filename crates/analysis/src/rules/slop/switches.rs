@@ -1,4 +1,4 @@
-//! What `skipped-test` and `focused-test` share.
+//! Reports skip and focus markers, for the `skipped-test` and `focused-test` rules.
 
 use lacuna_ir::{Node, NodeId, Parent};
 use lacuna_language::testing::Mode;
@@ -6,7 +6,7 @@ use lacuna_semantic::test_model::Switch;
 
 use crate::rules::{Context, Report};
 
-/// One report for each marker of this mode that no condition guards.
+/// Returns a report for each unconditional marker of this mode. `message` gets the name of the test or suite.
 pub fn reports(context: &Context, mode: Mode, message: impl Fn(&str) -> String) -> Vec<Report> {
     let code = context.code;
     let is_conditional = |marker: NodeId| {

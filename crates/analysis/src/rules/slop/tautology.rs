@@ -1,4 +1,4 @@
-//! An assertion holds whatever the code under test does.
+//! Reports an assertion that holds whatever the code under test does, such as `assertEquals(x, x)`.
 
 use lacuna_ir::{
     Binding, FileIr, Literal, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, Severity, Sym, TypeKind,
@@ -25,10 +25,11 @@ fn check(context: &Context) -> Vec<Report> {
     reports.collect()
 }
 
+/// Explains why a claim always holds, or returns `None` if it can fail. `at` is the assertion.
 fn why_it_holds(context: &Context, claim: Claim, at: NodeId) -> Option<String> {
     let actual = claim.actual?;
     let known = |node: NodeKey| written_value(context, node, at);
-    // A verdict that is fixed under a condition says that the branch is right or wrong.
+    // A constant assertion inside a branch marks that branch as the expected one, so it is not reported.
     let is_conditional = || {
         context
             .code
@@ -64,7 +65,7 @@ fn describe(context: &Context, operands: [NodeKey; 2]) -> String {
 /// Whether two expressions read the same variable or field, with no call that could make them differ.
 fn is_same_place(context: &Context, a: NodeKey, b: NodeKey) -> bool {
     let resolver = context.resolver;
-    let (a, b) = (behind_aliases(context, a), behind_aliases(context, b));
+    let (a, b) = (resolve_aliases(context, a), resolve_aliases(context, b));
     let is_getter = matches!(resolver.symbol(a), Some(Symbol::Function(_)));
     match (&resolver[a], &resolver[b]) {
         (Node::Name { .. }, Node::Name { .. }) => {
@@ -74,7 +75,7 @@ fn is_same_place(context: &Context, a: NodeKey, b: NodeKey) -> bool {
         (&Node::Member { object: x, name: first }, &Node::Member { object: y, name: second }) => {
             first == second && !is_getter && is_same_place(context, a.to(x), b.to(y))
         }
-        (&Node::Call { callee: x, .. }, &Node::Call { callee: y, .. }) if is_implied_accessor(context, a) => {
+        (&Node::Call { callee: x, .. }, &Node::Call { callee: y, .. }) if is_generated_accessor(context, a) => {
             let receiver = |call: NodeKey| Some(call.to(context.code.receiver(call.id)?));
             resolver[a.to(x)].last_name() == resolver[b.to(y)].last_name()
                 && receiver(a).zip(receiver(b)).is_some_and(|(x, y)| is_same_place(context, x, y))
@@ -88,8 +89,9 @@ fn is_same_place(context: &Context, a: NodeKey, b: NodeKey) -> bool {
     }
 }
 
-/// `expected = result` makes a second name for one value, if neither is assigned again. A copy of a struct is not that.
-fn behind_aliases(context: &Context, node: NodeKey) -> NodeKey {
+/// Follows aliases such as `expected = result` to the original variable, if neither is reassigned. Assigning a struct
+/// copies it, so that does not make an alias.
+fn resolve_aliases(context: &Context, node: NodeKey) -> NodeKey {
     let resolver = context.resolver;
     let local_value = |node: NodeKey| match resolver[node] {
         Node::Name { binding: Some(Binding::Var(var)), .. } => resolver.fixed_value(node.to(var)),
@@ -103,7 +105,7 @@ fn behind_aliases(context: &Context, node: NodeKey) -> NodeKey {
     steps.take(16).last().unwrap_or(node)
 }
 
-/// Comparing a value with itself tests the project's own `equals`.
+/// Whether the value's type may define its own `equals`, which comparing a value with itself would test.
 fn may_define_equality(context: &Context, value: NodeKey) -> bool {
     let resolver = context.resolver;
     let names = lacuna_semantic::test_model::testing(resolver, context.file).equality_functions;
@@ -123,7 +125,8 @@ fn may_define_equality(context: &Context, value: NodeKey) -> bool {
     }
 }
 
-/// The literal that an expression certainly is: written there, or put in a variable or its field by the test or its set-up.
+/// The literal that an expression certainly evaluates to: it is written in place, or the test or its set-up stored it
+/// in the variable or field that the expression reads.
 fn written_value<'a>(context: &Context<'a>, node: NodeKey, at: NodeId) -> Option<&'a Literal> {
     match &context.code[written_node(context, node, at, 0)?] {
         Node::Literal(literal) => Some(literal),
@@ -131,8 +134,10 @@ fn written_value<'a>(context: &Context<'a>, node: NodeKey, at: NodeId) -> Option
     }
 }
 
+/// Follows variables and fields to the literal or object creation that an expression certainly evaluates to.
 fn written_node(context: &Context, node: NodeKey, at: NodeId, depth: u32) -> Option<NodeId> {
-    let (code, resolver) = (context.code, context.resolver);
+    let code = context.code;
+    let resolver = context.resolver;
     let behind = |inner: NodeKey| written_node(context, inner, at, depth + 1);
     let field = |object: NodeId, name: Sym| {
         let whole = node.to(behind(node.to(object))?);
@@ -143,25 +148,26 @@ fn written_node(context: &Context, node: NodeKey, at: NodeId, depth: u32) -> Opt
         Node::Literal(_) | Node::Composite { .. } | Node::New { .. } => Some(node.id),
         &Node::Unary { op: UnaryOp::AddressOf, operand } => behind(node.to(operand)),
         _ if let Some(var) = context.variables.at(node.id) => {
-            let (test, held) = (context.test_around(at)?, context.variables.held(node.id)?);
+            let test = context.test_around(at)?;
+            let held = context.variables.held(node.id)?;
             let value = behind(node.to(held))?;
-            // What is made anew for each test is out of the other tests' hands.
+            // A value that is created again for each test cannot be changed by the other tests.
             let is_fresh = context.suite.hook(code.owner(held)) == Some(Hook::BeforeEach)
                 || (code[var.id].parent.as_type().is_some() && !code[var.id].modifiers.contains(Modifiers::STATIC));
             let is_elsewhere =
                 |used| is_fresh && context.variables.test_around(used).is_some_and(|other| other != test.body);
-            // An object that was handed on may have changed.
+            // An object that was passed to other code may have changed.
             let is_kept = |&used: &NodeId| {
                 is_elsewhere(used) || code.assignment_to(used).is_some() || is_only_read(context, used)
             };
-            // Other files can assign to what they can name, and a framework to what is annotated.
+            // Other files can assign to a variable that they can see, and a framework can inject an annotated one.
             let is_own = code[var.id].annotations.is_empty()
                 && (code[var.id].modifiers.contains(Modifiers::FINAL) || !is_visible_outside(context, var.id));
             (is_own && (matches!(code[value], Node::Literal(_)) || context.variables.mentions(var).iter().all(is_kept)))
                 .then_some(value)
         }
         &Node::Member { object, name } => field(object, name),
-        Node::Call { callee, args } if args.is_empty() && is_implied_accessor(context, node) => {
+        Node::Call { callee, args } if args.is_empty() && is_generated_accessor(context, node) => {
             field(code.receiver(node.id)?, code[*callee].last_name()?)
         }
         _ => None,
@@ -181,7 +187,7 @@ fn is_visible_outside(context: &Context, var: VarId) -> bool {
     }
 }
 
-/// The argument that a record's implied constructor stores in a component.
+/// The argument that a record's generated constructor stores in the component `name`.
 fn component(context: &Context, creation: NodeKey, name: Sym) -> Option<NodeKey> {
     let resolver = context.resolver;
     let (Node::New { args, .. }, Callee::Construct { constructors, .. }) =
@@ -196,7 +202,8 @@ fn component(context: &Context, creation: NodeKey, name: Sym) -> Option<NodeKey>
     is_implied.then_some(creation.to(resolver.argument_for(constructor, creation.file, args, position)?))
 }
 
-fn is_implied_accessor(context: &Context, call: NodeKey) -> bool {
+/// Whether a call is to a generated getter, such as a record's accessor.
+fn is_generated_accessor(context: &Context, call: NodeKey) -> bool {
     matches!(context.resolver.callee(call), Callee::Functions { candidates, .. }
         if candidates.iter().all(|&method| context.resolver[method].modifiers.contains(Modifiers::SYNTHETIC) && context.resolver[method].params.is_empty()))
 }
@@ -212,7 +219,7 @@ fn is_only_read(context: &Context, used: NodeId) -> bool {
         return false;
     };
     if code.is_callee(member) {
-        return code.parent(member).is_some_and(|call| is_implied_accessor(context, context.file.at(call)));
+        return code.parent(member).is_some_and(|call| is_generated_accessor(context, context.file.at(call)));
     }
     let is_plain = context.resolver.ty(context.file.at(member)).kind().is_some_and(|kind| kind != PrimitiveKind::Any);
     code.assignment_to(member).is_none() && !is_addressed(code, member) && (is_plain || is_only_read(context, member))

@@ -1,4 +1,4 @@
-//! A test uses a name that nothing declares.
+//! Reports a name in a test that nothing declares.
 
 use heck::ToKebabCase;
 use lacuna_ir::{Export, FileId, Import, ImportKind, Node, NodeId, Parent, Role, Severity, Sym, UnaryOp};
@@ -33,9 +33,11 @@ fn check(context: &Context) -> Vec<Report> {
     certain.map(report).collect()
 }
 
-/// The resolver takes such a name for a global, unless a library's star import or base class may provide it.
+/// Whether a name has no declaration, import or built-in meaning. The resolver treats such a name as a library global,
+/// unless a library's wildcard import or base class may provide it.
 fn is_undeclared(context: &Context, node: NodeId, name: Sym) -> bool {
-    let (resolver, file) = (context.resolver, context.file);
+    let resolver = context.resolver;
+    let file = context.file;
     resolver.symbol(file.at(node)) == Some(Symbol::Library(name))
         // Syntax such as JSX lowers to names that are not written.
         && context.text(context.spans[node]) == name
@@ -45,9 +47,10 @@ fn is_undeclared(context: &Context, node: NodeId, name: Sym) -> bool {
         && context.code.type_param(Parent::Function(context.code.owner(node)), name).is_none()
 }
 
-/// Whether the place of a name shows that it need not be a declared variable.
+/// Whether the code around a name shows that it need not be a declared variable.
 fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
-    let (resolver, code) = (context.resolver, context.code);
+    let resolver = context.resolver;
+    let code = context.code;
     let semantics = resolver.semantics(context.file);
     let parent = code.parent(node).map(|parent| &code[parent]);
     let is_qualifier = matches!(parent, Some(Node::Member { .. } | Node::MethodReference { .. }));
@@ -59,24 +62,28 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
         _ => false,
     };
     if semantics.modules.open_globals {
-        // A test may ask whether a global is there, or expect the error that it is not.
-        let is_probed = code.nodes.iter().any(|other| matches!(*other, Node::Unary { op: UnaryOp::TypeOf, operand } if code[operand].last_name() == Some(name)));
+        // A test may check whether a global exists, or expect the error for a missing one.
+        let is_probed = code.nodes.iter().any(|other| match *other {
+            Node::Unary { op: UnaryOp::TypeOf, operand } => code[operand].last_name() == Some(name),
+            _ => false,
+        });
         let before = &resolver.program.source(context.file).text[..context.spans[node].start as usize];
         let is_waived = before.lines().rev().take(2).any(|line| line.contains("@ts-") || line.contains("no-undef"));
         let test = context.test_around(node).map(|test| context.text(context.spans[test.body].whole));
         let is_expected = test.is_some_and(|text| text.contains("ReferenceError") || text.contains("is not defined"));
-        // A capital most often starts a global that a package of types declares, unless the workspace exports it.
+        // A capitalized name is usually a global from a typings package, unless the workspace exports that name.
         let is_foreign = name.starts_with(char::is_uppercase) && !is_exported(context, name);
         return is_probed || is_waived || is_expected || is_foreign;
     }
     if semantics.dotted_packages {
-        // A class may be generated, or in another module's share of the package. A package leads to a class.
-        let members = code.ancestors(node).map_while(|outer| match code[outer] {
+        // A class may be generated, or be in another module's part of the package. A name may also be the start of a
+        // qualified class name, like `java` in `java.util.List`.
+        let mut members = code.ancestors(node).map_while(|outer| match code[outer] {
             Node::Member { name, .. } => Some(name),
             _ => None,
         });
         let leads_to_class =
-            { members }.any(|member| member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase));
+            members.any(|member| member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase));
         let is_type = name.starts_with(char::is_uppercase) && (is_qualifier || name.contains(char::is_lowercase));
         // The arguments of an anonymous class may name what its base declares.
         let is_anonymous =
@@ -85,9 +92,10 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
             || code.ancestors(node).any(is_anonymous)
             || leads_to_class
             || is_type
-            || has_star_of_heir(context);
+            || has_wildcard_import_of_unknown_members(context);
     }
-    // A library's package need not be named as its path ends. Then the name that was guessed for it is unused.
+    // A library's package name may differ from the end of its import path. The sign of that is an import whose guessed
+    // name is never used.
     let is_misnamed = |import: &Import| {
         import.kind == ImportKind::Whole { local: None }
             && resolver
@@ -106,23 +114,24 @@ fn is_exported(context: &Context, name: Sym) -> bool {
     program.file_ids().any(exports)
 }
 
-/// A star import of the workspace's class also brings what that inherits from a library.
-fn has_star_of_heir(context: &Context) -> bool {
-    let mut stars = context.code.imports.iter().filter(|import| import.kind == ImportKind::All && import.is_static);
-    stars.any(|import| match context.resolver.module(context.file, import.from) {
+/// Whether a static wildcard import may bring in unknown names: its class is from a library or extends one.
+fn has_wildcard_import_of_unknown_members(context: &Context) -> bool {
+    let mut wildcards = context.code.imports.iter().filter(|import| import.kind == ImportKind::All && import.is_static);
+    wildcards.any(|import| match context.resolver.module(context.file, import.from) {
         Some(Symbol::Type(class)) => !context.resolver.foreign_supertypes(class).is_empty(),
         _ => true,
     })
 }
 
-/// Whether what follows a name ends it, and does not call it.
-fn is_no_call(after: &str) -> bool {
+/// Whether the text after a name neither continues the identifier nor calls it.
+fn ends_name_without_call(after: &str) -> bool {
     !after.starts_with(|next: char| next.is_alphanumeric() || "(_$".contains(next))
 }
 
-/// Whether another file may declare the name in a way that is not read.
+/// Whether another file may declare the name in a way that Lacuna does not analyse.
 fn may_be_hidden(context: &Context, name: Sym) -> bool {
-    let (resolver, program) = (context.resolver, context.resolver.program);
+    let resolver = context.resolver;
+    let program = context.resolver.program;
     let testing = test_model::testing(resolver, context.file);
     let hides = |text: &str| testing.hidden_declarations.iter().any(|mark| text.contains(mark));
     if let Some(package) = program.package_of(context.file).and_then(|package| program.package(package)) {
@@ -132,17 +141,19 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
         });
     }
     let declares_globally = |file: FileId| {
-        let (source, code) = (program.source(file), program.code(file));
+        let source = program.source(file);
+        let code = program.code(file);
         // What a script declares at its top level is global. A test file is run as a module, whatever it looks like.
         let is_script = code.imports.is_empty() && code.exports.is_empty() && program.role(file) != Role::Test;
         let is_member_of_global = |node: &Node| {
-            matches!(*node, Node::Member { object, name: member } if member == name && code.descendants(object).any(|inner| {
-                code[inner].last_name().is_some_and(|holder| ["global", "globalThis", "window", "self"].contains(&holder.as_str()))
-            }))
+            let Node::Member { object, name: member } = *node else { return false };
+            let mut holders = code.descendants(object).filter_map(|inner| code[inner].last_name());
+            member == name
+                && holders.any(|holder| ["global", "globalThis", "window", "self"].contains(&holder.as_str()))
         };
         let is_declared_so = |line: &str| {
             let mut words = line.split_inclusive(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
-            hides(line) && words.any(|word| word.strip_prefix(name.as_str()).is_some_and(is_no_call))
+            hides(line) && words.any(|word| word.strip_prefix(name.as_str()).is_some_and(ends_name_without_call))
         };
         source.text.contains(name.as_str())
             && ((is_script && code.globals.iter().any(|global| global.0 == name))
@@ -150,7 +161,7 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
                 || source.text.lines().any(is_declared_so)
                 || source.text.split_once("declare global").is_some_and(|(_, block)| block.contains(name.as_str())))
     };
-    // A slip is made once. A name that other files use in the same way is a library's global.
+    // A typo is made once. A name that other files also use without declaring it is a library's global.
     let uses_it_too = |file: FileId| {
         let is_use = |node: NodeId| {
             program.code(file)[node] == Node::Name { name, binding: None }
@@ -160,7 +171,7 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
             && program.source(file).text.contains(name.as_str())
             && program.code(file).node_ids().any(is_use)
     };
-    // As `jest-fetch-mock` declares `fetchMock`.
+    // A dependency may declare a global that is named after it, as `jest-fetch-mock` declares `fetchMock`.
     let package_end = name.to_kebab_case() + "\"";
     let package_end = if package_end.contains('-') { package_end } else { format!("\"{package_end}") };
     let path = &program.source(context.file).path;

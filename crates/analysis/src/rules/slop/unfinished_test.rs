@@ -1,4 +1,4 @@
-//! A generated draft still holds its placeholder.
+//! Reports a generated draft that still contains its placeholder.
 
 use lacuna_ir::Severity;
 use lacuna_semantic::test_model::is_placeholder;

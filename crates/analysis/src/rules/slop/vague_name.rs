@@ -1,4 +1,4 @@
-//! A test's name says nothing of what it shows.
+//! Reports a test whose name does not say what it checks, such as `test1` or `it works`.
 
 use heck::ToSnakeCase;
 use itertools::Itertools;
@@ -10,10 +10,10 @@ use crate::rules::{Context, Report, Rule};
 pub const RULE: Rule =
     Rule { code: "vague-name", severity: Severity::Hint, page: include_str!("vague_name.md"), check };
 
-/// A name needs one of these to be vague.
+/// Words that say nothing about a test. A name is vague only if it contains one of them.
 const EMPTY_WORDS: &[&str] =
     &["test", "tests", "testing", "work", "works", "working", "stuff", "something", "asdf", "pass", "passes"];
-/// Beside those, these add nothing. Alone, each may be what is tested.
+/// Words that add no meaning beside one of [`EMPTY_WORDS`]. On its own, each could name the thing under test.
 const FILLERS: &[&str] = &[
     "a",
     "b",
@@ -62,7 +62,7 @@ fn check(context: &Context) -> Vec<Report> {
 }
 
 fn is_vague(context: &Context, test: &TestCase) -> bool {
-    // Other signs belong to data, or to a name that is worked out.
+    // A name with other characters contains data or is computed, so it is not judged.
     if !test.name.chars().all(|sign| sign.is_ascii_alphanumeric() || " _-#".contains(sign)) {
         return false;
     }

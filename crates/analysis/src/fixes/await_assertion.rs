@@ -1,0 +1,38 @@
+//! Awaits an assertion that returns a promise.
+//!
+//! ```text
+//! test("pays", () => { expect(pay()).resolves.toBe(1); });
+//! // becomes
+//! test("pays", async () => { await expect(pay()).resolves.toBe(1); });
+//! ```
+
+use lacuna_ir::{Node, NodeId, NodeKey};
+use lacuna_language::fixes::{Patch, Unawaited};
+use lacuna_semantic::resolve::Ty;
+use lacuna_semantic::test_model::Effect;
+
+use super::FixContext;
+
+pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
+    let code = context.code;
+    let assertion = context.marked_assertion(Effect::NotAwaited)?;
+    let statement = assertion.at.id;
+    let function = code.owner(assertion.at.id);
+    let assertions = context.assertions.of(context.file.at(function));
+    let own = || assertions.iter().filter(|assertion| assertion.through.is_none());
+
+    let asserts = |later: NodeId| own().any(|it| it.at.id == later || code[later] == Node::Await(it.at.id));
+    let mut later = context.statements(code.parent(statement)?)?.iter().skip_while(|&&other| other != statement);
+    let is_followed_by_code = later.any(|&later| !asserts(later));
+    // If the promise was created earlier, the code that follows may be what settles it. Awaiting would then hang.
+    let is_created_earlier = |subject: NodeKey| {
+        !matches!(code[subject.id], Node::Call { .. } | Node::Function(_))
+            && !matches!(context.resolver.ty(subject), Ty::Library(_))
+    };
+    if is_followed_by_code && assertion.claims.iter().filter_map(|claim| claim.actual).any(is_created_earlier) {
+        return None;
+    }
+    let is_hook = context.suite.fixtures.iter().any(|fixture| fixture.function == function);
+    let is_run_by_runner = is_hook || context.suite.test(function).is_some();
+    context.fixes?.wait_for(patch, &Unawaited { statement, is_run_by_runner, is_followed_by_code })
+}
