@@ -1,4 +1,4 @@
-//! The questions about reports, and those that running tests needs.
+//! The [`Snapshot`] queries about coverage and mutation reports, and those that are needed to run tests.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,12 +19,14 @@ use lacuna_semantic::resolve::Resolver;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Snapshot;
-use super::snapshot::contain;
+use super::snapshot::catch_panic;
 
+/// How sure it must be that a test reaches a function.
 #[derive(Clone, Copy)]
 pub enum Certainty {
-    /// Mocks are heeded, and so are the types that a test can make.
+    /// Takes into account what the test mocks and which types it can construct.
     Likely,
+    /// Includes every test that may reach the function.
     Possibly,
 }
 
@@ -41,12 +43,12 @@ impl Snapshot {
         self.program.reports()
     }
 
-    /// None unless a fresh report covers the file.
+    /// A file's coverage, or `None` unless a fresh report covers it.
     pub fn coverage(&self, path: &Path) -> Result<Option<FileCoverage>> {
         self.measured(path, |measured| measured.coverage())
     }
 
-    /// Those of a fresh report.
+    /// A file's mutants, from a fresh mutation report.
     pub fn mutants(&self, path: &Path) -> Result<Vec<Mutant>> {
         self.measured(path, |measured| measured.mutants().to_vec())
     }
@@ -55,7 +57,7 @@ impl Snapshot {
         self.measured(path, |measured| measured.survivors().into_iter().map(|(survivor, _)| survivor).collect())
     }
 
-    /// What reports say of the function whose name is at `name`. None if none is about its file.
+    /// What the reports say about the function whose name is at `name`, or `None` if no report covers its file.
     pub fn basis(&self, path: &Path, name: Span) -> Result<Option<Basis>> {
         let facts = self.file(path).map(|file| &file.facts);
         let function = facts
@@ -79,20 +81,23 @@ impl Snapshot {
         })
     }
 
+    /// The mutants that Lacuna itself would apply to a file.
     pub fn faults(&self, path: &Path) -> Result<Vec<MutantEdit>> {
         self.query(path, |file| mutants::targeted(&Resolver::new(&self.program), file))
     }
 
-    /// Those that a test for a site should fail under.
+    /// The mutants that a test for a site should kill.
     pub fn faults_at(&self, site: &TestSite) -> Result<Vec<MutantEdit>> {
         self.query(&site.path, |file| mutants::at_site(&Resolver::new(&self.program), file, site))
     }
 
-    /// For each place, the tests that reach its function. None for one that is in no function.
+    /// For each position, the tests that reach the function around it, or `None` if it is outside every function.
     pub fn tests_reaching(&self, places: &[(&Path, Span)], certainty: Certainty) -> Result<Vec<Option<Vec<TestId>>>> {
-        let (program, index) = (&self.program, &self.index);
-        contain(|| {
-            let (evidence, mut known) = (Evidence::new(program, index), FxHashMap::default());
+        let program = &self.program;
+        let index = &self.index;
+        catch_panic(|| {
+            let evidence = Evidence::new(program, index);
+            let mut known = FxHashMap::default();
             let find = |function| match certainty {
                 Certainty::Possibly => evidence.tests_near(function),
                 Certainty::Likely => evidence.tests_reaching(function).into_iter().map(|trail| trail.test).collect(),
@@ -107,23 +112,23 @@ impl Snapshot {
         })
     }
 
-    /// The first half of [`Snapshot::generate`].
+    /// Plans tests without writing their source. This is the first half of [`Snapshot::generate`].
     pub fn plan(&self, request: &GenerationRequest) -> Result<Plans> {
-        contain(|| lacuna_generate::plan(&self.program, &self.index, request))
+        catch_panic(|| lacuna_generate::plan(&self.program, &self.index, request))
     }
 
-    /// The second half, for plans of this snapshot.
+    /// Writes the source of tests that this snapshot planned. This is the second half of [`Snapshot::generate`].
     pub fn write(&self, pending: Vec<Pending>) -> Result<Generated> {
-        contain(|| lacuna_generate::write(&self.program, &self.index, Plans { pending, left_out: Vec::new() }))
+        catch_panic(|| lacuna_generate::write(&self.program, &self.index, Plans { pending, left_out: Vec::new() }))
     }
 
     pub fn obstacle_to_recording(&self, pending: &Pending, row: usize) -> Result<Option<String>> {
-        contain(|| recorded::obstacle(&Resolver::new(&self.program), pending, row))
+        catch_panic(|| recorded::obstacle(&Resolver::new(&self.program), pending, row))
     }
 
-    /// What a draft's row may expect after a run, or why it stays a draft.
-    pub fn recorded(&self, pending: &Pending, row: usize, sight: &ProbeResult) -> Result<Result<Expectation, String>> {
-        contain(|| recorded::expectation(&Resolver::new(&self.program), pending, row, sight))
+    /// The expectation for a draft's row that follows from a probe run, or the reason why the row stays a draft.
+    pub fn recorded(&self, pending: &Pending, row: usize, probe: &ProbeResult) -> Result<Result<Expectation, String>> {
+        catch_panic(|| recorded::expectation(&Resolver::new(&self.program), pending, row, probe))
     }
 
     pub fn presences(&self, test: &TestId) -> Result<Vec<Presence>> {
@@ -131,11 +136,11 @@ impl Snapshot {
     }
 
     pub fn probe_of(&self, presence: &Presence) -> Result<Result<TestFileEdit, String>> {
-        contain(|| recorded::probe_of(&self.program, presence))
+        catch_panic(|| recorded::probe_of(&self.program, presence))
     }
 
-    pub fn pins_of(&self, presence: &Presence, sights: &[ProbeResult; 2]) -> Result<Result<TestFileEdit, String>> {
-        contain(|| recorded::pins_of(&self.program, presence, sights))
+    pub fn pins_of(&self, presence: &Presence, probes: &[ProbeResult; 2]) -> Result<Result<TestFileEdit, String>> {
+        catch_panic(|| recorded::pins_of(&self.program, presence, probes))
     }
 
     fn measured<T: Default>(&self, path: &Path, ask: impl FnOnce(Measured) -> T) -> Result<T> {

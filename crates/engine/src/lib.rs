@@ -1,8 +1,9 @@
-//! Holds the state of a workspace, and answers every question about it.
+//! Holds the state of a workspace, and answers every query about it.
 //!
-//! An [`Engine`] takes [`Change`]s and hands out immutable [`Snapshot`]s. A snapshot's methods are the one way into the
-//! crates below, and turn a panic there into an error. The engine itself does no I/O: [`workspace`] finds, reads, watches
-//! and writes files, and [`report_formats`] parses what coverage and mutation tools have written.
+//! An [`Engine`] takes [`Change`]s and returns immutable [`Snapshot`]s. The front ends reach the analyses and the
+//! generator through a snapshot's methods, which turn a panic into an error. The engine itself does no I/O:
+//! [`workspace`] finds, reads, watches and writes files, and [`report_formats`] parses the reports of coverage and
+//! mutation tools.
 
 mod evidence;
 pub mod report_formats;
@@ -16,12 +17,14 @@ pub use lacuna_semantic::resolve::Change;
 pub use snapshot::Snapshot;
 pub use threads::{spawn, start_pool};
 
+/// Owns the current snapshot, and updates it incrementally.
 #[derive(Default)]
 pub struct Engine {
     current: Snapshot,
 }
 
 impl Engine {
+    /// Applies the changes and returns the new snapshot. Earlier snapshots are not affected.
     pub fn apply(&mut self, changes: Vec<Change>) -> Snapshot {
         self.current.apply(changes);
         self.current.clone()

@@ -1,4 +1,4 @@
-//! The questions that front ends ask.
+//! [`Snapshot`], and the queries that the command line, the language server and the MCP server make on it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use lacuna_semantic::config::Configuration;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Change, Program};
 
-/// The workspace at one moment. It is cheap to clone, and a query that panics gives an error.
+/// An immutable view of the workspace at one moment. Cloning is cheap, and a query that panics returns an error.
 #[derive(Clone, Default)]
 pub struct Snapshot {
     pub(super) program: Program,
@@ -39,13 +39,13 @@ impl Snapshot {
         changed
     }
 
-    /// Those of the source files and the manifests.
+    /// The paths of all source files and manifests.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let layout = self.program.layout();
         layout.sources.iter().chain(layout.manifests.keys()).map(|path| path.as_path())
     }
 
-    /// In the order of their paths.
+    /// The source files, sorted by path.
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.program.file_ids().map(|id| self.program.source(id))
     }
@@ -66,14 +66,14 @@ impl Snapshot {
         self.program.file_id(path).is_some_and(|file| self.program.settings(file).is_excluded)
     }
 
-    /// Sorted by position, then code.
+    /// A file's findings, sorted by position and then by code.
     pub fn findings(&self, path: &Path) -> Result<Vec<Finding>> {
         let mut findings = self.query(path, |file| rules::check(&self.program, &self.index, file))?;
         findings.sort_by_key(|finding| (finding.span.start, finding.code));
         Ok(findings)
     }
 
-    /// The best first.
+    /// The quick fixes for a finding, with the best first.
     pub fn fixes(&self, path: &Path, finding: &Finding) -> Result<Vec<Fix>> {
         self.query(path, |file| fixes::of(&self.program, &self.index, file, finding))
     }
@@ -98,12 +98,12 @@ impl Snapshot {
     }
 
     pub fn generate(&self, request: &GenerationRequest) -> Result<Generated> {
-        contain(|| lacuna_generate::generate(&self.program, &self.index, request))
+        catch_panic(|| lacuna_generate::generate(&self.program, &self.index, request))
     }
 
-    /// Drafts for the requirements of a Markdown document that no test names. An error is about the document.
+    /// Drafts tests for the requirements of a Markdown document that no test names. Fails if the document is invalid.
     pub fn generate_from_spec(&self, request: &SpecRequest) -> Result<Drafted> {
-        contain(|| lacuna_generate::from_spec(&self.program, &self.index, request))?
+        catch_panic(|| lacuna_generate::from_spec(&self.program, &self.index, request))?
     }
 
     /// The named functions of a production file in source order, each with whether a test reaches it.
@@ -122,16 +122,16 @@ impl Snapshot {
 
     /// The production files that have something to test, by complexity, callers and recent change.
     pub fn riskiest_files(&self, activity: &Activity) -> Result<Vec<PathBuf>> {
-        contain(|| audit::riskiest_files(&self.program, &self.index, activity))
+        catch_panic(|| audit::riskiest_files(&self.program, &self.index, activity))
     }
 
-    /// None if there is no production code to test.
+    /// Audits the test debt. Returns `None` if there is no production code to test.
     pub fn audit(&self, question: &Question) -> Result<Option<Audit>> {
-        contain(|| audit::audit(&self.program, &self.index, question))
+        catch_panic(|| audit::audit(&self.program, &self.index, question))
     }
 
     pub fn affected(&self, changed: &[ChangedFile], resources: &[affected::Resource]) -> Result<Affected> {
-        contain(|| affected::select(&self.program, &self.index, changed, resources))
+        catch_panic(|| affected::select(&self.program, &self.index, changed, resources))
     }
 
     pub fn outline(&self, path: &Path, detail: Detail) -> Result<Outline> {
@@ -145,22 +145,24 @@ impl Snapshot {
 
     /// Whether the file's module has no test in its language, and no test from elsewhere reaches into the file.
     pub fn is_in_untested_project(&self, path: &Path) -> bool {
-        let (program, index) = (&self.program, &self.index);
+        let program = &self.program;
+        let index = &self.index;
         let Some(file) = program.file_id(path) else { return false };
         let project = |file| (program.platform(file), program.module_root(file));
         let has_tests = |other: FileId| !index.suite(other).tests.is_empty() && project(other) == project(file);
         !program.code(file).function_ids().any(|id| index.is_reached(file.at(id))) && !program.file_ids().any(has_tests)
     }
 
-    /// If so, the same tests reach each function in both.
+    /// Whether the same tests are known to reach each function in both snapshots.
     pub fn has_same_reach(&self, other: &Snapshot) -> bool {
         self.index.has_same_reach(&other.index)
     }
 
-    /// The functions and types of a file that are called `name` or `Type.name`. Overloads give one each.
+    /// The functions and types in a file that are called `name` or `Type.name`. Each overload is a separate target.
     pub fn targets_named(&self, path: &Path, name: &str) -> Vec<Target> {
         let Some(file) = self.program.file_id(path) else { return Vec::new() };
-        let (code, spans) = (self.program.code(file), self.program.spans(file));
+        let code = self.program.code(file);
+        let spans = self.program.spans(file);
         let types: Vec<_> = code.type_ids().filter(|&id| code[id].name == name).collect();
         let functions = code.function_ids().filter(|&id| {
             let is_its_constructor = code[id].parent.as_type().is_some_and(|ty| types.contains(&ty));
@@ -170,11 +172,13 @@ impl Snapshot {
         names.map(|span| Target { path: path.into(), symbol: Some(span) }).collect()
     }
 
+    /// Runs a query on a file. An unknown path yields the default value, and a panic yields an error.
     pub(super) fn query<T: Default>(&self, path: &Path, ask: impl FnOnce(FileId) -> T) -> Result<T> {
-        contain(|| self.program.file_id(path).map(ask).unwrap_or_default())
+        catch_panic(|| self.program.file_id(path).map(ask).unwrap_or_default())
     }
 }
 
-pub(super) fn contain<T>(work: impl FnOnce() -> T) -> Result<T> {
+/// Runs `work`, and turns a panic into an error.
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!("Lacuna failed on it; please report this"))
 }

@@ -1,4 +1,4 @@
-//! Adds the tests to a [`Plan`] that may meet a change although no call leads from them to it.
+//! Extends a [`Plan`] with tests that a change may affect although no chain of calls leads from them to it.
 
 use itertools::Itertools;
 use lacuna_ir::{FileId, Role};
@@ -9,7 +9,8 @@ use super::indirect::{self, Access};
 use super::{Doubt, Goal, Plan};
 
 impl Plan<'_> {
-    /// A library may load such a class for any test that has the resource on its class path.
+    /// Selects whole modules if a resource, such as a service list, names a class that leads to a change. A library may
+    /// load that class in any test that has the resource on its class path.
     pub(super) fn add_classes_named_in_resources(&mut self) {
         let program = self.program;
         let files = self.named.classes.iter().map(|&(file, _)| file).unique().collect_vec();
@@ -18,11 +19,12 @@ impl Plan<'_> {
         for (file, resource) in self.named.classes.clone() {
             let Some(position) = reached[&file] else { continue };
             let changed = &program.source(self.touches[position].changed).path;
-            self.widen(changed, self.modules.around(resource), Doubt::NamedInResource);
+            self.select_modules(changed, self.modules.around(resource), Doubt::NamedInResource);
         }
     }
 
-    /// Code that starts a process or scans for classes may depend on anything in its module and in those that it uses.
+    /// Adds as goals the code that starts a process, loads by name or scans for classes. Such code may depend on
+    /// anything in its module and in the modules that it uses.
     pub(super) fn add_indirect_sites(&mut self, changed: &[FileId]) {
         let program = self.program;
         let sites = indirect::sites(program, self.patterns);
@@ -42,7 +44,7 @@ impl Plan<'_> {
                 let applies = match site.access {
                     Access::ScansCode => is_near,
                     _ if is_test(file) => false,
-                    // A module of nothing but tests is there to run the programs of the others.
+                    // A module that holds only tests exists to run the programs of other modules.
                     Access::StartsProcess => {
                         is_near
                             || naming.contains(module)
@@ -58,8 +60,8 @@ impl Plan<'_> {
         }
     }
 
-    /// Where no compiler has to pass the code, an error in a function that no test calls still keeps its file from
-    /// loading. One test that loads the file shows that.
+    /// Makes sure that at least one selected test loads each edited file of a language without a compile step. An error
+    /// in a function that no test calls can still stop the file from loading.
     pub(super) fn add_loading_tests(&mut self, hits: &mut [Option<Hit>], is_met: &[bool]) {
         let program = self.program;
         let own = |goal: &Goal| matches!(goal.touch, Touch::Function(it) if it.file == goal.changed);

@@ -1,43 +1,48 @@
-//! Whether two versions of a file differ in nothing but their functions.
+//! Compares two versions of a file, to find out whether only function bodies were edited or functions added.
 //!
-//! Texts are compared, since lowering drops what no rule needs, such as the difference between `==` and `===`. Comments
-//! count too, as some are directives.
+//! The comparison is on source text, since lowering drops details that no rule needs. Comments count too, because some
+//! are directives.
 
 use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{FileFacts, FuncId, FunctionKind, Modifiers, SourceFile};
 
-/// The functions of the new version that are not as they were.
+/// The functions that differ in the new version of a file.
 #[derive(Debug, Default)]
 pub struct Edited {
+    /// The functions whose body changed.
     pub bodies: Vec<FuncId>,
     pub added: Vec<FuncId>,
 }
 
-/// None if anything else differs, such as a signature, a field or an import, or if a function is gone.
-pub fn functions_alone(old: &SourceFile, new: &SourceFile) -> Option<Edited> {
-    let (before, after) = (&old.facts.code, &new.facts.code);
+/// Returns the edited and added functions. Returns `None` if a function was removed or anything else differs, such as a
+/// signature, a field or an import.
+pub fn changed_functions(old: &SourceFile, new: &SourceFile) -> Option<Edited> {
+    let before = &old.facts.code;
+    let after = &new.facts.code;
     let known = before.function_ids().map(|id| before.qualified_name(id)).collect::<std::collections::HashSet<_>>();
-    // An annotation may make a framework call it, and an overload may take calls from another.
+    // An annotated function or a new overload is not a harmless addition: a framework may call the first, and the
+    // second may take over existing calls.
     let is_added = |&id: &FuncId| {
         after[id].kind == FunctionKind::Named
             && !known.contains(&after.qualified_name(id))
             && after[id].annotations.is_empty()
     };
     let (added, kept): (Vec<_>, Vec<_>) = outermost(new).into_iter().partition(is_added);
-    let (then, now) = (Parts::of(old, &outermost(old), &[]), Parts::of(new, &kept, &added));
+    let then = SplitSource::of(old, &outermost(old), &[]);
+    let now = SplitSource::of(new, &kept, &added);
     let differs = |(id, (then, now)): (FuncId, (&String, &String))| (then != now).then_some(id);
     let bodies = kept.iter().copied().zip(then.bodies.iter().zip(&now.bodies)).filter_map(differs).collect();
     (then.frame == now.frame).then_some(Edited { bodies, added })
 }
 
-/// The functions whose body stands in no other's, in source order.
+/// The functions that are not nested in another function, in source order.
 fn outermost(file: &SourceFile) -> Vec<FuncId> {
     let FileFacts { code, spans } = &file.facts;
     let body = |id: FuncId| {
         let is_real = code[id].kind != FunctionKind::Initializer && !code[id].modifiers.contains(Modifiers::SYNTHETIC);
         let body = spans[code[id].body.filter(|_| is_real)?];
-        // A body that the lowering made up may span the whole declaration.
+        // A body that lowering synthesized may span the whole declaration.
         (spans[id].whole.contains(body) && spans[id].whole.start < body.start).then_some((body, id))
     };
     let mut end = 0;
@@ -50,20 +55,21 @@ fn outermost(file: &SourceFile) -> Vec<FuncId> {
     sorted.filter(is_outermost).map(|(_, id)| id).collect()
 }
 
-/// A file's text, taken apart.
-struct Parts {
-    /// What stands before, between and after the bodies.
+/// A file's text, split into function bodies and everything else.
+struct SplitSource {
+    /// The text before, between and after the bodies.
     frame: Vec<String>,
-    /// Each with the comments above its function.
+    /// The text of each body, with the comments above its function.
     bodies: Vec<String>,
 }
 
-impl Parts {
-    fn of(file: &SourceFile, kept: &[FuncId], omitted: &[FuncId]) -> Parts {
+impl SplitSource {
+    fn of(file: &SourceFile, kept: &[FuncId], omitted: &[FuncId]) -> SplitSource {
         let FileFacts { code, spans } = &file.facts;
         let text = |start: u32, end: u32| file.slice(Span { start, end }).replace("\r\n", "\n");
-        let mut parts = Parts { frame: Vec::new(), bodies: Vec::new() };
-        let (mut at, mut piece) = (0, String::new());
+        let mut parts = SplitSource { frame: Vec::new(), bodies: Vec::new() };
+        let mut at = 0;
+        let mut piece = String::new();
         for &id in kept.iter().chain(omitted).sorted_by_key(|&&id| spans[id].whole.start) {
             let whole = spans[id].whole;
             let lead = start_of_comments_before(file, whole.start).max(at);
@@ -80,7 +86,7 @@ impl Parts {
     }
 }
 
-/// Where the white space and the comments start that end at an offset.
+/// The start of the run of whitespace and comments that ends at `offset`.
 fn start_of_comments_before(file: &SourceFile, mut offset: u32) -> u32 {
     let comments = &file.facts.spans.comments;
     loop {

@@ -1,4 +1,4 @@
-//! Code that may run or examine other code without naming it, so that the call graph has no edge for that.
+//! Finds code that may run or inspect other code without naming it, so that the call graph has no edge for the use.
 
 use lacuna_ir::{FileId, FuncId, Role};
 use lacuna_language::profile::manifests_above;
@@ -7,6 +7,7 @@ use lacuna_semantic::index::Touch;
 use lacuna_semantic::resolve::Program;
 use regex::Regex;
 
+/// How code gets at other code without calling it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Access {
     StartsProcess,
@@ -15,7 +16,7 @@ pub enum Access {
     ReadsFile,
 }
 
-/// A test that leads to `touch` may depend on any code of the file's module.
+/// A place with an indirect access. A test that reaches `touch` may depend on any code in the module of `file`.
 #[derive(Clone, Copy)]
 pub struct Site {
     pub file: FileId,
@@ -56,6 +57,7 @@ impl PatternsByLanguage {
     }
 }
 
+/// Finds all indirect accesses in production and test code.
 pub fn sites(program: &Program, patterns: &PatternsByLanguage) -> Vec<Site> {
     let mut sites = Vec::new();
     for file in program.file_ids().filter(|&file| program.role(file) != Role::Background) {
@@ -83,7 +85,7 @@ pub fn sites(program: &Program, patterns: &PatternsByLanguage) -> Vec<Site> {
     sites
 }
 
-/// The innermost function whose body holds an offset. An import or an annotation stands for all of its file.
+/// The innermost function whose body contains an offset, or the whole file for an offset outside any body.
 fn touch_at(program: &Program, file: FileId, offset: u32) -> Touch {
     let code = program.code(file);
     let spans = program.spans(file);

@@ -1,5 +1,5 @@
-//! The code that may read a file, judging by its strings and directives: the file's name, a folder around it, or a
-//! pattern that fits it.
+//! Finds the code that may read a file: code whose strings or directives contain the file's name, the name of a folder
+//! above it, or a glob that matches it.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -12,45 +12,50 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::indirect::PatternsByLanguage;
 
-/// How readily a changed file is taken to be meant.
+/// The kind of a changed file, which decides how loose a mention may be and still count.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
+    /// A file that programs may read while they run. Every mention counts.
     Data,
-    /// A document or a tool's settings. A string with the name of its module does not mean it.
+    /// A document or a tool's settings. A string that only names the file's module does not count.
     Document,
-    /// A source or build file. Such names recur in every module, and their folders are named for many other reasons.
+    /// A source or build file. Only precise mentions count, since such file names recur in every module and their
+    /// folders are named for many other reasons.
     Code,
 }
 
+/// Where in the code a path is written.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
     String,
-    /// Such as `//go:embed`.
+    /// A comment that a tool reads, such as `//go:embed`.
     Directive,
     Import,
 }
 
-/// One segment of a path.
+/// One segment of a path that the code mentions, such as `data` in `"test/data/a.json"`.
 struct Segment<'a> {
+    /// The function that contains the path.
     reader: FuncKey,
     origin: Origin,
-    /// The segment before this one, unless that is only dots.
+    /// The previous segment of the path, not counting `.` and `..`.
     parent: Option<&'a str>,
 }
 
+/// An index of all path segments that the program's code mentions.
 pub struct Mentions<'a> {
     program: &'a Program,
     segments: FxHashMap<&'a str, Vec<Segment<'a>>>,
-    /// The segments that are patterns for a file's name, or bare extensions.
+    /// The segments that are globs for a file name, or bare extensions.
     patterns: Vec<(&'a str, GlobMatcher)>,
-    /// The files with a path that leads upwards, and so perhaps into another module.
-    leaving: FxHashSet<FileId>,
-    /// The files that list a folder.
+    /// The files that mention a path with `..`, which may lead into another module.
+    with_parent_paths: FxHashSet<FileId>,
+    /// The files whose code lists the contents of a folder.
     listing: FxHashSet<FileId>,
 }
 
-/// Stands for each path that is only dots.
-const HERE: &str = ".";
+/// The segment under which paths made only of dots, such as `.` and `../..`, are indexed.
+const CURRENT_FOLDER: &str = ".";
 
 impl<'a> Mentions<'a> {
     pub fn new(program: &'a Program, patterns: &PatternsByLanguage) -> Self {
@@ -59,7 +64,7 @@ impl<'a> Mentions<'a> {
             program,
             segments: FxHashMap::default(),
             patterns: Vec::new(),
-            leaving: FxHashSet::default(),
+            with_parent_paths: FxHashSet::default(),
             listing: program.file_ids().filter(lists).collect(),
         };
         program.file_ids().for_each(|file| mentions.add_file(file));
@@ -83,12 +88,9 @@ impl<'a> Mentions<'a> {
             self.add(import.from.as_str(), top_level, Origin::Import);
         }
         for &comment in &program.spans(file).comments {
-            // A directive starts without a space, and prose with one.
-            let text = program
-                .language(file)
-                .comments
-                .strip_opening_marker(program.source(file).slice(comment))
-                .unwrap_or_default();
+            // A directive has no space after the comment marker, while prose has one.
+            let comment = program.source(file).slice(comment);
+            let text = program.language(file).comments.strip_opening_marker(comment).unwrap_or_default();
             if text.starts_with(char::is_alphabetic) {
                 self.add(text, top_level, Origin::Directive);
             }
@@ -104,10 +106,10 @@ impl<'a> Mentions<'a> {
         for path in text.split([' ', '\t', '\n', '?', '"', '\'', '`', '=', ':']).filter(|path| !path.is_empty()) {
             let parts = || path.split(['/', '\\']);
             if origin != Origin::Import && parts().contains(&"..") {
-                self.leaving.insert(reader.file);
+                self.with_parent_paths.insert(reader.file);
             }
             if path == text && path.starts_with('.') && parts().all(is_dots) {
-                push(HERE, None);
+                push(CURRENT_FOLDER, None);
             }
             let mut parent = None;
             for name in parts().filter(|part| !is_dots(part)) {
@@ -128,7 +130,7 @@ impl<'a> Mentions<'a> {
         });
         let fitting = self.patterns.iter().filter(|(_, matcher)| matcher.is_match(name));
         let by_pattern = fitting.flat_map(|&(pattern, _)| {
-            // A lone `*` in a string means many other things.
+            // A lone `*` in a string is usually not a glob.
             let is_specific = pattern.contains(char::is_alphanumeric);
             self.named(pattern).filter(move |segment| is_specific || segment.origin == Origin::Directive)
         });
@@ -138,14 +140,14 @@ impl<'a> Mentions<'a> {
             self.named(name).filter(counts).filter(move |segment| self.may_lead_to(segment, folder))
         });
         let by_walk = self
-            .named(HERE)
+            .named(CURRENT_FOLDER)
             .filter(is_listed)
             .filter(|segment| self.program.role(segment.reader.file).is_test_code() && self.may_lead_to(segment, path));
         let all = by_name.chain(by_pattern).chain(by_folder).chain(by_walk.filter(counts));
         all.map(|segment| segment.reader).unique().collect()
     }
 
-    /// The files with a string that has this name as a segment.
+    /// The files with a string that has `name` as a path segment.
     pub fn files_naming(&self, name: &str) -> impl Iterator<Item = FileId> {
         self.named(name).filter(|segment| segment.origin != Origin::Import).map(|segment| segment.reader.file)
     }
@@ -162,18 +164,19 @@ impl<'a> Mentions<'a> {
         path.ancestors().skip(1).take_while(is_inside)
     }
 
-    /// Whether a segment with the right name may stand for this file or folder, and not for a namesake elsewhere.
+    /// Whether a segment with a matching name may refer to `target`, rather than to another file or folder of that
+    /// name.
     fn may_lead_to(&self, segment: &Segment, target: &Path) -> bool {
         let module = self.program.module_root(segment.reader.file);
         let around = target.parent().unwrap_or(target);
         target.starts_with(module)
             || module.starts_with(around)
-            || self.leaving.contains(&segment.reader.file)
+            || self.with_parent_paths.contains(&segment.reader.file)
             || segment.parent.is_some_and(|parent| around.ends_with(parent))
     }
 }
 
-/// For `*.md`, and for a bare `.md` that is added to a name or compared with one.
+/// Compiles a segment as a glob if it is one, like `*.md`, or is a bare extension, like `.md`.
 fn matcher(segment: &str) -> Option<GlobMatcher> {
     let is_extension = |text: &str| (1..=10).contains(&text.len()) && text.chars().all(|it| it.is_ascii_alphanumeric());
     let pattern = match segment.trim_start_matches("%s").trim_start_matches("%v").strip_prefix('.') {

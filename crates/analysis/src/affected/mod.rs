@@ -1,8 +1,8 @@
-//! The tests that a change needs. Wherever there is doubt, more are chosen.
+//! Selects the tests that a change needs, for `lacuna affected`. When in doubt, it selects more tests.
 //!
-//! [`edits`] tells how far a source file has changed, [`Impact`] finds the tests that lead there, and [`modules`] takes
-//! over for what the code does not show. [`indirect`], [`mentions`], [`resources`] and [`state`] find the ways from a
-//! test to a change that are not calls.
+//! [`edits`] works out which functions of a source file changed, and [`Impact`] finds the tests that reach them. Where
+//! the code does not show the effect of a change, [`modules`] selects whole modules. [`indirect`], [`mentions`],
+//! [`resources`] and [`state`] find the dependencies between a test and a change that are not calls.
 
 mod beyond_calls;
 mod edits;
@@ -31,8 +31,8 @@ use rustc_hash::FxHashMap;
 
 use crate::navigate::{self, landmarks};
 
-/// Lacuna's own folder, and files that no test run reads unless the code names them.
-const INERT: [&str; 10] = [
+/// Top-level files and folders that no test run reads, unless the code names them.
+const TOOL_FILES: [&str; 10] = [
     ".lacuna",
     ".claude",
     ".mcp.json",
@@ -45,12 +45,12 @@ const INERT: [&str; 10] = [
     config::FILE_NAME,
 ];
 
-/// A file that is not as it was at the base.
+/// A file that differs from the base revision.
 pub struct ChangedFile {
     pub path: PathBuf,
-    /// If it was a source file.
+    /// The parsed base version, if the file was a source file.
     pub before: Option<SourceFile>,
-    /// If it was there, and [may be compiled](ChangedFile::may_be_compiled).
+    /// The base version's text, if the file existed and [may be compiled](ChangedFile::may_be_compiled).
     pub old_text: Option<Arc<str>>,
     pub is_deleted: bool,
 }
@@ -64,69 +64,56 @@ impl ChangedFile {
     }
 }
 
+/// The result of test selection.
 pub struct Affected {
-    /// The likeliest to fail first.
+    /// The selected tests, with the most likely to fail first.
     pub choices: Vec<Choice>,
-    /// How many tests there are to choose from.
+    /// The number of tests in the workspace, selected or not.
     pub total: usize,
-    /// The changed functions to which no test leads.
+    /// The changed functions that no test reaches.
     pub unreached: Vec<Landmark>,
-    /// The groups that should run and have no test.
+    /// The names of the configured groups that should run but contain no test.
     pub empty_groups: Vec<String>,
+    /// Whether any configured group selected a test.
     pub has_groups: bool,
-    /// The files with a test that was not chosen.
+    /// The test files with at least one test that was not selected.
     pub spared: Vec<PathBuf>,
-    /// One source file of each module that the change may keep from compiling.
+    /// One source file from each module that the change may stop from compiling.
     pub to_compile: Vec<PathBuf>,
 }
 
-/// A test, or all of a file.
+/// A selected test, or a test file that is selected as a whole.
 pub struct Choice {
     pub is_whole_file: bool,
     pub landmark: Landmark,
-    /// What to ask its runner for.
+    /// The ids to pass to the test runner.
     pub ids: Vec<TestId>,
-    /// Those among them that are known to be tests, so that a run must report them.
+    /// The ids that are known to be real tests, which a run must therefore report.
     pub expected: Vec<TestId>,
-    /// How many tests it stands for.
+    /// The number of tests that this choice covers.
     pub count: usize,
     pub reason: Reason,
 }
 
-/// The more direct comes first.
+/// Why a test was selected. The variants are ordered from the most direct reason to the least.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
+    /// The test's own file changed.
     Changed,
-    /// The named functions on the way, of which the last has changed.
-    Calls {
-        through_set_up: bool,
-        distance: usize,
-        way: Vec<String>,
-    },
-    /// It runs code of a file that has changed outside its functions, or of one that uses that.
-    Runs {
-        through_set_up: bool,
-        distance: usize,
-        changed: PathBuf,
-    },
-    /// It runs code that may get at the changed file without a call.
-    Indirect {
-        access: Access,
-        changed: PathBuf,
-    },
-    Module {
-        cause: PathBuf,
-        doubt: Doubt,
-    },
-    /// Its own file was not analysed.
+    /// The test calls a changed function. `way` names the functions on the call chain, ending with the changed one.
+    Calls { through_set_up: bool, distance: usize, way: Vec<String> },
+    /// The test runs code of a file that changed outside its functions, or of a file that uses such a file.
+    Runs { through_set_up: bool, distance: usize, changed: PathBuf },
+    /// The test runs code that may use the changed file without calling it.
+    Indirect { access: Access, changed: PathBuf },
+    /// The test's whole module was selected because of a change to `cause`.
+    Module { cause: PathBuf, doubt: Doubt },
+    /// The test's file was not analysed, so what it depends on is unknown.
     Skipped,
-    Triggered {
-        group: String,
-        cause: PathBuf,
-    },
-    Mandatory {
-        group: String,
-    },
+    /// The test is in a configured group that a change to `cause` triggers.
+    Triggered { group: String, cause: PathBuf },
+    /// The test is in a configured group that always runs.
+    Mandatory { group: String },
 }
 
 /// Why a change selects whole modules.
@@ -136,14 +123,15 @@ pub enum Doubt {
     Resource,
     Deleted,
     Unparsed,
-    /// No code names it, so something else may load it.
+    /// No code refers to the changed file, so it may be loaded in a way that is not seen.
     Unreferenced,
-    /// A class that a resource names leads to it.
+    /// A class that is named in a resource reaches the changed code.
     NamedInResource,
-    /// It changes something of the process that later tests may meet.
+    /// The change affects process-wide state, such as an environment variable, that later tests may see.
     SharedState,
 }
 
+/// Selects the tests that the changed files need.
 pub fn select(program: &Program, index: &Index, changed: &[ChangedFile], resources: &[Resource]) -> Affected {
     let impact = &Impact::new(program, index);
     let patterns = &PatternsByLanguage::new();
@@ -167,10 +155,13 @@ pub fn select(program: &Program, index: &Index, changed: &[ChangedFile], resourc
 
     let (mut hits, is_met) = impact.follow(&plan.touches.iter().map(|it| it.touch).collect_vec());
     plan.add_loading_tests(&mut hits, &is_met);
-    let (mut choices, mut spared, mut total) = (Vec::new(), Vec::new(), 0);
+    let mut choices = Vec::new();
+    let mut spared = Vec::new();
+    let mut total = 0;
     for (file, hits) in &impact.entries.iter().zip(hits).chunk_by(|(entry, _)| entry.file) {
         let hits = hits.collect_vec();
-        let (all, chosen) = (count(&hits), plan.choose(index, file, &hits));
+        let all = count(&hits);
+        let chosen = plan.choose(index, file, &hits);
         let is_partial = chosen.iter().map(|choice| choice.count).sum::<usize>() < all;
         spared.extend(is_partial.then(|| program.source(file).path.clone()));
         choices.extend(chosen);
@@ -188,7 +179,7 @@ pub fn select(program: &Program, index: &Index, changed: &[ChangedFile], resourc
     Affected { choices, total, unreached, empty_groups, has_groups: plan.has_groups, spared, to_compile }
 }
 
-/// A file whose tests cannot be listed counts as one.
+/// The number of tests among a file's entries. A file whose tests cannot be listed counts as one test.
 fn count(entries: &[(&Entry, Option<Hit>)]) -> usize {
     entries.iter().filter(|(entry, _)| entry.test.is_some()).count().max(1)
 }
@@ -204,15 +195,17 @@ impl Reason {
     }
 }
 
-/// Code that selects the tests which lead to it.
+/// A piece of code such that every test which reaches it is selected.
 #[derive(Clone, Copy)]
 struct Goal {
     touch: Touch,
+    /// The changed file that made this code a goal.
     changed: FileId,
-    /// How the code gets at the changed file, unless by ordinary use.
+    /// How the code uses the changed file, or `None` for an ordinary use.
     access: Option<Access>,
 }
 
+/// The state of one selection: the goals to follow, and the files and modules that run as a whole.
 struct Plan<'a> {
     program: &'a Program,
     impact: &'a Impact<'a>,
@@ -221,8 +214,9 @@ struct Plan<'a> {
     mentions: Mentions<'a>,
     named: NamedInResources<'a>,
     touches: Vec<Goal>,
-    /// The test files and the modules that run as a whole.
+    /// The test files that run as a whole.
     files: FxHashMap<FileId, Reason>,
+    /// The modules that run as a whole, by their root folder.
     whole: BTreeMap<&'a Path, Reason>,
     has_groups: bool,
 }
@@ -230,20 +224,21 @@ struct Plan<'a> {
 impl<'a> Plan<'a> {
     fn add(&mut self, change: &ChangedFile) {
         let path = &*change.path;
-        let is_inert = self.is_inert(path);
-        if lacuna_language::is_manifest(path) && !is_inert {
+        let is_tool_file = self.is_tool_file(path);
+        if lacuna_language::is_manifest(path) && !is_tool_file {
             let modules = [self.modules.around(path), self.modules_reading(path, FileKind::Code)].concat();
-            return self.widen(path, modules, Doubt::BuildFile);
+            return self.select_modules(path, modules, Doubt::BuildFile);
         }
         if let Some(file) = self.program.file_id(path) {
             return self.add_source(file, change.before.as_ref());
         }
-        let is_document = is_inert || (self.modules.is_document(path) && lacuna_language::language_of(path).is_none());
+        let is_document =
+            is_tool_file || (self.modules.is_document(path) && lacuna_language::language_of(path).is_none());
         let modules = match is_document {
             true => self.modules_reading(path, FileKind::Document),
             false => [self.modules.around(path), self.modules_reading(path, FileKind::Data)].concat(),
         };
-        self.widen(path, modules, if change.is_deleted { Doubt::Deleted } else { Doubt::Resource });
+        self.select_modules(path, modules, if change.is_deleted { Doubt::Deleted } else { Doubt::Resource });
     }
 
     fn modules_reading(&self, path: &Path, kind: FileKind) -> Vec<&'a Path> {
@@ -251,37 +246,40 @@ impl<'a> Plan<'a> {
         readers.into_iter().map(|reader| self.program.module_root(reader.file)).unique().collect()
     }
 
-    fn is_inert(&self, path: &Path) -> bool {
+    fn is_tool_file(&self, path: &Path) -> bool {
         let in_workspace = self.program.layout().roots.iter().filter_map(|root| path.strip_prefix(root).ok());
         let at_top = in_workspace.filter_map(|relative| relative.iter().next());
-        self.program.file_id(path).is_none() && at_top.into_iter().any(|name| INERT.iter().any(|it| name == *it))
+        self.program.file_id(path).is_none() && at_top.into_iter().any(|name| TOOL_FILES.iter().any(|it| name == *it))
     }
 
     fn add_source(&mut self, file: FileId, before: Option<&SourceFile>) {
-        let (program, impact, source) = (self.program, self.impact, self.program.source(file));
+        let program = self.program;
+        let impact = self.impact;
+        let source = self.program.source(file);
         let is_test_file = impact.entries.iter().any(|entry| entry.file == file) && program.role(file) == Role::Test;
         if is_test_file {
             self.files.insert(file, Reason::Changed);
         }
         let is_followed = program.role(file) == Role::Production && impact.is_reached(Touch::File(file));
         if impact.is_obscure(file) {
-            self.widen(&source.path, vec![program.module_root(file)], Doubt::Unparsed);
+            self.select_modules(&source.path, vec![program.module_root(file)], Doubt::Unparsed);
         } else if impact.users(file).is_empty() && !is_test_file && !is_followed {
-            self.widen(&source.path, self.modules.around(&source.path), Doubt::Unreferenced);
+            self.select_modules(&source.path, self.modules.around(&source.path), Doubt::Unreferenced);
         }
 
-        self.widen(&source.path, self.modules.packaging(file), Doubt::Resource);
+        self.select_modules(&source.path, self.modules.packaging(file), Doubt::Resource);
         if state::changes_process(before, source, &self.patterns.of(program, file).changes_process) {
-            self.widen(&source.path, vec![program.module_root(file)], Doubt::SharedState);
+            self.select_modules(&source.path, vec![program.module_root(file)], Doubt::SharedState);
         }
 
-        let was_whole = |old: &&SourceFile| old.skipped.is_none() && !old.facts.code.has_syntax_error;
-        let edited = before.filter(was_whole).and_then(|old| edits::functions_alone(old, source));
+        let parsed_cleanly = |old: &&SourceFile| old.skipped.is_none() && !old.facts.code.has_syntax_error;
+        let edited = before.filter(parsed_cleanly).and_then(|old| edits::changed_functions(old, source));
         let touches = match edited {
             Some(edited) => self.touches_of(file, &edited),
             None => {
                 let files = [&file].into_iter().chain(impact.users(file)).map(|&file| Touch::File(file));
-                // A class that has lost its annotation is no longer among those that a container is seen to build.
+                // If a class lost its annotation, the index no longer shows that a dependency injection container
+                // builds it.
                 let was_annotated =
                     before.is_some_and(|old| old.facts.code.types.iter().any(|it| !it.annotations.is_empty()));
                 files.chain((was_annotated && !is_test_file).then_some(Touch::Container)).collect()
@@ -297,21 +295,23 @@ impl<'a> Plan<'a> {
     }
 
     fn touches_of(&self, file: FileId, edited: &edits::Edited) -> Vec<Touch> {
-        let (code, resolver) = (self.program.code(file), Resolver::new(self.program));
+        let code = self.program.code(file);
+        let resolver = Resolver::new(self.program);
         let functions = edited.bodies.iter().chain(&edited.added).map(|&id| Touch::Function(file.at(id)));
-        // Reflection and serialisers find a new method although nothing calls it.
+        // Reflection and serializers find a new method even though nothing calls it.
         let visible = edited.added.iter().filter(|&&id| code[id].visibility >= Visibility::Protected);
         let in_templates = edited.bodies.iter().filter(|&&id| {
             self.named.has_member(&code[id].name) && !self.impact.is_reached(Touch::Function(file.at(id)))
         });
         let types = visible.chain(in_templates).filter_map(|&id| resolver.owner(file.at(id))).map(Touch::Type);
-        // A test may fail on what the function has left in a variable during an earlier test.
+        // A test may fail because of a value that the function stored in a shared variable during an earlier test.
         let written = edited.bodies.iter().chain(&edited.added);
         let written = written.flat_map(|&id| state::files_written_by(self.program, file.at(id))).unique();
         functions.chain(types).chain(written.map(Touch::File)).collect()
     }
 
-    /// A production file stands for its module if there is one, since a test file may belong to another task.
+    /// One file for each module that must be compiled. A production file is preferred, since a test file may belong to
+    /// another build task.
     fn files_to_compile(&self, changed: &[FileId]) -> Vec<PathBuf> {
         let program = self.program;
         let edited = self.modules.with_dependents(changed.iter().map(|&file| program.module_root(file)).collect());
@@ -326,16 +326,18 @@ impl<'a> Plan<'a> {
         files.map(|file| program.source(file).path.clone()).collect()
     }
 
-    fn widen(&mut self, cause: &Path, mut modules: Vec<&'a Path>, doubt: Doubt) {
+    /// Selects all tests of `modules` and of the modules that depend on them.
+    fn select_modules(&mut self, cause: &Path, mut modules: Vec<&'a Path>, doubt: Doubt) {
         modules.retain(|module| !self.whole.contains_key(module));
         for module in self.modules.with_dependents(modules) {
             self.whole.entry(module).or_insert_with(|| Reason::Module { cause: cause.into(), doubt });
         }
     }
 
-    /// Gives the names of those that have no test.
+    /// Selects the configured groups that are mandatory or triggered. Returns the names of those that contain no test.
     fn add_groups(&mut self, changed: &[ChangedFile]) -> Vec<String> {
-        let (program, mut empty) = (self.program, Vec::new());
+        let program = self.program;
+        let mut empty = Vec::new();
         for group in program.configuration().files.values().flat_map(|file| &file.groups) {
             let name = group.name.clone();
             let reason = match changed.iter().find(|change| group.is_triggered_by(&change.path)) {
@@ -354,14 +356,14 @@ impl<'a> Plan<'a> {
         empty
     }
 
-    /// Among the entries of one file.
+    /// Turns the hits on one test file into choices: one for each test that was hit, or one for the whole file.
     fn choose(&self, index: &Index, file: FileId, hits: &[(&Entry, Option<Hit>)]) -> Vec<Choice> {
         let program = self.program;
         let ids = |test: Option<FuncId>| match test {
             Some(test) => vec![navigate::test_id(program, index, file.at(test))],
             None => navigate::unlisted_tests(program, file),
         };
-        // An example without output and a benchmark are entries too, and the runner reports neither.
+        // Benchmarks and Go examples without output are entries too, but the runner does not report them.
         let is_test = |test: &FuncId| index.suite(file).test(*test).is_some();
         let expected = |test: Option<FuncId>| test.filter(is_test).map(|test| ids(Some(test))).unwrap_or_default();
         let found =
@@ -383,7 +385,8 @@ impl<'a> Plan<'a> {
         found.into_iter().filter_map(one).collect()
     }
 
-    /// A file that was not parsed has no edges, so its module must stand for it.
+    /// Whether a file that was not parsed may use the changes. It has no call edges, so its module's dependencies
+    /// decide.
     fn may_use_changes(&self, file: FileId) -> bool {
         let program = self.program;
         let changed = || self.touches.iter().map(|it| program.module_root(it.changed)).unique().collect();
@@ -399,7 +402,8 @@ impl<'a> Plan<'a> {
         }
         let named = hit.functions.iter().skip(1).filter(|&&step| program[step].is_written());
         let way = named.map(|step| program.code(step.file).qualified_name(step.id)).dedup().collect_vec();
-        let (through_set_up, distance) = (hit.through_set_up, way.len());
+        let through_set_up = hit.through_set_up;
+        let distance = way.len();
         match touch {
             Touch::Function(function) if program[function].is_written() && !way.is_empty() => {
                 Reason::Calls { through_set_up, distance, way }

@@ -1,4 +1,4 @@
-//! The modules that a file may bear on, where the code does not show how.
+//! Finds the modules that a changed file may affect, for changes whose effect the code does not show.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -17,7 +17,7 @@ const DOCUMENT_FOLDERS: [&str; 2] = ["doc", "docs"];
 
 pub struct Modules<'a> {
     program: &'a Program,
-    /// Those with production code or tests. One that holds only build logic belongs to the build around it.
+    /// The modules that have production code or tests. A module with only build logic belongs to the enclosing build.
     roots: BTreeSet<(&'a Path, LanguageId)>,
     dependents: FxHashMap<&'a Path, Vec<&'a Path>>,
     loaders: OnceCell<Vec<FileId>>,
@@ -34,7 +34,8 @@ impl<'a> Modules<'a> {
         self.roots.iter().map(|root| root.0).dedup()
     }
 
-    /// The nearest module around a file on each platform, and all below the nearest folder that has any.
+    /// The modules that a file may belong to: the nearest enclosing module of each platform, and all modules below the
+    /// nearest folder that contains any.
     pub fn around(&self, path: &Path) -> Vec<&'a Path> {
         let enclosing = self.roots.iter().rev().filter(|root| path.starts_with(root.0)).unique_by(|root| root.1);
         let below = |folder: &Path| self.folders().filter(|root| root.starts_with(folder)).collect_vec();
@@ -47,7 +48,7 @@ impl<'a> Modules<'a> {
         path.ancestors().skip(1).find(|folder| self.is_top(folder)).unwrap_or(path)
     }
 
-    /// The modules of other platforms that have a source file among their resources, as a Java server has its scripts.
+    /// The modules of other platforms that ship a source file as a resource, as a Java server ships its scripts.
     pub fn packaging(&self, file: FileId) -> Vec<&'a Path> {
         let path = &self.program.source(file).path;
         let is_resource_of = |root: &Path| {
@@ -57,23 +58,25 @@ impl<'a> Modules<'a> {
         foreign.map(|root| root.0).filter(|root| is_resource_of(root)).collect()
     }
 
-    /// The files of a module that may load any of its code, as a worker or by a computed name.
+    /// The files of a module that may load any of its code at run time, as a worker or by a computed path.
     pub fn loaders(&self, module: &Path) -> impl Iterator<Item = FileId> {
-        let (program, resolver) = (self.program, Resolver::new(self.program));
+        let program = self.program;
+        let resolver = Resolver::new(self.program);
         let loads =
             |&file: &FileId| resolver.semantics(file).modules.runs_on_import && has_path_to_code(program.code(file));
         let all = self.loaders.get_or_init(|| program.file_ids().filter(loads).collect());
         all.iter().copied().filter(move |&file| program.module_root(file) == module)
     }
 
-    /// Prose at the top of a module, or what lies in a folder of documents there. Further down it may be a test's data.
+    /// Whether a file is documentation: prose at the top of a module, or any file in the module's `docs` folder. A
+    /// Markdown file further down may be test data.
     pub fn is_document(&self, path: &Path) -> bool {
         let is_among =
             |part: Option<&OsStr>, names: &[&str]| part.is_some_and(|part| names.iter().any(|it| part == *it));
         let is_named = is_among(path.file_stem(), &DOCUMENT_NAMES);
         let is_prose = match path.extension() {
             None => is_named,
-            // `requirements.txt` and `CMakeLists.txt` are no prose.
+            // `requirements.txt` and `CMakeLists.txt` are not prose.
             extension => is_among(extension, &DOCUMENT_EXTENSIONS) && (is_named || extension != Some("txt".as_ref())),
         };
         (is_prose && path.parent().is_some_and(|folder| self.is_top(folder)))
@@ -90,9 +93,10 @@ impl<'a> Modules<'a> {
         self.folders().any(|root| root == folder) || self.program.layout().roots.iter().any(|root| root == folder)
     }
 
-    /// With those that depend on them, by their code or by a build file that has their folder's name.
+    /// The given modules and all modules that depend on them, through code or through a build file that names them.
     pub fn with_dependents(&self, modules: Vec<&'a Path>) -> BTreeSet<&'a Path> {
-        let (mut all, mut pending) = (BTreeSet::new(), modules);
+        let mut all = BTreeSet::new();
+        let mut pending = modules;
         while let Some(module) = pending.pop() {
             if all.insert(module) {
                 pending.extend(self.dependents.get(module).into_iter().flatten());
@@ -102,7 +106,8 @@ impl<'a> Modules<'a> {
         all
     }
 
-    /// An enclosing module names those in it without depending on them.
+    /// Whether a build file of `module` names `dependency`. A parent module lists its children without depending on
+    /// them, so that does not count.
     fn declares(&self, module: &Path, dependency: &Path) -> bool {
         let name = dependency.file_name().and_then(OsStr::to_str).filter(|_| !dependency.starts_with(module));
         let manifests = self.program.layout().manifests.range(module.to_owned()..);
@@ -112,6 +117,7 @@ impl<'a> Modules<'a> {
     }
 }
 
+/// Whether a file builds a relative path at run time, or passes the relative path of a source file to a call.
 fn has_path_to_code(code: &FileIr) -> bool {
     let is_relative =
         |node: NodeId| code[node].as_text().filter(|text| text.starts_with("./") || text.starts_with("../"));
@@ -122,7 +128,7 @@ fn has_path_to_code(code: &FileIr) -> bool {
         Node::Binary { op: BinaryOp::Add, left, .. } => is_relative(*left).is_some(),
         Node::New { args, .. } => args.iter().any(is_source),
         Node::Call { callee, args, .. } => {
-            // What is mocked has an import too, and that is followed.
+            // A mocked module is also imported, and the import is already followed.
             let is_mocking = |name: Sym| name.to_lowercase().contains("mock");
             args.iter().any(is_source) && !code[*callee].last_name().is_some_and(is_mocking)
         }

@@ -1,4 +1,4 @@
-//! The classes and members that resources name, such as a service list, a bean definition or a template.
+//! Finds the classes and members that are named in resources, such as service lists, bean definitions and templates.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ pub struct Resource {
 
 #[derive(Default)]
 pub struct NamedInResources<'a> {
-    /// Each file with a class that is named in full, and a resource that names it.
+    /// Each source file whose class is named by its qualified name, with the resource that names it.
     pub classes: Vec<(FileId, &'a Path)>,
     /// The words that follow a dot, as in `${order.total}` and `{{.Total}}`.
     members: FxHashSet<&'a str>,
@@ -40,7 +40,7 @@ impl<'a> NamedInResources<'a> {
         named
     }
 
-    /// A template calls `getTotal` as `total`.
+    /// Whether a resource may refer to a method. A template refers to `getTotal` as `total`.
     pub fn has_member(&self, name: &str) -> bool {
         let property = name.strip_prefix("get").or_else(|| name.strip_prefix("is")).unwrap_or(name);
         self.members.contains(name) || self.members.contains(&*property.to_lower_camel_case())

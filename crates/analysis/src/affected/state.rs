@@ -1,4 +1,4 @@
-//! State that one test leaves behind for the next, where tests share a process.
+//! Finds changes to state that one test can leave behind for the next when tests share a process.
 
 use lacuna_ir::{FileId, FuncKey, Modifiers, Node, NodeId, Parent, SourceFile};
 use lacuna_semantic::resolve::{Program, Resolver, Symbol};
@@ -24,7 +24,7 @@ pub fn files_written_by(program: &Program, function: FuncKey) -> Vec<FileId> {
     code[function.id].body.into_iter().flat_map(|body| code.deep_descendants(body)).filter_map(written).collect()
 }
 
-/// Whether an edit adds, removes or alters a line that changes the process, as by setting a variable of its environment.
+/// Whether an edit adds, removes or alters a line that changes process-wide state, such as an environment variable.
 pub fn changes_process(before: Option<&SourceFile>, after: &SourceFile, pattern: &Regex) -> bool {
     let lines = |text: &str| {
         text.lines().filter(|line| pattern.is_match(line)).map(|line| line.trim().to_owned()).collect::<Vec<_>>()

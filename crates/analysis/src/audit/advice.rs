@@ -1,4 +1,4 @@
-//! How a class is best tested, and the command that starts on it.
+//! Recommends how to test a class: the technique, and the `lacuna generate` command to start with.
 
 use std::cmp::Reverse;
 
@@ -10,26 +10,29 @@ use lacuna_semantic::resolve::{Program, Resolver};
 use lacuna_semantic::{cases, layers};
 use rustc_hash::FxHashSet;
 
-use super::classes::{Class, Members};
+use super::classes::{Class, ClassMembers};
 use super::risk::{complexity, outermost_functions};
 
-/// Of each class. Planning for all of them would take ten times as long as the rest of the audit.
+/// How many functions of each class get a trial plan. Planning all would take ten times as long as the rest of the
+/// audit.
 const FUNCTIONS_TRIED: usize = 3;
 
-pub fn layer(resolver: &Resolver, index: &Index, members: &Members) -> Layer {
+pub fn layer(resolver: &Resolver, index: &Index, members: &ClassMembers) -> Layer {
     match members.ty {
         Some(ty) => layers::of_type(resolver, index, ty),
         None => layers::of_file(resolver, index, members.file),
     }
 }
 
-pub fn technique(resolver: &Resolver, layer: Layer, members: &Members) -> &'static str {
+pub fn technique(resolver: &Resolver, layer: Layer, members: &ClassMembers) -> &'static str {
     let has_cases = || {
-        let (evaluator, file) = (Evaluator::new(resolver), members.file);
+        let evaluator = Evaluator::new(resolver);
+        let file = members.file;
         members.functions.iter().any(|&id| !cases::of(&evaluator, file.at(id)).is_empty())
     };
     let computes = |&id: &FuncId| {
-        let (code, function) = (resolver.code(members.file), &resolver[members.file.at(id)]);
+        let code = resolver.code(members.file);
+        let function = &resolver[members.file.at(id)];
         let mut nodes = function.body.into_iter().flat_map(|body| code.descendants(body));
         let gives_value =
             |node| matches!(code[node], Node::Return(Some(value)) if !matches!(code[value], Node::Function(_)));
@@ -37,7 +40,7 @@ pub fn technique(resolver: &Resolver, layer: Layer, members: &Members) -> &'stat
     };
     match layer {
         Layer::Domain if has_cases() => "boundary",
-        // With no limit or case to aim at, what holds for all inputs is the thing to test.
+        // Without a limit or a case to aim at, properties that hold for all inputs are the best thing to test.
         Layer::Domain if 2 * members.functions.iter().filter(|id| computes(id)).count() > members.functions.len() => {
             "property"
         }
@@ -47,7 +50,8 @@ pub fn technique(resolver: &Resolver, layer: Layer, members: &Members) -> &'stat
     }
 }
 
-/// The tests are planned in earnest, so that no command is given that would write nothing.
+/// Gives a command to the first `limit` classes that need tests. The tests are really planned, so that no command is
+/// suggested that would write nothing.
 pub fn add_commands(program: &Program, index: &Index, classes: &mut [Class], limit: usize) {
     let in_need = classes.iter_mut().filter(|class| class.estimated_tests > 0).take(limit);
     for (fitting, classes) in in_need.into_group_map_by(|class| class.layer.test_kind()) {
@@ -58,12 +62,13 @@ pub fn add_commands(program: &Program, index: &Index, classes: &mut [Class], lim
         let finished: FxHashSet<_> = tests.filter(|it| !it.is_draft).map(|it| (&it.symbol, it.kind)).collect();
         let served = generated.served.iter().into_group_map_by(|site| &site.path);
         for class in classes {
-            let (file, spans) = (class.members.file, program.spans(class.members.file));
+            let file = class.members.file;
+            let spans = program.spans(class.members.file);
             let is_own =
                 |site: &&&TestSite| class.members.functions.iter().any(|&id| spans[id].whole.touches(site.span));
             let own = served.get(&program.source(file).path).into_iter().flatten().filter(is_own);
             let (ready, drafts): (Vec<&TestSite>, _) = own.partition(|it| finished.contains(&(&it.symbol, it.kind)));
-            // The kind that fits the layer is worth its drafts.
+            // The kind of test that suits the layer is suggested even if it yields only drafts.
             let wants_drafts =
                 ready.is_empty() || drafts.iter().any(|it| it.kind == fitting && !TestKind::DEFAULT.contains(&fitting));
             let kinds = ready.iter().chain(drafts.iter().filter(|_| wants_drafts)).map(|site| site.kind);
@@ -72,7 +77,7 @@ pub fn add_commands(program: &Program, index: &Index, classes: &mut [Class], lim
     }
 }
 
-/// The functions that are likeliest to get a test.
+/// The functions of a class for which a test is most likely to be generated.
 fn targets(program: &Program, class: &Class) -> impl Iterator<Item = Target> {
     let source = program.source(class.members.file);
     let FileFacts { code, spans } = &source.facts;
@@ -81,7 +86,7 @@ fn targets(program: &Program, class: &Class) -> impl Iterator<Item = Target> {
 }
 
 fn command(program: &Program, class: &Class, kinds: &[TestKind], with_drafts: bool) -> Option<String> {
-    let Members { file, ty, functions } = &class.members;
+    let ClassMembers { file, ty, functions } = &class.members;
     let is_all_of_file = outermost_functions(program.code(*file)).len() == functions.len();
     // A path that starts with a dash would be taken for an option.
     let path = if class.path.starts_with('-') { format!("./{}", class.path) } else { class.path.clone() };

@@ -1,4 +1,4 @@
-//! How well each class is tested. The functions of a file that belong to no type count as one class.
+//! Measures how well each class is tested. The functions of a file that belong to no type count as one class.
 
 use itertools::Itertools;
 use lacuna_ir::text::{LineIndex, Span, Unit};
@@ -13,6 +13,7 @@ use super::risk::{Risk, Risks, complexity, outermost_functions};
 use super::{Question, advice, health, percent, share_of};
 use crate::rules;
 
+/// One class's row in the audit.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Class {
@@ -22,7 +23,7 @@ pub struct Class {
     pub status: Status,
     pub percent: u32,
     pub measure: Measure,
-    /// Those of the functions that deserve a test.
+    /// The number of lines in the functions that deserve a test.
     pub lines: usize,
     #[serde(flatten)]
     factors: Risk,
@@ -33,12 +34,13 @@ pub struct Class {
     pub estimated_tests: usize,
     pub command: Option<String>,
     #[serde(skip)]
-    pub(super) members: Members,
+    pub(super) members: ClassMembers,
+    /// The tested share of the class, from 0 to 1.
     #[serde(skip)]
     pub(super) share: f64,
     #[serde(skip)]
     pub(super) tested_functions: usize,
-    /// The tested functions without a finding.
+    /// The number of tested functions that have no finding.
     #[serde(skip)]
     pub(super) thorough_functions: usize,
     /// The functions that are untested, or have a finding.
@@ -46,9 +48,10 @@ pub struct Class {
     pub(super) lacking: Vec<FuncId>,
 }
 
-pub struct Members {
+/// The functions in one file that make up a class.
+pub struct ClassMembers {
     pub file: FileId,
-    /// It may be declared in another file.
+    /// The type that owns the functions, if any. In Go it may be declared in another file.
     pub ty: Option<TypeKey>,
     pub functions: Vec<FuncId>,
 }
@@ -62,20 +65,25 @@ pub enum Status {
     WellTested,
 }
 
-/// What "tested" rests on.
+/// The evidence that decides whether code counts as tested.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Measure {
+    /// A fresh coverage report.
     Coverage,
+    /// The static call graph.
     Reach,
-    /// Of a whole, when only some classes have a fresh report.
+    /// Both kinds. A summary has this when only some classes have a fresh report.
     Mixed,
 }
 
+/// Measures the classes of one production file.
 pub fn of(program: &Program, index: &Index, file: FileId, risks: &Risks, question: &Question) -> Vec<Class> {
-    let (resolver, source) = (Resolver::new(program), program.source(file));
+    let resolver = Resolver::new(program);
+    let source = program.source(file);
     let FileFacts { code, spans } = &source.facts;
-    let (lines, findings) = (LineIndex::new(&source.text), rules::check(program, index, file));
+    let lines = LineIndex::new(&source.text);
+    let findings = rules::check(program, index, file);
     let line_of = |offset: u32| lines.position(offset, Unit::Utf8).line + 1;
     let extent = |id: FuncId| spans[id].whole.cover(spans[id].name);
     let length = |&id: &FuncId| (line_of(extent(id).end) - line_of(extent(id).start) + 1) as usize;
@@ -91,7 +99,8 @@ pub fn of(program: &Program, index: &Index, file: FileId, risks: &Risks, questio
         code.function_ids().filter(|&id| is_untested(id) && !around(id).skip(1).any(is_untested)).collect_vec();
 
     let coverage = measured.coverage();
-    // A script's report shows the first line of a function as run once its file is loaded.
+    // JavaScript coverage marks a function's first line as run when its file loads, so the lines of untested functions
+    // are never counted as covered.
     let covered = |judged: &[FuncId]| {
         let by_line = &coverage.as_ref()?.by_line;
         let counts = |&id: &FuncId| {
@@ -105,7 +114,7 @@ pub fn of(program: &Program, index: &Index, file: FileId, risks: &Risks, questio
             .percent()
     };
 
-    let class = |members: Members| {
+    let class = |members: ClassMembers| {
         let judged = members.functions.iter().copied().filter(|&id| deserves_test(code, id)).collect_vec();
         let first = *judged.first()?;
         let untested = untested.iter().copied().filter(|&id| around(id).any(|it| judged.contains(&it))).collect_vec();
@@ -115,10 +124,11 @@ pub fn of(program: &Program, index: &Index, file: FileId, risks: &Risks, questio
         let (share, measure) = covered(&judged).map_or((reached, Measure::Reach), |it| (it / 100.0, Measure::Coverage));
 
         let own_type = members.ty.filter(|ty| ty.file == file).map(|ty| spans[ty.id]);
-        // A limit on a field lies in no function.
+        // A finding on a field's declared limit is outside every function.
         let on_fields = members.ty.iter().filter(|ty| ty.file == file).flat_map(|ty| &code[ty.id].fields);
         let gaps = tested.iter().map(|&id| extent(id)).chain(on_fields.map(|&field| spans[field].whole)).map(gaps_in);
-        let (factors, layer) = (risks.of(file, &members.functions), advice::layer(&resolver, index, &members));
+        let factors = risks.of(file, &members.functions);
+        let layer = advice::layer(&resolver, index, &members);
         let (complete, with_gaps): (Vec<FuncId>, Vec<_>) = tested.iter().partition(|&&id| gaps_in(extent(id)) == 0);
         let thorough = share_of(complete.len() as f64, tested.len() as f64);
         let file_name = || source.path.file_name().unwrap_or_default().to_string_lossy().into();
@@ -131,6 +141,7 @@ pub fn of(program: &Program, index: &Index, file: FileId, risks: &Risks, questio
             measure,
             lines: size,
             factors,
+            // Rounded to one decimal place.
             risk: (10.0 * factors.value() * (1.0 - health(share, 1.0, thorough))).round() / 10.0,
             layer,
             technique: advice::technique(&resolver, layer, &members),
@@ -146,21 +157,23 @@ pub fn of(program: &Program, index: &Index, file: FileId, risks: &Risks, questio
     members(&resolver, file).into_iter().filter_map(class).collect()
 }
 
-/// A nested type belongs to the outermost.
-fn members(resolver: &Resolver, file: FileId) -> Vec<Members> {
+/// Groups a file's functions by class. The methods of a nested type belong to its outermost type.
+fn members(resolver: &Resolver, file: FileId) -> Vec<ClassMembers> {
     let code = resolver.code(file);
     let holder = |&id: &FuncId| {
         let named = code.scopes(code[id].parent).filter_map(Parent::as_type).filter(|&ty| !code[ty].name.is_empty());
         named.last().map(|ty| file.at(ty)).or_else(|| code.receiver_type(id).and(resolver.owner(file.at(id))))
     };
     let groups = outermost_functions(code).into_iter().into_group_map_by(holder).into_iter();
-    groups.sorted_by_key(|group| group.1[0]).map(|(ty, functions)| Members { file, ty, functions }).collect()
+    groups.sorted_by_key(|group| group.1[0]).map(|(ty, functions)| ClassMembers { file, ty, functions }).collect()
 }
 
 impl Status {
     fn of(share: f64) -> Status {
+        if share == 0.0 {
+            return Status::Untested;
+        }
         match percent(share) {
-            _ if share == 0.0 => Status::Untested,
             ..50 => Status::UnderTested,
             50..80 => Status::PartlyTested,
             _ => Status::WellTested,

@@ -1,4 +1,7 @@
-//! A workspace's test debt, and where to start on it. `docs/audit.md` gives the formulas.
+//! Ranks a workspace's test debt, for `lacuna audit`.
+//!
+//! [`classes`] measures how well each class is tested, [`risk`] weighs the classes, [`weak_tests`] lists the tests that
+//! protect little, and [`advice`] suggests a command for each class. `docs/audit.md` gives the formulas.
 
 mod advice;
 mod classes;
@@ -20,16 +23,17 @@ pub use risk::{Activity, riskiest_files};
 use serde::{Deserialize, Serialize};
 pub use specification::Document;
 use specification::Requirements;
-use weak_tests::{Flaw, Judged, WeakTest};
+use weak_tests::{Flaw, TestFileAudit, WeakTest};
 
+/// What to audit, and the inputs that come from outside the program.
 pub struct Question<'a> {
     /// The files and folders to report on.
     pub paths: &'a [PathBuf],
     pub activity: &'a Activity,
     pub documents: &'a [Document],
-    /// For how many classes to find a command, which takes most of the time.
+    /// The number of classes to suggest a command for. Finding commands takes most of the audit's time.
     pub commands: usize,
-    /// A path as the user would write it.
+    /// Formats a path for display to the user.
     pub show: &'a (dyn Fn(&Path) -> String + Sync),
 }
 
@@ -38,25 +42,29 @@ pub struct Question<'a> {
 pub struct Audit {
     #[serde(flatten)]
     pub summary: Summary,
-    /// The riskiest first.
+    /// The classes, with the riskiest first.
     pub classes: Vec<Class>,
     pub weak_tests: Vec<WeakTest>,
     pub requirements: Requirements,
 }
 
-/// What the history keeps of an audit. Every later release must read these fields as they are.
+/// The part of an audit that is stored in the history file. Later releases must still be able to read these fields.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub score: u32,
     pub measure: Measure,
-    pub percent: Parts,
+    pub percent: ScoreParts,
     pub totals: Totals,
 }
 
+/// The three parts of the score, in percent.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Parts {
+pub struct ScoreParts {
+    /// The share of production lines that are tested.
     pub tested: u32,
+    /// The share of tests that are not weak.
     pub sound: u32,
+    /// The share of tested functions that have no gap.
     pub thorough: u32,
 }
 
@@ -75,7 +83,7 @@ pub struct Totals {
     pub estimated_tests: usize,
 }
 
-/// None if the paths hold no production code to test.
+/// Audits the requested paths. Returns `None` if they hold no production code to test.
 pub fn audit(program: &Program, index: &Index, question: &Question) -> Option<Audit> {
     let is_asked = |&file: &FileId| question.paths.iter().any(|path| program.source(file).path.starts_with(path));
     let files = || program.file_ids().filter(|&file| !program.settings(file).is_excluded);
@@ -86,7 +94,7 @@ pub fn audit(program: &Program, index: &Index, question: &Question) -> Option<Au
     classes.sort_by(|a, b| b.risk.total_cmp(&a.risk));
     advice::add_commands(program, index, &mut classes, question.commands);
 
-    // A folder of sources alone is judged with the tests of its modules.
+    // If the paths hold no tests, use the tests of the modules that the sources belong to.
     let tests = files().filter(|&file| program.role(file).is_test_code());
     let (mut tests, others): (Vec<_>, Vec<_>) = tests.partition(is_asked);
     if tests.iter().all(|&file| index.suite(file).tests.is_empty()) {
@@ -101,7 +109,7 @@ pub fn audit(program: &Program, index: &Index, question: &Question) -> Option<Au
 }
 
 impl Summary {
-    fn of(classes: &[Class], tests: &[Judged]) -> Option<Summary> {
+    fn of(classes: &[Class], tests: &[TestFileAudit]) -> Option<Summary> {
         let with_status = |status| classes.iter().filter(|class| class.status == status).count();
         let with_flaw = |flaw| tests.iter().flat_map(|file| &file.flaws).filter(|&&it| it == Some(flaw)).count();
         let totals = Totals {
@@ -124,12 +132,12 @@ impl Summary {
         let score = health(tested, sound, thorough);
         let measure =
             classes.iter().map(|class| class.measure).reduce(|a, b| if a == b { a } else { Measure::Mixed })?;
-        let percent = Parts { tested: percent(tested), sound: percent(sound), thorough: percent(thorough) };
+        let percent = ScoreParts { tested: percent(tested), sound: percent(sound), thorough: percent(thorough) };
         Some(Summary { score: self::percent(score), measure, percent, totals })
     }
 }
 
-/// All from 0 to 1.
+/// Combines the three parts of the score. The arguments and the result range from 0 to 1.
 fn health(tested: f64, sound: f64, thorough: f64) -> f64 {
     tested * (0.7 * sound + 0.3 * thorough)
 }
@@ -138,7 +146,7 @@ fn share_of(part: f64, whole: f64) -> f64 {
     if whole == 0.0 { 1.0 } else { part / whole }
 }
 
-/// Rounded down, so that 100 means all, and no figure lies on the wrong side of a limit.
+/// Converts a share to percent, rounding down so that 100 means everything and no figure crosses a threshold.
 fn percent(share: f64) -> u32 {
     (100.0 * share + 1e-9) as u32
 }

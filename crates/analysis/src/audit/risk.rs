@@ -1,4 +1,4 @@
-//! How much harm a fault in some code would do, and how likely one is.
+//! Estimates how likely a bug in some code is, and how much harm it would do.
 
 use std::path::PathBuf;
 
@@ -16,13 +16,13 @@ pub type Activity = FxHashMap<PathBuf, usize>;
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Risk {
     pub complexity: usize,
-    /// The production functions in other files that call it.
+    /// The number of production functions in other files that call the code.
     pub callers: usize,
     pub commits: usize,
 }
 
 impl Risk {
-    /// The tenth caller or commit says less than the first, so these count by their logarithm.
+    /// The risk as one number. Callers and commits count logarithmically, since the tenth says less than the first.
     pub fn value(self) -> f64 {
         let factor = |count: usize| 1.0 + (1.0 + count as f64).log2();
         self.complexity as f64 * factor(self.callers) * factor(self.commits)
@@ -40,7 +40,7 @@ impl<'a> Risks<'a> {
         Risks { program, activity, callers: index.outside_callers(program) }
     }
 
-    /// Of some of a file's [`outermost_functions`] together.
+    /// The combined risk of some of a file's [`outermost_functions`].
     pub fn of(&self, file: FileId, functions: &[FuncId]) -> Risk {
         let code = self.program.code(file);
         Risk {
@@ -60,13 +60,13 @@ pub fn riskiest_files(program: &Program, index: &Index, activity: &Activity) -> 
     ranked.map(|(file, _)| program.source(file).path.clone()).collect()
 }
 
-/// The named functions and methods that stand in no other.
+/// The named functions and methods that are not nested in another named function.
 pub fn outermost_functions(code: &FileIr) -> Vec<FuncId> {
     let is_named = |scope: Parent| matches!(scope, Parent::Function(id) if code[id].is_written());
     code.function_ids().filter(|&id| code[id].is_written() && !code.scopes(code[id].parent).any(is_named)).collect()
 }
 
-/// Cyclomatic: one, and one more for each decision, also in the functions inside.
+/// The cyclomatic complexity of a function: one, plus one for each decision in it or in its nested functions.
 pub fn complexity(code: &FileIr, function: FuncId) -> usize {
     let decides = |node: &NodeId| match &code[*node] {
         Node::If { .. } | Node::Loop { .. } | Node::Each { .. } | Node::Catch { .. } => true,

@@ -1,4 +1,4 @@
-//! The requirements that no test stands for.
+//! Lists the requirements that no running test names.
 
 use std::path::PathBuf;
 
@@ -30,7 +30,7 @@ pub struct Untested {
     pub title: String,
     pub path: String,
     pub line: u32,
-    /// Tests name it, and all of them are drafts or skipped.
+    /// Whether tests name the requirement, but all of them are drafts or skipped.
     pub is_drafted: bool,
 }
 
@@ -44,7 +44,8 @@ pub fn of(program: &Program, index: &Index, question: &Question) -> Requirements
                 .test(body.id)
                 .is_some_and(|test| !matches!(test.mode, Mode::Skipped | Mode::Todo) && test.defect.is_none())
     };
-    let (total, tests) = (requirements.len(), tests_naming(program, index, &requirements));
+    let total = requirements.len();
+    let tests = tests_naming(program, index, &requirements);
     let untested = itertools::izip!(paths, requirements, tests).filter(|(_, _, tests)| !tests.iter().any(runs));
     let untested = untested.map(|(path, Requirement { id, title, line, .. }, tests)| Untested {
         id,

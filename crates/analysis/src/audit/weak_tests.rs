@@ -1,4 +1,4 @@
-//! The tests that protect less than they seem to.
+//! Lists the tests that protect less than they seem to.
 
 use lacuna_ir::text::{LineIndex, Unit};
 use lacuna_ir::{FileId, Finding};
@@ -11,11 +11,11 @@ use serde::Serialize;
 use super::Question;
 use crate::rules;
 
-/// The worst comes first.
+/// What is wrong with a test. The variants are ordered from worst to mildest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Flaw {
-    /// It stays green whatever the code does.
+    /// The test passes whatever the code does.
     Ineffective,
     Skipped,
     Slop,
@@ -31,34 +31,36 @@ pub struct WeakTest {
     message: String,
 }
 
-/// A test file.
-pub struct Judged {
-    /// The worst of each test.
+/// The audit of one test file.
+pub struct TestFileAudit {
+    /// The worst flaw of each test, or `None` for a sound test.
     pub flaws: Vec<Option<Flaw>>,
     pub findings: Vec<WeakTest>,
 }
 
-pub fn of(program: &Program, index: &Index, file: FileId, question: &Question) -> Judged {
-    let (source, suite) = (program.source(file), index.suite(file));
+pub fn of(program: &Program, index: &Index, file: FileId, question: &Question) -> TestFileAudit {
+    let source = program.source(file);
+    let suite = index.suite(file);
     let mut findings = rules::check(program, index, file);
     findings.retain(|finding| finding.code != Finding::SKIPPED);
     findings.sort_by_key(|finding| (finding.span.start, finding.code));
     let flaw = |test: &TestCase| {
         let spans = &source.facts.spans;
         let extent = test.call.map_or(spans[test.body].whole, |call| spans[call]);
-        // That one is about the file, and only shown at its first test.
+        // `happy-path-only` is about the whole file, and is merely shown at its first test.
         let is_own = |finding: &&Finding| extent.contains(finding.span) && finding.code != "happy-path-only";
         let own = findings.iter().filter(is_own).map(|finding| Flaw::of(finding.code));
-        // The mark may stand on a suite around it.
+        // The skip marker may be on an enclosing suite, outside the test's own span.
         own.chain(matches!(test.mode, Mode::Skipped | Mode::Todo).then_some(Flaw::Skipped)).min()
     };
     let flaws = suite.tests.iter().filter(|test| !test.is_group).map(flaw).collect();
-    let (path, lines) = ((question.show)(&source.path), LineIndex::new(&source.text));
+    let path = (question.show)(&source.path);
+    let lines = LineIndex::new(&source.text);
     let weak = |Finding { code, span, symbol, message, .. }| {
         let line = lines.position(span.start, Unit::Utf8).line + 1;
         WeakTest { name: symbol, path: path.clone(), line, flaw: Flaw::of(code), code, message }
     };
-    Judged { flaws, findings: findings.into_iter().map(weak).collect() }
+    TestFileAudit { flaws, findings: findings.into_iter().map(weak).collect() }
 }
 
 impl Flaw {

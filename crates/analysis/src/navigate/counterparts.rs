@@ -1,4 +1,4 @@
-//! Which test files belong to which source files.
+//! Pairs test files with source files.
 
 use std::cmp::Reverse;
 
@@ -10,11 +10,11 @@ use lacuna_semantic::resolve::Program;
 
 use super::Navigator;
 
-/// What a test file's name adds to its source file's, in any language.
+/// The words that a test file's name adds to the name of its source file, in any language.
 const TEST_WORDS: [&str; 9] = ["test", "tests", "spec", "it", "case", "unit", "integration", "internal", "e2e"];
 
 /// Whether a test file is named after a source file, wherever the two are.
-pub fn are_namesakes(program: &Program, source: FileId, test: FileId) -> bool {
+pub fn have_matching_names(program: &Program, source: FileId, test: FileId) -> bool {
     let [source, test] = [source, test].map(|file| {
         let stem = program.source(file).path.file_stem().unwrap_or_default();
         format!("_{}_", stem.to_string_lossy().to_snake_case())
@@ -25,8 +25,8 @@ pub fn are_namesakes(program: &Program, source: FileId, test: FileId) -> bool {
 }
 
 impl Navigator<'_> {
-    /// A source file's test files, or a test file's source files: its namesakes, or else the files with which it
-    /// shares the most direct calls.
+    /// The test files of a source file, or the source files of a test file. Files with matching names are preferred.
+    /// Without any, the files are ranked by the number of direct calls between the two.
     pub(super) fn counterparts(&self, file: FileId) -> Vec<FileId> {
         let program = self.program;
         let is_test = program.role(file).is_test_code();
@@ -36,7 +36,8 @@ impl Navigator<'_> {
         let pair = |other| if is_test { (other, file) } else { (file, other) };
 
         let namesakes = others.iter().filter_map(|&other| {
-            let (source, test) = Some(pair(other)).filter(|&(source, test)| are_namesakes(program, source, test))?;
+            let (source, test) =
+                Some(pair(other)).filter(|&(source, test)| have_matching_names(program, source, test))?;
             let is_neighbour = self.are_neighbours(source, test);
             (is_neighbour || self.imports(test, source)).then_some((is_neighbour, other))
         });

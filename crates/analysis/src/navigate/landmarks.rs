@@ -1,4 +1,4 @@
-//! What functions, tests and files are called, and where a jump to them lands.
+//! Gives functions, tests and files a display name and a position to jump to.
 
 use itertools::Itertools;
 use lacuna_ir::text::Span;
@@ -14,9 +14,10 @@ pub fn function(program: &Program, function: FuncKey) -> Landmark {
     }
 }
 
-/// A test's name starts with those of the classes, suites and tests around it.
+/// The landmark of a test. Its name includes the enclosing classes, suites and tests, as in `Cart › adds tax`.
 pub fn test(program: &Program, index: &Index, body: FuncKey) -> Landmark {
-    let (code, suite) = (program.code(body.file), index.suite(body.file));
+    let code = program.code(body.file);
+    let suite = index.suite(body.file);
     let Some(test) = suite.test(body.id) else { return function(program, body) };
     let suite_title = |callback: FuncId| {
         let Node::Call { args, .. } = &code[code.parent(code.site(callback)?)?] else { return None };

@@ -1,4 +1,4 @@
-//! Tests as their runners name them.
+//! Identifies tests in the way that their runners do, so that single tests can be run.
 
 use itertools::Itertools;
 use lacuna_ir::text::Span;
@@ -11,13 +11,15 @@ use lacuna_semantic::test_model::TestCase;
 
 use super::landmarks;
 
-/// In source order.
+/// The ids of a file's tests, in source order.
 pub fn tests_in(program: &Program, index: &Index, file: FileId) -> Vec<TestId> {
     index.suite(file).tests.iter().map(|test| test_id(program, index, file.at(test.body))).collect()
 }
 
 pub fn test_id(program: &Program, index: &Index, body: FuncKey) -> TestId {
-    let (code, spans, suite) = (program.code(body.file), program.spans(body.file), index.suite(body.file));
+    let code = program.code(body.file);
+    let spans = program.spans(body.file);
+    let suite = index.suite(body.file);
     let Landmark { path, span: name_span, name } = landmarks::test(program, index, body);
     let scopes = code.scopes(Parent::Function(body.id)).collect_vec();
     let functions =
@@ -49,7 +51,8 @@ pub fn test_id(program: &Program, index: &Index, body: FuncKey) -> TestId {
     }
 }
 
-/// Stands for the tests of a file that cannot be listed, such as inherited ones: each class that may have some.
+/// Ids for a file whose tests cannot be listed, such as inherited ones: one for each class that may have tests, or else
+/// one for the whole file.
 pub fn unlisted_tests(program: &Program, file: FileId) -> Vec<TestId> {
     let (code, Landmark { path, span, name }) = (program.code(file), landmarks::file(program, file));
     let package = program.package_of(file).map(|name| name.to_string());
@@ -78,7 +81,7 @@ pub fn unlisted_tests(program: &Program, file: FileId) -> Vec<TestId> {
     if classes.is_empty() { vec![whole] } else { classes }
 }
 
-/// Of a template, the text before its first value, and a `$` for that.
+/// The title that a call gives a test or suite. A template is cut at its first placeholder, and ends in `$`.
 fn written_title(code: &FileIr, call: NodeId) -> Option<String> {
     match &code[lacuna_semantic::test_model::title(code, call)?.0] {
         Node::Template(parts) => {

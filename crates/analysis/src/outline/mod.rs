@@ -1,7 +1,7 @@
-//! What a file offers to its tests, without how it works.
+//! Describes a file's API without its implementation, so that tests can be written from the contract alone.
 //!
-//! An outline is put together from declarations, and never cut out of the text: so no body, default value, constant's
-//! value or ordinary comment can get into it.
+//! An outline is built from declarations and never copied from the source text. That way no body, default value,
+//! constant value or ordinary comment can leak into it.
 
 mod types;
 
@@ -55,67 +55,73 @@ struct Signature {
     doc: Option<String>,
 }
 
+/// A limit on an input that tests should try from both sides.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Limit {
     symbol: String,
     input: String,
     is_length: bool,
-    /// On either side of it, ascending.
+    /// The values on both sides of the limit, in ascending order.
     values: Vec<String>,
-    /// By an annotation, a tag or a schema, and not by a comparison in a body.
+    /// Whether the limit comes from an annotation, a tag or a schema, rather than from a comparison in a body.
     is_declared: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
-    /// Also the constants with which a body compares its inputs, and the helpers that only a package's tests can call.
+    /// The contract, plus the limits found in function bodies and the helpers that only the package's tests can call.
     All,
+    /// Only what a caller from outside can see.
     Contract,
 }
 
 pub fn of(program: &Program, file: FileId, detail: Detail) -> Outline {
     let resolver = &Resolver::new(program);
-    let (evaluator, code) = (Evaluator::new(resolver), program.code(file));
+    let evaluator = Evaluator::new(resolver);
+    let code = program.code(file);
     // Without subclasses, what a package keeps to itself is all that is private.
     let hides_package = detail == Detail::Contract && !resolver.semantics(file).overriding;
     let hidden = if hides_package { Visibility::Package } else { Visibility::Private };
-    let reader = Reader { resolver, file, code, hidden, source: program.source(file) };
+    let builder = OutlineBuilder { resolver, file, code, hidden, source: program.source(file) };
     let names = |cases: &[Case]| cases.iter().map(|case| case.name(resolver)).collect();
 
     let is_open = |limit: &limits::Limit| match limit.holder {
-        limits::Holder::Parameter(function, _) => reader.shows_function(function.id),
+        limits::Holder::Parameter(function, _) => builder.shows_function(function.id),
         _ if detail == Detail::All => true,
-        // Where classes hide their fields, a private field's limit is still that of its class.
+        // In a language with private fields, a limit on such a field is still part of its class's contract.
         limits::Holder::Field(var) => {
             let Var { parent, visibility, .. } = code[var.id];
-            let is_shown = !reader.is_local(parent) && parent.as_type().is_some_and(|ty| reader.shows_type(ty));
+            let is_shown = !builder.is_local(parent) && parent.as_type().is_some_and(|ty| builder.shows_type(ty));
             is_shown && (visibility > hidden || !hides_package)
         }
-        limits::Holder::Schema(var) => code[var.id].visibility > hidden && !reader.is_local(code[var.id].parent),
+        limits::Holder::Schema(var) => code[var.id].visibility > hidden && !builder.is_local(code[var.id].parent),
     };
     let declared = limits::of(&evaluator, file).into_iter().filter(is_open).map(|limit| {
-        let (symbol, input) = (limit.symbol(resolver), limit.name(resolver));
+        let symbol = limit.symbol(resolver);
+        let input = limit.name(resolver);
         Limit { symbol, input, is_length: limit.is_length, values: names(&limit.cases), is_declared: true }
     });
-    let functions = code.function_ids().filter(|&id| detail == Detail::All && reader.shows_function(id));
+    let functions = code.function_ids().filter(|&id| detail == Detail::All && builder.shows_function(id));
     let guards = functions.flat_map(|id| cases::of(&evaluator, file.at(id))).filter(|it| it.kind == TestKind::Boundary);
     let compared = guards.map(|site| {
-        let (symbol, input) = (code.qualified_name(site.function.id), site.input.name(resolver, site.function));
+        let symbol = code.qualified_name(site.function.id);
+        let input = site.input.name(resolver, site.function);
         Limit { symbol, input, is_length: site.input.is_length, values: names(&site.cases), is_declared: false }
     });
-    Outline { members: reader.members(Parent::TOP_LEVEL), limits: declared.chain(compared).collect() }
+    Outline { members: builder.members(Parent::TOP_LEVEL), limits: declared.chain(compared).collect() }
 }
 
-struct Reader<'a> {
+struct OutlineBuilder<'a> {
     resolver: &'a Resolver<'a>,
     file: FileId,
     code: &'a FileIr,
     source: &'a SourceFile,
+    /// Declarations with this visibility or less are left out.
     hidden: Visibility,
 }
 
-impl Reader<'_> {
+impl OutlineBuilder<'_> {
     fn shows_function(&self, id: FuncId) -> bool {
         let function = &self.code[id];
         function.visibility > self.hidden
@@ -128,7 +134,8 @@ impl Reader<'_> {
     }
 
     fn members(&self, parent: Parent) -> Members {
-        let (code, spans) = (self.code, &self.source.facts.spans);
+        let code = self.code;
+        let spans = &self.source.facts.spans;
         let is_field = |var: &&Var| {
             (var.parent == parent && !var.name.is_empty() && var.visibility > self.hidden)
                 && !var.modifiers.contains(Modifiers::VARIANT)
@@ -150,9 +157,11 @@ impl Reader<'_> {
         }
     }
 
-    /// A test must know the shape of an argument, although its type is not exported.
+    /// Whether a type is in the outline. An unexported type is included if a shown signature uses it, since a test must
+    /// build that argument.
     fn shows_type(&self, id: TypeId) -> bool {
-        let (code, ty) = (self.code, &self.code[id]);
+        let code = self.code;
+        let ty = &self.code[id];
         let names_it =
             |function| types::signature(code, function).split(|it: char| !it.is_alphanumeric()).contains(&&*ty.name);
         let is_needed = || code.function_ids().filter(|&function| self.shows_function(function)).any(names_it);
@@ -162,7 +171,8 @@ impl Reader<'_> {
     }
 
     fn describe(&self, id: TypeId) -> Type {
-        let (resolver, own) = (self.resolver, Ty::instance(self.file.at(id)));
+        let resolver = self.resolver;
+        let own = Ty::instance(self.file.at(id));
         let ty = if self.code[id].kind == TypeKind::Alias { resolver.underlying_of(&own) } else { own };
         let value = |variant| Case::Variant(variant).name(resolver);
         let subtype = |subtype: Subtype| Case::Subtype(subtype).name(resolver);
@@ -175,11 +185,13 @@ impl Reader<'_> {
         }
     }
 
-    /// A `/** … */` just above a declaration, or the line comments there from one that starts with its name.
+    /// A declaration's documentation: a `/** … */` comment just above it, or Go-style line comments that start with its
+    /// name.
     fn doc(&self, declaration: DeclSpan, name: Sym) -> Option<String> {
-        let (source, comments) = (self.source, &self.source.facts.spans.comments);
+        let source = self.source;
+        let comments = &self.source.facts.spans.comments;
         let start = declaration.whole.start.min(declaration.name.start);
-        // Words such as `export const` may stand before it.
+        // Search from the start of the line, since words such as `export const` may precede the declaration.
         let mut end = source.text[..start as usize].rfind('\n').map_or(0, |at| at as u32 + 1);
         let above = comments[..comments.partition_point(|comment| comment.end <= end)].iter().rev();
         let is_adjacent = |comment: &&Span| {

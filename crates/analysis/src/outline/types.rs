@@ -1,4 +1,4 @@
-//! Types and signatures in one notation for all languages: `name(parameter: Type): Result`.
+//! Prints types and signatures in one notation for all languages: `name(parameter: Type): Result`.
 
 use itertools::Itertools;
 use lacuna_ir::{FileIr, FuncId, FunctionKind, Literal, Modifiers, TypeId, TypeKind, TypeParam, TypeRef, Var};
@@ -39,7 +39,8 @@ pub fn declaration(code: &FileIr, id: TypeId) -> String {
         TypeKind::Alias | TypeKind::Defined => "type",
         TypeKind::Namespace => "namespace",
     };
-    let (supertypes, underlying) = (after(": ", code, &ty.supertypes), after(" = ", code, ty.underlying.as_slice()));
+    let supertypes = after(": ", code, &ty.supertypes);
+    let underlying = after(" = ", code, ty.underlying.as_slice());
     format!("{kind} {}{}{supertypes}{underlying}", ty.name, type_params(code, &ty.type_params))
 }
 
@@ -55,7 +56,7 @@ fn type_params(code: &FileIr, params: &[TypeParam]) -> String {
     if params.is_empty() { String::new() } else { format!("<{}>", params.iter().map(param).join(", ")) }
 }
 
-/// Nothing if there are no types.
+/// Prints `start` followed by the types, or nothing if there are no types.
 fn after(start: &str, code: &FileIr, types: &[TypeRef]) -> String {
     if types.is_empty() { String::new() } else { format!("{start}{}", list(code, types, ", ")) }
 }

@@ -1,4 +1,4 @@
-//! Cobertura's XML, as Istanbul, gocover-cobertura, coverage.py and the converters for the JVM write it.
+//! Parses Cobertura XML, as written by Istanbul, gocover-cobertura, coverage.py and the JVM converters.
 
 use std::collections::BTreeMap;
 
@@ -25,14 +25,14 @@ pub fn parse(text: &str) -> Result<Measurement> {
     Ok(Measurement {
         tool: "Cobertura",
         source_folders: sources.map(|folder| folder.trim().replace('\\', "/")).collect(),
-        habits: habits(&files),
+        habits: quirks(&files),
         files: files.into_iter().map(|(name, file)| FileReport { name, ..file }).collect(),
         ..Measurement::default()
     })
 }
 
-/// The format does not name the tool that measured, but the language does.
-fn habits(files: &BTreeMap<String, FileReport>) -> ToolQuirks {
+/// Guesses the measuring tool's quirks from the file extensions, since the format does not name the tool.
+fn quirks(files: &BTreeMap<String, FileReport>) -> ToolQuirks {
     let has_any = |extensions: &[&str]| {
         files.keys().filter_map(|name| name.rsplit_once('.')).any(|(_, extension)| extensions.contains(&extension))
     };
@@ -65,7 +65,7 @@ fn add_class(file: &mut FileReport, class: Node) -> Result<()> {
     Ok(())
 }
 
-/// The counts of a class or a method.
+/// The line counts of a `<class>` or `<method>` element.
 fn lines_of(owner: Node) -> Result<Vec<(u32, LineCount)>> {
     let count = |node: Node| {
         let number = node.attribute("number")?.trim().parse().ok()?;
@@ -73,17 +73,17 @@ fn lines_of(owner: Node) -> Result<Vec<(u32, LineCount)>> {
         let branches = node.attribute("condition-coverage").and_then(branches).unwrap_or_default();
         Some((line(number), LineCount { ran: hits != 0.0, branches }))
     };
-    let complaint = |node: Node| {
+    let error_message = |node: Node| {
         format!(
             "the <line> on line {} needs a `number` and `hits`",
             node.document().text_pos_at(node.range().start).row
         )
     };
     let nodes = children(owner, "lines").flat_map(|lines| children(lines, "line"));
-    nodes.map(|node| count(node).with_context(|| complaint(node))).collect()
+    nodes.map(|node| count(node).with_context(|| error_message(node))).collect()
 }
 
-/// From `50% (1/2)`.
+/// Parses a `condition-coverage` attribute such as `50% (1/2)`.
 fn branches(text: &str) -> Option<Share> {
     let (_, fraction) = text.trim().strip_suffix(')')?.split_once('(')?;
     let (covered, total) = fraction.split_once('/')?;

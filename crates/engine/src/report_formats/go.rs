@@ -1,4 +1,4 @@
-//! Go's cover profiles.
+//! Parses Go cover profiles.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,8 @@ pub fn parse(text: &str) -> Result<Measurement> {
         return Ok(Measurement::default());
     }
     let records = (1..).zip(text.lines()).filter(|(_, it)| !it.trim().is_empty() && !it.starts_with("mode:"));
-    let (mut blocks, mut has_repeats) = (BTreeMap::new(), false);
+    let mut blocks = BTreeMap::new();
+    let mut has_repeats = false;
     for (number, record) in records {
         let (block, ran) = block(record).with_context(|| format!("line {number} is not part of a cover profile"))?;
         has_repeats |= blocks.contains_key(&block);
@@ -29,12 +30,12 @@ pub fn parse(text: &str) -> Result<Measurement> {
     }
     let by_file = blocks.into_iter().chunk_by(|(block, _)| block.file);
     let files = by_file.into_iter().map(|(name, blocks)| file(name, blocks)).collect();
-    // With `-coverpkg`, the tests of each package list the blocks of all.
+    // With `-coverpkg`, the tests of each package list the blocks of all packages, so blocks repeat.
     let habits = ToolQuirks { sees_own_folder_only: !has_repeats, ..ToolQuirks::default() };
     Ok(Measurement { tool: "Go", files, habits, ..Measurement::default() })
 }
 
-/// From `name:line.column,line.column statements count`.
+/// Parses a `name:line.column,line.column statements count` record into its block and whether the block ran.
 fn block(record: &str) -> Option<(Block<'_>, bool)> {
     let (file, rest) = record.rsplit_once(':')?;
     let (range, statements, count) = rest.split_whitespace().collect_tuple()?;
@@ -45,7 +46,8 @@ fn block(record: &str) -> Option<(Block<'_>, bool)> {
 }
 
 fn file<'t>(name: &str, blocks: impl Iterator<Item = (Block<'t>, bool)>) -> FileReport {
-    let (mut report, mut all) = (FileReport { name: name.into(), ..FileReport::default() }, Share::default());
+    let mut report = FileReport { name: name.into(), ..FileReport::default() };
+    let mut all = Share::default();
     for (Block { lines: (first, last), statements, .. }, ran) in blocks {
         (first..=last).for_each(|at| report.lines.entry(at).or_default().ran |= ran);
         all = all + Share { covered: if ran { statements } else { 0 }, total: statements };

@@ -1,4 +1,4 @@
-//! Istanbul's JSON, as Jest, Vitest, nyc and c8 write it.
+//! Parses Istanbul JSON, as written by Jest, Vitest, nyc and c8.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,8 @@ use super::line;
 
 type ById<T> = BTreeMap<String, T>;
 
-/// Counts are signed, since those that come from V8 may be negative.
+/// The coverage of one file. `s`, `f` and `b` are the hit counts of its statements, functions and branches. They are
+/// signed, since counts that come from V8 may be negative.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct File {
@@ -42,7 +43,7 @@ struct Range {
     start: Point,
 }
 
-/// An `else` that is not written has neither.
+/// A source position. An implicit `else` has neither a line nor a column.
 #[derive(Clone, Copy, Deserialize)]
 struct Point {
     line: Option<u32>,
@@ -72,7 +73,7 @@ impl File {
             report.lines.entry(start.line).or_default().ran |= ran;
             report.idle.extend((!ran).then_some(start));
         }
-        // As Istanbul counts them, without the lines on which only a branch starts.
+        // Count the lines now, as Istanbul does, before adding those on which only a branch starts.
         report.statements = Some(report.lines.values().map(|count| Share::of(count.ran)).sum());
         for (id, branch) in &self.branch_map {
             let start = branch.loc.iter().chain(&branch.locations).find_map(|range| range.position());
@@ -81,12 +82,13 @@ impl File {
             let count =
                 report.lines.entry(start.line).or_insert(LineCount { ran: taken.covered > 0, ..<_>::default() });
             count.branches = count.branches + taken;
-            // The first branch of an `if` is given the place of the whole statement.
+            // Istanbul gives the first branch of an `if` the location of the whole statement, so `if`s are left out.
             let idle = branch.locations.iter().zip(counts).filter(|it| branch.r#type != "if" && !has_run(Some(it.1)));
             report.idle.extend(idle.filter_map(|(range, _)| range.position()));
         }
         for (id, Function { name, decl, loc }) in self.fn_map {
-            let (start, ran) = (decl.unwrap_or(loc).position(), has_run(self.f.get(&id)));
+            let start = decl.unwrap_or(loc).position();
+            let ran = has_run(self.f.get(&id));
             report.functions.extend(start.map(|start| FunctionCount { name, line: start.line, ran }));
         }
         report

@@ -1,4 +1,4 @@
-//! JaCoCo's XML, which Kover writes too.
+//! Parses JaCoCo XML, which Kover writes too.
 
 use anyhow::Result;
 use lacuna_ir::{FileReport, FunctionCount, LineCount, Measurement, Share, ToolQuirks};
@@ -8,7 +8,7 @@ use super::{children, line, xml};
 
 pub fn parse(text: &str) -> Result<Measurement> {
     let document = xml(text)?;
-    // Only JaCoCo gives its methods a line.
+    // JaCoCo gives its methods a `line` attribute, and Kover does not.
     let is_kover =
         document.descendants().find(|it| it.has_tag_name("method")).is_some_and(|it| !it.has_attribute("line"))
             && !text.contains("JACOCO");
@@ -40,7 +40,7 @@ fn file(package: Node, source: Node) -> FileReport {
 fn function(class: Node, method: Node) -> FunctionCount {
     let name = match method.attribute("name").unwrap_or_default() {
         "<init>" => class.attribute("name").unwrap_or_default().rsplit(['/', '$']).next(),
-        // Kotlin adds to the names of internal functions, and of those that take a value class.
+        // Kotlin adds a suffix to the names of internal functions and of functions that take a value class.
         name => name.split(['$', '-']).next(),
     };
     FunctionCount {

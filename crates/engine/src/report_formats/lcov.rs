@@ -1,4 +1,4 @@
-//! LCOV's tracefiles, as Istanbul, c8 and Node write them.
+//! Parses LCOV tracefiles, as written by Istanbul, c8 and Node.
 
 use std::collections::BTreeMap;
 
@@ -8,17 +8,18 @@ use lacuna_ir::{FileReport, FunctionCount, Measurement, Share, ToolQuirks};
 
 use super::line;
 
-/// The records of one source file. It may have several, one for each run that was merged.
+/// The records of one source file. A merged report may have a section for the file from each run.
 #[derive(Default)]
 struct Records<'t> {
     file: FileReport,
-    /// By line, block and branch.
+    /// Whether each branch ran, by its line, block and branch id.
     branches: BTreeMap<(u32, &'t str, &'t str), bool>,
 }
 
 pub fn parse(text: &str) -> Result<Measurement> {
     let mut files: BTreeMap<&str, Records> = BTreeMap::new();
-    let (mut current, mut uncounted) = (None, Vec::new());
+    let mut current = None;
+    let mut uncounted = Vec::new();
     for (number, record) in (1..).zip(text.lines()) {
         match (record.trim().split_once(':').unwrap_or((record.trim(), "")), current) {
             (("SF", name), _) => current = Some(name),
@@ -37,13 +38,14 @@ pub fn parse(text: &str) -> Result<Measurement> {
 }
 
 impl<'t> Records<'t> {
-    /// `uncounted` holds the functions that still lack their count. Names repeat, so the order tells them apart.
+    /// Adds one record, or returns `None` if it is malformed. `uncounted` holds the functions that still await their
+    /// `FNDA` count. Function names repeat, so counts are matched to functions in order.
     fn add(&mut self, key: &str, value: &'t str, uncounted: &mut Vec<usize>) -> Option<()> {
         let fields = value.split(',').collect_vec();
         let has_run = |count: &str| !matches!(count, "0" | "-");
         let functions = &mut self.file.functions;
         match (key, &fields[..]) {
-            // Node writes this for code that a source map gives no place.
+            // Node writes `undefined` for code that has no position in the source map.
             ("DA" | "BRDA" | "FN", &["undefined", ..]) => {}
             ("DA", &[at, count, ..]) => {
                 self.file.lines.entry(line(at.parse().ok()?)).or_default().ran |= has_run(count)

@@ -1,4 +1,6 @@
-//! The formats in which tools report coverage and mutation, and where they usually put them. Nothing here reads the disk.
+//! Parsers for the reports of coverage and mutation tools, and the paths where those tools usually write them.
+//!
+//! Each format has its own file and one entry in [`FORMATS`]. Nothing here reads the disk.
 
 mod cobertura;
 mod go;
@@ -13,11 +15,11 @@ use lacuna_ir::Measurement;
 use roxmltree::{Document, Node, ParsingOptions};
 
 pub struct Format {
-    /// Patterns from the folder of a build file, separated by spaces.
+    /// The globs where reports are found, relative to a build file's folder and separated by spaces.
     pub places: &'static str,
-    /// A file that only shares a name with such reports gives an empty measurement.
+    /// Parses a report. A file that has a report's name but other content yields an empty measurement.
     pub parse: fn(&str) -> Result<Measurement>,
-    /// Where the same build leaves a file for each test class that ran.
+    /// The globs where the same build writes a result file for each test class that ran.
     pub class_results: &'static [&'static str],
 }
 
@@ -59,7 +61,7 @@ pub const FORMATS: [Format; 7] = [
     format(stryker::parse, "reports/mutation/mutation*.json reports/mutation.json"),
 ];
 
-/// JaCoCo names a DTD, which is never fetched.
+/// Parses XML. A DTD is allowed because JaCoCo declares one, but it is never fetched.
 fn xml(text: &str) -> Result<Document<'_>> {
     Ok(Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })?)
 }
@@ -68,7 +70,7 @@ fn children<'a, 'i>(node: Node<'a, 'i>, tag: &'static str) -> impl Iterator<Item
     node.children().filter(move |child| child.has_tag_name(tag))
 }
 
-/// Tools count lines from 1.
+/// Converts a tool's one-based line number to a zero-based one.
 fn line(number: u32) -> u32 {
     number.saturating_sub(1)
 }

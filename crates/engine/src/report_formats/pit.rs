@@ -1,4 +1,4 @@
-//! PIT's XML.
+//! Parses PIT's XML mutation reports.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use roxmltree::Node;
 
 use super::{line, xml};
 
-/// By a part of the mutator's name.
+/// The kind of each mutation, looked up by a part of the mutator's class name.
 const KINDS: [(&str, MutationKind); 7] = [
     ("Boundary", MutationKind::Boundary),
     ("Conditional", MutationKind::Condition),
@@ -23,7 +23,7 @@ pub fn parse(text: &str) -> Result<Measurement> {
     let document = xml(text)?;
     let mut files: BTreeMap<String, Vec<Mutant>> = BTreeMap::new();
     let mutations = document.descendants().filter(|node| node.has_tag_name("mutation"));
-    // Kotlin's compiler adds calls that stand nowhere in the source.
+    // Skip mutants of calls that the Kotlin compiler inserts, which are not in the source.
     for node in mutations.filter(|&node| !field(node, "description").contains("call to kotlin/")) {
         let package = field(node, "mutatedClass").rsplit_once('.').map(|(package, _)| package.replace('.', "/") + "/");
         files.entry(package.unwrap_or_default() + field(node, "sourceFile")).or_default().push(mutant(node)?);
@@ -38,7 +38,7 @@ fn mutant(node: Node) -> Result<Mutant> {
         line: line(field(node, "lineNumber").parse().context("a mutation has no line")?),
         range: None,
         kind: KINDS.iter().find(|kind| mutator.contains(kind.0)).map_or(MutationKind::Other, |kind| kind.1),
-        // What follows "for" is the method, which the finding's place tells.
+        // Drop the method name after "for", since the finding's position already shows it.
         change: MutantChange::Described(field(node, "description").split(" for ").next().unwrap_or_default().into()),
         fate: match node.attribute("status") {
             Some("KILLED") => MutantStatus::Killed,

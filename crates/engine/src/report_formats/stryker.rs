@@ -1,4 +1,4 @@
-//! Stryker's JSON, which follows the schema of mutation-testing-elements.
+//! Parses Stryker's JSON mutation reports, which follow the mutation-testing-elements schema.
 
 use std::collections::BTreeMap;
 
@@ -44,7 +44,7 @@ struct Range {
     end: Point,
 }
 
-/// Both count from 1.
+/// A source position. The line and the column both count from 1.
 #[derive(Deserialize)]
 struct Point {
     line: u32,
@@ -62,7 +62,7 @@ pub fn parse(text: &str) -> Result<Measurement> {
         tool: "Stryker",
         is_mutation: true,
         files: files.into_iter().map(file).collect(),
-        // A runner that knows no files puts all tests under an empty name.
+        // A test runner that does not report files lists all tests under an empty name.
         tests: test_files.into_keys().filter(|name| !name.is_empty()).collect(),
         threshold: thresholds.and_then(|it| it.r#break).map(|percent| percent.ceil() as u32),
         ..Measurement::default()
@@ -71,7 +71,8 @@ pub fn parse(text: &str) -> Result<Measurement> {
 
 fn mutant(Entry { mutator_name, replacement, status, location }: Entry) -> Option<Mutant> {
     let position = |point: Point| Position { line: line(point.line), column: point.column.saturating_sub(1) };
-    let (start, end) = (position(location.start), position(location.end));
+    let start = position(location.start);
+    let end = position(location.end);
     let is_ordering = replacement.as_ref().is_some_and(|code| code.contains(['<', '>']));
     let kind = match mutator_name.as_str() {
         "EqualityOperator" if is_ordering => MutationKind::Boundary,

@@ -1,7 +1,7 @@
-//! Keeps results in the user's cache folder: above all each file's facts, so that only changed files are parsed.
+//! A cache in the user's cache folder. It mainly holds each file's lowered code, so that only changed files are parsed.
 //!
-//! An entry counts only if this very program made it from this very input, and it is whole. Anything else is a miss,
-//! and so is any failure to read or write.
+//! An entry is used only if it is intact and the same build of Lacuna made it from the same input. Anything else is a
+//! cache miss, and so is any failure to read or write.
 
 use std::hash::Hash;
 use std::io::{self, Write};
@@ -15,19 +15,20 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3Default;
 
-/// An older entry is deleted, and made again if it is still wanted.
+/// Entries older than this are deleted. They are rebuilt if they are still needed.
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 const SWEEP_INTERVAL: Duration = Duration::from_secs(24 * 3600);
 
 pub struct Cache {
     folder: PathBuf,
-    /// It differs between any two builds.
+    /// Identifies this build of Lacuna.
     program: String,
+    /// Creates the folder and deletes old entries, before the first write.
     prepared: Once,
 }
 
 impl Cache {
-    /// None if the user has no cache folder.
+    /// Opens the cache, or returns `None` if the user has no cache folder.
     pub fn open() -> Option<Cache> {
         let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("lacuna"));
         let folder = env::var_os("LACUNA_CACHE_DIR").filter(|it| !it.is_empty()).map(PathBuf::from).or_else(usual)?;
@@ -36,19 +37,20 @@ impl Cache {
         Some(Cache { folder: folder.join("entries"), program, prepared: Once::new() })
     }
 
-    /// What was last put under `key`, if it was made from `input`.
+    /// The value last stored under `key`, if it was computed from `input`.
     pub fn get<T: DeserializeOwned>(&self, key: impl Hash, input: impl Hash) -> Option<T> {
         let entry = fs::read(self.entry(&key)).ok()?;
-        let (seal, payload) = entry.split_first_chunk()?;
-        (*seal == self.seal(key, input, payload)).then(|| postcard::from_bytes(payload).ok())?
+        let (checksum, payload) = entry.split_first_chunk()?;
+        (*checksum == self.checksum(key, input, payload)).then(|| postcard::from_bytes(payload).ok())?
     }
 
     pub fn put(&self, key: impl Hash, input: impl Hash, value: &impl Serialize) {
-        self.prepared.call_once(|| drop(fs::create_dir_all(&self.folder).and_then(|()| self.sweep())));
+        self.prepared.call_once(|| drop(fs::create_dir_all(&self.folder).and_then(|()| self.delete_old_entries())));
         let write = || -> anyhow::Result<()> {
-            let (payload, entry) = (postcard::to_stdvec(value)?, self.entry(&key));
+            let payload = postcard::to_stdvec(value)?;
+            let entry = self.entry(&key);
             let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            file.write_all(&self.seal(key, input, &payload))?;
+            file.write_all(&self.checksum(key, input, &payload))?;
             file.write_all(&payload)?;
             file.persist(entry)?;
             Ok(())
@@ -58,16 +60,18 @@ impl Cache {
         }
     }
 
-    /// One for each key, so that editing a file does not make the cache grow.
+    /// The path of a key's entry. There is one entry for each key, so editing a file does not make the cache grow.
     fn entry(&self, key: impl Hash) -> PathBuf {
         self.folder.join(format!("{:032x}", digest(key)))
     }
 
-    fn seal(&self, key: impl Hash, input: impl Hash, payload: &[u8]) -> [u8; 16] {
+    /// The checksum that ties an entry's payload to its key, its input and this build.
+    fn checksum(&self, key: impl Hash, input: impl Hash, payload: &[u8]) -> [u8; 16] {
         digest((&self.program, key, input, payload)).to_le_bytes()
     }
 
-    fn sweep(&self) -> io::Result<()> {
+    /// Deletes old entries, at most once a day.
+    fn delete_old_entries(&self) -> io::Result<()> {
         let age = |path: &Path| SystemTime::now().duration_since(path.metadata().ok()?.modified().ok()?).ok();
         let mark = self.folder.join("swept");
         if age(&mark).is_some_and(|age| age < SWEEP_INTERVAL) {

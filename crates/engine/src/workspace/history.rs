@@ -1,4 +1,4 @@
-//! A workspace as it was in an earlier commit. Git is only asked to read: no file is checked out or staged.
+//! Reads earlier states of a workspace from git. Git is only asked to read: no file is checked out or staged.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read, Seek, Write};
@@ -19,16 +19,17 @@ use super::scope::is_within;
 use super::{Root, interpret, is_relevant};
 use crate::{Change, Snapshot};
 
-/// What takes `now` back to the merge base of a revision and `HEAD`. The settings stay today's, so that a rule which is
-/// switched on does not make old findings look new.
+/// The changes that turn `now` into the merge base of a revision and `HEAD`. The current settings are kept, so that a
+/// newly enabled rule does not make old findings look new.
 pub fn back_to_merge_base(root: &Path, revision: &str, now: &Snapshot) -> Result<Vec<Change>> {
     let listing = list_tree(root, &merge_base(root, revision)?)?;
     let present: BTreeSet<&Path> = now.paths().filter(|path| path.starts_with(root)).collect();
 
-    let (mut blobs, mut known) = (Vec::new(), BTreeSet::new());
+    let mut blobs = Vec::new();
+    let mut known = BTreeSet::new();
     for (path, blob) in listing {
         let is_read = || present.contains(&*path) || Root::tree(root).admits_tracked(&path, false);
-        // The files of links and submodules stay as they are now.
+        // Files behind symbolic links and in submodules have no blob, and stay as they are now.
         if let Some(blob) = blob.filter(|_| is_relevant(&path) && !config::is_settings_file(&path) && is_read()) {
             blobs.push((blob, path.clone()));
         }
@@ -55,7 +56,7 @@ pub fn changes_since(root: &Path, revision: &str, now: &Snapshot) -> Result<Vec<
     let untracked = ["ls-files", "--others", "--exclude-standard", "-z"];
     let names = [git(root, &tracked, Stdio::null())?, git(root, &untracked, Stdio::null())?].concat();
     let mut paths: BTreeSet<_> = paths_in(root, &String::from_utf8_lossy(&names)).collect();
-    // Git names a submodule and not its files, and a link's target and not the link.
+    // Git reports a changed submodule but not its files, and a link's changed target but not the link.
     let is_hidden_change = |path: &&Path| {
         let target = path.is_symlink().then(|| dunce::canonicalize(path).ok()).flatten();
         is_within(path, &paths) || target.is_some_and(|target| paths.contains(&target))
@@ -74,14 +75,14 @@ pub fn changes_since(root: &Path, revision: &str, now: &Snapshot) -> Result<Vec<
     Ok(with_contents.into_par_iter().map(change).collect())
 }
 
-/// None outside a repository, and before its first commit.
+/// The commit id of `HEAD`, or `None` outside a repository and before its first commit.
 pub fn head(root: &Path) -> Option<String> {
     let id = git(root, &["--git-dir=.git", "rev-parse", "--verify", "HEAD"], Stdio::null()).ok()?;
     Some(String::from_utf8_lossy(&id).trim().into())
 }
 
-/// The commits of the 90 days up to `HEAD`, so that the answer does not depend on the day on which it is asked for.
-/// None outside a repository, and before its first commit.
+/// Counts each file's commits in the 90 days before the `HEAD` commit, so that the result does not depend on today's
+/// date. Returns `None` outside a repository and before its first commit.
 pub fn recent_activity(root: &Path) -> Option<Activity> {
     const RECENT_SECONDS: i64 = 90 * 24 * 60 * 60;
     let log = |options: &[&str]| {
@@ -105,7 +106,7 @@ pub fn deleted_since(root: &Path, time: SystemTime) -> BTreeSet<PathBuf> {
 
     let mut deleted = BTreeSet::from_iter(listed_paths(root, &["ls-files", "-z", "--deleted"]));
     deleted.extend(missing_from_index("HEAD"));
-    // A checkout or a pull brings commits that are older than it is, so only the reflog has its time.
+    // A checkout or pull applies commits with older dates, so only the reflog shows when it happened.
     deleted.extend(missing_from_index(&format!("HEAD@{{{}}}", seconds.saturating_sub(1))));
     deleted.extend(listed_paths(root, &log));
     deleted
@@ -113,7 +114,7 @@ pub fn deleted_since(root: &Path, time: SystemTime) -> BTreeSet<PathBuf> {
 
 /// The paths that a git command prints with `-z`, or none if it fails.
 pub fn listed_paths(root: &Path, arguments: &[&str]) -> Vec<PathBuf> {
-    // A file system monitor is a program that the repository names, and reading a project must run none.
+    // `core.fsmonitor` lets a repository name a program for git to run, and reading a project must not run any.
     let arguments = [&["--git-dir=.git", "-c", "core.fsmonitor=false"], arguments].concat();
     let names = git(root, &arguments, Stdio::null()).unwrap_or_default();
     paths_in(root, &String::from_utf8_lossy(&names)).collect()
@@ -146,12 +147,13 @@ fn merge_base(root: &Path, revision: &str) -> Result<String> {
 }
 
 fn read_blobs<'a>(root: &Path, mut ids: impl Iterator<Item = &'a str>) -> Result<Vec<Vec<u8>>> {
-    // From a file, since with a pipe each side could wait for the other.
+    // The requests go through a file, since writing and reading over pipes could deadlock.
     let mut requests = tempfile::tempfile()?;
     ids.try_for_each(|id| writeln!(requests, "{id}"))?;
     requests.rewind()?;
     let answers = git(root, &["cat-file", "--batch"], requests.into())?;
-    let (mut rest, mut blobs) = (&answers[..], Vec::new());
+    let mut rest = &answers[..];
+    let mut blobs = Vec::new();
     while let Some(header) = (&mut rest).lines().next().transpose()? {
         let size = header.rsplit(' ').next().and_then(|size| size.parse().ok());
         let mut blob = vec![0; size.with_context(|| format!("git cannot read a file of the base: {header}"))?];
@@ -165,8 +167,10 @@ fn read_blobs<'a>(root: &Path, mut ids: impl Iterator<Item = &'a str>) -> Result
 fn git(root: &Path, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
     let run = Command::new("git").args(arguments).current_dir(root).stdin(input).output();
     let Output { status, stdout, stderr } = run.context("cannot run git")?;
+    if status.success() {
+        return Ok(stdout);
+    }
     match String::from_utf8_lossy(&stderr).trim() {
-        _ if status.success() => Ok(stdout),
         "" => bail!("git {} found nothing", arguments[0]),
         reason => bail!("{reason}"),
     }

@@ -1,4 +1,4 @@
-//! A thread that reads the workspace's files, and reads them again as they change.
+//! A background thread that loads the workspace's files for the language server, and reloads them when they change.
 
 use std::collections::BTreeSet;
 use std::iter::once;
@@ -17,23 +17,25 @@ use super::watch::Watcher;
 use super::{Cache, Found, Root, is_relevant};
 use crate::Change;
 
-/// Builds delete and make again the folders of their reports, which a watch would not outlast.
+/// How often to look for new reports. They are polled because builds delete and recreate their folders, which would end
+/// a watch.
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 
-/// What to keep loaded.
+/// The roots that the loader should keep loaded.
 #[derive(Clone, Default, PartialEq)]
 pub struct Assignment {
     pub roots: Vec<Root>,
-    /// The roots whose changes nobody else reports.
+    /// The roots that the loader must watch itself, because the editor does not report their changes.
     pub to_watch: Vec<Root>,
 }
 
+/// A message from the loader to its owner.
 pub enum Report {
     Progress {
         done: usize,
         total: usize,
     },
-    /// The changes name single files. `rescanned` is the number of the assignment, if all its roots were walked.
+    /// Files were read or removed. After a walk of all roots, `rescanned` holds the number of that assignment.
     Loaded {
         changes: Vec<Change>,
         rescanned: Option<u64>,
@@ -43,7 +45,7 @@ pub enum Report {
 
 enum Job {
     Assign(u64, Assignment),
-    /// None stands for everything.
+    /// These paths may have changed, or any path if this is `None`.
     Changed(Option<Vec<PathBuf>>),
 }
 
@@ -71,20 +73,20 @@ impl Loader {
             reports: Vec::new(),
             tracked: Vec::new(),
             watcher: None,
-            has_complained: false,
+            has_reported_watch_error: false,
         };
         crate::spawn("loader", move || state.run(&queue))?;
         Ok(Loader { jobs, assignments: 0 })
     }
 
-    /// Gives the assignment's number. They rise.
+    /// Replaces the assignment. Returns its number, which grows with each call.
     pub fn assign(&mut self, assignment: Assignment) -> u64 {
         self.assignments += 1;
         self.jobs.send(Job::Assign(self.assignments, assignment)).ok();
         self.assignments
     }
 
-    /// Has these files and folders looked at again, whatever happened to them.
+    /// Asks the loader to look at these files and folders again, whether they were changed, created or deleted.
     pub fn changed(&self, paths: Vec<PathBuf>) {
         self.jobs.send(Job::Changed(Some(paths))).ok();
     }
@@ -95,16 +97,18 @@ struct State {
     jobs: Sender<Job>,
     pool: rayon::ThreadPool,
     cache: Option<Cache>,
+    /// The number of the current assignment.
     number: u64,
     assignment: Assignment,
     loaded: BTreeSet<PathBuf>,
     /// The folders in which reports are looked for.
     homes: BTreeSet<PathBuf>,
     reports: Vec<FoundReport>,
-    /// For each root, at the last look.
+    /// The files that git tracked in each root at the last check.
     tracked: Vec<TrackedFiles>,
     watcher: Option<Watcher>,
-    has_complained: bool,
+    /// Whether a failure to watch has been reported already.
+    has_reported_watch_error: bool,
 }
 
 impl State {
@@ -115,7 +119,8 @@ impl State {
                 Err(RecvTimeoutError::Timeout) => Job::Changed(Some(Vec::new())),
                 Err(RecvTimeoutError::Disconnected) => return,
             };
-            let (mut changed, mut rescan) = (BTreeSet::new(), false);
+            let mut changed = BTreeSet::new();
+            let mut rescan = false;
             for job in once(first).chain(queue.try_iter()) {
                 match job {
                     Job::Assign(number, assignment) => {
@@ -125,8 +130,10 @@ impl State {
                     Job::Changed(None) => changed.extend(self.assignment.roots.iter().map(|root| root.path.clone())),
                 }
             }
-            let mut ruled_folders = changed.iter().filter(|path| is_ignore_file(path)).filter_map(|path| path.parent());
-            rescan |= ruled_folders.any(|folder| self.assignment.roots.iter().any(|root| root.admits(folder, true)));
+            let mut folders_with_new_rules =
+                changed.iter().filter(|path| is_ignore_file(path)).filter_map(|path| path.parent());
+            rescan |=
+                folders_with_new_rules.any(|folder| self.assignment.roots.iter().any(|root| root.admits(folder, true)));
             rescan |= self.notice_tracking_changes();
             if rescan || !changed.is_empty() {
                 self.catch_up(Arc::new(changed), rescan);
@@ -136,7 +143,7 @@ impl State {
         }
     }
 
-    /// Whether git has begun or ceased to track a file. That brings an ignored file in or out without touching it.
+    /// Whether git has started or stopped tracking a file. That adds or removes an ignored file without touching it.
     fn notice_tracking_changes(&mut self) -> bool {
         let tracked: Vec<_> = self.assignment.roots.iter().map(|root| tracked_files(&root.path)).collect();
         let has_changed = tracked != self.tracked;
@@ -144,10 +151,11 @@ impl State {
         has_changed
     }
 
-    /// Compares with the disk, and never trusts what an event says has happened: events come late and get merged.
+    /// Brings the loaded files up to date with the disk. Events only say where to look, since they arrive late and get
+    /// merged.
     fn catch_up(&mut self, changed: Arc<BTreeSet<PathBuf>>, rescan: bool) {
         if let Some(watcher) = &mut self.watcher {
-            // A watch follows a folder that is moved, and not its name.
+            // A watch follows a moved folder rather than its path, so it is set up again.
             watcher.remove(|folder| is_within(folder, &changed));
         }
         let Listing { files, folders } = self.list_and_watch((!rescan).then_some(&changed));
@@ -159,7 +167,8 @@ impl State {
             true => self.loaded.clone(),
             false => changed.iter().flat_map(|path| below(&self.loaded, path)).cloned().collect(),
         };
-        // Whoever named a file may have loaded it by themselves.
+        // The sender of an event may have loaded that file itself, so report it as removed even if this thread never
+        // loaded it.
         gone.extend(changed.iter().filter(|path| is_relevant(path) && !path.is_dir()).cloned());
         gone.retain(|path| !files.contains(path));
         for path in &gone {
@@ -194,7 +203,7 @@ impl State {
         let mut all = Listing::default();
         for root in self.assignment.roots.clone() {
             let mut listing = root.list(part.cloned());
-            // What was made in a folder between its listing and its watch is found only by listing again.
+            // A file created between listing a folder and watching it is found only by listing again.
             while self.assignment.to_watch.contains(&root) && self.watch(&root, &listing.folders) {
                 listing = root.list(part.cloned());
             }
@@ -204,13 +213,13 @@ impl State {
         all
     }
 
-    /// Whether any of the folders was not watched before.
+    /// Watches the folders, and returns whether any of them was not watched before.
     fn watch(&mut self, root: &Root, folders: &BTreeSet<PathBuf>) -> bool {
         let jobs = self.jobs.clone();
         let start = || Watcher::new(move |paths| drop(jobs.send(Job::Changed(paths))));
         let watcher = self.watcher.take().map_or_else(start, Ok);
         watcher.and_then(|watcher| self.watcher.insert(watcher).add(root, folders)).unwrap_or_else(|error| {
-            if !std::mem::replace(&mut self.has_complained, true) {
+            if !std::mem::replace(&mut self.has_reported_watch_error, true) {
                 (self.report)(Report::CannotWatch(error.to_string()));
             }
             false
@@ -218,7 +227,9 @@ impl State {
     }
 
     fn read(&self, paths: &[PathBuf]) -> Vec<Change> {
-        let (report, total, count) = (&self.report, paths.len(), AtomicUsize::new(0));
+        let report = &self.report;
+        let total = paths.len();
+        let count = AtomicUsize::new(0);
         let progress = || {
             let done = count.fetch_add(1, Ordering::Relaxed) + 1;
             if done % total.div_ceil(20) == 0 {

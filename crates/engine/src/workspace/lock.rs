@@ -1,7 +1,5 @@
-//! Keeps two runs of Lacuna from writing to one workspace at the same time.
-//!
-//! The lock is on the workspace's folder itself. So it leaves no file behind, holds across users and containers, and
-//! ends with the process.
+//! The lock is taken on the workspace's folder itself. It therefore leaves no file behind, works across users and
+//! containers, and is released when the process ends.
 
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
@@ -11,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const RETRY_INTERVAL: Duration = Duration::from_millis(5);
 
-/// Held until it is dropped.
+/// The right to write to some workspaces, held until it is dropped.
 pub struct WriteLock {
     _folders: Vec<File>,
 }
@@ -30,7 +28,7 @@ impl WriteLock {
     pub fn acquire(roots: &[PathBuf]) -> Result<WriteLock> {
         let above = roots.iter().flat_map(|root| root.ancestors().skip(1)).map(|folder| (folder, Access::Shared));
         let own = roots.iter().map(|root| (root.as_path(), Access::Exclusive));
-        // Every run locks in the order of the paths, so two cannot wait for each other.
+        // Every run takes its locks in path order, so that two runs cannot deadlock.
         let wanted: BTreeMap<&Path, Access> = above.chain(own).collect();
         let mut folders = Vec::new();
         for (folder, access) in wanted {
@@ -40,7 +38,7 @@ impl WriteLock {
     }
 }
 
-/// None where the system cannot lock the folder.
+/// Waits for a lock on a folder. Returns `None` if the system cannot lock it.
 fn lock(folder: &Path, access: Access) -> Result<Option<File>> {
     let Ok(handle) = File::open(folder) else { return Ok(None) };
     let start = Instant::now();
@@ -54,6 +52,6 @@ fn lock(folder: &Path, access: Access) -> Result<Option<File>> {
             Err(TryLockError::Error(_)) => return Ok(None),
             Err(TryLockError::WouldBlock) => thread::sleep(RETRY_INTERVAL),
         }
-        ensure!(start.elapsed() < PATIENCE, "another program has kept {} locked for a minute", folder.display());
+        ensure!(start.elapsed() < TIMEOUT, "another program has kept {} locked for a minute", folder.display());
     }
 }

@@ -1,4 +1,8 @@
-//! The disk: which files make up a workspace, and reading and writing them.
+//! All access to a workspace on disk.
+//!
+//! `root` and `scope` decide which files belong to a workspace. `read` and `cache` load them, and `loader` and `watch`
+//! keep them current for the language server. `history` and `tracked` ask git, [`reports`] finds coverage and mutation
+//! reports, and `write`, `staged` and `lock` write generated tests safely.
 
 mod cache;
 mod history;

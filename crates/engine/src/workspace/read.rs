@@ -17,11 +17,11 @@ use crate::Change;
 #[derive(Hash)]
 pub struct Contents {
     pub text: Arc<str>,
-    /// False if writing `text` back would change the file's bytes.
+    /// Whether the file is valid UTF-8. If not, writing `text` back would change its bytes.
     pub is_utf8: bool,
 }
 
-/// Whether a file is a source file, a manifest or holds settings, by its name.
+/// Whether a file's name marks it as a source file, a manifest or a settings file.
 pub fn is_relevant(path: &Path) -> bool {
     lacuna_language::language_of(path).is_some() || lacuna_language::is_manifest(path) || config::is_settings_file(path)
 }
@@ -37,7 +37,7 @@ pub fn is_document(path: &Path) -> bool {
 
 /// The Markdown files of the workspace at `root`, in the order of their paths.
 pub fn documents(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    Root::tree(root).list_those(is_document, None).files.into_iter()
+    Root::tree(root).list_matching(is_document, None).files.into_iter()
 }
 
 /// A file as it was found on disk, not yet parsed.
@@ -52,11 +52,11 @@ impl Found {
         Found { path: path.into(), contents: read(path).map_err(|error| error.to_string()) }
     }
 
-    /// What the engine must be told of it.
+    /// Parses the file, and returns the changes that tell the engine about it.
     pub fn interpret(self, cache: Option<&Cache>) -> Vec<Change> {
         let path = &self.path;
         match self.contents {
-            Ok(Some(contents)) => changes(path, contents, |text| recall_or_parse(path, text, cache)),
+            Ok(Some(contents)) => changes(path, contents, |text| parse_with_cache(path, text, cache)),
             Ok(None) => vec![Change::Remove(self.path)],
             Err(error) if config::is_settings_file(path) => vec![settings(SettingsFile::unreadable(path, &error))],
             Err(error) => {
@@ -66,7 +66,7 @@ impl Found {
     }
 }
 
-/// None if there is no such file. One that is over the size limit is cut off just past it.
+/// Reads a file, or returns `None` if it does not exist. A file over the size limit is cut off just past the limit.
 pub fn read(path: &Path) -> io::Result<Option<Contents>> {
     let mut bytes = Vec::new();
     // Enough to know that a file is over the limit, with or without a byte order mark.
@@ -88,26 +88,26 @@ pub fn decode(bytes: &[u8]) -> Contents {
     Contents { text: text.into(), is_utf8: encoding == encoding_rs::UTF_8 && !had_errors }
 }
 
-/// What the engine must be told of a file with these contents.
+/// Parses the given contents of a file, and returns the changes that tell the engine about it.
 pub fn interpret(parser: &mut Parser, path: &Path, contents: Contents) -> Vec<Change> {
     changes(path, contents, |text| lacuna_language::parse(parser, path, text))
 }
 
-fn recall_or_parse(path: &Path, text: Arc<str>, cache: Option<&Cache>) -> Option<SourceFile> {
+fn parse_with_cache(path: &Path, text: Arc<str>, cache: Option<&Cache>) -> Option<SourceFile> {
     let language = lacuna_language::language_of(path)?;
     if let Some(mut facts) = cache.and_then(|cache| cache.get::<FileFacts>(path, &text)) {
         facts.complete();
         return Some(SourceFile { path: path.into(), language, text, is_utf8: true, facts, skipped: None });
     }
     let file = lacuna_language::parse(&mut Parser::default(), path, text)?;
-    // A file that ran out of time may make it the next time.
+    // A skipped file is not cached, since a parse that timed out may succeed next time.
     if let Some(cache) = cache.filter(|_| file.skipped.is_none()) {
         cache.put(path, &file.text, &file.facts);
     }
     Some(file)
 }
 
-/// A file may be both source and manifest.
+/// The changes for a file's contents. There may be two, since a file can be both a source file and a manifest.
 fn changes(path: &Path, contents: Contents, parse: impl FnOnce(Arc<str>) -> Option<SourceFile>) -> Vec<Change> {
     let Contents { text, is_utf8 } = contents;
     if config::is_settings_file(path) {

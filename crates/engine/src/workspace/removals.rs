@@ -1,7 +1,8 @@
-//! Finds what was deleted after a report was written. A deleted test leaves no file whose date could tell.
+//! Finds the files that were deleted after a report was written. Deleting a test makes a report stale, but leaves no
+//! file whose modification time would show it.
 //!
-//! Git knows which files are gone, and the date of their folder says whether that may have happened after the report.
-//! Of a file that git never knew, only the folder's date is left.
+//! Git knows which files are gone, and their folder's modification time says whether that may have happened after the
+//! report. For a file that git never tracked, the folder's time is the only evidence.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -13,12 +14,12 @@ use lacuna_ir::Removals;
 use super::history::deleted_since;
 use super::root::git_root;
 
-/// How far apart the dates of a new file and of its folder may be.
+/// How far apart the timestamps of a new file and of its folder may be.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 
-/// What has left a workspace since its oldest report.
+/// The deletions in a workspace since its oldest report.
 pub struct RemovalLog {
-    /// Each with the latest time at which it can have been deleted.
+    /// The deleted source files, each with the latest time at which it can have been deleted.
     files: Vec<(PathBuf, SystemTime)>,
     /// The folders whose last change added nothing, each with the time of that change.
     folders: Vec<(PathBuf, SystemTime)>,
@@ -56,7 +57,7 @@ impl RemovalLog {
     }
 }
 
-/// Whether a new entry accounts for the folder's date.
+/// Whether a newly created entry explains the folder's modification time.
 fn gained_an_entry(folder: &Path, modified: SystemTime) -> bool {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.metadata().ok());
     let mut births = entries.filter_map(|entry| entry.created().or_else(|_| entry.modified()).ok());

@@ -1,5 +1,5 @@
-//! Finds and reads the coverage and mutation reports that builds have left. They lie in folders that git ignores, so
-//! they are looked for by name.
+//! Finds and reads the coverage and mutation reports that builds have written. Reports are in folders that git ignores,
+//! so they are looked for at their usual paths and not by the workspace scan.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -16,17 +16,19 @@ use super::read::{decode, read};
 use super::removals::RemovalLog;
 use crate::report_formats::FORMATS;
 
-/// A report on disk. Two are equal while the file is not written again.
+/// A report file on disk. Two values are equal as long as the file has not been written again.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FoundReport {
     pub path: PathBuf,
+    /// The folder of the build that wrote the report.
     home: PathBuf,
+    /// The report's position in [`FORMATS`].
     format: usize,
     written: SystemTime,
     size: u64,
 }
 
-/// The roots, and the folders of build files.
+/// The folders in which reports are looked for: the roots, and each folder with a build file.
 pub fn homes<'a>(
     roots: impl IntoIterator<Item = &'a Path>,
     files: impl Iterator<Item = &'a Path>,
@@ -56,24 +58,25 @@ pub fn find(homes: &BTreeSet<PathBuf>) -> Vec<FoundReport> {
     found
 }
 
-/// `files` are the workspace's. They are read again, to note which text each had when it was measured.
+/// Reads the reports. The workspace's `files` are read too, to record their modification times and digests, from which
+/// staleness is judged later.
 pub fn load<'a>(found: &[FoundReport], files: impl Iterator<Item = &'a Path>) -> Vec<Arc<Report>> {
-    let Some(oldest) = found.iter().map(|sighting| sighting.written).min() else { return Vec::new() };
+    let Some(oldest) = found.iter().map(|file| file.written).min() else { return Vec::new() };
     let sources: Vec<_> = files.filter(|path| lacuna_language::language_of(path).is_some()).collect();
     let stamp = |path: &Path| {
         let digest = Stamp::digest(&read(path).ok()??.text);
         Some((path.to_owned(), Stamp { modified: modified(path)?, digest }))
     };
-    let homes = found.iter().map(|sighting| sighting.home.as_path()).collect();
+    let homes = found.iter().map(|file| file.home.as_path()).collect();
     let log = RemovalLog::read(&homes, &sources, oldest);
     let stamps = Arc::new(sources.into_par_iter().filter_map(stamp).collect());
-    let report = |sighting: &FoundReport| Report { removals: log.after(sighting.written), ..sighting.read(&stamps) };
+    let report = |file: &FoundReport| Report { removals: log.after(file.written), ..file.read(&stamps) };
     found.par_iter().map(report).map(Arc::new).collect()
 }
 
 /// The files below a folder that match a pattern.
 pub fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
-    // Most folders have no such thing, which is quicker to see than a pattern is to compile.
+    // Most folders have no reports, and checking for the fixed prefix is faster than compiling the glob.
     let fixed = pattern.split('/').take_while(|part| !part.contains('*'));
     if !folder.join(PathBuf::from_iter(fixed)).exists() {
         return Vec::new();
@@ -105,7 +108,8 @@ impl FoundReport {
         }
     }
 
-    /// Each with the number of its tests that ran. Maven leaves the results of earlier runs in place.
+    /// The test classes that ran, each with its number of tests. Results older than the last source edit are skipped,
+    /// since Maven leaves those of earlier runs in place.
     fn classes_that_ran(&self, sources: &Stamps) -> BTreeMap<String, usize> {
         let own = sources.range(self.home.clone()..).take_while(|(path, _)| path.starts_with(&self.home));
         let last_edit = own.map(|(_, stamp)| stamp.modified).max();
@@ -118,7 +122,7 @@ impl FoundReport {
     }
 }
 
-/// From the opening tag of a JUnit result file, whose rest may be megabytes of output.
+/// Reads the number of tests from the opening tag of a JUnit result file, whose rest may be megabytes of output.
 fn test_count(path: &Path) -> Option<usize> {
     static COUNT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"<testsuite\s[^>]*\btests="(\d+)""#).expect("the pattern is valid"));

@@ -1,4 +1,4 @@
-//! Which workspace a path belongs to.
+//! Finds the workspace that a path belongs to.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -12,14 +12,15 @@ pub fn git_root(path: &Path) -> Option<PathBuf> {
         .map(Path::to_path_buf)
 }
 
-/// A home folder is no project, even with a repository of dotfiles or a stray `package.json` in it.
+/// Whether a folder may be a project's root. The home folder and those above it never are, even with a dotfiles
+/// repository or a stray `package.json`.
 pub fn may_be_project(folder: &Path) -> bool {
     let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
     folder.parent().is_some() && !home.is_some_and(|home| home.starts_with(folder))
 }
 
 /// The workspace of a [`located`] path: its git root, or else the current folder. A path outside both belongs to the
-/// nearest folder with a build file, or failing that to its own.
+/// nearest folder with a build file, or else to its own folder.
 pub fn root_of(path: &Path, current_folder: &Path) -> PathBuf {
     let own_folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
     git_root(own_folder).unwrap_or_else(|| {
@@ -35,8 +36,8 @@ pub fn root_of(path: &Path, current_folder: &Path) -> PathBuf {
     })
 }
 
-/// A path that exists, spelled as a scan finds it: absolute, with no `..` and no link among its folders. A link to a
-/// file keeps its own name.
+/// Normalizes an existing path to the form that a scan produces: absolute, without `..` and with links to folders
+/// resolved. A link to a file keeps its own name.
 pub fn located(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     match (fs::metadata(&path)?.is_dir(), path.parent(), path.file_name()) {
@@ -46,7 +47,7 @@ pub fn located(path: &Path) -> io::Result<PathBuf> {
 }
 
 fn holds_manifest(folder: &Path) -> bool {
-    // A hidden one holds a tool's settings, and may stand in any folder.
+    // A hidden manifest holds a tool's settings and may be in any folder, so it does not mark a project.
     let is_build_file = |entry: fs::DirEntry| {
         !entry.file_name().as_encoded_bytes().starts_with(b".") && lacuna_language::is_manifest(&entry.path())
     };

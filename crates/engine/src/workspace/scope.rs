@@ -1,4 +1,4 @@
-//! Where a workspace begins, and which files below that belong to it.
+//! Decides where a workspace begins, and which files below that folder belong to it.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,19 +14,21 @@ use super::tracked::tracked_files;
 
 pub const INSTALLED_PACKAGES: &str = "node_modules";
 
-/// Folders that hold a build's output when they stand beside its build file. Elsewhere these are ordinary names.
+/// Folder names that mean build output when the folder is next to one of these build files, and nothing special
+/// elsewhere.
 const BUILD_OUTPUTS: [(&str, &[&str]); 2] =
     [("target", &["pom.xml", "Cargo.toml"]), ("build", &["build.gradle", "build.gradle.kts"])];
 
-/// A folder whose files are analysed, less those that are hidden, installed, built, or ignored and not tracked by git.
+/// A folder whose files are analysed. Hidden files, installed packages, build output and untracked ignored files are
+/// left out.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Root {
     pub path: PathBuf,
-    /// Its sub-folders are left out.
+    /// Whether sub-folders are left out.
     pub is_flat: bool,
 }
 
-/// What a walk found.
+/// The files and folders that a walk found.
 #[derive(Default)]
 pub struct Listing {
     pub files: BTreeSet<PathBuf>,
@@ -38,15 +40,18 @@ impl Root {
         Root { path: path.into(), is_flat: false }
     }
 
-    /// The git root, unless there is none or it leaves the folder out.
+    /// The root for a folder: its git root, or the folder itself if there is no repository or the repository ignores
+    /// it.
     pub fn of_folder(folder: &Path) -> Root {
         let repository = git_root(folder).map(|root| Root::tree(&root));
         repository.filter(|root| root.admits(folder, true)).unwrap_or_else(|| Root::tree(folder))
     }
 
-    /// For a source file in no workspace: its git root, else the folder of its build file, else its siblings.
+    /// The root for a source file outside any workspace: its git root, else the folder of its build file, else its own
+    /// folder without sub-folders.
     pub fn of_lone_file(file: &Path) -> Option<Root> {
-        let (language, folder) = (Language::get(lacuna_language::language_of(file)?), file.parent()?);
+        let language = Language::get(lacuna_language::language_of(file)?);
+        let folder = file.parent()?;
         if folder.iter().any(|name| name == INSTALLED_PACKAGES) {
             return None;
         }
@@ -62,7 +67,7 @@ impl Root {
         root.admits(file, false).then_some(root)
     }
 
-    /// Whether a walk would come to this path, if it existed.
+    /// Whether a walk of this root would include the path, if the path existed.
     pub fn admits(&self, path: &Path, is_folder: bool) -> bool {
         if !self.has_place_for(path, is_folder) {
             return false;
@@ -73,7 +78,7 @@ impl Root {
         below(&tracked_files(&self.path), path).next().is_some() && self.admits_tracked(path, is_folder)
     }
 
-    /// The same for a path that git tracks, to which only `.ignore` files apply.
+    /// Like [`Root::admits`], for a path that git tracks. Only `.ignore` files apply to such a path.
     pub fn admits_tracked(&self, path: &Path, is_folder: bool) -> bool {
         let mut walk = self.walk();
         walk.git_ignore(false).git_exclude(false).git_global(false);
@@ -93,12 +98,12 @@ impl Root {
         walk.build_matchers().iter_mut().any(|rules| rules.matched(relative, is_folder).is_ignore())
     }
 
-    /// Walks the whole root, or only to and below the paths of `part`.
+    /// Lists the relevant files of the whole root, or only those at or below the paths in `part`.
     pub fn list(&self, part: Option<Arc<BTreeSet<PathBuf>>>) -> Listing {
-        self.list_those(is_relevant, part)
+        self.list_matching(is_relevant, part)
     }
 
-    pub fn list_those(&self, is_wanted: fn(&Path) -> bool, part: Option<Arc<BTreeSet<PathBuf>>>) -> Listing {
+    pub fn list_matching(&self, is_wanted: fn(&Path) -> bool, part: Option<Arc<BTreeSet<PathBuf>>>) -> Listing {
         let mut listing = self.list_unignored(is_wanted, part.clone());
         let tracked = tracked_files(&self.path);
         let tops = part.unwrap_or_else(|| Arc::new(BTreeSet::from([self.path.clone()])));
@@ -139,13 +144,13 @@ impl Root {
 
     fn walk(&self) -> WalkBuilder {
         let mut walk = WalkBuilder::new(&self.path);
-        // Rules above the root are another repository's, such as a home folder's that ignores everything.
+        // Ignore files above the root belong to another repository, such as a home folder's that ignores everything.
         walk.require_git(false).parents(false).hidden(false).current_dir(&self.path);
         walk
     }
 }
 
-/// Whether a file of this name says which other files to leave out.
+/// Whether a path is a `.gitignore` or `.ignore` file.
 pub fn is_ignore_file(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name == ".gitignore" || name == ".ignore")
 }
@@ -155,7 +160,7 @@ pub fn is_within(path: &Path, paths: &BTreeSet<PathBuf>) -> bool {
     path.ancestors().any(|ancestor| paths.contains(ancestor))
 }
 
-/// Those of `paths` that are at or below `top`.
+/// The members of `paths` that are at or below `top`.
 pub fn below<'a>(paths: &'a BTreeSet<PathBuf>, top: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
     paths.range(top.to_owned()..).take_while(move |path| path.starts_with(top))
 }

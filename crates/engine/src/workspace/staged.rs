@@ -1,4 +1,4 @@
-//! Replaces a file whole or not at all, and keeps its owner, group and permissions.
+//! Replaces a file atomically where possible, and keeps its owner, group and permissions.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tempfile::TempPath;
 
-/// New contents that are ready to take a file's place. No file is held open, so there can be any number of these.
+/// New contents that are ready to replace a file. No file handle stays open, so any number of files can be staged.
 pub struct StagedFile<'a> {
     destination: &'a Path,
     contents: &'a [u8],
@@ -16,7 +16,7 @@ pub struct StagedFile<'a> {
 enum Method {
     Create(TempPath),
     Replace(TempPath),
-    /// The file is another user's, and a rename would make it ours.
+    /// Writes in place, because the file belongs to another user and a rename would change its owner.
     Overwrite,
 }
 
@@ -30,7 +30,7 @@ impl<'a> StagedFile<'a> {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
-        // Opened like any other file, since `tempfile` by itself would let only the owner read a new test.
+        // Create the file with the usual permissions. By default, `tempfile` would let only the owner read it.
         let mut file = tempfile::Builder::new().prefix(".lacuna-").make_in(folder, |path| File::create_new(path))?;
         if let Some(old) = &old {
             if copy_owner(old, file.path()).is_err() {
@@ -57,7 +57,7 @@ impl<'a> StagedFile<'a> {
     }
 }
 
-/// The file grows first, so that a full disk is met before any old byte has changed.
+/// Overwrites a file in place. The file is extended first, so that a full disk is noticed before any old byte changes.
 fn overwrite(path: &Path, contents: &[u8]) -> io::Result<()> {
     let mut file = File::options().write(true).open(path)?;
     let old_length = file.seek(SeekFrom::End(0))?;
@@ -90,13 +90,14 @@ fn copy_owner(from: &Metadata, to: &Path) -> io::Result<()> {
     lchown(to, Some(from.uid()), Some(from.gid()))
 }
 
-/// What root makes in a user's folder, as in a container or under `sudo`, must stay editable by that user.
+/// Gives a file that root created to the owner of its folder, so that it stays editable after a run in a container or
+/// under `sudo`.
 #[cfg(unix)]
 fn inherit_owner(new: &Path, parent: &Path) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;
 
     if fs::symlink_metadata(new)?.uid() == 0 {
-        // Root in a user namespace may be unable to give a file away, which is no reason to write nothing.
+        // Root in a user namespace may be unable to change the owner. The file is still worth writing.
         copy_owner(&fs::metadata(parent)?, new).ok();
     }
     Ok(())

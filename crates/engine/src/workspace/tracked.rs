@@ -1,4 +1,4 @@
-//! The files in git's index. Git never ignores those, whatever `.gitignore` says.
+//! Lists the files in git's index. Git never ignores a tracked file, whatever `.gitignore` says.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -13,10 +13,10 @@ use super::root::git_root;
 
 pub type TrackedFiles = Arc<BTreeSet<PathBuf>>;
 
-/// When an index was written, and its size.
+/// The modification time and the size of git's index file.
 type IndexStamp = (SystemTime, u64);
 
-/// By repository. The server asks at every change on disk, which must not start git each time.
+/// The cached listing of each repository. The server asks after every change on disk, and must not start git each time.
 static KNOWN: Mutex<BTreeMap<PathBuf, (IndexStamp, TrackedFiles)>> = Mutex::new(BTreeMap::new());
 
 /// The tracked sources, manifests, settings and documents of the repository around a folder. Empty outside git.

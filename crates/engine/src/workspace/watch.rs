@@ -1,4 +1,4 @@
-//! Asks the operating system to tell of changes on disk.
+//! Watches the disk for changes, using the operating system's notifications.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,11 +9,12 @@ use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatc
 use super::scope::is_ignore_file;
 use super::{Root, is_relevant};
 
-/// These systems watch a whole tree at the price of one folder. Others pay for each, so ignored ones are left out.
+/// Whether the system can watch a whole tree as cheaply as one folder. Elsewhere each folder needs its own watch, so
+/// ignored folders are not watched.
 const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
 
-/// Whether it matters that this was written to, as opposed to made, moved or deleted. A folder counts as written to
-/// whenever something in it changes.
+/// Whether a modification of this path matters. Creations, moves and deletions always do, but a folder is reported as
+/// modified whenever anything in it changes.
 pub fn write_matters(path: &Path) -> bool {
     is_relevant(path) || is_ignore_file(path)
 }
@@ -24,7 +25,7 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// `changed` gets files and folders to look at again, or None when the system has lost track.
+    /// `changed` is called with the paths to look at again, or with `None` when the system has dropped events.
     pub fn new(changed: impl Fn(Option<Vec<PathBuf>>) + Send + 'static) -> notify::Result<Self> {
         let handle = move |event: notify::Result<Event>| match event {
             Ok(event) if event.need_rescan() => changed(None),
@@ -40,7 +41,7 @@ impl Watcher {
         Ok(Watcher { system: RecommendedWatcher::new(handle, config)?, folders: BTreeSet::new() })
     }
 
-    /// Watches these folders of a root, and says whether any of them is new.
+    /// Watches these folders of a root, and returns whether any of them was not watched before.
     pub fn add(&mut self, root: &Root, folders: &BTreeSet<PathBuf>) -> notify::Result<bool> {
         let mode = if WATCHES_TREES && !root.is_flat { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
         let mut any_new = false;
@@ -49,7 +50,7 @@ impl Watcher {
                 any_new = true;
                 match self.system.watch(folder, mode) {
                     Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => return Err(error),
-                    // It is unreadable or already gone, so there is nothing in it to miss.
+                    // The folder is unreadable or already gone, so no change in it can be missed.
                     Err(error) => tracing::debug!("watching {}: {error}", folder.display()),
                     Ok(()) => {}
                 }

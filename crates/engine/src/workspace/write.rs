@@ -14,10 +14,11 @@ use super::{Root, StagedFile, WriteLock, digest};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// Each conflict means that another run has finished, so this many runs can write to one file at once.
+/// How often a write is tried. Each conflict means that another run has finished, so up to this number of runs can
+/// write to one file at the same time.
 const MAX_ATTEMPTS: usize = 100;
 
-/// A file is no longer what an edit was made for.
+/// The error for a file that has changed since the edit was computed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Conflict {
     /// A digest of the file's path and of what it holds now.
@@ -41,23 +42,24 @@ impl std::error::Error for Conflict {}
 /// An edit that has been checked against the disk.
 #[derive(Debug)]
 pub struct PendingWrite {
-    /// Where the bytes go once links are followed.
+    /// The file to write, after following links.
     destination: PathBuf,
     /// The workspace that holds the destination.
     root: PathBuf,
-    /// As on disk, with any byte order mark. None for a new file.
+    /// The text on disk, including any byte order mark, or `None` for a new file.
     pub before: Option<String>,
     pub after: String,
 }
 
 impl PendingWrite {
-    /// Fails if the file lies outside `roots`, is read-only, or is not what the edit was made for.
+    /// Checks an edit against the disk. Fails if the file is outside `roots`, is read-only, or has changed since the
+    /// edit was computed.
     pub fn check(edit: &TestFileEdit, roots: &[PathBuf]) -> Result<Self> {
         let before = edit.before.as_deref();
         Self::replacing(&edit.path, before, &insert_all(before.unwrap_or_default(), &edit.insertions), roots)
     }
 
-    /// The same, for a whole text.
+    /// Like [`PendingWrite::check`], but replaces the whole text. `known` is the text that the file should have now.
     pub fn replacing(path: &Path, known: Option<&str>, new: &str, roots: &[PathBuf]) -> Result<Self> {
         let destination = follow_links(path)?;
         let mut real_roots = roots.iter().filter_map(|root| dunce::canonicalize(root).ok());
@@ -76,7 +78,7 @@ impl PendingWrite {
         Ok(Self { destination, root, before, after: format!("{mark}{new}") })
     }
 
-    /// As git would show it, for a file of this name.
+    /// The change as a unified diff in git's style, with `name` as the file's path.
     pub fn diff(&self, name: &str) -> String {
         let old_name = if self.before.is_none() { "/dev/null".to_owned() } else { format!("a/{name}") };
         let lines = TextDiff::from_lines(self.before.as_deref().unwrap_or_default(), self.after.as_str());
@@ -94,7 +96,8 @@ impl PendingWrite {
     }
 }
 
-/// Replaces each file atomically, and none until the new text of all is on disk and none has changed since its check.
+/// Writes all files, each atomically. No file is replaced until every new text is staged and every file is confirmed to
+/// be unchanged.
 pub fn write_all(writes: &[PendingWrite]) -> Result<()> {
     let roots = writes.iter().map(|write| write.root.clone()).unique().collect_vec();
     let _lock = WriteLock::acquire(&roots)?;
@@ -112,13 +115,14 @@ pub fn write_all(writes: &[PendingWrite]) -> Result<()> {
     Ok(())
 }
 
-/// Runs a job that reads the workspace and writes to it, again whenever another writer got in between.
+/// Runs a job that reads the workspace and writes to it, and repeats it whenever another writer changed a file in
+/// between.
 pub fn retry_on_conflict<T>(mut job: impl FnMut() -> Result<T>) -> Result<T> {
     let mut previous = None;
     for _ in 1..MAX_ATTEMPTS {
         let result = job();
         let conflict = result.as_ref().err().and_then(|error| error.downcast_ref::<Conflict>()).copied();
-        // The same conflict twice is not another writer's doing.
+        // The same conflict twice in a row was not caused by another writer, so retrying cannot help.
         if conflict.is_none() || conflict == previous {
             return result;
         }
@@ -127,7 +131,7 @@ pub fn retry_on_conflict<T>(mut job: impl FnMut() -> Result<T>) -> Result<T> {
     job()
 }
 
-/// The real place of a path whose last parts may not exist yet.
+/// Resolves the links in a path whose last components may not exist yet.
 fn follow_links(path: &Path) -> Result<PathBuf> {
     let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).context("it has no folder")?;
     let missing = path.strip_prefix(existing)?;
@@ -140,7 +144,7 @@ fn follow_links(path: &Path) -> Result<PathBuf> {
 fn read_writable(path: &Path) -> Result<Option<String>> {
     match fs::read(path) {
         Ok(bytes) => {
-            // A rename would replace it all the same.
+            // Check explicitly, since a rename would replace a read-only file without complaint.
             ensure!(!fs::metadata(path)?.permissions().readonly(), "it is read-only");
             Ok(Some(String::from_utf8(bytes).ok().context("it is not UTF-8")?))
         }
@@ -250,7 +254,8 @@ mod tests {
 
         #[test]
         fn a_link_is_written_through_only_if_it_stays_in_the_workspace() {
-            let (root, outside) = (workspace_with_file("old\n"), workspace_with_file("old\n"));
+            let root = workspace_with_file("old\n");
+            let outside = workspace_with_file("old\n");
             let root = root.path();
             symlink(root.join("a"), root.join("in")).unwrap();
             symlink(outside.path(), root.join("out")).unwrap();

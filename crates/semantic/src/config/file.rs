@@ -1,4 +1,4 @@
-//! One `lacuna.toml`, read as far as it is right.
+//! Reads one `lacuna.toml`. Invalid entries are reported and skipped, and the rest still apply.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use super::{Group, Settings, validation};
 pub struct SettingsFile {
     pub path: PathBuf,
     pub text: Arc<str>,
-    /// In the order of the text. The entries that they are about have no effect, and all others do.
+    /// The file's problems, in source order. The entries with a problem have no effect.
     pub problems: Vec<Problem>,
     pub groups: Vec<Group>,
     contents: Contents,
@@ -44,7 +44,7 @@ impl SettingsFile {
     pub fn read(path: &Path, text: Arc<str>, rules: &[RuleInfo]) -> Self {
         let (mut table, syntax_errors) = DeTable::parse_recoverable(&text);
         let mut problems = validation::prune(table.get_mut(), &format::schema(rules));
-        // What follows from broken syntax would only mislead.
+        // After a syntax error, report only that error, since the other problems may be its consequences.
         if let Some(error) = syntax_errors.iter().min_by_key(|error| error.span().map(|span| span.start)) {
             problems = vec![Problem::of_toml(error)];
         }
@@ -61,7 +61,7 @@ impl SettingsFile {
         SettingsFile { path: path.into(), text, problems, groups, contents, excluded, test_roots }
     }
 
-    /// A file that is there and cannot be read must not pass for an empty one.
+    /// A settings file that exists but cannot be read. It has a problem, so that it is not mistaken for an empty file.
     pub fn unreadable(path: &Path, reason: &str) -> Self {
         let problems = vec![Problem::new(0..0, format!("The file cannot be read: {reason}."))];
         SettingsFile { problems, ..SettingsFile::read(path, "".into(), &[]) }
@@ -71,12 +71,12 @@ impl SettingsFile {
         &self.contents.commands
     }
 
-    /// None if it does not say.
+    /// Whether this file excludes a path, or `None` if none of its patterns match the path.
     pub(super) fn excludes(&self, path: &Path) -> Option<bool> {
         self.excluded.holds(path)
     }
 
-    /// Overrides what the files further out have said of a path below this one's folder.
+    /// Applies this file's settings for a path below its folder, overriding those of the files in outer folders.
     pub(super) fn apply(&self, path: &Path, settings: &mut Settings) {
         let Contents { assertions, rules, thresholds, .. } = &self.contents;
         settings.is_excluded = self.excludes(path).unwrap_or(settings.is_excluded);

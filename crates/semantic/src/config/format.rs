@@ -1,5 +1,8 @@
-//! The format of `lacuna.toml`. These types are its one definition: the JSON schema is made from them, with their doc
-//! comments, and a file is checked against that. Users keep these files, so a key may be added and never taken away.
+//! The format of `lacuna.toml`.
+//!
+//! These types are the format's only definition. The JSON schema is generated from them, and files are validated
+//! against that schema. Their doc comments become the schema's descriptions, which users see. A key may be added but
+//! never removed, since users keep these files.
 
 use std::collections::BTreeMap;
 
@@ -109,14 +112,14 @@ impl Level {
     }
 }
 
-/// What the settings must know of a rule.
+/// The facts about a rule that the settings schema needs.
 pub struct RuleInfo {
     pub code: &'static str,
     pub severity: Severity,
     pub summary: String,
 }
 
-/// Draft 7, which is the latest that editors' TOML support reads.
+/// The JSON schema of `lacuna.toml`. It uses draft 7, the latest that editors' TOML support understands.
 pub fn schema(rules: &[RuleInfo]) -> Value {
     let generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
     let mut schema = generator.into_root_schema_for::<Contents>().to_value();

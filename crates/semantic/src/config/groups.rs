@@ -1,4 +1,4 @@
-//! Tests that run for reasons which the code does not show.
+//! Configured groups of tests that `lacuna affected` selects always, or whenever certain files change.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,7 @@
-//! The settings: what a `lacuna.toml` may say, and what is in force for each file.
+//! The user's settings.
+//!
+//! `format` defines what a `lacuna.toml` may contain, and [`SettingsFile`] reads one. [`Configuration`] holds all such
+//! files and the editor's settings, and merges them into the [`Settings`] for one source file.
 
 mod file;
 mod format;
@@ -23,10 +26,10 @@ pub fn is_settings_file(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name == FILE_NAME)
 }
 
-/// What is in force for one file.
+/// The merged settings that apply to one file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
-    /// Nothing is reported in it, and no test is written for it.
+    /// Whether the file gets no findings and no generated tests.
     pub is_excluded: bool,
     pub is_in_test_root: bool,
     pub thresholds: Thresholds,
@@ -36,12 +39,13 @@ pub struct Settings {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Thresholds {
-    /// So many tests that differ only in their literals are reported.
+    /// The smallest group of near-identical tests that `copy-paste` reports.
     pub copy_paste: usize,
-    /// A test with fewer stub answers is never reported.
+    /// The smallest number of stubbed return values for which `over-mocked` reports a test.
     pub over_mocked: usize,
-    /// In per cent.
+    /// The line coverage that `lacuna validate` requires, in percent.
     pub coverage: Option<u32>,
+    /// The share of mutants that `lacuna validate` requires to be killed, in percent.
     pub kill_rate: Option<u32>,
 }
 
@@ -50,13 +54,13 @@ impl Thresholds {
 }
 
 impl Settings {
-    /// None if the rule is off.
+    /// The severity of a rule, or `None` if the rule is turned off.
     pub fn severity(&self, code: &str, default: Severity) -> Option<Severity> {
         self.levels.get(code).map_or(Some(default), |level| level.severity())
     }
 
-    /// Whether the user says that a call asserts. `callee` is its name with whatever is known to stand before it, as
-    /// in `verify`, `checks.verify` or `example.com/checks.Verify`.
+    /// Whether the user has configured a call as an assertion. `callee` is the name with any known qualifier, as in
+    /// `verify`, `checks.verify` or `example.com/checks.Verify`.
     pub fn is_assertion(&self, callee: &str) -> bool {
         self.assertions.iter().any(|pattern| patterns::names(pattern, callee))
     }
@@ -65,13 +69,14 @@ impl Settings {
 /// Every source of settings.
 #[derive(Clone, Debug, Default)]
 pub struct Configuration {
-    /// What the editor asks for. Any file wins over it.
+    /// The rule levels from the editor's settings. Any `lacuna.toml` overrides them.
     pub editor_levels: Levels,
-    /// By their paths.
+    /// The workspace's `lacuna.toml` files, by path.
     pub files: BTreeMap<PathBuf, Arc<SettingsFile>>,
 }
 
 impl Configuration {
+    /// Merges the settings that apply to a path. A file in a nearer folder overrides those further out.
     pub fn of(&self, path: &Path) -> Settings {
         let mut settings = Settings {
             is_excluded: false,
@@ -84,12 +89,13 @@ impl Configuration {
         settings
     }
 
-    /// Unlike other settings they hold for one folder alone, as a build below it may be of another kind.
+    /// The commands for the build in a folder. Unlike other settings they are not inherited, since a nested build may
+    /// use another tool.
     pub fn commands(&self, folder: &Path) -> Commands {
         self.files.get(&folder.join(FILE_NAME)).map(|file| file.commands().clone()).unwrap_or_default()
     }
 
-    /// The files with something wrong in them. One in an excluded folder may be anything, such as a test's fixture.
+    /// The settings files that have problems. Files in excluded folders are skipped, since they may be test fixtures.
     pub fn faulty_files(&self) -> impl Iterator<Item = &SettingsFile> {
         let is_excluded = |file: &SettingsFile| {
             let outer = self.above(&file.path).filter(|outer| outer.path != file.path);
@@ -98,7 +104,7 @@ impl Configuration {
         self.files.values().map(|file| &**file).filter(move |file| !file.problems.is_empty() && !is_excluded(file))
     }
 
-    /// The outermost first.
+    /// The settings files in the folders above a path, outermost first.
     fn above(&self, path: &Path) -> impl Iterator<Item = &SettingsFile> {
         let folders = path.ancestors().skip(1).take_while(|_| !self.files.is_empty());
         let files: Vec<_> = folders.filter_map(|folder| self.files.get(&folder.join(FILE_NAME))).collect();

@@ -1,4 +1,4 @@
-//! The patterns for paths and for names that settings may hold.
+//! The path patterns and name patterns that settings may contain.
 
 use std::path::Path;
 
@@ -7,17 +7,17 @@ use toml::Spanned;
 
 use super::Problem;
 
-/// Files below a folder.
+/// A set of files below a folder, described by `.gitignore` patterns.
 #[derive(Debug)]
 pub struct Paths(Gitignore);
 
 impl Paths {
-    /// As in `.gitignore`, where a bare name matches at any depth.
+    /// Compiles patterns in which a bare name matches at any depth, as in `.gitignore`.
     pub fn anywhere(folder: &Path, patterns: &[Spanned<String>], problems: &mut Vec<Problem>) -> Self {
         Paths::new(folder, patterns, false, problems)
     }
 
-    /// Each pattern starts at the folder.
+    /// Compiles patterns that are all anchored at the folder.
     pub fn from_top(folder: &Path, patterns: &[Spanned<String>], problems: &mut Vec<Problem>) -> Self {
         Paths::new(folder, patterns, true, problems)
     }
@@ -38,14 +38,16 @@ impl Paths {
         }))
     }
 
-    /// None if no pattern speaks of the file, and false if one with `!` does. It must lie below the folder.
+    /// Whether a file below the folder is in the set: `Some(false)` if a `!` pattern matches it, and `None` if no
+    /// pattern does.
     pub fn holds(&self, file: &Path) -> Option<bool> {
         let found = self.0.matched_path_or_any_parents(file, false);
         (!found.is_none()).then(|| found.is_ignore())
     }
 }
 
-/// The line of a `.gitignore` for a pattern. Those that could never match are refused, since nothing else would tell.
+/// Converts a pattern to a `.gitignore` line. A pattern that could never match is an error, since it would otherwise
+/// fail silently.
 fn line(pattern: &str, is_anchored: bool) -> Result<String, String> {
     let pattern = pattern.trim();
     let (negation, path) = pattern.strip_prefix('!').map_or(("", pattern), |path| ("!", path));
@@ -79,6 +81,7 @@ pub fn names(pattern: &str, callee: &str) -> bool {
     pattern.rsplit('.').all(|wanted| words.next().is_some_and(|word| fits(wanted, word)))
 }
 
+/// Whether a word matches a pattern in which `*` stands for any characters.
 fn fits(pattern: &str, word: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else { return pattern == word };
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));

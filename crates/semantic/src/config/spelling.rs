@@ -1,11 +1,11 @@
-//! What a user may have meant.
+//! Suggests the right spelling for an unknown name.
 
 use itertools::Itertools;
 
-/// A longer list is not worth reading in a message.
+/// The largest number of valid names that a message lists.
 const MAX_LISTED: usize = 8;
 
-/// Says that there is no such `thing`, and names the nearest right spelling.
+/// The message for an unknown name, such as "There is no rule `slep`. Did you mean `sleep`?".
 pub fn unknown<'a>(thing: &str, written: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known = known.into_iter().collect_vec();
     let plain = |word: &str| word.to_lowercase().replace(['-', '_', ' '], "");

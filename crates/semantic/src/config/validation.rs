@@ -1,4 +1,5 @@
-//! Checks a file against the schema. Deserialising would stop at the first fault, and could not say what was meant.
+//! Validates a settings file against the schema. Plain deserialization would stop at the first error, and could not
+//! suggest a correction.
 
 use serde_json::Value;
 use toml::Spanned;
@@ -6,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Problem, unknown};
 
-/// Takes the entries that are wrong out of a file, and says what is wrong with each.
+/// Removes the invalid entries from a parsed file, and returns a problem for each.
 pub fn prune(file: &mut DeTable, schema: &Value) -> Vec<Problem> {
     let mut checker = Checker { root: schema, problems: Vec::new() };
     checker.table(file, schema, "");
@@ -49,7 +50,8 @@ impl Checker<'_> {
             }
             (DeValue::Integer(number), Some("integer")) => {
                 let number = u32::from_str_radix(number.as_str(), number.radix()).map_err(|_| wrong())?;
-                let (least, most) = (schema["minimum"].as_u64(), schema["maximum"].as_u64());
+                let least = schema["minimum"].as_u64();
+                let most = schema["maximum"].as_u64();
                 if !(least.unwrap_or(0)..=most.unwrap_or(u64::MAX)).contains(&number.into()) {
                     return Err(wrong());
                 }

@@ -1,19 +1,21 @@
-//! A function's branches, and which of them never ran. Tools count lines, so the code's own shape tells the rest.
+//! Lists a file's branches, and finds those that never ran. Tools mostly count lines, so the structure of the code is
+//! used to map the counts to branches.
 
 use lacuna_ir::{BinaryOp, FileIr, FuncId, Node, NodeId, Share};
 
 use super::{Measured, Reading};
 use crate::cases::always_leaves;
 
+/// One way through a branching statement.
 #[derive(Clone, Copy, Debug)]
 pub struct Branch {
-    /// The named function that it stands in.
+    /// The named function that contains the branch.
     pub function: FuncId,
-    /// The `if`, the switch, the loop or the `try`.
+    /// The branching statement: an `if`, a switch, a loop or a `try`.
     pub fork: NodeId,
-    /// Where it is reported: the condition, the label, or the branch itself.
+    /// The node at which to report: the condition, the label, or the branch itself.
     pub at: NodeId,
-    /// What runs if it is taken. None for an `else` that is not written, and leads to nothing of its own.
+    /// The code that runs if the branch is taken, or `None` for an implicit `else` that has no code of its own.
     pub code: Option<NodeId>,
     pub way: Way,
 }
@@ -22,14 +24,14 @@ pub struct Branch {
 pub enum Way {
     True,
     False,
-    /// One of those two, and the report does not tell which.
+    /// One outcome of a condition was missed, but the report does not say which.
     Either,
     Arm,
     Loop,
     Catch,
 }
 
-/// Those in the named functions of a file, and in their lambdas.
+/// The branches in a file's named functions, including those in their lambdas.
 pub fn all_branches(code: &FileIr) -> Vec<Branch> {
     let mut found = Vec::new();
     for fork in code.node_ids() {
@@ -63,7 +65,7 @@ pub fn all_branches(code: &FileIr) -> Vec<Branch> {
     found
 }
 
-/// The statement after this one.
+/// The statement that follows `statement`, also past the end of a nested block.
 fn following(code: &FileIr, statement: NodeId) -> Option<NodeId> {
     let block = code.parent(statement)?;
     let Node::Block(statements) = &code[block] else { return None };
@@ -73,7 +75,8 @@ fn following(code: &FileIr, statement: NodeId) -> Option<NodeId> {
 }
 
 impl<'a> Measured<'a> {
-    /// Those whose fork ran, by a fresh report, with its tool.
+    /// The branches that were never taken although their branching statement ran, each with the name of the tool whose
+    /// fresh report shows it.
     pub fn uncovered_branches(&self) -> Vec<(Branch, &'static str)> {
         let Some(fresh) = self.fresh(false) else { return Vec::new() };
         let is_certain =
@@ -83,12 +86,13 @@ impl<'a> Measured<'a> {
         missed.into_iter().map(|branch| (branch, fresh.measurement().tool)).collect()
     }
 
+    /// Returns the branch if the report shows that its statement ran and that the branch was not taken.
     fn if_uncovered(&self, fresh: &Reading<'a>, branch: Branch) -> Option<Branch> {
         let misses_heads = fresh.measurement().habits.misses_block_heads;
         if misses_heads && branch.code.is_some_and(|code| self.starts_with_block_head(code)) {
             return None;
         }
-        // Where a fork's own line cannot tell whether it ran, the line before it does.
+        // If the tool does not count the line that opens a block, the line before shows whether the statement ran.
         let (first, last) = self.lines_of(self.spans[branch.fork]).into_inner();
         let fork = self.lines.range(first.saturating_sub(misses_heads.into())..=last);
         if !fork.clone().any(|(_, count)| count.ran) || self.is_idle(branch.fork) {
@@ -96,22 +100,22 @@ impl<'a> Measured<'a> {
         }
         let Node::If { condition, then, otherwise } = self.code[branch.fork] else {
             let code = branch.code?;
-            return (self.is_unrun(code) && !self.may_have_thrown(fresh, code)).then_some(branch);
+            return (self.did_not_run(code) && !self.may_have_thrown(fresh, code)).then_some(branch);
         };
         let head = self.lines_of(self.spans[condition]);
         let taken: Share = self.lines.range(head.clone()).map(|(_, count)| count.branches).sum();
         if taken.total > 0 && taken.missed() == 0 && fresh.measurement().habits.misses_throws {
             return None;
         }
-        if let Some(code) = branch.code.filter(|&code| self.is_unrun(code)) {
+        if let Some(code) = branch.code.filter(|&code| self.did_not_run(code)) {
             return (branch.way == Way::True || !self.may_have_thrown(fresh, code)).then_some(branch);
         }
-        // Only the count of branches is left to tell, if all of them are this condition's.
+        // Lines did not decide it, so use the branch counts, provided that they all belong to this condition.
         let is_alone = || {
             let forks = all_forks(self.code, self.code[branch.function].body);
             forks.filter(|&fork| head.contains(self.lines_of(self.spans[fork]).start())).all(|fork| fork == branch.fork)
         };
-        let is_one_sided = taken == (Share { covered: 1, total: 2 }) && !self.is_unrun(then) && is_alone();
+        let is_one_sided = taken == (Share { covered: 1, total: 2 }) && !self.did_not_run(then) && is_alone();
         if branch.way == Way::True || !is_one_sided {
             return None;
         }
@@ -129,13 +133,13 @@ impl<'a> Measured<'a> {
         code.split(comment_marker).next().is_some_and(|code| code.trim_end().ends_with('{'))
     }
 
-    fn is_unrun(&self, node: NodeId) -> bool {
+    fn did_not_run(&self, node: NodeId) -> bool {
         let counts = self.lines.range(self.lines_of(self.contents(node)));
         counts.map(|(_, count)| count.ran).max() == Some(false) || self.is_idle(node)
     }
 }
 
-/// All that a tool may count branches for.
+/// The nodes in a body for which a tool may count branches.
 fn all_forks(code: &FileIr, body: Option<NodeId>) -> impl Iterator<Item = NodeId> {
     body.into_iter().flat_map(|body| code.deep_descendants(body)).filter(|&node| match code[node] {
         Node::Binary { op, .. } => matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce),

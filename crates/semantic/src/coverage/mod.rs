@@ -1,7 +1,7 @@
-//! What reports of real runs say about one file.
+//! Interprets the coverage and mutation reports of real test runs for one file.
 //!
-//! A stale report counts for nothing. A fresh one can show that code ran, and if the run was whole, that it did not:
-//! `docs/evidence.md`.
+//! A stale report is ignored. A current report can show that code ran, and if the run included all tests, that code did
+//! not run. `docs/evidence.md` explains the rules to users.
 
 mod branches;
 mod mutants;
@@ -23,41 +23,45 @@ use lacuna_ir::{
 use crate::index::Index;
 use crate::resolve::{MeasuredModule, ReportBinding, Resolver};
 
+/// What the reports say about one file.
 pub struct Measured<'a> {
     resolver: &'a Resolver<'a>,
     index: &'a Index,
     file: FileId,
     code: &'a FileIr,
     spans: &'a Spans,
-    /// Those that are not stale, the newest first.
+    /// The reports that are not stale, newest first.
     readings: Vec<Reading<'a>>,
     /// The tool of the newest stale report.
     stale_tool: Option<&'static str>,
     text: OnceCell<LineIndex<'a>>,
-    /// What the readings say together.
+    /// The line counts of all current reports, merged.
     lines: BTreeMap<u32, LineCount>,
 }
 
+/// One current report, as it applies to this file.
 struct Reading<'a> {
     binding: &'a ReportBinding,
     standing: Freshness,
-    unseen: OnceCell<unseen::Search<'a>>,
+    unseen: OnceCell<unseen::UnseenTestSearch<'a>>,
 }
 
+/// How far a report can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Freshness {
     /// A source or a test of the module has been changed, added or deleted since.
     Stale,
     /// Many of the module's tests did not run.
     Partial,
+    /// The report is current and comes from a full run.
     Fresh,
 }
 
-/// On what the judgement of a function rests.
+/// The report on which the verdict about a function is based.
 pub struct Basis {
     pub tool: &'static str,
     pub standing: Freshness,
-    /// None if the report does not tell.
+    /// Whether the function ran, or `None` if the report does not show it.
     pub has_run: Option<bool>,
 }
 
@@ -74,7 +78,8 @@ impl<'a> Measured<'a> {
         Measured { stale_tool, ..Self::with(resolver, index, file, current.into_iter().map(reading).collect()) }
     }
 
-    /// By one report of an unchanged module alone, and without its lines merged, which only branches need.
+    /// A cheap view of a file through just one report, whose module must be unchanged. Line counts are not merged, so
+    /// it cannot answer questions about branches.
     fn by_report(resolver: &'a Resolver<'a>, index: &'a Index, module: &MeasuredModule, file: FileId) -> Option<Self> {
         let is_this = |binding: &&ReportBinding| std::ptr::eq(binding.report(), &*module.report);
         let binding = resolver.program.reports_on(file).iter().find(is_this)?;
@@ -91,11 +96,12 @@ impl<'a> Measured<'a> {
                 merged.branches = count.branches;
             }
         }
-        let (code, spans) = (resolver.code(file), resolver.program.spans(file));
+        let code = resolver.code(file);
+        let spans = resolver.program.spans(file);
         Measured { resolver, index, file, code, spans, readings, stale_tool: None, text: OnceCell::new(), lines }
     }
 
-    /// By the reports where they are certain, and else by reach.
+    /// Whether a function is untested. Reports decide where they are certain, and the call graph decides otherwise.
     pub fn is_untested(&self, function: FuncId) -> bool {
         match self.index.is_reached(self.file.at(function)) {
             true => self.never_ran(function).is_some(),
@@ -104,7 +110,7 @@ impl<'a> Measured<'a> {
     }
 
     pub fn has_run(&self, function: FuncId) -> bool {
-        self.readings.iter().any(|reading| self.count_of(reading, function) == Some(true))
+        self.readings.iter().any(|reading| self.shows_as_run(reading, function) == Some(true))
     }
 
     /// Whether the line on which a statement starts has run, with every branch on it.
@@ -115,10 +121,10 @@ impl<'a> Measured<'a> {
             && !self.is_idle(node)
     }
 
-    /// The tool by which a function certainly never ran.
+    /// The name of the tool whose report proves that a function never ran, if there is one.
     pub fn never_ran(&self, function: FuncId) -> Option<&'static str> {
         let fresh = self.fresh(false)?;
-        let is_certain = self.count_of(fresh, function) == Some(false)
+        let is_certain = self.shows_as_run(fresh, function) == Some(false)
             && !self.has_run(function)
             && !self.may_run_unseen(fresh, function)
             && self.is_missed_by_all_tests(fresh, function);
@@ -126,7 +132,7 @@ impl<'a> Measured<'a> {
     }
 
     pub fn basis(&self, function: FuncId) -> Option<Basis> {
-        let ran = self.readings.iter().find(|reading| self.count_of(reading, function) == Some(true));
+        let ran = self.readings.iter().find(|reading| self.shows_as_run(reading, function) == Some(true));
         let Some(reading) = self.fresh(false).or(ran).or(self.readings.first()) else {
             return Some(Basis { tool: self.stale_tool?, standing: Freshness::Stale, has_run: None });
         };
@@ -134,31 +140,36 @@ impl<'a> Measured<'a> {
         Some(Basis { tool: reading.measurement().tool, standing: reading.standing, has_run })
     }
 
-    /// None unless a report is fresh.
+    /// The file's coverage, or `None` unless a coverage report is fresh.
     pub fn coverage(self) -> Option<FileCoverage> {
         let fresh = self.fresh(false)?;
-        let (tool, statements) = (fresh.measurement().tool, fresh.binding.counts().statements);
+        let tool = fresh.measurement().tool;
+        let statements = fresh.binding.counts().statements;
         let lines = statements.unwrap_or_else(|| self.lines.values().map(|count| Share::of(count.ran)).sum());
         let branches = self.lines.values().map(|count| count.branches).sum();
         Some(FileCoverage { tool, lines, branches, by_line: self.lines })
     }
 
+    /// The newest fresh mutation report or coverage report.
     fn fresh(&self, is_mutation: bool) -> Option<&Reading<'a>> {
         self.readings.iter().find(|reading| reading.is_fresh(is_mutation))
     }
 
-    /// Whether one report shows a function as run.
-    fn count_of(&self, reading: &Reading, function: FuncId) -> Option<bool> {
-        let (counts, declared) = (reading.binding.counts(), &self.code[function]);
+    /// Whether one report shows that a function ran, or `None` if it does not tell.
+    fn shows_as_run(&self, reading: &Reading, function: FuncId) -> Option<bool> {
+        let counts = reading.binding.counts();
+        let declared = &self.code[function];
         let is_named = |it: &&FunctionCount| declared.name == it.name || declared.other_name == Some(sym(&it.name));
         let body = declared.body?;
         let ran = match reading.measurement().is_mutation {
             true => self.count_by_mutants(counts, function),
             false => {
-                let (name, whole) = (self.spans[function].name, self.spans[function].whole);
-                let (all, head) = (self.lines_of(whole.cover(name)), self.lines_of(name));
+                let name = self.spans[function].name;
+                let whole = self.spans[function].whole;
+                let all = self.lines_of(whole.cover(name));
+                let head = self.lines_of(name);
                 let named = counts.functions.iter().filter(is_named).filter(|count| all.contains(&count.line));
-                // A script's functions are often listed under made-up names.
+                // JavaScript tools often list functions under made-up names such as `(anonymous_1)`.
                 let unnamed = || counts.functions.iter().filter(|count| head.contains(&count.line)).exactly_one().ok();
                 let is_script = reading.measurement().habits.measures_scripts;
                 let by_lines = || {
@@ -176,7 +187,7 @@ impl<'a> Measured<'a> {
         (ran || !is_hidden()).then_some(ran)
     }
 
-    /// Whether some code may have run although the tool says no, since its first call threw.
+    /// Whether code may have run although the report says that it did not. JaCoCo misses code whose first call throws.
     fn may_have_thrown(&self, reading: &Reading, node: NodeId) -> bool {
         let first = if let Node::Block(statements) = &self.code[node] { statements.first() } else { Some(&node) };
         let calls = |&statement: &NodeId| {
@@ -190,7 +201,7 @@ impl<'a> Measured<'a> {
             && (self.index.is_expected_to_fail(function) || self.is_called_in_try(function))
     }
 
-    /// Then no test sees what it throws.
+    /// Whether a caller catches the function's exceptions, so that it can throw without any test expecting it.
     fn is_called_in_try(&self, function: FuncKey) -> bool {
         self.index.callers(function).iter().filter_map(|caller| caller.call).any(|call| {
             let code = self.resolver.code(call.file);
@@ -199,14 +210,15 @@ impl<'a> Measured<'a> {
         })
     }
 
-    /// Whether a statement or a branch starts here that never ran, perhaps beside others that did.
+    /// Whether the reports list a statement or branch at this exact position as never run. Other code on its line may
+    /// have run.
     fn is_idle(&self, node: NodeId) -> bool {
         let start = self.text().position(self.contents(node).start, Unit::Utf16);
         let mut telling = self.readings.iter().filter(|it| !it.binding.counts().idle.is_empty());
         telling.clone().next().is_some() && telling.all(|reading| reading.binding.counts().idle.contains(&start))
     }
 
-    /// A block without its braces, which share their lines with other code.
+    /// The span of a block without its braces, which share their lines with other code.
     fn contents(&self, node: NodeId) -> Span {
         let parts = if let Node::Block(statements) = &self.code[node] { &statements[..] } else { &[] };
         parts.iter().map(|&part| self.contents(part)).reduce(Span::cover).unwrap_or(self.spans[node])
@@ -222,19 +234,20 @@ impl<'a> Measured<'a> {
     }
 }
 
+/// Whether the code or tests of a report's module have changed since the report was written.
 fn is_stale(resolver: &Resolver, index: &Index, binding: &ReportBinding) -> bool {
     let module = &*binding.module;
     if !binding.is_current(resolver.program) || !module.is_unchanged(resolver.program) {
         return true;
     }
-    // What left a folder is taken to be a test if code has run that no test leads to any more.
-    let has_orphan = |file: FileId| {
+    // A file may have been deleted. Assume that it was a test if the report shows code as run that no test reaches now.
+    let has_run_unreached_code = |file: FileId| {
         let Some(measured) = Measured::by_report(resolver, index, module, file) else { return false };
         let written = measured.code.function_ids().filter(|&function| measured.code[function].is_written());
         let mut unreached = written.filter(|&function| !index.is_reached(file.at(function)));
         unreached.any(|function| measured.has_run(function))
     };
-    module.may_have_lost_a_file && *module.has_orphaned_code.get_or_init(|| module.files().any(has_orphan))
+    module.may_have_lost_a_file && *module.has_orphaned_code.get_or_init(|| module.files().any(has_run_unreached_code))
 }
 
 impl<'a> Reading<'a> {

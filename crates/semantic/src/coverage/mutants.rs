@@ -1,4 +1,4 @@
-//! Where in the code a mutant is, and which test it lacks.
+//! Locates a mutation report's mutants in the code, and describes the test that would kill each survivor.
 
 use itertools::Itertools;
 use lacuna_ir::text::{Span, Unit, excerpt};
@@ -7,12 +7,12 @@ use lacuna_ir::{FileReport, FuncId, Mutant, MutantChange, MutantStatus, Mutation
 use super::Measured;
 
 impl Measured<'_> {
-    /// Those of the newest fresh mutation run.
+    /// The file's mutants in the newest fresh mutation report.
     pub fn mutants(&self) -> &[Mutant] {
         self.fresh(true).map_or(&[], |fresh| &fresh.binding.counts().mutants)
     }
 
-    /// Each with the node that was changed, or else one near it.
+    /// The surviving mutants, each with the mutated node or a node near it.
     pub fn survivors(&self) -> Vec<(Survivor, Option<NodeId>)> {
         let Some(fresh) = self.fresh(true) else { return Vec::new() };
         let survivor = |mutant: &Mutant| {
@@ -37,7 +37,7 @@ impl Measured<'_> {
     pub(super) fn count_by_mutants(&self, counts: &FileReport, function: FuncId) -> Option<bool> {
         let lines = self.lines_of(self.spans[self.code[function].body?]);
         let own = counts.mutants.iter().filter(|it| lines.contains(&it.line) && it.fate != MutantStatus::Inconclusive);
-        // Stryker also replaces a whole function, which is run by declaring it.
+        // Stryker also replaces whole functions. Such a mutant is covered by merely declaring the function.
         let is_inside = |mutant: &&Mutant| {
             let body = self.code[function].body.map(|body| self.spans[body]);
             mutant.range.is_none() || self.place(mutant).zip(body).is_some_and(|((span, _), body)| body.contains(span))
@@ -45,7 +45,8 @@ impl Measured<'_> {
         own.filter(is_inside).map(|mutant| mutant.fate != MutantStatus::Uncovered).max()
     }
 
-    /// Of a mutant with only a line: the one node there that such a mutation fits, or else the line's text.
+    /// The span and node of a mutant. If the report gives only a line, this is the only node on it that suits the kind
+    /// of mutation, or else the whole line.
     fn place(&self, mutant: &Mutant) -> Option<(Span, Option<NodeId>)> {
         let text = self.text();
         if let Some((start, end)) = mutant.range {
@@ -64,6 +65,7 @@ impl Measured<'_> {
         (!code.trim().is_empty()).then(|| (Span { start, end: start + code.trim().len() as u32 }, None))
     }
 
+    /// The node that a mutation of this kind would change, if `node` suits that kind.
     fn fit(&self, kind: MutationKind, node: NodeId) -> Option<NodeId> {
         let is_statement = || self.code.parent(node).is_some_and(|parent| matches!(self.code[parent], Node::Block(_)));
         match (kind, &self.code[node]) {
@@ -82,6 +84,7 @@ impl Measured<'_> {
         around.max_by_key(|&id| (self.spans[id].whole.contains(span), self.spans[id].whole.start))
     }
 
+    /// Describes the test that would kill a mutant.
     fn needs(&self, mutant: &Mutant, span: Span, node: Option<NodeId>) -> String {
         let code = self.quote(span);
         let replacement = if let MutantChange::Replacement(new) = &mutant.change { new.as_str() } else { "" };

@@ -1,5 +1,7 @@
-//! The tests that a report does not count: those that did not run, and those beyond its tool's sight. No format says
-//! which tests ran, so it is mostly inferred: a test did not run if a function that it always calls did not.
+//! Finds the tests that a report does not count: those that did not run, and those that its tool cannot see.
+//!
+//! Coverage formats do not list the tests that ran, so this is mostly inferred: a test did not run if a function that
+//! it always calls did not.
 
 use std::cell::{OnceCell, RefCell};
 
@@ -12,16 +14,17 @@ use super::{Measured, Reading};
 use crate::index::{Evidence, Index, Searched};
 use crate::resolve::{Callee, MeasuredModule, Resolver};
 
-/// A run is of a part if one in this many test files is absent. A whole run may leave out a few, say of integration.
+/// A run is partial if at least one in this number of test files is absent. A full run may still leave out a few files,
+/// such as integration tests.
 const PARTIAL_FROM: usize = 3;
 
-/// For one report and one file.
-pub struct Search<'a> {
+/// The cached search for uncounted tests, for one report and one file.
+pub struct UnseenTestSearch<'a> {
     absent: Option<&'a FxHashSet<FileId>>,
     searched: RefCell<Searched>,
 }
 
-/// None if the run was of a part.
+/// The test files that were not part of a report's run, or `None` if so many are absent that the run was partial.
 pub fn absent_tests<'m>(
     resolver: &Resolver,
     index: &Index,
@@ -31,9 +34,10 @@ pub fn absent_tests<'m>(
         if module.report.is_own {
             return Some(FxHashSet::default());
         }
-        let judge = Judge { resolver, index, module, evidence: OnceCell::new() };
-        let tests = module.files().filter(|&file| !index.suite(file).tests.is_empty() && judge.is_in_sight(file));
-        let (absent, present): (Vec<_>, Vec<_>) = tests.partition(|&file| judge.is_absent(file));
+        let check = AbsenceCheck { resolver, index, module, evidence: OnceCell::new() };
+        let tests =
+            module.files().filter(|&file| !index.suite(file).tests.is_empty() && check.is_visible_to_tool(file));
+        let (absent, present): (Vec<_>, Vec<_>) = tests.partition(|&file| check.is_absent(file));
         let is_whole = absent.is_empty() || absent.len() * PARTIAL_FROM < absent.len() + present.len();
         is_whole.then(|| absent.into_iter().collect())
     };
@@ -43,8 +47,9 @@ pub fn absent_tests<'m>(
 impl<'a> Measured<'a> {
     /// Whether a test that the report does not count reaches a function.
     pub(super) fn may_run_unseen(&self, reading: &Reading<'a>, function: FuncId) -> bool {
-        let (program, report) = (self.resolver.program, reading.binding.report());
-        let Search { absent, searched } = reading.unseen.get_or_init(|| Search {
+        let program = self.resolver.program;
+        let report = reading.binding.report();
+        let UnseenTestSearch { absent, searched } = reading.unseen.get_or_init(|| UnseenTestSearch {
             absent: absent_tests(self.resolver, self.index, &reading.binding.module),
             searched: RefCell::default(),
         });
@@ -58,15 +63,17 @@ impl<'a> Measured<'a> {
     }
 }
 
-struct Judge<'a> {
+/// Decides which test files were absent from one report's run.
+struct AbsenceCheck<'a> {
     resolver: &'a Resolver<'a>,
     index: &'a Index,
     module: &'a MeasuredModule,
     evidence: OnceCell<Evidence<'a>>,
 }
 
-impl Judge<'_> {
-    fn is_in_sight(&self, test: FileId) -> bool {
+impl AbsenceCheck<'_> {
+    /// Whether the tool could have recorded a test file's effects. By default, Go measures only the test's own package.
+    fn is_visible_to_tool(&self, test: FileId) -> bool {
         let program = self.resolver.program;
         let folder = |file: FileId| program.source(file).path.parent();
         !self.module.report.measurement.habits.sees_own_folder_only
@@ -84,8 +91,10 @@ impl Judge<'_> {
             && (self.is_unlisted(file) || live.any(|test| self.did_not_run(file.at(test.body))))
     }
 
+    /// Whether the report lists the tests that ran, and a file is missing from that list.
     fn is_unlisted(&self, file: FileId) -> bool {
-        let (listed, source) = (&self.module.report.measurement.tests, self.resolver.program.source(file));
+        let listed = &self.module.report.measurement.tests;
+        let source = self.resolver.program.source(file);
         let code = &source.facts.code;
         let classes =
             code.types.iter().filter(|ty| ty.parent == Parent::TOP_LEVEL && !ty.name.is_empty()).collect_vec();
@@ -97,8 +106,10 @@ impl Judge<'_> {
         !listed.is_empty() && !listed.iter().any(names) && !classes.iter().any(is_base)
     }
 
+    /// Whether a test unconditionally calls a production function that the report shows as never run.
     fn did_not_run(&self, test: FuncKey) -> bool {
-        let (program, code) = (self.resolver.program, self.resolver.code(test.file));
+        let program = self.resolver.program;
+        let code = self.resolver.code(test.file);
         let is_fork = |node: NodeId| match code[node] {
             Node::Binary { op, .. } => matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce),
             Node::Match { .. } | Node::Loop { .. } | Node::Each { .. } | Node::Catch { .. } => true,
@@ -127,13 +138,13 @@ impl Judge<'_> {
             self.evidence.get_or_init(|| Evidence::new(program, self.index)).called_by(test).contains(callee)
         };
         let habits = self.module.report.measurement.habits;
-        let is_in_sight = |callee: &FuncKey| {
+        let is_visible_to_tool = |callee: &FuncKey| {
             !habits.sees_own_folder_only
                 || program.source(callee.file).path.parent() == program.source(test.file).path.parent()
         };
-        calls.filter_map(callee).unique().filter(is_own).filter(is_in_sight).any(|callee| {
+        calls.filter_map(callee).unique().filter(is_own).filter(is_visible_to_tool).any(|callee| {
             let is_idle = match self.measured(callee.file) {
-                Some(measured) => measured.count_of(&measured.readings[0], callee.id) == Some(false),
+                Some(measured) => measured.shows_as_run(&measured.readings[0], callee.id) == Some(false),
                 None => habits.measures_scripts,
             };
             is_idle && is_unmocked(&callee)

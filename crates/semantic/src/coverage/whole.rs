@@ -1,7 +1,7 @@
-//! Whether a report's "never ran" would still stand after a run of all tests.
+//! Checks that a report's "never ran" would still hold after a run of all tests.
 //!
-//! A run of one test leaves a report that looks like any other. So a finding needs one of two proofs: the tests' own
-//! values cannot lead to the code, or every test that may lead there is known to have run.
+//! A run of a single test leaves a report that looks like any other. So a finding needs one of two proofs: the values
+//! that the tests pass cannot lead to the code, or every test that may lead there is known to have run.
 
 use itertools::Itertools;
 use lacuna_ir::{FileId, FuncId, FuncKey, Node, NodeKey};
@@ -13,17 +13,18 @@ use crate::eval::Evaluator;
 use crate::index::Index;
 use crate::resolve::{Callee, MeasuredModule, Resolver};
 
-/// People narrow a run to one test or to one file. A run with this many tests of a file, or this many files, is taken
-/// to be narrowed in neither way.
+/// People narrow a run to one test or one file. A run with at least this number of tests from a file, or of files, is
+/// assumed not to be narrowed in that way.
 const SEVERAL: usize = 2;
 
-/// How many functions that never ran may lie between a function and the guard that keeps tests from it.
+/// The longest chain of never-run callers that is followed to find the guard that keeps tests from a function.
 const MAX_CALL_DEPTH: usize = 3;
 
+/// The tests that are known to have run, by file.
 type ProvenTests = FxHashMap<FileId, FxHashSet<FuncId>>;
 
 impl Measured<'_> {
-    /// Those of the branches that no test would take, whether it was part of the run or not.
+    /// Keeps only the branches that no test would take, whether or not that test was part of the run.
     pub(super) fn missed_by_all_tests(&self, reading: &Reading, mut branches: Vec<Branch>) -> Vec<Branch> {
         if reading.binding.report().is_own || branches.is_empty() {
             return branches;
@@ -34,7 +35,7 @@ impl Measured<'_> {
         branches
     }
 
-    /// The same for a function that never ran.
+    /// Whether no test would run a function that the report shows as never run.
     pub(super) fn is_missed_by_all_tests(&self, reading: &Reading, function: FuncId) -> bool {
         if reading.binding.report().is_own || !self.index.is_reached(self.file.at(function)) {
             return true;
@@ -72,7 +73,7 @@ impl Measured<'_> {
         let mut result = Arrival::Never;
         for caller in self.index.callers(callee) {
             let has_run = Measured::by_report(self.resolver, self.index, module, caller.function.file)
-                .and_then(|measured| measured.count_of(&measured.readings[0], caller.function.id));
+                .and_then(|measured| measured.shows_as_run(&measured.readings[0], caller.function.id));
             let at_call = caller.call.map_or(Arrival::Unknown, |call| coverage.arrival_at(call));
             let arrival = match (at_call, has_run) {
                 (Arrival::Never, _) => Arrival::Never,
@@ -107,7 +108,8 @@ impl Measured<'_> {
     }
 }
 
-/// A test has run if the build's results count all tests of its class, or if it alone leads to a function that ran.
+/// Finds tests that certainly ran: the build's results count all tests of their class, or they are the only test that
+/// reaches a function which ran.
 fn proven_tests(resolver: &Resolver, index: &Index, module: &MeasuredModule) -> ProvenTests {
     let mut proven = counted_tests(resolver, index, module);
     for file in module.files() {
@@ -116,7 +118,7 @@ fn proven_tests(resolver: &Resolver, index: &Index, module: &MeasuredModule) -> 
             if proven.len() >= SEVERAL {
                 return proven;
             }
-            if measured.count_of(&measured.readings[0], function) != Some(true) {
+            if measured.shows_as_run(&measured.readings[0], function) != Some(true) {
                 continue;
             }
             let Ok(start) = index.starts_leading_to(file.at(function)).exactly_one() else { continue };
@@ -128,6 +130,7 @@ fn proven_tests(resolver: &Resolver, index: &Index, module: &MeasuredModule) -> 
     proven
 }
 
+/// The tests of the files for which the build's results count every test.
 fn counted_tests(resolver: &Resolver, index: &Index, module: &MeasuredModule) -> ProvenTests {
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     for (class, count) in &module.report.measurement.test_counts {

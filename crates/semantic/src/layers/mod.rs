@@ -1,8 +1,8 @@
-//! Tells the layer of a class, or of a file's top-level functions.
+//! Classifies a class, or a file's top-level functions, into an architectural layer such as controller or repository.
 //!
-//! The surest sign decides: an annotation on the class, its routes, a library's supertype, its name, an annotation on a
-//! method, the libraries that it uses, the names of its file and folder, and last that it holds nothing but
-//! collaborators.
+//! The strongest evidence decides. In order, that is: an annotation on the class, its routes, a library supertype, its
+//! name, an annotation on a method, the libraries that it uses, the names of its file and folder, and whether its
+//! fields are all collaborators.
 
 use heck::ToSnakeCase;
 use lacuna_ir::{
@@ -14,26 +14,32 @@ use crate::index::Index;
 use crate::resolve::{Callee, Resolver, Ty, alternatives, simple_name};
 
 pub fn of_type(resolver: &Resolver, index: &Index, ty: TypeKey) -> Layer {
-    let (judge, methods) = (Judge::new(resolver, ty.file), resolver.methods(ty));
-    judge
+    let classifier = LayerClassifier::new(resolver, ty.file);
+    let methods = resolver.methods(ty);
+    classifier
         .by_annotations(ty.file, &resolver[ty].annotations)
         .or_else(|| by_routes(resolver, index, &methods))
-        .or_else(|| judge.by_declaration(ty))
-        .or_else(|| judge.by_libraries(fields(resolver, ty), &methods))
-        .or_else(|| judge.by_place().filter(|_| has_behaviour(resolver, &methods)))
+        .or_else(|| classifier.by_declaration(ty))
+        .or_else(|| classifier.by_libraries(fields(resolver, ty), &methods))
+        .or_else(|| classifier.by_place().filter(|_| has_behaviour(resolver, &methods)))
         .or_else(|| holds_only_collaborators(resolver, ty).then_some(Layer::Service))
         .unwrap_or(Layer::Domain)
 }
 
-/// Whether a test of what holds a value of this type would put a mock in its place.
+/// Whether a type is a collaborator, which tests of the code that uses it would replace with a mock.
 pub fn is_collaborator(resolver: &Resolver, ty: TypeKey) -> bool {
-    let (judge, code, declared) = (Judge::new(resolver, ty.file), resolver.code(ty.file), &resolver[ty]);
-    let is_wired = |&annotation: &NodeId| matches!(code[annotation], Node::Annotation { target, .. } if code[target].last_name().is_some_and(|it| WIRED.contains(&&*it)));
+    let classifier = LayerClassifier::new(resolver, ty.file);
+    let code = resolver.code(ty.file);
+    let declared = &resolver[ty];
+    let is_wired = |&annotation: &NodeId| {
+        let Node::Annotation { target, .. } = code[annotation] else { return false };
+        code[target].last_name().is_some_and(|name| WIRED.contains(&name.as_str()))
+    };
     let is_function = |field: VarKey| matches!(resolver.var_ty(field), Ty::Signature(..));
     let is_other_layer = || {
-        judge
+        classifier
             .by_annotations(ty.file, &declared.annotations)
-            .or_else(|| judge.by_declaration(ty))
+            .or_else(|| classifier.by_declaration(ty))
             .is_some_and(|it| it != Layer::Domain)
     };
     match declared.kind {
@@ -50,11 +56,11 @@ pub fn is_collaborator(resolver: &Resolver, ty: TypeKey) -> bool {
 
 /// Whether a value of this type is a connection to a database, or the workspace's wrapper around one.
 pub fn is_database(resolver: &Resolver, file: FileId, ty: &Ty) -> bool {
-    let judge = Judge::new(resolver, file);
+    let classifier = LayerClassifier::new(resolver, file);
     let layer = match ty.core() {
-        Ty::Foreign(path, _) => judge.by_paths(&[path]),
+        Ty::Foreign(path, _) => classifier.by_paths(&[path]),
         Ty::Instance(wrapper, _) if ends_in(&resolver[wrapper].name, "db database connection pool") => return true,
-        Ty::Instance(wrapper, _) => judge.by_libraries(fields(resolver, wrapper), &[]),
+        Ty::Instance(wrapper, _) => classifier.by_libraries(fields(resolver, wrapper), &[]),
         _ => None,
     };
     layer == Some(Layer::Repository)
@@ -65,7 +71,8 @@ fn fields(resolver: &Resolver, ty: TypeKey) -> impl Iterator<Item = VarKey> {
     all.filter(|&field| !resolver[field].modifiers.contains(Modifiers::STATIC))
 }
 
-/// It has no data of its own, other than settings. A decorator, which holds its own kind, is no service.
+/// Whether a class has collaborators and no data of its own other than settings. A field of the class's own supertype,
+/// as in a decorator, does not count as a collaborator.
 fn holds_only_collaborators(resolver: &Resolver, ty: TypeKey) -> bool {
     let is_other = |field: &VarKey| {
         resolver
@@ -86,12 +93,13 @@ fn holds_only_collaborators(resolver: &Resolver, ty: TypeKey) -> bool {
 
 /// The layer of the functions of a file that belong to no type.
 pub fn of_file(resolver: &Resolver, index: &Index, file: FileId) -> Layer {
-    let (judge, code) = (Judge::new(resolver, file), resolver.code(file));
+    let classifier = LayerClassifier::new(resolver, file);
+    let code = resolver.code(file);
     let is_free = |&id: &FuncId| code.enclosing_type(id).is_none() && code.receiver_type(id).is_none();
     let functions: Vec<_> = code.function_ids().filter(is_free).map(|id| file.at(id)).collect();
     by_routes(resolver, index, &functions)
-        .or_else(|| judge.by_libraries([].into_iter(), &functions))
-        .or_else(|| judge.by_place())
+        .or_else(|| classifier.by_libraries([].into_iter(), &functions))
+        .or_else(|| classifier.by_place())
         .unwrap_or(Layer::Domain)
 }
 
@@ -102,17 +110,19 @@ pub fn of_function(resolver: &Resolver, index: &Index, function: FuncKey) -> Lay
     }
 }
 
-struct Judge<'a> {
+/// Matches the declarations of one file against its language's table of layer signs.
+struct LayerClassifier<'a> {
     resolver: &'a Resolver<'a>,
     file: FileId,
     table: &'static [Signs],
 }
 
-impl<'a> Judge<'a> {
+impl<'a> LayerClassifier<'a> {
     fn new(resolver: &'a Resolver<'a>, file: FileId) -> Self {
-        Judge { resolver, file, table: resolver.program.language(file).layers.signs }
+        LayerClassifier { resolver, file, table: resolver.program.language(file).layers.signs }
     }
 
+    /// The first layer in the table whose signs satisfy `shows`.
     fn first(&self, shows: impl Fn(&Signs) -> bool) -> Option<Layer> {
         self.table.iter().find(|signs| shows(signs)).map(|signs| signs.layer)
     }
@@ -123,7 +133,7 @@ impl<'a> Judge<'a> {
         self.first(|signs| names.iter().any(|name| lists(signs.annotations, name)))
     }
 
-    /// By its supertypes, its name and the annotations of its methods.
+    /// Classifies a type by its supertypes, its name and the annotations of its methods.
     fn by_declaration(&self, ty: TypeKey) -> Option<Layer> {
         let resolver = self.resolver;
         let supertypes = || resolver.foreign_supertypes(ty).into_iter().map(simple_name);
@@ -165,6 +175,7 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// Classifies by the name of the file or of its folder.
     fn by_place(&self) -> Option<Layer> {
         let path = &self.resolver.program.source(self.file).path;
         // A module that is called `billing-service` says nothing about its files.
@@ -178,7 +189,7 @@ fn by_routes(resolver: &Resolver, index: &Index, functions: &[FuncKey]) -> Optio
     functions.iter().any(declares).then_some(Layer::Controller)
 }
 
-/// The errors and the plain data that lie beside a service are not services.
+/// Whether a type has hand-written methods. The errors and plain data classes in a `service` folder are not services.
 fn has_behaviour(resolver: &Resolver, methods: &[FuncKey]) -> bool {
     methods.iter().any(|&method| resolver[method].is_written() && resolver[method].kind == FunctionKind::Named)
 }
@@ -187,6 +198,7 @@ fn by_name(name: &str) -> Option<Layer> {
     NAMES.iter().find(|row| ends_in(name, row.1)).map(|row| row.0)
 }
 
+/// Whether the last word of a name, in the singular and without `Impl`, is one of the space-separated `endings`.
 fn ends_in(name: &str, endings: &str) -> bool {
     let words = format!("_{}", name.to_snake_case());
     let words = words.trim_end_matches("_impl");

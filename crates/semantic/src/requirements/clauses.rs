@@ -1,4 +1,4 @@
-//! Given, When and Then in a line of text.
+//! Splits a line of text into Given, When and Then clauses.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use regex::Regex;
 
 const KEYWORDS: [&str; 5] = ["Given", "When", "Then", "And", "But"];
 
-/// Within a line, a small `when` or `then` starts a clause only after punctuation.
+/// Matches the start of the next clause within a line. A lowercase `when` or `then` counts only after punctuation.
 static NEXT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:[,;.]\s+(?<a>(?i:when|then))|[,;]?\s+(?<b>When|Then|WHEN|THEN|AND))[\s:]").expect("valid")
 });
@@ -16,9 +16,10 @@ pub fn keyword(word: &str) -> Option<&'static str> {
     KEYWORDS.into_iter().find(|keyword| keyword.eq_ignore_ascii_case(word.trim_end_matches([':', ','])))
 }
 
-/// None unless the text starts with a keyword.
+/// The clauses of a line. The result is empty unless the line starts with a keyword.
 pub fn of(text: &str) -> Vec<Clause> {
-    let (mut clauses, mut rest) = (Vec::new(), text);
+    let mut clauses = Vec::new();
+    let mut rest = text;
     while let Some((word, tail)) = rest.split_once(' ')
         && let Some(keyword) = keyword(word)
     {

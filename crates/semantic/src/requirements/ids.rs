@@ -1,14 +1,14 @@
-//! What an id looks like in a document.
+//! Recognizes requirement ids in a document.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Words in capitals, and then numbers: `REQ-12`, `PRICE-REQ-1.3`, `FR_2a`, `US-01-AC2`.
+/// The pattern of an id: uppercase words followed by numbers, as in `REQ-12`, `PRICE-REQ-1.3`, `FR_2a` and `US-01-AC2`.
 const ID: &str =
     r"[A-Z][A-Z0-9]*(?:(?:[-_.][A-Z0-9]+)*?[-_]|[A-Z]|(?:[-_.][A-Z0-9]+)*?[-_][A-Z]+)[0-9]+(?:[-.][0-9]+)*[a-z]?";
 
-/// Names that look like ids, and that a sentence or a heading may start with.
+/// The prefixes of standards such as `ISO-8601`, which look like ids and may start a sentence or heading.
 const STANDARDS: &str = "AES BASE CVE CWE ECMA ES HTML HTTP IEC IEEE IP IPV ISO JSR MD OAUTH RFC RSA SHA TLS UTF WCAG";
 
 static LEADING: LazyLock<Regex> = LazyLock::new(|| {
@@ -24,7 +24,8 @@ static WHOLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("^{ID}$")).
 pub struct Labelled<'t> {
     pub id: &'t str,
     pub rest: &'t str,
-    /// Punctuation or a capital sets it off, so that it is not just the subject of a sentence.
+    /// Whether punctuation or a capital letter separates the id from the text, so that the id is a label and not the
+    /// subject of a sentence.
     pub is_set_off: bool,
 }
 
@@ -33,22 +34,24 @@ pub fn is_id(text: &str) -> bool {
         && !STANDARDS.split(' ').any(|name| text.split(|it: char| !it.is_alphabetic()).next() == Some(name))
 }
 
+/// Finds an id at the start of a text, as in `REQ-12: Bulk discount`.
 pub fn leading(text: &str) -> Option<Labelled<'_>> {
     let found = LEADING.captures(text)?;
-    let (id, rest) = (found.name("id")?.as_str(), &text[found.get(0)?.end()..]);
+    let id = found.name("id")?.as_str();
+    let rest = &text[found.get(0)?.end()..];
     let is_set_off =
         !found["gap"].trim().is_empty() || !rest.starts_with(char::is_lowercase) || found["close"].contains(']');
     is_id(id).then_some(Labelled { id, rest, is_set_off })
 }
 
-/// As in `Bulk discount (PRICE-REQ-1.3)`.
+/// Finds an id in brackets at the end of a text, as in `Bulk discount (PRICE-REQ-1.3)`.
 pub fn trailing(text: &str) -> Option<Labelled<'_>> {
     let found = TRAILING.captures(text)?;
     let id = found.name("id")?.as_str();
     is_id(id).then_some(Labelled { id, rest: &text[..found.get(0)?.start()], is_set_off: true })
 }
 
-/// The words and the numbers: `PRICE-REQ-` and `1.3`.
+/// Splits an id into its words and its numbers, such as `PRICE-REQ-` and `1.3`.
 pub fn split(id: &str) -> (&str, &str) {
     let without_letter = id.trim_end_matches(|it: char| it.is_ascii_lowercase());
     let words = without_letter.trim_end_matches(|it: char| it.is_ascii_digit() || "-.".contains(it));
@@ -58,13 +61,13 @@ pub fn split(id: &str) -> (&str, &str) {
     id.split_at(words.len() + start)
 }
 
-/// `PRICE-REQ-1` for `PRICE-REQ-1.3`, and `PRICE-REQ` for that.
+/// The id one level up: `PRICE-REQ-1` for `PRICE-REQ-1.3`, and `PRICE-REQ` for `PRICE-REQ-1`.
 pub fn parent(id: &str) -> &str {
     let (words, numbers) = split(id);
     numbers.rfind(['.', '-']).map_or(words.trim_end_matches(['-', '_']), |end| &id[..words.len() + end])
 }
 
-/// What is left of an id however a test spells it. Two ids with the same key cannot be told apart.
+/// Normalizes an id, so that all its spellings in tests are equal. Two ids with the same key cannot be told apart.
 pub fn key(words: &str, numbers: &str) -> String {
     let words: String = words.chars().filter(char::is_ascii_alphanumeric).collect();
     format!("{} {}", words.to_ascii_lowercase(), numbers.replace(['_', '-'], "."))

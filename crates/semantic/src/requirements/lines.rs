@@ -1,4 +1,4 @@
-//! A Markdown document as lines of plain text, each with the form that it had.
+//! Flattens a Markdown document into lines of plain text, each tagged with the kind of block that it came from.
 
 use lacuna_ir::text::{LineIndex, Unit};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
@@ -13,9 +13,9 @@ pub enum Form {
     Paragraph,
     /// A further line of either.
     Continued,
-    /// In a block of code that may be Gherkin.
+    /// A line in a code block that may be Gherkin.
     Code,
-    /// Each cell with the heading of its column. A line break in a cell is `\n`.
+    /// A table row: each cell's column heading and text. A line break in a cell is `\n`.
     Row(Vec<(String, String)>),
 }
 
@@ -24,10 +24,10 @@ pub struct Line {
     pub number: u32,
     pub form: Form,
     pub text: String,
-    /// How many lists are around it.
+    /// The number of lists that enclose the line.
     pub depth: usize,
     pub starts_bold: bool,
-    /// As an entry of a table of contents does.
+    /// Whether the line starts with a link within the document, as entries in a table of contents do.
     pub starts_with_link: bool,
 }
 
@@ -38,7 +38,8 @@ pub fn of(document: &str) -> Vec<Line> {
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_HEADING_ATTRIBUTES
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let (index, mut flat) = (LineIndex::new(document), Flattener::default());
+    let index = LineIndex::new(document);
+    let mut flat = Flattener::default();
     let mut events = Parser::new_ext(document, options).into_offset_iter();
     while let Some((event, range)) = events.next() {
         let number = index.position(range.start as u32, Unit::Char).line + 1;
@@ -51,7 +52,7 @@ pub fn of(document: &str) -> Vec<Line> {
             Event::Start(Tag::MetadataBlock(_)) => {
                 events.find(|(event, _)| matches!(event, Event::End(TagEnd::MetadataBlock(_))));
             }
-            // The stars of `2*3*4` and of `*/ and /*` are text to their writer.
+            // The stars in `2*3*4` and in `*/ and /*` were meant as text, not as emphasis.
             Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
                 if document[..range.start].ends_with(char::is_alphanumeric)
                     || document[range.start + 1..].starts_with(['/', '.']) =>
@@ -71,7 +72,7 @@ struct Flattener {
     line: Line,
     depth: usize,
     headings: Vec<String>,
-    /// Those of the row that is being read.
+    /// The cells of the table row that is being read.
     cells: Option<Vec<String>>,
 }
 

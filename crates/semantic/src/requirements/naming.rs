@@ -1,4 +1,4 @@
-//! Which tests name which requirements.
+//! Finds the tests that name each requirement.
 
 use itertools::Itertools;
 use lacuna_ir::{FileIr, FuncKey, Node, Parent, Requirement};
@@ -10,11 +10,11 @@ use crate::index::Index;
 use crate::resolve::Program;
 use crate::test_model::TestCase;
 
-/// For each requirement, the bodies of the tests that name its id: in their own or their suite's title, display name,
-/// tag or identifier. Drafts and skipped tests are among them.
+/// For each requirement, the bodies of the tests that name its id in a title, display name, tag or identifier, either
+/// their own or their suite's. Drafts and skipped tests are included.
 pub fn tests_naming(program: &Program, index: &Index, requirements: &[Requirement]) -> Vec<Vec<FuncKey>> {
     let mut tests = vec![Vec::new(); requirements.len()];
-    let Some(finder) = Finder::new(requirements) else { return tests };
+    let Some(finder) = IdFinder::new(requirements) else { return tests };
     for file in program.file_ids() {
         for test in &index.suite(file).tests {
             for position in labels(program.code(file), test).into_iter().flat_map(|label| finder.find(label)).unique() {
@@ -25,8 +25,10 @@ pub fn tests_naming(program: &Program, index: &Index, requirements: &[Requiremen
     tests
 }
 
+/// All names and strings in which a test may name a requirement.
 fn labels<'c>(code: &'c FileIr, test: &'c TestCase) -> Vec<&'c str> {
-    let (mut labels, mut roots) = (vec![test.name.as_str()], Vec::from_iter(test.call));
+    let mut labels = vec![test.name.as_str()];
+    let mut roots = Vec::from_iter(test.call);
     for scope in code.scopes(Parent::Function(test.body)) {
         let (name, annotations) = match scope {
             Parent::Type(ty) => (code[ty].name, &code[ty].annotations),
@@ -39,19 +41,19 @@ fn labels<'c>(code: &'c FileIr, test: &'c TestCase) -> Vec<&'c str> {
         labels.push(name.as_str());
         roots.extend(annotations);
     }
-    // A title that is computed comes from a table beside the test.
+    // A computed title comes from a table near the test, so search the enclosing body too.
     roots.extend(test.call.filter(|_| test.name.contains('…')).and_then(|call| code[code.owner(call)].body));
     labels.extend(roots.into_iter().flat_map(|root| code.descendants(root)).filter_map(|node| code[node].as_text()));
     labels
 }
 
-pub(super) struct Finder {
-    /// The words of any id, however they are joined, and all the numbers after them.
+pub(super) struct IdFinder {
+    /// Matches the words of any id, however they are joined, and all the numbers after them.
     pattern: Regex,
     positions: FxHashMap<String, Vec<usize>>,
 }
 
-impl Finder {
+impl IdFinder {
     pub(super) fn new(requirements: &[Requirement]) -> Option<Self> {
         let spelled = |it: &Requirement| {
             ids::split(&it.id).0.split(['-', '_', '.']).filter(|word| !word.is_empty()).join("[-_. ]?")
@@ -60,15 +62,16 @@ impl Finder {
         let pattern = format!(r"((?i-u:{words}))[-_ ]?([0-9]+(?:[-._][0-9]+)*[a-z]*)");
         let positions = requirements.iter().enumerate().map(|(at, it)| (ids::key_of(&it.id), at)).into_group_map();
         let pattern = RegexBuilder::new(&pattern).size_limit(usize::MAX).build().ok().filter(|_| !words.is_empty())?;
-        Some(Finder { pattern, positions: positions.into_iter().collect() })
+        Some(IdFinder { pattern, positions: positions.into_iter().collect() })
     }
 
     pub(super) fn find(&self, label: &str) -> Vec<usize> {
         let named = |found: regex::Captures| {
-            let (before, words) = (&label[..found.get(0)?.start()], &found[1]);
+            let before = &label[..found.get(0)?.start()];
+            let words = &found[1];
             let is_mid_word = before.ends_with(char::is_alphabetic)
                 && !(before.ends_with(char::is_lowercase) && words.starts_with(char::is_uppercase));
-            // `REQ-1` is not the end of `PRICE-REQ-1`.
+            // Do not find `REQ-1` at the end of `PRICE-REQ-1`.
             let is_mid_id = before.strip_suffix('-').is_some_and(|it| it.ends_with(char::is_uppercase));
             self.positions.get(&ids::key(words, &found[2])).filter(|_| !is_mid_word && !is_mid_id)
         };
@@ -83,7 +86,7 @@ mod tests {
 
     #[test]
     fn an_id_is_found_in_any_spelling_and_not_inside_another() {
-        let finder = Finder::new(&parse("- PRICE-REQ-1.3: a\n- REQ-2: b\n- S3-4: c\n").unwrap()).unwrap();
+        let finder = IdFinder::new(&parse("- PRICE-REQ-1.3: a\n- REQ-2: b\n- S3-4: c\n").unwrap()).unwrap();
         for label in
             ["[PRICE-REQ-1.3] a", "is PRICE-REQ-1.3.", "priceReq1_3Gives", "TestPRICE_REQ_1_3_gives", "PRICE-REQ-1_3 a"]
         {

@@ -16,23 +16,24 @@ static SECTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"^({names})(?: [0-9]+)?\s*(?::\s*|$)(.*)")).expect("valid")
 });
 
-/// An id that stands for two requirements.
+/// The error for an id that is declared for two different requirements.
 #[derive(Debug, PartialEq)]
-pub struct Repeat {
+pub struct DuplicateId {
     pub id: String,
     pub lines: [u32; 2],
 }
 
-impl std::fmt::Display for Repeat {
+impl std::fmt::Display for DuplicateId {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "the id {} is used twice, on lines {} and {}", self.id, self.lines[0], self.lines[1])
     }
 }
 
-impl std::error::Error for Repeat {}
+impl std::error::Error for DuplicateId {}
 
-/// In the document's order. An id that only heads others, as `REQ-1` may head `REQ-1.1`, is their group.
-pub fn parse(document: &str) -> Result<Vec<Requirement>, Repeat> {
+/// Reads a document's requirements in order. An id that only groups others, as `REQ-1` may group `REQ-1.1`, is not a
+/// requirement itself.
+pub fn parse(document: &str) -> Result<Vec<Requirement>, DuplicateId> {
     let mut reader = Reader::default();
     lines::of(document.trim_start_matches('\u{feff}')).iter().for_each(|line| reader.read(line));
     let mut all = without_mentions(reader.found)?;
@@ -53,7 +54,7 @@ enum Extent {
     Item(usize),
     Paragraph,
     Row,
-    /// By a tag or a title, for all scenarios of a feature or a rule.
+    /// Declared by a tag or title, for all scenarios of a Gherkin feature or rule.
     Feature,
     Scenario,
 }
@@ -61,9 +62,10 @@ enum Extent {
 #[derive(Default)]
 struct Reader {
     found: Vec<(Requirement, Extent)>,
-    /// The requirements whose text goes on, outermost first. Clauses go to the last, and to those of the same line.
+    /// The requirements whose text has not ended yet, outermost first. New clauses go to the last one, and to any
+    /// others declared on the same line.
     open: Vec<usize>,
-    /// Gherkin's tags, which wait for their scenario.
+    /// The ids in Gherkin tags, which apply to the next scenario.
     tags: Vec<String>,
     background: Vec<Clause>,
     is_in_background: bool,
@@ -163,7 +165,8 @@ impl Reader {
     }
 
     fn read_prose(&mut self, line: &Line, followed_clause: bool) {
-        let (text, is_continued) = (line.text.as_str(), line.form == Form::Continued);
+        let text = line.text.as_str();
+        let is_continued = line.form == Form::Continued;
         let is_data = matches!(line.form, Form::Code | Form::Row(_));
         self.follows_clause = followed_clause && (is_continued || is_data);
         let extends_clause = self.follows_clause;
@@ -203,7 +206,7 @@ impl Reader {
         self.found.push((Requirement { id: id.into(), line: line.number, ..Requirement::default() }, extent));
     }
 
-    /// What follows an id on its line: a title, clauses, or one after the other.
+    /// Reads what follows an id on its line: a title, clauses, or a title and then clauses.
     fn add_title(&mut self, text: &str) {
         let start = ["Given ", "GIVEN "].iter().find_map(|word| text.find(word));
         let start = start.or_else(|| (clauses::of(text).len() > 1).then_some(0)).unwrap_or(text.len());
@@ -218,7 +221,8 @@ impl Reader {
                 self.background.push(clause);
                 continue;
             }
-            let (title, background) = (self.next_example.take(), self.background.clone());
+            let title = self.next_example.take();
+            let background = self.background.clone();
             self.each(|Requirement { examples, .. }| {
                 let is_over =
                     |last: &Example| clause.keyword == "Given" && last.clauses.iter().any(|it| it.keyword == "Then");
@@ -230,7 +234,7 @@ impl Reader {
         }
     }
 
-    /// Changes the requirements that the text is now about.
+    /// Applies a change to the requirements that the current text belongs to.
     fn each(&mut self, mut change: impl FnMut(&mut Requirement)) {
         let line = self.open.last().map(|&last| self.found[last].0.line);
         for &position in &self.open {
@@ -240,6 +244,7 @@ impl Reader {
         }
     }
 
+    /// Closes the outermost open requirement that `ends` accepts, and all requirements inside it.
     fn close(&mut self, ends: impl Fn(Extent) -> bool) {
         if let Some(first) = self.open.iter().position(|&open| ends(self.found[open].1)) {
             self.open.truncate(first);
@@ -258,14 +263,15 @@ fn declaration(line: &Line) -> Option<(Labelled<'_>, Extent)> {
     }
 }
 
-/// Whether a table's column says what must happen, and not who wants it or when.
+/// Whether a table column describes behaviour, rather than metadata such as an owner or a priority.
 fn is_about_behaviour(heading: &str) -> bool {
     let heading = heading.to_lowercase();
     !["priority", "status", "owner", "type", "source", "version", "date", "test"].iter().any(|it| heading.contains(it))
 }
 
-/// A summary or an index may list an id again, and any number of scenarios may carry it.
-fn without_mentions(found: Vec<(Requirement, Extent)>) -> Result<Vec<Requirement>, Repeat> {
+/// Merges repeated ids into one requirement each. A summary or index may list an id again, and any number of scenarios
+/// may be tagged with it, but two equally full declarations are an error.
+fn without_mentions(found: Vec<(Requirement, Extent)>) -> Result<Vec<Requirement>, DuplicateId> {
     let is_tag = |extent| matches!(extent, Extent::Feature | Extent::Scenario);
     let weight = |(requirement, extent): &(Requirement, Extent)| match extent {
         Extent::Heading(_) => 2,
@@ -273,7 +279,8 @@ fn without_mentions(found: Vec<(Requirement, Extent)>) -> Result<Vec<Requirement
         Extent::Row => 0,
         _ => 1,
     };
-    let (mut kept, mut positions) = (Vec::<(Requirement, Extent)>::new(), FxHashMap::default());
+    let mut kept = Vec::<(Requirement, Extent)>::new();
+    let mut positions = FxHashMap::default();
     for next in found {
         let position = *positions.entry(ids::key_of(&next.0.id)).or_insert(kept.len());
         let Some(first) = kept.get_mut(position) else {
@@ -285,7 +292,7 @@ fn without_mentions(found: Vec<(Requirement, Extent)>) -> Result<Vec<Requirement
         } else if weight(&next) > weight(first) {
             *first = next;
         } else if weight(&next) == weight(first) && !is_tag(first.1) {
-            return Err(Repeat { id: next.0.id, lines: [first.0.line, next.0.line] });
+            return Err(DuplicateId { id: next.0.id, lines: [first.0.line, next.0.line] });
         }
     }
     Ok(kept.into_iter().map(|it| it.0).sorted_by_key(|it| it.line).collect())
