@@ -1,17 +1,17 @@
-//! Lists the code actions at a place. It plans no test: that waits until the user picks one.
+//! Lists the code actions at a position. Listing is cheap: no test is planned until the user picks an action.
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{Finding, Offer, TestKind};
 use serde::Serialize;
 use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command};
 
-use super::generation::{self, Order};
+use super::generation::{self, GenerateArguments};
 use super::runs::{self, Place};
 use super::view::View;
 use super::{diagnostics, fixes};
 
-/// An action is a quick fix where it closes a gap that is shown, and else a refactoring, so that editors list it
-/// in the same menu.
+/// The kinds of code action that are offered. An action is a quick fix if it closes a gap that is shown, and otherwise
+/// a refactoring, so that editors list both in the same menu.
 pub const KINDS: [CodeActionKind; 2] = [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR];
 
 pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeActionOrCommand>> {
@@ -22,11 +22,13 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
         params.context.only.as_ref().is_none_or(|only| only.contains(kind) || only.contains(&CodeActionKind::EMPTY))
     };
 
-    let (mut actions, mut running) = (Vec::new(), Vec::new());
+    let mut actions = Vec::new();
+    let mut running = Vec::new();
     for (depth, offer) in generation::offers(view, buffer, at)?.into_iter().enumerate() {
-        let asker = view.findings(buffer).iter().find(|finding| finding.unchecked.as_ref() == Some(&offer.target));
-        let place = asker.map(|finding| finding.span).or(offer.target.symbol).unwrap_or(at);
-        let order = |kinds: &[TestKind]| Order {
+        let requesting_finding =
+            view.findings(buffer).iter().find(|finding| finding.unchecked.as_ref() == Some(&offer.target));
+        let place = requesting_finding.map(|finding| finding.span).or(offer.target.symbol).unwrap_or(at);
+        let order = |kinds: &[TestKind]| GenerateArguments {
             uri: buffer.uri.clone(),
             position: positions.position(place.start),
             kinds: kinds.iter().map(|kind| kind.name().to_owned()).collect(),
@@ -47,7 +49,7 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
         for kinds in offer.kinds.chunks(1).chain(all) {
             let gaps = view.findings(buffer).iter().filter(|finding| closes(&offer, kinds, finding, at));
             let gaps: Vec<_> = gaps.map(|finding| diagnostics::convert(finding, &positions)).collect();
-            // In a method, one entry stands for the class around it, or the menu would be twice as long.
+            // Inside a method, offer only "all tests" for the enclosing class, or the menu would be twice as long.
             if depth > 0 && gaps.is_empty() && all.is_some_and(|all| all != kinds) {
                 continue;
             }
@@ -59,7 +61,7 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
                 diagnostics: (!gaps.is_empty()).then_some(gaps),
                 ..Default::default()
             };
-            actions.push(with_order(view, action, &order(kinds))?);
+            actions.push(with_arguments(view, action, &order(kinds))?);
         }
     }
     let is_weak = |finding: &&Finding| finding.code == "existence-only" && finding.span.touches(at);
@@ -85,7 +87,7 @@ fn title(offer: &Offer, kinds: &[TestKind]) -> String {
     format!("Generate {what} tests for `{}`", offer.symbol)
 }
 
-/// Whether tests of these kinds would mend what a finding says.
+/// Whether tests of these kinds would close the gap that a finding reports.
 fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> bool {
     match ["untested-", "uncovered-", "survived-"].iter().find_map(|start| finding.code.strip_prefix(start)) {
         Some("method") => offer.target.symbol == Some(finding.span) && kinds.iter().all(|kind| kind.is_among_all()),
@@ -99,8 +101,13 @@ fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> boo
     }
 }
 
-/// The command is set from the start, because not every client takes one from `codeAction/resolve`.
-fn with_order(view: &View, action: CodeAction, order: &Order) -> serde_json::Result<CodeActionOrCommand> {
+/// Completes an action that generates tests, in the form that the client supports. The command is set right away,
+/// because not every client accepts one from `codeAction/resolve`.
+fn with_arguments(
+    view: &View,
+    action: CodeAction,
+    order: &GenerateArguments,
+) -> serde_json::Result<CodeActionOrCommand> {
     let order = serde_json::to_value(order)?;
     let command = |name: &str| Command::new(action.title.clone(), name.into(), Some(vec![order.clone()]));
     Ok(if view.capabilities.resolves_edits {
@@ -112,7 +119,8 @@ fn with_order(view: &View, action: CodeAction, order: &Order) -> serde_json::Res
     })
 }
 
-/// An action that runs the project's code. It has no edit to resolve, as a client may do that for a mere preview.
+/// Completes an action that runs the project's code. It is a plain command with no edit to resolve, since a client may
+/// resolve an action just to preview it.
 fn run(
     view: &View,
     action: CodeAction,

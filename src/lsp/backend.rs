@@ -1,5 +1,7 @@
-//! The protocol's methods. A handler hands its message on before it first waits, and it neither analyses nor waits
-//! for the client.
+//! The handlers of the protocol's methods.
+//!
+//! To keep messages in order, each handler forwards its message to the worker before its first `await`. A handler never
+//! analyses code itself and never waits for the client.
 
 use std::sync::{Arc, OnceLock};
 
@@ -68,7 +70,7 @@ impl Backend {
         self.runs.cancel(Some(&params.token));
     }
 
-    /// Lets tests see that the server outlives a handler's panic. A release build lacks it.
+    /// Panics, so that tests can check that the server survives a handler's panic. Release builds omit it.
     #[cfg(debug_assertions)]
     async fn panic(&self) -> Result<()> {
         panic!("the client asked for a panic")
@@ -116,14 +118,14 @@ impl LanguageServer for Backend {
 
     async fn will_save(&self, params: WillSaveTextDocumentParams) {
         if params.reason == TextDocumentSaveReason::MANUAL {
-            self.session().send(Event::SavedOnPurpose(params.text_document.uri));
+            self.session().send(Event::SavedManually(params.text_document.uri));
         }
     }
 
-    /// A buffer counts the same before and after it is saved.
+    /// Does nothing, since the server uses a buffer's text whether or not it is saved.
     async fn did_save(&self, _: DidSaveTextDocumentParams) {}
 
-    /// Some clients send other servers' settings too, or none at all.
+    /// Reads only the `lacuna` section, since some clients also send other servers' settings, or none at all.
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         if let Some(settings) = params.settings.get("lacuna") {
             self.runs.configure(settings);
@@ -188,7 +190,7 @@ impl LanguageServer for Backend {
         let argument = params.arguments.into_iter().next().unwrap_or_default();
         match params.command.as_str() {
             generation::GENERATE => generation::generate(self.session(), decode(argument)?).await?,
-            generation::SHOW_TEST => self.generator.conclude(self.session(), &decode(argument)?)?,
+            generation::SHOW_TEST => self.generator.show_resolved(self.session(), &decode(argument)?)?,
             command @ (runs::RECORD | runs::VERIFY) => {
                 let order = decode(argument)?;
                 let kinds = generation::kinds(&order)?;

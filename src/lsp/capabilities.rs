@@ -1,4 +1,4 @@
-//! What the client can do, and what the server offers it in return.
+//! What the client supports, and which capabilities the server announces in return.
 
 use lacuna_ir::TestKind;
 use lacuna_ir::text::Unit;
@@ -15,24 +15,25 @@ use super::{actions, generation, navigation, runs, status, tab_stops};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
+    /// The unit in which the client counts columns.
     pub unit: Unit,
-    /// It asks for diagnostics, and can be told to ask again. Without that, it would not see an edit to a test close
-    /// a gap in another file.
+    /// The client pulls diagnostics and can be asked to pull again. Both are needed, or it would not notice that an
+    /// edit to a test closes a gap in another file.
     pub pulls_diagnostics: bool,
     pub shows_progress: bool,
     pub shows_documents: bool,
     pub watches_files: bool,
     pub hover_markup: Markup,
     pub refreshes_lenses: bool,
-    /// It takes code actions, and not only commands.
+    /// The client accepts code action objects, and not only bare commands.
     pub takes_actions: bool,
-    /// It asks for an action's edit once the user has picked it.
+    /// The client asks for an action's edit after the user has picked the action.
     pub resolves_edits: bool,
     pub takes_versioned_edits: bool,
     pub creates_files: bool,
     pub takes_snippets: bool,
     pub takes_status: bool,
-    /// It ends every file with a line break of its own. No capability says so.
+    /// The client appends its own line break to every file. No capability says so, so this goes by the client's name.
     pub adds_final_newline: bool,
 }
 

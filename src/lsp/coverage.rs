@@ -1,4 +1,4 @@
-//! The request for the lines that a fresh report shows as covered or not, which plugins mark.
+//! The `lacuna/coverage` request, which returns the covered and uncovered lines that editor plugins mark.
 
 use anyhow::Result;
 use lacuna_ir::LineCount;
@@ -14,17 +14,17 @@ pub struct Params {
     uri: Url,
 }
 
-/// Lines count from 0.
+/// The coverage of one file, as zero-based line numbers.
 #[derive(Default, Serialize)]
 pub struct Lines {
     tool: &'static str,
     covered: Vec<u32>,
-    /// They ran, and one of their branches did not.
+    /// The lines that ran but have a branch that was not taken.
     partial: Vec<u32>,
     uncovered: Vec<u32>,
 }
 
-/// None unless a fresh report covers the document.
+/// A document's coverage, or `None` unless a fresh report covers it.
 pub fn lines(view: &View, params: &Params) -> Result<Option<Lines>> {
     let Some(buffer) = view.indexed_buffer(&params.uri) else { return Ok(None) };
     let Some(coverage) = view.snapshot.coverage(&buffer.path)? else { return Ok(None) };

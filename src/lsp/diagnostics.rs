@@ -1,4 +1,4 @@
-//! Findings as diagnostics, and keeping the client's up to date.
+//! Converts findings to diagnostics, and keeps the client's diagnostics up to date.
 
 use lacuna_ir::{Finding, Severity};
 use lacuna_semantic::config;
@@ -29,7 +29,7 @@ pub fn convert(finding: &Finding, positions: &Positions) -> Diagnostic {
     }
 }
 
-/// Sends diagnostics to a client that does not ask for them, and tells one that does when to ask again.
+/// Pushes diagnostics to a client that does not pull them, and tells a client that does when to pull again.
 pub struct Publisher {
     editor: Editor,
     refresh_is_due: bool,
@@ -40,12 +40,12 @@ impl Publisher {
         Publisher { editor, refresh_is_due: false }
     }
 
-    /// An edited document is sent its diagnostics even if they read the same, since the client has moved its marks
-    /// with the text. Any other hears only of a difference.
+    /// Brings one document's diagnostics up to date. An edited document gets them even if they are unchanged, since the
+    /// client has moved its markers with the text. Other documents get them only if they differ.
     pub fn update(&mut self, view: &View, document: &mut Document) {
         let current = document.shown.as_ref().filter(|(version, _)| *version == document.version);
         if self.editor.capabilities.pulls_diagnostics {
-            // It asks by itself after it has opened or edited a document.
+            // The client pulls by itself after opening or editing a document, so only other changes need a refresh.
             self.refresh_is_due |= current.is_some_and(|(_, shown)| *shown != of_document(view, document));
             return;
         }
@@ -56,7 +56,7 @@ impl Publisher {
         }
     }
 
-    /// Call it when every document has had its `update`.
+    /// Asks the client to pull again if needed. Call this after `update` has run for every document.
     pub fn finish(&mut self) {
         if std::mem::take(&mut self.refresh_is_due) {
             self.editor.request::<WorkspaceDiagnosticRefresh>((), drop);
@@ -78,7 +78,7 @@ impl Publisher {
     }
 
     fn push(&self, document: &Document, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
-        // Those have a publisher of their own.
+        // Settings files have their own publisher, in `settings`.
         if config::is_settings_file(&document.path) {
             return;
         }
@@ -90,5 +90,5 @@ impl Publisher {
 fn of_document(view: &View, document: &Document) -> Vec<Diagnostic> {
     let Some(buffer) = view.buffer(&document.uri) else { return Vec::new() };
     let positions = view.positions(&buffer.text);
-    last_good_analysis::marks(view, buffer).iter().map(|finding| convert(finding, &positions)).collect()
+    last_good_analysis::displayed_findings(view, buffer).iter().map(|finding| convert(finding, &positions)).collect()
 }

@@ -1,4 +1,4 @@
-//! An open document, as the worker keeps it.
+//! The worker's copy of an open document, which applies the client's edits and parses the result.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,18 +16,18 @@ use super::view::Buffer;
 pub struct Document {
     pub uri: Url,
     pub version: i32,
-    /// The engine's path for it.
+    /// The document's path as the engine knows it, with links to folders resolved.
     pub path: PathBuf,
-    /// Its workspace, should it be in none of the client's folders.
+    /// The root to load if the document is in none of the client's folders.
     pub own_root: Option<Root>,
-    /// Whether it is part of a workspace, and so known to the engine.
+    /// Whether the document is part of a workspace, and so known to the engine.
     pub is_analysed: bool,
-    /// Whether the engine has yet to be given its text.
+    /// Whether the document has edits that the engine has not been given yet.
     pub is_pending: bool,
     /// The diagnostics that the client has, and the version that they are for.
     pub shown: Option<(i32, Vec<Diagnostic>)>,
-    /// Whether it had a syntax error when it was last parsed.
-    is_broken: bool,
+    /// Whether the document had a syntax error when it was last parsed.
+    has_syntax_error: bool,
     rope: Rope,
     /// The rope's text when it was last parsed.
     text: Arc<str>,
@@ -44,7 +44,7 @@ impl Document {
             is_analysed: false,
             is_pending: true,
             shown: None,
-            is_broken: false,
+            has_syntax_error: false,
             rope: Rope::from_str(&item.text),
             text: item.text.into(),
             parser: Parser::default(),
@@ -57,7 +57,8 @@ impl Document {
                 self.rope = Rope::from_str(&change.text);
                 continue;
             };
-            let (from, to) = (self.char_index(range.start, unit), self.char_index(range.end, unit));
+            let from = self.char_index(range.start, unit);
+            let to = self.char_index(range.end, unit);
             self.rope.remove(from.min(to)..from.max(to));
             self.rope.insert(from.min(to), &change.text);
         }
@@ -65,29 +66,29 @@ impl Document {
         self.is_pending = true;
     }
 
-    /// What the engine must be told of the edits so far.
+    /// Parses the document if it has pending edits, and returns the changes for the engine.
     pub fn take_changes(&mut self) -> Vec<Change> {
         if !std::mem::take(&mut self.is_pending) {
             return Vec::new();
         }
         self.text = String::from(&self.rope).into();
-        self.is_broken = false;
+        self.has_syntax_error = false;
         if !self.is_analysed {
             return Vec::new();
         }
         // Whatever the encoding on disk is, the editor keeps it when it saves our insertions.
         let contents = Contents { text: without_bom(&self.text).into(), is_utf8: true };
         let changes = workspace::interpret(&mut self.parser, &self.path, contents);
-        self.is_broken =
+        self.has_syntax_error =
             changes.iter().any(|it| matches!(it, Change::Source(file) if file.facts.code.has_syntax_error));
         changes
     }
 
     pub fn buffer(&self) -> Buffer {
-        Buffer::new(self.uri.clone(), self.version, self.path.clone(), self.text.clone(), self.is_broken)
+        Buffer::new(self.uri.clone(), self.version, self.path.clone(), self.text.clone(), self.has_syntax_error)
     }
 
-    /// A position past the end of its line, or of the text, means that end.
+    /// Converts a position to an index into the rope. A position past the end of a line or of the text is clamped.
     fn char_index(&self, position: Position, unit: Unit) -> usize {
         let Some(line) = self.rope.get_line(position.line as usize) else { return self.rope.len_chars() };
         let column = line.byte_to_char(column_offset(line.chars(), position.character, unit));

@@ -1,4 +1,5 @@
-//! What the server says to the client unasked. Nothing here waits, so any thread or handler may call it.
+//! The notifications and requests that the server sends to the client. Nothing here blocks, so any thread or handler
+//! may use it.
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -39,13 +40,14 @@ impl Editor {
         Editor { capabilities, client, runtime: Handle::current(), notifications }
     }
 
-    /// Notifications arrive in the order in which they were given.
+    /// Sends a notification. Notifications arrive in the order in which they were sent.
     pub fn notify<N: Notification<Params: Send> + 'static>(&self, params: N::Params) {
         let client = self.client.clone();
         self.notifications.send(async move { client.send_notification::<N>(params).await }.boxed()).ok();
     }
 
-    /// The answer is awaited in a task that nothing cancels: tower-lsp panics at an answer that nobody waits for.
+    /// Sends a request, and calls `then` with the response. The response is awaited in a task that is never cancelled,
+    /// because tower-lsp panics on a response that nobody awaits.
     pub fn request<R>(&self, params: R::Params, then: impl FnOnce(Result<R::Result>) + Send + 'static)
     where
         R: Request<Params: Send, Result: Send> + 'static,
@@ -54,16 +56,16 @@ impl Editor {
         self.runtime.spawn(async move { then(client.send_request::<R>(params).await) });
     }
 
-    pub fn tell(&self, typ: MessageType, message: impl Into<String>) {
+    pub fn show_message(&self, typ: MessageType, message: impl Into<String>) {
         self.notify::<notification::ShowMessage>(ShowMessageParams { typ, message: message.into() });
     }
 
-    /// Takes the user to a place. Where the client cannot, a message tells them of it.
+    /// Opens a document at a position. If the client cannot do that, the message `otherwise` is shown.
     pub fn show(&self, uri: Url, position: Position, otherwise: String) {
         self.show_and(uri, position, otherwise, async {});
     }
 
-    /// The same, with work that follows only if the user is there.
+    /// Like [`Editor::show`], and runs `then` if the document was opened.
     pub fn show_and(
         &self,
         uri: Url,
@@ -72,7 +74,7 @@ impl Editor {
         then: impl Future<Output = ()> + Send + 'static,
     ) {
         if !self.capabilities.shows_documents {
-            return self.tell(MessageType::INFO, otherwise);
+            return self.show_message(MessageType::INFO, otherwise);
         }
         let selection = Some(Range::new(position, position));
         let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
@@ -81,12 +83,12 @@ impl Editor {
             if answer.is_ok_and(|answer| answer.success) {
                 editor.runtime.spawn(then);
             } else {
-                editor.tell(MessageType::INFO, otherwise);
+                editor.show_message(MessageType::INFO, otherwise);
             }
         });
     }
 
-    /// Asks to hear of all files, since a pattern of extensions would miss a folder that is moved or deleted.
+    /// Asks the client to report changes to all files. A pattern of extensions would miss a moved or deleted folder.
     pub fn watch_files(&self, if_refused: impl FnOnce() + Send + 'static) {
         let registration = Registration {
             id: "lacuna.files".into(),
@@ -108,7 +110,7 @@ impl Editor {
         self.begin(token, WorkDoneProgressBegin { title: title.into(), percentage: Some(0), ..Default::default() })
     }
 
-    /// The client names the token when the user cancels.
+    /// Starts a progress bar with a cancel button. The client sends `token` back when the user cancels.
     pub fn cancellable_progress(&self, title: &str, token: ProgressToken) -> Progress {
         self.begin(token, WorkDoneProgressBegin { title: title.into(), cancellable: Some(true), ..Default::default() })
     }
@@ -146,7 +148,8 @@ impl Editor {
 
 impl Progress {
     pub fn report(&self, done: usize, total: usize) {
-        let (message, percentage) = (Some(format!("{done}/{total} files")), Some((done * 100 / total.max(1)) as u32));
+        let message = Some(format!("{done}/{total} files"));
+        let percentage = Some((done * 100 / total.max(1)) as u32);
         self.0.send_replace(WorkDoneProgressReport { message, percentage, cancellable: None });
     }
 

@@ -1,4 +1,5 @@
-//! Generated tests as a workspace edit that can only add text, and only to the text that they were planned for.
+//! Converts generated tests to a workspace edit. The edit only inserts text, and is made only if each file still has
+//! the text that the tests were planned for.
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -18,37 +19,39 @@ use super::view::View;
 
 pub struct Plan {
     pub edit: WorkspaceEdit,
-    pub aftermath: Aftermath,
+    pub follow_up: FollowUp,
 }
 
-/// What is needed once the edit has been applied.
+/// What to do after the edit has been applied.
 #[derive(Clone)]
-pub struct Aftermath {
-    /// Where the first new test is.
+pub struct FollowUp {
+    /// The file that holds the first new test.
     pub uri: Url,
     pub position: Position,
-    /// For a client that cannot be taken there.
+    /// The message for a client that cannot open the file.
     pub summary: String,
     pub new_files: Vec<PathBuf>,
-    /// Those of the new drafts in that file.
+    /// The placeholders of the new drafts in the file at `uri`.
     pub placeholders: Vec<Placeholder>,
 }
 
-pub enum Obstacle {
-    /// The snapshot does not have this file as it is now.
+/// Why no edit could be made.
+pub enum EditError {
+    /// The file has changed since the snapshot was taken. Reloading it may help.
     Outdated(PathBuf),
-    /// What to tell the user.
+    /// No test can be written. This holds the message for the user.
     Refusal(String),
 }
 
-impl Obstacle {
+impl EditError {
     pub fn refusal(reason: impl Display) -> Self {
-        Obstacle::Refusal(format!("No test was written: {reason}."))
+        EditError::Refusal(format!("No test was written: {reason}."))
     }
 }
 
-/// None if there are no edits. Files that are not open are spelled like `source`.
-pub fn plan(view: &View, edits: &[TestFileEdit], source: &Url) -> Result<Option<Plan>, Obstacle> {
+/// Builds the workspace edit, or returns `None` if there are no edits. The URIs of files that are not open are derived
+/// from `source`.
+pub fn plan(view: &View, edits: &[TestFileEdit], source: &Url) -> Result<Option<Plan>, EditError> {
     let files = edits.iter().map(|edit| TestFile::find(view, edit, source)).collect::<Result<Vec<_>, _>>()?;
     let Some(first) = files.first() else { return Ok(None) };
 
@@ -61,42 +64,45 @@ pub fn plan(view: &View, edits: &[TestFileEdit], source: &Url) -> Result<Option<
 
     let body = without_bom(first.text);
     let after = first.text[..first.text.len() - body.len()].to_owned() + &insert_all(body, &first.edit.insertions);
-    let (count, after) = (first.edit.tests.len(), view.positions(&after));
-    let aftermath = Aftermath {
+    let count = first.edit.tests.len();
+    let after = view.positions(&after);
+    let follow_up = FollowUp {
         uri: first.uri.clone(),
         position: after.position(first.edit.reveal),
         placeholders: tab_stops::placeholders(&first.edit.insertions, &after),
         summary: format!("Added {count} test{} to {}.", if count == 1 { "" } else { "s" }, first.edit.path.display()),
         new_files: edits.iter().filter(|edit| edit.before.is_none()).map(|edit| edit.path.clone()).collect(),
     };
-    Ok(Some(Plan { edit, aftermath }))
+    Ok(Some(Plan { edit, follow_up }))
 }
 
 /// A file to be edited, as the client knows it.
 struct TestFile<'a> {
     edit: &'a TestFileEdit,
     uri: Url,
-    /// None unless it is open.
+    /// The document's version, or `None` if the file is not open.
     version: Option<i32>,
     text: &'a str,
 }
 
 impl<'a> TestFile<'a> {
-    /// Looks at the disk again, as the watcher may be behind.
-    fn find(view: &'a View, edit: &'a TestFileEdit, source: &Url) -> Result<Self, Obstacle> {
-        let (before, name) = (edit.before.as_deref(), edit.path.display());
-        let outdated = || Obstacle::Outdated(edit.path.clone());
+    /// Checks that a file still has the text that the edit was made for. A closed file is read again, since the watcher
+    /// may lag behind the disk.
+    fn find(view: &'a View, edit: &'a TestFileEdit, source: &Url) -> Result<Self, EditError> {
+        let before = edit.before.as_deref();
+        let name = edit.path.display();
+        let outdated = || EditError::Outdated(edit.path.clone());
         if let Some(buffer) = view.buffer_at(&edit.path) {
             let file = TestFile { edit, uri: buffer.uri.clone(), version: Some(buffer.version), text: &buffer.text };
             return if before == Some(without_bom(file.text)) { Ok(file) } else { Err(outdated()) };
         }
         let on_disk = workspace::read(&edit.path);
-        let on_disk = on_disk.map_err(|error| Obstacle::refusal(format!("{name} cannot be read: {error}")))?;
+        let on_disk = on_disk.map_err(|error| EditError::refusal(format!("{name} cannot be read: {error}")))?;
         if on_disk.as_ref().map(|contents| &*contents.text) != before {
             return Err(outdated());
         }
         let uri =
-            uris::spell_like(&edit.path, source).ok_or_else(|| Obstacle::refusal(format!("{name} has no URI")))?;
+            uris::spell_like(&edit.path, source).ok_or_else(|| EditError::refusal(format!("{name} has no URI")))?;
         Ok(TestFile { edit, uri, version: None, text: before.unwrap_or_default() })
     }
 
@@ -123,14 +129,16 @@ impl<'a> TestFile<'a> {
     }
 }
 
-/// One insertion for each place, because clients differ on the order of several at the same one.
+/// Joins insertions at the same offset, because clients disagree about the order in which to apply them.
 fn merged(insertions: Vec<Insertion>) -> Vec<Insertion> {
     let join = |place: &[Insertion]| Insertion { at: place[0].at, text: place.iter().map(|it| &*it.text).collect() };
     insertions.chunk_by(|one, next| one.at == next.at).map(join).collect()
 }
 
-/// Neovim's buffers imply their final line break, so it takes one at the end of an edit for one more line. Inserting
-/// before the text's own final break gives the same result in every client.
+/// Rewrites an insertion at the end of a file so that it adds no blank line in Neovim.
+///
+/// Neovim's buffers have an implicit final line break, so it treats one at the end of an edit as an extra line.
+/// Inserting before the file's own final line break has the same result in every client.
 fn avoid_blank_last_line(text: &str, insertion: &mut Insertion, client_adds_final_newline: bool) {
     let line_break = if insertion.text.ends_with("\r\n") { "\r\n" } else { "\n" };
     let Some(lines) = insertion.text.strip_suffix(line_break).filter(|_| insertion.at as usize == text.len()) else {

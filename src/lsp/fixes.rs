@@ -1,4 +1,4 @@
-//! Quick fixes as code actions. They are small and stay in their file, so each comes with its edit.
+//! Offers quick fixes as code actions. The fixes are small and touch one file, so each action includes its edit.
 
 use itertools::Itertools;
 use lacuna_ir::Fix;
@@ -10,14 +10,15 @@ use tower_lsp::lsp_types::{
 use super::view::{Buffer, View};
 use super::{diagnostics, last_good_analysis};
 
-/// More findings than this are only in a selection, where nobody picks among their fixes.
+/// The most findings for which fixes are listed. More occur only in a large selection, where nobody picks among them.
 const MAX_FINDINGS: usize = 8;
 
-/// Those of the findings on the lines of a range, since the cursor is seldom just on the mark. Mends come first.
+/// The fixes for all findings on the lines of a range, since the cursor is seldom exactly on the finding. Repairs come
+/// before ignore comments.
 pub fn list(view: &View, buffer: &Buffer, range: Range) -> anyhow::Result<Vec<CodeAction>> {
     let positions = view.positions(&buffer.text);
     let lines = range.start.line..=range.end.line;
-    let marks = last_good_analysis::marks(view, buffer).into_iter();
+    let marks = last_good_analysis::displayed_findings(view, buffer).into_iter();
     let mut actions = Vec::new();
     for finding in marks.filter(|it| lines.contains(&positions.position(it.span.start).line)).take(MAX_FINDINGS) {
         for Fix { title, edits, is_mend } in view.snapshot.fixes(&buffer.path, &finding)? {

@@ -1,4 +1,4 @@
-//! From the client's folders and open documents to the roots that are loaded and watched.
+//! Derives the roots to load and watch from the client's workspace folders and open documents.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,9 +10,9 @@ use super::documents::Document;
 use super::uris;
 
 pub struct Folders {
-    /// By the path that the client spells.
+    /// The open folders, by their path as the client writes it.
     open: BTreeMap<PathBuf, Folder>,
-    /// Whether the client reports changes on disk. It does so only within its own folders.
+    /// Whether the client reports changes on disk. It reports only those within its own folders.
     pub client_watches: bool,
 }
 
@@ -36,7 +36,7 @@ impl Folders {
         }
     }
 
-    /// One of the engine's files, spelled like the client's folder that holds it.
+    /// The URI of one of the engine's files, using the client's path for the folder that contains it.
     pub fn uri_of(&self, file: &Path) -> Option<Url> {
         let within = |(spelled, folder): (&PathBuf, &Folder)| Some(spelled.join(file.strip_prefix(&folder.path).ok()?));
         Url::from_file_path(self.open.iter().find_map(within).unwrap_or_else(|| file.into())).ok()
@@ -48,7 +48,7 @@ impl Folders {
         let candidates: BTreeSet<_> =
             lone.filter_map(|document| document.own_root.as_ref()).chain(of_folders.clone()).collect();
 
-        // Outer roots sort first, and stand for those that they hold.
+        // Outer roots sort first, and replace the roots that they contain.
         let mut roots: Vec<Root> = Vec::new();
         for root in candidates {
             if !roots.iter().any(|outer| outer.admits(&root.path, true)) {

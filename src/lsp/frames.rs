@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-/// The next frame's body, or None at the end of input. What stands between frames is passed over.
+/// Reads the next frame's body, or returns `None` at the end of input. Stray text between frames is skipped.
 pub fn read(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     loop {
@@ -15,7 +15,7 @@ pub fn read(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
             return Ok(None);
         }
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        // Not only at the start: after a length that was too short, the rest of that body stands before the header.
+        // The header may start mid-line: after a length that was too short, the rest of that body precedes it.
         if let Some((_, number)) = line.rsplit_once("content-length:") {
             length = number.trim().parse::<u64>().ok();
         } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
@@ -32,8 +32,8 @@ pub fn write(output: &mut impl Write, message: &Value) -> io::Result<()> {
     output.flush()
 }
 
-/// Editors send whatever a buffer holds, and to drop such an edit would put every later one in the wrong place. So
-/// what is not Unicode is replaced by something of the same width.
+/// Parses a frame's JSON, replacing invalid Unicode with characters of the same width. Editors send whatever a buffer
+/// holds, and dropping such an edit would put every later edit in the wrong place.
 pub fn parse(body: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_slice(body).or_else(|_| {
         let mut text = String::new();
@@ -41,12 +41,12 @@ pub fn parse(body: &[u8]) -> serde_json::Result<Value> {
             text += chunk.valid();
             text += &"?".repeat(chunk.invalid().len());
         }
-        let mend = |escape: &Captures| if escape.name("lone").is_some() { r"\ufffd" } else { &escape[0] }.to_owned();
-        serde_json::from_str(&ESCAPE.replace_all(&text, mend))
+        let repair = |escape: &Captures| if escape.name("lone").is_some() { r"\ufffd" } else { &escape[0] }.to_owned();
+        serde_json::from_str(&ESCAPE.replace_all(&text, repair))
     })
 }
 
-/// An escaped backslash, a surrogate pair, or half of one.
+/// Matches an escaped backslash, an escaped surrogate pair, or a lone surrogate.
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?<lone>\\ud[89a-f][0-9a-f]{2})")
         .expect("the pattern is valid")

@@ -1,4 +1,4 @@
-//! The request for all gaps of the workspace, open files or not, from which plugins make their lists.
+//! The `lacuna/gaps` request, which returns the gaps of all files, open or not, for the editor plugins' lists.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use lacuna_ir::{Finding, Role, SourceFile, TestKind};
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
-use super::generation::Order;
+use super::generation::GenerateArguments;
 use super::view::View;
 use super::{diagnostics, last_good_analysis, uris};
 
@@ -14,7 +14,7 @@ pub const METHOD: &str = "lacuna/gaps";
 
 #[derive(Deserialize)]
 pub struct Params {
-    /// Only files in these are listed, and spelled like them. All are, if there are none.
+    /// Limits the result to files in these folders, whose URIs then start like the folder's. Empty means all files.
     #[serde(default)]
     folders: Vec<Url>,
 }
@@ -30,13 +30,13 @@ struct Gap {
     #[serde(flatten)]
     diagnostic: Diagnostic,
     symbol: String,
-    /// The argument with which `lacuna.generate` writes its test.
-    order: Order,
+    /// The argument for `lacuna.generate` that writes the test for this gap.
+    order: GenerateArguments,
 }
 
-/// In the order of the paths. None while the workspace is being indexed.
+/// The gaps of each file, sorted by path, or `None` while the workspace is being indexed.
 ///
-/// It keeps to one thread, so that the next edit's analysis does not wait for it.
+/// This runs on a single thread, so that the analysis of the next edit does not have to wait for it.
 pub fn list(view: &View, params: &Params) -> Option<Vec<FileGaps>> {
     let spelled = params.folders.iter().filter_map(uris::spelled_path);
     let folders: Vec<_> = spelled.map(|spelled| (uris::real_folder(&spelled), spelled)).collect();
@@ -46,7 +46,7 @@ pub fn list(view: &View, params: &Params) -> Option<Vec<FileGaps>> {
         Url::from_file_path(path).ok()
     };
     let production = view.snapshot.files().filter(|file| view.snapshot.role(&file.path) == Some(Role::Production));
-    view.is_whole.then(|| production.filter_map(|file| of_file(view, file, spell(&file.path)?)).collect())
+    view.is_indexed.then(|| production.filter_map(|file| of_file(view, file, spell(&file.path)?)).collect())
 }
 
 fn of_file(view: &View, file: &SourceFile, uri: Url) -> Option<FileGaps> {
@@ -61,7 +61,7 @@ fn of_file(view: &View, file: &SourceFile, uri: Url) -> Option<FileGaps> {
         let is_whole_function = finding.code == "untested-method";
         // The finer gaps are named after their kind of test, as `untested-enum-case` is.
         let kinds = TestKind::ALL.map(TestKind::name).into_iter().filter(|kind| finding.code.contains(kind));
-        let order = Order {
+        let order = GenerateArguments {
             uri: uri.clone(),
             position: diagnostic.range.start,
             kinds: kinds.map(String::from).collect(),

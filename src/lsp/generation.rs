@@ -1,4 +1,4 @@
-//! From a picked action to a test on the user's screen.
+//! Generates tests when the user picks a code action, has the editor insert them, and shows them.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,33 +12,33 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, MessageType, Position, Url, WorkspaceEdit};
 
-use super::edits::{self, Aftermath, Obstacle, Plan};
+use super::edits::{self, EditError, FollowUp, Plan};
 use super::session::Session;
 use super::tab_stops;
 use super::view::{Buffer, View};
 use super::worker::Event;
 
-/// Writes tests through `workspace/applyEdit`, and shows them.
+/// The command that writes tests through `workspace/applyEdit`, and shows them.
 pub const GENERATE: &str = "lacuna.generate";
-/// Follows the edit of a resolved action: shows the test, or says why there is none.
+/// The command that runs after a resolved action's edit. It shows the test, or says why there is none.
 pub const SHOW_TEST: &str = "lacuna.showTest";
 
-/// Which tests to write: the argument of both commands, and an action's data.
+/// Which tests to write. This is the argument of both commands, and the `data` of a code action.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Order {
+pub struct GenerateArguments {
     pub uri: Url,
     pub position: Position,
-    /// The kinds that "all tests" includes, if empty.
+    /// The kinds of test to write. Empty means the kinds that "all tests" includes.
     #[serde(default)]
     pub kinds: Vec<String>,
-    /// Which of the functions and types around the position is meant, if not the innermost.
+    /// The function or type around the position that is meant. The default is the innermost.
     pub symbol: Option<String>,
-    /// Of the text for which the position holds.
+    /// The [`fingerprint`] of the text that the position refers to, which detects later edits.
     pub fingerprint: Option<String>,
 }
 
-// By hand, as `Position` has no hash.
-impl Hash for Order {
+// Implemented by hand, since `Position` does not implement `Hash`.
+impl Hash for GenerateArguments {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (&self.uri, self.position.line, &self.kinds).hash(hasher);
     }
@@ -50,77 +50,78 @@ pub fn fingerprint(text: &str) -> String {
     format!("{:x}", hasher.finish())
 }
 
-/// The error is what to tell the user.
+/// A result whose error is a message for the user.
 type Outcome<T> = std::result::Result<T, String>;
 
-/// Remembers what resolving an action came to, until its command is run.
+/// Remembers the outcome of resolving each action until the action's command is run.
 #[derive(Default)]
 pub struct Generator {
-    outcomes: DashMap<Order, Outcome<Aftermath>>,
+    outcomes: DashMap<GenerateArguments, Outcome<FollowUp>>,
 }
 
 impl Generator {
-    /// It changes nothing and tells the user nothing, since a client may resolve an action only to preview it.
-    pub async fn resolve(&self, session: &Session, order: Order) -> Result<Option<WorkspaceEdit>> {
+    /// Computes an action's edit. This has no visible effect, since a client may resolve an action just to preview it.
+    pub async fn resolve(&self, session: &Session, order: GenerateArguments) -> Result<Option<WorkspaceEdit>> {
         let plan = plan(session, &order).await?;
         let edit = plan.as_ref().ok().map(|plan| plan.edit.clone());
         // Actions that were resolved for an earlier text of the file will never be run.
         self.outcomes.retain(|earlier, _| earlier.uri != order.uri || earlier.fingerprint == order.fingerprint);
-        self.outcomes.insert(order, plan.map(|plan| plan.aftermath));
+        self.outcomes.insert(order, plan.map(|plan| plan.follow_up));
         Ok(edit)
     }
 
-    pub fn conclude(&self, session: &Session, order: &Order) -> Result<()> {
+    pub fn show_resolved(&self, session: &Session, order: &GenerateArguments) -> Result<()> {
         match self.outcomes.remove(order) {
-            Some((_, Ok(aftermath))) => show(session, aftermath),
-            Some((_, Err(reason))) => session.editor.tell(MessageType::WARNING, reason),
+            Some((_, Ok(follow_up))) => show(session, follow_up),
+            Some((_, Err(reason))) => session.editor.show_message(MessageType::WARNING, reason),
             None => return Err(Error::invalid_params("the action must be resolved before its command is run")),
         }
         Ok(())
     }
 }
 
-pub async fn generate(session: &Session, order: Order) -> Result<()> {
+pub async fn generate(session: &Session, order: GenerateArguments) -> Result<()> {
     match plan(session, &order).await? {
         Ok(plan) => apply(session, plan),
-        Err(reason) => session.editor.tell(MessageType::WARNING, reason),
+        Err(reason) => session.editor.show_message(MessageType::WARNING, reason),
     }
     Ok(())
 }
 
-/// Has the editor make the edit, and shows the tests.
-pub fn apply(session: &Session, Plan { edit, aftermath }: Plan) {
+/// Asks the editor to apply the edit, and then shows the tests.
+pub fn apply(session: &Session, Plan { edit, follow_up }: Plan) {
     let editor = session.editor.clone();
     if !editor.capabilities.creates_files
-        && let Err(reason) = make_folders(&aftermath).and_then(|()| make_files(&aftermath))
+        && let Err(reason) = make_folders(&follow_up).and_then(|()| make_files(&follow_up))
     {
-        return editor.tell(MessageType::WARNING, reason);
+        return editor.show_message(MessageType::WARNING, reason);
     }
     let later = session.clone();
     let params = ApplyWorkspaceEditParams { label: Some("Generate tests".into()), edit };
     session.editor.request::<ApplyWorkspaceEdit>(params, move |answer| {
         let reason = match answer {
-            Ok(answer) if answer.applied => return show(&later, aftermath),
+            Ok(answer) if answer.applied => return show(&later, follow_up),
             Ok(answer) => answer.failure_reason.unwrap_or_else(|| "it gave no reason".into()),
             Err(error) => error.message.into(),
         };
-        editor.tell(MessageType::WARNING, format!("The editor did not insert the tests: {reason}"));
+        editor.show_message(MessageType::WARNING, format!("The editor did not insert the tests: {reason}"));
     });
 }
 
-async fn plan(session: &Session, order: &Order) -> Result<Outcome<Plan>> {
+async fn plan(session: &Session, order: &GenerateArguments) -> Result<Outcome<Plan>> {
     let kinds = kinds(order)?;
     let mut reloaded = Vec::new();
     loop {
-        let (order, kinds) = (order.clone(), kinds.clone());
+        let order = order.clone();
+        let kinds = kinds.clone();
         match session.query(move |view| try_plan(view, &order, kinds)).await? {
             Ok(plan) => return Ok(Ok(plan)),
-            Err(Obstacle::Refusal(reason)) => return Ok(Err(reason)),
-            Err(Obstacle::Outdated(path)) if reloaded.contains(&path) => {
+            Err(EditError::Refusal(reason)) => return Ok(Err(reason)),
+            Err(EditError::Outdated(path)) if reloaded.contains(&path) => {
                 let path = path.display();
                 return Ok(Err(format!("No test was written: {path} is ignored, skipped, or still changing.")));
             }
-            Err(Obstacle::Outdated(path)) => {
+            Err(EditError::Outdated(path)) => {
                 reloaded.push(path.clone());
                 session.send(Event::Reload(path));
             }
@@ -128,7 +129,7 @@ async fn plan(session: &Session, order: &Order) -> Result<Outcome<Plan>> {
     }
 }
 
-pub fn kinds(order: &Order) -> Result<Vec<TestKind>> {
+pub fn kinds(order: &GenerateArguments) -> Result<Vec<TestKind>> {
     if order.kinds.is_empty() {
         return Ok(TestKind::ALL.into_iter().filter(|kind| kind.is_among_all()).collect());
     }
@@ -140,8 +141,8 @@ pub fn kinds(order: &Order) -> Result<Vec<TestKind>> {
     order.kinds.iter().map(named).collect()
 }
 
-/// What can be generated from a place: in production code for what is around it, and on the line of a test that
-/// leaves a function's errors untested for those.
+/// The tests that can be generated at a position: those for the enclosing functions and types, and on a line with a
+/// `happy-path-only` finding, the error tests for the function that the finding names.
 pub fn offers(view: &View, buffer: &Buffer, at: Span) -> anyhow::Result<Vec<Offer>> {
     let mut offers = view.snapshot.offers(&buffer.path, at)?;
     let positions = view.positions(&buffer.text);
@@ -157,20 +158,20 @@ pub fn offers(view: &View, buffer: &Buffer, at: Span) -> anyhow::Result<Vec<Offe
     Ok(offers)
 }
 
-fn try_plan(view: &View, order: &Order, kinds: Vec<TestKind>) -> std::result::Result<Plan, Obstacle> {
-    let generated = view.snapshot.generate(&request(view, order, kinds).map_err(Obstacle::refusal)?);
-    let generated = generated.map_err(Obstacle::refusal)?;
-    edits::plan(view, &generated.edits, &order.uri)?.ok_or_else(|| Obstacle::refusal(explain(&generated.left_out)))
+fn try_plan(view: &View, order: &GenerateArguments, kinds: Vec<TestKind>) -> std::result::Result<Plan, EditError> {
+    let generated = view.snapshot.generate(&request(view, order, kinds).map_err(EditError::refusal)?);
+    let generated = generated.map_err(EditError::refusal)?;
+    edits::plan(view, &generated.edits, &order.uri)?.ok_or_else(|| EditError::refusal(explain(&generated.left_out)))
 }
 
-/// What an order asks of the engine, or why it cannot be met.
-pub fn request(view: &View, order: &Order, kinds: Vec<TestKind>) -> Outcome<GenerationRequest> {
+/// Converts a command's arguments to a request for the engine, or explains why that is not possible.
+pub fn request(view: &View, order: &GenerateArguments, kinds: Vec<TestKind>) -> Outcome<GenerationRequest> {
     let buffer = view.buffer(&order.uri).filter(|buffer| view.is_analysed(buffer));
     let buffer = buffer.ok_or("the file is not open, or not part of the workspace")?;
     if order.fingerprint.as_ref().is_some_and(|listed| *listed != fingerprint(&buffer.text)) {
         return Err("the file has changed since the action was offered. Ask for it again".into());
     }
-    if !view.is_whole {
+    if !view.is_indexed {
         return Err("the workspace is still being indexed. Try again in a moment".into());
     }
     let at = view.positions(&buffer.text).point(order.position);
@@ -187,12 +188,12 @@ pub fn explain(left_out: &[LeftOut]) -> String {
     reasons.unique().join("; ")
 }
 
-fn show(session: &Session, aftermath: Aftermath) {
+fn show(session: &Session, follow_up: FollowUp) {
     let editor = &session.editor;
-    if let Err(reason) = make_folders(&aftermath) {
-        editor.tell(MessageType::WARNING, reason);
+    if let Err(reason) = make_folders(&follow_up) {
+        editor.show_message(MessageType::WARNING, reason);
     }
-    let Aftermath { uri, position, summary, placeholders, .. } = aftermath;
+    let FollowUp { uri, position, summary, placeholders, .. } = follow_up;
     if editor.capabilities.takes_snippets && !placeholders.is_empty() {
         editor.show_and(uri.clone(), position, summary, tab_stops::activate(session.clone(), uri, placeholders));
     } else {
@@ -200,16 +201,17 @@ fn show(session: &Session, aftermath: Aftermath) {
     }
 }
 
-/// Neovim makes only a buffer for a new file, and cannot save it where the folder is missing.
-fn make_folders(aftermath: &Aftermath) -> Outcome<()> {
-    aftermath.new_files.iter().filter_map(|file| file.parent()).try_for_each(|folder| {
+/// Creates the folders of new files. Neovim only opens a buffer for a new file, and cannot save it if the folder is
+/// missing.
+fn make_folders(follow_up: &FollowUp) -> Outcome<()> {
+    follow_up.new_files.iter().filter_map(|file| file.parent()).try_for_each(|folder| {
         fs::create_dir_all(folder).map_err(|error| format!("Cannot make the folder {}: {error}", folder.display()))
     })
 }
 
-/// Empty ones, for a client that can only edit files that exist.
-fn make_files(aftermath: &Aftermath) -> Outcome<()> {
-    aftermath.new_files.iter().try_for_each(|file| {
+/// Creates the new files empty, for a client that can only edit existing files.
+fn make_files(follow_up: &FollowUp) -> Outcome<()> {
+    follow_up.new_files.iter().try_for_each(|file| {
         fs::File::create_new(file).map(drop).map_err(|error| format!("Cannot make {}: {error}", file.display()))
     })
 }

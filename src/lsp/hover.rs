@@ -1,4 +1,4 @@
-//! What is said about the place under the pointer.
+//! Builds hovers: the tests that reach a function, and the manual pages of the findings under the pointer.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -13,10 +13,10 @@ use super::view::{Buffer, View};
 use super::{last_good_analysis, locations};
 
 const MAX_TESTS: usize = 8;
-/// A longer path keeps its start and its end.
+/// The most calls shown for one test. A longer call chain is shortened in the middle.
 const MAX_CALLS: usize = 6;
 
-/// One part of a hover, and what it is about.
+/// One part of a hover, and the source range that it describes.
 struct Section {
     span: Span,
     text: String,
@@ -24,7 +24,7 @@ struct Section {
 
 type Source = fn(&View, &Buffer, Span) -> Result<Option<Section>>;
 
-/// Each may add a section, in this order.
+/// The functions that may each add a section to a hover, in order.
 const SOURCES: &[Source] = &[tests_of_function, pages_of_findings];
 
 pub fn at(view: &View, params: &TextDocumentPositionParams) -> Result<Option<Hover>> {
@@ -41,7 +41,7 @@ pub fn at(view: &View, params: &TextDocumentPositionParams) -> Result<Option<Hov
 }
 
 fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Section>> {
-    if !view.is_whole {
+    if !view.is_indexed {
         return Ok(None);
     }
     let functions = view.snapshot.functions(&buffer.path)?;
@@ -50,7 +50,8 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
     };
     let Some(tested) = view.snapshot.tests_of(&buffer.path, span)? else { return Ok(None) };
     let markup = view.capabilities.hover_markup;
-    let (name, basis) = (markup.name(&tested.function.name), view.snapshot.basis(&buffer.path, span)?);
+    let name = markup.name(&tested.function.name);
+    let basis = view.snapshot.basis(&buffer.path, span)?;
     let mut text = match basis {
         Some(Basis { has_run: Some(true), .. }) if !tested.is_reached => {
             format!("Tests run {name}, though none can be named.")
@@ -67,11 +68,11 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
     if tested.tests.len() > shown.len() {
         text += &format!("\n- and {} more", tested.tests.len() - shown.len());
     }
-    Ok(Some(Section { span, text: format!("{text}\n\n{}", grounds(basis)) }))
+    Ok(Some(Section { span, text: format!("{text}\n\n{}", evidence_note(basis)) }))
 }
 
-/// Says whether a run or static analysis stands behind the verdict.
-fn grounds(basis: Option<Basis>) -> String {
+/// The sentence that says whether the verdict comes from a test run or from static analysis.
+fn evidence_note(basis: Option<Basis>) -> String {
     let Some(Basis { tool, standing, has_run }) = basis else { return "By static analysis.".into() };
     let flaw = match standing {
         Freshness::Stale => "is older than the code",
@@ -86,11 +87,13 @@ fn grounds(basis: Option<Basis>) -> String {
     }
 }
 
-/// The editor shows a finding's message by itself.
+/// The manual pages of the findings at a position. Their messages are left out, since the editor already shows them.
 fn pages_of_findings(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Section>> {
     let markup = view.capabilities.hover_markup;
-    let here =
-        last_good_analysis::marks(view, buffer).into_iter().filter(|finding| finding.span.touches(at)).collect_vec();
+    let here = last_good_analysis::displayed_findings(view, buffer)
+        .into_iter()
+        .filter(|finding| finding.span.touches(at))
+        .collect_vec();
     let rules = here.iter().map(|finding| finding.code).unique().filter_map(rules::find);
     let pages = rules.map(|rule| markup.page(rule.code, rule.page)).collect_vec();
     Ok((!pages.is_empty()).then(|| Section { span: here[0].span, text: markup.join(&pages).value }))

@@ -1,8 +1,8 @@
-//! What is marked in a buffer, where that is not simply what the engine finds now.
+//! Keeps a buffer's diagnostics steady while the user types.
 //!
-//! Text that is half typed says little, and findings made from it come and go with each key. So while an edit does not
-//! parse, marks are taken from the last view in which it did. The engine gets such an edit only when a request needs
-//! it: actions and generated tests must fit the text as it is.
+//! Findings computed from half-typed code would flicker with each key. So while a document has a syntax error, its
+//! diagnostics come from the last view in which it parsed, shifted to their new positions. The engine gets the broken
+//! text only when a request needs it, since actions and generated tests must fit the current text.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,110 +15,118 @@ use super::positions::without_bom;
 use super::shift::Shift;
 use super::view::{Buffer, View};
 
-/// How many gaps of a file are marked in a project that has no tests, where every function is one.
+/// How many gaps are shown per file in a project without tests, where every function is a gap.
 const MAX_GAPS_WITHOUT_TESTS: usize = 3;
 
-/// The views that stand in for the present one.
+/// The earlier views that are used in place of the current one.
 #[derive(Clone, Default)]
-pub struct Held {
+pub struct LastGoodViews {
     /// For each document that an edit has broken, the last view in which it parsed.
     by_document: BTreeMap<PathBuf, Arc<View>>,
-    /// The broken document whose edit is the latest change. The other documents use its view too, since half a test
-    /// would open and close their gaps.
+    /// The broken document that was edited last, if that edit is the latest change. All other documents use its view
+    /// too, since a half-typed test would make their gaps flicker.
     typing_in: Option<PathBuf>,
 }
 
-impl Held {
+impl LastGoodViews {
     pub fn is_typing(&self) -> bool {
         self.typing_in.is_some()
     }
 }
 
-/// Follows the worker's views, and gives each its [`Held`].
+/// Sees each view that the worker makes, and fills in its [`LastGoodViews`].
 #[derive(Default)]
-pub struct Keeper {
-    held: Held,
+pub struct LastGoodTracker {
+    last_good: LastGoodViews,
     previous: Option<Arc<View>>,
 }
 
-impl Keeper {
+impl LastGoodTracker {
+    /// Attaches the last good views to a new view, and remembers it as the previous one.
     pub fn complete(&mut self, mut view: View) -> Arc<View> {
-        let previous = self.previous.take().filter(|previous| previous.is_whole && view.is_whole);
-        let held = &mut self.held;
-        let is_still_broken = |key: &PathBuf| view.buffers.get(key).is_some_and(|buffer| buffer.is_broken);
-        held.by_document.retain(|key, _| previous.is_some() && is_still_broken(key));
+        let previous = self.previous.take().filter(|previous| previous.is_indexed && view.is_indexed);
+        let last_good = &mut self.last_good;
+        let is_still_broken = |key: &PathBuf| view.buffers.get(key).is_some_and(|buffer| buffer.has_syntax_error);
+        last_good.by_document.retain(|key, _| previous.is_some() && is_still_broken(key));
         for (key, buffer) in &view.buffers {
             let Some(previous) = &previous else { break };
             let Some(before) = previous.buffers.get(key).filter(|before| before.version != buffer.version) else {
                 continue;
             };
-            if buffer.is_broken && !before.is_broken {
-                // Without its own `held`, so that views form no chain.
-                held.by_document.insert(key.clone(), Arc::new(View { held: Held::default(), ..(**previous).clone() }));
+            if buffer.has_syntax_error && !before.has_syntax_error {
+                // Drop the earlier view's own references, so that views do not form an ever longer chain.
+                last_good.by_document.insert(
+                    key.clone(),
+                    Arc::new(View { last_good: LastGoodViews::default(), ..(**previous).clone() }),
+                );
             }
-            held.typing_in = Some(key.clone());
+            last_good.typing_in = Some(key.clone());
         }
-        held.typing_in.take_if(|key| !held.by_document.contains_key(key));
-        view.held = held.clone();
+        last_good.typing_in.take_if(|key| !last_good.by_document.contains_key(key));
+        view.last_good = last_good.clone();
         self.previous.insert(Arc::new(view)).clone()
     }
 
-    /// Whether all marks will be those of an earlier view, given that the latest change is an edit to this buffer.
-    pub fn will_hold(&self, key: &Path, buffer: &Buffer) -> bool {
-        let previous = self.previous.as_ref().filter(|previous| previous.is_whole);
+    /// Whether all diagnostics will come from an earlier view, assuming that the latest change is an edit to this
+    /// buffer.
+    pub fn will_use_last_good(&self, key: &Path, buffer: &Buffer) -> bool {
+        let previous = self.previous.as_ref().filter(|previous| previous.is_indexed);
         let before = previous.and_then(|previous| previous.buffers.get(key)).filter(|it| it.version != buffer.version);
-        buffer.is_broken && before.is_some_and(|before| !before.is_broken || self.held.by_document.contains_key(key))
+        buffer.has_syntax_error
+            && before.is_some_and(|before| !before.has_syntax_error || self.last_good.by_document.contains_key(key))
     }
 
-    /// After a change on disk, the documents that parse must show what holds now.
+    /// Makes the documents that parse use the current view again. Call this after a change on disk.
     pub fn release_others(&mut self) {
-        self.held.typing_in = None;
+        self.last_good.typing_in = None;
     }
 
-    /// The grammars reject a little valid code, and what a user saves on purpose is no longer half typed. False if
-    /// the document was not held.
+    /// Makes a broken document use the current view again, and returns whether it was using an earlier one.
+    ///
+    /// Call this when the user saves by hand. The text is then no longer half typed, and may be valid code that the
+    /// grammar rejects.
     pub fn release(&mut self, key: &Path) -> bool {
-        self.held.by_document.remove(key).is_some()
+        self.last_good.by_document.remove(key).is_some()
     }
 }
 
-/// The view from which a buffer's marks and lenses come, and the buffer as it is there.
-pub struct Steady<'a> {
+/// The view that a buffer's diagnostics and lenses come from, and the buffer as it was in that view.
+pub struct DisplayedView<'a> {
     pub view: &'a View,
     pub buffer: &'a Buffer,
     shift: Option<Shift>,
 }
 
-impl<'a> Steady<'a> {
+impl<'a> DisplayedView<'a> {
     pub fn of(view: &'a View, buffer: &'a Buffer) -> Self {
-        let Held { by_document, typing_in } = &view.held;
+        let LastGoodViews { by_document, typing_in } = &view.last_good;
         let own =
             view.buffers.iter().find(|(_, open)| open.uri == buffer.uri).and_then(|(key, _)| by_document.get(key));
         let earlier = own.or_else(|| by_document.get(typing_in.as_ref()?));
         let Some((view, before)) = earlier.and_then(|earlier| Some((earlier, earlier.buffer(&buffer.uri)?))) else {
-            return Steady { view, buffer, shift: None };
+            return DisplayedView { view, buffer, shift: None };
         };
         let shift =
             (before.text != buffer.text).then(|| Shift::between(without_bom(&before.text), without_bom(&buffer.text)));
-        Steady { view, buffer: before, shift }
+        DisplayedView { view, buffer: before, shift }
     }
 
-    /// Where a span of [`Steady::buffer`] is now. None if its text was changed.
+    /// The current position of a span of [`DisplayedView::buffer`], or `None` if the span's text was edited.
     pub fn now(&self, span: Span) -> Option<Span> {
         self.shift.as_ref().map_or(Some(span), |shift| shift.span(span))
     }
 }
 
-/// The findings to mark in a buffer, none of them longer than a line.
-pub fn marks(view: &View, buffer: &Buffer) -> Vec<Finding> {
-    let steady = Steady::of(view, buffer);
-    let mut findings = steady.view.findings(steady.buffer).to_vec();
+/// The findings to show in a buffer, each cut to its first line.
+pub fn displayed_findings(view: &View, buffer: &Buffer) -> Vec<Finding> {
+    let displayed = DisplayedView::of(view, buffer);
+    let mut findings = displayed.view.findings(displayed.buffer).to_vec();
     let gaps = findings.iter().filter(|finding| is_gap(finding)).count();
-    if gaps > MAX_GAPS_WITHOUT_TESTS && steady.view.snapshot.is_in_untested_project(&buffer.path) {
-        thin_out(&mut findings, gaps - MAX_GAPS_WITHOUT_TESTS);
+    if gaps > MAX_GAPS_WITHOUT_TESTS && displayed.view.snapshot.is_in_untested_project(&buffer.path) {
+        drop_surplus_gaps(&mut findings, gaps - MAX_GAPS_WITHOUT_TESTS);
     }
-    let text = without_bom(&steady.buffer.text);
-    let place = |finding: Finding| Some(Finding { span: steady.now(first_line(text, finding.span))?, ..finding });
+    let text = without_bom(&displayed.buffer.text);
+    let place = |finding: Finding| Some(Finding { span: displayed.now(first_line(text, finding.span))?, ..finding });
     findings.into_iter().filter_map(place).collect()
 }
 
@@ -126,8 +134,8 @@ pub fn is_gap(finding: &Finding) -> bool {
     lacuna_analysis::rules::is_gap(finding.code)
 }
 
-/// Drops `surplus` gaps, the hints first and then from the end, and has the others say so.
-fn thin_out(findings: &mut Vec<Finding>, surplus: usize) {
+/// Drops `surplus` gaps, first the hints and then from the end of the file, and notes that in the remaining gaps.
+fn drop_surplus_gaps(findings: &mut Vec<Finding>, surplus: usize) {
     findings.sort_by_key(|finding| (is_gap(finding), finding.severity == Severity::Hint));
     findings.truncate(findings.len() - surplus);
     findings.sort_by_key(|finding| finding.span.start);

@@ -1,4 +1,4 @@
-//! Landmarks as the client's locations.
+//! Converts the engine's landmarks to the protocol's locations.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,18 +11,18 @@ use super::positions::Positions;
 use super::uris;
 use super::view::View;
 
-/// The protocol's `Location`, with a name for a plugin's own list.
+/// The protocol's `Location`, plus a name for plugins that show their own list.
 #[derive(Clone, Serialize)]
 pub struct Destination {
     pub uri: Url,
     pub range: Range,
     pub name: String,
-    /// Such as `price_test.go:12`.
+    /// The file name and line for messages, such as `price_test.go:12`.
     #[serde(skip)]
     pub place: String,
 }
 
-/// Files that are not open are spelled like `neighbour`.
+/// Converts landmarks to destinations. The URIs of files that are not open are derived from `neighbour`.
 pub fn of<'a>(view: &View, landmarks: impl IntoIterator<Item = &'a Landmark>, neighbour: &Url) -> Vec<Destination> {
     let look_up = |path: &Path| match view.buffer_at(path).filter(|buffer| view.is_analysed(buffer)) {
         Some(buffer) => Some((buffer.uri.clone(), view.positions(&buffer.text))),

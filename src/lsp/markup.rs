@@ -1,4 +1,4 @@
-//! Text for the client, in which what users wrote stays text.
+//! Formats text for the client as Markdown or plain text, without letting names from the user's code act as markup.
 
 use tower_lsp::lsp_types::{MarkupContent, MarkupKind};
 
@@ -14,7 +14,7 @@ pub enum Markup {
 }
 
 impl Markup {
-    /// A code span, because that needs no backslashes, which some editors show.
+    /// Formats a name. In Markdown it becomes a code span, which avoids backslash escapes that some editors would show.
     pub fn name(self, name: &str) -> String {
         let name = one_line(name);
         if self == Markup::Plain {
@@ -37,7 +37,7 @@ impl Markup {
         }
     }
 
-    /// A page of the manual, which is Markdown.
+    /// Formats a manual page, whose source is Markdown.
     pub fn page(self, title: &str, page: &str) -> String {
         if self == Markup::Markdown {
             return format!("**{title}**\n\n{}", page.trim_end());

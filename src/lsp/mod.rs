@@ -1,8 +1,9 @@
 //! The language server.
 //!
-//! A message passes [`transport`] and a handler in [`backend`], which only hands it on. One [`worker`] thread takes
-//! all events in order and owns the engine. A request becomes a query in [`session`], on the [`view`] that the worker
-//! had when the request's turn came. All that the server says unasked goes through [`editor`].
+//! [`transport`] reads each message and calls its handler in [`backend`], which forwards it as an event. A single
+//! [`worker`] thread owns the engine and processes all events in order. A request runs as a query on one of the
+//! [`session`]'s threads, against the [`view`] that the worker had when the request's turn came. Messages that the
+//! server starts itself go through [`editor`].
 
 mod actions;
 mod backend;

@@ -1,4 +1,4 @@
-//! The commands that lead from code to its tests, and back.
+//! The commands that jump from code to its tests, and back.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -12,38 +12,39 @@ use super::locations::{self, Destination};
 use super::markup::Markup;
 use super::view::View;
 
-/// A lens's command: shows a function's only test, or lets the user pick one.
+/// The command of a lens. It shows a function's only test, or lets the user pick one.
 pub const GO_TO_TESTS: &str = "lacuna.goToTests";
-/// Shows the best counterpart of a function, a test or a file.
+/// The command that shows the best counterpart of a function, a test or a file.
 pub const JUMP: &str = "lacuna.jump";
 
-/// Editors show the choices as buttons, or as a list that cannot be searched.
+/// The most tests offered to pick from. Editors show the choices as buttons, or as a list that cannot be searched.
 const MAX_CHOICES: usize = 10;
 
-/// The argument of both commands, and a lens's data.
+/// Where a jump starts. This is the argument of both commands, and the `data` of a lens.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Origin {
     pub uri: Url,
     pub position: Position,
-    /// With it, a lens finds its function after an edit has moved that.
+    /// The function's name, with which a lens finds its function again after an edit has moved it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
-    /// False if the caller only wants the result.
+    /// `Some(false)` if the caller only wants the destinations, and will show them itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub show: Option<bool>,
 }
 
-/// Where a command leads, and what it has to say.
+/// The destinations of a command, and any message for the user.
 pub struct Route {
     destinations: Vec<Destination>,
     remark: Option<String>,
-    /// If the user is to pick among several, the question.
+    /// The prompt to show if the user must pick among several destinations.
     question: Option<String>,
 }
 
 pub type Finder = fn(&View, &Origin) -> Result<Route>;
 
-/// The function that has its name at the position, or else the nearest that is called `symbol`.
+/// The tests of the function that `origin` means: the nearest one called `symbol`, or without a symbol, the one whose
+/// name is at the position.
 pub fn tested_function(view: &View, origin: &Origin) -> Result<Option<TestedFunction>> {
     let Some(buffer) = view.indexed_buffer(&origin.uri) else { return Ok(None) };
     let at = view.positions(&buffer.text).point(origin.position);
@@ -81,16 +82,16 @@ impl Route {
     fn nowhere(view: &View, origin: &Origin) -> Route {
         let remark = match view.indexed_buffer(&origin.uri) {
             Some(_) => "There is no function's name here.",
-            None if view.is_whole => "This file is not open, or not part of the workspace.",
+            None if view.is_indexed => "This file is not open, or not part of the workspace.",
             None => "The workspace is still being indexed. Try again in a moment.",
         };
         Route { destinations: Vec::new(), remark: Some(remark.into()), question: None }
     }
 
-    /// Takes the user there, unless the caller will.
+    /// Shows the destination to the user, unless the caller asked not to, and returns all destinations.
     pub fn follow(self, editor: &Editor, origin: &Origin) -> Vec<Destination> {
         if origin.show != Some(false) {
-            self.remark.into_iter().for_each(|remark| editor.tell(MessageType::INFO, remark));
+            self.remark.into_iter().for_each(|remark| editor.show_message(MessageType::INFO, remark));
             match self.question {
                 Some(question) => pick(editor, question, &self.destinations),
                 None => self.destinations.first().into_iter().for_each(|best| show(editor, best)),
@@ -101,7 +102,7 @@ impl Route {
 }
 
 fn pick(editor: &Editor, message: String, destinations: &[Destination]) {
-    // The answer is the title, so no two may be the same.
+    // The client answers with the title of the choice, so titles must be unique.
     let mut choices: Vec<(String, Destination)> = Vec::new();
     for destination in destinations.iter().take(MAX_CHOICES) {
         let mut title = Markup::Plain.link(destination);

@@ -1,11 +1,12 @@
-//! Between the engine's offsets and the client's positions.
+//! Converts between the engine's byte offsets and the client's line and column positions.
 
 use lacuna_ir::text::{self, LineIndex, Span, Unit};
 use tower_lsp::lsp_types::{Position, Range};
 
 const BOM: char = '\u{feff}';
 
-/// The engine never sees a byte order mark. The few clients that keep one in a buffer count it as a character.
+/// Strips a byte order mark. The engine never sees one, but the few clients that keep it in a buffer count it as a
+/// character.
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix(BOM).unwrap_or(text)
 }
@@ -17,7 +18,7 @@ pub struct Positions<'a> {
 }
 
 impl<'a> Positions<'a> {
-    /// `text` is as the client has it.
+    /// Indexes `text`, which must be the client's version, including any byte order mark.
     pub fn new(text: &'a str, unit: Unit) -> Self {
         Positions { lines: LineIndex::new(text), bom_bytes: (text.len() - without_bom(text).len()) as u32, unit }
     }
@@ -41,7 +42,8 @@ impl<'a> Positions<'a> {
     }
 
     pub fn span(&self, range: Range) -> Span {
-        let (start, end) = (self.offset(range.start), self.offset(range.end));
+        let start = self.offset(range.start);
+        let end = self.offset(range.end);
         Span { start: start.min(end), end: start.max(end) }
     }
 }

@@ -1,4 +1,4 @@
-//! The commands that run the project's code. Each works on a thread of its own, shows its progress and can be cancelled.
+//! The commands that run the project's code. Each runs on its own thread, shows progress and can be cancelled.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -14,8 +14,8 @@ use lacuna_run::sandbox::Confinement;
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{MessageType, Position, ProgressToken, Url};
 
-use super::edits::{self, Obstacle};
-use super::generation::{self, Order};
+use super::edits::{self, EditError};
+use super::generation::{self, GenerateArguments};
 use super::session::Session;
 use super::view::View;
 
@@ -23,25 +23,25 @@ pub const RECORD: &str = "lacuna.record";
 pub const VERIFY: &str = "lacuna.verify";
 pub const STRENGTHEN: &str = "lacuna.strengthen";
 pub const RUN_TEST: &str = "lacuna.runTest";
-/// For a client that cannot cancel a progress bar.
+/// The command that cancels all runs, for a client whose progress bars have no cancel button.
 pub const CANCEL: &str = "lacuna.cancel";
 
-/// How long the end of the server waits for children to be stopped and scratch copies to be deleted.
+/// How long the server waits at exit for child processes to stop and scratch copies to be deleted.
 const TIME_TO_CLEAN_UP: Duration = Duration::from_secs(20);
-/// Of a failed test's message.
+/// How many lines of a failed test's message are shown.
 const LINES_SHOWN: usize = 6;
 
-/// A place in a test.
+/// The argument of the commands that act on one test.
 #[derive(Serialize, Deserialize)]
 pub struct Place {
     pub uri: Url,
     pub position: Position,
-    /// A lens keeps its position until the editor asks for it again, so it names its test as well.
+    /// The test's name. A lens's position may be out of date until the editor requests the lenses again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
 }
 
-/// Those that are under way, by their progress tokens.
+/// The runs in progress, by their progress tokens.
 #[derive(Default)]
 pub struct Runs {
     active: Mutex<HashMap<ProgressToken, Control>>,
@@ -50,10 +50,10 @@ pub struct Runs {
     is_sandbox_off: AtomicBool,
 }
 
-/// Its run is under way until it is dropped, even by a panic.
-struct Entry(Arc<Runs>, ProgressToken);
+/// Keeps a run listed as active until this guard is dropped, even by a panic.
+struct ActiveRunGuard(Arc<Runs>, ProgressToken);
 
-impl Drop for Entry {
+impl Drop for ActiveRunGuard {
     fn drop(&mut self) {
         self.0.active().remove(&self.1);
         self.0.ended.notify_all();
@@ -66,7 +66,13 @@ impl Runs {
         self.is_sandbox_off.store(settings["sandbox"] == false, Ordering::Relaxed);
     }
 
-    pub fn generate(self: &Arc<Self>, session: &Session, order: Order, kinds: Vec<TestKind>, verifies: bool) {
+    pub fn generate(
+        self: &Arc<Self>,
+        session: &Session,
+        order: GenerateArguments,
+        kinds: Vec<TestKind>,
+        verifies: bool,
+    ) {
         let title = if verifies { "Verifying new tests" } else { "Recording values" };
         self.start(session, title, "No test was written", move |session, view, control| {
             let request = generation::request(view, &order, kinds).map_err(|reason| anyhow!(reason))?;
@@ -93,23 +99,24 @@ impl Runs {
     pub fn run_test(self: &Arc<Self>, session: &Session, place: Place) {
         self.start(session, "Running a test", "The test was not run", move |session, view, control| {
             let test = tests_at(view, &place)?.into_iter().next().context("there is no test here")?;
-            let (results, name) = (lacuna_run::run_test(&view.snapshot, &test, control)?, test.name);
+            let results = lacuna_run::run_test(&view.snapshot, &test, control)?;
+            let name = test.name;
             let seconds: f64 = results.iter().map(|result| result.seconds).sum();
             match results.iter().max_by_key(|result| result.verdict) {
                 Some(worst) if worst.is_red() => {
                     let message = worst.message.lines().map(str::trim).take(LINES_SHOWN).join("\n");
-                    session.editor.tell(MessageType::ERROR, format!("{name} failed: {message}"));
+                    session.editor.show_message(MessageType::ERROR, format!("{name} failed: {message}"));
                 }
                 Some(best) if best.verdict == Verdict::Passed => {
-                    session.editor.tell(MessageType::INFO, format!("{name} passed in {seconds:.2} s."));
+                    session.editor.show_message(MessageType::INFO, format!("{name} passed in {seconds:.2} s."));
                 }
-                _ => session.editor.tell(MessageType::WARNING, format!("{name} was skipped.")),
+                _ => session.editor.show_message(MessageType::WARNING, format!("{name} was skipped.")),
             }
             Ok(())
         });
     }
 
-    /// None stands for all.
+    /// Cancels the run with this token, or all runs if there is no token.
     pub fn cancel(&self, token: Option<&ProgressToken>) {
         self.active()
             .iter()
@@ -117,7 +124,7 @@ impl Runs {
             .for_each(|(_, run)| run.cancel());
     }
 
-    /// Cancels all, and waits for them.
+    /// Cancels all runs, and waits for them to clean up.
     pub fn end(&self) {
         self.cancel(None);
         drop(self.ended.wait_timeout_while(self.active(), TIME_TO_CLEAN_UP, |active| !active.is_empty()));
@@ -127,7 +134,8 @@ impl Runs {
         self.active.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The work sees every edit that came before the command. `failure` starts what the user is told of an error.
+    /// Starts `work` on its own thread, with a view that includes every edit made before the command. `failure` is the
+    /// start of the message that the user sees if the work fails.
     fn start(
         self: &Arc<Self>,
         session: &Session,
@@ -141,20 +149,22 @@ impl Runs {
         let confinement = Confinement::off_if(self.is_sandbox_off.load(Ordering::Relaxed));
         let control = Control::new(confinement, move |step| progress.say(step));
         self.active().insert(token.clone(), control.clone());
-        let (entry, view, later) = (Entry(self.clone(), token), session.view_soon(), session.clone());
+        let entry = ActiveRunGuard(self.clone(), token);
+        let view = session.request_view();
+        let later = session.clone();
         let run = move || {
             let _entry = entry;
             let outcome = view.blocking_recv().map_err(Into::into).and_then(|view| work(&later, &view, &control));
             if let Some(error) = outcome.err().filter(|error| !error.is::<Stopped>()) {
-                later.editor.tell(MessageType::WARNING, format!("{failure}: {error:#}"));
+                later.editor.show_message(MessageType::WARNING, format!("{failure}: {error:#}"));
             }
         };
         if let Err(error) = lacuna_engine::spawn("run", run) {
-            session.editor.tell(MessageType::WARNING, format!("{failure}: {error}"));
+            session.editor.show_message(MessageType::WARNING, format!("{failure}: {error}"));
         }
     }
 
-    /// An editor that quits may not wait for the server to leave by itself.
+    /// Cleans up the runs on a termination signal, since an editor that quits may not wait for an orderly exit.
     fn end_on_signal(self: &Arc<Self>) {
         static INSTALLED: Once = Once::new();
         let runs = self.clone();
@@ -166,7 +176,7 @@ impl Runs {
     }
 }
 
-/// Outermost first.
+/// The tests at a position, outermost first.
 fn tests_at(view: &View, place: &Place) -> Result<Vec<TestId>> {
     let buffer = view.indexed_buffer(&place.uri).context("the file is not open, or not indexed yet")?;
     let at = view.positions(&buffer.text).point(place.position);
@@ -179,15 +189,15 @@ fn tests_at(view: &View, place: &Place) -> Result<Vec<TestId>> {
     Ok(namesakes.min_by_key(|test| test.name_span.start.abs_diff(at.start)).into_iter().collect())
 }
 
-/// `tested` is the view with which the tests were run.
+/// Applies the edits of a run, unless the files have changed since `tested`, the view with which the tests ran.
 fn apply(session: &Session, tested: &View, edits: &[TestFileEdit], source: &Url) -> Result<()> {
-    let view = session.view_soon().blocking_recv()?;
+    let view = session.request_view().blocking_recv()?;
     let has_changed = |file: &SourceFile| view.snapshot.file(&file.path).is_none_or(|now| now.text != file.text);
     lacuna_run::ensure_current(&tested.snapshot, &lacuna_run::edited(edits), has_changed)?;
     match edits::plan(&view, edits, source) {
         Ok(plan) => plan.into_iter().for_each(|plan| generation::apply(session, plan)),
-        Err(Obstacle::Outdated(path)) => bail!("{} has changed meanwhile", path.display()),
-        Err(Obstacle::Refusal(message)) => session.editor.tell(MessageType::WARNING, message),
+        Err(EditError::Outdated(path)) => bail!("{} has changed meanwhile", path.display()),
+        Err(EditError::Refusal(message)) => session.editor.show_message(MessageType::WARNING, message),
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The handlers' way to the worker, and the threads on which queries run.
+//! Connects the handlers to the worker, and owns the threads on which queries run.
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,8 +14,8 @@ use super::editor::Editor;
 use super::view::View;
 use super::worker::{self, Event};
 
-/// Enough that one slow query holds up no other. They are not rayon's threads: one of those takes up other jobs
-/// while it waits, and such a job might wait in turn for what the first is computing.
+/// Several threads, so that one slow query does not block the others. They are not rayon threads: a rayon thread takes
+/// other jobs while it waits, and such a job could in turn wait for that thread's result.
 const QUERY_THREADS: usize = 3;
 
 const PANICKED: &str = "Lacuna failed on this request; please report this";
@@ -51,14 +51,14 @@ impl Session {
         answer.await.map_err(|_| failure(PANICKED))
     }
 
-    /// The view that holds every edit that came before, for a thread that can wait.
-    pub fn view_soon(&self) -> oneshot::Receiver<Arc<View>> {
+    /// Requests a view that includes every earlier edit, for a thread that may block on the receiver.
+    pub fn request_view(&self) -> oneshot::Receiver<Arc<View>> {
         let (reply, answer) = oneshot::channel();
         self.send(Event::View(reply));
         answer
     }
 
-    /// Runs `query` on a view that holds every edit that came before, and none that came after.
+    /// Runs `query` on a view that includes every earlier edit and no later one.
     pub async fn query<T: Send + 'static>(&self, query: impl FnOnce(&View) -> T + Send + 'static) -> Result<T> {
         let view = self.ask(Event::View).await?;
         let (reply, answer) = oneshot::channel();
@@ -79,7 +79,7 @@ pub fn failure(reason: impl Display) -> Error {
 fn run_queries(queue: &Mutex<Receiver<Query>>) {
     let next = || queue.lock().ok()?.recv().ok();
     while let Some(query) = next() {
-        // A panic drops the query's reply, which tells its handler.
+        // A panic drops the query's reply channel, which makes its handler return an error.
         catch_unwind(AssertUnwindSafe(query)).ok();
     }
 }

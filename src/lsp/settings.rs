@@ -1,4 +1,4 @@
-//! The settings that an editor sends, and the diagnostics on `lacuna.toml`.
+//! Reads the settings that an editor sends, and publishes the diagnostics for `lacuna.toml` files.
 
 use std::collections::HashMap;
 
@@ -15,10 +15,10 @@ use super::editor::Editor;
 use super::folders::Folders;
 use super::view::View;
 
-/// In an editor, the compiler says these already.
+/// The rules that are off in an editor by default, because the compiler already reports the same problems there.
 const OFF_BY_DEFAULT: [&str; 1] = ["undefined-variable"];
 
-/// The levels that `{"rules": {"<code>": "<level>"}}` asks for, and what is wrong with it.
+/// Reads `{"rules": {"<code>": "<level>"}}`, and returns the levels and a message for each invalid entry.
 pub fn read(settings: &Value) -> (Levels, Vec<String>) {
     let mut levels: Levels = OFF_BY_DEFAULT.iter().map(|&code| (code.into(), Level::Off)).collect();
     let mut problems = Vec::new();
@@ -33,15 +33,16 @@ pub fn read(settings: &Value) -> (Levels, Vec<String>) {
     (levels, problems)
 }
 
-/// Keeps the client's diagnostics on settings files up to date. They are always pushed, since few clients tell this
-/// server that such a file is open, and so never ask.
+/// Keeps the client's diagnostics for settings files up to date. They are always pushed, since few clients tell this
+/// server that such a file is open, and so would never pull them.
 #[derive(Default)]
-pub struct Faults {
-    /// With the version of the document, if it is open. The client moves its marks with each edit.
+pub struct SettingsDiagnostics {
+    /// The diagnostics last sent for each file, with its version if it is open. They are sent again after each edit,
+    /// since the client moves its markers.
     shown: HashMap<Url, (Option<i32>, Vec<Diagnostic>)>,
 }
 
-impl Faults {
+impl SettingsDiagnostics {
     pub fn update(&mut self, editor: &Editor, view: &View, folders: &Folders) {
         let of_file = |file: &SettingsFile| {
             let buffer = view.buffer_at(&file.path);

@@ -1,18 +1,19 @@
-//! Where the parts of a text are after it was edited.
+//! Maps spans of a text to their positions after the text was edited.
 
 use std::time::{Duration, Instant};
 
 use lacuna_ir::text::Span;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-/// Past this, the comparison gives a coarser answer, which only loses marks.
+/// The time limit for a diff. After it the diff gets coarser, which at worst hides some diagnostics.
 const MAX_COMPARISON_TIME: Duration = Duration::from_millis(100);
 
-/// The stretches of the old text that the new one still has, in order, each with its new start.
+/// The ranges of the old text that the new text still contains, in order, each with its new start.
 pub struct Shift(Vec<(Span, u32)>);
 
 impl Shift {
-    /// Whole lines are matched first, so that a half-typed line is not taken for the start of the one below it.
+    /// Diffs two texts. Whole lines are matched before words, so that a half-typed line is not mistaken for the start
+    /// of the line below it.
     pub fn between(old: &str, new: &str) -> Shift {
         let whole = |text: &str| Span::new(0, text.len());
         let mut kept = Vec::new();
@@ -27,7 +28,7 @@ impl Shift {
         Shift(kept)
     }
 
-    /// None if the span's own text was changed.
+    /// The new position of a span, or `None` if the span's own text was edited.
     pub fn span(&self, span: Span) -> Option<Span> {
         let next = self.0.partition_point(|(kept, _)| kept.start <= span.start);
         let (kept, new_start) = self.0[..next].last().filter(|(kept, _)| kept.contains(span))?;
@@ -38,7 +39,7 @@ impl Shift {
 
 type Stretch<'a> = (&'a str, Span);
 
-/// Pairs up the parts of two stretches, and says of each pair whether it is the same.
+/// Diffs two ranges of text. Returns the corresponding parts in pairs, each with whether the two are equal.
 fn compare(old: Stretch, new: Stretch, splits: fn(char, char) -> bool) -> Vec<(bool, Span, Span)> {
     let ((old_cuts, old_pieces), (new_cuts, new_pieces)) = (cut(old, splits), cut(new, splits));
     let deadline = Instant::now() + MAX_COMPARISON_TIME;
@@ -51,9 +52,10 @@ fn compare(old: Stretch, new: Stretch, splits: fn(char, char) -> bool) -> Vec<(b
     pairs.collect()
 }
 
-/// The offsets between pieces, with both ends, and the pieces.
+/// Cuts a range of text wherever `splits` says. Returns the offsets of the cuts, including both ends, and the pieces.
 fn cut<'a>((text, span): Stretch<'a>, splits: fn(char, char) -> bool) -> (Vec<usize>, Vec<&'a str>) {
-    let (part, range) = (&text[span.range()], span.range());
+    let part = &text[span.range()];
+    let range = span.range();
     let neighbours = part.chars().zip(part.char_indices().skip(1));
     let inner = neighbours.filter(|&(left, (_, right))| splits(left, right)).map(|(_, (at, _))| range.start + at);
     let cuts: Vec<_> = [range.start].into_iter().chain(inner).chain([range.end]).collect();

@@ -1,4 +1,4 @@
-//! Tells a plugin what the server is doing, and when what it has listed may be out of date.
+//! The `lacuna/status` notification, which tells a plugin what the server is doing and when to refresh its lists.
 
 use std::sync::{Arc, Weak};
 
@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::notification::Notification;
 use super::editor::Editor;
 use super::view::View;
 
-/// The key under a client's `experimental` capabilities with which it asks for the notification.
+/// The key in a client's `experimental` capabilities that asks for the notification.
 pub const CAPABILITY: &str = "lacunaStatus";
 
 #[derive(Serialize, Deserialize)]
@@ -24,23 +24,23 @@ impl Notification for Status {
     const METHOD: &'static str = "lacuna/status";
 }
 
-pub struct Reporter {
+pub struct StatusReporter {
     editor: Editor,
-    /// The view of the last `Ready`.
+    /// The view for which `Ready` was last sent.
     reported: Weak<View>,
-    /// Only a restart mends that, so it is the last word.
+    /// Whether `Failed` was sent. Only a restart helps then, so no further status follows.
     has_failed: bool,
 }
 
-impl Reporter {
+impl StatusReporter {
     pub fn new(editor: Editor) -> Self {
-        Reporter { editor, reported: Weak::new(), has_failed: false }
+        StatusReporter { editor, reported: Weak::new(), has_failed: false }
     }
 
-    /// Says nothing of half-typed text, so that lists stay as still as the marks.
+    /// Sends `Ready` for a new view, except while the user is typing broken code, so that lists do not flicker.
     pub fn ready(&mut self, view: &Arc<View>) {
         let known = std::mem::replace(&mut self.reported, Arc::downgrade(view));
-        if !known.ptr_eq(&self.reported) && !view.held.is_typing() {
+        if !known.ptr_eq(&self.reported) && !view.last_good.is_typing() {
             self.send(Status::Ready { files: view.snapshot.files().count(), tests: view.snapshot.test_count() });
         }
     }

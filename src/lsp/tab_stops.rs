@@ -1,7 +1,7 @@
-//! Makes the placeholders of new drafts into tab stops.
+//! Turns the placeholders of new drafts into tab stops.
 //!
-//! A snippet is interactive only in the active editor, and clients indent its lines anew. So the tests go in as plain
-//! text, and once they are shown, a second edit replaces each placeholder by a snippet with the very same text.
+//! A snippet is interactive only in the active editor, and clients re-indent its lines. So the tests are inserted as
+//! plain text, and once they are shown, a second edit replaces each placeholder with a snippet of the same text.
 
 use std::sync::LazyLock;
 
@@ -16,8 +16,8 @@ use super::positions::{Positions, without_bom};
 use super::session::Session;
 use super::view::View;
 
-/// `workspace.workspaceEdit.snippetEditSupport` of protocol 3.18, which lsp-types would drop. It arrives among the
-/// experimental capabilities.
+/// The protocol 3.18 capability `workspace.workspaceEdit.snippetEditSupport`. lsp-types would drop it, so `transport`
+/// copies it into the experimental capabilities.
 pub const CAPABILITY: &str = "snippetEditSupport";
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -25,14 +25,14 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r#""{marker}(?:[^"\\]|\\.)*"|'{marker}(?:[^'\\]|\\.)*'"#)).expect("a valid pattern")
 });
 
-/// A text literal with its quotes.
+/// A draft's placeholder: a string literal, including its quotes.
 #[derive(Clone)]
 pub struct Placeholder {
     range: Range,
     text: String,
 }
 
-/// `workspace/applyEdit`, with edits that lsp-types cannot hold.
+/// The `workspace/applyEdit` request with snippet edits, which lsp-types cannot represent.
 enum ApplySnippets {}
 
 impl Request for ApplySnippets {
@@ -41,9 +41,10 @@ impl Request for ApplySnippets {
     const METHOD: &str = ApplyWorkspaceEdit::METHOD;
 }
 
-/// Those that `insertions` bring. `after` is the text with them.
+/// The placeholders in `insertions`. `after` indexes the text with the insertions applied.
 pub fn placeholders(insertions: &[Insertion], after: &Positions) -> Vec<Placeholder> {
-    let (mut found, mut added) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut added = 0;
     for Insertion { at, text } in insertions {
         let start = *at as usize + added;
         found.extend(PLACEHOLDER.find_iter(text).map(|literal| Placeholder {
@@ -55,7 +56,7 @@ pub fn placeholders(insertions: &[Insertion], after: &Positions) -> Vec<Placehol
     found
 }
 
-/// The drafts are whole without this, so a file that has changed meanwhile is left as it is.
+/// Turns the placeholders into tab stops. This is optional, so a file that has changed meanwhile is left alone.
 pub async fn activate(session: Session, uri: Url, placeholders: Vec<Placeholder>) {
     if let Ok(Some(params)) = session.query(move |view| snippets(view, &uri, &placeholders)).await {
         session.editor.request::<ApplySnippets>(params, drop);

@@ -1,7 +1,5 @@
-//! Carries messages between stdio and tower-lsp's service.
-//!
-//! It stands in for `tower_lsp::Server`, which reorders notifications, stops at the first bad frame, limits how many
-//! handlers may wait, dies with a handler that panics, and outlives both `exit` and the end of input.
+//! This replaces `tower_lsp::Server`, which reorders notifications, stops at the first bad frame, limits how many
+//! handlers may wait, dies when a handler panics, and keeps running after both `exit` and the end of input.
 
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
@@ -21,10 +19,10 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::{frames, tab_stops};
 
-/// How long the last answers may hold up the end of the process.
-const LAST_WORDS: Duration = Duration::from_secs(2);
+/// How long the process waits at exit for the last responses.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Gives success if the client asked for a shutdown before it left.
+/// Serves messages until `exit` or the end of input. The exit code is success if the client sent `shutdown` first.
 pub fn run(
     runtime: &Runtime,
     mut service: LspService<impl LanguageServer>,
@@ -54,7 +52,7 @@ pub fn run(
                 runtime.block_on(service.ready())?;
                 let id = request.id().cloned();
                 let mut handler = answer(id, service.call(request), output.clone()).boxed();
-                // Each handler runs up to its first wait before the next message is read. That keeps their order.
+                // Run the handler up to its first `await` before reading the next message, to keep their order.
                 if (&mut handler).now_or_never().is_none() {
                     handlers.spawn(handler);
                 }
@@ -63,9 +61,9 @@ pub fn run(
         }
     }
 
-    runtime.block_on(tokio::time::timeout(LAST_WORDS, handlers.join_all())).ok();
+    runtime.block_on(tokio::time::timeout(EXIT_TIMEOUT, handlers.join_all())).ok();
     output.close();
-    runtime.block_on(tokio::time::timeout(LAST_WORDS, written)).ok();
+    runtime.block_on(tokio::time::timeout(EXIT_TIMEOUT, written)).ok();
     Ok(status)
 }
 
@@ -96,7 +94,7 @@ fn decode(body: &[u8]) -> Message {
         }
         drop_null_params(&mut message);
         if let Some(capabilities) = message.pointer_mut("/params/capabilities") {
-            rescue(capabilities);
+            relocate_capabilities(capabilities);
         }
         serde_json::from_value(message).map(Message::Request)
     } else {
@@ -109,9 +107,9 @@ fn decode(body: &[u8]) -> Message {
     decoded.unwrap_or_else(|_| Message::Unreadable(id, Error::invalid_request()))
 }
 
-/// Moves the capabilities that lsp-types would drop to where it keeps them.
-fn rescue(capabilities: &mut Value) {
-    // It looks for this one under a name that lacks its last letter.
+/// Moves the capabilities that lsp-types would drop to keys that it reads.
+fn relocate_capabilities(capabilities: &mut Value) {
+    // lsp-types reads `workspace.diagnostic`, while the protocol says `workspace.diagnostics`.
     if let Some(Value::Object(workspace)) = capabilities.get_mut("workspace")
         && let Some(diagnostics) = workspace.remove("diagnostics")
     {
@@ -124,7 +122,8 @@ fn rescue(capabilities: &mut Value) {
     }
 }
 
-/// JSON-RPC has no null parameters. Clients send them all the same, and tower-lsp both refuses and sends them.
+/// Removes `"params": null`, which JSON-RPC does not allow. Some clients send it, and tower-lsp rejects it but also
+/// sends it.
 fn drop_null_params(message: &mut Value) {
     if let Value::Object(fields) = message
         && fields.get("params") == Some(&Value::Null)
@@ -133,12 +132,12 @@ fn drop_null_params(message: &mut Value) {
     }
 }
 
-/// A queue to stdout that never waits, so that a client which writes before it reads cannot lock both sides up.
+/// An unbounded queue to stdout, so that a client which writes before it reads cannot cause a deadlock.
 #[derive(Clone)]
 struct Output(Sender<Option<Value>>);
 
 impl Output {
-    /// The receiver hears when all has been written.
+    /// Starts the writer thread. The receiver fires when all output has been written.
     fn start() -> io::Result<(Output, oneshot::Receiver<io::Result<()>>)> {
         let (sender, queue) = mpsc::channel();
         let (finish, finished) = oneshot::channel();

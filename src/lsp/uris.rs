@@ -1,10 +1,13 @@
-//! Between the client's URIs and the engine's paths, which have no symbolic links among their folders.
+//! Converts between the client's URIs and the engine's paths.
+//!
+//! The engine's paths are *real*: links to folders are resolved. The client may use another path for the same file,
+//! which is called its *spelled* path here.
 
 use std::path::{Path, PathBuf};
 
 use tower_lsp::lsp_types::Url;
 
-/// The path as the client has it, however it was escaped. None for `git:`, `untitled:` and other schemes.
+/// The unescaped path of a `file:` URI, or `None` for `git:`, `untitled:` and other schemes.
 pub fn spelled_path(uri: &Url) -> Option<PathBuf> {
     (uri.scheme() == "file").then(|| uri.to_file_path().ok())?
 }
@@ -21,7 +24,8 @@ pub fn real_folder(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| real_file(path))
 }
 
-/// The URI of `path`, spelled like that of a file near it, so that the client sees both in the same workspace.
+/// The URI of `path`, written with the same links and escapes as that of a nearby file, so that the client sees both in
+/// the same workspace.
 pub fn spell_like(path: &Path, neighbour: &Url) -> Option<Url> {
     let mut uri = neighbour.clone();
     for folder in spelled_path(neighbour)?.ancestors().skip(1) {

@@ -1,4 +1,4 @@
-//! All that a query may look at: a snapshot, and the open documents as they were when it was taken.
+//! Everything that a query may read: a snapshot, and the open documents as they were when it was taken.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,36 +9,37 @@ use lacuna_ir::Finding;
 use tower_lsp::lsp_types::Url;
 
 use super::capabilities::Capabilities;
-use super::last_good_analysis::Held;
+use super::last_good_analysis::LastGoodViews;
 use super::positions::{Positions, without_bom};
 use super::uris;
 
 #[derive(Clone)]
 pub struct View {
     pub snapshot: Snapshot,
-    /// By the path that the client spells.
+    /// The open documents, by their path as the client writes it.
     pub buffers: BTreeMap<PathBuf, Buffer>,
-    /// Until every root has been read, a test that seems to be missing may only be unread.
-    pub is_whole: bool,
+    /// Whether every root has been loaded. Until then, a test that seems to be missing may just not be loaded yet.
+    pub is_indexed: bool,
     pub capabilities: Capabilities,
-    pub held: Held,
+    pub last_good: LastGoodViews,
 }
 
+/// An immutable copy of an open document.
 #[derive(Clone)]
 pub struct Buffer {
     pub uri: Url,
     pub version: i32,
     pub path: PathBuf,
-    /// As the client has it, with any byte order mark.
+    /// The client's text, including any byte order mark.
     pub text: Arc<str>,
-    /// It has a syntax error.
-    pub is_broken: bool,
+    /// Whether the text has a syntax error.
+    pub has_syntax_error: bool,
     findings: OnceLock<Vec<Finding>>,
 }
 
 impl Buffer {
-    pub fn new(uri: Url, version: i32, path: PathBuf, text: Arc<str>, is_broken: bool) -> Self {
-        Buffer { uri, version, path, text, is_broken, findings: OnceLock::new() }
+    pub fn new(uri: Url, version: i32, path: PathBuf, text: Arc<str>, has_syntax_error: bool) -> Self {
+        Buffer { uri, version, path, text, has_syntax_error, findings: OnceLock::new() }
     }
 }
 
@@ -47,18 +48,18 @@ impl View {
         self.buffers.get(&uris::spelled_path(uri)?)
     }
 
-    /// A buffer of which it can be said what tests reach in it.
+    /// The buffer for a URI, if the workspace is fully indexed and the snapshot has the buffer's current text.
     pub fn indexed_buffer(&self, uri: &Url) -> Option<&Buffer> {
-        self.buffer(uri).filter(|buffer| self.is_whole && self.is_analysed(buffer))
+        self.buffer(uri).filter(|buffer| self.is_indexed && self.is_analysed(buffer))
     }
 
-    /// The buffer of one of the engine's files, if that is open.
+    /// The buffer for one of the engine's paths, if that file is open.
     pub fn buffer_at(&self, path: &Path) -> Option<&Buffer> {
         self.buffers.values().filter(|buffer| buffer.path == path).max_by_key(|buffer| self.is_analysed(buffer))
     }
 
-    /// Whether the snapshot's offsets hold for this buffer. They do not for an ignored file, or when a file is also
-    /// open through a symbolic link and was last edited there.
+    /// Whether the snapshot has this buffer's text, so that its offsets apply. That is not so for an ignored file, or
+    /// for a file that is also open through a symbolic link and was last edited there.
     pub fn is_analysed(&self, buffer: &Buffer) -> bool {
         self.snapshot.file(&buffer.path).is_some_and(|file| *file.text == *without_bom(&buffer.text))
     }
@@ -67,7 +68,7 @@ impl View {
         Positions::new(text, self.capabilities.unit)
     }
 
-    /// What to show in a buffer.
+    /// A buffer's findings in this view, computed on first use.
     pub fn findings<'a>(&self, buffer: &'a Buffer) -> &'a [Finding] {
         buffer.findings.get_or_init(|| {
             if self.snapshot.is_excluded(&buffer.path) {
@@ -80,13 +81,13 @@ impl View {
                 return Vec::new();
             }
             let mut findings = self.snapshot.findings(&buffer.path).unwrap_or_else(|error| vec![skipped(error)]);
-            findings.retain(|finding| self.is_whole || !needs_whole_index(finding.code));
+            findings.retain(|finding| self.is_indexed || !needs_whole_index(finding.code));
             findings
         })
     }
 }
 
-/// Whether a finding says that something is nowhere in the workspace.
+/// Whether a rule reports that something is missing from the whole workspace, which only a complete index can show.
 fn needs_whole_index(code: &str) -> bool {
     lacuna_analysis::rules::is_gap(code) || matches!(code, "happy-path-only" | "undefined-variable")
 }

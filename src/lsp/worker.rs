@@ -1,7 +1,7 @@
-//! The one thread that owns the engine and the open documents, and takes all events in their order.
+//! The thread that owns the engine and the open documents, and processes all events in order.
 //!
-//! Taking an event is cheap. Parsing and linking wait until the queue is empty or a request needs them, and
-//! diagnostics are made for one document at a time, so a burst of edits costs one analysis and no timer is needed.
+//! Processing an event is cheap. Parsing and linking are put off until the queue is empty or a request needs them, and
+//! diagnostics are computed for one document at a time. A burst of edits thus costs one analysis, without a timer.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -20,35 +20,39 @@ use super::diagnostics::Publisher;
 use super::documents::Document;
 use super::editor::{Editor, Progress};
 use super::folders::Folders;
-use super::last_good_analysis::{Held, Keeper};
-use super::lenses::Refresher;
-use super::status::{Reporter, Status};
+use super::last_good_analysis::{LastGoodTracker, LastGoodViews};
+use super::lenses::LensRefresher;
+use super::status::{Status, StatusReporter};
 use super::view::View;
 use super::{settings, uris};
 
 pub enum Event {
     Initialized,
-    /// The editor's settings for Lacuna, all of them.
+    /// The editor's complete settings for Lacuna.
     Configured(Value),
     Opened(TextDocumentItem),
     Edited(DidChangeTextDocumentParams),
-    SavedOnPurpose(Url),
+    /// The user saved a document by hand, rather than by auto-save.
+    SavedManually(Url),
     Closed(Url),
     FoldersChanged {
         added: Vec<Url>,
         removed: Vec<Url>,
     },
-    /// Paths as the client spells them.
+    /// These paths, as the client writes them, changed on disk.
     DiskChanged(Vec<PathBuf>),
     ClientCannotWatch,
-    /// Reads one of the engine's files at once, ahead of the watcher.
+    /// Reads one of the engine's files again right away, without waiting for the watcher.
     Reload(PathBuf),
     Loader(Report),
+    /// The client pulls a document's diagnostics.
     Pull(Url, oneshot::Sender<Vec<Diagnostic>>),
+    /// A request needs the current view.
     View(oneshot::Sender<Arc<View>>),
 }
 
-/// The worker says nothing until its first event, as the client must first have its answer to `initialize`.
+/// Starts the worker. It sends nothing before its first event, since the client must get the response to `initialize`
+/// first.
 pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Result<Sender<Event>> {
     let (events, queue) = mpsc::channel();
     let reports = events.clone();
@@ -56,13 +60,13 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
         loader: Loader::start(move |report| drop(reports.send(Event::Loader(report))))?,
         events: events.clone(),
         publisher: Publisher::new(editor.clone()),
-        lenses: Refresher::default(),
-        status: Reporter::new(editor.clone()),
-        last_good_analysis: Keeper::default(),
+        lenses: LensRefresher::default(),
+        status: StatusReporter::new(editor.clone()),
+        last_good_analysis: LastGoodTracker::default(),
         folders: Folders::new(editor.capabilities.watches_files),
         editor,
         options,
-        settings_faults: settings::Faults::default(),
+        settings_diagnostics: settings::SettingsDiagnostics::default(),
         engine: Engine::default(),
         snapshot: Snapshot::default(),
         changes: Vec::new(),
@@ -82,9 +86,12 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
     Ok(events)
 }
 
+/// What a view is needed for.
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
-    Marks,
+    /// Diagnostics and lenses, which may come from the last good view of a broken document.
+    Diagnostics,
+    /// A request, which must see the current text even if it does not parse.
     Request,
 }
 
@@ -92,23 +99,23 @@ struct Worker {
     events: Sender<Event>,
     editor: Editor,
     publisher: Publisher,
-    lenses: Refresher,
-    status: Reporter,
-    last_good_analysis: Keeper,
+    lenses: LensRefresher,
+    status: StatusReporter,
+    last_good_analysis: LastGoodTracker,
     /// The settings that came with `initialize`.
     options: Value,
-    settings_faults: settings::Faults,
+    settings_diagnostics: settings::SettingsDiagnostics,
 
     engine: Engine,
     snapshot: Snapshot,
-    /// What the engine has yet to be told, apart from edits.
+    /// The changes, other than edits, that the engine has not been given yet.
     changes: Vec<Change>,
-    /// Edits that do not parse, by document. No mark depends on them, so the engine has not been told.
+    /// The edits that do not parse, by document. No diagnostic depends on them, so the engine has not been given them.
     half_typed: BTreeMap<PathBuf, Vec<Change>>,
-    /// None if anything has happened since the last was made.
+    /// The cached view, or `None` if anything has changed since it was made.
     view: Option<Arc<View>>,
 
-    /// By the path that the client spells. One file may be open twice, through a symbolic link.
+    /// The open documents, by their path as the client writes it. A file may be open twice, through a symbolic link.
     documents: BTreeMap<PathBuf, Document>,
     /// Documents whose diagnostics may be out of date, the most urgent first.
     unpublished: VecDeque<PathBuf>,
@@ -116,7 +123,7 @@ struct Worker {
     folders: Folders,
     loader: Loader,
     assignment: Assignment,
-    /// The number of the assignment that must be loaded before the index is whole.
+    /// The number of the assignment that must finish loading before the index is complete.
     awaited_assignment: Option<u64>,
     progress: Option<Progress>,
 }
@@ -129,20 +136,20 @@ impl Worker {
             let event = if is_idle { queue.recv().ok() } else { queue.try_recv().ok() };
             let step = || {
                 match event {
-                    Some(event) => self.take(event),
+                    Some(event) => self.handle(event),
                     None => self.publish_next(),
                 }
-                self.round_off();
+                self.finish_publishing();
             };
             if catch_unwind(AssertUnwindSafe(step)).is_err() && !std::mem::replace(&mut has_failed, true) {
                 let message = "Lacuna failed, and its findings may be wrong until it is restarted. Please report this.";
-                self.editor.tell(MessageType::ERROR, message);
+                self.editor.show_message(MessageType::ERROR, message);
                 self.status.send(Status::Failed);
             }
         }
     }
 
-    fn take(&mut self, event: Event) {
+    fn handle(&mut self, event: Event) {
         match event {
             Event::Initialized => {
                 let options = self.options.take();
@@ -151,33 +158,33 @@ impl Worker {
                     let events = self.events.clone();
                     self.editor.watch_files(move || drop(events.send(Event::ClientCannotWatch)));
                 }
-                self.arrange_roots();
+                self.update_roots();
             }
             Event::Configured(settings) => self.configure(&settings),
             Event::Opened(item) => self.open(item),
             Event::Edited(params) => self.edit(params),
-            Event::SavedOnPurpose(uri) => {
+            Event::SavedManually(uri) => {
                 if uris::spelled_path(&uri).is_some_and(|key| self.last_good_analysis.release(&key)) {
-                    self.outdate(None);
+                    self.invalidate(None);
                 }
             }
             Event::Closed(uri) => self.close(&uri),
             Event::FoldersChanged { added, removed } => {
                 self.folders.change(&added, &removed);
-                self.arrange_roots();
+                self.update_roots();
             }
             Event::DiskChanged(paths) => self.loader.changed(paths.iter().map(|path| uris::real_file(path)).collect()),
             Event::ClientCannotWatch => {
                 self.folders.client_watches = false;
-                self.arrange_roots();
+                self.update_roots();
             }
             Event::Reload(path) => self.reload(path),
-            Event::Loader(report) => self.take_report(report),
-            // A request that was cancelled does not split a burst of edits.
+            Event::Loader(report) => self.handle_loader_report(report),
+            // Skip cancelled requests, so that they do not force an analysis in the middle of a burst of edits.
             Event::Pull(_, reply) if reply.is_closed() => {}
             Event::View(reply) if reply.is_closed() => {}
             Event::Pull(uri, reply) => {
-                let view = self.view(Purpose::Marks);
+                let view = self.view(Purpose::Diagnostics);
                 let document = uris::spelled_path(&uri).and_then(|key| self.documents.get_mut(&key));
                 reply.send(document.map(|document| self.publisher.pull(&view, document)).unwrap_or_default()).ok();
             }
@@ -188,10 +195,10 @@ impl Worker {
     fn configure(&mut self, settings: &Value) {
         let (levels, problems) = settings::read(settings);
         if !problems.is_empty() {
-            self.editor.tell(MessageType::WARNING, format!("Lacuna's editor settings: {}", problems.join(" ")));
+            self.editor.show_message(MessageType::WARNING, format!("Lacuna's editor settings: {}", problems.join(" ")));
         }
         self.changes.push(Change::EditorLevels(levels));
-        self.outdate(None);
+        self.invalidate(None);
     }
 
     fn open(&mut self, item: TextDocumentItem) {
@@ -199,14 +206,15 @@ impl Worker {
         let mut document = Document::open(item, uris::real_file(&key));
         document.is_analysed = self.admits(&document.path);
         self.documents.insert(key.clone(), document);
-        self.arrange_roots();
+        self.update_roots();
         if self.awaited_assignment.is_some() {
             self.load_settings_above(&uris::real_file(&key));
         }
-        self.outdate(Some(key));
+        self.invalidate(Some(key));
     }
 
-    /// Findings in tests do not wait for the index, and one that is switched off must not show meanwhile.
+    /// Loads a file's settings ahead of the index. Findings in tests are shown before indexing ends, and a rule that is
+    /// turned off must not appear meanwhile.
     fn load_settings_above(&mut self, file: &Path) {
         let files = file.ancestors().skip(1).map(|folder| folder.join(config::FILE_NAME));
         files.filter(|settings| settings.is_file()).for_each(|settings| self.reload(settings));
@@ -216,7 +224,7 @@ impl Worker {
         let Some(key) = uris::spelled_path(&text_document.uri) else { return };
         if let Some(document) = self.documents.get_mut(&key) {
             document.edit(text_document.version, content_changes, self.editor.capabilities.unit);
-            self.outdate(Some(key));
+            self.invalidate(Some(key));
         }
     }
 
@@ -226,19 +234,19 @@ impl Worker {
         for twin in self.documents.values_mut().filter(|document| document.path == closed.path) {
             twin.is_pending = true;
         }
-        self.arrange_roots();
+        self.update_roots();
         self.reload(closed.path);
     }
 
     fn reload(&mut self, path: PathBuf) {
         let changes =
             if self.admits(&path) { Found::at(&path).interpret(None) } else { vec![Change::Remove(path.clone())] };
-        self.take_from_disk(changes);
-        // The loader may have read an older text that is still on its way here.
+        self.queue_disk_changes(changes);
+        // The loader may be about to deliver an older text, so have it read the file again too.
         self.loader.changed(vec![path]);
     }
 
-    fn take_report(&mut self, report: Report) {
+    fn handle_loader_report(&mut self, report: Report) {
         match report {
             Report::Progress { done, total } => self.progress.iter().for_each(|bar| bar.report(done, total)),
             Report::Loaded { changes, rescanned } => {
@@ -246,17 +254,17 @@ impl Worker {
                     self.awaited_assignment.take_if(|awaited| Some(*awaited) <= rescanned);
                     self.review_documents();
                 }
-                self.take_from_disk(changes);
+                self.queue_disk_changes(changes);
             }
             Report::CannotWatch(reason) => {
                 let message = format!("Lacuna cannot watch the disk, and misses changes to closed files: {reason}");
-                self.editor.tell(MessageType::WARNING, message);
+                self.editor.show_message(MessageType::WARNING, message);
             }
         }
     }
 
-    /// An open document wins over the disk.
-    fn take_from_disk(&mut self, mut changes: Vec<Change>) {
+    /// Queues changes from the disk, except those to open documents, whose buffers take precedence.
+    fn queue_disk_changes(&mut self, mut changes: Vec<Change>) {
         let open = self.documents.values().filter(|document| document.is_analysed).map(|document| &document.path);
         changes.retain(|change| match change {
             Change::Source(file) => !open.clone().any(|open| *open == file.path),
@@ -268,11 +276,11 @@ impl Worker {
             self.last_good_analysis.release_others();
         }
         self.changes.extend(changes);
-        self.outdate(None);
+        self.invalidate(None);
     }
 
-    /// Has the loader follow the folders and the documents that are open now.
-    fn arrange_roots(&mut self) {
+    /// Tells the loader which roots to load for the folders and documents that are open now.
+    fn update_roots(&mut self) {
         let assignment = self.folders.assignment(self.documents.values());
         if assignment == self.assignment {
             return;
@@ -287,10 +295,10 @@ impl Worker {
         self.changes.push(Change::Roots(assignment.roots.iter().map(|root| root.path.clone()).collect()));
         self.assignment = assignment;
         self.review_documents();
-        self.outdate(None);
+        self.invalidate(None);
     }
 
-    /// Finds the documents that have entered or left the workspace, with its roots or its ignore files.
+    /// Finds the documents that have entered or left the workspace because its roots or ignore files changed.
     fn review_documents(&mut self) {
         let admitted: Vec<_> = self.documents.values().map(|document| self.admits(&document.path)).collect();
         for (document, is_admitted) in self.documents.values_mut().zip(admitted) {
@@ -306,22 +314,30 @@ impl Worker {
         self.assignment.roots.iter().any(|root| root.admits(file, false))
     }
 
-    /// Any change may open or close a gap in any document. The one that the user is at goes first.
-    fn outdate(&mut self, first: Option<PathBuf>) {
+    /// Marks the diagnostics of all documents as out of date, since any change may open or close a gap anywhere. The
+    /// document `first`, which the user is editing, is updated first.
+    fn invalidate(&mut self, first: Option<PathBuf>) {
         self.view = None;
         let first = first.or_else(|| self.unpublished.pop_front());
         let others = self.documents.keys().filter(|&key| Some(key) != first.as_ref());
         self.unpublished = first.iter().chain(others).cloned().collect();
     }
 
+    /// The current view. Pending changes are applied to the engine first, unless the purpose does not need them.
     fn view(&mut self, purpose: Purpose) -> Arc<View> {
-        if let Some(view) = self.view.as_ref().filter(|_| purpose == Purpose::Marks || self.half_typed.is_empty()) {
+        if let Some(view) = self.view.as_ref().filter(|_| purpose == Purpose::Diagnostics || self.half_typed.is_empty())
+        {
             return view.clone();
         }
         let edited = self.documents.iter_mut().map(|(key, document)| (key.clone(), document.take_changes()));
         let edited: BTreeMap<_, _> = edited.filter(|(_, changes)| !changes.is_empty()).collect();
-        let is_held = |key: &PathBuf| self.last_good_analysis.will_hold(key, &self.documents[key].buffer());
-        if purpose == Purpose::Marks && self.changes.is_empty() && !edited.is_empty() && edited.keys().all(is_held) {
+        let uses_last_good =
+            |key: &PathBuf| self.last_good_analysis.will_use_last_good(key, &self.documents[key].buffer());
+        if purpose == Purpose::Diagnostics
+            && self.changes.is_empty()
+            && !edited.is_empty()
+            && edited.keys().all(uses_last_good)
+        {
             self.half_typed.extend(edited);
         } else {
             let earlier = std::mem::take(&mut self.half_typed).into_values().flatten();
@@ -333,32 +349,33 @@ impl Worker {
         let view = View {
             snapshot: self.snapshot.clone(),
             buffers: self.documents.iter().map(|(key, document)| (key.clone(), document.buffer())).collect(),
-            is_whole: self.awaited_assignment.is_none(),
+            is_indexed: self.awaited_assignment.is_none(),
             capabilities: self.editor.capabilities,
-            held: Held::default(),
+            last_good: LastGoodViews::default(),
         };
         self.view.insert(self.last_good_analysis.complete(view)).clone()
     }
 
     fn publish_next(&mut self) {
         let Some(key) = self.unpublished.pop_front() else { return };
-        let view = self.view(Purpose::Marks);
+        let view = self.view(Purpose::Diagnostics);
         if let Some(document) = self.documents.get_mut(&key) {
             self.publisher.update(&view, document);
         }
     }
 
-    /// What is left to do once all diagnostics are out. So the end of the progress bar means that they are whole.
-    fn round_off(&mut self) {
+    /// Finishes up once all diagnostics are published. The progress bar ends here, so its end means that they are
+    /// complete.
+    fn finish_publishing(&mut self) {
         if !self.unpublished.is_empty() {
             return;
         }
         self.publisher.finish();
         if self.awaited_assignment.is_none() {
             // With no document open, nothing else would keep changes from piling up.
-            let view = self.view(Purpose::Marks);
+            let view = self.view(Purpose::Diagnostics);
             self.lenses.update(&self.editor, &view);
-            self.settings_faults.update(&self.editor, &view, &self.folders);
+            self.settings_diagnostics.update(&self.editor, &view, &self.folders);
             self.status.ready(&view);
             self.progress = None;
         }

@@ -1,8 +1,8 @@
-//! Which findings the role `test-writer` may see.
+//! Decides which findings the role `test-writer` may see without learning about the implementation.
 
-/// Those that quote nothing but the test, and say nothing of what the code under test does. A new rule is hidden until
-/// it is listed here. `implementation-mirroring` would confirm a guess at a formula, and `happy-path-only` tells that a
-/// function can fail.
+/// The rules whose findings quote only the test and reveal nothing about the code under test. A new rule is hidden
+/// until it is listed here. `implementation-mirroring` is left out because it would confirm a guessed formula, and
+/// `happy-path-only` because it reveals that a function can fail.
 const ABOUT_THE_TEST_ALONE: [&str; 17] = [
     "copy-paste",
     "existence-only",
@@ -23,6 +23,6 @@ const ABOUT_THE_TEST_ALONE: [&str; 17] = [
     "vague-name",
 ];
 
-pub fn keeps_secrets(code: &str) -> bool {
+pub fn hides_implementation(code: &str) -> bool {
     ABOUT_THE_TEST_ALONE.contains(&code)
 }

@@ -1,4 +1,7 @@
-//! The MCP server: Lacuna's jobs as tools for coding agents. Each call reads the workspace as it is then.
+//! The MCP server, which offers Lacuna's commands as tools for coding agents.
+//!
+//! [`tools`] defines the tools, and [`policy`] decides what a client may see and do. Each call reads the workspace
+//! afresh.
 
 mod leaks;
 mod policy;
@@ -26,11 +29,11 @@ use tools::{Call, TOOLS, Tool};
 #[derive(Clone)]
 struct Server {
     policy: Arc<Policy>,
-    /// The calls that may still be under way.
-    calls: Arc<Mutex<Vec<Work>>>,
+    /// The tool calls that may still be running.
+    calls: Arc<Mutex<Vec<RunningCall>>>,
 }
 
-struct Work {
+struct RunningCall {
     control: Control,
     thread: JoinHandle<()>,
 }
@@ -49,17 +52,17 @@ pub fn serve(policy: Policy) -> Result<()> {
         Ok(())
     });
     server.stop_calls();
-    // A thread of it may be waiting for stdin.
+    // Do not wait for the runtime, since one of its threads may be blocked reading stdin.
     runtime.shutdown_background();
     served
 }
 
 impl Server {
-    /// Waits for them, so that no child process or scratch copy is left behind.
+    /// Cancels the running calls and waits for them, so that no child process or scratch copy is left behind.
     fn stop_calls(&self) {
         let mut calls = self.calls.lock().unwrap_or_else(PoisonError::into_inner);
-        calls.iter().for_each(|work| work.control.cancel());
-        mem::take(&mut *calls).into_iter().for_each(|work| drop(work.thread.join()));
+        calls.iter().for_each(|call| call.control.cancel());
+        mem::take(&mut *calls).into_iter().for_each(|call| drop(call.thread.join()));
     }
 
     async fn answer(
@@ -74,8 +77,8 @@ impl Server {
         let thread = lacuna_engine::spawn("tool", move || drop(sender.send(tool.run(&call, arguments))))?;
         {
             let mut calls = self.calls.lock().unwrap_or_else(PoisonError::into_inner);
-            calls.retain(|work| !work.thread.is_finished());
-            calls.push(Work { control: control.clone(), thread });
+            calls.retain(|call| !call.thread.is_finished());
+            calls.push(RunningCall { control: control.clone(), thread });
         }
         let answer = context.ct.run_until_cancelled(answer).await;
         control.cancel();
@@ -83,14 +86,17 @@ impl Server {
     }
 }
 
-/// It tells the client of each step, if that has asked for progress.
+/// A [`Control`] that reports each step to the client, if the client asked for progress.
 fn reporting_control(context: &RequestContext<RoleServer>, confinement: Confinement) -> Control {
-    let (peer, token, steps) = (context.peer.clone(), context.meta.get_progress_token(), AtomicU32::new(0));
+    let peer = context.peer.clone();
+    let token = context.meta.get_progress_token();
+    let steps = AtomicU32::new(0);
     let runtime = tokio::runtime::Handle::current();
     Control::new(confinement, move |step| {
         let Some(token) = token.clone() else { return };
         let progress = ProgressNotificationParam::new(token, steps.fetch_add(1, Ordering::Relaxed).into());
-        let (peer, progress) = (peer.clone(), progress.with_message(step));
+        let peer = peer.clone();
+        let progress = progress.with_message(step);
         runtime.spawn(async move { peer.notify_progress(progress).await });
     })
 }
@@ -111,7 +117,7 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(allowed.map(|tool| tool.listing(&self.policy)).collect()))
     }
 
-    /// What goes wrong in a tool is its result, so that the model reads it.
+    /// Runs a tool. A failure is returned as the tool's result and not as a protocol error, so that the model sees it.
     async fn call_tool(
         &self,
         request: CallToolRequestParams,

@@ -1,4 +1,4 @@
-//! What a client may see and do. It is settled when the server starts.
+//! What a client may see and do. The policy is fixed when the server starts.
 
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
@@ -11,7 +11,7 @@ use crate::commands::project::{Links, Project, Reading, locate};
 use crate::commands::targets::Selection;
 
 pub struct Policy {
-    /// It is the current folder too.
+    /// The workspace's root, which is also the current folder.
     pub root: PathBuf,
     pub role: Role,
     pub may_write: bool,
@@ -19,7 +19,7 @@ pub struct Policy {
     pub confinement: Confinement,
 }
 
-/// Each may do all that those before it may.
+/// What kind of agent the client is. Each role may do everything that the roles before it may.
 #[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 pub enum Role {
     /// Documents alone
@@ -45,7 +45,7 @@ impl Policy {
         )
     }
 
-    /// `what` completes "may not".
+    /// Fails unless the client has at least this role. `what` completes the sentence "the role may not …".
     pub fn require_role(&self, least: Role, what: &str) -> Result<()> {
         let (name, why) = match self.role {
             Role::SpecWriter => ("spec-writer", "it gets documents alone"),
@@ -65,7 +65,7 @@ impl Policy {
         Ok(())
     }
 
-    /// The answer is the same whether or not something outside exists.
+    /// Fails if a path leads outside the workspace. The error does not reveal whether anything exists there.
     fn confine(&self, given: &str) -> Result<()> {
         let outside = || format!("Refused: {given} is outside the workspace, or leads there by a link.");
         let path = self.root.join(given);
@@ -79,7 +79,7 @@ impl Policy {
         Ok(())
     }
 
-    /// None stands for the whole workspace.
+    /// Resolves paths within the workspace. An empty list means the whole workspace.
     pub fn locate(&self, given: &[String]) -> Result<Vec<PathBuf>> {
         let paths = given.iter().map(|it| self.confine(it).and_then(|()| locate(Path::new(it))));
         if given.is_empty() { Ok(vec![self.root.clone()]) } else { paths.collect() }
@@ -89,7 +89,8 @@ impl Policy {
         path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
     }
 
-    /// Those at or below a path. A link could pass any file off as one.
+    /// The Markdown documents at or below a path. Links are left out, since a link could pass off any file as a
+    /// document.
     pub fn documents(&self, path: &Path) -> impl Iterator<Item = PathBuf> {
         workspace::documents(&self.root).filter(move |document| document.starts_with(path) && !document.is_symlink())
     }
@@ -104,7 +105,7 @@ impl Policy {
         for target in targets {
             self.confine(target)?;
             self.confine(target.rsplit_once("::").map_or(target, |(file, _)| file))?;
-            // The answer would tell which private names there are.
+            // Looking up a symbol would reveal which private names exist.
             if !Path::new(target).exists() {
                 self.require_role(Role::Developer, "name anything but an existing file or folder")?;
             }
@@ -119,7 +120,7 @@ impl Policy {
 
     pub fn load(&self, paths: &[PathBuf]) -> Result<Project> {
         paths.iter().try_for_each(|path| self.confine(&path.to_string_lossy()))?;
-        // By a link, production code could pass for a test or a document.
+        // Through a link, production code could pass for a test or a document.
         let links = if self.role == Role::Developer { Links::Inside } else { Links::None };
         Reading::through(links, paths)?.analyse(Cache::open().as_ref())
     }

@@ -1,4 +1,4 @@
-//! The tools. The doc comments of their arguments are what a model reads.
+//! The MCP tools. The doc comments on their arguments become the descriptions that a model reads.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -26,7 +26,7 @@ use crate::commands::targets::Selection;
 use crate::commands::wording::NOT_A_SOURCE_FILE;
 use crate::commands::{affected, audit, check, generate, validate};
 
-/// Longer lists would only fill a model's context.
+/// The most entries returned in one list. Longer lists would only fill a model's context.
 const MAX_ENTRIES: usize = 200;
 
 pub struct Call {
@@ -43,10 +43,10 @@ pub struct Tool {
     run: fn(&Call, Value) -> Result<Value>,
 }
 
+/// What a tool does besides reading. The `May` variants depend on the arguments.
 #[derive(PartialEq)]
 enum Effect {
     Reads,
-    /// With some arguments.
     MayWrite,
     MayRun,
     Runs,
@@ -128,7 +128,7 @@ impl Tool {
     }
 }
 
-/// Cuts off a report's lists, and says under `omitted` how many entries each has lost.
+/// Truncates a report's lists to `most` entries, and records under `omitted` how many each list lost.
 fn shortened(mut report: Value, most: usize) -> Value {
     let lists = report.as_object_mut().into_iter().flatten().filter_map(|(name, it)| Some((name, it.as_array_mut()?)));
     let long = lists.filter(|(name, list)| list.len() > most && !matches!(name.as_str(), "commands" | "trend"));
@@ -152,12 +152,13 @@ struct Check {
 impl Request for Check {
     fn answer(self, Call { policy, .. }: &Call) -> Result<Value> {
         let paths = policy.locate(&self.paths)?;
-        let (project, is_blind) = (policy.load(&paths)?, policy.role < Role::Developer);
+        let project = policy.load(&paths)?;
+        let may_not_see_code = policy.role < Role::Developer;
         if paths.iter().any(|path| project.snapshot.role(path).is_some_and(|role| !role.is_test_code())) {
             policy.require_role(Role::Developer, "check production code")?;
         }
-        let mut report = check::Report::new(&project, &paths, is_blind, self.base.as_deref())?;
-        report.findings.retain(|finding| !is_blind || leaks::keeps_secrets(finding.code));
+        let mut report = check::Report::new(&project, &paths, may_not_see_code, self.base.as_deref())?;
+        report.findings.retain(|finding| !may_not_see_code || leaks::hides_implementation(finding.code));
         Ok(to_value(report)?)
     }
 }
@@ -185,7 +186,8 @@ impl Request for Outline {
         let is_wanted =
             |path: &PathBuf| paths.contains(path) || project.snapshot.role(path) == Some(lacuna_ir::Role::Production);
         let files = project.files_in(&paths).into_iter().filter(|file| is_wanted(&file.path)).map(|file| {
-            let (path, outline) = (project.show(&file.path), project.snapshot.outline(&file.path, detail)?);
+            let path = project.show(&file.path);
+            let outline = project.snapshot.outline(&file.path, detail)?;
             anyhow::Ok(match &file.skipped {
                 Some(reason) => json!({ "path": path, "skipped": reason }),
                 None => json!({ "path": path, "outline": outline }),
@@ -310,7 +312,8 @@ impl Request for Audit {
         if self.save {
             policy.require_writing()?;
         }
-        let (paths, top) = (policy.locate(self.path.as_slice())?, self.top.unwrap_or(20).min(MAX_ENTRIES));
+        let paths = policy.locate(self.path.as_slice())?;
+        let top = self.top.unwrap_or(20).min(MAX_ENTRIES);
         Ok(shortened(to_value(audit::run(&policy.load(&paths)?, &paths[0], top, self.save)?)?, top))
     }
 }

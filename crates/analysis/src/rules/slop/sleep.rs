@@ -48,7 +48,7 @@ fn wait_at(context: &Context, call: NodeKey) -> Option<Wait> {
             let time = Some(argument(1)?);
             let finish = *code[owner].params.first()?;
             let is_inside = |used: NodeId| code.deep_descendants(code.arguments(call.id)[0]).any(|node| node == used);
-            if code.uses(finish).next().is_zero() || !code.uses(finish).all(is_inside) {
+            if code.uses(finish).next().is_none() || !code.uses(finish).all(is_inside) {
                 return None;
             }
             match code.site(owner).and_then(|site| code.parent(site)) {
@@ -97,8 +97,8 @@ fn blocks_test(context: &Context, wait: Wait, helpers: usize) -> bool {
     let is_later = code.ancestors(at.id).any(|outer| matches!(code[outer], Node::Later { .. }));
     if is_later
         || code[owner].modifiers.contains(Modifiers::OVERRIDE)
-            && suite.hook(owner).is_zero()
-            && suite.test(owner).is_zero()
+            && suite.hook(owner).is_none()
+            && suite.test(owner).is_none()
         || ambient::is_faked(resolver, suite, at)
     {
         return false;
