@@ -11,16 +11,16 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use libtest_mimic::{Arguments, Failed, Trial};
 use regex::Regex;
-use support::Sandbox;
+use support::TempProject;
 
-/// Findings that a sound generated test can bring to its file.
+/// Findings that even a sound generated test can add to its file.
 const NOT_THE_GENERATORS_FAULT: [&str; 2] = ["happy-path-only", "over-mocked"];
 
 static FILE_HEADER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^-- (.+) --\r?\n$").unwrap());
 static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ \t]*//@ *([a-z][a-z, -]*)(\r?\n?)$").unwrap());
 static TEST_PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i)test|spec").unwrap());
 
-/// A path, a line and a code.
+/// A finding's path, line and code.
 type Place = (String, u64, String);
 type Files = BTreeMap<String, String>;
 
@@ -38,7 +38,7 @@ fn main() -> ExitCode {
 #[derive(Default)]
 struct Case {
     header: String,
-    /// Without their markers.
+    /// The case's files, with the `//@` markers removed.
     files: Files,
     marked: BTreeSet<Place>,
 }
@@ -46,7 +46,8 @@ struct Case {
 impl Case {
     fn parse(archive: &str) -> Self {
         let mut case = Case::default();
-        let (mut current, mut number) = (None, 0);
+        let mut current = None;
+        let mut number = 0;
         for line in archive.split_inclusive('\n') {
             if let Some(header) = FILE_HEADER.captures(line) {
                 let path = header[1].to_owned();
@@ -75,11 +76,11 @@ impl Case {
         if !generates && self.field("checks").is_empty() {
             return Err("the header has no `checks:`, `kills:`, `writes:` or `never writes:` line".into());
         }
-        let sandbox = Sandbox::with_files(&self.files);
-        let found = findings(&sandbox)?;
+        let project = TempProject::with_files(&self.files);
+        let found = findings(&project)?;
         let mut problems = self.judge_findings(&found);
         if generates {
-            problems.extend(self.judge_generation(&sandbox, &found)?);
+            problems.extend(self.judge_generation(&project, &found)?);
         }
         if problems.is_empty() { Ok(()) } else { Err(problems.join("\n").into()) }
     }
@@ -92,20 +93,20 @@ impl Case {
         missed.chain(false_alarms).collect()
     }
 
-    fn judge_generation(&self, sandbox: &Sandbox, found_before: &[Place]) -> Result<Vec<String>, Failed> {
+    fn judge_generation(&self, project: &TempProject, found_before: &[Place]) -> Result<Vec<String>, Failed> {
         let options = self.field("options").into_iter().flat_map(str::split_whitespace).collect_vec();
-        let report = generate(sandbox, &options)?;
-        let after = sandbox.files();
+        let report = generate(project, &options)?;
+        let after = project.files();
         let mut written = after.clone();
         written.retain(|path, text| self.files.get(path) != Some(text));
 
         let mut problems = self.judge_expectations(&written);
         problems.extend(self.judge_damage(&after, &written));
-        let mut found = findings(sandbox)?;
+        let mut found = findings(project)?;
         found.retain(|place| place.2 != "unfinished-test" || !self.field("options").concat().contains("--drafts"));
         problems.extend(new_slop(found_before, &found, &written));
-        generate(sandbox, &options)?;
-        if sandbox.files() != after {
+        generate(project, &options)?;
+        if project.files() != after {
             problems.push("a second generate changed files again".into());
         }
         if !problems.is_empty() {
@@ -115,7 +116,7 @@ impl Case {
         Ok(problems)
     }
 
-    /// Whether generation did what the header asks.
+    /// Checks the written files against the expectations in the header, and returns a message for each mismatch.
     fn judge_expectations(&self, written: &Files) -> Vec<String> {
         let gained = |path: &str, text: &str| {
             let occurrences = |files: &Files| files.get(path).map_or(0, |file| file.matches(text).count());
@@ -157,9 +158,9 @@ impl Case {
     }
 }
 
-/// A skipped file fails the case: it would look like one without findings.
-fn findings(sandbox: &Sandbox) -> Result<Vec<Place>, Failed> {
-    let outcome = sandbox.lacuna(&["check", "--format", "json", "."]);
+/// Runs `check`. A skipped file fails the case, since it would otherwise look like a file without findings.
+fn findings(project: &TempProject) -> Result<Vec<Place>, Failed> {
+    let outcome = project.lacuna(&["check", "--format", "json", "."]);
     if !matches!(outcome.status, Some(0 | 1)) {
         return Err(format!("check exited with {:?}: {}", outcome.status, outcome.stderr).into());
     }
@@ -169,15 +170,15 @@ fn findings(sandbox: &Sandbox) -> Result<Vec<Place>, Failed> {
     }
 }
 
-fn generate(sandbox: &Sandbox, options: &[&str]) -> Result<String, Failed> {
-    let outcome = sandbox.lacuna(&["generate", "."].into_iter().chain(options.iter().copied()).collect_vec());
+fn generate(project: &TempProject, options: &[&str]) -> Result<String, Failed> {
+    let outcome = project.lacuna(&["generate", "."].into_iter().chain(options.iter().copied()).collect_vec());
     match outcome.status {
         Some(0) => Ok(outcome.stdout),
         status => Err(format!("generate exited with {status:?}: {}", outcome.stderr).into()),
     }
 }
 
-/// Insertions move lines, so findings are compared by their number in each file.
+/// The findings that generation added. They are compared by their count in each file, since insertions move lines.
 fn new_slop(before: &[Place], after: &[Place], written: &Files) -> Vec<String> {
     let is_new = |(path, _, code): &&Place| {
         let total = |places: &[Place]| places.iter().filter(|other| other.0 == *path && other.2 == *code).count();

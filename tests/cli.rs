@@ -6,12 +6,12 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use support::{Outcome, Sandbox, lacuna_in};
+use support::{Outcome, TempProject, lacuna_in};
 
-fn sample(language: &str) -> Sandbox {
+fn sample(language: &str) -> TempProject {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(language);
     let is_source = |entry: &ignore::DirEntry| entry.file_name() != "node_modules" && entry.file_name() != "target";
-    Sandbox::with_files(support::texts(&root, ignore::WalkBuilder::new(&root).filter_entry(is_source).build()))
+    TempProject::with_files(support::texts(&root, ignore::WalkBuilder::new(&root).filter_entry(is_source).build()))
 }
 
 /// Each finding as `path:line code`, from a run in `folder`.
@@ -20,13 +20,13 @@ fn check_in(folder: &Path, paths: &[&str]) -> Vec<String> {
     outcome.findings().into_iter().map(|(path, line, code)| format!("{path}:{line} {code}")).collect()
 }
 
-fn check(sandbox: &Sandbox, paths: &[&str]) -> Vec<String> {
-    check_in(&sandbox.path(""), paths)
+fn check(project: &TempProject, paths: &[&str]) -> Vec<String> {
+    check_in(&project.path(""), paths)
 }
 
 /// The report of a `generate` that must succeed.
-fn generate(sandbox: &Sandbox, arguments: &[&str]) -> Value {
-    let outcome = sandbox.lacuna(&[&["generate", "--format", "json"], arguments].concat());
+fn generate(project: &TempProject, arguments: &[&str]) -> Value {
+    let outcome = project.lacuna(&[&["generate", "--format", "json"], arguments].concat());
     assert_eq!(outcome.status, Some(0), "{outcome:#?}");
     outcome.json()
 }
@@ -39,12 +39,12 @@ fn of_tests<'a>(report: &'a Value, field: &str) -> Vec<&'a str> {
 }
 
 #[track_caller]
-fn assert_refused(sandbox: &Sandbox, arguments: &[&str], message: &str) {
-    let before = sandbox.files();
-    let outcome = sandbox.lacuna(arguments);
+fn assert_refused(project: &TempProject, arguments: &[&str], message: &str) {
+    let before = project.files();
+    let outcome = project.lacuna(arguments);
     assert!(outcome.stderr.contains(message), "no `{message}` in {outcome:#?}");
     assert_eq!((outcome.status, outcome.stdout.as_str()), (Some(2), ""));
-    assert_eq!(sandbox.files(), before);
+    assert_eq!(project.files(), before);
 }
 
 mod samples {
@@ -92,11 +92,11 @@ mod samples {
     #[test]
     fn generate_closes_every_gap_in_one_call() {
         for language in ["go", "java", "typescript"] {
-            let sandbox = sample(language);
-            assert_eq!(of_tests(&generate(&sandbox, &["."]), "kind"), ["boundary", "enum", "subtype"], "{language}");
-            let left = check(&sandbox, &[]);
+            let project = sample(language);
+            assert_eq!(of_tests(&generate(&project, &["."]), "kind"), ["boundary", "enum", "subtype"], "{language}");
+            let left = check(&project, &[]);
             assert!(left.len() == 3 && !left.concat().contains("untested"), "{left:#?}");
-            assert_eq!(sandbox.lacuna(&["generate", "."]).stdout, "No tests to write.\n", "{language}");
+            assert_eq!(project.lacuna(&["generate", "."]).stdout, "No tests to write.\n", "{language}");
         }
     }
 }
@@ -109,16 +109,16 @@ mod check {
     #[test]
     fn json_columns_count_characters_whatever_the_file_starts_or_ends_lines_with() {
         let source = format!("\u{feff}// one\r\n/* é😀 */\t{}", UNTESTED.trim_end());
-        let sandbox = sample("typescript");
-        sandbox.write("src/half.ts", source);
-        let mut report = sandbox.lacuna(&["check", "--format", "json", "src/half.ts"]).json();
+        let project = sample("typescript");
+        project.write("src/half.ts", source);
+        let mut report = project.lacuna(&["check", "--format", "json", "src/half.ts"]).json();
         assert!(report["findings"][0]["message"].take().as_str().unwrap().contains("`half`"));
         let finding = json!({
             "code": "untested-method", "severity": "info", "path": "src/half.ts", "symbol": "half", "message": null,
             "line": 2, "column": 26, "endLine": 2, "endColumn": 30,
         });
         assert_eq!(report, json!({ "findings": [finding], "skipped": [] }));
-        assert!(sandbox.lacuna(&["check", "src/half.ts"]).stdout.contains("--> src/half.ts:2:26\n"));
+        assert!(project.lacuna(&["check", "src/half.ts"]).stdout.contains("--> src/half.ts:2:26\n"));
     }
 
     #[test]
@@ -137,8 +137,8 @@ mod check {
 
     #[test]
     fn the_status_is_1_from_the_level_to_fail_on() {
-        let sandbox = sample("go");
-        let status = |arguments: &[&str]| sandbox.lacuna(&[&["check"], arguments].concat()).status;
+        let project = sample("go");
+        let status = |arguments: &[&str]| project.lacuna(&[&["check"], arguments].concat()).status;
         assert_eq!(status(&[]), Some(1));
         assert_eq!(status(&["--fail-on", "error"]), Some(0));
         assert_eq!(status(&["rates.go"]), Some(0));
@@ -147,11 +147,11 @@ mod check {
 
     #[test]
     fn a_path_narrows_the_report_and_not_the_index() {
-        let sandbox = sample("typescript");
+        let project = sample("typescript");
         let in_rates = ["src/rates.ts:25 untested-method", "src/rates.ts:33 untested-method"];
-        assert_eq!(check(&sandbox, &["src/rates.ts"]), in_rates);
-        assert_eq!(check(&sandbox, &["src/../src/rates.ts", "./src/rates.ts"]), in_rates);
-        assert_eq!(check(&sandbox, &["src/rates.ts", "src/"]), check(&sandbox, &[]));
+        assert_eq!(check(&project, &["src/rates.ts"]), in_rates);
+        assert_eq!(check(&project, &["src/../src/rates.ts", "./src/rates.ts"]), in_rates);
+        assert_eq!(check(&project, &["src/rates.ts", "src/"]), check(&project, &[]));
     }
 
     #[test]
@@ -165,7 +165,8 @@ mod check {
 
     #[test]
     fn a_path_elsewhere_is_checked_in_its_own_project_with_or_without_git() {
-        let (here, there) = (sample("go"), sample("java"));
+        let here = sample("go");
+        let there = sample("java");
         let folder = "src/main/java/com/example/shipping";
         let file = there.path(folder).join("Rates.java");
         let shown = format!("../{}/{folder}/Rates.java", there.path("").file_name().unwrap().display());
@@ -178,54 +179,54 @@ mod check {
     #[cfg(unix)]
     #[test]
     fn a_link_to_a_folder_gives_the_findings_of_that_folder_once() {
-        let sandbox = sample("typescript");
-        let expected = check(&sandbox, &[]);
+        let project = sample("typescript");
+        let expected = check(&project, &[]);
         assert_eq!(expected.len(), 6);
-        std::os::unix::fs::symlink("src", sandbox.path("link")).unwrap();
-        assert_eq!(check(&sandbox, &["link/"]), expected);
-        assert_eq!(check(&sandbox, &["link/rates.ts", "."]), expected);
+        std::os::unix::fs::symlink("src", project.path("link")).unwrap();
+        assert_eq!(check(&project, &["link/"]), expected);
+        assert_eq!(check(&project, &["link/rates.ts", "."]), expected);
     }
 
     #[test]
     fn what_git_ignores_is_checked_only_when_it_is_named() {
-        let sandbox = sample("typescript");
-        let before = check(&sandbox, &[]);
-        sandbox.write(".gitignore", "scratch/\n");
-        sandbox.write("scratch/half.ts", UNTESTED);
-        assert_eq!(check(&sandbox, &[]), before);
-        assert_eq!(check(&sandbox, &["scratch/half.ts"]), ["scratch/half.ts:1 untested-method"]);
-        assert_eq!(check(&sandbox, &["scratch"]), ["scratch/half.ts:1 untested-method"]);
+        let project = sample("typescript");
+        let before = check(&project, &[]);
+        project.write(".gitignore", "scratch/\n");
+        project.write("scratch/half.ts", UNTESTED);
+        assert_eq!(check(&project, &[]), before);
+        assert_eq!(check(&project, &["scratch/half.ts"]), ["scratch/half.ts:1 untested-method"]);
+        assert_eq!(check(&project, &["scratch"]), ["scratch/half.ts:1 untested-method"]);
     }
 
     #[test]
     fn a_file_that_cannot_be_analysed_is_named_and_the_rest_goes_on() {
-        let sandbox = sample("typescript");
-        sandbox.write("src/bundle.ts", " ".repeat((4 << 20) + 1));
-        let outcome = sandbox.lacuna(&["check", "--format", "json", "src", "tsconfig.json"]);
+        let project = sample("typescript");
+        project.write("src/bundle.ts", " ".repeat((4 << 20) + 1));
+        let outcome = project.lacuna(&["check", "--format", "json", "src", "tsconfig.json"]);
         let skipped = json!([
             { "path": "src/bundle.ts", "reason": "larger than 4 MiB" },
             { "path": "tsconfig.json", "reason": "not a source file in a language that Lacuna reads" },
         ]);
         assert_eq!(outcome.json()["skipped"], skipped);
         assert_eq!(outcome.findings().len(), 6);
-        assert!(sandbox.lacuna(&["check"]).stdout.contains("\nSkipped src/bundle.ts: larger than 4 MiB\n"));
+        assert!(project.lacuna(&["check"]).stdout.contains("\nSkipped src/bundle.ts: larger than 4 MiB\n"));
     }
 
     #[test]
     fn a_closed_pipe_changes_neither_the_status_nor_stderr() {
-        let sandbox = sample("go");
+        let project = sample("go");
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let outcome = Outcome::of(lacuna_in(&sandbox.path(""), &["check"]).stdout(writer));
+        let outcome = Outcome::of(lacuna_in(&project.path(""), &["check"]).stdout(writer));
         assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(1), ""));
     }
 
     #[test]
     fn wrong_arguments_are_refused() {
-        let sandbox = sample("go");
-        assert_refused(&sandbox, &["check", ".", "nowhere.go"], "error: no such file or folder: nowhere.go\n");
-        assert_refused(&sandbox, &["check", "--fail-on", "fatal"], "error, warning, info, hint");
-        assert_refused(&sandbox, &[], "Usage: lacuna");
+        let project = sample("go");
+        assert_refused(&project, &["check", ".", "nowhere.go"], "error: no such file or folder: nowhere.go\n");
+        assert_refused(&project, &["check", "--fail-on", "fatal"], "error, warning, info, hint");
+        assert_refused(&project, &[], "Usage: lacuna");
     }
 }
 
@@ -254,7 +255,7 @@ func (Bike) Load(kilos int) int {
 
     #[test]
     fn targets_and_kinds_choose_what_is_written() {
-        let sandbox = sample("go");
+        let project = sample("go");
         for (arguments, symbols) in [
             (&["rates.go"][..], &["CratesFor", "TransitDays"][..]),
             (&["rates.go::TransitDays"], &["TransitDays"]),
@@ -262,31 +263,31 @@ func (Bike) Load(kilos int) int {
             (&[".", "--kind", "enum,subtype"], &["HandoverProof", "TransitDays"]),
             (&["--kind", "boundary", "."], &["CratesFor"]),
         ] {
-            let report = generate(&sandbox, &[&["--dry-run"], arguments].concat());
+            let report = generate(&project, &[&["--dry-run"], arguments].concat());
             assert_eq!(of_tests(&report, "symbol"), symbols, "{arguments:?}");
         }
     }
 
     #[test]
     fn targets_that_overlap_give_each_test_once() {
-        let sandbox = sample("go");
-        let overlapping = generate(&sandbox, &["--dry-run", "CratesFor", ".", "rates.go"]);
+        let project = sample("go");
+        let overlapping = generate(&project, &["--dry-run", "CratesFor", ".", "rates.go"]);
         assert_eq!(of_tests(&overlapping, "symbol"), ["CratesFor", "HandoverProof", "TransitDays"]);
-        assert_eq!(overlapping, generate(&sandbox, &["--dry-run", "."]));
+        assert_eq!(overlapping, generate(&project, &["--dry-run", "."]));
     }
 
     #[test]
     fn a_dry_run_writes_nothing_and_prints_the_diff_of_a_real_run() {
-        let sandbox = sample("go");
-        let before = sandbox.files();
-        let dry = sandbox.lacuna(&["generate", ".", "--dry-run"]);
-        assert_eq!(sandbox.files(), before);
+        let project = sample("go");
+        let before = project.files();
+        let dry = project.lacuna(&["generate", ".", "--dry-run"]);
+        assert_eq!(project.files(), before);
         assert!(dry.stderr.starts_with("Would write "), "{dry:#?}");
 
-        let real = sandbox.lacuna(&["generate", "."]);
+        let real = project.lacuna(&["generate", "."]);
         assert_eq!(real.stdout, dry.stderr.replace("Would write", "Wrote"));
         assert!(real.stdout.contains("\n  delivery_test.go (new): "), "{real:#?}");
-        let created = &sandbox.files()["delivery_test.go"];
+        let created = &project.files()["delivery_test.go"];
         let added: String = created.lines().flat_map(|line| ["+", line, "\n"]).collect();
         let lines = created.lines().count();
         let start =
@@ -296,7 +297,7 @@ func (Bike) Load(kilos int) int {
 
     #[test]
     fn drafts_are_left_out_and_named_unless_asked_for() {
-        let sandbox = sample("typescript");
+        let project = sample("typescript");
         let source = "export function fee(size: 'small' | 'large', cents: number): number {
   switch (size) {
     case 'small':
@@ -306,21 +307,22 @@ func (Bike) Load(kilos int) int {
   }
 }
 ";
-        sandbox.write("src/fee.ts", source);
-        let report = generate(&sandbox, &["fee"]);
+        project.write("src/fee.ts", source);
+        let report = generate(&project, &["fee"]);
         assert_eq!(report["files"], json!([]));
         let first = &report["leftOut"][0];
         assert_eq!(json!([first["path"], first["line"], first["needsDraft"]]), json!(["src/fee.ts", 3, true]));
-        let text = sandbox.lacuna(&["generate", "fee"]).stdout;
+        let text = project.lacuna(&["generate", "fee"]).stdout;
         assert!(text.contains("\n  src/fee.ts:3 fee: ") && text.contains("--drafts"), "{text}");
 
-        let report = generate(&sandbox, &["fee", "--drafts"]);
+        let report = generate(&project, &["fee", "--drafts"]);
         assert_eq!(json!([report["files"][0]["tests"][0]["draft"], report["leftOut"]]), json!([true, []]));
     }
 
     #[test]
     fn a_test_file_keeps_its_byte_order_mark_and_line_ends() {
-        let (clean, windows) = (sample("typescript"), sample("typescript"));
+        let clean = sample("typescript");
+        let windows = sample("typescript");
         let path = "src/rates.test.ts";
         let as_on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
         windows.write(path, as_on_windows(&clean.files()[path]));
@@ -331,33 +333,34 @@ func (Bike) Load(kilos int) int {
 
     #[test]
     fn a_test_file_that_is_not_utf_8_is_declined() {
-        let (sandbox, path) = (sample("typescript"), "src/rates.test.ts");
-        let latin_1 = [sandbox.files()[path].as_bytes(), b"// caf\xe9\n"].concat();
-        sandbox.write(path, &latin_1);
-        assert_eq!(generate(&sandbox, &["cratesFor"])["leftOut"][0]["reason"], "rates.test.ts is not UTF-8");
-        assert_eq!(std::fs::read(sandbox.path(path)).unwrap(), latin_1);
+        let project = sample("typescript");
+        let path = "src/rates.test.ts";
+        let latin_1 = [project.files()[path].as_bytes(), b"// caf\xe9\n"].concat();
+        project.write(path, &latin_1);
+        assert_eq!(generate(&project, &["cratesFor"])["leftOut"][0]["reason"], "rates.test.ts is not UTF-8");
+        assert_eq!(std::fs::read(project.path(path)).unwrap(), latin_1);
     }
 
     #[test]
     fn one_file_that_cannot_be_written_stops_all() {
-        let sandbox = sample("go");
-        sandbox.write(".gitignore", "rates_test.go\n");
-        assert_refused(&sandbox, &["generate", "."], "no tests were written, because of rates_test.go: it exists");
+        let project = sample("go");
+        project.write(".gitignore", "rates_test.go\n");
+        assert_refused(&project, &["generate", "."], "no tests were written, because of rates_test.go: it exists");
     }
 
     #[test]
     fn an_ambiguous_symbol_is_refused_with_spellings_that_work() {
-        let sandbox = sample("go");
-        sandbox.write("fleet.go", GUARDED_METHODS);
+        let project = sample("go");
+        project.write("fleet.go", GUARDED_METHODS);
         let message = "`Load` is ambiguous; name one of these:\n  fleet.go::Van.Load\n  fleet.go::Bike.Load\n";
-        assert_refused(&sandbox, &["generate", "Load"], message);
-        assert_refused(&sandbox, &["generate", "fleet.go::Load"], message);
-        assert_eq!(of_tests(&generate(&sandbox, &["fleet.go::Bike.Load"]), "symbol"), ["Bike.Load"]);
+        assert_refused(&project, &["generate", "Load"], message);
+        assert_refused(&project, &["generate", "fleet.go::Load"], message);
+        assert_eq!(of_tests(&generate(&project, &["fleet.go::Bike.Load"]), "symbol"), ["Bike.Load"]);
     }
 
     #[test]
     fn a_target_that_names_no_production_code_is_refused() {
-        let sandbox = sample("go");
+        let project = sample("go");
         for (target, message) in [
             ("nowhere.go", "no such file or folder: nowhere.go"),
             ("nowhere.go::CratesFor", "no such file or folder: nowhere.go"),
@@ -367,9 +370,9 @@ func (Bike) Load(kilos int) int {
             ("rates_test.go", "rates_test.go is test code"),
             ("go.mod", "go.mod is not a source file"),
         ] {
-            assert_refused(&sandbox, &["generate", ".", target], message);
+            assert_refused(&project, &["generate", ".", target], message);
         }
-        assert_refused(&sandbox, &["generate"], "<TARGET>");
+        assert_refused(&project, &["generate"], "<TARGET>");
     }
 }
 
@@ -379,36 +382,40 @@ mod from_spec {
     const SPEC: &str =
         "\u{feff}## CART-1: Totals\r\n\r\n- CART-1.1: Adds up\r\n  - Given `\\u` and */\r\n  - Then 2\r\n";
 
-    fn with_spec(language: &str) -> Sandbox {
+    fn with_spec(language: &str) -> TempProject {
         let build = r#"dependencies { testImplementation("org.junit.jupiter:junit-jupiter:5.14.4") }"#;
-        let sandbox = match language {
-            "kotlin" => Sandbox::with_files([("build.gradle.kts", build), ("src/main/kotlin/Cart.kt", "class Cart\n")]),
+        let project = match language {
+            "kotlin" => {
+                TempProject::with_files([("build.gradle.kts", build), ("src/main/kotlin/Cart.kt", "class Cart\n")])
+            }
             _ => sample(language),
         };
-        sandbox.write("cart.md", SPEC);
-        sandbox
+        project.write("cart.md", SPEC);
+        project
     }
 
     #[test]
     fn each_call_drafts_only_what_no_test_names() {
         for language in ["go", "java", "kotlin", "typescript"] {
-            let (sandbox, arguments) = (with_spec(language), ["--from-spec", "cart.md"]);
-            let before = sandbox.files();
-            let planned = generate(&sandbox, &["--from-spec", "cart.md", "--dry-run"]);
-            assert_eq!(sandbox.files(), before);
-            let first = generate(&sandbox, &arguments);
+            let project = with_spec(language);
+            let arguments = ["--from-spec", "cart.md"];
+            let before = project.files();
+            let planned = generate(&project, &["--from-spec", "cart.md", "--dry-run"]);
+            assert_eq!(project.files(), before);
+            let first = generate(&project, &arguments);
             assert_eq!((of_tests(&first, "symbol"), &first["files"]), (vec!["CART-1.1"], &planned["files"]));
-            assert_eq!(generate(&sandbox, &arguments)["files"], json!([]), "{language}");
+            assert_eq!(generate(&project, &arguments)["files"], json!([]), "{language}");
 
-            sandbox.write("cart.md", format!("{SPEC}- CART-1.10: Rounds\r\n"));
-            let (later, path) = (generate(&sandbox, &arguments), first["files"][0]["path"].as_str().unwrap());
+            project.write("cart.md", format!("{SPEC}- CART-1.10: Rounds\r\n"));
+            let later = generate(&project, &arguments);
+            let path = first["files"][0]["path"].as_str().unwrap();
             assert_eq!((of_tests(&later, "symbol"), &later["files"][0]["path"]), (vec!["CART-1.10"], &json!(path)));
             assert_eq!(
                 later["requirements"][0],
                 json!({ "id": "CART-1.1", "title": "Adds up", "line": 3, "alreadyNamed": true })
             );
-            assert!(sandbox.files()[path].matches("CART-1: Totals").count() <= 1, "{language} has the group twice");
-            let codes: Vec<_> = check(&sandbox, &[path]).iter().map(|it| it.ends_with("unfinished-test")).collect();
+            assert!(project.files()[path].matches("CART-1: Totals").count() <= 1, "{language} has the group twice");
+            let codes: Vec<_> = check(&project, &[path]).iter().map(|it| it.ends_with("unfinished-test")).collect();
             assert_eq!(codes, [true; 2], "{language}");
         }
     }
@@ -418,28 +425,28 @@ mod from_spec {
         let files = ["a", "b"].map(|it| {
             [(format!("{it}/go.mod"), format!("module {it}\n")), (format!("{it}/x.go"), format!("package {it}\n"))]
         });
-        let sandbox = Sandbox::with_files(files.concat());
-        ["cart.md", "a/spec.md"].iter().for_each(|path| sandbox.write(path, SPEC));
-        assert_refused(&sandbox, &["generate", "--from-spec", "cart.md"], "name one of these as the target:\n  a\n  b");
+        let project = TempProject::with_files(files.concat());
+        ["cart.md", "a/spec.md"].iter().for_each(|path| project.write(path, SPEC));
+        assert_refused(&project, &["generate", "--from-spec", "cart.md"], "name one of these as the target:\n  a\n  b");
         let path =
-            |arguments: &[&str]| generate(&sandbox, &[arguments, &["--dry-run"]].concat())["files"][0]["path"].clone();
+            |arguments: &[&str]| generate(&project, &[arguments, &["--dry-run"]].concat())["files"][0]["path"].clone();
         assert_eq!(path(&["--from-spec", "cart.md", "b/x.go"]), "b/cart_requirements_test.go");
         assert_eq!(path(&["--from-spec", "a/spec.md"]), "a/cart_requirements_test.go");
     }
 
     #[test]
     fn a_document_that_gives_no_tests_is_refused() {
-        let sandbox = with_spec("go");
-        sandbox.write("prose.md", "# UTF-8 notes\n");
-        sandbox.write("twice.md", "- A-1: One\n- A-1: Two\n");
-        assert_refused(&sandbox, &["generate", "--from-spec", "gone.md"], "no such file or folder: gone.md");
-        assert_refused(&sandbox, &["generate", "--from-spec", "."], "is a folder");
-        assert_refused(&sandbox, &["generate", "--from-spec", "prose.md"], "prose.md: it has no requirements");
+        let project = with_spec("go");
+        project.write("prose.md", "# UTF-8 notes\n");
+        project.write("twice.md", "- A-1: One\n- A-1: Two\n");
+        assert_refused(&project, &["generate", "--from-spec", "gone.md"], "no such file or folder: gone.md");
+        assert_refused(&project, &["generate", "--from-spec", "."], "is a folder");
+        assert_refused(&project, &["generate", "--from-spec", "prose.md"], "prose.md: it has no requirements");
         assert_refused(
-            &sandbox,
+            &project,
             &["generate", "--from-spec", "twice.md"],
             "the id A-1 is used twice, on lines 1 and 2",
         );
-        assert_refused(&sandbox, &["generate", "--from-spec", "cart.md", "--kind", "null"], "cannot be used with");
+        assert_refused(&project, &["generate", "--from-spec", "cart.md", "--kind", "null"], "cannot be used with");
     }
 }

@@ -7,7 +7,7 @@ use std::thread;
 
 use nix::libc;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-use support::{Outcome, Sandbox};
+use support::{Outcome, TempProject};
 
 /// Runs Lacuna from a thread in which the kernel seems to have neither namespaces nor Landlock.
 fn without_confinement(arguments: &'static [&'static str]) -> Outcome {
@@ -20,7 +20,7 @@ fn without_confinement(arguments: &'static [&'static str]) -> Outcome {
 
         let source = "package till\n\nfunc Double(n int) int {\n\treturn n * 2\n}\n";
         let settings = "[commands]\ntest = [\"no-such-runner\"]\n";
-        Sandbox::with_files([("go.mod", "module till\n"), ("till.go", source), ("lacuna.toml", settings)])
+        TempProject::with_files([("go.mod", "module till\n"), ("till.go", source), ("lacuna.toml", settings)])
             .lacuna(arguments)
     };
     thread::spawn(run).join().unwrap()

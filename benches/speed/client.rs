@@ -1,4 +1,4 @@
-//! As much of an editor as the measurements need.
+//! A minimal language client for the measurements.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -22,7 +22,7 @@ pub fn uri(path: &Path) -> Result<Url> {
 }
 
 impl Client {
-    /// Returns once the folder is indexed.
+    /// Starts a server, and returns once it has indexed the folder.
     pub fn start(lacuna: Lacuna, folder: &Path) -> Result<Client> {
         let mut server = lacuna.command(folder, &["server"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) = server.stdin.take().zip(server.stdout.take()).context("the server has no pipes")?;
@@ -67,7 +67,7 @@ impl Client {
         Ok(response["result"].take())
     }
 
-    /// The server's own requests get an empty answer meanwhile.
+    /// Waits for a matching message. Requests from the server get an empty response in the meantime.
     pub fn await_message(&mut self, is_it: impl Fn(&Value) -> bool) -> Result<Value> {
         loop {
             let message = self.receive()?;

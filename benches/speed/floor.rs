@@ -1,4 +1,4 @@
-//! The least that any tool on tree-sitter must do: read each file, and parse it.
+//! The baseline: the least work that any tool built on tree-sitter must do, which is to read and parse each file.
 
 use std::fs;
 use std::hint::black_box;
@@ -21,7 +21,7 @@ impl Source {
         paths(folder).into_iter().map(count).collect()
     }
 
-    /// The best of several tries.
+    /// The shortest time to parse the file, out of several tries.
     pub fn parse_time(&self) -> Result<Duration> {
         let text = fs::read(&self.path)?;
         let time = |_| {

@@ -1,4 +1,4 @@
-//! Whether ten times the input takes ten times as much, along each way in which a project can be large.
+//! Checks that ten times the input costs about ten times as much, for each way in which a project can be large.
 
 use std::fs;
 
@@ -21,8 +21,10 @@ const SHAPES: [(&str, usize, Make); 6] = [
 
 pub fn run(lacuna: Lacuna) -> Result<()> {
     for (what, size, make) in SHAPES {
-        let (small, large) = (cost(lacuna, make(size))?, cost(lacuna, make(size * 10))?);
-        let (time, memory) = (large.seconds / small.seconds, large.megabytes / small.megabytes);
+        let small = cost(lacuna, make(size))?;
+        let large = cost(lacuna, make(size * 10))?;
+        let time = large.seconds / small.seconds;
+        let memory = large.megabytes / small.megabytes;
         let what = format!("{size} to {} {what}", size * 10);
         println!("{what:<42} {time:>5.1} × the time ({:.2} s)  {memory:>4.1} × the memory", large.seconds);
     }
@@ -39,10 +41,11 @@ fn cost(lacuna: Lacuna, files: Files) -> Result<Cost> {
     Cost::best_of_three(|| lacuna.check(folder.path(), &["--no-cache"]))
 }
 
-/// Each uses an earlier one, and has a test that mocks another.
+/// A project in which each module uses an earlier one, and has a test that mocks another.
 fn modules(count: usize) -> Files {
     let module = |n: usize| {
-        let (used, mocked) = (n / 2, n / 3);
+        let used = n / 2;
+        let mocked = n / 3;
         let source = format!(
             "import {{ fee{used} as base }} from './m{used}';
             export function fee{n}(weight: number): number {{

@@ -20,10 +20,10 @@ struct Arguments {
     folder: PathBuf,
     /// What to measure, if not all
     parts: Vec<Part>,
-    /// Be the floor: read and parse the files, and end
+    /// Act as the baseline: read and parse the files, then exit
     #[arg(long, hide = true)]
     floor: bool,
-    /// Cargo passes it
+    /// Ignored; cargo passes this flag
     #[arg(long, hide = true)]
     bench: bool,
 }
@@ -36,7 +36,7 @@ enum Part {
     Typing,
     /// Memory over 10,000 edits
     Endurance,
-    /// Made-up projects, at one size and at ten times that
+    /// Synthetic projects, at one size and at ten times that size
     Growth,
 }
 
@@ -47,7 +47,8 @@ fn main() -> Result<()> {
         return floor::run(&folder);
     }
     let cache = tempfile::tempdir()?;
-    let (lacuna, files) = (process::Lacuna { cache: cache.path() }, floor::Source::all(&folder)?);
+    let lacuna = process::Lacuna { cache: cache.path() };
+    let files = floor::Source::all(&folder)?;
     for part in
         Part::value_variants().iter().filter(|part| arguments.parts.is_empty() || arguments.parts.contains(part))
     {

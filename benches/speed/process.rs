@@ -1,4 +1,4 @@
-//! What a process costs, as the operating system counts it.
+//! Measures the CPU time and memory of a process, as the operating system counts them.
 
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -8,14 +8,14 @@ use wait4::Wait4;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
-    /// On all cores together, the kernel's part included.
+    /// The user and kernel CPU time, summed over all cores.
     pub seconds: f64,
-    /// At the peak.
+    /// The peak resident memory.
     pub megabytes: f64,
 }
 
 impl Cost {
-    /// Waits for the end.
+    /// Waits for a child process to exit, and returns what it used.
     pub fn of(child: Child) -> Result<Cost> {
         let used = child.wait4()?;
         ensure!(matches!(used.status.code(), Some(0 | 1)), "a run ended with {}", used.status);
@@ -23,7 +23,7 @@ impl Cost {
         Ok(Cost { seconds, megabytes: used.rusage.maxrss as f64 / 1e6 })
     }
 
-    /// Other work on the machine only ever adds.
+    /// The cheapest of three runs, since other work on the machine can only add time.
     pub fn best_of_three(mut run: impl FnMut() -> Result<Cost>) -> Result<Cost> {
         let costs = [run()?, run()?, run()?];
         Ok(costs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap_or(costs[0]))

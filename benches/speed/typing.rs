@@ -1,4 +1,4 @@
-//! What a user waits for in the editor, in time on the clock. Nothing is saved.
+//! Measures the wall-clock time that a user waits in the editor. No edit is saved to disk.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -39,9 +39,11 @@ pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
             ranks.map(|time| format!("{:.1}", time.div_duration_f64(parse))).join(" / ")
         };
         let mut document = Document::open(&mut client, &file.path)?;
-        let (statements, renaming) = (ratio(document.type_statements()?), ratio(document.rename()?));
+        let statements = ratio(document.type_statements()?);
+        let renaming = ratio(document.rename()?);
         let (listing, resolving) = document.ask_for_actions().map(|times| (ratio(times.0), ratio(times.1)))?;
-        let (name, parse) = (file.path.strip_prefix(folder)?.display().to_string(), format!("{parse:.0?}"));
+        let name = file.path.strip_prefix(folder)?.display().to_string();
+        let parse = format!("{parse:.0?}");
         println!(
             "{name:<64} {:>5} {parse:>6} {statements:>12} {renaming:>12} {listing:>12} {resolving:>12}",
             file.lines
@@ -51,7 +53,8 @@ pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
 
     let Some(part) = tenth(folder, files) else { return client.stop().map(drop) };
     let mut alone = Client::start(lacuna, &part)?;
-    let (mut small, mut large) = (Vec::new(), Vec::new());
+    let mut small = Vec::new();
+    let mut large = Vec::new();
     for file in subjects(files.iter().filter(|file| file.path.starts_with(&part))) {
         for (client, times) in [(&mut alone, &mut small), (&mut client, &mut large)] {
             let mut document = Document::open(client, &file.path)?;
@@ -60,7 +63,8 @@ pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
         }
     }
     if let Some((small, large)) = percentile(&small, 95).zip(percentile(&large, 95)) {
-        let (name, ratio) = (part.strip_prefix(folder)?.display(), large.div_duration_f64(small));
+        let name = part.strip_prefix(folder)?.display();
+        let ratio = large.div_duration_f64(small);
         println!("Typing in {name}: {small:.1?} when it is alone, {large:.1?} in the whole: {ratio:.2} ×.");
     }
     alone.stop().and(client.stop()).map(drop)
@@ -124,7 +128,7 @@ impl<'a> Document<'a> {
         self.client.notify("textDocument/didClose", json!({ "textDocument": { "uri": self.uri } }))
     }
 
-    /// Lines that match, evenly spread, with their numbers.
+    /// Evenly spaced lines that match a pattern, with their line numbers.
     fn places(&self, pattern: &Regex) -> Vec<(usize, String)> {
         let all = self.text.lines().enumerate().filter(|(_, line)| line.is_ascii() && pattern.is_match(line));
         let all = all.map(|(number, line)| (number, line.to_owned())).collect_vec();
@@ -136,7 +140,8 @@ impl<'a> Document<'a> {
     fn type_statements(&mut self) -> Result<Vec<Duration>> {
         let mut times = Vec::new();
         for (number, statement) in self.places(&STATEMENT) {
-            let (line, indentation) = (number + 1, statement.len() - statement.trim_start().len());
+            let line = number + 1;
+            let indentation = statement.len() - statement.trim_start().len();
             times.push(self.edit((line, 0), (line, 0), "\n")?);
             let mut length = 0;
             for typed in (indentation + 1..=statement.len()).map(|end| with_closers(&statement[..end])) {
@@ -163,7 +168,8 @@ impl<'a> Document<'a> {
 
     /// The times to list the actions at a place, and to resolve each that writes tests.
     fn ask_for_actions(&mut self) -> Result<(Vec<Duration>, Vec<Duration>)> {
-        let (mut listing, mut resolving) = (Vec::new(), Vec::new());
+        let mut listing = Vec::new();
+        let mut resolving = Vec::new();
         for (line, text) in [self.places(&STATEMENT), self.places(&DECLARATION)].concat() {
             let at = range((line, text.len()), (line, text.len()));
             let params = json!({ "textDocument": { "uri": self.uri }, "range": at, "context": { "diagnostics": [] } });
@@ -181,8 +187,8 @@ impl<'a> Document<'a> {
 
     fn edit(&mut self, from: (usize, usize), to: (usize, usize), text: &str) -> Result<Duration> {
         self.version += 1;
-        let (document, changes) =
-            (json!({ "uri": self.uri, "version": self.version }), json!([{ "range": range(from, to), "text": text }]));
+        let document = json!({ "uri": self.uri, "version": self.version });
+        let changes = json!([{ "range": range(from, to), "text": text }]);
         let start = Instant::now();
         self.client.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }))?;
         self.await_diagnostics().map(|()| start.elapsed())
@@ -198,7 +204,7 @@ fn range(from: (usize, usize), to: (usize, usize)) -> Value {
     json!({ "start": { "line": from.0, "character": from.1 }, "end": { "line": to.0, "character": to.1 } })
 }
 
-/// Editors close brackets and quotes as they are opened.
+/// Adds the closing brackets and quotes that an editor would insert for the typed text.
 fn with_closers(typed: &str) -> String {
     let mut open = Vec::new();
     for letter in typed.chars() {

@@ -1,9 +1,9 @@
-//! Changes whose way to the tests the code shows.
+//! Changes that reach tests through calls or other references in the code.
 
 use serde_json::json;
 
 use crate::git::branched;
-use crate::support::Sandbox;
+use crate::support::TempProject;
 use crate::{NONE, after, replace, report, selected, shop};
 
 const PRICE: &str = "price/price.go";
@@ -21,18 +21,18 @@ fn a_comment_belongs_to_the_function_below_it() {
 
 #[test]
 fn a_new_function_and_other_line_ends_select_nothing() {
-    let sandbox = shop();
+    let project = shop();
     assert_eq!(
-        after(&sandbox, PRICE, "func Tip", "// Fee is new.\nfunc Fee(n int) int { return n + 1 }\n\nfunc Tip"),
+        after(&project, PRICE, "func Tip", "// Fee is new.\nfunc Fee(n int) int { return n + 1 }\n\nfunc Tip"),
         NONE
     );
-    sandbox.write(PRICE, format!("\u{feff}{}", sandbox.files()[PRICE].replace('\n', "\r\n").trim_end()));
-    assert_eq!(selected(&sandbox), NONE);
+    project.write(PRICE, format!("\u{feff}{}", project.files()[PRICE].replace('\n', "\r\n").trim_end()));
+    assert_eq!(selected(&project), NONE);
 }
 
 #[test]
 fn all_else_in_a_file_selects_those_that_load_it() {
-    let sandbox = shop();
+    let project = shop();
     for (old, new) in [
         ("rate = 5", "rate = 6"),
         ("\nconst", "\nimport _ \"embed\"\n\nconst"),
@@ -42,13 +42,13 @@ fn all_else_in_a_file_selects_those_that_load_it() {
         ("func Unused", "func init() { panic(1) }\n\nfunc Unused"),
         ("package price", "//go:build never\n\npackage price"),
     ] {
-        assert_eq!(after(&sandbox, PRICE, old, new), PACKAGE, "for {new}");
+        assert_eq!(after(&project, PRICE, old, new), PACKAGE, "for {new}");
     }
 }
 
 #[test]
 fn the_test_that_starts_a_suite_stands_for_its_methods() {
-    let sandbox = branched(&[
+    let project = branched(&[
         ("go.mod", "module shop\n\nrequire github.com/stretchr/testify v1.9.0\n"),
         ("tax.go", "package shop\n\nfunc Tax(net int) int { return net / 5 }\n"),
         (
@@ -58,13 +58,13 @@ fn the_test_that_starts_a_suite_stands_for_its_methods() {
              func TestTaxes(t *testing.T) { suite.Run(t, new(Taxes)) }\n",
         ),
     ]);
-    assert_eq!(after(&sandbox, "tax.go", "/ 5", "/ 4"), ["TestTaxes"]);
+    assert_eq!(after(&project, "tax.go", "/ 5", "/ 4"), ["TestTaxes"]);
 }
 
 const MAIN: &str = "src/main/java/shop";
 
-/// Each class is in a file of its name. Those that end in `Test` or `Contract` are among the tests.
-fn java(classes: &[(&str, &str)]) -> Sandbox {
+/// A Java project with one file for each class. Classes whose names end in `Test` or `Contract` are test code.
+fn java(classes: &[(&str, &str)]) -> TempProject {
     let file = |&(name, text): &(&str, &str)| {
         let folder = if name.ends_with("Test") || name.ends_with("Contract") { "src/test/java/shop" } else { MAIN };
         (format!("{folder}/{name}.java"), format!("package shop;\nimport org.junit.jupiter.api.*;\n{text}\n"))
@@ -73,7 +73,7 @@ fn java(classes: &[(&str, &str)]) -> Sandbox {
     branched(&files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>())
 }
 
-fn shapes() -> Sandbox {
+fn shapes() -> TempProject {
     java(&[
         ("Limits", "class Limits { static final int SIDE = 2; }"),
         ("Shape", "abstract class Shape { int area() { return 0 + 0; } }"),
@@ -93,28 +93,28 @@ fn shapes() -> Sandbox {
 
 #[test]
 fn an_override_selects_the_tests_that_make_its_type_and_those_that_inherit_them() {
-    let sandbox = shapes();
-    assert_eq!(after(&sandbox, &format!("{MAIN}/Square.java"), "side * side", "side"), ["SquareTest › area"]);
-    replace(&sandbox, &format!("{MAIN}/Circle.java"), "3 * 1", "4");
-    assert_eq!(selected(&sandbox), ["CircleTest.java"]);
-    assert_eq!(report(&sandbox)["commands"][0]["arguments"], json!(["mvn", "test", "-Dtest=shop.CircleTest"]));
+    let project = shapes();
+    assert_eq!(after(&project, &format!("{MAIN}/Square.java"), "side * side", "side"), ["SquareTest › area"]);
+    replace(&project, &format!("{MAIN}/Circle.java"), "3 * 1", "4");
+    assert_eq!(selected(&project), ["CircleTest.java"]);
+    assert_eq!(report(&project)["commands"][0]["arguments"], json!(["mvn", "test", "-Dtest=shop.CircleTest"]));
 }
 
 #[test]
 fn a_constant_a_deleted_override_and_a_new_getter_select_the_users_of_their_type() {
-    let sandbox = shapes();
-    assert_eq!(after(&sandbox, &format!("{MAIN}/Limits.java"), "= 2", "= 3"), ["SquareTest › area"]);
+    let project = shapes();
+    assert_eq!(after(&project, &format!("{MAIN}/Limits.java"), "= 2", "= 3"), ["SquareTest › area"]);
     let square = &format!("{MAIN}/Square.java");
-    assert_eq!(after(&sandbox, square, "int area() { return side * side; }", ""), ["SquareTest › area"]);
+    assert_eq!(after(&project, square, "int area() { return side * side; }", ""), ["SquareTest › area"]);
     assert_eq!(
-        after(&sandbox, square, " int area", " public int getSide() { return side; } int area"),
+        after(&project, square, " int area", " public int getSide() { return side; } int area"),
         ["SquareTest › area"]
     );
 }
 
 #[test]
 fn an_object_that_one_test_makes_and_another_uses_selects_the_user() {
-    let sandbox = java(&[
+    let project = java(&[
         ("Shape", "interface Shape { int area(); }"),
         ("Circle", "class Circle implements Shape { public int area() { return 3 * 1; } }"),
         (
@@ -122,10 +122,10 @@ fn an_object_that_one_test_makes_and_another_uses_selects_the_user() {
             "class ShapeTest { static Shape it; @Test void makes() { it = new Circle(); } @Test void uses() { it.area(); } }",
         ),
     ]);
-    assert_eq!(after(&sandbox, &format!("{MAIN}/Circle.java"), "3 * 1", "4"), ["ShapeTest › uses"]);
+    assert_eq!(after(&project, &format!("{MAIN}/Circle.java"), "3 * 1", "4"), ["ShapeTest › uses"]);
 }
 
-fn scripts() -> Sandbox {
+fn scripts() -> TempProject {
     let test = |imports: &str, body: &str| format!("import {{ it, vi }} from 'vitest'\n{imports}\n{body}\n");
     branched(&[
         ("package.json", r#"{ "devDependencies": { "vitest": "3" } }"#),
@@ -157,9 +157,9 @@ fn what_lowering_drops_is_a_change_too() {
 
 #[test]
 fn a_file_whose_tests_a_helper_declares_runs_as_a_whole() {
-    let sandbox = scripts();
-    assert_eq!(after(&sandbox, "src/tax.ts", "n / 9", "n / 8"), ["tip.test.ts"]);
-    assert_eq!(after(&sandbox, "test/shared.ts", "{ run() }", "{ run(); run() }"), ["tip.test.ts"]);
+    let project = scripts();
+    assert_eq!(after(&project, "src/tax.ts", "n / 9", "n / 8"), ["tip.test.ts"]);
+    assert_eq!(after(&project, "test/shared.ts", "{ run() }", "{ run(); run() }"), ["tip.test.ts"]);
 }
 
 #[test]

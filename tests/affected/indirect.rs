@@ -1,11 +1,11 @@
-//! Changes that reach a test by another way than a call.
+//! Changes that affect a test in a way other than a call.
 
 use crate::git::branched;
-use crate::support::Sandbox;
+use crate::support::TempProject;
 use crate::{NONE, after};
 
 /// A JavaScript project with `src/greet.js`, a test that has nothing to do with it, and more files.
-fn scripts(more: &[(&str, &str)]) -> Sandbox {
+fn scripts(more: &[(&str, &str)]) -> TempProject {
     let files = [
         ("package.json", r#"{ "devDependencies": { "jest": "29" } }"#),
         ("src/greet.js", "export function greet() { return 'hi' }\n"),
@@ -17,7 +17,7 @@ fn scripts(more: &[(&str, &str)]) -> Sandbox {
 }
 
 /// A Java project in which `Rate` calls `Base`, with a test that uses neither, and more files.
-fn classes(more: &[(&str, &str)]) -> Sandbox {
+fn classes(more: &[(&str, &str)]) -> TempProject {
     let files = [
         ("pom.xml", "<project/>"),
         ("src/main/java/p/Base.java", "package p; class Base { static int cents() { return 1; } }"),
@@ -27,8 +27,8 @@ fn classes(more: &[(&str, &str)]) -> Sandbox {
     branched(&[&files, more].concat())
 }
 
-fn after_base_changes(sandbox: &Sandbox) -> Vec<String> {
-    after(sandbox, "src/main/java/p/Base.java", "return 1", "return 2")
+fn after_base_changes(project: &TempProject) -> Vec<String> {
+    after(project, "src/main/java/p/Base.java", "return 1", "return 2")
 }
 
 #[test]
@@ -45,11 +45,11 @@ fn a_test_that_starts_a_process_or_reads_or_loads_sources_is_selected() {
 
 #[test]
 fn production_code_that_starts_another_program_selects_nothing() {
-    let sandbox = scripts(&[
+    let project = scripts(&[
         ("src/git.js", "import { execSync } from 'child_process'\nexport function head() { execSync('git log') }"),
         ("src/git.test.js", "import { head } from './git'\nit('head', () => { head() })"),
     ]);
-    assert_eq!(after(&sandbox, "src/greet.js", "hi", "ho"), NONE);
+    assert_eq!(after(&project, "src/greet.js", "hi", "ho"), NONE);
 }
 
 #[test]
@@ -63,18 +63,18 @@ fn a_function_that_no_test_calls_selects_one_test_that_loads_its_script() {
 
 #[test]
 fn a_tools_settings_select_only_a_module_that_names_them() {
-    let sandbox = scripts(&[
+    let project = scripts(&[
         (".github/labels.json", "[1]"),
         (".vscode/tasks.json", "[1]"),
         ("it.test.js", "it('it', () => { fs.readdirSync('.github') })"),
     ]);
-    assert_eq!(after(&sandbox, ".github/labels.json", "1", "2"), ["it.test.js", "one.test.js"]);
-    assert_eq!(after(&sandbox, ".vscode/tasks.json", "1", "2"), NONE);
+    assert_eq!(after(&project, ".github/labels.json", "1", "2"), ["it.test.js", "one.test.js"]);
+    assert_eq!(after(&project, ".vscode/tasks.json", "1", "2"), NONE);
 }
 
 #[test]
 fn a_fixture_selects_another_package_that_has_a_path_to_its_folder() {
-    let sandbox = branched(&[
+    let project = branched(&[
         ("package.json", r#"{ "workspaces": ["*"] }"#),
         ("a/package.json", "{}"),
         ("a/data/x.json", "[1]"),
@@ -84,7 +84,7 @@ fn a_fixture_selects_another_package_that_has_a_path_to_its_folder() {
         ("c/package.json", "{}"),
         ("c/c.test.js", "it('c', () => { read('data') })"),
     ]);
-    assert_eq!(after(&sandbox, "a/data/x.json", "1", "2"), ["a.test.js", "b.test.js"]);
+    assert_eq!(after(&project, "a/data/x.json", "1", "2"), ["a.test.js", "b.test.js"]);
 }
 
 #[test]
@@ -92,14 +92,14 @@ fn a_document_that_go_embeds_by_a_pattern_or_a_folder_selects_the_module() {
     for (pattern, path) in [("*.md", "help.md"), ("*", "README.md"), ("all:docs", "docs/a/help.md")] {
         let source = format!("package p\n\nimport \"embed\"\n\n//go:embed {pattern}\nvar Files embed.FS\n");
         let test = "package p\n\nimport \"testing\"\n\nfunc TestIt(t *testing.T) {}\n";
-        let sandbox = branched(&[("go.mod", "module p\n"), ("p.go", &source), ("p_test.go", test), (path, "old")]);
-        assert_eq!(after(&sandbox, path, "old", "new"), ["p_test.go"], "for {pattern}");
+        let project = branched(&[("go.mod", "module p\n"), ("p.go", &source), ("p_test.go", test), (path, "old")]);
+        assert_eq!(after(&project, path, "old", "new"), ["p_test.go"], "for {pattern}");
     }
 }
 
 #[test]
 fn go_selects_the_test_that_starts_a_process_and_those_that_meet_a_written_variable() {
-    let sandbox = branched(&[
+    let project = branched(&[
         ("go.mod", "module p\n"),
         ("p.go", "package p\n\nvar rate = 1\n\nfunc Reset() { rate = 1 }\n\nfunc Rate() int { return rate + 0 }\n"),
         (
@@ -113,15 +113,15 @@ fn go_selects_the_test_that_starts_a_process_and_those_that_meet_a_written_varia
              func TestProgram(t *testing.T) { exec.Command(\"go\", \"run\", \"p/cmd\").Run() }\n",
         ),
     ]);
-    assert_eq!(after(&sandbox, "p.go", "+ 0", "+ 1"), ["TestProgram", "TestRate"]);
-    assert_eq!(after(&sandbox, "p.go", "{ rate = 1", "{ rate = 2"), ["TestProgram", "TestRate", "TestReset"]);
+    assert_eq!(after(&project, "p.go", "+ 0", "+ 1"), ["TestProgram", "TestRate"]);
+    assert_eq!(after(&project, "p.go", "{ rate = 1", "{ rate = 2"), ["TestProgram", "TestRate", "TestReset"]);
 }
 
 #[test]
 fn what_a_class_named_in_a_resource_runs_selects_the_module() {
     assert_eq!(after_base_changes(&classes(&[])), NONE);
-    let sandbox = classes(&[("src/main/resources/META-INF/services/p.Source", "p.Rate\n")]);
-    assert_eq!(after_base_changes(&sandbox), ["OtherTest.java"]);
+    let project = classes(&[("src/main/resources/META-INF/services/p.Source", "p.Rate\n")]);
+    assert_eq!(after_base_changes(&project), ["OtherTest.java"]);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_test_that_scans_classes_is_selected() {
 
 #[test]
 fn a_fragment_selects_the_tests_that_call_its_repository() {
-    let sandbox = classes(&[
+    let project = classes(&[
         ("src/main/java/p/Sums.java", "package p; interface Sums { int sum(); }"),
         (
             "src/main/java/p/SumsImpl.java",
@@ -148,5 +148,5 @@ fn a_fragment_selects_the_tests_that_call_its_repository() {
             "package p; class OrdersTest { Orders orders; @org.junit.jupiter.api.Test void sums() { orders.sum(); } }",
         ),
     ]);
-    assert_eq!(after_base_changes(&sandbox), ["OrdersTest › sums"]);
+    assert_eq!(after_base_changes(&project), ["OrdersTest › sums"]);
 }

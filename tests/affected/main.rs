@@ -10,41 +10,41 @@ mod tasks;
 mod widening;
 
 use serde_json::Value;
-use support::Sandbox;
+use support::TempProject;
 
 const NONE: [&str; 0] = [];
 
 #[track_caller]
-fn report(sandbox: &Sandbox) -> Value {
-    sandbox.lacuna(&["affected", "--base", "main", "--format", "json"]).json()
+fn report(project: &TempProject) -> Value {
+    project.lacuna(&["affected", "--base", "main", "--format", "json"]).json()
 }
 
-/// Each test's name, or the file's where all of it runs, in the report's order.
+/// The name of each selected test, or of its file if the whole file runs, in the report's order.
 #[track_caller]
-fn selected(sandbox: &Sandbox) -> Vec<String> {
+fn selected(project: &TempProject) -> Vec<String> {
     let name =
         |test: &Value| test["name"].as_str().or(test["path"].as_str().unwrap().rsplit('/').next()).unwrap().into();
-    report(sandbox)["tests"].as_array().unwrap().iter().map(name).collect()
+    report(project)["tests"].as_array().unwrap().iter().map(name).collect()
 }
 
 #[track_caller]
-fn replace(sandbox: &Sandbox, path: &str, old: &str, new: &str) {
-    let text = std::fs::read_to_string(sandbox.path(path)).unwrap();
+fn replace(project: &TempProject, path: &str, old: &str, new: &str) {
+    let text = std::fs::read_to_string(project.path(path)).unwrap();
     assert!(text.contains(old), "no `{old}` in {path}");
-    sandbox.write(path, text.replacen(old, new, 1));
+    project.write(path, text.replacen(old, new, 1));
 }
 
-/// What one edit selects, sorted. The edit is then taken back.
+/// Makes one edit, returns the sorted names of the selected tests, and undoes the edit.
 #[track_caller]
-fn after(sandbox: &Sandbox, path: &str, old: &str, new: &str) -> Vec<String> {
-    replace(sandbox, path, old, new);
-    let mut tests = selected(sandbox);
+fn after(project: &TempProject, path: &str, old: &str, new: &str) -> Vec<String> {
+    replace(project, path, old, new);
+    let mut tests = selected(project);
     tests.sort();
-    git::git(sandbox, "checkout .");
+    git::git(project, "checkout .");
     tests
 }
 
-fn shop() -> Sandbox {
+fn shop() -> TempProject {
     git::branched(&[
         ("go.mod", "module shop\n\ngo 1.21\n"),
         ("README.md", "# Shop\n"),
@@ -72,31 +72,31 @@ fn shop() -> Sandbox {
 
 #[test]
 fn the_nearest_test_comes_first_and_each_has_its_reason() {
-    let sandbox = shop();
-    replace(&sandbox, "price/price.go", "net / rate", "net * rate");
-    replace(&sandbox, "price/price.go", "net - 1", "net - 2");
-    let before = sandbox.files();
-    let text = sandbox.lacuna(&["affected", "--base", "main"]).stdout;
+    let project = shop();
+    replace(&project, "price/price.go", "net / rate", "net * rate");
+    replace(&project, "price/price.go", "net - 1", "net - 2");
+    let before = project.files();
+    let text = project.lacuna(&["affected", "--base", "main"]).stdout;
     let expected = "price/price_test.go:7 TestTax: calls `Tax`\n\
                     price/price_test.go:5 TestGross: reaches `Tax` through `Gross`\n\
                     price/price.go:12 No test reaches the changed `Unused`.\n\
                     Selected 2 of 4 tests for 1 changed file.\n\
                     go test '-run=^(TestGross|TestTax)$' ./price\n";
     assert_eq!(text, expected);
-    assert_eq!(sandbox.files()["price/price.go"], before["price/price.go"]);
+    assert_eq!(project.files()["price/price.go"], before["price/price.go"]);
 }
 
 #[test]
 fn committed_staged_unstaged_and_untracked_changes_all_count() {
-    let sandbox = shop();
-    assert_eq!(selected(&sandbox), NONE);
-    replace(&sandbox, "price/price.go", "net / 10", "net / 9");
-    git::commit(&sandbox);
-    replace(&sandbox, "price/price.go", "net + Tax", "net - Tax");
-    git::git(&sandbox, "add .");
-    replace(&sandbox, "label/label.go", "!", "?");
-    sandbox.write("label/né w_test.go", "package label\n\nimport \"testing\"\n\nfunc TestNew(t *testing.T) {}\n");
-    assert_eq!(selected(&sandbox), ["né w_test.go", "TestLabel", "TestGross", "TestTip"]);
+    let project = shop();
+    assert_eq!(selected(&project), NONE);
+    replace(&project, "price/price.go", "net / 10", "net / 9");
+    git::commit(&project);
+    replace(&project, "price/price.go", "net + Tax", "net - Tax");
+    git::git(&project, "add .");
+    replace(&project, "label/label.go", "!", "?");
+    project.write("label/né w_test.go", "package label\n\nimport \"testing\"\n\nfunc TestNew(t *testing.T) {}\n");
+    assert_eq!(selected(&project), ["né w_test.go", "TestLabel", "TestGross", "TestTip"]);
 }
 
 #[test]

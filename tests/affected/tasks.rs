@@ -20,9 +20,9 @@ fn report_for(files: &[(&str, &str)], settings: &str) -> Value {
         ("p.go", "package p\n\nfunc One() int { return 1 }\n"),
     ];
     all.extend(tests.iter().map(|(name, text)| (name.as_str(), text.as_str())));
-    let sandbox = branched(&all);
-    replace(&sandbox, "p.go", "return 1", "return 2");
-    report(&sandbox)
+    let project = branched(&all);
+    replace(&project, "p.go", "return 1", "return 2");
+    report(&project)
 }
 
 fn commands(report: &Value) -> Vec<String> {

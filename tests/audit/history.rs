@@ -4,26 +4,26 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::TempProject;
 use crate::{SHOP, audit, columns, printed};
 
 const HISTORY: &str = ".lacuna/history.jsonl";
-/// Never change it: users have files like it.
+/// A history file in the first format. Never change this fixture: users have such files, and they must stay readable.
 const FORMAT_1: &str = include_str!("history-format-1.jsonl");
 
-fn shop_with(history: impl AsRef<[u8]>) -> Sandbox {
-    let sandbox = Sandbox::with_files(SHOP);
-    sandbox.write(HISTORY, history);
-    sandbox
+fn shop_with(history: impl AsRef<[u8]>) -> TempProject {
+    let project = TempProject::with_files(SHOP);
+    project.write(HISTORY, history);
+    project
 }
 
 #[test]
 fn saving_adds_a_line_and_changes_nothing_else() {
-    let sandbox = Sandbox::with_files(SHOP);
-    let before = sandbox.files();
-    audit(&sandbox, &["--save"]);
-    assert_eq!(columns(&audit(&sandbox, &["--save"])["trend"], &["score"]), json!([[9], [9]]));
-    let mut after = sandbox.files();
+    let project = TempProject::with_files(SHOP);
+    let before = project.files();
+    audit(&project, &["--save"]);
+    assert_eq!(columns(&audit(&project, &["--save"])["trend"], &["score"]), json!([[9], [9]]));
+    let mut after = project.files();
     assert_eq!(after.remove(HISTORY).unwrap().lines().count(), 2);
     assert_eq!(after, before);
 }
@@ -32,23 +32,23 @@ fn saving_adds_a_line_and_changes_nothing_else() {
 fn format_1_opens_whole_however_an_editor_saved_it_and_keeps_what_is_unknown() {
     let crlf = format!("\u{feff}{}\r\n", FORMAT_1.replace('\n', "\r\n"));
     for text in [FORMAT_1, FORMAT_1.trim_end(), &crlf] {
-        let sandbox = shop_with(text);
-        let trend = &audit(&sandbox, &["--save"])["trend"];
+        let project = shop_with(text);
+        let trend = &audit(&project, &["--save"])["trend"];
         assert_eq!(columns(trend, &["score", "measure"]), json!([[31, "reach"], [58, "coverage"], [9, "reach"]]));
         assert_eq!(
             trend[0].to_string(),
             FORMAT_1.lines().next().unwrap().parse::<serde_json::Value>().unwrap().to_string()
         );
-        assert!(sandbox.files()[HISTORY].starts_with(text));
-        assert!(printed(&sandbox, &[]).contains("It was 9 on "));
+        assert!(project.files()[HISTORY].starts_with(text));
+        assert!(printed(&project, &[]).contains("It was 9 on "));
     }
 }
 
 #[test]
 fn each_path_has_a_trend_of_its_own() {
-    let sandbox = shop_with(FORMAT_1);
-    sandbox.write("src/billing/tax.ts", crate::TAX);
-    assert_eq!(columns(&audit(&sandbox, &["src/billing"])["trend"], &["score"]), json!([[12], [0]]));
+    let project = shop_with(FORMAT_1);
+    project.write("src/billing/tax.ts", crate::TAX);
+    assert_eq!(columns(&audit(&project, &["src/billing"])["trend"], &["score"]), json!([[12], [0]]));
 }
 
 #[test]
@@ -61,22 +61,23 @@ fn a_newer_or_damaged_history_is_refused_and_left_as_it_is() {
         (with(b"[]"), "line 4 is damaged (it has no format)"),
         (with(b"\xff"), "it is not UTF-8"),
     ] {
-        let sandbox = shop_with(&bytes);
-        let outcome = sandbox.lacuna(&["audit", "--save"]);
+        let project = shop_with(&bytes);
+        let outcome = project.lacuna(&["audit", "--save"]);
         assert!(
             outcome.status == Some(2) && outcome.stderr.contains(complaint) && outcome.stderr.contains(HISTORY),
             "{outcome:#?}"
         );
-        assert_eq!(fs::read(sandbox.path(HISTORY)).unwrap(), bytes);
+        assert_eq!(fs::read(project.path(HISTORY)).unwrap(), bytes);
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn nothing_is_saved_through_a_link() {
-    let (sandbox, elsewhere) = (Sandbox::with_files(SHOP), tempfile::tempdir().unwrap());
-    std::os::unix::fs::symlink(elsewhere.path(), sandbox.path(".lacuna")).unwrap();
-    assert!(sandbox.lacuna(&["audit", "--save"]).stderr.contains("it is a link"));
+    let project = TempProject::with_files(SHOP);
+    let elsewhere = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(elsewhere.path(), project.path(".lacuna")).unwrap();
+    assert!(project.lacuna(&["audit", "--save"]).stderr.contains("it is a link"));
     assert_eq!(fs::read_dir(elsewhere.path()).unwrap().count(), 0);
 }
 
@@ -85,11 +86,11 @@ fn a_line_that_is_cut_off_is_named_and_kept_and_the_others_count() {
     let whole = audit(&shop_with(FORMAT_1), &[])["trend"].as_array().unwrap().len();
     for cut in [&b"{"[..], br#"{"format":1,"commit":nu"#, b"{\"path\":\"caf\xc3", b"{\"format\":1\0\0"] {
         let bytes = [FORMAT_1.as_bytes(), cut].concat();
-        let sandbox = shop_with(&bytes);
-        audit(&sandbox, &["--save"]);
-        let later = audit(&sandbox, &[]);
+        let project = shop_with(&bytes);
+        audit(&project, &["--save"]);
+        let later = audit(&project, &[]);
         assert_eq!(later["trend"].as_array().unwrap().len(), whole + 1);
         assert_eq!(later["skipped"][0]["reason"], "line 4 is cut off, so the trend leaves it out");
-        assert!(fs::read(sandbox.path(HISTORY)).unwrap().starts_with(&bytes));
+        assert!(fs::read(project.path(HISTORY)).unwrap().starts_with(&bytes));
     }
 }

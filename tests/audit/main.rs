@@ -8,7 +8,7 @@ pub mod support;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
-use support::Sandbox;
+use support::TempProject;
 
 /// Two functions of four lines each.
 const CART: &str = "export class Cart {
@@ -35,27 +35,27 @@ const SHOP: [(&str, &str); 4] =
     [("package.json", PACKAGE), ("src/cart.ts", CART), ("src/cart.test.ts", CART_TEST), ("src/tax.ts", TAX)];
 
 #[track_caller]
-fn printed(sandbox: &Sandbox, arguments: &[&str]) -> String {
-    let outcome = sandbox.lacuna(&[&["audit"], arguments].concat());
+fn printed(project: &TempProject, arguments: &[&str]) -> String {
+    let outcome = project.lacuna(&[&["audit"], arguments].concat());
     assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""), "{outcome:#?}");
     outcome.stdout
 }
 
 #[track_caller]
-fn audit(sandbox: &Sandbox, arguments: &[&str]) -> Value {
-    serde_json::from_str(&printed(sandbox, &[&["--format", "json"], arguments].concat())).unwrap()
+fn audit(project: &TempProject, arguments: &[&str]) -> Value {
+    serde_json::from_str(&printed(project, &[&["--format", "json"], arguments].concat())).unwrap()
 }
 
-/// Some fields of each entry of a list.
+/// Picks some fields from each entry of a JSON list.
 fn columns(list: &Value, fields: &[&str]) -> Value {
     list.as_array().unwrap().iter().map(|it| fields.iter().map(|&field| it[field].clone()).collect::<Value>()).collect()
 }
 
 #[test]
 fn the_score_follows_its_formula_and_nothing_is_written() {
-    let sandbox = Sandbox::with_files(SHOP);
-    let before = sandbox.files();
-    let report = audit(&sandbox, &[]);
+    let project = TempProject::with_files(SHOP);
+    let before = project.files();
+    let report = audit(&project, &[]);
     // 4 of 11 lines; 1 − (1 + 1 + ½) / 4 tests; the one tested function lacks its boundary.
     assert_eq!(report["percent"], json!({"tested": 36, "sound": 37, "thorough": 0}));
     assert_eq!((&report["score"], &report["measure"]), (&json!(9), &json!("reach")));
@@ -67,7 +67,7 @@ fn the_score_follows_its_formula_and_nothing_is_written() {
         columns(&report["weakTests"], &["line", "flaw"]),
         json!([[4, "ineffective"], [5, "skipped"], [3, "slop"], [6, "slop"]])
     );
-    assert_eq!(sandbox.files(), before);
+    assert_eq!(project.files(), before);
 }
 
 #[test]
@@ -77,7 +77,8 @@ fn a_class_is_under_tested_below_half_and_well_tested_from_four_fifths() {
             (0..10).map(|n| format!("export function f{n}(a: number) {{ return a + {n} }}\n")).collect();
         let calls: String = (0..called).map(|n| format!("expect(all.f{n}(1)).toBe({});", n + 1)).collect();
         let test = format!("import * as all from './all'\nit('adds up', () => {{ {calls} }})");
-        audit(&Sandbox::with_files([("all.ts", functions), ("all.test.ts", test)]), &[])["classes"][0]["status"].clone()
+        audit(&TempProject::with_files([("all.ts", functions), ("all.test.ts", test)]), &[])["classes"][0]["status"]
+            .clone()
     };
     let expected = ["untested", "under-tested", "partly-tested", "partly-tested", "well-tested"];
     assert_eq!([0, 4, 5, 7, 8].map(status), expected);
@@ -85,18 +86,18 @@ fn a_class_is_under_tested_below_half_and_well_tested_from_four_fifths() {
 
 #[test]
 fn coverage_takes_the_place_of_reach_while_it_is_fresh() {
-    let sandbox = Sandbox::with_files(SHOP);
+    let project = TempProject::with_files(SHOP);
     let (cart, tax) =
         ("SF:src/cart.ts\nDA:3,1\nDA:4,0\nDA:7,0\nDA:8,0\nend_of_record\n", "SF:src/tax.ts\nDA:2,0\nend_of_record\n");
-    let classes = || columns(&audit(&sandbox, &[])["classes"], &["name", "measure", "percent"]);
-    sandbox.write("coverage/lcov.info", [cart, tax].concat());
+    let classes = || columns(&audit(&project, &[])["classes"], &["name", "measure", "percent"]);
+    project.write("coverage/lcov.info", [cart, tax].concat());
     assert_eq!(classes(), json!([["Cart", "coverage", 25], ["tax.ts", "coverage", 0]]));
-    assert!(printed(&sandbox, &[]).contains("measured by fresh coverage reports"));
+    assert!(printed(&project, &[]).contains("measured by fresh coverage reports"));
 
-    sandbox.write("coverage/lcov.info", cart);
-    assert!(printed(&sandbox, &[]).contains("fresh coverage for 1 of 2 classes"));
+    project.write("coverage/lcov.info", cart);
+    assert!(printed(&project, &[]).contains("fresh coverage for 1 of 2 classes"));
 
-    let test = std::fs::File::options().write(true).open(sandbox.path("src/cart.test.ts")).unwrap();
+    let test = std::fs::File::options().write(true).open(project.path("src/cart.test.ts")).unwrap();
     test.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(60)).unwrap();
     assert_eq!(classes(), json!([["Cart", "reach", 50], ["tax.ts", "reach", 0]]));
 }
@@ -104,13 +105,13 @@ fn coverage_takes_the_place_of_reach_while_it_is_fresh() {
 #[test]
 fn callers_and_recent_commits_raise_the_risk() {
     let caller = "import { tax } from './called'\nexport const gross = (net: number) => net + tax(net)\n";
-    let sandbox = git::branched(&[("a.ts", TAX), ("busy.ts", TAX), ("called.ts", TAX), ("z.ts", caller)]);
+    let project = git::branched(&[("a.ts", TAX), ("busy.ts", TAX), ("called.ts", TAX), ("z.ts", caller)]);
     for round in 1..=2 {
-        sandbox.write("busy.ts", format!("{TAX}// {round}\n"));
-        git::commit(&sandbox);
+        project.write("busy.ts", format!("{TAX}// {round}\n"));
+        git::commit(&project);
     }
     assert_eq!(
-        columns(&audit(&sandbox, &[])["classes"], &["name", "callers", "commits", "risk"]),
+        columns(&audit(&project, &[])["classes"], &["name", "callers", "commits", "risk"]),
         json!([["called.ts", 1, 1, 4.0], ["busy.ts", 0, 3, 3.0], ["a.ts", 0, 1, 2.0], ["z.ts", 0, 1, 2.0]])
     );
 }
@@ -124,7 +125,7 @@ fn each_class_has_its_layer_and_technique() {
     let plain = ["Doubler", "OrderController", "OrderListener", "OrderRepository", "OrderService"];
     let files = plain.map(|name| class(name, "")).into_iter().chain([class("Age", "if (n < 18) return 0;")]);
     assert_eq!(
-        columns(&audit(&Sandbox::with_files(files), &[])["classes"], &["name", "layer", "technique"]),
+        columns(&audit(&TempProject::with_files(files), &[])["classes"], &["name", "layer", "technique"]),
         json!([
             ["Age", "domain", "boundary"],
             ["Doubler", "domain", "property"],
@@ -138,40 +139,40 @@ fn each_class_has_its_layer_and_technique() {
 
 #[test]
 fn each_command_writes_tests_when_a_shell_runs_it() {
-    let sandbox = Sandbox::with_files(SHOP);
-    sandbox.write("src/it's $HOME.ts", format!("{CART}{TAX}"));
-    let commands = columns(&audit(&sandbox, &[])["classes"], &["command"]);
+    let project = TempProject::with_files(SHOP);
+    project.write("src/it's $HOME.ts", format!("{CART}{TAX}"));
+    let commands = columns(&audit(&project, &[])["classes"], &["command"]);
     assert_eq!(commands.as_array().unwrap().len(), 4);
     for command in commands.as_array().unwrap() {
         let words = shlex::split(command[0].as_str().unwrap()).unwrap();
         let arguments: Vec<_> = words[1..].iter().map(String::as_str).chain(["--dry-run"]).collect();
-        let outcome = sandbox.lacuna(&arguments);
+        let outcome = project.lacuna(&arguments);
         assert!(outcome.stderr.starts_with("Would write"), "{command}: {outcome:#?}");
     }
 }
 
 #[test]
 fn a_path_narrows_the_classes_and_keeps_the_tests_of_their_module() {
-    let sandbox = Sandbox::with_files(SHOP);
-    let report = audit(&sandbox, &["src/cart.ts"]);
+    let project = TempProject::with_files(SHOP);
+    let report = audit(&project, &["src/cart.ts"]);
     assert_eq!((&report["totals"]["classes"], &report["totals"]["tests"]), (&json!(1), &json!(4)));
-    let refusal = sandbox.lacuna(&["audit", "src/cart.test.ts"]);
+    let refusal = project.lacuna(&["audit", "src/cart.test.ts"]);
     assert!(refusal.status == Some(2) && refusal.stderr.contains("no production code"), "{refusal:#?}");
 }
 
 #[test]
 fn requirements_that_no_running_test_names_are_listed() {
-    let sandbox = Sandbox::with_files(SHOP);
+    let project = TempProject::with_files(SHOP);
     let requirement =
         |id| format!("## CART-REQ-{id}: Rule {id}\n\n- Given a cart\n- When it is paid\n- Then it is empty\n\n");
-    sandbox.write("docs/cart.md", [1, 2, 3].map(requirement).concat());
-    sandbox.write("docs/twice.md", [7, 7].map(requirement).concat());
-    sandbox.write("CHANGELOG.md", "- SHOP-12: Mend the cart\n");
-    sandbox.write(
+    project.write("docs/cart.md", [1, 2, 3].map(requirement).concat());
+    project.write("docs/twice.md", [7, 7].map(requirement).concat());
+    project.write("CHANGELOG.md", "- SHOP-12: Mend the cart\n");
+    project.write(
         "src/cart.test.ts",
         CART_TEST.replace("doubles", "CART-REQ-1 doubles").replace("takes coupons", "CART-REQ-2"),
     );
-    let report = audit(&sandbox, &[]);
+    let report = audit(&project, &[]);
     assert_eq!(report["requirements"]["total"], 3);
     let untested = columns(&report["requirements"]["untested"], &["id", "path", "isDrafted"]);
     assert_eq!(untested, json!([["CART-REQ-2", "docs/cart.md", true], ["CART-REQ-3", "docs/cart.md", false]]));
@@ -184,16 +185,17 @@ fn names_stay_text_in_every_format() {
     let (file, title) = ("<script>|`*x*`.ts", "<script>alert(1)</script> | [a](b) &amp; _c_");
     let test =
         format!("import {{ it }} from 'vitest'\nit('{title}', () => {{}})\nit('two\\nlines \\x1b[31m', () => {{}})");
-    let sandbox = Sandbox::with_files([("package.json", PACKAGE), (file, TAX), ("a.test.ts", &test)]);
+    let project = TempProject::with_files([("package.json", PACKAGE), (file, TAX), ("a.test.ts", &test)]);
 
-    let report = audit(&sandbox, &[]);
+    let report = audit(&project, &[]);
     assert_eq!((&report["classes"][0]["name"], &report["weakTests"][0]["name"]), (&json!(file), &json!(title)));
 
-    let text = printed(&sandbox, &[]);
+    let text = printed(&project, &[]);
     assert!([file, title, r"two\nlines \u{1b}[31m"].iter().all(|name| text.contains(name)), "{text}");
 
-    let markdown = printed(&sandbox, &["--format", "markdown"]);
-    let (mut shown, mut boxes) = (String::new(), 0);
+    let markdown = printed(&project, &["--format", "markdown"]);
+    let mut shown = String::new();
+    let mut boxes = 0;
     for event in Parser::new_ext(&markdown, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
         match event {
             Event::Text(text) | Event::Code(text) => shown += &text,
@@ -209,5 +211,5 @@ fn names_stay_text_in_every_format() {
     assert!([title, command, &format!("¦{file}¦{file}¦untested¦")].iter().all(|it| shown.contains(it)), "{markdown}");
     assert_eq!(boxes, 3);
 
-    assert_eq!(printed(&sandbox, &["--format", "html"]).matches("<script").count(), 1);
+    assert_eq!(printed(&project, &["--format", "html"]).matches("<script").count(), 1);
 }

@@ -3,17 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Outcome, Sandbox, lacuna_in};
+use crate::support::{Outcome, TempProject, lacuna_in};
 
 const TEST: &str = "import { fee } from './fee';\nit('charges a fee', () => { fee(1); });\n";
 
-fn project() -> Sandbox {
+fn project() -> TempProject {
     let source = "export const fee = (n: number) => n * 2;\nexport const tax = (n: number) => n / 5;\n";
-    Sandbox::with_files([("fee.ts", source), ("fee.test.ts", TEST)])
+    TempProject::with_files([("fee.ts", source), ("fee.test.ts", TEST)])
 }
 
-/// The codes of the findings.
-fn check(project: &Sandbox, cache: &Path, flags: &[&str]) -> Vec<String> {
+/// Runs `check` with the given cache folder, and returns the codes of the findings.
+fn check(project: &TempProject, cache: &Path, flags: &[&str]) -> Vec<String> {
     let mut command = lacuna_in(&project.path(""), &["check", "--format", "json"]);
     let outcome = Outcome::of(command.args(flags).env("LACUNA_CACHE_DIR", cache));
     assert_eq!(outcome.stderr, "");
@@ -26,12 +26,13 @@ fn entries(cache: &Path) -> Vec<PathBuf> {
 }
 
 const FINDINGS: [&str; 2] = ["no-assertion", "untested-method"];
-/// It is answered from the files' facts, and not by the stored answer.
+/// Flags that bypass the cached result, so that the run uses only the cached files.
 const ANOTHER_QUESTION: [&str; 2] = ["--fail-on", "error"];
 
 #[test]
 fn a_second_run_writes_no_facts_again() {
-    let (project, cache) = (project(), tempfile::tempdir().unwrap());
+    let project = project();
+    let cache = tempfile::tempdir().unwrap();
     assert_eq!(check(&project, cache.path(), &[]), FINDINGS);
     let written = |entry: &PathBuf| fs::metadata(entry).unwrap().modified().unwrap();
     let before: Vec<_> = entries(cache.path()).into_iter().map(|entry| (written(&entry), entry)).collect();
@@ -44,7 +45,8 @@ fn a_second_run_writes_no_facts_again() {
 
 #[test]
 fn a_change_that_keeps_a_files_size_and_time_is_seen() {
-    let (project, cache) = (project(), tempfile::tempdir().unwrap());
+    let project = project();
+    let cache = tempfile::tempdir().unwrap();
     check(&project, cache.path(), &[]);
     let time = fs::metadata(project.path("fee.test.ts")).unwrap().modified().unwrap();
     project.write("fee.test.ts", TEST.replace("it(", "fn("));
@@ -57,7 +59,8 @@ fn a_change_that_keeps_a_files_size_and_time_is_seen() {
 
 #[test]
 fn damaged_entries_are_made_again() {
-    let (project, cache) = (project(), tempfile::tempdir().unwrap());
+    let project = project();
+    let cache = tempfile::tempdir().unwrap();
     check(&project, cache.path(), &[]);
     let damages: [fn(&mut Vec<u8>); 3] =
         [|bytes| bytes.truncate(bytes.len() / 2), Vec::clear, |bytes| *bytes.last_mut().unwrap() ^= 1];
@@ -74,11 +77,13 @@ fn damaged_entries_are_made_again() {
 
 #[test]
 fn the_entries_of_another_build_are_not_used() {
-    let (project, cache) = (project(), tempfile::tempdir().unwrap());
+    let project = project();
+    let cache = tempfile::tempdir().unwrap();
     check(&project, cache.path(), &[]);
     let before: Vec<_> = entries(cache.path()).into_iter().map(|entry| (fs::read(&entry).unwrap(), entry)).collect();
 
-    // A copy has another time. `cp` makes it, so that no thread of this process holds it open when it is run.
+    // A copy of the binary has another timestamp, so it counts as another build. `cp` makes the copy, so that no thread
+    // of this process holds it open when it is run.
     let other = cache.path().join("other");
     assert!(std::process::Command::new("cp").arg(env!("CARGO_BIN_EXE_lacuna")).arg(&other).status().unwrap().success());
     let mut command = std::process::Command::new(other);
@@ -95,7 +100,8 @@ fn a_cache_that_cannot_be_written_is_done_without() {
 
 #[test]
 fn processes_share_it() {
-    let (project, cache) = (project(), tempfile::tempdir().unwrap());
+    let project = project();
+    let cache = tempfile::tempdir().unwrap();
     std::thread::scope(|threads| {
         for flags in [&[][..], &ANOTHER_QUESTION, &[], &ANOTHER_QUESTION] {
             threads.spawn(|| assert_eq!(check(&project, cache.path(), flags), FINDINGS));
@@ -105,7 +111,8 @@ fn processes_share_it() {
 
 #[test]
 fn no_cache_leaves_no_trace() {
-    let (project, cache) = (project(), tempfile::tempdir().unwrap());
+    let project = project();
+    let cache = tempfile::tempdir().unwrap();
     assert_eq!(check(&project, cache.path(), &["--no-cache"]), FINDINGS);
     assert_eq!(fs::read_dir(cache.path()).unwrap().count(), 0);
 }

@@ -1,4 +1,4 @@
-//! What shapes the report of `lacuna check`, and `lacuna explain`, run as a user runs them.
+//! End-to-end tests of the options and settings of `lacuna check`, and of `lacuna explain`.
 
 mod base;
 mod cache;
@@ -14,26 +14,26 @@ pub mod support;
 mod tracked;
 mod writing;
 
-use support::Sandbox;
+use support::TempProject;
 
 /// Each finding as `path:line code`.
 #[track_caller]
-fn check(sandbox: &Sandbox, arguments: &[&str]) -> Vec<String> {
-    let outcome = sandbox.lacuna(&[&["check", "--format", "json"], arguments].concat());
+fn check(project: &TempProject, arguments: &[&str]) -> Vec<String> {
+    let outcome = project.lacuna(&[&["check", "--format", "json"], arguments].concat());
     outcome.findings().into_iter().map(|(path, line, code)| format!("{path}:{line} {code}")).collect()
 }
 
-/// What a command that must not be able to do its job says.
+/// Runs a command that must fail with exit code 2, and returns its error output.
 #[track_caller]
-fn refusal(sandbox: &Sandbox, arguments: &[&str]) -> String {
-    let outcome = sandbox.lacuna(arguments);
+fn refusal(project: &TempProject, arguments: &[&str]) -> String {
+    let outcome = project.lacuna(arguments);
     assert_eq!((outcome.status, outcome.stdout.as_str()), (Some(2), ""), "{outcome:#?}");
     outcome.stderr
 }
 
 const NONE: [&str; 0] = [];
 
-/// It has `untested-method` on line 1.
+/// A source file with `untested-method` on line 1.
 const UNTESTED: &str = "export function tax(net: number) { return net / 5 }\n";
-/// It has `no-assertion` on line 2.
+/// A test file with `no-assertion` on line 2.
 const EMPTY_TEST: &str = "import { it } from 'vitest'\nit('adds the tax', () => {})\n";

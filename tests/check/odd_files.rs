@@ -1,42 +1,42 @@
-//! Files beyond the limits are refused by name, cycles end, and files as people save them read like clean ones.
+//! Unusual input: files over the limits are skipped by name, cycles terminate, and odd encodings read like clean files.
 
 use std::path::Path;
 use std::process::Command;
 
 use itertools::Itertools;
 
-use crate::support::{Outcome, Sandbox, texts};
+use crate::support::{Outcome, TempProject, texts};
 use crate::{UNTESTED, check};
 
-/// The address space, most of which is the threads' stacks and is never touched.
+/// The limit on address space, most of which is taken by thread stacks that are never touched.
 const MEMORY_CAP_KIB: u32 = 3 << 20;
 
 #[cfg(target_os = "linux")]
-fn check_under_memory_cap(sandbox: &Sandbox) -> Outcome {
+fn check_under_memory_cap(project: &TempProject) -> Outcome {
     let mut command = Command::new("sh");
     command.args(["-c", &format!("ulimit -v {MEMORY_CAP_KIB} && exec \"$@\""), "sh", env!("CARGO_BIN_EXE_lacuna")]);
     command.args(["check", "--no-cache", "--format", "json"]).env("RAYON_NUM_THREADS", "2");
-    Outcome::of(command.current_dir(sandbox.path("")))
+    Outcome::of(command.current_dir(project.path("")))
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn what_is_beyond_the_limits_is_refused_and_the_rest_goes_on() {
     let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(20_000), close.repeat(20_000));
-    let sandbox = Sandbox::with_files([
+    let project = TempProject::with_files([
         ("tax.ts", UNTESTED.to_owned()),
         ("deep.ts", format!("const a = {};", nested("[", "]"))),
         ("deep.go", format!("package p\nvar a = {}\n", nested("(", ")"))),
         ("Deep.java", format!("class Deep {{ int a = {}; }}", nested("f(", ")"))),
         ("line.ts", format!("const a = 1{};", "+1".repeat(100_000))),
     ]);
-    sandbox.write(
+    project.write(
         "video.ts",
         (0..1 << 16).map(|n: u32| if n.is_multiple_of(5) { 0 } else { (n * 31) as u8 }).collect_vec(),
     );
-    std::fs::File::create(sandbox.path("huge.ts")).unwrap().set_len(8 << 30).unwrap();
+    std::fs::File::create(project.path("huge.ts")).unwrap().set_len(8 << 30).unwrap();
 
-    let outcome = check_under_memory_cap(&sandbox);
+    let outcome = check_under_memory_cap(&project);
     let skipped = outcome.json()["skipped"].as_array().unwrap().clone();
     let line = |file: &serde_json::Value| format!("{} {}", file["path"], file["reason"]).replace('"', "");
     let too_deep = |name: &str| format!("{name} nested deeper than 2000 levels");
@@ -57,11 +57,11 @@ fn what_is_beyond_the_limits_is_refused_and_the_rest_goes_on() {
 fn what_is_just_within_the_limits_is_analysed() {
     let body = format!("{}n{}", "f(\n".repeat(900), ")".repeat(900));
     let wide = (0..20_000).join(",");
-    let sandbox = Sandbox::with_files([
+    let project = TempProject::with_files([
         ("deep.ts", format!("export function f(n: number): number {{ return {body} }}")),
         ("line.ts", format!("export const table = [{wide}]; {UNTESTED}")),
     ]);
-    let outcome = check_under_memory_cap(&sandbox);
+    let outcome = check_under_memory_cap(&project);
     // A file that is one long line counts as generated.
     assert_eq!(outcome.findings(), [("deep.ts".into(), 1, "untested-method".into())]);
     assert_eq!(outcome.json()["skipped"], serde_json::json!([]));
@@ -70,7 +70,7 @@ fn what_is_just_within_the_limits_is_analysed() {
 #[test]
 #[cfg(unix)]
 fn cycles_end() {
-    let sandbox = Sandbox::with_files([
+    let project = TempProject::with_files([
         (
             "a.ts",
             "export * from './b'; import { B, two } from './b'; export class A extends B {}\nexport const one = two;",
@@ -95,13 +95,13 @@ fn cycles_end() {
             "package p\ntype A struct{ B }\ntype B struct{ *A }\nconst x, y = y, x\nfunc F(a A) int { return a.n + x }",
         ),
     ]);
-    std::os::unix::fs::symlink(".", sandbox.path("here")).unwrap();
-    std::os::unix::fs::symlink("self.ts", sandbox.path("self.ts")).unwrap();
+    std::os::unix::fs::symlink(".", project.path("here")).unwrap();
+    std::os::unix::fs::symlink("self.ts", project.path("self.ts")).unwrap();
     assert_eq!(
-        check(&sandbox, &[]),
+        check(&project, &[]),
         ["Loop.java:2 untested-method", "c.ts:2 untested-method", "loop.go:5 untested-method"]
     );
-    assert_eq!(sandbox.lacuna(&["generate", ".", "--drafts", "--dry-run"]).status, Some(0));
+    assert_eq!(project.lacuna(&["generate", ".", "--drafts", "--dry-run"]).status, Some(0));
 }
 
 #[test]
@@ -120,22 +120,22 @@ fn files_as_people_save_them_give_the_findings_of_clean_ones() {
     ];
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
     let files = texts(&root, ignore::Walk::new(&root));
-    let clean = check(&Sandbox::with_files(&files), &[]);
+    let clean = check(&TempProject::with_files(&files), &[]);
     assert!(clean.len() > 12, "{clean:?}");
     for (name, save) in savings {
-        let sandbox = Sandbox::with_files(files.iter().map(|(path, text)| (path, save(path, text))));
-        assert_eq!(check(&sandbox, &[]), clean, "with {name}");
+        let project = TempProject::with_files(files.iter().map(|(path, text)| (path, save(path, text))));
+        assert_eq!(check(&project, &[]), clean, "with {name}");
     }
 }
 
 #[test]
 fn names_may_be_in_any_script_and_a_tsconfig_may_have_comments() {
     let tsconfig = "{ // paths\n \"compilerOptions\": { /* here */ \"paths\": { \"@/*\": [\"./größe/*\",], }, }, }";
-    let sandbox = Sandbox::with_files([
+    let project = TempProject::with_files([
         ("tsconfig.json", tsconfig),
         ("größe/税.ts", "export const größe = (n: number) => n * 2;\nexport const 税 = (n: number) => n / 5;"),
         ("other/größe.ts", "export const größe = (n: number) => n * 3;"),
         ("größe/税.test.ts", "import { größe } from '@/税';\nit('doubles the size', () => expect(größe(1)).toBe(2));"),
     ]);
-    assert_eq!(check(&sandbox, &[]), ["größe/税.ts:2 untested-method", "other/größe.ts:1 untested-method"]);
+    assert_eq!(check(&project, &[]), ["größe/税.ts:2 untested-method", "other/größe.ts:1 untested-method"]);
 }

@@ -4,26 +4,26 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::refusal;
-use crate::support::Sandbox;
+use crate::support::TempProject;
 
-fn empty() -> Sandbox {
-    Sandbox::with_files([("", ""); 0])
+fn empty() -> TempProject {
+    TempProject::with_files([("", ""); 0])
 }
 
 fn rules() -> Vec<Value> {
     empty().lacuna(&["explain", "--format", "json"]).json()["rules"].as_array().unwrap().clone()
 }
 
-/// Each block of code is a file, and its first line names it. Gives the findings.
-fn add_example(sandbox: &Sandbox, section: &str) -> Vec<Value> {
+/// Writes each code block of a section to the file that its first line names, and returns the findings.
+fn add_example(project: &TempProject, section: &str) -> Vec<Value> {
     let block = Regex::new(r"(?s)```\w+\n(// ([^\n]+)\n.*?)```").unwrap();
     assert!(block.is_match(section), "no example in {section}");
     for file in block.captures_iter(section) {
         // JSON has no comments.
         let (_, json) = file[1].split_once('\n').unwrap();
-        sandbox.write(&file[2], if file[2].ends_with(".json") { json } else { &file[1] });
+        project.write(&file[2], if file[2].ends_with(".json") { json } else { &file[1] });
     }
-    sandbox.lacuna(&["check", "--format", "json"]).json()["findings"].as_array().unwrap().clone()
+    project.lacuna(&["check", "--format", "json"]).json()["findings"].as_array().unwrap().clone()
 }
 
 #[test]
@@ -32,11 +32,11 @@ fn each_bad_example_has_its_finding_and_each_good_one_has_none_at_all() {
     for rule in rules() {
         let (_, examples) = rule["page"].as_str().unwrap().split_once("\n### Bad\n").unwrap();
         let (bad, good) = examples.split_once("\n### Good\n").unwrap();
-        let sandbox = empty();
-        if !add_example(&sandbox, bad).iter().any(|finding| finding["code"] == rule["code"]) {
+        let project = empty();
+        if !add_example(&project, bad).iter().any(|finding| finding["code"] == rule["code"]) {
             problems.push(format!("the bad example of {} is not reported", rule["code"]));
         }
-        let left = add_example(&sandbox, good);
+        let left = add_example(&project, good);
         problems.extend(left.iter().map(|finding| format!("the good example of {} has {finding}", rule["code"])));
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));

@@ -5,66 +5,66 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::git::{branched, commit, git};
-use crate::support::Sandbox;
+use crate::support::TempProject;
 use crate::{NONE, UNTESTED, check};
 
 const TAX_TEST: &str = "import { tax } from '../tax'\nit('takes a fifth', () => { expect(tax(5)).toBe(1) })\n";
 const TAX_RAN: &str = "SF:tax.ts\nFN:1,tax\nFNDA:1,tax\nDA:1,1\nend_of_record\n";
 const TAX_GAP: [&str; 1] = ["tax.ts:1 untested-method"];
 
-/// File systems date changes coarsely.
+/// Sleeps long enough for the next write to get a later timestamp, since file systems keep coarse times.
 fn let_the_clock_tick() {
     sleep(Duration::from_millis(30));
 }
 
-fn measured_tax() -> Sandbox {
-    let sandbox = branched(&[("tax.ts", UNTESTED), ("test/tax.test.ts", TAX_TEST), (".gitignore", "coverage")]);
-    sandbox.write("coverage/lcov.info", TAX_RAN);
-    assert_eq!(check(&sandbox, &[]), NONE);
+fn measured_tax() -> TempProject {
+    let project = branched(&[("tax.ts", UNTESTED), ("test/tax.test.ts", TAX_TEST), (".gitignore", "coverage")]);
+    project.write("coverage/lcov.info", TAX_RAN);
+    assert_eq!(check(&project, &[]), NONE);
     let_the_clock_tick();
-    sandbox
+    project
 }
 
 #[test]
 fn a_report_does_not_hide_a_deleted_test() {
-    let sandbox = measured_tax();
-    fs::remove_dir_all(sandbox.path("test")).unwrap();
-    // The folder's date now tells nothing.
-    sandbox.write("notes.txt", "");
-    assert_eq!(check(&sandbox, &[]), TAX_GAP);
-    assert_eq!(check(&sandbox, &["--base", "main"]), TAX_GAP);
-    assert_eq!(sandbox.lacuna(&["audit", "--format", "json"]).json()["measure"], "reach");
-    git(&sandbox, "add --all");
-    assert_eq!(check(&sandbox, &[]), TAX_GAP);
-    commit(&sandbox);
-    assert_eq!(check(&sandbox, &[]), TAX_GAP);
+    let project = measured_tax();
+    fs::remove_dir_all(project.path("test")).unwrap();
+    // Adding a file hides the deletion from the folder's timestamp.
+    project.write("notes.txt", "");
+    assert_eq!(check(&project, &[]), TAX_GAP);
+    assert_eq!(check(&project, &["--base", "main"]), TAX_GAP);
+    assert_eq!(project.lacuna(&["audit", "--format", "json"]).json()["measure"], "reach");
+    git(&project, "add --all");
+    assert_eq!(check(&project, &[]), TAX_GAP);
+    commit(&project);
+    assert_eq!(check(&project, &[]), TAX_GAP);
 
-    sandbox.write("coverage/lcov.info", TAX_RAN);
-    assert_eq!(check(&sandbox, &[]), NONE, "a report from after the deletion counts");
+    project.write("coverage/lcov.info", TAX_RAN);
+    assert_eq!(check(&project, &[]), NONE, "a report from after the deletion counts");
 }
 
 #[test]
 fn a_deleted_test_is_noticed_without_git() {
-    let sandbox = measured_tax();
-    fs::remove_dir_all(sandbox.path(".git")).unwrap();
-    fs::remove_file(sandbox.path("test/tax.test.ts")).unwrap();
-    assert_eq!(check(&sandbox, &[]), TAX_GAP);
+    let project = measured_tax();
+    fs::remove_dir_all(project.path(".git")).unwrap();
+    fs::remove_file(project.path("test/tax.test.ts")).unwrap();
+    assert_eq!(check(&project, &[]), TAX_GAP);
 }
 
 #[test]
 fn temporary_files_do_not_make_a_report_stale() {
-    let sandbox = measured_tax();
-    sandbox.write("test/editor.swp", "");
-    fs::remove_file(sandbox.path("test/editor.swp")).unwrap();
-    assert_eq!(sandbox.lacuna(&["audit", "--format", "json"]).json()["measure"], "coverage");
+    let project = measured_tax();
+    project.write("test/editor.swp", "");
+    fs::remove_file(project.path("test/editor.swp")).unwrap();
+    assert_eq!(project.lacuna(&["audit", "--format", "json"]).json()["measure"], "coverage");
 }
 
 #[test]
 fn odd_lcov_is_read() {
     let unmapped = TAX_RAN.replace("end_of", "BRDA:undefined,0,0,1\nend_of");
     for report in [TAX_RAN.replace('\n', "\r"), unmapped] {
-        let sandbox = Sandbox::with_files([("tax.ts", UNTESTED), ("lcov.info", &report)]);
-        assert_eq!(check(&sandbox, &[]), NONE, "{report:?}");
+        let project = TempProject::with_files([("tax.ts", UNTESTED), ("lcov.info", &report)]);
+        assert_eq!(check(&project, &[]), NONE, "{report:?}");
     }
 }
 
@@ -92,8 +92,8 @@ fn gaps_of_fee(bodies: &[&str]) -> Vec<String> {
     let tests: String = bodies.iter().enumerate().map(test).collect();
     let tests = format!("import {{ fee, first, second }} from './fee'\nimport {{ load }} from 'fixtures'\n{tests}");
     let report = "SF:fee.ts\nDA:2,1\nDA:3,0\nDA:5,1\nDA:8,0\nDA:11,1\nDA:14,1\nend_of_record\n";
-    let sandbox = Sandbox::with_files([("fee.ts", FEE), ("fee.test.ts", &tests), ("lcov.info", report)]);
-    let mut found = check(&sandbox, &["fee.ts"]);
+    let project = TempProject::with_files([("fee.ts", FEE), ("fee.test.ts", &tests), ("lcov.info", report)]);
+    let mut found = check(&project, &["fee.ts"]);
     found.retain(|finding| finding.ends_with("uncovered-branch") || finding.ends_with("untested-method"));
     found
 }
@@ -123,7 +123,7 @@ fn the_results_of_a_build_tell_whether_all_tests_of_a_class_ran() {
     let report = r#"<report><package name="p"><sourcefile name="Fee.java">
         <line nr="4" ci="2" mb="1" cb="1"/><line nr="5" ci="0"/><line nr="7" ci="2"/></sourcefile></package></report>"#;
     for (count, expected) in [(1, &[][..]), (2, &["src/main/java/p/Fee.java:4 uncovered-branch"])] {
-        let sandbox = Sandbox::with_files([
+        let project = TempProject::with_files([
             ("pom.xml", "<project/>"),
             ("src/main/java/p/Fee.java", source),
             ("src/test/java/p/FeeTest.java", &tests),
@@ -133,7 +133,7 @@ fn the_results_of_a_build_tell_whether_all_tests_of_a_class_ran() {
             ),
             ("target/site/jacoco/jacoco.xml", report),
         ]);
-        assert_eq!(check(&sandbox, &["src/main"]), expected, "{count} ran");
+        assert_eq!(check(&project, &["src/main"]), expected, "{count} ran");
     }
 }
 
@@ -143,6 +143,6 @@ fn cobertura_names_start_at_any_of_its_sources() {
         <packages><package name="."><classes><class name="tax" filename="tax.ts"><methods/>
         <lines><line number="2" hits="3"/></lines></class></classes></package></packages></coverage>"#;
     let source = "export function tax(net: number) {\n  return net / 5\n}\n";
-    let sandbox = Sandbox::with_files([("app/tax.ts", source), ("old/tax.ts", source), ("coverage.xml", report)]);
-    assert_eq!(check(&sandbox, &[]), ["old/tax.ts:1 untested-method"]);
+    let project = TempProject::with_files([("app/tax.ts", source), ("old/tax.ts", source), ("coverage.xml", report)]);
+    assert_eq!(check(&project, &[]), ["old/tax.ts:1 untested-method"]);
 }

@@ -7,20 +7,20 @@ const TEST: &str = "import { tax } from '../../tax'\nit('takes a fifth', () => {
 
 #[test]
 fn a_tracked_file_is_read_and_its_untracked_neighbour_is_not() {
-    let sandbox = branched(&[("tax.ts", UNTESTED), ("tools/gen/tax.test.ts", TEST)]);
-    sandbox.write(".gitignore", "gen/\n");
-    sandbox.write("tools/gen/output.ts", UNTESTED);
-    commit(&sandbox);
-    assert_eq!(check(&sandbox, &[]), NONE);
+    let project = branched(&[("tax.ts", UNTESTED), ("tools/gen/tax.test.ts", TEST)]);
+    project.write(".gitignore", "gen/\n");
+    project.write("tools/gen/output.ts", UNTESTED);
+    commit(&project);
+    assert_eq!(check(&project, &[]), NONE);
 
-    sandbox.write(".ignore", "gen/\n");
-    assert_eq!(check(&sandbox, &[]), ["tax.ts:1 untested-method"]);
+    project.write(".ignore", "gen/\n");
+    assert_eq!(check(&project, &[]), ["tax.ts:1 untested-method"]);
 }
 
 #[test]
 fn the_base_has_a_tracked_file_that_the_branch_deleted() {
-    let sandbox = branched(&[("tax.ts", UNTESTED), ("tools/gen/tax.test.ts", TEST)]);
-    sandbox.write(".gitignore", "gen/\n");
-    git(&sandbox, "rm tools/gen/tax.test.ts");
-    assert_eq!(check(&sandbox, &["--base", "main"]), ["tax.ts:1 untested-method"]);
+    let project = branched(&[("tax.ts", UNTESTED), ("tools/gen/tax.test.ts", TEST)]);
+    project.write(".gitignore", "gen/\n");
+    git(&project, "rm tools/gen/tax.test.ts");
+    assert_eq!(check(&project, &["--base", "main"]), ["tax.ts:1 untested-method"]);
 }

@@ -1,4 +1,4 @@
-//! What `check` makes of the reports that real tools wrote.
+//! How `check` interprets reports that real coverage and mutation tools wrote.
 
 #[path = "../support/mod.rs"]
 pub mod support;
@@ -7,13 +7,13 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use support::{Sandbox, texts};
+use support::{TempProject, texts};
 
 const JAVA: &str = "src/main/java/com/example/tariff/Tariff.java";
 const JAVA_TEST: &str = "src/test/java/com/example/tariff/TariffTest.java";
 const JACOCO: &str = "target/site/jacoco/jacoco.xml";
 
-/// A project, a report on it, and where its tool puts that.
+/// Each row is a project, a report on it, and the path where the tool writes that report.
 const COVERAGE: [(&str, &str, &str); 9] = [
     ("maven", "jacoco.xml", JACOCO),
     ("kotlin", "kover.xml", "target/site/kover/report.xml"),
@@ -30,56 +30,56 @@ fn fixture(path: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/evidence").join(path)
 }
 
-/// In a folder of the sandbox.
-fn project_in(folder: &str, name: &str) -> Sandbox {
+/// Copies the fixture project `name` into a folder of a temporary project.
+fn project_in(folder: &str, name: &str) -> TempProject {
     let root = fixture("projects").join(name);
     let files = texts(&root, ignore::Walk::new(&root)).into_iter();
-    let sandbox = Sandbox::with_files(files.map(|(path, text)| (format!("{folder}{path}"), text)));
-    sandbox.write(".gitignore", "target/\ncoverage/\nreports/\n*.out\n");
-    sandbox
+    let workspace = TempProject::with_files(files.map(|(path, text)| (format!("{folder}{path}"), text)));
+    workspace.write(".gitignore", "target/\ncoverage/\nreports/\n*.out\n");
+    workspace
 }
 
 fn report(name: &str) -> String {
     fs::read_to_string(fixture("reports").join(name)).unwrap()
 }
 
-fn measured(project: &str, name: &str, place: &str) -> Sandbox {
-    let sandbox = project_in("", project);
-    sandbox.write(place, report(name));
-    sandbox
+fn measured(project: &str, name: &str, place: &str) -> TempProject {
+    let workspace = project_in("", project);
+    workspace.write(place, report(name));
+    workspace
 }
 
-/// Writes a file later than any report.
-fn edit(sandbox: &Sandbox, path: &str, change: impl Fn(String) -> String) {
-    sandbox.write(path, change(fs::read_to_string(sandbox.path(path)).unwrap_or_default()));
-    let file = File::options().write(true).open(sandbox.path(path)).unwrap();
+/// Edits a file, and dates it later than any report.
+fn edit(workspace: &TempProject, path: &str, change: impl Fn(String) -> String) {
+    workspace.write(path, change(fs::read_to_string(workspace.path(path)).unwrap_or_default()));
+    let file = File::options().write(true).open(workspace.path(path)).unwrap();
     file.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
 }
 
 /// The line and the message of each finding with a code.
-fn found(sandbox: &Sandbox, code: &str) -> Vec<(u64, String)> {
-    let all = sandbox.lacuna(&["check", "--format", "json"]).json();
+fn found(workspace: &TempProject, code: &str) -> Vec<(u64, String)> {
+    let all = workspace.lacuna(&["check", "--format", "json"]).json();
     let own = all["findings"].as_array().unwrap().iter().filter(|finding| finding["code"] == code);
     own.map(|finding| (finding["line"].as_u64().unwrap(), finding["message"].as_str().unwrap().into())).collect()
 }
 
-fn untested(sandbox: &Sandbox) -> Vec<String> {
+fn untested(workspace: &TempProject) -> Vec<String> {
     let name = |message: &str| message.split('`').nth(1).unwrap().rsplit('.').next().unwrap().to_lowercase();
-    found(sandbox, "untested-method").iter().map(|(_, message)| name(message)).collect()
+    found(workspace, "untested-method").iter().map(|(_, message)| name(message)).collect()
 }
 
-fn assert_adds_findings(sandbox: &Sandbox, what: &str) {
-    assert_eq!(untested(sandbox), ["rebate", "postage", "ticket"], "{what}");
-    let branches = found(sandbox, "uncovered-branch");
+fn assert_adds_findings(workspace: &TempProject, what: &str) {
+    assert_eq!(untested(workspace), ["rebate", "postage", "ticket"], "{what}");
+    let branches = found(workspace, "uncovered-branch");
     assert!(
         matches!(&branches[..], [(_, only)] if only.starts_with("`isMember` was never true")),
         "{what}: {branches:?}"
     );
 }
 
-fn assert_is_static(sandbox: &Sandbox, what: &str) {
-    assert_eq!(untested(sandbox), ["postage", "ticket"], "{what}");
-    assert_eq!([found(sandbox, "uncovered-branch"), found(sandbox, "survived-mutant")], [[], []], "{what}");
+fn assert_is_static(workspace: &TempProject, what: &str) {
+    assert_eq!(untested(workspace), ["postage", "ticket"], "{what}");
+    assert_eq!([found(workspace, "uncovered-branch"), found(workspace, "survived-mutant")], [[], []], "{what}");
 }
 
 #[test]
@@ -93,11 +93,11 @@ fn each_tool_shows_the_branch_and_the_function_that_never_ran() {
 #[test]
 fn a_report_is_found_in_a_monorepo_and_is_not_taken_for_a_namesake() {
     for (project, name, place) in COVERAGE {
-        let sandbox = project_in("services/shop/", project);
-        sandbox.write(format!("services/shop/{place}"), format!("\u{feff}{}", report(name).replace('\n', "\r\n")));
-        sandbox.write("web/package.json", "{}");
-        sandbox.write("web/src/tariff.ts", "export const unit = 'g';\n");
-        assert_adds_findings(&sandbox, name);
+        let workspace = project_in("services/shop/", project);
+        workspace.write(format!("services/shop/{place}"), format!("\u{feff}{}", report(name).replace('\n', "\r\n")));
+        workspace.write("web/package.json", "{}");
+        workspace.write("web/src/tariff.ts", "export const unit = 'g';\n");
+        assert_adds_findings(&workspace, name);
     }
 }
 
@@ -105,25 +105,25 @@ fn a_report_is_found_in_a_monorepo_and_is_not_taken_for_a_namesake() {
 fn any_change_to_the_module_leaves_static_analysis_and_one_elsewhere_does_not() {
     let changes = [JAVA, JAVA_TEST, "src/main/java/com/example/tariff/Unit.java"];
     for path in changes {
-        let sandbox = measured("maven", "jacoco.xml", JACOCO);
-        sandbox.write("target/pit-reports/mutations.xml", report("pit.xml"));
-        edit(&sandbox, "tools/pom.xml", |_| "<project/>".into());
-        edit(&sandbox, "tools/src/main/java/Tool.java", |_| "class Tool {}".into());
-        assert_adds_findings(&sandbox, path);
-        edit(&sandbox, path, |text| format!("// Changed.\n{text}"));
-        assert_is_static(&sandbox, path);
+        let workspace = measured("maven", "jacoco.xml", JACOCO);
+        workspace.write("target/pit-reports/mutations.xml", report("pit.xml"));
+        edit(&workspace, "tools/pom.xml", |_| "<project/>".into());
+        edit(&workspace, "tools/src/main/java/Tool.java", |_| "class Tool {}".into());
+        assert_adds_findings(&workspace, path);
+        edit(&workspace, path, |text| format!("// Changed.\n{text}"));
+        assert_is_static(&workspace, path);
     }
 }
 
 #[test]
 fn what_a_report_shows_as_run_is_not_untested_until_the_report_is_stale() {
-    let sandbox = project_in("", "maven");
-    sandbox.write(JAVA_TEST, "package com.example.tariff;\nclass TariffTest {}\n");
-    assert_eq!(untested(&sandbox), ["discount", "total", "rebate", "postage", "ticket", "quotefor"]);
-    sandbox.write(JACOCO, report("jacoco.xml"));
-    assert_eq!(untested(&sandbox), ["rebate", "postage", "ticket"]);
-    edit(&sandbox, JAVA, |text| "\n".repeat(9) + &text);
-    assert_eq!(untested(&sandbox), ["discount", "total", "rebate", "postage", "ticket", "quotefor"]);
+    let workspace = project_in("", "maven");
+    workspace.write(JAVA_TEST, "package com.example.tariff;\nclass TariffTest {}\n");
+    assert_eq!(untested(&workspace), ["discount", "total", "rebate", "postage", "ticket", "quotefor"]);
+    workspace.write(JACOCO, report("jacoco.xml"));
+    assert_eq!(untested(&workspace), ["rebate", "postage", "ticket"]);
+    edit(&workspace, JAVA, |text| "\n".repeat(9) + &text);
+    assert_eq!(untested(&workspace), ["discount", "total", "rebate", "postage", "ticket", "quotefor"]);
 }
 
 #[test]
@@ -134,29 +134,29 @@ fn a_run_of_one_test_class_adds_nothing() {
              class MemberTest {{ @org.junit.jupiter.api.Test void paysLess() {{ assertEquals(900, new Tariff().{call}); }} }}\n"
         )
     };
-    // It always calls what did not run.
-    let sandbox = project_in("", "maven");
-    sandbox.write("src/test/java/com/example/tariff/MemberTest.java", other_class("rebate(1000)"));
-    sandbox.write(JACOCO, report("jacoco.xml"));
-    assert_is_static(&sandbox, "by its call");
+    // The second test class always calls a function that did not run, so the run was partial.
+    let workspace = project_in("", "maven");
+    workspace.write("src/test/java/com/example/tariff/MemberTest.java", other_class("rebate(1000)"));
+    workspace.write(JACOCO, report("jacoco.xml"));
+    assert_is_static(&workspace, "by its call");
 
-    // Only the missing file of its results tells.
-    sandbox.write("src/test/java/com/example/tariff/MemberTest.java", other_class("total(1000, true)"));
-    sandbox.write("target/surefire-reports/TEST-com.example.tariff.TariffTest.xml", "<testsuite/>");
-    sandbox.write(JACOCO, report("jacoco.xml"));
-    assert_is_static(&sandbox, "by its results");
+    // Here only the missing result file shows that the second test class did not run.
+    workspace.write("src/test/java/com/example/tariff/MemberTest.java", other_class("total(1000, true)"));
+    workspace.write("target/surefire-reports/TEST-com.example.tariff.TariffTest.xml", "<testsuite/>");
+    workspace.write(JACOCO, report("jacoco.xml"));
+    assert_is_static(&workspace, "by its results");
 }
 
 #[test]
 fn go_does_not_count_the_tests_of_other_packages() {
-    let sandbox = project_in("", "go");
-    sandbox.write(
+    let workspace = project_in("", "go");
+    workspace.write(
         "shop/shop_test.go",
         "package shop\n\nimport (\n\t\"testing\"\n\n\t\"example.com/tariff\"\n)\n\n\
          func TestMembersPayLess(t *testing.T) {\n\tif tariff.Total(1000, true) != 900 {\n\t\tt.Fail()\n\t}\n}\n",
     );
-    sandbox.write("coverage.out", report("go.out"));
-    assert_is_static(&sandbox, "another package");
+    workspace.write("coverage.out", report("go.out"));
+    assert_is_static(&workspace, "another package");
 }
 
 #[test]
@@ -174,9 +174,9 @@ fn a_mutant_that_survived_is_shown_with_the_test_that_it_needs() {
 
 #[test]
 fn the_gaps_of_a_report_get_their_tests() {
-    let sandbox = measured("maven", "jacoco.xml", JACOCO);
-    sandbox.write("target/pit-reports/mutations.xml", report("pit.xml"));
-    let diff = |kind| sandbox.lacuna(&["generate", ".", "--kind", kind, "--drafts", "--dry-run"]).stdout;
+    let workspace = measured("maven", "jacoco.xml", JACOCO);
+    workspace.write("target/pit-reports/mutations.xml", report("pit.xml"));
+    let diff = |kind| workspace.lacuna(&["generate", ".", "--kind", kind, "--drafts", "--dry-run"]).stdout;
     assert!(diff("branch").contains("tariff.total(1, true)"), "{}", diff("branch"));
     assert!(diff("mutant").contains("tariff.discount(10)"), "{}", diff("mutant"));
     assert!(diff("mutant").contains("tariff.quoteFor("), "{}", diff("mutant"));
@@ -186,14 +186,14 @@ fn the_gaps_of_a_report_get_their_tests() {
 #[test]
 fn a_report_that_is_cut_short_is_named_and_changes_nothing() {
     for (project, name, place) in COVERAGE {
-        let (sandbox, whole) = (project_in("", project), report(name));
-        sandbox.write(place, &whole[..whole.len() / 2]);
-        assert_is_static(&sandbox, name);
-        assert_eq!(sandbox.lacuna(&["check", "--format", "json"]).json()["skipped"][0]["path"], place);
+        let (workspace, whole) = (project_in("", project), report(name));
+        workspace.write(place, &whole[..whole.len() / 2]);
+        assert_is_static(&workspace, name);
+        assert_eq!(workspace.lacuna(&["check", "--format", "json"]).json()["skipped"][0]["path"], place);
     }
 }
 
-/// JaCoCo counts nothing after its last probe before a throw.
+/// JaCoCo does not count the code between its last probe and a throw.
 #[test]
 fn code_that_ran_and_threw_is_not_called_uncovered() {
     let source = r#"package p;
@@ -231,8 +231,8 @@ class ATest {
         methods.concat()
     );
     let files = [("pom.xml", "<project/>"), ("src/main/java/p/A.java", source), ("src/test/java/p/ATest.java", test)];
-    let sandbox = Sandbox::with_files(files);
-    sandbox.write(JACOCO, report);
-    assert_eq!(untested(&sandbox), ["idle"]);
-    assert_eq!(found(&sandbox, "uncovered-branch"), []);
+    let workspace = TempProject::with_files(files);
+    workspace.write(JACOCO, report);
+    assert_eq!(untested(&workspace), ["idle"]);
+    assert_eq!(found(&workspace, "uncovered-branch"), []);
 }

@@ -1,4 +1,4 @@
-//! Seeded tests on the projects of the cases, in states in which nobody wrote them.
+//! Seeded tests that run the engine on randomly damaged copies of the case projects.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -10,20 +10,20 @@ use lacuna_ir::Finding;
 use crate::testing::invariants::{self, Files, change};
 use crate::testing::random_edits::{cases, edit, rounds};
 
-/// Code that is cut off may be left with a last test that checks nothing, or too little.
+/// How many findings truncating a file may add, since its last test may be left checking too little.
 const MAX_NEW_SLOP: usize = 2;
 
 #[test]
 fn a_file_that_is_cut_off_gives_no_panic_and_no_flood() {
-    // What a cut takes away really is untested or undefined.
+    // Code that the truncation removes really is untested or undefined, so those findings do not count.
     let is_slop = |code: &str| !code.starts_with("untested-") && code != "undefined-variable";
     let slop = |findings: Vec<Finding>| findings.iter().filter(|finding| is_slop(finding.code)).count();
     for_each_case(&["reach", "gaps", "slop"], |files, whole, random| {
-        let known = slop(invariants::question(whole));
+        let known = slop(invariants::check_queries(whole));
         for _ in 0..rounds(1) {
             let (path, text) = any_source(files, random);
             let cut = text[..text.floor_char_boundary(random.usize(..=text.len()))].to_owned();
-            let found = slop(invariants::question(&whole.with(vec![change(&(path.clone(), cut.clone()))])));
+            let found = slop(invariants::check_queries(&whole.with(vec![change(&(path.clone(), cut.clone()))])));
             assert!(found <= known + MAX_NEW_SLOP, "{known} findings became {found}, with {path:?} as\n{cut}");
         }
     });

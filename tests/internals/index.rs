@@ -13,9 +13,12 @@ use crate::testing::random_edits::{cases, edit, rounds};
 
 #[test]
 fn edits_leave_the_index_as_a_fresh_one_would_be() {
-    let (mut in_bodies, mut in_heads, mut in_declarations) = (0, 0, 0);
+    let mut in_bodies = 0;
+    let mut in_heads = 0;
+    let mut in_declarations = 0;
     for (seed, (name, original)) in cases(&["reach", "gaps"]).into_iter().enumerate() {
-        let (mut random, mut files) = (Rng::with_seed(seed as u64), original.clone());
+        let mut random = Rng::with_seed(seed as u64);
+        let mut files = original.clone();
         let sources = files.iter().positions(|file| lacuna_language::language_of(&file.0).is_some()).collect_vec();
         let (mut program, mut index) = fresh(&files);
         for _ in 0..rounds(12) {
@@ -105,7 +108,8 @@ fn file(path: &str, text: &str) -> (PathBuf, String) {
 
 fn relinked(files: &Files, edited: &(PathBuf, String)) -> Vec<PathBuf> {
     let (before, old) = fresh(files);
-    let (mut program, mut index) = (before.clone(), old.clone());
+    let mut program = before.clone();
+    let mut index = old.clone();
     let outdated = program.apply(vec![change(edited)]);
     index.update(&before, &program, &outdated);
     let is_relinked = |&file: &FileId| index.has_relinked(file, &old);
@@ -124,7 +128,8 @@ fn rebuilt(program: &Program) -> Index {
 }
 
 fn build(changes: impl Iterator<Item = Change>) -> (Program, Index) {
-    let (mut program, mut index) = (Program::default(), Index::default());
+    let mut program = Program::default();
+    let mut index = Index::default();
     let outdated = program.apply(changes.chain([Change::Roots(vec![ROOT.into()])]).collect());
     index.update(&Program::default(), &program, &outdated);
     (program, index)

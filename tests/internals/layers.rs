@@ -4,7 +4,7 @@ use lacuna_semantic::resolve::Resolver;
 
 use crate::testing::fixture::{Fixture, GO_MOD};
 
-/// That of the function called `run`.
+/// The layer of the function called `run`.
 fn layer(path: &str, text: &str) -> Layer {
     let fixture = Fixture::new(&[GO_MOD, (path, text)]);
     of_function(&Resolver::new(&fixture.program), &fixture.index, fixture.function("run"))

@@ -8,7 +8,7 @@ use lacuna_language::syntax::Parser;
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::resolve::{Change, Program, Resolver};
 
-/// The whole number that an expression has beside these classes, if it is known.
+/// The integer value of an expression in a file with these classes, if the evaluator knows it.
 fn evaluate(classes: &str, expression: &str) -> Option<i128> {
     lacuna::register_languages();
     let text = format!("import lombok.*; import lombok.experimental.*; class T {{ int t = {expression}; }} {classes}");

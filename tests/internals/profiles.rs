@@ -1,4 +1,4 @@
-//! Workspaces against the profiles that they must give.
+//! The profile that is detected for each kind of workspace.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use lacuna_semantic::requirements::*;
 
 use crate::testing::fixture::{Fixture, GO_MOD};
 
-/// A line for each: its line, id and title, and each example's clauses.
+/// One line for each requirement: its line number, id and title, and the clauses of its examples.
 fn outline(document: &str) -> Vec<String> {
     let line = |it: Requirement| {
         let clauses = |example: &lacuna_ir::Example| {

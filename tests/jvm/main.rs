@@ -20,17 +20,17 @@ fn test_class(annotation: &str, name: &str) -> String {
     )
 }
 
-/// What `affected` would run once these test files are added: each command with its folder, or its problem.
-/// The folder of the first file also holds a test that is not selected, so that the others must be named.
+/// The commands that `affected` would run after these test files are added, each with its folder or its problem. The
+/// first file's folder also holds a test that is not selected, so that the commands must name the others.
 fn commands(files: &[(&str, &str)], tests: &[(&str, &str)]) -> Vec<String> {
     let other = format!("{}/OtherTest.java", tests[0].0.rsplit_once('/').unwrap().0);
     let other_text = test_class("", "OtherTest");
-    let sandbox = git::branched(&[files, &[(&other, &other_text)]].concat());
+    let project = git::branched(&[files, &[(&other, &other_text)]].concat());
     for (path, annotation) in tests {
         let name = path.rsplit('/').next().unwrap().trim_end_matches(".java");
-        sandbox.write(path, test_class(annotation, name));
+        project.write(path, test_class(annotation, name));
     }
-    let report = sandbox.lacuna(&["affected", "--base", "main", "--format", "json"]).json();
+    let report = project.lacuna(&["affected", "--base", "main", "--format", "json"]).json();
     let line = |command: &Value| match command["problem"].as_str() {
         Some(problem) => problem.to_owned(),
         None => format!("{}: {}", command["folder"].as_str().unwrap(), joined(&command["arguments"])),

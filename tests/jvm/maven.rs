@@ -95,13 +95,13 @@ fn a_module_runs_in_the_reactor_that_lists_it() {
 /// The report of `validate` on a project that is compiled by a shell script, and has no real Maven.
 #[cfg(unix)]
 fn validate(plugins: &str, script: &str) -> serde_json::Value {
-    let sandbox = crate::support::Sandbox::with_files([
+    let project = crate::support::TempProject::with_files([
         ("pom.xml", format!("<project>{}</project>", build(plugins)).as_str()),
         ("lacuna.toml", "[commands]\ntest = [\"env\", \"test\"]\ncompile = [\"sh\", \"compile.sh\"]\n"),
         ("compile.sh", script),
         ("src/main/java/shop/Price.java", PRICE),
     ]);
-    sandbox.lacuna(&["validate", "--tier", "light", "--format", "json"]).json()
+    project.lacuna(&["validate", "--tier", "light", "--format", "json"]).json()
 }
 
 #[cfg(unix)]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, capabilities, marks, range, server, uri};
 use crate::shop::{self, BOTH_GAPS, PRICE_GAP, SOURCE, Shop, TAX_GAP, action_params};
-use crate::support::Sandbox;
+use crate::support::TempProject;
 
 const OLD_TESTS: &str = "package shop\n\n// Notes on café prices 😀\n";
 
@@ -51,7 +51,8 @@ fn assert_shows_a_test(client: &mut Client, uri: &str, text: &str) {
 #[test]
 fn an_action_is_resolved_lazily_creates_the_test_file_and_shows_the_test() {
     let mut shop = Shop::open();
-    let (action, test) = (price_action(&mut shop), shop.uri("price_test.go"));
+    let action = price_action(&mut shop);
+    let test = shop.uri("price_test.go");
     assert_eq!(action["title"], "Generate boundary tests for `Price`");
     assert_eq!((&action["kind"], action.get("edit")), (&json!("quickfix"), None));
     assert_eq!(marks(&action["diagnostics"]), [PRICE_GAP]);
@@ -72,7 +73,8 @@ fn an_action_is_resolved_lazily_creates_the_test_file_and_shows_the_test() {
 fn neovim_is_not_sent_the_final_line_break_that_it_adds_by_itself() {
     for (name, line_breaks) in [("Neovim", ""), ("Visual Studio Code", "\n")] {
         let disk = shop::files();
-        let (mut client, source) = (Client::spawn(&mut server()), uri(&disk.path("price.go")));
+        let mut client = Client::spawn(&mut server());
+        let source = uri(&disk.path("price.go"));
         client.result("initialize", json!({ "capabilities": capabilities(), "clientInfo": { "name": name } }));
         client.open(&source, SOURCE);
         client.await_indexings(1);
@@ -92,8 +94,10 @@ fn several_kinds_get_an_action_each_and_one_for_all() {
   }
 }
 ";
-    let disk = Sandbox::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("fee.ts", source)]);
-    let (mut client, fee) = (Client::ready(&disk.path(""), capabilities()), uri(&disk.path("fee.ts")));
+    let disk =
+        TempProject::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("fee.ts", source)]);
+    let mut client = Client::ready(&disk.path(""), capabilities());
+    let fee = uri(&disk.path("fee.ts"));
     client.open(&fee, source);
     let titles: Vec<_> = list(&mut client, action_params(&fee, 1)).iter().map(|it| it["title"].clone()).collect();
     assert_eq!(titles[..4], ["boundary", "enum", "error", "all"].map(|it| format!("Generate {it} tests for `fee`")));
@@ -115,8 +119,10 @@ fn in_a_method_one_action_stands_for_its_class() {
   }
 }
 ";
-    let disk = Sandbox::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("post.ts", source)]);
-    let (mut client, post) = (Client::ready(&disk.path(""), capabilities()), uri(&disk.path("post.ts")));
+    let disk =
+        TempProject::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("post.ts", source)]);
+    let mut client = Client::ready(&disk.path(""), capabilities());
+    let post = uri(&disk.path("post.ts"));
     client.open(&post, source);
     let mut titles = |line| {
         let all = list(&mut client, action_params(&post, line)).into_iter().map(|it| it["title"].clone());
@@ -142,7 +148,8 @@ fn only_the_kinds_that_were_asked_for_are_listed() {
 #[test]
 fn an_unsaved_test_file_is_extended_at_its_version() {
     let mut shop = Shop::open();
-    let (test, old) = (shop.uri("price_test.go"), format!("\u{feff}{OLD_TESTS}"));
+    let test = shop.uri("price_test.go");
+    let old = format!("\u{feff}{OLD_TESTS}");
     shop.client.open(&test, "");
     shop.client.edit(&test, 7, range((0, 0), (0, 0)), &old);
     let resolved = resolved_price_action(&mut shop);
@@ -219,7 +226,7 @@ public class Till {
 ";
     let build = "<project><dependencies><dependency><groupId>org.junit.jupiter</groupId>\
                  <artifactId>junit-jupiter</artifactId></dependency></dependencies></project>";
-    let disk = Sandbox::with_files([("pom.xml", build), ("src/main/java/shop/Till.java", source)]);
+    let disk = TempProject::with_files([("pom.xml", build), ("src/main/java/shop/Till.java", source)]);
     let mut client = Client::ready(&disk.path(""), capabilities());
     let till = uri(&disk.path("src/main/java/shop/Till.java"));
     client.open(&till, source);
@@ -276,8 +283,9 @@ fn a_route_and_a_service_are_offered_the_tests_of_their_layer_if_the_package_has
         interface Mailer { send(): void }\n";
     let offered = |libraries: &str| {
         let package = format!(r#"{{"devDependencies": {{{libraries}}}}}"#);
-        let disk = Sandbox::with_files([("package.json", package.as_str()), ("app.ts", source)]);
-        let (mut client, file) = (Client::ready(&disk.path(""), capabilities()), uri(&disk.path("app.ts")));
+        let disk = TempProject::with_files([("package.json", package.as_str()), ("app.ts", source)]);
+        let mut client = Client::ready(&disk.path(""), capabilities());
+        let file = uri(&disk.path("app.ts"));
         client.open(&file, source);
         let mut params = [action_params(&file, 2), action_params(&file, 5)];
         params.iter_mut().for_each(|params| {

@@ -11,16 +11,16 @@ use tower_lsp::lsp_types::Url;
 
 use crate::support::lacuna_in;
 
-/// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// How long to wait for a message. Only a failing test waits this long.
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Client {
     server: Child,
     input: Option<ChildStdin>,
     messages: Receiver<Value>,
     last_id: u64,
-    /// All that the server has sent.
-    pub heard: Vec<Value>,
+    /// Every message that the server has sent.
+    pub received: Vec<Value>,
     /// The server's requests that the test answers itself, or never.
     pub unanswered: Vec<&'static str>,
 }
@@ -37,7 +37,7 @@ pub fn range(start: (u32, u32), end: (u32, u32)) -> Value {
     json!({ "start": { "line": start.0, "character": start.1 }, "end": { "line": end.0, "character": end.1 } })
 }
 
-/// Those of an editor that takes pushed diagnostics, resolves actions, and watches no files.
+/// The capabilities of an editor that accepts pushed diagnostics, resolves actions, and watches no files.
 pub fn capabilities() -> Value {
     json!({
         "window": { "workDoneProgress": true, "showDocument": { "support": true } },
@@ -69,7 +69,14 @@ impl Client {
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|it| sender.send(it)));
-        Client { input: server.stdin.take(), server, messages, last_id: 0, heard: Vec::new(), unanswered: Vec::new() }
+        Client {
+            input: server.stdin.take(),
+            server,
+            messages,
+            last_id: 0,
+            received: Vec::new(),
+            unanswered: Vec::new(),
+        }
     }
 
     /// A server that has indexed `root`.
@@ -80,7 +87,7 @@ impl Client {
         client
     }
 
-    /// Gives the server's capabilities.
+    /// Initializes the server, and returns its capabilities.
     pub fn initialize(&mut self, folders: &[&Path], capabilities: Value) -> Value {
         let folders: Vec<_> = folders.iter().map(|path| folder(path)).collect();
         let result = self.result("initialize", json!({ "capabilities": capabilities, "workspaceFolders": folders }));
@@ -105,7 +112,7 @@ impl Client {
         self.send(json!({ "method": method, "params": params }));
     }
 
-    /// Sends a request, and gives its id.
+    /// Sends a request, and returns its id.
     pub fn ask(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
         self.send(json!({ "id": self.last_id, "method": method, "params": params }));
@@ -141,14 +148,14 @@ impl Client {
         self.notify("textDocument/didClose", json!({ "textDocument": { "uri": uri } }));
     }
 
-    /// The diagnostics after all that was sent so far.
+    /// Pulls a document's diagnostics, which reflect every message sent so far.
     pub fn pull(&mut self, uri: &str) -> Value {
         self.result("textDocument/diagnostic", json!({ "textDocument": { "uri": uri } }))["items"].clone()
     }
 
     /// The parameters of each message of a method so far.
     pub fn all(&self, method: &str) -> Vec<&Value> {
-        self.heard.iter().filter(|message| message["method"] == method).map(|message| &message["params"]).collect()
+        self.received.iter().filter(|message| message["method"] == method).map(|message| &message["params"]).collect()
     }
 
     pub fn pushed(&self, uri: &str) -> Vec<&Value> {
@@ -174,7 +181,7 @@ impl Client {
 
     #[track_caller]
     pub fn await_message(&mut self, is_it: impl Fn(&Value) -> bool) -> Value {
-        self.wait(|client| client.heard.iter().find(|message| is_it(message)).cloned())
+        self.wait(|client| client.received.iter().find(|message| is_it(message)).cloned())
     }
 
     #[track_caller]
@@ -183,9 +190,9 @@ impl Client {
             if let Some(found) = found(self) {
                 return found;
             }
-            let message = match self.messages.recv_timeout(PATIENCE) {
+            let message = match self.messages.recv_timeout(TIMEOUT) {
                 Ok(message) => message,
-                Err(error) => panic!("{error}, after:\n{}", itertools::join(&self.heard, "\n")),
+                Err(error) => panic!("{error}, after:\n{}", itertools::join(&self.received, "\n")),
             };
             if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str())
                 && !self.unanswered.contains(&method)
@@ -197,7 +204,7 @@ impl Client {
                 };
                 self.send(json!({ "id": id, "result": result }));
             }
-            self.heard.push(message);
+            self.received.push(message);
         }
     }
 
@@ -207,8 +214,8 @@ impl Client {
 
     pub fn await_exit(&mut self) -> Option<i32> {
         loop {
-            match self.messages.recv_timeout(PATIENCE) {
-                Ok(message) => self.heard.push(message),
+            match self.messages.recv_timeout(TIMEOUT) {
+                Ok(message) => self.received.push(message),
                 Err(RecvTimeoutError::Disconnected) => return self.server.wait().unwrap().code(),
                 Err(RecvTimeoutError::Timeout) => panic!("the server did not exit"),
             }

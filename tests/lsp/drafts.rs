@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, capabilities, uri};
 use crate::shop::action_params;
-use crate::support::Sandbox;
+use crate::support::TempProject;
 
 const SOURCE: &str = r"export function fee(unit: 'kg' | '${é}\\', amount: number): number {
   switch (unit) {
@@ -14,12 +14,15 @@ const SOURCE: &str = r"export function fee(unit: 'kg' | '${é}\\', amount: numbe
 }
 ";
 
-/// Picks the action, and opens the new file as `change` leaves it. Gives its text, and the edits that follow.
+/// Picks the action, and opens the new file after applying `change` to its text. Returns that text and the edits that
+/// the server then sends.
 fn generate(takes_snippets: bool, change: fn(&str) -> String) -> (String, Vec<Value>) {
-    let disk = Sandbox::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("fee.ts", SOURCE)]);
-    let mut abilities = capabilities();
-    abilities["workspace"]["workspaceEdit"]["snippetEditSupport"] = json!(takes_snippets);
-    let (mut client, fee) = (Client::ready(&disk.path(""), abilities), uri(&disk.path("fee.ts")));
+    let disk =
+        TempProject::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("fee.ts", SOURCE)]);
+    let mut client_capabilities = capabilities();
+    client_capabilities["workspace"]["workspaceEdit"]["snippetEditSupport"] = json!(takes_snippets);
+    let mut client = Client::ready(&disk.path(""), client_capabilities);
+    let fee = uri(&disk.path("fee.ts"));
     client.open(&fee, SOURCE);
     let action = client.result("textDocument/codeAction", action_params(&fee, 1))[0].clone();
     let resolved = client.result("codeAction/resolve", action);

@@ -56,7 +56,7 @@ impl<'a> Document<'a> {
         self.project.client.notify("textDocument/didChange", params);
     }
 
-    /// Columns are in UTF-16.
+    /// Converts a position, with its column in UTF-16, to a byte offset.
     fn offset(&self, position: &Value) -> usize {
         let [line, column] = ["line", "character"].map(|key| position[key].as_u64().unwrap() as usize);
         let start: usize = self.text.split_inclusive('\n').take(line).map(str::len).sum();
@@ -228,9 +228,9 @@ fn a_file_that_does_not_parse_gets_no_mend() {
 
 #[test]
 fn a_client_without_versioned_edits_gets_plain_changes() {
-    let mut abilities = capabilities();
-    abilities["workspace"]["workspaceEdit"] = json!({});
-    let mut project = Project::for_client(&[PACKAGE], abilities);
+    let mut client_capabilities = capabilities();
+    client_capabilities["workspace"]["workspaceEdit"] = json!({});
+    let mut project = Project::for_client(&[PACKAGE], client_capabilities);
     let mut document = Document::open(&mut project, "a.test.ts", FOCUSED);
     let mend = document.actions(&range((1, 3), (1, 3)), json!({ "diagnostics": [] })).remove(0);
     assert_eq!(mend["edit"]["changes"][&document.uri], json!([{ "range": range((1, 2), (1, 7)), "newText": "" }]));

@@ -1,4 +1,4 @@
-//! Between source and tests, both ways.
+//! Jumping from source to tests and back.
 
 use serde_json::json;
 

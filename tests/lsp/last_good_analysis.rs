@@ -1,4 +1,4 @@
-//! What keeps the editor still: in a project without tests, and while an edit does not parse.
+//! Diagnostics stay calm in a project without tests, and steady while an edit does not parse.
 
 use serde_json::{Value, json};
 
@@ -36,7 +36,8 @@ fn with_one_test_in_the_project_every_gap_is_marked() {
     assert_eq!(marks(&found).len(), 6);
 }
 
-/// The unclosed call names `Tax` and swallows it, so the engine itself no longer finds both gaps.
+/// Types an unclosed call that mentions `Tax` and swallows its declaration, so that the engine no longer finds both
+/// gaps.
 fn break_source(shop: &mut Shop) {
     shop.await_gaps(&BOTH_GAPS);
     shop.client.edit(&shop.source.clone(), 2, range((3, 0), (3, 0)), "var rate = Tax(`\n\n");
@@ -60,7 +61,8 @@ fn while_an_edit_does_not_parse_the_last_findings_move_with_their_text() {
 #[test]
 fn half_a_test_changes_no_gap_in_another_file() {
     let mut shop = Shop::open();
-    let (source, test) = (shop.source.clone(), shop.uri("tax_test.go"));
+    let source = shop.source.clone();
+    let test = shop.uri("tax_test.go");
     shop.client.open(&test, TAX_TEST);
     shop.await_gaps(&[PRICE_GAP]);
     shop.client.edit(&test, 2, range((9, 0), (9, 0)), "shop.Price(1, [\n");
@@ -72,11 +74,13 @@ fn half_a_test_changes_no_gap_in_another_file() {
 #[test]
 fn saving_on_purpose_shows_what_is_found_in_the_text_as_it_is() {
     let mut shop = Shop::open();
-    let (source, test) = (shop.source.clone(), shop.uri("tax_test.go"));
+    let source = shop.source.clone();
+    let test = shop.uri("tax_test.go");
     shop.client.open(&test, TAX_TEST);
     shop.await_gaps(&[PRICE_GAP]);
     shop.client.edit(&test, 2, range((9, 0), (9, 0)), "shop.Price(1, [\n");
-    let (after_delay, manual) = (2, 1);
+    let after_delay = 2;
+    let manual = 1;
     for (reason, is_held) in [(after_delay, true), (manual, false)] {
         shop.client.notify("textDocument/willSave", json!({ "textDocument": { "uri": test }, "reason": reason }));
         assert_eq!(marks(&shop.client.pull(&source)).contains(&PRICE_GAP.into()), is_held);

@@ -72,7 +72,7 @@ fn a_plugin_gets_the_locations_and_nothing_is_shown() {
     assert_eq!(project.places(&tests), ["price_test.go:9", "price_test.go:14"]);
     assert_eq!(tests[0]["name"], "TestTaxIsAFifth");
     assert_eq!(project.run("lacuna.jump", origin), tests);
-    // Its message comes after anything that the first two would have sent.
+    // This command's message arrives after anything that the first two commands would have sent.
     let untested = project.at("price.go", "Price");
     assert_eq!(project.run("lacuna.goToTests", untested), json!([]));
     assert_eq!(project.client.await_method("window/showMessage")["params"]["message"], "No test reaches `Price`.");
@@ -85,7 +85,8 @@ fn a_plugin_gets_the_locations_and_nothing_is_shown() {
 #[test]
 fn a_lens_follows_its_function_and_is_refused_once_that_is_gone() {
     let mut project = shop_with(TAX_TEST, capabilities());
-    let (lens, source) = (tax_lens(&mut project), project.uri("price.go"));
+    let lens = tax_lens(&mut project);
+    let source = project.uri("price.go");
     project.client.edit(&source, 2, range((1, 0), (1, 0)), "\n\n\n");
     assert_eq!(project.client.result("codeLens/resolve", lens.clone())["command"]["title"], "1 test");
     project.client.edit(&source, 3, range((14, 0), (17, 0)), "");
@@ -96,7 +97,8 @@ fn a_lens_follows_its_function_and_is_refused_once_that_is_gone() {
 fn a_client_that_can_refresh_is_told_when_reach_changes() {
     for (able, expected) in [(refreshing(), 1), (capabilities(), 0)] {
         let mut project = shop_with(TAX_TEST, able);
-        let (source, tests) = (project.uri("price.go"), project.uri("price_test.go"));
+        let source = project.uri("price.go");
+        let tests = project.uri("price_test.go");
         project.at("price_test.go", "Tax");
         project.client.edit(&tests, 2, range((1, 0), (1, 0)), "// A comment changes no count.");
         project.client.await_message(|it| it["params"]["uri"] == tests && it["params"]["version"] == 2);

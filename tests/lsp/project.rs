@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use crate::client::{Client, capabilities, uri};
-use crate::support::Sandbox;
+use crate::support::TempProject;
 
 pub const PACKAGE: (&str, &str) = ("package.json", r#"{"devDependencies": {"vitest": "^3"}}"#);
 
 pub struct Project {
     pub client: Client,
-    pub disk: Sandbox,
+    pub disk: TempProject,
 }
 
 impl Project {
@@ -18,7 +18,7 @@ impl Project {
     }
 
     pub fn for_client(files: &[(&str, &str)], capabilities: Value) -> Project {
-        let disk = Sandbox::with_files(files.iter().copied());
+        let disk = TempProject::with_files(files.iter().copied());
         Project { client: Client::ready(&disk.path(""), capabilities), disk }
     }
 
@@ -26,9 +26,10 @@ impl Project {
         uri(&self.disk.path(file))
     }
 
-    /// Opens a file, and gives the `uri` and `position` of the first `text` in it.
+    /// Opens a file, and returns the `uri` and `position` of the first occurrence of `text`.
     pub fn at(&mut self, file: &str, text: &str) -> Value {
-        let (uri, contents) = (self.uri(file), std::fs::read_to_string(self.disk.path(file)).unwrap());
+        let uri = self.uri(file);
+        let contents = std::fs::read_to_string(self.disk.path(file)).unwrap();
         self.client.open(&uri, &contents);
         let before = &contents[..contents.find(text).unwrap()];
         let column = before.rsplit('\n').next().unwrap().encode_utf16().count();

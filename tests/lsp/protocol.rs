@@ -1,4 +1,4 @@
-//! What tower-lsp gets wrong by itself: order, bad frames, waiting, cancelling and leaving.
+//! The transport's guarantees, which tower-lsp alone lacks: message order, bad frames, waiting, cancelling and exit.
 
 use serde_json::{Value, json};
 
@@ -58,7 +58,7 @@ fn bad_frames_get_errors_and_the_server_goes_on() {
     client.write_frame(br#"{"jsonrpc": "2.0", "id": 70, "method": 5}"#);
     client.write(b"Content-Length: many\r\n\r\nContent-Length: 2\r\n\r\n{\"longer\": \"than it said\"}");
     assert_eq!(client.result("shutdown", Value::Null), Value::Null);
-    let errors = client.heard.iter().filter_map(|it| Some((it["id"].as_u64(), it["error"]["code"].as_i64()?)));
+    let errors = client.received.iter().filter_map(|it| Some((it["id"].as_u64(), it["error"]["code"].as_i64()?)));
     assert_eq!(errors.collect::<Vec<_>>(), [(None, -32700), (None, -32600), (Some(70), -32600), (None, -32700)]);
 }
 
@@ -146,7 +146,8 @@ fn a_command_may_be_cancelled_while_the_client_applies_its_edit() {
 #[test]
 fn a_document_is_one_however_it_is_escaped_and_is_answered_as_it_was_opened() {
     let mut shop = Shop::open();
-    let (plain, escaped) = (shop.uri("price_test.go"), shop.uri("price_test.go").replace("_test.go", "%5Ftest%2Ego"));
+    let plain = shop.uri("price_test.go");
+    let escaped = shop.uri("price_test.go").replace("_test.go", "%5Ftest%2Ego");
     shop.client.open(&escaped, EMPTY_TEST);
     shop.client.edit(&plain, 2, range((1, 0), (1, 0)), "\n");
     shop.client.await_marks(&escaped, &["no-assertion@5"]);

@@ -10,12 +10,12 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::client::{Client, capabilities, marks, range, uri};
-use crate::support::{Sandbox, texts};
+use crate::support::{TempProject, texts};
 
 const STEPS: usize = 30;
 const SNIPPETS: [&str; 8] = ["// 🧪 é\r\n", "\r\n", "\n", "/* 😀 */", "x", "}", "(", "\""];
 /// Only a test that fails waits this long for the watcher.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[test]
 fn go() {
@@ -43,7 +43,7 @@ fn a_switch_of_branch_that_touches_5000_files_settles() {
         let text = format!("package p\nimport \"testing\"\nfunc TestF{n}(t *testing.T) {{ t.Error(F{called}(1)) }}\n");
         (format!("p{}/f{n}_test.go", n / 100), text)
     };
-    let disk = Sandbox::with_files([source(0), source(1), test(0, 0), ("go.mod".into(), "module shop\n".into())]);
+    let disk = TempProject::with_files([source(0), source(1), test(0, 0), ("go.mod".into(), "module shop\n".into())]);
     let mut client = Client::ready(&disk.path(""), capabilities());
     let [first, second] = [0, 1].map(|n| uri(&disk.path(source(n).0)));
     client.open(&first, &source(0).1);
@@ -59,21 +59,21 @@ fn a_switch_of_branch_that_touches_5000_files_settles() {
     settle(|| marks(&client.pull(&last)), vec!["untested-method@2".to_owned()]);
 }
 
-/// The watcher reports when it will.
+/// Polls until the expected value is shown, since the watcher reports at an unknown time.
 #[track_caller]
 fn settle<T: PartialEq + std::fmt::Debug>(mut shown: impl FnMut() -> T, expected: T) {
     let start = Instant::now();
-    while shown() != expected && start.elapsed() < PATIENCE {
+    while shown() != expected && start.elapsed() < TIMEOUT {
         std::thread::sleep(Duration::from_millis(50));
     }
     assert_eq!(shown(), expected);
 }
 
 struct Session {
-    disk: Sandbox,
+    disk: TempProject,
     client: Client,
     random: Rng,
-    /// The source files that have been, with their first text.
+    /// Every source file that has existed in this session, with its original text.
     known: Vec<(String, String)>,
     buffers: BTreeMap<String, String>,
     version: i32,
@@ -83,11 +83,12 @@ impl Session {
     fn of(language: &str, lasting_test: (&str, &str), seed: u64) -> Session {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(language);
         let files = texts(&root, ignore::Walk::new(&root));
-        let disk = Sandbox::with_files(&files);
+        let disk = TempProject::with_files(&files);
         // Without any test, the editor would mark only a few of the gaps.
         disk.write(lasting_test.0, lasting_test.1);
         let is_source = |(path, _): &(String, String)| [".go", ".java", ".ts"].iter().any(|end| path.ends_with(end));
-        let (client, known) = (Client::ready(&disk.path(""), capabilities()), files.into_iter().filter(is_source));
+        let client = Client::ready(&disk.path(""), capabilities());
+        let known = files.into_iter().filter(is_source);
         Session {
             disk,
             client,
@@ -113,7 +114,8 @@ impl Session {
 
     fn step(&mut self) {
         let (path, first_text) = self.random.choice(&self.known).unwrap().clone();
-        let (file, is_open) = (self.disk.path(&path), self.buffers.contains_key(&path));
+        let file = self.disk.path(&path);
+        let is_open = self.buffers.contains_key(&path);
         match self.random.u8(..10) {
             0 if file.exists() => fs::remove_file(file).unwrap(),
             1 if file.exists() => {
@@ -143,17 +145,21 @@ impl Session {
         self.keep_as_it_is(path);
     }
 
-    /// A save on purpose ends the calm in which text that does not parse keeps its earlier marks.
+    /// Saves by hand, which makes the server analyse text that does not parse instead of keeping its last good
+    /// findings.
     fn keep_as_it_is(&mut self, path: &str) {
         self.client.notify("textDocument/willSave", json!({ "textDocument": { "uri": self.uri(path) }, "reason": 1 }));
     }
 
     /// Deletes a line, copies one, or types something anywhere.
     fn edit(&mut self, path: &str) {
-        let (uri, random, text) = (self.uri(path), &mut self.random, self.buffers.get_mut(path).unwrap());
+        let uri = self.uri(path);
+        let random = &mut self.random;
+        let text = self.buffers.get_mut(path).unwrap();
         let starts = [0].into_iter().chain(text.match_indices('\n').map(|end| end.0 + 1)).chain([text.len()]);
         let lines = starts.tuple_windows().map(|(start, end)| start..end).collect_vec();
-        let (line, other) = (random.choice(&lines).unwrap().clone(), random.choice(&lines).unwrap().clone());
+        let line = random.choice(&lines).unwrap().clone();
+        let other = random.choice(&lines).unwrap().clone();
         let within = text.floor_char_boundary(line.start + random.usize(..=text[line.clone()].trim_end().len()));
         let (replaced, typed) = match random.u8(..3) {
             0 => (line, String::new()),
@@ -174,13 +180,13 @@ impl Session {
             }
         }
         files.extend(self.buffers.clone());
-        let fresh = Sandbox::with_files(files);
-        // Editors leave it to the compiler.
+        let fresh = TempProject::with_files(files);
+        // The server turns this rule off by default, so `check` must too.
         fresh.write("lacuna.toml", "[rules]\nundefined-variable = \"off\"\n");
         let report = fresh.lacuna(&["check", "--format", "json"]).json();
 
         for path in self.buffers.keys().cloned().collect_vec() {
-            // A document is held only once the server has seen it broken.
+            // The server keeps a last good analysis only after it has seen the document broken, so pull first.
             self.client.pull(&self.uri(&path));
             self.keep_as_it_is(&path);
         }
@@ -201,7 +207,7 @@ impl Session {
     }
 }
 
-/// Of the end of a text, in UTF-16.
+/// The line and UTF-16 column of the end of a text.
 fn position(before: &str) -> (u32, u32) {
     (before.matches('\n').count() as u32, before.rsplit('\n').next().unwrap().encode_utf16().count() as u32)
 }

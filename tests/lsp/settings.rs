@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, capabilities, folder, marks, range, server, uri};
 use crate::project::Project;
-use crate::support::Sandbox;
+use crate::support::TempProject;
 
 const EMPTY_TEST: (&str, &str) =
     ("a_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestTotalAddsTax(t *testing.T) {}\n");
@@ -18,7 +18,7 @@ fn configure(client: &mut Client, settings: Value) {
     client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
 }
 
-fn started_with(disk: &Sandbox, options: Value) -> (Client, String) {
+fn started_with(disk: &TempProject, options: Value) -> (Client, String) {
     let mut client = Client::spawn(&mut server());
     let folders = [folder(&disk.path(""))];
     let params =
@@ -32,7 +32,7 @@ fn started_with(disk: &Sandbox, options: Value) -> (Client, String) {
 
 #[test]
 fn the_editor_sets_levels_at_the_start_and_later() {
-    let disk = Sandbox::with_files([EMPTY_TEST]);
+    let disk = TempProject::with_files([EMPTY_TEST]);
     let (mut client, test) = started_with(&disk, json!({ "rules": { "no-assertion": "error" } }));
     assert_eq!(severity(&mut client, &test), 1);
     for unrelated in [Value::Null, json!({ "gopls": {} })] {
@@ -47,7 +47,7 @@ fn the_editor_sets_levels_at_the_start_and_later() {
 
 #[test]
 fn a_wrong_editor_setting_is_named_and_the_others_hold() {
-    let disk = Sandbox::with_files([EMPTY_TEST]);
+    let disk = TempProject::with_files([EMPTY_TEST]);
     let (mut client, test) = started_with(&disk, json!({ "rules": { "tautolgy": "off", "no-assertion": "hint" } }));
     let message = client.await_method("window/showMessage")["params"]["message"].clone();
     assert_eq!(message, "Lacuna's editor settings: There is no rule `tautolgy`. Did you mean `tautology`?");
@@ -56,7 +56,7 @@ fn a_wrong_editor_setting_is_named_and_the_others_hold() {
 
 #[test]
 fn the_file_wins_over_the_editor_from_the_first_diagnostics_on() {
-    let disk = Sandbox::with_files([EMPTY_TEST, ("lacuna.toml", "[rules]\nno-assertion = \"info\"\n")]);
+    let disk = TempProject::with_files([EMPTY_TEST, ("lacuna.toml", "[rules]\nno-assertion = \"info\"\n")]);
     let (mut client, test) = started_with(&disk, json!({ "rules": { "no-assertion": "error" } }));
     client.await_marks(&test, &["no-assertion@4"]);
     assert_eq!(client.pushed(&test)[0]["diagnostics"][0]["severity"], 3);
@@ -65,7 +65,8 @@ fn the_file_wins_over_the_editor_from_the_first_diagnostics_on() {
 #[test]
 fn the_file_is_followed_on_disk_and_its_faults_are_marked_while_it_is_closed() {
     let mut project = Project::of(&[EMPTY_TEST]);
-    let (test, settings) = (project.uri(EMPTY_TEST.0), project.uri("lacuna.toml"));
+    let test = project.uri(EMPTY_TEST.0);
+    let settings = project.uri("lacuna.toml");
     project.at(EMPTY_TEST.0, "Test");
     project.client.await_marks(&test, &["no-assertion@4"]);
 
@@ -84,7 +85,8 @@ fn the_file_is_followed_on_disk_and_its_faults_are_marked_while_it_is_closed() {
 #[test]
 fn an_unsaved_file_counts_until_it_is_closed() {
     let mut project = Project::of(&[EMPTY_TEST, ("lacuna.toml", "exclude = []\n[rule]\n")]);
-    let (test, settings) = (project.uri(EMPTY_TEST.0), project.uri("lacuna.toml"));
+    let test = project.uri(EMPTY_TEST.0);
+    let settings = project.uri("lacuna.toml");
     project.at(EMPTY_TEST.0, "Test");
     project.at("lacuna.toml", "exclude");
     project.client.edit(&settings, 2, range((0, 11), (1, 6)), "\"a_test.go\"]");
@@ -102,9 +104,9 @@ fn an_unsaved_file_counts_until_it_is_closed() {
 
 #[test]
 fn a_hover_on_a_finding_shows_its_page() {
-    let mut abilities = capabilities();
-    abilities["textDocument"]["hover"] = json!({ "contentFormat": ["markdown"] });
-    let mut project = Project::for_client(&[EMPTY_TEST], abilities);
+    let mut client_capabilities = capabilities();
+    client_capabilities["textDocument"]["hover"] = json!({ "contentFormat": ["markdown"] });
+    let mut project = Project::for_client(&[EMPTY_TEST], client_capabilities);
     let page = project.disk.lacuna(&["explain", "no-assertion", "--format", "json"]).json()["page"].clone();
     let hover = project.hover(EMPTY_TEST.0, "TotalAddsTax");
     assert_eq!(hover["contents"]["value"], format!("**no-assertion**\n\n{}", page.as_str().unwrap().trim_end()));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::{Client, capabilities, range, uri};
-use crate::support::Sandbox;
+use crate::support::TempProject;
 
 pub const MODULE: &str = "module example.com/shop\n\ngo 1.22\n";
 
@@ -27,7 +27,7 @@ pub const PRICE_GAP: &str = "untested-method@4";
 pub const TAX_GAP: &str = "untested-method@11";
 pub const BOTH_GAPS: [&str; 2] = [PRICE_GAP, TAX_GAP];
 
-/// It holds in any folder of the module.
+/// A test of `Tax` that works in any folder of the module.
 pub const TAX_TEST: &str = r#"package shop_test
 
 import (
@@ -43,16 +43,16 @@ func TestTaxIsAFifth(t *testing.T) {
 }
 "#;
 
-/// Its one finding is on the test's name, in line 4.
+/// A test file whose only finding is on the test's name, in line 4.
 pub const EMPTY_TEST: &str = "package shop\n\nimport \"testing\"\n\nfunc TestPricesAdd(t *testing.T) { Tax(1) }\n";
 
-pub fn files() -> Sandbox {
-    Sandbox::with_files([("go.mod", MODULE), ("price.go", SOURCE)])
+pub fn files() -> TempProject {
+    TempProject::with_files([("go.mod", MODULE), ("price.go", SOURCE)])
 }
 
 pub struct Shop {
     pub client: Client,
-    pub disk: Sandbox,
+    pub disk: TempProject,
     /// The URI of `price.go`, which is open.
     pub source: String,
 }
@@ -62,8 +62,9 @@ impl Shop {
         Shop::open_in(files(), capabilities())
     }
 
-    pub fn open_in(disk: Sandbox, capabilities: Value) -> Shop {
-        let (mut client, source) = (Client::ready(&disk.path(""), capabilities), uri(&disk.path("price.go")));
+    pub fn open_in(disk: TempProject, capabilities: Value) -> Shop {
+        let mut client = Client::ready(&disk.path(""), capabilities);
+        let source = uri(&disk.path("price.go"));
         client.open(&source, SOURCE);
         Shop { client, disk, source }
     }
@@ -87,7 +88,7 @@ pub fn action_params(uri: &str, line: u32) -> Value {
     json!({ "textDocument": { "uri": uri }, "range": range((line, 6), (line, 6)), "context": { "diagnostics": [] } })
 }
 
-/// A named pipe in place of a file. Whoever reads it waits until the gate is opened.
+/// A named pipe in place of a file, which blocks any reader until the gate is opened.
 #[cfg(unix)]
 pub struct Gate(std::path::PathBuf);
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, capabilities, marks, server, uri};
 use crate::shop::{self, BOTH_GAPS, PRICE_GAP, SOURCE, Shop, TAX_GAP, TAX_TEST};
-use crate::support::Sandbox;
+use crate::support::TempProject;
 
 fn watching() -> Value {
     let mut capabilities = capabilities();
@@ -105,7 +105,8 @@ fn a_client_that_can_watch_is_asked_to_and_is_listened_to() {
     let mut shop = Shop::open_in(shop::files(), watching());
     let registration = shop.client.await_method("client/registerCapability");
     assert_eq!(registration["params"]["registrations"][0]["method"], "workspace/didChangeWatchedFiles");
-    let (created, deleted) = (1, 3);
+    let created = 1;
+    let deleted = 3;
     let report = |shop: &mut Shop, kind: u8| {
         let changes = json!([{ "uri": shop.uri("checks"), "type": kind }]);
         shop.client.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
@@ -121,7 +122,8 @@ fn a_client_that_can_watch_is_asked_to_and_is_listened_to() {
 #[test]
 fn the_server_watches_when_the_client_refuses_to() {
     let disk = shop::files();
-    let (mut client, source) = (Client::spawn(&mut server()), uri(&disk.path("price.go")));
+    let mut client = Client::spawn(&mut server());
+    let source = uri(&disk.path("price.go"));
     client.unanswered.push("client/registerCapability");
     client.initialize(&[&disk.path("")], watching());
     client.open(&source, SOURCE);
@@ -136,7 +138,8 @@ fn the_server_watches_when_the_client_refuses_to() {
 fn the_server_watches_the_part_of_a_repository_that_is_outside_the_clients_folder() {
     let disk = shop::files();
     disk.write("docs/readme.md", "");
-    let (mut client, source) = (Client::ready(&disk.path("docs"), watching()), uri(&disk.path("price.go")));
+    let mut client = Client::ready(&disk.path("docs"), watching());
+    let source = uri(&disk.path("price.go"));
     client.open(&source, SOURCE);
     client.await_marks(&source, &BOTH_GAPS);
     disk.write("tax_test.go", TAX_TEST);
@@ -147,8 +150,10 @@ fn the_server_watches_the_part_of_a_repository_that_is_outside_the_clients_folde
 fn a_library_that_is_added_to_a_build_file_is_used_at_once() {
     let source =
         "export function fee(kg: number) {\n  if (kg < 1) throw new RangeError('light');\n  return kg * 2;\n}\n";
-    let disk = Sandbox::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("fee.ts", source)]);
-    let (mut client, fee) = (Client::ready(&disk.path(""), watching()), uri(&disk.path("fee.ts")));
+    let disk =
+        TempProject::with_files([("package.json", r#"{"devDependencies": {"vitest": "3"}}"#), ("fee.ts", source)]);
+    let mut client = Client::ready(&disk.path(""), watching());
+    let fee = uri(&disk.path("fee.ts"));
     client.open(&fee, source);
     let offers_property = |client: &mut Client| {
         let actions = client.result("textDocument/codeAction", shop::action_params(&fee, 1));
@@ -156,7 +161,7 @@ fn a_library_that_is_added_to_a_build_file_is_used_at_once() {
     };
     assert!(!offers_property(&mut client));
     disk.write("package.json", r#"{"devDependencies": {"vitest": "3", "fast-check": "3"}}"#);
-    // Its effect shows that the changes have been seen.
+    // The effect of this file shows when the changes have been processed.
     disk.write("fee.test.ts", "import { it } from 'vitest';\nimport { fee } from './fee';\nit('a', () => fee(1));\n");
     let changes = ["package.json", "fee.test.ts"].map(|file| json!({ "uri": uri(&disk.path(file)), "type": 2 }));
     client.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));

@@ -4,15 +4,15 @@ use serde_json::json;
 
 use crate::client::{Client, capabilities, folder, marks, server, uri};
 use crate::shop::{self, BOTH_GAPS, EMPTY_TEST, MODULE, PRICE_GAP, SOURCE, Shop, TAX_TEST};
-use crate::support::Sandbox;
+use crate::support::TempProject;
 
 fn change_folders(client: &mut Client, added: &[&std::path::Path], removed: &[&std::path::Path]) {
     let [added, removed] = [added, removed].map(|paths| paths.iter().map(|path| folder(path)).collect::<Vec<_>>());
     client.notify("workspace/didChangeWorkspaceFolders", json!({ "event": { "added": added, "removed": removed } }));
 }
 
-/// The gaps of a file that is opened with no workspace. The sandbox is the home folder, and a git root.
-fn lone_gaps(home: &Sandbox, source: &str) -> Vec<String> {
+/// The gaps of a file that is opened without a workspace. `home` is both the home folder and a git root.
+fn lone_gaps(home: &TempProject, source: &str) -> Vec<String> {
     let mut client = Client::spawn(server().env("HOME", home.path("")).env("USERPROFILE", home.path("")));
     client.initialize(&[], capabilities());
     let source = uri(&home.path(source));
@@ -24,7 +24,8 @@ fn lone_gaps(home: &Sandbox, source: &str) -> Vec<String> {
 #[test]
 fn indexing_shows_progress_whose_end_follows_the_diagnostics() {
     let disk = shop::files();
-    let (mut client, source) = (Client::spawn(&mut server()), uri(&disk.path("price.go")));
+    let mut client = Client::spawn(&mut server());
+    let source = uri(&disk.path("price.go"));
     client.result("initialize", json!({ "capabilities": capabilities(), "rootUri": uri(&disk.path("")) }));
     client.open(&source, SOURCE);
     client.notify("initialized", json!({}));
@@ -41,7 +42,8 @@ fn indexing_shows_progress_whose_end_follows_the_diagnostics() {
 fn until_the_index_is_whole_slop_is_shown_but_no_gap_and_no_action() {
     let disk = shop::files();
     let gate = shop::Gate::at(disk.path("slow/.ignore"));
-    let (source, test) = (uri(&disk.path("price.go")), uri(&disk.path("price_test.go")));
+    let source = uri(&disk.path("price.go"));
+    let test = uri(&disk.path("price_test.go"));
     let mut client = Client::spawn(&mut server());
     client.initialize(&[&disk.path("")], capabilities());
     client.open(&source, SOURCE);
@@ -56,7 +58,8 @@ fn until_the_index_is_whole_slop_is_shown_but_no_gap_and_no_action() {
 #[test]
 #[cfg(unix)]
 fn gaps_are_withheld_while_an_added_folder_is_indexed() {
-    let (other, mut shop) = (Sandbox::with_files([("readme.md", "")]), Shop::open());
+    let other = TempProject::with_files([("readme.md", "")]);
+    let mut shop = Shop::open();
     let gate = shop::Gate::at(other.path("slow/.ignore"));
     shop.await_gaps(&BOTH_GAPS);
     change_folders(&mut shop.client, &[&other.path("")], &[]);
@@ -67,7 +70,7 @@ fn gaps_are_withheld_while_an_added_folder_is_indexed() {
 
 #[test]
 fn a_test_in_another_folder_counts_while_that_folder_is_open() {
-    let other = Sandbox::with_files([
+    let other = TempProject::with_files([
         ("go.mod", "module example.com/checks\n\nrequire example.com/shop v1.0.0\n"),
         ("tax_test.go", TAX_TEST),
     ]);
@@ -81,24 +84,26 @@ fn a_test_in_another_folder_counts_while_that_folder_is_open() {
 
 #[test]
 fn the_workspace_of_a_folder_is_its_git_root() {
-    let disk = Sandbox::with_files([("go.mod", "module example.com\n"), ("shop/price.go", SOURCE)]);
+    let disk = TempProject::with_files([("go.mod", "module example.com\n"), ("shop/price.go", SOURCE)]);
     disk.write("checks/tax_test.go", TAX_TEST);
-    let (mut client, source) = (Client::ready(&disk.path("shop"), capabilities()), uri(&disk.path("shop/price.go")));
+    let mut client = Client::ready(&disk.path("shop"), capabilities());
+    let source = uri(&disk.path("shop/price.go"));
     client.open(&source, SOURCE);
     assert_eq!(marks(&client.pull(&source)), [PRICE_GAP]);
 }
 
 #[test]
 fn a_folder_that_its_repository_ignores_is_a_workspace_of_its_own() {
-    let disk = Sandbox::with_files([(".gitignore", "*\n"), ("try/go.mod", MODULE), ("try/tax_test.go", TAX_TEST)]);
-    let (mut client, source) = (Client::ready(&disk.path("try"), capabilities()), uri(&disk.path("try/price.go")));
+    let disk = TempProject::with_files([(".gitignore", "*\n"), ("try/go.mod", MODULE), ("try/tax_test.go", TAX_TEST)]);
+    let mut client = Client::ready(&disk.path("try"), capabilities());
+    let source = uri(&disk.path("try/price.go"));
     client.open(&source, SOURCE);
     assert_eq!(marks(&client.pull(&source)), [PRICE_GAP]);
 }
 
 #[test]
 fn a_lone_file_is_analysed_with_its_git_root() {
-    let home = Sandbox::with_files([("repo/.git/HEAD", ""), ("repo/shop/go.mod", MODULE)]);
+    let home = TempProject::with_files([("repo/.git/HEAD", ""), ("repo/shop/go.mod", MODULE)]);
     home.write("repo/checks/go.mod", "module example.com/checks\n\nrequire example.com/shop v1.0.0\n");
     home.write("repo/checks/tax_test.go", TAX_TEST);
     assert_eq!(lone_gaps(&home, "repo/shop/price.go"), [PRICE_GAP]);
@@ -106,13 +111,14 @@ fn a_lone_file_is_analysed_with_its_git_root() {
 
 #[test]
 fn a_lone_file_outside_git_is_analysed_with_the_folder_of_its_build_file() {
-    let home = Sandbox::with_files([("code/go.mod", "module example.com\n"), ("code/checks/tax_test.go", TAX_TEST)]);
+    let home =
+        TempProject::with_files([("code/go.mod", "module example.com\n"), ("code/checks/tax_test.go", TAX_TEST)]);
     assert_eq!(lone_gaps(&home, "code/shop/price.go"), [PRICE_GAP]);
 }
 
 #[test]
 fn a_lone_file_in_the_home_folder_is_analysed_with_its_siblings_alone() {
-    let home = Sandbox::with_files([("go.mod", MODULE), ("checks/tax_test.go", TAX_TEST)]);
+    let home = TempProject::with_files([("go.mod", MODULE), ("checks/tax_test.go", TAX_TEST)]);
     assert_eq!(lone_gaps(&home, "price.go"), BOTH_GAPS);
     home.write("tax_test.go", EMPTY_TEST);
     assert_eq!(lone_gaps(&home, "price.go"), [PRICE_GAP]);
@@ -129,10 +135,12 @@ fn an_open_file_that_is_no_part_of_the_workspace_gets_no_findings() {
 #[test]
 #[cfg(unix)]
 fn a_root_behind_a_symbolic_link_is_answered_through_the_link() {
-    let (disk, elsewhere) = (shop::files(), tempfile::tempdir().unwrap());
+    let disk = shop::files();
+    let elsewhere = tempfile::tempdir().unwrap();
     let link = elsewhere.path().join("my café");
     std::os::unix::fs::symlink(disk.path(""), &link).unwrap();
-    let (mut client, source) = (Client::ready(&link, capabilities()), uri(&link.join("price.go")));
+    let mut client = Client::ready(&link, capabilities());
+    let source = uri(&link.join("price.go"));
     client.open(&source, SOURCE);
     client.await_marks(&source, &BOTH_GAPS);
     disk.write("tax_test.go", TAX_TEST);

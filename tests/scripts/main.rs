@@ -15,14 +15,14 @@ const INSTALLED: [&str; 4] = ["jest", "vitest", "mocha", "@playwright/test"];
 fn commands(package: &Value, others: &[(&str, &str)], added: &[(&str, &str)]) -> Vec<String> {
     let package = package.to_string();
     let files = [("package.json", package.as_str()), (".gitignore", "node_modules\n"), ("src/old.test.js", TEST)];
-    let sandbox = git::branched(&[&files, others].concat());
+    let project = git::branched(&[&files, others].concat());
     for name in INSTALLED {
-        sandbox.write(format!("node_modules/{name}/package.json"), "{}");
+        project.write(format!("node_modules/{name}/package.json"), "{}");
     }
     for (path, text) in added {
-        sandbox.write(path, text);
+        project.write(path, text);
     }
-    let report = sandbox.lacuna(&["affected", "--base", "main", "--format", "json"]).json();
+    let report = project.lacuna(&["affected", "--base", "main", "--format", "json"]).json();
     let shown = |command: &Value| match command["problem"].as_str() {
         Some(problem) => problem.to_owned(),
         None => {
@@ -160,16 +160,16 @@ fn a_browser_that_is_not_installed_is_no_failure_of_a_test() {
     let test = json!({ "status": "unexpected", "results": [{ "duration": 1, "error": error }] });
     let file = json!({ "title": "a.spec.js", "file": "a.spec.js", "specs": [{ "title": "opens", "tests": [test] }] });
     let results = json!({ "config": { "rootDir": "." }, "suites": [file], "errors": [] }).to_string();
-    let sandbox = git::branched(&[
+    let project = git::branched(&[
         ("package.json", r#"{ "devDependencies": { "@playwright/test": "1" } }"#),
         ("lacuna.toml", "[commands]\ntest = ['bin/playwright', 'test']\n"),
         ("bin/playwright", "#!/bin/sh\ncp results.json \"$PLAYWRIGHT_JSON_OUTPUT_NAME\"\nexit 1\n"),
         ("results.json", &results),
         ("node_modules/@playwright/test/package.json", "{}"),
     ]);
-    std::fs::set_permissions(sandbox.path("bin/playwright"), PermissionsExt::from_mode(0o755)).unwrap();
-    sandbox.write("a.spec.js", "import { test } from '@playwright/test';\ntest('opens', async ({ page }) => {});\n");
-    let outcome = sandbox.lacuna(&["affected", "--base", "main", "--run"]);
+    std::fs::set_permissions(project.path("bin/playwright"), PermissionsExt::from_mode(0o755)).unwrap();
+    project.write("a.spec.js", "import { test } from '@playwright/test';\ntest('opens', async ({ page }) => {});\n");
+    let outcome = project.lacuna(&["affected", "--base", "main", "--run"]);
     assert_eq!(outcome.status, Some(2), "{outcome:#?}");
     assert!(outcome.stdout.contains("`Playwright's browser` is not installed"), "{outcome:#?}");
 }

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub struct Sandbox {
+pub struct TempProject {
     folder: TempDir,
 }
 
@@ -19,13 +19,13 @@ pub struct Outcome {
     pub stderr: String,
 }
 
-impl Sandbox {
-    /// It is a git root, so that no repository around the temporary folder becomes its workspace.
+impl TempProject {
+    /// Creates the project with a `.git` folder, so that no enclosing repository becomes its workspace.
     pub fn with_files<P: AsRef<Path>, T: AsRef<[u8]>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
-        let sandbox = Self { folder: tempfile::Builder::new().prefix("lacuna-").tempdir().unwrap() };
-        fs::create_dir(sandbox.path(".git")).unwrap();
-        files.into_iter().for_each(|(path, text)| sandbox.write(path, text));
-        sandbox
+        let project = Self { folder: tempfile::Builder::new().prefix("lacuna-").tempdir().unwrap() };
+        fs::create_dir(project.path(".git")).unwrap();
+        files.into_iter().for_each(|(path, text)| project.write(path, text));
+        project
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {

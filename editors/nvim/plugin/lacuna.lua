@@ -33,7 +33,7 @@ vim.api.nvim_create_autocmd('LspAttach', {
 
 if vim.g.lacuna_autostart ~= false then
   vim.lsp.enable('lacuna')
-  -- Neovim itself only logs a missing binary. Once told, this handler removes itself.
+  -- Tells the user if the binary is missing, which Neovim itself only logs. The handler then removes itself.
   vim.api.nvim_create_autocmd('FileType', {
     group = group,
     callback = function(event)

@@ -14,7 +14,7 @@ const VERSION_TIME_LIMIT_MS = 30_000;
 
 export interface Binary {
   command: string;
-  /** Never the project's folder, since Windows looks for a bare name there before it looks on PATH. */
+  /** The folder to run in. It is never the project's, since Windows looks for a bare name there before PATH. */
   cwd: string;
   /** Such as `lacuna 0.1.0`. */
   version: string;

@@ -15,7 +15,7 @@ import { GO_TO_TESTS, LANGUAGES, type Order, RUNS, RUN_TOKEN } from './protocol'
 import { SETTINGS_FILE } from './settingsFile';
 
 export interface Listener {
-  /** Such as `120/400 files`. */
+  /** Reports indexing progress, such as `120/400 files`. */
   progressed(count: string): void;
   crashed(): void;
 }
@@ -24,14 +24,14 @@ const RULES_SETTING = 'lacuna.rules';
 const SANDBOX_SETTING = 'lacuna.sandbox';
 export const SERVER_SETTINGS = [RULES_SETTING, SANDBOX_SETTING];
 
-/** Those that the server takes. */
+/** The settings that are sent to the server. */
 export function settings(): { rules: unknown; sandbox: unknown } {
   const configuration = vscode.workspace.getConfiguration();
   // The setting's scope is `machine`, so VS Code ignores it in a project's own settings.
   return { rules: configuration.get(RULES_SETTING), sandbox: configuration.get(SANDBOX_SETTING) };
 }
 
-/** If not, the user is told. */
+/** Whether the workspace is trusted to run its code. If it is not, this shows a warning. */
 export function mayRunCode(): boolean {
   if (!vscode.workspace.isTrusted) void vscode.window.showWarningMessage('Trust this workspace to run its tests.');
   return vscode.workspace.isTrusted;
@@ -57,7 +57,7 @@ export function createClient(binary: Binary, log: vscode.LogOutputChannel, liste
         // The status item shows indexing, in place of a second spinner.
         else if (step.kind === 'report' && step.message) listener.progressed(step.message);
       },
-      // hover.ts asks for it.
+      // hover.ts requests the hover itself, to control its position.
       provideHover: () => undefined,
       executeCommand: (command, args, next) => {
         if (RUNS.includes(command) && !mayRunCode()) return undefined;

@@ -9,7 +9,7 @@ import { GAPS_VIEW } from './gapsView';
 import { GENERATE, type Gap, JUMP, type Order, RECORD, VERIFY, isServed } from './protocol';
 import type { Server } from './server';
 
-/** What follows it in a command's name is a kind of test, or `all`. */
+/** The start of the generate commands' names, which end in a kind of test or in `all`. */
 const GENERATE_PREFIX = `${GENERATE}.`;
 
 export function registerCommands(server: Server): vscode.Disposable[] {
@@ -27,7 +27,7 @@ export function registerCommands(server: Server): vscode.Disposable[] {
     registerCommand('lacuna.generateVerified', () => mayRunCode() && sendAtCursor(server, VERIFY)),
     registerCommand('lacuna.goToTestOrSource', () => sendAtCursor(server, JUMP)),
     registerCommand('lacuna.generateForGap', async ({ order }: Gap) => {
-      // The server generates for open documents only. It need not be shown.
+      // The server generates only for open documents, so open this one without showing it.
       await vscode.workspace.openTextDocument(vscode.Uri.parse(order.uri));
       await send(server, GENERATE, order);
     }),

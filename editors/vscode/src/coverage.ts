@@ -1,4 +1,4 @@
-// Marks the lines that a fresh coverage report shows as covered or not, while that is switched on.
+// Marks covered and uncovered lines from a fresh coverage report, while the user has that switched on.
 
 import * as vscode from 'vscode';
 
@@ -12,7 +12,7 @@ export function registerCoverage(server: Server): vscode.Disposable[] {
   let isOn = false;
   const marks = KINDS.map((kind) => ({ kind, decoration: decorationFor(kind) }));
 
-  /** Gives whether there is anything to show. */
+  /** Decorates an editor, and returns whether there was any coverage to show. */
   async function paint(editor: vscode.TextEditor): Promise<boolean> {
     const client = isOn && isServed(editor.document) ? await server.running() : undefined;
     const lines = await client?.sendRequest(COVERAGE, { uri: editor.document.uri.toString() });
@@ -46,7 +46,7 @@ function decorationFor(kind: (typeof KINDS)[number]): vscode.TextEditorDecoratio
     isWholeLine: true,
     borderColor: colour,
     borderWidth: '0 0 0 3px',
-    // So that colour is not all that tells them apart.
+    // The border style differs too, so that the marks do not rely on colour alone.
     borderStyle: { covered: 'solid', partial: 'dashed', uncovered: 'double' }[kind],
     overviewRulerColor: kind === 'covered' ? undefined : colour,
     overviewRulerLane: vscode.OverviewRulerLane.Left,

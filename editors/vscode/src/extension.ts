@@ -34,7 +34,7 @@ export function activate(context: vscode.ExtensionContext): void {
       else if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.sendSettings();
     }),
   );
-  // The view and the menus wait for this.
+  // The view and the menus appear once this context key is set.
   void vscode.commands.executeCommand('setContext', 'lacuna.languages', LANGUAGES);
   activeServer = server;
   void server.restart();

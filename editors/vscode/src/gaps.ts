@@ -7,7 +7,7 @@ import * as vscode from 'vscode';
 import { type FileGaps, GAPS } from './protocol';
 import type { Server } from './server';
 
-/** A fetch checks every file. After one, the server is left alone for this many times as long as it took. */
+/** A fetch checks every file, so the next one waits this multiple of the time that the last one took. */
 const REST_FACTOR = { watched: 2, unwatched: 10 };
 const MIN_REST_MS = 250;
 
@@ -46,7 +46,7 @@ export class Gaps {
     this.isFetching = false;
   }
 
-  /** In short steps, so that opening the list or restarting the server cuts a long rest short. */
+  /** Waits between fetches in short steps, so that opening the list or restarting the server ends a long wait. */
   private async rest(fetchMs: number): Promise<void> {
     const due = (): number => fetchMs * (this.files ? REST_FACTOR[this.isWatched ? 'watched' : 'unwatched'] : 0);
     for (let rested = 0; rested === 0 || rested < due(); rested += MIN_REST_MS) await sleep(MIN_REST_MS);

@@ -10,7 +10,7 @@ import type { Server } from './server';
 
 export const GAPS_VIEW = 'lacuna.gaps';
 
-/** With more files than this, they start folded. */
+/** With more files than this, the files start collapsed. */
 const MAX_UNFOLDED_FILES = 10;
 
 type Row = FileGaps | Gap;
@@ -24,7 +24,7 @@ export function createGapsView(server: Server, gaps: Gaps): vscode.Disposable {
   const view = vscode.window.createTreeView(GAPS_VIEW, { treeDataProvider, showCollapseAll: true });
   view.onDidChangeVisibility(({ visible }) => (gaps.isWatched = visible));
   gaps.onDidChange(() => {
-    // It chooses the text of the empty view.
+    // This context key selects the text of the empty view.
     const list = server.state.state === 'failed' ? 'failed' : gaps.files ? 'known' : 'pending';
     void vscode.commands.executeCommand('setContext', 'lacuna.list', list);
   });

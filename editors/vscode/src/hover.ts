@@ -6,7 +6,7 @@ import { HoverRequest } from 'vscode-languageclient';
 import { isServed } from './protocol';
 import type { Server } from './server';
 
-/** Hovers are in the order of how closely their selectors match, and this matches least. */
+/** VS Code orders hovers by how closely their selectors match, and this selector matches least. */
 const ANY_DOCUMENT = '*';
 
 export function registerHover(server: Server): vscode.Disposable {

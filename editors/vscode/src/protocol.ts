@@ -16,7 +16,7 @@ export const RECORD = 'lacuna.record';
 export const VERIFY = 'lacuna.verify';
 /** The commands that run the project's code. */
 export const RUNS = [RECORD, VERIFY, 'lacuna.strengthen', 'lacuna.runTest'];
-/** How the progress tokens of those start. */
+/** The prefix of the progress tokens of those runs. */
 export const RUN_TOKEN = 'lacuna/run/';
 
 /** The argument of each command. */

@@ -1,4 +1,4 @@
-// The server's life: starting, stopping, its state, and what the user is told when it fails.
+// Starts and stops the server, tracks its state, and tells the user when it fails.
 
 import { inspect } from 'node:util';
 
@@ -33,7 +33,7 @@ export class Server {
   readonly onDidChangeState = this.changes.event;
 
   private client: LanguageClient | undefined;
-  /** Starts and stops wait for each other, as the client refuses one during another. */
+  /** Chains starts and stops, since the client refuses to begin one during another. */
   private transitions = Promise.resolve();
 
   constructor(
@@ -41,7 +41,7 @@ export class Server {
     readonly log: vscode.LogOutputChannel,
   ) {}
 
-  /** Also the first start. */
+  /** Stops the server if it is running, and starts it. */
   restart(): Promise<void> {
     return (this.transitions = this.stop().then(() => this.start()));
   }
@@ -88,7 +88,7 @@ export class Server {
         },
       });
       this.client.onNotification(STATUS, (status) => {
-        // The server has shown its own message for that.
+        // The server has already shown its own message for a failure.
         this.enter(status.state === 'failed' ? { ...status, message: ANALYSIS_FAILED, remedy: RESTART } : status);
       });
       await this.client.start();

@@ -51,7 +51,7 @@ function describe(document: vscode.TextDocument, position: vscode.Position): vsc
   return description ? new vscode.Hover(description, range) : undefined;
 }
 
-/** The table whose members are named in a line. For a header, that is the file's own. */
+/** The schema of the table that a line's keys belong to. For a header line, that is the root table. */
 function tableAt(document: vscode.TextDocument, { line }: vscode.Position): Schema | undefined {
   const root: Schema = schema;
   if (document.lineAt(line).text.trimStart().startsWith('[')) return root;

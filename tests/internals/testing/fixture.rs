@@ -15,7 +15,7 @@ pub struct Fixture {
 }
 
 impl Fixture {
-    /// From the path and the text of each file.
+    /// Builds a program from the path and text of each file.
     pub fn new(files: &[(&str, &str)]) -> Self {
         lacuna::register_languages();
         let root = Path::new("/project");
@@ -27,7 +27,8 @@ impl Fixture {
                 None => Change::Manifest { path, text: text.into() },
             }
         };
-        let (mut program, mut index) = (Program::default(), Index::default());
+        let mut program = Program::default();
+        let mut index = Index::default();
         let outdated = program.apply(files.iter().map(change).chain([Change::Roots(vec![root.into()])]).collect());
         index.update(&Program::default(), &program, &outdated);
         Fixture { program, index }

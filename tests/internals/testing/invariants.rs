@@ -1,4 +1,4 @@
-//! Asks the engine everything about a project, and panics if it breaks a promise.
+//! Runs every engine query on a project, and panics if a result breaks an invariant.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -36,8 +36,8 @@ pub fn open(files: &Files) -> Snapshot {
     Engine::default().apply(files.iter().map(change).chain([Change::Roots(vec![ROOT.into()])]).collect())
 }
 
-/// No query fails, and all that it gives lies in the text.
-pub fn question(snapshot: &Snapshot) -> Vec<Finding> {
+/// Checks that no query fails and that every returned span lies within its file. Returns all findings.
+pub fn check_queries(snapshot: &Snapshot) -> Vec<Finding> {
     let mut all = Vec::new();
     for file in snapshot.files() {
         let (path, is_in_text) = (&file.path, |span: Span| file.text.get(span.range()).is_some());
@@ -53,7 +53,8 @@ pub fn question(snapshot: &Snapshot) -> Vec<Finding> {
     all
 }
 
-/// Writing every kind of test adds no syntax error, and builds on the text as it is. Gives the number of files written.
+/// Checks that generating every kind of test adds no syntax error and edits the current text. Returns the number of
+/// files written.
 pub fn generate(snapshot: &Snapshot) -> usize {
     let sources = snapshot.files().filter(|file| snapshot.role(&file.path) == Some(Role::Production));
     let targets = sources.map(|file| Target { path: file.path.clone(), symbol: None }).collect();

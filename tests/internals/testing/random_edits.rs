@@ -12,19 +12,20 @@ use crate::testing::invariants::{Files, unpack};
 
 static FUNCTION_NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+\(").unwrap());
 
-/// `LACUNA_ROUNDS` asks for a longer run.
+/// The number of rounds to run: `usual`, unless `LACUNA_ROUNDS` sets another.
 pub fn rounds(usual: usize) -> usize {
     std::env::var("LACUNA_ROUNDS").map_or(usual, |count| count.parse().unwrap())
 }
 
-/// Drops a line, copies one, or puts one of the file's names in the place of another, often of a function's.
+/// Makes a random edit: deletes a line, copies a line, or replaces one of the file's names with another.
 pub fn edit(text: &str, random: &mut Rng) -> String {
     let mut lines = text.lines().map(str::to_owned).collect_vec();
     let is_balanced = |line: &String| line.matches(['{', '(']).count() == line.matches(['}', ')']).count();
     let balanced = lines.iter().positions(|line| is_balanced(line) && line.contains('(')).collect_vec();
     let any = random.usize(..lines.len().max(1));
     let mut pick = || random.choice(&balanced).copied().filter(|_| random.u8(..8) > 0).unwrap_or(any);
-    let (one, other) = (pick(), pick());
+    let one = pick();
+    let other = pick();
     match random.u8(..4) {
         _ if lines.is_empty() => {}
         0 => drop(lines.remove(one)),

@@ -1,4 +1,4 @@
--- Signs for the lines that a fresh coverage report shows as covered or not, while that is switched on.
+-- Shows signs for covered and uncovered lines from a fresh coverage report, while the user has them switched on.
 
 local M = {}
 
@@ -40,7 +40,7 @@ local function paint_all()
   end
 end
 
---- The workspace or its reports have changed.
+--- Redraws the signs. Called when the workspace or its reports have changed.
 function M.refresh()
   if is_on then
     paint_all()

@@ -47,7 +47,7 @@ function M.attach(client, buffer)
   refresh(client, buffer)
 end
 
---- The server says that some function has other tests now.
+--- Handles the server's request to refresh the lenses, which it sends when a function's tests have changed.
 ---@type lsp.Handler
 function M.on_refresh(problem, params, context)
   if IS_BUILT_IN then

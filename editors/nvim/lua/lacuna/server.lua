@@ -1,4 +1,4 @@
--- The server's life: finding it, starting it, its status, and what the user is told when it fails.
+-- Finds and starts the server, tracks its status, and tells the user when it fails.
 
 local M = {}
 
@@ -6,11 +6,11 @@ local STOP_TIME_LIMIT_MS = 3000
 
 ---@alias lacuna.Status { state: 'indexing'|'ready'|'failed', files: integer?, tests: integer? }
 
---- By client id.
+--- The latest status of each server, by client id.
 ---@type table<integer, lacuna.Status>
 M.statuses = {}
 
---- By client id, what to do once it has indexed its workspace.
+--- What to do once each server has indexed its workspace, by client id.
 ---@type table<integer, fun()>
 local waiting = {}
 
@@ -22,7 +22,7 @@ end
 
 M.INSTALL_ADVICE = 'Run `cargo install --locked --path .` in its checkout, or see `:help lacuna-binary`.'
 
---- Nil if `cmd` is a function.
+--- The configured server binary, or nil if `cmd` is a function.
 ---@return string?
 function M.binary()
   local cmd = vim.lsp.config.lacuna.cmd
