@@ -2,10 +2,10 @@
 
 pub mod support;
 
-use support::{Outcome, Sandbox, lacuna_in};
+use support::{Outcome, TempProject, lacuna_in};
 
 fn check(arguments: &[&str], filter: &str) -> Outcome {
-    let project = Sandbox::with_files([("till.ts", "export function double(n: number) { return n * 2; }")]);
+    let project = TempProject::with_files([("till.ts", "export function double(n: number) { return n * 2; }")]);
     Outcome::of(lacuna_in(&project.path(""), &["check", "--no-cache"]).args(arguments).env("LACUNA_LOG", filter))
 }
 

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use lacuna_engine::workspace::{self, Cache, Found, reports};
+use lacuna_engine::workspace::{self, Cache, DiskFile, reports};
 use lacuna_engine::{Change, Engine, Snapshot};
 use lacuna_ir::text::LineIndex;
 use lacuna_ir::{Report, SourceFile};
@@ -27,7 +27,7 @@ pub type Load<'a> = &'a dyn Fn(&[PathBuf]) -> Result<Project>;
 
 /// The files and reports of a [`Project`], read but not yet analysed. Their digest is the key of a cached answer.
 pub struct Reading {
-    files: Vec<Found>,
+    files: Vec<DiskFile>,
     reports: Vec<Arc<Report>>,
     roots: Vec<PathBuf>,
     current_folder: PathBuf,
@@ -78,7 +78,7 @@ impl Reading {
         let mut reports = reports::find(&reports::homes(roots.iter().map(PathBuf::as_path), names()));
         reports.retain(|report| links.admit(&report.path, &roots));
         let reports = reports::load(&reports, names());
-        let files = Vec::from_iter(files).par_iter().map(|path| Found::at(path)).collect();
+        let files = Vec::from_iter(files).par_iter().map(|path| DiskFile::at(path)).collect();
         tracing::debug!(?roots, "read the workspace");
         Ok(Reading { files, reports, roots, current_folder, links })
     }

@@ -23,25 +23,25 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
     };
 
     let mut actions = Vec::new();
-    let mut running = Vec::new();
+    let mut run_actions = Vec::new();
     for (depth, offer) in generation::offers(view, buffer, at)?.into_iter().enumerate() {
         let requesting_finding =
             view.findings(buffer).iter().find(|finding| finding.unchecked.as_ref() == Some(&offer.target));
         let place = requesting_finding.map(|finding| finding.span).or(offer.target.symbol).unwrap_or(at);
-        let order = |kinds: &[TestKind]| GenerateArguments {
+        let arguments = |kinds: &[TestKind]| GenerateArguments {
             uri: buffer.uri.clone(),
             position: positions.position(place.start),
             kinds: kinds.iter().map(|kind| kind.name().to_owned()).collect(),
             symbol: Some(offer.symbol.clone()),
             fingerprint: Some(generation::fingerprint(&buffer.text)),
         };
-        let is_provable = |kind: &TestKind| kind.is_among_all() || matches!(kind, TestKind::Branch | TestKind::Mutant);
-        let provable: Vec<_> = offer.kinds.iter().copied().filter(is_provable).collect();
-        if depth == 0 && !provable.is_empty() && is_wanted(&CodeActionKind::REFACTOR) {
+        let can_be_run = |kind: &TestKind| kind.is_among_all() || matches!(kind, TestKind::Branch | TestKind::Mutant);
+        let runnable_kinds: Vec<_> = offer.kinds.iter().copied().filter(can_be_run).collect();
+        if depth == 0 && !runnable_kinds.is_empty() && is_wanted(&CodeActionKind::REFACTOR) {
             for (command, what) in [(runs::RECORD, "recorded"), (runs::VERIFY, "verified")] {
                 let title = format!("Run the code and write {what} tests for `{}`", offer.symbol);
                 let action = CodeAction { title, kind: Some(CodeActionKind::REFACTOR), ..Default::default() };
-                running.push(run(view, action, command, order(&provable))?);
+                run_actions.push(run(view, action, command, arguments(&runnable_kinds))?);
             }
         }
         let all: Vec<_> = offer.kinds.iter().copied().filter(|kind| kind.is_among_all()).collect();
@@ -61,7 +61,7 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
                 diagnostics: (!gaps.is_empty()).then_some(gaps),
                 ..Default::default()
             };
-            actions.push(with_arguments(view, action, &order(kinds))?);
+            actions.push(with_arguments(view, action, &arguments(kinds))?);
         }
     }
     let is_weak = |finding: &&Finding| finding.code == "existence-only" && finding.span.touches(at);
@@ -73,9 +73,9 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
             ..Default::default()
         };
         let place = Place { uri: buffer.uri.clone(), position: positions.position(finding.span.start), name: None };
-        running.push(run(view, action, runs::STRENGTHEN, place)?);
+        run_actions.push(run(view, action, runs::STRENGTHEN, place)?);
     }
-    actions.append(&mut running);
+    actions.append(&mut run_actions);
     if view.capabilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {
         actions.extend(fixes::list(view, buffer, params.range)?.into_iter().map(Into::into));
     }
@@ -106,12 +106,12 @@ fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> boo
 fn with_arguments(
     view: &View,
     action: CodeAction,
-    order: &GenerateArguments,
+    arguments: &GenerateArguments,
 ) -> serde_json::Result<CodeActionOrCommand> {
-    let order = serde_json::to_value(order)?;
-    let command = |name: &str| Command::new(action.title.clone(), name.into(), Some(vec![order.clone()]));
+    let arguments = serde_json::to_value(arguments)?;
+    let command = |name: &str| Command::new(action.title.clone(), name.into(), Some(vec![arguments.clone()]));
     Ok(if view.capabilities.resolves_edits {
-        CodeAction { command: Some(command(generation::SHOW_TEST)), data: Some(order), ..action }.into()
+        CodeAction { command: Some(command(generation::SHOW_TEST)), data: Some(arguments), ..action }.into()
     } else if view.capabilities.takes_actions {
         CodeAction { command: Some(command(generation::GENERATE)), ..action }.into()
     } else {

@@ -73,13 +73,13 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
 
 /// The sentence that says whether the verdict comes from a test run or from static analysis.
 fn evidence_note(basis: Option<Basis>) -> String {
-    let Some(Basis { tool, standing, has_run }) = basis else { return "By static analysis.".into() };
-    let flaw = match standing {
+    let Some(Basis { tool, freshness, has_run }) = basis else { return "By static analysis.".into() };
+    let flaw = match freshness {
         Freshness::Stale => "is older than the code",
         Freshness::Partial => "is of only some tests",
         Freshness::Fresh => "does not settle this",
     };
-    match (has_run, standing) {
+    match (has_run, freshness) {
         (Some(true), Freshness::Fresh) => format!("Measured: {tool}'s report shows that it ran."),
         (Some(true), _) => format!("Measured: {tool}'s report, which {flaw}, shows that it ran."),
         (Some(false), _) => format!("Measured: {tool}'s report shows that it never ran."),

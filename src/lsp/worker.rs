@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use lacuna_engine::workspace::{self, Assignment, Found, Loader, Report};
+use lacuna_engine::workspace::{self, Assignment, DiskFile, Loader, LoaderMessage};
 use lacuna_engine::{Change, Engine, Snapshot};
 use lacuna_semantic::config;
 use serde_json::Value;
@@ -44,7 +44,7 @@ pub enum Event {
     ClientCannotWatch,
     /// Reads one of the engine's files again right away, without waiting for the watcher.
     Reload(PathBuf),
-    Loader(Report),
+    Loader(LoaderMessage),
     /// The client pulls a document's diagnostics.
     Pull(Url, oneshot::Sender<Vec<Diagnostic>>),
     /// A request needs the current view.
@@ -240,23 +240,23 @@ impl Worker {
 
     fn reload(&mut self, path: PathBuf) {
         let changes =
-            if self.admits(&path) { Found::at(&path).interpret(None) } else { vec![Change::Remove(path.clone())] };
+            if self.admits(&path) { DiskFile::at(&path).interpret(None) } else { vec![Change::Remove(path.clone())] };
         self.queue_disk_changes(changes);
         // The loader may be about to deliver an older text, so have it read the file again too.
         self.loader.changed(vec![path]);
     }
 
-    fn handle_loader_report(&mut self, report: Report) {
+    fn handle_loader_report(&mut self, report: LoaderMessage) {
         match report {
-            Report::Progress { done, total } => self.progress.iter().for_each(|bar| bar.report(done, total)),
-            Report::Loaded { changes, rescanned } => {
+            LoaderMessage::Progress { done, total } => self.progress.iter().for_each(|bar| bar.report(done, total)),
+            LoaderMessage::Loaded { changes, rescanned } => {
                 if rescanned.is_some() {
                     self.awaited_assignment.take_if(|awaited| Some(*awaited) <= rescanned);
                     self.review_documents();
                 }
                 self.queue_disk_changes(changes);
             }
-            Report::CannotWatch(reason) => {
+            LoaderMessage::CannotWatch(reason) => {
                 let message = format!("Lacuna cannot watch the disk, and misses changes to closed files: {reason}");
                 self.editor.show_message(MessageType::WARNING, message);
             }

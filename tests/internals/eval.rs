@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lacuna_semantic::eval::*;
+use lacuna_semantic::eval::{Evaluator, Record, Value};
 use lacuna_semantic::resolve::Resolver;
 
 use crate::testing::fixture::{Fixture, GO_MOD};

@@ -1,5 +1,5 @@
 use lacuna_ir::Layer;
-use lacuna_semantic::layers::*;
+use lacuna_semantic::layers::of_function;
 use lacuna_semantic::resolve::Resolver;
 
 use crate::testing::fixture::{Fixture, GO_MOD};

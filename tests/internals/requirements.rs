@@ -1,6 +1,6 @@
 use itertools::Itertools;
 use lacuna_ir::Requirement;
-use lacuna_semantic::requirements::*;
+use lacuna_semantic::requirements::{parse, tests_naming};
 
 use crate::testing::fixture::{Fixture, GO_MOD};
 

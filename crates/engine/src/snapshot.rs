@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use lacuna_analysis::affected::{self, Affected, ChangedFile};
-use lacuna_analysis::audit::{self, Activity, Audit, Question};
+use lacuna_analysis::audit::{self, Activity, Audit, AuditRequest};
 use lacuna_analysis::outline::{self, Detail, Outline};
 use lacuna_analysis::{fixes, navigate, rules};
 use lacuna_ir::text::Span;
@@ -126,8 +126,8 @@ impl Snapshot {
     }
 
     /// Audits the test debt. Returns `None` if there is no production code to test.
-    pub fn audit(&self, question: &Question) -> Result<Option<Audit>> {
-        catch_panic(|| audit::audit(&self.program, &self.index, question))
+    pub fn audit(&self, request: &AuditRequest) -> Result<Option<Audit>> {
+        catch_panic(|| audit::audit(&self.program, &self.index, request))
     }
 
     pub fn affected(&self, changed: &[ChangedFile], resources: &[affected::Resource]) -> Result<Affected> {

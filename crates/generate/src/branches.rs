@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, FileId, FuncKey, Node, NodeId, NodeKey, TestKind, UnaryOp};
-use lacuna_semantic::coverage::{Branch, Way};
+use lacuna_semantic::coverage::{Branch, BranchKind};
 use lacuna_semantic::resolve::Resolver;
 use regex::Regex;
 
@@ -27,11 +27,11 @@ pub fn of_branch(resolver: &Resolver, file: FileId, branch: Branch) -> Option<Ne
     let code = resolver.code(file);
     let at = branch.code.filter(|&it| code.owner(it) == branch.function)?;
     let subject = if let Node::If { condition, .. } = code[branch.fork] { condition } else { branch.at };
-    let label = match (branch.way, words(resolver, file.at(subject))) {
-        (Way::False | Way::Either, words) => opposite(&words, &code[subject]),
-        (Way::Loop, _) => "a loop that runs".into(),
-        (Way::Catch, _) => "a caught error".into(),
-        (Way::True | Way::Arm, words) => words,
+    let label = match (branch.kind, words(resolver, file.at(subject))) {
+        (BranchKind::False | BranchKind::Either, words) => opposite(&words, &code[subject]),
+        (BranchKind::Loop, _) => "a loop that runs".into(),
+        (BranchKind::Catch, _) => "a caught error".into(),
+        (BranchKind::True | BranchKind::Arm, words) => words,
     };
     Some(Need::Branch { function: file.at(branch.function), at: file.at(at), kind: TestKind::Branch, label })
 }

@@ -9,7 +9,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::{Context, Result};
 use history::{History, Record, Saved};
-use lacuna_analysis::audit::{Audit, Document, Question};
+use lacuna_analysis::audit::{Audit, AuditRequest, Document};
 use lacuna_engine::workspace;
 use lacuna_semantic::requirements;
 use serde::Serialize;
@@ -50,7 +50,7 @@ pub fn run(project: &Project, path: &Path, commands: usize, saves: bool) -> Resu
     let knows_commits = activity.is_some();
     let show = &|path: &Path| project.show(path);
     let question =
-        Question { paths: &paths, activity: &activity.unwrap_or_default(), documents: &documents, commands, show };
+        AuditRequest { paths: &paths, activity: &activity.unwrap_or_default(), documents: &documents, commands, show };
     let audit = project.snapshot.audit(&question)?;
     let audit = audit.with_context(|| format!("{} holds no production code to audit", path.display()))?;
 

@@ -1,7 +1,7 @@
 //! The report for a terminal: the totals, and the start of each list.
 
 use itertools::Itertools;
-use lacuna_analysis::audit::{Class, Measure, Parts, Summary, Totals};
+use lacuna_analysis::audit::{Class, Measure, ScoreParts, Summary, Totals};
 
 use super::Report;
 use crate::commands::wording::{Skipped, count, printable};
@@ -41,7 +41,7 @@ impl Report {
     }
 
     fn totals(&self) -> String {
-        let Summary { score, percent: Parts { tested, sound, thorough }, totals, .. } = &self.audit.summary;
+        let Summary { score, percent: ScoreParts { tested, sound, thorough }, totals, .. } = &self.audit.summary;
         let Totals {
             classes,
             untested,

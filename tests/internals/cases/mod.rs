@@ -4,7 +4,7 @@ mod coverage;
 mod listing;
 
 use itertools::Itertools;
-use lacuna_semantic::cases::*;
+use lacuna_semantic::cases::{Case, Coverage, Site, of};
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::resolve::Resolver;
 

@@ -26,7 +26,7 @@ use specification::Requirements;
 use weak_tests::{Flaw, TestFileAudit, WeakTest};
 
 /// What to audit, and the inputs that come from outside the program.
-pub struct Question<'a> {
+pub struct AuditRequest<'a> {
     /// The files and folders to report on.
     pub paths: &'a [PathBuf],
     pub activity: &'a Activity,
@@ -84,15 +84,15 @@ pub struct Totals {
 }
 
 /// Audits the requested paths. Returns `None` if they hold no production code to test.
-pub fn audit(program: &Program, index: &Index, question: &Question) -> Option<Audit> {
-    let is_asked = |&file: &FileId| question.paths.iter().any(|path| program.source(file).path.starts_with(path));
+pub fn audit(program: &Program, index: &Index, request: &AuditRequest) -> Option<Audit> {
+    let is_asked = |&file: &FileId| request.paths.iter().any(|path| program.source(file).path.starts_with(path));
     let files = || program.file_ids().filter(|&file| !program.settings(file).is_excluded);
     let sources = files().filter(|&file| program.role(file) == Role::Production).filter(is_asked).collect_vec();
-    let risks = Risks::new(program, index, question.activity);
-    let of_file = |&file: &FileId| classes::of(program, index, file, &risks, question);
+    let risks = Risks::new(program, index, request.activity);
+    let of_file = |&file: &FileId| classes::of(program, index, file, &risks, request);
     let mut classes: Vec<_> = sources.par_iter().flat_map_iter(of_file).collect();
     classes.sort_by(|a, b| b.risk.total_cmp(&a.risk));
-    advice::add_commands(program, index, &mut classes, question.commands);
+    advice::add_commands(program, index, &mut classes, request.commands);
 
     // If the paths hold no tests, use the tests of the modules that the sources belong to.
     let tests = files().filter(|&file| program.role(file).is_test_code());
@@ -101,11 +101,11 @@ pub fn audit(program: &Program, index: &Index, question: &Question) -> Option<Au
         let modules = sources.iter().map(|&file| program.module_root(file)).unique().collect_vec();
         tests.extend(others.into_iter().filter(|&file| modules.contains(&program.module_root(file))));
     }
-    let judged: Vec<_> = tests.par_iter().map(|&file| weak_tests::of(program, index, file, question)).collect();
+    let judged: Vec<_> = tests.par_iter().map(|&file| weak_tests::of(program, index, file, request)).collect();
 
     let summary = Summary::of(&classes, &judged)?;
     let weak_tests = judged.into_iter().flat_map(|file| file.findings).sorted_by_key(|it| it.flaw).collect();
-    Some(Audit { summary, classes, weak_tests, requirements: specification::of(program, index, question) })
+    Some(Audit { summary, classes, weak_tests, requirements: specification::of(program, index, request) })
 }
 
 impl Summary {

@@ -10,7 +10,7 @@ use lacuna_semantic::requirements::tests_naming;
 use lacuna_semantic::resolve::Program;
 use serde::Serialize;
 
-use super::Question;
+use super::AuditRequest;
 
 pub struct Document {
     pub path: PathBuf,
@@ -34,8 +34,8 @@ pub struct Untested {
     pub is_drafted: bool,
 }
 
-pub fn of(program: &Program, index: &Index, question: &Question) -> Requirements {
-    let placed = question.documents.iter().flat_map(|it| it.requirements.iter().map(|one| (&it.path, one.clone())));
+pub fn of(program: &Program, index: &Index, request: &AuditRequest) -> Requirements {
+    let placed = request.documents.iter().flat_map(|it| it.requirements.iter().map(|one| (&it.path, one.clone())));
     let (paths, requirements): (Vec<_>, Vec<_>) = placed.unzip();
     let runs = |body: &FuncKey| {
         let suite = index.suite(body.file);
@@ -50,7 +50,7 @@ pub fn of(program: &Program, index: &Index, question: &Question) -> Requirements
     let untested = untested.map(|(path, Requirement { id, title, line, .. }, tests)| Untested {
         id,
         title,
-        path: (question.show)(path),
+        path: (request.show)(path),
         line,
         is_drafted: !tests.is_empty(),
     });

@@ -8,7 +8,7 @@ use lacuna_semantic::resolve::Program;
 use lacuna_semantic::test_model::TestCase;
 use serde::Serialize;
 
-use super::Question;
+use super::AuditRequest;
 use crate::rules;
 
 /// What is wrong with a test. The variants are ordered from worst to mildest.
@@ -38,7 +38,7 @@ pub struct TestFileAudit {
     pub findings: Vec<WeakTest>,
 }
 
-pub fn of(program: &Program, index: &Index, file: FileId, question: &Question) -> TestFileAudit {
+pub fn of(program: &Program, index: &Index, file: FileId, request: &AuditRequest) -> TestFileAudit {
     let source = program.source(file);
     let suite = index.suite(file);
     let mut findings = rules::check(program, index, file);
@@ -54,7 +54,7 @@ pub fn of(program: &Program, index: &Index, file: FileId, question: &Question) -
         own.chain(matches!(test.mode, Mode::Skipped | Mode::Todo).then_some(Flaw::Skipped)).min()
     };
     let flaws = suite.tests.iter().filter(|test| !test.is_group).map(flaw).collect();
-    let path = (question.show)(&source.path);
+    let path = (request.show)(&source.path);
     let lines = LineIndex::new(&source.text);
     let weak = |Finding { code, span, symbol, message, .. }| {
         let line = lines.position(span.start, Unit::Utf8).line + 1;

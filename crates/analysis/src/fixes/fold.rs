@@ -1,11 +1,13 @@
 //! Folds tests that differ only in their literals into one parameterized test.
 //!
 //! ```text
-//! test("one", () => { expect(double(1)).toBe(2); });
-//! test("two", () => { expect(double(2)).toBe(4); });
-//! // becomes, in outline
-//! test.each([{ name: "one", n: 1, expected: 2 }, { name: "two", n: 2, expected: 4 }])(
-//!     "$name", ({ n, expected }) => { expect(double(n)).toBe(expected); });
+//! it('adds the slow fee', () => { expect(charge(1, 'slow')).toBe(31); });
+//! it('adds the fast fee', () => { expect(charge(1, 'fast')).toBe(91); });
+//! // becomes
+//! it.each([
+//!   ['adds the slow fee', 'slow', 31],
+//!   ['adds the fast fee', 'fast', 91],
+//! ] as const)('%s', (_title, speed, expected) => { expect(charge(1, speed)).toBe(expected); });
 //! ```
 
 use std::sync::LazyLock;

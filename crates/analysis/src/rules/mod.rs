@@ -9,7 +9,9 @@
 //! 1. Create `slop/my_rule.rs` (or `gaps/my_rule.rs`) with a [`Rule`] constant, as below.
 //! 2. Write its manual page, `my_rule.md`, beside it. See [`Rule::page`].
 //! 3. Add `mod my_rule;` and `my_rule::RULE` to the folder's `mod.rs`.
-//! 4. Add a case file under `tests/cases`, and run `cargo test --test cases`.
+//! 4. Add a case file under `tests/cases`, whose README gives the format, and run `cargo test --test cases -- NAME`.
+//! 5. Run `UPDATE=1 cargo test --test internals generated_files` to add the rule to the manual and the settings schema.
+//! 6. If a slop rule reveals nothing about the code under test, list it in `src/mcp/leaks.rs`.
 //!
 //! ```text
 //! pub const RULE: Rule =

@@ -14,12 +14,14 @@ use super::reports::{self, FoundReport};
 use super::scope::{Listing, below, is_ignore_file, is_within};
 use super::tracked::{TrackedFiles, tracked_files};
 use super::watch::Watcher;
-use super::{Cache, Found, Root, is_relevant};
+use super::{Cache, DiskFile, Root, is_relevant};
 use crate::Change;
 
 /// How often to look for new reports. They are polled because builds delete and recreate their folders, which would end
 /// a watch.
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
+/// How many progress messages are sent while files are read.
+const PROGRESS_STEPS: usize = 20;
 
 /// The roots that the loader should keep loaded.
 #[derive(Clone, Default, PartialEq)]
@@ -30,7 +32,7 @@ pub struct Assignment {
 }
 
 /// A message from the loader to its owner.
-pub enum Report {
+pub enum LoaderMessage {
     Progress {
         done: usize,
         total: usize,
@@ -55,7 +57,7 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn start(report: impl Fn(Report) + Send + Sync + 'static) -> anyhow::Result<Loader> {
+    pub fn start(report: impl Fn(LoaderMessage) + Send + Sync + 'static) -> anyhow::Result<Loader> {
         let (jobs, queue) = mpsc::channel();
         // A pool of its own, so that work on open documents never queues behind a workspace's worth of files.
         let pool = rayon::ThreadPoolBuilder::new()
@@ -93,7 +95,7 @@ impl Loader {
 }
 
 struct State {
-    report: Box<dyn Fn(Report) + Send + Sync>,
+    report: Box<dyn Fn(LoaderMessage) + Send + Sync>,
     jobs: Sender<Job>,
     pool: rayon::ThreadPool,
     cache: Option<Cache>,
@@ -138,7 +140,7 @@ impl State {
             if rescan || !changed.is_empty() {
                 self.catch_up(Arc::new(changed), rescan);
             } else if let Some(change) = self.new_reports() {
-                (self.report)(Report::Loaded { changes: vec![change], rescanned: None });
+                (self.report)(LoaderMessage::Loaded { changes: vec![change], rescanned: None });
             }
         }
     }
@@ -183,7 +185,7 @@ impl State {
             let roots = self.assignment.roots.iter().map(|root| root.path.as_path());
             self.homes = reports::homes(roots, self.loaded.iter().map(PathBuf::as_path));
             changes.extend(self.new_reports());
-            (self.report)(Report::Loaded { changes, rescanned: rescan.then_some(self.number) });
+            (self.report)(LoaderMessage::Loaded { changes, rescanned: rescan.then_some(self.number) });
         }
     }
 
@@ -220,7 +222,7 @@ impl State {
         let watcher = self.watcher.take().map_or_else(start, Ok);
         watcher.and_then(|watcher| self.watcher.insert(watcher).add(root, folders)).unwrap_or_else(|error| {
             if !std::mem::replace(&mut self.has_reported_watch_error, true) {
-                (self.report)(Report::CannotWatch(error.to_string()));
+                (self.report)(LoaderMessage::CannotWatch(error.to_string()));
             }
             false
         })
@@ -232,12 +234,12 @@ impl State {
         let count = AtomicUsize::new(0);
         let progress = || {
             let done = count.fetch_add(1, Ordering::Relaxed) + 1;
-            if done % total.div_ceil(20) == 0 {
-                report(Report::Progress { done, total });
+            if done.is_multiple_of(total.div_ceil(PROGRESS_STEPS)) {
+                report(LoaderMessage::Progress { done, total });
             }
         };
         let cache = self.cache.as_ref();
-        let files = paths.par_iter().map(|path| Found::at(path).interpret(cache));
+        let files = paths.par_iter().map(|path| DiskFile::at(path).interpret(cache));
         self.pool.install(|| files.inspect(|_| progress()).flatten_iter().collect())
     }
 }

@@ -20,9 +20,9 @@ mod write;
 
 pub use cache::{Cache, digest};
 pub use history::{back_to_merge_base, changes_since, head, listed_paths, recent_activity};
-pub use loader::{Assignment, Loader, Report};
+pub use loader::{Assignment, Loader, LoaderMessage};
 pub use lock::WriteLock;
-pub use read::{Contents, Found, documents, interpret, is_relevant, read, scan};
+pub use read::{Contents, DiskFile, documents, interpret, is_relevant, read, scan};
 pub use root::{located, may_be_project, root_of};
 pub use scope::{INSTALLED_PACKAGES, Root, is_build_output};
 pub use staged::StagedFile;

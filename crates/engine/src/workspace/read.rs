@@ -42,14 +42,14 @@ pub fn documents(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// A file as it was found on disk, not yet parsed.
 #[derive(Hash)]
-pub struct Found {
+pub struct DiskFile {
     path: PathBuf,
     contents: Result<Option<Contents>, String>,
 }
 
-impl Found {
-    pub fn at(path: &Path) -> Found {
-        Found { path: path.into(), contents: read(path).map_err(|error| error.to_string()) }
+impl DiskFile {
+    pub fn at(path: &Path) -> DiskFile {
+        DiskFile { path: path.into(), contents: read(path).map_err(|error| error.to_string()) }
     }
 
     /// Parses the file, and returns the changes that tell the engine about it.

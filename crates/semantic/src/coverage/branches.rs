@@ -17,11 +17,11 @@ pub struct Branch {
     pub at: NodeId,
     /// The code that runs if the branch is taken, or `None` for an implicit `else` that has no code of its own.
     pub code: Option<NodeId>,
-    pub way: Way,
+    pub kind: BranchKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub enum BranchKind {
     True,
     False,
     /// One outcome of a condition was missed, but the report does not say which.
@@ -35,27 +35,27 @@ pub enum Way {
 pub fn all_branches(code: &FileIr) -> Vec<Branch> {
     let mut found = Vec::new();
     for fork in code.node_ids() {
-        let mut add = |at, branch, way| {
-            found.extend(code.written_around(fork).map(|function| Branch { function, fork, at, code: branch, way }));
+        let mut add = |at, branch, kind| {
+            found.extend(code.written_around(fork).map(|function| Branch { function, fork, at, code: branch, kind }));
         };
         match code[fork] {
             Node::If { condition, then, otherwise } => {
-                add(condition, Some(then), Way::True);
+                add(condition, Some(then), BranchKind::True);
                 let rest = || following(code, fork).filter(|_| always_leaves(code, then));
-                add(otherwise.unwrap_or(condition), otherwise.or_else(rest), Way::False);
+                add(otherwise.unwrap_or(condition), otherwise.or_else(rest), BranchKind::False);
             }
             Node::Match { ref arms, .. } => {
                 for &arm in arms {
                     if let Node::Arm { labels, body } = &code[arm] {
-                        add(labels.first().copied().unwrap_or(arm), Some(*body), Way::Arm);
+                        add(labels.first().copied().unwrap_or(arm), Some(*body), BranchKind::Arm);
                     }
                 }
             }
-            Node::Loop { body, .. } | Node::Each { body, .. } => add(fork, Some(body), Way::Loop),
+            Node::Loop { body, .. } | Node::Each { body, .. } => add(fork, Some(body), BranchKind::Loop),
             Node::Try { ref handlers, .. } => {
                 for &handler in handlers {
                     if let Node::Catch { body, .. } = code[handler] {
-                        add(handler, Some(body), Way::Catch);
+                        add(handler, Some(body), BranchKind::Catch);
                     }
                 }
             }
@@ -108,7 +108,7 @@ impl<'a> Measured<'a> {
             return None;
         }
         if let Some(code) = branch.code.filter(|&code| self.did_not_run(code)) {
-            return (branch.way == Way::True || !self.may_have_thrown(fresh, code)).then_some(branch);
+            return (branch.kind == BranchKind::True || !self.may_have_thrown(fresh, code)).then_some(branch);
         }
         // Lines did not decide it, so use the branch counts, provided that they all belong to this condition.
         let is_alone = || {
@@ -116,13 +116,13 @@ impl<'a> Measured<'a> {
             forks.filter(|&fork| head.contains(self.lines_of(self.spans[fork]).start())).all(|fork| fork == branch.fork)
         };
         let is_one_sided = taken == (Share { covered: 1, total: 2 }) && !self.did_not_run(then) && is_alone();
-        if branch.way == Way::True || !is_one_sided {
+        if branch.kind == BranchKind::True || !is_one_sided {
             return None;
         }
         match self.lines_of(self.contents(then)).start() > head.end() && otherwise.is_none() {
             true => Some(branch),
             false if otherwise.into_iter().chain([then]).any(|arm| self.may_have_thrown(fresh, arm)) => None,
-            false => Some(Branch { at: condition, way: Way::Either, ..branch }),
+            false => Some(Branch { at: condition, kind: BranchKind::Either, ..branch }),
         }
     }
 

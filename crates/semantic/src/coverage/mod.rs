@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-pub use branches::{Branch, Way, all_branches};
+pub use branches::{Branch, BranchKind, all_branches};
 use itertools::Itertools;
 use lacuna_ir::text::{LineIndex, Span, Unit};
 use lacuna_ir::{
@@ -42,7 +42,7 @@ pub struct Measured<'a> {
 /// One current report, as it applies to this file.
 struct Reading<'a> {
     binding: &'a ReportBinding,
-    standing: Freshness,
+    freshness: Freshness,
     unseen: OnceCell<unseen::UnseenTestSearch<'a>>,
 }
 
@@ -60,7 +60,7 @@ pub enum Freshness {
 /// The report on which the verdict about a function is based.
 pub struct Basis {
     pub tool: &'static str,
-    pub standing: Freshness,
+    pub freshness: Freshness,
     /// Whether the function ran, or `None` if the report does not show it.
     pub has_run: Option<bool>,
 }
@@ -71,8 +71,8 @@ impl<'a> Measured<'a> {
         let (stale, current): (Vec<_>, Vec<_>) = bindings.partition(|binding| is_stale(resolver, index, binding));
         let reading = |binding: &'a ReportBinding| {
             let is_whole = unseen::absent_tests(resolver, index, &binding.module).is_some();
-            let standing = if is_whole { Freshness::Fresh } else { Freshness::Partial };
-            Reading { binding, standing, unseen: OnceCell::new() }
+            let freshness = if is_whole { Freshness::Fresh } else { Freshness::Partial };
+            Reading { binding, freshness, unseen: OnceCell::new() }
         };
         let stale_tool = stale.first().map(|binding| binding.report().measurement.tool);
         Measured { stale_tool, ..Self::with(resolver, index, file, current.into_iter().map(reading).collect()) }
@@ -83,7 +83,7 @@ impl<'a> Measured<'a> {
     fn by_report(resolver: &'a Resolver<'a>, index: &'a Index, module: &MeasuredModule, file: FileId) -> Option<Self> {
         let is_this = |binding: &&ReportBinding| std::ptr::eq(binding.report(), &*module.report);
         let binding = resolver.program.reports_on(file).iter().find(is_this)?;
-        let readings = vec![Reading { binding, standing: Freshness::Partial, unseen: OnceCell::new() }];
+        let readings = vec![Reading { binding, freshness: Freshness::Partial, unseen: OnceCell::new() }];
         Some(Measured { readings, ..Measured::with(resolver, index, file, Vec::new()) })
     }
 
@@ -134,10 +134,10 @@ impl<'a> Measured<'a> {
     pub fn basis(&self, function: FuncId) -> Option<Basis> {
         let ran = self.readings.iter().find(|reading| self.shows_as_run(reading, function) == Some(true));
         let Some(reading) = self.fresh(false).or(ran).or(self.readings.first()) else {
-            return Some(Basis { tool: self.stale_tool?, standing: Freshness::Stale, has_run: None });
+            return Some(Basis { tool: self.stale_tool?, freshness: Freshness::Stale, has_run: None });
         };
         let has_run = if ran.is_some() { Some(true) } else { self.never_ran(function).map(|_| false) };
-        Some(Basis { tool: reading.measurement().tool, standing: reading.standing, has_run })
+        Some(Basis { tool: reading.measurement().tool, freshness: reading.freshness, has_run })
     }
 
     /// The file's coverage, or `None` unless a coverage report is fresh.
@@ -157,34 +157,40 @@ impl<'a> Measured<'a> {
 
     /// Whether one report shows that a function ran, or `None` if it does not tell.
     fn shows_as_run(&self, reading: &Reading, function: FuncId) -> Option<bool> {
-        let counts = reading.binding.counts();
         let declared = &self.code[function];
-        let is_named = |it: &&FunctionCount| declared.name == it.name || declared.other_name == Some(sym(&it.name));
         let body = declared.body?;
-        let ran = match reading.measurement().is_mutation {
-            true => self.count_by_mutants(counts, function),
-            false => {
-                let name = self.spans[function].name;
-                let whole = self.spans[function].whole;
-                let all = self.lines_of(whole.cover(name));
-                let head = self.lines_of(name);
-                let named = counts.functions.iter().filter(is_named).filter(|count| all.contains(&count.line));
-                // JavaScript tools often list functions under made-up names such as `(anonymous_1)`.
-                let unnamed = || counts.functions.iter().filter(|count| head.contains(&count.line)).exactly_one().ok();
-                let is_script = reading.measurement().habits.measures_scripts;
-                let by_lines = || {
-                    let counted = counts.lines.range(self.lines_of(self.contents(body)));
-                    counted
-                        .filter(|(line, count)| !(is_script && count.ran && head.contains(line)))
-                        .map(|it| it.1.ran)
-                        .max()
-                };
-                let by_entry = named.map(|count| count.ran).max();
-                by_entry.or_else(|| unnamed().filter(|_| is_script).map(|count| count.ran)).or_else(by_lines)
-            }
-        }?;
+        let ran = if reading.measurement().is_mutation {
+            self.count_by_mutants(reading.binding.counts(), function)?
+        } else {
+            self.count_by_coverage(reading, function, body)?
+        };
         let is_hidden = || declared.modifiers.contains(Modifiers::INLINE) || self.may_have_thrown(reading, body);
         (ran || !is_hidden()).then_some(ran)
+    }
+
+    /// Whether a coverage report counts a function as run, by its entry for the function or else by the body's lines.
+    fn count_by_coverage(&self, reading: &Reading, function: FuncId, body: NodeId) -> Option<bool> {
+        let counts = reading.binding.counts();
+        let declared = &self.code[function];
+        let spans = self.spans[function];
+        let all_lines = self.lines_of(spans.whole.cover(spans.name));
+        let is_named = |it: &&FunctionCount| declared.name == it.name || declared.other_name == Some(sym(&it.name));
+        let entries = counts.functions.iter().filter(is_named).filter(|count| all_lines.contains(&count.line));
+        if let Some(ran) = entries.map(|count| count.ran).max() {
+            return Some(ran);
+        }
+        // JavaScript tools often list functions under made-up names such as `(anonymous_1)`.
+        let is_script = reading.measurement().habits.measures_scripts;
+        let name_lines = self.lines_of(spans.name);
+        if is_script
+            && let Ok(entry) = counts.functions.iter().filter(|count| name_lines.contains(&count.line)).exactly_one()
+        {
+            return Some(entry.ran);
+        }
+        // Such tools also mark the line of a declaration as run when its file loads, which says nothing about the body.
+        let body_lines = counts.lines.range(self.lines_of(self.contents(body)));
+        let telling = body_lines.filter(|(line, count)| !(is_script && count.ran && name_lines.contains(line)));
+        telling.map(|(_, count)| count.ran).max()
     }
 
     /// Whether code may have run although the report says that it did not. JaCoCo misses code whose first call throws.
@@ -256,6 +262,6 @@ impl<'a> Reading<'a> {
     }
 
     fn is_fresh(&self, is_mutation: bool) -> bool {
-        self.standing == Freshness::Fresh && self.measurement().is_mutation == is_mutation
+        self.freshness == Freshness::Fresh && self.measurement().is_mutation == is_mutation
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use lacuna_ir::{FileId, FuncId, FuncKey, Node, NodeKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Branch, Measured, Reading, Way};
+use super::{Branch, BranchKind, Measured, Reading};
 use crate::cases::{Arrival, Coverage};
 use crate::eval::Evaluator;
 use crate::index::Index;
@@ -59,8 +59,8 @@ impl Measured<'_> {
             return branch.code.map_or(Arrival::Unknown, |code| coverage.arrival_at(self.file.at(code)));
         };
         let with = |outcome| coverage.arrival_with(self.file.at(condition), outcome);
-        if branch.way != Way::Either {
-            return with(branch.way == Way::True);
+        if branch.kind != BranchKind::Either {
+            return with(branch.kind == BranchKind::True);
         }
         match (with(true), with(false)) {
             (Arrival::Never, _) | (_, Arrival::Never) => Arrival::Never,

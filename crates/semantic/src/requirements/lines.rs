@@ -11,7 +11,7 @@ pub enum Form {
     /// The first line of a paragraph.
     #[default]
     Paragraph,
-    /// A further line of either.
+    /// A later line of an item or a paragraph.
     Continued,
     /// A line in a code block that may be Gherkin.
     Code,

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::chains::{Chain, is_dropped};
 use super::claims::{self, Claim};
+use super::unread_helpers::{may_be_cut_off, may_be_hidden_in_own_file};
 use super::{meaning, testing};
 use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
 
@@ -406,10 +407,9 @@ impl<'a, 'p> Assertions<'a, 'p> {
         match resolver.callee(call) {
             Callee::Functions { candidates, .. } => candidates.iter().any(|&function| {
                 let is_test_code = resolver.program.role(function.file).is_test_code();
-                let may_be_cut_off = || function.file != call.file && resolver.code(function.file).has_syntax_error;
                 // gomock's recorder sets expectations that its controller checks.
                 name == "expect"
-                    || (is_test_code && may_be_cut_off())
+                    || (is_test_code && may_be_cut_off(resolver, call, function))
                     || (is_test_code && resolver[function].body.is_none() && (is_named_like_check || takes_handle()))
                     || (!is_test_code && (name.starts_with("assert") || name.starts_with("expect") || takes_handle()))
             }),
@@ -419,7 +419,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             {
                 !args.iter().any(|&arg| matches!(resolver.ty(call.to(arg)), Ty::Function(_)))
             }
-            Callee::Library(_) | Callee::Unknown if self.may_be_lost_helper(call.to(callee)) => true,
+            Callee::Library(_) | Callee::Unknown if may_be_hidden_in_own_file(resolver, call.to(callee)) => true,
             Callee::Library(_) => {
                 is_named_like_check
                     || fails_if_not_found
@@ -441,13 +441,6 @@ impl<'a, 'p> Assertions<'a, 'p> {
             && self.resolver.library_path(node).is_some_and(|path| {
                 handles.contains(&path.as_str()) || path.ends_with(".T()") || path.ends_with("GinkgoT()")
             })
-    }
-
-    /// Whether a callee may be a helper whose declaration, or whose base class, is hidden by a syntax error.
-    fn may_be_lost_helper(&self, callee: NodeKey) -> bool {
-        let code = self.resolver.code(callee.file);
-        let Node::Name { name, binding: None } = code[callee.id] else { return false };
-        code.has_syntax_error && self.resolver.import_of(callee.file, name).is_none()
     }
 
     /// Whether a callee may be inherited from a library's test base class, whose checks can have any name.

@@ -12,6 +12,7 @@ mod declared;
 mod failures;
 mod order;
 mod stubs;
+mod unread_helpers;
 mod variables;
 
 pub use assertions::{Assertion, Assertions, Effect};
@@ -25,6 +26,7 @@ use lacuna_ir::{
 use lacuna_language::testing::{Ambient, Hook, Marker, Meaning, Mode, Testing};
 pub use order::is_ordered;
 pub use stubs::{Answer, Place, Stub, Stubs};
+pub use unread_helpers::may_call_helper_in_broken_file;
 pub use variables::{ByTest, Variables};
 
 use crate::resolve::{Callee, Resolver, Ty, alternatives};

@@ -1,8 +1,7 @@
 //! Reports a test that has no assertion, either in its body or in a helper that it calls.
 
-use lacuna_ir::{FileId, Node, NodeId, Parent, PrimitiveKind, Severity, Sym, TypeKey, TypeKind};
+use lacuna_ir::{Node, NodeId, Parent, PrimitiveKind, Severity, TypeKey, TypeKind};
 use lacuna_language::testing::{Hook, Marker, Mode};
-use lacuna_semantic::resolve::{Callee, Symbol};
 use lacuna_semantic::test_model::{self, TestCase};
 
 use crate::rules::{Context, Report, Rule};
@@ -15,39 +14,12 @@ fn check(context: &Context) -> Vec<Report> {
         test.mode != Mode::ExpectsFailure
             && context.assertions.of(context.file.at(test.body)).is_empty()
             && !context.may_call_asserting_helper(test)
-            && !may_call_unread_helper(context, test)
+            && !test_model::may_call_helper_in_broken_file(context.resolver, context.file.at(test.body))
             && !is_checked_from_outside(context, test)
             && !is_checked_by_compiler(context, test)
     };
     let message = "This test checks nothing, so it passes with any wrong result. Assert on the result or on an effect.";
     context.leaf_tests().filter(checks_nothing).map(|test| context.at_name(test, message)).collect()
-}
-
-/// Whether the test has an unresolved call while another test file in its package or imports has a syntax error. The
-/// error may hide the declaration of a helper that asserts.
-fn may_call_unread_helper(context: &Context, test: &TestCase) -> bool {
-    let resolver = context.resolver;
-    let program = context.resolver.program;
-    let code = context.code;
-    let of_package = |name: Sym| program.package(name).map_or(Vec::new(), |package| package.files.to_vec());
-    let imported = code.imports.iter().flat_map(|import| match resolver.module(context.file, import.from) {
-        Some(Symbol::Module(file)) => vec![file],
-        Some(Symbol::Package(name)) => of_package(name),
-        _ => Vec::new(),
-    });
-    let is_unread =
-        |file: FileId| file != context.file && program.role(file).is_test_code() && program.code(file).has_syntax_error;
-    let is_undeclared = |callee: NodeId| {
-        let Node::Name { name, binding: None } = code[callee] else { return false };
-        resolver.import_of(context.file, name).is_none()
-    };
-    let leads_nowhere = |call: NodeId| match resolver.callee(context.file.at(call)) {
-        Callee::Unknown => matches!(code[call], Node::Call { .. }),
-        Callee::Library(_) => code.callee(call).is_some_and(is_undeclared),
-        _ => false,
-    };
-    context.nodes_of(test.body).any(leads_nowhere)
-        && program.package_of(context.file).into_iter().flat_map(of_package).chain(imported).any(is_unread)
 }
 
 /// Whether something outside the test's body checks it: the framework, or an after-each hook with assertions.

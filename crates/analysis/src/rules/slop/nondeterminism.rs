@@ -119,20 +119,24 @@ impl ValueFlow<'_, '_> {
                 && (context.variables.at(object).is_some()
                     || !matches!(code[object], Node::Name { .. } | Node::Member { .. }))
         });
-        let is_assertion =
-            test_model::meaning(context.resolver, key).is_some() && (is_on_object || self.is_result_unused(call));
+        let meaning = test_model::meaning(context.resolver, key);
+        let is_unused = self.is_result_unused(call);
+        let is_deterministic =
+            code[callee].last_name().is_some_and(|name| DETERMINISTIC_MEMBERS.contains(&name.as_str()));
+        if is_deterministic || (is_unused && matches!(meaning, Some(Meaning::Asserts(..)))) {
+            return;
+        }
+        if part == callee {
+            // A statement such as `date.setHours(0)` changes the value in a way that is not followed.
+            return if is_unused { self.inputs.push(call) } else { self.follow(call) };
+        }
+        if context.stubs().role(call).is_some() {
+            return self.inputs.push(call);
+        }
+        let is_assertion = meaning.is_some() && (is_on_object || is_unused);
         match context.resolver.callee(key) {
-            _ if code[callee].last_name().is_some_and(|name| DETERMINISTIC_MEMBERS.contains(&name.as_str())) => {}
-            _ if matches!(test_model::meaning(context.resolver, key), Some(Meaning::Asserts(..)))
-                && self.is_result_unused(call) => {}
-            // `date.setHours(0)` changes the value in a way that is not followed.
-            _ if part == callee && self.is_result_unused(call) => self.inputs.push(call),
-            _ if part == callee => self.follow(call),
-            _ if context.stubs().role(call).is_some() => self.inputs.push(call),
             Callee::Library(path) if is_assertion && !path.starts_with("java.") => {}
-            Callee::Library(_) | Callee::Convert(_) if !is_on_object && !self.is_result_unused(call) => {
-                self.follow(call)
-            }
+            Callee::Library(_) | Callee::Convert(_) if !is_on_object && !is_unused => self.follow(call),
             Callee::Construct { .. } if self.is_expectation(call) => self.follow(call),
             _ => self.inputs.push(call),
         }
