@@ -35,7 +35,11 @@ function releaseBuild() {
 function manifest() {
   const read = (...path) => JSON.parse(readFileSync(join(EXTENSION, ...path), 'utf8'));
   const [{ packages }] = cargo('metadata', '--no-deps', '--format-version=1');
-  const completed = { ...read('package.json'), version: packages.find(({ name }) => name === 'lacuna').version, files: ['**'] };
+  const completed = {
+    ...read('package.json'),
+    version: packages.find(({ name }) => name === 'lacuna').version,
+    files: ['**'],
+  };
   completed.contributes.configuration.properties['lacuna.rules'].properties = read(
     '..',
     'lacuna.schema.json',
