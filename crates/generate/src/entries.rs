@@ -53,8 +53,12 @@ fn callers(names: Names, callee: FuncKey) -> Vec<FuncKey> {
             _ => false,
         };
         may_call
-            && matches!(resolver.callee(callee.to(node)),
-                Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. } if candidates.contains(&callee))
+            && match resolver.callee(callee.to(node)) {
+                Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. } => {
+                    candidates.contains(&callee)
+                }
+                _ => false,
+            }
     };
     code.node_ids().filter(calls_it).filter_map(|call| Some(callee.to(code.written_around(call)?))).collect()
 }

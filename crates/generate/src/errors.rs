@@ -15,9 +15,9 @@ use super::search::{BEST, Search, Trial};
 
 /// How many words of an error's message name its test.
 const MAX_WORDS: usize = 9;
-/// These say no more than that it is an error.
+/// Names that say only that something is an error, and so are useless in a test's name.
 const NAMELESS: [&str; 4] = ["Error", "New", "Errorf", "Sprintf"];
-/// A name that is cut short does not end in one of these.
+/// Words that a shortened test name must not end in.
 const FILLERS: [&str; 14] = ["a", "an", "the", "is", "be", "to", "of", "for", "in", "on", "with", "when", "and", "or"];
 
 pub fn plan(search: &Search) -> Planned {
@@ -31,8 +31,8 @@ pub fn plan(search: &Search) -> Planned {
     Planned::new(label(search.names.resolver.code(at.file), at.id), trial, expects)
 }
 
-/// Expecting a plain `Error` would pass for the next guard's error too, or for a crash. None if it is another, or its
-/// message is not one fixed text.
+/// Replaces the expectation of a plain `Error` by that of its message, since any other guard or a crash would throw an
+/// `Error` too. Returns `None` for another error type, or if the message is not one fixed string.
 pub fn told_by_message(resolver: &Resolver, failures: &[NodeKey], expects: &Expectation) -> Option<Expectation> {
     let Expectation::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))) = expects else { return None };
     let message = |failure: &NodeKey| {

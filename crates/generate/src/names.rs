@@ -151,9 +151,10 @@ impl Names<'_> {
             Export::Whole(_) => Some(sym("default")),
             _ => None,
         });
-        let is_it = |found: Symbol| {
-            found == symbol
-                || matches!(symbol, Symbol::Function(function) if self.resolver.symbol_ty(found) == Ty::Function(function))
+        let is_it = |found: Symbol| match symbol {
+            _ if found == symbol => true,
+            Symbol::Function(function) => self.resolver.symbol_ty(found) == Ty::Function(function),
+            _ => false,
         };
         // Try the declaration's own name first. It reads best, and `module.exports = { name }` lists no export.
         std::iter::once(own_name).chain(offered).find(|&name| {

@@ -16,10 +16,10 @@ pub struct Entry {
     pub topic: String,
     pub label: String,
     pub call: Term,
-    /// What stands for the call's column, if it has one.
+    /// The value and type of the call's column, if it has one.
     pub cell: Option<(Term, PlanType)>,
     pub expects: Expectation,
-    /// Why it is a draft.
+    /// The reason why the row is a draft, if it is one.
     pub doubt: Option<String>,
 }
 
@@ -58,7 +58,7 @@ impl PlanSet {
         self.plans.iter().flat_map(|pending| &pending.origins).any(|origin| origin.symbol == symbol)
     }
 
-    /// Adds a row to the plan with the same call, or starts one. No call is made twice: a finished row replaces a draft.
+    /// Adds a row to the plan with the same call, or starts a plan. A finished row replaces a draft of the same call.
     pub fn add(&mut self, origin: &TestSite, entry: Entry) {
         let filled = entry.filled();
         let Entry { subject, topic, label, call, cell, expects, doubt } = entry;

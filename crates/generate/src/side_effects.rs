@@ -1,7 +1,7 @@
 //! Finds out whether a function may change the world outside its process.
 //!
-//! The sandbox protects Lacuna's own runs, but a test that is written runs on the user's machine with the next `npm test`.
-//! The planner has followed every step of a finished test. Where it lost track, the test is only safe if no branch of
+//! The sandbox protects Lacuna's own runs, but a generated test runs on the user's machine with the next `npm test`.
+//! The planner has followed every step of a finished test. Where it lost track, the test is safe only if no branch of
 //! the function, and nothing that the function calls, has such an effect.
 
 use lacuna_ir::{FuncKey, LeftOut, NodeKey, Sym, TestSite};

@@ -299,7 +299,9 @@ impl PathExecutor<'_> {
             let deferred = executor.frame.deferred.take();
             for call in deferred.into_iter().rev().filter(|_| matches!(result, Ok(_) | Err(Exit::Throw(_)))) {
                 // A deferred function literal may change the named results after they are set.
-                if matches!(executor.node(call), Node::Call { callee, .. } if matches!(executor.node(call.to(*callee)), Node::Function(_))) {
+                if let Node::Call { callee, .. } = executor.node(call)
+                    && let Node::Function(_) = executor.node(call.to(*callee))
+                {
                     executor.may_fail(call);
                 }
                 executor.evaluate(call)?;

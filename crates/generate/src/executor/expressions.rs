@@ -204,7 +204,9 @@ impl PathExecutor<'_> {
                 let found = self.look_up(holder, index);
                 self.found_or_zero(node, found)
             }
-            (Data::Null, _) if matches!(self.node(node), Node::Index { object, .. } if matches!(self.resolver.ty(node.to(*object)), Ty::Map(..))) =>
+            (Data::Null, _)
+                if let Node::Index { object, .. } = self.node(node)
+                    && let Ty::Map(..) = self.resolver.ty(node.to(*object)) =>
             {
                 self.note_branch_input(holder, Vec::new());
                 self.found_or_zero(node, Some(None))
@@ -289,7 +291,10 @@ impl PathExecutor<'_> {
             if is_spread {
                 self.note_branch_input(&value, Vec::new());
             }
-            let is_getter = matches!(value.data, Data::Closure(function, _) if self.resolver[function].kind == FunctionKind::Getter);
+            let is_getter = match value.data {
+                Data::Closure(function, _) => self.resolver[function].kind == FunctionKind::Getter,
+                _ => false,
+            };
             match name.filter(|_| !is_getter) {
                 Some(name) => object.set(name, value.clone()),
                 None if is_spread && value.data.is_absent() => {}

@@ -40,7 +40,9 @@ impl PathExecutor<'_> {
             return Some((this, name));
         }
         let is_plain = matches!(this.data.family(), Some(Family::Text | Family::Scalar | Family::List | Family::Map));
-        let is_free = matches!(self.resolver.symbol(node), Some(Symbol::Library(path)) if self.operation_of(path).is_some())
+        let is_library_function =
+            matches!(self.resolver.symbol(node), Some(Symbol::Library(path)) if self.operation_of(path).is_some());
+        let is_free = is_library_function
             || (self.resolver.semantics(node.file).builtin)(&name).is_some()
             || self.resolver.import_of(node.file, name).is_some();
         (is_plain && !is_free).then_some((this, name))

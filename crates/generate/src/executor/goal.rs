@@ -110,7 +110,7 @@ impl Execution {
 }
 
 impl PathExecutor<'_> {
-    /// Notes that an expression was evaluated, or a label chosen.
+    /// Records that an expression was evaluated, or that a switch label was chosen.
     pub(super) fn note_reached(&mut self, node: NodeKey) {
         let Goal { function, at, is_failure, .. } = self.goal;
         if !self.in_subject || node.file != at.file || node.id > at.id {

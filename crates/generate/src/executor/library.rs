@@ -76,7 +76,8 @@ impl PathExecutor<'_> {
         match self.operation_of(path) {
             Some((_, Operation::Error)) => {
                 let operands = self.as_message(true, |this| this.arguments(node, args))?;
-                let wraps = matches!(operands.first(), Some(Value { data: Data::Text(format), .. }) if format.matches("%w").count() == 1);
+                let format = operands.first().and_then(|first| first.data.text());
+                let wraps = format.is_some_and(|format| format.matches("%w").count() == 1);
                 let mut errors = operands.iter().filter_map(|operand| match operand.data {
                     Data::Error { sentinel, .. } => Some(sentinel),
                     _ => None,

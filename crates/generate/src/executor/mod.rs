@@ -353,7 +353,7 @@ impl<'a> PathExecutor<'a> {
         }
     }
 
-    /// Builds an input, or makes the call under test.
+    /// Executes a recipe, which builds an input or, with `is_subject`, makes the call under test.
     fn execute_recipe(&mut self, recipe: &Recipe, is_subject: bool) -> Flow {
         let all = |this: &mut Self, parts: &[Recipe]| -> Flow<Vec<Value>> {
             parts.iter().map(|part| this.execute_recipe(part, false)).collect()

@@ -90,7 +90,10 @@ impl PathExecutor<'_> {
             };
             executor.bind(own, args)?;
             let code = executor.resolver.code(own.file);
-            let chains = |node: NodeId| matches!(code[node], Node::Call { callee, .. } if matches!(code[callee], Node::This | Node::Super));
+            let chains = |node: NodeId| match code[node] {
+                Node::Call { callee, .. } => matches!(code[callee], Node::This | Node::Super),
+                _ => false,
+            };
             if !code.statements(own.id).iter().copied().any(chains) {
                 executor.construct_base(ty, None, this, Vec::new())?;
                 executor.initialize(ty, this)?;

@@ -227,7 +227,10 @@ impl PathExecutor<'_> {
             let key =
                 if is_counted { Some(Data::Int(position as i128).computed()) } else { keys.get(position).cloned() };
             self.frame.subjects.borrow_mut().insert(over, (key.unwrap_or_default(), item));
-            let is_of_last_round = |var: VarKey| matches!(self.resolver[var].origin, Origin::Element(of) | Origin::Key(of) if var.to(of) == over);
+            let is_of_last_round = |var: VarKey| match self.resolver[var].origin {
+                Origin::Element(of) | Origin::Key(of) => var.to(of) == over,
+                _ => false,
+            };
             self.frame.vars.borrow_mut().retain(|&var, _| !is_of_last_round(var));
             if !self.round(body)? {
                 break;

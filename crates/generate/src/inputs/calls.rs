@@ -209,7 +209,7 @@ impl InputBuilder<'_> {
         } else {
             let type_args = match extended {
                 None if declared.receiver.is_some() => Vec::new(),
-                // A singleton of a generic type shows no type arguments.
+                // Type arguments cannot be inferred from a singleton receiver.
                 Some(_) if matches!(*receiver, Term::Constant(_)) => self.names.all_spelled(type_args)?,
                 Some(_) if matches!((&*receiver, owner), (Term::Column(_), Ty::Instance(..))) => {
                     self.names.all_spelled(type_args)?

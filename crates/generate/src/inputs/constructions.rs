@@ -188,7 +188,10 @@ impl InputBuilder<'_> {
             TypeKind::Class | TypeKind::Record if !modifiers.contains(Modifiers::ABSTRACT) => {
                 let mut own = self.constructor_calls(ty, declared);
                 let built = self.builder_of(declared).map(|start| Construction::Built(ty.clone(), start));
-                let is_public = |construction: &Construction| matches!(construction, Construction::New(_, Some(it)) if self.resolver[*it].visibility == Visibility::Public);
+                let is_public = |construction: &Construction| match construction {
+                    Construction::New(_, Some(it)) => self.resolver[*it].visibility == Visibility::Public,
+                    _ => false,
+                };
                 let at = if own.iter().any(is_public) { own.len() } else { 0 };
                 own.splice(at..at, built);
                 constructions.extend(own.into_iter().chain(factories));

@@ -275,7 +275,7 @@ impl Call {
     /// caller's name for the input.
     pub fn topic(&self, resolver: &Resolver, entry: &Signature, function: FuncKey, input: &Input) -> String {
         if entry.function == function || self.column_name.is_empty() {
-            // A name of a letter or two says less than a field's or a type's.
+            // A parameter name of one or two letters says less than the name of its field or its type.
             let name = input.name(resolver, function);
             match (name.split_once('.'), input.ty.declaration().map(|ty| resolver[ty].name)) {
                 (Some((holder, field)), _) if holder.len() <= 2 => field.to_owned(),

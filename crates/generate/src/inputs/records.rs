@@ -66,7 +66,7 @@ impl InputBuilder<'_> {
             for (name, modifiers, member) in data.chain(methods).collect::<Vec<_>>() {
                 let Some(member) = member.filter(|_| !names.contains(&name)) else { continue };
                 match name.as_str() {
-                    // A blank field cannot be set, and an index signature asks for no entry.
+                    // A blank field cannot be set, and an index signature needs no entry.
                     "" | "_" | "[]" if is_struct || name == "[]" => continue,
                     "" | "()" | "constructor" | "[computed]" if !is_struct => return Err(self.cannot_make(ty)),
                     _ => {}

@@ -292,7 +292,8 @@ impl<'a> ShapeReader<'a> {
             }
         }
         let is_pointer = matches!(ty, Ty::Pointer(_));
-        let needs_parts = matches!(&shape.form, Form::Object(fields) if !is_pointer && fields.iter().any(|field| !field.1.is_optional || field.1.doubt.is_some()));
+        let needs_value = |(_, field): &(Sym, Shape)| !field.is_optional || field.doubt.is_some();
+        let needs_parts = !is_pointer && matches!(&shape.form, Form::Object(fields) if fields.iter().any(needs_value));
         let takes_nothing = shape.takes(0.0) && (!is_pointer || shape.bounds.is_empty());
         shape.is_optional |= !is_demanding && !needs_parts && takes_nothing;
         shape
@@ -304,8 +305,10 @@ impl<'a> ShapeReader<'a> {
         let code = self.resolver.code(method.file);
         let (&[only], []) = (code.statements(method.id), &code[method.id].params[..]) else { return false };
         let Node::Return(Some(call)) = code[only] else { return false };
-        matches!(&code[call], Node::Call { callee, args } if code[*callee].last_name().is_some_and(|name| name == "Struct")
-            && matches!(args[..], [own] if matches!(code[own], Node::Name { binding: Some(Binding::Var(var)), .. } if Some(var) == code[method.id].receiver)))
+        let Node::Call { callee, args } = &code[call] else { return false };
+        let [argument] = args[..] else { return false };
+        let Node::Name { binding: Some(Binding::Var(var)), .. } = code[argument] else { return false };
+        code[*callee].last_name().is_some_and(|name| name == "Struct") && Some(var) == code[method.id].receiver
     }
 }
 

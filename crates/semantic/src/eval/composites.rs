@@ -108,8 +108,8 @@ impl Evaluator<'_> {
     /// Whether an array may be longer than its literal, as `[5]int{1, 2}` is.
     fn is_padded(&self, node: NodeKey, items: &[NodeId]) -> bool {
         let Node::Composite { ty: Some(ty), .. } = self.resolver[node] else { return false };
-        matches!(&self.resolver[node.to(ty)], Node::Type(written)
-            if matches!(**written, TypeRef::Array { length, .. } if length != "..." && length.parse() != Ok(items.len())))
+        let Node::Type(written) = &self.resolver[node.to(ty)] else { return false };
+        matches!(**written, TypeRef::Array { length, .. } if length != "..." && length.parse() != Ok(items.len()))
     }
 
     /// The part of a value that one step of a pattern takes.

@@ -42,7 +42,7 @@ impl Evaluator<'_> {
                         BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce => {
                             self.short_circuit(statement.file, op, old, || assigned.clone())
                         }
-                        _ => self.binary(statement, op, [target, value], [old, assigned], env),
+                        _ => self.binary(statement, op, [old, assigned], env),
                     };
                 }
                 self.forget(statement.to(value), env);
@@ -185,7 +185,10 @@ impl Evaluator<'_> {
         let Some(Symbol::Var(var)) = self.resolver.symbol(place) else { return None };
         let is_field =
             self.resolver[var].parent.as_type().is_some() && !self.resolver[var].modifiers.contains(Modifiers::STATIC);
-        let is_of_another = matches!(self.resolver[place], Node::Member { object, .. } if self.resolver[place.to(object)] != Node::This);
+        let is_of_another = match self.resolver[place] {
+            Node::Member { object, .. } => self.resolver[place.to(object)] != Node::This,
+            _ => false,
+        };
         (!is_field || !(is_of_another || self.is_instance_state(var, place))).then_some(var)
     }
 

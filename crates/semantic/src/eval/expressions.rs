@@ -43,7 +43,7 @@ impl Evaluator<'_> {
             Node::Binary { op: op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce), left, right } => {
                 self.short_circuit(node.file, *op, of(left), || of(right))
             }
-            Node::Binary { op, left, right } => self.binary(node, *op, [*left, *right], [of(left), of(right)], env),
+            Node::Binary { op, left, right } => self.binary(node, *op, [of(left), of(right)], env),
             Node::Cast { value, .. } if self.resolver.semantics(node.file).typing.erased => of(value),
             Node::Cast { value, .. } => self.converted(of(value), &self.resolver.ty(node), node.file),
             Node::Is { value, class } => {

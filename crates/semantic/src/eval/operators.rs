@@ -1,6 +1,6 @@
 //! Applies operators to values that may be known only in part. The arithmetic itself is in [`super::scalar`].
 
-use lacuna_ir::{BinaryOp, FileId, NodeId, NodeKey, UnaryOp};
+use lacuna_ir::{BinaryOp, FileId, Mark, NodeKey, UnaryOp};
 use lacuna_language::rules::Truthiness;
 
 use super::scalar::{Arithmetic, Scalar, wrapped};
@@ -42,17 +42,10 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a binary operator that needs both operands. `node` has the type of the result.
-    pub(super) fn binary(
-        &self,
-        node: NodeKey,
-        op: BinaryOp,
-        operands: [NodeId; 2],
-        [left, right]: [Value; 2],
-        env: &Env,
-    ) -> Value {
+    pub(super) fn binary(&self, node: NodeKey, op: BinaryOp, [left, right]: [Value; 2], env: &Env) -> Value {
         let is_text = |value: &Value| matches!(value.plain(), Value::Text(_) | Value::TextOfLength(_));
         let result = if op.is_equality() {
-            self.are_equal(node, operands, &left, &right).map(|equal| Value::Bool(equal == (op == BinaryOp::Equal)))
+            self.are_equal(node, &left, &right).map(|equal| Value::Bool(equal == (op == BinaryOp::Equal)))
         } else if op.is_ordering() {
             left.scalar().zip(right.scalar()).and_then(|(left, right)| left.is_ordered(op, &right)).map(Value::Bool)
         } else if op == BinaryOp::Add && (is_text(&left) || is_text(&right)) {
@@ -63,8 +56,8 @@ impl Evaluator<'_> {
         result.unwrap_or_else(|| Value::pending([&left, &right]))
     }
 
-    fn are_equal(&self, node: NodeKey, operands: [NodeId; 2], left: &Value, right: &Value) -> Option<bool> {
-        // A pointer that was just taken is not nil, whatever it points at.
+    fn are_equal(&self, node: NodeKey, left: &Value, right: &Value) -> Option<bool> {
+        // The result of `&x` is never nil, even if `x` is.
         let is_pointer = |value: &Value| matches!(value, Value::Typed(Ty::Pointer(_), target) if !target.is_unknown());
         if (is_pointer(left) && *right == Value::Null) || (is_pointer(right) && *left == Value::Null) {
             return Some(false);
@@ -72,10 +65,8 @@ impl Evaluator<'_> {
         if !(left.is_absent() && right.is_absent()) || left.plain() == right.plain() {
             return left.equals(right);
         }
-        // Null beside undefined: only the spelling tells whether the comparison is strict.
-        let [before, after] = operands.map(|operand| self.resolver.program.spans(node.file)[operand]);
-        let between = self.resolver.program.source(node.file).text.get(before.end as usize..after.start as usize)?;
-        Some(!between.contains("===") && !between.contains("!=="))
+        // Null and undefined are equal unless the comparison is strict.
+        Some(!self.resolver.has_mark(node, Mark::StrictEquality))
     }
 
     fn arithmetic(&self, node: NodeKey, op: BinaryOp, left: &Value, right: &Value, env: &Env) -> Option<Scalar> {

@@ -3,6 +3,7 @@
 use lacuna_ir::{FunctionKind, Jump, Literal, Node, NodeId, NodeKey, PrimitiveKind};
 
 use super::{Env, Evaluator, Value};
+use crate::resolve::Ty;
 
 /// How a statement ends.
 pub(super) enum Flow {
@@ -121,8 +122,10 @@ impl Evaluator<'_> {
             Node::Block(statements) => statements.last().is_some_and(|&last| self.rejects(statement.to(last))),
             Node::Throw(_) => true,
             Node::Return(Some(value)) if let Node::Tuple(results) = &code[*value] => {
-                let last = self.resolver.result(statement.to(code.owner(statement.id)));
-                matches!(last, crate::resolve::Ty::Tuple(types) if types.last().and_then(|ty| ty.kind()) == Some(PrimitiveKind::Error))
+                let Ty::Tuple(types) = self.resolver.result(statement.to(code.owner(statement.id))) else {
+                    return false;
+                };
+                types.last().and_then(Ty::kind) == Some(PrimitiveKind::Error)
                     && results.last().is_some_and(|&error| code[error] != Node::Literal(Literal::Null))
             }
             _ => false,

@@ -222,7 +222,7 @@ impl Evaluator<'_> {
             (Ty::Pointer(own), Ty::Pointer(ty)) if own.declaration().is_some() => {
                 Some(own.declaration() == ty.declaration())
             }
-            // The width of a boxed number is not kept.
+            // Values do not record the width of a boxed number.
             (Ty::Primitive(own), Ty::Primitive(ty)) if semantics.overriding => {
                 let family = std::mem::discriminant;
                 let has_width = matches!(own.kind, PrimitiveKind::Int { .. } | PrimitiveKind::Float { .. });
