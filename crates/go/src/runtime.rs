@@ -81,7 +81,6 @@ pub static RUNTIME: Runtime = Runtime {
         &["Public", "Sign"],
     ],
     initializers: &["init"],
-    zero_values: true,
     inspects_interface_values: true,
     instantiates_class_values: false,
     // Embedding gives a library no way to call the outer type.

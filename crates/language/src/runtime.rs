@@ -16,8 +16,6 @@ pub struct Runtime {
     pub protocols: &'static [&'static [&'static str]],
     /// Top-level functions that run when their package loads.
     pub initializers: &'static [&'static str],
-    /// A declared variable holds a value of its type before anything is assigned to it.
-    pub zero_values: bool,
     /// A value that is passed or returned as a library's interface may have any of its methods called by the library.
     pub inspects_interface_values: bool,
     /// Code that is passed a class, such as `A.class`, can create instances of it.

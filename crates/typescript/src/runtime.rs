@@ -35,7 +35,6 @@ pub static RUNTIME: Runtime = Runtime {
         &["ngAfterViewInit"],
     ],
     initializers: &[],
-    zero_values: false,
     inspects_interface_values: false,
     instantiates_class_values: true,
     passive_bases: |name| {

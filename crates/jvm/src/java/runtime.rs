@@ -22,7 +22,6 @@ pub static RUNTIME: Runtime = Runtime {
         &["writeReplace"],
     ],
     initializers: &[],
-    zero_values: false,
     inspects_interface_values: false,
     instantiates_class_values: true,
     passive_bases: |name| {

@@ -98,7 +98,7 @@ fn resolve_aliases(context: &Context, node: NodeKey) -> NodeKey {
         _ => None,
     };
     let is_copied =
-        |node| resolver.program.language(context.file).runtime.zero_values && resolver.ty(node).kind().is_none();
+        |node| resolver.semantics(context.file).objects.copies_structs && resolver.ty(node).kind().is_none();
     let steps = std::iter::successors(Some(node), |&name| {
         local_value(name).filter(|&value| local_value(value).is_some() && !is_copied(value))
     });

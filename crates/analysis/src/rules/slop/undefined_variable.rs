@@ -67,10 +67,11 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
             Node::Unary { op: UnaryOp::TypeOf, operand } => code[operand].last_name() == Some(name),
             _ => false,
         });
+        let signs = &test_model::testing(resolver, context.file).undeclared_globals;
         let before = &resolver.program.source(context.file).text[..context.spans[node].start as usize];
-        let is_waived = before.lines().rev().take(2).any(|line| line.contains("@ts-") || line.contains("no-undef"));
+        let is_waived = before.lines().rev().take(2).any(|line| contains_any(line, signs.suppressions));
         let test = context.test_around(node).map(|test| context.text(context.spans[test.body].whole));
-        let is_expected = test.is_some_and(|text| text.contains("ReferenceError") || text.contains("is not defined"));
+        let is_expected = test.is_some_and(|text| contains_any(text, signs.expected_errors));
         // A capitalized name is usually a global from a typings package, unless the workspace exports that name.
         let is_foreign = name.starts_with(char::is_uppercase) && !is_exported(context, name);
         return is_probed || is_waived || is_expected || is_foreign;
@@ -103,6 +104,10 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
                 .is_none_or(|local| !code.nodes.iter().any(|other| other.last_name() == Some(local)))
     };
     is_label || (is_qualifier && code.imports.iter().any(is_misnamed))
+}
+
+fn contains_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
 }
 
 fn is_exported(context: &Context, name: Sym) -> bool {
@@ -148,18 +153,19 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
         let is_member_of_global = |node: &Node| {
             let Node::Member { object, name: member } = *node else { return false };
             let mut holders = code.descendants(object).filter_map(|inner| code[inner].last_name());
-            member == name
-                && holders.any(|holder| ["global", "globalThis", "window", "self"].contains(&holder.as_str()))
+            member == name && holders.any(|holder| testing.undeclared_globals.global_objects.contains(&holder.as_str()))
         };
         let is_declared_so = |line: &str| {
             let mut words = line.split_inclusive(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
             hides(line) && words.any(|word| word.strip_prefix(name.as_str()).is_some_and(ends_name_without_call))
         };
+        let is_in_block =
+            |start: &&str| source.text.split_once(start).is_some_and(|(_, block)| block.contains(name.as_str()));
         source.text.contains(name.as_str())
             && ((is_script && code.globals.iter().any(|global| global.0 == name))
                 || code.nodes.iter().any(is_member_of_global)
                 || source.text.lines().any(is_declared_so)
-                || source.text.split_once("declare global").is_some_and(|(_, block)| block.contains(name.as_str())))
+                || testing.undeclared_globals.declaration_blocks.iter().any(is_in_block))
     };
     // A typo is made once. A name that other files also use without declaring it is a library's global.
     let uses_it_too = |file: FileId| {
