@@ -1,4 +1,4 @@
-; Where tests and imports are inserted. The captures are described in src/lang/render/landmarks.rs.
+; Where tests and imports are inserted. The captures are described in crates/language/src/render/landmarks.rs.
 
 (package_declaration) @package
 

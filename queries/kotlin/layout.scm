@@ -1,4 +1,4 @@
-; Where imports are inserted. The captures are described in src/lang/render/landmarks.rs.
+; Where imports are inserted. The captures are described in crates/language/src/render/landmarks.rs.
 
 (package_header (identifier) @package)
 

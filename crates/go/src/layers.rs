@@ -10,7 +10,8 @@ const SIGNS: &[Signs] = &[
         layer: Layer::Controller,
         annotations: "",
         supertypes: "",
-        libraries: "net/http.ResponseWriter github.com/gin-gonic/gin.Context github.com/labstack/echo github.com/gofiber/fiber",
+        libraries: "net/http.ResponseWriter github.com/gin-gonic/gin.Context github.com/labstack/echo \
+                    github.com/gofiber/fiber",
     },
     Signs {
         layer: Layer::Repository,

@@ -32,7 +32,7 @@ mod validation;
 mod web;
 
 use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
-use lacuna_language::{Language, Running, Writing};
+use lacuna_language::{Language, ToolchainSupport, WriterSupport};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());
 
@@ -61,8 +61,8 @@ pub static GO: Language = Language {
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     library: &library::LIBRARY,
-    writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
-    toolchain: Some(Running {
+    writer: Some(WriterSupport { tests: &render::Writer, fixes: &fixes::FixWriter }),
+    toolchain: Some(ToolchainSupport {
         tooling: &toolchain::TOOLING,
         sandbox_needs: sandbox::needs,
         probing: &probing::PROBING,

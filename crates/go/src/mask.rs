@@ -60,7 +60,8 @@ fn after_type(source: &Tokens, mut index: usize) -> Option<usize> {
 /// Ends the last spec of a group such as `const ( a = 1 )`, where the grammar requires a line end or a semicolon.
 fn end_last_spec(source: &Tokens, opener: usize, masked: &mut [u8]) -> Option<()> {
     let closer = source.after_group(opener)? - 1;
-    let (last, end) = (source.all[closer - 1], source.all[closer].start);
+    let last = source.all[closer - 1];
+    let end = source.all[closer].start;
     let gap = &source.text[last.end()..end];
     if matches!(last.text, "(" | ";") || gap.contains('\n') {
         return None;

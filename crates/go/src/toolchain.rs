@@ -7,7 +7,7 @@ use itertools::Itertools;
 use lacuna_ir::{SourceFile, TestId, TestResult, Verdict};
 use lacuna_language::Layout;
 use lacuna_language::toolchain::{
-    Command, OTHER_PLATFORM, OfflineWork, Results, Run, Site, Toolchain, Tooling, argument, words,
+    BuildSite, Command, OTHER_PLATFORM, OfflineWork, Results, Run, Toolchain, Tooling, argument, words,
 };
 use serde::Deserialize;
 
@@ -47,7 +47,7 @@ fn task_of(_: &Layout, _: &Path, file: &SourceFile) -> Option<String> {
     }
 }
 
-fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
+fn open(site: &BuildSite) -> Result<Box<dyn Toolchain>, String> {
     site.modules[0].build_tool.ok_or("there is no go.mod")?;
     let mut start = site.start(|| words("go test"));
     if let Some(tags) = site.task {
@@ -137,7 +137,8 @@ impl Toolchain for Go {
     /// Parses the `-json` events. A subtest's events count towards its top-level test.
     fn read_results(&self, text: &str) -> Option<Results> {
         let mut tests: BTreeMap<(String, String), TestResult> = BTreeMap::new();
-        let (mut printed, mut errors) = (String::new(), Vec::new());
+        let mut printed = String::new();
+        let mut errors = Vec::new();
         for line in text.lines() {
             let Ok(Event { action, package, test, elapsed, output }) = serde_json::from_str(line) else {
                 printed.extend([line, "\n"]);

@@ -43,8 +43,8 @@ use crate::syntax::{CommentSyntax, Grammar, Mask, Tree};
 
 /// Everything that Lacuna knows about one language.
 ///
-/// The front end and the semantics are required, and are enough for findings. The [`Writing`] part adds generated tests
-/// and quick fixes, and the [`Running`] part adds the commands that build and run tests.
+/// The front end and the semantics are required, and are enough for findings. [`WriterSupport`] adds generated tests
+/// and quick fixes, and [`ToolchainSupport`] adds the commands that build and run tests.
 pub struct Language {
     /// The name that messages use, such as `Kotlin`.
     pub name: &'static str,
@@ -89,13 +89,13 @@ pub struct Language {
 
     /// Writes tests and quick fixes. Without a writer, `generate` declines with [`Unsupported::Writer`], and the only
     /// quick fix is the ignore comment.
-    pub writer: Option<Writing>,
+    pub writer: Option<WriterSupport>,
     /// Builds and runs tests. Without a toolchain, every run declines with [`Unsupported::Toolchain`].
-    pub toolchain: Option<Running>,
+    pub toolchain: Option<ToolchainSupport>,
 }
 
 /// The optional part of a [`Language`] that writes source code.
-pub struct Writing {
+pub struct WriterSupport {
     /// Places and renders planned tests.
     pub tests: &'static dyn writer::TestWriter,
     /// Renders quick fixes.
@@ -103,7 +103,7 @@ pub struct Writing {
 }
 
 /// The optional part of a [`Language`] that runs the project's tools.
-pub struct Running {
+pub struct ToolchainSupport {
     /// Finds the build that a file belongs to, and that build's commands.
     pub tooling: &'static toolchain::Tooling,
     /// Lists the installations, caches and variables that the tools need inside the sandbox.
@@ -151,7 +151,7 @@ impl Language {
         self.writer.as_ref().map(|writer| writer.tests).ok_or(Unsupported::Writer(self.name))
     }
 
-    pub fn running(&self) -> Result<&Running, Unsupported> {
+    pub fn toolchain_support(&self) -> Result<&ToolchainSupport, Unsupported> {
         self.toolchain.as_ref().ok_or(Unsupported::Toolchain(self.name))
     }
 

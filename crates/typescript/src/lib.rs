@@ -31,7 +31,7 @@ mod validation;
 mod web;
 
 use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
-use lacuna_language::{Language, Running, Writing};
+use lacuna_language::{Language, ToolchainSupport, WriterSupport};
 
 static PLAIN: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
 static WITH_JSX: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into());
@@ -70,8 +70,8 @@ pub static TYPESCRIPT: Language = Language {
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     library: &library::LIBRARY,
-    writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
-    toolchain: Some(Running {
+    writer: Some(WriterSupport { tests: &render::Writer, fixes: &fixes::FixWriter }),
+    toolchain: Some(ToolchainSupport {
         tooling: &toolchain::TOOLING,
         sandbox_needs: sandbox::needs,
         probing: &probing::PROBING,

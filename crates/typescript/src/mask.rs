@@ -109,7 +109,9 @@ fn tag_type_arguments(text: &str) -> impl Iterator<Item = Patch> {
 
 /// Puts a semicolon before each line that starts `<T>(`, if the code before it ends a type.
 fn signature_separators(text: &str) -> Vec<Patch> {
-    let (mut patches, mut offset, mut previous) = (Vec::new(), 0, "");
+    let mut patches = Vec::new();
+    let mut offset = 0;
+    let mut previous = "";
     for line in text.split_inclusive('\n') {
         let code = line.trim_start_matches([' ', '\t']);
         let start = offset + line.len() - code.len();
@@ -137,7 +139,8 @@ fn ends_type(line: &str) -> bool {
 /// The distance from the first byte to its matching bracket, in either direction. The `>` of `=>` is not a bracket.
 fn bracket_distance(bytes: impl Iterator<Item = u8>, first: u8, matching: u8) -> Option<usize> {
     let mut bytes = bytes.take(MAX_TYPE_BYTES).enumerate().peekable();
-    let (mut depth, mut last) = (0, 0);
+    let mut depth = 0;
+    let mut last = 0;
     while let Some((distance, byte)) = bytes.next() {
         let before = if first == b'<' { last } else { bytes.peek().map_or(0, |&(_, byte)| byte) };
         last = byte;

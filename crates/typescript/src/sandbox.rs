@@ -15,7 +15,7 @@ pub fn needs(host: &Host) -> SandboxNeeds {
     needs.readable.extend([corepack, yarn]);
     needs.readable.extend((host.variable)("PNPM_HOME").map(PathBuf::from));
 
-    needs.set("NODE_OPTIONS", host.harmless_options("NODE_OPTIONS"));
+    needs.set("NODE_OPTIONS", host.options_without_credentials("NODE_OPTIONS"));
     needs.set("COREPACK_ENABLE_NETWORK", "0");
     needs.set("npm_config_offline", "true");
     needs.set("npm_config_update_notifier", "false");

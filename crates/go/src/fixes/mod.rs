@@ -20,7 +20,8 @@ impl FixSyntax for FixWriter {
             patch.remove_item(code.arguments(code.parent(marker)?), marker)?;
             return Some("Remove `Focus`".into());
         };
-        let (focused, end) = (code[callee].last_name()?, patch.spans[callee].end);
+        let focused = code[callee].last_name()?;
+        let end = patch.spans[callee].end;
         let plain = focused.strip_prefix('F')?;
         patch.replace(Span { start: end - focused.len() as u32, end }, plain);
         Some(format!("Change `{focused}` to `{plain}`"))

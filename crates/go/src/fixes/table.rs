@@ -18,7 +18,9 @@ use lacuna_language::fixes::{CellKind, Column, Patch, Slot, Table};
 use lacuna_language::render::Names;
 
 pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
-    let (code, spans, function) = (patch.code, patch.spans, &patch.code[table.function]);
+    let code = patch.code;
+    let spans = patch.spans;
+    let function = &patch.code[table.function];
     let row = patch.fresh_name("tt", table.function);
     let mut taken = Names::of(["name", "type", "range", "default", "func", "map", "var", "package", "interface"]);
     let mut field = |column: &Column| match column.name.as_str() {
@@ -30,7 +32,8 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
     let fields = table.columns.iter().map(&mut field).collect_vec();
     let values = fields.iter().map(|field| format!("{row}.{field}")).collect_vec();
 
-    let (mut changes, mut kept) = (table.without_row_comments(patch), Vec::new());
+    let mut changes = table.without_row_comments(patch);
+    let mut kept = Vec::new();
     for (index, column) in table.columns.iter().enumerate() {
         if let Some(rebuilt) = rebuilt_message(patch, table, column, &values) {
             changes.extend(rebuilt);
@@ -58,7 +61,8 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
         }
         // A method of a suite is not folded, because the suite's set-up does not run for subtests.
         (None, &[handle]) if function.receiver.is_none() && !code[handle].name.is_empty() => {
-            let (name, head) = (code[handle].name, patch.file.slice(spans[handle].whole));
+            let name = code[handle].name;
+            let head = patch.file.slice(spans[handle].whole);
             format!("{name}.Run({row}.name, func({head}) {})", patch.moved(spans[function.body?], &inner, changes))
         }
         _ => return None,
@@ -133,7 +137,9 @@ fn rebuilt_message(patch: &Patch, table: &Table, message: &Column, values: &[Str
         |column: &&Column| column.kind != CellKind::Char && format_call(patch, column, column.holes[0]).is_none();
     let sources = table.columns.iter().zip(values).filter(|(column, _)| is_plain(column));
     let mut rests: Vec<&str> = message.cells.iter().map(|cell| unquoted(cell)).collect::<Option<_>>()?;
-    let (mut format, mut changes, mut last) = (String::new(), Vec::new(), hole);
+    let mut format = String::new();
+    let mut changes = Vec::new();
+    let mut last = hole;
     while rests.iter().any(|rest| !rest.is_empty()) {
         let after = |column: &Column| -> Option<Vec<&str>> {
             rests.iter().zip(&column.cells).map(|(&rest, cell)| rest.strip_prefix(unquoted(cell)?)).collect()

@@ -5,7 +5,7 @@ use lacuna_ir::text::Span;
 use lacuna_ir::{Binding, Node, NodeId, UnaryOp, sym};
 use lacuna_language::syntax::Syntax;
 
-use super::{Lowering, listed, parts, without_parentheses};
+use super::{Lowerer, listed, parsed_children, without_parentheses};
 
 pub enum Form<'t> {
     Name,
@@ -21,11 +21,13 @@ impl<'t> Form<'t> {
             "identifier" | "type_identifier" | "package_identifier" | "nil" | "true" | "false" | "iota" => Form::Name,
             "selector_expression" => Form::Selector(field("operand")?, field("field")?),
             "qualified_type" => Form::Selector(field("package")?, field("name")?),
-            "pointer_type" => Form::Star(parts(syntax).next()?),
+            "pointer_type" => Form::Star(parsed_children(syntax).next()?),
             "unary_expression" if field("operator")?.kind() == "*" => Form::Star(field("operand")?),
             "index_expression" => Form::Subscript(field("operand")?, vec![field("index")?]),
             "generic_type" => Form::Subscript(field("type")?, listed(syntax, "type_arguments")),
-            "type_instantiation_expression" => Form::Subscript(field("type")?, parts(syntax).skip(1).collect()),
+            "type_instantiation_expression" => {
+                Form::Subscript(field("type")?, parsed_children(syntax).skip(1).collect())
+            }
             _ => return None,
         })
     }
@@ -38,7 +40,7 @@ enum Reading {
     Unknown,
 }
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     pub(super) fn form_as_value(&mut self, form: Form<'t>, syntax: Syntax<'t>) -> NodeId {
         let node = match form {
             Form::Name => return self.name(syntax),
@@ -68,7 +70,8 @@ impl<'t> Lowering<'t> {
         let Some(function) = syntax.field("function") else { return self.missing(syntax) };
         let args = listed(syntax, "arguments");
         let Some(brackets) = syntax.field("type_arguments") else { return self.apply(function, &args, syntax.span()) };
-        let callee = self.subscript(function, parts(brackets).collect(), function.span().cover(brackets.span()));
+        let callee =
+            self.subscript(function, parsed_children(brackets).collect(), function.span().cover(brackets.span()));
         let args = self.expressions(&args).into();
         self.add(Node::Call { callee, args }, syntax)
     }
@@ -83,7 +86,7 @@ impl<'t> Lowering<'t> {
     /// Lowers `function(args)`, which is a call, a conversion or a panic.
     fn apply(&mut self, function: Syntax<'t>, args: &[Syntax<'t>], span: Span) -> NodeId {
         // Without parentheses, the star of `*f(x)` applies to the result.
-        if let ("pointer_type", Some(inner)) = (function.kind(), parts(function).next()) {
+        if let ("pointer_type", Some(inner)) = (function.kind(), parsed_children(function).next()) {
             let operand = self.apply(inner, args, Span { start: inner.span().start, ..span });
             return self.builder.add(Node::Unary { op: UnaryOp::Dereference, operand }, span);
         }

@@ -3,9 +3,9 @@
 use lacuna_ir::{Binding, Node, NodeId, Nodes, Origin, Sym, Var, Visibility};
 use lacuna_language::syntax::Syntax;
 
-use super::{Lowering, is_blank, listed, parts};
+use super::{Lowerer, is_blank, listed, parsed_children};
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     /// Lowers a statement in a scope of its own, and puts it in a block with the initialiser if `header` has one.
     fn after_initializer(
         &mut self,
@@ -37,7 +37,7 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn for_statement(&mut self, syntax: Syntax<'t>) -> NodeId {
-        let header = parts(syntax).find(|part| part.field_name() != "body");
+        let header = parsed_children(syntax).find(|part| part.field_name() != "body");
         self.after_initializer(syntax, header.unwrap_or(syntax), |this| {
             let (condition, step) = match header {
                 Some(clause) if clause.kind() == "range_clause" => return this.range(syntax, clause),
@@ -84,7 +84,7 @@ impl<'t> Lowering<'t> {
         let labels: Nodes = match case.kind() {
             "default_case" => Box::new([self.add(Node::Default, case.child("default").unwrap_or(case))]),
             "type_case" => {
-                parts(case).filter(|part| part.field_name() == "type").map(|ty| self.type_label(ty)).collect()
+                parsed_children(case).filter(|part| part.field_name() == "type").map(|ty| self.type_label(ty)).collect()
             }
             _ => self.expressions(&listed(case, "value")).into(),
         };

@@ -3,7 +3,7 @@
 use lacuna_ir::{DeclSpan, Import, ImportKind, Modifiers, Node, NodeId, Origin, Step, Var, VarId, sym};
 use lacuna_language::syntax::Syntax;
 
-use super::{Lowering, is_blank, listed, literals, names, parts, without_parentheses};
+use super::{Lowerer, is_blank, listed, literals, names, parsed_children, without_parentheses};
 
 /// One line of a `var` or `const` declaration, or a `:=`.
 pub struct Spec<'t> {
@@ -27,7 +27,7 @@ impl<'t> Spec<'t> {
     }
 }
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     pub(super) fn imports(&mut self, declaration: Syntax<'t>) {
         for spec in declaration.descendants().filter(|syntax| syntax.kind() == "import_spec") {
             let Some(path) = spec.field("path") else { continue };
@@ -43,7 +43,7 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn constants(&mut self, declaration: Syntax<'t>, out: &mut Vec<NodeId>) {
         let mut repeated = None;
-        for (position, spec) in (0..).zip(parts(declaration)) {
+        for (position, spec) in (0..).zip(parsed_children(declaration)) {
             if spec.field("value").is_some() {
                 repeated = Some(spec);
             }
@@ -52,7 +52,7 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn variables(&mut self, declaration: Syntax<'t>, out: &mut Vec<NodeId>) {
-        for spec in parts(declaration.child("var_spec_list").unwrap_or(declaration)) {
+        for spec in parsed_children(declaration.child("var_spec_list").unwrap_or(declaration)) {
             self.spec(Spec::written(spec, spec, None), out);
         }
     }

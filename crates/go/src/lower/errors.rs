@@ -7,7 +7,7 @@ use lacuna_ir::text::Span;
 use lacuna_ir::{Node, NodeId, Sym};
 use lacuna_language::syntax::{Syntax, Tree};
 
-use super::Lowering;
+use super::Lowerer;
 
 pub fn find<'t>(tree: &'t Tree) -> BTreeMap<Span, Syntax<'t>> {
     if !tree.has_error {
@@ -16,7 +16,7 @@ pub fn find<'t>(tree: &'t Tree) -> BTreeMap<Span, Syntax<'t>> {
     tree.root().descendants().filter(|syntax| syntax.kind() == "ERROR").map(|error| (error.span(), error)).collect()
 }
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     /// Lowers the errors within a statement that no nested statement has lowered yet.
     pub(super) fn errors_within(&mut self, statement: Syntax<'t>, out: &mut Vec<NodeId>) {
         let Span { start, end } = statement.span();
@@ -27,11 +27,11 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn error(&mut self, error: Syntax<'t>, out: &mut Vec<NodeId>) {
         let mut identifiers = Vec::new();
-        self.salvage(error, &mut identifiers, out);
+        self.recover_declarations(error, &mut identifiers, out);
         out.push(self.add(Node::Unparsed(identifiers.into()), error));
     }
 
-    fn salvage(&mut self, syntax: Syntax<'t>, identifiers: &mut Vec<Sym>, out: &mut Vec<NodeId>) {
+    fn recover_declarations(&mut self, syntax: Syntax<'t>, identifiers: &mut Vec<Sym>, out: &mut Vec<NodeId>) {
         // An indented declaration is more likely a local of a function that failed to parse.
         let starts_line = || self.text.get(..syntax.span().start as usize).is_some_and(|text| text.ends_with('\n'));
         let is_declaration = match syntax.kind() {
@@ -47,7 +47,7 @@ impl<'t> Lowering<'t> {
             kind if kind.ends_with("identifier") || kind == "label_name" => identifiers.push(syntax.sym()),
             _ => {}
         }
-        syntax.children().for_each(|child| self.salvage(child, identifiers, out));
+        syntax.children().for_each(|child| self.recover_declarations(child, identifiers, out));
     }
 
     /// Adds a placeholder node for a part that is missing from the syntax tree.

@@ -4,16 +4,16 @@ use lacuna_ir::{BinaryOp, Literal, Mark, Node, NodeId, Nodes, Shape, TypeRef, Un
 use lacuna_language::syntax::Syntax;
 
 use super::ambiguous::Form;
-use super::{Lowering, literals, parts, without_parentheses};
+use super::{Lowerer, literals, parsed_children, without_parentheses};
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     pub(super) fn expression_in(&mut self, parent: Syntax<'t>, field: &str) -> NodeId {
         self.required(parent.field(field), parent)
     }
 
     /// Lowers the operand of a keyword or an operator, for which the grammar has no field.
     pub(super) fn operand(&mut self, parent: Syntax<'t>) -> NodeId {
-        self.required(parts(parent).next(), parent)
+        self.required(parsed_children(parent).next(), parent)
     }
 
     fn required(&mut self, expression: Option<Syntax<'t>>, parent: Syntax<'t>) -> NodeId {
@@ -50,7 +50,7 @@ impl<'t> Lowering<'t> {
             "type_conversion_expression" => return self.conversion(syntax),
             "func_literal" => return self.function_literal(syntax, None),
             "expression_list" => {
-                let values = parts(syntax).map(|value| self.expression(value)).collect();
+                let values = parsed_children(syntax).map(|value| self.expression(value)).collect();
                 return self.one_or_tuple(values, syntax);
             }
             "interpreted_string_literal" | "raw_string_literal" => {
@@ -69,7 +69,10 @@ impl<'t> Lowering<'t> {
             "slice_expression" => {
                 let object = self.expression_in(syntax, "operand");
                 let callee = self.add(Node::Member { object, name: sym("[:]") }, syntax);
-                Node::Call { callee, args: parts(syntax).skip(1).map(|bound| self.expression(bound)).collect() }
+                Node::Call {
+                    callee,
+                    args: parsed_children(syntax).skip(1).map(|bound| self.expression(bound)).collect(),
+                }
             }
             "type_assertion_expression" => {
                 Node::Cast { value: self.expression_in(syntax, "operand"), ty: Box::new(self.type_in(syntax, "type")) }
@@ -82,7 +85,7 @@ impl<'t> Lowering<'t> {
                 Node::Composite { shape: Shape::Typed, ty, items }
             }
             kind if kind.ends_with("_type") => return self.type_node(syntax),
-            _ => Node::Other(parts(syntax).map(|part| self.expression(part)).collect()),
+            _ => Node::Other(parsed_children(syntax).map(|part| self.expression(part)).collect()),
         };
         let mark = match syntax.kind() {
             "type_assertion_expression" => Some(Mark::TypeAssertion),
@@ -116,11 +119,11 @@ impl<'t> Lowering<'t> {
             TypeRef::List(element) | TypeRef::Array { element, .. } => (Some(unknown), &**element),
             _ => (None, unknown),
         };
-        let items = parts(body).map(|item| {
+        let items = parsed_children(body).map(|item| {
             let Some((key, value)) = item.field("key").zip(item.field("value")) else {
                 return self.item(item, value_type);
             };
-            let is_identifier = parts(key).next().is_some_and(|key| key.kind() == "identifier");
+            let is_identifier = parsed_children(key).next().is_some_and(|key| key.kind() == "identifier");
             let key = match key_type {
                 None if is_identifier => self.add(Node::Literal(Literal::Text(key.text().into())), key),
                 _ => self.item(key, key_type.unwrap_or(unknown)),

@@ -6,7 +6,7 @@ use lacuna_ir::{
 };
 use lacuna_language::syntax::Syntax;
 
-use super::{Lowering, comments, is_blank, listed, names, parts, visibility_by_case};
+use super::{Lowerer, comments, is_blank, listed, names, parsed_children, visibility_by_case};
 
 /// One parameter or result. `a, b int` declares two.
 struct Slot<'t> {
@@ -15,7 +15,7 @@ struct Slot<'t> {
     ty: TypeRef,
 }
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     /// Lowers a function, a method, or a method of an interface.
     pub(super) fn declared_function(&mut self, syntax: Syntax<'t>) -> FuncId {
         let name = syntax.field("name").map(Syntax::sym).unwrap_or_default();
@@ -59,7 +59,8 @@ impl<'t> Lowering<'t> {
         let receiver = self.slots(syntax.field("receiver")).into_iter().next();
         let mut type_params = receiver.as_ref().map(|slot| receiver_type_params(&slot.ty)).unwrap_or_default();
         type_params.extend(self.type_params(syntax));
-        let (params, results) = (self.slots(syntax.field("parameters")), self.slots(syntax.field("result")));
+        let params = self.slots(syntax.field("parameters"));
+        let results = self.slots(syntax.field("result"));
         let returns = result_type(&results);
 
         let receiver = receiver.map(|slot| self.declare_slot(slot, Origin::None));
@@ -105,7 +106,7 @@ impl<'t> Lowering<'t> {
             return vec![Slot { name: None, whole: list, ty: self.ty(list) }];
         }
         let mut slots = Vec::new();
-        for whole in parts(list) {
+        for whole in parsed_children(list) {
             let mut ty = self.type_in(whole, "type");
             if is_variadic(whole) {
                 ty = TypeRef::List(Box::new(ty));

@@ -1,5 +1,5 @@
 //! Lowers a Go syntax tree to the language-neutral IR, in one pass. Each submodule adds the methods for one kind of
-//! syntax to `Lowering`.
+//! syntax to `Lowerer`.
 //!
 //! ```text
 //! if err := save(x); err != nil { panic(err) }
@@ -28,7 +28,7 @@ use rustc_hash::FxHashSet;
 
 pub fn lower(tree: &Tree) -> FileFacts {
     let text = tree.text();
-    let mut lowering = Lowering {
+    let mut lowering = Lowerer {
         builder: Builder::new(false, Span::new(0, text.len())),
         text,
         linked_names: comments::linked_names(text),
@@ -55,7 +55,7 @@ fn keep_within(Spans { nodes, functions, types, vars, .. }: &mut Spans, length: 
     }
 }
 
-struct Lowering<'t> {
+struct Lowerer<'t> {
     builder: Builder,
     text: &'t str,
     /// The functions that directives such as `//export` make callable from outside Go.
@@ -69,7 +69,7 @@ struct Lowering<'t> {
     break_leaves_select: bool,
 }
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     fn add(&mut self, node: Node, syntax: Syntax) -> NodeId {
         self.builder.add(node, syntax.span())
     }
@@ -97,18 +97,18 @@ fn visibility_by_case(name: &str) -> Visibility {
 }
 
 /// The named children, without `ERROR` nodes.
-fn parts<'t>(syntax: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> + Clone {
+fn parsed_children<'t>(syntax: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> + Clone {
     syntax.children().filter(|child| child.kind() != "ERROR")
 }
 
 /// The items of the list in a field, or none if the field is absent.
 fn listed<'t>(syntax: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
-    syntax.field(field).into_iter().flat_map(parts).collect()
+    syntax.field(field).into_iter().flat_map(parsed_children).collect()
 }
 
 /// The names that a declaration introduces, without the commas that the grammar puts in the same field.
 fn names<'t>(declaration: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> + Clone {
-    parts(declaration).filter(|child| child.field_name() == "name")
+    parsed_children(declaration).filter(|child| child.field_name() == "name")
 }
 
 fn is_blank(name: Syntax) -> bool {
@@ -117,7 +117,7 @@ fn is_blank(name: Syntax) -> bool {
 
 fn without_parentheses(mut syntax: Syntax) -> Syntax {
     while matches!(syntax.kind(), "parenthesized_expression" | "parenthesized_type" | "literal_element" | "type_elem") {
-        let mut inner = parts(syntax);
+        let mut inner = parsed_children(syntax);
         let (Some(only), None) = (inner.next(), inner.next()) else { break };
         syntax = only;
     }

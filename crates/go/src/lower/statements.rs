@@ -4,9 +4,9 @@ use lacuna_ir::{BinaryOp, Jump, Literal, Node, NodeId};
 use lacuna_language::syntax::Syntax;
 
 use super::declarations::Spec;
-use super::{Lowering, listed, parts};
+use super::{Lowerer, listed, parsed_children};
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     pub(super) fn block_in(&mut self, parent: Syntax<'t>, field: &str) -> NodeId {
         self.block(parent.field(field), parent, Vec::new())
     }
@@ -28,9 +28,9 @@ impl<'t> Lowering<'t> {
             "source_file" | "statement_list" | "labeled_statement" => self.statements(syntax, out),
             "label_name" | "empty_statement" => {}
             "ERROR" => self.error(syntax, out),
-            "package_clause" => self.builder.code().package = parts(syntax).next().map(Syntax::sym),
+            "package_clause" => self.builder.code().package = parsed_children(syntax).next().map(Syntax::sym),
             "import_declaration" => self.imports(syntax),
-            "type_declaration" => parts(syntax).for_each(|spec| self.type_spec(spec)),
+            "type_declaration" => parsed_children(syntax).for_each(|spec| self.type_spec(spec)),
             "const_declaration" => self.constants(syntax, out),
             "var_declaration" => self.variables(syntax, out),
             "short_var_declaration" => self.spec(Spec::short(syntax, listed(syntax, "right")), out),
@@ -65,13 +65,13 @@ impl<'t> Lowering<'t> {
                 op: Some(if kind == "inc_statement" { BinaryOp::Add } else { BinaryOp::Subtract }),
                 value: self.add(Node::Literal(Literal::int(1)), syntax.tokens().last().unwrap_or(syntax)),
             },
-            "return_statement" => Node::Return(parts(syntax).next().map(|values| self.expression(values))),
+            "return_statement" => Node::Return(parsed_children(syntax).next().map(|values| self.expression(values))),
             kind @ ("go_statement" | "defer_statement") => {
                 Node::Later { call: self.operand(syntax), is_concurrent: kind == "go_statement" }
             }
             "fallthrough_statement" => Node::Jump(Jump::FallThrough),
             "goto_statement" | "break_statement" | "continue_statement" => Node::Jump(self.jump(syntax)),
-            _ => Node::Other(parts(syntax).map(|part| self.expression(part)).collect()),
+            _ => Node::Other(parsed_children(syntax).map(|part| self.expression(part)).collect()),
         };
         self.add(node, syntax)
     }

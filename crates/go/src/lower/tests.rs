@@ -1,4 +1,4 @@
-//! Go source against the facts that it must give.
+//! Checks the IR that Go source is lowered to.
 
 use std::path::Path;
 
@@ -231,7 +231,8 @@ fn comments_mark_examples_and_exports() {
          //export c\nfunc c() {}\nfunc d()\n//go:linkname d runtime.d\n",
     );
     let marks = code.functions[1..].iter().map(|function| annotations(&code, &function.annotations)).collect_vec();
-    let (output, export) = ("(Annotation Output)", "(Annotation export)");
+    let output = "(Annotation Output)";
+    let export = "(Annotation export)";
     assert_eq!(marks, [output, output, "", "", export, export]);
 }
 

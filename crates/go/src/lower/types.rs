@@ -6,9 +6,9 @@ use lacuna_ir::{
 use lacuna_language::syntax::Syntax;
 
 use super::ambiguous::Form;
-use super::{Lowering, is_blank, literals, names, parts, visibility_by_case, without_parentheses};
+use super::{Lowerer, is_blank, literals, names, parsed_children, visibility_by_case, without_parentheses};
 
-impl<'t> Lowering<'t> {
+impl<'t> Lowerer<'t> {
     pub(super) fn type_in(&mut self, parent: Syntax<'t>, field: &str) -> TypeRef {
         parent.field(field).map_or(TypeRef::Unknown, |ty| self.ty(ty))
     }
@@ -38,8 +38,10 @@ impl<'t> Lowering<'t> {
             "map_type" => TypeRef::Map { key: part("key"), value: part("value") },
             "channel_type" => TypeRef::Channel(part("value")),
             "function_type" => self.function_type(syntax),
-            "negated_type" | "type_elem" | "type_constraint" => one_or(self.types(parts(syntax)), TypeRef::Union),
-            "interface_type" if parts(syntax).next().is_none() => TypeRef::named(sym("any")),
+            "negated_type" | "type_elem" | "type_constraint" => {
+                one_or(self.types(parsed_children(syntax)), TypeRef::Union)
+            }
+            "interface_type" if parsed_children(syntax).next().is_none() => TypeRef::named(sym("any")),
             "struct_type" | "interface_type" => {
                 let span = DeclSpan { name: syntax.tokens().next().unwrap_or(syntax).span(), whole: syntax.span() };
                 let id = self.builder.open_type(TypeDecl::default(), span);
@@ -62,7 +64,8 @@ impl<'t> Lowering<'t> {
     pub(super) fn type_spec(&mut self, spec: Syntax<'t>) {
         let Some(name) = spec.field("name") else { return };
         let kind = if spec.kind() == "type_alias" { TypeKind::Alias } else { TypeKind::Defined };
-        let (visibility, type_params) = (self.visibility(name.text()), self.type_params(spec).into());
+        let visibility = self.visibility(name.text());
+        let type_params = self.type_params(spec).into();
         let declaration = TypeDecl { name: name.sym(), kind, visibility, type_params, ..TypeDecl::default() };
         let id = self.builder.open_type(declaration, DeclSpan { name: name.span(), whole: spec.span() });
         if !is_blank(name) {
@@ -77,7 +80,7 @@ impl<'t> Lowering<'t> {
         match definition {
             Some(body) if !is_alias && body.kind() == "struct_type" => {
                 self.builder.type_decl(id).kind = TypeKind::Struct;
-                parts(body).flat_map(parts).for_each(|field| self.field(field));
+                parsed_children(body).flat_map(parsed_children).for_each(|field| self.field(field));
             }
             Some(body) if !is_alias && body.kind() == "interface_type" => self.interface(id, body),
             _ => self.builder.type_decl(id).underlying = Some(definition.map_or(TypeRef::Unknown, |ty| self.ty(ty))),
@@ -120,8 +123,9 @@ impl<'t> Lowering<'t> {
     }
 
     fn interface(&mut self, id: TypeId, body: Syntax<'t>) {
-        let (mut supertypes, mut type_sets) = (Vec::new(), Vec::new());
-        for element in parts(body) {
+        let mut supertypes = Vec::new();
+        let mut type_sets = Vec::new();
+        for element in parsed_children(body) {
             if element.kind() == "method_elem" {
                 self.declared_function(element);
                 continue;

@@ -1,17 +1,17 @@
 //! The test libraries that are recognised in Go modules. Each package is a module path.
 
-use lacuna_ir::Purpose::*;
-use lacuna_language::profile::{Known, known};
+use lacuna_ir::Purpose::{Assertion, Coverage, Mock, Mutation, Property, Test, Validation};
+use lacuna_language::profile::{KnownLibrary, known};
 
-pub const TESTIFY: Known = known(
+pub const TESTIFY: KnownLibrary = known(
     "testify",
     &[Assertion],
     "github.com/stretchr/testify",
     "github.com/stretchr/testify/assert github.com/stretchr/testify/require",
 );
-pub const RAPID: Known = known("rapid", &[Property], "pgregory.net/rapid", "pgregory.net/rapid");
+pub const RAPID: KnownLibrary = known("rapid", &[Property], "pgregory.net/rapid", "pgregory.net/rapid");
 
-pub const LIBRARIES: &[Known] = &[
+pub const LIBRARIES: &[KnownLibrary] = &[
     known("testing", &[Test, Coverage], "testing", "testing"),
     known("Ginkgo", &[Test], "github.com/onsi/ginkgo*", "github.com/onsi/ginkgo"),
     TESTIFY,

@@ -32,14 +32,14 @@ pub fn read(layout: &Layout) -> Box<dyn Project> {
     };
     for (root, module) in project.modules.iter().sorted_by_key(|(root, _)| root.components().count()) {
         if let Some(path) = &module.module {
-            project.claims.entry(path.clone()).or_default().push(root.clone());
+            project.roots_by_module_path.entry(path.clone()).or_default().push(root.clone());
         }
     }
     let sources = layout.sources.iter().filter(|path| path.extension().is_some_and(|extension| extension == "go"));
     project.folders = sources.map(|path| folder_of(path).to_owned()).collect();
     for folder in project.folders.iter().filter(|folder| project.module_of(folder).is_none()).sorted() {
         let Some(outside) = project.root_of(folder).and_then(Path::parent) else { continue };
-        project.loose.entry(slashed(folder, outside)).or_insert_with(|| folder.clone());
+        project.folders_without_module.entry(relative_import_path(folder, outside)).or_insert_with(|| folder.clone());
     }
     Box::new(project)
 }
@@ -52,12 +52,12 @@ struct GoProject {
     /// Each go.work, by its folder.
     workspaces: BTreeMap<PathBuf, Manifest>,
     /// For each module path, the folders of the modules that declare it, outermost first.
-    claims: FxHashMap<String, Vec<PathBuf>>,
+    roots_by_module_path: FxHashMap<String, Vec<PathBuf>>,
     /// The folders that hold Go files.
     folders: FxHashSet<PathBuf>,
     /// The folders outside any module, by their path starting with the workspace root's name. An import of such a
     /// folder can only be matched by its suffix.
-    loose: FxHashMap<String, PathBuf>,
+    folders_without_module: FxHashMap<String, PathBuf>,
 }
 
 impl GoProject {
@@ -75,15 +75,16 @@ impl GoProject {
         let Some((root, Manifest { module: Some(module), .. })) = self.module_of(folder) else {
             return folder.to_string_lossy().into_owned();
         };
-        let path = if folder == root { module.clone() } else { format!("{module}/{}", slashed(folder, root)) };
-        let is_first_claim = self.claims.get(module).and_then(|roots| roots.first()) == Some(root);
-        if is_first_claim { path } else { format!("{}:{path}", root.display()) }
+        let path =
+            if folder == root { module.clone() } else { format!("{module}/{}", relative_import_path(folder, root)) };
+        let is_first_root = self.roots_by_module_path.get(module).and_then(|roots| roots.first()) == Some(root);
+        if is_first_root { path } else { format!("{}:{path}", root.display()) }
     }
 
     /// Whether a module is only another module's test data or vendored copy.
     fn is_foreign(&self, root: &Path) -> bool {
         let outer = root.ancestors().skip(1).filter(|folder| self.modules.contains_key(*folder)).last();
-        outer.is_some_and(|outer| slashed(root, outer).split('/').any(role::holds_foreign_code))
+        outer.is_some_and(|outer| relative_import_path(root, outer).split('/').any(role::holds_foreign_code))
     }
 
     fn imported_folder(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
@@ -93,8 +94,9 @@ impl GoProject {
         let Some((own_root, own)) = self.module_of(from) else {
             let endings = specifier.match_indices('/').map(|(at, _)| &specifier[at + 1..]);
             let whole = Some(specifier).filter(|specifier| specifier.contains('/'));
-            let loose = whole.into_iter().chain(endings).find_map(|ending| self.loose.get(ending));
-            return loose.cloned().or_else(|| self.in_any_module(specifier, &[]));
+            let folders_without_module =
+                whole.into_iter().chain(endings).find_map(|ending| self.folders_without_module.get(ending));
+            return folders_without_module.cloned().or_else(|| self.in_any_module(specifier, &[]));
         };
         let workspace = nearest(&self.workspaces, own_root).map(|(_, workspace)| workspace);
         let mut replacements = workspace.into_iter().chain([own]).flat_map(|manifest| &manifest.replacements);
@@ -111,7 +113,7 @@ impl GoProject {
         prefixes.find_map(|module| {
             // A module that is called `errors` or `log` does not hide the standard library from its neighbours.
             let is_unmistakable = module.contains('.') || module != specifier;
-            let roots = self.claims.get(module)?.iter();
+            let roots = self.roots_by_module_path.get(module)?.iter();
             let others = roots.clone().filter(|root| is_unmistakable && !self.is_foreign(root));
             let mut candidates = roots.filter(|root| preferred.contains(root)).chain(others);
             candidates.find_map(|root| self.in_module(specifier, module, root))
@@ -166,7 +168,7 @@ fn nearest<'m>(manifests: &'m BTreeMap<PathBuf, Manifest>, path: &Path) -> Optio
 }
 
 /// The relative path from `base` to `folder`, with `/` as in an import path.
-fn slashed(folder: &Path, base: &Path) -> String {
+fn relative_import_path(folder: &Path, base: &Path) -> String {
     folder.strip_prefix(base).unwrap_or(folder).iter().map(|name| name.to_string_lossy()).join("/")
 }
 

@@ -5,13 +5,13 @@ use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Rejection, Row, Subject
 use lacuna_language::probing::Probe;
 use lacuna_language::render::{Check, RenderResult, Scenario, block};
 
-use super::functions::Functions;
+use super::functions::TestRenderer;
 use super::style::Testify;
 use super::terms::{Place, TYPED, UNTYPED, is_rune, text};
 use crate::probing;
 
 /// The expected value that a result is compared with.
-pub struct Wanted {
+pub struct ExpectedValue {
     pub code: String,
     /// Whether `!=` can compare the value.
     pub is_comparable: bool,
@@ -19,8 +19,8 @@ pub struct Wanted {
     pub is_constant: bool,
 }
 
-impl Functions<'_> {
-    pub fn wanted(&mut self, scenario: &Scenario, row: &Row) -> Result<Vec<Wanted>, String> {
+impl TestRenderer<'_> {
+    pub fn wanted(&mut self, scenario: &Scenario, row: &Row) -> Result<Vec<ExpectedValue>, String> {
         let wanted = |(value, ty): (&Term, &PlanType)| {
             // A string or a character would need a second layer of escapes inside the message.
             let is_plain = matches!(value, Term::Literal { value, .. } if !matches!(value, Literal::Text(_)));
@@ -28,12 +28,12 @@ impl Functions<'_> {
             let is_constant = is_plain && !is_rune(ty) && place_of(value, ty).is_typed && self.style.testify.is_none();
             let is_constant = is_constant || is_nil(value);
             let code = self.terms.term(value, if is_constant { TYPED } else { UNTYPED })?;
-            Ok(Wanted { code, is_comparable: is_comparable(value), is_constant })
+            Ok(ExpectedValue { code, is_comparable: is_comparable(value), is_constant })
         };
         Scenario::pinned(row).iter().zip(&scenario.plan.subject.results).map(wanted).collect()
     }
 
-    pub fn check(&mut self, scenario: &Scenario, row: &Row, call: &Term, wanted: &[Wanted]) -> RenderResult {
+    pub fn check(&mut self, scenario: &Scenario, row: &Row, call: &Term, wanted: &[ExpectedValue]) -> RenderResult {
         let subject = &scenario.plan.subject;
         let call = self.terms.term(call, UNTYPED)?;
         let ignored = vec!["_".to_owned(); subject.results.len()];
@@ -47,7 +47,7 @@ impl Functions<'_> {
             Check::Accepts | Check::Calls => {
                 self.assignment(subject, &ignored, true, &call) + &self.has_no_error(subject)?
             }
-            Check::Draft if scenario.drafts_failure() => {
+            Check::Draft if scenario.is_error_draft() => {
                 self.has_message(subject, &call, &text(&scenario.placeholder(row)))?
             }
             Check::Draft => self.draft(subject, &call, &text(&scenario.placeholder(row)))?,
@@ -89,9 +89,13 @@ impl Functions<'_> {
 
     fn panics(&mut self, subject: &Subject, call: &str, should_panic: bool) -> RenderResult {
         let call = self.assignment(subject, &vec!["_".to_owned(); subject.results.len()], false, call);
-        if let Some(Testify { compares, .. }) = self.style.testify {
+        if let Some(Testify { result_package, .. }) = self.style.testify {
             let function = block("func()", &call, "");
-            return self.testify(compares, if should_panic { "Panics" } else { "NotPanics" }, &[function.trim_end()]);
+            return self.testify(
+                result_package,
+                if should_panic { "Panics" } else { "NotPanics" },
+                &[function.trim_end()],
+            );
         }
         let check = match should_panic {
             true => self.fails_if(subject, "recover() == nil", "Error", "did not panic", &[]),
@@ -104,9 +108,9 @@ impl Functions<'_> {
         let err = self.terms.scope.err.clone();
         let sentinel = sentinel.map(|sentinel| self.terms.named(sentinel)).transpose()?;
         match (self.style.testify, sentinel) {
-            (Some(Testify { stops, .. }), None) => self.testify(stops, "Error", &[&err]),
-            (Some(Testify { stops, has_error_is: true, .. }), Some(sentinel)) => {
-                self.testify(stops, "ErrorIs", &[&err, &sentinel])
+            (Some(Testify { error_package, .. }), None) => self.testify(error_package, "Error", &[&err]),
+            (Some(Testify { error_package, has_error_is: true, .. }), Some(sentinel)) => {
+                self.testify(error_package, "ErrorIs", &[&err, &sentinel])
             }
             (_, None) => Ok(self.fails_if(subject, &format!("{err} == nil"), "Error", "returned no error", &[])),
             (_, Some(sentinel)) => {
@@ -119,11 +123,14 @@ impl Functions<'_> {
     /// Renders a check of the message of the error that the call returns, or of its panic if it returns no error.
     fn has_message(&mut self, subject: &Subject, call: &str, message: &str) -> RenderResult {
         let call = self.assignment(subject, &vec!["_".to_owned(); subject.results.len()], subject.returns_error, call);
-        let (err, want) = (self.terms.scope.err.clone(), self.terms.scope.names.fresh(&["want"]));
+        let err = self.terms.scope.err.clone();
+        let want = self.terms.scope.names.fresh(&["want"]);
         Ok(match (self.style.testify, subject.returns_error) {
-            (Some(Testify { stops, .. }), true) => call + &self.testify(stops, "EqualError", &[&err, message])?,
-            (Some(Testify { compares, .. }), false) => {
-                self.testify(compares, "PanicsWithValue", &[message, block("func()", &call, "").trim_end()])?
+            (Some(Testify { error_package, .. }), true) => {
+                call + &self.testify(error_package, "EqualError", &[&err, message])?
+            }
+            (Some(Testify { result_package, .. }), false) => {
+                self.testify(result_package, "PanicsWithValue", &[message, block("func()", &call, "").trim_end()])?
             }
             (None, true) => {
                 let differs = format!("{err} == nil || {err}.Error() != {want}");
@@ -142,7 +149,7 @@ impl Functions<'_> {
         let err = self.terms.scope.err.clone();
         match self.style.testify {
             _ if !subject.returns_error => Ok(String::new()),
-            Some(Testify { stops, .. }) => self.testify(stops, "NoError", &[&err]),
+            Some(Testify { error_package, .. }) => self.testify(error_package, "NoError", &[&err]),
             None => Ok(self.fails_if(subject, &format!("{err} != nil"), "Fatalf", "error = %v, want none", &[&err])),
         }
     }
@@ -156,7 +163,7 @@ impl Functions<'_> {
             self.assignment(subject, &variables, subject.returns_error, call) + &self.has_no_error(subject)?;
         for (got, ty) in variables.iter().zip(&subject.results).filter(|(variable, _)| *variable != "_") {
             let is_text = is_kind(ty, PrimitiveKind::Text);
-            let wanted = Wanted { code: placeholder.into(), is_comparable: is_text, is_constant: false };
+            let wanted = ExpectedValue { code: placeholder.into(), is_comparable: is_text, is_constant: false };
             statements += &self.comparison(subject, got, &wanted, if is_text { ty } else { &PlanType::Unnamed })?;
         }
         if variables.iter().all(|variable| variable == "_") {
@@ -166,18 +173,19 @@ impl Functions<'_> {
         Ok(statements)
     }
 
-    pub fn comparison(&mut self, subject: &Subject, got: &str, wanted: &Wanted, ty: &PlanType) -> RenderResult {
+    pub fn comparison(&mut self, subject: &Subject, got: &str, wanted: &ExpectedValue, ty: &PlanType) -> RenderResult {
         let is_bool = is_kind(ty, PrimitiveKind::Bool);
-        if let Some(Testify { compares, .. }) = self.style.testify.filter(|_| is_printable(ty)) {
+        if let Some(Testify { result_package, .. }) = self.style.testify.filter(|_| is_printable(ty)) {
             return match wanted.code.as_str() {
-                "nil" => self.testify(compares, "Nil", &[got]),
-                "true" if is_bool => self.testify(compares, "True", &[got]),
-                "false" if is_bool => self.testify(compares, "False", &[got]),
-                "\"\"" if is_kind(ty, PrimitiveKind::Text) => self.testify(compares, "Empty", &[got]),
-                want => self.testify(compares, "Equal", &[want, got]),
+                "nil" => self.testify(result_package, "Nil", &[got]),
+                "true" if is_bool => self.testify(result_package, "True", &[got]),
+                "false" if is_bool => self.testify(result_package, "False", &[got]),
+                "\"\"" if is_kind(ty, PrimitiveKind::Text) => self.testify(result_package, "Empty", &[got]),
+                want => self.testify(result_package, "Equal", &[want, got]),
             };
         }
-        let (mut declaration, mut want) = (String::new(), wanted.code.clone());
+        let mut declaration = String::new();
+        let mut want = wanted.code.clone();
         if !wanted.is_constant && !self.terms.scope.columns.contains(&want) {
             want = self.terms.scope.names.fresh(&["want"]);
             declaration = format!("{want} := {}\n", wanted.code);

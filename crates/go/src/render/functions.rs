@@ -4,41 +4,41 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::{Home, TestPlan};
 use lacuna_language::render::{
-    Additions, Check, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario, Spot, TestFile, block,
-    comma_separated, identifier_words, indented, mentions,
+    Additions, Check, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
+    TestFile, block, comma_separated, identifier_words, indented, mentions,
 };
 use lacuna_language::writer::{Placed, Within};
 
-use super::checks::{Wanted, is_comparable, is_nil, place_of};
+use super::checks::{ExpectedValue, is_comparable, is_nil, place_of};
 use super::style::Style;
-use super::terms::{Scope, Terms, text};
+use super::terms::{Scope, TermRenderer, text};
 use crate::COMMENTS;
 
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
     interface map package range return select struct switch type var";
 /// The predeclared and package names that a test's variables must not shadow.
-const PREDECLARED: &str = "any append assert bool byte bytes error errors http httptest int make math new nil rapid recover reflect require rune string \
-    strings testing time";
+const PREDECLARED: &str = "any append assert bool byte bytes error errors http httptest int make math new nil rapid \
+    recover reflect require rune string strings testing time";
 
 #[derive(Clone)]
-pub struct Functions<'a> {
-    pub terms: Terms<'a>,
+pub struct TestRenderer<'a> {
+    pub terms: TermRenderer<'a>,
     pub style: &'a Style,
 }
 
-impl Renderer for Functions<'_> {
+impl Renderer for TestRenderer<'_> {
     fn render(&mut self, _: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
-        let joint = self.style.joint;
+        let separator = self.style.separator;
         let name = |scenario: &Scenario| {
-            let subject = scenario.symbol().split('.').map(capitalised).join(joint);
+            let subject = scenario.symbol().split('.').map(capitalised).join(separator);
             let prefix = if scenario.range().is_some() && !self.style.has_rapid { "Fuzz" } else { "Test" };
             let phrase = identifier_words(&scenario.phrase()).to_upper_camel_case();
-            self.terms.imports.declared.fresh(&[&format!("{prefix}{subject}{joint}{phrase}")])
+            self.terms.imports.declared.fresh(&[&format!("{prefix}{subject}{separator}{phrase}")])
         };
         let test_names = scenarios.iter().map(name).collect_vec();
         let functions = scenarios.iter().zip(&test_names).map(|(scenario, name)| self.function(scenario, name));
         let code = functions.process_results(|mut functions| functions.join("\n"))?;
-        Ok(Rendered { code, spot: Spot::default(), test_names })
+        Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names })
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
@@ -47,7 +47,11 @@ impl Renderer for Functions<'_> {
         self.terms.scope = Scope { t: "t".into(), ..Scope::default() };
         let body =
             format!("{}{}t.Fatal({})", self.opening(), outline.comments(&COMMENTS), text(&outline.placeholder()));
-        Ok(Rendered { code: block(&head, &body, ""), spot: Spot::default(), test_names: vec![name] })
+        Ok(Rendered {
+            code: block(&head, &body, ""),
+            insertion_point: InsertionPoint::default(),
+            test_names: vec![name],
+        })
     }
 
     fn enter_test(&mut self, within: &Within) {
@@ -63,15 +67,16 @@ impl Renderer for Functions<'_> {
 
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
         self.terms.imports.insert(file);
-        self.terms.fakes.into_iter().for_each(|fake| tests.push(Spot::default(), fake.2));
+        self.terms.fakes.into_iter().for_each(|fake| tests.push(InsertionPoint::default(), fake.2));
         file.insert_tests(&tests, None);
     }
 }
 
-impl Functions<'_> {
+impl TestRenderer<'_> {
     fn function(&mut self, scenario: &Scenario, name: &str) -> RenderResult {
         let mut names = self.reserved(scenario.plan);
-        let (t, err) = (names.fresh(&["t", "tb"]), names.fresh(&["err", "gotErr"]));
+        let t = names.fresh(&["t", "tb"]);
+        let err = names.fresh(&["err", "gotErr"]);
         let param = format!("{t} *{}", self.terms.imports.standard("testing", "T")?);
         let scope = Scope { names, t: t.clone(), err, ..Scope::default() };
         let subtest = |name: &str, body: &str| block(&format!("{t}.Run({name}, func({param})"), body, ")");
@@ -81,7 +86,7 @@ impl Functions<'_> {
             return self.property(scenario, range, name, &param);
         }
         let mut body = self.opening();
-        if scenario.pins_today() {
+        if scenario.needs_pin_comment() {
             body += &COMMENTS.line_comment(PIN_COMMENT);
         }
         if let Some(interaction) = scenario.interaction() {
@@ -126,8 +131,8 @@ impl Functions<'_> {
         if scenario.rows.len() < 2 || scenario.check == Check::Draft || plan.columns.is_empty() {
             return None;
         }
-        let (tests, tt) =
-            (self.terms.scope.names.fresh(&["tests", "cases"]), self.terms.scope.names.fresh(&["tt", "tc"]));
+        let tests = self.terms.scope.names.fresh(&["tests", "cases"]);
+        let tt = self.terms.scope.names.fresh(&["tt", "tc"]);
         let results = if scenario.check == Check::Pins { &plan.subject.results[..] } else { &[] };
         let mut taken = Names::of(KEYWORDS.split(' ').chain(["name"]));
         let wants = results.iter().map(|ty| (taken.fresh(&["want"]), ty)).collect_vec();
@@ -156,7 +161,7 @@ impl Functions<'_> {
         let wanted = self.terms.scope.columns[plan.columns.len()..].iter().enumerate().map(|(position, code)| {
             let mut values = scenario.rows.iter().filter_map(|row| Scenario::pinned(row).get(position));
             let is_comparable = values.all(|value| is_comparable(value) && !is_nil(value));
-            Wanted { code: code.clone(), is_comparable, is_constant: false }
+            ExpectedValue { code: code.clone(), is_comparable, is_constant: false }
         });
         let wanted = wanted.collect_vec();
         let check = self.check(scenario, scenario.rows[0], &plan.call, &wanted).ok()?;

@@ -123,7 +123,8 @@ impl<'a> Imports<'a> {
                 file.insert(list.end - 1, &format!("\n{}", indented(&specs)));
             }
             Some(statement) if statement.list.is_none_or(|list| text[list.range()].contains('\n')) => {
-                let (first, last) = (statement.items[0], statement.items[statement.items.len() - 1]);
+                let first = statement.items[0];
+                let last = statement.items[statement.items.len() - 1];
                 if statement.list.is_none() {
                     file.insert(first.start, "(\n\t");
                 }

@@ -3,11 +3,11 @@
 use lacuna_ir::{Helper, HttpRequest, Term};
 use lacuna_language::render::{RenderResult, block, json};
 
-use super::terms::{Scope, Terms, UNTYPED, text};
+use super::terms::{Scope, TermRenderer, UNTYPED, text};
 
 const HTTPTEST: &str = "net/http/httptest";
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
         let server = match &request.server {
@@ -20,10 +20,11 @@ impl Terms<'_> {
             Some(body) => format!("{}({})", self.imports.standard("strings", "NewReader")?, text(&json(body))),
             None => "nil".into(),
         };
-        let (new_request, new_recorder) =
-            (self.imports.standard(HTTPTEST, "NewRequest")?, self.imports.standard(HTTPTEST, "NewRecorder")?);
+        let new_request = self.imports.standard(HTTPTEST, "NewRequest")?;
+        let new_recorder = self.imports.standard(HTTPTEST, "NewRecorder")?;
         let Scope { names, set_up, checked, .. } = &mut self.scope;
-        let (sent, recorder) = (names.fresh(&["req"]), names.fresh(&["rec"]));
+        let sent = names.fresh(&["req"]);
+        let recorder = names.fresh(&["rec"]);
         *set_up += &format!("{sent} := {new_request}({method}, {}, {body})\n", text(&request.url));
         if request.body.is_some() {
             *set_up += &format!("{sent}.Header.Set(\"Content-Type\", \"application/json\")\n");
@@ -37,8 +38,8 @@ impl Terms<'_> {
         let function = self.named(&helper.function)?;
         let Scope { names, set_up, t, err, is_err_declared, .. } = &mut self.scope;
         names.take(&function);
-        let (value, cleanup) =
-            (names.fresh(&["db", "database"]), helper.gives_cleanup.then(|| names.fresh(&["cleanup"])));
+        let value = names.fresh(&["db", "database"]);
+        let cleanup = helper.gives_cleanup.then(|| names.fresh(&["cleanup"]));
         let results: Vec<&str> = [Some(&value), cleanup.as_ref(), Some(&*err).filter(|_| helper.gives_error)]
             .into_iter()
             .flatten()

@@ -3,9 +3,9 @@
 use lacuna_ir::{FakeMethod, PlanType, Preparation, Sym, Term};
 use lacuna_language::render::{RenderResult, comma_separated, unwritable};
 
-use super::terms::{TYPED, Terms, UNTYPED};
+use super::terms::{TYPED, TermRenderer, UNTYPED};
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     pub(super) fn local(&mut self, name: &str, value: &Term, steps: &[Preparation]) -> RenderResult {
         let mut variable = self.term(value, UNTYPED)?;
         // A result that had to be checked is in a variable already.

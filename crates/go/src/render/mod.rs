@@ -21,10 +21,10 @@ use lacuna_language::render::{Landmarks, Names, TestFile, file_habits, is_blank,
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
-use self::functions::Functions;
+use self::functions::TestRenderer;
 use self::imports::Imports;
 use self::style::{FUZZING, Style};
-use self::terms::Terms;
+use self::terms::TermRenderer;
 use super::GRAMMAR;
 use super::mask::mask;
 use super::profile::libraries::RAPID;
@@ -85,7 +85,7 @@ impl TestWriter for Writer {
         let own = files.project(source).package(&source.path, &source.facts.code);
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
-        Ok(write_work(Functions { terms: Terms::new(imports), style: &style }, file, work))
+        Ok(write_work(TestRenderer { terms: TermRenderer::new(imports), style: &style }, file, work))
     }
 
     fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {

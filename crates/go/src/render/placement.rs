@@ -25,7 +25,8 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, is_interna
         let path = source.path.with_file_name([base, middle, platform, &["test.go"]].concat().join("_"));
         let Some(test) = files.source(&path).filter(|test| !is_blank(test)) else { return Ok(path) };
         check_writable(test)?;
-        let (code, subject) = (&test.facts.code, &source.facts.code);
+        let code = &test.facts.code;
+        let subject = &source.facts.code;
         // Under another build constraint the tests would not run, or would be built without the code they test.
         if code.build_constraint == subject.build_constraint
             && !code.generated
@@ -51,7 +52,8 @@ pub fn with_helper(
     helper: &SourceFile,
     is_internal: bool,
 ) -> Result<PathBuf, String> {
-    let (own, other) = (&source.facts.code, &helper.facts.code);
+    let own = &source.facts.code;
+    let other = &helper.facts.code;
     if other.package == own.package && other.build_constraint.is_none_or(|tags| Some(tags) == own.build_constraint) {
         return test_file(files, source, true);
     }

@@ -5,16 +5,17 @@ use itertools::Itertools;
 use lacuna_ir::{PlanType, Range};
 use lacuna_language::render::{RenderResult, Scenario, block};
 
-use super::functions::Functions;
+use super::functions::TestRenderer;
 use super::terms::text;
 use crate::profile::libraries::RAPID;
 
-impl Functions<'_> {
+impl TestRenderer<'_> {
     /// Renders a whole property test. `param` is the declaration of its `*testing.T`.
     pub fn property(&mut self, scenario: &Scenario, range: Range, name: &str, param: &str) -> RenderResult {
         let plan = scenario.plan;
-        let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
-        let variable = self.terms.scope.names.fresh(&[&wish, "input"]);
+        let preferred_name =
+            format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
+        let variable = self.terms.scope.names.fresh(&[&preferred_name, "input"]);
         let mut column = variable.clone();
         if range.is_length {
             column = format!("{}(\"a\", {column})", self.terms.imports.standard("strings", "Repeat")?);
@@ -46,15 +47,19 @@ impl Functions<'_> {
             (None, _) => "Max",
         };
         let mut named = |name: &str| self.terms.imports.standard(RAPID.imports, name);
-        let (run, handle, generator) = (named("Check")?, named("T")?, named(&format!("{kind}{form}"))?);
-        let (t, ends) = (&self.terms.scope.t, range.least.iter().chain(&range.greatest).join(", "));
+        let run = named("Check")?;
+        let handle = named("T")?;
+        let generator = named(&format!("{kind}{form}"))?;
+        let t = &self.terms.scope.t;
+        let ends = range.least.iter().chain(&range.greatest).join(", ");
         let body = format!("{variable} := {generator}({ends}).Draw({t}, {})\n{check}", text(variable));
         Ok(block(&format!("{run}({t}, func({t} *{handle})"), &body, ")"))
     }
 
     /// Renders a fuzz test. The ends of the range are its seeds, so a plain `go test` runs them.
     fn fuzz(&mut self, range: Range, name: &str, param: &str, variable: &str, check: &str) -> RenderResult {
-        let (f, ty) = (self.terms.scope.names.fresh(&["f", "fuzzer"]), range.primitive.name);
+        let f = self.terms.scope.names.fresh(&["f", "fuzzer"]);
+        let ty = range.primitive.name;
         let seed =
             |end: &i64| if ty == "int" { format!("{f}.Add({end})\n") } else { format!("{f}.Add({ty}({end}))\n") };
         let seeds = range.least.iter().chain(&range.greatest).dedup().map(seed).join("");

@@ -6,14 +6,15 @@ use itertools::Itertools;
 use lacuna_ir::{FakeMethod, Interaction, Passed, PlanType, Sym, Term, Verification};
 use lacuna_language::render::{RenderResult, Scenario, block, comma_separated, unwritable};
 
-use super::checks::Wanted;
-use super::functions::Functions;
-use super::terms::{Terms, UNTYPED, text};
+use super::checks::ExpectedValue;
+use super::functions::TestRenderer;
+use super::terms::{TermRenderer, UNTYPED, text};
 
-impl Functions<'_> {
+impl TestRenderer<'_> {
     /// Renders the body of an interaction test.
     pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
-        let (plan, row) = (scenario.plan, scenario.rows[0]);
+        let plan = scenario.plan;
+        let row = scenario.rows[0];
         let any = if self.style.has_any { "any" } else { "interface{}" };
         let log = |call: &Verification| {
             self.terms.scope.names.fresh(&[&format!("{}Calls", call.method.to_lower_camel_case())])
@@ -38,10 +39,10 @@ impl Functions<'_> {
         for (call, log) in interaction.calls.iter().zip(&logs) {
             let expected = comma_separated(compared(call), |arg| self.terms.term(arg.1, UNTYPED))?;
             let wanted = match expected.is_empty() {
-                true => Wanted { code: call.times.to_string(), is_comparable: true, is_constant: true },
+                true => ExpectedValue { code: call.times.to_string(), is_comparable: true, is_constant: true },
                 false => {
                     let code = format!("[][]{any}{{{}}}", vec![format!("{{{expected}}}"); call.times].join(", "));
-                    Wanted { code, is_comparable: false, is_constant: false }
+                    ExpectedValue { code, is_comparable: false, is_constant: false }
                 }
             };
             self.terms.scope.checked = Some(format!("calls of {}", call.method));
@@ -62,7 +63,7 @@ fn compared(call: &Verification) -> impl Iterator<Item = (usize, &Term)> {
         .filter_map(|(at, arg)| if let Passed::Equal(value) = &arg.1 { Some((at, value)) } else { None })
 }
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     /// Declares a variable that holds a spy. Each watched call is recorded in the variable that is paired with it.
     fn spy(
         &mut self,
@@ -73,7 +74,8 @@ impl Terms<'_> {
         any: &str,
     ) -> RenderResult {
         let methods = super::locals::methods(members)?;
-        let (class, variable) = (self.spy_type(ty, &methods)?, self.scope.names.fresh(&[name, "spy"]));
+        let class = self.spy_type(ty, &methods)?;
+        let variable = self.scope.names.fresh(&[name, "spy"]);
         self.scope.set_up += &format!("{variable} := &{class}{{}}\n");
         for method in &methods {
             let watch = watched.iter().find(|it| it.0.method == method.name);
@@ -126,7 +128,8 @@ impl Terms<'_> {
         }
         let name = self.imports.declared.fresh(&[&format!("spy{}", interface.last().to_upper_camel_case())]);
         let width = methods.iter().map(|method| method.name.chars().count()).max().unwrap_or_default();
-        let (mut fields, mut functions) = (self.ty(ty)? + "\n", String::new());
+        let mut fields = self.ty(ty)? + "\n";
+        let mut functions = String::new();
         for method in methods {
             let signature = self.signature(&method.params, method.results.iter().map(|result| &result.0))?;
             fields += &format!("on{:width$} func{signature}\n", method.name.as_str());

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use lacuna_ir::{Habit, SourceFile, is_at_least};
-use lacuna_language::render::{Format, NEIGHBOURS, commonest, nearest_tests};
+use lacuna_language::render::{Format, MAX_SAMPLED_TESTS, most_frequent, nearest_tests};
 use lacuna_language::writer::Files;
 
 use crate::profile::libraries::{RAPID, TESTIFY};
@@ -23,7 +23,7 @@ pub struct Style {
     pub has_fuzzing: bool,
     pub has_any: bool,
     /// The separator between the parts of a test's name: `_`, or nothing.
-    pub joint: &'static str,
+    pub separator: &'static str,
     /// Whether every test starts with `t.Parallel()`.
     pub is_parallel: bool,
     pub format: Format,
@@ -33,9 +33,10 @@ pub struct Style {
 /// others.
 #[derive(Clone, Copy)]
 pub struct Testify {
-    /// The package for checking errors, after which a test cannot continue. `compares` is the package for results.
-    pub stops: &'static str,
-    pub compares: &'static str,
+    /// The package for checking errors, after which a test cannot continue.
+    pub error_package: &'static str,
+    /// The package for comparing results.
+    pub result_package: &'static str,
     pub has_error_is: bool,
 }
 
@@ -46,25 +47,25 @@ impl Style {
         models.retain(|file| test_names(file).next().is_some());
         match models.iter().find(|file| file.path == path) {
             Some(&own) => models = vec![own],
-            None => models.truncate(NEIGHBOURS),
+            None => models.truncate(MAX_SAMPLED_TESTS),
         }
         let names = models.iter().flat_map(|file| test_names(file)).collect_vec();
         let imports = |package| models.iter().flat_map(|file| &file.facts.code.imports).any(|it| it.from == package);
         let version = profile.library(TESTIFY.name).and_then(|testify| testify.version.as_deref());
         let testify = Testify {
-            stops: if imports(REQUIRE) { REQUIRE } else { ASSERT },
-            compares: if imports(ASSERT) { ASSERT } else { REQUIRE },
+            error_package: if imports(REQUIRE) { REQUIRE } else { ASSERT },
+            result_package: if imports(ASSERT) { ASSERT } else { REQUIRE },
             has_error_is: version.and_then(|version| is_at_least(version, &[1, 7])) != Some(false),
         };
         let is_parallel =
             |file: &&SourceFile| file.text.matches("\n\tt.Parallel()").count() == test_names(file).count();
         Style {
-            testify: (commonest(models.iter().map(|file| TESTIFY.is_imported_by(file))) == Some(true))
+            testify: (most_frequent(models.iter().map(|file| TESTIFY.is_imported_by(file))) == Some(true))
                 .then_some(testify),
             has_rapid: profile.has(RAPID.name),
             has_fuzzing: !profile.is_older_than(&FUZZING),
             has_any: profile.language_version.is_some() && !profile.is_older_than(&GENERICS),
-            joint: if commonest(names.iter().map(|name| name.contains('_'))) == Some(true) { "_" } else { "" },
+            separator: if most_frequent(names.iter().map(|name| name.contains('_'))) == Some(true) { "_" } else { "" },
             is_parallel: !models.is_empty() && models.iter().all(is_parallel),
             // gofmt allows no other indentation.
             format: Format { indent: "\t".into(), ..Format::of(files, path, &[source], "\t") },
@@ -78,7 +79,7 @@ impl Style {
                 "test names",
                 format!(
                     "TestAdd{}RejectsQty0{}",
-                    self.joint,
+                    self.separator,
                     if self.is_parallel { ", with t.Parallel()" } else { "" }
                 ),
             ),

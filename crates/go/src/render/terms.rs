@@ -12,7 +12,7 @@ use super::imports::Imports;
 use super::zeros;
 
 #[derive(Clone)]
-pub struct Terms<'a> {
+pub struct TermRenderer<'a> {
     pub imports: Imports<'a>,
     /// The fakes declared so far: for each its interface and methods, its name, and its code.
     pub fakes: Vec<((PlanType, Vec<FakeMethod>), String, String)>,
@@ -41,11 +41,11 @@ pub struct Place {
     /// Whether the context already has the value's type, so that a constant needs no conversion.
     pub is_typed: bool,
     /// Whether the expression is one of several arguments, where gofmt puts no spaces around operators.
-    pub is_tight: bool,
+    pub omits_operator_spaces: bool,
 }
 
-pub const TYPED: Place = Place { is_typed: true, is_tight: false };
-pub const UNTYPED: Place = Place { is_typed: false, is_tight: false };
+pub const TYPED: Place = Place { is_typed: true, omits_operator_spaces: false };
+pub const UNTYPED: Place = Place { is_typed: false, omits_operator_spaces: false };
 
 pub fn text(text: &str) -> String {
     quoted(text, '"', unicode_escape)
@@ -55,9 +55,9 @@ pub fn is_rune(ty: &PlanType) -> bool {
     matches!(ty, PlanType::Primitive(primitive) if primitive.name == "rune")
 }
 
-impl<'a> Terms<'a> {
+impl<'a> TermRenderer<'a> {
     pub fn new(imports: Imports<'a>) -> Self {
-        Terms { imports, fakes: Vec::new(), scope: Scope::default() }
+        TermRenderer { imports, fakes: Vec::new(), scope: Scope::default() }
     }
 
     pub fn named(&mut self, name: &Named) -> RenderResult {
@@ -91,7 +91,8 @@ impl<'a> Terms<'a> {
         params: &[PlanType],
         results: impl IntoIterator<Item = &'t PlanType>,
     ) -> RenderResult {
-        let (params, results) = (self.types(params)?, results.into_iter().collect_vec());
+        let params = self.types(params)?;
+        let results = results.into_iter().collect_vec();
         Ok(match results[..] {
             [] => format!("({params})"),
             [only] => format!("({params}) {}", self.ty(only)?),
@@ -134,10 +135,12 @@ impl<'a> Terms<'a> {
                 format!("{callee}({})", self.arguments(Some(&function.home), function.last(), args, place)?)
             }
             Term::Method { receiver, name, args, .. } => {
-                let receiver = self.operand(receiver, place.is_tight || without_spread(args).len() > 1)?;
+                let receiver = self.operand(receiver, place.omits_operator_spaces || without_spread(args).len() > 1)?;
                 format!("{receiver}.{name}({})", self.arguments(None, *name, args, place)?)
             }
-            Term::Property { receiver, name } => format!("{}.{name}", self.operand(receiver, place.is_tight)?),
+            Term::Property { receiver, name } => {
+                format!("{}.{name}", self.operand(receiver, place.omits_operator_spaces)?)
+            }
             Term::Spread(list) => self.term(list, UNTYPED)? + "...",
             Term::Checked(call) => self.checked(call)?,
             Term::Lambda { ty, params, results } => {
@@ -158,8 +161,8 @@ impl<'a> Terms<'a> {
         })
     }
 
-    fn operand(&mut self, receiver: &Term, is_tight: bool) -> RenderResult {
-        let code = self.term(receiver, Place { is_typed: false, is_tight })?;
+    fn operand(&mut self, receiver: &Term, omits_operator_spaces: bool) -> RenderResult {
+        let code = self.term(receiver, Place { is_typed: false, omits_operator_spaces })?;
         Ok(if matches!(receiver, Term::AddressOf(_) | Term::Duration { .. }) { format!("({code})") } else { code })
     }
 
@@ -182,7 +185,7 @@ impl<'a> Terms<'a> {
                 functions.all(|declared| declared.name != function || declared.type_params.is_empty())
             });
         let args = if is_plain { without_spread(args) } else { args.iter().collect() };
-        let is_tight = place.is_tight || args.len() > 1;
+        let omits_operator_spaces = place.omits_operator_spaces || args.len() > 1;
         comma_separated(args.into_iter().enumerate(), |(position, arg)| {
             // A parameter that is generic, or an interface, would give a constant its default type.
             let is_typed = file.is_some_and(|file| {
@@ -191,7 +194,7 @@ impl<'a> Terms<'a> {
                 let mut types = namesakes.map(|declared| code[*declared.params.get(position)?].ty.as_ref());
                 types.all_equal_value().is_ok_and(|declared| declared.is_some_and(|declared| is_type_of(declared, arg)))
             });
-            self.term(arg, Place { is_typed, is_tight })
+            self.term(arg, Place { is_typed, omits_operator_spaces })
         })
     }
 
@@ -224,7 +227,8 @@ impl<'a> Terms<'a> {
         if slice == "[]byte" {
             return Ok(format!("{}({slice}{{{item}}}, {count})", self.imports.standard("bytes", "Repeat")?));
         }
-        let (items, index) = (self.scope.names.fresh(&["items"]), self.scope.names.fresh(&["i", "j", "k"]));
+        let items = self.scope.names.fresh(&["items"]);
+        let index = self.scope.names.fresh(&["i", "j", "k"]);
         let fill = block(&format!("for {index} := range {items}"), &format!("{items}[{index}] = {item}"), "");
         self.scope.set_up += &format!("{items} := {made}\n{fill}");
         Ok(items)
@@ -311,7 +315,8 @@ impl<'a> Terms<'a> {
         let interface =
             if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
         let name = self.imports.declared.fresh(&[&format!("fake{interface}"), &format!("stub{interface}")]);
-        let (mut code, set_up) = (format!("type {name} struct{{ {} }}\n", self.ty(ty)?), self.scope.set_up.len());
+        let mut code = format!("type {name} struct{{ {} }}\n", self.ty(ty)?);
+        let set_up = self.scope.set_up.len();
         // The type is declared outside the test, so it cannot use the test's variables.
         let columns = std::mem::take(&mut self.scope.columns);
         for method in methods {
@@ -332,7 +337,7 @@ impl<'a> Terms<'a> {
     fn duration(&mut self, nanoseconds: i64, place: Place) -> RenderResult {
         let (round, step) = round_duration(nanoseconds);
         let (count, unit) = whole_units(round, ["Hour", "Minute", "Second", "Millisecond", "Nanosecond"]);
-        let space = if place.is_tight { "" } else { " " };
+        let space = if place.omits_operator_spaces { "" } else { " " };
         let round = match count {
             0 if place.is_typed => return Ok("0".into()),
             0 => return Ok(self.imports.standard("time", "Duration")? + "(0)"),

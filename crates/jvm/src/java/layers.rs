@@ -27,7 +27,8 @@ const SIGNS: &[Signs] = &[
     Signs {
         layer: Layer::EventHandler,
         annotations: "EventListener TransactionalEventListener ApplicationModuleListener KafkaListener RabbitListener \
-                      JmsListener SqsListener MessageMapping MessageDriven Incoming ConsumeEvent Subscribe EventHandler",
+                      JmsListener SqsListener MessageMapping MessageDriven Incoming ConsumeEvent Subscribe \
+                      EventHandler",
         supertypes: "ApplicationListener MessageListener ApplicationEventListener",
         libraries: "org.apache.kafka.clients.consumer",
     },

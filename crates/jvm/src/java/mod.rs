@@ -24,7 +24,7 @@ pub(super) use library::BAD_STATE;
 pub(super) use lower::{is_generated, unescape};
 
 use lacuna_language::syntax::{BlockComment, CommentSyntax, Grammar};
-use lacuna_language::{Language, Running, Writing};
+use lacuna_language::{Language, ToolchainSupport, WriterSupport};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
 
@@ -53,8 +53,8 @@ pub static JAVA: Language = Language {
     testing: &testing::TESTING,
     validation: &validation::VALIDATION,
     library: &library::LIBRARY,
-    writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
-    toolchain: Some(Running {
+    writer: Some(WriterSupport { tests: &render::Writer, fixes: &fixes::FixWriter }),
+    toolchain: Some(ToolchainSupport {
         tooling: &toolchain::TOOLING,
         sandbox_needs: sandbox::needs,
         probing: &probing::PROBING,

@@ -24,7 +24,7 @@ pub fn needs(host: &Host) -> SandboxNeeds {
 
     // The JVM takes its home folder from the user database, and ignores TMPDIR.
     let mut options = vec![
-        host.harmless_options("JAVA_TOOL_OPTIONS"),
+        host.options_without_credentials("JAVA_TOOL_OPTIONS"),
         quoted_option("-Duser.home=", host.sandbox_home),
         quoted_option("-Djava.io.tmpdir=", host.sandbox_temporary),
     ];
@@ -50,7 +50,7 @@ fn add_maven(host: &Host, needs: &mut SandboxNeeds) -> PathBuf {
     let document = Document::parse(&settings).ok();
     let sections = || document.iter().flat_map(|document| document.root_element().children());
 
-    let options = host.harmless_options("MAVEN_OPTS");
+    let options = host.options_without_credentials("MAVEN_OPTS");
     let in_options = options.split(' ').find_map(|option| option.strip_prefix("-Dmaven.repo.local="));
     let in_settings = sections().find(|node| node.has_tag_name("localRepository")).and_then(|node| node.text());
     let stated =
@@ -100,7 +100,7 @@ fn add_gradle(host: &Host, needs: &mut SandboxNeeds) {
     let own_folder = host.sandbox_home.join(".gradle");
     needs.caches.extend(["caches", "wrapper", "jdks"].map(|name| (user_folder.join(name), own_folder.join(name))));
     needs.set_path("GRADLE_USER_HOME", &own_folder);
-    needs.set("GRADLE_OPTS", host.harmless_options("GRADLE_OPTS"));
+    needs.set("GRADLE_OPTS", host.options_without_credentials("GRADLE_OPTS"));
     needs.needs_loopback = true;
 
     // A build may insist that a repository's password is set, even when it is offline.

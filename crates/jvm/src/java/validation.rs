@@ -44,10 +44,11 @@ fn rule(path: &str) -> Option<Rule> {
 
 /// Builds a call of `validateValue`, which checks a single property and needs no instance.
 fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
-    let (Question::Field { library, owner, mut values, .. }, true) = (question, profile.has("Hibernate Validator"))
-    else {
-        return Err("the module has Bean Validation's annotations, but no validator to run".into());
-    };
+    const NO_VALIDATOR: &str = "the module has Bean Validation's annotations, but no validator to run";
+    let Question::Field { library, owner, mut values, .. } = question else { return Err(NO_VALIDATOR.into()) };
+    if !profile.has("Hibernate Validator") {
+        return Err(NO_VALIDATOR.into());
+    }
     let version = profile.library("Hibernate Validator").and_then(|library| library.version.as_deref());
     let is_old = library.contains("javax.") || version.is_some_and(|version| version.starts_with(['5', '6']));
     let api = if is_old { "javax.validation" } else { "jakarta.validation" };

@@ -52,7 +52,7 @@ fn end_statements(source: &Tokens, masked: &mut [u8]) {
     }
 }
 
-/// Blanks the rest of a text from where its strings nest too deeply.
+/// Blanks the rest of the source from where its strings nest too deeply.
 fn flatten_strings(masked: &mut [u8]) {
     // For each open string, how many braces of a template are open in it.
     let mut strings: Vec<usize> = Vec::new();

@@ -16,7 +16,7 @@ mod testing;
 mod web;
 
 use lacuna_language::syntax::Grammar;
-use lacuna_language::{Language, Running, Writing};
+use lacuna_language::{Language, ToolchainSupport, WriterSupport};
 
 use crate::java::{self, JAVA};
 
@@ -34,8 +34,8 @@ pub static KOTLIN: Language = Language {
     web: &web::WEB,
     testing: &testing::TESTING,
     library: &library::LIBRARY,
-    writer: Some(Writing { tests: &render::Writer, fixes: &fixes::FixWriter }),
-    toolchain: Some(Running {
+    writer: Some(WriterSupport { tests: &render::Writer, fixes: &fixes::FixWriter }),
+    toolchain: Some(ToolchainSupport {
         tooling: &java::toolchain::TOOLING,
         sandbox_needs: java::sandbox::needs,
         probing: &probing::PROBING,

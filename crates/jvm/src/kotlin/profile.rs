@@ -2,26 +2,28 @@
 
 use std::path::Path;
 
-use lacuna_ir::Purpose::*;
+use lacuna_ir::Purpose::{Assertion, Coverage, Mock, Property, Test};
 use lacuna_language::Layout;
-use lacuna_language::profile::{Build, Known, Profiling, known};
+use lacuna_language::profile::{Build, KnownLibrary, Profiling, known};
 
 use crate::java::profile::{self as jvm, libraries as java};
 
 pub static PROFILING: Profiling = Profiling { language: "Kotlin", libraries: LIBRARIES, build, ..jvm::PROFILING };
 
-pub const KOTLIN_TEST: Known = known("kotlin.test", &[Test, Assertion], "kotlin-test kotlin-test-*", "kotlin.test");
-pub const KOTEST: Known = known("Kotest", &[Test], "kotest-runner-* kotest-framework-engine*", "io.kotest.core.spec");
-pub const KOTEST_ASSERTIONS: Known =
+pub const KOTLIN_TEST: KnownLibrary =
+    known("kotlin.test", &[Test, Assertion], "kotlin-test kotlin-test-*", "kotlin.test");
+pub const KOTEST: KnownLibrary =
+    known("Kotest", &[Test], "kotest-runner-* kotest-framework-engine*", "io.kotest.core.spec");
+pub const KOTEST_ASSERTIONS: KnownLibrary =
     known("Kotest assertions", &[Assertion], "kotest-assertions-core* kotest-runner-*", "io.kotest.matchers");
-pub const MOCKK: Known = known("MockK", &[Mock], "mockk mockk-jvm springmockk", "io.mockk");
-pub const KOTEST_PROPERTY: Known =
+pub const MOCKK: KnownLibrary = known("MockK", &[Mock], "mockk mockk-jvm springmockk", "io.mockk");
+pub const KOTEST_PROPERTY: KnownLibrary =
     known("Kotest property testing", &[Property], "kotest-property*", "io.kotest.property");
-pub const COROUTINES_TEST: Known =
+pub const COROUTINES_TEST: KnownLibrary =
     known("kotlinx-coroutines-test", &[Test], "kotlinx-coroutines-test*", "kotlinx.coroutines.test");
-pub const COROUTINES: Known = known("kotlinx-coroutines", &[], "kotlinx-coroutines-core*", "kotlinx.coroutines");
+pub const COROUTINES: KnownLibrary = known("kotlinx-coroutines", &[], "kotlinx-coroutines-core*", "kotlinx.coroutines");
 
-const LIBRARIES: &[Known] = &[
+const LIBRARIES: &[KnownLibrary] = &[
     KOTLIN_TEST,
     java::JUNIT_5,
     java::JUNIT_PARAMS,

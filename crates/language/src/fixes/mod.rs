@@ -160,7 +160,8 @@ impl Table {
 
     /// Returns a fresh parameter name for each column, and the changes that make the first test's body use them.
     pub fn parameters(&self, patch: &mut Patch) -> (Vec<String>, Vec<Replacement>) {
-        let (mut names, mut changes) = (Vec::new(), self.without_row_comments(patch));
+        let mut names = Vec::new();
+        let mut changes = self.without_row_comments(patch);
         for column in &self.columns {
             if let Some((variable, declaration)) = column.alias {
                 names.push(patch.code[variable].name.to_string());

@@ -68,14 +68,16 @@ impl<'a> Patch<'a> {
     /// Replaces a statement with `code`, which contains the `kept` spans of the statement. Comments outside those spans
     /// are moved above the new code, so that none is lost.
     pub fn rewrite(&mut self, statement: NodeId, kept: &[Span], code: &str) {
-        let (span, margin) = (self.spans[statement], self.margin(self.spans[statement].start));
+        let span = self.spans[statement];
+        let margin = self.margin(self.spans[statement].start);
         let lost = self.comments_in(span).filter(|&it| !kept.iter().any(|part| part.contains(it))).collect_vec();
         self.replace(span, format!("{}{margin}{code}", self.comment_lines(&lost, margin)).trim_start());
     }
 
     /// Removes an item and its comma from a list. Returns `None` if that would also remove a comment.
     pub fn remove_item(&mut self, list: &[NodeId], item: NodeId) -> Option<()> {
-        let (position, span) = (list.iter().position(|&other| other == item)?, self.spans[item]);
+        let position = list.iter().position(|&other| other == item)?;
+        let span = self.spans[item];
         let gone = match (list[..position].last(), list.get(position + 1)) {
             (_, Some(&next)) => Span { end: self.spans[next].start, ..span },
             (Some(&previous), None) => Span { start: self.spans[previous].end, ..span },
@@ -198,7 +200,8 @@ impl<'a> Patch<'a> {
     /// Reserves a name that the function neither declares nor uses: `wanted` if it is free, else `wantedValue`,
     /// `wanted2` and so on.
     pub fn fresh_name(&mut self, wanted: &str, function: FuncId) -> String {
-        let (code, whole) = (self.code, self.spans[function].whole);
+        let code = self.code;
+        let whole = self.spans[function].whole;
         let declared = code.vars.iter().zip(&self.spans.vars).filter(|(_, span)| whole.contains(span.name));
         let used = code[function].body.into_iter().flat_map(|body| code.deep_descendants(body));
         let used = used.filter_map(|node| if let Node::Name { name, .. } = code[node] { Some(name) } else { None });

@@ -12,7 +12,7 @@ use super::{Language, Layout};
 /// A language's tables and functions for detecting profiles.
 pub struct Profiling {
     pub language: &'static str,
-    pub libraries: &'static [Known],
+    pub libraries: &'static [KnownLibrary],
     /// Reads the build files of the module in a folder.
     pub build: fn(&Layout, &Path) -> Build,
     /// Given a module's folder and one of its test files, returns the root of the test tree that contains the file.
@@ -23,7 +23,7 @@ pub struct Profiling {
 }
 
 /// A row of a language's table of libraries. The lists are separated by spaces.
-pub struct Known {
+pub struct KnownLibrary {
     pub name: &'static str,
     pub purposes: &'static [Purpose],
     /// The packages or plugins that provide the library. A `*` matches any text.
@@ -64,11 +64,11 @@ pub const fn known(
     purposes: &'static [Purpose],
     packages: &'static str,
     imports: &'static str,
-) -> Known {
-    Known { name, purposes, packages, imports }
+) -> KnownLibrary {
+    KnownLibrary { name, purposes, packages, imports }
 }
 
-impl Known {
+impl KnownLibrary {
     fn comes_with(&self, package: &str) -> bool {
         self.packages.split_whitespace().any(|pattern| match pattern.split_once('*') {
             Some((start, end)) => package.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
@@ -103,41 +103,63 @@ pub fn detect(files: &dyn Files, language: LanguageId, root: &Path, members: &[(
     let table = Language::get(language).profiling;
     let build = (table.build)(files.layout(), root);
     let with_role = |wanted: fn(Role) -> bool| members.iter().filter(move |it| wanted(it.1)).map(|it| it.0);
-    let imports = |file| (file, loaded(file).unique().collect_vec());
     let unit_tests = with_role(Role::is_test_code).filter(|file| (table.is_unit_test)(root, &file.path));
-    let unit_tests = unit_tests.map(imports).collect_vec();
-    let production = with_role(|role| role == Role::Production).map(imports).collect_vec();
-
-    let library = |known: &Known| {
-        let importers = |files: &[(&SourceFile, Vec<Sym>)]| {
-            let importing = files.iter().filter(|file| file.1.iter().any(|import| known.provides(import)));
-            importing.map(|file| file.0.path.clone()).collect_vec()
-        };
-        let declared = || build.dependencies.iter().filter(|dependency| known.comes_with(&dependency.name));
-        let users = importers(&unit_tests);
-        let proof = match declared().next() {
-            Some(dependency) => dependency.declared_in.clone(),
-            None if users.is_empty() && known.purposes == [Purpose::Validation] => {
-                Some(importers(&production).into_iter().next()?)
-            }
-            None => Some(users.first()?.clone()),
-        };
-        // Only the first package has the library's version. A preset or a starter is versioned separately.
-        let is_own = |dependency: &&Dependency| known.packages.split(' ').next() == Some(&dependency.name);
-        let version = declared().filter(is_own).find_map(|dependency| dependency.version.clone());
-        Some(Library { name: known.name, purposes: known.purposes, version, proof, uses: users.len() })
-    };
+    let unit_tests = unit_tests.map(FileImports::of).collect_vec();
+    let production = with_role(|role| role == Role::Production).map(FileImports::of).collect_vec();
     let found_roots = with_role(Role::is_test_code).map(|file| (table.test_root)(root, file));
     Profile {
         root: root.into(),
         language: table.language,
         build_tool: build.tool,
-        libraries: table.libraries.iter().filter_map(library).collect(),
+        libraries: table
+            .libraries
+            .iter()
+            .filter_map(|known| detect_library(known, &build, &unit_tests, &production))
+            .collect(),
         test_roots: found_roots.chain(build.test_roots).sorted().dedup().collect(),
         tests: with_role(|role| role == Role::Test).map(|file| file.path.clone()).collect(),
         language_version: build.language_version,
         problems: build.problems,
     }
+}
+
+/// A file's path, with the distinct specifiers that the file imports.
+struct FileImports<'a> {
+    path: &'a Path,
+    specifiers: Vec<Sym>,
+}
+
+impl<'a> FileImports<'a> {
+    fn of(file: &'a SourceFile) -> Self {
+        FileImports { path: &file.path, specifiers: loaded(file).unique().collect() }
+    }
+
+    fn includes(&self, library: &KnownLibrary) -> bool {
+        self.specifiers.iter().any(|specifier| library.provides(specifier))
+    }
+}
+
+/// Returns a library if the build declares it or a unit test imports it. For a validation library, an import in
+/// production code is enough.
+fn detect_library(
+    known: &KnownLibrary,
+    build: &Build,
+    unit_tests: &[FileImports],
+    production: &[FileImports],
+) -> Option<Library> {
+    let declared = || build.dependencies.iter().filter(|dependency| known.comes_with(&dependency.name));
+    let users = unit_tests.iter().filter(|file| file.includes(known)).collect_vec();
+    let proof = match declared().next() {
+        Some(dependency) => dependency.declared_in.clone(),
+        None if users.is_empty() && known.purposes == [Purpose::Validation] => {
+            Some(production.iter().find(|file| file.includes(known))?.path.to_owned())
+        }
+        None => Some(users.first()?.path.to_owned()),
+    };
+    // Only the first package has the library's version. A preset or a starter is versioned separately.
+    let is_own = |dependency: &&Dependency| known.packages.split(' ').next() == Some(&dependency.name);
+    let version = declared().filter(is_own).find_map(|dependency| dependency.version.clone());
+    Some(Library { name: known.name, purposes: known.purposes, version, proof, uses: users.len() })
 }
 
 /// The manifests in a folder and in those above it, nearest first, each with its path and text.

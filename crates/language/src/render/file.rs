@@ -8,8 +8,8 @@ use lacuna_ir::text::{Insertion, Span, insert_all};
 use lacuna_ir::{SourceFile, TestFileEdit, WrittenTest};
 
 use super::format::{Format, margin};
+use super::insertion_points::Additions;
 use super::neighbours::is_blank;
-use super::spots::Additions;
 use super::wrapping::{TAB_WIDTH, Wrapping};
 use crate::syntax::CommentSyntax;
 

@@ -5,6 +5,7 @@
 
 mod file;
 mod format;
+mod insertion_points;
 mod landmarks;
 mod mentions;
 mod names;
@@ -13,17 +14,18 @@ mod outlines;
 mod scenario;
 mod set_up;
 mod spelling;
-mod spots;
 mod wrapping;
 
 pub use file::TestFile;
 pub use format::Format;
+pub use insertion_points::{Additions, Group, InsertionPoint};
 use lacuna_ir::{TestKind, TestPlan, WrittenTest};
 pub use landmarks::{ImportStatement, Landmarks};
 pub use mentions::mentions;
 pub use names::{Names, identifier_words};
 pub use neighbours::{
-    NEIGHBOURS, check_writable, commonest, file_habits, file_stem, folder_of, is_blank, licence_header, nearest_tests,
+    MAX_SAMPLED_TESTS, check_writable, file_habits, file_stem, folder_of, is_blank, licence_header, most_frequent,
+    nearest_tests,
 };
 pub use outlines::Outline;
 pub use scenario::{Check, PIN_COMMENT, Scenario, with_should};
@@ -31,7 +33,6 @@ pub use set_up::SetUp;
 pub use spelling::{
     block, comma_separated, decimal, indented, json, quoted, round_duration, short_text, unicode_escape, whole_units,
 };
-pub use spots::{Additions, Group, Spot};
 pub use wrapping::Wrapping;
 
 use super::writer::{Placed, Within, Work, Written};
@@ -45,7 +46,7 @@ pub type RenderResult = Result<String, String>;
 /// The code for one plan.
 pub struct Rendered {
     pub code: String,
-    pub spot: Spot,
+    pub insertion_point: InsertionPoint,
     /// The name of each scenario's test.
     pub test_names: Vec<String>,
 }
@@ -77,13 +78,15 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
     if let Work::Checks(plans, within) = work {
         return write_checks(renderer, file, plans, within);
     }
-    let (mut code, mut tests, mut declined) = (Additions::default(), Vec::new(), Vec::new());
+    let mut code = Additions::default();
+    let mut tests = Vec::new();
+    let mut declined = Vec::new();
     for (position, &placed) in work.plans().iter().enumerate() {
         let scenarios = renderer.scenarios(placed.plan);
         let mut attempt = renderer.clone();
         match attempt.render(placed, &scenarios) {
             Ok(rendered) => {
-                code.push(rendered.spot, rendered.code);
+                code.push(rendered.insertion_point, rendered.code);
                 renderer = attempt;
                 tests.extend(rendered.test_names.into_iter().zip(&scenarios).map(|(name, scenario)| WrittenTest {
                     name,
@@ -100,9 +103,10 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
     for (position, requirement) in requirements.iter().enumerate() {
         for outline in Outline::all_of(requirement) {
             match renderer.draft(&outline) {
-                Ok(Rendered { code: test, spot, test_names }) => {
-                    code.push(spot, test);
-                    let (symbol, kind) = (requirement.id.clone(), TestKind::Requirement);
+                Ok(Rendered { code: test, insertion_point, test_names }) => {
+                    code.push(insertion_point, test);
+                    let symbol = requirement.id.clone();
+                    let kind = TestKind::Requirement;
                     tests.push(WrittenTest { name: test_names.concat(), symbol, kind, is_draft: true, plan: position });
                 }
                 Err(reason) => declined.push((position, reason)),

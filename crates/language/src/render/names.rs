@@ -34,8 +34,8 @@ impl Names {
     pub fn fresh(&mut self, choices: &[&str]) -> String {
         let usable = choices.iter().filter(|name| name.starts_with(|first: char| !first.is_numeric()));
         let last = usable.clone().next_back().unwrap_or(&"value");
-        let joint = if last.ends_with(char::is_numeric) { "_" } else { "" };
-        let numbered = (2..).map(|number| format!("{last}{joint}{number}"));
+        let separator = if last.ends_with(char::is_numeric) { "_" } else { "" };
+        let numbered = (2..).map(|number| format!("{last}{separator}{number}"));
         usable.map(|&name| name.to_owned()).chain(numbered).find(|name| self.take(name)).unwrap_or_default()
     }
 }

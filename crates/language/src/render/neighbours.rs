@@ -11,10 +11,10 @@ use crate::syntax::CommentSyntax;
 use crate::writer::Files;
 
 /// How many of the nearest test files are sampled to detect a convention.
-pub const NEIGHBOURS: usize = 12;
+pub const MAX_SAMPLED_TESTS: usize = 12;
 
 /// The most frequent item. A tie goes to the item that comes first.
-pub fn commonest<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Option<T> {
+pub fn most_frequent<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let items = items.into_iter().collect_vec();
     let counts = items.iter().counts();
     items.iter().min_by_key(|item| Reverse(counts[item])).cloned()

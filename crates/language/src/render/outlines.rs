@@ -102,9 +102,9 @@ fn titled(id: &str, title: &str) -> String {
 /// Turns an id into an identifier: `PRICE-REQ-1.3` becomes `PriceReq1_3`. Only adjacent numbers get a separator.
 fn mangled(id: &str) -> String {
     id.split(['-', '_', '.']).fold(String::new(), |name, part| {
-        let joint = if name.ends_with(char::is_numeric) && part.starts_with(char::is_numeric) { "_" } else { "" };
+        let separator = if name.ends_with(char::is_numeric) && part.starts_with(char::is_numeric) { "_" } else { "" };
         let (first, rest) = part.split_at(part.len().min(1));
-        format!("{name}{joint}{first}{}", rest.to_lowercase())
+        format!("{name}{separator}{first}{}", rest.to_lowercase())
     })
 }
 

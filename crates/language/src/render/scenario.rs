@@ -101,12 +101,12 @@ impl<'p> Scenario<'p> {
 
     /// Whether the test needs [`PIN_COMMENT`]. A validator's verdict is compared like a pinned result, but follows from
     /// a declared constraint, so it needs no such comment.
-    pub fn pins_today(&self) -> bool {
+    pub fn needs_pin_comment(&self) -> bool {
         self.check == Check::Pins && verdict(self.rows[0]).is_none()
     }
 
     /// Whether the scenario is a draft that expects an error whose message a person must fill in.
-    pub fn drafts_failure(&self) -> bool {
+    pub fn is_error_draft(&self) -> bool {
         self.check == Check::Draft && self.plan.kind == TestKind::Error
     }
 
@@ -134,7 +134,7 @@ impl<'p> Scenario<'p> {
         match (&self.rows[..], self.plan.kind, self.check) {
             ([row], TestKind::Interaction, _) => format!("calls {}", row.label),
             ([row], TestKind::Integration, _) => format!("runs against {}", row.label),
-            ([row], TestKind::Request, _) => match Self::pinned(row).first().and_then(in_a_word) {
+            ([row], TestKind::Request, _) => match Self::pinned(row).first().and_then(short_description) {
                 Some(status) => format!("answers {} with {status}", row.label),
                 None => format!("answers {}", row.label),
             },
@@ -145,7 +145,7 @@ impl<'p> Scenario<'p> {
             ([row, ..], ..) if verdict(row) == Some(false) => format!("rejects {topic} out of range"),
             ([row], TestKind::Error, _) => format!("fails with {}", row.label),
             ([row], ..) if let [other] = self.accepted[..] => format!("rejects {} but not {}", row.label, other.label),
-            ([row], ..) => match Self::pinned(row).iter().exactly_one().ok().and_then(in_a_word) {
+            ([row], ..) => match Self::pinned(row).iter().exactly_one().ok().and_then(short_description) {
                 Some(result) => format!("returns {result} for {}", row.label),
                 None => format!("{verb} {}", row.label),
             },
@@ -161,7 +161,7 @@ impl<'p> Scenario<'p> {
 
     /// The placeholder text that a draft contains until a person finishes it.
     pub fn placeholder(&self, row: &Row) -> String {
-        if self.drafts_failure() {
+        if self.is_error_draft() {
             return format!("{DRAFT_MARKER}: the message of {}", row.label);
         }
         let missing = match (self.plan.kind, self.plan.subject.results.is_empty()) {
@@ -186,7 +186,7 @@ pub fn with_should(phrase: &str) -> String {
     format!("should {} {rest}", verb.strip_suffix('s').unwrap_or(verb))
 }
 
-fn in_a_word(result: &Term) -> Option<String> {
+fn short_description(result: &Term) -> Option<String> {
     match result {
         // A singleton is named by its type, since the field name `INSTANCE` says nothing.
         Term::Constant(name) => name.path.iter().rfind(|part| **part != "INSTANCE").map(ToString::to_string),

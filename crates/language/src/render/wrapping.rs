@@ -46,30 +46,46 @@ impl Wrapping {
     /// Splits a line into shorter lines, each with its extra indentation in levels.
     fn pieces(self, line: &str, room: usize) -> Option<Vec<(usize, String)>> {
         let groups = groups(line, 0..line.len());
-        let mut group = groups.iter().filter(|group| !group.is_empty()).max_by_key(|group| group.len())?.clone();
-        let Some(trailing) = self.trailing else {
-            let links = || groups.iter().map(|group| group.end + 1).filter(|&end| line[end..].starts_with('.'));
-            let link = links().rfind(|&end| end <= room).or(links().next());
-            let (head, rest) = line.split_at(link.unwrap_or(group.start));
-            let mut lines = vec![rest.to_owned()];
-            if head.len() == group.start && rest.chars().count() + 2 * TAB_WIDTH > room {
-                let items = items(line, group.clone());
-                let starts = items.iter().map(|item| item.start).chain([line.len()]);
-                lines = starts.tuple_windows().map(|(start, end)| line[start..end].trim().to_owned()).collect();
-            }
-            return Some([(0, head.to_owned())].into_iter().chain(lines.into_iter().map(|line| (2, line))).collect());
-        };
+        let longest = groups.iter().filter(|group| !group.is_empty()).max_by_key(|group| group.len())?.clone();
+        Some(match self.trailing {
+            Some(trailing) => Self::split_as_block(line, longest, trailing, room),
+            None => Self::split_as_continuation(line, &groups, longest, room),
+        })
+    }
+
+    /// Breaks before a `.` of a call chain, or else inside `group`, and indents the continuation by two levels.
+    fn split_as_continuation(
+        line: &str,
+        groups: &[Range<usize>],
+        group: Range<usize>,
+        room: usize,
+    ) -> Vec<(usize, String)> {
+        let links = || groups.iter().map(|group| group.end + 1).filter(|&end| line[end..].starts_with('.'));
+        let link = links().rfind(|&end| end <= room).or(links().next());
+        let (head, rest) = line.split_at(link.unwrap_or(group.start));
+        let mut lines = vec![rest.to_owned()];
+        if head.len() == group.start && rest.chars().count() + 2 * TAB_WIDTH > room {
+            let items = items(line, group);
+            let starts = items.iter().map(|item| item.start).chain([line.len()]);
+            lines = starts.tuple_windows().map(|(start, end)| line[start..end].trim().to_owned()).collect();
+        }
+        [(0, head.to_owned())].into_iter().chain(lines.into_iter().map(|line| (2, line))).collect()
+    }
+
+    /// Puts each item of `group`, and then the closing bracket, on a line of its own. `trailing` follows the last item.
+    fn split_as_block(line: &str, mut group: Range<usize>, trailing: &str, room: usize) -> Vec<(usize, String)> {
         // An object that is the last argument opens on the line of its call.
         while let Some(last) = items(line, group.clone()).pop()
             && line[..group.start].ends_with('(')
             && line[last.clone()].starts_with(['{', '['])
             && last.start < room
-            && let [inner] = &self::groups(line, last)[..]
+            && let [inner] = &groups(line, last)[..]
             && !inner.is_empty()
         {
             group = inner.clone();
         }
-        let (mut head, mut items) = (line[..group.start].to_owned(), items(line, group.clone()));
+        let mut head = line[..group.start].to_owned();
+        let mut items = items(line, group.clone());
         if let [only] = &mut items[..]
             && line[only.clone()].starts_with("() => ")
         {
@@ -81,13 +97,15 @@ impl Wrapping {
             .into_iter()
             .enumerate()
             .map(|(position, item)| (1, format!("{}{}", &line[item], if position == last { trailing } else { "," })));
-        Some([(0, head)].into_iter().chain(lines).chain([(0, line[group.end..].to_owned())]).collect())
+        [(0, head)].into_iter().chain(lines).chain([(0, line[group.end..].to_owned())]).collect()
     }
 }
 
-/// The characters of a part of a line that are outside text literals, each with the depth of brackets around it.
+/// The characters of a part of a line that are outside string literals, each with the depth of brackets around it.
 fn structure(line: &str, part: Range<usize>) -> impl Iterator<Item = (usize, char, i32)> {
-    let (mut quote, mut is_escaped, mut depth) = (None, false, 0);
+    let mut quote = None;
+    let mut is_escaped = false;
+    let mut depth = 0;
     line[part.clone()].char_indices().filter_map(move |(at, letter)| {
         match (quote, letter) {
             (Some(_), _) if is_escaped => is_escaped = false,

@@ -96,7 +96,8 @@ impl Parser {
 /// because masks can change more than the user did.
 fn difference(old: &[u8], new: &[u8]) -> InputEdit {
     let (start, same_end) = common_ends(old, new);
-    let (old_end, new_end) = (old.len() - same_end, new.len() - same_end);
+    let old_end = old.len() - same_end;
+    let new_end = new.len() - same_end;
     let point = |before: &[u8]| Point {
         row: before.iter().filter(|&&byte| byte == b'\n').count(),
         column: before.iter().rev().take_while(|&&byte| byte != b'\n').count(),

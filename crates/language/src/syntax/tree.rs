@@ -52,7 +52,8 @@ pub struct Tree<'t> {
 impl<'t> Tree<'t> {
     pub(super) fn flatten(tree: &tree_sitter::Tree, names: &'static Names, text: &'t str) -> Result<Self, String> {
         let mut entries: Vec<Entry> = Vec::with_capacity(tree.root_node().descendant_count());
-        let (mut open, mut comments) = (Vec::new(), Vec::new());
+        let mut open = Vec::new();
+        let mut comments = Vec::new();
         let mut cursor = tree.walk();
         'nodes: loop {
             let node = cursor.node();

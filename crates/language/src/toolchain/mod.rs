@@ -26,10 +26,10 @@ pub struct Tooling {
     /// tags. `None` means the build's default test task. Only the same language's `open` reads the name.
     pub task_of: fn(&Layout, &Path, &SourceFile) -> Option<String>,
     /// Creates the toolchain of a build. The error says why nothing can be run.
-    pub open: fn(&Site) -> Result<Box<dyn Toolchain>, String>,
+    pub open: fn(&BuildSite) -> Result<Box<dyn Toolchain>, String>,
 }
 
-pub struct Site<'a> {
+pub struct BuildSite<'a> {
     pub layout: &'a Layout,
     pub folder: &'a Path,
     /// The profiles of the modules to build, one for each module and language. Never empty.
@@ -141,7 +141,7 @@ pub trait Toolchain: Send + Sync {
     /// Parses a result file or the command's output. Returns `None` if the text is not in the runner's format.
     fn read_results(&self, text: &str) -> Option<Results>;
 
-    /// Whether each test that runs is reported by the name in its source, and never by a display name or a computed one.
+    /// Whether each test is reported by the name in its source, and never by a display name or a computed one.
     fn reports_declared_names(&self) -> bool {
         false
     }
@@ -165,7 +165,7 @@ pub struct Results {
     pub errors: Vec<String>,
 }
 
-impl Site<'_> {
+impl BuildSite<'_> {
     pub fn has(&self, library: &str) -> bool {
         self.modules.iter().any(|module| module.has(library))
     }

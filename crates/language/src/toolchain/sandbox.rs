@@ -41,7 +41,7 @@ impl Host<'_> {
     }
 
     /// The options in one of the user's variables, such as a heap size, without any that may hold a credential.
-    pub fn harmless_options(&self, variable: &str) -> String {
+    pub fn options_without_credentials(&self, variable: &str) -> String {
         let options = (self.variable)(variable).unwrap_or_default();
         options.split_whitespace().filter(|option| !may_hold_credential(option)).collect::<Vec<_>>().join(" ")
     }

@@ -9,8 +9,8 @@ use itertools::Itertools;
 use lacuna_engine::Snapshot;
 use lacuna_ir::{LanguageId, Role};
 use lacuna_language::toolchain::sandbox::{Host, SandboxNeeds};
-use lacuna_language::toolchain::{Command, OTHER_PLATFORM, Site, Toolchain};
-use lacuna_language::{Language, Running};
+use lacuna_language::toolchain::{BuildSite, Command, OTHER_PLATFORM, Toolchain};
+use lacuna_language::{Language, ToolchainSupport};
 use lacuna_semantic::config::Commands;
 
 /// One build tool and test task, run from one folder: a Maven reactor, a Gradle project, an npm package or a Go module.
@@ -51,7 +51,7 @@ pub fn builds(snapshot: &Snapshot, files: impl IntoIterator<Item = PathBuf>) -> 
     for path in files {
         let Some((language, profile)) = snapshot.language(&path).zip(snapshot.profile(&path)) else { continue };
         let platform = language.platform_id();
-        let Ok(Running { tooling, .. }) = language.running() else {
+        let Ok(ToolchainSupport { tooling, .. }) = language.toolchain_support() else {
             // The files are still grouped, so that `open` reports the missing toolchain once for each module.
             groups.entry(BuildKey { folder: profile.root.clone(), platform, task: None }).or_default().push(path);
             continue;
@@ -70,14 +70,14 @@ fn open(snapshot: &Snapshot, key: BuildKey, files: Vec<PathBuf>) -> Result<Build
     if task.as_deref() == Some(OTHER_PLATFORM) {
         return Err(Unrunnable { folder, files, reason: "they are built only for another platform".into() });
     }
-    let running = match Language::get(platform).running() {
-        Ok(running) => running,
+    let support = match Language::get(platform).toolchain_support() {
+        Ok(support) => support,
         Err(unsupported) => return Err(Unrunnable { folder, files, reason: unsupported.to_string() }),
     };
     let layout = snapshot.layout();
     let modules = files.iter().filter_map(|path| snapshot.profile(path)).unique_by(Arc::as_ptr).collect_vec();
     let Commands { compile, test, timeout } = snapshot.configuration().commands(&folder);
-    let site = Site {
+    let site = BuildSite {
         layout,
         folder: &folder,
         modules: &modules,
@@ -85,19 +85,19 @@ fn open(snapshot: &Snapshot, key: BuildKey, files: Vec<PathBuf>) -> Result<Build
         test_command: &test,
         exists: &Path::exists,
     };
-    let toolchain = match (running.tooling.open)(&site) {
+    let toolchain = match (support.tooling.open)(&site) {
         Ok(toolchain) => toolchain,
         Err(reason) => return Err(Unrunnable { folder, files, reason }),
     };
     let root = layout.roots.iter().filter(|root| folder.starts_with(root)).min().unwrap_or(&folder).clone();
     let time_limit = Duration::from_secs(timeout.unwrap_or(Commands::DEFAULT_TIMEOUT).into());
-    let sandbox_needs = running.sandbox_needs;
+    let sandbox_needs = support.sandbox_needs;
     Ok(Build { root, folder, files, task, toolchain, sandbox_needs, time_limit, own_compile: compile })
 }
 
 /// The task that runs a test file. None for the usual one of its build.
 pub fn task_of(snapshot: &Snapshot, path: &Path) -> Option<String> {
-    let tooling = snapshot.language(path)?.running().ok()?.tooling;
+    let tooling = snapshot.language(path)?.toolchain_support().ok()?.tooling;
     let top = (tooling.top)(snapshot.layout(), &snapshot.profile(path)?.root);
     (tooling.task_of)(snapshot.layout(), &top, snapshot.file(path)?)
 }

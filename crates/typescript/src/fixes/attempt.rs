@@ -13,7 +13,7 @@ use lacuna_language::fixes::{Attempt, Patch};
 use super::{has_types, is_like_jest, source_of, terminator};
 
 /// The code that is expected to fail, rendered for an assertion.
-struct Action {
+struct FailingAction {
     /// An arrow function that runs the code.
     function: String,
     /// The expression whose promise must be rejected, if the code is one awaited call of an async function.
@@ -23,7 +23,8 @@ struct Action {
 }
 
 pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
-    let (code, margin) = (patch.code, patch.margin(patch.spans[attempt.statement].start));
+    let code = patch.code;
+    let margin = patch.margin(patch.spans[attempt.statement].start);
     let Node::Block(checks) = &code[attempt.handler] else { return None };
     let steps = patch.statements(&attempt.steps)?;
     // Search the text, because `for await` and `await using` leave no `Await` node.
@@ -38,7 +39,7 @@ pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
         }
         _ => (format!("{head} {}", patch.block(steps, margin)), None),
     };
-    let action = Action { function, promise, is_async, steps };
+    let action = FailingAction { function, promise, is_async, steps };
 
     let has_node_assert =
         source_of(patch, "assert").is_some_and(|it| it.trim_start_matches("node:").starts_with("assert"));
@@ -54,12 +55,14 @@ pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
 
 /// Rewrites the `try` with `node:assert`. Its assertions take a function that checks the error, so the checks of the
 /// `catch` stay as they are.
-fn with_assert(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[NodeId]) -> Option<String> {
-    let (code, margin) = (patch.code, patch.margin(patch.spans[attempt.statement].start));
+fn with_assert(patch: &mut Patch, attempt: &Attempt, action: &FailingAction, checks: &[NodeId]) -> Option<String> {
+    let code = patch.code;
+    let margin = patch.margin(patch.spans[attempt.statement].start);
     if code.descendants(attempt.handler).any(|node| matches!(code[node], Node::Await(_))) {
         return None;
     }
-    let (end, inner) = (terminator(patch, attempt.steps[0]), format!("{margin}{}", patch.step));
+    let end = terminator(patch, attempt.steps[0]);
+    let inner = format!("{margin}{}", patch.step);
     let checks = patch.statements(checks);
     let mut arguments = action.promise.as_ref().unwrap_or(&action.function).clone();
     if let Some(checks) = checks {
@@ -86,8 +89,9 @@ fn with_assert(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[
 }
 
 /// Rewrites the `try` with `expect`. Matchers do not expose the error, so each check of it needs an equivalent matcher.
-fn with_expect(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[NodeId]) -> Option<String> {
-    let (code, margin) = (patch.code, patch.margin(patch.spans[attempt.statement].start));
+fn with_expect(patch: &mut Patch, attempt: &Attempt, action: &FailingAction, checks: &[NodeId]) -> Option<String> {
+    let code = patch.code;
+    let margin = patch.margin(patch.spans[attempt.statement].start);
     let throws = match source_of(patch, "expect") {
         Some("chai") if !action.is_async => "to.throw",
         _ if !is_like_jest(patch, "expect") => return None,
@@ -95,7 +99,12 @@ fn with_expect(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[
         _ => "toThrow",
     };
     let uses_error = |&check: &NodeId| {
-        let is_from_catch = |node: NodeId| matches!(code[node], Node::Name { binding: Some(Binding::Var(var)), .. } if patch.spans[attempt.statement].contains(patch.spans[var].name));
+        let is_from_catch = |node: NodeId| match code[node] {
+            Node::Name { binding: Some(Binding::Var(var)), .. } => {
+                patch.spans[attempt.statement].contains(patch.spans[var].name)
+            }
+            _ => false,
+        };
         !matches!(code[check], Node::Call { .. } | Node::Await(_)) || code.deep_descendants(check).any(is_from_catch)
     };
     let (of_error, others): (Vec<NodeId>, Vec<NodeId>) = checks.iter().copied().partition(uses_error);
@@ -106,7 +115,8 @@ fn with_expect(patch: &mut Patch, attempt: &Attempt, action: &Action, checks: &[
         matchers.push(format!("{throws}()"));
     }
 
-    let (end, function) = (terminator(patch, attempt.steps[0]), code.owner(attempt.statement));
+    let end = terminator(patch, attempt.steps[0]);
+    let function = code.owner(attempt.statement);
     let mut subject = action.promise.as_ref().unwrap_or(&action.function).clone();
     let mut lines = Vec::new();
     if matchers.len() > 1 {
@@ -145,7 +155,8 @@ fn with_count(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
 /// there is no equivalent, and `Some(None)` for a check that any error passes.
 fn matcher(patch: &Patch, error: VarId, check: NodeId, throws: &str) -> Option<Option<String>> {
     let code = patch.code;
-    let (mut link, mut words) = (check, Vec::new());
+    let mut link = check;
+    let mut words = Vec::new();
     let subject = loop {
         link = match code[link] {
             Node::Call { callee, .. } if link == check => callee,

@@ -12,7 +12,8 @@ use regex::Regex;
 use super::source_of;
 
 pub fn remove(patch: &mut Patch, marker: NodeId) -> Option<String> {
-    let (code, spans) = (patch.code, patch.spans);
+    let code = patch.code;
+    let spans = patch.spans;
     let mut link = marker;
     loop {
         link = match code[link] {
@@ -46,7 +47,8 @@ fn remove_option(patch: &mut Patch, entry: NodeId) -> Option<String> {
 }
 
 fn rename(patch: &mut Patch, name: NodeId, focused: &str) -> Option<String> {
-    let (code, plain) = (patch.code, &focused[1..]);
+    let code = patch.code;
+    let plain = &focused[1..];
     if code.globals.iter().any(|global| global.0 == plain) {
         return None;
     }
@@ -54,7 +56,8 @@ fn rename(patch: &mut Patch, name: NodeId, focused: &str) -> Option<String> {
     if source_of(patch, focused).is_some() {
         let import = Regex::new(&format!(r"import\s*\{{(?:[^}}]*?(,)\s*|\s*)({focused})\s*(,\s*|\}})")).ok()?;
         let found = import.captures(&patch.file.text)?;
-        let (item, after) = (found.get(2)?, found.get(3)?);
+        let item = found.get(2)?;
+        let after = found.get(3)?;
         let is_still_used =
             code.nodes.iter().filter(|node| matches!(node, Node::Name { name, .. } if name == focused)).count() > 1;
         match (is_still_used, source_of(patch, plain).is_some(), found.get(1)) {

@@ -15,8 +15,8 @@ use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, Unawaited};
 use super::profile::libraries::{JEST, VITEST};
 
 /// The matchers of Jest and Vitest that need no argument.
-const WHOLE_MATCHERS: &str = "toBeDefined toBeFalsy toBeNaN toBeNull toBeTruthy toBeUndefined toBeCalled toHaveBeenCalled \
-                              toHaveBeenCalledOnce toHaveReturned toThrow toThrowError toBeInTheDocument toBeVisible";
+const MATCHERS_WITHOUT_ARGUMENTS: &str = "toBeDefined toBeFalsy toBeNaN toBeNull toBeTruthy toBeUndefined toBeCalled \
+    toHaveBeenCalled toHaveBeenCalledOnce toHaveReturned toThrow toThrowError toBeInTheDocument toBeVisible";
 
 pub struct FixWriter;
 
@@ -26,7 +26,8 @@ impl FixSyntax for FixWriter {
     }
 
     fn wait_for(&self, patch: &mut Patch, assertion: &Unawaited) -> Option<String> {
-        let (code, id) = (patch.code, patch.code.owner(assertion.statement));
+        let code = patch.code;
+        let id = patch.code.owner(assertion.statement);
         // Under a fake clock, the code that follows may be what lets the promise settle.
         let fakes_time = ["FakeTimers", "timers.enable", "clock"].iter().any(|sign| patch.file.text.contains(sign));
         let taker = code.site(id).and_then(|site| code.parent(site)).and_then(|call| match code[call] {
@@ -58,7 +59,7 @@ impl FixSyntax for FixWriter {
     fn call_matcher(&self, patch: &mut Patch, matcher: NodeId) -> Option<String> {
         let name = patch.code[matcher].last_name()?;
         patch.insert(patch.spans[matcher].end, "()");
-        WHOLE_MATCHERS.split(' ').any(|whole| name == whole).then(|| format!("Call `{name}`"))
+        MATCHERS_WITHOUT_ARGUMENTS.split(' ').any(|whole| name == whole).then(|| format!("Call `{name}`"))
     }
 
     fn expect_failure(&self, patch: &mut Patch, attempt: &Attempt) -> Option<String> {
@@ -72,7 +73,10 @@ impl FixSyntax for FixWriter {
 
 /// The module from which the file imports a name.
 fn source_of(patch: &Patch, name: &str) -> Option<&'static str> {
-    let binds = |kind: ImportKind| matches!(kind, ImportKind::Name { local, .. } | ImportKind::Whole { local: Some(local) } if local == name);
+    let binds = |kind: ImportKind| match kind {
+        ImportKind::Name { local, .. } | ImportKind::Whole { local: Some(local) } => local == name,
+        _ => false,
+    };
     patch.code.imports.iter().find(|import| binds(import.kind)).map(|import| import.from.as_str())
 }
 

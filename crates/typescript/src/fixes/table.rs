@@ -14,9 +14,12 @@ use lacuna_language::fixes::{Patch, Slot, Table};
 use super::{has_types, is_like_jest, terminator};
 
 pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
-    let (code, spans, call) = (patch.code, patch.spans, table.call?);
+    let code = patch.code;
+    let spans = patch.spans;
+    let call = table.call?;
     let Node::Call { callee, ref args } = code[call] else { return None };
-    let (function, whole) = (&code[table.function], patch.statement(call));
+    let function = &code[table.function];
+    let whole = patch.statement(call);
     // An inline snapshot is tied to its place in the file.
     if patch.text(call).contains("InlineSnapshot") {
         return None;
@@ -33,7 +36,8 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
     let has_each = matches!(code[callee], Node::Name { name, .. } if is_like_jest(patch, &name));
     let folded = if let Some(offset) = parentheses.filter(|_| has_each) {
         let rows = table.lines(patch, &inner, |_, title, cells| format!("[{title}, {}],", cells.join(", ")));
-        let (quote, title) = (&patch.text(args[0])[..1], patch.fresh_name("_title", table.function));
+        let quote = &patch.text(args[0])[..1];
+        let title = patch.fresh_name("_title", table.function);
         changes.push(Replacement::insertion(spans[callee].end, format!(".each([\n{rows}{margin}]{constant})")));
         changes.push(Replacement::new(spans[args[0]], format!("{quote}%s{quote}")));
         changes.push(Replacement::insertion(head.start + offset as u32 + 1, format!("{title}, {}", names.join(", "))));

@@ -49,7 +49,7 @@ impl<'t> Lowerer<'t> {
         }
         self.named_type(named, generic).unwrap_or_else(|| {
             let expression = self.outside_members(|this| this.expression(base));
-            self.run_once(class, expression);
+            self.add_to_static_initializer(class, expression);
             TypeRef::Unknown
         })
     }
@@ -88,7 +88,8 @@ impl<'t> Lowerer<'t> {
             (_, Some(name)) => Label::of_key(name),
             _ => return,
         };
-        let (visibility, modifiers) = (visibility(member), modifiers(member));
+        let visibility = visibility(member);
+        let modifiers = modifiers(member);
         let is_field = matches!(member.kind(), "public_field_definition" | "property_signature" | "index_signature");
         let function =
             if is_field { member.field("value").map(bare).filter(|&v| is_function(v)) } else { Some(member) };

@@ -82,7 +82,7 @@ impl<'t> Lowerer<'t> {
                 this.namespace(syntax, inner_names, header, &mut statements);
             }
         });
-        statements.into_iter().for_each(|statement| self.run_once(id, statement));
+        statements.into_iter().for_each(|statement| self.add_to_static_initializer(id, statement));
         self.namespace = outer;
         self.builder.close();
         // `declare module "x"` describes another module, and declares no name in this one.
@@ -94,7 +94,8 @@ impl<'t> Lowerer<'t> {
 
     /// Lowers `declare …`. Everything that it declares in a namespace or in `global` is public, even without `export`.
     pub(super) fn ambient_declaration(&mut self, syntax: Syntax<'t>, out: &mut Vec<NodeId>) {
-        let (first, depth) = (self.bound.len(), self.builder.depth());
+        let first = self.bound.len();
+        let depth = self.builder.depth();
         let global = syntax.child("statement_block");
         self.statements(parts(global.unwrap_or(syntax)), out);
         let declared = self.bound[first..].to_vec();

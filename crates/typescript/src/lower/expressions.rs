@@ -112,7 +112,8 @@ impl<'t> Lowerer<'t> {
             "assignment_expression" => return self.assignment(syntax),
             "augmented_assignment_expression" | "assignment_pattern" | "object_assignment_pattern" => {
                 let operator = syntax.field("operator").and_then(|operator| operator.kind().strip_suffix('='));
-                let (target, value) = (self.operand(syntax, "left"), self.operand(syntax, "right"));
+                let target = self.operand(syntax, "left");
+                let value = self.operand(syntax, "right");
                 Node::Assign { target, op: operator.map(BinaryOp::spelled), value }
             }
             "update_expression" => {
@@ -193,7 +194,8 @@ impl<'t> Lowerer<'t> {
     }
 
     fn cast(&mut self, syntax: Syntax<'t>, label: Option<Label>) -> NodeId {
-        let (first, second) = (first_part(syntax), parts(syntax).nth(1));
+        let first = first_part(syntax);
+        let second = parts(syntax).nth(1);
         let (value, ty) =
             if syntax.kind() == "type_assertion" { (second, first.and_then(first_part)) } else { (first, second) };
         let Some(value) = value else { return self.unparsed(syntax) };

@@ -123,7 +123,7 @@ impl<'t> Lowerer<'t> {
     }
 
     /// Adds a statement that was lowered directly in a type to that type's static initialiser.
-    fn run_once(&mut self, ty: TypeId, statement: NodeId) {
+    fn add_to_static_initializer(&mut self, ty: TypeId, statement: NodeId) {
         self.builder.open_initializer(ty, true);
         self.builder.close_initializer(statement);
     }

@@ -57,11 +57,11 @@ impl<'t> Lowerer<'t> {
         } else if let Some(clause) = statement.child("export_clause") {
             for (local, name) in parts(clause).filter_map(renaming) {
                 let forwarded = from.map(|from| Export::From { name, original: Some(local), from });
-                self.offer(forwarded.unwrap_or(Export::Local { name, local }));
+                self.record_export(forwarded.unwrap_or(Export::Local { name, local }));
             }
         } else if let Some(from) = from {
             let name = spelled(statement.child("namespace_export").and_then(first_part));
-            self.offer(name.map_or(Export::AllFrom(from), |name| Export::From { name, original: None, from }));
+            self.record_export(name.map_or(Export::AllFrom(from), |name| Export::From { name, original: None, from }));
         } else if statement.child("namespace").is_none()
             && let Some(syntax) = parts(statement).last()
         {
@@ -71,20 +71,25 @@ impl<'t> Lowerer<'t> {
                     this.decorate_export(class, statement);
                 }
                 let is_whole = statement.child("=").is_some();
-                this.offer(if is_whole { Export::Whole(value) } else { Export::Value { name: sym("default"), value } });
+                this.record_export(if is_whole {
+                    Export::Whole(value)
+                } else {
+                    Export::Value { name: sym("default"), value }
+                });
                 out.push(value);
             });
         }
     }
 
     fn export_declaration(&mut self, statement: Syntax<'t>, declaration: Syntax<'t>, out: &mut Vec<NodeId>) {
-        let (first, depth) = (self.bound.len(), self.builder.depth());
+        let first = self.bound.len();
+        let depth = self.builder.depth();
         self.statement(declaration, out);
         let declared: Vec<_> = self.bound[first..].iter().filter(|bound| bound.0 == depth).copied().collect();
         for (_, local, binding) in declared {
             self.set_visibility(binding, Visibility::Public);
             let name = if statement.child("default").is_some() { sym("default") } else { local };
-            self.offer(Export::Local { name, local });
+            self.record_export(Export::Local { name, local });
             if let Binding::Type(class) = binding {
                 self.decorate_export(class, statement);
             }
@@ -104,7 +109,7 @@ impl<'t> Lowerer<'t> {
     }
 
     /// Records an export, unless it belongs to a namespace or repeats the previous export, as an overload does.
-    fn offer(&mut self, export: Export) {
+    fn record_export(&mut self, export: Export) {
         let exports = &mut self.builder.code().exports;
         if self.namespace.is_none() && exports.last() != Some(&export) {
             exports.push(export);
@@ -131,12 +136,12 @@ impl<'t> Lowerer<'t> {
             ["exports"] => Some(self.default_export(value)),
             ["module", "exports"] => {
                 let value = self.default_export(value);
-                self.offer(Export::Whole(value));
+                self.record_export(Export::Whole(value));
                 Some(value)
             }
             ["exports", name] | ["module", "exports", name] => {
                 let value = self.named_value(value, path.last().copied());
-                self.offer(Export::Value { name: sym(name), value });
+                self.record_export(Export::Value { name: sym(name), value });
                 Some(value)
             }
             _ => None,

@@ -7,7 +7,7 @@ use super::{
 };
 
 /// What the variables of one pattern have in common.
-pub struct Declaring {
+pub struct DeclarationContext {
     /// The depth of the scope that binds the variables.
     pub depth: usize,
     pub origin: Origin,
@@ -17,7 +17,7 @@ pub struct Declaring {
 
 impl<'t> Lowerer<'t> {
     /// Starts a declaration with this keyword in the open scope.
-    pub(super) fn declaring(&self, keyword: &str, origin: Origin, whole: Syntax) -> Declaring {
+    pub(super) fn declaring(&self, keyword: &str, origin: Origin, whole: Syntax) -> DeclarationContext {
         let modifiers = match keyword {
             "const" => Modifiers::FINAL,
             "using" => Modifiers::FINAL | Modifiers::RESOURCE,
@@ -29,11 +29,11 @@ impl<'t> Lowerer<'t> {
             Some((_, members)) if members == self.var_depth && members + 1 == self.builder.depth() => members,
             _ => self.builder.depth(),
         };
-        Declaring { depth, origin, modifiers, whole: whole.span() }
+        DeclarationContext { depth, origin, modifiers, whole: whole.span() }
     }
 
     /// Declares and binds the variables of a name or a destructuring pattern.
-    pub(super) fn pattern(&mut self, pattern: Syntax<'t>, declaring: &Declaring) -> Vec<VarId> {
+    pub(super) fn pattern(&mut self, pattern: Syntax<'t>, declaring: &DeclarationContext) -> Vec<VarId> {
         let mut vars = Vec::new();
         self.destructure(pattern, declaring, &[], &mut vars);
         vars
@@ -49,7 +49,13 @@ impl<'t> Lowerer<'t> {
         id
     }
 
-    fn destructure(&mut self, pattern: Syntax<'t>, declaring: &Declaring, path: &[Step], vars: &mut Vec<VarId>) {
+    fn destructure(
+        &mut self,
+        pattern: Syntax<'t>,
+        declaring: &DeclarationContext,
+        path: &[Step],
+        vars: &mut Vec<VarId>,
+    ) {
         let then = |step: Step| [path, &[step]].concat();
         match pattern.kind() {
             "identifier" | "shorthand_property_identifier_pattern" => {
@@ -92,8 +98,8 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    fn variable(&mut self, name: Syntax<'t>, declaring: &Declaring, path: &[Step]) -> VarId {
-        let Declaring { depth, origin, modifiers, whole } = *declaring;
+    fn variable(&mut self, name: Syntax<'t>, declaring: &DeclarationContext, path: &[Step]) -> VarId {
+        let DeclarationContext { depth, origin, modifiers, whole } = *declaring;
         let (parent, modifiers) = match self.namespace {
             Some((namespace, members)) if members == depth => (Parent::Type(namespace), modifiers | Modifiers::STATIC),
             _ => (self.builder.parent(), modifiers),
@@ -112,11 +118,13 @@ impl<'t> Lowerer<'t> {
         for declarator in parts(declaration) {
             let Some(pattern) = declarator.field("name") else { continue };
             let whole = if is_alone { declaration } else { declarator };
-            let (value, ty) = (declarator.field("value"), declarator.field("type"));
+            let value = declarator.field("value");
+            let ty = declarator.field("type");
             if keyword != "var" || !self.is_declared_here(pattern) {
                 out.push(self.declarator(keyword, pattern, ty, value, whole));
             } else if let Some(value) = value {
-                let (target, value) = (self.expression(pattern), self.expression(value));
+                let target = self.expression(pattern);
+                let value = self.expression(value);
                 out.push(self.add(Node::Assign { target, op: None, value }, whole));
             }
         }

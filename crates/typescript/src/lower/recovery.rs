@@ -45,6 +45,6 @@ impl<'t> Lowerer<'t> {
     pub(super) fn leftover_member_errors(&mut self, ty: TypeId, body: Syntax<'t>) {
         let mut errors = Vec::new();
         self.leftover_errors(body, &mut errors);
-        errors.into_iter().for_each(|error| self.run_once(ty, error));
+        errors.into_iter().for_each(|error| self.add_to_static_initializer(ty, error));
     }
 }

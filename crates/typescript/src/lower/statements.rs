@@ -120,7 +120,8 @@ impl<'t> Lowerer<'t> {
                     this.pattern(pattern, &this.declaring(keyword.kind(), origin, pattern));
                 }
                 (None, Some(place)) => {
-                    let (target, value) = (this.expression(place), this.add(Node::Other(Nodes::default()), place));
+                    let target = this.expression(place);
+                    let value = this.add(Node::Other(Nodes::default()), place);
                     statements.push(this.add(Node::Assign { target, op: None, value }, place));
                 }
                 (_, None) => {}
@@ -146,7 +147,9 @@ impl<'t> Lowerer<'t> {
     }
 
     fn arms(&mut self, switch: Syntax<'t>) -> Nodes {
-        let (mut arms, mut labels, mut first_case) = (Vec::new(), Vec::new(), None);
+        let mut arms = Vec::new();
+        let mut labels = Vec::new();
+        let mut first_case = None;
         let mut cases = parts(switch).peekable();
         while let Some(case) = cases.next() {
             let start = *first_case.get_or_insert(case.span());

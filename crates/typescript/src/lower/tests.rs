@@ -129,7 +129,8 @@ fn a_class_has_its_members() {
     assert_eq!(show(&code, class.annotations[0]), "(Annotation Injectable)");
     assert_eq!(show(&code, function(&code, "m").annotations[0]), r#"(Annotation Get "/")"#);
     assert_eq!(function(&code, "p").visibility, Visibility::Protected);
-    let (field, parameter) = (&code[class.fields[1]], function(&code, "A").params[0]);
+    let field = &code[class.fields[1]];
+    let parameter = function(&code, "A").params[0];
     assert_eq!((field.origin, field.visibility), (Origin::Var(parameter), Visibility::Private));
 }
 
@@ -147,7 +148,8 @@ fn types_are_kept_as_written() {
         "type U = | 'a' | -1 | null | readonly n.T[] | keyof X; interface I { (): x is Y; [k: string]: V }",
     );
     let list = TypeRef::List(Box::new(TypeRef::Named { path: [sym("n"), sym("T")].into(), args: [].into() }));
-    let (text, number) = (TypeRef::Literal(Literal::Text("a".into())), TypeRef::Literal(Literal::int(-1)));
+    let text = TypeRef::Literal(Literal::Text("a".into()));
+    let number = TypeRef::Literal(Literal::int(-1));
     assert_eq!(
         code.types[0].underlying,
         Some(TypeRef::Union([text, number, named("null"), list, TypeRef::Unknown].into()))

@@ -58,7 +58,8 @@ impl<'t> Lowerer<'t> {
 
     /// Lowers a union or an intersection, which the grammar nests to the left, to one flat list.
     fn combination(&mut self, syntax: Syntax<'t>, combine: fn(Box<[TypeRef]>) -> TypeRef) -> TypeRef {
-        let (mut terms, mut pending) = (Vec::new(), vec![syntax]);
+        let mut terms = Vec::new();
+        let mut pending = vec![syntax];
         while let Some(term) = pending.pop() {
             // The grammar lets `readonly` take all the terms after it.
             if term.kind() == syntax.kind() || term.kind() == "readonly_type" {

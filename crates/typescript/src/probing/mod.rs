@@ -37,7 +37,7 @@ pub static PROBING: Probing = Probing {
 };
 
 /// The probe's helper code. The code is appended to the test file itself, so it needs no import in any module system.
-/// It is joined into one line, so that a single `@ts-ignore` covers it.
+/// The code is on one line, so that a single `@ts-ignore` covers it.
 fn support(test_file: &Path, _: &str) -> (PathBuf, String) {
     let code = include_str!("probe.js.txt").lines().map(str::trim).join(" ");
     (test_file.into(), format!("\n// @ts-ignore\n{code}\n"))

@@ -1,25 +1,25 @@
 //! The test libraries that are recognised in JavaScript and TypeScript packages.
 
-use lacuna_ir::Purpose::*;
-use lacuna_language::profile::{Known, known};
+use lacuna_ir::Purpose::{Assertion, Coverage, Mock, Mutation, Property, Test, Validation};
+use lacuna_language::profile::{KnownLibrary, known};
 
-pub const VITEST: Known = known("Vitest", &[Test, Assertion, Mock], "vitest", "vitest");
-pub const JEST: Known = known(
+pub const VITEST: KnownLibrary = known("Vitest", &[Test, Assertion, Mock], "vitest", "vitest");
+pub const JEST: KnownLibrary = known(
     "Jest",
     &[Test, Assertion, Mock, Coverage],
     "jest ts-jest @jest/globals @swc/jest jest-expo jest-preset-angular react-scripts",
     "@jest/globals",
 );
-pub const MOCHA: Known = known("Mocha", &[Test], "mocha ts-mocha", "mocha");
-pub const NODE_TEST: Known = known("node:test", &[Test, Mock], "node:test", "node:test");
-pub const CHAI: Known = known("Chai", &[Assertion], "chai", "chai");
-pub const NODE_ASSERT: Known = known("node:assert", &[Assertion], "node:test", "node:assert assert");
-pub const SUPERTEST: Known = known("supertest", &[], "supertest", "supertest");
-pub const NEST_TESTING: Known = known("@nestjs/testing", &[], "@nestjs/testing", "@nestjs/testing");
-pub const FAST_CHECK: Known = known("fast-check", &[Property], "fast-check", "fast-check");
+pub const MOCHA: KnownLibrary = known("Mocha", &[Test], "mocha ts-mocha", "mocha");
+pub const NODE_TEST: KnownLibrary = known("node:test", &[Test, Mock], "node:test", "node:test");
+pub const CHAI: KnownLibrary = known("Chai", &[Assertion], "chai", "chai");
+pub const NODE_ASSERT: KnownLibrary = known("node:assert", &[Assertion], "node:test", "node:assert assert");
+pub const SUPERTEST: KnownLibrary = known("supertest", &[], "supertest", "supertest");
+pub const NEST_TESTING: KnownLibrary = known("@nestjs/testing", &[], "@nestjs/testing", "@nestjs/testing");
+pub const FAST_CHECK: KnownLibrary = known("fast-check", &[Property], "fast-check", "fast-check");
 
 /// Other runners that provide a `test` or an `expect`. Lacuna recognises them, but writes no tests for them.
-pub const OTHER_RUNNERS: [Known; 7] = [
+pub const OTHER_RUNNERS: [KnownLibrary; 7] = [
     known("Jasmine", &[Test, Assertion, Mock], "jasmine jasmine-core", "jasmine"),
     known("AVA", &[Test, Assertion], "ava", "ava"),
     known("tap", &[Test, Assertion], "tap tape", "tap tape"),
@@ -29,7 +29,7 @@ pub const OTHER_RUNNERS: [Known; 7] = [
     known("Cypress", &[Test], "cypress", "cypress"),
 ];
 
-pub const LIBRARIES: &[Known] = &{
+pub const LIBRARIES: &[KnownLibrary] = &{
     let [jasmine, ava, tap, uvu, bun, playwright, cypress] = OTHER_RUNNERS;
     [
         VITEST,

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::packages::json;
 use crate::TYPESCRIPT;
 
-pub struct Files(ResolverGeneric<Memory>);
+pub struct Files(ResolverGeneric<InMemoryFileSystem>);
 
 impl Files {
     pub fn of(layout: &Layout) -> Self {
@@ -36,7 +36,7 @@ impl Files {
             node_path: false,
             ..ResolveOptions::default()
         };
-        Files(ResolverGeneric::new_with_file_system(Memory::of(layout), options))
+        Files(ResolverGeneric::new_with_file_system(InMemoryFileSystem::of(layout), options))
     }
 
     /// The configuration that a source file is compiled with.
@@ -66,19 +66,19 @@ fn is_code(path: &Path) -> bool {
 }
 
 #[derive(Default)]
-struct Memory {
+struct InMemoryFileSystem {
     /// Every file, with its text if it is a manifest.
     files: FxHashMap<PathBuf, Option<Arc<str>>>,
     folders: FxHashSet<PathBuf>,
 }
 
-impl Memory {
+impl InMemoryFileSystem {
     fn of(layout: &Layout) -> Self {
         let sources = layout.sources.iter().filter(|path| is_code(path)).map(|path| (path, None));
         // A broken `package.json` would fail every import below it.
         let manifests =
             layout.manifests.iter().filter(|(path, text)| !path.ends_with("package.json") || json(text).is_some());
-        let mut memory = Memory::default();
+        let mut memory = InMemoryFileSystem::default();
         for (path, text) in sources.chain(manifests.map(|(path, text)| (path, Some(text.clone())))) {
             memory.files.insert(path.clone(), text);
             for folder in path.ancestors().skip(1) {
@@ -91,9 +91,9 @@ impl Memory {
     }
 }
 
-impl FileSystem for Memory {
+impl FileSystem for InMemoryFileSystem {
     fn new() -> Self {
-        Memory::default()
+        InMemoryFileSystem::default()
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {

@@ -53,7 +53,8 @@ fn is_runner_config(name: &str) -> bool {
 pub fn read(layout: &Layout) -> Box<dyn Project> {
     let packages = Packages::read(layout);
     let aliases = Aliases::read(layout, &packages);
-    let (roots, files) = (layout.roots.clone(), Files::of(layout));
+    let roots = layout.roots.clone();
+    let files = Files::of(layout);
     Box::new(NodeProject { roots, files, packages, aliases, resolved: DashMap::default() })
 }
 

@@ -70,7 +70,8 @@ pub fn role(path: &Path, root: &Path, package: &Path, code: &FileIr, has_own_tes
         let below = path.parent().and_then(|folder| folder.strip_prefix(top).ok());
         below.into_iter().flatten().filter_map(OsStr::to_str).collect()
     };
-    let (folders, in_package) = (folders_below(root), folders_below(package));
+    let folders = folders_below(root);
+    let in_package = folders_below(package);
     let is_under = |names: &[&str]| folders.iter().any(|folder| names.contains(folder));
     let starts_in = |names: &[&str]| in_package.first().is_some_and(|folder| names.contains(folder));
     let stem = path.file_stem().and_then(OsStr::to_str).unwrap_or_default();

@@ -4,10 +4,10 @@ use lacuna_ir::{PlanType, Rejection, Row, Subject, Term};
 use lacuna_language::render::{Check, RenderResult, Scenario};
 
 use super::style::Assertions;
-use super::suites::Suites;
+use super::suites::TestRenderer;
 use crate::probing;
 
-enum Claim {
+enum ExpectedOutcome {
     /// The call throws. The error is identified by its class or its message, if either is known.
     Throws(Option<String>),
     Succeeds,
@@ -21,103 +21,111 @@ pub fn is_scalar(term: &Term) -> bool {
     matches!(term, Term::Literal { .. } | Term::Constant(_) | Term::TextOfLength(_))
 }
 
-impl Suites<'_> {
+impl TestRenderer<'_> {
     /// Renders the statement that makes a call and checks its outcome. `expected` is the table column with the result.
     pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str, expected: Option<&String>) -> RenderResult {
-        let (style, subject) = (self.terms.style, &scenario.plan.subject);
-        let claim = match (expected, scenario.check, Scenario::pinned(row)) {
+        let style = self.terms.style;
+        let subject = &scenario.plan.subject;
+        let expected_outcome = match (expected, scenario.check, Scenario::pinned(row)) {
             _ if let Some(probe) = scenario.probe(call) => return Ok(probing::statement(probe)),
-            (Some(column), ..) => Claim::Is(column.clone()),
+            (Some(column), ..) => ExpectedOutcome::Is(column.clone()),
             (_, Check::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))), _) => {
-                Claim::Throws(Some(self.terms.named(name, false)?))
+                ExpectedOutcome::Throws(Some(self.terms.named(name, false)?))
             }
             (_, Check::Rejects(Rejection::Says(message)), _) => self.throws_with_message(subject, message),
-            (_, Check::Rejects(_), _) => Claim::Throws(None),
-            _ if scenario.drafts_failure() => self.throws_with_message(subject, &scenario.placeholder(row)),
-            (_, Check::Draft, _) => Claim::Equals(style.text(&scenario.placeholder(row))),
-            (_, _, []) => Claim::Succeeds,
-            (_, _, [value, ..]) if is_scalar(value) => Claim::Is(self.terms.term(value, &[])?),
-            (_, _, [value, ..]) => Claim::Equals(self.terms.term(value, &[])?),
+            (_, Check::Rejects(_), _) => ExpectedOutcome::Throws(None),
+            _ if scenario.is_error_draft() => self.throws_with_message(subject, &scenario.placeholder(row)),
+            (_, Check::Draft, _) => ExpectedOutcome::Equals(style.text(&scenario.placeholder(row))),
+            (_, _, []) => ExpectedOutcome::Succeeds,
+            (_, _, [value, ..]) if is_scalar(value) => ExpectedOutcome::Is(self.terms.term(value, &[])?),
+            (_, _, [value, ..]) => ExpectedOutcome::Equals(self.terms.term(value, &[])?),
         };
         // Chai cannot assert on promises without a plugin.
-        let is_about_promise = subject.is_async && matches!(claim, Claim::Throws(_) | Claim::Succeeds);
+        let is_about_promise =
+            subject.is_async && matches!(expected_outcome, ExpectedOutcome::Throws(_) | ExpectedOutcome::Succeeds);
         let actual = if subject.is_async { format!("await {call}") } else { call.into() };
         let statement = match style.assertions {
-            Assertions::Expect => self.expect(subject, claim, call)?,
-            _ if is_about_promise => self.node_assert(subject, claim, call)?,
-            Assertions::Node => self.node_assert(subject, claim, &actual)?,
-            Assertions::ChaiExpect => self.chai_expect(claim, &actual),
-            Assertions::ChaiAssert => self.chai_assert(claim, &actual, scenario.check == Check::Draft),
+            Assertions::Expect => self.expect(subject, expected_outcome, call)?,
+            _ if is_about_promise => self.node_assert(subject, expected_outcome, call)?,
+            Assertions::Node => self.node_assert(subject, expected_outcome, &actual)?,
+            Assertions::ChaiExpect => self.chai_expect(expected_outcome, &actual),
+            Assertions::ChaiAssert => self.chai_assert(expected_outcome, &actual, scenario.check == Check::Draft),
         };
         Ok(format!("{statement}{}\n", style.semicolon))
     }
 
-    fn throws_with_message(&mut self, subject: &Subject, message: &str) -> Claim {
+    fn throws_with_message(&mut self, subject: &Subject, message: &str) -> ExpectedOutcome {
         let style = self.terms.style;
         let message = style.text(message);
         // node:assert would take a plain string for its own failure message.
         let is_for_node =
             style.assertions == Assertions::Node || subject.is_async && style.assertions != Assertions::Expect;
-        Claim::Throws(Some(if is_for_node { self.terms.object(vec![("message", message)]) } else { message }))
+        ExpectedOutcome::Throws(Some(if is_for_node { self.terms.object(vec![("message", message)]) } else { message }))
     }
 
-    fn expect(&mut self, subject: &Subject, claim: Claim, call: &str) -> RenderResult {
+    fn expect(&mut self, subject: &Subject, expected_outcome: ExpectedOutcome, call: &str) -> RenderResult {
         let expect = self.runner_function(&["expect"])?;
-        let start = match (subject.is_async, &claim) {
-            (true, Claim::Throws(_)) => format!("await {expect}({call}).rejects"),
+        let start = match (subject.is_async, &expected_outcome) {
+            (true, ExpectedOutcome::Throws(_)) => format!("await {expect}({call}).rejects"),
             (true, _) => format!("await {expect}({call}).resolves"),
-            (false, Claim::Throws(_) | Claim::Succeeds) => format!("{expect}(() => {call})"),
+            (false, ExpectedOutcome::Throws(_) | ExpectedOutcome::Succeeds) => format!("{expect}(() => {call})"),
             (false, _) => format!("{expect}({call})"),
         };
-        let matcher = match claim {
-            Claim::Throws(class) => format!("toThrow({})", class.unwrap_or_default()),
+        let matcher = match expected_outcome {
+            ExpectedOutcome::Throws(class) => format!("toThrow({})", class.unwrap_or_default()),
             // After `resolves`, `toThrow` would call the function.
-            Claim::Succeeds if subject.is_async && matches!(subject.results[..], [PlanType::Function { .. }]) => {
+            ExpectedOutcome::Succeeds
+                if subject.is_async && matches!(subject.results[..], [PlanType::Function { .. }]) =>
+            {
                 format!("toBeInstanceOf({})", self.terms.imports.global("Function"))
             }
-            Claim::Succeeds => "not.toThrow()".into(),
-            Claim::Is(value) if value == "null" => "toBeNull()".into(),
-            Claim::Is(value) if value == "undefined" => "toBeUndefined()".into(),
-            Claim::Is(value) => format!("toBe({value})"),
-            Claim::Equals(value) => format!("toEqual({value})"),
+            ExpectedOutcome::Succeeds => "not.toThrow()".into(),
+            ExpectedOutcome::Is(value) if value == "null" => "toBeNull()".into(),
+            ExpectedOutcome::Is(value) if value == "undefined" => "toBeUndefined()".into(),
+            ExpectedOutcome::Is(value) => format!("toBe({value})"),
+            ExpectedOutcome::Equals(value) => format!("toEqual({value})"),
         };
         Ok(format!("{start}.{matcher}"))
     }
 
-    fn chai_expect(&mut self, claim: Claim, actual: &str) -> String {
+    fn chai_expect(&mut self, expected_outcome: ExpectedOutcome, actual: &str) -> String {
         let expect = self.terms.imports.of_library("chai", "expect");
-        match claim {
-            Claim::Throws(class) => format!("{expect}(() => {actual}).to.throw({})", class.unwrap_or_default()),
-            Claim::Succeeds => format!("{expect}(() => {actual}).to.not.throw()"),
-            Claim::Is(value) => format!("{expect}({actual}).to.equal({value})"),
-            Claim::Equals(value) => format!("{expect}({actual}).to.deep.equal({value})"),
+        match expected_outcome {
+            ExpectedOutcome::Throws(class) => {
+                format!("{expect}(() => {actual}).to.throw({})", class.unwrap_or_default())
+            }
+            ExpectedOutcome::Succeeds => format!("{expect}(() => {actual}).to.not.throw()"),
+            ExpectedOutcome::Is(value) => format!("{expect}({actual}).to.equal({value})"),
+            ExpectedOutcome::Equals(value) => format!("{expect}({actual}).to.deep.equal({value})"),
         }
     }
 
-    fn chai_assert(&mut self, claim: Claim, actual: &str, is_draft: bool) -> String {
+    fn chai_assert(&mut self, expected_outcome: ExpectedOutcome, actual: &str, is_draft: bool) -> String {
         let assert = self.terms.imports.of_library("chai", "assert");
         // Chai's types require both operands to have the same type, and a placeholder is a string.
         let loosely = if is_draft && self.terms.style.has_types { "<unknown>" } else { "" };
-        match claim {
-            Claim::Throws(class) => format!("{assert}.throws(() => {actual}{})", further(class)),
-            Claim::Succeeds => format!("{assert}.doesNotThrow(() => {actual})"),
-            Claim::Is(value) => format!("{assert}.strictEqual({actual}, {value})"),
-            Claim::Equals(value) => format!("{assert}.deepEqual{loosely}({actual}, {value})"),
+        match expected_outcome {
+            ExpectedOutcome::Throws(class) => format!("{assert}.throws(() => {actual}{})", optional_argument(class)),
+            ExpectedOutcome::Succeeds => format!("{assert}.doesNotThrow(() => {actual})"),
+            ExpectedOutcome::Is(value) => format!("{assert}.strictEqual({actual}, {value})"),
+            ExpectedOutcome::Equals(value) => format!("{assert}.deepEqual{loosely}({actual}, {value})"),
         }
     }
 
-    fn node_assert(&mut self, subject: &Subject, claim: Claim, actual: &str) -> RenderResult {
+    fn node_assert(&mut self, subject: &Subject, expected_outcome: ExpectedOutcome, actual: &str) -> RenderResult {
         let form =
             self.terms.style.node_assert.ok_or("the test needs node:assert, and the package lacks @types/node")?;
-        let (wait, function, args) = match claim {
-            Claim::Throws(class) if subject.is_async => ("await ", "rejects", format!("{actual}{}", further(class))),
-            Claim::Succeeds if subject.is_async => ("await ", "doesNotReject", actual.into()),
-            Claim::Throws(class) => ("", "throws", format!("() => {actual}{}", further(class))),
-            Claim::Succeeds => ("", "doesNotThrow", format!("() => {actual}")),
-            Claim::Is(value) => {
+        let (wait, function, args) = match expected_outcome {
+            ExpectedOutcome::Throws(class) if subject.is_async => {
+                ("await ", "rejects", format!("{actual}{}", optional_argument(class)))
+            }
+            ExpectedOutcome::Succeeds if subject.is_async => ("await ", "doesNotReject", actual.into()),
+            ExpectedOutcome::Throws(class) => ("", "throws", format!("() => {actual}{}", optional_argument(class))),
+            ExpectedOutcome::Succeeds => ("", "doesNotThrow", format!("() => {actual}")),
+            ExpectedOutcome::Is(value) => {
                 ("", if form.spells_strict { "strictEqual" } else { "equal" }, format!("{actual}, {value}"))
             }
-            Claim::Equals(value) => {
+            ExpectedOutcome::Equals(value) => {
                 ("", if form.spells_strict { "deepStrictEqual" } else { "deepEqual" }, format!("{actual}, {value}"))
             }
         };
@@ -135,6 +143,6 @@ impl Suites<'_> {
 }
 
 /// Renders an optional last argument, with the comma before it.
-fn further(argument: Option<String>) -> String {
+fn optional_argument(argument: Option<String>) -> String {
     argument.map(|argument| format!(", {argument}")).unwrap_or_default()
 }

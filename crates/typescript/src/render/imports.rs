@@ -46,7 +46,8 @@ impl<'a> Imports<'a> {
         style: &'a Style,
     ) -> Self {
         let mut existing = Vec::new();
-        let (mut declared, mut free) = (Vec::new(), Vec::new());
+        let mut declared = Vec::new();
+        let mut free = Vec::new();
         if let Some(file) = file {
             let code = &file.facts.code;
             existing = code.imports.iter().cloned().chain(required(file, landmarks)).collect();
@@ -177,7 +178,8 @@ impl<'a> Imports<'a> {
     }
 
     fn statement(&self, from: &str, type_only: bool, default: Option<&str>, items: &[String]) -> String {
-        let (source, end) = (self.style.text(from), self.style.semicolon);
+        let source = self.style.text(from);
+        let end = self.style.semicolon;
         let with = |list: String| {
             let clause = default.into_iter().chain((!items.is_empty()).then_some(list.as_str())).join(", ");
             match self.style.uses_require {

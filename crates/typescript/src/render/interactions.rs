@@ -6,12 +6,14 @@ use lacuna_language::render::{RenderResult, Scenario, unwritable};
 
 use super::runner::Runner;
 use super::style::Assertions;
-use super::suites::Suites;
+use super::suites::TestRenderer;
 
-impl Suites<'_> {
+impl TestRenderer<'_> {
     /// Renders the body of an interaction test.
     pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
-        let (style, plan, row) = (self.terms.style, scenario.plan, scenario.rows[0]);
+        let style = self.terms.style;
+        let plan = scenario.plan;
+        let row = scenario.rows[0];
         if !style.runner.is_like_jest() || style.assertions != Assertions::Expect {
             return Err("the tests beside it do not use the `expect` of Vitest or Jest".into());
         }
@@ -21,7 +23,8 @@ impl Suites<'_> {
         self.terms.open_test(&["vi".into(), "jest".into()]);
         let (mut variables, mut spies) = (Vec::new(), vec![String::new(); interaction.calls.len()]);
         for (position, (column, cell)) in plan.columns.iter().zip(&row.cells).enumerate() {
-            let (mut cell, mut names) = (cell.clone(), variables.clone());
+            let mut cell = cell.clone();
+            let mut names = variables.clone();
             if let Term::Mock { members, .. } = &mut cell {
                 for (call, spy) in interaction.calls.iter().zip(&mut spies).filter(|it| it.0.mock == position) {
                     let member =
@@ -52,7 +55,8 @@ impl Suites<'_> {
             checks.extend(self.verification(call, spy, &variables)?);
         }
         checks.extend(interaction.is_draft.then(|| self.failure(&scenario.placeholder(row))));
-        let (wait, end) = (if plan.subject.is_async { "await " } else { "" }, style.semicolon);
+        let wait = if plan.subject.is_async { "await " } else { "" };
+        let end = style.semicolon;
         let checks: String = checks.iter().map(|check| format!("{check}{end}\n")).collect();
         Ok(format!("{}\n{wait}{call}{end}\n\n{checks}", self.terms.set_up.take()))
     }

@@ -4,13 +4,13 @@ use itertools::Itertools;
 use lacuna_ir::{Helper, PlanType, Preparation, Sym, Term};
 use lacuna_language::render::{Names, RenderResult, SetUp, comma_separated};
 
-use super::terms::{Terms, is_identifier};
+use super::terms::{TermRenderer, is_identifier};
 
 pub const RESERVED: &str = "arguments await break case catch class const continue debugger default delete do else enum \
     eval export extends false finally for function if implements import in instanceof interface let new null package \
     private protected public return static super switch this throw true try typeof var void while with yield";
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     /// Starts a test with these parameters.
     pub fn open_test(&mut self, params: &[String]) {
         let taken = RESERVED.split(' ').chain(["assert", "expect"]).chain(params.iter().map(String::as_str));
@@ -22,7 +22,8 @@ impl Terms<'_> {
         if let Some(variable) = self.set_up.variable_for(local) {
             return Ok(variable);
         }
-        let (value, end) = (self.term(value, columns)?, self.style.semicolon);
+        let value = self.term(value, columns)?;
+        let end = self.style.semicolon;
         let variable = self.set_up.names.fresh(&[if self.imports.is_taken(name) { "" } else { name }, "subject"]);
         self.set_up.add(&format!("const {variable} = {value}{end}"));
         if steps.is_empty() {
@@ -69,7 +70,8 @@ impl Terms<'_> {
     pub(super) fn map(&mut self, ty: &PlanType, entries: &[(Term, Term)], columns: &[String]) -> RenderResult {
         let is_class = matches!(ty, PlanType::Named { name, .. } if name.last().ends_with("Map"));
         let entries = comma_separated(entries, |(key, value)| {
-            let (key, value) = (self.term(key, columns)?, self.term(value, columns)?);
+            let key = self.term(key, columns)?;
+            let value = self.term(value, columns)?;
             Ok(if is_class { format!("[{key}, {value}]") } else { format!("{key}: {value}") })
         })?;
         Ok(if is_class {

@@ -23,8 +23,8 @@ use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
 use self::imports::Imports;
 use self::style::Style;
-use self::suites::Suites;
-use self::terms::Terms;
+use self::suites::TestRenderer;
+use self::terms::TermRenderer;
 use super::mask::mask;
 use super::profile::libraries::{FAST_CHECK, JEST, NEST_TESTING, SUPERTEST, VITEST};
 use super::{PLAIN, WITH_JSX};
@@ -53,8 +53,8 @@ impl TestWriter for Writer {
         let layout = if matches!(extension(path), "ts" | "mts" | "cts") { &PLAIN_LAYOUT } else { &JSX_LAYOUT };
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);
-        let terms = Terms { imports, style: &style, set_up: Default::default() };
-        Ok(write_work(Suites::new(terms, existing), file, work))
+        let terms = TermRenderer { imports, style: &style, set_up: Default::default() };
+        Ok(write_work(TestRenderer::new(terms, existing), file, work))
     }
 
     fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {

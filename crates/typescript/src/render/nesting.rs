@@ -7,11 +7,11 @@ use lacuna_language::render::file_stem;
 use regex::Regex;
 
 /// Matches set-up that may change what the function under test does.
-static REPLACES: LazyLock<Regex> =
+static MOCKING_SET_UP: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"spyOn|\.mock|\.stub|[fF]akeTimers").expect("a valid pattern"));
 
 /// An existing suite for new tests: its closing brace, and how many of the subject's names its titles cover.
-pub struct Found {
+pub struct MatchingSuite {
     pub end: u32,
     pub names: usize,
 }
@@ -57,14 +57,14 @@ pub fn has_nested_suites(file: &SourceFile) -> bool {
 
 /// The innermost suite that is named after a subject (`[function]` or `[Class, method]`), its class or its module.
 /// `code` is the new tests. A suite is skipped if it would shadow one of their names or change what they call.
-pub fn suite_for(file: &SourceFile, source: &SourceFile, subject: &[&str], code: &str) -> Option<Found> {
+pub fn suite_for(file: &SourceFile, source: &SourceFile, subject: &[&str], code: &str) -> Option<MatchingSuite> {
     let module = file_stem(&source.path);
     // In `price.ts`, a suite titled `price` belongs to the function of that name, if there is one.
     let is_module = |title: &str| {
         letters(title) == letters(module)
             && !source.facts.code.globals.iter().any(|it| letters(&it.0) == letters(title))
     };
-    let (mut found, mut scope) = (None::<Found>, Parent::TOP_LEVEL);
+    let (mut found, mut scope) = (None::<MatchingSuite>, Parent::TOP_LEVEL);
     loop {
         let named = found.as_ref().map_or(0, |found| found.names);
         let names_of = |title: &str| {
@@ -82,12 +82,13 @@ pub fn suite_for(file: &SourceFile, source: &SourceFile, subject: &[&str], code:
             return found;
         };
         let end = file.facts.spans[file.facts.code.site(suite.body)?].end - 1;
-        (found, scope) = (Some(Found { end, names }), Parent::Function(suite.body));
+        (found, scope) = (Some(MatchingSuite { end, names }), Parent::Function(suite.body));
     }
 }
 
 fn is_neutral(file: &SourceFile, suite: &Suite, code: &str) -> bool {
-    let (facts, scope) = (&file.facts.code, Parent::Function(suite.body));
+    let facts = &file.facts.code;
+    let scope = Parent::Function(suite.body);
     let variables = facts.vars.iter().filter(|var| var.parent == scope).map(|var| var.name);
     let functions = facts.functions.iter().filter(|function| function.parent == scope).map(|function| function.name);
     let types = facts.types.iter().filter(|ty| ty.parent == scope).map(|ty| ty.name);
@@ -96,7 +97,8 @@ fn is_neutral(file: &SourceFile, suite: &Suite, code: &str) -> bool {
     let is_used = |name: &str| !name.is_empty() && outside_texts().any(|path| path.split('.').next() == Some(name));
     let statements = facts.statements(suite.body).iter().map(|&statement| file.slice(file.facts.spans[statement]));
     let mut set_up = statements.filter(|text| !["it", "test", "describe"].iter().any(|start| text.starts_with(start)));
-    !variables.chain(functions).chain(types).any(|name| is_used(&name)) && !set_up.any(|text| REPLACES.is_match(text))
+    !variables.chain(functions).chain(types).any(|name| is_used(&name))
+        && !set_up.any(|text| MOCKING_SET_UP.is_match(text))
 }
 
 /// Normalises a title, so that `Cart#add()` and `cart.add` are equal.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use lacuna_ir::{Home, Named, SourceFile, sym};
-use lacuna_language::render::{NEIGHBOURS, check_writable, file_stem, folder_of, is_blank, nearest_tests};
+use lacuna_language::render::{MAX_SAMPLED_TESTS, check_writable, file_stem, folder_of, is_blank, nearest_tests};
 use lacuna_language::writer::Files;
 use lacuna_language::{ImportTarget, profile};
 use regex::Regex;
@@ -50,7 +50,7 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, needed: &[
     }
 
     let root = files.project(source).module_root(&source.path);
-    let neighbours = tests.iter().filter(|test| runner.runs(test)).take(NEIGHBOURS).collect_vec();
+    let neighbours = tests.iter().filter(|test| runner.runs(test)).take(MAX_SAMPLED_TESTS).collect_vec();
     let beside = folder_of(&source.path);
     let below_sources: PathBuf =
         beside.strip_prefix(&root).into_iter().flatten().skip_while(|name| *name == "src").collect();
@@ -105,7 +105,8 @@ fn folder_like(files: &dyn Files, test: &SourceFile, sources: &Path) -> Option<P
     }
     let modules = loaded(files, test);
     let subject = modules.iter().find(|path| file_stem(path) == split_mark(&test.path).0).or(modules.first())?;
-    let (mut tests_top, mut sources_top) = (folder_of(&test.path), folder_of(subject));
+    let mut tests_top = folder_of(&test.path);
+    let mut sources_top = folder_of(subject);
     if tests_top == sources_top {
         return Some(sources.into());
     }

@@ -4,12 +4,13 @@ use itertools::Itertools;
 use lacuna_ir::{Harness, HttpRequest, PlanType, Term, TypeKind};
 use lacuna_language::render::{RenderResult, unwritable};
 
-use super::terms::Terms;
+use super::terms::TermRenderer;
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
-        let (style, url) = (self.style, self.style.text(&request.url));
+        let style = self.style;
+        let url = self.style.text(&request.url);
         let body = request.body.as_ref().map(|body| self.term(body, &[])).transpose()?;
         if request.harness == Harness::Handler {
             let mut options = Vec::from_iter((request.method != "GET").then(|| ("method", style.text(request.method))));
@@ -62,7 +63,8 @@ impl Terms<'_> {
         }
         let mut parts = vec![("controllers", format!("[{}]", self.named(name, false)?))];
         parts.extend((!providers.is_empty()).then(|| ("providers", format!("[{}]", providers.iter().join(", ")))));
-        let (test, end) = (self.imports.of_library("@nestjs/testing", "Test"), self.style.semicolon);
+        let test = self.imports.of_library("@nestjs/testing", "Test");
+        let end = self.style.semicolon;
         let builder = self.declare(&["builder"], "", &format!("{test}.createTestingModule({})", self.object(parts)));
         let module = self.declare(&["moduleRef"], "", &format!("await {builder}.useMocker(() => ({{}})).compile()"));
         let adapter = match self.style.is_on_fastify {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lacuna_ir::SourceFile;
-use lacuna_language::profile::{Known, manifests_above};
+use lacuna_language::profile::{KnownLibrary, manifests_above};
 use lacuna_language::render::file_stem;
 use lacuna_language::writer::Files;
 use serde_json::Value;
@@ -52,7 +52,7 @@ impl Runner {
         }
     }
 
-    pub fn library(self) -> Known {
+    pub fn library(self) -> KnownLibrary {
         match self {
             Runner::Vitest => VITEST,
             Runner::Jest => JEST,

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use lacuna_ir::{Habit, ImportKind, Node, SourceFile};
 use lacuna_language::profile::{loaded, manifests_above};
 use lacuna_language::render::{
-    Format, Wrapping, commonest, file_stem, licence_header, nearest_tests, quoted, unicode_escape, with_should,
+    Format, Wrapping, file_stem, licence_header, most_frequent, nearest_tests, quoted, unicode_escape, with_should,
 };
 use lacuna_language::writer::Files;
 use regex::Regex;
@@ -45,7 +45,7 @@ pub struct Style {
     pub nests_suites: bool,
     /// Whether callbacks are written `function () {`, as Mocha recommends.
     pub avoids_arrows: bool,
-    says_should: bool,
+    titles_use_should: bool,
     capitalises: bool,
     pub has_types: bool,
     pub uses_require: bool,
@@ -100,7 +100,8 @@ impl Style {
         let runner = Runner::of(files, source, &tests)?;
         let model = tests.into_iter().find(|test| runner.runs(test));
         let samples = || model.into_iter().chain([source]);
-        let (profile, packages) = (files.profile(source), packages(files, &source.path));
+        let profile = files.profile(source);
+        let packages = packages(files, &source.path);
         let manifests = manifests_above(files.layout(), path);
         let has = |name| packages.iter().any(|package| depends_on(package, name));
 
@@ -141,7 +142,7 @@ impl Style {
             nests_suites: model.is_some_and(nesting::has_nested_suites),
             avoids_arrows: model
                 .is_some_and(|it| it.text.matches(", function").count() > it.text.matches(", () =>").count()),
-            says_should: mostly(|title| title.to_lowercase().starts_with("should")),
+            titles_use_should: mostly(|title| title.to_lowercase().starts_with("should")),
             capitalises: mostly(|title| title.starts_with("Should")),
             has_types,
             uses_require: !has_types
@@ -172,7 +173,7 @@ impl Style {
 
     /// What a test is called within its subject's suite.
     pub fn title(&self, phrase: &str) -> String {
-        match (self.says_should, self.capitalises) {
+        match (self.titles_use_should, self.capitalises) {
             (false, _) => phrase.into(),
             (true, false) => with_should(phrase),
             (true, true) => with_should(phrase).replacen('s', "S", 1),
@@ -252,7 +253,7 @@ fn assertions(runner: Runner, model: Option<&SourceFile>, has_chai: bool) -> Ass
 /// Whether the last argument of a call that spans lines has a comma.
 fn has_trailing_commas(text: &str) -> Option<bool> {
     let last_arguments = text.lines().map(str::trim).tuple_windows().filter(|(_, next)| next.starts_with(')'));
-    commonest(last_arguments.map(|(line, _)| line.ends_with(',')))
+    most_frequent(last_arguments.map(|(line, _)| line.ends_with(',')))
 }
 
 /// Whether a file uses a function that it does not declare.

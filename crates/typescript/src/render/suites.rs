@@ -4,26 +4,26 @@ use heck::ToLowerCamelCase;
 use itertools::Itertools;
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, Row, SourceFile, Term};
 use lacuna_language::render::{
-    Additions, Check, Group, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario, Spot, TestFile,
-    block, file_stem, indented, quoted, unicode_escape,
+    Additions, Check, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
+    TestFile, block, file_stem, indented, quoted, unicode_escape,
 };
 use lacuna_language::writer::Placed;
 
 use super::assertions::is_scalar;
 use super::locals::RESERVED;
-use super::nesting::{self, Found};
-use super::terms::Terms;
+use super::nesting::{self, MatchingSuite};
+use super::terms::TermRenderer;
 use crate::COMMENTS;
 
 #[derive(Clone)]
-pub struct Suites<'a> {
-    pub terms: Terms<'a>,
+pub struct TestRenderer<'a> {
+    pub terms: TermRenderer<'a>,
     file: Option<&'a SourceFile>,
     /// The titles of the file's tests, and of the new tests prefixed with their subjects.
     titles: Names,
 }
 
-impl Renderer for Suites<'_> {
+impl Renderer for TestRenderer<'_> {
     fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
         let style = self.terms.style;
         let symbol = scenarios.first().map(Scenario::symbol).unwrap_or_default();
@@ -31,7 +31,8 @@ impl Renderer for Suites<'_> {
         let names = symbol.split('.').map(own_name).collect_vec();
         let subject = names.join(".");
         let describe = style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten();
-        let (mut test_names, mut tests) = (Vec::new(), Vec::new());
+        let mut test_names = Vec::new();
+        let mut tests = Vec::new();
         for scenario in scenarios {
             let whole = self.titles.fresh_title(&format!("{subject} {}", style.title(&scenario.phrase())));
             let title = if describe.is_some() { &whole[subject.len() + 1..] } else { &whole };
@@ -39,26 +40,34 @@ impl Renderer for Suites<'_> {
             test_names.push(whole);
         }
         let code = tests.join("\n");
-        let Some(describe) = describe else { return Ok(Rendered { code, spot: Spot::default(), test_names }) };
+        let Some(describe) = describe else {
+            return Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names });
+        };
 
         let found = self.file.and_then(|file| nesting::suite_for(file, placed.source, &names, &code));
         let rest = &names[found.as_ref().map_or(0, |found| found.names)..];
         let group = |names: &[&str]| self.suite(&describe, &names.join("."));
         let groups = rest.chunks(if style.nests_suites { 1 } else { names.len() }).map(group).collect();
-        Ok(Rendered { code, spot: Spot { end: found.map(|Found { end, .. }| end), groups }, test_names })
+        Ok(Rendered {
+            code,
+            insertion_point: InsertionPoint { end: found.map(|MatchingSuite { end, .. }| end), groups },
+            test_names,
+        })
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
-        let (style, name) = (self.terms.style, self.titles.fresh_title(&outline.title()));
+        let style = self.terms.style;
+        let name = self.titles.fresh_title(&outline.title());
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
         let body =
             format!("{}{}{}", outline.comments(&COMMENTS), self.failure(&outline.placeholder()), style.semicolon);
         let head = format!("{it}({}, {}", style.text(&name), self.callback(false, ""));
-        let (code, group) = (block(&head, &body, &format!("){}", style.semicolon)), outline.group_title());
+        let code = block(&head, &body, &format!("){}", style.semicolon));
+        let group = outline.group_title();
         let end = self.file.and_then(|file| nesting::end_of_suite(file, &group));
         let describe = (style.has_suites && end.is_none()).then(|| self.terms.imports.of_runner("describe")).flatten();
         let groups = describe.iter().map(|describe| self.suite(describe, &group)).collect();
-        Ok(Rendered { code, spot: Spot { end, groups }, test_names: vec![name] })
+        Ok(Rendered { code, insertion_point: InsertionPoint { end, groups }, test_names: vec![name] })
     }
 
     fn statement(&mut self, scenario: &Scenario) -> Result<String, String> {
@@ -72,9 +81,9 @@ impl Renderer for Suites<'_> {
     }
 }
 
-impl<'a> Suites<'a> {
-    pub fn new(terms: Terms<'a>, file: Option<&'a SourceFile>) -> Self {
-        Suites { terms, file, titles: Names::of(file.map(nesting::titles).unwrap_or_default()) }
+impl<'a> TestRenderer<'a> {
+    pub fn new(terms: TermRenderer<'a>, file: Option<&'a SourceFile>) -> Self {
+        TestRenderer { terms, file, titles: Names::of(file.map(nesting::titles).unwrap_or_default()) }
     }
 
     pub fn runner_function(&mut self, names: &[&str]) -> RenderResult {
@@ -102,9 +111,10 @@ impl<'a> Suites<'a> {
     }
 
     fn test(&mut self, scenario: &Scenario, title: &str) -> RenderResult {
-        let (style, plan) = (self.terms.style, scenario.plan);
+        let style = self.terms.style;
+        let plan = scenario.plan;
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
-        let mut body = if scenario.pins_today() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
+        let mut body = if scenario.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         let declared = |this: &Self, head: String, params: &str, body: &str| {
             let head = format!("{head}, {}", this.callback(scenario.waits(), params));
             block(&head, body, &format!("){}", style.semicolon))
@@ -142,20 +152,27 @@ impl<'a> Suites<'a> {
     }
 
     /// Picks variable names that shadow nothing that the scenario's call refers to.
-    fn variables(&mut self, scenario: &Scenario, wishes: impl Iterator<Item = String>) -> Result<Vec<String>, String> {
+    fn variables(
+        &mut self,
+        scenario: &Scenario,
+        preferred_names: impl Iterator<Item = String>,
+    ) -> Result<Vec<String>, String> {
         self.terms.term(&scenario.plan.call, &vec![String::new(); scenario.plan.columns.len()])?;
         let mut taken = Names::of(RESERVED.split(' ').chain(["label", "assert", "fc"]));
-        let name = |wish: String| taken.fresh(&[if self.terms.imports.is_taken(&wish) { "" } else { &wish }, "input"]);
-        Ok(wishes.map(|wish| wish.to_lower_camel_case()).map(name).collect())
+        let name = |preferred_name: String| {
+            taken.fresh(&[if self.terms.imports.is_taken(&preferred_name) { "" } else { &preferred_name }, "input"])
+        };
+        Ok(preferred_names.map(|preferred_name| preferred_name.to_lower_camel_case()).map(name).collect())
     }
 
     fn property(&mut self, scenario: &Scenario, range: Range) -> RenderResult {
-        let (style, plan) = (self.terms.style, scenario.plan);
+        let style = self.terms.style;
+        let plan = scenario.plan;
         if !style.has_fast_check {
             return Err("the package does not depend on fast-check".into());
         }
-        let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" });
-        let name = self.variables(scenario, [wish].into_iter())?.concat();
+        let preferred_name = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" });
+        let name = self.variables(scenario, [preferred_name].into_iter())?.concat();
         let column = if range.is_length { format!("{}.repeat({name})", style.text("a")) } else { name.clone() };
         self.terms.open_test(std::slice::from_ref(&name));
         let call = self.terms.term(&plan.call, &[column])?;
@@ -182,9 +199,9 @@ impl<'a> Suites<'a> {
     /// The rows as an array, and the names of the columns. A pinned result is the last column.
     fn table(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
         let plan = scenario.plan;
-        let wishes = plan.columns.iter().map(|column| column.name.clone());
-        let names =
-            self.variables(scenario, wishes.chain((scenario.check == Check::Pins).then(|| "expected".into())))?;
+        let preferred_names = plan.columns.iter().map(|column| column.name.clone());
+        let names = self
+            .variables(scenario, preferred_names.chain((scenario.check == Check::Pins).then(|| "expected".into())))?;
 
         let mut rows = String::new();
         for row in &scenario.rows {

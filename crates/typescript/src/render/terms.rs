@@ -11,13 +11,13 @@ use super::style::Style;
 const MAX_SPELLED_ITEMS: usize = 3;
 
 #[derive(Clone)]
-pub struct Terms<'a> {
+pub struct TermRenderer<'a> {
     pub imports: Imports<'a>,
     pub style: &'a Style,
     pub set_up: SetUp,
 }
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     pub fn named(&mut self, name: &Named, type_only: bool) -> RenderResult {
         let Some((first, rest)) = name.path.split_first() else { return unwritable("a value without a name") };
         let top = self.imports.name(&name.home, first, type_only)?;

@@ -25,7 +25,7 @@ pub struct Reports<'a> {
 }
 
 /// A runner's command for one run.
-pub struct Adapted {
+pub struct AdaptedCommand {
     /// All the words of the adapted command.
     pub words: Vec<Word>,
     /// Words that have the same effect when appended to the original command, or `None` if appending is not enough.
@@ -113,7 +113,7 @@ impl Reports<'_> {
 
 /// Adapts an invocation for a run. `tests` are the run's tests that belong to this invocation, or `None` for all of its
 /// tests.
-pub fn adapt(invocation: &Invocation, run: Run, tests: Option<&[&TestId]>, reports: &Reports) -> Adapted {
+pub fn adapt(invocation: &Invocation, run: Run, tests: Option<&[&TestId]>, reports: &Reports) -> AdaptedCommand {
     let runner = invocation.runner;
     let known = runner.options();
     let name_filter = tests.filter(|_| run.is_exact).and_then(|tests| name_filter(runner, tests));
@@ -158,7 +158,7 @@ pub fn adapt(invocation: &Invocation, run: Run, tests: Option<&[&TestId]>, repor
         TestRunner::Node => [wrapper, program, options, added.clone(), own_paths],
         _ => [wrapper, program, own_paths, options, added.clone()],
     };
-    Adapted { words: words.concat(), appended: is_intact.then_some(added) }
+    AdaptedCommand { words: words.concat(), appended: is_intact.then_some(added) }
 }
 
 /// The option that stops a runner from watching files, if it would watch by default.

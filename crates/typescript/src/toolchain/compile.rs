@@ -1,6 +1,6 @@
 //! The command that checks a package's types.
 
-use lacuna_language::toolchain::{Command, Site, words};
+use lacuna_language::toolchain::{BuildSite, Command, words};
 use serde_json::Value;
 
 use super::Installation;
@@ -18,7 +18,7 @@ const LINTERS: &str = "eslint tslint oxlint stylelint jshint prettier biome stan
 pub struct TsConfig(Value);
 
 impl TsConfig {
-    pub fn read(site: &Site) -> TsConfig {
+    pub fn read(site: &BuildSite) -> TsConfig {
         let text = site.manifest(&site.folder.join("tsconfig.json"));
         let mut stripped = text.to_owned();
         let parsed = json_strip_comments::strip(&mut stripped).ok().and_then(|()| serde_json::from_str(&stripped).ok());
@@ -72,7 +72,7 @@ fn is_compiler(command: &ShellCommand) -> bool {
 
 /// The type-checking command: the package's own script for that, else the compiler in its test script, else plain
 /// `tsc`.
-pub fn command(site: &Site, package: &Value, installation: &Installation) -> Result<Command, String> {
+pub fn command(site: &BuildSite, package: &Value, installation: &Installation) -> Result<Command, String> {
     let config = TsConfig::read(site);
     let launcher = installation.launcher;
     if let Some(script) = TYPE_CHECKS.iter().find_map(|name| Script::read(package, name)) {

@@ -18,7 +18,7 @@ use lacuna_ir::{TestId, TestResult};
 use lacuna_language::Layout;
 use lacuna_language::profile::manifests_above;
 use lacuna_language::toolchain::{
-    Command, Gate, Mutated, Mutator, Results, Run, Site, Toolchain, Tooling, argument, words,
+    BuildSite, Command, Gate, Mutated, Mutator, Results, Run, Toolchain, Tooling, argument, words,
 };
 use serde_json::Value;
 
@@ -46,12 +46,12 @@ struct Package {
 
 /// The packages that are installed for a folder.
 struct Installation<'a> {
-    site: &'a Site<'a>,
+    site: &'a BuildSite<'a>,
     launcher: Launcher,
 }
 
 impl<'a> Installation<'a> {
-    fn of(site: &'a Site<'a>) -> Self {
+    fn of(site: &'a BuildSite<'a>) -> Self {
         if site.folder.ancestors().any(|folder| (site.exists)(&folder.join(".pnp.cjs"))) {
             return Installation { site, launcher: Launcher::Yarn };
         }
@@ -106,7 +106,7 @@ fn test_script(package: &Value) -> Option<&str> {
     package["scripts"]["test"].as_str().filter(|script| !script.contains("no test specified"))
 }
 
-fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
+fn open(site: &BuildSite) -> Result<Box<dyn Toolchain>, String> {
     let package = json(site.manifest(&site.folder.join("package.json")));
     let installation = Installation::of(site);
     let suite = suite(site, &package, &installation)?;
@@ -125,7 +125,7 @@ fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
 }
 
 /// The suite that runs the site's task.
-fn suite(site: &Site, package: &Value, installation: &Installation) -> Result<Suite, String> {
+fn suite(site: &BuildSite, package: &Value, installation: &Installation) -> Result<Suite, String> {
     let mut scripts = test_scripts(package, site.folder).into_iter();
     let is_unit = |runner| runner != TestRunner::Playwright;
     let setting = site.test_command.iter().map(Word::literal).collect_vec();
@@ -166,7 +166,7 @@ fn suite(site: &Site, package: &Value, installation: &Installation) -> Result<Su
 }
 
 /// Whether this invocation enforces a coverage threshold. A threshold in another script's command does not count.
-fn has_threshold(site: &Site, package: &Value, invocation: &Invocation) -> bool {
+fn has_threshold(site: &BuildSite, package: &Value, invocation: &Invocation) -> bool {
     let options = invocation.options.iter().flat_map(|option| &option.0);
     let command = invocation.wrapper.iter().chain(&invocation.program).chain(options).map(|it| &it.value).join(" ");
     let own = selection::configuration(site.layout, invocation).map(|(_, text)| text).unwrap_or_default();

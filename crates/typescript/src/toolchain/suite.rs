@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use lacuna_ir::TestId;
-use lacuna_language::toolchain::{Command, Run, Site, argument};
+use lacuna_language::toolchain::{BuildSite, Command, Run, argument};
 
 use super::Installation;
-use super::arguments::{Adapted, FOLDER_VARIABLE, Reports, adapt};
+use super::arguments::{AdaptedCommand, FOLDER_VARIABLE, Reports, adapt};
 use super::compile::TsConfig;
 use super::invocation::Invocation;
 use super::runners::TestRunner;
@@ -60,7 +60,12 @@ pub struct Part {
 }
 
 impl Part {
-    fn new(site: &Site, installation: &Installation, invocation: Invocation, preparation: Vec<ShellCommand>) -> Part {
+    fn new(
+        site: &BuildSite,
+        installation: &Installation,
+        invocation: Invocation,
+        preparation: Vec<ShellCommand>,
+    ) -> Part {
         let files = TestFiles::of(site.layout, &invocation);
         Part { preparation, files, coverage_tool: installation.coverage_tool(&invocation), invocation }
     }
@@ -69,7 +74,7 @@ impl Part {
 impl Suite {
     /// Creates a suite from the script's commands that start a wanted runner. There must be at least one.
     pub fn of_script(
-        site: &Site,
+        site: &BuildSite,
         installation: &Installation,
         test_script: TestScript,
         is_wanted: impl Fn(TestRunner) -> bool,
@@ -94,17 +99,17 @@ impl Suite {
     }
 
     /// Creates a suite from the test command in `lacuna.toml`.
-    pub fn of_setting(site: &Site, installation: &Installation, runner: TestRunner) -> Suite {
+    pub fn of_setting(site: &BuildSite, installation: &Installation, runner: TestRunner) -> Suite {
         Suite::of_program(site, installation, runner, site.test_command.iter().map(Word::literal).collect())
     }
 
     /// Creates a suite for a runner that no script starts.
-    pub fn of_runner(site: &Site, installation: &Installation, runner: TestRunner) -> Suite {
+    pub fn of_runner(site: &BuildSite, installation: &Installation, runner: TestRunner) -> Suite {
         let launcher = runner.package().map_or("", |_| installation.launcher.program());
         Suite::of_program(site, installation, runner, literals(&format!("{launcher} {}", runner.usual_command())))
     }
 
-    fn of_program(site: &Site, installation: &Installation, runner: TestRunner, words: Vec<Word>) -> Suite {
+    fn of_program(site: &BuildSite, installation: &Installation, runner: TestRunner, words: Vec<Word>) -> Suite {
         let part = Part::new(site, installation, Invocation::opaque(runner, words, site.folder), Vec::new());
         // Without paths, Node would not find every test file.
         let tests = site.modules.iter().flat_map(|module| &module.tests).filter(|_| runner == TestRunner::Node);
@@ -112,7 +117,7 @@ impl Suite {
         Suite::new(site, installation, Origin::Program { files }, vec![part])
     }
 
-    fn new(site: &Site, installation: &Installation, origin: Origin, parts: Vec<Part>) -> Suite {
+    fn new(site: &BuildSite, installation: &Installation, origin: Origin, parts: Vec<Part>) -> Suite {
         let manager = site.modules.iter().find_map(|module| module.build_tool).unwrap_or("npm");
         let manager = if matches!(installation.launcher, Launcher::Yarn) { "yarn" } else { manager };
         Suite { folder: site.folder.into(), launcher: installation.launcher, manager, origin, parts }
@@ -132,7 +137,7 @@ impl Suite {
             }
             (
                 Origin::Script { name, ends_with_runner: true, does_more },
-                [Some(Adapted { appended: Some(appended), .. })],
+                [Some(AdaptedCommand { appended: Some(appended), .. })],
             ) if run.is_plain || !does_more => {
                 command.extend(if run.is_plain {
                     typed_script(self.manager, name)
@@ -157,7 +162,7 @@ impl Suite {
         of_node.map(|index| self.folder.join(self.coverage_folder(index)))
     }
 
-    fn shell_commands(&self, adapted: Vec<Option<Adapted>>) -> Vec<ShellCommand> {
+    fn shell_commands(&self, adapted: Vec<Option<AdaptedCommand>>) -> Vec<ShellCommand> {
         let needed = adapted.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         let mut commands = Vec::new();
         for (part, adapted) in self.parts.iter().zip(adapted).take(needed) {
@@ -168,7 +173,7 @@ impl Suite {
     }
 
     /// The adapted command of one part, or `None` if the run has no test for that part.
-    fn adapt_part(&self, index: usize, run: Run) -> Option<Adapted> {
+    fn adapt_part(&self, index: usize, run: Run) -> Option<AdaptedCommand> {
         let part = &self.parts[index];
         let is_own = |test: &&TestId| self.is_run_by(index, &test.path);
         let tests = run.tests.map(|tests| tests.iter().filter(is_own).collect_vec());

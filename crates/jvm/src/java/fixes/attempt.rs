@@ -16,9 +16,12 @@ use super::{JUPITER, Runner, imports};
 use crate::java::profile::libraries::JUNIT_4;
 
 pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
-    let (code, spans, error) = (patch.code, patch.spans, attempt.error?);
+    let code = patch.code;
+    let spans = patch.spans;
+    let error = attempt.error?;
     let TypeRef::Named { path, .. } = code[error].ty.as_ref()? else { return None };
-    let (ty, function) = (itertools::join(path, "."), code.owner(attempt.statement));
+    let ty = itertools::join(path, ".");
+    let function = code.owner(attempt.statement);
     let Node::Block(checks) = &code[attempt.handler] else { return None };
 
     // The steps move into a lambda, which cannot capture a reassigned local. The checks move out of their block, so
@@ -31,7 +34,8 @@ pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
         _ => false,
     });
     let clashes = |var: VarId| {
-        let (name, whole) = (code[var].name, spans[function].whole);
+        let name = code[var].name;
+        let whole = spans[function].whole;
         let namesakes = code.vars.iter().zip(&spans.vars).filter(|(it, at)| it.name == name && whole.contains(at.name));
         let is_field = |node| matches!(code[node], Node::Name { name: used, binding: None } if used == name);
         namesakes.count() > 1 || code[function].body.is_some_and(|body| code.deep_descendants(body).any(is_field))

@@ -57,7 +57,8 @@ fn bind(patch: &mut Patch, from: &str, name: &str, is_static: bool) -> bool {
     if tokens(&patch.file.text, &COMMENTS).any(|token| token.text == name) {
         return false;
     }
-    let (keyword, path) = (if is_static { "import static" } else { "import" }, format!("{from}.{name}"));
+    let keyword = if is_static { "import static" } else { "import" };
+    let path = format!("{from}.{name}");
     let (line, all) = (format!("{keyword} {path};"), statements(patch));
     let peers = all.iter().filter(|it| it.keyword == "import" && it.is_static == is_static).collect_vec();
     match (peers.iter().rfind(|peer| peer.path < path), peers.first(), all.last()) {
@@ -92,7 +93,8 @@ fn statements<'a>(patch: &Patch<'a>) -> Vec<Statement<'a>> {
     let header = tokens.all.split_inclusive(|token| token.text == ";");
     let header = header.take_while(|words| words.len() > 2 && matches!(words[0].text, "package" | "import"));
     let statement = |words: &[Token<'a>]| {
-        let (is_static, last) = (words[1].text == "static", words.len() - 1);
+        let is_static = words[1].text == "static";
+        let last = words.len() - 1;
         let path = words[1 + usize::from(is_static)..last].iter().map(|word| word.text).collect();
         Statement { keyword: words[0].text, is_static, path, span: Span::new(words[0].start, words[last].end()) }
     };

@@ -13,8 +13,10 @@ use super::{JUPITER, Runner, imports};
 use crate::java::COMMENTS;
 
 pub fn write(patch: &mut Patch, test: &LostTest) -> Option<String> {
-    let (code, span) = (patch.code, patch.spans[test.function]);
-    let (method, class) = (&code[test.function], &code[code.enclosing_type(test.function)?]);
+    let code = patch.code;
+    let span = patch.spans[test.function];
+    let method = &code[test.function];
+    let class = &code[code.enclosing_type(test.function)?];
     let runner = Runner::of(patch, test.marker)?;
     // In a subclass of JUnit 3's `TestCase`, an annotation would do nothing.
     let may_be_junit_3 = test.marker.is_none() && !class.supertypes.is_empty();
@@ -68,6 +70,7 @@ pub fn write(patch: &mut Patch, test: &LostTest) -> Option<String> {
 fn keyword(patch: &Patch, method: DeclSpan, word: &str) -> Option<Span> {
     let head = patch.file.slice(Span { end: method.name.start, ..method.whole });
     let found = tokens(head, &COMMENTS).find(|token| token.text == word)?;
-    let (offset, end) = (method.whole.start as usize, head.len() - head[found.end()..].trim_start().len());
+    let offset = method.whole.start as usize;
+    let end = head.len() - head[found.end()..].trim_start().len();
     Some(Span::new(offset + found.start, offset + end))
 }

@@ -7,7 +7,7 @@ mod table;
 
 use lacuna_ir::Sym;
 use lacuna_language::fixes::{Attempt, FixSyntax, LostTest, Patch, Table};
-use lacuna_language::profile::Known;
+use lacuna_language::profile::KnownLibrary;
 
 use super::profile::libraries::{JUNIT_4, JUNIT_5, TESTNG};
 
@@ -40,7 +40,7 @@ impl Runner {
     /// Detects the runner from a test's annotation, else from the file's imports, else as the module's only runner.
     fn of(patch: &Patch, marker: Option<Sym>) -> Option<Runner> {
         let runners = [(Runner::Jupiter, &JUNIT_5), (Runner::JUnit4, &JUNIT_4), (Runner::TestNg, &TESTNG)];
-        let only = |fits: &dyn Fn(&Known) -> bool| {
+        let only = |fits: &dyn Fn(&KnownLibrary) -> bool| {
             let fitting: Vec<_> = runners.iter().filter(|(_, library)| fits(library)).collect();
             if let [&(runner, _)] = fitting[..] { Some(runner) } else { None }
         };

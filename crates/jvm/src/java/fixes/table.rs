@@ -25,8 +25,11 @@ const PROVIDERS: &str = "org.junit.jupiter.params.provider";
 const NARROW_TYPES: [&str; 6] = ["byte", "short", "char", "Byte", "Short", "Character"];
 
 pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
-    let (code, spans, profile) = (patch.code, patch.spans, patch.profile());
-    let (method, span) = (&code[table.function], spans[table.function]);
+    let code = patch.code;
+    let spans = patch.spans;
+    let profile = patch.profile();
+    let method = &code[table.function];
+    let span = spans[table.function];
     let class = &code[method.parent.as_type()?];
     let takes_static_method = class.parent == Parent::TOP_LEVEL
         || class.modifiers.contains(Modifiers::STATIC)
@@ -48,11 +51,15 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
     let arguments = imports::method(patch, PROVIDERS, "Arguments", "arguments");
     let stream = imports::class(patch, "java.util.stream", "Stream");
     let test = imports::class(patch, PARAMS, "ParameterizedTest");
-    let (row, source) =
-        (imports::class(patch, PROVIDERS, "Arguments"), imports::class(patch, PROVIDERS, "MethodSource"));
-    let (margin, step) = (patch.margin(span.whole.start), patch.step.clone());
+    let row = imports::class(patch, PROVIDERS, "Arguments");
+    let source = imports::class(patch, PROVIDERS, "MethodSource");
+    let margin = patch.margin(span.whole.start);
+    let step = patch.step.clone();
     let annotation = |name: &str| {
-        let is_named = |&it: &NodeId| matches!(code[it], Node::Annotation { target, .. } if code[target].last_name() == Some(name.into()));
+        let is_named = |&it: &NodeId| match code[it] {
+            Node::Annotation { target, .. } => code[target].last_name() == Some(name.into()),
+            _ => false,
+        };
         method.annotations.iter().copied().find(is_named).map(|found| spans[found])
     };
     let marker = annotation("Test")?;

@@ -23,7 +23,8 @@ pub fn type_kind(syntax_kind: &str) -> Option<TypeKind> {
 impl<'t> Lowerer<'t> {
     pub(super) fn type_declaration(&mut self, syntax: Syntax<'t>) -> TypeId {
         let kind = type_kind(syntax.kind()).unwrap_or_default();
-        let (parent, name) = (self.builder.parent(), declared_name(syntax.field("name")));
+        let parent = self.builder.parent();
+        let name = declared_name(syntax.field("name"));
         let span = decl_span(syntax.field("name"), syntax);
         let clauses = ["superclass", "super_interfaces", "extends_interfaces"];
         let declaration = TypeDecl {

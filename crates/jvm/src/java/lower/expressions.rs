@@ -6,7 +6,7 @@ use lacuna_language::syntax::Syntax;
 
 use super::Lowerer;
 use super::literals::literal;
-use super::types::{field_type, first_type, is_type, one_or, type_ref, with_dimensions};
+use super::types::{field_type, first_type, is_type, single_or_combined, type_ref, with_dimensions};
 
 impl<'t> Lowerer<'t> {
     pub(super) fn expression(&mut self, syntax: Syntax<'t>) -> NodeId {
@@ -39,7 +39,7 @@ impl<'t> Lowerer<'t> {
             "update_expression" => return self.update(syntax),
             "ternary_expression" => self.conditional(syntax, Self::field_expression),
             "cast_expression" => {
-                let ty = one_or(TypeRef::Intersection, syntax.fields("type").map(type_ref).collect());
+                let ty = single_or_combined(TypeRef::Intersection, syntax.fields("type").map(type_ref).collect());
                 Node::Cast { value: self.field_expression(syntax, "value"), ty: Box::new(ty) }
             }
             "lambda_expression" => Node::Function(self.lambda(syntax)),

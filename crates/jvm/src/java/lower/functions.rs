@@ -14,7 +14,8 @@ impl<'t> Lowerer<'t> {
     pub(super) fn method(&mut self, syntax: Syntax<'t>, owner: TypeId) {
         let prefix = self.prefix(syntax);
         let is_constructor = syntax.kind().ends_with("constructor_declaration");
-        let (name, body) = (syntax.field("name"), syntax.field("body"));
+        let name = syntax.field("name");
+        let body = syntax.field("body");
         let (implied_visibility, is_abstract) = match self.builder.type_decl(owner).kind {
             TypeKind::Interface | TypeKind::Annotation => (Visibility::Public, body.is_none()),
             TypeKind::Enum if is_constructor => (Visibility::Private, false),
@@ -94,7 +95,7 @@ impl<'t> Lowerer<'t> {
     }
 
     /// Adds a function without a body to the open type, unless that has one of the same name and arity.
-    pub(super) fn imply(&mut self, function: Function, params: Vec<Var>, span: DeclSpan) {
+    pub(super) fn add_implicit_function(&mut self, function: Function, params: Vec<Var>, span: DeclSpan) {
         let Parent::Type(owner) = self.builder.parent() else { return };
         let code = &*self.builder.code();
         let mut members = code[owner].functions.iter().map(|&id| &code[id]);

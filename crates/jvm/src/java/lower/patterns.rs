@@ -15,7 +15,8 @@ impl<'t> Lowerer<'t> {
             None => {
                 let ty = field_type(test, "right");
                 if let Some(name) = test.field("name") {
-                    let (ty, origin) = (Some(ty.clone()), Origin::Narrowed(value));
+                    let ty = Some(ty.clone());
+                    let origin = Origin::Narrowed(value);
                     let var = Var { name: declared_name(Some(name)), ty, origin, ..Var::default() };
                     vars.push(self.builder.declare(var, name.span()));
                 }
@@ -46,7 +47,8 @@ impl<'t> Lowerer<'t> {
     fn declare_pattern(&mut self, pattern: Syntax<'t>, origin: Origin, step: Option<Step>, vars: &mut Vec<VarId>) {
         let components = pattern.child("record_pattern_body");
         let name = pattern.child("identifier").filter(|_| components.is_none());
-        let (ty, path) = (unless_inferred(pattern_type(pattern)), step.into_iter().collect());
+        let ty = unless_inferred(pattern_type(pattern));
+        let path = step.into_iter().collect();
         let var = Var { name: declared_name(name), ty, origin, path, ..Var::default() };
         let var = self.builder.declare(var, decl_span(name, pattern));
         vars.push(var);

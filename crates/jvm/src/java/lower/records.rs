@@ -50,7 +50,7 @@ impl<'t> Lowerer<'t> {
             let field = self.builder.var(field);
             field.origin = Origin::Var(param);
             let accessor = Function { name: field.name, returns: field.ty.clone(), ..Function::default() };
-            self.imply(accessor, Vec::new(), span);
+            self.add_implicit_function(accessor, Vec::new(), span);
         }
     }
 }

@@ -4,7 +4,7 @@ use lacuna_ir::{DeclSpan, Jump, Modifiers, Node, NodeId, Origin, TypeRef, Var, V
 use lacuna_language::syntax::Syntax;
 
 use super::declarations::type_kind;
-use super::types::{one_or, types_in, variable_type};
+use super::types::{single_or_combined, types_in, variable_type};
 use super::{Lowerer, decl_span, declared_name};
 
 impl<'t> Lowerer<'t> {
@@ -182,7 +182,7 @@ impl<'t> Lowerer<'t> {
     fn catch(&mut self, clause: Syntax<'t>) -> NodeId {
         let var = clause.child("catch_formal_parameter").map(|param| {
             let (var, span) = self.variable(param, param);
-            let ty = one_or(TypeRef::Union, types_in(param.child("catch_type")));
+            let ty = single_or_combined(TypeRef::Union, types_in(param.child("catch_type")));
             self.builder.declare_bound(Var { ty: Some(ty), ..var }, span)
         });
         let body = self.nested(clause, "body");

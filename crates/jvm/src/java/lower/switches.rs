@@ -12,11 +12,14 @@ impl<'t> Lowerer<'t> {
         let subject = self.field_expression(switch, "condition");
         let cases = switch.field("body").into_iter().flat_map(Syntax::children);
         let mut cases = cases.filter(|case| case.kind() != "ERROR").peekable();
-        let (mut arms, mut labels, mut start) = (Vec::new(), Vec::new(), None);
+        let mut arms = Vec::new();
+        let mut labels = Vec::new();
+        let mut start = None;
         // A local that is declared after one colon is still in scope after the next.
         self.builder.open_scope();
         while let Some(case) = cases.next() {
-            let (is_arrow, is_last) = (case.kind() == "switch_rule", cases.peek().is_none());
+            let is_arrow = case.kind() == "switch_rule";
+            let is_last = cases.peek().is_none();
             if is_arrow {
                 self.builder.open_scope();
             }

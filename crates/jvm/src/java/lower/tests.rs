@@ -1,4 +1,4 @@
-//! Java source against the facts that it must give.
+//! Checks the IR that Java source is lowered to.
 
 use std::path::Path;
 

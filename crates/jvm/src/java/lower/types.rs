@@ -52,7 +52,7 @@ pub fn types_in(clause: Option<Syntax>) -> Box<[TypeRef]> {
 }
 
 /// Returns the type if there is only one, and otherwise combines the types with `combine`.
-pub fn one_or(combine: fn(Box<[TypeRef]>) -> TypeRef, types: Box<[TypeRef]>) -> TypeRef {
+pub fn single_or_combined(combine: fn(Box<[TypeRef]>) -> TypeRef, types: Box<[TypeRef]>) -> TypeRef {
     match &*types {
         [] => TypeRef::Unknown,
         [only] => only.clone(),
@@ -81,7 +81,8 @@ pub fn variable_type(declaration: Syntax, declarator: Syntax) -> Option<TypeRef>
 pub fn type_params(declaration: Syntax) -> Box<[TypeParam]> {
     let params = declaration.field("type_parameters").into_iter().flat_map(Syntax::children);
     let lower = |param: Syntax| {
-        let bound = param.child("type_bound").map(|bound| one_or(TypeRef::Intersection, types_in(Some(bound))));
+        let bound =
+            param.child("type_bound").map(|bound| single_or_combined(TypeRef::Intersection, types_in(Some(bound))));
         Some(TypeParam { name: param.child("type_identifier")?.sym(), bound })
     };
     params.filter_map(lower).collect()

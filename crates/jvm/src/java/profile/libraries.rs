@@ -1,51 +1,51 @@
 //! The test libraries that are recognised in Java modules. Each package is an artifact id or a Gradle plugin id.
 
-use lacuna_ir::Purpose::*;
-use lacuna_language::profile::{Known, known};
+use lacuna_ir::Purpose::{Assertion, Coverage, Mock, Mutation, Property, Test, Validation};
+use lacuna_language::profile::{KnownLibrary, known};
 
-pub const JUNIT_5: Known = known(
+pub const JUNIT_5: KnownLibrary = known(
     "JUnit 5",
     &[Test, Assertion],
     "junit-jupiter junit-jupiter-api junit-jupiter-engine junit-jupiter-params quarkus-junit5* quarkus-junit \
      micronaut-test-junit5 kotlin-test-junit5",
     "org.junit.jupiter",
 );
-pub const JUNIT_PARAMS: Known =
+pub const JUNIT_PARAMS: KnownLibrary =
     known("JUnit 5 parameterized tests", &[Test], "junit-jupiter junit-jupiter-params", "org.junit.jupiter.params");
-pub const JUNIT_4: Known = known(
+pub const JUNIT_4: KnownLibrary = known(
     "JUnit 4",
     &[Test, Assertion],
     "junit junit-vintage-engine",
     "org.junit !org.junit.jupiter !org.junit.platform",
 );
-pub const JUNIT_3: Known = known("JUnit 3", &[Test, Assertion], "", "junit.framework");
-pub const TESTNG: Known = known("TestNG", &[Test, Assertion], "testng", "org.testng");
-pub const ASSERTJ: Known = known("AssertJ", &[Assertion], "assertj-core", "org.assertj.core");
-pub const MOCKITO: Known =
+pub const JUNIT_3: KnownLibrary = known("JUnit 3", &[Test, Assertion], "", "junit.framework");
+pub const TESTNG: KnownLibrary = known("TestNG", &[Test, Assertion], "testng", "org.testng");
+pub const ASSERTJ: KnownLibrary = known("AssertJ", &[Assertion], "assertj-core", "org.assertj.core");
+pub const MOCKITO: KnownLibrary =
     known("Mockito", &[Mock], "mockito-core mockito-junit-jupiter mockito-inline mockito-all", "org.mockito");
-pub const SPRING_TEST: Known =
+pub const SPRING_TEST: KnownLibrary =
     known("Spring Test", &[], "spring-test spring-boot-starter*-test", "org.springframework.test");
-pub const SPRING_MVC: Known = known(
+pub const SPRING_MVC: KnownLibrary = known(
     "Spring MVC",
     &[],
     "spring-webmvc spring-boot-starter-web spring-boot-starter-webmvc",
     "org.springframework.test.web.servlet",
 );
-pub const JQWIK: Known = known("jqwik", &[Property], "jqwik jqwik-api jqwik-engine jqwik-spring", "net.jqwik");
-pub const BEAN_VALIDATION: Known = known(
+pub const JQWIK: KnownLibrary = known("jqwik", &[Property], "jqwik jqwik-api jqwik-engine jqwik-spring", "net.jqwik");
+pub const BEAN_VALIDATION: KnownLibrary = known(
     "Bean Validation",
     &[Validation],
     "jakarta.validation-api validation-api hibernate-validator",
     "jakarta.validation javax.validation",
 );
-pub const HIBERNATE_VALIDATOR: Known =
+pub const HIBERNATE_VALIDATOR: KnownLibrary =
     known("Hibernate Validator", &[Validation], "hibernate-validator", "org.hibernate.validator");
-pub const EXPRESSION_LANGUAGE: Known =
+pub const EXPRESSION_LANGUAGE: KnownLibrary =
     known("Expression Language", &[Validation], "expressly jakarta.el javax.el tomcat-embed-el", "");
-pub const JACOCO: Known = known("JaCoCo", &[Coverage], "jacoco-maven-plugin jacoco", "");
-pub const PIT: Known = known("PIT", &[Mutation], "pitest-maven info.solidsoft.pitest", "");
+pub const JACOCO: KnownLibrary = known("JaCoCo", &[Coverage], "jacoco-maven-plugin jacoco", "");
+pub const PIT: KnownLibrary = known("PIT", &[Mutation], "pitest-maven info.solidsoft.pitest", "");
 
-pub const LIBRARIES: &[Known] = &[
+pub const LIBRARIES: &[KnownLibrary] = &[
     JUNIT_5,
     JUNIT_PARAMS,
     JUNIT_4,
@@ -71,7 +71,7 @@ pub const LIBRARIES: &[Known] = &[
 ];
 
 /// The artifacts that a starter depends on, given the version of Spring Boot if that is known.
-pub fn brought_by(artifact: &str, boot_version: Option<&str>) -> &'static [&'static str] {
+pub fn starter_dependencies(artifact: &str, boot_version: Option<&str>) -> &'static [&'static str] {
     let is_before = |release| boot_version.and_then(|it| lacuna_ir::is_at_least(it, release)) == Some(false);
     match artifact {
         "spring-boot-starter-test" if is_before(&[2, 2]) => &["junit", "assertj-core", "hamcrest-core", "mockito-core"],

@@ -29,28 +29,28 @@ pub struct Pom<'l> {
 pub fn read(layout: &Layout, root: &Path) -> Option<Build> {
     let (path, text) = layout.manifests.get_key_value(&root.join("pom.xml"))?;
     let mut build = Build { tool: Some("Maven"), ..Build::default() };
-    let lineage = match Pom::parse(path, text) {
-        Ok(pom) => Lineage::of(layout, pom, &mut build.problems),
+    let hierarchy = match Pom::parse(path, text) {
+        Ok(pom) => PomHierarchy::of(layout, pom, &mut build.problems),
         Err(problem) => return Some(Build { problems: vec![problem], ..build }),
     };
     let is_for_tests =
         |declared: &Node| text_of(*declared, "scope") != Some("runtime") || is_used_at_run_time(*declared);
-    let declared = lineage.dependencies().filter(|it| is_for_tests(&it.1)).collect_vec();
-    build.dependencies = declared.iter().filter_map(|&(pom, node)| lineage.dependency(pom, node)).collect();
+    let declared = hierarchy.dependencies().filter(|it| is_for_tests(&it.1)).collect_vec();
+    build.dependencies = declared.iter().filter_map(|&(pom, node)| hierarchy.dependency(pom, node)).collect();
 
     for sibling in declared.iter().filter_map(|it| Pom::find(layout, text_of(it.1, "artifactId")?)) {
-        let sibling = Lineage::of(layout, sibling, &mut Vec::new());
+        let sibling = PomHierarchy::of(layout, sibling, &mut Vec::new());
         let passed_on = sibling.dependencies().filter(|&(_, node)| {
             text_of(node, "scope").is_none_or(|scope| scope == "compile") && text_of(node, "optional") != Some("true")
         });
         build.dependencies.extend(passed_on.filter_map(|(pom, node)| sibling.dependency(pom, node)));
     }
-    for pom in &lineage.0 {
+    for pom in &hierarchy.0 {
         let is_managed = |node: &Node| node.ancestors().any(|outer| outer.has_tag_name("pluginManagement"));
         let plugins = pom.document.descendants().filter(|node| node.has_tag_name("plugin") && !is_managed(node));
         // The parent's version is also the version of a framework's starters.
         let named = plugins.chain(child(pom.project(), "parent"));
-        build.dependencies.extend(named.filter_map(|node| lineage.dependency(pom, node)));
+        build.dependencies.extend(named.filter_map(|node| hierarchy.dependency(pom, node)));
     }
     unpack_starters(&mut build.dependencies, |starter, part| {
         let own = declared.iter().filter(|it| text_of(it.1, "artifactId") == Some(starter));
@@ -58,13 +58,13 @@ pub fn read(layout: &Layout, root: &Path) -> Option<Build> {
         exclusions.any(|exclusion| text_of(exclusion, "artifactId") == Some(part))
     });
 
-    build.language_version = lineage.0.iter().find_map(|pom| {
+    build.language_version = hierarchy.0.iter().find_map(|pom| {
         let settings = pom.document.descendants().filter(|node| RELEASE_SETTINGS.contains(&node.tag_name().name()));
-        oldest_release(settings.filter_map(|node| Some(lineage.expanded(node.text()?))))
+        oldest_release(settings.filter_map(|node| Some(hierarchy.expanded(node.text()?))))
     });
-    let test_folder = lineage.0.iter().find_map(|pom| text_of(child(pom.project(), "build")?, "testSourceDirectory"));
+    let test_folder = hierarchy.0.iter().find_map(|pom| text_of(child(pom.project(), "build")?, "testSourceDirectory"));
     build.test_roots.extend(test_folder.map(|folder| {
-        root.normalize_with(lineage.expanded(&folder.replace("${project.basedir}", ".").replace("${basedir}", ".")))
+        root.normalize_with(hierarchy.expanded(&folder.replace("${project.basedir}", ".").replace("${basedir}", ".")))
     }));
     Some(build)
 }
@@ -107,13 +107,13 @@ fn may_declare(pom: &str, artifact: &str) -> bool {
 }
 
 /// A POM and its parents, nearest first.
-pub struct Lineage<'l>(pub Vec<Pom<'l>>);
+pub struct PomHierarchy<'l>(pub Vec<Pom<'l>>);
 
-impl<'l> Lineage<'l> {
+impl<'l> PomHierarchy<'l> {
     /// Reads the lineage of a module, or returns `None` if its folder has no valid `pom.xml`.
     pub fn at(layout: &'l Layout, module: &Path) -> Option<Self> {
         let (path, text) = layout.manifests.get_key_value(&module.join("pom.xml"))?;
-        Some(Lineage::of(layout, Pom::parse(path, text).ok()?, &mut Vec::new()))
+        Some(PomHierarchy::of(layout, Pom::parse(path, text).ok()?, &mut Vec::new()))
     }
 
     fn of(layout: &'l Layout, pom: Pom<'l>, problems: &mut Vec<(PathBuf, String)>) -> Self {
@@ -131,7 +131,7 @@ impl<'l> Lineage<'l> {
                 _ => break,
             }
         }
-        Lineage(poms)
+        PomHierarchy(poms)
     }
 
     fn dependencies(&self) -> impl Iterator<Item = (&Pom<'l>, Node<'_, 'l>)> {

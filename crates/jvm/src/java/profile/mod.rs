@@ -35,7 +35,7 @@ fn unpack_starters(dependencies: &mut Vec<Dependency>, is_excluded: impl Fn(&str
     let is_boot = |it: &&Dependency| it.name.starts_with("spring-boot") || it.name == "org.springframework.boot";
     let boot_version = dependencies.iter().filter(is_boot).find_map(|it| it.version.clone());
     for starter in dependencies.clone() {
-        let parts = libraries::brought_by(&starter.name, boot_version.as_deref()).iter();
+        let parts = libraries::starter_dependencies(&starter.name, boot_version.as_deref()).iter();
         let parts = parts.filter(|part| !is_excluded(&starter.name, part));
         dependencies.extend(parts.map(|&part| Dependency { name: part.into(), version: None, ..starter.clone() }));
     }

@@ -1,6 +1,6 @@
-//! Workspaces against the modules and roles that they must give.
+//! Checks the modules and roles that are found in JVM workspaces.
 
-use lacuna_ir::Role::*;
+use lacuna_ir::Role::{Background, Production, Test, TestSupport};
 
 use super::*;
 use crate::test_support::lower;

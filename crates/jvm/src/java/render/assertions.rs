@@ -3,7 +3,7 @@
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term, TestPlan};
 use lacuna_language::render::{Check, RenderResult, Scenario, block};
 
-use super::junit::{JUPITER, JUnit};
+use super::junit::{JUPITER, TestRenderer};
 use super::style::Assertions;
 use super::terms::{is_unboxed, kind_of, text};
 use crate::java::probing;
@@ -19,7 +19,7 @@ pub enum Expected<'a> {
     Placeholder(&'a str),
 }
 
-impl JUnit<'_> {
+impl TestRenderer<'_> {
     /// The statements that make a call and check its outcome.
     pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str) -> RenderResult {
         let plan = scenario.plan;
@@ -30,7 +30,7 @@ impl JUnit<'_> {
                 self.rejection(&class, call)
             }
             (Check::Rejects(_), _) => self.rejection("Throwable", call),
-            _ if scenario.drafts_failure() => Ok(self.message_check(call, &text(&scenario.placeholder(row)))),
+            _ if scenario.is_error_draft() => Ok(self.message_check(call, &text(&scenario.placeholder(row)))),
             (Check::Draft, _) if plan.subject.results.is_empty() => {
                 Ok(format!("{call};\n{};\n", self.library_call("fail", &[&text(&scenario.placeholder(row))])))
             }
@@ -43,7 +43,7 @@ impl JUnit<'_> {
     /// Whether the test method itself makes a call, and not only a lambda in it.
     pub fn calls_directly(&self, scenario: &Scenario) -> bool {
         match (self.style.assertions, scenario.check) {
-            _ if scenario.drafts_failure() => false,
+            _ if scenario.is_error_draft() => false,
             (Assertions::JUnit4 { has_assert_throws }, Check::Rejects(_)) => {
                 !has_assert_throws || !scenario.accepted.is_empty()
             }
@@ -63,7 +63,8 @@ impl JUnit<'_> {
     }
 
     fn rejection(&mut self, class: &str, call: &str) -> RenderResult {
-        let (literal, lambda) = (format!("{class}.class"), format!("() -> {call}"));
+        let literal = format!("{class}.class");
+        let lambda = format!("() -> {call}");
         Ok(match self.style.assertions {
             Assertions::AssertJ { names_type_first: true } => {
                 format!("{}.isThrownBy({lambda});\n", self.library_call("assertThatExceptionOfType", &[&literal]))

@@ -154,9 +154,9 @@ fn arranged(imports: &BTreeSet<(bool, String)>, model: &str) -> String {
 
 /// Puts an import among those from the same top-level domain, as files often keep `java.*` apart.
 fn insert_sorted(file: &mut TestFile, peers: &[&ImportStatement], name: &str, line: &str) {
-    let kin =
+    let related =
         peers.iter().copied().filter(|peer| peer.source.split('.').next() == name.split('.').next()).collect_vec();
-    let peers = if kin.is_empty() { peers } else { &kin };
+    let peers = if related.is_empty() { peers } else { &related };
     match peers.iter().rfind(|peer| peer.source.as_str() < name) {
         Some(before) => file.insert_below(before.span.end, line),
         None => file.insert(peers[0].span.start, &format!("{line}\n")),

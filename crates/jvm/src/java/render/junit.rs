@@ -8,21 +8,21 @@ use lacuna_language::render::{
 use lacuna_language::writer::Placed;
 
 use super::assertions::Expected;
-use super::nesting::Classes;
+use super::nesting::NestedClasses;
 use super::style::{Assertions, Runner, Style};
-use super::terms::{Terms, text};
+use super::terms::{TermRenderer, text};
 use crate::java::COMMENTS;
 
 pub const JUPITER: &str = "org.junit.jupiter.api";
 
 #[derive(Clone)]
-pub struct JUnit<'a> {
-    pub terms: Terms<'a>,
+pub struct TestRenderer<'a> {
+    pub terms: TermRenderer<'a>,
     pub style: &'a Style<'a>,
-    pub classes: Classes,
+    pub classes: NestedClasses,
 }
 
-impl Renderer for JUnit<'_> {
+impl Renderer for TestRenderer<'_> {
     fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
         match self.style.assertions {
             Assertions::JUnit4 { .. } => Scenario::with_shared_limits(Scenario::all_of(plan)),
@@ -41,15 +41,16 @@ impl Renderer for JUnit<'_> {
         let may_nest = scenarios.iter().all(|scenario| scenario.range().is_none());
         let nested = may_nest.then(|| self.classes.of_subject(&owner, self.style, &mut self.terms.imports)).flatten();
         let owner = if nested.is_some() { "" } else { &owner };
-        let spot = nested.unwrap_or(self.classes.outermost());
-        let (mut test_names, mut methods) = (Vec::new(), Vec::new());
+        let insertion_point = nested.unwrap_or(self.classes.outermost());
+        let mut test_names = Vec::new();
+        let mut methods = Vec::new();
         for scenario in scenarios {
-            let wish = self.style.method_name(owner, &scenario.phrase());
-            let name = self.classes.fresh_method(&spot, &wish);
+            let preferred_name = self.style.method_name(owner, &scenario.phrase());
+            let name = self.classes.fresh_method(&insertion_point, &preferred_name);
             methods.push(self.method(scenario, &name, format!("{owner} {}", scenario.phrase()).trim_start())?);
             test_names.push(name);
         }
-        Ok(Rendered { code: methods.join("\n"), spot, test_names })
+        Ok(Rendered { code: methods.join("\n"), insertion_point, test_names })
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
@@ -67,10 +68,10 @@ impl Renderer for JUnit<'_> {
     }
 }
 
-impl JUnit<'_> {
+impl TestRenderer<'_> {
     fn method(&mut self, scenario: &Scenario, name: &str, title: &str) -> Result<String, String> {
         let plan = scenario.plan;
-        let mut body = if scenario.pins_today() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
+        let mut body = if scenario.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         let (mut annotations, params) = if let Some(range) = scenario.range() {
             if !self.style.has_jqwik {
                 return Err("the module does not depend on jqwik".into());
@@ -83,7 +84,8 @@ impl JUnit<'_> {
             body += &self.interaction(scenario, interaction)?;
             (self.test_marker(scenario), String::new())
         } else if let Some(table) = self.table(scenario) {
-            let (source, params) = (self.source(&table)?, self.parameters(&table)?);
+            let source = self.source(&table)?;
+            let params = self.parameters(&table)?;
             self.terms.open_test(&table.names);
             let call = self.call(&plan.call, &table.names, &mut body)?;
             body += &match table.names.get(plan.columns.len()) {

@@ -4,16 +4,18 @@ use itertools::Itertools;
 use lacuna_ir::{HttpRequest, Interaction, Named, Passed, Stage, Verification};
 use lacuna_language::render::{RenderResult, Scenario, comma_separated, json};
 
-use super::junit::JUnit;
-use super::terms::{Terms, text};
+use super::junit::TestRenderer;
+use super::terms::{TermRenderer, text};
 use crate::java::staging::field_name;
 
 const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
-impl JUnit<'_> {
+impl TestRenderer<'_> {
     /// Renders the body of an interaction test.
     pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
-        let (plan, row, mut variables) = (scenario.plan, scenario.rows[0], Vec::new());
+        let plan = scenario.plan;
+        let row = scenario.rows[0];
+        let mut variables = Vec::new();
         self.terms.open_test(&[]);
         for (column, cell) in plan.columns.iter().zip(&row.cells) {
             let value = self.terms.term(cell, &variables)?;
@@ -30,7 +32,7 @@ impl JUnit<'_> {
     }
 }
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     fn verification(&mut self, call: &Verification, variables: &[String]) -> RenderResult {
         // Mockito needs the arguments to be either all values or all matchers.
         let is_exact = call.args.iter().all(|arg| matches!(arg.1, Passed::Equal(_)));
@@ -58,17 +60,16 @@ impl Terms<'_> {
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
         let controller = self.term(&request.server, &[])?;
         let set_up = self.imports.static_method(&format!("{MOCK_MVC}.setup"), "MockMvcBuilders", "standaloneSetup");
-        let (class, mvc) = (self.imports.class(MOCK_MVC, "MockMvc"), self.set_up.names.fresh(&["mvc"]));
+        let class = self.imports.class(MOCK_MVC, "MockMvc");
+        let mvc = self.set_up.names.fresh(&["mvc"]);
         self.set_up.add(&format!("{class} {mvc} = {set_up}({controller}).build();"));
         let method = request.method.to_lowercase();
         let start = self.imports.static_method(&format!("{MOCK_MVC}.request"), "MockMvcRequestBuilders", &method);
         let body =
             request.body.as_ref().map(|it| format!(".contentType(\"application/json\").content({})", text(&json(it))));
         let class = self.imports.class("org.springframework.mock.web", "MockHttpServletResponse");
-        let (sent, response) = (
-            format!("{start}({}){}", text(&request.url), body.unwrap_or_default()),
-            self.set_up.names.fresh(&["response"]),
-        );
+        let sent = format!("{start}({}){}", text(&request.url), body.unwrap_or_default());
+        let response = self.set_up.names.fresh(&["response"]);
         self.set_up.add(&format!("{class} {response} = {mvc}.perform({sent}).andReturn().getResponse();"));
         Ok(format!("{response}.getStatus()"))
     }

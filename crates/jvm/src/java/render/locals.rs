@@ -4,14 +4,15 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use lacuna_ir::{FakeMethod, Home, Named, PlanType, Preparation, Sym, Term};
 use lacuna_language::render::{Names, RenderResult, SetUp, block, comma_separated, indented, unwritable};
 
-use super::terms::Terms;
+use super::terms::TermRenderer;
 
 /// Names that a variable cannot have: keywords, and the top-level packages that it would hide in a qualified name.
-pub const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
-    enum final float for goto if import int interface long native new null package private protected public return short \
-    static super switch this throw throws transient try void volatile while java javax jakarta org com net io";
+pub const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double \
+    else enum final float for goto if import int interface long native new null package private protected public \
+    return short static super switch this throw throws transient try void volatile while java javax jakarta org com \
+    net io";
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     /// Starts a test with these parameters.
     pub fn open_test(&mut self, params: &[String]) {
         self.set_up = SetUp::new(Names::of(RESERVED.split(' ').chain(params.iter().map(String::as_str))));
@@ -44,7 +45,8 @@ impl Terms<'_> {
 
     pub(super) fn declare(&mut self, name: &str, ty: &PlanType, value: &str) -> RenderResult {
         let last = if RESERVED.split(' ').any(|word| word == name) || name.is_empty() { "value" } else { name };
-        let (ty, variable) = (self.ty(ty)?, self.set_up.names.fresh(&[last]));
+        let ty = self.ty(ty)?;
+        let variable = self.set_up.names.fresh(&[last]);
         self.set_up.add(&format!("{ty} {variable} = {value};"));
         Ok(variable)
     }
@@ -77,7 +79,7 @@ impl Terms<'_> {
     }
 
     fn fake_method(&mut self, method: &FakeMethod, columns: &[String]) -> RenderResult {
-        let (names, value) = self.ignoring(method.params.len(), &method.results, columns)?;
+        let (names, value) = self.stub_parameters_and_result(method.params.len(), &method.results, columns)?;
         let params =
             comma_separated(method.params.iter().zip(names), |(ty, name)| Ok(format!("{} {name}", self.ty(ty)?)))?;
         let signature = format!("{}({params})", method.name);
@@ -88,7 +90,7 @@ impl Terms<'_> {
     }
 
     /// Returns names for the unused parameters of a stub function, and its result rendered with those names reserved.
-    pub(super) fn ignoring(
+    pub(super) fn stub_parameters_and_result(
         &mut self,
         params: usize,
         results: &[(PlanType, Term)],

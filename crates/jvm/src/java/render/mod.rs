@@ -23,10 +23,10 @@ use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
 use self::imports::Imports;
-use self::junit::JUnit;
-use self::nesting::Classes;
+use self::junit::TestRenderer;
+use self::nesting::NestedClasses;
 use self::style::Style;
-use self::terms::Terms;
+use self::terms::TermRenderer;
 use super::GRAMMAR;
 use super::mask::mask;
 use super::profile::libraries::{JQWIK, MOCKITO, SPRING_MVC, SPRING_TEST};
@@ -54,7 +54,8 @@ impl TestWriter for Writer {
         let stage = work.plans().iter().find_map(|it| it.plan.call.stage()).filter(|it| it.1.own_field.is_none());
         let style = Style::of(files, source, stage.map_or(path, |it| &it.1.model))?;
         let existing = files.source(path).map(|file| &**file);
-        let (class, package) = (file_stem(path), source.facts.code.package);
+        let class = file_stem(path);
+        let package = source.facts.code.package;
 
         let clause = package.map(|package| format!("package {package};\n\n")).unwrap_or_default();
         let padding = if style.pads_classes { "\n" } else { "" };
@@ -72,9 +73,9 @@ impl TestWriter for Writer {
 
         let imports = Imports::of(files, source, path, &landmarks);
         let is_java_8 = files.profile(source).is_older_than(&[11]);
-        let mut terms = Terms { files, imports, is_java_8, set_up: Default::default() };
+        let mut terms = TermRenderer { files, imports, is_java_8, set_up: Default::default() };
         stage.map(|(subject, stage)| terms.import_stage(subject, stage)).transpose()?;
-        Ok(write_work(JUnit { terms, style: &style, classes: Classes::of(existing, end) }, file, work))
+        Ok(write_work(TestRenderer { terms, style: &style, classes: NestedClasses::of(existing, end) }, file, work))
     }
 
     fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {

@@ -1,5 +1,6 @@
 //! Decides whether a `null` argument needs a cast to tell the compiler which overload is meant.
 
+use itertools::Itertools;
 use lacuna_ir::{Home, Modifiers, Named, PlanType, Sym, Term};
 use lacuna_language::writer::Files;
 
@@ -14,13 +15,16 @@ pub fn class_of(receiver: &Term) -> Option<&Named> {
 }
 
 /// Whether the name and the number of arguments alone select one method. A constructor has the name of its class.
-pub fn is_evident(files: &dyn Files, class: &Named, name: Sym, arguments: usize) -> bool {
+pub fn is_unambiguous(files: &dyn Files, class: &Named, name: Sym, arguments: usize) -> bool {
     let Home::Workspace { file, .. } = &class.home else { return false };
     let Some(code) = files.source(file).map(|file| &file.facts.code) else { return false };
     let namesakes = || code.functions.iter().filter(|function| function.name == name);
     let is_variadic = namesakes().flat_map(|it| &it.params).any(|&it| code[it].modifiers.contains(Modifiers::VARIADIC));
-    let mut fitting = namesakes().filter(|function| function.params.len() == arguments);
-    let (Some(only), None, false) = (fitting.next(), fitting.next(), is_variadic) else { return false };
+    let fitting = namesakes().filter(|function| function.params.len() == arguments);
+    if is_variadic {
+        return false;
+    }
+    let Ok(only) = fitting.exactly_one() else { return false };
     let Some(owner) = only.parent.as_type().map(|owner| &code[owner]) else { return false };
     // A supertype may have overloads, and a type argument may be inferred from the cast.
     owner.name == class.last()

@@ -16,7 +16,8 @@ use crate::java::profile::{is_unit_test, source_root};
 const NAMINGS: [(&str, &str); 4] = [("", "Test"), ("", "Tests"), ("Test", ""), ("", "TestCase")];
 
 pub fn test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<PathBuf, String> {
-    let (profile, tests) = (files.profile(source), unit_tests(files, source, &source.path));
+    let profile = files.profile(source);
+    let tests = unit_tests(files, source, &source.path);
     Runner::of_module(&profile, &tests)?;
     let package = source.facts.code.package;
 

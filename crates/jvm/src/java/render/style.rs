@@ -6,7 +6,8 @@ use heck::{ToLowerCamelCase, ToSnakeCase};
 use itertools::Itertools;
 use lacuna_ir::{Function, Habit, NodeId, Parent, Profile, SourceFile, Visibility, is_at_least};
 use lacuna_language::render::{
-    Format, NEIGHBOURS, Wrapping, commonest, identifier_words, is_blank, licence_header, nearest_tests, with_should,
+    Format, MAX_SAMPLED_TESTS, Wrapping, identifier_words, is_blank, licence_header, most_frequent, nearest_tests,
+    with_should,
 };
 use lacuna_language::writer::Files;
 
@@ -90,7 +91,7 @@ impl Runner {
 
     /// The runner for a new file. Fails with a reason if the module has neither JUnit 4 nor JUnit 5.
     pub fn of_module(profile: &Profile, tests: &[&SourceFile]) -> Result<Runner, String> {
-        let in_use = commonest(tests.iter().filter_map(|test| Runner::of_file(test)).take(NEIGHBOURS));
+        let in_use = most_frequent(tests.iter().filter_map(|test| Runner::of_file(test)).take(MAX_SAMPLED_TESTS));
         match (in_use, profile.library(TESTNG.name)) {
             (Some(runner), _) => Ok(runner),
             // A build runs either TestNG's tests or JUnit's.
@@ -116,11 +117,12 @@ pub fn unit_tests<'f>(files: &'f dyn Files, source: &SourceFile, place: &Path) -
 
 impl<'f> Style<'f> {
     pub fn of(files: &'f dyn Files, source: &'f SourceFile, path: &Path) -> Result<Self, String> {
-        let (profile, tests) = (files.profile(source), unit_tests(files, source, path));
+        let profile = files.profile(source);
+        let tests = unit_tests(files, source, path);
         let own = files.source(path).map(|file| &**file).filter(|file| test_methods(file).next().is_some());
         let runner = files.source(path).and_then(|file| Runner::of_file(file));
         let runner = runner.map_or_else(|| Runner::of_module(&profile, &tests), Ok)?;
-        let peers = tests.iter().copied().filter(|test| Runner::of_file(test) == Some(runner)).take(NEIGHBOURS);
+        let peers = tests.iter().copied().filter(|test| Runner::of_file(test) == Some(runner)).take(MAX_SAMPLED_TESTS);
         let models = own.map_or_else(|| peers.collect(), |own| vec![own]);
         let model = models.first().copied().unwrap_or(source);
 
@@ -141,7 +143,7 @@ impl<'f> Style<'f> {
             has_params: is_junit_5 && profile.has(JUNIT_PARAMS.name),
             has_jqwik: profile.has(JQWIK.name),
             modifier: if is_public { "public " } else { "" },
-            naming: commonest(methods.iter().map(|(_, method)| Naming::of(&method.name))).unwrap_or_default(),
+            naming: most_frequent(methods.iter().map(|(_, method)| Naming::of(&method.name))).unwrap_or_default(),
             has_display_names: is_junit_5
                 && mostly(&|file, method| is_marked(file, &method.annotations, "DisplayName")),
             nests: is_junit_5 && mostly(&is_nested),
@@ -206,7 +208,7 @@ impl Naming {
 
 fn assertions(profile: &Profile, runner: Runner, models: &[&SourceFile], tests: &[&SourceFile]) -> Assertions {
     let has_lambdas = !profile.is_older_than(&[8]);
-    let uses_assertj = commonest(models.iter().map(|model| ASSERTJ.is_imported_by(model))) == Some(true);
+    let uses_assertj = most_frequent(models.iter().map(|model| ASSERTJ.is_imported_by(model))) == Some(true);
     let count = |files: &[&SourceFile], call| files.iter().map(|file| file.text.matches(call).count()).sum::<usize>();
     // AssertJ has `assertThatCode` since 3.7.
     if uses_assertj && has_lambdas && has_release(profile, ASSERTJ.name, &[3, 7]) != Some(false) {

@@ -5,13 +5,13 @@ use itertools::Itertools;
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, Row, Term, TestPlan, TypeKind};
 use lacuna_language::render::{Check, Names, Scenario, decimal, indented};
 
-use super::junit::JUnit;
+use super::junit::TestRenderer;
 use super::locals::RESERVED;
 use super::terms::{kind_of, text};
 
 const PROVIDERS: &str = "org.junit.jupiter.params.provider";
 
-impl JUnit<'_> {
+impl TestRenderer<'_> {
     /// The scenario as a table, or `None` if an annotation cannot hold all of its values.
     pub fn table<'p>(&self, scenario: &Scenario<'p>) -> Option<Table<'p>> {
         let plan = scenario.plan;
@@ -40,9 +40,10 @@ impl JUnit<'_> {
 
     /// The parameter that jqwik fills with values of a range, and the expression that stands for the plan's column.
     pub fn arbitrary(&mut self, plan: &TestPlan, range: Range) -> Result<(String, String), String> {
-        let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
+        let preferred_name =
+            format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
         self.terms.open_test(&[]);
-        let name = self.terms.set_up.names.fresh(&[&wish, "input"]);
+        let name = self.terms.set_up.names.fresh(&[&preferred_name, "input"]);
         let (kind, class) = match range.primitive.kind {
             PrimitiveKind::Int { bits: 8, .. } => ("Byte", "Byte"),
             PrimitiveKind::Int { bits: 16, .. } => ("Short", "Short"),

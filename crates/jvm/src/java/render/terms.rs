@@ -15,7 +15,7 @@ use super::overloads;
 use crate::java::staging::field_name;
 
 #[derive(Clone)]
-pub struct Terms<'a> {
+pub struct TermRenderer<'a> {
     pub files: &'a dyn Files,
     pub imports: Imports<'a>,
     pub is_java_8: bool,
@@ -39,7 +39,7 @@ pub fn is_unboxed(ty: &PlanType) -> bool {
     matches!(ty, PlanType::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase))
 }
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     pub fn named(&mut self, name: &Named) -> String {
         let Some((first, rest)) = name.path.split_first() else { return String::new() };
         let package = match &name.home {
@@ -102,12 +102,14 @@ impl Terms<'_> {
             Term::New { ty, outer, args } => self.construction(ty, outer.as_deref(), args, columns)?,
             Term::Call { function, type_args, args } => {
                 let owner = Named { path: function.path[..function.path.len() - 1].into(), ..function.clone() };
-                let (class, type_args) = (self.named(&owner), self.type_args(type_args)?);
+                let class = self.named(&owner);
+                let type_args = self.type_args(type_args)?;
                 let args = self.arguments(Some(&owner), function.last(), args, columns)?;
                 format!("{class}.{type_args}{}({args})", function.last())
             }
             Term::Method { receiver, name, type_args, args } => {
-                let (object, type_args) = (self.term(receiver, columns)?, self.type_args(type_args)?);
+                let object = self.term(receiver, columns)?;
+                let type_args = self.type_args(type_args)?;
                 let args = self.arguments(overloads::class_of(receiver), *name, args, columns)?;
                 format!("{object}.{type_args}{name}({args})")
             }
@@ -115,7 +117,7 @@ impl Terms<'_> {
             // Passing the array selects the variadic overload, whereas its items might match another.
             Term::Spread(inner) | Term::Checked(inner) => self.term(inner, columns)?,
             Term::Lambda { params, results, .. } => {
-                let (names, body) = self.ignoring(params.len(), results, columns)?;
+                let (names, body) = self.stub_parameters_and_result(params.len(), results, columns)?;
                 let names = if let [only] = &names[..] { only.clone() } else { format!("({})", names.join(", ")) };
                 format!("{names} -> {}", body.as_deref().unwrap_or("{}"))
             }
@@ -124,7 +126,11 @@ impl Terms<'_> {
                 let (round, step) = round_duration(*nanoseconds);
                 let (count, unit) = whole_units(round, ["Hours", "Minutes", "Seconds", "Millis", "Nanos"]);
                 let suffix = if i32::try_from(count).is_ok() { "" } else { "L" };
-                let step = [".minusNanos(1)", "", ".plusNanos(1)"][(step + 1) as usize];
+                let step = match step {
+                    -1 => ".minusNanos(1)",
+                    1 => ".plusNanos(1)",
+                    _ => "",
+                };
                 match (self.imports.class("java.time", "Duration"), count) {
                     (class, 0) => format!("{class}.ZERO"),
                     (class, _) => format!("{class}.of{unit}({count}{suffix}){step}"),
@@ -145,10 +151,11 @@ impl Terms<'_> {
     }
 
     fn arguments(&mut self, class: Option<&Named>, method: Sym, args: &[Term], columns: &[String]) -> RenderResult {
-        let is_evident = class.is_some_and(|class| overloads::is_evident(self.files, class, method, args.len()));
+        let is_unambiguous =
+            class.is_some_and(|class| overloads::is_unambiguous(self.files, class, method, args.len()));
         comma_separated(args, |arg| match arg {
-            Term::Literal { value: Literal::Null, .. } if is_evident => Ok("null".into()),
-            Term::Zero(ty) if is_evident && !is_unboxed(ty) => Ok("null".into()),
+            Term::Literal { value: Literal::Null, .. } if is_unambiguous => Ok("null".into()),
+            Term::Zero(ty) if is_unambiguous && !is_unboxed(ty) => Ok("null".into()),
             _ => self.term(arg, columns),
         })
     }

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use lacuna_ir::{SourceFile, TestId, TestResult};
 use lacuna_language::Layout;
-use lacuna_language::toolchain::{Mutated, Results, Site, Toolchain, Tooling, argument, junit};
+use lacuna_language::toolchain::{BuildSite, Mutated, Results, Toolchain, Tooling, argument, junit};
 use regex::Regex;
 use serde::de::DeserializeOwned;
 
@@ -32,11 +32,11 @@ fn task_of(layout: &Layout, top: &Path, file: &SourceFile) -> Option<String> {
 }
 
 /// Reads back what [`task_of`] wrote.
-fn task<T: DeserializeOwned>(site: &Site) -> Option<T> {
+fn task<T: DeserializeOwned>(site: &BuildSite) -> Option<T> {
     serde_json::from_str(site.task?).ok()
 }
 
-fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
+fn open(site: &BuildSite) -> Result<Box<dyn Toolchain>, String> {
     match site.modules[0].build_tool {
         Some("Maven") => Ok(Box::new(maven::Maven::new(site)?)),
         Some(_) => Ok(Box::new(gradle::Gradle::new(site)?)),
@@ -45,7 +45,7 @@ fn open(site: &Site) -> Result<Box<dyn Toolchain>, String> {
 }
 
 /// The project's wrapper, in the build's folder or above it, or else the installed tool.
-fn program(site: &Site, tool: &str, windows_extension: &str) -> String {
+fn program(site: &BuildSite, tool: &str, windows_extension: &str) -> String {
     let name = format!("{tool}w{}", if cfg!(windows) { windows_extension } else { "" });
     let is_in_workspace = |folder: &&Path| site.layout.roots.iter().any(|root| folder.starts_with(root));
     let mut wrappers = site.folder.ancestors().take_while(is_in_workspace).map(|folder| folder.join(&name));
@@ -57,7 +57,7 @@ fn program(site: &Site, tool: &str, windows_extension: &str) -> String {
 }
 
 /// The texts of the build files that apply to the modules.
-fn build_files<'s>(site: &Site<'s>) -> Vec<(&'s Path, &'s str)> {
+fn build_files<'s>(site: &BuildSite<'s>) -> Vec<(&'s Path, &'s str)> {
     // The top of a flat reactor is beside its modules.
     let folders = site.modules.iter().map(|module| module.root.as_path()).chain([site.folder]);
     let above = folders.flat_map(|folder| lacuna_language::profile::manifests_above(site.layout, folder));
@@ -65,7 +65,7 @@ fn build_files<'s>(site: &Site<'s>) -> Vec<(&'s Path, &'s str)> {
 }
 
 /// `Some` if the project uses PIT. The inner value is the kill rate that the project requires, if any.
-fn pit(site: &Site) -> Option<Option<u32>> {
+fn pit(site: &BuildSite) -> Option<Option<u32>> {
     let stated = |(_, text): (&Path, &str)| MUTATION_THRESHOLD.captures(text)?[1].parse().ok();
     site.has(PIT.name).then(|| build_files(site).into_iter().find_map(stated).filter(|&percent| percent > 0))
 }

@@ -33,7 +33,8 @@ fn name(patch: &mut Patch, package: &str, name: &str) -> String {
 
 impl FixSyntax for FixWriter {
     fn unfocus(&self, patch: &mut Patch, marker: NodeId) -> Option<String> {
-        let (written, start) = (patch.text(marker), patch.spans[marker].start as usize);
+        let written = patch.text(marker);
+        let start = patch.spans[marker].start as usize;
         let (skipped, mark) = if written.starts_with("\"f:") { (1, "f:") } else { (0, "f") };
         let rest = written.get(skipped..)?.strip_prefix(mark)?.trim_start();
         patch.replace(Span::new(start + skipped, start + written.len() - rest.len()), "");
@@ -41,7 +42,8 @@ impl FixSyntax for FixWriter {
     }
 
     fn make_discoverable(&self, patch: &mut Patch, test: &LostTest) -> Option<String> {
-        let (code, span) = (patch.code, patch.spans[test.function]);
+        let code = patch.code;
+        let span = patch.spans[test.function];
         let (function, (package, _)) = (&code[test.function], test.marker?.as_str().rsplit_once('.')?);
         let is_out_of_reach = code.scopes(function.parent).any(|scope| match scope {
             Parent::Type(ty) => code[ty].visibility == Visibility::Private,
@@ -68,7 +70,8 @@ impl FixSyntax for FixWriter {
         if function.visibility == Visibility::Private {
             let head = patch.file.slice(Span { end: span.name.start, ..span.whole });
             let keyword = tokens(head, &COMMENTS).find(|token| token.text == "private")?;
-            let (offset, end) = (span.whole.start as usize, head.len() - head[keyword.end()..].trim_start().len());
+            let offset = span.whole.start as usize;
+            let end = head.len() - head[keyword.end()..].trim_start().len();
             patch.replace(Span::new(offset + keyword.start, offset + end), "");
             steps.push("remove `private`");
         }
@@ -78,7 +81,9 @@ impl FixSyntax for FixWriter {
 
     /// Replaces a `try` with an assertion that returns the exception, so the checks of the `catch` stay as they are.
     fn expect_failure(&self, patch: &mut Patch, attempt: &Attempt) -> Option<String> {
-        let (code, spans, error) = (patch.code, patch.spans, attempt.error?);
+        let code = patch.code;
+        let spans = patch.spans;
+        let error = attempt.error?;
         let (TypeRef::Named { path, .. }, Node::Block(checks)) = (code[error].ty.as_ref()?, &code[attempt.handler])
         else {
             return None;
@@ -102,13 +107,15 @@ impl FixSyntax for FixWriter {
         let renamed = code.uses(error).map(|used| Replacement::new(spans[used], &variable)).collect();
         let target = if code.uses(error).next().is_some() { format!("val {variable} = ") } else { String::new() };
         let margin = patch.margin(spans[attempt.statement].start);
-        let (steps, checks) = (patch.statements(&attempt.steps)?, patch.statements(checks));
+        let steps = patch.statements(&attempt.steps)?;
+        let checks = patch.statements(checks);
         let block = match patch.file.slice(steps) {
             line if !line.contains('\n') => format!("{{ {line} }}"),
             _ => patch.block(steps, margin),
         };
         let after = checks.map(|it| format!("\n{margin}{}", patch.moved(it, margin, renamed))).unwrap_or_default();
-        let (call, ty) = (name(patch, package, assertion), itertools::join(path, "."));
+        let call = name(patch, package, assertion);
+        let ty = itertools::join(path, ".");
         let kept: Vec<Span> = checks.into_iter().chain([steps]).collect();
         patch.rewrite(attempt.statement, &kept, &format!("{target}{call}<{ty}> {block}{after}"));
         Some(format!("Replace the `try` with `{assertion}`"))

@@ -52,16 +52,18 @@ fn looped(
     params: Vec<String>,
     mut changes: Vec<Replacement>,
 ) -> Option<()> {
-    let (code, whole) = (patch.code, patch.spans[call]);
+    let code = patch.code;
+    let whole = patch.spans[call];
     changes.push(Replacement::new(patch.spans[*code.arguments(call).first()?], &names[0]));
     let numbered = (2..).map(|number| format!("Case{number}"));
     let class =
         ["Case".to_owned()].into_iter().chain(numbered).find(|name| !patch.file.text.contains(&format!("{name}(")))?;
-    let (margin, step) = (patch.margin(whole.start), patch.step.clone());
+    let margin = patch.margin(whole.start);
+    let step = patch.step.clone();
     let inner = format!("{margin}{step}");
     let rows = table.lines(patch, &inner, |_, title, cells| format!("{class}({title}, {}),", cells.join(", ")));
-    let (fields, test) =
-        (params.iter().map(|param| format!("val {param}")).join(", "), patch.moved(whole, &inner, changes));
+    let fields = params.iter().map(|param| format!("val {param}")).join(", ");
+    let test = patch.moved(whole, &inner, changes);
     let head =
         format!("data class {class}({fields})\n{margin}listOf(\n{rows}{margin}).forEach {{ ({}) ->", names.join(", "));
     patch.replace(table.place, format!("{head}\n{inner}{test}\n{margin}}}"));
@@ -69,8 +71,10 @@ fn looped(
 }
 
 fn parameterized(patch: &mut Patch, table: &Table, params: Vec<String>, mut changes: Vec<Replacement>) -> Option<()> {
-    let (code, spans) = (patch.code, patch.spans);
-    let (function, span) = (&code[table.function], spans[table.function]);
+    let code = patch.code;
+    let spans = patch.spans;
+    let function = &code[table.function];
+    let span = spans[table.function];
     let &[marker] = &*function.annotations else { return None };
     let is_jupiter = matches!(table.marker?.as_str(), "org.junit.jupiter.api.Test" | "kotlin.test.Test");
     let has_arguments = !matches!(&code[marker], Node::Annotation { args, .. } if args.is_empty());

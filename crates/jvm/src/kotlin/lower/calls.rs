@@ -120,7 +120,8 @@ impl<'t> Lowerer<'t> {
 
     /// Lowers `::f`, `a::f` or `A::class`. A reference without an object gets `This` as its object.
     pub(super) fn reference(&mut self, syntax: Syntax<'t>) -> NodeId {
-        let (written, name) = (syntax.child("type_identifier"), syntax.child("simple_identifier"));
+        let written = syntax.child("type_identifier");
+        let name = syntax.child("simple_identifier");
         if name.is_none() && names_class(written.as_slice()) {
             return self.class_literal(written.as_slice(), syntax.span());
         }

@@ -13,7 +13,7 @@ use lacuna_language::syntax::Syntax;
 use super::annotations::{Prefix, use_site};
 use super::functions::Parameter;
 use super::properties::{Property, field_modifiers};
-use super::statements::Tail;
+use super::statements::LastValueUse;
 use super::types::{first_type, type_params, written_type};
 use super::{Lowerer, after, declared, items, parts};
 
@@ -152,11 +152,13 @@ impl<'t> Lowerer<'t> {
         self.declare_parameters(id, &written);
         self.parameter_fields(ty, id, &written);
         let mut statements = self.inherited_parts(ty, class);
-        statements.extend((0..members.len()).filter_map(|at| self.state(ty, &members[at..], Modifiers::empty())));
+        statements.extend(
+            (0..members.len()).filter_map(|at| self.member_initializer(ty, &members[at..], Modifiers::empty())),
+        );
         self.builder.function(id).body = Some(self.add(Node::Block(statements.into()), class));
         self.close_function(id, None, Vec::new());
 
-        (0..members.len()).for_each(|at| self.behaviour(ty, &members[at..], Modifiers::empty()));
+        (0..members.len()).for_each(|at| self.member_declarations(ty, &members[at..], Modifiers::empty()));
         if Prefix::of(class).has("data") {
             self.imply_copy(ty, id, span.name);
         }
@@ -192,7 +194,8 @@ impl<'t> Lowerer<'t> {
     fn inherited_parts(&mut self, ty: TypeId, class: Syntax<'t>) -> Vec<NodeId> {
         let mut statements = Vec::new();
         if let Some(call) = base_arguments(class) {
-            let (callee, args) = (self.add(Node::Super, call), self.arguments(call).into());
+            let callee = self.add(Node::Super, call);
+            let args = self.arguments(call).into();
             statements.push(self.add(Node::Call { callee, args }, call));
         }
         statements.extend(self.delegates(ty, class));
@@ -201,7 +204,8 @@ impl<'t> Lowerer<'t> {
 
     fn delegates(&mut self, ty: TypeId, class: Syntax<'t>) -> Vec<NodeId> {
         let delegate = |clause: Syntax<'t>| {
-            let (interface, value) = (first_type(clause), self.required(after(clause, "by"), clause));
+            let interface = first_type(clause);
+            let value = self.required(after(clause, "by"), clause);
             let name = sym(&format!("{}$delegate", interface.last_name().unwrap_or_default()));
             let (modifiers, origin) = (Modifiers::EMBEDDED | Modifiers::SYNTHETIC, Origin::Value(value));
             let field = Var { name, ty: Some(interface), modifiers, origin, ..Var::default() };
@@ -222,23 +226,24 @@ impl<'t> Lowerer<'t> {
         for (at, &member) in members.iter().enumerate() {
             let implied = if overrides(member) { Modifiers::empty() } else { implied };
             if matches!(member.kind(), "property_declaration" | "anonymous_initializer") {
-                let state = |this: &mut Self| this.state(ty, &members[at..], implied).into_iter().collect();
-                self.initialize(ty, !implied.is_empty(), state);
+                let member_initializer =
+                    |this: &mut Self| this.member_initializer(ty, &members[at..], implied).into_iter().collect();
+                self.initialize(ty, !implied.is_empty(), member_initializer);
             }
-            self.behaviour(ty, &members[at..], implied);
+            self.member_declarations(ty, &members[at..], implied);
         }
     }
 
     /// Lowers what `members[0]` adds to the construction of an instance: an `init` block or a property's initial value.
-    fn state(&mut self, ty: TypeId, members: &[Syntax<'t>], implied: Modifiers) -> Option<NodeId> {
+    fn member_initializer(&mut self, ty: TypeId, members: &[Syntax<'t>], implied: Modifiers) -> Option<NodeId> {
         match members[0].kind() {
-            "anonymous_initializer" => Some(self.block(members[0], Tail::Dropped)),
+            "anonymous_initializer" => Some(self.block(members[0], LastValueUse::Dropped)),
             _ => self.property_field(Property::at(members)?, Parent::Type(ty), implied),
         }
     }
 
     /// Lowers the functions, constructors and types that `members[0]` declares.
-    fn behaviour(&mut self, ty: TypeId, members: &[Syntax<'t>], implied: Modifiers) {
+    fn member_declarations(&mut self, ty: TypeId, members: &[Syntax<'t>], implied: Modifiers) {
         let name = self.builder.type_decl(ty).name;
         match members[0].kind() {
             "secondary_constructor" => self.secondary_constructor(members[0], name),

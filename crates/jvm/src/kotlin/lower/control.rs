@@ -5,7 +5,7 @@ use lacuna_ir::{BinaryOp, FunctionKind, Jump, Mark, Node, NodeId, Origin, Sym, V
 use lacuna_language::syntax::Syntax;
 
 use super::operators::{Piece, is_place, pieces_of};
-use super::statements::Tail;
+use super::statements::LastValueUse;
 use super::types::{first_type, written_type};
 use super::{Lowerer, after, declared, identifier, parts};
 
@@ -33,7 +33,7 @@ impl<'t> Lowerer<'t> {
         Node::If { condition, then, otherwise: syntax.field("alternative").map(|written| branch(self, written)) }
     }
 
-    pub(super) fn when(&mut self, syntax: Syntax<'t>, tail: Tail) -> Node {
+    pub(super) fn when(&mut self, syntax: Syntax<'t>, tail: LastValueUse) -> Node {
         let entries = || syntax.children().filter(|child| child.kind() == "when_entry");
         let header = syntax.child("when_subject");
         let pieces = header.and_then(|header| parts(header).last()).map(pieces_of);
@@ -53,7 +53,7 @@ impl<'t> Lowerer<'t> {
         node
     }
 
-    fn arm(&mut self, entry: Syntax<'t>, subject: Subject<'_, 't>, tail: Tail) -> NodeId {
+    fn arm(&mut self, entry: Syntax<'t>, subject: Subject<'_, 't>, tail: LastValueUse) -> NodeId {
         let mut labels = Vec::new();
         for part in entry.tokens() {
             match part.kind() {
@@ -94,14 +94,15 @@ impl<'t> Lowerer<'t> {
                 self.add(node, test)
             }
             (_, Subject::Repeated(value)) => {
-                let (left, right) = (self.operation(value), self.expression(test));
+                let left = self.operation(value);
+                let right = self.expression(test);
                 return self.add(Node::Binary { op: BinaryOp::Equal, left, right }, test);
             }
         };
         if test.child("!").is_some() { self.not(condition) } else { condition }
     }
 
-    pub(super) fn attempt(&mut self, syntax: Syntax<'t>, tail: Tail) -> Node {
+    pub(super) fn attempt(&mut self, syntax: Syntax<'t>, tail: LastValueUse) -> Node {
         let statements = self.scoped(|this| this.statements(syntax, tail));
         let brace = |kind| syntax.child(kind).unwrap_or(syntax).span();
         let body = self.builder.add(Node::Block(statements.into()), brace("{").cover(brace("}")));
@@ -113,7 +114,7 @@ impl<'t> Lowerer<'t> {
                 let body = this.block(handler, tail);
                 this.add(Node::Catch { var, body }, handler)
             })),
-            "finally_block" => Some(self.block(handler, Tail::Dropped)),
+            "finally_block" => Some(self.block(handler, LastValueUse::Dropped)),
             _ => None,
         });
         Node::Try { body, handlers: handlers.collect() }
@@ -122,7 +123,7 @@ impl<'t> Lowerer<'t> {
     pub(super) fn repetition(&mut self, syntax: Syntax<'t>) -> Node {
         let written = syntax.child("control_structure_body");
         let body = |this: &mut Self| {
-            let statements = written.map(|body| this.statements(body, Tail::Dropped)).unwrap_or_default();
+            let statements = written.map(|body| this.statements(body, LastValueUse::Dropped)).unwrap_or_default();
             this.add(Node::Block(statements.into()), written.unwrap_or(syntax))
         };
         let was_in_when = std::mem::replace(&mut self.is_in_when, false);

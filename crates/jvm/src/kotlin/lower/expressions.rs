@@ -6,7 +6,7 @@ use lacuna_language::syntax::Syntax;
 
 use super::literals::{literal, text};
 use super::operators::pieces_of;
-use super::statements::Tail;
+use super::statements::LastValueUse;
 use super::{Lowerer, identifier, parts};
 
 impl<'t> Lowerer<'t> {
@@ -35,8 +35,8 @@ impl<'t> Lowerer<'t> {
             "this_expression" => self.this(syntax),
             "super_expression" => Node::Super,
             "if_expression" => self.conditional(syntax, Self::branch_value),
-            "when_expression" => self.when(syntax, Tail::Yields),
-            "try_expression" => self.attempt(syntax, Tail::Dropped),
+            "when_expression" => self.when(syntax, LastValueUse::Yields),
+            "try_expression" => self.attempt(syntax, LastValueUse::Dropped),
             "jump_expression" => {
                 let jump = self.jump(syntax);
                 return self.add_jump(jump, syntax);
@@ -86,7 +86,9 @@ impl<'t> Lowerer<'t> {
 
     fn string(&mut self, string: Syntax<'t>) -> Node {
         let is_raw = string.text().trim_start_matches('$').starts_with("\"\"\"");
-        let (mut items, mut content, mut start) = (Vec::new(), String::new(), string.span().start);
+        let mut items = Vec::new();
+        let mut content = String::new();
+        let mut start = string.span().start;
         for part in string.children() {
             match part.kind() {
                 "string_content" => content.push_str(part.text()),

@@ -7,7 +7,7 @@ use lacuna_ir::{
 use lacuna_language::syntax::Syntax;
 
 use super::annotations::Prefix;
-use super::statements::Tail;
+use super::statements::LastValueUse;
 use super::types::{first_type, type_params, written_type};
 use super::{Lowerer, after, declared, parts};
 use crate::kotlin::callbacks::{has_no_parameter, ignores_result};
@@ -68,7 +68,8 @@ impl<'t> Lowerer<'t> {
 
     pub(super) fn secondary_constructor(&mut self, syntax: Syntax<'t>, name: Sym) {
         let prefix = Prefix::of(syntax);
-        let (visibility, annotations) = (prefix.visibility(), self.annotations(prefix.annotations()));
+        let visibility = prefix.visibility();
+        let annotations = self.annotations(prefix.annotations());
         let function =
             Function { name, kind: FunctionKind::Constructor, visibility, annotations, ..Function::default() };
         let id = self.open_function(function, Sym::default(), declared(syntax).1);
@@ -93,7 +94,8 @@ impl<'t> Lowerer<'t> {
             params.push(self.builder.declare_bound(it, declared(syntax).1.name));
         }
         self.builder.function(id).params = params.into();
-        let statements = self.statements(syntax, if ignores_result(&callee) { Tail::Dropped } else { Tail::Returns });
+        let statements = self
+            .statements(syntax, if ignores_result(&callee) { LastValueUse::Dropped } else { LastValueUse::Returns });
         self.finish_function(id, statements, syntax);
         self.add(Node::Function(id), syntax)
     }
@@ -109,7 +111,8 @@ impl<'t> Lowerer<'t> {
     }
 
     pub(super) fn open_function(&mut self, function: Function, label: Sym, span: DeclSpan) -> FuncId {
-        let (parent, names) = (self.builder.parent(), [Some(function.name), function.other_name]);
+        let parent = self.builder.parent();
+        let names = [Some(function.name), function.other_name];
         let id = self.builder.open_function(function, span);
         for name in names.into_iter().flatten().filter(|name| !name.is_empty()) {
             self.publish(parent, name, Binding::Function(id));
@@ -125,8 +128,8 @@ impl<'t> Lowerer<'t> {
             return self.builder.close();
         };
         match after(body, "=") {
-            Some(value) => self.statement(value, Tail::Returns, &mut statements),
-            None => statements.extend(self.statements(body, Tail::Dropped)),
+            Some(value) => self.statement(value, LastValueUse::Returns, &mut statements),
+            None => statements.extend(self.statements(body, LastValueUse::Dropped)),
         }
         self.finish_function(id, statements, body);
     }
@@ -155,7 +158,8 @@ impl<'t> Lowerer<'t> {
             modifiers.set(Modifiers::OPTIONAL, default.is_some());
             let own =
                 prefix.annotations().filter(|&it| matches!(super::annotations::use_site(it), None | Some("param")));
-            let (annotations, default) = (self.annotations(own), default.map(|value| self.expression(value)));
+            let annotations = self.annotations(own);
+            let default = default.map(|value| self.expression(value));
             let origin = Origin::Argument(position);
             self.builder
                 .declare_bound(Var { name, ty, modifiers, annotations, origin, default, ..Var::default() }, span)

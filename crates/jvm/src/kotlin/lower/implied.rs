@@ -38,7 +38,8 @@ impl Lowerer<'_> {
 
     /// Adds a data class's `copy`. The function gets a body, because it runs the constructor's checks on its arguments.
     pub(super) fn imply_copy(&mut self, ty: TypeId, constructor: FuncId, span: Span) {
-        let (own, modifiers) = (self.own_type(ty), Modifiers::SYNTHETIC);
+        let own = self.own_type(ty);
+        let modifiers = Modifiers::SYNTHETIC;
         let copy = Function { name: sym("copy"), modifiers, returns: Some(own.clone()), ..Function::default() };
         let copy = self.builder.open_function(copy, span.into());
         let mut params = Vec::new();

@@ -137,7 +137,8 @@ impl<'t> Lowerer<'t> {
 
     fn update(&mut self, target: &[Piece<'t>], sign: Syntax, span: Span) -> NodeId {
         let op = Some(if sign.kind() == "++" { BinaryOp::Add } else { BinaryOp::Subtract });
-        let (target, value) = (self.operation(target), self.add(Node::Literal(Literal::int(1)), sign));
+        let target = self.operation(target);
+        let value = self.add(Node::Literal(Literal::int(1)), sign);
         let node = self.builder.add(Node::Assign { target, op, value }, span);
         let is_postfix = sign.span().end == span.end;
         self.builder.mark(node, is_postfix.then_some(Mark::Postfix))
@@ -182,7 +183,8 @@ impl<'t> Lowerer<'t> {
             ("simple_identifier", _) => return self.infix_call(left, identifier(sign), sign, right),
             (spelling, _) => BinaryOp::spelled(spelling),
         };
-        let (left, right) = (self.operation(left), self.operation(right));
+        let left = self.operation(left);
+        let right = self.operation(right);
         let node = self.builder.add(Node::Binary { op, left, right }, span);
         self.builder.mark(node, matches!(sign.text(), "===" | "!==").then_some(Mark::StrictEquality))
     }
@@ -209,7 +211,8 @@ impl<'t> Lowerer<'t> {
         let node = match range.map(|(from, operator, to)| (from, operator.syntax.text(), to)) {
             Some((from, operator @ (".." | "..<" | "until"), to)) => {
                 let mut compare = |op, limit: &[Piece<'t>]| {
-                    let (left, right) = (self.operation(value), self.operation(limit));
+                    let left = self.operation(value);
+                    let right = self.operation(limit);
                     self.builder.add(Node::Binary { op, left, right }, Span { start: span.start, ..span_of(limit) })
                 };
                 let left = compare(BinaryOp::GreaterOrEqual, from);
@@ -217,7 +220,8 @@ impl<'t> Lowerer<'t> {
                 Node::Binary { op: BinaryOp::And, left, right }
             }
             _ => {
-                let (value, object) = (self.operation(value), self.operation(container));
+                let value = self.operation(value);
+                let object = self.operation(container);
                 let callee = self.builder.add(Node::Member { object, name: sym("contains") }, sign);
                 Node::Call { callee, args: Box::new([value]) }
             }

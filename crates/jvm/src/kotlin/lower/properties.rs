@@ -66,7 +66,8 @@ impl<'t> Lowerer<'t> {
         owner: Parent,
         implied: Modifiers,
     ) -> Option<NodeId> {
-        let (syntax, prefix) = (property.syntax, Prefix::of(property.syntax));
+        let syntax = property.syntax;
+        let prefix = Prefix::of(property.syntax);
         let value = self.initial_value(syntax);
         if value.is_none() && property.getter.is_some() {
             return None;
@@ -119,7 +120,8 @@ impl<'t> Lowerer<'t> {
         let written = [(property.getter, FunctionKind::Getter, "get"), (property.setter, FunctionKind::Setter, "set")];
         for (syntax, kind, target) in written {
             let Some(syntax) = syntax else { continue };
-            let (own, is_getter) = (Prefix::of(syntax), kind == FunctionKind::Getter);
+            let own = Prefix::of(syntax);
+            let is_getter = kind == FunctionKind::Getter;
             let annotations = prefix.annotations().filter(|&it| use_site(it) == Some(target)).chain(own.annotations());
             let function = Function {
                 name,

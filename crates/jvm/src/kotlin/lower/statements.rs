@@ -9,7 +9,7 @@ use super::{Lowerer, after, declared, parts};
 
 /// What is done with the value of a block's last statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tail {
+pub enum LastValueUse {
     Dropped,
     Returns,
     Yields,
@@ -23,45 +23,52 @@ pub fn statements_of(body: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
 }
 
 /// Whether each branch of an `if` is one expression, so that the `if` is a conditional expression.
-fn is_plain_choice(choice: Syntax) -> bool {
+fn is_conditional_expression(choice: Syntax) -> bool {
     let is_one = |field| choice.field(field).is_some_and(|branch| statements_of(branch).count() == 1);
     is_one("consequence") && is_one("alternative")
 }
 
 impl<'t> Lowerer<'t> {
-    pub(super) fn block(&mut self, body: Syntax<'t>, tail: Tail) -> NodeId {
+    pub(super) fn block(&mut self, body: Syntax<'t>, tail: LastValueUse) -> NodeId {
         let statements = self.scoped(|this| this.statements(body, tail));
         self.add(Node::Block(statements.into()), body)
     }
 
-    pub(super) fn statements(&mut self, body: Syntax<'t>, tail: Tail) -> Vec<NodeId> {
-        let (mut written, mut lowered) = (statements_of(body).peekable(), Vec::new());
+    pub(super) fn statements(&mut self, body: Syntax<'t>, tail: LastValueUse) -> Vec<NodeId> {
+        let mut written = statements_of(body).peekable();
+        let mut lowered = Vec::new();
         while let Some(statement) = written.next() {
-            self.statement(statement, if written.peek().is_none() { tail } else { Tail::Dropped }, &mut lowered);
+            self.statement(
+                statement,
+                if written.peek().is_none() { tail } else { LastValueUse::Dropped },
+                &mut lowered,
+            );
         }
         lowered
     }
 
-    pub(super) fn statement(&mut self, syntax: Syntax<'t>, tail: Tail, lowered: &mut Vec<NodeId>) {
+    pub(super) fn statement(&mut self, syntax: Syntax<'t>, tail: LastValueUse, lowered: &mut Vec<NodeId>) {
         let node = match syntax.kind() {
             "property_declaration" | "destructuring_declaration" => return self.local(syntax, lowered),
             "function_declaration" => Node::Function(self.function(syntax, Modifiers::empty())),
             "class_declaration" | "object_declaration" | "type_alias" => Node::Class(self.class(syntax)),
             "for_statement" | "while_statement" | "do_while_statement" => self.repetition(syntax),
             "try_expression" => self.attempt(syntax, tail),
-            "when_expression" if tail == Tail::Dropped => self.when(syntax, tail),
-            "if_expression" if tail == Tail::Dropped || !is_plain_choice(syntax) => {
+            "when_expression" if tail == LastValueUse::Dropped => self.when(syntax, tail),
+            "if_expression" if tail == LastValueUse::Dropped || !is_conditional_expression(syntax) => {
                 self.conditional(syntax, |this, branch| this.block(branch, tail))
             }
             _ => {
                 let value = self.expression(syntax);
                 match (self.builder.node(value), tail) {
                     (Node::Throw(_) | Node::Return(_) | Node::Jump(_) | Node::Assign { .. }, _)
-                    | (_, Tail::Dropped) => {
+                    | (_, LastValueUse::Dropped) => {
                         return lowered.push(value);
                     }
-                    (_, Tail::Returns) => return lowered.push(self.add_jump(Node::Return(Some(value)), syntax)),
-                    (_, Tail::Yields) => Node::Yield(value),
+                    (_, LastValueUse::Returns) => {
+                        return lowered.push(self.add_jump(Node::Return(Some(value)), syntax));
+                    }
+                    (_, LastValueUse::Yields) => Node::Yield(value),
                 }
             }
         };
@@ -75,7 +82,7 @@ impl<'t> Lowerer<'t> {
             (Some(only), None) if !only.kind().ends_with("_statement") && !only.kind().ends_with("_declaration") => {
                 self.expression(only)
             }
-            _ => self.block(branch, Tail::Dropped),
+            _ => self.block(branch, LastValueUse::Dropped),
         }
     }
 
@@ -104,7 +111,8 @@ impl<'t> Lowerer<'t> {
         let checked = vars.first().copied().zip(exit);
         lowered.push(self.add(Node::Let { vars: vars.into(), value }, syntax));
         if let Some((var, (exit, written))) = checked {
-            let (left, right) = (self.variable(var, pattern.span()), self.add(Node::Literal(Literal::Null), written));
+            let left = self.variable(var, pattern.span());
+            let right = self.add(Node::Literal(Literal::Null), written);
             let condition = self.add(Node::Binary { op: BinaryOp::Equal, left, right }, syntax);
             let then = self.add(Node::Block(Box::new([exit])), written);
             lowered.push(self.add(Node::If { condition, then, otherwise: None }, syntax));

@@ -3,14 +3,14 @@
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term};
 use lacuna_language::render::{Check, RenderResult, Scenario};
 
-use super::cases::Tests;
+use super::cases::TestRenderer;
 use super::style::{Assertions, JUPITER};
 use super::terms::{kind_of, text};
 use crate::kotlin::probing;
 
 const THROWABLES: &str = "io.kotest.assertions.throwables";
 
-impl Tests<'_> {
+impl TestRenderer<'_> {
     /// The statements that make a call and check its outcome.
     pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str) -> RenderResult {
         let subject = &scenario.plan.subject;
@@ -26,7 +26,7 @@ impl Tests<'_> {
                 Check::Rejects(_) | Check::Accepts => {
                     return Ok(self.truth(&format!("{thrown} == null"), scenario.check == Check::Accepts)? + "\n");
                 }
-                _ if scenario.drafts_failure() => {
+                _ if scenario.is_error_draft() => {
                     return Ok(self.equality(&placeholder(), &format!("{thrown}?.message"), None)? + "\n");
                 }
                 _ => {}
@@ -39,10 +39,10 @@ impl Tests<'_> {
                 self.rejection(&class, call)
             }
             (Check::Rejects(_), _) => self.rejection("Throwable", call),
-            _ if scenario.drafts_failure() && self.style.assertions == Assertions::AssertJ => {
+            _ if scenario.is_error_draft() && self.style.assertions == Assertions::AssertJ => {
                 format!("{} {{ {call} }}.hasMessage({})", self.function("assertThatThrownBy"), placeholder())
             }
-            _ if scenario.drafts_failure() => {
+            _ if scenario.is_error_draft() => {
                 let thrown = self.terms.set_up.names.fresh(&["thrown"]);
                 let check = self.equality(&placeholder(), &format!("{thrown}.message"), None)?;
                 format!("val {thrown} = {}\n{check}", self.rejection("Exception", call))

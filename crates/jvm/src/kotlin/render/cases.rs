@@ -4,19 +4,19 @@ use heck::ToLowerCamelCase;
 use itertools::Itertools;
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, SourceFile, Term, TestPlan};
 use lacuna_language::render::{
-    Additions, Group, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario, Spot, TestFile, block,
-    indented, unwritable, with_should,
+    Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
+    TestFile, block, indented, unwritable, with_should,
 };
 use lacuna_language::writer::Placed;
 
 use super::style::{Assertions, JUPITER, Naming, Runner, Style};
-use super::terms::{Terms, text};
+use super::terms::{TermRenderer, text};
 use crate::java::COMMENTS;
 use crate::kotlin::imports::escaped;
 
 #[derive(Clone)]
-pub struct Tests<'a> {
-    pub terms: Terms<'a>,
+pub struct TestRenderer<'a> {
+    pub terms: TermRenderer<'a>,
     pub style: &'a Style,
     /// The names of the file's functions and the titles of its tests.
     pub names: Names,
@@ -26,7 +26,7 @@ pub struct Tests<'a> {
     pub file: Option<&'a SourceFile>,
 }
 
-impl Renderer for Tests<'_> {
+impl Renderer for TestRenderer<'_> {
     fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
         match self.style.assertions {
             Assertions::KotlinTest | Assertions::JUnit4 => Scenario::with_shared_limits(Scenario::all_of(plan)),
@@ -43,19 +43,20 @@ impl Renderer for Tests<'_> {
             [_, inner @ ..] if !inner.is_empty() => inner.iter().join(" "),
             _ => subject.name.last().to_string(),
         };
-        let mut spot = Spot { end: Some(self.end), groups: Vec::new() };
+        let mut insertion_point = InsertionPoint { end: Some(self.end), groups: Vec::new() };
         if let Runner::Kotest(spec) = self.style.runner
             && let Some(container) = spec.container
         {
-            spot.groups.push(self.container(container, &owner));
+            insertion_point.groups.push(self.container(container, &owner));
         }
-        let (mut test_names, mut tests) = (Vec::new(), Vec::new());
+        let mut test_names = Vec::new();
+        let mut tests = Vec::new();
         for scenario in scenarios {
             let (name, test) = self.test(scenario, &owner)?;
             test_names.push(name);
             tests.push(test);
         }
-        Ok(Rendered { code: tests.join("\n"), spot, test_names })
+        Ok(Rendered { code: tests.join("\n"), insertion_point, test_names })
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
@@ -73,7 +74,7 @@ impl Renderer for Tests<'_> {
     }
 }
 
-impl Tests<'_> {
+impl TestRenderer<'_> {
     /// A Kotest container with this title. `opening` is the container's template from a [`super::style::Spec`].
     pub fn container(&self, opening: &str, title: &str) -> Group {
         // Kotest requires the names on one level to be unique.
@@ -83,7 +84,8 @@ impl Tests<'_> {
 
     /// Renders one test, and returns its name and its code.
     fn test(&mut self, scenario: &Scenario, owner: &str) -> Result<(String, String), String> {
-        let (body, phrase) = (self.body(scenario)?, scenario.phrase());
+        let body = self.body(scenario)?;
+        let phrase = scenario.phrase();
         let package = match self.style.runner {
             Runner::KotlinTest => "kotlin.test",
             Runner::JUnit5 => JUPITER,
@@ -98,10 +100,10 @@ impl Tests<'_> {
                 return Ok((name, test));
             }
         };
-        let wish = self.style.function_name(owner, &phrase);
+        let preferred_name = self.style.function_name(owner, &phrase);
         let name = match self.style.naming {
-            Naming::Backticks => self.names.fresh_title(&wish),
-            _ => self.names.fresh(&[&wish]),
+            Naming::Backticks => self.names.fresh_title(&preferred_name),
+            _ => self.names.fresh(&[&preferred_name]),
         };
         let head = format!("@{}\nfun {}()", self.terms.imports.name(package, "Test"), escaped(&name));
         if !scenario.plan.subject.is_async && scenario.range().is_none() {
@@ -116,7 +118,7 @@ impl Tests<'_> {
 
     fn body(&mut self, scenario: &Scenario) -> RenderResult {
         let plan = scenario.plan;
-        let mut body = if scenario.pins_today() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
+        let mut body = if scenario.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         self.terms.open_test();
         if let Some(interaction) = scenario.interaction() {
             return self.interaction(scenario, interaction);
@@ -148,20 +150,24 @@ impl Tests<'_> {
 
     /// Returns the line that opens a property check, and the expression for the plan's column inside it.
     fn property(&mut self, plan: &TestPlan, range: Range) -> Result<(String, String), String> {
-        let wish = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
-        let name = escaped(&self.terms.set_up.names.fresh(&[&wish, "input"]));
+        let preferred_name =
+            format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
+        let name = escaped(&self.terms.set_up.names.fresh(&[&preferred_name, "input"]));
         let PrimitiveKind::Int { bits: 32 | 64, signed: true } = range.primitive.kind else {
             return unwritable("a range of such numbers");
         };
-        let (class, ty) = (range.primitive.name, PlanType::Primitive(range.primitive));
+        let class = range.primitive.name;
+        let ty = PlanType::Primitive(range.primitive);
         let mut end = |value: Option<i64>, open: &str| match value {
             Some(value) => self.terms.term(&Term::Literal { value: Literal::int(value), ty: ty.clone() }, &[]),
             None => Ok(format!("{class}.{open}_VALUE")),
         };
-        let (least, greatest) = (end(range.least, "MIN")?, end(range.greatest, "MAX")?);
+        let least = end(range.least, "MIN")?;
+        let greatest = end(range.greatest, "MAX")?;
         let imports = &mut self.terms.imports;
         let generator = imports.extension("io.kotest.property.arbitrary", &class.to_lowercase())?;
-        let (check, arb) = (imports.name("io.kotest.property", "checkAll"), imports.name("io.kotest.property", "Arb"));
+        let check = imports.name("io.kotest.property", "checkAll");
+        let arb = imports.name("io.kotest.property", "Arb");
         let head = format!("{check}({arb}.{generator}({least}..{greatest})) {{ {name} ->");
         Ok((head, if range.is_length { format!("\"a\".repeat({name})") } else { name }))
     }

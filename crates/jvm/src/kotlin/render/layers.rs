@@ -4,17 +4,19 @@ use itertools::Itertools;
 use lacuna_ir::{Home, HttpRequest, Interaction, Named, Passed, Stage, Verification};
 use lacuna_language::render::{RenderResult, Scenario, comma_separated, json};
 
-use super::cases::Tests;
-use super::terms::{Terms, text};
+use super::cases::TestRenderer;
+use super::terms::{TermRenderer, text};
 use crate::java::staging::field_name;
 use crate::kotlin::imports::{Imports, escaped};
 
 const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
-impl Tests<'_> {
+impl TestRenderer<'_> {
     /// Renders the body of an interaction test.
     pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
-        let (plan, row, mut variables) = (scenario.plan, scenario.rows[0], Vec::new());
+        let plan = scenario.plan;
+        let row = scenario.rows[0];
+        let mut variables = Vec::new();
         for (column, cell) in plan.columns.iter().zip(&row.cells) {
             let value = self.terms.term(cell, &variables)?;
             let is_declared = self.terms.set_up.names.has(&value);
@@ -37,7 +39,7 @@ impl Tests<'_> {
     }
 }
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
         let controller = self.term(&request.server, &[])?;

@@ -5,13 +5,13 @@ use itertools::Itertools;
 use lacuna_ir::{FakeMethod, Modifiers, PlanType, Preparation, Sym, Term};
 use lacuna_language::render::{Names, RenderResult, SetUp, comma_separated, indented, unwritable};
 
-use super::terms::Terms;
+use super::terms::TermRenderer;
 use crate::kotlin::imports::escaped;
 
 /// Names that a variable must not shadow: top-level packages, and a lambda's `it`.
 const RESERVED: [&str; 9] = ["com", "io", "it", "jakarta", "java", "javax", "kotlin", "kotlinx", "org"];
 
-impl Terms<'_> {
+impl TermRenderer<'_> {
     pub fn open_test(&mut self) {
         self.set_up = SetUp::new(Names::of(RESERVED));
     }

@@ -18,9 +18,9 @@ use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
-use self::cases::Tests;
+use self::cases::TestRenderer;
 use self::style::{Runner, Style};
-use self::terms::Terms;
+use self::terms::TermRenderer;
 use super::imports::{Imports, escaped};
 use super::profile::{KOTEST_PROPERTY, MOCKK};
 use crate::java::COMMENTS;
@@ -49,7 +49,8 @@ impl TestWriter for Writer {
         let stage = work.plans().iter().find_map(|it| it.plan.call.stage()).filter(|it| it.1.own_field.is_none());
         let style = Style::of(files, source, stage.map_or(path, |it| &it.1.model))?;
         let existing = files.source(path).map(|file| &**file);
-        let (class, package) = (file_stem(path), source.facts.code.package.unwrap_or_default().as_str());
+        let class = file_stem(path);
+        let package = source.facts.code.package.unwrap_or_default().as_str();
 
         let folders = [folder_of(&source.path), folder_of(path)];
         let neighbours = files.layout().sources.iter().filter(|other| folders.contains(&folder_of(other)));
@@ -79,8 +80,8 @@ impl TestWriter for Writer {
         let code = existing.iter().map(|file| &file.facts.code);
         let titles = code.clone().flat_map(|code| &code.nodes).filter_map(|node| node.as_text());
         let names = Names::of(code.flat_map(|code| &code.functions).map(|it| it.name.as_str()).chain(titles));
-        let terms = Terms { files, source, imports, set_up: Default::default() };
-        Ok(write_work(Tests { terms, style: &style, names, end, file: existing }, file, work))
+        let terms = TermRenderer { files, source, imports, set_up: Default::default() };
+        Ok(write_work(TestRenderer { terms, style: &style, names, end, file: existing }, file, work))
     }
 
     fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {

@@ -1,34 +1,36 @@
 //! Renders a requirement as draft tests that fail. Where the runner allows it, they go into a nested class or a
 //! container for the requirement's group.
 
-use lacuna_language::render::{Group, Outline, Rendered, Spot, block};
+use lacuna_language::render::{Group, InsertionPoint, Outline, Rendered, block};
 
-use super::cases::Tests;
+use super::cases::TestRenderer;
 use super::style::{JUPITER, Naming, Runner};
 use super::terms::text;
 use crate::java::COMMENTS;
 use crate::kotlin::imports::escaped;
 
-impl Tests<'_> {
+impl TestRenderer<'_> {
     pub fn outline(&mut self, outline: &Outline) -> Rendered {
         let body = outline.comments(&COMMENTS) + &self.failure(&text(&outline.placeholder()));
-        let mut spot = Spot { end: Some(self.end), groups: Vec::new() };
+        let mut insertion_point = InsertionPoint { end: Some(self.end), groups: Vec::new() };
         let package = match self.style.runner {
             Runner::KotlinTest => "kotlin.test",
             Runner::JUnit5 => JUPITER,
             Runner::JUnit4 => "org.junit",
             Runner::Kotest(spec) => {
-                spot.groups.extend(spec.container.map(|container| self.container(container, &outline.group_title())));
+                insertion_point
+                    .groups
+                    .extend(spec.container.map(|container| self.container(container, &outline.group_title())));
                 let name = self.names.fresh_title(&outline.title());
                 return Rendered {
                     code: block(&spec.test.replace("{}", &text(&name)), &body, ""),
-                    spot,
+                    insertion_point,
                     test_names: vec![name],
                 };
             }
         };
         if self.style.runner == Runner::JUnit5 {
-            spot = self.nested_class(outline, spot);
+            insertion_point = self.nested_class(outline, insertion_point);
         }
         let name = match self.style.naming {
             // The JVM allows no dot in a name.
@@ -38,10 +40,10 @@ impl Tests<'_> {
             _ => self.names.fresh(&[&outline.method_name()]),
         };
         let head = format!("@{}\nfun {}()", self.terms.imports.name(package, "Test"), escaped(&name));
-        Rendered { code: block(&head, &body, ""), spot, test_names: vec![name] }
+        Rendered { code: block(&head, &body, ""), insertion_point, test_names: vec![name] }
     }
 
-    fn nested_class(&mut self, outline: &Outline, outer: Spot) -> Spot {
+    fn nested_class(&mut self, outline: &Outline, outer: InsertionPoint) -> InsertionPoint {
         let name = outline.group_identifier();
         let existing = self.file.and_then(|file| {
             let id = file.facts.code.type_ids().find(|&id| file.facts.code[id].name == name)?;
@@ -49,11 +51,11 @@ impl Tests<'_> {
             file.slice(whole).trim_end().strip_suffix('}').map(|inside| whole.start + inside.len() as u32)
         });
         if existing.is_some() {
-            return Spot { end: existing, groups: Vec::new() };
+            return InsertionPoint { end: existing, groups: Vec::new() };
         }
-        let (nested, display) =
-            (self.terms.imports.name(JUPITER, "Nested"), self.terms.imports.name(JUPITER, "DisplayName"));
+        let nested = self.terms.imports.name(JUPITER, "Nested");
+        let display = self.terms.imports.name(JUPITER, "DisplayName");
         let head = format!("@{nested}\n@{display}({})\ninner class {name} {{\n", text(&outline.group_title()));
-        Spot { groups: vec![Group { head, tail: "}\n".into() }], ..outer }
+        InsertionPoint { groups: vec![Group { head, tail: "}\n".into() }], ..outer }
     }
 }

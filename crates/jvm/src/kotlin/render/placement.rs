@@ -43,10 +43,10 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, own: &str, other: &str
     let module = files.project(source).module_root(&source.path);
     let others =
         files.layout().sources.iter().filter(|path| path.starts_with(&module)).filter_map(|it| files.source(it));
-    let kin = others.filter(|other| other.facts.code.package == package).collect_vec();
+    let related = others.filter(|other| other.facts.code.package == package).collect_vec();
     let is_free = |name: &String| {
         files.source(&folder.join(format!("{name}.kt"))).is_none()
-            && !kin.iter().flat_map(|other| &other.facts.code.globals).any(|global| global.0 == **name)
+            && !related.iter().flat_map(|other| &other.facts.code.globals).any(|global| global.0 == **name)
     };
     let free = [format!("{own}{}", endings[0]), spare].into_iter().find(is_free);
     free.map(|name| folder.join(name + ".kt")).ok_or_else(|| format!("{own}{} cannot take more tests", endings[0]))
@@ -69,7 +69,8 @@ fn source_set<'p>(module: &Path, path: &'p Path) -> Option<(&'p str, &'p str)> {
 
 /// The source set of the tests, and in it the folder that mirrors the source's.
 fn test_folder(files: &dyn Files, source: &SourceFile) -> Result<(PathBuf, PathBuf), String> {
-    let (profile, package) = (files.profile(source), source.facts.code.package.unwrap_or_default());
+    let profile = files.profile(source);
+    let package = source.facts.code.package.unwrap_or_default();
     let module = &profile.root;
     let declared = || profile.test_roots.iter().find(|root| is_unit_test(module, &root.join("_"))).cloned();
     let Some((set, language)) = source_set(module, &source.path) else {
@@ -94,7 +95,8 @@ fn test_folder(files: &dyn Files, source: &SourceFile) -> Result<(PathBuf, PathB
 
 /// The offset of the closing brace before which a new test is sure to run: that of the class, or of a spec's block.
 pub fn end_of_tests(test: &SourceFile) -> Option<u32> {
-    let (code, spans) = (&test.facts.code, &test.facts.spans);
+    let code = &test.facts.code;
+    let spans = &test.facts.spans;
     let id =
         code.type_ids().find(|&id| code[id].parent == Parent::TOP_LEVEL && code[id].name == file_stem(&test.path))?;
     let head = test.text.get(spans[id].whole.start as usize..spans[id].name.start as usize)?;

@@ -6,7 +6,7 @@ use heck::{ToLowerCamelCase, ToSnakeCase};
 use itertools::Itertools;
 use lacuna_ir::{Habit, ImportKind, Profile, SourceFile};
 use lacuna_language::render::{
-    Format, NEIGHBOURS, Wrapping, commonest, file_stem, identifier_words, licence_header, with_should,
+    Format, MAX_SAMPLED_TESTS, Wrapping, file_stem, identifier_words, licence_header, most_frequent, with_should,
 };
 use lacuna_language::writer::Files;
 
@@ -26,7 +26,7 @@ pub struct Style {
     pub runner: Runner,
     pub assertions: Assertions,
     pub naming: Naming,
-    pub says_should: bool,
+    pub titles_use_should: bool,
     /// The package and name of the function, such as `runTest`, inside which a test can call suspending functions.
     pub coroutine: Option<(&'static str, &'static str)>,
     pub header: String,
@@ -109,7 +109,8 @@ impl Runner {
     /// The runner for a new file at `place`. Fails with a reason if the module has no supported runner.
     pub fn of_module(profile: &Profile, tests: &[&SourceFile], place: &Path) -> Result<Runner, String> {
         let fits = |runner: &Runner| !is_common(place) || matches!(runner, Runner::KotlinTest | Runner::Kotest(_));
-        let in_use = commonest(tests.iter().filter_map(|test| Runner::of_file(test)).filter(fits).take(NEIGHBOURS));
+        let in_use =
+            most_frequent(tests.iter().filter_map(|test| Runner::of_file(test)).filter(fits).take(MAX_SAMPLED_TESTS));
         let libraries = [
             (KOTEST.name, Runner::Kotest(STYLES[0])),
             (KOTLIN_TEST.name, Runner::KotlinTest),
@@ -130,7 +131,8 @@ fn is_common(place: &Path) -> bool {
 
 impl Style {
     pub fn of(files: &dyn Files, source: &SourceFile, path: &Path) -> Result<Self, String> {
-        let (profile, tests) = (files.profile(source), unit_tests(files, source, path));
+        let profile = files.profile(source);
+        let tests = unit_tests(files, source, path);
         let own = files.source(path).map(|file| &**file).filter(|file| Runner::of_file(file).is_some());
         let runner = match (own.and_then(Runner::of_file), Runner::of_module(&profile, &tests, path)) {
             (Some(own), _) => own,
@@ -139,16 +141,16 @@ impl Style {
             }
             (_, usual) => usual?,
         };
-        let peers = tests.iter().copied().filter(|test| Runner::of_file(test) == Some(runner)).take(NEIGHBOURS);
+        let peers = tests.iter().copied().filter(|test| Runner::of_file(test) == Some(runner)).take(MAX_SAMPLED_TESTS);
         let models = own.map_or_else(|| peers.collect(), |own| vec![own]);
         let model = models.first().copied().unwrap_or(source);
         let functions = models.iter().flat_map(|file| &file.facts.code.functions);
         let names =
             functions.filter(|it| !it.annotations.is_empty() && it.params.is_empty()).map(|it| it.name).collect_vec();
 
-        let wants = |library: &lacuna_language::profile::Known| profile.has(library.name);
+        let wants = |library: &lacuna_language::profile::KnownLibrary| profile.has(library.name);
         let assertions =
-            commonest(models.iter().filter_map(|file| Assertions::of_file(file))).unwrap_or(match runner {
+            most_frequent(models.iter().filter_map(|file| Assertions::of_file(file))).unwrap_or(match runner {
                 Runner::KotlinTest => Assertions::KotlinTest,
                 Runner::JUnit5 => Assertions::JUnit5,
                 Runner::JUnit4 => Assertions::JUnit4,
@@ -163,8 +165,8 @@ impl Style {
         Ok(Style {
             runner,
             assertions,
-            naming: commonest(names.iter().map(|name| Naming::of(name))).unwrap_or(usual_naming),
-            says_should: names.iter().filter(|name| name.contains("should")).count() * 2 > names.len(),
+            naming: most_frequent(names.iter().map(|name| Naming::of(name))).unwrap_or(usual_naming),
+            titles_use_should: names.iter().filter(|name| name.contains("should")).count() * 2 > names.len(),
             coroutine,
             header: licence_header(&model.text, &COMMENTS),
             format: Format::of(files, path, &[model, source], "    "),
@@ -173,7 +175,7 @@ impl Style {
 
     /// The name of a test function, without backticks.
     pub fn function_name(&self, subject: &str, phrase: &str) -> String {
-        let phrase = if self.says_should { with_should(phrase) } else { phrase.into() };
+        let phrase = if self.titles_use_should { with_should(phrase) } else { phrase.into() };
         let words = identifier_words(&format!("{subject} {phrase}")).split_whitespace().join(" ");
         let words: String = words.chars().filter(char::is_ascii).take(MAX_NAME_LENGTH).collect();
         match self.naming {

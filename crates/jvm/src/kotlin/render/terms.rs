@@ -15,7 +15,7 @@ use crate::kotlin::imports::{Imports, escaped};
 use crate::kotlin::semantics::SEMANTICS;
 
 #[derive(Clone)]
-pub struct Terms<'a> {
+pub struct TermRenderer<'a> {
     pub files: &'a dyn Files,
     /// The file that declares the subject.
     pub source: &'a SourceFile,
@@ -40,7 +40,7 @@ fn primitive_name(kind: PrimitiveKind) -> &'static str {
     SEMANTICS.primitives.iter().find(|own| own.kind == kind).map_or("Any", |own| own.name)
 }
 
-impl<'a> Terms<'a> {
+impl<'a> TermRenderer<'a> {
     pub fn home(&self, name: &Named) -> Option<&'a SourceFile> {
         let Home::Workspace { file, .. } = &name.home else { return None };
         self.files.source(file).map(|file| &**file)
@@ -64,13 +64,13 @@ impl<'a> Terms<'a> {
                 return Err(format!("`{}` extends a companion object", function.last()));
             }
             // A library's opt-in annotations can only be recognised by their names.
-            let needs_consent = |word: &str| {
+            let needs_opt_in = |word: &str| {
                 word.starts_with("@Experimental")
                     || (word.starts_with('@')
                         && ["Api", "API"].iter().any(|end| word.ends_with(end))
                         && word != "@PublishedApi")
             };
-            if head.split_whitespace().any(needs_consent)
+            if head.split_whitespace().any(needs_opt_in)
                 || ["Level.ERROR", "Level.HIDDEN"].iter().any(|it| head.contains(it))
             {
                 return Err(format!("`{}` is withdrawn, or needs an opt-in", function.last()));

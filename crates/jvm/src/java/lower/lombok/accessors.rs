@@ -41,7 +41,8 @@ impl Generator<'_> {
 
     fn wither(&mut self, field: &Field) -> Option<()> {
         let visibility = self.requested(field, "With", &[]).filter(|_| field.is_constructor_argument())?;
-        let (name, class) = (self.accessor_name(field, "with", false)?, self.class_type());
+        let name = self.accessor_name(field, "with", false)?;
+        let class = self.class_type();
         let args =
             self.fields.iter().filter(|other| other.is_constructor_argument()).map(|other| {
                 if other.var.name == field.var.name { Term::Param(field.var.name) } else { other.value() }

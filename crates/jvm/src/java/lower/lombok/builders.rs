@@ -62,7 +62,8 @@ impl Generator<'_> {
         };
         let usual_name = capitalized(&product.last_name().unwrap_or_default()) + "Builder";
         let name = arguments.text("builderClassName").filter(|name| !name.is_empty()).unwrap_or(&usual_name);
-        let (ty, visibility) = (applied(name, &type_params), arguments.visibility("access").unwrap_or_default());
+        let ty = applied(name, &type_params);
+        let visibility = arguments.visibility("access").unwrap_or_default();
 
         let name = sym(name);
         self.nested(TypeDecl { name, visibility, modifiers, type_params: type_params.clone(), ..TypeDecl::default() });
@@ -76,8 +77,10 @@ impl Generator<'_> {
     /// Generates an abstract builder whose methods return its type parameter `B`, so that a subclass's builder can
     /// extend it.
     fn super_builder(&mut self, arguments: &Arguments, fields: &[Field], superclass: Option<TypeRef>) {
-        let (class, product) = (self.open_type().clone(), self.class_type());
-        let (name, given) = (format!("{}Builder", class.name), sym("b"));
+        let class = self.open_type().clone();
+        let product = self.class_type();
+        let name = format!("{}Builder", class.name);
+        let given = sym("b");
         let [built, own] = ["C", "B"].map(|name| TypeRef::named(sym(name)));
         let class_args = class.type_params.iter().map(|param| TypeRef::named(param.name));
         let builder_of = |args: [TypeRef; 2]| qualified(&name, class_args.clone().chain(args));

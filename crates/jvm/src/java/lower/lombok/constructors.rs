@@ -7,15 +7,15 @@ use super::members::{Term, signature};
 use super::{Field, Generator};
 
 /// Whether a constructor takes a field.
-type Takes = fn(&Field) -> bool;
+type FieldFilter = fn(&Field) -> bool;
 
-const EXPLICIT: [(&str, Takes); 3] = [
+const EXPLICIT: [(&str, FieldFilter); 3] = [
     ("NoArgsConstructor", |_| false),
     ("RequiredArgsConstructor", is_required),
     ("AllArgsConstructor", Field::is_constructor_argument),
 ];
 
-const IMPLIED: [(&str, Takes); 2] = [("Value", Field::is_constructor_argument), ("Data", is_required)];
+const IMPLIED: [(&str, FieldFilter); 2] = [("Value", Field::is_constructor_argument), ("Data", is_required)];
 
 fn is_required(field: &Field) -> bool {
     field.is_property() && !field.has_value() && (field.is(Modifiers::FINAL) || field.annotations.has("NonNull"))
@@ -45,14 +45,15 @@ impl Generator<'_> {
         }
     }
 
-    fn field_constructor(&mut self, takes: Takes, visibility: Visibility, factory: Option<&str>) {
+    fn field_constructor(&mut self, takes: FieldFilter, visibility: Visibility, factory: Option<&str>) {
         let fields = self.fields.iter().filter(|field| takes(field));
         let (params, body): (Vec<_>, _) = fields.map(|field| (field.param(), field.assignment())).unzip();
         let factory = factory.filter(|name| !name.is_empty());
         let is_hidden = factory.is_some() || self.open_type().kind == TypeKind::Enum;
         self.constructor(if is_hidden { Visibility::Private } else { visibility }, params.clone(), body);
         if let Some(name) = factory {
-            let (class, type_params) = (self.class_type(), self.open_type().type_params.clone());
+            let class = self.class_type();
+            let type_params = self.open_type().type_params.clone();
             let instance = Term::New(class.clone(), params.iter().map(|param| Term::Param(param.name)).collect_vec());
             let factory = Function { modifiers: Modifiers::STATIC, type_params, ..signature(name, visibility, class) };
             self.method(factory, params, vec![instance.returned()]);

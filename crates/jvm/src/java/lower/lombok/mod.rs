@@ -109,7 +109,7 @@ pub fn generate(builder: &mut Builder, class: TypeId, superclass: Option<TypeRef
     generator.accessors();
     generator.builders(superclass);
     generator.logger();
-    generator.loosen_defaults();
+    generator.remove_final_from_defaults();
 }
 
 impl Generator<'_> {
@@ -157,7 +157,7 @@ impl Generator<'_> {
 
     /// Removes `final` from `@Builder.Default` fields, which would otherwise be taken for constants although a
     /// constructor can replace their values.
-    fn loosen_defaults(&mut self) {
+    fn remove_final_from_defaults(&mut self) {
         for (id, field) in self.builder.type_decl(self.class).fields.clone().into_iter().zip(&self.fields) {
             if field.annotations.has("Builder.Default") {
                 self.builder.var(id).modifiers.remove(Modifiers::FINAL);

@@ -1,4 +1,4 @@
-//! Annotated classes against the members that they must get.
+//! Checks the members that are generated for annotated classes.
 
 use itertools::Itertools;
 use lacuna_ir::*;

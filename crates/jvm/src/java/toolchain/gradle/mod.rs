@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use lacuna_ir::{TestId, TestResult};
 use lacuna_language::toolchain::{
-    Command, Gate, Mutated, Mutator, OfflineWork, Results, Run, Site, Toolchain, first_argument,
+    BuildSite, Command, Gate, Mutated, Mutator, OfflineWork, Results, Run, Toolchain, first_argument,
 };
 
 use self::task::Scripts;
@@ -50,7 +50,7 @@ pub struct Gradle {
 }
 
 impl Gradle {
-    pub fn new(site: &Site) -> Result<Self, String> {
+    pub fn new(site: &BuildSite) -> Result<Self, String> {
         let is_root =
             ["settings.gradle", "settings.gradle.kts"].iter().any(|name| (site.exists)(&site.folder.join(name)));
         let prefix = if is_root { ":" } else { "" };

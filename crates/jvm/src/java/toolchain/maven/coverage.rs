@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use oxc_resolver::PathUtil;
 
 use super::plugin::Plugin;
-use crate::java::profile::maven::Lineage;
+use crate::java::profile::maven::PomHierarchy;
 
 pub const JACOCO: &str = "org.jacoco:jacoco-maven-plugin";
 pub const KOVER: &str = "org.jetbrains.kotlinx:kover-maven-plugin";
@@ -23,8 +23,8 @@ pub struct Jacoco {
 }
 
 impl Jacoco {
-    pub fn of(lineage: &Lineage) -> Self {
-        let plugin = Plugin::of(lineage, "jacoco-maven-plugin", None);
+    pub fn of(hierarchy: &PomHierarchy) -> Self {
+        let plugin = Plugin::of(hierarchy, "jacoco-maven-plugin", None);
         let is_for_unit_tests = |id: &&str| plugin.phase(id).is_none_or(|phase| !phase.contains("integration"));
         let agent = plugin.executions_of("prepare-agent").into_iter().find(is_for_unit_tests);
         let data_file = plugin.value(agent.unwrap_or("default-cli"), "destFile");
@@ -53,10 +53,10 @@ impl Jacoco {
 }
 
 /// The goals of the executions that check coverage.
-pub fn checks(lineage: &Lineage) -> Vec<String> {
+pub fn checks(hierarchy: &PomHierarchy) -> Vec<String> {
     let mut goals = Vec::new();
     for (coordinates, goal) in [(JACOCO, "check"), (KOVER, "verify")] {
-        let plugin = Plugin::of(lineage, coordinates.rsplit(':').next().unwrap_or_default(), None);
+        let plugin = Plugin::of(hierarchy, coordinates.rsplit(':').next().unwrap_or_default(), None);
         if plugin.is_declared {
             goals.extend(plugin.executions_of(goal).iter().map(|id| format!("{coordinates}:{goal}@{id}")));
         }

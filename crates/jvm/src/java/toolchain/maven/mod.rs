@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use lacuna_ir::{TestId, TestResult};
 use lacuna_language::toolchain::{
-    Command, Gate, Mutated, Mutator, OfflineWork, Results, Run, Site, Toolchain, argument, first_argument, words,
+    BuildSite, Command, Gate, Mutated, Mutator, OfflineWork, Results, Run, Toolchain, argument, first_argument, words,
 };
 
 use self::coverage::{JACOCO, Jacoco, KOVER};
@@ -19,7 +19,7 @@ use self::plugin::Plugin;
 pub use self::task::Task;
 use self::task::{Runner, SUREFIRE};
 use super::{NO_COVERAGE, class, method, pit, pit_targets, program};
-use crate::java::profile::maven::Lineage;
+use crate::java::profile::maven::PomHierarchy;
 
 const PHASES: [&str; 5] = ["test", "package", "integration-test", "verify", "install"];
 const PIT: &str = "org.pitest:pitest-maven";
@@ -58,18 +58,18 @@ pub struct Maven {
 }
 
 impl Maven {
-    pub fn new(site: &Site) -> Result<Self, String> {
+    pub fn new(site: &BuildSite) -> Result<Self, String> {
         let task: Task = super::task(site).unwrap_or_default();
         if task.runner == Runner::Excluded {
             return Err("Surefire excludes them, and no other execution in the pom includes them".into());
         }
         let roots = site.modules.iter().map(|module| &module.root).unique().collect_vec();
         let chosen = roots.iter().map(|root| argument(root, site.folder)).join(",");
-        let lineages = roots.iter().filter_map(|root| Lineage::at(site.layout, root)).collect_vec();
-        let poms = lineages.iter().flat_map(|lineage| &lineage.0).unique_by(|pom| pom.path).collect_vec();
+        let lineages = roots.iter().filter_map(|root| PomHierarchy::at(site.layout, root)).collect_vec();
+        let poms = lineages.iter().flat_map(|hierarchy| &hierarchy.0).unique_by(|pom| pom.path).collect_vec();
         let pit_sets =
             |name: &str| poms.iter().any(|pom| patch::settings(pom, "pitest-maven").any(|it| it.has_tag_name(name)));
-        let old = lineages.iter().filter(|lineage| may_have_old_surefire(lineage));
+        let old = lineages.iter().filter(|hierarchy| may_have_old_surefire(hierarchy));
         Ok(Maven {
             start: start(site, &task),
             runner: task.runner,
@@ -80,7 +80,7 @@ impl Maven {
             checks: lineages.iter().flat_map(coverage::checks).unique().collect(),
             pit: pit(site),
             can_stop_pit: !pit_sets("mutationEngine") || !pit_sets("jvm"),
-            with_old_surefire: old.filter_map(|lineage| Some(lineage.0.first()?.path.parent()?.into())).collect(),
+            with_old_surefire: old.filter_map(|hierarchy| Some(hierarchy.0.first()?.path.parent()?.into())).collect(),
             patched_poms: poms.iter().filter_map(|pom| Some((pom.path.into(), patch::patched(pom)?))).collect(),
         })
     }
@@ -127,7 +127,7 @@ impl Maven {
 }
 
 /// The user's command or the usual one, with the phase and the profile that a task needs.
-fn start(site: &Site, task: &Task) -> Command {
+fn start(site: &BuildSite, task: &Task) -> Command {
     let mut command = site.start(|| vec![program(site, "mvn", ".cmd"), "test".into()]);
     let goals = match task.runner {
         Runner::Failsafe { is_bound: false } => Some("package failsafe:integration-test failsafe:verify"),
@@ -143,9 +143,9 @@ fn start(site: &Site, task: &Task) -> Command {
 }
 
 /// Whether Surefire may be older than 2.15, and so unable to look into jars. Maven 3.8 defaults to 2.12.
-fn may_have_old_surefire(lineage: &Lineage) -> bool {
-    let Some(version) = Plugin::of(lineage, SUREFIRE, None).version() else {
-        return !plugin::has_unknown_parent(lineage);
+fn may_have_old_surefire(hierarchy: &PomHierarchy) -> bool {
+    let Some(version) = Plugin::of(hierarchy, SUREFIRE, None).version() else {
+        return !plugin::has_unknown_parent(hierarchy);
     };
     let minor = version.strip_prefix("2.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
     minor.is_some_and(|minor| minor < 15)

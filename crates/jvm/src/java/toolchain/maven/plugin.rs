@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use roxmltree::Node;
 
-use crate::java::profile::maven::{Lineage, child, text_of};
+use crate::java::profile::maven::{PomHierarchy, child, text_of};
 
 pub struct Plugin<'p, 'l> {
-    lineage: &'p Lineage<'l>,
+    hierarchy: &'p PomHierarchy<'l>,
     /// The `<plugin>` elements, of which an earlier one overrides a later one.
     elements: Vec<Node<'p, 'l>>,
     /// The properties of the profile that is switched on.
@@ -17,11 +17,11 @@ pub struct Plugin<'p, 'l> {
 
 impl<'p, 'l> Plugin<'p, 'l> {
     /// Collects a plugin's configuration, with `profile` active in addition to the default profiles.
-    pub fn of(lineage: &'p Lineage<'l>, artifact: &str, profile: Option<&str>) -> Self {
+    pub fn of(hierarchy: &'p PomHierarchy<'l>, artifact: &str, profile: Option<&str>) -> Self {
         let mut declared = Vec::new();
         let mut managed = Vec::new();
         let mut properties = Vec::new();
-        for pom in &lineage.0 {
+        for pom in &hierarchy.0 {
             let chosen =
                 items(pom.project(), "profiles").filter(|it| profile.is_some() && text_of(*it, "id") == profile);
             let chosen = chosen.collect_vec();
@@ -34,7 +34,7 @@ impl<'p, 'l> Plugin<'p, 'l> {
         let is_wanted = |plugin: &Node| text_of(*plugin, "artifactId") == Some(artifact);
         let is_declared = declared.iter().any(is_wanted);
         Plugin {
-            lineage,
+            hierarchy,
             elements: declared.into_iter().chain(managed).filter(is_wanted).collect(),
             properties,
             is_declared,
@@ -43,7 +43,7 @@ impl<'p, 'l> Plugin<'p, 'l> {
 
     pub fn version(&self) -> Option<String> {
         let version = self.elements.iter().find_map(|plugin| text_of(*plugin, "version"))?;
-        Some(self.lineage.expanded(version))
+        Some(self.hierarchy.expanded(version))
     }
 
     /// The ids of the executions that run a goal.
@@ -75,7 +75,7 @@ impl<'p, 'l> Plugin<'p, 'l> {
         for property in &self.properties {
             text = text.replace(&format!("${{{}}}", property.tag_name().name()), property.text().unwrap_or_default());
         }
-        self.lineage.expanded(&text).trim().into()
+        self.hierarchy.expanded(&text).trim().into()
     }
 
     fn setting(&self, execution: &str, name: &str) -> Option<Node<'p, 'l>> {
@@ -89,8 +89,8 @@ impl<'p, 'l> Plugin<'p, 'l> {
 }
 
 /// Whether a parent outside the workspace, such as Spring Boot's, may add versions and executions.
-pub fn has_unknown_parent(lineage: &Lineage) -> bool {
-    lineage.0.last().is_some_and(|pom| child(pom.project(), "parent").is_some())
+pub fn has_unknown_parent(hierarchy: &PomHierarchy) -> bool {
+    hierarchy.0.last().is_some_and(|pom| child(pom.project(), "parent").is_some())
 }
 
 /// The elements in a list such as `<plugins>`.

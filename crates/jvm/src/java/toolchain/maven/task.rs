@@ -7,7 +7,7 @@ use lacuna_language::Layout;
 use serde::{Deserialize, Serialize};
 
 use super::plugin::{Plugin, has_unknown_parent, items};
-use crate::java::profile::maven::{Lineage, text_of};
+use crate::java::profile::maven::{PomHierarchy, text_of};
 use crate::java::toolchain::test_class::TestClass;
 
 pub const SUREFIRE: &str = "maven-surefire-plugin";
@@ -45,16 +45,16 @@ enum Selection {
 impl Task {
     /// The task of a test file, or `None` if Surefire's default execution runs it.
     pub fn of(layout: &Layout, file: &SourceFile) -> Option<Task> {
-        let lineage = file.path.ancestors().skip(1).find_map(|folder| Lineage::at(layout, folder))?;
+        let hierarchy = file.path.ancestors().skip(1).find_map(|folder| PomHierarchy::at(layout, folder))?;
         let class = TestClass::of(file)?;
-        let usual = select(&Plugin::of(&lineage, SUREFIRE, None), USUAL_EXECUTION, &SUREFIRE_INCLUDES, &class);
+        let usual = select(&Plugin::of(&hierarchy, SUREFIRE, None), USUAL_EXECUTION, &SUREFIRE_INCLUDES, &class);
         if usual == Selection::Included {
             return None;
         }
-        let profiles = lineage.0.iter().flat_map(|pom| items(pom.project(), "profiles"));
+        let profiles = hierarchy.0.iter().flat_map(|pom| items(pom.project(), "profiles"));
         let profiles = profiles.filter_map(|profile| text_of(profile, "id")).unique().map(Some);
         let candidates = [None].into_iter().chain(profiles).filter_map(|profile| {
-            Some(Task { runner: runner(&lineage, profile, &class)?, profile: profile.map(String::from) })
+            Some(Task { runner: runner(&hierarchy, profile, &class)?, profile: profile.map(String::from) })
         });
         // A build may configure Failsafe for all, and bind it to a phase only in a profile.
         let found = candidates.min_by_key(|task| task.runner == Runner::Failsafe { is_bound: false });
@@ -64,10 +64,10 @@ impl Task {
     }
 }
 
-fn runner(lineage: &Lineage, profile: Option<&str>, class: &TestClass) -> Option<Runner> {
-    let failsafe = Plugin::of(lineage, FAILSAFE, profile);
+fn runner(hierarchy: &PomHierarchy, profile: Option<&str>, class: &TestClass) -> Option<Runner> {
+    let failsafe = Plugin::of(hierarchy, FAILSAFE, profile);
     let mut executions = failsafe.executions_of("integration-test");
-    let is_bound = !executions.is_empty() || has_unknown_parent(lineage);
+    let is_bound = !executions.is_empty() || has_unknown_parent(hierarchy);
     if executions.is_empty() {
         executions.push("default");
     }
@@ -76,7 +76,7 @@ fn runner(lineage: &Lineage, profile: Option<&str>, class: &TestClass) -> Option
         return Some(Runner::Failsafe { is_bound });
     }
 
-    let surefire = Plugin::of(lineage, SUREFIRE, profile);
+    let surefire = Plugin::of(hierarchy, SUREFIRE, profile);
     let is_included = |id: &&str| select(&surefire, id, &SUREFIRE_INCLUDES, class) == Selection::Included;
     if is_included(&USUAL_EXECUTION) {
         return Some(Runner::Surefire);

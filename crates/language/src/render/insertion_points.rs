@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::indented;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Spot {
+pub struct InsertionPoint {
     /// The offset of the closing brace of the class or suite that gets the tests, or `None` for the end of the file.
     pub end: Option<u32>,
     /// The new groups to put around the tests, outermost first. Tests with equal groups share them.
@@ -22,18 +22,23 @@ pub struct Group {
 
 /// The new pieces of code, each with the place where it goes.
 #[derive(Default)]
-pub struct Additions(Vec<(Spot, String)>);
+pub struct Additions(Vec<(InsertionPoint, String)>);
 
 impl Additions {
-    pub fn push(&mut self, spot: Spot, code: String) {
-        self.0.push((spot, code));
+    pub fn push(&mut self, insertion_point: InsertionPoint, code: String) {
+        self.0.push((insertion_point, code));
     }
 
     /// Joins the pieces that go before the same closing brace, in the order in which each brace was first used.
     pub(super) fn by_end(&self) -> impl Iterator<Item = (Option<u32>, String)> {
-        self.0.iter().map(|(spot, _)| spot.end).unique().map(|end| {
-            let pieces = self.0.iter().filter(|(spot, _)| spot.end == end);
-            (end, grouped(&pieces.map(|(spot, code)| (&spot.groups[..], code.as_str())).collect_vec()))
+        self.0.iter().map(|(insertion_point, _)| insertion_point.end).unique().map(|end| {
+            let pieces = self.0.iter().filter(|(insertion_point, _)| insertion_point.end == end);
+            (
+                end,
+                grouped(
+                    &pieces.map(|(insertion_point, code)| (&insertion_point.groups[..], code.as_str())).collect_vec(),
+                ),
+            )
         })
     }
 }
