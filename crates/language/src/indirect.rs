@@ -12,6 +12,7 @@ pub struct Indirect {
     pub loads_by_name: &'static str,
     /// Matches test code that examines or runs all the code that it finds, as an architecture test does.
     pub scans_code: &'static str,
+    /// Matches code that lists the files of a folder.
     pub lists_folder: &'static str,
     /// Matches code that changes process-wide state, which outlasts the test.
     pub changes_process: &'static str,

@@ -26,6 +26,7 @@ pub enum Carrier {
     Body,
 }
 
+/// What is known about a handler that is declared with annotations.
 pub struct Handled<'a> {
     /// The simple name and source text of each annotation, first of the handler and then of its class.
     pub annotations: Vec<(&'a str, &'a str)>,
@@ -36,6 +37,7 @@ pub struct Handled<'a> {
     pub url: &'a str,
 }
 
+/// What a call inside a handler does to the response.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reply {
     /// The call's argument becomes the status of a response that is sent later.

@@ -18,6 +18,7 @@ pub struct Validation {
     pub ask: fn(Question, &Profile) -> Result<Query, String>,
 }
 
+/// What a constraint, other than a bound, demands of a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
     /// Any ordinary value of the right type satisfies the rule.
@@ -78,6 +79,7 @@ pub enum Question {
     Schema { library: Sym, schema: Named, fields: Vec<(usize, Sym)>, value: Term },
 }
 
+/// A call that asks a validator about a value.
 pub struct Query {
     pub call: Term,
     /// What the call returns for an invalid value and for a valid one. `None` if the call returns an error or `nil`.
@@ -124,6 +126,7 @@ pub enum Source {
     Key(&'static str),
 }
 
+/// What a call of a schema library, such as zod, does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SchemaCall {
     /// Creates an object schema. The argument holds a schema for each field.

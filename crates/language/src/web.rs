@@ -13,6 +13,7 @@ pub struct Web {
     pub servers: &'static [&'static str],
 }
 
+/// What a library call does to a router.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RouterCall {
     /// Registers handlers for a path, with this HTTP method. With `None`, the method is the argument before the path,
@@ -26,6 +27,7 @@ pub enum RouterCall {
     Chain,
 }
 
+/// Where a call that sends a request takes its URL and its HTTP method from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ClientCall {
     /// The position of the argument that is the URL, or is an object that holds the URL.

@@ -99,6 +99,7 @@ impl<'a> Work<'a> {
     }
 }
 
+/// The outcome of writing one test file.
 #[derive(Debug, Default)]
 pub struct Written {
     /// The edit to the test file, or `None` if every plan was declined.

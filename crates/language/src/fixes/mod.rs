@@ -15,6 +15,7 @@ pub trait FixSyntax: Sync {
         None
     }
 
+    /// Adds the missing `await` before an assertion.
     fn wait_for(&self, _patch: &mut Patch, _assertion: &Unawaited) -> Option<String> {
         None
     }
@@ -24,14 +25,17 @@ pub trait FixSyntax: Sync {
         None
     }
 
+    /// Adds what a function needs for its runner to discover it as a test.
     fn make_discoverable(&self, _patch: &mut Patch, _test: &LostTest) -> Option<String> {
         None
     }
 
+    /// Replaces a `try` that expects an error with an assertion that says so.
     fn expect_failure(&self, _patch: &mut Patch, _attempt: &Attempt) -> Option<String> {
         None
     }
 
+    /// Replaces similar tests with one table-driven test.
     fn fold(&self, patch: &mut Patch, table: &Table) -> Option<String>;
 }
 
@@ -47,6 +51,7 @@ pub struct Unawaited {
 /// A function that looks like a test, but that the runner does not discover.
 pub struct LostTest<'a> {
     pub function: FuncId,
+    /// Whether the function already has a test annotation.
     pub is_marked: bool,
     /// The inner classes around the function that lack an annotation such as `@Nested`.
     pub unmarked_classes: Vec<TypeId>,
@@ -88,6 +93,7 @@ pub struct Table {
     pub name: String,
 }
 
+/// One of the folded tests, as a row of the table.
 pub struct Row {
     /// The row's title, as a string literal in source form.
     pub title: String,
@@ -95,6 +101,7 @@ pub struct Row {
     pub comments: Vec<Span>,
 }
 
+/// A literal in which the folded tests differ, which becomes a parameter.
 pub struct Column {
     /// A suggested parameter name, which may clash with an existing name.
     pub name: String,
@@ -108,6 +115,7 @@ pub struct Column {
     pub alias: Option<(VarId, NodeId)>,
 }
 
+/// The kind of the literals in a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CellKind {
     Bool,

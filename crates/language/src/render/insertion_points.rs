@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::indented;
 
+/// The place in a test file where a new test goes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InsertionPoint {
     /// The offset of the closing brace of the class or suite that gets the tests, or `None` for the end of the file.

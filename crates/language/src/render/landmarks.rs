@@ -15,6 +15,7 @@ use lacuna_ir::text::Span;
 
 use crate::syntax::{Capture, Mask, Query};
 
+/// The positions of a test file's package clause, imports and top-level types.
 #[derive(Debug)]
 pub struct Landmarks {
     pub package: Option<Span>,

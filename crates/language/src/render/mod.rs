@@ -74,6 +74,7 @@ pub trait Renderer: Clone {
     fn finish(self, file: &mut TestFile, tests: Additions);
 }
 
+/// Renders all the work for one test file. A plan that cannot be rendered is declined, and the rest is written.
 pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -> Written {
     if let Work::Checks(plans, within) = work {
         return write_checks(renderer, file, plans, within);

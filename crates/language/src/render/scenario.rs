@@ -18,13 +18,20 @@ pub struct Scenario<'p> {
     pub accepted: Vec<&'p Row>,
 }
 
+/// How a scenario checks the outcome of its call.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Check<'p> {
+    /// The call must throw or return an error.
     Rejects(&'p Rejection),
+    /// The call must not fail.
     Accepts,
+    /// The call must return the recorded values.
     Pins,
+    /// The call must make certain calls on its mocks.
     Calls,
+    /// The outcome is printed under this number, and is not checked.
     Probe(usize),
+    /// A person must fill in the expected outcome.
     Draft,
 }
 

@@ -29,6 +29,7 @@ pub struct Tooling {
     pub open: fn(&BuildSite) -> Result<Box<dyn Toolchain>, String>,
 }
 
+/// The build that a toolchain is opened for, and what the toolchain may know about it.
 pub struct BuildSite<'a> {
     pub layout: &'a Layout,
     pub folder: &'a Path,
@@ -42,6 +43,7 @@ pub struct BuildSite<'a> {
     pub exists: &'a dyn Fn(&Path) -> bool,
 }
 
+/// Which tests a test command runs, and how.
 #[derive(Clone, Copy, Default)]
 pub struct Run<'a> {
     /// The tests to run, or `None` for the whole suite.
@@ -89,6 +91,7 @@ pub struct Mutated<'a> {
 pub trait Toolchain: Send + Sync {
     fn name(&self) -> &'static str;
 
+    /// The command that compiles or type-checks the code and its tests.
     fn compile(&self) -> Result<Command, String>;
 
     /// Whether tests that do not compile may still run and pass.
@@ -106,6 +109,7 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
+    /// The command that runs tests.
     fn test(&self, run: Run) -> Command;
 
     /// The commands that fill the tool's cache for offline runs. These commands run none of the project's code.
@@ -113,8 +117,10 @@ pub trait Toolchain: Send + Sync {
         Vec::new()
     }
 
+    /// The name of the tool that measures coverage.
     fn coverage_tool(&self) -> Result<&'static str, String>;
 
+    /// The project's own coverage threshold, if it has one.
     fn gate(&self) -> Option<Gate> {
         None
     }
@@ -158,6 +164,7 @@ pub trait Toolchain: Send + Sync {
     fn is_beside(&self, result: &TestResult, test: &TestId) -> bool;
 }
 
+/// The parsed results of a test run.
 #[derive(Default)]
 pub struct Results {
     pub tests: Vec<TestResult>,

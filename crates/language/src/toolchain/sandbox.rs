@@ -18,6 +18,7 @@ pub struct Host<'a> {
     pub output_of: &'a dyn Fn(&str) -> Option<String>,
 }
 
+/// What a build's tools must be able to reach inside the sandbox.
 #[derive(Default)]
 pub struct SandboxNeeds {
     /// The programs on the PATH whose whole installation must be readable.
@@ -57,6 +58,7 @@ impl SandboxNeeds {
     }
 }
 
+/// Whether a setting looks as if it holds a password, a token or a URL that may contain one.
 pub fn may_hold_credential(setting: &str) -> bool {
     let setting = setting.to_lowercase();
     ["pass", "pwd", "secret", "token", "key", "credential", "auth", "proxy", "://"]
