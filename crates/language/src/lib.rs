@@ -36,7 +36,7 @@ use lacuna_ir::{FileFacts, LanguageId};
 pub use project::{ImportTarget, Layout, Project};
 pub use registry::{is_manifest, language_of, languages, register};
 pub use runtime::{Mocks, Runtime};
-pub use semantics::*;
+pub use semantics::{Callback, Extensions, Semantics, Yields, accessor_name, primitive, signed, unsigned};
 pub use source::{parse, skipped};
 
 use crate::syntax::{CommentSyntax, Grammar, Mask, Tree};
