@@ -6,7 +6,7 @@
 //!
 //! ```text
 //! front end   mask, lower, project, profile, testing
-//! semantics   semantics, behaviour, values, runtime, web, serving, layers, validation
+//! semantics   semantics, behaviour, library, runtime, web, serving, layers, validation
 //! writer      render (tests), fixes (quick fixes)
 //! toolchain   toolchain (Maven and Gradle), sandbox, probing
 //! ```

@@ -4,7 +4,7 @@
 //!
 //! ```text
 //! front end   mask, lower, project (import resolution), profile, testing
-//! semantics   semantics, behaviour, values, runtime, web, serving, layers, validation
+//! semantics   semantics, behaviour, library, runtime, web, serving, layers, validation
 //! writer      render (tests), fixes (quick fixes)
 //! toolchain   toolchain (package scripts and runners), sandbox, probing
 //! ```
