@@ -4,6 +4,7 @@ use lacuna_ir::Visibility;
 use lacuna_language::{Indirect, Mocks, Runtime};
 
 pub static RUNTIME: Runtime = Runtime {
+    standard_prefixes: &[],
     // The method sets of the standard library's interfaces. The library looks for them in the values that it is passed.
     protocols: &[
         &["String"],

@@ -192,6 +192,7 @@ pub struct FileCoverage {
     pub by_line: BTreeMap<u32, LineCount>,
     /// The line coverage, or the statement coverage if the tool counts statements.
     pub lines: Share,
+    pub counts_statements: bool,
     pub branches: Share,
 }
 

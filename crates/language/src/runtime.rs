@@ -11,6 +11,8 @@ use lacuna_ir::Function;
 use super::Indirect;
 
 pub struct Runtime {
+    /// The prefixes of the standard library's paths, where it has a namespace of its own, such as `java.`.
+    pub standard_prefixes: &'static [&'static str],
     /// Groups of methods that are called implicitly once their type is used, such as `toString`. A group applies only
     /// to a type that has all of its methods.
     pub protocols: &'static [&'static [&'static str]],
@@ -104,4 +106,11 @@ impl Mocks {
         overriders: &[],
         provider: ("", &[]),
     };
+}
+
+impl Runtime {
+    /// Whether a library path is known to belong to the standard library.
+    pub fn is_standard(&self, path: &str) -> bool {
+        self.standard_prefixes.iter().any(|prefix| path.starts_with(prefix))
+    }
 }

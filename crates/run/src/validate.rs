@@ -79,8 +79,10 @@ impl Status {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Coverage {
     pub tool: &'static str,
-    /// Go counts statements instead of lines.
+    /// Statements instead of lines, if the tool counts those.
     pub lines: Share,
+    #[serde(skip)]
+    pub counts_statements: bool,
     pub branches: Share,
 }
 
@@ -338,13 +340,18 @@ impl Coverage {
     pub(crate) fn of(now: &Snapshot, scope: &Scope) -> Result<Option<Coverage>> {
         let files: Vec<_> = scope.files().map(|path| now.coverage(path)).flatten_ok().try_collect()?;
         let [lines, branches] = [files.iter().map(|it| it.lines).sum(), files.iter().map(|it| it.branches).sum()];
-        Ok(files.first().map(|first| Coverage { tool: first.tool, lines, branches }))
+        Ok(files.first().map(|first| Coverage {
+            tool: first.tool,
+            lines,
+            counts_statements: first.counts_statements,
+            branches,
+        }))
     }
 }
 
 impl std::fmt::Display for Coverage {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let unit = if self.tool == "Go" { "statements" } else { "lines" };
+        let unit = if self.counts_statements { "statements" } else { "lines" };
         let part = |(share, unit): (Share, &str)| {
             share.percent().map(|percent| format!("{percent:.1}% of {unit} ({}/{})", share.covered, share.total))
         };

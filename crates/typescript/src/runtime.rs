@@ -6,6 +6,7 @@ use lacuna_ir::Visibility;
 use lacuna_language::{Indirect, Mocks, Runtime};
 
 pub static RUNTIME: Runtime = Runtime {
+    standard_prefixes: &[],
     protocols: &[
         &["toString"],
         &["toJSON"],

@@ -145,7 +145,11 @@ fn rejection(names: Names, pending: &Pending, site: &TestSite, class: &str, mess
             path: vec![sym(simple)],
             visibility: Visibility::Public,
         };
-        class.starts_with("java.").then_some(PlanType::Named { name, kind: None, args: Vec::new() })
+        resolver.program.language(file).runtime.is_standard(class).then_some(PlanType::Named {
+            name,
+            kind: None,
+            args: Vec::new(),
+        })
     };
     if is_accident || simple.is_empty() {
         return None;

@@ -4,6 +4,7 @@ use lacuna_ir::{Function, Visibility};
 use lacuna_language::{Indirect, Mocks, Runtime};
 
 pub static RUNTIME: Runtime = Runtime {
+    standard_prefixes: &["java."],
     protocols: &[
         &["toString"],
         &["equals"],

@@ -346,7 +346,10 @@ mod tests {
 
     fn figures(lines: (u32, u32), branches: (u32, u32)) -> Figures {
         let [lines, branches] = [lines, branches].map(|(covered, total)| Share { covered, total });
-        Figures { coverage: Some(Coverage { tool: "Istanbul", lines, branches }), ..Figures::default() }
+        Figures {
+            coverage: Some(Coverage { tool: "Istanbul", lines, counts_statements: false, branches }),
+            ..Figures::default()
+        }
     }
 
     #[test]

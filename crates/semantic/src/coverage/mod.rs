@@ -147,7 +147,7 @@ impl<'a> Measured<'a> {
         let statements = fresh.binding.counts().statements;
         let lines = statements.unwrap_or_else(|| self.lines.values().map(|count| Share::of(count.ran)).sum());
         let branches = self.lines.values().map(|count| count.branches).sum();
-        Some(FileCoverage { tool, lines, branches, by_line: self.lines })
+        Some(FileCoverage { tool, lines, counts_statements: statements.is_some(), branches, by_line: self.lines })
     }
 
     /// The newest fresh mutation report or coverage report.

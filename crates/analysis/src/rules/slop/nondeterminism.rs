@@ -135,7 +135,8 @@ impl ValueFlow<'_, '_> {
         }
         let is_assertion = meaning.is_some() && (is_on_object || is_unused);
         match context.resolver.callee(key) {
-            Callee::Library(path) if is_assertion && !path.starts_with("java.") => {}
+            Callee::Library(path)
+                if is_assertion && !context.resolver.program.language(context.file).runtime.is_standard(&path) => {}
             Callee::Library(_) | Callee::Convert(_) if !is_on_object && !is_unused => self.follow(call),
             Callee::Construct { .. } if self.is_expectation(call) => self.follow(call),
             _ => self.inputs.push(call),
