@@ -21,14 +21,14 @@ pub fn list(view: &View, buffer: &Buffer, range: Range) -> anyhow::Result<Vec<Co
     let marks = last_good_analysis::displayed_findings(view, buffer).into_iter();
     let mut actions = Vec::new();
     for finding in marks.filter(|it| lines.contains(&positions.position(it.span.start).line)).take(MAX_FINDINGS) {
-        for Fix { title, edits, is_mend } in view.snapshot.fixes(&buffer.path, &finding)? {
+        for Fix { title, edits, is_repair } in view.snapshot.fixes(&buffer.path, &finding)? {
             let edits = edits.into_iter().map(|edit| TextEdit::new(positions.range(edit.span), edit.text)).collect();
             actions.push(CodeAction {
                 title,
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(vec![diagnostics::convert(&finding, &positions)]),
                 edit: Some(workspace_edit(view, buffer, edits)),
-                is_preferred: is_mend.then_some(true),
+                is_preferred: is_repair.then_some(true),
                 ..Default::default()
             });
         }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use lacuna_analysis::rules;
 use lacuna_ir::ReachingTest;
 use lacuna_ir::text::Span;
-use lacuna_semantic::coverage::{Basis, Freshness};
+use lacuna_semantic::coverage::{Freshness, ReportVerdict};
 use tower_lsp::lsp_types::{Hover, HoverContents, TextDocumentPositionParams};
 
 use super::markup::Markup;
@@ -53,7 +53,7 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
     let name = markup.name(&tested.function.name);
     let basis = view.snapshot.basis(&buffer.path, span)?;
     let mut text = match basis {
-        Some(Basis { has_run: Some(true), .. }) if !tested.is_reached => {
+        Some(ReportVerdict { has_run: Some(true), .. }) if !tested.is_reached => {
             format!("Tests run {name}, though none can be named.")
         }
         _ => tested.summary(&name),
@@ -72,8 +72,8 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
 }
 
 /// The sentence that says whether the verdict comes from a test run or from static analysis.
-fn evidence_note(basis: Option<Basis>) -> String {
-    let Some(Basis { tool, freshness, has_run }) = basis else { return "By static analysis.".into() };
+fn evidence_note(basis: Option<ReportVerdict>) -> String {
+    let Some(ReportVerdict { tool, freshness, has_run }) = basis else { return "By static analysis.".into() };
     let flaw = match freshness {
         Freshness::Stale => "is older than the code",
         Freshness::Partial => "is of only some tests",

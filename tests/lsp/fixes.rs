@@ -65,8 +65,8 @@ impl<'a> Document<'a> {
     }
 
     fn mend_all(&mut self) {
-        let is_mend = |action: &Value| action["isPreferred"] == true;
-        while let Some(mend) = self.findings().iter().find_map(|it| self.fixes_of(it).into_iter().find(is_mend)) {
+        let is_repair = |action: &Value| action["isPreferred"] == true;
+        while let Some(mend) = self.findings().iter().find_map(|it| self.fixes_of(it).into_iter().find(is_repair)) {
             self.apply(&mend);
         }
     }

@@ -13,7 +13,7 @@ use lacuna_ir::{
     TestFileEdit, TestId, TestSite,
 };
 use lacuna_language::{Language, Layout};
-use lacuna_semantic::coverage::{Basis, Measured};
+use lacuna_semantic::coverage::{MeasuredFile, ReportVerdict};
 use lacuna_semantic::index::Evidence;
 use lacuna_semantic::resolve::Resolver;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -58,7 +58,7 @@ impl Snapshot {
     }
 
     /// What the reports say about the function whose name is at `name`, or `None` if no report covers its file.
-    pub fn basis(&self, path: &Path, name: Span) -> Result<Option<Basis>> {
+    pub fn basis(&self, path: &Path, name: Span) -> Result<Option<ReportVerdict>> {
         let facts = self.file(path).map(|file| &file.facts);
         let function = facts
             .and_then(|it| it.code.function_ids().find(|&id| it.code[id].is_written() && it.spans[id].name == name));
@@ -82,12 +82,12 @@ impl Snapshot {
     }
 
     /// The mutants that Lacuna itself would apply to a file.
-    pub fn faults(&self, path: &Path) -> Result<Vec<MutantEdit>> {
+    pub fn candidate_mutants(&self, path: &Path) -> Result<Vec<MutantEdit>> {
         self.query(path, |file| mutants::targeted(&Resolver::new(&self.program), file))
     }
 
     /// The mutants that a test for a site should kill.
-    pub fn faults_at(&self, site: &TestSite) -> Result<Vec<MutantEdit>> {
+    pub fn mutants_at(&self, site: &TestSite) -> Result<Vec<MutantEdit>> {
         self.query(&site.path, |file| mutants::at_site(&Resolver::new(&self.program), file, site))
     }
 
@@ -143,7 +143,7 @@ impl Snapshot {
         catch_panic(|| recorded::pins_of(&self.program, presence, probes))
     }
 
-    fn measured<T: Default>(&self, path: &Path, ask: impl FnOnce(Measured) -> T) -> Result<T> {
-        self.query(path, |file| ask(Measured::of(&Resolver::new(&self.program), &self.index, file)))
+    fn measured<T: Default>(&self, path: &Path, ask: impl FnOnce(MeasuredFile) -> T) -> Result<T> {
+        self.query(path, |file| ask(MeasuredFile::of(&Resolver::new(&self.program), &self.index, file)))
     }
 }

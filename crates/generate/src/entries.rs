@@ -60,5 +60,8 @@ fn callers(names: Names, callee: FuncKey) -> Vec<FuncKey> {
                 _ => false,
             }
     };
-    code.node_ids().filter(calls_it).filter_map(|call| Some(callee.to(code.written_around(call)?))).collect()
+    code.node_ids()
+        .filter(calls_it)
+        .filter_map(|call| Some(callee.to(code.enclosing_written_function(call)?)))
+        .collect()
 }

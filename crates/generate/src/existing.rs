@@ -38,7 +38,7 @@ impl<'a> Existing<'a> {
 
     /// Whether one property test has all these names.
     pub fn has_property(&self, names: &[Sym]) -> bool {
-        let marks = self.property_marks();
+        let marks = self.property_test_names();
         if marks.is_empty() {
             return false;
         }
@@ -47,12 +47,12 @@ impl<'a> Existing<'a> {
         properties.any(|words| names.iter().all(|name| name == "default" || words.contains(name.as_str())))
     }
 
-    pub fn property_marks(&self) -> &'static [&'static str] {
+    pub fn property_test_names(&self) -> &'static [&'static str] {
         let program = self.resolver.program;
         program
             .language(self.file)
             .test_writer()
-            .map_or(&[], |writer| writer.property_marks(&program.profile(self.file)))
+            .map_or(&[], |writer| writer.property_test_names(&program.profile(self.file)))
     }
 
     fn tests(&self) -> &[Words] {

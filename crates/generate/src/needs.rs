@@ -6,7 +6,7 @@ use itertools::Itertools;
 use lacuna_ir::{FileId, FuncId, FuncKey, Literal, Node, NodeId, NodeKey, TestKind};
 use lacuna_semantic::cases::limits::{Holder, Limit, Part};
 use lacuna_semantic::cases::{self, Case, Coverage, Gap, Root, Site};
-use lacuna_semantic::coverage::{Branch, Measured, all_branches};
+use lacuna_semantic::coverage::{Branch, MeasuredFile, all_branches};
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::Ty;
@@ -139,7 +139,7 @@ impl<'a> Needs<'a> {
                 Box::new(
                     cases::errors::own(resolver, function)
                         .into_iter()
-                        .chain(cases::errors::of_empty_boxes(resolver, function))
+                        .chain(cases::errors::of_empty_optionals(resolver, function))
                         .filter(is_new)
                         .map(move |at| Need::Error { function, at }),
                 )
@@ -190,7 +190,7 @@ impl<'a> Needs<'a> {
     /// The reports' findings for `file`. They are cached, as one [`Needs`] is only ever asked about one file.
     fn reported(&self, file: FileId) -> &Reported {
         self.reported.get_or_init(|| {
-            let measured = Measured::of(self.evaluator.resolver, self.index, file);
+            let measured = MeasuredFile::of(self.evaluator.resolver, self.index, file);
             let uncovered = measured.uncovered_branches().into_iter().map(|(branch, _)| branch).collect();
             let survivors = measured.survivors().into_iter().filter_map(|(_, node)| node).unique().collect();
             let functions = self.evaluator.resolver.code(file).function_ids();

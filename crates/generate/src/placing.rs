@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use lacuna_ir::Generated;
-use lacuna_language::writer::{Placed, Work, Written};
+use lacuna_language::writer::{PlacedPlan, Work, Written};
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
 
@@ -26,7 +26,7 @@ pub fn write(program: &Program, index: &Index, Plans { pending, left_out }: Plan
         let own = program.file_id(&path).map(|file| fixtures::of(&resolver, index, file)).unwrap_or_default();
         plans.iter_mut().for_each(|pending| fixtures::apply(&resolver, &own, &mut pending.plan));
         let placed: Vec<_> =
-            plans.iter().map(|it| Placed { source: program.source(it.file), plan: &it.plan }).collect();
+            plans.iter().map(|it| PlacedPlan { source: program.source(it.file), plan: &it.plan }).collect();
         let writer = program.language(plans[0].file).test_writer().map_err(String::from);
         match writer.and_then(|writer| writer.write(program, &path, Work::Plans(&placed), &generated.edits)) {
             Ok(Written { mut edit, declined }) => {

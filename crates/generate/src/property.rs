@@ -67,7 +67,7 @@ impl Scale {
 
     /// The values to try, ascending: those at the limits, the scale's ends, and one in each gap between these.
     pub fn samples(self, at_limits: &BTreeSet<i128>) -> Vec<i128> {
-        let whole = self.primitive.kind.whole_range().unwrap_or(0..=0);
+        let whole = self.primitive.kind.exact_integers().unwrap_or(0..=0);
         let (least, greatest) = match self.is_length {
             true => (0, at_limits.last().map_or(0, |last| last + EXTRA_LENGTH)),
             false => (*whole.start().max(&i64::MIN.into()), *whole.end().min(&i64::MAX.into())),

@@ -79,7 +79,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
         }
         let own_limits = all_limits.iter().filter(|limit| declarer(&resolver, limit) == Some(name)).cloned();
         kinds.extend(needs.of_ranges(&own_limits.collect_vec()).first().map(|_| TestKind::Property));
-        kinds.retain(|&kind| kind != TestKind::Property || !existing.property_marks().is_empty());
+        kinds.retain(|&kind| kind != TestKind::Property || !existing.property_test_names().is_empty());
         kinds.sort();
         kinds.dedup();
         let target = Target { path: program.source(file).path.clone(), symbol: Some(name) };

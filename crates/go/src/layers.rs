@@ -1,19 +1,19 @@
 //! The libraries that mark Go code as a controller, a repository or an event handler.
 
 use lacuna_ir::Layer;
-use lacuna_language::layers::{Layering, Signs};
+use lacuna_language::layers::{LayerSigns, Layering};
 
 pub static LAYERING: Layering = Layering { signs: SIGNS, containers: &[], test_handles: &["testing.T", "testing.TB"] };
 
-const SIGNS: &[Signs] = &[
-    Signs {
+const SIGNS: &[LayerSigns] = &[
+    LayerSigns {
         layer: Layer::Controller,
         annotations: "",
         supertypes: "",
         libraries: "net/http.ResponseWriter github.com/gin-gonic/gin.Context github.com/labstack/echo \
                     github.com/gofiber/fiber",
     },
-    Signs {
+    LayerSigns {
         layer: Layer::Repository,
         annotations: "",
         supertypes: "",
@@ -21,7 +21,7 @@ const SIGNS: &[Signs] = &[
                     gorm.io/gorm.DB github.com/uptrace/bun go.mongodb.org/mongo-driver/mongo \
                     go.mongodb.org/mongo-driver/v2/mongo go.etcd.io/bbolt",
     },
-    Signs {
+    LayerSigns {
         layer: Layer::EventHandler,
         annotations: "",
         supertypes: "",

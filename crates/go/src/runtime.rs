@@ -87,7 +87,7 @@ pub static RUNTIME: Runtime = Runtime {
     // Embedding gives a library no way to call the outer type.
     passive_bases: |_| true,
     only_called_by_name: &[],
-    gives_own_types: |_| false,
+    returns_only_library_types: |_| false,
     implied_calls: |_| &[],
     in_source_tests: None,
     inspects_arguments,

@@ -3,8 +3,12 @@
 use lacuna_ir::Harness;
 use lacuna_language::serving::{NO_SERVING, Reply, Serving};
 
-pub static SERVING: Serving =
-    Serving { harness: |path| router_maker(path).map(|_| Harness::Handler), reply, router_maker, ..NO_SERVING };
+pub static SERVING: Serving = Serving {
+    harness: |path| router_constructor(path).map(|_| Harness::Handler),
+    reply,
+    router_constructor,
+    ..NO_SERVING
+};
 
 /// The packages whose routers implement `http.Handler`, each with the function that creates a router.
 const MAKERS: [(&str, &str); 5] = [
@@ -15,7 +19,7 @@ const MAKERS: [(&str, &str); 5] = [
     ("github.com/gorilla/mux", "NewRouter"),
 ];
 
-fn router_maker(path: &str) -> Option<String> {
+fn router_constructor(path: &str) -> Option<String> {
     let (package, maker) = MAKERS.into_iter().find(|maker| path.starts_with(maker.0))?;
     let version = path[package.len()..].split('.').next()?;
     Some(format!("{package}{version}.{maker}"))

@@ -278,7 +278,7 @@ impl FileIr {
     }
 
     /// The innermost function around a node that has a name and a body.
-    pub fn written_around(&self, node: NodeId) -> Option<FuncId> {
+    pub fn enclosing_written_function(&self, node: NodeId) -> Option<FuncId> {
         self.scopes(Parent::Function(self.owner(node))).find_map(|scope| match scope {
             Parent::Function(function) if self[function].is_written() => Some(function),
             _ => None,

@@ -24,7 +24,7 @@ pub struct Fix {
     /// The edits, sorted by position. No two overlap or touch.
     pub edits: Vec<Replacement>,
     /// The fix repairs the test, instead of only suppressing the finding.
-    pub is_mend: bool,
+    pub is_repair: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -72,7 +72,7 @@ pub struct Helper {
     pub takes_test: bool,
     pub is_async: bool,
     /// The helper also returns a clean-up function, after its value and before any error.
-    pub gives_cleanup: bool,
+    pub returns_cleanup: bool,
     pub gives_error: bool,
 }
 
@@ -124,7 +124,7 @@ impl Term {
     }
 
     pub fn helper(&self) -> Option<Helper> {
-        self.find_map(&|term| if let Term::Helped(helper) = term { Some((**helper).clone()) } else { None })
+        self.find_map(&|term| if let Term::HelperCall(helper) = term { Some((**helper).clone()) } else { None })
     }
 
     /// The class and the container set-up of the injected object on which this term calls a method.

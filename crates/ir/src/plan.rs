@@ -257,7 +257,7 @@ pub enum Term {
     Any(Range),
     Request(Box<HttpRequest>),
     /// The value that a set-up helper returns.
-    Helped(Box<Helper>),
+    HelperCall(Box<Helper>),
     /// The object of this class that a container puts into a field of the test class.
     Injected(Named, Box<Stage>),
 }
@@ -319,7 +319,7 @@ impl Term {
             | Term::Zero(_)
             | Term::Any(_)
             | Term::Written(_)
-            | Term::Helped(_)
+            | Term::HelperCall(_)
             | Term::Injected(..)
             | Term::Duration { .. } => {}
             Term::Request(request) => visit(&mut request.server),

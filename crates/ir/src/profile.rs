@@ -89,7 +89,7 @@ impl Profile {
     }
 
     /// The message for a missing library: `lack`, unless a build file could not be read and may declare the library.
-    pub fn explain_lack(&self, lack: String) -> String {
+    pub fn explain_missing_library(&self, lack: String) -> String {
         let broken = self.problems.first().and_then(|(path, reason)| Some((path.file_name()?.display(), reason)));
         broken.map_or(lack, |(name, reason)| format!("{name} cannot be read ({reason})"))
     }

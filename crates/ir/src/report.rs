@@ -65,7 +65,7 @@ pub struct Measurement {
     pub test_counts: BTreeMap<String, usize>,
     /// The kill rate, in per cent, below which the project fails its build.
     pub threshold: Option<u32>,
-    pub habits: ToolQuirks,
+    pub quirks: ToolQuirks,
 }
 
 /// The peculiarities of a coverage tool that affect how its counts must be read.
@@ -153,7 +153,7 @@ pub struct Mutant {
     pub range: Option<(Position, Position)>,
     pub kind: MutationKind,
     pub change: MutantChange,
-    pub fate: MutantStatus,
+    pub status: MutantStatus,
 }
 
 #[derive(Clone, Debug, Hash)]

@@ -99,7 +99,7 @@ pub enum PrimitiveKind {
 
 impl PrimitiveKind {
     /// The integers that a type of this kind represents exactly.
-    pub fn whole_range(self) -> Option<std::ops::RangeInclusive<i128>> {
+    pub fn exact_integers(self) -> Option<std::ops::RangeInclusive<i128>> {
         Some(match self {
             PrimitiveKind::Int { bits, signed: true } => -(1 << (bits - 1))..=(1 << (bits - 1)) - 1,
             PrimitiveKind::Int { bits, signed: false } => 0..=(1 << bits) - 1,

@@ -4,7 +4,7 @@ use lacuna_ir::Layer;
 
 pub struct Layering {
     /// The signs of each layer, the most reliable first.
-    pub signs: &'static [Signs],
+    pub signs: &'static [LayerSigns],
     /// The annotations that start a dependency injection container. Empty in languages whose tests get their database
     /// from a helper function.
     pub containers: &'static [Container],
@@ -22,7 +22,7 @@ pub struct Container {
 }
 
 /// The signs of one layer. The lists are separated by spaces.
-pub struct Signs {
+pub struct LayerSigns {
     pub layer: Layer,
     /// The simple names of annotations on a class of this layer, or on one of its methods.
     pub annotations: &'static str,

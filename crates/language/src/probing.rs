@@ -17,7 +17,7 @@ pub struct Probing {
     pub side_effect: fn(&str) -> Option<SideEffect>,
     /// The simple names of errors that usually signal a bug and not a deliberate rejection, such as
     /// `NullPointerException`.
-    pub accidents: &'static [&'static str],
+    pub accidental_errors: &'static [&'static str],
     /// An expression that a mutant can return in place of any object, such as `null`, if the language has one.
     pub absent: Option<&'static str>,
     /// Given the source of an error expression, returns what a mutant throws or returns in its place.

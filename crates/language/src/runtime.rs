@@ -27,7 +27,7 @@ pub struct Runtime {
     /// Methods of library types that the library itself never calls. An override is reached only by an explicit call.
     pub only_called_by_name: &'static [&'static str],
     /// Whether the value at this library path always has one of the library's types, and is never a workspace object.
-    pub gives_own_types: fn(&str) -> bool,
+    pub returns_only_library_types: fn(&str) -> bool,
     /// The functions that the compiler calls for syntax in the file at this path, such as `component1` for
     /// destructuring.
     pub implied_calls: fn(&Path) -> &'static [&'static str],

@@ -66,7 +66,7 @@ pub enum Callback {
     /// The lambda has no receiver.
     Plain,
     /// The lambda gets the function's receiver as its argument, as in `x.let { it.size }`.
-    GivenReceiver,
+    ReceiverAsArgument,
     /// The lambda runs on the function's receiver, if there is one, as in `x.apply { size }`.
     OnReceiver,
     /// Like `OnReceiver`, and an exception of the lambda becomes the function's result, as in `runCatching { … }`.

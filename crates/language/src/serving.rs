@@ -6,28 +6,28 @@ pub struct Serving {
     /// How a test sends a request to a route, given the path of the route's annotation or router function.
     pub harness: fn(&str) -> Option<Harness>,
     /// The annotations of a handler's parameters by simple name, each with the part of the request that it reads.
-    pub carriers: &'static [(&'static str, Carrier)],
+    pub carriers: &'static [(&'static str, RequestPart)],
     /// The status that the framework sends after an annotated handler returns, or `None` if that is unknown.
-    pub status: fn(&Handled) -> Option<u16>,
+    pub status: fn(&AnnotatedHandler) -> Option<u16>,
     /// What calling a library method of this name does to the response that a handler is given.
     pub reply: fn(&str) -> Option<Reply>,
     /// The path of the function that creates an empty router, given the path of a function that registers a route.
-    pub router_maker: fn(&str) -> Option<String>,
+    pub router_constructor: fn(&str) -> Option<String>,
 }
 
 pub const NO_SERVING: Serving =
-    Serving { harness: |_| None, carriers: &[], status: |_| None, reply: |_| None, router_maker: |_| None };
+    Serving { harness: |_| None, carriers: &[], status: |_| None, reply: |_| None, router_constructor: |_| None };
 
 /// The part of a request that fills a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Carrier {
+pub enum RequestPart {
     Path,
     Query,
     Body,
 }
 
 /// What is known about a handler that is declared with annotations.
-pub struct Handled<'a> {
+pub struct AnnotatedHandler<'a> {
     /// The simple name and source text of each annotation, first of the handler and then of its class.
     pub annotations: Vec<(&'a str, &'a str)>,
     /// The names of the annotations on the class's other methods.

@@ -32,15 +32,15 @@ pub trait TestWriter: Sync {
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String>;
 
     /// The names that identify a property test, such as `forAll`. Empty if the module cannot have property tests.
-    fn property_marks(&self, _: &Profile) -> &'static [&'static str] {
+    fn property_test_names(&self, _: &Profile) -> &'static [&'static str] {
         &[]
     }
 
     /// The library that a module lacks for interaction tests, or `None` if it lacks nothing.
-    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str>;
+    fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str>;
 
     /// The library that a module lacks for request tests, or `None` if it lacks nothing.
-    fn lacks_for_requests(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;
+    fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;
 
     /// Whether a test that mentions this name verifies the calls of a mock.
     fn verifies(&self, name: &str) -> bool;
@@ -61,7 +61,7 @@ pub trait Files {
 
 /// A plan, and the file that declares its subject.
 #[derive(Clone, Copy)]
-pub struct Placed<'a> {
+pub struct PlacedPlan<'a> {
     pub source: &'a SourceFile,
     pub plan: &'a TestPlan,
 }
@@ -69,15 +69,15 @@ pub struct Placed<'a> {
 /// What is to be written into one test file. The lists are never empty.
 #[derive(Clone, Copy)]
 pub enum Work<'a> {
-    Plans(&'a [Placed<'a>]),
+    Plans(&'a [PlacedPlan<'a>]),
     /// Plans of one row each, whose statements go into an existing test. The `source` of each plan is the test file.
-    Checks(&'a [Placed<'a>], &'a Within),
+    Checks(&'a [PlacedPlan<'a>], &'a PlaceInTest),
     /// Requirements to draft tests for, with the source file whose tests set the style.
     Requirements(&'a SourceFile, &'a [&'a Requirement]),
 }
 
 /// A place inside an existing test.
-pub struct Within {
+pub struct PlaceInTest {
     /// The statement after which new code goes.
     pub statement: Span,
     /// The names of the variables that may be in scope there.
@@ -94,7 +94,7 @@ impl<'a> Work<'a> {
         }
     }
 
-    pub fn plans(self) -> &'a [Placed<'a>] {
+    pub fn plans(self) -> &'a [PlacedPlan<'a>] {
         if let Work::Plans(plans) = self { plans } else { &[] }
     }
 }

@@ -59,7 +59,7 @@ pub static RUNTIME: Runtime = Runtime {
         HOOKS.contains(&name) || name.ends_with("Error") || name.ends_with("Exception")
     },
     only_called_by_name: &[],
-    gives_own_types: |_| false,
+    returns_only_library_types: |_| false,
     implied_calls,
     in_source_tests: Some("import.meta.vitest"),
     inspects_arguments,

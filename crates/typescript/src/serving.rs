@@ -1,11 +1,11 @@
 //! How NestJS, Express and Hono pass a request to a handler and send its response.
 
 use lacuna_ir::Harness;
-use lacuna_language::serving::{Carrier, NO_SERVING, Reply, Serving};
+use lacuna_language::serving::{NO_SERVING, Reply, RequestPart, Serving};
 
 pub static SERVING: Serving = Serving {
     harness,
-    carriers: &[("Param", Carrier::Path), ("Query", Carrier::Query), ("Body", Carrier::Body)],
+    carriers: &[("Param", RequestPart::Path), ("Query", RequestPart::Query), ("Body", RequestPart::Body)],
     reply,
     ..NO_SERVING
 };

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use itertools::Itertools;
-use lacuna_analysis::affected::{Access, Affected, Choice, Doubt, Reason};
+use lacuna_analysis::affected::{Access, Affected, Choice, ModuleSelectionCause, Reason};
 use lacuna_engine::workspace;
 use lacuna_ir::Landmark;
 use lacuna_ir::text::LineIndex;
@@ -119,13 +119,17 @@ fn explain(project: &Project, reason: &Reason) -> (&'static str, String) {
         Reason::Module { cause, doubt } => {
             let (cause, all) = (show(cause), "which may affect the whole module");
             let phrase = match doubt {
-                Doubt::BuildFile => format!("the build file {cause} changed, {all}"),
-                Doubt::Resource => format!("the resource {cause} changed, {all}"),
-                Doubt::Deleted => format!("{cause} was deleted or renamed, {all}"),
-                Doubt::Unparsed => format!("{cause} changed and does not parse, {all}"),
-                Doubt::NamedInResource => format!("{cause} changed, and a resource names a class that runs it"),
-                Doubt::SharedState => format!("{cause} changes the state of the process, {all}"),
-                Doubt::Unreferenced => format!("{cause} changed and no code names it, so it may be loaded in any way"),
+                ModuleSelectionCause::BuildFile => format!("the build file {cause} changed, {all}"),
+                ModuleSelectionCause::Resource => format!("the resource {cause} changed, {all}"),
+                ModuleSelectionCause::Deleted => format!("{cause} was deleted or renamed, {all}"),
+                ModuleSelectionCause::Unparsed => format!("{cause} changed and does not parse, {all}"),
+                ModuleSelectionCause::NamedInResource => {
+                    format!("{cause} changed, and a resource names a class that runs it")
+                }
+                ModuleSelectionCause::SharedState => format!("{cause} changes the state of the process, {all}"),
+                ModuleSelectionCause::Unreferenced => {
+                    format!("{cause} changed and no code names it, so it may be loaded in any way")
+                }
             };
             ("module", phrase)
         }

@@ -129,7 +129,9 @@ impl Runs<'_> {
         let platform = |path: &Path| snapshot.language(path).map(|language| language.platform);
         let is_in_suite =
             |path: &PathBuf| path.starts_with(&build.folder) && platform(path) == platform(&build.files[0]);
-        build.task.is_some() || self.affected.has_groups || self.affected.spared.iter().any(is_in_suite)
+        build.task.is_some()
+            || self.affected.has_groups
+            || self.affected.files_with_unselected_tests.iter().any(is_in_suite)
     }
 
     /// Whether compile errors that the base has too are accepted. Type errors do not stop most JavaScript runners, and

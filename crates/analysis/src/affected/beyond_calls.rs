@@ -6,7 +6,7 @@ use lacuna_semantic::index::{Hit, Touch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::indirect::{self, Access};
-use super::{Doubt, Goal, Plan};
+use super::{Goal, ModuleSelectionCause, Plan};
 
 impl Plan<'_> {
     /// Selects whole modules if a resource, such as a service list, names a class that leads to a change. A library may
@@ -19,7 +19,7 @@ impl Plan<'_> {
         for (file, resource) in self.named.classes.clone() {
             let Some(position) = reached[&file] else { continue };
             let changed = &program.source(self.touches[position].changed).path;
-            self.select_modules(changed, self.modules.around(resource), Doubt::NamedInResource);
+            self.select_modules(changed, self.modules.around(resource), ModuleSelectionCause::NamedInResource);
         }
     }
 

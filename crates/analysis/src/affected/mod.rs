@@ -77,7 +77,7 @@ pub struct Affected {
     /// Whether any configured group selected a test.
     pub has_groups: bool,
     /// The test files with at least one test that was not selected.
-    pub spared: Vec<PathBuf>,
+    pub files_with_unselected_tests: Vec<PathBuf>,
     /// One source file from each module that the change may stop from compiling.
     pub to_compile: Vec<PathBuf>,
 }
@@ -107,7 +107,7 @@ pub enum Reason {
     /// The test runs code that may use the changed file without calling it.
     Indirect { access: Access, changed: PathBuf },
     /// The test's whole module was selected because of a change to `cause`.
-    Module { cause: PathBuf, doubt: Doubt },
+    Module { cause: PathBuf, doubt: ModuleSelectionCause },
     /// The test's file was not analysed, so what it depends on is unknown.
     Skipped,
     /// The test is in a configured group that a change to `cause` triggers.
@@ -118,7 +118,7 @@ pub enum Reason {
 
 /// Why a change selects whole modules.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Doubt {
+pub enum ModuleSelectionCause {
     BuildFile,
     Resource,
     Deleted,
@@ -156,14 +156,14 @@ pub fn select(program: &Program, index: &Index, changed: &[ChangedFile], resourc
     let (mut hits, is_met) = impact.follow(&plan.touches.iter().map(|it| it.touch).collect_vec());
     plan.add_loading_tests(&mut hits, &is_met);
     let mut choices = Vec::new();
-    let mut spared = Vec::new();
+    let mut files_with_unselected_tests = Vec::new();
     let mut total = 0;
     for (file, hits) in &impact.entries.iter().zip(hits).chunk_by(|(entry, _)| entry.file) {
         let hits = hits.collect_vec();
         let all = count(&hits);
         let chosen = plan.choose(index, file, &hits);
         let is_partial = chosen.iter().map(|choice| choice.count).sum::<usize>() < all;
-        spared.extend(is_partial.then(|| program.source(file).path.clone()));
+        files_with_unselected_tests.extend(is_partial.then(|| program.source(file).path.clone()));
         choices.extend(chosen);
         total += all;
     }
@@ -176,7 +176,15 @@ pub fn select(program: &Program, index: &Index, changed: &[ChangedFile], resourc
     });
     let unreached = unreached.map(|function| landmarks::function(program, function)).collect();
     let to_compile = plan.files_to_compile(&sources);
-    Affected { choices, total, unreached, empty_groups, has_groups: plan.has_groups, spared, to_compile }
+    Affected {
+        choices,
+        total,
+        unreached,
+        empty_groups,
+        has_groups: plan.has_groups,
+        files_with_unselected_tests,
+        to_compile,
+    }
 }
 
 /// The number of tests among a file's entries. A file whose tests cannot be listed counts as one test.
@@ -227,7 +235,7 @@ impl<'a> Plan<'a> {
         let is_tool_file = self.is_tool_file(path);
         if lacuna_language::is_manifest(path) && !is_tool_file {
             let modules = [self.modules.around(path), self.modules_reading(path, FileKind::Code)].concat();
-            return self.select_modules(path, modules, Doubt::BuildFile);
+            return self.select_modules(path, modules, ModuleSelectionCause::BuildFile);
         }
         if let Some(file) = self.program.file_id(path) {
             return self.add_source(file, change.before.as_ref());
@@ -238,7 +246,11 @@ impl<'a> Plan<'a> {
             true => self.modules_reading(path, FileKind::Document),
             false => [self.modules.around(path), self.modules_reading(path, FileKind::Data)].concat(),
         };
-        self.select_modules(path, modules, if change.is_deleted { Doubt::Deleted } else { Doubt::Resource });
+        self.select_modules(
+            path,
+            modules,
+            if change.is_deleted { ModuleSelectionCause::Deleted } else { ModuleSelectionCause::Resource },
+        );
     }
 
     fn modules_reading(&self, path: &Path, kind: FileKind) -> Vec<&'a Path> {
@@ -261,15 +273,15 @@ impl<'a> Plan<'a> {
             self.files.insert(file, Reason::Changed);
         }
         let is_followed = program.role(file) == Role::Production && impact.is_reached(Touch::File(file));
-        if impact.is_obscure(file) {
-            self.select_modules(&source.path, vec![program.module_root(file)], Doubt::Unparsed);
+        if impact.may_be_incomplete(file) {
+            self.select_modules(&source.path, vec![program.module_root(file)], ModuleSelectionCause::Unparsed);
         } else if impact.users(file).is_empty() && !is_test_file && !is_followed {
-            self.select_modules(&source.path, self.modules.around(&source.path), Doubt::Unreferenced);
+            self.select_modules(&source.path, self.modules.around(&source.path), ModuleSelectionCause::Unreferenced);
         }
 
-        self.select_modules(&source.path, self.modules.packaging(file), Doubt::Resource);
+        self.select_modules(&source.path, self.modules.packaging(file), ModuleSelectionCause::Resource);
         if state::changes_process(before, source, &self.patterns.of(program, file).changes_process) {
-            self.select_modules(&source.path, vec![program.module_root(file)], Doubt::SharedState);
+            self.select_modules(&source.path, vec![program.module_root(file)], ModuleSelectionCause::SharedState);
         }
 
         let parsed_cleanly = |old: &&SourceFile| old.skipped.is_none() && !old.facts.code.has_syntax_error;
@@ -327,7 +339,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Selects all tests of `modules` and of the modules that depend on them.
-    fn select_modules(&mut self, cause: &Path, mut modules: Vec<&'a Path>, doubt: Doubt) {
+    fn select_modules(&mut self, cause: &Path, mut modules: Vec<&'a Path>, doubt: ModuleSelectionCause) {
         modules.retain(|module| !self.whole.contains_key(module));
         for module in self.modules.with_dependents(modules) {
             self.whole.entry(module).or_insert_with(|| Reason::Module { cause: cause.into(), doubt });

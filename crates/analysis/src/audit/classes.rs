@@ -6,7 +6,7 @@ use itertools::Itertools;
 use lacuna_ir::text::{LineIndex, Span, Unit};
 use lacuna_ir::{FileCoverage, FileFacts, FileId, FileIr, Finding, FuncId, Layer, Parent, Share, SourceFile, TypeKey};
 use lacuna_semantic::cases::deserves_test;
-use lacuna_semantic::coverage::Measured;
+use lacuna_semantic::coverage::MeasuredFile;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
 use serde::{Deserialize, Serialize};
@@ -103,7 +103,7 @@ impl<'a> FileAudit<'a> {
         let source = resolver.program.source(file);
         let code = &source.facts.code;
         let findings = rules::check(resolver.program, index, file);
-        let measured = Measured::of(resolver, index, file);
+        let measured = MeasuredFile::of(resolver, index, file);
         let is_untested = |id: FuncId| code[id].is_written() && deserves_test(code, id) && measured.is_untested(id);
         let is_in_untested = |id: FuncId| with_enclosing_functions(code, id).skip(1).any(is_untested);
         let untested = code.function_ids().filter(|&id| is_untested(id) && !is_in_untested(id)).collect();

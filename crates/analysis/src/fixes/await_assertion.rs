@@ -7,7 +7,7 @@
 //! ```
 
 use lacuna_ir::{Node, NodeId, NodeKey};
-use lacuna_language::fixes::{Patch, Unawaited};
+use lacuna_language::fixes::{Patch, UnawaitedAssertion};
 use lacuna_semantic::resolve::Ty;
 use lacuna_semantic::test_model::Effect;
 
@@ -34,5 +34,5 @@ pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
     }
     let is_hook = context.suite.fixtures.iter().any(|fixture| fixture.function == function);
     let is_run_by_runner = is_hook || context.suite.test(function).is_some();
-    context.fixes?.wait_for(patch, &Unawaited { statement, is_run_by_runner, is_followed_by_code })
+    context.fixes?.wait_for(patch, &UnawaitedAssertion { statement, is_run_by_runner, is_followed_by_code })
 }

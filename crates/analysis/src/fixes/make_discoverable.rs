@@ -7,7 +7,7 @@
 //! ```
 
 use lacuna_ir::{Modifiers, Parent, TypeId};
-use lacuna_language::fixes::{LostTest, Patch};
+use lacuna_language::fixes::{Patch, UndiscoveredTest};
 use lacuna_language::testing::Marker;
 use lacuna_semantic::test_model;
 
@@ -26,7 +26,7 @@ pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
             && !markers.iter().any(|marker| marker.0 == Marker::Nested)
     };
     let own_marker = context.marker_of(function);
-    let test = LostTest {
+    let test = UndiscoveredTest {
         function,
         is_marked: own_marker.is_some(),
         unmarked_classes: code.scopes(code[function].parent).filter_map(Parent::as_type).filter(is_unmarked).collect(),

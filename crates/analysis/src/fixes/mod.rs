@@ -61,9 +61,9 @@ pub fn of(program: &Program, index: &Index, file: FileId, finding: &Finding) -> 
         assertions: Assertions::new(&resolver),
         fixes: program.language(file).writer.as_ref().map(|writer| writer.fixes),
     };
-    let build = |is_mend: bool, fill: &dyn Fn(&mut Patch) -> Option<String>| {
+    let build = |is_repair: bool, fill: &dyn Fn(&mut Patch) -> Option<String>| {
         let mut patch = Patch::new(program, program.source(file));
-        Some(Fix { title: fill(&mut patch)?, edits: patch.into_edits(), is_mend })
+        Some(Fix { title: fill(&mut patch)?, edits: patch.into_edits(), is_repair })
     };
     let fixes = FIXES.iter().filter(|(code, _)| *code == finding.code && !context.code.has_syntax_error);
     let fixes = fixes.filter_map(|(_, fix)| build(true, &|patch| fix(&context, patch)));

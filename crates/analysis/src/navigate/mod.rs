@@ -16,7 +16,7 @@ use lacuna_ir::{
     Counterparts, FileId, FuncId, FuncKey, Function, FunctionKind, Landmark, NodeId, Parent, ReachingTest, Role,
     TestedFunction,
 };
-use lacuna_semantic::index::{Evidence, Index, Trail};
+use lacuna_semantic::index::{CallPath, Evidence, Index};
 use lacuna_semantic::resolve::Program;
 pub use runnable::{test_id, tests_in, unlisted_tests};
 
@@ -62,7 +62,7 @@ impl<'a> Navigator<'a> {
 
     fn tests_of(&self, function: FuncKey) -> TestedFunction {
         let program = self.program;
-        let describe = |trail: Trail| {
+        let describe = |trail: CallPath| {
             let is_named = |&&step: &&FuncKey| step != trail.test && program[step].is_written();
             let calls = trail.functions.iter().filter(is_named);
             let test = ReachingTest {

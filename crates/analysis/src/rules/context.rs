@@ -18,7 +18,7 @@ use lacuna_ir::{FileId, FileIr, FuncId, FuncKey, FunctionKind, Node, NodeId, Nod
 use lacuna_language::testing::{Hook, Mode};
 use lacuna_semantic::cases::{Coverage, Site};
 use lacuna_semantic::config::Settings;
-use lacuna_semantic::coverage::Measured;
+use lacuna_semantic::coverage::MeasuredFile;
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Callee, Resolver, Ty};
@@ -49,7 +49,7 @@ pub struct Context<'a> {
     /// Works out statically which cases of a branch or limit the tests supply.
     pub coverage: Coverage<'a>,
     /// What fresh coverage and mutation reports say about the file.
-    pub measured: Measured<'a>,
+    pub measured: MeasuredFile<'a>,
     /// A cache of the branching sites in the tested functions, which the gap rules fill on first use.
     pub sites: OnceCell<Vec<Site>>,
     /// The cache behind [`Context::stubbings`].
@@ -93,7 +93,7 @@ impl<'a> Context<'a> {
             variables: Variables::new(resolver, file, index.suite(file)),
             evaluator,
             coverage: Coverage::new(evaluator, index).until_first_doubt(),
-            measured: Measured::of(resolver, index, file),
+            measured: MeasuredFile::of(resolver, index, file),
             sites: OnceCell::new(),
             stubbings: OnceCell::new(),
         }

@@ -25,7 +25,7 @@ pub fn parse(text: &str) -> Result<Measurement> {
     Ok(Measurement {
         tool: "Cobertura",
         source_folders: sources.map(|folder| folder.trim().replace('\\', "/")).collect(),
-        habits: quirks(&files),
+        quirks: quirks(&files),
         files: files.into_iter().map(|(name, file)| FileReport { name, ..file }).collect(),
         ..Measurement::default()
     })

@@ -31,8 +31,8 @@ pub fn parse(text: &str) -> Result<Measurement> {
     let by_file = blocks.into_iter().chunk_by(|(block, _)| block.file);
     let files = by_file.into_iter().map(|(name, blocks)| file(name, blocks)).collect();
     // With `-coverpkg`, the tests of each package list the blocks of all packages, so blocks repeat.
-    let habits = ToolQuirks { sees_own_folder_only: !has_repeats, ..ToolQuirks::default() };
-    Ok(Measurement { tool: "Go", files, habits, ..Measurement::default() })
+    let quirks = ToolQuirks { sees_own_folder_only: !has_repeats, ..ToolQuirks::default() };
+    Ok(Measurement { tool: "Go", files, quirks, ..Measurement::default() })
 }
 
 /// Parses a `name:line.column,line.column statements count` record into its block and whether the block ran.

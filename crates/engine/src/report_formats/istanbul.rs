@@ -53,8 +53,8 @@ struct Point {
 pub fn parse(text: &str) -> Result<Measurement> {
     let files: BTreeMap<String, File> = serde_json::from_str(text)?;
     let files = files.into_iter().map(|(name, file)| file.report(&name)).collect();
-    let habits = ToolQuirks { measures_scripts: true, ..ToolQuirks::default() };
-    Ok(Measurement { tool: "Istanbul", files, habits, ..Measurement::default() })
+    let quirks = ToolQuirks { measures_scripts: true, ..ToolQuirks::default() };
+    Ok(Measurement { tool: "Istanbul", files, quirks, ..Measurement::default() })
 }
 
 impl Range {

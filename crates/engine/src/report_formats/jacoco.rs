@@ -16,7 +16,7 @@ pub fn parse(text: &str) -> Result<Measurement> {
     Ok(Measurement {
         tool: if is_kover { "Kover" } else { "JaCoCo" },
         files: packages.flat_map(|package| children(package, "sourcefile").map(move |it| file(package, it))).collect(),
-        habits: ToolQuirks { misses_throws: !is_kover, ..ToolQuirks::default() },
+        quirks: ToolQuirks { misses_throws: !is_kover, ..ToolQuirks::default() },
         ..Measurement::default()
     })
 }

@@ -32,9 +32,9 @@ pub fn parse(text: &str) -> Result<Measurement> {
         }
     }
     ensure!(current.is_none(), "it is cut short");
-    let habits = ToolQuirks { measures_scripts: true, ..ToolQuirks::default() };
+    let quirks = ToolQuirks { measures_scripts: true, ..ToolQuirks::default() };
     let files = files.into_iter().map(|(name, records)| records.finish(name)).collect();
-    Ok(Measurement { tool: "LCOV", files, habits, ..Measurement::default() })
+    Ok(Measurement { tool: "LCOV", files, quirks, ..Measurement::default() })
 }
 
 impl<'t> Records<'t> {

@@ -40,7 +40,7 @@ fn mutant(node: Node) -> Result<Mutant> {
         kind: KINDS.iter().find(|kind| mutator.contains(kind.0)).map_or(MutationKind::Other, |kind| kind.1),
         // Drop the method name after "for", since the finding's position already shows it.
         change: MutantChange::Described(field(node, "description").split(" for ").next().unwrap_or_default().into()),
-        fate: match node.attribute("status") {
+        status: match node.attribute("status") {
             Some("KILLED") => MutantStatus::Killed,
             Some("SURVIVED") => MutantStatus::Survived,
             Some("NO_COVERAGE") => MutantStatus::Uncovered,

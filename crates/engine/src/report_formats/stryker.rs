@@ -81,7 +81,7 @@ fn mutant(Entry { mutator_name, replacement, status, location }: Entry) -> Optio
         "BlockStatement" => MutationKind::Call,
         _ => MutationKind::Other,
     };
-    let fate = match status.as_str() {
+    let status = match status.as_str() {
         "Killed" => MutantStatus::Killed,
         "Survived" => MutantStatus::Survived,
         "NoCoverage" => MutantStatus::Uncovered,
@@ -89,5 +89,5 @@ fn mutant(Entry { mutator_name, replacement, status, location }: Entry) -> Optio
         _ => MutantStatus::Inconclusive,
     };
     let change = replacement.map_or(MutantChange::Described(mutator_name), MutantChange::Replacement);
-    Some(Mutant { line: start.line, range: Some((start, end)), kind, change, fate })
+    Some(Mutant { line: start.line, range: Some((start, end)), kind, change, status })
 }

@@ -174,7 +174,7 @@ impl PathExecutor<'_> {
     fn unless_overflowing(&self, node: NodeKey, value: Option<i128>) -> Data {
         let range = match self.plain_kind(&self.resolver.ty(node)) {
             _ if self.semantics.operators.numbers == Numbers::Doubles => i128::from(i32::MIN)..=(1 << 53),
-            Some(kind) => kind.whole_range().unwrap_or(0..=0),
+            Some(kind) => kind.exact_integers().unwrap_or(0..=0),
             None if self.library.exact_constants => 0..=i128::from(i64::MAX),
             None => i128::from(i32::MIN)..=i128::from(i32::MAX),
         };
@@ -182,28 +182,25 @@ impl PathExecutor<'_> {
     }
 
     pub(super) fn converted(&self, value: Value, ty: &Ty) -> Value {
-        let data = match (&value.data, self.plain_kind(ty)) {
-            (&Data::Int(whole), Some(kind)) if let Some(range) = kind.whole_range() => {
-                if range.contains(&whole) {
-                    Data::Int(whole)
-                } else {
-                    Data::Opaque(Family::Scalar)
+        let data =
+            match (&value.data, self.plain_kind(ty)) {
+                (&Data::Int(whole), Some(kind)) if let Some(range) = kind.exact_integers() => {
+                    if range.contains(&whole) { Data::Int(whole) } else { Data::Opaque(Family::Scalar) }
                 }
-            }
-            (data, Some(PrimitiveKind::Float { bits })) if let Some(real) = data.number() => {
-                Data::Float(if bits == 32 { f64::from(real as f32) } else { real })
-            }
-            (Data::Text(_), Some(PrimitiveKind::Text)) | (Data::Bool(_), _) | (Data::Int(_) | Data::Null, None) => {
-                return value;
-            }
-            (_, Some(PrimitiveKind::Text)) => Data::Opaque(Family::Text),
-            (_, Some(PrimitiveKind::Any | PrimitiveKind::Error))
-            | (Data::Closure(..) | Data::Stub(_) | Data::List(_) | Data::Map(_), _) => return value,
-            (_, Some(_)) => Data::Opaque(Family::Scalar),
-            (Data::Text(text), None) if matches!(ty, Ty::List(_)) => self.characters(text),
-            (Data::Opaque(Family::Text), None) if matches!(ty, Ty::List(_)) => Data::Opaque(Family::List),
-            _ => Data::Unknown,
-        };
+                (data, Some(PrimitiveKind::Float { bits })) if let Some(real) = data.number() => {
+                    Data::Float(if bits == 32 { f64::from(real as f32) } else { real })
+                }
+                (Data::Text(_), Some(PrimitiveKind::Text)) | (Data::Bool(_), _) | (Data::Int(_) | Data::Null, None) => {
+                    return value;
+                }
+                (_, Some(PrimitiveKind::Text)) => Data::Opaque(Family::Text),
+                (_, Some(PrimitiveKind::Any | PrimitiveKind::Error))
+                | (Data::Closure(..) | Data::Stub(_) | Data::List(_) | Data::Map(_), _) => return value,
+                (_, Some(_)) => Data::Opaque(Family::Scalar),
+                (Data::Text(text), None) if matches!(ty, Ty::List(_)) => self.characters(text),
+                (Data::Opaque(Family::Text), None) if matches!(ty, Ty::List(_)) => Data::Opaque(Family::List),
+                _ => Data::Unknown,
+            };
         data.from(value.source)
     }
 

@@ -129,7 +129,9 @@ impl InputBuilder<'_> {
             (&Choice::Integer(whole), Some(PrimitiveKind::Float { bits })) => {
                 Some(Literal::Float { value: whole as f64, single: bits == 32 })
             }
-            (&Choice::Integer(whole), Some(kind)) if kind.whole_range().is_some_and(|range| range.contains(&whole)) => {
+            (&Choice::Integer(whole), Some(kind))
+                if kind.exact_integers().is_some_and(|range| range.contains(&whole)) =>
+            {
                 i64::try_from(whole).ok().map(|value| Literal::Int { value, long: kind == PrimitiveKind::BigInt })
             }
             (&Choice::Float(value), Some(PrimitiveKind::Float { bits })) => {

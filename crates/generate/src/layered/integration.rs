@@ -118,7 +118,7 @@ fn helper(names: Names, function: FuncKey, wanted: &[Ty]) -> Option<SetUp> {
     let gives_error =
         has_trailing_results && results.pop_if(|last| last.kind() == Some(PrimitiveKind::Error)).is_some();
     let is_cleanup = |last: &mut Ty| matches!(last, Ty::Signature(params, result) if params.is_empty() && results_in(result).is_empty());
-    let gives_cleanup = has_trailing_results && results.pop_if(is_cleanup).is_some();
+    let returns_cleanup = has_trailing_results && results.pop_if(is_cleanup).is_some();
     let ty = results.into_iter().exactly_one().ok()?;
     let is_wanted = |it: &Ty| *it == ty || (it.declaration().is_some() && *it == ty.core());
     let is_needed = |&&param: &&VarId| {
@@ -146,7 +146,7 @@ fn helper(names: Names, function: FuncKey, wanted: &[Ty]) -> Option<SetUp> {
         _ => return None,
     };
     let file = resolver.program.source(function.file).path.clone();
-    let helper = Helper { function: name, file, takes_test, is_async, gives_cleanup, gives_error };
+    let helper = Helper { function: name, file, takes_test, is_async, returns_cleanup, gives_error };
     wanted.iter().any(is_wanted).then_some(SetUp::Helper(ty, helper))
 }
 
@@ -154,7 +154,7 @@ pub fn plan(layered: &Layered, shared: &Arc<Shared>, function: FuncKey) -> Resul
     let (names, resolver) = (layered.names, layered.names.resolver);
     let signature = Signature::of(names, function)?;
     let (ty, term) = match (set_up(layered, function)?, resolver.owner(function)) {
-        (SetUp::Helper(ty, helper), _) => (ty, Term::Helped(Box::new(helper))),
+        (SetUp::Helper(ty, helper), _) => (ty, Term::HelperCall(Box::new(helper))),
         (SetUp::Stage(stage), Some(owner)) if resolver[owner].type_params.is_empty() => {
             (Ty::instance(owner), Term::Injected(names.declared_type(owner)?, Box::new(stage)))
         }

@@ -147,14 +147,14 @@ impl<'a> Layered<'a> {
         let profile = program.profile(file);
         let missing = match lack.subject {
             _ if program.code(file).has_syntax_error => return Some("its file has a syntax error".into()),
-            Lacking::Service(_) => writer.lacks_for_mocks(&profile),
+            Lacking::Service(_) => writer.missing_mock_library(&profile),
             Lacking::Route(endpoint) => match request::harness(self.names, endpoint) {
-                Some(harness) => writer.lacks_for_requests(&profile, harness),
+                Some(harness) => writer.missing_request_library(&profile, harness),
                 None => return Some("no request tests are written for its framework".into()),
             },
             Lacking::Repository(function) => return integration::set_up(self, function).err(),
         };
-        missing.map(|library| profile.explain_lack(format!("the module does not depend on {library}")))
+        missing.map(|library| profile.explain_missing_library(format!("the module does not depend on {library}")))
     }
 
     /// The calls in test code of a function, or of one that it implements.

@@ -8,7 +8,7 @@ use lacuna_ir::{
     Expectation, FileId, FuncKey, Harness, HttpRequest, Literal, Node, NodeId, Parent, PlanType, Subject, Sym, Term,
     TestKind, TestSite, TypeKey, VarKey,
 };
-use lacuna_language::serving::{Carrier, Handled, Serving};
+use lacuna_language::serving::{AnnotatedHandler, RequestPart, Serving};
 use lacuna_semantic::index::{Declared, Endpoint};
 use lacuna_semantic::resolve::{Callee, Symbol, Ty, simple_name};
 
@@ -144,11 +144,13 @@ fn annotated(
         is_sure &= known.is_some() && resolver[param].annotations.len() == 1;
         let value = known.unwrap_or_else(|| payload::sample_text(resolver, &ty));
         match carrier(names, param) {
-            Some((Carrier::Path, Some(name))) => values.push((name, value)),
-            Some((Carrier::Query, Some(name))) if ty.declaration().is_none_or(|_| resolver.variants(&ty).is_some()) => {
+            Some((RequestPart::Path, Some(name))) => values.push((name, value)),
+            Some((RequestPart::Query, Some(name)))
+                if ty.declaration().is_none_or(|_| resolver.variants(&ty).is_some()) =>
+            {
                 query.push(format!("{name}={value}"));
             }
-            Some((Carrier::Body, _)) => (body, is_sure) = (Some(payload::sample(resolver, &ty, 0)), false),
+            Some((RequestPart::Body, _)) => (body, is_sure) = (Some(payload::sample(resolver, &ty, 0)), false),
             _ => is_sure = false,
         }
     }
@@ -170,14 +172,14 @@ fn annotated(
 }
 
 /// What fills a parameter, and under which name if that is one that a URL can hold.
-fn carrier(names: Names, param: VarKey) -> Option<(Carrier, Option<String>)> {
+fn carrier(names: Names, param: VarKey) -> Option<(RequestPart, Option<String>)> {
     let (resolver, code) = (names.resolver, names.resolver.code(param.file));
     code[param.id].annotations.iter().find_map(|&annotation| {
         let Node::Annotation { target, .. } = code[annotation] else { return None };
         let Symbol::Library(path) = resolver.symbol(param.to(target))? else { return None };
         let &(_, carrier) = serving(names).carriers.iter().find(|carrier| carrier.0 == simple_name(path))?;
         let name = match code.named_argument(annotation, "value").or(code.named_argument(annotation, "name")) {
-            Some(name) => resolver[resolver.behind_names(param.to(name))].as_text(),
+            Some(name) => resolver[resolver.follow_aliases(param.to(name))].as_text(),
             None => Some(code[param.id].name.as_str()),
         };
         let is_plain = |name: &&str| name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
@@ -208,5 +210,5 @@ fn status(names: Names, signature: &Signature, trial: &Trial, url: &str) -> Opti
     let annotations = own.chain(classes().flat_map(|class| of(class.file, &resolver[class].annotations))).collect();
     let methods = classes().flat_map(|class| resolver.methods(class).to_vec());
     let neighbours = methods.flat_map(|it| of(it.file, &resolver[it].annotations)).map(|it| it.0).collect();
-    (serving(names).status)(&Handled { annotations, neighbours, text, url }).filter(|_| is_data)
+    (serving(names).status)(&AnnotatedHandler { annotations, neighbours, text, url }).filter(|_| is_data)
 }

@@ -40,7 +40,7 @@ pub fn of(
         router.filter(|router| router.file == route.file).ok_or_else(|| "its router is made elsewhere".to_owned());
     own.and_then(|router| own_router(names, catalog, route, router)).or_else(|reason| {
         let Callee::Library(path) = names.resolver.callee(route) else { return Err(reason) };
-        new_router(names, catalog, route, &(serving(names).router_maker)(&path).ok_or(reason)?, pattern)
+        new_router(names, catalog, route, &(serving(names).router_constructor)(&path).ok_or(reason)?, pattern)
     })
 }
 

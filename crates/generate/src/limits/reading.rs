@@ -123,7 +123,7 @@ impl<'a> ShapeReader<'a> {
     }
 
     fn pattern(&self, node: NodeKey, is_whole: bool) -> Option<regex::Regex> {
-        let node = self.resolver.behind_names(node);
+        let node = self.resolver.follow_aliases(node);
         let text = |node: NodeKey| self.evaluator.constant(node).as_text().map(str::to_owned);
         let (source, flags) = match &self.resolver[node] {
             Node::New { args, .. } => {
@@ -154,7 +154,7 @@ impl<'a> ShapeReader<'a> {
     }
 
     fn schema(&self, node: NodeKey, calls: usize) -> Shape {
-        let node = self.resolver.behind_names(node);
+        let node = self.resolver.follow_aliases(node);
         let code = self.resolver.code(node.file);
         if let Node::Cast { value, .. } = code[node.id] {
             return self.schema(node.to(value), calls + 1);
@@ -196,7 +196,7 @@ impl<'a> ShapeReader<'a> {
 
     /// Adds fields to an object schema. `source` is a literal with a schema for each field, or another object schema.
     fn with_fields(&self, mut object: Shape, source: NodeKey, calls: usize) -> Shape {
-        let source = self.resolver.behind_names(source);
+        let source = self.resolver.follow_aliases(source);
         let code = self.resolver.code(source.file);
         let mut fields = if let Form::Object(fields) = std::mem::take(&mut object.form) { fields } else { Vec::new() };
         let added = match &code[source.id] {

@@ -23,7 +23,8 @@ const MAX_FOR_SITE: usize = 3;
 pub fn targeted(resolver: &Resolver, file: FileId) -> Vec<MutantEdit> {
     let editor = MutantEditor::new(resolver, file);
     let code = resolver.code(file);
-    let matters = |&node: &NodeId| code.written_around(node).is_some_and(|function| deserves_test(code, function));
+    let matters =
+        |&node: &NodeId| code.enclosing_written_function(node).is_some_and(|function| deserves_test(code, function));
     let of = |node: NodeId| {
         let results = editor.results(node).into_iter().filter_map(|value| editor.changed_value(value));
         editor.moved_boundary(node).into_iter().chain(editor.negated_fork(node)).chain(results)
@@ -40,7 +41,7 @@ pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<Mutant
     if !editor.is_editable() {
         return Vec::new();
     }
-    let is_in_body = |&node: &NodeId| code.written_around(node).is_some() && !is_in_annotation(code, node);
+    let is_in_body = |&node: &NodeId| code.enclosing_written_function(node).is_some() && !is_in_annotation(code, node);
     let Some(node) = code.node_ids().filter(|&node| spans[node] == site.span).filter(is_in_body).last() else {
         let named = code.function_ids().filter(|&id| spans[id].name == site.span).find_map(|id| code[id].body);
         let mutants = named.map_or_else(|| editor.moved_limit(site.span), |body| within(&editor, code, body));
@@ -49,7 +50,7 @@ pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<Mutant
     let around = || [node].into_iter().chain(code.ancestors(node));
     let fork = around().find(|&outer| matches!(code[outer], Node::If { .. } | Node::Arm { .. }));
     let negation = fork.and_then(|fork| editor.negated_fork(fork));
-    let body = code.written_around(node).and_then(|function| code[function].body);
+    let body = code.enclosing_written_function(node).and_then(|function| code[function].body);
     let later = || {
         let all = body.map(|body| within(&editor, code, body)).unwrap_or_default();
         all.into_iter().filter(|mutant| mutant.span.start >= site.span.start)

@@ -134,8 +134,9 @@ fn rejection(names: Names, pending: &Pending, site: &TestSite, class: &str, mess
     let own = function.map(|function| errors::own(resolver, file.at(function))).unwrap_or_default();
     let nodes = || own.iter().flat_map(|error| code.descendants(error.id));
     let says_it = |node: NodeId| code[node].as_text().is_some_and(|text| text.len() > 3 && message.contains(text));
-    let accidents = resolver.program.language(file).probing().map_or(&[][..], |probing| probing.accidents);
-    let is_accident = accidents.contains(&simple) && !nodes().any(says_it);
+    let accidental_errors =
+        resolver.program.language(file).probing().map_or(&[][..], |probing| probing.accidental_errors);
+    let is_accident = accidental_errors.contains(&simple) && !nodes().any(says_it);
     let made = nodes().filter(|&node| matches!(code[node], Node::New { .. }));
     let mut types = made.filter_map(|node| names.spelled(&resolver.ty(file.at(node))).ok());
     let named = types.find(|ty| matches!(ty, PlanType::Named { name, .. } if name.last() == simple));

@@ -13,7 +13,7 @@ use lacuna_ir::{
 use lacuna_language::behaviour::Nullability;
 use lacuna_language::rules::MemberLookup;
 use lacuna_language::testing::Check;
-use lacuna_language::writer::{Placed, Within, Work};
+use lacuna_language::writer::{PlaceInTest, PlacedPlan, Work};
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver, Ty};
 use lacuna_semantic::test_model::Assertions;
@@ -163,12 +163,12 @@ impl Presence {
         let source = program.source(self.file);
         let code = program.code(self.file);
         let test = code.owner(self.statement);
-        let within = Within {
+        let within = PlaceInTest {
             statement: program.spans(self.file)[self.statement],
             names: code.vars.iter().map(|var| var.name).collect(),
             parameter: code[test].params.first().map(|&param| code[param].name).unwrap_or_default(),
         };
-        let placed = plans.iter().map(|plan| Placed { source, plan }).collect_vec();
+        let placed = plans.iter().map(|plan| PlacedPlan { source, plan }).collect_vec();
         let written = program.language(self.file).test_writer()?.write(
             program,
             &source.path,

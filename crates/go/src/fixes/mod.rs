@@ -8,7 +8,7 @@ mod table;
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{Node, NodeId};
-use lacuna_language::fixes::{FixSyntax, LostTest, Patch, Table};
+use lacuna_language::fixes::{FixSyntax, Patch, Table, UndiscoveredTest};
 
 pub struct FixWriter;
 
@@ -27,7 +27,7 @@ impl FixSyntax for FixWriter {
         Some(format!("Change `{focused}` to `{plain}`"))
     }
 
-    fn make_discoverable(&self, patch: &mut Patch, test: &LostTest) -> Option<String> {
+    fn make_discoverable(&self, patch: &mut Patch, test: &UndiscoveredTest) -> Option<String> {
         let old = patch.code[test.function].name;
         let mut rest = old.strip_prefix("test").or(old.strip_prefix("Test"))?.chars();
         let name = format!("Test{}{}", rest.next()?.to_uppercase(), rest.as_str());

@@ -32,7 +32,7 @@ pub static PROBING: Probing = Probing {
         "path/filepath.Abs",
     ],
     side_effect,
-    accidents: &["panic"],
+    accidental_errors: &["panic"],
     absent: Some("nil"),
     // The error expression is kept, because otherwise its package might become an unused import.
     other_error: |error| format!("func(interface{{}}) error {{ return nil }}({error})"),

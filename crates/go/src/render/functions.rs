@@ -7,7 +7,7 @@ use lacuna_language::render::{
     Additions, Check, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
     TestFile, block, comma_separated, identifier_words, indented, mentions,
 };
-use lacuna_language::writer::{Placed, Within};
+use lacuna_language::writer::{PlaceInTest, PlacedPlan};
 
 use super::checks::{ExpectedValue, is_comparable, is_nil, place_of};
 use super::style::Style;
@@ -27,7 +27,7 @@ pub struct TestRenderer<'a> {
 }
 
 impl Renderer for TestRenderer<'_> {
-    fn render(&mut self, _: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+    fn render(&mut self, _: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String> {
         let separator = self.style.separator;
         let name = |scenario: &Scenario| {
             let subject = scenario.symbol().split('.').map(capitalised).join(separator);
@@ -54,7 +54,7 @@ impl Renderer for TestRenderer<'_> {
         })
     }
 
-    fn enter_test(&mut self, within: &Within) {
+    fn enter_test(&mut self, within: &PlaceInTest) {
         let names = Names::of(within.names.iter().map(|name| name.as_str()));
         self.terms.scope = Scope { names, t: within.parameter.to_string(), ..Scope::default() };
     }

@@ -39,7 +39,7 @@ impl TermRenderer<'_> {
         let Scope { names, set_up, t, err, is_err_declared, .. } = &mut self.scope;
         names.take(&function);
         let value = names.fresh(&["db", "database"]);
-        let cleanup = helper.gives_cleanup.then(|| names.fresh(&["cleanup"]));
+        let cleanup = helper.returns_cleanup.then(|| names.fresh(&["cleanup"]));
         let results: Vec<&str> = [Some(&value), cleanup.as_ref(), Some(&*err).filter(|_| helper.gives_error)]
             .into_iter()
             .flatten()

@@ -88,15 +88,15 @@ impl TestWriter for Writer {
         Ok(write_work(TestRenderer { terms: TermRenderer::new(imports), style: &style }, file, work))
     }
 
-    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+    fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {
         if profile.has(RAPID.name) || !profile.is_older_than(&FUZZING) { &["Draw", "Fuzz"] } else { &[] }
     }
 
-    fn lacks_for_mocks(&self, _: &Profile) -> Option<&'static str> {
+    fn missing_mock_library(&self, _: &Profile) -> Option<&'static str> {
         None
     }
 
-    fn lacks_for_requests(&self, _: &Profile, _: Harness) -> Option<&'static str> {
+    fn missing_request_library(&self, _: &Profile, _: Harness) -> Option<&'static str> {
         None
     }
 

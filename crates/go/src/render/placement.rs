@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use lacuna_ir::{Home, SourceFile, Sym, TestKind, TestPlan, sym};
 use lacuna_language::render::{check_writable, file_stem, folder_of, is_blank, mentions};
-use lacuna_language::writer::{Files, Placed};
+use lacuna_language::writer::{Files, PlacedPlan};
 
 /// Operating systems and architectures. At the end of a file's name, they act as build constraints.
 const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
@@ -65,7 +65,7 @@ pub fn with_helper(
 
 /// The package of a new test file. The external `_test` package is used if all tests of the folder use it, and no plan
 /// needs an unexported name.
-pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[Placed]) -> Option<Sym> {
+pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[PlacedPlan]) -> Option<Sym> {
     let package = source.facts.code.package?;
     let external = sym(&format!("{package}_test"));
     let mut tests = siblings(files, source);

@@ -152,7 +152,7 @@ impl<'a> TermRenderer<'a> {
             Term::Fake { ty, methods } => self.fake(ty, methods)? + "{}",
             Term::Duration { nanoseconds } => self.duration(*nanoseconds, place)?,
             Term::Request(request) => self.request(request)?,
-            Term::Helped(helper) => self.helped(helper)?,
+            Term::HelperCall(helper) => self.helped(helper)?,
             Term::Injected(..) => return unwritable("a container"),
             Term::Written(code) => code.clone(),
             Term::Any(_) => return unwritable("a range of values"),

@@ -1,19 +1,19 @@
 //! The layers of Spring, Jakarta EE, Micronaut and Quarkus, and the JVM's clients for databases and brokers.
 
 use lacuna_ir::Layer;
-use lacuna_language::layers::{Container, Layering, Signs};
+use lacuna_language::layers::{Container, LayerSigns, Layering};
 
 pub static LAYERING: Layering = Layering { signs: SIGNS, containers: CONTAINERS, test_handles: &[] };
 
-const SIGNS: &[Signs] = &[
-    Signs {
+const SIGNS: &[LayerSigns] = &[
+    LayerSigns {
         layer: Layer::Controller,
         annotations: "Controller RestController ControllerAdvice RestControllerAdvice Path WebServlet",
         supertypes: "HttpServlet HttpHandler",
         libraries: "org.springframework.web.reactive.function.server org.springframework.web.servlet.function \
                     io.ktor.server.routing io.javalin.http.Context",
     },
-    Signs {
+    LayerSigns {
         layer: Layer::Repository,
         annotations: "Repository JdbcRepository MongoRepository Dao",
         supertypes: "Repository CrudRepository ListCrudRepository PagingAndSortingRepository JpaRepository \
@@ -24,7 +24,7 @@ const SIGNS: &[Signs] = &[
                     org.springframework.r2dbc org.hibernate.Session org.jooq.DSLContext org.jdbi com.mongodb.client \
                     org.jetbrains.exposed",
     },
-    Signs {
+    LayerSigns {
         layer: Layer::EventHandler,
         annotations: "EventListener TransactionalEventListener ApplicationModuleListener KafkaListener RabbitListener \
                       JmsListener SqsListener MessageMapping MessageDriven Incoming ConsumeEvent Subscribe \
@@ -32,8 +32,8 @@ const SIGNS: &[Signs] = &[
         supertypes: "ApplicationListener MessageListener ApplicationEventListener",
         libraries: "org.apache.kafka.clients.consumer",
     },
-    Signs { layer: Layer::Service, annotations: "Service Stateless", supertypes: "", libraries: "" },
-    Signs {
+    LayerSigns { layer: Layer::Service, annotations: "Service Stateless", supertypes: "", libraries: "" },
+    LayerSigns {
         layer: Layer::Domain,
         annotations: "Entity Embeddable MappedSuperclass Configuration",
         supertypes: "",

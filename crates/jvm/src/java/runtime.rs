@@ -40,7 +40,7 @@ pub static RUNTIME: Runtime = Runtime {
             || name.ends_with("Error")
     },
     only_called_by_name: &["clone", "removeAll", "removeIf", "replaceAll", "retainAll"],
-    gives_own_types,
+    returns_only_library_types,
     implied_calls: |_| &[],
     in_source_tests: None,
     inspects_arguments,
@@ -141,7 +141,7 @@ pub static RUNTIME: Runtime = Runtime {
 
 /// Whether the value at this library path cannot be a workspace object. Calls on strings, numbers, dates and assertions
 /// return only library types, until a call in the chain takes a function or a class.
-fn gives_own_types(path: &str) -> bool {
+fn returns_only_library_types(path: &str) -> bool {
     const CLOSED: &[&str] = &[
         "String.",
         "java.lang.String",

@@ -1,16 +1,20 @@
 //! How Spring MVC responds to a request when MockMvc is built around one controller.
 
 use lacuna_ir::Harness;
-use lacuna_language::serving::{Carrier, Handled, NO_SERVING, Serving, status_named};
+use lacuna_language::serving::{AnnotatedHandler, NO_SERVING, RequestPart, Serving, status_named};
 
 pub static SERVING: Serving = Serving {
     harness: |path| path.contains("org.springframework.web.bind.annotation").then_some(Harness::Controller),
-    carriers: &[("PathVariable", Carrier::Path), ("RequestParam", Carrier::Query), ("RequestBody", Carrier::Body)],
+    carriers: &[
+        ("PathVariable", RequestPart::Path),
+        ("RequestParam", RequestPart::Query),
+        ("RequestBody", RequestPart::Body),
+    ],
     status,
     ..NO_SERVING
 };
 
-fn status(Handled { annotations, neighbours, text, url }: &Handled) -> Option<u16> {
+fn status(AnnotatedHandler { annotations, neighbours, text, url }: &AnnotatedHandler) -> Option<u16> {
     let written = |name| annotations.iter().find(|annotation| annotation.0 == name).map(|annotation| annotation.1);
     let has_condition = |&(name, written): &(&str, &str)| {
         name.ends_with("Mapping")

@@ -47,7 +47,7 @@ pub const VISITORS: &[&str] = &[
 
 pub fn callback(name: &str) -> Option<Callback> {
     Some(match name {
-        "let" | "also" | "takeIf" | "takeUnless" | "use" => Callback::GivenReceiver,
+        "let" | "also" | "takeIf" | "takeUnless" | "use" => Callback::ReceiverAsArgument,
         "apply" | "run" => Callback::OnReceiver,
         "with" => Callback::OnArgument,
         "mockk" | "spyk" => Callback::OnTypeArgument,

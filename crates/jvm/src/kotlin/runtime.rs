@@ -8,6 +8,7 @@ use crate::java::JAVA;
 const JVM: &Runtime = JAVA.runtime;
 
 pub static RUNTIME: Runtime = Runtime {
+    standard_prefixes: &["java."],
     protocols: &[
         &["toString"],
         &["equals"],
@@ -26,7 +27,7 @@ pub static RUNTIME: Runtime = Runtime {
         &["writeReplace"],
     ],
     // Scope functions such as `let` can turn a string or a number into anything.
-    gives_own_types: |_| false,
+    returns_only_library_types: |_| false,
     implied_calls: |_| &["component1", "component2", "component3", "component4", "component5"],
     in_source_tests: None,
     inspects_arguments,

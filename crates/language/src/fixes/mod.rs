@@ -16,7 +16,7 @@ pub trait FixSyntax: Sync {
     }
 
     /// Adds the missing `await` before an assertion.
-    fn wait_for(&self, _patch: &mut Patch, _assertion: &Unawaited) -> Option<String> {
+    fn wait_for(&self, _patch: &mut Patch, _assertion: &UnawaitedAssertion) -> Option<String> {
         None
     }
 
@@ -26,7 +26,7 @@ pub trait FixSyntax: Sync {
     }
 
     /// Adds what a function needs for its runner to discover it as a test.
-    fn make_discoverable(&self, _patch: &mut Patch, _test: &LostTest) -> Option<String> {
+    fn make_discoverable(&self, _patch: &mut Patch, _test: &UndiscoveredTest) -> Option<String> {
         None
     }
 
@@ -40,7 +40,7 @@ pub trait FixSyntax: Sync {
 }
 
 /// An assertion that returns a promise which nothing awaits.
-pub struct Unawaited {
+pub struct UnawaitedAssertion {
     pub statement: NodeId,
     /// Whether the enclosing function is a test or a hook, whose returned promise the runner would await.
     pub is_run_by_runner: bool,
@@ -49,7 +49,7 @@ pub struct Unawaited {
 }
 
 /// A function that looks like a test, but that the runner does not discover.
-pub struct LostTest<'a> {
+pub struct UndiscoveredTest<'a> {
     pub function: FuncId,
     /// Whether the function already has a test annotation.
     pub is_marked: bool,

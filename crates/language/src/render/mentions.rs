@@ -53,7 +53,7 @@ impl Mentions {
     fn term(&mut self, term: &mut Term) {
         match &*term {
             Term::Constant(name) => self.names.push(name.clone()),
-            Term::Helped(helper) => self.names.push(helper.function.clone()),
+            Term::HelperCall(helper) => self.names.push(helper.function.clone()),
             Term::Literal { ty, .. }
             | Term::List { ty, .. }
             | Term::Repeated { ty, .. }

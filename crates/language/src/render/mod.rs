@@ -35,7 +35,7 @@ pub use spelling::{
 };
 pub use wrapping::Wrapping;
 
-use super::writer::{Placed, Within, Work, Written};
+use super::writer::{PlaceInTest, PlacedPlan, Work, Written};
 
 /// A list of up to this many equal items is written item by item. A longer list is built with a call.
 pub const MAX_SPELLED_ITEMS: usize = 6;
@@ -54,13 +54,13 @@ pub struct Rendered {
 /// Writes tests for one file, and records the names and imports that they use. The renderer is cloned before each plan,
 /// so that a declined plan leaves no names or imports behind.
 pub trait Renderer: Clone {
-    fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String>;
+    fn render(&mut self, placed: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String>;
 
     /// Renders the draft test for a requirement's outline.
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
 
     /// Prepares for calls of [`Renderer::statement`] whose code goes into the middle of an existing test.
-    fn enter_test(&mut self, _within: &Within) {}
+    fn enter_test(&mut self, _within: &PlaceInTest) {}
 
     /// Renders the call and the check of a scenario with one row, without a test around them.
     fn statement(&mut self, scenario: &Scenario) -> RenderResult;
@@ -121,7 +121,12 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
     Written { edit, declined }
 }
 
-fn write_checks(mut renderer: impl Renderer, mut file: TestFile, plans: &[Placed], within: &Within) -> Written {
+fn write_checks(
+    mut renderer: impl Renderer,
+    mut file: TestFile,
+    plans: &[PlacedPlan],
+    within: &PlaceInTest,
+) -> Written {
     let scenarios: Vec<_> = plans.iter().flat_map(|placed| Scenario::all_of(placed.plan)).collect();
     renderer.enter_test(within);
     match scenarios.iter().map(|scenario| renderer.statement(scenario)).collect::<RenderResult>() {

@@ -67,7 +67,7 @@ pub struct OfflineWork {
 }
 
 /// The project's own mutation testing tool, such as PIT or Stryker.
-pub struct Mutator {
+pub struct MutationTool {
     pub name: &'static str,
     pub command: Command,
     /// The kill rate that the project requires, if that is set in its build and missing from the tool's report.
@@ -81,7 +81,7 @@ pub struct Gate {
 }
 
 /// A production file to be mutated.
-pub struct Mutated<'a> {
+pub struct FileToMutate<'a> {
     pub path: &'a Path,
     pub package: Option<&'a str>,
     pub types: Vec<&'a str>,
@@ -126,7 +126,7 @@ pub trait Toolchain: Send + Sync {
     }
 
     /// The project's mutation tool, set to mutate `files`, or with `None` whatever the project has configured.
-    fn mutator(&self, _files: Option<&[Mutated]>) -> Option<Mutator> {
+    fn mutator(&self, _files: Option<&[FileToMutate]>) -> Option<MutationTool> {
         None
     }
 

@@ -109,12 +109,12 @@ fn surviving_mutants(
     let (now, mut ranked) = (&improvement.session.now, Vec::new());
     for file in improvement.scope.files().filter_map(|path| now.file(path)) {
         let (lines, mutants) = (LineIndex::new(&file.text), now.mutants(&file.path)?);
-        for mutant in now.faults(&file.path)? {
+        for mutant in now.candidate_mutants(&file.path)? {
             let line = lines.position(mutant.span.start, Unit::Utf8).line;
             let like =
-                mutants.iter().filter(|it| it.line == line && it.kind == mutant.kind).map(|it| it.fate).collect_vec();
+                mutants.iter().filter(|it| it.line == line && it.kind == mutant.kind).map(|it| it.status).collect_vec();
             if like.is_empty()
-                || like.iter().any(|fate| matches!(fate, MutantStatus::Survived | MutantStatus::Uncovered))
+                || like.iter().any(|status| matches!(status, MutantStatus::Survived | MutantStatus::Uncovered))
             {
                 ranked.push((like.is_empty(), mutant));
             }

@@ -239,7 +239,7 @@ impl<'b> ScratchBuild<'b> {
                 file.name = self.translate(&file.name);
             }
             // Lacuna asks Go for the coverage of all packages.
-            measurement.habits.sees_own_folder_only = false;
+            measurement.quirks.sees_own_folder_only = false;
             let (path, home) = (self.scratch.outside(&path), self.scratch.outside(&home));
             Report { path, home, problem, ..self.own_report(now, measurement) }
         };

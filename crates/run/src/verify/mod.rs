@@ -106,7 +106,7 @@ fn prepare(session: &RunSession, plans: &[Pending], written_plans: &WrittenPlans
     let (mut all, mut candidates) = (Vec::<MutantEdit>::new(), Vec::new());
     for (plan, test) in &written_plans.tests {
         let of_sites: Vec<_> =
-            plans[*plan].row_sites.iter().dedup().map(|site| session.now.faults_at(site)).try_collect()?;
+            plans[*plan].row_sites.iter().dedup().map(|site| session.now.mutants_at(site)).try_collect()?;
         // A test may serve several sites. Each site's best mutant comes before any site's second best.
         let ranked = of_sites.into_iter().flat_map(|mutants| mutants.into_iter().enumerate()).sorted_by_key(|it| it.0);
         let mut number = |mutant: MutantEdit| {

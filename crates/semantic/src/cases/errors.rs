@@ -64,7 +64,7 @@ pub fn only_rejects(resolver: &Resolver, function: FuncKey) -> bool {
 }
 
 /// Each call like `optional.orElseThrow(() -> …)`, which throws the function's own error if the optional is empty.
-pub fn of_empty_boxes(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
+pub fn of_empty_optionals(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     let (code, library) = (resolver.code(function.file), resolver.program.language(function.file).library);
     let opens = |&node: &NodeId| {
         let Node::Call { callee, args } = &code[node] else { return false };
@@ -79,7 +79,7 @@ pub fn of_empty_boxes(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
 }
 
 /// Whether reached production code handles the function's error, so that a test can cause it without expecting one.
-pub fn is_dealt_with(resolver: &Resolver, index: &Index, function: FuncKey) -> bool {
+pub fn is_handled_by_caller(resolver: &Resolver, index: &Index, function: FuncKey) -> bool {
     let mut level = vec![function];
     for _ in 0..MAX_CALLER_DEPTH {
         let mut next = Vec::new();

@@ -3,7 +3,7 @@
 
 use lacuna_ir::{BinaryOp, FileIr, FuncId, Node, NodeId, Share};
 
-use super::{Measured, Reading};
+use super::{MeasuredFile, Reading};
 use crate::cases::always_leaves;
 
 /// One way through a branching statement.
@@ -36,7 +36,13 @@ pub fn all_branches(code: &FileIr) -> Vec<Branch> {
     let mut found = Vec::new();
     for fork in code.node_ids() {
         let mut add = |at, branch, kind| {
-            found.extend(code.written_around(fork).map(|function| Branch { function, fork, at, code: branch, kind }));
+            found.extend(code.enclosing_written_function(fork).map(|function| Branch {
+                function,
+                fork,
+                at,
+                code: branch,
+                kind,
+            }));
         };
         match code[fork] {
             Node::If { condition, then, otherwise } => {
@@ -74,7 +80,7 @@ fn following(code: &FileIr, statement: NodeId) -> Option<NodeId> {
     })
 }
 
-impl<'a> Measured<'a> {
+impl<'a> MeasuredFile<'a> {
     /// The branches that were never taken although their branching statement ran, each with the name of the tool whose
     /// fresh report shows it.
     pub fn uncovered_branches(&self) -> Vec<(Branch, &'static str)> {
@@ -88,7 +94,7 @@ impl<'a> Measured<'a> {
 
     /// Returns the branch if the report shows that its statement ran and that the branch was not taken.
     fn if_uncovered(&self, fresh: &Reading<'a>, branch: Branch) -> Option<Branch> {
-        let misses_heads = fresh.measurement().habits.misses_block_heads;
+        let misses_heads = fresh.measurement().quirks.misses_block_heads;
         if misses_heads && branch.code.is_some_and(|code| self.starts_with_block_head(code)) {
             return None;
         }
@@ -104,7 +110,7 @@ impl<'a> Measured<'a> {
         };
         let head = self.lines_of(self.spans[condition]);
         let taken: Share = self.lines.range(head.clone()).map(|(_, count)| count.branches).sum();
-        if taken.total > 0 && taken.missed() == 0 && fresh.measurement().habits.misses_throws {
+        if taken.total > 0 && taken.missed() == 0 && fresh.measurement().quirks.misses_throws {
             return None;
         }
         if let Some(code) = branch.code.filter(|&code| self.did_not_run(code)) {

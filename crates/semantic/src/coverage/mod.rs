@@ -24,7 +24,7 @@ use crate::index::Index;
 use crate::resolve::{MeasuredModule, ReportBinding, Resolver};
 
 /// What the reports say about one file.
-pub struct Measured<'a> {
+pub struct MeasuredFile<'a> {
     resolver: &'a Resolver<'a>,
     index: &'a Index,
     file: FileId,
@@ -58,14 +58,14 @@ pub enum Freshness {
 }
 
 /// The report on which the verdict about a function is based.
-pub struct Basis {
+pub struct ReportVerdict {
     pub tool: &'static str,
     pub freshness: Freshness,
     /// Whether the function ran, or `None` if the report does not show it.
     pub has_run: Option<bool>,
 }
 
-impl<'a> Measured<'a> {
+impl<'a> MeasuredFile<'a> {
     pub fn of(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId) -> Self {
         let bindings = resolver.program.reports_on(file).iter();
         let (stale, current): (Vec<_>, Vec<_>) = bindings.partition(|binding| is_stale(resolver, index, binding));
@@ -75,7 +75,7 @@ impl<'a> Measured<'a> {
             Reading { binding, freshness, unseen: OnceCell::new() }
         };
         let stale_tool = stale.first().map(|binding| binding.report().measurement.tool);
-        Measured { stale_tool, ..Self::with(resolver, index, file, current.into_iter().map(reading).collect()) }
+        MeasuredFile { stale_tool, ..Self::with(resolver, index, file, current.into_iter().map(reading).collect()) }
     }
 
     /// A cheap view of a file through just one report, whose module must be unchanged. Line counts are not merged, so
@@ -84,7 +84,7 @@ impl<'a> Measured<'a> {
         let is_this = |binding: &&ReportBinding| std::ptr::eq(binding.report(), &*module.report);
         let binding = resolver.program.reports_on(file).iter().find(is_this)?;
         let readings = vec![Reading { binding, freshness: Freshness::Partial, unseen: OnceCell::new() }];
-        Some(Measured { readings, ..Measured::with(resolver, index, file, Vec::new()) })
+        Some(MeasuredFile { readings, ..MeasuredFile::with(resolver, index, file, Vec::new()) })
     }
 
     fn with(resolver: &'a Resolver<'a>, index: &'a Index, file: FileId, readings: Vec<Reading<'a>>) -> Self {
@@ -98,7 +98,7 @@ impl<'a> Measured<'a> {
         }
         let code = resolver.code(file);
         let spans = resolver.program.spans(file);
-        Measured { resolver, index, file, code, spans, readings, stale_tool: None, text: OnceCell::new(), lines }
+        MeasuredFile { resolver, index, file, code, spans, readings, stale_tool: None, text: OnceCell::new(), lines }
     }
 
     /// Whether a function is untested. Reports decide where they are certain, and the call graph decides otherwise.
@@ -131,13 +131,13 @@ impl<'a> Measured<'a> {
         is_certain.then_some(fresh.measurement().tool)
     }
 
-    pub fn basis(&self, function: FuncId) -> Option<Basis> {
+    pub fn basis(&self, function: FuncId) -> Option<ReportVerdict> {
         let ran = self.readings.iter().find(|reading| self.shows_as_run(reading, function) == Some(true));
         let Some(reading) = self.fresh(false).or(ran).or(self.readings.first()) else {
-            return Some(Basis { tool: self.stale_tool?, freshness: Freshness::Stale, has_run: None });
+            return Some(ReportVerdict { tool: self.stale_tool?, freshness: Freshness::Stale, has_run: None });
         };
         let has_run = if ran.is_some() { Some(true) } else { self.never_ran(function).map(|_| false) };
-        Some(Basis { tool: reading.measurement().tool, freshness: reading.freshness, has_run })
+        Some(ReportVerdict { tool: reading.measurement().tool, freshness: reading.freshness, has_run })
     }
 
     /// The file's coverage, or `None` unless a coverage report is fresh.
@@ -180,7 +180,7 @@ impl<'a> Measured<'a> {
             return Some(ran);
         }
         // JavaScript tools often list functions under made-up names such as `(anonymous_1)`.
-        let is_script = reading.measurement().habits.measures_scripts;
+        let is_script = reading.measurement().quirks.measures_scripts;
         let name_lines = self.lines_of(spans.name);
         if is_script
             && let Ok(entry) = counts.functions.iter().filter(|count| name_lines.contains(&count.line)).exactly_one()
@@ -202,7 +202,7 @@ impl<'a> Measured<'a> {
             self.code.descendants(statement).any(is_call)
         };
         let function = self.file.at(self.code.owner(node));
-        reading.measurement().habits.misses_throws
+        reading.measurement().quirks.misses_throws
             && first.is_some_and(calls)
             && (self.index.is_expected_to_fail(function) || self.is_called_in_try(function))
     }
@@ -248,7 +248,7 @@ fn is_stale(resolver: &Resolver, index: &Index, binding: &ReportBinding) -> bool
     }
     // A file may have been deleted. Assume that it was a test if the report shows code as run that no test reaches now.
     let has_run_unreached_code = |file: FileId| {
-        let Some(measured) = Measured::by_report(resolver, index, module, file) else { return false };
+        let Some(measured) = MeasuredFile::by_report(resolver, index, module, file) else { return false };
         let written = measured.code.function_ids().filter(|&function| measured.code[function].is_written());
         let mut unreached = written.filter(|&function| !index.is_reached(file.at(function)));
         unreached.any(|function| measured.has_run(function))

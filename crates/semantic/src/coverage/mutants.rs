@@ -4,9 +4,9 @@ use itertools::Itertools;
 use lacuna_ir::text::{Span, Unit, excerpt};
 use lacuna_ir::{FileReport, FuncId, Mutant, MutantChange, MutantStatus, MutationKind, Node, NodeId, Survivor};
 
-use super::Measured;
+use super::MeasuredFile;
 
-impl Measured<'_> {
+impl MeasuredFile<'_> {
     /// The file's mutants in the newest fresh mutation report.
     pub fn mutants(&self) -> &[Mutant] {
         self.fresh(true).map_or(&[], |fresh| &fresh.binding.counts().mutants)
@@ -29,20 +29,21 @@ impl Measured<'_> {
             let symbol = function.map(|function| self.code.qualified_name(function)).unwrap_or_default();
             Some((Survivor { span, symbol, change, needs: self.needs(mutant, span, node) }, near))
         };
-        let all = self.mutants().iter().filter(|mutant| mutant.fate == MutantStatus::Survived).filter_map(survivor);
+        let all = self.mutants().iter().filter(|mutant| mutant.status == MutantStatus::Survived).filter_map(survivor);
         all.unique_by(|(survivor, _)| (survivor.span, survivor.change.clone())).collect()
     }
 
     /// Whether a test ran any of a function's mutants.
     pub(super) fn count_by_mutants(&self, counts: &FileReport, function: FuncId) -> Option<bool> {
         let lines = self.lines_of(self.spans[self.code[function].body?]);
-        let own = counts.mutants.iter().filter(|it| lines.contains(&it.line) && it.fate != MutantStatus::Inconclusive);
+        let own =
+            counts.mutants.iter().filter(|it| lines.contains(&it.line) && it.status != MutantStatus::Inconclusive);
         // Stryker also replaces whole functions. Such a mutant is covered by merely declaring the function.
         let is_inside = |mutant: &&Mutant| {
             let body = self.code[function].body.map(|body| self.spans[body]);
             mutant.range.is_none() || self.place(mutant).zip(body).is_some_and(|((span, _), body)| body.contains(span))
         };
-        own.filter(is_inside).map(|mutant| mutant.fate != MutantStatus::Uncovered).max()
+        own.filter(is_inside).map(|mutant| mutant.status != MutantStatus::Uncovered).max()
     }
 
     /// The span and node of a mutant. If the report gives only a line, this is the only node on it that suits the kind

@@ -10,8 +10,8 @@ use lacuna_ir::{BinaryOp, FileId, FuncId, FuncKey, Modifiers, Node, NodeId, Pare
 use lacuna_language::testing::Mode;
 use rustc_hash::FxHashSet;
 
-use super::{Measured, Reading};
-use crate::index::{Evidence, Index, Searched};
+use super::{MeasuredFile, Reading};
+use crate::index::{DeadEnds, Evidence, Index};
 use crate::resolve::{Callee, MeasuredModule, Resolver};
 
 /// A run is partial if at least one in this number of test files is absent. A full run may still leave out a few files,
@@ -21,7 +21,7 @@ const PARTIAL_FROM: usize = 3;
 /// The cached search for uncounted tests, for one report and one file.
 pub struct UnseenTestSearch<'a> {
     absent: Option<&'a FxHashSet<FileId>>,
-    searched: RefCell<Searched>,
+    searched: RefCell<DeadEnds>,
 }
 
 /// The test files that were not part of a report's run, or `None` if so many are absent that the run was partial.
@@ -44,7 +44,7 @@ pub fn absent_tests<'m>(
     module.absent_tests.get_or_init(find).as_ref()
 }
 
-impl<'a> Measured<'a> {
+impl<'a> MeasuredFile<'a> {
     /// Whether a test that the report does not count reaches a function.
     pub(super) fn may_run_unseen(&self, reading: &Reading<'a>, function: FuncId) -> bool {
         let program = self.resolver.program;
@@ -57,7 +57,7 @@ impl<'a> Measured<'a> {
         let is_unseen = |test: FileId| {
             absent.is_none_or(|absent| absent.contains(&test))
                 || program.module_root(test) != program.module_root(self.file)
-                || (report.measurement.habits.sees_own_folder_only && folder(test) != folder(self.file))
+                || (report.measurement.quirks.sees_own_folder_only && folder(test) != folder(self.file))
         };
         self.index.is_reached_from(self.file.at(function), is_unseen, &mut searched.borrow_mut())
     }
@@ -76,7 +76,7 @@ impl AbsenceCheck<'_> {
     fn is_visible_to_tool(&self, test: FileId) -> bool {
         let program = self.resolver.program;
         let folder = |file: FileId| program.source(file).path.parent();
-        !self.module.report.measurement.habits.sees_own_folder_only
+        !self.module.report.measurement.quirks.sees_own_folder_only
             || self.module.files().any(|file| folder(file) == folder(test) && self.measured(file).is_some())
     }
 
@@ -137,21 +137,21 @@ impl AbsenceCheck<'_> {
         let is_unmocked = |callee: &FuncKey| {
             self.evidence.get_or_init(|| Evidence::new(program, self.index)).called_by(test).contains(callee)
         };
-        let habits = self.module.report.measurement.habits;
+        let quirks = self.module.report.measurement.quirks;
         let is_visible_to_tool = |callee: &FuncKey| {
-            !habits.sees_own_folder_only
+            !quirks.sees_own_folder_only
                 || program.source(callee.file).path.parent() == program.source(test.file).path.parent()
         };
         calls.filter_map(callee).unique().filter(is_own).filter(is_visible_to_tool).any(|callee| {
             let is_idle = match self.measured(callee.file) {
                 Some(measured) => measured.shows_as_run(&measured.readings[0], callee.id) == Some(false),
-                None => habits.measures_scripts,
+                None => quirks.measures_scripts,
             };
             is_idle && is_unmocked(&callee)
         })
     }
 
-    fn measured(&self, file: FileId) -> Option<Measured<'_>> {
-        Measured::by_report(self.resolver, self.index, self.module, file)
+    fn measured(&self, file: FileId) -> Option<MeasuredFile<'_>> {
+        MeasuredFile::by_report(self.resolver, self.index, self.module, file)
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use lacuna_ir::{FileId, FuncId, FuncKey, Node, NodeKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Branch, BranchKind, Measured, Reading};
+use super::{Branch, BranchKind, MeasuredFile, Reading};
 use crate::cases::{Arrival, Coverage};
 use crate::eval::Evaluator;
 use crate::index::Index;
@@ -23,7 +23,7 @@ const MAX_CALL_DEPTH: usize = 3;
 /// The tests that are known to have run, by file.
 type ProvenTests = FxHashMap<FileId, FxHashSet<FuncId>>;
 
-impl Measured<'_> {
+impl MeasuredFile<'_> {
     /// Keeps only the branches that no test would take, whether or not that test was part of the run.
     pub(super) fn missed_by_all_tests(&self, reading: &Reading, mut branches: Vec<Branch>) -> Vec<Branch> {
         if reading.binding.report().is_own || branches.is_empty() {
@@ -72,7 +72,7 @@ impl Measured<'_> {
     fn arrival_by_calls(&self, coverage: &Coverage, module: &MeasuredModule, callee: FuncKey, depth: usize) -> Arrival {
         let mut result = Arrival::Never;
         for caller in self.index.callers(callee) {
-            let has_run = Measured::by_report(self.resolver, self.index, module, caller.function.file)
+            let has_run = MeasuredFile::by_report(self.resolver, self.index, module, caller.function.file)
                 .and_then(|measured| measured.shows_as_run(&measured.readings[0], caller.function.id));
             let at_call = caller.call.map_or(Arrival::Unknown, |call| coverage.arrival_at(call));
             let arrival = match (at_call, has_run) {
@@ -113,7 +113,7 @@ impl Measured<'_> {
 fn proven_tests(resolver: &Resolver, index: &Index, module: &MeasuredModule) -> ProvenTests {
     let mut proven = counted_tests(resolver, index, module);
     for file in module.files() {
-        let Some(measured) = Measured::by_report(resolver, index, module, file) else { continue };
+        let Some(measured) = MeasuredFile::by_report(resolver, index, module, file) else { continue };
         for function in measured.code.function_ids().filter(|&function| measured.code[function].is_written()) {
             if proven.len() >= SEVERAL {
                 return proven;

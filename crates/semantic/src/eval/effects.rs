@@ -112,7 +112,7 @@ impl Evaluator<'_> {
         };
         // A lambda that is given an object may assign to any of its fields.
         let given = match self.resolver.callback(call) {
-            Some(Callback::GivenReceiver | Callback::OnReceiver) => code.receiver(call.id),
+            Some(Callback::ReceiverAsArgument | Callback::OnReceiver) => code.receiver(call.id),
             Some(Callback::OnArgument) => args.first().copied(),
             _ => None,
         };

@@ -23,13 +23,13 @@ mod web;
 use std::sync::Arc;
 
 use directory::Directory;
-pub use evidence::{Evidence, Trail};
+pub use evidence::{CallPath, Evidence};
 use graph::{Cut, FileLinks, Vertex};
 pub use impact::{Entry, Hit, Impact, Touch};
 use lacuna_ir::{FileId, FuncKey, NodeKey, TypeKey};
 use reach::Reach;
 use successors::Graph;
-pub use upstream::Searched;
+pub use upstream::DeadEnds;
 pub use web::{Declared, Endpoint};
 
 use crate::resolve::Program;

@@ -8,7 +8,7 @@ use super::graph::Vertex;
 
 /// The vertices from which earlier searches for the same tests found no test, so later searches can skip them.
 #[derive(Default)]
-pub struct Searched(FxHashSet<Vertex>);
+pub struct DeadEnds(FxHashSet<Vertex>);
 
 impl Index {
     /// Whether a test or a fixture in one of the wanted files leads to a function.
@@ -16,7 +16,7 @@ impl Index {
         &self,
         function: FuncKey,
         is_wanted: impl Fn(FileId) -> bool,
-        dead_ends: &mut Searched,
+        dead_ends: &mut DeadEnds,
     ) -> bool {
         let is_start = |vertex: &Vertex| {
             let Vertex::Function(start) = *vertex else { return false };

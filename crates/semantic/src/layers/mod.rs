@@ -8,7 +8,7 @@ use heck::ToSnakeCase;
 use lacuna_ir::{
     FileId, FuncId, FuncKey, FunctionKind, Layer, Modifiers, Node, NodeId, Sym, TypeKey, TypeKind, VarKey,
 };
-use lacuna_language::layers::{NAMES, OUTSIDE, Signs, WIRED};
+use lacuna_language::layers::{LayerSigns, NAMES, OUTSIDE, WIRED};
 
 use crate::index::Index;
 use crate::resolve::{Callee, Resolver, Ty, alternatives, simple_name};
@@ -114,7 +114,7 @@ pub fn of_function(resolver: &Resolver, index: &Index, function: FuncKey) -> Lay
 struct LayerClassifier<'a> {
     resolver: &'a Resolver<'a>,
     file: FileId,
-    table: &'static [Signs],
+    table: &'static [LayerSigns],
 }
 
 impl<'a> LayerClassifier<'a> {
@@ -123,7 +123,7 @@ impl<'a> LayerClassifier<'a> {
     }
 
     /// The first layer in the table whose signs satisfy `shows`.
-    fn first(&self, shows: impl Fn(&Signs) -> bool) -> Option<Layer> {
+    fn first(&self, shows: impl Fn(&LayerSigns) -> bool) -> Option<Layer> {
         self.table.iter().find(|signs| shows(signs)).map(|signs| signs.layer)
     }
 

@@ -125,7 +125,7 @@ impl Resolver<'_> {
     }
 
     /// The other declarations of a top-level type in its module, which may have one for each platform.
-    pub fn twin_types(&self, ty: TypeKey) -> Vec<TypeKey> {
+    pub fn platform_counterparts(&self, ty: TypeKey) -> Vec<TypeKey> {
         let program = self.program;
         let TypeDecl { name, parent, visibility, .. } = &self[ty];
         let package = program.package_of(ty.file).and_then(|package| self.package_for(package, *name));

@@ -58,7 +58,7 @@ impl Resolver<'_> {
     }
 
     /// Follows a name through variables that are never reassigned, and returns the expression that they hold.
-    pub fn behind_names(&self, node: NodeKey) -> NodeKey {
+    pub fn follow_aliases(&self, node: NodeKey) -> NodeKey {
         let step = |&node: &NodeKey| match self.symbol(node)? {
             Symbol::Var(var) => self.fixed_value(var),
             _ => None,
@@ -120,7 +120,7 @@ impl Resolver<'_> {
             _ => Ty::Unknown,
         };
         let function = match self.callee(call) {
-            _ if self.callback(call) == Some(lacuna_language::Callback::GivenReceiver) => return Some(receiver),
+            _ if self.callback(call) == Some(lacuna_language::Callback::ReceiverAsArgument) => return Some(receiver),
             Callee::Functions { candidates, .. } | Callee::Construct { constructors: candidates, .. } => {
                 <[FuncKey; 1]>::try_from(candidates).ok()?[0]
             }

@@ -140,7 +140,7 @@ fn is_object(resolver: &Resolver, ty: &Ty) -> bool {
 
 /// The two values that are compared by a call like `cmp.Diff(want, got)`.
 fn differing(resolver: &Resolver, node: NodeKey) -> Option<(NodeKey, NodeKey)> {
-    let call = resolver.behind_names(node);
+    let call = resolver.follow_aliases(node);
     let Node::Call { callee, args } = &resolver[call] else { return None };
     let name = resolver[call.to(*callee)].last_name()?;
     let is_difference = testing(resolver, call.file).difference_functions.contains(&name.as_str());
@@ -153,7 +153,7 @@ pub fn is_error(resolver: &Resolver, node: NodeKey) -> bool {
     let is_named_so =
         |name: Sym| ["err", "Err", "error", "Error", "exception", "Exception"].iter().any(|word| name.ends_with(word));
     let is_recovered =
-        || matches!(resolver.callee(resolver.behind_names(node)), Callee::Library(path) if path == "recover");
+        || matches!(resolver.callee(resolver.follow_aliases(node)), Callee::Library(path) if path == "recover");
     let code = resolver.code(node.file);
     let is_caught = matches!(code[node.id], Node::Name { binding: Some(Binding::Var(caught)), .. }
         if code.ancestors(node.id).any(|outer| matches!(code[outer], Node::Catch { var, .. } if var == Some(caught))));

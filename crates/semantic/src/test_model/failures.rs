@@ -61,7 +61,7 @@ fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
         let is_message = |text: NodeKey| {
             text.file == at.file && code.receiver(text.id).is_some_and(|error| is_error(resolver, text.to(error)))
         };
-        is_about_one(node) || is_message(resolver.behind_names(node))
+        is_about_one(node) || is_message(resolver.follow_aliases(node))
     };
     // The assertion may be inside a helper of the project, such as `shouldThrow`.
     let helper =
@@ -87,7 +87,7 @@ fn has_signs_of_failure(resolver: &Resolver, file: FileId, test: &TestCase) -> b
     // A table's rows are written beside the test, or in a variable.
     let written = test.call.or(code[test.body].body).into_iter().flat_map(|root| code.deep_descendants(root));
     let nodes = written.flat_map(|node| {
-        let table = Some(resolver.behind_names(file.at(node))).filter(|table| table.file == file && table.id != node);
+        let table = Some(resolver.follow_aliases(file.at(node))).filter(|table| table.file == file && table.id != node);
         table.into_iter().flat_map(|table| code.descendants(table.id)).chain([node])
     });
     let mut has_status = false;

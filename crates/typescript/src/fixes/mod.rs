@@ -10,7 +10,7 @@ mod focus;
 mod table;
 
 use lacuna_ir::{ImportKind, Modifiers, Node, NodeId, Purpose, VarId, sym};
-use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, Unawaited};
+use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, UnawaitedAssertion};
 
 use super::profile::libraries::{JEST, VITEST};
 
@@ -25,7 +25,7 @@ impl FixSyntax for FixWriter {
         focus::remove(patch, marker)
     }
 
-    fn wait_for(&self, patch: &mut Patch, assertion: &Unawaited) -> Option<String> {
+    fn wait_for(&self, patch: &mut Patch, assertion: &UnawaitedAssertion) -> Option<String> {
         let code = patch.code;
         let id = patch.code.owner(assertion.statement);
         // Under a fake clock, the code that follows may be what lets the promise settle.

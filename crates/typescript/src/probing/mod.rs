@@ -30,7 +30,7 @@ pub static PROBING: Probing = Probing {
         "Bun.",
     ],
     side_effect,
-    accidents: &["TypeError", "ReferenceError", "SyntaxError", "RangeError", "URIError"],
+    accidental_errors: &["TypeError", "ReferenceError", "SyntaxError", "RangeError", "URIError"],
     // This `null` has the type `any`, so it fits every TypeScript type, and is also valid JavaScript.
     absent: Some("JSON.parse(\"null\")"),
     other_error: |_| "new SyntaxError()".into(),

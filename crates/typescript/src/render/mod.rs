@@ -57,15 +57,15 @@ impl TestWriter for Writer {
         Ok(write_work(TestRenderer::new(terms, existing), file, work))
     }
 
-    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+    fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {
         if profile.has(FAST_CHECK.name) { &["property", "asyncProperty"] } else { &[] }
     }
 
-    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str> {
+    fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str> {
         (!profile.has(VITEST.name) && !profile.has(JEST.name)).then_some("Vitest or Jest")
     }
 
-    fn lacks_for_requests(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {
+    fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {
         match harness {
             Harness::Handler => None,
             Harness::Controller => profile.lacks(&[SUPERTEST.name, NEST_TESTING.name]),

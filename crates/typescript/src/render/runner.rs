@@ -40,7 +40,7 @@ impl Runner {
             let supported = "Vitest, Jest, Mocha and node:test";
             match OTHER_RUNNERS.iter().find(|other| profile.has(other.name)) {
                 Some(other) => format!("the package's tests use {}, and only {supported} are supported", other.name),
-                None => profile.explain_lack(format!("the package has none of {supported}")),
+                None => profile.explain_missing_library(format!("the package has none of {supported}")),
             }
         })
     }

@@ -7,7 +7,7 @@ use lacuna_language::render::{
     Additions, Check, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
     TestFile, block, file_stem, indented, quoted, unicode_escape,
 };
-use lacuna_language::writer::Placed;
+use lacuna_language::writer::PlacedPlan;
 
 use super::assertions::is_scalar;
 use super::locals::RESERVED;
@@ -24,7 +24,7 @@ pub struct TestRenderer<'a> {
 }
 
 impl Renderer for TestRenderer<'_> {
-    fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+    fn render(&mut self, placed: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String> {
         let style = self.terms.style;
         let symbol = scenarios.first().map(Scenario::symbol).unwrap_or_default();
         let own_name = |name| if name == "default" { file_stem(&placed.source.path) } else { name };

@@ -133,7 +133,7 @@ impl TermRenderer<'_> {
             }
             Term::Request(request) => self.request(request)?,
             Term::Written(code) => code.clone(),
-            Term::Helped(helper) => self.helped(helper)?,
+            Term::HelperCall(helper) => self.helped(helper)?,
             Term::New { .. }
             | Term::Injected(..)
             | Term::AddressOf(_)

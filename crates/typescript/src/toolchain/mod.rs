@@ -18,7 +18,7 @@ use lacuna_ir::{TestId, TestResult};
 use lacuna_language::Layout;
 use lacuna_language::profile::manifests_above;
 use lacuna_language::toolchain::{
-    BuildSite, Command, Gate, Mutated, Mutator, Results, Run, Toolchain, Tooling, argument, words,
+    BuildSite, Command, FileToMutate, Gate, MutationTool, Results, Run, Toolchain, Tooling, argument, words,
 };
 use serde_json::Value;
 
@@ -207,13 +207,13 @@ impl Toolchain for Package {
         self.has_threshold.then_some(Gate { command: None })
     }
 
-    fn mutator(&self, files: Option<&[Mutated]>) -> Option<Mutator> {
+    fn mutator(&self, files: Option<&[FileToMutate]>) -> Option<MutationTool> {
         // Stryker reads the list as comma-separated patterns, so special characters become wildcards.
         let pattern =
-            |file: &Mutated| argument(file.path, &self.folder).replace(['[', ']', '(', ')', '{', '}', ','], "?");
+            |file: &FileToMutate| argument(file.path, &self.folder).replace(['[', ']', '(', ')', '{', '}', ','], "?");
         let mut command = [self.stryker.clone()?, words("--reporters=json")].concat();
         command.extend(files.map(|files| format!("--mutate={}", files.iter().map(pattern).join(","))));
-        Some(Mutator { name: "Stryker", command, threshold: None })
+        Some(MutationTool { name: "Stryker", command, threshold: None })
     }
 
     fn support_files(&self) -> Vec<(PathBuf, String)> {

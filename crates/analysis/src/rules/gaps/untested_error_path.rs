@@ -11,7 +11,7 @@ pub const RULE: Rule =
 fn check(context: &Context) -> Vec<Report> {
     let reports = |function: FuncKey| {
         let errors = errors::own(context.resolver, function);
-        if errors.is_empty() || errors::is_dealt_with(context.resolver, context.index, function) {
+        if errors.is_empty() || errors::is_handled_by_caller(context.resolver, context.index, function) {
             return Vec::new();
         }
         let name = context.code.qualified_name(function.id);

@@ -18,7 +18,7 @@ fn check(context: &Context) -> Vec<Report> {
         .sorted_by_key(|&(call, _)| context.spans[call].start)
         .into_group_map_by(|&(_, function)| function);
     let report = |(function, calls): (FuncKey, Vec<(NodeId, FuncKey)>)| {
-        if errors::own(resolver, function).is_empty() || errors::is_dealt_with(resolver, index, function) {
+        if errors::own(resolver, function).is_empty() || errors::is_handled_by_caller(resolver, index, function) {
             return None;
         }
         // The index does not list a call on a mock as a caller, so this leaves such calls out.

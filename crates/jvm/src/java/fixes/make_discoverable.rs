@@ -6,13 +6,13 @@
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{DeclSpan, Modifiers, Parent, Visibility};
-use lacuna_language::fixes::{LostTest, Patch};
+use lacuna_language::fixes::{Patch, UndiscoveredTest};
 use lacuna_language::syntax::tokens;
 
 use super::{JUPITER, Runner, imports};
 use crate::java::COMMENTS;
 
-pub fn write(patch: &mut Patch, test: &LostTest) -> Option<String> {
+pub fn write(patch: &mut Patch, test: &UndiscoveredTest) -> Option<String> {
     let code = patch.code;
     let span = patch.spans[test.function];
     let method = &code[test.function];

@@ -6,7 +6,7 @@ mod make_discoverable;
 mod table;
 
 use lacuna_ir::Sym;
-use lacuna_language::fixes::{Attempt, FixSyntax, LostTest, Patch, Table};
+use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, UndiscoveredTest};
 use lacuna_language::profile::KnownLibrary;
 
 use super::profile::libraries::{JUNIT_4, JUNIT_5, TESTNG};
@@ -14,7 +14,7 @@ use super::profile::libraries::{JUNIT_4, JUNIT_5, TESTNG};
 pub struct FixWriter;
 
 impl FixSyntax for FixWriter {
-    fn make_discoverable(&self, patch: &mut Patch, test: &LostTest) -> Option<String> {
+    fn make_discoverable(&self, patch: &mut Patch, test: &UndiscoveredTest) -> Option<String> {
         make_discoverable::write(patch, test)
     }
 

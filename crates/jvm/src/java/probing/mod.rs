@@ -30,7 +30,7 @@ pub static PROBING: Probing = Probing {
         "kotlin.system.",
     ],
     side_effect,
-    accidents: &[
+    accidental_errors: &[
         "NullPointerException",
         "ClassCastException",
         "ArithmeticException",

@@ -5,7 +5,7 @@ use lacuna_ir::{Row, Term, TestPlan};
 use lacuna_language::render::{
     Additions, Check, Outline, PIN_COMMENT, Rendered, Renderer, Scenario, SetUp, TestFile, block,
 };
-use lacuna_language::writer::Placed;
+use lacuna_language::writer::PlacedPlan;
 
 use super::assertions::Expected;
 use super::nesting::NestedClasses;
@@ -30,7 +30,7 @@ impl Renderer for TestRenderer<'_> {
         }
     }
 
-    fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+    fn render(&mut self, placed: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String> {
         let subject = &placed.plan.subject;
         let owner = match &subject.name.path[..] {
             [_] if subject.is_constructor => "constructor".into(),

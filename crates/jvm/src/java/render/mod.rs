@@ -78,15 +78,15 @@ impl TestWriter for Writer {
         Ok(write_work(TestRenderer { terms, style: &style, classes: NestedClasses::of(existing, end) }, file, work))
     }
 
-    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+    fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {
         if profile.has(JQWIK.name) { &["Property"] } else { &[] }
     }
 
-    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str> {
+    fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str> {
         profile.lacks(&[MOCKITO.name])
     }
 
-    fn lacks_for_requests(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
+    fn missing_request_library(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
         profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name])
     }
 

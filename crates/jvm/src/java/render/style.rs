@@ -102,7 +102,7 @@ impl Runner {
             _ if profile.has(JUNIT_4.name) && has_release(profile, JUNIT_4.name, &[4]) != Some(false) => {
                 Ok(Runner::JUnit4)
             }
-            _ => Err(profile.explain_lack("the module depends on neither JUnit 4 nor JUnit 5".into())),
+            _ => Err(profile.explain_missing_library("the module depends on neither JUnit 4 nor JUnit 5".into())),
         }
     }
 }

@@ -138,7 +138,7 @@ impl TermRenderer<'_> {
             }
             Term::Request(request) => self.request(request)?,
             Term::Injected(class, stage) => field_name(class, stage),
-            Term::Helped(_) => return unwritable("a helper"),
+            Term::HelperCall(_) => return unwritable("a helper"),
             Term::Written(code) => code.clone(),
             Term::Any(_) => return unwritable("a range of values"),
             Term::Argument { .. } => return unwritable("a named argument"),

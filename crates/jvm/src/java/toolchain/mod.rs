@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use lacuna_ir::{SourceFile, TestId, TestResult};
 use lacuna_language::Layout;
-use lacuna_language::toolchain::{BuildSite, Mutated, Results, Toolchain, Tooling, argument, junit};
+use lacuna_language::toolchain::{BuildSite, FileToMutate, Results, Toolchain, Tooling, argument, junit};
 use regex::Regex;
 use serde::de::DeserializeOwned;
 
@@ -71,8 +71,8 @@ fn pit(site: &BuildSite) -> Option<Option<u32>> {
 }
 
 /// PIT's patterns for all classes of some files.
-fn pit_targets(files: &[Mutated]) -> String {
-    let patterns = |file: &Mutated| {
+fn pit_targets(files: &[FileToMutate]) -> String {
+    let patterns = |file: &FileToMutate| {
         let package = file.package.filter(|name| !name.is_empty()).map(|name| format!("{name}.")).unwrap_or_default();
         file.types.iter().flat_map(|name| [format!("{package}{name}"), format!("{package}{name}$*")]).collect_vec()
     };

@@ -13,7 +13,7 @@ mod table;
 
 use lacuna_ir::text::{Replacement, Span};
 use lacuna_ir::{Modifiers, Node, NodeId, Parent, TypeRef, Visibility};
-use lacuna_language::fixes::{Attempt, FixSyntax, LostTest, Patch, Table};
+use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, UndiscoveredTest};
 use lacuna_language::syntax::tokens;
 
 use super::imports::Imports;
@@ -41,7 +41,7 @@ impl FixSyntax for FixWriter {
         Some(format!("Remove the `{mark}`"))
     }
 
-    fn make_discoverable(&self, patch: &mut Patch, test: &LostTest) -> Option<String> {
+    fn make_discoverable(&self, patch: &mut Patch, test: &UndiscoveredTest) -> Option<String> {
         let code = patch.code;
         let span = patch.spans[test.function];
         let (function, (package, _)) = (&code[test.function], test.marker?.as_str().rsplit_once('.')?);

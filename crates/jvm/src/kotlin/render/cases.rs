@@ -7,7 +7,7 @@ use lacuna_language::render::{
     Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
     TestFile, block, indented, unwritable, with_should,
 };
-use lacuna_language::writer::Placed;
+use lacuna_language::writer::PlacedPlan;
 
 use super::style::{Assertions, JUPITER, Naming, Runner, Style};
 use super::terms::{TermRenderer, text};
@@ -34,7 +34,7 @@ impl Renderer for TestRenderer<'_> {
         }
     }
 
-    fn render(&mut self, placed: Placed, scenarios: &[Scenario]) -> Result<Rendered, String> {
+    fn render(&mut self, placed: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String> {
         let subject = &placed.plan.subject;
         self.terms.source = self.terms.files.source(&placed.source.path).map_or(self.terms.source, |file| file);
         self.terms.check_callable(&subject.name)?;

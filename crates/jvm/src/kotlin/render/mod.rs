@@ -84,15 +84,15 @@ impl TestWriter for Writer {
         Ok(write_work(TestRenderer { terms, style: &style, names, end, file: existing }, file, work))
     }
 
-    fn property_marks(&self, profile: &Profile) -> &'static [&'static str] {
+    fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {
         if profile.has(KOTEST_PROPERTY.name) { &["checkAll", "forAll"] } else { &[] }
     }
 
-    fn lacks_for_mocks(&self, profile: &Profile) -> Option<&'static str> {
+    fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str> {
         profile.lacks(&[MOCKK.name])
     }
 
-    fn lacks_for_requests(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
+    fn missing_request_library(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
         profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name])
     }
 

@@ -118,9 +118,9 @@ impl Runner {
             (JUNIT_4.name, Runner::JUnit4),
         ];
         let declared = libraries.into_iter().filter(|it| profile.has(it.0)).map(|it| it.1).find(fits);
-        in_use
-            .or(declared)
-            .ok_or_else(|| profile.explain_lack("the module depends on none of kotlin.test, JUnit and Kotest".into()))
+        in_use.or(declared).ok_or_else(|| {
+            profile.explain_missing_library("the module depends on none of kotlin.test, JUnit and Kotest".into())
+        })
     }
 }
 

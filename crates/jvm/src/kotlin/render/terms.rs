@@ -180,7 +180,7 @@ impl<'a> TermRenderer<'a> {
             }
             Term::Request(request) => self.request(request)?,
             Term::Injected(class, stage) => escaped(&field_name(class, stage)),
-            Term::Helped(_) => return unwritable("a helper"),
+            Term::HelperCall(_) => return unwritable("a helper"),
             Term::Written(code) => code.clone(),
             Term::Any(_) => return unwritable("a range of values"),
             Term::New { .. } | Term::Zero(_) | Term::Record { .. } | Term::AddressOf(_) => {

@@ -4,14 +4,14 @@ use anyhow::Result;
 use itertools::Itertools;
 use lacuna_ir::text::LineIndex;
 use lacuna_ir::{FileReport, MutantStatus, Parent};
-use lacuna_language::toolchain::{Mutated, Mutator};
+use lacuna_language::toolchain::{FileToMutate, MutationTool};
 
 use super::{Mutation, score};
 use crate::session::RunSession;
 use crate::session::scope::Scope;
 
 /// The command that mutates the scope, or None if the project has no mutation tool.
-pub fn mutator(session: &RunSession, scope: &Scope) -> Option<Mutator> {
+pub fn mutator(session: &RunSession, scope: &Scope) -> Option<MutationTool> {
     let files = scope.files().filter_map(|path| session.now.file(path)).collect_vec();
     // Top-level functions are compiled into a class that is named after their file.
     let facades =
@@ -21,7 +21,7 @@ pub fn mutator(session: &RunSession, scope: &Scope) -> Option<Mutator> {
         let types = code.types.iter().filter(|ty| ty.parent == Parent::TOP_LEVEL).map(|ty| ty.name.as_str());
         let has_functions = code.functions.iter().any(|it| it.is_written() && it.parent == Parent::TOP_LEVEL);
         let facade = has_functions.then(|| code.facade.map_or(facade.as_str(), |name| name.as_str()));
-        Mutated {
+        FileToMutate {
             path: &file.path,
             package: code.package.map(|name| name.as_str()),
             types: types.chain(facade).collect(),
@@ -31,7 +31,11 @@ pub fn mutator(session: &RunSession, scope: &Scope) -> Option<Mutator> {
 }
 
 /// Runs the tool, and hands its report to the session.
-pub fn run(session: &mut RunSession, scope: &Scope, Mutator { name, command, threshold }: Mutator) -> Result<Mutation> {
+pub fn run(
+    session: &mut RunSession,
+    scope: &Scope,
+    MutationTool { name, command, threshold }: MutationTool,
+) -> Result<Mutation> {
     session.expect_any_run();
     session.exclusions.clone().remove_from(session)?;
     let now = session.now.clone();
@@ -64,8 +68,8 @@ fn doubt_what_excluded_tests_reach(session: &RunSession, scope: &Scope, report: 
     let places = report.mutants.iter().map(|mutant| (file.path.as_path(), lines.line(mutant.line))).collect_vec();
     let is_reached = session.exclusions.reach(session, &places)?;
     for (mutant, is_reached) in report.mutants.iter_mut().zip(is_reached) {
-        if is_reached && mutant.fate != MutantStatus::Killed {
-            mutant.fate = MutantStatus::Inconclusive;
+        if is_reached && mutant.status != MutantStatus::Killed {
+            mutant.status = MutantStatus::Inconclusive;
         }
     }
     Ok(())

@@ -29,7 +29,7 @@ pub struct Sample {
 impl Sample {
     /// Draws at most `size` mutants, spread evenly over the scope.
     pub fn draw(snapshot: &Snapshot, scope: &Scope, size: usize) -> Result<Sample> {
-        let mut all: Vec<_> = scope.files().map(|path| snapshot.faults(path)).flatten_ok().try_collect()?;
+        let mut all: Vec<_> = scope.files().map(|path| snapshot.candidate_mutants(path)).flatten_ok().try_collect()?;
         all.retain(|mutant| scope.holds(&mutant.path, mutant.span));
         let size = size.min(all.len());
         // In bit-reversed order, the first few are spread evenly too, in case time runs out.
@@ -181,10 +181,10 @@ fn line_has_run(snapshot: &Snapshot, mutant: &MutantEdit) -> Result<Option<bool>
 fn measurement(snapshot: &Snapshot, mutants: &[(MutantEdit, MutantStatus)]) -> Measurement {
     let file = |(path, mutants): (&Path, Vec<&(MutantEdit, MutantStatus)>)| {
         let lines = LineIndex::new(&snapshot.file(path)?.text);
-        let reported = |(mutant, fate): &(MutantEdit, MutantStatus)| {
+        let reported = |(mutant, status): &(MutantEdit, MutantStatus)| {
             let [start, end] = [mutant.span.start, mutant.span.end].map(|offset| lines.position(offset, Unit::Utf16));
             let change = MutantChange::Replacement(mutant.replacement.clone());
-            Mutant { line: start.line, range: Some((start, end)), kind: mutant.kind, change, fate: *fate }
+            Mutant { line: start.line, range: Some((start, end)), kind: mutant.kind, change, status: *status }
         };
         let listed = mutants.into_iter().map(reported).collect();
         Some(FileReport { name: path.to_string_lossy().into(), mutants: listed, ..FileReport::default() })

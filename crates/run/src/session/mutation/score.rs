@@ -48,15 +48,15 @@ pub fn count(
     tool: &'static str,
     untried: usize,
 ) -> Result<Result<MutationScore, String>> {
-    let mut fates = Vec::new();
+    let mut statuses = Vec::new();
     for file in scope.files().filter_map(|path| snapshot.file(path)) {
         let lines = LineIndex::new(&file.text);
         let own = snapshot.mutants(&file.path)?.into_iter().filter(|it| scope.holds(&file.path, lines.line(it.line)));
-        fates.extend(own.map(|mutant| mutant.fate));
+        statuses.extend(own.map(|mutant| mutant.status));
     }
     let [killed, survived, uncovered, inconclusive] =
         [MutantStatus::Killed, MutantStatus::Survived, MutantStatus::Uncovered, MutantStatus::Inconclusive]
-            .map(|wanted| fates.iter().filter(|&&fate| fate == wanted).count() as u32);
+            .map(|wanted| statuses.iter().filter(|&&status| status == wanted).count() as u32);
     let mut kills =
         MutationScore { tool, killed, survived, uncovered, inconclusive, untried: untried as u32, kill_rate: None };
     let counted = kills.counted();

@@ -153,7 +153,7 @@ impl Coverage<'_> {
             &Node::Unary { op: UnaryOp::AddressOf, operand }
                 if matches!(code[operand], Node::Name { .. })
                     && self.holds(&resolver.ty(node.to(operand)), owner, 0)
-                    && !is_filled_literal(&resolver[resolver.behind_names(node.to(operand))]) =>
+                    && !is_filled_literal(&resolver[resolver.follow_aliases(node.to(operand))]) =>
             {
                 vec![Feed::Unknown]
             }

@@ -33,7 +33,7 @@ const GUESS: u32 = 4;
 
 /// The shortest call path from one test to a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trail {
+pub struct CallPath {
     /// The test's body, or an example function that the runner calls.
     pub test: FuncKey,
     /// The functions on the path, starting with the test's body or its set-up and ending with the target.
@@ -71,7 +71,7 @@ impl<'a> Evidence<'a> {
 
     /// The tests that reach a function, nearest first. A reached function has none if it is run only by code that
     /// belongs to no test, or if one test creates its object and another makes the call.
-    pub fn tests_reaching(&self, function: FuncKey) -> Vec<Trail> {
+    pub fn tests_reaching(&self, function: FuncKey) -> Vec<CallPath> {
         let distances = self.distances_to(Vertex::Function(function));
         let mut trails: Vec<_> = self.runs.all.iter().filter_map(|run| self.trail(run, function, &distances)).collect();
         trails.sort_by_key(|trail| trail.length);
@@ -127,7 +127,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// The shortest path from a test to `goal`, by A* search. Ties go to the path that has got furthest.
-    fn trail(&self, run: &Run, goal: FuncKey, distances: &Distances) -> Option<Trail> {
+    fn trail(&self, run: &Run, goal: FuncKey, distances: &Distances) -> Option<CallPath> {
         let candidate = |walked: u32, Step { to, gate }, from: Option<Vertex>| {
             distances.get(&to).map(|&left| Reverse((walked + left, left, to, gate, from)))
         };
@@ -145,7 +145,7 @@ impl<'a> Evidence<'a> {
                 let way = std::iter::successors(Some(at), |vertex| came_from[vertex]);
                 let mut functions: Vec<_> = way.filter_map(as_function).collect();
                 functions.reverse();
-                return Some(Trail { test: run.test, functions, length });
+                return Some(CallPath { test: run.test, functions, length });
             }
             for &step in self.steps(at).iter().filter(|step| !came_from.contains_key(&step.to)) {
                 pending.extend(candidate(length - left + self.length(step.to), step, Some(at)));

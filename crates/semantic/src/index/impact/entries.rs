@@ -109,7 +109,7 @@ impl Impact<'_> {
     fn may_have_other_tests(&self, file: FileId, known: &[FuncId]) -> bool {
         let suite = self.index.suite(file);
         match self.program.role(file) {
-            Role::Test if self.is_obscure(file) => true,
+            Role::Test if self.may_be_incomplete(file) => true,
             Role::Test if known.is_empty() => {
                 let is_in_suites = suite.tests.iter().any(|test| self.program.code(file)[test.body].receiver.is_some());
                 let only_sets_up = suite.tests.is_empty() && !suite.fixtures.is_empty();
@@ -123,7 +123,7 @@ impl Impact<'_> {
     }
 
     /// Whether the graph may lack some of what the file does.
-    pub fn is_obscure(&self, file: FileId) -> bool {
+    pub fn may_be_incomplete(&self, file: FileId) -> bool {
         let source = self.program.source(file);
         source.skipped.is_some() || source.facts.code.has_syntax_error || self.index.has_failed(file)
     }

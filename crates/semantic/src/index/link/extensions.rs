@@ -200,7 +200,7 @@ impl Linker<'_, '_> {
                 self.invoke(Vertex::Made(ty), method, Some(interface), None);
             }
         }
-        for twin in self.resolver.twin_types(ty) {
+        for twin in self.resolver.platform_counterparts(ty) {
             self.add(Vertex::Made(ty), Vertex::Made(twin));
             self.add(Vertex::Used(ty), Vertex::Used(twin));
             for &own in self.code[ty.id].functions.iter().filter(|&&id| !self.code[id].name.is_empty()) {

@@ -209,7 +209,11 @@ impl Linker<'_, '_> {
     fn may_be_workspace_object(&self, object: NodeId) -> bool {
         let semantics = self.resolver.semantics(self.file);
         match self.resolver.ty(self.file.at(object)).core() {
-            Ty::Library(path) if alternatives(path).iter().all(|path| (self.runtime.gives_own_types)(path)) => false,
+            Ty::Library(path)
+                if alternatives(path).iter().all(|path| (self.runtime.returns_only_library_types)(path)) =>
+            {
+                false
+            }
             Ty::Library(path) => path.contains('(') && !self.is_recorder(object) || self.is_library_field(object),
             Ty::Foreign(path, _) => {
                 (semantics.structural || semantics.smart_casts) && !semantics.containers.contains(&simple_name(path))

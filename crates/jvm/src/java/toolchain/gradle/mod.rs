@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use lacuna_ir::{TestId, TestResult};
 use lacuna_language::toolchain::{
-    BuildSite, Command, Gate, Mutated, Mutator, OfflineWork, Results, Run, Toolchain, first_argument,
+    BuildSite, Command, FileToMutate, Gate, MutationTool, OfflineWork, Results, Run, Toolchain, first_argument,
 };
 
 use self::task::Scripts;
@@ -147,10 +147,10 @@ impl Toolchain for Gradle {
         self.coverage.filter(|_| self.has_threshold).map(|tool| Gate { command: Some(self.task(tool.check_task)) })
     }
 
-    fn mutator(&self, files: Option<&[Mutated]>) -> Option<Mutator> {
+    fn mutator(&self, files: Option<&[FileToMutate]>) -> Option<MutationTool> {
         let mut command = self.task("pitest");
         command.extend(files.map(|files| format!("-PlacunaTargets={}", pit_targets(files))));
-        Some(Mutator { name: "PIT", command, threshold: self.pit? })
+        Some(MutationTool { name: "PIT", command, threshold: self.pit? })
     }
 
     fn support_files(&self) -> Vec<(PathBuf, String)> {

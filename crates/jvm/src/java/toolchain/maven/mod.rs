@@ -11,7 +11,8 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use lacuna_ir::{TestId, TestResult};
 use lacuna_language::toolchain::{
-    BuildSite, Command, Gate, Mutated, Mutator, OfflineWork, Results, Run, Toolchain, argument, first_argument, words,
+    BuildSite, Command, FileToMutate, Gate, MutationTool, OfflineWork, Results, Run, Toolchain, argument,
+    first_argument, words,
 };
 
 use self::coverage::{JACOCO, Jacoco, KOVER};
@@ -212,14 +213,14 @@ impl Toolchain for Maven {
             .then(|| Gate { command: Some(self.goals(&self.checks.iter().map(String::as_str).collect_vec())) })
     }
 
-    fn mutator(&self, files: Option<&[Mutated]>) -> Option<Mutator> {
+    fn mutator(&self, files: Option<&[FileToMutate]>) -> Option<MutationTool> {
         let mut command = self.goals(&["test-compile", &format!("{PIT}:mutationCoverage")]);
         command.extend(words(&format!("-DoutputFormats=XML -DfailWhenNoMutations=false {SKIP_COVERAGE}")));
         if let Some(files) = files {
             // Without `targetTests`, PIT would apply the pattern for the classes to the tests too.
             command.extend([format!("-DtargetClasses={}", pit_targets(files)), "-DtargetTests=*".into()]);
         }
-        Some(Mutator { name: "PIT", command, threshold: self.pit? })
+        Some(MutationTool { name: "PIT", command, threshold: self.pit? })
     }
 
     fn support_files(&self) -> Vec<(PathBuf, String)> {
