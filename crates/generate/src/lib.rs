@@ -94,7 +94,7 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
     let (plans, left_out): (Vec<_>, Vec<_>) = plan_sets.into_iter().map(PlanSet::finish).unzip();
     let mut plans =
         Plans { pending: plans.into_iter().flatten().collect(), left_out: left_out.into_iter().flatten().collect() };
-    side_effects::drop_destructive_drafts(&Resolver::new(program), &mut plans);
+    side_effects::drop_destructive_tests(&Resolver::new(program), index, &mut plans);
     plans
 }
 

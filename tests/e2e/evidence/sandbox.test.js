@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -210,6 +210,44 @@ export function label(size) {
     assert.ok(leftOut.some(({ reason }) => reason.includes('environment')));
   });
 }
+
+test('no test is written where a constructor, a table of functions or loading the file deletes something', async (t) => {
+  const shop = new Shop(t);
+  const head = "import { rmSync } from 'node:fs';\nconst clear = () => rmSync('out', { recursive: true, force: true });\n";
+  shop.write('src/script.js', `${head}clear();\nexport function label(n) {\n  return n > 3 ? 'many' : 'few';\n}\n`);
+  shop.write('src/guarded.js', `${head}if (process.argv[2]) clear();\nexport function size(n) {\n  return n > 3 ? 'big' : 'small';\n}\n`);
+  shop.write('src/cache.js', `${head}export class Cache {\n  constructor() {\n    clear();\n  }\n  room(n) {\n    return n > 3 ? n * 2 : n;\n  }\n}\n`);
+  shop.write('src/steps.js', `${head}const steps = { clear };\nexport function runAll(n) {\n  for (const step of Object.values(steps)) step();\n  return n > 3 ? n * 2 : n;\n}\n`);
+  const { files } = await shop.json(['generate', 'src', '--drafts', '--dry-run']);
+  assert.deepEqual(files.map(({ path }) => path), ['src/guarded.test.js']);
+});
+
+test('a result that depends on a switch in the environment is not pinned', async (t) => {
+  const shop = new Shop(t);
+  shop.write('.env', 'SALE=on\n');
+  shop.write('src/fee.js', "const isSale = process.env.SALE === 'on';\nexport function fee(n) {\n  if (n > 3) return isSale ? n + 1 : n + 3;\n  return n * 100;\n}\n");
+  const { files } = await shop.json(['generate', 'src/fee.js', '--record', '--dry-run']);
+  assert.match(files[0].diff, /fee\(3\), 300/);
+  assert.doesNotMatch(files[0].diff, /fee\(4\)/);
+});
+
+test('ignored data stays readable and is not pinned, while a linked folder of secrets is hidden and named', async (t) => {
+  const shop = new Shop(t);
+  shop.write('.gitignore', 'src/build.json\nsecrets\n');
+  shop.write('src/build.json', '{ "stamp": "made-up-stamp" }');
+  shop.write('../vault/mail.json', '{}');
+  symlinkSync(join(shop.top, 'vault'), join(shop.root, 'secrets'));
+  const read = "import { readFileSync } from 'node:fs';\n";
+  shop.write('src/about.js', `${read}const { stamp } = JSON.parse(readFileSync('src/build.json'));\nexport function about(n) {\n  return n > 3 ? stamp + n : 'none' + n;\n}\n`);
+  shop.writeTests('src/mail.test.js', `${read}test('reads the vault', () => readFileSync('secrets/mail.json'));`);
+
+  const { files, leftOut } = await shop.json(['generate', 'src/about.js', '--record', '--dry-run']);
+  assert.match(files[0].diff, /none3/);
+  assert.doesNotMatch(files[0].diff, /made-up-stamp/);
+  assert.ok(leftOut.some(({ reason }) => reason.includes('git ignores')));
+  const [build] = (await shop.json(['validate', 'src/basket.js'])).builds;
+  assert.match(build.stages[3].detail, /reads the vault\nThe sandbox hides untracked files that may hold secrets: secrets$/);
+});
 
 test('tests are not written for code that was edited during the run, while other files may be edited', async (t) => {
   const shop = new Shop(t);

@@ -41,7 +41,7 @@ pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<St
     if gives_nothing && matches!(kind, TestKind::Basic | TestKind::Branch | TestKind::Mutant) {
         return Some("it gives nothing that a test could check".into());
     }
-    if let Some(call) = side_effects::of_row(resolver, pending, row, &[SideEffect::Network]) {
+    if let Some(call) = side_effects::of_row(resolver, pending, row, SideEffect::Network) {
         return Some(format!("a test with made-up inputs might send a request, through `{call}`"));
     }
     let code = resolver.code(pending.file);

@@ -37,7 +37,7 @@ pub struct Confined {
 
 impl Confined {
     /// Removes the secrets from the scratch copy, and starts a sandbox around it.
-    pub fn start(mechanism: Mechanism, build: &Build, scratch: &Scratch) -> Result<Confined> {
+    pub fn start(mechanism: Mechanism, build: &Build, scratch: &Scratch, secret_files: &[PathBuf]) -> Result<Confined> {
         let mut policy = Policy::new(&scratch.aside("sandbox"))?;
         let user_home = env::home_dir().unwrap_or_default();
         let needs = (build.sandbox_needs)(&Host {
@@ -54,10 +54,9 @@ impl Confined {
             bail!(Unavailable(format!("{tool} needs a loopback interface, and this system cannot make a private one")));
         }
 
-        for path in secrets::find(scratch) {
-            tracing::debug!(path = %path.display(), "hiding a file that may hold a secret");
+        for path in secret_files {
             // A script may insist that its `.env` exists.
-            scratch.put(&path, secrets::is_environment_file(&path).then_some(b""))?;
+            scratch.put(path, secrets::is_environment_file(path).then_some(b""))?;
         }
         let environment = environment(&policy, &needs, scratch)?;
         allow_tools(&mut policy, &needs, &environment["PATH"], scratch);

@@ -3,6 +3,7 @@
 //! The user's unchanged code runs as it would in a terminal. The first overlay moves the build into the sandbox, and it
 //! never comes back: from then on the copy may hold a compiled mutant, or whatever a generated test has written.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,10 +20,12 @@ use serde::Serialize;
 
 use super::confined::Confined;
 use super::process::{self, Ending, Finished, Place};
+use super::secrets::Secrets;
 use super::{Build, Control, Scratch};
 
 /// How many lines of a failed command's output are shown.
 const SHOWN_LINES: usize = 30;
+const SHOWN_SECRET_FILES: usize = 10;
 
 /// Texts that replace or add files in the scratch copy, by their paths in the work tree.
 pub type Overlay = BTreeMap<PathBuf, Arc<str>>;
@@ -40,6 +43,7 @@ pub struct ScratchBuild<'b> {
     /// Whether a test has run with the network, so that its runner has been downloaded.
     has_run_tests: bool,
     scratch: Scratch,
+    secrets: OnceCell<Secrets>,
     laid: BTreeMap<PathBuf, LaidFile>,
 }
 
@@ -86,6 +90,7 @@ impl<'b> ScratchBuild<'b> {
             confined: None,
             has_run_tests: false,
             scratch,
+            secrets: OnceCell::new(),
             laid: BTreeMap::new(),
         };
         scratch_build.put_support_files()?;
@@ -111,8 +116,25 @@ impl<'b> ScratchBuild<'b> {
             self.execute("Downloading dependencies", command)?;
         }
         self.time_limit = time_limit;
-        self.confined = Some(Confined::start(mechanism, self.build, &self.scratch)?);
+        self.confined = Some(Confined::start(mechanism, self.build, &self.scratch, &self.secrets().files)?);
+        if let Some(note) = self.hidden_files_note() {
+            self.control.tell(note);
+        }
         Ok(true)
+    }
+
+    /// What the work tree's ignored files hold.
+    pub fn secrets(&self) -> &Secrets {
+        self.secrets.get_or_init(|| Secrets::find(&self.scratch))
+    }
+
+    /// Names the files that the sandbox hides, since a build that misses one does not say why.
+    pub fn hidden_files_note(&self) -> Option<String> {
+        let files = &self.confined.as_ref().map(|_| self.secrets())?.files;
+        let names = files.iter().map(|path| path.strip_prefix(&self.build.root).unwrap_or(path).display().to_string());
+        let shown = names.sorted().take(SHOWN_SECRET_FILES).join(", ");
+        let more = if files.len() > SHOWN_SECRET_FILES { " and more" } else { "" };
+        (!files.is_empty()).then(|| format!("The sandbox hides untracked files that may hold secrets: {shown}{more}"))
     }
 
     /// Restores the files of the last overlay, and writes those of this one.

@@ -28,6 +28,8 @@ pub struct Exclusions {
     pub tests: Vec<TestId>,
     /// Whether a file or package fails as a whole, so that every run of the whole suite reports an error.
     pub has_load_errors: bool,
+    /// Names the hidden files, which may be why the tests fail.
+    hidden_files_note: Option<String>,
 }
 
 impl Exclusions {
@@ -63,8 +65,9 @@ impl Exclusions {
             missing.retain(|test| run.tests.iter().any(|skipped| skipped.title() == test.title()));
         }
         failed.extend(missing);
+        let hidden_files_note = session.scratch_build.hidden_files_note();
         let titles = failed.iter().map(TestResult::title).collect();
-        Ok(Exclusions { titles, tests: tests_of(session, &failed)?, has_load_errors })
+        Ok(Exclusions { titles, tests: tests_of(session, &failed)?, has_load_errors, hidden_files_note })
     }
 
     pub fn contains(&self, test: &TestId) -> bool {
@@ -122,7 +125,8 @@ impl Exclusions {
     /// One sentence that names the tests, if there are any.
     pub fn note(&self) -> Option<String> {
         let names = self.titles.iter().map(|title| format!("\n  {title}")).join("");
-        (!names.is_empty()).then(|| format!("Left out, as they pass outside the sandbox and not in it:{names}"))
+        let hidden = self.hidden_files_note.iter().map(|note| format!("\n{note}")).join("");
+        (!names.is_empty()).then(|| format!("Left out, as they pass outside the sandbox and not in it:{names}{hidden}"))
     }
 }
 

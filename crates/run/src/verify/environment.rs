@@ -1,17 +1,19 @@
 //! Finds out whether a recorded value comes from the environment, by giving the second recording another one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::env;
 use std::sync::LazyLock;
 
-use lacuna_engine::Snapshot;
+use itertools::Itertools;
 use regex::Regex;
 
-use crate::runner::Build;
+use crate::session::RunSession;
 
 /// An upper limit, because a process's environment has a limited size.
 const MAX_VARIABLES: usize = 2_000;
 /// A number, so that code which parses a variable still runs, and one that no default is likely to be.
 const DECOY: &str = "7193";
+const SWITCH_VALUES: [&str; 8] = ["true", "false", "1", "0", "on", "off", "yes", "no"];
 /// The starts of the names of variables that the system and the build tools need as they are.
 const RESERVED: [&str; 22] = [
     "PATH", "HOME", "PWD", "TMP", "TEMP", "SHELL", "LANG", "LC_", "TZ", "LD_", "DYLD_", "XDG_", "NODE_", "NPM_",
@@ -25,16 +27,48 @@ static VARIABLE_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\b([A-Z][A-Z0-9_]{2,})\b|(?:[eE]nv\.|[eE]nv[(\[]["'])([a-z]\w+)"#).expect("a valid pattern")
 });
 
-/// A made-up value for each variable that the build's code may read, as words such as `SHOP_TOKEN=7193`.
-pub fn decoy_variables(snapshot: &Snapshot, build: &Build) -> Vec<String> {
+/// A variable that is compared with a string, as in `process.env.MODE === 'live'` or `os.Getenv("MODE") != "live"`.
+static COMPARISON: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\b([A-Z][A-Z0-9_]{2,})["')\]]*\s*(?:[=!]==?|\.equals\w*\()\s*["'](\w+)["']"#)
+        .expect("a valid pattern")
+});
+
+/// Another value for each variable that the build's code may read, as words such as `SHOP_TOKEN=7193`.
+///
+/// A switch behaves differently only for a particular value. So a variable gets the user's own value if that is no secret,
+/// or else a string that the code compares it with, and only then a made-up one.
+pub fn decoy_variables(session: &RunSession) -> Vec<String> {
+    let snapshot = &session.now;
     let is_production = |path| snapshot.role(path).is_some_and(|role| !role.is_test_code());
-    let sources = snapshot.files().filter(|file| file.path.starts_with(&build.root) && is_production(&file.path));
-    let texts = sources.map(|file| &*file.text).filter(|text| MENTIONS_ENVIRONMENT.is_match(text));
-    let names = texts.flat_map(|text| VARIABLE_NAME.captures_iter(text)).map(|found| found.extract::<1>().1[0]);
-    let mut names: Vec<_> = names.filter(|name| !is_reserved(name)).collect::<BTreeSet<_>>().into_iter().collect();
+    let sources =
+        snapshot.files().filter(|file| file.path.starts_with(&session.build.root) && is_production(&file.path));
+    let texts = sources.map(|file| &*file.text).filter(|text| MENTIONS_ENVIRONMENT.is_match(text)).collect_vec();
+    let comparisons = texts.iter().flat_map(|text| COMPARISON.captures_iter(text));
+    let compared: HashMap<&str, &str> = comparisons.map(|found| found.extract::<2>().1.into()).collect();
+
+    let in_files = &session.scratch_build.secrets().variables;
+    let users_value = |name: &str| {
+        let in_file = || in_files.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone());
+        env::var(name).ok().or_else(in_file)
+    };
+    let is_no_secret = |value: &String| {
+        let is_literal = |text: &&str| text.contains(&format!("\"{value}\"")) || text.contains(&format!("'{value}'"));
+        !value.is_empty() && (SWITCH_VALUES.contains(&value.as_str()) || texts.iter().any(is_literal))
+    };
+    let assignment = |name: &str| match users_value(name).filter(is_no_secret) {
+        Some(value) => format!("{name}={value}"),
+        None => format!("{name}={}", compared.get(name).unwrap_or(&DECOY)),
+    };
+
+    let names = texts.iter().flat_map(|text| VARIABLE_NAME.captures_iter(text)).map(|found| found.extract::<1>().1[0]);
+    let names: BTreeSet<_> = names.filter(|name| !is_reserved(name)).collect();
     // If there are too many, those that the user has set matter most.
-    names.sort_by_key(|name| std::env::var_os(name).is_none());
-    names.into_iter().take(MAX_VARIABLES).map(|name| format!("{name}={DECOY}")).collect()
+    names
+        .into_iter()
+        .sorted_by_cached_key(|name| users_value(name).is_none())
+        .take(MAX_VARIABLES)
+        .map(assignment)
+        .collect()
 }
 
 fn is_reserved(name: &str) -> bool {

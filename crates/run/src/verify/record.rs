@@ -22,7 +22,7 @@ pub fn record(session: &mut RunSession, plans: &mut [Pending]) -> Result<Vec<Lef
     for &(plan, row) in &rows {
         observations.push(session.now.obstacle_to_recording(&plans[plan], row)?.map_or(Ok(None), Err));
     }
-    let decoys = if rows.is_empty() { Vec::new() } else { decoy_variables(&session.now, session.build) };
+    let decoys = if rows.is_empty() { Vec::new() } else { decoy_variables(session) };
     for (round, variables) in [("Recording values", Vec::new()), ("Recording values again", decoys)] {
         let open = observations.iter().positions(Result::is_ok).collect_vec();
         let probes = open.iter().map(|&number| plans[rows[number].0].probe(rows[number].1, number)).collect_vec();
@@ -66,12 +66,22 @@ pub fn find_probe_result(session: &RunSession, results: &[TestResult], probe: us
     let found = results.iter().find_map(|result| ProbeResult::find(&result.message, probe));
     let failure =
         || results.iter().find(|result| result.is_red()).map_or("it was skipped".into(), |it| headline(&it.message));
-    match found.ok_or_else(|| format!("its call could not be made: {}", failure()))? {
-        ProbeResult::Gives(values)
-            if values.iter().any(|value| value.has_text(&|text| session.scratch_build.is_named_in(text))) =>
-        {
-            Err("its result depends on where the project lies".into())
-        }
-        observed => Ok(observed),
+    let observed = found.ok_or_else(|| format!("its call could not be made: {}", failure()))?;
+    let has_text = |is_such: &dyn Fn(&str) -> bool| match &observed {
+        ProbeResult::Gives(values) => values.iter().any(|value| value.has_text(is_such)),
+        ProbeResult::Fails(message) | ProbeResult::Throws { message, .. } => message.0.as_deref().is_some_and(is_such),
+    };
+    if matches!(observed, ProbeResult::Gives(_)) && has_text(&|text| session.scratch_build.is_named_in(text)) {
+        return Err("its result depends on where the project lies".into());
     }
+    if has_text(&|text| quotes_ignored_file(session, text)) {
+        return Err("its result comes from a file that git ignores, and may be a secret".into());
+    }
+    Ok(observed)
+}
+
+/// Whether a text holds a string that is in an ignored file, and in none of the project's shared sources.
+fn quotes_ignored_file(session: &RunSession, text: &str) -> bool {
+    let mut quoted = session.scratch_build.secrets().strings.iter().filter(|string| text.contains(string.as_str()));
+    quoted.any(|string| !session.now.files().any(|file| file.text.contains(string.as_str())))
 }

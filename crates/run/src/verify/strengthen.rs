@@ -31,14 +31,12 @@ pub fn strengthen(snapshot: &Snapshot, test: &TestId, control: &Control) -> Resu
     for presence in snapshot.presences(test)?.into_iter().take(MAX_TRIED) {
         let probe = edited(&[snapshot.probe_of(&presence)?.map_err(|reason| anyhow!(reason))?]);
         let probe = with_probes(snapshot, &probe);
+        let decoys = decoy_variables(&session);
         let mut see = |purpose, variables| -> Result<ProbeResult> {
             let results = session.with_variables(variables, |session| run(session, test, &probe, purpose))?;
             find_probe_result(&session, &results, 0).map_err(|reason| anyhow!(reason))
         };
-        let observations = [
-            see("Recording the value", Vec::new())?,
-            see("Recording the value again", decoy_variables(snapshot, &build))?,
-        ];
+        let observations = [see("Recording the value", Vec::new())?, see("Recording the value again", decoys)?];
         match snapshot.pins_of(&presence, &observations)? {
             Ok(edit) => return confirm(&mut session, test, edit),
             Err(why) => reason = why,
