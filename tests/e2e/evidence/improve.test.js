@@ -48,7 +48,7 @@ test('recording pins what repeats and has a literal form, and leaves the rest a 
   assert.match(project.read('tariff_test.go'), /grams: 2001, want: 700/);
   assert.ok(project.read('odd_test.go').includes('&Quote{Label: "\\"1\\"\\n€", Cents: 2}'), project.read('odd_test.go'));
   const why = reasons(report);
-  assert.equal(why.Address, 'its result differs between runs');
+  assert.equal(why.Address, 'its result differs between runs, or comes from the environment');
   assert.equal(why.Adder, 'its result has no literal form');
   assert.match(why.Ticket, /may differ between runs, as it uses `math\/rand/);
   assert.match(why.Third, /the call fails with these inputs/);
