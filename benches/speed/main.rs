@@ -1,5 +1,5 @@
 //! `cargo bench -- FOLDER [PART…]` measures the real binary on a workspace, against a program that only reads and
-//! parses the same files. `docs/performance.md` describes the rows.
+//! parses the same files. `docs/results.md` describes the rows.
 
 mod batch;
 mod client;

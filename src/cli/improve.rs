@@ -37,7 +37,7 @@ pub struct Arguments {
     /// Keep what is verified by then, as in `90s` or `20m`; a bare number is seconds
     #[arg(long, value_name = "TIME", value_parser = duration)]
     timeout: Option<Duration>,
-    /// Hand what is left to this program in the scratch copy, on its standard input
+    /// After the loops, run this command in a scratch copy, with the remaining gaps on its standard input
     #[arg(long, value_name = "COMMAND")]
     fixer: Option<String>,
     /// Print a unified diff, and write nothing

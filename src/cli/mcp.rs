@@ -1,4 +1,4 @@
-//! `lacuna mcp`: serves the jobs to a coding agent.
+//! `lacuna mcp`: offers Lacuna's commands to a coding agent, as MCP tools.
 
 use std::env;
 use std::path::PathBuf;

@@ -65,7 +65,7 @@ enum Command {
         #[arg(long = "clientProcessId", value_name = "PID")]
         client_process_id: Option<u32>,
     },
-    /// Serve these jobs to a coding agent, as MCP tools on standard input and output
+    /// Serve these commands to a coding agent, as MCP tools on standard input and output
     Mcp(mcp::Arguments),
     /// Print the script that completes this command in a shell
     Completions(completions::Arguments),

@@ -3,7 +3,7 @@
 /// The rules whose findings quote only the test and reveal nothing about the code under test. A new rule is hidden
 /// until it is listed here. `implementation-mirroring` is left out because it would confirm a guessed formula, and
 /// `happy-path-only` because it reveals that a function can fail.
-const ABOUT_THE_TEST_ALONE: [&str; 17] = [
+const ABOUT_THE_TEST_ALONE: &[&str] = &[
     "copy-paste",
     "existence-only",
     "focused-test",

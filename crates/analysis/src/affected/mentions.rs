@@ -119,7 +119,8 @@ impl<'a> Mentions<'a> {
         }
     }
 
-    /// The functions that may read a file. `top` is the folder of its module, or else of its workspace.
+    /// The functions that may read the file at `path`. `top` is that file's module folder, or else its workspace's. For
+    /// a document, naming `top` or a folder above it does not count as reading it.
     pub fn readers(&self, path: &Path, kind: FileKind, top: &Path) -> Vec<FuncKey> {
         let Some(name) = path.file_name().and_then(OsStr::to_str) else { return Vec::new() };
         let is_listed = |it: &&Segment| it.origin == Origin::Directive || self.listing.contains(&it.reader.file);

@@ -37,7 +37,8 @@ pub enum LoaderMessage {
         done: usize,
         total: usize,
     },
-    /// Files were read or removed. After a walk of all roots, `rescanned` holds the number of that assignment.
+    /// Files were read or removed. After a walk of all roots, `rescanned` is the number that [`Loader::assign`]
+    /// returned for those roots.
     Loaded {
         changes: Vec<Change>,
         rescanned: Option<u64>,

@@ -241,7 +241,8 @@ impl InputBuilder<'_> {
         })
     }
 
-    /// The concrete subtypes of `base`, from the modules that the source file is sure to depend on.
+    /// The concrete, non-generic subtypes of `ty`, whose declaration is `base`. Only the modules of `base` and of the
+    /// source file are searched, since others may not be dependencies.
     fn concrete_subtypes(&self, ty: &Ty, base: TypeKey) -> Vec<Ty> {
         let program = self.resolver.program;
         let is_near = |file| {

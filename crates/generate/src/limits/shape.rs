@@ -21,7 +21,8 @@ pub struct Shape {
     pub is_optional: bool,
     pub is_required: bool,
     pub is_whole: bool,
-    /// Whether zero, or a length of zero, is valid whatever the bounds say.
+    /// Overrides the bounds for zero, or a length of zero: `Some(true)` allows it, `Some(false)` forbids it, and `None`
+    /// leaves it to the bounds.
     pub takes_zero: Option<bool>,
     /// How many refinements wrap this schema, or `None` if anything else wraps it too.
     pub refinements: Option<usize>,
