@@ -29,7 +29,8 @@ pub fn plan(search: &Search, missing: &[Case]) -> Vec<Planned> {
     missing.iter().filter_map(row).collect()
 }
 
-/// A rejection counts only if it is this value's doing, and not that of an input that was made up.
+/// What a finished test of the trial expects, or `None` if it can only be a draft. A rejection counts only if the
+/// tested constant or subtype causes it, and not another input that the search made up.
 pub fn expectation(trial: &Trial) -> Option<Expectation> {
     match &trial.outcome {
         Outcome::Rejects(how) if trial.is_direct => Some(Expectation::Rejects(how.clone())),
@@ -41,7 +42,8 @@ pub fn expectation(trial: &Trial) -> Option<Expectation> {
 pub fn score(trials: &[&Trial]) -> u32 {
     let points = |trial: &&Trial| match trial.outcome {
         Outcome::Misses(_) => 0,
-        // An arm that works its result out gives no more to other inputs, and an edge case would say less of it.
+        // An arm that computes its result has no constant result for other inputs either. Searching on could only
+        // find an edge case, which would say less about the arm.
         Outcome::Succeeds => BEST,
         _ if expectation(trial).is_some() => BEST,
         Outcome::Rejects(_) => BEST / 4,

@@ -19,7 +19,8 @@ use super::search::{BEST, Search, Trial};
 
 /// Plans one row for each of the `missing` cases.
 pub fn plan(search: &Search, site: &Site, missing: &[Case]) -> Vec<Planned> {
-    // The side that a test covers already is walked too: what it gives decides what the other side has to show.
+    // A side that a test already covers is executed too, because a new test must expect an outcome that differs from
+    // that side's.
     let values: Vec<_> = site.cases.iter().map(|case| choice(case, site.input.is_length)).collect();
     let is_absence = site.kind == TestKind::Null;
     let trials = search.run(&values, if is_absence { absence_score } else { score });
@@ -56,7 +57,7 @@ pub fn label(topic: &str, value: &str, is_length: bool) -> String {
     if is_length { format!("{topic} of length {value}") } else { format!("{topic} {value}") }
 }
 
-/// `90 seconds`, and `just over 90 seconds` for a nanosecond more.
+/// Spells a duration for a test's name, such as `90 seconds`, or `just over 90 seconds` for a nanosecond more.
 fn duration_in_words(nanoseconds: i64) -> String {
     let (round, step) = round_duration(nanoseconds);
     let side = ["just under ", "", "just over "][(step + 1) as usize];
@@ -79,11 +80,13 @@ pub fn choice(case: &Case, is_length: bool) -> Choice {
     }
 }
 
-/// What a finished test of one side expects. It must fail if the limit moves, so the sides have to differ.
+/// What a finished test of `trial` expects, or `None` if it can only be a draft. `sides` holds the trials for all sides
+/// of the check. The test must fail if the limit moves, so the outcomes of the sides have to differ.
 fn expectation(trial: &Trial, sides: &[&Trial]) -> Option<Expectation> {
     let mut others = sides.iter().map(|side| &side.outcome).filter(|&other| *other != trial.outcome);
     match &trial.outcome {
-        // Where the other side is in doubt, only this value may have led to the rejection.
+        // The rejection must be due to the tested value: either no later branch depended on an input, or another side
+        // ends differently. If that side's outcome is unknown, no made-up input may have decided a later branch.
         Outcome::Rejects(how)
             if trial.is_last
                 || others.any(|other| trial.is_direct || !matches!(other, Outcome::Unsure(_) | Outcome::Misses(_))) =>
@@ -113,7 +116,9 @@ fn score(sides: &[&Trial]) -> u32 {
     sides.iter().map(points).sum::<u32>() / sides.len() as u32
 }
 
-/// Where the value that is present is rejected, that is another guard's doing. It says nothing of the absent one.
+/// Whether a trial of a null check says nothing about that check. `sides` holds the absent and then the present value.
+/// If the present value is rejected, another guard did that, so neither that rejection nor a plain success of the
+/// absent value is worth expecting.
 fn is_beside_the_point(trial: &Trial, sides: &[&Trial]) -> bool {
     let [_, present] = sides else { return false };
     matches!(present.outcome, Outcome::Rejects(_))

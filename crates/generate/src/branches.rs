@@ -17,7 +17,7 @@ use super::needs::Need;
 use super::search::Search;
 use super::{Planned, arms};
 
-/// How many words of the code name a test.
+/// The greatest number of words from the source code that go into a test's name.
 const MAX_WORDS: usize = 8;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|[=!<>&|]+").expect("a valid pattern"));
@@ -47,7 +47,7 @@ pub fn plan(search: &Search, label: &str) -> Planned {
     Planned::new(label.into(), trial, expects)
 }
 
-/// Whether a branch is, or holds as its own statement, the place where a function fails.
+/// Whether `failure`, a statement that throws or returns an error, is the branch itself or a direct child of it.
 pub fn ends_in(resolver: &Resolver, branch: NodeKey, failure: NodeKey) -> bool {
     failure == branch
         || (failure.file == branch.file && resolver.code(branch.file).parent(failure.id) == Some(branch.id))

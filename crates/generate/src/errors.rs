@@ -13,7 +13,7 @@ use super::Planned;
 use super::outcome::Outcome;
 use super::search::{BEST, Search, Trial};
 
-/// How many words of an error's message name its test.
+/// The greatest number of words from an error's message that go into its test's name.
 const MAX_WORDS: usize = 9;
 /// Names that say only that something is an error, and so are useless in a test's name.
 const NAMELESS: [&str; 4] = ["Error", "New", "Errorf", "Sprintf"];
@@ -46,9 +46,9 @@ pub fn told_by_message(resolver: &Resolver, failures: &[NodeKey], expects: &Expe
     (name.path[..] == ["Error"]).then(|| Expectation::Rejects(Rejection::Says(message.into())))
 }
 
-/// The start of the error's message, or else its name.
+/// The words that name the test of an error: the start of the error's message, or else the error's name.
 fn label(code: &FileIr, failure: NodeId) -> String {
-    // A precondition's first argument is what it checks.
+    // A precondition's first argument is the value that it checks, so only the later arguments can hold a message.
     let parts = match &code[failure] {
         Node::Call { args, .. } if !matches!(args[..], [only] if matches!(code[only], Node::Function(_))) => {
             args.get(1..).unwrap_or_default().to_vec()
@@ -70,14 +70,14 @@ fn label(code: &FileIr, failure: NodeId) -> String {
     }
 }
 
-/// The first clause of a message, without where it comes from, as in `chi/middleware: …`.
+/// The first clause of a message, without a prefix that names the message's origin, such as `chi/middleware:`.
 fn first_words(words: Vec<&str>) -> String {
     let start = usize::from(words.len() > 2 && words[0].ends_with(':'));
     let clause = words.into_iter().skip(start).take_while_inclusive(|word| !word.ends_with([':', '.', ',', ';']));
     let bare = clause.map(|word| word.trim_matches(|letter: char| letter.is_ascii_punctuation() && letter != '%'));
     let mut kept =
         bare.filter(|word| word.contains(char::is_alphanumeric) && !word.contains('%')).take(MAX_WORDS).collect_vec();
-    // A message may start with the value that it is about.
+    // A message like `%s is empty` starts with a placeholder, which was removed above. Remove its verb too.
     if kept.first() == Some(&"is") {
         kept.remove(0);
     }

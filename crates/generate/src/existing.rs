@@ -36,7 +36,7 @@ impl<'a> Existing<'a> {
         self.tests().iter().any(|words| wanted.is_subset(words))
     }
 
-    /// Whether one property test has all these names.
+    /// Whether a single existing property test mentions all of these names.
     pub fn has_property(&self, names: &[Sym]) -> bool {
         let marks = self.property_test_names();
         if marks.is_empty() {

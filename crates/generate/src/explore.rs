@@ -28,7 +28,8 @@ pub struct SearchHistory {
     successful_choices: RefCell<FxHashMap<Route, Choices>>,
     /// The pairs of functions for which no inputs were found that lead from the first into the second.
     unreachable: RefCell<FxHashSet<Route>>,
-    /// The site inputs that no single argument or field of the call decides.
+    /// The inputs of sites that no single argument or field of the call decides, each as its route, its root and its
+    /// field path.
     pub unsettable: RefCell<FxHashSet<(Route, Root, Vec<Sym>)>>,
 }
 
@@ -36,7 +37,7 @@ pub struct SearchHistory {
 #[derive(Default)]
 pub struct Attempt {
     pub trials: Trials,
-    /// Changes to the other inputs, the most promising first.
+    /// The changes to try next, the most promising first. They concern the inputs other than the site's own.
     pub changes: Vec<(Slot, Choice)>,
     /// How far the executions got. This breaks ties between attempts with the same score.
     pub progress: usize,

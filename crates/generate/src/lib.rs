@@ -122,7 +122,8 @@ impl Planned {
         Planned::Draft { label, call, reason }
     }
 
-    /// Ranks rows for choosing between callers. One finished test is worth three drafts.
+    /// Scores a row, for choosing the caller through which a function is tested. One finished test is worth three
+    /// drafts.
     fn worth(&self) -> usize {
         match self {
             Planned::Finished { .. } => 3,

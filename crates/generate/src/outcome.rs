@@ -17,7 +17,7 @@ use super::executor::{Data, Execution, PathEnd, Source, Value};
 use super::inputs::Signature;
 use super::names::Names;
 
-/// A longer list is not pinned.
+/// The greatest length of a list that is pinned as an expected value.
 const MAX_PINNED_ITEMS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +47,7 @@ impl Outcome {
             _ if execution.visit.is_none() => {
                 Outcome::Unsure("an earlier condition depends on a value that is not known".into())
             }
-            // Runners tell a rejected promise from a thrown function by its reason being an error.
+            // A test runner's check for a rejected promise may rely on the rejection's value being an error.
             (_, PathEnd::Throws(error)) if signature.subject.is_async && !is_error(names, error) => {
                 Outcome::Unsure("it rejects with a value that is no error".into())
             }
@@ -100,7 +100,8 @@ fn returned(names: Names, signature: &Signature, value: &Value) -> Outcome {
         .map_or(Outcome::Succeeds, Outcome::Gives)
 }
 
-/// A constant as a test writes it. What is worked out from the inputs is never pinned.
+/// The term by which a test can expect this value, as a result of the type `ty`. Returns `None` unless the value is a
+/// constant in the code, because expecting a computed value would only repeat the code's formula.
 pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
     let Source::Constant(variable) = value.source else { return None };
     let resolver = names.resolver;
@@ -185,7 +186,8 @@ pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
     Some(Term::Literal { value: literal, ty })
 }
 
-/// A part of a list or a record. Only flat ones are pinned, as a deeper one may hold itself.
+/// Like [`pin`], for an element of a list or a field of a record. A nested list or object is not pinned, as it may
+/// contain itself.
 fn pin_part(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
     let is_flat = value.data.object().map_or(!matches!(value.data, Data::List(_)), |object| object.is_variant());
     is_flat.then(|| pin(names, value, ty)).flatten()

@@ -66,15 +66,16 @@ impl Pending {
         [true, false].into_iter().filter_map(|wanted| self.with_rows(|row| part(row) == wanted)).collect()
     }
 
-    /// A test that prints the result of one row's call.
+    /// A probe for one row: a test that fails with the result of the row's call in its message. `number` tells the
+    /// probes of one run apart.
     pub fn probe(&self, row: usize, number: usize) -> Pending {
         let Row { label, cells, .. } = self.plan.rows[row].clone();
         let rows = vec![Row { label: format!("{label} probe {number}"), cells, expects: Expectation::Probe(number) }];
         Pending::new(self.file, &self.row_sites[row], TestPlan { rows, ..self.plan.clone() })
     }
 
-    /// Settles the rows that only saw a call return nothing. If the call can fail, they expect success. Otherwise they
-    /// check nothing, so they become drafts again, and their sites are returned.
+    /// Fixes the rows whose recorded call returned no value. If the call can fail, such a row now expects success.
+    /// Otherwise it would check nothing, so it becomes a draft again, and its site is among those returned.
     pub fn undo_idle_rows(&mut self) -> Vec<TestSite> {
         let TestPlan { subject, rows, .. } = &mut self.plan;
         let may_fail = subject.returns_error || rows.iter().any(|row| matches!(row.expects, Expectation::Rejects(_)));

@@ -10,7 +10,7 @@ use lacuna_ir::{Column, Expectation, FileId, LeftOut, PlanType, Row, Subject, Te
 
 use super::Pending;
 
-/// A row, with all that its plan has in common.
+/// One row of a test, with the subject, topic and call that it shares with the other rows of its plan.
 pub struct Entry {
     pub subject: Subject,
     pub topic: String,
@@ -41,7 +41,8 @@ impl PlanSet {
         PlanSet { file, takes_drafts, plans: Vec::new(), left_out: Vec::new() }
     }
 
-    /// The plans are in the order of their subjects' first sites, so that the tests of one subject stand together.
+    /// Returns the plans and the sites that got no test. The plans are ordered by the first site of their subject, so
+    /// that the tests of one subject stand together.
     pub fn finish(mut self) -> (Vec<Pending>, Vec<LeftOut>) {
         self.plans.retain(|pending| !pending.plan.rows.is_empty());
         let start = |pending: &Pending| {
@@ -96,7 +97,7 @@ impl PlanSet {
         }
     }
 
-    /// Adds a plan that takes no other rows. `doubt` says why it is a draft.
+    /// Adds a complete plan. `doubt` says why it is a draft, and is `None` for a finished test.
     pub fn add_plan(&mut self, origin: &TestSite, plan: TestPlan, doubt: Option<String>) {
         match doubt.filter(|_| !self.takes_drafts) {
             Some(reason) => self.leave_out(origin, reason, true),

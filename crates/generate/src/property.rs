@@ -65,7 +65,8 @@ impl Scale {
         Some(Scale { primitive, is_length, separates_bigint: semantics.operators.numbers == Numbers::Doubles })
     }
 
-    /// The values to try, ascending: those at the limits, the scale's ends, and one in each gap between these.
+    /// The values to try, ascending: `at_limits`, the least and greatest values of the scale, and the middle of each
+    /// gap between these.
     pub fn samples(self, at_limits: &BTreeSet<i128>) -> Vec<i128> {
         let whole = self.primitive.kind.exact_integers().unwrap_or(0..=0);
         let (least, greatest) = match self.is_length {
@@ -92,7 +93,8 @@ impl Scale {
         }
     }
 
-    /// Finds the ranges with one outcome. `verdicts` says for each of `samples` what a test could expect of it.
+    /// Finds the ranges in which all values have one outcome. `verdicts` says for each of `samples` what a test could
+    /// expect of it, with `None` for an unknown outcome. `topic` is the input's name in the tests' labels.
     pub fn properties(self, topic: &str, samples: &[i128], verdicts: &[Option<Expectation>]) -> Vec<Property> {
         let mut properties = Vec::new();
         let mut start = 0;
@@ -192,7 +194,7 @@ fn rows(
         |trial: &&Trial| trial.call.term == first.term && trial.call.cell.iter().any(|cell| scale.fits(&cell.0));
     let verdicts = trials.iter().map(|trial| trial.as_ref().ok().filter(is_alike).and_then(verdict)).collect_vec();
     let mut properties = scale.properties(&topic, samples, &verdicts);
-    // An unbounded number may be the size of something, and a test of it could run out of memory.
+    // An accepted number without a bound may be used as a size, so a test with huge values could run out of memory.
     properties.retain(|property| !(property.is_open && property.expects == Expectation::Accepted));
     if properties.is_empty() {
         return vec![Planned::Declined(NO_RANGE.into())];
@@ -207,7 +209,8 @@ fn rows(
     properties.into_iter().map(row).collect()
 }
 
-/// What holds for a trial's value, and for its neighbours up to the next limit.
+/// What a test can expect of a trial's value, and of its neighbours up to the next limit. Returns `None` if the outcome
+/// is unknown, or if a branch depended on something computed from the value.
 fn verdict(trial: &Trial) -> Option<Expectation> {
     match trial.compared_with.as_ref().map(|_| &trial.outcome)? {
         Outcome::Rejects(how) => Some(Expectation::Rejects(how.clone())),

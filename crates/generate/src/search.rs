@@ -201,7 +201,8 @@ impl Search<'_> {
         inputs::call(self.names, self.catalog, self.signature, choices, column).map_err(Decline::CannotBuild)
     }
 
-    /// Tries each value in the slot that the goal's input comes from.
+    /// Makes one trial for each of `values`, by putting it in the slot that the goal's input comes from. `choices` sets
+    /// the other slots.
     fn vary(&self, choices: &Choices, values: &[Choice]) -> Attempt {
         let failed = |reason: Decline| Attempt {
             trials: values.iter().map(|_| Err(reason.clone())).collect(),
@@ -235,8 +236,9 @@ impl Search<'_> {
         let mut executed: Vec<Result<_, Decline>> = executed.collect();
         let is_reached = executed.iter().flatten().flat_map(|it| &it.1).any(|execution| execution.visit.is_some());
         for execution in executed.iter_mut().flatten().flat_map(|it| &mut it.1) {
-            // The calls differ only in this value, so an earlier branch on the value itself kept it from the site, as
-            // in a chain of range checks. That counts as reaching the site.
+            // Another value reached the site, and the calls differ only in this value. So an earlier branch on the
+            // value itself kept this call from the site, as in a chain of range checks. That counts as reaching the
+            // site.
             let turns_off = is_reached && matches!(execution.end, PathEnd::Returns(_) | PathEnd::Throws(_));
             match execution.is_as_wanted {
                 Some(false) => execution.visit = None,

@@ -34,7 +34,8 @@ pub fn of_row(resolver: &Resolver, pending: &Pending, row: usize, effect: SideEf
     find(resolver, functions.into_iter().filter_map(|function| body_of(resolver, function)).collect(), effect)
 }
 
-/// Leaves out the tests that may delete files or start programs. A draft makes its call before it fails.
+/// Leaves out the tests that may delete files or start programs. Drafts are checked too, because a draft makes its call
+/// before it fails.
 pub fn drop_destructive_tests(resolver: &Resolver, index: &Index, plans: &mut Plans) {
     let mut loading = Loading { resolver, index, own_effects: FxHashMap::default() };
     let mut by_file = FxHashMap::default();
@@ -61,7 +62,8 @@ pub fn drop_destructive_tests(resolver: &Resolver, index: &Index, plans: &mut Pl
 struct Loading<'a> {
     resolver: &'a Resolver<'a>,
     index: &'a Index,
-    /// For each file, the call that its own top-level code makes.
+    /// For each file, the library path of a destructive call that its own top-level code makes, or `None` if it makes
+    /// none.
     own_effects: FxHashMap<FileId, Option<Sym>>,
 }
 
@@ -71,7 +73,7 @@ impl Loading<'_> {
         let mut seen = FxHashSet::from_iter([file]);
         let mut unvisited = vec![file];
         while let Some(file) = unvisited.pop() {
-            // One more test changes nothing about a file that the suite loads already.
+            // If existing tests already load the file, a new test adds no risk by loading it too.
             if self.index.is_reached(file.at(FuncId::TOP_LEVEL)) {
                 continue;
             }
@@ -88,7 +90,8 @@ impl Loading<'_> {
     }
 }
 
-/// Calls under a condition do not count, since `if (require.main === module) main()` is how a script stays importable.
+/// The library path of a destructive call that a file's top-level code makes. Calls under a condition do not count,
+/// since `if (require.main === module) main()` is how a script stays importable.
 fn top_level_effect(resolver: &Resolver, file: FileId) -> Option<Sym> {
     let code = resolver.code(file);
     let calls = code.descendants(code[FuncId::TOP_LEVEL].body?).filter(|&node| code.callee(node).is_some());

@@ -107,7 +107,7 @@ pub fn chosen(evaluator: &Evaluator, file: FileId, symbols: &[Option<Span>]) -> 
     Chosen { functions: functions.sorted_by_key(|&id| (spans[id].name.start, id)).dedup().collect(), limits }
 }
 
-/// The name of the type, function or schema that declares a limit.
+/// The span of the name of the type, function or schema that declares a limit.
 fn declarer(resolver: &Resolver, limit: &Limit) -> Option<Span> {
     let spans = |file| resolver.program.spans(file);
     Some(match limit.holder {

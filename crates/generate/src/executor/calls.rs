@@ -253,7 +253,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Gathers the arguments of a variadic parameter into one list.
+    /// Gathers the arguments of a variadic parameter into one list, unless the call already passes an array for it.
     pub(super) fn pack_variadic(&self, function: FuncKey, mut args: Vec<Value>) -> Vec<Value> {
         let params = &self.resolver[function].params;
         let is_variadic =
@@ -268,7 +268,8 @@ impl PathExecutor<'_> {
         args
     }
 
-    /// Executes a function and its deferred calls. `args` has at most one value for each parameter.
+    /// Executes a function and its deferred calls. `this` is the receiver, `outer` is the frame that a closure
+    /// captured, and `args` has at most one value for each parameter.
     pub(super) fn invoke(
         &mut self,
         function: FuncKey,

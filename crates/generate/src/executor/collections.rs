@@ -119,7 +119,8 @@ impl PathExecutor<'_> {
         Ok(data.computed())
     }
 
-    /// Takes a slice of a list or a string. With `is_lenient`, bounds may be negative or out of range.
+    /// Takes a slice of the list or string `whole`, between the positions `bounds`. With `is_lenient`, the bounds may
+    /// be negative or out of range.
     fn part(&mut self, node: NodeKey, is_lenient: bool, whole: &Value, bounds: &[Value]) -> Flow {
         let mut numbers: Option<Vec<_>> = bounds.iter().map(|bound| bound.data.number()).collect();
         if self.resolver.has_mark(node, Mark::SliceFromStart) {
@@ -179,7 +180,8 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Executes a method that calls a function for each element, such as `map` or `filter`.
+    /// Executes a method that calls a function for each element of `whole`, such as `map` or `filter`. `rest` holds the
+    /// method's arguments: the function, and for a fold the initial value.
     pub(super) fn visit(&mut self, node: NodeKey, how: Visit, whole: &Value, rest: &[Value]) -> Flow {
         self.note_branch_input(whole, Vec::new());
         let items = whole.data.items().or_else(|| whole.data.is_absent().then(Vec::new));
@@ -252,7 +254,7 @@ pub fn table(operation: Operation, operands: &[Value]) -> Data {
     distinct.map_or(Data::Opaque(Family::Map), |entries| Data::table(entries, is_set, is_frozen))
 }
 
-/// The entries of a map, or the fields of a plain object sorted by name.
+/// The entries of a map, or the fields of a plain object sorted by name. Returns `None` if they are not all known.
 fn entries(data: &Data) -> Option<Vec<(Value, Value)>> {
     match data {
         Data::Map(table) => table.entries.borrow().clone(),

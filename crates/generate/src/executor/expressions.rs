@@ -164,7 +164,8 @@ impl PathExecutor<'_> {
         if self.semantics.objects.uninitialized == Uninitialized::Undefined { Data::Undefined } else { Data::Null }
     }
 
-    /// Whether `access` is an optional one (`a?.b`), or follows one, on a holder that is absent.
+    /// Whether `access`, an access on the expression `object` whose value is `holder`, is skipped. That happens if
+    /// `holder` is absent and the access is optional (`a?.b`) or follows an optional one in its chain.
     pub(super) fn skips_absent(&self, access: NodeKey, object: NodeKey, holder: &Value) -> bool {
         if !holder.data.is_absent() {
             return false;

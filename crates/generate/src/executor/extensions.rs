@@ -32,7 +32,8 @@ impl PathExecutor<'_> {
         Ok(params.iter().zip(given).map(value).collect())
     }
 
-    /// The implicit receiver of a bare name that is a library member, such as `length` inside `fun String.f()`.
+    /// The implicit receiver and the name, if `node` is a bare name for a library member, such as `length` inside `fun
+    /// String.f()`.
     pub(super) fn implied_receiver(&self, node: NodeKey) -> Option<(Value, Sym)> {
         let &Node::Name { name, binding: None } = self.node(node) else { return None };
         let this = self.has_extensions(node).then(|| self.this())?;

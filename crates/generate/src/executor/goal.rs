@@ -11,7 +11,7 @@ use super::{
 };
 use crate::inputs::{Choice, Recipe, Slot};
 
-/// The place that an execution should reach.
+/// The place that an execution should reach: the node `at` in `function`.
 #[derive(Clone, Copy)]
 pub struct Goal<'a> {
     pub function: FuncKey,
@@ -29,9 +29,11 @@ pub struct Goal<'a> {
 #[derive(Default)]
 pub(super) struct GoalTracker {
     pub visit: Option<usize>,
-    /// The number of the last node before the goal that was evaluated in the goal's function.
+    /// The id of the last node that was evaluated in the goal's function, up to the goal itself. Zero means that the
+    /// function was not entered.
     pub nearest: usize,
-    /// Where the goal's input came from. This is set when the goal's function is entered.
+    /// The slot that the goal's input came from, or as the error, the inputs that contain it. This is `None` until the
+    /// goal's function is entered.
     pub input: Option<Result<Slot, Vec<BranchInput>>>,
     pub is_as_wanted: Option<bool>,
     pub failures: Vec<NodeKey>,
@@ -43,7 +45,8 @@ impl Goal<'_> {
         Goal { function, at, is_failure: false, is_start: false, input: None, wanted: None }
     }
 
-    /// The position of the parameter that is the goal's input. Returns `None` if the input is a field.
+    /// The position of the parameter that is the goal's input. Returns `None` if the goal has no input, or if the input
+    /// is the receiver or a field.
     pub fn parameter(&self) -> Option<usize> {
         match self.input? {
             Input { root: Root::Parameter(position), path, .. } if path.is_empty() => Some(*position),
@@ -52,8 +55,8 @@ impl Goal<'_> {
     }
 }
 
-/// Finds the slot whose value becomes the goal's input. If there is none, the error is the execution that got furthest,
-/// whose branch inputs suggest what to change.
+/// Finds the slot of `call`, a call of the function `entry`, whose value becomes the goal's input. If there is none,
+/// the error is the execution that got furthest, whose branch inputs suggest what to change.
 pub fn find_input<'a>(
     context: ExecutionContext<'a>,
     call: &Recipe,
@@ -134,8 +137,8 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Reads the goal's input when its function starts. If that is called several times, the call that reaches the goal
-    /// counts.
+    /// Reads the goal's input when the goal's function starts. If that function is called several times, the call that
+    /// reaches the goal counts.
     pub(super) fn note_entry(&mut self, function: FuncKey, args: &[Value]) -> Flow<()> {
         if function != self.goal.function || !self.in_subject || self.tracker.visit.is_some() {
             return Ok(());

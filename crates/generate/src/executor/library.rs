@@ -143,7 +143,7 @@ impl PathExecutor<'_> {
         .computed())
     }
 
-    /// A new list of zero values.
+    /// A new list of `length` elements, each the zero value of the type `element`.
     pub(super) fn filled(&mut self, node: NodeKey, element: &Ty, length: &Value) -> Flow<Data> {
         Ok(match length.data {
             Data::Int(..0) => return self.fail(node, length),
@@ -303,7 +303,7 @@ impl PathExecutor<'_> {
             | Operation::Make
             | Operation::PointerToZero
             | Operation::Digits(_) => Data::Unknown,
-            // The tables use these operations only for folding constants.
+            // Only the constant evaluator computes these operations. The executor does not.
             Operation::Reads
             | Operation::Name
             | Operation::Floor

@@ -77,7 +77,8 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Reads the stub of a mock's member. A hand-written mock without that stub fails.
+    /// Reads the stub of a mock's member. `is_call` says whether the code calls the member or only reads it. If there
+    /// is no stub, a library's mock returns an unknown value, and a hand-written mock fails.
     pub(super) fn read_stub(&mut self, mock: &Value, name: Sym, is_call: bool) -> Flow {
         match mock.data.object().and_then(|object| object.field(name)) {
             Some(stub) => {

@@ -46,7 +46,7 @@ use super::inputs::{Addition, Choice, Recipe, Slot};
 const MAX_STEPS: u32 = 6_000;
 const MAX_CALL_DEPTH: u32 = 16;
 const MAX_PATHS: usize = 12;
-/// The progress that one node closer to the goal is worth, where each input that is used is worth one.
+/// The points that [`PathExecutor::progress`] gives for each node closer to the goal. Each used input gets one point.
 const PROGRESS_PER_NODE: usize = 100;
 
 /// The result of executing one path through the code.
@@ -66,7 +66,8 @@ pub struct Execution {
     pub is_as_wanted: Option<bool>,
     /// The statements at which the code threw or returned an error.
     pub failures: Vec<NodeKey>,
-    /// The fields of input objects that were read and that do not hold an input themselves.
+    /// The fields of input objects that were read and that do not hold an input themselves. The search tries to change
+    /// them by set-up steps, such as setter calls.
     pub state: Vec<Field>,
     /// The slots of the stubs that were used.
     pub used_stubs: Vec<Slot>,
@@ -76,7 +77,7 @@ pub struct Execution {
     pub steps: u32,
 }
 
-/// A field of the object in a slot.
+/// A field of an input object: the object's slot, the object's type, and the field's name.
 pub type Field = (Slot, TypeKey, Sym);
 
 /// How a path ends.
@@ -186,7 +187,7 @@ fn execute_each_path<'a>(
             executor.doubt("too many of its conditions depend on values that are not known".into());
             pending.clear();
         }
-        // The goal is reached and there is a doubt. No further path could improve on either.
+        // This path has reached the goal and has a doubt, so the test is a draft whatever the other paths do.
         if executor.doubt.is_some() && executor.tracker.visit.is_some() && !matches!(end, PathEnd::Fails(_)) {
             pending.clear();
         }
@@ -297,7 +298,8 @@ impl<'a> PathExecutor<'a> {
         Err(Exit::Fail(format!("{} would fail on the inputs that were tried", self.quote(node))))
     }
 
-    /// Records that `value` decided a branch, if it comes from an input.
+    /// Records that `value` decided a branch, if it comes from an input. `tries` lists values that may decide the
+    /// branch differently, and is empty if none are known.
     fn note_branch_input(&mut self, value: &Value, tries: Vec<Choice>) {
         if let Some(slot) = value.source.slot().filter(|_| !self.in_message) {
             self.branch_inputs.push(BranchInput {

@@ -19,7 +19,7 @@ use super::{Data, Flow, Frame, List, PathExecutor, Source, Value};
 const MAX_ZERO_DEPTH: u32 = 4;
 
 impl PathExecutor<'_> {
-    /// What a variable of this type holds before it is set.
+    /// What a variable of this type holds before it is set. `depth` counts the structs around the value.
     pub(super) fn zero(&self, ty: &Ty, depth: u32) -> Value {
         let data: Data = match ty {
             _ if self.semantics.objects.uninitialized == Uninitialized::Undefined => Data::Undefined,
@@ -74,7 +74,7 @@ impl PathExecutor<'_> {
         Ok(this)
     }
 
-    /// Runs the part of an object's construction that belongs to `ty`, with that of its bases.
+    /// Runs the part of the construction of the object `this` that belongs to the type `ty` and to its base types.
     pub(super) fn construct(
         &mut self,
         ty: TypeKey,
@@ -99,7 +99,8 @@ impl PathExecutor<'_> {
                 executor.initialize(ty, this)?;
             }
             executor.run_body(own)?;
-            // A record's fields are set last, and a generated constructor sets those named like its parameters.
+            // A generated constructor sets the fields that are named like its parameters. A record's hand-written
+            // constructor sets the record's fields after its body has run.
             if code[own.id].body.is_none() || code[own.id].modifiers.contains(Modifiers::SYNTHETIC) {
                 for &param in &code[own.id].params {
                     let value = executor.local(own.to(param));

@@ -131,7 +131,8 @@ impl PathExecutor<'_> {
         self.cache.patterns.is_match(&source, plain(text)?)
     }
 
-    /// Executes a call that parses a number. `error` is the path of the error for a malformed string.
+    /// Executes a call that parses the string `first` as a number. `rest` may hold the radix, and `error` is the
+    /// library path of the error for a malformed string.
     pub(super) fn parse(&mut self, node: NodeKey, error: &str, first: &Value, rest: &[Value]) -> Flow {
         if first.data.number().is_some() {
             return Ok(first.clone());

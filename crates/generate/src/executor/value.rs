@@ -120,7 +120,7 @@ impl Source {
         matches!(self, Source::Constant(_))
     }
 
-    /// The source of a value that is computed from these operands.
+    /// The source of a value that is computed from these operands. It is a constant only if all of them are.
     pub fn of(operands: &[Value]) -> Source {
         if operands.iter().all(|operand| operand.source.is_constant()) {
             Source::Constant(None)
@@ -162,7 +162,7 @@ impl Data {
         }
     }
 
-    /// Converts the result of a shared operator. The executor holds a character as its code.
+    /// Converts a [`Scalar`], as the operators return it, to the executor's form, which holds a character as its code.
     pub fn of_scalar(scalar: Scalar) -> Data {
         match scalar {
             Scalar::Null => Data::Null,

@@ -18,7 +18,8 @@ impl PathExecutor<'_> {
         self.frames().find_map(|frame| frame.this.clone()).unwrap_or_default()
     }
 
-    /// The innermost instance around the running code that has the members of `owner`.
+    /// The innermost `this` or outer instance whose type is `owner` or inherits from it. The value is unknown if there
+    /// is none.
     pub(super) fn instance_of(&self, owner: TypeKey) -> Value {
         let receivers = self.frames().filter_map(|frame| frame.this.clone());
         let mut around =

@@ -128,14 +128,14 @@ fn usual_type_args(names: Names, scope: Key<Parent>, params: &[TypeParam]) -> Ve
         Some(Ty::Instance(_, args) | Ty::Foreign(_, args)) if args.iter().any(|arg| matches!(arg, Ty::Param(..))) => {
             Ty::Unknown
         }
-        // The bound may be a set of types, and then no value has the bound itself as its type.
+        // The bound may be a set of types, as in Go's `int | string`, and no value has such a set as its type.
         Some(Ty::Instance(..) | Ty::Foreign(..)) if names.semantics().typing.constraints_are_type_sets => Ty::Unknown,
         Some(bound) => bound,
     };
     params.iter().map(usual).collect()
 }
 
-/// What the type parameters of a function, and of its type, stand for.
+/// The type argument for each type parameter of `function` (from `type_args`) and of its receiver type `owner`.
 pub(super) fn bindings(names: Names, function: FuncKey, owner: Option<&Ty>, type_args: &[Ty]) -> Arguments {
     let mut arguments = match owner {
         Some(Ty::Instance(ty, args)) => Arguments::of(&names.resolver[*ty].type_params, args),
@@ -323,7 +323,8 @@ impl InputBuilder<'_> {
         })
     }
 
-    /// Adds the choices with which a constructor or a factory succeeds, except for slots that already have a choice.
+    /// Adds the choices with which `maker`, a constructor or a factory, succeeds in building the value in `slot`. A
+    /// slot that already has a choice keeps it.
     pub(super) fn satisfy(&mut self, slot: Slot, maker: FuncKey) -> BuildResult<()> {
         let accepted = self.catalog.accepted(self.names, maker);
         let accepted =
@@ -337,7 +338,8 @@ impl InputBuilder<'_> {
         Ok(())
     }
 
-    /// Builds the arguments of a call: the terms that the test writes, and one recipe for each parameter.
+    /// Builds the arguments of the call in `slot`: the terms that the test writes, and one recipe for each parameter.
+    /// `types` holds the call's type arguments.
     pub(super) fn arguments(
         &mut self,
         slot: Slot,
@@ -419,8 +421,8 @@ impl InputBuilder<'_> {
             .is_some_and(|site| code.vars.iter().any(|var| var.ty.is_some() && var.origin == Origin::Value(site)))
     }
 
-    /// Whether another overload might accept the same arguments, because it differs only where they are not of the
-    /// exact type.
+    /// Whether another overload might accept the `count` arguments that were built for `function`. `exact` says for
+    /// each argument whether it has exactly its parameter's type. An overload with another type there is ruled out.
     fn has_ambiguous_overload(&self, function: FuncKey, count: usize, exact: &[bool]) -> bool {
         if !self.resolver.semantics(function.file).overloads {
             return false;

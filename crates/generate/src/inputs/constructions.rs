@@ -28,12 +28,12 @@ pub enum Construction {
     Record(Ty),
     New(Ty, Option<FuncKey>),
     Factory(Ty, FuncKey),
-    /// Through the builder that this function or constructor returns.
+    /// The value is made through the builder that this function or constructor returns.
     Built(Ty, FuncKey),
     Fake(Ty),
     Mock(Ty),
     EmptyOptional(Ty),
-    /// The term that the caller supplied for this type.
+    /// The term that the `Catalog` prescribes for this type, such as a test database.
     Provided(Term),
 }
 
@@ -233,7 +233,7 @@ impl InputBuilder<'_> {
         own.into_iter().map(|constructor| Construction::New(ty.clone(), Some(constructor))).collect()
     }
 
-    /// The constants in which a type keeps instances of itself.
+    /// The static final fields of a type that hold an instance of that same type, such as `Money.ZERO`.
     fn instances(&self, ty: TypeKey) -> impl Iterator<Item = VarKey> {
         self.resolver[ty].fields.iter().map(move |&id| ty.to(id)).filter(move |&field| {
             self.resolver[field].modifiers.contains(Modifiers::STATIC | Modifiers::FINAL)

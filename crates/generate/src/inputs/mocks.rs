@@ -107,7 +107,8 @@ impl InputBuilder<'_> {
         Ok(if matches!(ty, Ty::Instance(_, args) if args.is_empty()) { made } else { made.inexact() })
     }
 
-    /// Builds the stub for one member of a mock.
+    /// Builds the stub for the member `name` of a mock of the type `ty`. `is_call` says whether the code calls the
+    /// member or only reads it.
     fn member_stub(&mut self, slot: Slot, ty: &Ty, name: Sym, is_call: bool) -> BuildResult<(Term, Recipe)> {
         let anything = self.resolver.primitive(self.names.file, PrimitiveKind::Any);
         let member = self.resolver.member(ty, name, if is_call { Space::Callable } else { Space::Value });

@@ -78,7 +78,7 @@ impl Slot {
 /// A set-up step that is applied to an object after it is constructed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Addition {
-    /// A stub for a member of a mock.
+    /// A stub for a member of a mock. `is_call` says whether the code calls the member or only reads it.
     Stub { name: Sym, is_call: bool },
     /// A call of a method. The number counts the earlier calls of the same method.
     Call(FuncKey, usize),
@@ -101,14 +101,14 @@ pub enum Choice {
     Text(Rc<str>),
     Length(usize),
     Variant(Variant),
-    /// A value of this subtype, built by the construction at this position if one is given.
+    /// A value of this subtype. The number, if given, selects one of the subtype's constructions by its position.
     Subtype(Ty, Option<usize>),
     /// No value. This is `null` if `is_null` is set and the type allows it, and otherwise whatever stands for no value,
     /// such as `undefined` or an empty optional.
     Absent {
         is_null: bool,
     },
-    /// Any value that is not absent, built by the construction at this position if one is given.
+    /// Any value that is not absent. The number, if given, selects one of the type's constructions by its position.
     Present(Option<usize>),
     /// A set-up step for the object in this slot.
     Adds(Slot, Addition),
@@ -180,12 +180,13 @@ struct BuiltValue {
     is_exact: bool,
 }
 
-/// The error is the reason why nothing could be built, as users see it.
+/// The result of building a value. The error is the reason why nothing could be built, as users see it.
 type BuildResult<T = BuiltValue> = Result<T, String>;
 
 /// A whole call of the function under test.
 pub struct Call {
-    /// The call as the test writes it, with column 0 in place of the slot that is varied.
+    /// The call as the test writes it. `Term::Column(0)` stands for the slot whose value differs between the rows of
+    /// the test's table.
     pub term: Term,
     pub recipe: Recipe,
     /// The value in the varied slot, and its type.
@@ -196,7 +197,8 @@ pub struct Call {
     pub declares_exceptions: bool,
     /// The values that the test keeps in variables, by their column.
     pub givens: Vec<Given>,
-    /// For each slot that the test has to refer to again, its column, or a constant that needs no variable.
+    /// For each slot that the test has to refer to again, the term for doing so: the column of the variable that holds
+    /// the value, or a constant that needs no variable.
     pub kept: FxHashMap<Slot, Term>,
 }
 
@@ -271,8 +273,8 @@ impl Call {
         self.slots.len() as u32 * 10
     }
 
-    /// The name that test names use for an input of `function`. In a test that goes through a caller, this is the
-    /// caller's name for the input.
+    /// The word that test names use for `input`, an input of `function`. If the test goes through a caller, so that
+    /// `entry` is another function, this is the caller's name for the input.
     pub fn topic(&self, resolver: &Resolver, entry: &Signature, function: FuncKey, input: &Input) -> String {
         if entry.function == function || self.column_name.is_empty() {
             // A parameter name of one or two letters says less than the name of its field or its type.
@@ -332,7 +334,7 @@ impl<'a> InputBuilder<'a> {
         Ok(Call { term, recipe, cell, column_name, slots, declares_exceptions, givens, kept })
     }
 
-    /// The value of a parameter or a field.
+    /// Builds the value of the parameter or field `name`, and records that name for its slot.
     fn named_value(&mut self, name: Sym, slot: Slot, ty: &Ty, need: Optionality) -> BuildResult {
         let outer = std::mem::replace(&mut self.name, name);
         let made = self.value(slot, ty, need);

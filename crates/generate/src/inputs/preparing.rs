@@ -126,7 +126,8 @@ impl InputBuilder<'_> {
         })
     }
 
-    /// The type of the builder that `start` returns, and its `build` method.
+    /// The type of the builder that the function `start` returns, and the builder's `build` method, which must return a
+    /// `product`.
     fn build_method(&self, product: TypeKey, start: FuncKey) -> Option<(TypeKey, FuncKey)> {
         let builder = match self.resolver[start].kind {
             FunctionKind::Constructor => self.resolver.owner(start),

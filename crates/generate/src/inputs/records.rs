@@ -40,7 +40,7 @@ impl InputBuilder<'_> {
         }
     }
 
-    /// A struct or object literal.
+    /// Builds a struct literal or an object literal.
     pub(super) fn record(&mut self, slot: Slot, ty: &Ty) -> BuildResult {
         if let Ty::Pointer(target) = ty {
             let (term, recipe) = self.record(slot, target)?.given()?;

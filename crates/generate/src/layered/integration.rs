@@ -16,18 +16,19 @@ use super::{Layered, Sketch, single, stages};
 use crate::inputs::{self, Catalog, Choices, Shared, Signature};
 use crate::names::{Names, results_in};
 
-/// A helper with one of these in its name gives no real database.
+/// A test helper whose name contains one of these words is assumed not to return a real database.
 const FAKES: [&str; 4] = ["mock", "fake", "stub", "spy"];
 
 pub enum SetUp {
     Stage(Stage),
-    /// With the type that it gives.
+    /// A test helper that sets up the database, with the type that the helper returns.
     Helper(Ty, Helper),
 }
 
 pub fn is_lacking(layered: &Layered, function: FuncKey) -> bool {
     let resolver = layered.names.resolver;
-    // An interface is tested through what implements it, unless a framework does that.
+    // An interface is tested through its implementations. One that extends a library's interface is tested itself,
+    // because a framework implements it.
     let is_real = match resolver.owner(function) {
         Some(ty) if resolver[ty].name.is_empty() => false,
         Some(ty) if resolver[ty].kind == TypeKind::Interface => !resolver.foreign_supertypes(ty).is_empty(),
@@ -50,7 +51,8 @@ pub fn is_lacking(layered: &Layered, function: FuncKey) -> bool {
         && !layered.calls_in_tests(function).any(|call| !has_container || stages::is_staged(resolver, call.file))
 }
 
-/// The types of what a function or its object holds, other than plain values.
+/// The database types that a function needs: those among the fields of its type, or among its parameters if it is not a
+/// method.
 fn needs(names: Names, function: FuncKey) -> Vec<Ty> {
     let resolver = names.resolver;
     let held = match resolver.owner(function) {
@@ -137,7 +139,8 @@ fn helper(names: Names, function: FuncKey, wanted: &[Ty]) -> Option<SetUp> {
         },
         _ => return None,
     };
-    // To import a file with tests is to run them, unless files share their package.
+    // Importing a file with tests would run them. So the helper must be in a file without tests, or in the test's own
+    // package, where it needs no import.
     let name = match resolver.program.role(function.file) {
         _ if names.semantics().modules.unit != ModuleUnit::File && is_beside(names, function.file) => {
             Named { home: Home::Global, path: vec![declared.name], visibility: Visibility::Public }

@@ -20,13 +20,14 @@ use crate::names::Names;
 use crate::outcome::{self, Outcome};
 use crate::search::{BEST, Search, Trial};
 
-/// Of one function, for as many of its branches.
+/// The greatest number of interaction tests for one function. Each takes a different path through it.
 const MAX_TESTS: usize = 3;
-/// How many of a function's last calls are searched for.
+/// For how many of a function's calls on collaborators, counted from the last, inputs are searched.
 const MAX_GOALS: usize = 6;
-/// Through how many private functions a call on a collaborator is looked for.
+/// How many levels of helper functions in the same file are searched for a call on a collaborator, or for a goroutine.
 const MAX_DEPTH: usize = 2;
-/// A method that starts with one of these only answers. The result shows whether it was asked, so it needs no check.
+/// A method whose name starts with one of these words is a query, which only returns data. The result under test shows
+/// whether a query was called, so the call usually needs no verification. Any other method is a command.
 const QUERIES: &str = "get find is has exists count list load fetch read lookup query search can now next";
 
 pub fn is_lacking(layered: &Layered, function: FuncKey) -> bool {
@@ -46,7 +47,8 @@ pub fn is_lacking(layered: &Layered, function: FuncKey) -> bool {
         && !layered.calls_in_tests(function).any(verifies)
 }
 
-/// The calls of a function that go to a collaborator, straight or through private functions.
+/// The calls in a function that go to a collaborator, directly or through helpers of the same file and type. `depth`
+/// counts the helpers that were already entered.
 fn goals(resolver: &Resolver, function: FuncKey, depth: usize) -> Vec<NodeKey> {
     let code = resolver.code(function.file);
     let is_on_collaborator = |call: NodeId| {
@@ -80,7 +82,8 @@ fn goals(resolver: &Resolver, function: FuncKey, depth: usize) -> Vec<NodeKey> {
         .collect()
 }
 
-/// By itself, or through the functions of its file.
+/// Whether a function starts a goroutine, itself or through other functions of its file. `depth` counts the functions
+/// that were already entered.
 fn works_concurrently(resolver: &Resolver, function: FuncKey, depth: usize) -> bool {
     let code = resolver.code(function.file);
     let does_so = |&other: &FuncKey| other.file == function.file && works_concurrently(resolver, other, depth + 1);
@@ -101,7 +104,8 @@ fn is_query(name: &str) -> bool {
     name.to_snake_case().split('_').next().is_some_and(|verb| QUERIES.split(' ').contains(&verb))
 }
 
-/// A test for the way to the function's last call, and one for each other way that has a command of its own.
+/// Plans a test for the path to the function's last call on a collaborator, and one for each other path that calls a
+/// further command. See [`QUERIES`] for what a command is.
 pub fn plan(names: Names, shared: &Arc<Shared>, function: FuncKey) -> Result<Vec<Sketch>, String> {
     let (resolver, catalog) = (names.resolver, &Catalog::with_mocks(shared));
     if works_concurrently(resolver, function, 0) {
@@ -141,12 +145,13 @@ fn route(calls: &[MockCall]) -> Vec<(Slot, NodeKey)> {
     calls.iter().map(|call| (call.mock, call.at)).collect()
 }
 
-/// The calls on collaborators, other than loggers.
+/// The mock calls that a test should verify: those on collaborators other than loggers. A call is left out if it passes
+/// a callback, or if the code that builds the inputs calls the same method.
 fn worth_checking<'t>(names: Names<'t>, trial: &'t Trial) -> impl Iterator<Item = &'t MockCall> + Clone {
     calls_of(trial).iter().filter(move |call| {
         let logs =
             |info: &SlotInfo| is_logger(&info.name) || info.ty.is_some_and(|ty| is_logger(&names.resolver[ty].name));
-        // A mock does not run a callback, so the work that counts would stay undone.
+        // A mock does not run a callback, so verifying such a call would say nothing about the work in the callback.
         is_on_collaborator(trial, call)
             && !call.args.iter().flatten().any(|arg| matches!(arg.data, Data::Closure(..)))
             && !trial.call.slots.get(&call.mock).is_some_and(logs)
@@ -154,7 +159,8 @@ fn worth_checking<'t>(names: Names<'t>, trial: &'t Trial) -> impl Iterator<Item 
     })
 }
 
-/// A library's object is one if the subject holds it.
+/// Whether a mock call is made on a collaborator. A mock of a library type counts as one if it is passed straight to
+/// the receiver of the call under test.
 fn is_on_collaborator(trial: &Trial, call: &MockCall) -> bool {
     let info = trial.call.slots.get(&call.mock);
     info.is_some_and(|it| it.is_collaborator || (it.ty.is_none() && it.parent == Some(Slot::RECEIVER)))
@@ -172,13 +178,15 @@ fn score(trials: &[&Trial]) -> u32 {
         Outcome::Rejects(_) => BEST / 16,
         Outcome::Unsure(_) => trial.doubtful_points(),
         _ if !has_one_route(trial) => BEST / 2,
-        // A mock in the place of an entity is the last resort.
+        // The code calls a mock that is not a collaborator, such as a mocked entity. Prefer inputs with a real object
+        // there.
         _ if !calls_of(trial).iter().all(|call| is_on_collaborator(trial, call)) => BEST * 3 / 4,
         _ => BEST,
     }
 }
 
-/// With `"a"` and 1 for every input, a test would not notice that two of them are swapped.
+/// Gives distinct values to the strings and integers that reach a mock, as long as the same calls are still made. With
+/// `"a"` and 1 for every input, a test would not notice that two of them are swapped.
 fn told_apart(search: &Search, mut trial: Trial) -> Trial {
     let passed = calls_of(&trial).iter().flat_map(|call| call.args.iter().flatten());
     let passed = passed.flat_map(|value| fields(value).into_iter().map(|field| field.1).chain([value.clone()]));
@@ -229,12 +237,13 @@ fn sketch(search: &Search, trial: &Trial) -> Result<Sketch, String> {
     let commands = methods.clone().filter(|method| !is_query(&method.1)).collect_vec();
     let answers =
         trial.choices.values().filter(|choice| matches!(choice, Choice::Adds(_, inputs::Addition::Stub { .. })));
-    // Only the answers of a library's mock count as stubs.
+    // The `over-mocked` rule counts only the stubs of a mock library, so those of a hand-written mock are ignored.
     let answers = if names.behaviour().mock_library.is_some() { answers.count() } else { 0 };
     let is_over_mocked = answers >= program.settings(names.file).thresholds.over_mocked;
     let methods = if commands.is_empty() || is_over_mocked { methods.collect() } else { commands };
 
-    // A variable that nothing uses would not compile everywhere, so a first round finds out which are needed.
+    // An unused variable does not compile in every language. So the call is built twice: first with a variable for
+    // every candidate, and then with only those that are needed.
     let all_calls = || trial.traces.iter().flat_map(|trace| &trace.calls);
     let inputs = all_calls().flat_map(|call| call.args.iter().flatten()).filter_map(|value| value.source.slot());
     let mut kept = all_calls().map(|call| call.mock).chain(inputs).collect_vec();
@@ -273,7 +282,7 @@ fn sketch(search: &Search, trial: &Trial) -> Result<Sketch, String> {
     Ok((TestPlan { kind: TestKind::Interaction, subject, topic: String::new(), call: call.term, columns, rows }, doubt))
 }
 
-/// Expresses what the executions did with mocks in the terms of one call.
+/// Turns the mock calls that the executor recorded into verifications, written with the variables of `call`.
 struct ShapeReader<'a> {
     names: Names<'a>,
     call: &'a Call,
@@ -315,7 +324,8 @@ impl ShapeReader<'_> {
             (declared.map_or(PlanType::Unnamed, |ty| names.ty_or_unnamed(&ty)), passed)
         };
         let args = code.arguments(at.id).iter().enumerate().map(&mut argument).collect_vec();
-        // A library's method may have overloads, and parameters of a primitive type.
+        // A library's method is not resolved, and may have overloads or primitive parameters. So in a typed language,
+        // each expected argument must show its type.
         let shows_type =
             |(_, passed): &(PlanType, Passed)| matches!(passed, Passed::Equal(_) | Passed::Present(Some(_)));
         let Some(&Term::Column(column)) = self.call.kept.get(&mock) else { return None };
@@ -334,7 +344,8 @@ impl ShapeReader<'_> {
         })
     }
 
-    /// The one method that takes so many arguments, one for each parameter, if a test can name it.
+    /// The only one of `candidates`, if a test can verify it: it is a visible instance method with exactly `count`
+    /// parameters, none of them variadic, and no other overload has that many.
     fn plain_method(&self, candidates: &[FuncKey], count: usize) -> Option<FuncKey> {
         let (resolver, &[method]) = (self.names.resolver, candidates) else { return None };
         let declared = &resolver[method];
@@ -352,7 +363,8 @@ impl ShapeReader<'_> {
         is_plain.then_some(method)
     }
 
-    /// An input or a constant is expected as it is. What is worked out is not, as that would copy the formula.
+    /// What a verification expects of an argument with this value, for a parameter of the type `ty`. An input or a
+    /// constant is expected exactly. A computed value is not, because the test would then repeat the code's formula.
     fn passed(&self, value: &Value, ty: &Ty) -> Passed {
         let names = self.names;
         if let Some(term) = self.exactly(value, ty) {
@@ -378,7 +390,7 @@ impl ShapeReader<'_> {
         let (names, copies) = (self.names, self.names.semantics().objects.copies_structs);
         let kept = if let Source::Input(slot) = value.source { self.call.kept.get(&slot) } else { None };
         match (&value.data, kept) {
-            // A null of one type is not equal to that of another.
+            // In Go, a nil of one type is not equal to a nil of another.
             (Data::Null, _) if copies => None,
             (_, Some(constant @ Term::Constant(_))) if !copies || value.data.family() == Some(Family::Scalar) => {
                 Some(constant.clone())
@@ -387,7 +399,8 @@ impl ShapeReader<'_> {
             (Data::Object(_), _) if copies && !value.data.is_mock() && !self.is_unchanged(value) => None,
             (Data::Opaque(Family::Context) | Data::Stub(_) | Data::Unknown, _) => None,
             (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_) | Data::Null | Data::Undefined, _) => None,
-            // A library may have copied it into another kind of collection.
+            // The parameter's type is not that of the test's variable, so a library may have copied the collection into
+            // another kind.
             (Data::List(_) | Data::Map(_), Some(&Term::Column(column)))
                 if !names.semantics().typing.erased
                     && self.call.givens[column].column.ty != names.ty_or_unnamed(ty) =>
@@ -408,7 +421,8 @@ impl ShapeReader<'_> {
     }
 }
 
-/// A constant, or an input that is a number, a string or a boolean.
+/// The term for a value that a test can repeat in place: a constant, or an input that is a number, a string, a boolean
+/// or null. Returns `None` for any other value.
 fn literal(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
     let is_simple = value.data.is_absent() || matches!(value.data.family(), Some(Family::Scalar | Family::Text));
     match value.source {

@@ -33,7 +33,7 @@ use super::plan_set::PlanSet;
 
 pub const KINDS: [TestKind; 3] = [TestKind::Interaction, TestKind::Request, TestKind::Integration];
 
-/// What the code of one source file lacks of these tests.
+/// Finds and plans the interaction, request and integration tests that one source file lacks.
 pub struct Layered<'a> {
     names: Names<'a>,
     index: &'a Index,
@@ -41,10 +41,10 @@ pub struct Layered<'a> {
     stages: OnceCell<Vec<stages::Model>>,
 }
 
-/// A function or a route without such a test.
+/// A function or a route that lacks the test for its layer.
 struct Lack<'l> {
     site: TestSite,
-    /// The names by which a target may mean it.
+    /// The spans of the names by which a request's target can select this function or route.
     known_as: Vec<Span>,
     subject: Lacking<'l>,
 }
@@ -56,7 +56,7 @@ enum Lacking<'l> {
     Repository(FuncKey),
 }
 
-/// A plan, and why it is a draft if it is one.
+/// A plan, with the reason why it is a draft. The reason is `None` for a finished test.
 type Sketch = (TestPlan, Option<String>);
 
 impl<'a> Layered<'a> {
@@ -64,13 +64,15 @@ impl<'a> Layered<'a> {
         Layered { names, index, endpoints: OnceCell::new(), stages: OnceCell::new() }
     }
 
-    /// The kinds that the function, type or route with this name lacks, and for which its module has what it takes.
+    /// The kinds of test to offer for the function, type or route whose name is at `name`: those that it lacks, and for
+    /// which nothing is in the way, such as a missing library.
     pub fn offers(&self, name: Span) -> Vec<TestKind> {
         let is_offered = |&kind: &TestKind| self.lacks(kind, &[Some(name)]).any(|lack| self.obstacle(&lack).is_none());
         KINDS.into_iter().filter(is_offered).collect()
     }
 
-    /// The route that a call around a place registers: what it is called, and the span that stands for its name.
+    /// The route that is registered by the innermost call around `at`: its display name, and the span by which a target
+    /// selects it.
     pub fn route_at(&self, at: Span) -> Option<(String, Span)> {
         let places =
             self.endpoints().iter().filter_map(|endpoint| Some((endpoint, request::call_span(self.names, endpoint)?)));
@@ -99,7 +101,8 @@ impl<'a> Layered<'a> {
         self.endpoints.get_or_init(|| self.index.endpoints(self.names.resolver.program, self.names.file))
     }
 
-    /// Among `symbols`, None stands for the whole file.
+    /// The functions or routes that lack a test of this kind and that one of `symbols` selects. Each symbol is the span
+    /// of a name, and `None` stands for the whole file.
     fn lacks<'l>(&'l self, kind: TestKind, symbols: &'l [Option<Span>]) -> Box<dyn Iterator<Item = Lack<'l>> + 'l> {
         let Names { resolver, file } = self.names;
         let is_meant = move |lack: &Lack| symbols.iter().any(|it| it.is_none_or(|name| lack.known_as.contains(&name)));
@@ -137,7 +140,7 @@ impl<'a> Layered<'a> {
         Box::new(functions.map(lack).filter(is_meant).filter(is_lacking))
     }
 
-    /// What the module lacks for the test.
+    /// The reason why the test cannot be written, such as a missing mock library. Returns `None` if it can be.
     fn obstacle(&self, lack: &Lack) -> Option<String> {
         let (program, file) = (self.names.resolver.program, self.names.file);
         let writer = match program.language(file).test_writer() {
@@ -157,7 +160,7 @@ impl<'a> Layered<'a> {
         missing.map(|library| profile.explain_missing_library(format!("the module does not depend on {library}")))
     }
 
-    /// The calls in test code of a function, or of one that it implements.
+    /// The calls that test code makes of `function`, or of a method that `function` overrides or implements.
     fn calls_in_tests(&self, function: FuncKey) -> impl Iterator<Item = NodeKey> {
         let resolver = self.names.resolver;
         let (name, owner) = (resolver[function].name, resolver.owner(function));

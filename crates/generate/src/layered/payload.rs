@@ -16,13 +16,15 @@ use crate::names::Names;
 const MAX_DEPTH: usize = 3;
 const UUID: &str = "00000000-0000-0000-0000-000000000001";
 
-/// `{id}`, `{id:[0-9]+}`, `:id`, `:id?`, `:id{[0-9]+}`, `*` and `*rest`, and the `{$}` that ends a pattern.
+/// Matches a parameter in a route's pattern: `{id}`, `{id:[0-9]+}`, `:id`, `:id?`, `:id{[0-9]+}`, `*` or `*rest`. It
+/// also matches the `{$}` that ends a pattern.
 static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\{\$\}|\{(?<a>\w+)\}|\{[^/]*\}|:(?<b>\w+)(?<rule>[?+*]|[({][^/]*[)}])?|\*+\w*")
         .expect("a valid pattern")
 });
 
-/// A pattern with a value for each parameter, and whether it is sure to match.
+/// Makes a URL from a route's pattern, and returns it with whether it is sure to match that pattern. `values` holds
+/// pairs of a parameter's name and value. Any other parameter gets the value 1.
 pub fn url(pattern: &str, values: &[(String, String)]) -> (String, bool) {
     let mut is_sure = true;
     let url = PARAMETER.replace_all(pattern, |found: &Captures| {
@@ -37,7 +39,7 @@ pub fn url(pattern: &str, values: &[(String, String)]) -> (String, bool) {
     (url.replace(' ', "%20"), is_sure && is_plain)
 }
 
-/// An input as it stands in a URL, if it needs no escape there.
+/// The text of an input in a URL. Returns `None` unless the input is a simple value that needs no escaping.
 pub fn text_of(resolver: &Resolver, recipe: &Recipe) -> Option<String> {
     match recipe {
         Recipe::Input(_, inner) => text_of(resolver, inner),
@@ -94,7 +96,8 @@ pub fn sample(resolver: &Resolver, ty: &Ty, depth: usize) -> Term {
     }
 }
 
-/// Whether a result of this type is the body of the response, and no library's wrapper that has a say in the status.
+/// Whether a handler's result of this type is only the body of the response. A library's wrapper, such as
+/// `ResponseEntity`, is not, because it may also set the status.
 pub fn is_data(names: Names, ty: &Ty) -> bool {
     match ty.core() {
         Ty::Foreign(path, _) => {

@@ -1,4 +1,4 @@
-//! The status of a handler that is given the response, where it does nothing but fill that in.
+//! Works out the HTTP status of a handler that does nothing but fill in its response.
 
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, Binding, Node, NodeId, NodeKey, Parent};
@@ -11,7 +11,8 @@ use super::request::serving;
 use super::servers;
 use crate::names::Names;
 
-/// `route` is the call that registers it.
+/// The status that a route's handler sends, or `None` if that is not certain. `route` is the call that registers the
+/// handler.
 pub fn status(names: Names, route: NodeKey) -> Option<u16> {
     let (resolver, table) = (names.resolver, serving(names).reply);
     let handler =
@@ -43,11 +44,12 @@ pub fn status(names: Names, route: NodeKey) -> Option<u16> {
                 if matches!(resolver.symbol(handler.to(node)), Some(Symbol::Library(_) | Symbol::Package(_))) => {}
             Node::Name { .. } | Node::Member { .. } if is_constant(node) || is_type(node) => {}
             Node::Member { .. } if reply(node).is_some() => {}
-            // A parameter of the path, as in `req.params.id`.
+            // Reading a parameter of the path, as in `req.params.id`, cannot change the status.
             Node::Member { object, .. } if reply(object) == Some(Reply::Harmless) && !code.is_callee(node) => {}
             Node::Call { .. } if matches!(resolver.callee(handler.to(node)), Callee::Convert(_)) => {}
             Node::Call { callee, ref args } => match reply(callee)? {
-                // On the request, a method of the same name reads its body.
+                // The receiver is the request. There, a method with the name of a sending method reads the body, which
+                // may fail.
                 Reply::Sends(_) if code.receiver(node).and_then(reply) == Some(Reply::Harmless) => return None,
                 Reply::Sets if sent.is_none() => set = Some(number(*args.first()?)?),
                 Reply::Sends(position) if sent.is_none() => {
@@ -60,7 +62,8 @@ pub fn status(names: Names, route: NodeKey) -> Option<u16> {
             _ => return None,
         }
     }
-    // An expression that is not returned is not sent, in a framework that takes the handler's result.
+    // A JavaScript handler with at most one parameter gets no response object. Its framework sends the handler's
+    // result, so a response that is built but not returned is never sent.
     let ends_in_return =
         code.statements(handler.id).last().is_some_and(|&last| matches!(code[last], Node::Return(Some(_))));
     sent.filter(|_| {

@@ -33,7 +33,7 @@ pub fn serving(names: Names) -> &'static Serving {
     names.resolver.program.language(names.file).serving
 }
 
-/// The site of a route, and the spans of all the names by which a target may mean it.
+/// The site of a route, and the spans of all the names by which a target can select that route.
 pub fn site(names: Names, endpoint: &Endpoint) -> (TestSite, Vec<Span>) {
     let (resolver, file) = (names.resolver, names.file);
     let (code, spans) = (resolver.code(file), resolver.program.spans(file));
@@ -60,7 +60,8 @@ pub fn site(names: Names, endpoint: &Endpoint) -> (TestSite, Vec<Span>) {
     (TestSite { path, span: known_as[0], symbol, kind: TestKind::Request }, known_as)
 }
 
-/// From the name of the call that registers a route to its end, which leaves out the calls before it in a chain.
+/// The span of the call that registers a route, from the method's name to the call's end. This leaves out the earlier
+/// calls in a chain. Returns `None` for a route that an annotation declares.
 pub fn call_span(names: Names, endpoint: &Endpoint) -> Option<Span> {
     let Declared::Call { call, .. } = endpoint.declared else { return None };
     let (code, spans) = (names.resolver.code(call.file), names.resolver.program.spans(call.file));
@@ -69,7 +70,7 @@ pub fn call_span(names: Names, endpoint: &Endpoint) -> Option<Span> {
     Some(Span { start: spans[callee].end.saturating_sub(length).max(spans[callee].start), end: spans[call.id].end })
 }
 
-/// The path of the one that makes a method a handler.
+/// The library path of the annotation that makes a method a route handler, such as that of `@GetMapping`.
 fn route_annotation(names: Names, method: FuncKey) -> Option<Sym> {
     let (resolver, routes) = (names.resolver, names.resolver.program.language(names.file).web.route_annotations);
     let mut paths = resolver[method].annotations.iter().flat_map(|&it| resolver.library_annotations(method.to(it)));
@@ -95,7 +96,8 @@ pub fn plan(names: Names, shared: &Arc<Shared>, endpoint: &Endpoint) -> Result<S
         Declared::Call { call, router } => {
             let server = servers::of(names, catalog, call, router, pattern)?;
             let (url, is_sure) = payload::url(pattern, &[]);
-            // Routers differ in what they make of a slash at the end.
+            // The status is certain only if no middleware and no other route can get the request. Routers also differ
+            // in how they treat a trailing slash.
             let is_sure = is_sure && server.is_bare && !endpoint.has_rival && (url == "/" || !url.ends_with('/'));
             let status = replies::status(names, call).filter(|_| is_sure);
             let is_write = matches!(method, "POST" | "PUT" | "PATCH") && status.is_none();
@@ -118,7 +120,8 @@ pub fn plan(names: Names, shared: &Arc<Shared>, endpoint: &Endpoint) -> Result<S
     Ok((single(TestKind::Request, subject, call, label, expects), doubt))
 }
 
-/// The handler is walked as a plain call, and the request carries the arguments with which that succeeded.
+/// Prepares a request for a route that an annotation declares. The handler is executed as a plain call, and the request
+/// carries the arguments with which that call succeeded.
 fn annotated(
     names: Names,
     catalog: &Catalog,
@@ -157,7 +160,8 @@ fn annotated(
     let (path, fits) = payload::url(pattern, &values);
     let url = if query.is_empty() { path } else { format!("{path}?{}", query.join("&")) };
     let status = trial.filter(|_| is_sure && fits).and_then(|trial| status(names, signature, &trial, &url));
-    // The framework may also call the controller's other annotated methods, and a draft should get to its placeholder.
+    // A draft in a typed language gets a stub for every method that may be called, so that it runs up to its
+    // placeholder. That includes calls in the controller's other annotated methods, which the framework may run too.
     let server = match executed.filter(|_| status.is_some() || names.semantics().typing.erased) {
         Some(server) => server,
         None => {
@@ -171,7 +175,8 @@ fn annotated(
     Ok(Prepared { subject: signature.subject.clone(), server, url, body, status })
 }
 
-/// What fills a parameter, and under which name if that is one that a URL can hold.
+/// The part of a request that fills a handler's parameter, according to its annotation, and the parameter's name in the
+/// request. The name is `None` if it is not a constant or would need escaping in a URL.
 fn carrier(names: Names, param: VarKey) -> Option<(RequestPart, Option<String>)> {
     let (resolver, code) = (names.resolver, names.resolver.code(param.file));
     code[param.id].annotations.iter().find_map(|&annotation| {

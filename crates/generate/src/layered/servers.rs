@@ -1,4 +1,4 @@
-//! Finds something that serves a route which a call registers, and that a test can get hold of.
+//! Finds a router that a test can send requests to, for a route that is registered by a call.
 
 use itertools::Itertools;
 use lacuna_ir::{
@@ -18,7 +18,7 @@ const MAX_STEPS: usize = 64;
 pub struct Server {
     pub subject: Subject,
     pub term: Term,
-    /// Making it cannot fail, and no middleware stands before the route.
+    /// Creating the server cannot fail, and no middleware runs before the route's handler.
     pub is_bare: bool,
 }
 
@@ -28,7 +28,8 @@ pub fn handler(names: Names, route: NodeKey) -> Option<FuncKey> {
     if let Ty::Function(function) = names.resolver.ty(route.to(last)) { Some(function) } else { None }
 }
 
-/// `router` is the call that creates the route's router.
+/// Finds the server for the route that the call `route` registers: the project's own router if a test can get it, or
+/// else a new one. `router` is the call that creates the project's router, if that is known.
 pub fn of(
     names: Names,
     catalog: &Catalog,
@@ -44,7 +45,7 @@ pub fn of(
     })
 }
 
-/// The variable that holds the router, or a call of the function that returns it.
+/// The project's own router as a server: the variable that holds the router, or a call of the function that returns it.
 fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) -> Result<Server, String> {
     let (resolver, code) = (names.resolver, names.resolver.code(router.file));
     let earlier = |&node: &NodeKey| match resolver.symbol(node) {
@@ -80,7 +81,7 @@ fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) 
         Callee::Library(path) => Some(((web.router_call)(&path), path)),
         _ => None,
     };
-    // A parser of bodies lets every request through.
+    // Middleware that parses request bodies is harmless, because it lets every request through.
     let is_parser = |node: NodeId| {
         router_call(node).is_some_and(|(_, path)| {
             (serving(names).harness)(&path).is_some() && (serving(names).reply)(simple_name(path)).is_some()
@@ -90,7 +91,8 @@ fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) 
     let is_harmless = |node: NodeId| match (&code[node], router_call(node)) {
         (Node::Call { .. } | Node::New { .. }, _) if node == router.id || is_parser(node) => true,
         (Node::Call { .. }, Some((Some(RouterCall::Route(_)), _))) => true,
-        // A group may be given middleware.
+        // A route group is harmless only if its arguments are literals or the callback around the route. Any other
+        // argument may be middleware.
         (Node::Call { args, .. }, Some((Some(RouterCall::Group), _))) => {
             args.iter().all(|&arg| matches!(code[arg], Node::Literal(_)) || is_around(arg))
         }
@@ -134,7 +136,8 @@ fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) 
     Ok(Server { subject: signature.subject, term, is_bare })
 }
 
-/// A router of the test's own, with nothing but this route.
+/// A router that the test creates itself, and on which it registers only this route. `maker` is the library path of the
+/// function that creates a router.
 fn new_router(names: Names, catalog: &Catalog, route: NodeKey, maker: &str, pattern: &str) -> Result<Server, String> {
     let (resolver, code) = (names.resolver, names.resolver.code(route.file));
     let function = handler(names, route).filter(|&it| resolver[it].kind == FunctionKind::Named);
@@ -145,7 +148,8 @@ fn new_router(names: Names, catalog: &Catalog, route: NodeKey, maker: &str, patt
     let (Some(function), Some(register), true) = (function, register, is_plain) else {
         return Err("neither its router nor its handler has a name that a test can use".into());
     };
-    // That of the whole router is taken to log or to guard. This may put into the context what the handler reads.
+    // Middleware on the whole router is assumed only to log or to guard, so the test can do without it. Middleware on
+    // this route or its group may store values in the context that the handler reads.
     let is_middleware = |node: NodeId| {
         !code.arguments(node).is_empty()
             && matches!(resolver.callee(route.to(node)), Callee::Library(path)
@@ -176,7 +180,8 @@ fn new_router(names: Names, catalog: &Catalog, route: NodeKey, maker: &str, patt
     })
 }
 
-/// The names of the methods that handlers call, themselves or through the workspace's functions, as mocks must have them.
+/// The names of the methods that `handlers` call, directly or through the workspace's functions. Mocks need stubs for
+/// these.
 pub fn called_by(names: Names, handlers: impl IntoIterator<Item = FuncKey>) -> Vec<Sym> {
     let (resolver, mut functions, mut called) = (names.resolver, Vec::from_iter(handlers), Vec::new());
     for position in 0..MAX_STEPS {

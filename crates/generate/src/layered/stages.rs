@@ -1,4 +1,5 @@
-//! The test classes of a module that start a container, and what a new class has to copy from one to get the same.
+//! Finds the test classes of a module that start a dependency-injection container, and the set-up that a new test class
+//! has to copy from one of them to start the same container. Such a class is called a model.
 
 use itertools::Itertools;
 use lacuna_ir::{
@@ -12,15 +13,15 @@ use lacuna_semantic::resolve::{Resolver, Space, Symbol, Ty, simple_name};
 
 use crate::names::Names;
 
-/// These say something about the model's own tests, and nothing about the container.
+/// These annotations concern only the model's own tests and not the container, so a new test class does not copy them.
 const NOT_COPIED: [&str; 6] = ["DisplayName", "Sql", "SuppressWarnings", "Suppress", "TestMethodOrder", "Order"];
-/// A class with one of these is no model.
+/// A test class with one of these annotations is disabled, so it is not used as a model.
 const SWITCHED_OFF: [&str; 2] = ["Disabled", "Ignore"];
 
 pub struct Model {
     class: TypeKey,
     container: &'static Container,
-    /// The fields that hold a repository, with its type.
+    /// The fields that hold a repository, each with the repository's type.
     repositories: Vec<(VarKey, TypeKey)>,
 }
 
@@ -54,7 +55,7 @@ pub fn is_staged(resolver: &Resolver, file: FileId) -> bool {
 pub fn models(names: Names, index: &Index) -> Vec<Model> {
     let (resolver, program) = (names.resolver, names.resolver.program);
     let place = |file| (program.source(file).language, program.module_root(file));
-    // A class whose tests are declared by calls is built otherwise.
+    // A file whose tests are declared by calls, as in Kotest, sets its classes up differently, so it has no models.
     let fits = |&file: &FileId| {
         program.role(file).is_test_code()
             && place(file) == place(names.file)
@@ -74,7 +75,8 @@ pub fn models(names: Names, index: &Index) -> Vec<Model> {
     program.file_ids().filter(fits).flat_map(|file| classes(resolver, file)).filter_map(model).collect()
 }
 
-/// The repository's own test class, or else a class that tests repositories, or else any.
+/// The set-up for a test of `repository`, from the best model that fits: the repository's own test class, or else a
+/// class that tests other repositories, or else any.
 pub fn best(names: Names, models: &[Model], repository: TypeKey) -> Option<Stage> {
     let resolver = names.resolver;
     let own_field = |model: &Model| {
@@ -88,7 +90,8 @@ pub fn best(names: Names, models: &[Model], repository: TypeKey) -> Option<Stage
         let injection = names.library(sym(model.container.injection))?;
         let (annotations, named, base) = Default::default();
         let stage = Stage { model: path, own_field: own_field(model), annotations, names: named, base, injection };
-        // A slice holds only the repositories that the framework implements.
+        // A slice, such as `@DataJpaTest`, starts only a part of the container. It has only the repositories that the
+        // framework implements, which are interfaces.
         let holds_it = !model.container.is_slice || resolver[repository].kind == TypeKind::Interface;
         if stage.own_field.is_some() { Some(stage) } else { copied(names, model.class, stage).filter(|_| holds_it) }
     };
@@ -96,8 +99,8 @@ pub fn best(names: Names, models: &[Model], repository: TypeKey) -> Option<Stage
     models.iter().sorted_by_key(rank).find_map(stage)
 }
 
-/// The set-up that a new test class copies. Returns `None` if it lies in the class's members, or uses names that
-/// another file cannot use.
+/// Completes `stage` with the set-up that a new test class copies or inherits from the model `class`. Returns `None` if
+/// that set-up lies in the class's members, or uses names that another file cannot use.
 fn copied(names: Names, class: TypeKey, mut stage: Stage) -> Option<Stage> {
     let (resolver, code) = (names.resolver, names.resolver.code(class.file));
     let declared = &code[class.id];

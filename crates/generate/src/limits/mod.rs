@@ -54,7 +54,7 @@ pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
     }
 }
 
-/// Property tests for the ranges between the limits on one value.
+/// Plans property tests for the ranges between `limits`, which are all on the same value.
 pub fn plan_ranges(planner: &mut Planner, needs: &Needs, limits: &[Limit], scale: Scale) {
     let limit = &limits[0];
     let origin = site(planner, limit, TestKind::Property);
@@ -155,7 +155,8 @@ impl<'a> LimitRows<'a> {
         Ok((owner, names.declared_type(owner).map_err(|reason| format!("a test cannot name its type: {reason}"))?))
     }
 
-    /// Validates with the smallest part of the schema that a test can name, so that no other field needs a value.
+    /// Builds the validation call for a limit in the schema that `var` holds, and returns it with the schema's name. It
+    /// uses the smallest part of the schema that a test can name, so that no other field needs a value.
     fn of_schema(&self, builder: &mut ValueBuilder, var: VarKey) -> Result<(Named, Query), String> {
         let schema =
             builder.names.variable(var).map_err(|reason| format!("a test cannot name the schema: {reason}"))?;

@@ -69,7 +69,7 @@ impl<'a> ShapeReader<'a> {
         }
     }
 
-    /// Adds the constraint of an annotation, or of a call on a schema.
+    /// Adds to `shape` the constraint of the annotation or schema call at `at`, whose library path is `path`.
     fn apply(&self, shape: &mut Shape, path: Sym, rule: Rule, at: NodeKey) {
         let code = self.resolver.code(at.file);
         let mut is_understood = self.apply_plain(shape, rule);
@@ -195,6 +195,7 @@ impl<'a> ShapeReader<'a> {
     }
 
     /// Adds fields to an object schema. `source` is a literal with a schema for each field, or another object schema.
+    /// `calls` counts the schema calls that were already followed.
     fn with_fields(&self, mut object: Shape, source: NodeKey, calls: usize) -> Shape {
         let source = self.resolver.follow_aliases(source);
         let code = self.resolver.code(source.file);
@@ -243,8 +244,8 @@ impl<'a> ShapeReader<'a> {
         })
     }
 
-    /// The shape of a type under the tag `key`. A nested struct is validated even if the field that holds it has no
-    /// tag.
+    /// The shape of a type, from the struct tags with the key `key`, such as `validate`. A nested struct is validated
+    /// even if the field that holds it has no tag.
     pub fn tagged(&self, ty: &Ty, key: Sym, depth: usize) -> Shape {
         let mut shape = Shape::of(ty.clone());
         if let Some(declared) =
@@ -269,7 +270,8 @@ impl<'a> ShapeReader<'a> {
 
     fn with_rules(&self, ty: &Ty, rules: &[&str], key: Sym, depth: usize) -> Shape {
         let mut shape = self.tagged(ty, key, depth + 1);
-        // A pointer, a slice or a map counts as given unless it is nil.
+        // The validator treats a pointer, a slice or a map as omitted only if it is nil, and any other value if it is
+        // zero.
         let is_scalar = !matches!(self.evaluator.representation(ty), Ty::Pointer(_) | Ty::List(_) | Ty::Map(..));
         let mut is_demanding = false;
         for (position, written) in rules.iter().enumerate() {

@@ -13,7 +13,7 @@ pub struct Shape {
     pub form: Form,
     /// The path of the first annotation or call that constrains the value, which tells the validation library.
     pub library: Sym,
-    /// The bounds on a number's value, or on the length of anything else.
+    /// The bounds on a number's value, or on the length of anything else. `(Less, 5.0)` accepts what is less than 5.
     pub bounds: Vec<(BinaryOp, f64)>,
     /// The format of a string: its prefix, the character that fills it, and its suffix.
     pub format: Option<(&'static str, char, &'static str)>,
@@ -24,7 +24,8 @@ pub struct Shape {
     /// Overrides the bounds for zero, or a length of zero: `Some(true)` allows it, `Some(false)` forbids it, and `None`
     /// leaves it to the bounds.
     pub takes_zero: Option<bool>,
-    /// How many refinements wrap this schema, or `None` if anything else wraps it too.
+    /// How many refinements (custom checks, such as Zod's `.refine(…)`) wrap this schema, or `None` if anything else
+    /// wraps it too.
     pub refinements: Option<usize>,
     /// Why the validator may disagree with this shape, if one of the rules is not understood.
     pub doubt: Option<String>,

@@ -12,7 +12,8 @@ pub struct ValueBuilder<'a> {
     pub names: Names<'a>,
     pub catalog: &'a Catalog,
     aim: Choice,
-    /// The chosen part with its type, and whether it is valid. This is set once the part has been built.
+    /// The term and type of the part that has the chosen number or length, and whether that part is valid. This is
+    /// `None` until the part has been built.
     pub made: Option<((Term, PlanType), bool)>,
     /// Why the validator may come to a different verdict.
     pub doubt: Option<String>,
@@ -27,7 +28,8 @@ impl<'a> ValueBuilder<'a> {
         ValueBuilder { aim, ..ValueBuilder::new(self.names, self.catalog) }
     }
 
-    /// Builds a value that has a column at the end of `path`, and is valid everywhere else.
+    /// Builds a value that is valid everywhere except perhaps at the end of `path`. There it has `Term::Column(0)`, and
+    /// the chosen value for that column is stored in `made`.
     pub fn value(&mut self, shape: &Shape, path: &[Part]) -> Result<Term, String> {
         self.note(shape);
         match (path, &shape.form) {

@@ -143,7 +143,7 @@ impl<'a> MutantEditor<'a> {
         Some(self.mutant(self.spans[value], replacement, MutationKind::Result))
     }
 
-    /// Replaces a value by null.
+    /// A mutant that replaces a value by null. Literals and errors get none.
     pub fn lost_value(&self, value: NodeId) -> Option<MutantEdit> {
         let is_there =
             !matches!(self.code[value], Node::Literal(_)) && self.kind_of(value) != Some(PrimitiveKind::Error);

@@ -56,7 +56,8 @@ pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<Mutant
         all.into_iter().filter(|mutant| mutant.span.start >= site.span.start)
     };
     let mutants: Vec<_> = match site.kind {
-        // For a test at the limit, moving the limit past its value has the same effect as negating the comparison.
+        // For a test at the limit, moving the limit past the test's value has the same effect as negating the
+        // comparison. So the negation is used where there is a comparison, and otherwise the declared limit is moved.
         TestKind::Boundary | TestKind::Property => match editor.negated_test(node) {
             Some(mutant) => vec![mutant],
             None => editor.moved_limit(site.span),

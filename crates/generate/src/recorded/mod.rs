@@ -53,8 +53,9 @@ pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<St
     Some(format!("its result may differ between runs, as it uses `{path}`"))
 }
 
-/// Finds a use of the clock, of randomness or of the outside world that runs on every path or on the way to `site`.
-/// Uses in other branches are ignored, as they may never run.
+/// The name of a use of the clock, of randomness or of the outside world that runs on every path of `function`, or on
+/// the way to `site`. Uses in other branches are ignored, as they may never run. `depth` is how many more levels of
+/// calls are followed.
 fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, depth: usize) -> Option<String> {
     let code = resolver.code(function.file);
     let spans = resolver.program.spans(function.file);

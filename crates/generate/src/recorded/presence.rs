@@ -58,8 +58,8 @@ pub fn probe_of(program: &Program, presence: &Presence) -> Result<TestFileEdit, 
     presence.write(program, vec![plan(term, PlanType::Unnamed, is_async, Expectation::Probe(0))])
 }
 
-/// An edit that asserts what two runs both showed: the whole value if it has a literal form, or else each readable
-/// field that has one.
+/// An edit that asserts what both `observations` show: the whole value if it has a literal form, or else each readable
+/// field that has one. Two runs are compared so that values which vary are left out.
 pub fn pins_of(
     program: &Program,
     presence: &Presence,

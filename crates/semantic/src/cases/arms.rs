@@ -19,7 +19,7 @@ struct Subject {
 struct Mention {
     subject: Subject,
     cases: Vec<Case>,
-    /// The condition is true for these cases. If false, it is true for all other cases.
+    /// Whether the condition is true for `cases`. If this is not set, the condition is true for all other cases.
     is_affirmed: bool,
 }
 
@@ -154,7 +154,7 @@ impl Finder<'_> {
                 (Some((Operation::Equals, None)), &[one, other]) => (compared(one, other), is_affirmed),
                 _ => return,
             },
-            // The `ok` of Go's `value, ok := x.(T)`.
+            // The condition is the `ok` of Go's `value, ok := x.(T)`, which tests the type of `x`.
             &Node::Name { binding: Some(Binding::Var(var)), .. }
                 if let Var { origin: Origin::Value(assertion), path, .. } = &inputs.code[var]
                     && let (&Node::Cast { value, .. }, [Step::Position(1)]) = (&inputs.code[*assertion], &path[..]) =>
@@ -217,7 +217,7 @@ impl Finder<'_> {
         Some(Subject { input, cases: untagged.collect() })
     }
 
-    /// The cases that equal a constant.
+    /// The cases of `subject` that equal the value of the expression `constant`.
     fn of_value(&self, subject: &Subject, constant: NodeId) -> Vec<Case> {
         let (evaluator, constant) = (self.inputs.evaluator, self.inputs.key(constant));
         let is_label =

@@ -38,7 +38,7 @@ fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
     let (input, limit, op, unit) = sides.into_iter().find_map(|(side, other, op)| {
         let other = || other.map_or(Value::Int(0), constant);
         let (input, limit, unit) = match number_method(inputs, side) {
-            // `amount.compareTo(LIMIT) < 0` and `amount.signum() < 0`.
+            // The comparison is written like `amount.compareTo(LIMIT) < 0` or `amount.signum() < 0`.
             Some((Operation::Compares, receiver)) if other().as_int() == Some(0) => {
                 (receiver, inputs.code.arguments(side).first().map_or(Value::Int(0), |&limit| constant(limit)), 1)
             }
@@ -60,7 +60,8 @@ fn boundary(inputs: &Inputs, node: NodeId) -> Option<Site> {
     }
     let function = inputs.function;
     let at = inputs.key(node);
-    // The strings that tests pass are measured with their white space, so a trimmed length is never certain.
+    // The evaluator measures a test's string with its white space, so it cannot tell which trimmed lengths are
+    // supplied. Such a site therefore gets generated tests but no findings.
     let is_default = input.is_trimmed;
     Some(Site { function, kind: TestKind::Boundary, at, branch: None, is_default, input, cases })
 }
@@ -173,7 +174,9 @@ fn scale(evaluator: &Evaluator, input: &Input, has_whole_limit: bool, file: File
     })
 }
 
-/// The limit, and a round value just past it that still differs from it in single precision.
+/// The two cases for a decimal limit, ascending: the limit, and a round value just past it that still differs from it
+/// in single precision. That value is above the limit if `ends_lower_side` is set, and otherwise below. Returns `None`
+/// for a limit of extreme magnitude.
 fn decimals(limit: f64, ends_lower_side: bool) -> Option<Vec<Case>> {
     let magnitude = if limit == 0.0 { 0 } else { limit.abs().log10().floor() as i32 };
     if magnitude.abs() > 15 {

@@ -108,7 +108,8 @@ impl<'e> Coverage<'e> {
         values
     }
 
-    /// The input's value in the current chain of calls. `None` if the test passes null, which has no field or length.
+    /// The input's value in the current chain of calls. Returns `None` if the input is a field or the length of a value
+    /// that is null in this chain.
     fn read(&self, function: FuncKey, input: &Input) -> Option<Value> {
         let evaluator = self.evaluator;
         let root = match input.root {

@@ -127,7 +127,8 @@ fn is_caught(code: &FileIr, node: NodeId) -> bool {
     })
 }
 
-/// Whether an error is created here or is a sentinel of the package, and does not wrap an error from elsewhere.
+/// Whether an error is created here or is a sentinel of the package (a shared error variable such as `ErrNotFound`),
+/// and does not wrap an error from elsewhere. `is_thrown` says whether the error is thrown or returned.
 fn is_new(resolver: &Resolver, error: NodeKey, is_thrown: bool) -> bool {
     let code = resolver.code(error.file);
     let error = match code[error.id] {
@@ -191,6 +192,7 @@ fn is_received(resolver: &Resolver, node: NodeKey) -> bool {
 }
 
 /// The number of combinations of subtypes for a condition that only tests sealed types, such as `a is X && b is Y`.
+/// Returns `None` for any other condition.
 fn combinations(resolver: &Resolver, condition: NodeKey) -> Option<usize> {
     match resolver[condition] {
         Node::Binary { op: BinaryOp::And, left, right } => {

@@ -85,12 +85,12 @@ pub(super) struct Inputs<'e> {
 struct Change {
     at: NodeId,
     input: Input,
-    /// The fields of the input that may change. `None` means all of it.
+    /// The fields of the input that may change. `None` means that the whole input may.
     fields: Option<Rc<[Sym]>>,
 }
 
 impl<'e> Inputs<'e> {
-    /// Returns `None` for a function without a body.
+    /// Prepares to read the inputs of `function`. Returns `None` if the function has no body.
     pub fn of(evaluator: &'e Evaluator<'e>, function: FuncKey) -> Option<Self> {
         let (resolver, code) = (evaluator.resolver, evaluator.resolver.code(function.file));
         let body = code[function.id].body?;
@@ -295,7 +295,8 @@ impl<'e> Inputs<'e> {
         Some(Input { ty: self.resolver.member_ty(&holder.ty, name), default: None, ..holder })
     }
 
-    /// The input that a method returns, if the method only returns a field or the length of its receiver.
+    /// The input that a call of `method` on the input `holder` returns, if the method only returns a field or the
+    /// length of its receiver. `steps` counts towards [`MAX_STEPS`].
     fn accessor(&self, holder: Input, method: FuncKey, steps: usize) -> Option<Input> {
         if let Some(field) = self.evaluator.implied_field(method) {
             return self.field(holder, field);

@@ -63,7 +63,7 @@ impl Coverage<'_> {
         if outcomes.iter().any(Value::is_unknown) { Arrival::Unknown } else { Arrival::Never }
     }
 
-    /// Whether the guard is passed, as a boolean value or an unknown one.
+    /// Whether the current test's values get past a guard on the way to `place`. The result is a boolean or unknown.
     fn passes(&self, place: NodeKey, guard: Guard) -> Value {
         match guard {
             Guard::Condition { condition, outcome } => {
@@ -79,7 +79,8 @@ impl Coverage<'_> {
                     return Value::Bool(is_selected);
                 }
                 if answers.contains(&None) {
-                    // Without a subject the labels are conditions, and what they depend on is still to be explored.
+                    // Without a subject the labels are conditions. Pass on their open questions, so that the
+                    // exploration can answer them.
                     let conditions = || labels.iter().map(|&label| self.evaluator.constant(place.to(label))).collect();
                     let unknowns: Vec<Value> = subject.map_or_else(conditions, |subject| vec![subject]);
                     return Value::pending(&unknowns);

@@ -87,7 +87,7 @@ pub struct WrittenGroup {
     pub triggers: Vec<Spanned<String>>,
 }
 
-/// By the rule's code.
+/// The level of each rule, by the rule's code.
 pub type Levels = BTreeMap<String, Level>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -75,7 +75,8 @@ pub fn check_name(pattern: &Spanned<String>) -> Result<(), Problem> {
     }
 }
 
-/// Whether the pattern's dotted words are the last words of `callee`.
+/// Whether a configured name matches `callee`: the dot-separated words of `pattern` must match the last words of
+/// `callee`, so `Ledger.balances` matches `com.acme.Ledger.balances`.
 pub fn names(pattern: &str, callee: &str) -> bool {
     let mut words = callee.rsplit(['.', '/']).map(|word| word.trim_end_matches("()"));
     pattern.rsplit('.').all(|wanted| words.next().is_some_and(|word| fits(wanted, word)))

@@ -116,7 +116,8 @@ impl<'a> MeasuredFile<'a> {
         if let Some(code) = branch.code.filter(|&code| self.did_not_run(code)) {
             return (branch.kind == BranchKind::True || !self.may_have_thrown(fresh, code)).then_some(branch);
         }
-        // Lines did not decide it, so use the branch counts, provided that they all belong to this condition.
+        // The line counts do not show whether the branch ran. Use the branch counts of the condition's lines, provided
+        // that no other branching code starts on those lines.
         let is_alone = || {
             let forks = all_forks(self.code, self.code[branch.function].body);
             forks.filter(|&fork| head.contains(self.lines_of(self.spans[fork]).start())).all(|fork| fork == branch.fork)

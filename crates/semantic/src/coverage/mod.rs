@@ -49,7 +49,7 @@ struct Reading<'a> {
 /// How far a report can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Freshness {
-    /// A source or a test of the module has been changed, added or deleted since.
+    /// A source or a test of the module has been changed, added or deleted since the report was written.
     Stale,
     /// Many of the module's tests did not run.
     Partial,
@@ -150,7 +150,7 @@ impl<'a> MeasuredFile<'a> {
         Some(FileCoverage { tool, lines, counts_statements: statements.is_some(), branches, by_line: self.lines })
     }
 
-    /// The newest fresh mutation report or coverage report.
+    /// The newest fresh report: a mutation report if `is_mutation` is set, and otherwise a coverage report.
     fn fresh(&self, is_mutation: bool) -> Option<&Reading<'a>> {
         self.readings.iter().find(|reading| reading.is_fresh(is_mutation))
     }
@@ -169,6 +169,7 @@ impl<'a> MeasuredFile<'a> {
     }
 
     /// Whether a coverage report counts a function as run, by its entry for the function or else by the body's lines.
+    /// Returns `None` if the report has neither.
     fn count_by_coverage(&self, reading: &Reading, function: FuncId, body: NodeId) -> Option<bool> {
         let counts = reading.binding.counts();
         let declared = &self.code[function];
@@ -187,7 +188,8 @@ impl<'a> MeasuredFile<'a> {
         {
             return Some(entry.ran);
         }
-        // Such tools also mark the line of a declaration as run when its file loads, which says nothing about the body.
+        // JavaScript tools also mark the line of a declaration as run when its file loads, which says nothing about the
+        // body.
         let body_lines = counts.lines.range(self.lines_of(self.contents(body)));
         let telling = body_lines.filter(|(line, count)| !(is_script && count.ran && name_lines.contains(line)));
         telling.map(|(_, count)| count.ran).max()

@@ -33,7 +33,7 @@ impl MeasuredFile<'_> {
         all.unique_by(|(survivor, _)| (survivor.span, survivor.change.clone())).collect()
     }
 
-    /// Whether a test ran any of a function's mutants.
+    /// Whether a test ran any of a function's mutants. Returns `None` if the report has no conclusive mutant in it.
     pub(super) fn count_by_mutants(&self, counts: &FileReport, function: FuncId) -> Option<bool> {
         let lines = self.lines_of(self.spans[self.code[function].body?]);
         let own =

@@ -14,8 +14,8 @@ use super::{MeasuredFile, Reading};
 use crate::index::{DeadEnds, Evidence, Index};
 use crate::resolve::{Callee, MeasuredModule, Resolver};
 
-/// A run is partial if at least one in this number of test files is absent. A full run may still leave out a few files,
-/// such as integration tests.
+/// A run is partial if at least one in every `PARTIAL_FROM` test files is absent from it. A full run may still leave
+/// out a few files, such as integration tests.
 const PARTIAL_FROM: usize = 3;
 
 /// The cached search for uncounted tests, for one report and one file.

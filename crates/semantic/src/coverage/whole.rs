@@ -13,8 +13,8 @@ use crate::eval::Evaluator;
 use crate::index::Index;
 use crate::resolve::{Callee, MeasuredModule, Resolver};
 
-/// People narrow a run to one test or one file. A run with at least this number of tests from a file, or of files, is
-/// assumed not to be narrowed in that way.
+/// People narrow a run to one test or to one file. So a run with at least this many tests of a file is assumed to
+/// include that whole file, and a run with tests from at least this many files is assumed to include all tests.
 const SEVERAL: usize = 2;
 
 /// The longest chain of never-run callers that is followed to find the guard that keeps tests from a function.
@@ -108,8 +108,8 @@ impl MeasuredFile<'_> {
     }
 }
 
-/// Finds tests that certainly ran: the build's results count all tests of their class, or they are the only test that
-/// reaches a function which ran.
+/// Finds the tests that certainly ran. A test qualifies if the build's results count all tests of its class, or if it
+/// is the only test that reaches a function which ran.
 fn proven_tests(resolver: &Resolver, index: &Index, module: &MeasuredModule) -> ProvenTests {
     let mut proven = counted_tests(resolver, index, module);
     for file in module.files() {

@@ -194,7 +194,8 @@ impl Evaluator<'_> {
         self.bounded(|| self.invoke(function, self.enter(function, receiver, args)).0)
     }
 
-    /// Runs a function. Returns its result, and the state of its receiver afterwards if that is known.
+    /// Runs a function whose parameters are bound in `env`. Returns its result, and the state of its receiver
+    /// afterwards if that is known.
     pub(super) fn invoke(&self, key: FuncKey, mut env: Env) -> (Value, Option<Value>) {
         let function = &self.resolver[key];
         if self.running.borrow().len() >= MAX_CALL_DEPTH || self.running.borrow().contains(&key) {

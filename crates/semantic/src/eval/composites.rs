@@ -128,7 +128,8 @@ impl Evaluator<'_> {
         found.unwrap_or_else(|| Value::pending([whole]))
     }
 
-    /// The key and the element in the iteration of a loop that the current exploration has chosen.
+    /// The key and the element in the iteration that the current exploration has chosen, for a loop over the expression
+    /// `over`, whose value is `collection`. Both are unknown until an iteration is chosen.
     pub(super) fn round(&self, over: NodeKey, collection: &Value) -> (Value, Value) {
         let count = match collection.plain() {
             Value::List(items) => items.len(),

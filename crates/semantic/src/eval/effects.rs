@@ -85,7 +85,8 @@ impl Evaluator<'_> {
         Some(())
     }
 
-    /// Makes everything unknown that a statement may change. This is for a statement that may run any number of times.
+    /// Sets everything that a statement may change to unknown. This is for a statement that may run any number of
+    /// times.
     pub fn forget(&self, statement: NodeKey, env: &mut Env) {
         let code = self.resolver.code(statement.file);
         for node in code.descendants(statement.id) {

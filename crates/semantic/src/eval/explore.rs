@@ -21,7 +21,7 @@ const MAX_DOUBTFUL_STEPS: u64 = 20_000;
 const MAX_STEPS_AT_A_GLANCE: u64 = 5_000;
 /// How many calls in production code one exploration follows backwards.
 const MAX_FOLLOWED_CALLS: usize = 500;
-/// How many answers one value may need.
+/// How many open questions, one leading to the next, may be answered to compute a single value.
 const MAX_ANSWERS: usize = 12;
 
 /// The outcome of one evaluation under one set of answers.
@@ -51,7 +51,7 @@ pub enum Open {
     Invocation(FuncKey),
     /// Which of the `count` elements of a collection a loop or a callback is at.
     Round { over: NodeKey, count: usize },
-    /// Which assignment to a variable was the last, as seen from a file.
+    /// Which assignment to the variable ran last, for code in this file that reads the variable.
     Write(VarKey, FileId),
 }
 
@@ -142,7 +142,7 @@ impl Evaluator<'_> {
                 let mut next = answers.clone();
                 next.given.push((open, option));
                 // Arguments from production code are the most likely to be unknown and the least likely to cover a
-                // case. So they go first when looking for a doubt, and last otherwise.
+                // case. So they are tried first under `Until::FirstDoubt`, and last otherwise.
                 if is_from_production != seeks_doubt { waiting.push_back(next) } else { waiting.push_front(next) }
             }
         }

@@ -153,7 +153,8 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Maps the items of a list, or the places of an object like `{ length: 3 }`, through an optional callback.
+    /// Maps the items of a list, or the indexes of an array-like object such as `{ length: 3 }`, through `callback`.
+    /// Without a callback the items are unchanged.
     fn mapped(&self, source: &Value, callback: Option<NodeKey>, env: &Env) -> Option<Value> {
         let items = match source.plain() {
             Value::Record(record) => repeated(&[Value::Undefined], count(record.get(sym("length"))?)?)?,

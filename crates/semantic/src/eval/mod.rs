@@ -120,7 +120,7 @@ impl<'r> Evaluator<'r> {
         self.bounded(|| self.expression(node, env))
     }
 
-    /// Like [`Self::value`], but uses the cache if no variable is bound. This pays for large tables that are read
+    /// Like [`Self::value`], but uses the cache if no variable is bound. This saves time on large tables that are read
     /// often.
     fn cached_value(&self, node: NodeKey, env: &Env) -> Value {
         if env.is_empty() { self.constant(node) } else { self.value(node, env) }

@@ -71,8 +71,8 @@ impl Scalar {
         }
     }
 
-    /// Whether the value counts as true in a condition. Values other than booleans get there only under
-    /// `Truthiness::AnyValue`.
+    /// Whether the value counts as true in a condition. Only a language with `Truthiness::AnyValue` allows conditions
+    /// that are not booleans.
     pub fn is_truthy(&self) -> bool {
         match self {
             Scalar::Null | Scalar::Undefined => false,
@@ -168,7 +168,8 @@ impl Arithmetic<'_> {
             }
             Scalar::Int(exact) => Some(Scalar::Int(wrapped(exact, self.kind))),
             Scalar::Float(result) if has_doubles => Some(Scalar::double(result)),
-            // Single precision rounds at each step, while the operands here have the digits that were written.
+            // A 32-bit float is rounded at each step, but the operands here are not. So the result is trusted only if
+            // it needs no rounding.
             Scalar::Float(result) if self.kind == Some(PrimitiveKind::Float { bits: 32 }) => {
                 fits_single_precision(result).then_some(Scalar::Float(result))
             }

@@ -236,7 +236,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Whether a `Match` label matches the subject. `default` matches anything, so check it after the other labels.
+    /// Whether a `Match` label matches the subject, or `None` if that is unknown. Without a subject, the label is a
+    /// condition. `default` matches anything, so check it after the other labels.
     pub fn selects(&self, label: NodeKey, subject: Option<&Value>, env: &Env) -> Option<bool> {
         match (&self.resolver[label], subject) {
             (Node::Default, _) => Some(true),

@@ -84,7 +84,7 @@ impl Value {
         Value::Typed(ty, Rc::new(value))
     }
 
-    /// A number of a language that has one type for all of them.
+    /// A number of a language in which all numbers are doubles. One without a fraction becomes an `Int`.
     pub fn number(number: f64) -> Value {
         Scalar::double(number).into()
     }
@@ -131,7 +131,8 @@ impl Value {
         }
     }
 
-    /// The unknown result of an operation. It takes over the first open question among the operands.
+    /// The unknown result of an operation. It carries the first open question among the operands, so that an
+    /// exploration can still make the result known.
     pub fn pending<'v>(operands: impl IntoIterator<Item = &'v Value>) -> Value {
         Value::Unknown(operands.into_iter().find_map(Value::open))
     }

@@ -76,7 +76,8 @@ impl Evaluator<'_> {
         self.is_local_scope(self.resolver[var].parent)
     }
 
-    /// Whether other files may assign to a variable. They may for one of a package or a class, but not of a module.
+    /// Whether other files may assign to a variable. They may for a production variable of a package or a class, but
+    /// not for a top-level variable in a language where each file is a module.
     fn is_shared(&self, var: VarKey) -> bool {
         let is_of_module = self.resolver.semantics(var.file).modules.unit == ModuleUnit::File
             && self.resolver[var].parent == Parent::TOP_LEVEL;
@@ -136,7 +137,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The assignments and calls that may change a variable, in its own file and in one that reads it.
+    /// The assignments and calls that may change a variable, in its own file and in the file `reader`.
     pub(super) fn mutations_seen_from(&self, var: VarKey, reader: FileId) -> Vec<NodeKey> {
         let in_file =
             |file: FileId| self.mutations_in(var, file).iter().map(|&mutation| file.at(mutation)).collect_vec();
@@ -167,7 +168,7 @@ impl Evaluator<'_> {
         is_pattern || self.named_variable(mutation.to(target)).is_some()
     }
 
-    /// Whether an assignment's value is made from the one that it replaces.
+    /// Whether an assignment computes the new value of `var` from its old one, as `n = n + 1` and `n += 1` do.
     fn builds_on(&self, assignment: NodeKey, var: VarKey) -> bool {
         let Node::Assign { op: None, value, .. } = self.resolver[assignment] else { return true };
         let mut parts = self.resolver.code(assignment.file).descendants(value);
@@ -199,7 +200,7 @@ impl Evaluator<'_> {
         if loops.any(|enclosing_loop| encloses(enclosing_loop, mutation.id) && outlives(enclosing_loop)) {
             return Some(Timing::Around);
         }
-        // A function may be called long after it was made.
+        // The variable is read in a nested function, which may be called after this later assignment.
         (place != at.id && self.replaces(mutation)).then_some(Timing::Elsewhere)
     }
 }

@@ -8,7 +8,7 @@ use super::Index;
 use super::graph::FileLinks;
 
 impl Index {
-    /// Describes the first way in which two indexes of the same program differ.
+    /// Describes the first way in which two indexes of the same program differ, or returns `None` if they are equal.
     pub fn difference_from(&self, expected: &Index) -> Option<String> {
         let mut files = self.links.iter().zip(expected.links.iter());
         if let Some(file) = files.position(|(own, other)| comparable(own) != comparable(other)) {

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Index;
 use super::graph::Vertex;
 
-/// The cached result for each vertex, shared between threads.
+/// For each vertex checked so far, whether a test that expects a failure reaches it. Threads share this cache.
 pub type Known = DashMap<Vertex, bool, FxBuildHasher>;
 
 impl Index {

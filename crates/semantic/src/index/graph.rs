@@ -76,7 +76,7 @@ pub enum Cut {
     Export(FuncKey),
     /// One method, for all callers.
     Method(FuncKey),
-    /// The instances of a type and its subtypes, unless real code makes its own.
+    /// The instances of a type and its subtypes, except for a type that code shared by all tests constructs itself.
     Type(TypeKey),
 }
 

@@ -67,7 +67,7 @@ impl Index {
         self.reach.contains(Vertex::Built(ty))
     }
 
-    /// The files whose references lead into `used`, including that file itself.
+    /// The files that depend on a declaration or on code in the file `used`, including that file itself.
     pub fn users(&self, used: FileId) -> impl Iterator<Item = FileId> {
         (0..)
             .map(FileId)

@@ -59,7 +59,8 @@ impl<'a> Graph<'a> {
         self.links[ty.file.index()].types.get(ty.id.index()).unwrap_or(NONE)
     }
 
-    /// The name by which the steps out of a vertex are looked up.
+    /// The name of the declarations on which the steps out of a vertex depend. Returns `None` if the steps are not
+    /// found by name.
     pub fn name_looked_up_by(&self, vertex: Vertex) -> Option<Sym> {
         match vertex {
             Vertex::Dispatch { method, .. } => {
@@ -151,7 +152,8 @@ impl<'a> Graph<'a> {
             return named.filter(fits).collect();
         };
         let mut overloads = self.overloads.borrow_mut();
-        // Another language spells the same type differently.
+        // Another language spells the same type differently, so its overloads go under `None`, which is always
+        // searched.
         let language = |function: FuncKey| self.program.source(function.file).language;
         let key =
             |&other: &FuncKey| first_parameter(self.program, other).filter(|_| language(other) == language(method));
@@ -159,7 +161,7 @@ impl<'a> Graph<'a> {
         [Some(first), None].iter().filter_map(|first| sorted.get(first)).flatten().copied().filter(fits).collect()
     }
 
-    /// Whether a mock keeps a step from being taken.
+    /// Whether the mock that `cut` describes keeps `step` from being taken out of the vertex `from`.
     pub fn blocks(&self, cut: Cut, from: Vertex, step: Step) -> bool {
         let comes_from_outside = |function: FuncKey| from.home() != Some(function.file);
         let is_replaced =

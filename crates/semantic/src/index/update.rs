@@ -130,7 +130,8 @@ impl LinkComparison<'_> {
         }
     }
 
-    /// Records what one version of a file declares differently from the other, and returns whether there is any.
+    /// Records the declarations in one version of a file that differ in its other version, and returns whether there
+    /// are any. `program` and `own` belong to the first version, and `other` holds the links of the other.
     fn note_declarations(&mut self, file: FileId, program: &Program, own: &FileLinks, other: &FileLinks) -> bool {
         let code = program.code(file);
         let notes = &mut self.notes;

@@ -186,7 +186,7 @@ impl Reader {
                 (None, None) if is_continued && (title.is_empty() || text.starts_with(char::is_lowercase)) => {
                     *title = format!("{title} {text}").trim().into();
                 }
-                // A label, such as "Acceptance criteria:".
+                // A short label, such as "Acceptance criteria:", is not part of the description.
                 _ if text.ends_with(':') && text.split(' ').count() < 4 => {}
                 _ => description.push(text.into()),
             }
@@ -270,7 +270,7 @@ fn is_about_behaviour(heading: &str) -> bool {
 }
 
 /// Merges repeated ids into one requirement each. A summary or index may list an id again, and any number of scenarios
-/// may be tagged with it, but two equally full declarations are an error.
+/// may be tagged with it. It is an error if two declarations of an id are equally detailed, as two headings are.
 fn without_mentions(found: Vec<(Requirement, Extent)>) -> Result<Vec<Requirement>, DuplicateId> {
     let is_tag = |extent| matches!(extent, Extent::Feature | Extent::Scenario);
     let weight = |(requirement, extent): &(Requirement, Extent)| match extent {

@@ -17,7 +17,7 @@ impl Resolver<'_> {
         let params = &own[function.id].params;
         let variadic = params.iter().position(|&param| own[param].modifiers.contains(Modifiers::VARIADIC));
         let has_extensions = self.semantics(file).extensions.is_some();
-        // A language without extensions calls one with the receiver as its first argument.
+        // Code in a language without extensions, such as Java, passes an extension's receiver as the first argument.
         let skipped = usize::from(self.is_extension(function) && !has_extensions);
         let takes_function =
             |param: &VarId| matches!(own[*param].ty, Some(TypeRef::Function { .. } | TypeRef::WithReceiver(_)));
@@ -36,7 +36,7 @@ impl Resolver<'_> {
         })
     }
 
-    /// The first argument for the parameter at a position, without its name.
+    /// The first of `args` that goes to the parameter at `position`. For a named argument, this is only its value.
     pub fn argument_for(&self, function: FuncKey, file: FileId, args: &[NodeId], position: usize) -> Option<NodeId> {
         let at = self.parameters_for(function, file, args).position(|taken| taken == Some(position))?;
         Some(self.code(file).unnamed(args[at]))

@@ -26,7 +26,8 @@ impl Resolver<'_> {
         })
     }
 
-    /// Resolves a call by the lookup levels of a language with extensions. `None` leaves it to the ordinary lookup.
+    /// Resolves a call in a language with extensions, which looks a name up level by level (see `extensions.rs`).
+    /// Returns `None` if the ordinary lookup should decide.
     fn callee_by_levels(&self, call: NodeKey) -> Option<Callee> {
         self.semantics(call.file).extensions?;
         let code = self.code_at(call);
@@ -103,7 +104,8 @@ impl Resolver<'_> {
         if let Ty::Union(members) = &receiver
             && self.member(&receiver, name, Space::Callable).is_none_or(|shared| !matches!(shared, Symbol::Library(_)))
         {
-            // Each member has its own overrides, so the call is left to be matched by name.
+            // Each type in the union has its own overrides. So the callee is unknown, and the linker matches the call
+            // by name.
             let is_class = |member: &Ty| matches!(member, Ty::Instance(..) | Ty::Class(_));
             if members.iter().any(is_class) {
                 return Callee::Unknown;
@@ -131,7 +133,8 @@ impl Resolver<'_> {
         }
     }
 
-    /// The methods of this name that a call on `ty` may mean.
+    /// The methods of this name that a call on `ty` may mean. `args` are the call's arguments in `file`, or `None` for
+    /// a method reference, which may mean any overload.
     fn overloads(&self, ty: TypeKey, name: Sym, file: FileId, args: Option<&[NodeId]>) -> Callee {
         let visible = self.overloads_of(ty, name);
         let fitting = args.map_or_else(|| visible.all.clone(), |args| self.choose(&visible, file, args));
@@ -179,7 +182,8 @@ impl Resolver<'_> {
         };
         match self.callee(call) {
             Callee::Functions { candidates, .. } => Ty::any_of(candidates.into_iter().map(|function| {
-                // A member that is not known here may win over an extension.
+                // The receiver may have a member of this name that the resolver cannot see, and a member wins over an
+                // extension.
                 if self.is_extension(function) && !self.certainly_accepts_receiver(function, &receiver.core()) {
                     return Ty::Unknown;
                 }

@@ -26,7 +26,8 @@ pub struct Subtype {
 }
 
 impl Resolver<'_> {
-    /// All values of a type other than null, in the order of their declaration.
+    /// All values of a type other than null, in the order of their declaration. Returns `None` if they cannot be
+    /// listed.
     pub fn variants(&self, ty: &Ty) -> Option<Vec<Variant>> {
         let variants = match ty.core() {
             Ty::Literal(literal) => vec![Variant::Literal(literal)],

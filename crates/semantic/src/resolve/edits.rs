@@ -38,7 +38,8 @@ impl Extent {
     }
 }
 
-/// The sorted ids whose function signatures differ between two versions of a file. `None` if the types differ.
+/// The sorted ids of the functions whose signatures differ between two versions of a file. Returns `None` if the file's
+/// type declarations differ.
 pub fn redeclared_functions(old: &FileIr, new: &FileIr) -> Option<Vec<FuncId>> {
     let pairs = (0..).map(FuncId).zip(function_heads(old).zip_longest(function_heads(new)));
     let differing = pairs.filter(|(_, pair)| pair.as_ref().both().is_none_or(|(old, new)| old != new));
@@ -91,8 +92,8 @@ fn holds(FileFacts { code, spans }: &FileFacts, id: FuncId, difference: Span) ->
     let whole =
         Some(spans[id].whole).filter(|whole| function.kind == FunctionKind::Named && whole.contains(difference));
     let Some(place) = body.or(whole) else { return false };
-    // A primary constructor's body spans its class, and an annotation may belong to another function than the one it is
-    // on.
+    // Check that the edit touches no code of another function. A primary constructor's body spans its whole class, and
+    // the nodes of an annotation may belong to another function than the annotated one.
     let is_other = |function: FuncId| !code.scopes(Parent::Function(function)).contains(&Parent::Function(id));
     let is_edited = |part: Span| place.contains(part) && part.start < difference.end && difference.start < part.end;
     let mut members = code.function_ids().filter(|&other| code[other].kind != FunctionKind::Initializer);
@@ -144,7 +145,8 @@ fn same_top_level(old: &FileIr, new: &FileIr) -> bool {
         && old.globals.iter().map(|global| global.0).eq(new.globals.iter().map(|global| global.0))
 }
 
-/// A summary of the nodes and variables outside some functions, enough to tell that they were lowered the same way.
+/// A summary of a file's nodes and variables, enough to tell that two versions were lowered the same way. `inside` says
+/// for each function id whether that function's contents are left out.
 fn outline(code: &FileIr, inside: &[bool]) -> impl Iterator<Item = impl PartialEq + use<>> {
     let nodes = code.node_ids().filter(|&node| !inside[code.owner(node).index()]);
     let nodes = nodes.map(|node| Ok((code.owner(node), discriminant(&code[node]), code[node].last_name())));

@@ -136,7 +136,8 @@ impl Resolver<'_> {
             && (receiver.core().kind() == Some(PrimitiveKind::Text) || self.contents(file, receiver).is_some())
     }
 
-    /// The type of a choice among expressions, ignoring those that throw or jump.
+    /// The type of `choice`, an `if`, switch or `??` whose value is one of `results`. Results that throw or jump are
+    /// ignored.
     fn one_of_results(&self, choice: NodeKey, results: impl IntoIterator<Item = NodeId>) -> Ty {
         let leaves = |result: &NodeKey| matches!(self[*result], Node::Throw(_) | Node::Return(_) | Node::Jump(_));
         Ty::any_of(results.into_iter().map(|id| choice.to(id)).filter(|it| !leaves(it)).map(|result| self.ty(result)))

@@ -88,7 +88,8 @@ impl Resolver<'_> {
         levels
     }
 
-    /// The functions that may accept the arguments, up to the first level that has a certain match.
+    /// Chooses the functions that a call may run: those that may accept the arguments, from the innermost of `levels`
+    /// up to the first that has a certain match. `args` is `None` for a reference. Returns `None` if no function fits.
     fn chosen(
         &self,
         mut levels: Vec<Level>,

@@ -70,14 +70,14 @@ impl Resolver<'_> {
         lineage
     }
 
-    /// The lineage with an instance's type arguments filled in.
+    /// The [`Self::lineage`] of an instance's type, with the instance's type arguments filled in.
     pub(super) fn lineage_of(&self, instance: &Ty) -> Vec<Ty> {
         let Ty::Instance(ty, args) = instance else { return vec![instance.clone()] };
         let arguments = Arguments::of(&self[*ty].type_params, args);
         self.lineage(*ty).iter().map(|ancestor| arguments.apply(ancestor)).collect()
     }
 
-    /// The part of the lineage that is in the workspace.
+    /// The type itself and the workspace types that it inherits from, in the order in which members are looked up.
     pub fn ancestors(&self, ty: TypeKey) -> impl Iterator<Item = TypeKey> + use<> {
         let lineage = self.lineage(ty);
         (0..lineage.len()).filter_map(move |index| lineage[index].declaration())

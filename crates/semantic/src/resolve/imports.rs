@@ -71,7 +71,8 @@ impl<'p> Resolver<'p> {
         stars.find_map(|import| self.part_of(file, import.from, name, space).filter(|found| !found.is_library()))
     }
 
-    /// The libraries from which a file imports every type (with `for_type`) or every member.
+    /// The libraries that a file imports with a star. In Java, `for_type` selects the imports of types, and otherwise
+    /// the static imports count.
     pub(super) fn star_libraries(&self, file: FileId, for_type: bool) -> Vec<Sym> {
         let tells_apart = self.semantics(file).dotted_packages && self.semantics(file).extensions.is_none();
         let offers_it = |import: &&Import| !tells_apart || import.is_static != for_type;
@@ -115,7 +116,7 @@ impl<'p> Resolver<'p> {
         })
     }
 
-    /// The expression that a module exports as a whole.
+    /// The expression that a module exports as a whole, as in `module.exports = value`.
     pub fn whole_export(&self, module: FileId) -> Option<NodeKey> {
         self.declarations(module).exports.iter().find_map(|export| match *export {
             Export::Whole(value) => Some(module.at(value)),

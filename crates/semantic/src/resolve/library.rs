@@ -10,7 +10,8 @@ use lacuna_language::library::{CONTAINERS, Family};
 
 use super::{Callee, Resolver, Symbol, Ty};
 
-/// Paths are interned forever, so the path of a longer chain of calls keeps only its start and its latest steps.
+/// The length in bytes beyond which the path of a chain of calls is shortened to its start and its latest steps. Paths
+/// are interned and never freed, so long ones would waste memory.
 const MAX_PATH_BYTES: usize = 160;
 
 pub(super) fn extend(path: Sym, member: &str) -> Sym {
@@ -26,7 +27,8 @@ pub(super) fn called(path: Sym) -> Sym {
     sym(&[path.as_str(), "()"].concat())
 }
 
-/// The path of a name that comes from one of `providers`. Without providers, the name is a global.
+/// The library path of a name that comes from one of `providers`, such as `{a,b}.name`. Without providers, the name is
+/// a global.
 pub(super) fn one_of(providers: &[Sym], name: Sym) -> Sym {
     match providers {
         [] => name,

@@ -63,7 +63,8 @@ impl Resolver<'_> {
     }
 
     pub(super) fn choose(&self, overloads: &Overloads, file: FileId, args: &[NodeId]) -> Vec<FuncKey> {
-        // Where there are extensions, an argument may also be narrowed to a subtype.
+        // The shortcut by first parameter is not used in Kotlin, where a type test may have narrowed the argument to a
+        // subtype.
         let is_sorted = !overloads.by_first_parameter.is_empty() && self.semantics(file).extensions.is_none();
         let first = args.first().filter(|_| is_sorted);
         if let Some(Ty::Instance(class, _)) = first.map(|&arg| self.ty(file.at(arg)))
@@ -112,7 +113,8 @@ impl Resolver<'_> {
         (unbeaten.map(|&(function, _)| function).collect(), is_sure)
     }
 
-    /// One fit for each argument, one for an extension's receiver, and a last one for the function as a whole.
+    /// Rates how well a call suits `function`: one fit for each argument, one for an extension's receiver, and a last
+    /// one for the function as a whole.
     fn rate(&self, function: FuncKey, file: FileId, receiver: Option<&Ty>, args: &[NodeId]) -> Vec<Fit> {
         let params = &self[function].params;
         let code = self.code(file);

@@ -60,7 +60,7 @@ struct Arrangement {
     ids: BTreeMap<PathBuf, FileId>,
     projects: Vec<Box<dyn Project>>,
     placements: Vec<Placement>,
-    /// `a`, `a.b` and `a.b.c` for a package `a.b.c`.
+    /// Every prefix of every package name: `a`, `a.b` and `a.b.c` for a package `a.b.c`.
     package_prefixes: FxHashSet<Sym>,
     import_targets: DashMap<(FileId, Sym), Option<Symbol>, FxBuildHasher>,
 }

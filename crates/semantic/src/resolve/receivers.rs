@@ -87,7 +87,8 @@ impl Resolver<'_> {
         }
     }
 
-    /// The receiver in the type of the parameter that takes an argument.
+    /// The receiver type that `function` declares for the lambda `argument`, such as `Html` for a parameter of the type
+    /// `Html.() -> Unit`. Returns `None` if the lambda has no receiver, and `Unknown` if it may have one.
     fn declared_receiver(&self, call: NodeKey, function: FuncKey, argument: NodeId) -> Option<Ty> {
         let args = self.code_at(call).arguments(call.id);
         let position =

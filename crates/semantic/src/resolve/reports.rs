@@ -158,8 +158,9 @@ fn bind(program: &Program) -> FxHashMap<FileId, Vec<Binding>> {
     bound
 }
 
-/// The workspace file that a name in a report means. The first interpretation that matches any file decides, and it
-/// must match exactly one.
+/// The workspace file that the path `name` in a report means, chosen among `namesakes`, the files with that file name.
+/// Several interpretations of the path are tried in order. The first that matches any file decides, and it must match
+/// exactly one.
 fn file_named(program: &Program, report: &Report, name: &Path, namesakes: &[FileId]) -> Option<FileId> {
     let path = |file: FileId| &program.source(file).path;
     let folder = name.parent()?.to_string_lossy().replace('.', "/");

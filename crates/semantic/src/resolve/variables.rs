@@ -46,7 +46,8 @@ impl Resolver<'_> {
         Some(self.written(var.to(self[var].parent), self[var].ty.as_ref()?))
     }
 
-    /// The initial value of a variable that is never reassigned.
+    /// The initial value of a variable that is never reassigned. Returns `None` if the variable may be reassigned, has
+    /// no initial value, or takes only a part of it by destructuring.
     pub fn fixed_value(&self, key: VarKey) -> Option<NodeKey> {
         let var = &self[key];
         let Origin::Value(value) = var.origin else { return None };
@@ -103,7 +104,7 @@ impl Resolver<'_> {
             (Step::Position(_), _) if self.semantics(file).calls.destructures_by_iteration => {
                 self.contents(file, whole).unwrap_or_default().1
             }
-            // The first result of a lookup or a library call, which comes with an `ok` or an error.
+            // This is the first result of a lookup or a library call whose second result is an `ok` or an error.
             (Step::Position(0), _) => whole.clone(),
             _ => Ty::Unknown,
         }

@@ -28,7 +28,7 @@ pub struct Assertion {
     pub through: Option<NodeKey>,
 }
 
-/// Whether an assertion can do its job.
+/// Whether and how an assertion can fail its test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     Complete,
@@ -36,7 +36,7 @@ pub enum Effect {
     Possible,
     /// The assertion fails the test whenever it is reached, like `fail()`.
     Unconditional,
-    /// The assertion fails the test unless other assertions run.
+    /// The assertion fails the test unless other assertions run, like `expect.assertions(2)`.
     Counts,
     /// The chain ends without a matcher: `expect(a);`.
     NoMatcher,
@@ -177,8 +177,9 @@ impl<'a, 'p> Assertions<'a, 'p> {
         functions
     }
 
-    /// The methods that a call on an untyped fixture may run. They are found by name in the file, in its imports, and
-    /// in their imports.
+    /// The methods that a call on an untyped fixture may run, such as a page object that the runner passes to a test.
+    /// They are found by the last name in `path`: in `file`, in the test code that it imports, and in the test code
+    /// which that imports.
     fn methods_of_fixtures(&self, file: FileId, path: Sym) -> Vec<FuncKey> {
         let resolver = self.resolver;
         let imported = |file: FileId| {
@@ -217,7 +218,8 @@ impl<'a, 'p> Assertions<'a, 'p> {
             // A lambda that always throws is a stub for a failing collaborator.
             Node::Throw(_) => Some(self.failure(node))
                 .filter(|found| found.effect == Effect::Complete || code.owner(node.id) == function),
-            // Chai's `value.should.equal(1)`. The next arm finds an assertion or `done` that is passed as a callback.
+            // This is Chai's `value.should.equal(1)`. The next arm finds an assertion or `done` that is passed as a
+            // callback.
             Node::Member { name, .. } if name == "should" && !code.is_callee(node.id) => {
                 whole(vec![Claim::bare(Check::Other)], Effect::Possible)
             }
@@ -390,7 +392,8 @@ impl<'a, 'p> Assertions<'a, 'p> {
         Assertion { at: node, claims: vec![Claim::bare(Check::Other)], effect: Effect::Unconditional, through: None }
     }
 
-    /// Whether a call whose code is not visible may fail the test: it gets the test's handle, or is named like a check.
+    /// Whether a call whose code is not visible may fail the test, for example because it gets the test's handle (such
+    /// as Go's `t`) or is named like a check.
     fn may_assert(&self, call: NodeKey, args: &[NodeId]) -> bool {
         let resolver = self.resolver;
         let code = resolver.code(call.file);

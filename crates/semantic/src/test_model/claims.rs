@@ -163,7 +163,8 @@ pub fn is_error(resolver: &Resolver, node: NodeKey) -> bool {
         || is_recovered()
 }
 
-/// What a matcher object claims. A plain value in place of a matcher is the expected value.
+/// What a matcher object claims about `actual`. A plain value in place of a matcher is the expected value. `next` is
+/// the argument after the matcher, which holds the operand of a matcher that is not called.
 pub fn of_matcher(resolver: &Resolver, actual: Option<NodeKey>, matcher: NodeKey, next: Option<NodeKey>) -> Claim {
     let table = testing(resolver, matcher.file).matcher;
     let (link, argument) = match (&resolver[matcher], resolver.ty(matcher)) {

@@ -44,7 +44,7 @@ pub fn expecting_failure(resolver: &Resolver, file: FileId, suite: &Suite) -> Ve
     bodies.extend(
         suite.fixtures.iter().map(|fixture| fixture.function).filter(|&hook| scopes.contains(&code[hook].parent)),
     );
-    // Whatever is set up while the file loads is shared by every test: handlers, closures, registered types.
+    // Top-level code counts too, because every test shares what it sets up: handlers, closures and registered types.
     bodies.extend((!bodies.is_empty()).then_some(FuncId::TOP_LEVEL));
     bodies
 }

@@ -142,14 +142,15 @@ impl<'a, 'v> Stubs<'a, 'v> {
             }
             has_subject |= !matches!(role, Stubbing::Answers | Stubbing::Implements);
         }
-        // `mock.f.mockReturnValue(1)` has no call that names the mock. That is possible only if members can be
-        // replaced.
+        // `mock.f.mockReturnValue(1)` has no call like `when(…)` that names the mock. This form is possible only in a
+        // language whose objects can have their members replaced.
         let is_stubbing =
             has_subject || self.resolver.semantics(self.file).objects.member_lookup == MemberLookup::ByName;
         (stub.restores || (is_stubbing && !stub.answers.is_empty())).then_some(stub)
     }
 
-    /// The call that an argument is, or that it makes as a lambda.
+    /// The call that describes a stubbed function: the argument `described` itself, as in `when(mock.f())`, or the call
+    /// that it makes as a lambda, as in `every { mock.f() }`.
     fn call_in(&self, described: NodeId) -> Option<NodeId> {
         let call = match self.code[described] {
             Node::Function(lambda) => match self.code[*self.code.statements(lambda).first()?] {
@@ -199,7 +200,7 @@ impl<'a, 'v> Stubs<'a, 'v> {
         }
     }
 
-    /// Whether a place is a mock with no real code behind it.
+    /// Whether a place is a bare mock: one with no real code behind it, unlike a spy.
     pub fn is_bare(&self, place: &Place) -> bool {
         match place.root {
             Symbol::Value(maker) if maker.file == self.file => self.code.arguments(maker.id).is_empty(),

@@ -55,7 +55,8 @@ pub fn of(evaluator: &Evaluator, file: FileId) -> Vec<Limit> {
     finder.limits
 }
 
-/// The operator and the value of a bound, if the annotation or call at `at` specifies it.
+/// The comparison that valid values satisfy, as its operator and its limit. `bound` says which argument of the
+/// annotation or call at `at` holds the limit. Returns `None` if that argument is not given.
 pub fn written_bound(evaluator: &Evaluator, bound: Bound, at: NodeKey) -> Option<(BinaryOp, Value)> {
     let code = evaluator.resolver.code(at.file);
     let written = |node: Option<NodeId>| Some(evaluator.constant(at.to(node?)));

@@ -47,7 +47,8 @@ impl Coverage<'_> {
         self.gap(&limit.cases, &values.collect::<Vec<_>>(), file)
     }
 
-    /// The numbers or lengths at the end of a path.
+    /// The values that `limit` applies to, found by following `path` into `value`: numbers, or lengths for a limit on
+    /// length. A path through a list gives one for each element, and an absent value gives none.
     fn limited(&self, value: Value, path: &[Part], limit: &Limit, file: FileId) -> Vec<Value> {
         match (path, value.as_list()) {
             _ if value.is_absent() => Vec::new(),
@@ -129,7 +130,7 @@ impl Coverage<'_> {
         feeds
     }
 
-    /// The values that one node stores in a field.
+    /// The values that `node` may store in `field`, which belongs to the type `owner`.
     fn writes(&self, node: NodeKey, field: VarKey, owner: TypeKey) -> Vec<Feed> {
         let resolver = self.evaluator.resolver;
         let (code, name) = (resolver.code(node.file), resolver[field].name);

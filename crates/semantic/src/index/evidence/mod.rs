@@ -126,7 +126,8 @@ impl<'a> Evidence<'a> {
         distances
     }
 
-    /// The shortest path from a test to `goal`, by A* search. Ties go to the path that has got furthest.
+    /// The shortest path from a test to `goal`, by A* search with `distances` as the estimate, or `None` if the test
+    /// does not reach `goal`. Ties go to the path that is nearest to the goal.
     fn trail(&self, run: &Run, goal: FuncKey, distances: &Distances) -> Option<CallPath> {
         let candidate = |walked: u32, Step { to, gate }, from: Option<Vertex>| {
             distances.get(&to).map(|&left| Reverse((walked + left, left, to, gate, from)))
@@ -160,7 +161,8 @@ impl<'a> Evidence<'a> {
             && step.gate.is_none_or(|gate| self.may_pass(run, gate))
     }
 
-    /// Whether a test or its set-up may reach a gate. Mocks and other gates on that path are ignored.
+    /// Whether a test or its set-up may reach `gate`, the vertex that a [`Step`] requires. Mocks and other gates on
+    /// that path are ignored.
     fn may_pass(&self, run: &Run, gate: Vertex) -> bool {
         let openers = self.origins(gate);
         // Tests that are declared inside a helper get their objects from the helper's callers.

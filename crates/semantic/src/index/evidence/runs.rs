@@ -17,8 +17,8 @@ pub struct Run<'a> {
     pub cuts: &'a [Cut],
     /// Hooks, the suites around the test, and top-level code.
     pub set_up: Vec<FuncKey>,
-    /// The tests of which this one is a subtest. They may create its objects, but what they reach does not count for
-    /// it.
+    /// The tests of which this one is a subtest. They may create the objects that this test uses, but the code that
+    /// they reach does not count as reached by this test.
     pub groups: Vec<FuncKey>,
 }
 

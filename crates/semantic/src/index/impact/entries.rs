@@ -36,7 +36,8 @@ impl Impact<'_> {
                 entries.push(Entry { file, test: None, own, set_up: ambient().collect() });
             }
         }
-        // In a module with recognised tests, a file that a configuration names and that has no tests is only set-up.
+        // A file without tests that the runner loads is only set-up, and not an entry, if its module has recognised
+        // tests.
         let modules =
             entries.iter().filter(|it| it.test.is_some()).map(|it| program.module_root(it.file)).unique().collect_vec();
         entries.retain(|it| !(ambient.contains(&it.file) && modules.contains(&program.module_root(it.file))));
@@ -61,7 +62,8 @@ impl Impact<'_> {
         tests.map(|test| test.body).chain(alone).filter(runs_here).sorted().dedup().collect()
     }
 
-    /// The test or helper in which this call declares a subtest, and which therefore runs it.
+    /// The test or helper inside which `call` declares a subtest, and which therefore runs that subtest. Returns `None`
+    /// for an outermost test, and for one that no call declares.
     fn declarer(&self, file: FileId, call: Option<NodeId>) -> Option<FuncId> {
         let (code, suite) = (self.program.code(file), self.index.suite(file));
         code.scopes(Parent::Function(code.owner(call?))).find_map(|scope| match scope {

@@ -6,8 +6,9 @@ use super::Impact;
 use crate::index::graph::Vertex;
 
 impl Impact<'_> {
-    /// The fragment methods that a call on a repository may run. A fragment is not a subtype of the repository: it
-    /// implements the interface that declares the method, or is named after the repository.
+    /// The fragment methods that the call `from` on a repository may run. A fragment is a class with hand-written
+    /// methods for a repository that the framework implements. It is not a subtype of the repository: it implements the
+    /// interface that declares the method, or is named after the repository.
     pub(super) fn steps_into_fragments(&self, from: Vertex) -> Vec<Vertex> {
         let Vertex::Dispatch { receiver, method } = from else { return Vec::new() };
         let program = self.program;

@@ -39,7 +39,7 @@ pub struct Entry {
     set_up: Vec<FuncKey>,
 }
 
-/// The nearest touch that an entry reaches.
+/// The nearest piece of changed code that an [`Entry`] reaches, and the path to it.
 pub struct Hit {
     /// An index into the list of touches.
     pub touch: usize,
@@ -72,7 +72,8 @@ impl<'a> Impact<'a> {
         self.vertices(touch).into_iter().any(|vertex| self.index.reach.contains(vertex))
     }
 
-    /// Returns the nearest hit of each entry, and for each touch whether any entry reaches it.
+    /// Returns, for each entry, the nearest of `touches` that it reaches (`None` if it reaches none), and for each
+    /// touch whether any entry reaches it.
     pub fn follow(&self, touches: &[Touch]) -> (Vec<Option<Hit>>, Vec<bool>) {
         let map = ExploredGraph::explore(self, &self.entries);
         let search = |wanted: Vec<usize>, gates| {
@@ -97,7 +98,7 @@ impl<'a> Impact<'a> {
         (hits, is_met)
     }
 
-    /// For each file, the index of a touch that any of its code reaches.
+    /// For each of `files`, the index of a touch that any of its code reaches, or `None` if it reaches none.
     pub fn follow_files(&self, files: &[FileId], touches: &[Touch]) -> Vec<Option<usize>> {
         let whole =
             |&file: &FileId| Entry { file, test: None, own: self.functions(file).collect(), set_up: Vec::new() };

@@ -76,7 +76,7 @@ impl ExploredGraph {
 pub struct Search<'m> {
     map: &'m ExploredGraph,
     touches: Vec<Vec<usize>>,
-    /// Whether a place leads to a goal, or to a gate on the way to one.
+    /// For each vertex, whether it leads to a goal, or to a gate on the way to one. The search skips the others.
     matters: Vec<bool>,
     gates: Gates,
 }

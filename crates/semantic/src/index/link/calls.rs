@@ -56,7 +56,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Links what a library function finds by name, or creates by type.
+    /// Links what the library function named `function` finds by name through reflection, or creates by type as a
+    /// decoder does.
     fn link_reflection(&mut self, from: Vertex, function: &str, args: &[NodeId]) {
         for arg in args.iter().map(|&arg| self.file.at(arg)).collect::<Vec<_>>() {
             if self.runtime.reflects_by_name.contains(&function) {
@@ -84,7 +85,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Adds the edge for a call of `function`, or of its override in a value of type `receiver`.
+    /// Adds the edge for a call of `function`, or of its override in a value of type `receiver`. Without a receiver
+    /// type, exactly `function` runs. `call` is the node that holds the arguments, if there is one.
     pub(super) fn invoke(&mut self, from: Vertex, function: FuncKey, receiver: Option<TypeKey>, call: Option<NodeId>) {
         if function.file == self.file
             && self.detached.contains(&function.id)
@@ -100,7 +102,8 @@ impl Linker<'_, '_> {
         // Without overriding, an embedded interface is a field of the struct, and the call goes to that field.
         let owner = self.resolver.owner(function);
         let receiver = match (self.resolver.semantics(function.file).overriding, owner) {
-            // In a language with extensions, a candidate may belong to another receiver, or to none.
+            // In a language with extensions, `function` may be a member of an implicit receiver instead of `receiver`,
+            // or of no type at all.
             (true, _) if self.resolver.semantics(self.file).extensions.is_none() => receiver,
             (true, Some(owner)) if receiver.is_some_and(|receiver| self.resolver.inherits(receiver, owner)) => receiver,
             (true, _) if receiver.is_none() && !declaration.modifiers.contains(Modifiers::EXTENSION) => None,

@@ -22,7 +22,8 @@ impl Linker<'_, '_> {
     pub(super) fn link_class_value(&mut self, node: NodeId, ty: TypeKey) {
         let is_literal = matches!(self.code[node], Node::Type(_));
         if !self.runtime.instantiates_class_values {
-            // A type argument that the grammar took for an index.
+            // The grammar may have taken a type argument for an index, as in `New[Order]`. Generic code may create a
+            // value of that type.
             if self.code.parent(node).is_some_and(|parent| matches!(self.code[parent], Node::Index { .. })) {
                 self.add(self.owner(node), Vertex::Made(ty));
             }
@@ -71,6 +72,7 @@ impl Linker<'_, '_> {
     }
 
     /// Whether the class at `key` is only referred to, as in a type test or `assertThrows`, and never instantiated.
+    /// `passing_depth` counts the parameters and fields through which the class was already followed.
     fn only_names_class(&self, key: NodeKey, passing_depth: u32) -> bool {
         let (code, node) = (self.resolver.code_at(key), key.id);
         let Some(parent) = code.parent(node) else { return false };

@@ -58,7 +58,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Links all methods of this name on a receiver, with unknown arguments. Returns whether there are any.
+    /// Links all methods of this name on a receiver, with unknown arguments, and returns whether there are any. With
+    /// `dispatches`, their overrides may run too.
     fn link_members(&mut self, from: Vertex, receiver: &Ty, name: Sym, dispatches: bool) -> bool {
         let (Ty::Instance(ty, _) | Ty::Class(ty)) = *receiver else { return false };
         let members = self.resolver.members_named(ty, name);
@@ -97,7 +98,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Links a property's accessors, and the Java-style getter or setter that the property may stand for.
+    /// Links a property's accessors, and the Java-style getter or setter that the property may stand for. With
+    /// `dispatches`, their overrides may run too.
     fn link_property(&mut self, node: NodeId, receiver: &Ty, name: Sym, dispatches: bool) {
         let from = self.owner(node);
         let kind = if self.code.assignment_to(node).is_some() { FunctionKind::Setter } else { FunctionKind::Getter };

@@ -11,7 +11,7 @@ use crate::resolve::{Callee, Space, Symbol, Ty};
 use crate::test_model::Suite;
 
 impl Linker<'_, '_> {
-    /// The file's cuts, grouped by the scope in whose tests they are active.
+    /// The code that the file's mocks keep from running, grouped by the scope in whose tests those mocks are active.
     pub(super) fn cuts(&self, suite: &Suite) -> HashMap<Parent, Vec<Cut>> {
         let mocks = &self.runtime.mocks;
         let mut cuts = Vec::new();
@@ -155,7 +155,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The scope of a stub: the test that sets it, or the suite whose hook does. `None` if a test there may restore it.
+    /// The scope in which a stub is active: the test that sets it, or the suite whose hook does. Returns `None` if a
+    /// test in that scope may restore the real function.
     fn stub_scope(&self, stub: NodeId, suite: &Suite) -> Option<Parent> {
         let owner = self.code.owner(stub);
         let scope = if suite.fixtures.iter().any(|fixture| fixture.function == owner) {

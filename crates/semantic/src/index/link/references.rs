@@ -28,7 +28,8 @@ impl Linker<'_, '_> {
             | Node::Cast { .. }
             | Node::Instantiate { .. }
             | Node::Unary { op: UnaryOp::AddressOf, .. } => match self.user_of(parent) {
-                // Each level has its own vertex, as a member of a table can be used without the rest.
+                // Each level of a nested literal has its own vertex, as a member of a table can be used without the
+                // rest.
                 outer @ Vertex::Value(_) => {
                     self.add(outer, here);
                     here
@@ -358,8 +359,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A variable's initial value, if the functions in it run only when the variable is used. Tables in local variables
-    /// are not tracked, because they would add many edges for little gain.
+    /// A variable's initial value, if the functions in that value run only when the variable is used. Lists and objects
+    /// in local variables are not tracked, because they would add many edges for little gain.
     fn held_value(&self, var: VarKey) -> Option<NodeId> {
         let declaration = &self.resolver[var];
         let Origin::Value(value) = declaration.origin else { return None };

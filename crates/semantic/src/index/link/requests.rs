@@ -55,7 +55,8 @@ impl Linker<'_, '_> {
             && !(function.file == self.file && self.detached.contains(&function.id))
     }
 
-    /// The requests that one call sends, itself or through a helper.
+    /// The requests that one call sends, itself or through a helper. If the call is inside a helper, `arguments` pairs
+    /// the helper's parameters with what its caller passed, and `depth` counts the helpers that were entered.
     fn requests(&self, call: NodeKey, arguments: &[(VarKey, NodeKey)], depth: usize) -> Vec<Request> {
         let (Node::Call { args, .. } | Node::New { args, .. }) = &self.resolver[call] else { return Vec::new() };
         match self.resolver.callee(call) {
@@ -119,7 +120,8 @@ impl Linker<'_, '_> {
         texts: &PossibleStrings,
     ) -> Vec<Request> {
         let (Node::Call { args, .. } | Node::New { args, .. }) = &self.resolver[call] else { return Vec::new() };
-        // An argument is the value itself, or options that hold it under a key.
+        // Reads a string from the argument at `position`, which is either the string itself or an options object that
+        // holds it under `key`. `absent` is the default if neither is given.
         let argument = |position: usize, key: &str, absent: &str| -> Vec<String> {
             let Some(&arg) = args.get(position) else { return vec![absent.into()] };
             let of_source = |source: NodeKey| match &self.resolver[source] {

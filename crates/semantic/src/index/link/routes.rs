@@ -20,7 +20,7 @@ impl Linker<'_, '_> {
         PossibleStrings { resolver: self.resolver, arguments: &[] }.of(node)
     }
 
-    /// The library annotations among `annotations`, with their arguments.
+    /// The library annotations among `annotations`, each as its simple name and its arguments.
     fn library_annotations(&self, file: FileId, annotations: &[NodeId]) -> Vec<(&'static str, Vec<NodeKey>)> {
         let resolve = |&annotation: &NodeId| {
             let Node::Annotation { target, args } = &self.resolver[file.at(annotation)] else { return None };
@@ -176,7 +176,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The methods and paths that a call registers.
+    /// The HTTP methods and paths that a call registers. `method` is the one that the callee implies, as `router.get`
+    /// does. In the result, `None` stands for any method.
     fn route_patterns(
         &self,
         call: NodeKey,
@@ -221,7 +222,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The router that a call is made on.
+    /// The router that a call is made on, with its path prefix. `depth` counts towards [`MAX_ROUTER_DEPTH`].
     fn receiver_place(&self, call: NodeKey, depth: u32) -> Place {
         let Node::Call { callee, .. } = self.resolver[call] else { return Place::unknown() };
         match self.resolver[call.to(callee)] {

@@ -11,7 +11,7 @@ const MAX_DEPTH: u32 = 12;
 
 pub struct PossibleStrings<'a, 'p> {
     pub resolver: &'a Resolver<'p>,
-    /// The arguments that parameters are known to have.
+    /// The parameters whose values are known, each with the argument that was passed for it.
     pub arguments: &'a [(VarKey, NodeKey)],
 }
 
@@ -123,7 +123,8 @@ impl PossibleStrings<'_, '_> {
         rows.into_iter().map(|row| code[var.id].path.iter().try_fold(row, take)).collect()
     }
 
-    /// A literal's value for a field, by its key or by the position of the field's declaration.
+    /// The value of the field `name` in the literal `row`. It is found by its key, or in a literal without keys, by the
+    /// position of the field's `declaration`.
     fn field(&self, row: NodeKey, name: Sym, declaration: Option<Symbol>) -> Option<NodeKey> {
         self.resolver.entry(row, name).or_else(|| {
             let (Node::Composite { items, .. }, Some(Symbol::Var(field))) = (&self.resolver[row], declaration) else {

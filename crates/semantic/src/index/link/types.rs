@@ -52,7 +52,8 @@ impl Linker<'_, '_> {
             for &method in self.resolver.methods(ancestor).iter() {
                 let function = &self.resolver[method];
                 let hides = |&(name, known): &(Sym, FuncKey)| {
-                    // The order of two interfaces does not decide whose default method wins.
+                    // A class's method hides a farther one, but an interface's method does not, because the order of
+                    // two interfaces does not decide whose default method wins.
                     let decides = program[known].body.is_some() && !self.is_interface_method(known);
                     name == function.name
                         && decides
@@ -113,8 +114,8 @@ impl Linker<'_, '_> {
             for &field in &self.code[ty.id].fields {
                 let field = self.resolver.var_ty(ty.to(field));
                 self.make_zero(made, &field);
-                // A decoder also fills pointer fields. Struct tags suggest that a decoder is used, as does being built
-                // by one.
+                // A decoder also creates the values of pointer fields. Assume that a struct is decoded if it has struct
+                // tags, or if a framework creates it.
                 if let Some(inner) =
                     self.resolver.contents(self.file, &field).map_or(field, |contents| contents.1).declaration()
                 {
@@ -178,8 +179,8 @@ impl Linker<'_, '_> {
         !crate::test_model::markers(self.resolver, method.file, &self.resolver[method].annotations).is_empty()
     }
 
-    /// Whether a method may override one of a library. If its class marks overrides, the topmost declaration in the
-    /// workspace must be marked.
+    /// Whether a method may override a method of a library. If the method's class marks its overrides, as with
+    /// `@Override`, then the method's topmost declaration in the workspace must have that mark.
     fn may_override_library(&self, ty: TypeKey, method: FuncKey) -> bool {
         let (program, function) = (self.resolver.program, &self.resolver[method]);
         let is_marked = |function: &Function| function.modifiers.contains(Modifiers::OVERRIDE);

@@ -28,7 +28,8 @@ const UNMOCKED: World = 0;
 #[derive(Clone, Default)]
 pub struct Reach {
     vertices: SharedMap<Vertex, Reached>,
-    /// The gated steps out of reached vertices, keyed by their gate, whether or not the gate is reached.
+    /// The gated steps out of reached vertices, as pairs of source and target. They are keyed by their gate, the vertex
+    /// that must be reached before they can be taken, whether or not it is reached yet.
     gated: SharedMap<Vertex, Vec<(Vertex, Vertex)>>,
     /// For each name, the reached vertices whose steps depend on the declarations with that name.
     name_users: SharedMap<Sym, Vec<Vertex>>,
@@ -42,8 +43,8 @@ struct Reached {
     predecessors: Vec<Vertex>,
     /// The worlds with mocks that reach this vertex, sorted. Empty once the world without mocks has reached it.
     mocked_worlds: Box<[World]>,
-    /// The order in which the vertex was found, if the world without mocks found it first. The vertices that led to it
-    /// have lower ranks.
+    /// The order in which the vertex was found. The vertices that led to it have lower ranks. This is `None` if a world
+    /// with mocks found the vertex first.
     rank: Option<NonZeroU32>,
     is_unsorted: bool,
 }

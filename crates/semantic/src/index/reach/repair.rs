@@ -45,7 +45,8 @@ impl Reach {
             retraction.drop_steps(vertex, &steps(now, vertex));
         }
         retraction.finish();
-        // Unregister only after retracting, or a step that is kept would outlive its gate.
+        // Unregister only after retracting. Retraction needs the gate table to drop the steps whose gate is no longer
+        // reached.
         vertices.retain(|&vertex| retraction.reach.contains(vertex));
         retraction.unregister(&vertices);
 
@@ -96,7 +97,8 @@ impl Retraction<'_, '_, '_> {
         steps.iter().filter(|step| !kept.contains(step)).for_each(|step| self.drop_edge(from, step.to));
     }
 
-    /// Removes vertices from the name and gate tables. It takes many at once, because they share gates with long lists.
+    /// Removes vertices from the `name_users` and `gated` tables. It takes many vertices at once, so that the long list
+    /// of a gate that they share is scanned only once.
     fn unregister(&mut self, vertices: &FxHashSet<Vertex>) {
         let mut gates = FxHashSet::default();
         for &from in vertices {

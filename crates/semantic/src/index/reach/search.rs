@@ -13,7 +13,7 @@ use crate::index::successors::{Graph, Step};
 pub struct Search<'a, 'g> {
     graph: &'a Graph<'g>,
     reach: Reach,
-    /// Newly reached vertices, which have yet to be registered and opened as gates.
+    /// The newly reached vertices that still have to be registered, and whose waiting gated steps have yet to be taken.
     newly_reached: Vec<Vertex>,
     /// The queue of the world without mocks. Breadth-first order keeps dependency chains short, which keeps repairs
     /// small.

@@ -43,7 +43,8 @@ pub struct Route {
     pub method: Option<&'static str>,
     pub place: Place,
     pub handler: Vertex,
-    /// What must be reached for the route to exist.
+    /// The vertex that must be reached for the route to exist, such as the function that registers it. `None` means
+    /// that there is no such condition.
     pub registered: Option<Vertex>,
 }
 

@@ -35,8 +35,8 @@ impl<'a> RouteTable<'a> {
         RouteTable { program, routes: routes.collect() }
     }
 
-    /// The routes that a request in the file `from` may reach. If none matches, all routes of the module may be
-    /// reached.
+    /// The routes that a request in the file `from` may reach. If none matches, these are all routes of the file's
+    /// module, or all routes of its platform if the module has none.
     pub fn reached_by(&self, from: FileId, request: &Request) -> Vec<&'a Route> {
         let language = self.program.platform(from);
         let mut nearby: Vec<&MountedRoute> =
