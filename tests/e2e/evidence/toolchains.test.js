@@ -26,7 +26,7 @@ test('Maven with JaCoCo and PIT', (t) => {
   const report = project.validate();
   assert.deepEqual(report.stages, { compile: 'passed', run: 'passed', coverage: 'failed', mutation: 'passed', quality: 'passed' });
   assert.match(report.details.coverage, /Rule violated .* expected minimum is 0\.9/);
-  assert.match(report.details.mutation, /^25\.0% killed, and 20% must be \(PIT/);
+  assert.match(report.details.mutation, /^25\.0% killed of all 24 mutants, and 20% must be \(PIT/);
   assert.deepEqual(report.coverage, { tool: 'JaCoCo', lines: { covered: 8, total: 16 }, branches: { covered: 3, total: 8 } });
   assert.deepEqual(codes(report.gaps.survivors), ['survived-mutant:7', 'survived-mutant:39']);
 
@@ -40,7 +40,7 @@ test('Maven without JaCoCo or PIT has coverage skipped, and faults put in', (t) 
   project.write('pom.xml', project.read('pom.xml').replace(/<plugin>\s*<groupId>org\.jacoco[^]*<\/plugin>/, ''));
   const { verdict, details, mutation, receipt } = project.validate(['Tariff.discount', '--faults', '2']);
   assert.equal(details.coverage, 'the build has neither JaCoCo nor Kover');
-  assert.deepEqual([verdict, mutation.tool, mutation.killed, mutation.survived], ['failed', 'Lacuna', 1, 1]);
+  assert.deepEqual([verdict, mutation.tool, mutation.killed, mutation.survived], ['incomplete', 'Lacuna', 1, 1]);
   assert.ok(receipt.commands.at(-1).command.includes('-Dtest=com.example.tariff.TariffTest'));
 });
 
