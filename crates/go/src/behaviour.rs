@@ -29,7 +29,8 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     inherited: |_, _| None,
 };
 
-/// The path of a pointer type starts with `*`.
+/// How a test creates a value of the library type at `path`, or `None` if no way is known. The path of a pointer type
+/// starts with `*`.
 fn sample(path: &str) -> Option<Sample> {
     use Family::{Harmless, Other};
     Some(match path {

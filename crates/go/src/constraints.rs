@@ -13,7 +13,8 @@ const ARCHITECTURES: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 
                              mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
 /// Tags that only another compiler or another build of Go sets, and `ignore`, which by convention is never set.
 const NEVER_SET: &str = "ignore gccgo tinygo boringcrypto msan asan";
-/// The most user tags that are searched for a combination, since each tag doubles the combinations to try.
+/// At most this many of a constraint's custom tags are tried in combination, since each tag doubles the number of
+/// combinations.
 const MAX_TAGS: usize = 12;
 
 /// The smallest set of tags with which the file is built, or `None` if no tags get it built on this machine.
@@ -41,7 +42,7 @@ fn name_fits_this_machine(name: &str) -> bool {
     }
 }
 
-/// The value of a tag that the toolchain sets, or `None` for a tag that the user chooses.
+/// Whether the Go toolchain sets a tag on this machine, or `None` for a custom tag that the user sets with `-tags`.
 fn preset(tag: &str) -> Option<bool> {
     match tag {
         "unix" => Some(lists(UNIX_SYSTEMS, this_system())),
@@ -97,7 +98,7 @@ fn tokens(mut text: &str) -> Vec<&str> {
         tokens.push(token);
         text = rest.trim_start();
     }
-    // Go refuses a larger expression too, and the limit bounds the recursion below.
+    // Go refuses a longer expression too, and this limit bounds the recursion of the evaluation.
     tokens.truncate(2000);
     tokens
 }

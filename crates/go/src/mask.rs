@@ -15,7 +15,8 @@ pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
             // The grammar requires a type after `new` and `make`. Under another name, any expression parses.
             ("new" | "make", "(") if !is_type_literal_argument(&source, index + 2) => masked[token.start] = b'_',
             ("const" | "var", "(") => _ = end_last_spec(&source, index + 1, &mut masked),
-            // The grammar allows only one label at the end of a block, and a blank one means nothing.
+            // The grammar allows only one label at the end of a block. A label named `_` has no effect, so it is
+            // removed.
             ("_", ":") if source.at(index + 2) != "=" => masked[token.start..source.all[index + 1].end()].fill(b' '),
             ("if" | "switch", ";") => masked[source.all[index + 1].start] = b' ',
             // The type in a method expression such as `interface{ M() }.M` becomes one long name.
@@ -57,7 +58,8 @@ fn after_type(source: &Tokens, mut index: usize) -> Option<usize> {
     }
 }
 
-/// Ends the last spec of a group such as `const ( a = 1 )`, where the grammar requires a line end or a semicolon.
+/// Ends the last entry of a group such as `const ( a = 1 )`, after which the grammar requires a line end or a
+/// semicolon. `opener` is the index of the group's `(`.
 fn end_last_spec(source: &Tokens, opener: usize, masked: &mut [u8]) -> Option<()> {
     let closer = source.after_group(opener)? - 1;
     let last = source.all[closer - 1];

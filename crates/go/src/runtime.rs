@@ -84,7 +84,7 @@ pub static RUNTIME: Runtime = Runtime {
     initializers: &["init"],
     inspects_interface_values: true,
     instantiates_class_values: false,
-    // Embedding gives a library no way to call the outer type.
+    // Go has no overriding, so an embedded library type cannot call the methods of the type that embeds it.
     passive_bases: |_| true,
     only_called_by_name: &[],
     returns_only_library_types: |_| false,

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use lacuna_language::toolchain::sandbox::{Host, SandboxNeeds};
 
-/// The settings that affect what is built. With other values, no entry of the build cache would be reused.
+/// The settings that affect what is built. The sandbox gets the user's values, because Go would otherwise reuse no
+/// entry of the build cache.
 const BUILD_SETTINGS: [&str; 12] = [
     "GOFLAGS",
     "GOEXPERIMENT",

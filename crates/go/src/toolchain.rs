@@ -38,7 +38,8 @@ struct Event {
     output: String,
 }
 
-/// The task of a test file: the build tags that the file needs, joined by commas.
+/// The task of a test file: the build tags that the file needs, joined by commas. `None` if it needs no tags, and
+/// [`OTHER_PLATFORM`] if no tags get it built on this machine.
 fn task_of(_: &Layout, _: &Path, file: &SourceFile) -> Option<String> {
     match constraints::needed_tags(file) {
         Some(tags) if tags.is_empty() => None,
@@ -71,7 +72,7 @@ fn tags_of(command: &[String]) -> Option<&str> {
 /// Adds build tags to a command. Go uses only the last `-tags`, so the new option repeats the user's own tags.
 fn add_tags(command: &mut Command, needed: &str) {
     let own = tags_of(command).unwrap_or_default();
-    // The tag `race` is set by the race detector's option.
+    // The tag `race` is left out of `-tags`, because the option `-race` sets it.
     let is_ordinary = |tag: &&str| !tag.is_empty() && *tag != "race";
     let tags = own.split([',', ' ']).chain(needed.split(',')).filter(is_ordinary).unique().join(",");
     if needed.split(',').contains(&"race") {
@@ -113,8 +114,9 @@ impl Toolchain for Go {
         command
     }
 
-    /// `go list` fetches just the modules that the packages and their tests import. `go mod download` would also ask
-    /// for those that only other platforms need, and so fail without a network where the tests run well.
+    /// Downloads with `go list`, which fetches just the modules that the packages and their tests import. `go mod
+    /// download` would also ask for modules that only other platforms need. It would therefore fail on an offline
+    /// machine on which the tests run well.
     fn downloads(&self, _planned: OfflineWork) -> Vec<Command> {
         if self.is_vendored {
             return Vec::new();

@@ -24,7 +24,7 @@ fn router_call(path: &str) -> Option<RouterCall> {
     if path.starts_with("net/http.") {
         return matches!(name, "Handle" | "HandleFunc").then_some(RouterCall::Route(None));
     }
-    // A request's context has methods of the same names.
+    // A request's context has methods with the same names as a router's, such as `Get`, but they register no route.
     if !ROUTERS.iter().any(|router| path.starts_with(router)) || path.contains(".Context.") || path.contains(".Ctx.") {
         return None;
     }

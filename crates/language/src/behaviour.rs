@@ -17,7 +17,8 @@ pub struct Behaviour {
     pub parsing_returns_nan: bool,
     pub nullability: Nullability,
     pub cast_syntax: CastSyntax,
-    /// Methods that sort a list or store into a map return the collection, and the one that removes returns a boolean.
+    /// A method that sorts a list or stores into a map returns the collection itself. A method that removes an entry
+    /// returns whether the entry was there. If false, storing into a map and removing from it return the old value.
     pub mutators_return_receiver: bool,
     /// The library table lists a library type's methods as functions, as in `strings.Builder.String`.
     pub methods_by_path: bool,
@@ -35,22 +36,25 @@ pub struct Behaviour {
     pub tuple_types: bool,
     /// Only leaving an argument out selects its default. Passing the type's empty value does not.
     pub defaults_by_omission: bool,
-    /// A test can write a small class that implements an interface.
+    /// A test can implement an interface with a small hand-written class, which is called a fake.
     pub fakes: bool,
     pub mock_style: MockStyle,
-    /// The name of the library whose mocks accept every call. `None` where a test writes a mock itself, which then has
-    /// only the members that it is given.
+    /// The name of the language's mock library, such as Mockito, whose mocks accept every call. `None` if tests write
+    /// their mocks by hand, so that a mock has only the members that the test gives it.
     pub mock_library: Option<&'static str>,
-    /// The path of a mutable list class, in a language where the lists that tests usually write are immutable.
+    /// The path of a mutable list class, such as `java.util.ArrayList`, for a language in which the lists that tests
+    /// usually write (`List.of(…)`) are immutable. `None` if no such class is needed.
     pub growing_list: Option<&'static str>,
-    /// The names of annotations that forbid null for a parameter. A code generator may enforce them unseen.
+    /// The simple names of annotations that forbid null for a parameter, such as `NonNull`. A code generator such as
+    /// Lombok may add a null check for them, which the source does not show.
     pub non_null_marks: &'static [&'static str],
     /// The names of annotations that make callers opt in to an API, such as Kotlin's `RequiresOptIn`.
     pub opt_in_marks: &'static [&'static str],
-    /// How a test creates a value of a library type, by the type's path.
+    /// How a test creates a value of the library type at this path, or `None` if no way is known.
     pub sample: fn(&str) -> Option<Sample>,
-    /// The result of a one-parameter method that an interface inherits from a library, by the simple name of the
-    /// library's interface and the name of the method.
+    /// What a one-parameter method returns if an interface inherits it from a library, as with `findById` in Spring
+    /// Data. The arguments are the simple name of the library's interface and the method's name. `None` if the result
+    /// is unknown.
     pub inherited: fn(&str, &str) -> Option<Inherited>,
 }
 
@@ -89,14 +93,15 @@ pub enum MockStyle {
     Library,
     /// A struct, declared outside the test, embeds the interface and overrides some of its methods.
     EmbeddingStruct,
-    /// An object literal with the members that are used is cast to the type, whatever that is.
+    /// The mock is an object literal that has only the members that the code uses, and is cast to the mocked type.
     ObjectLiteral,
 }
 
 /// The result of a method that is inherited from a library's repository interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Inherited {
-    /// The first type argument of the library's interface, inside the wrapper at this path if there is one.
+    /// The method returns an entity, whose type is the first type argument of the library's interface. With `Some`, the
+    /// entity is wrapped in the type at this path, such as `java.util.Optional`.
     Entity(Option<&'static str>),
     Boolean,
 }
@@ -141,6 +146,7 @@ pub enum Sample {
     Empty(Family),
     /// Null, as no other value is easy to create.
     Absent,
-    /// A lambda with this number of parameters and this kind of result. `Any` stands for the last type argument.
+    /// A lambda with this number of parameters and this kind of result. With `None` the lambda returns nothing, and
+    /// with `Some(Any)` it returns a value of the last type argument, such as `R` in `Function<T, R>`.
     Function(usize, Option<PrimitiveKind>),
 }

@@ -5,8 +5,9 @@
 pub struct Indirect {
     /// Matches code that starts a process, which may be the project's own program.
     pub starts_process: &'static str,
-    /// Matches a mention of the language's launcher or of the running program. Production code without such a mention
-    /// is assumed to start other programs.
+    /// Matches a mention of the language's launcher or of the running program, such as `"go"` or `os.Executable()` in
+    /// Go. If production code starts a process without such a mention, the process is assumed not to run the project's
+    /// code.
     pub names_own_program: &'static str,
     /// Matches code that loads other code by a computed name, or loads all the code that it finds.
     pub loads_by_name: &'static str,

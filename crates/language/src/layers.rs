@@ -43,5 +43,6 @@ pub const NAMES: &[(Layer, &str)] = &[
 /// The annotations of classes that a dependency injection container creates.
 pub const WIRED: [&str; 6] = ["Injectable", "Service", "Component", "Repository", "Controller", "RestController"];
 
-/// The last words of the names of classes that belong to no layer, but talk to an external system.
+/// The words that end the names of classes such as `PaymentClient`, which belong to no layer, but talk to an external
+/// system.
 pub const OUTSIDE: &str = "client gateway mailer notifier publisher sender store";

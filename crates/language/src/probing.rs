@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use lacuna_ir::Subject;
 
 pub struct Probing {
-    /// Given a test file and its package, returns the file that holds the probe's helper code, and the code to append
-    /// to that file.
+    /// Given a test file's path and package, returns the path of the file that gets the probe's helper code, and the
+    /// code to append there. That file may be a new one, or the test file itself.
     pub support: fn(&Path, &str) -> (PathBuf, String),
     /// The prefixes of library paths that read or change the world outside the process, or whose results differ from
     /// run to run.

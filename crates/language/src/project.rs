@@ -18,7 +18,7 @@ pub struct Layout {
 
 /// One language's view of a [`Layout`]. A project is rebuilt whenever the layout changes, and never reads the disk.
 pub trait Project: Send + Sync {
-    /// Whether a file is production code, a test, test support or background.
+    /// Whether a file is production code, a test, a test helper, or background such as generated code.
     fn role(&self, path: &Path, code: &FileIr) -> Role;
 
     /// The package whose files share their top-level declarations, or `None` if each file is a module of its own.

@@ -15,7 +15,8 @@ pub struct TypeRules {
     /// An interface only describes the shape of an object. An object literal satisfies it, its members may be optional,
     /// and nothing can test for it at run time.
     pub interfaces_are_shapes: bool,
-    /// A type parameter's bound may be a set of types that no value has, as in `interface{ ~int | ~string }`.
+    /// A type parameter's bound may be a set of types, as in `interface{ ~int | ~string }`. Such a bound cannot itself
+    /// be the type of a value.
     pub constraints_are_type_sets: bool,
     /// A type test matches only the very type that it names, or an interface. Any named type, even a number, may
     /// implement an interface.
@@ -68,11 +69,13 @@ pub struct CollectionRules {
     pub out_of_range: OutOfRange,
     /// An element of a string is a string of length one, and not a character code.
     pub characters_are_strings: bool,
-    /// A loop has one variable: over a map it gets `[key, value]` pairs, and over a list it gets no index.
+    /// A `for` loop has only one variable. Over a map that variable gets `[key, value]` pairs, and over a list it gets
+    /// the elements without their indexes.
     pub iterates_entries: bool,
     /// The callback of a method such as `map` gets the element's index as a further argument.
     pub callbacks_get_index: bool,
-    /// The method that adds to a list appends all its arguments. Otherwise a call with two inserts at a position.
+    /// The method that adds to a list appends all its arguments, as JavaScript's `push` does. If false, a call with two
+    /// arguments inserts at a position, as Java's `add(index, element)` does.
     pub push_is_variadic: bool,
 }
 

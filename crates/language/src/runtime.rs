@@ -22,7 +22,8 @@ pub struct Runtime {
     pub inspects_interface_values: bool,
     /// Code that is passed a class, such as `A.class`, can create instances of it.
     pub instantiates_class_values: bool,
-    /// Whether the library type with this simple name calls no methods of its subtypes, apart from the protocols.
+    /// Whether the library type with this simple name never calls the methods of its subtypes, apart from those listed
+    /// in `protocols`.
     pub passive_bases: fn(&str) -> bool,
     /// Methods of library types that the library itself never calls. An override is reached only by an explicit call.
     pub only_called_by_name: &'static [&'static str],
@@ -41,7 +42,8 @@ pub struct Runtime {
     pub is_inert: fn(&str) -> bool,
     /// Annotations on a test that start a dependency injection container, which creates every annotated type.
     pub container_annotations: &'static [&'static str],
-    /// The container annotations that start only the classes which they list, unless they also list something else.
+    /// The `container_annotations` that start only the classes which they list, as `@ContextConfiguration(classes = …)`
+    /// does. If such an annotation lists no class, it starts every annotated type.
     pub listing_annotations: &'static [&'static str],
     /// Annotations on a class that make a container look for every annotated type.
     pub scanning_annotations: &'static [&'static str],
@@ -69,7 +71,7 @@ pub struct Mocks {
     pub makers: &'static [&'static str],
     /// Annotations that make a field or parameter a mock.
     pub annotations: &'static [&'static str],
-    /// Names that, among a maker's arguments, make the mock call the real methods.
+    /// Names that make a mock call the real methods, if they appear among the arguments of one of the `makers`.
     pub call_through: &'static [&'static str],
     /// Functions like `verify`: a method called on their result is stubbed or verified, and does not run.
     pub recorders: &'static [&'static str],
@@ -87,7 +89,8 @@ pub struct Mocks {
     pub restorers: &'static [&'static str],
     /// Functions that replace a class with something else in a dependency injection container.
     pub overriders: &'static [&'static str],
-    /// The key that names a provider in a container's configuration, and the sibling keys that supply a replacement.
+    /// How a container's configuration replaces a class, as in `{ provide: Mailer, useValue: mock }`: the key that
+    /// names the class, and the keys beside it that supply the replacement.
     pub provider: (&'static str, &'static [&'static str]),
 }
 

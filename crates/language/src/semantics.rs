@@ -8,7 +8,8 @@ use lacuna_ir::{FunctionKind, Literal, Node, Primitive, PrimitiveKind, Sym, sym}
 use crate::rules::{CallRules, CollectionRules, ModuleRules, ObjectRules, OperatorRules, TypeRules};
 
 pub struct Semantics {
-    /// The built-in types. The first of each kind is the type of an operator's or a library's result of that kind.
+    /// The built-in types. Order matters: if an operator or a library call is only known to return some kind, such as
+    /// an integer, its type is the first one of that kind in this list.
     pub primitives: &'static [Primitive],
     /// The name of a literal's primitive type.
     pub literal_type: fn(&Literal) -> &'static str,
@@ -32,14 +33,15 @@ pub struct Semantics {
     pub properties: bool,
     /// After a type test, a value has the tested type's members without a cast.
     pub smart_casts: bool,
-    /// An integer literal takes the type that its context expects, even when it is compared with a generic argument.
+    /// An integer literal takes the integer type that its context expects. That also holds in a generic call such as
+    /// Kotlin's `assertEquals(1, total)`, where `1` is a `Long` if `total` is.
     pub literals_adapt: bool,
     /// A protected member is hidden from the rest of its package.
     pub hides_protected: bool,
     pub extensions: Option<&'static Extensions>,
     /// The library paths through which a module refers to its own exports, such as `module.exports`.
     pub own_exports: &'static [&'static str],
-    /// The library path of a name that needs no import.
+    /// The library path of a name that needs no import, such as Java's `String`. `None` for any other name.
     pub builtin: fn(&str) -> Option<&'static str>,
     /// The library types that hold values of their last type argument, by their simple names.
     pub containers: &'static [&'static str],
@@ -51,8 +53,8 @@ pub struct Semantics {
 
 /// The rules of a language with extension functions and lambdas with receivers, such as Kotlin.
 pub struct Extensions {
-    /// How the library function with this simple name calls its lambda. An unlisted one may give the lambda any
-    /// receiver.
+    /// How the library function with this simple name calls its lambda. `None` means that the function is unknown, so
+    /// its lambda may have any receiver.
     pub callback: fn(&str) -> Option<Callback>,
     /// Whether the library function at this path is an extension that a value of any type may have.
     pub is_universal: fn(&str) -> bool,

@@ -3,13 +3,15 @@
 use lacuna_ir::Harness;
 
 pub struct Serving {
-    /// How a test sends a request to a route, given the path of the route's annotation or router function.
+    /// How a test sends a request to a route, given the library path of the route's annotation or router function.
+    /// `None` if no request test can be written for that framework.
     pub harness: fn(&str) -> Option<Harness>,
     /// The annotations of a handler's parameters by simple name, each with the part of the request that it reads.
     pub carriers: &'static [(&'static str, RequestPart)],
     /// The status that the framework sends after an annotated handler returns, or `None` if that is unknown.
     pub status: fn(&AnnotatedHandler) -> Option<u16>,
-    /// What calling a library method of this name does to the response that a handler is given.
+    /// What calling a library method of this name does to the response that a handler is given, or `None` if the effect
+    /// is unknown.
     pub reply: fn(&str) -> Option<Reply>,
     /// The path of the function that creates an empty router, given the path of a function that registers a route.
     pub router_constructor: fn(&str) -> Option<String>,
@@ -30,7 +32,7 @@ pub enum RequestPart {
 pub struct AnnotatedHandler<'a> {
     /// The simple name and source text of each annotation, first of the handler and then of its class.
     pub annotations: Vec<(&'a str, &'a str)>,
-    /// The names of the annotations on the class's other methods.
+    /// The simple names of the annotations on all methods of the handler's class, including inherited methods.
     pub neighbours: Vec<&'a str>,
     /// The handler's result if that is a constant string, or `None` if it returns nothing or plain data.
     pub text: Option<&'a str>,
@@ -42,7 +44,8 @@ pub struct AnnotatedHandler<'a> {
 pub enum Reply {
     /// The call's argument becomes the status of a response that is sent later.
     Sets,
-    /// The call sends the headers. The argument at this position, if present, is the status.
+    /// The call sends the headers, which fixes the status. The status is the argument at this position. With `None`, or
+    /// if that argument is left out, the status is the one that was set earlier, or else 200.
     Sends(Option<usize>),
     /// The call cannot fail, and does not change the status.
     Harmless,

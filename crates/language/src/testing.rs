@@ -7,7 +7,8 @@
 use lacuna_ir::{Function, Sym};
 
 pub struct Testing {
-    /// What a call of the library function at this path declares.
+    /// What a call of the library function at this path declares, such as a test or a suite, and whether that is run or
+    /// skipped. `None` if the call declares nothing.
     pub declaration: fn(&str) -> Option<(Part, Mode)>,
     /// Prefixes of a test's title that change how it runs, such as Kotest's `f:` for a focused test.
     pub name_marks: &'static [(&'static str, Mode)],
@@ -15,7 +16,8 @@ pub struct Testing {
     pub annotation: fn(&str) -> Option<Marker>,
     /// Whether the annotation, declaring function or decorator at this path keeps a suite's tests in a fixed order.
     pub fixes_order: fn(&str) -> bool,
-    /// What a runner treats a function as, going by its name and signature.
+    /// What a runner treats a function as, going by its name and signature, as with Go's `TestXxx`. `None` for an
+    /// ordinary function.
     pub convention: fn(&Candidate) -> Option<Part>,
     /// What a call of the library function at this path does in a test.
     pub meaning: fn(&str) -> Option<Meaning>,
@@ -29,9 +31,10 @@ pub struct Testing {
     pub difference_functions: &'static [&'static str],
     /// Library types through which a test can be failed, such as `testing.T`. A function that gets one may assert.
     pub handles: &'static [&'static str],
-    /// Text in a test that makes the compiler check something.
+    /// Pieces of source text that make the compiler check something in a test, such as `@ts-expect-error`.
     pub compile_time_checks: &'static [&'static str],
-    /// The simple names of the exception types with which a `catch` catches a failed assertion.
+    /// The simple names of the exception types that also catch a failed assertion when a `catch` names them, such as
+    /// `Throwable`.
     pub failure_types: &'static [&'static str],
     /// The role of one call in a stubbing chain, given its name and its library path (empty if it has none).
     pub stubbing: fn(&str, &str) -> Option<Stubbing>,
@@ -160,9 +163,10 @@ pub enum Part {
 pub enum Hook {
     BeforeEach,
     AfterEach,
-    /// A function that checks something by itself and is not a test: an example or a fuzz target.
+    /// A function that the runner runs on its own and that can fail, but that is not an ordinary test, such as a Go
+    /// example or fuzz target.
     Standalone,
-    /// Anything else that the runner calls.
+    /// Any other function that the runner calls, such as Go's `TestMain`.
     Once,
 }
 
@@ -192,7 +196,8 @@ pub enum Marker {
     Skip,
     Nested,
     DisplayName,
-    /// Names functions for the runner to call, like `@MethodSource`. By default it means the one named like the test.
+    /// The annotation names functions for the runner to call, like `@MethodSource`. If it names none, it means the
+    /// function that has the same name as the test.
     Source,
     /// Starts the application before the class's tests, which fail if it does not start.
     Boots,
@@ -234,7 +239,7 @@ pub struct Candidate<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
     Equal,
-    /// The value is the very same object as the expected one, so no `equals` runs.
+    /// The value is the very same object as the expected one. Only identity is compared, and no `equals` method runs.
     Same,
     Different,
     True,
@@ -275,14 +280,16 @@ pub enum Meaning {
     AssertsSoftly(Check, Operands),
     /// A complete assertion that returns a promise.
     AssertsLater(Check),
-    /// The value at the first position must satisfy the matcher object after it.
+    /// A complete assertion such as Hamcrest's `assertThat(value, matcher)`. `actual` is the position of the value, and
+    /// `expected` that of the matcher object.
     AssertsThat(Operands),
-    /// Starts a chain of assertions about its first argument. The function classifies each link by its name and its
-    /// number of arguments, which is `None` for a property access.
+    /// Starts a chain of assertions about its first argument, like `expect(x)`. The function in this variant classifies
+    /// each later link of the chain, given the link's name and its number of arguments, which is `None` for a property
+    /// access.
     Starts(fn(&str, Option<usize>) -> Link),
     /// Like `Starts`, for a chain of soft assertions.
     StartsSoftly(fn(&str, Option<usize>) -> Link),
-    /// Takes a lambda with the calls that a mock must have received.
+    /// Takes a lambda with the calls that a mock must have received, like MockK's `verify { … }`.
     Verifies,
     Fails,
     Skips,
@@ -323,7 +330,8 @@ pub enum Link {
     Negates,
     /// Makes the rest of the chain check a part of the subject, like `.extracting(…)`.
     Narrows,
-    /// The subject is a promise, and so is the assertion.
+    /// The asserted value is a promise, as with `.resolves`. The assertion then returns a promise too, which must be
+    /// awaited.
     Resolves,
     Rejects,
     /// Performs a check. The argument, if any, is the expected value.

@@ -10,8 +10,8 @@ pub struct Validation {
     pub schema: fn(&str) -> Option<SchemaCall>,
     /// The keys of struct tags that hold rules such as `min=2,max=30`.
     pub tags: &'static [&'static str],
-    /// The constraint, other than a bound, of an annotation or schema method by its path, or of a tag's rule by its
-    /// name. `None` for anything unrelated to validation.
+    /// What a validation rule demands apart from bounds. The argument is the library path of an annotation or a schema
+    /// method, or the name of a rule in a struct tag. `None` for anything unrelated to validation.
     pub rule: fn(&str) -> Option<Rule>,
     /// Builds the call that asks the validator about a value. Fails with a reason if the module cannot run the
     /// validator.
@@ -25,7 +25,8 @@ pub enum Rule {
     Harmless,
     /// The value may be left out.
     Optional,
-    /// The value may be null, or is transformed. The fields of a wrapped schema can no longer be reached.
+    /// The rule wraps a schema in another one, which allows null or transforms the value. A test can then no longer get
+    /// at the schemas of the wrapped schema's fields.
     Wraps,
     /// The value must be present, even when the validator is told to skip missing values.
     Required,
@@ -44,7 +45,8 @@ pub enum Rule {
     },
     /// The value must be the rule's argument, or one of the values that the argument lists.
     OneOf,
-    /// A custom check that wraps a schema, whose fields can still be reached.
+    /// The rule adds a custom check around a schema. Unlike with `Wraps`, a test can still get at the schemas of the
+    /// fields.
     Refines,
     /// The rule's demands are unknown.
     Unknown,
@@ -69,27 +71,29 @@ pub const INSTANT: Rule = Rule::Example("2020-01-01T00:00:00Z");
 
 /// A value to validate, and the declaration whose constraints apply to it.
 pub enum Question {
-    /// One field of a class, whose annotation has the path `library`. `values` starts with that field's value, followed
-    /// by the values of the other fields that must be set.
+    /// One field of the class `owner`. `library` is the path of the field's annotation. `instance` creates an object of
+    /// the class, or holds the reason why none can be created. `values` starts with the field's own name and value,
+    /// followed by those of the other fields that must be set.
     Field { library: Sym, owner: Named, instance: Result<Term, String>, values: Vec<(Sym, Term)> },
     /// A whole struct, whose rules are in the tags with this key.
     Tagged { key: Sym, value: Term },
-    /// A schema or a part of one. `fields` is the path to that part, with the number of refinements to unwrap before
-    /// each field.
+    /// A schema, or the schema of one of its nested fields. `fields` lists the field names that lead there from
+    /// `schema`, each with the number of [`Rule::Refines`] wrappers to unwrap first. It is empty for the whole schema.
     Schema { library: Sym, schema: Named, fields: Vec<(usize, Sym)>, value: Term },
 }
 
 /// A call that asks a validator about a value.
 pub struct Query {
     pub call: Term,
-    /// What the call returns for an invalid value and for a valid one. `None` if the call returns an error or `nil`.
+    /// What the call returns for an invalid value and for a valid one, in that order. `None` if the call returns an
+    /// error for an invalid value and `nil` for a valid one, as in Go.
     pub verdicts: Option<[Literal; 2]>,
 }
 
 pub const YES_OR_NO: Option<[Literal; 2]> = Some([Literal::Bool(false), Literal::Bool(true)]);
 
-/// Names a library's declaration by its package and its dotted path, such as `Validation.byDefaultProvider`. An empty
-/// package means a global.
+/// Names a library's declaration by its package `home` and its dotted `path`, such as `Validation.byDefaultProvider`.
+/// An empty `home` means that the name is a global.
 pub fn library_name(home: &str, path: &str) -> Named {
     let home = if home.is_empty() { Home::Global } else { Home::Library(sym(home)) };
     Named { home, path: path.split('.').map(sym).collect(), visibility: Visibility::Public }

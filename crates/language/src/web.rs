@@ -1,7 +1,8 @@
 //! Tables of how web frameworks declare routes, and of how tests send requests.
 
 pub struct Web {
-    /// Annotations that make a method a handler, by simple name, with the HTTP method that each implies.
+    /// Annotations that make a method a handler, by simple name, with the HTTP method that each implies. That is `None`
+    /// for an annotation that implies no single method, such as `RequestMapping`.
     pub route_annotations: &'static [(&'static str, Option<&'static str>)],
     /// Annotations that only supply a path: the prefix on a class, or the rest of the path on a method.
     pub path_annotations: &'static [&'static str],

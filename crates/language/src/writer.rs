@@ -39,10 +39,11 @@ pub trait TestWriter: Sync {
     /// The library that a module lacks for interaction tests, or `None` if it lacks nothing.
     fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str>;
 
-    /// The library that a module lacks for request tests, or `None` if it lacks nothing.
+    /// The library that a module lacks for request tests of the kind `harness`, or `None` if it lacks nothing.
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;
 
-    /// Whether a test that mentions this name verifies the calls of a mock.
+    /// Whether `name` is used to verify the calls of a mock, so that a test which mentions it already checks
+    /// interactions.
     fn verifies(&self, name: &str) -> bool;
 }
 

@@ -13,7 +13,8 @@ const MAX_TYPE_BYTES: usize = 4000;
 /// Bytes to overwrite, and the text that is repeated over them.
 type Patch = (Range<usize>, &'static str);
 
-/// A pattern whose first group is overwritten. `STRING` in it stands for a plain string literal.
+/// A pattern, and the text that is repeated over whatever the pattern's first group matches. `STRING` in the pattern
+/// stands for a plain string literal.
 struct Rewrite(Regex, &'static str);
 
 impl Rewrite {
@@ -107,7 +108,8 @@ fn tag_type_arguments(text: &str) -> impl Iterator<Item = Patch> {
     })
 }
 
-/// Puts a semicolon before each line that starts `<T>(`, if the code before it ends a type.
+/// Puts a semicolon before each line that starts with `<T>(`, if the code before that line ends a type. Such a line is
+/// a generic call signature, which the grammar would otherwise read as the previous type's arguments.
 fn signature_separators(text: &str) -> Vec<Patch> {
     let mut patches = Vec::new();
     let mut offset = 0;
@@ -136,7 +138,9 @@ fn ends_type(line: &str) -> bool {
         && !matches!(last_word, "extends" | "as" | "satisfies" | "new" | "async" | "default")
 }
 
-/// The distance from the first byte to its matching bracket, in either direction. The `>` of `=>` is not a bracket.
+/// The distance in bytes from the bracket `first`, with which `bytes` starts, to its `matching` bracket. To search
+/// backwards, pass the bytes in reverse. `None` if there is no match within [`MAX_TYPE_BYTES`]. The `>` of `=>` is not
+/// a bracket.
 fn bracket_distance(bytes: impl Iterator<Item = u8>, first: u8, matching: u8) -> Option<usize> {
     let mut bytes = bytes.take(MAX_TYPE_BYTES).enumerate().peekable();
     let mut depth = 0;

@@ -77,7 +77,7 @@ fn schema(path: &str) -> Option<SchemaCall> {
 fn rule(path: &str) -> Option<Rule> {
     match path.strip_prefix("class-validator.") {
         Some(decorator) => Some(decorator_rule(decorator)),
-        // A decorator of the workspace may register a check.
+        // An empty path means a decorator that the workspace declares, which may register a check of its own.
         None if path.is_empty() => Some(Rule::Unknown),
         None => Some(zod_rule(zod_steps(path)?.1)),
     }

@@ -26,7 +26,7 @@ fn library(path: &str) -> &str {
 
 fn router_call(path: &str) -> Option<RouterCall> {
     let is_router = matches!(library(path), "express" | "koa-router" | "@koa/router" | "fastify" | "hono");
-    // A request, a response and a context have a `get` too.
+    // A request, a response and a context have a method `get` too, which registers no route.
     if !is_router || [".Request.", ".Response.", ".Context.", "(callback)"].iter().any(|other| path.contains(other)) {
         return None;
     }

@@ -41,7 +41,7 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
         }
         kept.push((index, type_of(patch, column)?));
         for &hole in &column.holes {
-            // `go vet`, which `go test` runs, refuses a variable as a format without arguments.
+            // `go test` runs `go vet`, which rejects a format string that is a variable and has no arguments after it.
             let is_bare = format_call(patch, column, hole).is_some_and(|arguments| arguments.is_empty());
             (!is_bare || !column.cells.iter().any(|cell| cell.contains('%'))).then_some(())?;
             changes.push(Replacement::new(
@@ -113,7 +113,8 @@ fn type_of(patch: &Patch, column: &Column) -> Option<&'static str> {
     })
 }
 
-/// If `hole` is the format string of a call such as `t.Errorf`, returns the arguments after it.
+/// If the literal `hole` of `column` is the format string of a call such as `t.Errorf`, returns the arguments after it.
+/// Otherwise returns `None`.
 fn format_call<'a>(patch: &Patch<'a>, column: &Column, hole: NodeId) -> Option<&'a [NodeId]> {
     let Node::Call { callee, args } = &patch.code[patch.code.parent(hole)?] else { return None };
     let takes_format =
@@ -121,8 +122,9 @@ fn format_call<'a>(patch: &Patch<'a>, column: &Column, hole: NodeId) -> Option<&
     (takes_format && column.kind == CellKind::Text && args[0] == hole).then(|| &args[1..])
 }
 
-/// Merges format strings that differ only by spelling out the values of other columns, such as `"got %d, want 3"`, into
-/// one format that prints those columns.
+/// Returns the changes that replace a column of format strings with one shared format. This works if the strings in
+/// `message` differ only by spelling out the values of other columns: `"got %d, want 3"` becomes `"got %d, want %v"`.
+/// `values` holds the expression that reads each column. Returns `None` if the strings differ in any other way.
 fn rebuilt_message(patch: &Patch, table: &Table, message: &Column, values: &[String]) -> Option<Vec<Replacement>> {
     fn unquoted(cell: &str) -> Option<&str> {
         if cell.contains('`') {

@@ -6,7 +6,8 @@ use lacuna_language::syntax::Syntax;
 use super::{Lowerer, is_blank, listed, parsed_children};
 
 impl<'t> Lowerer<'t> {
-    /// Lowers a statement in a scope of its own, and puts it in a block with the initialiser if `header` has one.
+    /// Lowers an `if`, `for` or `switch` in a scope of its own, with `lower` building its node. If `header` has an
+    /// initialiser, as in `if x := f(); x > 0`, the result is a block with the initialiser and then the statement.
     fn after_initializer(
         &mut self,
         statement: Syntax<'t>,
@@ -79,7 +80,8 @@ impl<'t> Lowerer<'t> {
         })
     }
 
-    /// Lowers one case of a switch. `alias` is a type switch's variable, with the subject that it narrows.
+    /// Lowers one case of a switch. For `switch v := x.(type)`, `alias` holds the name `v` and the lowered `x`. It is
+    /// `None` if the switch declares no such variable.
     fn arm(&mut self, case: Syntax<'t>, alias: Option<(Syntax<'t>, NodeId)>) -> NodeId {
         let labels: Nodes = match case.kind() {
             "default_case" => Box::new([self.add(Node::Default, case.child("default").unwrap_or(case))]),

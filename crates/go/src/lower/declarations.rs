@@ -11,7 +11,7 @@ pub struct Spec<'t> {
     pub names: Vec<Syntax<'t>>,
     pub ty: Option<Syntax<'t>>,
     pub values: Vec<Syntax<'t>>,
-    /// A constant's position in its group.
+    /// The value of `iota`, which is a constant's position in its group. `None` for a variable.
     pub iota: Option<i64>,
 }
 

@@ -141,7 +141,8 @@ fn result_type(results: &[Slot]) -> Option<TypeRef> {
     }
 }
 
-/// The type parameters of a receiver, such as `K` and `V` in `(m *Map[K, V])`. Only the type declares their bounds.
+/// The type parameters of a receiver, such as `K` and `V` in `(m *Map[K, V])`. They get no bounds, because those are
+/// written only in the type's declaration.
 fn receiver_type_params(receiver: &TypeRef) -> Vec<TypeParam> {
     match receiver {
         TypeRef::Pointer(target) => receiver_type_params(target),

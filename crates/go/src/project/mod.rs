@@ -55,8 +55,8 @@ struct GoProject {
     roots_by_module_path: FxHashMap<String, Vec<PathBuf>>,
     /// The folders that hold Go files.
     folders: FxHashSet<PathBuf>,
-    /// The folders outside any module, by their path starting with the workspace root's name. An import of such a
-    /// folder can only be matched by its suffix.
+    /// The folders outside any module, keyed by their path from the workspace root's name onwards. Such a folder has no
+    /// import path, so an import can only be matched to it by the import's last segments.
     folders_without_module: FxHashMap<String, PathBuf>,
 }
 
@@ -111,7 +111,8 @@ impl GoProject {
     fn in_any_module(&self, specifier: &str, preferred: &[PathBuf]) -> Option<PathBuf> {
         let mut prefixes = std::iter::successors(Some(specifier), |path| Some(path.rsplit_once('/')?.0));
         prefixes.find_map(|module| {
-            // A module that is called `errors` or `log` does not hide the standard library from its neighbours.
+            // A workspace module named `errors` or `log` must not hide the standard package of that name from other
+            // modules.
             let is_unmistakable = module.contains('.') || module != specifier;
             let roots = self.roots_by_module_path.get(module)?.iter();
             let others = roots.clone().filter(|root| is_unmistakable && !self.is_foreign(root));

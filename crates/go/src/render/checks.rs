@@ -63,7 +63,8 @@ impl TestRenderer<'_> {
         Ok(self.terms.scope.set_up.clone() + &statements)
     }
 
-    /// Renders the call, with its results assigned to `variables`.
+    /// Renders `call`, with its results assigned to `variables`. If the function also returns an error, that goes into
+    /// the test's error variable with `keeps_error`, and into `_` without.
     pub fn assignment(&self, subject: &Subject, variables: &[String], keeps_error: bool, call: &str) -> String {
         let scope = &self.terms.scope;
         let error = subject.returns_error.then_some(if keeps_error { scope.err.as_str() } else { "_" });
@@ -74,7 +75,8 @@ impl TestRenderer<'_> {
         }
     }
 
-    /// Renders `if condition { t.how("Subject() message", args) }`.
+    /// Renders `if condition { t.how("Subject() message", args) }`, where `how` is a method such as `Errorf` or
+    /// `Fatalf`.
     fn fails_if(&self, subject: &Subject, condition: &str, how: &str, message: &str, args: &[&str]) -> String {
         let checked = self.terms.scope.checked.clone().unwrap_or_else(|| format!("{}()", subject.name.last()));
         let message = text(&format!("{checked} {message}"));
@@ -167,7 +169,7 @@ impl TestRenderer<'_> {
             statements += &self.comparison(subject, got, &wanted, if is_text { ty } else { &PlanType::Unnamed })?;
         }
         if variables.iter().all(|variable| variable == "_") {
-            // `go vet` takes a `%` in the text of `Error` for a mistake.
+            // `go vet` rejects a `%` in the argument of `t.Error`, so `Errorf` is used, with each `%` escaped.
             statements += &format!("{}.Errorf({})\n", self.terms.scope.t, placeholder.replace('%', "%%"));
         }
         Ok(statements)
@@ -209,7 +211,8 @@ impl TestRenderer<'_> {
     }
 }
 
-/// Whether a value needs an explicit conversion when it is stored in, or compared with, something of type `ty`.
+/// The [`Place`] in which to render a value that is stored in, or compared with, something of type `ty`. It is
+/// `UNTYPED` if the value has another type than `ty`, and so must spell out its own.
 pub fn place_of(value: &Term, ty: &PlanType) -> Place {
     match value {
         Term::Literal { ty: own, .. } | Term::Zero(own) | Term::Lambda { ty: own, .. } if own != ty => UNTYPED,

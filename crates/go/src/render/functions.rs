@@ -124,8 +124,8 @@ impl TestRenderer<'_> {
         names
     }
 
-    /// Renders the rows as a table with a loop. Returns `None` if they cannot share a table, as when a cell needs
-    /// statements to build it.
+    /// Renders the rows as a table with a loop. `subtest` wraps the loop's body in a subtest. Returns `None` if the
+    /// rows cannot share a table, as when a cell needs statements to build it.
     fn table(&mut self, scenario: &Scenario, subtest: &dyn Fn(&str, &str) -> String) -> Option<String> {
         let plan = scenario.plan;
         if scenario.rows.len() < 2 || scenario.check == Check::Draft || plan.columns.is_empty() {

@@ -26,7 +26,8 @@ pub struct Imports<'a> {
     added: BTreeMap<(bool, String), String>,
 }
 
-/// Whether a package key can be imported. The key of a package outside any module is a folder, which cannot.
+/// Whether a package key is a path that can be imported. The key of a package outside any module is a folder's path,
+/// which cannot be imported.
 pub fn is_import_path(path: &str) -> bool {
     !path.starts_with('/') && !path.contains([':', '\\'])
 }
@@ -117,7 +118,8 @@ impl<'a> Imports<'a> {
         let groups = || [false, true].map(|outside| group(outside).map(|added| added.1).join("\n")).into_iter();
         match statement {
             _ if self.added.is_empty() => {}
-            // Append to a list with comments: a line in between could part an import from its comment.
+            // If the import list has comments, append to its end. A line inserted in sorted order could separate an
+            // import from its comment.
             Some(ImportStatement { list: Some(list), .. }) if text[list.range()].contains("//") => {
                 let specs = groups().filter(|group| !group.is_empty()).join("\n\n");
                 file.insert(list.end - 1, &format!("\n{}", indented(&specs)));

@@ -8,7 +8,7 @@ use super::terms::{TYPED, TermRenderer, UNTYPED};
 impl TermRenderer<'_> {
     pub(super) fn local(&mut self, name: &str, value: &Term, steps: &[Preparation]) -> RenderResult {
         let mut variable = self.term(value, UNTYPED)?;
-        // A result that had to be checked is in a variable already.
+        // Rendering a `Term::Checked` has already put its result into a variable, so it needs no second one.
         if !matches!(value, Term::Checked(_)) {
             let value = std::mem::replace(&mut variable, self.scope.names.fresh(&[name, "value"]));
             self.scope.set_up += &format!("{variable} := {value}\n");

@@ -10,7 +10,8 @@ use lacuna_language::writer::{Files, PlacedPlan};
 const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
     windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
 
-/// The test file for `source`. With `is_internal`, the file must be in the source's own package.
+/// The test file for `source`. With `is_internal`, the file must be in the source's own package and not in the external
+/// `_test` package, as tests that use unexported names require.
 pub fn test_file(files: &dyn Files, source: &SourceFile, is_internal: bool) -> Result<PathBuf, String> {
     named_file(files, source, file_stem(&source.path), is_internal)
 }
@@ -38,14 +39,15 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, is_interna
     Err("no test file of this name has the right package and build constraint".into())
 }
 
-/// The file of a plan's helper, if the helper is in the test's own folder and so is called without a package name.
+/// The file that declares the plan's database helper, if that helper is in the test's own folder and so is called
+/// without a package name. `None` if the plan has no helper, or the helper is elsewhere.
 pub fn helper_beside<'f>(files: &'f dyn Files, plan: &TestPlan) -> Option<&'f SourceFile> {
     let helper = (plan.kind == TestKind::Integration).then(|| plan.call.helper()).flatten();
     files.source(&helper.filter(|helper| helper.function.home == Home::Global)?.file).map(|file| &**file)
 }
 
-/// The test file for a plan that calls a helper. If the usual test file cannot see the helper, the tests go into the
-/// helper's own file.
+/// The test file for a plan that calls a database helper, which the file `helper` declares. If the usual test file
+/// cannot see the helper, the tests go into the helper's own file. `is_internal` is as for [`test_file`].
 pub fn with_helper(
     files: &dyn Files,
     source: &SourceFile,

@@ -56,7 +56,9 @@ impl TestRenderer<'_> {
         Ok(block(&format!("{run}({t}, func({t} *{handle})"), &body, ")"))
     }
 
-    /// Renders a fuzz test. The ends of the range are its seeds, so a plain `go test` runs them.
+    /// Renders a fuzz test named `name`. `param` declares its `*testing.T`, `variable` names the fuzzed input, and
+    /// `check` holds the statements that test that input. The ends of the range are the seeds, so a plain `go test`
+    /// runs them.
     fn fuzz(&mut self, range: Range, name: &str, param: &str, variable: &str, check: &str) -> RenderResult {
         let f = self.terms.scope.names.fresh(&["f", "fuzzer"]);
         let ty = range.primitive.name;

@@ -64,7 +64,9 @@ fn compared(call: &Verification) -> impl Iterator<Item = (usize, &Term)> {
 }
 
 impl TermRenderer<'_> {
-    /// Declares a variable that holds a spy. Each watched call is recorded in the variable that is paired with it.
+    /// Declares a variable that holds a spy for the interface `ty`, and returns the variable's name, which is based on
+    /// `name`. `members` are the stubbed methods. `watched` pairs each call to verify with the variable that records
+    /// it. `any` is how this Go version spells the empty interface.
     fn spy(
         &mut self,
         name: &str,

@@ -29,8 +29,8 @@ pub struct Style {
     pub format: Format,
 }
 
-/// The testify packages to use. Only packages that tests already import are used, because a `vendor` folder holds no
-/// others.
+/// The testify packages to use. Only packages that tests already import are used, because a module that vendors its
+/// dependencies has no others in its `vendor` folder.
 #[derive(Clone, Copy)]
 pub struct Testify {
     /// The package for checking errors, after which a test cannot continue.

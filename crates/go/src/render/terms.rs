@@ -31,7 +31,8 @@ pub struct Scope {
     pub t: String,
     pub err: String,
     pub is_err_declared: bool,
-    /// What a failure message calls the compared value, if that is not the result of the function under test.
+    /// How a failure message names the compared value. `None` means the usual `Function()`, for the result of the
+    /// function under test.
     pub checked: Option<String>,
 }
 
@@ -187,7 +188,8 @@ impl<'a> TermRenderer<'a> {
         let args = if is_plain { without_spread(args) } else { args.iter().collect() };
         let omits_operator_spaces = place.omits_operator_spaces || args.len() > 1;
         comma_separated(args.into_iter().enumerate(), |(position, arg)| {
-            // A parameter that is generic, or an interface, would give a constant its default type.
+            // A constant may only omit its conversion if the parameter has exactly its type. A generic or interface
+            // parameter would give the constant its default type, such as `int`.
             let is_typed = file.is_some_and(|file| {
                 let code = &file.facts.code;
                 let namesakes = code.functions.iter().filter(|declared| declared.name == function);

@@ -15,7 +15,8 @@ const STANDARD: [(&str, &str); 2] = [
     ("{}", "bytes.Buffer strings.Builder time.Time net/url.URL net/http.Request net/http.Cookie reflect.Value"),
 ];
 
-/// The zero value as a constant, or `{}` to be appended to the type's name. `None` if it is unknown.
+/// The zero value of the type `name`: a constant such as `0` or `nil`, or `{}`, which the caller appends to the type's
+/// name. `None` if the zero value is unknown.
 pub fn of(files: &dyn Files, name: &Named) -> Option<&'static str> {
     match &name.home {
         Home::Workspace { file, .. } => {

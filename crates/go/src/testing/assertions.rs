@@ -12,7 +12,8 @@ pub fn meaning(path: &str) -> Option<Meaning> {
             "Error" | "Errorf" | "Fatal" | "Fatalf" | "Fail" | "FailNow" => Some(Meaning::Fails),
             "Skip" | "Skipf" | "SkipNow" => Some(Meaning::Skips),
             "Assert" | "Check" => Some(Meaning::AssertsThat(Operands::two(0, 1))),
-            // A subtest whose function is declared elsewhere may assert.
+            // `t.Run` is not marked harmless, because the subtest's function may be declared elsewhere and assert
+            // there.
             "Run" => None,
             _ => Some(Meaning::Harmless),
         };
@@ -57,7 +58,8 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         }
         "log" if name.starts_with("Fatal") || name.starts_with("Panic") => Some(Meaning::Fails),
         "os" if name == "Exit" => Some(Meaning::Fails),
-        // The standard library's `MustCompile` and the like check the test's own constants.
+        // Standard functions such as `regexp.MustCompile` can panic, but they only check the test's own constants, so
+        // they do not count as assertions.
         _ if !owner.starts_with("testing")
             && !owner.split('/').next()?.contains(".com")
             && name.starts_with("Must") =>

@@ -51,8 +51,9 @@ impl Masker<'_> {
         self.masked[self.source.all[tokens.start].start..self.source.all[tokens.end - 1].end()].fill(b'$');
     }
 
-    /// Masks the labels of a `case`. The grammar allows only one pattern but a list of names, so each pattern in a list
-    /// becomes a name. Such patterns declare no variables.
+    /// Masks the labels of a `case`, which start at the token index `first`. The grammar rejects a list of patterns but
+    /// accepts a list of names, so each pattern in a list becomes a name. Nothing is lost, because Java allows such
+    /// patterns to declare no variables.
     fn labels(&mut self, first: usize) {
         let source = self.source;
         let pattern_at = |start| Some(start..after_pattern(source, start)?);

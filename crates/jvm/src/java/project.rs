@@ -51,7 +51,7 @@ pub fn read(layout: &Layout) -> Box<dyn Project> {
         }
         if name == "pom.xml" || name.to_string_lossy().starts_with("settings.gradle") {
             let is_listed = |name: &&&str| text.split(['<', '>', '"', '\'', ':']).any(|word| word == **name);
-            // An included build of this name is still build logic.
+            // A folder named `build-logic` holds build logic even if the settings list it, so it stays background.
             let listed = BACKGROUND_FOLDERS
                 .iter()
                 .filter(is_listed)
@@ -95,7 +95,8 @@ struct Modules {
     roots: FxHashSet<PathBuf>,
     /// The test folders that build files name explicitly.
     test_folders: Vec<PathBuf>,
-    /// Modules that their parent lists, although they are named like a background folder.
+    /// The modules that are named like one of the [`BACKGROUND_FOLDERS`], but count as ordinary modules because their
+    /// parent's build file lists them.
     listed: Vec<PathBuf>,
 }
 
@@ -147,11 +148,12 @@ impl Project for Modules {
     }
 }
 
-/// The file's folder without those that spell its package, whose names say nothing about its role.
+/// The file's folder without the trailing folders that spell its package, since a package's name says nothing about the
+/// file's role.
 fn source_root<'p>(path: &'p Path, code: &FileIr) -> &'p Path {
     let folder = path.parent().unwrap_or(path);
     let package = code.package.unwrap_or_default();
-    // Tests that lie beside the sources are often in a package called `test`.
+    // A package that starts with `test` or `tests` is kept, because tests that lie beside the sources often use one.
     if matches!(package.split('.').next(), Some("test" | "tests")) {
         return folder;
     }

@@ -103,7 +103,8 @@ fn add_gradle(host: &Host, needs: &mut SandboxNeeds) {
     needs.set("GRADLE_OPTS", host.options_without_credentials("GRADLE_OPTS"));
     needs.needs_loopback = true;
 
-    // A build may insist that a repository's password is set, even when it is offline.
+    // A build may insist that a repository's password is set, even when it is offline. So a property that may be secret
+    // keeps its name, and only its value is hidden.
     let masked = |line: &str| match line.split_once(['=', ':']) {
         Some((name, _)) if may_hold_credential(line) || !name.contains('.') => format!("{name}=hidden"),
         _ => line.to_owned(),

@@ -31,7 +31,7 @@ fn status(AnnotatedHandler { annotations, neighbours, text, url }: &AnnotatedHan
     let view = text.filter(|_| written("ResponseStatus").is_none() && written("Controller").is_some())?;
     match view.split_once(':') {
         Some(("redirect", target)) if !target.contains('{') => Some(302),
-        // Without the application's view resolver, a view that is named like the URL would be a loop.
+        // The test has no view resolver, so a view that is named like the URL would forward to the same handler again.
         None if !view.is_empty() && !url.split('?').next()?.ends_with(view.trim_start_matches('/')) => Some(200),
         _ => None,
     }

@@ -9,10 +9,13 @@ use lacuna_language::writer::Files;
 
 use super::profile::source_root;
 
-/// The suffixes by which builds select integration tests. A new class takes the first one that its model's name has.
+/// The suffixes by which builds select integration tests. A new class takes the first one that the name of the test
+/// class that it imitates ends in.
 const ENDINGS: [&str; 4] = ["IT", "ITCase", "IntegrationTests", "IntegrationTest"];
 
-/// The repository's existing test class, or a new one in the same source set as the stage's model.
+/// The test file for the repository `class`. `stage.model` is the existing test whose container set-up is copied. If
+/// that test already has a field for the repository, it is the result. Otherwise the result is a new file in the same
+/// source set.
 pub fn staged_file(files: &dyn Files, source: &SourceFile, class: &Named, stage: &Stage) -> Result<PathBuf, String> {
     let model = files.source(&stage.model).ok_or("its model is gone")?;
     if stage.own_field.is_some() {

@@ -141,7 +141,8 @@ const METHODS: &[Row] = &[
     method(&[Scalar], "until rangeUntil").folds(Operation::Range),
     method(&[Scalar], "isNaN").executes(Operation::IsNaN),
     method(&[Scalar], "isFinite").executes(Operation::IsFinite),
-    // Java's last row takes any other method of these families for harmless.
+    // The wildcard in the last row of Java's table takes any unlisted method of these families for harmless. These
+    // methods can fail, so they must be listed.
     method(
         &[Text, Scalar, Harmless],
         "chunked coerceIn digitToInt div drop dropLast elementAt first format getValue last max min mod \

@@ -54,7 +54,7 @@ fn end_statements(source: &Tokens, masked: &mut [u8]) {
 
 /// Blanks the rest of the source from where its strings nest too deeply.
 fn flatten_strings(masked: &mut [u8]) {
-    // For each open string, how many braces of a template are open in it.
+    // For each open string, the number of open braces of a `${…}` in it. Zero means the string's plain text.
     let mut strings: Vec<usize> = Vec::new();
     let mut at = 0;
     while at < masked.len() {
@@ -92,7 +92,8 @@ fn hide_unknown_syntax(source: &Tokens, masked: &mut [u8]) {
     }
 }
 
-/// The end of `(name: Type)` or `(Type)` after `context`, unless that is a call.
+/// The token index after the context parameters `(name: Type)` or `(Type)`, whose `(` is at `opener`. `None` if the
+/// parentheses are the arguments of a call of a function named `context`.
 fn after_context(source: &Tokens, opener: usize) -> Option<usize> {
     let end = source.after_group(opener).filter(|_| source.at(opener) == "(")?;
     let starts_function_type = source.at(end) == "(" && source.after_group(end).is_some_and(|it| source.at(it) == "-");

@@ -55,9 +55,10 @@ pub struct UndiscoveredTest<'a> {
     pub is_marked: bool,
     /// The inner classes around the function that lack an annotation such as `@Nested`.
     pub unmarked_classes: Vec<TypeId>,
-    /// The path of the function's test annotation, or else that of the file's other tests.
+    /// The library path of the function's test annotation, or else of the annotation that the file's other tests have.
+    /// `None` if there is no such annotation.
     pub marker: Option<Sym>,
-    /// Whether the function's package already declares a name.
+    /// Tells whether the function's package already declares the given name.
     pub is_taken: &'a dyn Fn(&str) -> bool,
 }
 
@@ -73,7 +74,7 @@ pub struct Attempt {
     pub error: Option<VarId>,
     /// The block of the `catch`.
     pub handler: NodeId,
-    /// The library annotation that marks the test.
+    /// The library path of the annotation that marks the test, such as `org.junit.Test`, or `None` if it has none.
     pub marker: Option<Sym>,
 }
 
@@ -111,7 +112,8 @@ pub struct Column {
     pub cells: Vec<String>,
     pub kind: CellKind,
     pub slot: Slot,
-    /// A variable that only names the value, with its declaration. The parameter replaces that variable.
+    /// A variable that does nothing but hold the literal, as in `int n = 1`, and the statement that declares it. The
+    /// parameter replaces the variable. `None` if the literal is used directly.
     pub alias: Option<(VarId, NodeId)>,
 }
 
@@ -147,7 +149,8 @@ impl Table {
         format!("Fold {} tests into one table", self.rows.len())
     }
 
-    /// Renders one line for each row, with the row's comments above it. `spell` gets the row's index, title and cells.
+    /// Renders one line for each row, indented by `margin`, with the row's comments above it. `spell` gets the row's
+    /// index, title and cells, and returns the text of its line.
     pub fn lines(&self, patch: &Patch, margin: &str, spell: impl Fn(usize, &str, Vec<&str>) -> String) -> String {
         let line = |(index, row): (usize, &Row)| {
             let cells = self.columns.iter().map(|column| column.cells[index].as_str()).collect();
@@ -156,7 +159,8 @@ impl Table {
         self.rows.iter().enumerate().map(line).collect()
     }
 
-    /// The changes that take the comments of the first row out of the first test.
+    /// The changes that delete the first row's comments from the first test. The first test's body is shared by all
+    /// rows, so those comments move to their row in the table.
     pub fn without_row_comments(&self, patch: &Patch) -> Vec<Replacement> {
         let inside = self.rows[0].comments.iter().filter(|&&it| patch.spans[self.function].whole.contains(it));
         let with_space = |&comment: &Span| match patch.starts_line(comment.start) {

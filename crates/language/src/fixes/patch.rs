@@ -27,7 +27,8 @@ pub struct Patch<'a> {
     files: &'a dyn Files,
     edits: Vec<Replacement>,
     new_names: Vec<String>,
-    /// The cached spans for [`Patch::verbatim_around`], sorted and without overlaps.
+    /// The spans of all string literals, templates and JSX elements, sorted and without overlaps. They are computed on
+    /// the first call of [`Patch::verbatim_around`].
     verbatim: OnceCell<Vec<Span>>,
 }
 
@@ -165,8 +166,9 @@ impl<'a> Patch<'a> {
             .collect()
     }
 
-    /// The string literal, template or markup that contains an offset. Indentation and comments cannot be inserted
-    /// there, because they would become content.
+    /// The span of the literal, template or JSX element that contains the offset `at`, or `None` if `at` is in ordinary
+    /// code. Indentation and comments cannot be inserted into such a span, because they would become part of its
+    /// content.
     pub fn verbatim_around(&self, at: u32) -> Option<Span> {
         let is_verbatim = |&node: &NodeId| match self.code[node] {
             Node::Literal(_) | Node::Template(_) => true,

@@ -47,7 +47,8 @@ pub struct Library {
     pub methods: Table,
     /// The value of a library constant, by its path.
     pub constant: fn(&str) -> Option<Constant>,
-    /// For a language in which constants are folded even when an import is missing.
+    /// Lets the constant evaluator find a function by a short path such as `List.of`, so that a call is folded even
+    /// when its import is missing. `None` if functions are found only by their full paths.
     pub short_paths: Option<ShortPaths>,
     /// The properties that hold a length, such as `length` and `size`.
     pub length_properties: &'static [&'static str],
@@ -76,12 +77,13 @@ impl ShortPaths {
 }
 
 impl Library {
-    /// How the type of a call of the function at `path` follows from its arguments.
+    /// How the type of a call of the function at `path` follows from its arguments, or `None` if the type is unknown.
     pub fn function_type(&self, path: &str) -> Option<Yields> {
         self.functions.find(path, |row| row.result_type)?
     }
 
-    /// How the type of a method call follows from its receiver, which is of one of these families.
+    /// How the type of a call of the method `name` follows from its receiver, which is of one of these `families`.
+    /// `None` if the type is unknown.
     pub fn method_type(&self, families: &[Family], name: &str) -> Option<Yields> {
         self.methods
             .find(name, |row| row.result_type.filter(|_| families.iter().any(|it| row.families.contains(it))))?
@@ -97,7 +99,7 @@ impl Library {
         self.methods.find(name, |row| row.executed.filter(|_| row.families.contains(&family)))?
     }
 
-    /// How the constant evaluator computes the result of the function at `path`.
+    /// How the constant evaluator computes the result of the function at `path`, or `None` if it cannot.
     pub fn folded_function(&self, path: &str) -> Option<Operation> {
         let Some(ShortPaths { shorten, folded }) = &self.short_paths else {
             return self.functions.find(path, |row| row.folded);

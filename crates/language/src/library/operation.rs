@@ -9,7 +9,8 @@ pub enum Family {
     List,
     /// A map or a set.
     Map,
-    /// The result of a harmless call, of any type, such as a date or a logger. Most of its methods are harmless too.
+    /// A value whose content is not tracked and whose methods are mostly assumed not to fail, such as a date or a
+    /// logger.
     Harmless,
     /// A string builder.
     Buffer,
@@ -39,14 +40,15 @@ pub enum Operation {
     Succeeds(Family),
     /// Leaves its receiver unchanged. Nothing is known about the result.
     Reads,
-    /// Returns its first operand.
+    /// Returns its first operand unchanged.
     Same,
-    /// The negation of a test, as `isNotEmpty` is of `isEmpty`.
+    /// Returns the negation of another operation's boolean result, as `isNotEmpty` does for `isEmpty`.
     Not(&'static Operation),
-    /// A test that also holds for a null receiver, such as `isNullOrEmpty`.
+    /// Returns true for a null receiver, and otherwise the other operation's result, as `isNullOrEmpty` does.
     AbsentOr(&'static Operation),
-    /// A scope function such as Kotlin's `let` or `apply`. It passes its receiver to a lambda, as the argument or as
-    /// `this`, and returns either the lambda's result or the receiver.
+    /// A scope function such as Kotlin's `let` or `apply`, which passes its receiver to a lambda. With `as_this` the
+    /// lambda gets the receiver as `this`, and otherwise as its argument. With `gives_result` the call returns the
+    /// lambda's result, and otherwise the receiver.
     Passes {
         as_this: bool,
         gives_result: bool,

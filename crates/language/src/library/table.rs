@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::{Family, Operation};
 use crate::Yields;
 
-/// What is known about some functions or methods.
+/// What is known about some functions or methods. A row has three columns: the type of the call, the operation for the
+/// path executor, and the operation for the constant evaluator.
 ///
-/// A row may leave a column open. Each column is then taken from the first later row that matches and fills it, so
-/// particular rows come before wildcards, and Kotlin's rows before Java's.
+/// A row may leave a column open, as `None`. Each column is taken from the first row that matches and fills it, so
+/// specific rows come before wildcards, and Kotlin's rows before Java's.
 #[derive(Clone, Copy)]
 pub struct Row {
     /// Paths or method names, separated by spaces. `{a,b}` lists alternatives, `*` stands for any text without a dot,
@@ -18,11 +19,11 @@ pub struct Row {
     names: &'static str,
     predicate: Option<fn(&str) -> bool>,
     pub(super) families: &'static [Family],
-    /// `Some(None)` says that the type is not known, whatever later rows say.
+    /// The type of the call. `Some(None)` says that the type is not known, whatever later rows say.
     pub(super) result_type: Option<Option<Yields>>,
     /// What the call does when a path is executed. `Some(None)` says that it may fail, whatever later rows say.
     pub(super) executed: Option<Option<Operation>>,
-    /// How the constant evaluator computes the result, where it takes the call to succeed.
+    /// How the constant evaluator computes the result. That evaluator assumes that the call succeeds.
     pub(super) folded: Option<Operation>,
 }
 

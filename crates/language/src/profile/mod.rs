@@ -17,8 +17,8 @@ pub struct Profiling {
     pub build: fn(&Layout, &Path) -> Build,
     /// Given a module's folder and one of its test files, returns the root of the test tree that contains the file.
     pub test_root: fn(&Path, &SourceFile) -> PathBuf,
-    /// Given a module's folder and one of its test files, tells whether the file is built with the unit tests'
-    /// libraries.
+    /// Given a module's folder and one of its test files, tells whether the file is a unit test. Other tests, such as
+    /// those in Gradle's `src/integrationTest`, may be built with other libraries.
     pub is_unit_test: fn(&Path, &Path) -> bool,
 }
 

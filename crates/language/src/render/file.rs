@@ -22,12 +22,13 @@ pub struct TestFile {
     format: Format,
     pub(super) comments: &'static CommentSyntax,
     insertions: Vec<Insertion>,
-    /// The index of the insertion that holds the first test, which the editor reveals.
+    /// The index in `insertions` of the first new test, which the editor scrolls to. `None` until a test is inserted.
     first_test: Option<usize>,
 }
 
 impl TestFile {
-    /// Opens a test file for insertions. A new or blank file starts as `skeleton`.
+    /// Opens a test file for insertions. `existing` is the file's current state, or `None` if it does not exist yet. A
+    /// new or blank file starts with the text `skeleton`, such as a package clause and an empty class.
     pub fn open(
         path: &Path,
         existing: Option<&SourceFile>,
@@ -71,7 +72,8 @@ impl TestFile {
         self.insert_below(end, &code.lines().map(|line| format!("{own_margin}{line}")).join("\n"));
     }
 
-    /// Inserts tests at the ends of their classes and suites, or of the file.
+    /// Inserts tests at the ends of their classes and suites, or of the file. `wrapping` says how to break long lines,
+    /// and `None` leaves them whole.
     pub fn insert_tests(&mut self, tests: &Additions, wrapping: Option<Wrapping>) {
         let width_of = |margin: &str| margin.replace('\t', &" ".repeat(TAB_WIDTH)).len();
         let text = self.text.clone();

@@ -18,7 +18,7 @@ use crate::writer::Files;
 pub struct Format {
     pub line_end: &'static str,
     pub indent: String,
-    /// The longest line that the configuration allows.
+    /// The longest line that the configuration allows, or `None` if it sets no limit.
     pub width: Option<usize>,
     /// Whether a blank line precedes the closing brace of a class.
     pub pads_ends: bool,

@@ -30,7 +30,8 @@ impl Additions {
         self.0.push((insertion_point, code));
     }
 
-    /// Joins the pieces that go before the same closing brace, in the order in which each brace was first used.
+    /// Joins the pieces that have the same [`InsertionPoint::end`], and returns each `end` with its code. The ends come
+    /// in the order in which they were first used.
     pub(super) fn by_end(&self) -> impl Iterator<Item = (Option<u32>, String)> {
         self.0.iter().map(|(insertion_point, _)| insertion_point.end).unique().map(|end| {
             let pieces = self.0.iter().filter(|(insertion_point, _)| insertion_point.end == end);

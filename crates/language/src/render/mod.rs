@@ -59,7 +59,8 @@ pub trait Renderer: Clone {
     /// Renders the draft test for a requirement's outline.
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
 
-    /// Prepares for calls of [`Renderer::statement`] whose code goes into the middle of an existing test.
+    /// Sets up the renderer's scope for the place `within` an existing test, where the code from later calls of
+    /// [`Renderer::statement`] is going to be inserted.
     fn enter_test(&mut self, _within: &PlaceInTest) {}
 
     /// Renders the call and the check of a scenario with one row, without a test around them.
@@ -139,7 +140,8 @@ fn write_checks(
     }
 }
 
-/// Declines a plan that needs a value which the language has no way to write.
+/// Returns the error that declines a plan because the language has no way to write a value. `what` describes the value,
+/// as in "a type without a name".
 pub fn unwritable<T>(what: &str) -> Result<T, String> {
     Err(format!("the test would need {what}, which cannot be written here"))
 }

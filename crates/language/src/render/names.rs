@@ -30,7 +30,8 @@ impl Names {
         [title.to_owned()].into_iter().chain(numbered).find(|title| self.take(title)).unwrap_or_default()
     }
 
-    /// Reserves the first choice that is free, or else the last choice with a number appended.
+    /// Reserves and returns the first of `choices` that is free. If all are taken, a number is appended to the last.
+    /// Choices that are empty or start with a digit are skipped, and `value` is used if that leaves none.
     pub fn fresh(&mut self, choices: &[&str]) -> String {
         let usable = choices.iter().filter(|name| name.starts_with(|first: char| !first.is_numeric()));
         let last = usable.clone().next_back().unwrap_or(&"value");

@@ -21,6 +21,7 @@ pub fn most_frequent<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -
 }
 
 /// Describes, for the profile report, where a source file's tests go and whether a new file gets a licence header.
+/// `test` is the test file for `source`, and `header` is its licence header, or empty if it gets none.
 pub fn file_habits(files: &dyn Files, source: &SourceFile, test: &Path, header: &str) -> [Habit; 2] {
     let root = files.project(source).module_root(&source.path);
     let show = |path: &Path| path.strip_prefix(&root).unwrap_or(path).iter().map(|it| it.to_string_lossy()).join("/");
@@ -36,7 +37,8 @@ pub fn file_stem(path: &Path) -> &str {
     path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
-/// The test files of a source file's module and language, those nearest to `place` first.
+/// The test files of the module and language of `source`. Those that share the most leading folders with the path
+/// `place` come first.
 pub fn nearest_tests<'f>(files: &'f dyn Files, source: &SourceFile, place: &Path) -> Vec<&'f SourceFile> {
     let profile = files.profile(source);
     let mut tests: Vec<&SourceFile> = profile.tests.iter().filter_map(|path| Some(&**files.source(path)?)).collect();

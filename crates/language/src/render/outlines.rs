@@ -57,8 +57,8 @@ impl<'r> Outline<'r> {
         mangled(&self.requirement.group.0)
     }
 
-    /// The first words of the phrase, reduced to ASCII letters and digits. The result starts with a letter, so that it
-    /// cannot be read as part of the id before it.
+    /// The first words of the test's description, reduced to ASCII letters and digits. The result starts with a letter,
+    /// so that in a test's name it cannot be read as part of the requirement's id before it.
     pub fn words(&self) -> String {
         let phrase = self.phrase().replace(|letter: char| !letter.is_ascii() || letter == '\'', "");
         let words = phrase.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());

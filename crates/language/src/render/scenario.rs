@@ -14,7 +14,8 @@ pub struct Scenario<'p> {
     pub plan: &'p TestPlan,
     pub check: Check<'p>,
     pub rows: Vec<&'p Row>,
-    /// Extra rows that the test calls only to show that they are not rejected.
+    /// The rows with valid inputs that [`Scenario::with_shared_limits`] has merged into this scenario. The test calls
+    /// the function with them only to show that they are not rejected.
     pub accepted: Vec<&'p Row>,
 }
 
@@ -29,7 +30,7 @@ pub enum Check<'p> {
     Pins,
     /// The call must make certain calls on its mocks.
     Calls,
-    /// The outcome is printed under this number, and is not checked.
+    /// The test is a probe. It prints the call's outcome, labelled with this number, and checks nothing.
     Probe(usize),
     /// A person must fill in the expected outcome.
     Draft,
@@ -59,8 +60,9 @@ impl<'p> Scenario<'p> {
         scenarios
     }
 
-    /// Merges the accepted side of a limit into the test of its rejected side. This is for assertion libraries that
-    /// cannot assert that a call succeeds, where the accepted side alone would be a test without an assertion.
+    /// Moves the rows of the scenario for accepted inputs into the scenario for rejected inputs, so that one test
+    /// covers both sides of a limit. Some assertion libraries cannot assert that a call succeeds, and with them the
+    /// accepted inputs alone would make a test without an assertion.
     pub fn with_shared_limits(mut scenarios: Vec<Self>) -> Vec<Self> {
         let is_plain = |scenario: &Self| scenario.range().is_none();
         let accepting = scenarios.iter().position(|scenario| scenario.check == Check::Accepts && is_plain(scenario));
@@ -106,8 +108,8 @@ impl<'p> Scenario<'p> {
         }
     }
 
-    /// Whether the test needs [`PIN_COMMENT`]. A validator's verdict is compared like a pinned result, but follows from
-    /// a declared constraint, so it needs no such comment.
+    /// Whether the test needs [`PIN_COMMENT`]. A test of a validator also compares a result, but that result follows
+    /// from a declared constraint and not from today's behaviour, so the test needs no such comment.
     pub fn needs_pin_comment(&self) -> bool {
         self.check == Check::Pins && verdict(self.rows[0]).is_none()
     }

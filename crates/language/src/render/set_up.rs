@@ -38,7 +38,7 @@ impl SetUp {
         self.unchanged.clear();
     }
 
-    /// Removes and returns the statements that were added since the last call.
+    /// Removes and returns the set-up statements that have been added since `take` was last called.
     pub fn take(&mut self) -> String {
         std::mem::take(&mut self.statements)
     }

@@ -40,7 +40,7 @@ pub(super) fn is_invisible(letter: char) -> bool {
         || matches!(letter, '\u{feff}' | '\u{fffd}'..='\u{ffff}')
 }
 
-/// A string of this length, if it is short enough for a reader to count its letters.
+/// A string of `length` times the letter `a`, or `None` if that is too many letters for a reader to count.
 pub fn short_text(length: usize) -> Option<String> {
     (length <= 4).then(|| "a".repeat(length))
 }

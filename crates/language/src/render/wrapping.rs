@@ -10,8 +10,9 @@ use crate::syntax::CommentSyntax;
 #[derive(Clone, Copy)]
 pub struct Wrapping {
     pub width: usize,
-    /// If set, a closing bracket gets a line of its own, and this text follows the last item. If not, the bracket stays
-    /// on the last item's line, and the items are indented by two levels.
+    /// Selects one of two styles. With `Some`, a closing bracket gets a line of its own, and this text, such as a
+    /// comma, follows the last item. With `None`, the bracket stays on the last item's line, and the items are indented
+    /// by two levels.
     pub trailing: Option<&'static str>,
 }
 
@@ -43,7 +44,8 @@ impl Wrapping {
         }
     }
 
-    /// Splits a line into shorter lines, each with its extra indentation in levels.
+    /// Splits a line into shorter lines, each with its extra indentation in levels. `room` is the number of columns
+    /// available. Returns `None` if the line has no non-empty brackets to break at.
     fn pieces(self, line: &str, room: usize) -> Option<Vec<(usize, String)>> {
         let groups = groups(line, 0..line.len());
         let longest = groups.iter().filter(|group| !group.is_empty()).max_by_key(|group| group.len())?.clone();
@@ -53,7 +55,8 @@ impl Wrapping {
         })
     }
 
-    /// Breaks before a `.` of a call chain, or else inside `group`, and indents the continuation by two levels.
+    /// Breaks a line before a `.` of a call chain, or else inside `group`, and indents the continuation by two levels.
+    /// `groups` are the ranges inside the line's outermost brackets, and `group` is the longest of them.
     fn split_as_continuation(
         line: &str,
         groups: &[Range<usize>],
@@ -101,7 +104,8 @@ impl Wrapping {
     }
 }
 
-/// The characters of a part of a line that are outside string literals, each with the depth of brackets around it.
+/// The characters in `part` of a line that are outside string literals, each with its offset and the depth of brackets
+/// around it.
 fn structure(line: &str, part: Range<usize>) -> impl Iterator<Item = (usize, char, i32)> {
     let mut quote = None;
     let mut is_escaped = false;

@@ -28,9 +28,9 @@ impl Grammar {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MaskStage {
-    /// Before the first parse, to hide valid code that the grammar misreads without reporting an error.
+    /// The mask runs before the first parse, to hide valid code that the grammar misreads without reporting an error.
     Always,
-    /// After a parse with errors, to hide valid code that the grammar rejects.
+    /// The mask runs after a parse with errors, to hide valid code that the grammar rejects.
     AfterError,
 }
 

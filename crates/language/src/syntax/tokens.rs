@@ -27,7 +27,8 @@ impl Token<'_> {
 pub struct Tokens<'t> {
     pub text: &'t str,
     pub all: Vec<Token<'t>>,
-    /// For each opening bracket, the index of the one that closes it.
+    /// For each token, the index of the bracket that closes it. `None` unless the token is an opening bracket that is
+    /// closed.
     partners: Vec<Option<usize>>,
 }
 
@@ -57,7 +58,8 @@ impl<'t> Tokens<'t> {
         self.all.get(index).is_some_and(Token::is_word)
     }
 
-    /// The index after the bracket that closes `opener`.
+    /// The index of the token after the bracket that closes the one at index `opener`. `None` if that token is not an
+    /// opening bracket, or is never closed.
     pub fn after_group(&self, opener: usize) -> Option<usize> {
         Some((*self.partners.get(opener)?)? + 1)
     }

@@ -29,7 +29,8 @@ const CONDITIONS: &str = r"\b(skipIf|runIf)\b|\bskip\s*:|\bdescribe\.skip\b";
 static SETTING: LazyLock<Regex> = LazyLock::new(|| Regex::new(&SETTINGS.join("|")).expect("a valid pattern"));
 static CONDITION: LazyLock<Regex> = LazyLock::new(|| Regex::new(CONDITIONS).expect("a valid pattern"));
 
-/// Whether the project has a setting that explains why the whole suite, run by `command`, passes over a test of a file.
+/// Whether the project has a setting that may explain why `command`, which runs the whole suite, does not run a test in
+/// `file`. The setting may be in a manifest, in the command or in the file itself.
 pub fn may_leave_out(layout: &Layout, command: &[String], file: &SourceFile) -> bool {
     let is_for_runner = |name: &str| !["lock", "tsconfig", "jsconfig", "biome"].iter().any(|it| name.contains(it));
     let has_setting = manifests_above(layout, &file.path).into_iter().any(|(path, text)| {

@@ -8,7 +8,8 @@ use super::Results;
 /// Phrases in a failure's type or message that mean that the test timed out.
 const TIME_OUTS: [&str; 3] = ["TestTimedOutException", "timed out after", "testTimeoutFailure"];
 
-/// Parses a report, or returns `None` if the text is not XML. `identify` returns a test case's unit and name.
+/// Parses a report, or returns `None` if the text is not XML. `identify` gets a `<testcase>` element, and returns the
+/// test's class or file (see [`TestResult::unit`]) and its name.
 pub fn read(text: &str, identify: impl Fn(Node) -> (String, String)) -> Option<Results> {
     let document = Document::parse(text).ok()?;
     let cases = document.descendants().filter(|node| node.has_tag_name("testcase"));

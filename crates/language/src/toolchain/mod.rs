@@ -15,15 +15,17 @@ use super::Layout;
 /// A program and its arguments. A command is never passed through a shell.
 pub type Command = Vec<String>;
 
-/// The task of a test file that is only built for another operating system, processor or compiler.
+/// What [`Tooling::task_of`] returns for a test file that is only built for another operating system, processor or
+/// compiler.
 pub const OTHER_PLATFORM: &str = "<other platform>";
 
 /// A language's functions for finding a file's build and opening its [`Toolchain`].
 pub struct Tooling {
     /// Given a module's folder, returns the folder in which its build's commands are run.
     pub top: fn(&Layout, &Path) -> PathBuf,
-    /// The task that runs a test file of the build in a folder, such as a Gradle source set's task or a set of Go build
-    /// tags. `None` means the build's default test task. Only the same language's `open` reads the name.
+    /// Given a build's folder and one of its test files, returns the name of the task that runs the file, such as a
+    /// Gradle source set's task or a set of Go build tags. `None` means the build's default test task. Other code only
+    /// passes the name on to the same language's `open`, so each language chooses its own format.
     pub task_of: fn(&Layout, &Path, &SourceFile) -> Option<String>,
     /// Creates the toolchain of a build. The error says why nothing can be run.
     pub open: fn(&BuildSite) -> Result<Box<dyn Toolchain>, String>,
@@ -56,7 +58,7 @@ pub struct Run<'a> {
     pub is_plain: bool,
 }
 
-/// What is going to run without a network, and so must be downloaded first.
+/// What is going to run without a network later, so that its dependencies must be downloaded first.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OfflineWork {
     /// Whether no test has run with the network yet, so that the runner and test libraries may be missing from the
@@ -125,7 +127,8 @@ pub trait Toolchain: Send + Sync {
         None
     }
 
-    /// The project's mutation tool, set to mutate `files`, or with `None` whatever the project has configured.
+    /// The project's mutation tool, set to mutate `files`. If `files` is `None`, the tool mutates whatever the project
+    /// has configured. Returns `None` if the project has no such tool.
     fn mutator(&self, _files: Option<&[FileToMutate]>) -> Option<MutationTool> {
         None
     }
@@ -152,7 +155,8 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
-    /// The missing tool that made a test fail, for runners that report a missing tool as a test failure.
+    /// The name of the missing tool that made a test fail, for runners that report a missing tool as a test failure.
+    /// `None` if the test failed for another reason.
     fn missing_tool(&self, _failure: &TestResult) -> Option<&'static str> {
         None
     }

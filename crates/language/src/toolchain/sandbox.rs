@@ -26,7 +26,8 @@ pub struct SandboxNeeds {
     /// Other installations, and caches that the tools only read. A path in the user's home is linked into the sandbox's
     /// home.
     pub readable: Vec<PathBuf>,
-    /// Caches that the tools add to, each with its place in the sandbox's home. The additions are thrown away.
+    /// Caches that the tools add to, each as its path on the user's machine and its path in the sandbox's home. What
+    /// the tools add in the sandbox is thrown away.
     pub caches: Vec<(PathBuf, PathBuf)>,
     /// Settings files for the sandbox's home, with their texts.
     pub files: Vec<(&'static str, String)>,
@@ -41,7 +42,8 @@ impl Host<'_> {
         (self.variable)(variable).map_or_else(|| self.user_home.join(usual), PathBuf::from)
     }
 
-    /// The options in one of the user's variables, such as a heap size, without any that may hold a credential.
+    /// The options in the environment variable `variable`, such as `-Xmx2g` in `MAVEN_OPTS`, without any option that
+    /// may hold a credential. Empty if the variable is not set.
     pub fn options_without_credentials(&self, variable: &str) -> String {
         let options = (self.variable)(variable).unwrap_or_default();
         options.split_whitespace().filter(|option| !may_hold_credential(option)).collect::<Vec<_>>().join(" ")

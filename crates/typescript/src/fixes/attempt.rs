@@ -16,7 +16,8 @@ use super::{has_types, is_like_jest, source_of, terminator};
 struct FailingAction {
     /// An arrow function that runs the code.
     function: String,
-    /// The expression whose promise must be rejected, if the code is one awaited call of an async function.
+    /// The expression whose promise must be rejected, if the code is one awaited call of an async function. Otherwise
+    /// `None`, and the assertion uses `function`.
     promise: Option<String>,
     is_async: bool,
     steps: Span,
@@ -151,8 +152,9 @@ fn with_count(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
     Some("Add `expect.hasAssertions()`, so that the `catch` must run".into())
 }
 
-/// Translates a check such as `expect(error.message).toBe(…)` to a matcher on the failing action. Returns `None` if
-/// there is no equivalent, and `Some(None)` for a check that any error passes.
+/// Translates `check`, such as `expect(error.message).toBe(…)`, to a matcher on the code that is expected to fail.
+/// `error` is the variable of the `catch`, and `throws` is the basic matcher, such as `toThrow` or `to.throw`. Returns
+/// `None` if there is no equivalent, and `Some(None)` if any error passes the check, so that it needs no matcher.
 fn matcher(patch: &Patch, error: VarId, check: NodeId, throws: &str) -> Option<Option<String>> {
     let code = patch.code;
     let mut link = check;

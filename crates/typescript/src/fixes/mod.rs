@@ -98,7 +98,8 @@ fn has_types(patch: &Patch) -> bool {
     patch.file.path.extension().and_then(|extension| extension.to_str()).is_some_and(|it| it.contains("ts"))
 }
 
-/// A semicolon, if the statement has one.
+/// Returns `;` if the statement ends in a semicolon, and otherwise an empty string, so that new code can follow its
+/// style.
 fn terminator(patch: &Patch, statement: NodeId) -> &'static str {
     if patch.file.slice(patch.statement(statement)).ends_with(';') { ";" } else { "" }
 }

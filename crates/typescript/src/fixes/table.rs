@@ -25,7 +25,8 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
         return None;
     }
     let (names, mut changes) = table.parameters(patch);
-    // In a table a literal widens to `string`, where a member of a union may be needed.
+    // In a table the type of `"a"` widens to `string`, although the code may need a union such as `"a" | "b"`. `as
+    // const` prevents that.
     let needs_literals = has_types(patch) && table.columns.iter().any(|column| column.slot == Slot::Unknown);
     let constant = if needs_literals { " as const" } else { "" };
     let margin = patch.margin(whole.start);

@@ -49,7 +49,7 @@ impl<'t> Lowerer<'t> {
             "call_expression" => self.call(syntax, head, misplaced),
             _ => return self.expression(syntax),
         };
-        // A misplaced operator ends where its innermost operand does, and the chain starts with that operand.
+        // The node's span must not include the misplaced operators, so it starts at the innermost operator's operand.
         let operand = misplaced.last().and_then(|&(operator, _)| parts(operator).last());
         let start = operand.unwrap_or(syntax).span().start;
         let node = self.builder.add(node, Span { start, ..syntax.span() });

@@ -68,7 +68,8 @@ impl<'t> Lowerer<'t> {
         self.leftover_member_errors(ty, body);
     }
 
-    /// Lowers a namespace. `namespace a.b {}` becomes one namespace inside another.
+    /// Lowers a namespace. `names` are the parts of its dotted name: `namespace a.b {}` becomes one namespace inside
+    /// another.
     fn namespace(&mut self, syntax: Syntax<'t>, names: &[Syntax<'t>], header: TypeDecl, out: &mut Vec<NodeId>) {
         let Some((&name, inner_names)) = names.split_first() else { return };
         let label = Label::of_key(name);

@@ -64,7 +64,8 @@ impl<'t> Lowerer<'t> {
         list.children().map(|item| self.expression(item)).collect()
     }
 
-    /// Lowers an expression. A function or a class takes the name in `label`, which is that of what it initialises.
+    /// Lowers an expression. `label` names the variable or property that the expression initialises, if any. A function
+    /// or a class takes that name as its own.
     pub(super) fn named_value(&mut self, syntax: Syntax<'t>, label: Option<Label>) -> NodeId {
         let syntax = bare(syntax);
         let node = match syntax.kind() {

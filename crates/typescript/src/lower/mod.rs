@@ -107,7 +107,8 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// Runs `lower` with the scope that was just opened as the one in which `var` binds.
+    /// Runs `lower` with the innermost scope as the one in which `var` declarations bind, as in the body of a function
+    /// or a namespace.
     fn with_own_vars<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.var_depth, self.builder.depth());
         let lowered = lower(self);
@@ -128,7 +129,8 @@ impl<'t> Lowerer<'t> {
         self.builder.close_initializer(statement);
     }
 
-    /// Lowers expressions that may stand directly in a type, without making members of the functions in them.
+    /// Runs `lower` on an expression that may stand directly in a type. There it is lowered inside the static
+    /// initialiser, so that the functions in it do not become members of the type.
     fn outside_members<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let Parent::Type(ty) = self.builder.parent() else { return lower(self) };
         self.builder.open_initializer(ty, true);
@@ -161,7 +163,8 @@ fn has_generated_header(tree: &Tree) -> bool {
     let first = tree.root().children().find(|child| child.kind() != "hash_bang_line");
     let end = first.map_or(0, |first| first.span().range().start);
     let header = tree.text().get(..end).unwrap_or_default();
-    // A `/**` comment directly above code documents that code, so a word such as "generated" in it means nothing.
+    // A `/**` comment directly above code documents that code. A word such as "generated" in it therefore does not mark
+    // the file as generated.
     let documented = header.rfind("/**").filter(|&start| {
         let gap = header[start..].split_once("*/").map_or("", |(_, gap)| gap);
         gap.matches('\n').count() < 2 && first.is_some_and(|first| first.kind() != "import_statement")

@@ -25,7 +25,8 @@ impl<'t> Lowerer<'t> {
         };
         let depth = match self.namespace {
             _ if keyword == "var" => self.var_depth,
-            // A namespace's statement runs in its initialiser, one scope further in than its members are.
+            // A namespace's statements are lowered in its initialiser, which is one scope deeper than its members.
+            // Their variables are members, so they bind one scope further out.
             Some((_, members)) if members == self.var_depth && members + 1 == self.builder.depth() => members,
             _ => self.builder.depth(),
         };

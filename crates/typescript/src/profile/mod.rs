@@ -52,7 +52,8 @@ pub fn runs_node_test(script: &str) -> bool {
     script.split_whitespace().any(|word| word == "--test")
 }
 
-/// The root of a test file's tree: a test folder outside the sources, or else the top folder of the sources.
+/// The root of the folder tree that holds a test file: a test folder outside `src`, such as `tests`, or else the
+/// package's top-level folder that contains the file.
 fn test_root(package: &Path, file: &SourceFile) -> PathBuf {
     let folder = file.path.parent().and_then(|folder| folder.strip_prefix(package).ok()).unwrap_or(Path::new(""));
     let is_apart = |name: &std::ffi::OsStr| TEST_FOLDERS.iter().any(|known| name == *known);

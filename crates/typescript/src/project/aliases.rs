@@ -19,7 +19,7 @@ struct Alias {
     /// The folder whose files the alias applies to.
     scope: PathBuf,
     pattern: Regex,
-    /// A path from `base`, in which `${1}` stands for what the pattern captured.
+    /// The target as a path relative to `base`, in which `${1}` stands for what the pattern captured.
     replacement: String,
     base: PathBuf,
 }
@@ -104,7 +104,9 @@ fn pairs(code: &FileIr, map: NodeId) -> Vec<(&str, NodeId)> {
     items.iter().filter_map(|&item| entry(code, item).or_else(|| listed(item))).collect()
 }
 
-/// The pattern and replacement of one entry, or `None` if the entry maps to another package and not to a path.
+/// The pattern and replacement of one alias, which maps `key` to `target`. `setting` names the option that holds it:
+/// the keys of `moduleNameMapper` are regular expressions, and all others are prefixes. `None` if the alias maps to
+/// another package and not to a path.
 fn rule(setting: &str, key: &str, code: &FileIr, target: NodeId) -> Option<(Regex, String)> {
     let mut target = initial_value(code, target);
     if let Node::Composite { items, .. } = &code[target] {

@@ -119,7 +119,7 @@ impl NodeProject {
         }
         let places = self.places(from, specifier, tsconfig.as_deref());
         let is_asset = specifier.rsplit_once('.').is_some_and(|(_, extension)| ASSETS.contains(&extension));
-        // No package on a registry can have such a name.
+        // No package on a registry can start with these prefixes, so such a specifier must point into the workspace.
         let is_own = ["@/", "~/", "#"].iter().any(|prefix| specifier.starts_with(prefix));
         match places.iter().find_map(|place| self.source_of(place, from).or_else(|| self.files.module_at(place))) {
             Some(path) => ImportTarget::Module(path),
@@ -142,8 +142,9 @@ impl NodeProject {
         places
     }
 
-    /// The source file from which a build generates the file at `path`. An import from within the same folder, such as
-    /// `lib` or `build`, refers to the file itself and is not mapped.
+    /// The source file from which a build generates the file at `path`, or `None` if none is found. If `importer` is in
+    /// the same top-level folder as `path`, such as `lib` or `build`, the import means the file itself, and the result
+    /// is `None` too.
     fn source_of(&self, path: &Path, importer: &Path) -> Option<PathBuf> {
         let package = self.packages.around(path)?;
         let top_folder = package.folder.join(path.strip_prefix(&package.folder).ok()?.iter().next()?);

@@ -12,7 +12,7 @@ use super::{is_tsconfig, roles};
 
 /// The conditions of `exports` and `imports`, ordered by how likely each is to lead to the code that tests run.
 const CONDITIONS: [&str; 6] = ["source", "node", "import", "default", "require", "types"];
-/// Folders into which a build sorts its output.
+/// The folders in which builds put their output for each module format, as in `dist/esm` and `dist/cjs`.
 const FORMATS: [&str; 11] = ["cjs", "commonjs", "es", "es6", "esm", "lib", "mjs", "module", "types", "typings", "umd"];
 
 pub struct Packages(BTreeMap<PathBuf, Package>);
@@ -32,7 +32,8 @@ pub fn json(text: &str) -> Option<Value> {
     serde_json::from_str(&text).ok().filter(Value::is_object)
 }
 
-/// What `*` stands for, if `name` matches a pattern of `exports`, `imports` or `paths`.
+/// The part of `name` that the `*` in a pattern of `exports`, `imports` or `paths` matches. Empty if the pattern has no
+/// `*` and equals `name`, and `None` if the pattern does not match.
 pub fn wildcard<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
     match pattern.split_once('*') {
         Some((before, after)) => name.strip_prefix(before)?.strip_suffix(after),
@@ -79,7 +80,7 @@ impl Packages {
         let nearness = |package: &Package| package.folder.iter().zip(from).take_while(|(a, b)| a == b).count();
         let named = self.0.values().filter_map(|package| {
             let subpath = specifier.strip_prefix(package.manifest["name"].as_str().filter(|name| !name.is_empty())?)?;
-            // A fixture may be named after the library that it imitates.
+            // A package among the test fixtures may have the name of the library that it imitates, so it is skipped.
             let is_fixture = package.folder.iter().skip(nearness(package)).any(roles::holds_fixtures);
             (!is_fixture && (subpath.is_empty() || subpath.starts_with('/'))).then_some((package, subpath))
         });
@@ -124,7 +125,8 @@ impl Package {
         for rest in std::iter::once(within).chain(without_format) {
             sources.extend(self.source_folders.iter().map(|folder| folder.join(rest)));
             sources.push(self.folder.join("src").join(rest));
-            // Folders such as `lib` often hold sources themselves, whose files are not copies of the top-level ones.
+            // A folder such as `lib` often holds sources itself, so `lib/a.js` is not taken for the output of a
+            // top-level `a.js`.
             if rest.starts_with("src") || !FORMATS.iter().any(|name| output.starts_with(self.folder.join(name))) {
                 sources.extend([self.folder.join(rest), self.folder.join("lib").join(rest)]);
             }

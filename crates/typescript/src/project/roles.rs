@@ -64,7 +64,10 @@ const RUNNERS: &[&str] = &[
     "vitest",
 ];
 
-/// The role of a file. Only the folders below `root` count, because a workspace may itself be in a folder named `test`.
+/// The role of a file. `root` is the workspace's folder and `package` the folder of the file's package. Only the
+/// folders below `root` count, because a workspace may itself be in a folder named `test`. `has_own_test` tells whether
+/// a test such as `a.test.ts` is beside the file, in which case a folder's name alone does not make the file a test
+/// helper.
 pub fn role(path: &Path, root: &Path, package: &Path, code: &FileIr, has_own_test: impl Fn() -> bool) -> Role {
     let folders_below = |top: &Path| -> Vec<&str> {
         let below = path.parent().and_then(|folder| folder.strip_prefix(top).ok());

@@ -22,7 +22,8 @@ pub fn is_scalar(term: &Term) -> bool {
 }
 
 impl TestRenderer<'_> {
-    /// Renders the statement that makes a call and checks its outcome. `expected` is the table column with the result.
+    /// Renders the statement that makes a call and checks its outcome. In a table-driven test, `expected` is the
+    /// variable that holds the expected result. It is `None` if the expectation comes from `row`.
     pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str, expected: Option<&String>) -> RenderResult {
         let style = self.terms.style;
         let subject = &scenario.plan.subject;
@@ -57,7 +58,8 @@ impl TestRenderer<'_> {
     fn throws_with_message(&mut self, subject: &Subject, message: &str) -> ExpectedOutcome {
         let style = self.terms.style;
         let message = style.text(message);
-        // node:assert would take a plain string for its own failure message.
+        // The message is wrapped in an object for node:assert, which would take a plain string for the assertion's own
+        // failure message.
         let is_for_node =
             style.assertions == Assertions::Node || subject.is_async && style.assertions != Assertions::Expect;
         ExpectedOutcome::Throws(Some(if is_for_node { self.terms.object(vec![("message", message)]) } else { message }))
@@ -73,7 +75,8 @@ impl TestRenderer<'_> {
         };
         let matcher = match expected_outcome {
             ExpectedOutcome::Throws(class) => format!("toThrow({})", class.unwrap_or_default()),
-            // After `resolves`, `toThrow` would call the function.
+            // After `resolves`, `toThrow` would call the function that the promise resolves to, so only its type is
+            // checked.
             ExpectedOutcome::Succeeds
                 if subject.is_async && matches!(subject.results[..], [PlanType::Function { .. }]) =>
             {

@@ -119,8 +119,8 @@ impl<'a> Imports<'a> {
         self.import(&ImportTarget::Library(sym(module)), name, &[name, &format!("{name}Case")], false)
     }
 
-    /// The local name of a whole library. If the file does not import the library yet, `export` is imported, which may
-    /// be `*`.
+    /// The local name of a whole library. If the file does not import `module` yet, its `export` is imported under the
+    /// first of `choices` that is free. An `export` of `*` imports the module's namespace.
     pub fn whole(&mut self, module: &str, export: &str, choices: &[&str]) -> String {
         let is_whole = |import: &&Import| match import.kind {
             ImportKind::Name { name, .. } => name == "default" || name == export,
@@ -195,7 +195,8 @@ impl<'a> Imports<'a> {
         let rename = if self.style.uses_require { ":" } else { " as" };
         let mut statements = Vec::new();
         let by_statement = self.added.iter().into_group_map_by(|((from, export), added)| {
-            // Only an `import` of values can take a default and names at once.
+            // A default import can share a statement with named imports only in an `import` of values, and not in
+            // `import type` or `require`. A `*` import never can.
             let stands_alone = export == "*" || export == "default" && (added.type_only || self.style.uses_require);
             (from.starts_with('.'), from.as_str(), added.type_only, stands_alone)
         });

@@ -11,7 +11,8 @@ pub const RESERVED: &str = "arguments await break case catch class const continu
     private protected public return static super switch this throw true try typeof var void while with yield";
 
 impl TermRenderer<'_> {
-    /// Starts a test with these parameters.
+    /// Starts a new test, with no set-up statements yet. `params` are the names of its parameters, which its variables
+    /// must avoid.
     pub fn open_test(&mut self, params: &[String]) {
         let taken = RESERVED.split(' ').chain(["assert", "expect"]).chain(params.iter().map(String::as_str));
         self.set_up = SetUp::new(Names::of(taken));

@@ -10,7 +10,9 @@ use regex::Regex;
 static MOCKING_SET_UP: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"spyOn|\.mock|\.stub|[fF]akeTimers").expect("a valid pattern"));
 
-/// An existing suite for new tests: its closing brace, and how many of the subject's names its titles cover.
+/// An existing suite for new tests. `end` is the offset of its closing brace. `names` counts the parts of the tested
+/// function's name that the titles of this suite and those around it already state: for `Cart.add`, 1 inside
+/// `describe("Cart")` and 2 inside `describe("Cart.add")`.
 pub struct MatchingSuite {
     pub end: u32,
     pub names: usize,
@@ -55,8 +57,9 @@ pub fn has_nested_suites(file: &SourceFile) -> bool {
     suites(file).any(|suite| file.facts.code[suite.body].parent != Parent::TOP_LEVEL)
 }
 
-/// The innermost suite that is named after a subject (`[function]` or `[Class, method]`), its class or its module.
-/// `code` is the new tests. A suite is skipped if it would shadow one of their names or change what they call.
+/// The innermost suite of the test file `file` that is named after the function under test, its class, or its module
+/// `source`. `subject` is `[function]` or `[Class, method]`, and `code` is the text of the new tests. A suite is
+/// skipped if it declares a name that `code` uses, or sets up mocks or fake timers. `None` if no suite fits.
 pub fn suite_for(file: &SourceFile, source: &SourceFile, subject: &[&str], code: &str) -> Option<MatchingSuite> {
     let module = file_stem(&source.path);
     // In `price.ts`, a suite titled `price` belongs to the function of that name, if there is one.

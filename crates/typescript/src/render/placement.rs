@@ -96,7 +96,8 @@ fn loaded(files: &dyn Files, file: &SourceFile) -> Vec<PathBuf> {
     profile::loaded(file).filter_map(|from| module(files, file, &from)).collect()
 }
 
-/// The test folder for `sources`, by analogy with where `test` is relative to the module that it tests.
+/// The folder for the tests of the modules in the folder `sources`. It is found by analogy with the existing `test`,
+/// from where that file lies relative to the module that it tests.
 fn folder_like(files: &dyn Files, test: &SourceFile, sources: &Path) -> Option<PathBuf> {
     let below_root = folder_of(&test.path).strip_prefix(files.project(test).module_root(&test.path)).ok()?;
     // A test among the sources is beside the module that it tests, whatever else it imports.

@@ -77,7 +77,7 @@ impl Selection {
                     "roots" => {
                         (&mut selection.roots, glob_pattern(folder, &format!("{}/**", text.trim_end_matches('/'))))
                     }
-                    // Coverage has an `include` too.
+                    // The settings for coverage have an `include` too, so a pattern only counts if it mentions tests.
                     "include" if !text.contains("test") && !text.contains("spec") => continue,
                     _ if text.starts_with('!') => continue,
                     "spec" if !text.contains('*') => {

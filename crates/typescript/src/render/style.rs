@@ -216,7 +216,8 @@ impl Style {
 }
 
 impl NodeAssert {
-    /// The default way to import `node:assert`. A default import compiles only in native ES modules or with interop.
+    /// The default way to import `node:assert`. `takes_default` says whether a default import of it compiles, which it
+    /// does only in native ES modules or with `esModuleInterop`.
     fn usual(takes_default: bool) -> Self {
         let (module, export) =
             if takes_default { ("node:assert/strict", "default") } else { ("node:assert", "strict") };
@@ -250,13 +251,13 @@ fn assertions(runner: Runner, model: Option<&SourceFile>, has_chai: bool) -> Ass
     }
 }
 
-/// Whether the last argument of a call that spans lines has a comma.
+/// Whether most calls that span lines have a comma after their last argument, or `None` if the text has no such call.
 fn has_trailing_commas(text: &str) -> Option<bool> {
     let last_arguments = text.lines().map(str::trim).tuple_windows().filter(|(_, next)| next.starts_with(')'));
     most_frequent(last_arguments.map(|(line, _)| line.ends_with(',')))
 }
 
-/// Whether a file uses a function that it does not declare.
+/// Whether a file's code uses the plain name `function` anywhere, whether or not it calls it.
 pub fn calls(file: &SourceFile, function: &str) -> bool {
     file.facts.code.nodes.iter().any(|node| matches!(node, Node::Name { name, .. } if name == function))
 }

@@ -131,7 +131,7 @@ impl<'a> TestRenderer<'a> {
             body += &self.assertion(scenario, scenario.rows[0], &call, names.get(plan.columns.len()))?;
             let shown = if has_labels(scenario) { "label" } else { &names[0] };
             if style.runner.is_like_jest() {
-                // Both runners read `%` and `$` in the title of a table as a placeholder.
+                // Jest and Vitest read `%` and `$` in the title of a table as a placeholder, so both are removed.
                 let title = style.text(&format!("{}: ${shown}", title.replace(['%', '$'], "")));
                 let params = format!("{{ {} }}", names.join(", "));
                 return Ok(declared(self, format!("{it}.each({table})({title}"), &params, &body));
@@ -212,7 +212,7 @@ impl<'a> TestRenderer<'a> {
             }
             rows += &format!("{},\n", self.terms.object(entries));
         }
-        // Otherwise a member of a literal union would be widened to `string` or `number`.
+        // Without `as const`, a value of a union such as `"a" | "b"` would be widened to `string` or `number`.
         let is_narrow =
             plan.columns.iter().zip(&scenario.rows[0].cells).any(|(column, cell)| {
                 matches!(cell, Term::Literal { .. }) && !matches!(column.ty, PlanType::Primitive(_))
@@ -239,7 +239,8 @@ fn suits_each(scenario: &Scenario) -> bool {
         && scenario.rows.iter().map(|row| row.cells.iter().map(kind).collect_vec()).all_equal()
 }
 
-/// Whether the rows need a label, as their first cell would not read well in a title.
+/// Whether the rows need a `label` column for the tests' titles. They do unless each row is a single literal, which can
+/// serve as its own label.
 fn has_labels(scenario: &Scenario) -> bool {
     scenario.rows.iter().any(|row| !matches!(row.cells[..], [Term::Literal { .. }]))
 }

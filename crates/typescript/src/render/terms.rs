@@ -7,7 +7,7 @@ use lacuna_language::render::{RenderResult, SetUp, comma_separated, decimal, sho
 use super::imports::Imports;
 use super::style::Style;
 
-/// Up to this many equal items are shorter than `Array(n).fill(item)`.
+/// A list of up to this many equal items is written item by item, which is shorter than `Array(n).fill(item)`.
 const MAX_SPELLED_ITEMS: usize = 3;
 
 #[derive(Clone)]

@@ -58,7 +58,8 @@ pub fn meaning(path: &str) -> Option<Meaning> {
                 meaning => meaning,
             })
         }
-        // The context is `done`: the test fails unless it is called without an error.
+        // A test's parameter that is itself called is the `done` callback. The test fails unless that is called without
+        // an error, so the call counts as an assertion.
         [] if is_context => other,
         ["fast-check", "assert"] => other,
         ["console" | "jest" | "vi", .., name] if !name.starts_with("waitFor") && name != "waitUntil" => {
@@ -142,7 +143,7 @@ const CHAI_METHODS: &[&str] = &[
     "rejectedWith",
 ];
 
-/// Chai's words that are assertions when called, and links when not.
+/// Chai's words that assert something when they are called, and only continue the chain when they are not.
 const CHAI_EITHER: &[&str] = &["a", "an", "include", "includes", "contain", "contains", "length", "lengthOf"];
 
 /// Playwright's matchers that retry, and therefore return a promise.
@@ -179,7 +180,8 @@ const RETRYING: &[&str] = &[
     "toPass",
 ];
 
-/// The role of one link in a chain of Jest's, Jasmine's or Chai's `expect`. Vitest supports all three styles.
+/// The role of the link `name` in a chain of Jest's, Jasmine's or Chai's `expect`. Vitest supports all three styles.
+/// `count` is the link's number of arguments, or `None` for a property access.
 fn link(name: &str, count: Option<usize>, is_async: bool) -> Link {
     let is_matcher = name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
     let check = match (name, count) {

@@ -38,7 +38,8 @@ pub fn mutation(method: &str) -> Option<Mutation> {
 /// Whether a name needs no declaration. A file does not say where it runs, so the globals of every platform and runner
 /// count, as do names like `__DEV__` that bundlers define.
 pub fn is_global(name: &str) -> bool {
-    // The shells of other tools have globals such as `sort` and `rm`, which tests use for their own variables.
+    // These platforms run no tests, and have globals such as `sort` and `rm` that tests use as names of their own
+    // variables.
     const NO_TEST_PLATFORMS: &[&str] =
         &["shelljs", "mongo", "nashorn", "applescript", "wsh", "couch", "rhino", "prototypejs"];
     const OTHERS: &[&str] = &["arguments", "import", "new", "cy", "sinon", "should"];

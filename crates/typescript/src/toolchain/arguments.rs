@@ -35,7 +35,8 @@ pub struct AdaptedCommand {
 impl Reports<'_> {
     /// Builds an option with an absolute path, because a runner would resolve a relative one from its configured root.
     fn option(&self, name: &str, path: &str) -> Word {
-        // npm would replace `${NAME}` in the command's text, and the shell would then read the path as code.
+        // The variable is written without braces. npm would replace `${NAME}` in the command's text, and the shell
+        // would then read the path as code.
         let folder = if cfg!(windows) { format!("%{FOLDER_VARIABLE}%") } else { format!("${FOLDER_VARIABLE}") };
         Word {
             source: format!("{name}=\"{folder}\"{path}"),
@@ -77,7 +78,9 @@ impl Reports<'_> {
         options
     }
 
-    /// The words before the runner, with `c8` or `nyc` set to write the report, or else not to enforce a threshold.
+    /// The words of the command before the runner. If this run measures coverage with `c8` or `nyc`, that tool is added
+    /// if necessary, and set to write the report. Otherwise a `c8` or `nyc` that is already there is told not to
+    /// enforce its threshold.
     fn wrapper(&self, invocation: &Invocation) -> Vec<Word> {
         let mut wrapper = invocation.wrapper.clone();
         let measuring_tool = self.coverage_tool.filter(|tool| matches!(*tool, "c8" | "nyc"));
@@ -144,7 +147,7 @@ pub fn adapt(invocation: &Invocation, run: Run, tests: Option<&[&TestId]>, repor
         added.extend(paths.map(Word::literal));
     }
 
-    // Node reads every word after a path as another path.
+    // Node reads every word after a path as another path, so options cannot be appended to a command that has paths.
     let keeps_paths = invocation.paths.is_empty() || (tests.is_none() && (runner != TestRunner::Node || run.is_plain));
     let is_intact = invocation.takes_arguments
         && keeps_paths

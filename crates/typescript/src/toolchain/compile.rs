@@ -38,7 +38,8 @@ impl TsConfig {
         length("references") > Some(0) && (has_no_files || self.emits_nothing() || has_output_folder)
     }
 
-    /// Whether a command of a test script only checks the code. Such a command would reject mutants that no test does.
+    /// Whether a command of a test script only lints or type-checks the code. Such a command is left out of runs,
+    /// because it would fail on mutants that no test catches.
     pub fn is_check(&self, command: &ShellCommand) -> bool {
         let is_type_check = is_compiler(command) && (command.has("--noEmit") || self.emits_nothing());
         is_type_check || LINTERS.split_whitespace().any(|linter| command.program() == linter || runs(command, linter))

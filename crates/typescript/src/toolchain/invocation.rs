@@ -11,7 +11,8 @@ use super::runners::{TestRunner, is_listed, program_name};
 use super::script::Script;
 use super::shell::{ShellCommand, Word};
 
-/// Words that start a command in which a runner's name is only mentioned, or which cannot be run on its own.
+/// Programs and shell keywords that do not wrap a runner. A command that starts with one only mentions the runner's
+/// name, as in `echo jest`, or cannot be run on its own, as in `then jest`.
 const NOT_WRAPPERS: &str = "echo printf rm rimraf del mkdir cp mv cat cd eslint npm pnpm yarn lerna turbo nx \
                             concurrently start-server-and-test start-test if then else elif do while for";
 /// Options whose value may be a pattern. After any other option, a word with `*` is a path.
@@ -65,7 +66,8 @@ pub fn invocations(script: &Script, package_folder: &Path) -> Vec<Option<Invocat
 }
 
 impl Invocation {
-    /// An invocation whose arguments are not parsed. The command is used whole, with arguments appended.
+    /// An invocation whose arguments are not parsed. `words` are kept as they are, and Lacuna's own arguments are
+    /// appended to them.
     pub fn opaque(runner: TestRunner, mut words: Vec<Word>, folder: &Path) -> Invocation {
         let start = (0..words.len()).find(|&start| TestRunner::started_by(&words[start..]).is_some());
         let program = words.split_off(start.unwrap_or(words.len()));

@@ -68,8 +68,8 @@ impl<'a> Installation<'a> {
         matches!(self.launcher, Launcher::Yarn) || self.site.folder.ancestors().any(is_in)
     }
 
-    /// Whether a runner is installed. pnpm hides the Jest of a program such as react-scripts, so that program counts
-    /// too.
+    /// Whether a runner is installed. With pnpm, the Jest that a program such as react-scripts brings is not visible in
+    /// `node_modules`, so it is enough that the program itself is installed.
     fn has_runner(&self, invocation: &Invocation) -> bool {
         let program = invocation.program.first().and_then(program_name);
         invocation.runner.package().is_none_or(|package| self.has(package))
@@ -243,7 +243,7 @@ impl Toolchain for Package {
     }
 
     fn is_beside(&self, result: &TestResult, test: &TestId) -> bool {
-        // Older versions of Node name no file.
+        // Older versions of Node do not report a test's file, so the title has to decide.
         if result.unit.is_empty() { has_title(result, test) } else { self.folder.join(&result.unit) == test.path }
     }
 }

@@ -227,7 +227,7 @@ pub fn has_title(result: &TestResult, test: &TestId) -> bool {
     if is_whole && !title.is_empty() { name.ends_with(&wanted) } else { name.contains(&wanted) }
 }
 
-/// A title up to its first placeholder, and whether that is all of it.
+/// Returns a test's title up to its first placeholder (`$` or `%`), and true if that is the whole title.
 pub fn fixed_title(title: &str) -> (&str, bool) {
     title.split_once(['$', '%']).map_or((title, true), |(start, _)| (start, false))
 }

@@ -87,7 +87,8 @@ impl<'a> ScriptCall<'a> {
             Some(dashes) if arguments[..dashes].iter().all(is_skipped) => arguments = &arguments[dashes + 1..],
             _ if program.value != "npm" => {}
             _ if arguments.iter().all(is_skipped) => arguments = &[],
-            // An option of npm's own, such as `--workspaces`, may mean another package's script.
+            // Any other call is not expanded. An option of npm's own, such as `--workspaces`, may mean another
+            // package's script.
             _ => return None,
         }
         Some(ScriptCall { wrapper, names: vec![&name.value], arguments })
@@ -97,7 +98,7 @@ impl<'a> ScriptCall<'a> {
         let mut commands = Vec::new();
         for name in &self.names {
             let mut inner = expand(scripts, name, depth);
-            // A script's change of folder ends with the script.
+            // A `cd` in the called script must not affect the commands after it, so `cd -` is added at its end.
             let changes_folder = inner.iter().any(|command| command.program() == "cd");
             for command in inner.iter_mut().filter(|command| !matches!(command.program(), "cd" | "export")) {
                 let needs_env = command.words[0].is_assignment() && !self.wrapper.iter().all(Word::is_assignment);

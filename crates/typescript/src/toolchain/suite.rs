@@ -37,25 +37,27 @@ pub struct Suite {
 enum Origin {
     Script {
         name: String,
-        /// Whether the only runner is the last command of the script's own text.
+        /// Whether the script starts only one runner, as the last command of its own text, so that arguments appended
+        /// to the script reach that runner.
         ends_with_runner: bool,
         /// Whether running the script by name would also lint the code, or run a `post` script.
         does_more: bool,
     },
     /// A program and its arguments, which no shell reads.
     Program {
-        /// The files to name for the whole suite.
+        /// The test files to pass as arguments when the whole suite runs. Empty if the runner finds them by itself.
         files: Vec<String>,
     },
 }
 
 /// One invocation of a runner. A script such as `npm run unit && npm run integration` has several.
 pub struct Part {
-    /// The commands since the previous runner that may build or start something that the tests need.
+    /// The script's commands between the previous runner and this one, which may build or start something that the
+    /// tests need.
     preparation: Vec<ShellCommand>,
     pub invocation: Invocation,
     files: TestFiles,
-    /// The package that measures coverage.
+    /// The package that measures coverage, or the reason why coverage cannot be measured.
     pub coverage_tool: Result<&'static str, String>,
 }
 

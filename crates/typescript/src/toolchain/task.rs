@@ -49,7 +49,7 @@ impl<'a> Task<'a> {
 /// A script that starts a test runner at least once.
 pub struct TestScript {
     pub script: Script,
-    /// One entry for each command of the script.
+    /// For each command of the script, the runner that it starts, or `None` if it starts no runner.
     pub invocations: Vec<Option<Invocation>>,
 }
 
@@ -97,7 +97,8 @@ pub fn task_of(layout: &Layout, folder: &Path, file: &SourceFile) -> Option<Stri
     let mut scripts = test_scripts(&package, folder);
     let usual = scripts.iter().position(TestScript::is_general).map(|position| scripts.remove(position));
     let usual_starts = |runner| usual.as_ref().is_some_and(|usual| usual.starts(runner));
-    // Node's runner starts each file as a program, whichever library the file uses.
+    // A file that imports an unsupported runner gets a task of its own, unless the usual script uses Node's runner.
+    // That runner starts each file as a program, whichever library the file uses.
     if let Some(other) = OTHER_RUNNERS.iter().find(|other| other.is_imported_by(file))
         && !usual_starts(TestRunner::Node)
     {
@@ -116,7 +117,8 @@ pub fn task_of(layout: &Layout, folder: &Path, file: &SourceFile) -> Option<Stri
     if let Some(other) = scripts.iter().find(|script| script.unit_invocations().any(runs_file)) {
         return Some(Task::Script(&other.script.name).name());
     }
-    // A configuration may compute its patterns, so a file stays with the usual script unless it is another runner's.
+    // No script is known to pick up the file, but a configuration may compute its patterns. So the file stays with the
+    // usual script, unless it imports a runner that this script does not start.
     let other_runner = imported.filter(|&runner| usual.is_some() && !usual_starts(runner))?;
     Some(Task::Runner(other_runner.name()).name())
 }

@@ -14,7 +14,8 @@ pub fn class(patch: &mut Patch, package: &str, name: &str) -> String {
     if bind(patch, package, name, false) { name.into() } else { format!("{package}.{name}") }
 }
 
-/// Returns the name by which the file can call a static method, in the style that it uses for the same class.
+/// Returns the name by which the file can call the static method `name` of the class `owner`. That is `Owner.name` if
+/// the file imports the class and none of its members, and otherwise a static import is added if possible.
 pub fn method(patch: &mut Patch, package: &str, owner: &str, name: &str) -> String {
     let path = format!("{package}.{owner}");
     let qualifies = home(patch, owner) == Some(package) && !patch.code.imports.iter().any(|import| import.from == path);

@@ -37,7 +37,8 @@ enum Runner {
 }
 
 impl Runner {
-    /// Detects the runner from a test's annotation, else from the file's imports, else as the module's only runner.
+    /// Detects the runner from `marker`, the library path of a test's annotation. Without a marker, the runner is the
+    /// only one that the file imports, or else the only one that the module has. `None` if that leaves it unclear.
     fn of(patch: &Patch, marker: Option<Sym>) -> Option<Runner> {
         let runners = [(Runner::Jupiter, &JUNIT_5), (Runner::JUnit4, &JUNIT_4), (Runner::TestNg, &TESTNG)];
         let only = |fits: &dyn Fn(&KnownLibrary) -> bool| {

@@ -89,8 +89,8 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
     Some(())
 }
 
-/// The parameter type for a column. This is the literals' own type, so that each call picks the same overload as
-/// before.
+/// The parameter type for a column, or `None` if no type is safe. The type is the literals' own, so that each call
+/// picks the same overload as before.
 fn type_of(patch: &Patch, table: &Table, column: &Column) -> Option<&'static str> {
     let may_be_narrowed = matches!(column.slot, Slot::Typed(ty) if NARROW_TYPES.contains(&ty))
         || column.slot == Slot::Unknown

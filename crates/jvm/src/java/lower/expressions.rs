@@ -119,7 +119,8 @@ impl<'t> Lowerer<'t> {
     fn call(&mut self, call: Syntax<'t>) -> Node {
         let name = call.field("name").unwrap_or(call);
         let callee = match name.text() {
-            // The mask turns constructor calls into method calls, which may stand anywhere.
+            // The mask makes the grammar parse some `this(…)` and `super(…)` calls as method calls, so they arrive
+            // here.
             "this" => Node::This,
             "super" => return self.constructor_call(call),
             _ if call.field("object").is_some() => Node::Member { object: self.receiver(call), name: name.sym() },

@@ -37,8 +37,8 @@ struct Lowerer<'t> {
     errors: BTreeMap<Span, Syntax<'t>>,
     /// The variables that each `Is` node declares when it matches.
     pattern_vars: FxHashMap<NodeId, Vec<VarId>>,
-    /// For each open local or anonymous class: its first variable, and the names of its fields, which shadow the locals
-    /// declared before that variable.
+    /// For each open local or anonymous class: the id of the first variable declared in it, and the names of its
+    /// fields. Those fields shadow the locals with a smaller id, which were declared outside the class.
     local_classes: Vec<(VarId, Vec<Sym>)>,
     /// The span of the record component that each implied field comes from.
     component_spans: FxHashMap<VarId, DeclSpan>,

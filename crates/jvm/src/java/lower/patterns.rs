@@ -43,7 +43,9 @@ impl<'t> Lowerer<'t> {
         self.type_node(pattern_type(pattern), pattern.span())
     }
 
-    /// Declares a pattern's variables. A record pattern becomes a nameless variable that its components destructure.
+    /// Declares a pattern's variables, and adds them to `vars`. `origin` is where the matched value comes from, and
+    /// `step` is the component to take from it, or `None` for the whole value. A record pattern becomes a nameless
+    /// variable that its components destructure.
     fn declare_pattern(&mut self, pattern: Syntax<'t>, origin: Origin, step: Option<Step>, vars: &mut Vec<VarId>) {
         let components = pattern.child("record_pattern_body");
         let name = pattern.child("identifier").filter(|_| components.is_none());

@@ -26,7 +26,7 @@ impl<'t> Lowerer<'t> {
         self.component_fields(record).into_iter().map(|(field, span)| (self.param_for(field), span)).collect()
     }
 
-    /// Adds the members that were not written.
+    /// Adds the record's implicit members, unless the source declares them itself.
     pub(super) fn close_record(&mut self, record: TypeId, span: DeclSpan) {
         let fields = self.component_fields(record);
         let code = &*self.builder.code();

@@ -45,7 +45,8 @@ impl<'t> Lowerer<'t> {
         self.builder.add(Node::Unparsed(Box::default()), Span { start: end, end })
     }
 
-    /// Lowers the errors in `span` that are not in the place of an expression or a statement.
+    /// Lowers the errors in `span` that have not been lowered as an expression or a statement, and appends them to
+    /// `statements`.
     pub(super) fn unparsed_within(&mut self, span: Span, statements: &mut Vec<NodeId>) {
         while let Some(error) = self.take_error(span) {
             statements.push(self.unparsed(error));

@@ -12,7 +12,8 @@ pub struct Catalog<'l> {
 }
 
 impl<'l> Catalog<'l> {
-    /// Parses a catalog, or returns `None` if the file is not a version catalog.
+    /// Parses a catalog. Returns `None` if the file is not a version catalog, and `Some(Err)` if it is one but is not
+    /// valid TOML.
     pub fn read(path: &'l Path, text: &str) -> Option<Result<Self, String>> {
         let name = path.file_name()?.to_str()?.strip_suffix(".versions.toml")?;
         let tables = text.parse::<Table>().map_err(|error| format!("not TOML: {}", error.message()));
@@ -20,6 +21,7 @@ impl<'l> Catalog<'l> {
     }
 
     /// The dependencies that an accessor such as `junit.jupiter`, `bundles.testing` or `plugins.pitest` stands for.
+    /// `script` is the build script that uses the accessor.
     pub fn look_up(&self, accessor: &str, script: &Path) -> Vec<Dependency> {
         let entries = match accessor.split_once('.') {
             Some(("bundles", alias)) => {

@@ -100,7 +100,8 @@ impl<'l> Reader<'l> {
         }
     }
 
-    /// Reads one script. If it is not the module's own, only the blocks that configure other projects are read.
+    /// Reads one script. `is_own` says whether it configures the module directly. If not, only blocks such as
+    /// `subprojects` and `allprojects`, which configure other projects, are read.
     fn read(&mut self, path: &'l Path, text: &str, is_own: bool) {
         if self.seen.contains(&(path, is_own)) {
             return;
@@ -187,7 +188,7 @@ impl<'l> Reader<'l> {
     fn apply_convention(&mut self, id: &str) {
         let is_plugin = |path: &Path| {
             let is_source = path.iter().tuple_windows().any(|(src, set)| src == "src" && set == "main");
-            // A Kotlin script's package is the start of its id.
+            // The id of a plugin that is a Kotlin script starts with the script's package, as in `com.shop.testing`.
             is_source && script_name(path).is_some_and(|name| id == name || id.ends_with(&format!(".{name}")))
         };
         if let Some((path, text)) = self.layout.manifests.iter().find(|(path, _)| is_plugin(path)) {

@@ -60,7 +60,7 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     known("JMockit", &[Mock], "jmockit", "mockit"),
     JQWIK,
     known("junit-quickcheck", &[Property], "junit-quickcheck-core", "com.pholser.junit.quickcheck"),
-    // This is only the annotations. Running a validator also needs the next two libraries.
+    // Bean Validation is only the annotations. Running a validator also needs the next two libraries.
     BEAN_VALIDATION,
     HIBERNATE_VALIDATOR,
     EXPRESSION_LANGUAGE,
@@ -70,7 +70,8 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     PIT,
 ];
 
-/// The artifacts that a starter depends on, given the version of Spring Boot if that is known.
+/// The artifacts that a starter such as `spring-boot-starter-test` brings with it. `boot_version` is the version of
+/// Spring Boot, and if it is `None`, a recent one is assumed. Empty if `artifact` is not a known starter.
 pub fn starter_dependencies(artifact: &str, boot_version: Option<&str>) -> &'static [&'static str] {
     let is_before = |release| boot_version.and_then(|it| lacuna_ir::is_at_least(it, release)) == Some(false);
     match artifact {

@@ -17,7 +17,7 @@ static PROPERTY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([^}]+)\}")
 /// The elements that may name the Java release.
 const RELEASE_SETTINGS: [&str; 6] =
     ["maven.compiler.release", "maven.compiler.source", "java.version", "jdk.version", "release", "source"];
-/// The longest chain of properties that refer to other properties that is expanded.
+/// A property's value may refer to other properties. Such references are expanded to this depth.
 const MAX_INDIRECTIONS: usize = 4;
 
 pub struct Pom<'l> {
@@ -101,7 +101,8 @@ impl<'l> Pom<'l> {
     }
 }
 
-/// A quick check that avoids parsing every POM for every dependency: a project names itself before its dependencies.
+/// Whether a POM's text may be that of `artifact`, judging by the text before its dependencies, where a project names
+/// itself. This quick check avoids parsing every POM for every dependency.
 fn may_declare(pom: &str, artifact: &str) -> bool {
     pom.split("<dependencies>").next().is_some_and(|head| head.contains(artifact))
 }
@@ -110,7 +111,7 @@ fn may_declare(pom: &str, artifact: &str) -> bool {
 pub struct PomHierarchy<'l>(pub Vec<Pom<'l>>);
 
 impl<'l> PomHierarchy<'l> {
-    /// Reads the lineage of a module, or returns `None` if its folder has no valid `pom.xml`.
+    /// Reads a module's POM and its parents, or returns `None` if the module's folder has no valid `pom.xml`.
     pub fn at(layout: &'l Layout, module: &Path) -> Option<Self> {
         let (path, text) = layout.manifests.get_key_value(&module.join("pom.xml"))?;
         Some(PomHierarchy::of(layout, Pom::parse(path, text).ok()?, &mut Vec::new()))

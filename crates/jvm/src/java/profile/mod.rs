@@ -30,7 +30,8 @@ pub fn build(layout: &Layout, root: &Path, usual_tests: &str) -> Build {
     build
 }
 
-/// Adds the artifacts that starters depend on. `is_excluded` is called with a starter and one of those artifacts.
+/// Adds the artifacts that starters such as `spring-boot-starter-test` bring with them. `is_excluded` gets a starter
+/// and one of those artifacts, and tells whether the build excludes the artifact.
 fn unpack_starters(dependencies: &mut Vec<Dependency>, is_excluded: impl Fn(&str, &str) -> bool) {
     let is_boot = |it: &&Dependency| it.name.starts_with("spring-boot") || it.name == "org.springframework.boot";
     let boot_version = dependencies.iter().filter(is_boot).find_map(|it| it.version.clone());
@@ -47,7 +48,8 @@ fn oldest_release<S: AsRef<str>>(releases: impl Iterator<Item = S>) -> Option<St
     releases.filter_map(number).min().map(|release| release.to_string())
 }
 
-/// The folder in which a file's package starts.
+/// The folder in which a file's package starts: `src/main/java` for `src/main/java/a/b/C.java` in the package `a.b`.
+/// `None` if the folders do not match the package.
 pub fn source_root(file: &SourceFile) -> Option<&Path> {
     let mut parts = file.facts.code.package.iter().flat_map(|package| package.rsplit('.'));
     parts.try_fold(file.path.parent()?, |folder, part| folder.parent().filter(|_| folder.ends_with(part)))

@@ -20,7 +20,7 @@ pub struct Statement {
 
 pub fn statements(script: &str) -> Vec<Statement> {
     let mut found = Vec::new();
-    // Each open block, with the parentheses that were open where it began.
+    // `blocks` holds the head of each open block, with the number of parentheses that were open where it began.
     let (mut blocks, mut text, mut parentheses) = (Vec::<(String, u32)>::new(), String::new(), 0);
     let script = script.replace('\r', "\n");
     for token in TOKEN.find_iter(&script).map(|token| token.as_str()).chain([";"]) {

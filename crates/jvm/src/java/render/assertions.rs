@@ -40,7 +40,8 @@ impl TestRenderer<'_> {
         }
     }
 
-    /// Whether the test method itself makes a call, and not only a lambda in it.
+    /// Whether the test method calls the function under test in its own body, and not only inside a lambda that it
+    /// passes to an assertion.
     pub fn calls_directly(&self, scenario: &Scenario) -> bool {
         match (self.style.assertions, scenario.check) {
             _ if scenario.is_error_draft() => false,

@@ -57,7 +57,8 @@ impl<'a> Imports<'a> {
     /// Returns the name by which the file can refer to a top-level type, and imports the type if possible.
     pub fn class(&mut self, package: &str, name: &str) -> String {
         let is_implied = package == self.package || package == "java.lang";
-        // A variable has no package.
+        // Names without a package arrive here as members of `java.lang`. One in lower case is a variable and not a
+        // class, so it is neither imported nor qualified.
         let is_variable = package == "java.lang" && name.starts_with(char::is_lowercase);
         if package.is_empty() || is_variable || self.bind(package, name, false, is_implied) {
             name.into()
@@ -66,7 +67,8 @@ impl<'a> Imports<'a> {
         }
     }
 
-    /// Returns the name by which the file can call a static method, in the style that it uses for the same class.
+    /// Returns the name by which the file can call the static method `name` of `class`. That is `Class.name` if the
+    /// file imports the class and none of its members, and otherwise a static import is added if possible.
     pub fn static_method(&mut self, package: &str, class: &str, name: &str) -> String {
         let owner = format!("{package}.{class}");
         let imports_class = self.bound.get(class).is_some_and(|home| home.as_deref() == Some(package));
@@ -86,7 +88,8 @@ impl<'a> Imports<'a> {
         is_free
     }
 
-    /// Imports `name` from `from` if necessary. Returns false if the file already means something else by that name.
+    /// Imports `name` from `from` if necessary. `is_implied` says that the name is visible without an import, as in
+    /// `java.lang` or the file's own package. Returns false if the file already means something else by that name.
     fn bind(&mut self, from: &str, name: &str, is_static: bool, is_implied: bool) -> bool {
         if let Some(home) = self.bound.get(name) {
             return home.as_deref() == Some(from);
@@ -133,7 +136,8 @@ impl<'a> Imports<'a> {
     }
 }
 
-/// Arranges imports in the order and groups of another file's. Each joins the group of the most similar import there.
+/// Renders imports in the order and groups that the file with the text `model` uses. Each import joins the group of the
+/// most similar import there. The boolean of an import says whether it is static.
 fn arranged(imports: &BTreeSet<(bool, String)>, model: &str) -> String {
     let lines = model.lines().map(str::trim).skip_while(|line| !line.starts_with("import "));
     let lines = lines.take_while(|line| line.is_empty() || line.starts_with("import ")).collect_vec();
@@ -144,7 +148,7 @@ fn arranged(imports: &BTreeSet<(bool, String)>, model: &str) -> String {
         let peers = known.iter().filter(|peer| peer.1.starts_with("import static ") == *is_static);
         let likeness =
             |peer: &&(usize, &str)| peer.1.split('.').zip(line.split('.')).take_while(|(a, b)| a == b).count();
-        // Where the model has none of a kind, the static ones come first.
+        // If the model has no import of the same kind, a static import goes first, and any other goes last.
         let group = peers.max_by_key(likeness).map_or(if *is_static { 0 } else { usize::MAX }, |peer| peer.0 + 1);
         (group, *is_static, line)
     };
@@ -152,7 +156,8 @@ fn arranged(imports: &BTreeSet<(bool, String)>, model: &str) -> String {
     groups.into_iter().map(|(_, group)| group.map(|import| import.2).join("\n")).join("\n\n")
 }
 
-/// Puts an import among those from the same top-level domain, as files often keep `java.*` apart.
+/// Inserts the import `line` for `name` among the existing imports `peers`, in sorted order. Peers with the same first
+/// segment are preferred, as files often keep `java.*` apart.
 fn insert_sorted(file: &mut TestFile, peers: &[&ImportStatement], name: &str, line: &str) {
     let related =
         peers.iter().copied().filter(|peer| peer.source.split('.').next() == name.split('.').next()).collect_vec();

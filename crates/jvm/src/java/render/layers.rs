@@ -74,7 +74,8 @@ impl TermRenderer<'_> {
         Ok(format!("{response}.getStatus()"))
     }
 
-    /// Imports what [`staged_class`] names.
+    /// Imports the types that [`staged_class`] refers to. Fails if one of their simple names already means something
+    /// else.
     pub fn import_stage(&mut self, class: &Named, stage: &Stage) -> Result<(), String> {
         match stage.all_names(class).find(|name| self.named(name) != name.path.iter().join(".")) {
             Some(name) => Err(format!("the package means something else by `{}`", name.last())),
@@ -83,7 +84,8 @@ impl TermRenderer<'_> {
     }
 }
 
-/// Renders an empty test class that runs in a container. `head` is the class's modifier and name.
+/// Renders an empty test class that gets an instance of `class` from a dependency injection container, set up as
+/// `stage` says. `head` is the test class's modifier and name, and `padding` goes after its opening brace.
 pub fn staged_class(head: &str, padding: &str, class: &Named, stage: &Stage) -> String {
     let annotations: String = stage.annotations.iter().map(|annotation| format!("{annotation}\n")).collect();
     let base = stage.base.as_ref().map(|base| format!(" extends {}", base.path.iter().join("."))).unwrap_or_default();

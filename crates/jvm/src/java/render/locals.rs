@@ -13,7 +13,8 @@ pub const RESERVED: &str = "abstract assert boolean break byte case catch char c
     net io";
 
 impl TermRenderer<'_> {
-    /// Starts a test with these parameters.
+    /// Starts a new test, with no set-up statements yet. `params` are the names of its parameters, which its variables
+    /// must avoid.
     pub fn open_test(&mut self, params: &[String]) {
         self.set_up = SetUp::new(Names::of(RESERVED.split(' ').chain(params.iter().map(String::as_str))));
     }

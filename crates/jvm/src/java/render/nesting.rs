@@ -61,7 +61,8 @@ impl NestedClasses {
         InsertionPoint { end: Some(self.end), groups: Vec::new() }
     }
 
-    /// The nested class for a method under test: an existing one, or a new one if the project nests its tests.
+    /// The nested class for the method named `subject`: an existing one, or a new one if the project nests its tests.
+    /// `None` if there is none and none can be added, so that the tests belong in the outer class.
     pub fn of_subject(&mut self, subject: &str, style: &Style, imports: &mut Imports) -> Option<InsertionPoint> {
         let name = identifier_words(subject).to_upper_camel_case();
         if style.nests && !self.nested.contains_key(&name.to_lowercase()) {
@@ -73,6 +74,7 @@ impl NestedClasses {
     }
 
     /// The nested class with this name, which is created if necessary. `annotations` are the lines above a new class.
+    /// `None` if something else already has the name.
     pub fn of_group(
         &mut self,
         name: &str,

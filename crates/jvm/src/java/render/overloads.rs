@@ -26,7 +26,8 @@ pub fn is_unambiguous(files: &dyn Files, class: &Named, name: Sym, arguments: us
     }
     let Ok(only) = fitting.exactly_one() else { return false };
     let Some(owner) = only.parent.as_type().map(|owner| &code[owner]) else { return false };
-    // A supertype may have overloads, and a type argument may be inferred from the cast.
+    // The call still counts as ambiguous if a supertype may have overloads, or if the compiler may need the cast to
+    // infer a type argument.
     owner.name == class.last()
         && only.type_params.is_empty()
         && (name == owner.name && owner.type_params.is_empty() || name != owner.name && owner.supertypes.is_empty())

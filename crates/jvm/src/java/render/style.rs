@@ -32,7 +32,7 @@ pub struct Style<'f> {
     pub pads_classes: bool,
     pub header: String,
     pub format: Format,
-    /// The file whose imports show how to arrange those of a new one.
+    /// The file to imitate when arranging the imports of a new test file.
     pub model: &'f SourceFile,
 }
 
@@ -94,7 +94,7 @@ impl Runner {
         let in_use = most_frequent(tests.iter().filter_map(|test| Runner::of_file(test)).take(MAX_SAMPLED_TESTS));
         match (in_use, profile.library(TESTNG.name)) {
             (Some(runner), _) => Ok(runner),
-            // A build runs either TestNG's tests or JUnit's.
+            // A build runs either TestNG's tests or JUnit's, so a JUnit test in a TestNG module would never run.
             (_, Some(testng)) if testng.uses > 0 || !profile.has(JUNIT_5.name) => {
                 Err("the module's tests use TestNG, and only JUnit 4 and 5 are supported".into())
             }

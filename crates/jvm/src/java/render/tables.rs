@@ -38,7 +38,8 @@ impl TestRenderer<'_> {
         params.process_results(|mut params| params.join(", "))
     }
 
-    /// The parameter that jqwik fills with values of a range, and the expression that stands for the plan's column.
+    /// Returns the declaration of the parameter that jqwik fills with values of `range`, and the expression that passes
+    /// such a value to the function under test.
     pub fn arbitrary(&mut self, plan: &TestPlan, range: Range) -> Result<(String, String), String> {
         let preferred_name =
             format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();

@@ -173,7 +173,7 @@ impl TermRenderer<'_> {
 
     fn literal(&mut self, value: &Literal, ty: &PlanType) -> RenderResult {
         Ok(match (value, kind_of(ty)) {
-            // The cast picks among overloads.
+            // `null` is cast to its type, so that it selects one overload.
             (Literal::Null | Literal::Undefined, _) => self.ty(ty).map_or("null".into(), |ty| format!("({ty}) null")),
             (Literal::Bool(value), _) => value.to_string(),
             (Literal::Text(value), _) => text(value),

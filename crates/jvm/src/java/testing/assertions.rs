@@ -63,7 +63,9 @@ fn whole(check: Check) -> Option<Meaning> {
     Some(Meaning::Asserts(check, Operands::one(0)))
 }
 
-/// The static assertions that JUnit and TestNG share. `pair` gives the order of the arguments, in which they differ.
+/// The meaning of a static assertion that JUnit and TestNG share. The libraries differ in the order of the arguments:
+/// `pair` gives the positions of the actual and the expected value, and `after_message` says whether an optional
+/// message may come before them.
 fn classic(name: &str, pair: Operands, after_message: bool) -> Option<Meaning> {
     let (pair, single) = (Operands { after_message, ..pair }, Operands { after_message, ..Operands::one(0) });
     Some(match name {

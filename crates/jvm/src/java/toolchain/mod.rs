@@ -31,7 +31,7 @@ fn task_of(layout: &Layout, top: &Path, file: &SourceFile) -> Option<String> {
     }
 }
 
-/// Reads back what [`task_of`] wrote.
+/// Parses the task that [`task_of`] has serialised as JSON. `None` means the build's default test task.
 fn task<T: DeserializeOwned>(site: &BuildSite) -> Option<T> {
     serde_json::from_str(site.task?).ok()
 }
@@ -58,7 +58,8 @@ fn program(site: &BuildSite, tool: &str, windows_extension: &str) -> String {
 
 /// The texts of the build files that apply to the modules.
 fn build_files<'s>(site: &BuildSite<'s>) -> Vec<(&'s Path, &'s str)> {
-    // The top of a flat reactor is beside its modules.
+    // The build's own folder is added, because in a flat Maven layout the top pom is beside its modules and not above
+    // them.
     let folders = site.modules.iter().map(|module| module.root.as_path()).chain([site.folder]);
     let above = folders.flat_map(|folder| lacuna_language::profile::manifests_above(site.layout, folder));
     above.unique_by(|(path, _)| *path).collect()
@@ -79,7 +80,8 @@ fn pit_targets(files: &[FileToMutate]) -> String {
     files.iter().flat_map(patterns).join(",")
 }
 
-/// The binary name of a test's class, such as `a.Outer$Inner`, with at most `depth` classes from the outermost.
+/// The binary name of a test's class, such as `a.Outer$Inner`. Only the outermost `depth` classes are named. `None` if
+/// the test has no class of its own.
 fn class(test: &TestId, depth: usize) -> Option<String> {
     let package = test.package.as_ref().filter(|name| !name.is_empty()).map(|name| format!("{name}."));
     (!test.classes.is_empty()).then(|| package.unwrap_or_default() + &test.classes.iter().take(depth).join("$"))
@@ -104,8 +106,8 @@ fn is_beside(result: &TestResult, test: &TestId) -> bool {
     class(test, 1).is_none_or(|class| result.unit.split('$').next() == Some(&class))
 }
 
-/// Whether a result belongs to a test. Maven reports the method's name with its parameters and row. Gradle reports a
-/// display name, and for a row only the row's own.
+/// Whether a result belongs to a test. Maven reports the method's name with its parameters and row number. Gradle
+/// reports a display name, and for a row of a parameterized test only that row's name, such as `[1] a`.
 fn is_of(result: &TestResult, test: &TestId) -> bool {
     let names = |name: &str| {
         let rest = result.name.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with(['(', '[', '{']));

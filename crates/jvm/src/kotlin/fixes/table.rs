@@ -29,7 +29,8 @@ pub fn write(patch: &mut Patch, table: &Table) -> Option<()> {
     }
 }
 
-/// The parameter type for a column. An integer literal takes the type that its context expects.
+/// The parameter type for a column, or `None` if it is unclear. An integer literal takes the type that its context
+/// expects, so for integers that context must be known.
 fn type_of(column: &Column) -> Option<&'static str> {
     Some(match (column.kind, column.slot) {
         (CellKind::Int { long: false }, Slot::Typed(ty @ ("Int" | "Long" | "Short" | "Byte"))) => ty,

@@ -66,7 +66,9 @@ impl<'t> Lowerer<'t> {
         statements
     }
 
-    /// Lowers the functions and types that `members[0]` declares. Returns false if that member is not a declaration.
+    /// Lowers the functions and types that `members[0]` declares. The later members are passed because a property's
+    /// accessors follow it. `implied` are the modifiers that follow from where it is declared. Returns false if
+    /// `members[0]` is not a declaration.
     fn declaration(&mut self, members: &[Syntax<'t>], implied: Modifiers) -> bool {
         match members[0].kind() {
             "function_declaration" => drop(self.function(members[0], implied)),

@@ -18,7 +18,7 @@ enum Subject<'p, 't> {
     Repeated(&'p [Piece<'t>]),
 }
 
-/// The test inside a label, if a `Match` with a subject cannot express it.
+/// The `in` or `!is` test of a `when` label, which a `Match` with a subject cannot express. `None` for any other label.
 fn special_test(label: Syntax<'_>) -> Option<Syntax<'_>> {
     label.child("range_test").or(label.child("type_test").filter(|test| test.child("!").is_some()))
 }
@@ -139,7 +139,7 @@ impl<'t> Lowerer<'t> {
                 let condition = Some(this.required(after(syntax, "("), syntax));
                 Node::Loop { condition, step: None, body: body(this) }
             }
-            // The condition sees the body's variables.
+            // In a `do … while`, the condition sees the body's variables, so the body is lowered first.
             _ => {
                 let body = body(this);
                 Node::Loop { condition: Some(this.required(after(syntax, "("), syntax)), step: None, body }

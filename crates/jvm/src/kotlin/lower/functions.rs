@@ -82,7 +82,8 @@ impl<'t> Lowerer<'t> {
         self.close_function(id, Some(syntax), chained.into_iter().collect());
     }
 
-    /// Lowers a lambda. `callee` is the name of the function that the lambda is passed to.
+    /// Lowers a lambda. `callee` is the name of the function that the lambda is passed to. `return@` names the lambda
+    /// by `label`, or by `callee` if it has no label.
     pub(super) fn lambda(&mut self, syntax: Syntax<'t>, callee: Sym, label: Option<Sym>) -> NodeId {
         let lambda = Function { kind: FunctionKind::Lambda, visibility: Visibility::Private, ..Function::default() };
         let id = self.open_function(lambda, label.unwrap_or(callee), declared(syntax).1);
@@ -121,7 +122,8 @@ impl<'t> Lowerer<'t> {
         id
     }
 
-    /// Lowers the body, if there is one, after `statements`, and closes the function.
+    /// Lowers the function's body and closes the function. `statements` go before the body's own, and are dropped if
+    /// there is no body.
     pub(super) fn close_function(&mut self, id: FuncId, body: Option<Syntax<'t>>, mut statements: Vec<NodeId>) {
         let Some(body) = body else {
             self.frames.pop();

@@ -63,7 +63,7 @@ pub fn lower(tree: &Tree) -> FileFacts {
     facts
 }
 
-/// Whether `wanted` appears in a file's text directly after `fun`, or in an import.
+/// Whether a file's text has `wanted`, such as ` error(`, directly after `fun` or in an import line.
 fn declares(text: &str, wanted: &str) -> bool {
     text.match_indices(wanted).any(|(at, _)| {
         let line = text[..at].rsplit('\n').next().unwrap_or_default();

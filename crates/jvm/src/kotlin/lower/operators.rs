@@ -198,8 +198,8 @@ impl<'t> Lowerer<'t> {
         self.builder.add(Node::Unary { op: UnaryOp::Not, operand }, self.builder.span(operand))
     }
 
-    /// Lowers `value in container`. A range with a constant end becomes two comparisons, so that each end is a
-    /// boundary.
+    /// Lowers `value in container`, where `sign` is the span of the operator. A range with a constant end becomes two
+    /// comparisons, so that each end is seen as a boundary that needs a test.
     pub(super) fn membership(
         &mut self,
         value: &[Piece<'t>],

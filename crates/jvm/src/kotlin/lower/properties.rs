@@ -45,8 +45,8 @@ impl<'t> Property<'t> {
     }
 }
 
-/// The modifiers of a property's variable. A property that a subtype may override counts as abstract, even with a
-/// value.
+/// The modifiers of a property's variable. `is_in_open_type` says whether its class may have subtypes. A property that
+/// a subtype may override counts as abstract, even with a value.
 pub fn field_modifiers(declaration: Syntax, is_in_open_type: bool) -> Modifiers {
     let prefix = Prefix::of(declaration);
     if prefix.has("abstract") || prefix.has("open") || (is_in_open_type && prefix.has("override")) {
@@ -59,7 +59,8 @@ pub fn field_modifiers(declaration: Syntax, is_in_open_type: bool) -> Modifiers 
 }
 
 impl<'t> Lowerer<'t> {
-    /// Declares a property's variable, and returns the statement that initialises it in the open function.
+    /// Declares a property's variable in `owner`, with the extra modifiers `implied`. Returns the statement that
+    /// initialises the variable, or `None` if the property has no initial value.
     pub(super) fn property_field(
         &mut self,
         property: Property<'t>,

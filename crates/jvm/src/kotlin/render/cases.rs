@@ -20,7 +20,7 @@ pub struct TestRenderer<'a> {
     pub style: &'a Style,
     /// The names of the file's functions and the titles of its tests.
     pub names: Names,
-    /// The closing brace before which tests go.
+    /// The offset of the closing brace before which tests go.
     pub end: u32,
     /// The existing test file, or `None` for a new one.
     pub file: Option<&'a SourceFile>,
@@ -75,14 +75,15 @@ impl Renderer for TestRenderer<'_> {
 }
 
 impl TestRenderer<'_> {
-    /// A Kotest container with this title. `opening` is the container's template from a [`super::style::Spec`].
+    /// A Kotest container with this title, which is extended if the file already uses it. `opening` is the container's
+    /// template from a [`super::style::Spec`].
     pub fn container(&self, opening: &str, title: &str) -> Group {
         // Kotest requires the names on one level to be unique.
         let title = if self.names.has(title) { format!("{title}, more cases") } else { title.into() };
         Group { head: format!("{} {{\n", opening.replace("{}", &text(&title))), tail: "}\n".into() }
     }
 
-    /// Renders one test, and returns its name and its code.
+    /// Renders one test, and returns its name and its code. `owner` names the function under test.
     fn test(&mut self, scenario: &Scenario, owner: &str) -> Result<(String, String), String> {
         let body = self.body(scenario)?;
         let phrase = scenario.phrase();
@@ -111,7 +112,8 @@ impl TestRenderer<'_> {
         }
         let (package, runner) =
             self.style.coroutine.ok_or("the test would suspend, and the module has no kotlinx.coroutines")?;
-        // JUnit skips a test that returns a value.
+        // A function with an expression body returns the result of `runBlocking`, and JUnit skips a test that returns a
+        // value. So the result type is fixed to `Unit`.
         let result = if runner == "runBlocking" { "<Unit>" } else { "" };
         Ok((name, block(&format!("{head} = {}{result}", self.terms.imports.name(package, runner)), &body, "")))
     }

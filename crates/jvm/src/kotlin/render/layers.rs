@@ -54,7 +54,8 @@ impl TermRenderer<'_> {
     }
 }
 
-/// Renders an empty test class that runs in a container.
+/// Renders an empty test class called `name`, which gets an instance of `class` from a dependency injection container,
+/// set up as `stage` says.
 pub fn staged_class(imports: &mut Imports, name: &str, class: &Named, stage: &Stage) -> RenderResult {
     for named in stage.all_names(class) {
         let package = match named.home {

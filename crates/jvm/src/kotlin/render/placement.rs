@@ -20,7 +20,8 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, class: Option<&str>) ->
     named_file(files, source, class.unwrap_or(&of_file), &of_file)
 }
 
-/// The existing test file for the name `own` or `other`, or else a new one for `own`.
+/// The existing test file that is named after `own` or else after `other`, such as `PriceTest.kt` for `Price`. If none
+/// of them can take more tests, returns a new file that is named after `own`.
 pub fn named_file(files: &dyn Files, source: &SourceFile, own: &str, other: &str) -> Result<PathBuf, String> {
     let (root, folder) = test_folder(files, source)?;
     let tests = unit_tests(files, source, &folder.join("_"));
@@ -61,13 +62,15 @@ pub fn unit_tests<'f>(files: &'f dyn Files, source: &SourceFile, place: &Path) -
     tests
 }
 
-/// For `src/<set>/<language>/…` in a module, the set and the language's folder.
+/// Splits a path `src/<set>/<language>/…` in a module into the names of its source set and its language folder, such as
+/// `main` and `kotlin`. `None` for a path of any other form.
 fn source_set<'p>(module: &Path, path: &'p Path) -> Option<(&'p str, &'p str)> {
     let (src, set, language) = path.parent()?.strip_prefix(module).ok()?.iter().next_tuple()?;
     (src == "src").then_some((set.to_str()?, language.to_str()?))
 }
 
-/// The source set of the tests, and in it the folder that mirrors the source's.
+/// Returns the folder of the source set that holds the tests of `source`, and the folder below it that mirrors the
+/// folder of `source`.
 fn test_folder(files: &dyn Files, source: &SourceFile) -> Result<(PathBuf, PathBuf), String> {
     let profile = files.profile(source);
     let package = source.facts.code.package.unwrap_or_default();
@@ -93,7 +96,8 @@ fn test_folder(files: &dyn Files, source: &SourceFile) -> Result<(PathBuf, PathB
     Ok((set_folder.unwrap_or(&root).into(), root.join(below.unwrap_or(Path::new("")))))
 }
 
-/// The offset of the closing brace before which a new test is sure to run: that of the class, or of a spec's block.
+/// The offset of the closing brace before which a new test is sure to run: that of the class, or of a Kotest spec's
+/// block. `None` if a test that is added to this file might not run.
 pub fn end_of_tests(test: &SourceFile) -> Option<u32> {
     let code = &test.facts.code;
     let spans = &test.facts.spans;

@@ -19,7 +19,8 @@ pub const SPECS: &str = "io.kotest.core.spec.style";
 pub const JUPITER: &str = "org.junit.jupiter.api";
 
 const DEFAULT_WIDTH: usize = 120;
-/// The longest test name. The name becomes part of the file name of each of the test's lambda classes.
+/// The longest test name. The name becomes part of the class file name of each lambda in the test, and file systems
+/// limit the length of file names.
 const MAX_NAME_LENGTH: usize = 100;
 
 pub struct Style {
@@ -28,6 +29,7 @@ pub struct Style {
     pub naming: Naming,
     pub titles_use_should: bool,
     /// The package and name of the function, such as `runTest`, inside which a test can call suspending functions.
+    /// `None` if the module has no such function.
     pub coroutine: Option<(&'static str, &'static str)>,
     pub header: String,
     pub format: Format,

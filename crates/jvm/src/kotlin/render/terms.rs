@@ -46,7 +46,8 @@ impl<'a> TermRenderer<'a> {
         self.files.source(file).map(|file| &**file)
     }
 
-    /// Fails for a function whose callers need more than its arguments.
+    /// Fails with a reason if a test cannot simply call the function: it has context parameters, extends a companion
+    /// object, needs an opt-in, or is deprecated with the level `ERROR` or `HIDDEN`.
     pub fn check_callable(&self, function: &Named) -> Result<(), String> {
         let Some(SourceFile { facts: FileFacts { code, spans }, text, .. }) = self.home(function) else {
             return Ok(());

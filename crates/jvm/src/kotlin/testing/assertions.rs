@@ -81,7 +81,7 @@ fn kotest(name: &str) -> Option<Meaning> {
         _ if name.starts_with("should") => on_receiver(Check::Other, single),
         "fail" => Some(Meaning::Fails),
         "withClue" | "asClue" | "assertSoftly" | "checkAll" => Some(Meaning::Harmless),
-        // A property holds if its lambda returns true.
+        // These functions assert by themselves: `forAll`, for example, fails unless its lambda returns true.
         "forAll" | "forNone" | "eventually" | "continually" => Some(Meaning::Asserts(Check::Other, Operands::NONE)),
         _ => None,
     }

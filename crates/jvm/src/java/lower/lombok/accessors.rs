@@ -52,8 +52,9 @@ impl Generator<'_> {
         Some(())
     }
 
-    /// The visibility of an accessor, or `None` if none is generated. The field's annotation decides first, then the
-    /// class's, and then any of the `bundles`, such as `@Data`, that imply the annotation.
+    /// The visibility of an accessor, or `None` if none is generated. `annotation` is the one that requests the
+    /// accessor, such as `Getter`. It is looked for on the field first, and then on the class. `bundles` are the class
+    /// annotations that imply it, such as `Data`.
     fn requested(&self, field: &Field, annotation: &str, bundles: &[&str]) -> Option<Visibility> {
         match (field.annotations.get(annotation), self.annotations.get(annotation)) {
             (None, _) if !field.is_property() => None,
@@ -62,7 +63,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The `@Accessors` that apply, nearest first.
+    /// The arguments of the `@Accessors` annotations on the field and on its class, in that order.
     fn styles<'a>(&'a self, field: &'a Field) -> impl Iterator<Item = &'a Arguments> {
         [&field.annotations, &self.annotations].into_iter().filter_map(|on| on.get("experimental.Accessors"))
     }

@@ -37,7 +37,8 @@ fn written_name(code: &FileIr, name: NodeId) -> String {
     }
 }
 
-/// The paths below `lombok` that a written name may refer to. An import by name hides all star imports.
+/// The paths below the package `lombok` that the annotation name `written` may refer to, given the file's imports. An
+/// import by name hides all star imports.
 fn lombok_paths(code: &FileIr, written: &str) -> Vec<String> {
     if let Some(path) = written.strip_prefix("lombok.") {
         return vec![path.to_owned()];
@@ -81,7 +82,8 @@ impl Arguments {
         self.0.iter().find(|(name, _)| *name == key).map(|(_, value)| *value == Literal::Bool(true))
     }
 
-    /// The visibility that an `AccessLevel` argument sets, or `None` for `AccessLevel.NONE`.
+    /// The visibility that the `AccessLevel` argument named `key` sets, or `None` for `AccessLevel.NONE`. Returns
+    /// `default` if there is no such argument.
     pub fn access(&self, key: &str, default: Option<Visibility>) -> Option<Visibility> {
         match self.text(key) {
             Some("PUBLIC") => Some(Visibility::Public),

@@ -52,7 +52,8 @@ impl Generator<'_> {
         let class = self.open_type().clone();
         let (product, type_params, modifiers, result) = match method {
             Some(Function { name, returns, type_params, modifiers, .. }) => {
-                // A bare name would mean the builder's own method, if it has one of that name.
+                // A static method is called through its class, because a bare name would mean the builder's own method
+                // if the builder has one of that name.
                 let is_static = modifiers.contains(Modifiers::STATIC);
                 let callee = if is_static { Term::Name(class.name).member(name) } else { Term::Name(name) };
                 let call = Term::Call(callee.into(), args);

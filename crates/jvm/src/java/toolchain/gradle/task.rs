@@ -23,7 +23,7 @@ const SYNTAX: &str = "val def by task tasks register registering create creating
 #[derive(Deserialize, PartialEq, Serialize)]
 pub struct Task {
     pub test: String,
-    /// The task that compiles the tests of the `test` task.
+    /// The name of the task that compiles the tests which the task in the field `test` runs.
     pub compile: String,
     /// Whether the task accepts `--tests`. A task that only aggregates others does not.
     pub takes_filter: bool,
@@ -72,7 +72,8 @@ impl Scripts {
     pub fn of(layout: &Layout, project: &Path) -> Self {
         let (build, statements) = read_with_statements(layout, project).unwrap_or_default();
         let has_plugin = |is_wanted: fn(&str) -> bool| build.dependencies.iter().any(|it| is_wanted(&it.name));
-        // A plugin may be applied by a class in `buildSrc`, which is not read.
+        // The list of plugins is not enough, because a class in `buildSrc` may apply a plugin, and such classes are not
+        // read. So typical folders and blocks count too.
         let common = project.join("src/commonMain");
         let has_common_code = layout.sources.range(common.clone()..).next().is_some_and(|it| it.starts_with(&common));
         let has_android_block = statements.iter().any(|it| it.blocks.first().is_some_and(|head| head == "android"));

@@ -28,13 +28,16 @@ const SKIP_COVERAGE: &str = "-Djacoco.skip=true -Dkover.skip=true";
 const ALLOW_NO_UNIT_TESTS: &str = "-Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false";
 const ALLOW_NO_INTEGRATION_TESTS: &str = "-Dfailsafe.failIfNoSpecifiedTests=false -Dit.failIfNoSpecifiedTests=false";
 
-/// Surefire resolves its provider and JUnit's launcher only once it has found a class to run. These options make it
-/// find the `Test` annotation in the framework's own jar, which holds no test, or else [`PLACEHOLDER`].
+/// Options that make Surefire download everything that it needs without running a test. Surefire resolves its provider
+/// and JUnit's launcher only once it has found a class to run. These options make it find the `Test` annotation in the
+/// framework's own jar, which holds no test, or else [`PLACEHOLDER`].
 const RUN_NO_TEST: &str = "-DdependenciesToScan=org.junit.jupiter:junit-jupiter-api,junit:junit,org.testng:testng \
     -Dtest=org/junit/jupiter/api/Test,org/junit/Test,org/testng/annotations/Test,LacunaPlaceholder";
-/// An empty class file, for a Surefire too old to look into jars. The file's folder is deleted before each test run.
+/// An empty class file that [`RUN_NO_TEST`] selects if Surefire is too old to look into jars. The file's folder is
+/// deleted before each test run.
 const PLACEHOLDER: &str = "target/test-classes/LacunaPlaceholder.class";
-/// PIT resolves JUnit's launcher as it starts. Either of these options stops it afterwards, before it runs any code.
+/// Options that make PIT download everything that it needs without running a mutant. PIT resolves JUnit's launcher as
+/// it starts, and either of these options stops it after that, before it runs any code.
 const RUN_NO_MUTANT: &str = "-DmutationEngine=none -Djvm=lacuna-starts-no-jvm";
 
 pub struct Maven {
@@ -117,7 +120,8 @@ impl Maven {
         options
     }
 
-    /// The value of Surefire's `-Dtest` filter, or `None` if some test has no class to be named by.
+    /// The value of Surefire's `-Dtest` filter, or `None` if some test has no class to be named by. With `is_exact` the
+    /// filter names single methods where it can, and otherwise whole classes.
     fn filter(tests: &[TestId], is_exact: bool) -> Option<String> {
         let pattern = |test: &TestId| match method(test).filter(|_| is_exact) {
             Some(method) => Some(format!("{}#{method}", class(test, usize::MAX)?)),
@@ -163,7 +167,8 @@ impl Toolchain for Maven {
 
     fn test(&self, run: Run) -> Command {
         let mut command = self.start.clone();
-        // Without the unit tests, the check in the phase `verify` would miss its threshold.
+        // A Failsafe run leaves out the unit tests, so the coverage check in the phase `verify` would miss its
+        // threshold.
         let would_miss_threshold = matches!(self.runner, Runner::Failsafe { .. }) && !self.checks.is_empty();
         match self.coverage.filter(|_| run.measures_coverage) {
             // Running the agent's goal twice does no harm, and the pom may have it only in a profile.
@@ -187,7 +192,7 @@ impl Toolchain for Maven {
         let mut commands = Vec::new();
         if planned.first_tests {
             let mut command = self.goals(&["test"]);
-            // A plugin's goals share its dependencies, the agent among them.
+            // All goals of a plugin have the same dependencies, so the report goal also downloads the coverage agent.
             command.extend(self.coverage.map(|plugin| match plugin {
                 JACOCO => format!("{JACOCO}:report"),
                 _ => format!("{KOVER}:report-xml"),
@@ -232,7 +237,8 @@ impl Toolchain for Maven {
         self.modules.iter().map(|module| (module.clone(), "target/*-reports/TEST-*.xml")).collect()
     }
 
-    /// Stale files would make Maven run a deleted test's class, and add up coverage and Failsafe's summary across runs.
+    /// Lists the stale files that would make Maven run a deleted test's class, or add this run's coverage and Failsafe
+    /// summary to those of earlier runs.
     fn leftovers(&self) -> Vec<PathBuf> {
         let names = ["target/test-classes", "target/failsafe-reports", "target/jacoco.exec", "target/kover"];
         let usual = self.modules.iter().flat_map(|module| names.map(|name| module.join(name)));

@@ -19,7 +19,7 @@ const FAILSAFE_INCLUDES: [&str; 3] = ["IT*", "*IT", "*ITCase"];
 #[derive(Default, Deserialize, Serialize)]
 pub struct Task {
     pub runner: Runner,
-    /// The profile without which the tests do not run.
+    /// The Maven profile that must be switched on for the tests to run, or `None` if they need none.
     pub profile: Option<String>,
 }
 
@@ -27,9 +27,10 @@ pub struct Task {
 pub enum Runner {
     #[default]
     Surefire,
-    /// A further execution of Surefire. No filter can be given to one execution alone.
+    /// An execution of Surefire other than the default one runs the class. No filter can be given to one execution
+    /// alone.
     SurefireExecution { is_after_test_phase: bool },
-    /// `is_bound` is false if no phase runs Failsafe, so that its goals must be named.
+    /// Failsafe runs the class. `is_bound` is false if no phase runs Failsafe, so that the command must name its goals.
     Failsafe { is_bound: bool },
     /// Surefire excludes the class, and nothing else includes it.
     Excluded,
@@ -56,7 +57,8 @@ impl Task {
         let candidates = [None].into_iter().chain(profiles).filter_map(|profile| {
             Some(Task { runner: runner(&hierarchy, profile, &class)?, profile: profile.map(String::from) })
         });
-        // A build may configure Failsafe for all, and bind it to a phase only in a profile.
+        // A build may configure Failsafe outside any profile, and bind it to a phase only in a profile. So a candidate
+        // that is bound to a phase is preferred.
         let found = candidates.min_by_key(|task| task.runner == Runner::Failsafe { is_bound: false });
         // An abstract class's tests run with its subclasses.
         let is_never_run = usual == Selection::Excluded && !class.is_abstract;
