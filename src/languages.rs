@@ -2,7 +2,8 @@
 
 use lacuna_language::Language;
 
-/// The first language of a platform stands for all of its languages, so Java comes before Kotlin.
+/// All supported languages. A platform is identified by its first language in this list, so Java must come before
+/// Kotlin.
 static LANGUAGES: [&Language; 4] =
     [&lacuna_go::GO, &lacuna_jvm::JAVA, &lacuna_typescript::TYPESCRIPT, &lacuna_jvm::KOTLIN];
 

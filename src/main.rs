@@ -1,4 +1,5 @@
-// Facts are millions of small allocations, which it packs closer and makes faster than the system's allocator.
+// Lowered code consists of millions of small allocations. mimalloc packs them more tightly and makes them faster than
+// the system's allocator does.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -15,7 +15,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    // Not straight to stdout, where clap panics if the reader has gone.
+    // The script goes into a buffer first, because clap would panic if it wrote to a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut super::Arguments::command(), "lacuna", &mut script);
     output::print(io::stdout(), &String::from_utf8(script)?)?;

@@ -48,7 +48,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    // Runs of the project's code take too long to repeat unasked.
+    // If another writer changes a test file meanwhile, generation is normally repeated. Recording and verifying take
+    // too long for that, so they are tried once.
     if arguments.record || arguments.verify {
         return run_once(arguments);
     }

@@ -79,14 +79,15 @@ pub fn run() -> ExitCode {
     crate::register_languages();
     let Arguments { verbose, command } = Arguments::parse();
     log::start(verbose).and_then(|()| run_on_large_stack(command)).unwrap_or_else(|error| {
-        // If stderr is closed too, the status is all that can be said.
+        // If stderr is closed too, only the exit status can report the error.
         let _ = writeln!(io::stderr(), "error: {error:#}");
         ExitCode::from(COULD_NOT_RUN)
     })
 }
 
 fn run_on_large_stack(command: Command) -> Result<ExitCode> {
-    // Unhandled, this signal ends the process in the middle of a write. Handled, the write fails and is cleaned up.
+    // SIGXFSZ, sent when a file exceeds the size limit, would end the process in the middle of a write. With a handler,
+    // the write fails and is cleaned up.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
     lacuna_engine::start_pool()?;

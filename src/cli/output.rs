@@ -24,7 +24,8 @@ pub fn print(mut stream: impl Write, text: &str) -> Result<()> {
     }
 }
 
-/// True on a terminal, unless `NO_COLOR` or the like says otherwise.
+/// Whether standard output should be coloured: it is a terminal, unless `NO_COLOR` or a similar variable says
+/// otherwise.
 pub fn stdout_takes_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }

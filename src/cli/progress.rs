@@ -1,4 +1,4 @@
-//! Long work in a terminal.
+//! What the commands that run the project's code share: progress messages, Ctrl-C and the `--no-sandbox` flag.
 
 use std::io::{self, Write};
 
@@ -19,7 +19,8 @@ impl SandboxArgument {
     }
 }
 
-/// Names each step on stderr, and is cancelled by Ctrl-C, so that no child process or scratch copy is left behind.
+/// Creates a [`Control`] that prints each step on stderr. Ctrl-C cancels it instead of ending the process, so that no
+/// child process or scratch copy is left behind.
 pub fn control(confinement: Confinement) -> Result<Control> {
     let control = Control::new(confinement, |step| drop(writeln!(io::stderr(), "{step}")));
     let interrupted = control.clone();

@@ -22,7 +22,7 @@ pub struct Project {
     links: Links,
 }
 
-/// How a front end reads the workspaces of some paths.
+/// A function that loads the workspaces of some paths. The MCP server passes its own, which enforces its policy.
 pub type Load<'a> = &'a dyn Fn(&[PathBuf]) -> Result<Project>;
 
 /// The files and reports of a [`Project`], read but not yet analysed. Their digest is the key of a cached answer.

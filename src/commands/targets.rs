@@ -112,7 +112,8 @@ fn find_symbol(project: &Project, files: &[&SourceFile], name: &str) -> Result<V
     }
 }
 
-/// A method's name in the form `Type.method`, or None if the target is a type.
+/// The target's name as `Type.method`, or its plain name if it is a top-level function. Returns `None` if the target is
+/// a type.
 fn method_name(file: &SourceFile, target: &Target) -> Option<String> {
     let (code, spans) = (&file.facts.code, &file.facts.spans);
     let is_type = code.type_ids().any(|id| Some(spans[id].name) == target.symbol);

@@ -12,7 +12,7 @@ use super::wording::{count, escape_markdown, printable};
 /// How many gaps of one kind the text lists. The other formats have all.
 const GAPS_SHOWN: usize = 30;
 
-/// Validates the targets. `mutants` replaces the tier's sample size.
+/// Validates the targets. `mutants` is the number of Lacuna's own mutants to run, or `None` for the tier's default.
 pub fn run(
     project: &Project,
     targets: &[Target],

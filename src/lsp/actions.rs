@@ -87,11 +87,13 @@ fn title(offer: &Offer, kinds: &[TestKind]) -> String {
     format!("Generate {what} tests for `{}`", offer.symbol)
 }
 
-/// Whether tests of these kinds would close the gap that a finding reports.
+/// Whether tests of these `kinds` for the offer's function would close the gap that a finding reports. `at` is the
+/// range for which the client asked for actions.
 fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> bool {
     match ["untested-", "uncovered-", "survived-"].iter().find_map(|start| finding.code.strip_prefix(start)) {
         Some("method") => offer.target.symbol == Some(finding.span) && kinds.iter().all(|kind| kind.is_among_all()),
-        // The finer gaps are named after their kind of test, as `untested-enum-case` is.
+        // A gap inside a function is named after the kind of test that closes it, as `untested-enum-case` is after
+        // `enum`.
         Some(gap) => {
             finding.symbol == offer.symbol
                 && finding.span.touches(at)

@@ -17,8 +17,8 @@ use super::{actions, generation, navigation, runs, status, tab_stops};
 pub struct Capabilities {
     /// The unit in which the client counts columns.
     pub unit: Unit,
-    /// The client pulls diagnostics and can be asked to pull again. Both are needed, or it would not notice that an
-    /// edit to a test closes a gap in another file.
+    /// The client pulls diagnostics and can be asked to pull again. Without the second ability, a pulling client would
+    /// not notice that an edit to a test closes a gap in another file.
     pub pulls_diagnostics: bool,
     pub shows_progress: bool,
     pub shows_documents: bool,

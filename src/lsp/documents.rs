@@ -76,7 +76,8 @@ impl Document {
         if !self.is_analysed {
             return Vec::new();
         }
-        // Whatever the encoding on disk is, the editor keeps it when it saves our insertions.
+        // A buffer always counts as UTF-8. The editor converts Lacuna's insertions to the file's encoding when it
+        // saves.
         let contents = Contents { text: without_bom(&self.text).into(), is_utf8: true };
         let changes = workspace::interpret(&mut self.parser, &self.path, contents);
         self.has_syntax_error =

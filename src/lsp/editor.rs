@@ -88,7 +88,8 @@ impl Editor {
         });
     }
 
-    /// Asks the client to report changes to all files. A pattern of extensions would miss a moved or deleted folder.
+    /// Asks the client to report changes to all files, since a pattern of extensions would miss a moved or deleted
+    /// folder. `if_refused` is called if the client answers with an error.
     pub fn watch_files(&self, if_refused: impl FnOnce() + Send + 'static) {
         let registration = Registration {
             id: "lacuna.files".into(),

@@ -49,8 +49,8 @@ impl EditError {
     }
 }
 
-/// Builds the workspace edit, or returns `None` if there are no edits. The URIs of files that are not open are derived
-/// from `source`.
+/// Builds the workspace edit, or returns `None` if there are no edits. `source` is the URI of the document in which the
+/// user asked for tests, from which the URIs of files that are not open are derived.
 pub fn plan(view: &View, edits: &[TestFileEdit], source: &Url) -> Result<Option<Plan>, EditError> {
     let files = edits.iter().map(|edit| TestFile::find(view, edit, source)).collect::<Result<Vec<_>, _>>()?;
     let Some(first) = files.first() else { return Ok(None) };

@@ -15,7 +15,8 @@ pub fn read(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
             return Ok(None);
         }
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        // The header may start mid-line: after a length that was too short, the rest of that body precedes it.
+        // The header may start mid-line: if the previous frame's length was too short, the rest of its body comes
+        // first.
         if let Some((_, number)) = line.rsplit_once("content-length:") {
             length = number.trim().parse::<u64>().ok();
         } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {

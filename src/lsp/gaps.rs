@@ -14,7 +14,8 @@ pub const METHOD: &str = "lacuna/gaps";
 
 #[derive(Deserialize)]
 pub struct Params {
-    /// Limits the result to files in these folders, whose URIs then start like the folder's. Empty means all files.
+    /// Limits the result to files in these folders. Each file's URI is then written with the client's path for its
+    /// folder. Empty means all files.
     #[serde(default)]
     folders: Vec<Url>,
 }
@@ -59,7 +60,8 @@ fn of_file(view: &View, file: &SourceFile, uri: Url) -> Option<FileGaps> {
     let gap = |finding: Finding| {
         let diagnostic = diagnostics::convert(&finding, &positions);
         let is_whole_function = finding.code == "untested-method";
-        // The finer gaps are named after their kind of test, as `untested-enum-case` is.
+        // A gap inside a function is named after the kind of test that closes it, as `untested-enum-case` is after
+        // `enum`.
         let kinds = TestKind::ALL.map(TestKind::name).into_iter().filter(|kind| finding.code.contains(kind));
         let order = GenerateArguments {
             uri: uri.clone(),

@@ -23,7 +23,7 @@ pub const GENERATE: &str = "lacuna.generate";
 /// The command that runs after a resolved action's edit. It shows the test, or says why there is none.
 pub const SHOW_TEST: &str = "lacuna.showTest";
 
-/// Which tests to write. This is the argument of both commands, and the `data` of a code action.
+/// Which tests to write. This is the argument of [`GENERATE`] and [`SHOW_TEST`], and the `data` of a code action.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GenerateArguments {
     pub uri: Url,
@@ -31,9 +31,11 @@ pub struct GenerateArguments {
     /// The kinds of test to write. Empty means the kinds that "all tests" includes.
     #[serde(default)]
     pub kinds: Vec<String>,
-    /// The function or type around the position that is meant. The default is the innermost.
+    /// The name of the function or type to write tests for, among those around the position. `None` means the
+    /// innermost.
     pub symbol: Option<String>,
-    /// The [`fingerprint`] of the text that the position refers to, which detects later edits.
+    /// The [`fingerprint`] of the text that the position refers to. The request is refused if the text has changed
+    /// since. With `None`, that is not checked.
     pub fingerprint: Option<String>,
 }
 

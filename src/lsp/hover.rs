@@ -71,7 +71,8 @@ fn tests_of_function(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
     Ok(Some(Section { span, text: format!("{text}\n\n{}", evidence_note(basis)) }))
 }
 
-/// The sentence that says whether the verdict comes from a test run or from static analysis.
+/// The sentence that says whether the hover's claim about a function comes from a coverage report or from static
+/// analysis. `basis` is `None` if no report covers the file.
 fn evidence_note(basis: Option<ReportVerdict>) -> String {
     let Some(ReportVerdict { tool, freshness, has_run }) = basis else { return "By static analysis.".into() };
     let flaw = match freshness {

@@ -23,8 +23,8 @@ const MAX_GAPS_WITHOUT_TESTS: usize = 3;
 pub struct LastGoodViews {
     /// For each document that an edit has broken, the last view in which it parsed.
     by_document: BTreeMap<PathBuf, Arc<View>>,
-    /// The broken document that was edited last, if that edit is the latest change. All other documents use its view
-    /// too, since a half-typed test would make their gaps flicker.
+    /// The document with a syntax error that the user is typing in, or `None` if the latest change was anything else.
+    /// All other documents use its last good view too, since a half-typed test would make their gaps flicker.
     typing_in: Option<PathBuf>,
 }
 
@@ -54,7 +54,8 @@ impl LastGoodTracker {
                 continue;
             };
             if buffer.has_syntax_error && !before.has_syntax_error {
-                // Drop the earlier view's own references, so that views do not form an ever longer chain.
+                // The stored view is stripped of its own last good views, so that views do not form an ever longer
+                // chain.
                 last_good.by_document.insert(
                     key.clone(),
                     Arc::new(View { last_good: LastGoodViews::default(), ..(**previous).clone() }),
@@ -67,8 +68,8 @@ impl LastGoodTracker {
         self.previous.insert(Arc::new(view)).clone()
     }
 
-    /// Whether all diagnostics will come from an earlier view, assuming that the latest change is an edit to this
-    /// buffer.
+    /// Whether all diagnostics will come from an earlier view, assuming that the latest change is an edit to `buffer`.
+    /// `key` is the buffer's path as the client writes it.
     pub fn will_use_last_good(&self, key: &Path, buffer: &Buffer) -> bool {
         let previous = self.previous.as_ref().filter(|previous| previous.is_indexed);
         let before = previous.and_then(|previous| previous.buffers.get(key)).filter(|it| it.version != buffer.version);
@@ -134,7 +135,8 @@ pub fn is_gap(finding: &Finding) -> bool {
     lacuna_analysis::rules::is_gap(finding.code)
 }
 
-/// Drops `surplus` gaps, first the hints and then from the end of the file, and notes that in the remaining gaps.
+/// Drops `surplus` gaps, first the hints and then from the end of the file. The message of each remaining gap says how
+/// many were dropped.
 fn drop_surplus_gaps(findings: &mut Vec<Finding>, surplus: usize) {
     findings.sort_by_key(|finding| (is_gap(finding), finding.severity == Severity::Hint));
     findings.truncate(findings.len() - surplus);

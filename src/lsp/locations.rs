@@ -22,7 +22,8 @@ pub struct Destination {
     pub place: String,
 }
 
-/// Converts landmarks to destinations. The URIs of files that are not open are derived from `neighbour`.
+/// Converts landmarks to destinations. `neighbour` is the URI of an open document, from which the URIs of files that
+/// are not open are derived.
 pub fn of<'a>(view: &View, landmarks: impl IntoIterator<Item = &'a Landmark>, neighbour: &Url) -> Vec<Destination> {
     let look_up = |path: &Path| match view.buffer_at(path).filter(|buffer| view.is_analysed(buffer)) {
         Some(buffer) => Some((buffer.uri.clone(), view.positions(&buffer.text))),

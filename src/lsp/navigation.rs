@@ -20,7 +20,7 @@ pub const JUMP: &str = "lacuna.jump";
 /// The most tests offered to pick from. Editors show the choices as buttons, or as a list that cannot be searched.
 const MAX_CHOICES: usize = 10;
 
-/// Where a jump starts. This is the argument of both commands, and the `data` of a lens.
+/// Where a jump starts. This is the argument of [`GO_TO_TESTS`] and [`JUMP`], and the `data` of a lens.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Origin {
     pub uri: Url,

@@ -36,7 +36,8 @@ const LINES_SHOWN: usize = 6;
 pub struct Place {
     pub uri: Url,
     pub position: Position,
-    /// The test's name. A lens's position may be out of date until the editor requests the lenses again.
+    /// The test's name, by which it is found if given. A lens sends the name because its position may be out of date
+    /// until the editor requests the lenses again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
 }
@@ -176,7 +177,8 @@ impl Runs {
     }
 }
 
-/// The tests at a position, outermost first.
+/// The tests at a position, outermost first. If `place` has a name, the result is instead the nearest test of that
+/// name.
 fn tests_at(view: &View, place: &Place) -> Result<Vec<TestId>> {
     let buffer = view.indexed_buffer(&place.uri).context("the file is not open, or not indexed yet")?;
     let at = view.positions(&buffer.text).point(place.position);

@@ -14,8 +14,9 @@ use super::editor::Editor;
 use super::view::View;
 use super::worker::{self, Event};
 
-/// Several threads, so that one slow query does not block the others. They are not rayon threads: a rayon thread takes
-/// other jobs while it waits, and such a job could in turn wait for that thread's result.
+/// How many threads run queries. There are several, so that one slow query does not block the others. They are not
+/// rayon threads: a rayon thread takes other jobs while it waits, and such a job could in turn wait for that thread's
+/// result.
 const QUERY_THREADS: usize = 3;
 
 const PANICKED: &str = "Lacuna failed on this request; please report this";
@@ -44,7 +45,8 @@ impl Session {
         self.events.send(event).ok();
     }
 
-    /// Sends an event that the worker answers.
+    /// Sends an event to the worker, and waits for the answer. `event` builds the event around the channel for the
+    /// reply.
     pub async fn ask<T>(&self, event: impl FnOnce(oneshot::Sender<T>) -> Event) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         self.send(event(reply));

@@ -39,7 +39,8 @@ impl Shift {
 
 type Stretch<'a> = (&'a str, Span);
 
-/// Diffs two ranges of text. Returns the corresponding parts in pairs, each with whether the two are equal.
+/// Diffs two ranges of text, after cutting them between each two characters for which `splits` is true. Returns the
+/// corresponding parts: whether they are equal, the span in `old`, and the span in `new`.
 fn compare(old: Stretch, new: Stretch, splits: fn(char, char) -> bool) -> Vec<(bool, Span, Span)> {
     let ((old_cuts, old_pieces), (new_cuts, new_pieces)) = (cut(old, splits), cut(new, splits));
     let deadline = Instant::now() + MAX_COMPARISON_TIME;
@@ -52,7 +53,8 @@ fn compare(old: Stretch, new: Stretch, splits: fn(char, char) -> bool) -> Vec<(b
     pairs.collect()
 }
 
-/// Cuts a range of text wherever `splits` says. Returns the offsets of the cuts, including both ends, and the pieces.
+/// Cuts a range of text between each two characters for which `splits` is true. Returns the offsets of the cuts,
+/// including both ends, and the pieces.
 fn cut<'a>((text, span): Stretch<'a>, splits: fn(char, char) -> bool) -> (Vec<usize>, Vec<&'a str>) {
     let part = &text[span.range()];
     let range = span.range();

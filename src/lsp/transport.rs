@@ -1,3 +1,5 @@
+//! Reads the client's messages from standard input, calls their handlers, and writes the responses.
+//!
 //! This replaces `tower_lsp::Server`, which reorders notifications, stops at the first bad frame, limits how many
 //! handlers may wait, dies when a handler panics, and keeps running after both `exit` and the end of input.
 
@@ -122,8 +124,8 @@ fn relocate_capabilities(capabilities: &mut Value) {
     }
 }
 
-/// Removes `"params": null`, which JSON-RPC does not allow. Some clients send it, and tower-lsp rejects it but also
-/// sends it.
+/// Removes `"params": null`, which JSON-RPC does not allow. This is needed in both directions: some clients send it and
+/// tower-lsp rejects it, and tower-lsp sends it too.
 fn drop_null_params(message: &mut Value) {
     if let Value::Object(fields) = message
         && fields.get("params") == Some(&Value::Null)

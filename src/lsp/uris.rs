@@ -24,8 +24,8 @@ pub fn real_folder(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| real_file(path))
 }
 
-/// The URI of `path`, written with the same links and escapes as that of a nearby file, so that the client sees both in
-/// the same workspace.
+/// The URI of `path`, written with the same links and escapes as `neighbour`, the URI of a nearby file. The client then
+/// sees both files in the same workspace.
 pub fn spell_like(path: &Path, neighbour: &Url) -> Option<Url> {
     let mut uri = neighbour.clone();
     for folder in spelled_path(neighbour)?.ancestors().skip(1) {

@@ -123,7 +123,7 @@ struct Worker {
     folders: Folders,
     loader: Loader,
     assignment: Assignment,
-    /// The number of the assignment that must finish loading before the index is complete.
+    /// The number of the assignment that must finish loading before the index is complete, or `None` if it is complete.
     awaited_assignment: Option<u64>,
     progress: Option<Progress>,
 }
@@ -372,7 +372,8 @@ impl Worker {
         }
         self.publisher.finish();
         if self.awaited_assignment.is_none() {
-            // With no document open, nothing else would keep changes from piling up.
+            // Making a view gives the pending changes to the engine. With no document open, nothing else would, and
+            // they would pile up.
             let view = self.view(Purpose::Diagnostics);
             self.lenses.update(&self.editor, &view);
             self.settings_diagnostics.update(&self.editor, &view, &self.folders);

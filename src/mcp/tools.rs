@@ -43,7 +43,8 @@ pub struct Tool {
     run: fn(&Call, Value) -> Result<Value>,
 }
 
-/// What a tool does besides reading. The `May` variants depend on the arguments.
+/// What a tool does besides reading. With a `May` variant, the arguments of a call decide whether the tool writes or
+/// runs anything.
 #[derive(PartialEq)]
 enum Effect {
     Reads,
@@ -241,7 +242,7 @@ struct Generate {
 
 impl Request for Generate {
     fn answer(self, call: &Call) -> Result<Value> {
-        // Two calls must not both build on the same text of a test file.
+        // Calls that write take turns, so that two of them never compute their edits from the same text of a test file.
         static WRITING: Mutex<()> = Mutex::new(());
         let _turn = self.write.then(|| WRITING.lock());
         lacuna_engine::workspace::retry_on_conflict(|| self.attempt(call))

@@ -24,7 +24,7 @@ use super::snapshot::catch_panic;
 /// How sure it must be that a test reaches a function.
 #[derive(Clone, Copy)]
 pub enum Certainty {
-    /// Takes into account what the test mocks and which types it can construct.
+    /// Counts only the tests that reach the function given what they mock and which types they can construct.
     Likely,
     /// Includes every test that may reach the function.
     Possibly,
@@ -57,7 +57,8 @@ impl Snapshot {
         self.measured(path, |measured| measured.survivors().into_iter().map(|(survivor, _)| survivor).collect())
     }
 
-    /// What the reports say about the function whose name is at `name`, or `None` if no report covers its file.
+    /// What the coverage reports say about the function whose name has the span `name`. Returns `None` if there is no
+    /// such function, or no report covers its file.
     pub fn basis(&self, path: &Path, name: Span) -> Result<Option<ReportVerdict>> {
         let facts = self.file(path).map(|file| &file.facts);
         let function = facts
@@ -69,7 +70,7 @@ impl Snapshot {
         self.query(path, |file| navigate::tests_in(&self.program, &self.index, file))
     }
 
-    /// The files that use a file, directly or through others.
+    /// The file itself, and the files that use it directly or through others.
     pub fn dependents(&self, path: &Path) -> Result<Vec<PathBuf>> {
         self.query(path, |file| {
             let mut seen = FxHashSet::from_iter([file]);
@@ -91,7 +92,8 @@ impl Snapshot {
         self.query(&site.path, |file| mutants::at_site(&Resolver::new(&self.program), file, site))
     }
 
-    /// For each position, the tests that reach the function around it, or `None` if it is outside every function.
+    /// For each place, the tests that reach the function around it, or `None` if the place is outside every named
+    /// function.
     pub fn tests_reaching(&self, places: &[(&Path, Span)], certainty: Certainty) -> Result<Vec<Option<Vec<TestId>>>> {
         let program = &self.program;
         let index = &self.index;
@@ -117,7 +119,8 @@ impl Snapshot {
         catch_panic(|| lacuna_generate::plan(&self.program, &self.index, request))
     }
 
-    /// Writes the source of tests that this snapshot planned. This is the second half of [`Snapshot::generate`].
+    /// Renders the source of tests that this snapshot planned. Nothing is written to disk. This is the second half of
+    /// [`Snapshot::generate`].
     pub fn write(&self, pending: Vec<Pending>) -> Result<Generated> {
         catch_panic(|| lacuna_generate::write(&self.program, &self.index, Plans { pending, left_out: Vec::new() }))
     }
@@ -126,7 +129,8 @@ impl Snapshot {
         catch_panic(|| recorded::obstacle(&Resolver::new(&self.program), pending, row))
     }
 
-    /// The expectation for a draft's row that follows from a probe run, or the reason why the row stays a draft.
+    /// Turns the result of a probe into the expectation of the draft row at index `row`. The inner error says why the
+    /// row stays a draft.
     pub fn recorded(&self, pending: &Pending, row: usize, probe: &ProbeResult) -> Result<Result<Expectation, String>> {
         catch_panic(|| recorded::expectation(&Resolver::new(&self.program), pending, row, probe))
     }

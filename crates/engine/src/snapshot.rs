@@ -87,7 +87,8 @@ impl Snapshot {
         Some(self.program.profile(self.program.file_id(path)?))
     }
 
-    /// How tests for a file would be written.
+    /// The style conventions that generated tests for a file would follow. If no test can be written, the only entry
+    /// gives the reason.
     pub fn house_style(&self, path: &Path) -> Result<Vec<Habit>> {
         let program = &self.program;
         self.query(path, |file| {
@@ -120,7 +121,8 @@ impl Snapshot {
         self.query(path, |file| navigate::jump(&self.program, &self.index, file, at))
     }
 
-    /// The production files that have something to test, by complexity, callers and recent change.
+    /// The production files that have something to test, the riskiest first. Risk grows with complexity, callers and
+    /// recent commits.
     pub fn riskiest_files(&self, activity: &Activity) -> Result<Vec<PathBuf>> {
         catch_panic(|| audit::riskiest_files(&self.program, &self.index, activity))
     }

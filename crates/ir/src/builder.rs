@@ -16,7 +16,8 @@ pub struct Builder {
     parents: Vec<Parent>,
     scopes: Vec<Scope>,
     hoists: bool,
-    /// The initialiser of each type (static or not) with the statements that its members have added so far.
+    /// The initialiser functions of the types, keyed by the type and by whether the initialiser is static. Each comes
+    /// with the statements that the type's members have added to it so far.
     initializers: FxHashMap<(TypeId, bool), (FuncId, Vec<NodeId>)>,
 }
 
@@ -28,7 +29,8 @@ struct Scope {
 }
 
 impl Builder {
-    /// Starts a file. With `hoists`, a declaration binds its name in its whole scope, even before the declaration.
+    /// Starts a file, whose whole text is the span `file`. With `hoists`, a declaration binds its name in its whole
+    /// scope, even before the declaration.
     pub fn new(hoists: bool, file: Span) -> Self {
         let mut facts = FileFacts { code: FileIr::default(), spans: Spans::default() };
         facts.code.functions.push(Function { kind: FunctionKind::Initializer, ..Function::default() });
@@ -100,7 +102,8 @@ impl Builder {
         self.scopes.iter().rev().find_map(|scope| scope.names.get(&name).copied())
     }
 
-    /// Makes a name visible in the innermost scope. Members of types are not bound: inheritance decides those.
+    /// Makes a name visible in the innermost scope. Members of types are not bound here, because what a member's name
+    /// refers to depends on inheritance, which only the resolver knows.
     pub fn bind(&mut self, name: Sym, binding: Binding) {
         self.bind_outside(0, name, binding);
     }
@@ -119,7 +122,7 @@ impl Builder {
         }
     }
 
-    /// How many scopes are open inside the file's own.
+    /// The number of open scopes, not counting the file's outermost scope.
     pub fn depth(&self) -> usize {
         self.scopes.len() - 1
     }

@@ -41,16 +41,17 @@ pub struct FileIr {
     pub(super) marks: Vec<(NodeId, Mark)>,
     /// The function to which each node belongs.
     pub(super) owners: Vec<FuncId>,
-    /// For each run of consecutive nodes with one owner: its first node, and the number of earlier nodes of that owner.
+    /// One entry for each run of consecutive nodes that belong to the same function: the run's first node, and how many
+    /// nodes of that function come before the run. [`FileIr::anchor`] is computed from this table.
     #[serde(skip)]
     pub(super) stretches: Vec<(NodeId, u32)>,
     /// The parent of each node. A root is stored as its own parent.
     #[serde(skip)]
     pub(super) parents: Vec<NodeId>,
-    /// The `Function` node of each function that has one.
+    /// For each function, the `Function` node at which it is written, or `None` if it has no such node.
     #[serde(skip)]
     pub(super) sites: Vec<Option<NodeId>>,
-    /// Each `Name` node that is bound to a variable, sorted.
+    /// Each `Name` node that is bound to a variable, paired with that variable and sorted by it.
     #[serde(skip)]
     pub(super) uses: Vec<(VarId, NodeId)>,
 }
@@ -161,7 +162,7 @@ impl FileIr {
         Some(self.parents[node.index()]).filter(|&parent| parent != node)
     }
 
-    /// The nodes around this one, innermost first, up to its function's body.
+    /// The nodes that contain `node`, innermost first, up to the body of its function.
     pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(self.parent(node), |&node| self.parent(node))
     }
@@ -241,7 +242,7 @@ impl FileIr {
         Some(if let Node::Instantiate { generic, .. } = self[callee] { generic } else { callee })
     }
 
-    /// The value of an argument, without the name if it is a named argument.
+    /// The value that an argument passes: the `1` of the named argument `a = 1`, and otherwise the argument itself.
     pub fn unnamed(&self, argument: NodeId) -> NodeId {
         if let Node::Entry { value, .. } = self[argument] { value } else { argument }
     }
@@ -277,7 +278,8 @@ impl FileIr {
         })
     }
 
-    /// The innermost function around a node that has a name and a body.
+    /// The innermost function that contains a node and is written with a name and a body, so not a lambda or an
+    /// initialiser.
     pub fn enclosing_written_function(&self, node: NodeId) -> Option<FuncId> {
         self.scopes(Parent::Function(self.owner(node))).find_map(|scope| match scope {
             Parent::Function(function) if self[function].is_written() => Some(function),

@@ -97,7 +97,7 @@ pub struct Function {
     /// The name, which is empty for a lambda. A function that initialises a variable or property is named after it, a
     /// constructor after its type, and a nameless default export is `default`.
     pub name: Sym,
-    /// The name by which other languages of the platform call it, as `getSize` for a getter.
+    /// The name by which other languages of the platform call the function, such as `getSize` for a Kotlin getter.
     pub other_name: Option<Sym>,
     pub kind: FunctionKind,
     pub parent: Parent,
@@ -111,7 +111,8 @@ pub struct Function {
     pub params: Box<[VarId]>,
     pub returns: Option<TypeRef>,
     pub throws: Box<[TypeRef]>,
-    /// The body, which is always a `Block`. An expression body becomes a block with one `Return`.
+    /// The body, which is always a `Block`, or `None` if the function has none. An expression body becomes a block with
+    /// one `Return`.
     pub body: Option<NodeId>,
 }
 
@@ -188,7 +189,8 @@ pub struct Var {
     pub annotations: Nodes,
     pub ty: Option<TypeRef>,
     pub origin: Origin,
-    /// The steps from the origin to the variable's value, when it is destructured: `a`, 0 for `const { a: [x] } = o`.
+    /// The steps from the origin to the variable's value: `[Field("a"), Position(0)]` for `const { a: [x] } = o`. Empty
+    /// if the variable is not destructured.
     pub path: Box<[Step]>,
     /// The default value, used when the origin provides none.
     pub default: Option<NodeId>,
@@ -202,7 +204,8 @@ pub enum Origin {
     Value(NodeId),
     /// The argument at this position of the enclosing function.
     Argument(u16),
-    /// Another variable: the parameter that it destructures, or the constructor's parameter that declares this field.
+    /// Another variable: the parameter from which this variable is destructured, or the constructor parameter that
+    /// declares this field.
     Var(VarId),
     /// Each element or map value of a collection.
     Element(NodeId),
@@ -234,7 +237,7 @@ pub struct Import {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ImportKind {
-    /// One name. A default import takes the name `default`.
+    /// Imports `name`, which the importing file then calls `local`. For a default import, `name` is `default`.
     Name { name: Sym, local: Sym },
     /// The module or package as a whole. A Go import without an alias has no `local`.
     Whole { local: Option<Sym> },
@@ -247,7 +250,7 @@ pub enum ImportKind {
 /// A name that a module exports. Languages with packages use [`Visibility`] instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Export {
-    /// A top-level declaration or an import, by its local name.
+    /// Exports as `name` the top-level declaration or import that the file itself calls `local`.
     Local { name: Sym, local: Sym },
     /// `export default expression` and `exports.name = expression`.
     Value { name: Sym, value: NodeId },

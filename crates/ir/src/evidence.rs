@@ -15,7 +15,8 @@ pub struct Landmark {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestedFunction {
     pub function: Landmark,
-    /// Whether test code reaches the function. This can be true while `tests` is empty.
+    /// Whether test code reaches the function. This is true with an empty `tests` if the function is reached, but the
+    /// call path cannot be traced back to any single test.
     pub is_reached: bool,
     /// The tests that reach the function, those with the shortest call path first.
     pub tests: Vec<ReachingTest>,
@@ -36,7 +37,7 @@ impl TestedFunction {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReachingTest {
     pub test: Landmark,
-    /// The path starts in a hook or in top-level code, and not in the test's body.
+    /// Whether the call path starts in a hook or in top-level code, and not in the test's body.
     pub through_set_up: bool,
     /// The named functions on the shortest call path from the test, ending with the reached function. Overloads that
     /// call each other count as one.

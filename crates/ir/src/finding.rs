@@ -13,7 +13,7 @@ pub struct Finding {
     pub symbol: String,
     /// What is wrong, and what to do about it.
     pub message: String,
-    /// The production function whose errors a test file leaves untested.
+    /// For a `happy-path-only` finding, the production function whose errors no test checks. `None` for other findings.
     pub unchecked: Option<Target>,
 }
 

@@ -49,8 +49,8 @@ impl TestKind {
     pub const DEFAULT: [TestKind; 5] =
         [TestKind::Boundary, TestKind::Enum, TestKind::Subtype, TestKind::Null, TestKind::Error];
 
-    /// Whether "generate all tests" includes this kind. The other kinds overlap with these, and must be requested by
-    /// name.
+    /// Whether "generate all tests" includes this kind. It includes `Basic` and the default kinds. The remaining kinds
+    /// overlap with those, and must be requested by name.
     pub fn is_among_all(self) -> bool {
         self == TestKind::Basic || TestKind::DEFAULT.contains(&self)
     }
@@ -78,7 +78,7 @@ impl TestKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     pub path: PathBuf,
-    /// The span of the function's or type's name.
+    /// The span of the function's or type's name, or `None` if the target is the whole file.
     pub symbol: Option<Span>,
 }
 
@@ -90,7 +90,7 @@ pub struct GenerationRequest {
     pub drafts: bool,
 }
 
-/// Tests that could be written for the function or type at a place.
+/// The kinds of test that could be generated for one function or type. Editors show these as code actions.
 #[derive(Clone, Debug)]
 pub struct Offer {
     /// The function's or type's name, as in `Type.method`.
@@ -101,7 +101,7 @@ pub struct Offer {
 
 #[derive(Debug, Default)]
 pub struct Generated {
-    /// At most one for each test file.
+    /// The edits that add the new tests, at most one for each test file.
     pub edits: Vec<TestFileEdit>,
     /// The sites that got a test, or a draft.
     pub served: Vec<TestSite>,

@@ -4,21 +4,22 @@ use std::path::PathBuf;
 
 use super::{Named, PlanType, Sym, Term};
 
-/// The calls that the function under test makes on its mocks.
+/// The calls that the function under test is expected to make on its mocks.
 ///
-/// A plan with an interaction has one row, whose cells the test stores in variables. A cell may refer to earlier cells.
+/// A plan with an interaction has exactly one row. The test stores each cell of that row in a variable, so a cell may
+/// refer to earlier cells.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Interaction {
     /// The calls to verify. There is at least one.
     pub calls: Vec<Verification>,
-    /// The code could not be followed to its end, so a person has to confirm the calls.
+    /// The executor could not follow the code to its end, so a person has to confirm the calls.
     pub is_draft: bool,
 }
 
 /// A check that a method of a mock was called a given number of times.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verification {
-    /// The column of the mock.
+    /// The index of the plan's column that holds the mock.
     pub mock: usize,
     pub method: Sym,
     pub suspends: bool,
@@ -31,9 +32,9 @@ pub struct Verification {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Passed {
     Equal(Term),
-    /// An object literal that has these fields, and perhaps others.
+    /// Matches an object that has these fields, and perhaps others.
     Having(Vec<(Sym, Term)>),
-    /// Any value but null, of this class if the class is known.
+    /// Matches any value but null. If a type is given, the value must also be of that class.
     Present(Option<PlanType>),
     Anything,
 }
@@ -80,12 +81,12 @@ pub struct Helper {
 /// test class of the project.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stage {
-    /// The file of the test class that is copied.
+    /// The file of the existing test class whose set-up is copied.
     pub model: PathBuf,
-    /// The field that holds the subject, if the copied class already tests the subject. New tests then go into that
-    /// class.
+    /// The field of the existing test class that holds the object under test, if it has one. New tests then go into
+    /// that class. With `None`, they go into a new class.
     pub own_field: Option<Sym>,
-    /// The class's annotations as source text. `names` lists the types that they refer to.
+    /// The existing test class's annotations as source text. `names` lists the types that they refer to.
     pub annotations: Vec<String>,
     pub names: Vec<Named>,
     pub base: Option<Named>,
@@ -94,14 +95,15 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// All the types that a new test class for `class` has to import.
+    /// All the types that a new test class has to import. `class` is the class under test.
     pub fn all_names<'s>(&'s self, class: &'s Named) -> impl Iterator<Item = &'s Named> {
         self.names.iter().chain(&self.base).chain([&self.injection, class])
     }
 }
 
 impl Interaction {
-    /// Calls `visit` with each term and type that the test may spell.
+    /// Calls `visit` with each term and each type that the verifications may write in the test's source. A term is
+    /// passed as the first argument, and a type as the second.
     pub fn each_part(&self, mut visit: impl FnMut(Option<&Term>, Option<&PlanType>)) {
         for (ty, passed) in self.calls.iter().flat_map(|call| &call.args) {
             visit(None, Some(ty));

@@ -106,7 +106,8 @@ pub enum Node {
         target: NodeId,
         args: Nodes,
     },
-    /// A module that is loaded by an expression: `import("x")` or `require("x")`.
+    /// A module that is loaded by an expression. `deferred` is true for `import("x")`, which returns a promise of the
+    /// module, and false for `require("x")`.
     Load {
         specifier: Sym,
         deferred: bool,
@@ -167,14 +168,14 @@ pub enum Node {
         body: NodeId,
     },
     Jump(Jump),
-    /// The value of a switch expression's block. A generator's `yield` is `Other`.
+    /// Returns a value from a block of a switch expression. A generator's `yield` is lowered to `Other` instead.
     Yield(NodeId),
     /// Java's `assert` statement.
     Assert {
         condition: NodeId,
         message: Option<NodeId>,
     },
-    /// Go's `defer` and `go`.
+    /// A call that does not run in place: Go's `go` if `is_concurrent`, and otherwise `defer`.
     Later {
         call: NodeId,
         is_concurrent: bool,
@@ -258,7 +259,8 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
-    /// The operator with this spelling. The supported languages spell these operators alike.
+    /// The operator that is written as `text`, or `Other` if there is no variant for it. All supported languages write
+    /// these operators alike.
     pub fn spelled(text: &str) -> Self {
         match text {
             "+" => Self::Add,

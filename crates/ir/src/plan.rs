@@ -12,7 +12,7 @@ use super::{Helper, HttpRequest, Interaction, Literal, Primitive, Stage, Sym, Te
 pub struct TestPlan {
     pub kind: TestKind,
     pub subject: Subject,
-    /// What the rows vary, for a test's name: a parameter's or field's name.
+    /// The name of the parameter or field that differs between the rows. It is used in the test's name.
     pub topic: String,
     /// The whole call of the subject, with its receiver and arguments. It contains a [`Term::Column`] for each column.
     pub call: Term,
@@ -57,8 +57,7 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expectation {
     Rejects(Rejection),
-    /// The call neither throws nor returns an error. A plan with such a row also has a rejected row, unless an existing
-    /// test covers that side.
+    /// The call neither throws nor returns an error. The test does not check its result.
     Accepted,
     /// The call returns what it returns today, one term for each result. The test has a comment saying that it pins
     /// current behaviour.
@@ -72,7 +71,8 @@ pub enum Expectation {
     Calls(Interaction),
     /// A person must fill in the value. The test has [`super::DRAFT_MARKER`] in a string literal, and fails until then.
     Draft,
-    /// The test prints the call's outcome under this number. Such a test is only written into a scratch copy.
+    /// The test is a probe: it fails with the call's outcome in its message, labelled with this number. Such a test is
+    /// only written into a scratch copy.
     Probe(usize),
 }
 
@@ -100,7 +100,7 @@ pub struct Named {
     /// The names from the top level inwards, at least one: `[Pager, Sort, Direction, UP]`. The first is `default` for a
     /// nameless default export.
     pub path: Vec<Sym>,
-    /// The narrowest visibility along the path.
+    /// The narrowest visibility among the declarations that `path` names.
     pub visibility: Visibility,
 }
 
@@ -168,7 +168,7 @@ pub enum Term {
         ty: PlanType,
         items: Vec<Term>,
     },
-    /// A list or set that has `item` `count` times. `ty` is as for `List`.
+    /// A list or set that holds `count` copies of `item`. `ty` is as for `List`.
     Repeated {
         ty: PlanType,
         item: Box<Term>,
@@ -241,8 +241,8 @@ pub enum Term {
         ty: PlanType,
         members: Vec<(Sym, Term)>,
     },
-    /// A variable that is declared before the assertion, and then changed by each step. The writer must resolve clashes
-    /// of `name`.
+    /// A local variable that is initialised with `value` before the assertion, and then changed by each of `steps`. The
+    /// writer must resolve clashes of `name` with other names.
     Local {
         name: String,
         ty: PlanType,
@@ -258,7 +258,7 @@ pub enum Term {
     Request(Box<HttpRequest>),
     /// The value that a set-up helper returns.
     HelperCall(Box<Helper>),
-    /// The object of this class that a container puts into a field of the test class.
+    /// An object of the named class, which a dependency injection container puts into a field of the test class.
     Injected(Named, Box<Stage>),
 }
 
@@ -352,7 +352,7 @@ impl Term {
         }
     }
 
-    /// A copy of the term in which each column is replaced by its cell.
+    /// Returns a copy of the term in which each [`Term::Column`] is replaced by the cell at its position in `cells`.
     pub fn filled(&self, cells: &[Term]) -> Term {
         fn fill(term: &mut Term, cells: &[Term]) {
             match term {

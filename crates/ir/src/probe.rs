@@ -10,7 +10,7 @@ pub const PROBE_MARKER: &str = "lacuna-probe:";
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ProbeResult {
-    /// The call returned these values, not counting an error result.
+    /// The call returned these values. An error result, as in Go, is not among them.
     Gives(Vec<ObservedValue>),
     /// The call returned an error with this message.
     Fails(CodePoints),

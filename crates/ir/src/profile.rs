@@ -26,7 +26,8 @@ pub struct Library {
     pub name: &'static str,
     pub purposes: &'static [Purpose],
     pub version: Option<String>,
-    /// The build file that declares the library, or else a file that imports it. `None` if it comes with the language.
+    /// The build file that declares the library, or else a file that imports it. `None` if the library comes with the
+    /// language.
     pub proof: Option<PathBuf>,
     /// How many of the module's unit tests import the library.
     pub uses: usize,
@@ -88,20 +89,22 @@ impl Profile {
         self.libraries.iter().filter(move |library| library.purposes.contains(&purpose))
     }
 
-    /// The message for a missing library: `lack`, unless a build file could not be read and may declare the library.
+    /// The message for a missing library. This is normally `lack`. If a build file could not be read, the message says
+    /// that instead, because that file may declare the library.
     pub fn explain_missing_library(&self, lack: String) -> String {
         let broken = self.problems.first().and_then(|(path, reason)| Some((path.file_name()?.display(), reason)));
         broken.map_or(lack, |(name, reason)| format!("{name} cannot be read ({reason})"))
     }
 
-    /// Whether the code must compile with a release of the language before this one.
+    /// Whether the code must compile with a language version older than `release`, which is given as its numbers, such
+    /// as `[1, 22]`. False if the module's version is not known.
     pub fn is_older_than(&self, release: &[u32]) -> bool {
         self.language_version.as_deref().and_then(|version| is_at_least(version, release)) == Some(false)
     }
 }
 
-/// Whether a version is at least `least`, going by its leading numbers. Returns `None` if it does not start with a
-/// number, as with a range or a variable.
+/// Whether `version` is at least `least`, comparing only its leading numbers. Returns `None` if `version` does not
+/// start with a number, as with a range or a variable.
 pub fn is_at_least(version: &str, least: &[u32]) -> Option<bool> {
     let numbers: Vec<u32> = version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
     (!numbers.is_empty()).then(|| numbers.as_slice() >= least)

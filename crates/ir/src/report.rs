@@ -75,7 +75,7 @@ pub struct ToolQuirks {
     pub misses_throws: bool,
     /// Loading a module runs the lines that declare its functions, and a module that is not loaded may not be listed.
     pub measures_scripts: bool,
-    /// A file's counts come only from the tests in its own folder.
+    /// A file's counts come only from the tests in the file's own folder, as in Go without `-coverpkg`.
     pub sees_own_folder_only: bool,
     /// A line that opens a block counts as not run if the block did not run.
     pub misses_block_heads: bool,
@@ -83,7 +83,7 @@ pub struct ToolQuirks {
 
 #[derive(Debug, Default, Hash)]
 pub struct FileReport {
-    /// A path, or a package and a file name, separated by `/`.
+    /// The source file as the report names it: a path, or a package and a file name, separated by `/`.
     pub name: String,
     /// The counts of each line, keyed by the zero-based line number.
     pub lines: BTreeMap<u32, LineCount>,

@@ -17,10 +17,11 @@ pub struct TestId {
     pub package: Option<String>,
     /// The enclosing classes, outermost first. Empty if the test runs only in subclasses that inherit it.
     pub classes: Vec<String>,
-    /// The name of the outermost named function that is or contains the test. `None` for a method that is declared
-    /// outside its type.
+    /// The name of the outermost named function that is or contains the test. `None` if there is no such function, or
+    /// if it is a method that is declared outside its type, as in Go.
     pub function: Option<String>,
-    /// The titles of the enclosing suites, as far out as they are string literals, followed by the test's own title.
+    /// The titles of the enclosing suites, outermost first, followed by the test's own title. If a suite's title is not
+    /// written in the source, that suite and those around it are left out.
     pub titles: Vec<String>,
 }
 

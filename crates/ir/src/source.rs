@@ -24,7 +24,7 @@ pub struct SourceFile {
     pub is_utf8: bool,
     /// The lowered code, which is empty if the file was skipped.
     pub facts: FileFacts,
-    /// Why the file was not analysed.
+    /// Why the file was not analysed, or `None` if it was.
     pub skipped: Option<String>,
 }
 

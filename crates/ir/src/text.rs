@@ -29,7 +29,7 @@ impl Span {
         self.start <= other.end && other.start <= self.end
     }
 
-    /// The smallest span that holds both.
+    /// The smallest span that contains both spans.
     pub fn cover(self, other: Span) -> Span {
         Span { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
@@ -142,8 +142,8 @@ impl Replacement {
     }
 }
 
-/// Returns one part of a text with the replacements applied. A replacement that starts inside an earlier one is
-/// skipped.
+/// Returns the span `part` of `text` with the replacements applied. A replacement is skipped if it does not lie within
+/// `part`, or starts inside an earlier replacement.
 pub fn replace_within(text: &str, part: Span, mut replacements: Vec<Replacement>) -> String {
     replacements.sort_by_key(|replacement| replacement.span);
     let mut result = String::new();

@@ -21,5 +21,5 @@ pub use verify::generate::{RunOptions, generate};
 pub use verify::outdated::{differs_on_disk, ensure_current};
 pub use verify::strengthen::{run_test, strengthen};
 
-/// How a front end prints a path.
+/// A function that formats a path for display to the user.
 pub type Show<'a> = &'a dyn Fn(&std::path::Path) -> String;

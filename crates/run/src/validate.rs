@@ -36,11 +36,11 @@ pub struct Validation {
 pub struct BuildResult {
     pub folder: String,
     pub tool: Option<&'static str>,
-    /// Always compile, run, coverage, mutation and quality.
+    /// The five stages, always in the order compile, run, coverage, mutation and quality.
     pub stages: Vec<Stage>,
     pub coverage: Option<Coverage>,
     pub mutation: Option<MutationScore>,
-    /// The tests that pass outside the sandbox and not in it. Mutation goes without them.
+    /// The tests that pass outside the sandbox and not in it. They are not run against mutants.
     pub excluded_tests: Vec<String>,
 }
 
@@ -79,7 +79,7 @@ impl Status {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Coverage {
     pub tool: &'static str,
-    /// Statements instead of lines, if the tool counts those.
+    /// The line coverage, or the statement coverage if the tool counts statements.
     pub lines: Share,
     #[serde(skip)]
     pub counts_statements: bool,
@@ -126,7 +126,8 @@ pub struct Attempt {
     pub message: String,
 }
 
-/// `mutants` replaces the tier's sample size.
+/// Validates each build that holds one of `targets`. `mutants` is the number of Lacuna's own mutants to run, or `None`
+/// for the tier's default.
 pub fn validate(
     snapshot: &Snapshot,
     targets: &[Target],
@@ -203,7 +204,8 @@ impl BuildResult {
         }
     }
 
-    /// Adds the first two stages. Returns the suite if it is green, so that the later stages can run.
+    /// Runs the compile and run stages, and adds their results. Returns the suite if it passed, so that the later
+    /// stages can run.
     fn compile_and_run(&mut self, session: &mut RunSession, receipt: &mut Receipt) -> Result<Option<Suite>> {
         match session.build.compile_command().map(|command| session.scratch_build.execute("Compiling", command)) {
             Err(reason) => self.add(Status::Skipped, reason),
@@ -319,7 +321,8 @@ impl BuildResult {
         self.mutation = Some(kills);
     }
 
-    /// Adds the tests that mutation went without to the detail of its stage, which is the last so far.
+    /// Records the tests that were not run against mutants, and lists them in the detail of the mutation stage. That
+    /// stage must be the last one added.
     fn name_exclusions(&mut self, exclusions: &Exclusions) {
         self.excluded_tests = exclusions.titles.iter().cloned().collect();
         if let Some((stage, note)) = self.stages.last_mut().zip(exclusions.note()) {

@@ -8,7 +8,8 @@ use lacuna_ir::Severity;
 use crate::commands::check::{Report, Reported};
 use crate::commands::wording::Skipped;
 
-/// The folder from which the paths of annotations start.
+/// The top folder of the GitHub checkout, to which the paths of annotations are relative. `None` outside GitHub
+/// Actions.
 pub fn checkout() -> Option<PathBuf> {
     env::var_os("GITHUB_WORKSPACE").and_then(|folder| dunce::canonicalize(folder).ok())
 }
@@ -20,7 +21,8 @@ pub fn render(report: &Report) -> String {
     findings.chain(report.skipped.iter().map(skipped)).chain([report.summary()]).collect()
 }
 
-/// GitHub takes a path from the top of the checkout, whichever folder a step runs in.
+/// Formats a finding as an annotation. Its path is made relative to `checkout`, as GitHub expects whichever folder a
+/// step runs in.
 fn annotation(finding: &Reported, checkout: Option<&Path>) -> String {
     let Reported { code, line, column, end_line, end_column, .. } = finding;
     let command = match finding.severity {
@@ -30,7 +32,7 @@ fn annotation(finding: &Reported, checkout: Option<&Path>) -> String {
     };
     let in_checkout = checkout.and_then(|checkout| finding.file.path.strip_prefix(checkout).ok());
     let path = in_checkout.map_or(finding.path.clone(), |path| path.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
-    // An annotation of several lines may have no columns.
+    // GitHub allows columns only in an annotation of a single line.
     let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
     let (file, text) = (property(&path), message(&finding.message));
     format!("::{command} file={file},line={line},endLine={end_line}{columns},title=lacuna ({code})::{text}\n")

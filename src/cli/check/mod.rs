@@ -54,7 +54,7 @@ enum Format {
     Github,
 }
 
-/// What `check` prints and its exit status. The cache stores this whole.
+/// What `check` prints, and whether it exits with a failure. The whole outcome is cached.
 #[derive(Serialize, Deserialize)]
 struct Outcome {
     text: String,
@@ -69,8 +69,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (reading, cache) = (Reading::of(&paths)?, Cache::open().filter(|_| !arguments.no_cache));
     let is_styled = arguments.format == Format::Text && output::stdout_takes_colour();
 
-    // Equal arguments and files give an equal outcome, so it can come from the cache. With `--base` it depends on git
-    // too.
+    // The same arguments and files always give the same outcome, so it can come from the cache. With `--base` the
+    // outcome also depends on git's history, and is not cached.
     let checkout = github::checkout().filter(|_| arguments.format == Format::Github);
     let question = (&paths, arguments.tests_only, arguments.format, arguments.fail_on.name(), is_styled, &checkout);
     let answers = cache.as_ref().filter(|_| arguments.base.is_none()).map(|cache| (cache, reading.digest()));

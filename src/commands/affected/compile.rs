@@ -13,7 +13,9 @@ pub enum Compilation {
     NotInstalled(String),
 }
 
-/// `tolerates_old_errors` is for a build whose suite can be green although it does not compile.
+/// Runs the compile `command` in the scratch copy `lab`. With `tolerates_old_errors`, a failed build is compiled again
+/// with the `changed` files as they were at the base, and only new errors count. That is for a build whose tests can
+/// pass although it does not compile.
 pub fn compile(
     lab: &mut ScratchBuild,
     command: &[String],

@@ -57,7 +57,7 @@ struct Place {
     name: String,
 }
 
-/// Selects the tests for the changes since `base`. With a `control`, they are run too.
+/// Selects the tests for the changes since the git revision `base`. If `control` is given, the tests are run too.
 pub fn select(project: &Project, base: &str, control: Option<&Control>) -> Result<Report> {
     let changed = workspace::changes_since(&project.roots[0], base, &project.snapshot)?;
     let affected = project.snapshot.affected(&changed, &resources::read(&project.roots[0]))?;

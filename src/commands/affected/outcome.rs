@@ -20,9 +20,10 @@ pub struct Outcome {
     failed: Vec<Failure>,
     /// Why the build did not compile, or the run did not get through its tests.
     pub breakdown: Option<String>,
-    /// The selected tests of which the runner said nothing, for no known reason.
+    /// The selected tests for which the runner reported no result, for no known reason.
     not_run: Vec<String>,
-    /// The selected tests that the project's settings keep out of its whole suite too.
+    /// The selected tests that did not run because the project's settings exclude them, even from a run of the whole
+    /// suite.
     left_out: Vec<String>,
     /// The compiler reported errors, and all of them are older than the change.
     pub has_old_errors: bool,
@@ -77,9 +78,9 @@ impl Outcome {
         let filtered: BTreeSet<_> =
             absent.iter().map(|test| &*test.path).dedup().filter(|it| is_filtered(it)).collect();
 
-        // A test may be missing from the results because of how it was asked for. If it was named, the whole suite
-        // shows whether the project runs it at all. If the whole suite ran, naming it finds a test that the default
-        // patterns skip.
+        // A test may be missing from the results because of how it was requested, so the other way is tried too. If the
+        // tests were named, a run of the whole suite shows whether the project runs the test at all. If the whole suite
+        // ran, naming the test finds one that the default patterns skip.
         let unexplained = absent.iter().filter(|test| !filtered.contains(&*test.path)).map(|&test| test.clone());
         let unexplained = unexplained.collect_vec();
         let tries_again = match named {
@@ -114,7 +115,7 @@ impl Outcome {
         if was_named && found_no_test(run) {
             return;
         }
-        // A runner that exits with an error is believed, even if all its tests have passed.
+        // If the runner exits with an error, the run counts as broken even if all its tests passed.
         self.breakdown = run.breakdown().or_else(|| run.finished.complaint().filter(|_| self.failed.is_empty()));
     }
 
@@ -152,8 +153,8 @@ impl Outcome {
     }
 }
 
-/// Whether a run failed only because the names that it was given matched no test. Vitest then only says where its empty
-/// report is.
+/// Whether a run failed only because the names that it was given matched no test. In that case Vitest prints nothing
+/// but "JSON report written".
 fn found_no_test(run: &TestRun) -> bool {
     const COMPLAINTS: [&str; 5] = [
         "No tests found",

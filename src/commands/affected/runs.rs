@@ -16,13 +16,15 @@ use super::outcome::{Outcome, Ran, Selection};
 use crate::commands::project::Project;
 use crate::commands::wording::printable;
 
-/// A longer command might not start on every system, so the task's whole suite is run instead.
+/// A command longer than this might not start on every system. The task's whole suite is then run, without naming its
+/// tests.
 const MAX_COMMAND_BYTES: usize = 30_000;
 
 #[derive(Serialize)]
 pub struct Command {
     folder: String,
-    /// The command's words: empty if the build cannot be opened, and the compile command if it has no selected test.
+    /// The command's words. This is empty if the build cannot be opened, and is the compile command if the build has no
+    /// selected test.
     arguments: Vec<String>,
     /// Why the tests cannot be run.
     pub problem: Option<String>,
@@ -41,7 +43,7 @@ pub struct Runs<'a> {
     pub project: &'a Project,
     pub affected: &'a Affected,
     pub changed: &'a [ChangedFile],
-    /// With a `control`, the commands are run too.
+    /// `None` if the commands are only listed, and not run.
     pub control: Option<&'a Control>,
 }
 
@@ -81,7 +83,8 @@ impl Runs<'_> {
         files.iter().any(has_tests) || self.ids().any(|id| files.binary_search(&id.path).is_ok())
     }
 
-    /// The command for one build. None if it has no selected test and no compiler, as with plain JavaScript.
+    /// The command for one build, which is also run if there is a `control`. Returns `None` if the build has no
+    /// selected test and no compiler, as with plain JavaScript.
     fn command(&self, build: &Build) -> Result<Option<Command>> {
         let is_own = |path: &PathBuf| build.files.binary_search(path).is_ok();
         let tests = self.ids().filter(|id| is_own(&id.path)).cloned().collect_vec();
@@ -122,8 +125,9 @@ impl Runs<'_> {
         Ok(Some(command))
     }
 
-    /// Whether the command must name its tests even when all are selected. Another task's whole suite may include the
-    /// usual tests too, and a group may hold tests that the runner skips unless they are named.
+    /// Whether the command must name its tests, instead of running the build's whole suite. It must if some tests are
+    /// not selected. It also must for a special task, whose whole suite may include the usual tests too, and for a
+    /// configured group, which may hold tests that the runner skips unless they are named.
     fn must_name_tests(&self, build: &Build) -> bool {
         let snapshot = &self.project.snapshot;
         let platform = |path: &Path| snapshot.language(path).map(|language| language.platform);

@@ -72,8 +72,8 @@ impl History {
         Ok(saved)
     }
 
-    /// Call it after [`History::read`] has found the file in order. The file is replaced whole, so that a process which
-    /// is killed cannot leave half a line.
+    /// Adds a record to the history. Call this only after [`History::read`] has succeeded, so that a damaged file is
+    /// left alone. The file is replaced whole, so that a process which is killed cannot leave half a line.
     pub fn append(&self, record: &Record) -> Result<()> {
         let _lock = WriteLock::acquire(std::slice::from_ref(&self.root))?;
         ensure!(!fs::metadata(&self.path).is_ok_and(|file| file.permissions().readonly()), "it is read-only");
@@ -88,7 +88,7 @@ impl History {
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {
-        // A cloned repository could make the history a link to any file of the user's.
+        // Links are refused, since a cloned repository could make the history a link to any file of the user's.
         ensure!(!self.path.ancestors().take(2).any(Path::is_symlink), "it is a link, or lies behind one");
         match fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),

@@ -31,8 +31,8 @@ pub struct Report {
     skipped: Vec<Skipped>,
 }
 
-/// Audits `path`, which comes from `locate`. The first `commands` classes that need tests get a command that writes
-/// them.
+/// Audits `path`, which must come from `locate`. `commands` is the number of classes that get a suggested `lacuna
+/// generate` command. With `saves`, the result is added to the history file.
 pub fn run(project: &Project, path: &Path, commands: usize, saves: bool) -> Result<Report> {
     let root = &project.roots[0];
     let history = History::of(root);
@@ -67,8 +67,8 @@ pub fn run(project: &Project, path: &Path, commands: usize, saves: bool) -> Resu
     Ok(Report { title, audit, knows_commits, trend, skipped })
 }
 
-/// The Markdown files that hold requirements. A changelog has ids too, so only a document with a Given, When or Then
-/// counts.
+/// The Markdown files below `path` that hold requirements, and those that had to be skipped. A changelog has ids too,
+/// so only a document with a scenario counts.
 fn documents(project: &Project, path: &Path) -> (Vec<Document>, Vec<Skipped>) {
     let (mut documents, mut skipped) = (Vec::new(), Vec::new());
     let has_clauses =

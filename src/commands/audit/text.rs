@@ -21,7 +21,7 @@ impl Report {
         }
     }
 
-    /// Each list is cut off after `top` entries.
+    /// The report as text for a terminal. Each list is cut off after `top` entries.
     pub fn text(&self, top: usize) -> String {
         let audit = &self.audit;
         let in_need = audit.classes.iter().filter(|class| class.estimated_tests > 0).map(advice);

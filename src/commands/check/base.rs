@@ -14,7 +14,8 @@ use super::moves::Moves;
 use super::{Report, Reported, check_file};
 use crate::commands::project::Project;
 
-/// These findings are shown at the first of several tests, and which test is first may change.
+/// The rules whose findings are about several tests. Such a finding is shown at the first of them, and which test is
+/// first may change.
 const ABOUT_SEVERAL_TESTS: [&str; 2] = ["copy-paste", "happy-path-only"];
 
 /// Removes from a report the findings that the merge base has too.
@@ -44,8 +45,8 @@ fn findings<'a>(project: &Project, snapshot: &'a Snapshot, paths: &BTreeSet<&Pat
     files.flat_map_iter(|file| check_file(project, snapshot, file).unwrap_or_default()).collect()
 }
 
-/// Returns, for each current finding, whether it matches an old one. Each old finding matches at most once, and the
-/// surest criteria go first. No criterion uses line numbers.
+/// Returns, for each current finding, whether it matches an old one. `then` is the workspace at the merge base. Each
+/// old finding matches at most once, and the surest criteria go first. No criterion uses line numbers.
 fn pair(old: &[Reported], current: &[&Reported], then: &Snapshot, now: &Snapshot) -> Vec<bool> {
     let moves = Moves { then, now };
     let has_moved = |before: &Reported, after: &Reported| moves.has_moved(before, after);

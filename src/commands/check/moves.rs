@@ -9,7 +9,7 @@ use lacuna_ir::{Node, SourceFile};
 
 use super::Reported;
 
-/// Two pieces of code count as one that was edited if they share at least this fraction of their words.
+/// Two pieces of code count as versions of the same code if they share at least this fraction of their words.
 const MIN_SIMILARITY: f64 = 0.75;
 
 pub struct Moves<'a> {
@@ -18,7 +18,8 @@ pub struct Moves<'a> {
 }
 
 impl Moves<'_> {
-    /// Whether the function or test of `before` has left its file, and is now the one that `after` is about.
+    /// Whether the function or test of the old finding `before` has left its file, and is now the one that the current
+    /// finding `after` is about.
     pub fn has_moved(&self, before: &Reported, after: &Reported) -> bool {
         let has_stayed = self.now.file(&before.file.path).is_some_and(|file| declares(file, before));
         let was_there = self.then.file(&after.file.path).is_some_and(|file| declares(file, after));

@@ -9,8 +9,8 @@ use super::indirect::{self, Access};
 use super::{Goal, ModuleSelectionCause, Plan};
 
 impl Plan<'_> {
-    /// Selects whole modules if a resource, such as a service list, names a class that leads to a change. A library may
-    /// load that class in any test that has the resource on its class path.
+    /// Selects whole modules if a resource, such as a service list, names a class that reaches changed code. A library
+    /// may load that class in any test that has the resource on its class path.
     pub(super) fn add_classes_named_in_resources(&mut self) {
         let program = self.program;
         let files = self.named.classes.iter().map(|&(file, _)| file).unique().collect_vec();
@@ -23,8 +23,8 @@ impl Plan<'_> {
         }
     }
 
-    /// Adds as goals the code that starts a process, loads by name or scans for classes. Such code may depend on
-    /// anything in its module and in the modules that it uses.
+    /// Adds a goal for each place that starts a process, loads code by name or scans for classes, if it may get at one
+    /// of the `changed` files. Such a place may depend on anything in its module and in the modules that it uses.
     pub(super) fn add_indirect_sites(&mut self, changed: &[FileId]) {
         let program = self.program;
         let sites = indirect::sites(program, self.patterns);
@@ -62,6 +62,9 @@ impl Plan<'_> {
 
     /// Makes sure that at least one selected test loads each edited file of a language without a compile step. An error
     /// in a function that no test calls can still stop the file from loading.
+    ///
+    /// `hits` has an item for each test entry, and is filled in for the tests that are added. `is_met` says for each
+    /// goal whether some test reaches it.
     pub(super) fn add_loading_tests(&mut self, hits: &mut [Option<Hit>], is_met: &[bool]) {
         let program = self.program;
         let own = |goal: &Goal| matches!(goal.touch, Touch::Function(it) if it.file == goal.changed);

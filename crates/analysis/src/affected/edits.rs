@@ -21,8 +21,8 @@ pub fn changed_functions(old: &SourceFile, new: &SourceFile) -> Option<Edited> {
     let before = &old.facts.code;
     let after = &new.facts.code;
     let known = before.function_ids().map(|id| before.qualified_name(id)).collect::<std::collections::HashSet<_>>();
-    // An annotated function or a new overload is not a harmless addition: a framework may call the first, and the
-    // second may take over existing calls.
+    // An annotated function or a new overload is not a harmless addition: a framework may call an annotated function,
+    // and an overload may take over existing calls.
     let is_added = |&id: &FuncId| {
         after[id].kind == FunctionKind::Named
             && !known.contains(&after.qualified_name(id))

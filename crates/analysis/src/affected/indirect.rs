@@ -16,7 +16,8 @@ pub enum Access {
     ReadsFile,
 }
 
-/// A place with an indirect access. A test that reaches `touch` may depend on any code in the module of `file`.
+/// A place where code gets at other code without calling it. `touch` is the function around the place, or else its
+/// whole file. A test that reaches `touch` may depend on any code in the module of `file`.
 #[derive(Clone, Copy)]
 pub struct Site {
     pub file: FileId,

@@ -12,15 +12,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::indirect::PatternsByLanguage;
 
-/// The kind of a changed file, which decides how loose a mention may be and still count.
+/// The kind of a changed file. It decides how exactly code must name the file to count as reading it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
     /// A file that programs may read while they run. Every mention counts.
     Data,
     /// A document or a tool's settings. A string that only names the file's module does not count.
     Document,
-    /// A source or build file. Only precise mentions count, since such file names recur in every module and their
-    /// folders are named for many other reasons.
+    /// A source or build file. A mention counts only if its path may lead to this very file, since such file names
+    /// recur in every module. Naming the file's folder counts only in a directive, or in code that lists folders.
     Code,
 }
 
@@ -119,8 +119,8 @@ impl<'a> Mentions<'a> {
         }
     }
 
-    /// The functions that may read the file at `path`. `top` is that file's module folder, or else its workspace's. For
-    /// a document, naming `top` or a folder above it does not count as reading it.
+    /// The functions that may read the file at `path`. `top` is the folder of that file's module, or else of its
+    /// workspace. For a document, naming `top` or a folder above it does not count as reading the document.
     pub fn readers(&self, path: &Path, kind: FileKind, top: &Path) -> Vec<FuncKey> {
         let Some(name) = path.file_name().and_then(OsStr::to_str) else { return Vec::new() };
         let is_listed = |it: &&Segment| it.origin == Origin::Directive || self.listing.contains(&it.reader.file);

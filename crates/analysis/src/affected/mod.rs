@@ -88,7 +88,8 @@ pub struct Choice {
     pub landmark: Landmark,
     /// The ids to pass to the test runner.
     pub ids: Vec<TestId>,
-    /// The ids that are known to be real tests, which a run must therefore report.
+    /// Those of `ids` that the runner must report a result for. Benchmarks and files whose tests cannot be listed are
+    /// left out.
     pub expected: Vec<TestId>,
     /// The number of tests that this choice covers.
     pub count: usize,
@@ -187,7 +188,8 @@ pub fn select(program: &Program, index: &Index, changed: &[ChangedFile], resourc
     }
 }
 
-/// The number of tests among a file's entries. A file whose tests cannot be listed counts as one test.
+/// The number of tests among one file's entries, selected or not. A file whose tests cannot be listed counts as one
+/// test.
 fn count(entries: &[(&Entry, Option<Hit>)]) -> usize {
     entries.iter().filter(|(entry, _)| entry.test.is_some()).count().max(1)
 }
@@ -203,13 +205,14 @@ impl Reason {
     }
 }
 
-/// A piece of code such that every test which reaches it is selected.
+/// A piece of code that a change affects. Every test that reaches `touch` is selected.
 #[derive(Clone, Copy)]
 struct Goal {
     touch: Touch,
     /// The changed file that made this code a goal.
     changed: FileId,
-    /// How the code uses the changed file, or `None` for an ordinary use.
+    /// How the code gets at the changed file without calling it, or `None` if the code is in that file or uses it in an
+    /// ordinary way.
     access: Option<Access>,
 }
 
@@ -310,20 +313,22 @@ impl<'a> Plan<'a> {
         let code = self.program.code(file);
         let resolver = Resolver::new(self.program);
         let functions = edited.bodies.iter().chain(&edited.added).map(|&id| Touch::Function(file.at(id)));
-        // Reflection and serializers find a new method even though nothing calls it.
+        // Reflection and serializers can find a new method even though nothing calls it, so its whole type counts as
+        // changed.
         let visible = edited.added.iter().filter(|&&id| code[id].visibility >= Visibility::Protected);
         let in_templates = edited.bodies.iter().filter(|&&id| {
             self.named.has_member(&code[id].name) && !self.impact.is_reached(Touch::Function(file.at(id)))
         });
         let types = visible.chain(in_templates).filter_map(|&id| resolver.owner(file.at(id))).map(Touch::Type);
-        // A test may fail because of a value that the function stored in a shared variable during an earlier test.
+        // A changed function may store a value in a shared variable during one test, and so break a later test. The
+        // files that declare such variables therefore count as changed.
         let written = edited.bodies.iter().chain(&edited.added);
         let written = written.flat_map(|&id| state::files_written_by(self.program, file.at(id))).unique();
         functions.chain(types).chain(written.map(Touch::File)).collect()
     }
 
-    /// One file for each module that must be compiled. A production file is preferred, since a test file may belong to
-    /// another build task.
+    /// One file for each module that must be compiled, given the `changed` source files. A production file is
+    /// preferred, since a test file may belong to another build task.
     fn files_to_compile(&self, changed: &[FileId]) -> Vec<PathBuf> {
         let program = self.program;
         let edited = self.modules.with_dependents(changed.iter().map(|&file| program.module_root(file)).collect());
@@ -338,7 +343,8 @@ impl<'a> Plan<'a> {
         files.map(|file| program.source(file).path.clone()).collect()
     }
 
-    /// Selects all tests of `modules` and of the modules that depend on them.
+    /// Selects all tests of `modules` and of the modules that depend on them. `cause` is the changed file, and `doubt`
+    /// says why single tests cannot be selected for it.
     fn select_modules(&mut self, cause: &Path, mut modules: Vec<&'a Path>, doubt: ModuleSelectionCause) {
         modules.retain(|module| !self.whole.contains_key(module));
         for module in self.modules.with_dependents(modules) {
@@ -368,7 +374,8 @@ impl<'a> Plan<'a> {
         empty
     }
 
-    /// Turns the hits on one test file into choices: one for each test that was hit, or one for the whole file.
+    /// Decides what to run of one test file: each test that reaches a goal, or else the whole file. `hits` pairs each
+    /// entry of the file with the nearest goal that it reaches, if any.
     fn choose(&self, index: &Index, file: FileId, hits: &[(&Entry, Option<Hit>)]) -> Vec<Choice> {
         let program = self.program;
         let ids = |test: Option<FuncId>| match test {
@@ -397,8 +404,8 @@ impl<'a> Plan<'a> {
         found.into_iter().filter_map(one).collect()
     }
 
-    /// Whether a file that was not parsed may use the changes. It has no call edges, so its module's dependencies
-    /// decide.
+    /// Whether a file was skipped by the analysis and may use the changed code. Its calls are unknown, so this is
+    /// assumed whenever its module is a changed module or depends on one.
     fn may_use_changes(&self, file: FileId) -> bool {
         let program = self.program;
         let changed = || self.touches.iter().map(|it| program.module_root(it.changed)).unique().collect();

@@ -17,7 +17,8 @@ const DOCUMENT_FOLDERS: [&str; 2] = ["doc", "docs"];
 
 pub struct Modules<'a> {
     program: &'a Program,
-    /// The modules that have production code or tests. A module with only build logic belongs to the enclosing build.
+    /// The root folder and platform of each module that has production code or tests. A module with only build logic is
+    /// left out, and so counts as part of the enclosing build.
     roots: BTreeSet<(&'a Path, LanguageId)>,
     dependents: FxHashMap<&'a Path, Vec<&'a Path>>,
     loaders: OnceCell<Vec<FileId>>,

@@ -30,7 +30,8 @@ impl<'a> NamedInResources<'a> {
             let words = resource.text.split(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | '.'));
             for word in words.filter(|word| word.contains('.')) {
                 named.members.extend(word.split('.').skip(1));
-                // A member or a nested class may follow the class's name.
+                // The word may continue after the class's name, as in `a.B.member`, so each prefix that ends at a dot
+                // is tried.
                 let starts = word.match_indices('.').map(|(end, _)| &word[..end]).chain([word]);
                 let files = starts.filter_map(|start| declared.get(start)).flatten();
                 named.classes.extend(files.map(|&file| (file, resource.path.as_path())));

@@ -25,6 +25,7 @@ pub fn files_written_by(program: &Program, function: FuncKey) -> Vec<FileId> {
 }
 
 /// Whether an edit adds, removes or alters a line that changes process-wide state, such as an environment variable.
+/// `pattern` matches such lines. `before` is `None` for a new file.
 pub fn changes_process(before: Option<&SourceFile>, after: &SourceFile, pattern: &Regex) -> bool {
     let lines = |text: &str| {
         text.lines().filter(|line| pattern.is_match(line)).map(|line| line.trim().to_owned()).collect::<Vec<_>>()

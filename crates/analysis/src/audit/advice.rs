@@ -13,8 +13,8 @@ use rustc_hash::FxHashSet;
 use super::classes::{Class, ClassMembers};
 use super::risk::{complexity, outermost_functions};
 
-/// How many functions of each class get a trial plan. Planning all would take ten times as long as the rest of the
-/// audit.
+/// For how many functions of each class tests are planned, to see which command to suggest. Planning for all functions
+/// would take ten times as long as the rest of the audit.
 const FUNCTIONS_TRIED: usize = 3;
 
 pub fn layer(resolver: &Resolver, index: &Index, members: &ClassMembers) -> Layer {
@@ -50,8 +50,8 @@ pub fn technique(resolver: &Resolver, layer: Layer, members: &ClassMembers) -> &
     }
 }
 
-/// Gives a command to the first `limit` classes that need tests. The tests are really planned, so that no command is
-/// suggested that would write nothing.
+/// Sets the suggested `lacuna generate` command of the first `limit` classes that need tests. The tests are really
+/// planned, so that no command is suggested that would write nothing.
 pub fn add_commands(program: &Program, index: &Index, classes: &mut [Class], limit: usize) {
     let in_need = classes.iter_mut().filter(|class| class.estimated_tests > 0).take(limit);
     for (fitting, classes) in in_need.into_group_map_by(|class| class.layer.test_kind()) {

@@ -75,7 +75,7 @@ pub enum Measure {
     Coverage,
     /// The static call graph.
     Reach,
-    /// Both kinds. A summary has this when only some classes have a fresh report.
+    /// Coverage for some classes, and the call graph for those without a fresh report. Only a summary has this value.
     Mixed,
 }
 
@@ -199,7 +199,7 @@ impl<'a> FileAudit<'a> {
         self.lines.position(offset, Unit::Utf8).line + 1
     }
 
-    /// The span of a function and its name, which is outside the function in `const f = () => {}`.
+    /// The span that covers both a function and its name. The name lies outside the function in `const f = () => {}`.
     fn extent(&self, function: FuncId) -> Span {
         let spans = self.source.facts.spans[function];
         spans.whole.cover(spans.name)

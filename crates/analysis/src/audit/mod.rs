@@ -146,7 +146,8 @@ fn share_of(part: f64, whole: f64) -> f64 {
     if whole == 0.0 { 1.0 } else { part / whole }
 }
 
-/// Converts a share to percent, rounding down so that 100 means everything and no figure crosses a threshold.
+/// Converts a share from 0 to 1 to percent. It rounds down, so that 100 means everything and rounding never lifts a
+/// figure over a threshold.
 fn percent(share: f64) -> u32 {
     (100.0 * share + 1e-9) as u32
 }

@@ -22,7 +22,8 @@ pub struct Risk {
 }
 
 impl Risk {
-    /// The risk as one number. Callers and commits count logarithmically, since the tenth says less than the first.
+    /// The risk as one number. Callers and commits count logarithmically, since a tenth caller or commit adds less risk
+    /// than the first.
     pub fn value(self) -> f64 {
         let factor = |count: usize| 1.0 + (1.0 + count as f64).log2();
         self.complexity as f64 * factor(self.callers) * factor(self.commits)

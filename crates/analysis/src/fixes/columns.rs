@@ -66,7 +66,8 @@ pub fn is_hole(patch: &Patch, node: NodeId) -> bool {
     is_written && is_free && patch.verbatim_around(patch.spans[node].start).is_none()
 }
 
-/// The placeholder that replaces a hole when the source of two tests is compared.
+/// The placeholder that replaces a hole when the source of two tests is compared. Booleans, characters, strings and
+/// numbers each have their own, so that a column never mixes them.
 pub fn placeholder(code: &FileIr, hole: NodeId) -> &'static str {
     match kind(code, hole) {
         Some(CellKind::Bool) => "\0bool",
@@ -90,7 +91,8 @@ fn kind(code: &FileIr, node: NodeId) -> Option<CellKind> {
     })
 }
 
-/// Finds the type that the code around a hole expects, which the column must then have.
+/// Finds the type that the code around a hole expects, which the column must then have. `kind` is the kind of literal
+/// in the column. The result is `Slot::Free` if the code does not demand a particular type.
 fn slot(context: &FixContext, hole: NodeId, kind: CellKind) -> Slot {
     let code = context.code;
     let resolver = context.resolver;
@@ -180,8 +182,8 @@ fn parameter(context: &FixContext, argument: NodeId) -> Option<VarKey> {
     params.get(position).or(params.last()).map(|&param| function.to(param))
 }
 
-/// Finds the variable and its declaration if the hole is the whole initializer of a local that is never reassigned, as
-/// in `int amount = 5;`. The column can then take the variable's place.
+/// If the hole is the whole initializer of a local that is never reassigned, as in `int amount = 5;`, returns that
+/// variable and its declaration. The column can then take the variable's place. `function` is the test's body.
 fn alias(context: &FixContext, function: FuncId, hole: NodeId) -> Option<(VarId, NodeId)> {
     let code = context.code;
     let statements = context.code.statements(function);

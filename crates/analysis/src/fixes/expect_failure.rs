@@ -59,7 +59,8 @@ pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
     context.fixes?.expect_failure(patch, &attempt)
 }
 
-/// Whether a claim checks the caught error, or another variable that is declared in the `catch`.
+/// Whether a claim checks the caught error, or another variable that is declared in the `catch`. `handler` is the body
+/// of the `catch`.
 fn is_about(context: &FixContext, claim: &Claim, handler: NodeId) -> bool {
     let catch = context.spans[context.code.parent(handler).unwrap_or(handler)];
     let operands = claim.operands().filter(|operand| operand.file == context.file);
@@ -70,7 +71,7 @@ fn is_about(context: &FixContext, claim: &Claim, handler: NodeId) -> bool {
 }
 
 /// Whether a claim says that the `catch` must not run, as `fail()`, `assertNull(error)` and `expect(true).toBe(false)`
-/// do.
+/// do. `error` is the variable of the `catch`, if it has one.
 fn forbids_error(context: &FixContext, claim: &Claim, error: Option<VarId>) -> bool {
     let is_error = |operand: NodeKey| {
         operand.file == context.file

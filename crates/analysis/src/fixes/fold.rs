@@ -40,8 +40,8 @@ struct Candidate<'a> {
     holes: Vec<NodeId>,
     /// The comments in the test's body that can safely move to its row.
     body_comments: Vec<Span>,
-    /// The test's source without its name, holes, movable comments and layout. Tests are folded only if this is equal.
-    /// The rule compares more loosely, but a fix must not lose any difference.
+    /// The test's source without its name, holes, movable comments and layout. Tests are folded only if these strings
+    /// are equal. The `copy-paste` rule compares more loosely, but a fix must not lose any difference.
     normalized_source: String,
 }
 
@@ -167,8 +167,8 @@ fn numbered_locals(patch: &Patch, nodes: &[NodeId]) -> Vec<Replacement> {
     locals.iter().map(|&var| (var, spans[var].name)).chain(uses).filter_map(numbered).collect()
 }
 
-/// Whether other statements stand between subtests. Subtests run in place, so folding must not move them past other
-/// code.
+/// Whether the copies are subtests with other statements between them. A subtest runs where it is written, so folding
+/// must not move it past other code.
 fn is_interrupted(context: &FixContext, copies: &[Candidate]) -> bool {
     let Some(call) = copies[0].test.call else { return false };
     let range = copies[0].whole.cover(copies[copies.len() - 1].whole);
@@ -178,7 +178,8 @@ fn is_interrupted(context: &FixContext, copies: &[Candidate]) -> bool {
         && statements.iter().filter(|&&statement| range.contains(context.spans[statement])).count() > copies.len()
 }
 
-/// The longest prefix of whole words that the tests' names share, leaving at least one word of each name.
+/// The longest prefix of whole words that the tests' names share, leaving at least one word of each name. Empty if any
+/// of the tests has a title, since the rows then keep their titles.
 fn common_start<'a>(copies: &[Candidate<'a>]) -> &'a str {
     let names = || copies.iter().map(|copy| copy.test.name.as_str());
     let first = copies[0].test.name.as_str();

@@ -22,7 +22,8 @@ pub fn silence(patch: &mut Patch, finding: &Finding) -> Option<String> {
     while let Some(around) = patch.verbatim_around(at).or_else(|| comment_around(at)) {
         at = patch.line_start(around.start);
     }
-    // Another tool's directive for the next line must stay just above it.
+    // Another tool's `…-next-line` directive must stay directly above the line that it applies to, so the ignore
+    // comment goes above the directive.
     let syntax = Language::get(patch.file.language).comments;
     let is_directive = |line: &str| syntax.starts_comment(line.trim_start()) && line.contains("-next-line");
     while patch.file.text[..at as usize].lines().next_back().is_some_and(is_directive) {

@@ -44,7 +44,7 @@ struct FixContext<'a> {
     suite: &'a Suite,
     resolver: &'a Resolver<'a>,
     assertions: Assertions<'a, 'a>,
-    /// `None` if the language has no writer.
+    /// Writes the source of fixes in the file's language. `None` if the language has no writer.
     fixes: Option<&'static dyn FixSyntax>,
 }
 

@@ -13,7 +13,7 @@ use super::Navigator;
 /// The words that a test file's name adds to the name of its source file, in any language.
 const TEST_WORDS: [&str; 9] = ["test", "tests", "spec", "it", "case", "unit", "integration", "internal", "e2e"];
 
-/// Whether a test file is named after a source file, wherever the two are.
+/// Whether a test file is named after a source file, as `CartTest` is after `Cart`. Their folders are not compared.
 pub fn have_matching_names(program: &Program, source: FileId, test: FileId) -> bool {
     let [source, test] = [source, test].map(|file| {
         let stem = program.source(file).path.file_stem().unwrap_or_default();

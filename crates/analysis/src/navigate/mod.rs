@@ -27,7 +27,8 @@ pub fn functions(program: &Program, index: &Index, file: FileId) -> Vec<(Landmar
     named_functions(program, file).map(describe).sorted_by_key(|(function, _)| function.span).collect()
 }
 
-/// The tests of the function whose name is at `name`.
+/// The tests that reach the function whose name has the span `name`. Returns `None` if the file has no such production
+/// function.
 pub fn tests_of(program: &Program, index: &Index, file: FileId, name: Span) -> Option<TestedFunction> {
     let function = named_functions(program, file).find(|function| program.spans(file)[function.id].name == name)?;
     Some(Navigator::new(program, index).tests_of(function))

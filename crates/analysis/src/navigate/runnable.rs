@@ -51,8 +51,8 @@ pub fn test_id(program: &Program, index: &Index, body: FuncKey) -> TestId {
     }
 }
 
-/// Ids for a file whose tests cannot be listed, such as inherited ones: one for each class that may have tests, or else
-/// one for the whole file.
+/// The ids for a file whose tests cannot be listed, for example because they are inherited. There is one id for each
+/// class that may have tests, or else one for the whole file.
 pub fn unlisted_tests(program: &Program, file: FileId) -> Vec<TestId> {
     let (code, Landmark { path, span, name }) = (program.code(file), landmarks::file(program, file));
     let package = program.package_of(file).map(|name| name.to_string());

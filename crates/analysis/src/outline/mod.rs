@@ -80,7 +80,8 @@ pub fn of(program: &Program, file: FileId, detail: Detail) -> Outline {
     let resolver = &Resolver::new(program);
     let evaluator = Evaluator::new(resolver);
     let code = program.code(file);
-    // Without subclasses, what a package keeps to itself is all that is private.
+    // Go, the language without overriding, has no private members. What is visible only in its package takes their
+    // place, and is left out of the contract.
     let hides_package = detail == Detail::Contract && !resolver.semantics(file).overriding;
     let hidden = if hides_package { Visibility::Package } else { Visibility::Private };
     let builder = OutlineBuilder { resolver, file, code, hidden, source: program.source(file) };
@@ -89,7 +90,7 @@ pub fn of(program: &Program, file: FileId, detail: Detail) -> Outline {
     let is_open = |limit: &limits::Limit| match limit.holder {
         limits::Holder::Parameter(function, _) => builder.shows_function(function.id),
         _ if detail == Detail::All => true,
-        // In a language with private fields, a limit on such a field is still part of its class's contract.
+        // In a language with private fields, a limit on a private field is still part of its class's contract.
         limits::Holder::Field(var) => {
             let Var { parent, visibility, .. } = code[var.id];
             let is_shown = !builder.is_local(parent) && parent.as_type().is_some_and(|ty| builder.shows_type(ty));

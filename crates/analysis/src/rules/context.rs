@@ -50,7 +50,8 @@ pub struct Context<'a> {
     pub coverage: Coverage<'a>,
     /// What fresh coverage and mutation reports say about the file.
     pub measured: MeasuredFile<'a>,
-    /// A cache of the branching sites in the tested functions, which the gap rules fill on first use.
+    /// A cache of the sites in the tested functions, such as comparisons and switch arms. The gap rules fill it on
+    /// first use.
     pub sites: OnceCell<Vec<Site>>,
     /// The cache behind [`Context::stubbings`].
     stubbings: OnceCell<ByTest<Stub>>,
@@ -111,8 +112,8 @@ impl<'a> Context<'a> {
         self.at_node(site.at.id, &self.code.qualified_name(site.function.id), message)
     }
 
-    /// Whether a test calls a method on a value of unknown type, while a test helper in its package has the same name
-    /// and contains assertions. The test may then check more than can be seen.
+    /// Whether a test calls a method on a value of unknown type, while a test helper in its package has that method's
+    /// name and contains assertions. If so, the test may have assertions that the analysis cannot see.
     pub fn may_call_asserting_helper(&self, test: &TestCase) -> bool {
         let resolver = self.resolver;
         let program = self.resolver.program;
@@ -141,12 +142,13 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// The live tests that have no subtests.
+    /// The [`Context::live_tests`] that have no subtests.
     pub fn leaf_tests(&self) -> impl Iterator<Item = &'a TestCase> {
         self.live_tests().filter(|test| !test.is_group)
     }
 
-    /// The assertions written directly in live tests, not in helpers. Each comes once, with its innermost test.
+    /// The assertions written directly in [`Context::live_tests`], not in helpers. Each is listed once, with the
+    /// innermost test that contains it.
     pub fn own_assertions(&self) -> Vec<(&'a TestCase, Assertion)> {
         let mut found = Vec::new();
         for test in self.live_tests() {

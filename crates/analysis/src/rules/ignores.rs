@@ -11,7 +11,7 @@ use regex::Regex;
 static DIRECTIVE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"lacuna:[ \t]*ignore[ \t]+").expect("a valid pattern"));
 
-/// The comment that silences a rule, with its line end.
+/// The text of the comment that silences the rule `code`, including its line break.
 pub fn comment(code: &str, syntax: &CommentSyntax) -> String {
     syntax.line_comment(&format!("lacuna: ignore {code}"))
 }

@@ -122,7 +122,7 @@ pub fn apply(rules: &[Rule], program: &Program, index: &Index, file: FileId) -> 
     findings
 }
 
-/// The finding that tells the user about an internal error.
+/// The finding that tells the user about an internal error. `work` completes the sentence "Lacuna failed while …".
 fn failure(work: &str) -> Finding {
     Finding::skipped(format!("Lacuna failed while {work}; please report this."))
 }

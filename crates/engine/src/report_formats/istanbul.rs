@@ -73,7 +73,8 @@ impl File {
             report.lines.entry(start.line).or_default().ran |= ran;
             report.idle.extend((!ran).then_some(start));
         }
-        // Count the lines now, as Istanbul does, before adding those on which only a branch starts.
+        // Istanbul's line coverage counts only the lines on which a statement starts. So the total is taken here,
+        // before the lines on which only a branch starts are added.
         report.statements = Some(report.lines.values().map(|count| Share::of(count.ran)).sum());
         for (id, branch) in &self.branch_map {
             let start = branch.loc.iter().chain(&branch.locations).find_map(|range| range.position());

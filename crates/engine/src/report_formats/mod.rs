@@ -19,7 +19,8 @@ pub struct Format {
     pub places: &'static str,
     /// Parses a report. A file that has a report's name but other content yields an empty measurement.
     pub parse: fn(&str) -> Result<Measurement>,
-    /// The globs where the same build writes a result file for each test class that ran.
+    /// The globs where the same build writes a result file for each test class that ran. They show whether a report
+    /// covers all tests. Empty if the build writes no such files.
     pub class_results: &'static [&'static str],
 }
 

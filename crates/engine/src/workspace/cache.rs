@@ -37,7 +37,8 @@ impl Cache {
         Some(Cache { folder: folder.join("entries"), program, prepared: Once::new() })
     }
 
-    /// The value last stored under `key`, if it was computed from `input`.
+    /// The value last stored under `key`, or `None` unless it was computed from this same `input`. For lowered code,
+    /// the key is the file's path and the input is its text.
     pub fn get<T: DeserializeOwned>(&self, key: impl Hash, input: impl Hash) -> Option<T> {
         let entry = fs::read(self.entry(&key)).ok()?;
         let (checksum, payload) = entry.split_first_chunk()?;

@@ -95,7 +95,7 @@ pub fn recent_activity(root: &Path) -> Option<Activity> {
     Some(Activity::from_iter(paths_in(root, &names).counts()))
 }
 
-/// The files that git knew at some time since `time`, and that a commit, a checkout or the user has deleted.
+/// The files that git tracked at some point since `time`, and that a commit, a checkout or the user has deleted.
 pub fn deleted_since(root: &Path, time: SystemTime) -> BTreeSet<PathBuf> {
     let seconds = time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs());
     let deletions = ["-z", "--name-only", "--no-renames", "--diff-filter=D"];
@@ -106,13 +106,15 @@ pub fn deleted_since(root: &Path, time: SystemTime) -> BTreeSet<PathBuf> {
 
     let mut deleted = BTreeSet::from_iter(listed_paths(root, &["ls-files", "-z", "--deleted"]));
     deleted.extend(missing_from_index("HEAD"));
-    // A checkout or pull applies commits with older dates, so only the reflog shows when it happened.
+    // A checkout or pull can bring in commits that are dated before `time`, which the log would miss. The reflog shows
+    // where `HEAD` was at that time.
     deleted.extend(missing_from_index(&format!("HEAD@{{{}}}", seconds.saturating_sub(1))));
     deleted.extend(listed_paths(root, &log));
     deleted
 }
 
-/// The paths that a git command prints with `-z`, or none if it fails.
+/// Runs git with `arguments`, which must include `-z`, and returns the paths that it prints. The list is empty if git
+/// fails.
 pub fn listed_paths(root: &Path, arguments: &[&str]) -> Vec<PathBuf> {
     // `core.fsmonitor` lets a repository name a program for git to run, and reading a project must not run any.
     let arguments = [&["--git-dir=.git", "-c", "core.fsmonitor=false"], arguments].concat();
@@ -124,7 +126,7 @@ fn paths_in(root: &Path, names: &str) -> impl Iterator<Item = PathBuf> {
     names.split('\0').filter(|name| !name.is_empty()).map(|name| root.iter().chain(Path::new(name)).collect())
 }
 
-/// Each path of a commit, with its blob unless it is a link or a submodule.
+/// Each path of a commit, with the id of its blob, or `None` for a symbolic link or a submodule.
 fn list_tree(root: &Path, commit: &str) -> Result<BTreeMap<PathBuf, Option<String>>> {
     let listing = git(root, &["ls-tree", "-r", "-z", commit], Stdio::null())?;
     let entry = |(about, name): (&str, &str)| {

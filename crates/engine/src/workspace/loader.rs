@@ -37,8 +37,8 @@ pub enum LoaderMessage {
         done: usize,
         total: usize,
     },
-    /// Files were read or removed. After a walk of all roots, `rescanned` is the number that [`Loader::assign`]
-    /// returned for those roots.
+    /// Files were read or removed. If all roots were walked, `rescanned` is the number that [`Loader::assign`] returned
+    /// for those roots. It is `None` if only changed paths were looked at.
     Loaded {
         changes: Vec<Change>,
         rescanned: Option<u64>,
@@ -60,7 +60,8 @@ pub struct Loader {
 impl Loader {
     pub fn start(report: impl Fn(LoaderMessage) + Send + Sync + 'static) -> anyhow::Result<Loader> {
         let (jobs, queue) = mpsc::channel();
-        // A pool of its own, so that work on open documents never queues behind a workspace's worth of files.
+        // The loader has its own thread pool, so that work on open documents never waits for a whole workspace to be
+        // read.
         let pool = rayon::ThreadPoolBuilder::new()
             .spawn_handler(|thread| crate::spawn("reader", || thread.run()).map(drop))
             .build()?;
@@ -146,7 +147,8 @@ impl State {
         }
     }
 
-    /// Whether git has started or stopped tracking a file. That adds or removes an ignored file without touching it.
+    /// Whether git has started or stopped tracking a file since the last call. That adds an ignored file to the
+    /// workspace or removes it, with no change to the file that a watcher would report.
     fn notice_tracking_changes(&mut self) -> bool {
         let tracked: Vec<_> = self.assignment.roots.iter().map(|root| tracked_files(&root.path)).collect();
         let has_changed = tracked != self.tracked;
@@ -154,8 +156,8 @@ impl State {
         has_changed
     }
 
-    /// Brings the loaded files up to date with the disk. Events only say where to look, since they arrive late and get
-    /// merged.
+    /// Brings the loaded files up to date with the disk: all of them with `rescan`, and otherwise those at or below the
+    /// `changed` paths. File events only say where to look, since they arrive late and get merged.
     fn catch_up(&mut self, changed: Arc<BTreeSet<PathBuf>>, rescan: bool) {
         if let Some(watcher) = &mut self.watcher {
             // A watch follows a moved folder rather than its path, so it is set up again.

@@ -1,3 +1,5 @@
+//! A lock that keeps two Lacuna processes from writing to one workspace at the same time.
+//!
 //! The lock is taken on the workspace's folder itself. It therefore leaves no file behind, works across users and
 //! containers, and is released when the process ends.
 
@@ -24,7 +26,8 @@ enum Access {
 }
 
 impl WriteLock {
-    /// The folders above a root get a shared lock, since outside git one workspace may lie inside another.
+    /// Waits for an exclusive lock on each root. The folders above a root get a shared lock, since outside git one
+    /// workspace may lie inside another.
     pub fn acquire(roots: &[PathBuf]) -> Result<WriteLock> {
         let above = roots.iter().flat_map(|root| root.ancestors().skip(1)).map(|folder| (folder, Access::Shared));
         let own = roots.iter().map(|root| (root.as_path(), Access::Exclusive));

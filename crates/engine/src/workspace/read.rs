@@ -69,7 +69,7 @@ impl DiskFile {
 /// Reads a file, or returns `None` if it does not exist. A file over the size limit is cut off just past the limit.
 pub fn read(path: &Path) -> io::Result<Option<Contents>> {
     let mut bytes = Vec::new();
-    // Enough to know that a file is over the limit, with or without a byte order mark.
+    // Four bytes past the limit are enough to show that a file is too large, even if three are a byte order mark.
     let limit = MAX_FILE_BYTES as u64 + 4;
     let read_all = |file: fs::File| {
         bytes.reserve_exact(file.metadata()?.len().min(limit) as usize + 1);

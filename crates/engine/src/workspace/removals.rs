@@ -21,12 +21,14 @@ const CLOCK_TICK: Duration = Duration::from_millis(10);
 pub struct RemovalLog {
     /// The deleted source files, each with the latest time at which it can have been deleted.
     files: Vec<(PathBuf, SystemTime)>,
-    /// The folders whose last change added nothing, each with the time of that change.
+    /// The folders whose last change created no entry, and so may have been a deletion, each with the time of that
+    /// change.
     folders: Vec<(PathBuf, SystemTime)>,
 }
 
 impl RemovalLog {
-    /// `homes` are the folders of the builds that have reports.
+    /// Finds the deletions after the time `since`. `homes` are the folders of the builds that have reports, and
+    /// `sources` are the source files that exist now.
     pub fn read(homes: &BTreeSet<&Path>, sources: &[&Path], since: SystemTime) -> RemovalLog {
         let repositories: BTreeSet<PathBuf> = homes.iter().filter_map(|home| git_root(home)).collect();
         let is_top = |folder: &Path| homes.contains(folder) || repositories.contains(folder);

@@ -109,7 +109,7 @@ impl FoundReport {
     }
 
     /// The test classes that ran, each with its number of tests. Results older than the last source edit are skipped,
-    /// since Maven leaves those of earlier runs in place.
+    /// since Maven leaves the result files of earlier runs in place.
     fn classes_that_ran(&self, sources: &Stamps) -> BTreeMap<String, usize> {
         let own = sources.range(self.home.clone()..).take_while(|(path, _)| path.starts_with(&self.home));
         let last_edit = own.map(|(_, stamp)| stamp.modified).max();

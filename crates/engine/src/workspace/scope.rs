@@ -14,8 +14,8 @@ use super::tracked::tracked_files;
 
 pub const INSTALLED_PACKAGES: &str = "node_modules";
 
-/// Folder names that mean build output when the folder is next to one of these build files, and nothing special
-/// elsewhere.
+/// Pairs of a folder name and build files. A folder of that name is build output only if one of the build files lies
+/// next to it.
 const BUILD_OUTPUTS: [(&str, &[&str]); 2] =
     [("target", &["pom.xml", "Cargo.toml"]), ("build", &["build.gradle", "build.gradle.kts"])];
 
@@ -144,7 +144,8 @@ impl Root {
 
     fn walk(&self) -> WalkBuilder {
         let mut walk = WalkBuilder::new(&self.path);
-        // Ignore files above the root belong to another repository, such as a home folder's that ignores everything.
+        // Ignore files above the root are not read. They belong to another repository, such as one in the home folder
+        // that ignores everything.
         walk.require_git(false).parents(false).hidden(false).current_dir(&self.path);
         walk
     }

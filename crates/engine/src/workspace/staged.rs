@@ -90,8 +90,8 @@ fn copy_owner(from: &Metadata, to: &Path) -> io::Result<()> {
     lchown(to, Some(from.uid()), Some(from.gid()))
 }
 
-/// Gives a file that root created to the owner of its folder, so that it stays editable after a run in a container or
-/// under `sudo`.
+/// If the user root created `new`, gives it to the owner of its folder `parent`, so that it stays editable after a run
+/// in a container or under `sudo`.
 #[cfg(unix)]
 fn inherit_owner(new: &Path, parent: &Path) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;

@@ -13,8 +13,8 @@ use super::{Root, is_relevant};
 /// ignored folders are not watched.
 const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
 
-/// Whether a modification of this path matters. Creations, moves and deletions always do, but a folder is reported as
-/// modified whenever anything in it changes.
+/// Whether a "modified" event for this path needs handling. Such events must be filtered, because a folder is reported
+/// as modified whenever anything in it changes. Creations, moves and deletions always need handling.
 pub fn write_matters(path: &Path) -> bool {
     is_relevant(path) || is_ignore_file(path)
 }

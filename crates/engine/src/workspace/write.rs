@@ -59,7 +59,8 @@ impl PendingWrite {
         Self::replacing(&edit.path, before, &insert_all(before.unwrap_or_default(), &edit.insertions), roots)
     }
 
-    /// Like [`PendingWrite::check`], but replaces the whole text. `known` is the text that the file should have now.
+    /// Like [`PendingWrite::check`], but replaces the whole text with `new`. `known` is the text that the file should
+    /// have now, or `None` if the file should not exist yet.
     pub fn replacing(path: &Path, known: Option<&str>, new: &str, roots: &[PathBuf]) -> Result<Self> {
         let destination = follow_links(path)?;
         let mut real_roots = roots.iter().filter_map(|root| dunce::canonicalize(root).ok());
@@ -105,7 +106,8 @@ pub fn write_all(writes: &[PendingWrite]) -> Result<()> {
     for write in writes {
         staged.push(StagedFile::new(&write.destination, write.after.as_bytes()).with_context(|| write.failure())?);
     }
-    // Checked last, because an editor takes no lock and staging is the slow part.
+    // The files are checked again just before they are replaced, because an editor takes no lock and may have saved one
+    // during the slow staging.
     for write in writes {
         write.check_again().with_context(|| write.failure())?;
     }

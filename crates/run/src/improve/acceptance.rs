@@ -41,7 +41,8 @@ pub struct Gained {
     kills: Vec<MutantEdit>,
 }
 
-/// Returns why a new test is rejected, or None if it is kept.
+/// Runs one of the fixer's new tests, and returns why it is rejected, or `None` if it is kept. The coverage or kill
+/// that a kept test adds is recorded in `gained`.
 pub fn rejection(
     improvement: &mut BuildImprovement,
     proposed: &FixerChanges,
@@ -100,7 +101,8 @@ pub fn rejection(
     Ok(Some("it adds neither coverage nor a kill".into()))
 }
 
-/// Lacuna's mutants that a test reaches, except those of a kind and line where a mutation run has killed them all.
+/// Lacuna's own mutants that `test` reaches and that may still be alive, at most `MAX_MUTANTS`. A mutant is left out if
+/// a mutation run has tried its kind on its line, and none of those survived or was uncovered.
 fn surviving_mutants(
     improvement: &BuildImprovement,
     proposed: &FixerChanges,

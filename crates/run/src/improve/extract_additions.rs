@@ -1,4 +1,5 @@
-//! Takes only the additions from another program's version of a test file, so that it cannot weaken an existing test.
+//! Takes only the additions from another program's version of a test file, so that the program cannot weaken an
+//! existing test.
 
 use lacuna_ir::text::{Replacement, Span, replace_within};
 use lacuna_ir::{FunctionKind, SourceFile, TestId};

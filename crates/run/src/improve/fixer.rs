@@ -26,7 +26,7 @@ const TASK: &str = "Add tests that close the gaps below. A test is kept only if 
 pub struct Fixer<'c> {
     command: &'c [String],
     scratch: Scratch,
-    /// Why changes of the last round were rejected. The program reads this in its next round.
+    /// Why changes of the last round were rejected. The fixer program gets these messages in its next round.
     feedback: Vec<String>,
 }
 
@@ -63,7 +63,7 @@ impl<'c> Fixer<'c> {
         Ok("the fixer has had its 5 rounds")
     }
 
-    /// Resets the program's copy to the tests kept so far, and runs the program once.
+    /// Resets the fixer program's scratch copy to the tests kept so far, and runs the program once.
     fn ask(&mut self, improvement: &mut BuildImprovement, gaps: &Gaps, round: usize) -> Result<()> {
         let now = &improvement.session.now;
         for (path, _) in self.differences(now)? {
@@ -101,8 +101,8 @@ impl<'c> Fixer<'c> {
         Ok(())
     }
 
-    /// The source files in which the program's copy differs from `now`, each with its text in the copy, or None if
-    /// deleted.
+    /// The source files in which the fixer's scratch copy differs from `now`. Each comes with its text in the copy, or
+    /// `None` if the fixer deleted it.
     fn differences(&self, now: &Snapshot) -> Result<Vec<(PathBuf, Option<String>)>> {
         let found = workspace::scan(&self.scratch.root).into_iter().map(|path| self.scratch.outside(&path));
         let known = now.files().map(|file| file.path.clone()).filter(|path| path.starts_with(&self.scratch.original));
@@ -116,7 +116,7 @@ impl<'c> Fixer<'c> {
         Ok(differences)
     }
 
-    /// Returns the test files with the program's additions. Every other change is noted in the feedback and dropped.
+    /// Returns the test files with the fixer's additions. Every other change is noted in the feedback and dropped.
     fn collect(&mut self, improvement: &BuildImprovement) -> Result<Overlay> {
         let now = &improvement.session.now;
         let changes = self.differences(now)?;

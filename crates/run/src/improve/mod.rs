@@ -139,7 +139,8 @@ pub fn improve(
         result.builds.push(improvement.gain);
     }
     result.receipt.finish(start);
-    // In a monorepo, one red build is only reported. The command fails when all of them are red.
+    // In a monorepo, a build whose tests already fail is only reported. The command fails if that is so for every
+    // build.
     let is_all_red = red.len() == builds.iter().flatten().count();
     red.into_iter().next().filter(|_| is_all_red).map_or(Ok(result), Err)
 }
@@ -181,7 +182,8 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
         })
     }
 
-    /// Measures, loops and calls the fixer. Returns the reason for stopping.
+    /// Measures the kill rate, generates tests in loops, and then runs the user's fixer program. Returns the reason for
+    /// stopping.
     fn run(&mut self) -> Result<&'static str> {
         if !self.has_met_target() {
             self.enter_sandbox()?;
@@ -204,7 +206,8 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
         }
     }
 
-    /// If some tests cannot run in the sandbox, the figures are taken again without them, to be compared with later ones.
+    /// Moves the build into the sandbox. If some tests do not pass there, the "before" figures are measured again
+    /// without those tests, so that later figures can be compared with them.
     fn enter_sandbox(&mut self) -> Result<()> {
         let mutation_tool = self.options.tier != Tier::Light && self.session.build.toolchain.mutator(None).is_some();
         self.session.scratch_build.confine(OfflineWork { mutation_tool, ..OfflineWork::default() })?;
@@ -263,7 +266,8 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
         Ok(plans.pending.iter().filter_map(|plan| plan.with_rows(|row| self.tried.insert(plan.row_key(row)))).collect())
     }
 
-    /// Keeps verified files and measures again. If they break the suite, none is kept, and the reason is returned.
+    /// Keeps the verified test files and measures again. Returns `None` on success. If the files break the suite, none
+    /// is kept, and the reason is returned.
     pub fn adopt(&mut self, files: &Overlay) -> Result<Option<String>> {
         let earlier = (self.session.now.clone(), self.session.kept.clone());
         self.suite = match self.suite_with(files) {
@@ -284,7 +288,8 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
         Ok(None)
     }
 
-    /// Runs the whole suite with the new files. The inner error says which test they broke, made flaky or displaced.
+    /// Runs the whole suite with the new files. The inner error names a test that now fails, is flaky or no longer
+    /// runs.
     fn suite_with(&mut self, files: &Overlay) -> Result<Result<Suite, String>> {
         let known = files.keys().filter(|path| self.session.now.file(path).is_some());
         let old: Vec<_> = known.map(|path| self.session.now.tests_in(path)).flatten_ok().try_collect()?;
@@ -320,8 +325,8 @@ impl Figures {
         self.covered().is_some_and(|covered| covered >= target) && lines.is_none_or(|lines| lines >= target)
     }
 
-    /// Takes over the totals of a later run. JavaScript's tools leave out a file that no test loads, so an earlier
-    /// total may be too small.
+    /// Raises the total numbers of lines and branches to those of a `later` run. JavaScript's tools leave out a file
+    /// that no test loads, so an earlier total may be too small.
     fn widen_to(&mut self, later: &Figures) {
         let Some(later) = later.coverage else { return };
         let own =

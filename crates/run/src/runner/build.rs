@@ -95,7 +95,7 @@ fn open(snapshot: &Snapshot, key: BuildKey, files: Vec<PathBuf>) -> Result<Build
     Ok(Build { root, folder, files, task, toolchain, sandbox_needs, time_limit, own_compile: compile })
 }
 
-/// The task that runs a test file. None for the usual one of its build.
+/// The build task that runs a test file, such as `integrationTest`, or `None` for the build's usual test task.
 pub fn task_of(snapshot: &Snapshot, path: &Path) -> Option<String> {
     let tooling = snapshot.language(path)?.toolchain_support().ok()?.tooling;
     let top = (tooling.top)(snapshot.layout(), &snapshot.profile(path)?.root);

@@ -29,14 +29,14 @@ const KEPT_VARIABLES: [&str; 10] = [
 /// The files in the user's home by which a version manager picks a version.
 const VERSION_FILES: [&str; 1] = [".tool-versions"];
 
-/// A running sandbox, with the whole environment of its commands.
+/// A running sandbox, and all the environment variables that its commands get.
 pub struct Confined {
     pub sandbox: Sandbox,
     pub environment: BTreeMap<String, String>,
 }
 
 impl Confined {
-    /// Removes the secrets from the scratch copy, and starts a sandbox around it.
+    /// Removes `secret_files` from the scratch copy, and starts a sandbox around the copy.
     pub fn start(mechanism: Mechanism, build: &Build, scratch: &Scratch, secret_files: &[PathBuf]) -> Result<Confined> {
         let mut policy = Policy::new(&scratch.aside("sandbox"))?;
         let user_home = env::home_dir().unwrap_or_default();
@@ -55,7 +55,7 @@ impl Confined {
         }
 
         for path in secret_files {
-            // A script may insist that its `.env` exists.
+            // An environment file is emptied and not removed, since a script may insist that its `.env` exists.
             scratch.put(path, secrets::is_environment_file(path).then_some(b""))?;
         }
         let environment = environment(&policy, &needs, scratch)?;
@@ -76,7 +76,7 @@ fn environment(policy: &Policy, needs: &SandboxNeeds, scratch: &Scratch) -> Resu
     let mut environment: BTreeMap<_, _> = kept.chain(needs.variables.iter().cloned()).collect();
     environment.retain(|_, value| !value.is_empty());
 
-    // A language's PATH goes in front of the user's.
+    // If the language asks for a folder on PATH, that folder goes in front of the user's PATH.
     let first = environment.get("PATH").map(PathBuf::from);
     let users = env::var_os("PATH").unwrap_or_default();
     let folders = first.into_iter().chain(env::split_paths(&users));
@@ -91,7 +91,8 @@ fn environment(policy: &Policy, needs: &SandboxNeeds, scratch: &Scratch) -> Resu
 }
 
 fn allow_tools(policy: &mut Policy, needs: &SandboxNeeds, path: &str, scratch: &Scratch) {
-    // A folder around the copy or the work tree would show all that lies beside them.
+    // A folder that contains the copy or the work tree is not allowed, since that would expose everything beside them.
+    // Folders inside them are covered by their own rules.
     let is_apart = |folder: &PathBuf| {
         let is_related = |root: &&PathBuf| root.starts_with(folder) || folder.starts_with(root);
         folder.is_absolute() && ![&scratch.root, &scratch.original].iter().any(is_related)
@@ -114,11 +115,11 @@ fn allow_tools(policy: &mut Policy, needs: &SandboxNeeds, path: &str, scratch: &
 /// Allows what the project's links lead to outside the work tree, such as a package that is linked for development.
 fn allow_link_targets(policy: &mut Policy, scratch: &Scratch) {
     for (link, target) in scratch.outward_links() {
-        // The link is gone if it was a secret.
+        // The link has been removed from the copy if it was taken for a secret.
         if !link.is_symlink() {
             continue;
         }
-        // Runners keep their caches among the installed packages.
+        // Test runners write their caches into `node_modules`, so a linked `node_modules` is added as a cache.
         if link.ends_with(INSTALLED_PACKAGES) {
             policy.add_cache(Cache { source: target.clone(), target });
         } else {
@@ -127,7 +128,8 @@ fn allow_link_targets(policy: &mut Policy, scratch: &Scratch) {
     }
 }
 
-/// Writes the tools' settings into the sandbox's home, and links what is readable in the user's home at the same place.
+/// Fills the sandbox's home folder. It gets the tools' settings files, and a link to each readable path of the user's
+/// home folder at the same relative path.
 fn furnish_home(policy: &Policy, needs: &SandboxNeeds, user_home: &Path) -> Result<()> {
     let place = |relative: &Path| -> Result<PathBuf> {
         let path = policy.home_folder().join(relative);

@@ -28,7 +28,8 @@ impl Control {
         Control { confinement, is_cancelled: Arc::default(), deadline: None, listener: Arc::new(listener) }
     }
 
-    /// Returns a copy whose deadline is at most `time` from now. Cancelling either one cancels both.
+    /// Returns a copy whose deadline is at most `time` from now. With `None`, the deadline stays as it is. Cancelling
+    /// the copy or the original cancels both.
     pub fn within(&self, time: Option<Duration>) -> Self {
         let own = time.and_then(|time| Instant::now().checked_add(time));
         Control { deadline: self.deadline.into_iter().chain(own).min(), ..self.clone() }

@@ -15,7 +15,7 @@ use super::confined::Confined;
 use crate::sandbox::{Invocation, ProcessTree, Sandbox};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
-/// A run that prints more is taken for an endless loop.
+/// A command that prints more than this is assumed to be in an endless loop, and is stopped.
 const MAX_OUTPUT_BYTES: u64 = 512 << 20;
 /// Prefixes of environment variables that would make a child act on the real work tree, or think that it runs inside a
 /// test.
@@ -49,7 +49,7 @@ pub enum Ending {
 
 /// Where a command runs.
 pub enum Place<'a> {
-    /// With the user's rights and environment, and this text on standard input.
+    /// Outside the sandbox, with the user's rights and environment, and with `input` on standard input.
     Host {
         input: &'a str,
     },
@@ -62,7 +62,8 @@ enum Running<'a> {
     InSandbox { sandbox: &'a mut Sandbox, has_ended: bool },
 }
 
-/// Leading words such as `TZ=UTC` set variables. The error is [`super::Stopped`] if `control` says so.
+/// Runs `command` in `folder`, and stops it after the time `limit`. Leading words such as `TZ=UTC` set environment
+/// variables. Fails with [`super::Stopped`] if `control` is cancelled or its deadline passes.
 pub fn run(command: &[String], folder: &Path, place: Place, limit: Duration, control: &Control) -> Result<Finished> {
     control.check()?;
     let own_variables = command.iter().map_while(|word| variable(word)).collect_vec();
@@ -102,7 +103,7 @@ pub fn run(command: &[String], folder: &Path, place: Place, limit: Duration, con
 }
 
 impl<'a> Running<'a> {
-    /// Also returns the file that receives the command's output.
+    /// Starts a command. Returns its handle, and the file that receives its output.
     fn start(invocation: Invocation, place: Place<'a>) -> Result<(Self, File)> {
         match place {
             Place::Sandbox(Confined { sandbox, .. }) => {
@@ -154,7 +155,7 @@ impl Drop for Running<'_> {
 
 fn misleading_variables() -> impl Iterator<Item = OsString> {
     let is_misleading = |name: &OsString| MISLEADING.iter().any(|start| name.to_string_lossy().starts_with(start));
-    // `GOWORK=off` points nowhere.
+    // `GOWORK=off` is kept, since it names no path in the work tree.
     env::vars_os().filter(|(_, value)| value != "off").map(|(name, _)| name).filter(is_misleading)
 }
 

@@ -30,8 +30,9 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Files that git ignores are copied too, since builds need them. Installed packages are copied and not linked,
-    /// because runners write there.
+    /// Copies the work tree at `original`. Files that git ignores are copied too, since builds need them.
+    /// `node_modules` is included only if `with_packages` is set. It is copied and not linked, because test runners
+    /// write there.
     pub fn of(original: &Path, with_packages: bool, control: &Control) -> Result<Scratch> {
         ensure!(
             may_be_project(original),
@@ -41,14 +42,14 @@ impl Scratch {
         control.tell("Copying the work tree");
         sweep();
         let mut builder = tempfile::Builder::new();
-        // The copy may be of a private project, and holds its ignored files.
+        // Only the user may read the copy, since the project may be private and its ignored files are copied too.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let holder = builder.prefix(PREFIX).tempdir()?;
         let lock = tempfile::NamedTempFile::new_in(&holder)?;
         lock.as_file().lock()?;
         let lock = lock.persist(holder.path().join(LOCK))?;
-        // Gradle names a project after its folder.
+        // The copy keeps the original folder's name, because Gradle names a project after its folder.
         let root = dunce::canonicalize(holder.path())?.join(original.file_name().unwrap_or("project".as_ref()));
         let scratch = Scratch { original: original.into(), root, outward_links: Mutex::default(), _lock: lock, holder };
         scratch.copy(original, with_packages, control).context("cannot make a scratch copy")?;
@@ -70,7 +71,7 @@ impl Scratch {
         let mut redirected = String::new();
         let mut rest = word;
         while let Some((before, after)) = rest.split_once(&original) {
-            // With a work tree at `/app`, the text `src/app/` is not its path.
+            // The match must start a path: with a work tree at `/app`, the text `src/app/` must stay as it is.
             let is_mid_path = before.ends_with(|last: char| last.is_alphanumeric() || "._-*".contains(last));
             redirected.extend([before, if is_mid_path { &original } else { &copy }]);
             rest = after;
@@ -163,7 +164,8 @@ impl Drop for Scratch {
     }
 }
 
-/// Also deletes folders without write permission, which overlay mounts and Go's module cache leave.
+/// Deletes a folder and its contents. This includes folders without write permission, which overlay mounts and Go's
+/// module cache leave behind.
 fn remove_tree(folder: &Path) {
     if fs::remove_dir_all(folder).is_ok() {
         return;
@@ -177,7 +179,7 @@ fn remove_tree(folder: &Path) {
     fs::remove_dir_all(folder).ok();
 }
 
-/// Deletes the copies of runs that were killed before they could.
+/// Deletes the scratch copies of Lacuna processes that were killed before they could clean up.
 fn sweep() {
     let entries = fs::read_dir(env::temp_dir()).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {

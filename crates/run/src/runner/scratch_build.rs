@@ -48,7 +48,7 @@ pub struct ScratchBuild<'b> {
 }
 
 struct LaidFile {
-    /// None if the file is removed.
+    /// The text that the file has in the copy now, or `None` if the file has been removed.
     text: Option<Arc<str>>,
     contents_before: Option<Vec<u8>>,
 }
@@ -66,7 +66,7 @@ pub struct Step {
 pub struct TestRun {
     pub finished: Finished,
     pub tests: Vec<TestResult>,
-    /// What went wrong outside any test.
+    /// The errors that belong to no test, such as a test file that failed to load.
     pub errors: Vec<String>,
 }
 
@@ -102,16 +102,18 @@ impl<'b> ScratchBuild<'b> {
         files.iter().try_for_each(|(path, text)| self.scratch.put(path, Some(text.as_bytes())))
     }
 
-    /// Moves the build into the sandbox, after downloading what `planned` needs. False if the sandbox is switched off.
+    /// Moves the build into the sandbox. The sandbox has no network, so the dependencies of the `planned` work are
+    /// downloaded first. Returns false if the user has switched the sandbox off.
     pub fn confine(&mut self, planned: OfflineWork) -> Result<bool> {
         if self.confined.is_some() {
             return Ok(true);
         }
         let Some(mechanism) = self.control.confinement.mechanism()? else { return Ok(false) };
         let time_limit = std::mem::replace(&mut self.time_limit, self.build.time_limit);
-        // Each test run clears the output folders, where a support file may have been.
+        // The support files are written again, since a test run clears the output folders in which some of them lie.
         self.put_support_files()?;
-        // A download may fail where all is cached. If something is missing, the run that needs it says so.
+        // A failed download is ignored, since everything may be cached already. If something is missing, the run that
+        // needs it says so.
         for command in self.build.toolchain.downloads(OfflineWork { first_tests: !self.has_run_tests, ..planned }) {
             self.execute("Downloading dependencies", command)?;
         }
@@ -123,12 +125,13 @@ impl<'b> ScratchBuild<'b> {
         Ok(true)
     }
 
-    /// What the work tree's ignored files hold.
+    /// The secrets in the work tree's untracked files, found on first use.
     pub fn secrets(&self) -> &Secrets {
         self.secrets.get_or_init(|| Secrets::find(&self.scratch))
     }
 
-    /// Names the files that the sandbox hides, since a build that misses one does not say why.
+    /// A message that names the files which the sandbox hides, since a build that misses one does not say why. `None`
+    /// outside the sandbox, or if no file is hidden.
     pub fn hidden_files_note(&self) -> Option<String> {
         let files = &self.confined.as_ref().map(|_| self.secrets())?.files;
         let names = files.iter().map(|path| path.strip_prefix(&self.build.root).unwrap_or(path).display().to_string());
@@ -137,7 +140,8 @@ impl<'b> ScratchBuild<'b> {
         (!files.is_empty()).then(|| format!("The sandbox hides untracked files that may hold secrets: {shown}{more}"))
     }
 
-    /// Restores the files of the last overlay, and writes those of this one.
+    /// Restores the files that the previous overlay changed, and writes the files of `overlay`. An overlay that is not
+    /// empty first moves the build into the sandbox.
     pub fn lay(&mut self, overlay: &Overlay) -> Result<()> {
         if !overlay.is_empty() {
             self.confine(OfflineWork::default())?;
@@ -170,13 +174,15 @@ impl<'b> ScratchBuild<'b> {
         Ok(())
     }
 
-    /// The work tree's paths in the command lead into the copy. In the output, the copy's paths are the work tree's.
+    /// Runs a command in the copy of the build's folder. Paths of the work tree in the command are rewritten to the
+    /// copy, and paths of the copy in the output are rewritten back. `purpose` is shown as progress.
     pub fn execute(&mut self, purpose: &str, command: Vec<String>) -> Result<Finished> {
         self.control.tell(purpose);
         let redirected = command.iter().map(|word| self.scratch.redirect(word));
         let in_copy = self.variables.iter().cloned().chain(redirected).collect_vec();
         let folder = self.scratch.inside(&self.build.folder);
-        // The first command in the sandbox may have to start a daemon, which those outside found running.
+        // The first command in the sandbox gets the full time limit. It may have to start a build daemon, which the
+        // commands outside the sandbox found already running.
         let is_warm = self.confined.is_none() || self.steps.iter().any(|step| step.sandboxed);
         let time_limit = if is_warm { self.time_limit } else { self.build.time_limit };
         let place = self.confined.as_mut().map_or(Place::Host { input: "" }, Place::Sandbox);
@@ -184,7 +190,8 @@ impl<'b> ScratchBuild<'b> {
         Ok(self.note(purpose, command, self.confined.is_some(), finished))
     }
 
-    /// Runs a program that the user has named, outside the sandbox. `folder` is another copy than this build's.
+    /// Runs a program that the user has named, outside the sandbox and with `input` on its standard input. `folder` is
+    /// in a separate scratch copy, and not in this build's.
     pub fn execute_in(&mut self, folder: &Path, purpose: &str, command: Vec<String>, input: &str) -> Result<Finished> {
         self.control.tell(purpose);
         let finished = process::run(&command, folder, Place::Host { input }, self.time_limit, &self.control)?;
@@ -260,7 +267,8 @@ impl<'b> ScratchBuild<'b> {
             for file in &mut measurement.files {
                 file.name = self.translate(&file.name);
             }
-            // Lacuna asks Go for the coverage of all packages.
+            // Lacuna's own runs ask Go for the coverage of all packages, so the counts include the tests of other
+            // folders.
             measurement.quirks.sees_own_folder_only = false;
             let (path, home) = (self.scratch.outside(&path), self.scratch.outside(&home));
             Report { path, home, problem, ..self.own_report(now, measurement) }
@@ -332,8 +340,8 @@ impl TestRun {
         if self.errors.is_empty() { self.finished.output.clone() } else { self.errors.join("\n") }
     }
 
-    /// What kept the run from finishing its tests, such as a compile error or a time-out. A failed test is no
-    /// breakdown.
+    /// What kept the run from finishing its tests, such as a compile error or a time-out. Returns `None` if the run
+    /// finished, even if tests failed.
     pub fn breakdown(&self) -> Option<String> {
         match &self.finished.ending {
             _ if !self.errors.is_empty() => Some(excerpt(&self.errors.join("\n"))),
@@ -355,7 +363,8 @@ impl Finished {
     }
 }
 
-/// The lines from the first that speaks of an error, or else the last ones.
+/// Shortens a command's output to `SHOWN_LINES` lines, starting at the first that mentions an error. If none does, the
+/// last lines are taken.
 fn excerpt(output: &str) -> String {
     let lines = output.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect_vec();
     let first = lines.iter().position(|line| {

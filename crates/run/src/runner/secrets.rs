@@ -1,8 +1,8 @@
-//! Keeps the user's credentials away from made-up code, and out of the tests that are written.
+//! Keeps the user's credentials away from generated tests and mutants, and out of the tests that are written.
 //!
-//! A file that git tracks is never a secret. Of the others, builds need generated code and data, so a file is hidden only
-//! if git ignores it and its name or its text suggests a credential. The ignored files that stay may hold one all the
-//! same, so their strings are never written into a test.
+//! A file that git tracks is never a secret. Builds need some untracked files, such as generated code and data, so
+//! apart from `.env` files, a file is hidden only if git ignores it and its name or its text suggests a credential. The
+//! ignored files that stay may hold a credential all the same, so their strings are never written into a test.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -17,7 +17,7 @@ use regex::Regex;
 
 use super::Scratch;
 
-/// A larger file is data, and not somebody's settings.
+/// A file larger than this is taken for data and not for settings, so its text is not searched.
 const MAX_SETTINGS_BYTES: u64 = 64 << 10;
 const KEY_EXTENSIONS: [&str; 10] = ["pem", "key", "p8", "p12", "pfx", "jks", "keystore", "gpg", "tfstate", "tfvars"];
 const SETTINGS_EXTENSIONS: [&str; 12] =
@@ -40,7 +40,7 @@ const SECRET_WORDS: [&str; 13] = [
 ];
 /// A file with one of these words in its name holds a developer's own settings.
 const SETTINGS_WORDS: [&str; 6] = ["config", "configuration", "settings", "env", "local", "npmrc"];
-/// Some projects ignore these, and their build does not start without them.
+/// Files that are never hidden. Some projects have git ignore them, and yet their build does not start without them.
 const BUILD_FILES: [&str; 5] = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "gradlew", "mvnw"];
 
 /// A setting that is named like a credential, a URL with a password, a private key, or a well-known kind of token.
@@ -58,7 +58,7 @@ static LONG_VALUE: LazyLock<Regex> =
 /// What the ignored files of a scratch copy hold. Paths are those of the work tree.
 #[derive(Default)]
 pub struct Secrets {
-    /// The files and links that made-up code must not see.
+    /// The files and links that generated tests and mutants must not see.
     pub files: Vec<PathBuf>,
     /// The long strings in all ignored files that a person has written, hidden or not.
     pub strings: HashSet<String>,
@@ -88,7 +88,8 @@ impl Secrets {
                 secrets.add_ignored_file(root, path, is_in_ignored_folder);
             }
         }
-        // The user's own suite has run in the copy, and its build has copied resources into the output folder.
+        // The user's suite may already have run in the copy, and its build copies resources into the output folder. So
+        // a built file with the name of a secret file is hidden too.
         let names: HashSet<_> = secrets.files.iter().filter_map(|path| path.file_name()).map(OsStr::to_owned).collect();
         secrets
             .files
@@ -137,7 +138,8 @@ impl Secrets {
     }
 }
 
-/// `.env`, `.env.local`, `.envrc` and `prod.env`, but not the examples of them that a project ships.
+/// Whether a file sets environment variables, as `.env`, `.env.local`, `.envrc` and `prod.env` do. Templates such as
+/// `.env.example` do not count.
 pub fn is_environment_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_example = [".example", ".sample", ".template", ".dist"].iter().any(|ending| name.ends_with(ending));
@@ -159,7 +161,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
-/// The text of a file, or nothing if it is large, binary or unreadable.
+/// The text of a file, or an empty string if the file is large, binary or unreadable.
 fn small_text(path: &Path) -> String {
     let is_small = path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_SETTINGS_BYTES);
     if is_small { fs::read_to_string(path).unwrap_or_default() } else { String::new() }

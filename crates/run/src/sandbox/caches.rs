@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Cache;
 
-/// Locks and indexes, which Go and Gradle change in place.
+/// The extensions of lock and index files. Go and Gradle change these in place, so they are copied and not linked.
 const CHANGED_IN_PLACE: [&str; 5] = ["lock", "lck", "bin", "txt", "properties"];
 
 /// Rebuilds the cache's folders at its target, with a link for each file. The links lead to files that are read-only.
@@ -29,7 +29,7 @@ fn mirror_folder(source: &Path, target: &Path) -> Result<()> {
             return mirror_folder(&original, &copy_path);
         }
         if original.extension().is_some_and(|extension| CHANGED_IN_PLACE.iter().any(|known| extension == *known)) {
-            // Another build may have just evicted the file, which only makes it a miss.
+            // Another build may have just evicted the file, which only causes a cache miss.
             fs::copy(&original, &copy_path).ok();
             return Ok(());
         }

@@ -30,7 +30,8 @@ pub use policy::{Cache, Policy, installation_of};
 pub use supervisor::{Invocation, ProcessTree, run_if_requested};
 use supervisor::{Reply, Request, Stage};
 
-/// Whether made-up code runs in the sandbox. Only the user can switch that off, and never a project's settings.
+/// Whether generated tests and mutants run in the sandbox. Only the user can switch the sandbox off, and never a
+/// project's settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Confinement {
     #[default]
@@ -46,7 +47,7 @@ pub enum Mechanism {
     Seatbelt,
 }
 
-/// The error when made-up code cannot be confined, with the cause.
+/// The error when no sandbox can be started. The string is the cause.
 #[derive(Debug)]
 pub struct Unavailable(pub String);
 
@@ -93,7 +94,8 @@ impl Mechanism {
         &[]
     };
 
-    /// Whether the sandbox has a loopback interface and a `/tmp` of its own. Without them, no socket can be opened.
+    /// Whether the sandbox has a loopback interface and a `/tmp` of its own. Without them, no network socket can be
+    /// opened.
     pub fn has_private_loopback(self) -> bool {
         self == Mechanism::Namespaces
     }
@@ -111,7 +113,8 @@ impl Sandbox {
         }
         let output = tempfile::tempfile_in(policy.temporary_folder())?;
         command.current_dir("/").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(output.try_clone()?);
-        // Ctrl-C in the terminal is for Lacuna, which then stops the commands in order.
+        // The sandbox gets its own process group, so that Ctrl-C in the terminal reaches only Lacuna, which then stops
+        // the commands in order.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut supervisor = command.spawn().context("cannot start the sandbox's process")?;
@@ -126,7 +129,7 @@ impl Sandbox {
         }
     }
 
-    /// Starts a command, and gives the file that receives its output. One command runs at a time.
+    /// Starts a command, and returns the file that receives its output. One command runs at a time.
     pub fn spawn(&mut self, invocation: Invocation) -> Result<File> {
         self.output.set_len(0)?;
         self.output.rewind()?;
@@ -182,7 +185,8 @@ impl fmt::Display for Unavailable {
 
 impl std::error::Error for Unavailable {}
 
-/// The path of the running program. On Linux it stays valid inside the sandbox, and after an upgrade has replaced the file.
+/// A command that starts the running program again. On Linux its path stays valid inside the sandbox, and after an
+/// upgrade has replaced the file.
 fn this_program() -> Result<Command> {
     let path = if cfg!(target_os = "linux") { Path::new("/proc/self/exe").into() } else { env::current_exe()? };
     Ok(Command::new(path))

@@ -92,8 +92,8 @@ impl Policy {
         self.private_folder.join("tmp")
     }
 
-    /// Allows a path both as it is spelled and where its links lead. A path that does not exist is passed over, and so
-    /// is one that holds the user's home folder.
+    /// Allows reading a path, both as it is written and with its links resolved. Nothing is allowed if the path does
+    /// not exist, or if it contains the user's home folder and is not a system folder.
     pub fn allow_reading(&mut self, path: &Path) {
         let Ok(real) = dunce::canonicalize(path) else { return };
         let home = env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
@@ -109,7 +109,7 @@ impl Policy {
         }
     }
 
-    /// Allows the folder in which a tool is installed, less the tokens that it may keep there.
+    /// Allows reading the folder in which a tool is installed, except for the files in which the tool may keep tokens.
     pub fn allow_installation(&mut self, folder: &Path) {
         self.allow_reading(folder);
         for name in TOOL_CREDENTIALS {
@@ -121,7 +121,7 @@ impl Policy {
         self.rules.insert(folder.into(), Access::Write);
     }
 
-    /// Takes a path out of a readable folder around it, such as a project in `/usr/src`.
+    /// Hides a path that lies in a readable folder, such as a project in `/usr/src`.
     pub fn hide(&mut self, path: &Path) {
         if let Some(real) = dunce::canonicalize(path).ok().filter(|real| self.access_to(real) == Access::Read) {
             self.rules.insert(real, Access::Hidden);
@@ -164,7 +164,7 @@ pub fn installation_of(program: &Path) -> Vec<PathBuf> {
         let folder = program.parent()?;
         let is_program_folder = folder.ends_with("bin") || folder.ends_with("shims");
         let prefix = folder.parent().filter(|_| is_program_folder).unwrap_or(folder);
-        // Every program keeps its data in `~/.local`, passwords included.
+        // Many programs keep their data in `~/.local`, passwords included, so only its `lib` folder is returned.
         Some(if prefix.ends_with(".local") { prefix.join("lib") } else { prefix.to_owned() })
     };
     spellings.filter_map(installation).collect()

@@ -7,7 +7,8 @@ use std::process::Command;
 use super::Policy;
 use super::policy::Access;
 
-/// What every process needs. Sockets are not among it, and neither are the services of the keychain and the pasteboard.
+/// The permissions that every process needs. Sockets and the services of the keychain and the pasteboard are left out
+/// on purpose.
 const BASE_PROFILE: &str = r#"(version 1)
 (deny default)
 (allow process-exec process-fork)

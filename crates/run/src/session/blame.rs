@@ -6,7 +6,10 @@ use lacuna_ir::text::{LineIndex, Span};
 use lacuna_language::toolchain::argument;
 use regex::Regex;
 
-/// Each line that an error names, with the error. Compilers write `a.go:3:1`, `a.ts(3,1)`, `A.java:[3,1]` and `A.kt: (3, 1)`.
+/// The lines of the file at `path` that errors in a compiler's `output` name, each with the error's message. `text` is
+/// the file's text, and `folder` is where the compiler ran.
+///
+/// Compilers write a position as `a.go:3:1`, `a.ts(3,1)`, `A.java:[3,1]` or `A.kt: (3, 1)`.
 pub fn blamed_lines<'o>(output: &'o str, folder: &Path, path: &Path, text: &str) -> Vec<(Span, &'o str)> {
     let name = regex::escape(&argument(path, folder)).replace('/', r"[/\\]");
     let top = regex::escape(&folder.to_string_lossy());

@@ -18,7 +18,7 @@ use crate::runner::{Ending, Overlay, TestRun};
 use crate::session::RunSession;
 use crate::session::suite::Suite;
 
-/// A crash takes the tests after it along, so those are run again, up to this many times.
+/// A test that crashes the runner keeps the later tests from running. Those tests are run again, up to this many times.
 const MAX_REPEATS: usize = 3;
 
 #[derive(Clone, Default)]
@@ -28,12 +28,13 @@ pub struct Exclusions {
     pub tests: Vec<TestId>,
     /// Whether a file or package fails as a whole, so that every run of the whole suite reports an error.
     pub has_load_errors: bool,
-    /// Names the hidden files, which may be why the tests fail.
+    /// A message that names the files which the sandbox hides, since they may be why the tests fail.
     hidden_files_note: Option<String>,
 }
 
 impl Exclusions {
-    /// Moves the session into the sandbox, and runs the unchanged suite there. `outside` is its green run outside.
+    /// Moves the session into the sandbox, runs the unchanged suite there, and returns the tests that no longer pass.
+    /// `outside` is the suite's passing run outside the sandbox.
     pub fn find(session: &mut RunSession, outside: &Suite) -> Result<Exclusions> {
         let mut missing = passed(&outside.run).filter(|test| outside.passed_reliably(test)).cloned().collect_vec();
         if !session.scratch_build.confine(OfflineWork::default())? || missing.is_empty() {
@@ -60,7 +61,8 @@ impl Exclusions {
             let rest = Run { tests: Some(&unrun), is_exact: true, ..Run::default() };
             run = session.scratch_build.test("Running the remaining tests in the sandbox", rest)?;
         }
-        // A title that holds a path or a random value never comes twice, and is no sign of a failure by itself.
+        // A title that contains a path or a random value differs in each run. So if nothing failed, a title that is
+        // absent from the results is not excluded, and only one that was skipped is.
         if failed.is_empty() && !has_load_errors && run.finished.complaint().is_none() {
             missing.retain(|test| run.tests.iter().any(|skipped| skipped.title() == test.title()));
         }
@@ -83,14 +85,16 @@ impl Exclusions {
         Ok(reaching.iter().map(|tests| tests.iter().flatten().any(|test| self.contains(test))).collect())
     }
 
-    /// Takes the tests out of the scratch copy until its next overlay, for a tool that insists on a green suite.
+    /// Takes the excluded tests out of the scratch copy until its next overlay, for a tool that insists on a passing
+    /// suite.
     pub fn remove_from(&self, session: &mut RunSession) -> Result<()> {
         let mut overlay = Overlay::new();
         let mut emptied = Vec::new();
         for path in self.tests.iter().map(|test| &test.path).unique() {
             let all = TestId::outermost(session.now.tests_in(path)?);
             let excluded = all.iter().filter(|test| self.contains(test)).collect_vec();
-            // JavaScript's runners fail a file with no tests. A class must stay, since others may extend it.
+            // JavaScript's runners fail a file with no tests, so there the whole file is removed. In other languages
+            // the file stays, since other classes may extend its class.
             if excluded.len() == all.len() && session.build.toolchain.runs_unchecked_code() {
                 emptied.push(path);
             } else if let Some(file) = session.now.file(path) {
@@ -101,7 +105,8 @@ impl Exclusions {
         emptied.into_iter().try_for_each(|path| session.scratch_build.remove(path))
     }
 
-    /// Removes the tests from the copy if they would break a run of the whole suite, and not only fail in it.
+    /// Removes the excluded tests from the copy if one of their files fails to load, since that would be an error in
+    /// every run of the whole suite.
     pub fn prepare_whole_run(&self, session: &mut RunSession) -> Result<()> {
         if self.has_load_errors && session.build.toolchain.runs_unchecked_code() {
             self.remove_from(session)
@@ -110,7 +115,8 @@ impl Exclusions {
         }
     }
 
-    /// Forgets the results of the excluded tests, and the failure of the run if they explain it.
+    /// Removes the results of the excluded tests from `run`. If those tests explain why the command failed, the command
+    /// is marked as having succeeded.
     pub fn excuse(&self, run: &mut TestRun) {
         let is_explained = self.has_load_errors || run.red().any(|test| self.titles.contains(&test.title()));
         run.tests.retain(|test| !self.titles.contains(&test.title()));
@@ -122,7 +128,7 @@ impl Exclusions {
         }
     }
 
-    /// One sentence that names the tests, if there are any.
+    /// A message for the user that lists the excluded tests, or `None` if there are none.
     pub fn note(&self) -> Option<String> {
         let names = self.titles.iter().map(|title| format!("\n  {title}")).join("");
         let hidden = self.hidden_files_note.iter().map(|note| format!("\n{note}")).join("");
@@ -134,7 +140,7 @@ fn passed(run: &TestRun) -> impl Iterator<Item = &TestResult> {
     run.tests.iter().filter(|test| test.verdict == Verdict::Passed)
 }
 
-/// The tests in the source that these results are of.
+/// The tests in the source that produced these results.
 fn tests_of(session: &RunSession, results: &[TestResult]) -> Result<Vec<TestId>> {
     if results.is_empty() {
         return Ok(Vec::new());

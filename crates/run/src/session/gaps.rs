@@ -30,7 +30,7 @@ pub struct Gap {
     pub column: u32,
     pub symbol: String,
     pub message: String,
-    /// The test that would kill a mutant.
+    /// For a surviving mutant, a description of the test that would kill it. `None` for other findings.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub needs: Option<String>,
     #[serde(skip)]
@@ -44,7 +44,8 @@ impl Gaps {
             let mut survivors = now.survivors(path)?;
             let findings = now.findings(path)?.into_iter().filter(|finding| scope.holds(path, finding.span));
             for (span, gap) in describe(now, path, findings, show) {
-                // The findings of several survivors at one place are in the order of the survivors.
+                // Several mutants may survive at one place. Their findings come in the same order as the survivors, so
+                // each finding takes the first survivor that is left there.
                 let position = survivors.iter().position(|survivor| survivor.span.start == span.start);
                 match position.filter(|_| gap.code == "survived-mutant").map(|position| survivors.remove(position)) {
                     Some(survivor) => gaps.survivors.push(Gap { needs: Some(survivor.needs), ..gap }),
@@ -69,8 +70,8 @@ impl Gaps {
     }
 }
 
-/// The test files to check for slop: all of the modules' if the scope is whole, and otherwise those that reach the
-/// targets.
+/// The test files to check for slop. If the scope covers whole modules, these are all their test files, and otherwise
+/// only those whose tests reach the targets.
 fn test_files<'s>(now: &'s Snapshot, scope: &Scope) -> Result<Vec<&'s Path>> {
     let all = scope.members(now, Role::is_test_code).map(|file| file.path.as_path());
     if scope.is_whole {

@@ -26,20 +26,22 @@ use crate::runner::{Build, Control, Overlay, ScratchBuild};
 use crate::session::exclusions::Exclusions;
 use crate::session::suite::Suite;
 
-/// A run is taken to hang once it takes twice as long as a good one, plus this margin.
+/// A run is assumed to hang once it takes twice as long as a normal run, plus this margin.
 const GRACE: Duration = Duration::from_secs(15);
 
 pub struct RunSession<'b> {
     pub scratch_build: ScratchBuild<'b>,
     pub build: &'b Build,
-    /// The analysis of the copy: with the kept files, and with this session's reports once there are some.
+    /// The analysis of the scratch copy. It includes the `kept` files, and the reports of this session's runs once
+    /// there are some.
     pub now: Snapshot,
     /// The test files that have gained tests.
     pub kept: Overlay,
     /// The user's tests that do not pass in the sandbox. Empty until they have been looked for.
     pub exclusions: Exclusions,
     has_sought_exclusions: bool,
-    /// Whether the type check passed before any change. None if there is no type check apart from running the tests.
+    /// Whether the type check passed before any change. `None` if no separate type check was run, as when running the
+    /// tests compiles them anyway.
     pub type_check_passes: Option<bool>,
 }
 
@@ -67,8 +69,8 @@ impl<'b> RunSession<'b> {
         Ok(())
     }
 
-    /// Moves into the sandbox, and finds the tests of the green `suite` that do not pass there. Only the first call does
-    /// anything. Returns whether it found some.
+    /// Moves into the sandbox, and finds the tests that passed in `suite` and do not pass there. Returns whether it
+    /// found any. Later calls do nothing, and return false.
     pub fn find_exclusions(&mut self, suite: &Suite) -> Result<bool> {
         if std::mem::replace(&mut self.has_sought_exclusions, true) {
             return Ok(false);
@@ -93,14 +95,16 @@ impl<'b> RunSession<'b> {
         with_files(&self.now, files)
     }
 
-    /// Replaces the session's coverage reports, or its mutation reports, and forgets those of the work tree.
+    /// Replaces the session's mutation reports with `reports` if `is_mutation`, and otherwise its coverage reports.
+    /// Reports that came from the work tree are dropped either way.
     pub fn learn(&mut self, reports: Vec<Report>, is_mutation: bool) {
         let others = self.now.reports().iter().filter(|it| it.is_own && it.measurement.is_mutation != is_mutation);
         let all = others.cloned().chain(reports.into_iter().map(Arc::new)).collect();
         self.now = self.now.with(vec![Change::Reports(all)]);
     }
 
-    /// From now on, a command that takes much longer than `good` is taken to hang.
+    /// Shortens the time limit of later commands, so that a hang is noticed early. `good` is the time that a normal run
+    /// takes.
     pub fn expect_runs_like(&mut self, good: Duration) {
         self.scratch_build.time_limit = (good * 2 + GRACE).min(self.build.time_limit);
     }
@@ -109,7 +113,8 @@ impl<'b> RunSession<'b> {
         self.scratch_build.time_limit = self.build.time_limit;
     }
 
-    /// Runs `work` with only a share of the remaining time, if there is a deadline.
+    /// Runs `work` with an earlier deadline. `share` gets the remaining time, and returns how much of it `work` may
+    /// use. Without a deadline, `work` has no limit either.
     pub fn with_time_share<T>(
         &mut self,
         share: impl FnOnce(Duration) -> Duration,

@@ -1,4 +1,4 @@
-//! Runs the user's suite, and sorts its tests into green, red and flaky.
+//! Runs the user's suite, and sorts its tests into passing (green), failing (red) and flaky.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +16,7 @@ const BREACHES: [&str; 3] = ["Rule violated", "threshold", "violated:"];
 const MAX_NAMED: usize = 10;
 
 pub struct Suite {
-    /// The last of the one or two runs.
+    /// The last run. The suite is run a second time if a test fails in the first.
     pub run: TestRun,
     pub first_failures: Vec<TestResult>,
     pub was_repeated: bool,
@@ -27,7 +27,8 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// Runs the tests, and once more if any fails. With `with_coverage`, the session takes the coverage of a green run.
+    /// Runs `tests`, or the whole suite if that is `None`, and runs them once more if any fails. With `with_coverage`,
+    /// coverage is measured, and the session keeps the report if the suite passed.
     pub fn run(session: &mut RunSession, tests: Option<&[TestId]>, with_coverage: bool) -> Result<Suite> {
         session.expect_any_run();
         session.lay(&Overlay::new())?;
@@ -86,7 +87,7 @@ impl Suite {
         self.run.tests.iter().any(|test| test.title() == title)
     }
 
-    /// Names a test that passed in `earlier` and is skipped now.
+    /// A message that names a test which passed in `earlier` and is skipped now, or `None` if there is no such test.
     pub fn lost_since(&self, earlier: &Suite) -> Option<String> {
         let with = |suite: &Suite, verdict| -> BTreeSet<_> {
             suite.run.tests.iter().filter(|test| test.verdict == verdict).map(TestResult::title).collect()

@@ -1,4 +1,5 @@
-//! Finds out whether a recorded value comes from the environment, by giving the second recording another one.
+//! Finds out whether a recorded value comes from the environment, by recording it a second time with different
+//! environment variables.
 
 use std::collections::{BTreeSet, HashMap};
 use std::env;
@@ -9,12 +10,14 @@ use regex::Regex;
 
 use crate::session::RunSession;
 
-/// An upper limit, because a process's environment has a limited size.
+/// The most variables that are set, because a process's environment has a limited size.
 const MAX_VARIABLES: usize = 2_000;
-/// A number, so that code which parses a variable still runs, and one that no default is likely to be.
+/// The made-up value for a variable. It is a number, so that code which parses the variable still runs, and is unlikely
+/// to equal any default.
 const DECOY: &str = "7193";
 const SWITCH_VALUES: [&str; 8] = ["true", "false", "1", "0", "on", "off", "yes", "no"];
-/// The starts of the names of variables that the system and the build tools need as they are.
+/// Variables whose names start with one of these prefixes are left alone, because the system and the build tools need
+/// them.
 const RESERVED: [&str; 22] = [
     "PATH", "HOME", "PWD", "TMP", "TEMP", "SHELL", "LANG", "LC_", "TZ", "LD_", "DYLD_", "XDG_", "NODE_", "NPM_",
     "YARN_", "JEST_", "VITEST", "JAVA_", "JDK_", "MAVEN_", "GRADLE_", "CGO_",
@@ -33,10 +36,11 @@ static COMPARISON: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// Another value for each variable that the build's code may read, as words such as `SHOP_TOKEN=7193`.
+/// A value for each environment variable that the build's code may read, as words such as `SHOP_TOKEN=7193`.
 ///
-/// A switch behaves differently only for a particular value. So a variable gets the user's own value if that is no secret,
-/// or else a string that the code compares it with, and only then a made-up one.
+/// A variable that acts as a switch changes the code's behaviour only for a particular value. So a variable gets the
+/// user's own value if that is no secret, or else a string that the code compares it with, and only then a made-up
+/// value.
 pub fn decoy_variables(session: &RunSession) -> Vec<String> {
     let snapshot = &session.now;
     let is_production = |path| snapshot.role(path).is_some_and(|role| !role.is_test_code());
@@ -62,7 +66,7 @@ pub fn decoy_variables(session: &RunSession) -> Vec<String> {
 
     let names = texts.iter().flat_map(|text| VARIABLE_NAME.captures_iter(text)).map(|found| found.extract::<1>().1[0]);
     let names: BTreeSet<_> = names.filter(|name| !is_reserved(name)).collect();
-    // If there are too many, those that the user has set matter most.
+    // If there are too many variables, those that the user has set are kept first.
     names
         .into_iter()
         .sorted_by_cached_key(|name| users_value(name).is_none())

@@ -17,7 +17,8 @@ use crate::verify::{passing, verify};
 pub struct RunOptions {
     pub records: bool,
     pub verifies: bool,
-    /// Check only that the test files which will grow are green first, and not the whole suite. Editors use this.
+    /// Before adding tests, run only the existing tests of the files that will get new ones, and not the whole suite.
+    /// Editors use this.
     pub is_quick: bool,
 }
 
@@ -62,7 +63,8 @@ pub fn generate(
     Ok(generated)
 }
 
-/// Records and verifies plans. Returns the finished plans that pass, and the plans that are still drafts.
+/// Records and verifies plans. Returns the finished plans that pass, and the plans that are still drafts. The sites
+/// that get no finished test are added to `left`, each with the reason.
 pub(crate) fn record_and_verify(
     session: &mut RunSession,
     mut plans: Vec<Pending>,

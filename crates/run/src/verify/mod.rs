@@ -26,7 +26,7 @@ use crate::session::blame::blamed_lines;
 use crate::session::suite::headline;
 use crate::verify::trial::{Kind, WrittenPlans, run_plans};
 
-/// How many mutants one test is run against before it is given up.
+/// How many mutants one test is run against. If it kills none of them, the test is dropped.
 const MAX_MUTANTS: usize = 4;
 
 /// A new test that has passed, and has yet to kill a mutant.
@@ -41,14 +41,15 @@ struct Candidate {
 
 struct Mutants {
     all: Vec<MutantEdit>,
-    /// For each mutant, the candidates that reach it, or None if that is not known.
+    /// For each mutant, the indexes of the candidates that reach it, or `None` if that is not known.
     reached_by: Vec<Option<BTreeSet<usize>>>,
-    /// How many mutants may share a run. Halved when a run breaks down and its output blames none of them.
+    /// How many mutants may share a run. This is halved when a run yields no test result and its output does not show
+    /// which mutant broke the build.
     batch_limit: usize,
 }
 
-/// Returns the plans whose tests are verified. `plans` must hold no drafts. If time runs out, those verified so far are
-/// kept.
+/// Returns the plans whose tests are verified, and adds the others to `left` with the reason. `plans` must hold no
+/// drafts. If time runs out, the plans verified so far are returned.
 pub fn verify(session: &mut RunSession, plans: Vec<Pending>, left: &mut Vec<LeftOut>) -> Result<Vec<Pending>> {
     let plans = plans.iter().flat_map(Pending::split).collect();
     let plans = passing(session, plans, "Running the new tests", left)?;
@@ -135,7 +136,7 @@ fn prepare(session: &RunSession, plans: &[Pending], written_plans: &WrittenPlans
 }
 
 /// Runs the candidates against their mutants. A build takes seconds to start, so several mutants share a run as long as
-/// each test in it reaches only its own.
+/// each test in the run reaches only the mutant that it is meant to kill.
 fn run_against_mutants(
     session: &mut RunSession,
     written_plans: &WrittenPlans,
@@ -172,8 +173,8 @@ fn run_against_mutants(
     }
 }
 
-/// The mutants that broke the build. Each error blames the nearest mutant in its file, since a mutant may leave a
-/// variable unused on another line.
+/// The numbers of the mutants that broke the build, out of the numbered `mutants` of the run. Each error blames the
+/// nearest mutant in its file, since a mutant may leave a variable unused on another line.
 fn blamed(session: &RunSession, run: &TestRun, mutants: &[(usize, &MutantEdit)]) -> HashSet<usize> {
     let complaints = run.breakdown().map(|_| run.complaints()).unwrap_or_default();
     let mut blamed = HashSet::new();
@@ -188,7 +189,8 @@ fn blamed(session: &RunSession, run: &TestRun, mutants: &[(usize, &MutantEdit)])
 }
 
 impl Mutants {
-    /// Picks mutants that can share a run, each with the candidates to run against it.
+    /// Picks mutants that can share a run. Returns each mutant's index, with the indexes of the candidates to run
+    /// against it.
     fn next_batch(&self, candidates: &[Candidate]) -> Vec<(usize, Vec<usize>)> {
         let mut batch: Vec<(usize, Vec<usize>)> = Vec::new();
         let open = || candidates.iter().enumerate().filter(|(_, candidate)| !candidate.is_proven);

@@ -9,7 +9,8 @@ use lacuna_ir::SourceFile;
 use crate::runner::Overlay;
 use crate::session::with_files;
 
-/// Fails if a source that the new test files use, directly or not, has changed. Other files may be edited during a run.
+/// Fails if a source that the new `test_files` use, directly or not, has changed. Other files may be edited during a
+/// run. `tested` is the snapshot with which the tests ran, and `has_changed` says whether one of its files differs now.
 pub fn ensure_current(
     tested: &Snapshot,
     test_files: &Overlay,

@@ -15,7 +15,8 @@ use crate::verify::trial::{Kind, PlanOutcome, run_plans};
 
 const VARIES: &str = "its result differs between runs, or comes from the environment";
 
-/// Fills in the drafts of `plans`. Returns those that stay drafts, each with the reason.
+/// Fills in the draft rows of `plans` with recorded values. Returns the sites of the rows that stay drafts, each with
+/// the reason.
 pub fn record(session: &mut RunSession, plans: &mut [Pending]) -> Result<Vec<LeftOut>> {
     let rows = plans.iter().enumerate().flat_map(|(plan, it)| it.drafts().map(move |row| (plan, row))).collect_vec();
     let mut observations: Vec<Result<Option<ProbeResult>, String>> = Vec::new();
@@ -80,7 +81,8 @@ pub fn find_probe_result(session: &RunSession, results: &[TestResult], probe: us
     Ok(observed)
 }
 
-/// Whether a text holds a string that is in an ignored file, and in none of the project's shared sources.
+/// Whether `text` contains a string that is in an ignored file and in none of the workspace's source files. Such a
+/// string may be a secret.
 fn quotes_ignored_file(session: &RunSession, text: &str) -> bool {
     let mut quoted = session.scratch_build.secrets().strings.iter().filter(|string| text.contains(string.as_str()));
     quoted.any(|string| !session.now.files().any(|file| file.text.contains(string.as_str())))

@@ -15,7 +15,8 @@ use crate::session::blame::blamed_lines;
 use crate::session::suite::headline;
 use crate::session::{RunSession, edited};
 
-/// When a build fails and its output blames no test, the set is bisected. This limits the runs spent on that.
+/// When a build fails and its output blames no test, the set of tests is split in two and each half is run again. This
+/// is the most splits that are made.
 const MAX_HALVINGS: usize = 12;
 
 /// The results of a plan's tests, or why they could not be run.
@@ -64,7 +65,7 @@ impl WrittenPlans {
         blamed
     }
 
-    /// Whether an output complains about any line that was added.
+    /// Whether a compiler's output complains about any line that the new tests added.
     fn is_named_in(&self, session: &RunSession, output: &str) -> bool {
         self.generated.edits.iter().any(|edit| {
             let lines = blamed_lines(output, &session.build.folder, &edit.path, &self.files[&edit.path]);
@@ -73,7 +74,7 @@ impl WrittenPlans {
     }
 }
 
-/// Returns `files` with the helper code that their probes call.
+/// Returns `files` with the helper code that their probes call. `after` is a snapshot that includes `files`.
 pub fn with_probes(after: &Snapshot, files: &Overlay) -> Overlay {
     let mut all = files.clone();
     for (file, language) in files.keys().filter_map(|path| after.file(path).zip(after.language(path))) {
@@ -113,7 +114,8 @@ pub fn run_plans(session: &mut RunSession, plans: &[Pending], kind: Kind, purpos
     Ok(answers.into_iter().flatten().collect())
 }
 
-/// Runs a set of plans once. Returns the outcomes that this run decides, by position, and why it left the others open.
+/// Runs a set of `count` plans once. Returns the outcomes that this run decides, keyed by the plan's position, and the
+/// build error or time-out, if any, that may have left the others undecided.
 fn attempt(
     session: &mut RunSession,
     written_plans: &WrittenPlans,
@@ -169,7 +171,8 @@ fn attempt(
     Ok((settled, trouble))
 }
 
-/// Finds each written test by its title, among the tests that stand in the new text.
+/// Finds the tests that an edit added, by their titles, in the snapshot `after` the edit. Returns each with the index
+/// of its plan.
 fn new_tests(after: &Snapshot, edit: &TestFileEdit) -> Result<Vec<(usize, TestId)>> {
     let mut found = after.tests_in(&edit.path)?;
     found.retain(|test| inserted(edit).any(|span| span.contains(test.name_span)));

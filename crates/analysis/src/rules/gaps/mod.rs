@@ -25,13 +25,15 @@ pub const RULES: &[Rule] = &[
     untested_subtype::RULE,
 ];
 
-/// The branching sites of one kind in tested functions, each with the cases that certainly no test supplies.
+/// The sites of one kind in tested functions, each with the values that certainly no test supplies. A site is left out
+/// if no value is missing, or if that is in doubt.
 fn gaps(context: &Context, kind: TestKind) -> Vec<(Site, Vec<Case>)> {
     let sites = context.sites.get_or_init(|| {
         context.tested_functions().flat_map(|function| cases::of(context.evaluator, function)).collect()
     });
     let gap = |site: &Site| Some((site.clone(), context.coverage.of(site).certain()?));
-    // A report that shows the branch ran refutes the gap, unless another label of the same arm may have made it run.
+    // There is no gap if a coverage report shows that the site's branch ran, unless another label of the same arm may
+    // have made it run.
     let is_refuted = |site: &Site| {
         site.kind != TestKind::Boundary
             && site.branch.is_some_and(|branch| context.measured.has_run_all_of(branch.id))
@@ -41,7 +43,7 @@ fn gaps(context: &Context, kind: TestKind) -> Vec<(Site, Vec<Case>)> {
     open.filter(|(site, _)| !is_refuted(site)).collect()
 }
 
-/// Lists the names of cases for a message, each between `quote`s, as in "0, 1 and 2".
+/// Lists the names of cases for a message, as in "0, 1 and 2". `quote` is put before and after each name.
 fn listed(context: &Context, cases: &[Case], quote: &str) -> String {
     let mut names = cases.iter().map(|case| format!("{quote}{}{quote}", case.name(context.resolver))).collect_vec();
     let last = names.pop().unwrap_or_default();

@@ -21,7 +21,8 @@ fn check(context: &Context) -> Vec<Report> {
     };
     let report = |id: FuncId| {
         let name = code.qualified_name(id);
-        // Without overriding there are no subclasses either, and what a package keeps to itself is all that is private.
+        // Go, the language without overriding, has no private functions, so those visible only in their package count
+        // as private.
         let private =
             if context.resolver.semantics(context.file).overriding { Visibility::Private } else { Visibility::Package };
         let is_minor = code[id].visibility <= private;

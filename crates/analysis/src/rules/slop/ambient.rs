@@ -40,7 +40,8 @@ pub fn is_faked(resolver: &Resolver, suite: &test_model::Suite, node: NodeKey) -
     !is_undone && code.node_ids().any(|at| (fakes(at) || replaces_global(at)) && is_in_force(at))
 }
 
-/// The calls in live test code whose kind `is_wanted` accepts.
+/// The calls in running tests and their helpers that deal with time or randomness, each with its kind. Only the kinds
+/// that `is_wanted` accepts are returned.
 pub fn calls(context: &Context, is_wanted: impl Fn(Ambient) -> bool) -> Vec<(NodeId, Ambient)> {
     let calls =
         context.code.node_ids().filter(|&node| matches!(context.code[node], Node::Call { .. } | Node::New { .. }));

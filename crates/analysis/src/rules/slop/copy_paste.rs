@@ -57,7 +57,8 @@ fn check(context: &Context) -> Vec<Report> {
     groups.into_values().filter(|tests| tests.len() >= least).filter_map(report).collect()
 }
 
-/// Reduces a test to tokens that hide its literal values and local names. Returns `None` if it has no literal.
+/// Reduces a test to tokens that hide its literal values and local names. Returns `None` if the test has no literal.
+/// `own_types` maps a function to a named type that is declared inside it.
 fn shape(context: &Context, test: &TestCase, own_types: &HashMap<FuncId, TypeId>) -> Option<Vec<Token>> {
     let code = context.code;
     let mut locals = Vec::new();

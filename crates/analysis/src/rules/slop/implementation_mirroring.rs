@@ -117,7 +117,8 @@ impl FormulaMatcher<'_, '_> {
         !is_on_state && code.descendants(node).any(is_parameter)
     }
 
-    /// Whether `written`, in the test, has the same structure and inputs as `formula`, in the function.
+    /// Whether `written`, in the test, has the same structure and inputs as `formula`, in the function. `depth` is the
+    /// number of nesting levels that may still be compared.
     fn matches(&mut self, formula: NodeId, written: NodeId, depth: usize) -> bool {
         let context = self.context;
         let resolver = context.resolver;
@@ -187,7 +188,8 @@ impl FormulaMatcher<'_, '_> {
         is_parameter.then(|| self.argument(formula).is_some_and(|argument| self.is_same(argument, written)))
     }
 
-    /// The argument that the test passes for a parameter, unless the function reassigns the parameter.
+    /// The argument that the test passes for the parameter that the node `parameter` names. Returns `None` if the
+    /// function reassigns the parameter.
     fn argument(&self, parameter: NodeId) -> Option<NodeId> {
         let code = self.context.resolver.code(self.function.file);
         let Node::Name { binding: Some(Binding::Var(var)), .. } = code[parameter] else { return None };

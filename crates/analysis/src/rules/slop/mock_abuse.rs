@@ -67,7 +67,8 @@ impl MockCheck<'_, '_> {
             steps.iter().enumerate().find_map(|(position, &call)| Some((position, self.answers(call)?)))?;
         let is_answer =
             |node: NodeId| answers.iter().filter_map(|answer| answer.value).any(|answer| self.is_same(answer, node));
-        // A method of the stubbed value may be production code, and earlier code may have changed that value.
+        // A method that is called on the stubbed value may be production code, and production code that ran earlier may
+        // have changed that value. In both cases the assertion checks more than the mock.
         let computes =
             |&step: &NodeId| context.production_callee(step).is_some_and(|method| !is_accessor(context, method));
         let is_literal = |answer: &Answer| {
@@ -110,15 +111,16 @@ impl MockCheck<'_, '_> {
         (is_mock && !is_restored && answers.iter().all(is_fixed)).then_some(answers)
     }
 
-    /// Whether a place holds a mock with no real code behind it. A mock function that this test does not stub may get
-    /// an implementation elsewhere, and then does not count.
+    /// Whether `place` holds a mock with no real code behind it. `stubs` are this test's stubbings of the place. If
+    /// there are none, the mock counts only if it is in a variable and nothing else in the file stubs it.
     fn is_bare(&self, place: &Place, stubs: &[&Stub]) -> bool {
         let elsewhere = || self.context.stubbings().values().flatten().any(|stub| stub.place.as_ref() == Some(place));
         self.context.stubs().is_bare(place)
             && (!stubs.is_empty() || (matches!(place.root, Symbol::Var(_)) && !elsewhere()))
     }
 
-    /// Whether the test file replaces the very module that it is named after.
+    /// Whether a call is to a mocked function of the very module that the test file is named after, as when
+    /// `cart.test.ts` mocks `cart.ts`.
     fn is_mocked_subject(&self, call: NodeId) -> bool {
         let context = self.context;
         let program = self.context.resolver.program;
@@ -130,7 +132,8 @@ impl MockCheck<'_, '_> {
         })
     }
 
-    /// Finds the call that a verification checks, if the test made that call itself.
+    /// Finds the call that a verification checks, if the test made that call itself. `mock` is the verified mock, or
+    /// the string that names the verified method.
     fn own_call(&self, mock: NodeId) -> Option<NodeId> {
         let context = self.context;
         let code = self.context.code;
@@ -149,7 +152,7 @@ impl MockCheck<'_, '_> {
             ["Times", "Once", "Number", "Count", "Nth", "Last", "Twice"].iter().any(|word| matcher.contains(word))
                 || code.parent(mock).is_some_and(|verify| code.arguments(verify).len() > 1);
         let is_satisfied = !is_counted && (args.is_empty() || self.same_arguments(self.assertion.at.id, call));
-        // A real function behind a spy may call itself.
+        // The real function behind a spy may call itself, and a check of the number of calls then tests real code.
         let is_alone = !self.may_run_production_code(Some(&place))
             && (is_bare || !is_counted || context.production_callee(call).is_none());
         (is_alone || (is_bare && is_satisfied)).then_some(call)
@@ -175,7 +178,8 @@ impl MockCheck<'_, '_> {
         })
     }
 
-    /// Whether the test or its set-up may run production code, other than through `except`.
+    /// Whether a call that the test makes before the assertion ends may run production code. Calls of the mocked
+    /// function `except` do not count. Always true if `except` is a library's global.
     fn may_run_production_code(&self, except: Option<&Place>) -> bool {
         let context = self.context;
         let code = self.context.code;
@@ -204,7 +208,8 @@ impl MockCheck<'_, '_> {
         is_global || self.calls().any(may_run_it)
     }
 
-    /// Whether a value cannot come from production code: the test built it itself, or got it as a parameter.
+    /// Whether a value cannot come from production code: the test built it itself, or got it as a parameter. `depth`
+    /// limits the recursion, and starts at 0.
     fn is_independent_of_production(&self, node: NodeId, depth: usize) -> bool {
         let context = self.context;
         let code = self.context.code;

@@ -31,7 +31,8 @@ fn check(context: &Context) -> Vec<Report> {
     defective.chain(lost).collect()
 }
 
-/// Whether a function that looks like a test was meant as one. A helper can look the same, but something calls it.
+/// Whether a function that looks like a test was meant as one. A helper can look the same, so a function whose name is
+/// used anywhere does not count.
 fn is_undiscovered_test(context: &Context, function: FuncId) -> bool {
     let resolver = context.resolver;
     let key = context.file.at(function);

@@ -158,7 +158,8 @@ impl ValueFlow<'_, '_> {
         outer.is_some_and(|outer| test_model::meaning(self.context.resolver, outer).is_some())
     }
 
-    /// Whether the tracked value decides if a claim holds.
+    /// Whether the tracked value decides if a claim holds. `source` is the call that produced the value, and `kind`
+    /// says whether that call reads the clock or is random.
     fn decides(&self, claim: &Claim, source: NodeId, kind: Ambient) -> bool {
         let Some((a, b)) = claim.actual.zip(claim.expected) else { return false };
         [(a.id, b.id), (b.id, a.id)].into_iter().any(|(side, other)| match self.inputs[..] {

@@ -67,7 +67,7 @@ fn is_shared(context: &Context, var: VarKey) -> bool {
     }
 }
 
-/// Reports each test that leaves a change in `var` for another test to read.
+/// Reports each test that leaves a change in `var` for another test to read. `mentions` are the nodes that name `var`.
 fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
     let accesses = mentions.iter().filter(|&&name| context.is_live(name)).map(|&name| access(context, name));
     let mut by_test = accesses.into_group_map_by(|access| context.variables.test_around(access.at));
@@ -145,7 +145,8 @@ fn may_reset(context: &Context, access: &Access) -> bool {
     })
 }
 
-/// Whether a hook may reset a variable of another file, by calling a function of that file.
+/// Whether `var` is declared in another file and a hook may reset it out of sight. That is assumed if either file has a
+/// before-each or after-each hook.
 fn is_reset_elsewhere(context: &Context, var: VarKey) -> bool {
     let hooks = &context.index.suite(var.file).fixtures;
     let has_hook = |fixtures: &[test_model::Fixture]| {
@@ -154,7 +155,8 @@ fn is_reset_elsewhere(context: &Context, var: VarKey) -> bool {
     var.file != context.file && (has_hook(hooks) || has_hook(&context.suite.fixtures))
 }
 
-/// Whether the test restores the variable after this write, either directly or in clean-up code.
+/// Whether a test restores the variable after `write`, either directly or in clean-up code. `accesses` are all of that
+/// test's accesses to the variable.
 fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
     let code = context.code;
     let is_at_end = |access: &Access| {
@@ -172,7 +174,7 @@ fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
     };
     let same = accesses.iter().filter(|access| access.covers(write)).collect_vec();
     let writes = same.iter().filter(|access| access.kind != AccessKind::Read).count();
-    // A write that is the test's last statement tidies up after what the code under test did.
+    // A write that is the test's last statement is taken for clean-up, if the test also reads the variable.
     let is_last_statement = |access: &Access| {
         let statements = code.statements(code.owner(access.at));
         statements.len() > 1
@@ -183,7 +185,8 @@ fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
         || same.last().is_some_and(|last| last.kind == AccessKind::Replace && (writes > 1 || is_last_statement(last)))
 }
 
-/// Whether a test reads the part that `write` changed, without first setting that part itself.
+/// Whether a test reads the part that `write` changed, without first setting that part itself. `accesses` are all of
+/// the reading test's accesses to the variable.
 fn is_exposed(context: &Context, accesses: &[Access], write: &Access) -> bool {
     let spans = context.spans;
     let is_set_before = |read: &Access| {
@@ -208,7 +211,8 @@ fn is_keyed(context: &Context, write: &Access) -> bool {
     }
 }
 
-/// Whether two tests may share state by design: one is a subtest of the other, or both are in an ordered suite.
+/// Whether two tests may share state by design: one is a subtest of the other, or both are in one of the `ordered`
+/// suites, whose tests run in a fixed order.
 fn is_related(context: &Context, ordered: &[Parent], a: Option<FuncId>, b: Option<FuncId>) -> bool {
     let Some((a, b)) = a.map(Parent::Function).zip(b.map(Parent::Function)) else { return false };
     let mut common = context.code.scopes(a).filter(|&outer| context.code.scopes(b).contains(&outer));

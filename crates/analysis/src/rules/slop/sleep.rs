@@ -43,7 +43,8 @@ fn wait_at(context: &Context, call: NodeKey) -> Option<Wait> {
         Ambient::Sleeps => Some(Wait { at: call, time: argument(0), is_lazy: false, suspends: false }),
         Ambient::Delays => Some(Wait { at: call, time: Some(argument(0)?), is_lazy: true, suspends: false }),
         Ambient::Schedules => {
-            // The timer must be all that resolves a promise, or ends a test that takes `done`.
+            // A timer counts as a wait only if nothing but its callback uses the enclosing function's first parameter.
+            // That parameter is a promise's `resolve`, or a test's `done`.
             let owner = code.owner(call.id);
             let time = Some(argument(1)?);
             let finish = *code[owner].params.first()?;

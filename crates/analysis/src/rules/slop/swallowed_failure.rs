@@ -71,7 +71,8 @@ impl TryStatement<'_, '_> {
                 && !is_deliberate_throw
         };
         let Some(last) = self.assertions_in(self.body).filter(throws_here).last() else { return false };
-        // An assignment, return or jump after the assertion records that it held, as in a retry loop.
+        // An assignment, return or jump after the assertion lets later code know that the assertion passed, as in a
+        // retry loop. The failure is then not lost.
         let after = self.context.spans[last.through.unwrap_or(last.at).id].end;
         let notes_success = code.descendants(self.body).any(|node| {
             self.context.spans[node].start >= after

@@ -125,8 +125,8 @@ fn may_define_equality(context: &Context, value: NodeKey) -> bool {
     }
 }
 
-/// The literal that an expression certainly evaluates to: it is written in place, or the test or its set-up stored it
-/// in the variable or field that the expression reads.
+/// The literal that `node` certainly evaluates to: it is written in place, or the test or its set-up stored it in the
+/// variable or field that `node` reads. `at` is the assertion.
 fn written_value<'a>(context: &Context<'a>, node: NodeKey, at: NodeId) -> Option<&'a Literal> {
     match &context.code[written_node(context, node, at, 0)?] {
         Node::Literal(literal) => Some(literal),
@@ -134,7 +134,8 @@ fn written_value<'a>(context: &Context<'a>, node: NodeKey, at: NodeId) -> Option
     }
 }
 
-/// Follows variables and fields to the literal or object creation that an expression certainly evaluates to.
+/// Follows variables and fields to the literal or object creation that `node` certainly evaluates to. `at` is the
+/// assertion. `depth` limits the recursion, and starts at 0.
 fn written_node(context: &Context, node: NodeKey, at: NodeId, depth: u32) -> Option<NodeId> {
     let code = context.code;
     let resolver = context.resolver;
@@ -212,7 +213,8 @@ fn is_addressed(code: &FileIr, node: NodeId) -> bool {
     code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Unary { op: UnaryOp::AddressOf, .. }))
 }
 
-/// Whether this use of an object only reads a plain value out of it.
+/// Whether the use `used` of an object only reads a primitive value or calls a generated getter, and so cannot change
+/// the object.
 fn is_only_read(context: &Context, used: NodeId) -> bool {
     let code = context.code;
     let Some(member) = code.parent(used).filter(|&parent| matches!(code[parent], Node::Member { .. })) else {

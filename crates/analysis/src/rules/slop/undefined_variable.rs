@@ -128,7 +128,7 @@ fn has_wildcard_import_of_unknown_members(context: &Context) -> bool {
     })
 }
 
-/// Whether the text after a name neither continues the identifier nor calls it.
+/// Whether `after`, the text that follows a name, neither continues the identifier nor calls it.
 fn ends_name_without_call(after: &str) -> bool {
     !after.starts_with(|next: char| next.is_alphanumeric() || "(_$".contains(next))
 }
@@ -148,7 +148,8 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
     let declares_globally = |file: FileId| {
         let source = program.source(file);
         let code = program.code(file);
-        // What a script declares at its top level is global. A test file is run as a module, whatever it looks like.
+        // A file without imports and exports is a script, whose top-level declarations are global. A test file always
+        // runs as a module, even without them.
         let is_script = code.imports.is_empty() && code.exports.is_empty() && program.role(file) != Role::Test;
         let is_member_of_global = |node: &Node| {
             let Node::Member { object, name: member } = *node else { return false };
@@ -167,7 +168,8 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
                 || source.text.lines().any(is_declared_so)
                 || testing.undeclared_globals.declaration_blocks.iter().any(is_in_block))
     };
-    // A typo is made once. A name that other files also use without declaring it is a library's global.
+    // A typo is unlikely to be repeated, so a name that other files also use without declaring it is taken for a
+    // library's global.
     let uses_it_too = |file: FileId| {
         let is_use = |node: NodeId| {
             program.code(file)[node] == Node::Name { name, binding: None }

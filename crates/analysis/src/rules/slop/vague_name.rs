@@ -62,7 +62,8 @@ fn check(context: &Context) -> Vec<Report> {
 }
 
 fn is_vague(context: &Context, test: &TestCase) -> bool {
-    // A name with other characters contains data or is computed, so it is not judged.
+    // A name with characters other than ASCII letters, digits and separators contains data or is computed, so it is not
+    // judged.
     if !test.name.chars().all(|sign| sign.is_ascii_alphanumeric() || " _-#".contains(sign)) {
         return false;
     }

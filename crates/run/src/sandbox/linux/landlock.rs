@@ -14,12 +14,13 @@ use super::{DEVICES, privileges};
 use crate::sandbox::Policy;
 use crate::sandbox::policy::Access;
 
-/// The newest version whose rights are asked for. An older kernel enforces those that it knows.
+/// The newest Landlock version whose access rights are requested. An older kernel enforces the rights that it knows.
 const VERSION: ABI = ABI::V9;
 
 /// Restricts this process and all that it starts.
 pub fn restrict(policy: &Policy) -> Result<()> {
-    // Landlock itself keeps a process from reading the memory and environment of those outside.
+    // `/proc` is safe to allow, since Landlock keeps a process from reading the memory and environment of processes
+    // outside the sandbox.
     let mut readable = vec![PathBuf::from("/proc")];
     for path in policy.readable().filter(|path| !path.is_symlink()) {
         add_all_but_hidden(policy, path, &mut readable);
@@ -38,7 +39,8 @@ pub fn restrict(policy: &Policy) -> Result<()> {
     privileges::drop_all(if can_limit_unix_sockets() { &[libc::AF_UNIX] } else { &[] })
 }
 
-/// Landlock can only allow, so a folder with something hidden in it is allowed entry by entry.
+/// Adds `path` to `allowed`, without the hidden paths below it. Landlock has no rule that denies, so a folder with
+/// something hidden in it is allowed entry by entry.
 fn add_all_but_hidden(policy: &Policy, path: &Path, allowed: &mut Vec<PathBuf>) {
     let mut rules_below = policy.rules.range(path.to_owned()..).take_while(|(inner, _)| inner.starts_with(path));
     if !rules_below.any(|(_, access)| *access == Access::Hidden) {
@@ -52,7 +54,8 @@ fn add_all_but_hidden(policy: &Policy, path: &Path, allowed: &mut Vec<PathBuf>) 
     }
 }
 
-/// Whether the kernel can keep a run away from the user's sockets, such as Docker's, while it uses its own.
+/// Whether the kernel can keep a run away from the user's Unix sockets, such as Docker's, while the run still uses
+/// sockets of its own.
 fn can_limit_unix_sockets() -> bool {
     Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(AccessFs::ResolveUnix).is_ok()
 }

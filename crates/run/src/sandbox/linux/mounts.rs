@@ -39,7 +39,8 @@ pub fn enter_new_root(policy: &Policy) -> Result<()> {
         root.apply(path, *access).with_context(|| format!("cannot mount {}", path.display()))?;
     }
     for (number, cache) in policy.caches.iter().enumerate() {
-        // An overlay needs Linux 5.11, and cannot keep its changes on another overlay.
+        // An overlay mount needs Linux 5.11, and cannot store its changes on another overlay. If it fails, the cache is
+        // mirrored with links.
         root.overlay(cache, &policy.private_folder.join(format!("cache-{number}")))
             .or_else(|_| caches::mirror(cache))?;
     }
@@ -60,7 +61,7 @@ impl NewRoot {
     fn apply(&mut self, path: &Path, access: Access) -> Result<()> {
         match access {
             Access::Write => self.bind_writable(path, path),
-            // The policy has a rule for the link's target as well.
+            // Only the link is created here. The policy has a separate rule for the link's target.
             Access::Read if path.is_symlink() => {
                 let link = self.at(path);
                 fs::create_dir_all(link.parent().context("a link has no folder")?)?;
@@ -110,7 +111,8 @@ impl NewRoot {
         self.bind(source, path)
     }
 
-    /// Shows a cache at its target, and sends every change to `storage`.
+    /// Mounts a cache at its target path, so that every change goes to the folder `storage` and the user's cache stays
+    /// as it is.
     fn overlay(&mut self, cache: &Cache, storage: &Path) -> Result<()> {
         let [changes, work] = ["changes", "work"].map(|name| storage.join(name));
         fs::create_dir_all(&changes)?;
@@ -124,7 +126,8 @@ impl NewRoot {
         Ok(())
     }
 
-    /// A bind mount starts as writable as its source, and so does each mount below it.
+    /// Remounts everything in the new root as read-only, except the `writable` mount points. This is needed because a
+    /// bind mount starts as writable as its source, and so does each mount below it.
     fn make_the_rest_read_only(&self) -> Result<()> {
         let table = fs::read("/proc/self/mountinfo")?;
         let lines = table.split(|&byte| byte == b'\n');
@@ -140,7 +143,7 @@ impl NewRoot {
     }
 }
 
-/// In a user namespace, a remount must repeat the restrictions that the mount has.
+/// Makes one mount read-only. In a user namespace, a remount must repeat the restrictions that the mount already has.
 fn remount_read_only(point: &Path) -> nix::Result<()> {
     let restrictions = [
         (FsFlags::ST_NOSUID, MsFlags::MS_NOSUID),
@@ -153,7 +156,8 @@ fn remount_read_only(point: &Path) -> nix::Result<()> {
     mount(NONE, point, NONE, kept | MsFlags::MS_REMOUNT | MsFlags::MS_BIND | MsFlags::MS_RDONLY, NONE)
 }
 
-/// The mount table writes a space as `\040`, and likewise a tab, a line break and a backslash.
+/// Decodes a path from the mount table, which writes a space, a tab, a line break and a backslash as octal escapes such
+/// as `\040`.
 fn unescaped(field: &[u8]) -> PathBuf {
     let mut pieces = field.split(|&byte| byte == b'\\');
     let mut bytes = pieces.next().unwrap_or_default().to_vec();

@@ -17,7 +17,8 @@ use super::{mounts, privileges};
 use crate::sandbox::Policy;
 use crate::sandbox::supervisor::Stage;
 
-/// Only the children of this process enter the new PID namespace, so the rest of the set-up needs a second process.
+/// Creates the namespaces, runs [`init`] in a child process, and waits for it. A second process is needed because only
+/// the children of this process enter the new PID namespace.
 pub fn unshare_and_start_init(policy_file: &Path) -> Result<()> {
     let user = geteuid();
     let group = getegid();
@@ -42,11 +43,13 @@ pub fn unshare_and_start_init(policy_file: &Path) -> Result<()> {
     std::process::exit(1)
 }
 
-/// Runs as process 1 of the namespace. When it ends, the kernel ends every process there, daemons included.
+/// Finishes setting up the sandbox, starts `supervisor` and waits for it. This runs as process 1 of the PID namespace,
+/// so when it ends, the kernel ends every process there, daemons included.
 pub fn init(policy: &Policy, mut supervisor: Command) -> Result<()> {
     start_loopback().context("cannot start the loopback interface")?;
     mounts::enter_new_root(policy)?;
-    // The network namespace does not cover other families, such as a virtual machine's sockets to its host.
+    // Only these socket families are allowed. The network namespace does not isolate all others, such as a virtual
+    // machine's sockets to its host.
     privileges::drop_all(&[libc::AF_UNIX, libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK])?;
     let supervisor = Pid::from_raw(supervisor.spawn()?.id().cast_signed());
     // Orphans become children of process 1, and would stay as zombies if nobody waited for them.

@@ -12,12 +12,14 @@ use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
-/// io_uring can open sockets unseen by seccomp, and the kernel's keyrings hold credentials. Before Linux 6.2, Landlock
-/// lets `truncate` empty any file by its path; runtimes use `ftruncate` or open the file first.
+/// The system calls that a confined run may not make. io_uring can open sockets unseen by seccomp, and the kernel's
+/// keyrings hold credentials. Before Linux 6.2, Landlock lets `truncate` empty any file by its path. Runtimes do not
+/// need it, as they use `ftruncate` or open the file first.
 const DENIED_CALLS: [i64; 5] =
     [libc::SYS_io_uring_setup, libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key, libc::SYS_truncate];
 
-/// Lets the next program mount and set up the network. Unless the user is root, `exec` would take that right away.
+/// Lets the next program that is started mount file systems and set up the network. Unless the user is root, `exec`
+/// would otherwise drop those capabilities.
 pub fn pass_capabilities_on() -> Result<()> {
     let own = capabilities(None)?;
     set_capabilities(None, CapabilitySets { inheritable: own.permitted, ..own })?;
@@ -39,7 +41,7 @@ pub fn drop_all(socket_families: &[libc::c_int]) -> Result<()> {
         SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, family.cast_unsigned().into())
     };
     let is_other_family: Vec<_> = socket_families.iter().map(is_not).collect::<Result<_, _>>()?;
-    // A call with no rule is denied whatever its arguments.
+    // To seccompiler, an empty list of rules means that the system call is denied whatever its arguments are.
     let socket_rules = if is_other_family.is_empty() { Vec::new() } else { vec![SeccompRule::new(is_other_family)?] };
     let mut denied = BTreeMap::from(DENIED_CALLS.map(|call| (call, Vec::new())));
     denied.insert(libc::SYS_socket, socket_rules);

@@ -18,7 +18,8 @@ use crate::session::RunSession;
 use crate::session::scope::Scope;
 use crate::session::suite::Suite;
 
-/// A suite that takes longer is run in the sandbox as a whole only once a mutant's tests have failed there by themselves.
+/// A suite that takes at most this long is run in the sandbox before any mutant, to find the tests that fail there. For
+/// a slower suite, that run is put off until it is needed, as when a mutant's tests also fail without the mutant.
 const QUICK_SUITE: Duration = Duration::from_secs(5);
 
 #[derive(
@@ -58,14 +59,15 @@ impl Tier {
 pub struct Mutation {
     /// The kill rate that the project's own tool is configured to demand.
     pub threshold: Option<u32>,
-    /// The error says why there is no score.
+    /// The score, or the reason why there is none.
     pub score: Result<MutationScore, String>,
-    /// None if the project's own tool made the mutants.
+    /// The sample of Lacuna's own mutants, or `None` if the project's own tool made the mutants.
     sample: Option<Sample>,
 }
 
 impl Mutation {
-    /// Mutates the scope, and hands the outcome to the session as a report. `suite` must be green.
+    /// Mutates the scope, and hands the outcome to the session as a report. `suite` must have passed. `sample_size` is
+    /// the number of Lacuna's own mutants to run if the project has no mutation tool.
     pub fn run(session: &mut RunSession, scope: &Scope, suite: &Suite, sample_size: usize) -> Result<Mutation> {
         if let Some(mutator) = project_tool::mutator(session, scope) {
             session.scratch_build.confine(OfflineWork { mutation_tool: true, ..OfflineWork::default() })?;
@@ -78,7 +80,8 @@ impl Mutation {
         Sample::draw(&session.now, scope, sample_size)?.run(session, scope, suite)
     }
 
-    /// Measures again after tests were added. Of a sample, only the survivors run again, and only with the new tests.
+    /// Measures again after tests were added. The project's tool runs in full. Of Lacuna's sample, only the surviving
+    /// and uncovered mutants run again, and only with the new tests.
     pub fn again(&self, session: &mut RunSession, scope: &Scope, suite: &Suite) -> Result<Mutation> {
         match &self.sample {
             Some(sample) => sample.clone().run(session, scope, suite),

@@ -13,7 +13,7 @@ use crate::session::scope::Scope;
 /// The command that mutates the scope, or None if the project has no mutation tool.
 pub fn mutator(session: &RunSession, scope: &Scope) -> Option<MutationTool> {
     let files = scope.files().filter_map(|path| session.now.file(path)).collect_vec();
-    // Top-level functions are compiled into a class that is named after their file.
+    // Kotlin compiles top-level functions into a class that is named after their file, and the tool selects by class.
     let facades =
         files.iter().map(|it| format!("{}Kt", it.path.file_stem().unwrap_or_default().display())).collect_vec();
     let mutated = files.iter().zip(&facades).map(|(file, facade)| {
@@ -55,7 +55,8 @@ pub fn run(
     Ok(Mutation { threshold, score: score::count(&session.now, scope, name, 0)?, sample: None })
 }
 
-/// A mutant that lives is inconclusive if a test that could not run might have killed it.
+/// Marks each mutant in `report` that was not killed as inconclusive if an excluded test reaches it, since that test
+/// might have killed it.
 fn doubt_what_excluded_tests_reach(session: &RunSession, scope: &Scope, report: &mut FileReport) -> Result<()> {
     if session.exclusions.tests.is_empty() {
         return Ok(());

@@ -32,14 +32,15 @@ impl Sample {
         let mut all: Vec<_> = scope.files().map(|path| snapshot.candidate_mutants(path)).flatten_ok().try_collect()?;
         all.retain(|mutant| scope.holds(&mutant.path, mutant.span));
         let size = size.min(all.len());
-        // In bit-reversed order, the first few are spread evenly too, in case time runs out.
+        // The mutants are put in bit-reversed order, so that the first few are spread evenly too, in case time runs
+        // out.
         let order = (0..size).sorted_by_key(|position| position.reverse_bits());
         let drawn = order.map(|position| all[position * all.len() / size].clone());
         let mutants = drawn.map(|mutant| (mutant, MutantStatus::Uncovered)).collect();
         Ok(Sample { mutants, population: all.len(), last_run: None })
     }
 
-    /// Runs the mutants that are not yet settled, and hands the outcome to the session as a report.
+    /// Runs the mutants that are neither killed nor inconclusive yet, and hands the outcome to the session as a report.
     pub fn run(mut self, session: &mut RunSession, scope: &Scope, suite: &Suite) -> Result<Mutation> {
         session.expect_runs_like(suite.run.finished.time);
         let places = self.mutants.iter().map(|(mutant, _)| (mutant.path.as_path(), mutant.span)).collect_vec();
@@ -51,7 +52,8 @@ impl Sample {
             let (mutant, status) = &mut self.mutants[position];
             match runner.status_of(session, mutant, tests, &purpose) {
                 Ok(outcome) => *status = outcome,
-                // The mutants tried so far are a sample too. A later run must keep them all, to be compared with this one.
+                // If time runs out in the first run, the mutants tried so far become the sample. A later run must keep
+                // the whole sample, so that its score can be compared with the first.
                 Err(error) if Stopped::is_out_of_time(&error) && self.last_run.is_none() => {
                     self.mutants.truncate(position);
                     break;
@@ -66,7 +68,8 @@ impl Sample {
         Ok(Mutation { threshold: None, score, sample: Some(self) })
     }
 
-    /// The tests to run against a mutant, where an empty list is the whole suite. None if it needs no run.
+    /// The tests to run against the mutant at `position`, chosen from the tests `reaching` it. An empty list means the
+    /// whole suite, and `None` means that the mutant needs no run.
     fn tests_for(
         &self,
         position: usize,
@@ -119,7 +122,8 @@ impl MutantRunner<'_> {
         }
         let mut status = self.run(session, Some(mutant), Some(&tests), purpose)?;
         if status != MutantStatus::Survived && !self.is_green(session, &tests)? {
-            // The tests fail whatever the mutant. Either the sandbox is the cause, or they need what other tests set up.
+            // The tests also fail without the mutant. Either the sandbox is the cause, or they need what other tests
+            // set up, in which case the whole suite must run.
             if session.find_exclusions(self.suite)? {
                 return self.status_of(session, mutant, reaching, purpose);
             }

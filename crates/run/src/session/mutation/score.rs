@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::session::scope::Scope;
 
-/// With fewer mutants, each one moves a kill rate by more than ten points.
+/// The smallest sample that gets a kill rate. With fewer mutants, each one moves the rate by more than ten points.
 const MIN_SAMPLE: u32 = 10;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -22,17 +22,18 @@ pub struct MutationScore {
     pub inconclusive: u32,
     /// The mutants that were not in the sample, or for which the time ran out.
     pub untried: u32,
-    /// In per cent. None if the sample is too small for a rate to mean anything.
+    /// The percentage of the counted mutants that were killed. `None` if the sample is too small for a rate to mean
+    /// anything.
     pub kill_rate: Option<f64>,
 }
 
 impl MutationScore {
-    /// The mutants that the kill rate is a share of.
+    /// The number of mutants from which the kill rate is computed.
     pub fn counted(&self) -> u32 {
         self.killed + self.survived + self.uncovered
     }
 
-    /// For example "a sample of 30 of 212 mutants", or "all 12 mutants".
+    /// Describes which mutants were counted, such as "a sample of 30 of 212 mutants" or "all 12 mutants".
     pub fn sample(&self) -> String {
         match self.inconclusive + self.untried {
             0 => format!("all {} mutants", self.counted()),
@@ -41,7 +42,8 @@ impl MutationScore {
     }
 }
 
-/// Scores the mutants that the snapshot's report has in the scope. The inner error says why there is no score.
+/// Scores the mutants that the snapshot's report has in the scope. `untried` is the number of further mutants that were
+/// not run. The inner error says why there is no score.
 pub fn count(
     snapshot: &Snapshot,
     scope: &Scope,
