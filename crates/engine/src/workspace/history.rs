@@ -116,8 +116,7 @@ pub fn deleted_since(root: &Path, time: SystemTime) -> BTreeSet<PathBuf> {
 /// Runs git with `arguments`, which must include `-z`, and returns the paths that it prints. The list is empty if git
 /// fails.
 pub fn listed_paths(root: &Path, arguments: &[&str]) -> Vec<PathBuf> {
-    // `core.fsmonitor` lets a repository name a program for git to run, and reading a project must not run any.
-    let arguments = [&["--git-dir=.git", "-c", "core.fsmonitor=false"], arguments].concat();
+    let arguments = [&["--git-dir=.git"], arguments].concat();
     let names = git(root, &arguments, Stdio::null()).unwrap_or_default();
     paths_in(root, &String::from_utf8_lossy(&names)).collect()
 }
@@ -167,7 +166,13 @@ fn read_blobs<'a>(root: &Path, mut ids: impl Iterator<Item = &'a str>) -> Result
 }
 
 fn git(root: &Path, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
-    let run = Command::new("git").args(arguments).current_dir(root).stdin(input).output();
+    // `core.fsmonitor` lets a repository name a program for git to run, and reading a project must not run any.
+    let run = Command::new("git")
+        .args(["-c", "core.fsmonitor=false"])
+        .args(arguments)
+        .current_dir(root)
+        .stdin(input)
+        .output();
     let Output { status, stdout, stderr } = run.context("cannot run git")?;
     if status.success() {
         return Ok(stdout);
