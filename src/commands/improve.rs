@@ -93,7 +93,7 @@ pub fn run(
     let omission = |left: &LeftOut| Omission {
         path: project.show(&left.site.path),
         symbol: left.site.symbol.clone(),
-        reason: left.reason.clone(),
+        reason: left.reason.message.clone(),
     };
     let left_out = improvement.left_out.iter().map(omission).unique().collect();
     let targets = targets.iter().map(|target| project.show(&target.path)).dedup().collect();

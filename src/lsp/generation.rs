@@ -186,7 +186,8 @@ pub fn explain(left_out: &[LeftOut]) -> String {
     if left_out.is_empty() {
         return "there is no untested case here".into();
     }
-    let reasons = left_out.iter().map(|left| format!("`{}`: {}", left.site.symbol, left.reason.trim_end_matches('.')));
+    let reasons =
+        left_out.iter().map(|left| format!("`{}`: {}", left.site.symbol, left.reason.message.trim_end_matches('.')));
     reasons.unique().join("; ")
 }
 

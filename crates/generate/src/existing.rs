@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use itertools::Itertools;
+use lacuna_ir::scenario::{Answer, Arrangement, Scenario, Visitor};
 use lacuna_ir::{FileId, FuncId, FuncKey, Literal, Node, NodeId, NodeKey, Parent, PlanType, Sym, Term, UnaryOp};
 use lacuna_language::render::{MAX_SPELLED_ITEMS, round_duration, short_text, whole_units};
 use lacuna_language::testing::Hook;
@@ -34,6 +35,53 @@ impl<'a> Existing<'a> {
         let mut wanted = Words::default();
         add_term(&mut call.clone(), &mut wanted);
         self.tests().iter().any(|words| wanted.is_subset(words))
+    }
+
+    /// Whether some test contains every name and literal of a scenario's call and of its own set-up.
+    pub fn holds_scenario(&self, scenario: &Scenario) -> bool {
+        struct Collector(Words);
+        impl Visitor for Collector {
+            fn term(&mut self, term: &mut Term) {
+                add_term(term, &mut self.0);
+            }
+        }
+        let mut wanted = Collector(Words::default());
+        wanted.term(&mut scenario.act.clone());
+        let is_written = |step: &&Arrangement| !matches!(step, Arrangement::Stub(_, Answer::Default));
+        scenario.arrange.iter().filter(is_written).for_each(|step| step.clone().visit(&mut wanted));
+        let error = scenario.failure().and_then(|failure| failure.ty.as_ref());
+        if let Some(PlanType::Named { name, .. }) = error {
+            wanted.0.insert(name.last().to_string());
+        }
+        self.tests().iter().any(|words| wanted.0.is_subset(words))
+    }
+
+    /// The calls that tests make of a function, or of a method that it implements.
+    pub fn calls_of(&self, function: FuncKey) -> Vec<NodeKey> {
+        let calls = self.index.callers(function).into_iter().filter_map(|caller| caller.call);
+        let calls = calls.filter(|call| self.resolver.program.role(call.file).is_test_code());
+        calls.chain(self.index.draft_calls(function)).collect()
+    }
+
+    /// Whether a test calls the function and expects no failure.
+    pub fn expects_success(&self, function: FuncKey) -> bool {
+        self.calls_of(function).into_iter().any(|call| !self.expects_failure(call))
+    }
+
+    /// Whether a test calls the function and expects a failure that may be the error with these names and message. An
+    /// error without any is a stub's own, and any expected failure may be that.
+    pub fn expects_error(&self, function: FuncKey, error: &[String]) -> bool {
+        self.calls_of(function).into_iter().filter(|&call| self.expects_failure(call)).any(|call| {
+            let code = self.resolver.code(call.file);
+            let suite = self.index.suite(call.file);
+            let mut scopes = code.scopes(Parent::Function(code.owner(call.id)));
+            let test = scopes.find_map(|scope| if let Parent::Function(id) = scope { suite.test(id) } else { None });
+            let words = test.map(|test| self.words_of(call.file, test.body, test.call)).unwrap_or_default();
+            let names_an_error = |word: &String| {
+                word.starts_with("Err") && word.len() > 6 && !word.starts_with("Error") || word.ends_with("Exception")
+            };
+            error.is_empty() || error.iter().any(|word| words.contains(word)) || !words.iter().any(names_an_error)
+        })
     }
 
     /// Whether a single existing property test mentions all of these names.

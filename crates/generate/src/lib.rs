@@ -43,6 +43,7 @@ mod placing;
 mod plan_set;
 mod property;
 pub mod recorded;
+mod scenarios;
 mod search;
 mod side_effects;
 mod targets;
@@ -51,7 +52,10 @@ use existing::Existing;
 pub use from_spec::from_spec;
 use inputs::{Call, Catalog, Signature};
 use itertools::Itertools;
-use lacuna_ir::{Expectation, FileId, Generated, GenerationRequest, NodeKey, Subject, TestKind, TestSite};
+use lacuna_ir::{
+    Expectation, FileId, FuncKey, Generated, GenerationRequest, NodeKey, Obstacle, Reason, Subject, TestKind, TestSite,
+};
+use lacuna_semantic::cases::deserves_test;
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
@@ -63,6 +67,7 @@ pub use pending::{Pending, Plans};
 pub use placing::write;
 use plan_set::{Entry, PlanSet};
 use rayon::prelude::*;
+use scenarios::{Scenarios, Wanted};
 use search::{Search, Trial};
 use targets::Chosen;
 pub use targets::offers;
@@ -85,8 +90,18 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
         let needs = Needs::new(&evaluator, index, &existing, &request.kinds);
         let names = Names { resolver: &resolver, file };
         let plan_set = PlanSet::new(file, request.drafts);
-        let mut plan_set =
-            Planner { names, catalog, existing: &existing, plan_set, failures: Vec::new() }.plan(&needs, &chosen);
+        let scenarios = &Scenarios::new(names, index, &existing, &shared);
+        let planner = Planner {
+            names,
+            catalog,
+            existing: &existing,
+            scenarios,
+            kinds: &request.kinds,
+            plan_set,
+            failures: Vec::new(),
+            served: Vec::new(),
+        };
+        let mut plan_set = planner.plan(&needs, &chosen);
         Layered::new(names, index).plan(&shared, &request.kinds, &symbols, &mut plan_set);
         plan_set
     };
@@ -138,7 +153,11 @@ struct Planner<'a> {
     names: Names<'a>,
     catalog: &'a Catalog,
     existing: &'a Existing<'a>,
+    scenarios: &'a Scenarios<'a>,
+    kinds: &'a [TestKind],
     plan_set: PlanSet,
+    /// The comparisons and switches whose missing cases have all got finished rows.
+    served: Vec<NodeKey>,
     /// The `throw` and error `return` statements that the rows planned so far already reach.
     failures: Vec<NodeKey>,
 }
@@ -148,9 +167,22 @@ impl Planner<'_> {
         let all = chosen.functions.iter().flat_map(|&function| needs.of(self.names.file.at(function)));
         // The order matters. An error needs no test of its own once a boundary test causes it, and a plain call is the
         // last resort.
-        for need in all.sorted_by_key(|need| need.kind().max(TestKind::Null)) {
-            self.meet(&need);
+        let (calls, mut all): (Vec<_>, Vec<_>) = all.partition(|need| matches!(need, Need::Call { .. }));
+        all.sort_by_key(|need| need.kind().max(TestKind::Null));
+        let kind = [TestKind::Scenario, TestKind::Interaction].into_iter().find(|kind| self.kinds.contains(kind));
+        let (in_scenarios, own): (Vec<_>, Vec<_>) = all.into_iter().partition(|need| {
+            kind == Some(TestKind::Scenario)
+                && matches!(need, Need::Site { .. })
+                && self.scenarios.has_fixture(need.goal().function)
+        });
+        own.iter().for_each(|need| self.meet(need));
+        if let Some(kind) = kind {
+            let gaps = in_scenarios.iter().chain(&own).map(|need| need.goal().at).collect_vec();
+            for &function in &chosen.functions {
+                self.add_scenarios(needs, self.names.file.at(function), kind, chosen.is_named(function), &gaps);
+            }
         }
+        calls.iter().for_each(|need| self.meet(need));
         for limit in &chosen.limits {
             limits::plan(&mut self, needs, limit);
         }
@@ -158,6 +190,40 @@ impl Planner<'_> {
             limits::plan_ranges(&mut self, needs, limits, scale);
         }
         self.plan_set
+    }
+
+    /// Adds the scenarios that a function lacks, or the reason why its successful path gets none.
+    fn add_scenarios(&mut self, needs: &Needs, function: FuncKey, kind: TestKind, is_named: bool, gaps: &[NodeKey]) {
+        let resolver = self.names.resolver;
+        let code = resolver.code(function.file);
+        let is_called = !self.existing.calls_of(function).is_empty();
+        let is_untested = !is_called && (needs.is_untested(function) || is_named);
+        let has_gap = gaps.iter().any(|gap| code.enclosing_written_function(gap.id) == Some(function.id));
+        let is_entry = scenarios::is_entry(self.names, function) && deserves_test(code, function.id);
+        if !(is_named || is_entry && (is_untested || is_called || has_gap)) {
+            return;
+        }
+        let site = TestSite {
+            path: resolver.program.source(function.file).path.clone(),
+            kind,
+            symbol: code.qualified_name(function.id),
+            span: resolver.program.spans(function.file)[function.id].name,
+        };
+        let wanted = Wanted { kind, is_untested, gaps, served: &self.served };
+        match self.scenarios.plan(function, &site, &wanted, &mut self.plan_set) {
+            Err(_) if !is_untested => {}
+            Err(reason) if self.plan_set.takes_drafts && reason.obstacle != Obstacle::SideEffect => {
+                resolver[function].body.inspect(|&body| self.meet(&Need::Call { function, body: function.to(body) }));
+                if !self.plan_set.has_rows_for(&site.symbol) {
+                    self.plan_set.leave_out(&site, reason, false);
+                }
+            }
+            Err(reason) => {
+                let needs_draft = matches!(reason.obstacle, Obstacle::UnknownResult | Obstacle::UnknownPath);
+                self.plan_set.leave_out(&site, reason, needs_draft);
+            }
+            Ok(()) => {}
+        }
     }
 
     /// Adds the rows for one need to the plan set, or the reason why there are none.
@@ -184,6 +250,9 @@ impl Planner<'_> {
             Ok(best) => best,
             Err(reason) => return self.plan_set.leave_out(&origin, reason, false),
         };
+        if rows.iter().all(|row| matches!(row, Planned::Finished { .. })) {
+            self.served.push(goal.at);
+        }
         for row in rows {
             let (label, call, expects, doubt) = match row {
                 Planned::Finished { label, call, expects, failures } => {
@@ -193,7 +262,7 @@ impl Planner<'_> {
                 }
                 Planned::Draft { label, call, reason } => (label, call, Expectation::Draft, Some(reason)),
                 Planned::Declined(reason) => {
-                    self.plan_set.leave_out(&origin, reason, false);
+                    self.plan_set.leave_out(&origin, Obstacle::NoInputs.because(reason), false);
                     continue;
                 }
             };
@@ -208,10 +277,10 @@ impl Planner<'_> {
     }
 
     /// Plans the rows for a need. If a test cannot call the function itself, this picks the caller with the best rows.
-    fn best_rows(&self, need: &Need) -> Result<(Signature, Vec<Planned>), String> {
+    fn best_rows(&self, need: &Need) -> Result<(Signature, Vec<Planned>), Reason> {
         let goal = need.goal();
         if self.names.resolver.code(goal.function.file).has_syntax_error {
-            return Err("its file has a syntax error".into());
+            return Err(Obstacle::SyntaxError.because("its file has a syntax error"));
         }
         let entries = entries::of(self.names, goal.function);
         let mut best: Option<(Signature, Vec<Planned>)> = None;
@@ -238,8 +307,10 @@ impl Planner<'_> {
         }
         match (best, entries.obstacle) {
             (Some(best), obstacle) if obstacle.is_none() || worth(&best.1) > 0 => Ok(best),
-            (Some(_), Some(obstacle)) => Err(format!("{obstacle}, and no caller was found that leads there")),
-            (_, obstacle) => Err(obstacle.unwrap_or_default()),
+            (Some(_), Some(obstacle)) => {
+                Err(Obstacle::NotCallable.because(format!("{obstacle}, and no caller was found that leads there")))
+            }
+            (_, obstacle) => Err(Obstacle::NotCallable.because(obstacle.unwrap_or_default())),
         }
     }
 }

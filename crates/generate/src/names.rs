@@ -42,6 +42,15 @@ impl Names<'_> {
         }
     }
 
+    /// Whether a variable has an annotation with one of these simple names.
+    pub fn is_marked(&self, var: VarKey, marks: &[&str]) -> bool {
+        let code = self.resolver.code(var.file);
+        code[var.id].annotations.iter().any(|&annotation| {
+            matches!(code[annotation], Node::Annotation { target, .. }
+                if code[target].last_name().is_some_and(|name| marks.contains(&name.as_str())))
+        })
+    }
+
     pub fn function(&self, key: FuncKey) -> Result<Named, String> {
         let function = &self.resolver[key];
         self.check_opt_in(key.file, function.name, &function.annotations)?;

@@ -151,9 +151,11 @@ impl<'a> Needs<'a> {
                 Box::new(inputs.into_iter().filter(move |_| is_new).map(|(site, scale)| Need::Range { site, scale }))
             }
             // These kinds have planners of their own, which do not start from needs.
-            TestKind::Interaction | TestKind::Request | TestKind::Integration | TestKind::Requirement => {
-                Box::new(std::iter::empty())
-            }
+            TestKind::Scenario
+            | TestKind::Interaction
+            | TestKind::Request
+            | TestKind::Integration
+            | TestKind::Requirement => Box::new(std::iter::empty()),
             TestKind::Branch => {
                 // An untested function has enough other actions in a menu, so its branches are not listed there.
                 let takes_all = !self.is_glance && self.is_untested(function);
@@ -183,7 +185,7 @@ impl<'a> Needs<'a> {
         }
     }
 
-    fn is_untested(&self, function: FuncKey) -> bool {
+    pub fn is_untested(&self, function: FuncKey) -> bool {
         !self.index.is_reached(function) || self.reported(function.file).unrun.contains(&function.id)
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use lacuna_ir::{Expectation, FileId, LeftOut, Row, TestPlan, TestSite};
+use lacuna_ir::{Expectation, FileId, LeftOut, Reason, Row, TestPlan, TestSite};
 
 /// A plan, with the sites that it is for.
 #[derive(Clone)]
@@ -41,7 +41,10 @@ impl Pending {
 
     /// Two rows with the same key make the same call.
     pub fn row_key(&self, row: usize) -> String {
-        format!("{:?}", self.plan.call.filled(&self.plan.rows[row].cells))
+        match self.plan.scenario() {
+            Some(scenario) => format!("{:?}", (&self.plan.subject.name, &scenario.arrange, &scenario.act)),
+            None => format!("{:?}", self.plan.call.filled(&self.plan.rows[row].cells)),
+        }
     }
 
     /// A copy with only the wanted rows, or `None` if there are none.
@@ -88,8 +91,8 @@ impl Pending {
         idle.filter_map(settle).collect()
     }
 
-    pub fn left_out(&self, reason: &str) -> Vec<LeftOut> {
-        let entry = |site: &TestSite| LeftOut { site: site.clone(), reason: reason.into(), needs_draft: false };
+    pub fn left_out(&self, reason: Reason) -> Vec<LeftOut> {
+        let entry = |site: &TestSite| LeftOut { site: site.clone(), reason: reason.clone(), needs_draft: false };
         self.origins.iter().dedup().map(entry).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use lacuna_ir::Generated;
+use lacuna_ir::{Generated, Obstacle};
 use lacuna_language::writer::{PlacedPlan, Work, Written};
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
@@ -39,7 +39,7 @@ pub fn write(program: &Program, index: &Index, Plans { pending, left_out }: Plan
     }
     for (position, pending) in pending.into_iter().enumerate() {
         match generated.declined.get(&position) {
-            Some(reason) => generated.left_out.extend(pending.left_out(reason)),
+            Some(reason) => generated.left_out.extend(pending.left_out(Obstacle::Unwritable.because(reason))),
             None => generated.served.extend(pending.origins),
         }
     }

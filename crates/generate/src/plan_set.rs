@@ -6,7 +6,9 @@
 //! ```
 
 use heck::ToLowerCamelCase;
-use lacuna_ir::{Column, Expectation, FileId, LeftOut, PlanType, Row, Subject, Term, TestPlan, TestSite};
+use lacuna_ir::{
+    Column, Expectation, FileId, LeftOut, Obstacle, PlanType, Reason, Row, Subject, Term, TestPlan, TestSite,
+};
 
 use super::Pending;
 
@@ -25,7 +27,7 @@ pub struct Entry {
 
 pub struct PlanSet {
     file: FileId,
-    takes_drafts: bool,
+    pub takes_drafts: bool,
     plans: Vec<Pending>,
     left_out: Vec<LeftOut>,
 }
@@ -64,7 +66,7 @@ impl PlanSet {
         let filled = entry.filled();
         let Entry { subject, topic, label, call, cell, expects, doubt } = entry;
         for Pending { plan, origins, row_sites, .. } in
-            self.plans.iter_mut().filter(|it| it.plan.subject.name == subject.name)
+            self.plans.iter_mut().filter(|it| it.plan.subject.name == subject.name && it.plan.scenario().is_none())
         {
             let Some(twin) = plan.rows.iter().position(|row| plan.call.filled(&row.cells) == filled) else { continue };
             if doubt.is_some() || plan.rows[twin].expects != Expectation::Draft {
@@ -74,7 +76,7 @@ impl PlanSet {
             row_sites.remove(twin);
         }
         if let Some(reason) = doubt.filter(|_| !self.takes_drafts) {
-            return self.leave_out(origin, reason, true);
+            return self.leave_out(origin, Obstacle::UnknownResult.because(reason), true);
         }
         let (cells, columns) = cell
             .into_iter()
@@ -100,12 +102,12 @@ impl PlanSet {
     /// Adds a complete plan. `doubt` says why it is a draft, and is `None` for a finished test.
     pub fn add_plan(&mut self, origin: &TestSite, plan: TestPlan, doubt: Option<String>) {
         match doubt.filter(|_| !self.takes_drafts) {
-            Some(reason) => self.leave_out(origin, reason, true),
+            Some(reason) => self.leave_out(origin, Obstacle::UnknownResult.because(reason), true),
             None => self.plans.push(Pending::new(self.file, origin, plan)),
         }
     }
 
-    pub fn leave_out(&mut self, origin: &TestSite, reason: String, needs_draft: bool) {
+    pub fn leave_out(&mut self, origin: &TestSite, reason: Reason, needs_draft: bool) {
         if !self.left_out.iter().rev().take(2).any(|told| told.site == *origin && told.needs_draft == needs_draft) {
             self.left_out.push(LeftOut { site: origin.clone(), reason, needs_draft });
         }

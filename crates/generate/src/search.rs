@@ -15,7 +15,7 @@ use itertools::Itertools;
 use lacuna_ir::{FuncKey, NodeKey};
 use lacuna_language::behaviour::MockStyle;
 
-use super::executor::{self, Execution, ExecutionContext, Goal, MockCall, PathEnd, Value};
+use super::executor::{self, Execution, ExecutionContext, Goal, PathEnd, Value};
 use super::explore::{Attempt, SearchHistory, explore};
 use super::inputs::{self, Addition, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
@@ -57,14 +57,8 @@ pub struct Trial {
     /// The values around each limit that the site's value was compared with. `None` if a branch also depended on
     /// something computed from that value.
     pub compared_with: Option<Vec<Choice>>,
-    /// One trace for each path.
-    pub traces: Vec<Trace>,
-}
-
-/// The mock calls and the result of one path.
-pub struct Trace {
-    pub calls: Vec<MockCall>,
-    pub result: Option<Value>,
+    /// What each path returns, if it returns.
+    pub results: Vec<Option<Value>>,
 }
 
 /// Why a value could not be passed to the function under test.
@@ -158,11 +152,6 @@ impl Search<'_> {
     /// Finds a call that reaches the goal, with the goal's input equal to `wanted` if that is given.
     pub fn arrive(&self, wanted: Option<&Choice>, score: Score) -> Result<Trial, String> {
         only_trial(self.explore(score, |choices| self.once(wanted, choices)))
-    }
-
-    /// Runs one trial with exactly these choices, without searching.
-    pub fn with(&self, choices: &Choices) -> Result<Trial, String> {
-        only_trial(self.once(None, choices).trials)
     }
 
     fn once(&self, wanted: Option<&Choice>, choices: &Choices) -> Attempt {
@@ -303,12 +292,11 @@ impl Search<'_> {
                 || executions.iter().any(|execution| execution.used_stubs.contains(slot))
         });
         let call = if choices.len() < given { self.call(&choices, slot).unwrap_or(call) } else { call };
-        let trace = |execution: &Execution| Trace {
-            calls: execution.calls.clone(),
-            result: if let PathEnd::Returns(result) = &execution.end { Some(result.clone()) } else { None },
+        let result = |execution: &Execution| {
+            if let PathEnd::Returns(result) = &execution.end { Some(result.clone()) } else { None }
         };
-        let traces = executions.iter().map(trace).collect();
-        Trial { outcome, call, is_direct, is_last, crashes, may_fail, choices, failures, compared_with, traces }
+        let results = executions.iter().map(result).collect();
+        Trial { outcome, call, is_direct, is_last, crashes, may_fail, choices, failures, compared_with, results }
     }
 
     /// The changes to try next, best first: to the inputs that decided branches (the last one first), to the objects

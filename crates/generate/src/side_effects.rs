@@ -4,7 +4,7 @@
 //! The planner has followed every step of a finished test's call. Where it lost track, the test is safe only if no branch
 //! of the function, and nothing that the function calls, has such an effect. Every test also loads the function's file.
 
-use lacuna_ir::{FileId, FuncId, FuncKey, FunctionKind, LeftOut, Node, NodeKey, Sym, TestSite};
+use lacuna_ir::{FileId, FuncId, FuncKey, FunctionKind, LeftOut, Node, NodeKey, Obstacle, Sym, TestSite};
 use lacuna_language::probing::SideEffect;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Callee, Resolver, Symbol, alternatives};
@@ -39,11 +39,15 @@ pub fn of_row(resolver: &Resolver, pending: &Pending, row: usize, effect: SideEf
 pub fn drop_destructive_tests(resolver: &Resolver, index: &Index, plans: &mut Plans) {
     let mut loading = Loading { resolver, index, own_effects: FxHashMap::default() };
     let mut by_file = FxHashMap::default();
-    let refusal = |site: &TestSite, reason: String| LeftOut { site: site.clone(), reason, needs_draft: false };
+    let refusal = |site: &TestSite, reason: String| LeftOut {
+        site: site.clone(),
+        reason: Obstacle::SideEffect.because(reason),
+        needs_draft: false,
+    };
     for pending in std::mem::take(&mut plans.pending) {
         if let Some(call) = *by_file.entry(pending.file).or_insert_with(|| loading.effect_of(pending.file)) {
             let reason = format!("merely loading its file calls `{call}`; move the function to a file that does not");
-            plans.left_out.extend(pending.left_out(&reason));
+            plans.left_out.extend(pending.left_out(Obstacle::SideEffect.because(reason)));
             continue;
         }
         let kept = pending.with_rows(|row| {

@@ -21,7 +21,15 @@ const MAX_EXAMINED_FUNCTIONS: usize = 24;
 /// The functions and limits to test in one file, without duplicates and in source order.
 pub struct Chosen {
     pub functions: Vec<FuncId>,
+    /// The functions that the request names one by one, and not through their type or file.
+    named: Vec<FuncId>,
     pub limits: Vec<Limit>,
+}
+
+impl Chosen {
+    pub fn is_named(&self, function: FuncId) -> bool {
+        self.named.contains(&function)
+    }
 }
 
 /// The kinds of test that could be generated for the function, route, type and schema at a position, innermost first.
@@ -104,7 +112,8 @@ pub fn chosen(evaluator: &Evaluator, file: FileId, symbols: &[Option<Span>]) -> 
     });
     let mut limits = limits::of(evaluator, file);
     limits.retain(|limit| symbols.contains(&None) || symbols.contains(&declarer(evaluator.resolver, limit)));
-    Chosen { functions: functions.sorted_by_key(|&id| (spans[id].name.start, id)).dedup().collect(), limits }
+    let named = code.function_ids().filter(|&id| symbols.contains(&Some(spans[id].name))).collect();
+    Chosen { named, functions: functions.sorted_by_key(|&id| (spans[id].name.start, id)).dedup().collect(), limits }
 }
 
 /// The span of the name of the type, function or schema that declares a limit.

@@ -3,6 +3,8 @@
 use lacuna_language::behaviour::{Behaviour, CastSyntax, ErrorStyle, MockStyle, NOTHING, Nullability, Sample};
 use lacuna_language::library::Family;
 
+use crate::collaborators::COLLABORATORS;
+
 pub static BEHAVIOUR: Behaviour = Behaviour {
     error_style: ErrorStyle::ReturnedValue,
     nullability: Nullability::Unchecked,
@@ -27,6 +29,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     opt_in_marks: &[],
     sample,
     inherited: |_, _| None,
+    collaborators: &COLLABORATORS,
 };
 
 /// How a test creates a value of the library type at `path`, or `None` if no way is known. The path of a pointer type

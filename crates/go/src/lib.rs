@@ -10,6 +10,7 @@
 //! ```
 
 mod behaviour;
+mod collaborators;
 mod constraints;
 mod fixes;
 mod layers;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::Reason;
 use crate::text::{Insertion, Span};
 
 /// The start of the string literal that stands in a draft test until a person fills in the expected value.
@@ -11,6 +12,8 @@ pub const DRAFT_MARKER: &str = "TODO(lacuna)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum TestKind {
+    /// One test for each path through a function.
+    Scenario,
     Boundary,
     Enum,
     Subtype,
@@ -30,7 +33,8 @@ pub enum TestKind {
 }
 
 impl TestKind {
-    pub const ALL: [TestKind; 12] = [
+    pub const ALL: [TestKind; 13] = [
+        TestKind::Scenario,
         TestKind::Boundary,
         TestKind::Enum,
         TestKind::Subtype,
@@ -46,8 +50,7 @@ impl TestKind {
     ];
 
     /// The kinds that the command line generates when none is named.
-    pub const DEFAULT: [TestKind; 5] =
-        [TestKind::Boundary, TestKind::Enum, TestKind::Subtype, TestKind::Null, TestKind::Error];
+    pub const DEFAULT: [TestKind; 4] = [TestKind::Scenario, TestKind::Boundary, TestKind::Enum, TestKind::Subtype];
 
     /// Whether "generate all tests" includes this kind. It includes `Basic` and the default kinds. The remaining kinds
     /// overlap with those, and must be requested by name.
@@ -57,6 +60,7 @@ impl TestKind {
 
     pub fn name(self) -> &'static str {
         match self {
+            TestKind::Scenario => "scenario",
             TestKind::Boundary => "boundary",
             TestKind::Enum => "enum",
             TestKind::Subtype => "subtype",
@@ -146,7 +150,7 @@ pub struct WrittenTest {
 #[derive(Debug)]
 pub struct LeftOut {
     pub site: TestSite,
-    pub reason: String,
+    pub reason: Reason,
     /// The site would get a test if drafts were requested.
     pub needs_draft: bool,
 }

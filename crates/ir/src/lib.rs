@@ -18,9 +18,11 @@ mod node;
 mod plan;
 mod probe;
 mod profile;
+mod reason;
 mod report;
 mod requirement;
 mod run;
+pub mod scenario;
 mod source;
 pub mod text;
 mod types;
@@ -46,6 +48,7 @@ pub use plan::{
 };
 pub use probe::{CodePoints, ObservedValue, PROBE_MARKER, ProbeResult};
 pub use profile::{Habit, Library, Profile, Purpose, is_at_least};
+pub use reason::{Obstacle, Reason};
 pub use report::{
     FileCoverage, FileReport, FunctionCount, LineCount, Measurement, Mutant, MutantChange, MutantStatus, MutationKind,
     Removals, Report, Share, Stamp, Stamps, Survivor, ToolQuirks,

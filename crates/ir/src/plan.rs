@@ -5,6 +5,7 @@
 
 use std::path::PathBuf;
 
+use super::scenario::Scenario;
 use super::{Helper, HttpRequest, Interaction, Literal, Primitive, Stage, Sym, TestKind, TypeKind, Visibility};
 
 /// The tests of one kind for one function. All rows share `call`, so that they can become one table.
@@ -14,7 +15,7 @@ pub struct TestPlan {
     pub subject: Subject,
     /// The name of the parameter or field that differs between the rows. It is used in the test's name.
     pub topic: String,
-    /// The whole call of the subject, with its receiver and arguments. It contains a [`Term::Column`] for each column.
+    /// The whole call of the subject, with its receiver and arguments. It contains a [`Term::Variable`] for each column.
     pub call: Term,
     pub columns: Vec<Column>,
     /// The test cases. There is at least one.
@@ -69,11 +70,19 @@ pub enum Expectation {
         result: Term,
     },
     Calls(Interaction),
+    /// The row is a whole test, and the only row of its plan. Its label says what the function does on this path.
+    Scenario(Box<Scenario>),
     /// A person must fill in the value. The test has [`super::DRAFT_MARKER`] in a string literal, and fails until then.
     Draft,
     /// The test is a probe: it fails with the call's outcome in its message, labelled with this number. Such a test is
     /// only written into a scratch copy.
     Probe(usize),
+}
+
+impl TestPlan {
+    pub fn scenario(&self) -> Option<&Scenario> {
+        if let Expectation::Scenario(scenario) = &self.rows.first()?.expects { Some(scenario) } else { None }
+    }
 }
 
 impl Expectation {
@@ -148,8 +157,8 @@ pub enum PlanType {
 /// An expression that builds a value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
-    /// The row's cell at this position.
-    Column(usize),
+    /// The row's cell, or the scenario's variable, at this position.
+    Variable(usize),
     /// A literal of exactly the type `ty`, which decides a number's suffix, cast or conversion (`5L`, `(short) 5`,
     /// `int64(5)`, `fs.FileMode(5)`) where the context does not imply it. For a null, `ty` is the type that it stands
     /// for.
@@ -311,7 +320,7 @@ impl Term {
     /// Calls `visit` with each term that this one directly holds.
     pub fn each_part_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
         match self {
-            Term::Column(_)
+            Term::Variable(_)
             | Term::Literal { .. }
             | Term::Constant(_)
             | Term::TextOfLength(_)
@@ -352,11 +361,11 @@ impl Term {
         }
     }
 
-    /// Returns a copy of the term in which each [`Term::Column`] is replaced by the cell at its position in `cells`.
+    /// Returns a copy of the term in which each [`Term::Variable`] is replaced by the cell at its position in `cells`.
     pub fn filled(&self, cells: &[Term]) -> Term {
         fn fill(term: &mut Term, cells: &[Term]) {
             match term {
-                Term::Column(column) if *column < cells.len() => *term = cells[*column].clone(),
+                Term::Variable(column) if *column < cells.len() => *term = cells[*column].clone(),
                 _ => term.each_part_mut(&mut |part| fill(part, cells)),
             }
         }

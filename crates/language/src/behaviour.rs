@@ -5,6 +5,7 @@
 
 use lacuna_ir::PrimitiveKind;
 
+use crate::collaborators::Collaborators;
 use crate::library::Family;
 
 pub struct Behaviour {
@@ -56,6 +57,7 @@ pub struct Behaviour {
     /// Data. The arguments are the simple name of the library's interface and the method's name. `None` if the result
     /// is unknown.
     pub inherited: fn(&str, &str) -> Option<Inherited>,
+    pub collaborators: &'static Collaborators,
 }
 
 /// How a function reports that it failed.
@@ -136,6 +138,8 @@ pub enum Sample {
     Duration,
     /// A call of the function at this path with these string arguments.
     Call(&'static str, &'static [&'static str], Family),
+    /// A call of the function at this path with one of these strings. Different strings give values that are not equal.
+    Parsed(&'static str, &'static [&'static str]),
     /// A call of the type's constructor with these string arguments.
     New(&'static [&'static str], Family),
     /// A call of the constructor of the class at this path, which implements the type.

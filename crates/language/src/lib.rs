@@ -6,6 +6,7 @@
 //! not depend on a language.
 
 pub mod behaviour;
+pub mod collaborators;
 pub mod fixes;
 mod indirect;
 pub mod ir_dump;

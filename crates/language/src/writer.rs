@@ -7,6 +7,7 @@ use std::sync::Arc;
 use lacuna_ir::text::Span;
 use lacuna_ir::{Habit, Harness, Profile, Requirement, SourceFile, Sym, TestFileEdit, TestPlan};
 
+use super::collaborators::Mocking;
 use super::{Layout, Project};
 
 pub trait TestWriter: Sync {
@@ -38,6 +39,11 @@ pub trait TestWriter: Sync {
 
     /// The library that a module lacks for interaction tests, or `None` if it lacks nothing.
     fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str>;
+
+    /// How the mocks behave that are written for this module.
+    fn mocking(&self, _: &Profile) -> Mocking {
+        Mocking { stubs_every_call: false, matches_arguments: true }
+    }
 
     /// The library that a module lacks for request tests of the kind `harness`, or `None` if it lacks nothing.
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;

@@ -3,6 +3,8 @@
 use lacuna_language::behaviour::{Behaviour, CastSyntax, ErrorStyle, MockStyle, Nullability, Sample};
 use lacuna_language::library::Family;
 
+use crate::collaborators::COLLABORATORS;
+
 pub static BEHAVIOUR: Behaviour = Behaviour {
     error_style: ErrorStyle::Exception,
     nullability: Nullability::Unchecked,
@@ -27,6 +29,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     opt_in_marks: &[],
     sample,
     inherited: |_, _| None,
+    collaborators: &COLLABORATORS,
 };
 
 fn sample(path: &str) -> Option<Sample> {

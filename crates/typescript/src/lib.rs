@@ -10,6 +10,7 @@
 //! ```
 
 mod behaviour;
+mod collaborators;
 mod fixes;
 mod layers;
 mod library;

@@ -61,7 +61,9 @@ struct Site {
 struct Omission {
     #[serde(flatten)]
     site: Site,
+    code: &'static str,
     reason: String,
+    next_step: &'static str,
     needs_draft: bool,
 }
 
@@ -81,7 +83,13 @@ pub fn finish(project: &Project, generated: Generated, skipped: Vec<Skipped>, dr
     let files = write(project, generated.edits, dry_run)?;
     let mut locator = Locator { project, lines: HashMap::new() };
     let sites = generated.served.into_iter().map(|site| locator.locate(site)).sorted().dedup().collect();
-    let omission = |LeftOut { site, reason, needs_draft }| Omission { site: locator.locate(site), reason, needs_draft };
+    let omission = |LeftOut { site, reason, needs_draft }| Omission {
+        site: locator.locate(site),
+        code: reason.obstacle.code(),
+        reason: reason.message,
+        next_step: reason.obstacle.next_step(),
+        needs_draft,
+    };
     let left_out = generated.left_out.into_iter().map(omission).sorted().collect();
     Ok(Report { dry_run, files, sites, left_out, skipped })
 }

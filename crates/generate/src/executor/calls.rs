@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use lacuna_ir::{FuncId, FuncKey, Function, Modifiers, Node, NodeId, NodeKey, Parent, Sym, TypeRef, Visibility};
+use lacuna_ir::{FuncId, FuncKey, Function, Modifiers, Node, NodeId, NodeKey, Parent, Sym, TypeRef, Visibility, sym};
 use lacuna_language::library::{Family, Operation};
 use lacuna_language::rules::{MemberLookup, MissingArguments};
 use lacuna_semantic::resolve::{Callee, Space, Symbol, Ty, same_signature};
 
-use super::{Data, Exit, Flow, Frame, PathExecutor, Source, Value};
+use super::{Data, Exit, Flow, Frame, Object, PathExecutor, Source, Value};
 
 impl PathExecutor<'_> {
     pub(super) fn call(&mut self, node: NodeKey, callee: NodeKey, args: &[NodeId]) -> Flow {
@@ -21,6 +21,7 @@ impl PathExecutor<'_> {
             }
             (Node::Member { object, name }, _) if !self.is_static(node.to(*object)) => {
                 let receiver = self.evaluate(node.to(*object))?;
+                self.note_optional_access(callee, &receiver);
                 if self.skips_absent(callee, node.to(*object), &receiver) {
                     return Ok(self.nothing().constant());
                 }
@@ -130,7 +131,7 @@ impl PathExecutor<'_> {
             (Data::Null | Data::Undefined, _) if !self.semantics.objects.allows_null_receiver => {
                 self.fail(node, &receiver)
             }
-            (Data::Unknown | Data::Opaque(Family::Other), Some(_)) => self.unknown_call(node, args),
+            (Data::Unknown | Data::Opaque(Family::Other) | Data::Foreign(_), Some(_)) => self.unknown_call(node, args),
             (_, Some(declared)) => {
                 let is_exact = matches!(target, Callee::Functions { receiver: None, .. });
                 let function = if is_exact { declared } else { self.dispatch(declared, &receiver) };
@@ -203,7 +204,25 @@ impl PathExecutor<'_> {
             {
                 self.invoke(*key, None, scope.clone(), args)
             }
+            Data::Reference(reference, Some(mock))
+                if mock.data.is_mock()
+                    && self.is_scenario()
+                    && let Some(name) = self.node(*reference).last_name() =>
+            {
+                self.call_stub(*reference, mock, name, &[], args)
+            }
             Data::Reference(reference, bound) => match self.resolver.callee(*reference) {
+                Callee::Construct { ty, constructors } => {
+                    let mut fitting = constructors.iter().filter(|&&it| self.resolver[it].params.len() == args.len());
+                    match (fitting.next(), fitting.next()) {
+                        (Some(&only), None) => self.instantiate(ty, Some(only), Some(self.this()), args),
+                        (None, _) if args.is_empty() => self.instantiate(ty, None, Some(self.this()), args),
+                        _ => Ok(self.may_fail(node)),
+                    }
+                }
+                Callee::Library(path) if self.operation_of(path).is_some_and(|found| found.1 == Operation::Error) => {
+                    Ok(Data::error(path, None).computed())
+                }
                 Callee::Functions { candidates, .. } if let [method] = candidates[..] => {
                     let takes_receiver = args.len() > self.resolver[method].params.len();
                     let this = bound.as_deref().cloned().or_else(|| takes_receiver.then(|| args.remove(0)));
@@ -312,14 +331,17 @@ impl PathExecutor<'_> {
     }
 
     /// The result of a getter that has no body because a record or Lombok generates it.
-    fn generated_getter_result(&self, function: FuncKey, this: Option<Value>) -> Option<Value> {
+    fn generated_getter_result(&mut self, function: FuncKey, this: Option<Value>) -> Option<Value> {
         let Function { name, modifiers, params, .. } = &self.resolver[function];
         let owner =
             self.resolver.owner(function).filter(|_| modifiers.contains(Modifiers::SYNTHETIC) && params.is_empty())?;
         let spellings = [Some(name.as_str()), name.strip_prefix("get"), name.strip_prefix("is")];
         let mut fields = self.resolver[owner].fields.iter().map(|&field| self.resolver[owner.to(field)].name);
         let field = fields.find(|field| spellings.iter().flatten().any(|name| name.eq_ignore_ascii_case(field)))?;
-        self.field(this?.data.object()?, field)
+        let this = this?;
+        let value = self.field(this.data.object()?, field)?;
+        self.note_read(this.data.object()?, field, &value);
+        Some(value)
     }
 
     pub(super) fn bind(&mut self, function: FuncKey, args: Vec<Value>) -> Flow<()> {
@@ -364,7 +386,12 @@ impl PathExecutor<'_> {
                 self.construct_base(ty, constructor, &this, values)?;
             }
             _ if args.is_empty() => {}
-            Callee::Library(path) => drop(self.call_library(node, path, args)?),
+            Callee::Library(path) => {
+                let base = self.call_library(node, path, args)?;
+                if let (Data::Error { .. }, Some(object)) = (&base.data, this.data.object()) {
+                    object.set(sym(Object::BASE_ERROR), base);
+                }
+            }
             _ => drop(self.unknown_call(node, args)?),
         }
         self.initialize(ty, &this).map(|()| this)

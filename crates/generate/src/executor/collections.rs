@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lacuna_ir::{Mark, NodeKey};
 use lacuna_language::library::{Family, Operation, Visit};
 
-use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
 
 /// How many of a map's keys are suggested as values for an input that is looked up in it.
 const MAX_TRIED_KEYS: usize = 2;
@@ -165,13 +165,16 @@ impl PathExecutor<'_> {
             Some(items) => items.into_iter().next(),
             None => (!self.guess()).then(|| Data::Opaque(Family::Other).computed()),
         };
+        if operation != Operation::First {
+            self.note_point(Point::Decision(node, inner.is_some()));
+        }
         match (operation, inner, rest.first()) {
             (Operation::First, inner, _) => Ok(Data::Optional(inner.map(Rc::new)).computed()),
             (Operation::IsPresent, inner, _) => Ok(Data::Bool(inner.is_some()).constant()),
             (_, Some(inner), _) => Ok(inner),
             (Operation::OrElse, _, Some(other)) if !other.data.is_function() => Ok(other.clone()),
             (Operation::OrElse, _, Some(maker)) => self.call_back(node, maker, Vec::new()),
-            (_, _, Some(maker @ Value { data: Data::Closure(..), .. })) => {
+            (_, _, Some(maker)) if maker.data.is_function() => {
                 let error = self.as_message(true, |this| this.call_back(node, maker, Vec::new()))?;
                 self.note_failure(node);
                 Err(Exit::Throw(error))
@@ -190,6 +193,9 @@ impl PathExecutor<'_> {
         let (Some(items), Some(function), true) = (items, rest.get(at), total.is_some() == (how == Visit::Fold)) else {
             return Ok(self.may_fail(node));
         };
+        if how == Visit::Fold {
+            self.trace.accumulated.extend(whole.source.slot());
+        }
         let mut total = total;
         let mut kept = Vec::new();
         for (position, item) in items.into_iter().enumerate() {

@@ -7,7 +7,7 @@ use lacuna_language::rules::{MemberLookup, OutOfRange, Uninitialized};
 use lacuna_semantic::resolve::{Symbol, Ty};
 
 use super::operators::address_of;
-use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use super::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Point, Source, Value};
 
 impl PathExecutor<'_> {
     pub(super) fn evaluate(&mut self, node: NodeKey) -> Flow {
@@ -15,7 +15,11 @@ impl PathExecutor<'_> {
         if self.goal.is_start && node == self.goal.at {
             self.note_reached(node);
         }
+        if matches!(self.node(node), Node::Block(_)) {
+            self.note_point(Point::Entered(node));
+        }
         let value = self.expression(node)?;
+        self.trace.last_node = Some(node);
         self.note_reached(node);
         if value.data.is_absent() && self.resolver.has_mark(node, Mark::AssertedNonNull) {
             return self.fail(node, &value);
@@ -54,6 +58,7 @@ impl PathExecutor<'_> {
                 Some(value) => value,
                 None => {
                     let holder = self.evaluate(node.to(*object))?;
+                    self.note_optional_access(node, &holder);
                     if self.skips_absent(node, node.to(*object), &holder) {
                         return Ok(self.nothing().from(holder.source));
                     }
@@ -77,6 +82,9 @@ impl PathExecutor<'_> {
                 let receiver = is_bound.then(|| self.evaluate(node.to(*object))).transpose()?;
                 Data::Reference(node, receiver.map(Into::into)).computed()
             }
+            Node::Type(_) if self.is_scenario() => {
+                Data::foreign(Family::Other, ForeignOrigin::Class(self.resolver.named_ty(node))).constant()
+            }
             Node::Type(_) | Node::Class(_) => Data::Opaque(Family::Other).computed(),
             Node::Instantiate { generic: inner, .. } | Node::Await(inner) => self.evaluate(node.to(*inner))?,
             Node::Composite { shape, items, .. } => self.composite(node, *shape, items)?,
@@ -84,8 +92,8 @@ impl PathExecutor<'_> {
                 self.all(node, items)?.map_or(Data::Unknown, |items| Data::Tuple(items.into())).computed()
             }
             Node::Template(parts) => {
-                let parts = self.all(node, parts)?.unwrap_or_else(|| vec![Value::default()]);
-                super::operators::joined(&parts)
+                let values = self.all(node, parts)?.unwrap_or_else(|| vec![Value::default()]);
+                self.joined(parts.iter().map(|&part| node.to(part)), &values)
             }
             Node::Unary { op, operand } => {
                 let operand = self.evaluate(node.to(*operand))?;
@@ -106,6 +114,7 @@ impl PathExecutor<'_> {
                 let value = node.to(*value);
                 let value = match op {
                     Some(op) => {
+                        self.note_accumulation();
                         let new = self.binary(target, *op, target, value)?;
                         new.data.from(Source::Computed(new.source.slot()))
                     }
@@ -162,6 +171,13 @@ impl PathExecutor<'_> {
     /// The result of looking up a missing key, or of `a?.b` on null.
     pub(super) fn nothing(&self) -> Data {
         if self.semantics.objects.uninitialized == Uninitialized::Undefined { Data::Undefined } else { Data::Null }
+    }
+
+    /// Lets a scenario try `a?.b` with an `a` that is absent.
+    pub(super) fn note_optional_access(&mut self, access: NodeKey, holder: &Value) {
+        if self.is_scenario() && self.resolver.has_mark(access, Mark::OptionalAccess) {
+            self.note_branch_input(holder, Vec::new());
+        }
     }
 
     /// Whether `access`, an access on the expression `object` whose value is `holder`, is skipped. That happens if
@@ -305,14 +321,13 @@ impl PathExecutor<'_> {
                     // A field that the test omits is not in the spread object, so it overwrites nothing.
                     let is_left_out =
                         |field: &Value| matches!((&field.data, field.source), (Data::Undefined, Source::Input(_)));
-                    for (&name, field) in other.fields.borrow().iter() {
-                        let earlier = object.field(name).filter(|_| is_left_out(field));
+                    for (name, field) in other.entries() {
+                        let earlier = object.field(name).filter(|_| is_left_out(&field));
                         object.set(name, earlier.map_or(field.clone(), |earlier| earlier.data.from(field.source)));
                     }
                 }
                 None => {
-                    object.fields.borrow_mut().clear();
-                    object.is_open.set(true);
+                    object.forget();
                     parts.push(Value::default());
                 }
             }

@@ -74,7 +74,7 @@ impl PathExecutor<'_> {
         };
         let is_sure = self.doubt.is_none() && self.guessed == 0;
         let data = match first.data {
-            Data::Error { path, .. } => Data::Error { path, sentinel: Some(var) },
+            Data::Error { path, details, .. } => Data::Error { path, sentinel: Some(var), details },
             data if is_variant && self.behaviour.enums_are_objects => {
                 let known = data.object().filter(|_| is_sure).cloned();
                 let object = known.unwrap_or_else(|| {
@@ -82,6 +82,7 @@ impl PathExecutor<'_> {
                     Object { ty, is_open: true.into(), ..Object::default() }.into()
                 });
                 object.set(sym(Object::VARIANT), Value::default());
+                object.constant.set(Some(var));
                 Data::Object(object).shared()
             }
             data @ (Data::List(_) | Data::Map(_) | Data::Object(_) | Data::Pointer(_)) if is_sure => data.shared(),

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
-use lacuna_ir::{Modifiers, Node, NodeId, NodeKey, Sym, UnaryOp, sym};
+use lacuna_ir::{BinaryOp, Modifiers, Node, NodeId, NodeKey, Sym, UnaryOp};
 use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::eval::{Evaluator, Value as Folded};
@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::operators::address_of;
 use super::strings::buffer;
-use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use super::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Point, Source, Value};
 use crate::inputs::Choice;
 
 /// A newly allocated list that is longer than this has unknown elements.
@@ -42,6 +42,13 @@ impl PathExecutor<'_> {
         };
         let known = self.cache.constants.borrow_mut().entry(node).or_insert_with(find).clone();
         match known {
+            None | Some(Data::Opaque(Family::Other))
+                if self.is_scenario()
+                    && (known.is_some() || !self.semantics.modules.open_globals)
+                    && let Some(Symbol::Library(path)) = self.resolver.symbol(node) =>
+            {
+                Data::foreign(Family::Other, ForeignOrigin::Constant(path)).constant()
+            }
             Some(data) => data.constant(),
             // A global may not exist where the tests run.
             None if self.semantics.modules.open_globals => self.may_fail(node),
@@ -74,23 +81,20 @@ impl PathExecutor<'_> {
 
     pub(super) fn call_library(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Flow {
         match self.operation_of(path) {
-            Some((_, Operation::Error)) => {
-                let operands = self.as_message(true, |this| this.arguments(node, args))?;
-                let format = operands.first().and_then(|first| first.data.text());
-                let wraps = format.is_some_and(|format| format.matches("%w").count() == 1);
-                let mut errors = operands.iter().filter_map(|operand| match operand.data {
-                    Data::Error { sentinel, .. } => Some(sentinel),
-                    _ => None,
-                });
-                let sentinel = errors.next().filter(|_| wraps && errors.next().is_none()).flatten();
-                Ok(Data::Error { path, sentinel }.computed())
+            Some((_, Operation::Error)) => self.new_error(node, path, args),
+            Some((path, Operation::ValueObject)) if self.is_scenario() => {
+                let operands = self.arguments(node, args)?;
+                self.check_operands(node, Operation::ValueObject, &operands)?;
+                let source = Source::of(&operands);
+                let is_new = matches!(self.node(node), Node::New { .. });
+                Ok(Data::foreign(Family::Harmless, ForeignOrigin::Call { path, is_new, operands }).from(source))
             }
             Some((_, operation @ (Operation::Make | Operation::PointerToZero))) => self.allocate(node, operation, args),
             Some((_, operation)) => {
                 let operands = self.arguments(node, args)?;
                 self.apply(node, operation, &operands)
             }
-            None => self.unknown_call(node, args),
+            None => self.unknown_library_call(node, path, None, args),
         }
     }
 
@@ -114,7 +118,11 @@ impl PathExecutor<'_> {
             _ => None,
         };
         let Some(operation) = by_path().or_else(|| self.library.method(family?, &name)) else {
-            return if receiver.data.is_absent() { self.fail(node, &receiver) } else { self.unknown_call(node, args) };
+            if receiver.data.is_absent() {
+                return self.fail(node, &receiver);
+            }
+            let path = if let Callee::Library(path) = target { *path } else { name };
+            return self.unknown_library_call(node, path, Some(&receiver), args);
         };
         let operands = [vec![receiver], self.arguments(node, args)?].concat();
         self.apply(node, operation, &operands)
@@ -172,6 +180,12 @@ impl PathExecutor<'_> {
                 buffer(if is_empty { Some("") } else { first.data.text() })
             }
             Operation::Returns(family) | Operation::AlwaysReturns(family) => Data::Opaque(family),
+            Operation::ValueObject => Data::Opaque(Family::Harmless),
+            Operation::Format => return Ok(self.formatted(operands)),
+            Operation::Message => {
+                let message = first.data.error_details().and_then(|details| details.message.clone());
+                message.map_or(Data::Opaque(Family::Text), Data::Text)
+            }
             Operation::ReturnsNull => Data::Null,
             Operation::Rejects => return self.reject(node, first),
             Operation::Divides => match rest {
@@ -185,7 +199,7 @@ impl PathExecutor<'_> {
             Operation::Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
             Operation::Same => return Ok(first.clone()),
             Operation::Requires(path) | Operation::RequiresPresent(path) | Operation::RequiresFilled(path) => {
-                return self.require(node, operation, path, first);
+                return self.require(node, operation, path, first, rest);
             }
             Operation::Passes { as_this, gives_result } => {
                 let result = match rest {
@@ -216,8 +230,10 @@ impl PathExecutor<'_> {
                 let other = rest.first().cloned().unwrap_or_default();
                 self.note_comparison(first, &other);
                 self.note_comparison(&other, first);
-                // Boxed numbers of different types are never equal, and the executor does not know their types.
-                let is_equal = first.equals(&other).filter(|&is_equal| !is_equal || first.data.number().is_none());
+                self.note_relation(node, BinaryOp::Equal, first, &other);
+                // Boxed numbers of different types are never equal.
+                let is_equal = first.equals(&other);
+                let is_equal = is_equal.filter(|&it| !it || first.data.number().is_none() || self.has_one_type(node));
                 return Ok(compared(is_equal, first, &other));
             }
             Operation::Compares | Operation::IsNegative | Operation::IsZero => {
@@ -343,6 +359,7 @@ impl PathExecutor<'_> {
             Operation::Keys | Operation::Values | Operation::Entries | Operation::Returns(Family::List) => 1,
             _ if self.semantics.operators.coerces_operands => 0,
             Operation::AlwaysReturns(_)
+            | Operation::Format
             | Operation::Equals
             | Operation::Push
             | Operation::Requires(_)
@@ -361,7 +378,7 @@ impl PathExecutor<'_> {
         for operand in operands.iter().take(needed) {
             match operand.data {
                 Data::Null | Data::Undefined => return self.fail(node, operand),
-                Data::Unknown => drop(self.may_fail(node)),
+                Data::Unknown => drop(self.use_unknown(node)),
                 _ => {}
             }
         }
@@ -369,10 +386,22 @@ impl PathExecutor<'_> {
         let runs_unseen =
             matches!(operation, Operation::Returns(_) | Operation::AlwaysReturns(_) | Operation::ReturnsNullable)
                 && operation != Operation::Returns(Family::List);
-        if runs_unseen && operands.iter().any(|operand| matches!(operand.data, Data::Closure(..))) {
+        let may_matter = |operand: &Value| match operand.data {
+            Data::Closure(function, _) => !(self.is_scenario() && self.is_self_contained(function)),
+            _ => false,
+        };
+        if runs_unseen && operands.iter().any(may_matter) {
             self.may_fail(node);
         }
         Ok(())
+    }
+
+    /// Whether the operands of a call such as `a.equals(b)` or `Objects.equals(a, b)` are primitives of one kind.
+    fn has_one_type(&self, call: NodeKey) -> bool {
+        let code = self.resolver.code(call.file);
+        let operands = code.receiver(call.id).into_iter().chain(code.arguments(call.id).iter().copied());
+        let kinds = operands.map(|operand| self.resolver.ty(call.to(operand)).kind()).collect_vec();
+        matches!(kinds[..], [.., Some(first), Some(second)] if first == second)
     }
 
     /// Executes `Promise.reject`. Returning its result counts as throwing if the caller awaits the function.
@@ -391,13 +420,14 @@ impl PathExecutor<'_> {
     }
 
     /// Executes a precondition such as `requireNotNull`, which throws the exception `error` if it is not met.
-    fn require(&mut self, node: NodeKey, operation: Operation, error: &str, value: &Value) -> Flow {
+    fn require(&mut self, node: NodeKey, operation: Operation, error: &str, value: &Value, message: &[Value]) -> Flow {
         let is_met = match operation {
             Operation::Requires(_) => self.holds(value),
             _ if matches!(value.data, Data::Unknown) => !self.guess(),
             Operation::RequiresFilled(_) if !value.data.is_absent() => self.holds(&self.length(value)),
             _ => {
                 self.note_branch_input(value, Vec::new());
+                self.note_point(Point::Decision(node, !value.data.is_absent()));
                 !value.data.is_absent()
             }
         };
@@ -405,7 +435,7 @@ impl PathExecutor<'_> {
             return Ok(value.clone());
         }
         self.note_failure(node);
-        Err(Exit::Throw(Data::Error { path: sym(error), sentinel: None }.computed()))
+        Err(Exit::Throw(self.precondition_error(node, error, message)))
     }
 }
 

@@ -4,32 +4,26 @@ use lacuna_ir::{NodeId, NodeKey, PrimitiveKind, Sym};
 use lacuna_language::behaviour::{Nullability, Sample};
 use lacuna_semantic::resolve::{Ty, alternatives};
 
-use super::{BranchInput, Data, Exit, Flow, PathExecutor, Source, Value};
-use crate::inputs::{Addition, Slot};
+use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use crate::inputs::Addition;
 use crate::names::inherited_result;
-
-/// A call of a mock's method.
-#[derive(Clone)]
-pub struct MockCall {
-    pub mock: Slot,
-    pub name: Sym,
-    pub at: NodeKey,
-    /// The arguments, or `None` if they are spread from an unknown list.
-    pub args: Option<Vec<Value>>,
-    /// The function under test made the call, and not the code that builds its inputs.
-    pub is_by_subject: bool,
-}
 
 impl PathExecutor<'_> {
     pub(super) fn call_mock(&mut self, node: NodeKey, mock: &Value, name: Sym, args: &[NodeId]) -> Flow {
+        if self.is_scenario() {
+            let code = self.resolver.code(node.file);
+            let values = self.arguments(node, &args.iter().map(|&arg| code.unnamed(arg)).collect::<Vec<_>>())?;
+            return self.call_stub(node, mock, name, args, values);
+        }
+        self.has_called_mock = true;
         let is_stubbed = mock.data.object().is_some_and(|object| object.field(name).is_some());
         if is_stubbed || self.behaviour.mock_library.is_none() {
             let stub = self.read_stub(mock, name, true)?;
             let Data::Stub(result) = &stub.data else { return self.call_value(node, node, &stub, None, args) };
-            self.note_call(node, mock, name, args)?;
+            self.all(node, args)?;
             return Ok((**result).clone());
         }
-        self.note_call(node, mock, name, args)?;
+        self.all(node, args)?;
         let inherited = || inherited_result(self.resolver, mock.data.object()?.ty?, name).filter(|_| args.len() == 1);
         let ty = match self.resolver.ty(node) {
             Ty::Unknown | Ty::Library(_) if let Some(ty) = inherited() => {
@@ -57,14 +51,6 @@ impl PathExecutor<'_> {
         Ok(data.computed())
     }
 
-    fn note_call(&mut self, at: NodeKey, mock: &Value, name: Sym, args: &[NodeId]) -> Flow<()> {
-        let args = self.all(at, args)?;
-        if let Source::Input(mock) = mock.source {
-            self.calls.push(MockCall { mock, name, at, args, is_by_subject: self.in_subject });
-        }
-        Ok(())
-    }
-
     /// The default that a mock library returns for a type that is not primitive.
     fn empty(&self, ty: &Ty) -> Data {
         let Ty::Foreign(path, _) = ty else { return Data::Null };
@@ -85,10 +71,11 @@ impl PathExecutor<'_> {
                 self.used_stubs.extend(mock.source.slot().map(|slot| slot.addition(&Addition::Stub { name, is_call })));
                 Ok(stub)
             }
+            None if self.is_scenario() => Ok(self.doubt(format!("it reads `{name}` from a mock"))),
             None if self.behaviour.mock_library.is_some() => Ok(Value::default()),
             None => {
                 self.request_stub(mock, name, is_call);
-                Err(Exit::Fail(format!("no stand-in could be given `{name}`")))
+                Err(Exit::Fail(format!("no mock could be given `{name}`")))
             }
         }
     }
@@ -98,7 +85,7 @@ impl PathExecutor<'_> {
         if let Source::Input(of) = mock.source {
             self.note_branch_input(mock, Vec::new());
             let (slot, choice) = Addition::Stub { name, is_call }.to(of);
-            self.branch_inputs.push(BranchInput { slot, tries: vec![choice], is_derived: false });
+            self.push_branch_input(slot, vec![choice], false);
         }
     }
 }

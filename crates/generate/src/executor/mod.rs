@@ -10,8 +10,10 @@
 //! fee(18)    ends with an unknown value, and the doubt "`rates.current()` may fail"
 //! ```
 
+mod assumptions;
 mod calls;
 mod collections;
+mod errors;
 mod expressions;
 mod extensions;
 mod globals;
@@ -20,8 +22,11 @@ mod library;
 mod mocks;
 mod objects;
 mod operators;
+mod scenario;
 mod statements;
 mod strings;
+mod stubs;
+mod trace;
 mod value;
 mod variables;
 
@@ -36,10 +41,12 @@ use lacuna_ir::{Jump, Node, NodeKey, Sym, TypeKey, VarKey};
 use lacuna_language::Semantics;
 use lacuna_language::behaviour::Behaviour;
 use lacuna_language::library::Library;
-use lacuna_semantic::resolve::Resolver;
-pub use mocks::MockCall;
+use lacuna_semantic::resolve::{Resolver, Ty};
 use rustc_hash::FxHashMap;
-pub use value::{Data, List, Source, Value};
+pub use scenario::{PathRun, Reader, run_path};
+pub use stubs::{Answers, StubbedCall};
+pub use trace::{Point, Trace};
+pub use value::{Data, ForeignOrigin, List, Object, Source, Value};
 
 use super::inputs::{Addition, Choice, Recipe, Slot};
 
@@ -71,7 +78,6 @@ pub struct Execution {
     pub state: Vec<Field>,
     /// The slots of the stubs that were used.
     pub used_stubs: Vec<Slot>,
-    pub calls: Vec<MockCall>,
     /// The path entered the goal's function.
     pub is_entered: bool,
     pub steps: u32,
@@ -96,6 +102,8 @@ pub struct BranchInput {
     pub tries: Vec<Choice>,
     /// The branch depended on a value computed from the input, and not on the input itself.
     pub is_derived: bool,
+    /// The expression that was evaluated last before the branch.
+    pub at: Option<NodeKey>,
 }
 
 /// Why a statement or an expression did not complete normally.
@@ -148,7 +156,12 @@ struct PathExecutor<'a> {
     branch_inputs: Vec<BranchInput>,
     state: Vec<Field>,
     used_stubs: Vec<Slot>,
-    calls: Vec<MockCall>,
+    has_called_mock: bool,
+    /// Builds the answers of mocks. Only the execution of a scenario has this, and only it fills `trace`.
+    answers: Option<&'a dyn Answers>,
+    trace: Trace,
+    /// The library path of the first call that has an effect outside the test.
+    side_effect: Option<Sym>,
 }
 
 /// What all executions in one source file share.
@@ -173,14 +186,8 @@ fn execute_each_path<'a>(
     while let Some(guesses) = pending.pop() {
         let given = guesses.len();
         let mut executor = PathExecutor::new(context, goal, guesses);
-        let end = match start(&mut executor) {
-            Ok(value) => PathEnd::Returns(value),
-            Err(Exit::Throw(error)) if executor.in_subject => PathEnd::Throws(error),
-            Err(Exit::Throw(_)) => PathEnd::Fails("what builds its inputs rejects the values that were tried".into()),
-            Err(Exit::Fail(reason)) => PathEnd::Fails(reason),
-            Err(Exit::Lost(reason)) => PathEnd::Lost(reason),
-            Err(_) => PathEnd::Lost("it jumps to a label".into()),
-        };
+        let result = start(&mut executor);
+        let end = executor.path_end(result);
         // Each guess that this path made for the first time starts another path, with the opposite outcome there.
         pending.extend((given..executor.guesses.len()).rev().map(|turn| [&executor.guesses[..turn], &[true]].concat()));
         if executions.len() + 1 == MAX_PATHS && !pending.is_empty() {
@@ -198,7 +205,6 @@ fn execute_each_path<'a>(
             branch_inputs,
             state,
             used_stubs,
-            calls,
             steps,
             tracker: GoalTracker { visit, input, is_as_wanted, failures, .. },
             ..
@@ -214,7 +220,6 @@ fn execute_each_path<'a>(
             failures,
             state,
             used_stubs,
-            calls,
             is_entered,
             steps,
         });
@@ -245,7 +250,21 @@ impl<'a> PathExecutor<'a> {
             branch_inputs: Vec::new(),
             state: Vec::new(),
             used_stubs: Vec::new(),
-            calls: Vec::new(),
+            has_called_mock: false,
+            answers: None,
+            trace: Trace::default(),
+            side_effect: None,
+        }
+    }
+
+    fn path_end(&self, result: Flow) -> PathEnd {
+        match result {
+            Ok(value) => PathEnd::Returns(value),
+            Err(Exit::Throw(error)) if self.in_subject => PathEnd::Throws(error),
+            Err(Exit::Throw(_)) => PathEnd::Fails("what builds its inputs rejects the values that were tried".into()),
+            Err(Exit::Fail(reason)) => PathEnd::Fails(reason),
+            Err(Exit::Lost(reason)) => PathEnd::Lost(reason),
+            Err(_) => PathEnd::Lost("it jumps to a label".into()),
         }
     }
 
@@ -302,12 +321,21 @@ impl<'a> PathExecutor<'a> {
     /// branch differently, and is empty if none are known.
     fn note_branch_input(&mut self, value: &Value, tries: Vec<Choice>) {
         if let Some(slot) = value.source.slot().filter(|_| !self.in_message) {
-            self.branch_inputs.push(BranchInput {
-                slot,
-                tries,
-                is_derived: matches!(value.source, Source::Computed(_)),
-            });
+            self.push_branch_input(slot, tries, matches!(value.source, Source::Computed(_)));
         }
+    }
+
+    fn push_branch_input(&mut self, slot: Slot, tries: Vec<Choice>, is_derived: bool) {
+        self.branch_inputs.push(BranchInput { slot, tries, is_derived, at: self.trace.last_node });
+    }
+
+    /// Fails if a null is converted to a type that cannot hold it, as when Java unboxes a `Long`.
+    fn unbox(&mut self, node: NodeKey, ty: &Ty, value: &Value) -> Flow<()> {
+        let is_unboxed = matches!(ty, Ty::Primitive(primitive) if primitive.name.starts_with(char::is_lowercase));
+        if self.behaviour.boxed_primitives && is_unboxed && matches!(value.data, Data::Null) {
+            return self.fail(node, value);
+        }
+        Ok(())
     }
 
     /// Chooses the outcome of an unknown condition. A later path takes the other outcome.
@@ -324,7 +352,11 @@ impl<'a> PathExecutor<'a> {
         if matches!(value.source, Source::Input(_) | Source::LengthOf(_)) {
             self.note_branch_input(value, Vec::new());
         }
-        value.data.is_truthy().unwrap_or_else(|| self.guess())
+        if self.behaviour.boxed_primitives && matches!(value.data, Data::Null) {
+            self.doubt("a condition would be null".into());
+        }
+        let outcome = value.data.is_truthy().unwrap_or_else(|| self.guess());
+        self.note_decision(outcome)
     }
 
     /// Runs `work` in a new call frame.
@@ -340,6 +372,14 @@ impl<'a> PathExecutor<'a> {
         result
     }
 
+    /// Starts a call of a recipe, which is the call under test or builds an input.
+    fn start(&mut self, is_subject: bool) {
+        self.in_subject = is_subject;
+        if is_subject {
+            self.trace.seal_inputs();
+        }
+    }
+
     /// Applies a set-up step, such as a setter call, to an input object.
     fn prepare(&mut self, object: &Value, addition: &Addition, mut args: Vec<Value>) -> Flow<()> {
         match *addition {
@@ -349,7 +389,11 @@ impl<'a> PathExecutor<'a> {
                 let is_refused = matches!(last, Some(Value { data: Data::Error { .. }, .. }));
                 if is_refused { Err(Exit::Throw(result)) } else { Ok(()) }
             }
-            Addition::Set(name) | Addition::Stub { name, .. } => {
+            Addition::Inject(name) => {
+                object.data.object().inspect(|object| object.set(name, args.pop().unwrap_or_default()));
+                Ok(())
+            }
+            Addition::Set(name) | Addition::Build(name) | Addition::Stub { name, .. } => {
                 self.set_field(self.goal.at, object, name, args.pop().unwrap_or_default())
             }
         }
@@ -366,10 +410,10 @@ impl<'a> PathExecutor<'a> {
                 let was_sure = self.doubt.is_none();
                 let made = self.execute_recipe(inner, false);
                 if made.is_err() || (was_sure && self.doubt.is_some()) {
-                    self.branch_inputs.push(BranchInput { slot: *slot, tries: Vec::new(), is_derived: false });
+                    self.push_branch_input(*slot, Vec::new(), false);
                 }
                 // A promise is represented by the value in it, which has a slot of its own.
-                if matches!(**inner, Recipe::Input(..)) { made? } else { made?.data.from(Source::Input(*slot)) }
+                if matches!(**inner, Recipe::Input(..)) { made? } else { self.note_input(*slot, made?.data) }
             }
             Recipe::Constant(var) => self.global(*var).data.computed(),
             Recipe::Zero(ty) => self.zero(ty, 0).data.computed(),
@@ -379,6 +423,16 @@ impl<'a> PathExecutor<'a> {
             }
             Recipe::Buffer(length) => strings::buffer(Some(&"a".repeat(*length))).computed(),
             Recipe::List(items) => Data::list(all(self, items)?).computed(),
+            Recipe::FrozenList(items) => {
+                Data::List(Rc::new(List { items: all(self, items)?.into(), is_frozen: true })).computed()
+            }
+            Recipe::Written(node) => {
+                let was_replay = std::mem::replace(&mut self.is_replay, true);
+                let value = self.within(Frame::default(), |this| this.evaluate(*node));
+                self.is_replay = was_replay;
+                value?
+            }
+            Recipe::Failing(inner) | Recipe::Throwing(inner) => self.execute_recipe(inner, false)?,
             Recipe::Table { keys, values, is_frozen } => {
                 let keys = all(self, keys)?;
                 let is_set = values.is_none();
@@ -386,9 +440,10 @@ impl<'a> PathExecutor<'a> {
                 Data::table(keys.into_iter().zip(values).collect(), is_set, *is_frozen).computed()
             }
             Recipe::Optional(inner) => Data::Optional(all(self, inner)?.pop().map(Rc::new)).computed(),
-            Recipe::Mock { ty, names, values } => {
+            Recipe::Mock { ty, mocked, names, values } => {
                 let fields = RefCell::new(names.iter().copied().zip(all(self, values)?).collect());
-                Data::Object(Rc::new(value::Object { ty: *ty, fields, is_mock: true, ..Default::default() })).computed()
+                let mock = Object { ty: *ty, fields, is_mock: true, mocked: mocked.clone(), ..Default::default() };
+                Data::Object(Rc::new(mock)).computed()
             }
             Recipe::Prepared(object, addition, args) => {
                 let object = self.execute_recipe(object, false)?;
@@ -417,14 +472,14 @@ impl<'a> PathExecutor<'a> {
             Recipe::New { ty, constructor, outer, args } => {
                 let outer = outer.as_deref().map(|outer| self.execute_recipe(outer, false)).transpose()?;
                 let args = all(self, args)?;
-                self.in_subject = is_subject;
+                self.start(is_subject);
                 self.instantiate(*ty, *constructor, outer, args)?
             }
             Recipe::Call { function, receiver, args } => {
                 let receiver = receiver.as_deref().map(|receiver| self.execute_recipe(receiver, false)).transpose()?;
                 let args = all(self, args)?;
                 let function = receiver.as_ref().map_or(*function, |receiver| self.dispatch(*function, receiver));
-                self.in_subject = is_subject;
+                self.start(is_subject);
                 self.invoke(function, receiver, None, args)?
             }
         })

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use lacuna_ir::{
     FuncId, FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Sym,
-    TypeKey, TypeKind, TypeRef, VarKey,
+    TypeKey, TypeKind, TypeRef, VarKey, sym,
 };
 use lacuna_language::behaviour::{MockStyle, Sample};
 use lacuna_language::library::Family;
@@ -12,6 +12,7 @@ use lacuna_language::rules::{MemberLookup, Uninitialized};
 use lacuna_semantic::eval::scalar::Scalar;
 use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
+use super::errors::is_any_error;
 use super::value::Object;
 use super::{Data, Flow, Frame, List, PathExecutor, Source, Value};
 
@@ -220,6 +221,7 @@ impl PathExecutor<'_> {
             Data::Object(object) if object.is_mock => self.read_stub(holder, name, false),
             Data::Object(object) | Data::Pointer(object) => {
                 if let Some(value) = self.field(object, name) {
+                    self.note_read(object, name, &value);
                     if let (Source::Input(slot), Some(ty)) = (holder.source, object.ty)
                         && self.in_subject
                         && !object.is_shared.get()
@@ -243,7 +245,7 @@ impl PathExecutor<'_> {
                     _ => Ok(Value::default()),
                 }
             }
-            Data::Unknown => Ok(self.may_fail(node)),
+            Data::Unknown => Ok(self.use_unknown(node)),
             _ if name == "length" || name == "size" => Ok(self.length(holder)),
             _ => {
                 self.note_branch_input(holder, Vec::new());
@@ -302,9 +304,10 @@ impl PathExecutor<'_> {
             {
                 let bases = own.map(|own| self.resolver.foreign_supertypes(own)).unwrap_or_default();
                 let is_plain = bases.is_empty() && !object.is_variant() && !object.is_open.get();
-                return if bases.contains(path) { Some(true) } else { is_plain.then_some(false) };
+                let is_error = object.field(sym(Object::BASE_ERROR)).is_some() && is_any_error(ty);
+                return if bases.contains(path) || is_error { Some(true) } else { is_plain.then_some(false) };
             }
-            (Data::Error { path, .. }, Ty::Foreign(wanted, _)) if path == wanted => true,
+            (Data::Error { path, .. }, Ty::Foreign(wanted, _)) if path == wanted || is_any_error(ty) => true,
             (Data::Text(_), Ty::Primitive(primitive)) if !self.semantics.typing.exact_type_tests => {
                 primitive.kind == PrimitiveKind::Text
             }

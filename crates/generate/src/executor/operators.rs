@@ -7,7 +7,7 @@ use lacuna_language::rules::{Equality, Numbers, Truthiness};
 use lacuna_semantic::eval::scalar::{Arithmetic, Scalar, fits_single_precision};
 use lacuna_semantic::resolve::Ty;
 
-use super::{Data, Flow, PathExecutor, Source, Value};
+use super::{Data, Flow, ForeignOrigin, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 
 impl PathExecutor<'_> {
@@ -15,7 +15,9 @@ impl PathExecutor<'_> {
         let source = Source::of(std::slice::from_ref(&operand));
         Ok(match (op, &operand.data) {
             (UnaryOp::Not, _) => Data::Bool(!self.holds(&operand)).from(source),
-            (UnaryOp::AddressOf, Data::Object(_) | Data::Opaque(_) | Data::Unknown) => address_of(operand),
+            (UnaryOp::AddressOf, Data::Object(_) | Data::Opaque(_) | Data::Foreign(_) | Data::Unknown) => {
+                address_of(operand)
+            }
             (UnaryOp::Dereference, Data::Cell(inner)) => (**inner).clone(),
             (UnaryOp::Dereference, Data::Pointer(object)) => Data::Object(object.clone()).from(operand.source),
             (UnaryOp::Dereference, Data::Null) => return self.fail(node, &operand),
@@ -41,6 +43,10 @@ impl PathExecutor<'_> {
             BinaryOp::And => Some(!self.holds(&first)),
             BinaryOp::Or => Some(self.holds(&first)),
             BinaryOp::Coalesce if matches!(first.data, Data::Unknown) => Some(self.guess()),
+            BinaryOp::Coalesce if self.is_scenario() => {
+                self.note_branch_input(&first, Vec::new());
+                Some(self.note_decision(!first.data.is_absent()))
+            }
             BinaryOp::Coalesce => Some(!first.data.is_absent()),
             _ => None,
         };
@@ -74,7 +80,7 @@ impl PathExecutor<'_> {
         }
         let operands = [first, second];
         if op == BinaryOp::Add && operands.iter().any(|operand| operand.data.family() == Some(Family::Text)) {
-            return Ok(joined(&operands));
+            return Ok(self.joined([left, right].into_iter(), &operands));
         }
         if let Some(absent) =
             operands.iter().find(|operand| operand.data.is_absent() && !self.semantics.operators.coerces_operands)
@@ -116,6 +122,7 @@ impl PathExecutor<'_> {
     fn compare(&mut self, node: NodeKey, op: BinaryOp, [a, b]: [Value; 2]) -> Flow {
         self.note_comparison(&a, &b);
         self.note_comparison(&b, &a);
+        self.note_relation(node, op, &a, &b);
         let holds = match (&a.data, &b.data) {
             (Data::Null, Data::Undefined) | (Data::Undefined, Data::Null) if op.is_equality() => {
                 let is_strict = self.resolver.has_mark(node, Mark::StrictEquality);
@@ -154,9 +161,19 @@ impl PathExecutor<'_> {
                 [limit, limit + 1.0, limit - 1.0].map(Choice::Float).into()
             }
             (Source::Input(_) | Source::Computed(_), Data::Text(text)) if input.data.text() == Some(text) => {
-                vec![Choice::Text(super::strings::another(text).into())]
+                vec![if self.is_scenario() {
+                    Choice::Another
+                } else {
+                    Choice::Text(super::strings::another(text).into())
+                }]
             }
             (Source::Input(_) | Source::Computed(_), Data::Text(text)) => vec![Choice::Text(text.clone())],
+            (Source::Input(_), Data::Foreign(other)) => match &other.origin {
+                ForeignOrigin::Call { operands, .. } if let [Value { data: Data::Text(text), .. }] = &operands[..] => {
+                    vec![Choice::Text(text.clone()), Choice::Another]
+                }
+                _ => Vec::new(),
+            },
             // A value that is computed from an input often grows or shrinks with it.
             (Source::Computed(Some(_)), &Data::Int(limit @ (..=-2 | 2..))) => {
                 around(limit).map(Choice::Integer).collect()
@@ -164,6 +181,21 @@ impl PathExecutor<'_> {
             _ => Vec::new(),
         };
         self.note_branch_input(input, tries);
+    }
+
+    /// Concatenates the values of the expressions `nodes`. Beyond strings, integers and booleans the result is unknown,
+    /// as each language formats other values differently.
+    pub(super) fn joined(&self, nodes: impl Iterator<Item = NodeKey>, parts: &[Value]) -> Value {
+        let strings = nodes.zip(parts).map(|(node, part)| match (&part.data, self.resolver.ty(node).core().kind()) {
+            (Data::Text(text), _) => Some(text.to_string()),
+            (Data::Bool(value), _) => Some(value.to_string()),
+            // A character is held as its code, so only the static type tells it from a number.
+            (Data::Int(whole), Some(PrimitiveKind::Int { .. } | PrimitiveKind::Number)) => Some(whole.to_string()),
+            (&Data::Int(code), Some(PrimitiveKind::Char)) => char::from_u32(code.try_into().ok()?).map(String::from),
+            _ => None,
+        });
+        let text = strings.collect::<Option<String>>().filter(|text| text.len() < 1 << 16);
+        text.map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).from(Source::of(parts))
     }
 
     fn plain_kind(&self, ty: &Ty) -> Option<PrimitiveKind> {
@@ -228,16 +260,6 @@ pub fn address_of(value: Value) -> Value {
         Data::Int(_) | Data::Float(_) | Data::Text(_) | Data::Bool(_) => Data::Cell(value.into()).computed(),
         _ => Data::Opaque(Family::Other).computed(),
     }
-}
-
-/// Concatenates strings. With any other operand the result is unknown, as each language formats those differently.
-pub fn joined(parts: &[Value]) -> Value {
-    let strings = parts.iter().map(|part| match &part.data {
-        Data::Text(text) => Some(&**text),
-        _ => None,
-    });
-    let text = strings.collect::<Option<String>>().filter(|text| text.len() < 1 << 16);
-    text.map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).from(Source::of(parts))
 }
 
 fn type_name(data: &Data) -> Option<&'static str> {

@@ -5,7 +5,7 @@ use lacuna_language::behaviour::{ErrorStyle, Nullability};
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
-use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
 
 /// How many iterations of a loop are executed while its condition is unknown.
 const MAX_GUESSED_ITERATIONS: u32 = 1;
@@ -34,6 +34,10 @@ impl PathExecutor<'_> {
             Node::Return(Some(value)) => {
                 let value = self.evaluate(node.to(*value))?;
                 self.note_failure(node);
+                if matches!(value.data, Data::Null) {
+                    let function = node.to(self.resolver.code(node.file).owner(node.id));
+                    self.unbox(node, &self.resolver.result(function), &value)?;
+                }
                 return Err(Exit::Return(value));
             }
             Node::Return(None) => return Err(Exit::Return(self.named_results(node))),
@@ -112,6 +116,7 @@ impl PathExecutor<'_> {
         }
         let Some((first, label)) = taken.or(default) else { return Ok(Value::default()) };
         self.note_reached(node.to(label));
+        self.note_point(Point::Entered(node.to(label)));
         if let Node::Guarded { label, .. } = self.node(node.to(label)) {
             self.note_reached(node.to(*label));
         }
@@ -232,7 +237,11 @@ impl PathExecutor<'_> {
                 _ => false,
             };
             self.frame.vars.borrow_mut().retain(|&var, _| !is_of_last_round(var));
-            if !self.round(body)? {
+            let depth = self.trace.iterating.len();
+            self.trace.iterating.extend(collection.source.slot());
+            let continues = self.round(body);
+            self.trace.iterating.truncate(depth);
+            if !continues? {
                 break;
             }
         }
@@ -241,7 +250,16 @@ impl PathExecutor<'_> {
 
     /// Executes a `try` statement with its `catch` and `finally` blocks.
     fn execute_try(&mut self, node: NodeKey, body: NodeId, handlers: &[NodeId]) -> Flow<()> {
+        let depth = self.trace.catching.len();
+        for &handler in handlers {
+            if let Node::Catch { var, .. } = self.node(node.to(handler)) {
+                let caught = var.and_then(|var| self.resolver.declared_ty(node.to(var)));
+                let caught = caught.filter(|_| !self.semantics.typing.erased).unwrap_or_default();
+                self.trace.catching.extend_from_slice(caught.members());
+            }
+        }
         let mut result = self.evaluate(node.to(body));
+        self.trace.catching.truncate(depth);
         let mut is_handled = false;
         for &handler in handlers {
             match (self.node(node.to(handler)), &result) {

@@ -146,7 +146,7 @@ impl PathExecutor<'_> {
                 .then_some(None),
         });
         self.note_branch_input(first, vec![Choice::Text("1".into())]);
-        let error = Data::Error { path: sym(error), sentinel: None }.computed();
+        let error = Data::error(sym(error), None).computed();
         Ok(match number {
             Some(number) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {
                 let results = number.map_or([Data::Int(0).computed(), error], |number| [number, Data::Null.constant()]);

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use lacuna_ir::{FuncKey, Literal, NodeKey, Sym, TypeKey, VarKey, sym};
 use lacuna_language::library::Family;
 use lacuna_semantic::eval::scalar::Scalar;
+use lacuna_semantic::resolve::Ty;
 use rustc_hash::FxHashMap;
 
 use super::Frame;
@@ -57,7 +58,33 @@ pub enum Data {
     Error {
         path: Sym,
         sentinel: Option<VarKey>,
+        details: Rc<ErrorDetails>,
     },
+    /// A value of a library type whose origin is known, so that a test can refer to it. Only scenarios have these.
+    Foreign(Rc<Foreign>),
+}
+
+/// What an error says and wraps. Two errors are the same error if they share their details.
+#[derive(Default)]
+pub struct ErrorDetails {
+    pub message: Option<Rc<str>>,
+    pub cause: Option<Value>,
+}
+
+pub struct Foreign {
+    pub family: Family,
+    pub origin: ForeignOrigin,
+}
+
+pub enum ForeignOrigin {
+    /// The test passed the value in.
+    Input,
+    /// The library's constant at this path, such as `HttpStatus.CREATED`.
+    Constant(Sym),
+    /// A class literal.
+    Class(Ty),
+    /// The result of the function or constructor at this path. It equals any result for equal operands.
+    Call { path: Sym, is_new: bool, operands: Vec<Value> },
 }
 
 /// Where a value came from.
@@ -99,6 +126,14 @@ pub struct Object {
     pub is_open: std::cell::Cell<bool>,
     /// The object is a mock, and its fields are its stubs.
     pub is_mock: bool,
+    /// The type that a mock stands in for, with its type arguments.
+    pub mocked: Ty,
+    /// The slot of the input that the object is, or that it is a copy of.
+    pub input: std::cell::Cell<Option<Slot>>,
+    /// The enum constant or singleton that the object is.
+    pub constant: std::cell::Cell<Option<VarKey>>,
+    /// The names of the fields, in the order in which they were first set.
+    pub order: RefCell<Vec<Sym>>,
 }
 
 impl Default for Source {
@@ -152,7 +187,61 @@ impl Data {
     }
 
     pub fn record(ty: Option<TypeKey>, fields: impl IntoIterator<Item = (Sym, Value)>) -> Data {
-        Data::Object(Rc::new(Object { ty, fields: RefCell::new(fields.into_iter().collect()), ..Object::default() }))
+        let object = Object { ty, ..Object::default() };
+        fields.into_iter().for_each(|(name, value)| object.set(name, value));
+        Data::Object(Rc::new(object))
+    }
+
+    /// An error of the library type at `path` that wraps nothing.
+    pub fn error(path: Sym, message: Option<Rc<str>>) -> Data {
+        Data::Error { path, sentinel: None, details: Rc::new(ErrorDetails { message, cause: None }) }
+    }
+
+    pub fn foreign(family: Family, origin: ForeignOrigin) -> Data {
+        Data::Foreign(Rc::new(Foreign { family, origin }))
+    }
+
+    /// The message and the cause of an error, whether its type is a library's or the workspace's.
+    pub fn error_details(&self) -> Option<Rc<ErrorDetails>> {
+        match self {
+            Data::Error { details, .. } => Some(details.clone()),
+            _ => self.object()?.field(sym(Object::BASE_ERROR))?.data.error_details(),
+        }
+    }
+
+    /// Whether two values are one and the same, or are equal scalars. Collections are compared by their elements.
+    pub fn is_same(&self, other: &Data) -> bool {
+        let all_same = |ours: &[Value], theirs: &[Value]| {
+            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| a.data.is_same(&b.data))
+        };
+        match (self, other) {
+            (Data::Object(a), Data::Object(b)) | (Data::Pointer(a), Data::Pointer(b)) => Rc::ptr_eq(a, b),
+            (Data::Foreign(a), Data::Foreign(b)) => Rc::ptr_eq(a, b),
+            (Data::Error { details: a, .. }, Data::Error { details: b, .. }) => Rc::ptr_eq(a, b),
+            (Data::Cell(a), Data::Cell(b)) | (Data::Stub(a), Data::Stub(b)) => Rc::ptr_eq(a, b),
+            (Data::List(a), Data::List(b)) => Rc::ptr_eq(a, b) || all_same(&a.items.borrow(), &b.items.borrow()),
+            (Data::Map(a), Data::Map(b)) => {
+                let flat = |table: &Table| {
+                    let entries = table.entries.borrow().clone()?;
+                    Some(entries.into_iter().flat_map(|(key, value)| [key, value]).collect::<Vec<_>>())
+                };
+                flat(a).zip(flat(b)).is_some_and(|(a, b)| all_same(&a, &b))
+            }
+            (Data::Optional(a), Data::Optional(b)) => match (a, b) {
+                (Some(a), Some(b)) => a.data.is_same(&b.data),
+                _ => a.is_none() && b.is_none(),
+            },
+            (Data::Decimal(_, a), Data::Decimal(_, b)) => a == b,
+            (a, b) => a.scalar().is_some() && a.scalar() == b.scalar(),
+        }
+    }
+
+    /// Whether the value is what a field holds before anything is put in it: null, zero, false or nothing.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Data::List(_) | Data::Map(_) => self.items().is_some_and(|items| items.is_empty()),
+            _ => self.scalar().is_some_and(|scalar| !scalar.is_truthy()),
+        }
     }
 
     pub fn of(literal: &Literal) -> Data {
@@ -242,6 +331,7 @@ impl Data {
         Some(match self {
             Data::Unknown | Data::Null | Data::Undefined => return None,
             Data::Opaque(family) => *family,
+            Data::Foreign(foreign) => foreign.family,
             Data::Bool(_) | Data::Int(_) | Data::Float(_) | Data::Decimal(..) => Family::Scalar,
             Data::Text(_) => Family::Text,
             Data::List(_) => Family::List,
@@ -271,6 +361,8 @@ impl Value {
             (Data::Unknown, _) | (_, Data::Unknown) => return None,
             (a, b) if a.is_absent() || b.is_absent() => a.is_absent() && b.is_absent(),
             (Data::Pointer(a), Data::Pointer(b)) => Rc::ptr_eq(a, b),
+            (Data::Error { details: a, .. }, Data::Error { details: b, .. }) => Rc::ptr_eq(a, b),
+            (Data::Foreign(a), Data::Foreign(b)) => Rc::ptr_eq(a, b) || a.origin.equals(&b.origin)?,
             (Data::Object(a), Data::Object(b)) if Rc::ptr_eq(a, b) => true,
             (Data::Object(a), Data::Object(b)) if a.is_variant() || b.is_variant() => false,
             (Data::Text(_), Data::Bool(_) | Data::Object(_)) | (Data::Bool(_) | Data::Object(_), Data::Text(_)) => {
@@ -286,14 +378,36 @@ impl Value {
         else {
             return self.clone();
         };
-        let fields = object.fields.borrow().iter().map(|(name, field)| (*name, field.copied())).collect::<Vec<_>>();
-        let copy = Data::record(object.ty, fields);
-        copy.object().inspect(|copy| copy.is_open.set(object.is_open.get()));
+        let copy = Data::record(object.ty, object.entries().into_iter().map(|(name, field)| (name, field.copied())));
+        if let Some(copy) = copy.object() {
+            copy.is_open.set(object.is_open.get());
+            copy.input.set(object.input.get());
+        }
         copy.from(self.source)
     }
 }
 
+impl ForeignOrigin {
+    fn equals(&self, other: &ForeignOrigin) -> Option<bool> {
+        let owner = |path: &Sym| path.as_str().rsplit_once('.').map(|(owner, _)| owner);
+        match (self, other) {
+            (ForeignOrigin::Constant(a), ForeignOrigin::Constant(b)) if owner(a) == owner(b) => Some(a == b),
+            (ForeignOrigin::Class(a), ForeignOrigin::Class(b)) => Some(a == b),
+            (
+                ForeignOrigin::Call { path: a, operands: ours, .. },
+                ForeignOrigin::Call { path: b, operands: theirs, .. },
+            ) if a == b && ours.len() == theirs.len() => {
+                ours.iter().zip(theirs).try_fold(true, |all, (a, b)| Some(all && a.equals(b)?))
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Object {
+    /// The name of a hidden field that holds the library's error which the object's class extends.
+    pub const BASE_ERROR: &str = "<error>";
+
     /// The name of a hidden field that marks an enum constant. No program can spell it.
     pub const VARIANT: &str = "<variant>";
 
@@ -306,6 +420,20 @@ impl Object {
     }
 
     pub fn set(&self, name: Sym, value: Value) {
-        self.fields.borrow_mut().insert(name, value);
+        if self.fields.borrow_mut().insert(name, value).is_none() {
+            self.order.borrow_mut().push(name);
+        }
+    }
+
+    /// The fields that are set, in the order in which they were first set.
+    pub fn entries(&self) -> Vec<(Sym, Value)> {
+        self.order.borrow().iter().filter_map(|&name| Some((name, self.field(name)?))).collect()
+    }
+
+    /// Makes all fields unknown, after code that is not followed may have changed them.
+    pub fn forget(&self) {
+        self.fields.borrow_mut().clear();
+        self.order.borrow_mut().clear();
+        self.is_open.set(true);
     }
 }

@@ -83,7 +83,11 @@ impl PathExecutor<'_> {
                     return Err(Exit::Fail(format!("`{}` would be read from nothing", declared.name)));
                 }
                 (Step::Field(name), Data::Object(object)) if object.is_mock => self.read_stub(&value, name, false)?,
-                (Step::Field(name), Data::Object(object)) => self.field(object, name).unwrap_or_default(),
+                (Step::Field(name), Data::Object(object)) => {
+                    let field = self.field(object, name).unwrap_or_default();
+                    self.note_read(object, name, &field);
+                    field
+                }
                 (Step::Position(at), Data::Tuple(items)) => items.get(at as usize).cloned().unwrap_or_default(),
                 (Step::Position(at), Data::List(list)) => {
                     list.items.borrow().get(at as usize).cloned().unwrap_or(Data::Undefined.constant())
@@ -102,6 +106,9 @@ impl PathExecutor<'_> {
         if let (Some(default), Data::Undefined) = (declared.default, &value.data) {
             let given = self.evaluate(var.to(default))?;
             value = if value.source.slot().is_some() { given.data.from(value.source) } else { given };
+        }
+        if let (Data::Null, Some(node)) = (&value.data, self.trace.last_node) {
+            self.unbox(node, &self.resolver.var_ty(var), &value)?;
         }
         Ok(self.stored(var, value))
     }

@@ -27,6 +27,12 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// The class whose instance the function is called on, if any.
+    pub fn receiver(&self, names: Names) -> Option<TypeKey> {
+        let is_static = names.resolver[self.function].modifiers.contains(Modifiers::STATIC);
+        self.owner.as_ref().filter(|_| !is_static && !self.subject.is_constructor)?.declaration()
+    }
+
     pub fn of(names: Names, function: FuncKey) -> BuildResult<Signature> {
         let resolver = names.resolver;
         let behaviour = names.behaviour();
@@ -211,7 +217,7 @@ impl InputBuilder<'_> {
                 None if declared.receiver.is_some() => Vec::new(),
                 // Type arguments cannot be inferred from a singleton receiver.
                 Some(_) if matches!(*receiver, Term::Constant(_)) => self.names.all_spelled(type_args)?,
-                Some(_) if matches!((&*receiver, owner), (Term::Column(_), Ty::Instance(..))) => {
+                Some(_) if matches!((&*receiver, owner), (Term::Variable(_), Ty::Instance(..))) => {
                     self.names.all_spelled(type_args)?
                 }
                 _ => self.needed_type_args(*function, type_args)?,
@@ -361,8 +367,13 @@ impl InputBuilder<'_> {
             }
             let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
             let need = match param.default.is_some() || param.modifiers.contains(Modifiers::OPTIONAL) {
-                _ if is_variadic || self.forbids_null(key) => Optionality::Present,
+                _ if is_variadic || self.names.is_marked(key, self.names.behaviour().non_null_marks) => {
+                    Optionality::Present
+                }
                 true if self.is_typed_outside(function) => Optionality::Present,
+                true if self.catalog.is_for_scenarios && slot == Slot::CALL && param.default.is_none() => {
+                    Optionality::Required
+                }
                 true => Optionality::Optional,
                 false => Optionality::Required,
             };
@@ -390,15 +401,6 @@ impl InputBuilder<'_> {
         }
         let undefined = Term::Literal { value: Literal::Undefined, ty: PlanType::Unnamed };
         Ok((terms.into_iter().map(|term| term.unwrap_or_else(|| undefined.clone())).collect(), recipes))
-    }
-
-    fn forbids_null(&self, param: VarKey) -> bool {
-        let code = self.resolver.code(param.file);
-        let marks = self.names.behaviour().non_null_marks;
-        code[param.id].annotations.iter().any(|&annotation| {
-            matches!(code[annotation], Node::Annotation { target, .. }
-                if code[target].last_name().is_some_and(|name| marks.contains(&name.as_str())))
-        })
     }
 
     /// The type of a parameter. An untyped one accepts anything, unless the variable that holds its function has a

@@ -14,6 +14,7 @@ use super::{Addition, Choices, preparing};
 use crate::executor::ExecutionCache;
 use crate::explore::SearchHistory;
 use crate::names::{Names, results_in};
+use crate::scenarios::SetUp;
 use crate::search;
 
 /// The lookups that scan the whole workspace, which the planners of all files share.
@@ -40,6 +41,10 @@ pub struct Catalog {
     pub history: SearchHistory,
     /// Every collaborator gets a mock, even where a real one could be made or none is needed.
     pub(super) mocks_collaborators: bool,
+    /// The values are for scenarios: see [`super::scenario`].
+    pub(super) is_for_scenarios: bool,
+    /// How the test file sets up the class whose scenarios are being planned.
+    pub set_up: RefCell<Option<Rc<SetUp>>>,
     /// A type, and the term that must be used for every value of it, such as a test database.
     pub(super) provided: Option<(Ty, Term)>,
 }
@@ -51,6 +56,10 @@ impl Catalog {
 
     pub fn with_mocks(shared: &Arc<Shared>) -> Self {
         Catalog { mocks_collaborators: true, ..Catalog::new(shared) }
+    }
+
+    pub fn for_scenarios(shared: &Arc<Shared>) -> Self {
+        Catalog { is_for_scenarios: true, ..Catalog::with_mocks(shared) }
     }
 
     pub fn providing(shared: &Arc<Shared>, ty: Ty, value: Term) -> Self {

@@ -12,6 +12,8 @@ const MAX_LIST_LENGTH: usize = 1 << 17;
 /// The largest set that is built. Its elements must differ, so each is written out.
 const MAX_DISTINCT: usize = 26;
 const MAX_ENTRIES: usize = 10;
+/// The longest list of a scenario whose elements differ. A longer one repeats one element.
+const MAX_VARIED: usize = 3;
 
 impl InputBuilder<'_> {
     pub(super) fn element_of(&self, ty: &Ty) -> Option<Ty> {
@@ -51,6 +53,17 @@ impl InputBuilder<'_> {
         if is_generic && matches!(ty, Ty::List(_)) && self.resolver.semantics(self.names.file).overloads {
             return Err(self.cannot_make(ty));
         }
+        let is_frozen = matches!(ty, Ty::Foreign(..)) && self.are_frozen();
+        if self.catalog.is_for_scenarios && (2..=MAX_VARIED).contains(&count) {
+            self.check_nesting(ty)?;
+            let items = (0..count).map(|at| self.value(slot.part(at), element, Optionality::Present)?.given());
+            let (items, recipes) = items.collect::<BuildResult<_>>()?;
+            let recipe = if is_frozen { Recipe::FrozenList(recipes) } else { Recipe::List(recipes) };
+            return Ok(BuiltValue {
+                is_exact: !is_frozen,
+                ..BuiltValue::exact(Term::List { ty: written, items }, recipe)
+            });
+        }
         let (term, item) = if count == 0 {
             (Term::List { ty: written, items: Vec::new() }, Recipe::Known(Data::Unknown))
         } else {
@@ -65,9 +78,25 @@ impl InputBuilder<'_> {
                 (item, recipe) => (Term::Repeated { ty: written, item: Box::new(item), count }, recipe),
             }
         };
-        let is_frozen = matches!(ty, Ty::Foreign(..)) && self.are_frozen();
         let made = BuiltValue::exact(term, Recipe::Repeated { item: Box::new(item), count, is_frozen });
         Ok(BuiltValue { is_exact: !is_frozen, ..made })
+    }
+
+    /// Builds a list or a set with one element, as a copy that the code can change.
+    pub(super) fn mutable(&mut self, slot: Slot, ty: &Ty) -> BuildResult {
+        let is_set = self.sample(ty) == Some(Sample::Set);
+        let class = self.names.behaviour().growing_list.ok_or_else(|| self.cannot_make(ty))?;
+        let class = if is_set { class.replace("ArrayList", "HashSet") } else { class.into() };
+        let element = self.element_of(ty).unwrap_or_default();
+        self.check_nesting(ty)?;
+        let (item, recipe) = self.value(slot.part(0), &element, Optionality::Present)?.given()?;
+        let args = vec![Term::List { ty: self.names.ty(ty)?, items: vec![item] }];
+        let ty = PlanType::Named { name: self.library(&class)?, kind: None, args: vec![PlanType::Unnamed] };
+        let recipe = match is_set {
+            true => Recipe::Table { keys: vec![recipe], values: None, is_frozen: false },
+            false => Recipe::List(vec![recipe]),
+        };
+        Ok(BuiltValue::exact(Term::New { ty, outer: None, args }, recipe).inexact())
     }
 
     pub(super) fn map(&mut self, slot: Slot, ty: &Ty, (key, value): &(Ty, Ty), count: usize) -> BuildResult {
@@ -135,7 +164,7 @@ impl InputBuilder<'_> {
     }
 
     /// Whether the collections that tests usually write, such as `List.of(…)`, are immutable.
-    fn are_frozen(&self) -> bool {
+    pub(super) fn are_frozen(&self) -> bool {
         self.names.behaviour().growing_list.is_some()
     }
 

@@ -1,7 +1,8 @@
 //! Lists the constructions by which a test can get a value of a type, simplest first, and applies them.
 
 use lacuna_ir::{
-    FuncKey, Literal, Modifiers, PlanType, PrimitiveKind, Term, TypeDecl, TypeKey, TypeKind, VarKey, Visibility,
+    FuncKey, Literal, Modifiers, NodeKey, PlanType, PrimitiveKind, Term, TypeDecl, TypeKey, TypeKind, VarKey,
+    Visibility,
 };
 use lacuna_language::behaviour::{MockStyle, Nullability, Sample};
 use lacuna_language::library::Family;
@@ -22,6 +23,12 @@ pub enum Construction {
     Zero(Ty),
     /// The usual value of a type that needs no constructor.
     Plain(Ty),
+    /// A number or a string that fits the name of its slot.
+    Typical(Ty),
+    /// A list with one element that the code can change, where the usual list is immutable.
+    Mutable(Ty),
+    /// An expression of the test file's own set-up.
+    Written(NodeKey),
     Chosen(Ty, Choice),
     Literal(Literal),
     Constant(VarKey),
@@ -53,6 +60,7 @@ impl Construction {
     pub fn ty(&self) -> Option<&Ty> {
         match self {
             Construction::Plain(ty)
+            | Construction::Typical(ty)
             | Construction::Chosen(ty, _)
             | Construction::Record(ty)
             | Construction::New(ty, _)
@@ -111,10 +119,17 @@ impl InputBuilder<'_> {
 
     fn add_constructions(&self, ty: &Ty, constructions: &mut Vec<Construction>) {
         let chosen = |choice| Construction::Chosen(ty.clone(), choice);
+        let is_typical = self.catalog.is_for_scenarios;
+        let typical = Construction::Typical(ty.clone());
         match (ty, ty.kind()) {
+            // A field that is false cannot be told from one that was never set.
             (_, Some(PrimitiveKind::Bool)) => {
-                constructions.extend([false, true].map(|it| Construction::Literal(Literal::Bool(it))))
+                constructions.extend([is_typical, !is_typical].map(|it| Construction::Literal(Literal::Bool(it))))
             }
+            (_, Some(PrimitiveKind::Text)) if is_typical => {
+                constructions.extend([typical, chosen(Choice::Text("".into()))])
+            }
+            (_, Some(PrimitiveKind::Any)) if is_typical => constructions.extend([typical, chosen(Choice::Integer(5))]),
             (_, Some(PrimitiveKind::Text)) => {
                 constructions.extend(["a", ""].map(|text| chosen(Choice::Text(text.into()))))
             }
@@ -128,15 +143,24 @@ impl InputBuilder<'_> {
             (_, Some(PrimitiveKind::Char)) => constructions.push(chosen(Choice::Integer('a' as i128))),
             (_, Some(PrimitiveKind::Error)) => constructions.push(Construction::Plain(ty.clone())),
             (_, Some(PrimitiveKind::Void | PrimitiveKind::Null)) => {}
+            (_, Some(_)) if is_typical => constructions.extend([typical, chosen(Choice::Integer(0))]),
             (_, Some(_)) => constructions.extend([1, 0].map(|whole| chosen(Choice::Integer(whole)))),
             (Ty::Literal(literal), _) => constructions.push(Construction::Literal(literal.clone())),
-            _ if self.element_of(ty).is_some() => {
-                constructions.extend([1, 0].map(|length| chosen(Choice::Length(length))));
-                let is_fixed = self.sample(ty) == Some(Sample::List) && self.names.behaviour().growing_list.is_some();
-                constructions.extend(is_fixed.then(|| Construction::Plain(ty.clone())));
+            _ if let Some(element) = self.element_of(ty) => {
+                let usual =
+                    if is_typical && element.kind().is_some() && self.sample(ty) != Some(Sample::Set) { 2 } else { 1 };
+                constructions.extend([usual, 0].map(|length| chosen(Choice::Length(length))));
+                if matches!(self.sample(ty), Some(Sample::List | Sample::Set)) && self.are_frozen() && is_typical {
+                    constructions.push(Construction::Mutable(ty.clone()));
+                } else if self.sample(ty) == Some(Sample::List) && self.are_frozen() {
+                    constructions.push(Construction::Plain(ty.clone()));
+                }
             }
             _ if self.entry_of(ty).is_some() => {
-                constructions.extend([0, 1].map(|length| chosen(Choice::Length(length))))
+                constructions.extend([is_typical, !is_typical].map(|is_full| chosen(Choice::Length(is_full.into()))))
+            }
+            _ if is_typical && matches!(self.sample(ty), Some(Sample::Text | Sample::Decimal | Sample::Parsed(..))) => {
+                constructions.push(typical)
             }
             _ if let Some(Sample::Optional(..)) = self.sample(ty) => {
                 constructions.extend([Construction::Plain(ty.clone()), Construction::EmptyOptional(ty.clone())]);
@@ -179,6 +203,7 @@ impl InputBuilder<'_> {
                 constructions.extend(plain.into_iter().filter_map(|construction| match construction {
                     Construction::Chosen(_, choice) => Some(Construction::Chosen(ty.clone(), choice)),
                     Construction::Plain(_) => Some(Construction::Plain(ty.clone())),
+                    Construction::Typical(_) => Some(Construction::Typical(ty.clone())),
                     _ => None,
                 }));
             }
@@ -192,7 +217,7 @@ impl InputBuilder<'_> {
                     Construction::New(_, Some(it)) => self.resolver[*it].visibility == Visibility::Public,
                     _ => false,
                 };
-                let at = if own.iter().any(is_public) { own.len() } else { 0 };
+                let at = if own.iter().any(is_public) && !self.catalog.is_for_scenarios { own.len() } else { 0 };
                 own.splice(at..at, built);
                 constructions.extend(own.into_iter().chain(factories));
                 constructions.extend(self.instances(declared).map(Construction::Constant));
@@ -230,6 +255,23 @@ impl InputBuilder<'_> {
         own.retain(|&it| self.names.can_see(it.file, self.resolver[it].visibility));
         // A constructor that is not public may exist only for a framework, and leave the object half initialized.
         own.sort_by_key(|&it| (self.resolver[it].visibility != Visibility::Public, self.resolver[it].params.len()));
+        // Without setters, only the fullest constructor gives the fields values that a scenario can check.
+        let has_setters = self
+            .resolver
+            .ancestors(declared)
+            .any(|ty| self.resolver.methods(ty).iter().any(|&method| self.resolver[method].name.starts_with("set")));
+        if self.catalog.is_for_scenarios && !has_setters {
+            let takes_own = |it: FuncKey| {
+                self.resolver[it]
+                    .params
+                    .iter()
+                    .any(|&param| self.resolver.var_ty(it.to(param)).declaration() == Some(declared))
+            };
+            own.sort_by_key(|&it| {
+                let declared = &self.resolver[it];
+                (declared.visibility != Visibility::Public, takes_own(it), std::cmp::Reverse(declared.params.len()))
+            });
+        }
         own.into_iter().map(|constructor| Construction::New(ty.clone(), Some(constructor))).collect()
     }
 
@@ -297,10 +339,18 @@ impl InputBuilder<'_> {
                 BuiltValue::exact(Term::Constant(self.names.variable(*var)?), Recipe::Constant(*var))
             }
             Construction::Plain(ty) => self.plain(slot, ty)?,
+            Construction::Typical(ty) => self.chosen(slot, ty, &self.typical(slot, ty, true))?,
+            Construction::Mutable(ty) => self.mutable(slot, ty)?,
+            Construction::Written(node) => {
+                BuiltValue::exact(Term::Written(self.resolver.program.text(*node).into()), Recipe::Written(*node))
+            }
             Construction::Chosen(ty, choice) => self.chosen(slot, ty, choice)?,
             Construction::Record(ty) => self.record(slot, ty)?,
             Construction::New(ty, constructor) => {
-                constructor.map(|constructor| self.satisfy(slot, constructor)).transpose()?;
+                // The test file's own set-up is taken as it is.
+                if !(self.is_dependency() && self.catalog.set_up.borrow().is_some()) {
+                    constructor.map(|constructor| self.satisfy(slot, constructor)).transpose()?;
+                }
                 self.constructor_call(slot, ty, *constructor)?
             }
             Construction::Factory(ty, factory) => {

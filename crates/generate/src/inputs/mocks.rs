@@ -39,6 +39,7 @@ impl InputBuilder<'_> {
                 _ => false,
             },
             // There is no telling whether a library type can be mocked, except where a mock is only a cast.
+            Ty::Foreign(..) if self.is_library_collaborator(ty) => true,
             Ty::Foreign(..) => {
                 self.names.behaviour().mock_style == MockStyle::ObjectLiteral
                     && matches!(self.sample(ty), None | Some(Sample::EmptyRecord))
@@ -52,7 +53,18 @@ impl InputBuilder<'_> {
 
     pub(super) fn is_collaborator(&self, ty: &Ty) -> bool {
         self.catalog.mocks_collaborators
-            && ty.declaration().is_some_and(|it| layers::is_collaborator(self.resolver, it))
+            && (ty.declaration().is_some_and(|it| layers::is_collaborator(self.resolver, it))
+                || self.is_library_collaborator(&ty.core()))
+    }
+
+    /// Whether a scenario mocks a library's type: one that tests are known to mock, or one that a service depends on
+    /// and that has no sample value.
+    fn is_library_collaborator(&self, ty: &Ty) -> bool {
+        let Ty::Foreign(path, _) = ty else { return false };
+        let is_of_service = || self.open[0].1.is_some_and(|receiver| layers::is_collaborator(self.resolver, receiver));
+        self.catalog.is_for_scenarios
+            && ((self.names.behaviour().collaborators.is_mocked)(path)
+                || (self.is_dependency() && self.sample(ty).is_none() && is_of_service()))
     }
 
     pub(super) fn is_usually_mocked(&self, ty: TypeKey) -> bool {
@@ -86,7 +98,9 @@ impl InputBuilder<'_> {
         let mut values = Vec::new();
         let was_apart = self.is_outside_test;
         self.is_outside_test |= self.names.behaviour().mock_style == MockStyle::EmbeddingStruct;
-        let answers = self.additions(object).into_iter().map(|(slot, addition)| match addition {
+        // A scenario's stubs are steps of their own.
+        let additions = if self.catalog.is_for_scenarios { Vec::new() } else { self.additions(object) };
+        let answers = additions.into_iter().map(|(slot, addition)| match addition {
             Addition::Stub { name, is_call } => Ok((name, self.member_stub(slot.part(0), ty, name, is_call)?)),
             _ => Err(self.cannot_make(ty)),
         });
@@ -99,6 +113,7 @@ impl InputBuilder<'_> {
         let names = members.iter().map(|member| member.0).collect();
         let recipe = Recipe::Mock {
             ty: ty.declaration().filter(|_| self.names.behaviour().mock_style != MockStyle::ObjectLiteral),
+            mocked: ty.clone(),
             names,
             values,
         };

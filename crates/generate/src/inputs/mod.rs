@@ -9,7 +9,10 @@
 //! no choices                  new Cart().add(new Item("a"), 1)
 //! count: Integer(0)           new Cart().add(new Item("a"), 0)
 //! ```
+//!
+//! A scenario gets typical values in place of the simplest ones, and keeps its objects in variables: see [`scenario`].
 
+mod answers;
 mod calls;
 mod catalog;
 mod collections;
@@ -18,19 +21,22 @@ mod mocks;
 mod plain;
 mod preparing;
 mod records;
-mod variables;
+mod samples;
+mod scenario;
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
+pub use answers::{answering, receiver};
 pub use calls::Signature;
 pub use catalog::{Catalog, Shared};
 use constructions::Construction;
-use lacuna_ir::{FuncKey, Literal, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey};
+use lacuna_ir::{FuncKey, Literal, NodeKey, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey};
 use lacuna_semantic::cases::Input;
 use lacuna_semantic::resolve::{Resolver, Ty, Variant};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-pub use variables::{Given, answering, keeping, receiver};
+pub use samples::Samples;
+pub use scenario::{Given, Picked, ScenarioInputs, ScenarioValues};
 
 use super::executor::Data;
 use super::names::{Names, UNNAMED_TYPE};
@@ -57,7 +63,7 @@ impl Slot {
     pub const RECEIVER: Slot = Slot::CALL.part(1 << 20);
 
     /// The slot of an argument, field or element of the value in this slot.
-    const fn part(self, position: usize) -> Slot {
+    pub const fn part(self, position: usize) -> Slot {
         self.join(Slot { offset: (position as u64).wrapping_add(7), scale: 0x9e37_79b9_7f4a_7c15 })
     }
 
@@ -69,7 +75,9 @@ impl Slot {
 
     pub fn addition(self, addition: &Addition) -> Slot {
         self.part(match *addition {
-            Addition::Stub { name, .. } | Addition::Set(name) => FxBuildHasher.hash_one(name.as_str()),
+            Addition::Stub { name, .. } | Addition::Set(name) | Addition::Build(name) | Addition::Inject(name) => {
+                FxBuildHasher.hash_one(name.as_str())
+            }
             Addition::Call(method, turn) => FxBuildHasher.hash_one((method, turn)),
         } as usize)
     }
@@ -84,6 +92,10 @@ pub enum Addition {
     Call(FuncKey, usize),
     /// An assignment to a field.
     Set(Sym),
+    /// A call of the builder's method for this field, while the object is built.
+    Build(Sym),
+    /// An assignment to a field that only a dependency injection container, or reflection, can set.
+    Inject(Sym),
 }
 
 impl Addition {
@@ -114,6 +126,12 @@ pub enum Choice {
     Adds(Slot, Addition),
     /// The construction at this position among those of the slot's type.
     Construction(usize),
+    /// A value that is not absent, if one can be built. The code reads it, so a scenario should not leave it out.
+    Wanted,
+    /// A typical value that differs from the one which the slot would get.
+    Another,
+    /// The stub in the slot fails with an error of this type.
+    Fails(Ty),
 }
 
 pub type Choices = std::collections::BTreeMap<Slot, Choice>;
@@ -131,6 +149,14 @@ pub enum Recipe {
         is_frozen: bool,
     },
     List(Vec<Recipe>),
+    /// An immutable list.
+    FrozenList(Vec<Recipe>),
+    /// An expression of the test file's own set-up.
+    Written(NodeKey),
+    /// A stub's results, the last of which is an error.
+    Failing(Box<Recipe>),
+    /// The error that a stub throws.
+    Throwing(Box<Recipe>),
     /// A string builder that holds this number of characters.
     Buffer(usize),
     /// A map, or a set if there are no `values`.
@@ -143,6 +169,7 @@ pub enum Recipe {
     Optional(Vec<Recipe>),
     Mock {
         ty: Option<TypeKey>,
+        mocked: Ty,
         names: Vec<Sym>,
         values: Vec<Recipe>,
     },
@@ -185,7 +212,7 @@ type BuildResult<T = BuiltValue> = Result<T, String>;
 
 /// A whole call of the function under test.
 pub struct Call {
-    /// The call as the test writes it. `Term::Column(0)` stands for the slot whose value differs between the rows of
+    /// The call as the test writes it. `Term::Variable(0)` stands for the slot whose value differs between the rows of
     /// the test's table.
     pub term: Term,
     pub recipe: Recipe,
@@ -195,11 +222,6 @@ pub struct Call {
     column_name: Sym,
     pub slots: FxHashMap<Slot, SlotInfo>,
     pub declares_exceptions: bool,
-    /// The values that the test keeps in variables, by their column.
-    pub givens: Vec<Given>,
-    /// For each slot that the test has to refer to again, the term for doing so: the column of the variable that holds
-    /// the value, or a constant that needs no variable.
-    pub kept: FxHashMap<Slot, Term>,
 }
 
 #[derive(Clone, Copy)]
@@ -226,6 +248,8 @@ struct InputBuilder<'a> {
     cell: Option<(Term, PlanType)>,
     /// The name of the parameter or field that is being filled.
     name: Sym,
+    /// The slot of that parameter or field.
+    named_slot: Option<Slot>,
     column_name: Sym,
     slots: FxHashMap<Slot, SlotInfo>,
     /// The slots that are being filled, outermost first, with their types' declarations.
@@ -234,9 +258,11 @@ struct InputBuilder<'a> {
     /// The value being built is declared outside the test, where it cannot read a column.
     is_outside_test: bool,
     declares_exceptions: bool,
-    to_keep: &'a [Slot],
-    givens: Vec<Given>,
-    kept: FxHashMap<Slot, Term>,
+    /// The variables, stubs and picked values of a scenario. Empty for other kinds of test.
+    scenario: ScenarioValues,
+    samples: Rc<Samples>,
+    /// Values that fields of the answer being built should have, by name, such as the `id` that was asked for.
+    hints: Vec<(String, Choice)>,
 }
 
 /// Whether a parameter or a field has to get a real value.
@@ -316,29 +342,31 @@ impl<'a> InputBuilder<'a> {
             column,
             cell: None,
             name: Sym::default(),
+            named_slot: None,
             column_name: Sym::default(),
             slots: FxHashMap::default(),
             open: Vec::new(),
             values: 0,
             is_outside_test: false,
             declares_exceptions: false,
-            to_keep: &[],
-            givens: Vec::new(),
-            kept: FxHashMap::default(),
+            scenario: ScenarioValues::default(),
+            samples: Rc::default(),
+            hints: Vec::new(),
         }
     }
 
     fn call(mut self, signature: &Signature) -> BuildResult<Call> {
         let (term, recipe) = self.subject(signature)?;
-        let InputBuilder { cell, column_name, slots, declares_exceptions, givens, kept, .. } = self;
-        Ok(Call { term, recipe, cell, column_name, slots, declares_exceptions, givens, kept })
+        let InputBuilder { cell, column_name, slots, declares_exceptions, .. } = self;
+        Ok(Call { term, recipe, cell, column_name, slots, declares_exceptions })
     }
 
     /// Builds the value of the parameter or field `name`, and records that name for its slot.
     fn named_value(&mut self, name: Sym, slot: Slot, ty: &Ty, need: Optionality) -> BuildResult {
         let outer = std::mem::replace(&mut self.name, name);
+        let outer_slot = self.named_slot.replace(slot);
         let made = self.value(slot, ty, need);
-        self.name = outer;
+        (self.name, self.named_slot) = (outer, outer_slot);
         made
     }
 
@@ -347,6 +375,7 @@ impl<'a> InputBuilder<'a> {
         let choice = self.choices.get(&slot).cloned();
         let choice = choice.as_ref();
         let mut constructions = match choice {
+            _ if let Some(prescribed) = self.prescribed(slot, ty) => vec![prescribed],
             Some(Choice::Subtype(subtype, _)) => self.constructions(subtype, Optionality::Present),
             _ => self.constructions(ty, need),
         };
@@ -374,8 +403,8 @@ impl<'a> InputBuilder<'a> {
         let made = self.first_that_works(slot, ty, &constructions, choice);
         self.open.pop();
         let mut made = made?;
-        if let Some(term) = made.term.as_mut().filter(|_| self.to_keep.contains(&slot)) {
-            self.keep(slot, ty, term);
+        if self.catalog.is_for_scenarios {
+            self.keep(slot, ty, &mut made);
         }
         if self.column == Some(slot) {
             self.column_name = self.name;
@@ -384,7 +413,7 @@ impl<'a> InputBuilder<'a> {
             && !self.is_outside_test
             && let Some(term) = &mut made.term
         {
-            self.cell = Some((std::mem::replace(term, Term::Column(0)), self.names.ty_or_unnamed(ty)));
+            self.cell = Some((std::mem::replace(term, Term::Variable(0)), self.names.ty_or_unnamed(ty)));
         }
         Ok(BuiltValue { recipe: Recipe::Input(slot, Box::new(made.recipe)), ..made })
     }
@@ -400,21 +429,34 @@ impl<'a> InputBuilder<'a> {
             Some(
                 Choice::Construction(position) | Choice::Subtype(_, Some(position)) | Choice::Present(Some(position)),
             ) => Some(*position),
-            Some(Choice::Subtype(_, None) | Choice::Present(None)) | None => None,
+            Some(Choice::Subtype(_, None) | Choice::Present(None) | Choice::Wanted) | None => None,
             Some(&Choice::Absent { is_null }) => return self.absent(slot, ty, constructions, is_null),
-            Some(choice) => return self.chosen(slot, ty, choice),
+            Some(Choice::Another) => {
+                let choice = self.typical(slot.part(usize::MAX), ty, false);
+                self.note_pick(slot, constructions, None, &Construction::Chosen(ty.clone(), choice.clone()));
+                return self.chosen(slot, ty, &choice);
+            }
+            Some(choice) => {
+                self.note_pick(slot, constructions, None, &Construction::Chosen(ty.clone(), choice.clone()));
+                return self.chosen(slot, ty, choice);
+            }
         };
         let mut reason = None;
-        let known_givens = self.givens.len();
+        let known_givens = self.scenario.givens.len();
         let must_be_real = slot == Slot::RECEIVER || matches!(choice, Some(Choice::Subtype(..)));
         let is_allowed = |(position, construction): &(usize, &Construction)| {
             only.is_none_or(|only| only == *position)
                 && !(must_be_real && matches!(construction, Construction::Mock(_)))
                 && !(construction.is_absent() && matches!(choice, Some(Choice::Present(_))))
         };
-        for (position, construction) in constructions.iter().enumerate().filter(is_allowed) {
+        let mut allowed: Vec<_> = constructions.iter().enumerate().filter(is_allowed).collect();
+        if choice == Some(&Choice::Wanted) {
+            allowed.sort_by_key(|(_, construction)| construction.is_absent());
+        }
+        for (position, construction) in allowed {
             // Drop the variables that a failed construction declared.
-            self.givens.truncate(known_givens);
+            self.scenario.givens.truncate(known_givens);
+            self.note_pick(slot, constructions, Some(position), construction);
             match self.make(slot.part(position), construction).and_then(|made| self.prepared(slot, construction, made))
             {
                 Ok(made) if construction.ty().is_none_or(|made| made == ty) => return Ok(made),
@@ -453,7 +495,9 @@ impl<'a> InputBuilder<'a> {
         };
         let mut additions: Vec<_> = self.choices.iter().filter_map(own).collect();
         additions.sort_by_key(|added| match added.1 {
-            Addition::Stub { name, .. } | Addition::Set(name) => (None, name.as_str()),
+            Addition::Stub { name, .. } | Addition::Set(name) | Addition::Build(name) | Addition::Inject(name) => {
+                (None, name.as_str())
+            }
             Addition::Call(method, turn) => (Some((method, turn)), ""),
         });
         additions

@@ -1,5 +1,7 @@
 //! Builds values that need no workspace constructor: numbers, strings, functions and well-known library types.
 
+use std::rc::Rc;
+
 use heck::ToLowerCamelCase;
 use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Term, TypeKind, TypeRef, sym};
 use lacuna_language::behaviour::{NOTHING, Sample};
@@ -7,7 +9,7 @@ use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
 use super::{BuildResult, BuiltValue, Choice, InputBuilder, MAX_SPELLED_LENGTH, Optionality, Recipe, Slot};
-use crate::executor::Data;
+use crate::executor::{Data, ForeignOrigin};
 
 const MAX_TEXT_LENGTH: usize = 1 << 21;
 const SECOND: i128 = 1_000_000_000;
@@ -81,12 +83,32 @@ impl InputBuilder<'_> {
         )))
     }
 
+    /// Builds a library's value by calling the function at `path` with a string.
+    fn parsed(&self, path: &str, text: &str) -> BuildResult {
+        let ty = self.names.ty(&self.resolver.primitive(self.names.file, PrimitiveKind::Text))?;
+        let args = vec![Term::Literal { value: Literal::Text(text.into()), ty }];
+        let operands = vec![Data::Text(text.into()).constant()];
+        let data = match self.catalog.is_for_scenarios {
+            true => Data::foreign(Family::Harmless, ForeignOrigin::Call { path: sym(path), is_new: false, operands }),
+            false => Data::Opaque(Family::Harmless),
+        };
+        Ok(BuiltValue::exact(
+            Term::Call { function: self.library(path)?, type_args: Vec::new(), args },
+            Recipe::Known(data),
+        ))
+    }
+
     /// Builds the chosen number or string, or returns `None` if `ty` cannot hold it.
     fn scalar(&self, ty: &Ty, choice: &Choice) -> BuildResult<Option<BuiltValue>> {
         let underlying = self.underlying(ty);
         let sample = self.sample(ty);
         let own_kind = match sample {
             Some(Sample::Decimal) => return self.decimal(ty, choice),
+            Some(Sample::Parsed(path, texts)) => {
+                let is_valid = |text: &&Rc<str>| texts.contains(&&***text);
+                let text = if let Choice::Text(text) = choice { Some(text).filter(is_valid) } else { None };
+                return text.map(|text| self.parsed(path, text)).transpose();
+            }
             Some(Sample::Buffer) if let Choice::Length(length @ ..=MAX_TEXT_LENGTH) = *choice => {
                 let args = Vec::from_iter((length > 0).then_some(Term::TextOfLength(length)));
                 return Ok(Some(BuiltValue::exact(
@@ -197,6 +219,7 @@ impl InputBuilder<'_> {
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
             (Sample::Integer | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Integer(1))?,
+            (Sample::Parsed(path, texts), _) => self.parsed(path, texts[0])?,
             (Sample::Buffer, _) => self.chosen(slot, ty, &Choice::Length(0))?,
             (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Integer(SECOND))?,
             (Sample::List, _) if let Some(path) = names.behaviour().growing_list => {
@@ -231,7 +254,7 @@ impl InputBuilder<'_> {
             }
             (Sample::Call(path, args, _), _) if ty.kind() == Some(PrimitiveKind::Error) => BuiltValue::exact(
                 Term::Call { function: self.library(path)?, type_args: Vec::new(), args: texts(args) },
-                Recipe::Known(Data::Error { path: sym(path), sentinel: None }),
+                Recipe::Known(Data::error(sym(path), args.first().map(|&message| message.into()))),
             ),
             (Sample::Argument, [inner]) => self.value(slot.part(0), inner, Optionality::Present)?,
             (Sample::Promised(path), [inner]) => {

@@ -2,7 +2,9 @@
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
-use lacuna_ir::{FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, Preparation, Sym, Term, TypeKey, VarKey};
+use lacuna_ir::{
+    FuncKey, Function, FunctionKind, Literal, Modifiers, Node, NodeId, Preparation, Sym, Term, TypeKey, VarKey,
+};
 use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::{Arguments, Resolver, Symbol, Ty};
 
@@ -14,7 +16,7 @@ use crate::names::Names;
 const MAX_MUTATORS: usize = 3;
 const MAX_BUILDER_CALLS: usize = 10;
 
-/// The ways a test can change a field, best first: its setter, other methods that change it, and direct assignment.
+/// The ways a test can change a field, best first: its adder or setter, other methods that change it, and direct assignment.
 pub fn mutators(names: Names, ty: TypeKey, field: Sym) -> Vec<Addition> {
     let resolver = names.resolver;
     let Some(Symbol::Var(var)) = resolver.declared_member(ty, field, lacuna_semantic::resolve::Space::Value) else {
@@ -25,10 +27,21 @@ pub fn mutators(names: Names, ty: TypeKey, field: Sym) -> Vec<Addition> {
         resolver[method].params.len() == 1
             && ["", "set", "with"].iter().any(|prefix| name.strip_prefix(prefix) == Some(&field.to_lowercase()))
     };
+    // `addPet(pet)` may reach the collection `pets` through a getter, which `changes` does not follow.
+    let is_adder = |method: FuncKey| {
+        let item = resolver[method].name.to_lowercase().strip_prefix("add").map(str::to_owned).unwrap_or_default();
+        let stem = item.strip_suffix('y').unwrap_or(&item);
+        resolver[method].params.len() == 1
+            && stem.len() > 1
+            && field.to_lowercase().starts_with(stem)
+            && field.ends_with('s')
+    };
     let methods = resolver.ancestors(ty).flat_map(|ty| resolver.methods(ty).to_vec());
+    let methods = methods.filter(|&method| {
+        can_prepare(names, method) && (is_setter(method) || is_adder(method) || changes(resolver, method, var))
+    });
     let methods =
-        methods.filter(|&method| can_prepare(names, method) && (is_setter(method) || changes(resolver, method, var)));
-    let methods = methods.sorted_by_key(|&method| (!is_setter(method), resolver[method].params.len()));
+        methods.sorted_by_key(|&method| (!is_adder(method), !is_setter(method), resolver[method].params.len()));
     let is_open = names.can_see(var.file, resolver[var].visibility)
         && !resolver[var].modifiers.intersects(Modifiers::FINAL | Modifiers::ABSTRACT | Modifiers::GUARDED);
     let calls = methods.take(MAX_MUTATORS).map(|method| Addition::Call(method, 0));
@@ -71,47 +84,83 @@ impl InputBuilder<'_> {
         let Some((ty, declared)) = construction.ty().and_then(|ty| Some((ty, ty.declaration()?))) else {
             return Ok(made);
         };
-        for (own, addition) in self.additions(slot) {
+        if slot == Slot::RECEIVER {
+            self.scenario.injections.clear();
+        }
+        for (own, addition) in self.injected_fields(slot, ty).into_iter().chain(self.additions(slot)) {
             let (term, recipe) = made.given()?;
-            let (step, args) = match addition {
-                Addition::Call(method, _)
-                    if self.resolver.owner(method).is_some_and(|owner| self.resolver.inherits(declared, owner)) =>
+            let known_givens = self.scenario.givens.len();
+            made = match self.preparation(own, ty, addition) {
+                Ok((Preparation::Set(field, value), args)) if matches!(addition, Addition::Inject(_)) => {
+                    self.scenario.injections.push((field, value));
+                    BuiltValue::exact(term, Recipe::Prepared(Box::new(recipe), addition, args))
+                }
+                Ok((Preparation::Call(name, terms), args))
+                    if let Addition::Call(function, _) = addition
+                        && self.resolver.result(function) == *ty
+                        && !matches!(term, Term::Record { .. }) =>
                 {
-                    let (terms, args) =
-                        self.arguments(own, method, &bindings(self.names, method, Some(&ty.core()), &[]))?;
-                    let name = self.resolver[method].name;
-                    if self.resolver.result(method) == *ty && !matches!(term, Term::Record { .. }) {
-                        let recipe = Recipe::Call { function: method, receiver: Some(Box::new(recipe)), args };
-                        made = BuiltValue::exact(term.method(&name, terms), recipe);
-                        continue;
-                    }
-                    (Preparation::Call(name, terms), args)
+                    let recipe = Recipe::Call { function, receiver: Some(Box::new(recipe)), args };
+                    BuiltValue::exact(term.method(&name, terms), recipe)
                 }
-                Addition::Set(field) => {
-                    let value = self.named_value(
-                        field,
-                        own.part(0),
-                        &self.resolver.member_ty(ty, field),
-                        Optionality::Present,
-                    )?;
-                    let (term, recipe) = value.given()?;
-                    (Preparation::Set(field, term), vec![recipe])
+                Ok((step, args)) => {
+                    let term = self.with_step(term, ty, declared, step)?;
+                    BuiltValue::exact(term, Recipe::Prepared(Box::new(recipe), addition, args))
                 }
-                _ => return Err(self.cannot_make(ty)),
+                // A scenario asks for every field that the code reads, and does without those that cannot be built.
+                Err(_) if self.catalog.is_for_scenarios => {
+                    self.scenario.givens.truncate(known_givens);
+                    BuiltValue::exact(term, recipe)
+                }
+                Err(reason) => return Err(reason),
             };
-            let term = match term {
-                Term::Local { name, ty, value, mut steps } => {
-                    steps.push(step);
-                    Term::Local { name, ty, value, steps }
-                }
-                value => {
-                    let name = self.resolver[declared].name.to_lower_camel_case();
-                    Term::Local { name, ty: self.names.ty(ty)?, value: Box::new(value), steps: vec![step] }
-                }
-            };
-            made = BuiltValue::exact(term, Recipe::Prepared(Box::new(recipe), addition, args));
         }
         Ok(made)
+    }
+
+    /// Builds one set-up step for an object of the type `ty`, with a recipe for each of its arguments.
+    fn preparation(&mut self, slot: Slot, ty: &Ty, addition: Addition) -> BuildResult<(Preparation, Vec<Recipe>)> {
+        let has_method = |method: FuncKey| {
+            ty.declaration()
+                .zip(self.resolver.owner(method))
+                .is_some_and(|(own, owner)| self.resolver.inherits(own, owner))
+        };
+        match addition {
+            Addition::Call(method, _) if has_method(method) => {
+                let (terms, args) =
+                    self.arguments(slot, method, &bindings(self.names, method, Some(&ty.core()), &[]))?;
+                let is_null = |term: &Term| matches!(term, Term::Literal { value: Literal::Null, .. });
+                if self.catalog.is_for_scenarios
+                    && terms.iter().any(is_null)
+                    && !self.choices.contains_key(&slot.part(0))
+                {
+                    return Err(self.cannot_make(ty));
+                }
+                Ok((Preparation::Call(self.resolver[method].name, terms), args))
+            }
+            Addition::Set(field) | Addition::Inject(field) => {
+                let field_ty = self.resolver.member_ty(ty, field);
+                let is_plain = self.catalog.is_for_scenarios && matches!(addition, Addition::Set(_));
+                let need = if is_plain { Optionality::Required } else { Optionality::Present };
+                let (term, recipe) = self.named_value(field, slot.part(0), &field_ty, need)?.given()?;
+                Ok((Preparation::Set(field, term), vec![recipe]))
+            }
+            _ => Err(self.cannot_make(ty)),
+        }
+    }
+
+    /// Adds a set-up step to an object, which makes it a local variable if it is none yet.
+    fn with_step(&self, object: Term, ty: &Ty, declared: TypeKey, step: Preparation) -> BuildResult<Term> {
+        Ok(match object {
+            Term::Local { name, ty, value, mut steps } => {
+                steps.push(step);
+                Term::Local { name, ty, value, steps }
+            }
+            value => {
+                let name = self.resolver[declared].name.to_lower_camel_case();
+                Term::Local { name, ty: self.names.ty(ty)?, value: Box::new(value), steps: vec![step] }
+            }
+        })
     }
 
     /// The function that starts a type's builder: a static method of the type, or else the constructor of a nested
@@ -141,7 +190,16 @@ impl InputBuilder<'_> {
         Some((builder, self.resolver.methods(builder).iter().copied().find(builds)?))
     }
 
-    /// Builds an object through its builder. Every setter is called, since there is no telling which are required.
+    /// Whether the object that is being built needs a value for this field: the code reads it, or it must not be null.
+    fn is_needed(&self, ty: &Ty, field: Sym) -> bool {
+        let object = self.open.last().map_or(Slot::CALL, |open| open.0);
+        let declared = self.resolver.member(ty, field, lacuna_semantic::resolve::Space::Value);
+        self.choices.contains_key(&object.addition(&Addition::Build(field)))
+            || matches!(declared, Some(Symbol::Var(var)) if self.names.is_marked(var, self.names.behaviour().non_null_marks))
+    }
+
+    /// Builds an object through its builder. Every setter of a hand-written builder is called, since there is no
+    /// telling which are required. A scenario calls only those setters of a generated builder that it needs.
     pub(super) fn built(&mut self, slot: Slot, ty: &Ty, start: FuncKey) -> BuildResult {
         self.check_nesting(ty)?;
         let (builder, build) =
@@ -153,11 +211,18 @@ impl InputBuilder<'_> {
         let is_setter = |&method: &FuncKey| {
             can_prepare(self.names, method)
                 && self.resolver[method].params.len() == 1
-                && self.resolver.result(method) == Ty::instance(builder)
+                && match self.resolver.result(method) {
+                    Ty::Param(..) => self.resolver[method].modifiers.contains(Modifiers::SYNTHETIC),
+                    result => result.declaration() == Some(builder),
+                }
         };
-        let setters = self.resolver.methods(builder).iter().copied().filter(is_setter).collect_vec();
+        let setters = self.resolver.ancestors(builder).flat_map(|ty| self.resolver.methods(ty).to_vec());
+        let setters = setters.filter(is_setter).unique_by(|&method| self.resolver[method].name);
         let setters =
-            setters.into_iter().unique_by(|&method| self.resolver[method].name).take(MAX_BUILDER_CALLS).collect_vec();
+            match self.catalog.is_for_scenarios && self.resolver[build].modifiers.contains(Modifiers::SYNTHETIC) {
+                true => setters.filter(|&setter| self.is_needed(ty, self.resolver[setter].name)).collect_vec(),
+                false => setters.take(MAX_BUILDER_CALLS).collect_vec(),
+            };
         for function in setters.into_iter().chain([build]) {
             match self.arguments(slot.addition(&Addition::Call(function, 0)), function, &Arguments::default()) {
                 Ok((terms, args)) => {

@@ -1,14 +1,12 @@
-//! Plans the tests that fit a layer: [`interaction`] for a service, [`request`] for a route, and [`integration`] for a
+//! Plans the tests that fit a layer: [`request`] for a route, and [`integration`] for a
 //! repository. Each test is a plan of its own, and its subject gets mocks or a real database as its collaborators.
 //!
 //! ```text
-//! OrderService.place(order)    verify(repository).save(order)
 //! GET /orders/{id}             a request for /orders/1, and the status of the response
 //! OrderRepository.find(id)     a draft that calls it on the project's test database
 //! ```
 
 mod integration;
-mod interaction;
 mod payload;
 mod replies;
 mod request;
@@ -31,9 +29,9 @@ use super::inputs::Shared;
 use super::names::Names;
 use super::plan_set::PlanSet;
 
-pub const KINDS: [TestKind; 3] = [TestKind::Interaction, TestKind::Request, TestKind::Integration];
+pub const KINDS: [TestKind; 2] = [TestKind::Request, TestKind::Integration];
 
-/// Finds and plans the interaction, request and integration tests that one source file lacks.
+/// Finds and plans the request and integration tests that one source file lacks.
 pub struct Layered<'a> {
     names: Names<'a>,
     index: &'a Index,
@@ -51,7 +49,6 @@ struct Lack<'l> {
 
 #[derive(Clone, Copy)]
 enum Lacking<'l> {
-    Service(FuncKey),
     Route(&'l Endpoint),
     Repository(FuncKey),
 }
@@ -84,7 +81,6 @@ impl<'a> Layered<'a> {
         for lack in KINDS.into_iter().filter(|kind| kinds.contains(kind)).flat_map(|kind| self.lacks(kind, symbols)) {
             let sketches = match (self.obstacle(&lack), lack.subject) {
                 (Some(reason), _) => Err(reason),
-                (_, Lacking::Service(function)) => interaction::plan(self.names, shared, function),
                 (_, Lacking::Route(endpoint)) => request::plan(self.names, shared, endpoint).map(|it| vec![it]),
                 (_, Lacking::Repository(function)) => integration::plan(self, shared, function).map(|it| vec![it]),
             };
@@ -92,7 +88,7 @@ impl<'a> Layered<'a> {
                 Ok(sketches) => {
                     sketches.into_iter().for_each(|(plan, doubt)| plan_set.add_plan(&lack.site, plan, doubt))
                 }
-                Err(reason) => plan_set.leave_out(&lack.site, reason, false),
+                Err(reason) => plan_set.leave_out(&lack.site, lacuna_ir::Obstacle::Unwritable.because(reason), false),
             }
         }
     }
@@ -126,13 +122,10 @@ impl<'a> Layered<'a> {
             Lack {
                 site: TestSite { path, span: spans[id].name, symbol, kind },
                 known_as: owner.map(|owner| spans[owner.id].name).into_iter().chain([spans[id].name]).collect(),
-                subject: if kind == TestKind::Interaction { Lacking::Service } else { Lacking::Repository }(
-                    file.at(id),
-                ),
+                subject: Lacking::Repository(file.at(id)),
             }
         };
         let is_lacking = |lack: &Lack| match lack.subject {
-            Lacking::Service(function) => interaction::is_lacking(self, function),
             Lacking::Repository(function) => integration::is_lacking(self, function),
             Lacking::Route(_) => true,
         };
@@ -150,7 +143,6 @@ impl<'a> Layered<'a> {
         let profile = program.profile(file);
         let missing = match lack.subject {
             _ if program.code(file).has_syntax_error => return Some("its file has a syntax error".into()),
-            Lacking::Service(_) => writer.missing_mock_library(&profile),
             Lacking::Route(endpoint) => match request::harness(self.names, endpoint) {
                 Some(harness) => writer.missing_request_library(&profile, harness),
                 None => return Some("no request tests are written for its framework".into()),

@@ -202,7 +202,7 @@ fn status(names: Names, signature: &Signature, trial: &Trial, url: &str) -> Opti
         _ => return None,
     };
     let is_data = signature.results.iter().all(|ty| payload::is_data(names, ty))
-        && trial.traces.iter().all(|trace| trace.result.as_ref().is_some_and(|it| payload::is_plain(resolver, it, 0)));
+        && trial.results.iter().all(|result| result.as_ref().is_some_and(|it| payload::is_plain(resolver, it, 0)));
     let of = |file: FileId, annotations: &[NodeId]| {
         let named = |&node: &NodeId| {
             let paths = resolver.library_annotations(file.at(node)).into_iter();

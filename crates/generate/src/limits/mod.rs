@@ -50,7 +50,7 @@ pub fn plan(planner: &mut Planner, needs: &Needs, limit: &Limit) {
                 }
             }
         }
-        Err(reason) => planner.plan_set.leave_out(&origin, reason, false),
+        Err(reason) => planner.plan_set.leave_out(&origin, lacuna_ir::Obstacle::NoInputs.because(reason), false),
     }
 }
 
@@ -69,7 +69,7 @@ pub fn plan_ranges(planner: &mut Planner, needs: &Needs, limits: &[Limit], scale
     let topic = entries.iter().flatten().next().map_or("", |entry| &entry.topic);
     let properties = scale.properties(topic, &samples, &verdicts);
     if properties.is_empty() {
-        planner.plan_set.leave_out(&origin, property::NO_RANGE.into(), false);
+        planner.plan_set.leave_out(&origin, lacuna_ir::Obstacle::NoInputs.because(property::NO_RANGE), false);
     }
     for property in properties {
         if let Some(entry) = entries[property.sample].take() {

@@ -28,7 +28,7 @@ impl<'a> ValueBuilder<'a> {
         ValueBuilder { aim, ..ValueBuilder::new(self.names, self.catalog) }
     }
 
-    /// Builds a value that is valid everywhere except perhaps at the end of `path`. There it has `Term::Column(0)`, and
+    /// Builds a value that is valid everywhere except perhaps at the end of `path`. There it has `Term::Variable(0)`, and
     /// the chosen value for that column is stored in `made`.
     pub fn value(&mut self, shape: &Shape, path: &[Part]) -> Result<Term, String> {
         self.note(shape);
@@ -42,7 +42,7 @@ impl<'a> ValueBuilder<'a> {
                 };
                 let term = self.measuring(shape, self.aim.clone())?;
                 self.made = Some(((term, self.names.ty_or_unnamed(&shape.ty)), shape.takes(measure)));
-                Ok(Term::Column(0))
+                Ok(Term::Variable(0))
             }
             (&[Part::Field(name), ref rest @ ..], Form::Object(fields)) => {
                 self.object(shape, fields, Some((name, rest)))

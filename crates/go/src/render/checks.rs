@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Rejection, Row, Subject, Term, TypeKind};
 use lacuna_language::probing::Probe;
-use lacuna_language::render::{Check, RenderResult, Scenario, block};
+use lacuna_language::render::{RenderResult, RowCheck, RowGroup, block};
 
 use super::functions::TestRenderer;
 use super::style::Testify;
@@ -20,7 +20,7 @@ pub struct ExpectedValue {
 }
 
 impl TestRenderer<'_> {
-    pub fn wanted(&mut self, scenario: &Scenario, row: &Row) -> Result<Vec<ExpectedValue>, String> {
+    pub fn wanted(&mut self, row_group: &RowGroup, row: &Row) -> Result<Vec<ExpectedValue>, String> {
         let wanted = |(value, ty): (&Term, &PlanType)| {
             // A string or a character would need a second layer of escapes inside the message.
             let is_plain = matches!(value, Term::Literal { value, .. } if !matches!(value, Literal::Text(_)));
@@ -30,28 +30,28 @@ impl TestRenderer<'_> {
             let code = self.terms.term(value, if is_constant { TYPED } else { UNTYPED })?;
             Ok(ExpectedValue { code, is_comparable: is_comparable(value), is_constant })
         };
-        Scenario::pinned(row).iter().zip(&scenario.plan.subject.results).map(wanted).collect()
+        RowGroup::pinned(row).iter().zip(&row_group.plan.subject.results).map(wanted).collect()
     }
 
-    pub fn check(&mut self, scenario: &Scenario, row: &Row, call: &Term, wanted: &[ExpectedValue]) -> RenderResult {
-        let subject = &scenario.plan.subject;
+    pub fn check(&mut self, row_group: &RowGroup, row: &Row, call: &Term, wanted: &[ExpectedValue]) -> RenderResult {
+        let subject = &row_group.plan.subject;
         let call = self.terms.term(call, UNTYPED)?;
         let ignored = vec!["_".to_owned(); subject.results.len()];
-        let statements = match scenario.check {
-            Check::Probe(number) => probing::statement(Probe { number, call: &call, subject }, &self.terms.scope.t),
-            Check::Rejects(Rejection::Throws(_) | Rejection::Says(_)) => self.panics(subject, &call, true)?,
-            Check::Rejects(Rejection::ReturnsError(sentinel)) => {
+        let statements = match row_group.check {
+            RowCheck::Probe(number) => probing::statement(Probe { number, call: &call, subject }, &self.terms.scope.t),
+            RowCheck::Rejects(Rejection::Throws(_) | Rejection::Says(_)) => self.panics(subject, &call, true)?,
+            RowCheck::Rejects(Rejection::ReturnsError(sentinel)) => {
                 self.assignment(subject, &ignored, true, &call) + &self.has_error(subject, sentinel.as_ref())?
             }
-            Check::Accepts if !subject.returns_error => self.panics(subject, &call, false)?,
-            Check::Accepts | Check::Calls => {
+            RowCheck::Accepts if !subject.returns_error => self.panics(subject, &call, false)?,
+            RowCheck::Accepts | RowCheck::Calls => {
                 self.assignment(subject, &ignored, true, &call) + &self.has_no_error(subject)?
             }
-            Check::Draft if scenario.is_error_draft() => {
-                self.has_message(subject, &call, &text(&scenario.placeholder(row)))?
+            RowCheck::Draft if row_group.is_error_draft() => {
+                self.has_message(subject, &call, &text(&row_group.placeholder(row)))?
             }
-            Check::Draft => self.draft(subject, &call, &text(&scenario.placeholder(row)))?,
-            Check::Pins => {
+            RowCheck::Draft => self.draft(subject, &call, &text(&row_group.placeholder(row)))?,
+            RowCheck::Pins => {
                 let variables = wanted.iter().map(|_| self.terms.scope.names.fresh(&["got"])).collect_vec();
                 let mut statements = self.assignment(subject, &variables, true, &call) + &self.has_no_error(subject)?;
                 for ((got, wanted), ty) in variables.iter().zip(wanted).zip(&subject.results) {

@@ -1,10 +1,10 @@
-//! Renders a scenario as a Go test function.
+//! Renders a row group as a Go test function.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::{Home, TestPlan};
 use lacuna_language::render::{
-    Additions, Check, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
+    Additions, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowCheck, RowGroup,
     TestFile, block, comma_separated, identifier_words, indented, mentions,
 };
 use lacuna_language::writer::{PlaceInTest, PlacedPlan};
@@ -27,16 +27,16 @@ pub struct TestRenderer<'a> {
 }
 
 impl Renderer for TestRenderer<'_> {
-    fn render(&mut self, _: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String> {
+    fn render(&mut self, _: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
         let separator = self.style.separator;
-        let name = |scenario: &Scenario| {
-            let subject = scenario.symbol().split('.').map(capitalised).join(separator);
-            let prefix = if scenario.range().is_some() && !self.style.has_rapid { "Fuzz" } else { "Test" };
-            let phrase = identifier_words(&scenario.phrase()).to_upper_camel_case();
+        let name = |row_group: &RowGroup| {
+            let subject = row_group.symbol().split('.').map(capitalised).join(separator);
+            let prefix = if row_group.range().is_some() && !self.style.has_rapid { "Fuzz" } else { "Test" };
+            let phrase = identifier_words(&row_group.phrase()).to_upper_camel_case();
             self.terms.imports.declared.fresh(&[&format!("{prefix}{subject}{separator}{phrase}")])
         };
-        let test_names = scenarios.iter().map(name).collect_vec();
-        let functions = scenarios.iter().zip(&test_names).map(|(scenario, name)| self.function(scenario, name));
+        let test_names = row_groups.iter().map(name).collect_vec();
+        let functions = row_groups.iter().zip(&test_names).map(|(row_group, name)| self.function(row_group, name));
         let code = functions.process_results(|mut functions| functions.join("\n"))?;
         Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names })
     }
@@ -59,10 +59,10 @@ impl Renderer for TestRenderer<'_> {
         self.terms.scope = Scope { names, t: within.parameter.to_string(), ..Scope::default() };
     }
 
-    fn statement(&mut self, scenario: &Scenario) -> RenderResult {
-        self.terms.scope.checked = Some(scenario.symbol().replace('%', "%%"));
-        let wanted = self.wanted(scenario, scenario.rows[0])?;
-        self.check(scenario, scenario.rows[0], &scenario.plan.call, &wanted)
+    fn statement(&mut self, row_group: &RowGroup) -> RenderResult {
+        self.terms.scope.checked = Some(row_group.symbol().replace('%', "%%"));
+        let wanted = self.wanted(row_group, row_group.rows[0])?;
+        self.check(row_group, row_group.rows[0], &row_group.plan.call, &wanted)
     }
 
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
@@ -73,8 +73,8 @@ impl Renderer for TestRenderer<'_> {
 }
 
 impl TestRenderer<'_> {
-    fn function(&mut self, scenario: &Scenario, name: &str) -> RenderResult {
-        let mut names = self.reserved(scenario.plan);
+    fn function(&mut self, row_group: &RowGroup, name: &str) -> RenderResult {
+        let mut names = self.reserved(row_group.plan);
         let t = names.fresh(&["t", "tb"]);
         let err = names.fresh(&["err", "gotErr"]);
         let param = format!("{t} *{}", self.terms.imports.standard("testing", "T")?);
@@ -82,27 +82,27 @@ impl TestRenderer<'_> {
         let subtest = |name: &str, body: &str| block(&format!("{t}.Run({name}, func({param})"), body, ")");
 
         self.terms.scope = scope.clone();
-        if let Some(range) = scenario.range() {
-            return self.property(scenario, range, name, &param);
+        if let Some(range) = row_group.range() {
+            return self.property(row_group, range, name, &param);
         }
         let mut body = self.opening();
-        if scenario.needs_pin_comment() {
+        if row_group.needs_pin_comment() {
             body += &COMMENTS.line_comment(PIN_COMMENT);
         }
-        if let Some(interaction) = scenario.interaction() {
-            body += &self.interaction(scenario, interaction)?;
+        if let Some(interaction) = row_group.interaction() {
+            body += &self.interaction(row_group, interaction)?;
             return Ok(block(&format!("func {name}({param})"), &body, ""));
         }
         let mut tabled = self.clone();
-        if let Some(table) = tabled.table(scenario, &subtest) {
+        if let Some(table) = tabled.table(row_group, &subtest) {
             *self = tabled;
             body += &table;
         } else {
-            for row in &scenario.rows {
+            for row in &row_group.rows {
                 self.terms.scope = scope.clone();
-                let wanted = self.wanted(scenario, row)?;
-                let check = self.check(scenario, row, &scenario.plan.call.filled(&row.cells), &wanted)?;
-                body += &if scenario.rows.len() == 1 { check } else { subtest(&text(&row.label), &check) };
+                let wanted = self.wanted(row_group, row)?;
+                let check = self.check(row_group, row, &row_group.plan.call.filled(&row.cells), &wanted)?;
+                body += &if row_group.rows.len() == 1 { check } else { subtest(&text(&row.label), &check) };
             }
         }
         Ok(block(&format!("func {name}({param})"), &body, ""))
@@ -126,14 +126,14 @@ impl TestRenderer<'_> {
 
     /// Renders the rows as a table with a loop. `subtest` wraps the loop's body in a subtest. Returns `None` if the
     /// rows cannot share a table, as when a cell needs statements to build it.
-    fn table(&mut self, scenario: &Scenario, subtest: &dyn Fn(&str, &str) -> String) -> Option<String> {
-        let plan = scenario.plan;
-        if scenario.rows.len() < 2 || scenario.check == Check::Draft || plan.columns.is_empty() {
+    fn table(&mut self, row_group: &RowGroup, subtest: &dyn Fn(&str, &str) -> String) -> Option<String> {
+        let plan = row_group.plan;
+        if row_group.rows.len() < 2 || row_group.check == RowCheck::Draft || plan.columns.is_empty() {
             return None;
         }
         let tests = self.terms.scope.names.fresh(&["tests", "cases"]);
         let tt = self.terms.scope.names.fresh(&["tt", "tc"]);
-        let results = if scenario.check == Check::Pins { &plan.subject.results[..] } else { &[] };
+        let results = if row_group.check == RowCheck::Pins { &plan.subject.results[..] } else { &[] };
         let mut taken = Names::of(KEYWORDS.split(' ').chain(["name"]));
         let wants = results.iter().map(|ty| (taken.fresh(&["want"]), ty)).collect_vec();
         let inputs =
@@ -146,9 +146,9 @@ impl TestRenderer<'_> {
             declarations += &format!("{name:width$} {}\n", self.terms.ty(ty).ok()?);
         }
         let mut rows = String::new();
-        for row in &scenario.rows {
+        for row in &row_group.rows {
             let cells = comma_separated(
-                fields.iter().zip(row.cells.iter().chain(Scenario::pinned(row))),
+                fields.iter().zip(row.cells.iter().chain(RowGroup::pinned(row))),
                 |((name, ty), cell)| Ok(format!("{name}: {}", self.terms.term(cell, place_of(cell, ty))?)),
             );
             rows += &format!("{{name: {}, {}}},\n", text(&row.label), cells.ok()?);
@@ -159,12 +159,12 @@ impl TestRenderer<'_> {
 
         self.terms.scope.columns = fields.iter().map(|field| format!("{tt}.{}", field.0)).collect();
         let wanted = self.terms.scope.columns[plan.columns.len()..].iter().enumerate().map(|(position, code)| {
-            let mut values = scenario.rows.iter().filter_map(|row| Scenario::pinned(row).get(position));
+            let mut values = row_group.rows.iter().filter_map(|row| RowGroup::pinned(row).get(position));
             let is_comparable = values.all(|value| is_comparable(value) && !is_nil(value));
             ExpectedValue { code: code.clone(), is_comparable, is_constant: false }
         });
         let wanted = wanted.collect_vec();
-        let check = self.check(scenario, scenario.rows[0], &plan.call, &wanted).ok()?;
+        let check = self.check(row_group, row_group.rows[0], &plan.call, &wanted).ok()?;
         let run = block(&format!("for _, {tt} := range {tests}"), &subtest(&format!("{tt}.name"), &check), "");
         Some(format!("{tests} := []struct {{\n{}}}{{\n{}}}\n{run}", indented(&declarations), indented(&rows)))
     }

@@ -3,7 +3,7 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::{PlanType, Range};
-use lacuna_language::render::{RenderResult, Scenario, block};
+use lacuna_language::render::{RenderResult, RowGroup, block};
 
 use super::functions::TestRenderer;
 use super::terms::text;
@@ -11,8 +11,8 @@ use crate::profile::libraries::RAPID;
 
 impl TestRenderer<'_> {
     /// Renders a whole property test. `param` is the declaration of its `*testing.T`.
-    pub fn property(&mut self, scenario: &Scenario, range: Range, name: &str, param: &str) -> RenderResult {
-        let plan = scenario.plan;
+    pub fn property(&mut self, row_group: &RowGroup, range: Range, name: &str, param: &str) -> RenderResult {
+        let plan = row_group.plan;
         let preferred_name =
             format!("{}{}", plan.topic, if range.is_length { " length" } else { "" }).to_lower_camel_case();
         let variable = self.terms.scope.names.fresh(&[&preferred_name, "input"]);
@@ -26,8 +26,8 @@ impl TestRenderer<'_> {
             column = format!("{}({column})", self.terms.ty(&own.ty)?);
         }
         self.terms.scope.columns = vec![column];
-        let wanted = self.wanted(scenario, scenario.rows[0])?;
-        let check = self.check(scenario, scenario.rows[0], &plan.call, &wanted)?;
+        let wanted = self.wanted(row_group, row_group.rows[0])?;
+        let check = self.check(row_group, row_group.rows[0], &plan.call, &wanted)?;
         match (self.style.has_rapid, self.style.has_fuzzing) {
             (true, _) => {
                 let body = self.opening() + &self.rapid(range, &variable, &check)?;
@@ -47,7 +47,7 @@ impl TestRenderer<'_> {
             (None, _) => "Max",
         };
         let mut named = |name: &str| self.terms.imports.standard(RAPID.imports, name);
-        let run = named("Check")?;
+        let run = named("RowCheck")?;
         let handle = named("T")?;
         let generator = named(&format!("{kind}{form}"))?;
         let t = &self.terms.scope.t;

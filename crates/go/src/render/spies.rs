@@ -4,7 +4,7 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::{FakeMethod, Interaction, Passed, PlanType, Sym, Term, Verification};
-use lacuna_language::render::{RenderResult, Scenario, block, comma_separated, unwritable};
+use lacuna_language::render::{RenderResult, RowGroup, block, comma_separated, unwritable};
 
 use super::checks::ExpectedValue;
 use super::functions::TestRenderer;
@@ -12,9 +12,9 @@ use super::terms::{TermRenderer, UNTYPED, text};
 
 impl TestRenderer<'_> {
     /// Renders the body of an interaction test.
-    pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
-        let plan = scenario.plan;
-        let row = scenario.rows[0];
+    pub fn interaction(&mut self, row_group: &RowGroup, interaction: &Interaction) -> RenderResult {
+        let plan = row_group.plan;
+        let row = row_group.rows[0];
         let any = if self.style.has_any { "any" } else { "interface{}" };
         let log = |call: &Verification| {
             self.terms.scope.names.fresh(&[&format!("{}Calls", call.method.to_lower_camel_case())])
@@ -49,7 +49,7 @@ impl TestRenderer<'_> {
             checks += &self.comparison(&plan.subject, log, &wanted, &PlanType::Unnamed)?;
         }
         if interaction.is_draft {
-            checks += &format!("{}.Error({})\n", self.terms.scope.t, text(&scenario.placeholder(row)));
+            checks += &format!("{}.Error({})\n", self.terms.scope.t, text(&row_group.placeholder(row)));
         }
         Ok(format!("{}\n{call}\n{checks}", self.terms.scope.set_up))
     }

@@ -103,7 +103,7 @@ impl<'a> TermRenderer<'a> {
 
     pub fn term(&mut self, term: &Term, place: Place) -> RenderResult {
         Ok(match term {
-            Term::Column(column) => {
+            Term::Variable(column) => {
                 return self.scope.columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok);
             }
             Term::Literal { value, ty } => self.literal(value, ty, place)?,

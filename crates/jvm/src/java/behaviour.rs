@@ -4,6 +4,8 @@ use lacuna_ir::PrimitiveKind;
 use lacuna_language::behaviour::{Behaviour, CastSyntax, ErrorStyle, Inherited, MockStyle, Nullability, Sample};
 use lacuna_language::library::Family;
 
+use super::collaborators::COLLABORATORS;
+
 pub static BEHAVIOUR: Behaviour = Behaviour {
     error_style: ErrorStyle::Exception,
     nullability: Nullability::Unchecked,
@@ -28,6 +30,7 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     opt_in_marks: &[],
     sample,
     inherited,
+    collaborators: &COLLABORATORS,
 };
 
 fn inherited(base: &str, method: &str) -> Option<Inherited> {
@@ -57,9 +60,9 @@ fn sample(path: &str) -> Option<Sample> {
             Sample::New(&["a"], Harmless)
         }
         "util.Optional" => Sample::Optional("java.util.Optional.empty", "java.util.Optional.of"),
-        "util.UUID" => Sample::Call("java.util.UUID.fromString", &[NIL_UUID], Harmless),
+        "util.UUID" => Sample::Parsed("java.util.UUID.fromString", UUIDS),
         "util.Locale" => Sample::Constant("java.util.Locale.ROOT"),
-        "util.Currency" => Sample::Call("java.util.Currency.getInstance", &["EUR"], Harmless),
+        "util.Currency" => Sample::Parsed("java.util.Currency.getInstance", &["EUR", "USD", "GBP"]),
         "util.regex.Pattern" => Sample::Call("java.util.regex.Pattern.compile", &["a"], Family::Pattern),
         "math.BigDecimal" => Sample::Decimal,
         "math.BigInteger" => Sample::Constant("java.math.BigInteger.ONE"),
@@ -67,7 +70,7 @@ fn sample(path: &str) -> Option<Sample> {
         "time.Instant" => Sample::Constant("java.time.Instant.EPOCH"),
         "time.ZoneId" | "time.ZoneOffset" => Sample::Constant("java.time.ZoneOffset.UTC"),
         "time.LocalTime" => Sample::Constant("java.time.LocalTime.NOON"),
-        "time.LocalDate" => Sample::Call("java.time.LocalDate.parse", &["2020-01-01"], Harmless),
+        "time.LocalDate" => Sample::Parsed("java.time.LocalDate.parse", &["2020-01-01", "2020-03-14", "2020-06-30"]),
         "time.LocalDateTime" => Sample::Call("java.time.LocalDateTime.parse", &["2020-01-01T00:00"], Harmless),
         "time.OffsetDateTime" => Sample::Call("java.time.OffsetDateTime.parse", &["2020-01-01T00:00Z"], Harmless),
         "time.ZonedDateTime" => Sample::Call("java.time.ZonedDateTime.parse", &["2020-01-01T00:00Z"], Harmless),
@@ -90,4 +93,9 @@ fn sample(path: &str) -> Option<Sample> {
     })
 }
 
-const NIL_UUID: &str = "00000000-0000-0000-0000-000000000000";
+const UUIDS: &[&str] = &[
+    "11111111-1111-4111-8111-111111111111",
+    "22222222-2222-4222-8222-222222222222",
+    "33333333-3333-4333-8333-333333333333",
+    "44444444-4444-4444-8444-444444444444",
+];

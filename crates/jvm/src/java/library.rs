@@ -103,6 +103,9 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.lang.{Integer,Long}.valueOf").executes(Operation::Parses(BAD_NUMBER)).folds(Operation::ToInteger),
     function("java.lang.{Short,Byte}.valueOf").folds(Operation::ToInteger),
     function("java.lang.{Integer,Long,Double}.compare").executes(Operation::Compares),
+    function("java.lang.String.format").executes(Operation::Format),
+    function("java.util.UUID.fromString org.springframework.data.domain.{PageRequest.of,Sort.by}")
+        .executes(Operation::ValueObject),
     function("java.lang.String.{format,valueOf} java.util.{Objects,Arrays}.toString")
         .returns(TEXT)
         .executes(Operation::AlwaysReturns(Text)),
@@ -195,6 +198,8 @@ pub const METHODS: &[Row] = &[
     method(&[Text], "replaceAll replaceFirst concat formatted").returns(TEXT),
     method(&[Text], "lastIndexOf compareTo").returns(INT),
     method(&[Text], "equals equalsIgnoreCase").returns(BOOL),
+    method(&[Text], "formatted").executes(Operation::Format),
+    method(&[Other], "getMessage").executes(Operation::Message),
     // Lists and streams
     method(&[List, Map], "size").returns(INT).computes(Operation::Length),
     method(&[List], "get").returns(Yields::Element).computes(Operation::At),

@@ -1,6 +1,7 @@
 //! The definition of Java. The `project`, `profile`, `toolchain` and `sandbox` modules also serve Kotlin.
 
 mod behaviour;
+mod collaborators;
 mod fixes;
 mod layers;
 pub(super) mod library;

@@ -64,6 +64,11 @@ pub enum Operation {
     Rejects,
     /// Creates an error, which may wrap an error among its operands.
     Error,
+    /// Returns the message of an error.
+    Message,
+    /// Creates an immutable value that equals any other which is created from equal operands, so that a test can
+    /// expect it by repeating the call.
+    ValueObject,
 
     Equals,
     /// Returns a negative number, zero or a positive number, as `compareTo` does. The second operand defaults to zero.
@@ -114,6 +119,8 @@ pub enum Operation {
     EndsWith,
     IndexOf,
     Split,
+    /// Fills the other operands into the format that is its first, as `printf` does.
+    Format,
     /// Joins a list of strings. The separator is the first operand.
     Join,
     /// Replaces or removes a substring, and returns the string unchanged if it has none.

@@ -30,6 +30,11 @@ impl Additions {
         self.0.push((insertion_point, code));
     }
 
+    /// Adds a piece that goes before all others at its place, such as a shared set-up.
+    pub fn prepend(&mut self, insertion_point: InsertionPoint, code: String) {
+        self.0.insert(0, (insertion_point, code));
+    }
+
     /// Joins the pieces that have the same [`InsertionPoint::end`], and returns each `end` with its code. The ends come
     /// in the order in which they were first used.
     pub(super) fn by_end(&self) -> impl Iterator<Item = (Option<u32>, String)> {

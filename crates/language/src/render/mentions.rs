@@ -1,5 +1,6 @@
 //! The declarations that a plan refers to.
 
+use lacuna_ir::scenario::Visitor;
 use lacuna_ir::{Expectation, Named, PlanType, Preparation, Rejection, Sym, Term, TestPlan};
 
 /// Collects every name that a test of the plan may have to spell. The lists may contain duplicates.
@@ -20,6 +21,7 @@ pub fn mentions(plan: &TestPlan) -> Mentions {
                 term.inspect(|&term| found.term(&mut term.clone()));
                 ty.inspect(|ty| found.ty(ty));
             }),
+            Expectation::Scenario(mut scenario) => scenario.visit(&mut found),
             _ => {}
         }
     }
@@ -33,6 +35,16 @@ pub struct Mentions {
 }
 
 impl Mentions {
+    fn signature(&mut self, params: &[PlanType], results: &[(PlanType, Term)]) {
+        params.iter().chain(results.iter().map(|result| &result.0)).for_each(|ty| self.ty(ty));
+    }
+}
+
+impl Visitor for Mentions {
+    fn member(&mut self, name: Sym) {
+        self.members.push(name);
+    }
+
     fn ty(&mut self, ty: &PlanType) {
         match ty {
             PlanType::Primitive(_) | PlanType::Unnamed => {}
@@ -44,10 +56,6 @@ impl Mentions {
             PlanType::Map(key, value) => [key, value].into_iter().for_each(|part| self.ty(part)),
             PlanType::Function { params, results } => params.iter().chain(results).for_each(|part| self.ty(part)),
         }
-    }
-
-    fn signature(&mut self, params: &[PlanType], results: &[(PlanType, Term)]) {
-        params.iter().chain(results.iter().map(|result| &result.0)).for_each(|ty| self.ty(ty));
     }
 
     fn term(&mut self, term: &mut Term) {

@@ -11,6 +11,7 @@ mod mentions;
 mod names;
 mod neighbours;
 mod outlines;
+mod row_group;
 mod scenario;
 mod set_up;
 mod spelling;
@@ -19,6 +20,7 @@ mod wrapping;
 pub use file::TestFile;
 pub use format::Format;
 pub use insertion_points::{Additions, Group, InsertionPoint};
+use lacuna_ir::scenario::Scenario;
 use lacuna_ir::{TestKind, TestPlan, WrittenTest};
 pub use landmarks::{ImportStatement, Landmarks};
 pub use mentions::mentions;
@@ -28,7 +30,8 @@ pub use neighbours::{
     nearest_tests,
 };
 pub use outlines::Outline;
-pub use scenario::{Check, PIN_COMMENT, Scenario, with_should};
+pub use row_group::{PIN_COMMENT, RowCheck, RowGroup, with_should};
+pub use scenario::{Assertion, Part, ScenarioSpelling, assertions, test_body, variable_names};
 pub use set_up::SetUp;
 pub use spelling::{
     block, comma_separated, decimal, indented, json, quoted, round_duration, short_text, unicode_escape, whole_units,
@@ -47,14 +50,19 @@ pub type RenderResult = Result<String, String>;
 pub struct Rendered {
     pub code: String,
     pub insertion_point: InsertionPoint,
-    /// The name of each scenario's test.
+    /// The name of each row group's test.
     pub test_names: Vec<String>,
 }
 
 /// Writes tests for one file, and records the names and imports that they use. The renderer is cloned before each plan,
 /// so that a declined plan leaves no names or imports behind.
 pub trait Renderer: Clone {
-    fn render(&mut self, placed: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String>;
+    fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String>;
+
+    /// Renders a scenario as one test. `behaviour` says what the function does in it, as in `saves the new name`.
+    fn scenario(&mut self, _placed: PlacedPlan, _scenario: &Scenario, _behaviour: &str) -> Result<Rendered, String> {
+        unwritable("a fixture")
+    }
 
     /// Renders the draft test for a requirement's outline.
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
@@ -63,12 +71,12 @@ pub trait Renderer: Clone {
     /// [`Renderer::statement`] is going to be inserted.
     fn enter_test(&mut self, _within: &PlaceInTest) {}
 
-    /// Renders the call and the check of a scenario with one row, without a test around them.
-    fn statement(&mut self, scenario: &Scenario) -> RenderResult;
+    /// Renders the call and the check of a row group with one row, without a test around them.
+    fn statement(&mut self, row_group: &RowGroup) -> RenderResult;
 
-    /// Splits a plan into scenarios, each of which becomes one test.
-    fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
-        Scenario::all_of(plan)
+    /// Splits a plan into row groups, each of which becomes one test.
+    fn row_groups<'p>(&self, plan: &'p TestPlan) -> Vec<RowGroup<'p>> {
+        RowGroup::all_of(plan)
     }
 
     /// Inserts the tests into the file, with the imports and helpers that they need.
@@ -84,17 +92,21 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
     let mut tests = Vec::new();
     let mut declined = Vec::new();
     for (position, &placed) in work.plans().iter().enumerate() {
-        let scenarios = renderer.scenarios(placed.plan);
+        let row_groups = renderer.row_groups(placed.plan);
         let mut attempt = renderer.clone();
-        match attempt.render(placed, &scenarios) {
+        let rendered = match placed.plan.scenario() {
+            Some(scenario) => attempt.scenario(placed, scenario, &placed.plan.rows[0].label),
+            None => attempt.render(placed, &row_groups),
+        };
+        match rendered {
             Ok(rendered) => {
                 code.push(rendered.insertion_point, rendered.code);
                 renderer = attempt;
-                tests.extend(rendered.test_names.into_iter().zip(&scenarios).map(|(name, scenario)| WrittenTest {
+                tests.extend(rendered.test_names.into_iter().zip(&row_groups).map(|(name, row_group)| WrittenTest {
                     name,
-                    symbol: scenario.symbol(),
+                    symbol: row_group.symbol(),
                     kind: placed.plan.kind,
-                    is_draft: scenario.check == Check::Draft,
+                    is_draft: row_group.check == RowCheck::Draft,
                     plan: position,
                 }));
             }
@@ -128,9 +140,9 @@ fn write_checks(
     plans: &[PlacedPlan],
     within: &PlaceInTest,
 ) -> Written {
-    let scenarios: Vec<_> = plans.iter().flat_map(|placed| Scenario::all_of(placed.plan)).collect();
+    let row_groups: Vec<_> = plans.iter().flat_map(|placed| RowGroup::all_of(placed.plan)).collect();
     renderer.enter_test(within);
-    match scenarios.iter().map(|scenario| renderer.statement(scenario)).collect::<RenderResult>() {
+    match row_groups.iter().map(|row_group| renderer.statement(row_group)).collect::<RenderResult>() {
         Ok(code) => {
             file.insert_statements(within.statement, &(file.comments.line_comment(PIN_COMMENT) + &code));
             renderer.finish(&mut file, Additions::default());

@@ -17,7 +17,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use lacuna_engine::{Certainty, Pending};
 use lacuna_ir::text::Span;
-use lacuna_ir::{LeftOut, MutantEdit, TestId, Verdict};
+use lacuna_ir::{LeftOut, MutantEdit, Obstacle, TestId, Verdict};
 use lacuna_language::toolchain::Run;
 
 use crate::runner::{Stopped, TestRun};
@@ -65,9 +65,15 @@ pub fn verify(session: &mut RunSession, plans: Vec<Pending>, left: &mut Vec<Left
     for (position, plan) in plans.into_iter().enumerate() {
         match candidates.iter().find(|candidate| candidate.plan == position && !candidate.is_proven) {
             None => kept.push(plan),
-            Some(it) if !it.has_mutants => left.extend(plan.left_out("no fault could be put in to try its test")),
-            Some(it) if is_cut_short && !it.untried.is_empty() => left.extend(plan.left_out("the time ran out")),
-            Some(_) => left.extend(plan.left_out("its test did not fail under the fault that it was written for")),
+            Some(it) if !it.has_mutants => {
+                left.extend(plan.left_out(Obstacle::NotVerified.because("no fault could be put in to try its test")))
+            }
+            Some(it) if is_cut_short && !it.untried.is_empty() => {
+                left.extend(plan.left_out(Obstacle::NotVerified.because("the time ran out")))
+            }
+            Some(_) => left.extend(plan.left_out(
+                Obstacle::NotVerified.because("its test did not fail under the fault that it was written for"),
+            )),
         }
     }
     // Without the dropped tests the files have other imports, so the rest are compiled and run once more.
@@ -93,11 +99,13 @@ pub fn passing(
             tried.map(|results| results.into_iter().find(|it| it.verdict != Verdict::Passed || it.was_retried));
         match rejection {
             Ok(None) => kept.push(plan),
-            Ok(Some(result)) if result.is_red() => {
-                left.extend(plan.left_out(&format!("its test fails: {}", headline(&result.message))))
-            }
-            Ok(Some(_)) => left.extend(plan.left_out("its test was skipped, or passed only on a retry")),
-            Err(reason) => left.extend(plan.left_out(&reason)),
+            Ok(Some(result)) if result.is_red() => left.extend(
+                plan.left_out(Obstacle::NotVerified.because(format!("its test fails: {}", headline(&result.message)))),
+            ),
+            Ok(Some(_)) => left.extend(
+                plan.left_out(Obstacle::NotVerified.because("its test was skipped, or passed only on a retry")),
+            ),
+            Err(reason) => left.extend(plan.left_out(Obstacle::NotVerified.because(reason))),
         }
     }
     Ok(kept)

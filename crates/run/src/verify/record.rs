@@ -6,7 +6,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 use lacuna_engine::Pending;
-use lacuna_ir::{Expectation, LeftOut, ProbeResult, TestResult};
+use lacuna_ir::{Expectation, LeftOut, Obstacle, ProbeResult, TestResult};
 
 use crate::session::RunSession;
 use crate::session::suite::headline;
@@ -45,14 +45,18 @@ pub fn record(session: &mut RunSession, plans: &mut [Pending]) -> Result<Vec<Lef
         match observed.map(|observed| observed.map(|observed| session.now.recorded(pending, row, &observed))) {
             Ok(Some(expects)) => pending.plan.rows[row].expects = expects?.unwrap_or(Expectation::Draft),
             Ok(None) => {}
-            Err(reason) => left.push(LeftOut { site: pending.row_sites[row].clone(), reason, needs_draft: true }),
+            Err(reason) => left.push(LeftOut {
+                site: pending.row_sites[row].clone(),
+                reason: Obstacle::UnknownResult.because(reason),
+                needs_draft: true,
+            }),
         }
     }
     for pending in plans {
         let reason = "it gives nothing that a test could check";
         left.extend(pending.undo_idle_rows().into_iter().map(|site| LeftOut {
             site,
-            reason: reason.into(),
+            reason: Obstacle::NothingToCheck.because(reason),
             needs_draft: true,
         }));
     }

@@ -1,7 +1,7 @@
 //! Renders a row's expectation as assertions of Vitest and Jest, of Chai, or of `node:assert`.
 
 use lacuna_ir::{PlanType, Rejection, Row, Subject, Term};
-use lacuna_language::render::{Check, RenderResult, Scenario};
+use lacuna_language::render::{RenderResult, RowCheck, RowGroup};
 
 use super::style::Assertions;
 use super::suites::TestRenderer;
@@ -24,19 +24,25 @@ pub fn is_scalar(term: &Term) -> bool {
 impl TestRenderer<'_> {
     /// Renders the statement that makes a call and checks its outcome. In a table-driven test, `expected` is the
     /// variable that holds the expected result. It is `None` if the expectation comes from `row`.
-    pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str, expected: Option<&String>) -> RenderResult {
+    pub fn assertion(
+        &mut self,
+        row_group: &RowGroup,
+        row: &Row,
+        call: &str,
+        expected: Option<&String>,
+    ) -> RenderResult {
         let style = self.terms.style;
-        let subject = &scenario.plan.subject;
-        let expected_outcome = match (expected, scenario.check, Scenario::pinned(row)) {
-            _ if let Some(probe) = scenario.probe(call) => return Ok(probing::statement(probe)),
+        let subject = &row_group.plan.subject;
+        let expected_outcome = match (expected, row_group.check, RowGroup::pinned(row)) {
+            _ if let Some(probe) = row_group.probe(call) => return Ok(probing::statement(probe)),
             (Some(column), ..) => ExpectedOutcome::Is(column.clone()),
-            (_, Check::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))), _) => {
+            (_, RowCheck::Rejects(Rejection::Throws(Some(PlanType::Named { name, .. }))), _) => {
                 ExpectedOutcome::Throws(Some(self.terms.named(name, false)?))
             }
-            (_, Check::Rejects(Rejection::Says(message)), _) => self.throws_with_message(subject, message),
-            (_, Check::Rejects(_), _) => ExpectedOutcome::Throws(None),
-            _ if scenario.is_error_draft() => self.throws_with_message(subject, &scenario.placeholder(row)),
-            (_, Check::Draft, _) => ExpectedOutcome::Equals(style.text(&scenario.placeholder(row))),
+            (_, RowCheck::Rejects(Rejection::Says(message)), _) => self.throws_with_message(subject, message),
+            (_, RowCheck::Rejects(_), _) => ExpectedOutcome::Throws(None),
+            _ if row_group.is_error_draft() => self.throws_with_message(subject, &row_group.placeholder(row)),
+            (_, RowCheck::Draft, _) => ExpectedOutcome::Equals(style.text(&row_group.placeholder(row))),
             (_, _, []) => ExpectedOutcome::Succeeds,
             (_, _, [value, ..]) if is_scalar(value) => ExpectedOutcome::Is(self.terms.term(value, &[])?),
             (_, _, [value, ..]) => ExpectedOutcome::Equals(self.terms.term(value, &[])?),
@@ -50,7 +56,7 @@ impl TestRenderer<'_> {
             _ if is_about_promise => self.node_assert(subject, expected_outcome, call)?,
             Assertions::Node => self.node_assert(subject, expected_outcome, &actual)?,
             Assertions::ChaiExpect => self.chai_expect(expected_outcome, &actual),
-            Assertions::ChaiAssert => self.chai_assert(expected_outcome, &actual, scenario.check == Check::Draft),
+            Assertions::ChaiAssert => self.chai_assert(expected_outcome, &actual, row_group.check == RowCheck::Draft),
         };
         Ok(format!("{statement}{}\n", style.semicolon))
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::{Interaction, Passed, PlanType, Term, TypeKind, Verification};
-use lacuna_language::render::{RenderResult, Scenario, unwritable};
+use lacuna_language::render::{RenderResult, RowGroup, unwritable};
 
 use super::runner::Runner;
 use super::style::Assertions;
@@ -10,10 +10,10 @@ use super::suites::TestRenderer;
 
 impl TestRenderer<'_> {
     /// Renders the body of an interaction test.
-    pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
+    pub fn interaction(&mut self, row_group: &RowGroup, interaction: &Interaction) -> RenderResult {
         let style = self.terms.style;
-        let plan = scenario.plan;
-        let row = scenario.rows[0];
+        let plan = row_group.plan;
+        let row = row_group.rows[0];
         if !style.runner.is_like_jest() || style.assertions != Assertions::Expect {
             return Err("the tests beside it do not use the `expect` of Vitest or Jest".into());
         }
@@ -31,7 +31,7 @@ impl TestRenderer<'_> {
                         members.iter_mut().find(|member| member.0 == call.method).ok_or("a mock lacks a method")?;
                     let function = self.mock_function(&member.1, &variables)?;
                     *spy = self.terms.declare(&[&call.method, &format!("{}Mock", call.method), "spy"], "", &function);
-                    member.1 = Term::Column(names.len());
+                    member.1 = Term::Variable(names.len());
                     names.push(spy.clone());
                 }
             }
@@ -54,7 +54,7 @@ impl TestRenderer<'_> {
         for (call, spy) in interaction.calls.iter().zip(&spies) {
             checks.extend(self.verification(call, spy, &variables)?);
         }
-        checks.extend(interaction.is_draft.then(|| self.failure(&scenario.placeholder(row))));
+        checks.extend(interaction.is_draft.then(|| self.failure(&row_group.placeholder(row))));
         let wait = if plan.subject.is_async { "await " } else { "" };
         let end = style.semicolon;
         let checks: String = checks.iter().map(|check| format!("{check}{end}\n")).collect();

@@ -1,11 +1,11 @@
-//! Renders scenarios as tests, tables and properties, inside their suites.
+//! Renders row groups as tests, tables and properties, inside their suites.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, Row, SourceFile, Term};
 use lacuna_language::render::{
-    Additions, Check, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
-    TestFile, block, file_stem, indented, quoted, unicode_escape,
+    Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowCheck,
+    RowGroup, TestFile, block, file_stem, indented, quoted, unicode_escape,
 };
 use lacuna_language::writer::PlacedPlan;
 
@@ -24,19 +24,19 @@ pub struct TestRenderer<'a> {
 }
 
 impl Renderer for TestRenderer<'_> {
-    fn render(&mut self, placed: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String> {
+    fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
         let style = self.terms.style;
-        let symbol = scenarios.first().map(Scenario::symbol).unwrap_or_default();
+        let symbol = row_groups.first().map(RowGroup::symbol).unwrap_or_default();
         let own_name = |name| if name == "default" { file_stem(&placed.source.path) } else { name };
         let names = symbol.split('.').map(own_name).collect_vec();
         let subject = names.join(".");
         let describe = style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten();
         let mut test_names = Vec::new();
         let mut tests = Vec::new();
-        for scenario in scenarios {
-            let whole = self.titles.fresh_title(&format!("{subject} {}", style.title(&scenario.phrase())));
+        for row_group in row_groups {
+            let whole = self.titles.fresh_title(&format!("{subject} {}", style.title(&row_group.phrase())));
             let title = if describe.is_some() { &whole[subject.len() + 1..] } else { &whole };
-            tests.push(self.test(scenario, title)?);
+            tests.push(self.test(row_group, title)?);
             test_names.push(whole);
         }
         let code = tests.join("\n");
@@ -70,9 +70,9 @@ impl Renderer for TestRenderer<'_> {
         Ok(Rendered { code, insertion_point: InsertionPoint { end, groups }, test_names: vec![name] })
     }
 
-    fn statement(&mut self, scenario: &Scenario) -> Result<String, String> {
-        let call = self.terms.term(&scenario.plan.call, &[])?;
-        self.assertion(scenario, scenario.rows[0], &call, None)
+    fn statement(&mut self, row_group: &RowGroup) -> Result<String, String> {
+        let call = self.terms.term(&row_group.plan.call, &[])?;
+        self.assertion(row_group, row_group.rows[0], &call, None)
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {
@@ -110,26 +110,26 @@ impl<'a> TestRenderer<'a> {
         }
     }
 
-    fn test(&mut self, scenario: &Scenario, title: &str) -> RenderResult {
+    fn test(&mut self, row_group: &RowGroup, title: &str) -> RenderResult {
         let style = self.terms.style;
-        let plan = scenario.plan;
+        let plan = row_group.plan;
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
-        let mut body = if scenario.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
+        let mut body = if row_group.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         let declared = |this: &Self, head: String, params: &str, body: &str| {
-            let head = format!("{head}, {}", this.callback(scenario.waits(), params));
+            let head = format!("{head}, {}", this.callback(row_group.waits(), params));
             block(&head, body, &format!("){}", style.semicolon))
         };
-        if let Some(range) = scenario.range() {
-            body += &self.property(scenario, range)?;
-        } else if let Some(interaction) = scenario.interaction() {
-            body += &self.interaction(scenario, interaction)?;
-        } else if suits_each(scenario) {
-            let (table, names) = self.table(scenario)?;
+        if let Some(range) = row_group.range() {
+            body += &self.property(row_group, range)?;
+        } else if let Some(interaction) = row_group.interaction() {
+            body += &self.interaction(row_group, interaction)?;
+        } else if suits_each(row_group) {
+            let (table, names) = self.table(row_group)?;
             self.terms.open_test(&names);
             let call = self.terms.term(&plan.call, &names)?;
             body += &self.terms.set_up.take();
-            body += &self.assertion(scenario, scenario.rows[0], &call, names.get(plan.columns.len()))?;
-            let shown = if has_labels(scenario) { "label" } else { &names[0] };
+            body += &self.assertion(row_group, row_group.rows[0], &call, names.get(plan.columns.len()))?;
+            let shown = if has_labels(row_group) { "label" } else { &names[0] };
             if style.runner.is_like_jest() {
                 // Jest and Vitest read `%` and `$` in the title of a table as a placeholder, so both are removed.
                 let title = style.text(&format!("{}: ${shown}", title.replace(['%', '$'], "")));
@@ -142,22 +142,22 @@ impl<'a> TestRenderer<'a> {
             return Ok(block(&format!("for (const {{ {variables} }} of {table})"), &test, ""));
         } else {
             self.terms.open_test(&[]);
-            for row in &scenario.rows {
+            for row in &row_group.rows {
                 let call = self.terms.term(&plan.call.filled(&row.cells), &[])?;
                 body += &self.terms.set_up.take();
-                body += &self.assertion(scenario, row, &call, None)?;
+                body += &self.assertion(row_group, row, &call, None)?;
             }
         }
         Ok(declared(self, format!("{it}({}", style.text(title)), "", &body))
     }
 
-    /// Picks variable names that shadow nothing that the scenario's call refers to.
+    /// Picks variable names that shadow nothing that the row group's call refers to.
     fn variables(
         &mut self,
-        scenario: &Scenario,
+        row_group: &RowGroup,
         preferred_names: impl Iterator<Item = String>,
     ) -> Result<Vec<String>, String> {
-        self.terms.term(&scenario.plan.call, &vec![String::new(); scenario.plan.columns.len()])?;
+        self.terms.term(&row_group.plan.call, &vec![String::new(); row_group.plan.columns.len()])?;
         let mut taken = Names::of(RESERVED.split(' ').chain(["label", "assert", "fc"]));
         let name = |preferred_name: String| {
             taken.fresh(&[if self.terms.imports.is_taken(&preferred_name) { "" } else { &preferred_name }, "input"])
@@ -165,18 +165,18 @@ impl<'a> TestRenderer<'a> {
         Ok(preferred_names.map(|preferred_name| preferred_name.to_lower_camel_case()).map(name).collect())
     }
 
-    fn property(&mut self, scenario: &Scenario, range: Range) -> RenderResult {
+    fn property(&mut self, row_group: &RowGroup, range: Range) -> RenderResult {
         let style = self.terms.style;
-        let plan = scenario.plan;
+        let plan = row_group.plan;
         if !style.has_fast_check {
             return Err("the package does not depend on fast-check".into());
         }
         let preferred_name = format!("{}{}", plan.topic, if range.is_length { " length" } else { "" });
-        let name = self.variables(scenario, [preferred_name].into_iter())?.concat();
+        let name = self.variables(row_group, [preferred_name].into_iter())?.concat();
         let column = if range.is_length { format!("{}.repeat({name})", style.text("a")) } else { name.clone() };
         self.terms.open_test(std::slice::from_ref(&name));
         let call = self.terms.term(&plan.call, &[column])?;
-        let check = self.terms.set_up.take() + &self.assertion(scenario, scenario.rows[0], &call, None)?;
+        let check = self.terms.set_up.take() + &self.assertion(row_group, row_group.rows[0], &call, None)?;
 
         let is_big = range.primitive.kind == PrimitiveKind::BigInt;
         // By default, fast-check generates only 32-bit integers.
@@ -197,16 +197,18 @@ impl<'a> TestRenderer<'a> {
     }
 
     /// The rows as an array, and the names of the columns. A pinned result is the last column.
-    fn table(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
-        let plan = scenario.plan;
+    fn table(&mut self, row_group: &RowGroup) -> Result<(String, Vec<String>), String> {
+        let plan = row_group.plan;
         let preferred_names = plan.columns.iter().map(|column| column.name.clone());
-        let names = self
-            .variables(scenario, preferred_names.chain((scenario.check == Check::Pins).then(|| "expected".into())))?;
+        let names = self.variables(
+            row_group,
+            preferred_names.chain((row_group.check == RowCheck::Pins).then(|| "expected".into())),
+        )?;
 
         let mut rows = String::new();
-        for row in &scenario.rows {
+        for row in &row_group.rows {
             let mut entries =
-                Vec::from_iter(has_labels(scenario).then(|| ("label", self.terms.style.text(&row.label))));
+                Vec::from_iter(has_labels(row_group).then(|| ("label", self.terms.style.text(&row.label))));
             for (name, cell) in names.iter().zip(cells(row)) {
                 entries.push((name, self.terms.term(cell, &[])?));
             }
@@ -214,7 +216,7 @@ impl<'a> TestRenderer<'a> {
         }
         // Without `as const`, a value of a union such as `"a" | "b"` would be widened to `string` or `number`.
         let is_narrow =
-            plan.columns.iter().zip(&scenario.rows[0].cells).any(|(column, cell)| {
+            plan.columns.iter().zip(&row_group.rows[0].cells).any(|(column, cell)| {
                 matches!(cell, Term::Literal { .. }) && !matches!(column.ty, PlanType::Primitive(_))
             });
         let constant = if is_narrow && self.terms.style.has_types { " as const" } else { "" };
@@ -223,24 +225,24 @@ impl<'a> TestRenderer<'a> {
 }
 
 fn cells(row: &Row) -> impl Iterator<Item = &Term> {
-    row.cells.iter().chain(Scenario::pinned(row))
+    row.cells.iter().chain(RowGroup::pinned(row))
 }
 
 /// Whether the rows can form an `each` table. In a table an object would lose the type that it gets as an argument, and
 /// a column of mixed kinds would fit no overload.
-fn suits_each(scenario: &Scenario) -> bool {
+fn suits_each(row_group: &RowGroup) -> bool {
     let kind = |cell: &Term| match cell {
         Term::Literal { value: Literal::Text(_), .. } | Term::TextOfLength(_) => 0,
         Term::Literal { value: Literal::Int { .. } | Literal::Float { .. }, .. } => 1,
         _ => 2,
     };
-    scenario.suits_table()
-        && scenario.rows.iter().all(|row| cells(row).all(is_scalar))
-        && scenario.rows.iter().map(|row| row.cells.iter().map(kind).collect_vec()).all_equal()
+    row_group.suits_table()
+        && row_group.rows.iter().all(|row| cells(row).all(is_scalar))
+        && row_group.rows.iter().map(|row| row.cells.iter().map(kind).collect_vec()).all_equal()
 }
 
 /// Whether the rows need a `label` column for the tests' titles. They do unless each row is a single literal, which can
 /// serve as its own label.
-fn has_labels(scenario: &Scenario) -> bool {
-    scenario.rows.iter().any(|row| !matches!(row.cells[..], [Term::Literal { .. }]))
+fn has_labels(row_group: &RowGroup) -> bool {
+    row_group.rows.iter().any(|row| !matches!(row.cells[..], [Term::Literal { .. }]))
 }

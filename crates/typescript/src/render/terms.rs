@@ -48,7 +48,7 @@ impl TermRenderer<'_> {
     /// Renders a term. `columns` are the variables that hold a table's columns.
     pub fn term(&mut self, term: &Term, columns: &[String]) -> RenderResult {
         Ok(match term {
-            Term::Column(column) => return columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok),
+            Term::Variable(column) => return columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok),
             Term::Literal { value, ty } => self.literal(value, ty)?,
             Term::Constant(name) => self.named(name, false)?,
             Term::TextOfLength(length) => match short_text(*length) {

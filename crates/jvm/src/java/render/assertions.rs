@@ -1,7 +1,7 @@
 //! Renders a row's expectation as assertions of JUnit 4, JUnit 5 or AssertJ.
 
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term, TestPlan};
-use lacuna_language::render::{Check, RenderResult, Scenario, block};
+use lacuna_language::render::{RenderResult, RowCheck, RowGroup, block};
 
 use super::junit::{JUPITER, TestRenderer};
 use super::style::Assertions;
@@ -19,37 +19,43 @@ pub enum Expected<'a> {
     Placeholder(&'a str),
 }
 
+pub fn result_type(plan: &TestPlan) -> &PlanType {
+    plan.subject.results.first().unwrap_or(&PlanType::Unnamed)
+}
+
 impl TestRenderer<'_> {
     /// The statements that make a call and check its outcome.
-    pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str) -> RenderResult {
-        let plan = scenario.plan;
-        match (scenario.check, Scenario::pinned(row)) {
-            _ if let Some(probe) = scenario.probe(call) => Ok(probing::statement(probe)),
-            (Check::Rejects(Rejection::Throws(Some(ty))), _) => {
+    pub fn assertion(&mut self, row_group: &RowGroup, row: &Row, call: &str) -> RenderResult {
+        let plan = row_group.plan;
+        match (row_group.check, RowGroup::pinned(row)) {
+            _ if let Some(probe) = row_group.probe(call) => Ok(probing::statement(probe)),
+            (RowCheck::Rejects(Rejection::Throws(Some(ty))), _) => {
                 let class = self.terms.raw_type(ty)?;
                 self.rejection(&class, call)
             }
-            (Check::Rejects(_), _) => self.rejection("Throwable", call),
-            _ if scenario.is_error_draft() => Ok(self.message_check(call, &text(&scenario.placeholder(row)))),
-            (Check::Draft, _) if plan.subject.results.is_empty() => {
-                Ok(format!("{call};\n{};\n", self.library_call("fail", &[&text(&scenario.placeholder(row))])))
+            (RowCheck::Rejects(_), _) => self.rejection("Throwable", call),
+            _ if row_group.is_error_draft() => Ok(self.message_check(call, &text(&row_group.placeholder(row)))),
+            (RowCheck::Draft, _) if plan.subject.results.is_empty() => {
+                Ok(format!("{call};\n{};\n", self.library_call("fail", &[&text(&row_group.placeholder(row))])))
             }
-            (Check::Draft, _) => self.equality(plan, Expected::Placeholder(&scenario.placeholder(row)), call),
+            (RowCheck::Draft, _) => {
+                self.equality(result_type(plan), Expected::Placeholder(&row_group.placeholder(row)), call)
+            }
             (_, []) => Ok(self.acceptance(call)),
-            (_, [expected, ..]) => self.equality(plan, Expected::Value(expected), call),
+            (_, [expected, ..]) => self.equality(result_type(plan), Expected::Value(expected), call),
         }
     }
 
     /// Whether the test method calls the function under test in its own body, and not only inside a lambda that it
     /// passes to an assertion.
-    pub fn calls_directly(&self, scenario: &Scenario) -> bool {
-        match (self.style.assertions, scenario.check) {
-            _ if scenario.is_error_draft() => false,
-            (Assertions::JUnit4 { has_assert_throws }, Check::Rejects(_)) => {
-                !has_assert_throws || !scenario.accepted.is_empty()
+    pub fn calls_directly(&self, row_group: &RowGroup) -> bool {
+        match (self.style.assertions, row_group.check) {
+            _ if row_group.is_error_draft() => false,
+            (Assertions::JUnit4 { has_assert_throws }, RowCheck::Rejects(_)) => {
+                !has_assert_throws || !row_group.accepted.is_empty()
             }
             (Assertions::JUnit4 { .. }, _) => true,
-            (_, check) => !matches!(check, Check::Rejects(_) | Check::Accepts),
+            (_, check) => !matches!(check, RowCheck::Rejects(_) | RowCheck::Accepts),
         }
     }
 
@@ -63,7 +69,7 @@ impl TestRenderer<'_> {
         format!("{}({})", self.terms.imports.static_method(package, class, method), args.join(", "))
     }
 
-    fn rejection(&mut self, class: &str, call: &str) -> RenderResult {
+    pub fn rejection(&mut self, class: &str, call: &str) -> RenderResult {
         let literal = format!("{class}.class");
         let lambda = format!("() -> {call}");
         Ok(match self.style.assertions {
@@ -106,7 +112,7 @@ impl TestRenderer<'_> {
         }
     }
 
-    fn acceptance(&mut self, call: &str) -> String {
+    pub fn acceptance(&mut self, call: &str) -> String {
         let lambda = format!("() -> {call}");
         match self.style.assertions {
             Assertions::JUnit5 => self.library_call("assertDoesNotThrow", &[&lambda]) + ";\n",
@@ -117,8 +123,7 @@ impl TestRenderer<'_> {
         }
     }
 
-    pub fn equality(&mut self, plan: &TestPlan, expected: Expected, call: &str) -> RenderResult {
-        let result = plan.subject.results.first().unwrap_or(&PlanType::Unnamed);
+    pub fn equality(&mut self, result: &PlanType, expected: Expected, call: &str) -> RenderResult {
         let word = match expected {
             Expected::Value(Term::Literal { value: Literal::Null, .. }) => Some("Null"),
             Expected::Value(Term::Literal { value: Literal::Bool(value), .. })

@@ -1,14 +1,18 @@
-//! Renders a scenario as a JUnit test method.
+//! Renders a row group as a JUnit test method.
 
 use itertools::Itertools;
-use lacuna_ir::{Row, Term, TestPlan};
+use lacuna_ir::scenario::Scenario;
+use lacuna_ir::{Row, Subject, Term, TestPlan};
 use lacuna_language::render::{
-    Additions, Check, Outline, PIN_COMMENT, Rendered, Renderer, Scenario, SetUp, TestFile, block,
+    Additions, InsertionPoint, Outline, PIN_COMMENT, Rendered, Renderer, RowCheck, RowGroup, SetUp, TestFile, block,
+    test_body, variable_names,
 };
 use lacuna_language::writer::PlacedPlan;
 
-use super::assertions::Expected;
+use super::assertions::{Expected, result_type};
+use super::fixture::SharedSetUp;
 use super::nesting::NestedClasses;
+use super::scenarios::Statements;
 use super::style::{Assertions, Runner, Style};
 use super::terms::{TermRenderer, text};
 use crate::java::COMMENTS;
@@ -20,97 +24,128 @@ pub struct TestRenderer<'a> {
     pub terms: TermRenderer<'a>,
     pub style: &'a Style<'a>,
     pub classes: NestedClasses,
+    pub shared: SharedSetUp,
 }
 
 impl Renderer for TestRenderer<'_> {
-    fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
+    fn row_groups<'p>(&self, plan: &'p TestPlan) -> Vec<RowGroup<'p>> {
         match self.style.assertions {
-            Assertions::JUnit4 { .. } => Scenario::with_shared_limits(Scenario::all_of(plan)),
-            _ => Scenario::all_of(plan),
+            Assertions::JUnit4 { .. } => RowGroup::with_shared_limits(RowGroup::all_of(plan)),
+            _ => RowGroup::all_of(plan),
         }
     }
 
-    fn render(&mut self, placed: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String> {
-        let subject = &placed.plan.subject;
-        let owner = match &subject.name.path[..] {
-            [_] if subject.is_constructor => "constructor".into(),
-            [_, inner @ ..] if !inner.is_empty() => inner.iter().join(" "),
-            _ => subject.name.last().to_string(),
-        };
+    fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
         // jqwik does not look into Jupiter's nested classes.
-        let may_nest = scenarios.iter().all(|scenario| scenario.range().is_none());
-        let nested = may_nest.then(|| self.classes.of_subject(&owner, self.style, &mut self.terms.imports)).flatten();
-        let owner = if nested.is_some() { "" } else { &owner };
-        let insertion_point = nested.unwrap_or(self.classes.outermost());
+        let may_nest = row_groups.iter().all(|row_group| row_group.range().is_none());
+        let (insertion_point, owner) = self.place_of(&placed.plan.subject, may_nest);
         let mut test_names = Vec::new();
         let mut methods = Vec::new();
-        for scenario in scenarios {
-            let preferred_name = self.style.method_name(owner, &scenario.phrase());
+        for row_group in row_groups {
+            let preferred_name = self.style.method_name(&owner, &row_group.phrase());
             let name = self.classes.fresh_method(&insertion_point, &preferred_name);
-            methods.push(self.method(scenario, &name, format!("{owner} {}", scenario.phrase()).trim_start())?);
+            methods.push(self.method(row_group, &name, format!("{owner} {}", row_group.phrase()).trim_start())?);
             test_names.push(name);
         }
         Ok(Rendered { code: methods.join("\n"), insertion_point, test_names })
+    }
+
+    fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
+        let subject = &placed.plan.subject;
+        let (insertion_point, owner) = self.place_of(subject, true);
+        let name = self.classes.fresh_method(&insertion_point, &self.style.method_name(&owner, behaviour));
+        self.terms.open_test(&[]);
+        let variables = variable_names(scenario, &mut self.terms.set_up.names);
+        let mut statements = Statements { renderer: self, scenario, subject, variables, thrown: String::new() };
+        let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
+        let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
+        let package = if self.style.runner == Runner::JUnit4 { "org.junit" } else { JUPITER };
+        let mut annotations = format!("@{}", self.terms.imports.class(package, "Test"));
+        if self.style.has_display_names {
+            let title = text(format!("{owner} {behaviour}").trim_start());
+            annotations += &format!("\n@{}({title})", self.terms.imports.class(JUPITER, "DisplayName"));
+        }
+        let throws = if subject.declares_exceptions { " throws Exception" } else { "" };
+        let code = block(&format!("{annotations}\n{}void {name}(){throws}", self.style.modifier), &body, "");
+        Ok(Rendered { code, insertion_point, test_names: vec![name] })
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
         Ok(self.outline(outline))
     }
 
-    fn statement(&mut self, scenario: &Scenario) -> Result<String, String> {
-        let call = self.terms.term(&scenario.plan.call, &[])?;
-        self.assertion(scenario, scenario.rows[0], &call)
+    fn statement(&mut self, row_group: &RowGroup) -> Result<String, String> {
+        let call = self.terms.term(&row_group.plan.call, &[])?;
+        self.assertion(row_group, row_group.rows[0], &call)
     }
 
-    fn finish(self, file: &mut TestFile, tests: Additions) {
+    fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
+        let members = self.shared_members();
+        if !members.is_empty() {
+            tests.prepend(self.classes.outermost(), members);
+        }
         self.terms.imports.insert(file, self.style.model);
         file.insert_tests(&tests, Some(self.style.wrapping()));
     }
 }
 
 impl TestRenderer<'_> {
-    fn method(&mut self, scenario: &Scenario, name: &str, title: &str) -> Result<String, String> {
-        let plan = scenario.plan;
-        let mut body = if scenario.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
-        let (mut annotations, params) = if let Some(range) = scenario.range() {
+    /// Where the tests of a function go, and the words for the function in their names. A nested class makes those
+    /// words unnecessary.
+    fn place_of(&mut self, subject: &Subject, may_nest: bool) -> (InsertionPoint, String) {
+        let owner = match &subject.name.path[..] {
+            [_] if subject.is_constructor => "constructor".into(),
+            [_, inner @ ..] if !inner.is_empty() => inner.iter().join(" "),
+            _ => subject.name.last().to_string(),
+        };
+        match may_nest.then(|| self.classes.of_subject(&owner, self.style, &mut self.terms.imports)).flatten() {
+            Some(nested) => (nested, String::new()),
+            None => (self.classes.outermost(), owner),
+        }
+    }
+
+    fn method(&mut self, row_group: &RowGroup, name: &str, title: &str) -> Result<String, String> {
+        let plan = row_group.plan;
+        let mut body = if row_group.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
+        let (mut annotations, params) = if let Some(range) = row_group.range() {
             if !self.style.has_jqwik {
                 return Err("the module does not depend on jqwik".into());
             }
             let (param, column) = self.arbitrary(plan, range)?;
             let call = self.call(&plan.call, &[column], &mut body)?;
-            body += &self.assertion(scenario, scenario.rows[0], &call)?;
+            body += &self.assertion(row_group, row_group.rows[0], &call)?;
             (format!("@{}", self.terms.imports.class("net.jqwik.api", "Property")), param)
-        } else if let Some(interaction) = scenario.interaction() {
-            body += &self.interaction(scenario, interaction)?;
-            (self.test_marker(scenario), String::new())
-        } else if let Some(table) = self.table(scenario) {
+        } else if let Some(interaction) = row_group.interaction() {
+            body += &self.interaction(row_group, interaction)?;
+            (self.test_marker(row_group), String::new())
+        } else if let Some(table) = self.table(row_group) {
             let source = self.source(&table)?;
             let params = self.parameters(&table)?;
             self.terms.open_test(&table.names);
             let call = self.call(&plan.call, &table.names, &mut body)?;
             body += &match table.names.get(plan.columns.len()) {
-                Some(expected) => self.equality(plan, Expected::Variable(expected), &call)?,
-                None => self.assertion(scenario, scenario.rows[0], &call)?,
+                Some(expected) => self.equality(result_type(plan), Expected::Variable(expected), &call)?,
+                None => self.assertion(row_group, row_group.rows[0], &call)?,
             };
             let marker = self.terms.imports.class("org.junit.jupiter.params", "ParameterizedTest");
             (format!("@{marker}\n{source}"), params)
         } else {
             self.terms.open_test(&[]);
-            for row in &scenario.accepted {
+            for row in &row_group.accepted {
                 let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
                 body += &format!("{call}; // Must not throw.\n");
             }
-            for row in &scenario.rows {
+            for row in &row_group.rows {
                 let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
-                body += &self.assertion(scenario, row, &call)?;
+                body += &self.assertion(row_group, row, &call)?;
             }
-            (self.test_marker(scenario), String::new())
+            (self.test_marker(row_group), String::new())
         };
-        if self.style.has_display_names && scenario.range().is_none() {
+        if self.style.has_display_names && row_group.range().is_none() {
             annotations += &format!("\n@{}({})", self.terms.imports.class(JUPITER, "DisplayName"), text(title));
         }
         let has_set_up = |row: &&Row| SetUp::is_needed(&plan.call.filled(&row.cells));
-        let runs_code = self.calls_directly(scenario) || scenario.rows.iter().any(has_set_up);
+        let runs_code = self.calls_directly(row_group) || row_group.rows.iter().any(has_set_up);
         let throws = if plan.subject.declares_exceptions && runs_code { " throws Exception" } else { "" };
         Ok(block(&format!("{annotations}\n{}void {name}({params}){throws}", self.style.modifier), &body, ""))
     }
@@ -122,12 +157,12 @@ impl TestRenderer<'_> {
         Ok(call)
     }
 
-    fn test_marker(&mut self, scenario: &Scenario) -> String {
+    fn test_marker(&mut self, row_group: &RowGroup) -> String {
         let package = if self.style.runner == Runner::JUnit4 { "org.junit" } else { JUPITER };
         let test = self.terms.imports.class(package, "Test");
-        match (self.style.assertions, scenario.check) {
+        match (self.style.assertions, row_group.check) {
             // This annotation is JUnit 4's only way to state that a call does not throw.
-            (Assertions::JUnit4 { .. }, Check::Accepts) => format!("@{test}(expected = {test}.None.class)"),
+            (Assertions::JUnit4 { .. }, RowCheck::Accepts) => format!("@{test}(expected = {test}.None.class)"),
             _ => format!("@{test}"),
         }
     }

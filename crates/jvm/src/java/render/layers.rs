@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::{HttpRequest, Interaction, Named, Passed, Stage, Verification};
-use lacuna_language::render::{RenderResult, Scenario, comma_separated, json};
+use lacuna_language::render::{RenderResult, RowGroup, comma_separated, json};
 
 use super::junit::TestRenderer;
 use super::terms::{TermRenderer, text};
@@ -12,9 +12,9 @@ const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
 impl TestRenderer<'_> {
     /// Renders the body of an interaction test.
-    pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
-        let plan = scenario.plan;
-        let row = scenario.rows[0];
+    pub fn interaction(&mut self, row_group: &RowGroup, interaction: &Interaction) -> RenderResult {
+        let plan = row_group.plan;
+        let row = row_group.rows[0];
         let mut variables = Vec::new();
         self.terms.open_test(&[]);
         for (column, cell) in plan.columns.iter().zip(&row.cells) {
@@ -27,7 +27,7 @@ impl TestRenderer<'_> {
         let checks: String =
             interaction.calls.iter().map(|it| self.terms.verification(it, &variables)).try_collect()?;
         let failure =
-            interaction.is_draft.then(|| self.library_call("fail", &[&text(&scenario.placeholder(row))]) + ";\n");
+            interaction.is_draft.then(|| self.library_call("fail", &[&text(&row_group.placeholder(row))]) + ";\n");
         Ok(format!("{}\n{call};\n\n{checks}{}", self.terms.set_up.take(), failure.unwrap_or_default()))
     }
 }

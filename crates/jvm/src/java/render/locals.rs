@@ -165,6 +165,6 @@ fn is_made_from_mock(term: &Term) -> bool {
     else {
         return false;
     };
-    let may_be_mock = |part: &Term| matches!(part, Term::Column(_) | Term::Mock { .. }).then_some(());
+    let may_be_mock = |part: &Term| matches!(part, Term::Variable(_) | Term::Mock { .. }).then_some(());
     args.iter().any(|arg| arg.find_map(&may_be_mock).is_some())
 }

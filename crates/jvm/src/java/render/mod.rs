@@ -2,6 +2,7 @@
 //! renders each test, and `assertions` and `terms` render its checks and values.
 
 mod assertions;
+mod fixture;
 mod imports;
 mod junit;
 mod layers;
@@ -10,6 +11,7 @@ mod nesting;
 mod outlines;
 mod overloads;
 mod placement;
+mod scenarios;
 mod style;
 mod tables;
 mod terms;
@@ -75,7 +77,16 @@ impl TestWriter for Writer {
         let is_java_8 = files.profile(source).is_older_than(&[11]);
         let mut terms = TermRenderer { files, imports, is_java_8, set_up: Default::default() };
         stage.map(|(subject, stage)| terms.import_stage(subject, stage)).transpose()?;
-        Ok(write_work(TestRenderer { terms, style: &style, classes: NestedClasses::of(existing, end) }, file, work))
+        Ok(write_work(
+            TestRenderer {
+                terms,
+                style: &style,
+                classes: NestedClasses::of(existing, end),
+                shared: Default::default(),
+            },
+            file,
+            work,
+        ))
     }
 
     fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {

@@ -13,7 +13,7 @@ use lacuna_language::writer::Files;
 
 use crate::java::COMMENTS;
 use crate::java::profile::is_unit_test;
-use crate::java::profile::libraries::{ASSERTJ, JQWIK, JUNIT_3, JUNIT_4, JUNIT_5, JUNIT_PARAMS, TESTNG};
+use crate::java::profile::libraries::{ASSERTJ, JQWIK, JUNIT_3, JUNIT_4, JUNIT_5, JUNIT_PARAMS, SPRING_TEST, TESTNG};
 
 const DEFAULT_WIDTH: usize = 120;
 
@@ -22,6 +22,7 @@ pub struct Style<'f> {
     pub assertions: Assertions,
     pub has_params: bool,
     pub has_jqwik: bool,
+    pub has_spring_test: bool,
     /// The modifier of test classes and methods: `public `, or nothing.
     pub modifier: &'static str,
     naming: Naming,
@@ -141,6 +142,7 @@ impl<'f> Style<'f> {
             runner,
             assertions: assertions(&profile, runner, &models, &tests),
             has_params: is_junit_5 && profile.has(JUNIT_PARAMS.name),
+            has_spring_test: profile.has(SPRING_TEST.name),
             has_jqwik: profile.has(JQWIK.name),
             modifier: if is_public { "public " } else { "" },
             naming: most_frequent(methods.iter().map(|(_, method)| Naming::of(&method.name))).unwrap_or_default(),

@@ -3,7 +3,7 @@
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, Row, Term, TestPlan, TypeKind};
-use lacuna_language::render::{Check, Names, Scenario, decimal, indented};
+use lacuna_language::render::{Names, RowCheck, RowGroup, decimal, indented};
 
 use super::junit::TestRenderer;
 use super::locals::RESERVED;
@@ -12,18 +12,18 @@ use super::terms::{kind_of, text};
 const PROVIDERS: &str = "org.junit.jupiter.params.provider";
 
 impl TestRenderer<'_> {
-    /// The scenario as a table, or `None` if an annotation cannot hold all of its values.
-    pub fn table<'p>(&self, scenario: &Scenario<'p>) -> Option<Table<'p>> {
-        let plan = scenario.plan;
-        if !self.style.has_params || !scenario.suits_table() {
+    /// The row group as a table, or `None` if an annotation cannot hold all of its values.
+    pub fn table<'p>(&self, row_group: &RowGroup<'p>) -> Option<Table<'p>> {
+        let plan = row_group.plan;
+        if !self.style.has_params || !row_group.suits_table() {
             return None;
         }
         let mut columns = plan.columns.iter().map(|column| (column.name.as_str(), &column.ty)).collect_vec();
-        if scenario.check == Check::Pins {
+        if row_group.check == RowCheck::Pins {
             columns.push(("expected", plan.subject.results.first()?));
         }
-        let cells = |row: &&'p Row| row.cells.iter().chain(Scenario::pinned(row)).collect_vec();
-        let rows = scenario.rows.iter().map(cells).collect_vec();
+        let cells = |row: &&'p Row| row.cells.iter().chain(RowGroup::pinned(row)).collect_vec();
+        let rows = row_group.rows.iter().map(cells).collect_vec();
         let entries =
             |row: &Vec<&Term>| row.iter().zip(&columns).map(|(cell, column)| csv_entry(cell, column.1)).collect();
         let entries = rows.iter().map(entries).collect::<Option<_>>()?;

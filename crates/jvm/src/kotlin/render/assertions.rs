@@ -1,7 +1,7 @@
 //! Renders a row's expectation as assertions of kotlin.test, JUnit, Kotest or AssertJ.
 
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Rejection, Row, Term};
-use lacuna_language::render::{Check, RenderResult, Scenario};
+use lacuna_language::render::{RenderResult, RowCheck, RowGroup};
 
 use super::cases::TestRenderer;
 use super::style::{Assertions, JUPITER};
@@ -12,43 +12,43 @@ const THROWABLES: &str = "io.kotest.assertions.throwables";
 
 impl TestRenderer<'_> {
     /// The statements that make a call and check its outcome.
-    pub fn assertion(&mut self, scenario: &Scenario, row: &Row, call: &str) -> RenderResult {
-        let subject = &scenario.plan.subject;
-        let placeholder = || text(&scenario.placeholder(row));
+    pub fn assertion(&mut self, row_group: &RowGroup, row: &Row, call: &str) -> RenderResult {
+        let subject = &row_group.plan.subject;
+        let placeholder = || text(&row_group.placeholder(row));
         // The lambdas of Java's libraries cannot suspend.
         if subject.is_async && matches!(self.style.assertions, Assertions::AssertJ | Assertions::JUnit4) {
             let thrown = format!("runCatching {{ {call} }}.exceptionOrNull()");
-            match scenario.check {
-                Check::Rejects(Rejection::Throws(Some(ty))) => {
+            match row_group.check {
+                RowCheck::Rejects(Rejection::Throws(Some(ty))) => {
                     let test = format!("{thrown} is {}", self.terms.ty(ty)?);
                     return Ok(self.truth(&test, true)? + "\n");
                 }
-                Check::Rejects(_) | Check::Accepts => {
-                    return Ok(self.truth(&format!("{thrown} == null"), scenario.check == Check::Accepts)? + "\n");
+                RowCheck::Rejects(_) | RowCheck::Accepts => {
+                    return Ok(self.truth(&format!("{thrown} == null"), row_group.check == RowCheck::Accepts)? + "\n");
                 }
-                _ if scenario.is_error_draft() => {
+                _ if row_group.is_error_draft() => {
                     return Ok(self.equality(&placeholder(), &format!("{thrown}?.message"), None)? + "\n");
                 }
                 _ => {}
             }
         }
-        let statement = match (scenario.check, Scenario::pinned(row)) {
-            _ if let Some(probe) = scenario.probe(call) => probing::statement(probe),
-            (Check::Rejects(Rejection::Throws(Some(ty))), _) => {
+        let statement = match (row_group.check, RowGroup::pinned(row)) {
+            _ if let Some(probe) = row_group.probe(call) => probing::statement(probe),
+            (RowCheck::Rejects(Rejection::Throws(Some(ty))), _) => {
                 let class = self.terms.ty(ty)?;
                 self.rejection(&class, call)
             }
-            (Check::Rejects(_), _) => self.rejection("Throwable", call),
-            _ if scenario.is_error_draft() && self.style.assertions == Assertions::AssertJ => {
+            (RowCheck::Rejects(_), _) => self.rejection("Throwable", call),
+            _ if row_group.is_error_draft() && self.style.assertions == Assertions::AssertJ => {
                 format!("{} {{ {call} }}.hasMessage({})", self.function("assertThatThrownBy"), placeholder())
             }
-            _ if scenario.is_error_draft() => {
+            _ if row_group.is_error_draft() => {
                 let thrown = self.terms.set_up.names.fresh(&["thrown"]);
                 let check = self.equality(&placeholder(), &format!("{thrown}.message"), None)?;
                 format!("val {thrown} = {}\n{check}", self.rejection("Exception", call))
             }
-            (Check::Draft, _) if subject.results.is_empty() => format!("{call}\n{}", self.failure(&placeholder())),
-            (Check::Draft, _) => self.equality(&placeholder(), call, None)?,
+            (RowCheck::Draft, _) if subject.results.is_empty() => format!("{call}\n{}", self.failure(&placeholder())),
+            (RowCheck::Draft, _) => self.equality(&placeholder(), call, None)?,
             (_, []) => self.acceptance(call)?,
             (_, [expected, ..]) => {
                 self.result(subject.results.first().unwrap_or(&PlanType::Unnamed), expected, call)?

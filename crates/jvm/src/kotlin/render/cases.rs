@@ -1,10 +1,10 @@
-//! Renders a scenario as a Kotlin test.
+//! Renders a row group as a Kotlin test.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, SourceFile, Term, TestPlan};
 use lacuna_language::render::{
-    Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, Scenario,
+    Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowGroup,
     TestFile, block, indented, unwritable, with_should,
 };
 use lacuna_language::writer::PlacedPlan;
@@ -27,14 +27,14 @@ pub struct TestRenderer<'a> {
 }
 
 impl Renderer for TestRenderer<'_> {
-    fn scenarios<'p>(&self, plan: &'p TestPlan) -> Vec<Scenario<'p>> {
+    fn row_groups<'p>(&self, plan: &'p TestPlan) -> Vec<RowGroup<'p>> {
         match self.style.assertions {
-            Assertions::KotlinTest | Assertions::JUnit4 => Scenario::with_shared_limits(Scenario::all_of(plan)),
-            _ => Scenario::all_of(plan),
+            Assertions::KotlinTest | Assertions::JUnit4 => RowGroup::with_shared_limits(RowGroup::all_of(plan)),
+            _ => RowGroup::all_of(plan),
         }
     }
 
-    fn render(&mut self, placed: PlacedPlan, scenarios: &[Scenario]) -> Result<Rendered, String> {
+    fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
         let subject = &placed.plan.subject;
         self.terms.source = self.terms.files.source(&placed.source.path).map_or(self.terms.source, |file| file);
         self.terms.check_callable(&subject.name)?;
@@ -51,8 +51,8 @@ impl Renderer for TestRenderer<'_> {
         }
         let mut test_names = Vec::new();
         let mut tests = Vec::new();
-        for scenario in scenarios {
-            let (name, test) = self.test(scenario, &owner)?;
+        for row_group in row_groups {
+            let (name, test) = self.test(row_group, &owner)?;
             test_names.push(name);
             tests.push(test);
         }
@@ -63,9 +63,9 @@ impl Renderer for TestRenderer<'_> {
         Ok(self.outline(outline))
     }
 
-    fn statement(&mut self, scenario: &Scenario) -> Result<String, String> {
-        let call = self.terms.term(&scenario.plan.call, &[])?;
-        self.assertion(scenario, scenario.rows[0], &call)
+    fn statement(&mut self, row_group: &RowGroup) -> Result<String, String> {
+        let call = self.terms.term(&row_group.plan.call, &[])?;
+        self.assertion(row_group, row_group.rows[0], &call)
     }
 
     fn finish(self, file: &mut TestFile, tests: Additions) {
@@ -84,9 +84,9 @@ impl TestRenderer<'_> {
     }
 
     /// Renders one test, and returns its name and its code. `owner` names the function under test.
-    fn test(&mut self, scenario: &Scenario, owner: &str) -> Result<(String, String), String> {
-        let body = self.body(scenario)?;
-        let phrase = scenario.phrase();
+    fn test(&mut self, row_group: &RowGroup, owner: &str) -> Result<(String, String), String> {
+        let body = self.body(row_group)?;
+        let phrase = row_group.phrase();
         let package = match self.style.runner {
             Runner::KotlinTest => "kotlin.test",
             Runner::JUnit5 => JUPITER,
@@ -107,7 +107,7 @@ impl TestRenderer<'_> {
             _ => self.names.fresh(&[&preferred_name]),
         };
         let head = format!("@{}\nfun {}()", self.terms.imports.name(package, "Test"), escaped(&name));
-        if !scenario.plan.subject.is_async && scenario.range().is_none() {
+        if !row_group.plan.subject.is_async && row_group.range().is_none() {
             return Ok((name, block(&head, &body, "")));
         }
         let (package, runner) =
@@ -118,27 +118,27 @@ impl TestRenderer<'_> {
         Ok((name, block(&format!("{head} = {}{result}", self.terms.imports.name(package, runner)), &body, "")))
     }
 
-    fn body(&mut self, scenario: &Scenario) -> RenderResult {
-        let plan = scenario.plan;
-        let mut body = if scenario.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
+    fn body(&mut self, row_group: &RowGroup) -> RenderResult {
+        let plan = row_group.plan;
+        let mut body = if row_group.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         self.terms.open_test();
-        if let Some(interaction) = scenario.interaction() {
-            return self.interaction(scenario, interaction);
+        if let Some(interaction) = row_group.interaction() {
+            return self.interaction(row_group, interaction);
         }
-        if let Some(range) = scenario.range() {
+        if let Some(range) = row_group.range() {
             let (head, column) = self.property(plan, range)?;
             let mut checks = String::new();
             let call = self.call(&plan.call, &[column], &mut checks)?;
-            checks += &self.assertion(scenario, scenario.rows[0], &call)?;
+            checks += &self.assertion(row_group, row_group.rows[0], &call)?;
             return Ok(format!("{body}{head}\n{}}}\n", indented(&checks)));
         }
-        for row in &scenario.accepted {
+        for row in &row_group.accepted {
             let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
             body += &format!("{call} // Must not throw.\n");
         }
-        for row in &scenario.rows {
+        for row in &row_group.rows {
             let call = self.call(&plan.call.filled(&row.cells), &[], &mut body)?;
-            body += &self.assertion(scenario, row, &call)?;
+            body += &self.assertion(row_group, row, &call)?;
         }
         Ok(body)
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::{Home, HttpRequest, Interaction, Named, Passed, Stage, Verification};
-use lacuna_language::render::{RenderResult, Scenario, comma_separated, json};
+use lacuna_language::render::{RenderResult, RowGroup, comma_separated, json};
 
 use super::cases::TestRenderer;
 use super::terms::{TermRenderer, text};
@@ -13,9 +13,9 @@ const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
 impl TestRenderer<'_> {
     /// Renders the body of an interaction test.
-    pub fn interaction(&mut self, scenario: &Scenario, interaction: &Interaction) -> RenderResult {
-        let plan = scenario.plan;
-        let row = scenario.rows[0];
+    pub fn interaction(&mut self, row_group: &RowGroup, interaction: &Interaction) -> RenderResult {
+        let plan = row_group.plan;
+        let row = row_group.rows[0];
         let mut variables = Vec::new();
         for (column, cell) in plan.columns.iter().zip(&row.cells) {
             let value = self.terms.term(cell, &variables)?;
@@ -34,7 +34,7 @@ impl TestRenderer<'_> {
             let verify = self.terms.imports.name("io.mockk", if *suspends { "coVerify" } else { "verify" });
             checks += &format!("{verify}(exactly = {times}) {{ {}.{}({args}) }}\n", variables[*mock], escaped(method));
         }
-        let failure = interaction.is_draft.then(|| self.failure(&text(&scenario.placeholder(row))) + "\n");
+        let failure = interaction.is_draft.then(|| self.failure(&text(&row_group.placeholder(row))) + "\n");
         Ok(format!("{}\n{call}\n\n{checks}{}", self.terms.set_up.take(), failure.unwrap_or_default()))
     }
 }

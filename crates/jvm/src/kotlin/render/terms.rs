@@ -132,7 +132,7 @@ impl<'a> TermRenderer<'a> {
     /// Renders a term. `columns` are the variables that hold a table's columns.
     pub fn term(&mut self, term: &Term, columns: &[String]) -> RenderResult {
         Ok(match term {
-            Term::Column(column) => return columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok),
+            Term::Variable(column) => return columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok),
             Term::Literal { value, ty } => literal(value, ty)?,
             Term::Constant(name) => self.named(name),
             Term::TextOfLength(length) => short_text(*length).map_or(format!("\"a\".repeat({length})"), |it| text(&it)),

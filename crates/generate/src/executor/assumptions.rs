@@ -1,0 +1,100 @@
+//! Decides when a scenario takes a library call that has no row in the library table to succeed.
+//!
+//! ```text
+//! Strings.padStart(code, 8, '0')      succeeds, with an unknown result
+//! BeanUtils.copyProperties(a, b)      succeeds, and the fields of `a` and `b` are no longer known
+//! Jwts.parser().parse(token)          may fail, since made-up text is rarely valid
+//! http.get(url)                       has an effect outside the test
+//! ```
+
+use heck::ToSnakeCase;
+use lacuna_ir::{FuncKey, Modifiers, Node, NodeId, NodeKey, Parent, Sym};
+use lacuna_semantic::resolve::{Symbol, alternatives, simple_name};
+
+use super::{Data, Flow, PathExecutor, Value};
+
+/// Words in the name of a function that rejects most inputs, or that needs something which a unit test does not have.
+const RISKY_WORDS: &str = "parse decode decrypt deserialize unmarshal verify validate check assert require must ensure \
+    load read open connect dial fetch send post request execute exec query lookup resolve invoke call scan listen serve \
+    start run sleep wait await block exit throw fatal panic current context env getenv from authenticate sign";
+
+/// Words in the name of a function that changes the objects that it is given.
+const MUTATING_WORDS: &str = "copy assign populate set fill merge bind update map sort shuffle reverse add put remove";
+
+impl PathExecutor<'_> {
+    /// Executes a call that cannot be followed into its library. `receiver` is `None` for a function.
+    pub(super) fn unknown_library_call(
+        &mut self,
+        node: NodeKey,
+        path: Sym,
+        receiver: Option<&Value>,
+        args: &[NodeId],
+    ) -> Flow {
+        if !self.is_scenario() {
+            return self.unknown_call(node, args);
+        }
+        let Some(operands) = self.all(node, args)? else { return Ok(self.may_fail(node)) };
+        let side_effect = self.resolver.program.language(node.file).probing().map(|probing| probing.side_effect);
+        if alternatives(path).iter().any(|path| side_effect.is_some_and(|effect_of| effect_of(path).is_some())) {
+            self.side_effect.get_or_insert(path);
+            return Ok(self.may_fail(node));
+        }
+        let name = simple_name(path).to_snake_case();
+        let has_word = |words: &str| name.split('_').any(|own| words.split_whitespace().any(|word| word == own));
+        let code = self.resolver.code(node.file);
+        let parent = code.parent(node.id).map(|parent| &code[parent]);
+        let is_awaited = matches!(parent, Some(Node::Await(_)));
+        // The method is inherited from a library's class, and works on state that the executor does not see.
+        let is_inherited = receiver.is_some_and(|receiver| receiver.data.object().is_some());
+        let changes_receiver =
+            matches!(receiver, Some(Value { data: Data::List(_) | Data::Map(_) | Data::Buffer(_), .. }));
+        let is_safe = operands.iter().all(|operand| self.is_safe_operand(operand));
+        if has_word(RISKY_WORDS) || is_awaited || is_inherited || changes_receiver || !is_safe {
+            return Ok(self.may_fail(node));
+        }
+        if has_word(MUTATING_WORDS) || matches!(parent, Some(Node::Block(_))) {
+            for operand in &operands {
+                match (&operand.data, operand.data.object()) {
+                    (_, Some(object)) if !object.is_shared.get() => object.forget(),
+                    (Data::List(_) | Data::Map(_) | Data::Buffer(_), _) => drop(self.may_fail(node)),
+                    _ => {}
+                }
+            }
+        }
+        Ok(Value::default())
+    }
+
+    /// Whether a library can be given this value without failing on it, and without running code that matters.
+    fn is_safe_operand(&self, operand: &Value) -> bool {
+        match &operand.data {
+            Data::Null | Data::Undefined => false,
+            Data::Closure(function, _) => self.is_self_contained(*function),
+            Data::Reference(_, receiver) => receiver.is_none(),
+            data => !data.is_mock(),
+        }
+    }
+
+    /// Whether a function only computes a result from its arguments: it throws nothing, assigns nothing, and uses no
+    /// member of the object around it.
+    pub(super) fn is_self_contained(&self, function: FuncKey) -> bool {
+        let code = self.resolver.code(function.file);
+        let is_member = |node: NodeId| match self.resolver.symbol(function.to(node)) {
+            Some(Symbol::Var(var)) => match self.resolver[var].parent {
+                Parent::Type(_) => !self.is_global(var),
+                Parent::Function(owner) => owner != function.id && self.resolver.var_ty(var).kind().is_none(),
+            },
+            Some(Symbol::Function(other)) => !self.resolver[other].modifiers.contains(Modifiers::STATIC),
+            _ => false,
+        };
+        code[function.id].body.into_iter().flat_map(|body| code.deep_descendants(body)).all(|node| match code[node] {
+            Node::Throw(_) | Node::Assign { .. } | Node::This => false,
+            Node::Name { .. } => !is_member(node),
+            _ => true,
+        })
+    }
+
+    /// The result of using a value of which nothing is known. A scenario takes a library's result to be usable.
+    pub(super) fn use_unknown(&mut self, node: NodeKey) -> Value {
+        if self.is_scenario() { Value::default() } else { self.may_fail(node) }
+    }
+}

@@ -1,0 +1,91 @@
+//! Creates errors with their messages and causes, and formats strings.
+
+use std::rc::Rc;
+
+use lacuna_ir::{NodeId, NodeKey, Sym, sym};
+use lacuna_language::behaviour::ErrorStyle;
+use lacuna_language::library::Family;
+use lacuna_semantic::resolve::{Ty, alternatives, simple_name};
+
+use super::value::ErrorDetails;
+use super::{Data, Flow, PathExecutor, Source, Value};
+
+impl PathExecutor<'_> {
+    /// Executes a call of the library's error constructor at `path`.
+    pub(super) fn new_error(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Flow {
+        let operands = self.as_message(true, |this| this.arguments(node, args))?;
+        let format = operands.first().and_then(|first| first.data.text());
+        let is_formatted = self.behaviour.error_style == ErrorStyle::ReturnedValue;
+        let wraps = !is_formatted || format.is_some_and(|format| format.matches("%w").count() == 1);
+        let mut errors = operands.iter().filter(|operand| operand.data.error_details().is_some());
+        let cause = errors.next().filter(|_| wraps && errors.next().is_none()).cloned();
+        let sentinel = match &cause {
+            Some(Value { data: Data::Error { sentinel, .. }, .. }) if is_formatted => *sentinel,
+            _ => None,
+        };
+        let message = match format {
+            _ if !alternatives(path).iter().any(|path| (self.behaviour.collaborators.keeps_message)(path)) => None,
+            Some(_) if is_formatted && operands.len() > 1 => self.formatted(&operands).data.text().map(Rc::from),
+            text => text.map(Rc::from),
+        };
+        Ok(Data::Error { path, sentinel, details: Rc::new(ErrorDetails { message, cause }) }.computed())
+    }
+
+    /// The error of a failed precondition. `message` is its argument for the message: a string, or a function that
+    /// returns one.
+    pub(super) fn precondition_error(&mut self, node: NodeKey, path: &str, message: &[Value]) -> Value {
+        let text = match message {
+            [maker] if maker.data.is_function() => {
+                self.as_message(true, |this| this.call_back(node, maker, Vec::new())).unwrap_or_default()
+            }
+            [text] => text.clone(),
+            _ => Value::default(),
+        };
+        Data::error(sym(path), text.data.text().map(Rc::from)).computed()
+    }
+
+    /// Fills in a format such as `order %d of %s`, whose arguments follow it. The result is unknown unless every
+    /// directive has a value that all platforms print alike.
+    pub(super) fn formatted(&self, operands: &[Value]) -> Value {
+        let fill = || {
+            let (format, mut values) = (operands.first()?.data.text()?, operands[1..].iter());
+            let mut text = String::new();
+            let mut letters = format.chars();
+            while let Some(letter) = letters.next() {
+                match (letter == '%').then(|| letters.next()) {
+                    None => text.push(letter),
+                    Some(Some('%')) => text.push('%'),
+                    Some(directive) => text += &self.printed(directive?, &values.next()?.data)?,
+                }
+            }
+            values.next().is_none().then_some(text)
+        };
+        fill().map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).from(Source::of(operands))
+    }
+
+    fn printed(&self, directive: char, value: &Data) -> Option<String> {
+        let returns_errors = self.behaviour.error_style == ErrorStyle::ReturnedValue;
+        match (directive, value) {
+            ('s' | 'v', Data::Text(text)) => Some(text.to_string()),
+            ('q', Data::Text(text)) if text.chars().all(|it| it.is_ascii_alphanumeric() || " -_.@".contains(it)) => {
+                Some(format!("\"{text}\""))
+            }
+            ('d', Data::Int(whole)) => Some(whole.to_string()),
+            // Where errors are returned, `%s` does not print a number, and `%v` may call a method of the number's type.
+            ('s', Data::Int(whole)) if !returns_errors => Some(whole.to_string()),
+            ('s' | 'v' | 'w', Data::Error { details, .. }) if returns_errors => {
+                details.message.as_deref().map(Into::into)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether a `catch` of this type takes every error that ordinary code throws. An unknown type stands for a `catch`
+/// without one.
+pub(super) fn is_any_error(ty: &Ty) -> bool {
+    match ty {
+        Ty::Foreign(path, _) => ["Exception", "Throwable"].contains(&simple_name(*path)),
+        ty => *ty == Ty::Unknown,
+    }
+}

@@ -1,0 +1,324 @@
+//! Executes a scenario's calls on mocks. The answer to a call is an input like any argument, and is built when the code
+//! asks for it.
+
+use std::rc::Rc;
+
+use heck::ToSnakeCase;
+use lacuna_ir::{FuncKey, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, Sym, sym};
+use lacuna_language::behaviour::ErrorStyle;
+use lacuna_language::collaborators::Returns;
+use lacuna_semantic::resolve::{Arguments, Callee, Ty, simple_name};
+
+use super::errors::is_any_error;
+use super::trace::Point;
+use super::value::ForeignOrigin;
+use super::{Data, Exit, Flow, PathExecutor, Value};
+use crate::inputs::{Addition, Choice, Recipe, Slot};
+use crate::names::results_in;
+
+/// The first words of methods that return the object which they are given, once they have stored it.
+const STORING_VERBS: [&str; 7] = ["save", "merge", "persist", "store", "insert", "update", "upsert"];
+
+/// Builds the answers of stubs.
+pub trait Answers {
+    /// The recipe for the answer in `call.answer`. `None` means that the mock returns its argument `call.echo`.
+    fn answer(&self, call: &StubbedCall) -> Result<Option<Recipe>, String>;
+}
+
+#[derive(Clone)]
+pub struct StubbedCall {
+    pub mock: Slot,
+    pub method: Rc<MockedMethod>,
+    pub args: Vec<Value>,
+    /// The slot of the answer. Calls that a stub cannot tell apart have the same.
+    pub answer: Slot,
+    /// The code uses the result.
+    pub is_used: bool,
+    /// The position of the argument that the method probably returns.
+    pub echo: Option<usize>,
+    /// The function under test made the call, and not the code that builds its inputs.
+    pub is_by_subject: bool,
+    /// What the call returned. It is unknown if the call failed.
+    result: Value,
+}
+
+/// What is known about a mock's method at one call.
+pub struct MockedMethod {
+    pub name: Sym,
+    /// One for each argument of the call.
+    pub params: Vec<Parameter>,
+    /// The type of the result, after awaiting.
+    pub result: Ty,
+    pub throws: Vec<Ty>,
+    pub is_async: bool,
+    pub is_overloaded: bool,
+}
+
+pub struct Parameter {
+    /// The name, which is empty in a library's method.
+    pub name: Sym,
+    pub ty: Ty,
+    /// The call passes the argument by name.
+    pub is_named: bool,
+}
+
+impl PathExecutor<'_> {
+    /// Executes the call `node` of a mock's method. `written` holds the expressions of the arguments, and is empty for
+    /// a method reference.
+    pub(super) fn call_stub(
+        &mut self,
+        node: NodeKey,
+        mock: &Value,
+        name: Sym,
+        written: &[NodeId],
+        args: Vec<Value>,
+    ) -> Flow {
+        let object = mock.data.object();
+        let (Some(answers), Some(slot)) = (self.answers, object.and_then(|object| object.input.get())) else {
+            return Ok(self.may_fail(node));
+        };
+        let mocked = object.map(|object| object.mocked.clone()).unwrap_or_default();
+        let method = Rc::new(self.mocked_method(node, &mocked, name, written, &args));
+        for (param, arg) in method.params.iter().zip(&args) {
+            self.unbox(node, &param.ty, arg)?;
+            if matches!(arg.data, Data::Closure(function, _) if !self.is_self_contained(function)) {
+                self.doubt(format!("a mock would not run the function that {} passes to it", self.quote(node)));
+            }
+        }
+        let args: Vec<_> =
+            if self.semantics.objects.copies_structs { args.iter().map(Value::copied).collect() } else { args };
+        let is_used = method.result.kind() != Some(PrimitiveKind::Void) && self.is_result_used(node);
+        let alike = self.trace.calls.iter().filter(|earlier| earlier.mock == slot && earlier.method.name == name);
+        let twin = alike.clone().find(|earlier| !are_told_apart(&earlier.args, &args));
+        let answer = twin.map_or_else(
+            || slot.addition(&Addition::Stub { name, is_call: true }).part(alike.clone().count()),
+            |twin| twin.answer,
+        );
+        let repeated = twin.filter(|twin| twin.is_used && !matches!(twin.result.data, Data::Unknown));
+        let repeated = repeated.filter(|twin| twin.echo.is_none()).map(|twin| twin.result.clone());
+        let echo = echoed(&method, &args);
+        let is_by_subject = self.in_subject;
+        let call =
+            StubbedCall { mock: slot, method, args, answer, is_used, echo, is_by_subject, result: Value::default() };
+        let position = self.trace.calls.len();
+        self.trace.calls.push(call.clone());
+        self.trace.last_node = Some(node);
+        self.offer_failures(&call);
+        let result = match repeated {
+            Some(result) => result,
+            None => match answers.answer(&call).map_err(Exit::Fail)? {
+                Some(recipe) => self.execute_answer(node, &recipe)?,
+                None => echo.map(|position| call.args[position].clone()).unwrap_or_default(),
+            },
+        };
+        self.trace.calls[position].result = result.clone();
+        Ok(result)
+    }
+
+    fn execute_answer(&mut self, node: NodeKey, recipe: &Recipe) -> Flow {
+        let in_subject = std::mem::replace(&mut self.in_subject, false);
+        let (Recipe::Failing(built) | Recipe::Throwing(built)) = recipe else {
+            return self.finish_answer(recipe, in_subject);
+        };
+        let error = self.finish_answer(built, in_subject)?;
+        self.note_point(Point::Failed(node));
+        if matches!(recipe, Recipe::Throwing(_)) { Err(Exit::Throw(error)) } else { Ok(error) }
+    }
+
+    fn finish_answer(&mut self, recipe: &Recipe, in_subject: bool) -> Flow {
+        let built = self.execute_recipe(recipe, false);
+        self.in_subject = in_subject;
+        self.trace.seal_inputs();
+        match built {
+            Ok(Value { data: Data::Stub(result), .. }) => Ok((*result).clone()),
+            Err(Exit::Throw(_)) => {
+                Err(Exit::Fail("what builds a stub's answer rejects the values that were tried".into()))
+            }
+            other => other,
+        }
+    }
+
+    /// Tells the search how else the call may end: with each error that the code handles, or without an echo.
+    fn offer_failures(&mut self, call: &StubbedCall) {
+        let collaborators = self.behaviour.collaborators;
+        let general = Ty::Foreign(sym(collaborators.general_error), Default::default());
+        let may_throw = |ty: &Ty| match ty {
+            _ if call.method.throws.contains(ty) => true,
+            Ty::Foreign(path, _) => (collaborators.is_unchecked)(path),
+            Ty::Instance(own, _) => {
+                self.resolver.foreign_supertypes(*own).iter().any(|base| (collaborators.is_unchecked)(base))
+            }
+            _ => false,
+        };
+        let errors: Vec<_> = match self.behaviour.error_style {
+            ErrorStyle::ReturnedValue => {
+                let last = results_in(&call.method.result).pop();
+                Vec::from_iter(last.filter(|last| call.is_used && last.kind() == Some(PrimitiveKind::Error)))
+            }
+            ErrorStyle::Exception => {
+                let caught = self.trace.catching.iter().rev();
+                caught
+                    .filter_map(|ty| if is_any_error(ty) { Some(&general) } else { may_throw(ty).then_some(ty) })
+                    .cloned()
+                    .collect()
+            }
+        };
+        let tries: Vec<_> =
+            errors.into_iter().map(Choice::Fails).chain(call.echo.map(|_| Choice::Present(None))).collect();
+        if !tries.is_empty() && call.is_by_subject {
+            self.push_branch_input(call.answer, tries, false);
+        }
+    }
+
+    fn is_result_used(&self, call: NodeKey) -> bool {
+        let code = self.resolver.code(call.file);
+        let user = code.ancestors(call.id).find(|&outer| outer != call.id && !matches!(code[outer], Node::Await(_)));
+        !matches!(user.map(|user| &code[user]), Some(Node::Block(_) | Node::Later { .. }))
+    }
+
+    fn mocked_method(&self, node: NodeKey, mocked: &Ty, name: Sym, written: &[NodeId], args: &[Value]) -> MockedMethod {
+        let resolver = self.resolver;
+        let code = resolver.code(node.file);
+        let parameter = |(position, arg): (usize, &Value)| {
+            let written = written.get(position).filter(|_| written.len() == args.len());
+            let own = arg.data.object().and_then(|object| object.ty).map(Ty::instance).unwrap_or_default();
+            let ty = written.map(|&arg| resolver.ty(node.to(code.unnamed(arg)))).filter(is_concrete).unwrap_or(own);
+            Parameter { name: Sym::default(), ty, is_named: written.is_some_and(|&arg| code.unnamed(arg) != arg) }
+        };
+        let params = args.iter().enumerate().map(parameter).collect();
+        let mut method = MockedMethod {
+            name,
+            params,
+            result: Ty::Unknown,
+            throws: Vec::new(),
+            is_async: false,
+            is_overloaded: true,
+        };
+        let declared = match resolver.callee(node) {
+            Callee::Functions { candidates, .. } => candidates,
+            _ => mocked.declaration().map(|ty| resolver.members_named(ty, name)).unwrap_or_default(),
+        };
+        match declared[..] {
+            [function] if lacuna_semantic::resolve::takes(resolver.program, function, args.len()) => {
+                self.describe_declared(&mut method, node, function, mocked, written);
+            }
+            _ => method.result = self.library_result(mocked, &method, args).unwrap_or_else(|| resolver.ty(node)),
+        }
+        if let Ty::Foreign(path, inner) = &method.result
+            && simple_name(*path) == "Promise"
+        {
+            (method.result, method.is_async) = (inner.first().cloned().unwrap_or_default(), true);
+        }
+        method
+    }
+
+    /// Fills in what the declaration of a workspace method says.
+    fn describe_declared(
+        &self,
+        method: &mut MockedMethod,
+        node: NodeKey,
+        function: FuncKey,
+        mocked: &Ty,
+        written: &[NodeId],
+    ) {
+        let resolver = self.resolver;
+        let declared = &resolver[function];
+        let types = match mocked {
+            Ty::Instance(ty, args) => Arguments::of(&resolver[*ty].type_params, args),
+            _ => Arguments::default(),
+        };
+        let positions: Vec<_> = match written.len() == method.params.len() {
+            true => resolver.parameters_for(function, node.file, written).into_iter().collect(),
+            false => (0..method.params.len()).map(Some).collect(),
+        };
+        for (param, position) in method.params.iter_mut().zip(positions) {
+            let Some(var) = position.and_then(|position| declared.params.get(position)).map(|&id| function.to(id))
+            else {
+                continue;
+            };
+            param.name = resolver[var].name;
+            let ty = types.apply(&resolver.var_ty(var));
+            let is_any = ty.kind() == Some(PrimitiveKind::Any) && param.ty != Ty::Unknown;
+            if is_concrete(&ty) && !is_any && !resolver[var].modifiers.contains(Modifiers::VARIADIC) {
+                param.ty = ty;
+            }
+        }
+        let at_call =
+            Some(resolver.ty(node)).filter(|ty| matches!(resolver[node], Node::Call { .. }) && is_concrete(ty));
+        method.result = at_call.unwrap_or_else(|| types.apply(&resolver.result(function)));
+        if declared.returns.is_none() && method.result == Ty::Unknown && !self.semantics.typing.erased {
+            method.result = resolver.primitive(function.file, PrimitiveKind::Void);
+        }
+        let scope = function.to(Parent::Function(function.id));
+        method.throws = declared.throws.iter().map(|thrown| resolver.written(scope, thrown)).collect();
+        method.is_async = declared.modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
+        method.is_overloaded = mocked.declaration().is_none_or(|ty| {
+            resolver.members_named(ty, method.name).len() > 1 || self.library_result(mocked, method, &[]).is_some()
+        });
+    }
+
+    /// The result type of a method that the mocked type has from a library.
+    fn library_result(&self, mocked: &Ty, method: &MockedMethod, args: &[Value]) -> Option<Ty> {
+        let own = std::slice::from_ref(mocked).into();
+        let lineage = mocked.declaration().map_or(own, |ty| self.resolver.lineage(ty));
+        lineage.iter().find_map(|base| {
+            let Ty::Foreign(path, type_args) = base else { return None };
+            let returns = (self.behaviour.collaborators.result)(simple_name(*path), &method.name, method.params.len())?;
+            Some(self.returned_type(returns, (mocked, type_args), method, args))
+        })
+    }
+
+    fn returned_type(&self, returns: Returns, owner: (&Ty, &[Ty]), method: &MockedMethod, args: &[Value]) -> Ty {
+        match returns {
+            Returns::Nothing => self.resolver.primitive(self.goal.at.file, PrimitiveKind::Void),
+            // Kotlin spells Java's primitive types with a capital.
+            Returns::Primitive(name) => {
+                let primitive = self.semantics.primitive(name);
+                let capitalized = || self.semantics.primitive(&heck::AsUpperCamelCase(name).to_string());
+                primitive.or_else(capitalized).map_or(Ty::Unknown, Ty::Primitive)
+            }
+            Returns::TypeArgument(position) => owner.1.get(position).cloned().unwrap_or_default(),
+            Returns::Argument(position) => {
+                let ty = method.params.get(position).map(|param| param.ty.clone()).filter(is_concrete);
+                ty.or_else(|| owner.1.first().cloned()).unwrap_or_default()
+            }
+            Returns::ClassArgument(position) => match args.get(position).map(|arg| &arg.data) {
+                Some(Data::Foreign(class)) if let ForeignOrigin::Class(ty) = &class.origin => ty.clone(),
+                _ => Ty::Unknown,
+            },
+            Returns::Receiver => owner.0.clone(),
+            Returns::Library(path, inner) => Ty::Foreign(
+                sym(path),
+                inner.iter().map(|&inner| self.returned_type(inner, owner, method, args)).collect(),
+            ),
+        }
+    }
+}
+
+/// Whether a type is known, and free of type parameters.
+fn is_concrete(ty: &Ty) -> bool {
+    match ty {
+        Ty::Unknown | Ty::Library(_) | Ty::Param(..) => false,
+        Ty::Instance(_, parts) | Ty::Foreign(_, parts) => !parts.iter().any(|part| matches!(part, Ty::Param(..))),
+        _ => true,
+    }
+}
+
+/// Whether a stub for one list of arguments certainly does not match the other.
+fn are_told_apart(earlier: &[Value], later: &[Value]) -> bool {
+    let differ = |(a, b): (&Value, &Value)| {
+        let is_plain = |value: &Value| value.data.object().is_none_or(|object| object.is_variant());
+        is_plain(a) && is_plain(b) && a.equals(b) == Some(false)
+    };
+    earlier.len() != later.len() || earlier.iter().zip(later).any(differ)
+}
+
+fn echoed(method: &MockedMethod, args: &[Value]) -> Option<usize> {
+    let name = method.name.to_snake_case();
+    let stores = name.split('_').next().is_some_and(|verb| STORING_VERBS.contains(&verb));
+    let fits = |(param, arg): (&Parameter, &Value)| {
+        let own = arg.data.object().filter(|object| !object.is_variant()).and_then(|object| object.ty);
+        own.is_some() && (param.ty == method.result || own == method.result.declaration())
+    };
+    method.params.iter().zip(args).position(fits).filter(|_| stores && !matches!(method.result, Ty::Tuple(_)))
+}

@@ -1,0 +1,176 @@
+//! Records what a scenario's planner needs to know about one execution: where it went, which inputs it read, and what
+//! it asked of its mocks.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use lacuna_ir::{BinaryOp, NodeKey, Sym};
+use lacuna_language::library::Family;
+use lacuna_semantic::resolve::Ty;
+use rustc_hash::FxHashMap;
+
+use super::stubs::StubbedCall;
+use super::value::{ForeignOrigin, Object, Table};
+use super::{Data, PathExecutor, Source, Value};
+use crate::inputs::Slot;
+
+/// Something that a test can cover. Two paths with the same points need only one test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Point {
+    /// A condition had this outcome.
+    Decision(NodeKey, bool),
+    /// An input was exactly at the limit that it is compared with.
+    Limit(NodeKey),
+    /// A block or an arm was entered.
+    Entered(NodeKey),
+    /// A mock's method failed.
+    Failed(NodeKey),
+}
+
+#[derive(Default)]
+pub struct Trace {
+    pub points: Vec<Point>,
+    pub calls: Vec<StubbedCall>,
+    /// The value of each input.
+    pub inputs: FxHashMap<Slot, Value>,
+    /// Each input object, with its fields as they were when the function under test got it.
+    pub before: Vec<(Slot, Vec<(Sym, Value)>)>,
+    /// The input objects whose fields may still be changed by the set-up.
+    unsealed: Vec<Slot>,
+    /// The fields of input objects that were read before any input was put in them.
+    pub unset_reads: Vec<(Slot, Sym)>,
+    /// The inputs that were read from a field.
+    pub input_reads: Vec<Slot>,
+    pub comparisons: Vec<Comparison>,
+    /// The input collections over which a value was accumulated.
+    pub accumulated: Vec<Slot>,
+    /// The input collections that are being looped over.
+    pub(super) iterating: Vec<Slot>,
+    /// The error types that the open `try` statements catch. An unknown type stands for any error.
+    pub(super) catching: Vec<Ty>,
+    /// The expression that was evaluated last.
+    pub(super) last_node: Option<NodeKey>,
+}
+
+/// How two inputs compared.
+pub struct Comparison {
+    pub slots: [Slot; 2],
+    /// `None` if they differ, and only their equality was asked.
+    pub order: Option<Ordering>,
+}
+
+impl Point {
+    pub fn node(self) -> NodeKey {
+        let (Point::Decision(node, _) | Point::Limit(node) | Point::Entered(node) | Point::Failed(node)) = self;
+        node
+    }
+}
+
+impl Trace {
+    pub fn object(&self, slot: Slot) -> Option<&Rc<Object>> {
+        self.inputs.get(&slot)?.data.object()
+    }
+
+    /// Whether a field of an input object is no longer what it was when the function under test got the object.
+    pub fn has_changed(&self, slot: Slot, field: Sym) -> bool {
+        let Some((_, before)) = self.before.iter().find(|(own, _)| *own == slot) else { return false };
+        let before = before.iter().find(|(name, _)| *name == field).map(|(_, value)| &value.data);
+        match (before, self.object(slot).and_then(|object| object.field(field))) {
+            (Some(before), Some(now)) => !before.is_same(&now.data),
+            (None, Some(now)) => !now.data.is_empty(),
+            (before, None) => before.is_some(),
+        }
+    }
+
+    /// Remembers the fields of the input objects that were built since the last call.
+    pub(super) fn seal_inputs(&mut self) {
+        for slot in std::mem::take(&mut self.unsealed) {
+            let fields = self.object(slot).map(|object| object.entries()).unwrap_or_default();
+            self.before.push((slot, fields.into_iter().map(|(name, value)| (name, snapshot(&value))).collect()));
+        }
+    }
+}
+
+/// A copy of a collection that later changes do not affect. Any other value is returned as it is.
+fn snapshot(value: &Value) -> Value {
+    let data = match &value.data {
+        Data::List(list) => Data::list(list.items.borrow().clone()),
+        Data::Map(table) => Data::Map(Rc::new(Table { entries: table.entries.clone(), ..**table })),
+        other => other.clone(),
+    };
+    data.from(value.source)
+}
+
+impl PathExecutor<'_> {
+    pub(super) fn is_scenario(&self) -> bool {
+        self.answers.is_some()
+    }
+
+    pub(super) fn note_point(&mut self, point: Point) {
+        if self.is_scenario() && self.in_subject && !self.in_message && !self.trace.points.contains(&point) {
+            self.trace.points.push(point);
+        }
+    }
+
+    /// Records the outcome of the condition that was evaluated last, and returns it.
+    pub(super) fn note_decision(&mut self, outcome: bool) -> bool {
+        if let Some(node) = self.trace.last_node {
+            self.note_point(Point::Decision(node, outcome));
+        }
+        outcome
+    }
+
+    /// Marks a value as the input in `slot`. A library's value gets an identity, so that it is recognized later.
+    pub(super) fn note_input(&mut self, slot: Slot, data: Data) -> Value {
+        if !self.is_scenario() {
+            return data.from(Source::Input(slot));
+        }
+        let value = match data {
+            Data::Opaque(family @ (Family::Harmless | Family::Context | Family::Other)) => {
+                Data::foreign(family, ForeignOrigin::Input)
+            }
+            data => data,
+        }
+        .from(Source::Input(slot));
+        if let Some(object) = value.data.object().filter(|it| !it.is_shared.get() && it.input.get().is_none()) {
+            object.input.set(Some(slot));
+            self.trace.unsealed.push(slot);
+        }
+        self.trace.inputs.insert(slot, snapshot(&value));
+        value
+    }
+
+    pub(super) fn note_read(&mut self, object: &Object, field: Sym, value: &Value) {
+        if !self.is_scenario() {
+            return;
+        }
+        match (value.source, object.input.get()) {
+            (Source::Input(slot), _) => self.trace.input_reads.push(slot),
+            (_, Some(slot)) if !self.trace.has_changed(slot, field) => self.trace.unset_reads.push((slot, field)),
+            _ => {}
+        }
+    }
+
+    /// Records how the operands of the comparison at `node` relate, if one of them is an input.
+    pub(super) fn note_relation(&mut self, node: NodeKey, op: BinaryOp, first: &Value, second: &Value) {
+        let order = first.data.number().zip(second.data.number()).and_then(|(a, b)| a.partial_cmp(&b));
+        let is_input = |value: &Value, other: &Value| match value.source {
+            Source::Input(_) => true,
+            Source::LengthOf(_) | Source::Computed(Some(_)) => other.source.is_constant(),
+            _ => false,
+        };
+        if op.is_ordering() && order == Some(Ordering::Equal) && (is_input(first, second) || is_input(second, first)) {
+            self.note_point(Point::Limit(node));
+        }
+        if let (Source::Input(a), Source::Input(b), true) = (first.source, second.source, self.is_scenario()) {
+            let order =
+                if op.is_ordering() { order } else { first.equals(second).filter(|&it| it).map(|_| Ordering::Equal) };
+            self.trace.comparisons.push(Comparison { slots: [a, b], order });
+        }
+    }
+
+    /// Records that a value is accumulated, as by `total += price`, in the loops that are running.
+    pub(super) fn note_accumulation(&mut self) {
+        self.trace.accumulated.extend(self.trace.iterating.last());
+    }
+}

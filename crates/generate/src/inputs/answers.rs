@@ -1,0 +1,153 @@
+//! Builds the answers of mocks: on demand for a scenario, and in advance for a draft that no execution went through.
+
+use heck::ToSnakeCase;
+use lacuna_ir::scenario::Answer;
+use lacuna_ir::{Literal, PrimitiveKind, Sym, Term};
+use lacuna_language::behaviour::ErrorStyle;
+use lacuna_semantic::resolve::{Space, Ty};
+
+use super::constructions::Construction;
+use super::{
+    Addition, BuildResult, BuiltValue, Catalog, Choice, Choices, InputBuilder, Optionality, Picked, Recipe, Signature,
+    Slot,
+};
+use crate::executor::{Data, ForeignOrigin, StubbedCall};
+use crate::names::{Names, results_in};
+
+/// Builds the simplest call, with a stub for each of `methods` on every mock whose type has that method.
+pub fn answering(names: Names, catalog: &Catalog, signature: &Signature, methods: &[Sym]) -> BuildResult<Term> {
+    with_stubs(names, catalog, methods, |builder| Ok(builder.subject(signature)?.0))
+}
+
+/// Builds a real object of `ty`, with a stub for each of `methods` on every mock whose type has that method.
+pub fn receiver(names: Names, catalog: &Catalog, ty: &Ty, methods: &[Sym]) -> BuildResult<Term> {
+    with_stubs(names, catalog, methods, |builder| {
+        Ok(builder.value(Slot::RECEIVER, ty, Optionality::Present)?.given()?.0)
+    })
+}
+
+fn with_stubs(
+    names: Names,
+    catalog: &Catalog,
+    methods: &[Sym],
+    build: impl Fn(&mut InputBuilder) -> BuildResult<Term>,
+) -> BuildResult<Term> {
+    let mut choices = Choices::new();
+    let mut plain = InputBuilder::new(names, catalog, &Choices::new(), None);
+    let mut term = build(&mut plain)?;
+    let mut mocks: Vec<_> =
+        plain.slots.iter().filter_map(|(&slot, info)| Some((slot, Ty::instance(info.ty?)))).collect();
+    mocks.retain(|(slot, ty)| plain.slots[slot].is_collaborator && plain.can_mock(ty));
+    mocks.sort_by_key(|mock| mock.0);
+    for ((slot, ty), &name) in itertools::iproduct!(&mocks, methods) {
+        let mut more = choices.clone();
+        more.extend([Addition::Stub { name, is_call: true }.to(*slot)]);
+        if names.resolver.member(ty, name, Space::Callable).is_some()
+            && let Ok(answered) = build(&mut InputBuilder::new(names, catalog, &more, None))
+        {
+            (choices, term) = (more, answered);
+        }
+    }
+    Ok(term)
+}
+
+impl InputBuilder<'_> {
+    /// Builds the answer to a call and records it for the test. Returns `None` if the mock returns an argument.
+    pub(super) fn answer(&mut self, call: &StubbedCall, stubs_every_call: bool) -> BuildResult<Option<Recipe>> {
+        let (slot, method) = (call.answer, &call.method);
+        let choice = self.choices.get(&slot).cloned();
+        let has_result = method.result.kind() != Some(PrimitiveKind::Void);
+        self.name = method.name;
+        let (answer, recipe) = match (&choice, call.echo) {
+            (Some(Choice::Fails(error)), _) => {
+                self.scenario.picks.entry(slot).or_default().picked = Picked::Failure(method.name);
+                self.failure(slot, &method.result, error)?
+            }
+            _ if !has_result || !(call.is_used || stubs_every_call) => {
+                self.scenario.answers.entry(slot).or_insert(Answer::Default);
+                return Ok(Some(Recipe::Known(Data::Undefined)));
+            }
+            (None, Some(position)) => {
+                self.scenario.answers.insert(slot, Answer::Echoes(position));
+                return Ok(None);
+            }
+            _ if method.result == Ty::Unknown || matches!(method.result, Ty::Library(_)) => {
+                return Err(format!("it is not known what a mock's `{}` returns", method.name));
+            }
+            _ => {
+                self.hints = hints(call);
+                let stub = self.stub(slot, &method.result);
+                self.hints.clear();
+                let (results, recipe) = stub?;
+                (Answer::Returns(results.into_iter().map(|(_, term)| term).collect()), recipe)
+            }
+        };
+        self.scenario.answers.insert(slot, answer);
+        Ok(Some(recipe))
+    }
+
+    /// Builds the answer of a method with this result type that fails with an error of the type `error`.
+    fn failure(&mut self, slot: Slot, result: &Ty, error: &Ty) -> BuildResult<(Answer, Recipe)> {
+        if self.names.behaviour().error_style == ErrorStyle::Exception {
+            let (term, recipe) = self.stub_error(slot.part(usize::MAX), error)?.given()?;
+            return Ok((Answer::Throws(term), Recipe::Throwing(Box::new(recipe))));
+        }
+        let mut results = results_in(result);
+        results.pop();
+        let zeros = results.iter().map(|ty| self.make(slot, &Construction::Zero(ty.clone()))?.given());
+        let (mut terms, mut recipes): (Vec<_>, Vec<_>) = zeros.collect::<BuildResult<_>>()?;
+        let (term, recipe) = self.stub_error(slot.part(results.len()), error)?.given()?;
+        terms.push(term);
+        recipes.push(recipe);
+        Ok((Answer::Returns(terms), Recipe::Failing(Box::new(Recipe::Stub(recipes)))))
+    }
+
+    fn stub_error(&mut self, slot: Slot, ty: &Ty) -> BuildResult {
+        let collaborators = self.names.behaviour().collaborators;
+        let path = match ty {
+            _ if ty.declaration().is_some() || self.choices.contains_key(&slot) => {
+                return self.value(slot, ty, Optionality::Present);
+            }
+            Ty::Foreign(path, _) if (collaborators.keeps_message)(path) => *path,
+            Ty::Foreign(..) => return Err(self.cannot_make(ty)),
+            _ => collaborators.general_error.into(),
+        };
+        let message = format!("{} failed", self.name.to_snake_case().replace('_', " "));
+        let args = vec![Term::untyped(Literal::Text(message.as_str().into()))];
+        let term = match self.names.behaviour().error_style {
+            ErrorStyle::Exception => Term::New { ty: self.names.spelled(ty)?, outer: None, args },
+            ErrorStyle::ReturnedValue => Term::Call { function: self.library(&path)?, type_args: Vec::new(), args },
+        };
+        let mut made = BuiltValue::exact(term, Recipe::Known(Data::error(path, Some(message.into()))));
+        (self.name, self.named_slot) = ("failure".into(), Some(slot));
+        self.keep(slot, ty, &mut made);
+        Ok(BuiltValue { recipe: Recipe::Input(slot, Box::new(made.recipe)), ..made })
+    }
+}
+
+/// The values that a call asks for, by lower-case name. The member that `findById(7)` returns should have the id 7.
+fn hints(call: &StubbedCall) -> Vec<(String, Choice)> {
+    let method = call.method.name.to_snake_case();
+    let criteria: Vec<_> = method.split_once("_by_").map_or(Vec::new(), |(_, rest)| rest.split("_and_").collect());
+    let mut hints = Vec::new();
+    for (position, (param, arg)) in call.method.params.iter().zip(&call.args).enumerate() {
+        let choice = match &arg.data {
+            Data::Int(whole) => Choice::Integer(*whole),
+            Data::Text(text) => Choice::Text(text.clone()),
+            Data::Foreign(foreign) => match &foreign.origin {
+                ForeignOrigin::Call { operands, .. }
+                    if let [only] = &operands[..]
+                        && let Data::Text(text) = &only.data =>
+                {
+                    Choice::Text(text.clone())
+                }
+                _ => continue,
+            },
+            _ => continue,
+        };
+        let criterion = criteria.get(position).or(criteria.last().filter(|_| position + 1 == call.args.len()));
+        let names = criterion.copied().into_iter().chain([param.name.as_str()]);
+        hints.extend(names.map(|name| (name.to_lowercase().replace('_', ""), choice.clone())));
+    }
+    hints
+}

@@ -1,0 +1,149 @@
+//! Picks values that read well for their names and differ from each other.
+//!
+//! ```text
+//! email       "ada@example.com", then "grace@example.com"
+//! ownerId     7, then 12
+//! operator    "operator", then "other-operator"
+//! ```
+
+use std::cell::RefCell;
+
+use heck::{ToKebabCase, ToSnakeCase};
+use rustc_hash::FxHashMap;
+
+use super::{Choice, Slot};
+
+/// Strings by the last word of a name, or by its last words joined.
+const TEXTS: &[(&str, &[&str])] = &[
+    ("email mail emailaddress", &["ada@example.com", "grace@example.com", "linus@example.com"]),
+    ("firstname givenname", &["Ada", "Grace", "Linus"]),
+    ("lastname surname familyname", &["Lovelace", "Hopper", "Turing"]),
+    ("fullname displayname authorfullname", &["Ada Lovelace", "Grace Hopper", "Alan Turing"]),
+    ("username login nickname by operator author owner", &["ada", "grace", "linus", "edsger"]),
+    ("password pass secret", &["s3cret-Passw0rd", "an0ther-Passw0rd", "th1rd-Passw0rd"]),
+    ("name", &["Aurora", "Borealis", "Cascade", "Delta", "Ember"]),
+    ("title subject", &["Spring sale", "Autumn report", "Winter notes"]),
+    ("description comment note notes content text body message", &["A short text", "Another text", "A third text"]),
+    ("phone telephone mobile phonenumber", &["6085551023", "6085551749", "6085558763"]),
+    ("address street", &["12 Main Street", "34 High Street", "56 Mill Lane"]),
+    ("city town", &["Madison", "Lisbon", "Oslo"]),
+    ("country", &["Portugal", "Norway", "Japan"]),
+    (
+        "url uri link endpoint origin",
+        &["https://example.com/docs", "https://example.org/help", "https://example.net/faq"],
+    ),
+    ("host domain hostname", &["example.com", "example.org", "example.net"]),
+    ("ip", &["192.0.2.10", "192.0.2.20", "192.0.2.30"]),
+    ("path file filename", &["report.txt", "notes.txt", "summary.txt"]),
+    ("currency", &["EUR", "USD", "GBP"]),
+    ("locale language lang", &["en", "de", "fr"]),
+    ("date day", &["2020-03-14", "2020-06-30", "2020-09-01"]),
+    ("isbn", &["9780131103627", "9780201633610"]),
+    ("uuid", &["11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"]),
+];
+
+/// Integers by the last word of a name.
+const INTEGERS: &[(&str, &[i128])] = &[
+    ("id ids key", &[7, 12, 23, 34, 45, 56, 67]),
+    ("page", &[2, 3]),
+    ("size limit take max", &[20, 50, 30]),
+    ("offset skip", &[40, 60]),
+    ("count qty quantity times days seats", &[3, 4, 6, 8]),
+    ("price amount total balance cents cost fee stock", &[120, 75, 250, 48]),
+    ("age", &[36, 45]),
+    ("year", &[2020, 2018]),
+    ("month", &[3, 9]),
+    ("hour", &[14, 16]),
+    ("percent percentage rate discount", &[15, 25]),
+    ("port", &[8080, 9090]),
+    ("index position", &[1, 0]),
+];
+
+const OTHER_INTEGERS: &[i128] = &[5, 9, 11, 13, 17, 19, 21, 26, 29];
+
+/// These have exact binary fractions, so sums and products of them are exact too.
+const FRACTIONS: &[f64] = &[12.5, 7.25, 30.75, 4.5, 18.25];
+
+/// The values that one function's scenarios have picked. A slot keeps its value from one execution to the next.
+#[derive(Default)]
+pub struct Samples(RefCell<FxHashMap<Slot, Choice>>);
+
+impl Samples {
+    /// A string for the parameter or field `name` of the type named `owner`, which may be empty.
+    pub fn text(&self, slot: Slot, name: &str, owner: &str) -> Choice {
+        let name = ["get", "find"].iter().find_map(|verb| name.strip_prefix(verb)).unwrap_or(name);
+        let word = match name.to_kebab_case() {
+            word if word == "id" && !owner.is_empty() => owner.to_kebab_case(),
+            word if word.len() < 2 => "text".into(),
+            word => word,
+        };
+        let stem = word.strip_suffix("-id").or((name.eq_ignore_ascii_case("id")).then_some(&word));
+        let made_up: Vec<_> = match stem {
+            Some(stem) => INTEGERS[0].1.iter().map(|number| format!("{stem}-{number}")).collect(),
+            None => vec![word.clone(), format!("other-{word}")],
+        };
+        let known = by_name(TEXTS, name).iter().map(|&text| text.to_owned());
+        let numbered = (3..).map(|number| format!("{word}-{number}"));
+        self.first_unused(slot, known.chain(made_up).chain(numbered).map(|text| Choice::Text(text.into())))
+    }
+
+    pub fn integer(&self, slot: Slot, name: &str) -> Choice {
+        let known = by_name(INTEGERS, name).iter().chain(OTHER_INTEGERS).copied();
+        self.first_unused(slot, known.chain(31..).map(Choice::Integer))
+    }
+
+    pub fn fraction(&self, slot: Slot) -> Choice {
+        let more = (40..).map(|whole| f64::from(whole) + 0.5);
+        self.first_unused(slot, FRACTIONS.iter().copied().chain(more).map(Choice::Float))
+    }
+
+    /// One of these strings. They are repeated once all have been used.
+    pub fn one_of(&self, slot: Slot, texts: &[&str]) -> Choice {
+        self.first_unused(slot, texts.iter().map(|&text| Choice::Text(text.into())))
+    }
+
+    fn first_unused(&self, slot: Slot, candidates: impl Iterator<Item = Choice>) -> Choice {
+        let mut picked = self.0.borrow_mut();
+        let mut choice = Choice::Another;
+        for candidate in candidates {
+            let is_own = picked.get(&slot) == Some(&candidate);
+            let is_free = !picked.values().any(|used| *used == candidate);
+            choice = candidate;
+            if is_own || is_free {
+                break;
+            }
+        }
+        picked.insert(slot, choice.clone());
+        choice
+    }
+}
+
+/// The values for the longest ending of `name` that the table has. A plural has the values of its singular.
+fn by_name<'t, T>(table: &[(&str, &'t [T])], name: &str) -> &'t [T] {
+    let name = name.to_snake_case();
+    let words: Vec<_> = name.split('_').collect();
+    let lookup = |ending: &str| table.iter().find(|(keys, _)| keys.split(' ').any(|key| key == ending));
+    let row = (0..words.len())
+        .map(|start| words[start..].concat())
+        .find_map(|ending| lookup(&ending).or_else(|| lookup(ending.strip_suffix('s')?)));
+    row.map_or(&[], |row| row.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slots_with_one_name_get_different_values_and_keep_them() {
+        let samples = Samples::default();
+        let [first, second] = [0, 1].map(|position| Slot::RECEIVER.part(position));
+        assert_eq!(samples.text(first, "contactEmail", ""), Choice::Text("ada@example.com".into()));
+        assert_eq!(samples.text(second, "email", ""), Choice::Text("grace@example.com".into()));
+        assert_eq!(samples.text(first, "contactEmail", ""), Choice::Text("ada@example.com".into()));
+    }
+
+    #[test]
+    fn an_id_is_named_after_its_owner() {
+        assert_eq!(Samples::default().text(Slot::RECEIVER, "id", "Book"), Choice::Text("book-7".into()));
+    }
+}

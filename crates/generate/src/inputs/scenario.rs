@@ -1,0 +1,278 @@
+//! Builds the inputs of a scenario. Its values are typical for their names, its objects are kept in variables, and the
+//! answers of its mocks are added while the executor runs.
+
+use std::cell::{Ref, RefCell};
+use std::rc::Rc;
+
+use lacuna_ir::scenario::Answer;
+use lacuna_ir::{Literal, PlanType, PrimitiveKind, Sym, Term};
+use lacuna_language::behaviour::Sample;
+use lacuna_semantic::resolve::{Ty, Variant};
+use rustc_hash::FxHashMap;
+
+use super::constructions::Construction;
+use super::{
+    Addition, BuildResult, BuiltValue, Catalog, Choice, Choices, InputBuilder, Recipe, Samples, Signature, Slot,
+    SlotInfo,
+};
+use crate::executor::{Answers, Data, StubbedCall};
+use crate::names::Names;
+use crate::scenarios::Supplied;
+
+/// How many other constructions of one value are offered to the search for paths.
+const MAX_ALTERNATIVES: usize = 10;
+
+/// The inputs of one execution.
+pub struct ScenarioInputs<'a> {
+    builder: RefCell<InputBuilder<'a>>,
+    stubs_every_call: bool,
+}
+
+#[derive(Default)]
+pub struct ScenarioValues {
+    /// The objects, each after those that it is built from. [`Term::Variable`] refers to them by position.
+    pub givens: Vec<Given>,
+    /// The term by which the test refers to the value in a slot.
+    pub terms: FxHashMap<Slot, Term>,
+    pub picks: FxHashMap<Slot, Pick>,
+    pub answers: FxHashMap<Slot, Answer>,
+    /// The receiver's fields that a container would set, with their values.
+    pub injections: Vec<(Sym, Term)>,
+}
+
+/// An object that the test may keep in a variable.
+#[derive(Clone, PartialEq)]
+pub struct Given {
+    pub slot: Slot,
+    /// The name of the parameter, field or method that the object is for.
+    pub role: Sym,
+    /// The object is that parameter or field itself, and not an element of it or the answer of a method.
+    pub is_named: bool,
+    pub ty: PlanType,
+    /// A [`Term::Local`] if the object is prepared after it is created.
+    pub term: Term,
+}
+
+/// What was put in a slot, and what else could be.
+#[derive(Clone, Default)]
+pub struct Pick {
+    pub picked: Picked,
+    /// The positions of the constructions whose values differ in kind: absent, empty, another constant or subtype.
+    pub alternatives: Vec<usize>,
+    pub is_left_out: bool,
+    /// The object comes from a builder.
+    pub is_built: bool,
+}
+
+/// A value, as far as a test's name may describe it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Picked {
+    #[default]
+    Present,
+    Absent,
+    Empty,
+    Bool(bool),
+    /// A number, a string, a constant or a subtype, in words.
+    Named(String),
+    Length(usize),
+    /// A stub of this method fails.
+    Failure(Sym),
+}
+
+impl<'a> ScenarioInputs<'a> {
+    pub fn new(
+        names: Names<'a>,
+        catalog: &'a Catalog,
+        choices: &Choices,
+        samples: &Rc<Samples>,
+        stubs_every_call: bool,
+    ) -> Self {
+        let builder = InputBuilder { samples: samples.clone(), ..InputBuilder::new(names, catalog, choices, None) };
+        ScenarioInputs { builder: RefCell::new(builder), stubs_every_call }
+    }
+
+    /// Builds the call of the function under test.
+    pub fn call(&self, signature: &Signature) -> BuildResult<(Term, Recipe)> {
+        self.builder.borrow_mut().subject(signature)
+    }
+
+    pub fn values(&self) -> Ref<'_, ScenarioValues> {
+        Ref::map(self.builder.borrow(), |builder| &builder.scenario)
+    }
+
+    pub fn slots(&self) -> Ref<'_, FxHashMap<Slot, SlotInfo>> {
+        Ref::map(self.builder.borrow(), |builder| &builder.slots)
+    }
+
+    /// Whether the function under test, or something that builds its inputs, declares exceptions.
+    pub fn declares_exceptions(&self) -> bool {
+        self.builder.borrow().declares_exceptions
+    }
+}
+
+impl Answers for ScenarioInputs<'_> {
+    fn answer(&self, call: &StubbedCall) -> Result<Option<Recipe>, String> {
+        let mut builder = self.builder.borrow_mut();
+        builder.declares_exceptions |= !call.method.throws.is_empty();
+        builder.answer(call, self.stubs_every_call)
+    }
+}
+
+impl InputBuilder<'_> {
+    /// Whether the value being built goes straight into the receiver, through its constructor or a field.
+    pub(super) fn is_dependency(&self) -> bool {
+        matches!(self.open[..], [(Slot::RECEIVER, _)])
+    }
+
+    /// The construction that the test file's own set-up uses for the receiver, or for one of its dependencies.
+    pub(super) fn prescribed(&self, slot: Slot, ty: &Ty) -> Option<Construction> {
+        let set_up = self.catalog.set_up.borrow().clone()?;
+        if slot == Slot::RECEIVER {
+            return Some(Construction::New(ty.clone(), set_up.constructor));
+        }
+        match set_up.supplied(self.name).filter(|_| self.is_dependency())? {
+            Supplied::Mock(_) => Some(Construction::Mock(ty.core())),
+            Supplied::Value(node) => Some(Construction::Written(node)),
+        }
+    }
+
+    /// A value for `ty` that fits the name of the slot. With `takes_hints` it may equal an argument of the call that is
+    /// being answered.
+    pub(super) fn typical(&self, slot: Slot, ty: &Ty, takes_hints: bool) -> Choice {
+        let ty = match ty.core() {
+            Ty::Pointer(target) => (*target).clone(),
+            ty => ty,
+        };
+        let owner = self.open.iter().rev().skip(1).find_map(|open| open.1);
+        let owner = owner.map_or("", |owner| self.resolver[owner].name.as_str());
+        let own = match (self.sample(&ty), self.underlying(&ty).kind()) {
+            (Some(Sample::Parsed(_, texts)), _) => self.samples.one_of(slot, texts),
+            (Some(Sample::Text), _) | (_, Some(PrimitiveKind::Text | PrimitiveKind::Any)) => {
+                self.samples.text(slot, &self.name, owner)
+            }
+            (Some(Sample::Decimal), _) | (_, Some(PrimitiveKind::Float { .. })) => self.samples.fraction(slot),
+            _ => self.samples.integer(slot, &self.name),
+        };
+        let name = self.name.to_lowercase().replace('_', "");
+        let qualified = owner.to_lowercase() + &name;
+        let fits = |(hint, choice): &&(String, Choice)| {
+            (*hint == name || *hint == qualified) && std::mem::discriminant(choice) == std::mem::discriminant(&own)
+        };
+        // An object further down, such as the owner of the pet that was asked for, has an id of its own.
+        let is_shallow = self.open.iter().rev().skip(1).filter(|open| open.1.is_some()).count() <= 1;
+        self.hints.iter().find(fits).filter(|_| takes_hints && is_shallow).map_or(own, |hint| hint.1.clone())
+    }
+
+    /// Records which of `constructions` fills a slot. `position` is `None` for a value that the search chose.
+    pub(super) fn note_pick(
+        &mut self,
+        slot: Slot,
+        constructions: &[Construction],
+        position: Option<usize>,
+        used: &Construction,
+    ) {
+        if !self.catalog.is_for_scenarios {
+            return;
+        }
+        let is_other_kind = |&other: &usize| match &constructions[other] {
+            _ if Some(other) == position => false,
+            Construction::Mock(_) | Construction::Fake(_) => used.is_absent(),
+            Construction::New(ty, _)
+            | Construction::Factory(ty, _)
+            | Construction::Built(ty, _)
+            | Construction::Record(ty) => {
+                let is_first = constructions[..other].iter().all(|earlier| earlier.ty() != Some(ty));
+                is_first && used.ty() != Some(ty)
+            }
+            // A stub's error comes from `Choice::Fails`, which also empties the other results.
+            Construction::Plain(ty) if ty.kind() == Some(PrimitiveKind::Error) => false,
+            _ => true,
+        };
+        let alternatives = (0..constructions.len()).filter(is_other_kind).take(MAX_ALTERNATIVES).collect();
+        let pick = Pick {
+            picked: self.picked(used, constructions),
+            alternatives,
+            is_left_out: matches!(used, Construction::LeftOut(_)),
+            is_built: matches!(used, Construction::Built(..)),
+        };
+        self.scenario.picks.insert(slot, pick);
+    }
+
+    fn picked(&self, used: &Construction, all: &[Construction]) -> Picked {
+        let literal = |literal: &Literal| match literal {
+            Literal::Bool(value) => Picked::Bool(*value),
+            Literal::Text(text) => Picked::Named(text.to_string()),
+            Literal::Int { value, .. } => Picked::Named(value.to_string()),
+            _ => Picked::Present,
+        };
+        match used {
+            Construction::LeftOut(ty) | Construction::Zero(ty) if ty.kind() == Some(PrimitiveKind::Bool) => {
+                Picked::Bool(false)
+            }
+            _ if used.is_absent() => Picked::Absent,
+            Construction::Literal(value) | Construction::Chosen(_, Choice::Variant(Variant::Literal(value))) => {
+                literal(value)
+            }
+            Construction::Constant(var) | Construction::Chosen(_, Choice::Variant(Variant::Constant(var))) => {
+                Picked::Named(self.resolver[*var].name.to_string())
+            }
+            Construction::Chosen(_, Choice::Length(0)) => Picked::Empty,
+            Construction::Chosen(_, Choice::Length(length)) => Picked::Length(*length),
+            Construction::Chosen(_, Choice::Text(text)) if text.is_empty() => Picked::Empty,
+            Construction::Chosen(_, Choice::Text(text)) => Picked::Named(text.to_string()),
+            Construction::Chosen(_, Choice::Integer(whole)) => Picked::Named(whole.to_string()),
+            Construction::Chosen(_, Choice::Float(real)) => Picked::Named(real.to_string()),
+            _ => match used.ty() {
+                Some(ty) if all.iter().filter_map(Construction::ty).any(|other| other.core() != ty.core()) => {
+                    Picked::Named(self.names.describe(ty))
+                }
+                _ => Picked::Present,
+            },
+        }
+    }
+
+    /// Records the term of a slot. An object gets a variable if one of its type can be declared.
+    pub(super) fn keep(&mut self, slot: Slot, ty: &Ty, made: &mut BuiltValue) {
+        let Some(term) = &mut made.term else { return };
+        let is_object = match &made.recipe {
+            Recipe::AddressOf(inner) => matches!(**inner, Recipe::Record { .. }),
+            Recipe::Known(data) => matches!(data, Data::Opaque(_) | Data::Error { .. } | Data::Foreign(_)),
+            Recipe::List(_) => matches!(term, Term::New { .. }),
+            Recipe::New { .. } | Recipe::Call { .. } | Recipe::Checked(_) | Recipe::Prepared(..) => true,
+            Recipe::Record { .. } | Recipe::Mock { .. } | Recipe::Buffer(_) => true,
+            _ => false,
+        };
+        let declared = match &*term {
+            Term::Constant(_) | Term::Lambda { .. } => None,
+            Term::Local { ty, .. } | Term::Mock { ty, .. } | Term::Record { ty, .. } => Some(ty.clone()),
+            Term::New { ty: own, .. } if ty.declaration().is_some() => Some(own.clone()),
+            Term::AddressOf(inner) if let Term::Record { ty, .. } = &**inner => {
+                Some(PlanType::Pointer(Box::new(ty.clone())))
+            }
+            _ => self.names.ty(&if ty.members().len() > 1 { ty.core() } else { ty.clone() }).ok(),
+        };
+        if let Some(ty) = declared.filter(|_| is_object) {
+            let value = std::mem::replace(term, Term::Variable(self.scenario.givens.len()));
+            self.scenario.givens.push(Given {
+                slot,
+                role: self.name,
+                is_named: self.named_slot == Some(slot),
+                ty,
+                term: value,
+            });
+        }
+        self.scenario.terms.insert(slot, term.clone());
+    }
+
+    /// The steps that inject collaborators into the fields of the receiver, which has the type `ty`.
+    pub(super) fn injected_fields(&self, slot: Slot, ty: &Ty) -> Vec<(Slot, Addition)> {
+        let Some(ty) = ty.declaration().filter(|_| self.catalog.is_for_scenarios && slot == Slot::RECEIVER) else {
+            return Vec::new();
+        };
+        let marks = self.names.behaviour().collaborators.injection_marks;
+        let resolver = self.resolver;
+        let fields = resolver.ancestors(ty).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
+        let additions = fields.filter(|&field| self.names.is_marked(field, marks));
+        additions.map(|field| Addition::Inject(resolver[field].name)).map(|it| (slot.addition(&it), it)).collect()
+    }
+}

@@ -1,0 +1,183 @@
+//! Turns a planned test into a scenario: splits off the fixture, drops the variables that nothing uses, writes small
+//! objects in place, and names the rest.
+
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
+use itertools::Itertools;
+use lacuna_ir::scenario::{Arrangement, Fixture, Scenario, Variable, Visitor};
+use lacuna_ir::{PlanType, Term};
+
+use super::attempt::PlannedTest;
+use super::checks::is_query;
+use super::set_up::{SetUp, Supplied};
+use crate::inputs::{Given, Slot};
+
+/// An object that is used once is written in place if its term has at most this many parts.
+const MAX_INLINE_PARTS: usize = 3;
+
+/// Calls a function with the position of each variable that is mentioned.
+struct EachVariable<F>(F);
+
+impl<F: FnMut(&mut usize)> Visitor for EachVariable<F> {
+    fn term(&mut self, term: &mut Term) {
+        match term {
+            Term::Variable(position) => (self.0)(position),
+            _ => term.each_part_mut(&mut |part| self.term(part)),
+        }
+    }
+
+    fn variable(&mut self, position: &mut usize) {
+        (self.0)(position);
+    }
+}
+
+/// Replaces the variables that have a term here by that term.
+struct Inlining(Vec<Option<Term>>);
+
+impl Visitor for Inlining {
+    fn term(&mut self, term: &mut Term) {
+        if let Term::Variable(position) = term
+            && let Some(value) = &self.0[*position]
+        {
+            *term = value.clone();
+        }
+        term.each_part_mut(&mut |part| self.term(part));
+    }
+}
+
+pub fn scenario(test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
+    let PlannedTest { givens, injections, stubs, act, checks, is_pinned, .. } = test;
+    let stubs = stubs.into_iter().map(|(call, answer)| Arrangement::Stub(call, answer)).collect();
+    let mut scenario = Scenario { variables: Vec::new(), fixture: None, arrange: stubs, act, checks, is_pinned };
+    let receiver = givens.iter().position(|given| given.slot == Slot::RECEIVER);
+    let mut steps = givens.iter().enumerate().map(|(position, given)| steps_of(position, given)).collect_vec();
+    if let Some(receiver) = receiver {
+        let injections = injections.into_iter().map(|(field, value)| Arrangement::Inject(receiver, field, value));
+        steps[receiver].splice(1..1, injections);
+    }
+    let is_mock = |position: usize| matches!(givens[position].term, Term::Mock { .. });
+
+    // The fixture creates the receiver and injects its mocks. Whatever else prepares it belongs to the test.
+    let mut is_shared = vec![false; givens.len()];
+    let mut own_steps = Vec::new();
+    if let Some(receiver) = receiver {
+        let is_wiring = |step: &Arrangement| match step {
+            Arrangement::Inject(_, _, Term::Variable(value)) => is_mock(*value),
+            step => matches!(step, Arrangement::Let(..)),
+        };
+        let all = steps[receiver].clone();
+        (steps[receiver], own_steps) = all.iter().cloned().partition(is_wiring);
+        is_shared = mention_counts(&mut steps, vec![receiver]).into_iter().map(|count| count > 0).collect();
+        if set_up.is_none() && !(0..givens.len()).any(|position| is_shared[position] && is_mock(position)) {
+            (steps[receiver], own_steps) = (all, Vec::new());
+            is_shared.fill(false);
+        }
+    }
+    scenario.arrange.splice(0..0, own_steps);
+
+    let mut roots = Vec::new();
+    scenario.visit(&mut EachVariable(|position: &mut usize| roots.push(*position)));
+    let mut is_checked = vec![false; givens.len()];
+    scenario
+        .checks
+        .iter_mut()
+        .for_each(|check| check.visit(&mut EachVariable(|position: &mut usize| is_checked[*position] = true)));
+    let counts = mention_counts(&mut steps, roots);
+    let inline = |position: usize| match &steps[position][..] {
+        [Arrangement::Let(_, term)]
+            if counts[position] == 1 && !is_checked[position] && Some(position) != receiver && !is_mock(position) =>
+        {
+            (parts(term) <= MAX_INLINE_PARTS && !matches!(term, Term::Checked(_))).then(|| term.clone())
+        }
+        _ => None,
+    };
+    let mut inlining = Inlining((0..givens.len()).map(inline).collect());
+    let kept = (0..givens.len()).filter(|&position| counts[position] > 0 && inlining.0[position].is_none());
+    let (shared, own): (Vec<_>, Vec<_>) = kept.partition(|&position| is_shared[position]);
+    scenario.arrange.splice(0..0, own.iter().flat_map(|&position| steps[position].clone()));
+    if let Some(subject) = receiver.filter(|&receiver| is_shared[receiver]) {
+        let (mocks, objects): (Vec<usize>, Vec<usize>) = shared.iter().partition(|&&position| is_mock(position));
+        let steps = objects.into_iter().flat_map(|position| steps[position].clone()).collect();
+        scenario.fixture = Some(Fixture { subject, mocks, steps, existing: set_up.map(|set_up| set_up.scope) });
+    }
+    scenario.visit(&mut inlining);
+
+    let order = shared.into_iter().chain(own).collect_vec();
+    scenario
+        .visit(&mut EachVariable(|old: &mut usize| *old = order.iter().position(|own| own == old).unwrap_or_default()));
+    for &position in &order {
+        let variable = variable(&givens[position], set_up.filter(|_| is_shared[position]), &scenario.variables);
+        scenario.variables.push(variable);
+    }
+    scenario
+}
+
+/// The steps that declare and prepare the variable at `position`.
+fn steps_of(position: usize, given: &Given) -> Vec<Arrangement> {
+    let Term::Local { value, steps, .. } = &given.term else {
+        return vec![Arrangement::Let(position, given.term.clone())];
+    };
+    let steps = steps.iter().map(|step| Arrangement::Prepare(position, step.clone()));
+    std::iter::once(Arrangement::Let(position, (**value).clone())).chain(steps).collect()
+}
+
+/// How often each variable is mentioned: in `roots`, and in the steps of the other variables that are mentioned.
+fn mention_counts(steps: &mut [Vec<Arrangement>], mut roots: Vec<usize>) -> Vec<usize> {
+    let mut counts = vec![0; steps.len()];
+    while let Some(position) = roots.pop() {
+        counts[position] += 1;
+        if counts[position] == 1 {
+            let mut note = EachVariable(|other: &mut usize| roots.extend((*other != position).then_some(*other)));
+            steps[position].iter_mut().for_each(|step| step.visit(&mut note));
+        }
+    }
+    counts
+}
+
+fn parts(term: &Term) -> usize {
+    let mut count = 1;
+    term.clone().each_part_mut(&mut |part| count += parts(part));
+    count
+}
+
+/// Names a variable after its role or its type. `set_up` is given if the variable belongs to the file's own fixture.
+fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Variable {
+    let ty = given.ty.clone();
+    let declared = set_up.and_then(|set_up| match set_up.supplied(given.role) {
+        _ if given.slot == Slot::RECEIVER => Some(set_up.subject),
+        Some(Supplied::Mock(name)) => Some(name),
+        _ => None,
+    });
+    if let Some(name) = declared {
+        return Variable { name: name.to_string(), ty, is_declared: true };
+    }
+    let role = given.role.to_lower_camel_case();
+    let class = class_name(&ty).map(|name| name.strip_suffix("Impl").unwrap_or(&name).to_lower_camel_case());
+    let base = class.clone().unwrap_or("value".into());
+    let prefixed = |prefix: &str| format!("{prefix}{}", base.to_upper_camel_case());
+    // The role of an answer is its method, and that of an element is its collection.
+    let is_noun = given.is_named && role.len() > 2;
+    let origin = match given.is_named {
+        true => prefixed("other"),
+        false if is_query(&role) => prefixed("stored"),
+        false if role.starts_with("save") => prefixed("saved"),
+        false => prefixed("other"),
+    };
+    let candidates =
+        itertools::chain!(is_noun.then_some(role), [base.clone(), origin], ["other", "third", "fourth"].map(prefixed));
+    let mut candidates = candidates.chain((5..).map(|number| format!("{base}{number}")));
+    let name = candidates.find(|name| earlier.iter().all(|other| other.name != *name)).unwrap_or_default();
+    Variable { name, ty, is_declared: false }
+}
+
+fn class_name(ty: &PlanType) -> Option<String> {
+    match ty {
+        PlanType::Named { name, args, .. }
+            if matches!(name.last().as_str(), "List" | "Set" | "Collection" | "ArrayList") =>
+        {
+            Some(args.first().and_then(class_name).map_or("items".into(), |item| item + "s"))
+        }
+        PlanType::Named { name, .. } => Some(name.last().to_string()),
+        PlanType::Pointer(inner) | PlanType::Nullable(inner) => class_name(inner),
+        _ => None,
+    }
+}

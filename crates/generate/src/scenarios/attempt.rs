@@ -1,0 +1,347 @@
+//! Executes a function with one set of choices. Inputs start out bare, and get the fields that the code turns out to
+//! read: the call is executed again until it reads nothing that is unset.
+//!
+//! ```text
+//! rename(7, "Grace")    findById(7) returns new Member()              reads `email`, which is unset
+//! rename(7, "Grace")    findById(7) returns a member with an email    settled
+//! ```
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use lacuna_ir::scenario::{Answer, Check, MockCall};
+use lacuna_ir::{FuncKey, NodeKey, Obstacle, Parent, Reason, Sym, Term, TypeKey, Visibility};
+use lacuna_language::behaviour::ErrorStyle;
+use lacuna_language::collaborators::Mocking;
+use lacuna_semantic::resolve::{Space, Symbol};
+
+use super::checks::{Ending, is_telling};
+use super::expected::Observer;
+use super::naming::{self, Circumstance};
+use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, Source, Trace};
+use crate::inputs::{
+    Addition, Catalog, Choice, Choices, Given, Samples, ScenarioInputs, ScenarioValues, Signature, Slot,
+};
+use crate::names::Names;
+
+/// How often a call is executed again with more fields set.
+const MAX_ROUNDS: usize = 12;
+/// How many outcomes of unknown conditions are followed.
+const MAX_GUESSED_PATHS: usize = 4;
+/// How many of the last branch inputs of a failed execution get all their constructions tried.
+const MAX_REPAIRS: usize = 3;
+/// The fields that make an otherwise empty object recognizable, best first.
+const TELLING_FIELDS: [&str; 6] = ["id", "uuid", "name", "title", "email", "username"];
+
+/// Everything that is the same for all attempts at one function.
+pub struct Subject<'a> {
+    pub names: Names<'a>,
+    pub catalog: &'a Catalog,
+    pub signature: &'a Signature,
+    pub body: NodeKey,
+    pub mocking: Mocking,
+    pub samples: Rc<Samples>,
+}
+
+pub struct Attempt {
+    /// The choices that give inputs the fields which the code reads.
+    pub fills: Choices,
+    pub points: Vec<Point>,
+    /// Whether the call succeeds, or why no test can be written for it.
+    pub succeeds: Result<bool, Reason>,
+    /// The changes that may lead to another path, the last branch first.
+    pub changes: Vec<Change>,
+    pub mock_calls: usize,
+    pub steps: u32,
+    /// The test, if it was asked for and the call is understood.
+    pub test: Option<PlannedTest>,
+}
+
+pub struct Change {
+    pub slot: Slot,
+    pub choice: Choice,
+    /// Where the input decided a branch.
+    pub at: Option<NodeKey>,
+}
+
+/// A test whose objects are all still in variables, numbered as in `givens`.
+#[derive(Clone)]
+pub struct PlannedTest {
+    pub givens: Vec<Given>,
+    pub injections: Vec<(Sym, Term)>,
+    pub stubs: Vec<(MockCall, Answer)>,
+    pub act: Term,
+    pub checks: Vec<Check>,
+    pub is_pinned: bool,
+    pub declares_exceptions: bool,
+    pub circumstances: Vec<Circumstance>,
+}
+
+impl Subject<'_> {
+    /// Whether the function's own tests should cover a place: it is in the function, or in a helper of the same file that
+    /// only its callers can test.
+    pub fn owns(&self, node: NodeKey) -> bool {
+        let function = self.signature.function;
+        let code = self.names.resolver.code(node.file);
+        let mut scopes = code.scopes(Parent::Function(code.owner(node.id)));
+        node.file == function.file
+            && scopes.any(|scope| {
+                matches!(scope, Parent::Function(id) if id == function.id || code[id].is_written() && code[id].visibility < Visibility::Protected)
+            })
+    }
+
+    /// Executes the call until its inputs are settled. `fills` is a head start, from an attempt with similar choices.
+    pub fn attempt(&self, choices: &Choices, mut fills: Choices, wants_test: bool) -> Attempt {
+        let mut steps = 0;
+        let mut round = 0;
+        loop {
+            round += 1;
+            let all: Choices = fills.clone().into_iter().chain(choices.clone()).collect();
+            let mut attempt = self.execute_each_guess(&all, wants_test, round == MAX_ROUNDS);
+            steps += attempt.steps;
+            if attempt.fills.is_empty() {
+                return Attempt { fills, steps, ..attempt };
+            }
+            fills.append(&mut attempt.fills);
+        }
+    }
+
+    /// Executes each outcome of the conditions that are not known. The test may check only what all of them share.
+    fn execute_each_guess(&self, choices: &Choices, wants_test: bool, is_last: bool) -> Attempt {
+        let (mut merged, guesses) = self.execute(choices, Vec::new(), wants_test, is_last);
+        let opposites = |guesses: &[bool], from: usize| {
+            (from..guesses.len()).map(|at| [&guesses[..at], &[true]].concat()).collect_vec()
+        };
+        let mut pending = opposites(&guesses, 0);
+        let unknown = || Obstacle::UnknownPath.because("which path it takes depends on a value that is not known");
+        for count in 1.. {
+            let Some(given) = pending.pop().filter(|_| merged.succeeds.is_ok() && merged.fills.is_empty()) else {
+                break;
+            };
+            let (other, guesses) = self.execute(choices, given.clone(), wants_test, is_last);
+            pending.extend(opposites(&guesses, given.len()));
+            merged.fills = other.fills;
+            merged.steps += other.steps;
+            merged.points.retain(|point| other.points.contains(point));
+            if count == MAX_GUESSED_PATHS || other.succeeds != merged.succeeds || other.mock_calls != merged.mock_calls
+            {
+                merged.succeeds = Err(unknown());
+            }
+            if let Some((ours, theirs)) = merged.test.as_mut().zip(other.test) {
+                let failed = |test: &PlannedTest| test.checks.iter().any(|check| matches!(check, Check::Fails(_)));
+                ours.checks.retain(|check| theirs.checks.contains(check));
+                if (&ours.givens, &ours.stubs, failed(ours)) != (&theirs.givens, &theirs.stubs, failed(&theirs)) {
+                    merged.succeeds = Err(unknown());
+                }
+            }
+        }
+        merged
+    }
+
+    /// Executes one path. Returns the attempt, whose `fills` are those that it still needs, and the path's guesses.
+    fn execute(&self, choices: &Choices, guesses: Vec<bool>, wants_test: bool, is_last: bool) -> (Attempt, Vec<bool>) {
+        let inputs =
+            ScenarioInputs::new(self.names, self.catalog, choices, &self.samples, self.mocking.stubs_every_call);
+        let (act, recipe) = match inputs.call(self.signature) {
+            Ok(call) => call,
+            Err(reason) => {
+                let succeeds = Err(Obstacle::NoInputs.because(reason));
+                let (fills, points, changes) = Default::default();
+                return (Attempt { fills, points, succeeds, changes, mock_calls: 0, steps: 0, test: None }, guesses);
+            }
+        };
+        let context = ExecutionContext { resolver: self.names.resolver, cache: &self.catalog.cache };
+        let mut run =
+            executor::run_path(context, &inputs, &recipe, Goal::new(self.signature.function, self.body), guesses);
+        let ending = self.ending(&run);
+        let mut fills = if is_last {
+            Choices::new()
+        } else {
+            self.missing_fields(&run.trace, &inputs.values(), ending.is_err(), choices)
+        };
+        if fills.is_empty() && wants_test && !is_last {
+            fills = self.telling_fields(&run.trace, &inputs.values(), choices);
+        }
+        let is_settled = fills.is_empty();
+        let test = ending
+            .as_ref()
+            .ok()
+            .filter(|_| wants_test && is_settled)
+            .and_then(|it| self.test(&mut run, &inputs, act, it));
+        let attempt = Attempt {
+            changes: if is_settled && !wants_test { self.changes(&run, &inputs, ending.is_err()) } else { Vec::new() },
+            fills,
+            succeeds: ending.map(|ending| matches!(ending, Ending::Returns(_))),
+            mock_calls: run.trace.calls.len(),
+            steps: run.steps + 10 * inputs.slots().len() as u32,
+            points: run.trace.points,
+            test,
+        };
+        (attempt, run.guesses)
+    }
+
+    fn ending(&self, run: &PathRun) -> Result<Ending, Reason> {
+        let unknown = |reason: &str| Err(Obstacle::UnknownPath.because(reason));
+        let value = match (&run.end, run.side_effect, &run.doubt) {
+            (_, Some(path), _) => {
+                return Err(Obstacle::SideEffect.because(format!("it calls `{path}`, which reaches outside the test")));
+            }
+            (_, _, Some(reason)) | (PathEnd::Lost(reason), ..) => return unknown(reason),
+            (PathEnd::Fails(reason), ..) => return Err(Obstacle::NoInputs.because(reason)),
+            (PathEnd::Throws(_), ..) if self.names.behaviour().error_style == ErrorStyle::ReturnedValue => {
+                return unknown("it panics");
+            }
+            (PathEnd::Throws(error), ..) => return Ok(Ending::Fails(error.clone())),
+            (PathEnd::Returns(value), ..) => value,
+        };
+        let mut results = if let Data::Tuple(several) = &value.data { several.to_vec() } else { vec![value.clone()] };
+        if self.signature.subject.returns_error {
+            let error = results.pop().unwrap_or_default();
+            match error.data {
+                Data::Null => {}
+                Data::Error { .. } | Data::Object(_) | Data::Pointer(_) | Data::Foreign(_) => {
+                    return Ok(Ending::Fails(error));
+                }
+                _ => return unknown("whether it returns an error is not known"),
+            }
+        }
+        Ok(Ending::Returns(results))
+    }
+
+    fn test(&self, run: &mut PathRun, inputs: &ScenarioInputs, act: Term, ending: &Ending) -> Option<PlannedTest> {
+        let values = &*inputs.values();
+        let circumstances = naming::circumstances(self.names, run, inputs);
+        let mut observer = Observer {
+            names: self.names,
+            trace: &run.trace,
+            reader: &mut run.reader,
+            values,
+            is_pinned: false,
+            open: Vec::new(),
+        };
+        let stubs = observer.stubs()?;
+        let mut checks = Vec::from_iter(observer.outcome(self.signature, ending));
+        checks.extend(observer.states());
+        let has_failed = matches!(ending, Ending::Fails(_));
+        let verifies_queries = !checks.iter().any(is_telling);
+        checks.extend(observer.verifications(self.mocking, has_failed, verifies_queries));
+        Some(PlannedTest {
+            givens: values.givens.clone(),
+            injections: values.injections.clone(),
+            stubs,
+            act,
+            checks,
+            is_pinned: observer.is_pinned,
+            declares_exceptions: inputs.declares_exceptions(),
+            circumstances,
+        })
+    }
+
+    /// The choices that set the fields which the code read while they were unset.
+    fn missing_fields(&self, trace: &Trace, values: &ScenarioValues, has_crashed: bool, choices: &Choices) -> Choices {
+        let is_left_out = |slot: &&Slot| values.picks.get(slot).is_some_and(|pick| pick.is_left_out);
+        let left_out = trace.input_reads.iter().filter(is_left_out).map(|&slot| (slot, Choice::Wanted));
+        // Code that creates a collection or adds to it is tested best on an object that has none.
+        let is_filled_by_code = |&&(slot, field): &&(Slot, Sym)| {
+            let now = trace.object(slot).and_then(|object| object.field(field));
+            !has_crashed && trace.has_changed(slot, field) && now.is_some_and(|now| now.data.scalar().is_none())
+        };
+        let unset = trace.unset_reads.iter().unique().filter(|read| !is_filled_by_code(read));
+        let unset = unset.filter_map(|&(slot, field)| self.setting(trace, values, slot, field));
+        let is_single = |slot: &&Slot| {
+            trace
+                .inputs
+                .get(slot)
+                .is_some_and(|it| matches!(&it.data, Data::List(list) if list.items.borrow().len() == 1))
+        };
+        // With one element, a test cannot tell a sum from the last element.
+        let longer = trace.accumulated.iter().filter(is_single).map(|&slot| (slot, Choice::Length(2)));
+        left_out.chain(unset).chain(longer).filter(|(slot, _)| !choices.contains_key(slot)).collect()
+    }
+
+    /// The choices that give each object which would otherwise be empty an id or a name.
+    fn telling_fields(&self, trace: &Trace, values: &ScenarioValues, choices: &Choices) -> Choices {
+        let mut fills = Choices::new();
+        for (slot, fields) in trace.before.iter().filter(|(slot, _)| *slot != Slot::RECEIVER) {
+            let is_given = |source: Source| matches!(source, Source::Input(own) if values.picks.get(&own).is_none_or(|it| !it.is_left_out));
+            let Some(object) =
+                trace.object(*slot).filter(|it| !it.is_mock && !fields.iter().any(|field| is_given(field.1.source)))
+            else {
+                continue;
+            };
+            let resolver = self.names.resolver;
+            let declared = object.ty.into_iter().flat_map(|ty| resolver.ancestors(ty));
+            let declared = declared.flat_map(|ty| resolver[ty].fields.iter().map(move |&id| resolver[ty.to(id)].name));
+            let names = fields.iter().map(|field| field.0).chain(declared).collect_vec();
+            let telling =
+                TELLING_FIELDS.iter().filter_map(|word| names.iter().find(|name| name.eq_ignore_ascii_case(word)));
+            let fill = |&name: &Sym| match fields.iter().find(|field| field.0 == name).map(|field| field.1.source) {
+                Some(Source::Input(own)) => Some((own, Choice::Wanted)),
+                _ => self.setting(trace, values, *slot, name),
+            };
+            fills.extend(telling.filter_map(fill).take(1).filter(|(slot, _)| !choices.contains_key(slot)));
+        }
+        fills
+    }
+
+    /// The step that puts an input into a field of the object in `slot`.
+    fn setting(&self, trace: &Trace, values: &ScenarioValues, slot: Slot, field: Sym) -> Option<(Slot, Choice)> {
+        let resolver = self.names.resolver;
+        let ty = trace.object(slot)?.ty?;
+        if values.picks.get(&slot)?.is_built {
+            return Some(Addition::Build(field).to(slot));
+        }
+        let takes_value = |addition: &&Addition| match **addition {
+            Addition::Call(method, _) => !resolver[method].params.is_empty() && !self.is_subject(slot, method),
+            _ => true,
+        };
+        let is_setting = matches!(resolver.declared_member(ty, field, Space::Value), Some(Symbol::Var(var))
+            if slot == Slot::RECEIVER && self.names.is_marked(var, self.names.behaviour().collaborators.setting_marks));
+        let mutator = self.catalog.mutators(self.names, ty, field).iter().find(takes_value).copied();
+        Some(mutator.or(is_setting.then_some(Addition::Inject(field)))?.to(slot))
+    }
+
+    fn is_subject(&self, slot: Slot, method: FuncKey) -> bool {
+        slot == Slot::RECEIVER && method == self.signature.function
+    }
+
+    fn changes(&self, run: &PathRun, inputs: &ScenarioInputs, has_crashed: bool) -> Vec<Change> {
+        let (values, slots) = (inputs.values(), inputs.slots());
+        let mut changes = Vec::new();
+        for (rank, input) in run.branch_inputs.iter().rev().enumerate() {
+            let (slot, at) = (input.slot, input.at);
+            let alternatives = values.picks.get(&slot).into_iter().flat_map(|pick| &pick.alternatives);
+            let choices =
+                input.tries.iter().cloned().chain(alternatives.map(|&position| Choice::Construction(position)));
+            changes.extend(choices.map(|choice| Change { slot, choice, at }));
+            if has_crashed && rank < MAX_REPAIRS {
+                for slot in std::iter::successors(Some(slot), |slot| slots.get(slot)?.parent) {
+                    let count = slots.get(&slot).map_or(0, |info| info.constructions);
+                    changes.extend((1..count).map(|position| Change {
+                        slot,
+                        choice: Choice::Construction(position),
+                        at,
+                    }));
+                }
+            }
+        }
+        for &(slot, field) in run.trace.unset_reads.iter().unique() {
+            let class: Option<TypeKey> = run.trace.object(slot).and_then(|object| object.ty);
+            for addition in class.iter().flat_map(|&class| self.catalog.mutators(self.names, class, field).to_vec()) {
+                let (slot, choice) = addition.to(slot);
+                changes.push(Change { slot, choice, at: None });
+            }
+        }
+        if has_crashed {
+            for slot in run.trace.unset_reads.iter().map(|read| read.0).chain([Slot::RECEIVER]).unique() {
+                let count = slots.get(&slot).map_or(0, |info| info.constructions.min(MAX_REPAIRS + 1));
+                changes.extend((1..count).map(|position| Change {
+                    slot,
+                    choice: Choice::Construction(position),
+                    at: None,
+                }));
+            }
+        }
+        changes
+    }
+}

@@ -1,0 +1,211 @@
+//! Derives the stubs and the checks of a test from one execution: its outcome, the objects that it changed, and the
+//! calls that it made on mocks.
+
+use heck::ToSnakeCase;
+use itertools::Itertools;
+use lacuna_ir::scenario::{Answer, Argument, Check, Expected, ExpectedValue, Failure, MockCall};
+use lacuna_ir::{PlanType, Term};
+use lacuna_language::behaviour::ErrorStyle;
+use lacuna_language::collaborators::Mocking;
+use lacuna_semantic::resolve::Ty;
+
+use super::expected::Observer;
+use crate::executor::{Data, StubbedCall, Value};
+use crate::inputs::{Signature, Slot};
+use crate::names::results_in;
+
+/// The first words of methods that only return data. The outcome shows whether such a method was called.
+const QUERY_VERBS: &str = "get find fetch load read list search count exists is has can query select lookup contains to \
+    map convert of now matches resolve retrieve encode generate build parse for";
+
+/// Words in the names of collaborators whose calls do not matter to a test.
+const INCIDENTAL_WORDS: [&str; 8] = ["log", "logger", "metrics", "meter", "tracer", "tracing", "lock", "mutex"];
+
+const MAX_VERIFICATIONS: usize = 6;
+
+/// How a call of the function under test ended.
+#[derive(Clone)]
+pub enum Ending {
+    /// The results, without an error result.
+    Returns(Vec<Value>),
+    Fails(Value),
+}
+
+pub fn is_query(method: &str) -> bool {
+    let name = method.to_snake_case();
+    QUERY_VERBS.split_whitespace().any(|verb| name.split('_').next() == Some(verb))
+}
+
+impl Observer<'_, '_> {
+    /// One stub for each answer, in the order of the calls.
+    pub fn stubs(&mut self) -> Option<Vec<(MockCall, Answer)>> {
+        let trace = self.trace;
+        let mut stubs = Vec::new();
+        for first in trace.calls.iter().unique_by(|call| call.answer) {
+            let twins = trace.calls.iter().filter(|call| call.answer == first.answer).collect_vec();
+            let was_pinned = self.is_pinned;
+            let mut call = self.common_call(&twins)?;
+            self.is_pinned = was_pinned;
+            for Argument { expected, .. } in &mut call.args {
+                if expected.is_known() && expected.term().is_none() {
+                    expected.value = ExpectedValue::Present;
+                }
+            }
+            let answer = match self.values.answers.get(&first.answer)? {
+                Answer::Echoes(position) if let Some(given) = call.args[*position].expected.term() => {
+                    Answer::Returns(vec![given])
+                }
+                answer => answer.clone(),
+            };
+            stubs.push((call, answer));
+        }
+        Some(stubs)
+    }
+
+    pub fn outcome(&mut self, signature: &Signature, ending: &Ending) -> Option<Check> {
+        match ending {
+            Ending::Fails(error) => Some(Check::Fails(self.failure(error))),
+            Ending::Returns(values) => {
+                let results =
+                    values.iter().zip(&signature.results).map(|(value, ty)| self.expected(value, ty)).collect_vec();
+                results.iter().any(Expected::is_known).then_some(Check::Returns(results))
+            }
+        }
+    }
+
+    fn failure(&mut self, error: &Value) -> Failure {
+        let ty = match &error.data {
+            Data::Error { .. } if self.names.behaviour().error_style == ErrorStyle::ReturnedValue => None,
+            Data::Error { path, .. } => Some(Ty::Foreign(*path, Default::default())),
+            Data::Pointer(object) => object.ty.map(|ty| Ty::Pointer(Ty::instance(ty).into())),
+            data => data.object().and_then(|object| object.ty).map(Ty::instance),
+        };
+        let class = error.data.object().and_then(|object| object.ty);
+        let has_own_message =
+            class.is_some_and(|class| !self.names.resolver.members_named(class, "getMessage".into()).is_empty());
+        let details = error.data.error_details();
+        let message = details.as_ref().and_then(|details| details.message.as_deref()).filter(|_| !has_own_message);
+        let mut chain =
+            std::iter::successors(Some(error.clone()), |error| error.data.error_details()?.cause.clone()).enumerate();
+        let cause = chain.find_map(|(depth, error)| {
+            let term = self.variable_of(&error).map(Term::Variable);
+            let sentinel = || {
+                matches!(error.data, Data::Error { .. } | Data::Foreign(_)).then(|| self.term(&error, &Ty::Unknown))?
+            };
+            Some((depth, term.or_else(sentinel)?))
+        });
+        // An exception's test looks only at the direct cause.
+        let cause =
+            cause.filter(|cause| cause.0 < 2 || self.names.behaviour().error_style == ErrorStyle::ReturnedValue);
+        let wraps = cause.as_ref().is_some_and(|cause| cause.0 > 0);
+        Failure {
+            ty: ty.and_then(|ty| self.names.spelled(&ty).ok()),
+            message: message.filter(|_| cause.is_none() || wraps).map(String::from),
+            cause: cause.map(|cause| cause.1),
+            wraps,
+        }
+    }
+
+    /// The checks of the input objects that the call has changed.
+    pub fn states(&mut self) -> Vec<Check> {
+        let givens = self.values.givens.iter().enumerate();
+        let state = |(position, given): (usize, &crate::inputs::Given)| {
+            Some(Check::State(position, Expected { ty: given.ty.clone(), value: self.changes(given.slot)? }))
+        };
+        givens.filter_map(state).collect()
+    }
+
+    /// Verifies the calls that the other checks do not prove. With `verifies_queries`, that is every call.
+    pub fn verifications(&mut self, mocking: Mocking, has_failed: bool, verifies_queries: bool) -> Vec<Check> {
+        let trace = self.trace;
+        let own = trace.calls.iter().filter(|call| call.is_by_subject && !self.is_incidental(call.mock)).collect_vec();
+        let mut checks = Vec::new();
+        for first in own.iter().unique_by(|call| (call.mock, call.method.name)) {
+            let calls =
+                own.iter().copied().filter(|call| (call.mock, call.method.name) == (first.mock, first.method.name));
+            let calls = calls.collect_vec();
+            let was_pinned = self.is_pinned;
+            let Some(each) = calls.iter().map(|call| self.mock_call(call)).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            let is_exact = |call: &MockCall| call.args.iter().all(|arg| arg.expected.term().is_some());
+            let has_parts = each
+                .iter()
+                .flat_map(|call| &call.args)
+                .any(|arg| arg.expected.is_known() && arg.expected.term().is_none());
+            let is_command = !first.is_used || !is_query(&first.method.name);
+            let has_threw = matches!(self.values.answers.get(&first.answer), Some(Answer::Throws(_)));
+            let stub_proves_arguments = first.args.is_empty() || (mocking.matches_arguments && !has_parts);
+            let is_needed = match has_failed {
+                true => !first.is_used && !has_threw,
+                false => is_command || !stub_proves_arguments || verifies_queries,
+            };
+            if !is_needed {
+                self.is_pinned = was_pinned;
+            } else if each.iter().all(is_exact) || each.len() == 1 {
+                let distinct = each.iter().enumerate().filter(|(at, call)| !each[..*at].contains(call));
+                checks.extend(
+                    distinct.map(|(_, call)| Check::Called(call.clone(), each.iter().filter(|it| *it == call).count())),
+                );
+            } else if let Some(mut call) = self.common_call(&calls) {
+                call.args
+                    .iter_mut()
+                    .filter(|arg| arg.expected.term().is_none())
+                    .for_each(|arg| arg.expected.value = ExpectedValue::Anything);
+                checks.push(Check::Called(call, calls.len()));
+            }
+        }
+        checks.truncate(MAX_VERIFICATIONS);
+        checks
+    }
+
+    fn is_incidental(&self, mock: Slot) -> bool {
+        let given = self.values.givens.iter().find(|given| given.slot == mock);
+        given.is_some_and(|given| {
+            let ty = if let PlanType::Named { name, .. } = &given.ty { name.last() } else { given.role };
+            [ty, given.role].iter().any(|name| {
+                name.to_snake_case().rsplit('_').next().is_some_and(|word| INCIDENTAL_WORDS.contains(&word))
+            })
+        })
+    }
+
+    /// The call that all of `calls` match. An argument in which they differ matches anything.
+    fn common_call(&mut self, calls: &[&StubbedCall]) -> Option<MockCall> {
+        let mut common = self.mock_call(calls.first()?)?;
+        for call in &calls[1..] {
+            for (ours, theirs) in common.args.iter_mut().zip(self.mock_call(call)?.args) {
+                if *ours != theirs {
+                    ours.expected.value = ExpectedValue::Anything;
+                }
+            }
+        }
+        Some(common)
+    }
+
+    fn mock_call(&mut self, call: &StubbedCall) -> Option<MockCall> {
+        let &Term::Variable(mock) = self.values.terms.get(&call.mock)? else { return None };
+        let method = &call.method;
+        let args = method.params.iter().zip(&call.args).map(|(param, value)| Argument {
+            name: param.name,
+            is_named: param.is_named,
+            expected: self.expected(value, &param.ty),
+        });
+        Some(MockCall {
+            mock,
+            method: method.name,
+            args: args.collect(),
+            results: results_in(&method.result).iter().map(|ty| self.names.ty_or_unnamed(ty)).collect(),
+            is_async: method.is_async,
+            is_overloaded: method.is_overloaded,
+        })
+    }
+}
+
+/// Whether a check can tell right from wrong by more than that some call was made.
+pub fn is_telling(check: &Check) -> bool {
+    match check {
+        Check::Called(call, _) => call.args.is_empty() || call.args.iter().any(|arg| arg.expected.is_known()),
+        Check::Fails(Failure { ty, message, cause, .. }) => ty.is_some() || message.is_some() || cause.is_some(),
+        Check::Returns(_) | Check::State(..) | Check::NotCalled(_) => true,
+    }
+}

@@ -1,0 +1,206 @@
+//! Searches for the paths through a function, and picks the few that together cover all that was found.
+//!
+//! The search starts from typical inputs. Each input that decided a branch is then changed, one at a time, and an
+//! attempt that gets somewhere new is searched from in turn.
+//!
+//! ```text
+//! typical inputs                   succeeds
+//! findById returns nothing         throws MemberMissing
+//! age 18, then 17                  succeeds at the limit, and then throws
+//! ```
+
+use itertools::Itertools;
+use lacuna_ir::scenario::{Check, ExpectedValue, MockCall};
+use lacuna_ir::{Obstacle, Reason};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::attempt::{Attempt, Change, PlannedTest, Subject};
+use super::checks::{is_query, is_telling};
+use crate::executor::Point;
+use crate::inputs::{Choice, Choices};
+
+/// How many sets of choices are tried for one function.
+const MAX_ATTEMPTS: usize = 64;
+/// How many executor steps they may take together.
+const MAX_STEPS: u32 = 120_000;
+/// The greatest number of scenarios for one function.
+const MAX_TESTS: usize = 14;
+
+/// A path that has a finished test.
+pub struct Path {
+    pub test: PlannedTest,
+    /// The points of the function that no earlier path covers.
+    pub new_points: Vec<Point>,
+    pub succeeds: bool,
+}
+
+pub struct Paths {
+    /// The main successful path comes first.
+    pub found: Vec<Path>,
+    /// Why no successful path has a test. `None` if one has, or if the function always fails.
+    pub obstacle: Option<Reason>,
+}
+
+/// An attempt that is understood to its end, and the choices that lead to it.
+struct Candidate {
+    choices: Choices,
+    fills: Choices,
+    points: Vec<Point>,
+    succeeds: bool,
+    mock_calls: usize,
+}
+
+pub fn of(subject: &Subject) -> Paths {
+    let (mut candidates, mut obstacle) = search(subject);
+    // The main path is the successful one that does the most.
+    let work = |it: &Candidate| {
+        let entered = it.points.iter().filter(|point| matches!(point, Point::Entered(_))).count();
+        let has_failure = it.points.iter().any(|point| matches!(point, Point::Failed(_)));
+        std::cmp::Reverse((it.succeeds, !has_failure, it.mock_calls, it.choices.is_empty(), entered))
+    };
+    if let Some(main) = candidates.iter().position_min_by_key(|it| work(it)) {
+        candidates[..=main].rotate_right(1);
+    }
+    let can_fail = candidates.iter().any(|candidate| !candidate.succeeds);
+    let mut found: Vec<Path> = Vec::new();
+    let mut covered = FxHashSet::default();
+    for candidate in candidates {
+        if found.len() == MAX_TESTS || candidate.points.iter().all(|point| covered.contains(point)) {
+            continue;
+        }
+        match finish(subject, candidate, found.first(), can_fail) {
+            Ok(mut path) => {
+                path.new_points.retain(|&point| covered.insert(point));
+                found.extend((!path.new_points.is_empty()).then_some(path));
+            }
+            Err((reason, true)) => obstacle = Some(reason),
+            Err((reason, false)) => drop(obstacle.get_or_insert(reason)),
+        }
+    }
+    let succeeds = found.iter().any(|path| path.succeeds);
+    Paths { found, obstacle: obstacle.filter(|_| !succeeds) }
+}
+
+/// Returns the attempts that cover something new, and the reason that stopped the attempt which got furthest.
+fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    let mut obstacle: Option<(usize, Reason)> = None;
+    let mut reasons = Vec::new();
+    let (mut seen, mut covered) = (FxHashSet::default(), FxHashSet::default());
+    let mut tried: FxHashMap<_, Vec<Choice>> = FxHashMap::default();
+    let mut pending = vec![((true, 0), Choices::new(), Choices::new())];
+    let mut steps = 0;
+    for _ in 0..MAX_ATTEMPTS {
+        let Some(next) = (0..pending.len()).rev().max_by_key(|&at| pending[at].0).filter(|_| steps < MAX_STEPS) else {
+            break;
+        };
+        let (_, choices, fills) = pending.remove(next);
+        let Attempt { fills, points: all_points, succeeds, changes, mock_calls, steps: own_steps, .. } =
+            subject.attempt(&choices, fills, false);
+        steps += own_steps;
+        let points = all_points.iter().copied().filter(|point| subject.owns(point.node())).collect_vec();
+        let has_success = candidates.iter().any(|candidate| candidate.succeeds);
+        // Until the call has succeeded once, getting further in other code is progress too.
+        let counted = if has_success { &points } else { &all_points };
+        let mut is_progress = counted.iter().filter(|&&point| seen.insert(point)).count() > 0;
+        let is_uncovered = points.iter().any(|point| !covered.contains(point));
+        let rank = points.len();
+        match succeeds {
+            Ok(succeeds) if is_uncovered || (succeeds && !has_success) => {
+                is_progress = true;
+                covered.extend(points.iter().copied());
+                candidates.push(Candidate {
+                    choices: choices.clone(),
+                    fills: fills.clone(),
+                    points,
+                    succeeds,
+                    mock_calls,
+                });
+            }
+            Ok(_) => {}
+            Err(reason) => {
+                if (is_uncovered || !has_success) && !reasons.contains(&reason) {
+                    is_progress = true;
+                    reasons.push(reason.clone());
+                }
+                if obstacle
+                    .as_ref()
+                    .is_none_or(|known| (choices.is_empty() || reason.obstacle != Obstacle::NoInputs) && rank > known.0)
+                {
+                    obstacle = Some((rank, reason));
+                }
+            }
+        }
+        for Change { slot, choice, at } in changes.into_iter().filter(|_| is_progress) {
+            let known = tried.entry((slot, at)).or_default();
+            if known.contains(&choice) || choices.get(&slot).or(fills.get(&slot)) == Some(&choice) {
+                continue;
+            }
+            known.push(choice.clone());
+            let mut changed = choices.clone();
+            changed.insert(slot, choice);
+            if pending.iter().all(|other| other.1 != changed) {
+                pending.push(((at.is_some_and(|at| subject.owns(at)), rank), changed, fills.clone()));
+            }
+        }
+    }
+    (candidates, obstacle.map(|(_, reason)| reason))
+}
+
+/// Plans the test of a candidate. The error says why there is none, and whether the call succeeds nonetheless.
+fn finish(
+    subject: &Subject,
+    candidate: Candidate,
+    main: Option<&Path>,
+    can_fail: bool,
+) -> Result<Path, (Reason, bool)> {
+    let own_points =
+        |attempt: &Attempt| attempt.points.iter().copied().filter(|point| subject.owns(point.node())).collect_vec();
+    // A reader assumes that every unusual input matters, so drop each choice that the path does not depend on.
+    let mut choices = candidate.choices;
+    for slot in choices.keys().copied().collect_vec() {
+        let mut fewer = choices.clone();
+        fewer.remove(&slot);
+        if !fewer.is_empty() {
+            let attempt = subject.attempt(&fewer, candidate.fills.clone(), false);
+            if attempt.succeeds == Ok(candidate.succeeds) && own_points(&attempt) == candidate.points {
+                choices = fewer;
+            }
+        }
+    }
+    let attempt = subject.attempt(&choices, Choices::new(), true);
+    let new_points = own_points(&attempt);
+    let succeeds = attempt.succeeds.map_err(|reason| (reason, false))?;
+    let mut test =
+        attempt.test.ok_or((Obstacle::Unwritable.because("a test cannot name one of its mocks"), succeeds))?;
+    let skipped = main.into_iter().flat_map(|main| skipped_command(&main.test, &test));
+    let skipped = skipped.map(Check::NotCalled).collect_vec();
+    test.checks.extend(skipped);
+    let has_result = !subject.signature.results.is_empty();
+    if !test.checks.iter().any(is_telling) {
+        // Where a function does nothing but reject some inputs, not failing is its result.
+        if !succeeds || has_result || !can_fail {
+            let reason = match has_result || !succeeds {
+                true => Obstacle::UnknownResult.because("its result cannot be known without running the code"),
+                false => {
+                    Obstacle::NothingToCheck.because("it returns nothing, and changes nothing that a test can see")
+                }
+            };
+            return Err((reason, succeeds));
+        }
+        test.checks.insert(0, Check::Returns(Vec::new()));
+    }
+    Ok(Path { test, new_points, succeeds })
+}
+
+/// The first command that the main path gives a mock and that `test` does not.
+fn skipped_command(main: &PlannedTest, test: &PlannedTest) -> Option<MockCall> {
+    let commands =
+        main.checks.iter().filter_map(|check| if let Check::Called(call, _) = check { Some(call) } else { None });
+    commands.filter(|call| !is_query(&call.method)).find_map(|call| {
+        let mock = test.givens.iter().position(|given| given.slot == main.givens[call.mock].slot)?;
+        let mut call = MockCall { mock, ..call.clone() };
+        call.args.iter_mut().for_each(|arg| arg.expected.value = ExpectedValue::Anything);
+        test.stubs.iter().all(|(made, _)| (made.mock, made.method) != (mock, call.method)).then_some(call)
+    })
+}

@@ -1,0 +1,9 @@
+//! What scenarios have to know about Go's errors and about the library interfaces that tests mock.
+
+use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS};
+
+pub static COLLABORATORS: Collaborators = Collaborators {
+    general_error: "errors.New",
+    keeps_message: |path| ["errors.New", "fmt.Errorf"].contains(&path),
+    ..NO_COLLABORATORS
+};

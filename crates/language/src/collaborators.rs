@@ -1,0 +1,63 @@
+//! What scenarios have to know about a language's dependency injection, its mock libraries, and the library types that
+//! tests mock.
+
+pub struct Collaborators {
+    /// The simple names of annotations on a field that a container fills with a collaborator, such as `Autowired`.
+    pub injection_marks: &'static [&'static str],
+    /// The simple names of annotations on a field that a container fills with a setting, such as `Value`.
+    pub setting_marks: &'static [&'static str],
+    /// The simple names of annotations on a test's field that gets the object under test, such as `InjectMocks`.
+    pub subject_marks: &'static [&'static str],
+    /// The simple names of annotations and functions that give a test a mock, such as `Mock` and `mockk`.
+    pub mock_makers: &'static [&'static str],
+    /// Whether a test mocks a value of the library type at this path, when it is an argument or a stub's answer.
+    pub is_mocked: fn(&str) -> bool,
+    /// What a method of a mocked library type returns. The arguments are the type's simple name, the method's name and
+    /// the number of its arguments. `None` if the method is not known.
+    pub result: fn(&str, &str, usize) -> Option<Returns>,
+    /// The path of the error that a stub fails with when the code handles any error.
+    pub general_error: &'static str,
+    /// Whether a method may throw the library's error at this path without declaring it.
+    pub is_unchecked: fn(&str) -> bool,
+    /// Whether the library's error at this path takes its message from its first argument.
+    pub keeps_message: fn(&str) -> bool,
+}
+
+pub const NO_COLLABORATORS: Collaborators = Collaborators {
+    injection_marks: &[],
+    setting_marks: &[],
+    subject_marks: &[],
+    mock_makers: &[],
+    is_mocked: |_| false,
+    result: |_, _, _| None,
+    general_error: "",
+    is_unchecked: |_| true,
+    keeps_message: |_| false,
+};
+
+/// The result type of a library's method, in terms of the call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Returns {
+    Nothing,
+    /// The language's primitive type of this name.
+    Primitive(&'static str),
+    /// The receiver's type argument at this position, such as the entity of a repository.
+    TypeArgument(usize),
+    /// The type of the call's argument at this position.
+    Argument(usize),
+    /// The type that the class literal at this position names.
+    ClassArgument(usize),
+    /// The receiver itself, as in a fluent interface.
+    Receiver,
+    /// The library type at this path, with these type arguments.
+    Library(&'static str, &'static [Returns]),
+}
+
+/// How the mocks that a writer creates behave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mocking {
+    /// A call without a stub fails, even if its result is not used.
+    pub stubs_every_call: bool,
+    /// A stub answers only calls with its arguments. Otherwise the test has to verify the arguments.
+    pub matches_arguments: bool,
+}
