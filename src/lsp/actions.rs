@@ -35,8 +35,9 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
             symbol: Some(offer.symbol.clone()),
             fingerprint: Some(generation::fingerprint(&buffer.text)),
         };
-        let can_be_run = |kind: &TestKind| kind.is_among_all() || matches!(kind, TestKind::Branch | TestKind::Mutant);
-        let runnable_kinds: Vec<_> = offer.kinds.iter().copied().filter(can_be_run).collect();
+        let has_default = offer.kinds.contains(&TestKind::Scenario);
+        let reported = offer.kinds.iter().copied().filter(|kind| matches!(kind, TestKind::Branch | TestKind::Mutant));
+        let runnable_kinds: Vec<_> = TestKind::DEFAULT.into_iter().filter(|_| has_default).chain(reported).collect();
         if depth == 0 && !runnable_kinds.is_empty() && is_wanted(&CodeActionKind::REFACTOR) {
             for (command, what) in [(runs::RECORD, "recorded"), (runs::VERIFY, "verified")] {
                 let title = format!("Run the code and write {what} tests for `{}`", offer.symbol);
@@ -44,13 +45,16 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
                 run_actions.push(run(view, action, command, arguments(&runnable_kinds))?);
             }
         }
-        let all: Vec<_> = offer.kinds.iter().copied().filter(|kind| kind.is_among_all()).collect();
-        let all = (all.len() > 1).then_some(all.as_slice());
-        for kinds in offer.kinds.chunks(1).chain(all) {
+        let has_own_action = |kind: &&TestKind| match kind {
+            TestKind::Boundary | TestKind::Enum | TestKind::Subtype => true,
+            _ => !has_default || !kind.is_covered_by_default(),
+        };
+        let own = offer.kinds.iter().filter(has_own_action).map(std::slice::from_ref);
+        for kinds in has_default.then_some(&TestKind::DEFAULT[..]).into_iter().chain(own) {
             let gaps = view.findings(buffer).iter().filter(|finding| closes(&offer, kinds, finding, at));
             let gaps: Vec<_> = gaps.map(|finding| diagnostics::convert(finding, &positions)).collect();
-            // Inside a method, offer only "all tests" for the enclosing class, or the menu would be twice as long.
-            if depth > 0 && gaps.is_empty() && all.is_some_and(|all| all != kinds) {
+            // Inside a method, offer only the default for the enclosing class, or the menu would be twice as long.
+            if depth > 0 && gaps.is_empty() && has_default && kinds != TestKind::DEFAULT {
                 continue;
             }
             let fits = |kind: &CodeActionKind| *kind != CodeActionKind::QUICKFIX || !gaps.is_empty();
@@ -83,21 +87,26 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
 }
 
 fn title(offer: &Offer, kinds: &[TestKind]) -> String {
-    let what = if let [kind] = kinds { kind.name() } else { "all" };
-    format!("Generate {what} tests for `{}`", offer.symbol)
+    match kinds {
+        [kind] => format!("Generate {} tests for `{}`", kind.name(), offer.symbol),
+        _ => format!("Write tests for `{}`", offer.symbol),
+    }
 }
 
 /// Whether tests of these `kinds` for the offer's function would close the gap that a finding reports. `at` is the
 /// range for which the client asked for actions.
 fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> bool {
     match ["untested-", "uncovered-", "survived-"].iter().find_map(|start| finding.code.strip_prefix(start)) {
-        Some("method") => offer.target.symbol == Some(finding.span) && kinds.iter().all(|kind| kind.is_among_all()),
+        Some("method") => {
+            offer.target.symbol == Some(finding.span) && kinds.iter().all(|kind| kind.is_covered_by_default())
+        }
         // A gap inside a function is named after the kind of test that closes it, as `untested-enum-case` is after
         // `enum`.
         Some(gap) => {
-            finding.symbol == offer.symbol
-                && finding.span.touches(at)
-                && kinds.iter().any(|kind| gap.starts_with(kind.name()))
+            let closes_it = |kind: &TestKind| {
+                gap.starts_with(kind.name()) || (*kind == TestKind::Scenario && gap.starts_with("error"))
+            };
+            finding.symbol == offer.symbol && finding.span.touches(at) && kinds.iter().any(closes_it)
         }
         None => finding.unchecked.as_ref() == Some(&offer.target),
     }

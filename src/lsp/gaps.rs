@@ -62,7 +62,9 @@ fn of_file(view: &View, file: &SourceFile, uri: Url) -> Option<FileGaps> {
         let is_whole_function = finding.code == "untested-method";
         // A gap inside a function is named after the kind of test that closes it, as `untested-enum-case` is after
         // `enum`.
-        let kinds = TestKind::ALL.map(TestKind::name).into_iter().filter(|kind| finding.code.contains(kind));
+        let own = TestKind::ALL.into_iter().find(|kind| finding.code.contains(kind.name()));
+        // With scenarios, the test of a service uses its fixture.
+        let kinds = own.into_iter().flat_map(|own| [TestKind::Scenario, own]).map(TestKind::name);
         let order = GenerateArguments {
             uri: uri.clone(),
             position: diagnostic.range.start,

@@ -133,7 +133,7 @@ async fn plan(session: &Session, order: &GenerateArguments) -> Result<Outcome<Pl
 
 pub fn kinds(order: &GenerateArguments) -> Result<Vec<TestKind>> {
     if order.kinds.is_empty() {
-        return Ok(TestKind::ALL.into_iter().filter(|kind| kind.is_among_all()).collect());
+        return Ok(TestKind::DEFAULT.into());
     }
     let named = |name: &String| {
         let kind = TestKind::ALL.into_iter().find(|kind| kind.name() == name);
@@ -161,8 +161,15 @@ pub fn offers(view: &View, buffer: &Buffer, at: Span) -> anyhow::Result<Vec<Offe
 }
 
 fn try_plan(view: &View, order: &GenerateArguments, kinds: Vec<TestKind>) -> std::result::Result<Plan, EditError> {
-    let generated = view.snapshot.generate(&request(view, order, kinds).map_err(EditError::refusal)?);
-    let generated = generated.map_err(EditError::refusal)?;
+    let request = request(view, order, kinds).map_err(EditError::refusal)?;
+    let generate =
+        |drafts| view.snapshot.generate(&GenerationRequest { drafts, ..request.clone() }).map_err(EditError::refusal);
+    // Beside finished scenarios, a draft would only turn the suite red. It is written if there is nothing else.
+    let finished = request.kinds.contains(&TestKind::Scenario).then(|| generate(false)).transpose()?;
+    let generated = match finished {
+        Some(finished) if !finished.edits.is_empty() => finished,
+        _ => generate(true)?,
+    };
     edits::plan(view, &generated.edits, &order.uri)?.ok_or_else(|| EditError::refusal(explain(&generated.left_out)))
 }
 
@@ -188,7 +195,8 @@ pub fn explain(left_out: &[LeftOut]) -> String {
     }
     let reasons =
         left_out.iter().map(|left| format!("`{}`: {}", left.site.symbol, left.reason.message.trim_end_matches('.')));
-    reasons.unique().join("; ")
+    let next_steps = left_out.iter().map(|left| left.reason.obstacle.next_step());
+    format!("{}. {}", reasons.unique().join("; "), next_steps.unique().join(" "))
 }
 
 fn show(session: &Session, follow_up: FollowUp) {

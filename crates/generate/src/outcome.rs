@@ -100,10 +100,13 @@ fn returned(names: Names, signature: &Signature, value: &Value) -> Outcome {
         .map_or(Outcome::Succeeds, Outcome::Gives)
 }
 
-/// The term by which a test can expect this value, as a result of the type `ty`. Returns `None` unless the value is a
-/// constant in the code, because expecting a computed value would only repeat the code's formula.
+/// The term by which a test can expect this value, as a result of the type `ty`. Returns `None` unless the value
+/// is known exactly.
 pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
-    let Source::Constant(variable) = value.source else { return None };
+    let variable = match value.source {
+        Source::Constant(Some(variable)) => Some(variable),
+        _ => value.data.object().and_then(|object| object.constant.get()),
+    };
     let resolver = names.resolver;
     if let Some(var) = variable {
         let modifiers = resolver[var].modifiers;
@@ -167,11 +170,14 @@ pub fn pin(names: Names, value: &Value, ty: &Ty) -> Option<Term> {
             };
             return Some(Term::List { ty, items });
         }
-        (Data::Object(object), _) if object.ty.is_none() && !object.is_open.get() && !object.is_shared.get() => {
+        (Data::Object(object), _)
+            if object.ty.is_none() && !object.is_open.get() && !object.is_shared.get() && !object.is_mock =>
+        {
             let mut fields: Vec<_> = object
                 .fields
                 .borrow()
                 .iter()
+                .filter(|(_, field)| !matches!(field.data, Data::Undefined))
                 .map(|(&name, field)| Some((name, pin_part(names, field, &resolver.member_ty(ty, name))?)))
                 .collect::<Option<_>>()?;
             fields.sort_by_key(|field| field.0.as_str());

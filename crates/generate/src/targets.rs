@@ -14,6 +14,7 @@ use super::existing::Existing;
 use super::layered::Layered;
 use super::names::Names;
 use super::needs::Needs;
+use super::scenarios::is_entry;
 
 /// A type with more functions than this is offered tests without checking what each lacks, which would delay the menu.
 const MAX_EXAMINED_FUNCTIONS: usize = 24;
@@ -45,7 +46,8 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
     let existing = Existing::new(&resolver, index, file);
     let needs = Needs::new(&evaluator, index, &existing, &TestKind::ALL).at_a_glance();
     let all_limits = limits::of(&evaluator, file);
-    let can_run = |id: FuncId| !entries::of(Names { resolver: &resolver, file }, file.at(id)).signatures.is_empty();
+    let names = Names { resolver: &resolver, file };
+    let can_run = |id: FuncId| !entries::of(names, file.at(id)).signatures.is_empty();
     let holds = |span: DeclSpan| span.whole.cover(span.name).start <= at.start && at.start <= span.whole.end;
     let function = code
         .function_ids()
@@ -63,22 +65,23 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
     let ty = ty.map(|id| (code[id].name.to_string(), spans[id].name));
     let schema = schema.map(|id| (code[id].name.to_string(), spans[id].name));
 
-    let layered = Layered::new(Names { resolver: &resolver, file }, index);
+    let layered = Layered::new(names, index);
 
     let offer = |(symbol, name): (String, Span)| {
         let mut kinds = layered.offers(name);
         let functions = named(&evaluator, file, name);
         let is_large = functions.len() > MAX_EXAMINED_FUNCTIONS;
-        kinds.extend(TestKind::ALL.into_iter().filter(|kind| is_large && kind.is_among_all()));
+        kinds.extend(TestKind::DEFAULT.into_iter().filter(|_| is_large));
         for id in functions.into_iter().filter(|&id| !is_large && can_run(id)) {
-            // A plain call is offered only for a function that lacks no other kind of test.
-            let mut has_other = false;
             for kind in TestKind::ALL {
-                let is_open = !(kinds.contains(&kind) || (kind == TestKind::Basic && has_other));
-                if is_open && needs.of_kind(file.at(id), kind).next().is_some() {
+                if !kinds.contains(&kind) && needs.of_kind(file.at(id), kind).next().is_some() {
                     kinds.push(kind);
-                    has_other |= kind.is_among_all();
                 }
+            }
+            // Code that tests reach only through its callers can still get tests of its own.
+            if cases::deserves_test(code, id) && is_entry(names, file.at(id)) && !existing.expects_success(file.at(id))
+            {
+                kinds.push(TestKind::Scenario);
             }
         }
         let mut own_limits = all_limits.iter().filter(|limit| declarer(&resolver, limit) == Some(name));
@@ -88,6 +91,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
         let own_limits = all_limits.iter().filter(|limit| declarer(&resolver, limit) == Some(name)).cloned();
         kinds.extend(needs.of_ranges(&own_limits.collect_vec()).first().map(|_| TestKind::Property));
         kinds.retain(|&kind| kind != TestKind::Property || !existing.property_test_names().is_empty());
+        kinds.extend(kinds.iter().any(|kind| kind.is_covered_by_default()).then_some(TestKind::Scenario));
         kinds.sort();
         kinds.dedup();
         let target = Target { path: program.source(file).path.clone(), symbol: Some(name) };

@@ -49,13 +49,13 @@ impl TestKind {
         TestKind::Mutant,
     ];
 
-    /// The kinds that the command line generates when none is named.
+    /// The kinds that are generated when none is named.
     pub const DEFAULT: [TestKind; 4] = [TestKind::Scenario, TestKind::Boundary, TestKind::Enum, TestKind::Subtype];
 
-    /// Whether "generate all tests" includes this kind. It includes `Basic` and the default kinds. The remaining kinds
-    /// overlap with those, and must be requested by name.
-    pub fn is_among_all(self) -> bool {
-        self == TestKind::Basic || TestKind::DEFAULT.contains(&self)
+    /// Whether the default kinds write the tests that this kind would.
+    pub fn is_covered_by_default(self) -> bool {
+        matches!(self, TestKind::Null | TestKind::Error | TestKind::Interaction | TestKind::Basic)
+            || TestKind::DEFAULT.contains(&self)
     }
 
     pub fn name(self) -> &'static str {

@@ -27,7 +27,7 @@ impl Layer {
     pub fn test_kind(self) -> TestKind {
         match self {
             Layer::Domain => TestKind::Boundary,
-            Layer::Service | Layer::EventHandler => TestKind::Interaction,
+            Layer::Service | Layer::EventHandler => TestKind::Scenario,
             Layer::Repository => TestKind::Integration,
             Layer::Controller => TestKind::Request,
         }

@@ -169,15 +169,14 @@ impl Report {
         }
         let mut text = format!("Left out {}:\n", count(self.left_out.len(), "case"));
         let distinct = self.left_out.iter().unique_by(|it| (&it.site.path, &it.site.symbol, &it.reason)).collect_vec();
-        for Omission { site: Site { path, line, symbol, .. }, reason, .. } in distinct.iter().take(LEFT_OUT_SHOWN) {
-            text += &format!("  {path}:{line} {symbol}: {reason}\n");
+        for Omission { site: Site { path, line, symbol, .. }, code, reason, .. } in distinct.iter().take(LEFT_OUT_SHOWN)
+        {
+            text += &format!("  {path}:{line} {symbol}: {reason} [{code}]\n");
         }
         if distinct.len() > LEFT_OUT_SHOWN {
             text += "  and more, which --format json lists\n";
         }
-        match self.left_out.iter().filter(|site| site.needs_draft).count() {
-            0 => text,
-            drafts => text + &format!("With --drafts, {drafts} of them would be written for you to finish.\n"),
-        }
+        let next_steps = self.left_out.iter().map(|it| (it.code, it.next_step)).unique().sorted();
+        text + "What to do:\n" + &next_steps.map(|(code, step)| format!("  [{code}] {step}\n")).join("")
     }
 }

@@ -55,7 +55,7 @@ pub fn technique(resolver: &Resolver, layer: Layer, members: &ClassMembers) -> &
 pub fn add_commands(program: &Program, index: &Index, classes: &mut [Class], limit: usize) {
     let in_need = classes.iter_mut().filter(|class| class.estimated_tests > 0).take(limit);
     for (fitting, classes) in in_need.into_group_map_by(|class| class.layer.test_kind()) {
-        let kinds = TestKind::DEFAULT.into_iter().chain([fitting, TestKind::Basic]).unique().collect();
+        let kinds = TestKind::DEFAULT.into_iter().chain([fitting]).unique().collect();
         let targets = classes.iter().flat_map(|class| targets(program, class)).collect();
         let generated = lacuna_generate::generate(program, index, &GenerationRequest { targets, kinds, drafts: true });
         let tests = generated.edits.iter().flat_map(|edit| &edit.tests);
@@ -95,7 +95,7 @@ fn command(program: &Program, class: &Class, kinds: &[TestKind], with_drafts: bo
         None => path,
     };
     let mut command = format!("lacuna generate {}", shlex::try_quote(&target).ok()?);
-    if !kinds.iter().all(|kind| TestKind::DEFAULT.contains(kind)) {
+    if !kinds.iter().all(|kind| kind.is_covered_by_default()) {
         command += &format!(" --kind {}", kinds.iter().map(|kind| kind.name()).join(","));
     }
     (!kinds.is_empty()).then(|| command + if with_drafts { " --drafts" } else { "" })

@@ -1,6 +1,6 @@
 //! Executes one path of a scenario, and keeps the executor so that the planner can look at the objects afterwards.
 
-use lacuna_ir::{FuncKey, Sym};
+use lacuna_ir::{FuncKey, NodeKey, Sym};
 
 use super::stubs::Answers;
 use super::trace::Trace;
@@ -16,6 +16,8 @@ pub struct PathRun<'a> {
     pub side_effect: Option<Sym>,
     pub branch_inputs: Vec<BranchInput>,
     pub trace: Trace,
+    /// The statements of the function's file at which the code threw, or returned what may be an error.
+    pub failures: Vec<NodeKey>,
     /// The outcomes that were taken for conditions that are not known.
     pub guesses: Vec<bool>,
     pub steps: u32,
@@ -45,6 +47,7 @@ pub fn run_path<'a>(
         side_effect: executor.side_effect,
         branch_inputs: std::mem::take(&mut executor.branch_inputs),
         trace: std::mem::take(&mut executor.trace),
+        failures: std::mem::take(&mut executor.tracker.failures),
         guesses: executor.guesses.clone(),
         steps: std::mem::take(&mut executor.steps),
         reader: Reader(executor),

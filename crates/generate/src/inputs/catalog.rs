@@ -41,6 +41,8 @@ pub struct Catalog {
     pub history: SearchHistory,
     /// Every collaborator gets a mock, even where a real one could be made or none is needed.
     pub(super) mocks_collaborators: bool,
+    /// Numbers and strings fit their names, and are not the simplest of their types.
+    pub(super) is_typical: bool,
     /// The values are for scenarios: see [`super::scenario`].
     pub(super) is_for_scenarios: bool,
     /// How the test file sets up the class whose scenarios are being planned.
@@ -59,7 +61,11 @@ impl Catalog {
     }
 
     pub fn for_scenarios(shared: &Arc<Shared>) -> Self {
-        Catalog { is_for_scenarios: true, ..Catalog::with_mocks(shared) }
+        Catalog { is_typical: true, is_for_scenarios: true, ..Catalog::with_mocks(shared) }
+    }
+
+    pub fn typical(shared: &Arc<Shared>) -> Self {
+        Catalog { is_typical: true, ..Catalog::new(shared) }
     }
 
     pub fn providing(shared: &Arc<Shared>, ty: Ty, value: Term) -> Self {

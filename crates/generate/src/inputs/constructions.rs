@@ -9,7 +9,7 @@ use lacuna_language::library::Family;
 use lacuna_language::rules::Uninitialized;
 use lacuna_semantic::resolve::{Ty, Variant};
 
-use super::{BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, Slot};
+use super::{BuildResult, BuiltValue, Catalog, Choice, InputBuilder, Optionality, Recipe, Slot};
 use crate::executor::Data;
 
 const MAX_SUBTYPES: usize = 8;
@@ -119,13 +119,12 @@ impl InputBuilder<'_> {
 
     fn add_constructions(&self, ty: &Ty, constructions: &mut Vec<Construction>) {
         let chosen = |choice| Construction::Chosen(ty.clone(), choice);
-        let is_typical = self.catalog.is_for_scenarios;
+        let Catalog { is_typical, is_for_scenarios, .. } = *self.catalog;
         let typical = Construction::Typical(ty.clone());
         match (ty, ty.kind()) {
             // A field that is false cannot be told from one that was never set.
-            (_, Some(PrimitiveKind::Bool)) => {
-                constructions.extend([is_typical, !is_typical].map(|it| Construction::Literal(Literal::Bool(it))))
-            }
+            (_, Some(PrimitiveKind::Bool)) => constructions
+                .extend([is_for_scenarios, !is_for_scenarios].map(|it| Construction::Literal(Literal::Bool(it)))),
             (_, Some(PrimitiveKind::Text)) if is_typical => {
                 constructions.extend([typical, chosen(Choice::Text("".into()))])
             }
@@ -147,18 +146,21 @@ impl InputBuilder<'_> {
             (_, Some(_)) => constructions.extend([1, 0].map(|whole| chosen(Choice::Integer(whole)))),
             (Ty::Literal(literal), _) => constructions.push(Construction::Literal(literal.clone())),
             _ if let Some(element) = self.element_of(ty) => {
-                let usual =
-                    if is_typical && element.kind().is_some() && self.sample(ty) != Some(Sample::Set) { 2 } else { 1 };
+                let usual = if is_for_scenarios && element.kind().is_some() && self.sample(ty) != Some(Sample::Set) {
+                    2
+                } else {
+                    1
+                };
                 constructions.extend([usual, 0].map(|length| chosen(Choice::Length(length))));
-                if matches!(self.sample(ty), Some(Sample::List | Sample::Set)) && self.are_frozen() && is_typical {
+                if matches!(self.sample(ty), Some(Sample::List | Sample::Set)) && self.are_frozen() && is_for_scenarios
+                {
                     constructions.push(Construction::Mutable(ty.clone()));
                 } else if self.sample(ty) == Some(Sample::List) && self.are_frozen() {
                     constructions.push(Construction::Plain(ty.clone()));
                 }
             }
-            _ if self.entry_of(ty).is_some() => {
-                constructions.extend([is_typical, !is_typical].map(|is_full| chosen(Choice::Length(is_full.into()))))
-            }
+            _ if self.entry_of(ty).is_some() => constructions
+                .extend([is_for_scenarios, !is_for_scenarios].map(|is_full| chosen(Choice::Length(is_full.into())))),
             _ if is_typical && matches!(self.sample(ty), Some(Sample::Text | Sample::Decimal | Sample::Parsed(..))) => {
                 constructions.push(typical)
             }

@@ -75,6 +75,8 @@ pub struct PlannedTest {
     pub is_pinned: bool,
     pub declares_exceptions: bool,
     pub circumstances: Vec<Circumstance>,
+    /// The statements at which the call throws, or returns what may be an error.
+    pub failures: Vec<NodeKey>,
 }
 
 impl Subject<'_> {
@@ -234,6 +236,7 @@ impl Subject<'_> {
             is_pinned: observer.is_pinned,
             declares_exceptions: inputs.declares_exceptions(),
             circumstances,
+            failures: run.failures.clone(),
         })
     }
 

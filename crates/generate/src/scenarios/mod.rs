@@ -22,12 +22,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use lacuna_ir::scenario::{Check, Failure};
 use lacuna_ir::{
-    Expectation, FuncKey, NodeKey, Obstacle, PlanType, Reason, Row, Term, TestKind, TestPlan, TestSite, TypeKey,
-    Visibility,
+    Expectation, FuncKey, Modifiers, Node, NodeKey, Obstacle, PlanType, Reason, Row, Term, TestKind, TestPlan,
+    TestSite, TypeKey, Visibility,
 };
 use lacuna_semantic::index::Index;
+use lacuna_semantic::resolve::Resolver;
 use rustc_hash::FxHashMap;
 pub use set_up::{SetUp, Supplied};
 
@@ -52,12 +54,35 @@ pub struct Scenarios<'a> {
 pub struct Wanted<'w> {
     /// `Scenario`, or the narrower kind that the user asked for.
     pub kind: TestKind,
-    /// No test runs the function, or the user named it.
-    pub is_untested: bool,
     /// The places whose cases the existing tests are known to miss.
     pub gaps: &'w [NodeKey],
     /// The places whose cases have got tests of another kind.
     pub served: &'w [NodeKey],
+}
+
+/// What the scenarios of a file cover, whether they are new or the test file has them already.
+#[derive(Default)]
+pub struct Covered {
+    points: Vec<Point>,
+    /// The statements at which a scenario throws or returns an error.
+    pub failures: Vec<NodeKey>,
+}
+
+impl Covered {
+    /// Whether the cases of this kind are covered at a comparison, a switch or a branch.
+    pub fn has(&self, resolver: &Resolver, place: NodeKey, kind: TestKind) -> bool {
+        let there = || self.points.iter().filter(|point| is_within(resolver, point.node(), &[place]));
+        match kind {
+            TestKind::Boundary => there().any(|point| matches!(point, Point::Limit(_))) && there().count() > 2,
+            TestKind::Branch | TestKind::Mutant => there().count() > 0,
+            _ => there().count() > 1,
+        }
+    }
+}
+
+/// Whether a node is one of `places`, or lies inside one.
+fn is_within(resolver: &Resolver, node: NodeKey, places: &[NodeKey]) -> bool {
+    resolver.code(node.file).ancestors(node.id).chain([node.id]).any(|outer| places.contains(&node.to(outer)))
 }
 
 impl<'a> Scenarios<'a> {
@@ -70,10 +95,10 @@ impl<'a> Scenarios<'a> {
     pub fn has_fixture(&self, function: FuncKey) -> bool {
         let resolver = self.names.resolver;
         let is_collaborator = |ty: TypeKey| lacuna_semantic::layers::is_collaborator(resolver, ty);
-        let is_static = resolver[function].modifiers.contains(lacuna_ir::Modifiers::STATIC);
+        let is_static = resolver[function].modifiers.contains(Modifiers::STATIC);
         resolver.owner(function).filter(|_| !is_static).is_some_and(|class| {
             let fields = resolver.ancestors(class).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
-            let mut fields = fields.filter(|&field| !resolver[field].modifiers.contains(lacuna_ir::Modifiers::STATIC));
+            let mut fields = fields.filter(|&field| !resolver[field].modifiers.contains(Modifiers::STATIC));
             fields.any(|field| {
                 resolver.var_ty(field).declaration().is_some_and(is_collaborator)
                     || self.names.is_marked(field, self.names.behaviour().collaborators.injection_marks)
@@ -82,12 +107,15 @@ impl<'a> Scenarios<'a> {
     }
 
     /// Adds the wanted scenarios of a function to the plan set. The error says why its successful path has none.
+    /// `is_untested` says that no test takes any of its paths.
     pub fn plan(
         &self,
         function: FuncKey,
         site: &TestSite,
+        is_untested: bool,
         wanted: &Wanted,
         plan_set: &mut PlanSet,
+        covered: &mut Covered,
     ) -> Result<(), Reason> {
         let Names { resolver, file } = self.names;
         if resolver.code(file).has_syntax_error {
@@ -113,7 +141,9 @@ impl<'a> Scenarios<'a> {
         let behaviours = naming::behaviours(&found);
         let has_tests = !found.is_empty();
         for (position, (path, label)) in found.into_iter().zip(behaviours).enumerate() {
-            if !self.is_wanted(function, &path, position == 0, wanted) {
+            covered.points.extend(&path.new_points);
+            covered.failures.extend(path.test.failures.iter().filter(|_| !path.succeeds));
+            if !self.is_wanted(function, &path, position == 0 && path.succeeds, is_untested, wanted) {
                 continue;
             }
             let subject =
@@ -166,27 +196,24 @@ impl<'a> Scenarios<'a> {
     }
 
     /// Whether neither an existing test nor a planned one is likely to take this path.
-    fn is_wanted(&self, function: FuncKey, path: &Path, is_main: bool, wanted: &Wanted) -> bool {
-        let verifies = path.test.checks.iter().any(|check| matches!(check, Check::Called(..)));
-        if wanted.kind == TestKind::Interaction && !verifies {
+    fn is_wanted(&self, function: FuncKey, path: &Path, is_main: bool, is_untested: bool, wanted: &Wanted) -> bool {
+        let resolver = self.names.resolver;
+        let checks = &path.test.checks;
+        if wanted.kind == TestKind::Interaction && !checks.iter().any(|check| matches!(check, Check::Called(..))) {
             return false;
         }
-        let failure = path
-            .test
-            .checks
-            .iter()
-            .find_map(|check| if let Check::Fails(failure) = check { Some(failure) } else { None });
-        let code = self.names.resolver.code(function.file);
-        let is_at = |places: &[NodeKey], point: &Point| {
-            let node = point.node().id;
-            code.ancestors(node).chain([node]).any(|node| places.contains(&function.to(node)))
-        };
-        let is_block = |node: &NodeKey| matches!(code[node.id], lacuna_ir::Node::Block(_));
-        let mut decisions =
-            path.new_points.iter().filter(|point| !matches!(point, Point::Entered(node) if is_block(node))).peekable();
+        let is_at = |places: &[NodeKey], point: &Point| is_within(resolver, point.node(), places);
+        let is_block = |point: &&Point| matches!(resolver[point.node()], Node::Block(_));
+        let decisions = path.new_points.iter().filter(|point| !is_block(point)).collect_vec();
+        // Rows of another kind check a plain result, but not the objects and calls of the main path.
+        let is_plain = !is_main
+            || matches!(&checks[..], [Check::Returns(results)] if results.iter().all(|it| it.term().is_some()));
+        let is_served = is_plain && !decisions.is_empty() && decisions.iter().all(|point| is_at(wanted.served, point));
+        let failure =
+            checks.iter().find_map(|check| if let Check::Fails(failure) = check { Some(failure) } else { None });
         match failure {
-            _ if !is_main && decisions.peek().is_some() && decisions.all(|point| is_at(wanted.served, point)) => false,
-            _ if wanted.is_untested => true,
+            _ if is_served => false,
+            _ if is_untested => true,
             _ if !is_main && path.new_points.iter().any(|point| is_at(wanted.gaps, point)) => true,
             Some(failure) => !self.existing.expects_error(function, &error_words(failure)),
             None => is_main && !self.existing.expects_success(function),
