@@ -5,6 +5,7 @@ use lacuna_ir::{
 };
 use lacuna_language::behaviour::{MockStyle, Sample};
 use lacuna_language::layers::WIRED;
+use lacuna_language::writer::TestWriter;
 use lacuna_semantic::layers;
 use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
@@ -18,7 +19,11 @@ const MAX_WRITTEN_METHODS: usize = 3;
 impl InputBuilder<'_> {
     pub(super) fn can_mock(&self, ty: &Ty) -> bool {
         let behaviour = self.names.behaviour();
-        if behaviour.mock_library.is_some_and(|library| !self.resolver.program.profile(self.names.file).has(library)) {
+        let program = self.resolver.program;
+        let lacks_library =
+            |writer: &dyn TestWriter| writer.missing_mock_library(&program.profile(self.names.file)).is_some();
+        if behaviour.mock_library.is_some() && program.language(self.names.file).test_writer().is_ok_and(lacks_library)
+        {
             return false;
         }
         match ty {

@@ -25,6 +25,11 @@ pub fn escaped(path: &str) -> String {
     path.split('.').map(|name| if is_plain(name) { name.to_owned() } else { format!("`{name}`") }).join(".")
 }
 
+/// The rank of an import in the order of IntelliJ and ktlint, which put the platform's packages last.
+fn import_group(path: &str) -> Option<usize> {
+    ["java.", "javax.", "kotlin."].iter().position(|root| path.starts_with(root))
+}
+
 #[derive(Clone)]
 pub struct Imports<'a> {
     /// The file's code, or `None` for a new file.
@@ -79,8 +84,12 @@ impl<'a> Imports<'a> {
 
     /// The new import lines with their offsets in the file's text. Each follows the last import that sorts before it.
     pub fn insertions(&self, text: &str) -> Vec<(u32, String)> {
-        let paths =
-            self.added.iter().map(|(name, package)| escaped(&format!("{package}.{name}"))).sorted().collect_vec();
+        let paths = self
+            .added
+            .iter()
+            .map(|(name, package)| escaped(&format!("{package}.{name}")))
+            .sorted_by_key(|path| (import_group(path), path.clone()))
+            .collect_vec();
         let (Ok(Landmarks { package, imports, .. }), [_, ..]) = (Landmarks::find(&LAYOUT, mask, text), &paths[..])
         else {
             return Vec::new();
@@ -90,7 +99,12 @@ impl<'a> Imports<'a> {
             let lines = paths.iter().map(|path| format!("import {path}")).join("\n");
             return vec![package.map_or((0, format!("{lines}\n\n")), |at| (line_end(at.end), format!("\n\n{lines}")))];
         };
-        let place = |path: &String| match imports.iter().rfind(|import| import.source < *path) {
+        let is_grouped = imports.is_sorted_by_key(|import| import_group(&import.source));
+        let precedes = |old: &str, new: &str| match is_grouped {
+            true => (import_group(old), old) < (import_group(new), new),
+            false => old < new,
+        };
+        let place = |path: &String| match imports.iter().rfind(|import| precedes(&import.source, path)) {
             Some(before) => (line_end(before.span.start), format!("\nimport {path}")),
             None => (first.span.start, format!("import {path}\n")),
         };

@@ -17,6 +17,7 @@ pub const KOTEST: KnownLibrary =
 pub const KOTEST_ASSERTIONS: KnownLibrary =
     known("Kotest assertions", &[Assertion], "kotest-assertions-core* kotest-runner-*", "io.kotest.matchers");
 pub const MOCKK: KnownLibrary = known("MockK", &[Mock], "mockk mockk-jvm springmockk", "io.mockk");
+pub const MOCKITO_KOTLIN: KnownLibrary = known("mockito-kotlin", &[Mock], "mockito-kotlin", "org.mockito.kotlin");
 pub const KOTEST_PROPERTY: KnownLibrary =
     known("Kotest property testing", &[Property], "kotest-property*", "io.kotest.property");
 pub const COROUTINES_TEST: KnownLibrary =
@@ -35,7 +36,8 @@ const LIBRARIES: &[KnownLibrary] = &[
     known("assertk", &[Assertion], "assertk assertk-jvm", "assertk"),
     known("Strikt", &[Assertion], "strikt-core", "strikt"),
     MOCKK,
-    known("mockito-kotlin", &[Mock], "mockito-kotlin", "org.mockito.kotlin"),
+    MOCKITO_KOTLIN,
+    java::MOCKITO,
     KOTEST_PROPERTY,
     COROUTINES_TEST,
     COROUTINES,

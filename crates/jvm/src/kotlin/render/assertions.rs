@@ -9,6 +9,7 @@ use super::terms::{kind_of, text};
 use crate::kotlin::probing;
 
 const THROWABLES: &str = "io.kotest.assertions.throwables";
+const TYPE_MATCHERS: &str = "io.kotest.matchers.types";
 
 impl TestRenderer<'_> {
     /// The statements that make a call and check its outcome.
@@ -51,14 +52,14 @@ impl TestRenderer<'_> {
             (RowCheck::Draft, _) => self.equality(&placeholder(), call, None)?,
             (_, []) => self.acceptance(call)?,
             (_, [expected, ..]) => {
-                self.result(subject.results.first().unwrap_or(&PlanType::Unnamed), expected, call)?
+                self.result(subject.results.first().unwrap_or(&PlanType::Unnamed), expected, call, &[])?
             }
         };
         Ok(statement + "\n")
     }
 
     /// Returns the name of one of the assertion library's functions, and imports it.
-    fn function(&mut self, name: &str) -> String {
+    pub fn function(&mut self, name: &str) -> String {
         let home = match self.style.assertions {
             Assertions::KotlinTest => "kotlin.test",
             Assertions::JUnit5 => "org.junit.jupiter.api.Assertions",
@@ -69,7 +70,7 @@ impl TestRenderer<'_> {
         self.terms.imports.name(home, name)
     }
 
-    fn rejection(&mut self, class: &str, call: &str) -> String {
+    pub fn rejection(&mut self, class: &str, call: &str) -> String {
         let start = match self.style.assertions {
             Assertions::KotlinTest => format!("{}<{class}>", self.function("assertFailsWith")),
             Assertions::JUnit5 => format!("{}<{class}>", self.terms.imports.name(JUPITER, "assertThrows")),
@@ -85,7 +86,7 @@ impl TestRenderer<'_> {
         format!("{start} {{ {call} }}")
     }
 
-    fn acceptance(&mut self, call: &str) -> RenderResult {
+    pub fn acceptance(&mut self, call: &str) -> RenderResult {
         Ok(match self.style.assertions {
             Assertions::JUnit5 => format!("{} {{ {call} }}", self.terms.imports.name(JUPITER, "assertDoesNotThrow")),
             Assertions::Kotest => format!("{} {{ {call} }}", self.function("shouldNotThrowAny")),
@@ -106,16 +107,20 @@ impl TestRenderer<'_> {
         }
     }
 
-    fn truth(&mut self, condition: &str, holds: bool) -> RenderResult {
+    pub fn truth(&mut self, condition: &str, holds: bool) -> RenderResult {
         let word = if holds { "True" } else { "False" };
         Ok(match self.style.assertions {
+            Assertions::Kotest if condition.contains(" is ") || condition.contains(" == ") => {
+                self.equality(&holds.to_string(), &format!("({condition})"), None)?
+            }
             Assertions::Kotest => self.equality(&holds.to_string(), condition, None)?,
             Assertions::AssertJ => format!("{}({condition}).is{word}()", self.function("assertThat")),
             _ => format!("{}({condition})", self.function(&format!("assert{word}"))),
         })
     }
 
-    fn result(&mut self, ty: &PlanType, expected: &Term, call: &str) -> RenderResult {
+    /// Checks that `call`, of the type `ty`, equals a term. `variables` are those that the term may refer to.
+    pub fn result(&mut self, ty: &PlanType, expected: &Term, call: &str, variables: &[String]) -> RenderResult {
         match (expected, self.style.assertions) {
             (&Term::Literal { value: Literal::Bool(holds), .. }, _) if matches!(ty, PlanType::Primitive(it) if it.kind == PrimitiveKind::Bool) => {
                 self.truth(call, holds)
@@ -127,9 +132,43 @@ impl TestRenderer<'_> {
                 Ok(format!("{}({call})", self.function("assertNull")))
             }
             _ => {
-                let wanted = self.terms.term(expected, &[])?;
+                let wanted = self.terms.term(expected, variables)?;
                 self.equality(&wanted, call, Some(ty))
             }
+        }
+    }
+
+    pub fn identity(&mut self, expected: &str, actual: &str) -> RenderResult {
+        Ok(match self.style.assertions {
+            Assertions::Kotest => {
+                format!(
+                    "{actual} {} {expected}",
+                    self.terms.imports.extension(TYPE_MATCHERS, "shouldBeSameInstanceAs")?
+                )
+            }
+            Assertions::AssertJ => format!("{}({actual}).isSameAs({expected})", self.function("assertThat")),
+            _ => format!("{}({expected}, {actual})", self.function("assertSame")),
+        })
+    }
+
+    /// The assertion that checks a value's class and returns the value as that class, if the library has one.
+    pub fn narrowing(&mut self, actual: &str, class: &str) -> Option<String> {
+        match self.style.assertions {
+            Assertions::KotlinTest => Some(format!("{}<{class}>({actual})", self.function("assertIs"))),
+            Assertions::Kotest => {
+                let matcher = self.terms.imports.extension(TYPE_MATCHERS, "shouldBeInstanceOf").ok()?;
+                Some(format!("{actual}.{matcher}<{class}>()"))
+            }
+            _ => None,
+        }
+    }
+
+    /// Renders an equality assertion for two sides of one type, which is neither an array nor a float.
+    pub fn plain_equality(&mut self, expected: &str, actual: &str) -> RenderResult {
+        match self.style.assertions {
+            Assertions::Kotest => self.equality(expected, actual, None),
+            Assertions::AssertJ => Ok(format!("{}({actual}).isEqualTo({expected})", self.function("assertThat"))),
+            _ => Ok(format!("{}({expected}, {actual})", self.function("assertEquals"))),
         }
     }
 

@@ -1,14 +1,17 @@
-//! Renders a row group as a Kotlin test.
+//! Renders a row group or a scenario as a Kotlin test.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
-use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, SourceFile, Term, TestPlan};
+use lacuna_ir::scenario::Scenario;
+use lacuna_ir::{FileFacts, Literal, Node, NodeId, PlanType, PrimitiveKind, Range, SourceFile, Sym, Term, TestPlan};
 use lacuna_language::render::{
     Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowGroup,
-    TestFile, block, indented, unwritable, with_should,
+    TestFile, block, indented, test_body, unwritable, variable_names, with_should,
 };
 use lacuna_language::writer::PlacedPlan;
 
+use super::fixture::SharedSetUp;
+use super::scenarios::Statements;
 use super::style::{Assertions, JUPITER, Naming, Runner, Style};
 use super::terms::{TermRenderer, text};
 use crate::java::COMMENTS;
@@ -24,6 +27,7 @@ pub struct TestRenderer<'a> {
     pub end: u32,
     /// The existing test file, or `None` for a new one.
     pub file: Option<&'a SourceFile>,
+    pub shared: SharedSetUp,
 }
 
 impl Renderer for TestRenderer<'_> {
@@ -35,28 +39,33 @@ impl Renderer for TestRenderer<'_> {
     }
 
     fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
-        let subject = &placed.plan.subject;
-        self.terms.source = self.terms.files.source(&placed.source.path).map_or(self.terms.source, |file| file);
-        self.terms.check_callable(&subject.name)?;
-        let owner = match &subject.name.path[..] {
-            [class] if subject.is_constructor => format!("{class} constructor"),
-            [_, inner @ ..] if !inner.is_empty() => inner.iter().join(" "),
-            _ => subject.name.last().to_string(),
-        };
-        let mut insertion_point = InsertionPoint { end: Some(self.end), groups: Vec::new() };
-        if let Runner::Kotest(spec) = self.style.runner
-            && let Some(container) = spec.container
-        {
-            insertion_point.groups.push(self.container(container, &owner));
-        }
+        let (insertion_point, owner) = self.place(placed)?;
         let mut test_names = Vec::new();
         let mut tests = Vec::new();
         for row_group in row_groups {
-            let (name, test) = self.test(row_group, &owner)?;
+            let body = self.body(row_group)?;
+            let suspends = row_group.plan.subject.is_async || row_group.range().is_some();
+            let (name, test) = self.test(&owner, &row_group.phrase(), &body, suspends)?;
             test_names.push(name);
             tests.push(test);
         }
         Ok(Rendered { code: tests.join("\n"), insertion_point, test_names })
+    }
+
+    fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
+        let (insertion_point, owner) = self.place(placed)?;
+        let subject = &placed.plan.subject;
+        self.terms.open_test();
+        for name in self.outer_variables() {
+            self.terms.set_up.names.take(&name);
+        }
+        let variables = variable_names(scenario, &mut self.terms.set_up.names).iter().map(|it| escaped(it)).collect();
+        let mut statements =
+            Statements { renderer: self, scenario, subject, variables, thrown: None, narrowed: Vec::new() };
+        let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
+        let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
+        let (name, code) = self.test(&owner, behaviour, &body, subject.is_async)?;
+        Ok(Rendered { code, insertion_point, test_names: vec![name] })
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
@@ -68,7 +77,11 @@ impl Renderer for TestRenderer<'_> {
         self.assertion(row_group, row_group.rows[0], &call)
     }
 
-    fn finish(self, file: &mut TestFile, tests: Additions) {
+    fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
+        let members = self.shared_members();
+        if !members.is_empty() {
+            tests.prepend(InsertionPoint { end: Some(self.end), groups: Vec::new() }, members);
+        }
         self.terms.imports.insertions(&file.text.clone()).into_iter().for_each(|(at, lines)| file.insert(at, &lines));
         file.insert_tests(&tests, Some(self.style.wrapping()));
     }
@@ -83,48 +96,78 @@ impl TestRenderer<'_> {
         Group { head: format!("{} {{\n", opening.replace("{}", &text(&title))), tail: "}\n".into() }
     }
 
-    /// Renders one test, and returns its name and its code. `owner` names the function under test.
-    fn test(&mut self, row_group: &RowGroup, owner: &str) -> Result<(String, String), String> {
-        let body = self.body(row_group)?;
-        let phrase = row_group.phrase();
+    /// Turns to the subject of a plan. Returns where its tests go, and the words for it in their names.
+    fn place(&mut self, placed: PlacedPlan) -> Result<(InsertionPoint, String), String> {
+        let subject = &placed.plan.subject;
+        self.terms.source = self.terms.files.source(&placed.source.path).map_or(self.terms.source, |file| file);
+        self.terms.check_callable(&subject.name)?;
+        let owner = match &subject.name.path[..] {
+            [class] if subject.is_constructor => format!("{class} constructor"),
+            [_, inner @ ..] if !inner.is_empty() => inner.iter().join(" "),
+            _ => subject.name.last().to_string(),
+        };
+        let mut insertion_point = InsertionPoint { end: Some(self.end), groups: Vec::new() };
+        if let Runner::Kotest(spec) = self.style.runner
+            && let Some(container) = spec.container
+        {
+            insertion_point.groups.push(self.container(container, &owner));
+        }
+        Ok((insertion_point, owner))
+    }
+
+    /// The names of the file's properties, and of the variables in the block that gets the new tests.
+    fn outer_variables(&self) -> Vec<Sym> {
+        let Some(FileFacts { code, spans }) = self.file.map(|file| &file.facts) else { return Vec::new() };
+        let is_around_tests = |node: &NodeId| {
+            let scope = spans[code.owner(*node)].whole;
+            (scope.start..scope.end).contains(&self.end)
+        };
+        let locals = code.node_ids().filter(is_around_tests).flat_map(|node| match &code[node] {
+            Node::Let { vars, .. } => vars.to_vec(),
+            _ => Vec::new(),
+        });
+        let properties = code.types.iter().flat_map(|ty| ty.fields.iter().copied());
+        properties.chain(locals).map(|var| code[var].name).collect()
+    }
+
+    /// Renders one test, and returns its name and its code. `owner` names the function under test, and `phrase` says
+    /// what it does.
+    fn test(&mut self, owner: &str, phrase: &str, body: &str, suspends: bool) -> Result<(String, String), String> {
         let package = match self.style.runner {
             Runner::KotlinTest => "kotlin.test",
             Runner::JUnit5 => JUPITER,
             Runner::JUnit4 => "org.junit",
             Runner::Kotest(spec) => {
-                let should = with_should(&phrase);
+                let should = with_should(phrase);
                 let follows_should = [spec.test].into_iter().chain(spec.container).any(|it| it.contains("should"));
-                let phrase = if follows_should { should.trim_start_matches("should ") } else { &phrase };
+                let phrase = if follows_should { should.trim_start_matches("should ") } else { phrase };
                 let name = self.names.fresh_title(&format!("{owner} {phrase}"));
                 let title = if spec.container.is_some() { &name[owner.len() + 1..] } else { &name };
-                let test = block(&spec.test.replace("{}", &text(title)), &body, "");
+                let test = block(&spec.test.replace("{}", &text(title)), body, "");
                 return Ok((name, test));
             }
         };
-        let preferred_name = self.style.function_name(owner, &phrase);
+        let preferred_name = self.style.function_name(owner, phrase);
         let name = match self.style.naming {
             Naming::Backticks => self.names.fresh_title(&preferred_name),
             _ => self.names.fresh(&[&preferred_name]),
         };
         let head = format!("@{}\nfun {}()", self.terms.imports.name(package, "Test"), escaped(&name));
-        if !row_group.plan.subject.is_async && row_group.range().is_none() {
-            return Ok((name, block(&head, &body, "")));
+        if !suspends {
+            return Ok((name, block(&head, body, "")));
         }
         let (package, runner) =
             self.style.coroutine.ok_or("the test would suspend, and the module has no kotlinx.coroutines")?;
         // A function with an expression body returns the result of `runBlocking`, and JUnit skips a test that returns a
         // value. So the result type is fixed to `Unit`.
         let result = if runner == "runBlocking" { "<Unit>" } else { "" };
-        Ok((name, block(&format!("{head} = {}{result}", self.terms.imports.name(package, runner)), &body, "")))
+        Ok((name, block(&format!("{head} = {}{result}", self.terms.imports.name(package, runner)), body, "")))
     }
 
     fn body(&mut self, row_group: &RowGroup) -> RenderResult {
         let plan = row_group.plan;
         let mut body = if row_group.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         self.terms.open_test();
-        if let Some(interaction) = row_group.interaction() {
-            return self.interaction(row_group, interaction);
-        }
         if let Some(range) = row_group.range() {
             let (head, column) = self.property(plan, range)?;
             let mut checks = String::new();

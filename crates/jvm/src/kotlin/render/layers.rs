@@ -1,43 +1,14 @@
-//! Renders the tests of services, routes and repositories, with MockK, MockMvc and a dependency injection container.
+//! Renders the tests of routes and repositories, with MockMvc and a dependency injection container.
 
 use itertools::Itertools;
-use lacuna_ir::{Home, HttpRequest, Interaction, Named, Passed, Stage, Verification};
-use lacuna_language::render::{RenderResult, RowGroup, comma_separated, json};
+use lacuna_ir::{Home, HttpRequest, Named, Stage};
+use lacuna_language::render::{RenderResult, json};
 
-use super::cases::TestRenderer;
 use super::terms::{TermRenderer, text};
 use crate::java::staging::field_name;
 use crate::kotlin::imports::{Imports, escaped};
 
 const MOCK_MVC: &str = "org.springframework.test.web.servlet";
-
-impl TestRenderer<'_> {
-    /// Renders the body of an interaction test.
-    pub fn interaction(&mut self, row_group: &RowGroup, interaction: &Interaction) -> RenderResult {
-        let plan = row_group.plan;
-        let row = row_group.rows[0];
-        let mut variables = Vec::new();
-        for (column, cell) in plan.columns.iter().zip(&row.cells) {
-            let value = self.terms.term(cell, &variables)?;
-            let is_declared = self.terms.set_up.names.has(&value);
-            variables.push(if is_declared { value } else { self.terms.declare(&column.name, &value) });
-            self.terms.set_up.forget();
-        }
-        let call = self.terms.term(&plan.call, &variables)?;
-        let mut checks = String::new();
-        for Verification { mock, method, suspends, times, args } in &interaction.calls {
-            let args = comma_separated(args, |(_, passed)| match passed {
-                Passed::Equal(value) => self.terms.term(value, &variables),
-                Passed::Present(Some(class)) => Ok(format!("any<{}>()", self.terms.ty(class)?)),
-                _ => Ok("any()".into()),
-            })?;
-            let verify = self.terms.imports.name("io.mockk", if *suspends { "coVerify" } else { "verify" });
-            checks += &format!("{verify}(exactly = {times}) {{ {}.{}({args}) }}\n", variables[*mock], escaped(method));
-        }
-        let failure = interaction.is_draft.then(|| self.failure(&text(&row_group.placeholder(row))) + "\n");
-        Ok(format!("{}\n{call}\n\n{checks}{}", self.terms.set_up.take(), failure.unwrap_or_default()))
-    }
-}
 
 impl TermRenderer<'_> {
     /// Adds the statements that send a request, and returns the expression for the response's status.

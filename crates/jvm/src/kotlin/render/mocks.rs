@@ -1,15 +1,45 @@
-//! Renders the values that need statements to build: prepared variables, fakes, and MockK's mocks.
+//! Renders the values that need statements to build: prepared variables, fakes and mocks.
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
-use lacuna_ir::{FakeMethod, Modifiers, PlanType, Preparation, Sym, Term};
+use lacuna_ir::{FakeMethod, Modifiers, PlanType, Preparation, Profile, SourceFile, Sym, Term};
 use lacuna_language::render::{Names, RenderResult, SetUp, comma_separated, indented, unwritable};
 
-use super::terms::TermRenderer;
+use super::terms::{TermRenderer, non_null};
+use crate::java::profile::libraries as java;
 use crate::kotlin::imports::escaped;
+use crate::kotlin::profile::{MOCKITO_KOTLIN, MOCKK};
 
 /// Names that a variable must not shadow: top-level packages, and a lambda's `it`.
 const RESERVED: [&str; 9] = ["com", "io", "it", "jakarta", "java", "javax", "kotlin", "kotlinx", "org"];
+
+pub const MOCKITO: &str = "org.mockito.Mockito";
+pub const BDD_MOCKITO: &str = "org.mockito.BDDMockito";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MockLibrary {
+    MockK,
+    /// mockito-kotlin, whose package depends on its version.
+    MockitoKotlin(&'static str),
+    Mockito,
+}
+
+impl MockLibrary {
+    /// The library for new mocks in a module. `file` is the test file that gets them, if it exists.
+    pub fn of(profile: &Profile, file: Option<&SourceFile>) -> MockLibrary {
+        let uses_mockito = file.is_some_and(|file| java::MOCKITO.is_imported_by(file) && !MOCKK.is_imported_by(file));
+        let is_at_least_3 = |version: &str| lacuna_ir::is_at_least(version, &[3]);
+        match profile.library(MOCKITO_KOTLIN.name) {
+            _ if profile.has(MOCKK.name) && !uses_mockito => MockLibrary::MockK,
+            Some(library) if library.version.as_deref().and_then(is_at_least_3) == Some(false) => {
+                MockLibrary::MockitoKotlin("com.nhaarman.mockitokotlin2")
+            }
+            Some(_) => MockLibrary::MockitoKotlin("org.mockito.kotlin"),
+            None if profile.has(java::MOCKITO.name) => MockLibrary::Mockito,
+            None => MockLibrary::MockK,
+        }
+    }
+}
 
 impl TermRenderer<'_> {
     pub fn open_test(&mut self) {
@@ -102,12 +132,39 @@ impl TermRenderer<'_> {
         Ok(format!("override {suspend}fun {}({params}){body}\n", escaped(&method.name)))
     }
 
+    /// Renders a mock without stubs. With `is_inferred`, the context shows its type.
+    pub fn new_mock(&mut self, ty: &PlanType, is_inferred: bool) -> RenderResult {
+        let class = self.ty(non_null(ty))?;
+        let type_args = if is_inferred { String::new() } else { format!("<{class}>") };
+        Ok(match self.mock_library {
+            MockLibrary::MockK => format!("{}{type_args}()", self.imports.name("io.mockk", "mockk")),
+            _ if self.is_final(ty) && !self.mocks_final_classes() => {
+                return Err(format!("`{class}` is final, and Mockito mocks final classes only since version 5"));
+            }
+            MockLibrary::MockitoKotlin(package) => format!("{}{type_args}()", self.imports.name(package, "mock")),
+            MockLibrary::Mockito if class.contains('<') => return unwritable("an unchecked cast of a mock"),
+            MockLibrary::Mockito => format!("{}({class}::class.java)", self.imports.name(MOCKITO, "mock")),
+        })
+    }
+
+    fn mocks_final_classes(&self) -> bool {
+        let profile = self.files.profile(self.source);
+        let libraries = [MOCKITO_KOTLIN.name, java::MOCKITO.name].into_iter().filter_map(|name| profile.library(name));
+        libraries.filter_map(|library| lacuna_ir::is_at_least(library.version.as_deref()?, &[5])).any(|holds| holds)
+    }
+
     pub(super) fn mock(&mut self, ty: &PlanType, members: &[(Sym, Term)], columns: &[String]) -> RenderResult {
         if let PlanType::Nullable(inner) = ty {
             return self.mock(inner, members, columns);
         }
         let PlanType::Named { name, .. } = ty else { return unwritable("a mock of a type without a name") };
-        let mock = format!("{}<{}>(relaxed = true)", self.imports.name("io.mockk", "mockk"), self.ty(ty)?);
+        let mock = match self.mock_library {
+            MockLibrary::MockK => {
+                format!("{}<{}>(relaxed = true)", self.imports.name("io.mockk", "mockk"), self.ty(ty)?)
+            }
+            _ if members.is_empty() => self.new_mock(ty, false)?,
+            _ => return unwritable("a Mockito stub for any arguments"),
+        };
         if members.is_empty() {
             return Ok(mock);
         }

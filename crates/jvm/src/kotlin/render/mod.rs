@@ -1,13 +1,17 @@
 //! Writes planned tests as annotated functions, or as the tests of a Kotest spec. `placement` picks the file, `style`
 //! learns the project's conventions, `cases` renders each test, and `assertions` and `terms` render its checks and
-//! values.
+//! values. `scenarios`, `fixture` and `stubs` render the parts of a scenario.
 
 mod assertions;
 mod cases;
+mod declarations;
+mod fixture;
 mod layers;
 mod mocks;
 mod outlines;
 mod placement;
+mod scenarios;
+mod stubs;
 mod style;
 mod terms;
 
@@ -15,10 +19,12 @@ use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
 use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
+use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
 use self::cases::TestRenderer;
+use self::mocks::MockLibrary;
 use self::style::{Runner, Style};
 use self::terms::TermRenderer;
 use super::imports::{Imports, escaped};
@@ -80,8 +86,10 @@ impl TestWriter for Writer {
         let code = existing.iter().map(|file| &file.facts.code);
         let titles = code.clone().flat_map(|code| &code.nodes).filter_map(|node| node.as_text());
         let names = Names::of(code.flat_map(|code| &code.functions).map(|it| it.name.as_str()).chain(titles));
-        let terms = TermRenderer { files, source, imports, set_up: Default::default() };
-        Ok(write_work(TestRenderer { terms, style: &style, names, end, file: existing }, file, work))
+        let mock_library = MockLibrary::of(&files.profile(source), existing);
+        let terms = TermRenderer { files, source, imports, set_up: Default::default(), mock_library };
+        let renderer = TestRenderer { terms, style: &style, names, end, file: existing, shared: Default::default() };
+        Ok(write_work(renderer, file, work))
     }
 
     fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {
@@ -89,7 +97,11 @@ impl TestWriter for Writer {
     }
 
     fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str> {
-        profile.lacks(&[MOCKK.name])
+        profile.lacks(&[MOCKK.name]).filter(|_| MockLibrary::of(profile, None) == MockLibrary::MockK)
+    }
+
+    fn mocking(&self, profile: &Profile) -> Mocking {
+        Mocking { stubs_every_call: profile.has(MOCKK.name), matches_arguments: true }
     }
 
     fn missing_request_library(&self, profile: &Profile, _: Harness) -> Option<&'static str> {

@@ -12,7 +12,7 @@ use lacuna_language::writer::Files;
 
 use super::placement::unit_tests;
 use crate::java::COMMENTS;
-use crate::java::profile::libraries::{ASSERTJ, JUNIT_4, JUNIT_5};
+use crate::java::profile::libraries::{ASSERTJ, JUNIT_4, JUNIT_5, SPRING_TEST};
 use crate::kotlin::profile::{COROUTINES, COROUTINES_TEST, KOTEST, KOTEST_ASSERTIONS, KOTLIN_TEST};
 
 pub const SPECS: &str = "io.kotest.core.spec.style";
@@ -31,6 +31,7 @@ pub struct Style {
     /// The package and name of the function, such as `runTest`, inside which a test can call suspending functions.
     /// `None` if the module has no such function.
     pub coroutine: Option<(&'static str, &'static str)>,
+    pub has_spring_test: bool,
     pub header: String,
     pub format: Format,
 }
@@ -170,6 +171,7 @@ impl Style {
             naming: most_frequent(names.iter().map(|name| Naming::of(name))).unwrap_or(usual_naming),
             titles_use_should: names.iter().filter(|name| name.contains("should")).count() * 2 > names.len(),
             coroutine,
+            has_spring_test: wants(&SPRING_TEST),
             header: licence_header(&model.text, &COMMENTS),
             format: Format::of(files, path, &[model, source], "    "),
         })

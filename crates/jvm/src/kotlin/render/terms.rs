@@ -10,6 +10,7 @@ use lacuna_language::render::{
 };
 use lacuna_language::writer::Files;
 
+use super::mocks::MockLibrary;
 use crate::java::staging::field_name;
 use crate::kotlin::imports::{Imports, escaped};
 use crate::kotlin::semantics::SEMANTICS;
@@ -21,6 +22,7 @@ pub struct TermRenderer<'a> {
     pub source: &'a SourceFile,
     pub imports: Imports<'a>,
     pub set_up: SetUp,
+    pub mock_library: MockLibrary,
 }
 
 pub fn text(text: &str) -> String {
@@ -35,8 +37,12 @@ pub fn kind_of(ty: &PlanType) -> Option<PrimitiveKind> {
     }
 }
 
+pub fn non_null(ty: &PlanType) -> &PlanType {
+    if let PlanType::Nullable(inner) = ty { inner } else { ty }
+}
+
 /// Kotlin's name for a primitive of either language.
-fn primitive_name(kind: PrimitiveKind) -> &'static str {
+pub fn primitive_name(kind: PrimitiveKind) -> &'static str {
     SEMANTICS.primitives.iter().find(|own| own.kind == kind).map_or("Any", |own| own.name)
 }
 

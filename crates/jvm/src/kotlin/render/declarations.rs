@@ -1,0 +1,69 @@
+//! Looks up what the spelling of a test depends on in the declarations of the types that a plan names.
+
+use itertools::Itertools;
+use lacuna_ir::scenario::MockCall;
+use lacuna_ir::{FileIr, Modifiers, Node, PlanType, Sym, TypeDecl, TypeKind, Visibility};
+use lacuna_language::layers::WIRED;
+use lacuna_language::render::RenderResult;
+
+use super::terms::{TermRenderer, non_null};
+
+/// A parameter for which a call relies on the default.
+pub struct OmittedParameter {
+    pub name: Sym,
+    /// The default has the same value in each call.
+    pub is_constant: bool,
+}
+
+impl<'a> TermRenderer<'a> {
+    fn declaration(&self, ty: &PlanType) -> Option<(&'a FileIr, &'a TypeDecl)> {
+        let PlanType::Named { name, .. } = non_null(ty) else { return None };
+        let code = &self.home(name)?.facts.code;
+        Some((code, code.types.iter().find(|declared| declared.name == name.last())?))
+    }
+
+    /// Renders a type for a cast or a capture, with a star for each type argument that is not known.
+    pub fn checked_type(&mut self, ty: &PlanType) -> RenderResult {
+        let class = self.ty(ty)?;
+        Ok(match self.declaration(ty).map_or(0, |(_, declared)| declared.type_params.len()) {
+            count @ 1.. if !class.contains('<') => format!("{class}<{}>", vec!["*"; count].join(", ")),
+            _ => class,
+        })
+    }
+
+    /// Whether a test can assign a property of an object of this type.
+    pub fn can_assign(&self, ty: &PlanType, property: Sym) -> bool {
+        self.declaration(ty).is_some_and(|(code, declared)| {
+            declared.fields.iter().map(|&id| &code[id]).any(|field| {
+                field.name == property
+                    && field.visibility == Visibility::Public
+                    && !field.modifiers.intersects(Modifiers::FINAL | Modifiers::GUARDED)
+            })
+        })
+    }
+
+    /// Whether a type is a final class. Spring's compiler plugin opens the classes that its annotations mark.
+    pub fn is_final(&self, ty: &PlanType) -> bool {
+        self.declaration(ty).is_some_and(|(code, declared)| {
+            let is_opened = declared.annotations.iter().any(|&annotation| {
+                matches!(code[annotation], Node::Annotation { target, .. }
+                    if code[target].last_name().is_some_and(|name| WIRED.contains(&name.as_str())))
+            });
+            declared.kind != TypeKind::Interface && !declared.modifiers.contains(Modifiers::ABSTRACT) && !is_opened
+        })
+    }
+
+    /// The parameters that a call on a mock of the type `mock` leaves out.
+    pub fn omitted_parameters(&self, mock: &PlanType, call: &MockCall) -> Vec<OmittedParameter> {
+        let Some((code, declared)) = self.declaration(mock) else { return Vec::new() };
+        let namesakes = declared.functions.iter().map(|&id| &code[id]).filter(|method| method.name == call.method);
+        let Ok(method) = namesakes.exactly_one() else { return Vec::new() };
+        let positional = call.args.iter().filter(|arg| !arg.is_named).count();
+        let params = method.params.iter().skip(positional).map(|&id| &code[id]);
+        let omitted = params.filter(|param| call.args.iter().all(|arg| arg.name != param.name)).filter_map(|param| {
+            let is_constant = !matches!(code[param.default?], Node::Call { .. } | Node::New { .. });
+            Some(OmittedParameter { name: param.name, is_constant })
+        });
+        omitted.collect()
+    }
+}

@@ -1,0 +1,258 @@
+//! Spells the steps, the call and the checks of a scenario.
+
+use heck::ToLowerCamelCase;
+use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
+use lacuna_ir::{PlanType, Preparation, Subject, Term};
+use lacuna_language::render::{
+    Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
+};
+
+use super::cases::TestRenderer;
+use super::stubs::noun;
+use super::style::Assertions;
+use super::terms::{non_null, text};
+use crate::java::COMMENTS;
+use crate::kotlin::imports::escaped;
+
+const LISTS: &[&str] = &["List", "MutableList", "ArrayList"];
+const SETS: &[&str] = &["Set", "MutableSet", "HashSet", "LinkedHashSet"];
+
+/// Spells the statements of one test.
+pub struct Statements<'s, 'a> {
+    pub renderer: &'s mut TestRenderer<'a>,
+    pub scenario: &'s Scenario,
+    pub subject: &'s Subject,
+    pub variables: Vec<String>,
+    /// The variable that holds the exception which the call has thrown, and the variable's type.
+    pub thrown: Option<(String, PlanType)>,
+    /// The variables that hold the result of a cast, and so are not null.
+    pub narrowed: Vec<String>,
+}
+
+impl Statements<'_, '_> {
+    pub fn term(&mut self, term: &Term) -> RenderResult {
+        match term {
+            Term::Mock { ty, .. } => self.renderer.terms.new_mock(ty, false),
+            _ => self.renderer.terms.term(term, &self.variables),
+        }
+    }
+
+    /// A statement, after any that its terms need first.
+    pub fn statement(&mut self, code: String) -> RenderResult {
+        Ok(format!("{}{code}\n", self.renderer.terms.set_up.take()))
+    }
+
+    /// Appends the declaration of a variable to `statements`, and returns its name.
+    pub fn declare(&mut self, value: &str, choices: &[&str], statements: &mut String) -> String {
+        let name = escaped(&self.renderer.terms.set_up.names.fresh(choices));
+        *statements += &format!("val {name} = {value}\n");
+        name
+    }
+
+    /// Whether the call has to be made outside a lambda, since those of Java's libraries cannot suspend.
+    fn needs_run_catching(&self) -> bool {
+        self.subject.is_async && matches!(self.renderer.style.assertions, Assertions::AssertJ | Assertions::JUnit4)
+    }
+
+    /// The cause that a test can check. A coroutine may rethrow a copy of an exception.
+    fn cause<'f>(&self, failure: &'f Failure) -> Option<&'f Term> {
+        failure.cause.as_ref().filter(|_| !self.subject.is_async)
+    }
+
+    fn rejection(&mut self, failure: &Failure, call: &str) -> RenderResult {
+        let ty = failure.ty.clone().ok_or("its error has no type that a test can name")?;
+        let class = self.renderer.terms.checked_type(&ty)?;
+        let mut statements = String::new();
+        if self.needs_run_catching() {
+            let caught = format!("runCatching {{ {call} }}.exceptionOrNull()");
+            let thrown = self.declare(&caught, &["thrown"], &mut statements);
+            self.thrown = Some((thrown, PlanType::Nullable(ty.into())));
+            return Ok(statements);
+        }
+        let mut check = self.renderer.rejection(&class, call);
+        if self.renderer.style.assertions == Assertions::AssertJ {
+            check.extend(failure.message.iter().map(|message| format!(".hasMessage({})", text(message))));
+            if let Some(cause) = self.cause(failure) {
+                check += &format!(".{}({})", if failure.wraps { "hasCause" } else { "isSameAs" }, self.term(cause)?);
+            }
+        } else if failure.message.is_some() || self.cause(failure).is_some() {
+            self.thrown = Some((self.declare(&check, &["thrown"], &mut statements), ty));
+            return Ok(statements);
+        }
+        self.statement(check)
+    }
+
+    fn size(&mut self, actual: &str, ty: &PlanType, size: usize) -> RenderResult {
+        let dot = dot(actual, ty);
+        let is_collection = dot == "." && (is_named(ty, LISTS) || is_named(ty, SETS));
+        let count = if is_named(ty, &["Iterable", "Sequence"]) { "count()" } else { "size" };
+        match (self.renderer.style.assertions, size) {
+            (Assertions::AssertJ, 0) if is_collection => {
+                Ok(format!("{}({actual}).isEmpty()", self.renderer.function("assertThat")))
+            }
+            (Assertions::AssertJ, _) if is_collection => {
+                Ok(format!("{}({actual}).hasSize({size})", self.renderer.function("assertThat")))
+            }
+            (Assertions::Kotest, _) if is_collection => {
+                let imports = &mut self.renderer.terms.imports;
+                match imports.extension("io.kotest.matchers.collections", "shouldHaveSize") {
+                    Ok(matcher) => Ok(format!("{actual} {matcher} {size}")),
+                    Err(_) => self.renderer.plain_equality(&size.to_string(), &format!("{actual}.size")),
+                }
+            }
+            (_, 0) if is_collection => self.renderer.truth(&format!("{actual}.isEmpty()"), true),
+            _ => self.renderer.plain_equality(&size.to_string(), &format!("{actual}{dot}{count}")),
+        }
+    }
+
+    fn items(&mut self, actual: &str, ty: &PlanType, items: &[Term], is_ordered: bool) -> RenderResult {
+        let listed = comma_separated(items, |item| self.term(item))?;
+        let is_comparable = is_named(ty, if is_ordered { LISTS } else { SETS });
+        if is_comparable && dot(actual, ty) == "." && self.renderer.style.assertions == Assertions::AssertJ {
+            let order = if is_ordered || items.len() == 1 { "" } else { "InAnyOrder" };
+            return Ok(format!("{}({actual}).containsExactly{order}({listed})", self.renderer.function("assertThat")));
+        }
+        let (maker, conversion) = if is_ordered { ("listOf", "toList") } else { ("setOf", "toSet") };
+        let actual = if is_comparable { actual.into() } else { format!("{actual}{}{conversion}()", dot(actual, ty)) };
+        self.renderer.plain_equality(&format!("{maker}({listed})"), &actual)
+    }
+}
+
+impl ScenarioSpelling for Statements<'_, '_> {
+    fn pin_comment(&self) -> String {
+        COMMENTS.line_comment(PIN_COMMENT)
+    }
+
+    fn variable(&self, position: usize) -> String {
+        self.variables[position].clone()
+    }
+
+    fn arrangement(&mut self, step: &Arrangement) -> RenderResult {
+        let is_assignable =
+            |variable: usize, field| self.renderer.terms.can_assign(&self.scenario.variables[variable].ty, field);
+        let code = match step {
+            Arrangement::Let(variable, value) => format!("val {} = {}", self.variable(*variable), self.term(value)?),
+            Arrangement::Prepare(variable, Preparation::Call(method, args)) => {
+                let args = comma_separated(args, |arg| self.term(arg))?;
+                format!("{}.{}({args})", self.variable(*variable), escaped(method))
+            }
+            Arrangement::Inject(variable, field, value) if !is_assignable(*variable, *field) => {
+                if !self.renderer.style.has_spring_test {
+                    return unwritable("reflection to set a private field");
+                }
+                let class = self.renderer.terms.imports.name("org.springframework.test.util", "ReflectionTestUtils");
+                format!("{class}.setField({}, {}, {})", self.variable(*variable), text(field), self.term(value)?)
+            }
+            Arrangement::Prepare(variable, Preparation::Set(field, value))
+            | Arrangement::Inject(variable, field, value) => {
+                format!("{}.{} = {}", self.variable(*variable), escaped(field), self.term(value)?)
+            }
+            Arrangement::Stub(call, answer) => return self.stub(call, answer),
+        };
+        self.statement(code)
+    }
+
+    fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
+        let call = self.term(&scenario.act)?;
+        let mut statements = self.renderer.terms.set_up.take();
+        let mut results = Vec::new();
+        match (scenario.failure(), scenario.results()) {
+            (Some(failure), _) => statements += &self.rejection(failure, &call)?,
+            (_, []) if scenario.checks.contains(&Check::Returns(Vec::new())) => {
+                statements += &match self.needs_run_catching() {
+                    true => self.renderer.truth(&format!("runCatching {{ {call} }}.isSuccess"), true)?,
+                    false => self.renderer.acceptance(&call)?,
+                };
+                statements += "\n";
+            }
+            (_, []) => statements += &format!("{call}\n"),
+            _ => results.push(self.declare(&call, &["result", "actual"], &mut statements)),
+        }
+        Ok((statements, results))
+    }
+
+    fn failure(&mut self, failure: &Failure) -> RenderResult {
+        let Some((thrown, ty)) = self.thrown.clone() else { return Ok(String::new()) };
+        let mut checks = Vec::new();
+        if let Some(message) = &failure.message {
+            let actual = format!("{thrown}{}message", dot(&thrown, &ty));
+            checks.push(self.renderer.plain_equality(&text(message), &actual)?);
+        }
+        if self.needs_run_catching() {
+            let class = self.renderer.terms.checked_type(non_null(&ty))?;
+            checks.push(self.renderer.truth(&format!("{thrown} is {class}"), true)?);
+        }
+        if let Some(cause) = self.cause(failure) {
+            let (cause, actual) = (self.term(cause)?, if failure.wraps { format!("{thrown}.cause") } else { thrown });
+            checks.push(self.renderer.identity(&cause, &actual)?);
+        }
+        Ok(checks.into_iter().map(|check| check + "\n").collect())
+    }
+
+    fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult {
+        self.verify(call, times)
+    }
+
+    fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult {
+        match &expected.value {
+            ExpectedValue::Object { class: Some(class), members, .. } if members.is_empty() => {
+                let class = self.renderer.terms.checked_type(class)?;
+                let check = match self.renderer.narrowing(actual, &class) {
+                    Some(check) => check,
+                    None => self.renderer.truth(&format!("{actual} is {class}"), true)?,
+                };
+                self.statement(check)
+            }
+            _ => assertions(self, actual, expected),
+        }
+    }
+
+    fn part(&mut self, whole: &str, ty: &PlanType, part: Part, statements: &mut String) -> RenderResult {
+        let is_narrowed = self.narrowed.iter().any(|variable| variable == whole);
+        let dot = if is_narrowed { "." } else { dot(whole, ty) };
+        let is_indexed = dot == "." && (is_named(ty, LISTS) || matches!(ty, PlanType::List(_)));
+        Ok(match part {
+            Part::Member(Access::Field(name)) => format!("{whole}{dot}{}", escaped(&name)),
+            Part::Member(Access::Getter(name)) => format!("{whole}{dot}{}()", escaped(&name)),
+            Part::Item { position, .. } if is_indexed => format!("{whole}[{position}]"),
+            Part::Item { count: 1, .. } => format!("{whole}{dot}single()"),
+            Part::Item { position, .. } => format!("{whole}{dot}elementAt({position})"),
+            Part::Entry(key) => format!("{whole}{dot}getValue({})", self.term(key)?),
+            Part::Content => format!("{whole}{dot}get()"),
+            Part::As(ty) => {
+                let class = self.renderer.terms.checked_type(ty)?;
+                let value = self.renderer.narrowing(whole, &class).unwrap_or(format!("{whole} as {class}"));
+                let choices = [noun(ty).to_lower_camel_case(), format!("actual{}", noun(ty))];
+                let variable = self.declare(&value, &[&choices[0], &choices[1]], statements);
+                self.narrowed.push(variable.clone());
+                variable
+            }
+        })
+    }
+
+    fn assertion(&mut self, actual: &str, ty: &PlanType, assertion: Assertion) -> RenderResult {
+        // After a safe call, even a value of a non-null type may be null.
+        let nullable = PlanType::Nullable(non_null(ty).clone().into());
+        let ty = if actual.contains("?.") && *ty != PlanType::Unnamed { &nullable } else { ty };
+        let check = match assertion {
+            Assertion::Equals(term) => self.renderer.result(ty, term, actual, &self.variables)?,
+            Assertion::Same(variable) => self.renderer.identity(&self.variables[variable], actual)?,
+            Assertion::Size(size) => self.size(actual, ty, size)?,
+            Assertion::Items { items, is_ordered } => self.items(actual, ty, items, is_ordered)?,
+            Assertion::EmptyOptional if dot(actual, ty) == "." => {
+                self.renderer.truth(&format!("{actual}.isPresent"), false)?
+            }
+            Assertion::EmptyOptional => self.renderer.plain_equality("false", &format!("{actual}?.isPresent"))?,
+        };
+        self.statement(check)
+    }
+}
+
+/// The operator with which a test reads a member of `value`, whose declared type is `ty`.
+fn dot(value: &str, ty: &PlanType) -> &'static str {
+    if matches!(ty, PlanType::Nullable(_)) || value.contains("?.") { "?." } else { "." }
+}
+
+fn is_named(ty: &PlanType, names: &[&str]) -> bool {
+    matches!(non_null(ty), PlanType::Named { name, kind: None, .. } if names.contains(&name.last().as_str()))
+}
