@@ -34,6 +34,7 @@ const MAX_REPAIRS: usize = 3;
 const TELLING_FIELDS: [&str; 6] = ["id", "uuid", "name", "title", "email", "username"];
 
 /// Everything that is the same for all attempts at one function.
+#[derive(Clone)]
 pub struct Subject<'a> {
     pub names: Names<'a>,
     pub catalog: &'a Catalog,
@@ -225,8 +226,11 @@ impl Subject<'_> {
         let mut checks = Vec::from_iter(observer.outcome(self.signature, ending));
         checks.extend(observer.states());
         let has_failed = matches!(ending, Ending::Fails(_));
-        let verifies_queries = !checks.iter().any(is_telling);
-        checks.extend(observer.verifications(self.mocking, has_failed, verifies_queries));
+        let mut verifications = observer.verifications(self.mocking, has_failed, false);
+        if !checks.iter().chain(&verifications).any(is_telling) {
+            verifications = observer.verifications(self.mocking, has_failed, true);
+        }
+        checks.extend(verifications);
         Some(PlannedTest {
             givens: values.givens.clone(),
             injections: values.injections.clone(),

@@ -188,7 +188,7 @@ impl Observer<'_, '_> {
         let args = method.params.iter().zip(&call.args).map(|(param, value)| Argument {
             name: param.name,
             is_named: param.is_named,
-            expected: self.expected(value, &param.ty),
+            expected: as_literal(self.expected(value, &param.ty)),
         });
         Some(MockCall {
             mock,
@@ -207,5 +207,21 @@ pub fn is_telling(check: &Check) -> bool {
         Check::Called(call, _) => call.args.is_empty() || call.args.iter().any(|arg| arg.expected.is_known()),
         Check::Fails(Failure { ty, message, cause, .. }) => ty.is_some() || message.is_some() || cause.is_some(),
         Check::Returns(_) | Check::State(..) | Check::NotCalled(_) => true,
+    }
+}
+
+/// Turns a list or a set whose elements are all known into one term, which a mock can match without capturing it.
+fn as_literal(expected: Expected) -> Expected {
+    let has_equality = match &expected.ty {
+        PlanType::Named { name, .. } => matches!(name.last().as_str(), "List" | "Set"),
+        ty => matches!(ty, PlanType::List(_)),
+    };
+    let ExpectedValue::List { items, .. } = &expected.value else { return expected };
+    match items.iter().map(Expected::term).collect::<Option<Vec<_>>>().filter(|items| has_equality && !items.is_empty())
+    {
+        Some(items) => {
+            Expected { value: ExpectedValue::Equal(Term::List { ty: expected.ty.clone(), items }), ..expected }
+        }
+        None => expected,
     }
 }

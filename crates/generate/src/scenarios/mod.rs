@@ -138,7 +138,7 @@ impl<'a> Scenarios<'a> {
             samples: Rc::default(),
         };
         let Paths { found, obstacle } = paths::of(&subject);
-        let behaviours = naming::behaviours(&found);
+        let behaviours = naming::behaviours(self.names, function, &found);
         let has_tests = !found.is_empty();
         for (position, (path, label)) in found.into_iter().zip(behaviours).enumerate() {
             covered.points.extend(&path.new_points);

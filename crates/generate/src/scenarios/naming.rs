@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 use heck::ToSnakeCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, Failure, MockCall};
-use lacuna_ir::{Literal, PlanType, Term};
+use lacuna_ir::{FuncId, FuncKey, Literal, PlanType, Term};
 
 use super::attempt::PlannedTest;
 use super::checks::is_query;
@@ -27,12 +27,33 @@ const MAX_QUOTED: usize = 16;
 /// Errors whose names do not say what went wrong.
 const GENERAL_ERRORS: [&str; 7] = ["", "runtime", "illegal argument", "illegal state", "null pointer", "range", "type"];
 
+const STATUS_ERRORS: [&str; 8] = [
+    "bad request",
+    "unauthorized",
+    "forbidden",
+    "conflict",
+    "http",
+    "service",
+    "unprocessable entity",
+    "response status",
+];
+
+/// First words of functions whose remaining words name their result.
+const RESULT_VERBS: [&str; 8] = ["get", "calculate", "compute", "build", "format", "generate", "extract", "resolve"];
+
+/// First words of method names that are not verbs.
+const NOT_VERBS: [&str; 10] = ["batch", "bulk", "do", "auto", "on", "soft", "hard", "new", "async", "re"];
+
 /// A fact about an input that decided a branch.
 #[derive(Clone, PartialEq)]
 pub struct Circumstance {
     slot: Slot,
     /// The fact as a clause, such as `the member is missing`.
     clause: String,
+    /// The input is missing or empty, or a stub fails.
+    is_unusual: bool,
+    /// The input has a typical value, which says nothing by itself.
+    is_typical: bool,
 }
 
 /// The facts about the inputs that decided branches, the last branch first.
@@ -66,6 +87,9 @@ pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Ve
         let is_lookup = is_answer(slot) && is_query(&own);
         Some(match picked {
             Picked::Absent | Picked::Empty if is_lookup => "nothing is found".into(),
+            Picked::Absent if is_answer(slot) && own == words(&slots.get(&slot)?.name) => {
+                format!("{own} returns nothing")
+            }
             Picked::Absent if is_answer(slot) => format!("the {own} is missing"),
             Picked::Absent => format!("{own} is missing"),
             Picked::Empty => format!("{own} is empty"),
@@ -81,7 +105,29 @@ pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Ve
         })
     };
     let deciding = run.branch_inputs.iter().rev().map(|input| input.slot).unique();
-    deciding.filter_map(|slot| Some(Circumstance { slot, clause: clause(slot)? })).collect()
+    let circumstance = |slot: Slot| {
+        let picked = &values.picks.get(&slot)?.picked;
+        let is_unusual = matches!(picked, Picked::Absent | Picked::Empty | Picked::Failure(_));
+        let clause = clause(slot)?;
+        Some(Circumstance { slot, is_unusual, is_typical: clause.ends_with(" is set"), clause })
+    };
+    let mut all = deciding.filter_map(circumstance).collect_vec();
+    // Two answers of one type are told apart by their methods.
+    let is_ambiguous = |own: &Circumstance| {
+        slots.get(&own.slot).is_some_and(|info| {
+            let is_rival = |other: &Circumstance| {
+                other.slot != own.slot
+                    && is_answer(other.slot)
+                    && noun(other.slot) == noun(own.slot)
+                    && slots.get(&other.slot).is_some_and(|other| other.name != info.name)
+            };
+            own.is_unusual && is_answer(own.slot) && all.iter().any(is_rival)
+        })
+    };
+    for position in all.iter().positions(is_ambiguous).collect_vec() {
+        all[position].clause = format!("{} returns nothing", words(&slots[&all[position].slot].name));
+    }
+    all
 }
 
 fn truth(name: &str, holds: bool) -> String {
@@ -95,19 +141,30 @@ fn truth(name: &str, holds: bool) -> String {
     }
 }
 
-/// One phrase for each path. They differ wherever the paths' inputs can say how.
-pub fn behaviours(paths: &[Path]) -> Vec<String> {
+/// One phrase for each path of a function. They differ wherever the paths' inputs can say how.
+pub fn behaviours(names: Names, function: FuncKey, paths: &[Path]) -> Vec<String> {
     let main = paths.first().filter(|main| main.succeeds).map_or(&[][..], |main| &main.test.circumstances);
+    let subject = words(&names.resolver[function].name);
+    let outcomes = paths.iter().map(|path| outcome(&subject, &path.test)).collect_vec();
+    let overload = overload(names, function);
     let mut phrases: Vec<String> = Vec::new();
-    for (position, path) in paths.iter().enumerate() {
-        let (mut phrase, needs_reason) = outcome(&path.test);
-        let differing = path.test.circumstances.iter().filter(|own| !main.contains(own));
-        // An input that the main path reads too has certainly been changed. Another may merely lie further on the path.
-        let differing = differing.sorted_by_key(|own| main.iter().all(|other| other.slot != own.slot));
-        let mut clauses = differing.map(|it| it.clause.as_str()).unique();
-        let mut link = "when";
+    for (position, (path, (outcome, needs_reason))) in paths.iter().zip(&outcomes).enumerate() {
         let is_main = position == 0 && path.succeeds;
-        let mut is_needed = needs_reason && !is_main;
+        let differing =
+            path.test.circumstances.iter().filter(|own| if is_main { own.is_unusual } else { !main.contains(own) });
+        // An input that the main path reads too has certainly been changed. Another may merely lie further on the path.
+        let counterpart = |own: &Circumstance| main.iter().find(|other| other.slot == own.slot && !is_main);
+        let differing = differing.sorted_by_key(|own| (counterpart(own).is_none(), !own.is_unusual));
+        let clause = |own: &Circumstance| match counterpart(own) {
+            Some(other) if own.is_typical && !other.is_typical && !other.is_unusual => {
+                other.clause.replacen(" is ", " is not ", 1)
+            }
+            _ => own.clause.clone(),
+        };
+        let mut clauses = differing.map(clause).unique();
+        let mut phrase = format!("{outcome}{overload}");
+        let mut link = "when";
+        let mut is_needed = *needs_reason || outcomes.iter().filter(|other| other.0 == *outcome).count() > 1;
         while (is_needed || phrases.contains(&phrase))
             && let Some(clause) = clauses.next()
         {
@@ -119,25 +176,54 @@ pub fn behaviours(paths: &[Path]) -> Vec<String> {
     phrases
 }
 
-/// What the function does, and whether that leaves open when it does so.
-fn outcome(test: &PlannedTest) -> (String, bool) {
-    let mut phrases = test.checks.iter().filter_map(|check| match check {
-        Check::Fails(failure) => Some((0, failing(test, failure))),
-        Check::Called(call, _) if !is_query(&call.method) => Some((1, (command(test, call), true))),
-        Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
-            let names =
-                members.iter().take(2).map(|(Access::Field(name) | Access::Getter(name), _)| without_verb(name));
-            Some((2, (format!("updates the {}", names.format(" and ")), true)))
+/// The words that tell a function from an earlier overload, such as ` for a cluster id`. Empty for the first overload.
+fn overload(names: Names, function: FuncKey) -> String {
+    let code = names.resolver.code(function.file);
+    let own = &code[function.id];
+    let is_namesake =
+        |&id: &FuncId| (code[id].name, code[id].parent, code[id].receiver.is_some()) == (own.name, own.parent, false);
+    let earlier =
+        code.function_ids().filter(|&id| code[id].is_written()).filter(is_namesake).take_while(|&id| id != function.id);
+    let Some(other) = earlier.last().filter(|_| names.semantics().overloads) else { return String::new() };
+    let params = |id: FuncId| code[id].params.iter().map(|&param| code[param].name).collect_vec();
+    let (ours, theirs) = (params(function.id), params(other));
+    match (ours.iter().find(|it| !theirs.contains(it)), theirs.iter().find(|it| !ours.contains(it)), own.params.last())
+    {
+        (Some(added), ..) => format!(" given {}", words(added)),
+        (None, Some(dropped), _) => format!(" without {}", words(dropped)),
+        (None, None, last) => {
+            let ty = last.map(|&param| names.describe(&names.resolver.var_ty(function.to(param))));
+            format!(" given {}", words(&ty.unwrap_or_default()))
         }
-        Check::Returns(results) => Some((
-            3,
-            (results.iter().find(|it| it.is_known()).map_or("succeeds".into(), |it| returning(test, it)), true),
-        )),
-        Check::NotCalled(call) => Some((4, (format!("skips {}", words(&call.method)), true))),
-        Check::Called(call, _) => Some((5, (format!("calls {}", words(&call.method)), true))),
-        Check::State(..) => None,
+    }
+}
+
+/// What the function does, and whether that leaves open when it does so. `subject` is the function's name in words.
+fn outcome(subject: &str, test: &PlannedTest) -> (String, bool) {
+    let ranked = test.checks.iter().filter_map(|check| {
+        Some(match check {
+            Check::Fails(failure) => return Some((0, failing(test, failure))),
+            Check::Called(call, _) if test.stubs.len() == 1 && subject.starts_with(&words(&call.method)) => {
+                let rank = if is_query(&call.method) { 5 } else { 1 };
+                (rank, format!("delegates to the {}", words(&test.givens[call.mock].role)))
+            }
+            Check::Called(call, _) if !is_query(&call.method) => (1, command(test, call)),
+            Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
+                let names =
+                    members.iter().take(2).map(|(Access::Field(name) | Access::Getter(name), _)| without_verb(name));
+                (2, format!("updates the {}", names.format(" and ")))
+            }
+            Check::Returns(results) => match results.iter().find(|it| it.is_known()) {
+                Some(result) => (3, returning(subject, test, result)),
+                None => (3, "succeeds".into()),
+            },
+            Check::NotCalled(call) => (4, format!("skips {}", words(&call.method))),
+            Check::Called(call, _) => (5, format!("calls {}", words(&call.method))),
+            Check::State(..) => return None,
+        })
+        .map(|(rank, phrase)| (rank, (phrase, true)))
     });
-    phrases.by_ref().min_by_key(|phrase| phrase.0).map(|phrase| phrase.1).unwrap_or_default()
+    ranked.min_by_key(|phrase| phrase.0).map(|phrase| phrase.1).unwrap_or_default()
 }
 
 fn failing(test: &PlannedTest, failure: &Failure) -> (String, bool) {
@@ -160,7 +246,11 @@ fn failing(test: &PlannedTest, failure: &Failure) -> (String, bool) {
         _ => String::new(),
     };
     let name = name.split(' ').filter(|word| !["err", "error", "exception"].contains(word)).join(" ");
-    if GENERAL_ERRORS.contains(&name.as_str()) { ("fails".into(), true) } else { (format!("fails with {name}"), true) }
+    if GENERAL_ERRORS.contains(&name.as_str()) {
+        return ("fails".into(), true);
+    }
+    // A status such as `bad request` does not say what was wrong either.
+    (format!("fails with {name}"), STATUS_ERRORS.contains(&name.as_str()))
 }
 
 /// A command as a phrase: `save(member)` becomes `saves the member`.
@@ -168,6 +258,7 @@ fn command(test: &PlannedTest, call: &MockCall) -> String {
     let name = words(&call.method);
     let (verb, rest) = name.split_once(' ').unwrap_or((&name, ""));
     let verb = match verb {
+        _ if NOT_VERBS.contains(&verb) => return format!("calls {name}"),
         _ if ["s", "sh", "ch", "x", "o"].iter().any(|ending| verb.ends_with(ending)) => format!("{verb}es"),
         _ if let Some(stem) = verb.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) => {
             format!("{stem}ies")
@@ -176,26 +267,34 @@ fn command(test: &PlannedTest, call: &MockCall) -> String {
     };
     let object = call.args.iter().rev().find_map(|arg| noun(test, &arg.expected));
     match (rest, object) {
-        ("", Some(object)) => format!("{verb} the {object}"),
+        ("" | "all" | "one" | "and flush", Some(object)) => format!("{verb} the {object}"),
         ("", None) => format!("calls {name}"),
         _ => format!("{verb} {rest}"),
     }
 }
 
-fn returning(test: &PlannedTest, result: &Expected) -> String {
+fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> String {
+    // `getTotalPrice` returns the total price.
+    let own = subject
+        .split_once(' ')
+        .filter(|(verb, _)| RESULT_VERBS.contains(verb))
+        .map(|(_, rest)| rest.split(" by ").next().unwrap_or(rest));
+    let named = |general: &str| {
+        format!("the {}", own.filter(|own| !own.starts_with("by ") && own.len() < 24).unwrap_or(general))
+    };
     let what = match &result.value {
         ExpectedValue::Equal(Term::Literal { value, .. }) => match value {
             Literal::Null | Literal::Undefined => "nothing".into(),
             Literal::Bool(value) => value.to_string(),
             Literal::Int { value: 0, .. } => "zero".into(),
             Literal::Text(text) if text.is_empty() => "an empty string".into(),
-            Literal::Text(_) => "the text".into(),
-            _ => "the value".into(),
+            Literal::Text(_) => named("text"),
+            _ => named("value"),
         },
         ExpectedValue::Equal(Term::Constant(name)) => words(&name.last()),
         ExpectedValue::Wrapped(None) => "nothing".into(),
         ExpectedValue::List { items, .. } if items.is_empty() => "an empty list".into(),
-        _ => format!("the {}", noun(test, result).unwrap_or("result".into())),
+        _ => noun(test, result).map_or_else(|| named("result"), |noun| format!("the {noun}")),
     };
     format!("returns {what}")
 }

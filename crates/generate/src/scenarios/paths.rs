@@ -9,6 +9,8 @@
 //! age 18, then 17                  succeeds at the limit, and then throws
 //! ```
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 use lacuna_ir::scenario::{Check, ExpectedValue, MockCall};
 use lacuna_ir::{Obstacle, Reason};
@@ -52,11 +54,15 @@ struct Candidate {
 
 pub fn of(subject: &Subject) -> Paths {
     let (mut candidates, mut obstacle) = search(subject);
+    // A fallback after a failed call would look like the function's normal result, and close its gap.
+    let has_failure = |it: &Candidate| it.points.iter().any(|point| matches!(point, Point::Failed(_)));
+    if obstacle.is_some() && candidates.iter().all(|it| !it.succeeds || has_failure(it)) {
+        candidates.retain(|it| !it.succeeds);
+    }
     // The main path is the successful one that does the most.
     let work = |it: &Candidate| {
         let entered = it.points.iter().filter(|point| matches!(point, Point::Entered(_))).count();
-        let has_failure = it.points.iter().any(|point| matches!(point, Point::Failed(_)));
-        std::cmp::Reverse((it.succeeds, !has_failure, it.mock_calls, it.choices.is_empty(), entered))
+        std::cmp::Reverse((it.succeeds, !has_failure(it), it.mock_calls, it.choices.is_empty(), entered))
     };
     if let Some(main) = candidates.iter().position_min_by_key(|it| work(it)) {
         candidates[..=main].rotate_right(1);
@@ -168,7 +174,12 @@ fn finish(
             }
         }
     }
-    let attempt = subject.attempt(&choices, Choices::new(), true);
+    // The search has used up the best-reading values on inputs that this test lacks. Start afresh, unless a choice has
+    // copied one of those values.
+    let mut attempt = Subject { samples: Rc::default(), ..subject.clone() }.attempt(&choices, Choices::new(), true);
+    if attempt.succeeds != Ok(candidate.succeeds) || own_points(&attempt) != candidate.points {
+        attempt = subject.attempt(&choices, Choices::new(), true);
+    }
     let new_points = own_points(&attempt);
     let succeeds = attempt.succeeds.map_err(|reason| (reason, false))?;
     let mut test =
