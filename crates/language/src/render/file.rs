@@ -75,16 +75,23 @@ impl TestFile {
     /// Inserts tests at the ends of their classes and suites, or of the file. `wrapping` says how to break long lines,
     /// and `None` leaves them whole.
     pub fn insert_tests(&mut self, tests: &Additions, wrapping: Option<Wrapping>) {
+        let comments = self.comments;
+        self.insert_formatted_tests(tests, |code, margin, level| match wrapping {
+            Some(it) => Wrapping { width: it.width.saturating_sub(margin), ..it }.apply(code, level, comments),
+            None => code.into(),
+        });
+    }
+
+    /// Inserts tests after passing them through `format`. It also gets the widths in columns of the margin that the
+    /// code will have, and of one level of indentation.
+    pub fn insert_formatted_tests(&mut self, tests: &Additions, format: impl Fn(&str, usize, usize) -> String) {
         let width_of = |margin: &str| margin.replace('\t', &" ".repeat(TAB_WIDTH)).len();
         let text = self.text.clone();
         for (end, code) in tests.by_end() {
             let before = &text[..end.map_or(text.len(), |end| end as usize)];
             let last_line = before.rsplit('\n').next().unwrap_or_default();
             let own_margin = end.map(|_| margin(last_line).to_owned() + &self.format.indent).unwrap_or_default();
-            let narrowed = |it: Wrapping| Wrapping { width: it.width.saturating_sub(width_of(&own_margin)), ..it };
-            let code = wrapping
-                .map(|it| narrowed(it).apply(&code, width_of(&self.format.indent), self.comments))
-                .unwrap_or(code);
+            let code = format(&code, width_of(&own_margin), width_of(&self.format.indent));
 
             let content = before.trim_end();
             let wanted: usize = match end {

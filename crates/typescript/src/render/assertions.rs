@@ -7,7 +7,7 @@ use super::style::Assertions;
 use super::suites::TestRenderer;
 use crate::probing;
 
-enum ExpectedOutcome {
+pub enum ExpectedOutcome {
     /// The call throws. The error is identified by its class or its message, if either is known.
     Throws(Option<String>),
     Succeeds,
@@ -47,6 +47,18 @@ impl TestRenderer<'_> {
             (_, _, [value, ..]) if is_scalar(value) => ExpectedOutcome::Is(self.terms.term(value, &[])?),
             (_, _, [value, ..]) => ExpectedOutcome::Equals(self.terms.term(value, &[])?),
         };
+        self.outcome_assertion(subject, expected_outcome, call, row_group.check == RowCheck::Draft)
+    }
+
+    /// Renders the statement that checks the outcome of `call`.
+    pub fn outcome_assertion(
+        &mut self,
+        subject: &Subject,
+        expected_outcome: ExpectedOutcome,
+        call: &str,
+        is_draft: bool,
+    ) -> RenderResult {
+        let style = self.terms.style;
         // Chai cannot assert on promises without a plugin.
         let is_about_promise =
             subject.is_async && matches!(expected_outcome, ExpectedOutcome::Throws(_) | ExpectedOutcome::Succeeds);
@@ -56,12 +68,12 @@ impl TestRenderer<'_> {
             _ if is_about_promise => self.node_assert(subject, expected_outcome, call)?,
             Assertions::Node => self.node_assert(subject, expected_outcome, &actual)?,
             Assertions::ChaiExpect => self.chai_expect(expected_outcome, &actual),
-            Assertions::ChaiAssert => self.chai_assert(expected_outcome, &actual, row_group.check == RowCheck::Draft),
+            Assertions::ChaiAssert => self.chai_assert(expected_outcome, &actual, is_draft),
         };
         Ok(format!("{statement}{}\n", style.semicolon))
     }
 
-    fn throws_with_message(&mut self, subject: &Subject, message: &str) -> ExpectedOutcome {
+    pub fn throws_with_message(&mut self, subject: &Subject, message: &str) -> ExpectedOutcome {
         let style = self.terms.style;
         let message = style.text(message);
         // The message is wrapped in an object for node:assert, which would take a plain string for the assertion's own

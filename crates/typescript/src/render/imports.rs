@@ -188,7 +188,12 @@ impl<'a> Imports<'a> {
             }
         };
         let line = with(format!("{{ {} }}", items.join(", ")));
-        if line.len() <= self.style.wrapping.width { line } else { with(format!("{{\n\t{},\n}}", items.join(",\n\t"))) }
+        // Prettier never breaks the import of a single name.
+        if line.len() <= self.style.wrapping.width || (items.len() == 1 && default.is_none()) {
+            line
+        } else {
+            with(format!("{{\n\t{},\n}}", items.join(",\n\t")))
+        }
     }
 
     pub fn insert(&self, file: &mut TestFile) {
@@ -200,7 +205,9 @@ impl<'a> Imports<'a> {
             let stands_alone = export == "*" || export == "default" && (added.type_only || self.style.uses_require);
             (from.starts_with('.'), from.as_str(), added.type_only, stands_alone)
         });
-        for ((is_relative, from, type_only, _), names) in by_statement.into_iter().sorted_by_key(|group| group.0) {
+        for ((is_relative, from, type_only, _), names) in
+            by_statement.into_iter().sorted_by_key(|(key, _)| (order(key.1), *key))
+        {
             let (default, named): (Vec<_>, Vec<_>) =
                 names.into_iter().partition(|((_, export), _)| export == "default" || export == "*");
             let item = |((_, export), Added { local, .. }): (&(String, String), &Added)| {
@@ -225,7 +232,8 @@ impl<'a> Imports<'a> {
         let existing = &self.landmarks.imports;
         let Some(first) = existing.first() else {
             if !statements.is_empty() {
-                let lines = statements.iter().map(|statement| &statement.1).join("\n");
+                let groups = statements.chunk_by(|a, b| !self.style.parts_imports || a.0.0 == b.0.0);
+                let lines = groups.map(|group| group.iter().map(|statement| &statement.1).join("\n")).join("\n\n");
                 match self.landmarks.first_statement {
                     // `'use strict'` counts only at the very top.
                     Some(first) if file.text[first.range()].starts_with(['"', '\'']) => {
@@ -241,8 +249,13 @@ impl<'a> Imports<'a> {
             return;
         };
         for (key, line) in statements {
-            let before =
-                existing.iter().rfind(|import| (import.source.starts_with('.'), import.source.as_str()) <= key);
+            let before = existing.iter().rfind(|import| order(&import.source) <= order(key.1));
+            let next = existing.iter().find(|import| import.source.starts_with('.'));
+            // The first relative import goes below the blank line that ends the imports of packages.
+            if let Some(next) = next.filter(|_| key.0 && before.is_some_and(|before| !before.source.starts_with('.'))) {
+                file.insert(next.span.start, &format!("{line}\n"));
+                continue;
+            }
             // An import for its effects, such as a polyfill, has to stay first.
             let has_effects = !file.text[first.span.range()].contains("from");
             match before.or(has_effects.then_some(first)) {
@@ -251,6 +264,12 @@ impl<'a> Imports<'a> {
             }
         }
     }
+}
+
+/// The key by which import sorters order a specifier: packages first, and `.`, `/`, `_` and `-` before any letter.
+fn order(specifier: &str) -> (bool, Vec<u32>) {
+    let rank = |letter: char| "./_-".find(letter).map_or(u32::from(letter.to_ascii_lowercase()), |rank| rank as u32);
+    (specifier.starts_with('.'), specifier.chars().map(rank).collect())
 }
 
 fn local_name(import: &Import) -> Option<Sym> {

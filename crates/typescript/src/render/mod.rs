@@ -2,14 +2,19 @@
 //! conventions, `suites` renders each test, and `assertions` and `terms` render its checks and values.
 
 mod assertions;
+mod declared_mocks;
+mod fixture;
 mod imports;
-mod interactions;
 mod locals;
 mod nesting;
+mod patterns;
 mod placement;
+mod printer;
 mod requests;
 pub(super) mod runner;
+mod scenarios;
 pub(super) mod selection;
+mod stubs;
 mod style;
 mod suites;
 mod terms;
@@ -17,6 +22,7 @@ mod terms;
 use std::path::{Path, PathBuf};
 
 use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
+use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Landmarks, TestFile, file_habits, mentions, write_work};
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
@@ -63,6 +69,10 @@ impl TestWriter for Writer {
 
     fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str> {
         (!profile.has(VITEST.name) && !profile.has(JEST.name)).then_some("Vitest or Jest")
+    }
+
+    fn mocking(&self, _: &Profile) -> Mocking {
+        Mocking { stubs_every_call: false, matches_arguments: false }
     }
 
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {

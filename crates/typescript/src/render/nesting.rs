@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use lacuna_ir::text::Span;
 use lacuna_ir::{FileIr, FuncId, Node, NodeId, Parent, SourceFile};
 use lacuna_language::render::file_stem;
 use regex::Regex;
@@ -51,6 +52,26 @@ fn suites(file: &SourceFile) -> impl Iterator<Item = Suite<'_>> {
 pub fn end_of_suite(file: &SourceFile, title: &str) -> Option<u32> {
     let suite = suites(file).find(|suite| suite.title == title)?;
     Some(file.facts.spans[file.facts.code.site(suite.body)?].end - 1)
+}
+
+/// The offset of the closing brace of the suite whose callback is at `scope`. `None` if the scope is the whole file.
+pub fn end_of_scope(file: &SourceFile, scope: Span) -> Option<u32> {
+    let suite = suites(file).find(|suite| file.facts.spans[suite.body].whole == scope)?;
+    Some(file.facts.spans[file.facts.code.site(suite.body)?].end - 1)
+}
+
+/// The offset of the closing brace of a suite directly inside `scope` that has this title and no set-up of its own.
+pub fn plain_suite_in(file: &SourceFile, scope: Span, title: &str) -> Option<u32> {
+    let (code, spans) = (&file.facts.code, &file.facts.spans);
+    let is_inside =
+        |suite: &Suite| matches!(code[suite.body].parent, Parent::Function(outer) if spans[outer].whole == scope);
+    let has_only_tests = |suite: &Suite| {
+        let mut statements = code.statements(suite.body).iter().map(|&statement| file.slice(spans[statement]));
+        statements.all(|text| text.starts_with("it(") || text.starts_with("test("))
+    };
+    let suite =
+        suites(file).filter(is_inside).filter(has_only_tests).find(|suite| letters(suite.title) == letters(title))?;
+    Some(spans[code.site(suite.body)?].end - 1)
 }
 
 pub fn has_nested_suites(file: &SourceFile) -> bool {

@@ -49,6 +49,8 @@ pub struct Style {
     capitalises: bool,
     pub has_types: bool,
     pub uses_require: bool,
+    /// Whether a blank line stands between the imports of packages and the relative imports.
+    pub parts_imports: bool,
     /// Whether the file runs as a native ES module.
     pub is_module: bool,
     /// How a library that exports one function is imported: as `default`, or as `*`.
@@ -142,7 +144,11 @@ impl Style {
             nests_suites: model.is_some_and(nesting::has_nested_suites),
             avoids_arrows: model
                 .is_some_and(|it| it.text.matches(", function").count() > it.text.matches(", () =>").count()),
-            titles_use_should: mostly(|title| title.to_lowercase().starts_with("should")),
+            // The specs that Nest's own generator writes say "should".
+            titles_use_should: mostly(|title| title.to_lowercase().starts_with("should"))
+                || (titles.is_empty() && has("@nestjs/cli")),
+            parts_imports: samples().find_map(|file| parts_imports(&file.text)).unwrap_or(false)
+                || has("eslint-plugin-simple-import-sort"),
             capitalises: mostly(|title| title.starts_with("Should")),
             has_types,
             uses_require: !has_types
@@ -260,6 +266,13 @@ fn has_trailing_commas(text: &str) -> Option<bool> {
 /// Whether a file's code uses the plain name `function` anywhere, whether or not it calls it.
 pub fn calls(file: &SourceFile, function: &str) -> bool {
     file.facts.code.nodes.iter().any(|node| matches!(node, Node::Name { name, .. } if name == function))
+}
+
+/// Whether a blank line precedes the first relative import, or `None` unless it follows the import of a package.
+fn parts_imports(text: &str) -> Option<bool> {
+    let relative = ["from '.", "from \"."].iter().filter_map(|start| text.find(start)).min()?;
+    let before = &text[..text[..relative].rfind("import ")?];
+    before.contains("import ").then(|| before.replace('\r', "").ends_with("\n\n"))
 }
 
 fn ending_of(file: &SourceFile) -> Option<Ending> {

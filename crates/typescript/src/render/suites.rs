@@ -2,23 +2,29 @@
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
+use lacuna_ir::scenario::{Fixture, Scenario};
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, Row, SourceFile, Term};
 use lacuna_language::render::{
     Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowCheck,
-    RowGroup, TestFile, block, file_stem, indented, quoted, unicode_escape,
+    RowGroup, TestFile, block, file_stem, indented, mentions, quoted, test_body, unicode_escape, variable_names,
 };
 use lacuna_language::writer::PlacedPlan;
 
 use super::assertions::is_scalar;
+use super::fixture::{MissingMethod, SharedSetUp};
 use super::locals::RESERVED;
 use super::nesting::{self, MatchingSuite};
+use super::printer::Printer;
+use super::scenarios::Statements;
 use super::terms::TermRenderer;
 use crate::COMMENTS;
 
 #[derive(Clone)]
 pub struct TestRenderer<'a> {
     pub terms: TermRenderer<'a>,
-    file: Option<&'a SourceFile>,
+    pub file: Option<&'a SourceFile>,
+    pub set_ups: Vec<SharedSetUp>,
+    pub missing_methods: Vec<MissingMethod>,
     /// The titles of the file's tests, and of the new tests prefixed with their subjects.
     titles: Names,
 }
@@ -27,32 +33,48 @@ impl Renderer for TestRenderer<'_> {
     fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
         let style = self.terms.style;
         let symbol = row_groups.first().map(RowGroup::symbol).unwrap_or_default();
-        let own_name = |name| if name == "default" { file_stem(&placed.source.path) } else { name };
-        let names = symbol.split('.').map(own_name).collect_vec();
-        let subject = names.join(".");
-        let describe = style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten();
+        let names = suite_names(&symbol, placed.source);
         let mut test_names = Vec::new();
         let mut tests = Vec::new();
         for row_group in row_groups {
-            let whole = self.titles.fresh_title(&format!("{subject} {}", style.title(&row_group.phrase())));
-            let title = if describe.is_some() { &whole[subject.len() + 1..] } else { &whole };
-            tests.push(self.test(row_group, title)?);
-            test_names.push(whole);
+            let (name, title) = self.name_test(&names, &row_group.phrase(), style.has_suites);
+            tests.push(self.test(row_group, &title)?);
+            test_names.push(name);
         }
         let code = tests.join("\n");
-        let Some(describe) = describe else {
-            return Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names });
-        };
+        Ok(Rendered { insertion_point: self.place_of(placed.source, &names, &code), code, test_names })
+    }
 
-        let found = self.file.and_then(|file| nesting::suite_for(file, placed.source, &names, &code));
-        let rest = &names[found.as_ref().map_or(0, |found| found.names)..];
-        let group = |names: &[&str]| self.suite(&describe, &names.join("."));
-        let groups = rest.chunks(if style.nests_suites { 1 } else { names.len() }).map(group).collect();
-        Ok(Rendered {
-            code,
-            insertion_point: InsertionPoint { end: found.map(|MatchingSuite { end, .. }| end), groups },
-            test_names,
-        })
+    fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
+        let style = self.terms.style;
+        let subject = &placed.plan.subject;
+        let symbol = subject.name.path.iter().join(".");
+        let names = suite_names(&symbol, placed.source);
+        let (name, title) = self.name_test(&names, behaviour, style.has_suites || scenario.fixture.is_some());
+        let mut taken = vec!["jest".to_owned(), "vi".to_owned()];
+        taken.extend(mentions(placed.plan).names.iter().map(|name| name.path[0].to_string()));
+        self.terms.open_test(&taken);
+        let variables = variable_names(scenario, &mut self.terms.set_up.names);
+        let mut statements = Statements { renderer: self, scenario, subject, variables };
+        let mut place = None;
+        let mut body = String::new();
+        if let Some(fixture) = &scenario.fixture {
+            statements.name_nested_mocks(fixture);
+            let (class, method) = statements.renderer.places_in_fixture(fixture, &names)?;
+            body = match fixture.existing {
+                Some(_) => statements.existing_fixture(fixture)?,
+                None => statements.new_fixture(fixture, &class)?,
+            };
+            place = Some(method);
+        }
+        body += &statements.steps(&scenario.arrange)?;
+        let rest = test_body(&mut statements, &Scenario { arrange: Vec::new(), ..scenario.clone() })?;
+        let body = if body.is_empty() { rest } else { format!("{body}\n{rest}") };
+        let it = self.runner_function(&[style.test_function, "it", "test"])?;
+        let head = format!("{it}({}, {}", style.text(&title), self.callback(body.contains("await "), ""));
+        let code = block(&head, &body, &format!("){}", style.semicolon));
+        let insertion_point = place.unwrap_or_else(|| self.place_of(placed.source, &names, &code));
+        Ok(Rendered { code, insertion_point, test_names: vec![name] })
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
@@ -75,15 +97,79 @@ impl Renderer for TestRenderer<'_> {
         self.assertion(row_group, row_group.rows[0], &call, None)
     }
 
-    fn finish(self, file: &mut TestFile, tests: Additions) {
+    fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
+        self.insert_set_ups(file, &mut tests);
         self.terms.imports.insert(file);
-        file.insert_tests(&tests, Some(self.terms.style.wrapping));
+        let wrapping = self.terms.style.wrapping;
+        file.insert_formatted_tests(&tests, |code, margin, level| {
+            Printer { width: wrapping.width, level, trailing: wrapping.trailing.unwrap_or_default() }
+                .format(code, margin)
+        });
     }
 }
 
 impl<'a> TestRenderer<'a> {
     pub fn new(terms: TermRenderer<'a>, file: Option<&'a SourceFile>) -> Self {
-        TestRenderer { terms, file, titles: Names::of(file.map(nesting::titles).unwrap_or_default()) }
+        TestRenderer {
+            terms,
+            file,
+            set_ups: Vec::new(),
+            missing_methods: Vec::new(),
+            titles: Names::of(file.map(nesting::titles).unwrap_or_default()),
+        }
+    }
+
+    /// A test's full name, and its title. Inside a suite the title leaves out the function, whose path is `names`.
+    fn name_test(&mut self, names: &[&str], phrase: &str, is_in_suite: bool) -> (String, String) {
+        let subject = names.join(".");
+        let whole = self.titles.fresh_title(&format!("{subject} {}", self.terms.style.title(phrase)));
+        let is_in_suite = is_in_suite && self.terms.imports.of_runner("describe").is_some();
+        let title = if is_in_suite { whole[subject.len() + 1..].to_owned() } else { whole.clone() };
+        (whole, title)
+    }
+
+    /// Where `code`, the tests of the function with the path `names`, goes if it needs no fixture.
+    fn place_of(&mut self, source: &SourceFile, names: &[&str], code: &str) -> InsertionPoint {
+        let style = self.terms.style;
+        let Some(describe) = style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten() else {
+            return InsertionPoint::default();
+        };
+        let found = self.file.and_then(|file| nesting::suite_for(file, source, names, code));
+        let rest = &names[found.as_ref().map_or(0, |found| found.names)..];
+        let group = |names: &[&str]| self.suite(&describe, &names.join("."));
+        let groups = rest.chunks(if style.nests_suites { 1 } else { names.len() }).map(group).collect();
+        InsertionPoint { end: found.map(|MatchingSuite { end, .. }| end), groups }
+    }
+
+    /// The suite that holds a fixture, and the place in it for the tests of the method with the path `names`.
+    fn places_in_fixture(
+        &mut self,
+        fixture: &Fixture,
+        names: &[&str],
+    ) -> Result<(InsertionPoint, InsertionPoint), String> {
+        let describe = self.runner_function(&["describe"])?;
+        let (method, class) = names.split_last().ok_or("it has no name")?;
+        let class = class.join(".");
+        let outer = match (fixture.existing, self.file) {
+            (Some(scope), Some(file)) => {
+                let end = nesting::end_of_scope(file, scope);
+                if let Some(own) = nesting::plain_suite_in(file, scope, method) {
+                    return Ok((
+                        InsertionPoint { end, groups: Vec::new() },
+                        InsertionPoint { end: Some(own), groups: Vec::new() },
+                    ));
+                }
+                InsertionPoint { end, groups: Vec::new() }
+            }
+            _ => {
+                let is_taken = self.file.is_some_and(|file| nesting::end_of_suite(file, &class).is_some());
+                let title = if is_taken { format!("{class} with mocks") } else { class };
+                InsertionPoint { end: None, groups: vec![self.suite(&describe, &title)] }
+            }
+        };
+        let mut inner = outer.clone();
+        inner.groups.push(self.suite(&describe, method));
+        Ok((outer, inner))
     }
 
     pub fn runner_function(&mut self, names: &[&str]) -> RenderResult {
@@ -102,7 +188,7 @@ impl<'a> TestRenderer<'a> {
     }
 
     /// Renders the head of the callback of a test or a suite.
-    fn callback(&self, is_async: bool, params: &str) -> String {
+    pub fn callback(&self, is_async: bool, params: &str) -> String {
         let modifier = if is_async { "async " } else { "" };
         match self.terms.style.avoids_arrows {
             true => format!("{modifier}function ({params})"),
@@ -121,8 +207,6 @@ impl<'a> TestRenderer<'a> {
         };
         if let Some(range) = row_group.range() {
             body += &self.property(row_group, range)?;
-        } else if let Some(interaction) = row_group.interaction() {
-            body += &self.interaction(row_group, interaction)?;
         } else if suits_each(row_group) {
             let (table, names) = self.table(row_group)?;
             self.terms.open_test(&names);
@@ -222,6 +306,11 @@ impl<'a> TestRenderer<'a> {
         let constant = if is_narrow && self.terms.style.has_types { " as const" } else { "" };
         Ok((format!("[\n{}]{constant}", indented(&rows)), names))
     }
+}
+
+/// The parts of a function's dotted name. A default export is named after its file.
+fn suite_names<'s>(symbol: &'s str, source: &'s SourceFile) -> Vec<&'s str> {
+    symbol.split('.').map(|name| if name == "default" { file_stem(&source.path) } else { name }).collect()
 }
 
 fn cells(row: &Row) -> impl Iterator<Item = &Term> {

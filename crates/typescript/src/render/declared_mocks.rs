@@ -1,0 +1,113 @@
+//! Reads how a test file declares one of its mocks: its type, its methods, and whether each test gets it unused.
+
+use lacuna_ir::text::Span;
+use lacuna_ir::{Node, NodeId, Origin, SourceFile, Sym, TypeRef, VarId};
+
+pub struct DeclaredMock<'f> {
+    file: &'f SourceFile,
+    var: VarId,
+    /// The object literal that lists the mock's methods. `None` if a library creates them on demand.
+    literal: Option<NodeId>,
+}
+
+impl<'f> DeclaredMock<'f> {
+    /// The variable `name` that is visible in the suite at `scope`.
+    pub fn find(file: &'f SourceFile, scope: Span, name: &str) -> Option<Self> {
+        let (code, spans) = (&file.facts.code, &file.facts.spans);
+        let is_visible = |var: &VarId| match code[*var].parent {
+            lacuna_ir::Parent::Function(function) => {
+                function == lacuna_ir::FuncId::TOP_LEVEL
+                    || (spans[function].whole.start <= scope.start && scope.end <= spans[function].whole.end)
+            }
+            lacuna_ir::Parent::Type(_) => false,
+        };
+        let declared = code.node_ids().flat_map(|node| match &code[node] {
+            Node::Let { vars, .. } => &vars[..],
+            _ => &[],
+        });
+        let var = declared.copied().filter(|&var| code[var].name == name).filter(is_visible).last()?;
+        let mut mock = DeclaredMock { file, var, literal: None };
+        mock.literal = mock.value().and_then(|value| mock.literal_behind(value));
+        Some(mock)
+    }
+
+    fn value(&self) -> Option<NodeId> {
+        let code = &self.file.facts.code;
+        let assigned = code.uses(self.var).find_map(|node| match code[code.assignment_to(node)?] {
+            Node::Assign { value, .. } => Some(value),
+            _ => None,
+        });
+        assigned.or(if let Origin::Value(value) = code[self.var].origin { Some(value) } else { None })
+    }
+
+    /// The object literal that an expression is, or that a testing module provides for `module.get(Token)`.
+    fn literal_behind(&self, value: NodeId) -> Option<NodeId> {
+        let code = &self.file.facts.code;
+        let text = |node: NodeId| self.file.slice(self.file.facts.spans[node]);
+        let entry = |object: NodeId, name: &str| {
+            let Node::Composite { items, .. } = &code[object] else { return None };
+            items.iter().find_map(|&item| match code[item] {
+                Node::Entry { key, value } if code[key].as_text() == Some(name) => Some(value),
+                _ => None,
+            })
+        };
+        match &code[value] {
+            Node::Composite { .. } => Some(value),
+            Node::Cast { value, .. } | Node::Await(value) => self.literal_behind(*value),
+            Node::Name { binding: Some(lacuna_ir::Binding::Var(var)), .. }
+                if let Origin::Value(value) = code[*var].origin =>
+            {
+                self.literal_behind(value)
+            }
+            Node::Call { args, .. } => {
+                let token = text(*args.first()?);
+                let provider =
+                    code.node_ids().find(|&node| entry(node, "provide").is_some_and(|own| text(own) == token))?;
+                self.literal_behind(entry(provider, "useValue")?)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the variable has a type other than that of its own mock functions.
+    pub fn is_typed(&self) -> bool {
+        let code = &self.file.facts.code;
+        match &code[self.var].ty {
+            Some(ty) => !is_loose(ty),
+            None => self.value().is_some_and(|value| matches!(code[value], Node::Cast { .. })),
+        }
+    }
+
+    /// Whether the variable's type gives its methods the members of mock functions, as `jest.Mocked<T>` does.
+    pub fn has_mock_type(&self) -> bool {
+        let name = self.file.facts.code[self.var].ty.as_ref().and_then(TypeRef::last_name);
+        name.is_some_and(|name| name.contains("Mock"))
+    }
+
+    /// The offset at which the mock has to be given a method, or `None` if it has that method.
+    pub fn place_for(&self, method: Sym) -> Option<u32> {
+        let (code, spans) = (&self.file.facts.code, &self.file.facts.spans);
+        let literal = self.literal?;
+        let Node::Composite { items, .. } = &code[literal] else { return None };
+        let may_be_it = |&item: &NodeId| match code[item] {
+            Node::Entry { key, .. } => code[key].as_text().is_none_or(|name| method == name),
+            _ => true,
+        };
+        (!items.iter().any(may_be_it)).then(|| items.last().map_or(spans[literal].start + 1, |&last| spans[last].end))
+    }
+
+    /// Whether a method may still have the calls or the answers that an earlier test gave it.
+    pub fn is_left_dirty(&self) -> bool {
+        let code = &self.file.facts.code;
+        let is_created_once = self.literal.map_or(matches!(code[self.var].origin, Origin::Value(_)), |literal| {
+            lacuna_ir::Parent::Function(code.owner(literal)) == code[self.var].parent
+        });
+        let is_reset = ["resetAllMocks", "clearAllMocks"].iter().any(|name| self.file.text.contains(name));
+        is_created_once && !is_reset
+    }
+}
+
+/// Whether a type leaves a mock's answers unchecked, as `{ save: jest.Mock }` and `Record<string, jest.Mock>` do.
+fn is_loose(ty: &TypeRef) -> bool {
+    matches!(ty, TypeRef::Inline(_)) || ty.last_name().is_some_and(|name| name == "Record" || name == "any")
+}

@@ -1,0 +1,224 @@
+//! Writes the mocks and the hook that the scenarios of a suite share, or extends those that the suite has.
+//!
+//! ```ts
+//! const members = { findById: jest.fn(), save: jest.fn() };
+//! let memberService: MemberService;
+//!
+//! beforeEach(() => {
+//!   jest.resetAllMocks();
+//!   memberService = new MemberService(members as unknown as Members);
+//! });
+//! ```
+
+use itertools::Itertools;
+use lacuna_ir::scenario::{Answer, Arrangement, Fixture, MockCall};
+use lacuna_ir::{Preparation, Sym, Term};
+use lacuna_language::render::{Additions, InsertionPoint, RenderResult, TestFile, block};
+
+use super::declared_mocks::DeclaredMock;
+use super::runner::Runner;
+use super::scenarios::Statements;
+use super::suites::TestRenderer;
+
+/// The set-up of one new suite.
+#[derive(Clone)]
+pub struct SharedSetUp {
+    place: InsertionPoint,
+    /// The declaration of the variable for the object under test.
+    subject: String,
+    /// The statements that create that object.
+    steps: String,
+    mocks: Vec<SharedMock>,
+}
+
+#[derive(Clone)]
+struct SharedMock {
+    /// A variable's name, followed by the properties that lead to a nested mock: `prisma.user`.
+    path: String,
+    /// Each method, and whether it returns a promise.
+    methods: Vec<(Sym, bool)>,
+}
+
+/// An entry that an object literal of the test file lacks, with the offset after which it goes.
+pub type MissingMethod = (u32, String);
+
+impl<'a> Statements<'_, 'a> {
+    /// Refers to each mock that is a property of a shared mock through its owner.
+    pub fn name_nested_mocks(&mut self, fixture: &Fixture) {
+        for step in fixture.steps.iter().chain(&self.scenario.arrange).collect_vec().into_iter().rev() {
+            if let Arrangement::Prepare(owner, Preparation::Set(name, Term::Variable(mock))) = step
+                && fixture.mocks.contains(owner)
+                && fixture.mocks.contains(mock)
+            {
+                self.variables[*mock] = format!("{}.{name}", self.variables[*owner]);
+            }
+        }
+    }
+
+    /// Makes sure that the suite at `place` has the fixture, and returns the statements with which the test has to
+    /// adapt it.
+    pub fn new_fixture(&mut self, fixture: &Fixture, place: &InsertionPoint) -> RenderResult {
+        self.renderer.mock_library()?;
+        self.renderer.runner_function(&["beforeEach"])?;
+        let steps = self.steps(&fixture.steps)?;
+        let position = match self.renderer.set_ups.iter().position(|set_up| set_up.place == *place) {
+            Some(position) => position,
+            None => {
+                let mut subject = format!("let {}", self.variables[fixture.subject]);
+                if self.renderer.terms.style.has_types {
+                    subject += &format!(": {}", self.renderer.terms.ty(&self.scenario.variables[fixture.subject].ty)?);
+                }
+                let set_up = SharedSetUp { place: place.clone(), subject, steps: steps.clone(), mocks: Vec::new() };
+                self.renderer.set_ups.push(set_up);
+                self.renderer.set_ups.len() - 1
+            }
+        };
+        for &mock in &fixture.mocks {
+            let (path, methods) = (self.variables[mock].clone(), self.methods_of(mock));
+            let mocks = &mut self.renderer.set_ups[position].mocks;
+            match mocks.iter_mut().find(|known| known.path == path) {
+                Some(known) => known.methods.extend(methods),
+                None => mocks.push(SharedMock { path, methods }),
+            }
+        }
+        let is_as_shared = self.renderer.set_ups[position].steps == steps && !steps.contains("const ");
+        let is_unmentioned = self.renderer.set_ups[position].steps == steps && !self.uses_fixture_objects(fixture);
+        Ok(if is_as_shared || is_unmentioned { String::new() } else { steps })
+    }
+
+    /// Whether the test refers to an object that is local to the hook.
+    fn uses_fixture_objects(&self, fixture: &Fixture) -> bool {
+        struct Finder<'f>(&'f [usize], bool);
+        impl lacuna_ir::scenario::Visitor for Finder<'_> {
+            fn term(&mut self, term: &mut Term) {
+                self.1 |= matches!(term, Term::Variable(position) if self.0.contains(position));
+                term.each_part_mut(&mut |part| self.term(part));
+            }
+
+            fn variable(&mut self, position: &mut usize) {
+                self.1 |= self.0.contains(position);
+            }
+        }
+        let locals = fixture.steps.iter().filter_map(|step| match step {
+            Arrangement::Let(variable, _) if *variable != fixture.subject => Some(*variable),
+            _ => None,
+        });
+        let locals = locals.collect_vec();
+        let mut finder = Finder(&locals, false);
+        lacuna_ir::scenario::Scenario { fixture: None, ..self.scenario.clone() }.visit(&mut finder);
+        finder.1
+    }
+
+    /// Adds the methods that the scenario needs to the file's own mocks. Returns the statements that undo what earlier
+    /// tests may have done to those mocks.
+    pub fn existing_fixture(&mut self, fixture: &Fixture) -> RenderResult {
+        self.renderer.mock_library()?;
+        let mut resets = String::new();
+        for &mock in &fixture.mocks {
+            let methods = self.methods_of(mock);
+            if methods.is_empty() {
+                continue;
+            }
+            let declared = self.declared_mock(mock).ok_or("the set-up of its test file keeps a mock out of reach")?;
+            for (method, is_async) in methods {
+                if let Some(end) = declared.place_for(method) {
+                    let entry = (end, format!("{method}: {}", self.renderer.mock_function(is_async)?));
+                    if !self.renderer.missing_methods.contains(&entry) {
+                        self.renderer.missing_methods.push(entry);
+                    }
+                } else if declared.is_left_dirty() {
+                    let function =
+                        self.stubbable(mock, self.renderer.terms.member(&self.variables[mock], &method), &[])?;
+                    resets += &self.statement(&format!("{function}.mockReset()"));
+                }
+            }
+        }
+        Ok(resets)
+    }
+
+    fn declared_mock(&self, mock: usize) -> Option<DeclaredMock<'a>> {
+        let scope = self.scenario.fixture.as_ref()?.existing.filter(|_| self.scenario.variables[mock].is_declared)?;
+        DeclaredMock::find(self.renderer.file?, scope, &self.variables[mock])
+    }
+
+    /// Whether the compiler checks the answers of any mock.
+    pub fn has_typed_mocks(&self) -> bool {
+        (0..self.variables.len()).any(|mock| self.declared_mock(mock).is_some_and(|declared| declared.is_typed()))
+    }
+
+    /// The expression through which `method`, a member of a mock, can be given these answers.
+    pub fn stubbable(&mut self, mock: usize, method: String, stubs: &[(&MockCall, &Answer)]) -> RenderResult {
+        let Some(declared) = self.declared_mock(mock).filter(DeclaredMock::is_typed) else { return Ok(method) };
+        let has_mock_type = declared.has_mock_type();
+        let is_partial = |term: &Term| {
+            let mut terms = vec![term.clone()];
+            while let Some(mut term) = terms.pop() {
+                match &term {
+                    Term::Mock { .. } => return true,
+                    Term::Variable(variable) => terms.extend(self.initial_value(*variable).cloned()),
+                    _ => term.each_part_mut(&mut |part| terms.push(part.clone())),
+                }
+            }
+            false
+        };
+        let fits = |(call, answer): &(&MockCall, &Answer)| match answer {
+            Answer::Returns(results) => !call.is_overloaded && !results.iter().any(is_partial),
+            Answer::Echoes(_) => false,
+            _ => !call.is_overloaded,
+        };
+        let fits = stubs.iter().all(fits);
+        let library = self.renderer.mock_library()?;
+        Ok(match self.renderer.terms.style.runner {
+            _ if fits && has_mock_type => method,
+            _ if fits => format!("{library}.mocked({method})"),
+            Runner::Vitest => format!("({method} as ReturnType<typeof {library}.fn>)"),
+            _ if self.renderer.terms.style.has_globals => format!("({method} as {library}.Mock)"),
+            _ => return Err("the mocks of its test file have types that its answers do not fit".into()),
+        })
+    }
+}
+
+impl TestRenderer<'_> {
+    /// Puts each set-up before the tests of its suite, and adds the missing methods to the file's mocks.
+    pub fn insert_set_ups(&mut self, file: &mut TestFile, tests: &mut Additions) {
+        for set_up in std::mem::take(&mut self.set_ups) {
+            if let Ok(code) = self.set_up_code(&set_up) {
+                tests.prepend(set_up.place, code);
+            }
+        }
+        for (end, entry) in &self.missing_methods {
+            let before = &file.text[..*end as usize];
+            let line = before.rsplit('\n').next().unwrap_or_default();
+            let ends_line = file.text[*end as usize..].trim_start_matches(',').starts_with(['\r', '\n']);
+            let margin = &line[..line.len() - line.trim_start().len()];
+            let gap = if ends_line { format!("\n{margin}") } else { " ".into() };
+            let separator = if before.ends_with('{') { "" } else { "," };
+            let end_mark = if before.ends_with('{') { "," } else { "" };
+            file.insert(*end, &format!("{separator}{gap}{entry}{end_mark}"));
+        }
+    }
+
+    fn set_up_code(&mut self, set_up: &SharedSetUp) -> RenderResult {
+        let end = self.terms.style.semicolon;
+        let mut code = String::new();
+        for mock in set_up.mocks.iter().filter(|mock| !mock.path.contains('.')) {
+            code += &format!("const {} = {}{end}\n", mock.path, self.shared_mock(mock, &set_up.mocks)?);
+        }
+        let body = format!("{}.resetAllMocks(){end}\n{}", self.mock_library()?, set_up.steps);
+        let head = format!("{}({}", self.runner_function(&["beforeEach"])?, self.callback(false, ""));
+        Ok(format!("{code}{}{end}\n\n{}", set_up.subject, block(&head, &body, &format!("){end}"))))
+    }
+
+    fn shared_mock(&mut self, mock: &SharedMock, all: &[SharedMock]) -> RenderResult {
+        let mut members = Vec::new();
+        for &(method, _) in mock.methods.iter().unique_by(|method| method.0) {
+            members.push((method.as_str(), self.mock_function(mock.methods.contains(&(method, true)))?));
+        }
+        for inner in all {
+            if let Some((_, name)) = inner.path.rsplit_once('.').filter(|(owner, _)| *owner == mock.path) {
+                members.push((name, self.shared_mock(inner, all)?));
+            }
+        }
+        Ok(self.mock_object(members))
+    }
+}

@@ -1,0 +1,383 @@
+//! Renders the body of a scenario: its variables, its call, and the checks of its outcome.
+
+use heck::ToUpperCamelCase;
+use itertools::Itertools;
+use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, Failure, MockCall, Scenario};
+use lacuna_ir::{Literal, PlanType, Preparation, Subject, Term};
+use lacuna_language::render::{
+    Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
+};
+
+use super::assertions::{ExpectedOutcome, is_scalar};
+use super::style::Assertions;
+use super::suites::TestRenderer;
+use super::terms::is_identifier;
+use crate::COMMENTS;
+
+/// Spells the statements of one test.
+pub struct Statements<'s, 'a> {
+    pub renderer: &'s mut TestRenderer<'a>,
+    pub scenario: &'s Scenario,
+    pub subject: &'s Subject,
+    /// The expression for each of the scenario's variables.
+    pub variables: Vec<String>,
+}
+
+impl Statements<'_, '_> {
+    /// Renders a term for a place that the compiler does not check, such as an expected value.
+    pub fn term(&mut self, term: &Term) -> RenderResult {
+        self.renderer.terms.term(&without_casts(term), &self.variables)
+    }
+
+    /// Renders a term for a place that has a declared type. The mocks in it are cast.
+    pub fn typed_term(&mut self, term: &Term) -> RenderResult {
+        let mut term = term.clone();
+        self.add_casts(&mut term, None)?;
+        self.renderer.terms.term(&term, &self.variables)
+    }
+
+    /// Casts each mock in `term` to its type. `parameter` spells the type of the parameter that `term` is passed for.
+    fn add_casts(&mut self, term: &mut Term, parameter: Option<String>) -> Result<(), String> {
+        let ty = match &*term {
+            Term::Variable(variable) if self.is_untyped_mock(*variable) => {
+                self.scenario.variables[*variable].ty.clone()
+            }
+            Term::Mock { ty, .. } => ty.clone(),
+            _ => {
+                let parameters = self.parameters_of(term)?;
+                let arguments = match term {
+                    Term::New { args, .. } | Term::Call { args, .. } | Term::Method { args, .. } => args,
+                    _ => {
+                        let mut result = Ok(());
+                        term.each_part_mut(&mut |part| result = result.clone().and(self.add_casts(part, None)));
+                        return result;
+                    }
+                };
+                for (position, argument) in arguments.iter_mut().enumerate() {
+                    self.add_casts(argument, parameters.as_ref().map(|all| format!("{all}[{position}]")))?;
+                }
+                return Ok(());
+            }
+        };
+        let value = self.term(term)?;
+        *term = Term::Written(match ty {
+            _ if !self.renderer.terms.style.has_types => value,
+            PlanType::Primitive(_) => value,
+            PlanType::Unnamed => {
+                parameter.map_or(format!("{value} as never"), |ty| format!("{value} as unknown as {ty}"))
+            }
+            ty => format!("{value} as unknown as {}", self.renderer.terms.ty(&ty)?),
+        });
+        Ok(())
+    }
+
+    /// The type that lists the parameters of what `call` calls.
+    fn parameters_of(&mut self, call: &Term) -> Result<Option<String>, String> {
+        Ok(match call {
+            Term::New { ty: PlanType::Named { name, .. }, .. } => {
+                Some(format!("ConstructorParameters<typeof {}>", self.renderer.terms.named(name, false)?))
+            }
+            Term::Call { function, .. } => {
+                Some(format!("Parameters<typeof {}>", self.renderer.terms.named(function, false)?))
+            }
+            Term::Method { receiver, name, .. } if let Term::Variable(receiver) = **receiver => {
+                Some(format!("Parameters<typeof {}.{name}>", self.variables[receiver]))
+            }
+            _ => None,
+        })
+    }
+
+    /// The term that the test declares a variable with.
+    pub fn initial_value(&self, variable: usize) -> Option<&Term> {
+        let shared = self.scenario.fixture.iter().flat_map(|fixture| &fixture.steps);
+        shared.chain(&self.scenario.arrange).find_map(|step| match step {
+            Arrangement::Let(own, value) if *own == variable => Some(value),
+            _ => None,
+        })
+    }
+
+    pub fn is_shared_mock(&self, variable: usize) -> bool {
+        self.scenario.fixture.as_ref().is_some_and(|fixture| fixture.mocks.contains(&variable))
+    }
+
+    fn is_untyped_mock(&self, variable: usize) -> bool {
+        self.is_shared_mock(variable) || matches!(self.initial_value(variable), Some(Term::Mock { .. }))
+    }
+
+    /// Whether a variable's value reaches a place with a declared type, which is anywhere but a stub or a check.
+    fn is_type_checked(&self, variable: usize) -> bool {
+        let shared = self.scenario.fixture.iter().flat_map(|fixture| &fixture.steps);
+        let passes_it_on = |step: &Arrangement| match step {
+            Arrangement::Let(other, value) if !matches!(value, Term::Mock { .. }) => {
+                mentions(value, variable) && (!is_literal(value) || self.is_type_checked(*other))
+            }
+            Arrangement::Prepare(_, Preparation::Call(_, args)) => args.iter().any(|arg| mentions(arg, variable)),
+            _ => false,
+        };
+        mentions(&self.scenario.act, variable) || shared.chain(&self.scenario.arrange).any(passes_it_on)
+    }
+
+    /// A statement, after any that its terms need first.
+    pub fn statement(&mut self, code: &str) -> String {
+        format!("{}{code}{}\n", self.renderer.terms.set_up.take(), self.renderer.terms.style.semicolon)
+    }
+
+    pub fn fresh(&mut self, choices: &[&str]) -> String {
+        self.renderer.terms.set_up.names.fresh(choices)
+    }
+
+    /// Renders a list of steps. Fields that are set one after the other share a statement.
+    pub fn steps(&mut self, steps: &[Arrangement]) -> RenderResult {
+        let continues = |step: &Arrangement, next: &Arrangement| match (step, next) {
+            (
+                Arrangement::Let(variable, Term::New { .. }) | Arrangement::Prepare(variable, Preparation::Set(..)),
+                Arrangement::Prepare(other, Preparation::Set(..)),
+            ) => variable == other,
+            _ => false,
+        };
+        let (stubs, others): (Vec<_>, Vec<_>) =
+            steps.iter().cloned().partition(|step| matches!(step, Arrangement::Stub(..)));
+        let mut code = String::new();
+        for run in others.chunk_by(continues) {
+            code += &self.run_of_steps(run)?;
+        }
+        Ok(code + &self.stubs(&stubs)?)
+    }
+
+    /// Renders one step, and the assignments of fields that follow it. `Object.assign` also sets read-only fields.
+    fn run_of_steps(&mut self, run: &[Arrangement]) -> RenderResult {
+        let fields = run.iter().filter_map(|step| match step {
+            Arrangement::Prepare(_, Preparation::Set(field, value)) => Some((*field, value.clone())),
+            _ => None,
+        });
+        let mut fields = fields.collect_vec();
+        if let Arrangement::Prepare(variable, _) = run[0] {
+            // A mock that is a property of a shared mock is declared inside that one.
+            let is_nested = |value: &Term| matches!(value, Term::Variable(mock) if self.is_shared_mock(*mock));
+            fields.retain(|(_, value)| !(self.is_shared_mock(variable) && is_nested(value)));
+            if fields.is_empty() && matches!(run[0], Arrangement::Prepare(_, Preparation::Set(..))) {
+                return Ok(String::new());
+            }
+        }
+        let mut with_fields = |this: &mut Self, object: String| -> RenderResult {
+            if fields.is_empty() {
+                return Ok(object);
+            }
+            let record = this.term(&Term::Record { ty: PlanType::Unnamed, fields: std::mem::take(&mut fields) })?;
+            Ok(format!("{}.assign({object}, {record})", this.renderer.terms.imports.global("Object")))
+        };
+        let code = match &run[0] {
+            Arrangement::Let(variable, Term::Mock { members, .. }) => {
+                format!("const {} = {}", self.variable(*variable), self.own_mock(*variable, members)?)
+            }
+            Arrangement::Let(variable, value) if is_literal(value) => self.literal_variable(*variable, value)?,
+            Arrangement::Let(variable, value) => {
+                let is_shared = self.scenario.fixture.as_ref().is_some_and(|fixture| fixture.subject == *variable);
+                let value = self.typed_term(value)?;
+                let value = with_fields(self, value)?;
+                format!("{}{} = {value}", if is_shared { "" } else { "const " }, self.variables[*variable])
+            }
+            Arrangement::Prepare(variable, Preparation::Set(..)) => {
+                let object = self.variable(*variable);
+                with_fields(self, object)?
+            }
+            Arrangement::Prepare(variable, Preparation::Call(method, args)) => {
+                let callee = self.renderer.terms.member(&self.variables[*variable], method);
+                format!("{callee}({})", comma_separated(args, |arg| self.typed_term(arg))?)
+            }
+            Arrangement::Inject(variable, field, value) => {
+                let record =
+                    self.term(&Term::Record { ty: PlanType::Unnamed, fields: vec![(*field, value.clone())] })?;
+                format!(
+                    "{}.assign({}, {record})",
+                    self.renderer.terms.imports.global("Object"),
+                    self.variables[*variable]
+                )
+            }
+            Arrangement::Stub(..) => return self.stubs(run),
+        };
+        Ok(self.statement(&code))
+    }
+
+    /// Declares an object or a list that is written as a literal. In a variable it loses the type that it would get as
+    /// an argument, so it is annotated if its type has a name.
+    fn literal_variable(&mut self, variable: usize, value: &Term) -> RenderResult {
+        let name = self.variable(variable);
+        let ty = &self.scenario.variables[variable].ty.clone();
+        let is_checked = self.is_type_checked(variable) || self.has_typed_mocks();
+        if !self.renderer.terms.style.has_types || !is_checked {
+            return Ok(format!("const {name} = {}", self.term(value)?));
+        }
+        if *ty != PlanType::Unnamed {
+            return Ok(format!("const {name}: {} = {}", self.renderer.terms.ty(ty)?, self.typed_term(value)?));
+        }
+        let mut value = value.clone();
+        self.keep_narrow(&mut value);
+        Ok(format!("const {name} = {}", self.typed_term(&value)?))
+    }
+
+    /// Adds `as const` to each literal that stands for a literal type, which the compiler would otherwise widen.
+    fn keep_narrow(&self, term: &mut Term) {
+        match term {
+            Term::Literal { value: Literal::Text(text), ty: PlanType::Unnamed } => {
+                *term = Term::Written(format!("{} as const", self.renderer.terms.style.text(text)));
+            }
+            _ => term.each_part_mut(&mut |part| self.keep_narrow(part)),
+        }
+    }
+
+    /// Checks that a call fails. A message and a class need an assertion each, which share the promise or the function.
+    fn rejection(&mut self, failure: &Failure, call: &str) -> RenderResult {
+        let mut outcomes = Vec::new();
+        let is_base = |name: &lacuna_ir::Named| name.path[..] == ["Error"];
+        match (&failure.cause, &failure.ty) {
+            (Some(cause), _) if !failure.wraps => outcomes.push(ExpectedOutcome::Throws(Some(self.term(cause)?))),
+            (_, Some(PlanType::Named { name, .. })) if !is_base(name) || failure.message.is_none() => {
+                outcomes.push(ExpectedOutcome::Throws(Some(self.renderer.terms.named(name, false)?)));
+            }
+            _ => {}
+        }
+        // A second call could behave differently, while a promise can be checked twice.
+        let is_repeatable =
+            self.subject.is_async || (self.scenario.stubs().next().is_none() && self.scenario.checks.len() == 1);
+        if let Some(message) =
+            failure.message.as_ref().filter(|it| !it.is_empty() && (outcomes.is_empty() || is_repeatable))
+        {
+            outcomes.push(self.renderer.throws_with_message(self.subject, message));
+        }
+        if outcomes.is_empty() {
+            return Err("its error has no class that a test can name".into());
+        }
+        let mut statements = String::new();
+        let mut call = call.to_owned();
+        if outcomes.len() > 1 && self.subject.is_async {
+            let promise = self.fresh(&["result", "outcome"]);
+            statements += &(self.statement(&format!("const {promise} = {call}")) + "\n");
+            call = promise;
+        }
+        for outcome in outcomes {
+            statements += &self.renderer.outcome_assertion(self.subject, outcome, &call, false)?;
+        }
+        Ok(statements)
+    }
+
+    fn value_assertion(&mut self, actual: &str, outcome: ExpectedOutcome) -> RenderResult {
+        let subject = Subject { is_async: false, ..self.subject.clone() };
+        self.renderer.outcome_assertion(&subject, outcome, actual, false)
+    }
+}
+
+impl ScenarioSpelling for Statements<'_, '_> {
+    fn pin_comment(&self) -> String {
+        COMMENTS.line_comment(PIN_COMMENT)
+    }
+
+    fn variable(&self, position: usize) -> String {
+        self.variables[position].clone()
+    }
+
+    fn arrangement(&mut self, step: &Arrangement) -> RenderResult {
+        self.steps(std::slice::from_ref(step))
+    }
+
+    fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
+        let call = self.typed_term(&scenario.act)?;
+        let awaited = if self.subject.is_async { format!("await {call}") } else { call.clone() };
+        Ok(match (scenario.failure(), scenario.results()) {
+            (Some(failure), _) => (self.rejection(failure, &call)?, Vec::new()),
+            (_, []) if scenario.checks.contains(&Check::Returns(Vec::new())) => {
+                (self.renderer.outcome_assertion(self.subject, ExpectedOutcome::Succeeds, &call, false)?, Vec::new())
+            }
+            (_, []) => (self.statement(&awaited), Vec::new()),
+            _ => {
+                let result = self.fresh(&["result", "actual"]);
+                (self.statement(&format!("const {result} = {awaited}")), vec![result])
+            }
+        })
+    }
+
+    fn failure(&mut self, _: &Failure) -> RenderResult {
+        Ok(String::new())
+    }
+
+    fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult {
+        self.verify(call, times)
+    }
+
+    fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult {
+        if let Some(literal) = self.exact_literal(expected)?.filter(|_| expected.term().is_none()) {
+            return self.value_assertion(actual, ExpectedOutcome::Equals(literal));
+        }
+        if self.renderer.terms.style.assertions == Assertions::Expect
+            && expected.term().is_none()
+            && let Some(pattern) = self.partial_literal(expected)?
+        {
+            let expect = self.renderer.runner_function(&["expect"])?;
+            return Ok(self.statement(&format!("{expect}({actual}).toMatchObject({pattern})")));
+        }
+        assertions(self, actual, expected)
+    }
+
+    fn part(&mut self, whole: &str, ty: &PlanType, part: Part, statements: &mut String) -> RenderResult {
+        // A type without a name may be a union with null.
+        let link = if *ty == PlanType::Unnamed && self.renderer.terms.style.has_types { "?." } else { "." };
+        Ok(match part {
+            Part::Member(Access::Field(name)) if is_identifier(&name) => format!("{whole}{link}{name}"),
+            Part::Member(Access::Field(name)) => self.renderer.terms.member(whole, &name),
+            Part::Member(Access::Getter(name)) => format!("{whole}?.{name}()"),
+            Part::Item { position, .. } if matches!(ty, PlanType::List(_)) => format!("{whole}?.[{position}]"),
+            Part::Item { position, .. } => format!("[...{whole}][{position}]"),
+            Part::Entry(key) => format!("{whole}.get({})", self.term(key)?),
+            Part::As(class) if self.renderer.terms.style.has_types => {
+                let class = self.renderer.terms.ty(class)?;
+                let name = self.fresh(&[&format!("actual{}", class.to_upper_camel_case())]);
+                *statements += &self.statement(&format!("const {name} = {whole} as {class}"));
+                name
+            }
+            Part::As(_) => whole.into(),
+            Part::Content => return unwritable("an optional"),
+        })
+    }
+
+    fn assertion(&mut self, actual: &str, ty: &PlanType, assertion: Assertion) -> RenderResult {
+        let outcome = match assertion {
+            Assertion::Equals(term) if is_scalar(term) => ExpectedOutcome::Is(self.term(term)?),
+            Assertion::Equals(term) => ExpectedOutcome::Equals(self.term(term)?),
+            Assertion::Same(variable) => ExpectedOutcome::Is(self.variable(variable)),
+            Assertion::Items { items, .. } => {
+                ExpectedOutcome::Equals(self.term(&Term::List { ty: ty.clone(), items: items.to_vec() })?)
+            }
+            Assertion::Size(size) => {
+                let is_counted = matches!(ty, PlanType::Named { name, .. } if name.last().ends_with("Map") || name.last().ends_with("Set"));
+                let size_of = format!("{actual}?.{}", if is_counted { "size" } else { "length" });
+                return self.value_assertion(&size_of, ExpectedOutcome::Is(size.to_string()));
+            }
+            Assertion::EmptyOptional => return unwritable("an optional"),
+        };
+        self.value_assertion(actual, outcome)
+    }
+}
+
+fn is_literal(term: &Term) -> bool {
+    matches!(term, Term::Record { .. } | Term::List { .. } | Term::Fake { .. } | Term::Map { .. } | Term::EmptyMap(_))
+}
+
+/// Whether a term refers to a variable outside any mock.
+fn mentions(term: &Term, variable: usize) -> bool {
+    let mut found = *term == Term::Variable(variable);
+    if !matches!(term, Term::Mock { .. }) {
+        term.clone().each_part_mut(&mut |part| found |= mentions(part, variable));
+    }
+    found
+}
+
+/// The term with plain objects in place of its mocks, except in the arguments of calls.
+fn without_casts(term: &Term) -> Term {
+    let mut term = match term {
+        Term::Mock { members, .. } => Term::Record { ty: PlanType::Unnamed, fields: members.clone() },
+        Term::New { .. } | Term::Call { .. } | Term::Method { .. } => return term.clone(),
+        _ => term.clone(),
+    };
+    term.each_part_mut(&mut |part| *part = without_casts(part));
+    term
+}

@@ -1,0 +1,178 @@
+//! Renders the mock functions of Vitest and Jest: their creation, their answers, and the checks of their calls.
+
+use itertools::Itertools;
+use lacuna_ir::scenario::{Answer, Arrangement, Check, MockCall};
+use lacuna_ir::{Sym, Term};
+use lacuna_language::render::RenderResult;
+
+use super::runner::Runner;
+use super::scenarios::Statements;
+use super::style::Assertions;
+use super::suites::TestRenderer;
+
+/// The name of the method that stands for calling a mock itself.
+pub const ITSELF: &str = "()";
+
+impl TestRenderer<'_> {
+    /// The expression for `vi` or `jest`.
+    pub fn mock_library(&mut self) -> RenderResult {
+        let style = self.terms.style;
+        match style.runner {
+            _ if !style.runner.is_like_jest() || style.assertions != Assertions::Expect => {
+                Err("it needs mocks, and the tests beside it do not use the `expect` of Vitest or Jest".into())
+            }
+            Runner::Vitest => self.runner_function(&["vi"]),
+            // In a native ES module, `jest` is not a global.
+            _ if style.is_module => Ok(self.terms.imports.of_library(style.runner.module(), "jest")),
+            _ => self.runner_function(&["jest"]),
+        }
+    }
+
+    /// Creates a mock function.
+    pub fn mock_function(&mut self, is_async: bool) -> RenderResult {
+        let style = self.terms.style;
+        // With the types of `@jest/globals`, only a mock that is declared to return a promise can resolve to a value.
+        let is_strict = style.runner == Runner::Jest && style.has_types && (style.is_module || !style.has_globals);
+        let ty = if is_strict && is_async { "<(...args: unknown[]) => Promise<unknown>>" } else { "" };
+        Ok(format!("{}.fn{ty}()", self.mock_library()?))
+    }
+
+    /// Creates a mock from the code for its members. One of them may be the mock function that the mock itself is.
+    pub fn mock_object(&mut self, members: Vec<(&str, String)>) -> String {
+        let (itself, members): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.0 == ITSELF);
+        match itself.into_iter().next() {
+            Some((_, function)) if members.is_empty() => function,
+            Some((_, function)) => {
+                format!("{}.assign({function}, {})", self.terms.imports.global("Object"), self.terms.object(members))
+            }
+            None => self.terms.object(members),
+        }
+    }
+}
+
+impl Statements<'_, '_> {
+    /// Each method of a mock that the scenario stubs or verifies, and whether it returns a promise.
+    pub fn methods_of(&self, mock: usize) -> Vec<(Sym, bool)> {
+        let scenario = self.scenario;
+        let steps = scenario.fixture.iter().flat_map(|fixture| &fixture.steps).chain(&scenario.arrange);
+        let stubbed = steps.filter_map(|step| if let Arrangement::Stub(call, _) = step { Some(call) } else { None });
+        let verified = scenario.checks.iter().filter_map(|check| match check {
+            Check::Called(call, _) | Check::NotCalled(call) => Some(call),
+            _ => None,
+        });
+        let calls = stubbed.chain(verified).filter(|call| call.mock == mock).collect_vec();
+        let is_async = |method: Sym| calls.iter().any(|call| call.method == method && call.is_async);
+        calls.iter().map(|call| call.method).unique().map(|method| (method, is_async(method))).collect()
+    }
+
+    /// Creates a mock that belongs to one test, with these properties.
+    pub fn own_mock(&mut self, mock: usize, properties: &[(Sym, Term)]) -> RenderResult {
+        let mut members = Vec::new();
+        for (name, value) in properties {
+            members.push((name.as_str(), self.term(value)?));
+        }
+        for (method, is_async) in self.methods_of(mock) {
+            let fluent = if self.is_fluent(mock, method) { ".mockReturnThis()" } else { "" };
+            members.push((method.as_str(), self.renderer.mock_function(is_async)? + fluent));
+        }
+        Ok(self.renderer.mock_object(members))
+    }
+
+    /// Whether a method of a test's own mock always returns that mock.
+    fn is_fluent(&self, mock: usize, method: Sym) -> bool {
+        let mut stubs = self.scenario.stubs().filter(|(call, _)| (call.mock, call.method) == (mock, method)).peekable();
+        !self.is_shared_mock(mock)
+            && method != ITSELF
+            && stubs.peek().is_some()
+            && stubs.all(|(_, answer)| *answer == Answer::Returns(vec![Term::Variable(mock)]))
+    }
+
+    fn method(&self, call: &MockCall) -> String {
+        let mock = &self.variables[call.mock];
+        if call.method == ITSELF { mock.clone() } else { self.renderer.terms.member(mock, &call.method) }
+    }
+
+    /// Renders one statement for each stubbed method. A mock function ignores its arguments, so different answers are
+    /// given in the order of the calls.
+    pub fn stubs(&mut self, steps: &[Arrangement]) -> RenderResult {
+        let stubs = steps.iter().filter_map(|step| match step {
+            Arrangement::Stub(call, answer) => Some((call, answer)),
+            _ => None,
+        });
+        let mut code = String::new();
+        for (first, _) in stubs.clone().unique_by(|(call, _)| (call.mock, call.method)) {
+            let mut own =
+                stubs.clone().filter(|(call, _)| (call.mock, call.method) == (first.mock, first.method)).collect_vec();
+            let used = own.iter().map(|stub| stub.1).filter(|answer| **answer != Answer::Default).collect_vec();
+            if used.is_empty() || self.is_fluent(first.mock, first.method) {
+                continue;
+            }
+            let always_fails = matches!(used[0], Answer::Throws(_)) && used.len() == own.len();
+            let is_constant = used.iter().all_equal() && (always_fails || !matches!(used[0], Answer::Throws(_)));
+            if is_constant {
+                own = own.into_iter().filter(|stub| *stub.1 != Answer::Default).take(1).collect();
+            }
+            let mut chain = self.stubbable(first.mock, self.method(first), &own)?;
+            for (call, answer) in own {
+                chain += &self.answer(call, answer, if is_constant { "" } else { "Once" })?;
+            }
+            // Without semicolons, a line that starts with a bracket would continue the line before it.
+            let guard = if chain.starts_with('(') && self.renderer.terms.style.semicolon.is_empty() { ";" } else { "" };
+            code += &self.statement(&format!("{guard}{chain}"));
+        }
+        Ok(code)
+    }
+
+    /// The method call that gives a mock function an answer.
+    fn answer(&mut self, call: &MockCall, answer: &Answer, once: &str) -> RenderResult {
+        let returned = if call.is_async { "mockResolvedValue" } else { "mockReturnValue" };
+        Ok(match answer {
+            Answer::Returns(results) if let [result] = &results[..] => {
+                format!(".{returned}{once}({})", self.term(result)?)
+            }
+            Answer::Default | Answer::Returns(_) => format!(".{returned}{once}(undefined)"),
+            Answer::Echoes(position) => {
+                let skipped = (0..*position).map(|position| format!("_{position}, ")).join("");
+                let value = match call.is_async {
+                    true => format!("{}.resolve(value)", self.renderer.terms.imports.global("Promise")),
+                    false => "value".into(),
+                };
+                format!(".mockImplementation{once}(({skipped}value) => {value})")
+            }
+            Answer::Throws(error) if call.is_async => format!(".mockRejectedValue{once}({})", self.term(error)?),
+            Answer::Throws(error) => {
+                let end = self.renderer.terms.style.semicolon;
+                format!(".mockImplementation{once}(() => {{\n\tthrow {}{end}\n}})", self.term(error)?)
+            }
+        })
+    }
+
+    pub fn verify(&mut self, call: &MockCall, times: usize) -> RenderResult {
+        let expect = self.renderer.runner_function(&["expect"])?;
+        let method = self.method(call);
+        let start = format!("{expect}({method})");
+        if times == 0 {
+            return Ok(self.statement(&format!("{start}.not.toHaveBeenCalled()")));
+        }
+        let matchers: Vec<_> = call.args.iter().map(|arg| self.matcher(&arg.expected)).try_collect()?;
+        let is_any_known = call.args.iter().any(|arg| arg.expected.is_known());
+        let all = self.scenario.stubs().filter(|stub| (stub.0.mock, stub.0.method) == (call.mock, call.method)).count();
+        let mut checks = Vec::new();
+        if !is_any_known || (times > 1 && times == all) {
+            checks.push(format!("{start}.toHaveBeenCalledTimes({all})"));
+        }
+        match matchers.iter().cloned().collect::<Option<Vec<_>>>() {
+            _ if !is_any_known => {}
+            Some(all) => checks.push(format!("{start}.toHaveBeenCalledWith({})", all.join(", "))),
+            // No matcher accepts both `undefined` and any value, so the known arguments are checked one by one.
+            None => {
+                let known = matchers.iter().zip(&call.args).enumerate().filter(|(_, (_, arg))| arg.expected.is_known());
+                let calls = format!("{}.mock.calls", self.stubbable(call.mock, method, &[])?);
+                checks.extend(known.map(|(position, (matcher, _))| {
+                    format!("{expect}({calls}[0]?.[{position}]).toEqual({})", matcher.as_deref().unwrap_or_default())
+                }));
+            }
+        }
+        Ok(checks.iter().map(|check| self.statement(check)).collect())
+    }
+}
