@@ -48,8 +48,16 @@ fn sample(path: &str) -> Option<Sample> {
         "net/http.Handler" => Sample::Call("net/http.NotFoundHandler", &[], Other),
         "*net/http.Request" => Sample::Call("net/http/httptest.NewRequest", &["GET", "/", NOTHING], Other),
         "*regexp.Regexp" => Sample::Call("regexp.MustCompile", &["a"], Family::Pattern),
-        "*log/slog.Logger" => Sample::Call("log/slog.Default", &[], Other),
-        "*log.Logger" => Sample::Call("log.Default", &[], Other),
+        "*log/slog.Logger" => Sample::Call("log/slog.Default", &[], Harmless),
+        "*log.Logger" => Sample::Call("log.Default", &[], Harmless),
+        "*github.com/sirupsen/logrus.Logger" | "github.com/sirupsen/logrus.FieldLogger" => {
+            Sample::Call("github.com/sirupsen/logrus.New", &[], Harmless)
+        }
+        "*github.com/sirupsen/logrus.Entry" => {
+            Sample::Call("github.com/sirupsen/logrus.WithField", &["source", "test"], Harmless)
+        }
+        "*go.uber.org/zap.Logger" => Sample::Call("go.uber.org/zap.NewNop", &[], Harmless),
+        "*go.uber.org/zap.SugaredLogger" => Sample::Call("go.uber.org/zap.S", &[], Harmless),
         "*time.Location" => Sample::Constant("time.UTC"),
         "time.Time" | "net/http.Header" | "net/url.Values" | "*bytes.Buffer" | "*strings.Builder" => {
             Sample::Empty(Harmless)

@@ -4,6 +4,10 @@ use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS};
 
 pub static COLLABORATORS: Collaborators = Collaborators {
     general_error: "errors.New",
-    keeps_message: |path| ["errors.New", "fmt.Errorf"].contains(&path),
+    keeps_message: |path| {
+        ["errors.New", "fmt.Errorf", "github.com/pkg/errors.New", "github.com/pkg/errors.Errorf"].contains(&path)
+    },
+    runs_callbacks: true,
+    mocks_functions: true,
     ..NO_COLLABORATORS
 };

@@ -3,7 +3,9 @@
 use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
 use lacuna_language::library::Family::{Context, Harmless, List, Other, Pattern, Scalar, Text};
-use lacuna_language::library::{Constant, Library, Operation, Row, Table, Visit, function, integer_range, method};
+use lacuna_language::library::{
+    Constant, ErrorOperation, Library, Operation, Row, Table, Visit, function, integer_range, method,
+};
 
 pub static LIBRARY: Library = Library {
     functions: Table::new(&[FUNCTIONS]),
@@ -18,6 +20,10 @@ pub static LIBRARY: Library = Library {
 const TEXT: Yields = Yields::Primitive(PrimitiveKind::Text);
 const LONG: Yields = Yields::Primitive(PrimitiveKind::Int { bits: 64, signed: true });
 const ERROR: Yields = Yields::Primitive(PrimitiveKind::Error);
+
+const fn wraps(message: &'static str) -> Operation {
+    Operation::OnErrors(ErrorOperation::Wraps(message))
+}
 
 const FUNCTIONS: &[Row] = &[
     function("len").returns(LONG).computes(Operation::Length),
@@ -36,8 +42,15 @@ const FUNCTIONS: &[Row] = &[
     function("math.Ceil").executes(Operation::AlwaysReturns(Scalar)).folds(Operation::Ceil),
     function("math.IsNaN").executes(Operation::IsNaN),
     function("errors.New fmt.Errorf").returns(ERROR).executes(Operation::Error),
-    function("github.com/pkg/errors.{New,Errorf} google.golang.org/grpc/status.{Error,Errorf}")
-        .executes(Operation::Error),
+    function("github.com/pkg/errors.{New,Errorf}").executes(Operation::Error),
+    function("{errors,github.com/pkg/errors}.Is").executes(Operation::OnErrors(ErrorOperation::Is)),
+    function("{errors,github.com/pkg/errors}.As").executes(Operation::OnErrors(ErrorOperation::As)),
+    function("errors.Join go.uber.org/multierr.{Append,Combine}").executes(Operation::OnErrors(ErrorOperation::Joins)),
+    function("github.com/pkg/errors.WithStack").executes(wraps("{first}")),
+    function("github.com/pkg/errors.{Wrap,Wrapf,WithMessage,WithMessagef}").executes(wraps("{rest}: {first}")),
+    function("google.golang.org/grpc/status.{Error,Errorf}").executes(wraps("rpc error: code = {first} desc = {rest}")),
+    // Nothing panics while a scenario runs its deferred calls.
+    function("recover").executes(Operation::ReturnsNull),
     function("unicode/utf8.RuneCountInString").executes(Operation::Length).folds(Operation::CharacterCount),
     function("strings.TrimSpace").returns(TEXT).computes(Operation::Trim),
     function("strings.ToLower").computes(Operation::LowerCase),
@@ -63,7 +76,8 @@ const FUNCTIONS: &[Row] = &[
     function("time.{Month,Weekday} {io/fs,os}.FileMode").folds(Operation::Same),
     function("regexp.MustCompile").executes(Operation::Compiles),
     function("context.{Background,TODO,WithValue}").executes(Operation::Returns(Context)),
-    function("fmt.{Sprint,Sprintf} strings.Join").returns(TEXT).executes(Operation::AlwaysReturns(Text)),
+    function("fmt.Sprintf").returns(TEXT).executes(Operation::Format),
+    function("fmt.Sprint strings.Join").returns(TEXT).executes(Operation::AlwaysReturns(Text)),
     function("fmt.Sprintln strconv.{Itoa,Quote} strconv.Format{Bool,Int,Uint,Float} strings.Trim{,Left,Right}")
         .executes(Operation::AlwaysReturns(Text)),
     function("{path,path/filepath}.{Join,Base,Dir,Ext,Clean} net/url.{Query,Path}Escape")
@@ -74,8 +88,16 @@ const FUNCTIONS: &[Row] = &[
     function("fmt.{Print,Fprint}{,f,ln} {strings.Builder,bytes.Buffer}.Write{,String,Rune}")
         .executes(Operation::Succeeds(Scalar)),
     function("encoding/json.{Marshal,MarshalIndent}").executes(Operation::Succeeds(List)),
+    function("golang.org/x/crypto/bcrypt.GenerateFromPassword").executes(Operation::SucceedsUpTo(6)),
+    function("crypto/rand.Read").executes(Operation::Succeeds(Scalar)),
+    function(
+        "{github.com/sirupsen/logrus,github.com/rs/zerolog/log}.{Trace,Debug,Info,Print,Warn,Warning,Error,Err}{,f,ln} \
+        github.com/sirupsen/logrus.{WithField,WithFields,WithError,WithContext,New,NewEntry,StandardLogger} \
+        go.uber.org/zap.*",
+    )
+    .executes(Operation::AlwaysReturns(Harmless)),
     function("strconv.* time.{Parse,ParseDuration} net/url.Parse").executes(Operation::ReturnsNullable),
-    function("{math,math/bits,unicode}.* errors.Is").executes(Operation::AlwaysReturns(Scalar)),
+    function("{math,math/bits,unicode}.*").executes(Operation::AlwaysReturns(Scalar)),
     function(
         "{strings,bytes,unicode/utf8,strings.Builder,time.Time,time.Duration,log/slog}.* \
         bytes.Buffer.{WriteByte,Len,Bytes,Reset} time.{Now,Since,Until,Unix,Date} log.Print{,f,ln} \
@@ -92,11 +114,12 @@ const METHODS: &[Row] = &[
     method(&[Context], "Err Value").executes(Operation::ReturnsNull),
     method(&[Pattern], "MatchString Match").executes(Operation::Matches { is_whole: false }),
     method(&[Pattern], "ReplaceAllString").executes(Operation::AlwaysReturns(Text)),
-    method(&[Other], "Error").executes(Operation::AlwaysReturns(Text)),
+    method(&[Other], "Error").executes(Operation::Message),
     method(
         &[Harmless],
         "Add Sub UTC After Before Format Unix Get Set String Truncate Round Hours Minutes Seconds \
-        Milliseconds Replace",
+        Milliseconds Replace Trace Debug Debugf Debugw Info Infof Infow Print Printf Println Warn Warnf Warnw Error Errorf \
+        Errorw With WithField WithFields WithError WithContext Named Sugar Str Int Uint Err Interface Msg Msgf Send",
     )
     .executes(Operation::AlwaysReturns(Harmless)),
 ];

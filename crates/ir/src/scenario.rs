@@ -31,6 +31,26 @@ pub struct Variable {
     pub ty: PlanType,
     /// The test file declares the variable already, under exactly this name.
     pub is_declared: bool,
+    /// What a mock has to implement, in a language whose tests declare the types of their mocks.
+    pub interface: Option<Interface>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Interface {
+    pub methods: Vec<Method>,
+    /// There are no other methods, such as a library's or those whose types a test cannot name.
+    pub is_complete: bool,
+    /// The mock stands for a function, which is its only method.
+    pub is_function: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Method {
+    pub name: Sym,
+    /// Each parameter's name, which may be empty, and its type. That of a variadic parameter is a list.
+    pub params: Vec<(Sym, PlanType)>,
+    pub is_variadic: bool,
+    pub results: Vec<PlanType>,
 }
 
 /// The object under test and its mocks, which the tests of a class share.
@@ -70,6 +90,11 @@ pub struct MockCall {
     pub is_async: bool,
     /// The method may have overloads, so a matcher for any value has to name its type.
     pub is_overloaded: bool,
+    /// In a stub, the number of calls that it answers.
+    pub times: usize,
+    /// In a stub, the position of an argument that the mock calls, and what it passes. The mock then returns that
+    /// function's results, or only its error, in place of the stub's answer.
+    pub callback: Option<(usize, Vec<Term>)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -219,6 +244,7 @@ impl MockCall {
         visitor.member(self.method);
         self.args.iter_mut().for_each(|arg| arg.expected.visit(visitor));
         self.results.iter().for_each(|ty| visitor.ty(ty));
+        self.callback.iter_mut().flat_map(|callback| &mut callback.1).for_each(|arg| visitor.term(arg));
     }
 }
 

@@ -21,6 +21,10 @@ pub struct Collaborators {
     pub is_unchecked: fn(&str) -> bool,
     /// Whether the library's error at this path takes its message from its first argument.
     pub keeps_message: fn(&str) -> bool,
+    /// The writer can make a mock call a function that it is given, as a transaction does.
+    pub runs_callbacks: bool,
+    /// The writer can mock a function that the object under test depends on.
+    pub mocks_functions: bool,
 }
 
 pub const NO_COLLABORATORS: Collaborators = Collaborators {
@@ -33,6 +37,8 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     general_error: "",
     is_unchecked: |_| true,
     keeps_message: |_| false,
+    runs_callbacks: false,
+    mocks_functions: false,
 };
 
 /// The result type of a library's method, in terms of the call.

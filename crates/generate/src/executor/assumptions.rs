@@ -9,9 +9,10 @@
 
 use heck::ToSnakeCase;
 use lacuna_ir::{FuncKey, Modifiers, Node, NodeId, NodeKey, Parent, Sym};
+use lacuna_language::rules::Uninitialized;
 use lacuna_semantic::resolve::{Symbol, alternatives, simple_name};
 
-use super::{Data, Flow, PathExecutor, Value};
+use super::{Data, Flow, PathExecutor, Source, Value};
 
 /// Words in the name of a function that rejects most inputs, or that needs something which a unit test does not have.
 const RISKY_WORDS: &str = "parse decode decrypt deserialize unmarshal verify validate check assert require must ensure \
@@ -38,6 +39,17 @@ impl PathExecutor<'_> {
         if alternatives(path).iter().any(|path| side_effect.is_some_and(|effect_of| effect_of(path).is_some())) {
             self.side_effect.get_or_insert(path);
             return Ok(self.may_fail(node));
+        }
+        if self.semantics.objects.uninitialized == Uninitialized::ZeroValue {
+            let probing = self.resolver.program.language(node.file).probing();
+            let is_outside = probing.is_some_and(|it| it.outside_world.iter().any(|start| path.starts_with(start)));
+            // The zero value of a library's type may be a nil interface, and a library may write through a pointer.
+            let is_zero =
+                |value: &Value| matches!(value.data, Data::Unknown) && !matches!(value.source, Source::Computed(_));
+            let is_pointer = |value: &Value| matches!(value.data, Data::Pointer(_) | Data::Cell(_));
+            if is_outside || receiver.into_iter().chain(&operands).any(is_zero) || operands.iter().any(is_pointer) {
+                return Ok(self.may_fail(node));
+            }
         }
         let name = simple_name(path).to_snake_case();
         let has_word = |words: &str| name.split('_').any(|own| words.split_whitespace().any(|word| word == own));

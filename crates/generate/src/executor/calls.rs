@@ -189,6 +189,14 @@ impl PathExecutor<'_> {
                 let args = self.all(node, args)?.unwrap_or_default();
                 self.call_back(node, function, args)
             }
+            // The only field of a function's mock has the name under which its calls are recorded.
+            Data::Object(mock)
+                if mock.is_mock
+                    && self.behaviour.collaborators.mocks_functions
+                    && let [(name, _)] = mock.entries()[..] =>
+            {
+                self.call_mock(node, function, name, args)
+            }
             _ if self.skips_absent(node, callee, function) => Ok(Data::Undefined.constant()),
             Data::Null | Data::Undefined => self.fail(node, function),
             _ => self.unknown_call(node, args),
@@ -316,17 +324,7 @@ impl PathExecutor<'_> {
         self.within(frame, |executor| {
             executor.bind(function, args)?;
             let result = executor.run_body(function);
-            let deferred = executor.frame.deferred.take();
-            for call in deferred.into_iter().rev().filter(|_| matches!(result, Ok(_) | Err(Exit::Throw(_)))) {
-                // A deferred function literal may change the named results after they are set.
-                if let Node::Call { callee, .. } = executor.node(call)
-                    && let Node::Function(_) = executor.node(call.to(*callee))
-                {
-                    executor.may_fail(call);
-                }
-                executor.evaluate(call)?;
-            }
-            result
+            executor.run_deferred(function, result)
         })
     }
 

@@ -13,11 +13,16 @@ use super::{Data, Flow, PathExecutor, Source, Value};
 impl PathExecutor<'_> {
     /// Executes a call of the library's error constructor at `path`.
     pub(super) fn new_error(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Flow {
-        let operands = self.as_message(true, |this| this.arguments(node, args))?;
-        let format = operands.first().and_then(|first| first.data.text());
         let is_formatted = self.behaviour.error_style == ErrorStyle::ReturnedValue;
+        let evaluate = if is_formatted { Self::printable_arguments } else { Self::arguments };
+        let operands = self.as_message(true, |this| evaluate(this, node, args))?;
+        let format = operands.first().and_then(|first| first.data.text());
         let wraps = !is_formatted || format.is_some_and(|format| format.matches("%w").count() == 1);
-        let mut errors = operands.iter().filter(|operand| operand.data.error_details().is_some());
+        let is_error = |operand: &&Value| match operand.data {
+            Data::Object(_) | Data::Pointer(_) | Data::Foreign(_) if is_formatted => true,
+            _ => operand.data.error_details().is_some(),
+        };
+        let mut errors = operands.iter().filter(is_error);
         let cause = errors.next().filter(|_| wraps && errors.next().is_none()).cloned();
         let sentinel = match &cause {
             Some(Value { data: Data::Error { sentinel, .. }, .. }) if is_formatted => *sentinel,
@@ -71,7 +76,9 @@ impl PathExecutor<'_> {
                 Some(format!("\"{text}\""))
             }
             ('d', Data::Int(whole)) => Some(whole.to_string()),
-            // Where errors are returned, `%s` does not print a number, and `%v` may call a method of the number's type.
+            ('v', Data::Int(whole)) if returns_errors => Some(whole.to_string()),
+            ('v' | 't', Data::Bool(value)) if returns_errors => Some(value.to_string()),
+            // Where errors are returned, `%s` does not print a number.
             ('s', Data::Int(whole)) if !returns_errors => Some(whole.to_string()),
             ('s' | 'v' | 'w', Data::Error { details, .. }) if returns_errors => {
                 details.message.as_deref().map(Into::into)

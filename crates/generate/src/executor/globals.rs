@@ -85,7 +85,12 @@ impl PathExecutor<'_> {
                 object.constant.set(Some(var));
                 Data::Object(object).shared()
             }
-            data @ (Data::List(_) | Data::Map(_) | Data::Object(_) | Data::Pointer(_)) if is_sure => data.shared(),
+            data @ (Data::List(_) | Data::Map(_) | Data::Object(_) | Data::Pointer(_)) if is_sure => {
+                if let Some(object) = data.object().filter(|_| self.semantics.objects.copies_structs) {
+                    object.constant.set(Some(var));
+                }
+                data.shared()
+            }
             data @ (Data::Opaque(_) | Data::Closure(..) | Data::Pattern(..)) => data,
             data if is_sure && (declared.modifiers.contains(Modifiers::FINAL) || is_variant) => data,
             data => data.opaque(),

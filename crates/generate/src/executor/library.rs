@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, Modifiers, Node, NodeId, NodeKey, Sym, UnaryOp};
+use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::eval::{Evaluator, Value as Folded};
@@ -82,6 +83,10 @@ impl PathExecutor<'_> {
     pub(super) fn call_library(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Flow {
         match self.operation_of(path) {
             Some((_, Operation::Error)) => self.new_error(node, path, args),
+            Some((_, Operation::OnErrors(operation))) => self.on_errors(node, path, operation, args),
+            Some((_, Operation::Format)) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {
+                self.printable_arguments(node, args).map(|operands| self.formatted(&operands))
+            }
             Some((path, Operation::ValueObject)) if self.is_scenario() => {
                 let operands = self.arguments(node, args)?;
                 self.check_operands(node, Operation::ValueObject, &operands)?;
@@ -197,6 +202,15 @@ impl PathExecutor<'_> {
             Operation::NewRecord if first.data.is_absent() => Data::record(None, []),
             Operation::NewRecord => Data::Opaque(Family::Other),
             Operation::Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
+            Operation::SucceedsUpTo(limit) => match operands.last() {
+                Some(Value { data: Data::Int(cost), .. }) if *cost <= limit => {
+                    return self.apply(node, Operation::Succeeds(Family::List), operands);
+                }
+                cost => {
+                    cost.inspect(|cost| self.note_branch_input(cost, vec![Choice::Integer(limit)]));
+                    return self.fail(node, &Value::default());
+                }
+            },
             Operation::Same => return Ok(first.clone()),
             Operation::Requires(path) | Operation::RequiresPresent(path) | Operation::RequiresFilled(path) => {
                 return self.require(node, operation, path, first, rest);
@@ -316,6 +330,7 @@ impl PathExecutor<'_> {
             }
             Operation::ReturnsNullable
             | Operation::Error
+            | Operation::OnErrors(_)
             | Operation::Make
             | Operation::PointerToZero
             | Operation::Digits(_) => Data::Unknown,

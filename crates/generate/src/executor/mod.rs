@@ -11,8 +11,10 @@
 //! ```
 
 mod assumptions;
+mod callbacks;
 mod calls;
 mod collections;
+mod error_chains;
 mod errors;
 mod expressions;
 mod extensions;
@@ -25,6 +27,7 @@ mod operators;
 mod scenario;
 mod statements;
 mod strings;
+mod structs;
 mod stubs;
 mod trace;
 mod value;

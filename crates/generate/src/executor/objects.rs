@@ -7,14 +7,14 @@ use lacuna_ir::{
     TypeKey, TypeKind, TypeRef, VarKey, sym,
 };
 use lacuna_language::behaviour::{MockStyle, Sample};
-use lacuna_language::library::Family;
+use lacuna_language::library::{Family, Operation};
 use lacuna_language::rules::{MemberLookup, Uninitialized};
 use lacuna_semantic::eval::scalar::Scalar;
 use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
 use super::errors::is_any_error;
 use super::value::Object;
-use super::{Data, Flow, Frame, List, PathExecutor, Source, Value};
+use super::{Data, Flow, ForeignOrigin, Frame, List, PathExecutor, Source, Value};
 
 /// How deeply the zero value of a struct is built. Fields that are nested more deeply are unknown.
 const MAX_ZERO_DEPTH: u32 = 4;
@@ -43,6 +43,11 @@ impl PathExecutor<'_> {
             Ty::Foreign(path, _) if let Some(sample) = (self.behaviour.sample)(path) => match sample {
                 Sample::Integer | Sample::Duration => Data::Int(0),
                 Sample::Absent | Sample::Call(..) | Sample::Constant(_) => Data::Null,
+                Sample::Empty(family)
+                    if self.is_scenario() && self.library.function(path) == Some(Operation::ValueObject) =>
+                {
+                    Data::foreign(family, ForeignOrigin::Call { path: *path, is_new: true, operands: Vec::new() })
+                }
                 _ => Data::Unknown,
             },
             Ty::List(_) | Ty::Map(..) | Ty::Pointer(_) | Ty::Channel(_) | Ty::Signature(..) => Data::Null,
@@ -292,6 +297,13 @@ impl PathExecutor<'_> {
             (_, Ty::Primitive(primitive)) if primitive.kind == PrimitiveKind::Any => true,
             (Data::Pointer(object), Ty::Pointer(target)) => object.ty? == target.declaration()?,
             (Data::Object(_), Ty::Pointer(_)) => false,
+            // A library's error has none of the workspace's types.
+            (Data::Error { .. } | Data::Foreign(_), _)
+                if self.semantics.typing.exact_type_tests
+                    && ty.declaration().is_some_and(|class| self.resolver[class].kind != TypeKind::Interface) =>
+            {
+                false
+            }
             (Data::Object(_) | Data::Pointer(_), Ty::Instance(wanted, _)) if self.semantics.typing.exact_type_tests => {
                 if self.resolver[*wanted].kind == TypeKind::Interface {
                     return None;

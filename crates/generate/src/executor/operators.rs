@@ -5,8 +5,9 @@ use lacuna_ir::{BinaryOp, Mark, Node, NodeKey, PrimitiveKind, UnaryOp, sym};
 use lacuna_language::library::Family;
 use lacuna_language::rules::{Equality, Numbers, Truthiness};
 use lacuna_semantic::eval::scalar::{Arithmetic, Scalar, fits_single_precision};
-use lacuna_semantic::resolve::Ty;
+use lacuna_semantic::resolve::{Callee, Ty};
 
+use super::error_chains::named_value_choice;
 use super::{Data, Flow, ForeignOrigin, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 
@@ -18,6 +19,12 @@ impl PathExecutor<'_> {
             (UnaryOp::AddressOf, Data::Object(_) | Data::Opaque(_) | Data::Foreign(_) | Data::Unknown) => {
                 address_of(operand)
             }
+            (UnaryOp::AddressOf, Data::Int(_) | Data::Float(_) | Data::Text(_) | Data::Bool(_))
+                if self.is_scenario() && !self.may_change_later(node) =>
+            {
+                address_of(operand)
+            }
+            (UnaryOp::Dereference, Data::Opaque(_) | Data::Foreign(_)) => Value::default(),
             (UnaryOp::Dereference, Data::Cell(inner)) => (**inner).clone(),
             (UnaryOp::Dereference, Data::Pointer(object)) => Data::Object(object.clone()).from(operand.source),
             (UnaryOp::Dereference, Data::Null) => return self.fail(node, &operand),
@@ -34,6 +41,25 @@ impl PathExecutor<'_> {
             (UnaryOp::Plus, Data::Int(_) | Data::Float(_)) => operand,
             _ => Data::Opaque(Family::Scalar).from(source),
         })
+    }
+
+    /// Whether the variable whose address `node` takes may change afterwards: the function assigns to it further down,
+    /// or hands the pointer straight to a library.
+    fn may_change_later(&self, node: NodeKey) -> bool {
+        let code = self.resolver.code(node.file);
+        let spans = self.resolver.program.spans(node.file);
+        let Node::Unary { operand, .. } = code[node.id] else { return true };
+        let is_assignment = |other: lacuna_ir::NodeId| {
+            spans[other].start > spans[node.id].start
+                && code[other].last_name() == code[operand].last_name()
+                && code.assignment_to(other).is_some()
+        };
+        let is_for_library = code.parent(node.id).is_some_and(|call| {
+            matches!(code[call], Node::Call { .. })
+                && !matches!(self.resolver.callee(node.to(call)), Callee::Functions { .. })
+        });
+        is_for_library
+            || code[code.owner(node.id)].body.into_iter().flat_map(|body| code.descendants(body)).any(is_assignment)
     }
 
     /// Executes a binary operator. `node` has the type of the result.
@@ -133,7 +159,7 @@ impl PathExecutor<'_> {
             {
                 Some(std::rc::Rc::ptr_eq(a, b) == (op == BinaryOp::Equal))
             }
-            _ if op.is_equality() => a.equals(&b).map(|is_equal| is_equal == (op == BinaryOp::Equal)),
+            _ if op.is_equality() => self.are_equal(&a, &b).map(|is_equal| is_equal == (op == BinaryOp::Equal)),
             (Data::Null, _) if !self.semantics.operators.coerces_operands => return self.fail(node, &a),
             (_, Data::Null) if !self.semantics.operators.coerces_operands => return self.fail(node, &b),
             (a, b) => a.scalar().zip(b.scalar()).and_then(|(a, b)| a.is_ordered(op, &b)),
@@ -153,6 +179,11 @@ impl PathExecutor<'_> {
     pub(super) fn note_comparison(&mut self, input: &Value, other: &Value) {
         let around = |limit: i128| [limit, limit + 1, limit - 1].into_iter();
         let tries = match (input.source, &other.data) {
+            _ if self.is_scenario()
+                && let Some(choice) = named_value_choice(input, &other.data) =>
+            {
+                vec![choice]
+            }
             (Source::LengthOf(_), &Data::Int(limit)) => {
                 around(limit).filter_map(|length| usize::try_from(length).ok()).map(Choice::Length).collect()
             }

@@ -59,6 +59,14 @@ impl Reader<'_> {
         self.0.field(object, name).unwrap_or_default()
     }
 
+    pub fn global(&mut self, var: lacuna_ir::VarKey) -> Value {
+        self.0.global(var)
+    }
+
+    pub fn message_of(&mut self, error: &Value) -> Option<std::rc::Rc<str>> {
+        self.0.message_of(error)
+    }
+
     /// The result of a method without parameters, or `None` if calling it might fail or would call a mock.
     pub fn call(&mut self, getter: FuncKey, receiver: &Value) -> Option<Value> {
         let executor = &mut self.0;

@@ -58,6 +58,9 @@ impl PathExecutor<'_> {
                     return self.fail(node, &condition);
                 }
             }
+            Node::Later { is_concurrent: true, .. } if self.is_scenario() => {
+                self.doubt(format!("{} runs concurrently, so a test of it would be flaky", self.quote(node)));
+            }
             Node::Later { call, .. } => self.frame.deferred.borrow_mut().push(node.to(*call)),
             _ => drop(self.doubt(format!("{} cannot be followed", self.quote(node)))),
         }
@@ -145,8 +148,7 @@ impl PathExecutor<'_> {
             }
             (_, None) => self.evaluate(label)?,
             (Node::Type(_), Some(subject)) => {
-                self.note_branch_input(subject, Vec::new());
-                Data::truth(self.is_instance(subject, &self.resolver.named_ty(label))).computed()
+                Data::truth(self.passes_type_test(label, subject, &self.resolver.named_ty(label))).computed()
             }
             (node, Some(subject)) => {
                 let wanted = match self.variant_named(subject, node) {
@@ -154,7 +156,7 @@ impl PathExecutor<'_> {
                     None => self.evaluate(label)?,
                 };
                 self.note_comparison(subject, &wanted);
-                Data::truth(subject.equals(&wanted)).computed()
+                Data::truth(self.are_equal(subject, &wanted)).computed()
             }
         };
         Ok(self.holds(&fits))
@@ -210,6 +212,9 @@ impl PathExecutor<'_> {
                 match self.semantics.collections.iterates_entries {
                     true => entries.into_iter().map(|(key, value)| Data::list(vec![key, value]).computed()).collect(),
                     false => {
+                        if entries.len() > 1 && self.is_scenario() {
+                            self.doubt(format!("the order of {} differs from run to run", self.quote(over)));
+                        }
                         let values;
                         (keys, values) = entries.into_iter().unzip();
                         values

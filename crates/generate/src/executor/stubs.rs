@@ -9,11 +9,12 @@ use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::collaborators::Returns;
 use lacuna_semantic::resolve::{Arguments, Callee, Ty, simple_name};
 
+use super::callbacks::RunCallback;
 use super::errors::is_any_error;
 use super::trace::Point;
 use super::value::ForeignOrigin;
 use super::{Data, Exit, Flow, PathExecutor, Value};
-use crate::inputs::{Addition, Choice, Recipe, Slot};
+use crate::inputs::{Addition, Choice, Recipe, Request, Slot};
 use crate::names::results_in;
 
 /// The first words of methods that return the object which they are given, once they have stored it.
@@ -23,6 +24,12 @@ const STORING_VERBS: [&str; 7] = ["save", "merge", "persist", "store", "insert",
 pub trait Answers {
     /// The recipe for the answer in `call.answer`. `None` means that the mock returns its argument `call.echo`.
     fn answer(&self, call: &StubbedCall) -> Result<Option<Recipe>, String>;
+
+    /// The recipe for an input that is neither an argument nor an answer.
+    fn input(&self, request: &Request) -> Result<Recipe, String>;
+
+    /// The exact type of the input in a slot, if it is known.
+    fn type_in(&self, slot: Slot) -> Option<Ty>;
 }
 
 #[derive(Clone)]
@@ -38,6 +45,7 @@ pub struct StubbedCall {
     pub echo: Option<usize>,
     /// The function under test made the call, and not the code that builds its inputs.
     pub is_by_subject: bool,
+    pub callback: Option<RunCallback>,
     /// What the call returned. It is unknown if the call failed.
     result: Value,
 }
@@ -79,9 +87,12 @@ impl PathExecutor<'_> {
         };
         let mocked = object.map(|object| object.mocked.clone()).unwrap_or_default();
         let method = Rc::new(self.mocked_method(node, &mocked, name, written, &args));
-        for (param, arg) in method.params.iter().zip(&args) {
+        let callback = self.callback_of(&method, &args);
+        for (position, (param, arg)) in method.params.iter().zip(&args).enumerate() {
             self.unbox(node, &param.ty, arg)?;
-            if matches!(arg.data, Data::Closure(function, _) if !self.is_self_contained(function)) {
+            if callback != Some(position)
+                && matches!(arg.data, Data::Closure(function, _) if !self.is_self_contained(function))
+            {
                 self.doubt(format!("a mock would not run the function that {} passes to it", self.quote(node)));
             }
         }
@@ -98,15 +109,31 @@ impl PathExecutor<'_> {
         let repeated = repeated.filter(|twin| twin.echo.is_none()).map(|twin| twin.result.clone());
         let echo = echoed(&method, &args);
         let is_by_subject = self.in_subject;
-        let call =
-            StubbedCall { mock: slot, method, args, answer, is_used, echo, is_by_subject, result: Value::default() };
+        let call = StubbedCall {
+            mock: slot,
+            method,
+            args,
+            answer,
+            is_used,
+            echo,
+            is_by_subject,
+            callback: None,
+            result: Value::default(),
+        };
         let position = self.trace.calls.len();
         self.trace.calls.push(call.clone());
         self.trace.last_node = Some(node);
         self.offer_failures(&call);
         let result = match repeated {
+            Some(_) if callback.is_some() => self.may_fail(node),
             Some(result) => result,
             None => match answers.answer(&call).map_err(Exit::Fail)? {
+                Some(recipe)
+                    if !matches!(recipe, Recipe::Failing(_) | Recipe::Throwing(_))
+                        && let Some(callback) = callback =>
+                {
+                    self.run_callback(node, position, callback)?
+                }
                 Some(recipe) => self.execute_answer(node, &recipe)?,
                 None => echo.map(|position| call.args[position].clone()).unwrap_or_default(),
             },
@@ -125,7 +152,7 @@ impl PathExecutor<'_> {
         if matches!(recipe, Recipe::Throwing(_)) { Err(Exit::Throw(error)) } else { Ok(error) }
     }
 
-    fn finish_answer(&mut self, recipe: &Recipe, in_subject: bool) -> Flow {
+    pub(super) fn finish_answer(&mut self, recipe: &Recipe, in_subject: bool) -> Flow {
         let built = self.execute_recipe(recipe, false);
         self.in_subject = in_subject;
         self.trace.seal_inputs();
@@ -199,6 +226,13 @@ impl PathExecutor<'_> {
             _ => mocked.declaration().map(|ty| resolver.members_named(ty, name)).unwrap_or_default(),
         };
         match declared[..] {
+            _ if self.behaviour.collaborators.mocks_functions
+                && let Ty::Signature(types, result) = self.plain_type(mocked) =>
+            {
+                method.params.iter_mut().zip(types.iter()).for_each(|(param, ty)| param.ty = ty.clone());
+                let nothing = || resolver.primitive(node.file, PrimitiveKind::Void);
+                method.result = if *result == Ty::Unknown { nothing() } else { (*result).clone() };
+            }
             [function] if lacuna_semantic::resolve::takes(resolver.program, function, args.len()) => {
                 self.describe_declared(&mut method, node, function, mocked, written);
             }

@@ -130,7 +130,7 @@ pub struct Object {
     pub mocked: Ty,
     /// The slot of the input that the object is, or that it is a copy of.
     pub input: std::cell::Cell<Option<Slot>>,
-    /// The enum constant or singleton that the object is.
+    /// The enum constant or singleton that the object is, or the global struct that it started out as a copy of.
     pub constant: std::cell::Cell<Option<VarKey>>,
     /// The names of the fields, in the order in which they were first set.
     pub order: RefCell<Vec<Sym>>,
@@ -216,7 +216,7 @@ impl Data {
         };
         match (self, other) {
             (Data::Object(a), Data::Object(b)) | (Data::Pointer(a), Data::Pointer(b)) => Rc::ptr_eq(a, b),
-            (Data::Foreign(a), Data::Foreign(b)) => Rc::ptr_eq(a, b),
+            (Data::Foreign(a), Data::Foreign(b)) => Rc::ptr_eq(a, b) || self.is_empty() && other.is_empty(),
             (Data::Error { details: a, .. }, Data::Error { details: b, .. }) => Rc::ptr_eq(a, b),
             (Data::Cell(a), Data::Cell(b)) | (Data::Stub(a), Data::Stub(b)) => Rc::ptr_eq(a, b),
             (Data::List(a), Data::List(b)) => Rc::ptr_eq(a, b) || all_same(&a.items.borrow(), &b.items.borrow()),
@@ -236,10 +236,29 @@ impl Data {
         }
     }
 
+    /// Whether one struct is an unchanged copy of the other. Any other values have to be the same.
+    pub fn is_copy(&self, other: &Data) -> bool {
+        match (self, other) {
+            (Data::Object(a), Data::Object(b)) => {
+                let same = |(name, ours): (Sym, Value)| match b.field(name) {
+                    Some(theirs) => ours.data.is_copy(&theirs.data),
+                    None => ours.data.is_empty(),
+                };
+                a.is_open.get() == b.is_open.get() && a.entries().into_iter().all(same)
+            }
+            // A library's struct that neither has set.
+            (Data::Unknown, Data::Unknown) => true,
+            _ => self.is_same(other),
+        }
+    }
+
     /// Whether the value is what a field holds before anything is put in it: null, zero, false or nothing.
     pub fn is_empty(&self) -> bool {
         match self {
             Data::List(_) | Data::Map(_) => self.items().is_some_and(|items| items.is_empty()),
+            Data::Foreign(foreign) => {
+                matches!(&foreign.origin, ForeignOrigin::Call { is_new: true, operands, .. } if operands.is_empty())
+            }
             _ => self.scalar().is_some_and(|scalar| !scalar.is_truthy()),
         }
     }
@@ -382,6 +401,7 @@ impl Value {
         if let Some(copy) = copy.object() {
             copy.is_open.set(object.is_open.get());
             copy.input.set(object.input.get());
+            copy.constant.set(object.constant.get());
         }
         copy.from(self.source)
     }

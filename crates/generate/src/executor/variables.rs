@@ -154,8 +154,7 @@ impl PathExecutor<'_> {
         {
             let value = self.evaluate(node.to(*value))?;
             let ty = self.resolver.written(self.resolver.scope_of(node), ty);
-            self.note_branch_input(&value, Vec::new());
-            let fits = self.is_instance(&value, &ty).unwrap_or_else(|| self.guess());
+            let fits = self.passes_type_test(node, &value, &ty).unwrap_or_else(|| self.guess());
             let narrowed = if fits { value } else { self.zero(&ty, 0) };
             return Ok(Data::Tuple([narrowed, Data::Bool(fits).constant()].into()).computed());
         }

@@ -198,6 +198,9 @@ impl InputBuilder<'_> {
         let factories = self.catalog.factories(self.resolver, declared);
         let factories = factories.iter().map(|&factory| Construction::Factory(ty.clone(), factory));
         match kind {
+            TypeKind::Struct if let constants @ [_, _, ..] = &self.global_structs(ty)[..] => {
+                constructions.extend(constants.iter().copied().map(Construction::Constant))
+            }
             TypeKind::Struct => constructions.extend(factories.chain([Construction::Record(ty.clone())])),
             TypeKind::Defined => {
                 let mut plain = Vec::new();
@@ -275,6 +278,20 @@ impl InputBuilder<'_> {
             });
         }
         own.into_iter().map(|constructor| Construction::New(ty.clone(), Some(constructor))).collect()
+    }
+
+    /// The global variables beside a struct with one field that hold a value of it. They serve as an enum's constants.
+    fn global_structs(&self, ty: &Ty) -> Vec<VarKey> {
+        let &Ty::Instance(class, _) = ty else { return Vec::new() };
+        if self.resolver[class].fields.len() != 1 {
+            return Vec::new();
+        }
+        let vars = self.resolver.code(class.file).globals.iter().filter_map(|global| match global.1 {
+            lacuna_ir::Binding::Var(var) => Some(class.to(var)),
+            _ => None,
+        });
+        let vars = vars.filter(|&var| self.resolver.var_ty(var) == *ty && self.names.variable(var).is_ok());
+        itertools::sorted(vars).collect()
     }
 
     /// The static final fields of a type that hold an instance of that same type, such as `Money.ZERO`.

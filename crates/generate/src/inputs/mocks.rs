@@ -11,7 +11,8 @@ use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
 use super::calls::bindings;
 use super::{Addition, BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
-use crate::names::inherited_result;
+use crate::executor::Data;
+use crate::names::{inherited_result, results_in};
 
 /// An interface with more methods than this is mocked instead of being written out as an object literal.
 const MAX_WRITTEN_METHODS: usize = 3;
@@ -27,6 +28,7 @@ impl InputBuilder<'_> {
             return false;
         }
         match ty {
+            _ if self.is_function_dependency(ty) => true,
             Ty::Instance(declared, _) if self.resolver.subtypes(ty).is_none() => match self.resolver[*declared].kind {
                 TypeKind::Interface => {
                     behaviour.mock_style != MockStyle::EmbeddingStruct || !self.resolver[*declared].name.is_empty()
@@ -59,13 +61,27 @@ impl InputBuilder<'_> {
     pub(super) fn is_collaborator(&self, ty: &Ty) -> bool {
         self.catalog.mocks_collaborators
             && (ty.declaration().is_some_and(|it| layers::is_collaborator(self.resolver, it))
+                || self.is_function_dependency(ty)
                 || self.is_library_collaborator(&ty.core()))
+    }
+
+    /// Whether the receiver depends on a function of this type whose calls matter, unlike those of a clock.
+    fn is_function_dependency(&self, ty: &Ty) -> bool {
+        let is_allowed = self.catalog.is_for_scenarios && self.names.behaviour().collaborators.mocks_functions;
+        is_allowed
+            && matches!(self.open[..], [(Slot::RECEIVER, _)] | [(Slot::RECEIVER, _), (_, None)])
+            && matches!(self.underlying(ty), Ty::Signature(params, result)
+                if !params.is_empty() || results_in(&result).iter().all(|it| it.kind() == Some(PrimitiveKind::Error)))
     }
 
     /// Whether a scenario mocks a library's type: one that tests are known to mock, or one that a service depends on
     /// and that has no sample value.
     fn is_library_collaborator(&self, ty: &Ty) -> bool {
         let Ty::Foreign(path, _) = ty else { return false };
+        // A hand-written mock needs the type's methods, which are not known.
+        if self.names.behaviour().mock_style == MockStyle::EmbeddingStruct {
+            return false;
+        }
         let is_of_service = || self.open[0].1.is_some_and(|receiver| layers::is_collaborator(self.resolver, receiver));
         self.catalog.is_for_scenarios
             && ((self.names.behaviour().collaborators.is_mocked)(path)
@@ -115,7 +131,11 @@ impl InputBuilder<'_> {
             members.push((name, term));
             values.push(recipe);
         }
-        let names = members.iter().map(|member| member.0).collect();
+        let mut names: Vec<_> = members.iter().map(|member| member.0).collect();
+        if self.names.behaviour().collaborators.mocks_functions && matches!(self.underlying(ty), Ty::Signature(..)) {
+            names.push(self.name);
+            values.push(Recipe::Known(Data::Undefined));
+        }
         let recipe = Recipe::Mock {
             ty: ty.declaration().filter(|_| self.names.behaviour().mock_style != MockStyle::ObjectLiteral),
             mocked: ty.clone(),

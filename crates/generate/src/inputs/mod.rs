@@ -36,7 +36,7 @@ use lacuna_semantic::cases::Input;
 use lacuna_semantic::resolve::{Resolver, Ty, Variant};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use samples::Samples;
-pub use scenario::{Given, Picked, ScenarioInputs, ScenarioValues};
+pub use scenario::{Given, Picked, Request, ScenarioInputs, ScenarioValues};
 
 use super::executor::Data;
 use super::names::{Names, UNNAMED_TYPE};
@@ -130,6 +130,8 @@ pub enum Choice {
     Wanted,
     /// A typical value that differs from the one which the slot would get.
     Another,
+    /// The library's constant at this path, such as a sentinel error.
+    LibraryConstant(Sym),
     /// The stub in the slot fails with an error of this type.
     Fails(Ty),
 }
@@ -372,6 +374,11 @@ impl<'a> InputBuilder<'a> {
 
     fn value(&mut self, slot: Slot, ty: &Ty, need: Optionality) -> BuildResult {
         self.values += 1;
+        // A type that is defined as an interface takes the same values as that interface.
+        let underlying = self.underlying(ty);
+        let is_interface =
+            matches!(underlying, Ty::Instance(it, _) if self.resolver[it].kind == lacuna_ir::TypeKind::Interface);
+        let ty = if is_interface { &underlying } else { ty };
         let choice = self.choices.get(&slot).cloned();
         let choice = choice.as_ref();
         let mut constructions = match choice {

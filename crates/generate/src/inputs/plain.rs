@@ -41,6 +41,10 @@ impl InputBuilder<'_> {
         if let Choice::Variant(variant) = choice {
             return self.variant(slot, variant);
         }
+        if let &Choice::LibraryConstant(path) = choice {
+            let constant = Data::foreign(Family::Other, ForeignOrigin::Constant(path));
+            return Ok(BuiltValue::exact(Term::Constant(self.library(&path)?), Recipe::Known(constant)));
+        }
         for member in ty.members() {
             if let (Choice::Length(count), Some(element)) = (choice, self.element_of(member)) {
                 return self.list(slot, member, &element, *count);

@@ -12,11 +12,11 @@ use rustc_hash::FxHashMap;
 
 use super::constructions::Construction;
 use super::{
-    Addition, BuildResult, BuiltValue, Catalog, Choice, Choices, InputBuilder, Recipe, Samples, Signature, Slot,
-    SlotInfo,
+    Addition, BuildResult, BuiltValue, Catalog, Choice, Choices, InputBuilder, Optionality, Recipe, Samples, Signature,
+    Slot, SlotInfo,
 };
 use crate::executor::{Answers, Data, StubbedCall};
-use crate::names::Names;
+use crate::names::{Names, results_in};
 use crate::scenarios::Supplied;
 
 /// How many other constructions of one value are offered to the search for paths.
@@ -40,6 +40,23 @@ pub struct ScenarioValues {
     pub injections: Vec<(Sym, Term)>,
 }
 
+/// An input that the executor asks for while it runs.
+pub struct Request {
+    pub slot: Slot,
+    pub name: Sym,
+    pub ty: Ty,
+    /// The search may make the value absent.
+    pub is_optional: bool,
+    /// The value unless the search has chosen one. `None` stands for a typical value.
+    pub usual: Option<Choice>,
+}
+
+impl Request {
+    pub fn present(slot: Slot, name: Sym, ty: &Ty) -> Self {
+        Request { slot, name, ty: ty.clone(), is_optional: false, usual: None }
+    }
+}
+
 /// An object that the test may keep in a variable.
 #[derive(Clone, PartialEq)]
 pub struct Given {
@@ -49,6 +66,8 @@ pub struct Given {
     /// The object is that parameter or field itself, and not an element of it or the answer of a method.
     pub is_named: bool,
     pub ty: PlanType,
+    /// The type that a mock stands in for.
+    pub mocked: Option<Ty>,
     /// A [`Term::Local`] if the object is prepared after it is created.
     pub term: Term,
 }
@@ -115,6 +134,24 @@ impl Answers for ScenarioInputs<'_> {
         let mut builder = self.builder.borrow_mut();
         builder.declares_exceptions |= !call.method.throws.is_empty();
         builder.answer(call, self.stubs_every_call)
+    }
+
+    fn input(&self, Request { slot, name, ty, is_optional, usual }: &Request) -> Result<Recipe, String> {
+        let mut builder = self.builder.borrow_mut();
+        if let Some(usual) = usual {
+            builder.choices.entry(*slot).or_insert_with(|| usual.clone());
+        }
+        let need = if *is_optional { Optionality::Required } else { Optionality::Present };
+        Ok(builder.named_value(*name, *slot, ty, need)?.recipe)
+    }
+
+    fn type_in(&self, slot: Slot) -> Option<Ty> {
+        let builder = self.builder.borrow();
+        match (builder.choices.get(&slot), builder.scenario.terms.get(&slot)?) {
+            (Some(Choice::Subtype(ty, _)), _) => Some(ty.clone()),
+            (_, Term::Literal { ty: PlanType::Primitive(primitive), .. }) => Some(Ty::Primitive(primitive)),
+            _ => None,
+        }
     }
 }
 
@@ -216,6 +253,9 @@ impl InputBuilder<'_> {
             Construction::Constant(var) | Construction::Chosen(_, Choice::Variant(Variant::Constant(var))) => {
                 Picked::Named(self.resolver[*var].name.to_string())
             }
+            Construction::Chosen(_, Choice::LibraryConstant(path)) => {
+                Picked::Named(lacuna_semantic::resolve::simple_name(*path).into())
+            }
             Construction::Chosen(_, Choice::Length(0)) => Picked::Empty,
             Construction::Chosen(_, Choice::Length(length)) => Picked::Length(*length),
             Construction::Chosen(_, Choice::Text(text)) if text.is_empty() => Picked::Empty,
@@ -244,6 +284,13 @@ impl InputBuilder<'_> {
         };
         let declared = match &*term {
             Term::Constant(_) | Term::Lambda { .. } => None,
+            // A factory may return a pointer where the struct itself would do.
+            Term::Call { .. } | Term::Checked(_) | Term::Local { .. }
+                if ty.members().len() > 1
+                    && let Some(made) = self.made_by_factory(&made.recipe) =>
+            {
+                self.names.ty(&made).ok()
+            }
             Term::Local { ty, .. } | Term::Mock { ty, .. } | Term::Record { ty, .. } => Some(ty.clone()),
             Term::New { ty: own, .. } if ty.declaration().is_some() => Some(own.clone()),
             Term::AddressOf(inner) if let Term::Record { ty, .. } = &**inner => {
@@ -258,10 +305,21 @@ impl InputBuilder<'_> {
                 role: self.name,
                 is_named: self.named_slot == Some(slot),
                 ty,
+                mocked: if let Recipe::Mock { mocked, .. } = &made.recipe { Some(mocked.clone()) } else { None },
                 term: value,
             });
         }
         self.scenario.terms.insert(slot, term.clone());
+    }
+
+    /// The result type of the factory that a recipe calls, in a language with pointers.
+    fn made_by_factory(&self, recipe: &Recipe) -> Option<Ty> {
+        match recipe {
+            _ if !self.names.semantics().objects.struct_literals => None,
+            Recipe::Checked(inner) | Recipe::Prepared(inner, ..) => self.made_by_factory(inner),
+            Recipe::Call { function, .. } => results_in(&self.resolver.result(*function)).into_iter().next(),
+            _ => None,
+        }
     }
 
     /// The steps that inject collaborators into the fields of the receiver, which has the type `ty`.

@@ -5,11 +5,13 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::scenario::{Arrangement, Fixture, Scenario, Variable, Visitor};
 use lacuna_ir::{PlanType, Term};
+use lacuna_language::behaviour::MockStyle;
 
 use super::attempt::PlannedTest;
 use super::checks::is_query;
 use super::set_up::{SetUp, Supplied};
 use crate::inputs::{Given, Slot};
+use crate::names::Names;
 
 /// An object that is used once is written in place if its term has at most this many parts.
 const MAX_INLINE_PARTS: usize = 3;
@@ -44,7 +46,7 @@ impl Visitor for Inlining {
     }
 }
 
-pub fn scenario(test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
+pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
     let PlannedTest { givens, injections, stubs, act, checks, is_pinned, .. } = test;
     let stubs = stubs.into_iter().map(|(call, answer)| Arrangement::Stub(call, answer)).collect();
     let mut scenario = Scenario { variables: Vec::new(), fixture: None, arrange: stubs, act, checks, is_pinned };
@@ -106,7 +108,10 @@ pub fn scenario(test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
         .visit(&mut EachVariable(|old: &mut usize| *old = order.iter().position(|own| own == old).unwrap_or_default()));
     for &position in &order {
         let variable = variable(&givens[position], set_up.filter(|_| is_shared[position]), &scenario.variables);
-        scenario.variables.push(variable);
+        let given = &givens[position];
+        let mocked = given.mocked.as_ref().filter(|_| names.behaviour().mock_style == MockStyle::EmbeddingStruct);
+        let interface = mocked.and_then(|ty| super::interfaces::of(names, ty, given.role));
+        scenario.variables.push(Variable { interface, ..variable });
     }
     scenario
 }
@@ -148,7 +153,7 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
         _ => None,
     });
     if let Some(name) = declared {
-        return Variable { name: name.to_string(), ty, is_declared: true };
+        return Variable { name: name.to_string(), ty, is_declared: true, interface: None };
     }
     let role = given.role.to_lower_camel_case();
     let class = class_name(&ty).map(|name| name.strip_suffix("Impl").unwrap_or(&name).to_lower_camel_case());
@@ -166,7 +171,7 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
         itertools::chain!(is_noun.then_some(role), [base.clone(), origin], ["other", "third", "fourth"].map(prefixed));
     let mut candidates = candidates.chain((5..).map(|number| format!("{base}{number}")));
     let name = candidates.find(|name| earlier.iter().all(|other| other.name != *name)).unwrap_or_default();
-    Variable { name, ty, is_declared: false }
+    Variable { name, ty, is_declared: false, interface: None }
 }
 
 fn class_name(ty: &PlanType) -> Option<String> {

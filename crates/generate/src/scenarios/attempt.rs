@@ -183,6 +183,12 @@ impl Subject<'_> {
         (attempt, run.guesses)
     }
 
+    /// Whether the function under test has a `panic` of its own, which is part of its contract.
+    fn panics_itself(&self) -> bool {
+        let code = self.names.resolver.code(self.body.file);
+        code.descendants(self.body.id).any(|node| matches!(code[node], lacuna_ir::Node::Throw(_)))
+    }
+
     fn ending(&self, run: &PathRun) -> Result<Ending, Reason> {
         let unknown = |reason: &str| Err(Obstacle::UnknownPath.because(reason));
         let value = match (&run.end, run.side_effect, &run.doubt) {
@@ -191,7 +197,11 @@ impl Subject<'_> {
             }
             (_, _, Some(reason)) | (PathEnd::Lost(reason), ..) => return unknown(reason),
             (PathEnd::Fails(reason), ..) => return Err(Obstacle::NoInputs.because(reason)),
-            (PathEnd::Throws(_), ..) if self.names.behaviour().error_style == ErrorStyle::ReturnedValue => {
+            // A writer takes the failure of a function without an error result for a panic.
+            (PathEnd::Throws(_), ..)
+                if self.names.behaviour().error_style == ErrorStyle::ReturnedValue
+                    && (self.signature.subject.returns_error || !self.panics_itself()) =>
+            {
                 return unknown("it panics");
             }
             (PathEnd::Throws(error), ..) => return Ok(Ending::Fails(error.clone())),

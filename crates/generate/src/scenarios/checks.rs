@@ -51,6 +51,11 @@ impl Observer<'_, '_> {
                     expected.value = ExpectedValue::Present;
                 }
             }
+            call.times = twins.len();
+            if let Some(callback) = &first.callback {
+                let args = callback.args.iter().map(|slot| self.values.terms.get(slot).cloned());
+                call.callback = Some((callback.position, args.collect::<Option<_>>()?));
+            }
             let answer = match self.values.answers.get(&first.answer)? {
                 Answer::Echoes(position) if let Some(given) = call.args[*position].expected.term() => {
                     Answer::Returns(vec![given])
@@ -83,15 +88,14 @@ impl Observer<'_, '_> {
         let class = error.data.object().and_then(|object| object.ty);
         let has_own_message =
             class.is_some_and(|class| !self.names.resolver.members_named(class, "getMessage".into()).is_empty());
-        let details = error.data.error_details();
-        let message = details.as_ref().and_then(|details| details.message.as_deref()).filter(|_| !has_own_message);
+        let is_panic = self.names.behaviour().error_style == ErrorStyle::ReturnedValue && error.data.text().is_some();
+        let message = if is_panic { error.data.text().map(Into::into) } else { self.reader.message_of(error) };
+        let message = message.filter(|_| !has_own_message);
         let mut chain =
             std::iter::successors(Some(error.clone()), |error| error.data.error_details()?.cause.clone()).enumerate();
         let cause = chain.find_map(|(depth, error)| {
             let term = self.variable_of(&error).map(Term::Variable);
-            let sentinel = || {
-                matches!(error.data, Data::Error { .. } | Data::Foreign(_)).then(|| self.term(&error, &Ty::Unknown))?
-            };
+            let sentinel = || (error.data.scalar().is_none()).then(|| self.term(&error, &Ty::Unknown))?;
             Some((depth, term.or_else(sentinel)?))
         });
         // An exception's test looks only at the direct cause.
@@ -100,7 +104,7 @@ impl Observer<'_, '_> {
         let wraps = cause.as_ref().is_some_and(|cause| cause.0 > 0);
         Failure {
             ty: ty.and_then(|ty| self.names.spelled(&ty).ok()),
-            message: message.filter(|_| cause.is_none() || wraps).map(String::from),
+            message: message.filter(|_| cause.is_none() || wraps).map(|message| message.to_string()),
             cause: cause.map(|cause| cause.1),
             wraps,
         }
@@ -197,6 +201,8 @@ impl Observer<'_, '_> {
             results: results_in(&method.result).iter().map(|ty| self.names.ty_or_unnamed(ty)).collect(),
             is_async: method.is_async,
             is_overloaded: method.is_overloaded,
+            times: 1,
+            callback: None,
         })
     }
 }

@@ -105,23 +105,16 @@ impl Observer<'_, '_> {
         }
     }
 
+    /// Whether the value is that of a struct's field which the test does not set.
+    fn is_left_out(&self, value: &Value) -> bool {
+        self.names.semantics().objects.struct_literals
+            && matches!(value.source, Source::Input(slot) if self.values.picks.get(&slot).is_some_and(|it| it.is_left_out))
+    }
+
     /// The variable of which a struct is a copy, if neither has changed.
     fn copied_variable(&self, value: &Value) -> Option<usize> {
-        fn is_copy(a: &Data, b: &Data) -> bool {
-            match (a, b) {
-                (Data::Object(a), Data::Object(b)) => {
-                    let same = |(name, ours): (Sym, Value)| {
-                        b.field(name).is_some_and(|theirs| is_copy(&ours.data, &theirs.data))
-                    };
-                    a.is_open.get() == b.is_open.get() && a.entries().into_iter().all(same)
-                }
-                // A library's struct that neither has set.
-                (Data::Unknown, Data::Unknown) => true,
-                _ => a.is_same(b),
-            }
-        }
         let input = self.trace.inputs.get(&value.data.object()?.input.get()?)?;
-        is_copy(&value.data, &input.data).then(|| self.variable_of(input))?
+        value.data.is_copy(&input.data).then(|| self.variable_of(input))?
     }
 
     /// The term for a value that has no parts to check.
@@ -136,6 +129,13 @@ impl Observer<'_, '_> {
         };
         match &value.data {
             Data::Null if self.names.spelled(ty).is_err() => Some(Term::untyped(Literal::Null)),
+            Data::Object(object) | Data::Pointer(object) if self.names.semantics().objects.copies_structs => {
+                let var = object.constant.get()?;
+                value
+                    .data
+                    .is_copy(&self.reader.global(var).data)
+                    .then(|| self.names.variable(var).ok().map(Term::Constant))?
+            }
             Data::Object(object) => self.names.variable(object.constant.get()?).ok().map(Term::Constant),
             Data::Error { sentinel: Some(var), details, .. } if details.cause.is_none() => {
                 self.names.variable(*var).ok().map(Term::Constant)
@@ -266,9 +266,12 @@ impl Observer<'_, '_> {
         for &name in fields {
             let held = self.reader.field(object, name);
             // A literal lists exactly the fields that it has, but a class or a struct also has those that nobody set.
-            let is_default =
-                class.is_some() && (held.data.is_absent() || held.data.is_empty() && held.source.is_constant());
+            let is_default = class.is_some()
+                && (held.data.is_absent()
+                    || held.data.is_empty() && (held.source.is_constant() || self.is_left_out(&held)));
             if is_default && !with_empty {
+                // A literal without the field would have a nil slice or map, which differs from an empty one.
+                is_whole &= !(self.names.semantics().collections.null_is_empty && held.data.items().is_some());
                 continue;
             }
             let accessors = match class {

@@ -14,6 +14,7 @@ mod assembly;
 mod attempt;
 mod checks;
 mod expected;
+mod interfaces;
 mod naming;
 mod paths;
 mod set_up;
@@ -148,7 +149,7 @@ impl<'a> Scenarios<'a> {
             }
             let subject =
                 lacuna_ir::Subject { declares_exceptions: path.test.declares_exceptions, ..signature.subject.clone() };
-            let scenario = assembly::scenario(path.test, set_up.as_deref());
+            let scenario = assembly::scenario(self.names, path.test, set_up.as_deref());
             if self.existing.holds_scenario(&scenario) {
                 continue;
             }

@@ -13,6 +13,8 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     general_error: "java.lang.RuntimeException",
     is_unchecked,
     keeps_message: |path| path.starts_with("java.") || path.starts_with("kotlin."),
+    runs_callbacks: false,
+    mocks_functions: false,
 };
 
 const ENTITIES: Returns = Library("java.util.List", &[TypeArgument(0)]);

@@ -17,7 +17,7 @@ mod table;
 
 use std::sync::OnceLock;
 
-pub use operation::{Family, Operation, Visit};
+pub use operation::{ErrorOperation, Family, Operation, Visit};
 use rustc_hash::FxHashMap;
 pub use table::{Row, Table, function, functions_where, method};
 

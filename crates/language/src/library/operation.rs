@@ -38,6 +38,9 @@ pub enum Operation {
     ReturnsNull,
     /// Returns some value of this family together with a nil error.
     Succeeds(Family),
+    /// Works like `Succeeds` if its last operand is at most this number. Above that it may take too long for a test, as
+    /// hashing a password does.
+    SucceedsUpTo(i128),
     /// Leaves its receiver unchanged. Nothing is known about the result.
     Reads,
     /// Returns its first operand unchanged.
@@ -64,6 +67,8 @@ pub enum Operation {
     Rejects,
     /// Creates an error, which may wrap an error among its operands.
     Error,
+    /// Wraps or inspects errors that are returned as values.
+    OnErrors(ErrorOperation),
     /// Returns the message of an error.
     Message,
     /// Creates an immutable value that equals any other which is created from equal operands, so that a test can
@@ -210,6 +215,19 @@ pub enum Operation {
     Unwraps,
     /// Returns the value in an optional. For an empty one it returns its argument, or the result of calling that.
     OrElse,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorOperation {
+    /// Tests whether its first operand is or wraps its second.
+    Is,
+    /// Looks for a cause of its first operand that has the type of the variable to which its second points.
+    As,
+    /// Wraps its first operand, or returns null for null. In the message, `{first}` stands for that error's message and
+    /// `{rest}` for the other operands, formatted. Unless `{first}` comes last, it is the name of a status code.
+    Wraps(&'static str),
+    /// Combines the operands that are not null.
+    Joins,
 }
 
 /// What a method that takes a callback does with the callback's results.

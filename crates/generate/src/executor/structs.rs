@@ -1,0 +1,58 @@
+//! Compares structs field by field, and tests the exact types of values, in a language that does both.
+
+use lacuna_ir::{NodeKey, TypeKind};
+use lacuna_semantic::resolve::Ty;
+
+use super::{Data, PathExecutor, Source, Value};
+use crate::inputs::Choice;
+
+impl PathExecutor<'_> {
+    /// Whether two values are equal, if that is known. Structs are equal if all their fields are.
+    pub(super) fn are_equal(&mut self, a: &Value, b: &Value) -> Option<bool> {
+        if !self.semantics.objects.copies_structs {
+            return a.equals(b);
+        }
+        let (ours, theirs) = match (&a.data, &b.data) {
+            (Data::Object(ours), Data::Object(theirs)) if !ours.is_mock && !theirs.is_mock => (ours, theirs),
+            (Data::Error { .. }, Data::Object(_) | Data::Pointer(_) | Data::Foreign(_))
+            | (Data::Object(_) | Data::Pointer(_) | Data::Foreign(_), Data::Error { .. }) => return Some(false),
+            _ => return a.equals(b),
+        };
+        let class = ours.ty?;
+        if theirs.ty? != class {
+            return Some(false);
+        }
+        let mut is_certain = true;
+        let mut unset = None;
+        for name in self.resolver[class].fields.iter().map(|&field| self.resolver[class.to(field)].name) {
+            let (own, other) = (self.field(ours, name)?, self.field(theirs, name)?);
+            match self.are_equal(&own, &other) {
+                Some(false) => return Some(false),
+                Some(true) => drop(unset.get_or_insert((name, own, other))),
+                None => is_certain = false,
+            }
+        }
+        // One field is enough to tell an input from the zero value.
+        if let Some((name, own, other)) = unset {
+            self.note_read(ours, name, &own);
+            self.note_read(theirs, name, &other);
+        }
+        is_certain.then_some(true)
+    }
+
+    /// Whether a value passes the type test at `node`, if that is known. The search is told to try a value of `ty`.
+    pub(super) fn passes_type_test(&mut self, node: NodeKey, value: &Value, ty: &Ty) -> Option<bool> {
+        let is_interface = ty.declaration().is_some_and(|class| self.resolver[class].kind == TypeKind::Interface);
+        let is_concrete = !is_interface && !matches!(ty.core(), Ty::Foreign(..) | Ty::Unknown | Ty::Param(..));
+        let is_exact = self.semantics.typing.exact_type_tests && self.is_scenario() && is_concrete;
+        self.note_branch_input(value, Vec::from_iter(is_exact.then(|| Choice::Subtype(ty.clone(), None))));
+        self.is_instance(value, ty).or_else(|| {
+            // A conversion keeps a value's source, so only the function under test surely sees the input's own type.
+            let is_in_subject = node.to(self.resolver.code(node.file).owner(node.id)) == self.goal.function;
+            let Source::Input(slot) = value.source else { return None };
+            let is_error = ty.kind() == Some(lacuna_ir::PrimitiveKind::Error);
+            let own = self.answers.filter(|_| is_exact && is_in_subject && !is_error)?.type_in(slot)?;
+            Some(own == *ty)
+        })
+    }
+}
