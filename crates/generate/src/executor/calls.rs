@@ -52,7 +52,10 @@ impl PathExecutor<'_> {
                 }
             }
             (_, Callee::Library(_) | Callee::Unknown) if let Some((receiver, name)) = self.implied_receiver(callee) => {
-                self.call_library_method(node, receiver, name, &target, args)
+                match receiver.data.is_mock() {
+                    true => self.call_method(node, receiver, name, &target, args),
+                    false => self.call_library_method(node, receiver, name, &target, args),
+                }
             }
             (_, Callee::Library(path)) if self.is_static(callee) => self.call_library(node, *path, args),
             _ => {
@@ -89,6 +92,13 @@ impl PathExecutor<'_> {
             && self.resolver.is_extension(extension)
         {
             return self.enter(node, extension, Some(receiver), None, args);
+        }
+        if receiver.data.is_mock() && !matches!(target, Callee::Functions { .. }) && self.is_known_extension(node, name)
+        {
+            return self.call_library_method(node, receiver, name, target, args);
+        }
+        if receiver.data.is_mock() && self.is_scenario() && self.is_unknown_extension(node, name) {
+            return self.unknown_call(node, args);
         }
         if receiver.data.is_mock() && !["equals", "hashCode", "toString"].contains(&name.as_str()) {
             return self.call_mock(node, &receiver, name, args);
@@ -363,6 +373,7 @@ impl PathExecutor<'_> {
     pub(super) fn run_body(&mut self, function: FuncKey) -> Flow {
         match self.resolver[function].body.map(|body| self.evaluate(function.to(body))) {
             Some(Err(Exit::Return(value))) => Ok(value),
+            Some(Err(Exit::ReturnFrom(left, value))) if left == function => Ok(value),
             Some(Err(Exit::Jump(_) | Exit::Yield(_))) => Err(Exit::Lost("it jumps to a label".into())),
             Some(Err(exit)) => Err(exit),
             _ => Ok(Data::Undefined.constant()),

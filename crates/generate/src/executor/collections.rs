@@ -5,6 +5,7 @@ use std::rc::Rc;
 use lacuna_ir::{Mark, NodeKey};
 use lacuna_language::library::{Family, Operation, Visit};
 
+use super::sequences::elements;
 use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
 
 /// How many of a map's keys are suggested as values for an input that is looked up in it.
@@ -187,7 +188,8 @@ impl PathExecutor<'_> {
     /// method's arguments: the function, and for a fold the initial value.
     pub(super) fn visit(&mut self, node: NodeKey, how: Visit, whole: &Value, rest: &[Value]) -> Flow {
         self.note_branch_input(whole, Vec::new());
-        let items = whole.data.items().or_else(|| whole.data.is_absent().then(Vec::new));
+        let items = if self.has_extensions(node) { elements(&whole.data) } else { whole.data.items() };
+        let items = items.or_else(|| whole.data.is_absent().then(Vec::new));
         let at = rest.iter().position(|operand| operand.data.is_function()).unwrap_or(0);
         let total = rest.get(usize::from(at == 0)).filter(|_| how == Visit::Fold).cloned();
         let (Some(items), Some(function), true) = (items, rest.get(at), total.is_some() == (how == Visit::Fold)) else {
@@ -217,6 +219,9 @@ impl PathExecutor<'_> {
         Ok(match how {
             Visit::Map | Visit::Filter if matches!(whole.data, Data::Optional(_)) => {
                 Data::Optional(kept.pop().filter(|inner| !inner.data.is_absent()).map(Rc::new))
+            }
+            Visit::Filter if matches!(&whole.data, Data::Map(map) if !map.is_set) => {
+                table(Operation::MapOfPairs, &kept)
             }
             Visit::Map | Visit::Filter => Data::list(kept),
             Visit::Fold => total.unwrap_or_default().data,

@@ -186,13 +186,15 @@ impl PathExecutor<'_> {
         if !holder.data.is_absent() {
             return false;
         }
+        // An extension function may take the null of `a?.b`, so the rest of such a chain is not skipped.
         self.resolver.has_mark(access, Mark::OptionalAccess)
-            || match *self.node(object) {
-                Node::Member { object: inner, .. }
-                | Node::Index { object: inner, .. }
-                | Node::Call { callee: inner, .. } => self.skips_absent(object, object.to(inner), holder),
-                _ => false,
-            }
+            || !self.has_extensions(access)
+                && match *self.node(object) {
+                    Node::Member { object: inner, .. }
+                    | Node::Index { object: inner, .. }
+                    | Node::Call { callee: inner, .. } => self.skips_absent(object, object.to(inner), holder),
+                    _ => false,
+                }
     }
 
     pub(super) fn element(&mut self, node: NodeKey, holder: &Value, index: &Value) -> Flow {

@@ -1,9 +1,12 @@
 //! Executes the features that only Kotlin has so far: named arguments, implicit receivers of extension functions,
 //! property accessors and overloaded operators.
 
-use lacuna_ir::{BinaryOp, FuncId, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeId, NodeKey, Sym, VarId, VarKey};
-use lacuna_language::library::{Family, Operation};
-use lacuna_semantic::resolve::{Symbol, Ty};
+use lacuna_ir::{
+    BinaryOp, FuncId, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Sym, VarId, VarKey,
+};
+use lacuna_language::accessor_name;
+use lacuna_language::library::{Family, Operation, Scope, Sequence};
+use lacuna_semantic::resolve::{Callee, Symbol, Ty, simple_name};
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
 
@@ -37,10 +40,11 @@ impl PathExecutor<'_> {
     pub(super) fn implied_receiver(&self, node: NodeKey) -> Option<(Value, Sym)> {
         let &Node::Name { name, binding: None } = self.node(node) else { return None };
         let this = self.has_extensions(node).then(|| self.this())?;
-        if matches!(self.library.method(Family::Other, &name), Some(Operation::Passes { .. })) {
+        if self.is_known_extension(node, name) {
             return Some((this, name));
         }
-        let is_plain = matches!(this.data.family(), Some(Family::Text | Family::Scalar | Family::List | Family::Map));
+        let is_plain = this.data.is_mock()
+            || matches!(this.data.family(), Some(Family::Text | Family::Scalar | Family::List | Family::Map));
         let is_library_function =
             matches!(self.resolver.symbol(node), Some(Symbol::Library(path)) if self.operation_of(path).is_some());
         let is_free = is_library_function
@@ -80,12 +84,24 @@ impl PathExecutor<'_> {
     }
 
     /// The result of an operator that is a method call, such as `list + item`. Returns `None` for a built-in operator.
-    pub(super) fn overloaded(&mut self, node: NodeKey, op: BinaryOp, first: &Value, second: &Value) -> Option<Value> {
+    pub(super) fn overloaded(
+        &mut self,
+        node: NodeKey,
+        op: BinaryOp,
+        first: &Value,
+        second: &Value,
+    ) -> Flow<Option<Value>> {
         if !self.has_extensions(node) || op.is_equality() {
-            return None;
+            return Ok(None);
         }
         let source = Source::Computed(first.source.slot().or(second.source.slot()));
-        match (&first.data, first.data.family()) {
+        Ok(match (&first.data, first.data.family()) {
+            (Data::List(_) | Data::Map(_), _)
+                if self.is_scenario() && matches!(op, BinaryOp::Add | BinaryOp::Subtract) =>
+            {
+                let function = if op == BinaryOp::Add { Sequence::Plus } else { Sequence::Minus };
+                Some(self.collection_operator(node, function, first, second)?)
+            }
             (Data::Decimal(..), _) if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) => Some(self.may_fail(node)),
             (_, Some(family @ (Family::List | Family::Map))) => Some(Data::Opaque(family).from(source)),
             (_, Some(Family::Text)) => None,
@@ -95,7 +111,7 @@ impl PathExecutor<'_> {
                 Some(self.may_fail(node))
             }
             _ => None,
-        }
+        })
     }
 
     /// Executes `as` or `as?`. Neither converts the value, and `as?` results in null instead of failing.
@@ -113,9 +129,83 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Whether `node` is a `return` without a label in a lambda, which also leaves the enclosing function.
-    pub(super) fn returns_past_lambda(&self, node: NodeKey) -> bool {
+    /// The function that `node` leaves, if it is a `return` without a label in a lambda.
+    pub(super) fn left_past_lambda(&self, node: NodeKey) -> Option<FuncKey> {
         let code = self.resolver.code(node.file);
-        code[code.owner(node.id)].kind == FunctionKind::Lambda && code.has_mark(node.id, Mark::UnlabelledReturn)
+        let owner = code.owner(node.id);
+        if code[owner].kind != FunctionKind::Lambda || !code.has_mark(node.id, Mark::UnlabelledReturn) {
+            return None;
+        }
+        code.scopes(Parent::Function(owner)).find_map(|scope| match scope {
+            Parent::Function(id) if code[id].kind != FunctionKind::Lambda => Some(node.to(id)),
+            _ => None,
+        })
+    }
+
+    /// Whether the name is that of a library's extension function that the executor follows on any receiver.
+    pub(super) fn is_known_extension(&self, node: NodeKey, name: Sym) -> bool {
+        self.has_extensions(node)
+            && matches!(
+                self.library.method(Family::Other, &name),
+                Some(
+                    Operation::Passes { .. }
+                        | Operation::ClassOf
+                        | Operation::Scope(Scope::KeepsIf(_) | Scope::Pair | Scope::UnwrapsCall(_))
+                )
+            )
+    }
+
+    /// Whether the call `node` on a mock is that of an imported extension function, whose own calls on the mock are not
+    /// known.
+    pub(super) fn is_unknown_extension(&self, node: NodeKey, name: Sym) -> bool {
+        self.has_extensions(node)
+            && self.resolver.import_of(node.file, name).is_some()
+            && !matches!(self.resolver.callee(node), Callee::Functions { .. })
+    }
+
+    /// Reads a property of a library's value through the method that the library table has for its getter.
+    pub(super) fn library_property(&mut self, node: NodeKey, holder: &Value, name: Sym) -> Flow<Option<Value>> {
+        let Some(family) = holder.data.family().filter(|_| self.has_extensions(node)) else { return Ok(None) };
+        if let Some(constant) = holder.data.object().and_then(|object| object.constant.get()).filter(|_| name == "name")
+        {
+            return Ok(Some(Data::Text(self.resolver[constant].name.as_str().into()).from(holder.source)));
+        }
+        let is_getter = name.strip_prefix("is").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+        let getter = if is_getter { name } else { accessor_name(name, FunctionKind::Getter) };
+        match self.library.method(family, &getter) {
+            None | Some(Operation::Returns(_) | Operation::AlwaysReturns(_)) => Ok(None),
+            Some(operation) => self.apply(node, operation, std::slice::from_ref(holder)).map(Some),
+        }
+    }
+
+    /// Executes `list + item` or `list - item`. As part of `+=` or `-=`, it changes a mutable collection in place.
+    fn collection_operator(&mut self, node: NodeKey, function: Sequence, first: &Value, second: &Value) -> Flow {
+        let code = self.resolver.code(node.file);
+        let result = self.on_sequence(node, function, first, std::slice::from_ref(second))?;
+        let is_target = |parent: NodeId| matches!(code[parent], Node::Assign { target, .. } if target == node.id);
+        let is_read_only = matches!(self.resolver.ty(node).core(), Ty::Foreign(path, _)
+            if ["List", "Set", "Collection"].contains(&simple_name(path)));
+        if !code.parent(node.id).is_some_and(is_target) || is_read_only {
+            return Ok(result);
+        }
+        self.replace_elements(node, first, &result);
+        Ok(first.clone())
+    }
+
+    /// Assigns the property that a constructor's parameter declares, if `param` is such a parameter. In an `init` block
+    /// the name stands for both.
+    pub(super) fn assign_declared_property(&mut self, target: NodeKey, param: VarKey, value: &Value) -> Flow<()> {
+        let Parent::Function(constructor) = self.resolver[param].parent else { return Ok(()) };
+        let Some(class) = self.resolver.owner(param.to(constructor)).filter(|_| self.has_extensions(target)) else {
+            return Ok(());
+        };
+        if self.resolver[class]
+            .fields
+            .iter()
+            .any(|&field| self.resolver[class.to(field)].origin == Origin::Var(param.id))
+        {
+            self.set_field(target, &self.instance_of(class), self.resolver[param].name, value.clone())?;
+        }
+        Ok(())
     }
 }

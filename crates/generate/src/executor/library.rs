@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, Modifiers, Node, NodeId, NodeKey, Sym, UnaryOp};
 use lacuna_language::behaviour::ErrorStyle;
-use lacuna_language::library::{Family, Operation};
+use lacuna_language::library::{Family, Operation, Sequence};
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::eval::{Evaluator, Value as Folded};
 use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
@@ -129,7 +129,10 @@ impl PathExecutor<'_> {
             let path = if let Callee::Library(path) = target { *path } else { name };
             return self.unknown_library_call(node, path, Some(&receiver), args);
         };
-        let operands = [vec![receiver], self.arguments(node, args)?].concat();
+        let code = self.resolver.code(node.file);
+        let takes_names = operation == Operation::Sequence(Sequence::Join);
+        let args = args.iter().map(|&arg| if takes_names { code.unnamed(arg) } else { arg }).collect_vec();
+        let operands = [vec![receiver], self.arguments(node, &args)?].concat();
         self.apply(node, operation, &operands)
     }
 
@@ -169,7 +172,7 @@ impl PathExecutor<'_> {
         })
     }
 
-    fn apply(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow {
+    pub(super) fn apply(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow {
         self.check_operands(node, operation, operands)?;
         let first = &operands.first().cloned().unwrap_or(Data::Undefined.constant());
         let rest = operands.get(1..).unwrap_or_default();
@@ -301,6 +304,14 @@ impl PathExecutor<'_> {
             Operation::Wraps | Operation::First | Operation::IsPresent | Operation::Unwraps | Operation::OrElse => {
                 return self.on_optional(node, operation, first, rest);
             }
+            Operation::Sequence(function) => return self.on_sequence(node, function, first, rest),
+            Operation::Scope(function) => return self.on_scope(node, function, operands),
+            Operation::Contains
+                if let [value] = rest
+                    && let Some(result) = self.is_in_range(node, first, value)? =>
+            {
+                return Ok(result);
+            }
             Operation::Visits(how) => return self.visit(node, how, first, rest),
             Operation::Contains if first.data.family() != Some(Family::Text) => {
                 let found = self.look_up(first, rest.first().unwrap_or(&Value::default()));
@@ -381,12 +392,13 @@ impl PathExecutor<'_> {
             | Operation::RequiresPresent(_)
             | Operation::RequiresFilled(_)
             | Operation::Wraps => 0,
-            Operation::Passes { .. } | Operation::AbsentOr(_) => 0,
+            Operation::Passes { .. } | Operation::Scope(_) | Operation::AbsentOr(_) => 0,
             Operation::Same
             | Operation::Stores
             | Operation::Lookup
             | Operation::Removes
             | Operation::OrElse
+            | Operation::Sequence(_)
             | Operation::Visits(_) => 1,
             _ => operands.len(),
         };

@@ -14,6 +14,7 @@ mod assumptions;
 mod callbacks;
 mod calls;
 mod collections;
+mod equality;
 mod error_chains;
 mod errors;
 mod expressions;
@@ -25,6 +26,8 @@ mod mocks;
 mod objects;
 mod operators;
 mod scenario;
+mod scopes;
+mod sequences;
 mod statements;
 mod strings;
 mod structs;
@@ -36,11 +39,12 @@ mod variables;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub use equality::data_constructor;
 pub use globals::ExecutionCache;
 use goal::GoalTracker;
 pub use goal::{Goal, find_input, may_arrive};
 use itertools::Itertools;
-use lacuna_ir::{Jump, Node, NodeKey, Sym, TypeKey, VarKey};
+use lacuna_ir::{FuncKey, Jump, Node, NodeKey, Sym, TypeKey, VarKey};
 use lacuna_language::Semantics;
 use lacuna_language::behaviour::Behaviour;
 use lacuna_language::library::Library;
@@ -112,6 +116,8 @@ pub struct BranchInput {
 /// Why a statement or an expression did not complete normally.
 enum Exit {
     Return(Value),
+    /// A `return` in a lambda that also leaves this function around the lambda.
+    ReturnFrom(FuncKey, Value),
     Throw(Value),
     Yield(Value),
     Jump(Jump),

@@ -73,7 +73,7 @@ impl PathExecutor<'_> {
         let is_local = matches!(self.resolver[ty].parent, Parent::Function(function) if function != FuncId::TOP_LEVEL);
         let has_unseen_base = self.resolver.ancestors(ty).count() < self.resolver.lineage(ty).len();
         let scope = is_local.then(|| self.frame.clone());
-        let object = Object { ty: Some(ty), outer, scope, ..Object::default() };
+        let object = Object { ty: Some(ty), outer, scope, comparison: self.comparison_of(ty), ..Object::default() };
         object.is_open.set(self.semantics.objects.member_lookup == MemberLookup::ByName && has_unseen_base);
         let this = Data::Object(Rc::new(object)).computed();
         self.construct(ty, constructor, &this, args)?;
@@ -247,14 +247,14 @@ impl PathExecutor<'_> {
                             None => Ok(self.may_fail(node)),
                         }
                     }
-                    _ => Ok(Value::default()),
+                    _ => Ok(self.library_property(node, holder, name)?.unwrap_or_default()),
                 }
             }
             Data::Unknown => Ok(self.use_unknown(node)),
             _ if name == "length" || name == "size" => Ok(self.length(holder)),
             _ => {
                 self.note_branch_input(holder, Vec::new());
-                Ok(Value::default())
+                Ok(self.library_property(node, holder, name)?.unwrap_or_default())
             }
         }
     }

@@ -95,7 +95,7 @@ impl PathExecutor<'_> {
             None => {}
         }
         let second = self.evaluate(right)?;
-        if let Some(result) = self.overloaded(node, op, &first, &second) {
+        if let Some(result) = self.overloaded(node, op, &first, &second)? {
             return Ok(result);
         }
         if op.is_equality() || op.is_ordering() {
@@ -145,7 +145,7 @@ impl PathExecutor<'_> {
         })
     }
 
-    fn compare(&mut self, node: NodeKey, op: BinaryOp, [a, b]: [Value; 2]) -> Flow {
+    pub(super) fn compare(&mut self, node: NodeKey, op: BinaryOp, [a, b]: [Value; 2]) -> Flow {
         self.note_comparison(&a, &b);
         self.note_comparison(&b, &a);
         self.note_relation(node, op, &a, &b);
@@ -159,7 +159,15 @@ impl PathExecutor<'_> {
             {
                 Some(std::rc::Rc::ptr_eq(a, b) == (op == BinaryOp::Equal))
             }
-            _ if op.is_equality() => self.are_equal(&a, &b).map(|is_equal| is_equal == (op == BinaryOp::Equal)),
+            (Data::Object(a), Data::Object(b))
+                if op.is_equality() && self.resolver.has_mark(node, Mark::StrictEquality) =>
+            {
+                Some(std::rc::Rc::ptr_eq(a, b) == (op == BinaryOp::Equal))
+            }
+            _ if op.is_equality() => self
+                .compare_objects(node, &a, &b)?
+                .or_else(|| self.are_equal(&a, &b))
+                .map(|is_equal| is_equal == (op == BinaryOp::Equal)),
             (Data::Null, _) if !self.semantics.operators.coerces_operands => return self.fail(node, &a),
             (_, Data::Null) if !self.semantics.operators.coerces_operands => return self.fail(node, &b),
             (a, b) => a.scalar().zip(b.scalar()).and_then(|(a, b)| a.is_ordered(op, &b)),

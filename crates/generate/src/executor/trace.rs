@@ -91,6 +91,10 @@ impl Trace {
     }
 }
 
+fn holds_input(object: &Rc<Object>) -> bool {
+    object.entries().iter().any(|(_, value)| matches!(value.source, Source::Input(_)))
+}
+
 /// A copy of a collection that later changes do not affect. Any other value is returned as it is.
 fn snapshot(value: &Value) -> Value {
     let data = match &value.data {
@@ -146,6 +150,8 @@ impl PathExecutor<'_> {
         }
         match (value.source, object.input.get()) {
             (Source::Input(slot), _) => self.trace.input_reads.push(slot),
+            // The object's constructor has built this part from its inputs.
+            _ if value.data.object().is_some_and(holds_input) => {}
             (_, Some(slot)) if !self.trace.has_changed(slot, field) => self.trace.unset_reads.push((slot, field)),
             _ => {}
         }

@@ -11,6 +11,7 @@ use lacuna_semantic::resolve::Ty;
 use rustc_hash::FxHashMap;
 
 use super::Frame;
+use super::equality::Comparison;
 use crate::inputs::Slot;
 
 #[derive(Clone, Default)]
@@ -132,6 +133,7 @@ pub struct Object {
     pub input: std::cell::Cell<Option<Slot>>,
     /// The enum constant or singleton that the object is, or the global struct that it started out as a copy of.
     pub constant: std::cell::Cell<Option<VarKey>>,
+    pub comparison: Comparison,
     /// The names of the fields, in the order in which they were first set.
     pub order: RefCell<Vec<Sym>>,
 }
@@ -384,6 +386,7 @@ impl Value {
             (Data::Foreign(a), Data::Foreign(b)) => Rc::ptr_eq(a, b) || a.origin.equals(&b.origin)?,
             (Data::Object(a), Data::Object(b)) if Rc::ptr_eq(a, b) => true,
             (Data::Object(a), Data::Object(b)) if a.is_variant() || b.is_variant() => false,
+            (Data::Object(a), Data::Object(b)) => a.equals(b)?,
             (Data::Text(_), Data::Bool(_) | Data::Object(_)) | (Data::Bool(_) | Data::Object(_), Data::Text(_)) => {
                 false
             }

@@ -185,6 +185,7 @@ impl PathExecutor<'_> {
             (Node::Name { name, .. }, Some(var)) => match self.resolver[var].parent {
                 Parent::Type(owner) => self.set_field(target, &self.instance_of(var.to(owner)), *name, value)?,
                 Parent::Function(_) => {
+                    self.assign_declared_property(target, var, &value)?;
                     let value = self.stored(var, value);
                     let holder = self.frames().find(|frame| frame.vars.borrow().contains_key(&var));
                     holder.unwrap_or(&self.frame).vars.borrow_mut().insert(var, value);

@@ -191,6 +191,10 @@ impl InputBuilder<'_> {
         };
         let (receiver, made) = match constant {
             Some(constant) => self.make(Slot::RECEIVER, &Construction::Constant(*constant)),
+            // An extension function of a collaborator is tested on a mock.
+            None if extended.is_some() && self.is_collaborator(&receiver) => {
+                self.value(Slot::CALL.part(usize::MAX), &receiver, Optionality::Present)
+            }
             None => self.value(Slot::RECEIVER, &receiver, Optionality::Present),
         }?
         .given()?;

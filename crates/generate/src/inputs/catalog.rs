@@ -93,7 +93,9 @@ impl Catalog {
         let all = self.shared.fixtures.get_or_init(|| {
             let files = program.file_ids().filter(|&file| program.role(file).is_test_code());
             let functions = files.flat_map(|file| program.code(file).function_ids().map(move |id| file.at(id)));
-            let plain = functions.filter(|&key| program[key].params.is_empty() && program[key].receiver.is_none());
+            let has_defaults =
+                |key: FuncKey| program[key].params.iter().all(|&it| program[key.to(it)].default.is_some());
+            let plain = functions.filter(|&key| has_defaults(key) && program[key].receiver.is_none());
             let mut all: FxHashMap<Sym, Vec<FuncKey>> = FxHashMap::default();
             for (name, key) in plain.filter_map(|key| Some((program[key].returns.as_ref()?.last_name()?, key))) {
                 all.entry(name).or_default().push(key);

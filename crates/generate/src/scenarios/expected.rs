@@ -52,7 +52,12 @@ impl Observer<'_, '_> {
             None if is_cyclic || self.open.len() == MAX_DEPTH => None,
             None => {
                 self.open.push(value.clone());
-                let parts = self.by_parts(value, ty);
+                let was_pinned = self.is_pinned;
+                let whole = self.equal_object(value, ty).map(ExpectedValue::Equal);
+                if whole.is_none() {
+                    self.is_pinned = was_pinned;
+                }
+                let parts = whole.or_else(|| self.by_parts(value, ty));
                 self.open.pop();
                 parts
             }
@@ -96,7 +101,9 @@ impl Observer<'_, '_> {
     }
 
     fn exact(&mut self, value: &Value, ty: &Ty) -> Option<ExpectedValue> {
+        let class = value.data.object().and_then(|object| object.ty);
         let is_value = matches!(value.data, Data::Foreign(_))
+            || class.is_some_and(|class| self.names.resolver[class].modifiers.contains(Modifiers::INLINE))
             || self.names.semantics().objects.copies_structs && matches!(value.data, Data::Object(_));
         match self.variable_of(value).or_else(|| self.copied_variable(value)) {
             Some(variable) if is_value => Some(ExpectedValue::Equal(Term::Variable(variable))),

@@ -13,6 +13,7 @@
 mod assembly;
 mod attempt;
 mod checks;
+mod data_classes;
 mod expected;
 mod interfaces;
 mod naming;
@@ -190,8 +191,10 @@ impl<'a> Scenarios<'a> {
                 columns: Vec::new(),
                 rows: Vec::new(),
             };
-            let path = program.language(file).test_writer().ok()?.place(program, program.source(file), &plan).ok()?;
-            SetUp::read(self.names, self.index, program.file_id(&path)?, class).map(Rc::new)
+            let writer = program.language(file).test_writer().ok()?;
+            let mocking = writer.mocking(&program.profile(file));
+            let path = writer.place(program, program.source(file), &plan).ok()?;
+            SetUp::read(self.names, self.index, program.file_id(&path)?, class, mocking).map(Rc::new)
         };
         self.set_ups.borrow_mut().entry(class).or_insert_with(read).clone()
     }

@@ -8,6 +8,7 @@
 use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{FileId, FuncId, FuncKey, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Sym, TypeKey, VarKey};
+use lacuna_language::collaborators::Mocking;
 use lacuna_language::testing::Hook;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Callee, Resolver, Symbol};
@@ -38,8 +39,8 @@ impl SetUp {
     }
 
     /// The set-up of `class` in the file `test`, if it has one that new tests can rely on.
-    pub fn read(names: Names, index: &Index, test: FileId, class: TypeKey) -> Option<SetUp> {
-        let reader = SetUpReader { names, resolver: names.resolver, suite: index.suite(test), test };
+    pub fn read(names: Names, index: &Index, test: FileId, class: TypeKey, mocking: Mocking) -> Option<SetUp> {
+        let reader = SetUpReader { names, resolver: names.resolver, suite: index.suite(test), test, mocking };
         reader.shared_variables().into_iter().find_map(|var| reader.set_up_of(var, class))
     }
 }
@@ -49,6 +50,7 @@ struct SetUpReader<'a> {
     resolver: &'a Resolver<'a>,
     suite: &'a Suite,
     test: FileId,
+    mocking: Mocking,
 }
 
 impl SetUpReader<'_> {
@@ -65,7 +67,33 @@ impl SetUpReader<'_> {
     }
 
     fn is_suite(&self, function: FuncId) -> bool {
-        function == FuncId::TOP_LEVEL || self.suite.test(function).is_some_and(|test| test.is_group)
+        function == FuncId::TOP_LEVEL
+            || self.is_spec_body(function)
+            || self.suite.test(function).is_some_and(|test| test.is_group)
+    }
+
+    /// Whether a function is the block that a test class passes to its base class, and that declares its tests.
+    fn is_spec_body(&self, function: FuncId) -> bool {
+        let code = self.resolver.code(self.test);
+        let call = code.site(function).and_then(|site| code.parent(site));
+        call.and_then(|call| code.callee(call)).is_some_and(|callee| code[callee] == Node::Super)
+    }
+
+    /// Whether a variable of a spec's body can serve one more test: it holds a mock, whose calls that test stubs anew,
+    /// or an object that keeps nothing but its constructor's arguments.
+    fn is_reusable(&self, var: VarKey, value: NodeKey) -> bool {
+        let resolver = self.resolver;
+        let is_stateless = |ty: TypeKey| {
+            resolver[ty].fields.iter().map(|&id| &resolver[ty.to(id)]).all(|field| {
+                field.modifiers.contains(Modifiers::STATIC)
+                    || field.modifiers.contains(Modifiers::FINAL) && matches!(field.origin, Origin::Var(_))
+            })
+        };
+        let is_fixed =
+            matches!(resolver.callee(value), Callee::Construct { ty, .. } if resolver.ancestors(ty).all(is_stateless));
+        matches!(resolver[var].parent, Parent::Function(owner) if self.is_spec_body(owner))
+            && self.mocking.stubs_every_call
+            && (is_fixed || self.makes_mock(value))
     }
 
     /// The places outside any test that name a variable.
@@ -94,6 +122,7 @@ impl SetUpReader<'_> {
             });
         match (code[var.id].origin, assigned.at_most_one().ok()?) {
             (_, Some(value)) => Some(var.to(value)),
+            (Origin::Value(value), None) if self.is_reusable(var, var.to(value)) => Some(var.to(value)),
             // Only a test class is created anew for each test.
             (Origin::Value(value), None)
                 if code[var.id].parent.as_type().is_some() && !code[var.id].modifiers.contains(Modifiers::STATIC) =>
@@ -105,21 +134,27 @@ impl SetUpReader<'_> {
     }
 
     fn is_mock(&self, var: VarKey) -> bool {
+        self.names.is_marked(var, self.names.behaviour().collaborators.mock_makers)
+            || self.value_of(var).is_some_and(|value| self.makes_mock(value))
+    }
+
+    fn makes_mock(&self, value: NodeKey) -> bool {
         let makers = self.names.behaviour().collaborators.mock_makers;
         let code = self.resolver.code(self.test);
-        let makes_mock = |value: NodeKey| {
-            let callee = code.callee(value.id).map(|callee| match code[callee] {
-                Node::Instantiate { generic, .. } => generic,
-                _ => callee,
-            });
-            callee.and_then(|callee| code[callee].last_name()).is_some_and(|name| makers.contains(&name.as_str()))
-        };
-        self.names.is_marked(var, makers) || self.value_of(var).is_some_and(makes_mock)
+        let callee = code.callee(value.id).map(|callee| match code[callee] {
+            Node::Instantiate { generic, .. } => generic,
+            _ => callee,
+        });
+        callee.and_then(|callee| code[callee].last_name()).is_some_and(|name| makers.contains(&name.as_str()))
     }
 
     /// Whether the set-up calls a method of the variable. A new test would not know the state or stub that results.
     fn is_prepared(&self, var: VarKey) -> bool {
         let code = self.resolver.code(self.test);
+        // The test's own stubs replace those of the set-up.
+        if self.mocking.stubs_every_call && self.is_mock(var) {
+            return false;
+        }
         self.uses_in_set_up(var).into_iter().any(|node| {
             let is_given_to_constructor =
                 matches!(code.parent(node).map(|it| &code[it]), Some(Node::New { .. } | Node::Entry { .. }));

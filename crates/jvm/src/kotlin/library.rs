@@ -4,15 +4,16 @@ use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
 use lacuna_language::library::Family::{Harmless, List, Map, Other, Pattern, Scalar, Text};
 use lacuna_language::library::{
-    ANY_FAMILY, CONTAINERS, Constant, Library, Operation, Row, ShortPaths, Table, Visit, function, functions_where,
-    method, names_an_error, utf16_length,
+    ANY_FAMILY, CONTAINERS, Constant, Library, Operation, Row, Scope, ShortPaths, Table, Visit, function,
+    functions_where, method, names_an_error, utf16_length,
 };
 
+use super::collections;
 use crate::java::library::{self as java, BAD_ARGUMENT, BAD_NUMBER, BAD_STATE};
 
 pub static LIBRARY: Library = Library {
-    functions: Table::new(&[FUNCTIONS, java::FUNCTIONS]),
-    methods: Table::new(&[METHODS, java::METHODS]),
+    functions: Table::new(&[collections::FUNCTIONS, FUNCTIONS, java::FUNCTIONS]),
+    methods: Table::new(&[collections::METHODS, METHODS, java::METHODS]),
     constant,
     short_paths: Some(ShortPaths::new(java::short_path)),
     length_properties: &["length", "size"],
@@ -61,7 +62,7 @@ const FUNCTIONS: &[Row] = &[
     function("kotlin.{HashMap,LinkedHashMap}").executes(Operation::NewMap),
     function("kotlin.{HashSet,LinkedHashSet}").executes(Operation::NewSet),
     function("kotlin.Regex").executes(Operation::Compiles),
-    function("kotlin.{println,print,Pair,Any}").executes(Operation::AlwaysReturns(Other)),
+    function("kotlin.{println,print,Any}").executes(Operation::AlwaysReturns(Other)),
     function("{kotlin.,}{also,apply,takeIf,takeUnless}").returns(Yields::Receiver),
     function("{kotlin.,}{let,run,with,use,synchronized}").returns(Yields::CallbackResult),
     function("{kotlin.,}buildString").returns(TEXT),
@@ -77,7 +78,6 @@ const METHODS: &[Row] = &[
     method(ANY_FAMILY, "also").executes(Operation::Passes { as_this: false, gives_result: false }),
     method(ANY_FAMILY, "run").executes(Operation::Passes { as_this: true, gives_result: true }),
     method(ANY_FAMILY, "apply").executes(Operation::Passes { as_this: true, gives_result: false }),
-    method(ANY_FAMILY, "to").executes(Operation::ListOf),
     // Strings
     method(&[Text], "lowercase").returns(TEXT).computes(Operation::LowerCase),
     method(&[Text], "uppercase").returns(TEXT).computes(Operation::UpperCase),
@@ -105,36 +105,36 @@ const METHODS: &[Row] = &[
     method(&[Pattern], "containsMatchIn").executes(Operation::Matches { is_whole: false }),
     method(&[Pattern], "find").may_fail(),
     // Collections
-    method(&[List], "toList toMutableList").returns(Yields::Elements).computes(Operation::Copy),
+    method(&[List], "toList toMutableList").returns(Yields::Elements).folds(Operation::Copy),
     method(&[List], "asSequence").returns(Yields::Elements).folds(Operation::Copy),
     method(&[List], "toTypedArray asList").folds(Operation::Copy),
-    method(&[List], "reversed filterNotNull").returns(Yields::Elements).executes(Operation::Returns(List)),
-    method(&[List], "joinToString").returns(TEXT).executes(Operation::Returns(Text)).folds(Operation::Reads),
-    method(&[List], "any").returns(BOOL).executes(Operation::Visits(Visit::Any)).folds(Operation::Reads),
-    method(&[List], "all").returns(BOOL).executes(Operation::Visits(Visit::All)).folds(Operation::Reads),
-    method(&[List], "none").returns(BOOL).folds(Operation::Reads),
+    method(&[List], "reversed filterNotNull").returns(Yields::Elements),
+    method(&[List], "joinToString").returns(TEXT).folds(Operation::Reads),
+    method(&[List], "any all none").returns(BOOL).folds(Operation::Reads),
     method(&[List], "fold").executes(Operation::Visits(Visit::Fold)),
-    method(&[List], "sum").executes(Operation::Returns(Scalar)),
     method(&[List], "filter sumOf").folds(Operation::Reads),
-    method(&[List], "first last").returns(Yields::Element).folds(Operation::Reads),
-    method(&[List], "firstOrNull")
-        .returns(Yields::Element)
-        .executes(Operation::ReturnsNullable)
-        .folds(Operation::Reads),
+    method(&[List], "first last firstOrNull").returns(Yields::Element).folds(Operation::Reads),
     method(&[List], "lastOrNull getOrNull").returns(Yields::Element).executes(Operation::ReturnsNullable),
-    method(&[List, Map], "toSet").returns(Yields::Elements).executes(Operation::Returns(Map)),
-    method(&[List, Map], "toMap").executes(Operation::Returns(Map)),
-    method(&[Map], "forEach").may_fail(),
-    method(CONTAINERS, "get getValue single singleOrNull find next removeFirst removeLast removeAt")
-        .returns(Yields::Element),
-    method(CONTAINERS, "iterator sorted sortedBy distinct take drop subList").returns(Yields::Elements),
+    method(&[List, Map], "toSet").returns(Yields::Elements),
+    method(
+        CONTAINERS,
+        "get getValue single singleOrNull find findLast maxByOrNull minByOrNull next removeFirst removeLast removeAt",
+    )
+    .returns(Yields::Element),
+    method(
+        CONTAINERS,
+        "iterator sorted sortedBy sortedByDescending sortedWith distinct distinctBy filterNot onEach take drop subList",
+    )
+    .returns(Yields::Elements),
     method(CONTAINERS, "map mapNotNull").returns(Yields::Mapped),
     method(CONTAINERS, "count indexOf").returns(INT),
     method(CONTAINERS, "isEmpty contains containsKey").returns(BOOL),
     method(CONTAINERS, "*").untyped(),
     // Numbers
-    method(&[Scalar], "toLong").executes(Operation::Returns(Scalar)).folds(Operation::ToInteger),
-    method(&[Scalar], "toInt toDouble toFloat").executes(Operation::Returns(Scalar)),
+    method(&[Scalar], "toLong").executes(Operation::Scope(Scope::ToInteger)).folds(Operation::ToInteger),
+    method(&[Scalar], "toInt").executes(Operation::Scope(Scope::ToInteger)),
+    method(&[Scalar], "toDouble").executes(Operation::Scope(Scope::ToFloat)),
+    method(&[Scalar], "toFloat").executes(Operation::Returns(Scalar)),
     method(&[Scalar], "coerceAtMost").computes(Operation::Min),
     method(&[Scalar], "coerceAtLeast").computes(Operation::Max),
     method(&[Scalar], "rangeTo").folds(Operation::RangeClosed),

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod callbacks;
+mod collections;
 mod fixes;
 mod imports;
 mod library;

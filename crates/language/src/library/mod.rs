@@ -13,12 +13,14 @@
 //! ```
 
 mod operation;
+mod sequence;
 mod table;
 
 use std::sync::OnceLock;
 
 pub use operation::{ErrorOperation, Family, Operation, Visit};
 use rustc_hash::FxHashMap;
+pub use sequence::{Position, Scope, Sequence};
 pub use table::{Row, Table, function, functions_where, method};
 
 use crate::Yields;

@@ -1,5 +1,7 @@
 //! The vocabulary of the library tables: what a call does, and what kind of value it is made on.
 
+use super::{Scope, Sequence};
+
 /// The rough kind of a value, which is enough to tell which library methods it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -56,6 +58,7 @@ pub enum Operation {
         as_this: bool,
         gives_result: bool,
     },
+    Scope(Scope),
 
     /// Throws the exception at this path unless its first operand is true.
     Requires(&'static str),
@@ -176,6 +179,7 @@ pub enum Operation {
     Slice,
     /// Calls the function among its arguments with each element of its first operand.
     Visits(Visit),
+    Sequence(Sequence),
     /// Works like Go's `make`: creates a list or a map of the type that its first argument names.
     Make,
     /// Works like Go's `new`: returns a pointer to the zero value of the type that its argument names.

@@ -95,6 +95,7 @@ impl<'t> Lowerer<'t> {
         let is_open = modifiers.contains(Modifiers::ABSTRACT) || kind == TypeKind::Enum || prefix.has("open");
         modifiers.set(Modifiers::FINAL, !is_open);
         modifiers.set(Modifiers::STATIC, parent.as_type().is_some() && !prefix.has("inner"));
+        modifiers.set(Modifiers::INLINE, prefix.has("value") || prefix.has("inline"));
         modifiers.set(Modifiers::SINGLETON, syntax.kind() == "object_declaration");
         let declaration = TypeDecl {
             name,

@@ -45,7 +45,10 @@ impl Statements<'_, '_> {
         }
         let uses_part = |step: &Arrangement| matches!(*step, Arrangement::Let(variable, _) if variable != fixture.subject && mentions(self.scenario, variable));
         let needs_own = fixture.steps.iter().any(uses_part);
-        if fixture.existing.is_some() {
+        if let Some(scope) = fixture.existing {
+            if !(scope.start..scope.end).contains(&self.renderer.end) {
+                return Err("the file sets its class up inside a nested group of tests".into());
+            }
             return if needs_own {
                 Err("it needs a part of the file's set-up".into())
             } else {

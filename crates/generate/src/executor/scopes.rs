@@ -1,0 +1,141 @@
+//! Executes the library functions that work on any value or run a block, such as `takeIf`, `to` and `runCatching`.
+
+use lacuna_ir::{BinaryOp, NodeKey, PrimitiveKind, sym};
+use lacuna_language::behaviour::Sample;
+use lacuna_language::library::{Family, Scope};
+use lacuna_semantic::resolve::Ty;
+
+use super::sequences::pair;
+use super::{Data, Exit, Flow, PathExecutor, Point, Value};
+
+/// The names of the hidden fields of an outcome and of a range. No program can spell them.
+const RESULT: &str = "<result>";
+const FAILURE: &str = "<failure>";
+const RANGE: &str = "<range>";
+
+/// An object of a library's class, of which only one hidden field is known.
+fn holder(field: &str, value: Value) -> Value {
+    let data = Data::record(None, [(sym(field), value)]);
+    data.object().inspect(|object| object.is_open.set(true));
+    data.computed()
+}
+
+fn held(holder: &Value, field: &str) -> Option<Value> {
+    holder.data.object()?.field(sym(field))
+}
+
+/// A number as a float or, without its fraction, as an integer. It is known only in the range that all such types have.
+fn converted(number: &Data, is_float: bool) -> Data {
+    match number.number().filter(|number| number.abs() <= f64::from(i32::MAX)) {
+        Some(number) if is_float => Data::Float(number),
+        Some(number) => Data::Int(number as i128),
+        None => Data::Opaque(Family::Scalar),
+    }
+}
+
+impl PathExecutor<'_> {
+    pub(super) fn on_scope(&mut self, node: NodeKey, function: Scope, operands: &[Value]) -> Flow {
+        match (function, operands) {
+            (Scope::Runs, [.., block]) => self.call_back(node, block, Vec::new()),
+            (Scope::KeepsIf(wanted), [value, predicate]) => {
+                let result = self.call_back(node, predicate, vec![value.clone()])?;
+                Ok(if self.holds(&result) == wanted { value.clone() } else { Data::Null.computed() })
+            }
+            (Scope::OrEmpty, [value]) => Ok(self.or_empty(node, value)),
+            (Scope::ToInteger | Scope::ToFloat, [number]) => {
+                Ok(converted(&number.data, function == Scope::ToFloat).from(number.source))
+            }
+            (Scope::Pair, [first, second]) => Ok(pair(first.clone(), second.clone())),
+            (Scope::Part(at), [pair]) => {
+                Ok(pair.data.items().and_then(|parts| parts.get(at).cloned()).unwrap_or_default())
+            }
+            (Scope::Range, [start, end]) => Ok(holder(RANGE, pair(start.clone(), end.clone()))),
+            (Scope::UnwrapsCall(method), [mock, args @ ..]) if mock.data.is_mock() && self.is_scenario() => {
+                let written = self.resolver.code(node.file).arguments(node.id);
+                let optional = self.call_stub(node, mock, sym(method), written, args.to_vec())?;
+                self.note_branch_input(&optional, Vec::new());
+                let Some(mut inner) = optional.data.items() else { return Ok(self.may_fail(node)) };
+                Ok(inner.pop().unwrap_or(Data::Null.from(optional.source)))
+            }
+            (Scope::Catches, [block]) => self.catching(|this| this.call_back(node, block, Vec::new())),
+            (_, [outcome, rest @ ..]) if let Some(result) = held(outcome, RESULT) => {
+                self.on_outcome(node, function, outcome, Ok(result), rest.first())
+            }
+            (_, [outcome, rest @ ..]) if let Some(error) = held(outcome, FAILURE) => {
+                self.on_outcome(node, function, outcome, Err(error), rest.first())
+            }
+            _ => Ok(self.may_fail(node)),
+        }
+    }
+
+    /// Whether `value` lies in `range`, or `None` if `range` is no range.
+    pub(super) fn is_in_range(&mut self, node: NodeKey, range: &Value, value: &Value) -> Flow<Option<Value>> {
+        let Some([start, end]) = held(range, RANGE).and_then(|ends| <[Value; 2]>::try_from(ends.data.items()?).ok())
+        else {
+            return Ok(None);
+        };
+        let is_from_start = self.compare(node, BinaryOp::GreaterOrEqual, [value.clone(), start])?;
+        if !self.holds(&is_from_start) {
+            return Ok(Some(Data::Bool(false).computed()));
+        }
+        self.compare(node, BinaryOp::LessOrEqual, [value.clone(), end]).map(Some)
+    }
+
+    fn or_empty(&mut self, node: NodeKey, value: &Value) -> Value {
+        self.note_branch_input(value, Vec::new());
+        if !value.data.is_absent() {
+            return value.clone();
+        }
+        let receiver = self.resolver.code(node.file).receiver(node.id);
+        let ty = receiver.map(|receiver| self.resolver.ty(node.to(receiver)).core()).unwrap_or_default();
+        let sample = if let Ty::Foreign(path, _) = &ty { (self.behaviour.sample)(path) } else { None };
+        self.note_point(Point::Decision(node, false));
+        match sample {
+            _ if ty.kind() == Some(PrimitiveKind::Text) => Data::Text("".into()),
+            Some(Sample::List) => Data::list(Vec::new()),
+            Some(sample @ (Sample::Set | Sample::Map)) => Data::table(Vec::new(), sample == Sample::Set, true),
+            _ => Data::Unknown,
+        }
+        .constant()
+    }
+
+    /// Runs `work`, and returns the outcome that holds its result or the error that it throws.
+    fn catching(&mut self, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.trace.catching.push(Ty::Unknown);
+        let result = work(self);
+        self.trace.catching.pop();
+        match result {
+            Ok(value) => Ok(holder(RESULT, value)),
+            Err(Exit::Throw(error)) => Ok(holder(FAILURE, error)),
+            Err(exit) => Err(exit),
+        }
+    }
+
+    /// Executes a method of `outcome`, which holds `content`.
+    fn on_outcome(
+        &mut self,
+        node: NodeKey,
+        function: Scope,
+        outcome: &Value,
+        content: Result<Value, Value>,
+        argument: Option<&Value>,
+    ) -> Flow {
+        let has_succeeded = content.is_ok();
+        match (function, content, argument) {
+            (Scope::Succeeded(wanted), ..) => Ok(Data::Bool(has_succeeded == wanted).computed()),
+            (Scope::OnOutcome(wanted), Ok(content) | Err(content), Some(block)) => {
+                if has_succeeded == wanted {
+                    self.call_back(node, block, vec![content])?;
+                }
+                Ok(outcome.clone())
+            }
+            (Scope::ValueOrElse | Scope::ValueOrThrow, Ok(value), _) => Ok(value),
+            (Scope::ValueOrThrow, Err(error), _) => Err(Exit::Throw(error)),
+            (Scope::ValueOrElse, Err(error), Some(block)) if block.data.is_function() => {
+                self.call_back(node, block, vec![error])
+            }
+            (Scope::ValueOrElse, _, fallback) => Ok(fallback.cloned().unwrap_or(Data::Null.constant())),
+            _ => Ok(self.may_fail(node)),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Expects an immutable data class as a whole, by constructing an equal object.
+//!
+//! ```text
+//! assertEquals(MemberView(id = 7L, name = "Grace", email = "ada@example.com"), result)
+//! ```
+
+use lacuna_ir::scenario::{Expected, ExpectedValue};
+use lacuna_ir::{Literal, Modifiers, Node, PlanType, Term, VarId, VarKey};
+use lacuna_semantic::resolve::Ty;
+
+use super::expected::Observer;
+use crate::executor::{Value, data_constructor};
+
+/// A constructor with more parameters than this gets its arguments by name.
+const MAX_POSITIONAL: usize = 2;
+
+impl Observer<'_, '_> {
+    /// The term that constructs an object equal to `value`, whose static type is `ty`. `None` unless the value is an
+    /// immutable data class whose components are all known.
+    pub(super) fn equal_object(&mut self, value: &Value, ty: &Ty) -> Option<Term> {
+        let resolver = self.names.resolver;
+        let object = value.data.object().filter(|object| !object.is_mock)?;
+        let class = object.ty?;
+        let constructor =
+            data_constructor(resolver, class).filter(|&it| self.names.can_see(it.file, resolver[it].visibility))?;
+        let is_variable = |&field: &VarId| !resolver[class.to(field)].modifiers.contains(Modifiers::FINAL);
+        let own = if ty.declaration() == Some(class) { ty.core() } else { Ty::instance(class) };
+        let spelled = self.names.spelled(&own).ok()?;
+        let has_type_args = matches!(&spelled, PlanType::Named { args, .. }
+            if args.len() == resolver[class].type_params.len() && !args.contains(&PlanType::Unnamed));
+        if resolver[class].fields.iter().any(is_variable) || !has_type_args {
+            return None;
+        }
+        let params = &resolver[constructor].params;
+        let mut is_named = params.len() > MAX_POSITIONAL;
+        let mut args = Vec::new();
+        for param in params.iter().map(|&param| constructor.to(param)) {
+            let name = resolver[param].name;
+            let held = self.reader.field(object, name);
+            let term = whole_term(&self.expected(&held, &resolver.member_ty(&own, name)))?;
+            if self.is_default(param, &term) {
+                is_named = true;
+            } else {
+                args.push(if is_named { Term::Argument { name, value: Box::new(term) } } else { term });
+            }
+        }
+        Some(Term::New { ty: spelled, outer: None, args })
+    }
+
+    /// Whether a term is the null that a parameter has by default.
+    fn is_default(&self, param: VarKey, term: &Term) -> bool {
+        let resolver = self.names.resolver;
+        matches!(term, Term::Literal { value: Literal::Null, .. })
+            && resolver[param]
+                .default
+                .is_some_and(|default| resolver[param.to(default)] == Node::Literal(Literal::Null))
+    }
+}
+
+/// The term that a value equals, also if the value is a list or a set of such values.
+fn whole_term(expected: &Expected) -> Option<Term> {
+    let ty = if let PlanType::Nullable(inner) = &expected.ty { inner } else { &expected.ty };
+    match (&expected.value, ty) {
+        (_, PlanType::Unnamed) => None,
+        (ExpectedValue::List { items, .. }, PlanType::Named { name, .. })
+            if name.last() == "List" || name.last() == "Set" =>
+        {
+            Some(Term::List { ty: ty.clone(), items: items.iter().map(whole_term).collect::<Option<_>>()? })
+        }
+        _ => expected.term(),
+    }
+}

@@ -1,0 +1,106 @@
+//! What the standard library's functions on collections, and those that work on any value, compute.
+
+use lacuna_language::library::Family::{List, Map, Other, Text};
+use lacuna_language::library::Position::{First, Last, Only};
+use lacuna_language::library::{
+    ANY_FAMILY, Family, Operation, Position, Row, Scope, Sequence, Visit, function, method,
+};
+
+const COLLECTIONS: &[Family] = &[List, Map];
+
+const fn on_collection(names: &'static str, function: Sequence) -> Row {
+    method(COLLECTIONS, names).executes(Operation::Sequence(function))
+}
+
+const fn pick(names: &'static str, which: Position, must_exist: bool) -> Row {
+    on_collection(names, Sequence::Pick { which, must_exist })
+}
+
+const fn extreme(names: &'static str, is_greatest: bool, gives_key: bool, must_exist: bool) -> Row {
+    on_collection(names, Sequence::Extreme { is_greatest, gives_key, must_exist })
+}
+
+const fn on_outcome(names: &'static str, function: Scope) -> Row {
+    method(&[Other], names).executes(Operation::Scope(function))
+}
+
+pub const FUNCTIONS: &[Row] = &[
+    function("kotlin.with").executes(Operation::Passes { as_this: true, gives_result: true }),
+    function("kotlin.{run,synchronized} kotlinx.coroutines.{withContext,coroutineScope,supervisorScope,runBlocking}")
+        .executes(Operation::Scope(Scope::Runs)),
+    function("kotlin.runCatching").executes(Operation::Scope(Scope::Catches)),
+    function("kotlin.Pair").executes(Operation::Scope(Scope::Pair)),
+    // `sortedWith` takes a selector for the comparator that is made from it.
+    function("kotlin.compareBy").executes(Operation::Same),
+];
+
+/// A property is listed under the name of its getter.
+pub const METHODS: &[Row] = &[
+    method(ANY_FAMILY, "takeIf").executes(Operation::Scope(Scope::KeepsIf(true))),
+    method(ANY_FAMILY, "takeUnless").executes(Operation::Scope(Scope::KeepsIf(false))),
+    method(ANY_FAMILY, "to").executes(Operation::Scope(Scope::Pair)),
+    method(ANY_FAMILY, "rangeTo").executes(Operation::Scope(Scope::Range)),
+    method(&[Other], "javaClass getJavaClass").executes(Operation::ClassOf),
+    method(&[Other], "contains").executes(Operation::Contains),
+    method(&[Text, List, Map, Other], "orEmpty").executes(Operation::Scope(Scope::OrEmpty)),
+    method(&[List], "getFirst getKey component1").executes(Operation::Scope(Scope::Part(0))),
+    method(&[List], "getSecond getValue component2").executes(Operation::Scope(Scope::Part(1))),
+    method(&[Other], "findByIdOrNull").executes(Operation::Scope(Scope::UnwrapsCall("findById"))),
+    on_outcome("isSuccess", Scope::Succeeded(true)),
+    on_outcome("isFailure", Scope::Succeeded(false)),
+    on_outcome("onSuccess", Scope::OnOutcome(true)),
+    on_outcome("onFailure", Scope::OnOutcome(false)),
+    on_outcome("getOrNull getOrElse getOrDefault", Scope::ValueOrElse),
+    on_outcome("getOrThrow", Scope::ValueOrThrow),
+    method(COLLECTIONS, "map").executes(Operation::Visits(Visit::Map)),
+    method(COLLECTIONS, "filter").executes(Operation::Visits(Visit::Filter)),
+    method(COLLECTIONS, "all").executes(Operation::Visits(Visit::All)),
+    method(COLLECTIONS, "forEach").executes(Operation::Visits(Visit::Each)),
+    method(COLLECTIONS, "none").executes(Operation::Not(&Operation::Sequence(Sequence::Any))),
+    method(COLLECTIONS, "toList toMutableList asSequence asIterable toTypedArray asList").executes(Operation::Copy),
+    method(&[Map], "getKeys").executes(Operation::Keys),
+    method(&[Map], "getValues").executes(Operation::Values),
+    on_collection("any", Sequence::Any),
+    on_collection("count", Sequence::Count),
+    on_collection("mapNotNull filterNotNull", Sequence::PresentKeys),
+    on_collection("flatMap flatten", Sequence::Flatten),
+    on_collection("mapIndexed forEachIndexed", Sequence::MapIndexed),
+    on_collection("onEach", Sequence::OnEach),
+    method(&[List], "filterNot").executes(Operation::Sequence(Sequence::Reject)),
+    on_collection("partition", Sequence::Partition),
+    on_collection("distinct distinctBy", Sequence::Distinct),
+    on_collection("reversed asReversed", Sequence::Reverse),
+    on_collection("take", Sequence::Take),
+    on_collection("drop", Sequence::Drop),
+    pick("first", First, true),
+    pick("find firstOrNull", First, false),
+    pick("last", Last, true),
+    pick("findLast lastOrNull", Last, false),
+    pick("single", Only, true),
+    pick("singleOrNull", Only, false),
+    on_collection("sum sumOf sumBy", Sequence::Sum),
+    on_collection("sorted sortedBy sortedWith", Sequence::SortBy { is_descending: false }),
+    on_collection("sortedDescending sortedByDescending", Sequence::SortBy { is_descending: true }),
+    extreme("max maxBy", true, false, true),
+    extreme("maxOrNull maxByOrNull", true, false, false),
+    extreme("maxOf", true, true, true),
+    extreme("maxOfOrNull", true, true, false),
+    extreme("min minBy", false, false, true),
+    extreme("minOrNull minByOrNull", false, false, false),
+    extreme("minOf", false, true, true),
+    extreme("minOfOrNull", false, true, false),
+    on_collection("joinToString", Sequence::Join),
+    on_collection("toSet toMutableSet toHashSet", Sequence::ToSet),
+    on_collection("toMap toMutableMap associate", Sequence::ToMap),
+    on_collection("associateBy", Sequence::IndexBy),
+    on_collection("associateWith", Sequence::KeysByElement),
+    on_collection("groupBy", Sequence::GroupBy),
+    on_collection("mapValues", Sequence::MapValues),
+    method(&[Map], "getValue").executes(Operation::Sequence(Sequence::Value)),
+    on_collection("plus", Sequence::Plus),
+    on_collection("minus", Sequence::Minus),
+    on_collection("addAll", Sequence::InPlace(&Sequence::Plus)),
+    on_collection("removeIf", Sequence::InPlace(&Sequence::Reject)),
+    on_collection("clear", Sequence::InPlace(&Sequence::Nothing)),
+    method(&[List], "remove").executes(Operation::Sequence(Sequence::InPlace(&Sequence::Minus))),
+];
