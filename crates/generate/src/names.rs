@@ -5,7 +5,8 @@ use lacuna_ir::{
     VarKey, Visibility, sym,
 };
 use lacuna_language::Semantics;
-use lacuna_language::behaviour::{Behaviour, Inherited, Nullability};
+use lacuna_language::behaviour::{Behaviour, Nullability};
+use lacuna_language::collaborators::Returns;
 use lacuna_language::rules::ModuleUnit;
 use lacuna_semantic::resolve::{Resolver, Space, Symbol, Ty, alternatives, simple_name};
 
@@ -264,10 +265,14 @@ impl Names<'_> {
 pub fn inherited_result(resolver: &Resolver, ty: TypeKey, method: Sym) -> Option<Ty> {
     resolver.lineage(ty).iter().find_map(|base| {
         let Ty::Foreign(path, args) = base else { return None };
-        Some(match (resolver.program.language(ty.file).behaviour.inherited)(simple_name(*path), &method)? {
-            Inherited::Entity(Some(holder)) => Ty::Foreign(sym(holder), [args.first()?.clone()].into()),
-            Inherited::Entity(None) => args.first()?.clone(),
-            Inherited::Boolean => resolver.primitive(ty.file, PrimitiveKind::Bool),
+        let collaborators = resolver.program.language(ty.file).behaviour.collaborators;
+        Some(match (collaborators.result)(simple_name(*path), &method, 1)? {
+            Returns::Library(holder, [Returns::TypeArgument(0)]) => {
+                Ty::Foreign(sym(holder), [args.first()?.clone()].into())
+            }
+            Returns::Argument(0) | Returns::TypeArgument(0) => args.first()?.clone(),
+            Returns::Primitive(name) => primitive_named(resolver.semantics(ty.file), name),
+            _ => return None,
         })
     })
 }
@@ -280,4 +285,10 @@ pub fn results_in(result: &Ty) -> Vec<Ty> {
         _ if result.kind() == Some(PrimitiveKind::Void) => Vec::new(),
         _ => vec![result.clone()],
     }
+}
+
+/// The primitive type that a table of the platform names. Kotlin spells Java's primitive types with a capital.
+pub fn primitive_named(semantics: &Semantics, name: &str) -> Ty {
+    let capitalized = || semantics.primitive(&heck::AsUpperCamelCase(name).to_string());
+    semantics.primitive(name).or_else(capitalized).map_or(Ty::Unknown, Ty::Primitive)
 }

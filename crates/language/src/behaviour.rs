@@ -6,7 +6,7 @@
 use lacuna_ir::PrimitiveKind;
 
 use crate::collaborators::Collaborators;
-use crate::library::Family;
+use crate::library::{Expression, Family};
 
 pub struct Behaviour {
     pub error_style: ErrorStyle,
@@ -53,10 +53,6 @@ pub struct Behaviour {
     pub opt_in_marks: &'static [&'static str],
     /// How a test creates a value of the library type at this path, or `None` if no way is known.
     pub sample: fn(&str) -> Option<Sample>,
-    /// What a one-parameter method returns if an interface inherits it from a library, as with `findById` in Spring
-    /// Data. The arguments are the simple name of the library's interface and the method's name. `None` if the result
-    /// is unknown.
-    pub inherited: fn(&str, &str) -> Option<Inherited>,
     pub collaborators: &'static Collaborators,
 }
 
@@ -99,15 +95,6 @@ pub enum MockStyle {
     ObjectLiteral,
 }
 
-/// The result of a method that is inherited from a library's repository interface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Inherited {
-    /// The method returns an entity, whose type is the first type argument of the library's interface. With `Some`, the
-    /// entity is wrapped in the type at this path, such as `java.util.Optional`.
-    Entity(Option<&'static str>),
-    Boolean,
-}
-
 /// Stands for null among the string arguments of a [`Sample`].
 pub const NOTHING: &str = "<nothing>";
 
@@ -146,6 +133,7 @@ pub enum Sample {
     Implementation(&'static str, &'static [&'static str], Family),
     /// The constant at this path.
     Constant(&'static str),
+    Composed(&'static Expression),
     /// A composite literal without items.
     Empty(Family),
     /// Null, as no other value is easy to create.

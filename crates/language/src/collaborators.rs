@@ -57,6 +57,12 @@ pub enum Returns {
     Receiver,
     /// The library type at this path, with these type arguments.
     Library(&'static str, &'static [Returns]),
+    /// The type of this name in the package of the receiver's type, with these type arguments.
+    Sibling(&'static str, &'static [Returns]),
+    /// The element type of the collection that the code takes the result to be.
+    WantedElement,
+    /// The result depends on the type of the last argument. Each entry has the simple names of such types.
+    Overloaded(&'static [(&'static str, Returns)]),
 }
 
 /// How the mocks that a writer creates behave.

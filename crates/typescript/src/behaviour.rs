@@ -28,7 +28,6 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     non_null_marks: &[],
     opt_in_marks: &[],
     sample,
-    inherited: |_, _| None,
     collaborators: &COLLABORATORS,
 };
 

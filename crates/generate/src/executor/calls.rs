@@ -217,6 +217,7 @@ impl PathExecutor<'_> {
     pub(super) fn call_back(&mut self, node: NodeKey, function: &Value, mut args: Vec<Value>) -> Flow {
         match &function.data {
             Data::Stub(result) => Ok((**result).clone()),
+            Data::Identity => Ok(args.pop().unwrap_or_default()),
             Data::Closure(key, scope)
                 if !self.resolver[*key].modifiers.intersects(Modifiers::ASYNC | Modifiers::GENERATOR) =>
             {
@@ -249,6 +250,11 @@ impl PathExecutor<'_> {
                         Some(own) => self.invoke(self.dispatch(method, own), this, None, args),
                         None => self.invoke(method, None, None, args),
                     }
+                }
+                Callee::Library(path)
+                    if let Some(result) = self.apply_reference(node, path, bound.as_deref(), &args) =>
+                {
+                    result
                 }
                 Callee::Library(path) if bound.is_none() && self.is_harmless(path, &args) => {
                     Ok(Data::Opaque(Family::Harmless).computed())

@@ -6,6 +6,7 @@ use lacuna_ir::{Mark, NodeKey};
 use lacuna_language::library::{Family, Operation, Visit};
 
 use super::sequences::elements;
+use super::structures::structure;
 use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
 
 /// How many of a map's keys are suggested as values for an input that is looked up in it.
@@ -69,12 +70,33 @@ impl PathExecutor<'_> {
                 let part = |(key, value): (Value, Value)| match operation {
                     Operation::Keys => Some(key),
                     Operation::Values => Some(value),
+                    Operation::EntriesAs(class) => {
+                        Some(structure(class, class.checked.iter().copied().zip([key, value]).collect()).computed())
+                    }
                     _ => self.semantics.collections.iterates_entries.then(|| Data::list(vec![key, value]).computed()),
                 };
-                let parts = entries(&first.data).and_then(|entries| entries.into_iter().map(part).collect());
+                // Where iterating over a map does not yield entries, their order is that of their hashes.
+                let is_ordered = |entries: &Vec<_>| {
+                    entries.len() < 2 || self.semantics.collections.iterates_entries || !self.is_scenario()
+                };
+                let parts =
+                    entries(&first.data).filter(is_ordered).and_then(|entries| entries.into_iter().map(part).collect());
                 parts.map_or(Data::Opaque(Family::List), Data::list).from(Source::Computed(first.source.slot()))
             }
         }
+    }
+
+    pub(super) fn look_up_or_store(&mut self, node: NodeKey, holder: &Value, args: &[Value]) -> Flow {
+        let [key, maker] = args else { return Ok(self.may_fail(node)) };
+        let value = match self.look_up(holder, key) {
+            None => return Ok(self.may_fail(node)),
+            Some(Some(found)) => return Ok(found),
+            Some(None) => self.call_back(node, maker, vec![key.clone()])?,
+        };
+        if !value.data.is_absent() {
+            self.store(node, holder, key.clone(), Some(value.clone()));
+        }
+        Ok(value)
     }
 
     pub(super) fn on_list(&mut self, node: NodeKey, operation: Operation, first: &Value, rest: &[Value]) -> Flow {

@@ -27,6 +27,7 @@ impl PathExecutor<'_> {
             let path = if let Some(Symbol::Library(path)) = self.resolver.symbol(node) { path } else { return None };
             Some(match (self.operation_of(path), Evaluator::new(self.resolver).constant(node).plain()) {
                 (Some((_, Operation::Digits(digits))), _) => decimal(digits)?,
+                (Some((_, Operation::Truth(value))), _) => Data::Bool(value),
                 (Some((_, Operation::DurationOf(nanoseconds))), _) => Data::Int(nanoseconds.into()),
                 (_, Folded::Int(whole)) => Data::Int(*whole),
                 (_, Folded::Float(real)) => Data::Float(*real),
@@ -87,17 +88,10 @@ impl PathExecutor<'_> {
             Some((_, Operation::Format)) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {
                 self.printable_arguments(node, args).map(|operands| self.formatted(&operands))
             }
-            Some((path, Operation::ValueObject)) if self.is_scenario() => {
-                let operands = self.arguments(node, args)?;
-                self.check_operands(node, Operation::ValueObject, &operands)?;
-                let source = Source::of(&operands);
-                let is_new = matches!(self.node(node), Node::New { .. });
-                Ok(Data::foreign(Family::Harmless, ForeignOrigin::Call { path, is_new, operands }).from(source))
-            }
             Some((_, operation @ (Operation::Make | Operation::PointerToZero))) => self.allocate(node, operation, args),
-            Some((_, operation)) => {
+            Some((path, operation)) => {
                 let operands = self.arguments(node, args)?;
-                self.apply(node, operation, &operands)
+                self.apply_function(node, path, operation, &operands)
             }
             None => self.unknown_library_call(node, path, None, args),
         }
@@ -111,6 +105,10 @@ impl PathExecutor<'_> {
         target: &Callee,
         args: &[NodeId],
     ) -> Flow {
+        if receiver.data.structure().is_some() {
+            let args = self.arguments(node, args)?;
+            return self.on_structure(node, &receiver, name, args);
+        }
         let family =
             receiver.data.family().or_else(|| (name == "[:]" && receiver.data.is_absent()).then_some(Family::List));
         // An extension function may accept a null receiver.
@@ -188,7 +186,36 @@ impl PathExecutor<'_> {
                 buffer(if is_empty { Some("") } else { first.data.text() })
             }
             Operation::Returns(family) | Operation::AlwaysReturns(family) => Data::Opaque(family),
-            Operation::ValueObject => Data::Opaque(Family::Harmless),
+            Operation::ValueObject | Operation::Validated { .. } | Operation::PageRequest => {
+                Data::Opaque(Family::Harmless)
+            }
+            Operation::Operand(..)
+            | Operation::ToText
+            | Operation::Name
+            | Operation::FirstPresent
+            | Operation::EqualsIgnoringCase => {
+                return self.on_value(node, operation, operands);
+            }
+            Operation::Truth(value) => return Ok(Data::Bool(value).constant()),
+            Operation::Assembles(class, overloads) => super::structures::assemble(class, overloads, operands),
+            Operation::Time(operation) => return self.on_time(node, operation, operands),
+            Operation::Decimals(operation) => return Ok(self.on_decimals(node, operation, operands)),
+            Operation::Aggregates(how) => return self.aggregate(node, how, first, rest),
+            Operation::Collector(how) => {
+                Data::foreign(Family::Harmless, ForeignOrigin::Collector(how, operands.to_vec()))
+            }
+            Operation::Join => {
+                let items = if let [only] = rest
+                    && let Some(items) = only.data.items()
+                {
+                    items
+                } else {
+                    rest.to_vec()
+                };
+                super::aggregates::joined(&items, &operands[..1]).unwrap_or(Data::Opaque(Family::Text))
+            }
+            Operation::Identity => Data::Identity,
+            Operation::LookupOrStore => return self.look_up_or_store(node, first, rest),
             Operation::Format => return Ok(self.formatted(operands)),
             Operation::Message => {
                 let message = first.data.error_details().and_then(|details| details.message.clone());
@@ -196,12 +223,6 @@ impl PathExecutor<'_> {
             }
             Operation::ReturnsNull => Data::Null,
             Operation::Rejects => return self.reject(node, first),
-            Operation::Divides => match rest {
-                [divisor, _, ..] if divisor.data.number().is_some_and(|divisor| divisor != 0.0) => {
-                    Data::Opaque(Family::Harmless)
-                }
-                _ => return Ok(self.may_fail(node)),
-            },
             Operation::NewRecord if first.data.is_absent() => Data::record(None, []),
             Operation::NewRecord => Data::Opaque(Family::Other),
             Operation::Succeeds(family) => Data::Tuple([Data::Opaque(family).computed(), Data::Null.constant()].into()),
@@ -249,7 +270,13 @@ impl PathExecutor<'_> {
                 self.note_comparison(&other, first);
                 self.note_relation(node, BinaryOp::Equal, first, &other);
                 // Boxed numbers of different types are never equal.
-                let is_equal = first.equals(&other);
+                let is_equal = match (&first.data, &other.data) {
+                    // Decimals that differ in scale are not equal.
+                    (Data::Decimal(_, ours), Data::Decimal(_, theirs)) => {
+                        return Ok(compared(Some(ours == theirs), first, &other));
+                    }
+                    _ => first.equals(&other),
+                };
                 let is_equal = is_equal.filter(|&it| !it || first.data.number().is_none() || self.has_one_type(node));
                 return Ok(compared(is_equal, first, &other));
             }
@@ -257,6 +284,7 @@ impl PathExecutor<'_> {
                 let other = rest.first().unwrap_or(&zero);
                 self.note_comparison(first, other);
                 self.note_comparison(other, first);
+                self.note_relation(node, BinaryOp::Less, first, other);
                 let order = first.data.number().zip(other.data.number()).and_then(|(a, b)| a.partial_cmp(&b));
                 return Ok(match operation {
                     Operation::IsNegative => compared(order.map(|order| order.is_lt()), first, other),
@@ -264,6 +292,7 @@ impl PathExecutor<'_> {
                     _ => order.map_or(Data::Opaque(Family::Scalar), |order| Data::Int(order as i128)).computed(),
                 });
             }
+            Operation::Decimal if let Some(made) = self.decimal_of(node, operands) => return Ok(made),
             Operation::Decimal | Operation::DurationOf(_) | Operation::DurationIn(_) => {
                 return Ok(converted(operation, operands));
             }
@@ -300,6 +329,7 @@ impl PathExecutor<'_> {
             | Operation::Removes
             | Operation::Keys
             | Operation::Values
+            | Operation::EntriesAs(_)
             | Operation::Entries => return Ok(self.on_map(node, operation, first, rest)),
             Operation::Wraps | Operation::First | Operation::IsPresent | Operation::Unwraps | Operation::OrElse => {
                 return self.on_optional(node, operation, first, rest);
@@ -347,12 +377,10 @@ impl PathExecutor<'_> {
             | Operation::Digits(_) => Data::Unknown,
             // Only the constant evaluator computes these operations. The executor does not.
             Operation::Reads
-            | Operation::Name
             | Operation::Floor
             | Operation::Ceil
             | Operation::ToInteger
             | Operation::CharacterCount
-            | Operation::Join
             | Operation::ListOfOperands
             | Operation::LabelledRow
             | Operation::Copies
@@ -379,7 +407,7 @@ impl PathExecutor<'_> {
 
     /// Fails or records a doubt if an operand that must not be null is or may be null. Also records a doubt if the call
     /// may run a lambda that the executor does not follow.
-    fn check_operands(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow<()> {
+    pub(super) fn check_operands(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow<()> {
         let needed = match operation {
             _ if self.semantics.collections.null_is_empty => 0,
             Operation::Keys | Operation::Values | Operation::Entries | Operation::Returns(Family::List) => 1,
@@ -391,6 +419,10 @@ impl PathExecutor<'_> {
             | Operation::Requires(_)
             | Operation::RequiresPresent(_)
             | Operation::RequiresFilled(_)
+            | Operation::Assembles(..)
+            | Operation::FirstPresent
+            | Operation::ToText
+            | Operation::Truth(_)
             | Operation::Wraps => 0,
             Operation::Passes { .. } | Operation::Scope(_) | Operation::AbsentOr(_) => 0,
             Operation::Same
@@ -398,6 +430,7 @@ impl PathExecutor<'_> {
             | Operation::Lookup
             | Operation::Removes
             | Operation::OrElse
+            | Operation::EqualsIgnoringCase
             | Operation::Sequence(_)
             | Operation::Visits(_) => 1,
             _ => operands.len(),
@@ -473,7 +506,7 @@ fn compared(holds: Option<bool>, one: &Value, other: &Value) -> Value {
     Data::truth(holds).from(if is_constant { Source::Constant(None) } else { Source::Computed(one.source.slot()) })
 }
 
-fn decimal(digits: &str) -> Option<Data> {
+pub fn decimal(digits: &str) -> Option<Data> {
     Some(Data::Decimal(digits.parse().ok()?, digits.into()))
 }
 

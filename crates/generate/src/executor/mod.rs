@@ -10,10 +10,12 @@
 //! fee(18)    ends with an unknown value, and the doubt "`rates.current()` may fail"
 //! ```
 
+mod aggregates;
 mod assumptions;
 mod callbacks;
 mod calls;
 mod collections;
+mod decimals;
 mod equality;
 mod error_chains;
 mod errors;
@@ -31,10 +33,14 @@ mod sequences;
 mod statements;
 mod strings;
 mod structs;
+mod structures;
 mod stubs;
+mod times;
 mod trace;
 mod value;
+mod value_objects;
 mod variables;
+mod wanted;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -425,6 +431,11 @@ impl<'a> PathExecutor<'a> {
                 if matches!(**inner, Recipe::Input(..)) { made? } else { self.note_input(*slot, made?.data) }
             }
             Recipe::Constant(var) => self.global(*var).data.computed(),
+            Recipe::Library(path, args) => {
+                let (args, operation) = (all(self, args)?, self.library.function(path));
+                let operation = operation.ok_or_else(|| Exit::Fail(format!("what `{path}` does is not known")))?;
+                self.apply_function(self.goal.at, *path, operation, &args)?
+            }
             Recipe::Zero(ty) => self.zero(ty, 0).data.computed(),
             Recipe::Repeated { item, count, is_frozen } => {
                 let items = vec![self.execute_recipe(item, false)?; *count].into();

@@ -251,6 +251,7 @@ impl PathExecutor<'_> {
                 }
             }
             Data::Unknown => Ok(self.use_unknown(node)),
+            data if let Some(member) = data.structure_member(&name) => Ok(member.clone()),
             _ if name == "length" || name == "size" => Ok(self.length(holder)),
             _ => {
                 self.note_branch_input(holder, Vec::new());

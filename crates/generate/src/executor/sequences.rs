@@ -275,11 +275,12 @@ fn sum(terms: &[Value]) -> Data {
 
 /// The positions of the keys in a stable order. `None` if the order is not known.
 fn sorted_positions(keys: &[Value], is_descending: bool) -> Option<Vec<usize>> {
-    let order = |a: usize, b: usize| match (keys[a].data.scalar()?, keys[b].data.scalar()?) {
+    let by_scalars = |a: usize, b: usize| match (keys[a].data.scalar()?, keys[b].data.scalar()?) {
         (a, b) if a.is_ordered(BinaryOp::Less, &b)? => Some(Ordering::Less),
         (a, b) if a.is_ordered(BinaryOp::Greater, &b)? => Some(Ordering::Greater),
         _ => Some(Ordering::Equal),
     };
+    let order = |a: usize, b: usize| by_scalars(a, b).or_else(|| super::times::order(&keys[a], &keys[b]));
     let is_known = (0..keys.len()).array_combinations().all(|[a, b]| order(a, b).is_some());
     let directed = |&a: &usize, &b: &usize| if is_descending { order(b, a) } else { order(a, b) };
     is_known.then(|| (0..keys.len()).sorted_by(|a, b| directed(a, b).unwrap_or(Ordering::Equal)).collect())

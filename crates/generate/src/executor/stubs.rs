@@ -6,7 +6,6 @@ use std::rc::Rc;
 use heck::ToSnakeCase;
 use lacuna_ir::{FuncKey, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, Sym, sym};
 use lacuna_language::behaviour::ErrorStyle;
-use lacuna_language::collaborators::Returns;
 use lacuna_semantic::resolve::{Arguments, Callee, Ty, simple_name};
 
 use super::callbacks::RunCallback;
@@ -15,6 +14,7 @@ use super::trace::Point;
 use super::value::ForeignOrigin;
 use super::{Data, Exit, Flow, PathExecutor, Value};
 use crate::inputs::{Addition, Choice, Recipe, Request, Slot};
+use crate::library_calls::LibraryCall;
 use crate::names::results_in;
 
 /// The first words of methods that return the object which they are given, once they have stored it.
@@ -236,7 +236,11 @@ impl PathExecutor<'_> {
             [function] if lacuna_semantic::resolve::takes(resolver.program, function, args.len()) => {
                 self.describe_declared(&mut method, node, function, mocked, written);
             }
-            _ => method.result = self.library_result(mocked, &method, args).unwrap_or_else(|| resolver.ty(node)),
+            _ => {
+                let known =
+                    self.library_result(node, mocked, &method, args).or(Some(resolver.ty(node)).filter(is_concrete));
+                method.result = known.or_else(|| self.implied_type(node)).unwrap_or_else(|| resolver.ty(node));
+            }
         }
         if let Ty::Foreign(path, inner) = &method.result
             && simple_name(*path) == "Promise"
@@ -287,45 +291,42 @@ impl PathExecutor<'_> {
         method.throws = declared.throws.iter().map(|thrown| resolver.written(scope, thrown)).collect();
         method.is_async = declared.modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
         method.is_overloaded = mocked.declaration().is_none_or(|ty| {
-            resolver.members_named(ty, method.name).len() > 1 || self.library_result(mocked, method, &[]).is_some()
+            resolver.members_named(ty, method.name).len() > 1
+                || self.library_result(node, mocked, method, &[]).is_some()
         });
     }
 
     /// The result type of a method that the mocked type has from a library.
-    fn library_result(&self, mocked: &Ty, method: &MockedMethod, args: &[Value]) -> Option<Ty> {
+    fn library_result(&self, node: NodeKey, mocked: &Ty, method: &MockedMethod, args: &[Value]) -> Option<Ty> {
         let own = std::slice::from_ref(mocked).into();
         let lineage = mocked.declaration().map_or(own, |ty| self.resolver.lineage(ty));
+        let classes = args.iter().map(|arg| match &arg.data {
+            Data::Foreign(class) if let ForeignOrigin::Class(ty) = &class.origin => ty.clone(),
+            _ => Ty::Unknown,
+        });
+        let call = LibraryCall {
+            receiver: mocked,
+            owner: mocked,
+            params: method.params.iter().zip(args).map(|(param, arg)| own_type(&param.ty, arg)).collect(),
+            classes: classes.collect(),
+            wanted: self.wanted_type(node).unwrap_or_default(),
+        };
         lineage.iter().find_map(|base| {
-            let Ty::Foreign(path, type_args) = base else { return None };
+            let Ty::Foreign(path, _) = base else { return None };
             let returns = (self.behaviour.collaborators.result)(simple_name(*path), &method.name, method.params.len())?;
-            Some(self.returned_type(returns, (mocked, type_args), method, args))
+            Some(LibraryCall { owner: base, ..call.clone() }.result(self.resolver, self.goal.at.file, returns))
         })
     }
+}
 
-    fn returned_type(&self, returns: Returns, owner: (&Ty, &[Ty]), method: &MockedMethod, args: &[Value]) -> Ty {
-        match returns {
-            Returns::Nothing => self.resolver.primitive(self.goal.at.file, PrimitiveKind::Void),
-            // Kotlin spells Java's primitive types with a capital.
-            Returns::Primitive(name) => {
-                let primitive = self.semantics.primitive(name);
-                let capitalized = || self.semantics.primitive(&heck::AsUpperCamelCase(name).to_string());
-                primitive.or_else(capitalized).map_or(Ty::Unknown, Ty::Primitive)
-            }
-            Returns::TypeArgument(position) => owner.1.get(position).cloned().unwrap_or_default(),
-            Returns::Argument(position) => {
-                let ty = method.params.get(position).map(|param| param.ty.clone()).filter(is_concrete);
-                ty.or_else(|| owner.1.first().cloned()).unwrap_or_default()
-            }
-            Returns::ClassArgument(position) => match args.get(position).map(|arg| &arg.data) {
-                Some(Data::Foreign(class)) if let ForeignOrigin::Class(ty) = &class.origin => ty.clone(),
-                _ => Ty::Unknown,
-            },
-            Returns::Receiver => owner.0.clone(),
-            Returns::Library(path, inner) => Ty::Foreign(
-                sym(path),
-                inner.iter().map(|&inner| self.returned_type(inner, owner, method, args)).collect(),
-            ),
+/// The type of an argument: its static type, or else the class whose factory created it.
+fn own_type(declared: &Ty, arg: &Value) -> Ty {
+    match &arg.data {
+        _ if is_concrete(declared) => declared.clone(),
+        Data::Foreign(made) if let ForeignOrigin::Call { path, is_new: false, .. } = &made.origin => {
+            path.rsplit_once('.').map_or(Ty::Unknown, |(class, _)| Ty::Foreign(sym(class), Default::default()))
         }
+        _ => Ty::Unknown,
     }
 }
 

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use lacuna_ir::{FuncKey, Literal, NodeKey, Sym, TypeKey, VarKey, sym};
-use lacuna_language::library::Family;
+use lacuna_language::library::{Aggregate, Family, Structure};
 use lacuna_semantic::eval::scalar::Scalar;
 use lacuna_semantic::resolve::Ty;
 use rustc_hash::FxHashMap;
@@ -53,6 +53,8 @@ pub enum Data {
     Closure(FuncKey, Option<Rc<Frame>>),
     /// A method reference, with the receiver that it is bound to.
     Reference(NodeKey, Option<Rc<Value>>),
+    /// A function that returns its argument.
+    Identity,
     /// A stub function, which returns this value and does nothing else.
     Stub(Rc<Value>),
     /// An error of a library type: the path of that type, and the sentinel variable that the error is or wraps.
@@ -82,6 +84,12 @@ pub enum ForeignOrigin {
     Input,
     /// The library's constant at this path, such as `HttpStatus.CREATED`.
     Constant(Sym),
+    /// A reading of the real clock, plus this many nanoseconds.
+    Now(i128),
+    /// A collector or a comparator, with the operands that it was created from.
+    Collector(Aggregate, Vec<Value>),
+    /// An object that only holds these members.
+    Structure(&'static Structure, super::structures::Members),
     /// A class literal.
     Class(Ty),
     /// The result of the function or constructor at this path. It equals any result for equal operands.
@@ -318,7 +326,7 @@ impl Data {
     }
 
     pub fn is_function(&self) -> bool {
-        matches!(self, Data::Closure(..) | Data::Reference(..) | Data::Stub(_))
+        matches!(self, Data::Closure(..) | Data::Reference(..) | Data::Identity | Data::Stub(_))
     }
 
     pub fn is_mock(&self) -> bool {
@@ -334,6 +342,7 @@ impl Data {
                 let entries = entries.as_ref().filter(|entries| table.is_set || entries.is_empty())?;
                 Some(entries.iter().map(|entry| entry.0.clone()).collect())
             }
+            Data::Foreign(_) => self.structure_member(self.structure()?.0.elements?)?.data.items(),
             Data::Optional(inner) => Some(inner.iter().map(|inner| (**inner).clone()).collect()),
             _ => None,
         }

@@ -17,6 +17,7 @@ mod calls;
 mod catalog;
 mod collections;
 mod constructions;
+mod expressions;
 mod mocks;
 mod plain;
 mod preparing;
@@ -144,6 +145,8 @@ pub enum Recipe {
     Input(Slot, Box<Recipe>),
     Known(Data),
     Constant(VarKey),
+    /// A call of the library's function or constructor at this path.
+    Library(Sym, Vec<Recipe>),
     Zero(Ty),
     Repeated {
         item: Box<Recipe>,

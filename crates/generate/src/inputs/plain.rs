@@ -9,6 +9,7 @@ use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
 use super::{BuildResult, BuiltValue, Choice, InputBuilder, MAX_SPELLED_LENGTH, Optionality, Recipe, Slot};
+use crate::calendar::Time;
 use crate::executor::{Data, ForeignOrigin};
 
 const MAX_TEXT_LENGTH: usize = 1 << 21;
@@ -109,7 +110,10 @@ impl InputBuilder<'_> {
         let own_kind = match sample {
             Some(Sample::Decimal) => return self.decimal(ty, choice),
             Some(Sample::Parsed(path, texts)) => {
-                let is_valid = |text: &&Rc<str>| texts.contains(&&***text);
+                let form_of = |text: &str| Time::parse(text).map(|time| time.form);
+                let is_valid = |text: &&Rc<str>| {
+                    texts.contains(&&***text) || form_of(text).is_some_and(|it| form_of(texts[0]) == Some(it))
+                };
                 let text = if let Choice::Text(text) = choice { Some(text).filter(is_valid) } else { None };
                 return text.map(|text| self.parsed(path, text)).transpose();
             }
@@ -224,6 +228,11 @@ impl InputBuilder<'_> {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
             (Sample::Integer | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Integer(1))?,
             (Sample::Parsed(path, texts), _) => self.parsed(path, texts[0])?,
+            (Sample::Composed(expression), _) => {
+                self.check_nesting(ty)?;
+                let (term, recipe) = self.expression(slot, args, *expression)?;
+                BuiltValue::exact(term, recipe).inexact()
+            }
             (Sample::Buffer, _) => self.chosen(slot, ty, &Choice::Length(0))?,
             (Sample::Duration, _) => self.chosen(slot, ty, &Choice::Integer(SECOND))?,
             (Sample::List, _) if let Some(path) = names.behaviour().growing_list => {

@@ -279,7 +279,7 @@ impl InputBuilder<'_> {
             Recipe::Known(data) => matches!(data, Data::Opaque(_) | Data::Error { .. } | Data::Foreign(_)),
             Recipe::List(_) => matches!(term, Term::New { .. }),
             Recipe::New { .. } | Recipe::Call { .. } | Recipe::Checked(_) | Recipe::Prepared(..) => true,
-            Recipe::Record { .. } | Recipe::Mock { .. } | Recipe::Buffer(_) => true,
+            Recipe::Record { .. } | Recipe::Library(..) | Recipe::Mock { .. } | Recipe::Buffer(_) => true,
             _ => false,
         };
         let declared = match &*term {

@@ -14,10 +14,11 @@ use lacuna_ir::{
     FuncKey, FunctionKind, Literal, Modifiers, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey, sym,
 };
 use lacuna_language::behaviour::Sample;
-use lacuna_semantic::resolve::Ty;
+use lacuna_semantic::resolve::{Ty, simple_name};
 
 use crate::executor::{Data, ForeignOrigin, Object, Reader, Source, Trace, Value};
 use crate::inputs::{ScenarioValues, Slot};
+use crate::library_calls::LibraryCall;
 use crate::names::Names;
 use crate::outcome::pin;
 
@@ -170,7 +171,10 @@ impl Observer<'_, '_> {
 
     fn foreign(&mut self, origin: &ForeignOrigin) -> Option<Term> {
         match origin {
-            ForeignOrigin::Input => None,
+            ForeignOrigin::Input
+            | ForeignOrigin::Now(_)
+            | ForeignOrigin::Collector(..)
+            | ForeignOrigin::Structure(..) => None,
             ForeignOrigin::Constant(path) => self.names.library(*path).map(Term::Constant),
             ForeignOrigin::Class(ty) => {
                 let PlanType::Named { mut name, .. } = self.names.spelled(ty).ok()? else { return None };
@@ -211,6 +215,7 @@ impl Observer<'_, '_> {
         let arg = |position: usize| args.get(position).cloned().unwrap_or_default();
         match &value.data {
             Data::Object(object) | Data::Pointer(object) if !object.is_mock => self.object(value, object, &ty),
+            data if data.structure().is_some() => self.structure(data, &ty),
             Data::Cell(inner) => Some(ExpectedValue::Wrapped(Some(Box::new(self.expected(inner, &arg(0)))))),
             Data::Optional(inner) if matches!(sample, Some(Sample::Optional(..))) => {
                 Some(ExpectedValue::Wrapped(inner.as_ref().map(|inner| Box::new(self.expected(inner, &arg(0))))))
@@ -235,6 +240,24 @@ impl Observer<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// What is known about the members of a library's object that only holds values.
+    fn structure(&mut self, data: &Data, ty: &Ty) -> Option<ExpectedValue> {
+        let (class, _) = data.structure()?;
+        let is_own_type = matches!(ty, Ty::Foreign(path, _) if simple_name(*path) == class.name);
+        let member = |name: &&'static str| {
+            let returns = (self.names.behaviour().collaborators.result)(class.name, name, 0)?;
+            let member_ty = LibraryCall::without_arguments(ty).result(self.names.resolver, self.names.file, returns);
+            let value = data.structure_member(name)?;
+            // The call has converted a number to the library's own type, as for a status.
+            let is_converted = matches!((&value.data, &member_ty), (Data::Int(_), Ty::Foreign(..)));
+            let expected = Some(self.expected(value, &member_ty)).filter(|it| it.is_known() && !is_converted)?;
+            let access = if class.has_properties { Access::Field(sym(name)) } else { Access::Getter(sym(name)) };
+            Some((access, expected)).filter(|_| !value.data.is_absent())
+        };
+        let members = class.checked.iter().filter(|_| is_own_type).filter_map(member).collect_vec();
+        (!members.is_empty()).then_some(ExpectedValue::Object { class: None, members, is_complete: false })
     }
 
     fn object(&mut self, value: &Value, object: &Rc<Object>, ty: &Ty) -> Option<ExpectedValue> {
@@ -316,6 +339,7 @@ fn accessors(names: Names, class: TypeKey, ty: &Ty, name: Sym) -> Vec<Accessor> 
         let declared = &resolver[method];
         let result = resolver.result(method);
         declared.params.is_empty()
+            && declared.throws.is_empty()
             && matches!(declared.kind, FunctionKind::Named | FunctionKind::Getter)
             && !declared.modifiers.intersects(Modifiers::STATIC | Modifiers::ASYNC | Modifiers::SUSPENDS)
             && names.can_see(method.file, declared.visibility)

@@ -1,6 +1,8 @@
 //! What scenarios have to know about dependency injection, Mockito and MockK, and the library types that tests mock.
 
-use lacuna_language::collaborators::Returns::{Argument, ClassArgument, Library, Nothing, Primitive, TypeArgument};
+use lacuna_language::collaborators::Returns::{
+    Argument, ClassArgument, Library, Nothing, Overloaded, Primitive, Receiver, Sibling, TypeArgument, WantedElement,
+};
 use lacuna_language::collaborators::{Collaborators, Returns};
 
 pub static COLLABORATORS: Collaborators = Collaborators {
@@ -19,27 +21,121 @@ pub static COLLABORATORS: Collaborators = Collaborators {
 
 const ENTITIES: Returns = Library("java.util.List", &[TypeArgument(0)]);
 const BOOLEAN: Returns = Primitive("boolean");
+const INT: Returns = Primitive("int");
+const LONG: Returns = Primitive("long");
+const STRING: Returns = Primitive("String");
+
+/// The simple names of the library interfaces that tests mock wherever they occur.
+const MOCKED: &str = "HttpServletRequest HttpServletResponse HttpSession FilterChain WebRequest MultipartFile \
+    BindingResult Errors Model RedirectAttributes Authentication Principal UserDetails ResultSet Query TypedQuery \
+    ProceedingJoinPoint MessageSource";
 
 fn is_mocked(path: &str) -> bool {
-    [".HttpServletRequest", ".HttpServletResponse", ".FilterChain"].iter().any(|name| path.ends_with(name))
+    let name = path.rsplit('.').next().unwrap_or(path);
+    let is_framework = ["org.springframework.", "jakarta.", "javax."].iter().any(|package| path.starts_with(package));
+    // A framework's exceptions have constructors that take objects of the framework.
+    is_framework && name.ends_with("Exception") && !is_unchecked(path)
+        || (is_framework || path.starts_with("java.") || path.starts_with("org.aspectj."))
+            && !path.contains(".data.")
+            && MOCKED.split(' ').any(|mocked| mocked == name)
 }
 
 fn result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
-    let is_repository = ["CrudRepository", "ListCrudRepository", "JpaRepository", "MongoRepository"].contains(&owner);
+    match owner {
+        "CrudRepository"
+        | "ListCrudRepository"
+        | "JpaRepository"
+        | "MongoRepository"
+        | "PagingAndSortingRepository" => repository_result(owner, method, arguments),
+        "EntityManager" | "Query" | "TypedQuery" | "ResultSet" | "JdbcTemplate" | "NamedParameterJdbcTemplate" => {
+            database_result(owner, method, arguments)
+        }
+        _ => web_result(owner, method, arguments),
+    }
+}
+
+fn repository_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
+    let returns_lists = !matches!(owner, "CrudRepository" | "PagingAndSortingRepository");
+    Some(match (method, arguments) {
+        ("findById", 1) => Library("java.util.Optional", &[TypeArgument(0)]),
+        ("getReferenceById" | "getById" | "getOne", 1) => TypeArgument(0),
+        ("save" | "saveAndFlush", 1) => Argument(0),
+        ("findAll", 0) | ("findAllById" | "saveAll", 1) if returns_lists => ENTITIES,
+        ("findAll", 0) | ("findAllById" | "saveAll", 1) => Library("java.lang.Iterable", &[TypeArgument(0)]),
+        ("findAll", 1 | 2) => Overloaded(&[
+            ("Pageable PageRequest", Library("org.springframework.data.domain.Page", &[TypeArgument(0)])),
+            ("Sort Specification Example", ENTITIES),
+        ]),
+        ("existsById", 1) => BOOLEAN,
+        ("count", 0) => LONG,
+        ("delete" | "deleteById" | "deleteAll" | "deleteAllById" | "flush", _) => Nothing,
+        _ => return None,
+    })
+}
+
+fn database_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
     Some(match (owner, method, arguments) {
-        (_, "findById", 1) if is_repository => Library("java.util.Optional", &[TypeArgument(0)]),
-        (_, "save" | "saveAndFlush", 1) if is_repository => Argument(0),
-        (_, "findAll", 0) | (_, "findAllById" | "saveAll", 1) if is_repository => ENTITIES,
-        (_, "existsById", 1) if is_repository => BOOLEAN,
-        (_, "count", 0) if is_repository => Primitive("long"),
-        (_, "delete" | "deleteById" | "deleteAll" | "deleteAllById" | "flush", _) if is_repository => Nothing,
         ("EntityManager", "find" | "getReference", 2) => ClassArgument(0),
         ("EntityManager", "merge", 1) => Argument(0),
-        ("EntityManager", "contains", 1) => BOOLEAN,
+        ("EntityManager", "contains", 1) | ("ResultSet", "getBoolean" | "wasNull", _) => BOOLEAN,
         ("EntityManager", "persist" | "remove" | "flush" | "clear" | "detach", _) => Nothing,
-        ("PasswordEncoder", "encode", 1) => Primitive("String"),
+        ("EntityManager", "createQuery" | "createNamedQuery", 2) => Sibling("TypedQuery", &[ClassArgument(1)]),
+        ("EntityManager", "createQuery" | "createNamedQuery" | "createNativeQuery", _) => Sibling("Query", &[]),
+        ("Query" | "TypedQuery", "setParameter" | "setFirstResult" | "setMaxResults" | "setHint", _) => Receiver,
+        ("TypedQuery", "getResultList", 0) => ENTITIES,
+        ("TypedQuery", "getSingleResult", 0) => TypeArgument(0),
+        ("Query", "getResultList", 0) => Library("java.util.List", &[WantedElement]),
+        ("Query" | "TypedQuery", "executeUpdate", 0) | ("ResultSet", "getInt", 1) => INT,
+        ("JdbcTemplate" | "NamedParameterJdbcTemplate", "update", _) => INT,
+        ("ResultSet", "getLong", 1) => LONG,
+        ("ResultSet", "getString", 1) => STRING,
+        ("ResultSet", "getDouble", 1) => Primitive("double"),
+        ("ResultSet", "getBigDecimal", 1) => Library("java.math.BigDecimal", &[]),
+        ("ResultSet", "getObject", 2) => ClassArgument(1),
+        ("ResultSet", "getObject", 1) => Primitive("Object"),
+        _ => return None,
+    })
+}
+
+fn web_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
+    const REQUEST_TEXTS: [&str; 7] = [
+        "getHeader",
+        "getParameter",
+        "getMethod",
+        "getRequestURI",
+        "getServletPath",
+        "getContextPath",
+        "getRemoteAddr",
+    ];
+    Some(match (owner, method, arguments) {
+        ("PasswordEncoder", "encode", 1) => STRING,
         ("PasswordEncoder", "matches", 2) => BOOLEAN,
         ("ApplicationEventPublisher", "publishEvent", 1) => Nothing,
+        ("AuthenticationManager", "authenticate", 1) => {
+            Library("org.springframework.security.core.Authentication", &[])
+        }
+        ("Authentication" | "Principal", "getName", 0) | ("UserDetails", "getUsername" | "getPassword", 0) => STRING,
+        ("HttpServletRequest" | "WebRequest", ..) if REQUEST_TEXTS.contains(&method) => STRING,
+        ("WebRequest", "getDescription", 1) | ("MessageSource", "getMessage", _) => STRING,
+        ("MultipartFile", "getOriginalFilename" | "getContentType", 0) | ("Environment", "getProperty", 1) => STRING,
+        ("MultipartFile", "getSize", 0) | ("Clock", "millis", 0) => LONG,
+        ("MultipartFile", "isEmpty", 0) | ("BindingResult" | "Errors", "hasErrors", 0) => BOOLEAN,
+        ("Clock", "instant", 0) => Library("java.time.Instant", &[]),
+        ("ModelMapper", "map", 2) | ("RestTemplate", "getForObject", _) => ClassArgument(1),
+        ("ObjectMapper", "readValue" | "convertValue", 2) => ClassArgument(1),
+        ("ObjectMapper", "writeValueAsString", 1) => STRING,
+        ("RestTemplate", "postForObject", _) => ClassArgument(2),
+        ("RestTemplate", "getForEntity", _) => Library("org.springframework.http.ResponseEntity", &[ClassArgument(1)]),
+        ("RestTemplate", "postForEntity", _) => Library("org.springframework.http.ResponseEntity", &[ClassArgument(2)]),
+        (_, "getMessage", 0) if owner.ends_with("Exception") => STRING,
+        // The members of objects that only hold values
+        ("ResponseEntity", "getStatusCode", 0) => Library("org.springframework.http.HttpStatusCode", &[]),
+        ("ResponseEntity", "getBody", 0) | ("Entry", "getKey", 0) | ("Pair", "getFirst", 0) => TypeArgument(0),
+        ("Entry", "getValue", 0) | ("Pair", "getSecond", 0) => TypeArgument(1),
+        ("Response", "getStatus", 0) | ("Page", "getNumber", 0) => INT,
+        ("Response", "getEntity", 0) => Primitive("Object"),
+        ("Page", "getContent", 0) => ENTITIES,
+        ("Page", "getTotalElements", 0) => LONG,
         _ => return None,
     })
 }

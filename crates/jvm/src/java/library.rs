@@ -9,9 +9,11 @@ use lacuna_language::library::{
     integer_range, method, names_an_error, utf16_length,
 };
 
+use super::values;
+
 pub static LIBRARY: Library = Library {
-    functions: Table::new(&[FUNCTIONS]),
-    methods: Table::new(&[METHODS]),
+    functions: Table::new(&[values::FUNCTIONS, FUNCTIONS]),
+    methods: Table::new(&[values::METHODS, METHODS]),
     constant,
     short_paths: Some(ShortPaths::new(short_path)),
     length_properties: &["length"],
@@ -23,11 +25,11 @@ pub const BAD_ARGUMENT: &str = "java.lang.IllegalArgumentException";
 pub const BAD_STATE: &str = "java.lang.IllegalStateException";
 pub const BAD_NUMBER: &str = "java.lang.NumberFormatException";
 const NULL_POINTER: &str = "java.lang.NullPointerException";
-const MILLISECOND: i64 = 1_000_000;
-const SECOND: i64 = 1000 * MILLISECOND;
+pub const MILLISECOND: i64 = 1_000_000;
+pub const SECOND: i64 = 1000 * MILLISECOND;
 
 const TEXT: Yields = Yields::Primitive(PrimitiveKind::Text);
-const BOOL: Yields = Yields::Primitive(PrimitiveKind::Bool);
+pub const BOOL: Yields = Yields::Primitive(PrimitiveKind::Bool);
 const INT: Yields = Yields::Primitive(PrimitiveKind::Int { bits: 32, signed: true });
 const LONG: Yields = Yields::Primitive(PrimitiveKind::Int { bits: 64, signed: true });
 const CHAR: Yields = Yields::Primitive(PrimitiveKind::Char);
@@ -104,12 +106,11 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.lang.{Short,Byte}.valueOf").folds(Operation::ToInteger),
     function("java.lang.{Integer,Long,Double}.compare").executes(Operation::Compares),
     function("java.lang.String.format").executes(Operation::Format),
-    function("java.util.UUID.fromString org.springframework.data.domain.{PageRequest.of,Sort.by}")
-        .executes(Operation::ValueObject),
+    function("org.springframework.data.domain.Sort.by").executes(Operation::ValueObject),
     function("java.lang.String.{format,valueOf} java.util.{Objects,Arrays}.toString")
         .returns(TEXT)
         .executes(Operation::AlwaysReturns(Text)),
-    function("java.lang.String.join").returns(TEXT).executes(Operation::Returns(Text)).folds(Operation::Join),
+    function("java.lang.String.join").returns(TEXT).folds(Operation::Join),
     function("java.lang.String").executes(Operation::Returns(Text)),
     function("java.lang.{StringBuilder,StringBuffer}").executes(Operation::NewBuffer),
     function("java.lang.{StringBuilder,CharSequence}.charAt").returns(CHAR),
@@ -208,7 +209,6 @@ pub const METHODS: &[Row] = &[
     method(&[List], "clone boxed").computes(Operation::Copy),
     method(&[List], "add").computes(Operation::Push),
     method(&[List], "addLast offer").executes(Operation::Push),
-    method(&[List], "sort").executes(Operation::Rearranges),
     method(&[List], "findFirst findAny").returns(Yields::Elements).executes(Operation::First),
     method(CONTAINERS, "forEach").executes(Operation::Visits(Visit::Each)).folds(Operation::Reads),
     method(&[List, Optional], "map").returns(Yields::Mapped).computes(Operation::Visits(Visit::Map)),
@@ -218,10 +218,10 @@ pub const METHODS: &[Row] = &[
     method(&[List], "anyMatch").executes(Operation::Visits(Visit::Any)),
     method(&[List], "allMatch").executes(Operation::Visits(Visit::All)),
     method(&[List], "reduce").executes(Operation::Visits(Visit::Fold)),
-    method(&[List], "sorted distinct limit skip").returns(Yields::Elements).executes(Operation::Returns(List)),
+    method(&[List], "sorted distinct limit skip").returns(Yields::Elements),
     method(&[List], "toArray").executes(Operation::Returns(List)).folds(Operation::Copy),
     method(&[List], "indexOf").returns(INT).executes(Operation::Returns(Harmless)),
-    method(&[List], "sum count average collect").executes(Operation::Returns(Harmless)),
+    method(&[List], "average").executes(Operation::Returns(Harmless)),
     method(&[List], "getFirst getLast next previous pop poll removeFirst removeLast").returns(Yields::Element),
     method(&[List], "iterator listIterator parallelStream reversed").returns(Yields::Elements),
     method(&[List], "hasNext").returns(BOOL),
@@ -234,7 +234,6 @@ pub const METHODS: &[Row] = &[
     method(&[Map], "keySet").returns(Yields::Keys).computes(Operation::Keys),
     method(&[Map], "stream").executes(Operation::Keys),
     method(&[Map], "values").returns(Yields::Elements).computes(Operation::Values),
-    method(&[Map], "entrySet").executes(Operation::Entries),
     method(CONTAINERS, "ifPresent").executes(Operation::Visits(Visit::Each)),
     method(&[Optional], "isPresent").returns(BOOL).executes(Operation::IsPresent),
     method(&[Optional], "get orElseThrow").returns(Yields::Element).executes(Operation::Unwraps),
@@ -248,7 +247,6 @@ pub const METHODS: &[Row] = &[
     method(&[Scalar], "compareTo signum").executes(Operation::Compares),
     method(&[Scalar], "isNegative").executes(Operation::IsNegative),
     method(&[Scalar], "isZero").executes(Operation::IsZero),
-    method(&[Scalar, Harmless], "divide").executes(Operation::Divides),
     method(&[Scalar], "getSeconds").executes(Operation::DurationIn(SECOND)),
     method(&[Scalar], "toNanos").executes(Operation::DurationIn(1)),
     method(&[Scalar], "toMillis").executes(Operation::DurationIn(MILLISECOND)),
@@ -257,7 +255,7 @@ pub const METHODS: &[Row] = &[
     method(&[Scalar], "toHours").executes(Operation::DurationIn(3600 * SECOND)),
     method(&[Scalar], "toDays").executes(Operation::DurationIn(86_400 * SECOND)),
     // Any object
-    method(&[Other], "name").executes(Operation::Returns(Text)).folds(Operation::Name),
+    method(&[Other], "name").computes(Operation::Name),
     method(&[Other], "ordinal").executes(Operation::Returns(Scalar)),
     method(&[Other], "getEnumConstants").folds(Operation::Values),
     method(ANY_FAMILY, "toString").executes(Operation::Returns(Text)).folds(Operation::Reads),

@@ -12,6 +12,7 @@ pub mod profile;
 mod project;
 mod render;
 mod runtime;
+mod samples;
 pub(super) mod sandbox;
 mod semantics;
 mod serving;
@@ -19,6 +20,7 @@ pub mod staging;
 mod testing;
 pub(super) mod toolchain;
 mod validation;
+pub(super) mod values;
 mod web;
 
 pub(super) use library::BAD_STATE;

@@ -10,10 +10,11 @@ use lacuna_language::library::{
 
 use super::collections;
 use crate::java::library::{self as java, BAD_ARGUMENT, BAD_NUMBER, BAD_STATE};
+use crate::java::values;
 
 pub static LIBRARY: Library = Library {
-    functions: Table::new(&[collections::FUNCTIONS, FUNCTIONS, java::FUNCTIONS]),
-    methods: Table::new(&[collections::METHODS, METHODS, java::METHODS]),
+    functions: Table::new(&[collections::FUNCTIONS, FUNCTIONS, values::FUNCTIONS, java::FUNCTIONS]),
+    methods: Table::new(&[collections::METHODS, METHODS, values::METHODS, java::METHODS]),
     constant,
     short_paths: Some(ShortPaths::new(java::short_path)),
     length_properties: &["length", "size"],

@@ -15,6 +15,7 @@
 mod operation;
 mod sequence;
 mod table;
+mod values;
 
 use std::sync::OnceLock;
 
@@ -22,6 +23,9 @@ pub use operation::{ErrorOperation, Family, Operation, Visit};
 use rustc_hash::FxHashMap;
 pub use sequence::{Position, Scope, Sequence};
 pub use table::{Row, Table, function, functions_where, method};
+pub use values::{
+    Aggregate, DecimalOperation, Expression, FIXED_NOW, Filling, Member, PageFact, Structure, TimeForm, TimeOperation,
+};
 
 use crate::Yields;
 

@@ -2,6 +2,8 @@
 
 use super::{Scope, Sequence};
 
+use super::{Aggregate, DecimalOperation, Member, Structure, TimeOperation};
+
 /// The rough kind of a value, which is enough to tell which library methods it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -77,6 +79,30 @@ pub enum Operation {
     /// Creates an immutable value that equals any other which is created from equal operands, so that a test can
     /// expect it by repeating the call.
     ValueObject,
+    /// Creates a value object from a string that has to match the regular expression `pattern`, as `example` does.
+    Validated {
+        pattern: &'static str,
+        example: &'static str,
+    },
+    /// Creates a value object from a page's number, which must not be negative, and its size, which must be positive.
+    PageRequest,
+    /// Returns an operand of the call that created its receiver, if that was a call of the function at this path.
+    Operand(&'static str, usize),
+    /// Creates an object with the first list of members for which the call has enough arguments.
+    Assembles(&'static Structure, &'static [&'static [Member]]),
+    Time(TimeOperation),
+    Aggregates(Aggregate),
+    /// Creates a collector or a comparator, which keeps its operands until it is applied.
+    Collector(Aggregate),
+    /// A constant that is this boolean, or a call that returns it.
+    Truth(bool),
+    /// Returns the first of its operands that is not null.
+    FirstPresent,
+    /// Converts a string, an integer or a boolean to a string.
+    ToText,
+    EqualsIgnoringCase,
+    /// Returns a function that returns its argument.
+    Identity,
 
     Equals,
     /// Returns a negative number, zero or a positive number, as `compareTo` does. The second operand defaults to zero.
@@ -106,8 +132,7 @@ pub enum Operation {
     Decimal,
     /// A constant that is the exact decimal with these digits.
     Digits(&'static str),
-    /// Divides decimals and rounds, which fails only for a divisor of zero.
-    Divides,
+    Decimals(DecimalOperation),
     /// Creates a duration from a number of units. The value is the length of a unit in nanoseconds.
     DurationOf(i64),
     /// Counts the whole units in a duration. The value is the length of a unit in nanoseconds.
@@ -209,6 +234,10 @@ pub enum Operation {
     /// Returns the values of a map or an object, or an enum's constants.
     Values,
     Entries,
+    /// Returns a map's entries as objects whose first two checked members are the key and the value.
+    EntriesAs(&'static Structure),
+    /// Returns a map's value for a key. For a missing key it first stores what its function returns for that key.
+    LookupOrStore,
 
     /// Wraps its operand in an optional, which is empty for null.
     Wraps,

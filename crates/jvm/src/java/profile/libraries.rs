@@ -23,6 +23,8 @@ pub const TESTNG: KnownLibrary = known("TestNG", &[Test, Assertion], "testng", "
 pub const ASSERTJ: KnownLibrary = known("AssertJ", &[Assertion], "assertj-core", "org.assertj.core");
 pub const MOCKITO: KnownLibrary =
     known("Mockito", &[Mock], "mockito-core mockito-junit-jupiter mockito-inline mockito-all", "org.mockito");
+pub const MOCKITO_EXTENSION: KnownLibrary =
+    known("Mockito's JUnit extension", &[], "mockito-junit-jupiter", "org.mockito.junit.jupiter");
 pub const SPRING_TEST: KnownLibrary =
     known("Spring Test", &[], "spring-test spring-boot-starter*-test", "org.springframework.test");
 pub const SPRING_MVC: KnownLibrary = known(
@@ -56,6 +58,7 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     known("Hamcrest", &[Assertion], "hamcrest hamcrest-all hamcrest-library hamcrest-core", "org.hamcrest"),
     known("Truth", &[Assertion], "truth", "com.google.common.truth"),
     MOCKITO,
+    MOCKITO_EXTENSION,
     known("EasyMock", &[Mock], "easymock", "org.easymock"),
     known("JMockit", &[Mock], "jmockit", "mockit"),
     JQWIK,
@@ -77,7 +80,7 @@ pub fn starter_dependencies(artifact: &str, boot_version: Option<&str>) -> &'sta
     match artifact {
         "spring-boot-starter-test" if is_before(&[2, 2]) => &["junit", "assertj-core", "hamcrest-core", "mockito-core"],
         _ if artifact.starts_with("spring-boot-starter") && artifact.ends_with("-test") => {
-            &["junit-jupiter", "assertj-core", "hamcrest", "mockito-core"]
+            &["junit-jupiter", "assertj-core", "hamcrest", "mockito-core", "mockito-junit-jupiter"]
         }
         "spring-boot-starter-web" if is_before(&[2, 3]) => &["hibernate-validator", "tomcat-embed-el"],
         "spring-boot-starter-validation" => &["hibernate-validator", "tomcat-embed-el"],

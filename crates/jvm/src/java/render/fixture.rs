@@ -1,91 +1,231 @@
-//! Writes the fields and the set-up method that the scenarios of a test class share.
+//! Writes the fields and the set-up method that the scenarios of a test class share, or adapts those that it has.
 //!
 //! ```java
-//! private final Members members = mock(Members.class);
-//! private MemberService memberService;
+//! @Mock
+//! private Members members;
 //!
-//! @BeforeEach
-//! void setUp() {
-//!     memberService = new MemberService(members);
-//! }
+//! @InjectMocks
+//! private MemberService memberService;
 //! ```
 
-use lacuna_ir::scenario::{Arrangement, Fixture};
-use lacuna_language::render::{RenderResult, ScenarioSpelling, block};
+use itertools::Itertools;
+use lacuna_ir::scenario::{Arrangement, Fixture, Scenario, Visitor};
+use lacuna_ir::{PlanType, Sym, Term};
+use lacuna_language::render::{Additions, RenderResult, ScenarioSpelling, TestFile, block, variable_names};
 
-use super::junit::JUPITER;
+use super::declarations::{constructor_throws, is_largest_constructor};
+use super::junit::{JUPITER, TestRenderer};
 use super::scenarios::Statements;
 use super::style::Runner;
-
-impl Statements<'_, '_> {
-    /// Makes sure that the test class has the fixture, and returns the statements with which the test has to adapt it.
-    pub fn fixture(&mut self, fixture: &Fixture) -> RenderResult {
-        let scenario = self.scenario;
-        for &mock in fixture.mocks.iter().filter(|&&mock| !scenario.variables[mock].is_declared) {
-            let name = self.variable(mock);
-            if self.renderer.shared.fields.iter().all(|field| field.0 != name) {
-                let ty = &scenario.variables[mock].ty;
-                let declaration = match fixture.existing {
-                    Some(_) => format!(
-                        "@{}\nprivate {} {name};\n",
-                        self.renderer.terms.imports.class("org.mockito", "Mock"),
-                        self.renderer.terms.ty(ty)?
-                    ),
-                    None => format!(
-                        "private final {} {name} = {};\n",
-                        self.renderer.terms.ty(ty)?,
-                        self.renderer.terms.mock(ty, &[], &[])?
-                    ),
-                };
-                self.renderer.shared.fields.push((name, declaration));
-            }
-        }
-        if fixture.existing.is_some() {
-            return Ok(String::new());
-        }
-        let subject = self.variable(fixture.subject);
-        let mut steps = String::new();
-        for step in &fixture.steps {
-            steps += &match step {
-                Arrangement::Let(variable, value) if *variable == fixture.subject => {
-                    format!("{subject} = {};\n", self.term(value)?)
-                }
-                _ => self.arrangement(step)?,
-            };
-        }
-        match self.renderer.shared.set_ups.iter().find(|set_up| set_up.0 == subject) {
-            Some((_, shared)) if *shared == steps => return Ok(String::new()),
-            Some(_) => return Ok(steps),
-            None => {}
-        }
-        let ty = self.renderer.terms.ty(&scenario.variables[fixture.subject].ty)?;
-        self.renderer.shared.fields.push((subject.clone(), format!("private {ty} {subject};\n")));
-        self.renderer.shared.set_ups.push((subject, steps));
-        Ok(String::new())
-    }
-}
 
 /// What the new scenarios of a class share.
 #[derive(Clone, Default)]
 pub struct SharedSetUp {
-    /// Each field's name and declaration.
-    fields: Vec<(String, String)>,
+    fields: Vec<NewField>,
     /// The name of each object under test, and the statements that create it.
     set_ups: Vec<(String, String)>,
+    /// The object under test that `@InjectMocks` creates.
+    injected: Option<String>,
+    /// The statements may throw a checked exception.
+    throws: bool,
 }
 
-impl super::junit::TestRenderer<'_> {
-    /// The declarations of the shared fields and of the method that sets them up. Empty if there are none.
-    pub fn shared_members(&mut self) -> String {
-        let mut members: String = self.shared.fields.iter().map(|field| field.1.as_str()).collect();
+#[derive(Clone)]
+struct NewField {
+    name: String,
+    ty: PlanType,
+    declaration: String,
+}
+
+/// Collects the positions of the variables that are mentioned.
+#[derive(Default)]
+struct Mentions(Vec<usize>);
+
+impl Visitor for Mentions {
+    fn term(&mut self, term: &mut Term) {
+        match term {
+            Term::Variable(position) => self.0.push(*position),
+            _ => term.each_part_mut(&mut |part| self.term(part)),
+        }
+    }
+
+    fn variable(&mut self, position: &mut usize) {
+        self.0.push(*position);
+    }
+}
+
+fn simple_name(ty: &PlanType) -> Option<Sym> {
+    if let PlanType::Named { name, .. } = ty { Some(name.last()) } else { None }
+}
+
+impl Statements<'_, '_> {
+    /// Makes sure that the test class has the fixture, and returns the statements with which the test has to adapt it.
+    pub fn fixture(&mut self, fixture: &Fixture) -> RenderResult {
+        for &mock in &fixture.mocks {
+            self.mock_field(mock)?;
+        }
+        let (subject, ty) = (self.variable(fixture.subject), &self.scenario.variables[fixture.subject].ty);
+        let class = self.renderer.class;
+        let field = class.field(&subject);
+        if fixture.existing.is_some() {
+            let is_injected = field.is_some_and(|field| field.is_injected);
+            return match is_injected {
+                true if self.is_injectable(fixture) && class.runs_mockito => Ok(String::new()),
+                true => self.steps(fixture, &fixture.steps, false),
+                false => {
+                    let is_injection = |step: &&Arrangement| matches!(step, Arrangement::Inject(..));
+                    self.steps(fixture, &fixture.steps.iter().filter(is_injection).cloned().collect_vec(), false)
+                }
+            };
+        }
+        // The class sets such an object up in a way that the planner could not follow, so the test builds its own.
+        let is_taken = field.is_some() || class.fields.iter().any(|field| field.ty == simple_name(ty));
+        if is_taken || self.renderer.shared.fields.iter().any(|field| field.name == subject && field.ty != *ty) {
+            return self.steps(fixture, &fixture.steps, true);
+        }
+        let is_first = self.renderer.shared.set_ups.is_empty() && class.fields.is_empty();
+        let is_injected = is_first || self.renderer.shared.injected.as_ref() == Some(&subject);
+        if is_injected && class.runs_mockito && self.is_injectable(fixture) {
+            return if is_first { self.subject_field(fixture, None) } else { Ok(String::new()) };
+        }
+        let steps = self.steps(fixture, &fixture.steps, false)?;
+        match self.renderer.shared.set_ups.iter().find(|set_up| set_up.0 == subject) {
+            Some((_, shared)) if *shared != steps => return Ok(steps),
+            Some(_) => {}
+            None => drop(self.subject_field(fixture, Some(steps.clone()))?),
+        }
+        // The other objects that the set-up method creates are not visible in the test.
+        let mut mentions = Mentions::default();
+        Scenario { fixture: None, ..self.scenario.clone() }.visit(&mut mentions);
+        let is_hidden = |step: &Arrangement| matches!(step, Arrangement::Let(variable, _) if *variable != fixture.subject && mentions.0.contains(variable));
+        Ok(if fixture.steps.iter().any(is_hidden) { steps } else { String::new() })
+    }
+
+    /// Renders steps of the fixture. With `declares` the object under test is a new variable, and otherwise a field.
+    fn steps(&mut self, fixture: &Fixture, steps: &[Arrangement], declares: bool) -> RenderResult {
+        let statement = |step: &Arrangement| match step {
+            Arrangement::Let(variable, value) if *variable == fixture.subject && !declares => {
+                Ok(format!("{} = {};\n", self.variable(*variable), self.term(value)?))
+            }
+            _ => self.arrangement(step),
+        };
+        steps.iter().map(statement).collect()
+    }
+
+    /// Declares the field for a mock, unless the class has one.
+    fn mock_field(&mut self, mock: usize) -> Result<(), String> {
+        let variable = &self.scenario.variables[mock];
+        let (name, ty) = (self.variable(mock), variable.ty.clone());
+        if variable.is_declared || self.renderer.class.field(&name).is_some() {
+            return Ok(());
+        }
+        if self.renderer.shared.fields.iter().any(|field| field.name == name) {
+            return Ok(());
+        }
+        let is_injected = self.scenario.fixture.as_ref().is_some_and(|fixture| fixture.existing.is_some());
+        let class = self.renderer.class;
+        // A new `@Mock` would also go into an existing `@InjectMocks` object that this scenario is not about.
+        let is_annotated = class.runs_mockito && (is_injected || class.fields.iter().all(|field| !field.is_injected));
+        let terms = &mut self.renderer.terms;
+        let declaration = match is_annotated {
+            true => format!("@{}\nprivate {} {name};\n\n", terms.imports.class("org.mockito", "Mock"), terms.ty(&ty)?),
+            false => format!("private final {} {name} = {};\n", terms.ty(&ty)?, terms.mock(&ty, &[], &[])?),
+        };
+        self.renderer.shared.fields.push(NewField { name, ty, declaration });
+        Ok(())
+    }
+
+    /// Declares the field for the object under test, which `steps` create, or else `@InjectMocks`. The test itself needs
+    /// no statements then.
+    fn subject_field(&mut self, fixture: &Fixture, steps: Option<String>) -> RenderResult {
+        let (name, ty) = (self.variable(fixture.subject), self.scenario.variables[fixture.subject].ty.clone());
+        let mut declaration = format!("private {} {name};\n", self.renderer.terms.ty(&ty)?);
+        if steps.is_none() {
+            declaration =
+                format!("@{}\n{declaration}", self.renderer.terms.imports.class("org.mockito", "InjectMocks"));
+            self.renderer.shared.injected = Some(name.clone());
+        }
+        let shared = &mut self.renderer.shared;
+        shared.throws |= self.uses_reflection || constructor_throws(self.renderer.terms.files, &ty);
+        shared.fields.push(NewField { name: name.clone(), ty, declaration });
+        shared.set_ups.push((name, steps.unwrap_or_default()));
+        Ok(String::new())
+    }
+
+    /// Whether `@InjectMocks` does what the fixture's steps do. It calls the largest constructor with mocks that it picks
+    /// by type, and fills fields only if that constructor takes nothing.
+    fn is_injectable(&self, fixture: &Fixture) -> bool {
+        let [Arrangement::Let(_, Term::New { ty: PlanType::Named { name, .. }, outer: None, args }), rest @ ..] =
+            &fixture.steps[..]
+        else {
+            return false;
+        };
+        let is_mock = |term: &Term| matches!(term, Term::Variable(position) if fixture.mocks.contains(position));
+        let types = fixture.mocks.iter().map(|&mock| simple_name(&self.scenario.variables[mock].ty));
+        args.iter().all(is_mock)
+            && rest.iter().all(|step| matches!(step, Arrangement::Inject(_, _, value) if is_mock(value)))
+            && (args.is_empty() || rest.is_empty() && types.into_iter().all_unique())
+            && is_largest_constructor(self.renderer.terms.files, name, args.len())
+    }
+}
+
+impl TestRenderer<'_> {
+    /// Names a scenario's variables. A mock of the fixture takes the class's own mock of its type, if there is one.
+    pub fn variable_names(&mut self, scenario: &Scenario) -> Vec<String> {
+        let mut variables = scenario.variables.clone();
+        let mut used = Vec::new();
+        for &mock in scenario.fixture.iter().flat_map(|fixture| &fixture.mocks) {
+            let variable = &mut variables[mock];
+            if variable.is_declared {
+                continue;
+            }
+            let is_free = |name: Sym| {
+                !used.contains(&name) && scenario.variables.iter().all(|it| !it.is_declared || name != it.name)
+            };
+            let fitting = self.class.fields.iter().filter(|it| it.is_mock && it.ty == simple_name(&variable.ty));
+            let own = fitting.filter(|field| is_free(field.name)).min_by_key(|field| field.name != variable.name);
+            let clashes = self.shared.fields.iter().any(|field| field.name == variable.name && field.ty != variable.ty);
+            if let Some(field) = own {
+                (variable.name, variable.is_declared) = (field.name.to_string(), true);
+                used.push(field.name);
+            } else if clashes || self.class.field(&variable.name).is_some() {
+                variable.name += "Mock";
+            }
+        }
+        variable_names(&Scenario { variables, ..scenario.clone() }, &mut self.terms.set_up.names)
+    }
+
+    /// Adds the shared fields, the method that sets them up, and the extension that creates the mocks of a new class.
+    pub fn add_shared_members(&mut self, file: &mut TestFile, tests: &mut Additions) {
+        let fields: String = self.shared.fields.iter().map(|field| field.declaration.as_str()).collect();
+        if self.class.runs_mockito
+            && !fields.is_empty()
+            && let Some(start) = self.class.start_if_new
+        {
+            let marker = self.terms.imports.class("org.junit.jupiter.api.extension", "ExtendWith");
+            let extension = self.terms.imports.class("org.mockito.junit.jupiter", "MockitoExtension");
+            file.insert(start, &format!("@{marker}({extension}.class)\n"));
+        }
         let steps: String = self.shared.set_ups.iter().map(|set_up| set_up.1.as_str()).collect();
         if !steps.is_empty() {
-            let (package, hook) =
-                if self.style.runner == Runner::JUnit4 { ("org.junit", "Before") } else { (JUPITER, "BeforeEach") };
-            let name = self.classes.fresh_method(&self.classes.outermost(), "setUp");
-            let head = format!("\n@{}\n{}void {name}()", self.terms.imports.class(package, hook), self.style.modifier);
-            members += &block(&head, &steps, "");
+            let is_junit_4 = self.style.runner == Runner::JUnit4;
+            let (package, hook) = if is_junit_4 { ("org.junit", "Before") } else { (JUPITER, "BeforeEach") };
+            let preferred = if self.class.has_set_up { "createSubject" } else { "setUp" };
+            let name = self.classes.fresh_method(&self.classes.outermost(), preferred);
+            let head = format!("@{}\n{}void {name}()", self.terms.imports.class(package, hook), self.style.modifier);
+            let throws = if self.shared.throws { " throws Exception" } else { "" };
+            tests.prepend(self.classes.outermost(), block(&(head + throws), &steps, ""));
         }
-        members
+        match self.class.end_of_fields {
+            _ if fields.is_empty() => {}
+            Some(end) => {
+                let lines = fields
+                    .trim_end()
+                    .lines()
+                    .map(|line| if line.is_empty() { line.into() } else { format!("\t{line}") });
+                file.insert_below(end, &format!("\n{}", lines.format("\n")));
+            }
+            None => tests.prepend(self.classes.outermost(), format!("{}\n", fields.trim_end())),
+        }
     }
 }

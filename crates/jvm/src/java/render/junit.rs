@@ -1,20 +1,22 @@
 //! Renders a row group as a JUnit test method.
 
 use itertools::Itertools;
-use lacuna_ir::scenario::Scenario;
-use lacuna_ir::{Row, Subject, Term, TestPlan};
+use lacuna_ir::scenario::{MockCall, Scenario};
+use lacuna_ir::{PlanType, Row, Subject, Term, TestPlan};
 use lacuna_language::render::{
     Additions, InsertionPoint, Outline, PIN_COMMENT, Rendered, Renderer, RowCheck, RowGroup, SetUp, TestFile, block,
-    test_body, variable_names,
+    test_body,
 };
 use lacuna_language::writer::PlacedPlan;
 
 use super::assertions::{Expected, result_type};
+use super::declarations::declares_throwable;
 use super::fixture::SharedSetUp;
 use super::nesting::NestedClasses;
 use super::scenarios::Statements;
 use super::style::{Assertions, Runner, Style};
 use super::terms::{TermRenderer, text};
+use super::test_class::TestClass;
 use crate::java::COMMENTS;
 
 pub const JUPITER: &str = "org.junit.jupiter.api";
@@ -24,6 +26,7 @@ pub struct TestRenderer<'a> {
     pub terms: TermRenderer<'a>,
     pub style: &'a Style<'a>,
     pub classes: NestedClasses,
+    pub class: &'a TestClass,
     pub shared: SharedSetUp,
 }
 
@@ -52,20 +55,35 @@ impl Renderer for TestRenderer<'_> {
 
     fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
         let subject = &placed.plan.subject;
-        let (insertion_point, owner) = self.place_of(subject, true);
+        if self.style.has_mockito_1 && scenario.stubs().next().is_some() {
+            return Err("its stubs need Mockito 2 or later".into());
+        }
+        let scope = scenario.fixture.as_ref().and_then(|fixture| fixture.existing);
+        let (insertion_point, owner) = match scope.map(|scope| scope.end - 1) {
+            Some(end) if Some(end) != self.classes.outermost().end => {
+                (InsertionPoint { end: Some(end), groups: Vec::new() }, self.place_of(subject, false).1)
+            }
+            _ => self.place_of(subject, true),
+        };
         let name = self.classes.fresh_method(&insertion_point, &self.style.method_name(&owner, behaviour));
         self.terms.open_test(&[]);
-        let variables = variable_names(scenario, &mut self.terms.set_up.names);
-        let mut statements = Statements { renderer: self, scenario, subject, variables, thrown: String::new() };
+        let variables = self.variable_names(scenario);
+        let mut statements =
+            Statements { renderer: self, scenario, subject, variables, thrown: String::new(), uses_reflection: false };
         let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
         let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
+        // A library's method may declare an exception that the function under test handles itself.
+        let is_library =
+            |call: &MockCall| matches!(scenario.variables[call.mock].ty, PlanType::Named { kind: None, .. });
+        let handles_errors = ["catch (", "catch(", "@SneakyThrows"].iter().any(|it| placed.source.text.contains(it));
+        let may_throw = statements.uses_reflection || handles_errors && scenario.stubs().any(|stub| is_library(stub.0));
         let package = if self.style.runner == Runner::JUnit4 { "org.junit" } else { JUPITER };
         let mut annotations = format!("@{}", self.terms.imports.class(package, "Test"));
         if self.style.has_display_names {
             let title = text(format!("{owner} {behaviour}").trim_start());
             annotations += &format!("\n@{}({title})", self.terms.imports.class(JUPITER, "DisplayName"));
         }
-        let throws = if subject.declares_exceptions { " throws Exception" } else { "" };
+        let throws = if subject.declares_exceptions || may_throw { self.throws_clause(subject) } else { "" };
         let code = block(&format!("{annotations}\n{}void {name}(){throws}", self.style.modifier), &body, "");
         Ok(Rendered { code, insertion_point, test_names: vec![name] })
     }
@@ -80,10 +98,7 @@ impl Renderer for TestRenderer<'_> {
     }
 
     fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
-        let members = self.shared_members();
-        if !members.is_empty() {
-            tests.prepend(self.classes.outermost(), members);
-        }
+        self.add_shared_members(file, &mut tests);
         self.terms.imports.insert(file, self.style.model);
         file.insert_tests(&tests, Some(self.style.wrapping()));
     }
@@ -115,9 +130,6 @@ impl TestRenderer<'_> {
             let call = self.call(&plan.call, &[column], &mut body)?;
             body += &self.assertion(row_group, row_group.rows[0], &call)?;
             (format!("@{}", self.terms.imports.class("net.jqwik.api", "Property")), param)
-        } else if let Some(interaction) = row_group.interaction() {
-            body += &self.interaction(row_group, interaction)?;
-            (self.test_marker(row_group), String::new())
         } else if let Some(table) = self.table(row_group) {
             let source = self.source(&table)?;
             let params = self.parameters(&table)?;
@@ -146,7 +158,7 @@ impl TestRenderer<'_> {
         }
         let has_set_up = |row: &&Row| SetUp::is_needed(&plan.call.filled(&row.cells));
         let runs_code = self.calls_directly(row_group) || row_group.rows.iter().any(has_set_up);
-        let throws = if plan.subject.declares_exceptions && runs_code { " throws Exception" } else { "" };
+        let throws = if plan.subject.declares_exceptions && runs_code { self.throws_clause(&plan.subject) } else { "" };
         Ok(block(&format!("{annotations}\n{}void {name}({params}){throws}", self.style.modifier), &body, ""))
     }
 
@@ -155,6 +167,10 @@ impl TestRenderer<'_> {
         let call = self.terms.term(call, columns)?;
         *body += &self.terms.set_up.take();
         Ok(call)
+    }
+
+    fn throws_clause(&self, subject: &Subject) -> &'static str {
+        if declares_throwable(self.terms.files, &subject.name) { " throws Throwable" } else { " throws Exception" }
     }
 
     fn test_marker(&mut self, row_group: &RowGroup) -> String {

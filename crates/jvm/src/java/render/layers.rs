@@ -1,61 +1,15 @@
-//! Renders the tests of services, routes and repositories, with Mockito, MockMvc and a dependency injection container.
+//! Renders the tests of routes and repositories, with MockMvc and a dependency injection container.
 
 use itertools::Itertools;
-use lacuna_ir::{HttpRequest, Interaction, Named, Passed, Stage, Verification};
-use lacuna_language::render::{RenderResult, RowGroup, comma_separated, json};
+use lacuna_ir::{HttpRequest, Named, Stage};
+use lacuna_language::render::{RenderResult, json};
 
-use super::junit::TestRenderer;
 use super::terms::{TermRenderer, text};
 use crate::java::staging::field_name;
 
 const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
-impl TestRenderer<'_> {
-    /// Renders the body of an interaction test.
-    pub fn interaction(&mut self, row_group: &RowGroup, interaction: &Interaction) -> RenderResult {
-        let plan = row_group.plan;
-        let row = row_group.rows[0];
-        let mut variables = Vec::new();
-        self.terms.open_test(&[]);
-        for (column, cell) in plan.columns.iter().zip(&row.cells) {
-            let value = self.terms.term(cell, &variables)?;
-            let is_declared = self.terms.set_up.names.has(&value);
-            variables.push(if is_declared { value } else { self.terms.declare(&column.name, &column.ty, &value)? });
-            self.terms.set_up.forget();
-        }
-        let call = self.terms.term(&plan.call, &variables)?;
-        let checks: String =
-            interaction.calls.iter().map(|it| self.terms.verification(it, &variables)).try_collect()?;
-        let failure =
-            interaction.is_draft.then(|| self.library_call("fail", &[&text(&row_group.placeholder(row))]) + ";\n");
-        Ok(format!("{}\n{call};\n\n{checks}{}", self.terms.set_up.take(), failure.unwrap_or_default()))
-    }
-}
-
 impl TermRenderer<'_> {
-    fn verification(&mut self, call: &Verification, variables: &[String]) -> RenderResult {
-        // Mockito needs the arguments to be either all values or all matchers.
-        let is_exact = call.args.iter().all(|arg| matches!(arg.1, Passed::Equal(_)));
-        let args = comma_separated(&call.args, |(ty, passed)| {
-            Ok(match passed {
-                Passed::Equal(value) if is_exact => self.term(value, variables)?,
-                Passed::Equal(value) => {
-                    format!("{}({})", self.mockito("ArgumentMatchers", "eq"), self.term(value, variables)?)
-                }
-                Passed::Present(Some(class)) => {
-                    format!("{}({}.class)", self.mockito("ArgumentMatchers", "any"), self.raw_type(class)?)
-                }
-                _ => self.matcher(ty),
-            })
-        })?;
-        let times = if call.times == 1 {
-            String::new()
-        } else {
-            format!(", {}({})", self.mockito("Mockito", "times"), call.times)
-        };
-        Ok(format!("{}({}{times}).{}({args});\n", self.mockito("Mockito", "verify"), variables[call.mock], call.method))
-    }
-
     /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
         let controller = self.term(&request.server, &[])?;

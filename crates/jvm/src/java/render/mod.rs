@@ -2,6 +2,7 @@
 //! renders each test, and `assertions` and `terms` render its checks and values.
 
 mod assertions;
+mod declarations;
 mod fixture;
 mod imports;
 mod junit;
@@ -12,15 +13,17 @@ mod outlines;
 mod overloads;
 mod placement;
 mod scenarios;
+mod stubs;
 mod style;
 mod tables;
 mod terms;
+mod test_class;
 
 use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
 use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
-use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, write_work};
+use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, is_blank, write_work};
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
@@ -29,6 +32,7 @@ use self::junit::TestRenderer;
 use self::nesting::NestedClasses;
 use self::style::Style;
 use self::terms::TermRenderer;
+use self::test_class::TestClass;
 use super::GRAMMAR;
 use super::mask::mask;
 use super::profile::libraries::{JQWIK, MOCKITO, SPRING_MVC, SPRING_TEST};
@@ -73,6 +77,15 @@ impl TestWriter for Writer {
         let landmarks = Landmarks::find(&LAYOUT, mask, &file.text)?;
         let end = landmarks.end_of(class).ok_or_else(|| format!("{class}.java has no class {class}"))?;
 
+        let test_class = match existing.filter(|file| !is_blank(file)) {
+            Some(file) => TestClass::of(files, file),
+            None => TestClass {
+                runs_mockito: style.has_mockito_extension && stage.is_none(),
+                start_if_new: file.text.rfind(&head).map(|start| start as u32),
+                ..TestClass::default()
+            },
+        };
+
         let imports = Imports::of(files, source, path, &landmarks);
         let is_java_8 = files.profile(source).is_older_than(&[11]);
         let mut terms = TermRenderer { files, imports, is_java_8, set_up: Default::default() };
@@ -82,6 +95,7 @@ impl TestWriter for Writer {
                 terms,
                 style: &style,
                 classes: NestedClasses::of(existing, end),
+                class: &test_class,
                 shared: Default::default(),
             },
             file,

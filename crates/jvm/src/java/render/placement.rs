@@ -9,6 +9,7 @@ use lacuna_language::render::{check_writable, file_stem, is_blank};
 use lacuna_language::writer::Files;
 
 use super::style::{Runner, is_marked, unit_tests};
+use super::test_class::rejects_unit_tests;
 use crate::java::profile::libraries::{JUNIT_3, TESTNG};
 use crate::java::profile::{is_unit_test, source_root};
 
@@ -31,10 +32,14 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<
         |name: &str| tests.iter().find(|test| file_stem(&test.path) == name && test.facts.code.package == package);
 
     let own = namings.iter().map(|&naming| name(naming, ""));
-    for test in own.chain([name(namings[0], "Cases")]).filter_map(|name| find(&name)) {
+    // A class that cannot take unit tests gets a second one beside it.
+    let mut middle = "";
+    for test in own.chain(["Unit", "Cases"].map(|middle| name(namings[0], middle))).filter_map(|name| find(&name)) {
         check_writable(test)?;
-        if takes_tests(test) {
-            return Ok(test.path.clone());
+        match takes_tests(test) {
+            true if rejects_unit_tests(files, test) => middle = "Unit",
+            true => return Ok(test.path.clone()),
+            false => {}
         }
     }
     // A root such as `java11` is compiled by some builds only.
@@ -50,7 +55,7 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<
     let root = root.map_or_else(|| profile.root.join("src/test/java"), Path::to_owned);
     let folder: PathBuf =
         root.iter().chain(package.iter().flat_map(|name| name.split('.')).map(AsRef::as_ref)).collect();
-    let paths = ["", "Cases"].map(|middle| folder.join(name(namings[0], middle) + ".java"));
+    let paths = [middle, "Cases"].map(|middle| folder.join(name(namings[0], middle) + ".java"));
     let free = paths.into_iter().find(|path| files.source(path).is_none_or(|test| is_blank(test)));
     free.ok_or_else(|| format!("{} cannot take JUnit tests", name(namings[0], "")))
 }

@@ -1,19 +1,18 @@
-//! Renders a scenario as a JUnit test with Mockito's stubs and verifications.
+//! Renders the steps, the call and the assertions of a scenario.
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
-use lacuna_ir::scenario::{
-    Access, Answer, Argument, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario,
-};
+use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
 use lacuna_ir::{Literal, PlanType, Preparation, Subject, Term};
 use lacuna_language::render::{
-    Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, comma_separated, unwritable,
+    Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
 
 use super::assertions::Expected as Wanted;
+use super::declarations::{declares_field, returns_wildcard};
 use super::junit::TestRenderer;
 use super::style::Assertions;
-use super::terms::{is_unboxed, text};
+use super::terms::text;
 use crate::java::COMMENTS;
 
 /// Spells the statements of one test.
@@ -24,6 +23,8 @@ pub struct Statements<'s, 'a> {
     pub variables: Vec<String>,
     /// The variable that holds the exception which the call has thrown.
     pub thrown: String,
+    /// A statement uses reflection, whose exceptions the test has to declare.
+    pub uses_reflection: bool,
 }
 
 impl Statements<'_, '_> {
@@ -35,63 +36,16 @@ impl Statements<'_, '_> {
     }
 
     /// A statement, after any that its terms need first.
-    fn statement(&mut self, code: String) -> RenderResult {
+    pub fn statement(&mut self, code: String) -> RenderResult {
         Ok(format!("{}{code};\n", self.renderer.terms.set_up.take()))
     }
 
-    fn mockito(&mut self, method: &str) -> String {
-        self.renderer.terms.mockito("Mockito", method)
-    }
-
-    fn fresh(&mut self, choices: &[&str]) -> String {
+    pub fn fresh(&mut self, choices: &[&str]) -> String {
         self.renderer.terms.set_up.names.fresh(choices)
     }
 
     fn uses_assertj(&self) -> bool {
         matches!(self.renderer.style.assertions, Assertions::AssertJ { .. })
-    }
-
-    /// The arguments of a stubbed or verified call. `captors` has a name for each argument that is captured.
-    fn arguments(&mut self, call: &MockCall, captors: &[Option<String>]) -> RenderResult {
-        let needs_matchers = call.args.iter().any(|arg| arg.expected.term().is_none());
-        let argument = |(position, Argument { expected, .. }): (usize, &Argument)| {
-            let matcher = |this: &mut Self, name: &str| this.renderer.terms.mockito("ArgumentMatchers", name);
-            Ok(match (captors.get(position), expected.term()) {
-                (Some(Some(captor)), _) => format!("{captor}.capture()"),
-                (_, Some(Term::Literal { value: Literal::Null, .. })) if needs_matchers => {
-                    format!("{}()", matcher(self, "isNull"))
-                }
-                (_, Some(term)) if needs_matchers => format!("{}({})", matcher(self, "eq"), self.term(&term)?),
-                (_, Some(term)) if call.is_overloaded => self.renderer.terms.term(&term, &self.variables)?,
-                (_, Some(term)) => self.term(&term)?,
-                _ if is_unboxed(&expected.ty) || !call.is_overloaded || expected.ty == PlanType::Unnamed => {
-                    self.renderer.terms.matcher(&expected.ty)
-                }
-                _ => {
-                    let name = if expected.value == ExpectedValue::Anything { "nullable" } else { "any" };
-                    format!("{}({}.class)", matcher(self, name), self.renderer.terms.raw_type(&expected.ty)?)
-                }
-            })
-        };
-        comma_separated(call.args.iter().enumerate(), argument)
-    }
-
-    fn stub(&mut self, call: &MockCall, answer: &Answer) -> RenderResult {
-        let then = match answer {
-            Answer::Default => return Ok(String::new()),
-            Answer::Returns(results) => format!("thenReturn({})", comma_separated(results, |it| self.term(it))?),
-            Answer::Echoes(position) => format!("thenAnswer(invocation -> invocation.getArgument({position}))"),
-            Answer::Throws(error) if call.results.is_empty() => {
-                let (start, error, args) = (self.mockito("doThrow"), self.term(error)?, self.arguments(call, &[])?);
-                return self.statement(format!(
-                    "{start}({error}).when({}).{}({args})",
-                    self.variables[call.mock], call.method
-                ));
-            }
-            Answer::Throws(error) => format!("thenThrow({})", self.term(error)?),
-        };
-        let (when, args) = (self.mockito("when"), self.arguments(call, &[])?);
-        self.statement(format!("{when}({}.{}({args})).{then}", self.variables[call.mock], call.method))
     }
 
     fn rejection(&mut self, failure: &Failure, call: &str) -> RenderResult {
@@ -118,10 +72,29 @@ impl Statements<'_, '_> {
         self.statement(format!("{class} {} = {check}", self.thrown))
     }
 
+    /// Sets a private field with plain reflection.
+    fn reflection(&mut self, variable: usize, field: &str, value: &Term) -> RenderResult {
+        let ty = &self.scenario.variables[variable].ty;
+        if !matches!(ty, PlanType::Named { name, .. } if declares_field(self.renderer.terms.files, name, field)) {
+            return unwritable("reflection to set an inherited field");
+        }
+        self.uses_reflection = true;
+        let (class, value) = (self.renderer.terms.raw_type(ty)?, self.term(value)?);
+        let handle = self.renderer.terms.imports.class("java.lang.reflect", "Field");
+        let name = self.fresh(&[&format!("{field}Field")]);
+        let lookup = format!("{handle} {name} = {class}.class.getDeclaredField({});\n", text(field));
+        self.statement(format!(
+            "{lookup}{name}.setAccessible(true);\n{name}.set({}, {value})",
+            self.variables[variable]
+        ))
+    }
+
     /// A variable for a part that several checks read.
-    fn declare(&mut self, ty: &PlanType, value: &str, choices: &[&str], statements: &mut String) -> RenderResult {
+    pub fn declare(&mut self, ty: &PlanType, value: &str, choices: &[&str], statements: &mut String) -> RenderResult {
         let name = self.fresh(choices);
-        *statements += &format!("{} {name} = {value};\n", self.renderer.terms.ty(ty)?);
+        let can_infer = *ty == PlanType::Unnamed && !self.renderer.terms.is_java_8;
+        let ty = if can_infer { "var".into() } else { self.renderer.terms.ty(ty)? };
+        *statements += &format!("{ty} {name} = {value};\n");
         Ok(name)
     }
 }
@@ -147,8 +120,8 @@ impl ScenarioSpelling for Statements<'_, '_> {
             Arrangement::Prepare(variable, Preparation::Set(field, value)) => {
                 format!("{}.{field} = {}", self.variable(*variable), self.term(value)?)
             }
-            Arrangement::Inject(..) if !self.renderer.style.has_spring_test => {
-                return unwritable("reflection to set a private field");
+            Arrangement::Inject(variable, field, value) if !self.renderer.style.has_spring_test => {
+                return self.reflection(*variable, field, value);
             }
             Arrangement::Inject(variable, field, value) => {
                 let class = self.renderer.terms.imports.class("org.springframework.test.util", "ReflectionTestUtils");
@@ -171,6 +144,9 @@ impl ScenarioSpelling for Statements<'_, '_> {
             (_, []) => statements += &format!("{call};\n"),
             (_, [result, ..]) => {
                 let ty = if self.subject.is_constructor { &self.subject.results[0] } else { &result.ty };
+                let has_wildcard =
+                    returns_wildcard(self.renderer.terms.files, &self.subject.name, self.subject.name.last());
+                let ty = if has_wildcard { &PlanType::Unnamed } else { ty };
                 results.push(self.declare(ty, &call, &["result"], &mut statements)?);
             }
         }
@@ -194,44 +170,26 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 
     fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult {
-        let mut statements = String::new();
-        let mut captors = Vec::new();
-        for Argument { expected, .. } in &call.args {
-            let has_parts = expected.is_known() && expected.term().is_none();
-            let Some(ty) = captured_type(expected).filter(|_| has_parts) else {
-                captors.push(None);
-                continue;
-            };
-            let class = self.renderer.terms.imports.class("org.mockito", "ArgumentCaptor");
-            let (full, raw) = (self.renderer.terms.ty(ty)?, self.renderer.terms.raw_type(ty)?);
-            let name = self.fresh(&[&format!("{}Captor", raw.to_lower_camel_case()), "captor"]);
-            statements += &format!("{class}<{full}> {name} = {class}.forClass({raw}.class);\n");
-            captors.push(Some(name));
-        }
-        let mode = match times {
-            0 => format!(", {}()", self.mockito("never")),
-            1 => String::new(),
-            _ => format!(", {}({times})", self.mockito("times")),
+        self.verify(call, times)
+    }
+
+    fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult {
+        let ExpectedValue::Object { class: Some(class), members, .. } = &expected.value else {
+            return assertions(self, actual, expected);
         };
-        let (verify, args) = (self.mockito("verify"), self.arguments(call, &captors)?);
-        statements +=
-            &self.statement(format!("{verify}({}{mode}).{}({args})", self.variables[call.mock], call.method))?;
-        for (captor, Argument { expected, .. }) in captors.iter().zip(&call.args) {
-            let Some((captor, ty)) = captor.as_ref().zip(captured_type(expected)) else { continue };
-            let mut expected = Expected { ty: ty.clone(), value: expected.value.clone() };
-            let mut actual = format!("{captor}.getValue()");
-            if let ExpectedValue::Object { class, members, .. } = &mut expected.value {
-                *class = None;
-                if members.len() > 1 {
-                    let noun = captor.trim_end_matches("Captor").to_upper_camel_case();
-                    let name =
-                        if call.method.starts_with("save") { format!("saved{noun}") } else { format!("passed{noun}") };
-                    actual = self.declare(ty, &actual, &[&name], &mut statements)?;
-                }
-            }
-            statements += &self.expectation(&actual, &expected)?;
+        if members.iter().any(|member| member.1.is_known()) {
+            return assertions(self, actual, expected);
         }
-        Ok(statements)
+        let class = self.renderer.terms.raw_type(class)?;
+        let statement = match self.uses_assertj() {
+            true => {
+                format!("{}.isExactlyInstanceOf({class}.class)", self.renderer.library_call("assertThat", &[actual]))
+            }
+            false => self
+                .renderer
+                .library_call("assertEquals", &[&format!("{class}.class"), &format!("{actual}.getClass()")]),
+        };
+        self.statement(statement)
     }
 
     fn part(&mut self, whole: &str, ty: &PlanType, part: Part, statements: &mut String) -> RenderResult {
@@ -246,7 +204,8 @@ impl ScenarioSpelling for Statements<'_, '_> {
                 self.renderer.terms.imports.class("java.util", "ArrayList")
             ),
             Part::Entry(key) => format!("{whole}.get({})", self.term(key)?),
-            Part::Content => format!("{whole}.get()"),
+            Part::Content if self.renderer.terms.is_java_8 => format!("{whole}.get()"),
+            Part::Content => format!("{whole}.orElseThrow()"),
             Part::As(class) => {
                 let raw = self.renderer.terms.raw_type(class)?;
                 let name = raw.rsplit('.').next().unwrap_or_default().to_lower_camel_case();
@@ -307,14 +266,6 @@ impl ScenarioSpelling for Statements<'_, '_> {
             false => self.renderer.library_call(method, &[&args]),
         };
         self.statement(statement)
-    }
-}
-
-/// The type with which an argument is captured: its own class if that is known, and otherwise the parameter's.
-fn captured_type(expected: &Expected) -> Option<&PlanType> {
-    match &expected.value {
-        ExpectedValue::Object { class: Some(class), .. } => Some(class),
-        _ => Some(&expected.ty).filter(|ty| **ty != PlanType::Unnamed),
     }
 }
 

@@ -13,7 +13,9 @@ use lacuna_language::writer::Files;
 
 use crate::java::COMMENTS;
 use crate::java::profile::is_unit_test;
-use crate::java::profile::libraries::{ASSERTJ, JQWIK, JUNIT_3, JUNIT_4, JUNIT_5, JUNIT_PARAMS, SPRING_TEST, TESTNG};
+use crate::java::profile::libraries::{
+    ASSERTJ, JQWIK, JUNIT_3, JUNIT_4, JUNIT_5, JUNIT_PARAMS, MOCKITO, MOCKITO_EXTENSION, SPRING_TEST, TESTNG,
+};
 
 const DEFAULT_WIDTH: usize = 120;
 
@@ -23,6 +25,12 @@ pub struct Style<'f> {
     pub has_params: bool,
     pub has_jqwik: bool,
     pub has_spring_test: bool,
+    /// A new class can have its mocks created by `MockitoExtension`, and the nearest tests do not create theirs by hand.
+    pub has_mockito_extension: bool,
+    pub has_mockito_1: bool,
+    /// Stubs are written with BDDMockito's `given`.
+    pub uses_bdd: bool,
+    pub verifies_with_then: bool,
     /// The modifier of test classes and methods: `public `, or nothing.
     pub modifier: &'static str,
     naming: Naming,
@@ -138,11 +146,18 @@ impl<'f> Style<'f> {
         let is_junit_5 = runner == Runner::JUnit5;
         let is_public = !is_junit_5 || mostly(&|_, method| method.visibility == Visibility::Public);
         let mut class_lines = model.text.lines().skip_while(|line| !(line.contains("class ") && line.ends_with('{')));
+        let count = |text: &str| models.iter().map(|model| model.text.matches(text).count()).sum::<usize>();
         Ok(Style {
             runner,
             assertions: assertions(&profile, runner, &models, &tests),
             has_params: is_junit_5 && profile.has(JUNIT_PARAMS.name),
             has_spring_test: profile.has(SPRING_TEST.name),
+            has_mockito_extension: is_junit_5
+                && profile.has(MOCKITO_EXTENSION.name)
+                && count("@Mock") >= count(" = mock("),
+            has_mockito_1: has_release(&profile, MOCKITO.name, &[2]) == Some(false),
+            uses_bdd: count(".willReturn(") > count(".thenReturn("),
+            verifies_with_then: count(").should(") > count("verify("),
             has_jqwik: profile.has(JQWIK.name),
             modifier: if is_public { "public " } else { "" },
             naming: most_frequent(methods.iter().map(|(_, method)| Naming::of(&method.name))).unwrap_or_default(),
