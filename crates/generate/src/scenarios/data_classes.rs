@@ -5,11 +5,11 @@
 //! ```
 
 use lacuna_ir::scenario::{Expected, ExpectedValue};
-use lacuna_ir::{Literal, Modifiers, Node, PlanType, Term, VarId, VarKey};
+use lacuna_ir::{Modifiers, Node, PlanType, Term, VarId, VarKey};
 use lacuna_semantic::resolve::Ty;
 
 use super::expected::Observer;
-use crate::executor::{Value, data_constructor};
+use crate::executor::{Data, Value, data_constructor};
 
 /// A constructor with more parameters than this gets its arguments by name.
 const MAX_POSITIONAL: usize = 2;
@@ -47,13 +47,13 @@ impl Observer<'_, '_> {
         Some(Term::New { ty: spelled, outer: None, args })
     }
 
-    /// Whether a term is the null that a parameter has by default.
+    /// Whether a term is the literal that a parameter has by default.
     fn is_default(&self, param: VarKey, term: &Term) -> bool {
         let resolver = self.names.resolver;
-        matches!(term, Term::Literal { value: Literal::Null, .. })
-            && resolver[param]
-                .default
-                .is_some_and(|default| resolver[param.to(default)] == Node::Literal(Literal::Null))
+        match (term, resolver[param].default.map(|default| &resolver[param.to(default)])) {
+            (Term::Literal { value, .. }, Some(Node::Literal(default))) => Data::of(value).is_same(&Data::of(default)),
+            _ => false,
+        }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct TestRenderer<'a> {
     pub names: Names,
     /// The offset of the closing brace before which tests go.
     pub end: u32,
+    /// How many levels deep the members before that brace are indented.
+    pub depth: usize,
     /// The existing test file, or `None` for a new one.
     pub file: Option<&'a SourceFile>,
     pub shared: SharedSetUp,
@@ -49,7 +51,7 @@ impl Renderer for TestRenderer<'_> {
             test_names.push(name);
             tests.push(test);
         }
-        Ok(Rendered { code: tests.join("\n"), insertion_point, test_names })
+        Ok(self.wrapped(Rendered { code: tests.join("\n"), insertion_point, test_names }))
     }
 
     fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
@@ -59,17 +61,21 @@ impl Renderer for TestRenderer<'_> {
         for name in self.outer_variables() {
             self.terms.set_up.names.take(&name);
         }
+        if scenario.fixture.is_none() {
+            self.shared.names().for_each(|name| _ = self.terms.set_up.names.take(name));
+        }
         let variables = variable_names(scenario, &mut self.terms.set_up.names).iter().map(|it| escaped(it)).collect();
         let mut statements =
             Statements { renderer: self, scenario, subject, variables, thrown: None, narrowed: Vec::new() };
         let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
         let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
         let (name, code) = self.test(&owner, behaviour, &body, subject.is_async)?;
-        Ok(Rendered { code, insertion_point, test_names: vec![name] })
+        Ok(self.wrapped(Rendered { code, insertion_point, test_names: vec![name] }))
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
-        Ok(self.outline(outline))
+        let draft = self.outline(outline);
+        Ok(self.wrapped(draft))
     }
 
     fn statement(&mut self, row_group: &RowGroup) -> Result<String, String> {
@@ -78,12 +84,12 @@ impl Renderer for TestRenderer<'_> {
     }
 
     fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
-        let members = self.shared_members();
+        let members = self.style.wrapping.apply(&self.shared_members(), self.depth);
         if !members.is_empty() {
             tests.prepend(InsertionPoint { end: Some(self.end), groups: Vec::new() }, members);
         }
         self.terms.imports.insertions(&file.text.clone()).into_iter().for_each(|(at, lines)| file.insert(at, &lines));
-        file.insert_tests(&tests, Some(self.style.wrapping()));
+        file.insert_tests(&tests, None);
     }
 }
 
@@ -96,11 +102,17 @@ impl TestRenderer<'_> {
         Group { head: format!("{} {{\n", opening.replace("{}", &text(&title))), tail: "}\n".into() }
     }
 
+    fn wrapped(&self, rendered: Rendered) -> Rendered {
+        let depth = self.depth + rendered.insertion_point.groups.len();
+        Rendered { code: self.style.wrapping.apply(&rendered.code, depth), ..rendered }
+    }
+
     /// Turns to the subject of a plan. Returns where its tests go, and the words for it in their names.
     fn place(&mut self, placed: PlacedPlan) -> Result<(InsertionPoint, String), String> {
         let subject = &placed.plan.subject;
         self.terms.source = self.terms.files.source(&placed.source.path).map_or(self.terms.source, |file| file);
         self.terms.check_callable(&subject.name)?;
+        self.terms.import_member_extension(&subject.name)?;
         let owner = match &subject.name.path[..] {
             [class] if subject.is_constructor => format!("{class} constructor"),
             [_, inner @ ..] if !inner.is_empty() => inner.iter().join(" "),
@@ -161,7 +173,9 @@ impl TestRenderer<'_> {
         // A function with an expression body returns the result of `runBlocking`, and JUnit skips a test that returns a
         // value. So the result type is fixed to `Unit`.
         let result = if runner == "runBlocking" { "<Unit>" } else { "" };
-        Ok((name, block(&format!("{head} = {}{result}", self.terms.imports.name(package, runner)), body, "")))
+        let run = block(&(self.terms.imports.name(package, runner) + result), body, "");
+        let is_below = self.style.wrapping.starts_on_new_line;
+        Ok((name, if is_below { format!("{head} =\n{}", indented(&run)) } else { format!("{head} = {run}") }))
     }
 
     fn body(&mut self, row_group: &RowGroup) -> RenderResult {

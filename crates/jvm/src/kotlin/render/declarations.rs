@@ -1,8 +1,8 @@
 //! Looks up what the spelling of a test depends on in the declarations of the types that a plan names.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use lacuna_ir::scenario::MockCall;
-use lacuna_ir::{FileIr, Modifiers, Node, PlanType, Sym, TypeDecl, TypeKind, Visibility};
+use lacuna_ir::{FileIr, FuncId, Modifiers, Named, Node, PlanType, Sym, TypeDecl, TypeKind, Visibility};
 use lacuna_language::layers::WIRED;
 use lacuna_language::render::RenderResult;
 
@@ -29,6 +29,22 @@ impl<'a> TermRenderer<'a> {
             count @ 1.. if !class.contains('<') => format!("{class}<{}>", vec!["*"; count].join(", ")),
             _ => class,
         })
+    }
+
+    /// Imports a function if it is an extension that an object or a companion object declares.
+    pub fn import_member_extension(&mut self, function: &Named) -> Result<(), String> {
+        let (Some(file), [owners @ .., owner, name]) = (self.home(function), &function.path[..]) else { return Ok(()) };
+        let code = &file.facts.code;
+        let Some(class) = code.types.iter().find(|declared| declared.name == *owner) else { return Ok(()) };
+        let is_extension = |&id: &FuncId| code[id].name == *name && code[id].modifiers.contains(Modifiers::EXTENSION);
+        if !class.functions.iter().any(is_extension) {
+            return Ok(());
+        }
+        let is_companion =
+            |inner: &&TypeDecl| inner.kind == TypeKind::Alias && inner.modifiers.contains(Modifiers::SYNTHETIC);
+        let companion = class.types.iter().map(|&id| &code[id]).find(is_companion).map(|inner| inner.name);
+        let path = chain!(code.package, owners.iter().copied(), [*owner], companion).join(".");
+        self.imports.extension(&path, name).map(drop)
     }
 
     /// Whether a test can assign a property of an object of this type.

@@ -37,6 +37,12 @@ pub struct SharedSetUp {
     pub helpers: BTreeSet<String>,
 }
 
+impl SharedSetUp {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|variable| variable.0.as_str())
+    }
+}
+
 impl Statements<'_, '_> {
     /// Makes sure that the test class has the fixture, and returns the statements with which the test has to adapt it.
     pub fn fixture(&mut self, fixture: &Fixture) -> RenderResult {

@@ -14,6 +14,7 @@ mod scenarios;
 mod stubs;
 mod style;
 mod terms;
+mod wrapping;
 
 use std::path::{Path, PathBuf};
 
@@ -66,6 +67,10 @@ impl TestWriter for Writer {
             _ if let Some((subject, stage)) = stage => {
                 layers::staged_class(&mut imports, class, subject, stage)?.replace('\t', &style.format.indent)
             }
+            Runner::Kotest(spec) if style.wrapping.starts_on_new_line => {
+                let indent = &style.format.indent;
+                format!("class {class} :\n{indent}{}({{\n{indent}}})\n", imports.name(style::SPECS, spec.class))
+            }
             Runner::Kotest(spec) => format!("class {class} : {}({{\n}})\n", imports.name(style::SPECS, spec.class)),
             _ => format!("class {class} {{\n}}\n"),
         };
@@ -88,7 +93,10 @@ impl TestWriter for Writer {
         let names = Names::of(code.flat_map(|code| &code.functions).map(|it| it.name.as_str()).chain(titles));
         let mock_library = MockLibrary::of(&files.profile(source), existing);
         let terms = TermRenderer { files, source, imports, set_up: Default::default(), mock_library };
-        let renderer = TestRenderer { terms, style: &style, names, end, file: existing, shared: Default::default() };
+        let closing_line = file.text[..end as usize].rsplit('\n').next().unwrap_or_default();
+        let depth = 1 + usize::from(closing_line.starts_with([' ', '\t']));
+        let renderer =
+            TestRenderer { depth, terms, style: &style, names, end, file: existing, shared: Default::default() };
         Ok(write_work(renderer, file, work))
     }
 

@@ -95,7 +95,9 @@ impl Statements<'_, '_> {
             }
             (Assertions::Kotest, _) if is_collection => {
                 let imports = &mut self.renderer.terms.imports;
-                match imports.extension("io.kotest.matchers.collections", "shouldHaveSize") {
+                let matcher = if size == 0 { "shouldBeEmpty" } else { "shouldHaveSize" };
+                match imports.extension("io.kotest.matchers.collections", matcher) {
+                    Ok(matcher) if size == 0 => Ok(format!("{actual}.{matcher}()")),
                     Ok(matcher) => Ok(format!("{actual} {matcher} {size}")),
                     Err(_) => self.renderer.plain_equality(&size.to_string(), &format!("{actual}.size")),
                 }

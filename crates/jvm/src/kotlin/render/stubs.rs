@@ -47,7 +47,9 @@ impl Statements<'_, '_> {
             MockLibrary::Mockito => (BDD_MOCKITO, "given", "will"),
         };
         let reply = match answer {
-            Answer::Returns(results) if let [result] = &results[..] => format!("Return({})", self.term(result)?),
+            Answer::Returns(results) if let [result] = &results[..] => {
+                format!("Return({})", self.renderer.terms.inferred(result, &self.variables)?)
+            }
             Answer::Echoes(position) => format!("Answer {{ it.arguments[{position}] }}"),
             // Mockito's `thenThrow` refuses a checked exception, since no Kotlin function declares one.
             Answer::Throws(error) => format!("Answer {{ throw {} }}", self.term(error)?),
@@ -72,7 +74,9 @@ impl Statements<'_, '_> {
                 let just = self.renderer.terms.imports.extension("io.mockk", "just")?;
                 format!("{just} {}", self.import("io.mockk", "Runs"))
             }
-            Answer::Returns(results) if let [result] = &results[..] => format!("returns {}", self.term(result)?),
+            Answer::Returns(results) if let [result] = &results[..] => {
+                format!("returns {}", self.renderer.terms.inferred(result, &self.variables)?)
+            }
             Answer::Echoes(0) => "answers { firstArg() }".into(),
             Answer::Echoes(position) => format!("answers {{ arg({position}) }}"),
             Answer::Throws(error) => format!("throws {}", self.term(error)?),

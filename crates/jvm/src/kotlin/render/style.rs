@@ -6,11 +6,12 @@ use heck::{ToLowerCamelCase, ToSnakeCase};
 use itertools::Itertools;
 use lacuna_ir::{Habit, ImportKind, Profile, SourceFile};
 use lacuna_language::render::{
-    Format, MAX_SAMPLED_TESTS, Wrapping, file_stem, identifier_words, licence_header, most_frequent, with_should,
+    Format, MAX_SAMPLED_TESTS, file_stem, identifier_words, licence_header, most_frequent, with_should,
 };
 use lacuna_language::writer::Files;
 
 use super::placement::unit_tests;
+use super::wrapping::Wrapping;
 use crate::java::COMMENTS;
 use crate::java::profile::libraries::{ASSERTJ, JUNIT_4, JUNIT_5, SPRING_TEST};
 use crate::kotlin::profile::{COROUTINES, COROUTINES_TEST, KOTEST, KOTEST_ASSERTIONS, KOTLIN_TEST};
@@ -19,6 +20,8 @@ pub const SPECS: &str = "io.kotest.core.spec.style";
 pub const JUPITER: &str = "org.junit.jupiter.api";
 
 const DEFAULT_WIDTH: usize = 120;
+/// How many of a module's files show how it breaks lines.
+const MAX_SAMPLED_SOURCES: usize = 30;
 /// The longest test name. The name becomes part of the class file name of each lambda in the test, and file systems
 /// limit the length of file names.
 const MAX_NAME_LENGTH: usize = 100;
@@ -34,6 +37,7 @@ pub struct Style {
     pub has_spring_test: bool,
     pub header: String,
     pub format: Format,
+    pub wrapping: Wrapping,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -165,6 +169,12 @@ impl Style {
             (true, _) => Some(("kotlinx.coroutines.test", "runTest")),
             (_, has_core) => (has_core && !is_common(path)).then_some(("kotlinx.coroutines", "runBlocking")),
         };
+        let format = Format::of(files, path, &[model, source], "    ");
+        let level = format.indent.replace('\t', "    ").len();
+        let sources = files.layout().sources.iter().filter(|other| other.starts_with(&profile.root));
+        let sources = sources.filter(|other| other.extension() == source.path.extension()).take(MAX_SAMPLED_SOURCES);
+        let sources = sources.filter_map(|other| files.source(other)).map(|other| &**other);
+        let samples = models.iter().copied().chain([source]).chain(sources).collect_vec();
         Ok(Style {
             runner,
             assertions,
@@ -173,7 +183,8 @@ impl Style {
             coroutine,
             has_spring_test: wants(&SPRING_TEST),
             header: licence_header(&model.text, &COMMENTS),
-            format: Format::of(files, path, &[model, source], "    "),
+            wrapping: Wrapping::of(&samples, format.width.unwrap_or(DEFAULT_WIDTH), level),
+            format,
         })
     }
 
@@ -188,10 +199,6 @@ impl Style {
             Naming::TestFirst => format!("test {words}").to_lower_camel_case(),
             Naming::Snake => words.to_snake_case(),
         }
-    }
-
-    pub fn wrapping(&self) -> Wrapping {
-        Wrapping { width: self.format.width.unwrap_or(DEFAULT_WIDTH), trailing: Some("") }
     }
 
     pub fn habits(&self) -> Vec<Habit> {

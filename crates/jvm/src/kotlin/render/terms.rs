@@ -196,6 +196,24 @@ impl<'a> TermRenderer<'a> {
         })
     }
 
+    /// Renders a term whose type the context shows, so that an empty collection needs no type arguments.
+    pub fn inferred(&mut self, term: &Term, columns: &[String]) -> RenderResult {
+        let ty = match term {
+            Term::Argument { name, value } => {
+                return Ok(format!("{} = {}", escaped(name), self.inferred(value, columns)?));
+            }
+            Term::List { ty, items } if items.is_empty() => ty,
+            Term::EmptyMap(ty) => ty,
+            _ => return self.term(term, columns),
+        };
+        Ok(match self.collection(ty, "_")?.replace('_', "").as_str() {
+            "listOf()" => "emptyList()".into(),
+            "setOf()" => "emptySet()".into(),
+            "mapOf()" => "emptyMap()".into(),
+            other => other.into(),
+        })
+    }
+
     /// Renders a term that precedes a dot, in parentheses if it needs them.
     fn receiver(&mut self, term: &Term, columns: &[String]) -> RenderResult {
         let code = self.typed(term, columns)?;
@@ -220,8 +238,11 @@ impl<'a> TermRenderer<'a> {
         columns: &[String],
     ) -> RenderResult {
         let namesakes = home.iter().flat_map(|file| &file.facts.code.functions).filter(|it| it.name == function);
-        let is_overloaded = namesakes.count() > 1;
-        comma_separated(args, |arg| if is_overloaded { self.typed(arg, columns) } else { self.term(arg, columns) })
+        match namesakes.collect_vec()[..] {
+            [only] if only.type_params.is_empty() => comma_separated(args, |arg| self.inferred(arg, columns)),
+            [_, _, ..] => comma_separated(args, |arg| self.typed(arg, columns)),
+            _ => comma_separated(args, |arg| self.term(arg, columns)),
+        }
     }
 
     fn collection(&mut self, ty: &PlanType, items: &str) -> RenderResult {
