@@ -89,7 +89,7 @@ impl TestRenderer<'_> {
         Ok(format!("{function}({}, {})\n", self.terms.scope.t, args.join(", ")))
     }
 
-    fn panics(&mut self, subject: &Subject, call: &str, should_panic: bool) -> RenderResult {
+    pub fn panics(&mut self, subject: &Subject, call: &str, should_panic: bool) -> RenderResult {
         let call = self.assignment(subject, &vec!["_".to_owned(); subject.results.len()], false, call);
         if let Some(Testify { result_package, .. }) = self.style.testify {
             let function = block("func()", &call, "");
@@ -220,12 +220,12 @@ pub fn place_of(value: &Term, ty: &PlanType) -> Place {
     }
 }
 
-fn is_kind(ty: &PlanType, kind: PrimitiveKind) -> bool {
+pub fn is_kind(ty: &PlanType, kind: PrimitiveKind) -> bool {
     matches!(ty, PlanType::Primitive(primitive) if primitive.kind == kind)
 }
 
 /// Whether a value of this type can be printed. `go vet` rejects a function as the operand of `%v`.
-fn is_printable(ty: &PlanType) -> bool {
+pub fn is_printable(ty: &PlanType) -> bool {
     !matches!(ty, PlanType::Function { .. })
 }
 

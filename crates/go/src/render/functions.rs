@@ -2,7 +2,8 @@
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
-use lacuna_ir::{Home, TestPlan};
+use lacuna_ir::scenario::Scenario;
+use lacuna_ir::{Home, Sym, TestPlan};
 use lacuna_language::render::{
     Additions, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowCheck, RowGroup,
     TestFile, block, comma_separated, identifier_words, indented, mentions,
@@ -10,11 +11,12 @@ use lacuna_language::render::{
 use lacuna_language::writer::{PlaceInTest, PlacedPlan};
 
 use super::checks::{ExpectedValue, is_comparable, is_nil, place_of};
+use super::scenario::package::Package;
 use super::style::Style;
 use super::terms::{Scope, TermRenderer, text};
 use crate::COMMENTS;
 
-const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
+pub const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
     interface map package range return select struct switch type var";
 /// The predeclared and package names that a test's variables must not shadow.
 const PREDECLARED: &str = "any append assert bool byte bytes error errors http httptest int make math new nil rapid \
@@ -24,6 +26,9 @@ const PREDECLARED: &str = "any append assert bool byte bytes error errors http h
 pub struct TestRenderer<'a> {
     pub terms: TermRenderer<'a>,
     pub style: &'a Style,
+    /// The name in the test file's package clause.
+    pub package_name: Sym,
+    pub package: Package,
 }
 
 impl Renderer for TestRenderer<'_> {
@@ -39,6 +44,15 @@ impl Renderer for TestRenderer<'_> {
         let functions = row_groups.iter().zip(&test_names).map(|(row_group, name)| self.function(row_group, name));
         let code = functions.process_results(|mut functions| functions.join("\n"))?;
         Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names })
+    }
+
+    fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
+        let separator = self.style.separator;
+        let subject = placed.plan.subject.name.path.iter().map(|name| capitalised(name)).join(separator);
+        let phrase = identifier_words(behaviour).to_upper_camel_case();
+        let name = self.terms.imports.declared.fresh(&[&format!("Test{subject}{separator}{phrase}")]);
+        let code = self.scenario_function(placed.plan, scenario, &name)?;
+        Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names: vec![name] })
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
@@ -68,6 +82,7 @@ impl Renderer for TestRenderer<'_> {
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
         self.terms.imports.insert(file);
         self.terms.fakes.into_iter().for_each(|fake| tests.push(InsertionPoint::default(), fake.2));
+        self.package.added.into_iter().for_each(|code| tests.push(InsertionPoint::default(), code));
         file.insert_tests(&tests, None);
     }
 }
@@ -88,10 +103,6 @@ impl TestRenderer<'_> {
         let mut body = self.opening();
         if row_group.needs_pin_comment() {
             body += &COMMENTS.line_comment(PIN_COMMENT);
-        }
-        if let Some(interaction) = row_group.interaction() {
-            body += &self.interaction(row_group, interaction)?;
-            return Ok(block(&format!("func {name}({param})"), &body, ""));
         }
         let mut tabled = self.clone();
         if let Some(table) = tabled.table(row_group, &subtest) {
@@ -114,7 +125,7 @@ impl TestRenderer<'_> {
     }
 
     /// The names that a test's variables must not shadow.
-    fn reserved(&self, plan: &TestPlan) -> Names {
+    pub fn reserved(&self, plan: &TestPlan) -> Names {
         let mut names = Names::of(KEYWORDS.split(' ').chain(PREDECLARED.split(' ')));
         let mut imports = self.terms.imports.clone();
         for name in mentions(plan).names.iter().filter(|name| name.home != Home::Global) {

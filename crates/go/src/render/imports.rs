@@ -56,6 +56,11 @@ impl<'a> Imports<'a> {
         imports
     }
 
+    /// Whether the test file is in the package of the code that it tests.
+    pub fn is_internal(&self) -> bool {
+        self.own.is_some()
+    }
+
     /// Finds a production file of the workspace package with this import path.
     fn file_of(&self, path: Sym) -> Option<&'a SourceFile> {
         let project = self.files.project(self.source);

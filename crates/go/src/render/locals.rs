@@ -38,7 +38,7 @@ impl TermRenderer<'_> {
 }
 
 /// Converts the members of a mock to the methods of a fake.
-pub fn methods(members: &[(Sym, Term)]) -> Result<Vec<FakeMethod>, String> {
+fn methods(members: &[(Sym, Term)]) -> Result<Vec<FakeMethod>, String> {
     let method = |(name, answer): &(Sym, Term)| match answer.clone() {
         Term::Lambda { params, results, .. } => Ok(FakeMethod { name: *name, params, results, is_async: false }),
         _ => unwritable("a fake with a field"),

@@ -1,15 +1,16 @@
 //! Writes planned tests for Go's `testing` and testify, formatted as gofmt would. `placement` picks the file, `style`
 //! learns the project's conventions, `functions` renders each test, and `checks` and `terms` render its assertions and
-//! values.
+//! values. `scenario` renders the tests that have a fixture, stubs and several checks.
 
 mod checks;
 mod functions;
 mod imports;
 mod layers;
+mod layout;
 mod locals;
 mod placement;
 mod properties;
-mod spies;
+mod scenario;
 mod style;
 mod terms;
 mod zeros;
@@ -17,12 +18,14 @@ mod zeros;
 use std::path::{Path, PathBuf};
 
 use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
+use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_work};
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
 use self::functions::TestRenderer;
 use self::imports::Imports;
+use self::scenario::package::Package;
 use self::style::{FUZZING, Style};
 use self::terms::TermRenderer;
 use super::GRAMMAR;
@@ -85,7 +88,17 @@ impl TestWriter for Writer {
         let own = files.project(source).package(&source.path, &source.facts.code);
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
-        Ok(write_work(TestRenderer { terms: TermRenderer::new(imports), style: &style }, file, work))
+        let renderer = TestRenderer {
+            terms: TermRenderer::new(imports, style.has_any),
+            style: &style,
+            package_name: package,
+            package: Package::read(&siblings, package, path, work.plans(), earlier_edits),
+        };
+        Ok(write_work(renderer, file, work))
+    }
+
+    fn mocking(&self, _: &Profile) -> Mocking {
+        Mocking { stubs_every_call: true, matches_arguments: false }
     }
 
     fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {

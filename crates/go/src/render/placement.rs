@@ -6,6 +6,8 @@ use lacuna_ir::{Home, SourceFile, Sym, TestKind, TestPlan, sym};
 use lacuna_language::render::{check_writable, file_stem, folder_of, is_blank, mentions};
 use lacuna_language::writer::{Files, PlacedPlan};
 
+use super::scenario::needs_external_package;
+
 /// Operating systems and architectures. At the end of a file's name, they act as build constraints.
 const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
     windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
@@ -65,15 +67,16 @@ pub fn with_helper(
     check_writable(helper).map(|()| helper.path.clone())
 }
 
-/// The package of a new test file. The external `_test` package is used if all tests of the folder use it, and no plan
-/// needs an unexported name.
+/// The package of a new test file. The external `_test` package is used if all tests of the folder use it or a mock
+/// requires it, and no plan needs an unexported name.
 pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[PlacedPlan]) -> Option<Sym> {
     let package = source.facts.code.package?;
     let external = sym(&format!("{package}_test"));
     let mut tests = siblings(files, source);
     tests.retain(|file| file_stem(&file.path).ends_with("_test") && !is_blank(file));
-    let is_external = !tests.is_empty()
-        && tests.iter().all(|test| test.facts.code.package == Some(external))
+    let is_habit = !tests.is_empty() && tests.iter().all(|test| test.facts.code.package == Some(external));
+    let is_external = (is_habit
+        || plans.iter().any(|placed| needs_external_package(files, placed.source, placed.plan)))
         && !plans.iter().any(|placed| needs_internal_package(files, placed.source, placed.plan));
     Some(if is_external { external } else { package })
 }

@@ -50,7 +50,11 @@ impl Style {
             None => models.truncate(MAX_SAMPLED_TESTS),
         }
         let names = models.iter().flat_map(|file| test_names(file)).collect_vec();
-        let imports = |package| models.iter().flat_map(|file| &file.facts.code.imports).any(|it| it.from == package);
+        // A module that requires testify is going to use it in its first tests.
+        let starts_with_testify = models.is_empty() && profile.has(TESTIFY.name);
+        let imports = |package| {
+            starts_with_testify || models.iter().flat_map(|file| &file.facts.code.imports).any(|it| it.from == package)
+        };
         let version = profile.library(TESTIFY.name).and_then(|testify| testify.version.as_deref());
         let testify = Testify {
             error_package: if imports(REQUIRE) { REQUIRE } else { ASSERT },
@@ -60,8 +64,9 @@ impl Style {
         let is_parallel =
             |file: &&SourceFile| file.text.matches("\n\tt.Parallel()").count() == test_names(file).count();
         Style {
-            testify: (most_frequent(models.iter().map(|file| TESTIFY.is_imported_by(file))) == Some(true))
-                .then_some(testify),
+            testify: (starts_with_testify
+                || most_frequent(models.iter().map(|file| TESTIFY.is_imported_by(file))) == Some(true))
+            .then_some(testify),
             has_rapid: profile.has(RAPID.name),
             has_fuzzing: !profile.is_older_than(&FUZZING),
             has_any: profile.language_version.is_some() && !profile.is_older_than(&GENERICS),

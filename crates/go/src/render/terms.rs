@@ -7,6 +7,7 @@ use lacuna_language::render::{
     MAX_SPELLED_ITEMS, Names, RenderResult, block, comma_separated, decimal, quoted, round_duration, short_text,
     unicode_escape, unwritable, whole_units,
 };
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::imports::Imports;
 use super::zeros;
@@ -14,6 +15,8 @@ use super::zeros;
 #[derive(Clone)]
 pub struct TermRenderer<'a> {
     pub imports: Imports<'a>,
+    /// The module's Go release has `any`.
+    has_any: bool,
     /// The fakes declared so far: for each its interface and methods, its name, and its code.
     pub fakes: Vec<((PlanType, Vec<FakeMethod>), String, String)>,
     /// The state of the test function that is being written.
@@ -25,6 +28,12 @@ pub struct Scope {
     pub names: Names,
     /// The expression for each of a table's columns.
     pub columns: Vec<String>,
+    /// The positions of the columns, or of a scenario's variables, that have been read.
+    pub read: FxHashSet<usize>,
+    /// For a variable that holds the stub of a function, the method that is passed in its place.
+    pub methods: FxHashMap<usize, &'static str>,
+    /// The variable that holds a scenario's shared fixture. Empty if there is none.
+    pub fixture: String,
     /// Statements that have to run before the expression that was last written.
     pub set_up: String,
     /// The name of the `*testing.T` parameter. `err` is the name of the variable for errors.
@@ -57,8 +66,8 @@ pub fn is_rune(ty: &PlanType) -> bool {
 }
 
 impl<'a> TermRenderer<'a> {
-    pub fn new(imports: Imports<'a>) -> Self {
-        TermRenderer { imports, fakes: Vec::new(), scope: Scope::default() }
+    pub fn new(imports: Imports<'a>, has_any: bool) -> Self {
+        TermRenderer { imports, has_any, fakes: Vec::new(), scope: Scope::default() }
     }
 
     pub fn named(&mut self, name: &Named) -> RenderResult {
@@ -68,7 +77,7 @@ impl<'a> TermRenderer<'a> {
     pub fn ty(&mut self, ty: &PlanType) -> RenderResult {
         Ok(match ty {
             // `any` needs Go 1.18, and the module may target an older release.
-            PlanType::Primitive(primitive) if primitive.name == "any" => "interface{}".into(),
+            PlanType::Primitive(primitive) if primitive.name == "any" && !self.has_any => "interface{}".into(),
             PlanType::Primitive(primitive) => primitive.name.into(),
             PlanType::Named { name, args, .. } => self.named(name)? + &self.type_args(args)?,
             PlanType::List(element) => format!("[]{}", self.ty(element)?),
@@ -104,7 +113,9 @@ impl<'a> TermRenderer<'a> {
     pub fn term(&mut self, term: &Term, place: Place) -> RenderResult {
         Ok(match term {
             Term::Variable(column) => {
-                return self.scope.columns.get(*column).cloned().map_or_else(|| unwritable("a column"), Ok);
+                let Some(variable) = self.scope.columns.get(*column) else { return unwritable("a column") };
+                self.scope.read.insert(*column);
+                [variable.as_str()].iter().chain(self.scope.methods.get(column)).join(".")
             }
             Term::Literal { value, ty } => self.literal(value, ty, place)?,
             Term::Constant(name) => self.named(name)?,
@@ -157,6 +168,7 @@ impl<'a> TermRenderer<'a> {
             Term::Injected(..) => return unwritable("a container"),
             Term::Written(code) => code.clone(),
             Term::Any(_) => return unwritable("a range of values"),
+            Term::New { ty, args, .. } if args.is_empty() => self.ty(ty)? + "{}",
             Term::New { .. } => return unwritable("a constructor"),
             Term::Argument { .. } => return unwritable("a named argument"),
         })

@@ -1,0 +1,144 @@
+//! Writes the function that creates the object under test with its mocks, which all tests of that type call.
+//!
+//! ```go
+//! type bookerFixture struct {
+//!     seats  *stubSeats
+//!     booker *Booker
+//! }
+//!
+//! func newBookerFixture(t *testing.T) bookerFixture {
+//!     t.Helper()
+//!     seats := &stubSeats{}
+//!     booker := NewBooker(seats)
+//!     return bookerFixture{seats: seats, booker: booker}
+//! }
+//! ```
+
+use heck::ToUpperCamelCase;
+use itertools::Itertools;
+use lacuna_ir::scenario::{Arrangement, Fixture};
+use lacuna_ir::{PlanType, Preparation, Sym, Term};
+use lacuna_language::render::{RenderResult, ScenarioSpelling, block, unwritable};
+
+use super::{Double, Statements};
+use crate::render::layout::{aligned, with_long_literals_broken};
+
+impl Statements<'_, '_> {
+    /// The statements that give the test its fixture. They are a call of the shared function, unless the test needs
+    /// another set-up than the one that function has.
+    pub fn fixture(&mut self) -> RenderResult {
+        let Some(fixture) = &self.scenario.fixture else { return Ok(String::new()) };
+        if fixture.existing.is_some() {
+            return unwritable("the variables of an existing suite");
+        }
+        let (shared, own) = split_steps(fixture);
+        let before = self.renderer.clone();
+        let mut statements = match self.call_of_shared(fixture, &shared)? {
+            Some(call) => call,
+            None => {
+                *self.renderer = before;
+                shared.iter().map(|step| self.arrangement(step)).collect::<RenderResult>()?
+            }
+        };
+        for step in &own {
+            statements += &self.arrangement(step)?;
+        }
+        Ok(statements)
+    }
+
+    /// Declares the shared function if the package lacks it, and returns its call. `None` if it exists with other steps.
+    fn call_of_shared(&mut self, fixture: &Fixture, steps: &[Arrangement]) -> Result<Option<String>, String> {
+        let scenario = self.scenario;
+        let Some(class) = type_name(&scenario.variables[fixture.subject].ty) else { return Ok(None) };
+        let name = format!("{}Fixture", lower_first(&class));
+        let function = format!("new{}Fixture", upper_first(&class));
+        let declared =
+            steps.iter().filter_map(|step| if let Arrangement::Let(it, _) = step { Some(*it) } else { None });
+        let declared = declared.collect_vec();
+        let imports = self.renderer.terms.imports.clone();
+        let mut body = format!("{}.Helper()\n", self.scope().t);
+        let mut fields = Vec::new();
+        for step in steps {
+            body += &match step {
+                Arrangement::Let(variable, value) => self.declaration(*variable, value)?,
+                step => self.arrangement(step)?,
+            };
+        }
+        for &position in &declared {
+            let ty = match self.doubles.get(&position).cloned() {
+                Some(Double::Stub(stub)) => format!("*{}", stub.name),
+                Some(Double::Generated(mock)) => format!("*{}", self.renderer.terms.named(&mock.name)?),
+                None => self.ty(&scenario.variables[position].ty)?,
+            };
+            fields.push((self.variable(position), ty));
+        }
+        let values = fields.iter().map(|(field, _)| format!("{field}: {field}")).join(", ");
+        body += &format!("return {name}{{{values}}}\n");
+        let test = self.renderer.terms.imports.clone().standard("testing", "T")?;
+        let head = format!("func {function}({} *{test}) {name}", self.scope().t);
+        let code = block(&format!("type {name} struct"), &aligned(&fields), "\n")
+            + &block(&head, &with_long_literals_broken(&body), "");
+        if self.renderer.package.has(&code) {
+            // The function's own file has the imports that it needs.
+            self.renderer.terms.imports = imports;
+        } else {
+            let names = &mut self.renderer.terms.imports.declared;
+            if !names.take(&name) || !names.take(&function) {
+                return Ok(None);
+            }
+            self.renderer.package.added.push(code);
+        }
+        let scope = self.scope();
+        scope.is_err_declared = false;
+        scope.fixture = scope.names.fresh(&["f", "fixture"]);
+        for position in declared {
+            scope.columns[position].insert_str(0, &format!("{}.", scope.fixture));
+            scope.read.insert(position);
+        }
+        Ok(Some(format!("{} := {function}({})\n", scope.fixture, scope.t)))
+    }
+}
+
+/// Splits a fixture into the steps that all tests share, and those that set the subject's plain fields for this test.
+fn split_steps(fixture: &Fixture) -> (Vec<Arrangement>, Vec<Arrangement>) {
+    let mock =
+        |&position: &usize| Arrangement::Let(position, Term::Mock { ty: PlanType::Unnamed, members: Vec::new() });
+    let mut shared = fixture.mocks.iter().map(mock).chain(fixture.steps.iter().cloned()).collect_vec();
+    let mut own = Vec::new();
+    for step in &mut shared {
+        let record = match step {
+            Arrangement::Let(variable, _) if *variable != fixture.subject => continue,
+            Arrangement::Let(_, Term::AddressOf(record)) => &mut **record,
+            Arrangement::Let(_, record) => record,
+            _ => continue,
+        };
+        let Term::Record { fields, .. } = record else { continue };
+        let has_variable = |field: &(Sym, Term)| field.1.find_map(&|it| matches!(it, Term::Variable(_)).then_some(()));
+        let plain = fields.extract_if(.., |field| has_variable(field).is_none());
+        own.extend(plain.map(|(name, value)| Arrangement::Prepare(fixture.subject, Preparation::Set(name, value))));
+    }
+    (shared, own)
+}
+
+pub fn type_name(ty: &PlanType) -> Option<String> {
+    match ty {
+        PlanType::Named { name, .. } => Some(name.last().to_string()),
+        PlanType::Pointer(inner) => type_name(inner),
+        PlanType::Primitive(primitive) => Some(primitive.name.to_upper_camel_case()),
+        PlanType::List(element) => type_name(element).map(|name| name + "s"),
+        _ => None,
+    }
+}
+
+/// Capitalizes a name and keeps its initialisms, as in `ClientAPI`.
+pub fn upper_first(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Turns a type's name into a variable's, and keeps its later initialisms: `HTTPClientAPI` becomes `httpClientAPI`.
+pub fn lower_first(name: &str) -> String {
+    let capitals = name.chars().take_while(char::is_ascii_uppercase).count();
+    let lowered = if capitals > 1 && capitals < name.len() { capitals - 1 } else { capitals };
+    name[..lowered].to_lowercase() + &name[lowered..]
+}
