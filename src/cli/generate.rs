@@ -25,7 +25,7 @@ pub struct Arguments {
     /// Write a failing draft for each requirement of this Markdown file that no test names, beside the tests of TARGET
     #[arg(long, value_name = "FILE", conflicts_with = "kinds")]
     from_spec: Option<PathBuf>,
-    /// Write only these kinds of test, separated by commas [default: boundary,enum,subtype,null,error]
+    /// Write only these kinds of test, separated by commas [default: scenario,boundary,enum,subtype]
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = one_of(&TestKind::ALL, TestKind::name))]
     kinds: Vec<TestKind>,
     /// Print a unified diff, and write nothing

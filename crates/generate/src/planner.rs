@@ -4,7 +4,9 @@
 //! remaining paths. Whatever is still open after that gets the rows that there are, a draft, or a reason.
 
 use itertools::Itertools;
-use lacuna_ir::{Expectation, FuncKey, GenerationRequest, NodeKey, Obstacle, Reason, Subject, TestKind, TestSite};
+use lacuna_ir::{
+    Expectation, FuncId, FuncKey, GenerationRequest, NodeKey, Obstacle, Reason, Subject, TestKind, TestSite,
+};
 use lacuna_semantic::cases::deserves_test;
 
 use crate::existing::Existing;
@@ -160,13 +162,19 @@ impl<'a> Planner<'a> {
         let Names { resolver, file } = self.names;
         let code = resolver.code(file);
         let mut covered = Covered::default();
-        for &id in &chosen.functions {
+        // A helper comes last, as it needs tests of its own only if its callers' tests do not run it.
+        let is_entry = |id: FuncId| scenarios::is_entry(self.names, file.at(id));
+        let functions = chosen.functions.iter().map(|&id| (id, is_entry(id))).sorted_by_key(|(_, is_entry)| !is_entry);
+        for (id, is_entry) in functions {
             let function = file.at(id);
             let is_called = !self.existing.calls_of(function).is_empty();
             let is_untested = !is_called && (needs.is_untested(function) || chosen.is_named(id));
             let has_gap = wanted.gaps.iter().any(|gap| code.enclosing_written_function(gap.id) == Some(id));
-            let is_entry = scenarios::is_entry(self.names, function) && deserves_test(code, id);
-            if !(chosen.is_named(id) || is_entry && (is_untested || is_called || has_gap)) {
+            let is_lacking = match is_entry {
+                true => is_untested || is_called || has_gap,
+                false => is_untested && !covered.enters(resolver, function),
+            };
+            if !(chosen.is_named(id) || is_lacking && deserves_test(code, id)) {
                 continue;
             }
             let site = TestSite {

@@ -71,6 +71,10 @@ pub struct Covered {
 }
 
 impl Covered {
+    pub fn enters(&self, resolver: &Resolver, function: FuncKey) -> bool {
+        resolver[function].body.is_some_and(|body| self.points.contains(&Point::Entered(function.to(body))))
+    }
+
     /// Whether the cases of this kind are covered at a comparison, a switch or a branch.
     pub fn has(&self, resolver: &Resolver, place: NodeKey, kind: TestKind) -> bool {
         let there = || self.points.iter().filter(|point| is_within(resolver, point.node(), &[place]));
@@ -150,6 +154,10 @@ impl<'a> Scenarios<'a> {
             }
             let subject =
                 lacuna_ir::Subject { declares_exceptions: path.test.declares_exceptions, ..signature.subject.clone() };
+            // The site of another path is the branch that leads to it, which is where `--verify` puts its mutants.
+            let branch = path.new_points.first().filter(|_| position > 0).map(|point| point.node());
+            let span = branch.map_or(site.span, |node| resolver.program.spans(file)[node.id]);
+            let site = &TestSite { span, ..site.clone() };
             let scenario = assembly::scenario(self.names, path.test, set_up.as_deref());
             if self.existing.holds_scenario(&scenario) {
                 continue;

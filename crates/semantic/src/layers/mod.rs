@@ -28,6 +28,10 @@ pub fn of_type(resolver: &Resolver, index: &Index, ty: TypeKey) -> Layer {
 
 /// Whether a type is a collaborator, which tests of the code that uses it would replace with a mock.
 pub fn is_collaborator(resolver: &Resolver, ty: TypeKey) -> bool {
+    resolver.remember_collaborator(ty, || has_signs_of_collaborator(resolver, ty))
+}
+
+fn has_signs_of_collaborator(resolver: &Resolver, ty: TypeKey) -> bool {
     let classifier = LayerClassifier::new(resolver, ty.file);
     let code = resolver.code(ty.file);
     let declared = &resolver[ty];

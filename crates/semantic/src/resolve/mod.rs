@@ -73,6 +73,7 @@ pub struct Resolver<'p> {
     free_functions: Memo<(FileId, Sym), Rc<[FuncKey]>>,
     overloads: Memo<(TypeKey, Sym), Rc<overloads::Overloads>>,
     members: Memo<(TypeKey, Sym, Space), Option<Symbol>>,
+    collaborators: Memo<TypeKey, bool>,
 }
 
 type Table<K, V> = RefCell<FxHashMap<K, V>>;
@@ -113,11 +114,17 @@ impl<'p> Resolver<'p> {
             lambda_receivers: Memo::default(),
             free_functions: Memo::default(),
             members: Memo::default(),
+            collaborators: Memo::default(),
         }
     }
 
     pub fn semantics(&self, file: FileId) -> &'static Semantics {
         self.program.language(file).semantics
+    }
+
+    /// Caches [`crate::layers::is_collaborator`], which the generator asks for every value that it builds.
+    pub(crate) fn remember_collaborator(&self, ty: TypeKey, find: impl FnOnce() -> bool) -> bool {
+        self.remember(&self.collaborators, ty, find)
     }
 
     /// Returns the cached result for `key`, or computes it. A recursive query gets the default value, which ends every
