@@ -36,6 +36,7 @@ mod inputs;
 mod layered;
 mod library_calls;
 mod limits;
+mod mocked_imports;
 pub mod mutants;
 mod names;
 mod needs;

@@ -42,6 +42,11 @@ impl<'a> LibraryCall<'a> {
                 known.cloned().unwrap_or_else(|| type_argument(self.owner, 0))
             }
             Returns::ClassArgument(position) => self.classes.get(position).cloned().unwrap_or_default(),
+            Returns::Nullable(inner) => {
+                let null = resolver.semantics(file).primitive("null").map(Ty::Primitive);
+                Ty::any_of([self.result(resolver, file, *inner)].into_iter().chain(null))
+            }
+            Returns::Tuple(parts) => Ty::Tuple(parts.iter().map(|&part| self.result(resolver, file, part)).collect()),
             Returns::Receiver => self.receiver.clone(),
             Returns::Library(path, args) => library(path, args),
             Returns::Sibling(name, args) => match self.owner {

@@ -8,7 +8,7 @@
 //! ```
 
 use crate::text::Span;
-use crate::{PlanType, Preparation, Sym, Term};
+use crate::{Home, PlanType, Preparation, Sym, Term};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
@@ -33,6 +33,17 @@ pub struct Variable {
     pub is_declared: bool,
     /// What a mock has to implement, in a language whose tests declare the types of their mocks.
     pub interface: Option<Interface>,
+    /// The mock replaces what the code under test imports.
+    pub import: Option<MockedImport>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MockedImport {
+    pub home: Home,
+    /// The name of the export, or `None` for the whole module.
+    pub export: Option<Sym>,
+    /// The name by which the code under test knows it.
+    pub local: Sym,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -40,6 +40,8 @@ pub enum TypeRef {
     Inline(TypeId),
     /// `typeof a.b`.
     TypeOf(Box<[Sym]>),
+    /// `Owner['key']`: the owner's type and the key's.
+    Indexed(Box<[TypeRef; 2]>),
     /// A type that is computed, or did not parse.
     Unknown,
 }

@@ -15,6 +15,14 @@ pub struct Collaborators {
     /// What a method of a mocked library type returns. The arguments are the type's simple name, the method's name and
     /// the number of its arguments. `None` if the method is not known.
     pub result: fn(&str, &str, usize) -> Option<Returns>,
+    /// The methods with which a mock of unknown type returns itself, if the code calls another on the result.
+    pub fluent_methods: &'static [&'static str],
+    /// The methods with which a mock of unknown type calls its argument, and passes itself as the transaction.
+    pub transaction_methods: &'static [&'static str],
+    /// The simple names of library classes whose constructors take no arguments, so that a test can create a subclass.
+    pub plain_bases: &'static [&'static str],
+    /// The libraries that a test mocks as a whole. Empty in a language whose tests cannot mock a module.
+    pub mocked_modules: &'static [&'static str],
     /// The path of the error that a stub fails with when the code handles any error.
     pub general_error: &'static str,
     /// Whether a method may throw the library's error at this path without declaring it.
@@ -34,6 +42,10 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     mock_makers: &[],
     is_mocked: |_| false,
     result: |_, _, _| None,
+    fluent_methods: &[],
+    transaction_methods: &[],
+    plain_bases: &[],
+    mocked_modules: &[],
     general_error: "",
     is_unchecked: |_| true,
     keeps_message: |_| false,
@@ -53,6 +65,9 @@ pub enum Returns {
     Argument(usize),
     /// The type that the class literal at this position names.
     ClassArgument(usize),
+    /// That type, or null.
+    Nullable(&'static Returns),
+    Tuple(&'static [Returns]),
     /// The receiver itself, as in a fluent interface.
     Receiver,
     /// The library type at this path, with these type arguments.

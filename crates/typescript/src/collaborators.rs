@@ -1,9 +1,55 @@
 //! What scenarios have to know about JavaScript's errors and about the library types that tests mock.
 
-use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS};
+use lacuna_language::collaborators::Returns::{Argument, Library, Nothing, Primitive, TypeArgument};
+use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS, Returns};
 
 pub static COLLABORATORS: Collaborators = Collaborators {
+    mock_makers: &["fn", "mock", "mockDeep", "createMock"],
+    is_mocked: |path| {
+        ["knex.Knex", "typeorm.EntityManager", "typeorm.QueryRunner"].iter().any(|it| path.starts_with(it))
+    },
+    result,
     general_error: "Error",
-    keeps_message: |path| ["Error", "RangeError", "TypeError", "SyntaxError"].contains(&path),
+    keeps_message,
+    fluent_methods: &["status", "code", "type", "header", "set", "cookie", "clearCookie"],
+    transaction_methods: &["transaction", "$transaction", "transactional"],
+    mocked_modules: &["argon2", "axios", "bcrypt", "bcryptjs", "jsonwebtoken", "nanoid", "uuid"],
+    plain_bases: &["BaseEntity", "EventEmitter", "EventEmitter2", "AggregateRoot"],
     ..NO_COLLABORATORS
 };
+
+const ENTITY: Returns = TypeArgument(0);
+const ENTITIES: Returns = Library("Array", &[ENTITY]);
+const NUMBER: Returns = Primitive("number");
+
+fn keeps_message(path: &str) -> bool {
+    ["Error", "RangeError", "TypeError", "SyntaxError"].contains(&path) || path.starts_with("@nestjs/common.")
+}
+
+fn result(owner: &str, method: &str, _arguments: usize) -> Option<Returns> {
+    Some(match (owner, method) {
+        ("Repository" | "MongoRepository" | "TreeRepository" | "Model", _) => return stored(owner, method),
+        ("JwtService", "sign") => Primitive("string"),
+        ("JwtService", "signAsync") => Library("Promise", &[Primitive("string")]),
+        ("EventEmitter" | "EventEmitter2", "emit") => Primitive("boolean"),
+        ("Logger", "log" | "info" | "warn" | "error" | "debug" | "verbose") => Nothing,
+        _ => return None,
+    })
+}
+
+/// The results of a TypeORM repository and of a Mongoose model.
+fn stored(owner: &str, method: &str) -> Option<Returns> {
+    Some(match method {
+        "findOne" | "findOneBy" | "findById" | "findOneAndUpdate" | "findByIdAndUpdate" | "findOneAndDelete"
+        | "findByIdAndDelete" | "preload" => Library("Promise", &[Returns::Nullable(&ENTITY)]),
+        "findOneOrFail" | "findOneByOrFail" => Library("Promise", &[ENTITY]),
+        "find" | "findBy" | "findByIds" => Library("Promise", &[ENTITIES]),
+        "findAndCount" | "findAndCountBy" => Library("Promise", &[Returns::Tuple(&[ENTITIES, NUMBER])]),
+        "count" | "countBy" | "countDocuments" => Library("Promise", &[NUMBER]),
+        "exist" | "exists" | "existsBy" if owner != "Model" => Library("Promise", &[Primitive("boolean")]),
+        "create" if owner == "Model" => Library("Promise", &[ENTITY]),
+        "create" | "merge" => ENTITY,
+        "save" | "remove" | "softRemove" => Library("Promise", &[Argument(0)]),
+        _ => return None,
+    })
+}

@@ -4,8 +4,8 @@ use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
 use lacuna_language::library::Family::{Harmless, List, Map, Other, Pattern, Scalar, Text};
 use lacuna_language::library::{
-    ANY_FAMILY, Constant, Library, Operation, Row, Table, Visit, function, functions_where, method, names_an_error,
-    utf16_length,
+    ANY_FAMILY, Constant, Conversion, Library, Operation, Row, Table, Visit, function, functions_where, method,
+    names_an_error, utf16_length,
 };
 
 pub static LIBRARY: Library = Library {
@@ -21,6 +21,12 @@ pub static LIBRARY: Library = Library {
 const TEXT: Yields = Yields::Primitive(PrimitiveKind::Text);
 const BOOL: Yields = Yields::Primitive(PrimitiveKind::Bool);
 const NUMBER: Yields = Yields::Primitive(PrimitiveKind::Number);
+
+const CLASS_TRANSFORMER: Conversion = Conversion {
+    only_marked_option: "excludeExtraneousValues",
+    mark: "Expose",
+    other_marks: &["Exclude", "Type", "Transform"],
+};
 
 const FUNCTIONS: &[Row] = &[
     functions_where(names_an_error).executes(Operation::Error),
@@ -48,7 +54,13 @@ const FUNCTIONS: &[Row] = &[
     function("Object.values").computes(Operation::Values),
     function("Object.entries").computes(Operation::Entries),
     function("structuredClone").executes(Operation::AlwaysReturns(Other)).folds(Operation::Same),
-    function("Promise.resolve").executes(Operation::ReturnsNullable),
+    function("Promise.{resolve,all}").executes(Operation::Resolves),
+    function("Object.assign").executes(Operation::AssignsFields),
+    function("class-transformer.{plainToClass,plainToInstance}")
+        .executes(Operation::ConvertsToClass(&CLASS_TRANSFORMER)),
+    function("typeorm.{In,Not,IsNull,Like,ILike,Equal,Between,LessThan,LessThanOrEqual,MoreThan,MoreThanOrEqual}")
+        .executes(Operation::ValueObject),
+    function("{bcrypt,bcryptjs}.{hash,hashSync,genSalt,genSaltSync}").executes(Operation::AlwaysReturns(Text)),
     function("Promise.reject").executes(Operation::Rejects),
     function("Map WeakMap").executes(Operation::NewMap),
     function("Set").executes(Operation::NewSet).folds(Operation::Copy),

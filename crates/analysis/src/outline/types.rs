@@ -93,6 +93,7 @@ fn spell(code: &FileIr, ty: &TypeRef) -> String {
             let methods = code[*id].functions.iter().filter(|&&it| code[it].kind == FunctionKind::Named);
             format!("{{ {} }}", fields.chain(methods.map(|&method| signature(code, method))).join("; "))
         }
+        TypeRef::Indexed(both) => format!("{}[{}]", part(&both[0]), spell(code, &both[1])),
         TypeRef::TypeOf(path) => format!("typeof {}", path.iter().join(".")),
         TypeRef::Literal(Literal::Text(text)) => format!("{text:?}"),
         TypeRef::Literal(Literal::Char(character)) => format!("{character:?}"),

@@ -14,10 +14,18 @@ impl PathExecutor<'_> {
         let target = self.resolver.callee(node);
         match (self.node(callee), &target) {
             (Node::Instantiate { generic, .. }, _) => self.call(node, node.to(*generic), args),
+            _ if self.observes_usage()
+                && let Some(result) = self.call_mocked_import(node, callee, args) =>
+            {
+                result
+            }
             (Node::This | Node::Super, _) => self.chain(node, callee, args),
             (_, Callee::Convert(ty)) => {
                 let value = self.arguments(node, args)?.pop().unwrap_or_default();
                 Ok(self.converted(value, ty))
+            }
+            (Node::Member { object, name }, _) if self.is_handler_call(node.to(*object), *name) => {
+                self.handle_promise(node, node.to(*object), *name, args)
             }
             (Node::Member { object, name }, _) if !self.is_static(node.to(*object)) => {
                 let receiver = self.evaluate(node.to(*object))?;
@@ -207,6 +215,9 @@ impl PathExecutor<'_> {
             {
                 self.call_mock(node, function, name, args)
             }
+            Data::Object(mock) if mock.is_mock && self.observes_usage() => {
+                self.call_mock(node, function, sym(super::untyped_stubs::ITSELF), args)
+            }
             _ if self.skips_absent(node, callee, function) => Ok(Data::Undefined.constant()),
             Data::Null | Data::Undefined => self.fail(node, function),
             _ => self.unknown_call(node, args),
@@ -223,6 +234,7 @@ impl PathExecutor<'_> {
             {
                 self.invoke(*key, None, scope.clone(), args)
             }
+            Data::Closure(..) if self.joins_promises(node) => self.call_awaited(node, function, args),
             Data::Reference(reference, Some(mock))
                 if mock.data.is_mock()
                     && self.is_scenario()
@@ -276,6 +288,13 @@ impl PathExecutor<'_> {
     ) -> Flow {
         let code = self.resolver.code(node.file);
         let modifiers = self.resolver[function].modifiers;
+        if modifiers & (Modifiers::ASYNC | Modifiers::GENERATOR) == Modifiers::ASYNC
+            && self.observes_usage()
+            && self.waiting_at(node) != super::promises::Waiting::No
+        {
+            let values = self.arguments_for(node, Some(function), args)?;
+            return self.promised(node, |executor| executor.invoke(function, this, scope, values));
+        }
         let is_waited_for = match code.parent(node.id).map(|parent| &code[parent]) {
             Some(Node::Await(_)) => true,
             Some(Node::Return(_)) => code[code.owner(node.id)].modifiers.contains(Modifiers::ASYNC),

@@ -20,6 +20,7 @@ impl PathExecutor<'_> {
         }
         let value = self.expression(node)?;
         self.trace.last_node = Some(node);
+        self.observe_usage(node, &value);
         self.note_reached(node);
         if value.data.is_absent() && self.resolver.has_mark(node, Mark::AssertedNonNull) {
             return self.fail(node, &value);
@@ -320,6 +321,7 @@ impl PathExecutor<'_> {
                 None if let Some(other) =
                     value.data.object().filter(|it| is_spread && !it.is_open.get() && !it.is_mock) =>
                 {
+                    self.blur_declared_fields(object, other);
                     // A field that the test omits is not in the spread object, so it overwrites nothing.
                     let is_left_out =
                         |field: &Value| matches!((&field.data, field.source), (Data::Undefined, Source::Input(_)));

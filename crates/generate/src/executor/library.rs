@@ -84,6 +84,7 @@ impl PathExecutor<'_> {
     pub(super) fn call_library(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Flow {
         match self.operation_of(path) {
             Some((_, Operation::Error)) => self.new_error(node, path, args),
+            Some((_, Operation::ConvertsToClass(rules))) => self.convert_to_class(node, rules, args),
             Some((_, Operation::OnErrors(operation))) => self.on_errors(node, path, operation, args),
             Some((_, Operation::Format)) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {
                 self.printable_arguments(node, args).map(|operands| self.formatted(&operands))
@@ -235,6 +236,11 @@ impl PathExecutor<'_> {
                     return self.fail(node, &Value::default());
                 }
             },
+            Operation::AssignsFields => return self.assign_fields(node, first, rest),
+            Operation::Resolves if self.is_scenario() && self.waiting_at(node) != super::promises::Waiting::No => {
+                return self.promised(node, |_| Ok(first.clone()));
+            }
+            Operation::Resolves | Operation::ConvertsToClass(_) => Data::Unknown,
             Operation::Same => return Ok(first.clone()),
             Operation::Requires(path) | Operation::RequiresPresent(path) | Operation::RequiresFilled(path) => {
                 return self.require(node, operation, path, first, rest);
@@ -473,6 +479,7 @@ impl PathExecutor<'_> {
         match code.parent(node.id).filter(|&parent| is_awaited && matches!(code[parent], Node::Return(_))) {
             Some(statement) => {
                 self.note_failure(node.to(statement));
+                self.trace.has_rejected = true;
                 Err(Exit::Throw(error.clone()))
             }
             None => Ok(self.may_fail(node)),

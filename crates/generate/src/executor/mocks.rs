@@ -66,10 +66,17 @@ impl PathExecutor<'_> {
     /// Reads the stub of a mock's member. `is_call` says whether the code calls the member or only reads it. If there
     /// is no stub, a library's mock returns an unknown value, and a hand-written mock fails.
     pub(super) fn read_stub(&mut self, mock: &Value, name: Sym, is_call: bool) -> Flow {
+        self.trace.wired_mocks.extend(mock.source.slot().filter(|_| !self.in_subject));
         match mock.data.object().and_then(|object| object.field(name)) {
             Some(stub) => {
                 self.used_stubs.extend(mock.source.slot().map(|slot| slot.addition(&Addition::Stub { name, is_call })));
                 Ok(stub)
+            }
+            None if self.observes_usage()
+                && let Some(slot) = mock.data.object().and_then(|object| object.input.get()) =>
+            {
+                self.trace.unset_reads.push((slot, name));
+                Ok(Data::Undefined.constant())
             }
             None if self.is_scenario() => Ok(self.doubt(format!("it reads `{name}` from a mock"))),
             None if self.behaviour.mock_library.is_some() => Ok(Value::default()),

@@ -225,6 +225,9 @@ impl PathExecutor<'_> {
             Data::Null | Data::Undefined => self.fail(node, holder),
             Data::Object(object) if object.is_mock => self.read_stub(holder, name, false),
             Data::Object(object) | Data::Pointer(object) => {
+                if object.is_open.get() && object.field(name).is_none() && self.observes_usage() {
+                    self.note_read(object, name, &Value::default());
+                }
                 if let Some(value) = self.field(object, name) {
                     self.note_read(object, name, &value);
                     if let (Source::Input(slot), Some(ty)) = (holder.source, object.ty)

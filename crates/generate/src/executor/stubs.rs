@@ -10,9 +10,10 @@ use lacuna_semantic::resolve::{Arguments, Callee, Ty, simple_name};
 
 use super::callbacks::RunCallback;
 use super::errors::is_any_error;
+use super::promises::Waiting;
 use super::trace::Point;
 use super::value::ForeignOrigin;
-use super::{Data, Exit, Flow, PathExecutor, Value};
+use super::{Data, Exit, Flow, PathExecutor, Usage, Value};
 use crate::inputs::{Addition, Choice, Recipe, Request, Slot};
 use crate::library_calls::LibraryCall;
 use crate::names::results_in;
@@ -24,6 +25,9 @@ const STORING_VERBS: [&str; 7] = ["save", "merge", "persist", "store", "insert",
 pub trait Answers {
     /// The recipe for the answer in `call.answer`. `None` means that the mock returns its argument `call.echo`.
     fn answer(&self, call: &StubbedCall) -> Result<Option<Recipe>, String>;
+
+    /// The slot of the mock that replaces the import which `name` refers to, if there is one.
+    fn mocked_import(&self, name: NodeKey) -> Option<(Slot, Sym)>;
 
     /// The recipe for an input that is neither an argument nor an answer.
     fn input(&self, request: &Request) -> Result<Recipe, String>;
@@ -39,6 +43,12 @@ pub struct StubbedCall {
     pub args: Vec<Value>,
     /// The slot of the answer. Calls that a stub cannot tell apart have the same.
     pub answer: Slot,
+    /// What the code around the call needs the result to be, where types are erased.
+    pub usage: Option<Usage>,
+    /// The mock returns itself.
+    pub is_fluent: bool,
+    /// The code calls a method of the promise, so there has to be one even if it has no value.
+    pub needs_promise: bool,
     /// The code uses the result.
     pub is_used: bool,
     /// The position of the argument that the method probably returns.
@@ -86,8 +96,12 @@ impl PathExecutor<'_> {
             return Ok(self.may_fail(node));
         };
         let mocked = object.map(|object| object.mocked.clone()).unwrap_or_default();
-        let method = Rc::new(self.mocked_method(node, &mocked, name, written, &args));
-        let callback = self.callback_of(&method, &args);
+        let mut method = self.mocked_method(node, &mocked, name, written, &args);
+        self.complete_by_context(node, &mut method);
+        let method = Rc::new(method);
+        let work = self.transaction_work(&method, &args);
+        let callback = work.or_else(|| self.callback_of(&method, &args));
+        let usage = self.usage_at(node).filter(|_| self.observes_usage());
         for (position, (param, arg)) in method.params.iter().zip(&args).enumerate() {
             self.unbox(node, &param.ty, arg)?;
             if callback != Some(position)
@@ -98,9 +112,17 @@ impl PathExecutor<'_> {
         }
         let args: Vec<_> =
             if self.semantics.objects.copies_structs { args.iter().map(Value::copied).collect() } else { args };
-        let is_used = method.result.kind() != Some(PrimitiveKind::Void) && self.is_result_used(node);
+        let is_used = method.result.kind() != Some(PrimitiveKind::Void) && self.is_result_used(node) && work.is_none();
         let alike = self.trace.calls.iter().filter(|earlier| earlier.mock == slot && earlier.method.name == name);
-        let twin = alike.clone().find(|earlier| !are_told_apart(&earlier.args, &args));
+        let twin = alike.clone().find(|earlier| match self.observes_usage() {
+            // Such a mock answers its calls in turn, so only a repeated question needs the same answer.
+            true => {
+                earlier.usage != Some(Usage::Mock)
+                    && !earlier.args.is_empty()
+                    && Data::list(earlier.args.clone()).is_same(&Data::list(args.clone()))
+            }
+            false => !are_told_apart(&earlier.args, &args),
+        });
         let answer = twin.map_or_else(
             || slot.addition(&Addition::Stub { name, is_call: true }).part(alike.clone().count()),
             |twin| twin.answer,
@@ -108,6 +130,8 @@ impl PathExecutor<'_> {
         let repeated = twin.filter(|twin| twin.is_used && !matches!(twin.result.data, Data::Unknown));
         let repeated = repeated.filter(|twin| twin.echo.is_none()).map(|twin| twin.result.clone());
         let echo = echoed(&method, &args);
+        let is_fluent = self.is_fluent(node, slot, &method);
+        let needs_promise = self.has_handler(node);
         let is_by_subject = self.in_subject;
         let call = StubbedCall {
             mock: slot,
@@ -118,12 +142,24 @@ impl PathExecutor<'_> {
             echo,
             is_by_subject,
             callback: None,
+            usage,
+            is_fluent,
+            needs_promise,
             result: Value::default(),
         };
         let position = self.trace.calls.len();
         self.trace.calls.push(call.clone());
         self.trace.last_node = Some(node);
-        self.offer_failures(&call);
+        if is_fluent || work.is_some() {
+            answers.answer(&call).map_err(Exit::Fail)?;
+            let Some(work) = work else { return Ok(mock.clone()) };
+            self.trace.calls[position].callback = Some(RunCallback { position: work, args: vec![slot] });
+            return self.promised(node, |this| this.call_awaited(node, &call.args[work], vec![mock.clone()]));
+        }
+        let is_promise = call.method.is_async && self.observes_usage();
+        if !is_promise || self.waiting_at(node) == Waiting::Here {
+            self.offer_failures(&call);
+        }
         let result = match repeated {
             Some(_) if callback.is_some() => self.may_fail(node),
             Some(result) => result,
@@ -134,11 +170,17 @@ impl PathExecutor<'_> {
                 {
                     self.run_callback(node, position, callback)?
                 }
+                Some(recipe) if is_promise => self.promised(node, |this| this.execute_answer(node, &recipe))?,
                 Some(recipe) => self.execute_answer(node, &recipe)?,
                 None => echo.map(|position| call.args[position].clone()).unwrap_or_default(),
             },
         };
         self.trace.calls[position].result = result.clone();
+        if is_promise {
+            // A promise that the code keeps or passes on is not its value.
+            let is_kept = self.waiting_at(node) == Waiting::No;
+            return self.promised(node, |_| Ok(if is_kept { Value::default() } else { result }));
+        }
         Ok(result)
     }
 
@@ -353,7 +395,11 @@ fn echoed(method: &MockedMethod, args: &[Value]) -> Option<usize> {
     let stores = name.split('_').next().is_some_and(|verb| STORING_VERBS.contains(&verb));
     let fits = |(param, arg): (&Parameter, &Value)| {
         let own = arg.data.object().filter(|object| !object.is_variant()).and_then(|object| object.ty);
-        own.is_some() && (param.ty == method.result || own == method.result.declaration())
+        // An object literal has no class of its own.
+        let is_literal =
+            own.is_none() && arg.data.object().is_some_and(|object| !object.is_mock && !object.is_variant());
+        (own.is_some() && (param.ty == method.result || own == method.result.declaration()))
+            || (is_literal && param.ty == method.result && name.starts_with("save"))
     };
     method.params.iter().zip(args).position(fits).filter(|_| stores && !matches!(method.result, Ty::Tuple(_)))
 }

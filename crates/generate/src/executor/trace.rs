@@ -41,6 +41,14 @@ pub struct Trace {
     pub unset_reads: Vec<(Slot, Sym)>,
     /// The inputs that were read from a field.
     pub input_reads: Vec<Slot>,
+    /// What the code needed its inputs to be.
+    pub usages: Vec<(Slot, super::Usage)>,
+    /// The mocks whose properties were read while the object under test was created.
+    pub wired_mocks: Vec<Slot>,
+    /// The function under test returns the promise of another call.
+    pub returns_promise: bool,
+    /// A promise was rejected, so an error that ends the call is not thrown at once.
+    pub has_rejected: bool,
     pub comparisons: Vec<Comparison>,
     /// The input collections over which a value was accumulated.
     pub accumulated: Vec<Slot>,

@@ -77,6 +77,10 @@ impl PathExecutor<'_> {
         let declared = &self.resolver[var];
         let mut value = whole;
         for step in &declared.path {
+            self.note_usage(
+                &value,
+                if matches!(step, Step::Field(_)) { super::Usage::Object } else { super::Usage::List },
+            );
             value = match (*step, &value.data) {
                 (_, Data::Null | Data::Undefined) => {
                     self.note_branch_input(&value, Vec::new());

@@ -11,7 +11,7 @@ use super::{
     Addition, BuildResult, BuiltValue, Catalog, Choice, Choices, InputBuilder, Optionality, Picked, Recipe, Signature,
     Slot,
 };
-use crate::executor::{Data, ForeignOrigin, StubbedCall};
+use crate::executor::{Data, ForeignOrigin, StubbedCall, Usage};
 use crate::names::{Names, results_in};
 
 /// Builds the simplest call, with a stub for each of `methods` on every mock whose type has that method.
@@ -63,6 +63,11 @@ impl InputBuilder<'_> {
                 self.scenario.picks.entry(slot).or_default().picked = Picked::Failure(method.name);
                 self.failure(slot, &method.result, error)?
             }
+            _ if call.is_fluent => {
+                let mock = self.scenario.terms.get(&call.mock).cloned();
+                (Answer::Returns(Vec::from_iter(mock)), Recipe::Known(Data::Undefined))
+            }
+            _ if !has_result && call.needs_promise => (Answer::Returns(Vec::new()), Recipe::Known(Data::Undefined)),
             _ if !has_result || !(call.is_used || stubs_every_call) => {
                 self.scenario.answers.entry(slot).or_insert(Answer::Default);
                 return Ok(Some(Recipe::Known(Data::Undefined)));
@@ -71,10 +76,18 @@ impl InputBuilder<'_> {
                 self.scenario.answers.insert(slot, Answer::Echoes(position));
                 return Ok(None);
             }
-            _ if method.result == Ty::Unknown || matches!(method.result, Ty::Library(_)) => {
+            _ if matches!(method.result, Ty::Unknown | Ty::Library(_)) && !self.is_shapeless(&method.result) => {
                 return Err(format!("it is not known what a mock's `{}` returns", method.name));
             }
             _ => {
+                if let Some(usage) = call.usage.filter(|_| self.is_shapeless(&method.result.core())) {
+                    let usage = if usage == Usage::Sized { Usage::List } else { usage };
+                    self.choices.entry(slot.part(0).usage()).or_insert(Choice::Used(usage));
+                }
+                // A mock that is called itself is named for what it does.
+                let own =
+                    self.scenario.imports.get(&call.mock).filter(|_| method.name == "()").map(|import| import.local);
+                self.name = setting_name(call).or(own).unwrap_or(method.name);
                 self.hints = hints(call);
                 let stub = self.stub(slot, &method.result);
                 self.hints.clear();
@@ -125,11 +138,28 @@ impl InputBuilder<'_> {
     }
 }
 
+/// The last part of the key in a call such as `config.get("mail.host")`.
+fn setting_name(call: &StubbedCall) -> Option<Sym> {
+    let key = call.args.first().filter(|key| key.source.is_constant() && call.method.name.starts_with("get"))?;
+    key.data.text()?.rsplit(['.', ':']).next().filter(|name| name.starts_with(char::is_alphabetic)).map(Sym::from)
+}
+
+/// The numbers and strings in an object of criteria, such as `{ where: { id: 7 } }`, by lower-case name.
+fn criteria_in(value: &Data, depth: usize) -> Vec<(String, Choice)> {
+    let fields = value.object().filter(|object| object.ty.is_none() && depth > 0).map(|object| object.entries());
+    let hints = fields.into_iter().flatten().flat_map(|(name, field)| match field.data {
+        Data::Int(whole) => vec![(name.to_lowercase().replace('_', ""), Choice::Integer(whole))],
+        Data::Text(text) => vec![(name.to_lowercase().replace('_', ""), Choice::Text(text))],
+        inner => criteria_in(&inner, depth - 1),
+    });
+    hints.collect()
+}
+
 /// The values that a call asks for, by lower-case name. The member that `findById(7)` returns should have the id 7.
 fn hints(call: &StubbedCall) -> Vec<(String, Choice)> {
     let method = call.method.name.to_snake_case();
     let criteria: Vec<_> = method.split_once("_by_").map_or(Vec::new(), |(_, rest)| rest.split("_and_").collect());
-    let mut hints = Vec::new();
+    let mut hints: Vec<_> = call.args.iter().flat_map(|arg| criteria_in(&arg.data, 2)).collect();
     for (position, (param, arg)) in call.method.params.iter().zip(&call.args).enumerate() {
         let choice = match &arg.data {
             Data::Int(whole) => Choice::Integer(*whole),

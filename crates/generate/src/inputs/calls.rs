@@ -11,6 +11,7 @@ use lacuna_semantic::resolve::{Arguments, Ty, simple_name};
 
 use super::constructions::Construction;
 use super::{BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, Slot};
+use crate::executor::settled;
 use crate::names::{Names, results_in};
 
 /// The function under test, with a type chosen for each type parameter.
@@ -31,6 +32,20 @@ impl Signature {
     pub fn receiver(&self, names: Names) -> Option<TypeKey> {
         let is_static = names.resolver[self.function].modifiers.contains(Modifiers::STATIC);
         self.owner.as_ref().filter(|_| !is_static && !self.subject.is_constructor)?.declaration()
+    }
+
+    /// The signature for a test that waits for the promise which the function returns without being `async`.
+    pub fn awaited(mut self, names: Names) -> Self {
+        if let [result] = &self.results[..]
+            && settled(result) != *result
+            && names.semantics().typing.erased
+        {
+            let value = settled(result);
+            self.results = if value.kind() == Some(PrimitiveKind::Void) { Vec::new() } else { vec![value] };
+            self.subject.results = self.results.iter().map(|ty| names.ty_or_unnamed(ty)).collect();
+            self.subject.is_async = true;
+        }
+        self
     }
 
     pub fn of(names: Names, function: FuncKey) -> BuildResult<Signature> {
@@ -375,13 +390,18 @@ impl InputBuilder<'_> {
                     Optionality::Present
                 }
                 true if self.is_typed_outside(function) => Optionality::Present,
-                true if self.catalog.is_for_scenarios && slot == Slot::CALL && param.default.is_none() => {
+                true if self.catalog.is_for_scenarios
+                    && slot == Slot::CALL
+                    && param.default.is_none()
+                    && !self.is_shapeless(&ty.core()) =>
+                {
                     Optionality::Required
                 }
                 true => Optionality::Optional,
                 false => Optionality::Required,
             };
-            let made = self.named_value(param.name, slot.part(position), &ty, need)?;
+            let made = self.with_checking(true, |this| this.named_value(param.name, slot.part(position), &ty, need))?;
+            self.name_type_as_written(key, made.term.as_ref());
             exact.push(made.is_exact && ty == self.resolver.var_ty(key) && !is_variadic);
             recipes.push(made.recipe);
             let skips = made.term.is_none() || is_variadic;

@@ -47,6 +47,8 @@ pub struct Catalog {
     pub(super) is_for_scenarios: bool,
     /// How the test file sets up the class whose scenarios are being planned.
     pub set_up: RefCell<Option<Rc<SetUp>>>,
+    /// The imports that the scenarios of this file replace by mocks.
+    pub mocked_modules: std::cell::OnceCell<crate::mocked_imports::MockedModules>,
     /// A type, and the term that must be used for every value of it, such as a test database.
     pub(super) provided: Option<(Ty, Term)>,
 }

@@ -33,6 +33,8 @@ pub enum Construction {
     Literal(Literal),
     Constant(VarKey),
     Record(Ty),
+    /// An object literal with only the fields that the code reads.
+    Partial(Ty),
     New(Ty, Option<FuncKey>),
     Factory(Ty, FuncKey),
     /// The value is made through the builder that this function or constructor returns.
@@ -63,6 +65,7 @@ impl Construction {
             | Construction::Typical(ty)
             | Construction::Chosen(ty, _)
             | Construction::Record(ty)
+            | Construction::Partial(ty)
             | Construction::New(ty, _)
             | Construction::Factory(ty, _)
             | Construction::Built(ty, _) => Some(ty),
@@ -254,7 +257,8 @@ impl InputBuilder<'_> {
         let Some(mut own) = sources.map(|ty| self.resolver.constructors(ty)).find(|found| !found.is_empty()) else {
             // A base class from a library may require arguments that are not known.
             let is_known = !self.names.semantics().calls.inherits_constructors
-                || self.resolver.ancestors(declared).count() == self.resolver.lineage(declared).len();
+                || self.resolver.ancestors(declared).count() == self.resolver.lineage(declared).len()
+                || (self.catalog.is_for_scenarios && self.has_plain_bases(declared));
             return Vec::from_iter(is_known.then(|| Construction::New(ty.clone(), None)));
         };
         own.retain(|&it| self.names.can_see(it.file, self.resolver[it].visibility));
@@ -352,6 +356,9 @@ impl InputBuilder<'_> {
                 let semantics = self.resolver.semantics(self.names.file);
                 let ty =
                     semantics.primitive((semantics.literal_type)(value)).map_or(PlanType::Unnamed, PlanType::Primitive);
+                // A string that is one of a union's literals has a narrower type than `string`.
+                let ty =
+                    if semantics.typing.erased && matches!(value, Literal::Text(_)) { PlanType::Unnamed } else { ty };
                 literal(value.clone(), ty)
             }
             Construction::Constant(var) => {
@@ -364,11 +371,16 @@ impl InputBuilder<'_> {
                 BuiltValue::exact(Term::Written(self.resolver.program.text(*node).into()), Recipe::Written(*node))
             }
             Construction::Chosen(ty, choice) => self.chosen(slot, ty, choice)?,
-            Construction::Record(ty) => self.record(slot, ty)?,
+            Construction::Record(ty) => self.whole_literal(slot, ty).unwrap_or_else(|| self.record(slot, ty))?,
+            Construction::Partial(ty) => self.partial_literal(ty)?,
             Construction::New(ty, constructor) => {
                 // The test file's own set-up is taken as it is.
                 if !(self.is_dependency() && self.catalog.set_up.borrow().is_some()) {
-                    constructor.map(|constructor| self.satisfy(slot, constructor)).transpose()?;
+                    let satisfied = constructor.map(|constructor| self.satisfy(slot, constructor)).transpose();
+                    // The constructor may need stubs, which only a scenario's own execution adds.
+                    if !(self.is_dependency() && self.catalog.is_for_scenarios) {
+                        satisfied?;
+                    }
                 }
                 self.constructor_call(slot, ty, *constructor)?
             }

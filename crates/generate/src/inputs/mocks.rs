@@ -115,8 +115,9 @@ impl InputBuilder<'_> {
             return Err(self.cannot_make(ty));
         }
         let object = self.open.last().map_or(Slot::CALL, |open| open.0);
-        let mut members = Vec::new();
-        let mut values = Vec::new();
+        let has_properties = self.catalog.is_for_scenarios && self.names.semantics().typing.erased;
+        let (mut members, mut values) =
+            if has_properties { self.properties(ty, Vec::new())? } else { Default::default() };
         let was_apart = self.is_outside_test;
         self.is_outside_test |= self.names.behaviour().mock_style == MockStyle::EmbeddingStruct;
         // A scenario's stubs are steps of their own.

@@ -24,6 +24,7 @@ mod preparing;
 mod records;
 mod samples;
 mod scenario;
+mod shapes;
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -39,7 +40,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use samples::Samples;
 pub use scenario::{Given, Picked, Request, ScenarioInputs, ScenarioValues};
 
-use super::executor::Data;
+use super::executor::{Data, Usage};
 use super::names::{Names, UNNAMED_TYPE};
 
 /// A string that is longer than this is written as a repetition, and not character by character.
@@ -133,6 +134,8 @@ pub enum Choice {
     Another,
     /// The library's constant at this path, such as a sentinel error.
     LibraryConstant(Sym),
+    /// The code uses the value in this way. The choice stands in the value's [`Slot::usage`].
+    Used(Usage),
     /// The stub in the slot fails with an error of this type.
     Fails(Ty),
 }
@@ -263,6 +266,8 @@ struct InputBuilder<'a> {
     /// The value being built is declared outside the test, where it cannot read a column.
     is_outside_test: bool,
     declares_exceptions: bool,
+    /// The compiler does not check the type of the value being built.
+    is_unchecked: bool,
     /// The variables, stubs and picked values of a scenario. Empty for other kinds of test.
     scenario: ScenarioValues,
     samples: Rc<Samples>,
@@ -353,6 +358,7 @@ impl<'a> InputBuilder<'a> {
             open: Vec::new(),
             values: 0,
             is_outside_test: false,
+            is_unchecked: false,
             declares_exceptions: false,
             scenario: ScenarioValues::default(),
             samples: Rc::default(),
@@ -382,6 +388,7 @@ impl<'a> InputBuilder<'a> {
         let is_interface =
             matches!(underlying, Ty::Instance(it, _) if self.resolver[it].kind == lacuna_ir::TypeKind::Interface);
         let ty = if is_interface { &underlying } else { ty };
+        let ty = &self.type_by_usage(slot, ty);
         let choice = self.choices.get(&slot).cloned();
         let choice = choice.as_ref();
         let mut constructions = match choice {
@@ -389,6 +396,7 @@ impl<'a> InputBuilder<'a> {
             Some(Choice::Subtype(subtype, _)) => self.constructions(subtype, Optionality::Present),
             _ => self.constructions(ty, need),
         };
+        self.prefer_literal(slot, ty, need, &mut constructions);
         // With a real collaborator the search would get further, but the test would have no calls to verify.
         let is_collaborator = slot != Slot::RECEIVER && self.is_collaborator(ty);
         if is_collaborator && matches!(constructions.first(), Some(Construction::Mock(_))) {

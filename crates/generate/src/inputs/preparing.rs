@@ -142,7 +142,9 @@ impl InputBuilder<'_> {
                 let field_ty = self.resolver.member_ty(ty, field);
                 let is_plain = self.catalog.is_for_scenarios && matches!(addition, Addition::Set(_));
                 let need = if is_plain { Optionality::Required } else { Optionality::Present };
-                let (term, recipe) = self.named_value(field, slot.part(0), &field_ty, need)?.given()?;
+                // Where types are erased, a scenario sets fields in a way that the compiler does not check.
+                let made = self.with_checking(!is_plain, |this| this.named_value(field, slot.part(0), &field_ty, need));
+                let (term, recipe) = made?.given()?;
                 Ok((Preparation::Set(field, term), vec![recipe]))
             }
             _ => Err(self.cannot_make(ty)),

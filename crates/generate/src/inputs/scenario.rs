@@ -36,6 +36,12 @@ pub struct ScenarioValues {
     pub terms: FxHashMap<Slot, Term>,
     pub picks: FxHashMap<Slot, Pick>,
     pub answers: FxHashMap<Slot, Answer>,
+    /// The mocks that replace imports.
+    pub imports: FxHashMap<Slot, lacuna_ir::scenario::MockedImport>,
+    /// The form of each value that would take another if the code used it differently.
+    pub usages: FxHashMap<Slot, crate::executor::Usage>,
+    /// The objects and mocks that get whichever fields the code reads.
+    pub partial: rustc_hash::FxHashSet<Slot>,
     /// The receiver's fields that a container would set, with their values.
     pub injections: Vec<(Sym, Term)>,
 }
@@ -68,6 +74,7 @@ pub struct Given {
     pub ty: PlanType,
     /// The type that a mock stands in for.
     pub mocked: Option<Ty>,
+    pub import: Option<lacuna_ir::scenario::MockedImport>,
     /// A [`Term::Local`] if the object is prepared after it is created.
     pub term: Term,
 }
@@ -133,7 +140,17 @@ impl Answers for ScenarioInputs<'_> {
     fn answer(&self, call: &StubbedCall) -> Result<Option<Recipe>, String> {
         let mut builder = self.builder.borrow_mut();
         builder.declares_exceptions |= !call.method.throws.is_empty();
-        builder.answer(call, self.stubs_every_call)
+        builder.with_checking(false, |builder| builder.answer(call, self.stubs_every_call))
+    }
+
+    fn mocked_import(&self, name: lacuna_ir::NodeKey) -> Option<(Slot, Sym)> {
+        let mut builder = self.builder.borrow_mut();
+        let import = builder.catalog.mocked_modules.get()?.import_at(builder.resolver, name)?;
+        let identity = format!("{:?} {:?}", import.home, import.export);
+        let (slot, local) = (Slot::CALL.addition(&Addition::Inject(identity.as_str().into())), import.local);
+        builder.choices.insert(slot.usage(), Choice::Used(crate::executor::Usage::Mock));
+        builder.scenario.imports.insert(slot, import);
+        Some((slot, local))
     }
 
     fn input(&self, Request { slot, name, ty, is_optional, usual }: &Request) -> Result<Recipe, String> {
@@ -217,6 +234,7 @@ impl InputBuilder<'_> {
             Construction::New(ty, _)
             | Construction::Factory(ty, _)
             | Construction::Built(ty, _)
+            | Construction::Partial(ty)
             | Construction::Record(ty) => {
                 let is_first = constructions[..other].iter().all(|earlier| earlier.ty() != Some(ty));
                 is_first && used.ty() != Some(ty)
@@ -306,6 +324,7 @@ impl InputBuilder<'_> {
                 is_named: self.named_slot == Some(slot),
                 ty,
                 mocked: if let Recipe::Mock { mocked, .. } = &made.recipe { Some(mocked.clone()) } else { None },
+                import: self.scenario.imports.get(&slot).cloned(),
                 term: value,
             });
         }

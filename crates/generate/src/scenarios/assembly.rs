@@ -47,8 +47,9 @@ impl Visitor for Inlining {
 }
 
 pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
-    let PlannedTest { givens, injections, stubs, act, checks, is_pinned, .. } = test;
-    let stubs = stubs.into_iter().map(|(call, answer)| Arrangement::Stub(call, answer)).collect();
+    let PlannedTest { wiring_stubs, wired_mocks, givens, injections, stubs, act, checks, is_pinned, .. } = test;
+    let mut stubs = stubs.into_iter().map(|(call, answer)| Arrangement::Stub(call, answer)).collect_vec();
+    let wiring = stubs.drain(..wiring_stubs).collect_vec();
     let mut scenario = Scenario { variables: Vec::new(), fixture: None, arrange: stubs, act, checks, is_pinned };
     let receiver = givens.iter().position(|given| given.slot == Slot::RECEIVER);
     let mut steps = givens.iter().enumerate().map(|(position, given)| steps_of(position, given)).collect_vec();
@@ -56,7 +57,7 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
         let injections = injections.into_iter().map(|(field, value)| Arrangement::Inject(receiver, field, value));
         steps[receiver].splice(1..1, injections);
     }
-    let is_mock = |position: usize| matches!(givens[position].term, Term::Mock { .. });
+    let is_mock = |position: usize| givens[position].mocked.is_some();
 
     // The fixture creates the receiver and injects its mocks. Whatever else prepares it belongs to the test.
     let mut is_shared = vec![false; givens.len()];
@@ -68,6 +69,9 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
         };
         let all = steps[receiver].clone();
         (steps[receiver], own_steps) = all.iter().cloned().partition(is_wiring);
+        steps[receiver].splice(0..0, wiring);
+        let settings = split_off_properties(&givens, &mut steps, receiver, &wired_mocks);
+        own_steps.splice(0..0, settings);
         is_shared = mention_counts(&mut steps, vec![receiver]).into_iter().map(|count| count > 0).collect();
         if set_up.is_none() && !(0..givens.len()).any(|position| is_shared[position] && is_mock(position)) {
             (steps[receiver], own_steps) = (all, Vec::new());
@@ -97,8 +101,12 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
     let (shared, own): (Vec<_>, Vec<_>) = kept.partition(|&position| is_shared[position]);
     scenario.arrange.splice(0..0, own.iter().flat_map(|&position| steps[position].clone()));
     if let Some(subject) = receiver.filter(|&receiver| is_shared[receiver]) {
-        let (mocks, objects): (Vec<usize>, Vec<usize>) = shared.iter().partition(|&&position| is_mock(position));
-        let steps = objects.into_iter().flat_map(|position| steps[position].clone()).collect();
+        let mocks = shared.iter().copied().filter(|&position| is_mock(position)).collect();
+        let is_created =
+            |position: usize, step: &Arrangement| is_mock(position) && matches!(step, Arrangement::Let(..));
+        let steps =
+            shared.iter().flat_map(|&position| steps[position].iter().filter(move |step| !is_created(position, step)));
+        let steps = steps.cloned().collect();
         scenario.fixture = Some(Fixture { subject, mocks, steps, existing: set_up.map(|set_up| set_up.scope) });
     }
     scenario.visit(&mut inlining);
@@ -111,9 +119,35 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
         let given = &givens[position];
         let mocked = given.mocked.as_ref().filter(|_| names.behaviour().mock_style == MockStyle::EmbeddingStruct);
         let interface = mocked.and_then(|ty| super::interfaces::of(names, ty, given.role));
-        scenario.variables.push(Variable { interface, ..variable });
+        scenario.variables.push(Variable { interface, import: given.import.clone(), ..variable });
     }
     scenario
+}
+
+/// Turns the properties of the mocks that `owner` is built from into steps. Returns those that belong to the test, and
+/// leaves in `steps` the nested mocks, and the properties of `wired` mocks, which the constructor reads.
+fn split_off_properties(
+    givens: &[Given],
+    steps: &mut [Vec<Arrangement>],
+    owner: usize,
+    wired: &[Slot],
+) -> Vec<Arrangement> {
+    let mut mocks = Vec::new();
+    let mut note = EachVariable(|other: &mut usize| {
+        mocks.extend((*other != owner && givens[*other].mocked.is_some()).then_some(*other))
+    });
+    steps[owner].iter_mut().for_each(|step| step.visit(&mut note));
+    let mut own_steps = Vec::new();
+    for mock in mocks.into_iter().unique() {
+        let Some(Arrangement::Let(_, Term::Mock { members, .. })) = steps[mock].first_mut() else { continue };
+        for (name, value) in std::mem::take(members) {
+            let is_nested = matches!(value, Term::Variable(inner) if givens[inner].mocked.is_some());
+            let step = Arrangement::Prepare(mock, lacuna_ir::Preparation::Set(name, value));
+            if is_nested || wired.contains(&givens[mock].slot) { steps[mock].push(step) } else { own_steps.push(step) }
+        }
+        own_steps.extend(split_off_properties(givens, steps, mock, wired));
+    }
+    own_steps
 }
 
 /// The steps that declare and prepare the variable at `position`.
@@ -153,11 +187,11 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
         _ => None,
     });
     if let Some(name) = declared {
-        return Variable { name: name.to_string(), ty, is_declared: true, interface: None };
+        return Variable { name: name.to_string(), ty, is_declared: true, interface: None, import: None };
     }
     let role = given.role.to_lower_camel_case();
     let class = class_name(&ty).map(|name| name.strip_suffix("Impl").unwrap_or(&name).to_lower_camel_case());
-    let base = class.clone().unwrap_or("value".into());
+    let base = class.clone().unwrap_or_else(|| untyped_noun(given));
     let prefixed = |prefix: &str| format!("{prefix}{}", base.to_upper_camel_case());
     // The role of an answer is its method, and that of an element is its collection.
     let is_noun = given.is_named && role.len() > 2;
@@ -171,7 +205,20 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
         itertools::chain!(is_noun.then_some(role), [base.clone(), origin], ["other", "third", "fourth"].map(prefixed));
     let mut candidates = candidates.chain((5..).map(|number| format!("{base}{number}")));
     let name = candidates.find(|name| earlier.iter().all(|other| other.name != *name)).unwrap_or_default();
-    Variable { name, ty, is_declared: false, interface: None }
+    Variable { name, ty, is_declared: false, interface: None, import: None }
+}
+
+/// A word for an object whose type has no name.
+fn untyped_noun(given: &Given) -> String {
+    let role = given.role.to_lower_camel_case();
+    let is_query_builder =
+        role.is_empty() || role.to_lowercase().contains("query") || is_query(&role) && !role.starts_with("for");
+    match (&given.mocked, &given.term) {
+        (Some(_), _) if is_query_builder => "query".into(),
+        (Some(_), _) => format!("{role}Result"),
+        (_, Term::Mock { .. }) => "record".into(),
+        _ => "value".into(),
+    }
 }
 
 fn class_name(ty: &PlanType) -> Option<String> {

@@ -18,14 +18,14 @@ use lacuna_semantic::resolve::{Space, Symbol};
 use super::checks::{Ending, is_telling};
 use super::expected::Observer;
 use super::naming::{self, Circumstance};
-use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, Source, Trace};
+use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, Source, Trace, Usage};
 use crate::inputs::{
     Addition, Catalog, Choice, Choices, Given, Samples, ScenarioInputs, ScenarioValues, Signature, Slot,
 };
 use crate::names::Names;
 
 /// How often a call is executed again with more fields set.
-const MAX_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 24;
 /// How many outcomes of unknown conditions are followed.
 const MAX_GUESSED_PATHS: usize = 4;
 /// How many of the last branch inputs of a failed execution get all their constructions tried.
@@ -69,6 +69,12 @@ pub struct Change {
 #[derive(Clone)]
 pub struct PlannedTest {
     pub givens: Vec<Given>,
+    /// How many of the first stubs answer calls that are made while the object under test is created.
+    pub wiring_stubs: usize,
+    /// The mocks whose properties are read at that time.
+    pub wired_mocks: Vec<Slot>,
+    /// The test has to wait for the call.
+    pub is_async: bool,
     pub injections: Vec<(Sym, Term)>,
     pub stubs: Vec<(MockCall, Answer)>,
     pub act: Term,
@@ -241,7 +247,17 @@ impl Subject<'_> {
             verifications = observer.verifications(self.mocking, has_failed, true);
         }
         checks.extend(verifications);
+        let is_declared_async = self.names.resolver[self.signature.function]
+            .modifiers
+            .intersects(lacuna_ir::Modifiers::ASYNC | lacuna_ir::Modifiers::SUSPENDS);
+        let returns_promise = self.signature.subject.is_async || run.trace.returns_promise;
+        let wiring = run.trace.calls.iter().take_while(|call| {
+            !call.is_by_subject && !self.mocking.matches_arguments && self.names.semantics().typing.erased
+        });
         Some(PlannedTest {
+            wiring_stubs: wiring.count(),
+            wired_mocks: run.trace.wired_mocks.clone(),
+            is_async: is_declared_async || (returns_promise && (!has_failed || run.trace.has_rejected)),
             givens: values.givens.clone(),
             injections: values.injections.clone(),
             stubs,
@@ -256,6 +272,10 @@ impl Subject<'_> {
 
     /// The choices that set the fields which the code read while they were unset.
     fn missing_fields(&self, trace: &Trace, values: &ScenarioValues, has_crashed: bool, choices: &Choices) -> Choices {
+        let reshaped = reshaped_inputs(trace, values, choices);
+        if !reshaped.is_empty() {
+            return reshaped;
+        }
         let is_left_out = |slot: &&Slot| values.picks.get(slot).is_some_and(|pick| pick.is_left_out);
         let left_out = trace.input_reads.iter().filter(is_left_out).map(|&slot| (slot, Choice::Wanted));
         // Code that creates a collection or adds to it is tested best on an object that has none.
@@ -304,7 +324,20 @@ impl Subject<'_> {
     /// The step that puts an input into a field of the object in `slot`.
     fn setting(&self, trace: &Trace, values: &ScenarioValues, slot: Slot, field: Sym) -> Option<(Slot, Choice)> {
         let resolver = self.names.resolver;
-        let ty = trace.object(slot)?.ty?;
+        let object = trace.object(slot)?;
+        let is_assignable = slot != Slot::RECEIVER
+            && object.ty.is_some_and(|ty| match resolver.declared_member(ty, field, Space::Value) {
+                Some(Symbol::Var(var)) => {
+                    resolver[var].visibility == Visibility::Public && resolver.constructors(ty).is_empty()
+                }
+                found => found.is_none() && object.is_open.get(),
+            });
+        if (values.partial.contains(&slot) && object.ty.is_none())
+            || (is_assignable && self.names.semantics().typing.erased)
+        {
+            return Some(Addition::Set(field).to(slot)).filter(|_| field != "constructor");
+        }
+        let ty = object.ty?;
         if values.picks.get(&slot)?.is_built {
             return Some(Addition::Build(field).to(slot));
         }
@@ -361,4 +394,22 @@ impl Subject<'_> {
         }
         changes
     }
+}
+
+/// The choices that give inputs of unknown type the form in which the code used them.
+fn reshaped_inputs(trace: &Trace, values: &ScenarioValues, choices: &Choices) -> Choices {
+    let mut fills = Choices::new();
+    for &(slot, usage) in trace.usages.iter().sorted_by_key(|it| it.1) {
+        let Some(&current) = values.usages.get(&slot) else { continue };
+        let usage = match (usage, current) {
+            (Usage::Sized, Usage::Object) => Usage::List,
+            (Usage::Sized, _) | (Usage::Object, Usage::Mock | Usage::List | Usage::Time) => continue,
+            _ => usage,
+        };
+        let is_settled = matches!(choices.get(&slot.usage()), Some(Choice::Used(earlier)) if *earlier >= usage);
+        if usage != current && !is_settled {
+            fills.insert(slot.usage(), Choice::Used(usage));
+        }
+    }
+    fills
 }

@@ -41,7 +41,11 @@ impl Observer<'_, '_> {
     pub fn stubs(&mut self) -> Option<Vec<(MockCall, Answer)>> {
         let trace = self.trace;
         let mut stubs = Vec::new();
-        for first in trace.calls.iter().unique_by(|call| call.answer) {
+        // A mock that is an object literal answers its calls in turn, so each call needs a stub of its own.
+        let answers_in_turn = self.names.semantics().typing.erased;
+        let calls =
+            trace.calls.iter().enumerate().unique_by(|(turn, call)| (call.answer, answers_in_turn.then_some(*turn)));
+        for (_, first) in calls {
             let twins = trace.calls.iter().filter(|call| call.answer == first.answer).collect_vec();
             let was_pinned = self.is_pinned;
             let mut call = self.common_call(&twins)?;

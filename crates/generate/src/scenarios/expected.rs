@@ -299,6 +299,9 @@ impl Observer<'_, '_> {
             let is_default = class.is_some()
                 && (held.data.is_absent()
                     || held.data.is_empty() && (held.source.is_constant() || self.is_left_out(&held)));
+            // Where fields start out undefined, null, zero and false were set on purpose.
+            let is_default =
+                if self.names.semantics().typing.erased { matches!(held.data, Data::Undefined) } else { is_default };
             if is_default && !with_empty {
                 // A literal without the field would have a nil slice or map, which differs from an empty one.
                 is_whole &= !(self.names.semantics().collections.null_is_empty && held.data.items().is_some());

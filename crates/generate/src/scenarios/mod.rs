@@ -19,6 +19,7 @@ mod interfaces;
 mod naming;
 mod paths;
 mod set_up;
+mod suite_set_up;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -40,6 +41,7 @@ use self::paths::{Path, Paths};
 use crate::executor::Point;
 use crate::existing::Existing;
 use crate::inputs::{Catalog, Shared, Signature};
+use crate::mocked_imports::MockedModules;
 use crate::names::Names;
 use crate::plan_set::PlanSet;
 
@@ -130,6 +132,8 @@ impl<'a> Scenarios<'a> {
         let writer =
             resolver.program.language(file).test_writer().map_err(|it| Obstacle::Unwritable.because(it.to_string()))?;
         let signature = Signature::of(self.names, function).map_err(|reason| Obstacle::NotCallable.because(reason))?;
+        let signature = signature.awaited(self.names);
+        self.catalog.mocked_modules.get_or_init(|| self.mocked_modules(&signature));
         let set_up = signature.receiver(self.names).and_then(|class| self.set_up(class, &signature));
         self.catalog.set_up.replace(set_up.clone());
         let profile = resolver.program.profile(file);
@@ -152,8 +156,11 @@ impl<'a> Scenarios<'a> {
             if !self.is_wanted(function, &path, position == 0 && path.succeeds, is_untested, wanted) {
                 continue;
             }
-            let subject =
-                lacuna_ir::Subject { declares_exceptions: path.test.declares_exceptions, ..signature.subject.clone() };
+            let subject = lacuna_ir::Subject {
+                is_async: path.test.is_async,
+                declares_exceptions: path.test.declares_exceptions,
+                ..signature.subject.clone()
+            };
             // The site of another path is the branch that leads to it, which is where `--verify` puts its mutants.
             let branch = path.new_points.first().filter(|_| position > 0).map(|point| point.node());
             let span = branch.map_or(site.span, |node| resolver.program.spans(file)[node.id]);
@@ -184,25 +191,45 @@ impl<'a> Scenarios<'a> {
         }
     }
 
+    /// The modules that the file's scenarios mock. A mock holds for a whole test file, so none is added to a file whose
+    /// tests run the real modules.
+    fn mocked_modules(&self, signature: &Signature) -> MockedModules {
+        let program = self.names.resolver.program;
+        if self.names.behaviour().collaborators.mocked_modules.is_empty() {
+            return MockedModules::default();
+        }
+        let text = self.test_file(signature).map_or("", |test| &program.source(test).text);
+        if text.trim().is_empty() || text.contains(".mock(") {
+            MockedModules::of(self.names)
+        } else {
+            MockedModules::default()
+        }
+    }
+
+    /// The existing file in which the tests of a function belong.
+    fn test_file(&self, signature: &Signature) -> Option<lacuna_ir::FileId> {
+        let (program, file) = (self.names.resolver.program, self.names.file);
+        let call = Term::Constant(signature.subject.name.clone());
+        let subject = signature.subject.clone();
+        let plan = TestPlan {
+            kind: TestKind::Scenario,
+            subject,
+            topic: String::new(),
+            call,
+            columns: Vec::new(),
+            rows: Vec::new(),
+        };
+        program.file_id(&program.language(file).test_writer().ok()?.place(program, program.source(file), &plan).ok()?)
+    }
+
     /// How the test file of a class sets it up.
     fn set_up(&self, class: TypeKey, signature: &Signature) -> Option<Rc<SetUp>> {
         let Names { resolver, file } = self.names;
         let read = || {
             let program = resolver.program;
-            let call = Term::Constant(signature.subject.name.clone());
-            let subject = signature.subject.clone();
-            let plan = TestPlan {
-                kind: TestKind::Scenario,
-                subject,
-                topic: String::new(),
-                call,
-                columns: Vec::new(),
-                rows: Vec::new(),
-            };
             let writer = program.language(file).test_writer().ok()?;
             let mocking = writer.mocking(&program.profile(file));
-            let path = writer.place(program, program.source(file), &plan).ok()?;
-            SetUp::read(self.names, self.index, program.file_id(&path)?, class, mocking).map(Rc::new)
+            SetUp::read(self.names, self.index, self.test_file(signature)?, class, mocking).map(Rc::new)
         };
         self.set_ups.borrow_mut().entry(class).or_insert_with(read).clone()
     }

@@ -21,7 +21,7 @@ pub struct SetUp {
     pub subject: Sym,
     pub constructor: Option<FuncKey>,
     /// What the object gets, by the name of its constructor's parameter or of its field.
-    supplied: Vec<(Sym, Supplied)>,
+    pub(super) supplied: Vec<(Sym, Supplied)>,
     /// The class or suite in which the variables are visible.
     pub scope: Span,
 }
@@ -40,6 +40,9 @@ impl SetUp {
 
     /// The set-up of `class` in the file `test`, if it has one that new tests can rely on.
     pub fn read(names: Names, index: &Index, test: FileId, class: TypeKey, mocking: Mocking) -> Option<SetUp> {
+        if names.behaviour().mock_style == lacuna_language::behaviour::MockStyle::ObjectLiteral {
+            return super::suite_set_up::read(names, index.suite(test), test, class);
+        }
         let reader = SetUpReader { names, resolver: names.resolver, suite: index.suite(test), test, mocking };
         reader.shared_variables().into_iter().find_map(|var| reader.set_up_of(var, class))
     }

@@ -222,6 +222,12 @@ pub enum Operation {
     MapOfPairs,
     /// Returns a mutable set of its operands.
     MutableSetOf,
+    /// Copies the fields of the other operands into the first, and returns that.
+    AssignsFields,
+    /// Creates an object of the class that is its first operand, with the fields of the second.
+    ConvertsToClass(&'static Conversion),
+    /// Returns its operand as a promise, or as one promise if it is a list of them.
+    Resolves,
     /// Returns an object without fields.
     NewRecord,
     /// Puts an entry into a map, or an element into a set.
@@ -261,6 +267,17 @@ pub enum ErrorOperation {
     Wraps(&'static str),
     /// Combines the operands that are not null.
     Joins,
+}
+
+/// The names by which a library lets a class say how plain objects are converted to it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Conversion {
+    /// The option with which only the marked fields are copied.
+    pub only_marked_option: &'static str,
+    /// The annotation that marks a field.
+    pub mark: &'static str,
+    /// The annotations that change a field's value or leave it out.
+    pub other_marks: &'static [&'static str],
 }
 
 /// What a method that takes a callback does with the callback's results.

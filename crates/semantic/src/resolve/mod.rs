@@ -23,6 +23,7 @@ mod reads;
 mod receivers;
 mod reports;
 mod results;
+mod shapes;
 mod variables;
 mod written;
 
@@ -46,6 +47,7 @@ pub use reads::Reads;
 pub use reports::{Binding as ReportBinding, MeasuredModule};
 pub use results::{Callee, Symbol, Ty, Tys};
 use rustc_hash::FxHashMap;
+pub use shapes::{Shape, ShapeField};
 
 /// How deeply queries may nest. A deeper query returns "unknown", which protects the stack.
 const MAX_DEPTH: u32 = 400;

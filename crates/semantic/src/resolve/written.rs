@@ -13,6 +13,13 @@ impl Resolver<'_> {
         let one = |inner: &TypeRef| Rc::new(self.written(scope, inner));
         let each = |items: &[TypeRef]| items.iter().map(|item| self.written(scope, item)).collect::<Tys>();
         match written {
+            TypeRef::Named { path, args }
+                if let [owner, keys] = &args[..]
+                    && (path[..] == ["Pick"] || path[..] == ["Omit"]) =>
+            {
+                self.named(scope, path, [self.written(scope, owner), self.written_keys(scope, keys)].into())
+            }
+            TypeRef::Indexed(both) => self.indexed(&self.written(scope, &both[0]), &self.written_keys(scope, &both[1])),
             TypeRef::Named { path, args } => self.named(scope, path, each(args)),
             TypeRef::List(element) | TypeRef::Array { element, .. } => Ty::List(one(element)),
             TypeRef::Map { key, value } => Ty::Map(one(key), one(value)),

@@ -85,6 +85,12 @@ impl<'t> Lowerer<'t> {
             ("call_signature", _) => Label::implied("()", member),
             ("construct_signature", _) => Label::implied("constructor", member),
             ("index_signature", _) => Label::implied("[]", member),
+            // The resolver can look up a key such as `[Column.id]`.
+            ("property_signature", Some(name))
+                if first_part(name).is_some_and(|key| key.kind() == "member_expression") =>
+            {
+                Label { name: name.sym(), span: name.span() }
+            }
             (_, Some(name)) => Label::of_key(name),
             _ => return,
         };

@@ -42,6 +42,9 @@ impl<'t> Lowerer<'t> {
                 self.builder.close();
                 TypeRef::Inline(id)
             }
+            "lookup_type" => {
+                TypeRef::Indexed(Box::new([self.type_ref(first_part(syntax)?), self.type_ref(parts(syntax).last()?)]))
+            }
             "type_query" => TypeRef::TypeOf(path(first_part(syntax)?)?),
             "type_predicate" | "type_predicate_annotation" => TypeRef::named(sym("boolean")),
             "asserts" | "asserts_annotation" => TypeRef::named(sym("void")),

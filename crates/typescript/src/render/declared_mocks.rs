@@ -11,8 +11,10 @@ pub struct DeclaredMock<'f> {
 }
 
 impl<'f> DeclaredMock<'f> {
-    /// The variable `name` that is visible in the suite at `scope`.
-    pub fn find(file: &'f SourceFile, scope: Span, name: &str) -> Option<Self> {
+    /// The mock at `path`, which is a variable that is visible in the suite at `scope`, or a property of one.
+    pub fn find(file: &'f SourceFile, scope: Span, path: &str) -> Option<Self> {
+        let mut properties = path.split('.');
+        let name = properties.next()?;
         let (code, spans) = (&file.facts.code, &file.facts.spans);
         let is_visible = |var: &VarId| match code[*var].parent {
             lacuna_ir::Parent::Function(function) => {
@@ -28,6 +30,11 @@ impl<'f> DeclaredMock<'f> {
         let var = declared.copied().filter(|&var| code[var].name == name).filter(is_visible).last()?;
         let mut mock = DeclaredMock { file, var, literal: None };
         mock.literal = mock.value().and_then(|value| mock.literal_behind(value));
+        for property in properties {
+            if let Some(literal) = mock.literal {
+                mock.literal = Some(mock.literal_behind(mock.entry(literal, property)?)?);
+            }
+        }
         Some(mock)
     }
 
@@ -40,17 +47,20 @@ impl<'f> DeclaredMock<'f> {
         assigned.or(if let Origin::Value(value) = code[self.var].origin { Some(value) } else { None })
     }
 
+    fn entry(&self, object: NodeId, name: &str) -> Option<NodeId> {
+        let code = &self.file.facts.code;
+        let Node::Composite { items, .. } = &code[object] else { return None };
+        items.iter().find_map(|&item| match code[item] {
+            Node::Entry { key, value } if code[key].as_text() == Some(name) => Some(value),
+            _ => None,
+        })
+    }
+
     /// The object literal that an expression is, or that a testing module provides for `module.get(Token)`.
     fn literal_behind(&self, value: NodeId) -> Option<NodeId> {
         let code = &self.file.facts.code;
         let text = |node: NodeId| self.file.slice(self.file.facts.spans[node]);
-        let entry = |object: NodeId, name: &str| {
-            let Node::Composite { items, .. } = &code[object] else { return None };
-            items.iter().find_map(|&item| match code[item] {
-                Node::Entry { key, value } if code[key].as_text() == Some(name) => Some(value),
-                _ => None,
-            })
-        };
+        let entry = |object: NodeId, name: &str| self.entry(object, name);
         match &code[value] {
             Node::Composite { .. } => Some(value),
             Node::Cast { value, .. } | Node::Await(value) => self.literal_behind(*value),
@@ -96,13 +106,13 @@ impl<'f> DeclaredMock<'f> {
         (!items.iter().any(may_be_it)).then(|| items.last().map_or(spans[literal].start + 1, |&last| spans[last].end))
     }
 
-    /// Whether a method may still have the calls or the answers that an earlier test gave it.
+    /// Whether the mock may still have the calls or the answers that an earlier test gave it.
     pub fn is_left_dirty(&self) -> bool {
         let code = &self.file.facts.code;
         let is_created_once = self.literal.map_or(matches!(code[self.var].origin, Origin::Value(_)), |literal| {
             lacuna_ir::Parent::Function(code.owner(literal)) == code[self.var].parent
         });
-        let is_reset = ["resetAllMocks", "clearAllMocks"].iter().any(|name| self.file.text.contains(name));
+        let is_reset = self.file.text.contains("resetAllMocks");
         is_created_once && !is_reset
     }
 }

@@ -18,6 +18,7 @@ use lacuna_language::render::{Additions, InsertionPoint, RenderResult, TestFile,
 use super::declared_mocks::DeclaredMock;
 use super::runner::Runner;
 use super::scenarios::Statements;
+use super::stubs::MockKind;
 use super::suites::TestRenderer;
 
 /// The set-up of one new suite.
@@ -32,11 +33,20 @@ pub struct SharedSetUp {
 }
 
 #[derive(Clone)]
-struct SharedMock {
+pub struct SharedMock {
     /// A variable's name, followed by the properties that lead to a nested mock: `prisma.user`.
-    path: String,
-    /// Each method, and whether it returns a promise.
-    methods: Vec<(Sym, bool)>,
+    pub path: String,
+    pub methods: Vec<(Sym, MockKind)>,
+}
+
+impl SharedMock {
+    /// Gives the mock at `path` these methods, and adds it to `mocks` if it is new.
+    pub fn add(mocks: &mut Vec<SharedMock>, path: &str, methods: Vec<(Sym, MockKind)>) {
+        match mocks.iter_mut().find(|known| known.path == path) {
+            Some(known) => known.methods.extend(methods),
+            None => mocks.push(SharedMock { path: path.into(), methods }),
+        }
+    }
 }
 
 /// An entry that an object literal of the test file lacks, with the offset after which it goes.
@@ -60,7 +70,10 @@ impl<'a> Statements<'_, 'a> {
     pub fn new_fixture(&mut self, fixture: &Fixture, place: &InsertionPoint) -> RenderResult {
         self.renderer.mock_library()?;
         self.renderer.runner_function(&["beforeEach"])?;
-        let steps = self.steps(&fixture.steps)?;
+        let created =
+            fixture.steps.iter().position(|step| matches!(step, Arrangement::Let(own, _) if *own == fixture.subject));
+        let (before, rest) = fixture.steps.split_at(created.unwrap_or_default());
+        let steps = self.steps(before)? + &self.steps(rest)?;
         let position = match self.renderer.set_ups.iter().position(|set_up| set_up.place == *place) {
             Some(position) => position,
             None => {
@@ -74,12 +87,8 @@ impl<'a> Statements<'_, 'a> {
             }
         };
         for &mock in &fixture.mocks {
-            let (path, methods) = (self.variables[mock].clone(), self.methods_of(mock));
-            let mocks = &mut self.renderer.set_ups[position].mocks;
-            match mocks.iter_mut().find(|known| known.path == path) {
-                Some(known) => known.methods.extend(methods),
-                None => mocks.push(SharedMock { path, methods }),
-            }
+            let methods = self.methods_of(mock);
+            SharedMock::add(&mut self.renderer.set_ups[position].mocks, &self.variables[mock], methods);
         }
         let is_as_shared = self.renderer.set_ups[position].steps == steps && !steps.contains("const ");
         let is_unmentioned = self.renderer.set_ups[position].steps == steps && !self.uses_fixture_objects(fixture);
@@ -109,35 +118,31 @@ impl<'a> Statements<'_, 'a> {
         finder.1
     }
 
-    /// Adds the methods that the scenario needs to the file's own mocks. Returns the statements that undo what earlier
-    /// tests may have done to those mocks.
-    pub fn existing_fixture(&mut self, fixture: &Fixture) -> RenderResult {
+    /// Adds the methods that the scenario needs to the file's own mocks. Returns whether those keep the answers and the
+    /// calls of earlier tests.
+    pub fn existing_fixture(&mut self, fixture: &Fixture) -> Result<bool, String> {
         self.renderer.mock_library()?;
-        let mut resets = String::new();
+        if fixture.steps.iter().any(|step| matches!(step, Arrangement::Stub(_, answer) if *answer != Answer::Default)) {
+            return Err("its constructor needs answers that the set-up of its test file may not give".into());
+        }
+        let mut is_dirty = false;
         for &mock in &fixture.mocks {
-            let methods = self.methods_of(mock);
-            if methods.is_empty() {
-                continue;
-            }
             let declared = self.declared_mock(mock).ok_or("the set-up of its test file keeps a mock out of reach")?;
-            for (method, is_async) in methods {
-                if let Some(end) = declared.place_for(method) {
-                    let entry = (end, format!("{method}: {}", self.renderer.mock_function(is_async)?));
-                    if !self.renderer.missing_methods.contains(&entry) {
-                        self.renderer.missing_methods.push(entry);
-                    }
-                } else if declared.is_left_dirty() {
-                    let function =
-                        self.stubbable(mock, self.renderer.terms.member(&self.variables[mock], &method), &[])?;
-                    resets += &self.statement(&format!("{function}.mockReset()"));
+            is_dirty |= declared.is_left_dirty();
+            for (method, kind) in self.methods_of(mock) {
+                let Some(end) = declared.place_for(method) else { continue };
+                let is_listed = |known: &MissingMethod| known.0 == end && known.1.starts_with(&format!("{method}:"));
+                if !self.renderer.missing_methods.iter().any(is_listed) {
+                    let function = self.renderer.mock_function(kind)?;
+                    self.renderer.missing_methods.push((end, format!("{method}: {function}")));
                 }
             }
         }
-        Ok(resets)
+        Ok(is_dirty)
     }
 
     fn declared_mock(&self, mock: usize) -> Option<DeclaredMock<'a>> {
-        let scope = self.scenario.fixture.as_ref()?.existing.filter(|_| self.scenario.variables[mock].is_declared)?;
+        let scope = self.scenario.fixture.as_ref()?.existing.filter(|_| self.is_shared_mock(mock))?;
         DeclaredMock::find(self.renderer.file?, scope, &self.variables[mock])
     }
 
@@ -186,6 +191,20 @@ impl TestRenderer<'_> {
                 tests.prepend(set_up.place, code);
             }
         }
+        if let Some(mut code) = self.module_mock_code().ok().filter(|code| !code.is_empty()) {
+            if self.needs_file_hook
+                && let Ok(hook) = self.resetting_hook("")
+            {
+                code += &format!("\n{hook}");
+            }
+            match self
+                .file
+                .and_then(|file| self.terms.imports.end_of_imports().filter(|_| !file.text.trim().is_empty()))
+            {
+                Some(end) => file.insert_below(end, &format!("\n{}", code.trim_end())),
+                None => tests.prepend(InsertionPoint::default(), code),
+            }
+        }
         for (end, entry) in &self.missing_methods {
             let before = &file.text[..*end as usize];
             let line = before.rsplit('\n').next().unwrap_or_default();
@@ -198,21 +217,28 @@ impl TestRenderer<'_> {
         }
     }
 
+    /// The hook that resets all mocks before each test, and then runs `steps`.
+    pub fn resetting_hook(&mut self, steps: &str) -> RenderResult {
+        let end = self.terms.style.semicolon;
+        let body = format!("{}.resetAllMocks(){end}\n{steps}", self.mock_library()?);
+        let head = format!("{}({}", self.runner_function(&["beforeEach"])?, self.callback(false, ""));
+        Ok(block(&head, &body, &format!("){end}")))
+    }
+
     fn set_up_code(&mut self, set_up: &SharedSetUp) -> RenderResult {
         let end = self.terms.style.semicolon;
         let mut code = String::new();
         for mock in set_up.mocks.iter().filter(|mock| !mock.path.contains('.')) {
             code += &format!("const {} = {}{end}\n", mock.path, self.shared_mock(mock, &set_up.mocks)?);
         }
-        let body = format!("{}.resetAllMocks(){end}\n{}", self.mock_library()?, set_up.steps);
-        let head = format!("{}({}", self.runner_function(&["beforeEach"])?, self.callback(false, ""));
-        Ok(format!("{code}{}{end}\n\n{}", set_up.subject, block(&head, &body, &format!("){end}"))))
+        Ok(format!("{code}{}{end}\n\n{}", set_up.subject, self.resetting_hook(&set_up.steps)?))
     }
 
-    fn shared_mock(&mut self, mock: &SharedMock, all: &[SharedMock]) -> RenderResult {
+    pub fn shared_mock(&mut self, mock: &SharedMock, all: &[SharedMock]) -> RenderResult {
         let mut members = Vec::new();
-        for &(method, _) in mock.methods.iter().unique_by(|method| method.0) {
-            members.push((method.as_str(), self.mock_function(mock.methods.contains(&(method, true)))?));
+        for &(method, first) in mock.methods.iter().unique_by(|method| method.0) {
+            let kinds = mock.methods.iter().filter(|own| own.0 == method).map(|own| own.1);
+            members.push((method.as_str(), self.mock_function(kinds.max().unwrap_or(first))?));
         }
         for inner in all {
             if let Some((_, name)) = inner.path.rsplit_once('.').filter(|(owner, _)| *owner == mock.path) {

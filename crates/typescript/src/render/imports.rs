@@ -158,7 +158,14 @@ impl<'a> Imports<'a> {
         added.local.clone()
     }
 
-    fn relative(&self, file: &Path) -> String {
+    /// Takes the first of these names that is free, for a declaration at the file's top level.
+    pub fn reserve(&mut self, choices: &[&str]) -> String {
+        let name = self.taken.fresh(choices);
+        self.declared.take(&name);
+        name
+    }
+
+    pub fn relative(&self, file: &Path) -> String {
         let ending = match (self.style.ending, extension(file)) {
             (Ending::Source, own) => own,
             (_, "mts" | "mjs") => "mjs",
@@ -171,6 +178,10 @@ impl<'a> Imports<'a> {
         let folder = pathdiff::diff_paths(folder_of(file), folder_of(self.path)).unwrap_or_default();
         let way = folder.join(name).iter().map(|part| part.to_string_lossy()).join("/");
         if way.starts_with("../") { way } else { format!("./{way}") }
+    }
+
+    pub fn end_of_imports(&self) -> Option<u32> {
+        Some(self.landmarks.imports.last()?.span.end)
     }
 
     pub fn is_taken(&self, name: &str) -> bool {

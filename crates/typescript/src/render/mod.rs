@@ -6,6 +6,7 @@ mod declared_mocks;
 mod fixture;
 mod imports;
 mod locals;
+mod module_mocks;
 mod nesting;
 mod patterns;
 mod placement;

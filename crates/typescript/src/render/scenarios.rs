@@ -21,6 +21,8 @@ pub struct Statements<'s, 'a> {
     pub subject: &'s Subject,
     /// The expression for each of the scenario's variables.
     pub variables: Vec<String>,
+    /// The variables whose mocks replace imports, and are declared for the whole file.
+    pub imported: Vec<usize>,
 }
 
 impl Statements<'_, '_> {
@@ -167,6 +169,7 @@ impl Statements<'_, '_> {
             Ok(format!("{}.assign({object}, {record})", this.renderer.terms.imports.global("Object")))
         };
         let code = match &run[0] {
+            Arrangement::Let(variable, _) if self.imported.contains(variable) => return Ok(String::new()),
             Arrangement::Let(variable, Term::Mock { members, .. }) => {
                 format!("const {} = {}", self.variable(*variable), self.own_mock(*variable, members)?)
             }

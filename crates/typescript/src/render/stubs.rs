@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Arrangement, Check, MockCall};
 use lacuna_ir::{Sym, Term};
-use lacuna_language::render::RenderResult;
+use lacuna_language::render::{RenderResult, comma_separated};
 
 use super::runner::Runner;
 use super::scenarios::Statements;
@@ -12,6 +12,15 @@ use super::suites::TestRenderer;
 
 /// The name of the method that stands for calling a mock itself.
 pub const ITSELF: &str = "()";
+
+/// What the type of a mock function has to allow.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MockKind {
+    Plain,
+    Promise,
+    /// It calls the function that it is given.
+    Runner,
+}
 
 impl TestRenderer<'_> {
     /// The expression for `vi` or `jest`.
@@ -29,11 +38,15 @@ impl TestRenderer<'_> {
     }
 
     /// Creates a mock function.
-    pub fn mock_function(&mut self, is_async: bool) -> RenderResult {
+    pub fn mock_function(&mut self, kind: MockKind) -> RenderResult {
         let style = self.terms.style;
-        // With the types of `@jest/globals`, only a mock that is declared to return a promise can resolve to a value.
+        // With the types of `@jest/globals`, a mock takes and returns `unknown` unless it is declared otherwise.
         let is_strict = style.runner == Runner::Jest && style.has_types && (style.is_module || !style.has_globals);
-        let ty = if is_strict && is_async { "<(...args: unknown[]) => Promise<unknown>>" } else { "" };
+        let ty = match kind {
+            MockKind::Promise if is_strict => "<(...args: unknown[]) => Promise<unknown>>",
+            MockKind::Runner if is_strict => "<(work: (transaction: unknown) => unknown) => unknown>",
+            _ => "",
+        };
         Ok(format!("{}.fn{ty}()", self.mock_library()?))
     }
 
@@ -51,8 +64,8 @@ impl TestRenderer<'_> {
 }
 
 impl Statements<'_, '_> {
-    /// Each method of a mock that the scenario stubs or verifies, and whether it returns a promise.
-    pub fn methods_of(&self, mock: usize) -> Vec<(Sym, bool)> {
+    /// Each method of a mock that the scenario stubs or verifies.
+    pub fn methods_of(&self, mock: usize) -> Vec<(Sym, MockKind)> {
         let scenario = self.scenario;
         let steps = scenario.fixture.iter().flat_map(|fixture| &fixture.steps).chain(&scenario.arrange);
         let stubbed = steps.filter_map(|step| if let Arrangement::Stub(call, _) = step { Some(call) } else { None });
@@ -61,8 +74,13 @@ impl Statements<'_, '_> {
             _ => None,
         });
         let calls = stubbed.chain(verified).filter(|call| call.mock == mock).collect_vec();
-        let is_async = |method: Sym| calls.iter().any(|call| call.method == method && call.is_async);
-        calls.iter().map(|call| call.method).unique().map(|method| (method, is_async(method))).collect()
+        let kind_of = |call: &&MockCall| match (&call.callback, call.is_async) {
+            (Some(_), _) => MockKind::Runner,
+            (_, true) => MockKind::Promise,
+            _ => MockKind::Plain,
+        };
+        let kind = |method: Sym| calls.iter().filter(|call| call.method == method).map(kind_of).max();
+        calls.iter().map(|call| call.method).unique().filter_map(|method| Some((method, kind(method)?))).collect()
     }
 
     /// Creates a mock that belongs to one test, with these properties.
@@ -71,9 +89,9 @@ impl Statements<'_, '_> {
         for (name, value) in properties {
             members.push((name.as_str(), self.term(value)?));
         }
-        for (method, is_async) in self.methods_of(mock) {
+        for (method, kind) in self.methods_of(mock) {
             let fluent = if self.is_fluent(mock, method) { ".mockReturnThis()" } else { "" };
-            members.push((method.as_str(), self.renderer.mock_function(is_async)? + fluent));
+            members.push((method.as_str(), self.renderer.mock_function(kind)? + fluent));
         }
         Ok(self.renderer.mock_object(members))
     }
@@ -82,6 +100,7 @@ impl Statements<'_, '_> {
     fn is_fluent(&self, mock: usize, method: Sym) -> bool {
         let mut stubs = self.scenario.stubs().filter(|(call, _)| (call.mock, call.method) == (mock, method)).peekable();
         !self.is_shared_mock(mock)
+            && !self.imported.contains(&mock)
             && method != ITSELF
             && stubs.peek().is_some()
             && stubs.all(|(_, answer)| *answer == Answer::Returns(vec![Term::Variable(mock)]))
@@ -103,6 +122,12 @@ impl Statements<'_, '_> {
         for (first, _) in stubs.clone().unique_by(|(call, _)| (call.mock, call.method)) {
             let mut own =
                 stubs.clone().filter(|(call, _)| (call.mock, call.method) == (first.mock, first.method)).collect_vec();
+            if let Some((_, args)) = &first.callback {
+                let function = self.stubbable(first.mock, self.method(first), &[(first, &Answer::Echoes(0))])?;
+                let args = comma_separated(args, |arg| self.term(arg))?;
+                code += &self.statement(&format!("{function}.mockImplementation((work) => work({args}))"));
+                continue;
+            }
             let used = own.iter().map(|stub| stub.1).filter(|answer| **answer != Answer::Default).collect_vec();
             if used.is_empty() || self.is_fluent(first.mock, first.method) {
                 continue;
@@ -158,7 +183,12 @@ impl Statements<'_, '_> {
         let is_any_known = call.args.iter().any(|arg| arg.expected.is_known());
         let all = self.scenario.stubs().filter(|stub| (stub.0.mock, stub.0.method) == (call.mock, call.method)).count();
         let mut checks = Vec::new();
-        if !is_any_known || (times > 1 && times == all) {
+        let mut wiring = self.scenario.fixture.iter().flat_map(|fixture| &fixture.steps);
+        if wiring
+            .any(|step| matches!(step, Arrangement::Stub(own, _) if (own.mock, own.method) == (call.mock, call.method)))
+        {
+            checks.extend((!is_any_known).then(|| format!("{start}.toHaveBeenCalled()")));
+        } else if !is_any_known || (times > 1 && times == all) {
             checks.push(format!("{start}.toHaveBeenCalledTimes({all})"));
         }
         match matchers.iter().cloned().collect::<Option<Vec<_>>>() {

@@ -24,6 +24,9 @@ pub struct TestRenderer<'a> {
     pub terms: TermRenderer<'a>,
     pub file: Option<&'a SourceFile>,
     pub set_ups: Vec<SharedSetUp>,
+    pub module_mocks: Vec<super::module_mocks::ModuleMock>,
+    /// A test uses a mocked module, and has no fixture that would reset the mock.
+    pub needs_file_hook: bool,
     pub missing_methods: Vec<MissingMethod>,
     /// The titles of the file's tests, and of the new tests prefixed with their subjects.
     titles: Names,
@@ -55,16 +58,19 @@ impl Renderer for TestRenderer<'_> {
         taken.extend(mentions(placed.plan).names.iter().map(|name| name.path[0].to_string()));
         self.terms.open_test(&taken);
         let variables = variable_names(scenario, &mut self.terms.set_up.names);
-        let mut statements = Statements { renderer: self, scenario, subject, variables };
+        let mut statements = Statements { renderer: self, scenario, subject, variables, imported: Vec::new() };
+        statements.module_mocks()?;
+        let mocks_modules = !statements.imported.is_empty();
+        statements.renderer.needs_file_hook |= mocks_modules && scenario.fixture.is_none();
         let mut place = None;
         let mut body = String::new();
         if let Some(fixture) = &scenario.fixture {
             statements.name_nested_mocks(fixture);
-            let (class, method) = statements.renderer.places_in_fixture(fixture, &names)?;
-            body = match fixture.existing {
-                Some(_) => statements.existing_fixture(fixture)?,
-                None => statements.new_fixture(fixture, &class)?,
-            };
+            let is_dirty = fixture.existing.is_some() && (statements.existing_fixture(fixture)? || mocks_modules);
+            let (class, method) = statements.renderer.places_in_fixture(fixture, &names, is_dirty)?;
+            if fixture.existing.is_none() {
+                body = statements.new_fixture(fixture, &class)?;
+            }
             place = Some(method);
         }
         body += &statements.steps(&scenario.arrange)?;
@@ -115,6 +121,8 @@ impl<'a> TestRenderer<'a> {
             file,
             set_ups: Vec::new(),
             missing_methods: Vec::new(),
+            module_mocks: Vec::new(),
+            needs_file_hook: false,
             titles: Names::of(file.map(nesting::titles).unwrap_or_default()),
         }
     }
@@ -142,10 +150,12 @@ impl<'a> TestRenderer<'a> {
     }
 
     /// The suite that holds a fixture, and the place in it for the tests of the method with the path `names`.
+    /// With `is_dirty` the mocks keep what tests do to them, so the new tests come last and reset them.
     fn places_in_fixture(
         &mut self,
         fixture: &Fixture,
         names: &[&str],
+        is_dirty: bool,
     ) -> Result<(InsertionPoint, InsertionPoint), String> {
         let describe = self.runner_function(&["describe"])?;
         let (method, class) = names.split_last().ok_or("it has no name")?;
@@ -153,7 +163,7 @@ impl<'a> TestRenderer<'a> {
         let outer = match (fixture.existing, self.file) {
             (Some(scope), Some(file)) => {
                 let end = nesting::end_of_scope(file, scope);
-                if let Some(own) = nesting::plain_suite_in(file, scope, method) {
+                if let Some(own) = nesting::plain_suite_in(file, scope, method).filter(|_| !is_dirty) {
                     return Ok((
                         InsertionPoint { end, groups: Vec::new() },
                         InsertionPoint { end: Some(own), groups: Vec::new() },
@@ -168,7 +178,11 @@ impl<'a> TestRenderer<'a> {
             }
         };
         let mut inner = outer.clone();
-        inner.groups.push(self.suite(&describe, method));
+        let mut group = self.suite(&describe, method);
+        if is_dirty {
+            group.head += &(indented(&self.resetting_hook("")?) + "\n");
+        }
+        inner.groups.push(group);
         Ok((outer, inner))
     }
 

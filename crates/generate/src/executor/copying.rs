@@ -1,0 +1,145 @@
+//! Executes library calls that copy the fields of one object into another.
+//!
+//! ```text
+//! Object.assign(member, changes)
+//! plainToInstance(MemberView, member, { excludeExtraneousValues: true })
+//! ```
+
+use lacuna_ir::{Node, NodeId, NodeKey, Sym, TypeKey, VarKey, sym};
+use lacuna_language::library::Conversion;
+use lacuna_semantic::resolve::Symbol;
+
+use super::{Data, Flow, Object, PathExecutor, Source, Usage, Value};
+
+impl PathExecutor<'_> {
+    /// Copies the fields of each of `sources` into `target`, and returns that.
+    pub(super) fn assign_fields(&mut self, node: NodeKey, target: &Value, sources: &[Value]) -> Flow {
+        self.note_usage(target, Usage::Object);
+        let Some(object) = target.data.object().filter(|object| !object.is_mock) else {
+            return Ok(self.may_fail(node));
+        };
+        for source in sources.iter().filter(|source| !source.data.is_absent()) {
+            self.note_usage(source, Usage::Object);
+            let Some(other) = source.data.object().filter(|other| !other.is_open.get() && !other.is_mock) else {
+                object.forget();
+                continue;
+            };
+            self.blur_declared_fields(object, other);
+            for (name, value) in other.entries().into_iter().filter(|field| !is_left_out(&field.1)) {
+                self.set_field(node, target, name, value)?;
+            }
+        }
+        Ok(target.clone())
+    }
+
+    /// Makes those fields of `target` unknown that the class of `source` declares without setting them. Whether they
+    /// exist, and so overwrite a value when they are copied, depends on the compiler's settings.
+    pub(super) fn blur_declared_fields(&self, target: &Object, source: &Object) {
+        for field in source.ty.into_iter().flat_map(|class| self.declared_fields(class)) {
+            let name = self.resolver[field].name;
+            if source.field(name).is_none() && target.field(name).is_some() {
+                target.set(name, Value::default());
+            }
+        }
+    }
+
+    fn declared_fields(&self, class: TypeKey) -> Vec<VarKey> {
+        let resolver = self.resolver;
+        let fields = resolver.ancestors(class).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
+        fields.filter(|&field| !self.is_global(field)).collect()
+    }
+
+    /// Executes a call whose arguments are a class, an object or a list of objects, and perhaps options.
+    pub(super) fn convert_to_class(&mut self, node: NodeKey, rules: &Conversion, args: &[NodeId]) -> Flow {
+        let operands = self.arguments(node, args)?;
+        let class = args.first().and_then(|&class| self.resolver.symbol(node.to(class)));
+        let (Some(Symbol::Type(class)), [_, source, options @ ..]) = (class, &operands[..]) else {
+            return Ok(self.may_fail(node));
+        };
+        let only_marked = match options.first().map(|options| options.data.object().map(|it| it.entries())) {
+            None => false,
+            Some(Some(ref entries))
+                if let [(name, Value { data: Data::Bool(is_on), .. })] = entries[..]
+                    && name == rules.only_marked_option =>
+            {
+                is_on
+            }
+            Some(_) => return Ok(Value::default()),
+        };
+        self.converted_to(node, rules, class, source, only_marked)
+    }
+
+    fn converted_to(
+        &mut self,
+        node: NodeKey,
+        rules: &Conversion,
+        class: TypeKey,
+        source: &Value,
+        only_marked: bool,
+    ) -> Flow {
+        let object = match &source.data {
+            Data::Null | Data::Undefined => return Ok(source.clone()),
+            Data::List(list) => {
+                let items = list.items.borrow().clone();
+                let items = items.iter().map(|item| self.converted_to(node, rules, class, item, only_marked));
+                return Ok(Data::list(items.collect::<Flow<_>>()?).computed());
+            }
+            Data::Object(object) if !object.is_mock => object,
+            _ => {
+                self.note_usage(source, Usage::Object);
+                return Ok(Value::default());
+            }
+        };
+        let constructors = self.resolver.ancestors(class).flat_map(|ty| self.resolver.constructors(ty));
+        if constructors.count() > 0
+            || !self.resolver[class].annotations.iter().all(|&it| self.rule_name(rules, class.to(it)).is_none())
+        {
+            return Ok(Data::Opaque(lacuna_language::library::Family::Other).computed());
+        }
+        let instance = self.instantiate(class, None, None, Vec::new())?;
+        let Some(target) = instance.data.object() else { return Ok(instance) };
+        let fields = self.declared_fields(class);
+        let marks_of = |this: &Self, name: Sym| -> Vec<(Sym, bool)> {
+            let field = fields.iter().find(|&&field| this.resolver[field].name == name);
+            let marks = field
+                .into_iter()
+                .flat_map(|&field| this.resolver[field].annotations.iter().map(move |&it| field.to(it)));
+            marks.filter_map(|mark| this.rule_name(rules, mark)).collect()
+        };
+        let declared = fields.iter().map(|&field| self.resolver[field].name);
+        let names: Vec<_> = match only_marked {
+            true => declared.filter(|&name| !marks_of(self, name).is_empty()).collect(),
+            false => object.entries().into_iter().filter(|field| !is_left_out(&field.1)).map(|field| field.0).collect(),
+        };
+        // A marked getter, or a source with unknown fields, may add more.
+        target.is_open.set(target.is_open.get() || (object.is_open.get() && !only_marked));
+        for name in names {
+            let is_plain =
+                marks_of(self, name).iter().all(|&(mark, has_arguments)| mark == rules.mark && !has_arguments);
+            let value = if is_plain { self.member(source, name, node)? } else { Value::default() };
+            target.set(name, if is_flat(&value.data) { value } else { Value::default() });
+        }
+        Ok(instance)
+    }
+
+    /// The name of an annotation that affects conversions, and whether it has arguments.
+    fn rule_name(&self, rules: &Conversion, annotation: NodeKey) -> Option<(Sym, bool)> {
+        let Node::Annotation { target, args } = self.node(annotation) else { return None };
+        let name = self.node(annotation.to(*target)).last_name()?;
+        (name == sym(rules.mark) || rules.other_marks.contains(&name.as_str())).then_some((name, !args.is_empty()))
+    }
+}
+
+/// Whether the value stands for a field that the test does not write.
+fn is_left_out(field: &Value) -> bool {
+    matches!((&field.data, field.source), (Data::Undefined, Source::Input(_)))
+}
+
+/// Whether a conversion keeps a value equal. A nested object is converted by rules of its own.
+fn is_flat(data: &Data) -> bool {
+    match data {
+        Data::List(list) => list.items.borrow().iter().all(|item| is_flat(&item.data)),
+        Data::Object(_) | Data::Map(_) => false,
+        _ => true,
+    }
+}

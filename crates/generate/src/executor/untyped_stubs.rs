@@ -1,0 +1,85 @@
+//! Completes what is known about the call of a mock where types are erased, from the code around the call.
+
+use lacuna_ir::{Modifiers, Node, NodeId, NodeKey, PrimitiveKind};
+use lacuna_semantic::resolve::Ty;
+
+use super::promises::{Waiting, settled};
+use super::stubs::MockedMethod;
+use super::{Data, Flow, PathExecutor, Usage, Value};
+use crate::inputs::{Request, Slot};
+
+/// The name of the method that stands for calling a mock itself.
+pub const ITSELF: &str = "()";
+
+impl PathExecutor<'_> {
+    /// Fills in a method's result type, and whether it returns a promise, if its declaration does not say.
+    pub(super) fn complete_by_context(&self, node: NodeKey, method: &mut MockedMethod) {
+        if !self.observes_usage() {
+            return;
+        }
+        if self.usage_at(node) == Some(Usage::Mock) && self.waiting_at(node) == Waiting::No && method.is_overloaded {
+            // A library's query is both a promise and a builder.
+            (method.result, method.is_async) = (Ty::Unknown, false);
+            return;
+        }
+        let result = settled(&method.result);
+        method.is_async |= result != method.result;
+        method.result = result;
+        let is_unknown = |ty: &Ty| {
+            matches!(ty, Ty::Unknown | Ty::Library(_) | Ty::Param(..)) || ty.kind() == Some(PrimitiveKind::Any)
+        };
+        let function = node.to(self.resolver.code(node.file).owner(node.id));
+        let promised = self.resolver.result(function);
+        let is_in_async =
+            self.resolver[function].modifiers.contains(Modifiers::ASYNC) || settled(&promised) != promised;
+        if is_unknown(&method.result) {
+            method.is_async |=
+                self.waiting_at(node) == Waiting::Here || (self.waiting_at(node) == Waiting::Returned && is_in_async);
+            method.result = self.contextual_type(node).filter(|ty| !is_unknown(ty)).unwrap_or_default();
+        }
+    }
+
+    /// Whether the call continues a chain on a mock that an earlier call has returned, as in `query.where(…).first()`.
+    pub(super) fn is_fluent(&self, node: NodeKey, mock: Slot, method: &MockedMethod) -> bool {
+        self.observes_usage()
+            && method.result == Ty::Unknown
+            && !method.is_async
+            && self.usage_at(node) == Some(Usage::Mock)
+            && (self.trace.calls.iter().any(|call| call.answer.part(0) == mock)
+                || self.behaviour.collaborators.fluent_methods.contains(&method.name.as_str()))
+    }
+
+    /// Executes a call of a function that belongs to a mocked module. `None` for any other call.
+    pub(super) fn call_mocked_import(&mut self, node: NodeKey, callee: NodeKey, args: &[NodeId]) -> Option<Flow> {
+        let mut members = Vec::new();
+        let mut root = callee;
+        while let Node::Member { object, name } = *self.node(root) {
+            members.push(name);
+            root = root.to(object);
+        }
+        let (slot, name) = self.answers?.mocked_import(root)?;
+        let mut call = || {
+            let mut mock = match self.trace.inputs.get(&slot) {
+                Some(known) => known.clone(),
+                None => self.input(&Request::present(slot, name, &Ty::Unknown))?,
+            };
+            for &property in members.iter().skip(1).rev() {
+                mock = self.read_stub(&mock, property, false)?;
+                self.note_usage(&mock, Usage::Mock);
+                if !mock.data.is_mock() {
+                    return self.fail(node, &mock);
+                }
+            }
+            self.call_mock(node, &mock, members.first().copied().unwrap_or(ITSELF.into()), args)
+        };
+        Some(call())
+    }
+
+    /// The position of the function that a method such as `transaction` calls with the mock itself.
+    pub(super) fn transaction_work(&self, method: &MockedMethod, args: &[Value]) -> Option<usize> {
+        let is_transaction = self.behaviour.collaborators.transaction_methods.contains(&method.name.as_str());
+        args.iter()
+            .position(|arg| matches!(arg.data, Data::Closure(..)))
+            .filter(|&position| is_transaction && position == 0)
+    }
+}

@@ -1,0 +1,165 @@
+//! Observes how the code uses its inputs, where types are erased. An input whose type is not known takes its form from
+//! that.
+//!
+//! ```text
+//! rows.map(…)          a list
+//! request.user         an object, which gets the field `user`
+//! db(table).where(…)   a mock, whose result is a mock too
+//! ```
+
+use lacuna_ir::{BinaryOp, Literal, Node, NodeId, NodeKey, Shape, Sym, TypeRef};
+use lacuna_language::library::{Family, Operation};
+use lacuna_semantic::resolve::Ty;
+
+use super::promises::settled;
+use super::{PathExecutor, Source, Value};
+
+/// What a value has to be. Once a value's usage is known, only a later variant replaces it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    /// A string or a list.
+    Sized,
+    Bool,
+    Text,
+    Number,
+    Time,
+    Object,
+    List,
+    Mock,
+}
+
+/// The starts of the names of methods that only dates have.
+const TIME_METHODS: [&str; 5] = ["getTime", "toISO", "getFullYear", "getUTC", "toDateString"];
+
+impl PathExecutor<'_> {
+    /// Whether the inputs of this execution may be shaped by their usage.
+    pub(super) fn observes_usage(&self) -> bool {
+        self.is_scenario() && self.semantics.typing.erased
+    }
+
+    /// Records what the code around `node` needs its value to be.
+    pub(super) fn observe_usage(&mut self, node: NodeKey, value: &Value) {
+        if !self.observes_usage() || !matches!(value.source, Source::Input(_)) {
+            return;
+        }
+        match self.usage_at(node) {
+            Some(Usage::List | Usage::Sized) if value.data.is_mock() && !self.is_callee_receiver(node) => {
+                self.doubt(format!("{} is used both as a mock and as a list", self.quote(node)));
+            }
+            Some(usage) => self.note_usage(value, usage),
+            None => {}
+        }
+    }
+
+    pub(super) fn note_usage(&mut self, value: &Value, usage: Usage) {
+        if let (Source::Input(slot), true) = (value.source, self.observes_usage()) {
+            self.trace.usages.push((slot, usage));
+        }
+    }
+
+    /// Whether a method is called on the value of `node`, without a function among its arguments.
+    fn is_callee_receiver(&self, node: NodeKey) -> bool {
+        let code = self.resolver.code(node.file);
+        let call = code
+            .parent(node.id)
+            .and_then(|member| code.parent(member).filter(|&call| code.callee(call) == Some(member)));
+        call.is_some_and(|call| code.arguments(call).iter().all(|&arg| !matches!(code[arg], Node::Function(_))))
+    }
+
+    /// The expression that takes the value of `node`, and the part of it that holds that value.
+    pub(super) fn user_of(&self, node: NodeKey) -> Option<(NodeId, NodeId)> {
+        let code = self.resolver.code(node.file);
+        let mut inner = node.id;
+        loop {
+            let outer = code.parent(inner)?;
+            if !matches!(code[outer], Node::Await(_) | Node::Cast { .. } | Node::Instantiate { .. }) {
+                return Some((outer, inner));
+            }
+            inner = outer;
+        }
+    }
+
+    pub(super) fn usage_at(&self, node: NodeKey) -> Option<Usage> {
+        let code = self.resolver.code(node.file);
+        let (user, own) = self.user_of(node)?;
+        Some(match code[user] {
+            Node::Member { name, .. } => match self.user_of(node.to(user)) {
+                Some((call, callee)) if code.callee(call) == Some(callee) => {
+                    self.usage_by_method(node.to(call), name)?
+                }
+                _ if name == "length" => Usage::Sized,
+                _ => Usage::Object,
+            },
+            Node::Index { object, index } if object == own => match code[index] {
+                Node::Literal(Literal::Int { .. }) => Usage::List,
+                _ => Usage::Object,
+            },
+            Node::Each { over, .. } if over == own => Usage::List,
+            Node::Spread(_) => match code[code.parent(user)?] {
+                Node::Composite { shape: Shape::Record, .. } => Usage::Object,
+                _ => Usage::List,
+            },
+            Node::Call { callee, .. } if callee == own => Usage::Mock,
+            Node::Template(_) => Usage::Sized,
+            Node::Binary { op, left, right } => match &code[if left == own { right } else { left }] {
+                _ if matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce) => return None,
+                Node::Literal(Literal::Int { .. } | Literal::Float { .. }) => Usage::Number,
+                Node::Literal(Literal::Text(_)) => Usage::Text,
+                Node::Literal(Literal::Bool(_)) => Usage::Bool,
+                _ if matches!(op, BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide) => Usage::Number,
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    fn usage_by_method(&self, call: NodeKey, name: Sym) -> Option<Usage> {
+        let first = self.resolver.code(call.file).arguments(call.id).first().map(|&first| self.node(call.to(first)));
+        let takes_function = matches!(first, Some(Node::Function(_)));
+        let of = |family| self.library.method(family, &name);
+        // A query also has `find`, `sort` and `join`, but takes other arguments.
+        let is_of_list = match of(Family::List) {
+            Some(Operation::Visits(_)) => takes_function || name != "find" && name != "filter",
+            Some(Operation::Rearranges) => takes_function || first.is_none(),
+            Some(_) => name != "join" || self.resolver.code(call.file).arguments(call.id).len() < 2,
+            None => false,
+        };
+        Some(match (of(Family::Text).is_some(), is_of_list) {
+            _ if ["toString", "then", "catch", "finally"].contains(&name.as_str()) => return None,
+            _ if TIME_METHODS.iter().any(|start| name.starts_with(start)) => Usage::Time,
+            (true, true) => Usage::Sized,
+            (true, false) => Usage::Text,
+            (false, true) => Usage::List,
+            _ if of(Family::Scalar).is_some() => Usage::Number,
+            _ => Usage::Mock,
+        })
+    }
+
+    /// The type that the code around a call says that its result has.
+    pub(super) fn contextual_type(&self, call: NodeKey) -> Option<Ty> {
+        let resolver = self.resolver;
+        let code = resolver.code(call.file);
+        if let Node::Instantiate { args, .. } = &code[code.callee(call.id)?]
+            && let [only] = &args[..]
+        {
+            // A named type argument may be that of a part of the result, such as a response's data.
+            let ty = resolver.written(resolver.scope_of(call), only);
+            if ty.core().kind().is_some() || matches!(only, TypeRef::Inline(_)) {
+                return Some(ty);
+            }
+        }
+        let (user, own) = self.user_of(call)?;
+        let function = call.to(code.owner(call.id));
+        match &code[user] {
+            _ if matches!(code[own], Node::Cast { .. }) => Some(resolver.ty(call.to(own))),
+            Node::Return(_) if resolver[function].returns.is_some() => Some(settled(&resolver.result(function))),
+            Node::Let { vars, .. }
+                if let [only] = vars[..]
+                    && code[only].path.is_empty() =>
+            {
+                resolver.declared_ty(call.to(only))
+            }
+            _ => None,
+        }
+    }
+}

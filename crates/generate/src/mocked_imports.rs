@@ -1,0 +1,109 @@
+//! Decides which of a source file's imports its tests replace by mocks, in a language where a test can mock a module.
+//!
+//! ```text
+//! import { hash } from 'bcrypt'               a library that is slow, random or remote
+//! import { findUser } from './user.service'   a module of another layer, which the file only calls
+//! ```
+
+use heck::ToSnakeCase;
+use itertools::Itertools;
+use lacuna_ir::scenario::MockedImport;
+use lacuna_ir::{Binding, FileId, FileIr, FuncId, Home, ImportKind, Node, NodeId, NodeKey, Origin, Parent, Step, Sym};
+use lacuna_semantic::resolve::{Resolver, Symbol};
+
+use crate::names::Names;
+
+/// The last words in the names of files and folders whose modules reach outside the process.
+const OUTSIDE_WORDS: &str = "service services repository repositories repo dao model models db database client prisma \
+    mailer gateway api";
+
+/// The modules that the tests of one source file mock.
+#[derive(Default)]
+pub struct MockedModules(Vec<Home>);
+
+impl MockedModules {
+    pub fn of(names: Names) -> Self {
+        let Names { resolver, file } = names;
+        let libraries = names.behaviour().collaborators.mocked_modules;
+        if libraries.is_empty() {
+            return Self::default();
+        }
+        let code = resolver.code(file);
+        let uses =
+            code.node_ids().filter_map(|node| Some((import_at(resolver, file.at(node))?.home, node))).collect_vec();
+        let is_mocked = |home: &Home| {
+            let is_outside = match home {
+                Home::Library(name) => libraries.contains(&name.as_str()),
+                Home::Workspace { file, .. } => {
+                    let folder = file.parent().and_then(|folder| folder.file_name());
+                    let mut names =
+                        file.file_stem().into_iter().chain(folder).map(|name| name.to_string_lossy().to_snake_case());
+                    names.any(|name| OUTSIDE_WORDS.split_whitespace().any(|word| name.rsplit('_').next() == Some(word)))
+                }
+                Home::Global => false,
+            };
+            // A mock has only the functions that tests call, so nothing may need the module while it is loaded.
+            let is_called_later = |node: NodeId| {
+                code.owner(node) != FuncId::TOP_LEVEL
+                    && code[code.owner(node)].kind != lacuna_ir::FunctionKind::Initializer
+                    && is_callee_root(code, node)
+            };
+            is_outside && uses.iter().filter(|it| it.0 == *home).all(|it| is_called_later(it.1))
+        };
+        let mut homes = uses.iter().map(|it| it.0.clone()).filter(is_mocked).collect_vec();
+        homes.dedup();
+        MockedModules(homes)
+    }
+
+    /// The mock that a name refers to, if it is imported from one of these modules.
+    pub fn import_at(&self, resolver: &Resolver, name: NodeKey) -> Option<MockedImport> {
+        (!self.0.is_empty()).then(|| import_at(resolver, name))?.filter(|import| self.0.contains(&import.home))
+    }
+}
+
+/// Whether a name is called, or a member of it at any depth.
+fn is_callee_root(code: &FileIr, mut node: NodeId) -> bool {
+    while let Some(parent) = code.parent(node) {
+        match code[parent] {
+            Node::Member { .. } | Node::Instantiate { .. } => node = parent,
+            _ => return matches!(code[parent], Node::Call { callee, .. } if callee == node),
+        }
+    }
+    false
+}
+
+/// The export that a name stands for, whether the file has it from `import` or from `require`.
+fn import_at(resolver: &Resolver, node: NodeKey) -> Option<MockedImport> {
+    let code = resolver.code(node.file);
+    let Node::Name { name: local, binding } = code[node.id] else { return None };
+    let (specifier, export) = match binding {
+        None => match resolver.import_of(node.file, local).filter(|import| !import.type_only)? {
+            import if let ImportKind::Name { name, .. } = import.kind => (import.from, Some(name)),
+            import => (import.from, None),
+        },
+        Some(Binding::Var(var))
+            if code[var].parent == Parent::TOP_LEVEL
+                && let Origin::Value(call) = code[var].origin =>
+        {
+            code.callee(call).filter(|&callee| matches!(code[callee], Node::Name { name, .. } if name == "require"))?;
+            let specifier = code[*code.arguments(call).first()?].as_text()?.into();
+            match code[var].path[..] {
+                [] => (specifier, None),
+                [Step::Field(name)] => (specifier, Some(name)),
+                _ => return None,
+            }
+        }
+        Some(_) => return None,
+    };
+    Some(MockedImport { home: home_of(resolver, node.file, specifier)?, export, local })
+}
+
+fn home_of(resolver: &Resolver, file: FileId, specifier: Sym) -> Option<Home> {
+    Some(match resolver.module(file, specifier)? {
+        Symbol::Module(module) if resolver.program.module_root(module) == resolver.program.module_root(file) => {
+            Home::Workspace { file: resolver.program.source(module).path.clone(), package: None, exported_as: None }
+        }
+        Symbol::Library(_) => Home::Library(specifier),
+        _ => return None,
+    })
+}
