@@ -56,6 +56,11 @@ pub struct Extensions {
     /// How the library function with this simple name calls its lambda. `None` means that the function is unknown, so
     /// its lambda may have any receiver.
     pub callback: fn(&str) -> Option<Callback>,
+    /// The path of the collection type that a library function returns. The arguments are the function's simple name
+    /// and that of its receiver's type, which may be empty. `None` for an array.
+    pub collection_type: fn(&str, &str) -> Option<&'static str>,
+    /// Whether the library function with this simple name returns null if it has no result.
+    pub may_return_null: fn(&str) -> bool,
     /// Whether the library function at this path is an extension that a value of any type may have.
     pub is_universal: fn(&str) -> bool,
     /// The operator methods that a node may call on its first operand, such as `plus` for `a + b`.

@@ -34,7 +34,7 @@ pub static SEMANTICS: Semantics = Semantics {
     smart_casts: true,
     literals_adapt: true,
     hides_protected: true,
-    extensions: Some(&Extensions { callback, is_universal, operators }),
+    extensions: Some(&Extensions { callback, collection_type, may_return_null, is_universal, operators }),
     builtin,
     containers: &[
         "ArrayDeque",
@@ -104,6 +104,24 @@ fn builtin(name: &str) -> Option<&'static str> {
         names.map(|name| (name, sym(&format!("kotlin.{name}")).as_str())).chain(roots).chain([error]).collect()
     });
     NAMES.get(name).copied().or_else(|| (JAVA.semantics.builtin)(name))
+}
+
+fn collection_type(function: &str, receiver: &str) -> Option<&'static str> {
+    Some(match function {
+        "arrayOf" | "toTypedArray" | "toArray" | "iterator" | "listIterator" | "stream" | "parallelStream" => {
+            return None;
+        }
+        "setOf" | "toSet" | "keySet" => "kotlin.Set",
+        "mutableSetOf" => "kotlin.MutableSet",
+        "mutableListOf" | "arrayListOf" | "toMutableList" => "kotlin.MutableList",
+        "sequenceOf" | "asSequence" => "kotlin.Sequence",
+        _ if receiver == "Sequence" && function != "toList" => "kotlin.Sequence",
+        _ => "kotlin.List",
+    })
+}
+
+fn may_return_null(function: &str) -> bool {
+    function.ends_with("OrNull") || ["find", "findLast", "takeIf", "takeUnless", "poll", "peek"].contains(&function)
 }
 
 fn is_universal(path: &str) -> bool {

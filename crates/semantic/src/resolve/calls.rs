@@ -247,7 +247,8 @@ impl Resolver<'_> {
             let code = self.body(key);
             let returned = function.body.into_iter().flat_map(|body| code.descendants(body));
             let result = Ty::any_of(returned.filter_map(|node| match code[node] {
-                Node::Return(value) => Some(self.ty(key.to(value?))),
+                Node::Return(value) if function.kind == FunctionKind::Lambda => Some(self.ty(key.to(value?))),
+                Node::Return(value) => Some(self.with_inferred_null(key.to(value?), self.ty(key.to(value?)))),
                 _ => None,
             }));
             if function.modifiers.contains(Modifiers::ASYNC) { promise(awaited(&result)) } else { result }

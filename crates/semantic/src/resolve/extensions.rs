@@ -2,7 +2,8 @@
 //! the members of each receiver, and then in the package and the imports.
 
 use lacuna_ir::{
-    FileId, FuncId, FuncKey, FunctionKind, Key, Modifiers, Node, NodeId, NodeKey, Parent, Sym, TypeKey, TypeKind, sym,
+    BinaryOp, FileId, FuncId, FuncKey, FunctionKind, Key, Mark, Modifiers, Node, NodeId, NodeKey, Parent,
+    PrimitiveKind, Sym, TypeKey, TypeKind, sym,
 };
 
 use super::library::{alternatives, one_of};
@@ -158,5 +159,51 @@ impl Resolver<'_> {
             let offered = (!stars.is_empty()).then(|| alternatives(one_of(&stars, name)))?;
             offered.into_iter().find(|path| is_universal(path))
         })
+    }
+
+    /// Turns the list type that the library table gives for `call` into the language's own collection type, where an
+    /// array is something else.
+    pub(super) fn as_collection(&self, call: NodeKey, ty: Ty) -> Ty {
+        let code = self.code_at(call);
+        let name = code.callee(call.id).and_then(|callee| code[callee].last_name());
+        let (Some(extensions), Ty::List(element), Some(name)) = (self.semantics(call.file).extensions, &ty, name)
+        else {
+            return ty;
+        };
+        let receiver = code.receiver(call.id).map(|receiver| self.ty(call.to(receiver)).core()).unwrap_or_default();
+        match receiver {
+            Ty::Foreign(_, ref args) if args.len() == 2 && name.starts_with("filter") => receiver,
+            _ => {
+                let owner = if let Ty::Foreign(path, _) = receiver { super::simple_name(path) } else { "" };
+                let path = (extensions.collection_type)(&name, owner);
+                path.map_or(ty.clone(), |path| Ty::Foreign(path.into(), [(**element).clone()].into()))
+            }
+        }
+    }
+
+    /// Adds null to `ty`, the type of the expression `value`, if a declaration that takes its type from that expression
+    /// is nullable. The types of expressions themselves do not follow safe calls.
+    pub(super) fn with_inferred_null(&self, value: NodeKey, ty: Ty) -> Ty {
+        let is_nullable = !matches!(ty, Ty::Unknown | Ty::Library(_)) && self.may_be_null(value);
+        if is_nullable { Ty::any_of([ty, self.primitive(value.file, PrimitiveKind::Null)]) } else { ty }
+    }
+
+    fn may_be_null(&self, value: NodeKey) -> bool {
+        let Some(extensions) = self.semantics(value.file).extensions else { return false };
+        let code = self.code_at(value);
+        let has_null = || self.ty(value).members().iter().any(|ty| ty.kind() == Some(PrimitiveKind::Null));
+        match code[value.id] {
+            Node::Binary { op: BinaryOp::Coalesce, right, .. } => self.may_be_null(value.to(right)),
+            _ if code.has_mark(value.id, Mark::AssertedNonNull) => false,
+            Node::Index { object, .. } => {
+                matches!(self.ty(value.to(object)).core(), Ty::Foreign(_, args) if args.len() == 2)
+            }
+            Node::Call { callee, .. } => {
+                let is_library = !matches!(self.callee(value), Callee::Functions { .. });
+                let name = code[callee].last_name().filter(|_| is_library).unwrap_or_default();
+                code.has_mark(callee, Mark::OptionalAccess) || (extensions.may_return_null)(&name) || has_null()
+            }
+            _ => code.has_mark(value.id, Mark::OptionalAccess) || code.has_mark(value.id, Mark::SafeCast) || has_null(),
+        }
     }
 }

@@ -128,7 +128,7 @@ impl Resolver<'_> {
         let (key, element) = contents.unwrap_or_default();
         let first = || args.first().map(|&arg| self.ty(call.to(arg))).unwrap_or_default();
         let named = || args.first().map(|&arg| self.named_ty(call.to(arg))).unwrap_or_default();
-        match yields {
+        let ty = match yields {
             Yields::Primitive(kind) => self.primitive(call.file, kind),
             Yields::Texts => Ty::list(self.primitive(call.file, PrimitiveKind::Text)),
             Yields::Element => element,
@@ -151,7 +151,10 @@ impl Resolver<'_> {
             Yields::FirstArgumentsElements => Ty::list(self.contents(call.file, &first()).unwrap_or_default().1),
             Yields::NamedType => named(),
             Yields::PointerToNamedType => Ty::Pointer(Rc::new(named())),
-        }
+        };
+        let is_own =
+            !matches!(yields, Yields::Element | Yields::Receiver | Yields::CallbackResult | Yields::FirstArgument);
+        if is_own { self.as_collection(call, ty) } else { ty }
     }
 
     /// The type that an expression names, as the operand of `new` does.

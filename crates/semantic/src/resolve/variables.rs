@@ -29,6 +29,10 @@ impl Resolver<'_> {
                 let origin = self.origin_ty(key);
                 var.path.iter().fold(origin, |ty, step| self.step(key.file, &ty, *step))
             });
+            let first = first.map(|ty| match var.origin {
+                Origin::Value(value) if var.parent.as_type().is_some() => self.with_inferred_null(key.to(value), ty),
+                _ => ty,
+            });
             let later =
                 code.assignments(key.id).filter(|_| types_are_erased).map(|assignment| match code[assignment] {
                     Node::Assign { target, value, .. } if matches!(code[target], Node::Name { .. }) => {
