@@ -43,6 +43,22 @@ impl Names<'_> {
         }
     }
 
+    /// Whether a method may throw an error of this type without declaring it.
+    pub fn is_unchecked(&self, error: &Ty) -> bool {
+        let is_unchecked = self.behaviour().collaborators.is_unchecked;
+        match error {
+            Ty::Foreign(path, _) => is_unchecked(path),
+            Ty::Instance(own, _) => self.resolver.foreign_supertypes(*own).iter().any(|base| is_unchecked(base)),
+            _ => false,
+        }
+    }
+
+    /// Whether a function declares an exception that its callers have to declare too.
+    pub fn throws_checked(&self, function: FuncKey) -> bool {
+        let scope = function.to(Parent::Function(function.id));
+        self.resolver[function].throws.iter().any(|thrown| !self.is_unchecked(&self.resolver.written(scope, thrown)))
+    }
+
     /// Whether a variable has an annotation with one of these simple names.
     pub fn is_marked(&self, var: VarKey, marks: &[&str]) -> bool {
         let code = self.resolver.code(var.file);

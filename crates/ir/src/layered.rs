@@ -40,13 +40,16 @@ pub enum Passed {
 }
 
 /// An HTTP request that is served in process, without a network. As a term, its value is the response's status.
+/// As the call of a scenario, its result is an object with the fields `status` and `body`, which holds JSON.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HttpRequest {
     pub harness: Harness,
     pub server: Term,
     pub method: &'static str,
-    /// A path, with its query.
+    /// A path, with any parameters that are not in `query`.
     pub url: String,
+    pub query: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
     /// The JSON body, made only of literals, lists and records.
     pub body: Option<Term>,
 }

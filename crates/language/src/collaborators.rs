@@ -12,6 +12,8 @@ pub struct Collaborators {
     pub mock_makers: &'static [&'static str],
     /// Whether a test mocks a value of the library type at this path, when it is an argument or a stub's answer.
     pub is_mocked: fn(&str) -> bool,
+    /// Whether a module's build may generate a class of data at this path. Its members are not known, so it is mocked.
+    pub is_generated_model: fn(&str, &lacuna_ir::Profile) -> bool,
     /// What a method of a mocked library type returns. The arguments are the type's simple name, the method's name and
     /// the number of its arguments. `None` if the method is not known.
     pub result: fn(&str, &str, usize) -> Option<Returns>,
@@ -41,6 +43,7 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     subject_marks: &[],
     mock_makers: &[],
     is_mocked: |_| false,
+    is_generated_model: |_, _| false,
     result: |_, _, _| None,
     fluent_methods: &[],
     transaction_methods: &[],

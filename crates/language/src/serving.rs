@@ -10,6 +10,10 @@ pub struct Serving {
     pub carriers: &'static [(&'static str, RequestPart)],
     /// The status that the framework sends after an annotated handler returns, or `None` if that is unknown.
     pub status: fn(&AnnotatedHandler) -> Option<u16>,
+    /// The simple name of the structure that a handler returns to set the status and the body, in that order.
+    pub response_class: &'static str,
+    /// Whether the annotation with this simple name changes how a class maps to JSON.
+    pub changes_json: fn(&str) -> bool,
     /// What calling a library method of this name does to the response that a handler is given, or `None` if the effect
     /// is unknown.
     pub reply: fn(&str) -> Option<Reply>,
@@ -17,14 +21,22 @@ pub struct Serving {
     pub router_constructor: fn(&str) -> Option<String>,
 }
 
-pub const NO_SERVING: Serving =
-    Serving { harness: |_| None, carriers: &[], status: |_| None, reply: |_| None, router_constructor: |_| None };
+pub const NO_SERVING: Serving = Serving {
+    harness: |_| None,
+    carriers: &[],
+    status: |_| None,
+    response_class: "",
+    changes_json: |_| true,
+    reply: |_| None,
+    router_constructor: |_| None,
+};
 
 /// The part of a request that fills a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RequestPart {
     Path,
     Query,
+    Header,
     Body,
 }
 
@@ -51,24 +63,31 @@ pub enum Reply {
     Harmless,
 }
 
+const STATUSES: [(u16, &str); 15] = [
+    (200, "ok"),
+    (201, "created"),
+    (202, "accepted"),
+    (204, "no content"),
+    (400, "bad request"),
+    (401, "unauthorized"),
+    (403, "forbidden"),
+    (404, "not found"),
+    (409, "conflict"),
+    (410, "gone"),
+    (422, "unprocessable entity"),
+    (429, "too many requests"),
+    (500, "internal server error"),
+    (501, "not implemented"),
+    (503, "service unavailable"),
+];
+
 /// The HTTP status code for a constant such as `CREATED`, `NO_CONTENT` or `StatusNoContent`.
 pub fn status_named(name: &str) -> Option<u16> {
-    Some(match name.replace('_', "").to_lowercase().trim_start_matches("status") {
-        "ok" => 200,
-        "created" => 201,
-        "accepted" => 202,
-        "nocontent" => 204,
-        "badrequest" => 400,
-        "unauthorized" => 401,
-        "forbidden" => 403,
-        "notfound" => 404,
-        "conflict" => 409,
-        "gone" => 410,
-        "unprocessableentity" => 422,
-        "toomanyrequests" => 429,
-        "internalservererror" => 500,
-        "notimplemented" => 501,
-        "serviceunavailable" => 503,
-        _ => return None,
-    })
+    let name = name.replace('_', "").to_lowercase();
+    STATUSES.iter().find(|status| status.1.replace(' ', "") == name.trim_start_matches("status")).map(|status| status.0)
+}
+
+/// The name of an HTTP status in lower-case words, such as `no content`.
+pub fn status_words(code: i64) -> Option<&'static str> {
+    STATUSES.iter().find(|status| i64::from(status.0) == code).map(|status| status.1)
 }

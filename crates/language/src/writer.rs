@@ -45,6 +45,11 @@ pub trait TestWriter: Sync {
         Mocking { stubs_every_call: false, matches_arguments: true }
     }
 
+    /// Whether a scenario of a handler that annotations declare can send a request, instead of calling the handler.
+    fn sends_requests(&self, _: &Profile) -> bool {
+        false
+    }
+
     /// The library that a module lacks for request tests of the kind `harness`, or `None` if it lacks nothing.
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;
 

@@ -16,6 +16,13 @@ impl PathExecutor<'_> {
         let is_formatted = self.behaviour.error_style == ErrorStyle::ReturnedValue;
         let evaluate = if is_formatted { Self::printable_arguments } else { Self::arguments };
         let operands = self.as_message(true, |this| evaluate(this, node, args))?;
+        let is_plain = alternatives(path).iter().any(|path| (self.behaviour.collaborators.keeps_message)(path));
+        // A framework's exception may build its message from its operands.
+        if let Some(absent) =
+            operands.iter().find(|it| matches!(it.data, Data::Null) && self.semantics.overloads && !is_plain)
+        {
+            return self.fail(node, absent);
+        }
         let format = operands.first().and_then(|first| first.data.text());
         let wraps = !is_formatted || format.is_some_and(|format| format.matches("%w").count() == 1);
         let is_error = |operand: &&Value| match operand.data {
@@ -29,7 +36,7 @@ impl PathExecutor<'_> {
             _ => None,
         };
         let message = match format {
-            _ if !alternatives(path).iter().any(|path| (self.behaviour.collaborators.keeps_message)(path)) => None,
+            _ if !is_plain => None,
             Some(_) if is_formatted && operands.len() > 1 => self.formatted(&operands).data.text().map(Rc::from),
             text => text.map(Rc::from),
         };

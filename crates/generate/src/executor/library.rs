@@ -263,7 +263,7 @@ impl PathExecutor<'_> {
                 self.note_branch_input(first, Vec::new());
                 return Ok(Data::Bool(true).constant());
             }
-            Operation::AbsentOr(test) => return self.apply(node, *test, operands),
+            Operation::AbsentOr(test) | Operation::OnPresent(test) => return self.apply(node, *test, operands),
             Operation::Length => return Ok(self.length(first)),
             Operation::IsEmpty => {
                 let length = self.length(first);

@@ -62,6 +62,7 @@ use lacuna_semantic::resolve::{Resolver, Ty};
 pub use promises::settled;
 use rustc_hash::FxHashMap;
 pub use scenario::{PathRun, Reader, run_path};
+pub use structures::status_of;
 pub use stubs::{Answers, StubbedCall};
 pub use trace::{Point, Trace};
 pub use usage::Usage;

@@ -239,7 +239,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    fn is_result_used(&self, call: NodeKey) -> bool {
+    pub(super) fn is_result_used(&self, call: NodeKey) -> bool {
         let code = self.resolver.code(call.file);
         let user = code.ancestors(call.id).find(|&outer| outer != call.id && !matches!(code[outer], Node::Await(_)));
         !matches!(user.map(|user| &code[user]), Some(Node::Block(_) | Node::Later { .. }))

@@ -41,6 +41,10 @@ impl PathExecutor<'_> {
 
     /// Whether the call continues a chain on a mock that an earlier call has returned, as in `query.where(…).first()`.
     pub(super) fn is_fluent(&self, node: NodeKey, mock: Slot, method: &MockedMethod) -> bool {
+        let returns_own_type = self.trace.object(mock).is_some_and(|object| object.mocked == method.result);
+        if returns_own_type && matches!(method.result, Ty::Foreign(..)) && !self.observes_usage() {
+            return self.is_result_used(node);
+        }
         self.observes_usage()
             && method.result == Ty::Unknown
             && !method.is_async

@@ -94,6 +94,12 @@ impl PathExecutor<'_> {
             {
                 Data::Text(self.resolver[constant].name.as_str().into())
             }
+            (Operation::Name, Data::Foreign(literal))
+                if let ForeignOrigin::Class(ty) = &literal.origin
+                    && let Some(class) = ty.declaration() =>
+            {
+                return Ok(Data::Text(self.resolver[class].name.as_str().into()).constant());
+            }
             (Operation::EqualsIgnoringCase, _) => {
                 let other = operands.last().cloned().unwrap_or_default();
                 self.note_comparison(&first, &other);

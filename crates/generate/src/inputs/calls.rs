@@ -372,7 +372,7 @@ impl InputBuilder<'_> {
         types: &Arguments,
     ) -> BuildResult<(Vec<Term>, Vec<Recipe>)> {
         let declared = &self.resolver[function];
-        self.declares_exceptions |= !declared.throws.is_empty();
+        self.declares_exceptions |= self.names.throws_checked(function);
         let mut terms = Vec::new();
         let mut recipes = Vec::new();
         let mut exact = Vec::new();

@@ -85,7 +85,18 @@ impl InputBuilder<'_> {
         let is_of_service = || self.open[0].1.is_some_and(|receiver| layers::is_collaborator(self.resolver, receiver));
         self.catalog.is_for_scenarios
             && ((self.names.behaviour().collaborators.is_mocked)(path)
+                || self.is_generated_model(path)
                 || (self.is_dependency() && self.sample(ty).is_none() && is_of_service()))
+    }
+
+    /// Whether a type that the workspace does not declare is a model which the build generates into the project's own
+    /// packages.
+    fn is_generated_model(&self, path: &str) -> bool {
+        let (program, file) = (self.resolver.program, self.names.file);
+        let package = program.package_of(file).unwrap_or_default();
+        let shared = path.split('.').zip(package.split('.')).take_while(|(ours, theirs)| ours == theirs).count();
+        (self.names.behaviour().collaborators.is_generated_model)(path, &program.profile(file))
+            && shared >= package.split('.').count().clamp(1, 3)
     }
 
     pub(super) fn is_usually_mocked(&self, ty: TypeKey) -> bool {

@@ -64,6 +64,11 @@ impl Slot {
     const CALL: Slot = Slot { offset: 0, scale: 1 };
     pub const RECEIVER: Slot = Slot::CALL.part(1 << 20);
 
+    /// The slot of an argument of the call under test.
+    pub const fn argument(position: usize) -> Slot {
+        Slot::CALL.part(position)
+    }
+
     /// The slot of an argument, field or element of the value in this slot.
     pub const fn part(self, position: usize) -> Slot {
         self.join(Slot { offset: (position as u64).wrapping_add(7), scale: 0x9e37_79b9_7f4a_7c15 })

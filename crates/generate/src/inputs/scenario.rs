@@ -28,7 +28,7 @@ pub struct ScenarioInputs<'a> {
     stubs_every_call: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ScenarioValues {
     /// The objects, each after those that it is built from. [`Term::Variable`] refers to them by position.
     pub givens: Vec<Given>,
@@ -139,7 +139,8 @@ impl<'a> ScenarioInputs<'a> {
 impl Answers for ScenarioInputs<'_> {
     fn answer(&self, call: &StubbedCall) -> Result<Option<Recipe>, String> {
         let mut builder = self.builder.borrow_mut();
-        builder.declares_exceptions |= !call.method.throws.is_empty();
+        let names = builder.names;
+        builder.declares_exceptions |= call.method.throws.iter().any(|thrown| !names.is_unchecked(thrown));
         builder.with_checking(false, |builder| builder.answer(call, self.stubs_every_call))
     }
 

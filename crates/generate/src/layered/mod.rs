@@ -24,6 +24,8 @@ use lacuna_ir::{
 };
 use lacuna_semantic::index::{Endpoint, Index};
 use lacuna_semantic::resolve::Callee;
+pub use payload::url;
+pub use request::{carrier, route_annotation, serving};
 
 use super::inputs::Shared;
 use super::names::Names;

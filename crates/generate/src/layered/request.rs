@@ -71,7 +71,7 @@ pub fn call_span(names: Names, endpoint: &Endpoint) -> Option<Span> {
 }
 
 /// The library path of the annotation that makes a method a route handler, such as that of `@GetMapping`.
-fn route_annotation(names: Names, method: FuncKey) -> Option<Sym> {
+pub fn route_annotation(names: Names, method: FuncKey) -> Option<Sym> {
     let (resolver, routes) = (names.resolver, names.resolver.program.language(names.file).web.route_annotations);
     let mut paths = resolver[method].annotations.iter().flat_map(|&it| resolver.library_annotations(method.to(it)));
     paths.find(|&path| routes.iter().any(|route| route.0 == simple_name(path)))
@@ -115,7 +115,15 @@ pub fn plan(names: Names, shared: &Arc<Shared>, endpoint: &Endpoint) -> Result<S
     let label = format!("{method} {}", url.split('?').next().unwrap_or_default());
     let subject =
         Subject { is_async: false, returns_error: false, declares_exceptions: true, results: vec![number], ..subject };
-    let call = Term::Request(Box::new(HttpRequest { harness, server, method, url, body }));
+    let call = Term::Request(Box::new(HttpRequest {
+        harness,
+        server,
+        method,
+        url,
+        query: Vec::new(),
+        headers: Vec::new(),
+        body,
+    }));
     let doubt = status.is_none().then(|| "its status cannot be known without running the code".into());
     Ok((single(TestKind::Request, subject, call, label, expects), doubt))
 }
@@ -177,7 +185,7 @@ fn annotated(
 
 /// The part of a request that fills a handler's parameter, according to its annotation, and the parameter's name in the
 /// request. The name is `None` if it is not a constant or would need escaping in a URL.
-fn carrier(names: Names, param: VarKey) -> Option<(RequestPart, Option<String>)> {
+pub fn carrier(names: Names, param: VarKey) -> Option<(RequestPart, Option<String>)> {
     let (resolver, code) = (names.resolver, names.resolver.code(param.file));
     code[param.id].annotations.iter().find_map(|&annotation| {
         let Node::Annotation { target, .. } = code[annotation] else { return None };

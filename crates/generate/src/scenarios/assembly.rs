@@ -5,6 +5,7 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::scenario::{Arrangement, Fixture, Scenario, Variable, Visitor};
 use lacuna_ir::{PlanType, Term};
+use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::behaviour::MockStyle;
 
 use super::attempt::PlannedTest;
@@ -87,6 +88,13 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
         .checks
         .iter_mut()
         .for_each(|check| check.visit(&mut EachVariable(|position: &mut usize| is_checked[*position] = true)));
+    // An assertion that expects an exception must not pass because building an argument threw it.
+    if scenario.failure().is_some()
+        && names.behaviour().error_style == ErrorStyle::Exception
+        && !names.semantics().typing.erased
+    {
+        EachVariable(|position: &mut usize| is_checked[*position] = true).term(&mut scenario.act);
+    }
     let counts = mention_counts(&mut steps, roots);
     let inline = |position: usize| match &steps[position][..] {
         [Arrangement::Let(_, term)]

@@ -18,6 +18,7 @@ use lacuna_semantic::resolve::{Space, Symbol};
 use super::checks::{Ending, is_telling};
 use super::expected::Observer;
 use super::naming::{self, Circumstance};
+use super::requests::Route;
 use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, Source, Trace, Usage};
 use crate::inputs::{
     Addition, Catalog, Choice, Choices, Given, Samples, ScenarioInputs, ScenarioValues, Signature, Slot,
@@ -42,6 +43,8 @@ pub struct Subject<'a> {
     pub body: NodeKey,
     pub mocking: Mocking,
     pub samples: Rc<Samples>,
+    /// The function's route, if its tests should send requests.
+    pub route: Option<&'a Route>,
 }
 
 pub struct Attempt {
@@ -163,6 +166,10 @@ impl Subject<'_> {
         let mut run =
             executor::run_path(context, &inputs, &recipe, Goal::new(self.signature.function, self.body), guesses);
         let ending = self.ending(&run);
+        if let Some(route) = self.route.filter(|_| wants_test && matches!(ending, Ok(Ending::Returns(_)))) {
+            let unset = route.unset_fields(self.names, &run.trace);
+            run.trace.unset_reads.extend(unset);
+        }
         let mut fills = if is_last {
             Choices::new()
         } else {
@@ -230,6 +237,15 @@ impl Subject<'_> {
     fn test(&self, run: &mut PathRun, inputs: &ScenarioInputs, act: Term, ending: &Ending) -> Option<PlannedTest> {
         let values = &*inputs.values();
         let circumstances = naming::circumstances(self.names, run, inputs);
+        let exchange = match (self.route, ending) {
+            (Some(route), Ending::Returns(results)) => {
+                let result = results.first().filter(|_| !self.signature.results.is_empty());
+                route.exchange(self.names, (&run.trace, &mut run.reader), values, &act, result)
+            }
+            _ => None,
+        };
+        let values = exchange.as_ref().map_or(values, |exchange| &exchange.values);
+        let act = exchange.as_ref().map_or(act, |exchange| exchange.act.clone());
         let mut observer = Observer {
             names: self.names,
             trace: &run.trace,
@@ -239,7 +255,8 @@ impl Subject<'_> {
             open: Vec::new(),
         };
         let stubs = observer.stubs()?;
-        let mut checks = Vec::from_iter(observer.outcome(self.signature, ending));
+        let response = exchange.as_ref().map(|exchange| exchange.check.clone());
+        let mut checks = Vec::from_iter(response.or_else(|| observer.outcome(self.signature, ending)));
         checks.extend(observer.states());
         let has_failed = matches!(ending, Ending::Fails(_));
         let mut verifications = observer.verifications(self.mocking, has_failed, false);

@@ -116,7 +116,8 @@ impl Observer<'_, '_> {
 
     /// The checks of the input objects that the call has changed.
     pub fn states(&mut self) -> Vec<Check> {
-        let givens = self.values.givens.iter().enumerate();
+        let givens =
+            self.values.givens.iter().enumerate().filter(|given| self.values.terms.contains_key(&given.1.slot));
         let state = |(position, given): (usize, &crate::inputs::Given)| {
             Some(Check::State(position, Expected { ty: given.ty.clone(), value: self.changes(given.slot)? }))
         };

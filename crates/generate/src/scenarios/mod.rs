@@ -18,6 +18,7 @@ mod expected;
 mod interfaces;
 mod naming;
 mod paths;
+mod requests;
 mod set_up;
 mod suite_set_up;
 
@@ -38,6 +39,7 @@ pub use set_up::{SetUp, Supplied};
 
 use self::attempt::Subject;
 use self::paths::{Path, Paths};
+use self::requests::Route;
 use crate::executor::Point;
 use crate::existing::Existing;
 use crate::inputs::{Catalog, Shared, Signature};
@@ -139,7 +141,9 @@ impl<'a> Scenarios<'a> {
         let profile = resolver.program.profile(file);
         let mocking = writer.mocking(&profile);
         let body = function.to(resolver[function].body.ok_or(Obstacle::NotCallable.because("it has no body"))?);
+        let route = Route::of(self.names, self.index, function);
         let subject = Subject {
+            route: route.as_ref(),
             body,
             names: self.names,
             catalog: &self.catalog,
@@ -153,7 +157,9 @@ impl<'a> Scenarios<'a> {
         for (position, (path, label)) in found.into_iter().zip(behaviours).enumerate() {
             covered.points.extend(&path.new_points);
             covered.failures.extend(path.test.failures.iter().filter(|_| !path.succeeds));
-            if !self.is_wanted(function, &path, position == 0 && path.succeeds, is_untested, wanted) {
+            let is_requested =
+                matches!(path.test.act, Term::Request(_)) && route.as_ref().is_some_and(|it| it.is_requested);
+            if is_requested || !self.is_wanted(function, &path, position == 0 && path.succeeds, is_untested, wanted) {
                 continue;
             }
             let subject = lacuna_ir::Subject {

@@ -13,6 +13,7 @@ use heck::ToSnakeCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, Failure, MockCall};
 use lacuna_ir::{FuncId, FuncKey, Literal, PlanType, Term};
+use lacuna_language::serving::status_words;
 
 use super::attempt::PlannedTest;
 use super::checks::is_query;
@@ -282,6 +283,9 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> String {
     let named = |general: &str| {
         format!("the {}", own.filter(|own| !own.starts_with("by ") && own.len() < 24).unwrap_or(general))
     };
+    if let Some(status) = status(result) {
+        return format!("responds with {status}");
+    }
     let what = match &result.value {
         ExpectedValue::Equal(Term::Literal { value, .. }) => match value {
             Literal::Null | Literal::Undefined => "nothing".into(),
@@ -297,6 +301,18 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> String {
         _ => noun(test, result).map_or_else(|| named("result"), |noun| format!("the {noun}")),
     };
     format!("returns {what}")
+}
+
+/// The HTTP status of a response, in words.
+fn status(result: &Expected) -> Option<String> {
+    let ExpectedValue::Object { members, .. } = &result.value else { return None };
+    let (Access::Field(name) | Access::Getter(name), first) = members.first()?;
+    let is_response = type_words(&result.ty).is_none_or(|ty| ty.starts_with("response"));
+    match first.term().filter(|_| is_response && without_verb(name).starts_with("status"))? {
+        Term::Literal { value: Literal::Int { value, .. }, .. } => status_words(value).map(String::from),
+        Term::Constant(constant) => Some(words(&constant.last())),
+        _ => None,
+    }
 }
 
 fn noun(test: &PlannedTest, expected: &Expected) -> Option<String> {

@@ -5,12 +5,15 @@ use lacuna_language::collaborators::Returns::{
 };
 use lacuna_language::collaborators::{Collaborators, Returns};
 
+use super::profile::libraries::OPENAPI_GENERATOR;
+
 pub static COLLABORATORS: Collaborators = Collaborators {
     injection_marks: &["Autowired", "Inject", "Resource", "PersistenceContext"],
     setting_marks: &["Value"],
     subject_marks: &["InjectMocks", "InjectMockKs"],
     mock_makers: &["Mock", "mock", "MockK", "RelaxedMockK", "mockk"],
     is_mocked,
+    is_generated_model: |path, profile| is_model(path) && profile.has(OPENAPI_GENERATOR.name),
     result,
     fluent_methods: &[],
     transaction_methods: &[],
@@ -24,6 +27,7 @@ pub static COLLABORATORS: Collaborators = Collaborators {
 };
 
 const ENTITIES: Returns = Library("java.util.List", &[TypeArgument(0)]);
+const FIELD_ERROR: Returns = Library("org.springframework.validation.FieldError", &[]);
 const BOOLEAN: Returns = Primitive("boolean");
 const INT: Returns = Primitive("int");
 const LONG: Returns = Primitive("long");
@@ -31,17 +35,22 @@ const STRING: Returns = Primitive("String");
 
 /// The simple names of the library interfaces that tests mock wherever they occur.
 const MOCKED: &str = "HttpServletRequest HttpServletResponse HttpSession FilterChain WebRequest MultipartFile \
-    BindingResult Errors Model RedirectAttributes Authentication Principal UserDetails ResultSet Query TypedQuery \
+    BindingResult Errors FieldError Model RedirectAttributes Authentication Principal UserDetails ResultSet Query TypedQuery \
     ProceedingJoinPoint MessageSource";
 
 fn is_mocked(path: &str) -> bool {
     let name = path.rsplit('.').next().unwrap_or(path);
     let is_framework = ["org.springframework.", "jakarta.", "javax."].iter().any(|package| path.starts_with(package));
     // A framework's exceptions have constructors that take objects of the framework.
-    is_framework && name.ends_with("Exception") && !is_unchecked(path)
+    is_framework && name.ends_with("Exception")
         || (is_framework || path.starts_with("java.") || path.starts_with("org.aspectj."))
             && !path.contains(".data.")
             && MOCKED.split(' ').any(|mocked| mocked == name)
+}
+
+/// Whether a class is named like the data of a request or a response.
+pub fn is_model(path: &str) -> bool {
+    ["Dto", "DTO", "Request", "Response"].iter().any(|ending| path.ends_with(ending))
 }
 
 fn result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
@@ -120,6 +129,12 @@ fn web_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
         }
         ("Authentication" | "Principal", "getName", 0) | ("UserDetails", "getUsername" | "getPassword", 0) => STRING,
         ("HttpServletRequest" | "WebRequest", ..) if REQUEST_TEXTS.contains(&method) => STRING,
+        ("HttpServletRequest", "getRequestURL", 0) => Library("java.lang.StringBuffer", &[]),
+        ("MethodArgumentNotValidException" | "BindException", "getBindingResult", 0) => {
+            Library("org.springframework.validation.BindingResult", &[])
+        }
+        ("BindingResult" | "Errors", "getFieldErrors", 0) => Library("java.util.List", &[FIELD_ERROR]),
+        ("FieldError", "getField" | "getDefaultMessage" | "getObjectName", 0) => STRING,
         ("WebRequest", "getDescription", 1) | ("MessageSource", "getMessage", _) => STRING,
         ("MultipartFile", "getOriginalFilename" | "getContentType", 0) | ("Environment", "getProperty", 1) => STRING,
         ("MultipartFile", "getSize", 0) | ("Clock", "millis", 0) => LONG,
@@ -147,5 +162,13 @@ fn web_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
 fn is_unchecked(path: &str) -> bool {
     let name = path.rsplit('.').next().unwrap_or(path);
     path.starts_with("org.springframework.dao.")
-        || ["RuntimeException", "IllegalArgumentException", "IllegalStateException"].contains(&name)
+        || [
+            "RuntimeException",
+            "IllegalArgumentException",
+            "IllegalStateException",
+            "UsernameNotFoundException",
+            "NoSuchElementException",
+            "EntityNotFoundException",
+        ]
+        .contains(&name)
 }

@@ -155,7 +155,9 @@ pub const FUNCTIONS: &[Row] = &[
     function("org.apache.commons.lang3.Validate.isTrue").executes(Operation::Requires(BAD_ARGUMENT)),
     function("org.apache.commons.lang3.Validate.validState org.springframework.util.Assert.state")
         .executes(Operation::Requires(BAD_STATE)),
-    function("org.apache.commons.lang3.Validate.{noNullElements,notEmpty,notBlank}").executes(Operation::Same),
+    function("org.apache.commons.lang3.Validate.noNullElements").executes(Operation::Same),
+    function("org.apache.commons.lang3.Validate.{notEmpty,notBlank}")
+        .executes(Operation::OnPresent(&Operation::RequiresFilled(BAD_ARGUMENT))),
     function("org.{apache.commons.lang.Validate,springframework.util.Assert}.notNull")
         .executes(Operation::RequiresPresent(BAD_ARGUMENT)),
     function("org.{apache.commons.lang.Validate,springframework.util.Assert}.{notEmpty,hasText,hasLength}")
@@ -256,6 +258,7 @@ pub const METHODS: &[Row] = &[
     method(&[Scalar], "toDays").executes(Operation::DurationIn(86_400 * SECOND)),
     // Any object
     method(&[Other], "name").computes(Operation::Name),
+    method(&[Other], "getSimpleName").returns(TEXT).executes(Operation::Name),
     method(&[Other], "ordinal").executes(Operation::Returns(Scalar)),
     method(&[Other], "getEnumConstants").folds(Operation::Values),
     method(ANY_FAMILY, "toString").executes(Operation::Returns(Text)).folds(Operation::Reads),

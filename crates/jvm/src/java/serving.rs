@@ -8,20 +8,30 @@ pub static SERVING: Serving = Serving {
     carriers: &[
         ("PathVariable", RequestPart::Path),
         ("RequestParam", RequestPart::Query),
+        ("RequestHeader", RequestPart::Header),
         ("RequestBody", RequestPart::Body),
     ],
     status,
+    response_class: "ResponseEntity",
+    changes_json: |name| {
+        name.starts_with("Json") && name != "JsonInclude" || name == "Accessors" || name == "Jacksonized"
+    },
     ..NO_SERVING
 };
 
 fn status(AnnotatedHandler { annotations, neighbours, text, url }: &AnnotatedHandler) -> Option<u16> {
     let written = |name| annotations.iter().find(|annotation| annotation.0 == name).map(|annotation| annotation.1);
     let has_condition = |&(name, written): &(&str, &str)| {
-        name.ends_with("Mapping")
-            && ["params", "headers", "consumes", "produces", "version"].iter().any(|it| written.contains(it))
+        let mentions = |words: &[&str]| words.iter().any(|word| written.contains(word));
+        let is_json = written.to_lowercase().replace('_', "/").matches("application/json").count()
+            == written.matches("consumes").count() + written.matches("produces").count();
+        name.ends_with("Mapping") && (mentions(&["params", "headers", "version"]) || !is_json)
     };
-    // A `@ModelAttribute` method runs before each handler, and may change the outcome.
-    if annotations.iter().any(has_condition) || neighbours.contains(&"ModelAttribute") {
+    // A `@ModelAttribute` or `@InitBinder` method runs before each handler, and may change the outcome.
+    if annotations.iter().any(has_condition)
+        || neighbours.contains(&"ModelAttribute")
+        || neighbours.contains(&"InitBinder")
+    {
         return None;
     }
     if written("RestController").or(written("ResponseBody")).is_some() {

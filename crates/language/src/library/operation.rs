@@ -53,6 +53,8 @@ pub enum Operation {
     Not(&'static Operation),
     /// Returns true for a null receiver, and otherwise the other operation's result, as `isNullOrEmpty` does.
     AbsentOr(&'static Operation),
+    /// Fails for a null operand, and otherwise works like the other operation.
+    OnPresent(&'static Operation),
     /// A scope function such as Kotlin's `let` or `apply`, which passes its receiver to a lambda. With `as_this` the
     /// lambda gets the receiver as `this`, and otherwise as its argument. With `gives_result` the call returns the
     /// lambda's result, and otherwise the receiver.
@@ -109,7 +111,7 @@ pub enum Operation {
     Compares,
     /// Returns the class of its operand.
     ClassOf,
-    /// Returns the name of an enum constant.
+    /// Returns the name of an enum constant, or the simple name of a class.
     Name,
     IsList,
 

@@ -80,6 +80,7 @@ pub fn json(term: &Term) -> String {
     match term {
         Term::Literal { value: Literal::Text(text), .. } => Value::from(&**text).to_string(),
         Term::Literal { value: Literal::Int { value, .. }, .. } => value.to_string(),
+        Term::Literal { value: Literal::Float { value, .. }, .. } => value.to_string(),
         Term::Literal { value: Literal::Bool(value), .. } => value.to_string(),
         Term::List { items, .. } => format!("[{}]", items.iter().map(json).join(",")),
         Term::Record { fields, .. } => {

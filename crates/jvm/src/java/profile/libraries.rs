@@ -33,6 +33,12 @@ pub const SPRING_MVC: KnownLibrary = known(
     "spring-webmvc spring-boot-starter-web spring-boot-starter-webmvc",
     "org.springframework.test.web.servlet",
 );
+pub const OPENAPI_GENERATOR: KnownLibrary =
+    known("OpenAPI Generator", &[], "openapi-generator-maven-plugin org.openapi.generator", "");
+pub const JSON_PATH: KnownLibrary =
+    known("JsonPath", &[], "json-path spring-boot-starter*-test", "com.jayway.jsonpath");
+pub const JACKSON_XML: KnownLibrary =
+    known("Jackson XML", &[], "jackson-dataformat-xml spring-cloud-starter-netflix-eureka*", "");
 pub const JQWIK: KnownLibrary = known("jqwik", &[Property], "jqwik jqwik-api jqwik-engine jqwik-spring", "net.jqwik");
 pub const BEAN_VALIDATION: KnownLibrary = known(
     "Bean Validation",
@@ -69,6 +75,9 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     EXPRESSION_LANGUAGE,
     SPRING_TEST,
     SPRING_MVC,
+    OPENAPI_GENERATOR,
+    JSON_PATH,
+    JACKSON_XML,
     JACOCO,
     PIT,
 ];

@@ -17,6 +17,7 @@ use super::declarations::{constructor_throws, is_largest_constructor};
 use super::junit::{JUPITER, TestRenderer};
 use super::scenarios::Statements;
 use super::style::Runner;
+use super::test_class::TestClass;
 
 /// What the new scenarios of a class share.
 #[derive(Clone, Default)]
@@ -35,6 +36,23 @@ struct NewField {
     name: String,
     ty: PlanType,
     declaration: String,
+}
+
+impl SharedSetUp {
+    /// Returns the field for a test client of the type `class`, which the set-up method creates as `value`. `None` if its
+    /// name is in use for something else.
+    pub fn client_field(&mut self, class: &str, value: &str, test_class: &TestClass) -> Option<String> {
+        let name = "mockMvc".to_owned();
+        let step = format!("{name} = {value};\n");
+        match self.set_ups.iter().find(|set_up| set_up.0 == name) {
+            Some(known) => return (known.1 == step).then_some(name),
+            None if test_class.field(&name).is_some() => return None,
+            None => self.set_ups.push((name.clone(), step)),
+        }
+        let declaration = format!("private {class} {name};\n");
+        self.fields.push(NewField { name: name.clone(), ty: PlanType::Unnamed, declaration });
+        Some(name)
+    }
 }
 
 /// Collects the positions of the variables that are mentioned.
@@ -70,7 +88,9 @@ impl Statements<'_, '_> {
         if fixture.existing.is_some() {
             let is_injected = field.is_some_and(|field| field.is_injected);
             return match is_injected {
-                true if self.is_injectable(fixture) && class.runs_mockito => Ok(String::new()),
+                true if self.is_injectable(fixture) && fixture.mocks.iter().all(|&mock| self.is_annotated(mock)) => {
+                    Ok(String::new())
+                }
                 true => self.steps(fixture, &fixture.steps, false),
                 false => {
                     let is_injection = |step: &&Arrangement| matches!(step, Arrangement::Inject(..));
@@ -80,12 +100,20 @@ impl Statements<'_, '_> {
         }
         // The class sets such an object up in a way that the planner could not follow, so the test builds its own.
         let is_taken = field.is_some() || class.fields.iter().any(|field| field.ty == simple_name(ty));
-        if is_taken || self.renderer.shared.fields.iter().any(|field| field.name == subject && field.ty != *ty) {
+        // The variables of two objects' steps might clash in one method.
+        let shared = &self.renderer.shared;
+        let is_second = !shared.set_ups.is_empty() && shared.set_ups.iter().all(|set_up| set_up.0 != subject);
+        let has_variables = fixture.steps.iter().filter(|step| matches!(step, Arrangement::Let(..))).count() > 1;
+        if is_taken
+            || is_second && has_variables
+            || self.renderer.shared.fields.iter().any(|field| field.name == subject && field.ty != *ty)
+        {
             return self.steps(fixture, &fixture.steps, true);
         }
         let is_first = self.renderer.shared.set_ups.is_empty() && class.fields.is_empty();
         let is_injected = is_first || self.renderer.shared.injected.as_ref() == Some(&subject);
         if is_injected && class.runs_mockito && self.is_injectable(fixture) {
+            self.has_shared_subject = true;
             return if is_first { self.subject_field(fixture, None) } else { Ok(String::new()) };
         }
         let steps = self.steps(fixture, &fixture.steps, false)?;
@@ -98,7 +126,8 @@ impl Statements<'_, '_> {
         let mut mentions = Mentions::default();
         Scenario { fixture: None, ..self.scenario.clone() }.visit(&mut mentions);
         let is_hidden = |step: &Arrangement| matches!(step, Arrangement::Let(variable, _) if *variable != fixture.subject && mentions.0.contains(variable));
-        Ok(if fixture.steps.iter().any(is_hidden) { steps } else { String::new() })
+        self.has_shared_subject = !fixture.steps.iter().any(is_hidden);
+        Ok(if self.has_shared_subject { String::new() } else { steps })
     }
 
     /// Renders steps of the fixture. With `declares` the object under test is a new variable, and otherwise a field.
@@ -112,6 +141,16 @@ impl Statements<'_, '_> {
         steps.iter().map(statement).collect()
     }
 
+    /// Whether a mock's field has `@Mock`, or can get it. That must not change what an existing `@InjectMocks` object
+    /// gets in place of a spy or of a base class's mock.
+    fn is_annotated(&self, mock: usize) -> bool {
+        let (class, variable) = (self.renderer.class, &self.scenario.variables[mock]);
+        let is_for_it = self.scenario.fixture.as_ref().is_some_and(|fixture| fixture.existing.is_some());
+        let has_rival = class.fields.iter().any(|field| field.is_spy || field.ty == simple_name(&variable.ty));
+        let is_harmless = class.fields.iter().all(|field| !field.is_injected) || is_for_it && !has_rival;
+        variable.is_declared || class.runs_mockito && is_harmless && class.field(&self.variables[mock]).is_none()
+    }
+
     /// Declares the field for a mock, unless the class has one.
     fn mock_field(&mut self, mock: usize) -> Result<(), String> {
         let variable = &self.scenario.variables[mock];
@@ -122,13 +161,10 @@ impl Statements<'_, '_> {
         if self.renderer.shared.fields.iter().any(|field| field.name == name) {
             return Ok(());
         }
-        let is_injected = self.scenario.fixture.as_ref().is_some_and(|fixture| fixture.existing.is_some());
-        let class = self.renderer.class;
-        // A new `@Mock` would also go into an existing `@InjectMocks` object that this scenario is not about.
-        let is_annotated = class.runs_mockito && (is_injected || class.fields.iter().all(|field| !field.is_injected));
+        let is_annotated = self.is_annotated(mock);
         let terms = &mut self.renderer.terms;
         let declaration = match is_annotated {
-            true => format!("@{}\nprivate {} {name};\n\n", terms.imports.class("org.mockito", "Mock"), terms.ty(&ty)?),
+            true => format!("@{}\nprivate {} {name};\n", terms.imports.class("org.mockito", "Mock"), terms.ty(&ty)?),
             false => format!("private final {} {name} = {};\n", terms.ty(&ty)?, terms.mock(&ty, &[], &[])?),
         };
         self.renderer.shared.fields.push(NewField { name, ty, declaration });
@@ -197,11 +233,12 @@ impl TestRenderer<'_> {
 
     /// Adds the shared fields, the method that sets them up, and the extension that creates the mocks of a new class.
     pub fn add_shared_members(&mut self, file: &mut TestFile, tests: &mut Additions) {
-        let fields: String = self.shared.fields.iter().map(|field| field.declaration.as_str()).collect();
-        if self.class.runs_mockito
-            && !fields.is_empty()
-            && let Some(start) = self.class.start_if_new
-        {
+        let is_mock = |field: &&NewField| field.declaration.starts_with("@Mock") || field.declaration.contains(" = ");
+        let declarations =
+            self.shared.fields.iter().sorted_by_key(|field| !is_mock(field)).map(|field| &field.declaration);
+        let spaced = self.shared.fields.iter().any(|field| field.declaration.starts_with('@'));
+        let fields = declarations.format(if spaced { "\n" } else { "" }).to_string();
+        if spaced && let Some(start) = self.class.start_if_new {
             let marker = self.terms.imports.class("org.junit.jupiter.api.extension", "ExtendWith");
             let extension = self.terms.imports.class("org.mockito.junit.jupiter", "MockitoExtension");
             file.insert(start, &format!("@{marker}({extension}.class)\n"));

@@ -12,6 +12,7 @@ use lacuna_language::writer::PlacedPlan;
 use super::assertions::{Expected, result_type};
 use super::declarations::declares_throwable;
 use super::fixture::SharedSetUp;
+use super::models::with_real_models;
 use super::nesting::NestedClasses;
 use super::scenarios::Statements;
 use super::style::{Assertions, Runner, Style};
@@ -67,16 +68,27 @@ impl Renderer for TestRenderer<'_> {
         };
         let name = self.classes.fresh_method(&insertion_point, &self.style.method_name(&owner, behaviour));
         self.terms.open_test(&[]);
+        let scenario = &with_real_models(scenario, self.terms.files, placed.source);
         let variables = self.variable_names(scenario);
-        let mut statements =
-            Statements { renderer: self, scenario, subject, variables, thrown: String::new(), uses_reflection: false };
+        self.terms.variable_types = scenario.variables.iter().map(|variable| variable.ty.clone()).collect();
+        let mut statements = Statements {
+            renderer: self,
+            scenario,
+            subject,
+            variables,
+            thrown: String::new(),
+            uses_reflection: false,
+            has_shared_subject: false,
+        };
         let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
         let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
         // A library's method may declare an exception that the function under test handles itself.
         let is_library =
             |call: &MockCall| matches!(scenario.variables[call.mock].ty, PlanType::Named { kind: None, .. });
         let handles_errors = ["catch (", "catch(", "@SneakyThrows"].iter().any(|it| placed.source.text.contains(it));
-        let may_throw = statements.uses_reflection || handles_errors && scenario.stubs().any(|stub| is_library(stub.0));
+        let may_throw = statements.uses_reflection
+            || matches!(scenario.act, Term::Request(_))
+            || handles_errors && scenario.stubs().any(|stub| is_library(stub.0));
         let package = if self.style.runner == Runner::JUnit4 { "org.junit" } else { JUPITER };
         let mut annotations = format!("@{}", self.terms.imports.class(package, "Test"));
         if self.style.has_display_names {

@@ -7,7 +7,7 @@ use lacuna_language::render::{RenderResult, json};
 use super::terms::{TermRenderer, text};
 use crate::java::staging::field_name;
 
-const MOCK_MVC: &str = "org.springframework.test.web.servlet";
+pub const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
 impl TermRenderer<'_> {
     /// Adds the statements that send a request, and returns the expression for the response's status.

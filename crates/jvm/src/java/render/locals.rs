@@ -16,6 +16,7 @@ impl TermRenderer<'_> {
     /// Starts a new test, with no set-up statements yet. `params` are the names of its parameters, which its variables
     /// must avoid.
     pub fn open_test(&mut self, params: &[String]) {
+        self.variable_types.clear();
         self.set_up = SetUp::new(Names::of(RESERVED.split(' ').chain(params.iter().map(String::as_str))));
     }
 

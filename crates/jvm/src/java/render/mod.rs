@@ -8,10 +8,12 @@ mod imports;
 mod junit;
 mod layers;
 mod locals;
+mod models;
 mod nesting;
 mod outlines;
 mod overloads;
 mod placement;
+mod requests;
 mod scenarios;
 mod stubs;
 mod style;
@@ -35,7 +37,7 @@ use self::terms::TermRenderer;
 use self::test_class::TestClass;
 use super::GRAMMAR;
 use super::mask::mask;
-use super::profile::libraries::{JQWIK, MOCKITO, SPRING_MVC, SPRING_TEST};
+use super::profile::libraries::{JQWIK, JSON_PATH, MOCKITO, SPRING_MVC, SPRING_TEST};
 use super::staging::staged_file;
 use crate::java::COMMENTS;
 
@@ -88,7 +90,8 @@ impl TestWriter for Writer {
 
         let imports = Imports::of(files, source, path, &landmarks);
         let is_java_8 = files.profile(source).is_older_than(&[11]);
-        let mut terms = TermRenderer { files, imports, is_java_8, set_up: Default::default() };
+        let mut terms =
+            TermRenderer { files, imports, is_java_8, variable_types: Vec::new(), set_up: Default::default() };
         stage.map(|(subject, stage)| terms.import_stage(subject, stage)).transpose()?;
         Ok(write_work(
             TestRenderer {
@@ -109,6 +112,10 @@ impl TestWriter for Writer {
 
     fn missing_mock_library(&self, profile: &Profile) -> Option<&'static str> {
         profile.lacks(&[MOCKITO.name])
+    }
+
+    fn sends_requests(&self, profile: &Profile) -> bool {
+        profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name, JSON_PATH.name]).is_none()
     }
 
     fn missing_request_library(&self, profile: &Profile, _: Harness) -> Option<&'static str> {

@@ -4,9 +4,12 @@ use itertools::Itertools;
 use lacuna_ir::{Home, Modifiers, Named, PlanType, Sym, Term};
 use lacuna_language::writer::Files;
 
+use super::style::is_marked;
+
 /// The class in which a method call on this receiver is looked up, if the term shows it.
-pub fn class_of(receiver: &Term) -> Option<&Named> {
+pub fn class_of<'t>(receiver: &'t Term, variables: &'t [PlanType]) -> Option<&'t Named> {
     match receiver {
+        Term::Variable(position) if let Some(PlanType::Named { name, .. }) = variables.get(*position) => Some(name),
         Term::New { ty: PlanType::Named { name, .. }, .. } | Term::Local { ty: PlanType::Named { name, .. }, .. } => {
             Some(name)
         }
@@ -26,9 +29,12 @@ pub fn is_unambiguous(files: &dyn Files, class: &Named, name: Sym, arguments: us
     }
     let Ok(only) = fitting.exactly_one() else { return false };
     let Some(owner) = only.parent.as_type().map(|owner| &code[owner]) else { return false };
+    let implements = owner.supertypes.len() == 1
+        && files.source(file).is_some_and(|it| is_marked(it, &only.annotations, "Override"));
     // The call still counts as ambiguous if a supertype may have overloads, or if the compiler may need the cast to
     // infer a type argument.
     owner.name == class.last()
         && only.type_params.is_empty()
-        && (name == owner.name && owner.type_params.is_empty() || name != owner.name && owner.supertypes.is_empty())
+        && (name == owner.name && owner.type_params.is_empty()
+            || name != owner.name && (owner.supertypes.is_empty() || implements))
 }

@@ -25,6 +25,8 @@ pub struct Statements<'s, 'a> {
     pub thrown: String,
     /// A statement uses reflection, whose exceptions the test has to declare.
     pub uses_reflection: bool,
+    /// The test uses the object under test as the set-up of the new tests leaves it.
+    pub has_shared_subject: bool,
 }
 
 impl Statements<'_, '_> {
@@ -133,6 +135,9 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 
     fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
+        if let (Term::Request(request), [response]) = (&scenario.act, scenario.results()) {
+            return Ok((self.request(request, response)?, Vec::new()));
+        }
         let call = self.term(&scenario.act)?;
         let mut statements = self.renderer.terms.set_up.take();
         let mut results = Vec::new();

@@ -14,7 +14,8 @@ use lacuna_language::writer::Files;
 use crate::java::COMMENTS;
 use crate::java::profile::is_unit_test;
 use crate::java::profile::libraries::{
-    ASSERTJ, JQWIK, JUNIT_3, JUNIT_4, JUNIT_5, JUNIT_PARAMS, MOCKITO, MOCKITO_EXTENSION, SPRING_TEST, TESTNG,
+    ASSERTJ, JACKSON_XML, JQWIK, JUNIT_3, JUNIT_4, JUNIT_5, JUNIT_PARAMS, MOCKITO, MOCKITO_EXTENSION, SPRING_TEST,
+    TESTNG,
 };
 
 const DEFAULT_WIDTH: usize = 120;
@@ -28,6 +29,9 @@ pub struct Style<'f> {
     /// A new class can have its mocks created by `MockitoExtension`, and the nearest tests do not create theirs by hand.
     pub has_mockito_extension: bool,
     pub has_mockito_1: bool,
+    pub has_text_blocks: bool,
+    /// A response may be XML unless the request asks for JSON.
+    pub may_send_xml: bool,
     /// Stubs are written with BDDMockito's `given`.
     pub uses_bdd: bool,
     pub verifies_with_then: bool,
@@ -155,6 +159,8 @@ impl<'f> Style<'f> {
             has_mockito_extension: is_junit_5
                 && profile.has(MOCKITO_EXTENSION.name)
                 && count("@Mock") >= count(" = mock("),
+            has_text_blocks: !profile.is_older_than(&[15]),
+            may_send_xml: profile.has(JACKSON_XML.name),
             has_mockito_1: has_release(&profile, MOCKITO.name, &[2]) == Some(false),
             uses_bdd: count(".willReturn(") > count(".thenReturn("),
             verifies_with_then: count(").should(") > count("verify("),

@@ -19,6 +19,8 @@ pub struct TermRenderer<'a> {
     pub files: &'a dyn Files,
     pub imports: Imports<'a>,
     pub is_java_8: bool,
+    /// The types of a scenario's variables. Empty for any other test.
+    pub variable_types: Vec<PlanType>,
     pub set_up: SetUp,
 }
 
@@ -110,7 +112,8 @@ impl TermRenderer<'_> {
             Term::Method { receiver, name, type_args, args } => {
                 let object = self.term(receiver, columns)?;
                 let type_args = self.type_args(type_args)?;
-                let args = self.arguments(overloads::class_of(receiver), *name, args, columns)?;
+                let class = overloads::class_of(receiver, &self.variable_types).cloned();
+                let args = self.arguments(class.as_ref(), *name, args, columns)?;
                 format!("{object}.{type_args}{name}({args})")
             }
             Term::Property { receiver, name } => format!("{}.{name}", self.term(receiver, columns)?),
@@ -206,10 +209,19 @@ impl TermRenderer<'_> {
 
     fn collection(&mut self, ty: &PlanType, items: &str) -> RenderResult {
         let PlanType::Named { name, .. } = ty else { return Ok(format!("new {} {{{items}}}", self.raw_type(ty)?)) };
-        if name.last() == "Set" && !self.is_java_8 {
+        // One array would be taken for the list's elements.
+        if let PlanType::Named { args, .. } = ty
+            && let [element @ PlanType::List(_)] = &args[..]
+        {
+            let list = format!("{}.<{}>asList({items})", self.util("Arrays"), self.ty(element)?);
+            return Ok(self.converted(name, list));
+        }
+        // `List.of` and `Set.of` reject null.
+        let is_old = self.is_java_8 || items.split(", ").any(|item| item == "null" || item.ends_with(") null"));
+        if name.last() == "Set" && !is_old {
             return Ok(format!("{}.of({items})", self.util("Set")));
         }
-        let list = match self.is_java_8 {
+        let list = match is_old {
             true => format!("{}.asList({items})", self.util("Arrays")),
             false => format!("{}.of({items})", self.util("List")),
         };

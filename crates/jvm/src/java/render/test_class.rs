@@ -45,6 +45,7 @@ pub struct Field {
     pub is_mock: bool,
     /// The field has `@InjectMocks`.
     pub is_injected: bool,
+    pub is_spy: bool,
 }
 
 impl TestClass {
@@ -93,6 +94,7 @@ fn field(file: &SourceFile, id: VarId, is_own: bool) -> Field {
         name: var.name,
         ty: var.ty.as_ref().and_then(TypeRef::last_name),
         is_mock: is_own && (is_annotated || is_made) && !var.modifiers.contains(Modifiers::STATIC),
+        is_spy: is_marked(file, &var.annotations, "Spy"),
         is_injected: is_marked(file, &var.annotations, "InjectMocks"),
     }
 }

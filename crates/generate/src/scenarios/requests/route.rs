@@ -1,0 +1,108 @@
+//! Reads the route of a handler from its annotations, and from those of the interface method that it implements.
+
+use itertools::Itertools;
+use lacuna_ir::{FileId, FuncKey, Harness, Node, NodeId, Sym, VarKey};
+use lacuna_language::behaviour::Sample;
+use lacuna_language::serving::{AnnotatedHandler, RequestPart};
+use lacuna_semantic::index::{Declared, Index};
+use lacuna_semantic::resolve::{Ty, same_signature, simple_name};
+
+use crate::layered::{carrier, route_annotation, serving};
+use crate::names::Names;
+
+pub struct Route {
+    pub(super) method: &'static str,
+    pub(super) pattern: String,
+    pub(super) params: Vec<Parameter>,
+    /// The status of a response that does not set its own.
+    pub(super) status: u16,
+    /// The simple name of the library's class for a status together with a body.
+    pub(super) response_class: &'static str,
+    pub(super) returns_response: bool,
+    /// An existing test sends a request to the route.
+    pub is_requested: bool,
+}
+
+pub(super) struct Parameter {
+    pub part: RequestPart,
+    pub name: String,
+    /// The handler's parameter, and its counterparts in the methods that the handler overrides.
+    pub declarations: Vec<VarKey>,
+    /// Leaving the parameter out of the request makes it null.
+    pub may_be_missing: bool,
+}
+
+impl Route {
+    /// The route of a function, if it has one to which a scenario can send requests.
+    pub fn of(names: Names, index: &Index, function: FuncKey) -> Option<Route> {
+        let (resolver, serving) = (names.resolver, serving(names));
+        let program = resolver.program;
+        let controller = resolver.owner(function)?;
+        let methods = resolver.ancestors(controller).flat_map(|class| resolver.methods(class).to_vec()).collect_vec();
+        let is_it = |&other: &FuncKey| {
+            resolver[other].name == resolver[function].name && same_signature(program, function, other)
+        };
+        let family = methods.iter().copied().filter(is_it).collect_vec();
+        let annotation = family.iter().find_map(|&method| route_annotation(names, method))?;
+        let writer = program.language(names.file).test_writer().ok()?;
+        if (serving.harness)(&annotation) != Some(Harness::Controller)
+            || !writer.sends_requests(&program.profile(names.file))
+        {
+            return None;
+        }
+        let endpoint = index.endpoints(program, names.file).into_iter().find(|endpoint| {
+            matches!(endpoint.declared, Declared::Annotated { controller: own, handler } if own == controller && family.contains(&handler))
+        })?;
+
+        let own = family.iter().flat_map(|&method| annotations(names, method.file, &resolver[method].annotations));
+        let of_classes =
+            resolver.ancestors(controller).flat_map(|it| annotations(names, it.file, &resolver[it].annotations));
+        let neighbours =
+            methods.iter().flat_map(|&it| annotations(names, it.file, &resolver[it].annotations)).collect_vec();
+        let annotations = own.chain(of_classes).collect_vec();
+        // One path with a placeholder keeps the whole controller from being set up without an application.
+        if annotations.iter().chain(&neighbours).any(|(name, text)| name.ends_with("Mapping") && text.contains("${")) {
+            return None;
+        }
+        let params: Vec<_> =
+            (0..resolver[function].params.len()).map(|at| parameter(names, &family, at)).collect::<Option<_>>()?;
+        let consumes = annotations.iter().any(|annotation| annotation.1.contains("consumes"));
+        if consumes && params.iter().all(|param| param.part != RequestPart::Body) {
+            return None;
+        }
+        let neighbours = neighbours.into_iter().map(|neighbour| neighbour.0).collect();
+        let status = (serving.status)(&AnnotatedHandler { annotations, neighbours, text: None, url: "" })?;
+        Some(Route {
+            method: endpoint.method.unwrap_or("GET"),
+            pattern: endpoint.pattern.filter(|_| !endpoint.has_rival)?,
+            params,
+            status,
+            response_class: serving.response_class,
+            returns_response: matches!(resolver.result(function), Ty::Foreign(path, _) if simple_name(path) == serving.response_class),
+            is_requested: endpoint.is_requested,
+        })
+    }
+}
+
+/// The simple name and the source text of each of a library's annotations.
+fn annotations<'a>(names: Names<'a>, file: FileId, nodes: &[NodeId]) -> Vec<(&'a str, &'a str)> {
+    let named = |&node: &NodeId| {
+        let paths: Vec<Sym> = names.resolver.library_annotations(file.at(node)).into_iter().collect();
+        paths.into_iter().map(move |path| (simple_name(path), names.resolver.program.text(file.at(node))))
+    };
+    nodes.iter().flat_map(named).collect()
+}
+
+fn parameter(names: Names, family: &[FuncKey], position: usize) -> Option<Parameter> {
+    let resolver = names.resolver;
+    let declarations = family.iter().map(|&method| method.to(resolver[method].params[position])).collect_vec();
+    let (part, name) = declarations.iter().find_map(|&declared| carrier(names, declared))?;
+    let written = declarations.iter().flat_map(|&it| resolver[it].annotations.iter().map(move |&node| it.to(node)));
+    let written = written.filter(|&node| matches!(resolver[node], Node::Annotation { .. }));
+    let text = written.map(|node| resolver.program.text(node)).join(" ").replace(' ', "");
+    // The format of a time in a URL depends on the locale, unless an annotation sets one.
+    let is_time = matches!(resolver.var_ty(declarations[0]), Ty::Foreign(path, _)
+        if matches!((names.behaviour().sample)(&path), Some(Sample::Parsed(_, [first, ..])) if first.starts_with("20")));
+    let may_be_missing = text.contains("required=false") && !text.contains("defaultValue");
+    Some(Parameter { part, name: name?, declarations, may_be_missing }).filter(|_| !is_time && !text.contains("Format"))
+}
