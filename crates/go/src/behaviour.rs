@@ -1,9 +1,11 @@
 //! The rules of Go that matter for generating tests, and how a test creates values of its library types.
 
 use lacuna_language::behaviour::{Behaviour, CastSyntax, ErrorStyle, MockStyle, NOTHING, Nullability, Sample};
-use lacuna_language::library::Family;
+use lacuna_language::library::{Expression, Family};
 
 use crate::collaborators::COLLABORATORS;
+use crate::handlers::{ECHO, GIN, REQUEST, WRITER};
+use crate::library::{INSTANT, TIMESTAMP};
 
 pub static BEHAVIOUR: Behaviour = Behaviour {
     error_style: ErrorStyle::ReturnedValue,
@@ -31,6 +33,14 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     collaborators: &COLLABORATORS,
 };
 
+/// Full hours, since code often rejects or truncates other times.
+const INSTANTS: &[&str] = &["2020-03-14T10:00:00Z", "2020-06-30T15:00:00Z", "2020-09-01T08:00:00Z"];
+const UUIDS: &[&str] = &[
+    "11111111-1111-4111-8111-111111111111",
+    "22222222-2222-4222-8222-222222222222",
+    "33333333-3333-4333-8333-333333333333",
+];
+
 /// How a test creates a value of the library type at `path`, or `None` if no way is known. The path of a pointer type
 /// starts with `*`.
 fn sample(path: &str) -> Option<Sample> {
@@ -42,10 +52,28 @@ fn sample(path: &str) -> Option<Sample> {
         "error" => Sample::Call("errors.New", &["a"], Other),
         "context.Context" => Sample::Call("context.Background", &[], Family::Context),
         "io.Reader" => Sample::Call("strings.NewReader", &["a"], Other),
-        "io.Writer" => Sample::Constant("io.Discard"),
-        "net/http.ResponseWriter" => Sample::Call("net/http/httptest.NewRecorder", &[], Other),
+        "io.Writer" => Sample::Call("bytes.NewBuffer", &[NOTHING], Family::Buffer),
+        "net/http.ResponseWriter" => {
+            Sample::Exchange(WRITER, &Sample::Call("net/http/httptest.NewRecorder", &[], Other))
+        }
         "net/http.Handler" => Sample::Call("net/http.NotFoundHandler", &[], Other),
-        "*net/http.Request" => Sample::Call("net/http/httptest.NewRequest", &["GET", "/", NOTHING], Other),
+        "*net/http.Request" => {
+            Sample::Exchange(REQUEST, &Sample::Call("net/http/httptest.NewRequest", &["GET", "/", NOTHING], Other))
+        }
+        "*github.com/gin-gonic/gin.Context" => Sample::Exchange(GIN, &Sample::Absent),
+        "github.com/labstack/echo.Context" | "github.com/labstack/echo/v4.Context" => {
+            Sample::Exchange(ECHO, &Sample::Absent)
+        }
+        "*github.com/go-playground/validator/v10.Validate" => {
+            Sample::Call("github.com/go-playground/validator/v10.New", &[], Harmless)
+        }
+        "time.Time" => Sample::Parsed(INSTANT, INSTANTS),
+        "github.com/google/uuid.UUID" => Sample::Parsed("github.com/google/uuid.MustParse", UUIDS),
+        "*google.golang.org/protobuf/types/known/timestamppb.Timestamp"
+        | "*github.com/golang/protobuf/ptypes/timestamp.Timestamp" => {
+            Sample::Composed(&Expression::Call(TIMESTAMP, &[Expression::Sample("time.Time")]))
+        }
+        "bytes.Buffer" | "strings.Builder" | "*bytes.Buffer" | "*strings.Builder" => Sample::Empty(Family::Buffer),
         "*regexp.Regexp" => Sample::Call("regexp.MustCompile", &["a"], Family::Pattern),
         "*log/slog.Logger" => Sample::Call("log/slog.Default", &[], Harmless),
         "*log.Logger" => Sample::Call("log.Default", &[], Harmless),
@@ -58,9 +86,7 @@ fn sample(path: &str) -> Option<Sample> {
         "*go.uber.org/zap.Logger" => Sample::Call("go.uber.org/zap.NewNop", &[], Harmless),
         "*go.uber.org/zap.SugaredLogger" => Sample::Call("go.uber.org/zap.S", &[], Harmless),
         "*time.Location" => Sample::Constant("time.UTC"),
-        "time.Time" | "net/http.Header" | "net/url.Values" | "*bytes.Buffer" | "*strings.Builder" => {
-            Sample::Empty(Harmless)
-        }
+        "net/http.Header" | "net/url.Values" => Sample::Empty(Harmless),
         "reflect.Value"
         | "reflect.StructField"
         | "net/url.URL"

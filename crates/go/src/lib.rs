@@ -13,6 +13,7 @@ mod behaviour;
 mod collaborators;
 mod constraints;
 mod fixes;
+mod handlers;
 mod layers;
 mod library;
 mod lower;

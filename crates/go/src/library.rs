@@ -4,11 +4,14 @@ use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
 use lacuna_language::library::Family::{Context, Harmless, List, Other, Pattern, Scalar, Text};
 use lacuna_language::library::{
-    Constant, ErrorOperation, Library, Operation, Row, Table, Visit, function, integer_range, method,
+    Constant, ErrorOperation, Exchange, Library, Operation, Print, Row, Table, TimeForm, TimeOperation, Visit,
+    function, integer_range, method,
 };
 
+use crate::handlers::{EXCHANGES, STATUSES};
+
 pub static LIBRARY: Library = Library {
-    functions: Table::new(&[FUNCTIONS]),
+    functions: Table::new(&[EXCHANGES, TIMES, FUNCTIONS]),
     methods: Table::new(&[METHODS]),
     constant,
     short_paths: None,
@@ -24,6 +27,22 @@ const ERROR: Yields = Yields::Primitive(PrimitiveKind::Error);
 const fn wraps(message: &'static str) -> Operation {
     Operation::OnErrors(ErrorOperation::Wraps(message))
 }
+
+/// The path of the call that stands for a known time. The writer spells out its ISO 8601 text as numbers.
+pub const INSTANT: &str = "time.Date";
+pub const TIMESTAMP: &str = "google.golang.org/protobuf/types/known/timestamppb.New";
+
+const TIMES: &[Row] = &[
+    function("time.Now").executes(Operation::Time(TimeOperation::Now(INSTANT, TimeForm::Utc))),
+    function("time.Until").executes(Operation::Time(TimeOperation::FromNow(1))),
+    function("time.Since").executes(Operation::Time(TimeOperation::FromNow(-1))),
+    // The zero values of these types are known.
+    function("time.Time github.com/google/uuid.UUID").executes(Operation::ValueObject),
+    function(TIMESTAMP).executes(Operation::ValueObject),
+    function("github.com/google/uuid.{Parse,MustParse}")
+        .executes(Operation::ParsesSample("github.com/google/uuid.UUID")),
+    function("github.com/google/uuid.{New,NewString}").executes(Operation::AlwaysReturns(Harmless)),
+];
 
 const FUNCTIONS: &[Row] = &[
     function("len").returns(LONG).computes(Operation::Length),
@@ -75,18 +94,29 @@ const FUNCTIONS: &[Row] = &[
     function("time.Duration").computes(Operation::Same),
     function("time.{Month,Weekday} {io/fs,os}.FileMode").folds(Operation::Same),
     function("regexp.MustCompile").executes(Operation::Compiles),
-    function("context.{Background,TODO,WithValue}").executes(Operation::Returns(Context)),
+    function("context.{Background,TODO}").executes(Operation::Returns(Context)),
     function("fmt.Sprintf").returns(TEXT).executes(Operation::Format),
     function("fmt.Sprint strings.Join").returns(TEXT).executes(Operation::AlwaysReturns(Text)),
-    function("fmt.Sprintln strconv.{Itoa,Quote} strconv.Format{Bool,Int,Uint,Float} strings.Trim{,Left,Right}")
+    function("fmt.Sprintln strconv.Quote strconv.Format{Bool,Int,Uint,Float} strings.Trim{,Left,Right}")
         .executes(Operation::AlwaysReturns(Text)),
     function("{path,path/filepath}.{Join,Base,Dir,Ext,Clean} net/url.{Query,Path}Escape")
         .executes(Operation::AlwaysReturns(Text)),
     function("net/http.{StatusText,CanonicalHeaderKey} encoding/hex.EncodeToString")
         .executes(Operation::AlwaysReturns(Text)),
-    function("{strings.Builder,bytes.Buffer,time.Duration}.String").executes(Operation::AlwaysReturns(Text)),
-    function("fmt.{Print,Fprint}{,f,ln} {strings.Builder,bytes.Buffer}.Write{,String,Rune}")
-        .executes(Operation::Succeeds(Scalar)),
+    function("time.Duration.String").executes(Operation::AlwaysReturns(Text)),
+    function("fmt.Print{,f,ln}").executes(Operation::Succeeds(Scalar)),
+    function("fmt.Fprint io.WriteString {strings.Builder,bytes.Buffer}.WriteString")
+        .executes(Operation::Prints(Print::Plain)),
+    function("{strings.Builder,bytes.Buffer}.Write{,Rune,Byte} io.Writer.Write")
+        .executes(Operation::Prints(Print::Bytes)),
+    function("fmt.Fprintln").executes(Operation::Prints(Print::Line)),
+    function("fmt.Fprintf").executes(Operation::Prints(Print::Formatted)),
+    function("{strings.Builder,bytes.Buffer}.String").executes(Operation::Prints(Print::Content)),
+    function("{strings.Builder,bytes.Buffer}.Reset").executes(Operation::Prints(Print::Unknown)),
+    function("strconv.Itoa").executes(Operation::ToText),
+    function("github.com/labstack/echo{,/v4}.NewHTTPError").executes(wraps("code={first}, message={rest}")),
+    function("{github.com/go-playground/validator{,/v10},gopkg.in/go-playground/validator.v9}.New")
+        .executes(Operation::AlwaysReturns(Harmless)),
     function("encoding/json.{Marshal,MarshalIndent}").executes(Operation::Succeeds(List)),
     function("golang.org/x/crypto/bcrypt.GenerateFromPassword").executes(Operation::SucceedsUpTo(6)),
     function("crypto/rand.Read").executes(Operation::Succeeds(Scalar)),
@@ -99,9 +129,9 @@ const FUNCTIONS: &[Row] = &[
     function("strconv.* time.{Parse,ParseDuration} net/url.Parse").executes(Operation::ReturnsNullable),
     function("{math,math/bits,unicode}.*").executes(Operation::AlwaysReturns(Scalar)),
     function(
-        "{strings,bytes,unicode/utf8,strings.Builder,time.Time,time.Duration,log/slog}.* \
-        bytes.Buffer.{WriteByte,Len,Bytes,Reset} time.{Now,Since,Until,Unix,Date} log.Print{,f,ln} \
-        {net/http.Header,net/url.Values}.{Get,Set,Add,Del} net/http.ResponseWriter.Header \
+        "{strings,bytes,unicode/utf8,strings.Builder,time.Duration,log/slog}.* \
+        bytes.Buffer.{Len,Bytes} time.{Unix,Date} log.Print{,f,ln} \
+        {net/http.Header,net/url.Values}.{Get,Set,Add,Del,Encode} net/http.ResponseWriter.Header \
         sync/atomic.{Int32,Int64,Uint64,Bool}.* sync.{Mutex,RWMutex}.{Lock,Unlock,RLock,RUnlock}",
     )
     .executes(Operation::AlwaysReturns(Harmless)),
@@ -111,13 +141,28 @@ const METHODS: &[Row] = &[
     // A slice expression is lowered to a call of this method.
     method(&[Text], "[:]").returns(TEXT).executes(Operation::Part),
     method(&[List], "[:]").returns(Yields::Elements).executes(Operation::Part),
-    method(&[Context], "Err Value").executes(Operation::ReturnsNull),
+    method(&[Context], "Err").executes(Operation::ReturnsNull),
+    method(&[Context], "Value").executes(Operation::Exchange(Exchange::Value)),
+    method(&[Harmless], "Struct StructCtx").executes(Operation::Exchange(Exchange::Validates("validate"))),
+    method(&[Harmless], "Before").executes(Operation::Time(TimeOperation::IsBefore)),
+    method(&[Harmless], "After").executes(Operation::Time(TimeOperation::IsAfter)),
+    method(&[Harmless], "Equal").executes(Operation::Time(TimeOperation::IsEqual)),
+    method(&[Harmless], "IsZero").executes(Operation::Time(TimeOperation::IsZero)),
+    method(&[Harmless], "Add").executes(Operation::Time(TimeOperation::Adds(1))),
+    method(&[Harmless], "AddDate").executes(Operation::Time(TimeOperation::AddsDate)),
+    method(&[Harmless], "Sub").executes(Operation::Time(TimeOperation::Between(-1))),
+    method(&[Harmless], "Unix").executes(Operation::Time(TimeOperation::SinceEpoch(1_000_000_000))),
+    method(&[Harmless], "UTC").executes(Operation::Time(TimeOperation::Converts(INSTANT, TimeForm::Utc))),
+    method(&[Harmless], "Truncate").executes(Operation::Time(TimeOperation::Truncates { rounds: false })),
+    method(&[Harmless], "Round").executes(Operation::Time(TimeOperation::Truncates { rounds: true })),
+    method(&[Harmless], "Hour").executes(Operation::Time(TimeOperation::Hour)),
+    method(&[Harmless], "AsTime").executes(Operation::Operand(TIMESTAMP, 0)),
     method(&[Pattern], "MatchString Match").executes(Operation::Matches { is_whole: false }),
     method(&[Pattern], "ReplaceAllString").executes(Operation::AlwaysReturns(Text)),
     method(&[Other], "Error").executes(Operation::Message),
     method(
         &[Harmless],
-        "Add Sub UTC After Before Format Unix Get Set String Truncate Round Hours Minutes Seconds \
+        "Format Get Set String Year Month Day Weekday Minute UnixNano UnixMilli In Local Hours Minutes Seconds \
         Milliseconds Replace Trace Debug Debugf Debugw Info Infof Infow Print Printf Println Warn Warnf Warnw Error Errorf \
         Errorw With WithField WithFields WithError WithContext Named Sugar Str Int Uint Err Interface Msg Msgf Send",
     )
@@ -138,11 +183,9 @@ fn constant(path: &str) -> Option<Constant> {
         "unicode.MaxRune" | "unicode/utf8.MaxRune" => 0x10_ffff,
         "unicode/utf8.RuneSelf" => 0x80,
         "unicode/utf8.UTFMax" => 4,
-        "net/http.StatusContinue" => 100,
-        "net/http.StatusOK" => 200,
-        "net/http.StatusMultipleChoices" => 300,
-        "net/http.StatusBadRequest" => 400,
-        "net/http.StatusInternalServerError" => 500,
+        _ if let Some(name) = path.strip_prefix("net/http.Status") => {
+            STATUSES.iter().find(|(_, known)| *known == name)?.0.into()
+        }
         "math.Pi" => return Some(Constant::Float(std::f64::consts::PI)),
         "math.MaxFloat64" => return Some(Constant::Float(f64::MAX)),
         _ => integer_end(path.strip_prefix("math.")?)?,

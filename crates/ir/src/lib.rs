@@ -8,6 +8,7 @@ mod builder;
 mod code;
 mod declarations;
 mod evidence;
+pub mod exchange;
 mod finding;
 mod generation;
 mod ids;

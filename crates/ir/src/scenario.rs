@@ -7,6 +7,7 @@
 //! checks     result.name() is "Grace";  members.save(member) was called
 //! ```
 
+use crate::exchange::{Incoming, Reply};
 use crate::text::Span;
 use crate::{Home, PlanType, Preparation, Sym, Term};
 
@@ -16,6 +17,8 @@ pub struct Scenario {
     pub variables: Vec<Variable>,
     pub fixture: Option<Fixture>,
     pub arrange: Vec<Arrangement>,
+    /// What the function reads from its request or its context arguments.
+    pub incoming: Incoming,
     /// The call of the function under test.
     pub act: Term,
     /// There is at least one check. Those of the outcome come first, then those of state, then those of calls.
@@ -136,6 +139,8 @@ pub enum Check {
     /// [`Check::Fails`] also expects that there is none.
     Returns(Vec<Expected>),
     Fails(Failure),
+    /// The handler has written this to the response that it got as an argument.
+    Replies(Reply),
     /// After the call, the object in this variable is as expected.
     State(usize, Expected),
     /// The call was made this number of times.
@@ -292,7 +297,9 @@ impl Check {
     pub fn visit(&mut self, visitor: &mut impl Visitor) {
         match self {
             Check::Returns(results) => results.iter_mut().for_each(|result| result.visit(visitor)),
-            Check::Fails(Failure { ty, cause, .. }) => {
+            Check::Replies(Reply { error: None, .. }) => {}
+            Check::Fails(Failure { ty, cause, .. })
+            | Check::Replies(Reply { error: Some(Failure { ty, cause, .. }), .. }) => {
                 ty.iter().for_each(|ty| visitor.ty(ty));
                 cause.iter_mut().for_each(|cause| visitor.term(cause));
             }
@@ -313,6 +320,10 @@ impl Scenario {
             steps.iter_mut().for_each(|step| step.visit(visitor));
         }
         self.arrange.iter_mut().for_each(|step| step.visit(visitor));
+        for value in &mut self.incoming.values {
+            value.setter.iter().for_each(|setter| visitor.term(&mut Term::Constant(setter.clone())));
+            value.args.iter_mut().for_each(|arg| visitor.term(arg));
+        }
         visitor.term(&mut self.act);
         self.checks.iter_mut().for_each(|check| check.visit(visitor));
     }

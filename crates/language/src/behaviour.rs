@@ -131,6 +131,9 @@ pub enum Sample {
     New(&'static [&'static str], Family),
     /// A call of the constructor of the class at this path, which implements the type.
     Implementation(&'static str, &'static [&'static str], Family),
+    /// As an argument of a scenario's function, the part of a handler's request or response that has this kind.
+    /// Anywhere else, the other sample.
+    Exchange(&'static str, &'static Sample),
     /// The constant at this path.
     Constant(&'static str),
     Composed(&'static Expression),

@@ -46,7 +46,7 @@ impl PathExecutor<'_> {
             // The zero value of a library's type may be a nil interface, and a library may write through a pointer.
             let is_zero =
                 |value: &Value| matches!(value.data, Data::Unknown) && !matches!(value.source, Source::Computed(_));
-            let is_pointer = |value: &Value| matches!(value.data, Data::Pointer(_) | Data::Cell(_));
+            let is_pointer = |value: &Value| matches!(value.data, Data::Pointer(_) | Data::Cell(_) | Data::Buffer(_));
             if is_outside || receiver.into_iter().chain(&operands).any(is_zero) || operands.iter().any(is_pointer) {
                 return Ok(self.may_fail(node));
             }
@@ -76,13 +76,32 @@ impl PathExecutor<'_> {
         Ok(Value::default())
     }
 
+    /// The result of a function such as `generateToken()`, which makes up strings from nothing. No input of a test can
+    /// make it fail, so it is not followed.
+    pub(super) fn generated_strings(&self, function: FuncKey) -> Option<Value> {
+        let declared = &self.resolver[function];
+        let name = declared.name.to_lowercase();
+        let is_generator = declared.params.is_empty() && (name.starts_with("generate") || name.starts_with("random"));
+        if !is_generator || !self.is_scenario() || !self.semantics.calls.multiple_results {
+            return None;
+        }
+        let results = crate::names::results_in(&self.resolver.result(function));
+        let string = Data::Opaque(lacuna_language::library::Family::Text).computed();
+        match results.len() {
+            _ if results.iter().any(|ty| ty.kind() != Some(lacuna_ir::PrimitiveKind::Text)) => None,
+            0 => None,
+            1 => Some(string),
+            count => Some(Data::Tuple(vec![string; count].into()).computed()),
+        }
+    }
+
     /// Whether a library can be given this value without failing on it, and without running code that matters.
     fn is_safe_operand(&self, operand: &Value) -> bool {
         match &operand.data {
             Data::Null | Data::Undefined => false,
             Data::Closure(function, _) => self.is_self_contained(*function),
             Data::Reference(_, receiver) => receiver.is_none(),
-            data => !data.is_mock(),
+            data => !data.is_mock() && data.exchange_part().is_none(),
         }
     }
 

@@ -20,6 +20,7 @@ impl PathExecutor<'_> {
                 result
             }
             (Node::This | Node::Super, _) => self.chain(node, callee, args),
+            _ if let Some(path) = self.library_function_in(callee) => self.call_library(node, path, args),
             (_, Callee::Convert(ty)) => {
                 let value = self.arguments(node, args)?.pop().unwrap_or_default();
                 Ok(self.converted(value, ty))
@@ -71,6 +72,15 @@ impl PathExecutor<'_> {
                 self.call_value(node, callee, &function, None, args)
             }
         }
+    }
+
+    /// The library function that a global variable always holds, as in `var timeNow = time.Now`.
+    fn library_function_in(&self, callee: NodeKey) -> Option<Sym> {
+        let Some(Symbol::Var(var)) = self.resolver.symbol(callee).filter(|_| self.behaviour.methods_by_path) else {
+            return None;
+        };
+        let value = self.resolver.fixed_value(var).filter(|&value| self.is_global(var) && self.is_static(value))?;
+        if let Some(Symbol::Library(path)) = self.resolver.symbol(value) { Some(path) } else { None }
     }
 
     fn is_nested(&self, function: FuncKey) -> bool {
@@ -302,6 +312,11 @@ impl PathExecutor<'_> {
         };
         if modifiers.contains(Modifiers::GENERATOR) || (modifiers.contains(Modifiers::ASYNC) && !is_waited_for) {
             return self.unknown_call(node, args);
+        }
+        if this.is_none()
+            && let Some(strings) = self.generated_strings(function)
+        {
+            return Ok(strings);
         }
         let values = self.arguments_for(node, Some(function), args)?;
         self.invoke(function, this, scope, values)

@@ -45,15 +45,17 @@ impl PathExecutor<'_> {
     /// An error that wraps the first operand. Its message is `template`, filled in with the operands.
     fn wrapped(&mut self, path: Sym, template: &str, operands: &[Value]) -> Value {
         let (first, rest) = (&operands[0], &operands[1..]);
-        let is_code = matches!(first.data, Data::Foreign(_)) && !template.ends_with("{first}");
+        let is_code = !template.ends_with("{first}");
         let first_text = match &first.data {
-            Data::Null | Data::Unknown => return first.clone(),
+            Data::Null | Data::Unknown if !is_code => return first.clone(),
+            Data::Int(code) if is_code => Some(code.to_string().into()),
             Data::Foreign(code) if is_code && let ForeignOrigin::Constant(name) = code.origin => {
                 Some(simple_name(name).into())
             }
             _ => self.message_of(first),
         };
         let rest_text = match rest {
+            [] if is_code => Data::Unknown,
             [] => Data::Text("".into()),
             [only] => only.data.clone(),
             _ => self.formatted(rest).data,

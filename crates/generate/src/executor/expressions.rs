@@ -68,6 +68,9 @@ impl PathExecutor<'_> {
             },
             Node::Index { object, index } => {
                 let holder = self.evaluate(node.to(*object))?;
+                if let Some(kind) = holder.data.exchange_part() {
+                    return self.on_exchange_part(node, kind, sym("[]"), &[*index]);
+                }
                 let index = self.evaluate(node.to(*index))?;
                 if self.skips_absent(node, node.to(*object), &holder) {
                     return Ok(Data::Undefined.from(holder.source));
@@ -150,13 +153,20 @@ impl PathExecutor<'_> {
             None | Some(Symbol::Library(_)) if let Some((receiver, name)) = self.implied_receiver(node) => {
                 self.member(&receiver, name, node)?
             }
-            Some(Symbol::Function(function)) if self.resolver.owner(function).is_none() && is_name => {
+            Some(Symbol::Function(function))
+                if self.resolver.owner(function).is_none() && (is_name || self.is_of_package(node)) =>
+            {
                 Data::Closure(function, Some(self.frame.clone())).computed()
             }
             Some(Symbol::Library(_)) if self.is_static(node) => self.library_constant(node),
             Some(Symbol::Type(_) | Symbol::Module(_) | Symbol::Package(_)) => Data::Opaque(Family::Other).computed(),
             _ => return Ok(None),
         }))
+    }
+
+    fn is_of_package(&self, node: NodeKey) -> bool {
+        matches!(self.node(node), Node::Member { object, .. }
+            if matches!(self.resolver.symbol(node.to(*object)), Some(Symbol::Package(_))))
     }
 
     /// Whether a dotted name starts at a type, a package or a library, and not at a value of the workspace.
@@ -286,7 +296,9 @@ impl PathExecutor<'_> {
                 _ => drop(self.evaluate(node.to(item))?),
             }
         }
-        let is_map = matches!(plain, Ty::Map(..));
+        // A library's type whose keys are quoted strings is a map, since a struct's keys are names.
+        let is_quoted = |&item: &NodeId| self.resolver.program.text(node.to(item)).starts_with('"');
+        let is_map = matches!(plain, Ty::Map(..)) || is_keyed && self.is_scenario() && items.iter().all(is_quoted);
         Ok(if is_map { Data::table(entries, false, false) } else { Data::Opaque(Family::Other) }.computed())
     }
 

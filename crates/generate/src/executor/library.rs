@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, Modifiers, Node, NodeId, NodeKey, Sym, UnaryOp};
 use lacuna_language::behaviour::ErrorStyle;
-use lacuna_language::library::{Family, Operation, Sequence};
+use lacuna_language::library::{Exchange, Family, Operation, Sequence};
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::eval::{Evaluator, Value as Folded};
 use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
@@ -26,6 +26,7 @@ impl PathExecutor<'_> {
         let find = || {
             let path = if let Some(Symbol::Library(path)) = self.resolver.symbol(node) { path } else { return None };
             Some(match (self.operation_of(path), Evaluator::new(self.resolver).constant(node).plain()) {
+                (Some((_, Operation::Exchange(Exchange::Constant(text)))), _) => Data::Text(text.into()),
                 (Some((_, Operation::Digits(digits))), _) => decimal(digits)?,
                 (Some((_, Operation::Truth(value))), _) => Data::Bool(value),
                 (Some((_, Operation::DurationOf(nanoseconds))), _) => Data::Int(nanoseconds.into()),
@@ -85,6 +86,10 @@ impl PathExecutor<'_> {
         match self.operation_of(path) {
             Some((_, Operation::Error)) => self.new_error(node, path, args),
             Some((_, Operation::ConvertsToClass(rules))) => self.convert_to_class(node, rules, args),
+            Some((path, Operation::Exchange(operation))) => self.on_exchange(node, path, operation, false, args),
+            Some((_, Operation::Prints(print))) => {
+                self.printable_arguments(node, args).map(|operands| self.print(node, print, &operands))
+            }
             Some((_, Operation::OnErrors(operation))) => self.on_errors(node, path, operation, args),
             Some((_, Operation::Format)) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {
                 self.printable_arguments(node, args).map(|operands| self.formatted(&operands))
@@ -106,6 +111,11 @@ impl PathExecutor<'_> {
         target: &Callee,
         args: &[NodeId],
     ) -> Flow {
+        if let Some(kind) = receiver.data.exchange_part() {
+            return self.on_exchange_part(node, kind, name, args);
+        }
+        // A pointer has the methods of the value that it points to.
+        let receiver = if let Data::Cell(inner) = &receiver.data { (**inner).clone() } else { receiver };
         if receiver.data.structure().is_some() {
             let args = self.arguments(node, args)?;
             return self.on_structure(node, &receiver, name, args);
@@ -128,6 +138,9 @@ impl PathExecutor<'_> {
             let path = if let Callee::Library(path) = target { *path } else { name };
             return self.unknown_library_call(node, path, Some(&receiver), args);
         };
+        if let Operation::Exchange(operation) = operation {
+            return self.on_exchange(node, name, operation, false, args);
+        }
         let code = self.resolver.code(node.file);
         let takes_names = operation == Operation::Sequence(Sequence::Join);
         let args = args.iter().map(|&arg| if takes_names { code.unnamed(arg) } else { arg }).collect_vec();
@@ -241,6 +254,9 @@ impl PathExecutor<'_> {
                 return self.promised(node, |_| Ok(first.clone()));
             }
             Operation::Resolves | Operation::ConvertsToClass(_) => Data::Unknown,
+            Operation::Exchange(_) => return Ok(self.may_fail(node)),
+            Operation::Prints(print) => return Ok(self.print(node, print, operands)),
+            Operation::ParsesSample(ty) => return Ok(self.parse_sample(node, ty, first)),
             Operation::Same => return Ok(first.clone()),
             Operation::Requires(path) | Operation::RequiresPresent(path) | Operation::RequiresFilled(path) => {
                 return self.require(node, operation, path, first, rest);

@@ -20,6 +20,7 @@ mod decimals;
 mod equality;
 mod error_chains;
 mod errors;
+mod exchange;
 mod expressions;
 mod extensions;
 mod globals;
@@ -50,6 +51,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use equality::data_constructor;
+pub use exchange::{ContextKey, StoredValue, usual_method};
 pub use globals::ExecutionCache;
 use goal::GoalTracker;
 pub use goal::{Goal, find_input, may_arrive};

@@ -43,10 +43,12 @@ impl PathExecutor<'_> {
             Ty::Foreign(path, _) if let Some(sample) = (self.behaviour.sample)(path) => match sample {
                 Sample::Integer | Sample::Duration => Data::Int(0),
                 Sample::Absent | Sample::Call(..) | Sample::Constant(_) => Data::Null,
-                Sample::Empty(family)
-                    if self.is_scenario() && self.library.function(path) == Some(Operation::ValueObject) =>
-                {
-                    Data::foreign(family, ForeignOrigin::Call { path: *path, is_new: true, operands: Vec::new() })
+                Sample::Exchange(..) => Data::Null,
+                Sample::Empty(Family::Buffer) => super::strings::buffer(Some("")),
+                Sample::Parsed(..) if !self.is_scenario() => Data::Opaque(Family::Harmless),
+                Sample::Parsed(..) if self.library.function(path) == Some(Operation::ValueObject) => {
+                    let zero = ForeignOrigin::Call { path: *path, is_new: true, operands: Vec::new() };
+                    Data::foreign(Family::Harmless, zero)
                 }
                 _ => Data::Unknown,
             },
@@ -254,6 +256,7 @@ impl PathExecutor<'_> {
                 }
             }
             Data::Unknown => Ok(self.use_unknown(node)),
+            data if let Some(kind) = data.exchange_part() => self.on_exchange_part(node, kind, name, &[]),
             data if let Some(member) = data.structure_member(&name) => Ok(member.clone()),
             _ if name == "length" || name == "size" => Ok(self.length(holder)),
             _ => {

@@ -8,6 +8,7 @@ use lacuna_semantic::eval::scalar::{Arithmetic, Scalar, fits_single_precision};
 use lacuna_semantic::resolve::{Callee, Ty};
 
 use super::error_chains::named_value_choice;
+use super::times::comparable_span;
 use super::{Data, Flow, ForeignOrigin, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 
@@ -16,6 +17,10 @@ impl PathExecutor<'_> {
         let source = Source::of(std::slice::from_ref(&operand));
         Ok(match (op, &operand.data) {
             (UnaryOp::Not, _) => Data::Bool(!self.holds(&operand)).from(source),
+            (UnaryOp::AddressOf, Data::Buffer(_)) => operand,
+            (UnaryOp::AddressOf, Data::Foreign(_)) if self.may_change_later(node) => {
+                Data::Opaque(Family::Other).computed()
+            }
             (UnaryOp::AddressOf, Data::Object(_) | Data::Opaque(_) | Data::Foreign(_) | Data::Unknown) => {
                 address_of(operand)
             }
@@ -146,6 +151,8 @@ impl PathExecutor<'_> {
     }
 
     pub(super) fn compare(&mut self, node: NodeKey, op: BinaryOp, [a, b]: [Value; 2]) -> Flow {
+        let [a, b] =
+            [(&a, &b), (&b, &a)].map(|(own, other)| comparable_span(own, other).unwrap_or_else(|| own.clone()));
         self.note_comparison(&a, &b);
         self.note_comparison(&b, &a);
         self.note_relation(node, op, &a, &b);
@@ -297,6 +304,7 @@ pub fn address_of(value: Value) -> Value {
     match value.data {
         Data::Object(object) => Data::Pointer(object).from(value.source),
         Data::Int(_) | Data::Float(_) | Data::Text(_) | Data::Bool(_) => Data::Cell(value.into()).computed(),
+        Data::Foreign(ref foreign) if foreign.family == Family::Harmless => Data::Cell(value.into()).computed(),
         _ => Data::Opaque(Family::Other).computed(),
     }
 }

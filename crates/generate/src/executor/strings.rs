@@ -145,7 +145,11 @@ impl PathExecutor<'_> {
                 || (text.is_empty() && !self.behaviour.parsing_returns_nan))
                 .then_some(None),
         });
-        self.note_branch_input(first, vec![Choice::Text("1".into())]);
+        let returns_error = self.behaviour.error_style == ErrorStyle::ReturnedValue && self.is_scenario();
+        let is_valid = matches!(number, Some(Some(_)));
+        self.note_branch_input(first, vec![Choice::Text(if returns_error && is_valid { "abc" } else { "1" }.into())]);
+        // A number in a request is passed through, and not computed.
+        let number = number.map(|it| it.map(|it| if returns_error { it.data.from(first.source) } else { it }));
         let error = Data::error(sym(error), None).computed();
         Ok(match number {
             Some(number) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {

@@ -32,6 +32,9 @@ pub trait Answers {
     /// The recipe for an input that is neither an argument nor an answer.
     fn input(&self, request: &Request) -> Result<Recipe, String>;
 
+    /// The position of the option that the search has chosen for a slot, or else 0. An empty option stands for no value.
+    fn select(&self, slot: Slot, name: Sym, options: &[&str]) -> usize;
+
     /// The exact type of the input in a slot, if it is known.
     fn type_in(&self, slot: Slot) -> Option<Ty>;
 }

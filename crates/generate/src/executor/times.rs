@@ -9,8 +9,9 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use lacuna_ir::{NodeKey, Sym, sym};
+use lacuna_language::behaviour::Sample;
 use lacuna_language::library::{Family, TimeForm, TimeOperation};
-use lacuna_semantic::resolve::simple_name;
+use lacuna_semantic::resolve::{Ty, simple_name};
 
 use super::{Data, Flow, ForeignOrigin, PathExecutor, Point, Source, Value};
 use crate::calendar::{DAY, SECOND, Time};
@@ -126,6 +127,32 @@ impl PathExecutor<'_> {
                 let length = moment.time().map_or(Some(months * 30 * DAY), |time| time.length_of_months(months));
                 moment.shifted(length?).data()
             }),
+            (TimeOperation::IsZero, [only]) => {
+                self.note_branch_input(only, Vec::new());
+                let is_zero = if only.data.is_empty() { Some(true) } else { first.map(|_| false) };
+                return Ok(Data::truth(is_zero).constant());
+            }
+            (TimeOperation::FromNow(sign), [only]) => {
+                self.note_times(only, &Data::foreign(Family::Harmless, ForeignOrigin::Now(0)).computed());
+                first.and_then(Moment::time).map(|time| span_from_now(time, sign.into()))
+            }
+            (TimeOperation::AddsDate, [_, years, months, days]) => first.and_then(|moment| {
+                let [years, months, days] = [years, months, days].map(|count| length_of(std::slice::from_ref(count)));
+                // A day that the new month lacks overflows into the next month.
+                let is_exact = (years?, months?) == (0, 0) || moment.time().is_none();
+                moment.shifted((years? * 365 + months? * 30 + days?) * DAY).data().filter(|_| is_exact)
+            }),
+            (TimeOperation::Truncates { rounds }, [_, Value { data: Data::Int(unit @ 1..), .. }])
+                if DAY % unit == 0 =>
+            {
+                let excess = first.and_then(Moment::time).map_or(0, |time| time.nanoseconds.rem_euclid(*unit));
+                first.and_then(|it| {
+                    it.shifted(if rounds && 2 * excess >= *unit { unit - excess } else { -excess }).data()
+                })
+            }
+            (TimeOperation::Hour, [_]) => {
+                first.and_then(Moment::time).map(|time| Data::Int(time.nanoseconds.rem_euclid(DAY) / (3600 * SECOND)))
+            }
             (TimeOperation::Between(unit), [from, to]) => {
                 self.note_times(from, to);
                 let ends = first.and_then(Moment::time).zip(Moment::of(to).and_then(Moment::time));
@@ -153,6 +180,24 @@ impl PathExecutor<'_> {
         order
     }
 
+    /// A known time, or the zero time, as ISO 8601 text.
+    pub(super) fn instant_text(&self, data: &Data) -> Option<String> {
+        match data {
+            Data::Foreign(foreign)
+                if let ForeignOrigin::Call { path, .. } = foreign.origin
+                    && data.is_empty() =>
+            {
+                self.is_instant_type(&Ty::Foreign(path, Default::default())).then(|| "0001-01-01T00:00:00Z".into())
+            }
+            _ => Moment::of(&data.clone().computed())?.time()?.text(),
+        }
+    }
+
+    pub(super) fn is_instant_type(&self, ty: &Ty) -> bool {
+        let Ty::Foreign(path, _) = ty else { return false };
+        matches!((self.behaviour.sample)(path), Some(Sample::Parsed(_, texts)) if Time::parse(texts[0]).is_some())
+    }
+
     fn note_times(&mut self, a: &Value, b: &Value) {
         for (own, other) in [(b, a), (a, b)] {
             let tries = self.times_around(own, other).unwrap_or_default();
@@ -173,6 +218,19 @@ impl PathExecutor<'_> {
         };
         shifts.into_iter().map(|shift| Some(Choice::Text(input.plus(shift).text()?.into()))).collect()
     }
+}
+
+/// The duration from the real clock to `time`, multiplied by `sign`.
+fn span_from_now(time: Time, sign: i128) -> Data {
+    let [a, b] = [PRESENT.start, PRESENT.end].map(|now| sign * (time.nanoseconds - now));
+    Data::foreign(Family::Harmless, ForeignOrigin::Span(a.min(b)..a.max(b)))
+}
+
+/// A number that compares with `other` as `value` does, if that is a duration which depends on the real clock.
+pub fn comparable_span(value: &Value, other: &Value) -> Option<Value> {
+    let (Data::Foreign(foreign), Data::Int(limit)) = (&value.data, &other.data) else { return None };
+    let ForeignOrigin::Span(range) = &foreign.origin else { return None };
+    (!range.contains(limit)).then(|| Data::Int(range.start).computed())
 }
 
 /// The time at which a fixed clock stands: the first operand of the call that created it.

@@ -25,6 +25,8 @@ pub enum Point {
     Entered(NodeKey),
     /// A mock's method failed.
     Failed(NodeKey),
+    /// The handler with this body set this status.
+    Responded(NodeKey, u16),
 }
 
 #[derive(Default)]
@@ -50,6 +52,7 @@ pub struct Trace {
     /// A promise was rejected, so an error that ends the call is not thrown at once.
     pub has_rejected: bool,
     pub comparisons: Vec<Comparison>,
+    pub exchange: super::exchange::ExchangeTrace,
     /// The input collections over which a value was accumulated.
     pub accumulated: Vec<Slot>,
     /// The input collections that are being looped over.
@@ -69,7 +72,11 @@ pub struct Comparison {
 
 impl Point {
     pub fn node(self) -> NodeKey {
-        let (Point::Decision(node, _) | Point::Limit(node) | Point::Entered(node) | Point::Failed(node)) = self;
+        let (Point::Decision(node, _)
+        | Point::Limit(node)
+        | Point::Entered(node)
+        | Point::Failed(node)
+        | Point::Responded(node, _)) = self;
         node
     }
 }

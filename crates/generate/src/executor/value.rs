@@ -90,6 +90,10 @@ pub enum ForeignOrigin {
     Collector(Aggregate, Vec<Value>),
     /// An object that only holds these members.
     Structure(&'static Structure, super::structures::Members),
+    /// The part of this kind of the request or the response that a handler gets.
+    Exchange(&'static str),
+    /// A duration in nanoseconds that depends on the real clock, and lies in this range.
+    Span(std::ops::Range<i128>),
     /// A class literal.
     Class(Ty),
     /// The result of the function or constructor at this path. It equals any result for equal operands.
@@ -424,6 +428,15 @@ impl ForeignOrigin {
         let owner = |path: &Sym| path.as_str().rsplit_once('.').map(|(owner, _)| owner);
         match (self, other) {
             (ForeignOrigin::Constant(a), ForeignOrigin::Constant(b)) if owner(a) == owner(b) => Some(a == b),
+            // The zero value of a type, and one that was made from something.
+            (
+                ForeignOrigin::Call { is_new: true, operands, .. },
+                ForeignOrigin::Call { is_new: false, .. } | ForeignOrigin::Now(_),
+            )
+            | (
+                ForeignOrigin::Call { is_new: false, .. } | ForeignOrigin::Now(_),
+                ForeignOrigin::Call { is_new: true, operands, .. },
+            ) if operands.is_empty() => Some(false),
             (ForeignOrigin::Class(a), ForeignOrigin::Class(b)) => Some(a == b),
             (
                 ForeignOrigin::Call { path: a, operands: ours, .. },

@@ -71,6 +71,27 @@ impl PathExecutor<'_> {
         Some(self.apply_function(node, path, operation, &operands))
     }
 
+    /// Executes a parser for the library type at the path `ty`. It accepts the type's samples, and no shorter text.
+    pub(super) fn parse_sample(&mut self, node: NodeKey, ty: &str, text: &Value) -> Value {
+        let Some(lacuna_language::behaviour::Sample::Parsed(path, samples)) = (self.behaviour.sample)(ty) else {
+            return self.may_fail(node);
+        };
+        let is_valid = text.data.text().is_some_and(|own| samples.contains(&own));
+        self.note_branch_input(text, vec![Choice::Text(if is_valid { "invalid" } else { samples[0] }.into())]);
+        let origin = ForeignOrigin::Call { path: path.into(), is_new: false, operands: vec![text.clone()] };
+        let parsed = Data::foreign(Family::Harmless, origin).from(text.source);
+        let is_demanded =
+            matches!(self.resolver.callee(node), lacuna_semantic::resolve::Callee::Library(own) if own == path);
+        match text.data.text() {
+            _ if is_valid && is_demanded => parsed,
+            _ if is_valid => Data::Tuple([parsed, Data::Null.constant()].into()).computed(),
+            Some(own) if own.len() < samples[0].len() / 2 && !is_demanded => {
+                Data::Tuple([Value::default(), Data::error(path.into(), None).computed()].into()).computed()
+            }
+            _ => self.may_fail(node),
+        }
+    }
+
     pub(super) fn on_value(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow {
         let first = operands.first().cloned().unwrap_or_default();
         let data = match (operation, &first.data) {

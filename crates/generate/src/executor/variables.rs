@@ -49,7 +49,22 @@ impl PathExecutor<'_> {
         }
     }
 
+    /// The variable that a declaration stands for. In `a, err := f()`, an `err` that the same block or the parameters
+    /// have declared already is only assigned.
+    fn first_declaration(&self, var: VarKey) -> VarKey {
+        let code = self.resolver.code(var.file);
+        let (Origin::Value(value), true) = (code[var.id].origin, self.behaviour.named_results) else { return var };
+        let Some(block) = code.parent(value).and_then(|declaration| code.parent(declaration)) else { return var };
+        let Node::Block(statements) = &code[block] else { return var };
+        let function = &code[code.owner(block)];
+        let params = function.params.iter().filter(|_| function.body == Some(block));
+        let locals =
+            statements.iter().flat_map(|&it| if let Node::Let { vars, .. } = &code[it] { &vars[..] } else { &[] });
+        params.chain(locals).find(|&&other| code[other].name == code[var.id].name).map_or(var, |&first| var.to(first))
+    }
+
     pub(super) fn local(&mut self, var: VarKey) -> Value {
+        let var = self.first_declaration(var);
         if let Some(value) = self.frames().find_map(|frame| frame.vars.borrow().get(&var).cloned()) {
             return value;
         }
@@ -143,7 +158,7 @@ impl PathExecutor<'_> {
             }
             match self.this().data.object() {
                 Some(object) if declared.parent.as_type().is_some() => object.set(declared.name, value),
-                _ => drop(self.frame.vars.borrow_mut().insert(var, value)),
+                _ => drop(self.frame.vars.borrow_mut().insert(self.first_declaration(var), value)),
             }
         }
         Ok(())
@@ -190,6 +205,7 @@ impl PathExecutor<'_> {
                 Parent::Type(owner) => self.set_field(target, &self.instance_of(var.to(owner)), *name, value)?,
                 Parent::Function(_) => {
                     self.assign_declared_property(target, var, &value)?;
+                    let var = self.first_declaration(var);
                     let value = self.stored(var, value);
                     let holder = self.frames().find(|frame| frame.vars.borrow().contains_key(&var));
                     holder.unwrap_or(&self.frame).vars.borrow_mut().insert(var, value);

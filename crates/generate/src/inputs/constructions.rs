@@ -337,7 +337,10 @@ impl InputBuilder<'_> {
     /// Whether a named type's zero value is null.
     fn is_nullable(&self, ty: &Ty) -> bool {
         matches!(self.underlying(ty), Ty::List(_) | Ty::Map(..) | Ty::Signature(..) | Ty::Pointer(_) | Ty::Channel(_))
-            || matches!(self.sample(ty), Some(Sample::Absent | Sample::Call(..) | Sample::Constant(_)))
+            || matches!(
+                self.sample(ty),
+                Some(Sample::Absent | Sample::Exchange(..) | Sample::Call(..) | Sample::Constant(_))
+            )
     }
 
     pub(super) fn make(&mut self, slot: Slot, construction: &Construction) -> BuildResult {

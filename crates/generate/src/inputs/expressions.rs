@@ -20,6 +20,11 @@ impl InputBuilder<'_> {
                 let constant = Data::foreign(Family::Other, ForeignOrigin::Constant(sym(path)));
                 return Ok((Term::Constant(self.library(path)?), Recipe::Known(constant)));
             }
+            Expression::Sample(path) => {
+                return self
+                    .value(slot.part(0), &Ty::Foreign(sym(path), Default::default()), Optionality::Present)?
+                    .given();
+            }
             Expression::Element => return self.value(slot.part(0), &element, Optionality::Present)?.given(),
             Expression::Elements(list) => {
                 return self

@@ -195,7 +195,10 @@ impl InputBuilder<'_> {
     pub(super) fn plain(&mut self, slot: Slot, ty: &Ty) -> BuildResult {
         match self.underlying(ty) {
             Ty::Tuple(parts) if self.names.behaviour().tuple_types => self.tuple(slot, &parts),
-            Ty::Pointer(target) if self.underlying(&target).kind().is_some() => {
+            Ty::Pointer(target)
+                if self.underlying(&target).kind().is_some()
+                    || matches!(self.sample(&target), Some(Sample::Parsed(..))) =>
+            {
                 let made = self.value(slot.part(0), &target, Optionality::Present)?;
                 self.pointer_to(&target, made)
             }
@@ -213,6 +216,13 @@ impl InputBuilder<'_> {
         }
     }
 
+    /// Whether the value being built is itself an argument of a scenario's call.
+    fn is_argument_of_scenario(&self) -> bool {
+        const MAX_ARGUMENTS: usize = 8;
+        self.catalog.is_for_scenarios
+            && matches!(self.open[..], [(slot, _)] if (0..MAX_ARGUMENTS).any(|position| Slot::CALL.part(position) == slot))
+    }
+
     pub(super) fn library(&self, path: &str) -> BuildResult<Named> {
         self.names.library(sym(path)).ok_or_else(|| format!("`{path}` cannot be named"))
     }
@@ -227,6 +237,11 @@ impl InputBuilder<'_> {
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
             (Sample::Integer | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Integer(1))?,
+            (Sample::Exchange(kind, _), _) if self.is_argument_of_scenario() => BuiltValue::exact(
+                Term::Mock { ty: names.ty(ty)?, members: Vec::new() },
+                Recipe::Known(Data::foreign(Family::Other, ForeignOrigin::Exchange(kind))),
+            ),
+            (Sample::Exchange(_, other), _) => self.well_known(slot, ty, args, *other)?,
             (Sample::Parsed(path, texts), _) => self.parsed(path, texts[0])?,
             (Sample::Composed(expression), _) => {
                 self.check_nesting(ty)?;
@@ -302,5 +317,5 @@ impl InputBuilder<'_> {
 }
 
 fn opaque(family: Family) -> Recipe {
-    Recipe::Known(Data::Opaque(family))
+    if family == Family::Buffer { Recipe::Buffer(0) } else { Recipe::Known(Data::Opaque(family)) }
 }

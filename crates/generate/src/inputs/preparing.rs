@@ -153,6 +153,16 @@ impl InputBuilder<'_> {
 
     /// Adds a set-up step to an object, which makes it a local variable if it is none yet.
     fn with_step(&self, object: Term, ty: &Ty, declared: TypeKey, step: Preparation) -> BuildResult<Term> {
+        let mut object = object;
+        let literal = if let Term::AddressOf(inner) = &mut object { &mut **inner } else { &mut object };
+        if let (Term::Record { fields, .. }, Preparation::Set(name, value)) = (literal, &step)
+            && self.names.semantics().objects.struct_literals
+            && self.resolver[declared].fields.iter().any(|&field| self.resolver[declared.to(field)].name == *name)
+        {
+            fields.retain(|field| field.0 != *name);
+            fields.push((*name, value.clone()));
+            return Ok(object);
+        }
         Ok(match object {
             Term::Local { name, ty, value, mut steps } => {
                 steps.push(step);

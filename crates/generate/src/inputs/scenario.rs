@@ -159,8 +159,32 @@ impl Answers for ScenarioInputs<'_> {
         if let Some(usual) = usual {
             builder.choices.entry(*slot).or_insert_with(|| usual.clone());
         }
+        // A number that the code has parsed from a string is changed through that string.
+        if let (Some(PrimitiveKind::Text), Some(choice)) = (ty.kind(), builder.choices.get_mut(slot))
+            && let Choice::Integer(whole) = *choice
+        {
+            *choice = Choice::Text(whole.to_string().into());
+        }
         let need = if *is_optional { Optionality::Required } else { Optionality::Present };
         Ok(builder.named_value(*name, *slot, ty, need)?.recipe)
+    }
+
+    fn select(&self, slot: Slot, name: Sym, options: &[&str]) -> usize {
+        let mut builder = self.builder.borrow_mut();
+        let position = match builder.choices.get(&slot) {
+            Some(&Choice::Construction(position)) if position < options.len() => position,
+            Some(Choice::Text(text)) => options.iter().position(|option| *option == &**text).unwrap_or_default(),
+            _ => 0,
+        };
+        let picked =
+            if options[position].is_empty() { Picked::Absent } else { Picked::Named(options[position].into()) };
+        let alternatives = (0..options.len()).filter(|&other| other != position).collect();
+        builder.scenario.picks.insert(slot, Pick { picked, alternatives, ..Pick::default() });
+        builder.slots.insert(
+            slot,
+            SlotInfo { name, ty: None, is_collaborator: false, parent: None, constructions: 0, is_fixed: false },
+        );
+        position
     }
 
     fn type_in(&self, slot: Slot) -> Option<Ty> {
@@ -226,7 +250,10 @@ impl InputBuilder<'_> {
         position: Option<usize>,
         used: &Construction,
     ) {
-        if !self.catalog.is_for_scenarios {
+        // That a stub returns no error is not worth saying.
+        let is_success = matches!(used, Construction::Zero(ty) if ty.kind() == Some(PrimitiveKind::Error));
+        let is_argument = self.named_slot == Some(slot);
+        if !self.catalog.is_for_scenarios || is_success && !is_argument {
             return;
         }
         let is_other_kind = |&other: &usize| match &constructions[other] {
@@ -241,7 +268,7 @@ impl InputBuilder<'_> {
                 is_first && used.ty() != Some(ty)
             }
             // A stub's error comes from `Choice::Fails`, which also empties the other results.
-            Construction::Plain(ty) if ty.kind() == Some(PrimitiveKind::Error) => false,
+            Construction::Plain(ty) if ty.kind() == Some(PrimitiveKind::Error) => is_argument && is_success,
             _ => true,
         };
         let alternatives = (0..constructions.len()).filter(is_other_kind).take(MAX_ALTERNATIVES).collect();
@@ -321,7 +348,17 @@ impl InputBuilder<'_> {
             let value = std::mem::replace(term, Term::Variable(self.scenario.givens.len()));
             self.scenario.givens.push(Given {
                 slot,
-                role: self.name,
+                role: match &ty {
+                    // A parameter's name of one or two letters says less than the name of its type.
+                    PlanType::Named { name, .. }
+                        if self.name.len() < 3
+                            && matches!(value, Term::Mock { .. })
+                            && self.catalog.set_up.borrow().is_none() =>
+                    {
+                        name.last()
+                    }
+                    _ => self.name,
+                },
                 is_named: self.named_slot == Some(slot),
                 ty,
                 mocked: if let Recipe::Mock { mocked, .. } = &made.recipe { Some(mocked.clone()) } else { None },

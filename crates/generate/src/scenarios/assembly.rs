@@ -48,10 +48,12 @@ impl Visitor for Inlining {
 }
 
 pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
-    let PlannedTest { wiring_stubs, wired_mocks, givens, injections, stubs, act, checks, is_pinned, .. } = test;
+    let PlannedTest { wiring_stubs, wired_mocks, givens, injections, stubs, incoming, act, checks, is_pinned, .. } =
+        test;
     let mut stubs = stubs.into_iter().map(|(call, answer)| Arrangement::Stub(call, answer)).collect_vec();
     let wiring = stubs.drain(..wiring_stubs).collect_vec();
-    let mut scenario = Scenario { variables: Vec::new(), fixture: None, arrange: stubs, act, checks, is_pinned };
+    let mut scenario =
+        Scenario { variables: Vec::new(), fixture: None, arrange: stubs, incoming, act, checks, is_pinned };
     let receiver = givens.iter().position(|given| given.slot == Slot::RECEIVER);
     let mut steps = givens.iter().enumerate().map(|(position, given)| steps_of(position, given)).collect_vec();
     if let Some(receiver) = receiver {

@@ -80,6 +80,7 @@ pub struct PlannedTest {
     pub is_async: bool,
     pub injections: Vec<(Sym, Term)>,
     pub stubs: Vec<(MockCall, Answer)>,
+    pub incoming: lacuna_ir::exchange::Incoming,
     pub act: Term,
     pub checks: Vec<Check>,
     pub is_pinned: bool,
@@ -142,7 +143,9 @@ impl Subject<'_> {
             if let Some((ours, theirs)) = merged.test.as_mut().zip(other.test) {
                 let failed = |test: &PlannedTest| test.checks.iter().any(|check| matches!(check, Check::Fails(_)));
                 ours.checks.retain(|check| theirs.checks.contains(check));
-                if (&ours.givens, &ours.stubs, failed(ours)) != (&theirs.givens, &theirs.stubs, failed(&theirs)) {
+                if (&ours.givens, &ours.stubs, &ours.incoming, failed(ours))
+                    != (&theirs.givens, &theirs.stubs, &theirs.incoming, failed(&theirs))
+                {
                     merged.succeeds = Err(unknown());
                 }
             }
@@ -187,7 +190,8 @@ impl Subject<'_> {
         let attempt = Attempt {
             changes: if is_settled && !wants_test { self.changes(&run, &inputs, ending.is_err()) } else { Vec::new() },
             fills,
-            succeeds: ending.map(|ending| matches!(ending, Ending::Returns(_))),
+            succeeds: ending
+                .map(|ending| matches!(ending, Ending::Returns(_)) && !run.trace.exchange.response.is_rejection()),
             mock_calls: run.trace.calls.len(),
             steps: run.steps + 10 * inputs.slots().len() as u32,
             points: run.trace.points,
@@ -257,8 +261,9 @@ impl Subject<'_> {
         let stubs = observer.stubs()?;
         let response = exchange.as_ref().map(|exchange| exchange.check.clone());
         let mut checks = Vec::from_iter(response.or_else(|| observer.outcome(self.signature, ending)));
+        checks.extend(observer.reply(self.signature, matches!(ending, Ending::Fails(_))).map(Check::Replies));
         checks.extend(observer.states());
-        let has_failed = matches!(ending, Ending::Fails(_));
+        let has_failed = matches!(ending, Ending::Fails(_)) || run.trace.exchange.response.is_rejection();
         let mut verifications = observer.verifications(self.mocking, has_failed, false);
         if !checks.iter().chain(&verifications).any(is_telling) {
             verifications = observer.verifications(self.mocking, has_failed, true);
@@ -278,6 +283,7 @@ impl Subject<'_> {
             givens: values.givens.clone(),
             injections: values.injections.clone(),
             stubs,
+            incoming: observer.incoming(self.signature)?,
             act,
             checks,
             is_pinned: observer.is_pinned,
@@ -316,10 +322,13 @@ impl Subject<'_> {
     /// The choices that give each object which would otherwise be empty an id or a name.
     fn telling_fields(&self, trace: &Trace, values: &ScenarioValues, choices: &Choices) -> Choices {
         let mut fills = Choices::new();
+        // A struct literal is short, so it gets a name as well as an id.
+        let is_literal = self.names.semantics().objects.struct_literals;
         for (slot, fields) in trace.before.iter().filter(|(slot, _)| *slot != Slot::RECEIVER) {
             let is_given = |source: Source| matches!(source, Source::Input(own) if values.picks.get(&own).is_none_or(|it| !it.is_left_out));
-            let Some(object) =
-                trace.object(*slot).filter(|it| !it.is_mock && !fields.iter().any(|field| is_given(field.1.source)))
+            let Some(object) = trace
+                .object(*slot)
+                .filter(|it| !it.is_mock && (is_literal || !fields.iter().any(|field| is_given(field.1.source))))
             else {
                 continue;
             };
@@ -333,7 +342,12 @@ impl Subject<'_> {
                 Some(Source::Input(own)) => Some((own, Choice::Wanted)),
                 _ => self.setting(trace, values, *slot, name),
             };
-            fills.extend(telling.filter_map(fill).take(1).filter(|(slot, _)| !choices.contains_key(slot)));
+            fills.extend(
+                telling
+                    .filter_map(fill)
+                    .take(1 + usize::from(is_literal))
+                    .filter(|(slot, _)| !choices.contains_key(slot)),
+            );
         }
         fills
     }

@@ -82,7 +82,7 @@ impl Observer<'_, '_> {
         }
     }
 
-    fn failure(&mut self, error: &Value) -> Failure {
+    pub fn failure(&mut self, error: &Value) -> Failure {
         let ty = match &error.data {
             Data::Error { .. } if self.names.behaviour().error_style == ErrorStyle::ReturnedValue => None,
             Data::Error { path, .. } => Some(Ty::Foreign(*path, Default::default())),
@@ -217,7 +217,7 @@ pub fn is_telling(check: &Check) -> bool {
     match check {
         Check::Called(call, _) => call.args.is_empty() || call.args.iter().any(|arg| arg.expected.is_known()),
         Check::Fails(Failure { ty, message, cause, .. }) => ty.is_some() || message.is_some() || cause.is_some(),
-        Check::Returns(_) | Check::State(..) | Check::NotCalled(_) => true,
+        Check::Returns(_) | Check::Replies(_) | Check::State(..) | Check::NotCalled(_) => true,
     }
 }
 

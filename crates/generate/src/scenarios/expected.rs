@@ -71,6 +71,13 @@ impl Observer<'_, '_> {
     /// The fields of the input object in `slot` that the call has changed. `None` if no change can be checked.
     pub fn changes(&mut self, slot: Slot) -> Option<ExpectedValue> {
         let value = self.trace.inputs.get(&slot)?.clone();
+        if let (Data::Buffer(content), true) = (&value.data, self.names.semantics().objects.struct_literals) {
+            let text = content.borrow().clone().filter(|text| !text.is_empty())?;
+            let ty = self.names.resolver.primitive(self.names.file, PrimitiveKind::Text);
+            let members =
+                vec![(Access::Getter(sym("String")), self.expected(&Data::Text(text.into()).computed(), &ty))];
+            return Some(ExpectedValue::Object { class: None, members, is_complete: false });
+        }
         let object = value.data.object().filter(|object| !object.is_mock)?;
         let changed =
             object.entries().into_iter().map(|(name, _)| name).filter(|&name| self.trace.has_changed(slot, name));
@@ -171,7 +178,9 @@ impl Observer<'_, '_> {
 
     fn foreign(&mut self, origin: &ForeignOrigin) -> Option<Term> {
         match origin {
-            ForeignOrigin::Input
+            ForeignOrigin::Exchange(_)
+            | ForeignOrigin::Span(_)
+            | ForeignOrigin::Input
             | ForeignOrigin::Now(_)
             | ForeignOrigin::Collector(..)
             | ForeignOrigin::Structure(..) => None,

@@ -14,6 +14,7 @@ mod assembly;
 mod attempt;
 mod checks;
 mod data_classes;
+mod exchange;
 mod expected;
 mod interfaces;
 mod naming;

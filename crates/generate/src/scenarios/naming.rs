@@ -203,6 +203,10 @@ fn overload(names: Names, function: FuncKey) -> String {
 fn outcome(subject: &str, test: &PlannedTest) -> (String, bool) {
     let ranked = test.checks.iter().filter_map(|check| {
         Some(match check {
+            Check::Replies(reply) => {
+                let status = status_words(reply.status.into()).map_or(reply.status.to_string(), String::from);
+                (0, format!("responds with {status}"))
+            }
             Check::Fails(failure) => return Some((0, failing(test, failure))),
             Check::Called(call, _) if test.stubs.len() == 1 && subject.starts_with(&words(&call.method)) => {
                 let rank = if is_query(&call.method) { 5 } else { 1 };

@@ -3,7 +3,7 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::scenario::Scenario;
-use lacuna_ir::{Home, Sym, TestPlan};
+use lacuna_ir::{Home, SourceFile, Sym, TestPlan};
 use lacuna_language::render::{
     Additions, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowCheck, RowGroup,
     TestFile, block, comma_separated, identifier_words, indented, mentions,
@@ -26,13 +26,20 @@ const PREDECLARED: &str = "any append assert bool byte bytes error errors http h
 pub struct TestRenderer<'a> {
     pub terms: TermRenderer<'a>,
     pub style: &'a Style,
+    /// The test file as it is, if it exists.
+    pub existing: Option<&'a SourceFile>,
+    /// New rows for the file's tables, each with the offset of the row that it follows.
+    pub rows: Vec<(u32, String)>,
     /// The name in the test file's package clause.
     pub package_name: Sym,
     pub package: Package,
 }
 
 impl Renderer for TestRenderer<'_> {
-    fn render(&mut self, _: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
+    fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
+        if let Some(rows) = self.groups_as_rows(placed.plan, row_groups) {
+            return Ok(rows);
+        }
         let separator = self.style.separator;
         let name = |row_group: &RowGroup| {
             let subject = row_group.symbol().split('.').map(capitalised).join(separator);
@@ -47,9 +54,12 @@ impl Renderer for TestRenderer<'_> {
     }
 
     fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
+        if let Some(row) = self.scenario_as_row(placed.plan, scenario, behaviour) {
+            return Ok(row);
+        }
         let separator = self.style.separator;
         let subject = placed.plan.subject.name.path.iter().map(|name| capitalised(name)).join(separator);
-        let phrase = identifier_words(behaviour).to_upper_camel_case();
+        let phrase = with_initialisms(&identifier_words(behaviour));
         let name = self.terms.imports.declared.fresh(&[&format!("Test{subject}{separator}{phrase}")]);
         let code = self.scenario_function(placed.plan, scenario, &name)?;
         Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names: vec![name] })
@@ -81,6 +91,7 @@ impl Renderer for TestRenderer<'_> {
 
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
         self.terms.imports.insert(file);
+        self.rows.iter().for_each(|(end, rows)| file.insert_below(*end, rows));
         self.terms.fakes.into_iter().for_each(|fake| tests.push(InsertionPoint::default(), fake.2));
         self.package.added.into_iter().for_each(|code| tests.push(InsertionPoint::default(), code));
         file.insert_tests(&tests, None);
@@ -179,6 +190,13 @@ impl TestRenderer<'_> {
         let run = block(&format!("for _, {tt} := range {tests}"), &subtest(&format!("{tt}.name"), &check), "");
         Some(format!("{tests} := []struct {{\n{}}}{{\n{}}}\n{run}", indented(&declarations), indented(&rows)))
     }
+}
+
+/// Joins words in upper camel case, with the initialisms that Go writes in capitals.
+fn with_initialisms(words: &str) -> String {
+    const INITIALISMS: [&str; 9] = ["id", "uuid", "url", "api", "http", "json", "db", "ok", "sql"];
+    let word = |word: &str| if INITIALISMS.contains(&word) { word.to_uppercase() } else { word.to_upper_camel_case() };
+    words.split_whitespace().map(word).collect()
 }
 
 fn capitalised(name: &str) -> String {

@@ -12,6 +12,7 @@ mod placement;
 mod properties;
 mod scenario;
 mod style;
+mod tables;
 mod terms;
 mod zeros;
 
@@ -91,6 +92,8 @@ impl TestWriter for Writer {
         let renderer = TestRenderer {
             terms: TermRenderer::new(imports, style.has_any),
             style: &style,
+            existing,
+            rows: Vec::new(),
             package_name: package,
             package: Package::read(&siblings, package, path, work.plans(), earlier_edits),
         };

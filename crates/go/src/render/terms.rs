@@ -138,7 +138,11 @@ impl<'a> TermRenderer<'a> {
                 format!("{}{{{fields}}}", self.ty(ty)?)
             }
             Term::Zero(ty) => self.zero(ty, place)?,
+            Term::Call { function, args, .. } if let Some(instant) = instant(function, args) => self.date(instant)?,
             Term::AddressOf(inner) => match &**inner {
+                Term::Local { value, steps, .. } if steps.is_empty() && matches!(**value, Term::Variable(_)) => {
+                    format!("&{}", self.term(value, UNTYPED)?)
+                }
                 Term::Zero(ty) => format!("new({})", self.ty(ty)?),
                 _ => format!("&{}", self.term(inner, UNTYPED)?),
             },
@@ -348,6 +352,18 @@ impl<'a> TermRenderer<'a> {
         Ok(name)
     }
 
+    /// Renders a time that is given as ISO 8601 text in UTC.
+    fn date(&mut self, instant: &str) -> RenderResult {
+        const MONTHS: &str = "January February March April May June July August September October November December";
+        let parts = instant.trim_end_matches('Z').split(['-', 'T', ':']).map(|part| part.parse::<usize>().ok());
+        let Some(&[year, month, day, hour, minute, second]) = parts.collect::<Option<Vec<_>>>().as_deref() else {
+            return unwritable("a time with a fraction of a second");
+        };
+        let month = self.imports.standard("time", MONTHS.split(' ').nth(month - 1).unwrap_or_default())?;
+        let (date, utc) = (self.imports.standard("time", "Date")?, self.imports.standard("time", "UTC")?);
+        Ok(format!("{date}({year}, {month}, {day}, {hour}, {minute}, {second}, 0, {utc})"))
+    }
+
     fn duration(&mut self, nanoseconds: i64, place: Place) -> RenderResult {
         let (round, step) = round_duration(nanoseconds);
         let (count, unit) = whole_units(round, ["Hour", "Minute", "Second", "Millisecond", "Nanosecond"]);
@@ -365,6 +381,12 @@ impl<'a> TermRenderer<'a> {
         let sign = if step < 0 { '-' } else { '+' };
         Ok(format!("{round}{space}{sign}{space}{}", self.imports.standard("time", "Nanosecond")?))
     }
+}
+
+/// The text of a planned time, which is a call of `time.Date` with ISO 8601 text.
+fn instant<'t>(function: &Named, args: &'t [Term]) -> Option<&'t str> {
+    let [Term::Literal { value: Literal::Text(text), .. }] = args else { return None };
+    (function.last() == "Date" && function.home == Home::Library("time".into())).then_some(text)
 }
 
 /// The arguments, with a spread of a short slice replaced by the slice's items.

@@ -12,7 +12,10 @@ const STANDARD: [(&str, &str); 2] = [
          net.Listener net/http.Handler net/http.HandlerFunc net/http.Header net/http.ResponseWriter \
          net/http.RoundTripper net/http.FileSystem net/url.Values reflect.Type encoding/json.RawMessage",
     ),
-    ("{}", "bytes.Buffer strings.Builder time.Time net/url.URL net/http.Request net/http.Cookie reflect.Value"),
+    (
+        "{}",
+        "github.com/google/uuid.UUID bytes.Buffer strings.Builder time.Time net/url.URL net/http.Request net/http.Cookie reflect.Value",
+    ),
 ];
 
 /// The zero value of the type `name`: a constant such as `0` or `nil`, or `{}`, which the caller appends to the type's

@@ -12,6 +12,7 @@
 //!     .computes(Operation::Contains)         its value, for both evaluators
 //! ```
 
+mod exchange;
 mod operation;
 mod sequence;
 mod table;
@@ -19,6 +20,7 @@ mod values;
 
 use std::sync::OnceLock;
 
+pub use exchange::{Binding, Bound, Exchange, Field, Payload, Print, Response};
 pub use operation::{Conversion, ErrorOperation, Family, Operation, Visit};
 use rustc_hash::FxHashMap;
 pub use sequence::{Position, Scope, Sequence};

@@ -1,5 +1,6 @@
 //! The vocabulary of the library tables: what a call does, and what kind of value it is made on.
 
+use super::{Exchange, Print};
 use super::{Scope, Sequence};
 
 use super::{Aggregate, DecimalOperation, Member, Structure, TimeOperation};
@@ -76,6 +77,11 @@ pub enum Operation {
     Error,
     /// Wraps or inspects errors that are returned as values.
     OnErrors(ErrorOperation),
+    /// Reads a handler's request or writes its response.
+    Exchange(Exchange),
+    Prints(Print),
+    /// Parses a value of the type at this path, and returns it with an error or null. The type's samples are valid.
+    ParsesSample(&'static str),
     /// Returns the message of an error.
     Message,
     /// Creates an immutable value that equals any other which is created from equal operands, so that a test can

@@ -18,6 +18,18 @@ pub enum TimeOperation {
     IsBefore,
     IsAfter,
     IsEqual,
+    /// Tests for the zero value of the type, which is no time at all.
+    IsZero,
+    /// Returns the duration from the real clock to its operand, multiplied by this sign.
+    FromNow(i8),
+    /// Adds a number of years, of months and of days.
+    AddsDate,
+    /// Rounds down, or to the nearest, multiple of a duration that divides a day.
+    Truncates {
+        rounds: bool,
+    },
+    /// Returns the hour of the day.
+    Hour,
     /// Adds a number of units, whose length in nanoseconds is negative for a subtraction. With a length of 1 the amount
     /// is a duration, or a number that is followed by a constant such as `DAYS`.
     Adds(i64),
@@ -147,6 +159,8 @@ pub enum Expression {
     Call(&'static str, &'static [Expression]),
     /// A constructor call. The class has type arguments if the wanted type has.
     New(&'static str, &'static [Expression]),
+    /// The usual value of the library type at this path.
+    Sample(&'static str),
     /// A value of the wanted type's first type argument.
     Element,
     /// A list of such values, whose type is at this path.

@@ -27,7 +27,7 @@ pub struct Additions(Vec<(InsertionPoint, String)>);
 
 impl Additions {
     pub fn push(&mut self, insertion_point: InsertionPoint, code: String) {
-        self.0.push((insertion_point, code));
+        self.0.extend((!code.is_empty()).then_some((insertion_point, code)));
     }
 
     /// Adds a piece that goes before all others at its place, such as a shared set-up.

@@ -21,6 +21,11 @@ pub trait ScenarioSpelling {
     /// Checks what [`ScenarioSpelling::act`] has not checked about the error.
     fn failure(&mut self, failure: &scenario::Failure) -> RenderResult;
 
+    /// Checks the response that a handler has written to one of its arguments.
+    fn reply(&mut self, _reply: &lacuna_ir::exchange::Reply) -> RenderResult {
+        super::unwritable("a response object")
+    }
+
     /// Checks that a call was made this number of times, which may be zero.
     fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult;
 
@@ -83,6 +88,7 @@ pub fn test_body(spelling: &mut impl ScenarioSpelling, scenario: &Scenario) -> R
                 results.iter().zip(all).map(|(actual, expected)| spelling.expectation(actual, expected)).collect()
             }
             scenario::Check::Fails(failure) => spelling.failure(failure),
+            scenario::Check::Replies(reply) => spelling.reply(reply),
             scenario::Check::State(variable, expected) => spelling.expectation(&spelling.variable(*variable), expected),
             scenario::Check::Called(call, times) => spelling.verification(call, *times),
             scenario::Check::NotCalled(call) => spelling.verification(call, 0),

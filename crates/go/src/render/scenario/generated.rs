@@ -9,6 +9,7 @@ use lacuna_language::render::{file_stem, folder_of};
 use lacuna_language::writer::Files;
 
 use crate::render::functions::TestRenderer;
+use crate::render::tables::is_same_type;
 
 pub const TESTIFY_MOCK: &str = "github.com/stretchr/testify/mock";
 const GOMOCKS: [&str; 2] = ["go.uber.org/mock/gomock", "github.com/golang/mock/gomock"];
@@ -135,21 +136,9 @@ fn implements(file: &SourceFile, name: Sym, interface: &Interface) -> bool {
             let wanted = method.params.iter().map(|param| &param.1).chain(&method.results);
             function.name == method.name
                 && (function.params.len(), results.len()) == (method.params.len(), method.results.len())
-                && params.chain(results).zip(wanted).all(|(written, wanted)| may_be(written, wanted))
+                && params.chain(results).zip(wanted).all(|(written, wanted)| is_same_type(written, wanted))
         })
     })
-}
-
-fn may_be(written: &TypeRef, wanted: &PlanType) -> bool {
-    match (written, wanted) {
-        (TypeRef::Pointer(written), PlanType::Pointer(wanted)) | (TypeRef::List(written), PlanType::List(wanted)) => {
-            may_be(written, wanted)
-        }
-        (TypeRef::Named { .. }, PlanType::Named { name, .. }) => written.last_name() == Some(name.last()),
-        (TypeRef::Named { .. }, PlanType::Primitive(primitive)) => written.last_name() == Some(sym(primitive.name)),
-        (TypeRef::Map { .. }, PlanType::Map(..)) | (TypeRef::Function { .. }, PlanType::Function { .. }) => true,
-        _ => false,
-    }
 }
 
 /// Whether Go's rule for `internal` folders lets `source` import the package of `file`.

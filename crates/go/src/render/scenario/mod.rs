@@ -1,5 +1,5 @@
 //! Renders a scenario as a test function. `fixture` writes the shared set-up, `stubs` and `mocks` the two kinds of test
-//! double, and `expectations` the checks.
+//! double, `requests` the arguments of a handler, and `expectations` the checks.
 //!
 //! ```go
 //! func TestBookerBookWrapsTheChargeError(t *testing.T) {
@@ -20,10 +20,12 @@ mod generated;
 mod literals;
 mod mocks;
 pub mod package;
+mod requests;
 mod stub_types;
 mod stubs;
 
 use itertools::Itertools;
+use lacuna_ir::exchange::Reply;
 use lacuna_ir::scenario::{Arrangement, Check, Expected, Failure, MockCall, Scenario};
 use lacuna_ir::{PlanType, Preparation, Subject, Term, TestPlan};
 use lacuna_language::render::{
@@ -33,6 +35,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::generated::GeneratedMock;
 pub use self::generated::needs_external_package;
+pub use self::literals::literal;
+use self::requests::Harness;
 use self::stub_types::StubType;
 use super::functions::TestRenderer;
 use super::layout::with_long_literals_broken;
@@ -40,7 +44,7 @@ use super::terms::{Scope, TYPED, UNTYPED};
 use crate::COMMENTS;
 
 /// The names of packages and variables that any scenario may come to need.
-const RESERVED: [&str; 5] = ["context", "fmt", "gomock", "mock", "mocks"];
+const RESERVED: [&str; 9] = ["chi", "context", "echo", "fmt", "gin", "gomock", "mock", "mocks", "mux"];
 
 /// How a mock is implemented.
 #[derive(Clone)]
@@ -55,6 +59,9 @@ struct Statements<'r, 'a> {
     scenario: &'r Scenario,
     subject: &'r Subject,
     doubles: FxHashMap<usize, Double>,
+    harness: Harness,
+    /// The statements that build the request, which come last in the set-up.
+    request: String,
     /// The variables and results that no statement reads. Go rejects their declarations.
     unused: &'r Unused,
     /// The statements that make the call under test.
@@ -108,12 +115,15 @@ impl TestRenderer<'_> {
             scenario,
             subject: &plan.subject,
             doubles: FxHashMap::default(),
+            harness: Harness::default(),
+            request: String::new(),
             unused,
             act: String::new(),
             results: Vec::new(),
             captures: Vec::new(),
             present: FxHashSet::default(),
         };
+        statements.find_harness();
         statements.choose_doubles()?;
         let fixture = statements.fixture()?;
         let body = test_body(&mut statements, scenario)?;
@@ -126,7 +136,7 @@ impl TestRenderer<'_> {
         if !is_checked_before && checks.lines().all(|line| line.starts_with("//")) {
             return unwritable("a check of a value whose type is not known");
         }
-        let arrange = fixture + arrange.strip_suffix('\n').unwrap_or_default();
+        let arrange = fixture + arrange.strip_suffix('\n').unwrap_or_default() + &statements.request;
         let rest = [&arrange, &statements.act, &checks].iter().filter(|section| !section.is_empty()).join("\n");
         let is_read = |name: &String| words(&checks).any(|word| word == name);
         let results = statements.results.iter().positions(|name| name == "_" || !is_read(name));
@@ -227,7 +237,7 @@ impl ScenarioSpelling for Statements<'_, '_> {
     fn arrangement(&mut self, step: &Arrangement) -> RenderResult {
         let statement = match step {
             Arrangement::Let(variable, _) | Arrangement::Prepare(variable, _)
-                if self.unused.variables.contains(variable) =>
+                if self.unused.variables.contains(variable) || self.harness.variables.contains(variable) =>
             {
                 String::new()
             }
@@ -250,7 +260,9 @@ impl ScenarioSpelling for Statements<'_, '_> {
 
     fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
         let subject = self.subject;
-        let call = self.renderer.terms.term(&scenario.act, UNTYPED)?;
+        let mut act = scenario.act.clone();
+        self.request = self.request(&mut act)?;
+        let call = self.renderer.terms.term(&act, UNTYPED)?;
         for position in 0..subject.results.len() {
             let is_checked = position < scenario.results().len() && !self.unused.results.contains(&position);
             let name = if is_checked { self.result_name(position) } else { "_".into() };
@@ -260,7 +272,10 @@ impl ScenarioSpelling for Statements<'_, '_> {
         let statements = match scenario.failure() {
             Some(failure) if !subject.returns_error => self.panic_check(failure, &assignment)?,
             Some(_) => assignment,
-            None if !subject.returns_error && scenario.checks.first() == Some(&Check::Returns(Vec::new())) => {
+            None if !subject.returns_error
+                && scenario.checks.first() == Some(&Check::Returns(Vec::new()))
+                && scenario.checks.len() == 1 =>
+            {
                 self.renderer.panics(subject, &call, false)?
             }
             None => assignment,
@@ -272,6 +287,10 @@ impl ScenarioSpelling for Statements<'_, '_> {
     fn failure(&mut self, failure: &Failure) -> RenderResult {
         let err = self.scope().err.clone();
         if self.subject.returns_error { self.error_check(&err, failure) } else { Ok(String::new()) }
+    }
+
+    fn reply(&mut self, reply: &Reply) -> RenderResult {
+        self.reply_check(reply)
     }
 
     fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult {

@@ -1,0 +1,146 @@
+//! What the request and response types of `net/http`, gin, Echo, chi and gorilla/mux do, and the names of statuses.
+
+use lacuna_language::library::Exchange::{self, Part, Reads};
+use lacuna_language::library::{Binding, Bound, Field, Operation, Payload, Print, Response, Row, function};
+
+pub const GIN: &str = "gin.Context";
+pub const ECHO: &str = "echo.Context";
+pub const REQUEST: &str = "http.Request";
+pub const WRITER: &str = "http.ResponseWriter";
+
+const fn row(paths: &'static str, operation: Exchange) -> Row {
+    function(paths).executes(Operation::Exchange(operation))
+}
+
+const fn binds(paths: &'static str, source: Bound, rules: Option<&'static str>, rejects: bool) -> Row {
+    row(paths, Exchange::Binds(Binding { source, rules, rejects }))
+}
+
+const fn sends(paths: &'static str, status: Option<usize>, payload: Option<(usize, Payload)>) -> Row {
+    row(paths, Exchange::Responds(Response { status, payload, sends: true }))
+}
+
+const fn holds_back(paths: &'static str, status: Option<usize>, payload: Option<(usize, Payload)>) -> Row {
+    row(paths, Exchange::Responds(Response { status, payload, sends: false }))
+}
+
+const GIN_RULES: Option<&str> = Some("binding");
+
+pub const EXCHANGES: &[Row] = &[
+    row("{gin.Context,echo.Context}.Request", Part(REQUEST)),
+    row("gin.Context.Writer", Part("gin.ResponseWriter")),
+    row("echo.Context.Response echo.Response.Writer", Part("echo.Response")),
+    row("http.Request.URL", Part("http.URL")),
+    row("http.URL.Query echo.Context.QueryParams", Part("http.Query")),
+    row("http.Request.Header", Part("http.RequestHeader")),
+    row("http.Request.Body", Part("http.Body")),
+    row("http.Request.WithContext", Part(REQUEST)),
+    row("{http.ResponseWriter,gin.ResponseWriter,echo.Response}.Header", Part("http.ResponseHeader")),
+    row("encoding/json.NewDecoder", Part("json.Decoder")),
+    row("encoding/json.NewEncoder", Part("json.Encoder")),
+    row("github.com/gorilla/mux.Vars", Part("mux.Vars")),
+    // Indexing a part is looked up as this member.
+    row("mux.Vars.[]", Reads(Field::Path)),
+    row(
+        "{gin.Context,echo.Context}.Param http.Request.PathValue github.com/go-chi/chi{,/v5}.URLParam",
+        Reads(Field::Path),
+    ),
+    row(
+        "gin.Context.{Query,DefaultQuery} echo.Context.QueryParam http.Query.Get http.Request.FormValue",
+        Reads(Field::Query),
+    ),
+    row("gin.Context.GetQuery", Exchange::Finds(Field::Query)),
+    row("gin.Context.GetHeader http.RequestHeader.Get", Reads(Field::Header)),
+    row("http.Request.Method", Exchange::Method),
+    row("net/http.MethodGet", Exchange::Constant("GET")),
+    row("net/http.MethodHead", Exchange::Constant("HEAD")),
+    row("net/http.MethodPost", Exchange::Constant("POST")),
+    row("net/http.MethodPut", Exchange::Constant("PUT")),
+    row("net/http.MethodPatch", Exchange::Constant("PATCH")),
+    row("net/http.MethodDelete", Exchange::Constant("DELETE")),
+    row("net/http.MethodOptions", Exchange::Constant("OPTIONS")),
+    binds("json.Decoder.Decode github.com/go-chi/render.{Decode,DecodeJSON}", Bound::Json, None, false),
+    binds("echo.Context.Bind", Bound::JsonOrQuery("query"), None, false),
+    binds("gin.Context.Bind", Bound::JsonOrQuery("form"), GIN_RULES, true),
+    binds("gin.Context.ShouldBind", Bound::JsonOrQuery("form"), GIN_RULES, false),
+    binds("gin.Context.BindJSON", Bound::Json, GIN_RULES, true),
+    binds("gin.Context.{ShouldBindJSON,ShouldBindBodyWithJSON}", Bound::Json, GIN_RULES, false),
+    binds("gin.Context.BindQuery", Bound::Strings(Field::Query, "form"), GIN_RULES, true),
+    binds("gin.Context.ShouldBindQuery", Bound::Strings(Field::Query, "form"), GIN_RULES, false),
+    binds("gin.Context.BindUri", Bound::Strings(Field::Path, "uri"), GIN_RULES, true),
+    binds("gin.Context.ShouldBindUri", Bound::Strings(Field::Path, "uri"), GIN_RULES, false),
+    binds("gin.Context.MustBindWith", Bound::Chosen("form"), GIN_RULES, true),
+    binds("gin.Context.{ShouldBindWith,ShouldBindBodyWith}", Bound::Chosen("form"), GIN_RULES, false),
+    row("gin.Context.MustGet echo.Context.Get", Exchange::Value),
+    row("gin.Context.Get", Exchange::FindsValue),
+    row("gin.Context.GetString", Exchange::ValueAs("string")),
+    row("gin.Context.GetBool", Exchange::ValueAs("bool")),
+    row("gin.Context.GetInt", Exchange::ValueAs("int")),
+    row("gin.Context.GetInt64", Exchange::ValueAs("int64")),
+    row("gin.Context.GetUint", Exchange::ValueAs("uint")),
+    row("gin.Context.GetUint64", Exchange::ValueAs("uint64")),
+    row("{gin.Context,echo.Context}.Set context.WithValue", Exchange::SetsValue),
+    row("http.Request.Context", Exchange::Context(false)),
+    row("context.{WithTimeout,WithDeadline,WithCancel}", Exchange::Context(true)),
+    sends("{gin.Context,echo.Context}.JSON gin.Context.AbortWithStatusJSON", Some(0), Some((1, Payload::Json))),
+    sends("{gin.Context,echo.Context}.String", Some(0), Some((1, Payload::Text))),
+    sends("gin.Context.AbortWithError", Some(0), Some((1, Payload::Error))),
+    sends(
+        "{http.ResponseWriter,echo.Response}.WriteHeader gin.Context.AbortWithStatus echo.Context.NoContent",
+        Some(0),
+        None,
+    ),
+    sends("json.Encoder.Encode", None, Some((0, Payload::Json))),
+    sends("net/http.Error", Some(1), Some((0, Payload::Line))),
+    sends("net/http.Redirect", Some(1), Some((0, Payload::Location))),
+    sends("echo.Context.Redirect", Some(0), Some((1, Payload::Location))),
+    holds_back("gin.Context.Redirect", Some(0), Some((1, Payload::Location))),
+    holds_back("gin.Context.Status gin.ResponseWriter.WriteHeader", Some(0), None),
+    holds_back("gin.Context.Error", None, Some((0, Payload::Error))),
+    // chi's renderer sends the status that was noted in the request.
+    holds_back("github.com/go-chi/render.Status", Some(0), None),
+    sends("github.com/go-chi/render.{JSON,Respond}", None, Some((0, Payload::Json))),
+    function("{http.ResponseWriter,gin.ResponseWriter,echo.Response}.Write").executes(Operation::Prints(Print::Bytes)),
+    row("gin.Context.Header http.ResponseHeader.{Set,Add}", Exchange::SetsHeader),
+    row(
+        "gin.Context.{Abort,Next,ClientIP,FullPath,SetCookie} echo.Context.{Logger,RealIP,SetCookie} net/http.SetCookie \
+        http.Request.{RemoteAddr,RequestURI,Host,UserAgent} http.URL.{Path,String} http.Body.Close",
+        Exchange::Ignored,
+    ),
+];
+
+/// The statuses that package `http` names, without the prefix `Status`.
+pub const STATUSES: [(u16, &str); 32] = [
+    (100, "Continue"),
+    (200, "OK"),
+    (201, "Created"),
+    (202, "Accepted"),
+    (204, "NoContent"),
+    (206, "PartialContent"),
+    (300, "MultipleChoices"),
+    (301, "MovedPermanently"),
+    (302, "Found"),
+    (303, "SeeOther"),
+    (304, "NotModified"),
+    (307, "TemporaryRedirect"),
+    (308, "PermanentRedirect"),
+    (400, "BadRequest"),
+    (401, "Unauthorized"),
+    (402, "PaymentRequired"),
+    (403, "Forbidden"),
+    (404, "NotFound"),
+    (405, "MethodNotAllowed"),
+    (406, "NotAcceptable"),
+    (409, "Conflict"),
+    (410, "Gone"),
+    (412, "PreconditionFailed"),
+    (413, "RequestEntityTooLarge"),
+    (415, "UnsupportedMediaType"),
+    (422, "UnprocessableEntity"),
+    (429, "TooManyRequests"),
+    (500, "InternalServerError"),
+    (501, "NotImplemented"),
+    (502, "BadGateway"),
+    (503, "ServiceUnavailable"),
+    (504, "GatewayTimeout"),
+];

@@ -1,0 +1,319 @@
+//! Builds the request and the context that a handler is called with, and checks its response.
+//!
+//! ```go
+//! req := newJSONRequest(http.MethodPut, "/", `{"name":"Aurora"}`)
+//! c, rec := newGinContext(req)
+//! c.Params = gin.Params{{Key: "id", Value: "7"}}
+//! auth.RegisterUser(c, user)
+//! ```
+
+use itertools::Itertools;
+use lacuna_ir::exchange::{ContextValue, Incoming, Reply, ReplyBody};
+use lacuna_ir::scenario::{Arrangement, Check};
+use lacuna_ir::{Home, Literal, PlanType, Sym, Term};
+use lacuna_language::render::{RenderResult, block, comma_separated, unwritable};
+
+use super::expectations::Severity::Continues;
+use super::{Statements, is_context};
+use crate::handlers::STATUSES;
+use crate::render::terms::{UNTYPED, text};
+use crate::semantics::SEMANTICS;
+
+const HTTP: &str = "net/http";
+const HTTPTEST: &str = "net/http/httptest";
+
+/// The variables through which a test talks to a handler.
+#[derive(Clone, Default)]
+pub struct Harness {
+    /// The positions of the scenario's variables that these stand for.
+    pub variables: Vec<usize>,
+    request: String,
+    recorder: String,
+    /// The framework's context: its variable, and the import path of the framework.
+    context: Option<(String, Sym)>,
+}
+
+impl Harness {
+    fn gin_context(&self) -> Option<&str> {
+        self.context.as_ref().filter(|(_, framework)| framework.contains("gin")).map(|(name, _)| name.as_str())
+    }
+}
+
+/// A string as a raw literal, if that saves escapes.
+fn raw(content: &str) -> String {
+    let is_raw = content.contains('"') && content.chars().all(|letter| letter != '`' && !letter.is_control());
+    if is_raw { format!("`{content}`") } else { text(content) }
+}
+
+fn query_escaped(content: &str) -> String {
+    let escaped = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    content.bytes().map(escaped).collect()
+}
+
+impl Statements<'_, '_> {
+    fn standard(&mut self, package: &str, name: &str) -> RenderResult {
+        self.renderer.terms.imports.standard(package, name)
+    }
+
+    /// Finds the variables that are a handler's arguments, and gives them their usual names.
+    pub fn find_harness(&mut self) {
+        for step in &self.scenario.arrange {
+            let Arrangement::Let(position, Term::Mock { ty, .. }) = step else { continue };
+            let ty = if let PlanType::Pointer(target) = ty { target } else { ty };
+            let PlanType::Named { name, kind: None, .. } = ty else { continue };
+            let Home::Library(package) = name.home else { continue };
+            let names = &mut self.renderer.terms.scope.names;
+            if self.harness.variables.is_empty() {
+                self.harness.request = names.fresh(&["req", "httpReq"]);
+                self.harness.recorder = names.fresh(&["rec", "recorder"]);
+            }
+            self.harness.variables.push(*position);
+            self.renderer.terms.scope.columns[*position] = match name.last().as_str() {
+                "Request" => self.harness.request.clone(),
+                "ResponseWriter" => self.harness.recorder.clone(),
+                _ => self.harness.context.insert((names.fresh(&["c", "ctx"]), package)).0.clone(),
+            };
+        }
+    }
+
+    /// The statements that build the handler's arguments. For any other function they fill its context, if it reads
+    /// that, and `act` is changed to pass that context.
+    pub fn request(&mut self, act: &mut Term) -> RenderResult {
+        let incoming = &self.scenario.incoming;
+        if self.harness.variables.is_empty() {
+            return self.context_argument(incoming, act);
+        }
+        let columns = &self.renderer.terms.scope.columns;
+        let is_passed = |name: &String| self.harness.variables.iter().any(|&position| columns[position] == *name);
+        let (has_request, has_recorder) = (is_passed(&self.harness.request), is_passed(&self.harness.recorder));
+        if has_recorder && !has_request {
+            return Ok(format!("{} := {}()\n", self.harness.recorder.clone(), self.standard(HTTPTEST, "NewRecorder")?));
+        }
+        let Harness { request, recorder, context, .. } = self.harness.clone();
+        let mut statements = format!("{request} := {}\n", self.new_request(incoming)?);
+        for (name, value) in &incoming.headers {
+            statements += &format!("{request}.Header.Set({}, {})\n", text(name), text(value));
+        }
+        for value in incoming.values.iter().filter(|value| !value.is_in_handler) {
+            let filled = self.context_with(&format!("{request}.Context()"), value)?;
+            statements += &self.after_set_up(&format!("{request} = {request}.WithContext({filled})\n"));
+        }
+        let Some((context, framework)) = context else {
+            statements += &self.path_values(incoming)?;
+            if has_recorder {
+                statements += &format!("{recorder} := {}()\n", self.standard(HTTPTEST, "NewRecorder")?);
+            }
+            return Ok(statements);
+        };
+        let params = &incoming.path_params;
+        if self.harness.gin_context().is_some() {
+            let is_recorded = |reply: &Reply| reply.is_sent || !reply.headers.is_empty();
+            let reads_recorder =
+                self.scenario.checks.iter().any(|it| matches!(it, Check::Replies(reply) if is_recorded(reply)));
+            let recorder = if reads_recorder { &recorder } else { "_" };
+            statements += &format!("{context}, {recorder} := {}({request})\n", self.gin_helper(framework)?);
+            if !params.is_empty() {
+                let params = params
+                    .iter()
+                    .map(|(name, value)| format!("{{Key: {}, Value: {}}}", text(name), text(value)))
+                    .join(", ");
+                statements += &format!("{context}.Params = {}{{{params}}}\n", self.standard(&framework, "Params")?);
+            }
+        } else {
+            statements += &format!("{recorder} := {}()\n", self.standard(HTTPTEST, "NewRecorder")?);
+            statements +=
+                &format!("{context} := {}().NewContext({request}, {recorder})\n", self.standard(&framework, "New")?);
+            if !params.is_empty() {
+                statements += &format!("{context}.SetParamNames({})\n", params.iter().map(|it| text(&it.0)).join(", "));
+                statements +=
+                    &format!("{context}.SetParamValues({})\n", params.iter().map(|it| text(&it.1)).join(", "));
+            }
+        }
+        for ContextValue { setter, args, .. } in incoming.values.iter().filter(|value| value.is_in_handler) {
+            let statement = match setter {
+                Some(setter) => format!("{}({context}, {})\n", self.renderer.terms.named(setter)?, self.values(args)?),
+                None => format!("{context}.Set({})\n", self.values(args)?),
+            };
+            statements += &self.after_set_up(&statement);
+        }
+        Ok(statements)
+    }
+
+    fn values(&mut self, args: &[Term]) -> RenderResult {
+        comma_separated(args, |arg| self.renderer.terms.term(arg, super::expectations::ARGUMENT))
+    }
+
+    /// The expression for the context `outer` with one more value.
+    fn context_with(&mut self, outer: &str, value: &ContextValue) -> RenderResult {
+        let function = match &value.setter {
+            Some(setter) => self.renderer.terms.named(setter)?,
+            None => self.standard("context", "WithValue")?,
+        };
+        Ok(format!("{function}({outer}, {})", self.values(&value.args)?))
+    }
+
+    fn context_argument(&mut self, incoming: &Incoming, act: &mut Term) -> RenderResult {
+        if incoming.values.is_empty() {
+            return Ok(String::new());
+        }
+        let (Term::Call { args, .. } | Term::Method { args, .. }) = act else { return unwritable("a context") };
+        let is_it = |arg: &&mut Term| match arg {
+            Term::Variable(position) => is_context(&self.scenario.variables[*position].ty),
+            Term::Call { function, .. } => function.home == Home::Library("context".into()),
+            _ => false,
+        };
+        let Some(argument) = args.iter_mut().find(is_it) else { return unwritable("a context") };
+        let mut context = self.renderer.terms.term(argument, UNTYPED)?;
+        for value in &incoming.values {
+            context = self.context_with(&context, value)?;
+        }
+        let name = self.scope().names.fresh(&["ctx", "filledCtx"]);
+        *argument = Term::Written(name.clone());
+        Ok(self.after_set_up(&format!("{name} := {context}\n")))
+    }
+
+    fn new_request(&mut self, incoming: &Incoming) -> RenderResult {
+        let (initial, rest) = incoming.method.split_at(1);
+        let method = self.standard(HTTP, &format!("Method{initial}{}", rest.to_lowercase()))?;
+        let query = incoming
+            .query
+            .iter()
+            .map(|(name, value)| format!("{}={}", query_escaped(name), query_escaped(value)))
+            .join("&");
+        let target = text(&if query.is_empty() { "/".into() } else { format!("/?{query}") });
+        let Some(body) = &incoming.body else {
+            return Ok(format!("{}({method}, {target}, nil)", self.standard(HTTPTEST, "NewRequest")?));
+        };
+        let helper = self.shared_function("newJSONRequest", |this| {
+            let head = format!("(method, target, body string) *{}", this.standard(HTTP, "Request")?);
+            let (request, reader) = (this.standard(HTTPTEST, "NewRequest")?, this.standard("strings", "NewReader")?);
+            let body = format!(
+                "req := {request}(method, target, {reader}(body))\nreq.Header.Set(\"Content-Type\", \"application/json\")\nreturn req\n"
+            );
+            Ok(block(&head, &body, ""))
+        })?;
+        Ok(format!("{helper}({method}, {target}, {})", raw(body)))
+    }
+
+    fn gin_helper(&mut self, gin: Sym) -> RenderResult {
+        let is_parallel = self.renderer.style.is_parallel;
+        self.shared_function("newGinContext", |this| {
+            let (request, context) = (this.standard(HTTP, "Request")?, this.standard(&gin, "Context")?);
+            let head = format!("(req *{request}) (*{context}, *{})", this.standard(HTTPTEST, "ResponseRecorder")?);
+            // The mode is global, so parallel tests must not set it.
+            let mut body = String::new();
+            if !is_parallel {
+                body += &format!("{}({})\n", this.standard(&gin, "SetMode")?, this.standard(&gin, "TestMode")?);
+            }
+            body += &format!("rec := {}()\n", this.standard(HTTPTEST, "NewRecorder")?);
+            body += &format!(
+                "c, _ := {}(rec)\nc.Request = req\nreturn c, rec\n",
+                this.standard(&gin, "CreateTestContext")?
+            );
+            Ok(block(&head, &body, ""))
+        })
+    }
+
+    /// Declares a helper unless the package has it, and returns its name. `define` renders all that follows the name.
+    fn shared_function(&mut self, name: &str, define: impl Fn(&mut Self) -> RenderResult) -> RenderResult {
+        let imports = self.renderer.terms.imports.clone();
+        let definition = define(self)?;
+        for name in [name.to_owned(), name.replacen("new", "newTest", 1)] {
+            let code = format!("func {name}{definition}");
+            if self.renderer.package.has(&code) {
+                self.renderer.terms.imports = imports;
+                return Ok(name);
+            }
+            if self.renderer.terms.imports.declared.take(&name) {
+                self.renderer.package.added.push(code);
+                return Ok(name);
+            }
+        }
+        unwritable("a name for its helper")
+    }
+
+    /// Stores the path parameters where the router that the handler asks would have put them.
+    fn path_values(&mut self, incoming: &Incoming) -> RenderResult {
+        let request = self.harness.request.clone();
+        let params = incoming.path_params.iter().map(|(name, value)| (text(name), text(value))).collect_vec();
+        let (package, function) = incoming.router.rsplit_once('.').unwrap_or_default();
+        Ok(match function {
+            _ if params.is_empty() => String::new(),
+            "PathValue" => {
+                params.iter().map(|(name, value)| format!("{request}.SetPathValue({name}, {value})\n")).join("")
+            }
+            "URLParam" => {
+                let route = self.scope().names.fresh(&["route", "routeCtx"]);
+                let added =
+                    params.iter().map(|(name, value)| format!("{route}.URLParams.Add({name}, {value})\n")).join("");
+                let (new, key) = (self.standard(package, "NewRouteContext")?, self.standard(package, "RouteCtxKey")?);
+                let context =
+                    format!("{}({request}.Context(), {key}, {route})", self.standard("context", "WithValue")?);
+                format!("{route} := {new}()\n{added}{request} = {request}.WithContext({context})\n")
+            }
+            _ => {
+                let entries = params.iter().map(|(name, value)| format!("{name}: {value}")).join(", ");
+                let set = self.standard("github.com/gorilla/mux", "SetURLVars")?;
+                format!("{request} = {set}({request}, map[string]string{{{entries}}})\n")
+            }
+        })
+    }
+
+    pub fn reply_check(&mut self, reply: &Reply) -> RenderResult {
+        let recorder = self.harness.recorder.clone();
+        let gin = self.harness.gin_context().map(String::from);
+        let primitive = |name| SEMANTICS.primitive(name).map_or(PlanType::Unnamed, PlanType::Primitive);
+        let string = |content: &str| Term::Literal { value: Literal::Text(content.into()), ty: primitive("string") };
+        let status = match STATUSES.iter().find(|(code, _)| *code == reply.status) {
+            Some((_, name)) => {
+                Term::Constant(lacuna_language::validation::library_name(HTTP, &format!("Status{name}")))
+            }
+            None => Term::untyped(Literal::int(reply.status.into())),
+        };
+        let code = match &gin {
+            Some(context) if !reply.is_sent => format!("{context}.Writer.Status()"),
+            _ if !reply.is_sent && reply.status != 200 => return unwritable("a status that was never sent"),
+            _ => format!("{recorder}.Code"),
+        };
+        let mut checks = self.equality(&code, &primitive("int"), &status)?;
+        for (name, value) in &reply.headers {
+            let header = format!("{recorder}.Header().Get({})", text(name));
+            checks += &self.equality(&header, &primitive("string"), &string(value))?;
+        }
+        let body = format!("{recorder}.Body.String()");
+        match &reply.body {
+            ReplyBody::Unknown => {}
+            ReplyBody::Text(content) => checks += &self.equality(&body, &primitive("string"), &string(content))?,
+            ReplyBody::Json(json) => checks += &self.json_check(&body, json)?,
+            ReplyBody::JsonMembers(members) => {
+                for member in members.iter().map(|member| raw(member)) {
+                    checks += &self.testify(Continues, "Contains", &[&body, &member]).unwrap_or_else(|| {
+                        let lacks = format!("!{}({body}, {member})", self.standard("strings", "Contains")?);
+                        Ok(self.fails_if(Continues, &lacks, "body", "= %s, want it to contain %s", &[&body, &member]))
+                    })?;
+                }
+            }
+        }
+        if let Some((context, error)) = gin.zip(reply.error.as_ref()) {
+            checks += &self.size(&format!("{context}.Errors"), 1)?;
+            checks += &self.error_check(&format!("{context}.Errors[0].Err"), error)?;
+        }
+        Ok(checks)
+    }
+
+    fn json_check(&mut self, body: &str, json: &str) -> RenderResult {
+        if let Some(check) = self.testify(Continues, "JSONEq", &[&raw(json), body]) {
+            return check;
+        }
+        let (got, want) = (self.scope().names.fresh(&["body"]), self.scope().names.fresh(&["want", "wantBody"]));
+        let differs = format!("{got} := {}({body}); {got} != {want}", self.standard("strings", "TrimSpace")?);
+        Ok(format!(
+            "{want} := {}\n{}",
+            raw(json),
+            self.fails_if(Continues, &differs, "body", "= %s, want %s", &[&got, &want])
+        ))
+    }
+}

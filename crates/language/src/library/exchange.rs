@@ -1,0 +1,103 @@
+//! What a handler does with the request and response objects that it gets as arguments.
+//!
+//! Each such object is a *part* of the exchange, and has a kind, such as `gin.Context`. The library table lists a part's
+//! methods and properties as functions named `kind.member`. Positions count only the operands that are no parts.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exchange {
+    /// Returns the part of this kind.
+    Part(&'static str),
+    /// Returns the string that its first operand names, or its second operand if the request has none.
+    Reads(Field),
+    /// Returns the string that its operand names, and whether the request has it.
+    Finds(Field),
+    /// Returns the request's method.
+    Method,
+    /// A constant with this text, such as the name of a method.
+    Constant(&'static str),
+    /// Fills the object that its operand points to from the request, and returns an error or null.
+    Binds(Binding),
+    /// Checks its operand against the struct tags with this key, and returns an error or null.
+    Validates(&'static str),
+    /// Returns the context's value for a key, or null.
+    Value,
+    /// Returns the context's value for a key, and whether there is one.
+    FindsValue,
+    /// Returns the context's value for a key as the primitive type of this name.
+    ValueAs(&'static str),
+    /// Stores a value under a key, and returns the language's own kind of context.
+    SetsValue,
+    /// Returns the language's own kind of context. With `true` it also returns a function that cancels it.
+    Context(bool),
+    Responds(Response),
+    /// Sets a header of the response.
+    SetsHeader,
+    /// Does nothing that a test checks.
+    Ignored,
+}
+
+/// Where in a request a string is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    Path,
+    Query,
+    Header,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub source: Bound,
+    /// The key of the struct tags that are validated afterwards.
+    pub rules: Option<&'static str>,
+    /// A failure is answered at once with status 400.
+    pub rejects: bool,
+}
+
+/// Where a bound object's fields come from. The text is the key of the struct tags that name them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    Json,
+    Strings(Field, &'static str),
+    /// The JSON body, or the query if the struct has only tags with this key.
+    JsonOrQuery(&'static str),
+    /// The next operand is a library constant named `JSON` or `Query`.
+    Chosen(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Response {
+    /// The position of the status among the operands.
+    pub status: Option<usize>,
+    /// The position of the payload, and its form.
+    pub payload: Option<(usize, Payload)>,
+    /// The call sends the status, which cannot change afterwards.
+    pub sends: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Payload {
+    Json,
+    /// A string, or a format that the following operands fill.
+    Text,
+    /// A string, which gets a line break.
+    Line,
+    /// An error, which is attached to the context and not sent.
+    Error,
+    /// The address of a redirect.
+    Location,
+}
+
+/// How a call adds to a string builder, a stream or a response, which is its first operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Print {
+    /// Adds a string or a number.
+    Plain,
+    /// Adds a list of bytes, or one character.
+    Bytes,
+    Line,
+    Formatted,
+    /// Changes the content in a way that is not followed.
+    Unknown,
+    /// Adds nothing, and returns the content so far.
+    Content,
+}
