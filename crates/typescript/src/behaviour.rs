@@ -40,7 +40,10 @@ fn sample(path: &str) -> Option<Sample> {
         "Promise" => Sample::Promised("Promise.resolve"),
         "Readonly" => Sample::Argument,
         "Function" => Sample::Function(0, None),
-        "Date" => Sample::New(&["2020-01-01T00:00:00Z"], Family::Harmless),
+        "Date" => Sample::Parsed(
+            "Date",
+            &["2020-01-01T00:00:00Z", "2020-03-14T10:00:00Z", "2020-06-30T16:30:00Z", "2020-09-01T08:15:00Z"],
+        ),
         "RegExp" => Sample::New(&["a"], Family::Pattern),
         "URL" | "Request" => Sample::New(&["https://example.com/"], Family::Other),
         "Headers" | "URLSearchParams" | "FormData" => Sample::New(&[], Family::Harmless),

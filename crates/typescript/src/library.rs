@@ -4,8 +4,8 @@ use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
 use lacuna_language::library::Family::{Harmless, List, Map, Other, Pattern, Scalar, Text};
 use lacuna_language::library::{
-    ANY_FAMILY, Constant, Conversion, Library, Operation, Row, Table, Visit, function, functions_where, method,
-    names_an_error, utf16_length,
+    ANY_FAMILY, Constant, Conversion, Converting, Library, Operation, Row, Table, TimeForm, TimeOperation, Visit,
+    function, functions_where, method, names_an_error, utf16_length,
 };
 
 pub static LIBRARY: Library = Library {
@@ -33,8 +33,9 @@ const FUNCTIONS: &[Row] = &[
     function("Math.min").computes(Operation::Min),
     function("Math.max").computes(Operation::Max),
     function("Math.abs").computes(Operation::Abs),
-    function("Math.floor").executes(Operation::AlwaysReturns(Scalar)).folds(Operation::Floor),
-    function("Math.ceil").executes(Operation::AlwaysReturns(Scalar)).folds(Operation::Ceil),
+    function("Math.floor").executes(Operation::Converts(Converting::Floor)).folds(Operation::Floor),
+    function("Math.round").executes(Operation::Converts(Converting::Round)),
+    function("Math.ceil").executes(Operation::Converts(Converting::Ceil)).folds(Operation::Ceil),
     function("isNaN Number.isNaN").executes(Operation::IsNaN),
     function("isFinite Number.isFinite").executes(Operation::IsFinite),
     function("Number.{isInteger,isSafeInteger}").executes(Operation::IsInteger),
@@ -66,15 +67,17 @@ const FUNCTIONS: &[Row] = &[
     function("Set").executes(Operation::NewSet).folds(Operation::Copy),
     function("WeakSet").executes(Operation::NewSet),
     function("RegExp").executes(Operation::Compiles),
-    function("String JSON.stringify encodeURIComponent").returns(TEXT).executes(Operation::AlwaysReturns(Text)),
+    function("String").returns(TEXT).executes(Operation::Converts(Converting::Text)),
+    function("JSON.stringify encodeURIComponent").returns(TEXT).executes(Operation::AlwaysReturns(Text)),
     function("decodeURIComponent").returns(TEXT),
-    function("Date.now").returns(NUMBER).executes(Operation::AlwaysReturns(Scalar)),
+    function("Date.now").returns(NUMBER).executes(Operation::Time(TimeOperation::Now("Date", TimeForm::Utc))),
+    function("Date").executes(Operation::Converts(Converting::Date)),
     function("Boolean Date.{parse,UTC} performance.now Error.captureStackTrace {Math,console}.**")
         .executes(Operation::AlwaysReturns(Scalar)),
     function("encodeURI String.fromCharCode **crypto.randomUUID").executes(Operation::AlwaysReturns(Text)),
     function("Symbol Symbol.for Object.fromEntries").executes(Operation::AlwaysReturns(Other)),
     function(
-        "Date TextEncoder TextDecoder Headers URLSearchParams AbortController Buffer.from \
+        "TextEncoder TextDecoder Headers URLSearchParams AbortController Buffer.from \
         Intl.{NumberFormat,DateTimeFormat} @nestjs/common.Logger",
     )
     .executes(Operation::AlwaysReturns(Harmless)),
@@ -122,7 +125,7 @@ const METHODS: &[Row] = &[
     method(&[List], "flat").executes(Operation::AlwaysReturns(List)),
     method(&[List], "toSorted toReversed").returns(Yields::Elements).executes(Operation::AlwaysReturns(List)),
     method(&[List], "indexOf").returns(NUMBER).executes(Operation::AlwaysReturns(Scalar)).folds(Operation::Reads),
-    method(&[List], "join").returns(TEXT).executes(Operation::AlwaysReturns(Text)).folds(Operation::Reads),
+    method(&[List], "join").returns(TEXT).executes(Operation::Converts(Converting::Joined)).folds(Operation::Reads),
     method(&[Map], "has").returns(BOOL).computes(Operation::Contains),
     method(&[Map], "set add").executes(Operation::Stores),
     method(&[Map], "delete").executes(Operation::Removes),
@@ -133,7 +136,12 @@ const METHODS: &[Row] = &[
     method(&[Pattern], "test").executes(Operation::Matches { is_whole: false }),
     method(&[Pattern], "exec").executes(Operation::ReturnsNullable),
     method(&[Scalar], "toFixed toPrecision toLocaleString").executes(Operation::AlwaysReturns(Text)),
-    method(ANY_FAMILY, "toString").executes(Operation::AlwaysReturns(Text)),
+    method(ANY_FAMILY, "toString").executes(Operation::Converts(Converting::Text)),
+    method(&[Harmless], "toISOString").executes(Operation::Converts(Converting::IsoText)),
+    method(&[Harmless], "getTime").executes(Operation::Time(TimeOperation::SinceEpoch(1_000_000))),
+    // A setter changes a date in a way that is not followed.
+    method(&[Harmless], "set{Time,Date,Month,FullYear,Hours,Minutes,Seconds,Milliseconds,UTCDate,UTCHours}")
+        .executes(Operation::Converts(Converting::ChangedDate)),
     method(&[Harmless], "get").executes(Operation::ReturnsNullable),
     method(&[Harmless], "*").executes(Operation::AlwaysReturns(Harmless)),
 ];

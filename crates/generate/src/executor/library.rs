@@ -249,6 +249,7 @@ impl PathExecutor<'_> {
                     return self.fail(node, &Value::default());
                 }
             },
+            Operation::Converts(how) => return self.convert(node, how, operands),
             Operation::AssignsFields => return self.assign_fields(node, first, rest),
             Operation::Resolves if self.is_scenario() && self.waiting_at(node) != super::promises::Waiting::No => {
                 return self.promised(node, |_| Ok(first.clone()));

@@ -15,6 +15,7 @@ mod assumptions;
 mod callbacks;
 mod calls;
 mod collections;
+mod conversions;
 mod copying;
 mod decimals;
 mod equality;

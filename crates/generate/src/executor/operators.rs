@@ -7,6 +7,7 @@ use lacuna_language::rules::{Equality, Numbers, Truthiness};
 use lacuna_semantic::eval::scalar::{Arithmetic, Scalar, fits_single_precision};
 use lacuna_semantic::resolve::{Callee, Ty};
 
+use super::conversions::as_date;
 use super::error_chains::named_value_choice;
 use super::times::comparable_span;
 use super::{Data, Flow, ForeignOrigin, PathExecutor, Source, Value};
@@ -151,6 +152,16 @@ impl PathExecutor<'_> {
     }
 
     pub(super) fn compare(&mut self, node: NodeKey, op: BinaryOp, [a, b]: [Value; 2]) -> Flow {
+        let has_date = [&a, &b].iter().any(|value| matches!(value.data, Data::Foreign(_)));
+        if op.is_ordering()
+            && has_date
+            && !self.trace.has_changed_date
+            && let Some((a, b)) = as_date(&a).zip(as_date(&b))
+            && self.semantics.operators.coerces_operands
+        {
+            let order = self.compare_times(node, &a, &b).map(|order| Scalar::Int(order as i128));
+            return Ok(Data::truth(order.and_then(|order| order.is_ordered(op, &Scalar::Int(0)))).constant());
+        }
         let [a, b] =
             [(&a, &b), (&b, &a)].map(|(own, other)| comparable_span(own, other).unwrap_or_else(|| own.clone()));
         self.note_comparison(&a, &b);
@@ -237,6 +248,7 @@ impl PathExecutor<'_> {
             (Data::Bool(value), _) => Some(value.to_string()),
             // A character is held as its code, so only the static type tells it from a number.
             (Data::Int(whole), Some(PrimitiveKind::Int { .. } | PrimitiveKind::Number)) => Some(whole.to_string()),
+            (Data::Int(whole), _) if self.semantics.operators.numbers == Numbers::Doubles => Some(whole.to_string()),
             (&Data::Int(code), Some(PrimitiveKind::Char)) => char::from_u32(code.try_into().ok()?).map(String::from),
             _ => None,
         });

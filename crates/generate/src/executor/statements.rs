@@ -63,6 +63,14 @@ impl PathExecutor<'_> {
                 self.doubt(format!("{} runs concurrently, so a test of it would be flaky", self.quote(node)));
             }
             Node::Later { call, .. } => self.frame.deferred.borrow_mut().push(node.to(*call)),
+            // `void call()` starts a call and drops its result.
+            Node::Other(only)
+                if let [call] = only[..]
+                    && self.resolver.program.text(node).starts_with("void ") =>
+            {
+                self.evaluate(node.to(call))?;
+                return Ok(Data::Undefined.constant());
+            }
             _ => drop(self.doubt(format!("{} cannot be followed", self.quote(node)))),
         }
         Ok(Value::default())

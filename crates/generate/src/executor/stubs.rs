@@ -108,6 +108,7 @@ impl PathExecutor<'_> {
         for (position, (param, arg)) in method.params.iter().zip(&args).enumerate() {
             self.unbox(node, &param.ty, arg)?;
             if callback != Some(position)
+                && !self.only_keeps_functions(node, &method)
                 && matches!(arg.data, Data::Closure(function, _) if !self.is_self_contained(function))
             {
                 self.doubt(format!("a mock would not run the function that {} passes to it", self.quote(node)));
@@ -160,7 +161,7 @@ impl PathExecutor<'_> {
             return self.promised(node, |this| this.call_awaited(node, &call.args[work], vec![mock.clone()]));
         }
         let is_promise = call.method.is_async && self.observes_usage();
-        if !is_promise || self.waiting_at(node) == Waiting::Here {
+        if self.may_handle_failure(node, &call) {
             self.offer_failures(&call);
         }
         let result = match repeated {
@@ -246,6 +247,7 @@ impl PathExecutor<'_> {
         let code = self.resolver.code(call.file);
         let user = code.ancestors(call.id).find(|&outer| outer != call.id && !matches!(code[outer], Node::Await(_)));
         !matches!(user.map(|user| &code[user]), Some(Node::Block(_) | Node::Later { .. }))
+            && !user.is_some_and(|user| self.resolver.program.text(call.to(user)).starts_with("void "))
     }
 
     fn mocked_method(&self, node: NodeKey, mocked: &Ty, name: Sym, written: &[NodeId], args: &[Value]) -> MockedMethod {

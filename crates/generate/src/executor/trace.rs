@@ -51,6 +51,8 @@ pub struct Trace {
     pub returns_promise: bool,
     /// A promise was rejected, so an error that ends the call is not thrown at once.
     pub has_rejected: bool,
+    /// A date was changed in place, so no reading of the clock is known any longer.
+    pub has_changed_date: bool,
     pub comparisons: Vec<Comparison>,
     pub exchange: super::exchange::ExchangeTrace,
     /// The input collections over which a value was accumulated.

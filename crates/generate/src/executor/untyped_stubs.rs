@@ -4,7 +4,7 @@ use lacuna_ir::{Modifiers, Node, NodeId, NodeKey, PrimitiveKind};
 use lacuna_semantic::resolve::Ty;
 
 use super::promises::{Waiting, settled};
-use super::stubs::MockedMethod;
+use super::stubs::{MockedMethod, StubbedCall};
 use super::{Data, Flow, PathExecutor, Usage, Value};
 use crate::inputs::{Request, Slot};
 
@@ -77,6 +77,28 @@ impl PathExecutor<'_> {
             self.call_mock(node, &mock, members.first().copied().unwrap_or(ITSELF.into()), args)
         };
         Some(call())
+    }
+
+    /// Whether a test of the call's failure is worth having. Where any call may throw, that is one which does work, and
+    /// whose rejection the code waits for.
+    pub(super) fn may_handle_failure(&self, node: NodeKey, call: &StubbedCall) -> bool {
+        match call.method.is_async {
+            _ if !self.observes_usage() => true,
+            true => self.waiting_at(node) == Waiting::Here,
+            false => {
+                call.usage != Some(Usage::Mock)
+                    && !["get", "log", "debug", "status", "json", "send"]
+                        .iter()
+                        .any(|it| call.method.name.starts_with(it))
+            }
+        }
+    }
+
+    /// Whether a method stores the functions that it is given, as a query builder and an event emitter do.
+    pub(super) fn only_keeps_functions(&self, node: NodeKey, method: &MockedMethod) -> bool {
+        let is_registration = ["on", "once", "addEventListener", "addListener", "where", "andWhere", "orWhere"]
+            .contains(&method.name.as_str());
+        self.observes_usage() && (is_registration || (self.usage_at(node) == Some(Usage::Mock) && !method.is_async))
     }
 
     /// The position of the function that a method such as `transaction` calls with the mock itself.

@@ -11,18 +11,21 @@ use lacuna_ir::{BinaryOp, Literal, Node, NodeId, NodeKey, Shape, Sym, TypeRef};
 use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::Ty;
 
-use super::promises::settled;
+use super::promises::{Waiting, settled};
 use super::{PathExecutor, Source, Value};
 
 /// What a value has to be. Once a value's usage is known, only a later variant replaces it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Usage {
+    /// Anything that reads well in a string.
+    Printed,
     /// A string or a list.
     Sized,
     Bool,
     Text,
     Number,
     Time,
+    Error,
     Object,
     List,
     Mock,
@@ -84,9 +87,7 @@ impl PathExecutor<'_> {
         let (user, own) = self.user_of(node)?;
         Some(match code[user] {
             Node::Member { name, .. } => match self.user_of(node.to(user)) {
-                Some((call, callee)) if code.callee(call) == Some(callee) => {
-                    self.usage_by_method(node.to(call), name)?
-                }
+                Some((call, _)) if code.callee(call) == Some(user) => self.usage_by_method(node.to(call), name)?,
                 _ if name == "length" => Usage::Sized,
                 _ => Usage::Object,
             },
@@ -100,7 +101,8 @@ impl PathExecutor<'_> {
                 _ => Usage::List,
             },
             Node::Call { callee, .. } if callee == own => Usage::Mock,
-            Node::Template(_) => Usage::Sized,
+            Node::Throw(_) => Usage::Error,
+            Node::Template(_) => Usage::Printed,
             Node::Binary { op, left, right } => match &code[if left == own { right } else { left }] {
                 _ if matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce) => return None,
                 Node::Literal(Literal::Int { .. } | Literal::Float { .. }) => Usage::Number,
@@ -139,12 +141,15 @@ impl PathExecutor<'_> {
     pub(super) fn contextual_type(&self, call: NodeKey) -> Option<Ty> {
         let resolver = self.resolver;
         let code = resolver.code(call.file);
-        if let Node::Instantiate { args, .. } = &code[code.callee(call.id)?]
+        if let Node::Call { callee, .. } = code[call.id]
+            && let Node::Instantiate { args, .. } = &code[callee]
             && let [only] = &args[..]
         {
-            // A named type argument may be that of a part of the result, such as a response's data.
+            // The named type argument of a request may be that of a part of the result, such as a response's data.
             let ty = resolver.written(resolver.scope_of(call), only);
-            if ty.core().kind().is_some() || matches!(only, TypeRef::Inline(_)) {
+            let is_written_out = matches!(only, TypeRef::Inline(_))
+                || matches!(only, TypeRef::List(item) if matches!(**item, TypeRef::Inline(_)));
+            if ty.core().kind().is_some() || is_written_out || self.waiting_at(call) == Waiting::No {
                 return Some(ty);
             }
         }

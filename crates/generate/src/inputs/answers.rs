@@ -57,10 +57,12 @@ impl InputBuilder<'_> {
         let (slot, method) = (call.answer, &call.method);
         let choice = self.choices.get(&slot).cloned();
         let has_result = method.result.kind() != Some(PrimitiveKind::Void);
-        self.name = method.name;
+        // A mock that is called itself is named for what it does.
+        let own = self.slots.get(&call.mock).filter(|_| method.name == "()").map(|mock| mock.name);
+        self.name = own.unwrap_or(method.name);
         let (answer, recipe) = match (&choice, call.echo) {
             (Some(Choice::Fails(error)), _) => {
-                self.scenario.picks.entry(slot).or_default().picked = Picked::Failure(method.name);
+                self.scenario.picks.entry(slot).or_default().picked = Picked::Failure(self.name);
                 self.failure(slot, &method.result, error)?
             }
             _ if call.is_fluent => {
@@ -84,10 +86,7 @@ impl InputBuilder<'_> {
                     let usage = if usage == Usage::Sized { Usage::List } else { usage };
                     self.choices.entry(slot.part(0).usage()).or_insert(Choice::Used(usage));
                 }
-                // A mock that is called itself is named for what it does.
-                let own =
-                    self.scenario.imports.get(&call.mock).filter(|_| method.name == "()").map(|import| import.local);
-                self.name = setting_name(call).or(own).unwrap_or(method.name);
+                self.name = setting_name(call).unwrap_or(self.name);
                 self.hints = hints(call);
                 let stub = self.stub(slot, &method.result);
                 self.hints.clear();

@@ -93,14 +93,18 @@ impl InputBuilder<'_> {
         let ty = self.names.ty(&self.resolver.primitive(self.names.file, PrimitiveKind::Text))?;
         let args = vec![Term::Literal { value: Literal::Text(text.into()), ty }];
         let operands = vec![Data::Text(text.into()).constant()];
+        // Where classes are values, the path may be that of a constructor.
+        let is_new = self.names.semantics().typing.classes_are_values && !path.contains('.');
         let data = match self.catalog.is_for_scenarios {
-            true => Data::foreign(Family::Harmless, ForeignOrigin::Call { path: sym(path), is_new: false, operands }),
+            true => Data::foreign(Family::Harmless, ForeignOrigin::Call { path: sym(path), is_new, operands }),
             false => Data::Opaque(Family::Harmless),
         };
-        Ok(BuiltValue::exact(
-            Term::Call { function: self.library(path)?, type_args: Vec::new(), args },
-            Recipe::Known(data),
-        ))
+        let name = self.library(path)?;
+        let term = match is_new {
+            true => Term::New { ty: PlanType::Named { name, kind: None, args: Vec::new() }, outer: None, args },
+            false => Term::Call { function: name, type_args: Vec::new(), args },
+        };
+        Ok(BuiltValue::exact(term, Recipe::Known(data)))
     }
 
     /// Builds the chosen number or string, or returns `None` if `ty` cannot hold it.

@@ -10,14 +10,16 @@ use heck::ToSnakeCase;
 use lacuna_ir::{FileId, Node, Parent, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, TypeRef, VarKey, sym};
 use lacuna_language::behaviour::Sample;
 use lacuna_language::library::Family;
-use lacuna_semantic::resolve::{ShapeField, Space, Symbol, Ty, simple_name};
+use lacuna_semantic::resolve::{Shape, ShapeField, Space, Symbol, Ty, simple_name};
 
 use super::constructions::Construction;
 use super::{Addition, BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, Slot};
 use crate::executor::Usage;
 
-/// A type that requires at most this many fields is written in full even where the compiler would not check it.
+/// A class that requires at most this many fields is written as a literal.
 const MAX_REQUIRED_FIELDS: usize = 8;
+/// A type that requires at most this many fields is written in full even where the compiler would not check it.
+const MAX_UNCHECKED_FIELDS: usize = 4;
 /// How many fields a partial object has before the code asks for more.
 const USUAL_FIELDS: usize = 2;
 
@@ -72,7 +74,7 @@ impl InputBuilder<'_> {
         }
         let is_any = matches!(core, Ty::Primitive(any) if any.name != "object");
         let is_free = is_any || (self.is_unchecked && self.sample(&core).is_none() && core.kind().is_none());
-        let usage = match self.observed_usage(slot).unwrap_or_else(|| self.usual_usage(is_any)) {
+        let usage = match self.observed_usage(slot).unwrap_or_else(|| self.usual_usage(slot, is_any)) {
             Usage::Mock => Usage::Mock,
             usage if is_free => usage,
             _ => Usage::Object,
@@ -83,7 +85,8 @@ impl InputBuilder<'_> {
             Usage::Object | Usage::Mock => core.clone(),
             Usage::Bool => primitive(PrimitiveKind::Bool),
             Usage::Number => primitive(PrimitiveKind::Number),
-            Usage::Text | Usage::Sized => primitive(PrimitiveKind::Text),
+            Usage::Error => Ty::Foreign(sym("Error"), Default::default()),
+            Usage::Text | Usage::Sized | Usage::Printed => primitive(PrimitiveKind::Text),
             Usage::Time => Ty::Foreign(sym("Date"), Default::default()),
             Usage::List => Ty::list(if is_any { core.clone() } else { Ty::Unknown }),
         };
@@ -95,7 +98,7 @@ impl InputBuilder<'_> {
     }
 
     /// What a value probably is, going by its name, until the code shows what it needs.
-    fn usual_usage(&self, is_any: bool) -> Usage {
+    fn usual_usage(&self, slot: Slot, is_any: bool) -> Usage {
         let name = self.name.to_snake_case();
         let (first, last) = (name.split('_').next().unwrap_or_default(), name.rsplit('_').next().unwrap_or_default());
         let is_among = |words: &str, word: &str| words.split_whitespace().any(|own| own == word);
@@ -103,7 +106,9 @@ impl InputBuilder<'_> {
         match () {
             () if self.is_dependency() && (!is_any || self.has_method_calls(self.name)) => Usage::Mock,
             () if is_among(FLAG_VERBS, first) => Usage::Bool,
-            () if is_among(OBJECT_VERBS, first) && self.is_unchecked => Usage::Object,
+            () if is_among(OBJECT_VERBS, first) && self.named_slot != Some(slot) && !is_element => Usage::Object,
+            () if is_among("err error exception", last) => Usage::Error,
+            () if last == "at" => Usage::Time,
             () if is_among(NUMBER_WORDS, last) || (is_element && last == "ids") => Usage::Number,
             () if is_among(OBJECT_WORDS, last) || (is_element && !is_any) => Usage::Object,
             () => Usage::Text,
@@ -161,7 +166,7 @@ impl InputBuilder<'_> {
         let preferred = match self.observed_usage(slot) {
             _ if has_behaviour || has_methods => None,
             Some(Usage::Mock) if class.is_none() || self.is_unchecked => Some(Construction::Mock(core.clone())),
-            _ if self.is_small(&core, 1) => Some(Construction::Record(core.clone())),
+            _ if self.is_small(&core, 1) && !self.is_abridged(&shape) => Some(Construction::Record(core.clone())),
             _ if self.is_dependency() && class.is_none() => Some(Construction::Mock(core.clone())),
             _ if self.is_unchecked || (class.is_none() && !shape.is_plain) => Some(Construction::Partial(core.clone())),
             _ => class.is_none().then(|| Construction::Record(core.clone())),
@@ -216,6 +221,16 @@ impl InputBuilder<'_> {
             }),
             _ => self.names.spelled(&self.resolver.written(file.at(Parent::TOP_LEVEL), ty)).ok(),
         }
+    }
+
+    /// Whether a literal that needs no type would be longer than is worth writing. The mocks of an existing set-up may
+    /// have types.
+    fn is_abridged(&self, shape: &Shape) -> bool {
+        let mut required = shape.fields.iter().filter(|field| !field.is_optional);
+        self.is_unchecked
+            && self.catalog.set_up.borrow().is_none()
+            && (required.clone().count() > MAX_UNCHECKED_FIELDS
+                || required.any(|it| self.resolver.shape(&it.ty.core()).is_some()))
     }
 
     /// Whether a literal of this type is short. `depth` is how many levels of objects it may contain.

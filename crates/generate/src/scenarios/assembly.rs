@@ -221,8 +221,9 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
 /// A word for an object whose type has no name.
 fn untyped_noun(given: &Given) -> String {
     let role = given.role.to_lower_camel_case();
-    let is_query_builder =
-        role.is_empty() || role.to_lowercase().contains("query") || is_query(&role) && !role.starts_with("for");
+    let is_query_builder = ["db", "knex", "trx", "transaction"].contains(&role.as_str())
+        || role.to_lowercase().contains("query")
+        || is_query(&role) && !role.starts_with("for");
     match (&given.mocked, &given.term) {
         (Some(_), _) if is_query_builder => "query".into(),
         (Some(_), _) => format!("{role}Result"),

@@ -433,8 +433,16 @@ fn reshaped_inputs(trace: &Trace, values: &ScenarioValues, choices: &Choices) ->
     for &(slot, usage) in trace.usages.iter().sorted_by_key(|it| it.1) {
         let Some(&current) = values.usages.get(&slot) else { continue };
         let usage = match (usage, current) {
+            (Usage::Printed, Usage::Object) => Usage::Text,
             (Usage::Sized, Usage::Object) => Usage::List,
-            (Usage::Sized, _) | (Usage::Object, Usage::Mock | Usage::List | Usage::Time) => continue,
+            (Usage::Sized, _)
+                if trace.calls.iter().any(|call| call.answer.part(0) == slot)
+                    && !choices.contains_key(&slot.usage()) =>
+            {
+                Usage::List
+            }
+            (Usage::Sized | Usage::Printed, _)
+            | (Usage::Object, Usage::Mock | Usage::List | Usage::Time | Usage::Error) => continue,
             _ => usage,
         };
         let is_settled = matches!(choices.get(&slot.usage()), Some(Choice::Used(earlier)) if *earlier >= usage);

@@ -16,7 +16,8 @@ use crate::names::results_in;
 
 /// The first words of methods that only return data. The outcome shows whether such a method was called.
 const QUERY_VERBS: &str = "get find fetch load read list search count exists is has can query select lookup contains to \
-    map convert of now matches resolve retrieve encode generate build parse for";
+    map convert of now matches resolve retrieve encode generate build parse for compare verify hash sign determine switch \
+    where and or join left inner order group sort limit skip take offset first populate lean exec";
 
 /// Words in the names of collaborators whose calls do not matter to a test.
 const INCIDENTAL_WORDS: [&str; 8] = ["log", "logger", "metrics", "meter", "tracer", "tracing", "lock", "mutex"];
@@ -33,7 +34,8 @@ pub enum Ending {
 
 pub fn is_query(method: &str) -> bool {
     let name = method.to_snake_case();
-    QUERY_VERBS.split_whitespace().any(|verb| name.split('_').next() == Some(verb))
+    // A name without letters stands for calling the mock itself.
+    name.is_empty() || QUERY_VERBS.split_whitespace().any(|verb| name.split('_').next() == Some(verb))
 }
 
 impl Observer<'_, '_> {
@@ -163,6 +165,13 @@ impl Observer<'_, '_> {
                     .for_each(|arg| arg.expected.value = ExpectedValue::Anything);
                 checks.push(Check::Called(call, calls.len()));
             }
+        }
+        // The commands matter most, and usually come last.
+        while checks.len() > MAX_VERIFICATIONS
+            && let Some(query) =
+                checks.iter().rposition(|check| matches!(check, Check::Called(call, _) if is_query(&call.method)))
+        {
+            checks.remove(query);
         }
         checks.truncate(MAX_VERIFICATIONS);
         checks

@@ -108,6 +108,9 @@ pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Ve
     let deciding = run.branch_inputs.iter().rev().map(|input| input.slot).unique();
     let circumstance = |slot: Slot| {
         let picked = &values.picks.get(&slot)?.picked;
+        if *picked == Picked::Absent && slots.get(&slot).is_some_and(|info| info.constructions == 1) {
+            return None;
+        }
         let is_unusual = matches!(picked, Picked::Absent | Picked::Empty | Picked::Failure(_));
         let clause = clause(slot)?;
         Some(Circumstance { slot, is_unusual, is_typical: clause.ends_with(" is set"), clause })
@@ -208,6 +211,10 @@ fn outcome(subject: &str, test: &PlannedTest) -> (String, bool) {
                 (0, format!("responds with {status}"))
             }
             Check::Fails(failure) => return Some((0, failing(test, failure))),
+            Check::Called(call, _) if let Some(status) = status_of(call) => (0, format!("responds with {status}")),
+            Check::Called(call, _) if words(&call.method).is_empty() => {
+                (5, format!("calls {}", words(&test.givens[call.mock].role)))
+            }
             Check::Called(call, _) if test.stubs.len() == 1 && subject.starts_with(&words(&call.method)) => {
                 let rank = if is_query(&call.method) { 5 } else { 1 };
                 (rank, format!("delegates to the {}", words(&test.givens[call.mock].role)))
@@ -229,6 +236,20 @@ fn outcome(subject: &str, test: &PlannedTest) -> (String, bool) {
         .map(|(rank, phrase)| (rank, (phrase, true)))
     });
     ranked.min_by_key(|phrase| phrase.0).map(|phrase| phrase.1).unwrap_or_default()
+}
+
+/// The status that a call such as `response.status(404)` sets.
+fn status_of(call: &MockCall) -> Option<i64> {
+    match call
+        .args
+        .first()
+        .filter(|_| ["status", "sendStatus", "code"].contains(&call.method.as_str()))?
+        .expected
+        .term()?
+    {
+        Term::Literal { value: Literal::Int { value, .. }, .. } => Some(value),
+        _ => None,
+    }
 }
 
 fn failing(test: &PlannedTest, failure: &Failure) -> (String, bool) {

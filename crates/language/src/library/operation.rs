@@ -230,6 +230,7 @@ pub enum Operation {
     MapOfPairs,
     /// Returns a mutable set of its operands.
     MutableSetOf,
+    Converts(Converting),
     /// Copies the fields of the other operands into the first, and returns that.
     AssignsFields,
     /// Creates an object of the class that is its first operand, with the fields of the second.
@@ -275,6 +276,24 @@ pub enum ErrorOperation {
     Wraps(&'static str),
     /// Combines the operands that are not null.
     Joins,
+}
+
+/// What a conversion makes of its first operand, in a language whose numbers are all doubles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Converting {
+    /// The nearest integer, and the greater one of two that are equally near.
+    Round,
+    Floor,
+    Ceil,
+    Text,
+    /// The elements of a list as one string. The separator defaults to a comma.
+    Joined,
+    /// A date, which is the current one if there is no operand.
+    Date,
+    /// Changes a date in place.
+    ChangedDate,
+    /// A date in ISO 8601, with milliseconds.
+    IsoText,
 }
 
 /// The names by which a library lets a class say how plain objects are converted to it.

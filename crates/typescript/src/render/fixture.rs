@@ -16,6 +16,7 @@ use lacuna_ir::{Preparation, Sym, Term};
 use lacuna_language::render::{Additions, InsertionPoint, RenderResult, TestFile, block};
 
 use super::declared_mocks::DeclaredMock;
+use super::literals::mention_counts;
 use super::runner::Runner;
 use super::scenarios::Statements;
 use super::stubs::MockKind;
@@ -30,6 +31,8 @@ pub struct SharedSetUp {
     /// The statements that create that object.
     steps: String,
     mocks: Vec<SharedMock>,
+    /// The declarations of the literals that several tests use.
+    constants: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -66,8 +69,13 @@ impl<'a> Statements<'_, 'a> {
     }
 
     /// Makes sure that the suite at `place` has the fixture, and returns the statements with which the test has to
-    /// adapt it.
-    pub fn new_fixture(&mut self, fixture: &Fixture, place: &InsertionPoint) -> RenderResult {
+    /// adapt it. `constants` declare the literals that it shares with other tests.
+    pub fn new_fixture(
+        &mut self,
+        fixture: &Fixture,
+        place: &InsertionPoint,
+        constants: &[Arrangement],
+    ) -> RenderResult {
         self.renderer.mock_library()?;
         self.renderer.runner_function(&["beforeEach"])?;
         let created =
@@ -81,7 +89,13 @@ impl<'a> Statements<'_, 'a> {
                 if self.renderer.terms.style.has_types {
                     subject += &format!(": {}", self.renderer.terms.ty(&self.scenario.variables[fixture.subject].ty)?);
                 }
-                let set_up = SharedSetUp { place: place.clone(), subject, steps: steps.clone(), mocks: Vec::new() };
+                let set_up = SharedSetUp {
+                    place: place.clone(),
+                    subject,
+                    steps: steps.clone(),
+                    mocks: Vec::new(),
+                    constants: Vec::new(),
+                };
                 self.renderer.set_ups.push(set_up);
                 self.renderer.set_ups.len() - 1
             }
@@ -90,32 +104,20 @@ impl<'a> Statements<'_, 'a> {
             let methods = self.methods_of(mock);
             SharedMock::add(&mut self.renderer.set_ups[position].mocks, &self.variables[mock], methods);
         }
-        let is_as_shared = self.renderer.set_ups[position].steps == steps && !steps.contains("const ");
-        let is_unmentioned = self.renderer.set_ups[position].steps == steps && !self.uses_fixture_objects(fixture);
-        Ok(if is_as_shared || is_unmentioned { String::new() } else { steps })
-    }
-
-    /// Whether the test refers to an object that is local to the hook.
-    fn uses_fixture_objects(&self, fixture: &Fixture) -> bool {
-        struct Finder<'f>(&'f [usize], bool);
-        impl lacuna_ir::scenario::Visitor for Finder<'_> {
-            fn term(&mut self, term: &mut Term) {
-                self.1 |= matches!(term, Term::Variable(position) if self.0.contains(position));
-                term.each_part_mut(&mut |part| self.term(part));
-            }
-
-            fn variable(&mut self, position: &mut usize) {
-                self.1 |= self.0.contains(position);
-            }
+        for constant in constants {
+            let declaration = self.steps(std::slice::from_ref(constant))?;
+            self.renderer.set_ups[position].constants.push(declaration);
         }
-        let locals = fixture.steps.iter().filter_map(|step| match step {
-            Arrangement::Let(variable, _) if *variable != fixture.subject => Some(*variable),
-            _ => None,
-        });
-        let locals = locals.collect_vec();
-        let mut finder = Finder(&locals, false);
-        lacuna_ir::scenario::Scenario { fixture: None, ..self.scenario.clone() }.visit(&mut finder);
-        finder.1
+        // A test that refers to an object which is local to the hook has to create the subject again.
+        let mut own = self.scenario.clone();
+        let is_mentioned = |step: &Arrangement| match *step {
+            Arrangement::Let(variable, _) => {
+                variable != fixture.subject && mention_counts(&mut own, variable) != (0, 0)
+            }
+            _ => false,
+        };
+        let is_as_shared = self.renderer.set_ups[position].steps == steps && !fixture.steps.iter().any(is_mentioned);
+        Ok(if is_as_shared { String::new() } else { steps })
     }
 
     /// Adds the methods that the scenario needs to the file's own mocks. Returns whether those keep the answers and the
@@ -227,7 +229,7 @@ impl TestRenderer<'_> {
 
     fn set_up_code(&mut self, set_up: &SharedSetUp) -> RenderResult {
         let end = self.terms.style.semicolon;
-        let mut code = String::new();
+        let mut code: String = set_up.constants.iter().unique().map(String::as_str).collect();
         for mock in set_up.mocks.iter().filter(|mock| !mock.path.contains('.')) {
             code += &format!("const {} = {}{end}\n", mock.path, self.shared_mock(mock, &set_up.mocks)?);
         }

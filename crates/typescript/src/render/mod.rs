@@ -5,6 +5,7 @@ mod assertions;
 mod declared_mocks;
 mod fixture;
 mod imports;
+mod literals;
 mod locals;
 mod module_mocks;
 mod nesting;
@@ -13,6 +14,7 @@ mod placement;
 mod printer;
 mod requests;
 pub(super) mod runner;
+mod scenario_tests;
 mod scenarios;
 pub(super) mod selection;
 mod stubs;
@@ -61,7 +63,7 @@ impl TestWriter for Writer {
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);
         let terms = TermRenderer { imports, style: &style, set_up: Default::default() };
-        Ok(write_work(TestRenderer::new(terms, existing), file, work))
+        Ok(write_work(TestRenderer::new(terms, existing, literals::shared_literals(work.plans())), file, work))
     }
 
     fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {

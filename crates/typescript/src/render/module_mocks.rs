@@ -101,6 +101,8 @@ impl TestRenderer<'_> {
         let style = self.terms.style;
         let (library, end, specifier) = (self.mock_library()?, style.semicolon, style.text(&exports[0].specifier));
         let (mut before, mut after, mut entries, mut whole) = (String::new(), String::new(), Vec::new(), None);
+        let module = format!("{library}.requireMock({specifier})");
+        let mut bindings = Vec::new();
         for ModuleMock { import, mocks, is_existing, .. } in exports {
             let name = &mocks[0].path;
             let mut value = self.shared_mock(&mocks[0], mocks)?;
@@ -113,15 +115,20 @@ impl TestRenderer<'_> {
                 // The automatic mock of a CommonJS library is its own default export.
                 let export =
                     import.export.filter(|_| !(is_default && *is_existing && matches!(import.home, Home::Library(_))));
-                let module = format!("{library}.requireMock({specifier})");
-                let mock = export.map_or(module.clone(), |export| self.terms.member(&module, &export));
-                after += &format!("const {name} = {mock}{end}\n");
+                match export {
+                    Some(export) if export == name.as_str() => bindings.push(name.clone()),
+                    Some(export) => bindings.push(format!("{export}: {name}")),
+                    None => after += &format!("const {name} = {module}{end}\n"),
+                }
                 entries.extend(is_default.then(|| ("__esModule", "true".into())));
             }
             match import.export {
                 Some(export) => entries.push((export.as_str(), value)),
                 None => whole = Some(value),
             }
+        }
+        if !bindings.is_empty() {
+            after += &format!("const {{ {} }} = {module}{end}\n", bindings.join(", "));
         }
         if exports[0].is_existing {
             return Ok(after);

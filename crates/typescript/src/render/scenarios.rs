@@ -234,6 +234,11 @@ impl Statements<'_, '_> {
         let mut outcomes = Vec::new();
         let is_base = |name: &lacuna_ir::Named| name.path[..] == ["Error"];
         match (&failure.cause, &failure.ty) {
+            (Some(Term::Variable(cause)), _)
+                if !failure.wraps && !matches!(self.initial_value(*cause), Some(Term::New { .. })) =>
+            {
+                return Err("it throws a value that is not an error".into());
+            }
             (Some(cause), _) if !failure.wraps => outcomes.push(ExpectedOutcome::Throws(Some(self.term(cause)?))),
             (_, Some(PlanType::Named { name, .. })) if !is_base(name) || failure.message.is_none() => {
                 outcomes.push(ExpectedOutcome::Throws(Some(self.renderer.terms.named(name, false)?)));

@@ -5,6 +5,7 @@ use lacuna_ir::scenario::{Answer, Arrangement, Check, MockCall};
 use lacuna_ir::{Sym, Term};
 use lacuna_language::render::{RenderResult, comma_separated};
 
+use super::literals::is_closed;
 use super::runner::Runner;
 use super::scenarios::Statements;
 use super::style::Assertions;
@@ -74,9 +75,14 @@ impl Statements<'_, '_> {
             _ => None,
         });
         let calls = stubbed.chain(verified).filter(|call| call.mock == mock).collect_vec();
+        let has_answer = |call: &MockCall| {
+            let mut steps = scenario.fixture.iter().flat_map(|fixture| &fixture.steps).chain(&scenario.arrange);
+            steps
+                .any(|step| matches!(step, Arrangement::Stub(own, answer) if own == call && *answer != Answer::Default))
+        };
         let kind_of = |call: &&MockCall| match (&call.callback, call.is_async) {
             (Some(_), _) => MockKind::Runner,
-            (_, true) => MockKind::Promise,
+            (_, true) if has_answer(call) => MockKind::Promise,
             _ => MockKind::Plain,
         };
         let kind = |method: Sym| calls.iter().filter(|call| call.method == method).map(kind_of).max();
@@ -90,20 +96,28 @@ impl Statements<'_, '_> {
             members.push((name.as_str(), self.term(value)?));
         }
         for (method, kind) in self.methods_of(mock) {
-            let fluent = if self.is_fluent(mock, method) { ".mockReturnThis()" } else { "" };
-            members.push((method.as_str(), self.renderer.mock_function(kind)? + fluent));
+            let answer = match self.built_in_answer(mock, method) {
+                Some((_, Answer::Returns(results))) if results[..] == [Term::Variable(mock)] => {
+                    ".mockReturnThis()".into()
+                }
+                Some((call, answer)) => self.answer(&call, &answer, "")?,
+                None => String::new(),
+            };
+            members.push((method.as_str(), self.renderer.mock_function(kind)? + &answer));
         }
         Ok(self.renderer.mock_object(members))
     }
 
-    /// Whether a method of a test's own mock always returns that mock.
-    fn is_fluent(&self, mock: usize, method: Sym) -> bool {
-        let mut stubs = self.scenario.stubs().filter(|(call, _)| (call.mock, call.method) == (mock, method)).peekable();
-        !self.is_shared_mock(mock)
-            && !self.imported.contains(&mock)
-            && method != ITSELF
-            && stubs.peek().is_some()
-            && stubs.all(|(_, answer)| *answer == Answer::Returns(vec![Term::Variable(mock)]))
+    /// The stub that a method of a test's own mock gets when it is created: the method always returns the mock itself,
+    /// or always the same literal.
+    fn built_in_answer(&self, mock: usize, method: Sym) -> Option<(MockCall, Answer)> {
+        let stubs = || self.scenario.stubs().filter(|(call, _)| (call.mock, call.method) == (mock, method));
+        let answer = stubs().map(|stub| stub.1).all_equal_value().ok()?;
+        let Answer::Returns(results) = answer else { return None };
+        let is_itself = results[..] == [Term::Variable(mock)];
+        let is_own = !self.is_shared_mock(mock) && !self.imported.contains(&mock);
+        let is_known = if is_itself { method != ITSELF } else { results.iter().all(is_closed) };
+        stubs().next().filter(|_| is_own && is_known).map(|(call, answer)| (call.clone(), answer.clone()))
     }
 
     fn method(&self, call: &MockCall) -> String {
@@ -129,7 +143,7 @@ impl Statements<'_, '_> {
                 continue;
             }
             let used = own.iter().map(|stub| stub.1).filter(|answer| **answer != Answer::Default).collect_vec();
-            if used.is_empty() || self.is_fluent(first.mock, first.method) {
+            if used.is_empty() || self.built_in_answer(first.mock, first.method).is_some() {
                 continue;
             }
             let always_fails = matches!(used[0], Answer::Throws(_)) && used.len() == own.len();

@@ -2,20 +2,21 @@
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
-use lacuna_ir::scenario::{Fixture, Scenario};
+use lacuna_ir::scenario::Scenario;
 use lacuna_ir::{Literal, PlanType, PrimitiveKind, Range, Row, SourceFile, Term};
 use lacuna_language::render::{
     Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowCheck,
-    RowGroup, TestFile, block, file_stem, indented, mentions, quoted, test_body, unicode_escape, variable_names,
+    RowGroup, TestFile, block, file_stem, indented, quoted, unicode_escape,
 };
 use lacuna_language::writer::PlacedPlan;
 
 use super::assertions::is_scalar;
 use super::fixture::{MissingMethod, SharedSetUp};
+use super::literals::SharedLiteral;
 use super::locals::RESERVED;
+use super::module_mocks::ModuleMock;
 use super::nesting::{self, MatchingSuite};
 use super::printer::Printer;
-use super::scenarios::Statements;
 use super::terms::TermRenderer;
 use crate::COMMENTS;
 
@@ -23,8 +24,9 @@ use crate::COMMENTS;
 pub struct TestRenderer<'a> {
     pub terms: TermRenderer<'a>,
     pub file: Option<&'a SourceFile>,
+    pub shared_literals: Vec<SharedLiteral>,
     pub set_ups: Vec<SharedSetUp>,
-    pub module_mocks: Vec<super::module_mocks::ModuleMock>,
+    pub module_mocks: Vec<ModuleMock>,
     /// A test uses a mocked module, and has no fixture that would reset the mock.
     pub needs_file_hook: bool,
     pub missing_methods: Vec<MissingMethod>,
@@ -49,38 +51,7 @@ impl Renderer for TestRenderer<'_> {
     }
 
     fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
-        let style = self.terms.style;
-        let subject = &placed.plan.subject;
-        let symbol = subject.name.path.iter().join(".");
-        let names = suite_names(&symbol, placed.source);
-        let (name, title) = self.name_test(&names, behaviour, style.has_suites || scenario.fixture.is_some());
-        let mut taken = vec!["jest".to_owned(), "vi".to_owned()];
-        taken.extend(mentions(placed.plan).names.iter().map(|name| name.path[0].to_string()));
-        self.terms.open_test(&taken);
-        let variables = variable_names(scenario, &mut self.terms.set_up.names);
-        let mut statements = Statements { renderer: self, scenario, subject, variables, imported: Vec::new() };
-        statements.module_mocks()?;
-        let mocks_modules = !statements.imported.is_empty();
-        statements.renderer.needs_file_hook |= mocks_modules && scenario.fixture.is_none();
-        let mut place = None;
-        let mut body = String::new();
-        if let Some(fixture) = &scenario.fixture {
-            statements.name_nested_mocks(fixture);
-            let is_dirty = fixture.existing.is_some() && (statements.existing_fixture(fixture)? || mocks_modules);
-            let (class, method) = statements.renderer.places_in_fixture(fixture, &names, is_dirty)?;
-            if fixture.existing.is_none() {
-                body = statements.new_fixture(fixture, &class)?;
-            }
-            place = Some(method);
-        }
-        body += &statements.steps(&scenario.arrange)?;
-        let rest = test_body(&mut statements, &Scenario { arrange: Vec::new(), ..scenario.clone() })?;
-        let body = if body.is_empty() { rest } else { format!("{body}\n{rest}") };
-        let it = self.runner_function(&[style.test_function, "it", "test"])?;
-        let head = format!("{it}({}, {}", style.text(&title), self.callback(body.contains("await "), ""));
-        let code = block(&head, &body, &format!("){}", style.semicolon));
-        let insertion_point = place.unwrap_or_else(|| self.place_of(placed.source, &names, &code));
-        Ok(Rendered { code, insertion_point, test_names: vec![name] })
+        self.scenario_test(placed, scenario, behaviour)
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
@@ -115,11 +86,12 @@ impl Renderer for TestRenderer<'_> {
 }
 
 impl<'a> TestRenderer<'a> {
-    pub fn new(terms: TermRenderer<'a>, file: Option<&'a SourceFile>) -> Self {
+    pub fn new(terms: TermRenderer<'a>, file: Option<&'a SourceFile>, shared_literals: Vec<SharedLiteral>) -> Self {
         TestRenderer {
             terms,
             file,
             set_ups: Vec::new(),
+            shared_literals,
             missing_methods: Vec::new(),
             module_mocks: Vec::new(),
             needs_file_hook: false,
@@ -128,7 +100,7 @@ impl<'a> TestRenderer<'a> {
     }
 
     /// A test's full name, and its title. Inside a suite the title leaves out the function, whose path is `names`.
-    fn name_test(&mut self, names: &[&str], phrase: &str, is_in_suite: bool) -> (String, String) {
+    pub fn name_test(&mut self, names: &[&str], phrase: &str, is_in_suite: bool) -> (String, String) {
         let subject = names.join(".");
         let whole = self.titles.fresh_title(&format!("{subject} {}", self.terms.style.title(phrase)));
         let is_in_suite = is_in_suite && self.terms.imports.of_runner("describe").is_some();
@@ -137,7 +109,7 @@ impl<'a> TestRenderer<'a> {
     }
 
     /// Where `code`, the tests of the function with the path `names`, goes if it needs no fixture.
-    fn place_of(&mut self, source: &SourceFile, names: &[&str], code: &str) -> InsertionPoint {
+    pub fn place_of(&mut self, source: &SourceFile, names: &[&str], code: &str) -> InsertionPoint {
         let style = self.terms.style;
         let Some(describe) = style.has_suites.then(|| self.terms.imports.of_runner("describe")).flatten() else {
             return InsertionPoint::default();
@@ -147,43 +119,6 @@ impl<'a> TestRenderer<'a> {
         let group = |names: &[&str]| self.suite(&describe, &names.join("."));
         let groups = rest.chunks(if style.nests_suites { 1 } else { names.len() }).map(group).collect();
         InsertionPoint { end: found.map(|MatchingSuite { end, .. }| end), groups }
-    }
-
-    /// The suite that holds a fixture, and the place in it for the tests of the method with the path `names`.
-    /// With `is_dirty` the mocks keep what tests do to them, so the new tests come last and reset them.
-    fn places_in_fixture(
-        &mut self,
-        fixture: &Fixture,
-        names: &[&str],
-        is_dirty: bool,
-    ) -> Result<(InsertionPoint, InsertionPoint), String> {
-        let describe = self.runner_function(&["describe"])?;
-        let (method, class) = names.split_last().ok_or("it has no name")?;
-        let class = class.join(".");
-        let outer = match (fixture.existing, self.file) {
-            (Some(scope), Some(file)) => {
-                let end = nesting::end_of_scope(file, scope);
-                if let Some(own) = nesting::plain_suite_in(file, scope, method).filter(|_| !is_dirty) {
-                    return Ok((
-                        InsertionPoint { end, groups: Vec::new() },
-                        InsertionPoint { end: Some(own), groups: Vec::new() },
-                    ));
-                }
-                InsertionPoint { end, groups: Vec::new() }
-            }
-            _ => {
-                let is_taken = self.file.is_some_and(|file| nesting::end_of_suite(file, &class).is_some());
-                let title = if is_taken { format!("{class} with mocks") } else { class };
-                InsertionPoint { end: None, groups: vec![self.suite(&describe, &title)] }
-            }
-        };
-        let mut inner = outer.clone();
-        let mut group = self.suite(&describe, method);
-        if is_dirty {
-            group.head += &(indented(&self.resetting_hook("")?) + "\n");
-        }
-        inner.groups.push(group);
-        Ok((outer, inner))
     }
 
     pub fn runner_function(&mut self, names: &[&str]) -> RenderResult {
@@ -196,7 +131,7 @@ impl<'a> TestRenderer<'a> {
         format!("throw new {}({})", self.terms.imports.global("Error"), self.terms.style.text(message))
     }
 
-    fn suite(&self, describe: &str, title: &str) -> Group {
+    pub fn suite(&self, describe: &str, title: &str) -> Group {
         let head = format!("{describe}({}, {} {{\n", self.terms.style.text(title), self.callback(false, ""));
         Group { head, tail: format!("}}){}\n", self.terms.style.semicolon) }
     }
@@ -323,7 +258,7 @@ impl<'a> TestRenderer<'a> {
 }
 
 /// The parts of a function's dotted name. A default export is named after its file.
-fn suite_names<'s>(symbol: &'s str, source: &'s SourceFile) -> Vec<&'s str> {
+pub fn suite_names<'s>(symbol: &'s str, source: &'s SourceFile) -> Vec<&'s str> {
     symbol.split('.').map(|name| if name == "default" { file_stem(&source.path) } else { name }).collect()
 }
 
