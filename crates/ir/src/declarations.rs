@@ -87,8 +87,10 @@ bitflags::bitflags! {
         const REIFIED = 1 << 17;
         /// A property with a custom setter, which may be less visible than the property or do more than store.
         const GUARDED = 1 << 18;
-        /// A function whose body the compiler copies into its callers.
+        /// A function whose body the compiler copies into its callers, or a class that it replaces by its only field.
         const INLINE = 1 << 19;
+        /// A property that can be assigned although it is `ABSTRACT`, as an `open var` can.
+        const ASSIGNABLE = 1 << 20;
     }
 }
 

@@ -104,6 +104,8 @@ pub struct MockCall {
     pub is_async: bool,
     /// The method may have overloads, so a matcher for any value has to name its type.
     pub is_overloaded: bool,
+    /// The code reads a property of this name, and calls nothing.
+    pub is_property: bool,
     /// In a stub, the number of calls that it answers.
     pub times: usize,
     /// In a stub, the position of an argument that the mock calls, and what it passes. The mock then returns that

@@ -232,6 +232,9 @@ impl PathExecutor<'_> {
             }
             (Data::Map(_) | Data::Opaque(Family::Map), _) => {
                 let found = self.look_up(holder, index);
+                if let Some(found) = found.as_ref().filter(|_| self.has_extensions(node)) {
+                    self.note_point(if found.is_some() { Point::Entered(node) } else { Point::Decision(node, false) });
+                }
                 self.found_or_zero(node, found)
             }
             (Data::Null, _)

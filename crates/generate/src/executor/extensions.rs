@@ -6,9 +6,14 @@ use lacuna_ir::{
 };
 use lacuna_language::accessor_name;
 use lacuna_language::library::{Family, Operation, Scope, Sequence};
-use lacuna_semantic::resolve::{Callee, Symbol, Ty, simple_name};
+use lacuna_semantic::resolve::{Callee, Space, Symbol, Ty, simple_name};
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+
+fn getter_name(property: Sym) -> Sym {
+    let is_question = property.strip_prefix("is").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    if is_question { property } else { accessor_name(property, FunctionKind::Getter) }
+}
 
 impl PathExecutor<'_> {
     pub(super) fn has_extensions(&self, node: NodeKey) -> bool {
@@ -170,12 +175,46 @@ impl PathExecutor<'_> {
         {
             return Ok(Some(Data::Text(self.resolver[constant].name.as_str().into()).from(holder.source)));
         }
-        let is_getter = name.strip_prefix("is").is_some_and(|rest| rest.starts_with(char::is_uppercase));
-        let getter = if is_getter { name } else { accessor_name(name, FunctionKind::Getter) };
-        match self.library.method(family, &getter) {
+        match self.library.method(family, &getter_name(name)) {
             None | Some(Operation::Returns(_) | Operation::AlwaysReturns(_)) => Ok(None),
             Some(operation) => self.apply(node, operation, std::slice::from_ref(holder)).map(Some),
         }
+    }
+
+    /// Whether `node` reads a property that the workspace declares in the type `owner`.
+    pub(super) fn is_declared_property(&self, node: NodeKey, owner: &Ty, name: Sym) -> bool {
+        self.has_extensions(node)
+            && matches!(self.node(node), Node::Name { .. } | Node::Member { .. })
+            && match owner.declaration().and_then(|ty| self.resolver.declared_member(ty, name, Space::Value)) {
+                Some(Symbol::Var(var)) => self.resolver.semantics(var.file).extensions.is_some(),
+                Some(Symbol::Function(getter)) => self.resolver[getter].kind == FunctionKind::Getter,
+                _ => false,
+            }
+    }
+
+    /// Reads a property of a mock of the type `mocked`, which is a call of its getter.
+    pub(super) fn read_mocked_property(&mut self, node: NodeKey, mock: &Value, mocked: &Ty, name: Sym) -> Flow {
+        match self.is_declared_property(node, mocked, name) {
+            true => self.call_stub(node, mock, name, &[], Vec::new()),
+            false if self.is_unknown_extension(node, name) || name == "javaClass" => Ok(self.may_fail(node)),
+            false => self.call_stub(node, mock, getter_name(name), &[], Vec::new()),
+        }
+    }
+
+    /// Executes `holder[key] = value` on a mock, if the library table says which method that calls.
+    pub(super) fn set_on_mock(&mut self, target: NodeKey, mock: &Value, key: Value, value: Value) -> Flow<()> {
+        let mocked = mock.data.object().map(|object| object.mocked.clone());
+        let operation = match mocked {
+            Some(Ty::Foreign(path, _)) if self.is_scenario() => self.library.function(&format!("{path}.set")),
+            _ => None,
+        };
+        match operation {
+            Some(Operation::Scope(Scope::Calls(method))) => {
+                self.call_stub(target, mock, method.into(), &[], vec![key, value])?
+            }
+            _ => self.may_fail(target),
+        };
+        Ok(())
     }
 
     /// Executes `list + item` or `list - item`. As part of `+=` or `-=`, it changes a mutable collection in place.

@@ -225,6 +225,9 @@ impl PathExecutor<'_> {
     pub(super) fn member(&mut self, holder: &Value, name: Sym, node: NodeKey) -> Flow {
         match &holder.data {
             Data::Null | Data::Undefined => self.fail(node, holder),
+            Data::Object(object) if object.is_mock && self.is_scenario() && self.has_extensions(node) => {
+                self.read_mocked_property(node, holder, &object.mocked, name)
+            }
             Data::Object(object) if object.is_mock => self.read_stub(holder, name, false),
             Data::Object(object) | Data::Pointer(object) => {
                 if object.is_open.get() && object.field(name).is_none() && self.observes_usage() {
@@ -279,6 +282,8 @@ impl PathExecutor<'_> {
         };
         match object.ty.and_then(|ty| self.resolver.declared_member(ty, name, Space::Value)) {
             _ if object.is_shared.get() => self.changes_shared(node),
+            // The mock would need a stub for the setter, and would not keep the value.
+            _ if object.is_mock && self.has_extensions(node) => drop(self.may_fail(node)),
             Some(Symbol::Function(_)) => drop(self.may_fail(node)),
             Some(Symbol::Var(field)) if self.runs_setter(node, field) => drop(self.may_fail(node)),
             Some(Symbol::Var(field))

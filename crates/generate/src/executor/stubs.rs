@@ -73,6 +73,7 @@ pub struct MockedMethod {
     pub throws: Vec<Ty>,
     pub is_async: bool,
     pub is_overloaded: bool,
+    pub is_property: bool,
 }
 
 pub struct Parameter {
@@ -245,6 +246,9 @@ impl PathExecutor<'_> {
 
     pub(super) fn is_result_used(&self, call: NodeKey) -> bool {
         let code = self.resolver.code(call.file);
+        if code.assignment_to(call.id).is_some() {
+            return false;
+        }
         let user = code.ancestors(call.id).find(|&outer| outer != call.id && !matches!(code[outer], Node::Await(_)));
         !matches!(user.map(|user| &code[user]), Some(Node::Block(_) | Node::Later { .. }))
             && !user.is_some_and(|user| self.resolver.program.text(call.to(user)).starts_with("void "))
@@ -267,12 +271,14 @@ impl PathExecutor<'_> {
             throws: Vec::new(),
             is_async: false,
             is_overloaded: true,
+            is_property: self.is_declared_property(node, mocked, name),
         };
         let declared = match resolver.callee(node) {
             Callee::Functions { candidates, .. } => candidates,
             _ => mocked.declaration().map(|ty| resolver.members_named(ty, name)).unwrap_or_default(),
         };
         match declared[..] {
+            _ if method.is_property => method.result = resolver.member_ty(mocked, name),
             _ if self.behaviour.collaborators.mocks_functions
                 && let Ty::Signature(types, result) = self.plain_type(mocked) =>
             {

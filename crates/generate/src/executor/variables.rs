@@ -225,6 +225,10 @@ impl PathExecutor<'_> {
                     (Data::List(list), &Data::Int(at)) if (0..list.items.borrow().len() as i128).contains(&at) => {
                         list.items.borrow_mut()[at as usize] = value;
                     }
+                    (Data::Object(object), _) if self.has_extensions(target) => match object.is_mock {
+                        true => self.set_on_mock(target, &holder, index, value)?,
+                        false => drop(self.may_fail(target)),
+                    },
                     (Data::Object(_), Data::Text(name)) => self.set_field(target, &holder, sym(name), value)?,
                     (Data::Opaque(Family::Map), _) => self.store(target, &holder, index, Some(value)),
                     (Data::Null | Data::Undefined, _) => return self.fail(target, &holder),

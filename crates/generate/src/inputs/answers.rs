@@ -160,7 +160,9 @@ fn hints(call: &StubbedCall) -> Vec<(String, Choice)> {
     let criteria: Vec<_> = method.split_once("_by_").map_or(Vec::new(), |(_, rest)| rest.split("_and_").collect());
     let mut hints: Vec<_> = call.args.iter().flat_map(|arg| criteria_in(&arg.data, 2)).collect();
     for (position, (param, arg)) in call.method.params.iter().zip(&call.args).enumerate() {
-        let choice = match &arg.data {
+        // `findAllByEmailIn(emails)` asks for an object with one of those addresses.
+        let first = arg.data.items().and_then(|items| items.into_iter().next());
+        let choice = match &first.as_ref().unwrap_or(arg).data {
             Data::Int(whole) => Choice::Integer(*whole),
             Data::Text(text) => Choice::Text(text.clone()),
             Data::Foreign(foreign) => match &foreign.origin {
@@ -175,7 +177,10 @@ fn hints(call: &StubbedCall) -> Vec<(String, Choice)> {
             _ => continue,
         };
         let criterion = criteria.get(position).or(criteria.last().filter(|_| position + 1 == call.args.len()));
-        let names = criterion.copied().into_iter().chain([param.name.as_str()]);
+        let criterion = criterion.map(|criterion| criterion.strip_suffix("_in").unwrap_or(criterion));
+        let names = criterion.into_iter().chain([param.name.as_str()]);
+        // `findByAddressCity` may name a field of a part, but the `id` in `findByOwnerId` is not the answer's own.
+        let names = names.chain(criterion.and_then(|it| it.rsplit('_').next()).filter(|&word| word != "id"));
         hints.extend(names.map(|name| (name.to_lowercase().replace('_', ""), choice.clone())));
     }
     hints

@@ -14,6 +14,9 @@ use super::{BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, 
 use crate::executor::settled;
 use crate::names::{Names, results_in};
 
+/// A constructor with more parameters than this may get its arguments by name.
+const MAX_POSITIONAL: usize = 3;
+
 /// The function under test, with a type chosen for each type parameter.
 pub struct Signature {
     pub function: FuncKey,
@@ -68,7 +71,8 @@ impl Signature {
         if declared.modifiers.contains(Modifiers::NEEDS_THIS) && resolver.owner(function).is_none() {
             return Err("it declares a `this`, which a plain call does not give it".into());
         }
-        if resolver.is_extension(function) && resolver.owner(function).is_some() {
+        let is_static = declared.modifiers.contains(Modifiers::STATIC);
+        if resolver.is_extension(function) && resolver.owner(function).is_some() && !is_static {
             return Err("it extends a type only inside its own class".into());
         }
         let constant = constant_with(names, function);
@@ -86,7 +90,9 @@ impl Signature {
             Ty::Instance(ty, usual_type_args(names, ty.to(Parent::Type(ty.id)), &resolver[ty].type_params).into())
         });
         let type_args = match &owner {
-            Some(Ty::Instance(_, args)) if declared.receiver.is_some() => args.to_vec(),
+            Some(Ty::Instance(_, args)) if declared.receiver.is_some() && !resolver.is_extension(function) => {
+                args.to_vec()
+            }
             _ => usual_type_args(names, function.to(Parent::Function(function.id)), &declared.type_params),
         };
         let is_async = declared.modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS)
@@ -377,7 +383,7 @@ impl InputBuilder<'_> {
         let mut recipes = Vec::new();
         let mut exact = Vec::new();
         let has_names = self.resolver.semantics(self.names.file).extensions.is_some();
-        let mut is_named = false;
+        let mut is_named = has_names && self.needs_argument_names(function);
         for (position, key) in declared.params.iter().map(|&param| function.to(param)).enumerate() {
             let param = &self.resolver[key];
             let ty = types.apply(&self.parameter_type(function, key));
@@ -425,6 +431,20 @@ impl InputBuilder<'_> {
         }
         let undefined = Term::Literal { value: Literal::Undefined, ty: PlanType::Unnamed };
         Ok((terms.into_iter().map(|term| term.unwrap_or_else(|| undefined.clone())).collect(), recipes))
+    }
+
+    /// Whether a scenario names the arguments of a constructor, since a reader could not tell its numbers apart.
+    fn needs_argument_names(&self, function: FuncKey) -> bool {
+        let declared = &self.resolver[function];
+        let params = || declared.params.iter().map(|&param| function.to(param));
+        let is_bare =
+            |param: &VarKey| self.resolver.var_ty(*param).core().kind().is_some_and(|it| it != PrimitiveKind::Text);
+        self.catalog.is_for_scenarios
+            && declared.kind == FunctionKind::Constructor
+            && self.resolver.semantics(function.file).extensions.is_some()
+            && params().all(|param| !self.resolver[param].modifiers.contains(Modifiers::VARIADIC))
+            && params().count() > MAX_POSITIONAL
+            && params().filter(is_bare).count() > 1
     }
 
     /// The type of a parameter. An untyped one accepts anything, unless the variable that holds its function has a

@@ -144,6 +144,9 @@ impl InputBuilder<'_> {
             }
             (_, Some(PrimitiveKind::Char)) => constructions.push(chosen(Choice::Integer('a' as i128))),
             (_, Some(PrimitiveKind::Error)) => constructions.push(Construction::Plain(ty.clone())),
+            (_, Some(PrimitiveKind::Void)) if self.sample(ty).is_some() => {
+                constructions.push(Construction::Plain(ty.clone()))
+            }
             (_, Some(PrimitiveKind::Void | PrimitiveKind::Null)) => {}
             (_, Some(_)) if is_typical => constructions.extend([typical, chosen(Choice::Integer(0))]),
             (_, Some(_)) => constructions.extend([1, 0].map(|whole| chosen(Choice::Integer(whole)))),
@@ -279,6 +282,17 @@ impl InputBuilder<'_> {
             own.sort_by_key(|&it| {
                 let declared = &self.resolver[it];
                 (declared.visibility != Visibility::Public, takes_own(it), std::cmp::Reverse(declared.params.len()))
+            });
+        }
+        // A value that is given a collaborator and does not keep it calls it at once, before any stub exists.
+        if self.catalog.is_for_scenarios && !self.is_collaborator(ty) {
+            let holds = |wanted: &Ty| {
+                let mut fields = self.resolver[declared].fields.iter();
+                fields.any(|&field| self.resolver.var_ty(declared.to(field)) == *wanted)
+            };
+            own.sort_by_key(|&it| {
+                let mut types = self.resolver[it].params.iter().map(|&param| self.resolver.var_ty(it.to(param)));
+                types.any(|ty| self.is_collaborator(&ty) && !holds(&ty))
             });
         }
         own.into_iter().map(|constructor| Construction::New(ty.clone(), Some(constructor))).collect()

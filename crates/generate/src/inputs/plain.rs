@@ -21,7 +21,9 @@ impl InputBuilder<'_> {
         match ty {
             Ty::Foreign(path, _) => table(&self.names.library_path(*path)?),
             Ty::Pointer(target) if let Ty::Foreign(path, _) = &**target => table(&format!("*{path}")),
-            Ty::Primitive(primitive) if primitive.kind == PrimitiveKind::Error => table(primitive.name),
+            Ty::Primitive(primitive) if matches!(primitive.kind, PrimitiveKind::Error | PrimitiveKind::Void) => {
+                table(primitive.name)
+            }
             _ => None,
         }
     }

@@ -42,8 +42,10 @@ pub fn mutators(names: Names, ty: TypeKey, field: Sym) -> Vec<Addition> {
     });
     let methods =
         methods.sorted_by_key(|&method| (!is_adder(method), !is_setter(method), resolver[method].params.len()));
+    let modifiers = resolver[var].modifiers;
     let is_open = names.can_see(var.file, resolver[var].visibility)
-        && !resolver[var].modifiers.intersects(Modifiers::FINAL | Modifiers::ABSTRACT | Modifiers::GUARDED);
+        && !modifiers.intersects(Modifiers::FINAL | Modifiers::GUARDED)
+        && (!modifiers.contains(Modifiers::ABSTRACT) || modifiers.contains(Modifiers::ASSIGNABLE));
     let calls = methods.take(MAX_MUTATORS).map(|method| Addition::Call(method, 0));
     calls.chain(is_open.then_some(Addition::Set(field))).collect()
 }

@@ -19,7 +19,7 @@ use super::checks::{Ending, is_telling};
 use super::expected::Observer;
 use super::naming::{self, Circumstance};
 use super::requests::Route;
-use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, Source, Trace, Usage};
+use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, Source, StubbedCall, Trace, Usage};
 use crate::inputs::{
     Addition, Catalog, Choice, Choices, Given, Samples, ScenarioInputs, ScenarioValues, Signature, Slot,
 };
@@ -208,6 +208,10 @@ impl Subject<'_> {
 
     fn ending(&self, run: &PathRun) -> Result<Ending, Reason> {
         let unknown = |reason: &str| Err(Obstacle::UnknownPath.because(reason));
+        let needs_stub = |call: &StubbedCall| call.is_used || self.mocking.stubs_every_call;
+        if run.trace.calls.iter().any(|call| !call.is_by_subject && needs_stub(call)) {
+            return Err(Obstacle::NoInputs.because("what builds its inputs calls a mock before that has its stubs"));
+        }
         let value = match (&run.end, run.side_effect, &run.doubt) {
             (_, Some(path), _) => {
                 return Err(Obstacle::SideEffect.because(format!("it calls `{path}`, which reaches outside the test")));

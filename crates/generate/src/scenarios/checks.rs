@@ -215,6 +215,7 @@ impl Observer<'_, '_> {
             results: results_in(&method.result).iter().map(|ty| self.names.ty_or_unnamed(ty)).collect(),
             is_async: method.is_async,
             is_overloaded: method.is_overloaded,
+            is_property: method.is_property,
             times: 1,
             callback: None,
         })

@@ -2,6 +2,7 @@
 
 use lacuna_language::behaviour::{Behaviour, CastSyntax, Nullability, Sample};
 
+use super::collaborators::{COLLABORATORS, FLOW};
 use crate::java::JAVA;
 
 pub static BEHAVIOUR: Behaviour = Behaviour {
@@ -16,15 +17,18 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
     non_null_marks: &[],
     opt_in_marks: &["RequiresOptIn"],
     sample,
+    collaborators: &COLLABORATORS,
     ..*JAVA.behaviour
 };
 
 fn sample(path: &str) -> Option<Sample> {
     Some(match path.strip_prefix("kotlin.") {
-        Some("List" | "MutableList" | "Collection" | "Iterable") => Sample::List,
+        Some("List" | "MutableList" | "Collection" | "Iterable" | "Sequence") => Sample::List,
+        None if path == FLOW => Sample::List,
         Some("Set" | "MutableSet") => Sample::Set,
         Some("Map" | "MutableMap") => Sample::Map,
         Some("CharSequence" | "Comparable") => Sample::Text,
+        None if path == "Unit" => Sample::Constant("kotlin.Unit"),
         _ => return (JAVA.behaviour.sample)(path),
     })
 }

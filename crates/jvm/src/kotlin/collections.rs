@@ -29,7 +29,9 @@ pub const FUNCTIONS: &[Row] = &[
     function("kotlin.{run,synchronized} kotlinx.coroutines.{withContext,coroutineScope,supervisorScope,runBlocking}")
         .executes(Operation::Scope(Scope::Runs)),
     function("kotlin.runCatching").executes(Operation::Scope(Scope::Catches)),
+    function("kotlin.{sequenceOf,arrayOf} kotlinx.coroutines.flow.{flowOf,emptyFlow}").executes(Operation::ListOf),
     function("kotlin.Pair").executes(Operation::Scope(Scope::Pair)),
+    function("org.springframework.ui.Model.set").executes(Operation::Scope(Scope::Calls("addAttribute"))),
     // `sortedWith` takes a selector for the comparator that is made from it.
     function("kotlin.compareBy").executes(Operation::Same),
 ];
@@ -55,9 +57,10 @@ pub const METHODS: &[Row] = &[
     method(COLLECTIONS, "map").executes(Operation::Visits(Visit::Map)),
     method(COLLECTIONS, "filter").executes(Operation::Visits(Visit::Filter)),
     method(COLLECTIONS, "all").executes(Operation::Visits(Visit::All)),
-    method(COLLECTIONS, "forEach").executes(Operation::Visits(Visit::Each)),
+    method(COLLECTIONS, "forEach collect").executes(Operation::Visits(Visit::Each)),
     method(COLLECTIONS, "none").executes(Operation::Not(&Operation::Sequence(Sequence::Any))),
-    method(COLLECTIONS, "toList toMutableList asSequence asIterable toTypedArray asList").executes(Operation::Copy),
+    method(COLLECTIONS, "toList toMutableList asSequence asFlow asIterable toTypedArray asList")
+        .executes(Operation::Copy),
     method(&[Map], "getKeys").executes(Operation::Keys),
     method(&[Map], "getValues").executes(Operation::Values),
     on_collection("any", Sequence::Any),

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod callbacks;
+mod collaborators;
 mod collections;
 mod fixes;
 mod imports;

@@ -6,6 +6,7 @@ use lacuna_language::rules::{Equality, OperatorRules};
 use lacuna_language::{Extensions, Semantics, primitive, signed, unsigned};
 
 use super::callbacks::{VISITORS, callback};
+use super::collaborators::FLOW;
 use crate::java::{BAD_STATE, JAVA};
 
 pub static SEMANTICS: Semantics = Semantics {
@@ -41,6 +42,7 @@ pub static SEMANTICS: Semantics = Semantics {
         "ArrayList",
         "Collection",
         "ConcurrentHashMap",
+        "Flow",
         "HashMap",
         "HashSet",
         "Iterable",
@@ -115,6 +117,7 @@ fn collection_type(function: &str, receiver: &str) -> Option<&'static str> {
         "mutableSetOf" => "kotlin.MutableSet",
         "mutableListOf" | "arrayListOf" | "toMutableList" => "kotlin.MutableList",
         "sequenceOf" | "asSequence" => "kotlin.Sequence",
+        _ if receiver == "Flow" && function != "toList" => FLOW,
         _ if receiver == "Sequence" && function != "toList" => "kotlin.Sequence",
         _ => "kotlin.List",
     })

@@ -92,6 +92,8 @@ pub enum Scope {
     Part(usize),
     /// Returns the closed range between its two operands.
     Range,
+    /// Calls this method of its receiver with the other operands.
+    Calls(&'static str),
     /// Calls this method of its receiver, and returns the value in the resulting optional, or null.
     UnwrapsCall(&'static str),
     /// Runs a block, and returns an outcome that holds its result or the error that it throws.

@@ -49,9 +49,10 @@ impl<'t> Property<'t> {
 /// a subtype may override counts as abstract, even with a value.
 pub fn field_modifiers(declaration: Syntax, is_in_open_type: bool) -> Modifiers {
     let prefix = Prefix::of(declaration);
+    let is_read_only = declaration.child("binding_pattern_kind").is_some_and(|kind| kind.text() == "val");
     if prefix.has("abstract") || prefix.has("open") || (is_in_open_type && prefix.has("override")) {
-        Modifiers::ABSTRACT
-    } else if declaration.child("binding_pattern_kind").is_some_and(|kind| kind.text() == "val") {
+        if is_read_only { Modifiers::ABSTRACT } else { Modifiers::ABSTRACT | Modifiers::ASSIGNABLE }
+    } else if is_read_only {
         Modifiers::FINAL
     } else {
         Modifiers::empty()

@@ -11,7 +11,7 @@ use lacuna_language::render::{
 use lacuna_language::writer::PlacedPlan;
 
 use super::fixture::SharedSetUp;
-use super::scenarios::Statements;
+use super::scenarios::{Statements, suspends};
 use super::style::{Assertions, JUPITER, Naming, Runner, Style};
 use super::terms::{TermRenderer, text};
 use crate::java::COMMENTS;
@@ -69,7 +69,7 @@ impl Renderer for TestRenderer<'_> {
             Statements { renderer: self, scenario, subject, variables, thrown: None, narrowed: Vec::new() };
         let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
         let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
-        let (name, code) = self.test(&owner, behaviour, &body, subject.is_async)?;
+        let (name, code) = self.test(&owner, behaviour, &body, suspends(subject))?;
         Ok(self.wrapped(Rendered { code, insertion_point, test_names: vec![name] }))
     }
 

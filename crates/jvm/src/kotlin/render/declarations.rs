@@ -2,11 +2,18 @@
 
 use itertools::{Itertools, chain};
 use lacuna_ir::scenario::MockCall;
-use lacuna_ir::{FileIr, FuncId, Modifiers, Named, Node, PlanType, Sym, TypeDecl, TypeKind, Visibility};
+use lacuna_ir::{
+    FileIr, FuncId, Function, Home, Modifiers, Named, Node, PlanType, Sym, TypeDecl, TypeKind, TypeRef, Visibility,
+};
 use lacuna_language::layers::WIRED;
 use lacuna_language::render::RenderResult;
 
+use super::scenarios::{LAZY, is_named};
 use super::terms::{TermRenderer, non_null};
+use crate::kotlin::imports::escaped;
+
+/// The libraries that are known to be written in Java. A Kotlin function that is named like a getter is no property.
+const JAVA_PACKAGES: [&str; 4] = ["java.", "javax.", "jakarta.", "org.springframework."];
 
 /// A parameter for which a call relies on the default.
 pub struct OmittedParameter {
@@ -47,6 +54,22 @@ impl<'a> TermRenderer<'a> {
         self.imports.extension(&path, name).map(drop)
     }
 
+    /// The property by which Kotlin reads a getter of `owner`, if that type is written in Java or is a library's.
+    pub fn java_property(&self, owner: &PlanType, getter: &str) -> Option<String> {
+        let PlanType::Named { name, .. } = non_null(owner) else { return None };
+        let is_java = match &name.home {
+            Home::Workspace { file, .. } => file.extension().is_some_and(|extension| extension == "java"),
+            Home::Library(package) => JAVA_PACKAGES.iter().any(|root| package.starts_with(root)),
+            Home::Global => false,
+        };
+        let after =
+            |prefix: &str| getter.strip_prefix(prefix).filter(|rest| is_java && rest.starts_with(char::is_uppercase));
+        let Some(capitalized) = after("get") else { return after("is").map(|_| getter.into()) };
+        // Kotlin lowers a leading abbreviation as a whole, as in `uriString` for `getURIString`.
+        let (first, rest) = capitalized.split_at_checked(1)?;
+        (!rest.starts_with(char::is_uppercase)).then(|| escaped(&(first.to_lowercase() + rest)))
+    }
+
     /// Whether a test can assign a property of an object of this type.
     pub fn can_assign(&self, ty: &PlanType, property: Sym) -> bool {
         self.declaration(ty).is_some_and(|(code, declared)| {
@@ -69,11 +92,32 @@ impl<'a> TermRenderer<'a> {
         })
     }
 
+    /// Whether a call on a mock of the type `mock` is that of a suspending function of Spring Data's coroutine
+    /// repositories. Those that return a flow do not suspend.
+    pub fn inherits_suspending(&self, mock: &PlanType, call: &MockCall) -> bool {
+        let is_coroutine = |base: &TypeRef| base.last_name().is_some_and(|name| name.starts_with("Coroutine"));
+        self.declaration(mock).is_some_and(|(code, declared)| {
+            declared.supertypes.iter().any(is_coroutine)
+                && declared.functions.iter().all(|&id| code[id].name != call.method)
+        }) && !call.results.iter().any(|ty| is_named(ty, LAZY))
+    }
+
+    fn method(&self, ty: &PlanType, name: Sym) -> Option<(&'a FileIr, &'a Function)> {
+        let (code, declared) = self.declaration(ty)?;
+        let namesakes = declared.functions.iter().map(|&id| &code[id]).filter(|method| method.name == name);
+        Some((code, namesakes.exactly_one().ok()?))
+    }
+
+    /// Whether a call on a mock of the type `mock` has its arguments in the order of the parameters.
+    pub fn is_in_order(&self, mock: &PlanType, call: &MockCall) -> bool {
+        let names =
+            self.method(mock, call.method).into_iter().flat_map(|(code, it)| it.params.iter().map(|&id| code[id].name));
+        call.args.iter().all(|arg| !arg.is_named) || names.eq(call.args.iter().map(|arg| arg.name))
+    }
+
     /// The parameters that a call on a mock of the type `mock` leaves out.
     pub fn omitted_parameters(&self, mock: &PlanType, call: &MockCall) -> Vec<OmittedParameter> {
-        let Some((code, declared)) = self.declaration(mock) else { return Vec::new() };
-        let namesakes = declared.functions.iter().map(|&id| &code[id]).filter(|method| method.name == call.method);
-        let Ok(method) = namesakes.exactly_one() else { return Vec::new() };
+        let Some((code, method)) = self.method(mock, call.method) else { return Vec::new() };
         let positional = call.args.iter().filter(|arg| !arg.is_named).count();
         let params = method.params.iter().skip(positional).map(|&id| &code[id]);
         let omitted = params.filter(|param| call.args.iter().all(|arg| arg.name != param.name)).filter_map(|param| {

@@ -2,7 +2,7 @@
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
-use lacuna_ir::{PlanType, Preparation, Subject, Term};
+use lacuna_ir::{Named, PlanType, Preparation, Subject, Term};
 use lacuna_language::render::{
     Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
@@ -10,11 +10,12 @@ use lacuna_language::render::{
 use super::cases::TestRenderer;
 use super::stubs::noun;
 use super::style::Assertions;
-use super::terms::{non_null, text};
+use super::terms::{FLOW, non_null, text};
 use crate::java::COMMENTS;
 use crate::kotlin::imports::escaped;
 
 const LISTS: &[&str] = &["List", "MutableList", "ArrayList"];
+pub const LAZY: &[&str] = &["Flow", "Sequence"];
 const SETS: &[&str] = &["Set", "MutableSet", "HashSet", "LinkedHashSet"];
 
 /// Spells the statements of one test.
@@ -51,12 +52,12 @@ impl Statements<'_, '_> {
 
     /// Whether the call has to be made outside a lambda, since those of Java's libraries cannot suspend.
     fn needs_run_catching(&self) -> bool {
-        self.subject.is_async && matches!(self.renderer.style.assertions, Assertions::AssertJ | Assertions::JUnit4)
+        suspends(self.subject) && matches!(self.renderer.style.assertions, Assertions::AssertJ | Assertions::JUnit4)
     }
 
     /// The cause that a test can check. A coroutine may rethrow a copy of an exception.
     fn cause<'f>(&self, failure: &'f Failure) -> Option<&'f Term> {
-        failure.cause.as_ref().filter(|_| !self.subject.is_async)
+        failure.cause.as_ref().filter(|_| !suspends(self.subject))
     }
 
     fn rejection(&mut self, failure: &Failure, call: &str) -> RenderResult {
@@ -85,7 +86,7 @@ impl Statements<'_, '_> {
     fn size(&mut self, actual: &str, ty: &PlanType, size: usize) -> RenderResult {
         let dot = dot(actual, ty);
         let is_collection = dot == "." && (is_named(ty, LISTS) || is_named(ty, SETS));
-        let count = if is_named(ty, &["Iterable", "Sequence"]) { "count()" } else { "size" };
+        let count = if is_named(ty, &["Iterable"]) { "count()" } else { "size" };
         match (self.renderer.style.assertions, size) {
             (Assertions::AssertJ, 0) if is_collection => {
                 Ok(format!("{}({actual}).isEmpty()", self.renderer.function("assertThat")))
@@ -155,7 +156,16 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 
     fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
-        let call = self.term(&scenario.act)?;
+        let mut call = self.term(&scenario.act)?;
+        // A lazy result does its work only once it is collected.
+        match self.subject.results.first().filter(|ty| is_named(ty, LAZY)) {
+            Some(PlanType::Nullable(_)) => return unwritable("a lazy result that may be null"),
+            Some(ty) if is_named(ty, &["Flow"]) => {
+                call += &format!(".{}()", self.renderer.terms.imports.extension(FLOW, "toList")?);
+            }
+            Some(_) => call += ".toList()",
+            None => {}
+        }
         let mut statements = self.renderer.terms.set_up.take();
         let mut results = Vec::new();
         match (scenario.failure(), scenario.results()) {
@@ -197,6 +207,14 @@ impl ScenarioSpelling for Statements<'_, '_> {
 
     fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult {
         match &expected.value {
+            _ if is_named(&expected.ty, LAZY) => match (&expected.ty, self.scenario.results()) {
+                (PlanType::Named { name, kind, args }, [result]) if result == expected => {
+                    let name = Named { path: vec!["List".into()], ..name.clone() };
+                    let ty = PlanType::Named { name, kind: *kind, args: args.clone() };
+                    assertions(self, actual, &Expected { ty, value: expected.value.clone() })
+                }
+                _ => unwritable("a check of a flow or a sequence"),
+            },
             ExpectedValue::Object { class: Some(class), members, .. } if members.is_empty() => {
                 let class = self.renderer.terms.checked_type(class)?;
                 let check = match self.renderer.narrowing(actual, &class) {
@@ -215,7 +233,10 @@ impl ScenarioSpelling for Statements<'_, '_> {
         let is_indexed = dot == "." && (is_named(ty, LISTS) || matches!(ty, PlanType::List(_)));
         Ok(match part {
             Part::Member(Access::Field(name)) => format!("{whole}{dot}{}", escaped(&name)),
-            Part::Member(Access::Getter(name)) => format!("{whole}{dot}{}()", escaped(&name)),
+            Part::Member(Access::Getter(name)) => match self.renderer.terms.java_property(ty, &name) {
+                Some(property) => format!("{whole}{dot}{property}"),
+                None => format!("{whole}{dot}{}()", escaped(&name)),
+            },
             Part::Item { position, .. } if is_indexed => format!("{whole}[{position}]"),
             Part::Item { count: 1, .. } => format!("{whole}{dot}single()"),
             Part::Item { position, .. } => format!("{whole}{dot}elementAt({position})"),
@@ -235,7 +256,7 @@ impl ScenarioSpelling for Statements<'_, '_> {
     fn assertion(&mut self, actual: &str, ty: &PlanType, assertion: Assertion) -> RenderResult {
         // After a safe call, even a value of a non-null type may be null.
         let nullable = PlanType::Nullable(non_null(ty).clone().into());
-        let ty = if actual.contains("?.") && *ty != PlanType::Unnamed { &nullable } else { ty };
+        let ty = if may_be_null(actual) && *ty != PlanType::Unnamed { &nullable } else { ty };
         let check = match assertion {
             Assertion::Equals(term) => self.renderer.result(ty, term, actual, &self.variables)?,
             Assertion::Same(variable) => self.renderer.identity(&self.variables[variable], actual)?,
@@ -250,11 +271,21 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 }
 
-/// The operator with which a test reads a member of `value`, whose declared type is `ty`.
-fn dot(value: &str, ty: &PlanType) -> &'static str {
-    if matches!(ty, PlanType::Nullable(_)) || value.contains("?.") { "?." } else { "." }
+/// Whether a test of the function has to run in a coroutine.
+pub fn suspends(subject: &Subject) -> bool {
+    subject.is_async || subject.results.iter().any(|ty| is_named(ty, &["Flow"]))
 }
 
-fn is_named(ty: &PlanType, names: &[&str]) -> bool {
+/// The operator with which a test reads a member of `value`, whose declared type is `ty`.
+fn dot(value: &str, ty: &PlanType) -> &'static str {
+    if matches!(ty, PlanType::Nullable(_)) || may_be_null(value) { "?." } else { "." }
+}
+
+/// Whether an expression is nullable whatever its declared type: it has a safe call, or reads the body of a response.
+fn may_be_null(value: &str) -> bool {
+    value.contains("?.") || value.ends_with(".body")
+}
+
+pub fn is_named(ty: &PlanType, names: &[&str]) -> bool {
     matches!(non_null(ty), PlanType::Named { name, kind: None, .. } if names.contains(&name.last().as_str()))
 }

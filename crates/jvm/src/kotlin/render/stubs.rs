@@ -7,7 +7,7 @@ use lacuna_ir::{Literal, PlanType, PrimitiveKind, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, unwritable};
 
 use super::mocks::{BDD_MOCKITO, MOCKITO, MockLibrary};
-use super::scenarios::Statements;
+use super::scenarios::{LAZY, Statements, is_named};
 use super::terms::{non_null, primitive_name};
 use crate::kotlin::imports::escaped;
 
@@ -34,11 +34,19 @@ impl Statements<'_, '_> {
 
     /// The name of one of MockK's functions, or of its counterpart for a suspending call.
     fn mockk_block(&mut self, name: &str, call: &MockCall) -> String {
-        let name = if call.is_async { format!("co{}", name.to_upper_camel_case()) } else { name.into() };
+        let name =
+            if call.is_async || self.renderer.terms.inherits_suspending(&self.scenario.variables[call.mock].ty, call) {
+                format!("co{}", name.to_upper_camel_case())
+            } else {
+                name.into()
+            };
         self.import("io.mockk", &name)
     }
 
     pub fn stub(&mut self, call: &MockCall, answer: &Answer) -> RenderResult {
+        if call.args.iter().any(|arg| is_named(&arg.expected.ty, LAZY)) {
+            return unwritable("a matcher for a flow or a sequence");
+        }
         let mock = self.variable(call.mock);
         let (package, start, verb) = match self.library() {
             MockLibrary::MockK => return self.mockk_stub(call, answer),
@@ -151,23 +159,30 @@ impl Statements<'_, '_> {
     /// What follows the mock and its dot in a stub or a verification. `captors` is empty, or has one entry for each
     /// argument.
     fn member(&mut self, call: &MockCall, captors: &[Option<Captor>]) -> RenderResult {
-        let omitted = self.renderer.terms.omitted_parameters(&self.scenario.variables[call.mock].ty, call);
+        let mock = &self.scenario.variables[call.mock].ty;
+        if call.is_property {
+            return Ok(escaped(&call.method));
+        }
+        if let Some(property) = self.renderer.terms.java_property(mock, &call.method).filter(|_| call.args.is_empty()) {
+            return Ok(property);
+        }
+        let omitted = self.renderer.terms.omitted_parameters(mock, call);
         let has_matchers = call.args.iter().any(|arg| arg.expected.term().is_none());
         let is_mockk = self.library() == MockLibrary::MockK;
         // Mockito takes matchers for all arguments or for none, in the order in which they are evaluated.
-        let is_out_of_order = !omitted.is_empty() || call.args.iter().any(|arg| arg.is_named);
+        let is_out_of_order = !omitted.is_empty() || !self.renderer.terms.is_in_order(mock, call);
         if !is_mockk && (has_matchers && is_out_of_order || omitted.iter().any(|param| !param.is_constant)) {
             return unwritable("Mockito's matchers beside a default or named argument");
         }
         let mut args = Vec::new();
-        for (position, Argument { name, is_named, expected }) in call.args.iter().enumerate() {
+        for (position, Argument { name, is_named: has_name, expected }) in call.args.iter().enumerate() {
             let value = match (captors.get(position), expected.term()) {
                 (Some(Some(captor)), _) => self.capture(&captor.name)?,
                 (_, Some(term)) if has_matchers && !is_mockk => self.equal_matcher(&term)?,
                 (_, Some(term)) => self.term(&term)?,
                 _ => self.any_matcher(expected, call.is_overloaded)?,
             };
-            args.push(if *is_named { format!("{} = {value}", escaped(name)) } else { value });
+            args.push(if *has_name { format!("{} = {value}", escaped(name)) } else { value });
         }
         // A default such as the current time differs between the stub and the call.
         let varying = omitted.iter().filter(|param| !param.is_constant);

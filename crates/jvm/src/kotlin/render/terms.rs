@@ -15,6 +15,8 @@ use crate::java::staging::field_name;
 use crate::kotlin::imports::{Imports, escaped};
 use crate::kotlin::semantics::SEMANTICS;
 
+pub const FLOW: &str = "kotlinx.coroutines.flow";
+
 #[derive(Clone)]
 pub struct TermRenderer<'a> {
     pub files: &'a dyn Files,
@@ -157,6 +159,11 @@ impl<'a> TermRenderer<'a> {
                 self.collection(ty, &pairs)?
             }
             Term::Argument { name, value } => format!("{} = {}", escaped(name), self.term(value, columns)?),
+            Term::Call { function, args, .. }
+                if function.path[..] == ["List", "of"] && self.home(function).is_none() =>
+            {
+                format!("listOf({})", comma_separated(args, |arg| self.term(arg, columns))?)
+            }
             Term::New { ty: ty @ PlanType::Named { name, .. }, outer, args } => {
                 self.check_callable(name)?;
                 let class = match outer {
@@ -254,6 +261,12 @@ impl<'a> TermRenderer<'a> {
                 "MutableList" => ("mutableListOf", &args[..]),
                 "Set" => ("setOf", &args[..]),
                 "MutableSet" => ("mutableSetOf", &args[..]),
+                "Sequence" => ("sequenceOf", &args[..]),
+                "Flow" => {
+                    self.imports.extension(FLOW, "flowOf")?;
+                    ("flowOf", &args[..])
+                }
+                "ArrayList" => ("arrayListOf", &args[..]),
                 "Map" => ("mapOf", &args[..]),
                 "MutableMap" => ("mutableMapOf", &args[..]),
                 _ => return unwritable("a collection of that type"),
