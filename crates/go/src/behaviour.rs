@@ -56,7 +56,13 @@ fn sample(path: &str) -> Option<Sample> {
         "net/http.ResponseWriter" => {
             Sample::Exchange(WRITER, &Sample::Call("net/http/httptest.NewRecorder", &[], Other))
         }
-        "net/http.Handler" => Sample::Call("net/http.NotFoundHandler", &[], Other),
+        "net/http.Handler" | "net/http.HandlerFunc" => {
+            Sample::Handler("ServeHTTP", &["net/http.ResponseWriter", "*net/http.Request"], false)
+        }
+        "github.com/gin-gonic/gin.HandlerFunc" => Sample::Handler("", &["*github.com/gin-gonic/gin.Context"], false),
+        "github.com/labstack/echo/v4.HandlerFunc" => {
+            Sample::Handler("", &["github.com/labstack/echo/v4.Context"], true)
+        }
         "*net/http.Request" => {
             Sample::Exchange(REQUEST, &Sample::Call("net/http/httptest.NewRequest", &["GET", "/", NOTHING], Other))
         }
@@ -94,8 +100,7 @@ fn sample(path: &str) -> Option<Sample> {
         | "*net/http.Client"
         | "*net/http.Cookie"
         | "*mime/multipart.FileHeader" => Sample::Empty(Other),
-        "net/http.HandlerFunc"
-        | "net/http.FileSystem"
+        "net/http.FileSystem"
         | "net/http.RoundTripper"
         | "io.ReadCloser"
         | "io.WriteCloser"

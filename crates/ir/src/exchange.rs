@@ -5,7 +5,7 @@
 use crate::scenario::Failure;
 use crate::{Named, Sym, Term};
 
-/// The request that the function under test reads. For a function that is no handler, only `values` is set.
+/// The request that the function under test reads. For a function that is no handler, only `values` and `environment` are set.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Incoming {
     pub method: String,
@@ -14,6 +14,8 @@ pub struct Incoming {
     pub router: Sym,
     pub query: Vec<(String, String)>,
     pub headers: Vec<(String, String)>,
+    /// The environment variables that the function reads. An empty value stands for one that is not set.
+    pub environment: Vec<(String, String)>,
     /// The text of a JSON body, which is malformed in a test of that case.
     pub body: Option<String>,
     pub values: Vec<ContextValue>,
@@ -22,7 +24,7 @@ pub struct Incoming {
 /// A value that a middleware would have put into the context, such as the user.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ContextValue {
-    /// The value belongs in the framework's context, and not in the language's own.
+    /// The value belongs in the framework's context or in the request itself, and not in the language's own.
     pub is_in_handler: bool,
     /// The project's function that takes the context and `args`. Without one, `args` are a key and its value.
     pub setter: Option<Named>,

@@ -95,6 +95,9 @@ pub enum MockStyle {
     ObjectLiteral,
 }
 
+/// The kind of the handler that a middleware wraps.
+pub const NEXT_HANDLER: &str = "next";
+
 /// Stands for null among the string arguments of a [`Sample`].
 pub const NOTHING: &str = "<nothing>";
 
@@ -134,6 +137,9 @@ pub enum Sample {
     /// As an argument of a scenario's function, the part of a handler's request or response that has this kind.
     /// Anywhere else, the other sample.
     Exchange(&'static str, &'static Sample),
+    /// A handler, which is called through this method, or directly if that is empty. It takes arguments of the types at
+    /// these paths, and with `true` it returns an error. As an argument it is the part of the kind [`NEXT_HANDLER`].
+    Handler(&'static str, &'static [&'static str], bool),
     /// The constant at this path.
     Constant(&'static str),
     Composed(&'static Expression),

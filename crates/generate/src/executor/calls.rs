@@ -228,6 +228,7 @@ impl PathExecutor<'_> {
             Data::Object(mock) if mock.is_mock && self.observes_usage() => {
                 self.call_mock(node, function, sym(super::untyped_stubs::ITSELF), args)
             }
+            data if let Some(kind) = data.exchange_part() => self.on_exchange_part(node, kind, sym("()"), args),
             _ if self.skips_absent(node, callee, function) => Ok(Data::Undefined.constant()),
             Data::Null | Data::Undefined => self.fail(node, function),
             _ => self.unknown_call(node, args),

@@ -83,6 +83,9 @@ impl PathExecutor<'_> {
                 Some(format!("\"{text}\""))
             }
             ('d', Data::Int(whole)) => Some(whole.to_string()),
+            ('s' | 'v', Data::Foreign(_)) if returns_errors => {
+                self.instant_text(value).map(|text| text.replace('T', " ").replace('Z', " +0000 UTC"))
+            }
             ('v', Data::Int(whole)) if returns_errors => Some(whole.to_string()),
             ('v' | 't', Data::Bool(value)) if returns_errors => Some(value.to_string()),
             // Where errors are returned, `%s` does not print a number.

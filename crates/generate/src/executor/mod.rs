@@ -65,6 +65,7 @@ use lacuna_semantic::resolve::{Resolver, Ty};
 pub use promises::settled;
 use rustc_hash::FxHashMap;
 pub use scenario::{PathRun, Reader, run_path};
+pub use strings::NOT_A_NUMBER;
 pub use structures::status_of;
 pub use stubs::{Answers, StubbedCall};
 pub use trace::{Point, Trace};
@@ -504,6 +505,11 @@ impl<'a> PathExecutor<'a> {
                 let args = all(self, args)?;
                 self.start(is_subject);
                 self.instantiate(*ty, *constructor, outer, args)?
+            }
+            Recipe::Applied(function, args) => {
+                let args = all(self, args)?;
+                let function = self.execute_recipe(function, is_subject)?;
+                self.call_back(self.goal.at, &function, args)?
             }
             Recipe::Call { function, receiver, args } => {
                 let receiver = receiver.as_deref().map(|receiver| self.execute_recipe(receiver, false)).transpose()?;

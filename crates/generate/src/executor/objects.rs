@@ -43,7 +43,7 @@ impl PathExecutor<'_> {
             Ty::Foreign(path, _) if let Some(sample) = (self.behaviour.sample)(path) => match sample {
                 Sample::Integer | Sample::Duration => Data::Int(0),
                 Sample::Absent | Sample::Call(..) | Sample::Constant(_) => Data::Null,
-                Sample::Exchange(..) => Data::Null,
+                Sample::Exchange(..) | Sample::Handler(..) => Data::Null,
                 Sample::Empty(Family::Buffer) => super::strings::buffer(Some("")),
                 Sample::Parsed(..) if !self.is_scenario() => Data::Opaque(Family::Harmless),
                 Sample::Parsed(..) if self.library.function(path) == Some(Operation::ValueObject) => {

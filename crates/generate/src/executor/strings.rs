@@ -12,6 +12,9 @@ use crate::patterns;
 /// A string that is longer than this is not split into a list of characters.
 const MAX_CHARACTERS: usize = 4096;
 
+/// The string with which a scenario makes the parsing of a number fail.
+pub const NOT_A_NUMBER: &str = "abc";
+
 impl PathExecutor<'_> {
     pub(super) fn characters(&self, text: &str) -> Data {
         if !text.is_ascii() || text.len() > MAX_CHARACTERS {
@@ -147,7 +150,10 @@ impl PathExecutor<'_> {
         });
         let returns_error = self.behaviour.error_style == ErrorStyle::ReturnedValue && self.is_scenario();
         let is_valid = matches!(number, Some(Some(_)));
-        self.note_branch_input(first, vec![Choice::Text(if returns_error && is_valid { "abc" } else { "1" }.into())]);
+        self.note_branch_input(
+            first,
+            vec![Choice::Text(if returns_error && is_valid { NOT_A_NUMBER } else { "1" }.into())],
+        );
         // A number in a request is passed through, and not computed.
         let number = number.map(|it| it.map(|it| if returns_error { it.data.from(first.source) } else { it }));
         let error = Data::error(sym(error), None).computed();

@@ -336,6 +336,8 @@ impl PathExecutor<'_> {
         }
         let at_call =
             Some(resolver.ty(node)).filter(|ty| matches!(resolver[node], Node::Call { .. }) && is_concrete(ty));
+        // The type at the call is only a bound if the receiver's type is defined as a generic interface.
+        let at_call = at_call.filter(|_| !(self.semantics.objects.struct_literals && declared.type_params.is_empty()));
         method.result = at_call.unwrap_or_else(|| types.apply(&resolver.result(function)));
         if declared.returns.is_none() && method.result == Ty::Unknown && !self.semantics.typing.erased {
             method.result = resolver.primitive(function.file, PrimitiveKind::Void);

@@ -23,6 +23,8 @@ pub struct Signature {
     pub subject: Subject,
     /// The types of the subject's `results`.
     pub results: Vec<Ty>,
+    /// The function returns this kind of handler, which the test calls in turn.
+    pub handler: Option<Sample>,
     /// The type that the function is a member of.
     owner: Option<Ty>,
     type_args: Vec<Ty>,
@@ -125,7 +127,7 @@ impl Signature {
         let written = written.collect();
         let subject =
             Subject { name, is_constructor, is_async, results: written, returns_error, declares_exceptions: false };
-        Ok(Signature { function, subject, results, owner, type_args, constant })
+        Ok(Signature { function, subject, results, handler: None, owner, type_args, constant })
     }
 }
 

@@ -353,7 +353,13 @@ impl InputBuilder<'_> {
         matches!(self.underlying(ty), Ty::List(_) | Ty::Map(..) | Ty::Signature(..) | Ty::Pointer(_) | Ty::Channel(_))
             || matches!(
                 self.sample(ty),
-                Some(Sample::Absent | Sample::Exchange(..) | Sample::Call(..) | Sample::Constant(_))
+                Some(
+                    Sample::Absent
+                        | Sample::Exchange(..)
+                        | Sample::Handler(..)
+                        | Sample::Call(..)
+                        | Sample::Constant(_)
+                )
             )
     }
 

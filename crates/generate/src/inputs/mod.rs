@@ -18,6 +18,7 @@ mod catalog;
 mod collections;
 mod constructions;
 mod expressions;
+mod handlers;
 mod mocks;
 mod plain;
 mod preparing;
@@ -203,6 +204,8 @@ pub enum Recipe {
         outer: Option<Box<Recipe>>,
         args: Vec<Recipe>,
     },
+    /// A call of the function that another recipe returns.
+    Applied(Box<Recipe>, Vec<Recipe>),
     /// A call, with exactly one argument for each parameter.
     Call {
         function: FuncKey,

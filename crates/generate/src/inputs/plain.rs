@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Term, TypeKind, TypeRef, sym};
-use lacuna_language::behaviour::{NOTHING, Sample};
+use lacuna_language::behaviour::{NEXT_HANDLER, NOTHING, Sample};
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
@@ -222,13 +222,6 @@ impl InputBuilder<'_> {
         }
     }
 
-    /// Whether the value being built is itself an argument of a scenario's call.
-    fn is_argument_of_scenario(&self) -> bool {
-        const MAX_ARGUMENTS: usize = 8;
-        self.catalog.is_for_scenarios
-            && matches!(self.open[..], [(slot, _)] if (0..MAX_ARGUMENTS).any(|position| Slot::CALL.part(position) == slot))
-    }
-
     pub(super) fn library(&self, path: &str) -> BuildResult<Named> {
         self.names.library(sym(path)).ok_or_else(|| format!("`{path}` cannot be named"))
     }
@@ -243,10 +236,8 @@ impl InputBuilder<'_> {
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
             (Sample::Integer | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Integer(1))?,
-            (Sample::Exchange(kind, _), _) if self.is_argument_of_scenario() => BuiltValue::exact(
-                Term::Mock { ty: names.ty(ty)?, members: Vec::new() },
-                Recipe::Known(Data::foreign(Family::Other, ForeignOrigin::Exchange(kind))),
-            ),
+            (Sample::Exchange(kind, _), _) if self.is_argument_of_scenario() => self.exchange_part(ty, kind)?,
+            (Sample::Handler(..), _) if self.is_argument_of_scenario() => self.exchange_part(ty, NEXT_HANDLER)?,
             (Sample::Exchange(_, other), _) => self.well_known(slot, ty, args, *other)?,
             (Sample::Parsed(path, texts), _) => self.parsed(path, texts[0])?,
             (Sample::Composed(expression), _) => {

@@ -15,7 +15,7 @@ use super::{
     Addition, BuildResult, BuiltValue, Catalog, Choice, Choices, InputBuilder, Optionality, Recipe, Samples, Signature,
     Slot, SlotInfo,
 };
-use crate::executor::{Answers, Data, StubbedCall};
+use crate::executor::{Answers, Data, NOT_A_NUMBER, StubbedCall};
 use crate::names::{Names, results_in};
 use crate::scenarios::Supplied;
 
@@ -119,7 +119,9 @@ impl<'a> ScenarioInputs<'a> {
 
     /// Builds the call of the function under test.
     pub fn call(&self, signature: &Signature) -> BuildResult<(Term, Recipe)> {
-        self.builder.borrow_mut().subject(signature)
+        let mut builder = self.builder.borrow_mut();
+        let call = builder.subject(signature)?;
+        builder.with_handler_call(signature, call)
     }
 
     pub fn values(&self) -> Ref<'_, ScenarioValues> {
@@ -305,6 +307,9 @@ impl InputBuilder<'_> {
             Construction::Chosen(_, Choice::Length(0)) => Picked::Empty,
             Construction::Chosen(_, Choice::Length(length)) => Picked::Length(*length),
             Construction::Chosen(_, Choice::Text(text)) if text.is_empty() => Picked::Empty,
+            Construction::Chosen(_, Choice::Text(text)) if &**text == NOT_A_NUMBER => {
+                Picked::Named("not a number".into())
+            }
             Construction::Chosen(_, Choice::Text(text)) => Picked::Named(text.to_string()),
             Construction::Chosen(_, Choice::Integer(whole)) => Picked::Named(whole.to_string()),
             Construction::Chosen(_, Choice::Float(real)) => Picked::Named(real.to_string()),

@@ -102,7 +102,10 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
         [Arrangement::Let(_, term)]
             if counts[position] == 1 && !is_checked[position] && Some(position) != receiver && !is_mock(position) =>
         {
-            (parts(term) <= MAX_INLINE_PARTS && !matches!(term, Term::Checked(_))).then(|| term.clone())
+            // A handler's arguments take several statements to build.
+            let is_harness =
+                matches!(term, Term::Mock { .. }) && names.behaviour().mock_style == MockStyle::EmbeddingStruct;
+            (parts(term) <= MAX_INLINE_PARTS && !is_harness && !matches!(term, Term::Checked(_))).then(|| term.clone())
         }
         _ => None,
     };

@@ -382,7 +382,11 @@ impl Subject<'_> {
         };
         let is_setting = matches!(resolver.declared_member(ty, field, Space::Value), Some(Symbol::Var(var))
             if slot == Slot::RECEIVER && self.names.is_marked(var, self.names.behaviour().collaborators.setting_marks));
-        let mutator = self.catalog.mutators(self.names, ty, field).iter().find(takes_value).copied();
+        let mutators = self.catalog.mutators(self.names, ty, field);
+        // A struct's field is simply assigned, since a method that changes it may do much more.
+        let assignment =
+            mutators.iter().find(|it| matches!(it, Addition::Set(_)) && self.names.semantics().objects.struct_literals);
+        let mutator = assignment.or_else(|| mutators.iter().find(takes_value)).copied();
         Some(mutator.or(is_setting.then_some(Addition::Inject(field)))?.to(slot))
     }
 

@@ -25,6 +25,7 @@ impl Observer<'_, '_> {
     fn context_value(&self, StoredValue { is_in_handler, key, slots }: &StoredValue) -> Option<ContextValue> {
         let (setter, key) = match key {
             ContextKey::Setter(function) => (Some(self.names.function(*function).ok()?), None),
+            ContextKey::Library(path) => (Some(self.names.library(*path)?), None),
             ContextKey::Text(text) => (None, Some(Term::untyped(Literal::Text(text.as_str().into())))),
             ContextKey::Constant(var) => (None, Some(Term::Constant(self.names.variable(*var).ok()?))),
             ContextKey::Empty(ty) => {

@@ -135,6 +135,7 @@ impl<'a> Scenarios<'a> {
         let writer =
             resolver.program.language(file).test_writer().map_err(|it| Obstacle::Unwritable.because(it.to_string()))?;
         let signature = Signature::of(self.names, function).map_err(|reason| Obstacle::NotCallable.because(reason))?;
+        let signature = signature.through_handler(self.names);
         let signature = signature.awaited(self.names);
         self.catalog.mocked_modules.get_or_init(|| self.mocked_modules(&signature));
         let set_up = signature.receiver(self.names).and_then(|class| self.set_up(class, &signature));

@@ -193,8 +193,8 @@ impl TestRenderer<'_> {
 }
 
 /// Joins words in upper camel case, with the initialisms that Go writes in capitals.
-fn with_initialisms(words: &str) -> String {
-    const INITIALISMS: [&str; 9] = ["id", "uuid", "url", "api", "http", "json", "db", "ok", "sql"];
+pub fn with_initialisms(words: &str) -> String {
+    const INITIALISMS: [&str; 11] = ["id", "ip", "uri", "uuid", "url", "api", "http", "json", "db", "ok", "sql"];
     let word = |word: &str| if INITIALISMS.contains(&word) { word.to_uppercase() } else { word.to_upper_camel_case() };
     words.split_whitespace().map(word).collect()
 }

@@ -91,7 +91,7 @@ pub fn siblings<'f>(files: &'f dyn Files, source: &SourceFile) -> Vec<&'f Source
 
 pub fn needs_internal_package(files: &dyn Files, source: &SourceFile, plan: &TestPlan) -> bool {
     let own = files.project(source).package(&source.path, &source.facts.code);
-    let is_hidden = |name: &Sym| !name.starts_with(char::is_uppercase);
+    let is_hidden = |name: &Sym| !name.is_empty() && !name.starts_with(char::is_uppercase);
     let mentioned = mentions(plan);
     let own_names =
         mentioned.names.iter().filter(|name| matches!(name.home, Home::Workspace { package, .. } if package == own));

@@ -13,6 +13,8 @@ use crate::profile::libraries::{RAPID, TESTIFY};
 pub const FUZZING: [u32; 2] = [1, 18];
 /// The Go release that introduced generics and `any`.
 const GENERICS: [u32; 2] = [1, 18];
+/// The Go release that introduced `t.Setenv`.
+const SETENV: [u32; 2] = [1, 17];
 
 const ASSERT: &str = "github.com/stretchr/testify/assert";
 const REQUIRE: &str = "github.com/stretchr/testify/require";
@@ -22,6 +24,7 @@ pub struct Style {
     pub has_rapid: bool,
     pub has_fuzzing: bool,
     pub has_any: bool,
+    pub has_setenv: bool,
     /// The separator between the parts of a test's name: `_`, or nothing.
     pub separator: &'static str,
     /// Whether every test starts with `t.Parallel()`.
@@ -69,6 +72,7 @@ impl Style {
             .then_some(testify),
             has_rapid: profile.has(RAPID.name),
             has_fuzzing: !profile.is_older_than(&FUZZING),
+            has_setenv: !profile.is_older_than(&SETENV),
             has_any: profile.language_version.is_some() && !profile.is_older_than(&GENERICS),
             separator: if most_frequent(names.iter().map(|name| name.contains('_'))) == Some(true) { "_" } else { "" },
             is_parallel: !models.is_empty() && models.iter().all(is_parallel),

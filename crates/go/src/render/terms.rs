@@ -152,7 +152,8 @@ impl<'a> TermRenderer<'a> {
             }
             Term::Method { receiver, name, args, .. } => {
                 let receiver = self.operand(receiver, place.omits_operator_spaces || without_spread(args).len() > 1)?;
-                format!("{receiver}.{name}({})", self.arguments(None, *name, args, place)?)
+                let dot = if name.is_empty() { "" } else { "." };
+                format!("{receiver}{dot}{name}({})", self.arguments(None, *name, args, place)?)
             }
             Term::Property { receiver, name } => {
                 format!("{}.{name}", self.operand(receiver, place.omits_operator_spaces)?)

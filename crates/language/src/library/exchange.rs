@@ -25,6 +25,12 @@ pub enum Exchange {
     FindsValue,
     /// Returns the context's value for a key as the primitive type of this name.
     ValueAs(&'static str),
+    /// Returns what a middleware has stored in the request, through the function of this name in the same package.
+    StoredBy(&'static str),
+    /// Calls the method of this name on its operand, with the response and the request, and then sends it as JSON.
+    Renders(&'static str),
+    /// Calls the next handler, which a test makes answer with status 204.
+    CallsNext,
     /// Stores a value under a key, and returns the language's own kind of context.
     SetsValue,
     /// Returns the language's own kind of context. With `true` it also returns a function that cancels it.
@@ -42,6 +48,8 @@ pub enum Field {
     Path,
     Query,
     Header,
+    /// Not in the request, but in the environment of the process.
+    Environment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

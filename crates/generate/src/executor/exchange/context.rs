@@ -28,6 +28,8 @@ pub struct StoredValue {
 #[derive(Clone)]
 pub enum ContextKey {
     Setter(FuncKey),
+    /// The library's setter at this path.
+    Library(Sym),
     Text(Sym),
     Constant(VarKey),
     /// The empty struct of this type.
@@ -64,6 +66,23 @@ impl PathExecutor<'_> {
             (_, Some(ty)) if !is_there => self.zero(&ty, 0),
             _ => value,
         })
+    }
+
+    /// Executes the library's getter at `path`, whose value a test stores with `setter` of the same package.
+    pub(super) fn stored_by_library(&mut self, node: NodeKey, path: Sym, setter: &str) -> Flow {
+        let key = Data::Text(path.as_str().into()).constant();
+        if let Some(value) = self.stored_under(&key) {
+            return Ok(value);
+        }
+        let Some((ty, (package, _))) = self.asserted_type(node).zip(path.rsplit_once('.')) else {
+            return Ok(self.may_fail(node));
+        };
+        let slot = REQUEST.part(6).addition(&Addition::Set(path));
+        let value = self.input(&Request::present(slot, Sym::default(), &ty))?;
+        self.trace.exchange.values.push((key, value.clone()));
+        let key = ContextKey::Library(sym(&format!("{package}.{setter}")));
+        self.trace.exchange.stored.push(StoredValue { is_in_handler: true, key, slots: vec![slot] });
+        Ok(value)
     }
 
     fn stored_under(&mut self, key: &Value) -> Option<Value> {

@@ -27,7 +27,8 @@ use crate::inputs::{Addition, Choice, Request, Slot};
 const REQUEST: Slot = Slot::RECEIVER.part(1 << 21);
 
 /// The last words of parameters that usually hold a number.
-const NUMBER_WORDS: [&str; 10] = ["id", "page", "limit", "size", "offset", "num", "number", "count", "since", "year"];
+const NUMBER_WORDS: [&str; 11] =
+    ["id", "port", "page", "limit", "size", "offset", "num", "number", "count", "since", "year"];
 
 /// The usual method of a handler, by the first word of its name.
 const METHODS: [(&str, &str); 4] = [
@@ -89,7 +90,7 @@ impl PathExecutor<'_> {
         args: &[NodeId],
     ) -> Flow {
         let code = self.resolver.code(node.file);
-        let mut has_part = is_on_part;
+        let mut parts = Vec::new();
         let mut operands = Vec::new();
         for &arg in args {
             // The address of a variable is not evaluated, because a binding assigns to the variable itself.
@@ -103,10 +104,11 @@ impl PathExecutor<'_> {
             };
             let value = self.evaluate(node.to(place))?;
             match value.data.exchange_part() {
-                Some(_) => has_part = true,
+                Some(_) => parts.push(value),
                 None => operands.push((node.to(place), value)),
             }
         }
+        let has_part = is_on_part || !parts.is_empty();
         let context = Data::Opaque(Family::Context).computed();
         Ok(match (operation, &operands[..]) {
             (Exchange::Context(false), _) => context,
@@ -125,12 +127,31 @@ impl PathExecutor<'_> {
             (Exchange::Validates(key), [.., (_, value)]) if self.is_scenario() => {
                 self.validation_error(node, key, value)
             }
-            _ if !has_part => self.may_fail(node),
+            (Exchange::Reads(Field::Environment) | Exchange::Finds(Field::Environment), _)
+                if !self.is_scenario() || !self.in_subject =>
+            {
+                self.may_fail(node)
+            }
+            _ if !has_part
+                && !matches!(operation, Exchange::Reads(Field::Environment) | Exchange::Finds(Field::Environment)) =>
+            {
+                self.may_fail(node)
+            }
+            (Exchange::StoredBy(setter), _) => return self.stored_by_library(node, path, setter),
+            (Exchange::Renders(method), [payload]) => return self.render(node, method, payload, parts),
+            (Exchange::CallsNext, _) => {
+                self.set_status(Some(204), true);
+                Data::Null.constant()
+            }
             (Exchange::Part(kind), _) => Data::foreign(Family::Other, ForeignOrigin::Exchange(kind)).computed(),
             (Exchange::Reads(field) | Exchange::Finds(field), [(_, name), default @ ..]) => {
                 let Some(name) = name.data.text() else { return Ok(self.may_fail(node)) };
                 let value = self.request_string(path, field, name)?;
-                let is_there = !value.data.is_empty();
+                // A test sets an empty variable, which is not the same as an unset one.
+                let is_there = !value.data.is_empty() || operation == Exchange::Finds(Field::Environment);
+                if !default.is_empty() {
+                    self.note_branch_input(&value, Vec::new());
+                }
                 match (operation, default) {
                     (Exchange::Finds(_), _) => {
                         Data::Tuple([value.clone(), Data::Bool(is_there).from(value.source)].into()).computed()
@@ -177,9 +198,10 @@ impl PathExecutor<'_> {
             }
             Field::Query => &mut request.query,
             Field::Header => &mut request.headers,
+            Field::Environment => &mut request.environment,
         };
         match strings.iter().find(|(known, _)| known == name) {
-            None if !text.is_empty() => strings.push((name.into(), text.into())),
+            None if !text.is_empty() || field == Field::Environment => strings.push((name.into(), text.into())),
             Some((_, known)) if known != text => drop(self.doubt(format!("it reads `{name}` in two ways"))),
             _ => {}
         }
@@ -210,5 +232,5 @@ impl PathExecutor<'_> {
 }
 
 fn field_slot(field: Field, name: Sym) -> Slot {
-    REQUEST.part(1 + field as usize).addition(&Addition::Set(name))
+    REQUEST.part(10 + field as usize).addition(&Addition::Set(name))
 }

@@ -4,7 +4,8 @@ use lacuna_ir::NodeKey;
 use lacuna_ir::exchange::ReplyBody;
 use lacuna_language::library::{Family, Payload, Print, Response};
 
-use crate::executor::{Data, PathExecutor, Point, Value};
+use crate::executor::{Data, Flow, PathExecutor, Point, Value};
+use crate::inputs::Choice;
 
 #[derive(Default)]
 pub struct Written {
@@ -28,7 +29,11 @@ impl PathExecutor<'_> {
     pub(super) fn respond(&mut self, node: NodeKey, response: Response, operands: &[(NodeKey, Value)]) -> Value {
         let status = match response.status.map(|position| operands.get(position).map(|operand| &operand.1.data)) {
             Some(Some(&Data::Int(status @ 200..600))) => Some(status as u16),
-            Some(_) => return self.may_fail(node),
+            Some(_) => {
+                let status = response.status.and_then(|position| operands.get(position));
+                status.inspect(|status| self.note_branch_input(&status.1, vec![Choice::Integer(404)]));
+                return self.may_fail(node);
+            }
             None => None,
         };
         if let Some((position, payload)) = response.payload {
@@ -60,6 +65,22 @@ impl PathExecutor<'_> {
         }
         self.set_status(status, response.sends);
         Data::Null.constant()
+    }
+
+    /// Lets a payload prepare the response in its `method`, and sends it as JSON unless that fails.
+    pub(super) fn render(
+        &mut self,
+        node: NodeKey,
+        method: &str,
+        payload: &(NodeKey, Value),
+        parts: Vec<Value>,
+    ) -> Flow {
+        let class = payload.1.data.object().filter(|object| !object.is_mock).and_then(|object| object.ty);
+        let methods = class.map(|class| self.resolver.members_named(class, method.into())).unwrap_or_default();
+        let &[method] = &methods[..] else { return Ok(self.may_fail(node)) };
+        let error = self.invoke(method, Some(payload.1.clone()), None, parts)?;
+        let response = Response { status: None, payload: Some((0, Payload::Json)), sends: true };
+        Ok(if error.data.is_absent() { self.respond(node, response, std::slice::from_ref(payload)) } else { error })
     }
 
     pub(super) fn set_status(&mut self, status: Option<u16>, sends: bool) {

@@ -48,7 +48,9 @@ impl PathExecutor<'_> {
             }
             let (own, of_items) = rules.split_once("dive").unwrap_or((&rules, ""));
             for verdict in self.verdicts(own, &held) {
-                self.note_branch_input(&held, Vec::from_iter(verdict.change));
+                if verdict.change.is_some() || verdict.holds != Some(true) {
+                    self.note_branch_input(&held, Vec::from_iter(verdict.change));
+                }
                 verdicts.push(verdict.holds);
             }
             let items = held.data.items().filter(|_| own.len() < rules.len()).unwrap_or_default();

@@ -24,6 +24,7 @@ mod requests;
 mod stub_types;
 mod stubs;
 
+use heck::ToSnakeCase;
 use itertools::Itertools;
 use lacuna_ir::exchange::Reply;
 use lacuna_ir::scenario::{Arrangement, Check, Expected, Failure, MockCall, Scenario};
@@ -33,12 +34,13 @@ use lacuna_language::render::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::fixture::lower_first;
 use self::generated::GeneratedMock;
 pub use self::generated::needs_external_package;
 pub use self::literals::literal;
 use self::requests::Harness;
 use self::stub_types::StubType;
-use super::functions::TestRenderer;
+use super::functions::{TestRenderer, with_initialisms};
 use super::layout::with_long_literals_broken;
 use super::terms::{Scope, TYPED, UNTYPED};
 use crate::COMMENTS;
@@ -107,9 +109,16 @@ impl TestRenderer<'_> {
         RESERVED.iter().for_each(|name| _ = names.take(name));
         let t = names.fresh(&["t", "tb"]);
         let err = names.fresh(&["err", "gotErr"]);
-        let columns = variable_names(scenario, &mut names);
+        let mut columns = variable_names(scenario, &mut names);
+        for name in &mut columns {
+            let usual = lower_first(&with_initialisms(&name.to_snake_case().replace('_', " ")));
+            if names.take(&usual) {
+                *name = usual;
+            }
+        }
         self.terms.scope = Scope { names, t, err, columns, ..Scope::default() };
-        let opening = self.opening();
+        // A test that sets environment variables cannot run in parallel.
+        let opening = if scenario.incoming.environment.is_empty() { self.opening() } else { String::new() };
         let mut statements = Statements {
             renderer: self,
             scenario,
@@ -209,6 +218,7 @@ impl Statements<'_, '_> {
     fn declaration(&mut self, position: usize, value: &Term) -> RenderResult {
         let name = self.variable(position);
         let value = match value {
+            Term::Mock { ty: ty @ PlanType::Named { kind: None, .. }, .. } => self.next_handler(ty)?,
             Term::Mock { .. } => match self.double(position)? {
                 Double::Stub(stub) => format!("&{}{{}}", stub.name),
                 Double::Generated(mock) => self.new_mock(&mock)?,
@@ -261,7 +271,7 @@ impl ScenarioSpelling for Statements<'_, '_> {
     fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
         let subject = self.subject;
         let mut act = scenario.act.clone();
-        self.request = self.request(&mut act)?;
+        self.request = self.environment()? + &self.request(&mut act)?;
         let call = self.renderer.terms.term(&act, UNTYPED)?;
         for position in 0..subject.results.len() {
             let is_checked = position < scenario.results().len() && !self.unused.results.contains(&position);

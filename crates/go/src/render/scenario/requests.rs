@@ -10,7 +10,7 @@
 use itertools::Itertools;
 use lacuna_ir::exchange::{ContextValue, Incoming, Reply, ReplyBody};
 use lacuna_ir::scenario::{Arrangement, Check};
-use lacuna_ir::{Home, Literal, PlanType, Sym, Term};
+use lacuna_ir::{Home, Literal, Named, PlanType, Sym, Term};
 use lacuna_language::render::{RenderResult, block, comma_separated, unwritable};
 
 use super::expectations::Severity::Continues;
@@ -66,6 +66,9 @@ impl Statements<'_, '_> {
             let PlanType::Named { name, kind: None, .. } = ty else { continue };
             let Home::Library(package) = name.home else { continue };
             let names = &mut self.renderer.terms.scope.names;
+            if name.last().starts_with("Handler") {
+                continue;
+            }
             if self.harness.variables.is_empty() {
                 self.harness.request = names.fresh(&["req", "httpReq"]);
                 self.harness.recorder = names.fresh(&["rec", "recorder"]);
@@ -77,6 +80,36 @@ impl Statements<'_, '_> {
                 _ => self.harness.context.insert((names.fresh(&["c", "ctx"]), package)).0.clone(),
             };
         }
+    }
+
+    /// The handler that a middleware under test wraps. It answers with status 204, which shows that it was reached.
+    pub fn next_handler(&mut self, ty: &PlanType) -> RenderResult {
+        let PlanType::Named { name: Named { home: Home::Library(package), .. }, .. } = ty else {
+            return unwritable("a mock of a type that is not an interface");
+        };
+        let status = self.standard(HTTP, "StatusNoContent")?;
+        if package.contains("echo") {
+            return Ok(format!(
+                "func(c {}) error {{ return c.NoContent({status}) }}",
+                self.standard(package, "Context")?
+            ));
+        }
+        if *package != HTTP {
+            return unwritable("a handler to wrap");
+        }
+        let (writer, request) = (self.standard(HTTP, "ResponseWriter")?, self.standard(HTTP, "Request")?);
+        let head = format!("{}(func(w {writer}, _ *{request})", self.standard(HTTP, "HandlerFunc")?);
+        Ok(block(&head, &format!("w.WriteHeader({status})"), ")").trim_end().into())
+    }
+
+    /// The statements that set the environment variables which the function reads.
+    pub fn environment(&mut self) -> RenderResult {
+        let variables = &self.scenario.incoming.environment;
+        if !variables.is_empty() && !self.renderer.style.has_setenv {
+            return unwritable("an environment variable");
+        }
+        let t = self.scope().t.clone();
+        Ok(variables.iter().map(|(name, value)| format!("{t}.Setenv({}, {})\n", text(name), text(value))).join(""))
     }
 
     /// The statements that build the handler's arguments. For any other function they fill its context, if it reads
@@ -102,6 +135,10 @@ impl Statements<'_, '_> {
             statements += &self.after_set_up(&format!("{request} = {request}.WithContext({filled})\n"));
         }
         let Some((context, framework)) = context else {
+            for value in incoming.values.iter().filter(|value| value.is_in_handler) {
+                let filled = self.context_with(&request, value)?;
+                statements += &self.after_set_up(&format!("{request} = {filled}\n"));
+            }
             statements += &self.path_values(incoming)?;
             if has_recorder {
                 statements += &format!("{recorder} := {}()\n", self.standard(HTTPTEST, "NewRecorder")?);

@@ -29,6 +29,8 @@ pub const FUNCTION_METHOD: &str = "Call";
 pub struct StubType {
     pub name: String,
     pub interface: Interface,
+    /// The methods whose calls' type has the stub's name in its own, because the short name was taken.
+    qualified: Vec<Sym>,
 }
 
 impl StubType {
@@ -60,6 +62,8 @@ pub fn parameter_names(method: &Method) -> Vec<String> {
     let name = |(name, ty): &(Sym, PlanType)| match ty {
         _ if !name.is_empty() && *name != "_" => taken.fresh(&[name, "arg"]),
         _ if is_context(ty) => taken.fresh(&["ctx"]),
+        PlanType::Primitive(primitive) if primitive.kind == PrimitiveKind::Text => taken.fresh(&["text"]),
+        PlanType::Primitive(primitive) if primitive.kind.exact_integers().is_some() => taken.fresh(&["number"]),
         PlanType::Primitive(_) => taken.fresh(&[&format!("{}Arg", lower_first(&type_name(ty).unwrap_or_default()))]),
         _ => taken.fresh(&[&lower_first(&type_name(ty).unwrap_or_default()), "arg"]),
     };
@@ -87,7 +91,15 @@ impl TestRenderer<'_> {
         let lowered = lower_first(&noun);
         for name in [format!("stub{noun}"), format!("stub{qualified}"), format!("fake{noun}"), format!("{lowered}Stub")]
         {
-            let stub = StubType { name, interface: interface.clone() };
+            let fields = self.package.fields_of(&name);
+            let is_qualified = |method: &&Method| match &fields {
+                Some(fields) => {
+                    !fields.iter().any(|field| field.ends_with(&format!("[]{}Call", lower_first(&method.name))))
+                }
+                None => self.terms.imports.declared.has(&format!("{}Call", lower_first(&method.name))),
+            };
+            let qualified = interface.methods.iter().filter(is_qualified).map(|method| method.name).collect();
+            let stub = StubType { name, interface: interface.clone(), qualified };
             if self.terms.imports.declared.take(&stub.name) {
                 let code = self.stub_declaration(&stub, ty, needed)?;
                 self.package.added.push(code);
@@ -213,6 +225,8 @@ fn has_answer(method: &Method) -> bool {
 }
 
 pub fn call_type_name(stub: &StubType, method: &Method) -> String {
-    let method = if stub.interface.is_function { "" } else { method.name.as_str() };
-    format!("{}{}Call", stub.name, upper_first(method))
+    match stub.qualified.contains(&method.name) {
+        true => format!("{}{}Call", stub.name, upper_first(&method.name)),
+        false => format!("{}Call", lower_first(&method.name)),
+    }
 }
