@@ -131,7 +131,10 @@ impl<'a> Existing<'a> {
             return false;
         }
         let code = self.resolver.code(call.file);
+        let suite = self.index.suite(call.file);
+        // A suite around the test also holds the failures that its other tests expect.
         code.scopes(Parent::Function(code.owner(call.id)))
+            .take_while_inclusive(|scope| !matches!(*scope, Parent::Function(id) if suite.test(id).is_some()))
             .any(|scope| matches!(scope, Parent::Function(test) if self.index.expects_failure(call.to(test))))
     }
 

@@ -85,8 +85,7 @@ fn import_at(resolver: &Resolver, node: NodeKey) -> Option<MockedImport> {
             if code[var].parent == Parent::TOP_LEVEL
                 && let Origin::Value(call) = code[var].origin =>
         {
-            code.callee(call).filter(|&callee| matches!(code[callee], Node::Name { name, .. } if name == "require"))?;
-            let specifier = code[*code.arguments(call).first()?].as_text()?.into();
+            let Node::Load { specifier, deferred: false } = code[call] else { return None };
             match code[var].path[..] {
                 [] => (specifier, None),
                 [Step::Field(name)] => (specifier, Some(name)),

@@ -72,7 +72,8 @@ const FUNCTIONS: &[Row] = &[
     function("decodeURIComponent").returns(TEXT),
     function("Date.now").returns(NUMBER).executes(Operation::Time(TimeOperation::Now("Date", TimeForm::Utc))),
     function("Date").executes(Operation::Converts(Converting::Date)),
-    function("Boolean Date.{parse,UTC} performance.now Error.captureStackTrace {Math,console}.**")
+    function("Boolean").executes(Operation::Not(&Operation::Not(&Operation::Same))),
+    function("Date.{parse,UTC} performance.now Error.captureStackTrace {Math,console}.**")
         .executes(Operation::AlwaysReturns(Scalar)),
     function("encodeURI String.fromCharCode **crypto.randomUUID").executes(Operation::AlwaysReturns(Text)),
     function("Symbol Symbol.for Object.fromEntries").executes(Operation::AlwaysReturns(Other)),
@@ -104,8 +105,8 @@ const METHODS: &[Row] = &[
     method(&[Text], "normalize").executes(Operation::AlwaysReturns(Text)),
     method(&[List], "at").returns(Yields::Element).executes(Operation::ReturnsNullable),
     method(&[List], "findLast pop shift").returns(Yields::Element),
-    method(&[List], "findIndex").returns(NUMBER),
-    method(&[List], "splice").returns(Yields::Elements),
+    method(&[List], "findIndex").returns(NUMBER).executes(Operation::FindsPosition),
+    method(&[List], "splice").returns(Yields::Elements).executes(Operation::Splices),
     method(&[List], "slice").returns(Yields::Elements).executes(Operation::Slice).folds(Operation::Reads),
     method(&[List], "push").computes(Operation::Push),
     method(&[List], "sort reverse").returns(Yields::Elements).executes(Operation::Rearranges),

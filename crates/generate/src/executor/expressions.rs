@@ -142,6 +142,7 @@ impl PathExecutor<'_> {
     fn named(&mut self, node: NodeKey) -> Flow<Option<Value>> {
         let is_name = matches!(self.node(node), Node::Name { .. });
         Ok(Some(match self.resolver.symbol(node) {
+            Some(Symbol::Var(var)) if let Some(export) = self.required(var) => self.required_value(export),
             Some(Symbol::Var(var)) if is_name || self.is_global(var) => self.variable(var, node)?,
             Some(Symbol::Function(getter))
                 if self.resolver[getter].kind == FunctionKind::Getter
@@ -174,6 +175,7 @@ impl PathExecutor<'_> {
         match (self.node(node), self.resolver.symbol(node)) {
             (_, Some(Symbol::Type(_) | Symbol::Module(_) | Symbol::Package(_))) => true,
             (Node::Name { .. }, Some(Symbol::Library(_))) => true,
+            (Node::Name { .. }, _) => self.is_required_statically(node),
             (Node::Member { object, .. }, Some(Symbol::Library(_))) => self.is_static(node.to(*object)),
             _ => false,
         }

@@ -250,6 +250,8 @@ impl PathExecutor<'_> {
                 }
             },
             Operation::Converts(how) => return self.convert(node, how, operands),
+            Operation::FindsPosition => return self.find_position(node, first, rest),
+            Operation::Splices => return Ok(self.splice(node, first, rest)),
             Operation::AssignsFields => return self.assign_fields(node, first, rest),
             Operation::Resolves if self.is_scenario() && self.waiting_at(node) != super::promises::Waiting::No => {
                 return self.promised(node, |_| Ok(first.clone()));

@@ -7,7 +7,7 @@
 //! db(table).where(…)   a mock, whose result is a mock too
 //! ```
 
-use lacuna_ir::{BinaryOp, Literal, Node, NodeId, NodeKey, Shape, Sym, TypeRef};
+use lacuna_ir::{BinaryOp, Literal, Node, NodeId, NodeKey, Shape, Sym, TypeRef, UnaryOp};
 use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::Ty;
 
@@ -85,6 +85,7 @@ impl PathExecutor<'_> {
     pub(super) fn usage_at(&self, node: NodeKey) -> Option<Usage> {
         let code = self.resolver.code(node.file);
         let (user, own) = self.user_of(node)?;
+        let is_call = matches!(code[node.id], Node::Call { .. });
         Some(match code[user] {
             Node::Member { name, .. } => match self.user_of(node.to(user)) {
                 Some((call, _)) if code.callee(call) == Some(user) => self.usage_by_method(node.to(call), name)?,
@@ -101,6 +102,9 @@ impl PathExecutor<'_> {
                 _ => Usage::List,
             },
             Node::Call { callee, .. } if callee == own => Usage::Mock,
+            // A result that is only tested is most likely a boolean.
+            Node::If { condition, .. } if condition == own && is_call => Usage::Bool,
+            Node::Unary { op: UnaryOp::Not, .. } if is_call => Usage::Bool,
             Node::Throw(_) => Usage::Error,
             Node::Template(_) => Usage::Printed,
             Node::Binary { op, left, right } => match &code[if left == own { right } else { left }] {
@@ -121,7 +125,9 @@ impl PathExecutor<'_> {
         let of = |family| self.library.method(family, &name);
         // A query also has `find`, `sort` and `join`, but takes other arguments.
         let is_of_list = match of(Family::List) {
-            Some(Operation::Visits(_)) => takes_function || name != "find" && name != "filter",
+            Some(Operation::Visits(_) | Operation::FindsPosition) => {
+                takes_function || name != "find" && name != "filter"
+            }
             Some(Operation::Rearranges) => takes_function || first.is_none(),
             Some(_) => name != "join" || self.resolver.code(call.file).arguments(call.id).len() < 2,
             None => false,

@@ -407,6 +407,7 @@ impl InputBuilder<'_> {
                 }
                 self.constructor_call(slot, ty, *constructor)?
             }
+            Construction::Factory(ty, builder) if let Some(built) = self.overriding_call(ty, *builder) => built?,
             Construction::Factory(ty, factory) => {
                 self.satisfy(slot, *factory)?;
                 self.factory_call(slot, ty, *factory)?

@@ -84,7 +84,7 @@ impl InputBuilder<'_> {
     /// Applies the chosen set-up steps to an object.
     pub(super) fn prepared(&mut self, slot: Slot, construction: &Construction, mut made: BuiltValue) -> BuildResult {
         // A partial literal has its chosen fields already.
-        if matches!(construction, Construction::Partial(_)) {
+        if self.scenario.partial.contains(&slot) {
             return Ok(made);
         }
         let Some((ty, declared)) = construction.ty().and_then(|ty| Some((ty, ty.declaration()?))) else {

@@ -7,7 +7,9 @@
 //! ```
 
 use heck::ToSnakeCase;
-use lacuna_ir::{FileId, Node, Parent, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, TypeRef, VarKey, sym};
+use lacuna_ir::{
+    FileId, FuncKey, Literal, Node, Parent, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, TypeRef, VarKey, sym,
+};
 use lacuna_language::behaviour::Sample;
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::{Shape, ShapeField, Space, Symbol, Ty, simple_name};
@@ -27,8 +29,11 @@ const USUAL_FIELDS: usize = 2;
 const FLAG_VERBS: &str = "is has can exists exist should matches compare includes enabled";
 const NUMBER_WORDS: &str = "id count total size limit page offset port amount price qty quantity affected length age \
     ttl sec seconds ms timeout max min level cents";
-const OBJECT_VERBS: &str = "find first create save update upsert insert load fetch query select where verify decode";
-const OBJECT_WORDS: &str = "user session data body options config result row entity request req";
+const OBJECT_VERBS: &str = "find first create save update upsert insert load fetch query select where verify decode \
+    delete remove";
+const SINGULAR_WORDS: &str = "status address pass class alias access success progress expires s";
+const OBJECT_WORDS: &str =
+    "params headers settings credentials user session data body options config result row entity request req";
 
 impl Slot {
     /// The slot whose choice says how the value in this slot is used.
@@ -111,6 +116,13 @@ impl InputBuilder<'_> {
             () if last == "at" => Usage::Time,
             () if is_among(NUMBER_WORDS, last) || (is_element && last == "ids") => Usage::Number,
             () if is_among(OBJECT_WORDS, last) || (is_element && !is_any) => Usage::Object,
+            () if last.ends_with('s')
+                && !is_element
+                && self.named_slot == Some(slot)
+                && !is_among(SINGULAR_WORDS, last) =>
+            {
+                Usage::List
+            }
             () => Usage::Text,
         }
     }
@@ -277,7 +289,10 @@ impl InputBuilder<'_> {
         let known = self.resolver.shape(ty).unwrap_or_default().fields;
         let usual = known.iter().filter(|field| !field.is_optional && is_scalar(&field.ty)).take(USUAL_FIELDS);
         let mut usual: Vec<_> = usual.map(|field| field.name).collect();
-        if usual.is_empty() && self.read_fields().is_empty() && !self.is_dependency() {
+        // A library's object, such as a response that is not used, has no id.
+        let is_of_library = !self.is_unchecked
+            && self.names.spelled(ty).is_ok_and(|it| matches!(it, PlanType::Named { kind: None, .. }));
+        if usual.is_empty() && self.read_fields().is_empty() && !self.is_dependency() && !is_of_library {
             usual.push(sym("id"));
         }
         let (members, values) = self.properties(ty, usual)?;
@@ -297,6 +312,26 @@ impl InputBuilder<'_> {
         Ok(BuiltValue::exact(term, recipe))
     }
 
+    /// Calls a test's builder with the fields that the code reads. `None` unless the builder takes such overrides.
+    pub(super) fn overriding_call(&mut self, ty: &Ty, builder: FuncKey) -> Option<BuildResult> {
+        let &[param] = &self.resolver[builder].params[..] else { return None };
+        let overrides = self.resolver.var_ty(builder.to(param));
+        if !self.shapes_by_usage()
+            || !matches!(&overrides, Ty::Foreign(name, args) if name == "Partial" && args[..] == [ty.clone()])
+        {
+            return None;
+        }
+        let mut build = || {
+            let (mut fields, values) = self.built_fields(ty, Vec::new(), true)?;
+            let record = Recipe::Record { ty: None, names: fields.iter().map(|field| field.0).collect(), values };
+            fields.retain(|field| !matches!(field.1, Term::Literal { value: Literal::Undefined, .. }));
+            let args = Vec::from_iter((!fields.is_empty()).then_some(Term::Record { ty: PlanType::Unnamed, fields }));
+            let term = Term::Call { function: self.names.function(builder)?, type_args: Vec::new(), args };
+            Ok(BuiltValue::exact(term, Recipe::Call { function: builder, receiver: None, args: vec![record] }))
+        };
+        Some(build())
+    }
+
     /// The fields that the code reads from the object that is being built.
     fn read_fields(&self) -> Vec<Sym> {
         let additions = self.additions(self.open.last().map_or(Slot::CALL, |open| open.0)).into_iter();
@@ -307,6 +342,15 @@ impl InputBuilder<'_> {
 
     /// Builds the fields `usual` of a partial object or a mock, and those that the code reads from it.
     pub(super) fn properties(&mut self, ty: &Ty, usual: Vec<Sym>) -> BuildResult<(Vec<(Sym, Term)>, Vec<Recipe>)> {
+        self.built_fields(ty, usual, false)
+    }
+
+    fn built_fields(
+        &mut self,
+        ty: &Ty,
+        usual: Vec<Sym>,
+        is_checked: bool,
+    ) -> BuildResult<(Vec<(Sym, Term)>, Vec<Recipe>)> {
         let object = self.open.last().map_or(Slot::CALL, |open| open.0);
         self.scenario.partial.insert(object);
         let known = self.resolver.shape(ty).unwrap_or_default().fields;

@@ -226,7 +226,8 @@ fn untyped_noun(given: &Given) -> String {
     let role = given.role.to_lower_camel_case();
     let is_query_builder = ["db", "knex", "trx", "transaction"].contains(&role.as_str())
         || role.to_lowercase().contains("query")
-        || is_query(&role) && !role.starts_with("for");
+        || role.starts_with("find")
+        || role.starts_with("select");
     match (&given.mocked, &given.term) {
         (Some(_), _) if is_query_builder => "query".into(),
         (Some(_), _) => format!("{role}Result"),

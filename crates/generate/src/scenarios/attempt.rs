@@ -442,6 +442,7 @@ fn reshaped_inputs(trace: &Trace, values: &ScenarioValues, choices: &Choices) ->
         let Some(&current) = values.usages.get(&slot) else { continue };
         let usage = match (usage, current) {
             (Usage::Printed, Usage::Object) => Usage::Text,
+            (Usage::Bool, Usage::Object | Usage::Mock) => continue,
             (Usage::Sized, Usage::Object) => Usage::List,
             (Usage::Sized, _)
                 if trace.calls.iter().any(|call| call.answer.part(0) == slot)
@@ -449,8 +450,7 @@ fn reshaped_inputs(trace: &Trace, values: &ScenarioValues, choices: &Choices) ->
             {
                 Usage::List
             }
-            (Usage::Sized | Usage::Printed, _)
-            | (Usage::Object, Usage::Mock | Usage::List | Usage::Time | Usage::Error) => continue,
+            (Usage::Sized | Usage::Printed, _) | (Usage::Object, Usage::Mock | Usage::Time | Usage::Error) => continue,
             _ => usage,
         };
         let is_settled = matches!(choices.get(&slot.usage()), Some(Choice::Used(earlier)) if *earlier >= usage);

@@ -17,7 +17,7 @@ use crate::names::results_in;
 /// The first words of methods that only return data. The outcome shows whether such a method was called.
 const QUERY_VERBS: &str = "get find fetch load read list search count exists is has can query select lookup contains to \
     map convert of now matches resolve retrieve encode generate build parse for compare verify hash sign determine switch \
-    where and or join left inner order group sort limit skip take offset first populate lean exec";
+    where and or join left inner order group sort limit skip take offset first populate lean exec header";
 
 /// Words in the names of collaborators whose calls do not matter to a test.
 const INCIDENTAL_WORDS: [&str; 8] = ["log", "logger", "metrics", "meter", "tracer", "tracing", "lock", "mutex"];

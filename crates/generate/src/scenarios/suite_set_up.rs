@@ -33,8 +33,11 @@ struct SuiteReader<'a> {
 impl SuiteReader<'_> {
     fn shared_variables(&self) -> Vec<VarId> {
         let code = self.code;
-        let is_suite =
-            |function| function == FuncId::TOP_LEVEL || self.suite.test(function).is_some_and(|it| it.is_group);
+        let is_suite = |function: FuncId| {
+            let call = code.site(function).and_then(|site| code.parent(site));
+            function == FuncId::TOP_LEVEL
+                || call.and_then(|call| self.callee_name(call)).is_some_and(|name| name == "describe")
+        };
         let declared = code.node_ids().filter(|&node| is_suite(code.owner(node))).flat_map(|node| match &code[node] {
             Node::Let { vars, .. } => &vars[..],
             _ => &[],
@@ -80,10 +83,7 @@ impl SuiteReader<'_> {
     }
 
     fn callee_name(&self, call: NodeId) -> Option<Sym> {
-        match self.code[self.code.callee(call)?] {
-            Node::Instantiate { generic, .. } => self.code[generic].last_name(),
-            ref callee => callee.last_name(),
-        }
+        self.code[self.code.callee(call)?].last_name()
     }
 
     fn set_up_of(&self, subject: VarId, class: TypeKey) -> Option<SetUp> {

@@ -231,6 +231,10 @@ pub enum Operation {
     /// Returns a mutable set of its operands.
     MutableSetOf,
     Converts(Converting),
+    /// Returns the position of the first element that equals its argument, or that a function accepts, or else -1.
+    FindsPosition,
+    /// Works like JavaScript's `splice`.
+    Splices,
     /// Copies the fields of the other operands into the first, and returns that.
     AssignsFields,
     /// Creates an object of the class that is its first operand, with the fields of the second.

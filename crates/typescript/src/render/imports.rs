@@ -203,7 +203,7 @@ impl<'a> Imports<'a> {
         if line.len() <= self.style.wrapping.width || (items.len() == 1 && default.is_none()) {
             line
         } else {
-            with(format!("{{\n\t{},\n}}", items.join(",\n\t")))
+            with(format!("{{\n\t{}{}\n}}", items.join(",\n\t"), self.style.trailing_in_literals))
         }
     }
 

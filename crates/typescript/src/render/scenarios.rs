@@ -68,6 +68,7 @@ impl Statements<'_, '_> {
             PlanType::Unnamed => {
                 parameter.map_or(format!("{value} as never"), |ty| format!("{value} as unknown as {ty}"))
             }
+            ty if value == "{}" => format!("{value} as {}", self.renderer.terms.ty(&ty)?),
             ty => format!("{value} as unknown as {}", self.renderer.terms.ty(&ty)?),
         });
         Ok(())

@@ -211,9 +211,13 @@ impl Statements<'_, '_> {
             // No matcher accepts both `undefined` and any value, so the known arguments are checked one by one.
             None => {
                 let known = matchers.iter().zip(&call.args).enumerate().filter(|(_, (_, arg))| arg.expected.is_known());
+                let link = if self.renderer.terms.style.has_types { "?." } else { "" };
                 let calls = format!("{}.mock.calls", self.stubbable(call.mock, method, &[])?);
                 checks.extend(known.map(|(position, (matcher, _))| {
-                    format!("{expect}({calls}[0]?.[{position}]).toEqual({})", matcher.as_deref().unwrap_or_default())
+                    format!(
+                        "{expect}({calls}[0]{link}[{position}]).toEqual({})",
+                        matcher.as_deref().unwrap_or_default()
+                    )
                 }));
             }
         }

@@ -24,6 +24,9 @@ const PRETTIER_WIDTH: usize = 80;
 static WIDTH_SETTING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\b(?:printWidth|lineWidth)["']?\s*[:=]\s*(\d+)"#).expect("a valid pattern"));
 
+static COMMA_SETTING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\btrailingCommas?["']?\s*[:=]\s*["']?(all|es5|none)"#).expect("a valid pattern"));
+
 /// The settings with which TypeScript gives a CommonJS module a default export.
 static INTEROP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?i)"esModuleInterop"\s*:\s*true|"@tsconfig/|"(?:nodenext|node1[68]|node20|preserve|bundler)""#)
@@ -65,6 +68,8 @@ pub struct Style {
     pub header: String,
     pub format: Format,
     pub wrapping: Wrapping,
+    /// What follows the last item of an object or an array that spans lines: a comma, or nothing.
+    pub trailing_in_literals: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,6 +138,17 @@ impl Style {
         let format = Format::of(files, path, &samples().collect_vec(), "  ");
         let set_width = manifests.iter().find_map(|(_, text)| WIDTH_SETTING.captures(text)?[1].parse().ok());
         let usual_width = if has("prettier") { PRETTIER_WIDTH } else { DEFAULT_WIDTH };
+        let set_commas = manifests.iter().find_map(|(_, text)| Some(COMMA_SETTING.captures(text)?.get(1)?.as_str()));
+        // Prettier's default was `es5` until version 3.
+        let version = packages.iter().find_map(|package| package["devDependencies"]["prettier"].as_str());
+        let major = version.and_then(|version| version.chars().find(char::is_ascii_digit));
+        let set_commas =
+            set_commas.or(major.and_then(|major| (major > '1').then_some(if major == '2' { "es5" } else { "all" })));
+        let trailing = |settings: &[&str], closers: &[&str]| {
+            let is_set = set_commas.map(|setting| settings.contains(&setting));
+            let is_usual = is_set.or_else(|| samples().find_map(|file| has_trailing_commas(&file.text, closers)));
+            if is_usual == Some(false) { "" } else { "," }
+        };
         Ok(Style {
             runner,
             assertions: assertions(runner, model, profile.has(CHAI.name)),
@@ -167,12 +183,9 @@ impl Style {
             header: licence_header(&model.unwrap_or(source).text, &COMMENTS),
             wrapping: Wrapping {
                 width: set_width.or(format.width).unwrap_or(usual_width),
-                trailing: Some(if samples().find_map(|file| has_trailing_commas(&file.text)) == Some(false) {
-                    ""
-                } else {
-                    ","
-                }),
+                trailing: Some(trailing(&["all"], &[")"])),
             },
+            trailing_in_literals: trailing(&["all", "es5"], &["}", "]"]),
             format,
         })
     }
@@ -257,10 +270,15 @@ fn assertions(runner: Runner, model: Option<&SourceFile>, has_chai: bool) -> Ass
     }
 }
 
-/// Whether most calls that span lines have a comma after their last argument, or `None` if the text has no such call.
-fn has_trailing_commas(text: &str) -> Option<bool> {
-    let last_arguments = text.lines().map(str::trim).tuple_windows().filter(|(_, next)| next.starts_with(')'));
-    most_frequent(last_arguments.map(|(line, _)| line.ends_with(',')))
+/// Whether most lists that end on a line of their own with one of `closers` have a comma after their last item, or
+/// `None` if the text has no such list.
+fn has_trailing_commas(text: &str, closers: &[&str]) -> Option<bool> {
+    let pairs = text.lines().map(str::trim).tuple_windows();
+    let last_lines = pairs.filter(|(_, next)| closers.iter().any(|closer| next.starts_with(closer))).map(|pair| pair.0);
+    // A closing brace also ends a block, so only a line with a key counts there.
+    let is_item =
+        |line: &&str| closers.contains(&")") || (line.contains(": ") && !line.ends_with([';', '{', '}', ')']));
+    most_frequent(last_lines.filter(is_item).map(|line| line.ends_with(',')))
 }
 
 /// Whether a file's code uses the plain name `function` anywhere, whether or not it calls it.

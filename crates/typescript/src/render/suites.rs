@@ -77,10 +77,15 @@ impl Renderer for TestRenderer<'_> {
     fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
         self.insert_set_ups(file, &mut tests);
         self.terms.imports.insert(file);
-        let wrapping = self.terms.style.wrapping;
+        let (wrapping, trailing_in_literals) = (self.terms.style.wrapping, self.terms.style.trailing_in_literals);
         file.insert_formatted_tests(&tests, |code, margin, level| {
-            Printer { width: wrapping.width, level, trailing: wrapping.trailing.unwrap_or_default() }
-                .format(code, margin)
+            Printer {
+                width: wrapping.width,
+                level,
+                trailing: wrapping.trailing.unwrap_or_default(),
+                trailing_in_literals,
+            }
+            .format(code, margin)
         });
     }
 }

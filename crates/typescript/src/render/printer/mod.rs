@@ -23,8 +23,10 @@ pub struct Printer {
     pub width: usize,
     /// The columns of one level of indentation.
     pub level: usize,
-    /// What follows the last item of a list that is broken: a comma, or nothing.
+    /// What follows the last argument of a call that is broken: a comma, or nothing.
     pub trailing: &'static str,
+    /// The same for the last item of an object or an array.
+    pub trailing_in_literals: &'static str,
 }
 
 impl Printer {
@@ -111,7 +113,11 @@ impl Printer {
     fn list(self, [open, close]: [&str; 2], padding: &'static str, items: Vec<Document>, is_broken: bool) -> Document {
         let separator = Sequence(vec![Document::text(","), Line(" ")]);
         let items = Sequence(Itertools::intersperse(items.into_iter(), separator).collect());
-        let inner = Document::indent(vec![Line(padding), items, IfBroken(self.trailing)]);
+        let inner = Document::indent(vec![
+            Line(padding),
+            items,
+            IfBroken(if open == "(" { self.trailing } else { self.trailing_in_literals }),
+        ]);
         let parts = vec![Document::text(open), inner, Line(padding), Document::text(close)];
         if is_broken { Document::broken(parts) } else { Document::group(parts) }
     }
@@ -160,7 +166,7 @@ mod tests {
     use super::*;
 
     fn formatted(line: &str) -> String {
-        Printer { width: 40, level: 2, trailing: "," }.format(line, 0)
+        Printer { width: 40, level: 2, trailing: ",", trailing_in_literals: "," }.format(line, 0)
     }
 
     #[test]
