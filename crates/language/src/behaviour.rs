@@ -143,6 +143,8 @@ pub enum Sample {
     /// The constant at this path.
     Constant(&'static str),
     Composed(&'static Expression),
+    /// A class whose constructor takes one value of each type argument, such as a pair.
+    Parts,
     /// A composite literal without items.
     Empty(Family),
     /// Null, as no other value is easy to create.

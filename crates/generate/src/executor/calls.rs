@@ -28,11 +28,19 @@ impl PathExecutor<'_> {
             (Node::Member { object, name }, _) if self.is_handler_call(node.to(*object), *name) => {
                 self.handle_promise(node, node.to(*object), *name, args)
             }
+            (Node::Member { object, .. }, _)
+                if self.is_static(node.to(*object)) && self.is_logging(node, &Value::default(), &target) =>
+            {
+                self.log(node, args)
+            }
             (Node::Member { object, name }, _) if !self.is_static(node.to(*object)) => {
                 let receiver = self.evaluate(node.to(*object))?;
                 self.note_optional_access(callee, &receiver);
                 if self.skips_absent(callee, node.to(*object), &receiver) {
                     return Ok(self.nothing().constant());
+                }
+                if self.is_logging(node, &receiver, &target) {
+                    return self.log(node, args);
                 }
                 self.call_method(node, receiver, *name, &target, args)
             }
@@ -426,7 +434,12 @@ impl PathExecutor<'_> {
         let running = node.to(self.resolver.code(node.file).owner(node.id));
         let Some(ty) = self.resolver.owner(running) else { return self.unknown_call(node, args) };
         let this = self.this();
-        match self.resolver.callee(node) {
+        let mut target = self.resolver.callee(node);
+        // A constructor does not delegate to itself.
+        if let Callee::Functions { candidates, .. } = &mut target {
+            candidates.retain(|&candidate| candidate != running);
+        }
+        match target {
             Callee::Functions { candidates, .. } if candidates.len() < 2 => {
                 let constructor = candidates.first().copied();
                 let values = self.arguments_for(node, constructor, args)?;

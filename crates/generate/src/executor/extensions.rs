@@ -9,6 +9,7 @@ use lacuna_language::library::{Family, Operation, Scope, Sequence};
 use lacuna_semantic::resolve::{Callee, Space, Symbol, Ty, simple_name};
 
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use crate::inputs::Choice;
 
 fn getter_name(property: Sym) -> Sym {
     let is_question = property.strip_prefix("is").is_some_and(|rest| rest.starts_with(char::is_uppercase));
@@ -128,7 +129,10 @@ impl PathExecutor<'_> {
                 self.note_branch_input(&value, Vec::new());
                 Ok(Data::Null.computed())
             }
-            Some(false) => self.fail(node, &value),
+            Some(false) => {
+                self.note_branch_input(&value, vec![Choice::Subtype(ty.core(), None)]);
+                self.fail(node, &value)
+            }
             None if is_safe => Ok(Value::default()),
             None => Ok(self.may_fail(node)),
         }
@@ -215,6 +219,24 @@ impl PathExecutor<'_> {
             _ => self.may_fail(target),
         };
         Ok(())
+    }
+
+    /// Whether `call` writes to a library's logger, which may be inherited or be of an unknown type.
+    pub(super) fn is_logging(&self, call: NodeKey, receiver: &Value, target: &Callee) -> bool {
+        let code = self.resolver.code(call.file);
+        let name_of = |node: Option<NodeId>| node.and_then(|node| code[node].last_name()).unwrap_or_default();
+        self.is_scenario()
+            && self.has_extensions(call)
+            && receiver.data.object().is_none()
+            && !receiver.data.is_absent()
+            && !matches!(target, Callee::Functions { .. })
+            && ["trace", "debug", "info", "warn", "error"].contains(&name_of(code.callee(call.id)).as_str())
+            && ["log", "logger"].iter().any(|name| name_of(code.receiver(call.id)).eq_ignore_ascii_case(name))
+    }
+
+    /// Evaluates the arguments of a call that logs. A lambda for the message runs only if its level is enabled.
+    pub(super) fn log(&mut self, call: NodeKey, args: &[NodeId]) -> Flow {
+        self.all(call, args).map(|_| Data::Undefined.constant())
     }
 
     /// Executes `list + item` or `list - item`. As part of `+=` or `-=`, it changes a mutable collection in place.

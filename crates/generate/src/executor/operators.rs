@@ -162,6 +162,10 @@ impl PathExecutor<'_> {
             let order = self.compare_times(node, &a, &b).map(|order| Scalar::Int(order as i128));
             return Ok(Data::truth(order.and_then(|order| order.is_ordered(op, &Scalar::Int(0)))).constant());
         }
+        if op.is_ordering() && has_date && self.has_extensions(node) {
+            let order = self.compare_times(node, &a, &b).map(|order| Scalar::Int(order as i128));
+            return Ok(Data::truth(order.and_then(|order| order.is_ordered(op, &Scalar::Int(0)))).constant());
+        }
         let [a, b] =
             [(&a, &b), (&b, &a)].map(|(own, other)| comparable_span(own, other).unwrap_or_else(|| own.clone()));
         self.note_comparison(&a, &b);

@@ -82,6 +82,16 @@ impl InputBuilder<'_> {
         Ok(BuiltValue { is_exact: !is_frozen, ..made })
     }
 
+    /// Builds a library's pair or triple, whose type arguments are `parts`.
+    pub(super) fn parts(&mut self, slot: Slot, ty: &Ty, parts: &[Ty]) -> BuildResult {
+        match self.tuple(slot, parts)?.given()? {
+            (Term::List { items: args, .. }, recipe) if !args.is_empty() => {
+                Ok(BuiltValue::exact(Term::New { ty: self.names.ty(ty)?, outer: None, args }, recipe))
+            }
+            _ => Err(self.cannot_make(ty)),
+        }
+    }
+
     /// Builds a list or a set with one element, as a copy that the code can change.
     pub(super) fn mutable(&mut self, slot: Slot, ty: &Ty) -> BuildResult {
         let is_set = self.sample(ty) == Some(Sample::Set);

@@ -35,10 +35,7 @@ impl InputBuilder<'_> {
                 }
                 TypeKind::Class if self.names.behaviour().mock_style == MockStyle::ObjectLiteral => true,
                 // Where classes are final by default, the mock library can mock final classes.
-                TypeKind::Class
-                    if self.names.behaviour().classes_are_final
-                        && (self.is_collaborator(ty) || self.has_library_base(*declared)) =>
-                {
+                TypeKind::Class if self.names.behaviour().classes_are_final && self.is_collaborator(ty) => {
                     self.resolver.sole_instance(*declared).is_none()
                 }
                 TypeKind::Class => self.resolver.ancestors(*declared).all(|ty| {
@@ -59,12 +56,6 @@ impl InputBuilder<'_> {
             }
             _ => false,
         }
-    }
-
-    /// Whether a class extends a library's class with arguments that a scenario may be unable to build, as the entities
-    /// of some database libraries do.
-    fn has_library_base(&self, class: TypeKey) -> bool {
-        self.catalog.is_for_scenarios && self.resolver.ancestors(class).count() < self.resolver.lineage(class).len()
     }
 
     pub(super) fn is_collaborator(&self, ty: &Ty) -> bool {

@@ -216,6 +216,7 @@ impl InputBuilder<'_> {
                     if self.names.semantics().typing.erased { Vec::new() } else { self.names.all_spelled(&params)? };
                 Ok(BuiltValue::exact(Term::Lambda { ty: self.names.ty(ty)?, params, results }, recipe))
             }
+            Ty::Foreign(_, args) if self.sample(ty) == Some(Sample::Parts) => self.parts(slot, ty, &args),
             Ty::Foreign(_, args) if let Some(sample) = self.sample(ty) => self.well_known(slot, ty, &args, sample),
             _ if let Some(sample) = self.sample(ty) => self.well_known(slot, ty, &[], sample),
             _ => Err(self.cannot_make(ty)),

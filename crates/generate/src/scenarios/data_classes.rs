@@ -6,6 +6,7 @@
 
 use lacuna_ir::scenario::{Expected, ExpectedValue};
 use lacuna_ir::{Modifiers, Node, PlanType, Term, VarId, VarKey};
+use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::Ty;
 
 use super::expected::Observer;
@@ -19,6 +20,17 @@ impl Observer<'_, '_> {
     /// immutable data class whose components are all known.
     pub(super) fn equal_object(&mut self, value: &Value, ty: &Ty) -> Option<Term> {
         let resolver = self.names.resolver;
+        if let Ty::Foreign(path, parts) = ty.core()
+            && (self.names.behaviour().sample)(&path) == Some(Sample::Parts)
+        {
+            let items = value.data.items().filter(|items| items.len() == parts.len())?;
+            let args = items
+                .iter()
+                .zip(parts.iter())
+                .map(|(item, ty)| whole_term(&self.expected(item, ty)))
+                .collect::<Option<_>>()?;
+            return Some(Term::New { ty: self.names.spelled(&ty.core()).ok()?, outer: None, args });
+        }
         let object = value.data.object().filter(|object| !object.is_mock)?;
         let class = object.ty?;
         let constructor =

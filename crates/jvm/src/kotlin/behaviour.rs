@@ -27,6 +27,7 @@ fn sample(path: &str) -> Option<Sample> {
         None if path == FLOW => Sample::List,
         Some("Set" | "MutableSet") => Sample::Set,
         Some("Map" | "MutableMap") => Sample::Map,
+        Some("Pair" | "Triple") => Sample::Parts,
         Some("CharSequence" | "Comparable") => Sample::Text,
         None if path == "Unit" => Sample::Constant("kotlin.Unit"),
         _ => return (JAVA.behaviour.sample)(path),

@@ -18,6 +18,7 @@ pub const KOTEST_ASSERTIONS: KnownLibrary =
     known("Kotest assertions", &[Assertion], "kotest-assertions-core* kotest-runner-*", "io.kotest.matchers");
 pub const MOCKK: KnownLibrary = known("MockK", &[Mock], "mockk mockk-jvm springmockk", "io.mockk");
 pub const MOCKITO_KOTLIN: KnownLibrary = known("mockito-kotlin", &[Mock], "mockito-kotlin", "org.mockito.kotlin");
+pub const JACKSON_KOTLIN: KnownLibrary = known("Jackson for Kotlin", &[], "jackson-module-kotlin", "");
 pub const KOTEST_PROPERTY: KnownLibrary =
     known("Kotest property testing", &[Property], "kotest-property*", "io.kotest.property");
 pub const COROUTINES_TEST: KnownLibrary =
@@ -47,6 +48,9 @@ const LIBRARIES: &[KnownLibrary] = &[
     known("Kover", &[Coverage], "org.jetbrains.kotlinx.kover kover-maven-plugin", ""),
     java::SPRING_TEST,
     java::SPRING_MVC,
+    java::JSON_PATH,
+    java::JACKSON_XML,
+    JACKSON_KOTLIN,
     java::JACOCO,
     java::PIT,
 ];

@@ -65,8 +65,15 @@ impl Renderer for TestRenderer<'_> {
             self.shared.names().for_each(|name| _ = self.terms.set_up.names.take(name));
         }
         let variables = variable_names(scenario, &mut self.terms.set_up.names).iter().map(|it| escaped(it)).collect();
-        let mut statements =
-            Statements { renderer: self, scenario, subject, variables, thrown: None, narrowed: Vec::new() };
+        let mut statements = Statements {
+            renderer: self,
+            scenario,
+            subject,
+            variables,
+            thrown: None,
+            narrowed: Vec::new(),
+            has_shared_subject: false,
+        };
         let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
         let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
         let (name, code) = self.test(&owner, behaviour, &body, suspends(subject))?;

@@ -20,6 +20,7 @@ use lacuna_ir::{SourceFile, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, block};
 
 use super::cases::TestRenderer;
+use super::layers::MOCK_MVC;
 use super::mocks::MockLibrary;
 use super::scenarios::Statements;
 use super::style::{JUPITER, Runner};
@@ -76,7 +77,25 @@ impl Statements<'_, '_> {
             self.renderer.shared.subjects.push((subject.clone(), steps.clone()));
         }
         let is_shared = self.renderer.shared.subjects.contains(&(subject, steps.clone()));
-        Ok(if is_shared && !needs_own { String::new() } else { steps })
+        self.has_shared_subject = is_shared && !needs_own;
+        Ok(if self.has_shared_subject { String::new() } else { steps })
+    }
+
+    /// Makes sure that the set-up creates a `MockMvc` of this name. Returns false if it creates another one.
+    pub fn share_client(&mut self, name: &str, value: &str) -> bool {
+        let client = (name.to_owned(), format!("{name} = {value}\n"));
+        if self.renderer.shared.names().all(|known| known != name) {
+            let class = self.renderer.terms.imports.name(MOCK_MVC, "MockMvc");
+            let declaration = self.declaration(name, &class);
+            self.renderer.shared.variables.push((name.into(), declaration));
+            self.renderer.shared.subjects.push(client.clone());
+        }
+        self.renderer.shared.subjects.contains(&client)
+    }
+
+    fn declaration(&self, name: &str, ty: &str) -> String {
+        let visibility = if matches!(self.renderer.style.runner, Runner::Kotest(_)) { "" } else { "private " };
+        format!("{visibility}lateinit var {name}: {ty}\n")
     }
 
     /// With `is_injected`, the mock library creates the mock, and passes it to the file's own object under test.
@@ -99,8 +118,7 @@ impl Statements<'_, '_> {
     /// Declares a variable for all tests. Returns false if it is declared already.
     fn share(&mut self, variable: usize, annotation: &str) -> Result<bool, String> {
         let (name, ty) = (self.variable(variable), self.renderer.terms.ty(&self.scenario.variables[variable].ty)?);
-        let visibility = if matches!(self.renderer.style.runner, Runner::Kotest(_)) { "" } else { "private " };
-        let declaration = format!("{annotation}{visibility}lateinit var {name}: {ty}\n");
+        let declaration = format!("{annotation}{}", self.declaration(&name, &ty));
         let variables = &mut self.renderer.shared.variables;
         match variables.iter().find(|known| known.0 == name) {
             Some(known) if known.1 == declaration => Ok(false),

@@ -8,11 +8,11 @@ use super::terms::{TermRenderer, text};
 use crate::java::staging::field_name;
 use crate::kotlin::imports::{Imports, escaped};
 
-const MOCK_MVC: &str = "org.springframework.test.web.servlet";
+pub const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 
 impl TermRenderer<'_> {
     /// Adds the statements that send a request, and returns the expression for the response's status.
-    pub(super) fn request(&mut self, request: &HttpRequest) -> RenderResult {
+    pub(super) fn status_of(&mut self, request: &HttpRequest) -> RenderResult {
         let controller = self.term(&request.server, &[])?;
         let set_up = self.imports.name(&format!("{MOCK_MVC}.setup.MockMvcBuilders"), "standaloneSetup");
         let mvc = self.declare("mvc", &format!("{set_up}({controller}).build()"));

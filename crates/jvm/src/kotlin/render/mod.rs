@@ -10,6 +10,7 @@ mod layers;
 mod mocks;
 mod outlines;
 mod placement;
+mod requests;
 mod scenarios;
 mod stubs;
 mod style;
@@ -29,9 +30,9 @@ use self::mocks::MockLibrary;
 use self::style::{Runner, Style};
 use self::terms::TermRenderer;
 use super::imports::{Imports, escaped};
-use super::profile::{KOTEST_PROPERTY, MOCKK};
+use super::profile::{JACKSON_KOTLIN, KOTEST_PROPERTY, MOCKK};
 use crate::java::COMMENTS;
-use crate::java::profile::libraries::{SPRING_MVC, SPRING_TEST};
+use crate::java::profile::libraries::{JSON_PATH, SPRING_MVC, SPRING_TEST};
 use crate::java::staging::staged_file;
 
 pub struct Writer;
@@ -110,6 +111,10 @@ impl TestWriter for Writer {
 
     fn mocking(&self, profile: &Profile) -> Mocking {
         Mocking { stubs_every_call: profile.has(MOCKK.name), matches_arguments: true }
+    }
+
+    fn sends_requests(&self, profile: &Profile) -> bool {
+        profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name, JSON_PATH.name, JACKSON_KOTLIN.name]).is_none()
     }
 
     fn missing_request_library(&self, profile: &Profile, _: Harness) -> Option<&'static str> {

@@ -28,6 +28,8 @@ pub struct Statements<'s, 'a> {
     pub thrown: Option<(String, PlanType)>,
     /// The variables that hold the result of a cast, and so are not null.
     pub narrowed: Vec<String>,
+    /// The test uses the object under test as the new shared set-up creates it.
+    pub has_shared_subject: bool,
 }
 
 impl Statements<'_, '_> {
@@ -156,6 +158,9 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 
     fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
+        if let (Term::Request(request), [response]) = (&scenario.act, scenario.results()) {
+            return Ok((self.request(request, response)?, Vec::new()));
+        }
         let mut call = self.term(&scenario.act)?;
         // A lazy result does its work only once it is collected.
         match self.subject.results.first().filter(|ty| is_named(ty, LAZY)) {

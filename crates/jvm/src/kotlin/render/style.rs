@@ -13,7 +13,7 @@ use lacuna_language::writer::Files;
 use super::placement::unit_tests;
 use super::wrapping::Wrapping;
 use crate::java::COMMENTS;
-use crate::java::profile::libraries::{ASSERTJ, JUNIT_4, JUNIT_5, SPRING_TEST};
+use crate::java::profile::libraries::{ASSERTJ, JACKSON_XML, JUNIT_4, JUNIT_5, SPRING_TEST};
 use crate::kotlin::profile::{COROUTINES, COROUTINES_TEST, KOTEST, KOTEST_ASSERTIONS, KOTLIN_TEST};
 
 pub const SPECS: &str = "io.kotest.core.spec.style";
@@ -35,6 +35,8 @@ pub struct Style {
     /// `None` if the module has no such function.
     pub coroutine: Option<(&'static str, &'static str)>,
     pub has_spring_test: bool,
+    /// A handler may answer in XML unless the request asks for JSON.
+    pub may_send_xml: bool,
     pub header: String,
     pub format: Format,
     pub wrapping: Wrapping,
@@ -181,6 +183,7 @@ impl Style {
             naming: most_frequent(names.iter().map(|name| Naming::of(name))).unwrap_or(usual_naming),
             titles_use_should: names.iter().filter(|name| name.contains("should")).count() * 2 > names.len(),
             coroutine,
+            may_send_xml: wants(&JACKSON_XML),
             has_spring_test: wants(&SPRING_TEST),
             header: licence_header(&model.text, &COMMENTS),
             wrapping: Wrapping::of(&samples, format.width.unwrap_or(DEFAULT_WIDTH), level),

@@ -28,7 +28,13 @@ pub struct TermRenderer<'a> {
 }
 
 pub fn text(text: &str) -> String {
-    quoted(text, '"', unicode_escape).replace('$', "\\$")
+    let literal = quoted(text, '"', unicode_escape);
+    // Only a dollar sign before a name or a brace starts a template.
+    let starts_template =
+        |rest: &str| rest.starts_with(|next: char| !next.is_ascii() || next.is_alphabetic() || "_{`".contains(next));
+    let mut parts = literal.split('$');
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |done, rest| done + if starts_template(rest) { "\\$" } else { "$" } + rest)
 }
 
 pub fn kind_of(ty: &PlanType) -> Option<PrimitiveKind> {
@@ -164,6 +170,9 @@ impl<'a> TermRenderer<'a> {
             {
                 format!("listOf({})", comma_separated(args, |arg| self.term(arg, columns))?)
             }
+            Term::New { ty: PlanType::Named { name, kind: None, .. }, args, .. } if name.last() == "Pair" => {
+                format!("{}({})", self.named(name), comma_separated(args, |arg| self.term(arg, columns))?)
+            }
             Term::New { ty: ty @ PlanType::Named { name, .. }, outer, args } => {
                 self.check_callable(name)?;
                 let class = match outer {
@@ -192,7 +201,7 @@ impl<'a> TermRenderer<'a> {
                 let (count, unit) = whole_units(*nanoseconds, ["Hours", "Minutes", "Seconds", "Millis", "Nanos"]);
                 format!("{}.of{unit}({count})", self.imports.name("java.time", "Duration"))
             }
-            Term::Request(request) => self.request(request)?,
+            Term::Request(request) => self.status_of(request)?,
             Term::Injected(class, stage) => escaped(&field_name(class, stage)),
             Term::HelperCall(_) => return unwritable("a helper"),
             Term::Written(code) => code.clone(),

@@ -8,6 +8,9 @@ use lacuna_ir::SourceFile;
 /// What may stand between a statement's two sides.
 const OPERATORS: [&str; 4] = [" = ", " returns ", " throws ", " shouldBe "];
 
+/// The quotes around a raw string.
+const RAW: &str = "\"\"\"";
+
 #[derive(Clone, Copy)]
 pub struct Wrapping {
     /// The longest line, and the width of one level of indentation, in columns.
@@ -114,9 +117,14 @@ fn outermost(line: &str) -> impl Iterator<Item = (usize, char)> {
     let mut quote = None;
     let mut is_escaped = false;
     let mut depth = 0;
+    let mut raw_end = 0;
     line.char_indices().filter(move |&(at, letter)| {
         let is_type_bracket = !line[..at].ends_with([' ', '-']);
         match (quote, letter) {
+            _ if at < raw_end => {}
+            (None, '"') if let Some(rest) = line[at..].strip_prefix(RAW) => {
+                raw_end = rest.find(RAW).map_or(line.len(), |length| at + length + 2 * RAW.len());
+            }
             (Some(_), _) if is_escaped => is_escaped = false,
             (Some(_), '\\') => is_escaped = true,
             (Some(open), _) => quote = (open != letter).then_some(open),
