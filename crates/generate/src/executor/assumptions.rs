@@ -9,15 +9,20 @@
 
 use heck::ToSnakeCase;
 use lacuna_ir::{FuncKey, Modifiers, Node, NodeId, NodeKey, Parent, Sym};
+use lacuna_language::library::{Family, Operation};
 use lacuna_language::rules::Uninitialized;
-use lacuna_semantic::resolve::{Symbol, alternatives, simple_name};
+use lacuna_semantic::resolve::{Symbol, Ty, Variant, alternatives, simple_name};
 
-use super::{Data, Flow, PathExecutor, Source, Value};
+use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use crate::inputs::Choice;
 
 /// Words in the name of a function that rejects most inputs, or that needs something which a unit test does not have.
 const RISKY_WORDS: &str = "parse decode decrypt deserialize unmarshal verify validate check assert require must ensure \
     load read open connect dial fetch send post request execute exec query lookup resolve invoke call scan listen serve \
     start run sleep wait await block exit throw fatal panic current context env getenv from authenticate sign";
+
+/// The names of functions that look something up by a string, and fail for one that a test has made up.
+const LOOKUPS: [&str; 7] = ["of", "value_of", "for_name", "get_instance", "of_pattern", "url", "uri"];
 
 /// Words in the name of a function that changes the objects that it is given.
 const MUTATING_WORDS: &str = "copy assign populate set fill merge bind update map sort shuffle reverse add put remove";
@@ -35,6 +40,9 @@ impl PathExecutor<'_> {
             return self.unknown_call(node, args);
         }
         let Some(operands) = self.all(node, args)? else { return Ok(self.may_fail(node)) };
+        if let Some(result) = self.enum_function(node, &operands) {
+            return result;
+        }
         let side_effect = self.resolver.program.language(node.file).probing().map(|probing| probing.side_effect);
         if alternatives(path).iter().any(|path| side_effect.is_some_and(|effect_of| effect_of(path).is_some())) {
             self.side_effect.get_or_insert(path);
@@ -61,7 +69,9 @@ impl PathExecutor<'_> {
         let changes_receiver =
             matches!(receiver, Some(Value { data: Data::List(_) | Data::Map(_) | Data::Buffer(_), .. }));
         let is_safe = operands.iter().all(|operand| self.is_safe_operand(operand));
-        if has_word(RISKY_WORDS) || is_awaited || is_inherited || changes_receiver || !is_safe {
+        let is_made_up = |operand: &Value| operand.data.family() == Some(Family::Text) && !operand.source.is_constant();
+        let looks_up = LOOKUPS.contains(&name.as_str()) && operands.iter().any(is_made_up);
+        if has_word(RISKY_WORDS) || looks_up || is_awaited || is_inherited || changes_receiver || !is_safe {
             return Ok(self.may_fail(node));
         }
         if has_word(MUTATING_WORDS) || matches!(parent, Some(Node::Block(_))) {
@@ -93,6 +103,38 @@ impl PathExecutor<'_> {
             1 => Some(string),
             count => Some(Data::Tuple(vec![string; count].into()).computed()),
         }
+    }
+
+    /// Executes the `values` or `valueOf` that the compiler adds to an enum. `None` for any other call.
+    fn enum_function(&mut self, node: NodeKey, operands: &[Value]) -> Option<Flow> {
+        let code = self.resolver.code(node.file);
+        let Node::Member { object, name } = code[code.callee(node.id)?] else { return None };
+        let Symbol::Type(class) = self.resolver.symbol(node.to(object))? else { return None };
+        let variants = self.resolver.variants(&Ty::instance(class))?.into_iter();
+        let constants = variants.map(|it| if let Variant::Constant(var) = it { Some(var) } else { None });
+        let constants: Vec<_> = constants.collect::<Option<_>>()?;
+        let wanted = match (name.as_str(), operands) {
+            ("values", []) => {
+                return Some(Ok(Data::list(constants.iter().map(|&it| self.global(it)).collect()).computed()));
+            }
+            ("valueOf", [wanted]) => wanted,
+            _ => return None,
+        };
+        let names = constants.iter().map(|&constant| self.resolver[constant].name.as_str());
+        self.note_branch_input(wanted, names.clone().take(1).map(|name| Choice::Text(name.into())).collect());
+        let Some(text) = wanted.data.text() else { return Some(Ok(self.may_fail(node))) };
+        let found = names.zip(&constants).find(|(name, _)| *name == text).map(|(_, &constant)| constant);
+        Some(match found {
+            Some(constant) => Ok(self.global(constant).data.from(Source::Computed(wanted.source.slot()))),
+            // An unknown name is part of the function's contract only if the function handles it.
+            None if self.trace.catching.is_empty() => self.fail(node, wanted),
+            None => Err(Exit::Throw(Data::error(self.unknown_name_error()?, None).computed())),
+        })
+    }
+
+    /// The path of the error that an enum's `valueOf` throws, which the library table has under that name.
+    fn unknown_name_error(&self) -> Option<Sym> {
+        if let Operation::Parses(error) = self.library.function("valueOf")? { Some(error.into()) } else { None }
     }
 
     /// Whether a library can be given this value without failing on it, and without running code that matters.

@@ -33,6 +33,9 @@ impl PathExecutor<'_> {
             {
                 self.log(node, args)
             }
+            (Node::Member { object, .. }, Callee::Library(_)) if *self.node(node.to(*object)) == Node::Super => {
+                self.unknown_call(node, args)
+            }
             (Node::Member { object, name }, _) if !self.is_static(node.to(*object)) => {
                 let receiver = self.evaluate(node.to(*object))?;
                 self.note_optional_access(callee, &receiver);
@@ -273,7 +276,7 @@ impl PathExecutor<'_> {
                 Callee::Library(path) if self.operation_of(path).is_some_and(|found| found.1 == Operation::Error) => {
                     Ok(Data::error(path, None).computed())
                 }
-                Callee::Functions { candidates, .. } if let [method] = candidates[..] => {
+                Callee::Functions { candidates, .. } if let Some(method) = self.referenced(&candidates, &args) => {
                     let takes_receiver = args.len() > self.resolver[method].params.len();
                     let this = bound.as_deref().cloned().or_else(|| takes_receiver.then(|| args.remove(0)));
                     match &this {
@@ -295,6 +298,19 @@ impl PathExecutor<'_> {
             Data::Opaque(Family::Harmless) => Ok(function.clone()),
             _ => Ok(self.may_fail(node)),
         }
+    }
+
+    /// The overload that a method reference selects for these arguments, if only one can take them.
+    fn referenced(&self, candidates: &[FuncKey], args: &[Value]) -> Option<FuncKey> {
+        let may_take = |&method: &FuncKey| {
+            let params = &self.resolver[method].params;
+            let fits = |(&param, arg): (_, &Value)| {
+                self.is_instance(arg, &self.resolver.var_ty(method.to(param))) != Some(false)
+            };
+            params.len() + 1 == args.len() || params.len() == args.len() && params.iter().zip(args).all(fits)
+        };
+        let mut fitting = candidates.iter().copied().filter(|method| candidates.len() == 1 || may_take(method));
+        fitting.next().filter(|_| fitting.next().is_none())
     }
 
     fn enter(

@@ -105,6 +105,11 @@ impl PathExecutor<'_> {
         let data = match (operation, operands) {
             (TimeOperation::Parses(_), _) => return Ok(self.may_fail(node)),
             (TimeOperation::Now(..), [clock, ..]) if clock.data.is_mock() => return Ok(self.may_fail(node)),
+            (TimeOperation::OfFields(parser, form), _) => match time_of(operands) {
+                Some(time) => Moment::Known { time: time.in_form(form), parser: sym(parser), is_new: false }.data(),
+                None if Source::of(operands).is_constant() => None,
+                None => return Ok(self.may_fail(node)),
+            },
             (TimeOperation::Now(..), []) => Moment::FromNow(0).data(),
             (TimeOperation::Now(parser, form), [clock]) => {
                 let now = fixed_time(clock).and_then(|now| now.converted(parser, form).data());
@@ -117,7 +122,9 @@ impl PathExecutor<'_> {
                     TimeOperation::IsAfter => Ordering::Greater,
                     _ => Ordering::Equal,
                 };
-                return Ok(Data::truth(self.compare_times(node, a, b).map(|order| order == wanted)).constant());
+                let holds = self.compare_times(node, a, b).map(|order| order == wanted);
+                holds.inspect(|&holds| self.note_point(Point::Decision(node, holds)));
+                return Ok(Data::truth(holds).constant());
             }
             (TimeOperation::Adds(unit), [_, amount @ ..]) => {
                 first.zip(length_of(amount)).and_then(|(it, length)| it.shifted(length * i128::from(unit)).data())
@@ -231,6 +238,16 @@ pub fn comparable_span(value: &Value, other: &Value) -> Option<Value> {
     let (Data::Foreign(foreign), Data::Int(limit)) = (&value.data, &other.data) else { return None };
     let ForeignOrigin::Span(range) = &foreign.origin else { return None };
     (!range.contains(limit)).then(|| Data::Int(range.start).computed())
+}
+
+fn time_of(fields: &[Value]) -> Option<Time> {
+    let mut numbers = [0; 6];
+    for (position, field) in fields.iter().enumerate() {
+        let Data::Int(number) = field.data else { return None };
+        *numbers.get_mut(position)? = number;
+    }
+    let [year, month, day, hour, minute, second] = numbers;
+    Time::parse(&format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}"))
 }
 
 /// The time at which a fixed clock stands: the first operand of the call that created it.

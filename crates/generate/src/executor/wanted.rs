@@ -7,7 +7,7 @@
 
 use lacuna_ir::{Node, NodeKey, Origin, PrimitiveKind};
 use lacuna_language::behaviour::Sample;
-use lacuna_semantic::resolve::{Callee, Ty};
+use lacuna_semantic::resolve::{Callee, Ty, simple_name};
 
 use super::PathExecutor;
 
@@ -54,7 +54,14 @@ impl PathExecutor<'_> {
                 _ => self.behaviour.boxed_primitives && primitive.name.starts_with(char::is_uppercase),
             },
             Ty::Instance(..) => true,
-            Ty::Foreign(path, _) => matches!((self.behaviour.sample)(path), Some(Sample::Parsed(..) | Sample::Decimal)),
+            Ty::Foreign(path, _) => {
+                matches!((self.behaviour.sample)(path), Some(Sample::Parsed(..) | Sample::Decimal))
+                    || simple_name(*path) == "List"
+                    || (self.behaviour.collaborators.is_generated_model)(
+                        path,
+                        &self.resolver.program.profile(node.file),
+                    )
+            }
             _ => false,
         };
         self.wanted_type(node).filter(|ty| self.semantics.overloads && is_exact(ty))

@@ -88,7 +88,14 @@ impl InputBuilder<'_> {
         let (absent, present): (Vec<_>, Vec<_>) =
             ty.members().iter().partition(|member| member.kind() == Some(PrimitiveKind::Null));
         present.iter().for_each(|member| self.add_constructions(member, &mut constructions));
-        let has_mock = constructions.iter().any(|construction| matches!(construction, Construction::Mock(_)));
+        // A scenario does not mock an entity or a value that it can construct.
+        let is_class = ty.declaration().is_some_and(|it| self.resolver[it].kind == TypeKind::Class);
+        let is_real = self.catalog.is_for_scenarios
+            && self.names.behaviour().mock_library.is_some()
+            && is_class
+            && !constructions.is_empty();
+        let has_mock =
+            is_real || constructions.iter().any(|construction| matches!(construction, Construction::Mock(_)));
         let mock =
             present.into_iter().find(|member| !has_mock && self.can_mock(member)).cloned().map(Construction::Mock);
         // Without a mock library an unused collaborator is usually left null, so it is mocked only if that fails.

@@ -169,8 +169,10 @@ impl Subject<'_> {
         let mut run =
             executor::run_path(context, &inputs, &recipe, Goal::new(self.signature.function, self.body), guesses);
         let ending = self.ending(&run);
-        if let Some(route) = self.route.filter(|_| wants_test && matches!(ending, Ok(Ending::Returns(_)))) {
-            let unset = route.unset_fields(self.names, &run.trace);
+        if let Some(route) = self.route.filter(|_| wants_test)
+            && let Ok(Ending::Returns(results)) = &ending
+        {
+            let unset = route.unset_fields(self.names, &run.trace, results);
             run.trace.unset_reads.extend(unset);
         }
         let mut fills = if is_last {

@@ -13,11 +13,13 @@ use heck::ToSnakeCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, Failure, MockCall};
 use lacuna_ir::{FuncId, FuncKey, Literal, PlanType, Term};
+use lacuna_language::library::FIXED_NOW;
 use lacuna_language::serving::status_words;
 
 use super::attempt::PlannedTest;
 use super::checks::is_query;
 use super::paths::Path;
+use crate::calendar::Time;
 use crate::executor::PathRun;
 use crate::inputs::{Picked, ScenarioInputs, Slot};
 use crate::names::Names;
@@ -95,6 +97,9 @@ pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Ve
             Picked::Absent => format!("{own} is missing"),
             Picked::Empty => format!("{own} is empty"),
             Picked::Bool(holds) => truth(&own, *holds),
+            Picked::Named(value) if let Some(order) = order_to_now(value) => {
+                format!("{own} is {}", ["in the past", "now", "in the future"][(order as isize + 1) as usize])
+            }
             Picked::Named(value) if value.len() <= MAX_QUOTED => {
                 format!(
                     "{own} is {}",
@@ -132,6 +137,12 @@ pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Ve
         all[position].clause = format!("{} returns nothing", words(&slots[&all[position].slot].name));
     }
     all
+}
+
+/// How a time compares with the fixed clock. `None` for any other text.
+fn order_to_now(text: &str) -> Option<Ordering> {
+    let time = Time::parse(text)?;
+    Some(time.nanoseconds.cmp(&Time::parse(FIXED_NOW)?.in_form(time.form).nanoseconds))
 }
 
 fn truth(name: &str, holds: bool) -> String {
@@ -226,6 +237,7 @@ fn outcome(subject: &str, test: &PlannedTest) -> (String, bool) {
                 (2, format!("updates the {}", names.format(" and ")))
             }
             Check::Returns(results) => match results.iter().find(|it| it.is_known()) {
+                Some(result) if matches!(test.act, Term::Request(_)) => (0, returning(subject, test, result)),
                 Some(result) => (3, returning(subject, test, result)),
                 None => (3, "succeeds".into()),
             },

@@ -209,7 +209,8 @@ fn skipped_command(main: &PlannedTest, test: &PlannedTest) -> Option<MockCall> {
     let commands =
         main.checks.iter().filter_map(|check| if let Check::Called(call, _) = check { Some(call) } else { None });
     commands.filter(|call| !is_query(&call.method)).find_map(|call| {
-        let mock = test.givens.iter().position(|given| given.slot == main.givens[call.mock].slot)?;
+        let own = &main.givens[call.mock];
+        let mock = test.givens.iter().position(|given| given.slot == own.slot && given.term == own.term)?;
         let mut call = MockCall { mock, ..call.clone() };
         call.args.iter_mut().for_each(|arg| arg.expected.value = ExpectedValue::Anything);
         test.stubs.iter().all(|(made, _)| (made.mock, made.method) != (mock, call.method)).then_some(call)

@@ -140,7 +140,7 @@ pub const FUNCTIONS: &[Row] = &[
         java.util.{Date,Random,StringJoiner} \
         java.util.{UUID,TimeZone,Comparator,Base64,stream.Collectors,concurrent.atomic,concurrent.locks}.* \
         java.time.{Duration,Clock,Period,format.DateTimeFormatter}.* \
-        java.time.{LocalDate,LocalTime,LocalDateTime,YearMonth,Month}.of \
+        java.time.{LocalTime,YearMonth,Month}.of \
         java.**.{now,ofEpochMilli,ofEpochSecond,between} java.io.{File,StringReader,StringWriter}",
     )
     .executes(Operation::Returns(Harmless)),

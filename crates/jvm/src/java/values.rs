@@ -10,7 +10,7 @@ use lacuna_language::library::{
     TimeOperation, Visit, function, method,
 };
 
-use super::library::{BOOL, MILLISECOND, SECOND};
+use super::library::{BAD_ARGUMENT, BOOL, MILLISECOND, SECOND};
 
 const MINUTE: i64 = 60 * SECOND;
 const HOUR: i64 = 60 * MINUTE;
@@ -99,6 +99,8 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.time.ZonedDateTime.now").executes(Time(TimeOperation::Now(ZONED_DATE_TIME, Utc))),
     function("java.time.LocalDateTime.now").executes(Time(TimeOperation::Now(LOCAL_DATE_TIME, Local))),
     function("java.time.LocalDate.now").executes(Time(TimeOperation::Now(LOCAL_DATE, Date))),
+    function("java.time.LocalDate.of").executes(Time(TimeOperation::OfFields(LOCAL_DATE, Date))),
+    function("java.time.LocalDateTime.of").executes(Time(TimeOperation::OfFields(LOCAL_DATE_TIME, Local))),
     function("java.time.Clock.fixed").executes(Operation::ValueObject),
     function("java.time.Duration.between").executes(Time(TimeOperation::Between(1))),
     function("java.time.temporal.ChronoUnit.SECONDS.between").executes(Time(TimeOperation::Between(SECOND))),
@@ -115,6 +117,7 @@ pub const FUNCTIONS: &[Row] = &[
         .executes(Operation::Validated { pattern: "EUR|USD|GBP|JPY|CHF", example: "EUR" }),
     function("java.net.URI.create")
         .executes(Operation::Validated { pattern: "(https?://[a-z.]+)?[/\\w.-]*", example: "/docs" }),
+    function("valueOf").executes(Operation::Parses(BAD_ARGUMENT)),
     function(PAGE_REQUEST).executes(Operation::PageRequest),
     // Collectors and comparators
     function("java.util.stream.Collectors.{toList,toUnmodifiableList}").executes(Collector(Aggregate::ToList)),
@@ -164,6 +167,7 @@ pub const FUNCTIONS: &[Row] = &[
     function("org.apache.commons.{lang,lang3}.StringUtils.equals com.google.common.base.Objects.equal")
         .returns(BOOL)
         .executes(Operation::Equals),
+    function("com.google.common.collect.Lists.newLinkedList").executes(Operation::Copy),
     function("com.google.common.collect.Maps.new{,Linked}HashMap").executes(Operation::NewMap),
     function("java.lang.{String.valueOf,Long.toString,Integer.toString}").executes(Operation::ToText),
     // Objects that only hold values

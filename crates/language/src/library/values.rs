@@ -15,6 +15,9 @@ pub enum TimeOperation {
     Now(&'static str, TimeForm),
     /// Converts its only operand to the type that the parser at this path returns.
     Converts(&'static str, TimeForm),
+    /// Creates a time from its year, month and day, and perhaps its hour, minute and second. The path is that of the
+    /// result's parser.
+    OfFields(&'static str, TimeForm),
     IsBefore,
     IsAfter,
     IsEqual,

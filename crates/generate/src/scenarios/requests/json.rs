@@ -20,6 +20,7 @@ use crate::names::Names;
 const MAX_DEPTH: usize = 6;
 /// How deeply the objects of a request get all their fields.
 const MAX_FILLED_DEPTH: usize = 3;
+const MAX_SHOWN_FIELDS: usize = 3;
 
 fn fields(resolver: &Resolver, class: TypeKey) -> Vec<VarKey> {
     let classes = resolver.ancestors(class).collect_vec();
@@ -77,6 +78,25 @@ pub fn collect_unset(names: Names, value: &Value, depth: usize, unset: &mut Vec<
             _ => unset.push((slot, name)),
         }
     }
+}
+
+/// Adds the first plain fields of the input objects in a result, if they hold no input.
+pub fn collect_unset_in_response(names: Names, value: &Value, depth: usize, unset: &mut Vec<(Slot, Sym)>) {
+    let resolver = names.resolver;
+    let object = value.data.object().filter(|object| !object.is_mock && !object.is_variant());
+    let parts = match (object, value.data.structure()) {
+        _ if depth == MAX_DEPTH => return,
+        (Some(object), _) if let Some((class, slot)) = object.ty.zip(object.input.get()) => {
+            let plain = fields(resolver, class).into_iter().filter(|&field| resolver.var_ty(field).kind().is_some());
+            let is_unset = |&name: &Sym| object.field(name).is_none_or(|held| held.source.is_constant());
+            let names = plain.take(MAX_SHOWN_FIELDS).map(|field| resolver[field].name);
+            return unset.extend(names.filter(is_unset).map(|name| (slot, name)));
+        }
+        (Some(object), _) => object.entries().into_iter().map(|entry| entry.1).collect(),
+        (_, Some((_, members))) => members.iter().map(|member| member.1.clone()).collect(),
+        _ => value.data.items().unwrap_or_default(),
+    };
+    parts.iter().for_each(|part| collect_unset_in_response(names, part, depth + 1, unset));
 }
 
 /// Writes the JSON from which the framework builds an input.
@@ -188,6 +208,14 @@ impl JsonReader<'_, '_> {
                 Some(ExpectedValue::Anything)
             }
             data if let Some(literal) = scalar(self.names, data) => Some(ExpectedValue::Equal(Term::untyped(literal))),
+            Data::Map(table) if !table.is_set => {
+                let mut members = Vec::new();
+                for (key, held) in table.entries.borrow().clone()? {
+                    let key = key.data.text().filter(|key| key.chars().all(char::is_alphanumeric))?;
+                    members.push((Access::Field(key.into()), untyped(self.expected(&held)?)));
+                }
+                Some(ExpectedValue::Object { class: None, members, is_complete: false })
+            }
             Data::Foreign(made) => {
                 let is_plain = made.family == Family::Harmless || matches!(made.origin, ForeignOrigin::Constant(_));
                 is_plain.then_some(ExpectedValue::Anything)
@@ -196,7 +224,7 @@ impl JsonReader<'_, '_> {
                 let items = value
                     .data
                     .items()
-                    .filter(|items| !matches!(&value.data, Data::Map(it) if !it.is_set || items.len() > 1))?;
+                    .filter(|items| !matches!(&value.data, Data::Map(it) if items.len() > 1 && it.is_set))?;
                 let items = items.iter().map(|item| self.expected(item).map(untyped)).collect::<Option<_>>()?;
                 Some(ExpectedValue::List { items, is_ordered: true })
             }

@@ -13,7 +13,7 @@ mod route;
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Check, Expected, ExpectedValue};
-use lacuna_ir::{Harness, HttpRequest, Literal, PlanType, Term};
+use lacuna_ir::{Harness, HttpRequest, Literal, PlanType, Sym, Term};
 use lacuna_language::serving::RequestPart;
 pub use route::Route;
 
@@ -77,12 +77,11 @@ impl Route {
             None if self.returns_response => return None,
             None => (self.status, result),
         };
-        let mut members = vec![("status", Some(ExpectedValue::Equal(Term::untyped(Literal::int(status.into())))))];
+        let mut members = vec![("status", ExpectedValue::Equal(Term::untyped(Literal::int(status.into()))))];
         if let Some(content) = content.filter(|content| !content.data.is_absent()) {
-            members.push(("body", Some(JsonReader { names, reader, open: Vec::new() }.expected(content)?)));
+            members.push(("body", JsonReader { names, reader, open: Vec::new() }.expected(content)?));
         }
-        let members =
-            members.into_iter().filter_map(|(name, value)| Some((Access::Field(name.into()), untyped(value?))));
+        let members = members.into_iter().map(|(name, value)| (Access::Field(name.into()), untyped(value)));
         let response = ExpectedValue::Object { class: None, members: members.collect_vec(), is_complete: false };
 
         let mut values = values.clone();
@@ -93,13 +92,15 @@ impl Route {
         Some(Exchange { act: Term::Request(Box::new(request)), check: Check::Returns(vec![untyped(response)]), values })
     }
 
-    /// The fields of the body's objects that hold no input yet. A valid request has them all.
-    pub fn unset_fields(&self, names: Names, trace: &Trace) -> Vec<(Slot, lacuna_ir::Sym)> {
+    /// The fields of the body's objects that hold no input yet. A valid request has them all. The answers of
+    /// stubs that end up in the response get their first plain fields, so that there is something to check.
+    pub fn unset_fields(&self, names: Names, trace: &Trace, results: &[Value]) -> Vec<(Slot, Sym)> {
         let bodies = self.params.iter().positions(|param| param.part == RequestPart::Body);
         let mut unset = Vec::new();
         for body in bodies.filter_map(|position| trace.inputs.get(&Slot::argument(position))) {
             json::collect_unset(names, body, 0, &mut unset);
         }
+        results.iter().for_each(|result| json::collect_unset_in_response(names, result, 0, &mut unset));
         unset
     }
 }

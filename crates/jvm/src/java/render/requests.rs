@@ -18,6 +18,7 @@ use super::terms::text;
 
 /// A body that is longer than this is written as a text block.
 const MAX_INLINE_BODY: usize = 40;
+const MAX_INLINE_REQUEST: usize = 70;
 /// The greatest number of values in a response's body that a test checks.
 const MAX_CHECKS: usize = 14;
 
@@ -47,10 +48,11 @@ impl Statements<'_, '_> {
             }
         }
         let mut statements = String::new();
-        let mut sent = self.request_builder(request, &mut statements);
+        let mut links = self.request_builder(request, &mut statements);
         if checks.iter().any(|check| check.contains("jsonPath(")) && self.renderer.style.may_send_xml {
-            sent += &format!(".accept({}.APPLICATION_JSON)", self.media_type());
+            links.push(format!("accept({}.APPLICATION_JSON)", self.media_type()));
         }
+        let sent = links.join(if links.concat().len() > MAX_INLINE_REQUEST { "\n\t\t\t\t." } else { "." });
         let client = self.client(request, &mut statements)?;
         let checks: String = checks.iter().map(|check| format!("\n\t\t.andExpect({check})")).collect();
         let gap = if statements.is_empty() || self.scenario.arrange.is_empty() { "" } else { "\n" };
@@ -82,18 +84,19 @@ impl Statements<'_, '_> {
         Ok(name)
     }
 
-    fn request_builder(&mut self, request: &HttpRequest, statements: &mut String) -> String {
+    /// The calls of the chain that builds the request.
+    fn request_builder(&mut self, request: &HttpRequest, statements: &mut String) -> Vec<String> {
         let method = request.method.to_lowercase();
         let start = self.renderer.terms.imports.static_method(
             &format!("{MOCK_MVC}.request"),
             "MockMvcRequestBuilders",
             &method,
         );
-        let mut sent = format!("{start}({})", text(&request.url));
+        let mut links = vec![format!("{start}({})", text(&request.url))];
         for (method, pairs) in [("param", &request.query), ("header", &request.headers)] {
-            sent.extend(pairs.iter().map(|(name, value)| format!(".{method}({}, {})", text(name), text(value))));
+            links.extend(pairs.iter().map(|(name, value)| format!("{method}({}, {})", text(name), text(value))));
         }
-        let Some(body) = &request.body else { return sent };
+        let Some(body) = &request.body else { return links };
         let mut content = text(&json(body));
         if content.len() > MAX_INLINE_BODY {
             let lines = json_lines(body);
@@ -108,7 +111,8 @@ impl Statements<'_, '_> {
             content = self.fresh(&["body"]);
             *statements += &format!("String {content} = {value};\n");
         }
-        format!("{sent}.contentType({}.APPLICATION_JSON).content({content})", self.media_type())
+        links.extend([format!("contentType({}.APPLICATION_JSON)", self.media_type()), format!("content({content})")]);
+        links
     }
 
     fn json_checks(&mut self, path: &str, expected: &ExpectedValue, checks: &mut Vec<String>) -> Result<(), String> {

@@ -15,6 +15,10 @@ use super::style::Assertions;
 use super::terms::text;
 use crate::java::COMMENTS;
 
+/// A chain of this many calls, or of this many characters, is spread over several lines.
+const MIN_BROKEN_CHAIN: usize = 5;
+const MAX_INLINE_CHAIN: usize = 70;
+
 /// Spells the statements of one test.
 pub struct Statements<'s, 'a> {
     pub renderer: &'s mut TestRenderer<'a>,
@@ -35,6 +39,27 @@ impl Statements<'_, '_> {
             Term::Literal { value: Literal::Null, .. } => Ok("null".into()),
             _ => self.renderer.terms.term(term, &self.variables),
         }
+    }
+
+    /// Renders a term, and a builder's long chain with one call on each line.
+    fn chain(&mut self, term: &Term) -> RenderResult {
+        let whole = self.term(term)?;
+        let receivers = std::iter::successors(Some(term), |term| match term {
+            Term::Method { receiver, .. } => Some(receiver),
+            _ => None,
+        });
+        let receivers = receivers.skip(1).collect_vec();
+        if receivers.len() < MIN_BROKEN_CHAIN && whole.len() < MAX_INLINE_CHAIN || whole.contains('\n') {
+            return Ok(whole);
+        }
+        let mut broken = whole.clone();
+        for receiver in receivers {
+            let start = self.term(receiver)?;
+            if whole.starts_with(&start) {
+                broken.insert_str(start.len(), "\n\t\t");
+            }
+        }
+        Ok(broken)
     }
 
     /// A statement, after any that its terms need first.
@@ -114,7 +139,7 @@ impl ScenarioSpelling for Statements<'_, '_> {
         let code = match step {
             Arrangement::Let(variable, value) => {
                 let ty = self.renderer.terms.ty(&self.scenario.variables[*variable].ty)?;
-                format!("{ty} {} = {}", self.variable(*variable), self.term(value)?)
+                format!("{ty} {} = {}", self.variable(*variable), self.chain(value)?)
             }
             Arrangement::Prepare(variable, Preparation::Call(method, args)) => {
                 format!("{}.{method}({})", self.variable(*variable), comma_separated(args, |arg| self.term(arg))?)
@@ -152,6 +177,14 @@ impl ScenarioSpelling for Statements<'_, '_> {
                 let has_wildcard =
                     returns_wildcard(self.renderer.terms.files, &self.subject.name, self.subject.name.last());
                 let ty = if has_wildcard { &PlanType::Unnamed } else { ty };
+                // Without `var`, a result whose type cannot be written is checked where it is computed.
+                if *ty == PlanType::Unnamed
+                    && self.renderer.terms.is_java_8
+                    && is_checked_once(result)
+                    && scenario.checks.len() == 1
+                {
+                    return Ok((statements, vec![call]));
+                }
                 results.push(self.declare(ty, &call, &["result"], &mut statements)?);
             }
         }
@@ -243,6 +276,12 @@ impl ScenarioSpelling for Statements<'_, '_> {
                 let matcher = if size == 0 { "isEmpty()".into() } else { format!("hasSize({size})") };
                 match size {
                     _ if is_array => (matcher, "assertEquals", format!("{size}, {actual}.length")),
+                    0 if is_named(ty, &["Iterable"]) => {
+                        (matcher, "assertFalse", format!("{actual}.iterator().hasNext()"))
+                    }
+                    _ if is_named(ty, &["Iterable"]) => {
+                        (matcher, "assertEquals", format!("{size}, {actual}.spliterator().getExactSizeIfKnown()"))
+                    }
                     0 => (matcher, "assertTrue", format!("{actual}.isEmpty()")),
                     _ => (matcher, "assertEquals", format!("{size}, {actual}.size()")),
                 }
@@ -260,7 +299,21 @@ impl ScenarioSpelling for Statements<'_, '_> {
                     let method = match is_array {
                         true => "assertArrayEquals",
                         false if is_named(ty, &["List", "ArrayList", "Set"]) => "assertEquals",
-                        false => "assertIterableEquals",
+                        false if self.renderer.style.assertions == Assertions::JUnit5 && is_ordered => {
+                            "assertIterableEquals"
+                        }
+                        // The wanted value is a list, which no other kind of collection equals.
+                        false if is_ordered || items.len() == 1 => {
+                            let list = self.renderer.terms.imports.class("java.util", "ArrayList");
+                            let copy = format!("new {list}<>({actual})");
+                            let check = self.renderer.library_call("assertEquals", &[&wanted, &copy]);
+                            return if is_named(ty, &["Collection"]) {
+                                self.statement(check)
+                            } else {
+                                unwritable("a comparison of iterables")
+                            };
+                        }
+                        false => return self.assertion(actual, ty, Assertion::Size(items.len())),
                     };
                     (matcher, method, format!("{wanted}, {actual}"))
                 }
@@ -276,4 +329,11 @@ impl ScenarioSpelling for Statements<'_, '_> {
 
 fn is_named(ty: &PlanType, names: &[&str]) -> bool {
     matches!(ty, PlanType::Named { name, .. } if names.contains(&name.last().as_str()))
+}
+
+fn is_checked_once(expected: &Expected) -> bool {
+    match &expected.value {
+        ExpectedValue::List { items, .. } => items.iter().all(|item| item.term().is_some()),
+        _ => expected.term().is_some(),
+    }
 }

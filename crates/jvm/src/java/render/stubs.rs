@@ -1,6 +1,6 @@
 //! Renders Mockito's stubs and verifications, in its classic words or in those of BDDMockito.
 
-use heck::{ToLowerCamelCase, ToUpperCamelCase};
+use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 use lacuna_ir::scenario::{Answer, Argument, Expected, ExpectedValue, MockCall};
 use lacuna_ir::{Literal, PlanType, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, comma_separated};
@@ -8,6 +8,9 @@ use lacuna_language::render::{RenderResult, ScenarioSpelling, comma_separated};
 use super::declarations::returns_wildcard;
 use super::scenarios::Statements;
 use super::terms::is_unboxed;
+
+/// A captor for a class with a longer name is named after the last word.
+const MAX_NOUN: usize = 14;
 
 impl Statements<'_, '_> {
     fn mockito(&mut self, method: &str) -> String {
@@ -116,7 +119,9 @@ impl Statements<'_, '_> {
         let Some(ty) = captured_type(expected).filter(|_| has_parts) else { return Ok(None) };
         let class = self.renderer.terms.imports.class("org.mockito", "ArgumentCaptor");
         let (full, raw) = (self.renderer.terms.ty(ty)?, self.renderer.terms.raw_type(ty)?);
-        let noun = raw.rsplit('.').next().unwrap_or_default().to_lower_camel_case();
+        let words = raw.rsplit('.').next().unwrap_or_default().to_snake_case();
+        let noun = if words.len() > MAX_NOUN { words.rsplit('_').next().unwrap_or_default() } else { &words };
+        let noun = noun.to_lower_camel_case();
         let name = self.fresh(&[&format!("{noun}Captor"), &format!("other{}Captor", noun.to_upper_camel_case())]);
         *statements += &format!("{class}<{full}> {name} = {class}.forClass({raw}.class);\n");
         Ok(Some(name))
