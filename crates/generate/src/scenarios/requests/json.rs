@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, ExpectedValue};
 use lacuna_ir::{
-    FuncKey, FunctionKind, Literal, Modifiers, Node, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, VarKey,
-    Visibility,
+    FuncKey, FunctionKind, Literal, Modifiers, Node, Origin, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind,
+    VarKey, Visibility,
 };
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::{Resolver, Ty};
@@ -34,6 +34,29 @@ fn methods(resolver: &Resolver, class: TypeKey) -> Vec<FuncKey> {
         resolver[it].visibility == Visibility::Public && !resolver[it].modifiers.contains(Modifiers::STATIC)
     })
     .collect()
+}
+
+/// Whether a class has properties as a feature of its language, which a mapper reads and sets under their own names.
+fn has_properties(resolver: &Resolver, class: TypeKey) -> bool {
+    resolver.semantics(class.file).extensions.is_some() && !resolver[class].modifiers.contains(Modifiers::INLINE)
+}
+
+/// Whether mappers agree on a property's name. They differ for `isOpen` and for `xAxis`.
+fn has_plain_name(name: &str) -> bool {
+    name.chars().take(2).all(|letter| letter.is_ascii_lowercase()) && property_of(name, &["is"]).is_none()
+}
+
+/// Whether a class's only constructor declares all its properties and does nothing else, like that of a record.
+fn only_stores_parameters(resolver: &Resolver, class: TypeKey) -> bool {
+    let is_parameter = |&field: &VarKey| {
+        matches!(resolver[field].origin, Origin::Var(_))
+            && field.file == class.file
+            && has_plain_name(&resolver[field].name)
+    };
+    has_properties(resolver, class)
+        && resolver.ancestors(class).count() == 1
+        && matches!(resolver.constructors(class)[..], [only] if resolver[only].modifiers.contains(Modifiers::SYNTHETIC))
+        && fields(resolver, class).iter().all(is_parameter)
 }
 
 /// Whether no annotation in the files of a class changes its JSON, and no library's class adds members to it.
@@ -113,6 +136,7 @@ impl JsonWriter<'_> {
         if matches!(ty.kind(), Some(PrimitiveKind::Any | PrimitiveKind::Char)) || matches!(ty, Ty::Param(..)) {
             return None;
         }
+        let ty = &ty.core();
         match (&value.data, ty) {
             // A duration is held as a number, and a decimal's trailing zeros would be lost.
             (Data::Int(_), Ty::Foreign(..)) => None,
@@ -143,7 +167,7 @@ impl JsonWriter<'_> {
     fn object(&mut self, class: TypeKey, slot: Slot) -> Option<Term> {
         let resolver = self.names.resolver;
         let constructors = resolver.constructors(class);
-        let is_record = resolver[class].kind == TypeKind::Record;
+        let is_record = resolver[class].kind == TypeKind::Record || only_stores_parameters(resolver, class);
         let is_bean = constructors.is_empty() || constructors.iter().any(|&it| resolver[it].params.is_empty());
         let is_inner =
             resolver[class].parent.as_type().is_some() && !resolver[class].modifiers.contains(Modifiers::STATIC);
@@ -156,7 +180,8 @@ impl JsonWriter<'_> {
         for field in fields(resolver, class) {
             let name = resolver[field].name;
             let held = before.iter().find(|held| held.0 == name).map_or(Data::Null.constant(), |held| held.1.clone());
-            if !is_valid(resolver, field, &held.data) {
+            let param = if let Origin::Var(param) = resolver[field].origin { field.to(param) } else { field };
+            if !is_valid(resolver, field, &held.data) || !is_valid(resolver, param, &held.data) {
                 return None;
             }
             if held.data.is_absent() && !matches!(held.source, Source::Input(_)) {
@@ -190,6 +215,15 @@ fn property_of(method: &str, prefixes: &[&str]) -> Option<String> {
     let first = letters.next().filter(char::is_ascii_uppercase)?;
     (!letters.as_str().starts_with(char::is_uppercase))
         .then(|| format!("{}{}", first.to_ascii_lowercase(), letters.as_str()))
+}
+
+/// Whether a value of the type `ty` is sure to appear in JSON as it is. A mapper may be told to leave empty values out,
+/// and a number may stand for a character or a duration.
+fn is_written_plainly(data: &Data, ty: &Ty) -> bool {
+    let is_encoded = matches!(ty, Ty::Foreign(..)) || ty.kind() == Some(PrimitiveKind::Char);
+    (!data.is_empty() || matches!(data, Data::Bool(_)))
+        && !(matches!(data, Data::Int(_)) && is_encoded)
+        && !matches!(ty, Ty::List(_))
 }
 
 /// Works out the JSON into which the framework turns a result.
@@ -241,9 +275,40 @@ impl JsonReader<'_, '_> {
         }
     }
 
+    /// The properties of a class whose public fields and getters are all properties.
+    fn declared_properties(&mut self, value: &Value, class: TypeKey) -> Option<ExpectedValue> {
+        let resolver = self.names.resolver;
+        let is_read = |&method: &FuncKey| {
+            let declared = &resolver[method];
+            declared.kind == FunctionKind::Getter
+                || declared.params.is_empty() && property_of(&declared.name, &["get", "is"]).is_some()
+        };
+        for getter in methods(resolver, class).into_iter().filter(is_read) {
+            let held = self.reader.call(getter, value)?;
+            self.expected(&held)?;
+        }
+        let public = fields(resolver, class).into_iter().filter(|&it| resolver[it].visibility == Visibility::Public);
+        let public = public.collect_vec();
+        if public.is_empty() || !is_conventional(self.names, class) {
+            return None;
+        }
+        let mut members = Vec::new();
+        for field in public {
+            let (name, ty) = (resolver[field].name, resolver.var_ty(field));
+            let held = self.reader.field(value.data.object()?, name);
+            let expected = self.expected(&held)?;
+            let is_checked = has_plain_name(&name) && !name.contains('$') && is_written_plainly(&held.data, &ty.core());
+            members.extend(is_checked.then(|| (Access::Field(name), untyped(expected))));
+        }
+        Some(ExpectedValue::Object { class: None, members, is_complete: false })
+    }
+
     fn properties(&mut self, value: &Value, class: TypeKey) -> Option<ExpectedValue> {
         let resolver = self.names.resolver;
         let own_fields = fields(resolver, class);
+        if has_properties(resolver, class) {
+            return self.declared_properties(value, class);
+        }
         let is_component = |name: Sym| {
             resolver[class].kind == TypeKind::Record && own_fields.iter().any(|&it| resolver[it].name == name)
         };
@@ -267,11 +332,7 @@ impl JsonReader<'_, '_> {
             let held = self.reader.call(getter, value)?;
             let expected = self.expected(&held)?;
             let property = if is_component(name) { Some(name.to_string()) } else { property_of(&name, &["get", "is"]) };
-            // A mapper may be told to leave empty values out. A number may stand for a character or a duration.
-            let is_checked = (!held.data.is_empty() || matches!(held.data, Data::Bool(_)))
-                && !(matches!(held.data, Data::Int(_))
-                    && matches!((&ty, ty.kind()), (Ty::Foreign(..), _) | (_, Some(PrimitiveKind::Char))))
-                && !matches!(ty, Ty::List(_));
+            let is_checked = is_written_plainly(&held.data, &ty);
             members.extend(
                 property.filter(|_| is_checked).map(|name| (Access::Field(name.as_str().into()), untyped(expected))),
             );

@@ -45,7 +45,9 @@ impl Route {
         let family = methods.iter().copied().filter(is_it).collect_vec();
         let annotation = family.iter().find_map(|&method| route_annotation(names, method))?;
         let writer = program.language(names.file).test_writer().ok()?;
+        // A handler that suspends answers later, on another thread.
         if (serving.harness)(&annotation) != Some(Harness::Controller)
+            || resolver[function].modifiers.contains(lacuna_ir::Modifiers::SUSPENDS)
             || !writer.sends_requests(&program.profile(names.file))
         {
             return None;

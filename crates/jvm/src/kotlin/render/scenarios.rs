@@ -190,6 +190,13 @@ impl ScenarioSpelling for Statements<'_, '_> {
 
     fn failure(&mut self, failure: &Failure) -> RenderResult {
         let Some((thrown, ty)) = self.thrown.clone() else { return Ok(String::new()) };
+        if self.renderer.style.assertions == Assertions::AssertJ {
+            let class = self.renderer.terms.checked_type(non_null(&ty))?;
+            let mut check =
+                format!("{}({thrown}).isInstanceOf({class}::class.java)", self.renderer.function("assertThat"));
+            check.extend(failure.message.iter().map(|message| format!(".hasMessage({})", text(message))));
+            return self.statement(check);
+        }
         let mut checks = Vec::new();
         if let Some(message) = &failure.message {
             let actual = format!("{thrown}{}message", dot(&thrown, &ty));

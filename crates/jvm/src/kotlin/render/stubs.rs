@@ -15,6 +15,7 @@ const MATCHERS: &str = "org.mockito.ArgumentMatchers";
 
 /// Mockito's matchers return null, which Kotlin rejects for a non-null parameter unless it comes from a generic function.
 const ANY_VALUE: (&str, &str) = ("anyValue", "private fun <T> anyValue(): T = {}.any()\n");
+const EQUAL_TO: (&str, &str) = ("equalTo", "private fun <T> equalTo(value: T): T = {}.eq(value) ?: value\n");
 const CAPTURED: (&str, &str) = ("captured", "private fun <T> captured(captor: {}<T>): T = captor.capture()\n");
 
 /// An argument that a verification keeps, so that the test can check its parts.
@@ -59,6 +60,7 @@ impl Statements<'_, '_> {
                 format!("Return({})", self.renderer.terms.inferred(result, &self.variables)?)
             }
             Answer::Echoes(position) => format!("Answer {{ it.arguments[{position}] }}"),
+            Answer::Throws(error) if self.is_unchecked(error) => format!("Throw({})", self.term(error)?),
             // Mockito's `thenThrow` refuses a checked exception, since no Kotlin function declares one.
             Answer::Throws(error) => format!("Answer {{ throw {} }}", self.term(error)?),
             _ => return unwritable("a stub with several results"),
@@ -74,6 +76,16 @@ impl Statements<'_, '_> {
         }
         let start = self.import(package, start);
         self.statement(format!("{start}({mock}.{member}).{verb}{reply}"))
+    }
+
+    /// Whether an error is of one of the platform's unchecked classes.
+    fn is_unchecked(&self, error: &Term) -> bool {
+        let ty = match error {
+            Term::Variable(variable) => &self.scenario.variables[*variable].ty,
+            Term::New { ty, .. } => ty,
+            _ => return false,
+        };
+        is_named(ty, &["RuntimeException", "IllegalArgumentException", "IllegalStateException"])
     }
 
     fn mockk_stub(&mut self, call: &MockCall, answer: &Answer) -> RenderResult {
@@ -177,7 +189,7 @@ impl Statements<'_, '_> {
         let mut args = Vec::new();
         for (position, Argument { name, is_named: has_name, expected }) in call.args.iter().enumerate() {
             let value = match (captors.get(position), expected.term()) {
-                (Some(Some(captor)), _) => self.capture(&captor.name)?,
+                (Some(Some(captor)), _) => self.capture(captor)?,
                 (_, Some(term)) if has_matchers && !is_mockk => self.equal_matcher(&term)?,
                 (_, Some(term)) => self.term(&term)?,
                 _ => self.any_matcher(expected, call.is_overloaded)?,
@@ -190,11 +202,15 @@ impl Statements<'_, '_> {
         Ok(format!("{}({})", escaped(&call.method), args.join(", ")))
     }
 
-    fn capture(&mut self, captor: &str) -> RenderResult {
+    fn capture(&mut self, Captor { name: captor, ty }: &Captor) -> RenderResult {
         Ok(match self.library() {
             MockLibrary::MockK => format!("capture({captor})"),
             MockLibrary::MockitoKotlin(_) => format!("{captor}.capture()"),
-            MockLibrary::Mockito => format!("{}({captor})", self.helper(CAPTURED, "org.mockito", "ArgumentCaptor")?),
+            // An inferred type argument would be a Java type, whose null Kotlin checks for.
+            MockLibrary::Mockito => {
+                let helper = self.helper(CAPTURED, "org.mockito", "ArgumentCaptor")?;
+                format!("{helper}<{}>({captor})", self.renderer.terms.ty(ty)?)
+            }
         })
     }
 
@@ -203,13 +219,12 @@ impl Statements<'_, '_> {
         if let Term::Literal { value: Literal::Null, .. } = term {
             return Ok(format!("{}()", self.import(package, "isNull")));
         }
-        let (eq, value) = (self.import(package, "eq"), self.term(term)?);
         let is_unboxed = matches!(term, Term::Literal { value, .. } if !matches!(value, Literal::Text(_)));
-        Ok(if package == MATCHERS && !is_unboxed {
-            format!("{eq}({value}) ?: {value}")
-        } else {
-            format!("{eq}({value})")
-        })
+        let matcher = match package == MATCHERS && !is_unboxed {
+            true => self.helper(EQUAL_TO, "org.mockito", "ArgumentMatchers")?,
+            false => self.import(package, "eq"),
+        };
+        Ok(format!("{matcher}({})", self.term(term)?))
     }
 
     fn any_matcher(&mut self, expected: &Expected, is_overloaded: bool) -> RenderResult {
