@@ -32,6 +32,20 @@ impl PathExecutor<'_> {
         Ok(target.clone())
     }
 
+    /// Executes `delete place`. The field is then not copied, as one that holds `undefined` would be.
+    pub(super) fn delete(&mut self, place: NodeKey) -> Flow<()> {
+        let Node::Member { object, name } = *self.node(place) else {
+            return self.assign(place, Data::Undefined.constant());
+        };
+        let holder = self.evaluate(place.to(object))?;
+        self.set_field(place, &holder, name, Data::Undefined.constant())?;
+        if let Some(object) = holder.data.object().filter(|object| !object.is_shared.get() && !object.is_open.get()) {
+            object.fields.borrow_mut().remove(&name);
+            object.order.borrow_mut().retain(|&own| own != name);
+        }
+        Ok(())
+    }
+
     /// Makes those fields of `target` unknown that the class of `source` declares without setting them. Whether they
     /// exist, and so overwrite a value when they are copied, depends on the compiler's settings.
     pub(super) fn blur_declared_fields(&self, target: &Object, source: &Object) {

@@ -131,7 +131,7 @@ impl PathExecutor<'_> {
                 before.unwrap_or(value)
             }
             Node::Other(only) if self.resolver.has_mark(node, Mark::Delete) => {
-                only.iter().try_for_each(|&place| self.assign(node.to(place), Data::Undefined.constant()))?;
+                only.iter().try_for_each(|&place| self.delete(node.to(place)))?;
                 Data::Bool(true).computed()
             }
             _ => self.statement(node)?,

@@ -178,7 +178,10 @@ fn hints(call: &StubbedCall) -> Vec<(String, Choice)> {
         };
         let criterion = criteria.get(position).or(criteria.last().filter(|_| position + 1 == call.args.len()));
         let criterion = criterion.map(|criterion| criterion.strip_suffix("_in").unwrap_or(criterion));
-        let names = criterion.into_iter().chain([param.name.as_str()]);
+        // A library's `findOne(7)` has no name for its parameter.
+        let is_by_id =
+            param.name.is_empty() && call.args.len() == 1 && method.starts_with("find") && criteria.is_empty();
+        let names = criterion.into_iter().chain([if is_by_id { "id" } else { param.name.as_str() }]);
         // `findByAddressCity` may name a field of a part, but the `id` in `findByOwnerId` is not the answer's own.
         let names = names.chain(criterion.and_then(|it| it.rsplit('_').next()).filter(|&word| word != "id"));
         hints.extend(names.map(|name| (name.to_lowercase().replace('_', ""), choice.clone())));

@@ -31,6 +31,8 @@ const NUMBER_WORDS: &str = "id count total size limit page offset port amount pr
     ttl sec seconds ms timeout max min level cents";
 const OBJECT_VERBS: &str = "find first create save update upsert insert load fetch query select where verify decode \
     delete remove";
+const NOUN_VERBS: &str = "get generate build list register login add";
+const TEXT_WORDS: &str = "name token url path hash key code email text message string type context throw status";
 const SINGULAR_WORDS: &str = "status address pass class alias access success progress expires s";
 const OBJECT_WORDS: &str =
     "params headers settings credentials user session data body options config result row entity request req";
@@ -105,6 +107,7 @@ impl InputBuilder<'_> {
     /// What a value probably is, going by its name, until the code shows what it needs.
     fn usual_usage(&self, slot: Slot, is_any: bool) -> Usage {
         let name = self.name.to_snake_case();
+        let name = name.split("_by_").next().unwrap_or_default();
         let (first, last) = (name.split('_').next().unwrap_or_default(), name.rsplit('_').next().unwrap_or_default());
         let is_among = |words: &str, word: &str| words.split_whitespace().any(|own| own == word);
         let is_element = self.named_slot.is_some_and(|named| self.open.last().is_some_and(|open| open.0 == named));
@@ -115,6 +118,7 @@ impl InputBuilder<'_> {
             () if is_among("err error exception", last) => Usage::Error,
             () if last == "at" => Usage::Time,
             () if is_among(NUMBER_WORDS, last) || (is_element && last == "ids") => Usage::Number,
+            () if is_among(NOUN_VERBS, first) && first != last && !is_among(TEXT_WORDS, last) => Usage::Object,
             () if is_among(OBJECT_WORDS, last) || (is_element && !is_any) => Usage::Object,
             () if last.ends_with('s')
                 && !is_element
@@ -231,6 +235,13 @@ impl InputBuilder<'_> {
                 kind: Some(self.resolver[alias].kind),
                 args: args.iter().map(|arg| self.spelled_as_written(file, arg)).collect::<Option<_>>()?,
             }),
+            Symbol::Library(path) if self.names.semantics().primitive(simple_name(path)).is_none() => {
+                Some(PlanType::Named {
+                    name: self.names.library(path)?,
+                    kind: None,
+                    args: args.iter().map(|arg| self.spelled_as_written(file, arg)).collect::<Option<_>>()?,
+                })
+            }
             _ => self.names.spelled(&self.resolver.written(file.at(Parent::TOP_LEVEL), ty)).ok(),
         }
     }
@@ -374,8 +385,9 @@ impl InputBuilder<'_> {
                 (None, _) => self.resolver.member_ty(ty, name),
             };
             let slot = object.addition(&Addition::Set(name));
-            let made = self
-                .with_checking(false, |this| this.named_value(name, slot.part(0), &field_ty, Optionality::Required));
+            let made = self.with_checking(is_checked, |this| {
+                this.named_value(name, slot.part(0), &field_ty, Optionality::Required)
+            });
             let (term, recipe) = made?.given()?;
             members.push((name, term));
             recipes.push(recipe);

@@ -223,14 +223,18 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
 
 /// A word for an object whose type has no name.
 fn untyped_noun(given: &Given) -> String {
-    let role = given.role.to_lower_camel_case();
-    let is_query_builder = ["db", "knex", "trx", "transaction"].contains(&role.as_str())
-        || role.to_lowercase().contains("query")
-        || role.starts_with("find")
-        || role.starts_with("select");
+    let role = heck::AsSnakeCase(given.role.as_str()).to_string();
+    // `getUserByEmail` returns a user, and `switchToHttp` something for HTTP.
+    let words = role.split('_').take_while(|word| *word != "by").skip(1);
+    let noun = words.filter(|word| !["to", "one", "first", "unique", "many", "all", "async"].contains(word)).join("_");
+    let is_query_builder =
+        ["db", "knex", "trx", "transaction", "find", "select"].contains(&role.as_str()) || role.contains("query");
     match (&given.mocked, &given.term) {
         (Some(_), _) if is_query_builder => "query".into(),
-        (Some(_), _) => format!("{role}Result"),
+        _ if !given.is_named && role.starts_with("for_") => format!("{}Scope", noun.to_lower_camel_case()),
+        _ if !given.is_named && !noun.is_empty() && !noun.contains("or_") && !noun.contains("and_") => {
+            noun.to_lower_camel_case()
+        }
         (_, Term::Mock { .. }) => "record".into(),
         _ => "value".into(),
     }

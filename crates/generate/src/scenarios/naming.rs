@@ -28,7 +28,8 @@ use crate::names::Names;
 const MAX_QUOTED: usize = 16;
 
 /// Errors whose names do not say what went wrong.
-const GENERAL_ERRORS: [&str; 7] = ["", "runtime", "illegal argument", "illegal state", "null pointer", "range", "type"];
+const GENERAL_ERRORS: [&str; 9] =
+    ["api", "app", "", "runtime", "illegal argument", "illegal state", "null pointer", "range", "type"];
 
 const STATUS_ERRORS: [&str; 8] = [
     "bad request",
@@ -251,7 +252,7 @@ fn outcome(subject: &str, test: &PlannedTest) -> (String, bool) {
 }
 
 /// The status that a call such as `response.status(404)` sets.
-fn status_of(call: &MockCall) -> Option<i64> {
+fn status_of(call: &MockCall) -> Option<String> {
     match call
         .args
         .first()
@@ -259,7 +260,8 @@ fn status_of(call: &MockCall) -> Option<i64> {
         .expected
         .term()?
     {
-        Term::Literal { value: Literal::Int { value, .. }, .. } => Some(value),
+        Term::Literal { value: Literal::Int { value, .. }, .. } => Some(value.to_string()),
+        Term::Constant(status) => Some(words(&status.last())),
         _ => None,
     }
 }

@@ -140,11 +140,12 @@ impl SuiteReader<'_> {
         }
     }
 
-    /// A value that is written out, and holds no function.
+    /// A value that is written out and holds no function, or a real object that is created without arguments.
     fn constant(&self, value: NodeId) -> Option<Supplied> {
         let is_data =
             |node: NodeId| matches!(self.code[node], Node::Literal(_) | Node::Composite { .. } | Node::Entry { .. });
-        self.code.deep_descendants(value).all(is_data).then(|| Supplied::Value(self.test.at(value)))
+        let is_new = matches!(&self.code[value], Node::New { args, .. } if args.is_empty());
+        (is_new || self.code.deep_descendants(value).all(is_data)).then(|| Supplied::Value(self.test.at(value)))
     }
 
     /// Whether an expression creates a mock function, a library's mock, or an object that holds only such mocks.
@@ -173,6 +174,9 @@ impl SuiteReader<'_> {
             Some((entry(node, "provide").filter(|&token| self.is_token_of(token, param))?, entry(node, "useValue")?))
         });
         let (token, value) = provider?;
+        // No test has to reach a logger, so its mock goes by its token if no variable holds it.
+        let is_logger = self.resolver[param].name.to_lowercase().contains("logger") && self.is_mock(value);
+        let unnamed = is_logger.then(|| Supplied::Mock(self.text(token).into()));
         let holds_it = |&var: &VarId| {
             let requested = self.value_of(var).and_then(|value| self.requested_token(value));
             requested.is_some_and(|own| self.text(own) == self.text(token))
@@ -182,6 +186,7 @@ impl SuiteReader<'_> {
         self.supplied(value)
             .filter(|it| matches!(it, Supplied::Mock(_)) || fetched.is_none())
             .or(fetched.map(|var| Supplied::Mock(code[var].name)))
+            .or(unnamed)
     }
 
     /// Whether a provider's token is that of a parameter: its class, or what its annotation names.

@@ -5,7 +5,8 @@ use lacuna_ir::{Node, NodeId, Origin, SourceFile, Sym, TypeRef, VarId};
 
 pub struct DeclaredMock<'f> {
     file: &'f SourceFile,
-    var: VarId,
+    /// `None` for a mock that only a testing module holds.
+    var: Option<VarId>,
     /// The object literal that lists the mock's methods. `None` if a library creates them on demand.
     literal: Option<NodeId>,
 }
@@ -27,9 +28,12 @@ impl<'f> DeclaredMock<'f> {
             Node::Let { vars, .. } => &vars[..],
             _ => &[],
         });
-        let var = declared.copied().filter(|&var| code[var].name == name).filter(is_visible).last()?;
+        let var = declared.copied().filter(|&var| code[var].name == name).filter(is_visible).last();
         let mut mock = DeclaredMock { file, var, literal: None };
-        mock.literal = mock.value().and_then(|value| mock.literal_behind(value));
+        mock.literal = match var {
+            Some(_) => mock.value().and_then(|value| mock.literal_behind(value)),
+            None => Some(mock.provided(name)?),
+        };
         for property in properties {
             if let Some(literal) = mock.literal {
                 mock.literal = Some(mock.literal_behind(mock.entry(literal, property)?)?);
@@ -40,11 +44,12 @@ impl<'f> DeclaredMock<'f> {
 
     fn value(&self) -> Option<NodeId> {
         let code = &self.file.facts.code;
-        let assigned = code.uses(self.var).find_map(|node| match code[code.assignment_to(node)?] {
+        let var = self.var?;
+        let assigned = code.uses(var).find_map(|node| match code[code.assignment_to(node)?] {
             Node::Assign { value, .. } => Some(value),
             _ => None,
         });
-        assigned.or(if let Origin::Value(value) = code[self.var].origin { Some(value) } else { None })
+        assigned.or(if let Origin::Value(value) = code[var].origin { Some(value) } else { None })
     }
 
     fn entry(&self, object: NodeId, name: &str) -> Option<NodeId> {
@@ -59,8 +64,6 @@ impl<'f> DeclaredMock<'f> {
     /// The object literal that an expression is, or that a testing module provides for `module.get(Token)`.
     fn literal_behind(&self, value: NodeId) -> Option<NodeId> {
         let code = &self.file.facts.code;
-        let text = |node: NodeId| self.file.slice(self.file.facts.spans[node]);
-        let entry = |object: NodeId, name: &str| self.entry(object, name);
         match &code[value] {
             Node::Composite { .. } => Some(value),
             Node::Cast { value, .. } | Node::Await(value) => self.literal_behind(*value),
@@ -69,20 +72,33 @@ impl<'f> DeclaredMock<'f> {
             {
                 self.literal_behind(value)
             }
-            Node::Call { args, .. } => {
-                let token = text(*args.first()?);
-                let provider =
-                    code.node_ids().find(|&node| entry(node, "provide").is_some_and(|own| text(own) == token))?;
-                self.literal_behind(entry(provider, "useValue")?)
-            }
+            Node::Call { args, .. } => self.provided(self.file.slice(self.file.facts.spans[*args.first()?])),
             _ => None,
         }
+    }
+
+    /// The object literal that a testing module provides for a token.
+    fn provided(&self, token: &str) -> Option<NodeId> {
+        let has_token = |&node: &NodeId| {
+            self.entry(node, "provide").is_some_and(|own| self.file.slice(self.file.facts.spans[own]) == token)
+        };
+        let provider = self.file.facts.code.node_ids().find(has_token)?;
+        self.literal_behind(self.entry(provider, "useValue")?)
+    }
+
+    /// Whether a test can refer to the mock.
+    pub fn has_variable(&self) -> bool {
+        self.var.is_some()
+    }
+
+    fn ty(&self) -> Option<&TypeRef> {
+        self.file.facts.code[self.var?].ty.as_ref()
     }
 
     /// Whether the variable has a type other than that of its own mock functions.
     pub fn is_typed(&self) -> bool {
         let code = &self.file.facts.code;
-        match &code[self.var].ty {
+        match self.ty() {
             Some(ty) => !is_loose(ty),
             None => self.value().is_some_and(|value| matches!(code[value], Node::Cast { .. })),
         }
@@ -90,7 +106,7 @@ impl<'f> DeclaredMock<'f> {
 
     /// Whether the variable's type gives its methods the members of mock functions, as `jest.Mocked<T>` does.
     pub fn has_mock_type(&self) -> bool {
-        let name = self.file.facts.code[self.var].ty.as_ref().and_then(TypeRef::last_name);
+        let name = self.ty().and_then(TypeRef::last_name);
         name.is_some_and(|name| name.contains("Mock"))
     }
 
@@ -109,8 +125,9 @@ impl<'f> DeclaredMock<'f> {
     /// Whether the mock may still have the calls or the answers that an earlier test gave it.
     pub fn is_left_dirty(&self) -> bool {
         let code = &self.file.facts.code;
-        let is_created_once = self.literal.map_or(matches!(code[self.var].origin, Origin::Value(_)), |literal| {
-            lacuna_ir::Parent::Function(code.owner(literal)) == code[self.var].parent
+        let Some(var) = self.var else { return false };
+        let is_created_once = self.literal.map_or(matches!(code[var].origin, Origin::Value(_)), |literal| {
+            lacuna_ir::Parent::Function(code.owner(literal)) == code[var].parent
         });
         let is_reset = self.file.text.contains("resetAllMocks");
         is_created_once && !is_reset

@@ -130,6 +130,11 @@ impl<'a> Statements<'_, 'a> {
         let mut is_dirty = false;
         for &mock in &fixture.mocks {
             let declared = self.declared_mock(mock).ok_or("the set-up of its test file keeps a mock out of reach")?;
+            if !declared.has_variable()
+                && self.scenario.stubs().any(|(call, answer)| call.mock == mock && *answer != Answer::Default)
+            {
+                return Err("the set-up of its test file keeps a mock out of reach".into());
+            }
             is_dirty |= declared.is_left_dirty();
             for (method, kind) in self.methods_of(mock) {
                 let Some(end) = declared.place_for(method) else { continue };
@@ -170,8 +175,7 @@ impl<'a> Statements<'_, 'a> {
         };
         let fits = |(call, answer): &(&MockCall, &Answer)| match answer {
             Answer::Returns(results) => !call.is_overloaded && !results.iter().any(is_partial),
-            Answer::Echoes(_) => false,
-            _ => !call.is_overloaded,
+            _ => !call.is_overloaded && call.callback.is_none(),
         };
         let fits = stubs.iter().all(fits);
         let library = self.renderer.mock_library()?;

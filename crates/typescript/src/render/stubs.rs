@@ -137,7 +137,7 @@ impl Statements<'_, '_> {
             let mut own =
                 stubs.clone().filter(|(call, _)| (call.mock, call.method) == (first.mock, first.method)).collect_vec();
             if let Some((_, args)) = &first.callback {
-                let function = self.stubbable(first.mock, self.method(first), &[(first, &Answer::Echoes(0))])?;
+                let function = self.stubbable(first.mock, self.method(first), &own)?;
                 let args = comma_separated(args, |arg| self.term(arg))?;
                 code += &self.statement(&format!("{function}.mockImplementation((work) => work({args}))"));
                 continue;

@@ -144,6 +144,10 @@ fn can_hug(argument: Syntax) -> bool {
     match argument.kind() {
         "object" | "array" => parts(argument).next().is_some(),
         "as_expression" => parts(argument).next().is_some_and(can_hug),
+        // The grammar reads the last part of a long type name as a member of the cast.
+        "member_expression" => {
+            parts(argument).next().is_some_and(|object| object.kind() == "as_expression" && can_hug(object))
+        }
         "arrow_function" => argument.field("body").is_some_and(|body| {
             matches!(body.kind(), "call_expression" | "parenthesized_expression" | "array" | "statement_block")
         }),

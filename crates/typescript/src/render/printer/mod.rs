@@ -103,7 +103,7 @@ impl Printer {
             | "member_expression"
             | "parenthesized_expression" => {
                 let (before, after) = around(node, first);
-                Sequence(vec![Document::text(before), self.expression(first), Document::text(after)])
+                Sequence(vec![Document::text(before), self.expression(first), after_cast(after)])
             }
             _ => return None,
         })
@@ -149,6 +149,13 @@ impl Printer {
         }
         Some(Document::group(parts))
     }
+}
+
+/// The text that follows an expression. The type argument of `as Parameters<typeof f>[0]` may go on a line of its own.
+fn after_cast(text: &str) -> Document {
+    let Some((start, end)) = text.find("<typeof ").zip(text.rfind('>')) else { return Document::text(text) };
+    let argument = Document::indent(vec![Line(""), Document::text(&text[start + 1..end])]);
+    Document::group(vec![Document::text(&text[..=start]), argument, Line(""), Document::text(&text[end..])])
 }
 
 fn parts(node: Syntax) -> impl Iterator<Item = Syntax> + Clone {
