@@ -94,8 +94,9 @@ impl Trial {
     }
 }
 
-/// Finds arguments with which a constructor or a factory may succeed. Returns `None` if it rejects all that were tried.
-pub fn accepted(names: Names, catalog: &Catalog, maker: FuncKey) -> Option<Choices> {
+/// Finds arguments with which a constructor or a factory may succeed. Returns `None` if it rejects all that were tried,
+/// or with `must_be_sure` if it cannot be followed to its end.
+pub fn accepted(names: Names, catalog: &Catalog, maker: FuncKey, must_be_sure: bool) -> Option<Choices> {
     let (Ok(signature), Some(body)) = (Signature::of(names, maker), names.resolver[maker].body) else {
         return Some(Choices::new());
     };
@@ -106,6 +107,7 @@ pub fn accepted(names: Names, catalog: &Catalog, maker: FuncKey) -> Option<Choic
     };
     match (Search { names, catalog, signature: &signature, goal: Goal::new(maker, maker.to(body)) }).arrive(None, score)
     {
+        Ok(Trial { outcome: Outcome::Unsure(_), .. }) | Err(_) if must_be_sure => None,
         Ok(trial) => (score(&[&trial]) > 0).then_some(trial.choices),
         Err(_) => Some(Choices::new()),
     }

@@ -5,7 +5,7 @@ use lacuna_language::library::{Expression, Family};
 
 use crate::collaborators::COLLABORATORS;
 use crate::handlers::{ECHO, GIN, REQUEST, WRITER};
-use crate::library::{INSTANT, TIMESTAMP};
+use crate::library::{INSTANT, OBJECT_ID_TEXT, TIMESTAMP};
 
 pub static BEHAVIOUR: Behaviour = Behaviour {
     error_style: ErrorStyle::ReturnedValue,
@@ -73,6 +73,7 @@ fn sample(path: &str) -> Option<Sample> {
         "*github.com/go-playground/validator/v10.Validate" => {
             Sample::Call("github.com/go-playground/validator/v10.New", &[], Harmless)
         }
+        OBJECT_ID_TEXT => Sample::Parsed("", &["507f1f77bcf86cd799439011"]),
         "time.Time" => Sample::Parsed(INSTANT, INSTANTS),
         "github.com/google/uuid.UUID" => Sample::Parsed("github.com/google/uuid.MustParse", UUIDS),
         "*google.golang.org/protobuf/types/known/timestamppb.Timestamp"

@@ -4,14 +4,14 @@ use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
 use lacuna_language::library::Family::{Context, Harmless, List, Other, Pattern, Scalar, Text};
 use lacuna_language::library::{
-    Constant, ErrorOperation, Exchange, Library, Operation, Print, Row, Table, TimeForm, TimeOperation, Visit,
-    function, integer_range, method,
+    Concurrency, Constant, ErrorOperation, Exchange, Library, Operation, Print, Row, Table, TimeForm, TimeOperation,
+    Visit, function, integer_range, method,
 };
 
 use crate::handlers::{EXCHANGES, STATUSES};
 
 pub static LIBRARY: Library = Library {
-    functions: Table::new(&[EXCHANGES, TIMES, FUNCTIONS]),
+    functions: Table::new(&[EXCHANGES, VALUES, FUNCTIONS]),
     methods: Table::new(&[METHODS]),
     constant,
     short_paths: None,
@@ -31,8 +31,11 @@ const fn wraps(message: &'static str) -> Operation {
 /// The path of the call that stands for a known time. The writer spells out its ISO 8601 text as numbers.
 pub const INSTANT: &str = "time.Date";
 pub const TIMESTAMP: &str = "google.golang.org/protobuf/types/known/timestamppb.New";
+/// Stands for the type of a MongoDB id's hexadecimal text.
+pub const OBJECT_ID_TEXT: &str = "ObjectID text";
 
-const TIMES: &[Row] = &[
+/// Times and ids.
+const VALUES: &[Row] = &[
     function("time.Now").executes(Operation::Time(TimeOperation::Now(INSTANT, TimeForm::Utc))),
     function("time.Until").executes(Operation::Time(TimeOperation::FromNow(1))),
     function("time.Since").executes(Operation::Time(TimeOperation::FromNow(-1))),
@@ -41,6 +44,11 @@ const TIMES: &[Row] = &[
     function(TIMESTAMP).executes(Operation::ValueObject),
     function("github.com/google/uuid.{Parse,MustParse}")
         .executes(Operation::ParsesSample("github.com/google/uuid.UUID")),
+    function("github.com/google/uuid.{NewRandom,NewUUID,NewV7}").executes(Operation::Succeeds(Harmless)),
+    function("go.mongodb.org/mongo-driver/bson/primitive.ObjectIDFromHex")
+        .executes(Operation::ParsesSample(OBJECT_ID_TEXT)),
+    function("go.mongodb.org/mongo-driver/bson/primitive.{NewObjectID,ObjectID.Hex}")
+        .executes(Operation::AlwaysReturns(Harmless)),
     function("github.com/google/uuid.{New,NewString}").executes(Operation::AlwaysReturns(Harmless)),
 ];
 
@@ -118,7 +126,14 @@ const FUNCTIONS: &[Row] = &[
     function("{github.com/go-playground/validator{,/v10},gopkg.in/go-playground/validator.v9}.New")
         .executes(Operation::AlwaysReturns(Harmless)),
     function("encoding/json.{Marshal,MarshalIndent}").executes(Operation::Succeeds(List)),
-    function("golang.org/x/crypto/bcrypt.GenerateFromPassword").executes(Operation::SucceedsUpTo(6)),
+    function("golang.org/x/crypto/bcrypt.GenerateFromPassword").executes(Operation::SucceedsUpTo(10)),
+    function("golang.org/x/sync/errgroup.WithContext").executes(Operation::Concurrency(Concurrency::NewGroup)),
+    function("{golang.org/x/sync/errgroup.Group,sync.WaitGroup}.Go")
+        .executes(Operation::Concurrency(Concurrency::Starts)),
+    function("{golang.org/x/sync/errgroup.Group,sync.WaitGroup}.Wait")
+        .executes(Operation::Concurrency(Concurrency::Waits)),
+    function("close").executes(Operation::Concurrency(Concurrency::Closes)),
+    function("sync.WaitGroup.{Add,Done}").executes(Operation::AlwaysReturns(Harmless)),
     function("crypto/rand.Read").executes(Operation::Succeeds(Scalar)),
     function(
         "{github.com/sirupsen/logrus,github.com/rs/zerolog/log}.{Trace,Debug,Info,Print,Warn,Warning,Error,Err}{,f,ln} \
@@ -144,6 +159,8 @@ const METHODS: &[Row] = &[
     method(&[Context], "Err").executes(Operation::ReturnsNull),
     method(&[Context], "Value").executes(Operation::Exchange(Exchange::Value)),
     method(&[Harmless], "Struct StructCtx").executes(Operation::Exchange(Exchange::Validates("validate"))),
+    method(&[Harmless], "Go").executes(Operation::Concurrency(Concurrency::Starts)),
+    method(&[Harmless], "Wait").executes(Operation::Concurrency(Concurrency::Waits)),
     method(&[Harmless], "Before").executes(Operation::Time(TimeOperation::IsBefore)),
     method(&[Harmless], "After").executes(Operation::Time(TimeOperation::IsAfter)),
     method(&[Harmless], "Equal").executes(Operation::Time(TimeOperation::IsEqual)),
@@ -178,6 +195,8 @@ fn constant(path: &str) -> Option<Constant> {
         "time.Second" => SECOND,
         "time.Minute" => 60 * SECOND,
         "time.Hour" => 3_600 * SECOND,
+        "golang.org/x/crypto/bcrypt.MinCost" => 4,
+        "golang.org/x/crypto/bcrypt.DefaultCost" => 10,
         "unicode.MaxASCII" => 0x7f,
         "unicode.MaxLatin1" => 0xff,
         "unicode.MaxRune" | "unicode/utf8.MaxRune" => 0x10_ffff,

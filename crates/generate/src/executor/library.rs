@@ -165,6 +165,7 @@ impl PathExecutor<'_> {
         }
         Ok(match plain {
             Ty::List(_) => made,
+            Ty::Channel(_) if self.is_scenario() => Data::list(Vec::new()),
             Ty::Map(..) => Data::table(Vec::new(), false, false),
             _ => Data::Opaque(Family::Other),
         }
@@ -258,6 +259,7 @@ impl PathExecutor<'_> {
             }
             Operation::Resolves | Operation::ConvertsToClass(_) => Data::Unknown,
             Operation::Exchange(_) => return Ok(self.may_fail(node)),
+            Operation::Concurrency(operation) => return self.on_concurrency(node, operation, operands),
             Operation::Prints(print) => return Ok(self.print(node, print, operands)),
             Operation::ParsesSample(ty) => return Ok(self.parse_sample(node, ty, first)),
             Operation::Same => return Ok(first.clone()),

@@ -58,7 +58,7 @@ impl PathExecutor<'_> {
         data.constant()
     }
 
-    fn zero_of(&self, field: VarKey, depth: u32) -> Value {
+    pub(super) fn zero_of(&self, field: VarKey, depth: u32) -> Value {
         match self.resolver[field].ty {
             Some(TypeRef::Array { .. }) => Data::Opaque(Family::List).computed(),
             _ => self.zero(&self.resolver.var_ty(field), depth),

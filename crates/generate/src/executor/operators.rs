@@ -275,7 +275,12 @@ impl PathExecutor<'_> {
         value.filter(|value| range.contains(value)).map_or(Data::Opaque(Family::Scalar), Data::Int)
     }
 
-    pub(super) fn converted(&self, value: Value, ty: &Ty) -> Value {
+    pub(super) fn converted(&self, mut value: Value, ty: &Ty) -> Value {
+        // A constant of another type cannot stand for the result.
+        if matches!(value.source, Source::Constant(Some(var)) if self.semantics.objects.struct_literals && self.resolver.var_ty(var) != *ty)
+        {
+            value.source = Source::Constant(None);
+        }
         let data =
             match (&value.data, self.plain_kind(ty)) {
                 (&Data::Int(whole), Some(kind)) if let Some(range) = kind.exact_integers() => {

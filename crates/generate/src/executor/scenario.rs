@@ -37,6 +37,9 @@ pub fn run_path<'a>(
 ) -> PathRun<'a> {
     let mut executor = PathExecutor { answers: Some(answers), ..PathExecutor::new(context, goal, guesses) };
     let result = executor.execute_recipe(call, true);
+    if executor.trace.tasks.is_pending {
+        executor.doubt("it does not wait for a goroutine, so a test of it would be flaky".into());
+    }
     let end = executor.path_end(result);
     // Without answers, a getter that calls a mock or an unknown library has a doubt, and is not used.
     executor.answers = None;

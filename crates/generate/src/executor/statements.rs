@@ -59,9 +59,10 @@ impl PathExecutor<'_> {
                     return self.fail(node, &condition);
                 }
             }
-            Node::Later { is_concurrent: true, .. } if self.is_scenario() => {
-                self.doubt(format!("{} runs concurrently, so a test of it would be flaky", self.quote(node)));
+            Node::Later { call, is_concurrent: true } if self.is_scenario() => {
+                self.start_goroutine(node, node.to(*call))?
             }
+            _ if let Some((channel, value)) = self.as_send(node) => self.send(node, channel, value)?,
             Node::Later { call, .. } => self.frame.deferred.borrow_mut().push(node.to(*call)),
             // `void call()` starts a call and drops its result.
             Node::Other(only)
@@ -215,7 +216,13 @@ impl PathExecutor<'_> {
         let collection = self.evaluate(over)?;
         self.note_branch_input(&collection, Vec::new());
         let mut keys = Vec::new();
+        let is_channel = self.is_channel(over);
         let items = match &collection.data {
+            // A loop's only variable is lowered as its key.
+            _ if is_channel => {
+                keys = self.drain(over, &collection);
+                keys.clone()
+            }
             data if let Some(items) = data.items() => items,
             Data::Map(table) if let Some(entries) = table.entries.borrow().clone() => {
                 match self.semantics.collections.iterates_entries {
@@ -241,7 +248,8 @@ impl PathExecutor<'_> {
             }
         };
         for (position, item) in items.into_iter().enumerate() {
-            let is_counted = !self.semantics.collections.iterates_entries
+            let is_counted = !is_channel
+                && !self.semantics.collections.iterates_entries
                 && matches!(collection.data, Data::List(_) | Data::Text(_));
             let key =
                 if is_counted { Some(Data::Int(position as i128).computed()) } else { keys.get(position).cloned() };

@@ -227,6 +227,15 @@ impl PathExecutor<'_> {
     }
 }
 
+/// Words for a time that the search has put far from the real clock.
+pub fn era_of(text: &str) -> Option<&'static str> {
+    match Time::parse(text)?.nanoseconds {
+        FAR_PAST => Some("in the past"),
+        FAR_FUTURE => Some("in the future"),
+        _ => None,
+    }
+}
+
 /// The duration from the real clock to `time`, multiplied by `sign`.
 fn span_from_now(time: Time, sign: i128) -> Data {
     let [a, b] = [PRESENT.start, PRESENT.end].map(|now| sign * (time.nanoseconds - now));

@@ -54,6 +54,7 @@ pub struct Trace {
     /// A date was changed in place, so no reading of the clock is known any longer.
     pub has_changed_date: bool,
     pub comparisons: Vec<Comparison>,
+    pub(super) tasks: super::concurrency::Tasks,
     pub exchange: super::exchange::ExchangeTrace,
     /// The input collections over which a value was accumulated.
     pub accumulated: Vec<Slot>,

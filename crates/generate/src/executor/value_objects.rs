@@ -72,6 +72,7 @@ impl PathExecutor<'_> {
     }
 
     /// Executes a parser for the library type at the path `ty`. It accepts the type's samples, and no shorter text.
+    /// If the samples have no function to parse them with, a test cannot spell the result.
     pub(super) fn parse_sample(&mut self, node: NodeKey, ty: &str, text: &Value) -> Value {
         let Some(lacuna_language::behaviour::Sample::Parsed(path, samples)) = (self.behaviour.sample)(ty) else {
             return self.may_fail(node);
@@ -79,7 +80,9 @@ impl PathExecutor<'_> {
         let is_valid = text.data.text().is_some_and(|own| samples.contains(&own));
         self.note_branch_input(text, vec![Choice::Text(if is_valid { "invalid" } else { samples[0] }.into())]);
         let origin = ForeignOrigin::Call { path: path.into(), is_new: false, operands: vec![text.clone()] };
-        let parsed = Data::foreign(Family::Harmless, origin).from(text.source);
+        let parsed =
+            if path.is_empty() { Data::Opaque(Family::Harmless) } else { Data::foreign(Family::Harmless, origin) };
+        let parsed = parsed.from(text.source);
         let is_demanded =
             matches!(self.resolver.callee(node), lacuna_semantic::resolve::Callee::Library(own) if own == path);
         match text.data.text() {

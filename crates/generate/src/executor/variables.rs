@@ -151,7 +151,7 @@ impl PathExecutor<'_> {
             let value = match (&whole, declared.origin) {
                 (_, Origin::Var(_) | Origin::Element(_) | Origin::Key(_) | Origin::Narrowed(_)) => continue,
                 (Some(whole), _) => self.part_for(var, whole.clone())?,
-                (None, _) => self.zero(&self.resolver.var_ty(var), 0),
+                (None, _) => self.zero_of(var, 0),
             };
             if declared.modifiers.contains(Modifiers::RESOURCE) {
                 self.doubt(format!("closing `{}` may fail", declared.name));

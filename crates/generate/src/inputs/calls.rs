@@ -272,6 +272,11 @@ impl InputBuilder<'_> {
     /// The type arguments that a call has to spell. There are none if all can be inferred from the arguments.
     fn needed_type_args(&self, function: FuncKey, type_args: &[Ty]) -> BuildResult<Vec<PlanType>> {
         let declared = &self.resolver[function];
+        // Where a type implements an interface without naming it, the interface's type arguments may not be inferred.
+        let hides_type_args = |ty: &Ty| {
+            self.names.semantics().typing.constraints_are_type_sets
+                && ty.declaration().is_some_and(|class| self.resolver[class].kind == TypeKind::Interface)
+        };
         let is_shown = |param: &TypeParam| {
             let is_given = |it: &&VarId| {
                 self.names.semantics().typing.erased || self.resolver[function.to(**it)].default.is_none()
@@ -281,7 +286,8 @@ impl InputBuilder<'_> {
                 .iter()
                 .chain(&declared.receiver)
                 .filter(is_given)
-                .any(|&it| mentions(&self.resolver.var_ty(function.to(it)), param.name))
+                .map(|&it| self.resolver.var_ty(function.to(it)))
+                .any(|ty| mentions(&ty, param.name) && !hides_type_args(&ty))
         };
         match self.names.all_spelled(type_args) {
             _ if declared.type_params.iter().all(is_shown) => Ok(Vec::new()),

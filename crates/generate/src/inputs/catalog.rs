@@ -163,9 +163,25 @@ impl Catalog {
         remember(&self.mutators, (ty, field), Rc::default(), || preparing::mutators(names, ty, field).into())
     }
 
+    /// Whether a scenario could write what `maker` returns as a struct literal, with any of its fields.
+    fn has_literal_for(&self, names: Names, maker: FuncKey) -> bool {
+        let resolver = names.resolver;
+        let class = results_in(&resolver.result(maker)).first().and_then(Ty::declaration);
+        self.is_for_scenarios
+            && names.semantics().objects.struct_literals
+            && class.is_some_and(|class| {
+                resolver[class]
+                    .fields
+                    .iter()
+                    .all(|&field| names.can_see(class.file, resolver[class.to(field)].visibility))
+            })
+    }
+
     /// The choices with which a constructor or a factory succeeds, or `None` if it rejects all that were tried.
     pub(super) fn accepted(&self, names: Names, maker: FuncKey) -> Option<Rc<Choices>> {
-        remember(&self.accepted, maker, Some(Rc::default()), || search::accepted(names, self, maker).map(Rc::new))
+        remember(&self.accepted, maker, Some(Rc::default()), || {
+            search::accepted(names, self, maker, self.has_literal_for(names, maker)).map(Rc::new)
+        })
     }
 }
 

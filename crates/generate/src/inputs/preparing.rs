@@ -44,6 +44,7 @@ pub fn mutators(names: Names, ty: TypeKey, field: Sym) -> Vec<Addition> {
         methods.sorted_by_key(|&method| (!is_adder(method), !is_setter(method), resolver[method].params.len()));
     let modifiers = resolver[var].modifiers;
     let is_open = names.can_see(var.file, resolver[var].visibility)
+        && !matches!(resolver[var].ty, Some(lacuna_ir::TypeRef::Array { .. }))
         && !modifiers.intersects(Modifiers::FINAL | Modifiers::GUARDED)
         && (!modifiers.contains(Modifiers::ABSTRACT) || modifiers.contains(Modifiers::ASSIGNABLE));
     let calls = methods.take(MAX_MUTATORS).map(|method| Addition::Call(method, 0));

@@ -15,7 +15,7 @@ use super::{
     Addition, BuildResult, BuiltValue, Catalog, Choice, Choices, InputBuilder, Optionality, Recipe, Samples, Signature,
     Slot, SlotInfo,
 };
-use crate::executor::{Answers, Data, NOT_A_NUMBER, StubbedCall};
+use crate::executor::{Answers, Data, NOT_A_NUMBER, StubbedCall, era_of};
 use crate::names::{Names, results_in};
 use crate::scenarios::Supplied;
 
@@ -310,6 +310,7 @@ impl InputBuilder<'_> {
             Construction::Chosen(_, Choice::Text(text)) if &**text == NOT_A_NUMBER => {
                 Picked::Named("not a number".into())
             }
+            Construction::Chosen(_, Choice::Text(text)) if let Some(era) = era_of(text) => Picked::Named(era.into()),
             Construction::Chosen(_, Choice::Text(text)) => Picked::Named(text.to_string()),
             Construction::Chosen(_, Choice::Integer(whole)) => Picked::Named(whole.to_string()),
             Construction::Chosen(_, Choice::Float(real)) => Picked::Named(real.to_string()),

@@ -87,6 +87,9 @@ impl Observer<'_, '_> {
     pub fn failure(&mut self, error: &Value) -> Failure {
         let ty = match &error.data {
             Data::Error { .. } if self.names.behaviour().error_style == ErrorStyle::ReturnedValue => None,
+            Data::Text(_) if self.names.behaviour().error_style == ErrorStyle::ReturnedValue => {
+                Some(self.names.resolver.primitive(self.names.file, lacuna_ir::PrimitiveKind::Text))
+            }
             Data::Error { path, .. } => Some(Ty::Foreign(*path, Default::default())),
             Data::Pointer(object) => object.ty.map(|ty| Ty::Pointer(Ty::instance(ty).into())),
             data => data.object().and_then(|object| object.ty).map(Ty::instance),

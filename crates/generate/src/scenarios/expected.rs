@@ -14,7 +14,7 @@ use lacuna_ir::{
     FuncKey, FunctionKind, Literal, Modifiers, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey, sym,
 };
 use lacuna_language::behaviour::Sample;
-use lacuna_semantic::resolve::{Ty, simple_name};
+use lacuna_semantic::resolve::{Ty, Variant, simple_name};
 
 use crate::executor::{Data, ForeignOrigin, Object, Reader, Source, Trace, Value};
 use crate::inputs::{ScenarioValues, Slot};
@@ -126,6 +126,14 @@ impl Observer<'_, '_> {
             && matches!(value.source, Source::Input(slot) if self.values.picks.get(&slot).is_some_and(|it| it.is_left_out))
     }
 
+    /// Whether a term names a constant that the code must have converted to give it the type `ty`.
+    fn is_converted_constant(&self, term: &Term, ty: &Ty) -> bool {
+        let Term::Constant(name) = term else { return false };
+        let is_it = |variant: &Variant| matches!(*variant, Variant::Constant(var) if self.names.variable(var).as_ref() == Ok(name));
+        self.names.semantics().objects.struct_literals
+            && !self.names.resolver.variants(ty).is_some_and(|all| all.iter().any(is_it))
+    }
+
     /// The variable of which a struct is a copy, if neither has changed.
     fn copied_variable(&self, value: &Value) -> Option<usize> {
         let input = self.trace.inputs.get(&value.data.object()?.input.get()?)?;
@@ -157,6 +165,7 @@ impl Observer<'_, '_> {
             }
             Data::Foreign(foreign) => input.or_else(|| self.foreign(&foreign.origin)),
             data if data.scalar().is_some() => {
+                let input = input.filter(|term| !self.is_converted_constant(term, ty));
                 if matches!(input, Some(Term::Constant(_) | Term::TextOfLength(_))) {
                     return input;
                 }
@@ -273,6 +282,10 @@ impl Observer<'_, '_> {
         let resolver = self.names.resolver;
         let mut class = None;
         if let Some(own) = object.ty.filter(|&own| ty.declaration() != Some(own)) {
+            // An object does not know its type arguments, without which a struct cannot be named.
+            if self.names.semantics().objects.struct_literals && !resolver[own].type_params.is_empty() {
+                return None;
+            }
             let own = Ty::instance(own);
             let own = if matches!(value.data, Data::Pointer(_)) { Ty::Pointer(Rc::new(own)) } else { own };
             class = Some(self.names.spelled(&own).ok()?);

@@ -11,7 +11,6 @@ use lacuna_language::render::{
 use lacuna_language::writer::{PlaceInTest, PlacedPlan};
 
 use super::checks::{ExpectedValue, is_comparable, is_nil, place_of};
-use super::scenario::package::Package;
 use super::style::Style;
 use super::terms::{Scope, TermRenderer, text};
 use crate::COMMENTS;
@@ -32,7 +31,6 @@ pub struct TestRenderer<'a> {
     pub rows: Vec<(u32, String)>,
     /// The name in the test file's package clause.
     pub package_name: Sym,
-    pub package: Package,
 }
 
 impl Renderer for TestRenderer<'_> {
@@ -92,8 +90,7 @@ impl Renderer for TestRenderer<'_> {
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
         self.terms.imports.insert(file);
         self.rows.iter().for_each(|(end, rows)| file.insert_below(*end, rows));
-        self.terms.fakes.into_iter().for_each(|fake| tests.push(InsertionPoint::default(), fake.2));
-        self.package.added.into_iter().for_each(|code| tests.push(InsertionPoint::default(), code));
+        self.terms.package.added.into_iter().for_each(|code| tests.push(InsertionPoint::default(), code));
         file.insert_tests(&tests, None);
     }
 }

@@ -1,7 +1,9 @@
 //! Renders the variables that a test prepares before a call, maps with entries, and fakes.
 
+use heck::ToUpperCamelCase;
+use itertools::Itertools;
 use lacuna_ir::{FakeMethod, PlanType, Preparation, Sym, Term};
-use lacuna_language::render::{RenderResult, comma_separated, unwritable};
+use lacuna_language::render::{RenderResult, block, comma_separated, file_stem, unwritable};
 
 use super::terms::{TYPED, TermRenderer, UNTYPED};
 
@@ -27,6 +29,53 @@ impl TermRenderer<'_> {
 
     pub(super) fn mock(&mut self, ty: &PlanType, members: &[(Sym, Term)]) -> RenderResult {
         Ok(self.fake(ty, &methods(members)?)? + "{}")
+    }
+
+    /// Finds or declares a fake type with these methods, and returns its name. The type embeds the interface to get the
+    /// other methods.
+    pub(super) fn fake(&mut self, ty: &PlanType, methods: &[FakeMethod]) -> RenderResult {
+        let interface =
+            if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
+        let answered = methods.iter().map(|method| method.name.to_upper_camel_case()).join("And");
+        let file = file_stem(&self.imports.source.path).to_upper_camel_case();
+        let names =
+            [format!("fake{interface}"), format!("fake{interface}With{answered}"), format!("fake{file}{interface}")];
+        let names = names.iter().map(String::as_str).filter(|name| !name.ends_with("With")).collect_vec();
+        for name in &names {
+            if self.package.has(&self.clone().fake_declaration(name, ty, methods)?)
+                && self.has_methods(name, methods.len())
+            {
+                return Ok((*name).into());
+            }
+        }
+        let name = self.imports.declared.fresh(&names);
+        let code = self.fake_declaration(&name, ty, methods)?;
+        self.package.added.push(code);
+        Ok(name)
+    }
+
+    /// Whether the package's type of this name has exactly this number of methods.
+    fn has_methods(&self, name: &str, count: usize) -> bool {
+        self.package.count(&format!("\nfunc ({name}) ")) == count
+    }
+
+    fn fake_declaration(&mut self, name: &str, ty: &PlanType, methods: &[FakeMethod]) -> RenderResult {
+        let mut code = format!("type {name} struct{{ {} }}\n", self.ty(ty)?);
+        let set_up = self.scope.set_up.len();
+        // The type is declared outside the test, so it cannot use the test's variables.
+        let columns = std::mem::take(&mut self.scope.columns);
+        for method in methods {
+            let signature = self.signature(&method.params, method.results.iter().map(|result| &result.0))?;
+            let head = format!("\nfunc ({name}) {}{signature}", method.name);
+            code += &self
+                .returned(&method.results)?
+                .map_or_else(|| format!("{head} {{}}\n"), |body| block(&head, &body, ""));
+        }
+        self.scope.columns = columns;
+        if self.scope.set_up.len() != set_up {
+            return unwritable("a fake whose result may fail to be built");
+        }
+        Ok(code)
     }
 
     pub(super) fn map(&mut self, ty: &PlanType, entries: &[(Term, Term)]) -> RenderResult {

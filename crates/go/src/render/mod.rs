@@ -89,13 +89,13 @@ impl TestWriter for Writer {
         let own = files.project(source).package(&source.path, &source.facts.code);
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
+        let shared = Package::read(&siblings, package, path, work.plans(), earlier_edits);
         let renderer = TestRenderer {
-            terms: TermRenderer::new(imports, style.has_any),
+            terms: TermRenderer::new(imports, shared, style.has_any),
             style: &style,
             existing,
             rows: Vec::new(),
             package_name: package,
-            package: Package::read(&siblings, package, path, work.plans(), earlier_edits),
         };
         Ok(write_work(renderer, file, work))
     }

@@ -1,8 +1,8 @@
 //! Renders values and types as Go expressions.
 
-use heck::{ToLowerCamelCase, ToUpperCamelCase};
+use heck::ToLowerCamelCase;
 use itertools::Itertools;
-use lacuna_ir::{FakeMethod, Home, Literal, Named, PlanType, Sym, Term, TypeKind, TypeRef};
+use lacuna_ir::{Home, Literal, Named, PlanType, Sym, Term, TypeKind, TypeRef};
 use lacuna_language::render::{
     MAX_SPELLED_ITEMS, Names, RenderResult, block, comma_separated, decimal, quoted, round_duration, short_text,
     unicode_escape, unwritable, whole_units,
@@ -10,6 +10,7 @@ use lacuna_language::render::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::imports::Imports;
+use super::scenario::package::Package;
 use super::zeros;
 
 #[derive(Clone)]
@@ -17,8 +18,7 @@ pub struct TermRenderer<'a> {
     pub imports: Imports<'a>,
     /// The module's Go release has `any`.
     has_any: bool,
-    /// The fakes declared so far: for each its interface and methods, its name, and its code.
-    pub fakes: Vec<((PlanType, Vec<FakeMethod>), String, String)>,
+    pub package: Package,
     /// The state of the test function that is being written.
     pub scope: Scope,
 }
@@ -66,8 +66,8 @@ pub fn is_rune(ty: &PlanType) -> bool {
 }
 
 impl<'a> TermRenderer<'a> {
-    pub fn new(imports: Imports<'a>, has_any: bool) -> Self {
-        TermRenderer { imports, has_any, fakes: Vec::new(), scope: Scope::default() }
+    pub fn new(imports: Imports<'a>, package: Package, has_any: bool) -> Self {
+        TermRenderer { imports, has_any, package, scope: Scope::default() }
     }
 
     pub fn named(&mut self, name: &Named) -> RenderResult {
@@ -323,34 +323,6 @@ impl<'a> TermRenderer<'a> {
     pub(super) fn returned(&mut self, results: &[(PlanType, Term)]) -> Result<Option<String>, String> {
         let values = comma_separated(results, |result| self.term(&result.1, TYPED))?;
         Ok((!results.is_empty()).then(|| format!("return {values}")))
-    }
-
-    /// Declares a fake type with these methods, and returns its name. The type embeds the interface to get the other
-    /// methods.
-    pub(super) fn fake(&mut self, ty: &PlanType, methods: &[FakeMethod]) -> RenderResult {
-        if let Some((_, name, _)) = self.fakes.iter().find(|fake| fake.0.0 == *ty && fake.0.1 == methods) {
-            return Ok(name.clone());
-        }
-        let interface =
-            if let PlanType::Named { name, .. } = ty { name.last().to_upper_camel_case() } else { "Value".into() };
-        let name = self.imports.declared.fresh(&[&format!("fake{interface}"), &format!("stub{interface}")]);
-        let mut code = format!("type {name} struct{{ {} }}\n", self.ty(ty)?);
-        let set_up = self.scope.set_up.len();
-        // The type is declared outside the test, so it cannot use the test's variables.
-        let columns = std::mem::take(&mut self.scope.columns);
-        for method in methods {
-            let signature = self.signature(&method.params, method.results.iter().map(|result| &result.0))?;
-            let head = format!("\nfunc ({name}) {}{signature}", method.name);
-            code += &self
-                .returned(&method.results)?
-                .map_or_else(|| format!("{head} {{}}\n"), |body| block(&head, &body, ""));
-        }
-        self.scope.columns = columns;
-        if self.scope.set_up.len() != set_up {
-            return unwritable("a fake whose result may fail to be built");
-        }
-        self.fakes.push(((ty.clone(), methods.into()), name.clone(), code));
-        Ok(name)
     }
 
     /// Renders a time that is given as ISO 8601 text in UTC.

@@ -21,7 +21,7 @@ mod values;
 use std::sync::OnceLock;
 
 pub use exchange::{Binding, Bound, Exchange, Field, Payload, Print, Response};
-pub use operation::{Conversion, Converting, ErrorOperation, Family, Operation, Visit};
+pub use operation::{Concurrency, Conversion, Converting, ErrorOperation, Family, Operation, Visit};
 use rustc_hash::FxHashMap;
 pub use sequence::{Position, Scope, Sequence};
 pub use table::{Row, Table, function, functions_where, method};

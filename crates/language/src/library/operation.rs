@@ -80,6 +80,7 @@ pub enum Operation {
     /// Reads a handler's request or writes its response.
     Exchange(Exchange),
     Prints(Print),
+    Concurrency(Concurrency),
     /// Parses a value of the type at this path, and returns it with an error or null. The type's samples are valid.
     ParsesSample(&'static str),
     /// Returns the message of an error.
@@ -309,6 +310,18 @@ pub struct Conversion {
     pub mark: &'static str,
     /// The annotations that change a field's value or leave it out.
     pub other_marks: &'static [&'static str],
+}
+
+/// An operation on a group of goroutines, or on a channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Concurrency {
+    /// Returns a group and a context.
+    NewGroup,
+    /// Starts its function in the group that is its receiver.
+    Starts,
+    /// Waits for a group, and returns the error of a function that has failed.
+    Waits,
+    Closes,
 }
 
 /// What a method that takes a callback does with the callback's results.

@@ -123,10 +123,13 @@ impl PathExecutor<'_> {
             match (json, tags.field) {
                 (Json::Object(inner), _) if tagged.is_inlined => members.extend(inner),
                 (_, Some(place)) => self.note_bound_string(place, tags.reader, &tagged, &value),
-                _ if value.data.is_absent() => continue,
+                _ if value.data.is_absent() => {}
                 (json, None) => members.push((tagged.name, json)),
             }
-            if !value.data.is_absent() {
+            // A field that the request leaves out keeps its value.
+            if !value.data.is_absent()
+                || object.field(self.resolver[field].name).is_some_and(|old| old.data.is_absent())
+            {
                 object.set(self.resolver[field].name, value);
             }
         }

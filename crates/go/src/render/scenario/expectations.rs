@@ -7,6 +7,7 @@ use lacuna_ir::{Literal, PlanType, PrimitiveKind, Term};
 use lacuna_language::render::{Assertion, Part, RenderResult, assertions, block, unwritable};
 
 use super::Statements;
+use super::fixture::upper_first;
 use super::literals::{is_any, literal};
 use crate::render::checks::{is_comparable, is_kind, is_nil, is_printable};
 use crate::render::terms::{Place, TYPED, UNTYPED, is_rune, text};
@@ -170,7 +171,7 @@ impl Statements<'_, '_> {
             if wanted.len() <= 2 * MAX_REPEATED_LENGTH || !wanted.ends_with('}') {
                 return self.testify(Severity::Continues, function, &args).unwrap_or(Ok(String::new()));
             }
-            let (variable, declaration) = self.wanted(value)?;
+            let (variable, declaration) = self.wanted(actual, value)?;
             let check = self.testify(Severity::Continues, "Equal", &[&variable, actual]).transpose()?;
             return Ok(declaration + &check.unwrap_or_default());
         }
@@ -178,10 +179,12 @@ impl Statements<'_, '_> {
     }
 
     /// Declares a variable for an expected value. Returns its name and the declaration.
-    fn wanted(&mut self, value: &Term) -> Result<(String, String), String> {
+    fn wanted(&mut self, actual: &str, value: &Term) -> Result<(String, String), String> {
         let code = self.renderer.terms.term(value, UNTYPED)?;
         let noun = super::words(code.split(['{', '(', '"']).next().unwrap_or_default()).last().unwrap_or("text");
-        let variable = self.scope().names.fresh(&["want", &format!("want{}", noun.to_upper_camel_case())]);
+        let calls = actual.rsplit('.').next().filter(|field| field.ends_with("Calls"));
+        let named = format!("want{}", upper_first(calls.unwrap_or(noun)));
+        let variable = self.scope().names.fresh(&[if calls.is_some() { &named } else { "want" }, &named]);
         let declaration = self.after_set_up(&format!("{variable} := {code}\n"));
         Ok((variable, declaration))
     }
@@ -192,7 +195,7 @@ impl Statements<'_, '_> {
         let mut wanted = self.renderer.terms.term(value, place)?;
         let mut declaration = String::new();
         if wanted.len() > MAX_REPEATED_LENGTH || wanted.ends_with('}') {
-            (wanted, declaration) = self.wanted(value)?;
+            (wanted, declaration) = self.wanted(actual, value)?;
         }
         let differs = match wanted.as_str() {
             "true" => format!("!{actual}"),

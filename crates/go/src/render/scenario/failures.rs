@@ -64,14 +64,16 @@ impl Statements<'_, '_> {
     /// Wraps the statement `call` in a check that it panics with the failure's message.
     pub fn panic_check(&mut self, failure: &Failure, call: &str) -> RenderResult {
         let Some(message) = failure.message.as_deref().map(text) else { return unwritable("the value of a panic") };
+        let function =
+            if matches!(failure.ty, Some(PlanType::Primitive(_))) { "PanicsWithValue" } else { "PanicsWithError" };
+        if let Some(check) = self.testify(Continues, function, &[&message, block("func()", call, "").trim_end()]) {
+            return check;
+        }
         // The value may be a string or an error, and both print their message.
         let print = self.renderer.terms.imports.standard("fmt", "Sprint")?;
         let got = self.scope().names.fresh(&["got", "recovered"]);
-        let recovered = format!("{print}(recover())");
-        let check = self.testify(Continues, "Equal", &[&message, &recovered]).unwrap_or_else(|| {
-            let differs = format!("{got} := {recovered}; {got} != {message}");
-            Ok(self.fails_if(Continues, &differs, "panic", "= %q, want %q", &[&got, &message]))
-        })?;
+        let differs = format!("{got} := {print}(recover()); {got} != {message}");
+        let check = self.fails_if(Continues, &differs, "panic", "= %q, want %q", &[&got, &message]);
         Ok(block("defer func()", &check, "()") + call)
     }
 }

@@ -78,7 +78,7 @@ impl Statements<'_, '_> {
         let head = format!("func {function}({} *{test}) {name}", self.scope().t);
         let code = block(&format!("type {name} struct"), &aligned(&fields), "\n")
             + &block(&head, &with_long_literals_broken(&body), "");
-        if self.renderer.package.has(&code) {
+        if self.renderer.terms.package.has(&code) {
             // The function's own file has the imports that it needs.
             self.renderer.terms.imports = imports;
         } else {
@@ -86,7 +86,7 @@ impl Statements<'_, '_> {
             if !names.take(&name) || !names.take(&function) {
                 return Ok(None);
             }
-            self.renderer.package.added.push(code);
+            self.renderer.terms.package.added.push(code);
         }
         let scope = self.scope();
         scope.is_err_declared = false;

@@ -14,7 +14,6 @@ use super::expectations::ARGUMENT;
 use super::fixture::upper_first;
 use super::generated::GeneratedMock;
 use super::literals::{is_any, literal};
-use super::stub_types::parameter_names;
 use super::{Double, Statements, is_context};
 use crate::render::checks::{is_nil, is_printable};
 use crate::render::terms::text;
@@ -55,7 +54,7 @@ impl<'r> Statements<'r, '_> {
         };
         let verified = self.verification_of(call).filter(|_| call.times == 1);
         let outer = self.scope().names.clone();
-        let names = parameter_names(method).iter().map(|name| self.scope().names.fresh(&[name, "arg"])).collect_vec();
+        let names = self.parameters_in_test(method);
         let mut is_read = vec![false; names.len()];
         let needs_function = call.callback.is_some() || matches!(answer, Answer::Echoes(_));
         let mut function_body =

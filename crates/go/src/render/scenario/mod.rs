@@ -30,7 +30,7 @@ use lacuna_ir::exchange::Reply;
 use lacuna_ir::scenario::{Arrangement, Check, Expected, Failure, MockCall, Scenario};
 use lacuna_ir::{PlanType, Preparation, Subject, Term, TestPlan};
 use lacuna_language::render::{
-    Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, block, test_body, unwritable, variable_names,
+    Assertion, Names, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, block, test_body, unwritable,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -109,13 +109,7 @@ impl TestRenderer<'_> {
         RESERVED.iter().for_each(|name| _ = names.take(name));
         let t = names.fresh(&["t", "tb"]);
         let err = names.fresh(&["err", "gotErr"]);
-        let mut columns = variable_names(scenario, &mut names);
-        for name in &mut columns {
-            let usual = lower_first(&with_initialisms(&name.to_snake_case().replace('_', " ")));
-            if names.take(&usual) {
-                *name = usual;
-            }
-        }
+        let columns = scenario.variables.iter().map(|variable| variable_name(&variable.name, &mut names)).collect();
         self.terms.scope = Scope { names, t, err, columns, ..Scope::default() };
         // A test that sets environment variables cannot run in parallel.
         let opening = if scenario.incoming.environment.is_empty() { self.opening() } else { String::new() };
@@ -155,6 +149,14 @@ impl TestRenderer<'_> {
         let variables = variables.chain(unused.variables.iter().copied()).collect();
         Ok((format!("{opening}{rest}"), Unused { variables, results }))
     }
+}
+
+/// Reserves a name for a variable. If a type or a package has the planned name, its last word may do.
+fn variable_name(planned: &str, taken: &mut Names) -> String {
+    let words = planned.to_snake_case().replace('_', " ");
+    let whole = with_initialisms(&words);
+    let last = words.rsplit(' ').next().unwrap_or_default();
+    taken.fresh(&[&lower_first(&whole), last, &format!("test{whole}")])
 }
 
 /// The identifiers and other words of some code.

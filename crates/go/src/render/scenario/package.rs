@@ -32,7 +32,13 @@ impl Package {
             siblings.iter().partition(|file| file_stem(&file.path).ends_with("_test"));
         let edited = earlier_edits.iter().filter(|edit| edit.path.parent() == path.parent());
         let edited = edited.map(|edit| insert_all(edit.before.as_deref().unwrap_or_default(), &edit.insertions));
-        let texts = tests.iter().map(|file| file.text.to_string()).chain(edited).map(|text| text.replace('\r', ""));
+        let is_edited = |file: &SourceFile| earlier_edits.iter().any(|edit| edit.path == file.path);
+        let texts = tests
+            .iter()
+            .filter(|file| !is_edited(file))
+            .map(|file| file.text.to_string())
+            .chain(edited)
+            .map(|text| text.replace('\r', ""));
         let clause = format!("package {name}");
         let texts =
             texts.filter(|text| text.lines().any(|line| line.trim_end() == clause) && !text.contains("//go:build"));
@@ -50,6 +56,11 @@ impl Package {
     /// Whether the package has these lines.
     pub fn has(&self, code: &str) -> bool {
         self.all().any(|text| text.contains(code))
+    }
+
+    /// How often the package has this piece of code.
+    pub fn count(&self, code: &str) -> usize {
+        self.all().map(|text| text.matches(code).count()).sum()
     }
 
     /// The lines between the braces of the struct type `name`, with single spaces for gofmt's alignment.

@@ -260,12 +260,12 @@ impl Statements<'_, '_> {
         let definition = define(self)?;
         for name in [name.to_owned(), name.replacen("new", "newTest", 1)] {
             let code = format!("func {name}{definition}");
-            if self.renderer.package.has(&code) {
+            if self.renderer.terms.package.has(&code) {
                 self.renderer.terms.imports = imports;
                 return Ok(name);
             }
             if self.renderer.terms.imports.declared.take(&name) {
-                self.renderer.package.added.push(code);
+                self.renderer.terms.package.added.push(code);
                 return Ok(name);
             }
         }

@@ -91,7 +91,7 @@ impl TestRenderer<'_> {
         let lowered = lower_first(&noun);
         for name in [format!("stub{noun}"), format!("stub{qualified}"), format!("fake{noun}"), format!("{lowered}Stub")]
         {
-            let fields = self.package.fields_of(&name);
+            let fields = self.terms.package.fields_of(&name);
             let is_qualified = |method: &&Method| match &fields {
                 Some(fields) => {
                     !fields.iter().any(|field| field.ends_with(&format!("[]{}Call", lower_first(&method.name))))
@@ -102,7 +102,7 @@ impl TestRenderer<'_> {
             let stub = StubType { name, interface: interface.clone(), qualified };
             if self.terms.imports.declared.take(&stub.name) {
                 let code = self.stub_declaration(&stub, ty, needed)?;
-                self.package.added.push(code);
+                self.terms.package.added.push(code);
                 return Ok(stub);
             }
             if self.clone().is_declared(&stub, ty, needed)? {
@@ -114,7 +114,7 @@ impl TestRenderer<'_> {
 
     /// Whether the package's type of this name is a stub for `ty`, as this module writes it, with the `needed` methods.
     fn is_declared(&mut self, stub: &StubType, ty: &PlanType, needed: &[Sym]) -> Result<bool, String> {
-        let Some(fields) = self.package.fields_of(&stub.name) else { return Ok(false) };
+        let Some(fields) = self.terms.package.fields_of(&stub.name) else { return Ok(false) };
         let is_embedded = !stub.interface.is_function && fields.contains(&self.terms.ty(ty)?);
         for method in stub.interface.methods.iter().filter(|method| !is_embedded || needed.contains(&method.name)) {
             if !self.stub_fields(stub, method)?.iter().all(|(name, ty)| fields.contains(&format!("{name} {ty}"))) {
@@ -129,7 +129,7 @@ impl TestRenderer<'_> {
         let is_wanted = |method: &&Method| {
             all.len() <= MAX_METHODS_IN_FULL
                 || needed.contains(&method.name)
-                || self.package.used_members.contains(&method.name)
+                || self.terms.package.used_members.contains(&method.name)
         };
         let methods = all.iter().filter(is_wanted).collect_vec();
         let mut groups = Vec::new();

@@ -27,7 +27,7 @@ impl Statements<'_, '_> {
             return Ok(String::new());
         }
         let outer = self.scope().names.clone();
-        let names = parameter_names(method).iter().map(|name| self.scope().names.fresh(&[name, "arg"])).collect_vec();
+        let names = self.parameters_in_test(method);
         let mut is_read = vec![false; names.len()];
         let mut answers = Vec::new();
         for (call, answer) in &all {
@@ -45,6 +45,15 @@ impl Statements<'_, '_> {
         }
         let function = self.function_literal(method, &names, &is_read, &body)?;
         Ok(format!("{}.{} = {function}\n", self.read(call.mock), stub.field(method, "Func")))
+    }
+
+    /// Reserves names for a method's parameters that hide none of the test's variables, except its context.
+    pub fn parameters_in_test(&mut self, method: &Method) -> Vec<String> {
+        let name = |name: String| match name.as_str() {
+            "ctx" => name,
+            _ => self.scope().names.fresh(&[&name, &format!("{name}Arg")]),
+        };
+        parameter_names(method).into_iter().map(name).collect()
     }
 
     /// A function with the method's signature. Only the parameters that `body` reads get their names.
