@@ -61,6 +61,12 @@ impl PlanSet {
         self.plans.iter().flat_map(|pending| &pending.origins).any(|origin| origin.symbol == symbol)
     }
 
+    /// Whether a scenario of the handler with this name sends a request.
+    pub fn sends_request_to(&self, symbol: &str) -> bool {
+        let sends = |pending: &&Pending| pending.plan.scenario().is_some_and(|it| matches!(it.act, Term::Request(_)));
+        self.plans.iter().filter(sends).flat_map(|pending| &pending.origins).any(|origin| origin.symbol == symbol)
+    }
+
     /// Adds a row to the plan with the same call, or starts a plan. A finished row replaces a draft of the same call.
     pub fn add(&mut self, origin: &TestSite, entry: Entry) {
         let filled = entry.filled();

@@ -40,9 +40,6 @@ impl PathExecutor<'_> {
             return self.unknown_call(node, args);
         }
         let Some(operands) = self.all(node, args)? else { return Ok(self.may_fail(node)) };
-        if let Some(result) = self.enum_function(node, &operands) {
-            return result;
-        }
         let side_effect = self.resolver.program.language(node.file).probing().map(|probing| probing.side_effect);
         if alternatives(path).iter().any(|path| side_effect.is_some_and(|effect_of| effect_of(path).is_some())) {
             self.side_effect.get_or_insert(path);
@@ -106,20 +103,21 @@ impl PathExecutor<'_> {
     }
 
     /// Executes the `values` or `valueOf` that the compiler adds to an enum. `None` for any other call.
-    fn enum_function(&mut self, node: NodeKey, operands: &[Value]) -> Option<Flow> {
+    pub(super) fn enum_function(&mut self, node: NodeKey, args: &[NodeId]) -> Option<Flow> {
         let code = self.resolver.code(node.file);
         let Node::Member { object, name } = code[code.callee(node.id)?] else { return None };
         let Symbol::Type(class) = self.resolver.symbol(node.to(object))? else { return None };
         let variants = self.resolver.variants(&Ty::instance(class))?.into_iter();
         let constants = variants.map(|it| if let Variant::Constant(var) = it { Some(var) } else { None });
         let constants: Vec<_> = constants.collect::<Option<_>>()?;
-        let wanted = match (name.as_str(), operands) {
+        let wanted = match (name.as_str(), args) {
             ("values", []) => {
                 return Some(Ok(Data::list(constants.iter().map(|&it| self.global(it)).collect()).computed()));
             }
-            ("valueOf", [wanted]) => wanted,
+            ("valueOf", &[wanted]) => self.evaluate(node.to(wanted)),
             _ => return None,
         };
+        let Ok(wanted) = &wanted else { return Some(wanted) };
         let names = constants.iter().map(|&constant| self.resolver[constant].name.as_str());
         self.note_branch_input(wanted, names.clone().take(1).map(|name| Choice::Text(name.into())).collect());
         let Some(text) = wanted.data.text() else { return Some(Ok(self.may_fail(node))) };

@@ -77,6 +77,7 @@ impl PathExecutor<'_> {
                     false => self.call_library_method(node, receiver, name, &target, args),
                 }
             }
+            (_, Callee::Library(_) | Callee::Unknown) if let Some(result) = self.enum_function(node, args) => result,
             (_, Callee::Library(path)) if self.is_static(callee) => self.call_library(node, *path, args),
             _ => {
                 let function = self.evaluate(callee)?;

@@ -81,6 +81,9 @@ impl<'a> Layered<'a> {
 
     pub fn plan(&self, shared: &Arc<Shared>, kinds: &[TestKind], symbols: &[Option<Span>], plan_set: &mut PlanSet) {
         for lack in KINDS.into_iter().filter(|kind| kinds.contains(kind)).flat_map(|kind| self.lacks(kind, symbols)) {
+            if plan_set.sends_request_to(&lack.site.symbol) {
+                continue;
+            }
             let sketches = match (self.obstacle(&lack), lack.subject) {
                 (Some(reason), _) => Err(reason),
                 (_, Lacking::Route(endpoint)) => request::plan(self.names, shared, endpoint).map(|it| vec![it]),

@@ -76,7 +76,7 @@ impl Route {
         let status = (serving.status)(&AnnotatedHandler { annotations, neighbours, text: None, url: "" })?;
         Some(Route {
             method: endpoint.method.unwrap_or("GET"),
-            pattern: endpoint.pattern.filter(|_| !endpoint.has_rival)?,
+            pattern: endpoint.pattern?,
             params,
             status,
             response_class: serving.response_class,

@@ -31,7 +31,7 @@ pub struct TestClass {
     pub runs_mockito: bool,
     /// The class or a base class has a method named `setUp`, which a new one must not override.
     pub has_set_up: bool,
-    /// The offset after the class's last field, or `None` if it has none.
+    /// The offset after the class's last mock or else its last field, or `None` if it has none.
     pub end_of_fields: Option<u32>,
     /// Where the declaration of a class that does not exist yet starts.
     pub start_if_new: Option<u32>,
@@ -52,7 +52,8 @@ impl TestClass {
     pub fn of(files: &dyn Files, test: &SourceFile) -> TestClass {
         let family = lineage(files, test);
         let mentions = |words: &[&str]| family.iter().any(|file| words.iter().any(|word| file.text.contains(word)));
-        let last_field = fields_of(test).last().map(|id| test.facts.spans[id].whole.end);
+        let last_mock = fields_of(test).filter(|&id| field(test, id, true).is_mock).last();
+        let last_field = last_mock.or(fields_of(test).last()).map(|id| test.facts.spans[id].whole.end);
         TestClass {
             fields: family
                 .iter()

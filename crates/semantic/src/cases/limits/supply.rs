@@ -101,6 +101,16 @@ impl Coverage<'_> {
         self.running_nodes(schema.file).filter(is_use).filter_map(feed).collect()
     }
 
+    /// Whether another file that uses the file `used` has a word of validation, or a base class that may do it.
+    fn may_be_validated(&self, used: FileId) -> bool {
+        let program = self.evaluator.resolver.program;
+        self.index.users(used).filter(|&file| file != used).any(|file| {
+            let has_base = program.role(file).is_test_code()
+                && program.code(file).types.iter().any(|ty| !ty.supertypes.is_empty());
+            has_base || ["alidat", "@Valid", "iolation"].iter().any(|word| program.source(file).text.contains(word))
+        })
+    }
+
     fn field_feeds(&self, field: VarKey) -> Vec<Feed> {
         let resolver = self.evaluator.resolver;
         let Parent::Type(owner) = resolver[field].parent else { return vec![Feed::Unknown] };
@@ -123,6 +133,10 @@ impl Coverage<'_> {
                     .position(stores)
                     .map(|position| Feed::Parameter(field.to(function), position)),
             );
+        }
+        // Where only a validator reads a field's annotations, building an object checks nothing by itself.
+        if resolver.semantics(field.file).overloads && !self.may_be_validated(field.file) {
+            feeds.retain(|feed| matches!(feed, Feed::Unknown));
         }
         if self.index.is_built_by_framework(field.to(owner)) && !resolver.semantics(field.file).typing.erased {
             feeds.push(Feed::Unknown);

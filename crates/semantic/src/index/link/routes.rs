@@ -7,7 +7,7 @@ use super::Linker;
 use super::strings::{PossibleStrings, hole};
 use crate::index::graph::Vertex;
 use crate::index::web::{Mount, Place, Route, Router, UrlPath};
-use crate::resolve::{Callee, Symbol, Ty, simple_name};
+use crate::resolve::{Callee, Symbol, Ty, same_signature, simple_name};
 
 const MAX_ROUTER_DEPTH: u32 = 16;
 
@@ -59,7 +59,14 @@ impl Linker<'_, '_> {
     pub(super) fn link_annotated_routes(&mut self, ty: TypeKey, method: FuncKey) -> bool {
         let web = self.web();
         let route_named = |name: &str| web.route_annotations.iter().find(|route| route.0 == name);
-        let annotations = self.library_annotations(method.file, &self.resolver[method].annotations);
+        // A method also has the route of the interface method that it implements.
+        let (resolver, name) = (self.resolver, self.resolver[method].name);
+        let bases = resolver.ancestors(ty).skip(1).filter(|_| !web.route_annotations.is_empty());
+        let namesakes = bases.flat_map(|base| resolver.methods(base).to_vec()).filter(|&it| resolver[it].name == name);
+        let overridden = namesakes.filter(|&it| it != method && same_signature(resolver.program, method, it));
+        let annotations_of = |it: FuncKey| self.library_annotations(it.file, &resolver[it].annotations);
+        let mut declarations = std::iter::once(method).chain(overridden).map(annotations_of);
+        let annotations = declarations.find(|all| all.iter().any(|it| route_named(it.0).is_some())).unwrap_or_default();
         let Some((implied, args)) = annotations.iter().find_map(|(name, args)| Some((route_named(name)?.1, args)))
         else {
             return false;
