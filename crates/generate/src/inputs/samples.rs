@@ -72,6 +72,8 @@ pub struct Samples(RefCell<FxHashMap<Slot, Choice>>);
 impl Samples {
     /// A string for the parameter or field `name` of the type named `owner`, which may be empty.
     pub fn text(&self, slot: Slot, name: &str, owner: &str) -> Choice {
+        // The `value` of a class such as `Email` is named by the class.
+        let name = if name == "value" && !owner.is_empty() { owner } else { name };
         let name = ["get", "find"].iter().find_map(|verb| name.strip_prefix(verb)).unwrap_or(name);
         let word = match name.to_kebab_case() {
             word if word == "id" && !owner.is_empty() => owner.to_kebab_case(),

@@ -30,6 +30,7 @@ pub const FUNCTIONS: &[Row] = &[
         .executes(Operation::Scope(Scope::Runs)),
     function("kotlin.runCatching").executes(Operation::Scope(Scope::Catches)),
     function("kotlin.{sequenceOf,arrayOf} kotlinx.coroutines.flow.{flowOf,emptyFlow}").executes(Operation::ListOf),
+    function("kotlin.contracts.contract").executes(Operation::ReturnsNull),
     function("kotlin.Pair").executes(Operation::Scope(Scope::Pair)),
     function("org.springframework.ui.Model.set").executes(Operation::Scope(Scope::Calls("addAttribute"))),
     // `sortedWith` takes a selector for the comparator that is made from it.

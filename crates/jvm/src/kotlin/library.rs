@@ -104,6 +104,7 @@ const METHODS: &[Row] = &[
     method(&[Text], "split lines").returns(Yields::Texts).executes(Operation::Returns(List)),
     method(&[Text], "toByteArray").folds(Operation::Copy),
     method(&[Pattern], "containsMatchIn").executes(Operation::Matches { is_whole: false }),
+    method(&[Text], "toRegex").executes(Operation::Compiles),
     method(&[Pattern], "find").may_fail(),
     // Collections
     method(&[List], "toList toMutableList").returns(Yields::Elements).folds(Operation::Copy),

@@ -101,6 +101,16 @@ impl<'t> Lowerer<'t> {
                 _ => {}
             }
         }
+        // The grammar takes text that ends in an escaped dollar sign for a part of the closing quote.
+        if !is_raw && let Some(open) = string.text().strip_suffix('"').filter(|open| open.ends_with("\\$")) {
+            let tail = &open[(start - string.span().start) as usize..];
+            let is_braced = string
+                .children()
+                .filter(|part| part.kind().starts_with("interpolated"))
+                .last()
+                .is_none_or(|part| part.kind() == "interpolated_expression");
+            content = if is_braced { tail.split_once(['"', '}']).map_or("", |it| it.1) } else { tail }.into();
+        }
         let last = Node::Literal(text(&content, is_raw));
         if items.is_empty() {
             return last;

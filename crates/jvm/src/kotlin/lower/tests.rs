@@ -102,6 +102,13 @@ fn no_unfinished_text_makes_it_fail() {
 }
 
 #[test]
+fn a_string_may_end_in_an_escaped_dollar_sign() {
+    let file = lower("A.kt", r#"val a = listOf("^a+\$", "${b} c\$", "$b d\$")"#);
+    let texts: Vec<_> = file.code.nodes.iter().filter_map(|node| node.as_text()).filter(|it| !it.is_empty()).collect();
+    assert_eq!(texts, ["^a+$", " c$", " d$"]);
+}
+
+#[test]
 fn operators_leave_their_details_as_marks() {
     let with = |mark, text: &str| marked(&lower("A.kt", &format!("fun f() {{\n{text}\n}}")), mark);
     assert_eq!(with(Mark::OptionalAccess, "a\n  ?.b.c"), "(Member b a)");
