@@ -74,6 +74,7 @@ fn spell(code: &FileIr, ty: &TypeRef) -> String {
     };
     match ty {
         TypeRef::Named { path, args } if args.is_empty() => path.iter().join("."),
+        TypeRef::Named { path, args } if path[..] == ["keyof"] => format!("keyof {}", list(code, args, ", ")),
         TypeRef::Named { path, args } => format!("{}<{}>", path.iter().join("."), list(code, args, ", ")),
         TypeRef::List(element) => format!("{}[]", part(element)),
         TypeRef::Array { element, length } => format!("{}[{length}]", part(element)),

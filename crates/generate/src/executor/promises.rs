@@ -7,7 +7,7 @@
 //! this.mailer.send(mail).catch(handler)    the handler gets the error
 //! ```
 
-use lacuna_ir::{Modifiers, Node, NodeId, NodeKey, Sym};
+use lacuna_ir::{BinaryOp, Modifiers, Node, NodeId, NodeKey, Sym};
 use lacuna_semantic::resolve::{Callee, Ty, simple_name};
 
 use super::{Data, Exit, Flow, PathExecutor, Value};
@@ -41,6 +41,9 @@ impl PathExecutor<'_> {
             Node::Member { name, .. } if HANDLER_METHODS.contains(&name.as_str()) => Waiting::Here,
             Node::Cast { .. } => self.waiting_at(node.to(parent)),
             Node::If { condition, .. } if condition != node.id => self.waiting_at(node.to(parent)),
+            Node::Binary { op: BinaryOp::And | BinaryOp::Or | BinaryOp::Coalesce, right, .. } if right == node.id => {
+                self.waiting_at(node.to(parent))
+            }
             Node::Composite { .. } => match code.parent(parent).map(|call| node.to(call)) {
                 Some(call) if self.is_joining(call) => self.waiting_at(call),
                 _ => Waiting::No,

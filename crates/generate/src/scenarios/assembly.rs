@@ -227,8 +227,7 @@ fn untyped_noun(given: &Given) -> String {
     // `getUserByEmail` returns a user, and `switchToHttp` something for HTTP.
     let words = role.split('_').take_while(|word| *word != "by").skip(1);
     let noun = words.filter(|word| !["to", "one", "first", "unique", "many", "all", "async"].contains(word)).join("_");
-    let is_query_builder =
-        ["db", "knex", "trx", "transaction", "find", "select"].contains(&role.as_str()) || role.contains("query");
+    let is_query_builder = (!given.is_named && !role.contains('_')) || role.contains("query");
     match (&given.mocked, &given.term) {
         (Some(_), _) if is_query_builder => "query".into(),
         _ if !given.is_named && role.starts_with("for_") => format!("{}Scope", noun.to_lower_camel_case()),

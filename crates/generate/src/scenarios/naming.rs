@@ -23,6 +23,7 @@ use crate::calendar::Time;
 use crate::executor::PathRun;
 use crate::inputs::{Picked, ScenarioInputs, Slot};
 use crate::names::Names;
+use lacuna_semantic::resolve::Ty;
 
 /// The longest string that is quoted in a name.
 const MAX_QUOTED: usize = 16;
@@ -47,6 +48,10 @@ const RESULT_VERBS: [&str; 8] = ["get", "calculate", "compute", "build", "format
 
 /// First words of method names that are not verbs.
 const NOT_VERBS: [&str; 10] = ["batch", "bulk", "do", "auto", "on", "soft", "hard", "new", "async", "re"];
+
+/// The last words in the name of a collaborator that stores what the other words name.
+const STORE_WORDS: [&str; 4] = [" repository", " repo", " model", " service"];
+const STORING_VERBS: [&str; 7] = ["create", "save", "insert", "update", "upsert", "delete", "remove"];
 
 /// A fact about an input that decided a branch.
 #[derive(Clone, PartialEq)]
@@ -306,6 +311,17 @@ fn command(test: &PlannedTest, call: &MockCall) -> String {
         _ => format!("{verb}s"),
     };
     let object = call.args.iter().rev().find_map(|arg| noun(test, &arg.expected));
+    // `invites.create({ … })` creates the invite, although its argument has no type with a name.
+    let store = words(&test.givens[call.mock].role);
+    let stored = STORE_WORDS.iter().find_map(|word| store.strip_suffix(word)).or(test.givens[call.mock]
+        .mocked
+        .as_ref()
+        .filter(|ty| **ty == Ty::Unknown && test.givens[call.mock].is_named)
+        .map(|_| store.as_str()));
+    let is_storing = STORING_VERBS.iter().any(|verb| name.split(' ').next() == Some(verb));
+    let object = object.or(stored
+        .filter(|stored| is_storing && !stored.is_empty())
+        .map(|stored| stored.trim_end_matches('s').to_owned()));
     match (rest, object) {
         ("" | "all" | "one" | "and flush", Some(object)) => format!("{verb} the {object}"),
         ("", None) => format!("calls {name}"),

@@ -116,6 +116,12 @@ impl Resolver<'_> {
         }
     }
 
+    /// The type `keyof owner`, if all the keys are known.
+    pub(super) fn keys_of(&self, owner: &Ty) -> Ty {
+        let fields = self.shape(owner).filter(|shape| shape.is_plain).unwrap_or_default().fields;
+        Ty::any_of(fields.iter().map(|field| Ty::Literal(Literal::Text(field.name.as_str().into()))))
+    }
+
     /// The type `owner[keys]`: that of a field, or of a list's element.
     pub(super) fn indexed(&self, owner: &Ty, keys: &Ty) -> Ty {
         if let Ty::List(element) = owner {

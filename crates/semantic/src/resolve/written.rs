@@ -19,6 +19,12 @@ impl Resolver<'_> {
             {
                 self.named(scope, path, [self.written(scope, owner), self.written_keys(scope, keys)].into())
             }
+            TypeRef::Named { path, args }
+                if let [owner] = &args[..]
+                    && path[..] == ["keyof"] =>
+            {
+                self.keys_of(&self.written(scope, owner))
+            }
             TypeRef::Indexed(both) => self.indexed(&self.written(scope, &both[0]), &self.written_keys(scope, &both[1])),
             TypeRef::Named { path, args } => self.named(scope, path, each(args)),
             TypeRef::List(element) | TypeRef::Array { element, .. } => Ty::List(one(element)),

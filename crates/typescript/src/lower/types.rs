@@ -45,6 +45,10 @@ impl<'t> Lowerer<'t> {
             "lookup_type" => {
                 TypeRef::Indexed(Box::new([self.type_ref(first_part(syntax)?), self.type_ref(parts(syntax).last()?)]))
             }
+            // No declaration can have this name, so it stands for the operator.
+            "index_type_query" => {
+                TypeRef::Named { path: [sym("keyof")].into(), args: [self.type_ref(first_part(syntax)?)].into() }
+            }
             "type_query" => TypeRef::TypeOf(path(first_part(syntax)?)?),
             "type_predicate" | "type_predicate_annotation" => TypeRef::named(sym("boolean")),
             "asserts" | "asserts_annotation" => TypeRef::named(sym("void")),

@@ -151,6 +151,7 @@ impl<'a> Imports<'a> {
             (None, ImportTarget::Library(name) | ImportTarget::Package(name)) => name.to_string(),
             (None, ImportTarget::Missing) => String::new(),
         };
+        let type_only = type_only && self.style.marks_type_imports;
         let entry = self.added.entry((specifier, export.into()));
         let added = entry.or_insert_with(|| Added { local: self.taken.fresh(choices), type_only });
         added.type_only &= type_only;

@@ -52,6 +52,8 @@ pub struct Style {
     capitalises: bool,
     pub has_types: bool,
     pub uses_require: bool,
+    /// Whether a name that is only used as a type is imported with `import type`.
+    pub marks_type_imports: bool,
     /// Whether a blank line stands between the imports of packages and the relative imports.
     pub parts_imports: bool,
     /// Whether the file runs as a native ES module.
@@ -172,6 +174,10 @@ impl Style {
                 && runner != Runner::Vitest
                 && samples().take(1).all(|file| file.facts.code.imports.is_empty() && has_require(file)),
             is_module,
+            // Nest's decorators need their classes at run time, so its projects compile plain imports of types.
+            marks_type_imports: is_module
+                || !has("@nestjs/core")
+                || samples().any(|file| file.facts.code.imports.iter().any(|import| import.type_only)),
             whole_export: if takes_default { "default" } else { "*" },
             knows_supertest: !has_types
                 || has("@types/supertest")
