@@ -27,6 +27,7 @@ pub enum Mark {
     SafeCast,
     /// A slicing `Call` whose first argument is the end: `a[:n]`.
     SliceFromStart,
-    /// A `Return` that is written without a label, in a language where that may leave more than the nearest lambda.
+    /// A `return` without a label in a lambda, which leaves the function around the lambda. The node is an `Other` that
+    /// holds the result, if there is one, and then a jump.
     UnlabelledReturn,
 }

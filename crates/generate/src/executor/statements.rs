@@ -28,8 +28,11 @@ impl PathExecutor<'_> {
             Node::Match { subject, arms } => return self.execute_match(node, *subject, arms),
             Node::Loop { condition, step, body } => self.repeat(node, *condition, *step, *body)?,
             Node::Each { over, body } => self.each(node.to(*over), node.to(*body))?,
-            Node::Return(value) if let Some(function) = self.left_past_lambda(node) => {
-                let value = value.map(|value| self.evaluate(node.to(value))).transpose()?;
+            Node::Other(parts)
+                if let [value @ .., _jump] = &parts[..]
+                    && let Some(function) = self.left_past_lambda(node) =>
+            {
+                let value = value.first().map(|&value| self.evaluate(node.to(value))).transpose()?;
                 return Err(Exit::ReturnFrom(function, value.unwrap_or(Data::Undefined.constant())));
             }
             Node::Return(Some(value)) => {

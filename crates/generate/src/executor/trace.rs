@@ -35,6 +35,8 @@ pub struct Trace {
     pub calls: Vec<StubbedCall>,
     /// The value of each input.
     pub inputs: FxHashMap<Slot, Value>,
+    /// The input collections themselves, with the changes that the code has made. `inputs` has them as they were.
+    pub collections: FxHashMap<Slot, Value>,
     /// Each input object, with its fields as they were when the function under test got it.
     pub before: Vec<(Slot, Vec<(Sym, Value)>)>,
     /// The input objects whose fields may still be changed by the set-up.
@@ -157,6 +159,9 @@ impl PathExecutor<'_> {
         if let Some(object) = value.data.object().filter(|it| !it.is_shared.get() && it.input.get().is_none()) {
             object.input.set(Some(slot));
             self.trace.unsealed.push(slot);
+        }
+        if matches!(value.data, Data::List(_) | Data::Map(_)) {
+            self.trace.collections.insert(slot, value.clone());
         }
         self.trace.inputs.insert(slot, snapshot(&value));
         value

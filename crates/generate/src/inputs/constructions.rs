@@ -9,6 +9,7 @@ use lacuna_language::library::Family;
 use lacuna_language::rules::Uninitialized;
 use lacuna_semantic::resolve::{Ty, Variant};
 
+use super::scenario::is_mutable_collection;
 use super::{BuildResult, BuiltValue, Catalog, Choice, InputBuilder, Optionality, Recipe, Slot};
 use crate::executor::Data;
 
@@ -171,6 +172,10 @@ impl InputBuilder<'_> {
                 } else if self.sample(ty) == Some(Sample::List) && self.are_frozen() {
                     constructions.push(Construction::Plain(ty.clone()));
                 }
+            }
+            // A function that is given a mutable map usually fills it, as with the model of a view.
+            _ if self.entry_of(ty).is_some() && self.open.is_empty() && is_mutable_collection(ty) => {
+                constructions.extend([0, 1].map(|length| chosen(Choice::Length(length))))
             }
             _ if self.entry_of(ty).is_some() => constructions
                 .extend([is_for_scenarios, !is_for_scenarios].map(|is_full| chosen(Choice::Length(is_full.into())))),

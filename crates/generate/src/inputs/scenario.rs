@@ -36,6 +36,8 @@ pub struct ScenarioValues {
     pub terms: FxHashMap<Slot, Term>,
     pub picks: FxHashMap<Slot, Pick>,
     pub answers: FxHashMap<Slot, Answer>,
+    /// The types of the empty collections that the function gets in order to fill them.
+    pub collections: FxHashMap<Slot, Ty>,
     /// The mocks that replace imports.
     pub imports: FxHashMap<Slot, lacuna_ir::scenario::MockedImport>,
     /// The form of each value that would take another if the code used it differently.
@@ -199,6 +201,11 @@ impl Answers for ScenarioInputs<'_> {
     }
 }
 
+/// Whether a type says that the collection is meant to be changed, as `MutableMap` does.
+pub(super) fn is_mutable_collection(ty: &Ty) -> bool {
+    matches!(ty, Ty::Foreign(path, _) if lacuna_semantic::resolve::simple_name(*path).starts_with("Mutable"))
+}
+
 impl InputBuilder<'_> {
     /// Whether the value being built goes straight into the receiver, through its constructor or a field.
     pub(super) fn is_dependency(&self) -> bool {
@@ -326,7 +333,14 @@ impl InputBuilder<'_> {
     /// Records the term of a slot. An object gets a variable if one of its type can be declared.
     pub(super) fn keep(&mut self, slot: Slot, ty: &Ty, made: &mut BuiltValue) {
         let Some(term) = &mut made.term else { return };
+        let is_empty =
+            matches!(term, Term::EmptyMap(_)) || matches!(term, Term::List { items, .. } if items.is_empty());
+        let is_filled_by_call = is_empty && self.open.is_empty() && is_mutable_collection(ty);
+        if is_filled_by_call {
+            self.scenario.collections.insert(slot, ty.clone());
+        }
         let is_object = match &made.recipe {
+            _ if is_filled_by_call => true,
             Recipe::AddressOf(inner) => matches!(**inner, Recipe::Record { .. }),
             Recipe::Known(data) => matches!(data, Data::Opaque(_) | Data::Error { .. } | Data::Foreign(_)),
             Recipe::List(_) => matches!(term, Term::New { .. }),

@@ -63,7 +63,10 @@ impl Observer<'_, '_> {
                 call.callback = Some((callback.position, args.collect::<Option<_>>()?));
             }
             let answer = match self.values.answers.get(&first.answer)? {
-                Answer::Echoes(position) if let Some(given) = call.args[*position].expected.term() => {
+                Answer::Echoes(position)
+                    if let Some(given) = call.args[*position].expected.term()
+                        && !matches!(given, Term::New { .. }) =>
+                {
                     Answer::Returns(vec![given])
                 }
                 answer => answer.clone(),

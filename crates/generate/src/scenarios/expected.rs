@@ -71,6 +71,9 @@ impl Observer<'_, '_> {
     /// The fields of the input object in `slot` that the call has changed. `None` if no change can be checked.
     pub fn changes(&mut self, slot: Slot) -> Option<ExpectedValue> {
         let value = self.trace.inputs.get(&slot)?.clone();
+        if let Some((now, ty)) = self.trace.collections.get(&slot).zip(self.values.collections.get(&slot)) {
+            return self.by_parts(now, ty).filter(|_| !now.data.is_same(&value.data));
+        }
         if let (Data::Buffer(content), true) = (&value.data, self.names.semantics().objects.struct_literals) {
             let text = content.borrow().clone().filter(|text| !text.is_empty())?;
             let ty = self.names.resolver.primitive(self.names.file, PrimitiveKind::Text);

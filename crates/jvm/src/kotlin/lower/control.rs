@@ -149,10 +149,9 @@ impl<'t> Lowerer<'t> {
         node
     }
 
-    /// Adds the node of a jump, and marks it if the source has a `return` without a label there.
+    /// Adds the node of a jump, and marks it if it is a `return` without a label that leaves more than its lambda.
     pub(super) fn add_jump(&mut self, jump: Node, syntax: Syntax<'t>) -> NodeId {
-        let is_unlabelled =
-            matches!(jump, Node::Return(_)) && syntax.text().split_whitespace().next() == Some("return");
+        let is_unlabelled = matches!(jump, Node::Other(_)) && syntax.text().split_whitespace().next() == Some("return");
         let node = self.add(jump, syntax);
         self.builder.mark(node, is_unlabelled.then_some(Mark::UnlabelledReturn))
     }

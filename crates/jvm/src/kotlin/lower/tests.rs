@@ -115,5 +115,6 @@ fn operators_leave_their_details_as_marks() {
     assert_eq!(with(Mark::AssertedNonNull, "g(a)!!.b"), "(Call g a)");
     assert_eq!(with(Mark::SafeCast, "g(a as? B, c as D)"), "(Cast B a)");
     assert_eq!(with(Mark::Postfix, "g(a++, ++b)"), "(Assign Add a 1)");
-    assert_eq!(with(Mark::UnlabelledReturn, "g { return@g a }\nreturn b"), "(Return b)");
+    assert_eq!(with(Mark::UnlabelledReturn, "g { return@g a }\nreturn b"), "");
+    assert!(with(Mark::UnlabelledReturn, "g { return b }").starts_with("(Other b"));
 }
