@@ -305,6 +305,9 @@ impl InputBuilder<'_> {
             Construction::Literal(value) | Construction::Chosen(_, Choice::Variant(Variant::Literal(value))) => {
                 literal(value)
             }
+            Construction::Constant(var) if self.resolver.is_sole_instance(*var) => {
+                Picked::Named(self.names.describe(&self.resolver.var_ty(*var)))
+            }
             Construction::Constant(var) | Construction::Chosen(_, Choice::Variant(Variant::Constant(var))) => {
                 Picked::Named(self.resolver[*var].name.to_string())
             }

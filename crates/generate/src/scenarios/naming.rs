@@ -350,7 +350,10 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> String {
             Literal::Text(_) => named("text"),
             _ => named("value"),
         },
-        ExpectedValue::Equal(Term::Constant(name)) => words(&name.last()),
+        // The only instance of an object is named after its class.
+        ExpectedValue::Equal(Term::Constant(name)) => {
+            words(name.path.iter().rfind(|part| **part != "INSTANCE").unwrap_or(&name.last()))
+        }
         ExpectedValue::Wrapped(None) => "nothing".into(),
         ExpectedValue::List { items, .. } if items.is_empty() => "an empty list".into(),
         _ => noun(test, result).map_or_else(|| named("result"), |noun| format!("the {noun}")),

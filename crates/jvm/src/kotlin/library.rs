@@ -63,6 +63,7 @@ const FUNCTIONS: &[Row] = &[
     function("kotlin.{HashMap,LinkedHashMap}").executes(Operation::NewMap),
     function("kotlin.{HashSet,LinkedHashSet}").executes(Operation::NewSet),
     function("kotlin.Regex").executes(Operation::Compiles),
+    function("kotlin.{println,print}").returns(Yields::Primitive(PrimitiveKind::Void)),
     function("kotlin.{println,print,Any}").executes(Operation::AlwaysReturns(Other)),
     function("{kotlin.,}{also,apply,takeIf,takeUnless}").returns(Yields::Receiver),
     function("{kotlin.,}{let,run,with,use,synchronized}").returns(Yields::CallbackResult),
