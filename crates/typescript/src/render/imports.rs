@@ -218,7 +218,7 @@ impl<'a> Imports<'a> {
             (from.starts_with('.'), from.as_str(), added.type_only, stands_alone)
         });
         for ((is_relative, from, type_only, _), names) in
-            by_statement.into_iter().sorted_by_key(|(key, _)| (order(key.1), *key))
+            by_statement.into_iter().sorted_by_key(|(key, _)| (order(key.1), !key.2, *key))
         {
             let (default, named): (Vec<_>, Vec<_>) =
                 names.into_iter().partition(|((_, export), _)| export == "default" || export == "*");
