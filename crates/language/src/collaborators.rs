@@ -14,6 +14,8 @@ pub struct Collaborators {
     pub is_mocked: fn(&str) -> bool,
     /// Whether a module's build may generate a class of data at this path. Its members are not known, so it is mocked.
     pub is_generated_model: fn(&str, &lacuna_ir::Profile) -> bool,
+    /// How a test waits for the reactive publisher of the type at this path.
+    pub subscription: fn(&str) -> Option<Awaiting>,
     /// What a method of a mocked library type returns. The arguments are the type's simple name, the method's name and
     /// the number of its arguments. `None` if the method is not known.
     pub result: fn(&str, &str, usize) -> Option<Returns>,
@@ -43,6 +45,7 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     subject_marks: &[],
     mock_makers: &[],
     is_mocked: |_| false,
+    subscription: |_| None,
     is_generated_model: |_, _| false,
     result: |_, _, _| None,
     fluent_methods: &[],
@@ -55,6 +58,10 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     runs_callbacks: false,
     mocks_functions: false,
 };
+
+/// The methods that a test calls on a publisher, one after the other, and the path of the list type that the last one
+/// returns. Without a path it returns the only value.
+pub type Awaiting = (&'static [&'static str], Option<&'static str>);
 
 /// The result type of a library's method, in terms of the call.
 #[derive(Clone, Copy, Debug, PartialEq)]

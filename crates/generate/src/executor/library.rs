@@ -229,6 +229,7 @@ impl PathExecutor<'_> {
                 };
                 super::aggregates::joined(&items, &operands[..1]).unwrap_or(Data::Opaque(Family::Text))
             }
+            Operation::Publishes(how) => Data::Publisher(node, how, operands.into()),
             Operation::Identity => Data::Identity,
             Operation::LookupOrStore => return self.look_up_or_store(node, first, rest),
             Operation::Format => return Ok(self.formatted(operands)),

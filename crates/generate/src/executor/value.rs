@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use lacuna_ir::{FuncKey, Literal, NodeKey, Sym, TypeKey, VarKey, sym};
-use lacuna_language::library::{Aggregate, Family, Structure};
+use lacuna_language::library::{Aggregate, Family, Publishing, Structure};
 use lacuna_semantic::eval::scalar::Scalar;
 use lacuna_semantic::resolve::Ty;
 use rustc_hash::FxHashMap;
@@ -53,6 +53,8 @@ pub enum Data {
     Closure(FuncKey, Option<Rc<Frame>>),
     /// A method reference, with the receiver that it is bound to.
     Reference(NodeKey, Option<Rc<Value>>),
+    /// A reactive publisher, with the call that created it and that call's operands.
+    Publisher(NodeKey, Publishing, Rc<[Value]>),
     /// A function that returns its argument.
     Identity,
     /// A stub function, which returns this value and does nothing else.
@@ -373,6 +375,7 @@ impl Data {
             Data::Buffer(_) => Family::Buffer,
             Data::Pattern(..) => Family::Pattern,
             Data::Optional(_) => Family::Optional,
+            Data::Publisher(..) => Family::Publisher,
             _ => Family::Other,
         })
     }

@@ -2,6 +2,7 @@
 
 use lacuna_ir::{PlanType, PrimitiveKind, Term};
 use lacuna_language::behaviour::Sample;
+use lacuna_language::library::Operation;
 use lacuna_language::rules::Uninitialized;
 use lacuna_semantic::resolve::Ty;
 
@@ -142,8 +143,13 @@ impl InputBuilder<'_> {
         let inner = args.first().cloned().unwrap_or_default();
         let inner = is_full.then(|| self.value(slot.part(0), &inner, Optionality::Present)?.given());
         let (args, recipes) = inner.transpose()?.into_iter().unzip();
-        let function = self.library(if is_full { full } else { empty })?;
-        Ok(BuiltValue::exact(Term::Call { function, type_args: Vec::new(), args }, Recipe::Optional(recipes)).inexact())
+        let path = if is_full { full } else { empty };
+        let recipe = match self.resolver.program.language(self.names.file).library.function(path) {
+            Some(Operation::Publishes(_)) => Recipe::Library(path.into(), recipes),
+            _ => Recipe::Optional(recipes),
+        };
+        Ok(BuiltValue::exact(Term::Call { function: self.library(path)?, type_args: Vec::new(), args }, recipe)
+            .inexact())
     }
 
     /// The type that a test writes for a set or a map. Where types are optional, it has no type arguments.

@@ -256,6 +256,9 @@ impl Subject<'_> {
         };
         let values = exchange.as_ref().map_or(values, |exchange| &exchange.values);
         let act = exchange.as_ref().map_or(act, |exchange| exchange.act.clone());
+        let awaiting = executor::Subscription::of(self.names.resolver, self.signature.function).map(|it| it.methods);
+        let act =
+            awaiting.unwrap_or_default().iter().fold(act, |publisher, method| publisher.method(method, Vec::new()));
         let mut observer = Observer {
             names: self.names,
             trace: &run.trace,

@@ -41,7 +41,7 @@ pub use set_up::{SetUp, Supplied};
 use self::attempt::Subject;
 use self::paths::{Path, Paths};
 use self::requests::Route;
-use crate::executor::Point;
+use crate::executor::{Point, Subscription};
 use crate::existing::Existing;
 use crate::inputs::{Catalog, Shared, Signature};
 use crate::mocked_imports::MockedModules;
@@ -134,7 +134,12 @@ impl<'a> Scenarios<'a> {
         }
         let writer =
             resolver.program.language(file).test_writer().map_err(|it| Obstacle::Unwritable.because(it.to_string()))?;
-        let signature = Signature::of(self.names, function).map_err(|reason| Obstacle::NotCallable.because(reason))?;
+        let mut signature =
+            Signature::of(self.names, function).map_err(|reason| Obstacle::NotCallable.because(reason))?;
+        if let Some(Subscription { result, .. }) = Subscription::of(resolver, function) {
+            signature.results = Vec::from_iter((self.names.describe(&result) != "Void").then_some(result));
+            signature.subject.results = signature.results.iter().map(|ty| self.names.ty_or_unnamed(ty)).collect();
+        }
         let signature = signature.through_handler(self.names);
         let signature = signature.awaited(self.names);
         self.catalog.mocked_modules.get_or_init(|| self.mocked_modules(&signature));

@@ -13,6 +13,11 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     subject_marks: &["InjectMocks", "InjectMockKs"],
     mock_makers: &["Mock", "mock", "MockK", "RelaxedMockK", "mockk"],
     is_mocked,
+    subscription: |path| match path {
+        MONO => Some((&["block"], None)),
+        FLUX => Some((&["collectList", "block"], Some("java.util.List"))),
+        _ => None,
+    },
     is_generated_model: |path, profile| is_model(path) && profile.has(OPENAPI_GENERATOR.name),
     result,
     fluent_methods: &[],
@@ -28,6 +33,8 @@ pub static COLLABORATORS: Collaborators = Collaborators {
 
 const ENTITIES: Returns = Library("java.util.List", &[TypeArgument(0)]);
 const FIELD_ERROR: Returns = Library("org.springframework.validation.FieldError", &[]);
+const MONO: &str = "reactor.core.publisher.Mono";
+const FLUX: &str = "reactor.core.publisher.Flux";
 const BOOLEAN: Returns = Primitive("boolean");
 const INT: Returns = Primitive("int");
 const LONG: Returns = Primitive("long");
@@ -60,6 +67,7 @@ fn result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
         | "JpaRepository"
         | "MongoRepository"
         | "PagingAndSortingRepository" => repository_result(owner, method, arguments),
+        "ReactiveCrudRepository" | "R2dbcRepository" | "ReactiveMongoRepository" => reactive_result(method, arguments),
         "EntityManager" | "Query" | "TypedQuery" | "ResultSet" | "JdbcTemplate" | "NamedParameterJdbcTemplate" => {
             database_result(owner, method, arguments)
         }
@@ -82,6 +90,17 @@ fn repository_result(owner: &str, method: &str, arguments: usize) -> Option<Retu
         ("existsById", 1) => BOOLEAN,
         ("count", 0) => LONG,
         ("delete" | "deleteById" | "deleteAll" | "deleteAllById" | "flush", _) => Nothing,
+        _ => return None,
+    })
+}
+
+fn reactive_result(method: &str, arguments: usize) -> Option<Returns> {
+    Some(match (method, arguments) {
+        ("findById" | "save", 1) => Library(MONO, &[TypeArgument(0)]),
+        ("findAll", 0) | ("findAllById" | "saveAll", 1) => Library(FLUX, &[TypeArgument(0)]),
+        ("existsById", 1) => Library(MONO, &[Primitive("Boolean")]),
+        ("count", 0) => Library(MONO, &[Primitive("Long")]),
+        ("delete" | "deleteById" | "deleteAll", _) => Library(MONO, &[Library("java.lang.Void", &[])]),
         _ => return None,
     })
 }

@@ -81,8 +81,12 @@ fn framework_sample(path: &str) -> Option<Sample> {
             Sample::Constant("org.springframework.http.HttpStatus.BAD_REQUEST")
         }
         "http.HttpHeaders" => Sample::New(&[], Family::Other),
-        "reactor.core.publisher.Mono" => Sample::Composed(&Call("reactor.core.publisher.Mono.just", &[Element])),
-        "reactor.core.publisher.Flux" => Sample::Composed(&Call("reactor.core.publisher.Flux.just", &[Element])),
+        "reactor.core.publisher.Mono" => {
+            Sample::Optional("reactor.core.publisher.Mono.empty", "reactor.core.publisher.Mono.just")
+        }
+        "reactor.core.publisher.Flux" => {
+            Sample::Optional("reactor.core.publisher.Flux.empty", "reactor.core.publisher.Flux.just")
+        }
         _ => return None,
     })
 }

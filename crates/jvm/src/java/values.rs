@@ -1,12 +1,12 @@
 //! The rows of the library table for the values that services compute with: times, decimals, streams and their
 //! collectors, pages and HTTP responses.
 
-use lacuna_language::library::Family::{Harmless, List, Map, Optional, Scalar, Text};
+use lacuna_language::library::Family::{Harmless, List, Map, Optional, Publisher, Scalar, Text};
 use lacuna_language::library::Filling::{Argument, Constant, Null, Page, Status};
-use lacuna_language::library::Operation::{AbsentOr, Aggregates, Assembles, Collector, Decimals, Not, Time};
+use lacuna_language::library::Operation::{AbsentOr, Aggregates, Assembles, Collector, Decimals, Not, Publishes, Time};
 use lacuna_language::library::TimeForm::{Date, Local, Utc};
 use lacuna_language::library::{
-    Aggregate, DecimalOperation, Filling, Member, Operation, PageFact, Position, Row, Sequence, Structure,
+    Aggregate, DecimalOperation, Filling, Member, Operation, PageFact, Position, Publishing, Row, Sequence, Structure,
     TimeOperation, Visit, function, method,
 };
 
@@ -203,7 +203,11 @@ pub const FUNCTIONS: &[Row] = &[
         .executes(Assembles(&JAX_RS_RESPONSE, &[&[("getStatus", Filling::Int(201))]])),
     function("{jakarta,javax}.ws.rs.core.Response.noContent")
         .executes(Assembles(&JAX_RS_RESPONSE, &[&[("getStatus", Filling::Int(204))]])),
-    function("reactor.core.publisher.{Mono,Flux}.just java.util.concurrent.CompletableFuture.completedFuture")
+    function("reactor.core.publisher.{Mono,Flux}.{just,empty}").executes(Publishes(Publishing::Just)),
+    function("reactor.core.publisher.Flux.fromIterable").executes(Publishes(Publishing::Elements)),
+    function("reactor.core.publisher.{Mono,Flux}.error").executes(Publishes(Publishing::Fails)),
+    function("reactor.core.publisher.{Mono,Flux}.defer").executes(Publishes(Publishing::Defers)),
+    function("java.util.concurrent.CompletableFuture.completedFuture")
         .executes(Operation::Returns(lacuna_language::library::Family::Other)),
 ];
 
@@ -271,6 +275,17 @@ pub const METHODS: &[Row] = &[
     method(&[Map], "entrySet").executes(Operation::EntriesAs(&ENTRY)),
     method(&[Map], "computeIfAbsent").executes(Operation::LookupOrStore),
     method(&[Harmless], "reversed").executes(Aggregates(Aggregate::Reversed)),
+    // Reactive publishers
+    method(&[Publisher], "map").executes(Publishes(Publishing::Map)),
+    method(&[Publisher], "flatMap flatMapMany concatMap").executes(Publishes(Publishing::FlatMap)),
+    method(&[Publisher], "filter").executes(Publishes(Publishing::Filter)),
+    method(&[Publisher], "doOnNext").executes(Publishes(Publishing::Each)),
+    method(&[Publisher], "switchIfEmpty defaultIfEmpty").executes(Publishes(Publishing::OrElse)),
+    method(&[Publisher], "then thenReturn thenMany").executes(Publishes(Publishing::Then)),
+    method(&[Publisher], "collectList").executes(Publishes(Publishing::Collects)),
+    method(&[Publisher], "hasElement hasElements").executes(Publishes(Publishing::HasAny)),
+    method(&[Publisher], "log").executes(Operation::Same),
+    method(&[Publisher], "*").executes(Operation::Reads),
     // Other values
     method(&[Harmless], "getPageNumber").executes(Operation::Operand(PAGE_REQUEST, 0)),
     method(&[Harmless], "getPageSize").executes(Operation::Operand(PAGE_REQUEST, 1)),

@@ -3,7 +3,7 @@
 use super::{Exchange, Print};
 use super::{Scope, Sequence};
 
-use super::{Aggregate, DecimalOperation, Member, Structure, TimeOperation};
+use super::{Aggregate, DecimalOperation, Member, Publishing, Structure, TimeOperation};
 
 /// The rough kind of a value, which is enough to tell which library methods it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub enum Family {
     Pattern,
     /// A wrapper around one value or none, such as Java's `Optional`.
     Optional,
+    /// A reactive publisher, whose operators run only when it is subscribed to.
+    Publisher,
     Other,
 }
 
@@ -101,6 +103,7 @@ pub enum Operation {
     Assembles(&'static Structure, &'static [&'static [Member]]),
     Time(TimeOperation),
     Aggregates(Aggregate),
+    Publishes(Publishing),
     /// Creates a collector or a comparator, which keeps its operands until it is applied.
     Collector(Aggregate),
     /// A constant that is this boolean, or a call that returns it.

@@ -169,3 +169,28 @@ pub enum Expression {
     /// A list of such values, whose type is at this path.
     Elements(&'static str),
 }
+
+/// What a reactive publisher emits once it is subscribed to. An operator's first operand is its source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Publishing {
+    /// Its operands.
+    Just,
+    /// The elements of a collection or an optional.
+    Elements,
+    /// The error that its operand is or returns.
+    Fails,
+    /// What the publisher emits that a function returns.
+    Defers,
+    Map,
+    FlatMap,
+    Filter,
+    /// The source's values, after passing each to a function.
+    Each,
+    /// The source's values. If there are none, its other operand or what that emits.
+    OrElse,
+    /// None of the source's values, and then its other operand, if any, or what that emits.
+    Then,
+    /// One list of the source's values.
+    Collects,
+    HasAny,
+}

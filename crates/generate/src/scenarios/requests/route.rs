@@ -7,6 +7,7 @@ use lacuna_language::serving::{AnnotatedHandler, RequestPart};
 use lacuna_semantic::index::{Declared, Index};
 use lacuna_semantic::resolve::{Ty, same_signature, simple_name};
 
+use crate::executor::Subscription;
 use crate::layered::{carrier, route_annotation, serving};
 use crate::names::Names;
 
@@ -37,7 +38,7 @@ impl Route {
     pub fn of(names: Names, index: &Index, function: FuncKey) -> Option<Route> {
         let (resolver, serving) = (names.resolver, serving(names));
         let program = resolver.program;
-        let controller = resolver.owner(function)?;
+        let controller = resolver.owner(function).filter(|_| Subscription::of(resolver, function).is_none())?;
         let methods = resolver.ancestors(controller).flat_map(|class| resolver.methods(class).to_vec()).collect_vec();
         let is_it = |&other: &FuncKey| {
             resolver[other].name == resolver[function].name && same_signature(program, function, other)
