@@ -14,7 +14,7 @@ const KINDS_WITH_DRAFTS = 'boundary,enum,subtype,null,error,basic,interaction,re
 /** Go's second fills two files of one package. Kotlin has two, since its sample in the editor tests is not compiled, as those of the other languages are. */
 const EVERYDAY_CASES = [
   'go/commented-imports',
-  'go/spies-and-requests',
+  'go/service-and-handlers',
   'java/assertj-house-style',
   'kotlin/require-and-when',
   'kotlin/top-level-and-companion-no-tests',

@@ -53,6 +53,8 @@ pub const EXCHANGES: &[Row] = &[
     row("gin.Context.GetHeader http.RequestHeader.Get", Reads(Field::Header)),
     row("os.Getenv", Reads(Field::Environment)),
     row("os.LookupEnv", Exchange::Finds(Field::Environment)),
+    // On a writer that is no argument of the handler, such as a wrapped one, the status may be invalid.
+    sends("net/http.ResponseWriter.WriteHeader", Some(0), None),
     row("next.{ServeHTTP,()}", Exchange::CallsNext),
     function("net/http.HandlerFunc").executes(Operation::Same),
     row("github.com/go-chi/chi{,/v5}/middleware.GetLogEntry", Exchange::StoredBy("WithLogEntry")),

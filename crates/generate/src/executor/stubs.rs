@@ -283,8 +283,7 @@ impl PathExecutor<'_> {
                 && let Ty::Signature(types, result) = self.plain_type(mocked) =>
             {
                 method.params.iter_mut().zip(types.iter()).for_each(|(param, ty)| param.ty = ty.clone());
-                let nothing = || resolver.primitive(node.file, PrimitiveKind::Void);
-                method.result = if *result == Ty::Unknown { nothing() } else { (*result).clone() };
+                method.result = if *result == Ty::Unknown { self.no_result(node) } else { (*result).clone() };
             }
             [function] if lacuna_semantic::resolve::takes(resolver.program, function, args.len()) => {
                 self.describe_declared(&mut method, node, function, mocked, written);
@@ -301,6 +300,15 @@ impl PathExecutor<'_> {
             (method.result, method.is_async) = (inner.first().cloned().unwrap_or_default(), true);
         }
         method
+    }
+
+    /// The result type of a method that returns nothing. Go has no name for it.
+    fn no_result(&self, node: NodeKey) -> Ty {
+        static VOID: lacuna_ir::Primitive = lacuna_ir::Primitive { name: "void", kind: PrimitiveKind::Void };
+        match self.resolver.primitive(node.file, PrimitiveKind::Void) {
+            Ty::Unknown => Ty::Primitive(&VOID),
+            own => own,
+        }
     }
 
     /// Fills in what the declaration of a workspace method says.
@@ -340,7 +348,7 @@ impl PathExecutor<'_> {
         let at_call = at_call.filter(|_| !(self.semantics.objects.struct_literals && declared.type_params.is_empty()));
         method.result = at_call.unwrap_or_else(|| types.apply(&resolver.result(function)));
         if declared.returns.is_none() && method.result == Ty::Unknown && !self.semantics.typing.erased {
-            method.result = resolver.primitive(function.file, PrimitiveKind::Void);
+            method.result = self.no_result(node);
         }
         let scope = function.to(Parent::Function(function.id));
         method.throws = declared.throws.iter().map(|thrown| resolver.written(scope, thrown)).collect();

@@ -118,8 +118,10 @@ impl InputBuilder<'_> {
             constructions.extend(absent.into_iter().map(literal).map(Construction::Literal));
         } else if self.names.semantics().objects.uninitialized == Uninitialized::ZeroValue {
             let is_error = ty.kind() == Some(PrimitiveKind::Error);
-            let zero = (need == Optionality::Required && (!is_unboxed || is_error || constructions.is_empty()))
-                .then(|| Construction::Zero(ty.clone()));
+            let is_any = ty.kind() == Some(PrimitiveKind::Any) && self.catalog.is_for_scenarios;
+            let zero = (need == Optionality::Required
+                && (!is_unboxed || is_error || is_any || constructions.is_empty()))
+            .then(|| Construction::Zero(ty.clone()));
             // The simplest value of an error is nil.
             let at = if is_error { 0 } else { constructions.len() };
             constructions.splice(at..at, zero);

@@ -429,6 +429,10 @@ impl<'a> InputBuilder<'a> {
         let made = self.first_that_works(slot, ty, &constructions, choice);
         self.open.pop();
         let mut made = made?;
+        if let (Some(Choice::Subtype(subtype, _)), Some(pick)) = (choice, self.scenario.picks.get_mut(&slot)) {
+            pick.picked =
+                Picked::Named(if let Ty::List(_) = subtype { "a list".into() } else { self.names.describe(subtype) });
+        }
         if self.catalog.is_for_scenarios {
             self.keep(slot, ty, &mut made);
         }

@@ -203,7 +203,7 @@ impl Statements<'_, '_> {
         Ok(checks)
     }
 
-    /// Compares the recorded calls with one literal, if all their arguments are plain values.
+    /// Compares the recorded calls with one literal, if each of their arguments has one.
     fn check_of_all_calls(
         &mut self,
         method: &Method,
@@ -214,8 +214,8 @@ impl Statements<'_, '_> {
         let plain = |call: &&MockCall| {
             let value = |&position: &usize| {
                 let expected = &call.args.get(position)?.expected;
-                let ExpectedValue::Equal(term) = &expected.value else { return None };
-                (expected.ty == method.params[position].1 && !is_any(&expected.ty)).then(|| term.clone())
+                let is_plain = !matches!(expected.value, ExpectedValue::Same(_)) && !is_any(&expected.ty);
+                super::literals::literal(expected).filter(|_| is_plain && expected.ty == method.params[position].1)
             };
             positions.iter().map(value).collect::<Option<Vec<_>>>()
         };
