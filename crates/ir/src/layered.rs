@@ -1,43 +1,8 @@
-//! The parts of a plan that only the tests for services, routes and repositories have.
+//! The parts of a plan that only the tests for routes and repositories have.
 
 use std::path::PathBuf;
 
-use super::{Named, PlanType, Sym, Term};
-
-/// The calls that the function under test is expected to make on its mocks.
-///
-/// A plan with an interaction has exactly one row. The test stores each cell of that row in a variable, so a cell may
-/// refer to earlier cells.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Interaction {
-    /// The calls to verify. There is at least one.
-    pub calls: Vec<Verification>,
-    /// The executor could not follow the code to its end, so a person has to confirm the calls.
-    pub is_draft: bool,
-}
-
-/// A check that a method of a mock was called a given number of times.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Verification {
-    /// The index of the plan's column that holds the mock.
-    pub mock: usize,
-    pub method: Sym,
-    pub suspends: bool,
-    pub times: usize,
-    /// Each parameter's type, and what its argument must match in every call.
-    pub args: Vec<(PlanType, Passed)>,
-}
-
-/// A matcher for one argument of a verified call.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Passed {
-    Equal(Term),
-    /// Matches an object that has these fields, and perhaps others.
-    Having(Vec<(Sym, Term)>),
-    /// Matches any value but null. If a type is given, the value must also be of that class.
-    Present(Option<PlanType>),
-    Anything,
-}
+use super::{Named, Sym, Term};
 
 /// An HTTP request that is served in process, without a network. As a term, its value is the response's status.
 /// As the call of a scenario, its result is an object with the fields `status` and `body`, which holds JSON.
@@ -101,22 +66,6 @@ impl Stage {
     /// All the types that a new test class has to import. `class` is the class under test.
     pub fn all_names<'s>(&'s self, class: &'s Named) -> impl Iterator<Item = &'s Named> {
         self.names.iter().chain(&self.base).chain([&self.injection, class])
-    }
-}
-
-impl Interaction {
-    /// Calls `visit` with each term and each type that the verifications may write in the test's source. A term is
-    /// passed as the first argument, and a type as the second.
-    pub fn each_part(&self, mut visit: impl FnMut(Option<&Term>, Option<&PlanType>)) {
-        for (ty, passed) in self.calls.iter().flat_map(|call| &call.args) {
-            visit(None, Some(ty));
-            match passed {
-                Passed::Equal(term) => visit(Some(term), None),
-                Passed::Having(fields) => fields.iter().for_each(|field| visit(Some(&field.1), None)),
-                Passed::Present(class) => visit(None, class.as_ref()),
-                Passed::Anything => {}
-            }
-        }
     }
 }
 

@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use super::scenario::Scenario;
-use super::{Helper, HttpRequest, Interaction, Literal, Primitive, Stage, Sym, TestKind, TypeKind, Visibility};
+use super::{Helper, HttpRequest, Literal, Primitive, Stage, Sym, TestKind, TypeKind, Visibility};
 
 /// The tests of one kind for one function. All rows share `call`, so that they can become one table.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +69,6 @@ pub enum Expectation {
         is_valid: bool,
         result: Term,
     },
-    Calls(Interaction),
     /// The row is a whole test, and the only row of its plan. Its label says what the function does on this path.
     Scenario(Box<Scenario>),
     /// A person must fill in the value. The test has [`super::DRAFT_MARKER`] in a string literal, and fails until then.
@@ -87,7 +86,7 @@ impl TestPlan {
 
 impl Expectation {
     pub fn is_draft(&self) -> bool {
-        matches!(self, Expectation::Draft | Expectation::Calls(Interaction { is_draft: true, .. }))
+        *self == Expectation::Draft
     }
 }
 
@@ -294,6 +293,15 @@ pub struct FakeMethod {
     /// The results, after awaiting if the method is async.
     pub results: Vec<(PlanType, Term)>,
     pub is_async: bool,
+}
+
+impl Subject {
+    /// The name of the function: `Type.method`, or a function's plain name.
+    pub fn symbol(&self) -> String {
+        let path = &self.name.path;
+        let parts = if self.is_constructor { 1 } else { 2 };
+        path[path.len().saturating_sub(parts)..].iter().map(Sym::as_str).collect::<Vec<_>>().join(".")
+    }
 }
 
 impl Named {

@@ -52,10 +52,6 @@ pub trait TestWriter: Sync {
 
     /// The library that a module lacks for request tests of the kind `harness`, or `None` if it lacks nothing.
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;
-
-    /// Whether `name` is used to verify the calls of a mock, so that a test which mentions it already checks
-    /// interactions.
-    fn verifies(&self, name: &str) -> bool;
 }
 
 /// Read access to the workspace, with unsaved buffers in place of their files.

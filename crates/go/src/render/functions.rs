@@ -40,7 +40,7 @@ impl Renderer for TestRenderer<'_> {
         }
         let separator = self.style.separator;
         let name = |row_group: &RowGroup| {
-            let subject = row_group.symbol().split('.').map(capitalised).join(separator);
+            let subject = row_group.plan.subject.symbol().split('.').map(capitalised).join(separator);
             let prefix = if row_group.range().is_some() && !self.style.has_rapid { "Fuzz" } else { "Test" };
             let phrase = identifier_words(&row_group.phrase()).to_upper_camel_case();
             self.terms.imports.declared.fresh(&[&format!("{prefix}{subject}{separator}{phrase}")])
@@ -82,7 +82,7 @@ impl Renderer for TestRenderer<'_> {
     }
 
     fn statement(&mut self, row_group: &RowGroup) -> RenderResult {
-        self.terms.scope.checked = Some(row_group.symbol().replace('%', "%%"));
+        self.terms.scope.checked = Some(row_group.plan.subject.symbol().replace('%', "%%"));
         let wanted = self.wanted(row_group, row_group.rows[0])?;
         self.check(row_group, row_group.rows[0], &row_group.plan.call, &wanted)
     }

@@ -116,10 +116,6 @@ impl TestWriter for Writer {
         None
     }
 
-    fn verifies(&self, name: &str) -> bool {
-        name.contains("Calls") || ["EXPECT", "AssertCalled", "AssertExpectations"].contains(&name)
-    }
-
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
         let path = placement::test_file(files, source, false)?;
         let mut habits = Style::of(files, source, &path).habits();

@@ -17,10 +17,6 @@ pub fn mentions(plan: &TestPlan) -> Mentions {
                 values.iter_mut().for_each(|value| found.term(value));
                 plan.subject.results.iter().for_each(|ty| found.ty(ty));
             }
-            Expectation::Calls(interaction) => interaction.each_part(|term, ty| {
-                term.inspect(|&term| found.term(&mut term.clone()));
-                ty.inspect(|ty| found.ty(ty));
-            }),
             Expectation::Scenario(mut scenario) => scenario.visit(&mut found),
             _ => {}
         }

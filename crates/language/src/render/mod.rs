@@ -60,9 +60,7 @@ pub trait Renderer: Clone {
     fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String>;
 
     /// Renders a scenario as one test. `behaviour` says what the function does in it, as in `saves the new name`.
-    fn scenario(&mut self, _placed: PlacedPlan, _scenario: &Scenario, _behaviour: &str) -> Result<Rendered, String> {
-        unwritable("a fixture")
-    }
+    fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String>;
 
     /// Renders the draft test for a requirement's outline.
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
@@ -102,11 +100,11 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
             Ok(rendered) => {
                 code.push(rendered.insertion_point, rendered.code);
                 renderer = attempt;
-                tests.extend(rendered.test_names.into_iter().zip(&row_groups).map(|(name, row_group)| WrittenTest {
+                tests.extend(rendered.test_names.into_iter().enumerate().map(|(group, name)| WrittenTest {
                     name,
-                    symbol: row_group.symbol(),
+                    symbol: placed.plan.subject.symbol(),
                     kind: placed.plan.kind,
-                    is_draft: row_group.check == RowCheck::Draft,
+                    is_draft: row_groups.get(group).is_some_and(|group| group.check == RowCheck::Draft),
                     plan: position,
                 }));
             }

@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 use itertools::Itertools;
-use lacuna_ir::{DRAFT_MARKER, Expectation, Interaction, Literal, Range, Rejection, Row, Term, TestKind, TestPlan};
+use lacuna_ir::{DRAFT_MARKER, Expectation, Literal, Range, Rejection, Row, Term, TestKind, TestPlan};
 
 use crate::probing::Probe;
 
@@ -28,8 +28,6 @@ pub enum RowCheck<'p> {
     Accepts,
     /// The call must return the recorded values.
     Pins,
-    /// The call must make certain calls on its mocks.
-    Calls,
     /// The test is a probe. It prints the call's outcome, labelled with this number, and checks nothing.
     Probe(usize),
     /// A person must fill in the expected outcome.
@@ -46,8 +44,8 @@ impl<'p> RowGroup<'p> {
                 Expectation::Verdict { .. } => RowCheck::Pins,
                 Expectation::Probe(number) => RowCheck::Probe(*number),
                 Expectation::Pinned(_) | Expectation::Accepted => RowCheck::Accepts,
-                Expectation::Calls(Interaction { is_draft: false, .. }) | Expectation::Scenario(_) => RowCheck::Calls,
-                Expectation::Calls(_) | Expectation::Draft => RowCheck::Draft,
+                Expectation::Scenario(_) => continue,
+                Expectation::Draft => RowCheck::Draft,
             };
             let takes_it = |row_group: &&mut RowGroup| {
                 row_group.check == check && verdict(row_group.rows[0]) == verdict(row) && row_group.range().is_none()
@@ -78,10 +76,6 @@ impl<'p> RowGroup<'p> {
     /// The range of inputs, if the row group is a property test.
     pub fn range(&self) -> Option<Range> {
         if let [Term::Any(range)] = self.rows.first()?.cells[..] { Some(range) } else { None }
-    }
-
-    pub fn interaction(&self) -> Option<&'p Interaction> {
-        if let Expectation::Calls(interaction) = &self.rows.first()?.expects { Some(interaction) } else { None }
     }
 
     /// Whether the test has to await the function under test, or its own set-up.
@@ -125,24 +119,15 @@ impl<'p> RowGroup<'p> {
         self.rows.len() > 2 && self.check != RowCheck::Draft && !self.plan.columns.is_empty()
     }
 
-    /// The name of the function under test: `Type.method`, or a function's plain name.
-    pub fn symbol(&self) -> String {
-        let path = &self.plan.subject.name.path;
-        let parts = if self.plan.subject.is_constructor { 1 } else { 2 };
-        path[path.len().saturating_sub(parts)..].iter().join(".")
-    }
-
     /// What the function under test does, as words to follow its name: `rejects qty 0`, `handles each zone`.
     pub fn phrase(&self) -> String {
         let topic = self.plan.topic.to_snake_case().replace('_', " ");
         let verb = match self.check {
             RowCheck::Rejects(_) => "rejects",
             RowCheck::Accepts => "accepts",
-            RowCheck::Calls => "calls",
             RowCheck::Pins | RowCheck::Draft | RowCheck::Probe(_) => "handles",
         };
         match (&self.rows[..], self.plan.kind, self.check) {
-            ([row], TestKind::Interaction, _) => format!("calls {}", row.label),
             ([row], TestKind::Integration, _) => format!("runs against {}", row.label),
             ([row], TestKind::Request, _) => match Self::pinned(row).first().and_then(short_description) {
                 Some(status) => format!("answers {} with {status}", row.label),
@@ -175,7 +160,6 @@ impl<'p> RowGroup<'p> {
             return format!("{DRAFT_MARKER}: the message of {}", row.label);
         }
         let missing = match (self.plan.kind, self.plan.subject.results.is_empty()) {
-            (TestKind::Interaction, _) => return format!("{DRAFT_MARKER}: confirm these calls, and remove this line"),
             (TestKind::Integration, true) => return format!("{DRAFT_MARKER}: check what the database holds now"),
             (TestKind::Integration, _) => return format!("{DRAFT_MARKER}: the expected result, given what is stored"),
             (TestKind::Request, _) => "the expected status",

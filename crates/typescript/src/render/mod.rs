@@ -86,10 +86,6 @@ impl TestWriter for Writer {
         }
     }
 
-    fn verifies(&self, name: &str) -> bool {
-        ["toHaveBeen", "toBeCalled", "called"].iter().any(|start| name.starts_with(start)) || name == "calls"
-    }
-
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
         let path = placement::test_file(files, source, &[])?;
         let style = Style::of(files, source, &path)?;

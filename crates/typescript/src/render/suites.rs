@@ -37,7 +37,7 @@ pub struct TestRenderer<'a> {
 impl Renderer for TestRenderer<'_> {
     fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
         let style = self.terms.style;
-        let symbol = row_groups.first().map(RowGroup::symbol).unwrap_or_default();
+        let symbol = row_groups.first().map(|group| group.plan.subject.symbol()).unwrap_or_default();
         let names = suite_names(&symbol, placed.source);
         let mut test_names = Vec::new();
         let mut tests = Vec::new();

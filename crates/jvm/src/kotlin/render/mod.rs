@@ -121,10 +121,6 @@ impl TestWriter for Writer {
         profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name])
     }
 
-    fn verifies(&self, name: &str) -> bool {
-        name.starts_with("verify") || name.starts_with("coVerify")
-    }
-
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
         let path = placement::test_file(files, source, None)?;
         let style = Style::of(files, source, &path)?;
