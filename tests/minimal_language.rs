@@ -76,7 +76,7 @@ fn generating_without_a_writer_gives_the_reason() {
     let targets = vec![Target { path: SOURCE_PATH.into(), symbol: None }];
     let request = GenerationRequest { targets, kinds: TestKind::ALL.into(), drafts: true };
     let generated = workspace(SOURCE).generate(&request).expect("a result");
-    let reasons: Vec<_> = generated.left_out.iter().map(|left_out| left_out.reason.as_str()).collect();
+    let reasons: Vec<_> = generated.left_out.iter().map(|left_out| left_out.reason.message.as_str()).collect();
     assert!(generated.edits.is_empty());
     assert!(reasons.contains(&"Lacuna cannot write Minimal tests"), "{reasons:?}");
 }

@@ -44,9 +44,7 @@ impl TestRenderer<'_> {
                 self.assignment(subject, &ignored, true, &call) + &self.has_error(subject, sentinel.as_ref())?
             }
             RowCheck::Accepts if !subject.returns_error => self.panics(subject, &call, false)?,
-            RowCheck::Accepts => {
-                self.assignment(subject, &ignored, true, &call) + &self.has_no_error(subject)?
-            }
+            RowCheck::Accepts => self.assignment(subject, &ignored, true, &call) + &self.has_no_error(subject)?,
             RowCheck::Draft if row_group.is_error_draft() => {
                 self.has_message(subject, &call, &text(&row_group.placeholder(row)))?
             }
