@@ -197,10 +197,10 @@ impl Statements<'_, '_> {
             return false;
         };
         let is_mock = |term: &Term| matches!(term, Term::Variable(position) if fixture.mocks.contains(position));
-        let types = fixture.mocks.iter().map(|&mock| simple_name(&self.scenario.variables[mock].ty));
+        let mut types = fixture.mocks.iter().map(|&mock| simple_name(&self.scenario.variables[mock].ty));
         args.iter().all(is_mock)
             && rest.iter().all(|step| matches!(step, Arrangement::Inject(_, _, value) if is_mock(value)))
-            && (args.is_empty() || rest.is_empty() && types.into_iter().all_unique())
+            && (args.is_empty() || rest.is_empty() && types.all_unique())
             && is_largest_constructor(self.renderer.terms.files, name, args.len())
     }
 }

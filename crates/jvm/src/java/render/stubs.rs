@@ -104,8 +104,13 @@ impl Statements<'_, '_> {
                 *class = None;
                 if members.len() > 1 {
                     let role = if call.method.starts_with("save") { "saved" } else { "actual" };
-                    let name = format!("{role}{}", captor.trim_end_matches("Captor").to_upper_camel_case());
-                    actual = self.declare(ty, &actual, &[&name], &mut statements)?;
+                    let noun = captor.trim_end_matches("Captor").to_upper_camel_case();
+                    actual = self.declare(
+                        ty,
+                        &actual,
+                        &[&format!("{role}{noun}"), &format!("captured{noun}")],
+                        &mut statements,
+                    )?;
                 }
             }
             statements += &self.expectation(&actual, &expected)?;

@@ -106,8 +106,8 @@ pub fn rejects_unit_tests(files: &dyn Files, test: &SourceFile) -> bool {
     let family = lineage(files, test);
     let mentions = |word: &str| family.iter().any(|file| file.text.contains(word));
     let starts_context = |file: &&SourceFile| {
-        let outermost = file.facts.code.types.iter().filter(|ty| ty.parent == Parent::TOP_LEVEL);
-        outermost.into_iter().any(|ty| CONTEXTS.iter().any(|name| is_marked(file, &ty.annotations, name)))
+        let mut outermost = file.facts.code.types.iter().filter(|ty| ty.parent == Parent::TOP_LEVEL);
+        outermost.any(|ty| CONTEXTS.iter().any(|name| is_marked(file, &ty.annotations, name)))
     };
     let is_strict =
         mentions("MockitoExtension.class") && !mentions("Strictness.LENIENT") && !mentions("Strictness.WARN");
