@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use lacuna_ir::{BinaryOp, NodeKey, Sym};
 use lacuna_language::library::Family;
+use lacuna_semantic::eval::scalar::Scalar;
 use lacuna_semantic::resolve::Ty;
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,9 @@ use super::stubs::StubbedCall;
 use super::value::{ForeignOrigin, Object, Table};
 use super::{Data, PathExecutor, Source, Value};
 use crate::inputs::Slot;
+
+/// How deeply the objects inside an input are watched for changes.
+const MAX_NESTING: usize = 2;
 
 /// Something that a test can cover. Two paths with the same points need only one test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +43,8 @@ pub struct Trace {
     pub collections: FxHashMap<Slot, Value>,
     /// Each input object, with its fields as they were when the function under test got it.
     pub before: Vec<(Slot, Vec<(Sym, Value)>)>,
+    /// The scalars in the objects that a field of an input object held at that time, if those are no inputs themselves.
+    nested_before: FxHashMap<(Slot, Sym), Vec<Scalar>>,
     /// The input objects whose fields may still be changed by the set-up.
     unsealed: Vec<Slot>,
     /// The fields of input objects that were read before any input was put in them.
@@ -96,6 +102,11 @@ impl Trace {
         let Some((_, before)) = self.before.iter().find(|(own, _)| *own == slot) else { return false };
         let before = before.iter().find(|(name, _)| *name == field).map(|(_, value)| &value.data);
         match (before, self.object(slot).and_then(|object| object.field(field))) {
+            (Some(_), Some(now))
+                if self.nested_before.get(&(slot, field)).is_some_and(|it| *it != nested_scalars(&now.data, 0)) =>
+            {
+                true
+            }
             (Some(before), Some(now)) => !before.is_same(&now.data),
             (None, Some(now)) => !now.data.is_empty(),
             (before, None) => before.is_some(),
@@ -106,6 +117,8 @@ impl Trace {
     pub(super) fn seal_inputs(&mut self) {
         for slot in std::mem::take(&mut self.unsealed) {
             let fields = self.object(slot).map(|object| object.entries()).unwrap_or_default();
+            let nested = fields.iter().map(|(name, value)| ((slot, *name), nested_scalars(&value.data, 0)));
+            self.nested_before.extend(nested.filter(|(_, scalars)| !scalars.is_empty()));
             self.before.push((slot, fields.into_iter().map(|(name, value)| (name, snapshot(&value))).collect()));
         }
     }
@@ -113,6 +126,21 @@ impl Trace {
 
 fn holds_input(object: &Rc<Object>) -> bool {
     object.entries().iter().any(|(_, value)| matches!(value.source, Source::Input(_)))
+}
+
+/// The numbers, strings and booleans in the objects that a value is or lists, other than inputs and shared objects.
+fn nested_scalars(data: &Data, depth: usize) -> Vec<Scalar> {
+    let parts = match data.object() {
+        _ if depth > MAX_NESTING => Vec::new(),
+        Some(object) if object.input.get().is_some() || object.is_shared.get() => Vec::new(),
+        Some(object) => object.entries().into_iter().map(|field| field.1).collect(),
+        None => data.items().unwrap_or_default(),
+    };
+    let is_field = data.object().is_some();
+    let of_part = |part: Value| {
+        part.data.scalar().filter(|_| is_field).map_or_else(|| nested_scalars(&part.data, depth + 1), |it| vec![it])
+    };
+    parts.into_iter().flat_map(of_part).collect()
 }
 
 /// A copy of a collection that later changes do not affect. Any other value is returned as it is.

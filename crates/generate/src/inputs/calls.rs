@@ -414,7 +414,13 @@ impl InputBuilder<'_> {
                 true => Optionality::Optional,
                 false => Optionality::Required,
             };
-            let made = self.with_checking(true, |this| this.named_value(param.name, slot.part(position), &ty, need))?;
+            // A scenario passes an optional argument at first, and may then leave it out.
+            let may_omit = need == Optionality::Required && param.modifiers.contains(Modifiers::OPTIONAL);
+            let undefined = self.names.semantics().primitive("undefined").filter(|_| may_omit).map(Ty::Primitive);
+            let ty = undefined.map_or(ty.clone(), |undefined| Ty::any_of([ty, undefined]));
+            let mut made =
+                self.with_checking(true, |this| this.named_value(param.name, slot.part(position), &ty, need))?;
+            made.term.take_if(|term| may_omit && matches!(term, Term::Literal { value: Literal::Undefined, .. }));
             self.name_type_as_written(key, made.term.as_ref());
             exact.push(made.is_exact && ty == self.resolver.var_ty(key) && !is_variadic);
             recipes.push(made.recipe);

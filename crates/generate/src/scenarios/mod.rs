@@ -106,12 +106,21 @@ impl<'a> Scenarios<'a> {
     pub fn has_fixture(&self, function: FuncKey) -> bool {
         let resolver = self.names.resolver;
         let is_collaborator = |ty: TypeKey| lacuna_semantic::layers::is_collaborator(resolver, ty);
+        // Where a mock is only a cast, a constructor's argument of a library's type is mocked unless it has a sample.
+        let is_library_dependency = |field: lacuna_ir::VarKey| {
+            let ty = resolver.var_ty(field).core();
+            self.names.semantics().typing.erased
+                && matches!(resolver[field].origin, lacuna_ir::Origin::Var(_))
+                && matches!(&ty, lacuna_semantic::resolve::Ty::Foreign(path, _) if (self.names.behaviour().sample)(path).is_none())
+                && resolver.shape(&ty).is_none()
+        };
         let is_static = resolver[function].modifiers.contains(Modifiers::STATIC);
         resolver.owner(function).filter(|_| !is_static).is_some_and(|class| {
             let fields = resolver.ancestors(class).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
             let mut fields = fields.filter(|&field| !resolver[field].modifiers.contains(Modifiers::STATIC));
             fields.any(|field| {
                 resolver.var_ty(field).declaration().is_some_and(is_collaborator)
+                    || is_library_dependency(field)
                     || self.names.is_marked(field, self.names.behaviour().collaborators.injection_marks)
             })
         })
