@@ -123,7 +123,7 @@ const FUNCTIONS: &[Row] = &[
     function("{strings.Builder,bytes.Buffer}.Reset").executes(Operation::Prints(Print::Unknown)),
     function("strconv.Itoa").executes(Operation::ToText),
     function("github.com/labstack/echo{,/v4}.NewHTTPError").executes(wraps("code={first}, message={rest}")),
-    function("{github.com/go-playground/validator{,/v10},gopkg.in/go-playground/validator.v9}.New")
+    function("github.com/go-playground/validator{,/v10}.New gopkg.in/go-playground/validator.v9.New")
         .executes(Operation::AlwaysReturns(Harmless)),
     function("encoding/json.{Marshal,MarshalIndent}").executes(Operation::Succeeds(List)),
     function("golang.org/x/crypto/bcrypt.GenerateFromPassword").executes(Operation::SucceedsUpTo(10)),

@@ -480,6 +480,9 @@ impl<'a> PathExecutor<'a> {
             Recipe::Mock { ty, mocked, names, values } => {
                 let fields = RefCell::new(names.iter().copied().zip(all(self, values)?).collect());
                 let mock = Object { ty: *ty, fields, is_mock: true, mocked: mocked.clone(), ..Default::default() };
+                if self.behaviour.collaborators.mocks_functions {
+                    mock.order.replace(names.clone());
+                }
                 Data::Object(Rc::new(mock)).computed()
             }
             Recipe::Prepared(object, addition, args) => {

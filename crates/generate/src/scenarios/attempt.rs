@@ -119,6 +119,11 @@ impl Subject<'_> {
         }
     }
 
+    /// Plans the test for inputs that are settled, without giving them any more fields.
+    pub fn attempt_exactly(&self, choices: &Choices, fills: Choices) -> Attempt {
+        self.execute_each_guess(&fills.into_iter().chain(choices.clone()).collect(), true, true)
+    }
+
     /// Executes each outcome of the conditions that are not known. The test may check only what all of them share.
     fn execute_each_guess(&self, choices: &Choices, wants_test: bool, is_last: bool) -> Attempt {
         let (mut merged, guesses) = self.execute(choices, Vec::new(), wants_test, is_last);
@@ -331,9 +336,13 @@ impl Subject<'_> {
     /// The choices that give each object which would otherwise be empty an id or a name.
     fn telling_fields(&self, trace: &Trace, values: &ScenarioValues, choices: &Choices) -> Choices {
         let mut fills = Choices::new();
-        // A struct literal is short, so it gets a name as well as an id.
-        let is_literal = self.names.semantics().objects.struct_literals;
         for (slot, fields) in trace.before.iter().filter(|(slot, _)| *slot != Slot::RECEIVER) {
+            // A struct literal is short, so it gets a name as well as an id.
+            let is_literal = self.names.semantics().objects.struct_literals
+                && values
+                    .givens
+                    .iter()
+                    .any(|it| it.slot == *slot && matches!(it.term, Term::Record { .. } | Term::AddressOf(_)));
             let is_given = |source: Source| matches!(source, Source::Input(own) if values.picks.get(&own).is_none_or(|it| !it.is_left_out));
             let Some(object) = trace
                 .object(*slot)

@@ -76,10 +76,22 @@ pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Ve
         let ty = info.ty.or(inner).filter(|_| is_answer(slot) || info.name.len() < 3);
         Some(words(ty.map_or(info.name, |ty| names.resolver[ty].name).as_str()))
     };
+    let sentinel_in = |slot: Slot| match &values.picks.get(&slot)?.picked {
+        Picked::Named(name) => words(name).strip_prefix("err ").map(String::from),
+        _ => None,
+    };
     let clause = |slot: Slot| {
         let picked = &values.picks.get(&slot)?.picked;
         if let Picked::Failure(method) = picked {
-            return Some(format!("{} fails", words(method)));
+            let sentinel = (0..3).find_map(|position| sentinel_in(slot.part(position)));
+            return Some(format!(
+                "{} fails{}",
+                words(method),
+                sentinel.map(|it| format!(" with {it}")).unwrap_or_default()
+            ));
+        }
+        if is_answer(slot) && sentinel_in(slot).is_some() {
+            return None;
         }
         let own = noun(slot)?;
         if let Some(comparison) = run.trace.comparisons.iter().rfind(|it| it.slots.contains(&slot)) {

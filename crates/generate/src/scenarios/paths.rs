@@ -180,6 +180,10 @@ fn finish(
     if attempt.succeeds != Ok(candidate.succeeds) || own_points(&attempt) != candidate.points {
         attempt = subject.attempt(&choices, Choices::new(), true);
     }
+    // An id that was only added for the reader changes the path of code that compares whole objects.
+    if attempt.succeeds == Ok(!candidate.succeeds) {
+        attempt = subject.attempt_exactly(&choices, candidate.fills);
+    }
     let new_points = own_points(&attempt);
     let succeeds = attempt.succeeds.map_err(|reason| (reason, false))?;
     let mut test =

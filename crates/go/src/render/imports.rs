@@ -107,7 +107,7 @@ impl<'a> Imports<'a> {
         let name = self.package_name(path);
         let parent = path.rsplit_once('/').map_or("std".into(), |(parent, _)| assumed_name(parent));
         let local = self.declared.fresh(&[&name, &format!("{parent}{name}")]);
-        let is_evident = local == name && (is_in_workspace || path.rsplit('/').next() == Some(&name));
+        let is_evident = local == name && path.rsplit('/').nth(usize::from(is_version(&path))) == Some(&name);
         let spec = if is_evident { format!("\"{path}\"") } else { format!("{local} \"{path}\"") };
         self.added.insert((is_in_workspace || is_outside_std(&path), path.to_string()), spec);
         self.locals.insert(path, local);

@@ -42,6 +42,10 @@ impl PathExecutor<'_> {
             if rules == "-" || self.tagged(field, key).is_none() {
                 continue;
             }
+            // A rule that the project registers itself makes a validator without it panic, whatever the value.
+            if !rules.split(',').all(|rule| self.is_known_rule(rule)) {
+                return None;
+            }
             let held = self.field(object, name)?;
             if !rules.is_empty() {
                 self.note_read(object, name, &held);
@@ -62,6 +66,12 @@ impl PathExecutor<'_> {
             );
         }
         if verdicts.contains(&Some(false)) { Some(false) } else { (!verdicts.contains(&None)).then_some(true) }
+    }
+
+    fn is_known_rule(&self, rule: &str) -> bool {
+        let name = rule.split('=').next().unwrap_or_default();
+        let known = (self.resolver.program.language(self.goal.at.file).validation.rule)(name);
+        name == "dive" || bound_verdict(name, 0, &Data::Int(0)).is_some() || known.is_some_and(|it| it != Rule::Unknown)
     }
 
     /// A choice that satisfies the first of the rules that `value` may break.
