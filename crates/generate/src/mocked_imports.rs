@@ -25,7 +25,11 @@ impl MockedModules {
     pub fn of(names: Names) -> Self {
         let Names { resolver, file } = names;
         let libraries = names.behaviour().collaborators.mocked_modules;
-        if libraries.is_empty() {
+        let lacks_mocks = || {
+            let writer = resolver.program.language(file).test_writer().ok();
+            writer.is_none_or(|writer| writer.missing_mock_library(&resolver.program.profile(file)).is_some())
+        };
+        if libraries.is_empty() || lacks_mocks() {
             return Self::default();
         }
         let code = resolver.code(file);

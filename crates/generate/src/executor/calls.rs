@@ -19,6 +19,7 @@ impl PathExecutor<'_> {
             {
                 result
             }
+            _ if self.meets_module_mock(callee) => self.unknown_call(node, args),
             (Node::This | Node::Super, _) => self.chain(node, callee, args),
             _ if let Some(path) = self.library_function_in(callee) => self.call_library(node, path, args),
             (_, Callee::Convert(ty)) => {

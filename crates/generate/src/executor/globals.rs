@@ -18,6 +18,7 @@ pub struct ExecutionCache {
     globals: RefCell<FxHashMap<VarKey, Value>>,
     pub(super) constants: RefCell<FxHashMap<NodeKey, Option<Data>>>,
     variable_fields: RefCell<FxHashMap<VarKey, bool>>,
+    pub(super) mocked_modules: RefCell<FxHashMap<lacuna_ir::FileId, crate::mocked_imports::MockedModules>>,
     pub patterns: Patterns,
 }
 

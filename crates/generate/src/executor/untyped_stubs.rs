@@ -7,6 +7,8 @@ use super::promises::{Waiting, settled};
 use super::stubs::{MockedMethod, StubbedCall};
 use super::{Data, Flow, PathExecutor, Usage, Value};
 use crate::inputs::{Request, Slot};
+use crate::mocked_imports::MockedModules;
+use crate::names::Names;
 
 /// The name of the method that stands for calling a mock itself.
 pub const ITSELF: &str = "()";
@@ -51,6 +53,24 @@ impl PathExecutor<'_> {
             && self.usage_at(node) == Some(Usage::Mock)
             && (self.trace.calls.iter().any(|call| call.answer.part(0) == mock)
                 || self.behaviour.collaborators.fluent_methods.contains(&method.name.as_str()))
+    }
+
+    /// Whether a test that is no scenario would call a module which the scenarios of its file mock.
+    pub(super) fn meets_module_mock(&self, callee: NodeKey) -> bool {
+        if self.is_scenario()
+            || self.is_replay
+            || !self.in_subject
+            || self.behaviour.collaborators.mocked_modules.is_empty()
+        {
+            return false;
+        }
+        let mut root = callee;
+        while let Node::Member { object, .. } = *self.node(root) {
+            root = root.to(object);
+        }
+        let names = Names { resolver: self.resolver, file: self.goal.function.file };
+        let mut known = self.cache.mocked_modules.borrow_mut();
+        known.entry(names.file).or_insert_with(|| MockedModules::of(names)).import_at(self.resolver, root).is_some()
     }
 
     /// Executes a call of a function that belongs to a mocked module. `None` for any other call.

@@ -26,6 +26,7 @@ mod records;
 mod samples;
 mod scenario;
 mod shapes;
+mod unknown_types;
 
 use std::hash::BuildHasher;
 use std::rc::Rc;

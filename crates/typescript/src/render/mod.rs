@@ -1,5 +1,6 @@
 //! Writes planned tests for Vitest, Jest, Mocha and node:test. `placement` picks the file, `style` learns the project's
-//! conventions, `suites` renders each test, and `assertions` and `terms` render its checks and values.
+//! conventions, `suites` renders each table of rows, `scenario_tests` renders each scenario, `assertions` and `terms`
+//! render checks and values, and `printer` breaks long lines.
 
 mod assertions;
 mod declared_mocks;
@@ -21,6 +22,7 @@ mod stubs;
 mod style;
 mod suites;
 mod terms;
+mod typing;
 
 use std::path::{Path, PathBuf};
 

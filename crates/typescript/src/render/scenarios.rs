@@ -3,7 +3,7 @@
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, Failure, MockCall, Scenario};
-use lacuna_ir::{Literal, PlanType, Preparation, Subject, Term};
+use lacuna_ir::{PlanType, Preparation, Subject, Term};
 use lacuna_language::render::{
     Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
@@ -12,6 +12,7 @@ use super::assertions::{ExpectedOutcome, is_scalar};
 use super::style::Assertions;
 use super::suites::TestRenderer;
 use super::terms::is_identifier;
+use super::typing::is_literal;
 use crate::COMMENTS;
 
 /// Spells the statements of one test.
@@ -26,70 +27,6 @@ pub struct Statements<'s, 'a> {
 }
 
 impl Statements<'_, '_> {
-    /// Renders a term for a place that the compiler does not check, such as an expected value.
-    pub fn term(&mut self, term: &Term) -> RenderResult {
-        self.renderer.terms.term(&without_casts(term), &self.variables)
-    }
-
-    /// Renders a term for a place that has a declared type. The mocks in it are cast.
-    pub fn typed_term(&mut self, term: &Term) -> RenderResult {
-        let mut term = term.clone();
-        self.add_casts(&mut term, None)?;
-        self.renderer.terms.term(&term, &self.variables)
-    }
-
-    /// Casts each mock in `term` to its type. `parameter` spells the type of the parameter that `term` is passed for.
-    fn add_casts(&mut self, term: &mut Term, parameter: Option<String>) -> Result<(), String> {
-        let ty = match &*term {
-            Term::Variable(variable) if self.is_untyped_mock(*variable) => {
-                self.scenario.variables[*variable].ty.clone()
-            }
-            Term::Mock { ty, .. } => ty.clone(),
-            _ => {
-                let parameters = self.parameters_of(term)?;
-                let arguments = match term {
-                    Term::New { args, .. } | Term::Call { args, .. } | Term::Method { args, .. } => args,
-                    _ => {
-                        let mut result = Ok(());
-                        term.each_part_mut(&mut |part| result = result.clone().and(self.add_casts(part, None)));
-                        return result;
-                    }
-                };
-                for (position, argument) in arguments.iter_mut().enumerate() {
-                    self.add_casts(argument, parameters.as_ref().map(|all| format!("{all}[{position}]")))?;
-                }
-                return Ok(());
-            }
-        };
-        let value = self.term(term)?;
-        *term = Term::Written(match ty {
-            _ if !self.renderer.terms.style.has_types => value,
-            PlanType::Primitive(_) => value,
-            PlanType::Unnamed => {
-                parameter.map_or(format!("{value} as never"), |ty| format!("{value} as unknown as {ty}"))
-            }
-            ty if value == "{}" => format!("{value} as {}", self.renderer.terms.ty(&ty)?),
-            ty => format!("{value} as unknown as {}", self.renderer.terms.ty(&ty)?),
-        });
-        Ok(())
-    }
-
-    /// The type that lists the parameters of what `call` calls.
-    fn parameters_of(&mut self, call: &Term) -> Result<Option<String>, String> {
-        Ok(match call {
-            Term::New { ty: PlanType::Named { name, .. }, .. } => {
-                Some(format!("ConstructorParameters<typeof {}>", self.renderer.terms.named(name, false)?))
-            }
-            Term::Call { function, .. } => {
-                Some(format!("Parameters<typeof {}>", self.renderer.terms.named(function, false)?))
-            }
-            Term::Method { receiver, name, .. } if let Term::Variable(receiver) = **receiver => {
-                Some(format!("Parameters<typeof {}.{name}>", self.variables[receiver]))
-            }
-            _ => None,
-        })
-    }
-
     /// The term that the test declares a variable with.
     pub fn initial_value(&self, variable: usize) -> Option<&Term> {
         let shared = self.scenario.fixture.iter().flat_map(|fixture| &fixture.steps);
@@ -101,23 +38,6 @@ impl Statements<'_, '_> {
 
     pub fn is_shared_mock(&self, variable: usize) -> bool {
         self.scenario.fixture.as_ref().is_some_and(|fixture| fixture.mocks.contains(&variable))
-    }
-
-    fn is_untyped_mock(&self, variable: usize) -> bool {
-        self.is_shared_mock(variable) || matches!(self.initial_value(variable), Some(Term::Mock { .. }))
-    }
-
-    /// Whether a variable's value reaches a place with a declared type, which is anywhere but a stub or a check.
-    fn is_type_checked(&self, variable: usize) -> bool {
-        let shared = self.scenario.fixture.iter().flat_map(|fixture| &fixture.steps);
-        let passes_it_on = |step: &Arrangement| match step {
-            Arrangement::Let(other, value) if !matches!(value, Term::Mock { .. }) => {
-                mentions(value, variable) && (!is_literal(value) || self.is_type_checked(*other))
-            }
-            Arrangement::Prepare(_, Preparation::Call(_, args)) => args.iter().any(|arg| mentions(arg, variable)),
-            _ => false,
-        };
-        mentions(&self.scenario.act, variable) || shared.chain(&self.scenario.arrange).any(passes_it_on)
     }
 
     /// A statement, after any that its terms need first.
@@ -201,33 +121,6 @@ impl Statements<'_, '_> {
             Arrangement::Stub(..) => return self.stubs(run),
         };
         Ok(self.statement(&code))
-    }
-
-    /// Declares an object or a list that is written as a literal. In a variable it loses the type that it would get as
-    /// an argument, so it is annotated if its type has a name.
-    fn literal_variable(&mut self, variable: usize, value: &Term) -> RenderResult {
-        let name = self.variable(variable);
-        let ty = &self.scenario.variables[variable].ty.clone();
-        let is_checked = self.is_type_checked(variable) || self.has_typed_mocks();
-        if !self.renderer.terms.style.has_types || !is_checked {
-            return Ok(format!("const {name} = {}", self.term(value)?));
-        }
-        if *ty != PlanType::Unnamed {
-            return Ok(format!("const {name}: {} = {}", self.renderer.terms.ty(ty)?, self.typed_term(value)?));
-        }
-        let mut value = value.clone();
-        self.keep_narrow(&mut value);
-        Ok(format!("const {name} = {}", self.typed_term(&value)?))
-    }
-
-    /// Adds `as const` to each literal that stands for a literal type, which the compiler would otherwise widen.
-    fn keep_narrow(&self, term: &mut Term) {
-        match term {
-            Term::Literal { value: Literal::Text(text), ty: PlanType::Unnamed } => {
-                *term = Term::Written(format!("{} as const", self.renderer.terms.style.text(text)));
-            }
-            _ => term.each_part_mut(&mut |part| self.keep_narrow(part)),
-        }
     }
 
     /// Checks that a call fails. A message and a class need an assertion each, which share the promise or the function.
@@ -365,28 +258,4 @@ impl ScenarioSpelling for Statements<'_, '_> {
         };
         self.value_assertion(actual, outcome)
     }
-}
-
-fn is_literal(term: &Term) -> bool {
-    matches!(term, Term::Record { .. } | Term::List { .. } | Term::Fake { .. } | Term::Map { .. } | Term::EmptyMap(_))
-}
-
-/// Whether a term refers to a variable outside any mock.
-fn mentions(term: &Term, variable: usize) -> bool {
-    let mut found = *term == Term::Variable(variable);
-    if !matches!(term, Term::Mock { .. }) {
-        term.clone().each_part_mut(&mut |part| found |= mentions(part, variable));
-    }
-    found
-}
-
-/// The term with plain objects in place of its mocks, except in the arguments of calls.
-fn without_casts(term: &Term) -> Term {
-    let mut term = match term {
-        Term::Mock { members, .. } => Term::Record { ty: PlanType::Unnamed, fields: members.clone() },
-        Term::New { .. } | Term::Call { .. } | Term::Method { .. } => return term.clone(),
-        _ => term.clone(),
-    };
-    term.each_part_mut(&mut |part| *part = without_casts(part));
-    term
 }

@@ -1,0 +1,134 @@
+//! Chooses a form for each value whose type is not known, where types are erased. The value's name decides until the
+//! code shows what it needs.
+//!
+//! ```text
+//! isOwner(…)     a boolean
+//! findFirst(…)   an object, or a mock once the code calls a method of it
+//! ```
+
+use heck::ToSnakeCase;
+use lacuna_ir::{Node, PrimitiveKind, Sym, sym};
+use lacuna_language::behaviour::Sample;
+use lacuna_language::library::Family;
+use lacuna_semantic::resolve::Ty;
+
+use super::{Choice, InputBuilder, Slot};
+use crate::executor::Usage;
+
+/// The words that show what a value is, at the start of a method's name or at the end of any name.
+const FLAG_VERBS: &str = "is has can exists exist should matches compare includes enabled";
+const NUMBER_WORDS: &str = "id count total size limit page offset port amount price qty quantity affected length age \
+    ttl sec seconds ms timeout max min level cents";
+const OBJECT_VERBS: &str = "find first create save update upsert insert load fetch query select where verify decode \
+    delete remove";
+const NOUN_VERBS: &str = "get generate build list register login add";
+const TEXT_WORDS: &str = "name token url path hash key code email text message string type context throw status";
+const SINGULAR_WORDS: &str = "status address pass class alias access success progress expires s";
+const OBJECT_WORDS: &str =
+    "params headers settings credentials user session data body options config result row entity request req";
+
+impl Slot {
+    /// The slot whose choice says how the value in this slot is used.
+    pub fn usage(self) -> Slot {
+        self.part(usize::MAX - 2)
+    }
+}
+
+impl InputBuilder<'_> {
+    pub(super) fn shapes_by_usage(&self) -> bool {
+        self.catalog.is_for_scenarios && self.names.semantics().typing.erased
+    }
+
+    /// Whether nothing is known about the values of a type.
+    pub(super) fn is_shapeless(&self, ty: &Ty) -> bool {
+        self.shapes_by_usage()
+            && match ty {
+                Ty::Unknown | Ty::Library(_) | Ty::Object(_) | Ty::Param(..) => true,
+                Ty::Foreign(..) | Ty::Intersection(_) => {
+                    self.resolver.shape(ty).is_none() && matches!(self.sample(ty), None | Some(Sample::EmptyRecord))
+                }
+                _ => ty.kind() == Some(PrimitiveKind::Any),
+            }
+    }
+
+    /// Runs `build` for a place that the compiler checks, or for one that it does not, such as a stub's answer.
+    pub(super) fn with_checking<T>(&mut self, is_checked: bool, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_unchecked, !is_checked);
+        let built = build(self);
+        self.is_unchecked = outer;
+        built
+    }
+
+    pub(super) fn observed_usage(&self, slot: Slot) -> Option<Usage> {
+        if let Some(Choice::Used(usage)) = self.choices.get(&slot.usage()) { Some(*usage) } else { None }
+    }
+
+    /// The type with which a slot is filled. For a shapeless type that is the type that its usage calls for.
+    pub(super) fn type_by_usage(&mut self, slot: Slot, ty: &Ty) -> Ty {
+        let core = ty.core();
+        if slot == Slot::RECEIVER || !self.is_shapeless(&core) {
+            return ty.clone();
+        }
+        let is_any = matches!(core, Ty::Primitive(any) if any.name != "object");
+        let is_free = is_any || (self.is_unchecked && self.sample(&core).is_none() && core.kind().is_none());
+        let usage = match self.observed_usage(slot).unwrap_or_else(|| self.usual_usage(slot, is_any)) {
+            Usage::Mock => Usage::Mock,
+            usage if is_free => usage,
+            _ => Usage::Object,
+        };
+        self.scenario.usages.insert(slot, usage);
+        let primitive = |kind| self.resolver.primitive(self.names.file, kind);
+        let present = match usage {
+            Usage::Object | Usage::Mock => core.clone(),
+            Usage::Bool => primitive(PrimitiveKind::Bool),
+            Usage::Number => primitive(PrimitiveKind::Number),
+            Usage::Error => Ty::Foreign(sym("Error"), Default::default()),
+            Usage::Text | Usage::Sized | Usage::Printed => primitive(PrimitiveKind::Text),
+            Usage::Time => Ty::Foreign(sym("Date"), Default::default()),
+            Usage::List => Ty::list(if is_any { core.clone() } else { Ty::Unknown }),
+        };
+        if !is_free {
+            return ty.clone();
+        }
+        let absent = ["undefined", "null"].into_iter().filter_map(|name| self.names.semantics().primitive(name));
+        Ty::any_of([present].into_iter().chain(absent.map(Ty::Primitive)))
+    }
+
+    /// What a value probably is, going by its name, until the code shows what it needs.
+    fn usual_usage(&self, slot: Slot, is_any: bool) -> Usage {
+        let name = self.name.to_snake_case();
+        let name = name.split("_by_").next().unwrap_or_default();
+        let (first, last) = (name.split('_').next().unwrap_or_default(), name.rsplit('_').next().unwrap_or_default());
+        let is_among = |words: &str, word: &str| words.split_whitespace().any(|own| own == word);
+        let is_element = self.named_slot.is_some_and(|named| self.open.last().is_some_and(|open| open.0 == named));
+        match () {
+            () if self.is_dependency() && (!is_any || self.has_method_calls(self.name)) => Usage::Mock,
+            () if is_among(FLAG_VERBS, first) => Usage::Bool,
+            () if is_among(OBJECT_VERBS, first) && self.named_slot != Some(slot) && !is_element => Usage::Object,
+            () if is_among("err error exception", last) => Usage::Error,
+            () if last == "at" => Usage::Time,
+            () if is_among(NUMBER_WORDS, last) || (is_element && last == "ids") => Usage::Number,
+            () if is_among(NOUN_VERBS, first) && first != last && !is_among(TEXT_WORDS, last) => Usage::Object,
+            () if is_among(OBJECT_WORDS, last) || (is_element && !is_any) => Usage::Object,
+            () if last.ends_with('s')
+                && !is_element
+                && self.named_slot == Some(slot)
+                && !is_among(SINGULAR_WORDS, last) =>
+            {
+                Usage::List
+            }
+            () => Usage::Text,
+        }
+    }
+
+    /// Whether the source file calls a method of something with this name that strings and lists do not have.
+    fn has_method_calls(&self, name: Sym) -> bool {
+        let code = self.resolver.code(self.names.file);
+        let library = self.resolver.program.language(self.names.file).library;
+        code.node_ids().filter_map(|node| code.callee(node)).any(|callee| {
+            matches!(code[callee], Node::Member { object, name: method }
+                if code[object].last_name().is_some_and(|own| own.trim_start_matches(['_', '#']) == name.as_str())
+                    && [Family::Text, Family::List].iter().all(|&family| library.method(family, &method).is_none()))
+        })
+    }
+}
