@@ -107,7 +107,10 @@ impl MockCheck<'_, '_> {
         let is_restored = restored
             .iter()
             .any(|stub| context.variables.test_around(stub.at).is_some() || stub.place.as_ref() == Some(&place));
-        let is_mock = stubs.iter().any(applies) || self.is_bare(&place, &stubs) || self.is_mocked_subject(call);
+        // An extension function is no member of the mock, and runs for real unless it is stubbed itself.
+        let is_extension = context.production_callee(call).is_some_and(|it| context.resolver.is_extension(it));
+        let is_bare = !is_extension && self.is_bare(&place, &stubs);
+        let is_mock = stubs.iter().any(applies) || is_bare || self.is_mocked_subject(call);
         (is_mock && !is_restored && answers.iter().all(is_fixed)).then_some(answers)
     }
 
