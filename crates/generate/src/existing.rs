@@ -80,7 +80,10 @@ impl<'a> Existing<'a> {
             let names_an_error = |word: &String| {
                 word.starts_with("Err") && word.len() > 6 && !word.starts_with("Error") || word.ends_with("Exception")
             };
-            error.is_empty() || error.iter().any(|word| words.contains(word)) || !words.iter().any(names_an_error)
+            // The name may end a message, as in `fail("Expected IOException")`.
+            let is_named =
+                |name: &String| words.contains(name) || words.iter().any(|word| word.ends_with(&format!(" {name}")));
+            error.is_empty() || error.iter().any(is_named) || !words.iter().any(names_an_error)
         })
     }
 
@@ -132,6 +135,16 @@ impl<'a> Existing<'a> {
         }
         let code = self.resolver.code(call.file);
         let suite = self.index.suite(call.file);
+        // Without an assertion for exceptions, a test calls `fail` after the call, inside a `try`.
+        let ends_in_fail = |node: NodeId| match code[node] {
+            Node::Try { body, .. } => {
+                code.descendants(body).any(|inner| code[inner].last_name().is_some_and(|name| name == "fail"))
+            }
+            _ => false,
+        };
+        if code.ancestors(call.id).any(ends_in_fail) {
+            return true;
+        }
         // A suite around the test also holds the failures that its other tests expect.
         code.scopes(Parent::Function(code.owner(call.id)))
             .take_while_inclusive(|scope| !matches!(*scope, Parent::Function(id) if suite.test(id).is_some()))

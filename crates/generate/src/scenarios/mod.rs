@@ -96,6 +96,23 @@ fn is_within(resolver: &Resolver, node: NodeKey, places: &[NodeKey]) -> bool {
     resolver.code(node.file).ancestors(node.id).chain([node.id]).any(|outer| places.contains(&node.to(outer)))
 }
 
+/// The expression that decided at a point: the subject of the switch for a label, and the last operand of `&&` or `||`.
+fn deciding(resolver: &Resolver, node: NodeKey) -> NodeKey {
+    let code = resolver.code(node.file);
+    let mut around = code.ancestors(node.id).filter(|&outer| outer != node.id).map(|outer| &code[outer]);
+    match (&code[node.id], around.next(), around.next()) {
+        (_, Some(Node::Arm { labels, .. }), Some(&Node::Match { subject: Some(subject), .. }))
+            if labels.contains(&node.id) =>
+        {
+            node.to(subject)
+        }
+        (&Node::Binary { op: lacuna_ir::BinaryOp::And | lacuna_ir::BinaryOp::Or, right, .. }, ..) => {
+            deciding(resolver, node.to(right))
+        }
+        _ => node,
+    }
+}
+
 impl<'a> Scenarios<'a> {
     pub fn new(names: Names<'a>, index: &'a Index, existing: &'a Existing<'a>, shared: &Arc<Shared>) -> Self {
         Scenarios { names, index, existing, catalog: Catalog::for_scenarios(shared), set_ups: RefCell::default() }
@@ -269,7 +286,11 @@ impl<'a> Scenarios<'a> {
         // Rows of another kind check a plain result, but not the objects and calls of the main path.
         let is_plain = !is_main
             || matches!(&checks[..], [Check::Returns(results)] if results.iter().all(|it| it.term().is_some()));
-        let is_served = is_plain && !decisions.is_empty() && decisions.iter().all(|point| is_at(wanted.served, point));
+        let is_served = is_plain
+            && !decisions.is_empty()
+            && decisions.iter().all(|point| {
+                is_within(resolver, deciding(resolver, point.node()), wanted.served) || is_at(wanted.served, point)
+            });
         let failure =
             checks.iter().find_map(|check| if let Check::Fails(failure) = check { Some(failure) } else { None });
         match failure {

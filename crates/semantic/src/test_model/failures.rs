@@ -106,7 +106,7 @@ fn has_signs_of_failure(resolver: &Resolver, file: FileId, test: &TestCase) -> b
         };
         match code[node] {
             Node::Member { name, .. } if takes_rejection(name) || is_failure_check() => return true,
-            Node::Literal(Literal::Int { value: 400..600, .. }) => has_number = true,
+            Node::Literal(Literal::Int { value: 400..=431 | 451 | 500..=511, .. }) => has_number = true,
             Node::Name { name, binding: None } | Node::Member { name, .. } if name.len() > 3 => {
                 if FAILURE.is_match(&name) {
                     return true;
