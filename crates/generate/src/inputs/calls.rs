@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use lacuna_ir::text::Span;
 use lacuna_ir::{
     FuncKey, Function, FunctionKind, Home, Key, Literal, Modifiers, Named, Node, Origin, Parent, PlanType,
     PrimitiveKind, Subject, Sym, Term, TypeKey, TypeKind, TypeParam, TypeRef, VarId, VarKey, Visibility,
@@ -63,6 +64,9 @@ impl Signature {
         }
         if !is_constructor && !matches!(declared.kind, FunctionKind::Named | FunctionKind::Getter) {
             return Err("it is not a function that a test can call by name".into());
+        }
+        if may_inherit_protection(names, function) {
+            return Err("it overrides a method that may be protected".into());
         }
         if declared.name == "main" && declared.receiver.is_none() {
             return Err("it starts the whole program".into());
@@ -129,6 +133,39 @@ impl Signature {
             Subject { name, is_constructor, is_async, results: written, returns_error, declares_exceptions: false };
         Ok(Signature { function, subject, results, handler: None, owner, type_args, constant })
     }
+}
+
+/// Whether a method has no visibility of its own and overrides one that is protected, or one that a library's base
+/// class may declare so. Only where an override inherits its visibility.
+fn may_inherit_protection(names: Names, method: FuncKey) -> bool {
+    let resolver = names.resolver;
+    let declared = &resolver[method];
+    let text = |file, span| resolver.program.source(file).slice(span);
+    let Some(class) = resolver.owner(method).filter(|_| {
+        declared.modifiers.contains(Modifiers::OVERRIDE) && resolver.semantics(method.file).extensions.is_some()
+    }) else {
+        return false;
+    };
+    let spans = resolver.program.spans(method.file)[method.id];
+    let head = text(method.file, Span { end: spans.name.start, ..spans.whole });
+    if head.contains("public ") || ["equals", "hashCode", "toString"].contains(&declared.name.as_str()) {
+        return false;
+    }
+    let mut namesakes = resolver.ancestors(class).flat_map(|ty| resolver.methods(ty).to_vec());
+    let is_original =
+        |&it: &FuncKey| resolver[it].name == declared.name && !resolver[it].modifiers.contains(Modifiers::OVERRIDE);
+    if let Some(original) = namesakes.find(is_original) {
+        return resolver[original].visibility == Visibility::Protected;
+    }
+    // Unlike an interface, a base class is followed by the arguments of its constructor.
+    resolver.ancestors(class).any(|ty| {
+        let Some(Ty::Foreign(base, _)) = resolver.supertypes(ty).first().cloned() else { return false };
+        let whole = text(ty.file, resolver.program.spans(ty.file)[ty.id].whole);
+        let mut rests = whole.split(simple_name(base)).skip(1);
+        rests.any(|rest| {
+            rest.starts_with('(') || rest.starts_with('<') && rest.lines().next().is_some_and(|it| it.contains(">("))
+        })
+    })
 }
 
 /// The enum constant whose body declares `method` as an override of one of the enum's methods.
