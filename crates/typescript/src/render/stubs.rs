@@ -38,11 +38,15 @@ impl TestRenderer<'_> {
         }
     }
 
+    /// With the types of `@jest/globals`, a mock takes and returns `unknown` unless it is declared otherwise.
+    fn has_strict_mock_types(&self) -> bool {
+        let style = self.terms.style;
+        style.runner == Runner::Jest && style.has_types && (style.is_module || !style.has_globals)
+    }
+
     /// Creates a mock function.
     pub fn mock_function(&mut self, kind: MockKind) -> RenderResult {
-        let style = self.terms.style;
-        // With the types of `@jest/globals`, a mock takes and returns `unknown` unless it is declared otherwise.
-        let is_strict = style.runner == Runner::Jest && style.has_types && (style.is_module || !style.has_globals);
+        let is_strict = self.has_strict_mock_types();
         let ty = match kind {
             MockKind::Promise if is_strict => "<(...args: unknown[]) => Promise<unknown>>",
             MockKind::Runner if is_strict => "<(work: (transaction: unknown) => unknown) => unknown>",
@@ -82,7 +86,7 @@ impl Statements<'_, '_> {
         };
         let kind_of = |call: &&MockCall| match (&call.callback, call.is_async) {
             (Some(_), _) => MockKind::Runner,
-            (_, true) if has_answer(call) => MockKind::Promise,
+            (_, true) if has_answer(call) && !self.is_mixed(call) => MockKind::Promise,
             _ => MockKind::Plain,
         };
         let kind = |method: Sym| calls.iter().filter(|call| call.method == method).map(kind_of).max();
@@ -118,6 +122,13 @@ impl Statements<'_, '_> {
         let is_own = !self.is_shared_mock(mock) && !self.imported.contains(&mock);
         let is_known = if is_itself { method != ITSELF } else { results.iter().all(is_closed) };
         stubs().next().filter(|_| is_own && is_known).map(|(call, answer)| (call.clone(), answer.clone()))
+    }
+
+    /// Whether a method returns a promise in some calls and a plain value in others, as a query's `where` does. The
+    /// types of `@jest/globals` allow only one of these through their shorthands.
+    fn is_mixed(&self, call: &MockCall) -> bool {
+        let own = self.scenario.stubs().filter(|(other, _)| (other.mock, other.method) == (call.mock, call.method));
+        self.renderer.has_strict_mock_types() && !own.map(|(other, _)| other.is_async).all_equal()
     }
 
     fn method(&self, call: &MockCall) -> String {
@@ -165,6 +176,18 @@ impl Statements<'_, '_> {
     /// The method call that gives a mock function an answer.
     fn answer(&mut self, call: &MockCall, answer: &Answer, once: &str) -> RenderResult {
         let returned = if call.is_async { "mockResolvedValue" } else { "mockReturnValue" };
+        if call.is_async && self.is_mixed(call) {
+            let (settles, value) = match answer {
+                Answer::Throws(error) => ("reject", self.term(error)?),
+                Answer::Returns(results) => ("resolve", comma_separated(results, |result| self.term(result))?),
+                Answer::Default => ("resolve", String::new()),
+                Answer::Echoes(_) => {
+                    return Err("a mock would have to return both its argument and other values".into());
+                }
+            };
+            let promise = self.renderer.terms.imports.global("Promise");
+            return Ok(format!(".mockImplementation{once}(() => {promise}.{settles}({value}))"));
+        }
         Ok(match answer {
             Answer::Returns(results) if let [result] = &results[..] => {
                 format!(".{returned}{once}({})", self.term(result)?)
