@@ -297,6 +297,13 @@ impl<'a> Scenarios<'a> {
             _ if is_served => false,
             _ if is_untested => true,
             _ if !is_main && path.new_points.iter().any(|point| is_at(wanted.gaps, point)) => true,
+            // Where the tests miss the limits that can be judged, they probably miss the others too.
+            _ if !is_main
+                && decisions.iter().any(|point| compares_changed_parameter(resolver, point.node()))
+                && wanted.gaps.iter().any(|gap| gap.to(resolver.code(gap.file).owner(gap.id)) == function) =>
+            {
+                true
+            }
             Some(failure) => !self.existing.expects_error(function, &error_words(failure)),
             None => is_main && !self.existing.expects_success(function),
         }
@@ -307,6 +314,19 @@ impl<'a> Scenarios<'a> {
 pub fn is_entry(names: Names, function: FuncKey) -> bool {
     let private = if names.semantics().overriding { Visibility::Private } else { Visibility::Package };
     names.resolver[function].visibility > private
+}
+
+/// Whether a node is a comparison such as `size > 100`, whose parameter the function may have assigned to before. The
+/// arguments of existing tests do not show whether they reach its limit.
+fn compares_changed_parameter(resolver: &Resolver, node: NodeKey) -> bool {
+    let code = resolver.code(node.file);
+    let spans = resolver.program.spans(node.file);
+    let Node::Binary { op, left, right } = code[node.id] else { return false };
+    let is_changed = |&param: &lacuna_ir::VarId| {
+        code.uses(param).any(|read| read == left || read == right)
+            && code.assignments(param).any(|assignment| spans[assignment].start < spans[node.id].start)
+    };
+    op.is_ordering() && code[code.owner(node.id)].params.iter().any(is_changed)
 }
 
 /// The names and the message by which a test would recognize an error.
