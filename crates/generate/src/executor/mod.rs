@@ -434,7 +434,10 @@ impl<'a> PathExecutor<'a> {
     /// Executes a recipe, which builds an input or, with `is_subject`, makes the call under test.
     fn execute_recipe(&mut self, recipe: &Recipe, is_subject: bool) -> Flow {
         let all = |this: &mut Self, parts: &[Recipe]| -> Flow<Vec<Value>> {
-            parts.iter().map(|part| this.execute_recipe(part, false)).collect()
+            // A struct is copied into a list or another struct, so its own variable does not see later changes.
+            let copies_structs = this.semantics.objects.copies_structs;
+            let stored = |value: Value| if copies_structs { value.copied() } else { value };
+            parts.iter().map(|part| this.execute_recipe(part, false).map(stored)).collect()
         };
         Ok(match recipe {
             Recipe::Known(data) => data.clone().computed(),
@@ -455,7 +458,9 @@ impl<'a> PathExecutor<'a> {
             }
             Recipe::Zero(ty) => self.zero(ty, 0).data.computed(),
             Recipe::Repeated { item, count, is_frozen } => {
-                let items = vec![self.execute_recipe(item, false)?; *count].into();
+                let item = self.execute_recipe(item, false)?;
+                let copy = || if self.semantics.objects.copies_structs { item.copied() } else { item.clone() };
+                let items = std::iter::repeat_with(copy).take(*count).collect::<Vec<_>>().into();
                 Data::List(Rc::new(List { items, is_frozen: *is_frozen })).computed()
             }
             Recipe::Buffer(length) => strings::buffer(Some(&"a".repeat(*length))).computed(),
