@@ -7,7 +7,7 @@
 
 use lacuna_ir::{Node, NodeId, NodeKey, Sym, TypeKey, VarKey, sym};
 use lacuna_language::library::Conversion;
-use lacuna_semantic::resolve::Symbol;
+use lacuna_semantic::resolve::{Symbol, Ty};
 
 use super::{Data, Flow, Object, PathExecutor, Source, Usage, Value};
 
@@ -125,6 +125,9 @@ impl PathExecutor<'_> {
             true => declared.filter(|&name| !marks_of(self, name).is_empty()).collect(),
             false => object.entries().into_iter().filter(|field| !is_left_out(&field.1)).map(|field| field.0).collect(),
         };
+        if only_marked {
+            self.request_hidden_field(object, &names);
+        }
         // A marked getter, or a source with unknown fields, may add more.
         target.is_open.set(target.is_open.get() || (object.is_open.get() && !only_marked));
         for name in names {
@@ -136,11 +139,35 @@ impl PathExecutor<'_> {
         Ok(instance)
     }
 
+    /// Asks for a stub's answer to have a field that is not `exposed`, so that a test sees whether it leaks.
+    fn request_hidden_field(&mut self, object: &Object, exposed: &[Sym]) {
+        let Some(slot) = object.input.get().filter(|_| self.observes_usage()) else { return };
+        let mut calls = self.trace.calls.iter().rev();
+        let Some(shape) = calls.find_map(|call| self.resolver.shape(&first_item_type(&call.method.result))) else {
+            return;
+        };
+        let is_its_type = object.entries().iter().all(|(name, _)| shape.fields.iter().any(|field| field.name == *name));
+        let hidden =
+            shape.fields.iter().find(|field| !exposed.contains(&field.name) && field.ty.core().kind().is_some());
+        if let Some(field) = hidden.filter(|field| is_its_type && object.field(field.name).is_none()) {
+            self.trace.unset_reads.push((slot, field.name));
+        }
+    }
+
     /// The name of an annotation that affects conversions, and whether it has arguments.
     fn rule_name(&self, rules: &Conversion, annotation: NodeKey) -> Option<(Sym, bool)> {
         let Node::Annotation { target, args } = self.node(annotation) else { return None };
         let name = self.node(annotation.to(*target)).last_name()?;
         (name == sym(rules.mark) || rules.other_marks.contains(&name.as_str())).then_some((name, !args.is_empty()))
+    }
+}
+
+/// The type of the objects in a result, which may be a list of them or a pair of such a list and its count.
+fn first_item_type(result: &Ty) -> Ty {
+    match result.core() {
+        Ty::Tuple(parts) | Ty::Foreign(_, parts) => parts.first().map(first_item_type).unwrap_or_default(),
+        Ty::List(item) => item.core(),
+        other => other,
     }
 }
 
