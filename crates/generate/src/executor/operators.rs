@@ -74,6 +74,13 @@ impl PathExecutor<'_> {
         let settles = match op {
             BinaryOp::And => Some(!self.holds(&first)),
             BinaryOp::Or => Some(self.holds(&first)),
+            // A function without a result returns `Unit`, which is not null.
+            BinaryOp::Coalesce
+                if matches!((&first.data, self.node(left)), (Data::Undefined, Node::Call { .. }))
+                    && self.has_extensions(node) =>
+            {
+                Some(true)
+            }
             BinaryOp::Coalesce if matches!(first.data, Data::Unknown) => Some(self.guess()),
             BinaryOp::Coalesce if self.is_scenario() => {
                 self.note_branch_input(&first, Vec::new());

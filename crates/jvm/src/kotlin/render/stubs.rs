@@ -89,6 +89,10 @@ impl Statements<'_, '_> {
     }
 
     fn mockk_stub(&mut self, call: &MockCall, answer: &Answer) -> RenderResult {
+        // Some versions of MockK do not intercept what an exception inherits from `Throwable`.
+        if call.method == "getMessage" && call.args.is_empty() {
+            return unwritable("a stub for an exception's message");
+        }
         let reply = match answer {
             Answer::Default if call.results.is_empty() => {
                 let just = self.renderer.terms.imports.extension("io.mockk", "just")?;
