@@ -91,7 +91,9 @@ impl PathExecutor<'_> {
         };
         match settles {
             Some(true)
-                if first.data.is_truthy().is_none() && self.semantics.operators.truthiness != Truthiness::AnyValue =>
+                if op != BinaryOp::Coalesce
+                    && first.data.is_truthy().is_none()
+                    && self.semantics.operators.truthiness != Truthiness::AnyValue =>
             {
                 return Ok(Data::Bool(op == BinaryOp::Or).from(first.source));
             }
