@@ -83,6 +83,12 @@ impl TestRenderer<'_> {
         names: &[&str],
         is_dirty: bool,
     ) -> Result<(InsertionPoint, InsertionPoint), String> {
+        let resets_mocks = is_dirty || fixture.existing.is_none();
+        if resets_mocks
+            && self.file.is_some_and(|file| file.text.contains("spyOn(global") && !file.text.contains("estore"))
+        {
+            return Err("its test file leaves a spy on a global, which resetting the mocks would break".into());
+        }
         let describe = self.runner_function(&["describe"])?;
         let (method, class) = names.split_last().ok_or("it has no name")?;
         let class = class.join(".");
