@@ -138,7 +138,7 @@ impl PathExecutor<'_> {
     /// Whether a library can be given this value without failing on it, and without running code that matters.
     fn is_safe_operand(&self, operand: &Value) -> bool {
         match &operand.data {
-            Data::Null | Data::Undefined => false,
+            Data::Null | Data::Undefined | Data::Optional(None) => false,
             Data::Closure(function, _) => self.is_self_contained(*function),
             Data::Reference(_, receiver) => receiver.is_none(),
             data => !data.is_mock() && data.exchange_part().is_none(),
