@@ -93,7 +93,8 @@ mod samples {
     fn generate_closes_every_gap_in_one_call() {
         for language in ["go", "java", "typescript"] {
             let project = sample(language);
-            assert_eq!(of_tests(&generate(&project, &["."]), "kind"), ["boundary", "enum", "subtype"], "{language}");
+            let kinds = of_tests(&generate(&project, &["."]), "kind");
+            assert_eq!(kinds, ["boundary", "enum", "scenario", "subtype"], "{language}");
             let left = check(&project, &[]);
             assert!(left.len() == 3 && !left.concat().contains("untested"), "{left:#?}");
             assert_eq!(project.lacuna(&["generate", "."]).stdout, "No tests to write.\n", "{language}");
@@ -311,7 +312,9 @@ func (Bike) Load(kilos int) int {
         let report = generate(&project, &["fee"]);
         assert_eq!(report["files"], json!([]));
         let first = &report["leftOut"][0];
-        assert_eq!(json!([first["path"], first["line"], first["needsDraft"]]), json!(["src/fee.ts", 3, true]));
+        assert_eq!(json!([first["path"], first["line"], first["needsDraft"]]), json!(["src/fee.ts", 1, true]));
+        assert_eq!(first["code"], "unknown-result");
+        assert!(first["nextStep"].as_str().unwrap().contains("--record"));
         let text = project.lacuna(&["generate", "fee"]).stdout;
         assert!(text.contains("\n  src/fee.ts:3 fee: ") && text.contains("--drafts"), "{text}");
 

@@ -53,7 +53,7 @@ fn an_action_is_resolved_lazily_creates_the_test_file_and_shows_the_test() {
     let mut shop = Shop::open();
     let action = price_action(&mut shop);
     let test = shop.uri("price_test.go");
-    assert_eq!(action["title"], "Generate boundary tests for `Price`");
+    assert_eq!(action["title"], "Write tests for `Price`");
     assert_eq!((&action["kind"], action.get("edit")), (&json!("quickfix"), None));
     assert_eq!(marks(&action["diagnostics"]), [PRICE_GAP]);
 
@@ -85,7 +85,7 @@ fn neovim_is_not_sent_the_final_line_break_that_it_adds_by_itself() {
 }
 
 #[test]
-fn several_kinds_get_an_action_each_and_one_for_all() {
+fn the_default_action_comes_first_and_boundaries_and_enums_have_their_own() {
     let source = "export function fee(size: 'small' | 'large', kg: number): number {
   if (kg < 1) throw new RangeError('too light');
   switch (size) {
@@ -100,8 +100,9 @@ fn several_kinds_get_an_action_each_and_one_for_all() {
     let fee = uri(&disk.path("fee.ts"));
     client.open(&fee, source);
     let titles: Vec<_> = list(&mut client, action_params(&fee, 1)).iter().map(|it| it["title"].clone()).collect();
-    assert_eq!(titles[..4], ["boundary", "enum", "error", "all"].map(|it| format!("Generate {it} tests for `fee`")));
-    assert_eq!(titles[4..], ["recorded", "verified"].map(|it| format!("Run the code and write {it} tests for `fee`")));
+    assert_eq!(titles[0], "Write tests for `fee`");
+    assert_eq!(titles[1..3], ["boundary", "enum"].map(|it| format!("Generate {it} tests for `fee`")));
+    assert_eq!(titles[3..], ["recorded", "verified"].map(|it| format!("Run the code and write {it} tests for `fee`")));
 }
 
 #[test]
@@ -126,10 +127,10 @@ fn in_a_method_one_action_stands_for_its_class() {
     client.open(&post, source);
     let mut titles = |line| {
         let all = list(&mut client, action_params(&post, line)).into_iter().map(|it| it["title"].clone());
-        all.filter(|title| title.as_str().unwrap().starts_with("Generate")).collect::<Vec<_>>()
+        all.filter(|title| !title.as_str().unwrap().starts_with("Run")).collect::<Vec<_>>()
     };
-    assert_eq!(titles(2), ["Generate enum tests for `Post.fee`", "Generate all tests for `Post`"]);
-    assert_eq!(titles(7), ["boundary", "enum", "all"].map(|kind| format!("Generate {kind} tests for `Post`")));
+    assert_eq!(titles(2), ["Write tests for `Post.fee`", "Generate enum tests for `Post.fee`", "Write tests for `Post`"]);
+    assert_eq!(titles(7), ["Write", "Generate boundary", "Generate enum"].map(|start| format!("{start} tests for `Post`")));
 }
 
 #[test]
@@ -277,7 +278,7 @@ fn an_edit_that_the_client_refuses_is_reported_and_not_shown() {
 }
 
 #[test]
-fn a_route_and_a_service_are_offered_the_tests_of_their_layer_if_the_package_has_the_libraries() {
+fn a_service_is_offered_tests_and_so_is_a_route_if_the_package_has_the_library() {
     let source = "import express from 'express';\nexport const app = express();\napp.get('/up', (req, res) => res.send());\n\
         export class UserService {\n  constructor(private mailer: Mailer) {}\n  greet() { this.mailer.send(); }\n}\n\
         interface Mailer { send(): void }\n";
@@ -294,12 +295,9 @@ fn a_route_and_a_service_are_offered_the_tests_of_their_layer_if_the_package_has
         });
         let actions = params.into_iter().flat_map(|params| list(&mut client, params));
         let titles = actions.map(|action| action["title"].as_str().unwrap().to_owned());
-        titles.filter(|title| title.contains("request") || title.contains("interaction")).collect::<Vec<_>>()
+        titles.filter(|title| title.contains("request") || title == "Write tests for `UserService.greet`").collect::<Vec<_>>()
     };
     let titles = offered(r#""vitest": "2", "supertest": "7""#);
-    assert_eq!(
-        titles[..2],
-        ["Generate request tests for `GET /up`", "Generate interaction tests for `UserService.greet`"]
-    );
-    assert_eq!(offered(r#""mocha": "10""#), [""; 0]);
+    assert_eq!(titles, ["Generate request tests for `GET /up`", "Write tests for `UserService.greet`"]);
+    assert_eq!(offered(r#""vitest": "2""#), ["Write tests for `UserService.greet`"]);
 }

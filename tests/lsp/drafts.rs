@@ -8,8 +8,8 @@ use crate::support::TempProject;
 
 const SOURCE: &str = r"export function fee(unit: 'kg' | '${é}\\', amount: number): number {
   switch (unit) {
-    case 'kg': return amount * 3;
-    case '${é}\\': return amount * 5;
+    case 'kg': return Math.cbrt(amount);
+    case '${é}\\': return Math.log(amount);
   }
 }
 ";
@@ -24,7 +24,8 @@ fn generate(takes_snippets: bool, change: fn(&str) -> String) -> (String, Vec<Va
     let mut client = Client::ready(&disk.path(""), client_capabilities);
     let fee = uri(&disk.path("fee.ts"));
     client.open(&fee, SOURCE);
-    let action = client.result("textDocument/codeAction", action_params(&fee, 1))[0].clone();
+    let action = client.result("textDocument/codeAction", action_params(&fee, 1))[1].clone();
+    assert_eq!(action["title"], "Generate enum tests for `fee`");
     let resolved = client.result("codeAction/resolve", action);
     let text = change(resolved["edit"]["documentChanges"][1]["edits"][0]["newText"].as_str().unwrap());
     let test = uri(&disk.path("fee.test.ts"));
