@@ -129,8 +129,14 @@ fn in_a_method_one_action_stands_for_its_class() {
         let all = list(&mut client, action_params(&post, line)).into_iter().map(|it| it["title"].clone());
         all.filter(|title| !title.as_str().unwrap().starts_with("Run")).collect::<Vec<_>>()
     };
-    assert_eq!(titles(2), ["Write tests for `Post.fee`", "Generate enum tests for `Post.fee`", "Write tests for `Post`"]);
-    assert_eq!(titles(7), ["Write", "Generate boundary", "Generate enum"].map(|start| format!("{start} tests for `Post`")));
+    assert_eq!(
+        titles(2),
+        ["Write tests for `Post.fee`", "Generate enum tests for `Post.fee`", "Write tests for `Post`"]
+    );
+    assert_eq!(
+        titles(7),
+        ["Write", "Generate boundary", "Generate enum"].map(|start| format!("{start} tests for `Post`"))
+    );
 }
 
 #[test]
@@ -295,7 +301,9 @@ fn a_service_is_offered_tests_and_so_is_a_route_if_the_package_has_the_library()
         });
         let actions = params.into_iter().flat_map(|params| list(&mut client, params));
         let titles = actions.map(|action| action["title"].as_str().unwrap().to_owned());
-        titles.filter(|title| title.contains("request") || title == "Write tests for `UserService.greet`").collect::<Vec<_>>()
+        titles
+            .filter(|title| title.contains("request") || title == "Write tests for `UserService.greet`")
+            .collect::<Vec<_>>()
     };
     let titles = offered(r#""vitest": "2", "supertest": "7""#);
     assert_eq!(titles, ["Generate request tests for `GET /up`", "Write tests for `UserService.greet`"]);

@@ -286,7 +286,11 @@ impl<'a> Scenarios<'a> {
         // Rows of another kind check a plain result, but not the objects and calls of the main path.
         let is_plain = !is_main
             || matches!(&checks[..], [Check::Returns(results)] if results.iter().all(|it| it.term().is_some()));
+        // A row at a limit says little about a formula, which needs a typical value.
+        let is_limit = |point: &&Point| matches!(resolver[point.node()], Node::Binary { op, .. } if op.is_ordering());
+        let tests_formula = is_main && path.test.is_pinned && decisions.iter().all(is_limit);
         let is_served = is_plain
+            && !tests_formula
             && !decisions.is_empty()
             && decisions.iter().all(|point| {
                 is_within(resolver, deciding(resolver, point.node()), wanted.served) || is_at(wanted.served, point)
