@@ -93,8 +93,8 @@ mod samples {
     fn generate_closes_every_gap_in_one_call() {
         for language in ["go", "java", "typescript"] {
             let project = sample(language);
-            let kinds = of_tests(&generate(&project, &["."]), "kind");
-            assert_eq!(kinds, ["boundary", "enum", "scenario", "subtype"], "{language}");
+            let report = generate(&project, &["."]);
+            assert_eq!(of_tests(&report, "kind"), ["boundary", "enum", "scenario", "subtype"], "{language}");
             let left = check(&project, &[]);
             assert!(left.len() == 3 && !left.concat().contains("untested"), "{left:#?}");
             assert_eq!(project.lacuna(&["generate", "."]).stdout, "No tests to write.\n", "{language}");
@@ -329,7 +329,7 @@ func (Bike) Load(kilos int) int {
         let path = "src/rates.test.ts";
         let as_on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
         windows.write(path, as_on_windows(&clean.files()[path]));
-        assert_eq!(of_tests(&generate(&clean, &["cratesFor"]), "kind"), ["boundary"]);
+        assert_eq!(of_tests(&generate(&clean, &["cratesFor"]), "kind"), ["boundary", "scenario"]);
         generate(&windows, &["cratesFor"]);
         assert_eq!(windows.files()[path], as_on_windows(&clean.files()[path]));
     }

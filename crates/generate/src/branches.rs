@@ -22,10 +22,23 @@ const MAX_WORDS: usize = 8;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|[=!<>&|]+").expect("a valid pattern"));
 
-/// The need for a test of this branch. Returns `None` for a branch in a lambda, or one without code of its own.
-pub fn of_branch(resolver: &Resolver, file: FileId, branch: Branch) -> Option<Need> {
+/// The needs for tests of this branch: one, or one for each value of an arm that lists several. A branch in a lambda, or
+/// without code of its own, has none.
+pub fn of_branch(resolver: &Resolver, file: FileId, branch: Branch) -> Vec<Need> {
     let code = resolver.code(file);
-    let at = branch.code.filter(|&it| code.owner(it) == branch.function)?;
+    let Some(at) = branch.code.filter(|&it| code.owner(it) == branch.function) else { return Vec::new() };
+    let need = |at: NodeId, label: String| Need::Branch {
+        function: file.at(branch.function),
+        at: file.at(at),
+        kind: TestKind::Branch,
+        label,
+    };
+    if let Some(Node::Arm { labels, .. }) = code.parent(at).map(|arm| &code[arm])
+        && labels.len() > 1
+        && labels.iter().all(|&label| matches!(code[label], Node::Literal(_)))
+    {
+        return labels.iter().map(|&label| need(label, words(resolver, file.at(label)))).collect();
+    }
     let subject = if let Node::If { condition, .. } = code[branch.fork] { condition } else { branch.at };
     let label = match (branch.kind, words(resolver, file.at(subject))) {
         (BranchKind::False | BranchKind::Either, words) => opposite(&words, &code[subject]),
@@ -33,7 +46,7 @@ pub fn of_branch(resolver: &Resolver, file: FileId, branch: Branch) -> Option<Ne
         (BranchKind::Catch, _) => "a caught error".into(),
         (BranchKind::True | BranchKind::Arm, words) => words,
     };
-    Some(Need::Branch { function: file.at(branch.function), at: file.at(at), kind: TestKind::Branch, label })
+    vec![need(at, label)]
 }
 
 pub fn of_mutant(resolver: &Resolver, function: FuncKey, node: NodeId) -> Need {

@@ -162,7 +162,7 @@ impl<'a> Needs<'a> {
                 let code = resolver.code(function.file);
                 let all = if takes_all { all_branches(code) } else { self.reported(function.file).uncovered.clone() };
                 let own = all.into_iter().filter(move |branch| branch.function == function.id);
-                Box::new(own.filter_map(move |branch| branches::of_branch(resolver, function.file, branch)))
+                Box::new(own.flat_map(move |branch| branches::of_branch(resolver, function.file, branch)))
             }
             TestKind::Mutant => {
                 let survivors = self.reported(function.file).survivors.iter();

@@ -118,6 +118,7 @@ impl PathExecutor<'_> {
         if let Some(value) = value.as_ref().filter(|value| value.data.is_absent() && rejects_null) {
             return self.fail(node, value);
         }
+        let earlier_visit = self.tracker.visit;
         let mut taken = None;
         let mut default = None;
         'arms: for (position, (labels, _)) in arms.iter().enumerate() {
@@ -129,6 +130,11 @@ impl PathExecutor<'_> {
                     break 'arms;
                 }
             }
+        }
+        // A label that is only compared with has not been reached, if the goal is to take its arm.
+        let is_goal = |label: &NodeId| self.goal.is_start && node.to(*label) == self.goal.at;
+        if arms.iter().any(|(labels, _)| labels.iter().any(is_goal)) {
+            self.tracker.visit = earlier_visit;
         }
         let Some((first, label)) = taken.or(default) else { return Ok(Value::default()) };
         self.note_reached(node.to(label));

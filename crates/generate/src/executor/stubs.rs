@@ -327,7 +327,7 @@ impl PathExecutor<'_> {
             _ => Arguments::default(),
         };
         let positions: Vec<_> = match written.len() == method.params.len() {
-            true => resolver.parameters_for(function, node.file, written).into_iter().collect(),
+            true => resolver.parameters_for(function, node.file, written).collect(),
             false => (0..method.params.len()).map(Some).collect(),
         };
         for (param, position) in method.params.iter_mut().zip(positions) {

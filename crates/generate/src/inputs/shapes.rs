@@ -22,6 +22,9 @@ const MAX_UNCHECKED_FIELDS: usize = 4;
 /// How many fields a partial object has before the code asks for more.
 const USUAL_FIELDS: usize = 2;
 
+/// The fields of an object as the test writes them, and a recipe for each.
+type Fields = (Vec<(Sym, Term)>, Vec<Recipe>);
+
 impl InputBuilder<'_> {
     /// Puts the object literal that suits a slot first among the present values of its `constructions`.
     pub(super) fn prefer_literal(
@@ -233,16 +236,11 @@ impl InputBuilder<'_> {
     }
 
     /// Builds the fields `usual` of a partial object or a mock, and those that the code reads from it.
-    pub(super) fn properties(&mut self, ty: &Ty, usual: Vec<Sym>) -> BuildResult<(Vec<(Sym, Term)>, Vec<Recipe>)> {
+    pub(super) fn properties(&mut self, ty: &Ty, usual: Vec<Sym>) -> BuildResult<Fields> {
         self.built_fields(ty, usual, false)
     }
 
-    fn built_fields(
-        &mut self,
-        ty: &Ty,
-        usual: Vec<Sym>,
-        is_checked: bool,
-    ) -> BuildResult<(Vec<(Sym, Term)>, Vec<Recipe>)> {
+    fn built_fields(&mut self, ty: &Ty, usual: Vec<Sym>, is_checked: bool) -> BuildResult<Fields> {
         let object = self.open.last().map_or(Slot::CALL, |open| open.0);
         self.scenario.partial.insert(object);
         let known = self.resolver.shape(ty).unwrap_or_default().fields;

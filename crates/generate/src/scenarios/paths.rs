@@ -64,7 +64,7 @@ pub fn of(subject: &Subject) -> Paths {
         let entered = it.points.iter().filter(|point| matches!(point, Point::Entered(_))).count();
         std::cmp::Reverse((it.succeeds, !has_failure(it), it.mock_calls, it.choices.is_empty(), entered))
     };
-    if let Some(main) = candidates.iter().position_min_by_key(|it| work(it)) {
+    if let Some(main) = candidates.iter().map(work).position_min() {
         candidates[..=main].rotate_right(1);
     }
     let can_fail = candidates.iter().any(|candidate| !candidate.succeeds);

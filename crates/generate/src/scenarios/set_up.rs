@@ -48,6 +48,9 @@ impl SetUp {
     }
 }
 
+/// The constructor that a set-up uses, and what it supplies by name.
+type Wiring = (Option<FuncKey>, Vec<(Sym, Supplied)>);
+
 struct SetUpReader<'a> {
     names: Names<'a>,
     resolver: &'a Resolver<'a>,
@@ -182,7 +185,7 @@ impl SetUpReader<'_> {
     }
 
     /// Reads `subject = new Class(…)`.
-    fn constructed(&self, subject: VarKey, class: TypeKey) -> Option<(Option<FuncKey>, Vec<(Sym, Supplied)>)> {
+    fn constructed(&self, subject: VarKey, class: TypeKey) -> Option<Wiring> {
         let resolver = self.resolver;
         let code = resolver.code(self.test);
         let value = self.value_of(subject)?;
@@ -207,7 +210,7 @@ impl SetUpReader<'_> {
 
     /// Reads a mock library's injection, which takes the constructor with the most parameters, and matches mocks by
     /// type and then by name.
-    fn injected(&self, class: TypeKey) -> Option<(Option<FuncKey>, Vec<(Sym, Supplied)>)> {
+    fn injected(&self, class: TypeKey) -> Option<Wiring> {
         let resolver = self.resolver;
         let collaborators = self.names.behaviour().collaborators;
         let mocks = self

@@ -150,10 +150,8 @@ fn types_are_kept_as_written() {
     let list = TypeRef::List(Box::new(TypeRef::Named { path: [sym("n"), sym("T")].into(), args: [].into() }));
     let text = TypeRef::Literal(Literal::Text("a".into()));
     let number = TypeRef::Literal(Literal::int(-1));
-    assert_eq!(
-        code.types[0].underlying,
-        Some(TypeRef::Union([text, number, named("null"), list, TypeRef::Unknown].into()))
-    );
+    let keys = TypeRef::Named { path: [sym("keyof")].into(), args: [named("X")].into() };
+    assert_eq!(code.types[0].underlying, Some(TypeRef::Union([text, number, named("null"), list, keys].into())));
     assert_eq!(function(&code, "()").returns, Some(named("boolean")));
     assert_eq!(var(&code, "[]").ty, Some(named("V")));
 }

@@ -220,10 +220,10 @@ fn property_of(method: &str, prefixes: &[&str]) -> Option<String> {
 /// Whether a value of the type `ty` is sure to appear in JSON as it is. A mapper may be told to leave empty values out,
 /// and a number may stand for a character or a duration.
 fn is_written_plainly(data: &Data, ty: &Ty) -> bool {
-    let is_encoded = matches!(ty, Ty::Foreign(..)) || ty.kind() == Some(PrimitiveKind::Char);
-    (!data.is_empty() || matches!(data, Data::Bool(_)))
-        && !(matches!(data, Data::Int(_)) && is_encoded)
-        && !matches!(ty, Ty::List(_))
+    let has_own_form = matches!(ty, Ty::Foreign(..)) || ty.kind() == Some(PrimitiveKind::Char);
+    let is_encoded = matches!(ty, Ty::List(_)) || (matches!(data, Data::Int(_)) && has_own_form);
+    let may_be_left_out = data.is_empty() && !matches!(data, Data::Bool(_));
+    !is_encoded && !may_be_left_out
 }
 
 /// Works out the JSON into which the framework turns a result.

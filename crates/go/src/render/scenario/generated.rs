@@ -40,7 +40,10 @@ impl TestRenderer<'_> {
         let is_in_reach =
             |(file, _): &(&SourceFile, GeneratedMock)| match file.facts.code.package == Some(self.package_name) {
                 true if folder_of(&file.path) == folder_of(&source.path) => true,
-                _ => !is_test_file(&file.path) && !(imports.is_internal() && imports_package_of(files, file, source)),
+                _ => {
+                    let makes_cycle = imports.is_internal() && imports_package_of(files, file, source);
+                    !is_test_file(&file.path) && !makes_cycle
+                }
             };
         let (file, mut mock) = mocks_of(files, source, ty, interface).into_iter().find(is_in_reach)?;
         if is_test_file(&file.path) {

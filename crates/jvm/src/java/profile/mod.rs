@@ -37,7 +37,9 @@ fn unpack_starters(dependencies: &mut Vec<Dependency>, is_excluded: impl Fn(&str
     let boot_version = dependencies.iter().filter(is_boot).find_map(|it| it.version.clone());
     for starter in dependencies.clone() {
         let parts = libraries::starter_dependencies(&starter.name, boot_version.as_deref()).iter();
-        let parts = parts.filter(|part| !is_excluded(&starter.name, part));
+        // An exclusion of Mockito also takes it from its JUnit extension, which cannot work without it.
+        let lacks_mockito = |part: &str| part.starts_with("mockito-") && is_excluded(&starter.name, "mockito-core");
+        let parts = parts.filter(|part| !is_excluded(&starter.name, part) && !lacks_mockito(part));
         dependencies.extend(parts.map(|&part| Dependency { name: part.into(), version: None, ..starter.clone() }));
     }
 }
