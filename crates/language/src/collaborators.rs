@@ -37,6 +37,9 @@ pub struct Collaborators {
     pub runs_callbacks: bool,
     /// The writer can mock a function that the object under test depends on.
     pub mocks_functions: bool,
+    /// Whether the library's decorator at this path may replace the function below it. Its code is not seen, and often
+    /// needs a set-up that only the running application has.
+    pub wraps_function: fn(&str) -> bool,
 }
 
 pub const NO_COLLABORATORS: Collaborators = Collaborators {
@@ -57,6 +60,7 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     keeps_message: |_| false,
     runs_callbacks: false,
     mocks_functions: false,
+    wraps_function: |_| false,
 };
 
 /// The methods that a test calls on a publisher, one after the other, and the path of the list type that the last one

@@ -15,8 +15,23 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     transaction_methods: &["transaction", "$transaction", "transactional"],
     mocked_modules: &["argon2", "axios", "bcrypt", "bcryptjs", "jsonwebtoken", "nanoid", "uuid"],
     plain_bases: &["BaseEntity", "EventEmitter", "EventEmitter2", "AggregateRoot"],
+    wraps_function: |path| !METADATA_DECORATORS.iter().any(|start| path.starts_with(start)),
     ..NO_COLLABORATORS
 };
+
+/// The starts of the paths of decorators that only record metadata, which a direct call does not notice.
+const METADATA_DECORATORS: [&str; 10] = [
+    "@nestjs/",
+    "@angular/",
+    "@mikro-orm/",
+    "class-transformer.",
+    "class-validator.",
+    "inversify.",
+    "routing-controllers.",
+    "tsoa.",
+    "type-graphql.",
+    "typeorm.",
+];
 
 const ENTITY: Returns = TypeArgument(0);
 const ENTITIES: Returns = Library("Array", &[ENTITY]);

@@ -81,7 +81,7 @@ func Cancelled(count int) string {
   );
   // What the analysis cannot know: the test binary never gets to this one.
   project.write('main_test.go', goTests(['flag', 'os'], 'func TestMain(m *testing.M) {\n\tflag.Set("test.skip", "Cancelled")\n\tos.Exit(m.Run())\n}'));
-  const report = project.json(['generate', '.', '--record', '--verify']);
+  const report = project.json(['generate', '.', '--record', '--verify', '--kind', 'boundary']);
   assert.equal(reasons(report).Idle, 'its test did not fail under the fault that it was written for');
   assert.equal(reasons(report).Cancelled, 'its runner did not pick it up');
   assert.deepEqual(report.files.map(({ path }) => path), ['tariff_test.go']);

@@ -68,7 +68,18 @@ impl PathExecutor<'_> {
         let is_safe = operands.iter().all(|operand| self.is_safe_operand(operand));
         let is_made_up = |operand: &Value| operand.data.family() == Some(Family::Text) && !operand.source.is_constant();
         let looks_up = LOOKUPS.contains(&name.as_str()) && operands.iter().any(is_made_up);
-        if has_word(RISKY_WORDS) || looks_up || is_awaited || is_inherited || changes_receiver || !is_safe {
+        // Changing something that a library keeps for itself, such as a request's context, needs that to be set up.
+        let changes_library = matches!(receiver, Some(Value { data: Data::Unknown, .. }))
+            && matches!(parent, Some(Node::Block(_)))
+            && has_word(MUTATING_WORDS);
+        if has_word(RISKY_WORDS)
+            || changes_library
+            || looks_up
+            || is_awaited
+            || is_inherited
+            || changes_receiver
+            || !is_safe
+        {
             return Ok(self.may_fail(node));
         }
         if has_word(MUTATING_WORDS) || matches!(parent, Some(Node::Block(_))) {

@@ -387,6 +387,11 @@ impl PathExecutor<'_> {
                 .generated_getter_result(function, this)
                 .unwrap_or_else(|| self.doubt(format!("what `{}` does is not known", declared.name))));
         }
+        let mut decorators =
+            declared.annotations.iter().flat_map(|&it| self.resolver.library_annotations(function.to(it)));
+        if let Some(path) = decorators.find(|path| (self.behaviour.collaborators.wraps_function)(path)) {
+            self.doubt(format!("what the decorator `{path}` does is not known"));
+        }
         let frame = Frame { this: this.clone(), outer, ..Frame::default() };
         if let Some((receiver, this)) = declared.receiver.zip(this) {
             let value = match (&self.resolver[function.to(receiver)].ty, this.data.object()) {

@@ -51,6 +51,7 @@ const INTEGERS: &[(&str, &[i128])] = &[
     ("offset skip", &[40, 60]),
     ("count qty quantity times days seats", &[3, 4, 6, 8]),
     ("price amount total balance cents cost fee stock", &[120, 75, 250, 48]),
+    ("grams weight distance meters bytes millis", &[1250, 480, 730]),
     ("age", &[36, 45]),
     ("year", &[2020, 2018]),
     ("month", &[3, 9]),

@@ -300,6 +300,13 @@ impl<'a> Scenarios<'a> {
         match failure {
             _ if is_served => false,
             _ if is_untested => true,
+            _ if path
+                .new_points
+                .iter()
+                .any(|point| matches!(point, Point::Entered(at) if wanted.gaps.contains(at))) =>
+            {
+                true
+            }
             _ if !is_main && path.new_points.iter().any(|point| is_at(wanted.gaps, point)) => true,
             // Where the tests miss the limits that can be judged, they probably miss the others too.
             _ if !is_main

@@ -46,8 +46,12 @@ const STATUS_ERRORS: [&str; 8] = [
 /// First words of functions whose remaining words name their result.
 const RESULT_VERBS: [&str; 8] = ["get", "calculate", "compute", "build", "format", "generate", "extract", "resolve"];
 
-/// First words of method names that are not verbs.
-const NOT_VERBS: [&str; 10] = ["batch", "bulk", "do", "auto", "on", "soft", "hard", "new", "async", "re"];
+/// The verbs of calls that can name a test, since they say what it is about.
+const COMMAND_VERBS: &str = "activate add apply approve archive assign audit block book cancel charge clear close commit \
+    confirm create deactivate delete disable dispatch emit enable enqueue evict execute follow grant increment insert \
+    invalidate lock mark merge move notify persist post publish push put record refund register reject release remove \
+    rename replace reserve reset restore revoke rollback save schedule send set store submit subscribe unlock update \
+    upload upsert write";
 
 /// The last words in the name of a collaborator that stores what the other words name.
 const STORE_WORDS: [&str; 4] = [" repository", " repo", " model", " service"];
@@ -190,7 +194,7 @@ pub fn behaviours(names: Names, function: FuncKey, paths: &[Path]) -> Vec<String
         let differing = differing.sorted_by_key(|own| (counterpart(own).is_none(), !own.is_unusual));
         let clause = |own: &Circumstance| match counterpart(own) {
             Some(other) if own.is_typical && !other.is_typical && !other.is_unusual => {
-                other.clause.replacen(" is ", " is not ", 1)
+                own.clause.replace(" is set", " has another value")
             }
             _ => own.clause.clone(),
         };
@@ -248,7 +252,7 @@ fn outcome(subject: &str, test: &PlannedTest) -> (String, bool) {
                 let rank = if is_query(&call.method) { 5 } else { 1 };
                 (rank, format!("delegates to the {}", words(&test.givens[call.mock].role)))
             }
-            Check::Called(call, _) if !is_query(&call.method) => (1, command(test, call)),
+            Check::Called(call, _) if is_command(&call.method) => (1, command(test, call)),
             Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
                 let names =
                     members.iter().take(2).map(|(Access::Field(name) | Access::Getter(name), _)| without_verb(name));
@@ -260,12 +264,20 @@ fn outcome(subject: &str, test: &PlannedTest) -> (String, bool) {
                 None => (3, "succeeds".into()),
             },
             Check::NotCalled(call) => (4, format!("skips {}", words(&call.method))),
+            Check::Called(call, _) if !is_query(&call.method) => (4, format!("calls {}", words(&call.method))),
             Check::Called(call, _) => (5, format!("calls {}", words(&call.method))),
             Check::State(..) => return None,
         })
         .map(|(rank, phrase)| (rank, (phrase, true)))
     });
     ranked.min_by_key(|phrase| phrase.0).map(|phrase| phrase.1).unwrap_or_default()
+}
+
+/// Whether a method's name is that of an action on the application's data. A `createQueryBuilder` is only a step.
+fn is_command(method: &str) -> bool {
+    let name = words(method);
+    let is_step = name.ends_with("builder") || name.ends_with("query");
+    !is_step && COMMAND_VERBS.split_whitespace().any(|verb| name.split(' ').next() == Some(verb))
 }
 
 /// The status that a call such as `response.status(404)` sets.
@@ -315,7 +327,6 @@ fn command(test: &PlannedTest, call: &MockCall) -> String {
     let name = words(&call.method);
     let (verb, rest) = name.split_once(' ').unwrap_or((&name, ""));
     let verb = match verb {
-        _ if NOT_VERBS.contains(&verb) => return format!("calls {name}"),
         _ if ["s", "sh", "ch", "x", "o"].iter().any(|ending| verb.ends_with(ending)) => format!("{verb}es"),
         _ if let Some(stem) = verb.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) => {
             format!("{stem}ies")

@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Check, ExpectedValue, MockCall};
-use lacuna_ir::{Obstacle, Reason};
+use lacuna_ir::{Obstacle, Reason, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attempt::{Attempt, Change, PlannedTest, Subject};
@@ -192,7 +192,9 @@ fn finish(
     let skipped = skipped.map(Check::NotCalled).collect_vec();
     test.checks.extend(skipped);
     let has_result = !subject.signature.results.is_empty();
-    if !test.checks.iter().any(is_telling) {
+    // A getter has no effects to check, and reading it without using the value is an error to linters.
+    let has_outcome = matches!(test.checks.first(), Some(Check::Returns(_) | Check::Fails(_)));
+    if !test.checks.iter().any(is_telling) || (matches!(test.act, Term::Property { .. }) && !has_outcome) {
         // Where a function does nothing but reject some inputs, not failing is its result.
         if !succeeds || has_result || !can_fail {
             let reason = match has_result || !succeeds {

@@ -29,6 +29,7 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     keeps_message: |path| path.starts_with("java.") || path.starts_with("kotlin."),
     runs_callbacks: false,
     mocks_functions: false,
+    wraps_function: |_| false,
 };
 
 const ENTITIES: Returns = Library("java.util.List", &[TypeArgument(0)]);

@@ -14,6 +14,9 @@ use super::extension;
 use super::runner::Runner;
 use super::selection::Selection;
 
+/// Folders whose files are all imported by a glob, as TypeORM, Knex and Sequelize do.
+const LOADED_FOLDERS: [&str; 4] = ["migration", "migrations", "seeds", "seeders"];
+
 static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\b(?:vi|jest)\s*\.(?:mock|unstable_mockModule)\(\s*(?:import\()?['"]([^'"]+)"#)
         .expect("a valid pattern")
@@ -21,7 +24,12 @@ static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The test file for `source`. `needed` is what the new tests refer to, which the file must not have mocked.
 pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Result<PathBuf, String> {
-    named_file(files, source, file_stem(&source.path), needed)
+    let path = named_file(files, source, file_stem(&source.path), needed)?;
+    let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or_default();
+    if LOADED_FOLDERS.contains(&folder) && path.parent() == source.path.parent() {
+        return Err(format!("database tools load every file in `{folder}`, and would fail on a test there"));
+    }
+    Ok(path)
 }
 
 /// The test file that a module named `stem` in the folder of `source` would have.
