@@ -154,6 +154,8 @@ test('a fixer cannot take a test away by adding to its file', (t) => {
 
 test('killing it at any step leaves the work tree as it was', async (t) => {
   const project = new Project(t, 'go');
+  // Only a run can tell this result, so that there is a step that records values.
+  project.write('root.go', 'package tariff\n\nimport "math"\n\nfunc Root(area float64) float64 {\n\treturn math.Cbrt(area)\n}\n');
   const before = project.files();
   for (const step of ['Copying', 'Recording values', 'Running the new tests again', 'Putting in faults']) {
     const running = project.start(['improve', '.', ...LIGHT]);

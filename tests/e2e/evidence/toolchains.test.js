@@ -31,7 +31,7 @@ test('Maven with JaCoCo and PIT', (t) => {
   assert.deepEqual(codes(report.gaps.survivors), ['survived-mutant:7', 'survived-mutant:39']);
 
   assertImproves(project, ['.', ...LIGHT]);
-  assert.match(project.read(JAVA_TEST), /assertEquals\(700, tariff\.postage\(2001\)\)/);
+  assert.match(project.read(JAVA_TEST), /"2001, 700"/);
   assert.doesNotMatch(project.read(JAVA_TEST), /ticket|TODO/);
 });
 
@@ -48,7 +48,7 @@ test('Kotlin on Maven with Kover', (t) => {
   const project = new Project(t, 'kotlin', 'shop');
   const { after } = assertImproves(project, ['Tariff.total', ...LIGHT]);
   assert.equal(after.coverage.tool, 'Kover');
-  assert.match(project.read('src/test/kotlin/com/example/tariff/TariffTest.kt'), /assertEquals\(1, \S+total\(1, true\)\)/);
+  assert.match(project.read('src/test/kotlin/com/example/tariff/TariffTest.kt'), /total\(120, true\)[^]*assertEquals\(108, |assertEquals\(108, \S+total\(120, true\)\)/);
 });
 
 test('Vitest with coverage and Stryker', (t) => {
@@ -60,9 +60,11 @@ test('Vitest with coverage and Stryker', (t) => {
   assert.deepEqual([report.mutation.tool, report.mutation.survived], ['Stryker', 5]);
   assert.ok(codes(report.gaps.uncovered).includes('uncovered-branch:14'));
 
-  project.write('src/later.ts', 'export async function labels(count: number) {\n  return [{ text: `n${count}`, big: 2n }];\n}\n');
+  // Lacuna does not know `Reflect.get`, so this result has to be recorded.
+  const labels = "Reflect.get({ all: [{ text: `n${count}`, big: 2n }] }, 'all')";
+  project.write('src/later.ts', `export async function labels(count: number) {\n  return ${labels};\n}\n`);
   assertImproves(project, ['.', ...LIGHT]);
-  assert.match(project.read('src/later.test.ts'), /resolves\.toEqual\(\[\{ text: 'n1', big: 2n \}\]\)/);
+  assert.match(project.read('src/later.test.ts'), /resolves\.toEqual\(\[\{ text: 'n3', big: 2n \}\]\)/);
   mustRun(['npm', 'test'], project.root);
 });
 
@@ -73,7 +75,7 @@ test('Jest with coverage', (t) => {
   assert.deepEqual([report.stages.run, report.stages.coverage, report.mutation.killed], ['passed', 'measured', 1]);
   assert.deepEqual(report.gaps.survivors.map(({ needs }) => needs), ['a test with `quantity` at exactly `10`']);
   project.json(['generate', 'postage', '--record']);
-  assert.match(project.read('src/tariff.test.ts'), /expect\(postage\(2001\)\)\.toBe\(700\)/);
+  assert.match(project.read('src/tariff.test.ts'), /grams: 2001, expected: 700/);
 });
 
 test('node:test', (t) => {

@@ -71,6 +71,8 @@ pub struct Wanted<'w> {
 #[derive(Default)]
 pub struct Covered {
     points: Vec<Point>,
+    /// The points of the scenarios that are wanted. A report has shown that a branch lacks a test, whatever seems to exist.
+    wanted: Vec<Point>,
     /// The statements at which a scenario throws or returns an error.
     pub failures: Vec<NodeKey>,
 }
@@ -85,7 +87,7 @@ impl Covered {
         let there = || self.points.iter().filter(|point| is_within(resolver, point.node(), &[place]));
         match kind {
             TestKind::Boundary => there().any(|point| matches!(point, Point::Limit(_))) && there().count() > 2,
-            TestKind::Branch | TestKind::Mutant => there().count() > 0,
+            TestKind::Branch | TestKind::Mutant => there().any(|point| self.wanted.contains(point)),
             _ => there().count() > 1,
         }
     }
@@ -195,6 +197,7 @@ impl<'a> Scenarios<'a> {
             if is_requested || !self.is_wanted(function, &path, position == 0 && path.succeeds, is_untested, wanted) {
                 continue;
             }
+            covered.wanted.extend(&path.new_points);
             let subject = lacuna_ir::Subject {
                 is_async: path.test.is_async,
                 declares_exceptions: path.test.declares_exceptions,
