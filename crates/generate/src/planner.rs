@@ -171,6 +171,7 @@ impl<'a> Planner<'a> {
             let is_untested = !is_called && (needs.is_untested(function) || chosen.is_named(id));
             let has_gap = wanted.gaps.iter().any(|gap| code.enclosing_written_function(gap.id) == Some(id));
             let is_lacking = match is_entry {
+                _ if wanted.kind == TestKind::Interaction && !scenarios.has_fixture(function) => false,
                 true => is_untested || is_called || has_gap,
                 false => is_untested && !covered.enters(resolver, function),
             };
