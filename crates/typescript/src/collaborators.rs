@@ -15,7 +15,8 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     transaction_methods: &["transaction", "$transaction", "transactional"],
     mocked_modules: &["argon2", "axios", "bcrypt", "bcryptjs", "jsonwebtoken", "nanoid", "uuid"],
     plain_bases: &["BaseEntity", "EventEmitter", "EventEmitter2", "AggregateRoot"],
-    wraps_function: |path| !METADATA_DECORATORS.iter().any(|start| path.starts_with(start)),
+    // A project's own decorator has an empty path, and usually just combines those of its framework.
+    wraps_function: |path| !path.is_empty() && !METADATA_DECORATORS.iter().any(|start| path.starts_with(start)),
     ..NO_COLLABORATORS
 };
 
