@@ -25,7 +25,7 @@ pub fn settled(ty: &Ty) -> Ty {
 /// What the code does with a promise.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Waiting {
-    /// It is awaited or given a handler, so its rejection is handled where it is written.
+    /// The promise is awaited or given a handler, so its rejection is handled where it is written.
     Here,
     Returned,
     No,

@@ -173,7 +173,7 @@ pub enum Expression {
 /// What a reactive publisher emits once it is subscribed to. An operator's first operand is its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Publishing {
-    /// Its operands.
+    /// The publisher emits the operands of the call that creates it.
     Just,
     /// The elements of a collection or an optional.
     Elements,

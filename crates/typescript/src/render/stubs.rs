@@ -19,7 +19,7 @@ pub const ITSELF: &str = "()";
 pub enum MockKind {
     Plain,
     Promise,
-    /// It calls the function that it is given.
+    /// The stub calls the function that it is given.
     Runner,
 }
 

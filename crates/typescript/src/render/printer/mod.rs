@@ -25,7 +25,7 @@ pub struct Printer {
     pub level: usize,
     /// What follows the last argument of a call that is broken: a comma, or nothing.
     pub trailing: &'static str,
-    /// The same for the last item of an object or an array.
+    /// What follows the last item of an object or an array that is broken: a comma, or nothing.
     pub trailing_in_literals: &'static str,
 }
 
