@@ -5,17 +5,24 @@
 //! import { findUser } from './user.service'   a module of another layer, which the file only calls
 //! ```
 
+use std::path::Path;
+
 use heck::ToSnakeCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::MockedImport;
-use lacuna_ir::{Binding, FileId, FileIr, FuncId, Home, ImportKind, Node, NodeId, NodeKey, Origin, Parent, Step, Sym};
+use lacuna_ir::{
+    Binding, FileId, FileIr, FuncId, Home, ImportKind, Layer, Node, NodeId, NodeKey, Origin, Parent, Step, Sym,
+};
+use lacuna_language::profile::loaded;
 use lacuna_semantic::resolve::{Resolver, Symbol};
 
 use crate::names::Names;
 
 /// The last words in the names of files and folders whose modules reach outside the process.
-const OUTSIDE_WORDS: &str = "service services repository repositories repo dao model models db database client prisma \
-    mailer gateway api";
+const OUTSIDE_WORDS: &str =
+    "service services repository repositories repo dao db database client prisma mailer gateway api";
+/// The last words in the names of modules that hold either a database's models or plain data.
+const MODEL_WORDS: &str = "model models";
 
 /// The modules that the tests of one source file mock.
 #[derive(Default)]
@@ -38,12 +45,7 @@ impl MockedModules {
         let is_mocked = |home: &Home| {
             let is_outside = match home {
                 Home::Library(name) => libraries.contains(&name.as_str()),
-                Home::Workspace { file, .. } => {
-                    let folder = file.parent().and_then(|folder| folder.file_name());
-                    let mut names =
-                        file.file_stem().into_iter().chain(folder).map(|name| name.to_string_lossy().to_snake_case());
-                    names.any(|name| OUTSIDE_WORDS.split_whitespace().any(|word| name.rsplit('_').next() == Some(word)))
-                }
+                Home::Workspace { file, .. } => reaches_outside(resolver, file),
                 Home::Global => false,
             };
             // A mock has only the functions that tests call, so nothing may need the module while it is loaded.
@@ -59,10 +61,37 @@ impl MockedModules {
         MockedModules(homes)
     }
 
+    /// Whether the module in this file is mocked, so that a test cannot use what it exports.
+    pub fn has(&self, path: &Path) -> bool {
+        self.0.iter().any(|home| matches!(home, Home::Workspace { file, .. } if file == path))
+    }
+
     /// The mock that a name refers to, if it is imported from one of these modules.
     pub fn import_at(&self, resolver: &Resolver, name: NodeKey) -> Option<MockedImport> {
         (!self.0.is_empty()).then(|| import_at(resolver, name))?.filter(|import| self.0.contains(&import.home))
     }
+}
+
+/// Whether the name of a module or of its folder has one of these last words.
+fn is_named_like(path: &Path, words: &str) -> bool {
+    let folder = path.parent().and_then(Path::file_name);
+    let mut names = path.file_stem().into_iter().chain(folder).map(|name| name.to_string_lossy().to_snake_case());
+    names.any(|name| words.split_whitespace().any(|word| name.rsplit('_').next() == Some(word)))
+}
+
+/// Whether a module of the workspace is likely to reach outside the process.
+fn reaches_outside(resolver: &Resolver, path: &Path) -> bool {
+    let program = resolver.program;
+    let Some(file) = program.file_id(path).filter(|_| is_named_like(path, MODEL_WORDS)) else {
+        return is_named_like(path, OUTSIDE_WORDS);
+    };
+    let signs = program.language(file).layers.signs.iter().filter(|signs| signs.layer == Layer::Repository);
+    let databases = signs.flat_map(|signs| signs.libraries.split_whitespace()).collect_vec();
+    let is_database = |specifier: Sym| {
+        databases.contains(&specifier.as_str()) || is_named_like(Path::new(&*specifier), OUTSIDE_WORDS)
+    };
+    // An index file only passes on the models of its folder.
+    path.file_stem().is_some_and(|stem| stem == "index") || loaded(program.source(file)).any(is_database)
 }
 
 /// Whether a name is called, or a member of it at any depth.

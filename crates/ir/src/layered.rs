@@ -28,6 +28,8 @@ pub enum Harness {
     Application,
     /// The server is a router, which the test must mount on an application.
     Router,
+    /// The server is an application with a method of its own that injects a request.
+    Injection,
     /// The server is a handler, with a method that takes a request.
     Handler,
 }

@@ -21,6 +21,17 @@ pub struct Collaborators {
     pub result: fn(&str, &str, usize) -> Option<Returns>,
     /// The methods with which a mock of unknown type returns itself, if the code calls another on the result.
     pub fluent_methods: &'static [&'static str],
+    /// The methods with which a query builder returns itself, whatever the code does with the result.
+    pub builder_methods: &'static [&'static str],
+    /// The methods that send a response. A handler returns their result only to end its work.
+    pub sending_methods: &'static [&'static str],
+    /// Where the type of a request's property is declared, given the path of the request's type and the property's name.
+    pub request_property: fn(&str, &str) -> Option<RequestProperty>,
+    /// The library's functions that return a base class whose constructor only needs options that are all set.
+    pub configured_bases: &'static [&'static str],
+    /// The path of the object whose properties are the environment variables, and the name of the type by which a
+    /// project may restrict their values.
+    pub environment: Option<(&'static str, &'static str)>,
     /// The methods with which a mock of unknown type calls its argument, and passes itself as the transaction.
     pub transaction_methods: &'static [&'static str],
     /// The simple names of library classes whose constructors take no arguments, so that a test can create a subclass.
@@ -52,6 +63,11 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     is_generated_model: |_, _| false,
     result: |_, _, _| None,
     fluent_methods: &[],
+    builder_methods: &[],
+    sending_methods: &[],
+    request_property: |_, _| None,
+    configured_bases: &[],
+    environment: None,
     transaction_methods: &[],
     plain_bases: &[],
     mocked_modules: &[],
@@ -62,6 +78,17 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     mocks_functions: false,
     wraps_function: |_| false,
 };
+
+/// Where the type arguments of a framework's request declare the type of one of its properties.
+#[derive(Clone, Copy)]
+pub struct RequestProperty {
+    /// The position of the type argument.
+    pub position: usize,
+    /// The field of that argument which has the type. `None` if the argument itself is the type.
+    pub field: Option<&'static str>,
+    /// Without a declared type, the property maps names to strings.
+    pub holds_strings: bool,
+}
 
 /// The methods that a test calls on a publisher, one after the other, and the path of the list type that the last one
 /// returns. Without a path it returns the only value.

@@ -19,6 +19,8 @@ pub struct Serving {
     pub reply: fn(&str) -> Option<Reply>,
     /// The path of the function that creates an empty router, given the path of a function that registers a route.
     pub router_constructor: fn(&str) -> Option<String>,
+    /// A request's body and a response's are plain objects, so a scenario sends and expects its own literals.
+    pub has_plain_bodies: bool,
 }
 
 pub const NO_SERVING: Serving = Serving {
@@ -29,6 +31,7 @@ pub const NO_SERVING: Serving = Serving {
     changes_json: |_| true,
     reply: |_| None,
     router_constructor: |_| None,
+    has_plain_bodies: false,
 };
 
 /// The part of a request that fills a parameter.

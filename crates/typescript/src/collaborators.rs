@@ -1,7 +1,7 @@
 //! What scenarios have to know about JavaScript's errors and about the library types that tests mock.
 
 use lacuna_language::collaborators::Returns::{Argument, Library, Nothing, Primitive, TypeArgument};
-use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS, Returns};
+use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS, RequestProperty, Returns};
 
 pub static COLLABORATORS: Collaborators = Collaborators {
     mock_makers: &["fn", "mock", "mockDeep", "createMock"],
@@ -12,6 +12,28 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     general_error: "Error",
     keeps_message,
     fluent_methods: &["status", "code", "type", "header", "set", "cookie", "clearCookie"],
+    builder_methods: &[
+        "addOrderBy",
+        "addSelect",
+        "andWhere",
+        "groupBy",
+        "innerJoin",
+        "innerJoinAndSelect",
+        "leftJoin",
+        "leftJoinAndSelect",
+        "limit",
+        "offset",
+        "orWhere",
+        "orderBy",
+        "select",
+        "skip",
+        "take",
+        "where",
+    ],
+    sending_methods: &["end", "json", "redirect", "send", "sendStatus"],
+    request_property,
+    configured_bases: &["PassportStrategy"],
+    environment: Some(("process.env", "ProcessEnv")),
     transaction_methods: &["transaction", "$transaction", "transactional"],
     mocked_modules: &["argon2", "axios", "bcrypt", "bcryptjs", "jsonwebtoken", "nanoid", "uuid"],
     plain_bases: &["BaseEntity", "EventEmitter", "EventEmitter2", "AggregateRoot"],
@@ -42,11 +64,28 @@ fn keeps_message(path: &str) -> bool {
     ["Error", "RangeError", "TypeError", "SyntaxError"].contains(&path) || path.starts_with("@nestjs/common.")
 }
 
+fn request_property(request: &str, property: &str) -> Option<RequestProperty> {
+    let (position, field) = match (request, property) {
+        ("express.Request", "params") => (0, None),
+        ("express.Request", "body") => (2, None),
+        ("express.Request", "query") => (3, None),
+        // No type argument stands for the headers.
+        ("express.Request", "headers") => (usize::MAX, None),
+        ("fastify.FastifyRequest", "params") => (0, Some("Params")),
+        ("fastify.FastifyRequest", "body") => (0, Some("Body")),
+        ("fastify.FastifyRequest", "query") => (0, Some("Querystring")),
+        ("fastify.FastifyRequest", "headers") => (0, Some("Headers")),
+        _ => return None,
+    };
+    Some(RequestProperty { position, field, holds_strings: property != "body" })
+}
+
 fn result(owner: &str, method: &str, _arguments: usize) -> Option<Returns> {
     Some(match (owner, method) {
         ("Repository" | "MongoRepository" | "TreeRepository" | "Model", _) => return stored(owner, method),
         ("JwtService", "sign") => Primitive("string"),
         ("JwtService", "signAsync") => Library("Promise", &[Primitive("string")]),
+        ("HttpException" | "BadRequestException" | "UnprocessableEntityException", "getStatus") => NUMBER,
         ("EventEmitter" | "EventEmitter2", "emit") => Primitive("boolean"),
         ("Logger", "log" | "info" | "warn" | "error" | "debug" | "verbose") => Nothing,
         _ => return None,

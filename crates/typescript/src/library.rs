@@ -62,6 +62,7 @@ const FUNCTIONS: &[Row] = &[
     function("typeorm.{In,Not,IsNull,Like,ILike,Equal,Between,LessThan,LessThanOrEqual,MoreThan,MoreThanOrEqual}")
         .executes(Operation::ValueObject),
     function("{bcrypt,bcryptjs}.{hash,hashSync,genSalt,genSaltSync}").executes(Operation::AlwaysReturns(Text)),
+    function("passport-jwt.ExtractJwt.* jwks-rsa.passportJwtSecret").executes(Operation::AlwaysReturns(Other)),
     function("Promise.reject").executes(Operation::Rejects),
     function("Map WeakMap").executes(Operation::NewMap),
     function("Set").executes(Operation::NewSet).folds(Operation::Copy),

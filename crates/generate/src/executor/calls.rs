@@ -472,6 +472,7 @@ impl PathExecutor<'_> {
                 self.construct_base(ty, constructor, &this, values)?;
             }
             _ if args.is_empty() => {}
+            _ if self.has_configured_base(ty) => self.configure_base(node, args)?,
             Callee::Library(path) => {
                 let base = self.call_library(node, path, args)?;
                 if let (Data::Error { .. }, Some(object)) = (&base.data, this.data.object()) {

@@ -142,6 +142,7 @@ impl PathExecutor<'_> {
     fn named(&mut self, node: NodeKey) -> Flow<Option<Value>> {
         let is_name = matches!(self.node(node), Node::Name { .. });
         Ok(Some(match self.resolver.symbol(node) {
+            _ if let Some(name) = self.environment_variable(node) => self.read_environment(node, name)?,
             Some(Symbol::Var(var)) if let Some(export) = self.required(var) => self.required_value(export),
             Some(Symbol::Var(var)) if is_name || self.is_global(var) => self.variable(var, node)?,
             Some(Symbol::Function(getter))
@@ -173,6 +174,7 @@ impl PathExecutor<'_> {
     /// Whether a dotted name starts at a type, a package or a library, and not at a value of the workspace.
     pub(super) fn is_static(&self, node: NodeKey) -> bool {
         match (self.node(node), self.resolver.symbol(node)) {
+            _ if self.environment_variable(node).is_some() => false,
             (_, Some(Symbol::Type(_) | Symbol::Module(_) | Symbol::Package(_))) => true,
             (Node::Name { .. }, Some(Symbol::Library(_))) => true,
             (Node::Name { .. }, _) => self.is_required_statically(node),

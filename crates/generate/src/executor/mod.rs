@@ -10,6 +10,7 @@
 //! fee(18)    ends with an unknown value, and the doubt "`rates.current()` may fail"
 //! ```
 
+mod accessors;
 mod aggregates;
 mod assumptions;
 mod callbacks;
@@ -19,6 +20,7 @@ mod concurrency;
 mod conversions;
 mod copying;
 mod decimals;
+mod environment;
 mod equality;
 mod error_chains;
 mod errors;
@@ -75,6 +77,7 @@ pub use structures::status_of;
 pub use stubs::{Answers, StubbedCall};
 pub use times::era_of;
 pub use trace::{Point, Trace};
+pub use untyped_stubs::ITSELF;
 pub use usage::Usage;
 pub use value::{Data, ForeignOrigin, List, Object, Source, Value};
 
@@ -523,7 +526,7 @@ impl<'a> PathExecutor<'a> {
             Recipe::Applied(function, args) => {
                 let args = all(self, args)?;
                 let function = self.execute_recipe(function, is_subject)?;
-                self.call_back(self.goal.at, &function, args)?
+                self.call_awaited(self.goal.at, &function, args)?
             }
             Recipe::Call { function, receiver, args } => {
                 let receiver = receiver.as_deref().map(|receiver| self.execute_recipe(receiver, false)).transpose()?;

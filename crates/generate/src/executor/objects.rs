@@ -284,6 +284,9 @@ impl PathExecutor<'_> {
             _ if object.is_shared.get() => self.changes_shared(node),
             // The mock would need a stub for the setter, and would not keep the value.
             _ if object.is_mock && self.has_extensions(node) => drop(self.may_fail(node)),
+            Some(Symbol::Function(accessor)) if self.semantics.typing.erased => {
+                return self.set_through(node, holder, accessor, value);
+            }
             Some(Symbol::Function(_)) => drop(self.may_fail(node)),
             Some(Symbol::Var(field)) if self.runs_setter(node, field) => drop(self.may_fail(node)),
             Some(Symbol::Var(field))

@@ -117,7 +117,11 @@ impl PathExecutor<'_> {
         }
         let args: Vec<_> =
             if self.semantics.objects.copies_structs { args.iter().map(Value::copied).collect() } else { args };
-        let is_used = method.result.kind() != Some(PrimitiveKind::Void) && self.is_result_used(node) && work.is_none();
+        let ends_response = self.ends_response(node, &method);
+        let is_used = method.result.kind() != Some(PrimitiveKind::Void)
+            && self.is_result_used(node)
+            && work.is_none()
+            && !ends_response;
         let alike = self.trace.calls.iter().filter(|earlier| earlier.mock == slot && earlier.method.name == name);
         let twin = alike.clone().find(|earlier| match self.observes_usage() {
             // Such a mock answers its calls in turn, so only a repeated question needs the same answer.
@@ -181,6 +185,9 @@ impl PathExecutor<'_> {
             },
         };
         self.trace.calls[position].result = result.clone();
+        if ends_response {
+            return Ok(Value::default());
+        }
         if is_promise {
             // A promise that the code keeps or passes on is not its value.
             let is_kept = self.waiting_at(node) == Waiting::No;

@@ -53,6 +53,8 @@ pub struct Trace {
     pub input_reads: Vec<Slot>,
     /// What the code needed its inputs to be.
     pub usages: Vec<(Slot, super::Usage)>,
+    /// How many of `calls` were made while the object under test was created.
+    pub wiring_calls: usize,
     /// The mocks whose properties were read while the object under test was created.
     pub wired_mocks: Vec<Slot>,
     /// The function under test returns the promise of another call.
@@ -176,6 +178,9 @@ impl PathExecutor<'_> {
     pub(super) fn note_input(&mut self, slot: Slot, data: Data) -> Value {
         if !self.is_scenario() {
             return data.from(Source::Input(slot));
+        }
+        if slot == Slot::RECEIVER {
+            self.trace.wiring_calls = self.trace.calls.len();
         }
         let value = match data {
             Data::Opaque(family @ (Family::Harmless | Family::Context | Family::Other)) => {

@@ -1,6 +1,6 @@
 //! Completes what is known about the call of a mock where types are erased, from the code around the call.
 
-use lacuna_ir::{Modifiers, Node, NodeId, NodeKey, PrimitiveKind};
+use lacuna_ir::{Binding, Modifiers, Node, NodeId, NodeKey, Origin, PrimitiveKind, TypeKey};
 use lacuna_semantic::resolve::Ty;
 
 use super::promises::{Waiting, settled};
@@ -35,8 +35,10 @@ impl PathExecutor<'_> {
         let is_in_async =
             self.resolver[function].modifiers.contains(Modifiers::ASYNC) || settled(&promised) != promised;
         if is_unknown(&method.result) {
+            // A method such as `toDto` only converts a value.
+            let may_be_async = is_in_async && !method.name.starts_with("to");
             method.is_async |=
-                self.waiting_at(node) == Waiting::Here || (self.waiting_at(node) == Waiting::Returned && is_in_async);
+                self.waiting_at(node) == Waiting::Here || (self.waiting_at(node) == Waiting::Returned && may_be_async);
             method.result = self.contextual_type(node).filter(|ty| !is_unknown(ty)).unwrap_or_default();
         }
     }
@@ -47,12 +49,53 @@ impl PathExecutor<'_> {
         if returns_own_type && matches!(method.result, Ty::Foreign(..)) && !self.observes_usage() {
             return self.is_result_used(node);
         }
-        self.observes_usage()
-            && method.result == Ty::Unknown
-            && !method.is_async
-            && self.usage_at(node) == Some(Usage::Mock)
-            && (self.trace.calls.iter().any(|call| call.answer.part(0) == mock)
-                || self.behaviour.collaborators.fluent_methods.contains(&method.name.as_str()))
+        if !self.observes_usage() || method.result != Ty::Unknown || method.is_async {
+            return false;
+        }
+        let collaborators = self.behaviour.collaborators;
+        let name = method.name.as_str();
+        let is_answer = self.trace.calls.iter().any(|call| call.answer.part(0) == mock);
+        match self.usage_at(node) {
+            Some(Usage::Mock) => is_answer || collaborators.fluent_methods.contains(&name) || self.is_on_response(node),
+            None => is_answer && collaborators.builder_methods.contains(&name) && self.is_result_used(node),
+            Some(_) => false,
+        }
+    }
+
+    /// Whether a call is one of a chain that starts at a handler's response.
+    fn is_on_response(&self, call: NodeKey) -> bool {
+        let code = self.resolver.code(call.file);
+        let root = std::iter::successors(Some(call.id), |&node| code.receiver(node)).last().unwrap_or(call.id);
+        matches!(code[root], Node::Name { name, binding: Some(Binding::Var(var)) }
+            if ["res", "response", "reply"].contains(&name.as_str()) && matches!(code[var].origin, Origin::Argument(1..)))
+    }
+
+    /// Whether a handler returns the result of sending its response, which nothing looks at.
+    pub(super) fn ends_response(&self, node: NodeKey, method: &MockedMethod) -> bool {
+        let code = self.resolver.code(node.file);
+        self.behaviour.collaborators.sending_methods.contains(&method.name.as_str())
+            && self.is_on_response(node)
+            && self.user_of(node).is_some_and(|(user, _)| matches!(code[user], Node::Return(_)))
+    }
+
+    /// Whether a class extends the result of a library's function that is known to need only its options.
+    pub(super) fn has_configured_base(&self, class: TypeKey) -> bool {
+        let program = self.resolver.program;
+        let text = program.source(class.file).slice(program.spans(class.file)[class.id].whole);
+        let bases = self.behaviour.collaborators.configured_bases;
+        self.is_scenario() && bases.iter().any(|base| text.contains(&format!("extends {base}(")))
+    }
+
+    /// Executes `super(options)` for such a base, which rejects options that are missing.
+    pub(super) fn configure_base(&mut self, node: NodeKey, args: &[NodeId]) -> Flow<()> {
+        let is_set =
+            |value: &Value| !matches!(value.data, Data::Unknown | Data::Undefined) && value.data.text() != Some("");
+        for options in self.arguments(node, args)? {
+            if !options.data.object().is_some_and(|object| object.entries().iter().all(|option| is_set(&option.1))) {
+                self.may_fail(node);
+            }
+        }
+        Ok(())
     }
 
     /// Whether a test that is no scenario would call a module which the scenarios of its file mock.
@@ -104,9 +147,15 @@ impl PathExecutor<'_> {
     pub(super) fn may_handle_failure(&self, node: NodeKey, call: &StubbedCall) -> bool {
         match call.method.is_async {
             _ if !self.observes_usage() => true,
+            _ if self.is_on_response(node) => false,
             true => self.waiting_at(node) == Waiting::Here,
             false => {
+                let code = self.resolver.code(node.file);
                 call.usage != Some(Usage::Mock)
+                    && code
+                        .callee(node.id)
+                        .and_then(|callee| code[callee].last_name())
+                        .is_none_or(|name| name != "next")
                     && !["get", "log", "debug", "status", "json", "send"]
                         .iter()
                         .any(|it| call.method.name.starts_with(it))

@@ -11,6 +11,8 @@ use lacuna_language::behaviour::{ErrorStyle, Sample};
 use lacuna_semantic::resolve::{Arguments, Ty, simple_name};
 
 use super::constructions::Construction;
+use super::exported_objects::holder_of;
+use super::middleware::returned_middleware;
 use super::{BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, Slot};
 use crate::executor::settled;
 use crate::names::{Names, results_in};
@@ -26,10 +28,12 @@ pub struct Signature {
     pub results: Vec<Ty>,
     /// The function returns this kind of handler, which the test calls in turn.
     pub handler: Option<Sample>,
+    /// The function returns this middleware, which a scenario calls in turn.
+    pub returned: Option<FuncKey>,
     /// The type that the function is a member of.
     owner: Option<Ty>,
     type_args: Vec<Ty>,
-    /// The enum constant whose own body declares the function.
+    /// The enum constant whose own body declares the function, or the exported object that has it.
     constant: Option<VarKey>,
 }
 
@@ -41,7 +45,14 @@ impl Signature {
     }
 
     /// The signature for a test that waits for the promise which the function returns without being `async`.
+    /// For a function that returns a middleware, it is the signature of calling that.
     pub fn awaited(mut self, names: Names) -> Self {
+        self.returned = returned_middleware(names, self.function).filter(|_| !self.subject.is_async);
+        if let Some(middleware) = self.returned {
+            self.results.clear();
+            self.subject.results.clear();
+            self.subject.is_async = names.resolver[middleware].modifiers.contains(Modifiers::ASYNC);
+        }
         if let [result] = &self.results[..]
             && settled(result) != *result
             && names.semantics().typing.erased
@@ -81,7 +92,7 @@ impl Signature {
         if resolver.is_extension(function) && resolver.owner(function).is_some() && !is_static {
             return Err("it extends a type only inside its own class".into());
         }
-        let constant = constant_with(names, function);
+        let constant = constant_with(names, function).or_else(|| holder_of(names, function));
         let name = match constant {
             Some(constant) => {
                 names.variable(constant).map(|own| Named { path: [&own.path[..], &[declared.name]].concat(), ..own })
@@ -131,7 +142,7 @@ impl Signature {
         let written = written.collect();
         let subject =
             Subject { name, is_constructor, is_async, results: written, returns_error, declares_exceptions: false };
-        Ok(Signature { function, subject, results, handler: None, owner, type_args, constant })
+        Ok(Signature { function, subject, results, handler: None, returned: None, owner, type_args, constant })
     }
 }
 
@@ -230,7 +241,7 @@ impl InputBuilder<'_> {
             bindings(self.names, *function, None, type_args).apply(&self.resolver.var_ty(function.to(receiver)))
         });
         let Some(owner) = extended.as_ref().or(owner.as_ref().filter(|_| !is_static)) else {
-            return self.static_call(Slot::CALL, *function, type_args);
+            return self.call_by_name(Slot::CALL, subject.name.clone(), *function, type_args);
         };
         if subject.is_constructor {
             self.satisfy(Slot::CALL, *function).unwrap_or_default();
@@ -297,7 +308,16 @@ impl InputBuilder<'_> {
         function: FuncKey,
         type_args: &[Ty],
     ) -> BuildResult<(Term, Recipe)> {
-        let name = self.names.function(function)?;
+        self.call_by_name(slot, self.names.function(function)?, function, type_args)
+    }
+
+    fn call_by_name(
+        &mut self,
+        slot: Slot,
+        name: Named,
+        function: FuncKey,
+        type_args: &[Ty],
+    ) -> BuildResult<(Term, Recipe)> {
         let (args, recipes) = self.arguments(slot, function, &bindings(self.names, function, None, type_args))?;
         let term = match self.resolver[function].kind {
             FunctionKind::Getter => Term::Constant(name),

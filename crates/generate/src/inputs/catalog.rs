@@ -22,6 +22,8 @@ use crate::search;
 pub struct Shared {
     /// Production types, by the names of what they extend or implement.
     subclasses: OnceLock<FxHashMap<Sym, Vec<TypeKey>>>,
+    /// The production aliases without type parameters.
+    aliases: OnceLock<Vec<TypeKey>>,
     /// The parameterless functions in test code, by the name of the type that they return.
     fixtures: OnceLock<FxHashMap<Sym, Vec<FuncKey>>>,
 }
@@ -86,6 +88,15 @@ impl Catalog {
             subclasses
         });
         subclasses.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn aliases(&self, program: &Program) -> &[TypeKey] {
+        self.shared.aliases.get_or_init(|| {
+            let files = program.file_ids().filter(|&file| !program.role(file).is_test_code());
+            let types = files.flat_map(|file| program.code(file).type_ids().map(move |id| file.at(id)));
+            let is_alias = |&ty: &TypeKey| program[ty].kind == lacuna_ir::TypeKind::Alias;
+            types.filter(is_alias).filter(|&ty| program[ty].type_params.is_empty()).collect()
+        })
     }
 
     /// The helpers of the project's own tests that make a value of a type, and that a new test can call.

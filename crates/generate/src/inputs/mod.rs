@@ -13,16 +13,20 @@
 //! A scenario gets typical values in place of the simplest ones, and keeps its objects in variables: see [`scenario`].
 
 mod answers;
+mod brands;
 mod calls;
 mod catalog;
 mod collections;
 mod constructions;
+mod exported_objects;
 mod expressions;
 mod handlers;
+mod middleware;
 mod mocks;
 mod plain;
 mod preparing;
 mod records;
+mod request_types;
 mod samples;
 mod scenario;
 mod shapes;

@@ -26,6 +26,9 @@ const MAX_ALTERNATIVES: usize = 10;
 pub struct ScenarioInputs<'a> {
     builder: RefCell<InputBuilder<'a>>,
     stubs_every_call: bool,
+    /// The values for what a constructor asks of its mocks. They do not depend on the arguments of the call under test,
+    /// so that all tests of the class can share them.
+    wiring_samples: Rc<Samples>,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +47,8 @@ pub struct ScenarioValues {
     pub usages: FxHashMap<Slot, crate::executor::Usage>,
     /// The objects and mocks that get whichever fields the code reads.
     pub partial: rustc_hash::FxHashSet<Slot>,
+    /// The aliases of the branded types that strings and numbers have to be cast to.
+    pub brands: FxHashMap<Slot, PlanType>,
     /// The receiver's fields that a container would set, with their values.
     pub injections: Vec<(Sym, Term)>,
 }
@@ -116,13 +121,14 @@ impl<'a> ScenarioInputs<'a> {
         stubs_every_call: bool,
     ) -> Self {
         let builder = InputBuilder { samples: samples.clone(), ..InputBuilder::new(names, catalog, choices, None) };
-        ScenarioInputs { builder: RefCell::new(builder), stubs_every_call }
+        ScenarioInputs { builder: RefCell::new(builder), stubs_every_call, wiring_samples: Rc::default() }
     }
 
     /// Builds the call of the function under test.
     pub fn call(&self, signature: &Signature) -> BuildResult<(Term, Recipe)> {
         let mut builder = self.builder.borrow_mut();
         let call = builder.subject(signature)?;
+        let call = builder.with_middleware_call(signature, call)?;
         builder.with_handler_call(signature, call)
     }
 
@@ -145,7 +151,13 @@ impl Answers for ScenarioInputs<'_> {
         let mut builder = self.builder.borrow_mut();
         let names = builder.names;
         builder.declares_exceptions |= call.method.throws.iter().any(|thrown| !names.is_unchecked(thrown));
-        builder.with_checking(false, |builder| builder.answer(call, self.stubs_every_call))
+        let usual_samples = builder.samples.clone();
+        if !call.is_by_subject && builder.shapes_by_usage() {
+            builder.samples = self.wiring_samples.clone();
+        }
+        let answer = builder.with_checking(false, |builder| builder.answer(call, self.stubs_every_call));
+        builder.samples = usual_samples;
+        answer
     }
 
     fn mocked_import(&self, name: lacuna_ir::NodeKey) -> Option<(Slot, Sym)> {
@@ -336,6 +348,7 @@ impl InputBuilder<'_> {
     /// Records the term of a slot. An object gets a variable if one of its type can be declared.
     pub(super) fn keep(&mut self, slot: Slot, ty: &Ty, made: &mut BuiltValue) {
         let Some(term) = &mut made.term else { return };
+        self.apply_brand(slot, term);
         let is_empty =
             matches!(term, Term::EmptyMap(_)) || matches!(term, Term::List { items, .. } if items.is_empty());
         let is_filled_by_call = is_empty && self.open.is_empty() && is_mutable_collection(ty);

@@ -12,6 +12,7 @@ use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::{Shape, ShapeField, Space, Symbol, Ty, simple_name};
 
 use super::constructions::Construction;
+use super::request_types::request_property;
 use super::{Addition, BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
 use crate::executor::Usage;
 
@@ -63,24 +64,40 @@ impl InputBuilder<'_> {
         let has_methods = class.is_some_and(|class| {
             self.resolver.methods(class).iter().any(|&it| self.resolver[it].kind == lacuna_ir::FunctionKind::Named)
         });
+        if has_behaviour || has_methods {
+            return self.prefer_partial_to_mock(slot, &core, constructions);
+        }
         let preferred = match self.observed_usage(slot) {
-            _ if has_behaviour || has_methods => None,
             Some(Usage::Mock) if class.is_none() || self.is_unchecked => Some(Construction::Mock(core.clone())),
             _ if self.is_small(&core, 1) && !self.is_abridged(&shape) => Some(Construction::Record(core.clone())),
             _ if self.is_dependency() && class.is_none() => Some(Construction::Mock(core.clone())),
             _ if self.is_unchecked || (class.is_none() && !shape.is_plain) => Some(Construction::Partial(core.clone())),
             _ => class.is_none().then(|| Construction::Record(core.clone())),
         };
-        if !has_behaviour && !has_methods {
-            self.scenario
-                .usages
-                .insert(slot, self.observed_usage(slot).filter(|it| *it == Usage::Mock).unwrap_or(Usage::Object));
-            constructions
-                .retain(|it| !matches!(it, Construction::Mock(_) | Construction::Plain(_) | Construction::Record(_)));
-            let end = constructions.iter().rposition(|it| !it.is_absent()).map_or(start, |last| last + 1);
-            constructions.insert(end, Construction::Partial(core));
-        }
+        self.scenario
+            .usages
+            .insert(slot, self.observed_usage(slot).filter(|it| *it == Usage::Mock).unwrap_or(Usage::Object));
+        constructions
+            .retain(|it| !matches!(it, Construction::Mock(_) | Construction::Plain(_) | Construction::Record(_)));
+        let end = constructions.iter().rposition(|it| !it.is_absent()).map_or(start, |last| last + 1);
+        constructions.insert(end, Construction::Partial(core));
         constructions.splice(start..start, preferred);
+    }
+
+    /// Lets a literal with a few fields stand in for an object of a class that cannot be constructed, until the code
+    /// calls one of its methods. A class of a mocked module cannot be constructed at all.
+    fn prefer_partial_to_mock(&mut self, slot: Slot, ty: &Ty, constructions: &mut Vec<Construction>) {
+        let path = ty.declaration().map(|class| &self.resolver.program.source(class.file).path);
+        if self.catalog.mocked_modules.get().zip(path).is_some_and(|(modules, path)| modules.has(path)) {
+            constructions.retain(|it| it.is_absent() || matches!(it, Construction::Mock(_)));
+        }
+        if self.observed_usage(slot) == Some(Usage::Mock) || self.is_dependency() {
+            return;
+        }
+        self.scenario.usages.insert(slot, Usage::Object);
+        for construction in constructions.iter_mut().filter(|it| matches!(it, Construction::Mock(_))) {
+            *construction = Construction::Partial(ty.clone());
+        }
     }
 
     /// Whether a class without a constructor can be created without arguments, although it has a library's base.
@@ -261,9 +278,16 @@ impl InputBuilder<'_> {
                 (None, Ty::Foreign(_, args)) if self.sample(ty) == Some(Sample::EmptyRecord) => {
                     args.get(1).cloned().unwrap_or_default()
                 }
-                (None, _) => self.resolver.member_ty(ty, name),
+                (None, _) => {
+                    request_property(self.names, ty, name).unwrap_or_else(|| self.resolver.member_ty(ty, name))
+                }
             };
             let slot = object.addition(&Addition::Set(name));
+            if field_ty.kind() == Some(PrimitiveKind::Text)
+                && let Some(digits) = self.digits_in_request(slot, name)
+            {
+                self.choices.entry(slot.part(0)).or_insert(digits);
+            }
             let made = self.with_checking(is_checked, |this| {
                 this.named_value(name, slot.part(0), &field_ty, Optionality::Required)
             });

@@ -20,12 +20,14 @@ const FLAG_VERBS: &str = "is has can exists exist should matches compare include
 const NUMBER_WORDS: &str = "id count total size limit page offset port amount price qty quantity affected length age \
     ttl sec seconds ms timeout max min level cents";
 const OBJECT_VERBS: &str = "find first create save update upsert insert load fetch query select where verify decode \
-    delete remove";
+    delete remove handle execute dispatch invoke publish upload paginate aggregate exec lean";
 const NOUN_VERBS: &str = "get generate build list register login add";
-const TEXT_WORDS: &str = "name token url path hash key code email text message string type context throw status";
+const TEXT_WORDS: &str = "name token url path hash key code email text message string type context throw status \
+    secret password role language locale uri header prefix";
 const SINGULAR_WORDS: &str = "status address pass class alias access success progress expires s";
-const OBJECT_WORDS: &str =
-    "params headers settings credentials user session data body options config result row entity request req";
+const OBJECT_WORDS: &str = "params headers settings credentials user session data body options config result row entity \
+    request req response res dto payload prisma db client server connection transaction tx file pagination filter \
+    metadata profile account";
 
 impl Slot {
     /// The slot whose choice says how the value in this slot is used.
@@ -45,7 +47,9 @@ impl InputBuilder<'_> {
             && match ty {
                 Ty::Unknown | Ty::Library(_) | Ty::Object(_) | Ty::Param(..) => true,
                 Ty::Foreign(..) | Ty::Intersection(_) => {
-                    self.resolver.shape(ty).is_none() && matches!(self.sample(ty), None | Some(Sample::EmptyRecord))
+                    self.resolver.shape(ty).is_none()
+                        && matches!(self.sample(ty), None | Some(Sample::EmptyRecord))
+                        && self.brand_of(ty).is_none()
                 }
                 _ => ty.kind() == Some(PrimitiveKind::Any),
             }
@@ -65,13 +69,16 @@ impl InputBuilder<'_> {
 
     /// The type with which a slot is filled. For a shapeless type that is the type that its usage calls for.
     pub(super) fn type_by_usage(&mut self, slot: Slot, ty: &Ty) -> Ty {
+        if let Some(plain) = self.shapes_by_usage().then(|| self.without_brand(slot, ty)).flatten() {
+            return plain;
+        }
         let core = ty.core();
         if slot == Slot::RECEIVER || !self.is_shapeless(&core) {
             return ty.clone();
         }
         let is_any = matches!(core, Ty::Primitive(any) if any.name != "object");
         let is_free = is_any || (self.is_unchecked && self.sample(&core).is_none() && core.kind().is_none());
-        let usage = match self.observed_usage(slot).unwrap_or_else(|| self.usual_usage(slot, is_any)) {
+        let usage = match self.observed_usage(slot).unwrap_or_else(|| self.usual_usage(slot, &core, is_any)) {
             Usage::Mock => Usage::Mock,
             usage if is_free => usage,
             _ => Usage::Object,
@@ -90,12 +97,14 @@ impl InputBuilder<'_> {
         if !is_free {
             return ty.clone();
         }
-        let absent = ["undefined", "null"].into_iter().filter_map(|name| self.names.semantics().primitive(name));
+        // A query that finds nothing usually returns null, while a property or an argument is left out.
+        let absent = if self.named_slot == Some(slot) { ["undefined", "null"] } else { ["null", "undefined"] };
+        let absent = absent.into_iter().filter_map(|name| self.names.semantics().primitive(name));
         Ty::any_of([present].into_iter().chain(absent.map(Ty::Primitive)))
     }
 
     /// What a value probably is, going by its name, until the code shows what it needs.
-    fn usual_usage(&self, slot: Slot, is_any: bool) -> Usage {
+    fn usual_usage(&self, slot: Slot, ty: &Ty, is_any: bool) -> Usage {
         let name = self.name.to_snake_case();
         let name = name.split("_by_").next().unwrap_or_default();
         let (first, last) = (name.split('_').next().unwrap_or_default(), name.rsplit('_').next().unwrap_or_default());
@@ -116,6 +125,10 @@ impl InputBuilder<'_> {
                 && !is_among(SINGULAR_WORDS, last) =>
             {
                 Usage::List
+            }
+            // A library's named type that a method returns is rarely a string.
+            () if matches!(ty, Ty::Foreign(..)) && self.named_slot != Some(slot) && !is_among(TEXT_WORDS, last) => {
+                Usage::Object
             }
             () => Usage::Text,
         }

@@ -213,10 +213,15 @@ impl Subject<'_> {
         code.descendants(self.body.id).any(|node| matches!(code[node], lacuna_ir::Node::Throw(_)))
     }
 
+    /// How many of the first calls of mocks the fixture stubs before it creates the object under test.
+    fn wiring_stubs(&self, trace: &Trace) -> usize {
+        if self.names.semantics().typing.erased { trace.wiring_calls } else { 0 }
+    }
+
     fn ending(&self, run: &PathRun) -> Result<Ending, Reason> {
         let unknown = |reason: &str| Err(Obstacle::UnknownPath.because(reason));
         let needs_stub = |call: &StubbedCall| call.is_used || self.mocking.stubs_every_call;
-        if run.trace.calls.iter().any(|call| !call.is_by_subject && needs_stub(call)) {
+        if run.trace.calls[self.wiring_stubs(&run.trace)..].iter().any(|call| !call.is_by_subject && needs_stub(call)) {
             return Err(Obstacle::NoInputs.because("what builds its inputs calls a mock before that has its stubs"));
         }
         let value = match (&run.end, run.side_effect, &run.doubt) {
@@ -283,15 +288,12 @@ impl Subject<'_> {
             verifications = observer.verifications(self.mocking, has_failed, true);
         }
         checks.extend(verifications);
-        let is_declared_async = self.names.resolver[self.signature.function]
+        let is_declared_async = self.names.resolver[self.signature.returned.unwrap_or(self.signature.function)]
             .modifiers
             .intersects(lacuna_ir::Modifiers::ASYNC | lacuna_ir::Modifiers::SUSPENDS);
         let returns_promise = self.signature.subject.is_async || run.trace.returns_promise;
-        let wiring = run.trace.calls.iter().take_while(|call| {
-            !call.is_by_subject && !self.mocking.matches_arguments && self.names.semantics().typing.erased
-        });
         Some(PlannedTest {
-            wiring_stubs: wiring.count(),
+            wiring_stubs: self.wiring_stubs(&run.trace),
             wired_mocks: run.trace.wired_mocks.clone(),
             is_async: is_declared_async || (returns_promise && (!has_failed || run.trace.has_rejected)),
             givens: values.givens.clone(),

@@ -3,7 +3,7 @@
 use lacuna_language::collaborators::Returns::{
     Argument, ClassArgument, Library, Nothing, Overloaded, Primitive, Receiver, Sibling, TypeArgument, WantedElement,
 };
-use lacuna_language::collaborators::{Collaborators, Returns};
+use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS, Returns};
 
 use super::profile::libraries::OPENAPI_GENERATOR;
 
@@ -20,16 +20,10 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     },
     is_generated_model: |path, profile| is_model(path) && profile.has(OPENAPI_GENERATOR.name),
     result,
-    fluent_methods: &[],
-    transaction_methods: &[],
-    plain_bases: &[],
-    mocked_modules: &[],
     general_error: "java.lang.RuntimeException",
     is_unchecked,
     keeps_message: |path| path.starts_with("java.") || path.starts_with("kotlin."),
-    runs_callbacks: false,
-    mocks_functions: false,
-    wraps_function: |_| false,
+    ..NO_COLLABORATORS
 };
 
 const ENTITIES: Returns = Library("java.util.List", &[TypeArgument(0)]);

@@ -23,6 +23,7 @@ mod reads;
 mod receivers;
 mod reports;
 mod results;
+mod schemas;
 mod shapes;
 mod variables;
 mod written;

@@ -10,10 +10,11 @@ use lacuna_ir::{
     FunctionKind, Key, Literal, Modifiers, Parent, Sym, TypeKey, TypeKind, TypeRef, VarKey, Visibility, sym,
 };
 
+use super::schemas::schema_of;
 use super::{Resolver, Space, Symbol, Ty};
 
 /// How deeply derived types are followed. An alias may refer to itself.
-const MAX_DERIVATIONS: usize = 8;
+pub(super) const MAX_DERIVATIONS: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Shape {
@@ -46,6 +47,7 @@ impl Resolver<'_> {
                 Some(merged(self.lineage_of(ty).iter().map(layer)))
             }
             Ty::Intersection(parts) => Some(merged(parts.iter().map(inner))).filter(|shape| !shape.fields.is_empty()),
+            Ty::Foreign(_, args) if let Some(schema) = schema_of(ty, args) => self.schema_shape(schema, depth),
             Ty::Foreign(path, args) => {
                 let view = ["Pick", "Omit", "Partial", "Required", "Readonly"].into_iter().find(|name| path == name)?;
                 let mut shape = inner(args.first()?)?;

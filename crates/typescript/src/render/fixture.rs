@@ -81,6 +81,7 @@ impl<'a> Statements<'_, 'a> {
         let created =
             fixture.steps.iter().position(|step| matches!(step, Arrangement::Let(own, _) if *own == fixture.subject));
         let (before, rest) = fixture.steps.split_at(created.unwrap_or_default());
+        self.is_in_set_up = true;
         let steps = self.steps(before)? + &self.steps(rest)?;
         let position = match self.renderer.set_ups.iter().position(|set_up| set_up.place == *place) {
             Some(position) => position,
@@ -108,6 +109,7 @@ impl<'a> Statements<'_, 'a> {
             let declaration = self.steps(std::slice::from_ref(constant))?;
             self.renderer.set_ups[position].constants.push(declaration);
         }
+        self.is_in_set_up = false;
         // A test that refers to an object which is local to the hook has to create the subject again.
         let mut own = self.scenario.clone();
         let is_mentioned = |step: &Arrangement| match *step {
@@ -197,12 +199,8 @@ impl TestRenderer<'_> {
                 tests.prepend(set_up.place, code);
             }
         }
-        if let Some(mut code) = self.module_mock_code().ok().filter(|code| !code.is_empty()) {
-            if self.needs_file_hook
-                && let Ok(hook) = self.resetting_hook("")
-            {
-                code += &format!("\n{hook}");
-            }
+        let code = self.preamble();
+        if !code.is_empty() {
             match self
                 .file
                 .and_then(|file| self.terms.imports.end_of_imports().filter(|_| !file.text.trim().is_empty()))
@@ -221,6 +219,16 @@ impl TestRenderer<'_> {
             let end_mark = if before.ends_with('{') { "," } else { "" };
             file.insert(*end, &format!("{separator}{gap}{entry}{end_mark}"));
         }
+    }
+
+    /// What the new tests need at the top level of their file.
+    fn preamble(&mut self) -> String {
+        let module_mocks = self.module_mock_code().ok().filter(|code| !code.is_empty());
+        let hook = module_mocks.as_ref().filter(|_| self.needs_file_hook).and_then(|_| self.resetting_hook("").ok());
+        [self.async_type_code(), module_mocks, self.partial_helper_code(), hook, self.environment_code()]
+            .into_iter()
+            .flatten()
+            .join("\n")
     }
 
     /// The hook that resets all mocks before each test, and then runs `steps`.

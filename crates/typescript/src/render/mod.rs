@@ -4,6 +4,7 @@
 
 mod assertions;
 mod declared_mocks;
+mod environment;
 mod fixture;
 mod imports;
 mod literals;
@@ -82,7 +83,7 @@ impl TestWriter for Writer {
 
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {
         match harness {
-            Harness::Handler => None,
+            Harness::Handler | Harness::Injection => None,
             Harness::Controller => profile.lacks(&[SUPERTEST.name, NEST_TESTING.name]),
             Harness::Application | Harness::Router => profile.lacks(&[SUPERTEST.name]),
         }

@@ -25,7 +25,8 @@ impl TestRenderer<'_> {
         let (name, title) = self.name_test(&names, behaviour, style.has_suites || scenario.fixture.is_some());
         let (scenario, aliases) = &shortened(scenario);
         let (variables, shared) = self.name_variables(placed, scenario, subject.name.path[0]);
-        let mut statements = Statements { renderer: self, scenario, subject, variables, imported: Vec::new() };
+        let mut statements =
+            Statements { renderer: self, scenario, subject, variables, imported: Vec::new(), is_in_set_up: false };
         statements.module_mocks()?;
         for (variable, alias) in aliases {
             statements.variables[*variable] = match alias {
@@ -50,6 +51,7 @@ impl TestRenderer<'_> {
             }
             None => statements.renderer.needs_file_hook |= mocks_modules,
         }
+        body += &statements.environment()?;
         body += &statements.steps(&steps)?;
         let rest = test_body(&mut statements, &Scenario { arrange: Vec::new(), ..scenario.clone() })?;
         let body = if body.is_empty() { rest } else { format!("{body}\n{rest}") };

@@ -24,6 +24,8 @@ pub struct Statements<'s, 'a> {
     pub variables: Vec<String>,
     /// The variables whose mocks replace imports, and are declared for the whole file.
     pub imported: Vec<usize>,
+    /// The statements are those of the suite's shared set-up.
+    pub is_in_set_up: bool,
 }
 
 impl Statements<'_, '_> {

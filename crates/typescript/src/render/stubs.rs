@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Arrangement, Check, MockCall};
-use lacuna_ir::{Sym, Term};
+use lacuna_ir::{Literal, PlanType, Sym, Term};
 use lacuna_language::render::{RenderResult, comma_separated};
 
 use super::literals::is_closed;
@@ -13,6 +13,9 @@ use super::suites::TestRenderer;
 
 /// The name of the method that stands for calling a mock itself.
 pub const ITSELF: &str = "()";
+
+const ASYNC_TYPE: &str = "AsyncMethod";
+const ASYNC_SIGNATURE: &str = "(...args: unknown[]) => Promise<unknown>";
 
 /// What the type of a mock function has to allow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,11 +51,24 @@ impl TestRenderer<'_> {
     pub fn mock_function(&mut self, kind: MockKind) -> RenderResult {
         let is_strict = self.has_strict_mock_types();
         let ty = match kind {
-            MockKind::Promise if is_strict => "<(...args: unknown[]) => Promise<unknown>>",
-            MockKind::Runner if is_strict => "<(work: (transaction: unknown) => unknown) => unknown>",
-            _ => "",
+            MockKind::Promise if is_strict => format!("<{}>", self.async_type()),
+            MockKind::Runner if is_strict => "<(work: (transaction: unknown) => unknown) => unknown>".into(),
+            _ => String::new(),
         };
         Ok(format!("{}.fn{ty}()", self.mock_library()?))
+    }
+
+    /// The name of the type of a mock function that returns a promise. The file gets that type if it has none.
+    fn async_type(&mut self) -> String {
+        if self.file.is_some_and(|file| file.text.contains(&format!("\ntype {ASYNC_TYPE} = {ASYNC_SIGNATURE}"))) {
+            return ASYNC_TYPE.into();
+        }
+        self.async_type.get_or_insert_with(|| self.terms.imports.reserve(&[ASYNC_TYPE])).clone()
+    }
+
+    /// The declaration of that type, if the new tests need it.
+    pub fn async_type_code(&self) -> Option<String> {
+        Some(format!("type {} = {ASYNC_SIGNATURE}{}\n", self.async_type.as_ref()?, self.terms.style.semicolon))
     }
 
     /// Creates a mock from the code for its members. One of them may be the mock function that the mock itself is.
@@ -157,6 +173,10 @@ impl Statements<'_, '_> {
             if used.is_empty() || self.built_in_answer(first.mock, first.method).is_some() {
                 continue;
             }
+            if let Some(statements) = self.answers_by_key(&own)? {
+                code += &statements;
+                continue;
+            }
             let always_fails = matches!(used[0], Answer::Throws(_)) && used.len() == own.len();
             let is_constant = used.iter().all_equal() && (always_fails || !matches!(used[0], Answer::Throws(_)));
             if is_constant {
@@ -171,6 +191,34 @@ impl Statements<'_, '_> {
             code += &self.statement(&format!("{guard}{chain}"));
         }
         Ok(code)
+    }
+
+    /// Stubs a getter of settings with a table, so that the test does not depend on the order in which the code reads
+    /// them. `None` unless each of several calls passes its own constant key.
+    fn answers_by_key(&mut self, stubs: &[(&MockCall, &Answer)]) -> Result<Option<String>, String> {
+        let entry = |(call, answer): &(&MockCall, &Answer)| match (call.args.first()?.expected.term()?, answer) {
+            (Term::Literal { value: Literal::Text(key), .. }, Answer::Returns(results)) if !call.is_async => {
+                Some((Sym::from(&*key), results.first()?.clone()))
+            }
+            _ => None,
+        };
+        let Some(mut fields) = stubs.iter().map(entry).collect::<Option<Vec<_>>>() else { return Ok(None) };
+        fields =
+            fields.iter().enumerate().filter(|(at, it)| !fields[..*at].contains(it)).map(|it| it.1.clone()).collect();
+        let call = stubs[0].0;
+        let is_table = fields.len() > 1 && fields.iter().map(|field| field.0).all_unique();
+        if !is_table || !call.method.starts_with("get") || self.has_typed_mocks() {
+            return Ok(None);
+        }
+        let table = self.term(&Term::Record { ty: PlanType::Unnamed, fields })?;
+        let name = self.fresh(&["settings", "values"]);
+        let (ty, lookup) = match (self.renderer.terms.style.has_types, self.renderer.has_strict_mock_types()) {
+            (false, _) => ("", format!("(key) => {name}[key]")),
+            (true, false) => (": Record<string, unknown>", format!("(key: string) => {name}[key]")),
+            (true, true) => (": Record<string, unknown>", format!("(key) => {name}[key as string]")),
+        };
+        let declaration = self.statement(&format!("const {name}{ty} = {table}"));
+        Ok(Some(declaration + &self.statement(&format!("{}.mockImplementation({lookup})", self.method(call)))))
     }
 
     /// The method call that gives a mock function an answer.

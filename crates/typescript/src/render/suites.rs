@@ -30,6 +30,12 @@ pub struct TestRenderer<'a> {
     /// A test uses a mocked module, and has no fixture that would reset the mock.
     pub needs_file_hook: bool,
     pub missing_methods: Vec<MissingMethod>,
+    /// The name of the helper for partial objects, if the file has to declare it.
+    pub partial_helper: Option<String>,
+    /// The name of the type of mock functions that return promises, if the file has to declare it.
+    pub async_type: Option<String>,
+    /// The name of the constant that keeps the original environment, if a test replaces that.
+    pub environment: Option<String>,
     /// The titles of the file's tests, and of the new tests prefixed with their subjects.
     titles: Names,
 }
@@ -100,6 +106,9 @@ impl<'a> TestRenderer<'a> {
             missing_methods: Vec::new(),
             module_mocks: Vec::new(),
             needs_file_hook: false,
+            partial_helper: None,
+            async_type: None,
+            environment: None,
             titles: Names::of(file.map(nesting::titles).unwrap_or_default()),
         }
     }

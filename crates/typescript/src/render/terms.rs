@@ -5,6 +5,7 @@ use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Term};
 use lacuna_language::render::{RenderResult, SetUp, comma_separated, decimal, short_text, unwritable};
 
 use super::imports::Imports;
+use super::stubs::ITSELF;
 use super::style::Style;
 
 /// A list of up to this many equal items is written item by item, which is shorter than `Array(n).fill(item)`.
@@ -102,6 +103,9 @@ impl TermRenderer<'_> {
                     self.type_args(type_args)?,
                     self.terms(args, columns)?
                 )
+            }
+            Term::Method { receiver, name, args, .. } if *name == ITSELF => {
+                format!("{}({})", self.term(receiver, columns)?, self.terms(args, columns)?)
             }
             Term::Method { receiver, name, type_args, args } => {
                 let receiver = self.term(receiver, columns)?;

@@ -1,11 +1,44 @@
-//! Gives the values of a scenario the types that the compiler needs: a cast for each mock that reaches a declared type,
-//! and an annotation for each literal in a variable.
+//! Gives the values of a scenario the types that the compiler needs: a cast for each mock of the shared set-up, a
+//! call of the file's helper for each other partial object, and an annotation for each literal in a variable.
 
 use lacuna_ir::scenario::Arrangement;
-use lacuna_ir::{Literal, PlanType, Preparation, Term};
-use lacuna_language::render::RenderResult;
+use lacuna_ir::{Literal, PlanType, Preparation, Term, TypeKind};
+use lacuna_language::render::{RenderResult, block};
 
 use super::scenarios::Statements;
+use super::suites::TestRenderer;
+use crate::COMMENTS;
+
+/// The name of the function that holds the one cast for the partial objects of all tests in a file.
+const PARTIAL_HELPER: &str = "fromPartial";
+
+/// What the compiler knows about the place where a value is written.
+#[derive(PartialEq)]
+enum Place {
+    /// The type of the place is inferred from the value.
+    Untyped,
+    Typed,
+    /// The value is passed for a parameter whose type is spelled like this.
+    Parameter(String),
+}
+
+impl TestRenderer<'_> {
+    /// The name of the function that passes a partial object for a whole one. The file gets it if it has none.
+    fn partial_helper(&mut self) -> String {
+        if self.file.is_some_and(|file| file.text.contains(&format!("function {PARTIAL_HELPER}<"))) {
+            return PARTIAL_HELPER.into();
+        }
+        self.partial_helper.get_or_insert_with(|| self.terms.imports.reserve(&[PARTIAL_HELPER, "asWhole"])).clone()
+    }
+
+    /// The declaration of that function, if the new tests need it.
+    pub fn partial_helper_code(&self) -> Option<String> {
+        let name = self.partial_helper.as_ref()?;
+        let comment = COMMENTS.line_comment("Passes an object that has only the members which the code uses.");
+        let body = format!("return members as T{}", self.terms.style.semicolon);
+        Some(comment + &block(&format!("function {name}<T>(members: unknown): T"), &body, ""))
+    }
+}
 
 impl Statements<'_, '_> {
     /// Renders a term for a place that the compiler does not check, such as an expected value.
@@ -15,44 +48,62 @@ impl Statements<'_, '_> {
 
     /// Renders a term for a place that has a declared type. The mocks in it are cast.
     pub fn typed_term(&mut self, term: &Term) -> RenderResult {
+        self.term_at(term, &Place::Typed)
+    }
+
+    fn term_at(&mut self, term: &Term, place: &Place) -> RenderResult {
         let mut term = term.clone();
-        self.add_casts(&mut term, None)?;
+        self.add_casts(&mut term, place)?;
         self.renderer.terms.term(&term, &self.variables)
     }
 
-    /// Casts each mock in `term` to its type. `parameter` spells the type of the parameter that `term` is passed for.
-    fn add_casts(&mut self, term: &mut Term, parameter: Option<String>) -> Result<(), String> {
+    /// Casts each mock and each branded literal in `term` to its type.
+    fn add_casts(&mut self, term: &mut Term, place: &Place) -> Result<(), String> {
         let ty = match &*term {
             Term::Variable(variable) if self.is_untyped_mock(*variable) => {
                 self.scenario.variables[*variable].ty.clone()
             }
             Term::Mock { ty, .. } => ty.clone(),
-            _ => {
-                let parameters = self.parameters_of(term)?;
-                let arguments = match term {
-                    Term::New { args, .. } | Term::Call { args, .. } | Term::Method { args, .. } => args,
-                    _ => {
-                        let mut result = Ok(());
-                        term.each_part_mut(&mut |part| result = result.clone().and(self.add_casts(part, None)));
-                        return result;
-                    }
-                };
-                for (position, argument) in arguments.iter_mut().enumerate() {
-                    self.add_casts(argument, parameters.as_ref().map(|all| format!("{all}[{position}]")))?;
-                }
+            Term::Literal { ty: ty @ PlanType::Named { kind: Some(TypeKind::Alias), .. }, .. } => {
+                *term = Term::Written(format!("{} as {}", self.term(term)?, self.renderer.terms.ty(ty)?));
                 return Ok(());
             }
+            _ => return self.add_casts_to_parts(term, place),
         };
         let value = self.term(term)?;
-        *term = Term::Written(match ty {
+        *term = Term::Written(match (ty, place) {
             _ if !self.renderer.terms.style.has_types => value,
-            PlanType::Primitive(_) => value,
-            PlanType::Unnamed => {
-                parameter.map_or(format!("{value} as never"), |ty| format!("{value} as unknown as {ty}"))
+            (PlanType::Primitive(_), _) => value,
+            (PlanType::Unnamed, Place::Parameter(ty)) if self.is_in_set_up => format!("{value} as unknown as {ty}"),
+            (PlanType::Unnamed, _) if self.is_in_set_up => format!("{value} as never"),
+            (ty, _) if self.is_in_set_up && value == "{}" => format!("{value} as {}", self.renderer.terms.ty(&ty)?),
+            (ty, _) if self.is_in_set_up => format!("{value} as unknown as {}", self.renderer.terms.ty(&ty)?),
+            (PlanType::Unnamed, Place::Untyped) => format!("{}<never>({value})", self.renderer.partial_helper()),
+            (ty, Place::Untyped) => {
+                format!("{}<{}>({value})", self.renderer.partial_helper(), self.renderer.terms.ty(&ty)?)
             }
-            ty if value == "{}" => format!("{value} as {}", self.renderer.terms.ty(&ty)?),
-            ty => format!("{value} as unknown as {}", self.renderer.terms.ty(&ty)?),
+            _ => format!("{}({value})", self.renderer.partial_helper()),
         });
+        Ok(())
+    }
+
+    fn add_casts_to_parts(&mut self, term: &mut Term, place: &Place) -> Result<(), String> {
+        let parameters = if self.is_in_set_up { self.parameters_of(term)? } else { None };
+        if let Term::Method { receiver, .. } = term
+            && !matches!(**receiver, Term::Variable(_))
+        {
+            self.add_casts(receiver, &Place::Untyped)?;
+        }
+        let (Term::New { args, .. } | Term::Call { args, .. } | Term::Method { args, .. }) = term else {
+            let inner = if *place == Place::Untyped { Place::Untyped } else { Place::Typed };
+            let mut result = Ok(());
+            term.each_part_mut(&mut |part| result = result.clone().and(self.add_casts(part, &inner)));
+            return result;
+        };
+        for (position, argument) in args.iter_mut().enumerate() {
+            let place = parameters.as_ref().map_or(Place::Typed, |all| Place::Parameter(format!("{all}[{position}]")));
+            self.add_casts(argument, &place)?;
+        }
         Ok(())
     }
 
@@ -103,7 +154,7 @@ impl Statements<'_, '_> {
         }
         let mut value = value.clone();
         self.keep_narrow(&mut value);
-        Ok(format!("const {name} = {}", self.typed_term(&value)?))
+        Ok(format!("const {name} = {}", self.term_at(&value, &Place::Untyped)?))
     }
 
     /// Adds `as const` to each literal that stands for a literal type, which the compiler would otherwise widen.
