@@ -52,6 +52,8 @@ mod scenarios;
 mod search;
 mod side_effects;
 mod targets;
+mod verbs;
+mod words;
 
 use existing::Existing;
 pub use from_spec::from_spec;

@@ -27,6 +27,7 @@ mod errors;
 mod exchange;
 mod expressions;
 mod extensions;
+mod facts;
 mod globals;
 mod goal;
 mod library;
@@ -59,6 +60,7 @@ use std::rc::Rc;
 
 pub use equality::data_constructor;
 pub use exchange::{ContextKey, StoredValue, usual_method};
+pub use facts::Fact;
 pub use globals::ExecutionCache;
 use goal::GoalTracker;
 pub use goal::{Goal, find_input, may_arrive};

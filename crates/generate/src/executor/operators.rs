@@ -10,7 +10,7 @@ use lacuna_semantic::resolve::{Callee, Ty};
 use super::conversions::as_date;
 use super::error_chains::named_value_choice;
 use super::times::comparable_span;
-use super::{Data, Flow, ForeignOrigin, PathExecutor, Source, Value};
+use super::{Data, Fact, Flow, ForeignOrigin, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 
 impl PathExecutor<'_> {
@@ -128,7 +128,24 @@ impl PathExecutor<'_> {
         {
             return self.fail(node, absent);
         }
+        if op == BinaryOp::Remainder
+            && let Some(remainder) = self.remainder(node, &operands)
+        {
+            return Ok(remainder.from(Source::of(&operands)));
+        }
         Ok(self.arithmetic(node, op, &operands)?.from(Source::of(&operands)))
+    }
+
+    /// Tells the search how to make an input a multiple of a whole number, or no multiple of it. Returns the remainder
+    /// of a float that is a number of quarters, which every language computes alike.
+    fn remainder(&mut self, node: NodeKey, [dividend, divisor]: &[Value; 2]) -> Option<Data> {
+        let (&Data::Int(factor @ 2..), Source::Input(_)) = (&divisor.data, dividend.source) else { return None };
+        let number = dividend.data.number().filter(|it| self.is_scenario() && *it >= 0.0 && (it * 4.0).fract() == 0.0)?;
+        let remainder = number % factor as f64;
+        self.trace.last_node = Some(node);
+        self.note_branch_input(dividend, vec![Choice::Integer(2 * factor), Choice::Integer(2 * factor + 1)]);
+        self.note_fact(dividend, Fact::IsMultiple(factor, remainder == 0.0));
+        matches!(dividend.data, Data::Float(_)).then_some(Data::Float(remainder))
     }
 
     /// The result of an arithmetic operator. A result that overflows or may be rounded is unknown, so that no generated

@@ -5,7 +5,7 @@ use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::eval::scalar::string_operation;
 
-use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use super::{Data, Exit, Fact, Flow, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 use crate::patterns;
 
@@ -32,7 +32,15 @@ impl PathExecutor<'_> {
             _ => None,
         });
         if let Some(part) = part.as_ref().filter(|_| operation != Operation::Replaces) {
+            let typical = plain(first).filter(|own| self.is_scenario() && !own.is_empty() && !own.contains(part.as_str()));
+            let gap = if part.starts_with(char::is_alphanumeric) { " " } else { "" };
             let strings = match operation {
+                Operation::Split if self.is_scenario() => {
+                    vec![format!("first{part}second"), format!("first{part}second{part}third")]
+                }
+                Operation::StartsWith if let Some(own) = typical => vec![format!("{part}{own}"), part.clone()],
+                Operation::EndsWith if let Some(own) = typical => vec![format!("{own}{part}"), part.clone()],
+                _ if let Some(own) = typical => vec![format!("{own}{gap}{part}{gap}more"), part.clone()],
                 Operation::Split => vec![format!("a{part}a"), format!("a{part}a{part}a")],
                 Operation::StartsWith => vec![format!("{part}a"), part.clone()],
                 Operation::EndsWith => vec![format!("a{part}"), part.clone()],
@@ -67,6 +75,9 @@ impl PathExecutor<'_> {
             ) => computed(&[text, part]),
             _ => Data::Opaque(Family::Scalar),
         };
+        if let (&Data::Bool(holds), Some(part)) = (&data, &part) {
+            self.note_fact(first, Fact::HasPart(operation, part.as_str().into(), holds));
+        }
         // A string that the call leaves unchanged still counts as the input.
         if text.is_some() && data.text() == text {
             first.clone()
@@ -121,6 +132,7 @@ impl PathExecutor<'_> {
                     (Data::Pattern(source, _), Some(false)) => patterns::example(source, 0),
                     _ => Some("?".into()),
                 };
+                matches.inspect(|&holds| self.note_fact(text, Fact::IsWellFormed(holds)));
                 self.note_branch_input(text, other.map(|other| Choice::Text(other.into())).into_iter().collect());
                 Data::truth(matches)
             }

@@ -17,9 +17,7 @@ use super::{Data, Exit, Flow, PathExecutor, Usage, Value};
 use crate::inputs::{Addition, Choice, Recipe, Request, Slot};
 use crate::library_calls::LibraryCall;
 use crate::names::results_in;
-
-/// The first words of methods that return the object which they are given, once they have stored it.
-const STORING_VERBS: [&str; 7] = ["save", "merge", "persist", "store", "insert", "update", "upsert"];
+use crate::verbs::Verb;
 
 /// Builds the answers of stubs.
 pub trait Answers {
@@ -420,7 +418,7 @@ fn are_told_apart(earlier: &[Value], later: &[Value]) -> bool {
 
 fn echoed(method: &MockedMethod, args: &[Value]) -> Option<usize> {
     let name = method.name.to_snake_case();
-    let stores = name.split('_').next().is_some_and(|verb| STORING_VERBS.contains(&verb));
+    let stores = Verb::of(&method.name) == Verb::Store;
     let fits = |(param, arg): (&Parameter, &Value)| {
         let own = arg.data.object().filter(|object| !object.is_variant()).and_then(|object| object.ty);
         // An object literal has no class of its own.

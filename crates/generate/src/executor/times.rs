@@ -181,8 +181,8 @@ impl PathExecutor<'_> {
         if order == Some(Ordering::Equal) && !(a.source.is_constant() && b.source.is_constant()) {
             self.note_point(Point::Limit(node));
         }
-        if let (Source::Input(a), Source::Input(b), Some(_)) = (a.source, b.source, order) {
-            self.trace.comparisons.push(super::trace::Comparison { slots: [a, b], order });
+        if order.is_some() {
+            self.note_order(a, b, order);
         }
         order
     }

@@ -1,10 +1,9 @@
 //! Records what a scenario's planner needs to know about one execution: where it went, which inputs it read, and what
 //! it asked of its mocks.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 
-use lacuna_ir::{BinaryOp, NodeKey, Sym};
+use lacuna_ir::{NodeKey, Sym};
 use lacuna_language::library::Family;
 use lacuna_semantic::eval::scalar::Scalar;
 use lacuna_semantic::resolve::Ty;
@@ -63,7 +62,8 @@ pub struct Trace {
     pub has_rejected: bool,
     /// A date was changed in place, so no reading of the clock is known any longer.
     pub has_changed_date: bool,
-    pub comparisons: Vec<Comparison>,
+    /// What the code found out about its inputs, in order.
+    pub facts: Vec<(Slot, super::Fact)>,
     pub(super) tasks: super::concurrency::Tasks,
     pub exchange: super::exchange::ExchangeTrace,
     /// The input collections over which a value was accumulated.
@@ -74,13 +74,6 @@ pub struct Trace {
     pub(super) catching: Vec<Ty>,
     /// The expression that was evaluated last.
     pub(super) last_node: Option<NodeKey>,
-}
-
-/// How two inputs compared.
-pub struct Comparison {
-    pub slots: [Slot; 2],
-    /// `None` if they differ, and only their equality was asked.
-    pub order: Option<Ordering>,
 }
 
 impl Point {
@@ -210,24 +203,6 @@ impl PathExecutor<'_> {
             _ if value.data.object().is_some_and(holds_input) => {}
             (_, Some(slot)) if !self.trace.has_changed(slot, field) => self.trace.unset_reads.push((slot, field)),
             _ => {}
-        }
-    }
-
-    /// Records how the operands of the comparison at `node` relate, if one of them is an input.
-    pub(super) fn note_relation(&mut self, node: NodeKey, op: BinaryOp, first: &Value, second: &Value) {
-        let order = first.data.number().zip(second.data.number()).and_then(|(a, b)| a.partial_cmp(&b));
-        let is_input = |value: &Value, other: &Value| match value.source {
-            Source::Input(_) => true,
-            Source::LengthOf(_) | Source::Computed(Some(_)) => other.source.is_constant(),
-            _ => false,
-        };
-        if op.is_ordering() && order == Some(Ordering::Equal) && (is_input(first, second) || is_input(second, first)) {
-            self.note_point(Point::Limit(node));
-        }
-        if let (Source::Input(a), Source::Input(b), true) = (first.source, second.source, self.is_scenario()) {
-            let order =
-                if op.is_ordering() { order } else { first.equals(second).filter(|&it| it).map(|_| Ordering::Equal) };
-            self.trace.comparisons.push(Comparison { slots: [a, b], order });
         }
     }
 

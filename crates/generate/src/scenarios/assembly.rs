@@ -9,10 +9,10 @@ use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::behaviour::MockStyle;
 
 use super::attempt::PlannedTest;
-use super::checks::is_query;
 use super::set_up::{SetUp, Supplied};
 use crate::inputs::{Given, Slot};
 use crate::names::Names;
+use crate::verbs::is_query;
 
 /// An object that is used once is written in place if its term has at most this many parts.
 const MAX_INLINE_PARTS: usize = 3;

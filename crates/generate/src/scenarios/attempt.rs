@@ -15,7 +15,7 @@ use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::collaborators::Mocking;
 use lacuna_semantic::resolve::{Space, Symbol};
 
-use super::checks::{Ending, is_telling};
+use super::checks::Ending;
 use super::expected::Observer;
 use super::naming::{self, Circumstance};
 use super::requests::Route;
@@ -86,6 +86,8 @@ pub struct PlannedTest {
     pub is_pinned: bool,
     pub declares_exceptions: bool,
     pub circumstances: Vec<Circumstance>,
+    /// What the function's own code calls its result.
+    pub result_name: Option<String>,
     /// The statements at which the call throws, or returns what may be an error.
     pub failures: Vec<NodeKey>,
 }
@@ -283,11 +285,7 @@ impl Subject<'_> {
         checks.extend(observer.reply(self.signature, matches!(ending, Ending::Fails(_))).map(Check::Replies));
         checks.extend(observer.states());
         let has_failed = matches!(ending, Ending::Fails(_)) || run.trace.exchange.response.is_rejection();
-        let mut verifications = observer.verifications(self.mocking, has_failed, false);
-        if !checks.iter().chain(&verifications).any(is_telling) {
-            verifications = observer.verifications(self.mocking, has_failed, true);
-        }
-        checks.extend(verifications);
+        checks.extend(observer.verifications(self.mocking, has_failed));
         let is_declared_async = self.names.resolver[self.signature.returned.unwrap_or(self.signature.function)]
             .modifiers
             .intersects(lacuna_ir::Modifiers::ASYNC | lacuna_ir::Modifiers::SUSPENDS);
@@ -305,6 +303,7 @@ impl Subject<'_> {
             is_pinned: observer.is_pinned,
             declares_exceptions: inputs.declares_exceptions(),
             circumstances,
+            result_name: naming::result_name(self.names, self.signature.function, &run.failures),
             failures: run.failures.clone(),
         })
     }

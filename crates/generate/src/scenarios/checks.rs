@@ -4,7 +4,7 @@
 use heck::ToSnakeCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Argument, Check, Expected, ExpectedValue, Failure, MockCall};
-use lacuna_ir::{PlanType, Term};
+use lacuna_ir::{PlanType, PrimitiveKind, Term};
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::collaborators::Mocking;
 use lacuna_semantic::resolve::Ty;
@@ -13,11 +13,7 @@ use super::expected::Observer;
 use crate::executor::{Data, StubbedCall, Value};
 use crate::inputs::{Signature, Slot};
 use crate::names::results_in;
-
-/// The first words of methods that only return data. The outcome shows whether such a method was called.
-const QUERY_VERBS: &str = "get find fetch load read list search count exists is has can query select lookup contains to \
-    map convert of now matches resolve retrieve encode generate build parse for compare verify hash sign determine switch \
-    where and or join left inner order group sort limit skip take offset first populate lean exec header";
+use crate::verbs::{Verb, is_query};
 
 /// Words in the names of collaborators whose calls do not matter to a test.
 const INCIDENTAL_WORDS: [&str; 8] = ["log", "logger", "metrics", "meter", "tracer", "tracing", "lock", "mutex"];
@@ -30,12 +26,6 @@ pub enum Ending {
     /// The results, without an error result.
     Returns(Vec<Value>),
     Fails(Value),
-}
-
-pub fn is_query(method: &str) -> bool {
-    let name = method.to_snake_case();
-    // A name without letters stands for calling the mock itself.
-    name.is_empty() || QUERY_VERBS.split_whitespace().any(|verb| name.split('_').next() == Some(verb))
 }
 
 impl Observer<'_, '_> {
@@ -132,8 +122,8 @@ impl Observer<'_, '_> {
         givens.filter_map(state).collect()
     }
 
-    /// Verifies the calls that the other checks do not prove. With `verifies_queries`, that is every call.
-    pub fn verifications(&mut self, mocking: Mocking, has_failed: bool, verifies_queries: bool) -> Vec<Check> {
+    /// Verifies the calls that the stubs and the other checks do not prove.
+    pub fn verifications(&mut self, mocking: Mocking, has_failed: bool) -> Vec<Check> {
         let trace = self.trace;
         let own = trace.calls.iter().filter(|call| call.is_by_subject && !self.is_incidental(call.mock)).collect_vec();
         let mut checks = Vec::new();
@@ -150,12 +140,17 @@ impl Observer<'_, '_> {
                 .iter()
                 .flat_map(|call| &call.args)
                 .any(|arg| arg.expected.is_known() && arg.expected.term().is_none());
-            let is_command = !first.is_used || !is_query(&first.method.name);
+            let is_predicate = first.method.result.kind() == Some(PrimitiveKind::Bool);
+            let is_command = match Verb::of(&first.method.name) {
+                Verb::Query => !first.is_used,
+                Verb::Unknown => !first.is_used || !is_predicate,
+                _ => true,
+            };
             let has_threw = matches!(self.values.answers.get(&first.answer), Some(Answer::Throws(_)));
             let stub_proves_arguments = first.args.is_empty() || (mocking.matches_arguments && !has_parts);
             let is_needed = match has_failed {
                 true => !first.is_used && !has_threw,
-                false => is_command || !stub_proves_arguments || verifies_queries,
+                false => is_command || !stub_proves_arguments,
             };
             if !is_needed {
                 self.is_pinned = was_pinned;

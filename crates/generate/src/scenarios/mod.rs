@@ -189,7 +189,15 @@ impl<'a> Scenarios<'a> {
         let Paths { found, obstacle } = paths::of(&subject);
         let behaviours = naming::behaviours(self.names, function, &found);
         let has_tests = !found.is_empty();
+        let mut shown_helpers = rustc_hash::FxHashSet::default();
         for (position, (path, label)) in found.into_iter().zip(behaviours).enumerate() {
+            let Some(label) = label else { continue };
+            // The guards of a shared helper are tested through its first caller. One of them shows that another calls it.
+            let helper = path.new_points.first().map(|point| resolver.code(file).enclosing_written_function(point.node().id));
+            let is_known = |point: &Point| covered.wanted.contains(point);
+            if position > 0 && path.new_points.iter().all(is_known) && !shown_helpers.insert(helper) {
+                continue;
+            }
             covered.points.extend(&path.new_points);
             covered.failures.extend(path.test.failures.iter().filter(|_| !path.succeeds));
             let is_requested =

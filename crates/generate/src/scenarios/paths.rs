@@ -17,9 +17,10 @@ use lacuna_ir::{Obstacle, Reason, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attempt::{Attempt, Change, PlannedTest, Subject};
-use super::checks::{is_query, is_telling};
+use super::checks::is_telling;
 use crate::executor::Point;
 use crate::inputs::{Choice, Choices};
+use crate::verbs::is_query;
 
 /// How many sets of choices are tried for one function.
 const MAX_ATTEMPTS: usize = 64;

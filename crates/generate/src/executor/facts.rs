@@ -1,0 +1,63 @@
+//! Records what the code found out about its inputs, so that a test's name can say why it takes its path.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use lacuna_ir::{BinaryOp, NodeKey};
+use lacuna_language::library::Operation;
+
+use super::{PathExecutor, Point, Source, Value};
+use crate::inputs::Slot;
+
+#[derive(Clone)]
+pub enum Fact {
+    /// How two inputs compared. The order is `None` if they differ, and only their equality was asked.
+    Compared([Slot; 2], Option<Ordering>),
+    /// How the input or its length compared with a constant.
+    Limited(Ordering),
+    /// Whether the string contains this part, starts with it or ends with it, as the operation says.
+    HasPart(Operation, Rc<str>, bool),
+    /// Whether the string matches a regular expression.
+    IsWellFormed(bool),
+    /// Whether the number is a multiple of this one.
+    IsMultiple(i128, bool),
+}
+
+impl PathExecutor<'_> {
+    pub(super) fn note_fact(&mut self, value: &Value, fact: Fact) {
+        if let Some(slot) = value.source.slot().filter(|_| self.is_scenario() && self.in_subject && !self.in_message) {
+            self.trace.facts.push((slot, fact));
+        }
+    }
+
+    /// Records how two values compared, if both are inputs.
+    pub(super) fn note_order(&mut self, first: &Value, second: &Value, order: Option<Ordering>) {
+        if let (Source::Input(a), Source::Input(b)) = (first.source, second.source) {
+            self.note_fact(first, Fact::Compared([a, b], order));
+            self.note_fact(second, Fact::Compared([a, b], order));
+        }
+    }
+
+    /// Records how the operands of the comparison at `node` relate, if one of them is an input.
+    pub(super) fn note_relation(&mut self, node: NodeKey, op: BinaryOp, first: &Value, second: &Value) {
+        if !op.is_ordering() {
+            return self.note_order(first, second, first.equals(second).filter(|&it| it).map(|_| Ordering::Equal));
+        }
+        let order = first.data.number().zip(second.data.number()).and_then(|(a, b)| a.partial_cmp(&b));
+        self.note_order(first, second, order);
+        let Some(order) = order else { return };
+        for (own, other, order) in [(first, second, order), (second, first, order.reverse())] {
+            let is_input = match own.source {
+                Source::Input(_) => true,
+                Source::LengthOf(_) | Source::Computed(Some(_)) => other.source.is_constant(),
+                _ => false,
+            };
+            if is_input && order == Ordering::Equal {
+                self.note_point(Point::Limit(node));
+            }
+            if other.source.is_constant() && matches!(own.source, Source::Input(_) | Source::LengthOf(_)) {
+                self.note_fact(own, Fact::Limited(order));
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Names the paths of a function by what it does on each, and by what sets the path apart from the main one.
+//!
+//! ```text
+//! saves the member
+//! fails with not found when the member is missing
+//! passes on the charge error
+//! returns false when stock is below amount
+//! ```
+
+mod circumstances;
+mod outcomes;
+
+use circumstances::Kind;
+pub use circumstances::{Circumstance, circumstances};
+use itertools::Itertools;
+use lacuna_ir::scenario::Check;
+use lacuna_ir::{FuncId, FuncKey};
+pub use outcomes::result_name;
+use outcomes::{Outcome, outcomes};
+
+use super::paths::Path;
+use crate::names::Names;
+use crate::words::words;
+
+/// How many words of an error's message may stand in a name.
+const MAX_MESSAGE_WORDS: usize = 7;
+const MAX_CLAUSES: usize = 3;
+
+/// One phrase for each path of a function. It is `None` for a path that no words tell from an earlier one.
+pub fn behaviours(names: Names, function: FuncKey, paths: &[Path]) -> Vec<Option<String>> {
+    let main = paths.first().filter(|main| main.succeeds);
+    let name = names.resolver[function].name;
+    let of_main = main.map(|main| outcomes(&name, &main.test)).unwrap_or_default();
+    // Another path is named after what it does differently.
+    let outcome = |(position, path): (usize, &Path)| {
+        let mut own = outcomes(&name, &path.test);
+        let is_new = |own: &Outcome| of_main.iter().all(|other| other.phrase != own.phrase);
+        let at = own.iter().position(|own| position > 0 && is_new(own)).unwrap_or_default();
+        (!own.is_empty()).then(|| own.swap_remove(at))
+    };
+    let chosen = paths.iter().enumerate().map(outcome).collect_vec();
+    let overload = overload(names, function);
+    let mut phrases: Vec<Option<String>> = Vec::new();
+    for (position, (path, outcome)) in paths.iter().zip(&chosen).enumerate() {
+        let phrase = outcome.as_ref().and_then(|outcome| {
+            let start = format!("{}{overload}", outcome.phrase);
+            if position == 0 && path.succeeds {
+                let reason = outcome.needs_reason.then(|| main_reason(paths)).flatten();
+                return Some(start + &reason.unwrap_or_default());
+            }
+            let is_shared = chosen.iter().flatten().filter(|other| other.phrase == outcome.phrase).count() > 1;
+            let needs_reason = outcome.needs_reason || is_shared || !is_failure(path);
+            let mut candidates = variants(&start, needs_reason, path, main);
+            candidates.retain(|candidate| !phrases.iter().flatten().contains(candidate));
+            candidates.into_iter().next()
+        });
+        phrases.push(phrase);
+    }
+    phrases
+}
+
+fn is_failure(path: &Path) -> bool {
+    path.test.checks.iter().any(|check| matches!(check, Check::Fails(_)))
+}
+
+/// The names that a path other than the main one could have, best first.
+fn variants(start: &str, needs_reason: bool, path: &Path, main: Option<&Path>) -> Vec<String> {
+    let clauses = reasons(path, main).into_iter().map(|reason| reason.1).unique().take(MAX_CLAUSES).collect_vec();
+    let mut reasoned = (1..=clauses.len()).map(|count| format!("{start} when {}", clauses[..count].join(" and ")));
+    let by_message = message_words(path).map(|message| format!("fails with {message}"));
+    let bare = start.to_owned();
+    itertools::chain!((!needs_reason).then(|| bare.clone()), reasoned.next(), by_message, reasoned, [bare]).collect()
+}
+
+/// The circumstances in which a path differs from the main one, the decisive one first, each with its clause.
+fn reasons<'p>(path: &'p Path, main: Option<&Path>) -> Vec<(&'p Circumstance, String)> {
+    let usual = main.map_or(&[][..], |main| &main.test.circumstances);
+    let counterpart = |own: &Circumstance| usual.iter().rfind(|other| other.slot == own.slot);
+    let is_usual = |own: &Circumstance| usual.iter().any(|it| it.slot == own.slot && it.clause == own.clause);
+    // A typical value only matters in contrast with what the main path has there.
+    let matters = |own: &&Circumstance| own.kind != Kind::Typical || own.fault.is_some() || counterpart(own).is_some();
+    let mut differing = path.test.circumstances.iter().filter(|own| !is_usual(own)).filter(matters).collect_vec();
+    if path.succeeds {
+        // An input that the main path reads too has certainly been changed. Another may merely lie further on the path.
+        differing.sort_by_key(|own| (counterpart(own).is_none(), own.kind != Kind::Unusual));
+    }
+    let clause = |own: &Circumstance| match (&own.fault, counterpart(own)) {
+        (Some(fault), _) if !path.succeeds => fault.clone(),
+        (_, Some(other)) if own.kind == Kind::Typical && other.kind == Kind::Specific => {
+            format!("{} is {}", own.noun, if path.succeeds { "anything else" } else { "invalid" })
+        }
+        _ => own.clause.clone(),
+    };
+    differing.into_iter().map(|own| (own, clause(own))).collect()
+}
+
+/// Why the main path ends as it does: the opposite of what decides the next path.
+fn main_reason(paths: &[Path]) -> Option<String> {
+    let (main, others) = paths.split_first()?;
+    let deciding = others.iter().filter_map(|other| Some(reasons(other, Some(main)).first()?.0)).collect_vec();
+    let own = |other: &&Circumstance| main.test.circumstances.iter().find(|own| own.slot == other.slot);
+    let is_telling = |own: &&Circumstance| own.kind != Kind::Typical || own.clause.ends_with(" exists");
+    match deciding.iter().unique_by(|it| it.slot).count() {
+        0 => None,
+        _ if others.iter().all(|other| !other.succeeds) && others.len() > 1 => Some(" for valid input".into()),
+        _ => Some(match deciding.iter().filter_map(own).find(is_telling) {
+            Some(own) => format!(" when {}", own.clause),
+            None => format!(" for a typical {}", deciding[0].noun),
+        }),
+    }
+}
+
+/// The first words of the message that a path fails with, up to the values in it.
+fn message_words(path: &Path) -> Option<String> {
+    let message = path.test.checks.iter().find_map(|check| match check {
+        Check::Fails(failure) => failure.message.as_ref(),
+        _ => None,
+    })?;
+    let start = words(message.split(|letter: char| !letter.is_alphabetic() && !" _'".contains(letter)).next()?);
+    let mut kept = start.split(' ').take(MAX_MESSAGE_WORDS).collect_vec();
+    while kept.pop_if(|last| ["with", "for", "the", "a", "of", "to", "by", "than", "at", "id", ""].contains(last)).is_some() {}
+    (kept.len() > 1).then(|| kept.join(" "))
+}
+
+/// The words that tell a function from an earlier overload, such as ` for a cluster id`. Empty for the first overload.
+fn overload(names: Names, function: FuncKey) -> String {
+    let code = names.resolver.code(function.file);
+    let own = &code[function.id];
+    let is_namesake =
+        |&id: &FuncId| (code[id].name, code[id].parent, code[id].receiver.is_some()) == (own.name, own.parent, false);
+    let earlier =
+        code.function_ids().filter(|&id| code[id].is_written()).filter(is_namesake).take_while(|&id| id != function.id);
+    let Some(other) = earlier.last().filter(|_| names.semantics().overloads) else { return String::new() };
+    let params = |id: FuncId| code[id].params.iter().map(|&param| code[param].name).collect_vec();
+    let (ours, theirs) = (params(function.id), params(other));
+    match (ours.iter().find(|it| !theirs.contains(it)), theirs.iter().find(|it| !ours.contains(it)), own.params.last())
+    {
+        (Some(added), ..) => format!(" given {}", words(added)),
+        (None, Some(dropped), _) => format!(" without {}", words(dropped)),
+        (None, None, last) => {
+            let ty = last.map(|&param| names.describe(&names.resolver.var_ty(function.to(param))));
+            format!(" given {}", words(&ty.unwrap_or_default()))
+        }
+    }
+}

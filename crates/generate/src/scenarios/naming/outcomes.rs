@@ -1,0 +1,257 @@
+//! Puts into words what a function does on a path, from the checks of its test.
+//!
+//! ```text
+//! verify(members).save(member)      saves the member
+//! assertThrows(MemberMissing)       fails with member missing
+//! ```
+
+use itertools::Itertools;
+use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, Failure, MockCall};
+use lacuna_ir::{FuncKey, Literal, Node, NodeKey, PlanType, Term};
+use lacuna_language::serving::status_words;
+
+use crate::names::Names;
+use crate::scenarios::attempt::PlannedTest;
+use crate::verbs::{Verb, is_query};
+use crate::words::{class_noun, participle, plural, singular, stored_noun, third_person, verb_and_object, words};
+
+/// An error's name says what went wrong if it has one of these words. Others only name a layer or the application.
+const PROBLEM_WORDS: &str = "not no invalid missing insufficient expired exists already denied exceeded duplicate \
+    unauthorized forbidden conflict bad unknown unsupported empty too out taken locked closed wrong mismatch unavailable \
+    failed required disabled unprocessable incorrect timeout full limit";
+
+/// Errors that name a kind of problem, and leave open what has it.
+const BROAD_ERRORS: &str = "not found, resource not found, entity not found, no such element, bad request, unauthorized, \
+    forbidden, conflict, unprocessable entity, access denied, invalid input, bad param input, invalid argument";
+
+/// Names of variables that say nothing about their values.
+const EMPTY_NAMES: [&str; 9] = ["result", "results", "res", "ret", "value", "out", "data", "response", "sb"];
+
+pub struct Outcome {
+    pub phrase: String,
+    /// The phrase says little without the circumstances, as `returns true` does.
+    pub needs_reason: bool,
+}
+
+/// What a test checks, most telling first. `function` is the name of the function under test.
+pub fn outcomes(function: &str, test: &PlannedTest) -> Vec<Outcome> {
+    let subject = words(function);
+    let mut ranked = test.checks.iter().filter_map(|check| ranked(&subject, test, check)).collect_vec();
+    ranked.sort_by_key(|outcome| outcome.0);
+    ranked.into_iter().map(|outcome| outcome.1).collect()
+}
+
+/// The words for a check, with a rank. A test is named after its check of the lowest rank.
+fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outcome)> {
+    let (rank, phrase) = match check {
+        Check::Fails(failure) => return Some((0, failing(test, failure))),
+        Check::Replies(reply) => (0, responding(reply.status.into())),
+        Check::Called(call, _) if let Some(status) = status_of(call) => (0, status),
+        Check::Called(call, _) if Verb::of(&call.method).has_effect() => command(subject, test, call),
+        Check::Called(call, _) => {
+            let (verb, object) = verb_and_object(&call.method);
+            let role = words(&test.givens[call.mock].role);
+            match verb.is_empty() {
+                true => (8, format!("calls {role}")),
+                false if subject.starts_with(&words(&call.method)) => (8, format!("delegates to the {role}")),
+                false if is_query(&call.method) => (9, format!("asks the {role}")),
+                false if object.is_empty() || verb == "do" => (8, format!("calls the {role}")),
+                false => (8, format!("{} the {object}", third_person(&verb))),
+            }
+        }
+        Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
+            let names = members.iter().map(|(Access::Field(name) | Access::Getter(name), _)| without_verb(name));
+            (5, if members.len() > 2 { "updates the fields".into() } else { format!("updates the {}", names.format(" and ")) })
+        }
+        Check::State(variable, _) => (5, format!("fills the {}", words(&test.givens[*variable].role))),
+        Check::Returns(results) => {
+            let Some(result) = results.iter().find(|it| it.is_known()) else {
+                return Some((6, Outcome { phrase: "succeeds".into(), needs_reason: true }));
+            };
+            return Some(match status(result) {
+                Some(phrase) => (0, Outcome { phrase, needs_reason: false }),
+                None if matches!(test.act, Term::Request(_)) => (0, returning(subject, test, result)),
+                None => (if is_query(subject) { 1 } else { 6 }, returning(subject, test, result)),
+            });
+        }
+        Check::NotCalled(call) => {
+            let (verb, object) = verb_and_object(&call.method);
+            match (Verb::of(&call.method).has_effect(), object.is_empty()) {
+                (true, true) => (7, format!("{} nothing", third_person(&verb))),
+                (true, false) => (7, format!("{} no {object}", third_person(&verb))),
+                (false, _) => (7, format!("skips the {}", words(&test.givens[call.mock].role))),
+            }
+        }
+    };
+    Some((rank, Outcome { phrase, needs_reason: false }))
+}
+
+fn responding(status: i64) -> String {
+    format!("responds with {}", status_words(status).map_or(status.to_string(), String::from))
+}
+
+/// The phrase for a term that is an HTTP status.
+fn status_phrase(status: &Term) -> Option<String> {
+    match status {
+        Term::Literal { value: Literal::Int { value, .. }, .. } => status_words(*value).map(|_| responding(*value)),
+        Term::Constant(status) => Some(format!("responds with {}", words(&status.last()))),
+        _ => None,
+    }
+}
+
+/// The phrase for a call such as `response.status(404)`.
+fn status_of(call: &MockCall) -> Option<String> {
+    let sets_status = ["status", "sendStatus", "code", "setStatus", "sendError"].contains(&call.method.as_str());
+    status_phrase(&call.args.first().filter(|_| sets_status)?.expected.term()?)
+}
+
+/// The phrase for a result that is an HTTP response.
+fn status(result: &Expected) -> Option<String> {
+    let ExpectedValue::Object { members, .. } = &result.value else { return None };
+    let (Access::Field(name) | Access::Getter(name), first) = members.first()?;
+    let is_response = type_words(&result.ty).is_none_or(|ty| ty.starts_with("response"));
+    status_phrase(&first.term().filter(|_| is_response && without_verb(name).starts_with("status"))?)
+}
+
+fn failing(test: &PlannedTest, failure: &Failure) -> Outcome {
+    let fails_with_it = |(_, answer): &&(MockCall, Answer)| match answer {
+        Answer::Throws(error) => Some(error) == failure.cause.as_ref(),
+        Answer::Returns(results) => results.last() == failure.cause.as_ref(),
+        _ => false,
+    };
+    let is_from_stub = matches!(failure.cause, Some(Term::Variable(_)));
+    if let Some((call, _)) = test.stubs.iter().find(fails_with_it).filter(|_| is_from_stub) {
+        let shares = |is_same_mock: bool, is_same_method: bool| {
+            let mut others = test.stubs.iter().map(|stub| &stub.0);
+            others.any(|other| (other.mock == call.mock, other.method == call.method) == (is_same_mock, is_same_method))
+        };
+        let (verb, object) = verb_and_object(&call.method);
+        let source = match () {
+            _ if shares(true, false) && is_query(&call.method) => words(&call.method),
+            _ if shares(false, true) || is_query(&call.method) => words(&test.givens[call.mock].role),
+            _ => format!("{verb} {object}").trim_end().to_owned(),
+        };
+        let phrase = format!("{} the {source} error", if failure.wraps { "wraps" } else { "passes on" });
+        return Outcome { phrase, needs_reason: false };
+    }
+    let name = match (&failure.cause, &failure.ty) {
+        (Some(Term::Constant(sentinel)), _) => words(&sentinel.last()),
+        (_, Some(ty)) => type_words(ty).unwrap_or_default(),
+        _ => String::new(),
+    };
+    let name = name.split(' ').filter(|word| !["err", "error", "exception"].contains(word)).join(" ");
+    if !name.split(' ').any(|own| PROBLEM_WORDS.split_whitespace().any(|word| word == own)) {
+        return Outcome { phrase: "fails".into(), needs_reason: true };
+    }
+    Outcome { needs_reason: BROAD_ERRORS.split(", ").any(|it| it == name), phrase: format!("fails with {name}") }
+}
+
+/// A command as a phrase, with its rank: `save(member)` becomes `saves the member`. The command on the thing that the
+/// function is named after ranks best.
+fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
+    let (verb, object) = verb_and_object(&call.method);
+    let (own_verb, own_object) = verb_and_object(subject);
+    let given = &test.givens[call.mock];
+    let role = words(&given.role);
+    let kind = Verb::of(&call.method);
+    let passed = call.args.iter().rev().find_map(|arg| noun(test, &arg.expected));
+    let is_untyped = given.mocked == Some(lacuna_semantic::resolve::Ty::Unknown) && given.is_named;
+    let stored = stored_noun(&role).or(is_untyped.then(|| singular(&role)));
+    let object = Some(object).filter(|it| !it.is_empty()).or(passed).or(stored.filter(|_| kind != Verb::Command || verb == "create"));
+    let is_about_it = object.as_ref().is_some_and(|it| singular(it) == singular(&own_object));
+    let rank = 4 - u8::from(is_about_it) - u8::from(Verb::of(subject) == kind);
+    // `deleteUser deletes the user` would say nothing.
+    let verb = match verb.as_str() {
+        other if other != own_verb => other,
+        _ if test.stubs.len() == 1 && role.ends_with("service") => return (rank, format!("delegates to the {role}")),
+        "delete" => "remove",
+        "remove" => "delete",
+        "save" | "create" | "insert" => "store",
+        "store" | "update" => "save",
+        other => other,
+    };
+    match object {
+        Some(object) => (rank, format!("{} the {object}", third_person(verb))),
+        None => (rank, format!("{} through the {role}", third_person(verb))),
+    }
+}
+
+fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
+    let bare = |what: &str| Outcome { phrase: format!("returns {what}"), needs_reason: true };
+    let noun = match &result.value {
+        ExpectedValue::Equal(Term::Literal { value, .. }) => match value {
+            Literal::Null | Literal::Undefined => return bare("nothing"),
+            Literal::Bool(value) => return bare(&value.to_string()),
+            Literal::Int { value: 0, .. } | Literal::Float { value: 0.0, .. } => return bare("zero"),
+            Literal::Text(text) if text.is_empty() => return bare("an empty string"),
+            _ => None,
+        },
+        // The only instance of an object is named after its class.
+        ExpectedValue::Equal(Term::Constant(name)) => {
+            return bare(&words(name.path.iter().rfind(|part| **part != "INSTANCE").unwrap_or(&name.last())));
+        }
+        ExpectedValue::Wrapped(None) => return bare("nothing"),
+        ExpectedValue::List { items, .. } if items.is_empty() => return bare("an empty list"),
+        _ => noun(test, result),
+    };
+    let is_built = matches!(&result.value, ExpectedValue::Object { members, .. } if members.len() > 1);
+    let (verb, object) = verb_and_object(subject);
+    let is_conversion = ["to", "from", "of", "map", "convert", "constructor"].contains(&verb.as_str());
+    let phrase = match (noun, Verb::of(subject)) {
+        _ if is_built && matches!(test.act, Term::New { .. }) => "sets the fields".into(),
+        _ if is_built && is_conversion => "maps the fields".into(),
+        (Some(noun), _) => format!("returns the {noun}"),
+        (None, kind) => {
+            let named = Some(object).filter(|it| !it.is_empty() && (kind == Verb::Query || test.result_name.is_none()));
+            let noun = match test.result_name.clone().or(named) {
+                Some(noun) => noun,
+                None if kind == Verb::Unknown => subject.to_owned(),
+                None if ["count", "hash", "sum"].contains(&verb.as_str()) => verb,
+                None if is_conversion || verb == "get" => "value".into(),
+                None => format!("{} value", participle(&verb)),
+            };
+            format!("{} the {noun}", if test.is_pinned { "computes" } else { "returns" })
+        }
+    };
+    Outcome { phrase, needs_reason: false }
+}
+
+/// The words for what a function returned, by the variable or the getter in its `return`. `exits` are the statements
+/// that the path left functions by.
+pub fn result_name(names: Names, function: FuncKey, exits: &[NodeKey]) -> Option<String> {
+    let code = names.resolver.code(function.file);
+    let exit = exits.iter().rfind(|exit| code.owner(exit.id) == function.id)?;
+    let Node::Return(Some(mut value)) = code[exit.id] else { return None };
+    if let Node::Await(awaited) = code[value] {
+        value = awaited;
+    }
+    let name = match code.callee(value) {
+        Some(callee) => Some(verb_and_object(&code[callee].last_name()?)).filter(|it| is_query(&it.0) && it.0 != "to")?.1,
+        None => words(&code[value].last_name()?),
+    };
+    (name.len() > 2 && !EMPTY_NAMES.contains(&name.as_str())).then_some(name)
+}
+
+fn noun(test: &PlannedTest, expected: &Expected) -> Option<String> {
+    let class = |ty: &PlanType| type_words(ty).map(|name| class_noun(&name));
+    match &expected.value {
+        ExpectedValue::Same(variable) => class(&test.givens[*variable].ty),
+        ExpectedValue::Object { class: own, .. } => class(own.as_ref().unwrap_or(&expected.ty)),
+        ExpectedValue::Wrapped(inner) => noun(test, inner.as_ref()?),
+        ExpectedValue::List { items, .. } => noun(test, items.first()?).map(|item| plural(&item)),
+        _ => matches!(expected.ty, PlanType::Named { kind: Some(_), .. }).then(|| class(&expected.ty))?,
+    }
+}
+
+fn type_words(ty: &PlanType) -> Option<String> {
+    match ty {
+        PlanType::Named { name, .. } => Some(words(&name.last())),
+        PlanType::Pointer(inner) | PlanType::Nullable(inner) => type_words(inner),
+        _ => None,
+    }
+}
+
+fn without_verb(getter: &str) -> String {
+    let name = words(getter);
+    name.strip_prefix("get ").or(name.strip_prefix("is ")).unwrap_or(&name).to_owned()
+}
