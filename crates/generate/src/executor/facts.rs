@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use lacuna_ir::{BinaryOp, NodeKey};
+use lacuna_ir::{BinaryOp, Node, NodeId, NodeKey};
 use lacuna_language::library::Operation;
 
-use super::{PathExecutor, Point, Source, Value};
+use super::{Data, PathExecutor, Point, Source, Value};
 use crate::inputs::Slot;
 
 #[derive(Clone)]
@@ -27,6 +27,20 @@ impl PathExecutor<'_> {
     pub(super) fn note_fact(&mut self, value: &Value, fact: Fact) {
         if let Some(slot) = value.source.slot().filter(|_| self.is_scenario() && self.in_subject && !self.in_message) {
             self.trace.facts.push((slot, fact));
+        }
+    }
+
+    /// Counts the boolean that the function under test computes and returns at `node` as a decision, so that both
+    /// results get a test.
+    pub(super) fn note_result(&mut self, node: NodeKey, result: &Value) {
+        let code = self.resolver.code(node.file);
+        let is_computed = |value: NodeId| matches!(code[value], Node::Binary { .. } | Node::Call { .. } | Node::Is { .. });
+        if let (&Data::Bool(outcome), &Node::Return(Some(value))) = (&result.data, &code[node.id])
+            && node.to(code.owner(node.id)) == self.goal.function
+            && is_computed(value)
+            && !matches!(result.source, Source::Input(_))
+        {
+            self.note_point(Point::Decision(node, outcome));
         }
     }
 

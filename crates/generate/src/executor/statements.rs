@@ -38,6 +38,7 @@ impl PathExecutor<'_> {
             Node::Return(Some(value)) => {
                 let value = self.evaluate(node.to(*value))?;
                 self.note_failure(node);
+                self.note_result(node, &value);
                 if matches!(value.data, Data::Null) {
                     let function = node.to(self.resolver.code(node.file).owner(node.id));
                     self.unbox(node, &self.resolver.result(function), &value)?;

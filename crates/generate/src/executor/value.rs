@@ -331,6 +331,13 @@ impl Data {
         if let Data::Text(text) = self { Some(text) } else { None }
     }
 
+    /// The string that a library's value, such as a time, was parsed from.
+    pub fn parsed_text(&self) -> Option<&str> {
+        let Data::Foreign(foreign) = self else { return None };
+        let ForeignOrigin::Call { operands, .. } = &foreign.origin else { return None };
+        if let [only] = &operands[..] { only.data.text() } else { None }
+    }
+
     pub fn is_function(&self) -> bool {
         matches!(self, Data::Closure(..) | Data::Reference(..) | Data::Identity | Data::Stub(_))
     }

@@ -1,6 +1,6 @@
 //! Builds the answers of mocks: on demand for a scenario, and in advance for a draft that no execution went through.
 
-use heck::ToSnakeCase;
+use heck::{ToLowerCamelCase, ToSnakeCase};
 use lacuna_ir::scenario::Answer;
 use lacuna_ir::{Literal, PrimitiveKind, Sym, Term};
 use lacuna_language::behaviour::ErrorStyle;
@@ -13,6 +13,8 @@ use super::{
 };
 use crate::executor::{Data, ForeignOrigin, StubbedCall, Usage};
 use crate::names::{Names, results_in};
+use crate::verbs::is_query;
+use crate::words::{participle, verb_and_object};
 
 /// Builds the simplest call, with a stub for each of `methods` on every mock whose type has that method.
 pub fn answering(names: Names, catalog: &Catalog, signature: &Signature, methods: &[Sym]) -> BuildResult<Term> {
@@ -86,7 +88,7 @@ impl InputBuilder<'_> {
                     let usage = if usage == Usage::Sized { Usage::List } else { usage };
                     self.choices.entry(slot.part(0).usage()).or_insert(Choice::Used(usage));
                 }
-                self.name = setting_name(call).unwrap_or(self.name);
+                self.name = setting_name(call).or_else(|| self.text_name(call)).unwrap_or(self.name);
                 self.hints = hints(call);
                 let stub = self.stub(slot, &method.result);
                 self.hints.clear();
@@ -96,6 +98,24 @@ impl InputBuilder<'_> {
         };
         self.scenario.answers.insert(slot, answer);
         Ok(Some(recipe))
+    }
+
+    /// A name for the string that a method returns: `token` for `generateTokenForUser`, and `encodedPassword` for
+    /// `encode(password)`.
+    fn text_name(&self, call: &StubbedCall) -> Option<Sym> {
+        let (verb, object) = verb_and_object(&call.method.name);
+        let is_text = call.method.result.core().kind() == Some(PrimitiveKind::Text);
+        let name = match call.args.first().and_then(|arg| self.slots.get(&arg.source.slot()?)) {
+            _ if !is_text || call.args.is_empty() || verb.is_empty() => return None,
+            _ if ["hash", "encode", "encrypt", "sign"].contains(&verb.as_str()) && !object.is_empty() => {
+                format!("{} {object}", participle(&verb))
+            }
+            _ if !object.is_empty() => object,
+            _ if !is_query(&verb) || ["get", "find", "load"].contains(&verb.as_str()) => return None,
+            Some(argument) => format!("{} {}", participle(&verb), argument.name),
+            None => format!("{} value", participle(&verb)),
+        };
+        Some(name.to_lower_camel_case().as_str().into())
     }
 
     /// Builds the answer of a method with this result type that fails with an error of the type `error`.

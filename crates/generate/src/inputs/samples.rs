@@ -15,7 +15,7 @@ use super::{Choice, Slot};
 
 /// Strings by the last word of a name, or by its last words joined.
 const TEXTS: &[(&str, &[&str])] = &[
-    ("email mail emailaddress", &["ada@example.com", "grace@example.com", "linus@example.com"]),
+    ("email mail emailaddress emailid", &["ada@example.com", "grace@example.com", "linus@example.com"]),
     ("firstname givenname", &["Ada", "Grace", "Linus"]),
     ("lastname surname familyname", &["Lovelace", "Hopper", "Turing"]),
     ("fullname displayname authorfullname", &["Ada Lovelace", "Grace Hopper", "Alan Turing"]),
@@ -39,6 +39,18 @@ const TEXTS: &[(&str, &[&str])] = &[
     ("locale language lang", &["en", "de", "fr"]),
     ("date day", &["2020-03-14", "2020-06-30", "2020-09-01"]),
     ("at timestamp", &["2020-03-14T10:00:00.000Z", "2020-06-30T16:30:00.000Z", "2020-09-01T08:15:00.000Z"]),
+    ("sortby orderby sortfield sortproperty", &["name", "title"]),
+    ("sortorder sortdir sortdirection direction", &["desc", "asc"]),
+    ("pin", &["4821", "9375", "1604"]),
+    ("otp", &["482913", "750264"]),
+    ("accountnumber iban", &["100200", "300400", "500600"]),
+    ("zip zipcode postcode postalcode pincode", &["53703", "10115", "94107"]),
+    ("slug", &["spring-sale", "autumn-report"]),
+    ("image avatar photo picture", &["portrait.png", "landscape.png"]),
+    ("bio biography about summary", &["Writes programs", "Builds compilers"]),
+    ("tag keyword", &["science", "travel", "music"]),
+    ("rolename", &["USER", "ADMIN"]),
+    ("errormessage", &["Something went wrong", "Something else went wrong"]),
     ("isbn", &["9780131103627", "9780201633610"]),
     ("uuid", &["11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"]),
 ];
@@ -46,11 +58,12 @@ const TEXTS: &[(&str, &[&str])] = &[
 /// Integers by the last word of a name.
 const INTEGERS: &[(&str, &[i128])] = &[
     ("id ids key", &[7, 12, 23, 34, 45, 56, 67]),
-    ("page", &[2, 3]),
+    ("page pagenumber pageno pageindex", &[2, 3]),
     ("size limit take max", &[20, 50, 30]),
     ("offset skip", &[40, 60]),
     ("count qty quantity times days seats", &[3, 4, 6, 8]),
-    ("price amount total balance cents cost fee stock", &[120, 75, 250, 48]),
+    ("price amount total cents cost fee stock", &[120, 75, 250, 48]),
+    ("balance budget", &[900, 640, 780]),
     ("grams weight distance meters bytes millis", &[1250, 480, 730]),
     ("age", &[36, 45]),
     ("year", &[2020, 2018]),
@@ -66,6 +79,12 @@ const OTHER_INTEGERS: &[i128] = &[5, 9, 11, 13, 17, 19, 21, 26, 29];
 /// These have exact binary fractions, so sums and products of them are exact too.
 const FRACTIONS: &[f64] = &[12.5, 7.25, 30.75, 4.5, 18.25];
 
+/// Sums from which the code takes other values are larger than those, so that they stay positive.
+const SUMS: &[(&str, &[f64])] = &[("total totalprice totalamount balance budget", &[900.5, 640.25, 780.75])];
+
+/// First words that say that a value is derived, so that it should not look like the one that it is derived from.
+const DERIVED: [&str; 4] = ["encoded", "hashed", "encrypted", "signed"];
+
 /// The values that one function's scenarios have picked. A slot keeps its value from one execution to the next.
 #[derive(Default)]
 pub struct Samples(RefCell<FxHashMap<Slot, Choice>>);
@@ -75,6 +94,8 @@ impl Samples {
     pub fn text(&self, slot: Slot, name: &str, owner: &str) -> Choice {
         // The `value` of a class such as `Email` is named by the class.
         let name = if name == "value" && !owner.is_empty() { owner } else { name };
+        let is_of_error = name == "message" && (owner.ends_with("Exception") || owner.ends_with("Error"));
+        let name = if is_of_error { "errorMessage" } else { name };
         let name = ["get", "find"].iter().find_map(|verb| name.strip_prefix(verb)).unwrap_or(name);
         let word = match name.to_kebab_case() {
             word if word == "id" && !owner.is_empty() => owner.to_kebab_case(),
@@ -86,7 +107,8 @@ impl Samples {
             Some(stem) => INTEGERS[0].1.iter().map(|number| format!("{stem}-{number}")).collect(),
             None => vec![word.clone(), format!("other-{word}")],
         };
-        let known = by_name(TEXTS, name).iter().map(|&text| text.to_owned());
+        let is_derived = DERIVED.iter().any(|start| word.starts_with(start));
+        let known = by_name(TEXTS, name).iter().filter(|_| !is_derived).map(|&text| text.to_owned());
         let numbered = (3..).map(|number| format!("{word}-{number}"));
         self.first_unused(slot, known.chain(made_up).chain(numbered).map(|text| Choice::Text(text.into())))
     }
@@ -96,9 +118,9 @@ impl Samples {
         self.first_unused(slot, known.chain(31..).map(Choice::Integer))
     }
 
-    pub fn fraction(&self, slot: Slot) -> Choice {
+    pub fn fraction(&self, slot: Slot, name: &str) -> Choice {
         let more = (40..).map(|whole| f64::from(whole) + 0.5);
-        self.first_unused(slot, FRACTIONS.iter().copied().chain(more).map(Choice::Float))
+        self.first_unused(slot, by_name(SUMS, name).iter().chain(FRACTIONS).copied().chain(more).map(Choice::Float))
     }
 
     /// One of these strings. They are repeated once all have been used.

@@ -250,7 +250,7 @@ impl InputBuilder<'_> {
             (Some(Sample::Text), _) | (_, Some(PrimitiveKind::Text | PrimitiveKind::Any)) => {
                 self.samples.text(slot, &self.name, owner)
             }
-            (Some(Sample::Decimal), _) | (_, Some(PrimitiveKind::Float { .. })) => self.samples.fraction(slot),
+            (Some(Sample::Decimal), _) | (_, Some(PrimitiveKind::Float { .. })) => self.samples.fraction(slot, &self.name),
             _ => self.samples.integer(slot, &self.name),
         };
         let name = self.name.to_lowercase().replace('_', "");

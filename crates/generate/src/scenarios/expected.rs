@@ -26,6 +26,8 @@ use crate::outcome::pin;
 const MAX_DEPTH: usize = 4;
 const MAX_MEMBERS: usize = 12;
 const MAX_ITEMS: usize = 8;
+/// A longer string that the code computes is a template, and a test that repeats it would break with every edit.
+const MAX_PINNED_TEXT: usize = 240;
 
 pub struct Observer<'o, 'a> {
     pub names: Names<'o>,
@@ -167,6 +169,7 @@ impl Observer<'_, '_> {
                 self.names.variable(*var).ok().map(Term::Constant)
             }
             Data::Foreign(foreign) => input.or_else(|| self.foreign(&foreign.origin)),
+            Data::Text(text) if input.is_none() && text.len() > MAX_PINNED_TEXT && !value.source.is_constant() => None,
             data if data.scalar().is_some() => {
                 let input = input.filter(|term| !self.is_converted_constant(term, ty));
                 if matches!(input, Some(Term::Constant(_) | Term::TextOfLength(_))) {
@@ -178,7 +181,9 @@ impl Observer<'_, '_> {
                 let term = term.or_else(|| data.text().map(|text| Term::untyped(Literal::Text(text.into()))));
                 let is_computed =
                     matches!(value.source, Source::Computed(Some(_))) && !matches!(data, Data::Bool(_) | Data::Null);
-                self.is_pinned |= term.is_some() && is_computed;
+                let is_unchanged = |slot: Slot| self.trace.inputs.get(&slot).is_some_and(|it| it.data.is_same(data));
+                let is_passed_through = data.text().is_some() && value.source.slot().is_some_and(is_unchanged);
+                self.is_pinned |= term.is_some() && is_computed && !is_passed_through;
                 term.or(input).or_else(|| match data {
                     Data::Bool(value) => Some(Term::untyped(Literal::Bool(*value))),
                     _ => None,

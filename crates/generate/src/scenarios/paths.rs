@@ -12,15 +12,16 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use lacuna_ir::scenario::{Check, ExpectedValue, MockCall};
-use lacuna_ir::{Obstacle, Reason, Term};
+use lacuna_ir::scenario::{Argument, Check, ExpectedValue, MockCall};
+use lacuna_ir::{Obstacle, PlanType, Reason, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attempt::{Attempt, Change, PlannedTest, Subject};
 use super::checks::is_telling;
+use super::naming::has_unusual_input;
 use crate::executor::Point;
 use crate::inputs::{Choice, Choices};
-use crate::verbs::is_query;
+use crate::verbs::{Verb, is_query};
 
 /// How many sets of choices are tried for one function.
 const MAX_ATTEMPTS: usize = 64;
@@ -34,6 +35,8 @@ pub struct Path {
     pub test: PlannedTest,
     /// The points of the function that no earlier path covers.
     pub new_points: Vec<Point>,
+    /// All points of the function that the path covers.
+    points: Vec<Point>,
     pub succeeds: bool,
 }
 
@@ -84,8 +87,33 @@ pub fn of(subject: &Subject) -> Paths {
             Err((reason, false)) => drop(obstacle.get_or_insert(reason)),
         }
     }
+    let mut is_shown = found.iter().map(|path| shows_its_branch(path, &found)).collect_vec().into_iter();
+    found.retain(|_| is_shown.next() == Some(true));
     let succeeds = found.iter().any(|path| path.succeeds);
     Paths { found, obstacle: obstacle.filter(|_| !succeeds) }
+}
+
+/// Whether a path's test can tell that the code took its branch. It cannot if the nearest path that takes the other
+/// branch has the same checks. Surviving an absent value is worth a test even so.
+fn shows_its_branch(path: &Path, all: &[Path]) -> bool {
+    let distance = |other: &&Path| {
+        let shared = other.points.iter().filter(|point| path.points.contains(point)).count();
+        other.points.len() + path.points.len() - 2 * shared
+    };
+    let is_shown = |point: &Point| match *point {
+        Point::Decision(node, outcome) => {
+            let opposite = all.iter().filter(|other| other.points.contains(&Point::Decision(node, !outcome)));
+            let nearest = opposite.filter(|other| !std::ptr::eq(*other, path)).min_set_by_key(distance);
+            let differs = |other: &&Path| {
+                let calls = |path: &Path| path.test.stubs.iter().map(|stub| stub.0.clone()).collect_vec();
+                other.test.checks != path.test.checks || calls(other) != calls(path)
+            };
+            nearest.is_empty() || nearest.iter().any(differs)
+        }
+        Point::Entered(_) => !path.new_points.iter().any(|point| matches!(point, Point::Decision(..))),
+        Point::Limit(_) | Point::Failed(_) | Point::Responded(..) => true,
+    };
+    std::ptr::eq(path, &all[0]) || !path.succeeds || has_unusual_input(path, &all[0]) || path.new_points.iter().any(is_shown)
 }
 
 /// Returns the attempts that cover something new, and the reason that stopped the attempt which got furthest.
@@ -185,11 +213,19 @@ fn finish(
     if attempt.succeeds == Ok(!candidate.succeeds) {
         attempt = subject.attempt_exactly(&choices, candidate.fills);
     }
+    // A body was filled in for a request that cannot be sent. The direct call needs only the fields that the code reads.
+    if subject.route.is_some() && attempt.test.as_ref().is_some_and(|test| !matches!(test.act, Term::Request(_))) {
+        let direct = Subject { samples: Rc::default(), route: None, ..subject.clone() };
+        let direct = direct.attempt(&choices, Choices::new(), true);
+        if direct.succeeds == attempt.succeeds && direct.points == attempt.points {
+            attempt = direct;
+        }
+    }
     let new_points = own_points(&attempt);
     let succeeds = attempt.succeeds.map_err(|reason| (reason, false))?;
     let mut test =
         attempt.test.ok_or((Obstacle::Unwritable.because("a test cannot name one of its mocks"), succeeds))?;
-    let skipped = main.into_iter().flat_map(|main| skipped_command(&main.test, &test));
+    let skipped = main.into_iter().flat_map(|main| skipped_command(&main.test, &test, subject.names.behaviour().boxed_primitives));
     let skipped = skipped.map(Check::NotCalled).collect_vec();
     test.checks.extend(skipped);
     let has_result = !subject.signature.results.is_empty();
@@ -208,14 +244,20 @@ fn finish(
         }
         test.checks.insert(0, Check::Returns(Vec::new()));
     }
-    Ok(Path { test, new_points, succeeds })
+    Ok(Path { test, points: new_points.clone(), new_points, succeeds })
 }
 
 /// The first command that the main path gives a mock and that `test` does not.
-fn skipped_command(main: &PlannedTest, test: &PlannedTest) -> Option<MockCall> {
+fn skipped_command(main: &PlannedTest, test: &PlannedTest, boxes_primitives: bool) -> Option<MockCall> {
     let commands =
         main.checks.iter().filter_map(|check| if let Check::Called(call, _) = check { Some(call) } else { None });
-    commands.filter(|call| !is_query(&call.method)).find_map(|call| {
+    // A matcher for an argument of unknown type is null, which a primitive parameter cannot take.
+    let can_match = |call: &&MockCall| {
+        let is_typed = |arg: &Argument| arg.expected.ty != PlanType::Unnamed || !arg.name.is_empty();
+        !boxes_primitives || call.args.iter().all(is_typed)
+    };
+    let commands = commands.filter(|call| !is_query(&call.method)).filter(can_match);
+    commands.sorted_by_key(|call| !Verb::of(&call.method).has_effect()).find_map(|call| {
         let own = &main.givens[call.mock];
         let mock = test.givens.iter().position(|given| given.slot == own.slot && given.term == own.term)?;
         let mut call = MockCall { mock, ..call.clone() };

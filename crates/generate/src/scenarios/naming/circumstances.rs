@@ -42,6 +42,8 @@ pub enum Kind {
     /// The input is missing or empty, or a stub fails.
     Unusual,
     Specific,
+    /// The input has a value that the search chose, but it may not be what decided the path.
+    Incidental,
     /// The input has a typical value, which says nothing by itself.
     Typical,
 }
@@ -79,6 +81,7 @@ impl Describer<'_> {
         let stated = facts.clone().filter_map(|fact| self.fact(fact, &noun)).unique();
         let mut all = stated.map(|clause| said(clause, Kind::Specific)).collect_vec();
         let mut own = match self.value(slot, picked, &noun) {
+            Some(clause) if matches!(picked, Picked::Length(_)) => said(clause, Kind::Incidental),
             Some(clause) => said(clause, Kind::Specific),
             None if call.is_some_and(|_| self.is_object(slot)) => said(format!("the {noun} exists"), Kind::Typical),
             None => said(format!("{noun} is set"), Kind::Typical),
@@ -87,6 +90,11 @@ impl Describer<'_> {
         if let Some(&Fact::Limited(order)) = facts.clone().next().filter(|_| !is_plain) {
             let is_length = !self.trace.inputs.get(&slot).is_some_and(|input| input.data.number().is_some());
             let words = if is_length { ["too short", "at the limit", "too long"] } else { ["too small", "at the limit", "too large"] };
+            own.kind = match own.kind {
+                Kind::Typical => Kind::Typical,
+                _ if order == Ordering::Equal => Kind::Incidental,
+                _ => Kind::Specific,
+            };
             own.fault = Some(format!("{noun} is {}", by_order(words, order)));
         }
         all.insert(if own.fault.is_some() || is_plain { 0 } else { all.len() }, own);
@@ -96,7 +104,12 @@ impl Describer<'_> {
     /// The call whose answer is in a slot.
     fn call_of(&self, slot: Slot) -> Option<&StubbedCall> {
         let answers = |call: &&StubbedCall| call.answer == slot || (0..3).any(|at| call.answer.part(at) == slot);
-        self.trace.calls.iter().find(answers)
+        // The content of a page or an optional has the name of the value around it.
+        let around = || {
+            let info = self.slots.get(&slot)?;
+            info.parent.filter(|parent| self.slots.get(parent).is_some_and(|it| it.name == info.name && it.ty.is_none()))
+        };
+        self.trace.calls.iter().find(answers).or_else(|| self.call_of(around()?))
     }
 
     fn is_object(&self, slot: Slot) -> bool {
@@ -233,7 +246,7 @@ impl Describer<'_> {
             Picked::Bool(holds) => return Some(self.truth(slot, noun, *holds)),
             Picked::Length(length) => return Some(format!("{noun} has length {length}")),
             Picked::Named(value) => match value.parse::<f64>().ok().filter(|_| !value.starts_with(char::is_alphabetic)) {
-                _ if let Some(order) = order_to_now(value) => by_order(["in the past", "now", "in the future"], order).into(),
+                _ if let Some(order) = order_to_now(value) => when(order).into(),
                 Some(0.0) => "zero".into(),
                 Some(..0.0) => "negative".into(),
                 Some(_) => value.clone(),
@@ -241,7 +254,7 @@ impl Describer<'_> {
                 None if value.len() > 2 * MAX_QUOTED => return None,
                 None => Some(words(value)).filter(|words| !words.is_empty())?,
             },
-            _ => return None,
+            _ => when(order_to_now(self.trace.inputs.get(&slot)?.data.parsed_text()?)?).into(),
         };
         Some(format!("{noun} is {state}"))
     }
@@ -289,6 +302,10 @@ fn not(holds: bool) -> &'static str {
 
 fn by_order(words: [&'static str; 3], order: Ordering) -> &'static str {
     words[(order as isize + 1) as usize]
+}
+
+fn when(order_to_now: Ordering) -> &'static str {
+    by_order(["in the past", "now", "in the future"], order_to_now)
 }
 
 fn is_adjective(word: &str) -> bool {

@@ -23,7 +23,7 @@ use crate::names::Names;
 use crate::words::words;
 
 /// How many words of an error's message may stand in a name.
-const MAX_MESSAGE_WORDS: usize = 7;
+const MAX_MESSAGE_WORDS: usize = 9;
 const MAX_CLAUSES: usize = 3;
 
 /// One phrase for each path of a function. It is `None` for a path that no words tell from an earlier one.
@@ -65,11 +65,17 @@ fn is_failure(path: &Path) -> bool {
 
 /// The names that a path other than the main one could have, best first.
 fn variants(start: &str, needs_reason: bool, path: &Path, main: Option<&Path>) -> Vec<String> {
-    let clauses = reasons(path, main).into_iter().map(|reason| reason.1).unique().take(MAX_CLAUSES).collect_vec();
+    let reasons = reasons(path, main);
+    let clauses = reasons.iter().map(|reason| reason.1.as_str()).unique().take(MAX_CLAUSES).collect_vec();
     let mut reasoned = (1..=clauses.len()).map(|count| format!("{start} when {}", clauses[..count].join(" and ")));
     let by_message = message_words(path).map(|message| format!("fails with {message}"));
+    let is_unsure = reasons.first().is_some_and(|reason| reason.0.kind == Kind::Incidental);
+    // `fails with not found when the cart is missing` says the same thing twice.
+    let is_implied = ["not found", "invalid", "no such"].iter().any(|words| start.contains(words));
+    let short = clauses.first().filter(|_| is_implied && is_failure(path)).map(|clause| format!("fails when {clause}"));
     let bare = start.to_owned();
-    itertools::chain!((!needs_reason).then(|| bare.clone()), reasoned.next(), by_message, reasoned, [bare]).collect()
+    let first = [(!needs_reason).then(|| bare.clone()), by_message.clone().filter(|_| is_unsure), short, reasoned.next()];
+    first.into_iter().flatten().chain(by_message).chain(reasoned).chain([bare]).collect()
 }
 
 /// The circumstances in which a path differs from the main one, the decisive one first, each with its clause.
@@ -94,20 +100,24 @@ fn reasons<'p>(path: &'p Path, main: Option<&Path>) -> Vec<(&'p Circumstance, St
     differing.into_iter().map(|own| (own, clause(own))).collect()
 }
 
-/// Why the main path ends as it does: the opposite of what decides the next path.
+/// Why the main path ends as it does, by the input that decided last.
 fn main_reason(paths: &[Path]) -> Option<String> {
     let (main, others) = paths.split_first()?;
-    let deciding = others.iter().filter_map(|other| Some(reasons(other, Some(main)).first()?.0)).collect_vec();
-    let own = |other: &&Circumstance| main.test.circumstances.iter().find(|own| own.slot == other.slot);
-    let is_telling = |own: &&Circumstance| own.kind != Kind::Typical || own.clause.ends_with(" exists");
-    match deciding.iter().unique_by(|it| it.slot).count() {
-        0 => None,
-        _ if others.iter().all(|other| !other.succeeds) && others.len() > 1 => Some(" for valid input".into()),
-        _ => Some(match deciding.iter().filter_map(own).find(is_telling) {
-            Some(own) => format!(" when {}", own.clause),
-            None => format!(" for a typical {}", deciding[0].noun),
-        }),
+    if others.len() > 1 && others.iter().all(|other| !other.succeeds) {
+        return Some(" for valid input".into());
     }
+    let last = main.test.circumstances.first()?;
+    let of_others = || others.iter().flat_map(|other| &other.test.circumstances).filter(|it| it.slot == last.slot);
+    let is_about_presence = last.fault.is_none() && of_others().all(|it| it.kind == Kind::Unusual || it.clause == last.clause);
+    Some(match last.kind {
+        Kind::Typical if !is_about_presence || of_others().next().is_none() => format!(" for a typical {}", last.noun),
+        _ => format!(" when {}", last.clause),
+    })
+}
+
+/// Whether a path has an absent or empty input, or a failing stub, where the main path has none.
+pub fn has_unusual_input(path: &Path, main: &Path) -> bool {
+    reasons(path, Some(main)).iter().any(|reason| reason.0.kind == Kind::Unusual)
 }
 
 /// The first words of the message that a path fails with, up to the values in it.
@@ -116,9 +126,12 @@ fn message_words(path: &Path) -> Option<String> {
         Check::Fails(failure) => failure.message.as_ref(),
         _ => None,
     })?;
-    let start = words(message.split(|letter: char| !letter.is_alphabetic() && !" _'".contains(letter)).next()?);
+    let start = words(message.split(|letter: char| !letter.is_alphanumeric() && !" _'".contains(letter)).next()?);
     let mut kept = start.split(' ').take(MAX_MESSAGE_WORDS).collect_vec();
-    while kept.pop_if(|last| ["with", "for", "the", "a", "of", "to", "by", "than", "at", "id", ""].contains(last)).is_some() {}
+    let is_dangling = |word: &mut &str| {
+        !word.contains(char::is_alphabetic) || "with for the a of to by than at id".split(' ').any(|own| own == *word)
+    };
+    while kept.pop_if(is_dangling).is_some() {}
     (kept.len() > 1).then(|| kept.join(" "))
 }
 

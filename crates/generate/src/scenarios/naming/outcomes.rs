@@ -71,7 +71,8 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
             return Some(match status(result) {
                 Some(phrase) => (0, Outcome { phrase, needs_reason: false }),
                 None if matches!(test.act, Term::Request(_)) => (0, returning(subject, test, result)),
-                None => (if is_query(subject) { 1 } else { 6 }, returning(subject, test, result)),
+                None if is_query(subject) || is_boolean(result) => (1, returning(subject, test, result)),
+                None => (6, returning(subject, test, result)),
             });
         }
         Check::NotCalled(call) => {
@@ -86,6 +87,10 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
     Some((rank, Outcome { phrase, needs_reason: false }))
 }
 
+fn is_boolean(result: &Expected) -> bool {
+    matches!(result.term(), Some(Term::Literal { value: Literal::Bool(_), .. }))
+}
+
 fn responding(status: i64) -> String {
     format!("responds with {}", status_words(status).map_or(status.to_string(), String::from))
 }
@@ -94,7 +99,10 @@ fn responding(status: i64) -> String {
 fn status_phrase(status: &Term) -> Option<String> {
     match status {
         Term::Literal { value: Literal::Int { value, .. }, .. } => status_words(*value).map(|_| responding(*value)),
-        Term::Constant(status) => Some(format!("responds with {}", words(&status.last()))),
+        Term::Constant(status) => {
+            let name = words(&status.last());
+            Some(format!("responds with {}", name.trim_start_matches("sc ").trim_start_matches("status ")))
+        }
         _ => None,
     }
 }
@@ -202,12 +210,23 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
         _ if is_built && is_conversion => "maps the fields".into(),
         (Some(noun), _) => format!("returns the {noun}"),
         (None, kind) => {
-            let named = Some(object).filter(|it| !it.is_empty() && (kind == Verb::Query || test.result_name.is_none()));
+            let named = Some(object.clone()).filter(|it| !it.is_empty() && kind == Verb::Query && verb != "map");
             let noun = match test.result_name.clone().or(named) {
                 Some(noun) => noun,
-                None if kind == Verb::Unknown => subject.to_owned(),
+                None if let [(only, _)] = &test.stubs[..]
+                    && !test.is_pinned =>
+                {
+                    format!("answer of the {}", words(&test.givens[only.mock].role))
+                }
+                None if let ExpectedValue::Map(entries) = &result.value
+                    && let [(Term::Literal { value: Literal::Text(key), .. }, _)] = &entries[..] =>
+                {
+                    words(key)
+                }
+                None if kind == Verb::Unknown && test.is_pinned => subject.to_owned(),
+                None if kind != Verb::Query => "result".into(),
                 None if ["count", "hash", "sum"].contains(&verb.as_str()) => verb,
-                None if is_conversion || verb == "get" => "value".into(),
+                None if is_conversion || verb == "get" => "result".into(),
                 None => format!("{} value", participle(&verb)),
             };
             format!("{} the {noun}", if test.is_pinned { "computes" } else { "returns" })
