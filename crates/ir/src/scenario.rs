@@ -25,6 +25,8 @@ pub struct Scenario {
     pub checks: Vec<Check>,
     /// An expected value was computed from the code as it is now, and is not simply passed through.
     pub is_pinned: bool,
+    /// A call that has to run after the test, however that ends, so that other tests do not see its state.
+    pub clean_up: Option<Term>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -180,6 +182,8 @@ pub enum ExpectedValue {
     Equal(Term),
     /// The value is the very object in the variable at this position.
     Same(usize),
+    /// The value is the very object that the call under test returns. Only an argument of a verified call can be.
+    Result,
     Object {
         /// The object's class, if it is narrower than the static type. The test has to cast to it to read the members.
         class: Option<PlanType>,
@@ -220,7 +224,7 @@ impl Expected {
     fn visit(&mut self, visitor: &mut impl Visitor) {
         visitor.ty(&self.ty);
         match &mut self.value {
-            ExpectedValue::Anything | ExpectedValue::Present => {}
+            ExpectedValue::Anything | ExpectedValue::Present | ExpectedValue::Result => {}
             ExpectedValue::Equal(term) => visitor.term(term),
             ExpectedValue::Same(variable) => visitor.variable(variable),
             ExpectedValue::Object { class, members, .. } => {
@@ -328,6 +332,7 @@ impl Scenario {
         }
         visitor.term(&mut self.act);
         self.checks.iter_mut().for_each(|check| check.visit(visitor));
+        self.clean_up.iter_mut().for_each(|call| visitor.term(call));
     }
 
     pub fn failure(&self) -> Option<&Failure> {

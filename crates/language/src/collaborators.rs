@@ -6,12 +6,16 @@ pub struct Collaborators {
     pub injection_marks: &'static [&'static str],
     /// The simple names of annotations on a field that a container fills with a setting, such as `Value`.
     pub setting_marks: &'static [&'static str],
+    /// Whether a module's tests have a helper that sets a private field, such as the id that a database would set.
+    pub sets_private_fields: fn(&lacuna_ir::Profile) -> bool,
     /// The simple names of annotations on a test's field that gets the object under test, such as `InjectMocks`.
     pub subject_marks: &'static [&'static str],
     /// The simple names of annotations and functions that give a test a mock, such as `Mock` and `mockk`.
     pub mock_makers: &'static [&'static str],
     /// Whether a test mocks a value of the library type at this path, when it is an argument or a stub's answer.
     pub is_mocked: fn(&str) -> bool,
+    /// Whether the library type at the first path is known to extend the one at the second.
+    pub is_subtype: fn(&str, &str) -> bool,
     /// Whether a module's build may generate a class of data at this path. Its members are not known, so it is mocked.
     pub is_generated_model: fn(&str, &lacuna_ir::Profile) -> bool,
     /// How a test waits for the reactive publisher of the type at this path.
@@ -56,9 +60,11 @@ pub struct Collaborators {
 pub const NO_COLLABORATORS: Collaborators = Collaborators {
     injection_marks: &[],
     setting_marks: &[],
+    sets_private_fields: |_| false,
     subject_marks: &[],
     mock_makers: &[],
     is_mocked: |_| false,
+    is_subtype: |_, _| false,
     subscription: |_| None,
     is_generated_model: |_, _| false,
     result: |_, _, _| None,

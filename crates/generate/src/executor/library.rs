@@ -211,6 +211,11 @@ impl PathExecutor<'_> {
             | Operation::EqualsIgnoringCase => {
                 return self.on_value(node, operation, operands);
             }
+            Operation::Derives(method) if matches!(first.data, Data::Foreign(_)) => {
+                Data::foreign(Family::Harmless, ForeignOrigin::Derived(method, operands.to_vec()))
+            }
+            Operation::Derives(_) => Data::Opaque(Family::Harmless),
+            Operation::InAmbient(context) => return self.on_ambient(node, context, operands),
             Operation::Truth(value) => return Ok(Data::Bool(value).constant()),
             Operation::Assembles(class, overloads) => super::structures::assemble(class, overloads, operands),
             Operation::Time(operation) => return self.on_time(node, operation, operands),
@@ -454,6 +459,7 @@ impl PathExecutor<'_> {
             | Operation::Wraps => 0,
             Operation::Passes { .. } | Operation::Scope(_) | Operation::AbsentOr(_) => 0,
             Operation::Same
+            | Operation::InAmbient(_)
             | Operation::Stores
             | Operation::Lookup
             | Operation::Removes

@@ -12,6 +12,7 @@
 
 mod accessors;
 mod aggregates;
+mod ambient;
 mod assumptions;
 mod callbacks;
 mod calls;
@@ -58,6 +59,7 @@ mod wanted;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub use ambient::AmbientUse;
 pub use equality::data_constructor;
 pub use exchange::{ContextKey, StoredValue, usual_method};
 pub use facts::Fact;

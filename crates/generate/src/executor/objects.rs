@@ -306,6 +306,17 @@ impl PathExecutor<'_> {
         Some(match (&value.data, ty) {
             (Data::Null | Data::Undefined, _) => false,
             (Data::Unknown, _) => return None,
+            // A mock of a library's type has that type and its supertypes, and none of the workspace's.
+            (Data::Object(mock), Ty::Foreign(..) | Ty::Instance(..))
+                if let Ty::Foreign(mocked, _) = &mock.mocked
+                    && self.behaviour.mock_library.is_some() =>
+            {
+                return match ty {
+                    Ty::Foreign(path, _) if path == mocked => Some(true),
+                    Ty::Foreign(path, _) if !(self.behaviour.collaborators.is_subtype)(path, mocked) => None,
+                    _ => Some(false),
+                };
+            }
             (data, _) if data.is_mock() && (self.behaviour.mock_style == MockStyle::ObjectLiteral || own.is_none()) => {
                 return None;
             }

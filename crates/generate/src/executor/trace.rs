@@ -44,6 +44,8 @@ pub struct Trace {
     pub before: Vec<(Slot, Vec<(Sym, Value)>)>,
     /// The scalars in the objects that a field of an input object held at that time, if those are no inputs themselves.
     nested_before: FxHashMap<(Slot, Sym), Vec<Scalar>>,
+    /// The objects that input objects had made for themselves by that time, each with its fields.
+    parts_before: Vec<(Rc<Object>, Vec<(Sym, Value)>)>,
     /// The input objects whose fields may still be changed by the set-up.
     unsealed: Vec<Slot>,
     /// The fields of input objects that were read before any input was put in them.
@@ -66,6 +68,7 @@ pub struct Trace {
     pub facts: Vec<(Slot, super::Fact)>,
     pub(super) tasks: super::concurrency::Tasks,
     pub exchange: super::exchange::ExchangeTrace,
+    pub ambient: Option<super::AmbientUse>,
     /// The input collections over which a value was accumulated.
     pub accumulated: Vec<Slot>,
     /// The input collections that are being looped over.
@@ -108,12 +111,25 @@ impl Trace {
         }
     }
 
+    /// Whether an object is a part of an input, and still has in this field what it had before the call.
+    pub fn is_unchanged_part(&self, part: &Rc<Object>, field: Sym) -> bool {
+        let before = self.parts_before.iter().find(|(own, _)| Rc::ptr_eq(own, part));
+        let before = before.and_then(|(_, fields)| fields.iter().find(|(name, _)| *name == field));
+        before.zip(part.field(field)).is_some_and(|((_, before), now)| {
+            before.data.is_same(&now.data) && now.data.object().is_none_or(|inner| inner.input.get().is_some())
+        })
+    }
+
     /// Remembers the fields of the input objects that were built since the last call.
     pub(super) fn seal_inputs(&mut self) {
         for slot in std::mem::take(&mut self.unsealed) {
             let fields = self.object(slot).map(|object| object.entries()).unwrap_or_default();
             let nested = fields.iter().map(|(name, value)| ((slot, *name), nested_scalars(&value.data, 0)));
             self.nested_before.extend(nested.filter(|(_, scalars)| !scalars.is_empty()));
+            for part in fields.iter().filter_map(|field| field.1.data.object()).filter(|it| it.input.get().is_none()) {
+                let fields = part.entries().into_iter().map(|(name, value)| (name, snapshot(&value)));
+                self.parts_before.push((part.clone(), fields.collect()));
+            }
             self.before.push((slot, fields.into_iter().map(|(name, value)| (name, snapshot(&value))).collect()));
         }
     }

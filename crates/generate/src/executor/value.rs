@@ -100,6 +100,8 @@ pub enum ForeignOrigin {
     Class(Ty),
     /// The result of the function or constructor at this path. It equals any result for equal operands.
     Call { path: Sym, is_new: bool, operands: Vec<Value> },
+    /// The result of this method of a value object, which is the first operand.
+    Derived(&'static str, Vec<Value>),
 }
 
 /// Where a value came from.

@@ -5,9 +5,9 @@
 //! pet.setName(dto.getName())         String
 //! ```
 
-use lacuna_ir::{Node, NodeKey, Origin, PrimitiveKind};
+use lacuna_ir::{Node, NodeId, NodeKey, Origin, PrimitiveKind};
 use lacuna_language::behaviour::Sample;
-use lacuna_semantic::resolve::{Callee, Ty, simple_name};
+use lacuna_semantic::resolve::{Callee, Symbol, Ty, simple_name};
 
 use super::PathExecutor;
 
@@ -64,6 +64,25 @@ impl PathExecutor<'_> {
             }
             _ => false,
         };
-        self.wanted_type(node).filter(|ty| self.semantics.overloads && is_exact(ty))
+        let is_mocked = |ty: &Ty| matches!(ty, Ty::Foreign(path, _) if (self.behaviour.collaborators.is_mocked)(path));
+        let narrowed = || self.narrowed_type(node).filter(|ty| is_exact(ty) || is_mocked(ty));
+        self.wanted_type(node).filter(is_exact).or_else(narrowed).filter(|_| self.semantics.overloads)
+    }
+
+    /// The type that the function casts the result of the call `node` to, or tests it for. It may do so on a variable
+    /// that holds the result, or on another call of the same getter.
+    fn narrowed_type(&self, node: NodeKey) -> Option<Ty> {
+        let resolver = self.resolver;
+        let code = resolver.code(node.file);
+        let is_same_call = |other: NodeId| resolver.program.text(node.to(other)) == resolver.program.text(node);
+        let is_result = |value: NodeId| match resolver.symbol(node.to(value)) {
+            Some(Symbol::Var(var)) => var.file == node.file && resolver[var].origin == Origin::Value(node.id),
+            _ => is_same_call(value),
+        };
+        code.descendants(code[code.owner(node.id)].body?).find_map(|other| match &code[other] {
+            Node::Cast { value, ty } if is_result(*value) => Some(resolver.written(resolver.scope_of(node), ty)),
+            Node::Is { value, class } if is_result(*value) => Some(resolver.named_ty(node.to(*class))),
+            _ => None,
+        })
     }
 }

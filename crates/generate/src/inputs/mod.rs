@@ -440,6 +440,10 @@ impl<'a> InputBuilder<'a> {
         }
         if self.catalog.is_for_scenarios {
             self.keep(slot, ty, &mut made);
+            // Only an object in a variable can have its fields injected.
+            if self.scenario.injections.remove(&slot).is_some() {
+                return Err(self.cannot_make(ty));
+            }
         }
         if self.column == Some(slot) {
             self.column_name = self.name;

@@ -303,6 +303,14 @@ impl InputBuilder<'_> {
                 Term::Call { function: self.library(path)?, type_args: Vec::new(), args: texts(args) },
                 opaque(family),
             ),
+            (Sample::New(args @ [message], _), _)
+                if let Ty::Foreign(path, _) = ty
+                    && (names.behaviour().collaborators.keeps_message)(path)
+                    && lacuna_language::library::names_an_error(path) =>
+            {
+                let error = Recipe::Known(Data::error(*path, Some((*message).into())));
+                BuiltValue::exact(Term::New { ty: names.spelled(ty)?, outer: None, args: texts(args) }, error)
+            }
             (Sample::New(args, family), _) => {
                 BuiltValue::exact(Term::New { ty: names.spelled(ty)?, outer: None, args: texts(args) }, opaque(family))
             }

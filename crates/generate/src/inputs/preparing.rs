@@ -91,15 +91,13 @@ impl InputBuilder<'_> {
         let Some((ty, declared)) = construction.ty().and_then(|ty| Some((ty, ty.declaration()?))) else {
             return Ok(made);
         };
-        if slot == Slot::RECEIVER {
-            self.scenario.injections.clear();
-        }
+        self.scenario.injections.remove(&slot);
         for (own, addition) in self.injected_fields(slot, ty).into_iter().chain(self.additions(slot)) {
             let (term, recipe) = made.given()?;
             let known_givens = self.scenario.givens.len();
             made = match self.preparation(own, ty, addition) {
                 Ok((Preparation::Set(field, value), args)) if matches!(addition, Addition::Inject(_)) => {
-                    self.scenario.injections.push((field, value));
+                    self.scenario.injections.entry(slot).or_default().push((field, value));
                     BuiltValue::exact(term, Recipe::Prepared(Box::new(recipe), addition, args))
                 }
                 Ok((Preparation::Call(name, terms), args))

@@ -82,6 +82,9 @@ const FRACTIONS: &[f64] = &[12.5, 7.25, 30.75, 4.5, 18.25];
 /// Sums from which the code takes other values are larger than those, so that they stay positive.
 const SUMS: &[(&str, &[f64])] = &[("total totalprice totalamount balance budget", &[900.5, 640.25, 780.75])];
 
+/// Classes that only wrap a string, whatever they call it.
+const VALUE_CLASSES: [&str; 8] = ["email", "emailaddress", "username", "image", "url", "tag", "country", "city"];
+
 /// First words that say that a value is derived, so that it should not look like the one that it is derived from.
 const DERIVED: [&str; 4] = ["encoded", "hashed", "encrypted", "signed"];
 
@@ -93,7 +96,8 @@ impl Samples {
     /// A string for the parameter or field `name` of the type named `owner`, which may be empty.
     pub fn text(&self, slot: Slot, name: &str, owner: &str) -> Choice {
         // The `value` of a class such as `Email` is named by the class.
-        let name = if name == "value" && !owner.is_empty() { owner } else { name };
+        let is_content = ["address", "name", "text"].contains(&name) && VALUE_CLASSES.contains(&owner.to_lowercase().as_str());
+        let name = if name == "value" && !owner.is_empty() || is_content { owner } else { name };
         let is_of_error = name == "message" && (owner.ends_with("Exception") || owner.ends_with("Error"));
         let name = if is_of_error { "errorMessage" } else { name };
         let name = ["get", "find"].iter().find_map(|verb| name.strip_prefix(verb)).unwrap_or(name);
@@ -147,7 +151,8 @@ impl Samples {
 /// The values for the longest ending of `name` that the table has. A plural has the values of its singular.
 fn by_name<'t, T>(table: &[(&str, &'t [T])], name: &str) -> &'t [T] {
     let name = name.to_snake_case();
-    let words: Vec<_> = name.split('_').collect();
+    // A `titleToUpdate` is a title.
+    let words: Vec<_> = name.split("_to_").next().unwrap_or_default().split('_').collect();
     let lookup = |ending: &str| table.iter().find(|(keys, _)| keys.split(' ').any(|key| key == ending));
     let row = (0..words.len())
         .map(|start| words[start..].concat())

@@ -49,8 +49,8 @@ pub struct ScenarioValues {
     pub partial: rustc_hash::FxHashSet<Slot>,
     /// The aliases of the branded types that strings and numbers have to be cast to.
     pub brands: FxHashMap<Slot, PlanType>,
-    /// The receiver's fields that a container would set, with their values.
-    pub injections: Vec<(Sym, Term)>,
+    /// The injections of the objects that are built and have no variable yet.
+    pub(super) injections: FxHashMap<Slot, Vec<(Sym, Term)>>,
 }
 
 /// An input that the executor asks for while it runs.
@@ -82,6 +82,8 @@ pub struct Given {
     /// The type that a mock stands in for.
     pub mocked: Option<Ty>,
     pub import: Option<lacuna_ir::scenario::MockedImport>,
+    /// The fields that a container or a database would set, with their values.
+    pub injections: Vec<(Sym, Term)>,
     /// A [`Term::Local`] if the object is prepared after it is created.
     pub term: Term,
 }
@@ -399,6 +401,7 @@ impl InputBuilder<'_> {
                 ty,
                 mocked: if let Recipe::Mock { mocked, .. } = &made.recipe { Some(mocked.clone()) } else { None },
                 import: self.scenario.imports.get(&slot).cloned(),
+                injections: self.scenario.injections.remove(&slot).unwrap_or_default(),
                 term: value,
             });
         }
@@ -423,7 +426,9 @@ impl InputBuilder<'_> {
         let marks = self.names.behaviour().collaborators.injection_marks;
         let resolver = self.resolver;
         let fields = resolver.ancestors(ty).flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
-        let additions = fields.filter(|&field| self.names.is_marked(field, marks));
+        // A final field gets its value from the constructor.
+        let is_open = |&field: &lacuna_ir::VarKey| !resolver[field].modifiers.contains(lacuna_ir::Modifiers::FINAL);
+        let additions = fields.filter(|&field| self.names.is_marked(field, marks)).filter(is_open);
         additions.map(|field| Addition::Inject(resolver[field].name)).map(|it| (slot.addition(&it), it)).collect()
     }
 }

@@ -48,18 +48,15 @@ impl Visitor for Inlining {
 }
 
 pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
-    let PlannedTest { wiring_stubs, wired_mocks, givens, injections, stubs, incoming, act, checks, is_pinned, .. } =
+    let PlannedTest { wiring_stubs, wired_mocks, givens, clean_up, stubs, incoming, act, checks, is_pinned, .. } =
         test;
     let mut stubs = stubs.into_iter().map(|(call, answer)| Arrangement::Stub(call, answer)).collect_vec();
     let wiring = stubs.drain(..wiring_stubs).collect_vec();
+    let (clean_up, context) = clean_up.unzip();
     let mut scenario =
-        Scenario { variables: Vec::new(), fixture: None, arrange: stubs, incoming, act, checks, is_pinned };
+        Scenario { variables: Vec::new(), fixture: None, arrange: stubs, incoming, act, checks, is_pinned, clean_up };
     let receiver = givens.iter().position(|given| given.slot == Slot::RECEIVER);
     let mut steps = givens.iter().enumerate().map(|(position, given)| steps_of(position, given)).collect_vec();
-    if let Some(receiver) = receiver {
-        let injections = injections.into_iter().map(|(field, value)| Arrangement::Inject(receiver, field, value));
-        steps[receiver].splice(1..1, injections);
-    }
     let is_mock = |position: usize| givens[position].mocked.is_some();
 
     // The fixture creates the receiver and injects its mocks. Whatever else prepares it belongs to the test.
@@ -83,7 +80,7 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
     }
     scenario.arrange.splice(0..0, own_steps);
 
-    let mut roots = Vec::new();
+    let mut roots = Vec::from_iter(context.flatten());
     scenario.visit(&mut EachVariable(|position: &mut usize| roots.push(*position)));
     let mut is_checked = vec![false; givens.len()];
     scenario
@@ -165,11 +162,13 @@ fn split_off_properties(
 
 /// The steps that declare and prepare the variable at `position`.
 fn steps_of(position: usize, given: &Given) -> Vec<Arrangement> {
-    let Term::Local { value, steps, .. } = &given.term else {
-        return vec![Arrangement::Let(position, given.term.clone())];
+    let (value, steps) = match &given.term {
+        Term::Local { value, steps, .. } => (&**value, &steps[..]),
+        value => (value, &[][..]),
     };
+    let injections = given.injections.iter().map(|(field, value)| Arrangement::Inject(position, *field, value.clone()));
     let steps = steps.iter().map(|step| Arrangement::Prepare(position, step.clone()));
-    std::iter::once(Arrangement::Let(position, (**value).clone())).chain(steps).collect()
+    itertools::chain!([Arrangement::Let(position, value.clone())], injections, steps).collect()
 }
 
 /// How often each variable is mentioned: in `roots`, and in the steps of the other variables that are mentioned.

@@ -10,20 +10,22 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Check, MockCall};
-use lacuna_ir::{FuncKey, NodeKey, Obstacle, Parent, Reason, Sym, Term, TypeKey, Visibility};
+use lacuna_ir::{FuncKey, Modifiers, NodeKey, Obstacle, Parent, PrimitiveKind, Reason, Sym, Term, TypeKey, TypeKind, Visibility};
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::collaborators::Mocking;
-use lacuna_semantic::resolve::{Space, Symbol};
+use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
 use super::checks::Ending;
 use super::expected::Observer;
 use super::naming::{self, Circumstance};
+use super::repetition::drop_repeated_objects;
 use super::requests::Route;
 use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, Source, StubbedCall, Trace, Usage};
 use crate::inputs::{
     Addition, Catalog, Choice, Choices, Given, Samples, ScenarioInputs, ScenarioValues, Signature, Slot,
 };
 use crate::names::Names;
+use crate::words::class_noun;
 
 /// How often a call is executed again with more fields set.
 const MAX_ROUNDS: usize = 24;
@@ -32,7 +34,7 @@ const MAX_GUESSED_PATHS: usize = 4;
 /// How many of the last branch inputs of a failed execution get all their constructions tried.
 const MAX_REPAIRS: usize = 3;
 /// The fields that make an otherwise empty object recognizable, best first.
-const TELLING_FIELDS: [&str; 6] = ["id", "uuid", "name", "title", "email", "username"];
+const TELLING_FIELDS: [&str; 6] = ["id", "uuid", "name", "title", "username", "email"];
 
 /// Everything that is the same for all attempts at one function.
 #[derive(Clone)]
@@ -78,7 +80,8 @@ pub struct PlannedTest {
     pub wired_mocks: Vec<Slot>,
     /// The test has to wait for the call.
     pub is_async: bool,
-    pub injections: Vec<(Sym, Term)>,
+    /// The call that clears a thread's context, and the variable through which the test fills that context, if it does.
+    pub clean_up: Option<(Term, Option<usize>)>,
     pub stubs: Vec<(MockCall, Answer)>,
     pub incoming: lacuna_ir::exchange::Incoming,
     pub act: Term,
@@ -278,24 +281,35 @@ impl Subject<'_> {
             values,
             is_pinned: false,
             open: Vec::new(),
+            result: None,
+            wants_changes: false,
         };
         let stubs = observer.stubs()?;
         let response = exchange.as_ref().map(|exchange| exchange.check.clone());
         let mut checks = Vec::from_iter(response.or_else(|| observer.outcome(self.signature, ending)));
         checks.extend(observer.reply(self.signature, matches!(ending, Ending::Fails(_))).map(Check::Replies));
-        checks.extend(observer.states());
+        checks.extend(observer.states(matches!(ending, Ending::Fails(_))));
+        let mut givens = values.givens.clone();
+        let mut clean_up = None;
+        if let Some(used) = &run.trace.ambient {
+            let steps = observer.ambient(used)?;
+            checks.extend(steps.check);
+            clean_up = Some((steps.clean_up, used.input.map(|_| givens.len())));
+            givens.push(steps.context);
+        }
         let has_failed = matches!(ending, Ending::Fails(_)) || run.trace.exchange.response.is_rejection();
         checks.extend(observer.verifications(self.mocking, has_failed));
+        drop_repeated_objects(&mut checks);
         let is_declared_async = self.names.resolver[self.signature.returned.unwrap_or(self.signature.function)]
             .modifiers
-            .intersects(lacuna_ir::Modifiers::ASYNC | lacuna_ir::Modifiers::SUSPENDS);
+            .intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
         let returns_promise = self.signature.subject.is_async || run.trace.returns_promise;
         Some(PlannedTest {
             wiring_stubs: self.wiring_stubs(&run.trace),
             wired_mocks: run.trace.wired_mocks.clone(),
             is_async: is_declared_async || (returns_promise && (!has_failed || run.trace.has_rejected)),
-            givens: values.givens.clone(),
-            injections: values.injections.clone(),
+            givens,
+            clean_up,
             stubs,
             incoming: observer.incoming(self.signature)?,
             act,
@@ -355,11 +369,13 @@ impl Subject<'_> {
             let declared = object.ty.into_iter().flat_map(|ty| resolver.ancestors(ty));
             let declared = declared.flat_map(|ty| resolver[ty].fields.iter().map(move |&id| resolver[ty.to(id)].name));
             let names = fields.iter().map(|field| field.0).chain(declared).collect_vec();
-            let telling =
-                TELLING_FIELDS.iter().filter_map(|word| names.iter().find(|name| name.eq_ignore_ascii_case(word)));
+            let class = object.ty.map(|ty| class_noun(&resolver[ty].name).replace(' ', "")).unwrap_or_default();
+            let is_called = |name: &Sym, word: &str| name.to_lowercase().trim_start_matches(&class) == word;
+            let telling = TELLING_FIELDS.iter().filter_map(|word| names.iter().find(|name| is_called(name, word) || name.eq_ignore_ascii_case(word)));
             let fill = |&name: &Sym| match fields.iter().find(|field| field.0 == name).map(|field| field.1.source) {
                 Some(Source::Input(own)) => Some((own, Choice::Wanted)),
-                _ => self.setting(trace, values, *slot, name),
+                // Reflection is too much for a field that only helps the reader.
+                _ => self.setting(trace, values, *slot, name).filter(|it| !matches!(it.1, Choice::Adds(_, Addition::Inject(_)))),
             };
             fills.extend(
                 telling
@@ -402,7 +418,30 @@ impl Subject<'_> {
         let assignment =
             mutators.iter().find(|it| matches!(it, Addition::Set(_)) && self.names.semantics().objects.struct_literals);
         let mutator = assignment.or_else(|| mutators.iter().find(takes_value)).copied();
-        Some(mutator.or(is_setting.then_some(Addition::Inject(field)))?.to(slot))
+        let is_injected = is_setting || self.needs_reflection(object, field, slot);
+        Some(mutator.or(is_injected.then_some(Addition::Inject(field)))?.to(slot))
+    }
+
+    /// Whether a field of an entity or a request has no useful value until a framework sets it, as with an id, and a
+    /// test has the means to do the same.
+    fn needs_reflection(&self, object: &executor::Object, field: Sym, slot: Slot) -> bool {
+        let resolver = self.names.resolver;
+        let Some((class, Symbol::Var(var))) =
+            object.ty.and_then(|ty| Some((ty, resolver.declared_member(ty, field, Space::Value)?)))
+        else {
+            return false;
+        };
+        let is_useless = match object.field(field).map(|value| value.data) {
+            None | Some(Data::Int(0)) => field == "id" || resolver.var_ty(var).kind().is_none_or(|it| it == PrimitiveKind::Text) || is_boxed(&resolver.var_ty(var)),
+            Some(Data::Null) => true,
+            Some(Data::Opaque(_) | Data::Unknown) => field == "id",
+            _ => false,
+        };
+        is_useless
+            && resolver[class].kind == TypeKind::Class
+            && !resolver[var].modifiers.contains(Modifiers::STATIC)
+            && (slot != Slot::RECEIVER || !lacuna_semantic::layers::is_collaborator(resolver, class))
+            && (self.names.behaviour().collaborators.sets_private_fields)(&resolver.program.profile(self.names.file))
     }
 
     fn is_subject(&self, slot: Slot, method: FuncKey) -> bool {
@@ -448,6 +487,10 @@ impl Subject<'_> {
         }
         changes
     }
+}
+
+fn is_boxed(ty: &Ty) -> bool {
+    matches!(ty, Ty::Primitive(primitive) if primitive.name.starts_with(char::is_uppercase))
 }
 
 /// The choices that give inputs of unknown type the form in which the code used them.

@@ -19,6 +19,7 @@ use crate::verbs::{Verb, is_query};
 const INCIDENTAL_WORDS: [&str; 8] = ["log", "logger", "metrics", "meter", "tracer", "tracing", "lock", "mutex"];
 
 const MAX_VERIFICATIONS: usize = 6;
+const MAX_ARGUMENTS: usize = 8;
 
 /// How a call of the function under test ended.
 #[derive(Clone)]
@@ -72,6 +73,11 @@ impl Observer<'_, '_> {
             Ending::Returns(values) => {
                 let results =
                     values.iter().zip(&signature.results).map(|(value, ty)| self.expected(value, ty)).collect_vec();
+                if let ([value], [Expected { ty, value: ExpectedValue::Object { .. } }]) = (&values[..], &results[..])
+                    && self.names.behaviour().error_style == ErrorStyle::Exception
+                {
+                    self.result = Some((value.clone(), ty.clone()));
+                }
                 results.iter().any(Expected::is_known).then_some(Check::Returns(results))
             }
         }
@@ -113,9 +119,11 @@ impl Observer<'_, '_> {
     }
 
     /// The checks of the input objects that the call has changed.
-    pub fn states(&mut self) -> Vec<Check> {
-        let givens =
-            self.values.givens.iter().enumerate().filter(|given| self.values.terms.contains_key(&given.1.slot));
+    pub fn states(&mut self, has_failed: bool) -> Vec<Check> {
+        // What a failed call leaves in its arguments is an accident.
+        let is_argument = |slot: Slot| (0..MAX_ARGUMENTS).any(|position| Slot::argument(position) == slot);
+        let matters = |slot: Slot| self.values.terms.contains_key(&slot) && !(has_failed && is_argument(slot));
+        let givens = self.values.givens.iter().enumerate().filter(|given| matters(given.1.slot));
         let state = |(position, given): (usize, &crate::inputs::Given)| {
             Some(Check::State(position, Expected { ty: given.ty.clone(), value: self.changes(given.slot)? }))
         };
@@ -201,13 +209,22 @@ impl Observer<'_, '_> {
         Some(common)
     }
 
+    /// What is known about an argument of a mock. The result's members are checked already, so it is only named.
+    fn argument(&mut self, value: &Value, ty: &Ty) -> Expected {
+        let expected = as_literal(self.expected(value, ty));
+        let is_result = self.result.as_ref().is_some_and(|(result, own)| {
+            result.data.is_same(&value.data) && (*own == expected.ty || self.names.semantics().typing.erased)
+        });
+        if is_result { Expected { value: ExpectedValue::Result, ..expected } } else { expected }
+    }
+
     fn mock_call(&mut self, call: &StubbedCall) -> Option<MockCall> {
         let &Term::Variable(mock) = self.values.terms.get(&call.mock)? else { return None };
         let method = &call.method;
         let args = method.params.iter().zip(&call.args).map(|(param, value)| Argument {
             name: param.name,
             is_named: param.is_named,
-            expected: as_literal(self.expected(value, &param.ty)),
+            expected: self.argument(value, &param.ty),
         });
         Some(MockCall {
             mock,

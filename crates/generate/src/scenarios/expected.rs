@@ -38,6 +38,10 @@ pub struct Observer<'o, 'a> {
     pub is_pinned: bool,
     /// The values that are being described, outermost first.
     pub open: Vec<Value>,
+    /// The object that the call has returned, with its type, once its members have been described.
+    pub result: Option<(Value, PlanType)>,
+    /// Only what the call has changed is being described.
+    pub wants_changes: bool,
 }
 
 /// How a test reads a field: through this getter, or directly if there is none.
@@ -88,7 +92,9 @@ impl Observer<'_, '_> {
             object.entries().into_iter().map(|(name, _)| name).filter(|&name| self.trace.has_changed(slot, name));
         let changed = changed.collect_vec();
         self.open.push(value.clone());
+        self.wants_changes = true;
         let members = self.members(&value, object.ty, &Ty::Unknown, &changed, true).0;
+        self.wants_changes = false;
         self.open.pop();
         (!members.is_empty()).then_some(ExpectedValue::Object { class: None, members, is_complete: false })
     }
@@ -207,6 +213,10 @@ impl Observer<'_, '_> {
                 name.path.push(sym("class"));
                 Some(Term::Constant(name))
             }
+            ForeignOrigin::Derived(method, operands) => {
+                let mut terms: Vec<_> = operands.iter().map(|it| self.term(it, &Ty::Unknown)).collect::<Option<_>>()?;
+                Some(terms.remove(0).method(method, terms))
+            }
             ForeignOrigin::Call { path, is_new, operands } => {
                 let spell = |operand: &Value| match operand.data {
                     Data::Int(whole) => Some(Term::untyped(Literal::int(whole.try_into().ok()?))),
@@ -303,8 +313,10 @@ impl Observer<'_, '_> {
             declared.iter().rev().flat_map(|&ty| resolver[ty].fields.iter().map(move |&id| resolver[ty.to(id)].name));
         let set = object.entries().into_iter().map(|(name, _)| name).filter(|name| !name.starts_with('<'));
         let fields = declared.filter(|&name| object.field(name).is_some()).chain(set).unique().collect_vec();
-        let (members, is_whole) = self.members(value, object.ty, ty, &fields, false);
-        let is_complete = is_whole && !object.is_open.get();
+        let is_news = |&name: &Sym| !(self.wants_changes && self.trace.is_unchanged_part(object, name));
+        let news = fields.iter().copied().filter(is_news).collect_vec();
+        let (members, is_whole) = self.members(value, object.ty, ty, &news, false);
+        let is_complete = is_whole && !object.is_open.get() && news.len() == fields.len();
         let is_checkable =
             !members.is_empty() || class.is_some() || (is_complete && fields.is_empty() && object.ty.is_none());
         is_checkable.then_some(ExpectedValue::Object { class, members, is_complete })

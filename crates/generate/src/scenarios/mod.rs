@@ -10,6 +10,7 @@
 //! assembly    declares and names the variables
 //! ```
 
+mod ambient;
 mod assembly;
 mod attempt;
 mod checks;
@@ -19,6 +20,7 @@ mod expected;
 mod interfaces;
 mod naming;
 mod paths;
+mod repetition;
 mod requests;
 mod set_up;
 mod suite_set_up;

@@ -5,14 +5,16 @@ use lacuna_language::collaborators::Returns::{
 };
 use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS, Returns};
 
-use super::profile::libraries::OPENAPI_GENERATOR;
+use super::profile::libraries::{OPENAPI_GENERATOR, SPRING_TEST};
 
 pub static COLLABORATORS: Collaborators = Collaborators {
     injection_marks: &["Autowired", "Inject", "Resource", "PersistenceContext"],
     setting_marks: &["Value"],
     subject_marks: &["InjectMocks", "InjectMockKs"],
     mock_makers: &["Mock", "mock", "MockK", "RelaxedMockK", "mockk"],
+    sets_private_fields: |profile| profile.has(SPRING_TEST.name),
     is_mocked,
+    is_subtype: |path, base| base.ends_with(".Authentication") && path.ends_with("AuthenticationToken"),
     subscription: |path| match path {
         MONO => Some((&["block"], None)),
         FLUX => Some((&["collectList", "block"], Some("java.util.List"))),
@@ -38,13 +40,16 @@ const STRING: Returns = Primitive("String");
 /// The simple names of the library interfaces that tests mock wherever they occur.
 const MOCKED: &str = "HttpServletRequest HttpServletResponse HttpSession FilterChain WebRequest MultipartFile \
     BindingResult Errors FieldError Model RedirectAttributes Authentication Principal UserDetails ResultSet Query TypedQuery \
-    ProceedingJoinPoint MessageSource";
+    ProceedingJoinPoint MessageSource PasswordEncoder Jwt Cache PreparedStatement CallableStatement \
+    ConstraintValidatorContext PrintWriter";
 
 fn is_mocked(path: &str) -> bool {
     let name = path.rsplit('.').next().unwrap_or(path);
     let is_framework = ["org.springframework.", "jakarta.", "javax."].iter().any(|package| path.starts_with(package));
     // A framework's exceptions have constructors that take objects of the framework.
     is_framework && name.ends_with("Exception")
+        || path.ends_with(".userdetails.User")
+        || path == "com.fasterxml.jackson.core.JsonGenerator"
         || (is_framework || path.starts_with("java.") || path.starts_with("org.aspectj."))
             && !path.contains(".data.")
             && MOCKED.split(' ').any(|mocked| mocked == name)
@@ -141,7 +146,12 @@ fn web_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
         ("AuthenticationManager", "authenticate", 1) => {
             Library("org.springframework.security.core.Authentication", &[])
         }
-        ("Authentication" | "Principal", "getName", 0) | ("UserDetails", "getUsername" | "getPassword", 0) => STRING,
+        ("Authentication" | "Principal", "getName", 0) | ("UserDetails" | "User", "getUsername" | "getPassword", 0) => STRING,
+        ("Authentication", "isAuthenticated", 0) | ("UserDetails", "isEnabled", 0) => BOOLEAN,
+        ("Jwt", "getSubject" | "getTokenValue", 0) | ("Jwt", "getClaimAsString", 1) => STRING,
+        ("CacheManager", "getCache", 1) => Sibling("Cache", &[]),
+        ("Cache", "get", 2) => ClassArgument(1),
+        ("HttpServletResponse", "getWriter", 0) => Library("java.io.PrintWriter", &[]),
         ("HttpServletRequest" | "WebRequest", ..) if REQUEST_TEXTS.contains(&method) => STRING,
         ("HttpServletRequest", "getRequestURL", 0) => Library("java.lang.StringBuffer", &[]),
         ("MethodArgumentNotValidException" | "BindException", "getBindingResult", 0) => {

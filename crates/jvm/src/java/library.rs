@@ -9,11 +9,11 @@ use lacuna_language::library::{
     integer_range, method, names_an_error, utf16_length,
 };
 
-use super::values;
+use super::{security, values};
 
 pub static LIBRARY: Library = Library {
-    functions: Table::new(&[values::FUNCTIONS, FUNCTIONS]),
-    methods: Table::new(&[values::METHODS, METHODS]),
+    functions: Table::new(&[values::FUNCTIONS, security::FUNCTIONS, FUNCTIONS]),
+    methods: Table::new(&[values::METHODS, security::METHODS, METHODS]),
     constant,
     short_paths: Some(ShortPaths::new(short_path)),
     length_properties: &["length"],
@@ -67,7 +67,7 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.util.{HashMap,LinkedHashMap,TreeMap,EnumMap,concurrent.ConcurrentHashMap}")
         .executes(Operation::NewMap),
     function("java.util.{HashSet,LinkedHashSet,TreeSet,EnumSet.noneOf}").executes(Operation::NewSet),
-    function("java.util.Map.of java.util.Collections.{empty,singleton}Map").computes(Operation::MapOf),
+    function("java.util.Map.of java.util.Collections.{empty,singleton}Map com.google.common.collect.ImmutableMap.of").computes(Operation::MapOf),
     function("java.util.{Set,EnumSet}.of")
         .returns(Yields::Arguments)
         .executes(Operation::SetOf)
@@ -207,7 +207,7 @@ pub const METHODS: &[Row] = &[
     method(&[List, Map], "size").returns(INT).computes(Operation::Length),
     method(&[List], "get").returns(Yields::Element).computes(Operation::At),
     method(&[List], "subList").returns(Yields::Elements).executes(Operation::Part),
-    method(&[List], "stream toList").returns(Yields::Elements).computes(Operation::Copy),
+    method(&[List], "stream parallelStream toList").returns(Yields::Elements).computes(Operation::Copy),
     method(&[List], "clone boxed").computes(Operation::Copy),
     method(&[List], "add").computes(Operation::Push),
     method(&[List], "addLast offer").executes(Operation::Push),
@@ -225,7 +225,7 @@ pub const METHODS: &[Row] = &[
     method(&[List], "indexOf").returns(INT).executes(Operation::Returns(Harmless)),
     method(&[List], "average").executes(Operation::Returns(Harmless)),
     method(&[List], "getFirst getLast next previous pop poll removeFirst removeLast").returns(Yields::Element),
-    method(&[List], "iterator listIterator parallelStream reversed").returns(Yields::Elements),
+    method(&[List], "iterator listIterator reversed").returns(Yields::Elements),
     method(&[List], "hasNext").returns(BOOL),
     // Maps, sets and optionals
     method(&[Map], "containsKey").returns(BOOL).executes(Operation::Contains).folds(Operation::Reads),

@@ -14,6 +14,7 @@ mod render;
 mod runtime;
 mod samples;
 pub(super) mod sandbox;
+mod security;
 mod semantics;
 mod serving;
 pub mod staging;

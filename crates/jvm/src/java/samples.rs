@@ -30,8 +30,14 @@ pub fn sample(path: &str) -> Option<Sample> {
         "lang.StringBuilder" => Sample::Buffer,
         "util.Date" | "util.Random" => Sample::New(&[], Harmless),
         "lang.Appendable" => Sample::Implementation("java.lang.StringBuilder", &[], Harmless),
-        "lang.Throwable" | "lang.Exception" | "lang.RuntimeException" | "io.IOException" => {
-            Sample::New(&["a"], Harmless)
+        "lang.Throwable"
+        | "lang.Exception"
+        | "lang.RuntimeException"
+        | "lang.IllegalArgumentException"
+        | "lang.IllegalStateException"
+        | "util.NoSuchElementException"
+        | "io.IOException" => {
+            Sample::New(&["Something failed"], Harmless)
         }
         "util.Optional" => Sample::Optional("java.util.Optional.empty", "java.util.Optional.of"),
         "util.UUID" => Sample::Parsed("java.util.UUID.fromString", UUIDS),

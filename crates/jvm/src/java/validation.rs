@@ -1,6 +1,6 @@
 //! Bean Validation's limits, and those that Hibernate Validator adds.
 
-use lacuna_ir::{Literal, Named, Profile, Term, sym};
+use lacuna_ir::{Literal, Named, PlanType, Profile, Term, sym};
 use lacuna_language::validation::Measure::{Length, Number};
 use lacuna_language::validation::Source::{Key, Zero};
 use lacuna_language::validation::{
@@ -69,4 +69,8 @@ fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
     let class = Term::Constant(Named { path: [&owner.path[..], &[sym("class")]].concat(), ..owner });
     let args = vec![class, Term::untyped(Literal::Text(field.as_str().into())), value];
     Ok(Query { call: validator.method("validateValue", args).method("isEmpty", Vec::new()), verdicts: YES_OR_NO })
+}
+
+pub fn is_validator(ty: &PlanType) -> bool {
+    ["jakarta.validation", "javax.validation"].iter().any(|api| *ty == library_type(api, "Validator"))
 }

@@ -287,6 +287,8 @@ pub const METHODS: &[Row] = &[
     method(&[Publisher], "log").executes(Operation::Same),
     method(&[Publisher], "*").executes(Operation::Reads),
     // Other values
+    method(&[Harmless], "ascending").executes(Operation::Derives("ascending")),
+    method(&[Harmless], "descending").executes(Operation::Derives("descending")),
     method(&[Harmless], "getPageNumber").executes(Operation::Operand(PAGE_REQUEST, 0)),
     method(&[Harmless], "getPageSize").executes(Operation::Operand(PAGE_REQUEST, 1)),
     method(&[Harmless], "toString").executes(Operation::Operand("java.util.UUID.fromString", 0)),

@@ -26,7 +26,7 @@ use rustc_hash::FxHashMap;
 pub use sequence::{Position, Scope, Sequence};
 pub use table::{Row, Table, function, functions_where, method};
 pub use values::{
-    Aggregate, DecimalOperation, Expression, FIXED_NOW, Filling, Member, PageFact, Publishing, Structure, TimeForm,
+    Aggregate, Ambient, DecimalOperation, Expression, FIXED_NOW, Filling, Member, PageFact, Publishing, Structure, TimeForm,
     TimeOperation,
 };
 

@@ -90,6 +90,10 @@ pub enum Operation {
     /// Creates an immutable value that equals any other which is created from equal operands, so that a test can
     /// expect it by repeating the call.
     ValueObject,
+    /// Derives a value object from another, so that a test can expect it by calling this method too.
+    Derives(&'static str),
+    /// Reads what a thread's context holds, or with an argument replaces it.
+    InAmbient(&'static super::Ambient),
     /// Creates a value object from a string that has to match the regular expression `pattern`, as `example` does.
     Validated {
         pattern: &'static str,

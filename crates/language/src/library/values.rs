@@ -194,3 +194,20 @@ pub enum Publishing {
     Collects,
     HasAny,
 }
+
+/// A context that a library keeps for the current thread, and that holds one value. Paths are those of the library.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Ambient {
+    /// The path of the function that returns the context.
+    pub lookup: &'static str,
+    /// The path of the function that empties it.
+    pub clear: &'static str,
+    /// The path of the context's type.
+    pub ty: &'static str,
+    pub getter: &'static str,
+    pub setter: &'static str,
+    /// The path of the type of the value that it holds.
+    pub content: &'static str,
+    /// A name for that value.
+    pub name: &'static str,
+}

@@ -26,6 +26,11 @@ pub trait ScenarioSpelling {
         super::unwritable("a response object")
     }
 
+    /// Makes sure that a call runs after each test of the class.
+    fn clean_up(&mut self, _call: &Term) -> Result<(), String> {
+        super::unwritable("a step after each test")
+    }
+
     /// Checks that a call was made this number of times, which may be zero.
     fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult;
 
@@ -79,6 +84,7 @@ pub enum Assertion<'a> {
 }
 
 pub fn test_body(spelling: &mut impl ScenarioSpelling, scenario: &Scenario) -> RenderResult {
+    scenario.clean_up.iter().try_for_each(|call| spelling.clean_up(call))?;
     let arrange = scenario.arrange.iter().map(|step| spelling.arrangement(step)).collect::<RenderResult>()?;
     let (act, results) = spelling.act(scenario)?;
     let mut checks = String::new();
@@ -90,7 +96,7 @@ pub fn test_body(spelling: &mut impl ScenarioSpelling, scenario: &Scenario) -> R
             scenario::Check::Fails(failure) => spelling.failure(failure),
             scenario::Check::Replies(reply) => spelling.reply(reply),
             scenario::Check::State(variable, expected) => spelling.expectation(&spelling.variable(*variable), expected),
-            scenario::Check::Called(call, times) => spelling.verification(call, *times),
+            scenario::Check::Called(call, times) => spelling.verification(&with_result(call, results.first()), *times),
             scenario::Check::NotCalled(call) => spelling.verification(call, 0),
         }?;
     }
@@ -100,6 +106,15 @@ pub fn test_body(spelling: &mut impl ScenarioSpelling, scenario: &Scenario) -> R
     Ok([arrange, act, checks].iter().filter(|section| !section.is_empty()).join("\n"))
 }
 
+/// A verified call in which `result`, the test's expression for the result, stands for the arguments that are that result.
+fn with_result(call: &MockCall, result: Option<&String>) -> MockCall {
+    let mut call = call.clone();
+    for arg in call.args.iter_mut().filter(|arg| arg.expected.value == ExpectedValue::Result) {
+        arg.expected.value = result.map_or(ExpectedValue::Present, |it| ExpectedValue::Equal(Term::Written(it.clone())));
+    }
+    call
+}
+
 /// Checks a value part by part, with one assertion for each part that is known.
 pub fn assertions(spelling: &mut impl ScenarioSpelling, actual: &str, expected: &Expected) -> RenderResult {
     let ty = &expected.ty;
@@ -107,7 +122,7 @@ pub fn assertions(spelling: &mut impl ScenarioSpelling, actual: &str, expected: 
     let mut whole = actual.to_owned();
     let mut parts = Vec::new();
     match &expected.value {
-        ExpectedValue::Anything | ExpectedValue::Present => {}
+        ExpectedValue::Anything | ExpectedValue::Present | ExpectedValue::Result => {}
         ExpectedValue::Equal(term) => return spelling.assertion(actual, ty, Assertion::Equals(term)),
         ExpectedValue::Same(variable) => return spelling.assertion(actual, ty, Assertion::Same(*variable)),
         ExpectedValue::Wrapped(None) => return spelling.assertion(actual, ty, Assertion::EmptyOptional),

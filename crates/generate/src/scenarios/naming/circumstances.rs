@@ -145,6 +145,7 @@ impl Describer<'_> {
     fn bare_noun(&self, info: &SlotInfo) -> String {
         match info.ty.filter(|_| info.name.len() < 3) {
             Some(ty) => class_noun(&self.names.resolver[ty].name),
+            None if info.name.len() < 2 => "the argument".into(),
             None => words(&info.name),
         }
     }
@@ -264,7 +265,7 @@ impl Describer<'_> {
         let call = self.call_of(slot);
         let name = call.map_or_else(|| self.slots.get(&slot).map_or(noun.into(), |it| words(&it.name)), |it| words(&it.method.name));
         let subject = call.map_or_else(|| self.owner(slot), |call| self.argument_noun(call));
-        let subject = subject.map_or("it".into(), |noun| format!("the {noun}"));
+        let subject = subject.map_or("it".into(), |noun| format!("the {}", noun.trim_start_matches("the ")));
         let (verb, rest) = name.split_once(' ').unwrap_or((&name, ""));
         let does = |verb: &str| if holds { crate::words::third_person(verb) } else { format!("does not {verb}") };
         let is = |state: &str| match state.rsplit_once(' ') {

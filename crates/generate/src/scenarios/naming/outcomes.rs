@@ -27,6 +27,9 @@ const BROAD_ERRORS: &str = "not found, resource not found, entity not found, no 
 /// Names of variables that say nothing about their values.
 const EMPTY_NAMES: [&str; 9] = ["result", "results", "res", "ret", "value", "out", "data", "response", "sb"];
 
+/// First words of methods whose other words name their result.
+const RESULT_VERBS: [&str; 7] = ["get", "find", "load", "calculate", "compute", "build", "generate"];
+
 pub struct Outcome {
     pub phrase: String,
     /// The phrase says little without the circumstances, as `returns true` does.
@@ -207,6 +210,7 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
     let is_conversion = ["to", "from", "of", "map", "convert", "constructor"].contains(&verb.as_str());
     let phrase = match (noun, Verb::of(subject)) {
         _ if is_built && matches!(test.act, Term::New { .. }) => "sets the fields".into(),
+        (None, _) if subject == "to string" => "describes the object".into(),
         _ if is_built && is_conversion => "maps the fields".into(),
         (Some(noun), _) => format!("returns the {noun}"),
         (None, kind) => {
@@ -245,7 +249,7 @@ pub fn result_name(names: Names, function: FuncKey, exits: &[NodeKey]) -> Option
         value = awaited;
     }
     let name = match code.callee(value) {
-        Some(callee) => Some(verb_and_object(&code[callee].last_name()?)).filter(|it| is_query(&it.0) && it.0 != "to")?.1,
+        Some(callee) => Some(verb_and_object(&code[callee].last_name()?)).filter(|it| RESULT_VERBS.contains(&it.0.as_str()))?.1,
         None => words(&code[value].last_name()?),
     };
     (name.len() > 2 && !EMPTY_NAMES.contains(&name.as_str())).then_some(name)

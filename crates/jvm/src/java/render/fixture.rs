@@ -29,6 +29,8 @@ pub struct SharedSetUp {
     injected: Option<String>,
     /// The statements may throw a checked exception.
     throws: bool,
+    /// The statements that run after each test.
+    clean_ups: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -39,6 +41,27 @@ struct NewField {
 }
 
 impl SharedSetUp {
+    /// Runs a statement after each test, unless the class does so already.
+    pub fn clean_up(&mut self, statement: String, test_class: &TestClass) {
+        if !self.clean_ups.contains(&statement) && !test_class.after_each.contains(statement.trim_end()) {
+            self.clean_ups.push(statement);
+        }
+    }
+
+    /// Declares a field whose value all tests can share. Returns `false` if its name is in use for something else.
+    pub fn constant_field(&mut self, name: &str, ty: &PlanType, declaration: String, test_class: &TestClass) -> bool {
+        if let Some(field) = test_class.field(name) {
+            return field.is_constant && field.ty == simple_name(ty);
+        }
+        match self.fields.iter().find(|field| field.name == name) {
+            Some(field) => field.declaration == declaration,
+            None => {
+                self.fields.push(NewField { name: name.into(), ty: ty.clone(), declaration });
+                true
+            }
+        }
+    }
+
     /// Returns the field for a test client of the type `class`, which the set-up method creates as `value`. `None` if its
     /// name is in use for something else.
     pub fn client_field(&mut self, class: &str, value: &str, test_class: &TestClass) -> Option<String> {
@@ -242,6 +265,13 @@ impl TestRenderer<'_> {
             let marker = self.terms.imports.class("org.junit.jupiter.api.extension", "ExtendWith");
             let extension = self.terms.imports.class("org.mockito.junit.jupiter", "MockitoExtension");
             file.insert(start, &format!("@{marker}({extension}.class)\n"));
+        }
+        if !self.shared.clean_ups.is_empty() {
+            let is_junit_4 = self.style.runner == Runner::JUnit4;
+            let (package, hook) = if is_junit_4 { ("org.junit", "After") } else { (JUPITER, "AfterEach") };
+            let name = self.classes.fresh_method(&self.classes.outermost(), "clearContext");
+            let head = format!("@{}\n{}void {name}()", self.terms.imports.class(package, hook), self.style.modifier);
+            tests.prepend(self.classes.outermost(), block(&head, &self.shared.clean_ups.concat(), ""));
         }
         let steps: String = self.shared.set_ups.iter().map(|set_up| set_up.1.as_str()).collect();
         if !steps.is_empty() {

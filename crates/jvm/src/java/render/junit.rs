@@ -1,7 +1,7 @@
 //! Renders a row group as a JUnit test method.
 
 use itertools::Itertools;
-use lacuna_ir::scenario::{MockCall, Scenario};
+use lacuna_ir::scenario::{Check, MockCall, Scenario};
 use lacuna_ir::{PlanType, Row, Subject, Term, TestPlan};
 use lacuna_language::render::{
     Additions, InsertionPoint, Outline, PIN_COMMENT, Rendered, Renderer, RowCheck, RowGroup, SetUp, TestFile, block,
@@ -19,6 +19,7 @@ use super::style::{Assertions, Runner, Style};
 use super::terms::{TermRenderer, text};
 use super::test_class::TestClass;
 use crate::java::COMMENTS;
+use crate::java::validation::is_validator;
 
 pub const JUPITER: &str = "org.junit.jupiter.api";
 
@@ -90,7 +91,12 @@ impl Renderer for TestRenderer<'_> {
             || matches!(scenario.act, Term::Request(_))
             || handles_errors && scenario.stubs().any(|stub| is_library(stub.0));
         let package = if self.style.runner == Runner::JUnit4 { "org.junit" } else { JUPITER };
-        let mut annotations = format!("@{}", self.terms.imports.class(package, "Test"));
+        let test = self.terms.imports.class(package, "Test");
+        let only_runs = scenario.checks.contains(&Check::Returns(Vec::new()));
+        let mut annotations = match self.style.assertions {
+            Assertions::JUnit4 { .. } if only_runs => format!("@{test}(expected = {test}.None.class)"),
+            _ => format!("@{test}"),
+        };
         if self.style.has_display_names {
             let title = text(format!("{owner} {behaviour}").trim_start());
             annotations += &format!("\n@{}({title})", self.terms.imports.class(JUPITER, "DisplayName"));
@@ -176,9 +182,26 @@ impl TestRenderer<'_> {
 
     /// Renders a call, and appends the set-up statements that it needs to `body`.
     fn call(&mut self, call: &Term, columns: &[String], body: &mut String) -> Result<String, String> {
-        let call = self.terms.term(call, columns)?;
+        let mut call = call.clone();
+        self.share_validator(&mut call)?;
+        let call = self.terms.term(&call, columns)?;
         *body += &self.terms.set_up.take();
         Ok(call)
+    }
+
+    /// Moves the validator that a call starts with into a field, as it is slow to build and has no state.
+    fn share_validator(&mut self, call: &mut Term) -> Result<(), String> {
+        match call {
+            Term::Method { receiver, .. } => self.share_validator(receiver)?,
+            Term::Local { name, ty, value, .. } if is_validator(ty) => {
+                let declaration = format!("private final {} {name} =\n\t\t{};\n", self.terms.ty(ty)?, self.terms.term(value, &[])?);
+                if self.shared.constant_field(name, ty, declaration, self.class) {
+                    *call = Term::Written(name.clone());
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn throws_clause(&self, subject: &Subject) -> &'static str {

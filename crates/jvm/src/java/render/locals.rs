@@ -74,7 +74,7 @@ impl TermRenderer<'_> {
         }
     }
 
-    fn anonymous(&mut self, ty: &PlanType, methods: &[FakeMethod], columns: &[String]) -> RenderResult {
+    pub(super) fn anonymous(&mut self, ty: &PlanType, methods: &[FakeMethod], columns: &[String]) -> RenderResult {
         let methods = methods.iter().map(|method| self.fake_method(method, columns)).collect::<Result<Vec<_>, _>>()?;
         let body = if methods.is_empty() { String::new() } else { format!("\n{}", indented(&methods.join("\n"))) };
         Ok(format!("new {}() {{{body}}}", self.ty(ty)?))

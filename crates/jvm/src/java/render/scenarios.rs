@@ -139,7 +139,11 @@ impl ScenarioSpelling for Statements<'_, '_> {
         let code = match step {
             Arrangement::Let(variable, value) => {
                 let ty = self.renderer.terms.ty(&self.scenario.variables[*variable].ty)?;
-                format!("{ty} {} = {}", self.variable(*variable), self.chain(value)?)
+                let value = match value {
+                    Term::Fake { ty, methods } => self.renderer.terms.anonymous(ty, methods, &self.variables)?,
+                    value => self.chain(value)?,
+                };
+                format!("{ty} {} = {value}", self.variable(*variable))
             }
             Arrangement::Prepare(variable, Preparation::Call(method, args)) => {
                 format!("{}.{method}({})", self.variable(*variable), comma_separated(args, |arg| self.term(arg))?)
@@ -205,6 +209,12 @@ impl ScenarioSpelling for Statements<'_, '_> {
             checks += &(self.renderer.library_call("assertSame", &[&cause, &actual]) + ";\n");
         }
         Ok(checks)
+    }
+
+    fn clean_up(&mut self, call: &Term) -> Result<(), String> {
+        let statement = format!("{};\n", self.term(call)?);
+        self.renderer.shared.clean_up(statement, self.renderer.class);
+        Ok(())
     }
 
     fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult {

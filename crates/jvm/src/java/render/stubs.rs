@@ -2,7 +2,7 @@
 
 use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 use lacuna_ir::scenario::{Answer, Argument, Expected, ExpectedValue, MockCall};
-use lacuna_ir::{Literal, PlanType, Term};
+use lacuna_ir::{Literal, PlanType, Sym, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, comma_separated};
 
 use super::declarations::returns_wildcard;
@@ -37,6 +37,9 @@ impl Statements<'_, '_> {
                 (_, Some(term)) => self.term(&term)?,
                 _ if is_unboxed(&expected.ty) || !call.is_overloaded || expected.ty == PlanType::Unnamed => {
                     self.renderer.terms.matcher(&expected.ty)
+                }
+                _ if let Some(collection) = collection_name(&expected.ty).filter(|_| !is_made || expected.value == ExpectedValue::Present) => {
+                    format!("{}()", self.matcher(&format!("any{collection}")))
                 }
                 _ => {
                     let name = if is_made && expected.value == ExpectedValue::Anything { "nullable" } else { "any" };
@@ -139,4 +142,10 @@ fn captured_type(expected: &Expected) -> Option<&PlanType> {
         ExpectedValue::Object { class: Some(class), .. } => Some(class),
         _ => Some(&expected.ty).filter(|ty| **ty != PlanType::Unnamed),
     }
+}
+
+/// The name of a collection type that Mockito has a matcher for. A class literal would make the type raw.
+fn collection_name(ty: &PlanType) -> Option<Sym> {
+    let PlanType::Named { name, kind: None, .. } = ty else { return None };
+    Some(name.last()).filter(|name| ["List", "Set", "Map", "Collection"].contains(&name.as_str()))
 }

@@ -231,7 +231,11 @@ impl Naming {
 
 fn assertions(profile: &Profile, runner: Runner, models: &[&SourceFile], tests: &[&SourceFile]) -> Assertions {
     let has_lambdas = !profile.is_older_than(&[8]);
-    let uses_assertj = most_frequent(models.iter().map(|model| ASSERTJ.is_imported_by(model))) == Some(true);
+    // Without a model, AssertJ makes up for a JUnit that cannot check an exception in one statement.
+    let is_needed = runner == Runner::JUnit4
+        && has_release(profile, JUNIT_4.name, &[4, 13]) != Some(true)
+        && profile.has(ASSERTJ.name);
+    let uses_assertj = most_frequent(models.iter().map(|model| ASSERTJ.is_imported_by(model))).unwrap_or(is_needed);
     let count = |files: &[&SourceFile], call| files.iter().map(|file| file.text.matches(call).count()).sum::<usize>();
     // AssertJ has `assertThatCode` since 3.7.
     if uses_assertj && has_lambdas && has_release(profile, ASSERTJ.name, &[3, 7]) != Some(false) {

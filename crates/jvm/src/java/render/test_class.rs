@@ -31,6 +31,8 @@ pub struct TestClass {
     pub runs_mockito: bool,
     /// The class or a base class has a method named `setUp`, which a new one must not override.
     pub has_set_up: bool,
+    /// The text of the methods that run after each test.
+    pub after_each: String,
     /// The offset after the class's last mock or else its last field, or `None` if it has none.
     pub end_of_fields: Option<u32>,
     /// Where the declaration of a class that does not exist yet starts.
@@ -46,6 +48,8 @@ pub struct Field {
     /// The field has `@InjectMocks`.
     pub is_injected: bool,
     pub is_spy: bool,
+    /// The class's own field is final, and its value is no mock.
+    pub is_constant: bool,
 }
 
 impl TestClass {
@@ -67,6 +71,7 @@ impl TestClass {
                 "@MockitoSettings",
             ]),
             has_set_up: mentions(&["void setUp("]),
+            after_each: after_each(test),
             end_of_fields: last_field.map(|end| end + u32::from(test.text[end as usize..].starts_with(';'))),
             start_if_new: None,
         }
@@ -75,6 +80,15 @@ impl TestClass {
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
     }
+}
+
+fn after_each(file: &SourceFile) -> String {
+    let code = &file.facts.code;
+    let is_hook = |&id: &FuncId| {
+        code[id].parent.as_type().is_some_and(|class| code[class].parent == Parent::TOP_LEVEL)
+            && ["AfterEach", "After"].iter().any(|name| is_marked(file, &code[id].annotations, name))
+    };
+    code.function_ids().filter(is_hook).map(|id| file.slice(file.facts.spans[id].whole)).collect()
 }
 
 fn fields_of(file: &SourceFile) -> impl Iterator<Item = VarId> {
@@ -95,6 +109,7 @@ fn field(file: &SourceFile, id: VarId, is_own: bool) -> Field {
         name: var.name,
         ty: var.ty.as_ref().and_then(TypeRef::last_name),
         is_mock: is_own && (is_annotated || is_made) && !var.modifiers.contains(Modifiers::STATIC),
+        is_constant: is_own && !is_made && var.modifiers.contains(Modifiers::FINAL),
         is_spy: is_marked(file, &var.annotations, "Spy"),
         is_injected: is_marked(file, &var.annotations, "InjectMocks"),
     }

@@ -1,0 +1,44 @@
+//! Removes the checks that repeat an earlier one, as when a saved user is also a part of the saved token.
+
+use lacuna_ir::scenario::{Check, Expected, ExpectedValue};
+
+/// Leaves each object that is checked member by member only at its first place inside the checks.
+pub fn drop_repeated_objects(checks: &mut [Check]) {
+    let mut seen = Vec::new();
+    for check in checks {
+        match check {
+            Check::Returns(results) => results.iter_mut().for_each(|result| visit(result, false, &mut seen)),
+            Check::State(_, state) => visit(state, false, &mut seen),
+            Check::Called(call, _) => call.args.iter_mut().for_each(|arg| visit(&mut arg.expected, false, &mut seen)),
+            Check::Fails(_) | Check::Replies(_) | Check::NotCalled(_) => {}
+        }
+    }
+}
+
+/// `is_member` says that the value is a member of an object whose other members are checked too.
+fn visit(expected: &mut Expected, is_member: bool, seen: &mut Vec<Expected>) {
+    let is_large = matches!(&expected.value, ExpectedValue::Object { members, .. } if members.len() > 1);
+    if is_large && is_member && seen.contains(expected) {
+        // One member still shows that the object is there, and that it is the right one.
+        if let ExpectedValue::Object { members, is_complete, .. } = &mut expected.value {
+            members.truncate(1);
+            *is_complete = false;
+        }
+        return;
+    }
+    seen.extend(is_large.then(|| expected.clone()));
+    match &mut expected.value {
+        // A complete object is compared with a literal, which needs all its parts.
+        ExpectedValue::Object { members, class, is_complete } if !*is_complete || class.is_none() && is_named(&expected.ty) => {
+            let before = members.clone();
+            members.iter_mut().for_each(|member| visit(&mut member.1, true, seen));
+            *is_complete &= *members == before;
+        }
+        ExpectedValue::Wrapped(Some(inner)) => visit(inner, false, seen),
+        _ => {}
+    }
+}
+
+fn is_named(ty: &lacuna_ir::PlanType) -> bool {
+    matches!(ty, lacuna_ir::PlanType::Named { kind: Some(lacuna_ir::TypeKind::Class), .. })
+}
