@@ -167,7 +167,7 @@ impl Observer<'_, '_> {
                 checks.extend(
                     distinct.map(|(_, call)| Check::Called(call.clone(), each.iter().filter(|it| *it == call).count())),
                 );
-            } else if let Some(mut call) = self.common_call(&calls) {
+            } else if let Some(mut call) = self.common_call(&calls).filter(|_| is_command) {
                 call.args
                     .iter_mut()
                     .filter(|arg| arg.expected.term().is_none())
@@ -201,6 +201,9 @@ impl Observer<'_, '_> {
         let mut common = self.mock_call(calls.first()?)?;
         for call in &calls[1..] {
             for (ours, theirs) in common.args.iter_mut().zip(self.mock_call(call)?.args) {
+                if ours.expected.ty != theirs.expected.ty && self.names.semantics().overloads {
+                    ours.expected.ty = PlanType::Unnamed;
+                }
                 if *ours != theirs {
                     ours.expected.value = ExpectedValue::Anything;
                 }

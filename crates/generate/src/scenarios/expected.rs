@@ -11,7 +11,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Expected, ExpectedValue};
 use lacuna_ir::{
-    FuncKey, FunctionKind, Literal, Modifiers, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey, sym,
+    FuncKey, FunctionKind, Home, Literal, Modifiers, Named, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey, Visibility, sym,
 };
 use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::{Ty, Variant, simple_name};
@@ -209,7 +209,13 @@ impl Observer<'_, '_> {
             | ForeignOrigin::Structure(..) => None,
             ForeignOrigin::Constant(path) => self.names.library(*path).map(Term::Constant),
             ForeignOrigin::Class(ty) => {
-                let PlanType::Named { mut name, .. } = self.names.spelled(ty).ok()? else { return None };
+                let mut name = match self.names.spelled(ty).ok()? {
+                    PlanType::Named { name, .. } => name,
+                    PlanType::Primitive(boxed) if boxed.name.starts_with(char::is_uppercase) => {
+                        Named { home: Home::Global, path: vec![sym(boxed.name)], visibility: Visibility::Public }
+                    }
+                    _ => return None,
+                };
                 name.path.push(sym("class"));
                 Some(Term::Constant(name))
             }
