@@ -40,7 +40,8 @@ impl PathExecutor<'_> {
         let slot = Slot::RECEIVER.addition(&Addition::Inject(sym(context.lookup)));
         let ty = Ty::Foreign(sym(context.content), Default::default());
         let current = self.input(&Request { is_optional: true, ..Request::present(slot, sym(context.name), &ty) })?;
-        self.trace.ambient = Some(AmbientUse { context, input: Some(slot), current: current.clone(), is_changed: false });
+        self.trace.ambient =
+            Some(AmbientUse { context, input: Some(slot), current: current.clone(), is_changed: false });
         Ok(current)
     }
 }

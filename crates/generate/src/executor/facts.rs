@@ -34,7 +34,8 @@ impl PathExecutor<'_> {
     /// results get a test.
     pub(super) fn note_result(&mut self, node: NodeKey, result: &Value) {
         let code = self.resolver.code(node.file);
-        let is_computed = |value: NodeId| matches!(code[value], Node::Binary { .. } | Node::Call { .. } | Node::Is { .. });
+        let is_computed =
+            |value: NodeId| matches!(code[value], Node::Binary { .. } | Node::Call { .. } | Node::Is { .. });
         if let (&Data::Bool(outcome), &Node::Return(Some(value))) = (&result.data, &code[node.id])
             && node.to(code.owner(node.id)) == self.goal.function
             && is_computed(value)

@@ -140,7 +140,8 @@ impl PathExecutor<'_> {
     /// of a float that is a number of quarters, which every language computes alike.
     fn remainder(&mut self, node: NodeKey, [dividend, divisor]: &[Value; 2]) -> Option<Data> {
         let (&Data::Int(factor @ 2..), Source::Input(_)) = (&divisor.data, dividend.source) else { return None };
-        let number = dividend.data.number().filter(|it| self.is_scenario() && *it >= 0.0 && (it * 4.0).fract() == 0.0)?;
+        let number =
+            dividend.data.number().filter(|it| self.is_scenario() && *it >= 0.0 && (it * 4.0).fract() == 0.0)?;
         let remainder = number % factor as f64;
         self.trace.last_node = Some(node);
         self.note_branch_input(dividend, vec![Choice::Integer(2 * factor), Choice::Integer(2 * factor + 1)]);

@@ -32,7 +32,8 @@ impl PathExecutor<'_> {
             _ => None,
         });
         if let Some(part) = part.as_ref().filter(|_| operation != Operation::Replaces) {
-            let typical = plain(first).filter(|own| self.is_scenario() && !own.is_empty() && !own.contains(part.as_str()));
+            let typical =
+                plain(first).filter(|own| self.is_scenario() && !own.is_empty() && !own.contains(part.as_str()));
             let gap = if part.starts_with(char::is_alphanumeric) { " " } else { "" };
             let strings = match operation {
                 Operation::Split if self.is_scenario() => {

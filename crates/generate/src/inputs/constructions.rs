@@ -216,7 +216,10 @@ impl InputBuilder<'_> {
             constructions.push(Construction::Mock(ty.clone()));
         }
         let factories = self.catalog.factories(self.resolver, declared);
-        let factories = factories.iter().filter(|&&factory| self.names.function(factory).is_ok()).map(|&factory| Construction::Factory(ty.clone(), factory));
+        let factories = factories
+            .iter()
+            .filter(|&&factory| self.names.function(factory).is_ok())
+            .map(|&factory| Construction::Factory(ty.clone(), factory));
         match kind {
             TypeKind::Struct if let constants @ [_, _, ..] = &self.global_structs(ty)[..] => {
                 constructions.extend(constants.iter().copied().map(Construction::Constant))
@@ -246,7 +249,8 @@ impl InputBuilder<'_> {
                 own.splice(at..at, built);
                 // A bare constructor that is not public is there for a framework, and leaves the object empty.
                 let is_for_framework = |construction: &Construction| {
-                    let is_bare = matches!(construction, Construction::New(_, Some(it)) if self.resolver[*it].params.is_empty());
+                    let is_bare =
+                        matches!(construction, Construction::New(_, Some(it)) if self.resolver[*it].params.is_empty());
                     is_bare && !is_public(construction) && self.catalog.is_for_scenarios
                 };
                 let (bare, own): (Vec<_>, Vec<_>) = own.into_iter().partition(is_for_framework);

@@ -96,7 +96,8 @@ impl Samples {
     /// A string for the parameter or field `name` of the type named `owner`, which may be empty.
     pub fn text(&self, slot: Slot, name: &str, owner: &str) -> Choice {
         // The `value` of a class such as `Email` is named by the class.
-        let is_content = ["address", "name", "text"].contains(&name) && VALUE_CLASSES.contains(&owner.to_lowercase().as_str());
+        let is_content =
+            ["address", "name", "text"].contains(&name) && VALUE_CLASSES.contains(&owner.to_lowercase().as_str());
         let name = if name == "value" && !owner.is_empty() || is_content { owner } else { name };
         let is_of_error = name == "message" && (owner.ends_with("Exception") || owner.ends_with("Error"));
         let name = if is_of_error { "errorMessage" } else { name };

@@ -252,7 +252,9 @@ impl InputBuilder<'_> {
             (Some(Sample::Text), _) | (_, Some(PrimitiveKind::Text | PrimitiveKind::Any)) => {
                 self.samples.text(slot, &self.name, owner)
             }
-            (Some(Sample::Decimal), _) | (_, Some(PrimitiveKind::Float { .. })) => self.samples.fraction(slot, &self.name),
+            (Some(Sample::Decimal), _) | (_, Some(PrimitiveKind::Float { .. })) => {
+                self.samples.fraction(slot, &self.name)
+            }
             _ => self.samples.integer(slot, &self.name),
         };
         let name = self.name.to_lowercase().replace('_', "");

@@ -22,11 +22,14 @@ impl Observer<'_, '_> {
     pub fn ambient(&mut self, used: &AmbientUse) -> Option<AmbientSteps> {
         let context = used.context;
         let names = self.names;
-        let call = |path: &str| Some(Term::Call { function: names.library(sym(path))?, type_args: Vec::new(), args: Vec::new() });
+        let call = |path: &str| {
+            Some(Term::Call { function: names.library(sym(path))?, type_args: Vec::new(), args: Vec::new() })
+        };
         let library_type = |path: &str| Ty::Foreign(sym(path), Default::default());
         let ty = names.spelled(&library_type(context.ty)).ok()?;
         // An earlier test that is not ours may have left something in the context, so even null is set.
-        let content = used.input.map(|slot| self.values.terms.get(&slot).cloned().unwrap_or(Term::untyped(Literal::Null)));
+        let content =
+            used.input.map(|slot| self.values.terms.get(&slot).cloned().unwrap_or(Term::untyped(Literal::Null)));
         let steps = Vec::from_iter(content.map(|it| Preparation::Call(sym(context.setter), vec![it])));
         let name = simple_name(sym(context.ty)).to_lower_camel_case();
         let left = Some(self.expected(&used.current, &library_type(context.content)));

@@ -48,8 +48,7 @@ impl Visitor for Inlining {
 }
 
 pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
-    let PlannedTest { wiring_stubs, wired_mocks, givens, clean_up, stubs, incoming, act, checks, is_pinned, .. } =
-        test;
+    let PlannedTest { wiring_stubs, wired_mocks, givens, clean_up, stubs, incoming, act, checks, is_pinned, .. } = test;
     let mut stubs = stubs.into_iter().map(|(call, answer)| Arrangement::Stub(call, answer)).collect_vec();
     let wiring = stubs.drain(..wiring_stubs).collect_vec();
     let (clean_up, context) = clean_up.unzip();

@@ -10,7 +10,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Check, MockCall};
-use lacuna_ir::{FuncKey, Modifiers, NodeKey, Obstacle, Parent, PrimitiveKind, Reason, Sym, Term, TypeKey, TypeKind, Visibility};
+use lacuna_ir::{
+    FuncKey, Modifiers, NodeKey, Obstacle, Parent, PrimitiveKind, Reason, Sym, Term, TypeKey, TypeKind, Visibility,
+};
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::collaborators::Mocking;
 use lacuna_semantic::resolve::{Space, Symbol, Ty};
@@ -371,11 +373,15 @@ impl Subject<'_> {
             let names = fields.iter().map(|field| field.0).chain(declared).collect_vec();
             let class = object.ty.map(|ty| class_noun(&resolver[ty].name).replace(' ', "")).unwrap_or_default();
             let is_called = |name: &Sym, word: &str| name.to_lowercase().trim_start_matches(&class) == word;
-            let telling = TELLING_FIELDS.iter().filter_map(|word| names.iter().find(|name| is_called(name, word) || name.eq_ignore_ascii_case(word)));
+            let telling = TELLING_FIELDS
+                .iter()
+                .filter_map(|word| names.iter().find(|name| is_called(name, word) || name.eq_ignore_ascii_case(word)));
             let fill = |&name: &Sym| match fields.iter().find(|field| field.0 == name).map(|field| field.1.source) {
                 Some(Source::Input(own)) => Some((own, Choice::Wanted)),
                 // Reflection is too much for a field that only helps the reader.
-                _ => self.setting(trace, values, *slot, name).filter(|it| !matches!(it.1, Choice::Adds(_, Addition::Inject(_)))),
+                _ => self
+                    .setting(trace, values, *slot, name)
+                    .filter(|it| !matches!(it.1, Choice::Adds(_, Addition::Inject(_)))),
             };
             fills.extend(
                 telling
@@ -432,7 +438,11 @@ impl Subject<'_> {
             return false;
         };
         let is_useless = match object.field(field).map(|value| value.data) {
-            None | Some(Data::Int(0)) => field == "id" || resolver.var_ty(var).kind().is_none_or(|it| it == PrimitiveKind::Text) || is_boxed(&resolver.var_ty(var)),
+            None | Some(Data::Int(0)) => {
+                field == "id"
+                    || resolver.var_ty(var).kind().is_none_or(|it| it == PrimitiveKind::Text)
+                    || is_boxed(&resolver.var_ty(var))
+            }
             Some(Data::Null) => true,
             Some(Data::Opaque(_) | Data::Unknown) => field == "id",
             _ => false,

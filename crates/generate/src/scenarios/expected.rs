@@ -11,7 +11,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Expected, ExpectedValue};
 use lacuna_ir::{
-    FuncKey, FunctionKind, Home, Literal, Modifiers, Named, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey, Visibility, sym,
+    FuncKey, FunctionKind, Home, Literal, Modifiers, Named, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey,
+    VarKey, Visibility, sym,
 };
 use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::{Ty, Variant, simple_name};

@@ -195,7 +195,8 @@ impl<'a> Scenarios<'a> {
         for (position, (path, label)) in found.into_iter().zip(behaviours).enumerate() {
             let Some(label) = label else { continue };
             // The guards of a shared helper are tested through its first caller. One of them shows that another calls it.
-            let helper = path.new_points.first().map(|point| resolver.code(file).enclosing_written_function(point.node().id));
+            let helper =
+                path.new_points.first().map(|point| resolver.code(file).enclosing_written_function(point.node().id));
             let is_known = |point: &Point| covered.wanted.contains(point);
             if position > 0 && path.new_points.iter().all(is_known) && !shown_helpers.insert(helper) {
                 continue;

@@ -113,7 +113,10 @@ fn shows_its_branch(path: &Path, all: &[Path]) -> bool {
         Point::Entered(_) => !path.new_points.iter().any(|point| matches!(point, Point::Decision(..))),
         Point::Limit(_) | Point::Failed(_) | Point::Responded(..) => true,
     };
-    std::ptr::eq(path, &all[0]) || !path.succeeds || has_unusual_input(path, &all[0]) || path.new_points.iter().any(is_shown)
+    std::ptr::eq(path, &all[0])
+        || !path.succeeds
+        || has_unusual_input(path, &all[0])
+        || path.new_points.iter().any(is_shown)
 }
 
 /// Returns the attempts that cover something new, and the reason that stopped the attempt which got furthest.
@@ -225,7 +228,9 @@ fn finish(
     let succeeds = attempt.succeeds.map_err(|reason| (reason, false))?;
     let mut test =
         attempt.test.ok_or((Obstacle::Unwritable.because("a test cannot name one of its mocks"), succeeds))?;
-    let skipped = main.into_iter().flat_map(|main| skipped_command(&main.test, &test, subject.names.behaviour().boxed_primitives));
+    let skipped = main
+        .into_iter()
+        .flat_map(|main| skipped_command(&main.test, &test, subject.names.behaviour().boxed_primitives));
     let skipped = skipped.map(Check::NotCalled).collect_vec();
     test.checks.extend(skipped);
     let has_result = !subject.signature.results.is_empty();

@@ -29,7 +29,9 @@ fn visit(expected: &mut Expected, is_member: bool, seen: &mut Vec<Expected>) {
     seen.extend(is_large.then(|| expected.clone()));
     match &mut expected.value {
         // A complete object is compared with a literal, which needs all its parts.
-        ExpectedValue::Object { members, class, is_complete } if !*is_complete || class.is_none() && is_named(&expected.ty) => {
+        ExpectedValue::Object { members, class, is_complete }
+            if !*is_complete || class.is_none() && is_named(&expected.ty) =>
+        {
             let before = members.clone();
             members.iter_mut().for_each(|member| visit(&mut member.1, true, seen));
             *is_complete &= *members == before;

@@ -146,7 +146,9 @@ fn web_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
         ("AuthenticationManager", "authenticate", 1) => {
             Library("org.springframework.security.core.Authentication", &[])
         }
-        ("Authentication" | "Principal", "getName", 0) | ("UserDetails" | "User", "getUsername" | "getPassword", 0) => STRING,
+        ("Authentication" | "Principal", "getName", 0) | ("UserDetails" | "User", "getUsername" | "getPassword", 0) => {
+            STRING
+        }
         ("Authentication", "isAuthenticated", 0) | ("UserDetails", "isEnabled", 0) => BOOLEAN,
         ("Jwt", "getSubject" | "getTokenValue", 0) | ("Jwt", "getClaimAsString", 1) => STRING,
         ("CacheManager", "getCache", 1) => Sibling("Cache", &[]),

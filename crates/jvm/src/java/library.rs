@@ -67,7 +67,8 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.util.{HashMap,LinkedHashMap,TreeMap,EnumMap,concurrent.ConcurrentHashMap}")
         .executes(Operation::NewMap),
     function("java.util.{HashSet,LinkedHashSet,TreeSet,EnumSet.noneOf}").executes(Operation::NewSet),
-    function("java.util.Map.of java.util.Collections.{empty,singleton}Map com.google.common.collect.ImmutableMap.of").computes(Operation::MapOf),
+    function("java.util.Map.of java.util.Collections.{empty,singleton}Map com.google.common.collect.ImmutableMap.of")
+        .computes(Operation::MapOf),
     function("java.util.{Set,EnumSet}.of")
         .returns(Yields::Arguments)
         .executes(Operation::SetOf)

@@ -36,9 +36,7 @@ pub fn sample(path: &str) -> Option<Sample> {
         | "lang.IllegalArgumentException"
         | "lang.IllegalStateException"
         | "util.NoSuchElementException"
-        | "io.IOException" => {
-            Sample::New(&["Something failed"], Harmless)
-        }
+        | "io.IOException" => Sample::New(&["Something failed"], Harmless),
         "util.Optional" => Sample::Optional("java.util.Optional.empty", "java.util.Optional.of"),
         "util.UUID" => Sample::Parsed("java.util.UUID.fromString", UUIDS),
         "util.Locale" => Sample::Constant("java.util.Locale.ROOT"),

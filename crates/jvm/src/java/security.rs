@@ -35,7 +35,12 @@ pub const FUNCTIONS: &[Row] = &[
         &USER,
         &[
             // The long constructor's third argument says whether the user is enabled.
-            &[("getUsername", Argument(0)), ("getPassword", Argument(1)), ("isEnabled", Argument(2)), ("getAuthorities", Argument(6))],
+            &[
+                ("getUsername", Argument(0)),
+                ("getPassword", Argument(1)),
+                ("isEnabled", Argument(2)),
+                ("getAuthorities", Argument(6)),
+            ],
             &[("getUsername", Argument(0)), ("getPassword", Argument(1)), ("getAuthorities", Argument(2))],
         ],
     ))),

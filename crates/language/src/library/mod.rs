@@ -26,8 +26,8 @@ use rustc_hash::FxHashMap;
 pub use sequence::{Position, Scope, Sequence};
 pub use table::{Row, Table, function, functions_where, method};
 pub use values::{
-    Aggregate, Ambient, DecimalOperation, Expression, FIXED_NOW, Filling, Member, PageFact, Publishing, Structure, TimeForm,
-    TimeOperation,
+    Aggregate, Ambient, DecimalOperation, Expression, FIXED_NOW, Filling, Member, PageFact, Publishing, Structure,
+    TimeForm, TimeOperation,
 };
 
 use crate::Yields;

@@ -110,7 +110,8 @@ pub fn test_body(spelling: &mut impl ScenarioSpelling, scenario: &Scenario) -> R
 fn with_result(call: &MockCall, result: Option<&String>) -> MockCall {
     let mut call = call.clone();
     for arg in call.args.iter_mut().filter(|arg| arg.expected.value == ExpectedValue::Result) {
-        arg.expected.value = result.map_or(ExpectedValue::Present, |it| ExpectedValue::Equal(Term::Written(it.clone())));
+        arg.expected.value =
+            result.map_or(ExpectedValue::Present, |it| ExpectedValue::Equal(Term::Written(it.clone())));
     }
     call
 }

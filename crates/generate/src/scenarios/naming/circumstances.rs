@@ -59,8 +59,7 @@ struct Describer<'d> {
 /// The facts about the inputs that decided branches, the last branch first.
 pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Vec<Circumstance> {
     let deciding = run.branch_inputs.iter().rev().map(|input| input.slot).unique().collect();
-    let describer =
-        Describer { names, trace: &run.trace, values: &inputs.values(), slots: &inputs.slots(), deciding };
+    let describer = Describer { names, trace: &run.trace, values: &inputs.values(), slots: &inputs.slots(), deciding };
     describer.deciding.iter().filter_map(|&slot| describer.about(slot)).flatten().collect()
 }
 
@@ -89,7 +88,11 @@ impl Describer<'_> {
         let is_plain = own.clause.ends_with(" is zero") || own.clause.ends_with(" is negative");
         if let Some(&Fact::Limited(order)) = facts.clone().next().filter(|_| !is_plain) {
             let is_length = !self.trace.inputs.get(&slot).is_some_and(|input| input.data.number().is_some());
-            let words = if is_length { ["too short", "at the limit", "too long"] } else { ["too small", "at the limit", "too large"] };
+            let words = if is_length {
+                ["too short", "at the limit", "too long"]
+            } else {
+                ["too small", "at the limit", "too large"]
+            };
             own.kind = match own.kind {
                 Kind::Typical => Kind::Typical,
                 _ if order == Ordering::Equal => Kind::Incidental,
@@ -107,13 +110,17 @@ impl Describer<'_> {
         // The content of a page or an optional has the name of the value around it.
         let around = || {
             let info = self.slots.get(&slot)?;
-            info.parent.filter(|parent| self.slots.get(parent).is_some_and(|it| it.name == info.name && it.ty.is_none()))
+            info.parent
+                .filter(|parent| self.slots.get(parent).is_some_and(|it| it.name == info.name && it.ty.is_none()))
         };
         self.trace.calls.iter().find(answers).or_else(|| self.call_of(around()?))
     }
 
     fn is_object(&self, slot: Slot) -> bool {
-        self.trace.inputs.get(&slot).is_some_and(|input| input.data.object().is_some() || matches!(input.data, Data::Optional(_)))
+        self.trace
+            .inputs
+            .get(&slot)
+            .is_some_and(|input| input.data.object().is_some() || matches!(input.data, Data::Optional(_)))
     }
 
     /// The words of the sentinel error in a slot: `not found` for `ErrNotFound`.
@@ -208,7 +215,8 @@ impl Describer<'_> {
     /// The words that tell an answer from an earlier one of the same kind, such as ` for target id`.
     fn criterion(&self, slot: Slot, call: &StubbedCall, noun: &str) -> String {
         let mut earlier = self.trace.calls.iter().take_while(|other| other.answer != call.answer);
-        let has_rival = earlier.any(|other| other.is_used && self.answer_noun(slot, other) == noun && is_query(&other.method.name));
+        let has_rival =
+            earlier.any(|other| other.is_used && self.answer_noun(slot, other) == noun && is_query(&other.method.name));
         self.argument_noun(call).filter(|_| has_rival).map(|it| format!(" for {it}")).unwrap_or_default()
     }
 
@@ -246,7 +254,8 @@ impl Describer<'_> {
         let state = match picked {
             Picked::Bool(holds) => return Some(self.truth(slot, noun, *holds)),
             Picked::Length(length) => return Some(format!("{noun} has length {length}")),
-            Picked::Named(value) => match value.parse::<f64>().ok().filter(|_| !value.starts_with(char::is_alphabetic)) {
+            Picked::Named(value) => match value.parse::<f64>().ok().filter(|_| !value.starts_with(char::is_alphabetic))
+            {
                 _ if let Some(order) = order_to_now(value) => when(order).into(),
                 Some(0.0) => "zero".into(),
                 Some(..0.0) => "negative".into(),
@@ -263,7 +272,10 @@ impl Describer<'_> {
     /// The clause for a boolean, which is a flag or the answer of a predicate.
     fn truth(&self, slot: Slot, noun: &str, holds: bool) -> String {
         let call = self.call_of(slot);
-        let name = call.map_or_else(|| self.slots.get(&slot).map_or(noun.into(), |it| words(&it.name)), |it| words(&it.method.name));
+        let name = call.map_or_else(
+            || self.slots.get(&slot).map_or(noun.into(), |it| words(&it.name)),
+            |it| words(&it.method.name),
+        );
         let subject = call.map_or_else(|| self.owner(slot), |call| self.argument_noun(call));
         let subject = subject.map_or("it".into(), |noun| format!("the {}", noun.trim_start_matches("the ")));
         let (verb, rest) = name.split_once(' ').unwrap_or((&name, ""));
@@ -274,7 +286,8 @@ impl Describer<'_> {
         };
         match verb {
             _ if name.split(' ').any(|word| word.starts_with("exist")) => {
-                let is_filler = |word: &&str| ["does", "is", "by", "if", "check"].contains(word) || word.starts_with("exist");
+                let is_filler =
+                    |word: &&str| ["does", "is", "by", "if", "check"].contains(word) || word.starts_with("exist");
                 let thing = name.split(' ').filter(|word| !is_filler(word)).join(" ");
                 let is_key = thing.is_empty() || thing == "id" || thing.contains(" and ");
                 let stored = call.and_then(|call| stored_noun(&self.collaborator(call)?)).filter(|_| is_key);

@@ -74,7 +74,8 @@ fn variants(start: &str, needs_reason: bool, path: &Path, main: Option<&Path>) -
     let is_implied = ["not found", "invalid", "no such"].iter().any(|words| start.contains(words));
     let short = clauses.first().filter(|_| is_implied && is_failure(path)).map(|clause| format!("fails when {clause}"));
     let bare = start.to_owned();
-    let first = [(!needs_reason).then(|| bare.clone()), by_message.clone().filter(|_| is_unsure), short, reasoned.next()];
+    let first =
+        [(!needs_reason).then(|| bare.clone()), by_message.clone().filter(|_| is_unsure), short, reasoned.next()];
     first.into_iter().flatten().chain(by_message).chain(reasoned).chain([bare]).collect()
 }
 
@@ -108,7 +109,8 @@ fn main_reason(paths: &[Path]) -> Option<String> {
     }
     let last = main.test.circumstances.first()?;
     let of_others = || others.iter().flat_map(|other| &other.test.circumstances).filter(|it| it.slot == last.slot);
-    let is_about_presence = last.fault.is_none() && of_others().all(|it| it.kind == Kind::Unusual || it.clause == last.clause);
+    let is_about_presence =
+        last.fault.is_none() && of_others().all(|it| it.kind == Kind::Unusual || it.clause == last.clause);
     Some(match last.kind {
         Kind::Typical if !is_about_presence || of_others().next().is_none() => format!(" for a typical {}", last.noun),
         _ => format!(" when {}", last.clause),

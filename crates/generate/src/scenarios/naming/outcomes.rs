@@ -64,7 +64,14 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
         }
         Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
             let names = members.iter().map(|(Access::Field(name) | Access::Getter(name), _)| without_verb(name));
-            (5, if members.len() > 2 { "updates the fields".into() } else { format!("updates the {}", names.format(" and ")) })
+            (
+                5,
+                if members.len() > 2 {
+                    "updates the fields".into()
+                } else {
+                    format!("updates the {}", names.format(" and "))
+                },
+            )
         }
         Check::State(variable, _) => (5, format!("fills the {}", words(&test.givens[*variable].role))),
         Check::Returns(results) => {
@@ -166,9 +173,12 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     let role = words(&given.role);
     let kind = Verb::of(&call.method);
     let passed = call.args.iter().rev().find_map(|arg| noun(test, &arg.expected));
-    let is_untyped = given.mocked == Some(lacuna_semantic::resolve::Ty::Unknown) && given.is_named;
+    let is_untyped = given.is_named && given.mocked.as_ref().is_some_and(|ty| ty.declaration().is_none());
     let stored = stored_noun(&role).or(is_untyped.then(|| singular(&role)));
-    let object = Some(object).filter(|it| !it.is_empty()).or(passed).or(stored.filter(|_| kind != Verb::Command || verb == "create"));
+    let object = Some(object)
+        .filter(|it| !it.is_empty())
+        .or(passed)
+        .or(stored.filter(|_| kind != Verb::Command || verb == "create"));
     let is_about_it = object.as_ref().is_some_and(|it| singular(it) == singular(&own_object));
     let rank = 4 - u8::from(is_about_it) - u8::from(Verb::of(subject) == kind);
     // `deleteUser deletes the user` would say nothing.
@@ -227,7 +237,7 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
                 {
                     words(key)
                 }
-                None if kind == Verb::Unknown && test.is_pinned => subject.to_owned(),
+                None if kind == Verb::Unknown && (test.is_pinned || subject.ends_with('s')) => subject.to_owned(),
                 None if kind != Verb::Query => "result".into(),
                 None if ["count", "hash", "sum"].contains(&verb.as_str()) => verb,
                 None if is_conversion || verb == "get" => "result".into(),
@@ -249,7 +259,9 @@ pub fn result_name(names: Names, function: FuncKey, exits: &[NodeKey]) -> Option
         value = awaited;
     }
     let name = match code.callee(value) {
-        Some(callee) => Some(verb_and_object(&code[callee].last_name()?)).filter(|it| RESULT_VERBS.contains(&it.0.as_str()))?.1,
+        Some(callee) => {
+            Some(verb_and_object(&code[callee].last_name()?)).filter(|it| RESULT_VERBS.contains(&it.0.as_str()))?.1
+        }
         None => words(&code[value].last_name()?),
     };
     (name.len() > 2 && !EMPTY_NAMES.contains(&name.as_str())).then_some(name)

@@ -194,7 +194,8 @@ impl TestRenderer<'_> {
         match call {
             Term::Method { receiver, .. } => self.share_validator(receiver)?,
             Term::Local { name, ty, value, .. } if is_validator(ty) => {
-                let declaration = format!("private final {} {name} =\n\t\t{};\n", self.terms.ty(ty)?, self.terms.term(value, &[])?);
+                let declaration =
+                    format!("private final {} {name} =\n\t\t{};\n", self.terms.ty(ty)?, self.terms.term(value, &[])?);
                 if self.shared.constant_field(name, ty, declaration, self.class) {
                     *call = Term::Written(name.clone());
                 }

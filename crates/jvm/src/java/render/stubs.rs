@@ -38,7 +38,9 @@ impl Statements<'_, '_> {
                 _ if is_unboxed(&expected.ty) || !call.is_overloaded || expected.ty == PlanType::Unnamed => {
                     self.renderer.terms.matcher(&expected.ty)
                 }
-                _ if let Some(collection) = collection_name(&expected.ty).filter(|_| !is_made || expected.value == ExpectedValue::Present) => {
+                _ if let Some(collection) =
+                    collection_name(&expected.ty).filter(|_| !is_made || expected.value == ExpectedValue::Present) =>
+                {
                     format!("{}()", self.matcher(&format!("any{collection}")))
                 }
                 _ => {
