@@ -8,12 +8,13 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use lacuna_ir::{BinaryOp, FileId, FuncKey, Node, NodeId, NodeKey, TestKind, UnaryOp};
+use lacuna_ir::{BinaryOp, FileId, FuncKey, Node, NodeId, NodeKey, Term, TestKind, UnaryOp};
 use lacuna_semantic::coverage::{Branch, BranchKind};
 use lacuna_semantic::resolve::Resolver;
 use regex::Regex;
 
 use super::needs::Need;
+use super::plan_set::Entry;
 use super::search::Search;
 use super::{Planned, arms};
 
@@ -58,6 +59,28 @@ pub fn plan(search: &Search, label: &str) -> Planned {
     let trial = search.arrive(None, arms::score);
     let expects = trial.as_ref().ok().and_then(arms::expectation);
     Planned::new(label.into(), trial, expects)
+}
+
+/// If `branch` is one of the values that an arm lists and the call of `function` passes it, makes that argument a
+/// column, so that the arm's values share one table.
+pub fn vary_label(resolver: &Resolver, branch: NodeKey, function: FuncKey, entry: &mut Entry) {
+    let (Node::Literal(label), Term::Call { args, .. } | Term::Method { args, .. }) =
+        (&resolver[branch], &mut entry.call)
+    else {
+        return;
+    };
+    let code = resolver.code(branch.file);
+    let is_listed = code
+        .parent(branch.id)
+        .is_some_and(|arm| matches!(&code[arm], Node::Arm { labels, .. } if labels.contains(&branch.id)));
+    let passed = args.iter().positions(|arg| matches!(arg, Term::Literal { value, .. } if value == label));
+    let Some(position) = passed.exactly_one().ok().filter(|_| is_listed && entry.cell.is_none()) else { return };
+    let (Term::Literal { ty, .. }, Some(&param)) = (&args[position], resolver[function].params.get(position)) else {
+        return;
+    };
+    let ty = ty.clone();
+    entry.topic = resolver[function.to(param)].name.to_string();
+    entry.cell = Some((std::mem::replace(&mut args[position], Term::Variable(0)), ty));
 }
 
 /// Whether `failure`, a statement that throws or returns an error, is the branch itself or a direct child of it.

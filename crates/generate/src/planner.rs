@@ -263,7 +263,10 @@ impl<'a> Planner<'a> {
             let topic =
                 goal.input.map(|input| call.topic(resolver, &signature, goal.function, input)).unwrap_or_default();
             let subject = Subject { declares_exceptions: call.declares_exceptions, ..signature.subject.clone() };
-            let entry = Entry { subject, topic, label, call: call.term, cell: call.cell, expects, doubt };
+            let mut entry = Entry { subject, topic, label, call: call.term, cell: call.cell, expects, doubt };
+            if let Need::Branch { at, .. } = need {
+                branches::vary_label(resolver, *at, signature.function, &mut entry);
+            }
             if !(need.may_be_met(signature.function) && self.existing.holds(&entry.filled())) {
                 self.plan_set.add(&origin, entry);
             }

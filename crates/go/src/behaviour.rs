@@ -4,8 +4,8 @@ use lacuna_language::behaviour::{Behaviour, CastSyntax, ErrorStyle, MockStyle, N
 use lacuna_language::library::{Expression, Family};
 
 use crate::collaborators::COLLABORATORS;
-use crate::handlers::{ECHO, GIN, REQUEST, WRITER};
-use crate::library::{INSTANT, OBJECT_ID_TEXT, TIMESTAMP};
+use crate::handlers::{ECHO, FIBER, GIN, REQUEST, WRITER};
+use crate::library::{INSTANT, OBJECT_ID_TEXT, TIMESTAMP, UUID};
 
 pub static BEHAVIOUR: Behaviour = Behaviour {
     error_style: ErrorStyle::ReturnedValue,
@@ -63,6 +63,15 @@ fn sample(path: &str) -> Option<Sample> {
         "github.com/labstack/echo/v4.HandlerFunc" => {
             Sample::Handler("", &["github.com/labstack/echo/v4.Context"], true)
         }
+        "github.com/gofiber/fiber/v2.Handler" => Sample::Handler("", &["*github.com/gofiber/fiber/v2.Ctx"], true),
+        "github.com/labstack/echo/v4.MiddlewareFunc" => Sample::Middleware("github.com/labstack/echo/v4.HandlerFunc"),
+        "github.com/gorilla/mux.MiddlewareFunc" => Sample::Middleware("net/http.Handler"),
+        "*github.com/gofiber/fiber/v2.Ctx" => Sample::Exchange(FIBER, &Sample::Absent),
+        "go.opentelemetry.io/otel/trace.Tracer" => {
+            Sample::Call("go.opentelemetry.io/otel.Tracer", &["test"], Family::Telemetry)
+        }
+        "github.com/go-kit/log.Logger" => Sample::Call("github.com/go-kit/log.NewNopLogger", &[], Harmless),
+        "github.com/go-kit/kit/log.Logger" => Sample::Call("github.com/go-kit/kit/log.NewNopLogger", &[], Harmless),
         "*net/http.Request" => {
             Sample::Exchange(REQUEST, &Sample::Call("net/http/httptest.NewRequest", &["GET", "/", NOTHING], Other))
         }
@@ -75,7 +84,7 @@ fn sample(path: &str) -> Option<Sample> {
         }
         OBJECT_ID_TEXT => Sample::Parsed("", &["507f1f77bcf86cd799439011"]),
         "time.Time" => Sample::Parsed(INSTANT, INSTANTS),
-        "github.com/google/uuid.UUID" => Sample::Parsed("github.com/google/uuid.MustParse", UUIDS),
+        "github.com/google/uuid.UUID" => Sample::Parsed(UUID, UUIDS),
         "*google.golang.org/protobuf/types/known/timestamppb.Timestamp"
         | "*github.com/golang/protobuf/ptypes/timestamp.Timestamp" => {
             Sample::Composed(&Expression::Call(TIMESTAMP, &[Expression::Sample("time.Time")]))
@@ -93,7 +102,7 @@ fn sample(path: &str) -> Option<Sample> {
         "*go.uber.org/zap.Logger" => Sample::Call("go.uber.org/zap.NewNop", &[], Harmless),
         "*go.uber.org/zap.SugaredLogger" => Sample::Call("go.uber.org/zap.S", &[], Harmless),
         "*time.Location" => Sample::Constant("time.UTC"),
-        "net/http.Header" | "net/url.Values" => Sample::Empty(Harmless),
+        "net/http.Header" | "net/url.Values" | "*sync.Mutex" | "*sync.RWMutex" => Sample::Empty(Harmless),
         "reflect.Value"
         | "reflect.StructField"
         | "net/url.URL"

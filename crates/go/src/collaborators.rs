@@ -2,10 +2,20 @@
 
 use lacuna_language::collaborators::{Collaborators, NO_COLLABORATORS};
 
+use crate::handlers::TRUNCATED;
+
 pub static COLLABORATORS: Collaborators = Collaborators {
     general_error: "errors.New",
     keeps_message: |path| {
-        ["errors.New", "fmt.Errorf", "github.com/pkg/errors.New", "github.com/pkg/errors.Errorf"].contains(&path)
+        [
+            "errors.New",
+            "fmt.Errorf",
+            "github.com/pkg/errors.New",
+            "github.com/pkg/errors.Errorf",
+            "emperror.dev/errors.New",
+            TRUNCATED,
+        ]
+        .contains(&path)
     },
     runs_callbacks: true,
     mocks_functions: true,

@@ -2,16 +2,16 @@
 
 use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
-use lacuna_language::library::Family::{Context, Harmless, List, Other, Pattern, Scalar, Text};
+use lacuna_language::library::Family::{Context, Harmless, List, Other, Pattern, Scalar, Telemetry, Text};
 use lacuna_language::library::{
-    Concurrency, Constant, ErrorOperation, Exchange, Library, Operation, Print, Row, Table, TimeForm, TimeOperation,
-    Visit, function, integer_range, method,
+    Authentication, Concurrency, Constant, ErrorOperation, Exchange, Library, Operation, Print, Row, Table, TimeForm,
+    TimeOperation, Visit, function, integer_range, method,
 };
 
 use crate::handlers::{EXCHANGES, STATUSES};
 
 pub static LIBRARY: Library = Library {
-    functions: Table::new(&[EXCHANGES, VALUES, FUNCTIONS]),
+    functions: Table::new(&[EXCHANGES, VALUES, TELEMETRY, FUNCTIONS]),
     methods: Table::new(&[METHODS]),
     constant,
     short_paths: None,
@@ -31,6 +31,7 @@ const fn wraps(message: &'static str) -> Operation {
 /// The path of the call that stands for a known time. The writer spells out its ISO 8601 text as numbers.
 pub const INSTANT: &str = "time.Date";
 pub const TIMESTAMP: &str = "google.golang.org/protobuf/types/known/timestamppb.New";
+pub const UUID: &str = "github.com/google/uuid.MustParse";
 /// Stands for the type of a MongoDB id's hexadecimal text.
 pub const OBJECT_ID_TEXT: &str = "ObjectID text";
 
@@ -52,6 +53,22 @@ const VALUES: &[Row] = &[
     function("github.com/google/uuid.{New,NewString}").executes(Operation::AlwaysReturns(Harmless)),
 ];
 
+/// Tracing and metrics. Without a provider, their calls do nothing.
+const TELEMETRY: &[Row] = &[
+    function("github.com/opentracing/opentracing-go.StartSpanFromContext")
+        .executes(Operation::Exchange(Exchange::StartsSpan([Telemetry, Context]))),
+    function("go.opencensus.io/trace.StartSpan").executes(STARTS_SPAN),
+    function(
+        "go.opentelemetry.io/otel.{Tracer,GetTracerProvider} go.opentelemetry.io/otel/attribute.* \
+        go.opentelemetry.io/otel/trace.{With*,SpanFromContext} go.opencensus.io/trace.*Attribute \
+        github.com/opentracing/opentracing-go.{StartSpan,GlobalTracer} github.com/opentracing/opentracing-go/log.* \
+        github.com/prometheus/client_golang/prometheus{,/promauto}.New{Counter,Gauge,Histogram,Summary}{,Vec}",
+    )
+    .executes(Operation::AlwaysReturns(Telemetry)),
+];
+
+const STARTS_SPAN: Operation = Operation::Exchange(Exchange::StartsSpan([Context, Telemetry]));
+
 const FUNCTIONS: &[Row] = &[
     function("len").returns(LONG).computes(Operation::Length),
     function("cap").returns(LONG).executes(Operation::AlwaysReturns(Scalar)),
@@ -69,12 +86,13 @@ const FUNCTIONS: &[Row] = &[
     function("math.Ceil").executes(Operation::AlwaysReturns(Scalar)).folds(Operation::Ceil),
     function("math.IsNaN").executes(Operation::IsNaN),
     function("errors.New fmt.Errorf").returns(ERROR).executes(Operation::Error),
-    function("github.com/pkg/errors.{New,Errorf}").executes(Operation::Error),
-    function("{errors,github.com/pkg/errors}.Is").executes(Operation::OnErrors(ErrorOperation::Is)),
-    function("{errors,github.com/pkg/errors}.As").executes(Operation::OnErrors(ErrorOperation::As)),
+    function("{github.com/pkg,emperror.dev}/errors.{New,Errorf}").executes(Operation::Error),
+    function("{errors,github.com/pkg/errors,emperror.dev/errors}.Is").executes(Operation::OnErrors(ErrorOperation::Is)),
+    function("{errors,github.com/pkg/errors,emperror.dev/errors}.As").executes(Operation::OnErrors(ErrorOperation::As)),
     function("errors.Join go.uber.org/multierr.{Append,Combine}").executes(Operation::OnErrors(ErrorOperation::Joins)),
-    function("github.com/pkg/errors.WithStack").executes(wraps("{first}")),
-    function("github.com/pkg/errors.{Wrap,Wrapf,WithMessage,WithMessagef}").executes(wraps("{rest}: {first}")),
+    function("{github.com/pkg,emperror.dev}/errors.WithStack").executes(wraps("{first}")),
+    function("{github.com/pkg,emperror.dev}/errors.{Wrap,Wrapf,WithMessage,WithMessagef}")
+        .executes(wraps("{rest}: {first}")),
     function("google.golang.org/grpc/status.{Error,Errorf}").executes(wraps("rpc error: code = {first} desc = {rest}")),
     // Nothing panics while a scenario runs its deferred calls.
     function("recover").executes(Operation::ReturnsNull),
@@ -83,6 +101,7 @@ const FUNCTIONS: &[Row] = &[
     function("strings.ToLower").computes(Operation::LowerCase),
     function("strings.ToUpper").computes(Operation::UpperCase),
     function("{strings,slices}.Contains").computes(Operation::Contains),
+    function("strings.EqualFold").executes(Operation::EqualsIgnoringCase),
     function("strings.ContainsRune").executes(Operation::Contains),
     function("strings.HasPrefix").computes(Operation::StartsWith),
     function("strings.HasSuffix").computes(Operation::EndsWith),
@@ -123,9 +142,13 @@ const FUNCTIONS: &[Row] = &[
     function("{strings.Builder,bytes.Buffer}.Reset").executes(Operation::Prints(Print::Unknown)),
     function("strconv.Itoa").executes(Operation::ToText),
     function("github.com/labstack/echo{,/v4}.NewHTTPError").executes(wraps("code={first}, message={rest}")),
+    function("github.com/gofiber/fiber/v2.NewError").executes(wraps("{rest}")),
+    function("net.JoinHostPort encoding/base64.{Std,URL,RawStd,RawURL}Encoding.EncodeToString")
+        .executes(Operation::AlwaysReturns(Text)),
     function("github.com/go-playground/validator{,/v10}.New gopkg.in/go-playground/validator.v9.New")
         .executes(Operation::AlwaysReturns(Harmless)),
-    function("encoding/json.{Marshal,MarshalIndent}").executes(Operation::Succeeds(List)),
+    function("encoding/json.Marshal").executes(Operation::Exchange(Exchange::Encodes)),
+    function("encoding/json.MarshalIndent").executes(Operation::Succeeds(List)),
     function("golang.org/x/crypto/bcrypt.GenerateFromPassword").executes(Operation::SucceedsUpTo(10)),
     function("golang.org/x/sync/errgroup.WithContext").executes(Operation::Concurrency(Concurrency::NewGroup)),
     function("{golang.org/x/sync/errgroup.Group,sync.WaitGroup}.Go")
@@ -134,6 +157,8 @@ const FUNCTIONS: &[Row] = &[
         .executes(Operation::Concurrency(Concurrency::Waits)),
     function("close").executes(Operation::Concurrency(Concurrency::Closes)),
     function("sync.WaitGroup.{Add,Done}").executes(Operation::AlwaysReturns(Harmless)),
+    function("github.com/{golang-jwt/jwt,golang-jwt/jwt/v4,golang-jwt/jwt/v5,dgrijalva/jwt-go}.NewWithClaims")
+        .executes(Operation::AlwaysReturns(Harmless)),
     function("crypto/rand.Read").executes(Operation::Succeeds(Scalar)),
     function(
         "{github.com/sirupsen/logrus,github.com/rs/zerolog/log}.{Trace,Debug,Info,Print,Warn,Warning,Error,Err}{,f,ln} \
@@ -156,6 +181,10 @@ const METHODS: &[Row] = &[
     // A slice expression is lowered to a call of this method.
     method(&[Text], "[:]").returns(TEXT).executes(Operation::Part),
     method(&[List], "[:]").returns(Yields::Elements).executes(Operation::Part),
+    method(&[Telemetry], "Start").executes(STARTS_SPAN),
+    method(&[Telemetry], "*").executes(Operation::AlwaysReturns(Telemetry)),
+    method(&[Harmless], "String").executes(Operation::Operand(UUID, 0)),
+    method(&[Harmless], "SignedString").executes(Operation::Exchange(Exchange::Authenticates(Authentication::Signs))),
     method(&[Context], "Err").executes(Operation::ReturnsNull),
     method(&[Context], "Value").executes(Operation::Exchange(Exchange::Value)),
     method(&[Harmless], "Struct StructCtx").executes(Operation::Exchange(Exchange::Validates("validate"))),
@@ -179,9 +208,9 @@ const METHODS: &[Row] = &[
     method(&[Other], "Error").executes(Operation::Message),
     method(
         &[Harmless],
-        "Format Get Set String Year Month Day Weekday Minute UnixNano UnixMilli In Local Hours Minutes Seconds \
+        "Format Get Set Year Month Day Weekday Minute UnixNano UnixMilli In Local Hours Minutes Seconds \
         Milliseconds Replace Trace Debug Debugf Debugw Info Infof Infow Print Printf Println Warn Warnf Warnw Error Errorf \
-        Errorw With WithField WithFields WithError WithContext Named Sugar Str Int Uint Err Interface Msg Msgf Send",
+        Errorw Log DebugContext InfoContext WarnContext ErrorContext With WithField WithFields WithError WithContext Named Sugar Str Int Uint Err Interface Msg Msgf Send",
     )
     .executes(Operation::AlwaysReturns(Harmless)),
 ];
@@ -202,7 +231,9 @@ fn constant(path: &str) -> Option<Constant> {
         "unicode.MaxRune" | "unicode/utf8.MaxRune" => 0x10_ffff,
         "unicode/utf8.RuneSelf" => 0x80,
         "unicode/utf8.UTFMax" => 4,
-        _ if let Some(name) = path.strip_prefix("net/http.Status") => {
+        _ if let Some(name) =
+            path.strip_prefix("net/http.Status").or(path.strip_prefix("github.com/gofiber/fiber/v2.Status")) =>
+        {
             STATUSES.iter().find(|(_, known)| *known == name)?.0.into()
         }
         "math.Pi" => return Some(Constant::Float(std::f64::consts::PI)),

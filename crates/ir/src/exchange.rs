@@ -14,6 +14,11 @@ pub struct Incoming {
     pub router: Sym,
     pub query: Vec<(String, String)>,
     pub headers: Vec<(String, String)>,
+    pub cookies: Vec<(String, String)>,
+    /// The user's name and password for basic authentication.
+    pub credentials: Option<(String, String)>,
+    /// The handler asks its framework to validate a struct, so the framework needs a validator.
+    pub needs_validator: bool,
     /// The environment variables that the function reads. An empty value stands for one that is not set.
     pub environment: Vec<(String, String)>,
     /// The text of a JSON body, which is malformed in a test of that case.

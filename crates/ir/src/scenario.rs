@@ -108,6 +108,8 @@ pub struct MockCall {
     pub is_overloaded: bool,
     /// The code reads a property of this name, and calls nothing.
     pub is_property: bool,
+    /// After the call, the code sets a field of a struct that an argument points to.
+    pub changes_targets: bool,
     /// In a stub, the number of calls that it answers.
     pub times: usize,
     /// In a stub, the position of an argument that the mock calls, and what it passes. The mock then returns that

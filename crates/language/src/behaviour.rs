@@ -140,6 +140,8 @@ pub enum Sample {
     /// A handler, which is called through this method, or directly if that is empty. It takes arguments of the types at
     /// these paths, and with `true` it returns an error. As an argument it is the part of the kind [`NEXT_HANDLER`].
     Handler(&'static str, &'static [&'static str], bool),
+    /// A function that wraps a handler of the type at this path in another.
+    Middleware(&'static str),
     /// The constant at this path.
     Constant(&'static str),
     Composed(&'static Expression),

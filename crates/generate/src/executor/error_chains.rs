@@ -98,22 +98,49 @@ impl PathExecutor<'_> {
         let is_aligned = operands.len() == args.len();
         for (position, operand) in operands.iter_mut().enumerate() {
             let ty = if is_aligned { self.resolver.ty(node.to(args[position])) } else { Ty::Unknown };
-            let has_method = |name: &str| {
-                ty.declaration().is_some_and(|class| !self.resolver.members_named(class, sym(name)).is_empty())
-            };
-            let is_plain = match ty.kind() {
-                Some(kind) => kind != PrimitiveKind::Any,
-                None => !matches!(ty, Ty::Foreign(..)) && !["String", "Error", "Format"].into_iter().any(has_method),
-            };
+            let is_plain = self.prints_plainly(&ty).unwrap_or_else(|| self.has_only_plain_types(operand));
             if operand.data.scalar().is_some() && !operand.data.is_absent() && !is_plain {
                 operand.data = Data::Opaque(Family::Scalar);
-            } else if !has_method("Error")
+            } else if !self.has_method(&ty, "Error")
                 && let Some(text) = self.text_from(operand, "String")
             {
                 operand.data = Data::Text(text);
             }
         }
         Ok(operands)
+    }
+
+    fn has_method(&self, ty: &Ty, name: &str) -> bool {
+        ty.declaration().is_some_and(|class| !self.resolver.members_named(class, sym(name)).is_empty())
+    }
+
+    /// Whether a number or a string of this type prints as itself. `None` for a type that holds any value.
+    fn prints_plainly(&self, ty: &Ty) -> Option<bool> {
+        match ty.kind() {
+            Some(kind) => (kind != PrimitiveKind::Any).then_some(true),
+            None if matches!(ty, Ty::Foreign(..)) => Some(false),
+            None => Some(!["String", "Error", "Format"].iter().any(|name| self.has_method(ty, name))),
+        }
+    }
+
+    /// Whether a number or a string in an interface prints as itself. A value does not know its type, so this looks at
+    /// the types of all expressions that have had that value.
+    fn has_only_plain_types(&self, value: &Value) -> bool {
+        let Some(scalar) = value.data.scalar() else { return false };
+        let given =
+            if let Source::Input(slot) = value.source { self.answers.and_then(|it| it.type_in(slot)) } else { None };
+        let sightings = self.trace.exchange.scalars.iter().filter(|(_, seen)| *seen == scalar);
+        let types = sightings.map(|&(node, _)| self.resolver.ty(node)).chain(given);
+        let verdicts: Vec<_> =
+            types.filter(|ty| *ty != Ty::Unknown).filter_map(|ty| self.prints_plainly(&ty)).collect();
+        !verdicts.is_empty() && !verdicts.contains(&false)
+    }
+
+    /// Remembers which expression had a number or a string as its value, where values may print themselves.
+    pub(super) fn note_scalar(&mut self, node: NodeKey, value: &Value) {
+        if self.semantics.typing.exact_type_tests && self.is_scenario() && !value.data.is_absent() {
+            self.trace.exchange.scalars.extend(value.data.scalar().map(|scalar| (node, scalar)));
+        }
     }
 
     /// The error and its causes, outermost first, and whether that is all of them.

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use lacuna_ir::{NodeId, NodeKey, Sym, sym};
 use lacuna_language::behaviour::ErrorStyle;
-use lacuna_language::library::Family;
+use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::{Ty, alternatives, simple_name};
 
 use super::value::ErrorDetails;
-use super::{Data, Flow, PathExecutor, Source, Value};
+use super::{Data, Flow, ForeignOrigin, PathExecutor, Source, Value};
 
 impl PathExecutor<'_> {
     /// Executes a call of the library's error constructor at `path`.
@@ -67,12 +67,36 @@ impl PathExecutor<'_> {
                 match (letter == '%').then(|| letters.next()) {
                     None => text.push(letter),
                     Some(Some('%')) => text.push('%'),
+                    Some(Some(flag @ ('.' | '0'))) => {
+                        let digits = letters.next()?.to_digit(10)? as usize;
+                        text += &self.padded(flag, digits, letters.next()?, &values.next()?.data)?;
+                    }
                     Some(directive) => text += &self.printed(directive?, &values.next()?.data)?,
                 }
             }
             values.next().is_none().then_some(text)
         };
         fill().map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).from(Source::of(operands))
+    }
+
+    /// Prints a number for a directive such as `%.2f` or `%04d`.
+    fn padded(&self, flag: char, digits: usize, directive: char, value: &Data) -> Option<String> {
+        match (flag, directive, value) {
+            ('0', 'd', Data::Int(whole)) => Some(format!("{whole:0digits$}")),
+            // Other platforms take the decimal point from the locale.
+            ('.', 'f', Data::Float(real)) if self.behaviour.error_style == ErrorStyle::ReturnedValue => {
+                real.is_finite().then(|| format!("{real:.digits$}"))
+            }
+            _ => None,
+        }
+    }
+
+    /// The text of an id such as a UUID, which prints as the sample that it was parsed from.
+    pub(super) fn parsed_text(&self, value: &Data) -> Option<Rc<str>> {
+        let Data::Foreign(foreign) = value else { return None };
+        let ForeignOrigin::Call { path, operands, .. } = &foreign.origin else { return None };
+        let is_sample = matches!(self.library.function(path), Some(Operation::ParsesSample(_)));
+        operands.first().filter(|_| is_sample)?.data.text().map(Rc::from)
     }
 
     fn printed(&self, directive: char, value: &Data) -> Option<String> {
@@ -83,6 +107,7 @@ impl PathExecutor<'_> {
                 Some(format!("\"{text}\""))
             }
             ('d', Data::Int(whole)) => Some(whole.to_string()),
+            ('s' | 'v', _) if let Some(text) = self.parsed_text(value) => Some(text.to_string()),
             ('s' | 'v', Data::Foreign(_)) if returns_errors => {
                 self.instant_text(value).map(|text| text.replace('T', " ").replace('Z', " +0000 UTC"))
             }

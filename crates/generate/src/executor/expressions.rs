@@ -21,6 +21,7 @@ impl PathExecutor<'_> {
         let value = self.expression(node)?;
         self.trace.last_node = Some(node);
         self.observe_usage(node, &value);
+        self.note_scalar(node, &value);
         self.note_reached(node);
         if value.data.is_absent() && self.resolver.has_mark(node, Mark::AssertedNonNull) {
             return self.fail(node, &value);

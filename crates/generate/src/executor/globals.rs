@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use lacuna_ir::{FunctionKind, Modifiers, Node, NodeId, NodeKey, VarKey, sym};
 use lacuna_language::library::{Family, Operation};
 use rustc_hash::FxHashMap;
@@ -71,7 +72,7 @@ impl PathExecutor<'_> {
         let first = match self.resolver.fixed_value(var) {
             Some(node) => self.within(Default::default(), |this| this.evaluate(node)).unwrap_or_default(),
             None if is_variant && !is_sole => self.numbered(var),
-            None => Value::default(),
+            None => self.set_at_start(var).unwrap_or_default(),
         };
         let is_sure = self.doubt.is_none() && self.guessed == 0;
         let data = match first.data {
@@ -98,6 +99,19 @@ impl PathExecutor<'_> {
         };
         let is_constant = is_variant || first.source.is_constant() || data.object().is_some();
         data.from(if is_constant { Source::Constant(Some(var)) } else { Source::default() })
+    }
+
+    /// The library's object, such as a validator, that the package's `init` function puts into a global variable.
+    fn set_at_start(&mut self, var: VarKey) -> Option<Value> {
+        let code = self.resolver.code(var.file);
+        let assignment = code.assignments(var.id).exactly_one().ok()?;
+        let Node::Assign { op: None, value, .. } = code[assignment] else { return None };
+        let function = &code[code.owner(assignment)];
+        if !self.behaviour.methods_by_path || function.name != "init" || function.body != code.parent(assignment) {
+            return None;
+        }
+        let value = self.within(Default::default(), |this| this.evaluate(var.to(value))).ok()?;
+        matches!(value.data, Data::Opaque(Family::Harmless | Family::Telemetry)).then_some(value)
     }
 
     /// The value of an enum constant without an initializer, which is one more than that of the constant before it.

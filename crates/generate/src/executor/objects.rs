@@ -321,6 +321,11 @@ impl PathExecutor<'_> {
                 return None;
             }
             (_, Ty::Primitive(primitive)) if primitive.kind == PrimitiveKind::Any => true,
+            _ if self.semantics.typing.exact_type_tests
+                && let Some(verdict) = self.has_type_by_methods(value, ty) =>
+            {
+                verdict
+            }
             (Data::Pointer(object), Ty::Pointer(target)) => object.ty? == target.declaration()?,
             (Data::Object(_), Ty::Pointer(_)) => false,
             // A library's error has none of the workspace's types.

@@ -1,10 +1,14 @@
 //! Compares structs field by field, and tests the exact types of values, in a language that does both.
 
-use lacuna_ir::{NodeKey, TypeKind};
+use lacuna_ir::{NodeKey, Sym, TypeKey, TypeKind};
+use lacuna_language::library::{ErrorOperation, Operation};
 use lacuna_semantic::resolve::Ty;
 
-use super::{Data, PathExecutor, Source, Value};
+use super::{Data, ForeignOrigin, PathExecutor, Source, Value};
 use crate::inputs::Choice;
+
+/// The methods that a library's plain error or wrapper may have.
+const ERROR_METHODS: [&str; 5] = ["Error", "Unwrap", "Cause", "Format", "StackTrace"];
 
 impl PathExecutor<'_> {
     /// Whether two values are equal, if that is known. Structs are equal if all their fields are.
@@ -14,6 +18,12 @@ impl PathExecutor<'_> {
         }
         let (ours, theirs) = match (&a.data, &b.data) {
             (Data::Object(ours), Data::Object(theirs)) if !ours.is_mock && !theirs.is_mock => (ours, theirs),
+            (Data::Error { path, details, .. }, Data::Foreign(other))
+            | (Data::Foreign(other), Data::Error { path, details, .. })
+                if details.cause.is_none() && matches!(other.origin, ForeignOrigin::Constant(own) if own == *path) =>
+            {
+                return Some(true);
+            }
             (Data::Error { .. }, Data::Object(_) | Data::Pointer(_) | Data::Foreign(_))
             | (Data::Object(_) | Data::Pointer(_) | Data::Foreign(_), Data::Error { .. }) => return Some(false),
             _ => return a.equals(b),
@@ -38,6 +48,36 @@ impl PathExecutor<'_> {
             self.note_read(theirs, name, &other);
         }
         is_certain.then_some(true)
+    }
+
+    /// Whether a value has the type `ty`, where a type implements an interface by having its methods. `None` if its
+    /// methods do not tell.
+    pub(super) fn has_type_by_methods(&self, value: &Value, ty: &Ty) -> Option<bool> {
+        let resolver = self.resolver;
+        let interface = ty.declaration().filter(|&class| resolver[class].kind == TypeKind::Interface);
+        let methods = interface.into_iter().flat_map(|class| resolver.ancestors(class));
+        let mut names =
+            methods.flat_map(|class| resolver[class].functions.iter().map(move |&id| resolver[class.to(id)].name));
+        // The types of a library's plain errors and wrappers are not exported.
+        if let Data::Error { path, .. } = &value.data {
+            let is_wrapper = matches!(self.library.function(path), Some(Operation::OnErrors(ErrorOperation::Wraps(message))) if message.ends_with("{first}"));
+            let is_plain = is_wrapper || (self.behaviour.collaborators.keeps_message)(path);
+            let is_other =
+                matches!(ty.core(), Ty::Foreign(..)) || names.any(|name| !ERROR_METHODS.contains(&name.as_str()));
+            return (is_plain && is_other).then_some(false);
+        }
+        let class = value.data.object().filter(|object| !object.is_mock)?.ty?;
+        let is_known = |class: TypeKey| resolver.ancestors(class).count() == resolver.lineage(class).len();
+        if !is_known(class) || resolver[class].kind != TypeKind::Struct {
+            return None;
+        }
+        let lacks_method = |name: Sym| resolver.members_named(class, name).is_empty();
+        match interface? {
+            _ if names.any(lacks_method) => Some(false),
+            interface => {
+                (matches!(value.data, Data::Pointer(_)) && resolver.inherits(class, interface)).then_some(true)
+            }
+        }
     }
 
     /// Whether a value passes the type test at `node`, if that is known. The search is told to try a value of `ty`.

@@ -57,8 +57,23 @@ pub struct StubbedCall {
     /// The function under test made the call, and not the code that builds its inputs.
     pub is_by_subject: bool,
     pub callback: Option<RunCallback>,
+    /// Copies of the structs that the arguments pointed to when the call was made.
+    targets: Vec<Value>,
     /// What the call returned. It is unknown if the call failed.
     result: Value,
+}
+
+impl StubbedCall {
+    /// Whether the code has since set a field of a struct that an argument points to.
+    pub fn has_changed_targets(&self) -> bool {
+        let is_kept = |(now, then): (Value, &Value)| now.data.is_copy(&then.data) && then.data.is_copy(&now.data);
+        !copied_targets(&self.args).into_iter().zip(&self.targets).all(is_kept)
+    }
+}
+
+fn copied_targets(args: &[Value]) -> Vec<Value> {
+    let target = |arg: &Value| if let Data::Pointer(object) = &arg.data { Some(object.clone()) } else { None };
+    args.iter().filter_map(target).map(|object| Data::Object(object).computed().copied()).collect()
 }
 
 /// What is known about a mock's method at one call.
@@ -143,6 +158,7 @@ impl PathExecutor<'_> {
         let call = StubbedCall {
             mock: slot,
             method,
+            targets: copied_targets(&args),
             args,
             answer,
             is_used,
@@ -200,8 +216,20 @@ impl PathExecutor<'_> {
             return self.finish_answer(recipe, in_subject);
         };
         let error = self.finish_answer(built, in_subject)?;
-        self.note_point(Point::Failed(node));
+        if !self.is_cache_lookup(node) {
+            self.note_point(Point::Failed(node));
+        }
         if matches!(recipe, Recipe::Throwing(_)) { Err(Exit::Throw(error)) } else { Ok(error) }
+    }
+
+    /// Whether a call asks a cache for a value. Its error is a miss, and no failure.
+    fn is_cache_lookup(&self, call: NodeKey) -> bool {
+        let code = self.resolver.code(call.file);
+        let name =
+            |node: Option<NodeId>| node.and_then(|node| code[node].last_name()).unwrap_or_default().to_lowercase();
+        self.behaviour.error_style == ErrorStyle::ReturnedValue
+            && name(code.receiver(call.id)).contains("cache")
+            && name(code.callee(call.id)).starts_with("get")
     }
 
     pub(super) fn finish_answer(&mut self, recipe: &Recipe, in_subject: bool) -> Flow {

@@ -90,6 +90,9 @@ impl InputBuilder<'_> {
                 }
                 self.name = setting_name(call).or_else(|| self.text_name(call)).unwrap_or(self.name);
                 self.hints = hints(call);
+                // An error comes only from `Choice::Fails`, which also empties the other results.
+                let error = results_in(&method.result).iter().rposition(|ty| ty.kind() == Some(PrimitiveKind::Error));
+                error.inspect(|&position| drop(self.choices.remove(&slot.part(position))));
                 let stub = self.stub(slot, &method.result);
                 self.hints.clear();
                 let (results, recipe) = stub?;

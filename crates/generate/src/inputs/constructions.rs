@@ -82,7 +82,9 @@ impl InputBuilder<'_> {
         }
         let mut constructions = Vec::new();
         if !self.is_collaborator(ty) {
-            constructions.extend((need == Optionality::Optional).then(|| Construction::LeftOut(ty.clone())));
+            constructions.extend(
+                (need == Optionality::Optional && !self.is_wiring(ty)).then(|| Construction::LeftOut(ty.clone())),
+            );
         } else if self.can_mock(&ty.core()) {
             constructions.push(Construction::Mock(ty.core()));
         }
@@ -161,6 +163,9 @@ impl InputBuilder<'_> {
             (_, Some(_)) if is_typical => constructions.extend([typical, chosen(Choice::Integer(0))]),
             (_, Some(_)) => constructions.extend([1, 0].map(|whole| chosen(Choice::Integer(whole)))),
             (Ty::Literal(literal), _) => constructions.push(Construction::Literal(literal.clone())),
+            _ if is_for_scenarios && self.is_bytes(ty) => {
+                constructions.extend([Choice::Text("sample data".into()), Choice::Length(0)].map(chosen))
+            }
             _ if let Some(element) = self.element_of(ty) => {
                 let usual = if is_for_scenarios && element.kind().is_some() && self.sample(ty) != Some(Sample::Set) {
                     2
@@ -223,6 +228,10 @@ impl InputBuilder<'_> {
         match kind {
             TypeKind::Struct if let constants @ [_, _, ..] = &self.global_structs(ty)[..] => {
                 constructions.extend(constants.iter().copied().map(Construction::Constant))
+            }
+            // A factory may hash a password or make up an id, and sets fields that the test does not need.
+            TypeKind::Struct if self.is_open_data(declared) => {
+                constructions.extend([Construction::Record(ty.clone())].into_iter().chain(factories))
             }
             TypeKind::Struct => constructions.extend(factories.chain([Construction::Record(ty.clone())])),
             TypeKind::Defined => {

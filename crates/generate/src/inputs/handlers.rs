@@ -1,38 +1,106 @@
-//! Builds the arguments of a handler, and calls the handler that a middleware or a factory returns.
+//! Builds the arguments of a handler, and calls the handler, the middleware or the option that a function returns.
 //!
 //! ```text
 //! func (h *Handler) Get(c *gin.Context)         h.Get(c)
 //! func Auth(next http.Handler) http.Handler     Auth(next).ServeHTTP(rec, req)
+//! func WithPort(port int) func(*Server)         WithPort(8080)(server)
 //! ```
 
 use std::rc::Rc;
 
-use lacuna_ir::{Sym, Term, sym};
+use lacuna_ir::{FuncKey, PrimitiveKind, Sym, Term, TypeKind, sym};
 use lacuna_language::behaviour::Sample;
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
 use super::{BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Signature, Slot};
 use crate::executor::{Data, ForeignOrigin};
-use crate::names::Names;
+use crate::names::{Names, results_in};
 
-/// The arguments of a returned handler get the positions from this one on.
+/// The arguments of returned functions get the positions from this one on.
 const MAX_OWN_ARGUMENTS: usize = 10;
-const MAX_HANDLER_ARGUMENTS: usize = 2;
+const MAX_HANDLER_ARGUMENTS: usize = 4;
+/// A middleware's factory returns the middleware, which returns the handler.
+const MAX_FURTHER_CALLS: usize = 2;
+
+/// A call of a function that the function under test returns.
+struct FurtherCall {
+    /// The method through which the function is called, or empty if it is called directly.
+    method: &'static str,
+    params: Vec<Ty>,
+}
 
 impl Signature {
-    /// If the function returns a handler, the signature of calling that handler in turn.
+    /// If the function returns a handler, a middleware or an option, the signature of calling that in turn.
     pub fn through_handler(mut self, names: Names) -> Signature {
-        if let ([Ty::Foreign(path, _)], false) = (&self.results[..], self.subject.returns_error)
-            && let Some(handler @ Sample::Handler(_, _, returns_error)) = (names.behaviour().sample)(path)
-        {
-            self.results.clear();
-            self.subject.results.clear();
-            self.subject.returns_error = returns_error;
-            self.handler = Some(handler);
+        let (calls, mut results) = further_calls(names, self.function);
+        if !calls.is_empty() {
+            self.handler = self.handler.or(self.results.first().and_then(|ty| sample_of(names, ty)));
+            self.subject.returns_error = results.pop_if(|last| is_error(last)).is_some();
+            self.subject.results = results.iter().map(|ty| names.ty_or_unnamed(ty)).collect();
+            self.results = results;
         }
         self
     }
+}
+
+/// The calls that a test makes in turn, each on the function that the one before has returned, and the results of the last.
+fn further_calls(names: Names, function: FuncKey) -> (Vec<FurtherCall>, Vec<Ty>) {
+    let mut calls = Vec::new();
+    let mut results = results_in(&names.resolver.result(function));
+    while let [returned] = &results[..]
+        && calls.len() < MAX_FURTHER_CALLS
+        && let Some((call, next)) = call_of(names, returned)
+    {
+        calls.push(call);
+        results = next;
+    }
+    (calls, results)
+}
+
+/// How a test calls a handler, a middleware or an option of the type `ty`, and the types of the results.
+fn call_of(names: Names, ty: &Ty) -> Option<(FurtherCall, Vec<Ty>)> {
+    let resolver = names.resolver;
+    match sample_of(names, ty) {
+        Some(Sample::Handler(method, params, returns_error)) => {
+            let results = returns_error.then(|| resolver.primitive(names.file, PrimitiveKind::Error));
+            let params = params.iter().map(|path| library_type(path)).collect();
+            return Some((FurtherCall { method, params }, Vec::from_iter(results)));
+        }
+        Some(Sample::Middleware(handler)) => {
+            let handler = vec![library_type(handler)];
+            return Some((FurtherCall { method: "", params: handler.clone() }, handler));
+        }
+        _ => {}
+    }
+    let is_defined = ty.declaration().is_some_and(|class| resolver[class].kind == TypeKind::Defined);
+    let Ty::Signature(params, result) = (if is_defined { resolver.underlying_of(ty) } else { ty.clone() }) else {
+        return None;
+    };
+    let results = results_in(&result);
+    let is_of_exchange = |ty: &Ty| matches!(sample_of(names, ty), Some(Sample::Exchange(..) | Sample::Handler(..)));
+    let is_handler = (1..=2).contains(&params.len()) && params.iter().all(is_of_exchange);
+    let is_option =
+        matches!(&params[..], [Ty::Pointer(target)] if target.declaration().is_some()) && results.iter().all(is_error);
+    (is_handler || is_option).then(|| (FurtherCall { method: "", params: params.to_vec() }, results))
+}
+
+fn is_error(ty: &Ty) -> bool {
+    ty.kind() == Some(PrimitiveKind::Error)
+}
+
+fn sample_of(names: Names, ty: &Ty) -> Option<Sample> {
+    match ty {
+        Ty::Foreign(path, _) => (names.behaviour().sample)(path),
+        Ty::Pointer(target) if let Ty::Foreign(path, _) = &**target => (names.behaviour().sample)(&format!("*{path}")),
+        _ => None,
+    }
+}
+
+/// The library's type at this path. The path of a pointer type starts with `*`.
+fn library_type(path: &str) -> Ty {
+    let ty = Ty::Foreign(sym(path.trim_start_matches('*')), Default::default());
+    if path.starts_with('*') { Ty::Pointer(Rc::new(ty)) } else { ty }
 }
 
 impl InputBuilder<'_> {
@@ -48,20 +116,19 @@ impl InputBuilder<'_> {
         Ok(BuiltValue::exact(Term::Mock { ty: self.names.ty(ty)?, members: Vec::new() }, Recipe::Known(part)))
     }
 
-    /// Adds the call of the handler that the function under test returns, if it returns one.
+    /// Adds the calls of the functions that the function under test returns.
     pub(super) fn with_handler_call(
         &mut self,
         signature: &Signature,
-        (term, recipe): (Term, Recipe),
+        (mut term, mut recipe): (Term, Recipe),
     ) -> BuildResult<(Term, Recipe)> {
-        let Some(Sample::Handler(method, params, _)) = signature.handler else { return Ok((term, recipe)) };
-        let argument = |(position, path): (usize, &&str)| {
-            let ty = Ty::Foreign(sym(path.trim_start_matches('*')), Default::default());
-            let ty = if path.starts_with('*') { Ty::Pointer(Rc::new(ty)) } else { ty };
-            let slot = Slot::CALL.part(MAX_OWN_ARGUMENTS + position);
-            self.named_value(Sym::default(), slot, &ty, Optionality::Present)?.given()
-        };
-        let (args, recipes) = params.iter().enumerate().map(argument).collect::<BuildResult<_>>()?;
-        Ok((term.method(method, args), Recipe::Applied(Box::new(recipe), recipes)))
+        let mut slots = (MAX_OWN_ARGUMENTS..).map(|position| Slot::CALL.part(position));
+        for FurtherCall { method, params } in &further_calls(self.names, signature.function).0 {
+            let argument = |(ty, slot)| self.named_value(Sym::default(), slot, ty, Optionality::Present)?.given();
+            let (args, recipes) = params.iter().zip(&mut slots).map(argument).collect::<BuildResult<_>>()?;
+            term = term.method(method, args);
+            recipe = Recipe::Applied(Box::new(recipe), recipes);
+        }
+        Ok((term, recipe))
     }
 }

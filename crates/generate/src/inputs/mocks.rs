@@ -31,7 +31,10 @@ impl InputBuilder<'_> {
             _ if self.is_function_dependency(ty) => true,
             Ty::Instance(declared, _) if self.resolver.subtypes(ty).is_none() => match self.resolver[*declared].kind {
                 TypeKind::Interface => {
-                    behaviour.mock_style != MockStyle::EmbeddingStruct || !self.resolver[*declared].name.is_empty()
+                    // A scenario's stub declares all methods of an interface that it cannot embed.
+                    behaviour.mock_style != MockStyle::EmbeddingStruct
+                        || self.catalog.is_for_scenarios
+                        || !self.resolver[*declared].name.is_empty()
                 }
                 TypeKind::Class if self.names.behaviour().mock_style == MockStyle::ObjectLiteral => true,
                 // Where classes are final by default, the mock library can mock final classes.
@@ -154,7 +157,10 @@ impl InputBuilder<'_> {
             names,
             values,
         };
-        let made = BuiltValue::exact(Term::Mock { ty: self.names.ty(ty)?, members }, recipe);
+        let is_anonymous = self.names.behaviour().mock_style == MockStyle::EmbeddingStruct
+            && ty.declaration().is_some_and(|key| resolver[key].name.is_empty());
+        let written = if is_anonymous { PlanType::Unnamed } else { self.names.ty(ty)? };
+        let made = BuiltValue::exact(Term::Mock { ty: written, members }, recipe);
         // A generic type is mocked as its raw type.
         Ok(if matches!(ty, Ty::Instance(_, args) if args.is_empty()) { made } else { made.inexact() })
     }

@@ -49,6 +49,11 @@ impl InputBuilder<'_> {
             return Ok(BuiltValue::exact(Term::Constant(self.library(&path)?), Recipe::Known(constant)));
         }
         for member in ty.members() {
+            if let Choice::Text(text) = choice
+                && self.is_bytes(member)
+            {
+                return self.bytes(member, text);
+            }
             if let (Choice::Length(count), Some(element)) = (choice, self.element_of(member)) {
                 return self.list(slot, member, &element, *count);
             }
@@ -65,6 +70,18 @@ impl InputBuilder<'_> {
             }
         }
         Err(format!("a value of type `{}` cannot be made to order", self.names.describe(ty)))
+    }
+
+    /// Whether a type is a list of bytes, in a language that converts a string to one.
+    pub(super) fn is_bytes(&self, ty: &Ty) -> bool {
+        self.names.semantics().objects.struct_literals
+            && matches!(ty, Ty::List(element) if element.kind() == Some(PrimitiveKind::Int { bits: 8, signed: false }))
+    }
+
+    fn bytes(&self, ty: &Ty, text: &str) -> BuildResult {
+        let byte = |code: u8| (Term::untyped(Literal::int(code.into())), Recipe::Known(Data::Int(code.into())));
+        let (items, recipes) = text.bytes().map(byte).unzip();
+        Ok(BuiltValue::exact(Term::List { ty: self.names.ty(ty)?, items }, Recipe::List(recipes)))
     }
 
     /// Builds a pointer to a value. The value goes into a local variable, since a literal has no address.

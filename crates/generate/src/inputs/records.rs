@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use lacuna_ir::{FakeMethod, Modifiers, PlanType, PrimitiveKind, Term, TypeKey, TypeKind, TypeRef};
+use lacuna_ir::{FakeMethod, Modifiers, PlanType, PrimitiveKind, Term, TypeKey, TypeKind, TypeRef, Visibility};
+use lacuna_language::behaviour::Sample;
+use lacuna_language::library::Family;
 use lacuna_semantic::resolve::{Arguments, Ty};
 
 use super::{BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
@@ -38,6 +40,30 @@ impl InputBuilder<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether a scenario sets a field of this type in its receiver's literal even if the path does not read it, so that
+    /// all its tests share one fixture. That holds for a logger or a validator, and for a struct that holds mocks.
+    pub(super) fn is_wiring(&self, ty: &Ty) -> bool {
+        if !self.catalog.is_for_scenarios || !self.is_dependency() || !self.names.semantics().objects.struct_literals {
+            return false;
+        }
+        let holds_mock = |class: TypeKey| {
+            let mut types = self.resolver[class].fields.iter().map(|&field| self.resolver.var_ty(class.to(field)));
+            self.resolver[class].kind == TypeKind::Struct
+                && types.any(|ty| self.is_collaborator(&ty) && self.can_mock(&ty))
+        };
+        matches!(self.sample(ty), Some(Sample::Call(_, _, Family::Harmless | Family::Telemetry)))
+            || ty.declaration().is_some_and(holds_mock)
+    }
+
+    /// Whether a struct is data whose fields are all public, and whose factories take values for them.
+    pub(super) fn is_open_data(&self, class: TypeKey) -> bool {
+        let resolver = self.resolver;
+        self.catalog.is_for_scenarios
+            && !lacuna_semantic::layers::is_collaborator(resolver, class)
+            && resolver[class].fields.iter().all(|&field| resolver[class.to(field)].visibility == Visibility::Public)
+            && self.catalog.factories(resolver, class).iter().all(|&factory| !resolver[factory].params.is_empty())
     }
 
     /// Builds a struct literal or an object literal.

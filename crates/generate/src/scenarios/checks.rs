@@ -237,6 +237,7 @@ impl Observer<'_, '_> {
             is_async: method.is_async,
             is_overloaded: method.is_overloaded,
             is_property: method.is_property,
+            changes_targets: call.has_changed_targets(),
             times: 1,
             callback: None,
         })

@@ -29,6 +29,7 @@ const MAX_MEMBERS: usize = 12;
 const MAX_ITEMS: usize = 8;
 /// A longer string that the code computes is a template, and a test that repeats it would break with every edit.
 const MAX_PINNED_TEXT: usize = 240;
+const MAX_BYTES: usize = 80;
 
 pub struct Observer<'o, 'a> {
     pub names: Names<'o>,
@@ -274,7 +275,11 @@ impl Observer<'_, '_> {
             data @ (Data::List(_) | Data::Map(_))
                 if is_erased || matches!(sample, Some(Sample::List | Sample::Set)) =>
             {
-                let items = data.items().filter(|items| items.len() <= MAX_ITEMS)?;
+                // Where bytes can be written as a string, they take less room than other elements.
+                let is_bytes = arg(0).kind() == Some(PrimitiveKind::Int { bits: 8, signed: false });
+                let most =
+                    if is_bytes && self.names.semantics().objects.struct_literals { MAX_BYTES } else { MAX_ITEMS };
+                let items = data.items().filter(|items| items.len() <= most)?;
                 let items = items.iter().map(|item| self.expected(item, &arg(0))).collect();
                 Some(ExpectedValue::List {
                     items,

@@ -1,7 +1,9 @@
 //! The statements that make a call and check its outcome, with `testing` alone or with testify.
 
 use itertools::Itertools;
-use lacuna_ir::{Literal, Named, PlanType, PrimitiveKind, Rejection, Row, Subject, Term, TypeKind};
+use lacuna_ir::{
+    Home, Literal, Named, PlanType, PrimitiveKind, Rejection, Row, Subject, Sym, Term, TestPlan, TypeKind,
+};
 use lacuna_language::probing::Probe;
 use lacuna_language::render::{RenderResult, RowCheck, RowGroup, block};
 
@@ -40,6 +42,9 @@ impl TestRenderer<'_> {
         let statements = match row_group.check {
             RowCheck::Probe(number) => probing::statement(Probe { number, call: &call, subject }, &self.terms.scope.t),
             RowCheck::Rejects(Rejection::Throws(_) | Rejection::Says(_)) => self.panics(subject, &call, true)?,
+            RowCheck::Rejects(_) if let Some(field) = self.validated_field(row_group.plan) => {
+                self.assignment(subject, &ignored, true, &call) + &self.blames_field(subject, field)?
+            }
             RowCheck::Rejects(Rejection::ReturnsError(sentinel)) => {
                 self.assignment(subject, &ignored, true, &call) + &self.has_error(subject, sentinel.as_ref())?
             }
@@ -83,6 +88,10 @@ impl TestRenderer<'_> {
     }
 
     pub fn testify(&mut self, package: &str, function: &str, args: &[&str]) -> RenderResult {
+        if let Some((suite, _)) = self.terms.scope.suite {
+            let severity = if package.ends_with("require") || function.contains("Error") { ".Require()" } else { "" };
+            return Ok(format!("{suite}{severity}.{function}({})\n", args.join(", ")));
+        }
         let function = self.terms.imports.standard(package, function)?;
         Ok(format!("{function}({}, {})\n", self.terms.scope.t, args.join(", ")))
     }
@@ -116,6 +125,46 @@ impl TestRenderer<'_> {
             (_, Some(sentinel)) => {
                 let differs = format!("!{}({err}, {sentinel})", self.terms.imports.standard("errors", "Is")?);
                 Ok(self.fails_if(subject, &differs, "Errorf", "error = %v, want %v", &[&err, &sentinel]))
+            }
+        }
+    }
+
+    /// The field whose values a plan hands to the validator, if the validator's error is sure to name it.
+    fn validated_field(&self, plan: &TestPlan) -> Option<Sym> {
+        let Term::Method { receiver, name, args, .. } = &plan.call else { return None };
+        let is_library = matches!(
+            &**receiver,
+            Term::Constant(Named { home: Home::Library(_), .. })
+                | Term::Call { function: Named { home: Home::Library(_), .. }, .. }
+        );
+        let [Term::Record { fields, .. }] = &args[..] else { return None };
+        let (field, _) = fields.iter().find(|(_, value)| *value == Term::Variable(0))?;
+        let files = self.terms.imports.files;
+        let mut sources = files.layout().sources.iter().filter_map(|path| files.source(path));
+        let is_named = match name.as_str() {
+            "Struct" => true,
+            // gin's validator is shared, and the project may have told it to use other names.
+            "ValidateStruct" => !sources.any(|file| file.text.contains("RegisterTagNameFunc")),
+            _ => false,
+        };
+        (is_library && is_named).then_some(*field)
+    }
+
+    /// Checks that a validator's error is about this field.
+    fn blames_field(&mut self, subject: &Subject, field: Sym) -> RenderResult {
+        let err = self.terms.scope.err.clone();
+        let mention = text(&format!(".{field}"));
+        let message = format!("{err}.Error()");
+        match self.style.testify {
+            Some(Testify { error_package, result_package, .. }) if error_package.ends_with("require") => Ok(self
+                .testify(error_package, "Error", &[&err])?
+                + &self.testify(result_package, "Contains", &[&message, &mention])?),
+            _ => {
+                let lacks = format!(
+                    "{err} == nil || !{}({message}, {mention})",
+                    self.terms.imports.standard("strings", "Contains")?
+                );
+                Ok(self.fails_if(subject, &lacks, "Errorf", &format!("error = %v, want one about {field}"), &[&err]))
             }
         }
     }

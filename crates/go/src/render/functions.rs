@@ -5,8 +5,8 @@ use itertools::Itertools;
 use lacuna_ir::scenario::Scenario;
 use lacuna_ir::{Home, SourceFile, Sym, TestPlan};
 use lacuna_language::render::{
-    Additions, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowCheck, RowGroup,
-    TestFile, block, comma_separated, identifier_words, indented, mentions,
+    Additions, InsertionPoint, Names, Outline, RenderResult, Rendered, Renderer, RowCheck, RowGroup, TestFile, block,
+    comma_separated, identifier_words, indented, mentions,
 };
 use lacuna_language::writer::{PlaceInTest, PlacedPlan};
 
@@ -42,7 +42,7 @@ impl Renderer for TestRenderer<'_> {
         let name = |row_group: &RowGroup| {
             let subject = row_group.plan.subject.symbol().split('.').map(capitalised).join(separator);
             let prefix = if row_group.range().is_some() && !self.style.has_rapid { "Fuzz" } else { "Test" };
-            let phrase = identifier_words(&row_group.phrase()).to_upper_camel_case();
+            let phrase = with_initialisms(&identifier_words(&row_group.phrase()));
             self.terms.imports.declared.fresh(&[&format!("{prefix}{subject}{separator}{phrase}")])
         };
         let test_names = row_groups.iter().map(name).collect_vec();
@@ -110,7 +110,7 @@ impl TestRenderer<'_> {
         }
         let mut body = self.opening();
         if row_group.needs_pin_comment() {
-            body += &COMMENTS.line_comment(PIN_COMMENT);
+            body += &COMMENTS.line_comment(super::PIN_COMMENT);
         }
         let mut tabled = self.clone();
         if let Some(table) = tabled.table(row_group, &subtest) {

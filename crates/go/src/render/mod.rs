@@ -36,6 +36,9 @@ use crate::COMMENTS;
 
 static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::GO_LAYOUT);
 
+/// Go code is spelled the American way, which the linter `misspell` often enforces.
+const PIN_COMMENT: &str = "Pins today's behavior.";
+
 pub struct Writer;
 
 /// The types and functions that this run has added to other files in the folder, which share one scope with this file.

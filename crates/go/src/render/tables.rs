@@ -9,7 +9,7 @@ use itertools::Itertools;
 use lacuna_ir::scenario::{Arrangement, Check, Scenario};
 use lacuna_ir::{Literal, Node, NodeId, PlanType, SourceFile, Subject, Sym, Term, TestPlan, TypeRef};
 use lacuna_language::render::{
-    InsertionPoint, PIN_COMMENT, RenderResult, Rendered, RowCheck, RowGroup, comma_separated, unwritable,
+    InsertionPoint, RenderResult, Rendered, RowCheck, RowGroup, comma_separated, unwritable,
 };
 
 use super::checks::place_of;
@@ -108,7 +108,7 @@ impl TestRenderer<'_> {
             return None;
         }
         *self = attempt;
-        let comment = COMMENTS.line_comment(PIN_COMMENT);
+        let comment = COMMENTS.line_comment(super::PIN_COMMENT);
         let has_comment = self.rows.iter().any(|(end, rows)| *end == table.end && rows.contains(comment.trim()));
         let rows = if is_pinned && !has_comment { comment + &rows } else { rows };
         let lines = with_long_literals_broken(&rows).lines().map(|line| format!("{}{line}", table.margin)).join("\n");

@@ -34,6 +34,8 @@ pub struct Scope {
     pub methods: FxHashMap<usize, &'static str>,
     /// The variable that holds a scenario's shared fixture. Empty if there is none.
     pub fixture: String,
+    /// The receiver and the type of the testify suite that the test is a method of.
+    pub suite: Option<(Sym, Sym)>,
     /// Statements that have to run before the expression that was last written.
     pub set_up: String,
     /// The name of the `*testing.T` parameter. `err` is the name of the variable for errors.
@@ -59,6 +61,23 @@ pub const UNTYPED: Place = Place { is_typed: false, omits_operator_spaces: false
 
 pub fn text(text: &str) -> String {
     quoted(text, '"', unicode_escape)
+}
+
+/// A string as a raw literal, if that saves escapes.
+pub fn raw(content: &str) -> String {
+    let is_raw = content.contains('"') && content.chars().all(|letter| letter != '`' && !letter.is_control());
+    if is_raw { format!("`{content}`") } else { text(content) }
+}
+
+/// The text in a slice of bytes, if it has some and all are printable.
+fn printable_bytes(ty: &PlanType, items: &[Term]) -> Option<String> {
+    let is_bytes =
+        matches!(ty, PlanType::List(element) if matches!(**element, PlanType::Primitive(it) if it.name == "byte"));
+    let letter = |item: &Term| match item {
+        &Term::Literal { value: Literal::Int { value: code @ 0x20..0x7f, .. }, .. } => Some(char::from(code as u8)),
+        _ => None,
+    };
+    (is_bytes && !items.is_empty()).then(|| items.iter().map(letter).collect())?
 }
 
 pub fn is_rune(ty: &PlanType) -> bool {
@@ -123,6 +142,9 @@ impl<'a> TermRenderer<'a> {
                 Some(short) => text(&short),
                 None => format!("{}(\"a\", {length})", self.imports.standard("strings", "Repeat")?),
             },
+            Term::List { ty, items } if let Some(content) = printable_bytes(ty, items) => {
+                format!("{}({})", self.ty(ty)?, raw(&content))
+            }
             Term::List { ty, items } => self.list(ty, items.iter())?,
             Term::Repeated { ty, item, count } if *count <= MAX_SPELLED_ITEMS => {
                 self.list(ty, std::iter::repeat_n(&**item, *count))?

@@ -3,10 +3,20 @@
 //! Each such object is a *part* of the exchange, and has a kind, such as `gin.Context`. The library table lists a part's
 //! methods and properties as functions named `kind.member`. Positions count only the operands that are no parts.
 
+use super::Family;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exchange {
     /// Returns the part of this kind.
     Part(&'static str),
+    /// Returns the part of this kind, and no error.
+    Loads(&'static str),
+    /// Sets the status of the response without sending it, and returns the part of this kind.
+    SetsStatus(&'static str),
+    /// Returns its operand as the bytes of its JSON, and no error.
+    Encodes,
+    /// Starts a span, and returns values of these families.
+    StartsSpan([Family; 2]),
     /// Returns the string that its first operand names, or its second operand if the request has none.
     Reads(Field),
     /// Returns the string that its operand names, and whether the request has it.
@@ -19,7 +29,7 @@ pub enum Exchange {
     Binds(Binding),
     /// Checks its operand against the struct tags with this key, and returns an error or null.
     Validates(&'static str),
-    /// Returns the context's value for a key, or null.
+    /// Returns the context's value for a key, or null. With a second operand it stores that.
     Value,
     /// Returns the context's value for a key, and whether there is one.
     FindsValue,
@@ -35,11 +45,26 @@ pub enum Exchange {
     SetsValue,
     /// Returns the language's own kind of context. With `true` it also returns a function that cancels it.
     Context(bool),
+    Authenticates(Authentication),
     Responds(Response),
     /// Sets a header of the response.
     SetsHeader,
     /// Does nothing that a test checks.
     Ignored,
+}
+
+/// A step by which code learns or proves who sent a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Authentication {
+    /// Returns the cookie that its operand names and an error, which is the constant at `missing` if there is none. The
+    /// cookie is a string, or else an object that has the string in the member `value`.
+    Cookie { value: Option<&'static str>, missing: &'static str },
+    /// Returns the user's name, the password, and whether the request has them.
+    Basic,
+    /// Compares a hash with a password, and returns an error or null. `hash` is one of `password`.
+    ChecksPassword { hash: &'static str, password: &'static str },
+    /// Signs a token with the bytes of a key, and returns it with no error.
+    Signs,
 }
 
 /// Where in a request a string is.
@@ -59,6 +84,8 @@ pub struct Binding {
     pub rules: Option<&'static str>,
     /// A failure is answered at once with status 400.
     pub rejects: bool,
+    /// The path and the message of the error for a body that ends too early, if it is a library's constant.
+    pub truncated: Option<(&'static str, &'static str)>,
 }
 
 /// Where a bound object's fields come from. The text is the key of the struct tags that name them.

@@ -20,7 +20,7 @@ mod values;
 
 use std::sync::OnceLock;
 
-pub use exchange::{Binding, Bound, Exchange, Field, Payload, Print, Response};
+pub use exchange::{Authentication, Binding, Bound, Exchange, Field, Payload, Print, Response};
 pub use operation::{Concurrency, Conversion, Converting, ErrorOperation, Family, Operation, Visit};
 use rustc_hash::FxHashMap;
 pub use sequence::{Position, Scope, Sequence};

@@ -17,6 +17,8 @@ pub enum Family {
     /// A value whose content is not tracked and whose methods are mostly assumed not to fail, such as a date or a
     /// logger.
     Harmless,
+    /// A tracer, a span or a metric. None of its methods fails, or matters to a test.
+    Telemetry,
     /// A string builder.
     Buffer,
     /// A Go context that is never cancelled.

@@ -65,7 +65,10 @@ impl PathExecutor<'_> {
         }
         let error = if field.is_none() && self.select(REQUEST.part(4), "body", &["valid", "malformed"]) == 1 {
             self.trace.exchange.request.body = Some(MALFORMED_JSON.into());
-            Data::error(reader, None).computed()
+            match binding.truncated {
+                Some((path, message)) => Data::error(sym(path), Some(message.into())).computed(),
+                None => Data::error(reader, None).computed(),
+            }
         } else {
             let members = self.fill(object, REQUEST.part(5), tags, 0)?;
             if field.is_none() {

@@ -146,7 +146,7 @@ impl PathExecutor<'_> {
         let names = Names { resolver: self.resolver, file: self.goal.function.file };
         let stores = |node: lacuna_ir::NodeId| {
             let name = code.callee(node).and_then(|callee| code[callee].last_name());
-            name.is_some_and(|name| name == "Set" || name == "WithValue")
+            name.is_some_and(|name| ["Set", "Locals", "WithValue"].contains(&name.as_str()))
                 && code.arguments(node).iter().any(|&arg| program.text(key.to(arg)) == program.text(key))
         };
         let is_setter = |&function: &FuncKey| {

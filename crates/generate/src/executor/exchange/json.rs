@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use lacuna_ir::exchange::ReplyBody;
 use lacuna_ir::{Literal, Modifiers, Node, PrimitiveKind, VarKey, Visibility, sym};
+use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
 use crate::executor::{Data, Object, PathExecutor, Value};
@@ -124,6 +125,13 @@ impl PathExecutor<'_> {
         }
     }
 
+    /// The results of encoding a value: the bytes of its JSON, and no error.
+    pub(super) fn encoded(&self, value: &Value, ty: &Ty) -> Value {
+        let text = self.json(value, ty, 0).text().filter(|_| self.is_scenario());
+        let bytes = text.map_or(Data::Opaque(Family::List), |text| self.characters(&text));
+        Data::Tuple([bytes.computed(), Data::Null.constant()].into()).computed()
+    }
+
     pub(super) fn json(&self, value: &Value, ty: &Ty, depth: usize) -> Json {
         let own = value.data.object().and_then(|object| object.ty).map(Ty::instance);
         if depth > MAX_DEPTH || self.has_custom_codec(ty) || own.is_some_and(|own| self.has_custom_codec(&own)) {
@@ -158,6 +166,7 @@ impl PathExecutor<'_> {
                 members.map_or(Json::Unknown, Json::Object)
             }
             data if let Some(text) = self.instant_text(data) => Json::plain(&Data::Text(text.into())),
+            data if let Some(text) = self.parsed_text(data) => Json::plain(&Data::Text(text)),
             // A library's type may encode itself in any way.
             _ if matches!(ty, Ty::Foreign(..)) => Json::Unknown,
             data => Json::plain(data),

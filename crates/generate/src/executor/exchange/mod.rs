@@ -7,6 +7,7 @@
 //! ctx.JSON(200, client)   records the status, and the JSON as far as it is known
 //! ```
 
+mod authentication;
 mod binding;
 mod context;
 mod json;
@@ -16,7 +17,8 @@ mod validation;
 use heck::ToSnakeCase;
 use lacuna_ir::exchange::Incoming;
 use lacuna_ir::{FuncKey, NodeId, NodeKey, PrimitiveKind, Sym, sym};
-use lacuna_language::library::{Exchange, Family, Field, Operation};
+use lacuna_language::library::{Authentication, Exchange, Family, Field, Operation, Response};
+use lacuna_semantic::eval::scalar::Scalar;
 
 pub use self::context::{ContextKey, StoredValue};
 use self::response::Written;
@@ -29,6 +31,9 @@ const REQUEST: Slot = Slot::RECEIVER.part(1 << 21);
 /// The last words of parameters that usually hold a number.
 const NUMBER_WORDS: [&str; 11] =
     ["id", "port", "page", "limit", "size", "offset", "num", "number", "count", "since", "year"];
+
+/// The usual value of the header `Authorization`.
+const BEARER: &str = "Bearer t0ken";
 
 /// The usual method of a handler, by the first word of its name.
 const METHODS: [(&str, &str); 4] = [
@@ -45,6 +50,8 @@ pub struct ExchangeTrace {
     pub request: Incoming,
     pub stored: Vec<StoredValue>,
     pub response: Written,
+    /// Each number, string and boolean that an expression has had, which tells how it prints.
+    pub(super) scalars: Vec<(NodeKey, Scalar)>,
     /// The keys of the context that have been looked up or set, with their values.
     values: Vec<(Value, Value)>,
 }
@@ -103,9 +110,10 @@ impl PathExecutor<'_> {
                 _ => arg,
             };
             let value = self.evaluate(node.to(place))?;
-            match value.data.exchange_part() {
-                Some(_) => parts.push(value),
-                None => operands.push((node.to(place), value)),
+            match &value.data {
+                data if data.exchange_part().is_some() => parts.push(value),
+                Data::Tuple(results) => operands.extend(results.iter().map(|result| (node.to(place), result.clone()))),
+                _ => operands.push((node.to(place), value)),
             }
         }
         let has_part = is_on_part || !parts.is_empty();
@@ -116,7 +124,11 @@ impl PathExecutor<'_> {
                 let cancel = Data::Stub(Data::Undefined.constant().into()).computed();
                 Data::Tuple([context, cancel].into()).computed()
             }
-            (Exchange::SetsValue, [.., (_, key), (_, value)]) => {
+            (Exchange::StartsSpan(families), _) => {
+                Data::Tuple(families.map(|family| Data::Opaque(family).computed()).into()).computed()
+            }
+            (Exchange::Encodes, [(at, value)]) => self.encoded(value, &self.resolver.ty(*at)),
+            (Exchange::SetsValue | Exchange::Value, [.., (_, key), (_, value)]) => {
                 self.trace.exchange.values.push((key.clone(), value.clone()));
                 context
             }
@@ -124,7 +136,13 @@ impl PathExecutor<'_> {
             (Exchange::Value | Exchange::FindsValue | Exchange::ValueAs(_), [key]) => {
                 return self.context_value(node, operation, key, is_on_part);
             }
+            (Exchange::Authenticates(step), _)
+                if has_part || matches!(step, Authentication::ChecksPassword { .. } | Authentication::Signs) =>
+            {
+                return self.authenticate(node, step, &operands);
+            }
             (Exchange::Validates(key), [.., (_, value)]) if self.is_scenario() => {
+                self.trace.exchange.request.needs_validator |= is_on_part;
                 self.validation_error(node, key, value)
             }
             (Exchange::Reads(Field::Environment) | Exchange::Finds(Field::Environment), _)
@@ -143,7 +161,12 @@ impl PathExecutor<'_> {
                 self.set_status(Some(204), true);
                 Data::Null.constant()
             }
-            (Exchange::Part(kind), _) => Data::foreign(Family::Other, ForeignOrigin::Exchange(kind)).computed(),
+            (Exchange::Part(kind), _) => part(kind),
+            (Exchange::Loads(kind), _) => Data::Tuple([part(kind), Data::Null.constant()].into()).computed(),
+            (Exchange::SetsStatus(kind), _) => {
+                self.respond(node, Response { status: Some(0), payload: None, sends: false }, &operands);
+                part(kind)
+            }
             (Exchange::Reads(field) | Exchange::Finds(field), [(_, name), default @ ..]) => {
                 let Some(name) = name.data.text() else { return Ok(self.may_fail(node)) };
                 let value = self.request_string(path, field, name)?;
@@ -183,6 +206,9 @@ impl PathExecutor<'_> {
                 usual = Some(Choice::Text(number.to_string().into()));
             }
         }
+        if field == Field::Header && name.eq_ignore_ascii_case("authorization") {
+            usual = Some(Choice::Text(BEARER.into()));
+        }
         let text = self.resolver.primitive(self.goal.at.file, PrimitiveKind::Text);
         let value = self.input(&Request { usual, ..Request::present(slot, name, &text) })?;
         self.note_request_string(reader, field, &name, value.data.text().unwrap_or_default());
@@ -214,7 +240,9 @@ impl PathExecutor<'_> {
             let others =
                 METHODS.iter().map(|(method, _)| *method).chain(["PATCH", "OPTIONS"]).filter(|it| *it != usual);
             let methods: Vec<_> = [usual].into_iter().chain(others).collect();
-            self.trace.exchange.request.method = methods[self.select(slot, "method", &methods)].into();
+            // The method decides a branch only where it is compared, and not where it is logged.
+            let position = self.answers.map_or(0, |answers| answers.select(slot, sym("method"), &methods));
+            self.trace.exchange.request.method = methods[position].into();
         }
         Data::Text(self.trace.exchange.request.method.as_str().into()).from(Source::Input(slot))
     }
@@ -229,6 +257,10 @@ impl PathExecutor<'_> {
         self.push_branch_input(slot, Vec::new(), false);
         self.answers.map_or(0, |answers| answers.select(slot, sym(name), options))
     }
+}
+
+fn part(kind: &'static str) -> Value {
+    Data::foreign(Family::Other, ForeignOrigin::Exchange(kind)).computed()
 }
 
 fn field_slot(field: Field, name: Sym) -> Slot {

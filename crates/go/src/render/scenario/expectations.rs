@@ -197,6 +197,15 @@ impl Statements<'_, '_> {
         if wanted.len() > MAX_REPEATED_LENGTH || wanted.ends_with('}') {
             (wanted, declaration) = self.wanted(actual, value)?;
         }
+        // A call is made once, and not again for the message.
+        if is_scalar && is_kind(ty, PrimitiveKind::Text) && actual.ends_with("\")") {
+            let got = self.scope().names.clone().fresh(&["got", "value"]);
+            let label = actual.rsplit('"').nth(1).unwrap_or(actual);
+            let differs = format!("{got} := {actual}; {got} != {wanted}");
+            return Ok(
+                declaration + &self.fails_if(Severity::Continues, &differs, label, "= %q, want %q", &[&got, &wanted])
+            );
+        }
         let differs = match wanted.as_str() {
             "true" => format!("!{actual}"),
             "false" => actual.to_owned(),

@@ -17,7 +17,7 @@
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Arrangement, Fixture};
-use lacuna_ir::{PlanType, Preparation, Sym, Term};
+use lacuna_ir::{Home, Named, PlanType, Preparation, Sym, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, block, unwritable};
 
 use super::{Double, Statements};
@@ -31,9 +31,14 @@ impl Statements<'_, '_> {
         if fixture.existing.is_some() {
             return unwritable("the variables of an existing suite");
         }
+        if self.adopt_set_up(fixture) {
+            return Ok(String::new());
+        }
         let (shared, own) = split_steps(fixture);
         let before = self.renderer.clone();
-        let mut statements = match self.call_of_shared(fixture, &shared)? {
+        let call = self.call_of_shared(fixture, &shared)?;
+        self.controller = None;
+        let mut statements = match call {
             Some(call) => call,
             None => {
                 *self.renderer = before;
@@ -114,10 +119,16 @@ fn split_steps(fixture: &Fixture) -> (Vec<Arrangement>, Vec<Arrangement>) {
         };
         let Term::Record { fields, .. } = record else { continue };
         let has_variable = |field: &(Sym, Term)| field.1.find_map(&|it| matches!(it, Term::Variable(_)).then_some(()));
-        let plain = fields.extract_if(.., |field| has_variable(field).is_none());
+        let plain = fields.extract_if(.., |field| has_variable(field).is_none() && !is_wiring(&field.1));
         own.extend(plain.map(|(name, value)| Arrangement::Prepare(fixture.subject, Preparation::Set(name, value))));
     }
     (shared, own)
+}
+
+/// Whether a term is a logger, a tracer or a validator, which is the same for all tests.
+fn is_wiring(term: &Term) -> bool {
+    let Term::Call { function: Named { home: Home::Library(package), .. }, .. } = term else { return false };
+    ["log", "otel", "validator", "zap"].iter().any(|word| package.contains(word))
 }
 
 pub fn type_name(ty: &PlanType) -> Option<String> {

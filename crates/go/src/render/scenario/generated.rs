@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use lacuna_ir::scenario::Interface;
-use lacuna_ir::{Function, Home, Named, PlanType, SourceFile, Sym, TestPlan, TypeRef, Visibility, sym};
+use lacuna_ir::{Function, Home, Named, PlanType, SourceFile, Sym, TestPlan, TypeRef, Visibility, is_at_least, sym};
 use lacuna_language::render::{file_stem, folder_of};
 use lacuna_language::writer::Files;
 
@@ -23,6 +23,8 @@ pub struct GeneratedMock {
     pub constructor: Option<Named>,
     /// A program wrote the mock, so it accepts an untyped nil and a function in place of a result.
     pub is_generated: bool,
+    /// The release of gomock checks for missing calls only when the test tells it to.
+    pub needs_finish: bool,
     pub interface: Interface,
 }
 
@@ -80,6 +82,7 @@ fn mocks_of<'f>(
         return Vec::new();
     }
     let project = files.project(source);
+    let gomock_version = profile.library("gomock").and_then(|gomock| gomock.version.as_deref());
     let noun = name.last().to_lowercase();
     let mock_in = |file: &'f SourceFile| {
         let code = &file.facts.code;
@@ -109,6 +112,8 @@ fn mocks_of<'f>(
             library,
             constructor: has_constructor.then(|| named(constructor)),
             is_generated: code.generated,
+            needs_finish: library == GOMOCKS[1]
+                && gomock_version.is_some_and(|it| is_at_least(it, &[1, 5]) == Some(false)),
             interface: interface.clone(),
         };
         // A testify mock may pass a variadic parameter on as one slice or as its elements.

@@ -7,7 +7,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Check, Expected, ExpectedValue, Method, MockCall};
-use lacuna_ir::{PlanType, Term, TypeKind};
+use lacuna_ir::{PlanType, Sym, Term, TypeKind};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, block, comma_separated, unwritable};
 
 use super::expectations::ARGUMENT;
@@ -20,19 +20,26 @@ use crate::render::terms::text;
 
 impl<'r> Statements<'r, '_> {
     pub fn new_mock(&mut self, mock: &GeneratedMock) -> RenderResult {
+        let Some(constructor) = &mock.constructor else {
+            return Ok(format!("new({})", self.renderer.terms.named(&mock.name)?));
+        };
+        let argument = if mock.is_testify() { self.scope().t.clone() } else { self.controller(mock)? };
+        Ok(format!("{}({argument})", self.renderer.terms.named(constructor)?))
+    }
+
+    /// The variable for gomock's controller, which is declared before the first mock.
+    fn controller(&mut self, mock: &GeneratedMock) -> RenderResult {
+        if let Some(controller) = &self.controller {
+            return Ok(controller.clone());
+        }
         let t = self.scope().t.clone();
-        let terms = &mut self.renderer.terms;
-        Ok(match &mock.constructor {
-            None => format!("new({})", terms.named(&mock.name)?),
-            Some(constructor) if mock.is_testify() => format!("{}({t})", terms.named(constructor)?),
-            Some(constructor) => {
-                format!(
-                    "{}({}({t}))",
-                    terms.named(constructor)?,
-                    terms.imports.standard(&mock.library, "NewController")?
-                )
-            }
-        })
+        let name = self.scope().names.clone().fresh(&["ctrl", "mockCtrl"]);
+        let mut statements = format!("{name} := {}({t})\n", self.of_library(mock, "NewController")?);
+        if mock.needs_finish {
+            statements += &format!("{t}.Cleanup({name}.Finish)\n");
+        }
+        self.scope().set_up += &statements;
+        Ok(self.controller.insert(name).clone())
     }
 
     /// The verification that is about the same calls as a stub, if the scenario has one.
@@ -64,7 +71,7 @@ impl<'r> Statements<'r, '_> {
         let mut matchers = Vec::new();
         let mut captured = Vec::new();
         for (position, arg) in verified.unwrap_or(call).args.iter().enumerate() {
-            let value = matched_value(&arg.expected);
+            let value = matched_value(&arg.expected, call.changes_targets);
             let is_checked_later = value.is_none() && verified.is_some() && arg.expected.is_known();
             if is_checked_later && !method.is_variadic && !is_context(&arg.expected.ty) && !is_any(&arg.expected.ty) {
                 captured.push(position);
@@ -153,7 +160,8 @@ impl<'r> Statements<'r, '_> {
         }
         let is_read = (0..names.len()).map(|position| positions.contains(&position)).collect_vec();
         let without_results = Method { results: Vec::new(), ..method.clone() };
-        Ok(format!(".Do({})", self.function_literal(&without_results, names, &is_read, &body)?))
+        let head = format!(".Do({}", self.function_head(&without_results, names, &is_read)?);
+        Ok(block(&head, &body, ")").trim_end().into())
     }
 
     /// Checks the arguments that the mock has captured. The mock itself checks the rest, and rejects any other call.
@@ -184,12 +192,19 @@ impl<'r> Statements<'r, '_> {
 }
 
 /// The value with which a mock can match an argument when it is called. What a pointer leads to may change afterwards,
-/// so only the very same pointer is matched.
-fn matched_value(expected: &Expected) -> Option<Term> {
+/// and is only known as it is at the end. Such a pointer is matched only if it is the very same.
+fn matched_value(expected: &Expected, changes_targets: bool) -> Option<Term> {
     if is_context(&expected.ty) || !is_printable(&expected.ty) {
         return None;
     }
     let value = literal(expected)?;
     let has_pointer = value.find_map(&|part| matches!(part, Term::AddressOf(_)).then_some(())).is_some();
-    (matches!(expected.value, ExpectedValue::Equal(_)) || !has_pointer).then_some(value)
+    let is_flat = |(_, field): &(Sym, Term)| {
+        let is_shared =
+            |part: &Term| matches!(part, Term::AddressOf(_) | Term::List { .. } | Term::Map { .. } | Term::Variable(_));
+        field.find_map(&|part| is_shared(part).then_some(())).is_none()
+    };
+    let is_settled = matches!(&value, Term::AddressOf(target)
+        if !changes_targets && matches!(&**target, Term::Record { fields, .. } if fields.iter().all(is_flat)));
+    (matches!(expected.value, ExpectedValue::Equal(_)) || !has_pointer || is_settled).then_some(value)
 }

@@ -13,40 +13,43 @@
 //! }
 //! ```
 
+mod existing_fixtures;
 mod expectations;
 mod failures;
+mod fiber;
 mod fixture;
 mod generated;
+mod helpers;
 mod literals;
 mod mocks;
 pub mod package;
+mod replies;
 mod requests;
 mod stub_types;
 mod stubs;
+mod variables;
 
-use heck::ToSnakeCase;
 use itertools::Itertools;
 use lacuna_ir::exchange::Reply;
 use lacuna_ir::scenario::{Arrangement, Check, Expected, Failure, MockCall, Scenario};
-use lacuna_ir::{PlanType, Preparation, Subject, Term, TestPlan};
-use lacuna_language::render::{
-    Assertion, Names, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, block, test_body, unwritable,
-};
+use lacuna_ir::{PlanType, Preparation, Subject, Sym, Term, TestPlan};
+use lacuna_language::render::{Assertion, Part, RenderResult, ScenarioSpelling, block, test_body, unwritable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::fixture::lower_first;
 use self::generated::GeneratedMock;
 pub use self::generated::needs_external_package;
 pub use self::literals::literal;
 use self::requests::Harness;
 use self::stub_types::StubType;
-use super::functions::{TestRenderer, with_initialisms};
+use self::variables::variable_names;
+use super::functions::TestRenderer;
 use super::layout::with_long_literals_broken;
 use super::terms::{Scope, TYPED, UNTYPED};
 use crate::COMMENTS;
 
 /// The names of packages and variables that any scenario may come to need.
-const RESERVED: [&str; 9] = ["chi", "context", "echo", "fmt", "gin", "gomock", "mock", "mocks", "mux"];
+const RESERVED: [&str; 11] =
+    ["chi", "context", "echo", "fiber", "fmt", "gin", "gomock", "mock", "mocks", "mux", "validator"];
 
 /// How a mock is implemented.
 #[derive(Clone)]
@@ -74,6 +77,10 @@ struct Statements<'r, 'a> {
     captures: Vec<(&'r MockCall, usize, String)>,
     /// The pointers that have been checked not to be nil.
     present: FxHashSet<String>,
+    /// The variable for gomock's controller, once the function being written has declared it.
+    controller: Option<String>,
+    /// The project's own function that sets the test up, and the variable that each of its results is.
+    helper: Option<(Sym, Vec<usize>)>,
 }
 
 #[derive(Default, PartialEq)]
@@ -91,8 +98,13 @@ impl TestRenderer<'_> {
             let (body, found) = attempt.scenario_body(plan, scenario, &unused)?;
             if found == unused {
                 *self = attempt;
-                let param = format!("{} *{}", self.terms.scope.t, self.terms.imports.standard("testing", "T")?);
-                return Ok(block(&format!("func {name}({param})"), &with_long_literals_broken(&body), ""));
+                let head = match self.terms.scope.suite.clone() {
+                    Some((receiver, suite)) => format!("func ({receiver} *{suite}) {name}()"),
+                    None => {
+                        format!("func {name}({} *{})", self.terms.scope.t, self.terms.imports.standard("testing", "T")?)
+                    }
+                };
+                return Ok(block(&head, &with_long_literals_broken(&body), ""));
             }
             unused.variables.extend(found.variables);
             unused.results.extend(found.results);
@@ -109,7 +121,7 @@ impl TestRenderer<'_> {
         RESERVED.iter().for_each(|name| _ = names.take(name));
         let t = names.fresh(&["t", "tb"]);
         let err = names.fresh(&["err", "gotErr"]);
-        let columns = scenario.variables.iter().map(|variable| variable_name(&variable.name, &mut names)).collect();
+        let columns = variable_names(scenario, &plan.subject, &mut names);
         self.terms.scope = Scope { names, t, err, columns, ..Scope::default() };
         // A test that sets environment variables cannot run in parallel.
         let opening = if scenario.incoming.environment.is_empty() { self.opening() } else { String::new() };
@@ -125,6 +137,8 @@ impl TestRenderer<'_> {
             results: Vec::new(),
             captures: Vec::new(),
             present: FxHashSet::default(),
+            controller: None,
+            helper: None,
         };
         statements.find_harness();
         statements.choose_doubles()?;
@@ -139,24 +153,19 @@ impl TestRenderer<'_> {
         if !is_checked_before && checks.lines().all(|line| line.starts_with("//")) {
             return unwritable("a check of a value whose type is not known");
         }
+        let fixture = statements.helper_call().unwrap_or(fixture);
+        let opening = if statements.scope().suite.is_some() { String::new() } else { opening };
         let arrange = fixture + arrange.strip_suffix('\n').unwrap_or_default() + &statements.request;
         let rest = [&arrange, &statements.act, &checks].iter().filter(|section| !section.is_empty()).join("\n");
         let is_read = |name: &String| words(&checks).any(|word| word == name);
         let results = statements.results.iter().positions(|name| name == "_" || !is_read(name));
         let results = results.chain(unused.results.iter().copied()).collect();
         let read = &statements.renderer.terms.scope.read;
-        let variables = (0..scenario.variables.len()).filter(|position| !read.contains(position));
+        let of_helper = statements.helper.iter().flat_map(|helper| &helper.1).collect_vec();
+        let variables = (0..scenario.variables.len()).filter(|it| !read.contains(it) && !of_helper.contains(&it));
         let variables = variables.chain(unused.variables.iter().copied()).collect();
         Ok((format!("{opening}{rest}"), Unused { variables, results }))
     }
-}
-
-/// Reserves a name for a variable. If a type or a package has the planned name, its last word may do.
-fn variable_name(planned: &str, taken: &mut Names) -> String {
-    let words = planned.to_snake_case().replace('_', " ");
-    let whole = with_initialisms(&words);
-    let last = words.rsplit(' ').next().unwrap_or_default();
-    taken.fresh(&[&lower_first(&whole), last, &format!("test{whole}")])
 }
 
 /// The identifiers and other words of some code.
@@ -201,7 +210,7 @@ impl Statements<'_, '_> {
                 None => {
                     let calls = scenario.stubs().filter(|(call, _)| call.mock == position);
                     let needed = calls.map(|(call, _)| call.method).collect_vec();
-                    Double::Stub(self.renderer.stub_type(&variable.ty, interface, &needed)?)
+                    Double::Stub(self.renderer.stub_type(&variable.ty, &variable.name, interface, &needed)?)
                 }
             };
             if interface.is_function {
@@ -243,7 +252,7 @@ impl Statements<'_, '_> {
 
 impl ScenarioSpelling for Statements<'_, '_> {
     fn pin_comment(&self) -> String {
-        COMMENTS.line_comment(PIN_COMMENT)
+        COMMENTS.line_comment(crate::render::PIN_COMMENT)
     }
 
     fn arrangement(&mut self, step: &Arrangement) -> RenderResult {
@@ -280,7 +289,10 @@ impl ScenarioSpelling for Statements<'_, '_> {
             let name = if is_checked { self.result_name(position) } else { "_".into() };
             self.results.push(name);
         }
-        let assignment = self.renderer.assignment(subject, &self.results, subject.returns_error, &call);
+        let assignment = match self.harness.fiber_context() {
+            Some((context, fiber)) => self.served_by_fiber(&call, &context, fiber)?,
+            None => self.renderer.assignment(subject, &self.results, subject.returns_error, &call),
+        };
         let statements = match scenario.failure() {
             Some(failure) if !subject.returns_error => self.panic_check(failure, &assignment)?,
             Some(_) => assignment,

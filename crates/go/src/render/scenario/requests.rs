@@ -1,4 +1,4 @@
-//! Builds the request and the context that a handler is called with, and checks its response.
+//! Builds the request and the context that a handler is called with.
 //!
 //! ```go
 //! req := newJSONRequest(http.MethodPut, "/", `{"name":"Aurora"}`)
@@ -8,41 +8,37 @@
 //! ```
 
 use itertools::Itertools;
-use lacuna_ir::exchange::{ContextValue, Incoming, Reply, ReplyBody};
+use lacuna_ir::exchange::{ContextValue, Incoming, Reply};
 use lacuna_ir::scenario::{Arrangement, Check};
-use lacuna_ir::{Home, Literal, Named, PlanType, Sym, Term};
+use lacuna_ir::{Home, Named, PlanType, Sym, Term};
 use lacuna_language::render::{RenderResult, block, comma_separated, unwritable};
 
-use super::expectations::Severity::Continues;
 use super::{Statements, is_context};
-use crate::handlers::STATUSES;
-use crate::render::terms::{UNTYPED, text};
-use crate::semantics::SEMANTICS;
+use crate::render::terms::{UNTYPED, raw, text};
 
-const HTTP: &str = "net/http";
-const HTTPTEST: &str = "net/http/httptest";
+pub const HTTP: &str = "net/http";
+pub const HTTPTEST: &str = "net/http/httptest";
 
 /// The variables through which a test talks to a handler.
 #[derive(Clone, Default)]
 pub struct Harness {
     /// The positions of the scenario's variables that these stand for.
     pub variables: Vec<usize>,
-    request: String,
-    recorder: String,
+    pub request: String,
+    pub recorder: String,
     /// The framework's context: its variable, and the import path of the framework.
     context: Option<(String, Sym)>,
 }
 
 impl Harness {
-    fn gin_context(&self) -> Option<&str> {
+    pub fn gin_context(&self) -> Option<&str> {
         self.context.as_ref().filter(|(_, framework)| framework.contains("gin")).map(|(name, _)| name.as_str())
     }
-}
 
-/// A string as a raw literal, if that saves escapes.
-fn raw(content: &str) -> String {
-    let is_raw = content.contains('"') && content.chars().all(|letter| letter != '`' && !letter.is_control());
-    if is_raw { format!("`{content}`") } else { text(content) }
+    /// The variable for Fiber's context, and the import path of Fiber.
+    pub fn fiber_context(&self) -> Option<(String, Sym)> {
+        self.context.clone().filter(|(_, framework)| framework.contains("fiber"))
+    }
 }
 
 fn query_escaped(content: &str) -> String {
@@ -54,7 +50,7 @@ fn query_escaped(content: &str) -> String {
 }
 
 impl Statements<'_, '_> {
-    fn standard(&mut self, package: &str, name: &str) -> RenderResult {
+    pub fn standard(&mut self, package: &str, name: &str) -> RenderResult {
         self.renderer.terms.imports.standard(package, name)
     }
 
@@ -130,6 +126,16 @@ impl Statements<'_, '_> {
         for (name, value) in &incoming.headers {
             statements += &format!("{request}.Header.Set({}, {})\n", text(name), text(value));
         }
+        for (name, value) in &incoming.cookies {
+            let cookie = self.standard(HTTP, "Cookie")?;
+            statements += &format!("{request}.AddCookie(&{cookie}{{Name: {}, Value: {}}})\n", text(name), text(value));
+        }
+        if let Some((user, password)) = &incoming.credentials {
+            if incoming.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("Authorization")) {
+                return unwritable("two kinds of authorization in one request");
+            }
+            statements += &format!("{request}.SetBasicAuth({}, {})\n", text(user), text(password));
+        }
         for value in incoming.values.iter().filter(|value| !value.is_in_handler) {
             let filled = self.context_with(&format!("{request}.Context()"), value)?;
             statements += &self.after_set_up(&format!("{request} = {request}.WithContext({filled})\n"));
@@ -145,6 +151,9 @@ impl Statements<'_, '_> {
             }
             return Ok(statements);
         };
+        if self.harness.fiber_context().is_some() {
+            return Ok(statements);
+        }
         let params = &incoming.path_params;
         if self.harness.gin_context().is_some() {
             let is_recorded = |reply: &Reply| reply.is_sent || !reply.headers.is_empty();
@@ -161,18 +170,25 @@ impl Statements<'_, '_> {
             }
         } else {
             statements += &format!("{recorder} := {}()\n", self.standard(HTTPTEST, "NewRecorder")?);
-            statements +=
-                &format!("{context} := {}().NewContext({request}, {recorder})\n", self.standard(&framework, "New")?);
+            let new =
+                if incoming.needs_validator { self.echo_helper(framework)? } else { self.standard(&framework, "New")? };
+            statements += &format!("{context} := {new}().NewContext({request}, {recorder})\n");
             if !params.is_empty() {
                 statements += &format!("{context}.SetParamNames({})\n", params.iter().map(|it| text(&it.0)).join(", "));
                 statements +=
                     &format!("{context}.SetParamValues({})\n", params.iter().map(|it| text(&it.1)).join(", "));
             }
         }
-        for ContextValue { setter, args, .. } in incoming.values.iter().filter(|value| value.is_in_handler) {
+        Ok(statements + &self.stored_values(&context, "Set")?)
+    }
+
+    /// The statements that put values into the framework's `context`, through the project's setter or else `method`.
+    pub fn stored_values(&mut self, context: &str, method: &str) -> RenderResult {
+        let mut statements = String::new();
+        for ContextValue { setter, args, .. } in self.scenario.incoming.values.iter().filter(|it| it.is_in_handler) {
             let statement = match setter {
                 Some(setter) => format!("{}({context}, {})\n", self.renderer.terms.named(setter)?, self.values(args)?),
-                None => format!("{context}.Set({})\n", self.values(args)?),
+                None => format!("{context}.{method}({})\n", self.values(args)?),
             };
             statements += &self.after_set_up(&statement);
         }
@@ -220,7 +236,10 @@ impl Statements<'_, '_> {
             .iter()
             .map(|(name, value)| format!("{}={}", query_escaped(name), query_escaped(value)))
             .join("&");
-        let target = text(&if query.is_empty() { "/".into() } else { format!("/?{query}") });
+        // Fiber takes its parameters only from the path.
+        let segments = incoming.path_params.iter().filter(|_| self.harness.fiber_context().is_some());
+        let path = segments.map(|(_, value)| query_escaped(value)).join("/");
+        let target = text(&if query.is_empty() { format!("/{path}") } else { format!("/{path}?{query}") });
         let Some(body) = &incoming.body else {
             return Ok(format!("{}({method}, {target}, nil)", self.standard(HTTPTEST, "NewRequest")?));
         };
@@ -233,43 +252,6 @@ impl Statements<'_, '_> {
             Ok(block(&head, &body, ""))
         })?;
         Ok(format!("{helper}({method}, {target}, {})", raw(body)))
-    }
-
-    fn gin_helper(&mut self, gin: Sym) -> RenderResult {
-        let is_parallel = self.renderer.style.is_parallel;
-        self.shared_function("newGinContext", |this| {
-            let (request, context) = (this.standard(HTTP, "Request")?, this.standard(&gin, "Context")?);
-            let head = format!("(req *{request}) (*{context}, *{})", this.standard(HTTPTEST, "ResponseRecorder")?);
-            // The mode is global, so parallel tests must not set it.
-            let mut body = String::new();
-            if !is_parallel {
-                body += &format!("{}({})\n", this.standard(&gin, "SetMode")?, this.standard(&gin, "TestMode")?);
-            }
-            body += &format!("rec := {}()\n", this.standard(HTTPTEST, "NewRecorder")?);
-            body += &format!(
-                "c, _ := {}(rec)\nc.Request = req\nreturn c, rec\n",
-                this.standard(&gin, "CreateTestContext")?
-            );
-            Ok(block(&head, &body, ""))
-        })
-    }
-
-    /// Declares a helper unless the package has it, and returns its name. `define` renders all that follows the name.
-    fn shared_function(&mut self, name: &str, define: impl Fn(&mut Self) -> RenderResult) -> RenderResult {
-        let imports = self.renderer.terms.imports.clone();
-        let definition = define(self)?;
-        for name in [name.to_owned(), name.replacen("new", "newTest", 1)] {
-            let code = format!("func {name}{definition}");
-            if self.renderer.terms.package.has(&code) {
-                self.renderer.terms.imports = imports;
-                return Ok(name);
-            }
-            if self.renderer.terms.imports.declared.take(&name) {
-                self.renderer.terms.package.added.push(code);
-                return Ok(name);
-            }
-        }
-        unwritable("a name for its helper")
     }
 
     /// Stores the path parameters where the router that the handler asks would have put them.
@@ -297,60 +279,5 @@ impl Statements<'_, '_> {
                 format!("{request} = {set}({request}, map[string]string{{{entries}}})\n")
             }
         })
-    }
-
-    pub fn reply_check(&mut self, reply: &Reply) -> RenderResult {
-        let recorder = self.harness.recorder.clone();
-        let gin = self.harness.gin_context().map(String::from);
-        let primitive = |name| SEMANTICS.primitive(name).map_or(PlanType::Unnamed, PlanType::Primitive);
-        let string = |content: &str| Term::Literal { value: Literal::Text(content.into()), ty: primitive("string") };
-        let status = match STATUSES.iter().find(|(code, _)| *code == reply.status) {
-            Some((_, name)) => {
-                Term::Constant(lacuna_language::validation::library_name(HTTP, &format!("Status{name}")))
-            }
-            None => Term::untyped(Literal::int(reply.status.into())),
-        };
-        let code = match &gin {
-            Some(context) if !reply.is_sent => format!("{context}.Writer.Status()"),
-            _ if !reply.is_sent && reply.status != 200 => return unwritable("a status that was never sent"),
-            _ => format!("{recorder}.Code"),
-        };
-        let mut checks = self.equality(&code, &primitive("int"), &status)?;
-        for (name, value) in &reply.headers {
-            let header = format!("{recorder}.Header().Get({})", text(name));
-            checks += &self.equality(&header, &primitive("string"), &string(value))?;
-        }
-        let body = format!("{recorder}.Body.String()");
-        match &reply.body {
-            ReplyBody::Unknown => {}
-            ReplyBody::Text(content) => checks += &self.equality(&body, &primitive("string"), &string(content))?,
-            ReplyBody::Json(json) => checks += &self.json_check(&body, json)?,
-            ReplyBody::JsonMembers(members) => {
-                for member in members.iter().map(|member| raw(member)) {
-                    checks += &self.testify(Continues, "Contains", &[&body, &member]).unwrap_or_else(|| {
-                        let lacks = format!("!{}({body}, {member})", self.standard("strings", "Contains")?);
-                        Ok(self.fails_if(Continues, &lacks, "body", "= %s, want it to contain %s", &[&body, &member]))
-                    })?;
-                }
-            }
-        }
-        if let Some((context, error)) = gin.zip(reply.error.as_ref()) {
-            checks += &self.size(&format!("{context}.Errors"), 1)?;
-            checks += &self.error_check(&format!("{context}.Errors[0].Err"), error)?;
-        }
-        Ok(checks)
-    }
-
-    fn json_check(&mut self, body: &str, json: &str) -> RenderResult {
-        if let Some(check) = self.testify(Continues, "JSONEq", &[&raw(json), body]) {
-            return check;
-        }
-        let (got, want) = (self.scope().names.fresh(&["body"]), self.scope().names.fresh(&["want", "wantBody"]));
-        let differs = format!("{got} := {}({body}); {got} != {want}", self.standard("strings", "TrimSpace")?);
-        Ok(format!(
-            "{want} := {}\n{}",
-            raw(json),
-            self.fails_if(Continues, &differs, "body", "= %s, want %s", &[&got, &want])
-        ))
     }
 }

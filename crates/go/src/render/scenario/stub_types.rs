@@ -22,6 +22,10 @@ use crate::render::layout::aligned;
 /// A larger interface's stub has only the methods that the package uses.
 const MAX_METHODS_IN_FULL: usize = 3;
 
+/// The names of interfaces that say little without the name of their package.
+pub const GENERIC_NOUNS: [&str; 8] =
+    ["Client", "Interface", "Repo", "Repository", "Service", "Store", "UseCase", "Usecase"];
+
 /// The method of a function's stub that is passed in place of the function.
 pub const FUNCTION_METHOD: &str = "Call";
 
@@ -71,8 +75,14 @@ pub fn parameter_names(method: &Method) -> Vec<String> {
 }
 
 impl TestRenderer<'_> {
-    /// Finds or declares a stub type for `ty` that has the `needed` methods.
-    pub fn stub_type(&mut self, ty: &PlanType, interface: &Interface, needed: &[Sym]) -> Result<StubType, String> {
+    /// Finds or declares a stub type for `ty` that has the `needed` methods. `role` is the name of the mock.
+    pub fn stub_type(
+        &mut self,
+        ty: &PlanType,
+        role: &str,
+        interface: &Interface,
+        needed: &[Sym],
+    ) -> Result<StubType, String> {
         let noun = match ty {
             PlanType::Named { name, args, .. } => args
                 .iter()
@@ -81,6 +91,7 @@ impl TestRenderer<'_> {
                 .chain([name.last().to_string()])
                 .map(|it| upper_first(&it))
                 .join(""),
+            _ if !interface.is_function => upper_first(role),
             _ => interface.methods.iter().map(|method| upper_first(&method.name)).join(""),
         };
         let package = match ty {
@@ -88,6 +99,7 @@ impl TestRenderer<'_> {
             _ => None,
         };
         let qualified = package.unwrap_or_default() + &noun;
+        let noun = if GENERIC_NOUNS.contains(&noun.as_str()) { qualified.clone() } else { noun };
         let lowered = lower_first(&noun);
         for name in [format!("stub{noun}"), format!("stub{qualified}"), format!("fake{noun}"), format!("{lowered}Stub")]
         {
@@ -115,7 +127,7 @@ impl TestRenderer<'_> {
     /// Whether the package's type of this name is a stub for `ty`, as this module writes it, with the `needed` methods.
     fn is_declared(&mut self, stub: &StubType, ty: &PlanType, needed: &[Sym]) -> Result<bool, String> {
         let Some(fields) = self.terms.package.fields_of(&stub.name) else { return Ok(false) };
-        let is_embedded = !stub.interface.is_function && fields.contains(&self.terms.ty(ty)?);
+        let is_embedded = !stub.interface.is_function && self.terms.ty(ty).is_ok_and(|name| fields.contains(&name));
         for method in stub.interface.methods.iter().filter(|method| !is_embedded || needed.contains(&method.name)) {
             if !self.stub_fields(stub, method)?.iter().all(|(name, ty)| fields.contains(&format!("{name} {ty}"))) {
                 return Ok(false);
@@ -128,6 +140,7 @@ impl TestRenderer<'_> {
         let all = &stub.interface.methods;
         let is_wanted = |method: &&Method| {
             all.len() <= MAX_METHODS_IN_FULL
+                || *ty == PlanType::Unnamed
                 || needed.contains(&method.name)
                 || self.terms.package.used_members.contains(&method.name)
         };

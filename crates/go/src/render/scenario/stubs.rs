@@ -64,13 +64,17 @@ impl Statements<'_, '_> {
         is_read: &[bool],
         body: &str,
     ) -> RenderResult {
-        let names = names.iter().zip(is_read).map(|(name, &is_read)| if is_read { name.clone() } else { "_".into() });
-        let names = Some(names.collect_vec()).filter(|_| is_read.contains(&true));
-        let head = format!("func{}", self.renderer.method_signature(method, names.as_deref())?);
+        let head = self.function_head(method, names, is_read)?;
         Ok(match body.lines().exactly_one() {
             Ok(line) if head.len() + line.len() <= MAX_ONE_LINE => format!("{head} {{ {line} }}"),
             _ => block(&head, body, "").trim_end().into(),
         })
+    }
+
+    pub fn function_head(&mut self, method: &Method, names: &[String], is_read: &[bool]) -> RenderResult {
+        let names = names.iter().zip(is_read).map(|(name, &is_read)| if is_read { name.clone() } else { "_".into() });
+        let names = Some(names.collect_vec()).filter(|_| is_read.contains(&true));
+        Ok(format!("func{}", self.renderer.method_signature(method, names.as_deref())?))
     }
 
     /// The statements that answer a call. `names` are the function's parameters, and `is_read` says which it uses.
