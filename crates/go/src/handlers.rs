@@ -25,11 +25,15 @@ const fn decodes(paths: &'static str, source: Bound, rules: Option<&'static str>
 }
 
 const fn sends(paths: &'static str, status: Option<usize>, payload: Option<(usize, Payload)>) -> Row {
-    row(paths, Exchange::Responds(Response { status, payload, sends: true }))
+    row(paths, Exchange::Responds(Response { status, payload, sends: true, aborts: false }))
+}
+
+const fn aborts(paths: &'static str, payload: Option<(usize, Payload)>) -> Row {
+    row(paths, Exchange::Responds(Response { status: Some(0), payload, sends: true, aborts: true }))
 }
 
 const fn holds_back(paths: &'static str, status: Option<usize>, payload: Option<(usize, Payload)>) -> Row {
-    row(paths, Exchange::Responds(Response { status, payload, sends: false }))
+    row(paths, Exchange::Responds(Response { status, payload, sends: false, aborts: false }))
 }
 
 const fn cookie(paths: &'static str, value: Option<&'static str>) -> Row {
@@ -125,14 +129,14 @@ pub const EXCHANGES: &[Row] = &[
     row("{gin.Context,echo.Context}.Set context.WithValue", Exchange::SetsValue),
     row("http.Request.Context fiber.Ctx.{Context,UserContext}", Exchange::Context(false)),
     row("context.{WithTimeout,WithDeadline,WithCancel}", Exchange::Context(true)),
-    sends("{gin.Context,echo.Context}.JSON gin.Context.AbortWithStatusJSON", Some(0), Some((1, Payload::Json))),
+    sends("{gin.Context,echo.Context}.JSON", Some(0), Some((1, Payload::Json))),
     sends("{gin.Context,echo.Context}.String", Some(0), Some((1, Payload::Text))),
-    sends("gin.Context.AbortWithError", Some(0), Some((1, Payload::Error))),
-    sends(
-        "{http.ResponseWriter,echo.Response}.WriteHeader gin.Context.AbortWithStatus echo.Context.NoContent",
-        Some(0),
-        None,
-    ),
+    aborts("gin.Context.AbortWithStatusJSON", Some((1, Payload::Json))),
+    aborts("gin.Context.AbortWithError", Some((1, Payload::Error))),
+    aborts("gin.Context.AbortWithStatus", None),
+    row("gin.Context.Abort", Exchange::Continues(false)),
+    row("gin.Context.Next", Exchange::Continues(true)),
+    sends("{http.ResponseWriter,echo.Response}.WriteHeader echo.Context.NoContent", Some(0), None),
     sends("json.Encoder.Encode", None, Some((0, Payload::Json))),
     sends("net/http.Error", Some(1), Some((0, Payload::Line))),
     sends("net/http.Redirect", Some(1), Some((0, Payload::Location))),
@@ -151,7 +155,7 @@ pub const EXCHANGES: &[Row] = &[
     function("{http.ResponseWriter,gin.ResponseWriter,echo.Response}.Write").executes(Operation::Prints(Print::Bytes)),
     row("gin.Context.Header fiber.Ctx.Set http.ResponseHeader.{Set,Add}", Exchange::SetsHeader),
     row(
-        "gin.Context.{Abort,Next,ClientIP,FullPath,SetCookie} echo.Context.{Logger,RealIP,SetCookie} net/http.SetCookie \
+        "gin.Context.{ClientIP,FullPath,SetCookie} echo.Context.{Logger,RealIP,SetCookie,SetRequest} net/http.SetCookie \
         http.Request.{RemoteAddr,RequestURI,Host,UserAgent} http.URL.{Path,String} http.Body.Close \
         http.ResponseHeader.Get echo.Response.{Status,Size} fiber.Ctx.{IP,OriginalURL,Cookie}",
         Exchange::Ignored,

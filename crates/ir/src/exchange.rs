@@ -2,7 +2,7 @@
 //!
 //! The arguments themselves are variables whose value is a [`Term::Mock`] of the framework's type.
 
-use crate::scenario::Failure;
+use crate::scenario::{Expected, Failure};
 use crate::{Named, Sym, Term};
 
 /// The request that the function under test reads. For a function that is no handler, only `values` and `environment` are set.
@@ -46,6 +46,10 @@ pub struct Reply {
     pub body: ReplyBody,
     /// The error that the handler has attached to its context.
     pub error: Option<Failure>,
+    /// Whether the handlers after this one run, if it says so.
+    pub continues: Option<bool>,
+    /// What the handler has stored in its context for those handlers, by key.
+    pub values: Vec<(String, Expected)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -301,15 +301,21 @@ impl Arrangement {
     }
 }
 
+impl Failure {
+    fn visit(&mut self, visitor: &mut impl Visitor) {
+        self.ty.iter().for_each(|ty| visitor.ty(ty));
+        self.cause.iter_mut().for_each(|cause| visitor.term(cause));
+    }
+}
+
 impl Check {
     pub fn visit(&mut self, visitor: &mut impl Visitor) {
         match self {
             Check::Returns(results) => results.iter_mut().for_each(|result| result.visit(visitor)),
-            Check::Replies(Reply { error: None, .. }) => {}
-            Check::Fails(Failure { ty, cause, .. })
-            | Check::Replies(Reply { error: Some(Failure { ty, cause, .. }), .. }) => {
-                ty.iter().for_each(|ty| visitor.ty(ty));
-                cause.iter_mut().for_each(|cause| visitor.term(cause));
+            Check::Fails(failure) => failure.visit(visitor),
+            Check::Replies(Reply { error, values, .. }) => {
+                error.iter_mut().for_each(|error| error.visit(visitor));
+                values.iter_mut().for_each(|(_, value)| value.visit(visitor));
             }
             Check::State(variable, expected) => {
                 visitor.variable(variable);

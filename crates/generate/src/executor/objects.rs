@@ -249,6 +249,7 @@ impl PathExecutor<'_> {
                     Some(Symbol::Function(getter)) if self.resolver[getter].kind == FunctionKind::Getter => {
                         self.invoke(getter, Some(holder.clone()), None, Vec::new())
                     }
+                    Some(Symbol::Function(method)) if let Some(bound) = self.bound_method(holder, method) => Ok(bound),
                     Some(Symbol::Var(_)) if !object.is_open.get() => {
                         match self.embedded_in(holder).iter().find(|part| part.data.is_absent()) {
                             Some(part) => self.fail(node, part),
@@ -275,7 +276,8 @@ impl PathExecutor<'_> {
                 return self.fail(node, holder);
             }
             // Any field can be set on a library error. Reading it back results in an unknown value.
-            if !matches!(holder.data, Data::Error { sentinel: None, .. }) {
+            let is_same_request = holder.data.exchange_part().is_some() && value.data.exchange_part().is_some();
+            if !is_same_request && !matches!(holder.data, Data::Error { sentinel: None, .. }) {
                 self.may_fail(node);
             }
             return Ok(());

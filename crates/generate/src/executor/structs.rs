@@ -1,10 +1,10 @@
 //! Compares structs field by field, and tests the exact types of values, in a language that does both.
 
-use lacuna_ir::{NodeKey, Sym, TypeKey, TypeKind};
+use lacuna_ir::{FuncKey, NodeKey, Sym, TypeKey, TypeKind};
 use lacuna_language::library::{ErrorOperation, Operation};
 use lacuna_semantic::resolve::Ty;
 
-use super::{Data, ForeignOrigin, PathExecutor, Source, Value};
+use super::{Data, ForeignOrigin, Frame, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 
 /// The methods that a library's plain error or wrapper may have.
@@ -78,6 +78,19 @@ impl PathExecutor<'_> {
                 (matches!(value.data, Data::Pointer(_)) && resolver.inherits(class, interface)).then_some(true)
             }
         }
+    }
+
+    /// The function that `holder.method` stands for, where a method names its receiver. `None` for a method of an
+    /// embedded struct, and for one that gets a copy of its receiver.
+    pub(super) fn bound_method(&self, holder: &Value, method: FuncKey) -> Option<Value> {
+        let receiver = method.to(self.resolver[method].receiver.filter(|_| self.semantics.objects.copies_structs)?);
+        let object = holder.data.object().filter(|object| object.ty == self.resolver.owner(method))?;
+        if !matches!(self.resolver.var_ty(receiver), Ty::Pointer(_)) {
+            return None;
+        }
+        let frame = Frame::default();
+        frame.vars.borrow_mut().insert(receiver, Data::Pointer(object.clone()).from(holder.source));
+        Some(Data::Closure(method, Some(frame.into())).computed())
     }
 
     /// Whether a value passes the type test at `node`, if that is known. The search is told to try a value of `ty`.

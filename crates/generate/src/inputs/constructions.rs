@@ -85,8 +85,10 @@ impl InputBuilder<'_> {
             constructions.extend(
                 (need == Optionality::Optional && !self.is_wiring(ty)).then(|| Construction::LeftOut(ty.clone())),
             );
-        } else if self.can_mock(&ty.core()) {
-            constructions.push(Construction::Mock(ty.core()));
+        } else {
+            let is_left_out = need == Optionality::Optional && self.is_set_on_demand(ty);
+            constructions.extend(is_left_out.then(|| Construction::LeftOut(ty.clone())));
+            constructions.extend(self.can_mock(&ty.core()).then(|| Construction::Mock(ty.core())));
         }
         let (absent, present): (Vec<_>, Vec<_>) =
             ty.members().iter().partition(|member| member.kind() == Some(PrimitiveKind::Null));

@@ -43,18 +43,32 @@ impl InputBuilder<'_> {
     }
 
     /// Whether a scenario sets a field of this type in its receiver's literal even if the path does not read it, so that
-    /// all its tests share one fixture. That holds for a logger or a validator, and for a struct that holds mocks.
+    /// all its tests share one fixture. That holds for a logger, a lock or a validator, and for a struct that holds mocks.
     pub(super) fn is_wiring(&self, ty: &Ty) -> bool {
         if !self.catalog.is_for_scenarios || !self.is_dependency() || !self.names.semantics().objects.struct_literals {
             return false;
         }
-        let holds_mock = |class: TypeKey| {
-            let mut types = self.resolver[class].fields.iter().map(|&field| self.resolver.var_ty(class.to(field)));
-            self.resolver[class].kind == TypeKind::Struct
-                && types.any(|ty| self.is_collaborator(&ty) && self.can_mock(&ty))
-        };
-        matches!(self.sample(ty), Some(Sample::Call(_, _, Family::Harmless | Family::Telemetry)))
-            || ty.declaration().is_some_and(holds_mock)
+        let is_lock = matches!((ty, self.sample(ty)), (Ty::Pointer(_), Some(Sample::Empty(Family::Harmless))));
+        is_lock
+            || matches!(self.sample(ty), Some(Sample::Call(_, _, Family::Harmless | Family::Telemetry)))
+            || self.holds_mock(ty)
+    }
+
+    /// Whether a scenario leaves a struct's field of this collaborator type unset until the path reads it. It does
+    /// unless the field brings mocks into the receiver.
+    pub(super) fn is_set_on_demand(&self, ty: &Ty) -> bool {
+        let is_in_receiver = self.open.first().is_some_and(|open| open.0 == Slot::RECEIVER);
+        let brings_mocks = self.is_dependency() || self.can_mock(&ty.core()) || self.holds_mock(ty);
+        self.catalog.is_for_scenarios
+            && self.names.semantics().objects.struct_literals
+            && !(is_in_receiver && brings_mocks)
+    }
+
+    fn holds_mock(&self, ty: &Ty) -> bool {
+        let class = ty.declaration().filter(|&class| self.resolver[class].kind == TypeKind::Struct);
+        let fields =
+            class.into_iter().flat_map(|class| self.resolver[class].fields.iter().map(move |&id| class.to(id)));
+        fields.map(|field| self.resolver.var_ty(field)).any(|ty| self.is_collaborator(&ty) && self.can_mock(&ty))
     }
 
     /// Whether a struct is data whose fields are all public, and whose factories take values for them.

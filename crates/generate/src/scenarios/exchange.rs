@@ -45,7 +45,11 @@ impl Observer<'_, '_> {
             .values()
             .filter_map(|input| input.data.exchange_part())
             .any(|kind| !kind.ends_with("Request"));
-        let is_handler = can_respond && !has_failed && signature.results.is_empty();
+        // A function that does nothing visible would also pass with that status.
+        let has_effect = written.continues.is_some()
+            || written.body.is_some()
+            || !(written.headers.is_empty() && written.values.is_empty() && self.trace.calls.is_empty());
+        let is_handler = can_respond && has_effect && !has_failed && signature.results.is_empty();
         let status = written.status.or(is_handler.then_some(200))?;
         let error = match &written.errors[..] {
             [only] => Some(self.failure(only)).filter(|it| is_telling(&lacuna_ir::scenario::Check::Fails(it.clone()))),
@@ -54,6 +58,9 @@ impl Observer<'_, '_> {
         let headers = written.headers.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)));
         // A response with one of these statuses has no body, whatever was written.
         let body = written.body.clone().filter(|_| ![204, 304].contains(&status)).unwrap_or(ReplyBody::Unknown);
-        Some(Reply { status, is_sent: written.is_sent, headers: headers.collect(), body, error })
+        let values = written.values.iter().map(|(key, value, ty)| (key.clone(), self.expected(value, ty)));
+        let values = values.filter(|(_, value)| value.term().is_some()).collect();
+        let (is_sent, continues) = (written.is_sent, written.continues);
+        Some(Reply { status, is_sent, headers: headers.collect(), body, error, continues, values })
     }
 }

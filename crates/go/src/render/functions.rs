@@ -3,7 +3,7 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::scenario::Scenario;
-use lacuna_ir::{Home, SourceFile, Sym, TestPlan};
+use lacuna_ir::{Home, Named, SourceFile, Sym, TestPlan};
 use lacuna_language::render::{
     Additions, InsertionPoint, Names, Outline, RenderResult, Rendered, Renderer, RowCheck, RowGroup, TestFile, block,
     comma_separated, identifier_words, indented, mentions,
@@ -31,6 +31,10 @@ pub struct TestRenderer<'a> {
     pub rows: Vec<(u32, String)>,
     /// The name in the test file's package clause.
     pub package_name: Sym,
+    /// All plans for the file.
+    pub plans: &'a [PlacedPlan<'a>],
+    /// The functions whose plain scenarios share a new table, each with the name of that test.
+    pub tabled: Vec<(Named, String)>,
 }
 
 impl Renderer for TestRenderer<'_> {
@@ -57,6 +61,9 @@ impl Renderer for TestRenderer<'_> {
         }
         let separator = self.style.separator;
         let subject = placed.plan.subject.name.path.iter().map(|name| capitalised(name)).join(separator);
+        if let Some(row) = self.scenario_in_new_table(placed.plan, behaviour, &format!("Test{subject}")) {
+            return Ok(row);
+        }
         let phrase = with_initialisms(&identifier_words(behaviour));
         let name = self.terms.imports.declared.fresh(&[&format!("Test{subject}{separator}{phrase}")]);
         let code = self.scenario_function(placed.plan, scenario, &name)?;
@@ -96,7 +103,7 @@ impl Renderer for TestRenderer<'_> {
 }
 
 impl TestRenderer<'_> {
-    fn function(&mut self, row_group: &RowGroup, name: &str) -> RenderResult {
+    pub fn function(&mut self, row_group: &RowGroup, name: &str) -> RenderResult {
         let mut names = self.reserved(row_group.plan);
         let t = names.fresh(&["t", "tb"]);
         let err = names.fresh(&["err", "gotErr"]);
@@ -191,8 +198,9 @@ impl TestRenderer<'_> {
 
 /// Joins words in upper camel case, with the initialisms that Go writes in capitals.
 pub fn with_initialisms(words: &str) -> String {
-    const INITIALISMS: [&str; 11] = ["id", "ip", "uri", "uuid", "url", "api", "http", "json", "db", "ok", "sql"];
-    let word = |word: &str| if INITIALISMS.contains(&word) { word.to_uppercase() } else { word.to_upper_camel_case() };
+    const INITIALISMS: &str = "api db dto grpc html http id ip json jwt ok rpc sql uc uri url uuid";
+    let is_initialism = |word: &str| INITIALISMS.split(' ').any(|known| known == word);
+    let word = |word: &str| if is_initialism(word) { word.to_uppercase() } else { word.to_upper_camel_case() };
     words.split_whitespace().map(word).collect()
 }
 

@@ -8,6 +8,7 @@ mod imports;
 mod layers;
 mod layout;
 mod locals;
+mod new_tables;
 mod placement;
 mod properties;
 mod scenario;
@@ -99,6 +100,8 @@ impl TestWriter for Writer {
             existing,
             rows: Vec::new(),
             package_name: package,
+            plans: work.plans(),
+            tabled: Vec::new(),
         };
         Ok(write_work(renderer, file, work))
     }

@@ -56,13 +56,7 @@ struct Case {
 impl TestRenderer<'_> {
     /// Renders a scenario as a row of an existing table, if it is a plain call that such a table can express.
     pub fn scenario_as_row(&mut self, plan: &TestPlan, scenario: &Scenario, label: &str) -> Option<Rendered> {
-        let mut values = Vec::new();
-        for (position, step) in scenario.arrange.iter().enumerate() {
-            let Arrangement::Let(variable, value) = step else { return None };
-            values.push(
-                Some(value.filled(&values)).filter(|_| *variable == position && !matches!(value, Term::Mock { .. }))?,
-            );
-        }
+        let values = plain_values(scenario)?;
         let outcome = match &scenario.checks[..] {
             [Check::Returns(results)] => {
                 Ok(results.iter().map(|it| Some(literal(it)?.filled(&values))).collect::<Option<_>>()?)
@@ -157,6 +151,19 @@ impl TestRenderer<'_> {
         }
         Ok(format!("{{{}}},\n", cells.join(", ")))
     }
+}
+
+/// The value of each of a scenario's variables, if its set-up does nothing but declare them.
+pub fn plain_values(scenario: &Scenario) -> Option<Vec<Term>> {
+    let mut values = Vec::new();
+    for (position, step) in scenario.arrange.iter().enumerate() {
+        let Arrangement::Let(variable, value) = step else { return None };
+        if *variable != position || matches!(value, Term::Mock { .. }) {
+            return None;
+        }
+        values.push(value.filled(&values));
+    }
+    (scenario.incoming.values.is_empty() && scenario.incoming.environment.is_empty()).then_some(values)
 }
 
 /// The table whose loop calls the subject, and does nothing else with a row than to name it and compare its outcome.

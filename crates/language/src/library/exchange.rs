@@ -39,6 +39,8 @@ pub enum Exchange {
     StoredBy(&'static str),
     /// Calls the method of this name on its operand, with the response and the request, and then sends it as JSON.
     Renders(&'static str),
+    /// Lets the handlers after this one run, or with `false` keeps them from running. A test has none.
+    Continues(bool),
     /// Calls the next handler, which a test makes answer with status 204.
     CallsNext,
     /// Stores a value under a key, and returns the language's own kind of context.
@@ -107,6 +109,8 @@ pub struct Response {
     pub payload: Option<(usize, Payload)>,
     /// The call sends the status, which cannot change afterwards.
     pub sends: bool,
+    /// The call keeps the handlers after this one from running.
+    pub aborts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

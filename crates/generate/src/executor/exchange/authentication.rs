@@ -10,7 +10,7 @@ use lacuna_language::library::{Authentication, Family};
 
 use super::REQUEST;
 use crate::executor::operators::address_of;
-use crate::executor::{Data, Flow, ForeignOrigin, PathExecutor, Source, Value};
+use crate::executor::{Data, Flow, ForeignOrigin, PathExecutor, Point, Source, Value};
 use crate::inputs::{Addition, Choice, Request, Slot};
 
 const WRONG_PASSWORD: &str = "wrong";
@@ -94,6 +94,7 @@ impl PathExecutor<'_> {
             return self.fail(node, &Value::default());
         }
         let is_right = own_password == password;
+        self.note_point(Point::Decision(node, is_right));
         self.note_branch_input(given, vec![Choice::Text(if is_right { WRONG_PASSWORD } else { password }.into())]);
         Ok(if is_right { Data::Null.constant() } else { Data::error(sym("mismatch"), None).computed() })
     }

@@ -79,6 +79,7 @@ impl PathExecutor<'_> {
         };
         if binding.rejects && !error.data.is_absent() {
             self.trace.exchange.response.errors.push(error.clone());
+            self.trace.exchange.response.note_continuation(false);
             self.set_status(Some(400), true);
         }
         Ok(error)

@@ -128,7 +128,13 @@ impl PathExecutor<'_> {
                 Data::Tuple(families.map(|family| Data::Opaque(family).computed()).into()).computed()
             }
             (Exchange::Encodes, [(at, value)]) => self.encoded(value, &self.resolver.ty(*at)),
-            (Exchange::SetsValue | Exchange::Value, [.., (_, key), (_, value)]) => {
+            (Exchange::SetsValue | Exchange::Value, [.., (key_node, key), (value_node, value)]) => {
+                let is_plain_key = self.resolver.ty(*key_node).kind() == Some(PrimitiveKind::Text);
+                if let Some(name) = key.data.text().filter(|_| is_on_part && is_plain_key && self.in_subject) {
+                    let stored = &mut self.trace.exchange.response.values;
+                    stored.retain(|(known, ..)| known != name);
+                    stored.push((name.into(), value.clone(), self.resolver.ty(*value_node)));
+                }
                 self.trace.exchange.values.push((key.clone(), value.clone()));
                 context
             }
@@ -157,6 +163,10 @@ impl PathExecutor<'_> {
             }
             (Exchange::StoredBy(setter), _) => return self.stored_by_library(node, path, setter),
             (Exchange::Renders(method), [payload]) => return self.render(node, method, payload, parts),
+            (Exchange::Continues(continues), _) => {
+                self.trace.exchange.response.note_continuation(continues);
+                Data::Undefined.constant()
+            }
             (Exchange::CallsNext, _) => {
                 self.set_status(Some(204), true);
                 Data::Null.constant()
@@ -164,7 +174,7 @@ impl PathExecutor<'_> {
             (Exchange::Part(kind), _) => part(kind),
             (Exchange::Loads(kind), _) => Data::Tuple([part(kind), Data::Null.constant()].into()).computed(),
             (Exchange::SetsStatus(kind), _) => {
-                self.respond(node, Response { status: Some(0), payload: None, sends: false }, &operands);
+                self.respond(node, Response { status: Some(0), payload: None, sends: false, aborts: false }, &operands);
                 part(kind)
             }
             (Exchange::Reads(field) | Exchange::Finds(field), [(_, name), default @ ..]) => {

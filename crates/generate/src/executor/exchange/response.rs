@@ -3,6 +3,7 @@
 use lacuna_ir::NodeKey;
 use lacuna_ir::exchange::ReplyBody;
 use lacuna_language::library::{Family, Payload, Print, Response};
+use lacuna_semantic::resolve::Ty;
 
 use crate::executor::{Data, Flow, PathExecutor, Point, Value};
 use crate::inputs::Choice;
@@ -17,9 +18,17 @@ pub struct Written {
     pub body: Option<ReplyBody>,
     /// The errors that were attached to the context.
     pub errors: Vec<Value>,
+    /// Whether the handlers after this one run, if it says so.
+    pub continues: Option<bool>,
+    /// What was stored for those handlers: each key with its value and the type of that.
+    pub values: Vec<(String, Value, Ty)>,
 }
 
 impl Written {
+    pub(super) fn note_continuation(&mut self, continues: bool) {
+        self.continues = Some(continues && self.continues != Some(false));
+    }
+
     pub fn is_rejection(&self) -> bool {
         self.status.is_some_and(|status| status >= 400)
     }
@@ -63,6 +72,9 @@ impl PathExecutor<'_> {
                 }
             }
         }
+        if response.aborts {
+            self.trace.exchange.response.note_continuation(false);
+        }
         self.set_status(status, response.sends);
         Data::Null.constant()
     }
@@ -79,7 +91,7 @@ impl PathExecutor<'_> {
         let methods = class.map(|class| self.resolver.members_named(class, method.into())).unwrap_or_default();
         let &[method] = &methods[..] else { return Ok(self.may_fail(node)) };
         let error = self.invoke(method, Some(payload.1.clone()), None, parts)?;
-        let response = Response { status: None, payload: Some((0, Payload::Json)), sends: true };
+        let response = Response { status: None, payload: Some((0, Payload::Json)), sends: true, aborts: false };
         Ok(if error.data.is_absent() { self.respond(node, response, std::slice::from_ref(payload)) } else { error })
     }
 

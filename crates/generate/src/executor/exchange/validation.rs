@@ -3,10 +3,12 @@
 use lacuna_ir::{NodeKey, sym};
 use lacuna_language::validation::Rule;
 
-use crate::executor::{Data, PathExecutor, Value};
+use crate::executor::{Data, PathExecutor, Point, Value};
 use crate::inputs::Choice;
 
 const MAX_DEPTH: usize = 4;
+/// Up to this length, a string that has to be longer or shorter is made from the one that it replaces.
+const MAX_READABLE: i128 = 60;
 
 /// Text that satisfies every rule about the characters of a string.
 const PLAIN_LETTERS: &str = "abcdef";
@@ -47,11 +49,17 @@ impl PathExecutor<'_> {
                 return None;
             }
             let held = self.field(object, name)?;
-            if !rules.is_empty() {
+            if !rules.is_empty() && !rules.starts_with("omitempty") {
                 self.note_read(object, name, &held);
             }
             let (own, of_items) = rules.split_once("dive").unwrap_or((&rules, ""));
-            for verdict in self.verdicts(own, &held) {
+            let own_verdicts = self.verdicts(own, &held);
+            // Each field that becomes valid is progress for the search, although the function's path stays the same.
+            if let Some(&tag) = self.resolver[field].annotations.first() {
+                let is_met = own_verdicts.iter().all(|verdict| verdict.holds == Some(true));
+                self.note_point(Point::Decision(field.to(tag), is_met));
+            }
+            for verdict in own_verdicts {
                 if verdict.change.is_some() || verdict.holds != Some(true) {
                     self.note_branch_input(&held, Vec::from_iter(verdict.change));
                 }
@@ -171,7 +179,21 @@ fn bound_verdict(name: &str, limit: i128, data: &Data) -> Option<Verdict> {
         (false, true) => greatest,
         (false, false) => least,
     };
-    let change =
-        if length.is_some() { usize::try_from(wanted).ok().map(Choice::Length) } else { Some(Choice::Integer(wanted)) };
+    let change = match (data.text(), length) {
+        (Some(text), _) if !holds && !text.is_empty() && (1..=MAX_READABLE).contains(&wanted) => {
+            Some(Choice::Text(resized(text, wanted as usize).into()))
+        }
+        (_, Some(_)) => usize::try_from(wanted).ok().map(Choice::Length),
+        _ => Some(Choice::Integer(wanted)),
+    };
     Some(Verdict { holds: Some(holds), change })
+}
+
+/// The text, repeated or cut to this length.
+fn resized(text: &str, length: usize) -> String {
+    let separator = text.contains(' ').then_some(' ');
+    let mut letters: Vec<_> = text.chars().chain(separator).cycle().take(length).collect();
+    // The code may trim the text before it is validated.
+    letters.last_mut().filter(|last| **last == ' ').into_iter().for_each(|last| *last = '.');
+    letters.into_iter().collect()
 }

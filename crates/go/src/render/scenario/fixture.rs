@@ -17,7 +17,7 @@
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Arrangement, Fixture};
-use lacuna_ir::{Home, Named, PlanType, Preparation, Sym, Term};
+use lacuna_ir::{Home, PlanType, Preparation, Sym, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, block, unwritable};
 
 use super::{Double, Statements};
@@ -125,10 +125,14 @@ fn split_steps(fixture: &Fixture) -> (Vec<Arrangement>, Vec<Arrangement>) {
     (shared, own)
 }
 
-/// Whether a term is a logger, a tracer or a validator, which is the same for all tests.
+/// Whether a term is a logger, a tracer, a lock or a validator, which is the same for all tests.
 fn is_wiring(term: &Term) -> bool {
-    let Term::Call { function: Named { home: Home::Library(package), .. }, .. } = term else { return false };
-    ["log", "otel", "validator", "zap"].iter().any(|word| package.contains(word))
+    let name = match if let Term::AddressOf(target) = term { target } else { term } {
+        Term::Call { function: name, .. } | Term::Record { ty: PlanType::Named { name, .. }, .. } => name,
+        _ => return false,
+    };
+    let Home::Library(package) = name.home else { return false };
+    ["log", "otel", "sync", "validator", "zap"].iter().any(|word| package.contains(word))
 }
 
 pub fn type_name(ty: &PlanType) -> Option<String> {

@@ -205,7 +205,8 @@ impl Statements<'_, '_> {
             else {
                 continue;
             };
-            let double = match self.renderer.generated_mock(&variable.ty, interface) {
+            let generated = self.renderer.generated_mock(&variable.ty, interface);
+            let double = match generated.filter(|_| !stub_types::is_logger(&variable.ty, interface)) {
                 Some(mock) => Double::Generated(mock),
                 None => {
                     let calls = scenario.stubs().filter(|(call, _)| call.mock == position);
@@ -319,6 +320,7 @@ impl ScenarioSpelling for Statements<'_, '_> {
 
     fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult {
         match self.double(call.mock)? {
+            Double::Stub(stub) if stub.is_silent => Ok(String::new()),
             Double::Stub(stub) => self.stub_verification(&stub, call, times),
             Double::Generated(mock) => self.mock_verification(&mock, call, times),
         }

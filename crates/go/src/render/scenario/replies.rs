@@ -1,8 +1,9 @@
 //! Checks the response that a handler has written.
 
 use lacuna_ir::exchange::{Reply, ReplyBody};
+use lacuna_ir::scenario::Expected;
 use lacuna_ir::{Literal, PlanType, Term};
-use lacuna_language::render::{RenderResult, unwritable};
+use lacuna_language::render::{RenderResult, ScenarioSpelling, unwritable};
 
 use super::Statements;
 use super::expectations::Severity::Continues;
@@ -53,9 +54,30 @@ impl Statements<'_, '_> {
                 }
             }
         }
+        checks += &self.chain_check(reply)?;
         if let Some((context, error)) = gin.zip(reply.error.as_ref()) {
             checks += &self.size(&format!("{context}.Errors"), 1)?;
             checks += &self.error_check(&format!("{context}.Errors[0].Err"), error)?;
+        }
+        Ok(checks)
+    }
+
+    /// Checks whether a middleware lets the handlers after it run, and what it has stored for them.
+    fn chain_check(&mut self, reply: &Reply) -> RenderResult {
+        let Some((context, _)) = self.harness.context.clone().filter(|_| self.harness.fiber_context().is_none()) else {
+            return Ok(String::new());
+        };
+        let is_gin = self.harness.gin_context().is_some();
+        let is_middleware = self.renderer.terms.imports.source.text.contains(".Next()");
+        let mut checks = String::new();
+        if let Some(continues) = reply.continues.filter(|_| is_gin && is_middleware) {
+            let ty = SEMANTICS.primitive("bool").map_or(PlanType::Unnamed, PlanType::Primitive);
+            checks +=
+                &self.equality(&format!("{context}.IsAborted()"), &ty, &Term::untyped(Literal::Bool(!continues)))?;
+        }
+        for (key, value) in &reply.values {
+            let stored = format!("{context}.{}({})", if is_gin { "MustGet" } else { "Get" }, text(key));
+            checks += &self.expectation(&stored, &Expected { ty: PlanType::Unnamed, ..value.clone() })?;
         }
         Ok(checks)
     }

@@ -19,6 +19,9 @@ use crate::render::terms::{UNTYPED, raw, text};
 pub const HTTP: &str = "net/http";
 pub const HTTPTEST: &str = "net/http/httptest";
 
+/// A run of this many equal letters is too long to spell out.
+const MAX_FILLER: usize = 24;
+
 /// The variables through which a test talks to a handler.
 #[derive(Clone, Default)]
 pub struct Harness {
@@ -27,7 +30,7 @@ pub struct Harness {
     pub request: String,
     pub recorder: String,
     /// The framework's context: its variable, and the import path of the framework.
-    context: Option<(String, Sym)>,
+    pub context: Option<(String, Sym)>,
 }
 
 impl Harness {
@@ -251,7 +254,16 @@ impl Statements<'_, '_> {
             );
             Ok(block(&head, &body, ""))
         })?;
-        Ok(format!("{helper}({method}, {target}, {})", raw(body)))
+        Ok(format!("{helper}({method}, {target}, {})", self.with_repeats(body)?))
+    }
+
+    /// The expression for a string, in which a long run of filler is written as a repetition.
+    fn with_repeats(&mut self, content: &str) -> RenderResult {
+        let Some(start) = content.find(&"a".repeat(MAX_FILLER)) else { return Ok(raw(content)) };
+        let (before, run) = content.split_at(start);
+        let after = run.trim_start_matches('a');
+        let repeated = format!("{}(\"a\", {})", self.standard("strings", "Repeat")?, run.len() - after.len());
+        Ok(format!("{}+{repeated}+{}", raw(before), self.with_repeats(after)?))
     }
 
     /// Stores the path parameters where the router that the handler asks would have put them.

@@ -10,7 +10,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Interface, Method};
-use lacuna_ir::{PlanType, PrimitiveKind, Sym};
+use lacuna_ir::{Home, Named, PlanType, PrimitiveKind, Sym};
 use lacuna_language::render::{Names, RenderResult, block, comma_separated, unwritable};
 
 use super::fixture::{lower_first, type_name, upper_first};
@@ -26,6 +26,8 @@ const MAX_METHODS_IN_FULL: usize = 3;
 pub const GENERIC_NOUNS: [&str; 8] =
     ["Client", "Interface", "Repo", "Repository", "Service", "Store", "UseCase", "Usecase"];
 
+const SILENT_LOGGER: &str = "nopLogger";
+
 /// The method of a function's stub that is passed in place of the function.
 pub const FUNCTION_METHOD: &str = "Call";
 
@@ -33,6 +35,8 @@ pub const FUNCTION_METHOD: &str = "Call";
 pub struct StubType {
     pub name: String,
     pub interface: Interface,
+    /// The stub is a logger's, and does nothing.
+    pub is_silent: bool,
     /// The methods whose calls' type has the stub's name in its own, because the short name was taken.
     qualified: Vec<Sym>,
 }
@@ -83,6 +87,11 @@ impl TestRenderer<'_> {
         interface: &Interface,
         needed: &[Sym],
     ) -> Result<StubType, String> {
+        if is_logger(ty, interface)
+            && let Some(stub) = self.silent_stub(interface)?
+        {
+            return Ok(stub);
+        }
         let noun = match ty {
             PlanType::Named { name, args, .. } => args
                 .iter()
@@ -111,7 +120,7 @@ impl TestRenderer<'_> {
                 None => self.terms.imports.declared.has(&format!("{}Call", lower_first(&method.name))),
             };
             let qualified = interface.methods.iter().filter(is_qualified).map(|method| method.name).collect();
-            let stub = StubType { name, interface: interface.clone(), qualified };
+            let stub = StubType { name, interface: interface.clone(), is_silent: false, qualified };
             if self.terms.imports.declared.take(&stub.name) {
                 let code = self.stub_declaration(&stub, ty, needed)?;
                 self.terms.package.added.push(code);
@@ -122,6 +131,29 @@ impl TestRenderer<'_> {
             }
         }
         unwritable("a name for its stub")
+    }
+
+    /// Finds or declares a logger that does nothing. `None` if another type has its name.
+    fn silent_stub(&mut self, interface: &Interface) -> Result<Option<StubType>, String> {
+        let imports = self.terms.imports.clone();
+        let mut code = format!("type {SILENT_LOGGER} struct{{}}\n");
+        for method in &interface.methods {
+            code += &format!("\nfunc ({SILENT_LOGGER}) {}{} {{}}\n", method.name, self.method_signature(method, None)?);
+        }
+        let is_known = self.terms.package.has(&code);
+        let is_new = !is_known && self.terms.imports.declared.take(SILENT_LOGGER);
+        if is_new {
+            self.terms.package.added.push(code);
+        } else {
+            self.terms.imports = imports;
+        }
+        let stub = StubType {
+            name: SILENT_LOGGER.into(),
+            interface: interface.clone(),
+            is_silent: true,
+            qualified: Vec::new(),
+        };
+        Ok((is_known || is_new).then_some(stub))
     }
 
     /// Whether the package's type of this name is a stub for `ty`, as this module writes it, with the `needed` methods.
@@ -230,6 +262,17 @@ impl TestRenderer<'_> {
         let results = self.terms.signature(&[], &method.results)?;
         Ok(format!("({params}{}", &results[1..]))
     }
+}
+
+/// Whether an interface is a logger's, whose methods return nothing.
+pub fn is_logger(ty: &PlanType, interface: &Interface) -> bool {
+    let PlanType::Named { name: name @ Named { home: Home::Workspace { package, .. }, .. }, .. } = ty else {
+        return false;
+    };
+    let package = package.unwrap_or_default();
+    let is_named = name.last() == "Logger"
+        || name.last() == "Interface" && (package.ends_with("/logger") || package.ends_with("/log"));
+    is_named && interface.is_complete && !interface.is_function && !interface.methods.iter().any(has_answer)
 }
 
 /// Whether a test may have to say what a method does: it has results, or it takes a function.

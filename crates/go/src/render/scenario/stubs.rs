@@ -168,7 +168,10 @@ impl Statements<'_, '_> {
             Check::Called(other, _) if is_alike(other) => Some(other),
             _ => None,
         });
-        let checked = checked.collect_vec();
+        let mut checked = checked.collect_vec();
+        if checked.len() == 1 && times == total {
+            checked = vec![call; total];
+        }
         if checked.first().is_some_and(|first| *first != call) {
             return Ok(String::new());
         }

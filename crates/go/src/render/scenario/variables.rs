@@ -5,7 +5,7 @@ use lacuna_ir::scenario::{Scenario, Variable};
 use lacuna_ir::{Home, PlanType, Subject};
 use lacuna_language::render::Names;
 
-use super::fixture::lower_first;
+use super::fixture::{lower_first, type_name};
 use super::stub_types::GENERIC_NOUNS;
 use crate::render::functions::with_initialisms;
 
@@ -18,7 +18,8 @@ pub fn variable_names(scenario: &Scenario, subject: &Subject, taken: &mut Names)
         let whole = with_initialisms(&words);
         let last = words.rsplit(' ').next().unwrap_or_default();
         let fallback = if receiver == Some(position) { "subject".into() } else { format!("test{whole}") };
-        taken.fresh(&[&lower_first(&whole), last, &fallback])
+        let mocked = type_name(&variable.ty).filter(|_| variable.interface.is_some());
+        taken.fresh(&[&lower_first(&whole), last, &mocked.map_or(last.into(), |name| lower_first(&name)), &fallback])
     };
     scenario.variables.iter().enumerate().map(name).collect()
 }
