@@ -48,6 +48,7 @@ mod plan_set;
 mod planner;
 mod property;
 pub mod recorded;
+mod routes;
 mod scenarios;
 mod search;
 mod side_effects;
@@ -58,7 +59,7 @@ mod words;
 use existing::Existing;
 pub use from_spec::from_spec;
 use inputs::Catalog;
-use lacuna_ir::{FileId, Generated, GenerationRequest, TestKind};
+use lacuna_ir::{FileId, FuncId, Generated, GenerationRequest, TestKind};
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
@@ -93,6 +94,9 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
         let names = Names { resolver: &resolver, file };
         let scenarios = Scenarios::new(names, index, &existing, &shared);
         let mut plan_set = Planner::new(names, &catalog, &existing, request).plan(&needs, &scenarios, &chosen);
+        if request.kinds.contains(&TestKind::Scenario) && symbols.contains(&None) {
+            scenarios.plan_inline_routes(file.at(FuncId::TOP_LEVEL), None, &mut plan_set);
+        }
         Layered::new(names, index).plan(&shared, &request.kinds, &symbols, &mut plan_set);
         plan_set
     };

@@ -65,6 +65,12 @@ fn keeps_message(path: &str) -> bool {
 }
 
 fn request_property(request: &str, property: &str) -> Option<RequestProperty> {
+    // The type arguments of a route are those of its request.
+    let request = match request {
+        "express" => "express.Request",
+        "fastify" => "fastify.FastifyRequest",
+        other => other,
+    };
     let (position, field) = match (request, property) {
         ("express.Request", "params") => (0, None),
         ("express.Request", "body") => (2, None),

@@ -25,7 +25,8 @@ const NUMBER: Yields = Yields::Primitive(PrimitiveKind::Number);
 const CLASS_TRANSFORMER: Conversion = Conversion {
     only_marked_option: "excludeExtraneousValues",
     mark: "Expose",
-    other_marks: &["Exclude", "Type", "Transform"],
+    nesting_mark: "Type",
+    other_marks: &["Exclude", "Transform"],
 };
 
 const FUNCTIONS: &[Row] = &[

@@ -21,7 +21,9 @@ pub static WEB: Web = Web {
 };
 
 fn library(path: &str) -> &str {
-    path.split(['.', '(']).next().unwrap_or(path)
+    let package = path.split(['.', '(']).next().unwrap_or(path);
+    // These packages have types for Fastify's plugins.
+    if package.contains("fastify") && package.contains("type-provider") { "fastify" } else { package }
 }
 
 fn router_call(path: &str) -> Option<RouterCall> {
@@ -31,7 +33,7 @@ fn router_call(path: &str) -> Option<RouterCall> {
         return None;
     }
     match (library(path), last_step(path)) {
-        (_, "all") => Some(RouterCall::Route(None)),
+        (_, "all") | ("fastify", "route") => Some(RouterCall::Route(None)),
         ("hono", "route") | (_, "use") => Some(RouterCall::Mount),
         ("express", "route") | (_, "basePath") => Some(RouterCall::Group),
         (_, name) => http_method(name).map(|method| RouterCall::Route(Some(method))),

@@ -124,6 +124,9 @@ impl PathExecutor<'_> {
         {
             return self.enter(node, extension, Some(receiver), None, args);
         }
+        if receiver.data.exchange_part() == Some(super::routes::RESPONSE) {
+            return self.on_response(node, receiver, name, args);
+        }
         if receiver.data.is_mock() && !matches!(target, Callee::Functions { .. }) && self.is_known_extension(node, name)
         {
             return self.call_library_method(node, receiver, name, target, args);

@@ -5,7 +5,7 @@
 //! plainToInstance(MemberView, member, { excludeExtraneousValues: true })
 //! ```
 
-use lacuna_ir::{Node, NodeId, NodeKey, Sym, TypeKey, VarKey, sym};
+use lacuna_ir::{Node, NodeId, NodeKey, Sym, TypeKey, VarKey};
 use lacuna_language::library::Conversion;
 use lacuna_semantic::resolve::{Symbol, Ty};
 
@@ -133,7 +133,17 @@ impl PathExecutor<'_> {
         for name in names {
             let is_plain =
                 marks_of(self, name).iter().all(|&(mark, has_arguments)| mark == rules.mark && !has_arguments);
-            let value = if is_plain { self.member(source, name, node)? } else { Value::default() };
+            // The class of a nested object makes no difference where the source has none.
+            let stays_unset = object.field(name).is_none()
+                && !object.is_open.get()
+                && marks_of(self, name)
+                    .iter()
+                    .all(|&(mark, has_arguments)| mark == rules.nesting_mark || mark == rules.mark && !has_arguments);
+            let value = match (is_plain, stays_unset) {
+                (true, _) => self.member(source, name, node)?,
+                (false, true) => Data::Undefined.constant(),
+                (false, false) => Value::default(),
+            };
             target.set(name, if is_flat(&value.data) { value } else { Value::default() });
         }
         Ok(instance)
@@ -158,7 +168,8 @@ impl PathExecutor<'_> {
     fn rule_name(&self, rules: &Conversion, annotation: NodeKey) -> Option<(Sym, bool)> {
         let Node::Annotation { target, args } = self.node(annotation) else { return None };
         let name = self.node(annotation.to(*target)).last_name()?;
-        (name == sym(rules.mark) || rules.other_marks.contains(&name.as_str())).then_some((name, !args.is_empty()))
+        (name == rules.mark || name == rules.nesting_mark || rules.other_marks.contains(&name.as_str()))
+            .then_some((name, !args.is_empty()))
     }
 }
 

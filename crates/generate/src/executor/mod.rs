@@ -31,6 +31,7 @@ mod extensions;
 mod facts;
 mod globals;
 mod goal;
+mod json_schema;
 mod library;
 mod mocks;
 mod objects;
@@ -39,6 +40,7 @@ mod positions;
 mod promises;
 mod publishers;
 mod required;
+mod routes;
 mod scenario;
 mod scopes;
 mod sequences;
@@ -526,6 +528,10 @@ impl<'a> PathExecutor<'a> {
                 let args = all(self, args)?;
                 self.start(is_subject);
                 self.instantiate(*ty, *constructor, outer, args)?
+            }
+            Recipe::Served(route, args) => {
+                let args = all(self, args)?;
+                self.serve(route, args)?
             }
             Recipe::Applied(function, args) => {
                 let args = all(self, args)?;

@@ -1,6 +1,6 @@
 //! Executes one path of a scenario, and keeps the executor so that the planner can look at the objects afterwards.
 
-use lacuna_ir::{FuncKey, NodeKey, Sym};
+use lacuna_ir::{FuncKey, NodeKey, Sym, TypeKey};
 
 use super::stubs::Answers;
 use super::trace::Trace;
@@ -69,6 +69,14 @@ impl Reader<'_> {
 
     pub fn message_of(&mut self, error: &Value) -> Option<std::rc::Rc<str>> {
         self.0.message_of(error)
+    }
+
+    /// The object that a constructor makes of one argument, or `None` if that is not certain.
+    pub fn construct(&mut self, class: TypeKey, constructor: FuncKey, arg: &Value) -> Option<Value> {
+        let executor = &mut self.0;
+        let guessed = executor.guessed;
+        let result = executor.instantiate(class, Some(constructor), None, vec![arg.clone()]);
+        result.ok().filter(|_| executor.doubt.take().is_none() && executor.guessed == guessed)
     }
 
     /// The result of a method without parameters, or `None` if calling it might fail or would call a mock.

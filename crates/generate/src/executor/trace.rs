@@ -69,6 +69,7 @@ pub struct Trace {
     pub(super) tasks: super::concurrency::Tasks,
     pub exchange: super::exchange::ExchangeTrace,
     pub ambient: Option<super::AmbientUse>,
+    pub served: super::routes::Served,
     /// The input collections over which a value was accumulated.
     pub accumulated: Vec<Slot>,
     /// The input collections that are being looped over.

@@ -16,6 +16,7 @@ use super::middleware::returned_middleware;
 use super::{BuildResult, BuiltValue, Choice, InputBuilder, Optionality, Recipe, Slot};
 use crate::executor::settled;
 use crate::names::{Names, results_in};
+use crate::routes::ServedRoute;
 
 /// A constructor with more parameters than this may get its arguments by name.
 const MAX_POSITIONAL: usize = 3;
@@ -30,11 +31,13 @@ pub struct Signature {
     pub handler: Option<Sample>,
     /// The function returns this middleware, which a scenario calls in turn.
     pub returned: Option<FuncKey>,
+    /// The route through which a scenario reaches the function.
+    pub route: Option<Rc<ServedRoute>>,
     /// The type that the function is a member of.
-    owner: Option<Ty>,
-    type_args: Vec<Ty>,
+    pub(super) owner: Option<Ty>,
+    pub(super) type_args: Vec<Ty>,
     /// The enum constant whose own body declares the function, or the exported object that has it.
-    constant: Option<VarKey>,
+    pub(super) constant: Option<VarKey>,
 }
 
 impl Signature {
@@ -142,7 +145,17 @@ impl Signature {
         let written = written.collect();
         let subject =
             Subject { name, is_constructor, is_async, results: written, returns_error, declares_exceptions: false };
-        Ok(Signature { function, subject, results, handler: None, returned: None, owner, type_args, constant })
+        Ok(Signature {
+            function,
+            subject,
+            results,
+            handler: None,
+            returned: None,
+            route: None,
+            owner,
+            type_args,
+            constant,
+        })
     }
 }
 
@@ -462,7 +475,7 @@ impl InputBuilder<'_> {
                 }
                 true if self.is_typed_outside(function) => Optionality::Present,
                 true if self.catalog.is_for_scenarios
-                    && slot == Slot::CALL
+                    && (slot == Slot::CALL || self.wraps_scalar(function))
                     && param.default.is_none()
                     && !self.is_shapeless(&ty.core()) =>
                 {
@@ -533,7 +546,7 @@ impl InputBuilder<'_> {
     }
 
     /// Whether a function gets its parameter types from a variable, as in `const f: Handler = (x) => …`.
-    fn is_typed_outside(&self, function: FuncKey) -> bool {
+    pub(super) fn is_typed_outside(&self, function: FuncKey) -> bool {
         let code = self.resolver.code(function.file);
         code.site(function.id)
             .is_some_and(|site| code.vars.iter().any(|var| var.ty.is_some() && var.origin == Origin::Value(site)))

@@ -29,6 +29,7 @@ mod records;
 mod request_types;
 mod samples;
 mod scenario;
+mod servers;
 mod shapes;
 mod unknown_types;
 
@@ -42,6 +43,7 @@ use constructions::Construction;
 use lacuna_ir::{FuncKey, Literal, NodeKey, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey};
 use lacuna_semantic::cases::Input;
 use lacuna_semantic::resolve::{Resolver, Ty, Variant};
+pub use request_types::request_property;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use samples::Samples;
 pub use scenario::{Given, Picked, Request, ScenarioInputs, ScenarioValues};
@@ -211,6 +213,8 @@ pub enum Recipe {
     },
     /// A call of the function that another recipe returns.
     Applied(Box<Recipe>, Vec<Recipe>),
+    /// A request to a route, whose router is made by a function with these arguments.
+    Served(Rc<crate::routes::ServedRoute>, Vec<Recipe>),
     /// A call, with exactly one argument for each parameter.
     Call {
         function: FuncKey,

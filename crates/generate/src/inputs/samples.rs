@@ -52,7 +52,15 @@ const TEXTS: &[(&str, &[&str])] = &[
     ("rolename", &["USER", "ADMIN"]),
     ("errormessage", &["Something went wrong", "Something else went wrong"]),
     ("isbn", &["9780131103627", "9780201633610"]),
-    ("uuid", &["11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"]),
+    (
+        "uuid",
+        &[
+            "11111111-1111-4111-8111-111111111111",
+            "22222222-2222-4222-8222-222222222222",
+            "33333333-3333-4333-8333-333333333333",
+            "44444444-4444-4444-8444-444444444444",
+        ],
+    ),
 ];
 
 /// Integers by the last word of a name.
@@ -70,6 +78,7 @@ const INTEGERS: &[(&str, &[i128])] = &[
     ("month", &[3, 9]),
     ("hour", &[14, 16]),
     ("percent percentage rate discount", &[15, 25]),
+    ("statuscode httpstatus getstatus", &[409, 422]),
     ("port", &[8080, 9090]),
     ("index position", &[1, 0]),
 ];

@@ -129,6 +129,9 @@ impl<'a> ScenarioInputs<'a> {
     /// Builds the call of the function under test.
     pub fn call(&self, signature: &Signature) -> BuildResult<(Term, Recipe)> {
         let mut builder = self.builder.borrow_mut();
+        if let Some(call) = builder.server_call(signature) {
+            return call;
+        }
         let call = builder.subject(signature)?;
         let call = builder.with_middleware_call(signature, call)?;
         builder.with_handler_call(signature, call)

@@ -100,6 +100,14 @@ impl InputBuilder<'_> {
         }
     }
 
+    /// Whether a function is a constructor that takes only one string or number, as that of an id does.
+    pub(super) fn wraps_scalar(&self, function: FuncKey) -> bool {
+        let declared = &self.resolver[function];
+        self.shapes_by_usage()
+            && declared.kind == lacuna_ir::FunctionKind::Constructor
+            && matches!(declared.params[..], [only] if is_scalar(&self.resolver.var_ty(function.to(only))))
+    }
+
     /// Whether a class without a constructor can be created without arguments, although it has a library's base.
     pub(super) fn has_plain_bases(&self, class: TypeKey) -> bool {
         let plain = self.names.behaviour().collaborators.plain_bases;

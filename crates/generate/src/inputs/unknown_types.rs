@@ -111,13 +111,18 @@ impl InputBuilder<'_> {
         let is_among = |words: &str, word: &str| words.split_whitespace().any(|own| own == word);
         let is_element = self.named_slot.is_some_and(|named| self.open.last().is_some_and(|open| open.0 == named));
         match () {
+            // The search has compared the value with a number or a string.
+            () if matches!(self.choices.get(&slot), Some(Choice::Integer(_) | Choice::Float(_))) => Usage::Number,
+            () if matches!(self.choices.get(&slot), Some(Choice::Text(_))) => Usage::Text,
             () if self.is_dependency() && (!is_any || self.has_method_calls(self.name)) => Usage::Mock,
             () if is_among(FLAG_VERBS, first) => Usage::Bool,
             () if is_among(OBJECT_VERBS, first) && self.named_slot != Some(slot) && !is_element => Usage::Object,
             () if is_among("err error exception", last) => Usage::Error,
+            () if name == "status_code" || name == "get_status" => Usage::Number,
             () if last == "at" => Usage::Time,
             () if is_among(NUMBER_WORDS, last) || (is_element && last == "ids") => Usage::Number,
             () if is_among(NOUN_VERBS, first) && first != last && !is_among(TEXT_WORDS, last) => Usage::Object,
+            () if is_element && is_among("roles tags names emails scopes permissions keys", last) => Usage::Text,
             () if is_among(OBJECT_WORDS, last) || (is_element && !is_any) => Usage::Object,
             () if last.ends_with('s')
                 && !is_element

@@ -22,11 +22,13 @@ use super::expected::Observer;
 use super::naming::{self, Circumstance};
 use super::repetition::drop_repeated_objects;
 use super::requests::Route;
+use super::served;
 use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, Source, StubbedCall, Trace, Usage};
 use crate::inputs::{
     Addition, Catalog, Choice, Choices, Given, Samples, ScenarioInputs, ScenarioValues, Signature, Slot,
 };
 use crate::names::Names;
+use crate::routes::ServedRoute;
 use crate::words::class_noun;
 
 /// How often a call is executed again with more fields set.
@@ -204,8 +206,7 @@ impl Subject<'_> {
         let attempt = Attempt {
             changes: if is_settled && !wants_test { self.changes(&run, &inputs, ending.is_err()) } else { Vec::new() },
             fills,
-            succeeds: ending
-                .map(|ending| matches!(ending, Ending::Returns(_)) && !run.trace.exchange.response.is_rejection()),
+            succeeds: ending.map(|ending| matches!(ending, Ending::Returns(_)) && !run.trace.rejects_request()),
             mock_calls: run.trace.calls.len(),
             steps: run.steps + 10 * inputs.slots().len() as u32,
             points: run.trace.points,
@@ -271,6 +272,12 @@ impl Subject<'_> {
             }
             _ => None,
         };
+        let (exchange, is_pinned) = match served::exchange(self, run, values, &act, ending) {
+            Some((exchange, is_pinned)) => (Some(exchange), is_pinned),
+            None if matches!(self.signature.route.as_deref(), Some(ServedRoute::Inline(_))) => return None,
+            None => (exchange, false),
+        };
+        let is_served = exchange.is_some() && self.signature.route.is_some();
         let values = exchange.as_ref().map_or(values, |exchange| &exchange.values);
         let act = exchange.as_ref().map_or(act, |exchange| exchange.act.clone());
         let awaiting = executor::Subscription::of(self.names.resolver, self.signature.function).map(|it| it.methods);
@@ -281,7 +288,7 @@ impl Subject<'_> {
             trace: &run.trace,
             reader: &mut run.reader,
             values,
-            is_pinned: false,
+            is_pinned,
             open: Vec::new(),
             result: None,
             wants_changes: false,
@@ -289,7 +296,8 @@ impl Subject<'_> {
         let stubs = observer.stubs()?;
         let response = exchange.as_ref().map(|exchange| exchange.check.clone());
         let mut checks = Vec::from_iter(response.or_else(|| observer.outcome(self.signature, ending)));
-        checks.extend(observer.reply(self.signature, matches!(ending, Ending::Fails(_))).map(Check::Replies));
+        let reply = observer.reply(self.signature, matches!(ending, Ending::Fails(_))).filter(|_| !is_served);
+        checks.extend(reply.map(Check::Replies));
         checks.extend(observer.states(matches!(ending, Ending::Fails(_))));
         let mut givens = values.givens.clone();
         let mut clean_up = None;
@@ -309,7 +317,7 @@ impl Subject<'_> {
         Some(PlannedTest {
             wiring_stubs: self.wiring_stubs(&run.trace),
             wired_mocks: run.trace.wired_mocks.clone(),
-            is_async: is_declared_async || (returns_promise && (!has_failed || run.trace.has_rejected)),
+            is_async: is_declared_async || is_served || (returns_promise && (!has_failed || run.trace.has_rejected)),
             givens,
             clean_up,
             stubs,

@@ -143,6 +143,9 @@ impl Observer<'_, '_> {
             let Some(each) = calls.iter().map(|call| self.mock_call(call)).collect::<Option<Vec<_>>>() else {
                 continue;
             };
+            // A mock that is an object literal finds the call that fits a pattern, so each call is checked by itself.
+            let matches_by_pattern = self.names.semantics().typing.erased
+                && each.iter().all(|call| call.args.iter().all(|arg| arg.expected.value != ExpectedValue::Anything));
             let is_exact = |call: &MockCall| call.args.iter().all(|arg| arg.expected.term().is_some());
             let has_parts = each
                 .iter()
@@ -162,7 +165,7 @@ impl Observer<'_, '_> {
             };
             if !is_needed {
                 self.is_pinned = was_pinned;
-            } else if each.iter().all(is_exact) || each.len() == 1 {
+            } else if each.iter().all(is_exact) || each.len() == 1 || matches_by_pattern {
                 let distinct = each.iter().enumerate().filter(|(at, call)| !each[..*at].contains(call));
                 checks.extend(
                     distinct.map(|(_, call)| Check::Called(call.clone(), each.iter().filter(|it| *it == call).count())),

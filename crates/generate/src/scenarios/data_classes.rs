@@ -16,9 +16,41 @@ use crate::executor::{Data, Value, data_constructor};
 const MAX_POSITIONAL: usize = 2;
 
 impl Observer<'_, '_> {
+    /// A new object that equals one which only hides a string or a number, where assertions compare objects by their
+    /// fields.
+    fn equal_wrapper(&mut self, value: &Value) -> Option<Term> {
+        let resolver = self.names.resolver;
+        let object = value.data.object().filter(|object| !object.is_open.get())?;
+        let class = object.ty.filter(|&class| resolver[class].type_params.is_empty())?;
+        let (fields, constructors) = (object.entries(), resolver.constructors(class));
+        let ([(field, held)], &[constructor]) = (&fields[..], &constructors[..]) else {
+            return None;
+        };
+        let is_hidden = resolver.shape(&Ty::instance(class))?.fields.is_empty() && !field.starts_with(['#', '<']);
+        let is_public = resolver[constructor].visibility == lacuna_ir::Visibility::Public;
+        let &[param] = &resolver[constructor].params[..] else { return None };
+        if !is_hidden || !is_public || held.data.scalar().is_none() {
+            return None;
+        }
+        let copy = self.reader.construct(class, constructor, held)?.data.object()?.entries();
+        if !matches!(&copy[..], [(_, own)] if own.equals(held) == Some(true)) {
+            return None;
+        }
+        // The value has to have the parameter's type, which an input of unknown type may lack.
+        let ty = resolver.var_ty(constructor.to(param)).core();
+        if (ty.kind()? == lacuna_ir::PrimitiveKind::Text) != held.data.text().is_some() {
+            return None;
+        }
+        let args = vec![self.term(held, &ty)?];
+        Some(Term::New { ty: self.names.spelled(&Ty::instance(class)).ok()?, outer: None, args })
+    }
+
     /// The term that constructs an object equal to `value`, whose static type is `ty`. `None` unless the value is an
     /// immutable data class whose components are all known.
     pub(super) fn equal_object(&mut self, value: &Value, ty: &Ty) -> Option<Term> {
+        if self.names.semantics().typing.erased {
+            return self.equal_wrapper(value);
+        }
         let resolver = self.names.resolver;
         if let Ty::Foreign(path, parts) = ty.core()
             && (self.names.behaviour().sample)(&path) == Some(Sample::Parts)

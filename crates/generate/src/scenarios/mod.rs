@@ -22,6 +22,7 @@ mod naming;
 mod paths;
 mod repetition;
 mod requests;
+mod served;
 mod set_up;
 mod suite_set_up;
 
@@ -164,6 +165,9 @@ impl<'a> Scenarios<'a> {
         }
         let writer =
             resolver.program.language(file).test_writer().map_err(|it| Obstacle::Unwritable.because(it.to_string()))?;
+        if self.plan_inline_routes(function, Some(site), plan_set) {
+            return Ok(());
+        }
         let mut signature =
             Signature::of(self.names, function).map_err(|reason| Obstacle::NotCallable.because(reason))?;
         if let Some(Subscription { result, .. }) = Subscription::of(resolver, function) {
@@ -171,10 +175,12 @@ impl<'a> Scenarios<'a> {
             signature.subject.results = signature.results.iter().map(|ty| self.names.ty_or_unnamed(ty)).collect();
         }
         let signature = signature.through_handler(self.names);
-        let signature = signature.awaited(self.names);
+        let mut signature = signature.awaited(self.names);
         self.catalog.mocked_modules.get_or_init(|| self.mocked_modules(&signature));
         let set_up = signature.receiver(self.names).and_then(|class| self.set_up(class, &signature));
         self.catalog.set_up.replace(set_up.clone());
+        signature.route =
+            self.annotated_route(function).filter(|_| set_up.is_none() && wanted.kind == TestKind::Scenario);
         let profile = resolver.program.profile(file);
         let mocking = writer.mocking(&profile);
         let body = function.to(resolver[function].body.ok_or(Obstacle::NotCallable.because("it has no body"))?);

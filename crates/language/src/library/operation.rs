@@ -317,6 +317,8 @@ pub struct Conversion {
     pub only_marked_option: &'static str,
     /// The annotation that marks a field.
     pub mark: &'static str,
+    /// The annotation that names the class of a nested object.
+    pub nesting_mark: &'static str,
     /// The annotations that change a field's value or leave it out.
     pub other_marks: &'static [&'static str],
 }

@@ -5,12 +5,17 @@ use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Arrangement, Expected, ExpectedValue, MockCall, Scenario};
 use lacuna_ir::{PlanType, Term, scenario};
 
-use super::{Names, RenderResult};
+use super::{Names, PIN_COMMENT, RenderResult};
+use crate::syntax::CommentSyntax;
 
 /// How one language writes the parts of a scenario. A statement ends with a line break, and may be empty.
 pub trait ScenarioSpelling {
-    /// The comment that marks a test whose expected values were computed from today's code.
-    fn pin_comment(&self) -> String;
+    const COMMENTS: &'static CommentSyntax;
+    /// What marks a test whose expected values were computed from today's code.
+    const PIN_COMMENT: &'static str = PIN_COMMENT;
+
+    /// The expression for each of the scenario's variables.
+    fn variables(&self) -> &[String];
 
     fn arrangement(&mut self, step: &Arrangement) -> RenderResult;
 
@@ -34,7 +39,9 @@ pub trait ScenarioSpelling {
     /// Checks that a call was made this number of times, which may be zero.
     fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult;
 
-    fn variable(&self, position: usize) -> String;
+    fn variable(&self, position: usize) -> String {
+        self.variables()[position].clone()
+    }
 
     /// Checks a value. A language that can compare with a literal or a pattern overrides this for those cases.
     fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult
@@ -83,7 +90,7 @@ pub enum Assertion<'a> {
     EmptyOptional,
 }
 
-pub fn test_body(spelling: &mut impl ScenarioSpelling, scenario: &Scenario) -> RenderResult {
+pub fn test_body<S: ScenarioSpelling>(spelling: &mut S, scenario: &Scenario) -> RenderResult {
     scenario.clean_up.iter().try_for_each(|call| spelling.clean_up(call))?;
     let arrange = scenario.arrange.iter().map(|step| spelling.arrangement(step)).collect::<RenderResult>()?;
     let (act, results) = spelling.act(scenario)?;
@@ -101,7 +108,7 @@ pub fn test_body(spelling: &mut impl ScenarioSpelling, scenario: &Scenario) -> R
         }?;
     }
     if scenario.is_pinned && !checks.is_empty() {
-        checks.insert_str(0, &spelling.pin_comment());
+        checks.insert_str(0, &S::COMMENTS.line_comment(S::PIN_COMMENT));
     }
     Ok([arrange, act, checks].iter().filter(|section| !section.is_empty()).join("\n"))
 }

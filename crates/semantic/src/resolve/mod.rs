@@ -17,6 +17,7 @@ mod library;
 mod members;
 mod names;
 mod overloads;
+mod plugins;
 mod profiles;
 mod program;
 mod reads;

@@ -53,6 +53,12 @@ impl Resolver<'_> {
         self.fixed_value(schema)
     }
 
+    /// The type of a schema that accepts only strings, numbers or booleans.
+    pub(super) fn scalar_of(&self, schema: NodeKey) -> Option<Ty> {
+        let (ty, is_optional) = self.schema_type(schema, 0)?;
+        (matches!(ty, Ty::Primitive(_)) && !is_optional).then_some(ty)
+    }
+
     fn schema_call(&self, schema: NodeKey) -> Option<SchemaCall<'_>> {
         let call = self.follow_aliases(schema);
         let code = self.code_at(call);
@@ -119,6 +125,7 @@ impl Resolver<'_> {
             (_, "nullish") => return Some((or_null(inner()?.0)?, true)),
             (_, "nullable") => return inner().and_then(|(ty, is_optional)| Some((or_null(ty)?, is_optional))),
             (_, "array") => Ty::list(inner()?.0),
+            (Some(_), "pipe") => return self.schema_type(call.first()?, depth + 1),
             (Some(_), "default") => inner()?.0,
             (Some(_), _) if is_refinement(&call.name) => return inner(),
             (None, "string" | "email" | "url" | "uuid") => primitive(PrimitiveKind::Text),

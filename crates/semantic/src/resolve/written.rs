@@ -26,7 +26,7 @@ impl Resolver<'_> {
                 self.keys_of(&self.written(scope, owner))
             }
             TypeRef::Named { path, args } if let Some(schema) = self.inferred_schema(scope, path, args) => {
-                self.named(scope, path, [Ty::Object(schema)].into())
+                self.scalar_of(schema).unwrap_or_else(|| self.named(scope, path, [Ty::Object(schema)].into()))
             }
             TypeRef::Indexed(both) => self.indexed(&self.written(scope, &both[0]), &self.written_keys(scope, &both[1])),
             TypeRef::Named { path, args } => self.named(scope, path, each(args)),

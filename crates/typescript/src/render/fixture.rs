@@ -15,6 +15,7 @@ use lacuna_ir::scenario::{Answer, Arrangement, Fixture, MockCall};
 use lacuna_ir::{Preparation, Sym, Term};
 use lacuna_language::render::{Additions, InsertionPoint, RenderResult, TestFile, block};
 
+use super::applications::Application;
 use super::declared_mocks::DeclaredMock;
 use super::literals::mention_counts;
 use super::runner::Runner;
@@ -28,8 +29,10 @@ pub struct SharedSetUp {
     place: InsertionPoint,
     /// The declaration of the variable for the object under test.
     subject: String,
-    /// The statements that create that object.
-    steps: String,
+    /// The statements that create that object. `None` as long as no test calls it directly.
+    steps: Option<String>,
+    /// The application, if a test sends a request.
+    application: Option<Application>,
     mocks: Vec<SharedMock>,
     /// The declarations of the literals that several tests use.
     constants: Vec<String>,
@@ -82,7 +85,10 @@ impl<'a> Statements<'_, 'a> {
             fixture.steps.iter().position(|step| matches!(step, Arrangement::Let(own, _) if *own == fixture.subject));
         let (before, rest) = fixture.steps.split_at(created.unwrap_or_default());
         self.is_in_set_up = true;
-        let steps = self.steps(before)? + &self.steps(rest)?;
+        let (steps, application) = match &self.scenario.act {
+            Term::Request(request) => (String::new(), Some(self.application(fixture, request)?)),
+            _ => (self.steps(before)? + &self.steps(rest)?, None),
+        };
         let position = match self.renderer.set_ups.iter().position(|set_up| set_up.place == *place) {
             Some(position) => position,
             None => {
@@ -93,7 +99,8 @@ impl<'a> Statements<'_, 'a> {
                 let set_up = SharedSetUp {
                     place: place.clone(),
                     subject,
-                    steps: steps.clone(),
+                    steps: None,
+                    application: None,
                     mocks: Vec::new(),
                     constants: Vec::new(),
                 };
@@ -110,6 +117,12 @@ impl<'a> Statements<'_, 'a> {
             self.renderer.set_ups[position].constants.push(declaration);
         }
         self.is_in_set_up = false;
+        let set_up = &mut self.renderer.set_ups[position];
+        if application.is_some() {
+            set_up.application = application;
+            return Ok(String::new());
+        }
+        let is_same = *set_up.steps.get_or_insert_with(|| steps.clone()) == steps;
         // A test that refers to an object which is local to the hook has to create the subject again.
         let mut own = self.scenario.clone();
         let is_mentioned = |step: &Arrangement| match *step {
@@ -118,7 +131,7 @@ impl<'a> Statements<'_, 'a> {
             }
             _ => false,
         };
-        let is_as_shared = self.renderer.set_ups[position].steps == steps && !fixture.steps.iter().any(is_mentioned);
+        let is_as_shared = is_same && !fixture.steps.iter().any(is_mentioned);
         Ok(if is_as_shared { String::new() } else { steps })
     }
 
@@ -235,7 +248,8 @@ impl TestRenderer<'_> {
     pub fn resetting_hook(&mut self, steps: &str) -> RenderResult {
         let end = self.terms.style.semicolon;
         let body = format!("{}.resetAllMocks(){end}\n{steps}", self.mock_library()?);
-        let head = format!("{}({}", self.runner_function(&["beforeEach"])?, self.callback(false, ""));
+        let waits = steps.contains("await ");
+        let head = format!("{}({}", self.runner_function(&["beforeEach"])?, self.callback(waits, ""));
         Ok(block(&head, &body, &format!("){end}")))
     }
 
@@ -245,7 +259,15 @@ impl TestRenderer<'_> {
         for mock in set_up.mocks.iter().filter(|mock| !mock.path.contains('.')) {
             code += &format!("const {} = {}{end}\n", mock.path, self.shared_mock(mock, &set_up.mocks)?);
         }
-        Ok(format!("{code}{}{end}\n\n{}", set_up.subject, self.resetting_hook(&set_up.steps)?))
+        if set_up.steps.is_some() {
+            code += &format!("{}{end}\n", set_up.subject);
+        }
+        let steps = set_up.steps.as_deref().unwrap_or_default();
+        let Some(application) = &set_up.application else {
+            return Ok(format!("{code}\n{}", self.resetting_hook(steps)?));
+        };
+        let hook = self.resetting_hook(&format!("{steps}{}", application.steps))?;
+        Ok([code + &application.declaration, hook].iter().chain(&application.closing_hook).join("\n"))
     }
 
     pub fn shared_mock(&mut self, mock: &SharedMock, all: &[SharedMock]) -> RenderResult {

@@ -2,9 +2,11 @@
 //! conventions, `suites` renders each table of rows, `scenario_tests` renders each scenario, `assertions` and `terms`
 //! render checks and values, and `printer` breaks long lines.
 
+mod applications;
 mod assertions;
 mod declared_mocks;
 mod environment;
+mod exchanges;
 mod fixture;
 mod imports;
 mod literals;
@@ -79,6 +81,13 @@ impl TestWriter for Writer {
 
     fn mocking(&self, _: &Profile) -> Mocking {
         Mocking { stubs_every_call: false, matches_arguments: false }
+    }
+
+    /// NestJS finds a controller's dependencies by metadata, which Vitest does not emit without a plugin.
+    fn sends_requests(&self, profile: &Profile) -> bool {
+        self.missing_request_library(profile, Harness::Controller).is_none()
+            && profile.has(JEST.name)
+            && !profile.has(VITEST.name)
     }
 
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {

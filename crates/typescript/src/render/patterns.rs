@@ -28,6 +28,7 @@ impl Statements<'_, '_> {
     pub fn partial_literal(&mut self, expected: &Expected) -> Pattern {
         match &expected.value {
             ExpectedValue::Anything | ExpectedValue::Present => self.matcher(expected),
+            ExpectedValue::Object { members, is_complete: false, .. } if members.is_empty() => self.matcher(expected),
             ExpectedValue::List { items, .. } if !items.iter().any(Expected::is_known) => Ok(None),
             _ => self.composed(&defined_members(expected), Self::partial_literal),
         }
@@ -99,6 +100,20 @@ impl Statements<'_, '_> {
 fn is_plain(expected: &Expected) -> bool {
     matches!(expected.value, ExpectedValue::Object { class: None, .. })
         && !matches!(expected.ty, PlanType::Named { kind: Some(TypeKind::Class), .. })
+}
+
+/// The value without what only the calls of its methods show, at any depth.
+pub fn without_methods(expected: &Expected) -> Expected {
+    let mut expected = expected.clone();
+    match &mut expected.value {
+        ExpectedValue::Object { members, .. } => {
+            members.retain(|member| matches!(member.0, Access::Field(_)));
+            members.iter_mut().for_each(|member| member.1 = without_methods(&member.1));
+        }
+        ExpectedValue::List { items, .. } => items.iter_mut().for_each(|item| *item = without_methods(item)),
+        _ => {}
+    }
+    expected
 }
 
 /// The value without its undefined members, which a partial match would require to exist.

@@ -1,4 +1,5 @@
-//! Renders requests: with supertest for Express and NestJS, and with Hono's own `request`.
+//! Renders requests: with supertest for Express and NestJS, with Fastify's `inject`, and with Hono's
+//! own `request`.
 
 use itertools::Itertools;
 use lacuna_ir::{Harness, HttpRequest, PlanType, Term, TypeKind};
@@ -22,27 +23,78 @@ impl TermRenderer<'_> {
             let app = self.term(&request.server, &[])?;
             return Ok(self.declare(&["response"], "", &format!("await {app}.request({url}{options})")) + ".status");
         }
-        if !style.knows_supertest {
-            return Err("the package lacks @types/supertest".into());
+        if request.harness == Harness::Injection {
+            let sent = format!("await {}.inject({})", self.term(&request.server, &[])?, self.injection(request)?);
+            return Ok(self.declare(&["response"], "", &sent) + ".statusCode");
         }
-        let client = self.imports.whole("supertest", style.whole_export, &["request", "supertest"]);
         let (server, nest) = match request.harness {
             Harness::Controller => {
                 self.nest_application(&request.server).map(|app| (format!("{app}.getHttpServer()"), Some(app)))?
             }
             Harness::Router => {
-                let express = self.imports.whole("express", style.whole_export, &["express"]);
-                let parser = if body.is_some() { format!(".use({express}.json())") } else { String::new() };
+                let app = self.empty_application(request);
                 let router = self.term(&request.server, &[])?;
-                (self.declare(&["app", "server"], "", &format!("{express}(){parser}.use({router})")), None)
+                (self.declare(&["app", "server"], "", &format!("{app}.use({router})")), None)
             }
             _ => (self.term(&request.server, &[])?, None),
         };
-        let body = body.map(|body| format!(".send({body})")).unwrap_or_default();
-        let sent = format!("await {client}({server}).{}({url}){body}", request.method.to_lowercase());
+        let sent = format!("await {}", self.supertest_request(request, &server)?);
         let response = self.declare(&["response"], "", &sent);
         nest.inspect(|app| self.set_up.add(&format!("await {app}.close(){}", style.semicolon)));
         Ok(response + ".status")
+    }
+
+    /// The chain of calls with which supertest sends a request to `server`.
+    pub(super) fn supertest_request(&mut self, request: &HttpRequest, server: &str) -> RenderResult {
+        let style = self.style;
+        if !style.knows_supertest {
+            return Err("the package lacks @types/supertest".into());
+        }
+        let client = self.imports.whole("supertest", style.whole_export, &["request", "supertest"]);
+        let mut chain = format!("{client}({server}).{}({})", request.method.to_lowercase(), style.text(&request.url));
+        if !request.query.is_empty() {
+            chain += &format!(".query({})", self.strings(&request.query));
+        }
+        for (name, value) in &request.headers {
+            chain += &format!(".set({}, {})", style.text(name), style.text(value));
+        }
+        if let Some(body) = &request.body {
+            chain += &format!(".send({})", self.term(body, &[])?);
+        }
+        Ok(chain)
+    }
+
+    /// The options with which Fastify injects a request.
+    pub(super) fn injection(&mut self, request: &HttpRequest) -> RenderResult {
+        let mut options = vec![("method", self.style.text(request.method)), ("url", self.style.text(&request.url))];
+        for (name, strings) in [("query", &request.query), ("headers", &request.headers)] {
+            options.extend((!strings.is_empty()).then(|| (name, self.strings(strings))));
+        }
+        if let Some(body) = &request.body {
+            options.push(("payload", self.term(body, &[])?));
+        }
+        Ok(self.object(options))
+    }
+
+    fn strings(&self, strings: &[(String, String)]) -> String {
+        self.object(strings.iter().map(|(name, value)| (name.as_str(), self.style.text(value))).collect())
+    }
+
+    /// A new application without routes, which can parse the request's body.
+    pub(super) fn empty_application(&mut self, request: &HttpRequest) -> String {
+        if request.harness == Harness::Injection {
+            return format!("{}()", self.imports.of_library("fastify", "fastify"));
+        }
+        let express = self.imports.whole("express", self.style.whole_export, &["express"]);
+        if request.body.is_some() { format!("{express}().use({express}.json())") } else { format!("{express}()") }
+    }
+
+    /// The argument with which NestJS creates an application on the project's own server.
+    pub(super) fn nest_adapter(&mut self) -> String {
+        match self.style.is_on_fastify {
+            true => format!("new {}()", self.imports.of_library("@nestjs/platform-fastify", "FastifyAdapter")),
+            false => String::new(),
+        }
     }
 
     /// Starts a NestJS application around a controller, and returns its variable.
@@ -67,10 +119,7 @@ impl TermRenderer<'_> {
         let end = self.style.semicolon;
         let builder = self.declare(&["builder"], "", &format!("{test}.createTestingModule({})", self.object(parts)));
         let module = self.declare(&["moduleRef"], "", &format!("await {builder}.useMocker(() => ({{}})).compile()"));
-        let adapter = match self.style.is_on_fastify {
-            true => format!("new {}()", self.imports.of_library("@nestjs/platform-fastify", "FastifyAdapter")),
-            false => String::new(),
-        };
+        let adapter = self.nest_adapter();
         let app = self.declare(&["app", "server"], "", &format!("{module}.createNestApplication({adapter})"));
         self.set_up.add(&format!("await {app}.init(){end}"));
         if self.style.is_on_fastify {

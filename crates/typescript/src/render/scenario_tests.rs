@@ -1,11 +1,12 @@
 //! Renders a scenario as one test, and places it in the suite that has its fixture.
 
 use itertools::Itertools;
-use lacuna_ir::Sym;
 use lacuna_ir::scenario::{Arrangement, Fixture, Scenario};
+use lacuna_ir::{Sym, Term};
 use lacuna_language::render::{InsertionPoint, Rendered, block, indented, mentions, test_body, variable_names};
 use lacuna_language::writer::PlacedPlan;
 
+use super::applications::{APPLICATION, with_shared_server};
 use super::literals::{Alias, shareable, shortened};
 use super::nesting;
 use super::scenarios::Statements;
@@ -18,6 +19,8 @@ impl TestRenderer<'_> {
         scenario: &Scenario,
         behaviour: &str,
     ) -> Result<Rendered, String> {
+        let shared_server = with_shared_server(scenario);
+        let scenario = shared_server.as_ref().unwrap_or(scenario);
         let style = self.terms.style;
         let subject = &placed.plan.subject;
         let symbol = subject.name.path.iter().join(".");
@@ -25,8 +28,15 @@ impl TestRenderer<'_> {
         let (name, title) = self.name_test(&names, behaviour, style.has_suites || scenario.fixture.is_some());
         let (scenario, aliases) = &shortened(scenario);
         let (variables, shared) = self.name_variables(placed, scenario, subject.name.path[0]);
-        let mut statements =
-            Statements { renderer: self, scenario, subject, variables, imported: Vec::new(), is_in_set_up: false };
+        let mut statements = Statements {
+            renderer: self,
+            scenario,
+            subject,
+            variables,
+            imported: Vec::new(),
+            is_in_set_up: false,
+            response: None,
+        };
         statements.module_mocks()?;
         for (variable, alias) in aliases {
             statements.variables[*variable] = match alias {
@@ -71,6 +81,9 @@ impl TestRenderer<'_> {
             scenario.variables[*variable].is_declared = true;
         }
         let mut taken = vec!["jest".to_owned(), "vi".to_owned()];
+        if matches!(scenario.act, Term::Request(_)) {
+            taken.extend([APPLICATION, "request", "express", "fastify"].map(String::from));
+        }
         taken.extend(mentions(placed.plan).names.iter().map(|name| name.path[0].to_string()));
         taken.extend(self.shared_literals.iter().filter(|it| it.class == class).map(|literal| literal.name.clone()));
         self.terms.open_test(&taken);

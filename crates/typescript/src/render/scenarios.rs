@@ -2,13 +2,15 @@
 
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
-use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, Failure, MockCall, Scenario};
-use lacuna_ir::{PlanType, Preparation, Subject, Term};
+use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
+use lacuna_ir::{Harness, Named, PlanType, Preparation, Subject, Term};
 use lacuna_language::render::{
-    Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
+    Assertion, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
+use lacuna_language::syntax::CommentSyntax;
 
 use super::assertions::{ExpectedOutcome, is_scalar};
+use super::patterns::without_methods;
 use super::style::Assertions;
 use super::suites::TestRenderer;
 use super::terms::is_identifier;
@@ -26,6 +28,8 @@ pub struct Statements<'s, 'a> {
     pub imported: Vec<usize>,
     /// The statements are those of the suite's shared set-up.
     pub is_in_set_up: bool,
+    /// The variable with a response that has not been checked yet, and how its request was sent.
+    pub response: Option<(String, Harness)>,
 }
 
 impl Statements<'_, '_> {
@@ -165,6 +169,23 @@ impl Statements<'_, '_> {
         Ok(statements)
     }
 
+    /// Checks the class of an object whose static type is wider, and the fields that a pattern can read without a cast.
+    fn instance_expectation(&mut self, actual: &str, class: &Named, expected: &Expected) -> RenderResult {
+        let expect = self.renderer.runner_function(&["expect"])?;
+        let class = self.renderer.terms.named(class, false)?;
+        let instance = self.statement(&format!("{expect}({actual}).toBeInstanceOf({class})"));
+        let mut fields = without_methods(expected);
+        match &mut fields.value {
+            ExpectedValue::Object { class, members, .. } if !members.is_empty() => *class = None,
+            _ => return Ok(instance),
+        }
+        if let Some(literal) = self.exact_literal(&fields)? {
+            return Ok(instance + &self.value_assertion(actual, ExpectedOutcome::Equals(literal))?);
+        }
+        let Some(pattern) = self.partial_literal(&fields)? else { return Ok(instance) };
+        Ok(instance + &self.statement(&format!("{expect}({actual}).toMatchObject({pattern})")))
+    }
+
     fn value_assertion(&mut self, actual: &str, outcome: ExpectedOutcome) -> RenderResult {
         let subject = Subject { is_async: false, ..self.subject.clone() };
         self.renderer.outcome_assertion(&subject, outcome, actual, false)
@@ -172,12 +193,10 @@ impl Statements<'_, '_> {
 }
 
 impl ScenarioSpelling for Statements<'_, '_> {
-    fn pin_comment(&self) -> String {
-        COMMENTS.line_comment(PIN_COMMENT)
-    }
+    const COMMENTS: &'static CommentSyntax = &COMMENTS;
 
-    fn variable(&self, position: usize) -> String {
-        self.variables[position].clone()
+    fn variables(&self) -> &[String] {
+        &self.variables
     }
 
     fn arrangement(&mut self, step: &Arrangement) -> RenderResult {
@@ -185,6 +204,11 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 
     fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String> {
+        if let Term::Request(request) = &scenario.act {
+            let (statements, response) = self.send(request)?;
+            self.response = response.first().map(|name| (name.clone(), request.harness));
+            return Ok((statements, response));
+        }
         let call = self.typed_term(&scenario.act)?;
         let awaited = if self.subject.is_async { format!("await {call}") } else { call.clone() };
         Ok(match (scenario.failure(), scenario.results()) {
@@ -209,6 +233,14 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 
     fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult {
+        if let Some((response, harness)) = self.response.take() {
+            return self.check_response(&response, harness, expected);
+        }
+        if let ExpectedValue::Object { class: Some(PlanType::Named { name, .. }), .. } = &expected.value
+            && self.renderer.terms.style.assertions == Assertions::Expect
+        {
+            return self.instance_expectation(actual, name, expected);
+        }
         if let Some(literal) = self.exact_literal(expected)?.filter(|_| expected.term().is_none()) {
             return self.value_assertion(actual, ExpectedOutcome::Equals(literal));
         }
@@ -223,13 +255,18 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 
     fn part(&mut self, whole: &str, ty: &PlanType, part: Part, statements: &mut String) -> RenderResult {
-        // A type without a name may be a union with null.
-        let link = if *ty == PlanType::Unnamed && self.renderer.terms.style.has_types { "?." } else { "." };
+        // A type without a name may be a union with null, and so may that of a part.
+        let may_be_null =
+            self.subject.results.iter().chain([ty]).any(|ty| *ty == PlanType::Unnamed) || !is_identifier(whole);
+        let link = if may_be_null && self.renderer.terms.style.has_types { "?." } else { "." };
         Ok(match part {
             Part::Member(Access::Field(name)) if is_identifier(&name) => format!("{whole}{link}{name}"),
             Part::Member(Access::Field(name)) => self.renderer.terms.member(whole, &name),
             Part::Member(Access::Getter(name)) => format!("{whole}?.{name}()"),
-            Part::Item { position, .. } if matches!(ty, PlanType::List(_)) => format!("{whole}?.[{position}]"),
+            Part::Item { position, .. } if !matches!(ty, PlanType::Named { kind: None, .. }) => {
+                format!("{whole}?.[{position}]")
+            }
+            Part::Item { position, .. } if whole.contains("?.") => format!("[...({whole} ?? [])][{position}]"),
             Part::Item { position, .. } => format!("[...{whole}][{position}]"),
             Part::Entry(key) => format!("{whole}.get({})", self.term(key)?),
             Part::As(class) if self.renderer.terms.style.has_types => {
@@ -253,6 +290,10 @@ impl ScenarioSpelling for Statements<'_, '_> {
             }
             Assertion::Size(size) => {
                 let is_counted = matches!(ty, PlanType::Named { name, .. } if name.last().ends_with("Map") || name.last().ends_with("Set"));
+                if !is_counted && self.renderer.terms.style.assertions == Assertions::Expect {
+                    let expect = self.renderer.runner_function(&["expect"])?;
+                    return Ok(self.statement(&format!("{expect}({actual}).toHaveLength({size})")));
+                }
                 let size_of = format!("{actual}?.{}", if is_counted { "size" } else { "length" });
                 return self.value_assertion(&size_of, ExpectedOutcome::Is(size.to_string()));
             }

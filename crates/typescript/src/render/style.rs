@@ -139,13 +139,17 @@ impl Style {
         let mostly = |holds: fn(&str) -> bool| titles.iter().filter(|title| holds(title)).count() * 2 > titles.len();
         let format = Format::of(files, path, &samples().collect_vec(), "  ");
         let set_width = manifests.iter().find_map(|(_, text)| WIDTH_SETTING.captures(text)?[1].parse().ok());
-        let usual_width = if has("prettier") { PRETTIER_WIDTH } else { DEFAULT_WIDTH };
+        // A shared ESLint configuration may bring Prettier, which then shows only in a script.
+        let runs_prettier = packages.iter().any(|package| package["scripts"].to_string().contains("prettier "));
+        let usual_width =
+            if has("prettier") || runs_prettier || has("@biomejs/biome") { PRETTIER_WIDTH } else { DEFAULT_WIDTH };
         let set_commas = manifests.iter().find_map(|(_, text)| Some(COMMA_SETTING.captures(text)?.get(1)?.as_str()));
         // Prettier's default was `es5` until version 3.
         let version = packages.iter().find_map(|package| package["devDependencies"]["prettier"].as_str());
         let major = version.and_then(|version| version.chars().find(char::is_ascii_digit));
         let set_commas =
             set_commas.or(major.and_then(|major| (major > '1').then_some(if major == '2' { "es5" } else { "all" })));
+        let set_commas = set_commas.or((runs_prettier && major.is_none()).then_some("all"));
         let trailing = |settings: &[&str], closers: &[&str]| {
             let is_set = set_commas.map(|setting| settings.contains(&setting));
             let is_usual = is_set.or_else(|| samples().find_map(|file| has_trailing_commas(&file.text, closers)));

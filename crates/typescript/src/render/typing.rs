@@ -36,7 +36,7 @@ impl TestRenderer<'_> {
         let name = self.partial_helper.as_ref()?;
         let comment = COMMENTS.line_comment("Passes an object that has only the members which the code uses.");
         let body = format!("return members as T{}", self.terms.style.semicolon);
-        Some(comment + &block(&format!("function {name}<T>(members: unknown): T"), &body, ""))
+        Some(comment + &block(&format!("function {name}<T = never>(members: unknown): T"), &body, ""))
     }
 }
 
@@ -75,11 +75,11 @@ impl Statements<'_, '_> {
             _ if !self.renderer.terms.style.has_types => value,
             (PlanType::Primitive(_), _) => value,
             (PlanType::Unnamed, Place::Parameter(ty)) if self.is_in_set_up => format!("{value} as unknown as {ty}"),
-            (PlanType::Unnamed, _) if self.is_in_set_up => format!("{value} as never"),
+            (PlanType::Unnamed, Place::Untyped) if self.is_in_set_up => format!("{value} as never"),
+            (PlanType::Unnamed, Place::Typed) => format!("{}({value})", self.renderer.partial_helper()),
             (ty, _) if self.is_in_set_up && value == "{}" => format!("{value} as {}", self.renderer.terms.ty(&ty)?),
             (ty, _) if self.is_in_set_up => format!("{value} as unknown as {}", self.renderer.terms.ty(&ty)?),
-            (PlanType::Unnamed, Place::Untyped) => format!("{}<never>({value})", self.renderer.partial_helper()),
-            (ty, Place::Untyped) => {
+            (ty, Place::Untyped) if ty != PlanType::Unnamed => {
                 format!("{}<{}>({value})", self.renderer.partial_helper(), self.renderer.terms.ty(&ty)?)
             }
             _ => format!("{}({value})", self.renderer.partial_helper()),

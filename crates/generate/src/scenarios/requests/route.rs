@@ -48,6 +48,7 @@ impl Route {
         let writer = program.language(names.file).test_writer().ok()?;
         // A handler that suspends answers later, on another thread.
         if (serving.harness)(&annotation) != Some(Harness::Controller)
+            || serving.has_plain_bodies
             || resolver[function].modifiers.contains(lacuna_ir::Modifiers::SUSPENDS)
             || !writer.sends_requests(&program.profile(names.file))
         {

@@ -34,6 +34,7 @@ use lacuna_ir::exchange::Reply;
 use lacuna_ir::scenario::{Arrangement, Check, Expected, Failure, MockCall, Scenario};
 use lacuna_ir::{PlanType, Preparation, Subject, Sym, Term, TestPlan};
 use lacuna_language::render::{Assertion, Part, RenderResult, ScenarioSpelling, block, test_body, unwritable};
+use lacuna_language::syntax::CommentSyntax;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::generated::GeneratedMock;
@@ -252,9 +253,8 @@ impl Statements<'_, '_> {
 }
 
 impl ScenarioSpelling for Statements<'_, '_> {
-    fn pin_comment(&self) -> String {
-        COMMENTS.line_comment(crate::render::PIN_COMMENT)
-    }
+    const COMMENTS: &'static CommentSyntax = &COMMENTS;
+    const PIN_COMMENT: &'static str = crate::render::PIN_COMMENT;
 
     fn arrangement(&mut self, step: &Arrangement) -> RenderResult {
         let statement = match step {
@@ -326,8 +326,8 @@ impl ScenarioSpelling for Statements<'_, '_> {
         }
     }
 
-    fn variable(&self, position: usize) -> String {
-        self.renderer.terms.scope.columns[position].clone()
+    fn variables(&self) -> &[String] {
+        &self.renderer.terms.scope.columns
     }
 
     fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult {

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
 use lacuna_ir::{Literal, PlanType, Preparation, Subject, Term};
 use lacuna_language::render::{
-    Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
+    Assertion, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
+use lacuna_language::syntax::CommentSyntax;
 
 use super::assertions::Expected as Wanted;
 use super::declarations::{declares_field, returns_wildcard};
@@ -127,12 +128,10 @@ impl Statements<'_, '_> {
 }
 
 impl ScenarioSpelling for Statements<'_, '_> {
-    fn pin_comment(&self) -> String {
-        COMMENTS.line_comment(PIN_COMMENT)
-    }
+    const COMMENTS: &'static CommentSyntax = &COMMENTS;
 
-    fn variable(&self, position: usize) -> String {
-        self.variables[position].clone()
+    fn variables(&self) -> &[String] {
+        &self.variables
     }
 
     fn arrangement(&mut self, step: &Arrangement) -> RenderResult {

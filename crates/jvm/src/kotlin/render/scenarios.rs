@@ -4,8 +4,9 @@ use heck::ToLowerCamelCase;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
 use lacuna_ir::{Named, PlanType, Preparation, Subject, Term};
 use lacuna_language::render::{
-    Assertion, PIN_COMMENT, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
+    Assertion, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
+use lacuna_language::syntax::CommentSyntax;
 
 use super::cases::TestRenderer;
 use super::stubs::noun;
@@ -124,12 +125,10 @@ impl Statements<'_, '_> {
 }
 
 impl ScenarioSpelling for Statements<'_, '_> {
-    fn pin_comment(&self) -> String {
-        COMMENTS.line_comment(PIN_COMMENT)
-    }
+    const COMMENTS: &'static CommentSyntax = &COMMENTS;
 
-    fn variable(&self, position: usize) -> String {
-        self.variables[position].clone()
+    fn variables(&self) -> &[String] {
+        &self.variables
     }
 
     fn arrangement(&mut self, step: &Arrangement) -> RenderResult {

@@ -1,6 +1,8 @@
 //! Finds the HTTP routes that a file declares, by annotations or by calls on a router.
 
-use lacuna_ir::{FileId, FuncKey, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Shape, Sym, TypeKey, VarKey};
+use lacuna_ir::{
+    Binding, FileId, FuncKey, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Shape, Sym, TypeKey, VarKey,
+};
 use lacuna_language::web::{RouterCall, Web, http_method};
 
 use super::Linker;
@@ -92,9 +94,20 @@ impl Linker<'_, '_> {
 
     fn router_call(&self, call: NodeKey) -> Option<RouterCall> {
         match (&self.resolver[call], self.resolver.callee(call)) {
-            (Node::Call { .. }, Callee::Library(path)) => (self.web().router_call)(&path),
+            (Node::Call { .. }, Callee::Library(path)) => {
+                (self.web().router_call)(&path).or_else(|| self.call_on_plugin_router(call))
+            }
+            (Node::Call { .. }, Callee::Unknown) => self.call_on_plugin_router(call),
             _ => None,
         }
+    }
+
+    /// What a call does to the router that a plugin gets as an argument without a type.
+    fn call_on_plugin_router(&self, call: NodeKey) -> Option<RouterCall> {
+        let code = self.resolver.code(call.file);
+        let Node::Member { object, name } = code[code.callee(call.id)?] else { return None };
+        let Node::Name { binding: Some(Binding::Var(router)), .. } = code[object] else { return None };
+        (self.web().router_call)(&format!("{}.{name}", self.resolver.plugin_library(call.to(router))?))
     }
 
     /// The call that registers a route, if the function at `node` is one of its handlers, directly or wrapped.
@@ -108,6 +121,9 @@ impl Linker<'_, '_> {
                     }
                 }
                 Node::Composite { shape: Shape::List, .. } | Node::Cast { .. } => {}
+                // The handler may be among the route's options.
+                Node::Entry { key, .. } if self.code[key].as_text() == Some("handler") => {}
+                Node::Composite { shape: Shape::Record, .. } if matches!(self.code[inner], Node::Entry { .. }) => {}
                 // The handler may be written as `handler.bind(this)`.
                 Node::Member { name, .. } if name == "bind" => {}
                 Node::Call { .. } if matches!(self.code[inner], Node::Member { name, .. } if name == "bind") => {}
@@ -193,7 +209,11 @@ impl Linker<'_, '_> {
     ) -> Vec<(Option<&'static str>, UrlPath)> {
         let texts = |position: usize| args.get(position).map_or_else(hole, |&arg| self.texts(call.to(arg)));
         let is_text = |position: usize| args.get(position).is_some_and(|&arg| self.is_path_argument(call.to(arg)));
+        let option = |name: &str| self.resolver.entry(call.to(*args.first()?), name.into()).map(|it| self.texts(it));
         let (methods, patterns) = match method {
+            None if let Some((methods, urls)) = option("method").zip(option("url")) => {
+                (methods.iter().map(|name| http_method(name)).collect(), urls)
+            }
             None if args.len() > 2 && is_text(1) => (texts(0).iter().map(|name| http_method(name)).collect(), texts(1)),
             // There is no path in a call like `router.route("/books").get(list)`.
             _ if !is_text(0) => (vec![method], vec![String::new()]),
@@ -231,7 +251,7 @@ impl Linker<'_, '_> {
 
     /// The router that a call is made on, with its path prefix. `depth` counts towards [`MAX_ROUTER_DEPTH`].
     fn receiver_place(&self, call: NodeKey, depth: u32) -> Place {
-        let Node::Call { callee, .. } = self.resolver[call] else { return Place::unknown() };
+        let Some(callee) = self.resolver.code(call.file).callee(call.id) else { return Place::unknown() };
         match self.resolver[call.to(callee)] {
             Node::Member { object, .. } => self.place(call.to(object), depth + 1),
             _ => Place::unknown(),
