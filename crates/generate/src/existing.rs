@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Arrangement, Scenario, Visitor};
-use lacuna_ir::{FileId, FuncId, FuncKey, Literal, Node, NodeId, NodeKey, Parent, PlanType, Sym, Term, UnaryOp};
+use lacuna_ir::{FileId, FuncId, FuncKey, Literal, Node, NodeId, NodeKey, Parent, PlanType, PrimitiveKind, Sym, Term, UnaryOp};
+use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::render::{MAX_SPELLED_ITEMS, round_duration, short_text, whole_units};
 use lacuna_language::testing::Hook;
 use lacuna_semantic::index::Index;
@@ -12,6 +13,7 @@ use lacuna_semantic::resolve::{Resolver, Symbol};
 use rustc_hash::FxHashSet;
 
 use super::executor::{self, ExecutionCache, ExecutionContext, Goal};
+use crate::names::results_in;
 
 /// The names and literals in a test, or in a call.
 type Words = FxHashSet<String>;
@@ -65,7 +67,18 @@ impl<'a> Existing<'a> {
 
     /// Whether a test calls the function and expects no failure.
     pub fn expects_success(&self, function: FuncKey) -> bool {
-        self.calls_of(function).into_iter().any(|call| !self.expects_failure(call))
+        self.calls_of(function).into_iter().any(|call| !self.expects_failure(call) || self.is_set_up(function, call))
+    }
+
+    /// Whether a helper or a hook calls a function that returns a value and no error, where errors are returned. The
+    /// failures that its tests expect are those of other calls.
+    fn is_set_up(&self, function: FuncKey, call: NodeKey) -> bool {
+        let code = self.resolver.code(call.file);
+        let is_test = |scope| matches!(scope, Parent::Function(id) if self.index.suite(call.file).test(id).is_some());
+        let last = results_in(&self.resolver.result(function)).pop();
+        self.resolver.program.language(function.file).behaviour.error_style == ErrorStyle::ReturnedValue
+            && last.is_some_and(|last| last.kind() != Some(PrimitiveKind::Error))
+            && !code.scopes(Parent::Function(code.owner(call.id))).any(is_test)
     }
 
     /// Whether a test calls the function and expects a failure that may be the error with these names and message. An

@@ -64,8 +64,12 @@ impl PathExecutor<'_> {
                 self.note_branch_input(first, Vec::new());
                 computed(&[text])
             }
-            (Operation::Split, Some(text), Some(part)) if is_split_alike(text, part, rest.len() > 1) => {
+            (Operation::Split, Some(text), Some(part)) if is_split_alike(text, part, rest.get(1)) => {
                 Data::list(text.split(part).map(|piece| Data::Text(piece.into()).computed()).collect())
+            }
+            (Operation::Split, Some(text), None) if rest.is_empty() && !self.semantics.collections.characters_are_strings => {
+                self.note_branch_input(first, Vec::new());
+                Data::list(text.split_whitespace().map(|word| Data::Text(word.into()).computed()).collect())
             }
             (Operation::Split, ..) => Data::Opaque(Family::List),
             _ if rest.len() > 1 => Data::Opaque(Family::Scalar),
@@ -204,9 +208,11 @@ fn plain(value: &Value) -> Option<&str> {
     value.data.text().filter(|text| text.bytes().all(|byte| (b' '..=b'~').contains(&byte)))
 }
 
-/// Whether every language splits this string the same way. They disagree on empty pieces, on a limit, and on whether
+/// Whether every language splits this string the same way. They disagree on empty pieces, on a limit that is reached, and on whether
 /// the separator is a regular expression.
-fn is_split_alike(text: &str, separator: &str, is_limited: bool) -> bool {
+fn is_split_alike(text: &str, separator: &str, limit: Option<&Value>) -> bool {
+    let pieces = text.split(separator).count() as f64;
+    let is_limited = limit.is_some_and(|limit| limit.data.number().is_none_or(|most| most < pieces));
     let is_whole = !text.contains(separator);
     !separator.is_empty()
         && !separator.contains(['\\', '[', '+', '*', '|', '('])

@@ -9,7 +9,7 @@
 use std::rc::Rc;
 
 use lacuna_ir::{FuncKey, PrimitiveKind, Sym, Term, TypeKind, sym};
-use lacuna_language::behaviour::Sample;
+use lacuna_language::behaviour::{NEXT_HANDLER, Sample};
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
@@ -31,7 +31,7 @@ struct FurtherCall {
 }
 
 impl Signature {
-    /// If the function returns a handler, a middleware or an option, the signature of calling that in turn.
+    /// If the function returns another, such as a handler or an option, the signature of calling that in turn.
     pub fn through_handler(mut self, names: Names) -> Signature {
         let (calls, mut results) = further_calls(names, self.function);
         if !calls.is_empty() {
@@ -58,7 +58,7 @@ fn further_calls(names: Names, function: FuncKey) -> (Vec<FurtherCall>, Vec<Ty>)
     (calls, results)
 }
 
-/// How a test calls a handler, a middleware or an option of the type `ty`, and the types of the results.
+/// How a test calls a function of the type `ty`, and the types of the results.
 fn call_of(names: Names, ty: &Ty) -> Option<(FurtherCall, Vec<Ty>)> {
     let resolver = names.resolver;
     match sample_of(names, ty) {
@@ -77,12 +77,9 @@ fn call_of(names: Names, ty: &Ty) -> Option<(FurtherCall, Vec<Ty>)> {
     let Ty::Signature(params, result) = (if is_defined { resolver.underlying_of(ty) } else { ty.clone() }) else {
         return None;
     };
-    let results = results_in(&result);
-    let is_of_exchange = |ty: &Ty| matches!(sample_of(names, ty), Some(Sample::Exchange(..) | Sample::Handler(..)));
-    let is_handler = (1..=2).contains(&params.len()) && params.iter().all(is_of_exchange);
-    let is_option =
-        matches!(&params[..], [Ty::Pointer(target)] if target.declaration().is_some()) && results.iter().all(is_error);
-    (is_handler || is_option).then(|| (FurtherCall { method: "", params: params.to_vec() }, results))
+    // A function's type does not say whether its last parameter is variadic.
+    let is_callable = names.semantics().objects.struct_literals && !matches!(params.last(), Some(Ty::List(_)));
+    is_callable.then(|| (FurtherCall { method: "", params: params.to_vec() }, results_in(&result)))
 }
 
 fn is_error(ty: &Ty) -> bool {
@@ -124,7 +121,11 @@ impl InputBuilder<'_> {
     ) -> BuildResult<(Term, Recipe)> {
         let mut slots = (MAX_OWN_ARGUMENTS..).map(|position| Slot::CALL.part(position));
         for FurtherCall { method, params } in &further_calls(self.names, signature.function).0 {
-            let argument = |(ty, slot)| self.named_value(Sym::default(), slot, ty, Optionality::Present)?.given();
+            let argument = |(ty, slot)| {
+                let is_handler = matches!(sample_of(self.names, ty), Some(Sample::Handler(..)));
+                let name = if is_handler { sym(NEXT_HANDLER) } else { Sym::default() };
+                self.named_value(name, slot, ty, Optionality::Present)?.given()
+            };
             let (args, recipes) = params.iter().zip(&mut slots).map(argument).collect::<BuildResult<_>>()?;
             term = term.method(method, args);
             recipe = Recipe::Applied(Box::new(recipe), recipes);

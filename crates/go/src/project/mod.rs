@@ -15,8 +15,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::manifest::Manifest;
 
+/// The files that configure golangci-lint.
+pub const LINTER_CONFIGS: [&str; 2] = [".golangci.yml", ".golangci.yaml"];
+
 pub fn is_manifest(name: &str) -> bool {
-    matches!(name, "go.mod" | "go.work")
+    LINTER_CONFIGS.contains(&name) ||    matches!(name, "go.mod" | "go.work")
 }
 
 pub fn read(layout: &Layout) -> Box<dyn Project> {

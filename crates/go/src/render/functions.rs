@@ -66,7 +66,7 @@ impl Renderer for TestRenderer<'_> {
         }
         let phrase = with_initialisms(&identifier_words(behaviour));
         let name = self.terms.imports.declared.fresh(&[&format!("Test{subject}{separator}{phrase}")]);
-        let code = self.scenario_function(placed.plan, scenario, &name)?;
+        let code = self.style.spaced(self.scenario_function(placed.plan, scenario, &name)?);
         Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names: vec![name] })
     }
 
@@ -97,7 +97,7 @@ impl Renderer for TestRenderer<'_> {
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
         self.terms.imports.insert(file);
         self.rows.iter().for_each(|(end, rows)| file.insert_below(*end, rows));
-        self.terms.package.added.into_iter().for_each(|code| tests.push(InsertionPoint::default(), code));
+        self.terms.package.added.into_iter().for_each(|code| tests.push(InsertionPoint::default(), self.style.spaced(code)));
         file.insert_tests(&tests, None);
     }
 }
@@ -109,7 +109,9 @@ impl TestRenderer<'_> {
         let err = names.fresh(&["err", "gotErr"]);
         let param = format!("{t} *{}", self.terms.imports.standard("testing", "T")?);
         let scope = Scope { names, t: t.clone(), err, ..Scope::default() };
-        let subtest = |name: &str, body: &str| block(&format!("{t}.Run({name}, func({param})"), body, ")");
+        let opening = if self.style.has_parallel_subtests { format!("{t}.Parallel()\n\n") } else { String::new() };
+        let subtest =
+            |name: &str, body: &str| block(&format!("{t}.Run({name}, func({param})"), &format!("{opening}{body}"), ")");
 
         self.terms.scope = scope.clone();
         if let Some(range) = row_group.range() {
@@ -131,7 +133,7 @@ impl TestRenderer<'_> {
                 body += &if row_group.rows.len() == 1 { check } else { subtest(&text(&row.label), &check) };
             }
         }
-        Ok(block(&format!("func {name}({param})"), &body, ""))
+        Ok(self.style.spaced(block(&format!("func {name}({param})"), &body, "")))
     }
 
     /// The statements that every test starts with.

@@ -7,6 +7,7 @@ mod functions;
 mod imports;
 mod layers;
 mod layout;
+mod linters;
 mod locals;
 mod new_tables;
 mod placement;

@@ -6,6 +6,7 @@ use lacuna_ir::{Home, SourceFile, Sym, TestKind, TestPlan, sym};
 use lacuna_language::render::{check_writable, file_stem, folder_of, is_blank, mentions};
 use lacuna_language::writer::{Files, PlacedPlan};
 
+use super::linters;
 use super::scenario::needs_external_package;
 
 /// Operating systems and architectures. At the end of a file's name, they act as build constraints.
@@ -68,13 +69,14 @@ pub fn with_helper(
 }
 
 /// The package of a new test file. The external `_test` package is used if all tests of the folder use it or a mock
-/// requires it, and no plan needs an unexported name.
+/// or a linter requires it, and no plan needs an unexported name.
 pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[PlacedPlan]) -> Option<Sym> {
     let package = source.facts.code.package?;
     let external = sym(&format!("{package}_test"));
     let mut tests = siblings(files, source);
     tests.retain(|file| file_stem(&file.path).ends_with("_test") && !is_blank(file));
-    let is_habit = !tests.is_empty() && tests.iter().all(|test| test.facts.code.package == Some(external));
+    let is_required = linters::enabled(files, &source.path).contains(&"testpackage");
+    let is_habit = (is_required || !tests.is_empty()) && tests.iter().all(|test| test.facts.code.package == Some(external));
     let is_external = (is_habit
         || plans.iter().any(|placed| needs_external_package(files, placed.source, placed.plan)))
         && !plans.iter().any(|placed| needs_internal_package(files, placed.source, placed.plan));

@@ -7,6 +7,7 @@ use lacuna_ir::{Habit, SourceFile, is_at_least};
 use lacuna_language::render::{Format, MAX_SAMPLED_TESTS, most_frequent, nearest_tests};
 use lacuna_language::writer::Files;
 
+use super::linters;
 use crate::profile::libraries::{RAPID, TESTIFY};
 
 /// The Go release that introduced fuzz tests.
@@ -15,7 +16,10 @@ pub const FUZZING: [u32; 2] = [1, 18];
 const GENERICS: [u32; 2] = [1, 18];
 /// The Go release that introduced `t.Setenv`.
 const SETENV: [u32; 2] = [1, 17];
+/// The Go release that gave each iteration of a loop its own variable.
+const LOOP_VARIABLES: [u32; 2] = [1, 22];
 
+const SUITE: &str = "github.com/stretchr/testify/suite";
 const ASSERT: &str = "github.com/stretchr/testify/assert";
 const REQUIRE: &str = "github.com/stretchr/testify/require";
 
@@ -29,11 +33,15 @@ pub struct Style {
     pub separator: &'static str,
     /// Whether every test starts with `t.Parallel()`.
     pub is_parallel: bool,
+    /// Whether subtests start with it too. Before Go 1.22 they would share the variable of their loop.
+    pub has_parallel_subtests: bool,
+    /// Whether a linter requires blank lines between statements.
+    pub is_spaced: bool,
     pub format: Format,
 }
 
-/// The testify packages to use. Only packages that tests already import are used, because a module that vendors its
-/// dependencies has no others in its `vendor` folder.
+/// The testify packages to use. Only packages that tests already import are used, directly or through `suite`,
+/// because a module that vendors its dependencies has no others in its `vendor` folder.
 #[derive(Clone, Copy)]
 pub struct Testify {
     /// The package for checking errors, after which a test cannot continue.
@@ -56,7 +64,7 @@ impl Style {
         // A module that requires testify is going to use it in its first tests.
         let starts_with_testify = models.is_empty() && profile.has(TESTIFY.name);
         let imports = |package| {
-            starts_with_testify || models.iter().flat_map(|file| &file.facts.code.imports).any(|it| it.from == package)
+            starts_with_testify || models.iter().flat_map(|file| &file.facts.code.imports).any(|it| it.from == package || it.from == SUITE)
         };
         let version = profile.library(TESTIFY.name).and_then(|testify| testify.version.as_deref());
         let testify = Testify {
@@ -66,19 +74,28 @@ impl Style {
         };
         let is_parallel =
             |file: &&SourceFile| file.text.matches("\n\tt.Parallel()").count() == test_names(file).count();
+        let linters = linters::enabled(files, path);
+        let requires_parallel = linters.contains(&"paralleltest");
         Style {
             testify: (starts_with_testify
-                || most_frequent(models.iter().map(|file| TESTIFY.is_imported_by(file))) == Some(true))
+                || most_frequent(models.iter().map(|file| TESTIFY.is_imported_by(file) || file.text.contains(SUITE))) == Some(true))
             .then_some(testify),
             has_rapid: profile.has(RAPID.name),
             has_fuzzing: !profile.is_older_than(&FUZZING),
             has_setenv: !profile.is_older_than(&SETENV),
             has_any: profile.language_version.is_some() && !profile.is_older_than(&GENERICS),
             separator: if most_frequent(names.iter().map(|name| name.contains('_'))) == Some(true) { "_" } else { "" },
-            is_parallel: !models.is_empty() && models.iter().all(is_parallel),
+            is_parallel: requires_parallel || !models.is_empty() && models.iter().all(is_parallel),
+            has_parallel_subtests: requires_parallel && !profile.is_older_than(&LOOP_VARIABLES),
+            is_spaced: ["nlreturn", "wsl", "wsl_v5"].iter().any(|linter| linters.contains(linter)),
             // gofmt allows no other indentation.
             format: Format { indent: "\t".into(), ..Format::of(files, path, &[source], "\t") },
         }
+    }
+
+    /// The code, with the blank lines that the project's linters require.
+    pub fn spaced(&self, code: String) -> String {
+        if self.is_spaced { linters::spaced(&code) } else { code }
     }
 
     pub fn habits(&self) -> Vec<Habit> {

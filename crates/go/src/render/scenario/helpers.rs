@@ -62,7 +62,7 @@ impl Statements<'_, '_> {
                 format!("e := {}()\ne.Validator = {VALIDATOR}{{}}\n\nreturn e", this.standard(&echo, "New")?);
             let function = block(&format!("() *{}", this.standard(&echo, "Echo")?), &instance, "");
             let head = format!(
-                "func ({VALIDATOR}) Validate(value {})",
+                "func ({VALIDATOR}) Validate(value {}) error",
                 if this.renderer.style.has_any { "any" } else { "interface{}" }
             );
             let method = block(&head, &format!("return {}().Struct(value)", this.standard(&library, "New")?), "");

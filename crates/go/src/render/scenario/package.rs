@@ -38,7 +38,7 @@ impl Package {
             .filter(|file| !is_edited(file))
             .map(|file| file.text.to_string())
             .chain(edited)
-            .map(|text| text.replace('\r', ""));
+            .map(|text| without_blank_lines(&text));
         let clause = format!("package {name}");
         let texts =
             texts.filter(|text| text.lines().any(|line| line.trim_end() == clause) && !text.contains("//go:build"));
@@ -53,9 +53,10 @@ impl Package {
         self.texts.iter().chain(&self.added)
     }
 
-    /// Whether the package has these lines.
+    /// Whether the package has these lines, with or without blank lines between them.
     pub fn has(&self, code: &str) -> bool {
-        self.all().any(|text| text.contains(code))
+        let lines = without_blank_lines(code);
+        self.texts.iter().any(|text| text.contains(&lines)) || self.added.iter().any(|added| added.contains(code))
     }
 
     /// How often the package has this piece of code.
@@ -70,4 +71,8 @@ impl Package {
         let lines = rest.lines().take_while(|line| *line != "}");
         Some(lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect())
     }
+}
+
+fn without_blank_lines(code: &str) -> String {
+    code.lines().filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect()
 }
