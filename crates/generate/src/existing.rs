@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Arrangement, Scenario, Visitor};
-use lacuna_ir::{FileId, FuncId, FuncKey, Literal, Node, NodeId, NodeKey, Parent, PlanType, PrimitiveKind, Sym, Term, UnaryOp};
+use lacuna_ir::{
+    FileId, FuncId, FuncKey, Literal, Node, NodeId, NodeKey, Parent, PlanType, PrimitiveKind, Sym, Term, UnaryOp,
+};
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::render::{MAX_SPELLED_ITEMS, round_duration, short_text, whole_units};
 use lacuna_language::testing::Hook;

@@ -5,10 +5,9 @@ use lacuna_ir::{FuncKey, FunctionKind, NodeKey};
 use lacuna_semantic::cases::{Input, Root};
 use lacuna_semantic::resolve::Variant;
 
+use super::executions::execute_each_path;
 use super::value::Object;
-use super::{
-    BranchInput, Data, Execution, ExecutionContext, Exit, Flow, PathExecutor, Source, Value, execute_each_path,
-};
+use super::{BranchInput, Data, Execution, ExecutionContext, Exit, Flow, PathExecutor, Source, Value};
 use crate::inputs::{Choice, Recipe, Slot};
 
 /// The place that an execution should reach: the node `at` in `function`.

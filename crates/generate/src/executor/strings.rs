@@ -67,7 +67,9 @@ impl PathExecutor<'_> {
             (Operation::Split, Some(text), Some(part)) if is_split_alike(text, part, rest.get(1)) => {
                 Data::list(text.split(part).map(|piece| Data::Text(piece.into()).computed()).collect())
             }
-            (Operation::Split, Some(text), None) if rest.is_empty() && !self.semantics.collections.characters_are_strings => {
+            (Operation::Split, Some(text), None)
+                if rest.is_empty() && !self.semantics.collections.characters_are_strings =>
+            {
                 self.note_branch_input(first, Vec::new());
                 Data::list(text.split_whitespace().map(|word| Data::Text(word.into()).computed()).collect())
             }

@@ -35,7 +35,6 @@ impl Signature {
     pub fn through_handler(mut self, names: Names) -> Signature {
         let (calls, mut results) = further_calls(names, self.function);
         if !calls.is_empty() {
-            self.handler = self.handler.or(self.results.first().and_then(|ty| sample_of(names, ty)));
             self.subject.returns_error = results.pop_if(|last| is_error(last)).is_some();
             self.subject.results = results.iter().map(|ty| names.ty_or_unnamed(ty)).collect();
             self.results = results;

@@ -9,7 +9,7 @@ use lacuna_language::writer::TestWriter;
 use lacuna_semantic::layers;
 use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
-use super::calls::bindings;
+use super::signature::bindings;
 use super::{Addition, BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
 use crate::executor::Data;
 use crate::names::{inherited_result, results_in};

@@ -13,9 +13,11 @@
 //! A scenario gets typical values in place of the simplest ones, and keeps its objects in variables: see [`scenario`].
 
 mod answers;
+mod arguments;
 mod brands;
 mod calls;
 mod catalog;
+mod choices;
 mod collections;
 mod constructions;
 mod exported_objects;
@@ -25,30 +27,32 @@ mod middleware;
 mod mocks;
 mod plain;
 mod preparing;
+mod recipe;
 mod records;
 mod request_types;
 mod samples;
 mod scenario;
 mod servers;
 mod shapes;
+mod signature;
 mod unknown_types;
 
-use std::hash::BuildHasher;
 use std::rc::Rc;
 
 pub use answers::{answering, receiver};
-pub use calls::Signature;
 pub use catalog::{Catalog, Shared};
+pub use choices::{Addition, Choice, Choices, Slot};
 use constructions::Construction;
-use lacuna_ir::{FuncKey, Literal, NodeKey, PlanType, PrimitiveKind, Sym, Term, TypeKey, VarKey};
+use lacuna_ir::{FuncKey, Literal, PlanType, PrimitiveKind, Sym, Term, TypeKey};
 use lacuna_semantic::cases::Input;
-use lacuna_semantic::resolve::{Resolver, Ty, Variant};
+use lacuna_semantic::resolve::{Resolver, Ty};
+pub use recipe::Recipe;
 pub use request_types::request_property;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 pub use samples::Samples;
 pub use scenario::{Given, Picked, Request, ScenarioInputs, ScenarioValues};
+pub use signature::Signature;
 
-use super::executor::{Data, Usage};
 use super::names::{Names, UNNAMED_TYPE};
 
 /// A string that is longer than this is written as a repetition, and not character by character.
@@ -57,171 +61,6 @@ pub const MAX_SPELLED_LENGTH: usize = 80;
 const MAX_DEPTH: usize = 6;
 /// How many values may be tried for one call.
 const MAX_VALUES: u32 = 400;
-
-/// The position of a value in a call, such as "the second argument of the receiver's constructor".
-///
-/// A slot is a hash of the steps that lead to the value. Two slots can be joined, so the choices that satisfy a
-/// constructor can be reused wherever that constructor is called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Slot {
-    offset: u64,
-    scale: u64,
-}
-
-impl Slot {
-    const CALL: Slot = Slot { offset: 0, scale: 1 };
-    pub const RECEIVER: Slot = Slot::CALL.part(1 << 20);
-
-    /// The slot of an argument of the call under test.
-    pub const fn argument(position: usize) -> Slot {
-        Slot::CALL.part(position)
-    }
-
-    /// The slot of an argument, field or element of the value in this slot.
-    pub const fn part(self, position: usize) -> Slot {
-        self.join(Slot { offset: (position as u64).wrapping_add(7), scale: 0x9e37_79b9_7f4a_7c15 })
-    }
-
-    /// The slot that `inner` denotes when its steps start from this slot.
-    const fn join(self, inner: Slot) -> Slot {
-        let offset = self.offset.wrapping_mul(inner.scale).wrapping_add(inner.offset);
-        Slot { offset, scale: self.scale.wrapping_mul(inner.scale) }
-    }
-
-    pub fn addition(self, addition: &Addition) -> Slot {
-        self.part(match *addition {
-            Addition::Stub { name, .. } | Addition::Set(name) | Addition::Build(name) | Addition::Inject(name) => {
-                FxBuildHasher.hash_one(name.as_str())
-            }
-            Addition::Call(method, turn) => FxBuildHasher.hash_one((method, turn)),
-        } as usize)
-    }
-}
-
-/// A set-up step that is applied to an object after it is constructed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Addition {
-    /// A stub for a member of a mock. `is_call` says whether the code calls the member or only reads it.
-    Stub { name: Sym, is_call: bool },
-    /// A call of a method. The number counts the earlier calls of the same method.
-    Call(FuncKey, usize),
-    /// An assignment to a field.
-    Set(Sym),
-    /// A call of the builder's method for this field, while the object is built.
-    Build(Sym),
-    /// An assignment to a field that only a dependency injection container, or reflection, can set.
-    Inject(Sym),
-}
-
-impl Addition {
-    /// The slot and the choice that apply this step to the object in the slot `object`.
-    pub fn to(self, object: Slot) -> (Slot, Choice) {
-        (object.addition(&self), Choice::Adds(object, self))
-    }
-}
-
-/// What the search wants in a slot, in place of the simplest value.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Choice {
-    Integer(i128),
-    Float(f64),
-    Text(Rc<str>),
-    Length(usize),
-    Variant(Variant),
-    /// A value of this subtype. The number, if given, selects one of the subtype's constructions by its position.
-    Subtype(Ty, Option<usize>),
-    /// No value. This is `null` if `is_null` is set and the type allows it, and otherwise whatever stands for no value,
-    /// such as `undefined` or an empty optional.
-    Absent {
-        is_null: bool,
-    },
-    /// Any value that is not absent. The number, if given, selects one of the type's constructions by its position.
-    Present(Option<usize>),
-    /// A set-up step for the object in this slot.
-    Adds(Slot, Addition),
-    /// The construction at this position among those of the slot's type.
-    Construction(usize),
-    /// A value that is not absent, if one can be built. The code reads it, so a scenario should not leave it out.
-    Wanted,
-    /// A typical value that differs from the one which the slot would get.
-    Another,
-    /// The library's constant at this path, such as a sentinel error.
-    LibraryConstant(Sym),
-    /// The code uses the value in this way. The choice stands in the value's [`Slot::usage`].
-    Used(Usage),
-    /// The stub in the slot fails with an error of this type.
-    Fails(Ty),
-}
-
-pub type Choices = std::collections::BTreeMap<Slot, Choice>;
-
-/// Tells the path executor how to build a value. It mirrors a [`Term`], but refers to declarations by their keys.
-#[derive(Clone)]
-pub enum Recipe {
-    Input(Slot, Box<Recipe>),
-    Known(Data),
-    Constant(VarKey),
-    /// A call of the library's function or constructor at this path.
-    Library(Sym, Vec<Recipe>),
-    Zero(Ty),
-    Repeated {
-        item: Box<Recipe>,
-        count: usize,
-        is_frozen: bool,
-    },
-    List(Vec<Recipe>),
-    /// An immutable list.
-    FrozenList(Vec<Recipe>),
-    /// An expression of the test file's own set-up.
-    Written(NodeKey),
-    /// A stub's results, the last of which is an error.
-    Failing(Box<Recipe>),
-    /// The error that a stub throws.
-    Throwing(Box<Recipe>),
-    /// A string builder that holds this number of characters.
-    Buffer(usize),
-    /// A map, or a set if there are no `values`.
-    Table {
-        keys: Vec<Recipe>,
-        values: Option<Vec<Recipe>>,
-        is_frozen: bool,
-    },
-    /// An optional, with one value or none.
-    Optional(Vec<Recipe>),
-    Mock {
-        ty: Option<TypeKey>,
-        mocked: Ty,
-        names: Vec<Sym>,
-        values: Vec<Recipe>,
-    },
-    Prepared(Box<Recipe>, Addition, Vec<Recipe>),
-    Record {
-        ty: Option<TypeKey>,
-        names: Vec<Sym>,
-        values: Vec<Recipe>,
-    },
-    AddressOf(Box<Recipe>),
-    /// A function that only returns these results.
-    Stub(Vec<Recipe>),
-    /// The first result of a call whose second result is an error that must be nil.
-    Checked(Box<Recipe>),
-    New {
-        ty: TypeKey,
-        constructor: Option<FuncKey>,
-        outer: Option<Box<Recipe>>,
-        args: Vec<Recipe>,
-    },
-    /// A call of the function that another recipe returns.
-    Applied(Box<Recipe>, Vec<Recipe>),
-    /// A request to a route, whose router is made by a function with these arguments.
-    Served(Rc<crate::routes::ServedRoute>, Vec<Recipe>),
-    /// A call, with exactly one argument for each parameter.
-    Call {
-        function: FuncKey,
-        receiver: Option<Box<Recipe>>,
-        args: Vec<Recipe>,
-    },
-}
 
 /// One value that was built, both for the writer and for the path executor.
 struct BuiltValue {

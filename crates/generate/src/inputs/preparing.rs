@@ -8,8 +8,8 @@ use lacuna_ir::{
 use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::{Arguments, Resolver, Symbol, Ty};
 
-use super::calls::bindings;
 use super::constructions::Construction;
+use super::signature::bindings;
 use super::{Addition, BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
 use crate::names::Names;
 

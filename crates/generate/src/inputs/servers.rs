@@ -29,7 +29,6 @@ impl Signature {
             function: route.handler,
             subject,
             results: Vec::new(),
-            handler: None,
             returned: None,
             route: Some(Rc::new(ServedRoute::Inline(route))),
             owner: None,

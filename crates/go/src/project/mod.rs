@@ -19,7 +19,7 @@ pub use self::manifest::Manifest;
 pub const LINTER_CONFIGS: [&str; 2] = [".golangci.yml", ".golangci.yaml"];
 
 pub fn is_manifest(name: &str) -> bool {
-    LINTER_CONFIGS.contains(&name) ||    matches!(name, "go.mod" | "go.work")
+    LINTER_CONFIGS.contains(&name) || matches!(name, "go.mod" | "go.work")
 }
 
 pub fn read(layout: &Layout) -> Box<dyn Project> {

@@ -97,7 +97,11 @@ impl Renderer for TestRenderer<'_> {
     fn finish(self, file: &mut TestFile, mut tests: Additions) {
         self.terms.imports.insert(file);
         self.rows.iter().for_each(|(end, rows)| file.insert_below(*end, rows));
-        self.terms.package.added.into_iter().for_each(|code| tests.push(InsertionPoint::default(), self.style.spaced(code)));
+        self.terms
+            .package
+            .added
+            .into_iter()
+            .for_each(|code| tests.push(InsertionPoint::default(), self.style.spaced(code)));
         file.insert_tests(&tests, None);
     }
 }

@@ -93,8 +93,7 @@ mod tests {
     #[test]
     fn statements_of_different_kinds_are_set_apart() {
         let code = "func a() int {\n\tt.Helper()\n\tb, err := c()\n\tif err != nil {\n\t\treturn 0\n\t}\n\t// d\n\treturn b\n}\n";
-        let wanted =
-            "func a() int {\n\tt.Helper()\n\n\tb, err := c()\n\tif err != nil {\n\t\treturn 0\n\t}\n\n\t// d\n\treturn b\n}\n";
+        let wanted = "func a() int {\n\tt.Helper()\n\n\tb, err := c()\n\tif err != nil {\n\t\treturn 0\n\t}\n\n\t// d\n\treturn b\n}\n";
         assert_eq!(spaced(code), wanted);
     }
 }

@@ -76,7 +76,8 @@ pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[PlacedPlan])
     let mut tests = siblings(files, source);
     tests.retain(|file| file_stem(&file.path).ends_with("_test") && !is_blank(file));
     let is_required = linters::enabled(files, &source.path).contains(&"testpackage");
-    let is_habit = (is_required || !tests.is_empty()) && tests.iter().all(|test| test.facts.code.package == Some(external));
+    let is_habit =
+        (is_required || !tests.is_empty()) && tests.iter().all(|test| test.facts.code.package == Some(external));
     let is_external = (is_habit
         || plans.iter().any(|placed| needs_external_package(files, placed.source, placed.plan)))
         && !plans.iter().any(|placed| needs_internal_package(files, placed.source, placed.plan));

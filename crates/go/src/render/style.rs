@@ -64,7 +64,11 @@ impl Style {
         // A module that requires testify is going to use it in its first tests.
         let starts_with_testify = models.is_empty() && profile.has(TESTIFY.name);
         let imports = |package| {
-            starts_with_testify || models.iter().flat_map(|file| &file.facts.code.imports).any(|it| it.from == package || it.from == SUITE)
+            starts_with_testify
+                || models
+                    .iter()
+                    .flat_map(|file| &file.facts.code.imports)
+                    .any(|it| it.from == package || it.from == SUITE)
         };
         let version = profile.library(TESTIFY.name).and_then(|testify| testify.version.as_deref());
         let testify = Testify {
@@ -78,7 +82,8 @@ impl Style {
         let requires_parallel = linters.contains(&"paralleltest");
         Style {
             testify: (starts_with_testify
-                || most_frequent(models.iter().map(|file| TESTIFY.is_imported_by(file) || file.text.contains(SUITE))) == Some(true))
+                || most_frequent(models.iter().map(|file| TESTIFY.is_imported_by(file) || file.text.contains(SUITE)))
+                    == Some(true))
             .then_some(testify),
             has_rapid: profile.has(RAPID.name),
             has_fuzzing: !profile.is_older_than(&FUZZING),
