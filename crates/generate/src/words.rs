@@ -71,6 +71,8 @@ pub fn singular(noun: &str) -> String {
 /// A class's name in words, without an ending that only names its layer: `UserEntity` is a user.
 pub fn class_noun(class: &str) -> String {
     let name = words(class);
+    // The `I` that starts the name of an interface is no word.
+    let name = name.strip_prefix("i ").map_or(name.clone(), String::from);
     let stem = [" dto", " entity", " model", " document", " impl"].iter().find_map(|ending| name.strip_suffix(ending));
     stem.unwrap_or(&name).to_owned()
 }

@@ -5,7 +5,7 @@
 //! plainToInstance(MemberView, member, { excludeExtraneousValues: true })
 //! ```
 
-use lacuna_ir::{Node, NodeId, NodeKey, Sym, TypeKey, VarKey};
+use lacuna_ir::{Node, NodeId, NodeKey, Step, Sym, TypeKey, VarKey};
 use lacuna_language::library::Conversion;
 use lacuna_semantic::resolve::{Symbol, Ty};
 
@@ -30,6 +30,29 @@ impl PathExecutor<'_> {
             }
         }
         Ok(target.clone())
+    }
+
+    /// The object that `var` gets in a pattern such as `{ id, ...var }`. `None` if its fields are not known.
+    pub(super) fn rest_of(&self, var: VarKey, object: &Object) -> Option<Value> {
+        let code = self.resolver.code(var.file);
+        let own = &code[var.id];
+        let (_, outer_steps) = own.path.split_last().filter(|(last, _)| **last == Step::Rest)?;
+        let start = self.resolver.program.spans(var.file)[var.id].name.start as usize;
+        let is_spread = self.resolver.program.source(var.file).text[..start].ends_with("...");
+        if !is_spread || object.is_mock || object.is_open.get() {
+            return None;
+        }
+        let siblings = code.vars.iter().filter(|other| {
+            (other.parent, other.origin) == (own.parent, own.origin)
+                && other.name != own.name
+                && other.path.starts_with(outer_steps)
+        });
+        let mut fields = object.entries();
+        for step in siblings.filter_map(|sibling| sibling.path.get(outer_steps.len())) {
+            let Step::Field(taken) = step else { return None };
+            fields.retain(|field| field.0 != *taken);
+        }
+        Some(Data::record(None, fields).computed())
     }
 
     /// Executes `delete place`. The field is then not copied, as one that holds `undefined` would be.

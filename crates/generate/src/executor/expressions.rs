@@ -165,6 +165,9 @@ impl PathExecutor<'_> {
                 Data::Closure(function, Some(self.frame.clone())).computed()
             }
             Some(Symbol::Library(_)) if self.is_static(node) => self.library_constant(node),
+            Some(Symbol::Type(class)) if self.observes_usage() && self.resolver[class].kind == TypeKind::Class => {
+                Data::foreign(Family::Other, ForeignOrigin::Class(Ty::instance(class))).constant()
+            }
             Some(Symbol::Type(_) | Symbol::Module(_) | Symbol::Package(_)) => Data::Opaque(Family::Other).computed(),
             _ => return Ok(None),
         }))

@@ -155,6 +155,12 @@ impl PathExecutor<'_> {
             let ty = resolver.written(resolver.scope_of(call), only);
             let is_written_out = matches!(only, TypeRef::Inline(_))
                 || matches!(only, TypeRef::List(item) if matches!(**item, TypeRef::Inline(_)));
+            let receiver = code.receiver(call.id).and_then(|receiver| code[receiver].last_name()).unwrap_or_default();
+            let is_from_cache = receiver.to_lowercase().contains("cache");
+            if is_from_cache {
+                let absent = self.semantics.primitive("undefined").map(Ty::Primitive);
+                return Some(Ty::any_of([ty].into_iter().chain(absent)));
+            }
             if ty.core().kind().is_some() || is_written_out || self.waiting_at(call) == Waiting::No {
                 return Some(ty);
             }

@@ -107,6 +107,7 @@ impl PathExecutor<'_> {
                     self.note_read(object, name, &field);
                     field
                 }
+                (Step::Rest, Data::Object(object)) if let Some(rest) = self.rest_of(var, object) => rest,
                 (Step::Position(at), Data::Tuple(items)) => items.get(at as usize).cloned().unwrap_or_default(),
                 (Step::Position(at), Data::List(list)) => {
                     list.items.borrow().get(at as usize).cloned().unwrap_or(Data::Undefined.constant())

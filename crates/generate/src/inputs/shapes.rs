@@ -187,6 +187,8 @@ impl InputBuilder<'_> {
         // An object without fields would not show whether it is passed on.
         let is_empty = self.catalog.is_for_scenarios && shape.fields.iter().all(|field| field.is_optional);
         let telling = shape.fields.iter().position(|field| is_empty && field.name != "id" && is_scalar(&field.ty));
+        let content = shape.fields.iter().position(|field| is_empty && self.is_unchecked && field.name == "data");
+        let telling = content.or(telling);
         let mut build = || {
             self.check_nesting(ty)?;
             let (mut fields, mut names, mut values) = (Vec::new(), Vec::new(), Vec::new());

@@ -115,6 +115,8 @@ impl InputBuilder<'_> {
             () if matches!(self.choices.get(&slot), Some(Choice::Integer(_) | Choice::Float(_))) => Usage::Number,
             () if matches!(self.choices.get(&slot), Some(Choice::Text(_))) => Usage::Text,
             () if self.is_dependency() && (!is_any || self.has_method_calls(self.name)) => Usage::Mock,
+            // The tests of a class share the mocks inside its mocks, so all of them have to treat these as mocks.
+            () if self.is_part_of_dependency(slot) && self.has_method_calls(self.name) => Usage::Mock,
             () if is_among(FLAG_VERBS, first) => Usage::Bool,
             () if is_among(OBJECT_VERBS, first) && self.named_slot != Some(slot) && !is_element => Usage::Object,
             () if is_among("err error exception", last) => Usage::Error,
@@ -137,6 +139,11 @@ impl InputBuilder<'_> {
             }
             () => Usage::Text,
         }
+    }
+
+    /// Whether a slot is a property of one of the receiver's dependencies.
+    fn is_part_of_dependency(&self, slot: Slot) -> bool {
+        self.named_slot == Some(slot) && matches!(self.open[..], [(Slot::RECEIVER, _), _, ..])
     }
 
     /// Whether the source file calls a method of something with this name that strings and lists do not have.

@@ -218,7 +218,7 @@ impl Observer<'_, '_> {
                     }
                     _ => return None,
                 };
-                name.path.push(sym("class"));
+                name.path.extend((!self.names.semantics().typing.classes_are_values).then(|| sym("class")));
                 Some(Term::Constant(name))
             }
             ForeignOrigin::Derived(method, operands) => {

@@ -1,7 +1,7 @@
 //! Tracks the imports of a test file, and adds the ones that new tests need.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
@@ -27,6 +27,8 @@ pub struct Imports<'a> {
     declared: Names,
     /// The declared names, and the globals that the file uses.
     taken: Names,
+    /// The path aliases by which the source file imports modules of the workspace.
+    aliases: Vec<(PathBuf, Sym)>,
     /// The new imports, by specifier and exported name.
     added: BTreeMap<(String, String), Added>,
 }
@@ -68,8 +70,23 @@ impl<'a> Imports<'a> {
             existing,
             declared: Names::of(declared),
             taken,
+            aliases: Vec::new(),
             added: BTreeMap::new(),
         }
+    }
+
+    /// Makes new imports use the path aliases that `source` uses for the same modules.
+    pub fn with_aliases_of(mut self, source: &SourceFile) -> Self {
+        for import in source.facts.code.imports.iter().filter(|import| !import.from.starts_with('.')) {
+            let target = self.project.resolve(&source.path, import.from);
+            // The alias has to mean the same in the test's folder.
+            if let ImportTarget::Module(module) = &target
+                && self.project.resolve(self.path, import.from) == target
+            {
+                self.aliases.push((module.clone(), import.from));
+            }
+        }
+        self
     }
 
     /// Returns the name by which the file can refer to a top-level declaration, and imports it if necessary.
@@ -147,7 +164,7 @@ impl<'a> Imports<'a> {
         }
         let specifier = match (from_target.first(), target) {
             (Some(import), _) => import.from.to_string(),
-            (None, ImportTarget::Module(file)) => self.relative(file),
+            (None, ImportTarget::Module(file)) => self.specifier(file),
             (None, ImportTarget::Library(name) | ImportTarget::Package(name)) => name.to_string(),
             (None, ImportTarget::Missing) => String::new(),
         };
@@ -166,7 +183,11 @@ impl<'a> Imports<'a> {
         name
     }
 
-    pub fn relative(&self, file: &Path) -> String {
+    /// The specifier by which the test imports a module of the workspace.
+    pub fn specifier(&self, file: &Path) -> String {
+        if let Some((_, alias)) = self.aliases.iter().find(|alias| alias.0 == file) {
+            return alias.to_string();
+        }
         let ending = match (self.style.ending, extension(file)) {
             (Ending::Source, own) => own,
             (_, "mts" | "mjs") => "mjs",

@@ -66,7 +66,7 @@ impl TestWriter for Writer {
         let file = TestFile::open(path, existing, &style.header, style.format.clone(), &COMMENTS);
         let layout = if matches!(extension(path), "ts" | "mts" | "cts") { &PLAIN_LAYOUT } else { &JSX_LAYOUT };
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
-        let imports = Imports::new(files.project(source), path, existing, &landmarks, &style);
+        let imports = Imports::new(files.project(source), path, existing, &landmarks, &style).with_aliases_of(source);
         let terms = TermRenderer { imports, style: &style, set_up: Default::default() };
         Ok(write_work(TestRenderer::new(terms, existing, literals::shared_literals(work.plans())), file, work))
     }

@@ -67,7 +67,7 @@ impl TestRenderer<'_> {
             return Err("it needs a mocked module, which Jest offers only to CommonJS files with its globals".into());
         }
         let specifier = match &import.home {
-            Home::Workspace { file, .. } => self.terms.imports.relative(file),
+            Home::Workspace { file, .. } => self.terms.imports.specifier(file),
             Home::Library(name) => name.to_string(),
             Home::Global => return Err("it needs a mock of a global".into()),
         };

@@ -33,6 +33,9 @@ impl Selection {
         let manifests = manifests_above(files.layout(), source);
         for &(path, text) in &manifests {
             let package = if path.ends_with("package.json") { json(text) } else { Value::Null };
+            if let Some(selection) = Selection::of_named_configuration(files, runner, path, &package) {
+                return selection;
+            }
             let settings = match (runner, file_stem(path)) {
                 (Runner::Jest, "package") => package.get("jest").map(Value::to_string),
                 (Runner::Mocha, "package") => package.get("mocha").map(Value::to_string),
@@ -57,6 +60,17 @@ impl Selection {
             selection.add_arguments(folder_of(package), if is_recursive { "test/**/*" } else { "test/*" });
         }
         selection
+    }
+
+    /// Reads the configuration that a package's test script names, as in `jest --config test/jest.json`.
+    fn of_named_configuration(files: &dyn Files, runner: Runner, manifest: &Path, package: &Value) -> Option<Self> {
+        let script = package["scripts"]["test"].as_str().filter(|_| runner.is_like_jest())?;
+        // A script that runs several suites names no single configuration.
+        let mut words = script.split([' ', '=']).filter(|_| !script.contains("&&"));
+        words.find(|word| ["--config", "-c"].contains(word))?;
+        let path = folder_of(manifest).normalize_with(words.next()?.trim_matches(['"', '\'']));
+        let (_, settings) = manifests_above(files.layout(), &path).into_iter().find(|(own, _)| *own == path)?;
+        Some(Selection::read(folder_of(if runner == Runner::Jest { &path } else { manifest }), settings))
     }
 
     /// Adds the globs in a script, since Mocha and Node take the files to run as arguments.
