@@ -106,6 +106,8 @@ impl Trace {
             {
                 true
             }
+            // A value that is not known, such as a random id, gives a test nothing to check either way.
+            (Some(Data::Opaque(before)), Some(Value { data: Data::Opaque(now), .. })) if *before == now => false,
             (Some(before), Some(now)) => !before.is_same(&now.data),
             (None, Some(now)) => !now.data.is_empty(),
             (before, None) => before.is_some(),

@@ -265,7 +265,13 @@ impl InputBuilder<'_> {
                     is_bare && !is_public(construction) && self.catalog.is_for_scenarios
                 };
                 let (bare, own): (Vec<_>, Vec<_>) = own.into_iter().partition(is_for_framework);
-                constructions.extend(own.into_iter().chain(factories).chain(bare));
+                // A factory that is given a collaborator calls it at once, before any stub exists.
+                let takes_mock = |construction: &Construction| {
+                    matches!(*construction, Construction::Factory(_, it) if self.catalog.is_for_scenarios
+                        && self.resolver[it].params.iter().any(|&param| self.is_collaborator(&self.resolver.var_ty(it.to(param)))))
+                };
+                let (late, factories): (Vec<_>, Vec<_>) = factories.partition(takes_mock);
+                constructions.extend(itertools::chain!(own, factories, bare, late));
                 constructions.extend(self.instances(declared).map(Construction::Constant));
             }
             TypeKind::Class | TypeKind::Interface => {
