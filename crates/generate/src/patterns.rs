@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{NoExpand, Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind};
 use rustc_hash::FxHashMap;
@@ -18,8 +18,20 @@ pub struct Patterns(RefCell<FxHashMap<String, Option<Regex>>>);
 impl Patterns {
     /// Whether the expression `source` matches `text`. Returns `None` if its syntax is not supported.
     pub fn is_match(&self, source: &str, text: &str) -> Option<bool> {
+        Some(self.compiled(source)?.is_match(text.as_bytes()))
+    }
+
+    /// Replaces each match. Returns `None` if the syntax is not supported, or if the expression matches an empty string.
+    pub fn replace_all(&self, source: &str, text: &str, replacement: &str) -> Option<String> {
+        let pattern = self.compiled(source)?;
+        let has_empty_match = pattern.find_iter(text.as_bytes()).any(|found| found.is_empty());
+        let replaced = pattern.replace_all(text.as_bytes(), NoExpand(replacement.as_bytes()));
+        String::from_utf8(replaced.into_owned()).ok().filter(|_| !has_empty_match)
+    }
+
+    fn compiled(&self, source: &str) -> Option<Regex> {
         let compile = || RegexBuilder::new(source).unicode(false).build().ok();
-        Some(self.0.borrow_mut().entry(source.into()).or_insert_with(compile).as_ref()?.is_match(text.as_bytes()))
+        self.0.borrow_mut().entry(source.into()).or_insert_with(compile).clone()
     }
 }
 
@@ -43,7 +55,10 @@ fn spell(tree: &Hir, spare: &mut usize, text: &mut Vec<u8>) -> Option<()> {
                 Class::Unicode(letters) => letters.to_byte_class()?,
             };
             let has = |letter: &u8| class.ranges().iter().any(|range| (range.start()..=range.end()).contains(letter));
-            text.push((b'a'..=b'z').chain(b'1'..=b'9').chain(b'A'..=b'Z').chain(b' '..=b'~').find(has)?);
+            // Successive characters count up, so that an example reads `abc` or `123`.
+            let runs = [b'a'..=b'z', b'1'..=b'9', b'A'..=b'Z'];
+            let next = text.last().map(|last| last + 1).filter(|next| runs.iter().any(|run| run.contains(next)));
+            text.push(next.into_iter().chain(runs.into_iter().flatten()).chain(b' '..=b'~').find(has)?);
         }
         HirKind::Capture(group) => spell(&group.sub, spare, text)?,
         HirKind::Concat(parts) => parts.iter().try_for_each(|part| spell(part, spare, text))?,
@@ -67,9 +82,9 @@ mod tests {
 
     #[test]
     fn an_example_matches_and_grows_to_a_length() {
-        assert_eq!(example(r"^[A-Z]{2}-\d+$", 0).as_deref(), Some("AA-1"));
-        assert_eq!(example(r"^[A-Z]{2}-\d+$", 6).as_deref(), Some("AA-111"));
-        assert_eq!(example("(north|up)[b-d]{1,2}", 9).as_deref(), Some("upbb"));
+        assert_eq!(example(r"^[A-Z]{2}-\d+$", 0).as_deref(), Some("AB-1"));
+        assert_eq!(example(r"^[A-Z]{2}-\d+$", 6).as_deref(), Some("AB-123"));
+        assert_eq!(example("(north|up)[b-d]{1,2}", 9).as_deref(), Some("upbc"));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use lacuna_language::library::{Family, Operation, Visit};
 
 use super::sequences::elements;
 use super::structures::structure;
-use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
+use super::{Data, Exit, Fact, Flow, PathExecutor, Point, Source, Value};
 
 /// How many of a map's keys are suggested as values for an input that is looked up in it.
 const MAX_TRIED_KEYS: usize = 2;
@@ -22,7 +22,15 @@ impl PathExecutor<'_> {
             data => data.items()?.into_iter().map(|item| (item.clone(), item)).collect(),
         };
         entries.iter().take(MAX_TRIED_KEYS).rev().for_each(|entry| self.note_comparison(key, &entry.0));
-        Some(position(&entries, key)?.map(|found| entries[found].1.clone()))
+        let found = position(&entries, key)?;
+        // A collection that the test fills, such as a user's roles, can be given what the code looks for.
+        if let Some((element, _)) = entries.get(found.unwrap_or_default()).filter(|_| self.is_scenario()) {
+            self.note_comparison(element, key);
+            if let (Source::Input(_), Some(part)) = (element.source, key.data.text().filter(|_| key.source.is_constant())) {
+                self.note_fact(element, Fact::HasPart(Operation::Lookup, part.into(), found.is_some()));
+            }
+        }
+        Some(found.map(|found| entries[found].1.clone()))
     }
 
     pub(super) fn found_or_zero(&self, lookup: NodeKey, found: Option<Option<Value>>) -> Value {
@@ -145,6 +153,7 @@ impl PathExecutor<'_> {
     /// Takes a slice of the list or string `whole`, between the positions `bounds`. With `is_lenient`, the bounds may
     /// be negative or out of range.
     fn part(&mut self, node: NodeKey, is_lenient: bool, whole: &Value, bounds: &[Value]) -> Flow {
+        self.note_paging(whole, bounds);
         let mut numbers: Option<Vec<_>> = bounds.iter().map(|bound| bound.data.number()).collect();
         if self.resolver.has_mark(node, Mark::SliceFromStart) {
             numbers.iter_mut().for_each(|numbers| numbers.insert(0, 0.0));

@@ -1,4 +1,4 @@
-//! Executes the library calls that convert between numbers, strings and dates where all numbers are doubles.
+//! Executes the library calls that convert between numbers, strings and dates.
 //!
 //! ```text
 //! Math.round(12.5)                                  13

@@ -86,7 +86,7 @@ pub use strings::NOT_A_NUMBER;
 pub use structures::status_of;
 pub use stubs::{Answers, StubbedCall};
 pub use times::era_of;
-pub use trace::{Point, Trace};
+pub use trace::{Point, Refusal, Trace};
 pub use untyped_stubs::ITSELF;
 pub use usage::Usage;
 pub use value::{Data, ForeignOrigin, List, Object, Source, Value};

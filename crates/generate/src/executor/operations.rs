@@ -93,7 +93,7 @@ impl PathExecutor<'_> {
                 return self.promised(node, |_| Ok(first.clone()));
             }
             Operation::Resolves | Operation::ConvertsToClass(_) => Data::Unknown,
-            Operation::Exchange(_) => return Ok(self.may_fail(node)),
+            Operation::Exchange(_) | Operation::Continues { .. } => return Ok(self.may_fail(node)),
             Operation::Concurrency(operation) => return self.on_concurrency(node, operation, operands),
             Operation::Prints(print) => return Ok(self.print(node, print, operands)),
             Operation::ParsesSample(ty) => return Ok(self.parse_sample(node, ty, first)),
@@ -213,9 +213,13 @@ impl PathExecutor<'_> {
             }
             Operation::Repeats => match rest.first().map(|count| (count, count.data.number())) {
                 Some((count, Some(..0.0))) => return self.fail(node, count),
+                Some((_, Some(count @ ..=MAX_REPEATED))) if let Some(text) = first.data.text() => {
+                    Data::Text(text.repeat(count as usize).into())
+                }
                 Some((_, Some(_))) => first.data.opaque(),
                 _ => return Ok(self.may_fail(node)),
             },
+            Operation::ReplacesAll { is_pattern } => self.replace_all(first, rest, is_pattern),
             Operation::Parses(error) => return self.parse(node, error, first, rest),
             Operation::Compiles | Operation::Matcher | Operation::Matches { .. } => {
                 self.on_pattern(operation, first, rest)

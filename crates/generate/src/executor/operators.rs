@@ -169,7 +169,9 @@ impl PathExecutor<'_> {
             Some(Scalar::Int(result)) => self.unless_overflowing(node, Some(result)),
             // The languages round constant expressions and narrow types differently.
             Some(Scalar::Float(result))
-                if arithmetic.rules.numbers == Numbers::Doubles || fits_single_precision(result) =>
+                if arithmetic.rules.numbers == Numbers::Doubles
+                    || fits_single_precision(result)
+                    || kind == Some(PrimitiveKind::Float { bits: 64 }) && !self.library.exact_constants =>
             {
                 Data::Float(result)
             }
@@ -312,6 +314,11 @@ impl PathExecutor<'_> {
             match (&value.data, self.plain_kind(ty)) {
                 (&Data::Int(whole), Some(kind)) if let Some(range) = kind.exact_integers() => {
                     if range.contains(&whole) { Data::Int(whole) } else { Data::Opaque(Family::Scalar) }
+                }
+                (&Data::Float(real), Some(kind @ PrimitiveKind::Int { .. }))
+                    if kind.exact_integers().is_some_and(|range| real.is_finite() && range.contains(&(real as i128))) =>
+                {
+                    Data::Int(real as i128)
                 }
                 (data, Some(PrimitiveKind::Float { bits })) if let Some(real) = data.number() => {
                     Data::Float(if bits == 32 { f64::from(real as f32) } else { real })

@@ -19,10 +19,20 @@ impl PathExecutor<'_> {
     fn prepare(&mut self, object: &Value, addition: &Addition, mut args: Vec<Value>) -> Flow<()> {
         match *addition {
             Addition::Call(method, _) => {
-                let result = self.invoke(self.dispatch(method, object), Some(object.clone()), None, args)?;
-                let last = if let Data::Tuple(results) = &result.data { results.last() } else { Some(&result) };
-                let is_refused = matches!(last, Some(Value { data: Data::Error { .. }, .. }));
-                if is_refused { Err(Exit::Throw(result)) } else { Ok(()) }
+                let first_input = self.branch_inputs.len();
+                self.trace.set_up_reads.clear();
+                let result = self.invoke(self.dispatch(method, object), Some(object.clone()), None, args);
+                let result = result.and_then(|result| {
+                    let last = if let Data::Tuple(results) = &result.data { results.last() } else { Some(&result) };
+                    let is_refused = matches!(last, Some(Value { data: Data::Error { .. }, .. }));
+                    if is_refused { Err(Exit::Throw(result)) } else { Ok(()) }
+                });
+                if result.is_err() {
+                    let class = object.data.object().and_then(|object| object.ty);
+                    let reads = std::mem::take(&mut self.trace.set_up_reads);
+                    self.trace.refusal = Some(Refusal { object: None, class, method, reads, first_input });
+                }
+                result
             }
             Addition::Inject(name) => {
                 object.data.object().inspect(|object| object.set(name, args.pop().unwrap_or_default()));
@@ -47,6 +57,9 @@ impl PathExecutor<'_> {
             Recipe::Input(slot, inner) => {
                 let was_sure = self.doubt.is_none();
                 let made = self.execute_recipe(inner, false);
+                if let Some(refusal) = &mut self.trace.refusal {
+                    refusal.object.get_or_insert(*slot);
+                }
                 if made.is_err() || (was_sure && self.doubt.is_some()) {
                     self.push_branch_input(*slot, Vec::new(), false);
                 }

@@ -60,7 +60,10 @@ impl PathExecutor<'_> {
             Sequence::Count => return Ok(self.length(whole)),
             Sequence::Nothing => Some(Data::list(Vec::new())),
             Sequence::Reverse => Some(Data::list(items.into_iter().rev().collect())),
-            Sequence::Take | Sequence::Drop => rest.first().and_then(|count| cut(function, &items, &count.data)),
+            Sequence::Take | Sequence::Drop => {
+                self.note_paging(whole, rest);
+                rest.first().and_then(|count| cut(function, &items, &count.data))
+            }
             Sequence::Plus | Sequence::Minus => rest.first().and_then(|other| combined(function, whole, items, other)),
             Sequence::Reject | Sequence::Partition => None,
             _ => return self.on_keys(node, function, whole, items, rest),

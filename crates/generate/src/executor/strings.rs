@@ -93,6 +93,16 @@ impl PathExecutor<'_> {
         }
     }
 
+    pub(super) fn replace_all(&self, text: &Value, args: &[Value], is_pattern: bool) -> Data {
+        let replaced = || match (plain(text)?, plain(args.first()?)?, plain(args.get(1)?)?) {
+            // The languages give these characters their own meanings in a replacement, and differ on an empty match.
+            (_, part, replacement) if part.is_empty() || replacement.contains(['$', '\\']) => None,
+            (text, part, replacement) if is_pattern => self.cache.patterns.replace_all(part, text, replacement),
+            (text, part, replacement) => Some(text.replace(part, replacement)),
+        };
+        replaced().map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into()))
+    }
+
     pub(super) fn on_buffer(&mut self, node: NodeKey, operation: Operation, first: &Value, rest: &[Value]) -> Flow {
         let known = if let Data::Buffer(text) = &first.data { text.borrow().clone() } else { None };
         let text = known.as_deref().map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into())).computed();

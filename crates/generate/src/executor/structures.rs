@@ -10,7 +10,7 @@ use lacuna_language::library::{Family, Filling, Member, Operation, PageFact, Str
 use lacuna_language::serving::status_named;
 use lacuna_semantic::resolve::simple_name;
 
-use super::{Data, Flow, ForeignOrigin, PathExecutor, Source, Value};
+use super::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Source, Value};
 
 pub type Members = Vec<(&'static str, Value)>;
 
@@ -113,6 +113,17 @@ impl PathExecutor<'_> {
                     return Ok(result);
                 }
                 Some(vec![(member, result)])
+            }
+            _ if let Some(Operation::Continues { is_flat }) = self.library.method(Family::Other, &name)
+                && let ([(member, value)], [function]) = (&members[..], &args[..]) =>
+            {
+                match self.call_back(node, function, vec![value.clone()]) {
+                    Ok(future) if is_flat => return Ok(future),
+                    Ok(result) => Some(vec![(*member, result)]),
+                    // The future would keep the error, and not throw it.
+                    Err(Exit::Throw(_)) => None,
+                    Err(exit) => return Err(exit),
+                }
             }
             _ => {
                 let builder = class.builders.iter().find(|builder| builder.0.split(' ').any(|own| name == own));

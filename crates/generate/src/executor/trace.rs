@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use lacuna_ir::{NodeKey, Sym};
+use lacuna_ir::{FuncKey, NodeKey, Sym, TypeKey};
 use lacuna_language::library::Family;
 use lacuna_semantic::eval::scalar::Scalar;
 use lacuna_semantic::resolve::Ty;
@@ -72,12 +72,30 @@ pub struct Trace {
     pub served: super::routes::Served,
     /// The input collections over which a value was accumulated.
     pub accumulated: Vec<Slot>,
+    /// The input lists of which the code took a part.
+    pub paged: Vec<Slot>,
+    /// The set-up step that failed.
+    pub refusal: Option<Refusal>,
+    /// The fields that were read from objects which are still being built.
+    pub(super) set_up_reads: Vec<Sym>,
     /// The input collections that are being looped over.
     pub(super) iterating: Vec<Slot>,
     /// The error types that the open `try` statements catch. An unknown type stands for any error.
     pub(super) catching: Vec<Ty>,
     /// The expression that was evaluated last.
     pub(super) last_node: Option<NodeKey>,
+}
+
+/// A call that was to prepare an input object, and that the object refused.
+pub struct Refusal {
+    /// The object's slot, which is known once the failure has reached the step that builds it.
+    pub object: Option<Slot>,
+    pub class: Option<TypeKey>,
+    pub method: FuncKey,
+    /// The fields that the method read.
+    pub reads: Vec<Sym>,
+    /// The position of the first branch input that the method recorded.
+    pub first_input: usize,
 }
 
 impl Point {
@@ -216,12 +234,24 @@ impl PathExecutor<'_> {
         if !self.is_scenario() {
             return;
         }
+        if !self.in_subject && object.input.get().is_none() {
+            self.trace.set_up_reads.push(field);
+        }
         match (value.source, object.input.get()) {
             (Source::Input(slot), _) => self.trace.input_reads.push(slot),
             // The object's constructor has built this part from its inputs.
             _ if value.data.object().is_some_and(holds_input) => {}
             (_, Some(slot)) if !self.trace.has_changed(slot, field) => self.trace.unset_reads.push((slot, field)),
             _ => {}
+        }
+    }
+
+    /// Records that the code takes a part of a list, unless a constant says so that no short list would show.
+    pub(super) fn note_paging(&mut self, list: &Value, bounds: &[Value]) {
+        let is_telling = |bound: &Value| !bound.source.is_constant() || matches!(bound.data, Data::Int(2..=4));
+        if matches!(list.data, Data::List(_)) && bounds.iter().any(is_telling) && self.in_subject {
+            let is_list = |slot: &Slot| self.trace.inputs.get(slot).is_some_and(|it| matches!(it.data, Data::List(_)));
+            self.trace.paged.extend(list.source.slot().filter(is_list));
         }
     }
 

@@ -14,7 +14,7 @@ const MAX_LIST_LENGTH: usize = 1 << 17;
 const MAX_DISTINCT: usize = 26;
 const MAX_ENTRIES: usize = 10;
 /// The longest list of a scenario whose elements differ. A longer one repeats one element.
-const MAX_VARIED: usize = 3;
+const MAX_VARIED: usize = 5;
 
 impl InputBuilder<'_> {
     pub(super) fn element_of(&self, ty: &Ty) -> Option<Ty> {

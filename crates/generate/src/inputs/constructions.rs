@@ -1,7 +1,7 @@
 //! Lists the constructions by which a test can get a value of a type, simplest first, and applies them.
 
 use lacuna_ir::{
-    FuncKey, Literal, Modifiers, NodeKey, PlanType, PrimitiveKind, Term, TypeDecl, TypeKey, TypeKind, VarKey,
+    FuncKey, Literal, Modifiers, NodeKey, PlanType, PrimitiveKind, Term, TypeDecl, TypeKey, TypeKind, TypeParam, VarKey,
     Visibility,
 };
 use lacuna_language::behaviour::{MockStyle, Nullability, Sample};
@@ -283,13 +283,34 @@ impl InputBuilder<'_> {
                 for member in members.unwrap_or_else(|| self.concrete_subtypes(ty, declared)).iter().take(MAX_SUBTYPES)
                 {
                     if member.declaration() != Some(declared) {
-                        self.add_constructions(member, constructions);
+                        self.add_constructions(&self.instantiated(member, ty), constructions);
                     }
                 }
                 constructions.extend(factories.chain(self.instances(declared).map(Construction::Constant)));
             }
             _ => {}
         }
+    }
+
+    /// A generic subtype with the type arguments that make it a `base`: `Ok<String>` for `Result<String>`. Any other
+    /// type is returned as it is.
+    pub(super) fn instantiated(&self, subtype: &Ty, base: &Ty) -> Ty {
+        let (&Ty::Instance(class, ref own), Ty::Instance(wanted, args)) = (subtype, base.core()) else {
+            return subtype.clone();
+        };
+        let params = &self.resolver[class].type_params;
+        if params.is_empty() || !own.iter().all(|arg| matches!(arg, Ty::Unknown | Ty::Param(..))) {
+            return subtype.clone();
+        }
+        let passed = self.resolver.supertypes(class).iter().find_map(|it| match it {
+            Ty::Instance(other, passed) if *other == wanted => Some(passed.clone()),
+            _ => None,
+        });
+        let argument = |param: &TypeParam| {
+            let position = passed.as_ref()?.iter().position(|it| matches!(it, Ty::Param(name, _) if *name == param.name))?;
+            args.get(position).cloned()
+        };
+        params.iter().map(argument).collect::<Option<_>>().map_or(subtype.clone(), |args| Ty::Instance(class, args))
     }
 
     fn constructor_calls(&self, ty: &Ty, declared: TypeKey) -> Vec<Construction> {

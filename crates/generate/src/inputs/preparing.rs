@@ -13,7 +13,7 @@ use super::signature::bindings;
 use super::{Addition, BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
 use crate::names::Names;
 
-const MAX_MUTATORS: usize = 3;
+const MAX_MUTATORS: usize = 4;
 const MAX_BUILDER_CALLS: usize = 10;
 
 /// The ways a test can change a field, best first: its adder or setter, other methods that change it, and direct assignment.

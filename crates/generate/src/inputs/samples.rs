@@ -12,6 +12,7 @@ use heck::{ToKebabCase, ToSnakeCase};
 use rustc_hash::FxHashMap;
 
 use super::{Choice, Slot};
+use crate::words::singular;
 
 /// Strings by the last word of a name, or by its last words joined.
 const TEXTS: &[(&str, &[&str])] = &[
@@ -49,7 +50,8 @@ const TEXTS: &[(&str, &[&str])] = &[
     ("image avatar photo picture", &["portrait.png", "landscape.png"]),
     ("bio biography about summary", &["Writes programs", "Builds compilers"]),
     ("tag keyword", &["science", "travel", "music"]),
-    ("rolename", &["USER", "ADMIN"]),
+    ("role rolename", &["USER", "EDITOR"]),
+    ("sku", &["A-100", "B-200", "C-300", "D-400", "E-500"]),
     ("errormessage", &["Something went wrong", "Something else went wrong"]),
     ("isbn", &["9780131103627", "9780201633610"]),
     (
@@ -114,7 +116,7 @@ impl Samples {
         let word = match name.to_kebab_case() {
             word if word == "id" && !owner.is_empty() => owner.to_kebab_case(),
             word if word.len() < 2 => "text".into(),
-            word => word,
+            word => singular(&word),
         };
         let stem = word.strip_suffix("-id").or((name.eq_ignore_ascii_case("id")).then_some(&word));
         let made_up: Vec<_> = match stem {

@@ -19,7 +19,8 @@ use lacuna_semantic::resolve::{Space, Symbol, Ty};
 
 use super::checks::Ending;
 use super::expected::Observer;
-use super::naming::{self, Circumstance};
+use super::naming::{self, Circumstance, ResultWords};
+use super::paging::paging_choices;
 use super::repetition::drop_repeated_objects;
 use super::requests::Route;
 use super::served;
@@ -62,6 +63,8 @@ pub struct Attempt {
     /// The changes that may lead to another path, the last branch first.
     pub changes: Vec<Change>,
     pub mock_calls: usize,
+    /// The call returns something, and not false, null, zero or an empty collection.
+    pub has_result: bool,
     pub steps: u32,
     /// The test, if it was asked for and the call is understood.
     pub test: Option<PlannedTest>,
@@ -93,8 +96,7 @@ pub struct PlannedTest {
     pub is_pinned: bool,
     pub declares_exceptions: bool,
     pub circumstances: Vec<Circumstance>,
-    /// What the function's own code calls its result.
-    pub result_name: Option<String>,
+    pub result: ResultWords,
     /// The statements at which the call throws, or returns what may be an error.
     pub failures: Vec<NodeKey>,
 }
@@ -119,10 +121,14 @@ impl Subject<'_> {
         loop {
             round += 1;
             let all: Choices = fills.clone().into_iter().chain(choices.clone()).collect();
-            let mut attempt = self.execute_each_guess(&all, wants_test, round == MAX_ROUNDS);
+            let mut attempt = self.execute_each_guess(&all, wants_test, round >= MAX_ROUNDS);
             steps += attempt.steps;
             if attempt.fills.is_empty() {
                 return Attempt { fills, steps, ..attempt };
+            }
+            // A repair cannot undo what the search has chosen.
+            if attempt.fills.keys().all(|slot| choices.contains_key(slot)) {
+                round = MAX_ROUNDS;
             }
             fills.append(&mut attempt.fills);
         }
@@ -176,7 +182,7 @@ impl Subject<'_> {
             Err(reason) => {
                 let succeeds = Err(Obstacle::NoInputs.because(reason));
                 let (fills, points, changes) = Default::default();
-                return (Attempt { fills, points, succeeds, changes, mock_calls: 0, steps: 0, test: None }, guesses);
+                return (Attempt { fills, points, succeeds, changes, mock_calls: 0, has_result: false, steps: 0, test: None }, guesses);
             }
         };
         let context = ExecutionContext { resolver: self.names.resolver, cache: &self.catalog.cache };
@@ -191,8 +197,13 @@ impl Subject<'_> {
         }
         let mut fills = if is_last {
             Choices::new()
+        } else if let Some(repair) = self.repair(&run, choices) {
+            Choices::from([repair])
         } else {
-            self.missing_fields(&run.trace, &inputs.values(), ending.is_err(), choices)
+            let mut paging = paging_choices(&run.trace, &inputs.slots());
+            paging.retain(|slot, _| !choices.contains_key(slot));
+            let missing = self.missing_fields(&run.trace, &inputs.values(), ending.is_err(), choices);
+            missing.into_iter().chain(paging).collect()
         };
         if fills.is_empty() && wants_test && !is_last {
             fills = self.telling_fields(&run.trace, &inputs.values(), choices);
@@ -204,8 +215,9 @@ impl Subject<'_> {
             .filter(|_| wants_test && is_settled)
             .and_then(|it| self.test(&mut run, &inputs, act, it));
         let attempt = Attempt {
-            changes: if is_settled && !wants_test { self.changes(&run, &inputs, ending.is_err()) } else { Vec::new() },
+            changes: if is_settled && !wants_test { self.changes(&run, &inputs, choices, ending.is_err()) } else { Vec::new() },
             fills,
+            has_result: matches!(&ending, Ok(Ending::Returns(results)) if results.iter().any(|it| !it.data.is_empty() && !matches!(it.data, Data::Optional(None)))),
             succeeds: ending.map(|ending| matches!(ending, Ending::Returns(_)) && !run.trace.rejects_request()),
             mock_calls: run.trace.calls.len(),
             steps: run.steps + 10 * inputs.slots().len() as u32,
@@ -265,6 +277,7 @@ impl Subject<'_> {
     fn test(&self, run: &mut PathRun, inputs: &ScenarioInputs, act: Term, ending: &Ending) -> Option<PlannedTest> {
         let values = &*inputs.values();
         let circumstances = naming::circumstances(self.names, run, inputs);
+        let result = ResultWords::of(self.names, self.signature.function, run, inputs);
         let exchange = match (self.route, ending) {
             (Some(route), Ending::Returns(results)) => {
                 let result = results.first().filter(|_| !self.signature.results.is_empty());
@@ -327,7 +340,7 @@ impl Subject<'_> {
             is_pinned: observer.is_pinned,
             declares_exceptions: inputs.declares_exceptions(),
             circumstances,
-            result_name: naming::result_name(self.names, self.signature.function, &run.failures),
+            result,
             failures: run.failures.clone(),
         })
     }
@@ -421,7 +434,10 @@ impl Subject<'_> {
         if values.picks.get(&slot)?.is_built {
             return Some(Addition::Build(field).to(slot));
         }
+        // The state that an object starts in is a typical one. The search tries the methods that change it.
+        let is_state = object.field(field).is_some_and(|value| value.data.object().is_some_and(|it| it.is_variant()));
         let takes_value = |addition: &&Addition| match **addition {
+            Addition::Call(method, _) if is_state && !resolver[method].name.starts_with("set") => false,
             Addition::Call(method, _) => !resolver[method].params.is_empty() && !self.is_subject(slot, method),
             _ => true,
         };
@@ -466,7 +482,7 @@ impl Subject<'_> {
         slot == Slot::RECEIVER && method == self.signature.function
     }
 
-    fn changes(&self, run: &PathRun, inputs: &ScenarioInputs, has_crashed: bool) -> Vec<Change> {
+    fn changes(&self, run: &PathRun, inputs: &ScenarioInputs, choices: &Choices, has_crashed: bool) -> Vec<Change> {
         let (values, slots) = (inputs.values(), inputs.slots());
         let mut changes = Vec::new();
         for (rank, input) in run.branch_inputs.iter().rev().enumerate() {
@@ -491,6 +507,12 @@ impl Subject<'_> {
             for addition in class.iter().flat_map(|&class| self.catalog.mutators(self.names, class, field).to_vec()) {
                 let (slot, choice) = addition.to(slot);
                 changes.push(Change { slot, choice, at: None });
+            }
+        }
+        // A setter can be given nothing, but an object is only without an added element if that step is left out.
+        for (&slot, choice) in choices {
+            if matches!(choice, Choice::Adds(_, Addition::Call(method, _)) if !self.names.resolver[*method].name.starts_with("set")) {
+                changes.push(Change { slot, choice: Choice::Omitted, at: None });
             }
         }
         if has_crashed {

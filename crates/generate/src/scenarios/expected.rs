@@ -27,6 +27,7 @@ use crate::outcome::pin;
 const MAX_DEPTH: usize = 4;
 const MAX_MEMBERS: usize = 12;
 const MAX_ITEMS: usize = 8;
+const MAX_DECIMALS: usize = 8;
 /// A longer string that the code computes is a template, and a test that repeats it would break with every edit.
 const MAX_PINNED_TEXT: usize = 240;
 const MAX_BYTES: usize = 80;
@@ -177,6 +178,8 @@ impl Observer<'_, '_> {
                 self.names.variable(*var).ok().map(Term::Constant)
             }
             Data::Foreign(foreign) => input.or_else(|| self.foreign(&foreign.origin)),
+            // A reader cannot check a number such as 1.8800000000000001.
+            Data::Float(real) if input.is_none() && !is_short(*real) && !self.names.semantics().typing.erased && !value.source.is_constant() => None,
             Data::Text(text) if input.is_none() && text.len() > MAX_PINNED_TEXT && !value.source.is_constant() => None,
             data if data.scalar().is_some() => {
                 let input = input.filter(|term| !self.is_converted_constant(term, ty));
@@ -381,6 +384,10 @@ impl Observer<'_, '_> {
         }
         (members, is_whole)
     }
+}
+
+fn is_short(number: f64) -> bool {
+    number.to_string().split_once('.').is_none_or(|(_, decimals)| decimals.len() <= MAX_DECIMALS)
 }
 
 /// The ways in which a test can see a field of `class`: its getter, the field itself, or else up to two queries that

@@ -54,6 +54,7 @@ struct Candidate {
     points: Vec<Point>,
     succeeds: bool,
     mock_calls: usize,
+    has_result: bool,
 }
 
 pub fn of(subject: &Subject) -> Paths {
@@ -66,7 +67,7 @@ pub fn of(subject: &Subject) -> Paths {
     // The main path is the successful one that does the most.
     let work = |it: &Candidate| {
         let entered = it.points.iter().filter(|point| matches!(point, Point::Entered(_))).count();
-        std::cmp::Reverse((it.succeeds, !has_failure(it), it.mock_calls, it.choices.is_empty(), entered))
+        std::cmp::Reverse((it.succeeds, !has_failure(it), it.mock_calls, it.has_result, it.choices.is_empty(), entered))
     };
     if let Some(main) = candidates.iter().map(work).position_min() {
         candidates[..=main].rotate_right(1);
@@ -133,7 +134,7 @@ fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
             break;
         };
         let (_, choices, fills) = pending.remove(next);
-        let Attempt { fills, points: all_points, succeeds, changes, mock_calls, steps: own_steps, .. } =
+        let Attempt { fills, points: all_points, succeeds, changes, mock_calls, has_result, steps: own_steps, .. } =
             subject.attempt(&choices, fills, false);
         steps += own_steps;
         let points = all_points.iter().copied().filter(|point| subject.owns(point.node())).collect_vec();
@@ -153,6 +154,7 @@ fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
                     points,
                     succeeds,
                     mock_calls,
+                    has_result,
                 });
             }
             Ok(_) => {}

@@ -5,7 +5,7 @@ use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
 use lacuna_language::library::Family::{Buffer, Harmless, List, Map, Optional, Other, Pattern, Scalar, Text};
 use lacuna_language::library::{
-    ANY_FAMILY, CONTAINERS, Constant, Library, Operation, Row, ShortPaths, Table, Visit, function, functions_where,
+    ANY_FAMILY, CONTAINERS, Constant, Converting, Library, Operation, Row, ShortPaths, Table, Visit, function, functions_where,
     integer_range, method, names_an_error, utf16_length,
 };
 
@@ -95,8 +95,9 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.lang.Math.min").computes(Operation::Min),
     function("java.lang.Math.max").computes(Operation::Max),
     function("java.lang.Math.abs").computes(Operation::Abs),
-    function("java.lang.Math.floor").executes(Operation::Returns(Harmless)).folds(Operation::Floor),
-    function("java.lang.Math.ceil").executes(Operation::Returns(Harmless)).folds(Operation::Ceil),
+    function("java.lang.Math.round").executes(Operation::Converts(Converting::Round)),
+    function("java.lang.Math.floor").executes(Operation::Converts(Converting::Floor)).folds(Operation::Floor),
+    function("java.lang.Math.ceil").executes(Operation::Converts(Converting::Ceil)).folds(Operation::Ceil),
     function("java.lang.{Double,Float}.isNaN").executes(Operation::IsNaN),
     function("java.lang.{Double,Float}.isFinite").executes(Operation::IsFinite),
     function("java.lang.Integer.parseInt").returns(INT).executes(Operation::Parses(BAD_NUMBER)),
@@ -190,7 +191,8 @@ pub const METHODS: &[Row] = &[
     method(&[Text], "endsWith").returns(BOOL).computes(Operation::EndsWith),
     method(&[Text], "indexOf").returns(INT).executes(Operation::IndexOf).folds(Operation::Reads),
     method(&[Text], "split").returns(Yields::Texts).executes(Operation::Split),
-    method(&[Text], "replace").returns(TEXT).executes(Operation::Replaces),
+    method(&[Text], "replace").returns(TEXT).executes(Operation::ReplacesAll { is_pattern: false }),
+    method(&[Text], "replaceAll").returns(TEXT).executes(Operation::ReplacesAll { is_pattern: true }),
     method(&[Text], "repeat").returns(TEXT).computes(Operation::Repeats),
     method(&[Text], "charAt").returns(CHAR).executes(Operation::At),
     method(&[Text], "codePointAt").returns(INT).executes(Operation::At),
@@ -199,7 +201,7 @@ pub const METHODS: &[Row] = &[
     method(&[Text], "getBytes").folds(Operation::Copy),
     method(&[Text], "toString intern").returns(TEXT).executes(Operation::Same),
     method(&[Text], "matches").returns(BOOL).executes(Operation::Matches { is_whole: true }),
-    method(&[Text], "replaceAll replaceFirst concat formatted").returns(TEXT),
+    method(&[Text], "replaceFirst concat formatted").returns(TEXT),
     method(&[Text], "lastIndexOf compareTo").returns(INT),
     method(&[Text], "equals equalsIgnoreCase").returns(BOOL),
     method(&[Text], "formatted").executes(Operation::Format),

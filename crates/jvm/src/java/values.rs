@@ -1,7 +1,7 @@
 //! The rows of the library table for the values that services compute with: times, decimals, streams and their
 //! collectors, pages and HTTP responses.
 
-use lacuna_language::library::Family::{Harmless, List, Map, Optional, Publisher, Scalar, Text};
+use lacuna_language::library::Family::{Harmless, List, Map, Optional, Other, Publisher, Scalar, Text};
 use lacuna_language::library::Filling::{Argument, Constant, Null, Page, Status};
 use lacuna_language::library::Operation::{AbsentOr, Aggregates, Assembles, Collector, Decimals, Not, Publishes, Time};
 use lacuna_language::library::TimeForm::{Date, Local, Utc};
@@ -67,6 +67,8 @@ const PAGE_MEMBERS: &[Member] = &[
     ("isLast", Page(PageFact::IsLast)),
 ];
 
+/// A future that has completed normally.
+const FUTURE: Structure = Structure { name: "CompletableFuture", checked: &["join"], ..PLAIN };
 const ENTRY: Structure = Structure { name: "Entry", checked: &["getKey", "getValue"], ..PLAIN };
 const PAIR: Structure = Structure { name: "Pair", checked: &["getFirst", "getSecond"], ..PLAIN };
 
@@ -208,7 +210,7 @@ pub const FUNCTIONS: &[Row] = &[
     function("reactor.core.publisher.{Mono,Flux}.error").executes(Publishes(Publishing::Fails)),
     function("reactor.core.publisher.{Mono,Flux}.defer").executes(Publishes(Publishing::Defers)),
     function("java.util.concurrent.CompletableFuture.completedFuture")
-        .executes(Operation::Returns(lacuna_language::library::Family::Other)),
+        .executes(Assembles(&FUTURE, &[&[("join", Argument(0))]])),
 ];
 
 pub const METHODS: &[Row] = &[
@@ -275,6 +277,9 @@ pub const METHODS: &[Row] = &[
     method(&[Map], "entrySet").executes(Operation::EntriesAs(&ENTRY)),
     method(&[Map], "computeIfAbsent").executes(Operation::LookupOrStore),
     method(&[Harmless], "reversed").executes(Aggregates(Aggregate::Reversed)),
+    // Futures
+    method(&[Other], "thenApply").executes(Operation::Continues { is_flat: false }),
+    method(&[Other], "thenCompose").executes(Operation::Continues { is_flat: true }),
     // Reactive publishers
     method(&[Publisher], "map").executes(Publishes(Publishing::Map)),
     method(&[Publisher], "flatMap flatMapMany concatMap").executes(Publishes(Publishing::FlatMap)),

@@ -92,6 +92,15 @@ pub enum Operation {
     /// Creates an immutable value that equals any other which is created from equal operands, so that a test can
     /// expect it by repeating the call.
     ValueObject,
+    /// Replaces every occurrence of a string, or with `is_pattern` every match of a regular expression.
+    ReplacesAll {
+        is_pattern: bool,
+    },
+    /// Passes the only member of a completed future to a function, and gives a future of its result. With `is_flat`
+    /// the function returns that future itself.
+    Continues {
+        is_flat: bool,
+    },
     /// Derives a value object from another, so that a test can expect it by calling this method too.
     Derives(&'static str),
     /// Reads what a thread's context holds, or with an argument replaces it.

@@ -18,7 +18,7 @@ use crate::calendar::Time;
 use crate::executor::{Data, Fact, PathRun, StubbedCall, Trace};
 use crate::inputs::{Picked, ScenarioInputs, ScenarioValues, Slot, SlotInfo};
 use crate::names::Names;
-use crate::verbs::is_query;
+use crate::verbs::{Verb, is_query};
 use crate::words::{class_noun, plural, singular, stored_noun, verb_and_object, words};
 
 /// The longest string that is quoted in a name.
@@ -116,6 +116,10 @@ impl Describer<'_> {
         self.trace.calls.iter().find(answers).or_else(|| self.call_of(around()?))
     }
 
+    fn is_list(&self, slot: Slot) -> bool {
+        self.trace.inputs.get(&slot).is_some_and(|input| input.data.items().is_some())
+    }
+
     fn is_object(&self, slot: Slot) -> bool {
         self.trace
             .inputs
@@ -179,7 +183,7 @@ impl Describer<'_> {
         let is_scalar = call.method.result.core().kind().is_some_and(|kind| kind != PrimitiveKind::Any);
         let stored = self.collaborator(call).and_then(|name| stored_noun(&name)).filter(|_| !is_scalar);
         let object = Some(singular(&object)).filter(|object| !object.is_empty());
-        let usual = if verb == "count" { verb } else { "result".into() };
+        let usual = if verb == "count" || is_scalar && Verb::of(&verb) == Verb::Unknown { verb } else { "result".into() };
         own.map(|name| words(&name)).or(object).or(stored).unwrap_or(usual)
     }
 
@@ -238,6 +242,7 @@ impl Describer<'_> {
                 let (yes, no) = match operation {
                     Operation::StartsWith => ("starts with", "does not start with"),
                     Operation::EndsWith => ("ends with", "does not end with"),
+                    Operation::Lookup => ("include", "do not include"),
                     _ => ("contains", "does not contain"),
                 };
                 format!("{noun} {} {}", if *holds { yes } else { no }, part_words(part))
@@ -253,6 +258,8 @@ impl Describer<'_> {
     fn value(&self, slot: Slot, picked: &Picked, noun: &str) -> Option<String> {
         let state = match picked {
             Picked::Bool(holds) => return Some(self.truth(slot, noun, *holds)),
+            // A list has one or two elements, or a few for paging, unless the code asks for its length.
+            Picked::Length(_) if !self.trace.facts.iter().any(|fact| fact.0 == slot) && self.is_list(slot) => return None,
             Picked::Length(length) => return Some(format!("{noun} has length {length}")),
             Picked::Named(value) => match value.parse::<f64>().ok().filter(|_| !value.starts_with(char::is_alphabetic))
             {
@@ -302,6 +309,9 @@ impl Describer<'_> {
             "validate" | "verify" | "check" if call.is_some() => {
                 let thing = if rest.is_empty() { subject.clone() } else { format!("the {rest}") };
                 format!("{thing} is {}", if holds { "valid" } else { "invalid" })
+            }
+            _ if call.is_some() && Verb::of(verb).has_effect() => {
+                format!("{name} {}", if holds { "succeeds" } else { "is refused" })
             }
             _ if call.is_some() => format!("{name} returns {holds}"),
             _ if is_adjective(name.rsplit(' ').next().unwrap_or_default()) => is(&name),

@@ -9,13 +9,14 @@
 
 mod circumstances;
 mod outcomes;
+mod results;
 
 use circumstances::Kind;
 pub use circumstances::{Circumstance, circumstances};
 use itertools::Itertools;
 use lacuna_ir::scenario::Check;
 use lacuna_ir::{FuncId, FuncKey};
-pub use outcomes::result_name;
+pub use results::ResultWords;
 use outcomes::{Outcome, outcomes};
 
 use super::paths::Path;

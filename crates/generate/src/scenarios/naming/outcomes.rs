@@ -7,10 +7,9 @@
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, Failure, MockCall};
-use lacuna_ir::{FuncKey, Literal, Node, NodeKey, PlanType, Term};
+use lacuna_ir::{Literal, PlanType, Term};
 use lacuna_language::serving::status_words;
 
-use crate::names::Names;
 use crate::scenarios::attempt::PlannedTest;
 use crate::verbs::{Verb, is_query};
 use crate::words::{class_noun, participle, plural, singular, stored_noun, third_person, verb_and_object, words};
@@ -23,12 +22,6 @@ const PROBLEM_WORDS: &str = "not no invalid missing insufficient expired exists 
 /// Errors that name a kind of problem, and leave open what has it.
 const BROAD_ERRORS: &str = "not found, resource not found, entity not found, no such element, bad request, unauthorized, \
     forbidden, conflict, unprocessable entity, access denied, invalid input, bad param input, invalid argument";
-
-/// Names of variables that say nothing about their values.
-const EMPTY_NAMES: [&str; 9] = ["result", "results", "res", "ret", "value", "out", "data", "response", "sb"];
-
-/// First words of methods whose other words name their result.
-const RESULT_VERBS: [&str; 7] = ["get", "find", "load", "calculate", "compute", "build", "generate"];
 
 pub struct Outcome {
     pub phrase: String,
@@ -55,11 +48,11 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
             let (verb, object) = verb_and_object(&call.method);
             let role = words(&test.givens[call.mock].role);
             match verb.is_empty() {
-                true => (8, format!("calls {role}")),
-                false if subject.starts_with(&words(&call.method)) => (8, format!("delegates to the {role}")),
-                false if is_query(&call.method) => (9, format!("asks the {role}")),
-                false if object.is_empty() || verb == "do" => (8, format!("calls the {role}")),
-                false => (8, format!("{} the {object}", third_person(&verb))),
+                true => (9, format!("calls {role}")),
+                false if subject.starts_with(&words(&call.method)) => (9, format!("delegates to the {role}")),
+                false if is_query(&call.method) => (10, format!("asks the {role}")),
+                false if object.is_empty() || verb == "do" => (9, format!("calls the {role}")),
+                false => (9, format!("{} the {object}", third_person(&verb))),
             }
         }
         Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
@@ -73,24 +66,24 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
                 },
             )
         }
-        Check::State(variable, _) => (5, format!("fills the {}", words(&test.givens[*variable].role))),
+        Check::State(variable, _) => (6, format!("fills the {}", words(&test.givens[*variable].role))),
         Check::Returns(results) => {
             let Some(result) = results.iter().find(|it| it.is_known()) else {
-                return Some((6, Outcome { phrase: "succeeds".into(), needs_reason: true }));
+                return Some((7, Outcome { phrase: "succeeds".into(), needs_reason: true }));
             };
             return Some(match status(result) {
                 Some(phrase) => (0, Outcome { phrase, needs_reason: false }),
                 None if matches!(test.act, Term::Request(_)) => (0, returning(subject, test, result)),
                 None if is_query(subject) || is_boolean(result) => (1, returning(subject, test, result)),
-                None => (6, returning(subject, test, result)),
+                None => (7, returning(subject, test, result)),
             });
         }
         Check::NotCalled(call) => {
             let (verb, object) = verb_and_object(&call.method);
             match (Verb::of(&call.method).has_effect(), object.is_empty()) {
-                (true, true) => (7, format!("{} nothing", third_person(&verb))),
-                (true, false) => (7, format!("{} no {object}", third_person(&verb))),
-                (false, _) => (7, format!("skips the {}", words(&test.givens[call.mock].role))),
+                (true, true) => (8, format!("{} nothing", third_person(&verb))),
+                (true, false) => (8, format!("{} no {object}", third_person(&verb))),
+                (false, _) => (8, format!("skips the {}", words(&test.givens[call.mock].role))),
             }
         }
     };
@@ -180,7 +173,8 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
         .or(passed)
         .or(stored.filter(|_| kind != Verb::Command || verb == "create"));
     let is_about_it = object.as_ref().is_some_and(|it| singular(it) == singular(&own_object));
-    let rank = 4 - u8::from(is_about_it) - u8::from(Verb::of(subject) == kind);
+    let is_main_effect = Verb::of(subject) == kind && (kind != Verb::Command || verb == own_verb);
+    let rank = if is_about_it || is_main_effect { 3 - u8::from(is_about_it && is_main_effect) } else { 4 + u8::from(kind == Verb::Command) };
     // `deleteUser deletes the user` would say nothing.
     let verb = match verb.as_str() {
         other if other != own_verb => other,
@@ -193,7 +187,10 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     };
     match object {
         Some(object) => (rank, format!("{} the {object}", third_person(verb))),
-        None => (rank, format!("{} through the {role}", third_person(verb))),
+        None => {
+            let argument = call.args.iter().map(|arg| words(&arg.name)).find(|name| name.len() > 2);
+            (rank, format!("{} the {}", third_person(verb), argument.map_or(role, |name| name.trim_end_matches(" id").into())))
+        }
     }
 }
 
@@ -213,6 +210,7 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
         }
         ExpectedValue::Wrapped(None) => return bare("nothing"),
         ExpectedValue::List { items, .. } if items.is_empty() => return bare("an empty list"),
+        ExpectedValue::Map(entries) if entries.is_empty() => return bare("an empty map"),
         _ => noun(test, result),
     };
     let is_built = matches!(&result.value, ExpectedValue::Object { members, .. } if members.len() > 1);
@@ -225,8 +223,22 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
         (Some(noun), _) => format!("returns the {noun}"),
         (None, kind) => {
             let named = Some(object.clone()).filter(|it| !it.is_empty() && kind == Verb::Query && verb != "map");
-            let noun = match test.result_name.clone().or(named) {
+            let noun = match test.result.name.clone().or(named) {
                 Some(noun) => noun,
+                None if let (true, [first, rest @ ..]) = (test.is_pinned, &test.result.operands[..]) => {
+                    let phrase = match rest {
+                        [] => format!("converts the {first}"),
+                        [second] => format!("combines {first} and {second}"),
+                        [second, third, ..] => format!("combines {first}, {second} and {third}"),
+                    };
+                    return Outcome { phrase, needs_reason: false };
+                }
+                None if let ExpectedValue::List { items, .. } = &result.value
+                    && items.iter().all(|item| item.term().is_some())
+                    && let [first, ..] = &test.result.operands[..] =>
+                {
+                    format!("selected {}", plural(first))
+                }
                 None if let [(only, _)] = &test.stubs[..]
                     && !test.is_pinned =>
                 {
@@ -247,24 +259,6 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
         }
     };
     Outcome { phrase, needs_reason: false }
-}
-
-/// The words for what a function returned, by the variable or the getter in its `return`. `exits` are the statements
-/// that the path left functions by.
-pub fn result_name(names: Names, function: FuncKey, exits: &[NodeKey]) -> Option<String> {
-    let code = names.resolver.code(function.file);
-    let exit = exits.iter().rfind(|exit| code.owner(exit.id) == function.id)?;
-    let Node::Return(Some(mut value)) = code[exit.id] else { return None };
-    if let Node::Await(awaited) = code[value] {
-        value = awaited;
-    }
-    let name = match code.callee(value) {
-        Some(callee) => {
-            Some(verb_and_object(&code[callee].last_name()?)).filter(|it| RESULT_VERBS.contains(&it.0.as_str()))?.1
-        }
-        None => words(&code[value].last_name()?),
-    };
-    (name.len() > 2 && !EMPTY_NAMES.contains(&name.as_str())).then_some(name)
 }
 
 fn noun(test: &PlannedTest, expected: &Expected) -> Option<String> {
