@@ -262,6 +262,22 @@ pub trait Visitor {
     fn member(&mut self, _name: Sym) {}
 }
 
+/// Calls a function with the position of each variable that is mentioned.
+pub struct EachVariable<F>(pub F);
+
+impl<F: FnMut(&mut usize)> Visitor for EachVariable<F> {
+    fn term(&mut self, term: &mut Term) {
+        match term {
+            Term::Variable(position) => (self.0)(position),
+            _ => term.each_part_mut(&mut |part| self.term(part)),
+        }
+    }
+
+    fn variable(&mut self, position: &mut usize) {
+        (self.0)(position);
+    }
+}
+
 impl MockCall {
     fn visit(&mut self, visitor: &mut impl Visitor) {
         visitor.variable(&mut self.mock);
@@ -273,6 +289,16 @@ impl MockCall {
 }
 
 impl Arrangement {
+    /// The variable that the step declares, changes or stubs.
+    pub fn variable(&self) -> usize {
+        match self {
+            Arrangement::Let(variable, _) | Arrangement::Prepare(variable, _) | Arrangement::Inject(variable, ..) => {
+                *variable
+            }
+            Arrangement::Stub(call, _) => call.mock,
+        }
+    }
+
     pub fn visit(&mut self, visitor: &mut impl Visitor) {
         match self {
             Arrangement::Let(variable, value) | Arrangement::Inject(variable, _, value) => {

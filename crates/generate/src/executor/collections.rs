@@ -226,7 +226,7 @@ impl PathExecutor<'_> {
         let (Some(items), Some(function), true) = (items, rest.get(at), total.is_some() == (how == Visit::Fold)) else {
             return Ok(self.may_fail(node));
         };
-        if how == Visit::Fold {
+        if matches!(how, Visit::Fold | Visit::Filter) {
             self.trace.accumulated.extend(whole.source.slot());
         }
         let mut total = total;

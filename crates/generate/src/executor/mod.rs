@@ -143,6 +143,8 @@ pub struct Frame {
     deferred: RefCell<Vec<NodeKey>>,
     this: Option<Value>,
     outer: Option<Rc<Frame>>,
+    /// How many branch inputs had been recorded when the call started.
+    first_input: usize,
 }
 
 struct PathExecutor<'a> {
@@ -276,6 +278,7 @@ impl<'a> PathExecutor<'a> {
     }
 
     fn push_branch_input(&mut self, slot: Slot, tries: Vec<Choice>, is_derived: bool) {
+        self.trace.ends_without_input = false;
         self.branch_inputs.push(BranchInput { slot, tries, is_derived, at: self.trace.last_node });
     }
 
@@ -314,7 +317,7 @@ impl<'a> PathExecutor<'a> {
         if self.depth == MAX_CALL_DEPTH {
             return Err(Exit::Lost("its calls go too deep to follow".into()));
         }
-        let caller = std::mem::replace(&mut self.frame, Rc::new(frame));
+        let caller = std::mem::replace(&mut self.frame, Rc::new(Frame { first_input: self.branch_inputs.len(), ..frame }));
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;

@@ -70,10 +70,12 @@ pub struct Trace {
     pub exchange: super::exchange::ExchangeTrace,
     pub ambient: Option<super::AmbientUse>,
     pub served: super::routes::Served,
-    /// The input collections over which a value was accumulated.
+    /// The input collections that were filtered, or over which a value was accumulated.
     pub accumulated: Vec<Slot>,
     /// The input lists of which the code took a part.
     pub paged: Vec<Slot>,
+    /// The last decision was made in a call that had looked at no input, as when an object rejects its own state.
+    pub ends_without_input: bool,
     /// The set-up step that failed.
     pub refusal: Option<Refusal>,
     /// The fields that were read from objects which are still being built.
@@ -198,6 +200,9 @@ impl PathExecutor<'_> {
 
     /// Records the outcome of the condition that was evaluated last, and returns it.
     pub(super) fn note_decision(&mut self, outcome: bool) -> bool {
+        if !self.in_message {
+            self.trace.ends_without_input = self.branch_inputs.len() == self.frame.first_input;
+        }
         if let Some(node) = self.trace.last_node {
             self.note_point(Point::Decision(node, outcome));
         }

@@ -320,7 +320,10 @@ impl<'a> InputBuilder<'a> {
             }
             Some(choice) => {
                 self.note_pick(slot, constructions, None, &Construction::Chosen(ty.clone(), choice.clone()));
-                return self.chosen(slot, ty, choice);
+                // The elements keep their slots, and so their own choices, when a list gets another length.
+                let is_list = |it: &Construction| matches!(it, Construction::Chosen(_, Choice::Length(_)));
+                let usual = constructions.iter().position(is_list).filter(|_| self.catalog.is_for_scenarios);
+                return self.chosen(usual.map_or(slot, |position| slot.part(position)), ty, choice);
             }
         };
         let mut reason = None;

@@ -43,6 +43,7 @@ const TEXTS: &[(&str, &[&str])] = &[
     ("sortby orderby sortfield sortproperty", &["name", "title"]),
     ("sortorder sortdir sortdirection direction", &["desc", "asc"]),
     ("pin", &["4821", "9375", "1604"]),
+    ("card cardnumber", &["4111111111111111", "5500000000000004"]),
     ("otp", &["482913", "750264"]),
     ("accountnumber iban", &["100200", "300400", "500600"]),
     ("zip zipcode postcode postalcode pincode", &["53703", "10115", "94107"]),

@@ -3,7 +3,7 @@
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
-use lacuna_ir::scenario::{Arrangement, Fixture, Scenario, Variable, Visitor};
+use lacuna_ir::scenario::{Arrangement, EachVariable, Fixture, Scenario, Variable, Visitor};
 use lacuna_ir::{PlanType, Term};
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::behaviour::MockStyle;
@@ -16,22 +16,6 @@ use crate::verbs::is_query;
 
 /// An object that is used once is written in place if its term has at most this many parts.
 const MAX_INLINE_PARTS: usize = 3;
-
-/// Calls a function with the position of each variable that is mentioned.
-struct EachVariable<F>(F);
-
-impl<F: FnMut(&mut usize)> Visitor for EachVariable<F> {
-    fn term(&mut self, term: &mut Term) {
-        match term {
-            Term::Variable(position) => (self.0)(position),
-            _ => term.each_part_mut(&mut |part| self.term(part)),
-        }
-    }
-
-    fn variable(&mut self, position: &mut usize) {
-        (self.0)(position);
-    }
-}
 
 /// Replaces the variables that have a term here by that term.
 struct Inlining(Vec<Option<Term>>);

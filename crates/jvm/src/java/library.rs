@@ -95,7 +95,7 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.lang.Math.min").computes(Operation::Min),
     function("java.lang.Math.max").computes(Operation::Max),
     function("java.lang.Math.abs").computes(Operation::Abs),
-    function("java.lang.Math.round").executes(Operation::Converts(Converting::Round)),
+    function("java.lang.Math.round").returns(LONG).executes(Operation::Converts(Converting::Round)),
     function("java.lang.Math.floor").executes(Operation::Converts(Converting::Floor)).folds(Operation::Floor),
     function("java.lang.Math.ceil").executes(Operation::Converts(Converting::Ceil)).folds(Operation::Ceil),
     function("java.lang.{Double,Float}.isNaN").executes(Operation::IsNaN),

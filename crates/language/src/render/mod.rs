@@ -3,6 +3,7 @@
 //! A writer makes code with `\n` for a line end and `\t` for a level of indentation. [`TestFile`] turns both into what
 //! the file uses.
 
+mod factories;
 mod file;
 mod format;
 mod insertion_points;
@@ -17,6 +18,7 @@ mod set_up;
 mod spelling;
 mod wrapping;
 
+pub use factories::{Factory, factory_uses, shared_factories};
 pub use file::TestFile;
 pub use format::Format;
 pub use insertion_points::{Additions, Group, InsertionPoint};

@@ -15,7 +15,7 @@ use lacuna_semantic::resolve::Ty;
 use rustc_hash::FxHashMap;
 
 use crate::calendar::Time;
-use crate::executor::{Data, Fact, PathRun, StubbedCall, Trace};
+use crate::executor::{Data, Fact, PathEnd, PathRun, StubbedCall, Trace};
 use crate::inputs::{Picked, ScenarioInputs, ScenarioValues, Slot, SlotInfo};
 use crate::names::Names;
 use crate::verbs::{Verb, is_query};
@@ -60,7 +60,11 @@ struct Describer<'d> {
 pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Vec<Circumstance> {
     let deciding = run.branch_inputs.iter().rev().map(|input| input.slot).unique().collect();
     let describer = Describer { names, trace: &run.trace, values: &inputs.values(), slots: &inputs.slots(), deciding };
-    describer.deciding.iter().filter_map(|&slot| describer.about(slot)).flatten().collect()
+    let mut all = describer.deciding.iter().filter_map(|&slot| describer.about(slot)).flatten().collect_vec();
+    if run.trace.ends_without_input && matches!(run.end, PathEnd::Throws(_)) {
+        all.iter_mut().filter(|it| it.kind != Kind::Typical).for_each(|it| it.kind = Kind::Incidental);
+    }
+    all
 }
 
 impl Describer<'_> {
@@ -141,7 +145,8 @@ impl Describer<'_> {
             return Some(self.answer_noun(slot, call));
         }
         let info = self.slots.get(&slot)?;
-        let own = self.bare_noun(info);
+        let is_time = self.trace.inputs.get(&slot).is_some_and(|input| input.data.parsed_text().and_then(Time::parse).is_some());
+        let own = if is_time && info.name.len() < 3 { "the time".into() } else { self.bare_noun(info) };
         let is_namesake = |other: &Slot| {
             *other != slot && self.slots.get(other).is_some_and(|it| it.name == info.name && it.parent != Some(slot))
         };

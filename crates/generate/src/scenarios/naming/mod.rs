@@ -108,7 +108,8 @@ fn main_reason(paths: &[Path]) -> Option<String> {
     if others.len() > 1 && others.iter().all(|other| !other.succeeds) {
         return Some(" for valid input".into());
     }
-    let last = main.test.circumstances.first()?;
+    let all = &main.test.circumstances;
+    let last = all.iter().take(2).find(|it| it.kind != Kind::Typical).or(all.first())?;
     let of_others = || others.iter().flat_map(|other| &other.test.circumstances).filter(|it| it.slot == last.slot);
     let is_about_presence =
         last.fault.is_none() && of_others().all(|it| it.kind == Kind::Unusual || it.clause == last.clause);

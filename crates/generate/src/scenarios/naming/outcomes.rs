@@ -225,7 +225,7 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
             let named = Some(object.clone()).filter(|it| !it.is_empty() && kind == Verb::Query && verb != "map");
             let noun = match test.result.name.clone().or(named) {
                 Some(noun) => noun,
-                None if let (true, [first, rest @ ..]) = (test.is_pinned, &test.result.operands[..]) => {
+                None if let (true, [first, rest @ ..]) = (test.is_pinned && test.stubs.is_empty(), &test.result.operands[..]) => {
                     let phrase = match rest {
                         [] => format!("converts the {first}"),
                         [second] => format!("combines {first} and {second}"),
@@ -265,6 +265,9 @@ fn noun(test: &PlannedTest, expected: &Expected) -> Option<String> {
     let class = |ty: &PlanType| type_words(ty).map(|name| class_noun(&name));
     match &expected.value {
         ExpectedValue::Same(variable) => class(&test.givens[*variable].ty),
+        ExpectedValue::Object { members, .. } if type_words(&expected.ty).is_some_and(|it| it.ends_with("future")) => {
+            noun(test, &members.first()?.1)
+        }
         ExpectedValue::Object { class: own, .. } => class(own.as_ref().unwrap_or(&expected.ty)),
         ExpectedValue::Wrapped(inner) => noun(test, inner.as_ref()?),
         ExpectedValue::List { items, .. } => noun(test, items.first()?).map(|item| plural(&item)),

@@ -9,7 +9,7 @@
 //! ```
 
 use itertools::Itertools;
-use lacuna_ir::scenario::{Arrangement, Fixture, Scenario, Visitor};
+use lacuna_ir::scenario::{Arrangement, EachVariable, Fixture, Scenario};
 use lacuna_ir::{PlanType, Sym, Term};
 use lacuna_language::render::{Additions, RenderResult, ScenarioSpelling, TestFile, block, variable_names};
 
@@ -78,23 +78,6 @@ impl SharedSetUp {
     }
 }
 
-/// Collects the positions of the variables that are mentioned.
-#[derive(Default)]
-struct Mentions(Vec<usize>);
-
-impl Visitor for Mentions {
-    fn term(&mut self, term: &mut Term) {
-        match term {
-            Term::Variable(position) => self.0.push(*position),
-            _ => term.each_part_mut(&mut |part| self.term(part)),
-        }
-    }
-
-    fn variable(&mut self, position: &mut usize) {
-        self.0.push(*position);
-    }
-}
-
 fn simple_name(ty: &PlanType) -> Option<Sym> {
     if let PlanType::Named { name, .. } = ty { Some(name.last()) } else { None }
 }
@@ -146,9 +129,9 @@ impl Statements<'_, '_> {
             None => drop(self.subject_field(fixture, Some(steps.clone()))?),
         }
         // The other objects that the set-up method creates are not visible in the test.
-        let mut mentions = Mentions::default();
-        Scenario { fixture: None, ..self.scenario.clone() }.visit(&mut mentions);
-        let is_hidden = |step: &Arrangement| matches!(step, Arrangement::Let(variable, _) if *variable != fixture.subject && mentions.0.contains(variable));
+        let mut mentions = Vec::new();
+        Scenario { fixture: None, ..self.scenario.clone() }.visit(&mut EachVariable(|it: &mut usize| mentions.push(*it)));
+        let is_hidden = |step: &Arrangement| matches!(step, Arrangement::Let(variable, _) if *variable != fixture.subject && mentions.contains(variable));
         self.has_shared_subject = !fixture.steps.iter().any(is_hidden);
         Ok(if self.has_shared_subject { String::new() } else { steps })
     }

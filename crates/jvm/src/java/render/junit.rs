@@ -11,6 +11,7 @@ use lacuna_language::writer::PlacedPlan;
 
 use super::assertions::{Expected, result_type};
 use super::declarations::declares_throwable;
+use super::factories::FactoryMethod;
 use super::fixture::SharedSetUp;
 use super::models::with_real_models;
 use super::nesting::NestedClasses;
@@ -30,6 +31,7 @@ pub struct TestRenderer<'a> {
     pub classes: NestedClasses,
     pub class: &'a TestClass,
     pub shared: SharedSetUp,
+    pub factories: Vec<FactoryMethod>,
 }
 
 impl Renderer for TestRenderer<'_> {
@@ -68,21 +70,13 @@ impl Renderer for TestRenderer<'_> {
             _ => self.place_of(subject, true),
         };
         let name = self.classes.fresh_method(&insertion_point, &self.style.method_name(&owner, behaviour));
+        let (scenario, effects) = &self.with_factories(&with_real_models(scenario, self.terms.files, placed.source), subject)?;
         self.terms.open_test(&[]);
-        let scenario = &with_real_models(scenario, self.terms.files, placed.source);
         let variables = self.variable_names(scenario);
         self.terms.variable_types = scenario.variables.iter().map(|variable| variable.ty.clone()).collect();
-        let mut statements = Statements {
-            renderer: self,
-            scenario,
-            subject,
-            variables,
-            thrown: String::new(),
-            uses_reflection: false,
-            has_shared_subject: false,
-        };
+        let mut statements = Statements::new(self, scenario, subject, variables);
         let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
-        let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
+        let body = own_fixture.unwrap_or_default() + effects + &test_body(&mut statements, scenario)?;
         // A library's method may declare an exception that the function under test handles itself.
         let is_library =
             |call: &MockCall| matches!(scenario.variables[call.mock].ty, PlanType::Named { kind: None, .. });
@@ -117,6 +111,9 @@ impl Renderer for TestRenderer<'_> {
 
     fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
         self.add_shared_members(file, &mut tests);
+        for (_, code) in self.factories.iter().filter_map(|method| method.written.clone()) {
+            tests.push(self.classes.outermost(), code);
+        }
         self.terms.imports.insert(file, self.style.model);
         file.insert_tests(&tests, Some(self.style.wrapping()));
     }

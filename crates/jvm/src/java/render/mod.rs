@@ -3,6 +3,7 @@
 
 mod assertions;
 mod declarations;
+mod factories;
 mod fixture;
 mod imports;
 mod junit;
@@ -25,10 +26,11 @@ use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
 use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
-use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, is_blank, write_work};
+use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, is_blank, shared_factories, write_work};
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
+use self::factories::FactoryMethod;
 use self::imports::Imports;
 use self::junit::TestRenderer;
 use self::nesting::NestedClasses;
@@ -93,6 +95,7 @@ impl TestWriter for Writer {
         let mut terms =
             TermRenderer { files, imports, is_java_8, variable_types: Vec::new(), set_up: Default::default() };
         stage.map(|(subject, stage)| terms.import_stage(subject, stage)).transpose()?;
+        let factories = shared_factories(work.plans().iter().filter_map(|placed| placed.plan.scenario()));
         Ok(write_work(
             TestRenderer {
                 terms,
@@ -100,6 +103,7 @@ impl TestWriter for Writer {
                 classes: NestedClasses::of(existing, end),
                 class: &test_class,
                 shared: Default::default(),
+                factories: factories.into_iter().map(|factory| FactoryMethod { factory, written: None }).collect(),
             },
             file,
             work,
