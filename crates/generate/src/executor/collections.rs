@@ -26,7 +26,9 @@ impl PathExecutor<'_> {
         // A collection that the test fills, such as a user's roles, can be given what the code looks for.
         if let Some((element, _)) = entries.get(found.unwrap_or_default()).filter(|_| self.is_scenario()) {
             self.note_comparison(element, key);
-            if let (Source::Input(_), Some(part)) = (element.source, key.data.text().filter(|_| key.source.is_constant())) {
+            if let (Source::Input(_), Some(part)) =
+                (element.source, key.data.text().filter(|_| key.source.is_constant()))
+            {
                 self.note_fact(element, Fact::HasPart(Operation::Lookup, part.into(), found.is_some()));
             }
         }

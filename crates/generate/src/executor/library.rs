@@ -12,7 +12,6 @@ use super::{Data, Flow, ForeignOrigin, PathExecutor, Value};
 
 /// A newly allocated list that is longer than this has unknown elements.
 const MAX_FILLED: i128 = 4096;
-const MAX_REPEATED: f64 = 256.0;
 /// Allocating a list that is longer than this may run out of memory.
 const MAX_ALLOCATED: i128 = 1 << 24;
 

@@ -317,7 +317,8 @@ impl<'a> PathExecutor<'a> {
         if self.depth == MAX_CALL_DEPTH {
             return Err(Exit::Lost("its calls go too deep to follow".into()));
         }
-        let caller = std::mem::replace(&mut self.frame, Rc::new(Frame { first_input: self.branch_inputs.len(), ..frame }));
+        let caller =
+            std::mem::replace(&mut self.frame, Rc::new(Frame { first_input: self.branch_inputs.len(), ..frame }));
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;

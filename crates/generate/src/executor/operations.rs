@@ -13,6 +13,9 @@ use super::strings::buffer;
 use super::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Point, Source, Value};
 use crate::inputs::Choice;
 
+/// A string that is repeated more often than this is not built.
+const MAX_REPEATED: f64 = 256.0;
+
 impl PathExecutor<'_> {
     pub(super) fn apply(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow {
         self.check_operands(node, operation, operands)?;

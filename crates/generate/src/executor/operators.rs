@@ -316,7 +316,9 @@ impl PathExecutor<'_> {
                     if range.contains(&whole) { Data::Int(whole) } else { Data::Opaque(Family::Scalar) }
                 }
                 (&Data::Float(real), Some(kind @ PrimitiveKind::Int { .. }))
-                    if kind.exact_integers().is_some_and(|range| real.is_finite() && range.contains(&(real as i128))) =>
+                    if kind
+                        .exact_integers()
+                        .is_some_and(|range| real.is_finite() && range.contains(&(real as i128))) =>
                 {
                     Data::Int(real as i128)
                 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{Data, Exit, Flow, Frame, List, Object, PathExecutor, Value, operators, strings};
+use super::{Data, Exit, Flow, Frame, List, Object, PathExecutor, Refusal, Value, operators, strings};
 use crate::inputs::{Addition, Recipe};
 
 impl PathExecutor<'_> {

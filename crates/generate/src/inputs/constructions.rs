@@ -1,8 +1,8 @@
 //! Lists the constructions by which a test can get a value of a type, simplest first, and applies them.
 
 use lacuna_ir::{
-    FuncKey, Literal, Modifiers, NodeKey, PlanType, PrimitiveKind, Term, TypeDecl, TypeKey, TypeKind, TypeParam, VarKey,
-    Visibility,
+    FuncKey, Literal, Modifiers, NodeKey, PlanType, PrimitiveKind, Term, TypeDecl, TypeKey, TypeKind, TypeParam,
+    VarKey, Visibility,
 };
 use lacuna_language::behaviour::{MockStyle, Nullability, Sample};
 use lacuna_language::library::Family;
@@ -307,7 +307,8 @@ impl InputBuilder<'_> {
             _ => None,
         });
         let argument = |param: &TypeParam| {
-            let position = passed.as_ref()?.iter().position(|it| matches!(it, Ty::Param(name, _) if *name == param.name))?;
+            let position =
+                passed.as_ref()?.iter().position(|it| matches!(it, Ty::Param(name, _) if *name == param.name))?;
             args.get(position).cloned()
         };
         params.iter().map(argument).collect::<Option<_>>().map_or(subtype.clone(), |args| Ty::Instance(class, args))

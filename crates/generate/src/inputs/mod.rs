@@ -249,7 +249,9 @@ impl<'a> InputBuilder<'a> {
         let choice = choice.as_ref();
         let mut constructions = match choice {
             _ if let Some(prescribed) = self.prescribed(slot, ty) => vec![prescribed],
-            Some(Choice::Subtype(subtype, _)) => self.constructions(&self.instantiated(subtype, ty), Optionality::Present),
+            Some(Choice::Subtype(subtype, _)) => {
+                self.constructions(&self.instantiated(subtype, ty), Optionality::Present)
+            }
             _ => self.constructions(ty, need),
         };
         self.prefer_literal(slot, ty, need, &mut constructions);

@@ -182,7 +182,19 @@ impl Subject<'_> {
             Err(reason) => {
                 let succeeds = Err(Obstacle::NoInputs.because(reason));
                 let (fills, points, changes) = Default::default();
-                return (Attempt { fills, points, succeeds, changes, mock_calls: 0, has_result: false, steps: 0, test: None }, guesses);
+                return (
+                    Attempt {
+                        fills,
+                        points,
+                        succeeds,
+                        changes,
+                        mock_calls: 0,
+                        has_result: false,
+                        steps: 0,
+                        test: None,
+                    },
+                    guesses,
+                );
             }
         };
         let context = ExecutionContext { resolver: self.names.resolver, cache: &self.catalog.cache };
@@ -215,7 +227,11 @@ impl Subject<'_> {
             .filter(|_| wants_test && is_settled)
             .and_then(|it| self.test(&mut run, &inputs, act, it));
         let attempt = Attempt {
-            changes: if is_settled && !wants_test { self.changes(&run, &inputs, choices, ending.is_err()) } else { Vec::new() },
+            changes: if is_settled && !wants_test {
+                self.changes(&run, &inputs, choices, ending.is_err())
+            } else {
+                Vec::new()
+            },
             fills,
             has_result: matches!(&ending, Ok(Ending::Returns(results)) if results.iter().any(|it| !it.data.is_empty() && !matches!(it.data, Data::Optional(None)))),
             succeeds: ending.map(|ending| matches!(ending, Ending::Returns(_)) && !run.trace.rejects_request()),
@@ -511,7 +527,8 @@ impl Subject<'_> {
         }
         // A setter can be given nothing, but an object is only without an added element if that step is left out.
         for (&slot, choice) in choices {
-            if matches!(choice, Choice::Adds(_, Addition::Call(method, _)) if !self.names.resolver[*method].name.starts_with("set")) {
+            if matches!(choice, Choice::Adds(_, Addition::Call(method, _)) if !self.names.resolver[*method].name.starts_with("set"))
+            {
                 changes.push(Change { slot, choice: Choice::Omitted, at: None });
             }
         }

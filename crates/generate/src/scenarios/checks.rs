@@ -151,7 +151,12 @@ impl Observer<'_, '_> {
                 .iter()
                 .flat_map(|call| &call.args)
                 .any(|arg| arg.expected.is_known() && arg.expected.term().is_none());
-            let is_scalar = first.method.result.core().kind().is_some_and(|kind| kind != PrimitiveKind::Text && kind != PrimitiveKind::Error);
+            let is_scalar = first
+                .method
+                .result
+                .core()
+                .kind()
+                .is_some_and(|kind| kind != PrimitiveKind::Text && kind != PrimitiveKind::Error);
             let is_command = match Verb::of(&first.method.name) {
                 Verb::Query => !first.is_used,
                 Verb::Unknown => !first.is_used || !is_scalar,

@@ -179,7 +179,14 @@ impl Observer<'_, '_> {
             }
             Data::Foreign(foreign) => input.or_else(|| self.foreign(&foreign.origin)),
             // A reader cannot check a number such as 1.8800000000000001.
-            Data::Float(real) if input.is_none() && !is_short(*real) && !self.names.semantics().typing.erased && !value.source.is_constant() => None,
+            Data::Float(real)
+                if input.is_none()
+                    && !is_short(*real)
+                    && !self.names.semantics().typing.erased
+                    && !value.source.is_constant() =>
+            {
+                None
+            }
             Data::Text(text) if input.is_none() && text.len() > MAX_PINNED_TEXT && !value.source.is_constant() => None,
             data if data.scalar().is_some() => {
                 let input = input.filter(|term| !self.is_converted_constant(term, ty));

@@ -175,7 +175,10 @@ fn web_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
         (_, "getMessage", 0) if owner.ends_with("Exception") => STRING,
         // The members of objects that only hold values
         ("ResponseEntity", "getStatusCode", 0) => Library("org.springframework.http.HttpStatusCode", &[]),
-        ("CompletableFuture", "join", 0) | ("ResponseEntity", "getBody", 0) | ("Entry", "getKey", 0) | ("Pair", "getFirst", 0) => TypeArgument(0),
+        ("CompletableFuture", "join", 0)
+        | ("ResponseEntity", "getBody", 0)
+        | ("Entry", "getKey", 0)
+        | ("Pair", "getFirst", 0) => TypeArgument(0),
         ("Entry", "getValue", 0) | ("Pair", "getSecond", 0) => TypeArgument(1),
         ("Response", "getStatus", 0) | ("Page", "getNumber", 0) => INT,
         ("Response", "getEntity", 0) => Primitive("Object"),

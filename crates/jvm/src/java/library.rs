@@ -5,8 +5,8 @@ use lacuna_ir::PrimitiveKind;
 use lacuna_language::Yields;
 use lacuna_language::library::Family::{Buffer, Harmless, List, Map, Optional, Other, Pattern, Scalar, Text};
 use lacuna_language::library::{
-    ANY_FAMILY, CONTAINERS, Constant, Converting, Library, Operation, Row, ShortPaths, Table, Visit, function, functions_where,
-    integer_range, method, names_an_error, utf16_length,
+    ANY_FAMILY, CONTAINERS, Constant, Converting, Library, Operation, Row, ShortPaths, Table, Visit, function,
+    functions_where, integer_range, method, names_an_error, utf16_length,
 };
 
 use super::{security, values};

@@ -163,9 +163,9 @@ impl Visitor for Mentions {
     fn term(&mut self, term: &mut Term) {
         match term {
             Term::Variable(position) => self.variables.push(*position),
-            Term::Literal { value: value @ (Literal::Text(_) | Literal::Int { .. } | Literal::Float { .. }), .. } => {
-                self.literals.push(value.clone())
-            }
+            Term::Literal {
+                value: value @ (Literal::Text(_) | Literal::Int { .. } | Literal::Float { .. }), ..
+            } => self.literals.push(value.clone()),
             _ => term.each_part_mut(&mut |part| self.term(part)),
         }
     }

@@ -145,7 +145,8 @@ impl Describer<'_> {
             return Some(self.answer_noun(slot, call));
         }
         let info = self.slots.get(&slot)?;
-        let is_time = self.trace.inputs.get(&slot).is_some_and(|input| input.data.parsed_text().and_then(Time::parse).is_some());
+        let is_time =
+            self.trace.inputs.get(&slot).is_some_and(|input| input.data.parsed_text().and_then(Time::parse).is_some());
         let own = if is_time && info.name.len() < 3 { "the time".into() } else { self.bare_noun(info) };
         let is_namesake = |other: &Slot| {
             *other != slot && self.slots.get(other).is_some_and(|it| it.name == info.name && it.parent != Some(slot))
@@ -188,7 +189,8 @@ impl Describer<'_> {
         let is_scalar = call.method.result.core().kind().is_some_and(|kind| kind != PrimitiveKind::Any);
         let stored = self.collaborator(call).and_then(|name| stored_noun(&name)).filter(|_| !is_scalar);
         let object = Some(singular(&object)).filter(|object| !object.is_empty());
-        let usual = if verb == "count" || is_scalar && Verb::of(&verb) == Verb::Unknown { verb } else { "result".into() };
+        let usual =
+            if verb == "count" || is_scalar && Verb::of(&verb) == Verb::Unknown { verb } else { "result".into() };
         own.map(|name| words(&name)).or(object).or(stored).unwrap_or(usual)
     }
 
@@ -264,7 +266,9 @@ impl Describer<'_> {
         let state = match picked {
             Picked::Bool(holds) => return Some(self.truth(slot, noun, *holds)),
             // A list has one or two elements, or a few for paging, unless the code asks for its length.
-            Picked::Length(_) if !self.trace.facts.iter().any(|fact| fact.0 == slot) && self.is_list(slot) => return None,
+            Picked::Length(_) if !self.trace.facts.iter().any(|fact| fact.0 == slot) && self.is_list(slot) => {
+                return None;
+            }
             Picked::Length(length) => return Some(format!("{noun} has length {length}")),
             Picked::Named(value) => match value.parse::<f64>().ok().filter(|_| !value.starts_with(char::is_alphabetic))
             {

@@ -16,8 +16,8 @@ pub use circumstances::{Circumstance, circumstances};
 use itertools::Itertools;
 use lacuna_ir::scenario::Check;
 use lacuna_ir::{FuncId, FuncKey};
-pub use results::ResultWords;
 use outcomes::{Outcome, outcomes};
+pub use results::ResultWords;
 
 use super::paths::Path;
 use crate::names::Names;

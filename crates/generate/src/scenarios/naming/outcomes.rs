@@ -174,7 +174,11 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
         .or(stored.filter(|_| kind != Verb::Command || verb == "create"));
     let is_about_it = object.as_ref().is_some_and(|it| singular(it) == singular(&own_object));
     let is_main_effect = Verb::of(subject) == kind && (kind != Verb::Command || verb == own_verb);
-    let rank = if is_about_it || is_main_effect { 3 - u8::from(is_about_it && is_main_effect) } else { 4 + u8::from(kind == Verb::Command) };
+    let rank = if is_about_it || is_main_effect {
+        3 - u8::from(is_about_it && is_main_effect)
+    } else {
+        4 + u8::from(kind == Verb::Command)
+    };
     // `deleteUser deletes the user` would say nothing.
     let verb = match verb.as_str() {
         other if other != own_verb => other,
@@ -189,7 +193,14 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
         Some(object) => (rank, format!("{} the {object}", third_person(verb))),
         None => {
             let argument = call.args.iter().map(|arg| words(&arg.name)).find(|name| name.len() > 2);
-            (rank, format!("{} the {}", third_person(verb), argument.map_or(role, |name| name.trim_end_matches(" id").into())))
+            (
+                rank,
+                format!(
+                    "{} the {}",
+                    third_person(verb),
+                    argument.map_or(role, |name| name.trim_end_matches(" id").into())
+                ),
+            )
         }
     }
 }
@@ -225,7 +236,9 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
             let named = Some(object.clone()).filter(|it| !it.is_empty() && kind == Verb::Query && verb != "map");
             let noun = match test.result.name.clone().or(named) {
                 Some(noun) => noun,
-                None if let (true, [first, rest @ ..]) = (test.is_pinned && test.stubs.is_empty(), &test.result.operands[..]) => {
+                None if let (true, [first, rest @ ..]) =
+                    (test.is_pinned && test.stubs.is_empty(), &test.result.operands[..]) =>
+                {
                     let phrase = match rest {
                         [] => format!("converts the {first}"),
                         [second] => format!("combines {first} and {second}"),

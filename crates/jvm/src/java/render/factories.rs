@@ -3,7 +3,9 @@
 use heck::ToUpperCamelCase;
 use lacuna_ir::scenario::{Arrangement, Scenario};
 use lacuna_ir::{PlanType, Subject, Term};
-use lacuna_language::render::{Factory, RenderResult, ScenarioSpelling, block, comma_separated, factory_uses, variable_names};
+use lacuna_language::render::{
+    Factory, RenderResult, ScenarioSpelling, block, comma_separated, factory_uses, variable_names,
+};
 
 use super::junit::TestRenderer;
 use super::scenarios::Statements;
@@ -25,7 +27,9 @@ impl TestRenderer<'_> {
         let may_throw = |factory: &Factory| {
             let is_safe = |step: &Arrangement| match step {
                 Arrangement::Let(_, Term::Mock { .. }) => true,
-                Arrangement::Stub(call, _) => call.method.starts_with("is") || call.method.starts_with("get") && !factory.is_returned,
+                Arrangement::Stub(call, _) => {
+                    call.method.starts_with("is") || call.method.starts_with("get") && !factory.is_returned
+                }
                 Arrangement::Inject(..) => self.style.has_spring_test && !subject.declares_exceptions,
                 Arrangement::Let(variable, _) | Arrangement::Prepare(variable, _) => {
                     !subject.declares_exceptions || !factory.is_returned && *variable == factory.product
@@ -36,7 +40,9 @@ impl TestRenderer<'_> {
         let mut uses = factory_uses(scenario);
         uses.retain(|used| !may_throw(&used.factory));
         for used in uses {
-            let Some(position) = self.factories.iter().position(|known| known.factory == used.factory) else { continue };
+            let Some(position) = self.factories.iter().position(|known| known.factory == used.factory) else {
+                continue;
+            };
             let name = self.factory_method(position, scenario, subject)?;
             let call = format!("{name}({})", comma_separated(&used.arguments, |arg| self.terms.term(arg, &[]))?);
             used.steps.iter().for_each(|&at| steps[at] = None);

@@ -130,7 +130,8 @@ impl Statements<'_, '_> {
         }
         // The other objects that the set-up method creates are not visible in the test.
         let mut mentions = Vec::new();
-        Scenario { fixture: None, ..self.scenario.clone() }.visit(&mut EachVariable(|it: &mut usize| mentions.push(*it)));
+        Scenario { fixture: None, ..self.scenario.clone() }
+            .visit(&mut EachVariable(|it: &mut usize| mentions.push(*it)));
         let is_hidden = |step: &Arrangement| matches!(step, Arrangement::Let(variable, _) if *variable != fixture.subject && mentions.contains(variable));
         self.has_shared_subject = !fixture.steps.iter().any(is_hidden);
         Ok(if self.has_shared_subject { String::new() } else { steps })

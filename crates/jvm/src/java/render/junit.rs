@@ -70,7 +70,8 @@ impl Renderer for TestRenderer<'_> {
             _ => self.place_of(subject, true),
         };
         let name = self.classes.fresh_method(&insertion_point, &self.style.method_name(&owner, behaviour));
-        let (scenario, effects) = &self.with_factories(&with_real_models(scenario, self.terms.files, placed.source), subject)?;
+        let (scenario, effects) =
+            &self.with_factories(&with_real_models(scenario, self.terms.files, placed.source), subject)?;
         self.terms.open_test(&[]);
         let variables = self.variable_names(scenario);
         self.terms.variable_types = scenario.variables.iter().map(|variable| variable.ty.clone()).collect();

@@ -35,8 +35,21 @@ pub struct Statements<'s, 'a> {
 }
 
 impl<'s, 'a> Statements<'s, 'a> {
-    pub fn new(renderer: &'s mut TestRenderer<'a>, scenario: &'s Scenario, subject: &'s Subject, variables: Vec<String>) -> Self {
-        Statements { renderer, scenario, subject, variables, thrown: String::new(), uses_reflection: false, has_shared_subject: false }
+    pub fn new(
+        renderer: &'s mut TestRenderer<'a>,
+        scenario: &'s Scenario,
+        subject: &'s Subject,
+        variables: Vec<String>,
+    ) -> Self {
+        Statements {
+            renderer,
+            scenario,
+            subject,
+            variables,
+            thrown: String::new(),
+            uses_reflection: false,
+            has_shared_subject: false,
+        }
     }
 
     pub fn term(&mut self, term: &Term) -> RenderResult {
