@@ -87,7 +87,7 @@ pub const EXCHANGES: &[Row] = &[
         }),
     ),
     row("echo.Context.Validate", Exchange::Validates("validate")),
-    row("http.Request.Method", Exchange::Method),
+    row("{http.Request,fiber.Ctx}.Method", Exchange::Method),
     row(
         "github.com/labstack/echo/v4.HeaderAuthorization github.com/gofiber/fiber/v2.HeaderAuthorization",
         Exchange::Constant("Authorization"),

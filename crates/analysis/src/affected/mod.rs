@@ -32,7 +32,7 @@ use rustc_hash::FxHashMap;
 use crate::navigate::{self, landmarks};
 
 /// Top-level files and folders that no test run reads, unless the code names them.
-const TOOL_FILES: [&str; 10] = [
+const TOOL_FILES: [&str; 12] = [
     ".lacuna",
     ".claude",
     ".mcp.json",
@@ -42,6 +42,8 @@ const TOOL_FILES: [&str; 10] = [
     ".idea",
     ".vscode",
     ".editorconfig",
+    ".golangci.yml",
+    ".golangci.yaml",
     config::FILE_NAME,
 ];
 

@@ -1,4 +1,5 @@
-//! Executes calls of mocks. When the code uses a member that has no stub, the search is told to add one.
+//! Executes calls of mocks. A scenario's calls go on to `stubs`, which builds each answer when it is needed. A row is
+//! one expression, whose mocks need their stubs in advance, so there the search is told to add each that is missing.
 
 use lacuna_ir::{NodeId, NodeKey, PrimitiveKind, Sym};
 use lacuna_language::behaviour::{Nullability, Sample};

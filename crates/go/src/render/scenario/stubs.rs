@@ -5,6 +5,7 @@ use lacuna_ir::scenario::{Answer, Check, Expected, ExpectedValue, Method, MockCa
 use lacuna_ir::{PlanType, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, block, comma_separated, unwritable};
 
+use super::fixture::{type_name, upper_first};
 use super::literals::is_any;
 use super::stub_types::{StubType, has_default, parameter_names, recorded};
 use super::{Statements, is_context};
@@ -13,6 +14,8 @@ use crate::render::terms::{TYPED, UNTYPED};
 
 /// gofmt breaks a function literal that is longer than this.
 const MAX_ONE_LINE: usize = 90;
+/// An argument gets a variable if this many checks read its fields.
+const MIN_SHARED_USES: usize = 3;
 
 impl Statements<'_, '_> {
     /// Sets the function that answers all calls of a method. It is written at the method's first stub.
@@ -204,10 +207,20 @@ impl Statements<'_, '_> {
                     actual += &format!("[{}]", position - declared);
                     ty = element;
                 }
-                checks += &self.argument_check(&actual, ty, &arg.expected)?;
+                checks += &self.recorded_check(&actual, ty, &arg.expected)?;
             }
         }
         Ok(checks)
+    }
+
+    /// Checks a recorded argument. One that takes many statements is put into a variable first.
+    fn recorded_check(&mut self, actual: &str, declared: &PlanType, expected: &Expected) -> RenderResult {
+        let checks = self.argument_check(actual, declared, expected)?;
+        let member = format!("{actual}.");
+        let noun = type_name(declared).filter(|_| checks.matches(&member).count() >= MIN_SHARED_USES);
+        let Some(noun) = noun.filter(|_| self.renderer.style.testify.is_some()) else { return Ok(checks) };
+        let name = self.scope().names.fresh(&[&format!("got{}", upper_first(&noun)), &format!("passed{}", upper_first(&noun))]);
+        Ok(format!("{name} := {actual}\n{}", checks.replace(actual, &name)))
     }
 
     /// Compares the recorded calls with one literal, if each of their arguments has one.
