@@ -219,7 +219,10 @@ impl Statements<'_, '_> {
         let member = format!("{actual}.");
         let noun = type_name(declared).filter(|_| checks.matches(&member).count() >= MIN_SHARED_USES);
         let Some(noun) = noun.filter(|_| self.renderer.style.testify.is_some()) else { return Ok(checks) };
-        let name = self.scope().names.fresh(&[&format!("got{}", upper_first(&noun)), &format!("passed{}", upper_first(&noun))]);
+        let name = self
+            .scope()
+            .names
+            .fresh(&[&format!("got{}", upper_first(&noun)), &format!("passed{}", upper_first(&noun))]);
         Ok(format!("{name} := {actual}\n{}", checks.replace(actual, &name)))
     }
 
