@@ -44,6 +44,7 @@ fn sample(path: &str) -> Option<Sample> {
             "Date",
             &["2020-01-01T00:00:00Z", "2020-03-14T10:00:00Z", "2020-06-30T16:30:00Z", "2020-09-01T08:15:00Z"],
         ),
+        "Buffer" => Sample::Call("Buffer.from", &["content"], Family::Harmless),
         "RegExp" => Sample::New(&["a"], Family::Pattern),
         "URL" | "Request" => Sample::New(&["https://example.com/"], Family::Other),
         "Headers" | "URLSearchParams" | "FormData" => Sample::New(&[], Family::Harmless),

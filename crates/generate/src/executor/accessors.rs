@@ -1,10 +1,33 @@
-//! Assigns to properties that share their name with a function of their class, where types are erased.
+//! Reads and assigns the properties that are no plain fields, where types are erased.
 
-use lacuna_ir::{FuncKey, FunctionKind, Modifiers, NodeKey};
+use lacuna_ir::{FuncKey, FunctionKind, Modifiers, NodeId, NodeKey, PrimitiveKind, Sym};
 
-use super::{Flow, PathExecutor, Value};
+use super::{Data, Flow, PathExecutor, Source, Value};
+use crate::inputs::{Addition, Choice, ERROR_CODES, Request};
 
 impl PathExecutor<'_> {
+    /// Reads a property that the plain error of a stub does not have by itself. One that tells errors apart is an input.
+    /// `None` for any other value or property, and if the code may have set the property.
+    pub(super) fn property_of_stub_error(&mut self, node: NodeKey, error: &Value, name: Sym) -> Option<Flow> {
+        let (Data::Error { path, .. }, Source::Input(slot)) = (&error.data, error.source) else { return None };
+        let code = self.resolver.code(node.file);
+        let is_assigned = |node: NodeId| code[node].last_name() == Some(name) && code.assignment_to(node).is_some();
+        let is_plain = self.observes_usage() && *path == self.behaviour.collaborators.general_error;
+        if !is_plain
+            || ["message", "name", "stack", "constructor"].contains(&name.as_str())
+            || code.node_ids().any(is_assigned)
+        {
+            return None;
+        }
+        let is_thrown = self.trace.calls.iter().any(|call| call.answer.part(usize::MAX) == slot);
+        if !is_thrown || !ERROR_CODES.contains(&name.as_str()) {
+            return Some(Ok(Data::Undefined.constant()));
+        }
+        let anything = self.resolver.primitive(node.file, PrimitiveKind::Any);
+        let request = Request::present(slot.addition(&Addition::Set(name)), name, &anything);
+        Some(self.input(&Request { is_optional: true, usual: Some(Choice::Absent { is_null: false }), ..request }))
+    }
+
     /// Assigns to the property that is named like `namesake`, which is an accessor or a static method.
     pub(super) fn set_through(&mut self, node: NodeKey, holder: &Value, namesake: FuncKey, value: Value) -> Flow<()> {
         let resolver = self.resolver;

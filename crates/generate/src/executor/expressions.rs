@@ -64,8 +64,8 @@ impl PathExecutor<'_> {
                     if self.skips_absent(node, node.to(*object), &holder) {
                         return Ok(self.nothing().from(holder.source));
                     }
-                    if self.is_missing_from_stub_error(node, &holder, *name) {
-                        return Ok(Data::Undefined.constant());
+                    if let Some(property) = self.property_of_stub_error(node, &holder, *name) {
+                        return property;
                     }
                     self.member(&holder, *name, node)?
                 }

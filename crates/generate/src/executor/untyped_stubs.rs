@@ -1,11 +1,11 @@
 //! Completes what is known about the call of a mock where types are erased, from the code around the call.
 
-use lacuna_ir::{Binding, Modifiers, Node, NodeId, NodeKey, Origin, PrimitiveKind, Sym, TypeKey};
+use lacuna_ir::{Binding, Modifiers, Node, NodeId, NodeKey, Origin, PrimitiveKind, TypeKey};
 use lacuna_semantic::resolve::Ty;
 
 use super::promises::{Waiting, settled};
 use super::stubs::{MockedMethod, StubbedCall};
-use super::{Data, Flow, PathExecutor, Source, Usage, Value};
+use super::{Data, Flow, PathExecutor, Usage, Value};
 use crate::inputs::{Request, Slot};
 use crate::mocked_imports::MockedModules;
 use crate::names::Names;
@@ -76,16 +76,6 @@ impl PathExecutor<'_> {
         self.behaviour.collaborators.sending_methods.contains(&method.name.as_str())
             && self.is_on_response(node)
             && self.user_of(node).is_some_and(|(user, _)| matches!(code[user], Node::Return(_)))
-    }
-
-    /// Whether a property is one that the plain error of a stub lacks, and that the code does not set either.
-    pub(super) fn is_missing_from_stub_error(&self, node: NodeKey, error: &Value, name: Sym) -> bool {
-        let code = self.resolver.code(node.file);
-        let is_assigned = |node: NodeId| code[node].last_name() == Some(name) && code.assignment_to(node).is_some();
-        self.observes_usage()
-            && matches!((&error.data, error.source), (Data::Error { path, .. }, Source::Input(_)) if *path == self.behaviour.collaborators.general_error)
-            && !["message", "name", "stack", "constructor"].contains(&name.as_str())
-            && !code.node_ids().any(is_assigned)
     }
 
     /// Whether a class extends the result of a library's function that is known to need only its options.

@@ -153,6 +153,7 @@ impl InputBuilder<'_> {
             ErrorStyle::Exception => Term::New { ty: self.names.spelled(ty)?, outer: None, args },
             ErrorStyle::ReturnedValue => Term::Call { function: self.library(&path)?, type_args: Vec::new(), args },
         };
+        let term = self.with_error_codes(slot, term)?;
         let mut made = BuiltValue::exact(term, Recipe::Known(Data::error(path, Some(message.into()))));
         (self.name, self.named_slot) = ("failure".into(), Some(slot));
         self.keep(slot, ty, &mut made);

@@ -6,7 +6,8 @@
 //! ```
 
 use heck::ToSnakeCase;
-use lacuna_ir::{PrimitiveKind, Sym, sym};
+use lacuna_ir::{Node, NodeId, PrimitiveKind, Sym, UnaryOp, sym};
+use lacuna_language::library::Operation;
 use lacuna_semantic::resolve::Ty;
 
 use super::{Choice, InputBuilder, Slot};
@@ -34,14 +35,33 @@ pub fn strings_by_name(names: Names) -> Ty {
 }
 
 impl InputBuilder<'_> {
-    /// The digits for a string of a request that the code may parse, if the string's name suggests a number.
-    pub(super) fn digits_in_request(&self, slot: Slot, name: Sym) -> Option<Choice> {
-        let words = name.to_snake_case();
-        let is_in_url = ["params", "query"].contains(&self.name.as_str());
-        if !is_in_url || !NUMBER_WORDS.contains(&words.rsplit('_').next()?) {
-            return None;
+    /// Puts digits into the string `name` in `slot`, if its name suggests a number and the search has chosen nothing else.
+    pub(super) fn prefer_digits(&mut self, slot: Slot, name: Sym) {
+        let is_free = matches!(self.choices.get(&slot), None | Some(Choice::Wanted));
+        if is_free
+            && suggests_number(name)
+            && let Choice::Integer(number) = self.samples.integer(slot.part(usize::MAX), &name)
+        {
+            self.choices.insert(slot, Choice::Text(number.to_string().into()));
         }
-        let Choice::Integer(number) = self.samples.integer(slot.part(usize::MAX), &name) else { return None };
-        Some(Choice::Text(number.to_string().into()))
     }
+
+    /// Whether the source file parses something with this name as a number.
+    pub(super) fn is_parsed_as_number(&self, name: Sym) -> bool {
+        let code = self.resolver.code(self.names.file);
+        let library = self.resolver.program.language(self.names.file).library;
+        let operand = |node: NodeId| match code[node] {
+            Node::Unary { op: UnaryOp::Plus, operand } => Some(operand),
+            Node::Call { callee, ref args } => {
+                let parses = matches!(library.function(&code[callee].last_name()?), Some(Operation::Parses(_)));
+                args.first().copied().filter(|_| parses)
+            }
+            _ => None,
+        };
+        suggests_number(name) && code.node_ids().filter_map(operand).any(|node| code[node].last_name() == Some(name))
+    }
+}
+
+fn suggests_number(name: Sym) -> bool {
+    name.to_snake_case().rsplit('_').next().is_some_and(|word| NUMBER_WORDS.contains(&word))
 }

@@ -293,10 +293,8 @@ impl InputBuilder<'_> {
                 }
             };
             let slot = object.addition(&Addition::Set(name));
-            if field_ty.kind() == Some(PrimitiveKind::Text)
-                && let Some(digits) = self.digits_in_request(slot, name)
-            {
-                self.choices.entry(slot.part(0)).or_insert(digits);
+            if field_ty.kind() == Some(PrimitiveKind::Text) && ["params", "query"].contains(&self.name.as_str()) {
+                self.prefer_digits(slot.part(0), name);
             }
             let made = self.with_checking(is_checked, |this| {
                 this.named_value(name, slot.part(0), &field_ty, Optionality::Required)

@@ -18,10 +18,10 @@ use crate::executor::Usage;
 /// The words that show what a value is, at the start of a method's name or at the end of any name.
 const FLAG_VERBS: &str = "is has can exists exist should matches compare includes enabled";
 const NUMBER_WORDS: &str = "id count total size limit page offset port amount price qty quantity affected length age \
-    ttl sec seconds ms timeout max min level cents";
+    ttl sec seconds ms timeout max min level cents time expiration expiry duration";
 const OBJECT_VERBS: &str = "find first create save update upsert insert load fetch query select where verify decode \
-    delete remove handle execute dispatch invoke publish upload paginate aggregate exec lean";
-const NOUN_VERBS: &str = "get generate build list register login add";
+    delete remove handle execute dispatch invoke publish upload paginate aggregate exec lean register login add";
+const NOUN_VERBS: &str = "get generate build list";
 const TEXT_WORDS: &str = "name token url path hash key code email text message string type context throw status \
     secret password role language locale uri header prefix";
 const SINGULAR_WORDS: &str = "status address pass class alias access success progress expires s";
@@ -73,6 +73,9 @@ impl InputBuilder<'_> {
             return plain;
         }
         let core = ty.core();
+        if self.shapes_by_usage() && core.kind() == Some(PrimitiveKind::Text) && self.is_parsed_as_number(self.name) {
+            self.prefer_digits(slot, self.name);
+        }
         if slot == Slot::RECEIVER || !self.is_shapeless(&core) {
             return ty.clone();
         }

@@ -173,7 +173,9 @@ impl Observer<'_, '_> {
             } else if each.iter().all(is_exact) || each.len() == 1 || matches_by_pattern {
                 let distinct = each.iter().enumerate().filter(|(at, call)| !each[..*at].contains(call));
                 checks.extend(
-                    distinct.map(|(_, call)| Check::Called(call.clone(), each.iter().filter(|it| *it == call).count())),
+                    distinct.map(|(_, call)| {
+                        Check::Called(call.clone(), each.iter().filter(|it| *it == call).count().max(1))
+                    }),
                 );
             } else if let Some(mut call) = self.common_call(&calls).filter(|_| is_command) {
                 call.args

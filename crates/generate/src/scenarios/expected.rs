@@ -238,6 +238,11 @@ impl Observer<'_, '_> {
             ForeignOrigin::Call { path, is_new, operands } => {
                 let spell = |operand: &Value| match operand.data {
                     Data::Int(whole) => Some(Term::untyped(Literal::int(whole.try_into().ok()?))),
+                    Data::List(_) if self.names.semantics().typing.erased => {
+                        let items = operand.data.items()?;
+                        let items = items.iter().map(|item| self.term(item, &Ty::Unknown)).collect::<Option<_>>()?;
+                        Some(Term::List { ty: PlanType::Unnamed, items })
+                    }
                     _ => self.term(operand, &Ty::Unknown),
                 };
                 let args = operands.iter().map(spell).collect::<Option<_>>()?;

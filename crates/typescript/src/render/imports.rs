@@ -188,6 +188,22 @@ impl<'a> Imports<'a> {
         if let Some((_, alias)) = self.aliases.iter().find(|alias| alias.0 == file) {
             return alias.to_string();
         }
+        let relative = self.relative(file);
+        relative.starts_with("../../").then(|| self.alias_like_others(file)).flatten().unwrap_or(relative)
+    }
+
+    /// A specifier for a module that starts with one of the aliases which the source file uses for other modules.
+    fn alias_like_others(&self, file: &Path) -> Option<String> {
+        let stem = file.with_extension("");
+        let names = stem.iter().map(|name| name.to_string_lossy()).collect_vec();
+        let prefixes = self.aliases.iter().filter_map(|alias| alias.1.split('/').next()).unique();
+        let ending = if self.style.ending == Ending::None { "" } else { ".js" };
+        itertools::iproduct!(1..names.len(), prefixes)
+            .map(|(count, prefix)| format!("{prefix}/{}{ending}", names[names.len() - count..].join("/")))
+            .find(|specifier| self.project.resolve(self.path, sym(specifier)) == ImportTarget::Module(file.into()))
+    }
+
+    fn relative(&self, file: &Path) -> String {
         let ending = match (self.style.ending, extension(file)) {
             (Ending::Source, own) => own,
             (_, "mts" | "mjs") => "mjs",
